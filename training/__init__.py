@@ -1,0 +1,1 @@
+"""PyTorch twins of Organza's networks, with their training and export."""
