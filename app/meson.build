@@ -1,0 +1,3 @@
+window_sources = files('organza.c')
+
+subdir('cli')

@@ -1,0 +1,119 @@
+#include "base/oz-json.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "base/oz-error.h"
+
+#define MAX_NESTING 32
+
+/* The parser recurses once for each level and has no limit of its own. */
+static gboolean nests_too_deeply(const char *text, size_t length) {
+  int depth = 0;
+  gboolean quoted = FALSE;
+  for (size_t i = 0; i < length && depth <= MAX_NESTING; i++) {
+    if (text[i] == '"')
+      quoted = !quoted;
+    else if (quoted)
+      i += text[i] == '\\';
+    else
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  }
+  return depth > MAX_NESTING;
+}
+
+JsonObject *oz_json_parse(const char *text, size_t length, GError **error) {
+  g_autoptr(JsonParser) parser = json_parser_new_immutable();
+  if (nests_too_deeply(text, length) ||
+      !json_parser_load_from_data(parser, text, (gssize)length, NULL) ||
+      json_parser_get_root(parser) == NULL ||
+      !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
+    oz_fail(error, OZ_ERROR_CORRUPT, _("Its description is not valid JSON"));
+    return NULL;
+  }
+  return json_node_dup_object(json_parser_get_root(parser));
+}
+
+static gboolean fail_member(const char *name, GError **error) {
+  return oz_fail(error, OZ_ERROR_CORRUPT, _("The entry “%s” is missing or invalid"), name);
+}
+
+static JsonNode *typed_member(JsonObject *object, const char *name, GType type, GError **error) {
+  JsonNode *node = json_object_get_member(object, name);
+  if (node != NULL && json_node_get_value_type(node) == type)
+    return node;
+  fail_member(name, error);
+  return NULL;
+}
+
+/* NaN unless the node holds a number. */
+static double number_of(JsonNode *node) {
+  GType type = node != NULL ? json_node_get_value_type(node) : G_TYPE_INVALID;
+  return type == G_TYPE_INT64 || type == G_TYPE_DOUBLE ? json_node_get_double(node) : NAN;
+}
+
+gboolean oz_json_double(JsonObject *object, const char *name, double min, double max, double *value,
+                        GError **error) {
+  *value = number_of(json_object_get_member(object, name));
+  return (*value >= min && *value <= max) || fail_member(name, error);
+}
+
+gboolean oz_json_int(JsonObject *object, const char *name, int min, int max, int *value,
+                     GError **error) {
+  double number;
+  if (!oz_json_double(object, name, min, max, &number, error))
+    return FALSE;
+  *value = (int)number;
+  return *value == number || fail_member(name, error);
+}
+
+gboolean oz_json_boolean(JsonObject *object, const char *name, gboolean *value, GError **error) {
+  JsonNode *node = typed_member(object, name, G_TYPE_BOOLEAN, error);
+  *value = node != NULL && json_node_get_boolean(node);
+  return node != NULL;
+}
+
+const char *oz_json_string(JsonObject *object, const char *name, GError **error) {
+  JsonNode *node = typed_member(object, name, G_TYPE_STRING, error);
+  if (node == NULL)
+    return NULL;
+  /* Escapes can spell what is not UTF-8. */
+  if (g_utf8_validate(json_node_get_string(node), -1, NULL))
+    return json_node_get_string(node);
+  fail_member(name, error);
+  return NULL;
+}
+
+JsonObject *oz_json_object(JsonObject *object, const char *name, GError **error) {
+  JsonNode *node = typed_member(object, name, JSON_TYPE_OBJECT, error);
+  return node != NULL ? json_node_get_object(node) : NULL;
+}
+
+JsonArray *oz_json_objects(JsonObject *object, const char *name, GError **error) {
+  JsonNode *node = typed_member(object, name, JSON_TYPE_ARRAY, error);
+  if (node == NULL)
+    return NULL;
+  JsonArray *array = json_node_get_array(node);
+  for (guint i = 0; i < json_array_get_length(array); i++) {
+    if (!JSON_NODE_HOLDS_OBJECT(json_array_get_element(array, i))) {
+      fail_member(name, error);
+      return NULL;
+    }
+  }
+  return array;
+}
+
+int oz_json_numbers(JsonObject *object, const char *name, double *values, int capacity,
+                    GError **error) {
+  JsonNode *node = typed_member(object, name, JSON_TYPE_ARRAY, error);
+  if (node == NULL)
+    return -1;
+  JsonArray *array = json_node_get_array(node);
+  int count = (int)json_array_get_length(array);
+  gboolean valid = count <= capacity;
+  for (int i = 0; valid && i < count; i++) {
+    values[i] = number_of(json_array_get_element(array, i));
+    valid = isfinite(values[i]);
+  }
+  return valid || fail_member(name, error) ? count : -1;
+}

@@ -1,0 +1,35 @@
+/* A model file, checked and ready to run. It never changes, so threads share it. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "volume/oz-structure.h"
+
+typedef struct _OzModel OzModel;
+
+/* What the model's file says of it, as plain text. */
+typedef struct {
+  char *id; /* the file's name without its suffix */
+  char *path;
+  char *title, *summary;
+  char *architecture;
+  char *data, *terms; /* credit for the training data, and what the weights may be used for */
+  char *training, *differences, *accuracy, *limits;
+  size_t n_parameters;
+} OzModelCard;
+
+/* `name` is the id of a listed model, or a path. */
+OzModel *oz_model_load(const char *name, GError **error);
+OzModel *oz_model_ref(OzModel *model);
+void oz_model_unref(OzModel *model);
+
+const OzModelCard *oz_model_get_card(const OzModel *model);
+
+/* OzStructure, by rising number. */
+const GPtrArray *oz_model_get_structures(const OzModel *model);
+
+/* The bundled models, then the user's own, as OzModel. For each file that cannot be used, a
+ * message that names it and the cause is added to `problems`, an array of owned strings. */
+GPtrArray *oz_model_list(GPtrArray *problems);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzModel, oz_model_unref)

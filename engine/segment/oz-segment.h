@@ -1,0 +1,29 @@
+/* From an image to a mask. */
+#pragma once
+
+#include "models/oz-model.h"
+#include "volume/oz-mask.h"
+
+typedef enum { OZ_DEVICE_AUTO, OZ_DEVICE_CPU, OZ_DEVICE_CUDA } OzDeviceChoice;
+
+/* Called on the thread that runs oz_segment(), with a fraction that rises to 1. */
+typedef void (*OzProgressFunc)(double fraction, gpointer user_data);
+
+typedef struct {
+  OzDeviceChoice device;
+  gboolean assume_orientation; /* run an image that has none as if its grid were true */
+  OzProgressFunc progress;     /* or NULL */
+  gpointer progress_data;
+} OzSegmentOptions;
+
+typedef struct {
+  char device[128]; /* what ran it, for the user */
+  double seconds;
+} OzSegmentReport;
+
+/* Labels every frame, on the image's grid; blocks for seconds and uses every core. The mask lists
+ * all of the model's structures, found or not, and its warnings say what the user should know of
+ * this run. An image without orientation is an OZ_ERROR_AMBIGUOUS unless the options allow it.
+ * `report` can be NULL. */
+OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
+                   OzSegmentReport *report, GCancellable *cancellable, GError **error);

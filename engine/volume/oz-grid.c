@@ -1,0 +1,107 @@
+#include "volume/oz-grid.h"
+
+#include <math.h>
+
+/* In voxels: far above the error of single precision, far below anything visible. */
+#define SAME_PLACE 0.01
+
+size_t oz_grid_count(const OzGrid *grid) {
+  return (size_t)grid->size[0] * grid->size[1] * grid->size[2];
+}
+
+double oz_grid_spacing(const OzGrid *grid, int axis) {
+  return hypot(hypot(grid->affine[0][axis], grid->affine[1][axis]), grid->affine[2][axis]);
+}
+
+static double cofactor(const OzGrid *grid, int row, int column) {
+  int r1 = (row + 1) % 3, r2 = (row + 2) % 3, c1 = (column + 1) % 3, c2 = (column + 2) % 3;
+  return grid->affine[r1][c1] * grid->affine[r2][c2] - grid->affine[r1][c2] * grid->affine[r2][c1];
+}
+
+static double determinant(const OzGrid *grid) {
+  double sum = 0;
+  for (int column = 0; column < 3; column++)
+    sum += grid->affine[0][column] * cofactor(grid, 0, column);
+  return sum;
+}
+
+double oz_grid_voxel_ml(const OzGrid *grid) {
+  return fabs(determinant(grid)) / 1000;
+}
+
+void oz_grid_to_patient(const OzGrid *grid, const double voxel[3], double patient[3]) {
+  for (int row = 0; row < 3; row++) {
+    const double *m = grid->affine[row];
+    patient[row] = m[0] * voxel[0] + m[1] * voxel[1] + m[2] * voxel[2] + m[3];
+  }
+}
+
+void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]) {
+  double scale = 1 / determinant(to);
+  for (int row = 0; row < 3; row++) {
+    for (int column = 0; column < 4; column++) {
+      map[row][column] = 0;
+      for (int k = 0; k < 3; k++) {
+        double step = from->affine[k][column] - (column == 3 ? to->affine[k][3] : 0);
+        map[row][column] += scale * cofactor(to, k, row) * step;
+      }
+    }
+  }
+}
+
+gboolean oz_grid_equal(const OzGrid *a, const OzGrid *b) {
+  double map[3][4];
+  oz_grid_map(a, b, map);
+  for (int row = 0; row < 3; row++) {
+    double drift = fabs(map[row][3]);
+    for (int column = 0; column < 3; column++)
+      drift += fabs(map[row][column] - (row == column)) * a->size[column];
+    if (a->size[row] != b->size[row] || !(drift <= SAME_PLACE))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Of the grid axes not yet taken, the one nearest to a patient axis not yet taken. A tie, as at 45
+ * degrees, is settled by directions alone, so that the order of storage cannot matter. */
+static void nearest_pair(const OzGrid *grid, const gboolean row_taken[3],
+                         const gboolean axis_taken[3], int *best_row, int *best_axis) {
+  double best = -1;
+  for (int row = 0; row < 3; row++) {
+    for (int axis = 0; axis < 3; axis++) {
+      double unit = copysign(1 / oz_grid_spacing(grid, axis), grid->affine[row][axis]);
+      double score = unit * (grid->affine[row][axis] + 3e-5 * grid->affine[(row + 1) % 3][axis] +
+                             1e-5 * grid->affine[(row + 2) % 3][axis]) +
+                     1e-4 * row;
+      if (!row_taken[row] && !axis_taken[axis] && score > best) {
+        best = score;
+        *best_row = row;
+        *best_axis = axis;
+      }
+    }
+  }
+}
+
+OzAxes oz_grid_patient_axes(const OzGrid *grid) {
+  const double ras_to_lps[3] = {-1, -1, 1};
+  const ptrdiff_t strides[3] = {1, grid->size[0], (ptrdiff_t)grid->size[0] * grid->size[1]};
+  gboolean row_taken[3] = {0}, axis_taken[3] = {0};
+  OzAxes axes = {0};
+  for (int pair = 0; pair < 3; pair++) {
+    int row = 0, axis = 0;
+    nearest_pair(grid, row_taken, axis_taken, &row, &axis);
+    row_taken[row] = axis_taken[axis] = TRUE;
+    gboolean reversed = grid->affine[row][axis] * ras_to_lps[row] < 0;
+    axes.grid_axis[row] = axis;
+    axes.size[row] = grid->size[axis];
+    axes.spacing[row] = oz_grid_spacing(grid, axis);
+    axes.stride[row] = reversed ? -strides[axis] : strides[axis];
+    axes.origin += reversed ? (grid->size[axis] - 1) * strides[axis] : 0;
+  }
+  return axes;
+}
+
+void oz_axes_to_voxel(const OzAxes *axes, const int position[3], int voxel[3]) {
+  for (int i = 0; i < 3; i++)
+    voxel[axes->grid_axis[i]] = axes->stride[i] < 0 ? axes->size[i] - 1 - position[i] : position[i];
+}

@@ -1,0 +1,50 @@
+/* A regular grid of voxels and its place in the patient. Voxel (i, j, k) is element
+ * i + size[0] * (j + size[1] * k); patient space is RAS, in millimetres. */
+#pragma once
+
+#include <glib.h>
+#include <stddef.h>
+
+typedef struct {
+  int size[3];
+  double affine[3][4]; /* voxel centre to patient space; never singular */
+} OzGrid;
+
+size_t oz_grid_count(const OzGrid *grid);
+double oz_grid_spacing(const OzGrid *grid, int axis);
+double oz_grid_voxel_ml(const OzGrid *grid);
+void oz_grid_to_patient(const OzGrid *grid, const double voxel[3], double patient[3]);
+
+/* The affine map from voxel coordinates of `from` to those of `to`. */
+void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]);
+
+/* Same size, with every voxel in the same place but for the rounding of a header. */
+gboolean oz_grid_equal(const OzGrid *a, const OzGrid *b);
+
+/* A grid's voxels in patient order, without moving them: x runs along the grid axis nearest to the
+ * patient's left, y posterior and z superior. So x is right and y is down on an axial view, and
+ * the voxel is element origin + x * stride[0] + y * stride[1] + z * stride[2]. */
+typedef struct {
+  int size[3];
+  double spacing[3];
+  ptrdiff_t origin;
+  ptrdiff_t stride[3];
+  int grid_axis[3]; /* the grid axis under x, y and z; reversed where the stride is negative */
+} OzAxes;
+
+OzAxes oz_grid_patient_axes(const OzGrid *grid);
+void oz_axes_to_voxel(const OzAxes *axes, const int position[3], int voxel[3]);
+
+static inline ptrdiff_t oz_axes_index(const OzAxes *axes, int x, int y, int z) {
+  return axes->origin + x * axes->stride[0] + y * axes->stride[1] + z * axes->stride[2];
+}
+
+/* Where a file said its voxels lie, in NIfTI's terms and before any repair. A saved mask repeats
+ * its image's, so that other programs see the pair aligned however they read such a header. */
+typedef struct {
+  int version; /* NIfTI 1 or 2; 0 when there was no such file and the grid says everything */
+  int qform_code, sform_code, units;
+  double pixdim[8];
+  double quaternion[3], offset[3];
+  double sform[3][4];
+} OzSourceGeometry;

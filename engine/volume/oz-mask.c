@@ -1,0 +1,94 @@
+#include "volume/oz-mask.h"
+
+#include "base/oz-error.h"
+
+#define COUNT_RUN 32
+
+OzMask *oz_mask_new(const OzGrid *grid, int n_frames) {
+  OzMask *mask = g_atomic_rc_box_new0(OzMask);
+  mask->grid = *grid;
+  mask->oriented = TRUE;
+  mask->n_frames = n_frames;
+  mask->labels = g_new0(guint16 *, n_frames);
+  mask->structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
+  mask->warnings = g_ptr_array_new_with_free_func(g_free);
+  return mask;
+}
+
+OzMask *oz_mask_new_for_image(const OzImage *image) {
+  OzMask *mask = oz_mask_new(&image->grid, image->n_frames);
+  mask->source = image->source;
+  mask->oriented = image->oriented;
+  return mask;
+}
+
+OzMask *oz_mask_ref(OzMask *mask) {
+  return g_atomic_rc_box_acquire(mask);
+}
+
+static void mask_clear(gpointer data) {
+  OzMask *mask = data;
+  for (int frame = 0; frame < mask->n_frames; frame++)
+    g_free(mask->labels[frame]);
+  g_free(mask->labels);
+  g_ptr_array_unref(mask->structures);
+  g_ptr_array_unref(mask->warnings);
+  g_free(mask->model);
+}
+
+void oz_mask_unref(OzMask *mask) {
+  g_atomic_rc_box_release_full(mask, mask_clear);
+}
+
+guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error) {
+  g_assert(frame >= 0 && frame < mask->n_frames);
+  if (mask->labels[frame] == NULL)
+    mask->labels[frame] = oz_try_alloc(oz_grid_count(&mask->grid), sizeof(guint16), error);
+  return mask->labels[frame];
+}
+
+static OzStructure *structure_at(const OzMask *mask, guint place) {
+  return place < mask->structures->len ? g_ptr_array_index(mask->structures, place) : NULL;
+}
+
+/* Where the structure of this number is, or belongs. */
+static guint place_of(const OzMask *mask, guint16 number) {
+  guint low = 0, high = mask->structures->len;
+  while (low < high) {
+    guint middle = (low + high) / 2;
+    if (((OzStructure *)g_ptr_array_index(mask->structures, middle))->number < number)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+const OzStructure *oz_mask_find_structure(const OzMask *mask, guint16 number) {
+  const OzStructure *structure = structure_at(mask, place_of(mask, number));
+  return structure != NULL && structure->number == number ? structure : NULL;
+}
+
+void oz_mask_set_structure(OzMask *mask, OzStructure *structure) {
+  guint place = place_of(mask, structure->number);
+  if (oz_mask_find_structure(mask, structure->number) != NULL)
+    g_ptr_array_remove_index(mask->structures, place);
+  g_ptr_array_insert(mask->structures, (int)place, structure);
+}
+
+guint64 *oz_mask_count_labels(const OzMask *mask, int frame) {
+  guint64 *counts = g_new0(guint64, G_MAXUINT16 + 1);
+  const guint16 *labels = mask->labels[frame];
+  size_t total = labels != NULL ? oz_grid_count(&mask->grid) : 0;
+  for (size_t start = 0; start < total; start += COUNT_RUN) {
+    size_t length = MIN(COUNT_RUN, total - start);
+    const guint16 *run = labels + start;
+    /* Nearly every run holds a single label. */
+    if (memcmp(run, run + 1, (length - 1) * sizeof *run) == 0)
+      counts[run[0]] += length;
+    else
+      for (size_t i = 0; i < length; i++)
+        counts[run[i]]++;
+  }
+  return counts;
+}

@@ -1,0 +1,44 @@
+/* Label maps on a grid, with the structures that their numbers stand for. Its maker fills a mask
+ * before sharing it; threads then read it without locks. */
+#pragma once
+
+#include "volume/oz-image.h"
+#include "volume/oz-structure.h"
+
+typedef enum {
+  OZ_ORIGIN_LOADED,    /* from a file that does not say */
+  OZ_ORIGIN_MODEL,     /* exactly as `model` labelled it */
+  OZ_ORIGIN_CORRECTED, /* edited since */
+  OZ_ORIGIN_SYNTHETIC, /* generated with its image */
+} OzOrigin;
+
+typedef struct {
+  OzGrid grid;
+  OzSourceGeometry source;
+  gboolean oriented;
+  int n_frames;
+  guint16 **labels;      /* for each frame, its label map, or NULL where the mask has none */
+  GPtrArray *structures; /* OzStructure by rising number: every label in use, and maybe more */
+  OzOrigin origin;
+  char *model;         /* id of the model that made it, or NULL */
+  GPtrArray *warnings; /* as an image's */
+} OzMask;
+
+/* Both start without label maps or structures. The second takes the image's whole geometry. */
+OzMask *oz_mask_new(const OzGrid *grid, int n_frames);
+OzMask *oz_mask_new_for_image(const OzImage *image);
+OzMask *oz_mask_ref(OzMask *mask);
+void oz_mask_unref(OzMask *mask);
+
+/* A frame's label map, allocated as background when first asked for. */
+guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error);
+
+const OzStructure *oz_mask_find_structure(const OzMask *mask, guint16 number);
+
+/* Takes `structure`, which replaces any of the same number. */
+void oz_mask_set_structure(OzMask *mask, OzStructure *structure);
+
+/* The number of voxels of each label in a frame: G_MAXUINT16 + 1 counts. Free with g_free(). */
+guint64 *oz_mask_count_labels(const OzMask *mask, int frame);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzMask, oz_mask_unref)

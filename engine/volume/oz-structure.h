@@ -1,0 +1,26 @@
+/* What one label number stands for. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+typedef struct {
+  guint16 number; /* never 0, the background */
+  char *key;      /* stable and untranslated, such as "left_kidney"; NULL when unknown */
+  char *name;     /* as stored, UTF-8; NULL when the file gave none */
+  guint32 color;  /* 0xRRGGBB */
+} OzStructure;
+
+/* Nameless, with a colour that follows from the number. */
+OzStructure *oz_structure_new(guint16 number);
+OzStructure *oz_structure_copy(const OzStructure *structure);
+void oz_structure_free(OzStructure *structure);
+
+/* Plain text for the user: the name, translated if it is one of ours, or "Label 7". */
+char *oz_structure_display_name(const OzStructure *structure);
+
+/* {"number": 6, "key": "liver", "name": "Liver", "color": "#d9675f"}, as masks and models store it.
+ * Only the number is required. */
+OzStructure *oz_structure_from_json(JsonObject *object, GError **error);
+JsonObject *oz_structure_to_json(const OzStructure *structure);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzStructure, oz_structure_free)

@@ -1,0 +1,54 @@
+project(
+  'organza',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+gnome = import('gnome')
+i18n = import('i18n')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DGETTEXT_PACKAGE="organza"',
+  '-DG_LOG_DOMAIN="organza"',
+  '-Wno-unused-parameter',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wvla',
+  '-fno-math-errno',
+  language: 'c',
+)
+
+backend_dir = get_option('libdir') / 'organza'
+model_dir = get_option('datadir') / 'organza' / 'models'
+
+config = configuration_data()
+config.set_quoted('OZ_VERSION', meson.project_version())
+config.set_quoted('OZ_APPLICATION_ID', 'org.organza.Organza')
+config.set_quoted('OZ_BACKEND_DIR', get_option('prefix') / backend_dir)
+config.set_quoted('OZ_MODEL_DIR', get_option('prefix') / model_dir)
+config.set_quoted('OZ_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+configure_file(output: 'config.h', configuration: config)
+root_include = include_directories('.')
+
+subdir('data')
+subdir('engine')
+subdir('resources')
+subdir('ui')
+subdir('app')
+subdir('po')
+
+# Declared here so that they land at the top of the build folder.
+organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
+organza_cli = executable('organza-cli', cli_sources, dependencies: engine_dep, install: true)
+
+subdir('tests')

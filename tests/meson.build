@@ -1,0 +1,26 @@
+test_dep = declare_dependency(
+  link_with: static_library('test-support', 'support/oz-test.c', dependencies: engine_dep),
+  dependencies: engine_dep,
+  include_directories: include_directories('.'),
+)
+
+test_env = environment({
+  'G_DEBUG': 'fatal-warnings',
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.project_build_root(),
+})
+
+test_options = {'env': test_env, 'protocol': 'tap', 'timeout': 600}
+
+subdir('volume')
+subdir('io')
+subdir('nn')
+subdir('models')
+subdir('segment')
+subdir('metrics')
+subdir('render')
+subdir('case')
+subdir('demo')
+subdir('cli')
+subdir('ui')
+subdir('bench')

@@ -1,0 +1,22 @@
+/* What the test programs share. */
+#pragma once
+
+#include "volume/oz-mask.h"
+
+#define OZ_TEST_AXIS_ORDERS 48
+
+/* Gives each test a home, data and temporary folder of its own. */
+void oz_test_init(int *argc, char ***argv);
+
+/* A file below ORGANZA_TEST_DATA. When that is absent, skips the test and returns NULL. */
+char *oz_test_shared_file(const char *relative);
+
+/* A name in a folder that is removed when the test ends. */
+char *oz_test_scratch_file(const char *name);
+
+/* An axis-aligned RAS grid with voxel (0, 0, 0) at the origin. */
+OzGrid oz_test_grid(int nx, int ny, int nz, double dx, double dy, double dz);
+
+/* The same voxels in the same places, stored in another of the 48 axis orders; 0 is the given. */
+OzImage *oz_test_reorder_image(const OzImage *image, int order);
+OzMask *oz_test_reorder_mask(OzMask *mask, int order);
