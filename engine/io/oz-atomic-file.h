@@ -1,0 +1,18 @@
+/* A file that appears whole or not at all. Freeing one that was not committed leaves its folder as
+ * it was. Errors do not name the file. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct _OzAtomicFile OzAtomicFile;
+
+/* Whether `path` could be written now. */
+gboolean oz_atomic_file_check(const char *path, GError **error);
+
+/* `cancellable` must outlive the file. */
+OzAtomicFile *oz_atomic_file_new(const char *path, GCancellable *cancellable, GError **error);
+gboolean oz_atomic_file_write(OzAtomicFile *file, const void *data, size_t size, GError **error);
+gboolean oz_atomic_file_commit(OzAtomicFile *file, GError **error);
+void oz_atomic_file_free(OzAtomicFile *file);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzAtomicFile, oz_atomic_file_free)

@@ -1,0 +1,236 @@
+/* A header can place its voxels three times over: by sform, by qform and by pixdim alone.
+ * docs/files.md says which we believe. Lengths here are in the file's unit until the end. */
+#include "io/oz-nifti-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+
+#define FINEST_SPACING_MM 1e-5
+#define COARSEST_SPACING_MM 1e4
+#define FARTHEST_ORIGIN_MM 1e7
+#define LONGEST_LIKELY_MM 5000
+
+/* Of a length. Single precision alone turns a qform by up to a thousandth of a radian. */
+#define AGREEMENT 2e-3
+
+static void add_warning(GPtrArray *warnings, const char *text) {
+  g_ptr_array_add(warnings, g_strdup(text));
+}
+
+static gboolean is_near(double a, double b) {
+  return fabs(a - b) <= AGREEMENT * b;
+}
+
+static void scale_axis(OzGrid *grid, int axis, double factor) {
+  for (int row = 0; row < 3; row++)
+    grid->affine[row][axis] *= factor;
+}
+
+/* The size of a voxel by pixdim, or 0 where that gives none. */
+static double stated_spacing(const OzSourceGeometry *source, int axis) {
+  return isfinite(source->pixdim[axis + 1]) ? fabs(source->pixdim[axis + 1]) : 0;
+}
+
+static double spacing_or_one(const OzSourceGeometry *source, int axis) {
+  return stated_spacing(source, axis) > 0 ? stated_spacing(source, axis) : 1;
+}
+
+/* 1 for axes at right angles, 0 for axes in one plane. */
+static double squareness(const OzGrid *grid) {
+  return oz_grid_voxel_ml(grid) * 1000 /
+         (oz_grid_spacing(grid, 0) * oz_grid_spacing(grid, 1) * oz_grid_spacing(grid, 2));
+}
+
+static gboolean is_usable(const OzGrid *grid) {
+  for (int row = 0; row < 3; row++)
+    for (int column = 0; column < 4; column++)
+      if (!isfinite(grid->affine[row][column]))
+        return FALSE;
+  return squareness(grid) > 1e-3;
+}
+
+/* A single slice often comes with nothing for its third axis. */
+static void add_normal(OzGrid *grid, double thickness) {
+  double(*m)[4] = grid->affine;
+  for (int row = 0; row < 3; row++) {
+    int next = (row + 1) % 3, last = (row + 2) % 3;
+    m[row][2] = m[next][0] * m[last][1] - m[last][0] * m[next][1];
+  }
+  scale_axis(grid, 2, thickness / oz_grid_spacing(grid, 2));
+}
+
+static gboolean place_by_sform(const OzSourceGeometry *source, OzGrid *grid) {
+  memcpy(grid->affine, source->sform, sizeof grid->affine);
+  if (grid->size[2] == 1 && oz_grid_spacing(grid, 2) == 0)
+    add_normal(grid, spacing_or_one(source, 2));
+  return source->sform_code > 0 && is_usable(grid);
+}
+
+static gboolean place_by_qform(const OzSourceGeometry *source, OzGrid *grid) {
+  const double *q = source->quaternion, *offset = source->offset;
+  nifti_dmat44 matrix = nifti_quatern_to_dmat44(
+      q[0], q[1], q[2], offset[0], offset[1], offset[2], spacing_or_one(source, 0),
+      spacing_or_one(source, 1), spacing_or_one(source, 2), source->pixdim[0]);
+  memcpy(grid->affine, matrix.m, sizeof grid->affine);
+  return source->qform_code > 0 && hypot(hypot(q[0], q[1]), q[2]) <= 1 + AGREEMENT &&
+         is_usable(grid);
+}
+
+static void place_by_pixdim(const OzSourceGeometry *source, OzGrid *grid) {
+  memset(grid->affine, 0, sizeof grid->affine);
+  for (int axis = 0; axis < 3; axis++)
+    grid->affine[axis][axis] = spacing_or_one(source, axis);
+}
+
+static gboolean contradicts_pixdim(const OzSourceGeometry *source, const OzGrid *grid) {
+  for (int axis = 0; axis < 3; axis++)
+    if (grid->size[axis] > 1 && stated_spacing(source, axis) > 0 &&
+        !is_near(oz_grid_spacing(grid, axis), stated_spacing(source, axis)))
+      return TRUE;
+  return FALSE;
+}
+
+/* As in the ACDC data set, whose sform holds directions and leaves the spacing to pixdim. */
+static gboolean lacks_spacing(const OzSourceGeometry *source, const OzGrid *sform) {
+  for (int axis = 0; axis < 3; axis++)
+    if (!is_near(oz_grid_spacing(sform, axis), 1))
+      return FALSE;
+  return contradicts_pixdim(source, sform);
+}
+
+static gboolean swaps_sides(const OzGrid *a, const OzGrid *b) {
+  int axis = oz_grid_patient_axes(a).grid_axis[0];
+  return a->affine[0][axis] * b->affine[0][axis] < -AGREEMENT * pow(oz_grid_spacing(a, axis), 2);
+}
+
+static double longest_side(const OzGrid *grid) {
+  double longest = 0;
+  for (int axis = 0; axis < 3; axis++)
+    longest = fmax(longest, grid->size[axis] * oz_grid_spacing(grid, axis));
+  return longest;
+}
+
+static gboolean corners_agree(const OzGrid *a, const OzGrid *b) {
+  for (int corner = 0; corner < 8; corner++) {
+    double voxel[3], in_a[3], in_b[3];
+    for (int axis = 0; axis < 3; axis++)
+      voxel[axis] = (corner >> axis & 1) * (a->size[axis] - 1);
+    oz_grid_to_patient(a, voxel, in_a);
+    oz_grid_to_patient(b, voxel, in_b);
+    for (int axis = 0; axis < 3; axis++)
+      if (fabs(in_a[axis] - in_b[axis]) > AGREEMENT * longest_side(a))
+        return FALSE;
+  }
+  return TRUE;
+}
+
+static void warn_of_pixdim(const OzSourceGeometry *source, const OzGrid *grid,
+                           GPtrArray *warnings) {
+  gboolean missing = FALSE, negative = FALSE;
+  for (int axis = 0; axis < 3; axis++) {
+    missing |= stated_spacing(source, axis) == 0 && grid->size[axis] > 1;
+    negative |= source->pixdim[axis + 1] < 0;
+  }
+  if (missing)
+    add_warning(warnings, _("The header gives no voxel spacing along an axis. It was taken as 1, "
+                            "so volumes and distances may be wrong."));
+  if (negative)
+    add_warning(warnings, _("The header gives a negative voxel spacing. Its sign was ignored; "
+                            "check that the picture is not mirrored."));
+}
+
+/* `qform` is NULL when there is no usable one. */
+static OzGrid weigh_sform(const OzSourceGeometry *source, OzGrid sform, const OzGrid *qform,
+                          GPtrArray *warnings) {
+  gboolean unscaled = lacks_spacing(source, &sform);
+  gboolean swapped = qform != NULL && swaps_sides(&sform, qform);
+  if (swapped)
+    add_warning(warnings,
+                _("The header's qform and sform disagree about left and right. Check "
+                  "the sides against the anatomy: other programs may show them swapped."));
+  if (unscaled && qform != NULL) {
+    add_warning(warnings, _("The header's sform lacks the voxel spacing. The qform was used."));
+    return *qform;
+  }
+  if (unscaled) {
+    add_warning(warnings, _("The header's sform lacks the voxel spacing, which was taken from "
+                            "pixdim."));
+    for (int axis = 0; axis < 3; axis++)
+      scale_axis(&sform, axis, spacing_or_one(source, axis));
+  } else if (qform != NULL && !corners_agree(&sform, qform)) {
+    add_warning(warnings, _("The header's qform and sform put the voxels in different places. "
+                            "The sform was used."));
+  } else if (contradicts_pixdim(source, &sform)) {
+    add_warning(warnings, _("The header's pixdim and sform give different voxel spacings. The "
+                            "sform was used."));
+  }
+  return sform;
+}
+
+/* Returns whether the result is oriented. */
+static gboolean place(const OzSourceGeometry *source, OzGrid *grid, GPtrArray *warnings) {
+  OzGrid sform = *grid, qform = *grid;
+  gboolean has_sform = place_by_sform(source, &sform), has_qform = place_by_qform(source, &qform);
+  if (source->sform_code > 0 && !has_sform)
+    add_warning(warnings, _("The header's sform is singular or not finite, and was ignored."));
+  if (source->qform_code > 0 && !has_qform)
+    add_warning(warnings, _("The header's qform is invalid, and was ignored."));
+  if (has_sform) {
+    *grid = weigh_sform(source, sform, has_qform ? &qform : NULL, warnings);
+    return TRUE;
+  }
+  warn_of_pixdim(source, grid, warnings);
+  if (has_qform) {
+    *grid = qform;
+    return TRUE;
+  }
+  add_warning(warnings, _("The file has no orientation: left and right are unknown."));
+  place_by_pixdim(source, grid);
+  return FALSE;
+}
+
+static gboolean check_range(const OzGrid *grid, GError **error) {
+  for (int axis = 0; axis < 3; axis++) {
+    double spacing = oz_grid_spacing(grid, axis), origin = grid->affine[axis][3];
+    if (!(spacing >= FINEST_SPACING_MM && spacing <= COARSEST_SPACING_MM))
+      return oz_fail(error, OZ_ERROR_CORRUPT,
+                     _("The header is corrupt: it gives a voxel spacing of %g mm"), spacing);
+    if (!(fabs(origin) <= FARTHEST_ORIGIN_MM))
+      return oz_fail(error, OZ_ERROR_CORRUPT,
+                     _("The header is corrupt: it gives a position of %g mm"), origin);
+  }
+  return TRUE;
+}
+
+gboolean oz_nifti_geometry_to_grid(const OzNiftiHeader *header, OzGrid *grid, gboolean *oriented,
+                                   GPtrArray *warnings, GError **error) {
+  *grid = (OzGrid){.size = {header->size[0], header->size[1], header->size[2]}};
+  *oriented = place(&header->source, grid, warnings);
+
+  int unit = XYZT_TO_SPACE(header->source.units);
+  double millimetres = unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
+  for (int column = 0; column < 4; column++)
+    scale_axis(grid, column, millimetres);
+  if (longest_side(grid) > LONGEST_LIKELY_MM)
+    add_warning(warnings, _("By its header, the volume is many metres long. Its unit or spacing "
+                            "is probably wrong, and with it volumes and distances."));
+  return check_range(grid, error);
+}
+
+OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean oriented) {
+  OzSourceGeometry source = {
+      .version = 1, .units = NIFTI_UNITS_MM, .pixdim = {1, 1, 1, 1, 1, 1, 1, 1}};
+  nifti_dmat44 matrix = {.m[3][3] = 1};
+  memcpy(matrix.m, grid->affine, sizeof grid->affine);
+  memcpy(source.sform, grid->affine, sizeof grid->affine);
+  double *q = source.quaternion, *offset = source.offset, *pixdim = source.pixdim;
+  nifti_dmat44_to_quatern(matrix, &q[0], &q[1], &q[2], &offset[0], &offset[1], &offset[2],
+                          &pixdim[1], &pixdim[2], &pixdim[3], &pixdim[0]);
+  if (oriented) {
+    source.sform_code = NIFTI_XFORM_SCANNER_ANAT;
+    /* A qform cannot hold a shear, such as a tilted gantry's. */
+    source.qform_code = squareness(grid) > 1 - 1e-6 ? NIFTI_XFORM_SCANNER_ANAT : 0;
+  }
+  return source;
+}
