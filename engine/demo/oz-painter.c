@@ -1,0 +1,195 @@
+#include "demo/oz-painter.h"
+
+#include "demo/oz-anatomy.h"
+#include "demo/oz-noise.h"
+#include "demo/oz-solid.h"
+
+#define AIR_HU (-1000)
+#define LOWEST_HU (-1024)
+#define EDGE_MM 2.0F   /* over which one tissue fades into the next: the partial volume */
+#define MOULD_MM 11.0F /* the farthest that a part shapes those after it */
+#define WARP_MM 4.0F   /* the farthest that the warp moves a point along an axis */
+#define NOISE_HU 38.0F /* amplitude of the quantum noise, before the scanner's blur */
+
+static const OzNoise textures[OZ_N_TEXTURES] = {
+    [OZ_TEXTURE_GRAIN] = {.seed = 1, .width = 2.6F, .height = 3, .deviation = 1},
+    [OZ_TEXTURE_FIBRE] = {.seed = 2, .width = 2.4F, .height = 14, .deviation = 1},
+    [OZ_TEXTURE_CLOUD] = {.seed = 3, .width = 6, .height = 7, .deviation = 1},
+};
+
+struct _OzPainter {
+  GPtrArray *solids; /* for each part */
+  OzSamples samples;
+  OzPlane textures[OZ_N_TEXTURES];
+  OzPlane rooms[OZ_N_ROOMS]; /* signed distance to what is still free of each */
+  OzPlane distance;          /* to the part being painted */
+  OzPlane values;
+};
+
+OzPainter *oz_painter_new(void) {
+  OzPainter *painter = g_new(OzPainter, 1);
+  painter->solids = g_ptr_array_new_with_free_func((GDestroyNotify)oz_solid_free);
+  for (int i = 0; i < oz_anatomy_n_parts; i++) {
+    const OzPart *part = &oz_anatomy[i];
+    float reach = part->room == OZ_ROOM_HOST ? EDGE_MM : MOULD_MM;
+    g_ptr_array_add(painter->solids, oz_solid_new(part->shapes, part->placements, reach));
+  }
+  return painter;
+}
+
+void oz_painter_free(OzPainter *painter) {
+  g_ptr_array_unref(painter->solids);
+  g_free(painter);
+}
+
+/* Random offsets along one axis, which take the symmetry and perfection out of the shapes. */
+static void draw_warp(guint32 seed, float z, OzPlane offsets) {
+  oz_plane_fill(offsets, OZ_WHOLE_PLANE, 0);
+  oz_noise_add(&(OzNoise){.seed = seed, .width = 36, .height = 50, .deviation = 1.6F}, z, offsets);
+  oz_noise_add(&(OzNoise){.seed = ~seed, .width = 12, .height = 18, .deviation = 0.5F}, z, offsets);
+  for (int y = 0; y < OZ_PLANE_SIZE; y++)
+    for (int x = 0; x < OZ_PLANE_SIZE; x++)
+      offsets[y][x] /= sqrtf(1 + offsets[y][x] * offsets[y][x] / (WARP_MM * WARP_MM));
+}
+
+static void place_samples(OzSamples *samples, float z) {
+  OzPosture posture = oz_anatomy_posture(z);
+  float step_x = OZ_PLANE_PIXEL_MM / posture.width, half = (OZ_PLANE_SIZE - 1) / 2.0F;
+  float x0 = -half * step_x, y0 = -half * OZ_PLANE_PIXEL_MM - posture.backward;
+  memcpy(samples->origin, (float[]){x0, y0, z}, sizeof samples->origin);
+  memcpy(samples->step, (float[]){step_x, OZ_PLANE_PIXEL_MM}, sizeof samples->step);
+  samples->slack = WARP_MM;
+
+  draw_warp(11, z, samples->x);
+  draw_warp(12, z, samples->y);
+  draw_warp(13, z, samples->z);
+  for (int y = 0; y < OZ_PLANE_SIZE; y++)
+    for (int x = 0; x < OZ_PLANE_SIZE; x++) {
+      samples->x[y][x] += x0 + x * step_x;
+      samples->y[y][x] += y0 + y * OZ_PLANE_PIXEL_MM;
+      samples->z[y][x] += z;
+    }
+}
+
+static void start_slice(OzPainter *painter, float z) {
+  place_samples(&painter->samples, z);
+  for (int texture = 0; texture < OZ_N_TEXTURES; texture++) {
+    oz_plane_fill(painter->textures[texture], OZ_WHOLE_PLANE, 0);
+    oz_noise_add(&textures[texture], z, painter->textures[texture]);
+  }
+  for (int room = 0; room < OZ_N_ROOMS; room++)
+    oz_plane_fill(painter->rooms[room], OZ_WHOLE_PLANE,
+                  room == OZ_ROOM_ANYWHERE ? -OZ_FAR : OZ_FAR);
+  oz_plane_fill(painter->values, OZ_WHOLE_PLANE, AIR_HU);
+}
+
+static void fit_into_room(OzPainter *painter, const OzPart *part, OzWindow window) {
+  const float lumps = part->lumps, rounding = part->rounding;
+  for (int y = window.y0; y < window.y1; y++) {
+    const float *room = painter->rooms[part->room][y];
+    const float *bumps = painter->textures[OZ_TEXTURE_CLOUD][y];
+    float *distance = painter->distance[y];
+    for (int x = window.x0; x < window.x1; x++)
+      distance[x] = oz_smooth_max(distance[x] + lumps * bumps[x], room[x], rounding);
+  }
+}
+
+static void take_room(OzPainter *painter, const OzPart *part, OzWindow window) {
+  const float clearance = part->clearance;
+  for (int room = OZ_ROOM_CAVITY; room <= OZ_ROOM_ABDOMEN; room++)
+    for (int y = window.y0; y < window.y1; y++)
+      for (int x = window.x0; x < window.x1; x++)
+        painter->rooms[room][y][x] =
+            MAX(painter->rooms[room][y][x], clearance - painter->distance[y][x]);
+}
+
+static void open_room(OzPainter *painter, OzRoom room, OzWindow window) {
+  oz_plane_fill(painter->rooms[room], OZ_WHOLE_PLANE, OZ_FAR);
+  for (int y = window.y0; y < window.y1; y++)
+    for (int x = window.x0; x < window.x1; x++)
+      painter->rooms[room][y][x] = painter->distance[y][x];
+}
+
+/* The share of a voxel that lies within a surface at this signed distance. */
+static inline float coverage(float distance) {
+  return oz_saturate(0.5F - distance * (1 / EDGE_MM));
+}
+
+static void paint_layer(OzPainter *painter, OzLayer layer, float gas_level, OzWindow window) {
+  const OzTissue tissue = *layer.tissue;
+  const OzSamples *samples = &painter->samples;
+  for (int y = window.y0; y < window.y1; y++) {
+    /* Unwarped, since fluid lies level. */
+    float gas = coverage(samples->origin[1] + y * samples->step[1] - gas_level);
+    const float *texture = painter->textures[tissue.texture][y], *distance = painter->distance[y];
+    float *values = painter->values[y];
+    for (int x = window.x0; x < window.x1; x++) {
+      float value = tissue.value + tissue.mottle * texture[x] +
+                    tissue.speck * oz_saturate(texture[x] - tissue.rareness);
+      value += gas * (AIR_HU - value);
+      values[x] += coverage(distance[x] + layer.depth) * (value - values[x]);
+    }
+  }
+}
+
+static void paint_layers(OzPainter *painter, const OzPart *part, OzWindow window) {
+  int count = 0;
+  while (count < OZ_MAX_LAYERS && part->layers[count].tissue != NULL)
+    count++;
+  for (int i = 0; i < count; i++) {
+    gboolean holds_gas = i == count - 1 && part->gas_level != 0;
+    paint_layer(painter, part->layers[i], holds_gas ? part->gas_level : -OZ_FAR, window);
+  }
+}
+
+static void paint_label(const OzPainter *painter, OzOrgan organ, OzWindow window, guint16 *labels) {
+  for (int y = window.y0; y < window.y1; y++) {
+    guint16 *row = labels + (ptrdiff_t)y * OZ_PLANE_SIZE;
+    for (int x = window.x0; x < window.x1; x++)
+      row[x] = painter->distance[y][x] < 0 ? organ : row[x];
+  }
+}
+
+static void paint_part(OzPainter *painter, const OzPart *part, const OzSolid *solid,
+                       guint16 *labels) {
+  OzWindow window = oz_solid_measure(solid, &painter->samples, painter->distance);
+  fit_into_room(painter, part, window);
+  paint_layers(painter, part, window);
+  if (part->room == OZ_ROOM_HOST)
+    return;
+  paint_label(painter, part->organ, window, labels);
+  take_room(painter, part, window);
+  open_room(painter, part->opens != OZ_ROOM_ANYWHERE ? part->opens : OZ_ROOM_HOST, window);
+}
+
+/* Blurs along the rows and transposes, so that two calls blur both ways. */
+static void blur_across(OzPlane from, OzPlane to, float spread) {
+  for (int y = 0; y < OZ_PLANE_SIZE; y++)
+    for (int x = 0; x < OZ_PLANE_SIZE; x++) {
+      float beside = from[y][MAX(x - 1, 0)] + from[y][MIN(x + 1, OZ_PLANE_SIZE - 1)];
+      to[x][y] = from[y][x] + spread * (beside - 2 * from[y][x]);
+    }
+}
+
+/* What the scanner adds: quantum noise, and a blur that also gives the noise its grain. */
+static void scan(OzPainter *painter, float z, gint16 *values) {
+  guint32 seed = (guint32)lroundf(z * 100);
+  for (int y = 0; y < OZ_PLANE_SIZE; y++)
+    for (int x = 0; x < OZ_PLANE_SIZE; x++)
+      painter->values[y][x] += NOISE_HU * oz_noise_at(seed, y * OZ_PLANE_SIZE + x);
+  blur_across(painter->values, painter->distance, 0.2F);
+  blur_across(painter->distance, painter->values, 0.14F);
+  for (int y = 0; y < OZ_PLANE_SIZE; y++)
+    for (int x = 0; x < OZ_PLANE_SIZE; x++) {
+      int above_lowest = (int)(painter->values[y][x] - LOWEST_HU + 0.5F);
+      *values++ = MAX(above_lowest, 0) + LOWEST_HU;
+    }
+}
+
+void oz_painter_paint(OzPainter *painter, float z, gint16 *values, guint16 *labels) {
+  start_slice(painter, z);
+  memset(labels, 0, sizeof *labels * OZ_PLANE_SIZE * OZ_PLANE_SIZE);
+  for (int i = 0; i < oz_anatomy_n_parts; i++)
+    paint_part(painter, &oz_anatomy[i], g_ptr_array_index(painter->solids, i), labels);
+  scan(painter, z, values);
+}
