@@ -1,0 +1,16 @@
+backends += shared_module(
+  'organza-cpu',
+  backend_sources,
+  'oz-cpu.c',
+  'oz-cpu-attention.c',
+  'oz-cpu-conv.c',
+  'oz-cpu-ops.c',
+  'oz-cpu-volume.c',
+  # Vectors pass only between inlined functions, so their calling convention does not matter.
+  c_args: ['-ffp-contract=fast', '-Wno-psabi'],
+  dependencies: [gio_dep, math_dep, openmp_dep, cc.find_library('dnnl', has_headers: 'dnnl.h')],
+  include_directories: engine_include,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: backend_dir,
+)

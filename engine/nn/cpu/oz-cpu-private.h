@@ -1,0 +1,48 @@
+/* The parts of the CPU back end. Each function here works on one sample, on the calling thread. */
+#pragma once
+
+#include <dnnl.h>
+
+#include "nn/oz-backend.h"
+
+/* One node's operands. */
+typedef struct {
+  const OzNode *node;
+  OzShape a_shape, b_shape;
+  const float *a, *b;
+  float *out;
+} OzCpuCall;
+
+/* Every operation but convolution and attention. */
+void oz_cpu_compute(const OzCpuCall *call);
+
+size_t oz_cpu_attention_scratch_size(const OzNode *node);
+void oz_cpu_attention(const OzCpuCall *call, void *scratch);
+
+/* A convolution with its weights packed. Up to `n_workers` threads can run it at once. */
+typedef struct _OzCpuConv OzCpuConv;
+
+dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzShape input, dnnl_engine_t engine,
+                              int n_workers, OzCpuConv **result);
+void oz_cpu_conv_free(OzCpuConv *conv);
+size_t oz_cpu_conv_scratch_size(const OzCpuConv *conv);
+dnnl_status_t oz_cpu_conv_run(const OzCpuConv *conv, const OzCpuCall *call, int worker,
+                              dnnl_stream_t stream, void *scratch);
+
+/* A ring of equal parts, in which part n replaces part n - length. */
+typedef struct {
+  float *data;
+  size_t part_size;
+  int length;
+} OzCpuRing;
+
+static inline float *oz_cpu_ring_part(const OzCpuRing *ring, int n) {
+  return ring->data + (size_t)(n % ring->length) * ring->part_size;
+}
+
+size_t oz_cpu_volume_scratch_size(const OzSampling *sampling, OzShape scores);
+void oz_cpu_resample(const OzSampling *sampling, int slice, float *out, void *scratch);
+void oz_cpu_gather(const OzSampling *sampling, const OzCpuRing *slices, int plane, int channels,
+                   float *out);
+void oz_cpu_label(const OzSampling *sampling, const OzCpuRing *scores, OzShape shape, int slice,
+                  guint16 *labels, void *scratch);

@@ -1,0 +1,56 @@
+/* Portable vectors of eight floats. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+/* Compiles a function a second time for AVX2 with FMA; the loader picks one. What it calls gains
+ * the same only by being inlined. Clang 14 does not know this target's name. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define OZ_VECTORISED __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#else
+#define OZ_VECTORISED __attribute__((flatten))
+#endif
+
+#define OZ_LANES 8
+
+typedef float OzVector __attribute__((vector_size(4 * OZ_LANES)));
+typedef int32_t OzIntVector __attribute__((vector_size(4 * OZ_LANES)));
+
+static inline OzVector oz_vector_load(const float *from) {
+  OzVector vector;
+  memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+static inline void oz_vector_store(float *to, OzVector vector) {
+  memcpy(to, &vector, sizeof vector);
+}
+
+static inline OzVector oz_vector_max(OzVector a, OzVector b) {
+  OzIntVector first = a > b;
+  return (OzVector)((first & (OzIntVector)a) | (~first & (OzIntVector)b));
+}
+
+static inline float oz_vector_sum(OzVector v) {
+  v += __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
+  v += __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
+  return v[0] + v[1];
+}
+
+/* Two to the power of x, for x at most 0, within 3e-7 relative. Stops falling at 2^-80, which keeps
+ * later products clear of slow subnormals. */
+static inline OzVector oz_vector_exp2(OzVector x) {
+  const float rounder = 0x1.8p23f;
+  x = oz_vector_max(x, (OzVector){0} - 80);
+  OzVector shifted = x + rounder;
+  OzVector f = x - (shifted - rounder);
+  OzVector p = f * 1.32764720e-3f + 9.67554133e-3f;
+  p = p * f + 5.55071327e-2f;
+  p = p * f + 2.40221197e-1f;
+  p = p * f + 6.93146967e-1f;
+  p = p * f + 1.00000007f;
+  /* The low bits of `shifted` hold the whole part of x, which goes to the exponent. */
+  typedef uint32_t Bits __attribute__((vector_size(4 * OZ_LANES)));
+  return (OzVector)((Bits)p + ((Bits)shifted << 23));
+}

@@ -1,0 +1,238 @@
+/* The CPU back end. Each thread takes whole samples through the graph in an arena of its own, so
+ * threads never wait for each other within a sample, and the result does not depend on their
+ * number. */
+#include <dnnl_debug.h>
+#include <glib/gi18n-lib.h>
+#include <omp.h>
+
+#include "base/oz-error.h"
+#include "nn/cpu/oz-cpu-private.h"
+
+/* More would add memory and little speed. */
+#define MAX_WORKERS 16
+#define CACHE_LINE 64
+
+typedef struct {
+  dnnl_stream_t stream;
+  float *arena;
+  void *scratch, *volume_scratch;
+} Worker;
+
+struct _OzRunner {
+  const OzGraph *graph;
+  char *name;
+  dnnl_engine_t engine;
+  OzCpuConv **convs; /* by node */
+  int n_workers;
+  Worker workers[MAX_WORKERS];
+  OzCpuRing slices, input, scores;
+  const OzSampling *sampling;
+  guint16 *labels;
+};
+
+static void *try_aligned(size_t bytes, GError **error) {
+  void *memory = aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
+  if (memory == NULL)
+    oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory for %.0f MB"), (double)bytes / 1e6);
+  return memory;
+}
+
+static gboolean reset_ring(OzCpuRing *ring, size_t part_size, int length, GError **error) {
+  free(ring->data);
+  *ring = (OzCpuRing){try_aligned(part_size * length * sizeof(float), error), part_size, length};
+  return ring->data != NULL;
+}
+
+static gboolean check(dnnl_status_t status, GError **error) {
+  return status == dnnl_success ||
+         oz_fail(error, status == dnnl_out_of_memory ? OZ_ERROR_NO_MEMORY : OZ_ERROR_DEVICE,
+                 _("oneDNN failed: %s"), dnnl_status2str(status));
+}
+
+static void cpu_close(OzRunner *runner) {
+  for (int i = 0; i < runner->graph->n_nodes; i++)
+    g_clear_pointer(&runner->convs[i], oz_cpu_conv_free);
+  for (int i = 0; i < runner->n_workers; i++) {
+    dnnl_stream_destroy(runner->workers[i].stream);
+    free(runner->workers[i].arena);
+    free(runner->workers[i].scratch);
+    free(runner->workers[i].volume_scratch);
+  }
+  dnnl_engine_destroy(runner->engine);
+  free(runner->slices.data);
+  free(runner->input.data);
+  free(runner->scores.data);
+  g_free(runner->convs);
+  g_free(runner->name);
+  g_free(runner);
+}
+
+static gboolean make_convs(OzRunner *runner, GError **error) {
+  const OzNode *nodes = runner->graph->nodes;
+  int worst = dnnl_success;
+#pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic) reduction(max : worst)
+  for (int i = 0; i < runner->graph->n_nodes; i++) {
+    if (nodes[i].op != OZ_OP_CONV)
+      continue;
+    /* oneDNN divides its work by this count; the setting ends with the parallel region. */
+    omp_set_num_threads(1);
+    int status = oz_cpu_conv_new(&nodes[i], nodes[nodes[i].a].shape, runner->engine,
+                                 runner->n_workers, &runner->convs[i]);
+    worst = MAX(worst, status);
+  }
+  return check(worst, error);
+}
+
+static gboolean make_workers(OzRunner *runner, GError **error) {
+  const OzGraph *graph = runner->graph;
+  size_t scratch_size = 0;
+  for (int i = 0; i < graph->n_nodes; i++) {
+    if (graph->nodes[i].op == OZ_OP_CONV)
+      scratch_size = MAX(scratch_size, oz_cpu_conv_scratch_size(runner->convs[i]));
+    else if (graph->nodes[i].op == OZ_OP_ATTENTION)
+      scratch_size = MAX(scratch_size, oz_cpu_attention_scratch_size(&graph->nodes[i]));
+  }
+  for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++) {
+    if (!check(dnnl_stream_create(&worker->stream, runner->engine, dnnl_stream_default_flags),
+               error) ||
+        (worker->arena = try_aligned(graph->arena_size * sizeof(float), error)) == NULL ||
+        (worker->scratch = try_aligned(scratch_size, error)) == NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static OzRunner *cpu_open(const OzGraph *graph, GError **error) {
+  OzRunner *runner = g_new0(OzRunner, 1);
+  int n_workers = runner->n_workers = MIN(omp_get_max_threads(), MAX_WORKERS);
+  /* Long enough to even out the workers' shares, short enough to cancel at once. */
+  int batch = n_workers * (n_workers <= 4 ? 4 : 2);
+  runner->graph = graph;
+  runner->convs = g_new0(OzCpuConv *, graph->n_nodes);
+  runner->name = g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "CPU, %d thread", "CPU, %d threads", n_workers), n_workers);
+  if (check(dnnl_engine_create(&runner->engine, dnnl_cpu, 0), error) && make_convs(runner, error) &&
+      make_workers(runner, error) &&
+      reset_ring(&runner->input, oz_shape_count(graph->nodes[OZ_INPUT].shape), batch, error) &&
+      reset_ring(&runner->scores, oz_shape_count(oz_graph_output_shape(graph)), 2 * batch, error))
+    return runner;
+  cpu_close(runner);
+  return NULL;
+}
+
+static const char *cpu_get_device_name(const OzRunner *runner) {
+  return runner->name;
+}
+
+static int cpu_get_batch_size(const OzRunner *runner) {
+  return runner->input.length;
+}
+
+static gboolean cpu_start(OzRunner *runner, const OzSampling *sampling, int n_slices,
+                          guint16 *labels, GError **error) {
+  size_t scratch_size = oz_cpu_volume_scratch_size(sampling, oz_graph_output_shape(runner->graph));
+  runner->sampling = sampling;
+  runner->labels = labels;
+  for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++) {
+    free(worker->volume_scratch);
+    if ((worker->volume_scratch = try_aligned(scratch_size, error)) == NULL)
+      return FALSE;
+  }
+  return reset_ring(&runner->slices, (size_t)sampling->rows.count * sampling->columns.count,
+                    n_slices, error);
+}
+
+static gboolean cpu_resample(OzRunner *runner, int first_slice, int count, GError **error) {
+#pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic)
+  for (int slice = first_slice; slice < first_slice + count; slice++)
+    oz_cpu_resample(runner->sampling, slice, oz_cpu_ring_part(&runner->slices, slice),
+                    runner->workers[omp_get_thread_num()].volume_scratch);
+  return TRUE;
+}
+
+static gboolean cpu_gather(OzRunner *runner, int first_plane, int count, GError **error) {
+#pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic)
+  for (int i = 0; i < count; i++)
+    oz_cpu_gather(runner->sampling, &runner->slices, first_plane + i,
+                  runner->graph->nodes[OZ_INPUT].shape.channels,
+                  oz_cpu_ring_part(&runner->input, i));
+  return TRUE;
+}
+
+static dnnl_status_t run_sample(const OzRunner *runner, int worker_number, const float *input,
+                                float *output) {
+  const OzGraph *graph = runner->graph;
+  const Worker *worker = &runner->workers[worker_number];
+  dnnl_status_t status = dnnl_success;
+  for (int i = 1; i < graph->n_nodes && status == dnnl_success; i++) {
+    const OzNode *node = &graph->nodes[i], *a = &graph->nodes[node->a];
+    OzCpuCall call = {.node = node,
+                      .a_shape = a->shape,
+                      .a = node->a == OZ_INPUT ? input : worker->arena + a->offset,
+                      .out = i == graph->n_nodes - 1 ? output : worker->arena + node->offset};
+    if (node->b != OZ_NO_TENSOR) {
+      call.b_shape = graph->nodes[node->b].shape;
+      call.b = node->b == OZ_INPUT ? input : worker->arena + graph->nodes[node->b].offset;
+    }
+    if (node->op == OZ_OP_CONV)
+      status =
+          oz_cpu_conv_run(runner->convs[i], &call, worker_number, worker->stream, worker->scratch);
+    else if (node->op == OZ_OP_ATTENTION)
+      oz_cpu_attention(&call, worker->scratch);
+    else
+      oz_cpu_compute(&call);
+  }
+  return status;
+}
+
+static gboolean cpu_run(OzRunner *runner, int first_plane, int count, GError **error) {
+  int worst = dnnl_success;
+#pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic) reduction(max : worst)
+  for (int i = 0; i < count; i++) {
+    omp_set_num_threads(1);
+    int status = run_sample(runner, omp_get_thread_num(), oz_cpu_ring_part(&runner->input, i),
+                            oz_cpu_ring_part(&runner->scores, first_plane + i));
+    worst = MAX(worst, status);
+  }
+  return check(worst, error);
+}
+
+static gboolean cpu_label(OzRunner *runner, int first_slice, int count, GError **error) {
+#pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic)
+  for (int slice = first_slice; slice < first_slice + count; slice++)
+    oz_cpu_label(runner->sampling, &runner->scores, oz_graph_output_shape(runner->graph), slice,
+                 runner->labels, runner->workers[omp_get_thread_num()].volume_scratch);
+  return TRUE;
+}
+
+static gboolean cpu_write_input(OzRunner *runner, const float *input, int count, GError **error) {
+  memcpy(runner->input.data, input, count * runner->input.part_size * sizeof *input);
+  return TRUE;
+}
+
+static gboolean cpu_read_input(OzRunner *runner, float *input, int count, GError **error) {
+  memcpy(input, runner->input.data, count * runner->input.part_size * sizeof *input);
+  return TRUE;
+}
+
+static gboolean cpu_read_scores(OzRunner *runner, int first_plane, int count, float *scores,
+                                GError **error) {
+  memcpy(scores, oz_cpu_ring_part(&runner->scores, first_plane),
+         count * runner->scores.part_size * sizeof *scores);
+  return TRUE;
+}
+
+__attribute__((visibility("default"))) const OzBackend oz_backend = {
+    .open = cpu_open,
+    .close = cpu_close,
+    .get_device_name = cpu_get_device_name,
+    .get_batch_size = cpu_get_batch_size,
+    .start = cpu_start,
+    .resample = cpu_resample,
+    .gather = cpu_gather,
+    .run = cpu_run,
+    .label = cpu_label,
+    .write_input = cpu_write_input,
+    .read_input = cpu_read_input,
+    .read_scores = cpu_read_scores,
+};

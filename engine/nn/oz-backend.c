@@ -1,0 +1,25 @@
+#include "config.h"
+
+#include "nn/oz-backend.h"
+
+#include <glib/gi18n-lib.h>
+#include <gmodule.h>
+
+#include "base/oz-error.h"
+#include "base/oz-program.h"
+
+const OzBackend *oz_backend_load(const char *name, GError **error) {
+  g_autofree char *in_build = g_build_filename("engine", "nn", name, NULL);
+  g_autofree char *folder = oz_program_folder(in_build, OZ_BACKEND_DIR);
+  g_autofree char *path = g_strdup_printf("%s/liborganza-%s.so", folder, name);
+  if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+    oz_fail(error, OZ_ERROR_DEVICE, _("This copy of Organza has no back end for “%s”"), name);
+    return NULL;
+  }
+  GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
+  gpointer backend = NULL;
+  if (module == NULL || !g_module_symbol(module, "oz_backend", &backend))
+    oz_fail(error, OZ_ERROR_DEVICE, _("The back end for “%s” cannot be loaded: %s"), name,
+            g_module_error());
+  return backend;
+}

@@ -1,0 +1,43 @@
+/* A back end runs one graph on one device, and keeps all that lies between a scan's voxels and its
+ * labels in that device's memory. Each is a module that exports `oz_backend`, loaded on demand so
+ * that one build starts on any machine.
+ *
+ * A scan passes through in batches, in the order of the table's functions. Two rings keep the
+ * memory independent of the scan's length: resampled slices, and the scores of two batches. */
+#pragma once
+
+#include "nn/oz-graph.h"
+#include "nn/oz-sampling.h"
+
+/* One thread at a time uses a runner. */
+typedef struct _OzRunner OzRunner;
+
+typedef struct {
+  /* The graph, with its memory planned, must outlive the runner. */
+  OzRunner *(*open)(const OzGraph *graph, GError **error);
+  void (*close)(OzRunner *runner);
+  const char *(*get_device_name)(const OzRunner *runner);
+  int (*get_batch_size)(const OzRunner *runner);
+
+  /* Starts a scan, whose sampling stays valid until the next start. `labels` is all background.
+   * The ring of slices holds the last `n_slices` that were resampled. */
+  gboolean (*start)(OzRunner *runner, const OzSampling *sampling, int n_slices, guint16 *labels,
+                    GError **error);
+  /* Scan to ring of slices. */
+  gboolean (*resample)(OzRunner *runner, int first_slice, int count, GError **error);
+  /* Ring of slices to the network's input, for at most a batch. */
+  gboolean (*gather)(OzRunner *runner, int first_plane, int count, GError **error);
+  /* Input to ring of scores. `first_plane` is a multiple of the batch size. */
+  gboolean (*run)(OzRunner *runner, int first_plane, int count, GError **error);
+  /* Ring of scores, interpolated linearly, to the label of the best class (the first of equals). */
+  gboolean (*label)(OzRunner *runner, int first_slice, int count, GError **error);
+
+  /* For checking one back end against another, or against a reference. */
+  gboolean (*write_input)(OzRunner *runner, const float *input, int count, GError **error);
+  gboolean (*read_input)(OzRunner *runner, float *input, int count, GError **error);
+  gboolean (*read_scores)(OzRunner *runner, int first_plane, int count, float *scores,
+                          GError **error);
+} OzBackend;
+
+/* `name` is "cpu" or "cuda". A module is never unloaded. */
+const OzBackend *oz_backend_load(const char *name, GError **error);

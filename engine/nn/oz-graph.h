@@ -1,0 +1,134 @@
+/* A network as a list of operations on one sample. Building checks shapes and computes nothing:
+ *
+ *   g_autoptr(OzGraph) graph = oz_graph_new((OzShape){{1, 224, 224}, 5});
+ *   OzTensor x = oz_graph_conv(graph, OZ_INPUT, 16, &conv, weight, bias);
+ *   oz_graph_activate(graph, x, OZ_RELU);   // the last node is the output
+ *   oz_graph_fuse(graph);
+ *   oz_graph_plan_memory(graph);
+ *
+ * A graph is plain data, which back ends read directly. */
+#pragma once
+
+#include <glib.h>
+
+/* Elements lie channels-last: [depth][height][width][channel]. */
+typedef struct {
+  int size[3];
+  int channels;
+} OzShape;
+
+/* The place of the node that computes it. A builder given OZ_NO_TENSOR returns the same, so that
+ * an architecture need check for a missing weight only once, at its end. */
+typedef int OzTensor;
+#define OZ_INPUT 0
+#define OZ_NO_TENSOR (-1)
+
+typedef enum {
+  OZ_OP_INPUT,
+  OZ_OP_CONV,           /* activation(conv(a) + bias), plus b if there is one */
+  OZ_OP_ACTIVATE,       /* activation(a) */
+  OZ_OP_ADD,            /* activation(a + b) */
+  OZ_OP_GATE,           /* a * b, where b has one value for each channel or for each position */
+  OZ_OP_LAYER_NORM,     /* over channels, then * weight + bias */
+  OZ_OP_ATTENTION,      /* a holds queries, keys and values side by side */
+  OZ_OP_MEAN,           /* over each block of `factor` by `factor` pixels */
+  OZ_OP_GLOBAL_MEAN,    /* over all positions */
+  OZ_OP_GLOBAL_MAX,     /* over all positions */
+  OZ_OP_MEAN_AND_MAX,   /* over channels, giving two */
+  OZ_OP_CONCAT,         /* the channels of a, then of b */
+  OZ_OP_DEPTH_TO_SPACE, /* channels [row][column][c] become a block of `factor` by `factor` */
+  OZ_OP_SPACE_TO_DEPTH, /* the reverse */
+} OzOp;
+
+typedef enum { OZ_IDENTITY, OZ_RELU, OZ_GELU, OZ_SIGMOID } OzActivation;
+
+#define OZ_NORM_EPSILON 1e-5f
+
+/* Weights are [output][input / groups][depth][height][width]; padding is zeros on both sides. */
+typedef struct {
+  int kernel[3], stride[3], dilation[3], padding[3];
+  int groups;
+} OzConv;
+
+#define OZ_MAX_WINDOW 16
+#define OZ_MAX_HEAD_WIDTH 64
+
+/* Self-attention within square windows whose borders lie at shift + n * window. The windows at the
+ * edges of a shifted layer are smaller, which is what Swin's roll and mask amount to.
+ *
+ * With RoPE, each pair of neighbouring channels in a head's first half is rotated by the token's
+ * row in its window, and in the second half by its column. The node's weight then holds
+ * [window][head_width / 4][cosine, sine]. Its bias, if any, is added to the scores:
+ * [head][query row - key row + window - 1][likewise for columns]. */
+typedef struct {
+  int head_width; /* a multiple of 4 */
+  int window, shift;
+  double rope_base; /* 0 for no rotation */
+} OzAttention;
+
+typedef struct {
+  OzOp op;
+  OzShape shape;
+  OzTensor a, b;
+  OzActivation activation;
+  float *weight, *bias;
+  size_t n_weights, n_biases;
+  union {
+    OzConv conv;
+    OzAttention attention;
+    int factor;
+  };
+  size_t offset; /* in the arena, in elements; the input and the output lie outside it */
+} OzNode;
+
+typedef struct {
+  OzNode *nodes;
+  int n_nodes;
+  size_t arena_size; /* elements for one sample */
+} OzGraph;
+
+static inline size_t oz_shape_positions(OzShape shape) {
+  return (size_t)shape.size[0] * shape.size[1] * shape.size[2];
+}
+
+static inline size_t oz_shape_count(OzShape shape) {
+  return oz_shape_positions(shape) * shape.channels;
+}
+
+static inline OzShape oz_graph_output_shape(const OzGraph *graph) {
+  return graph->nodes[graph->n_nodes - 1].shape;
+}
+
+OzGraph *oz_graph_new(OzShape input);
+void oz_graph_free(OzGraph *graph);
+
+/* All zeros for OZ_NO_TENSOR. */
+OzShape oz_graph_shape(const OzGraph *graph, OzTensor x);
+
+/* A square kernel in the plane, padded by `padding`. */
+OzConv oz_conv_2d(int kernel, int stride, int padding);
+
+/* Weights and biases are copied. A convolution's or attention's bias can be NULL. */
+OzTensor oz_graph_conv(OzGraph *graph, OzTensor x, int outputs, const OzConv *conv,
+                       const float *weight, const float *bias);
+OzTensor oz_graph_layer_norm(OzGraph *graph, OzTensor x, const float *weight, const float *bias);
+OzTensor oz_graph_attention(OzGraph *graph, OzTensor qkv, const OzAttention *attention,
+                            const float *bias);
+OzTensor oz_graph_activate(OzGraph *graph, OzTensor x, OzActivation activation);
+OzTensor oz_graph_add(OzGraph *graph, OzTensor a, OzTensor b);
+OzTensor oz_graph_gate(OzGraph *graph, OzTensor x, OzTensor gate);
+OzTensor oz_graph_concat(OzGraph *graph, OzTensor a, OzTensor b);
+OzTensor oz_graph_mean(OzGraph *graph, OzTensor x, int factor);
+OzTensor oz_graph_global_mean(OzGraph *graph, OzTensor x);
+OzTensor oz_graph_global_max(OzGraph *graph, OzTensor x);
+OzTensor oz_graph_mean_and_max(OzGraph *graph, OzTensor x);
+OzTensor oz_graph_depth_to_space(OzGraph *graph, OzTensor x, int factor);
+OzTensor oz_graph_space_to_depth(OzGraph *graph, OzTensor x, int factor);
+
+/* Folds activations and residual sums into the nodes before them. Renumbers the tensors. */
+void oz_graph_fuse(OzGraph *graph);
+
+/* Gives each tensor a place in the arena that no other uses while it is alive. */
+void oz_graph_plan_memory(OzGraph *graph);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzGraph, oz_graph_free)

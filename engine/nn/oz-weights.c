@@ -1,0 +1,150 @@
+#include "nn/oz-weights.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <isa-l/crc.h>
+#include <math.h>
+
+#include "base/oz-error.h"
+#include "base/oz-json.h"
+
+#define MAX_FILE_BYTES (G_GINT64_CONSTANT(2) << 30)
+#define MAX_HEADER_BYTES (16 << 20)
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+struct _OzWeights {
+  JsonObject *header, *metadata;
+  guint8 *data;
+  size_t size;
+};
+
+static gboolean fail_from_errno(GError **error) {
+  int code = errno;
+  g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(code), g_strerror(code));
+  return FALSE;
+}
+
+static gboolean fail_truncated(GError **error) {
+  return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is truncated"));
+}
+
+static gboolean read_exactly(FILE *file, void *bytes, size_t size, GError **error) {
+  if (fread(bytes, 1, size, file) == size)
+    return TRUE;
+  return ferror(file) ? fail_from_errno(error) : fail_truncated(error);
+}
+
+static gboolean read_file(OzWeights *weights, const char *path, GError **error) {
+  GStatBuf status;
+  if (g_stat(path, &status) != 0)
+    return fail_from_errno(error);
+  if (!S_ISREG(status.st_mode))
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not a model file"));
+  if (status.st_size > MAX_FILE_BYTES)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A model file can be 2 GiB at most"));
+  g_autoptr(FILE) file = g_fopen(path, "rbe");
+  if (file == NULL)
+    return fail_from_errno(error);
+
+  guint64 length;
+  if (!read_exactly(file, &length, sizeof length, error))
+    return FALSE;
+  if (length < 2 || length > MAX_HEADER_BYTES)
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("Not a model file"));
+  if (sizeof length + length > (guint64)status.st_size)
+    return fail_truncated(error);
+  g_autofree char *text = g_malloc(length);
+  if (!read_exactly(file, text, length, error) ||
+      (weights->header = oz_json_parse(text, length, error)) == NULL)
+    return FALSE;
+
+  weights->size = status.st_size - sizeof length - length;
+  weights->data = oz_try_alloc(weights->size, 1, error);
+  return weights->data != NULL && read_exactly(file, weights->data, weights->size, error);
+}
+
+static gboolean find_bytes(const OzWeights *weights, const char *name, size_t *start, size_t *size,
+                           GError **error) {
+  double range[2];
+  JsonObject *entry = oz_json_object(weights->header, name, error);
+  if (entry == NULL)
+    return FALSE;
+  if (oz_json_numbers(entry, "data_offsets", range, 2, NULL) != 2 || range[0] < 0 ||
+      range[0] > range[1])
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("The tensor “%s” is damaged"), name);
+  if (range[1] > (double)weights->size)
+    return fail_truncated(error);
+  *start = (size_t)range[0];
+  *size = (size_t)range[1] - *start;
+  return TRUE;
+}
+
+OzWeights *oz_weights_load(const char *path, GError **error) {
+  g_autoptr(OzWeights) weights = g_new0(OzWeights, 1);
+  if (!read_file(weights, path, error))
+    return NULL;
+  weights->metadata = oz_json_object(weights->header, "__metadata__", NULL);
+  if (weights->metadata == NULL) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not an Organza model: it has no description"));
+    return NULL;
+  }
+  g_autoptr(GList) names = json_object_get_members(weights->header);
+  for (GList *name = names; name != NULL; name = name->next) {
+    size_t start, size;
+    if (!g_str_equal(name->data, "__metadata__") &&
+        !find_bytes(weights, name->data, &start, &size, error))
+      return NULL;
+  }
+  return g_steal_pointer(&weights);
+}
+
+void oz_weights_free(OzWeights *weights) {
+  g_clear_pointer(&weights->header, json_object_unref);
+  g_free(weights->data);
+  g_free(weights);
+}
+
+JsonObject *oz_weights_get_metadata(const OzWeights *weights) {
+  return weights->metadata;
+}
+
+guint32 oz_weights_checksum(const OzWeights *weights, guint32 start) {
+  return crc32_gzip_refl(start, weights->data, weights->size);
+}
+
+static float half_to_float(guint16 half) {
+  int exponent = half >> 10 & 31, fraction = half & 1023;
+  if (exponent == 31)
+    return NAN;
+  /* In units of the least subnormal. */
+  gint64 units = exponent == 0 ? fraction : (gint64)(1024 + fraction) << (exponent - 1);
+  return (float)units * (half >> 15 ? -0x1p-24f : 0x1p-24f);
+}
+
+float *oz_weights_read(const OzWeights *weights, const char *name, size_t count, GError **error) {
+  size_t start = 0, size = 0;
+  if (!find_bytes(weights, name, &start, &size, error))
+    return NULL;
+  const char *type = oz_json_string(oz_json_object(weights->header, name, NULL), "dtype", NULL);
+  size_t width = g_strcmp0(type, "F16") == 0 ? 2 : g_strcmp0(type, "F32") == 0 ? 4 : 0;
+  if (width == 0 || size != count * width) {
+    oz_fail(error, OZ_ERROR_CORRUPT, _("The tensor “%s” has the wrong size or type"), name);
+    return NULL;
+  }
+  g_autofree float *values = oz_try_alloc(count, sizeof *values, error);
+  const guint8 *bytes = weights->data + start;
+  for (size_t i = 0; values != NULL && i < count; i++, bytes += width) {
+    if (width == 2)
+      values[i] = half_to_float(bytes[0] | bytes[1] << 8);
+    else
+      memcpy(&values[i], bytes, sizeof *values);
+    if (!isfinite(values[i])) {
+      oz_fail(error, OZ_ERROR_CORRUPT, _("The tensor “%s” is damaged"), name);
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&values);
+}

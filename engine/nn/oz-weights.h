@@ -1,0 +1,19 @@
+/* A safetensors file: named tensors, and text about them. Errors do not name the file. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+typedef struct _OzWeights OzWeights;
+
+OzWeights *oz_weights_load(const char *path, GError **error);
+void oz_weights_free(OzWeights *weights);
+
+JsonObject *oz_weights_get_metadata(const OzWeights *weights);
+
+/* The CRC-32 of all tensors' bytes, continued from `start`. */
+guint32 oz_weights_checksum(const OzWeights *weights, guint32 start);
+
+/* A half- or single-precision tensor of exactly `count` finite values. Free with g_free(). */
+float *oz_weights_read(const OzWeights *weights, const char *name, size_t count, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzWeights, oz_weights_free)
