@@ -211,7 +211,9 @@ class Xskip(nn.Module):
     def forward(self, x: Tensor, finer: Tensor) -> Tensor:
         if self.align:
             # Bilinear halving is the mean of each two by two block.
-            x = torch.cat([x, self.align(channels_last(F.avg_pool2d(channels_first(finer), 2)))], -1)
+            x = torch.cat(
+                [x, self.align(channels_last(F.avg_pool2d(channels_first(finer), 2)))], -1
+            )
         mean, peak = x.mean((1, 2), keepdim=True), x.amax((1, 2), keepdim=True)
         x = x * (self.channel(mean) + self.channel(peak)).sigmoid()
         summary = torch.stack([x.mean(-1), x.amax(-1)], 1)
@@ -229,7 +231,9 @@ class RexSwinUnet(nn.Module):
         upper = [width << stage for stage in range(config.stages - 1)]
 
         def blocks(stage: int) -> nn.Sequential:
-            return nn.Sequential(*(SwinBlock(config, stage, i % 2 == 1) for i in range(config.blocks)))
+            return nn.Sequential(
+                *(SwinBlock(config, stage, i % 2 == 1) for i in range(config.blocks))
+            )
 
         if config.conv_stem:
             self.stem1 = ConvNorm(config.in_channels, half, stride=2)

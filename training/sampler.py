@@ -19,7 +19,9 @@ class Case:
         if self.labels.shape != self.scan.voxels.shape:
             raise ValueError(f"{labels} is not on the grid of {image}")
         self.centre = body_centre(self.scan)
-        areas = np.stack([np.bincount(plane.ravel(), minlength=256) for plane in self.labels.numpy()])
+        areas = np.stack(
+            [np.bincount(plane.ravel(), minlength=256) for plane in self.labels.numpy()]
+        )
         # For each structure present, the share of it that lies in each slice.
         self.shares = [area / area.sum() for area in areas.T[1:] if area.any()]
 
@@ -74,7 +76,9 @@ class Sampler:
         offsets = torch.tensor(self.settings.neighbours_mm)[:, None, None] * reach
         planes = (z + offsets).clamp(0, depth - 1)
         axes = ((x, width), (y, height), (planes, depth))
-        grid = torch.stack([((2 * at + 1) / length - 1).expand_as(planes) for at, length in axes], -1)
+        grid = torch.stack(
+            [((2 * at + 1) / length - 1).expand_as(planes) for at, length in axes], -1
+        )
         volume = case.scan.voxels.expand(len(planes), 1, -1, -1, -1)
         image = F.grid_sample(volume, grid[:, None], align_corners=False)[:, 0, 0]
 

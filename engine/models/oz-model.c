@@ -1,0 +1,176 @@
+#include "models/oz-model-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <isa-l/crc.h>
+
+#include "base/oz-error.h"
+#include "base/oz-json.h"
+#include "models/oz-rexswinunet.h"
+
+#define FORMAT_VERSION 1
+
+static const struct {
+  const char *name;
+  OzGraph *(*build)(JsonObject *configuration, const OzWeights *weights, GError **error);
+} architectures[] = {
+    {"RE-XSwinUNet", oz_rexswinunet_build},
+};
+
+static const struct {
+  const char *name;
+  size_t offset;
+} card_texts[] = {
+    {"title", offsetof(OzModelCard, title)},
+    {"summary", offsetof(OzModelCard, summary)},
+    {"data", offsetof(OzModelCard, data)},
+    {"terms", offsetof(OzModelCard, terms)},
+    {"training", offsetof(OzModelCard, training)},
+    {"differences", offsetof(OzModelCard, differences)},
+    {"accuracy", offsetof(OzModelCard, accuracy)},
+    {"limits", offsetof(OzModelCard, limits)},
+};
+
+/* Returns the description, once the file is known to be ours and whole. */
+static JsonObject *read_description(const OzWeights *weights, GError **error) {
+  JsonObject *metadata = oz_weights_get_metadata(weights);
+  const char *version = oz_json_string(metadata, "organza_model_version", NULL);
+  if (version == NULL) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not an Organza model: it has no description"));
+    return NULL;
+  }
+  if (!g_str_equal(version, G_STRINGIFY(FORMAT_VERSION))) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Model format %s needs a newer Organza"), version);
+    return NULL;
+  }
+  const char *text = oz_json_string(metadata, "description", error);
+  const char *stated = text != NULL ? oz_json_string(metadata, "crc32", error) : NULL;
+  if (stated == NULL)
+    return NULL;
+  guint32 of_text = crc32_gzip_refl(0, (const guint8 *)text, strlen(text));
+  if (g_ascii_strtoull(stated, NULL, 16) != oz_weights_checksum(weights, of_text)) {
+    oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: its checksum does not match"));
+    return NULL;
+  }
+  return oz_json_parse(text, strlen(text), error);
+}
+
+static gboolean read_network(OzModel *model, JsonObject *description, const OzWeights *weights,
+                             GError **error) {
+  const char *name = oz_json_string(description, "architecture", error);
+  JsonObject *config = name != NULL ? oz_json_object(description, "config", error) : NULL;
+  if (config == NULL)
+    return FALSE;
+  for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++) {
+    if (!g_str_equal(name, architectures[i].name))
+      continue;
+    model->card.architecture = g_strdup(name);
+    if ((model->graph = architectures[i].build(config, weights, error)) == NULL)
+      return FALSE;
+    oz_graph_fuse(model->graph);
+    oz_graph_plan_memory(model->graph);
+    return TRUE;
+  }
+  return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The architecture “%s” needs a newer Organza"),
+                 name);
+}
+
+static gboolean read_preprocessing(OzModel *model, JsonObject *description, GError **error) {
+  OzPreprocessing *settings = &model->preprocessing;
+  JsonObject *json = oz_json_object(description, "preprocessing", error);
+  if (json == NULL || !oz_json_double(json, "spacing_mm", 0.1, 20, &settings->spacing_mm, error) ||
+      !oz_json_double(json, "min_step_mm", 0, 20, &settings->min_step_mm, error))
+    return FALSE;
+  const double *offsets = settings->neighbours_mm;
+  int channels = model->graph->nodes[OZ_INPUT].shape.channels;
+  gboolean valid = oz_json_numbers(json, "window", settings->window, 2, NULL) == 2 &&
+                   settings->window[0] < settings->window[1] &&
+                   oz_json_numbers(json, "neighbours_mm", settings->neighbours_mm,
+                                   OZ_MAX_NEIGHBOURS, NULL) == channels;
+  for (int i = 1; valid && i < channels; i++)
+    valid = offsets[i - 1] <= offsets[i];
+  return valid || oz_fail(error, OZ_ERROR_CORRUPT, _("Its window or neighbours are invalid"));
+}
+
+static gboolean read_structures(OzModel *model, JsonObject *description, GError **error) {
+  JsonArray *array = oz_json_objects(description, "structures", error);
+  if (array == NULL)
+    return FALSE;
+  int count = (int)json_array_get_length(array);
+  if (count != oz_graph_output_shape(model->graph).channels - 1)
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures do not match its network’s classes"));
+  model->one_piece = g_new0(gboolean, count);
+  for (int i = 0, previous = 0; i < count; i++) {
+    JsonObject *json = json_array_get_object_element(array, i);
+    OzStructure *structure = oz_structure_from_json(json, error);
+    if (structure == NULL)
+      return FALSE;
+    g_ptr_array_add(model->structures, structure);
+    if (structure->number <= previous)
+      return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures’ numbers do not rise"));
+    previous = structure->number;
+    if (!oz_json_boolean(json, "one_piece", &model->one_piece[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean read_card(OzModel *model, JsonObject *description, GError **error) {
+  JsonObject *json = oz_json_object(description, "card", error);
+  int n_parameters;
+  if (json == NULL || !oz_json_int(json, "parameters", 0, G_MAXINT, &n_parameters, error))
+    return FALSE;
+  model->card.n_parameters = n_parameters;
+  for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++) {
+    const char *text = oz_json_string(json, card_texts[i].name, error);
+    if (text == NULL)
+      return FALSE;
+    G_STRUCT_MEMBER(char *, &model->card, card_texts[i].offset) = g_strdup(text);
+  }
+  return TRUE;
+}
+
+OzModel *oz_model_load_file(const char *path, GError **error) {
+  g_autoptr(OzModel) model = g_atomic_rc_box_new0(OzModel);
+  model->structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
+  model->card.path = g_strdup(path);
+  model->card.id = g_filename_display_basename(path);
+  if (g_str_has_suffix(model->card.id, OZ_MODEL_SUFFIX))
+    *strrchr(model->card.id, '.') = '\0';
+
+  g_autoptr(OzWeights) weights = oz_weights_load(path, error);
+  g_autoptr(JsonObject) description = weights != NULL ? read_description(weights, error) : NULL;
+  if (description != NULL && read_network(model, description, weights, error) &&
+      read_preprocessing(model, description, error) && read_structures(model, description, error) &&
+      read_card(model, description, error))
+    return g_steal_pointer(&model);
+  oz_error_name_file(error, path);
+  return NULL;
+}
+
+OzModel *oz_model_ref(OzModel *model) {
+  return g_atomic_rc_box_acquire(model);
+}
+
+static void model_clear(gpointer data) {
+  OzModel *model = data;
+  for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
+    g_free(G_STRUCT_MEMBER(char *, &model->card, card_texts[i].offset));
+  g_free(model->card.id);
+  g_free(model->card.path);
+  g_free(model->card.architecture);
+  g_clear_pointer(&model->graph, oz_graph_free);
+  g_ptr_array_unref(model->structures);
+  g_free(model->one_piece);
+}
+
+void oz_model_unref(OzModel *model) {
+  g_atomic_rc_box_release_full(model, model_clear);
+}
+
+const OzModelCard *oz_model_get_card(const OzModel *model) {
+  return &model->card;
+}
+
+const GPtrArray *oz_model_get_structures(const OzModel *model) {
+  return model->structures;
+}

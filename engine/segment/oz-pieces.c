@@ -1,0 +1,136 @@
+/* Pieces are found by joining runs along rows, so the cost follows the organs' surfaces. */
+#include "segment/oz-pieces.h"
+
+#include <math.h>
+
+#define NEAR_MM 12.0
+#define LARGE_SHARE 0.05
+
+typedef struct {
+  int first, last; /* columns */
+  guint parent;    /* an earlier run of the same piece, or itself */
+  guint16 label;
+} Run;
+
+typedef struct {
+  size_t size;
+  int low[3], high[3];
+  guint16 label;
+} Piece;
+
+static guint find_root(Run *runs, guint run) {
+  while (runs[run].parent != run)
+    run = runs[run].parent = runs[runs[run].parent].parent;
+  return run;
+}
+
+static void append_runs(GArray *runs, const guint16 *row, int width, const guint8 *one_piece) {
+  for (int x = 0; x < width;) {
+    guint64 four;
+    if (x + 4 <= width && (memcpy(&four, row + x, sizeof four), four == 0)) {
+      x += 4;
+      continue;
+    }
+    Run run = {.first = x, .parent = runs->len, .label = row[x]};
+    while (x < width && row[x] == run.label)
+      run.last = x++;
+    if (run.label != 0 && one_piece[run.label])
+      g_array_append_val(runs, run);
+  }
+}
+
+/* `starts` holds each row's first run. */
+static void join_rows(Run *runs, const guint *starts, size_t row, size_t other_row) {
+  for (guint a = starts[row], b = starts[other_row];
+       a < starts[row + 1] && b < starts[other_row + 1];) {
+    if (runs[a].label == runs[b].label && runs[a].first <= runs[b].last &&
+        runs[b].first <= runs[a].last) {
+      guint root_a = find_root(runs, a), root_b = find_root(runs, b);
+      runs[MAX(root_a, root_b)].parent = MIN(root_a, root_b);
+    }
+    if (runs[a].last < runs[b].last)
+      a++;
+    else
+      b++;
+  }
+}
+
+/* Also turns each run's parent into the number of its piece. */
+static GArray *measure_pieces(Run *runs, const guint *starts, const OzGrid *grid) {
+  GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+  for (size_t row = 0; row < (size_t)grid->size[1] * grid->size[2]; row++) {
+    int y = (int)(row % grid->size[1]), z = (int)(row / grid->size[1]);
+    for (guint i = starts[row]; i < starts[row + 1]; i++) {
+      Piece part = {0, {runs[i].first, y, z}, {runs[i].last, y, z}, runs[i].label};
+      gboolean is_root = runs[i].parent == i;
+      runs[i].parent = is_root ? pieces->len : runs[runs[i].parent].parent;
+      if (is_root)
+        g_array_append_val(pieces, part);
+      Piece *piece = &g_array_index(pieces, Piece, runs[i].parent);
+      piece->size += runs[i].last - runs[i].first + 1;
+      for (int axis = 0; axis < 3; axis++) {
+        piece->low[axis] = MIN(piece->low[axis], part.low[axis]);
+        piece->high[axis] = MAX(piece->high[axis], part.high[axis]);
+      }
+    }
+  }
+  return pieces;
+}
+
+static gboolean could_belong(const Piece *piece, const Piece *largest, const OzGrid *grid) {
+  double gap_mm = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    int end = grid->size[axis] - 1;
+    if (MAX(piece->low[axis], largest->low[axis]) == 0 ||
+        MIN(piece->high[axis], largest->high[axis]) == end)
+      return TRUE;
+    int between =
+        MAX(piece->low[axis] - largest->high[axis], largest->low[axis] - piece->high[axis]) - 1;
+    gap_mm = fmax(gap_mm, between * oz_grid_spacing(grid, axis));
+  }
+  /* The margin keeps a gap of exactly NEAR_MM from depending on a header's rounding. */
+  return gap_mm <= NEAR_MM + 0.01 && (double)piece->size >= LARGE_SHARE * (double)largest->size;
+}
+
+/* By label. Pieces that tie count as one, so that the order of storage cannot matter. */
+static Piece *find_largest(const GArray *pieces) {
+  Piece *largest = g_new0(Piece, G_MAXUINT16 + 1);
+  for (guint i = 0; i < pieces->len; i++) {
+    const Piece *piece = &g_array_index(pieces, Piece, i);
+    Piece *best = &largest[piece->label];
+    if (piece->size > best->size)
+      *best = *piece;
+    for (int axis = 0; piece->size == best->size && axis < 3; axis++) {
+      best->low[axis] = MIN(best->low[axis], piece->low[axis]);
+      best->high[axis] = MAX(best->high[axis], piece->high[axis]);
+    }
+  }
+  return largest;
+}
+
+void oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const guint8 *one_piece) {
+  const size_t width = grid->size[0], height = grid->size[1], n_rows = height * grid->size[2];
+  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Run));
+  g_autofree guint *starts = g_new0(guint, n_rows + 1);
+  for (size_t row = 0; row < n_rows; row++) {
+    append_runs(found, labels + row * width, grid->size[0], one_piece);
+    starts[row + 1] = found->len;
+    if (row % height > 0)
+      join_rows((Run *)found->data, starts, row, row - 1);
+    if (row >= height)
+      join_rows((Run *)found->data, starts, row, row - height);
+  }
+
+  Run *runs = (Run *)found->data;
+  g_autoptr(GArray) pieces = measure_pieces(runs, starts, grid);
+  g_autofree Piece *largest = find_largest(pieces);
+  g_autofree gboolean *kept = g_new(gboolean, pieces->len);
+  for (guint i = 0; i < pieces->len; i++) {
+    const Piece *piece = &g_array_index(pieces, Piece, i);
+    kept[i] = could_belong(piece, &largest[piece->label], grid);
+  }
+  for (size_t row = 0; row < n_rows; row++)
+    for (const Run *run = runs + starts[row]; run < runs + starts[row + 1]; run++)
+      if (!kept[run->parent])
+        memset(labels + row * width + run->first, 0, (run->last - run->first + 1) * sizeof *labels);
+}

@@ -1,0 +1,150 @@
+#include "segment/oz-prepare.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "base/oz-error.h"
+#include "models/oz-model-private.h"
+
+#define MIN_SPACING_MM 0.05
+#define MAX_SPACING_MM 50.0
+
+/* Tissue is what lies above this share of the window, sampled at every few rows and columns. */
+#define BODY_THRESHOLD 0.05f
+#define BODY_STRIDE 4
+
+/* The column and row of the middle of the patient. Whole-number sums keep it exact. */
+static void find_body_centre(const OzSampling *sampling, double centre[2]) {
+  const OzAxes *axes = &sampling->axes;
+  const float low = sampling->window[0], range = sampling->window[1] - low;
+  const int width = (axes->size[0] + BODY_STRIDE - 1) / BODY_STRIDE;
+  gint64 count = 0, sum_x = 0, sum_y = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : count, sum_x, sum_y)
+  for (int z = 0; z < axes->size[2]; z++) {
+    g_autofree float *row = g_new0(float, width);
+    for (int y = 0; y < axes->size[1]; y += BODY_STRIDE) {
+      oz_voxels_read(&sampling->voxels, oz_axes_index(axes, 0, y, z), BODY_STRIDE * axes->stride[0],
+                     width, row);
+      for (int i = 0; i < width; i++) {
+        gint64 is_tissue = (row[i] - low) / range > BODY_THRESHOLD;
+        count += is_tissue;
+        sum_x += is_tissue * i * BODY_STRIDE;
+        sum_y += is_tissue * y;
+      }
+    }
+  }
+  centre[0] = count ? (double)sum_x / (double)count : (axes->size[0] - 1) / 2.0;
+  centre[1] = count ? (double)sum_y / (double)count : (axes->size[1] - 1) / 2.0;
+}
+
+/* Tent filters at `positions` along `length` voxels. A radius of 1 interpolates linearly and a
+ * wider one also removes aliasing. Taps outside the scan are left out; a position more than half a
+ * voxel outside it gets no weight at all. */
+static OzFilter tent_filter(const double *positions, int count, int length, double radius) {
+  OzFilter filter = {.count = count, .taps = MIN((int)ceil(2 * radius), length)};
+  filter.first = g_new(int, count);
+  filter.weights = g_new0(float, (size_t)count *filter.taps);
+  for (int i = 0; i < count; i++) {
+    double at = positions[i], total = 0;
+    float *weights = filter.weights + (size_t)i * filter.taps;
+    filter.first[i] = (int)CLAMP(floor(at - radius) + 1, 0, length - filter.taps);
+    if (at < -0.5 || at > length - 0.5)
+      continue;
+    for (int t = 0; t < filter.taps; t++)
+      total += weights[t] = (float)fmax(0, 1 - fabs(filter.first[i] + t - at) / radius);
+    for (int t = 0; t < filter.taps; t++)
+      weights[t] = (float)(weights[t] / total);
+  }
+  return filter;
+}
+
+/* One axis of the field of view: `pixels` of `step` voxels each, around `centre`. */
+typedef struct {
+  int length, pixels, scores;
+  double centre, step;
+} Field;
+
+static OzFilter field_filter(Field field) {
+  g_autofree double *positions = g_new(double, field.pixels);
+  for (int i = 0; i < field.pixels; i++)
+    positions[i] = field.centre + (i - (field.pixels - 1) / 2.0) * field.step;
+  return tent_filter(positions, field.pixels, field.length, fmax(field.step, 1));
+}
+
+static float *places_among_scores(Field field) {
+  float *places = g_new(float, field.length);
+  for (int i = 0; i < field.length; i++) {
+    double across = (i - field.centre) / (field.step * field.pixels) + 0.5;
+    double place = CLAMP(across * field.scores - 0.5, 0, field.scores - 1);
+    places[i] = across >= 0 && across <= 1 ? (float)place : -1;
+  }
+  return places;
+}
+
+/* Neighbours past either end of the scan repeat the end. */
+static void choose_planes(OzSampling *sampling, const OzPreprocessing *settings, int channels) {
+  int n_slices = sampling->axes.size[2];
+  double slice_mm = sampling->axes.spacing[2];
+  int step = sampling->plane_step = MAX(1, (int)(settings->min_step_mm / slice_mm + 0.01));
+  sampling->n_planes = (n_slices - 1 + step - 1) / step + 1;
+  int count = sampling->n_planes * channels;
+  g_autofree double *positions = g_new(double, count);
+  for (int i = 0; i < count; i++) {
+    int middle = i / channels * step;
+    positions[i] =
+        CLAMP(middle + settings->neighbours_mm[i % channels] / slice_mm, 0, n_slices - 1);
+  }
+  sampling->neighbours = tent_filter(positions, count, n_slices, step);
+}
+
+OzSampling *oz_prepare(const OzImage *image, int frame, const OzModel *model, GError **error) {
+  const OzPreprocessing *settings = &model->preprocessing;
+  OzShape input = model->graph->nodes[OZ_INPUT].shape, scores = oz_graph_output_shape(model->graph);
+  OzAxes axes = oz_grid_patient_axes(&image->grid);
+  for (int axis = 0; axis < 3; axis++) {
+    /* Noise in a header must not move the sampling grid. */
+    axes.spacing[axis] = round(axes.spacing[axis] * 1e5) / 1e5;
+    if (!(axes.spacing[axis] >= MIN_SPACING_MM && axes.spacing[axis] <= MAX_SPACING_MM)) {
+      oz_fail(error, OZ_ERROR_UNSUPPORTED,
+              _("Its voxels are %g mm apart, but models take %g to %g mm"),
+              oz_grid_spacing(&image->grid, axes.grid_axis[axis]), MIN_SPACING_MM, MAX_SPACING_MM);
+      return NULL;
+    }
+  }
+
+  OzSampling *sampling = g_new(OzSampling, 1);
+  *sampling = (OzSampling){.voxels = oz_image_frame(image, frame),
+                           .axes = axes,
+                           .window = {(float)settings->window[0], (float)settings->window[1]}};
+  double centre[2];
+  find_body_centre(sampling, centre);
+  Field across = {axes.size[0], input.size[2], scores.size[2], centre[0],
+                  settings->spacing_mm / axes.spacing[0]};
+  Field down = {axes.size[1], input.size[1], scores.size[1], centre[1],
+                settings->spacing_mm / axes.spacing[1]};
+  sampling->columns = field_filter(across);
+  sampling->rows = field_filter(down);
+  sampling->score_x = places_among_scores(across);
+  sampling->score_y = places_among_scores(down);
+  choose_planes(sampling, settings, input.channels);
+
+  sampling->class_labels = g_new0(guint16, scores.channels);
+  for (guint i = 0; i < model->structures->len; i++)
+    sampling->class_labels[i + 1] = ((OzStructure *)model->structures->pdata[i])->number;
+  return sampling;
+}
+
+static void filter_clear(OzFilter *filter) {
+  g_free(filter->first);
+  g_free(filter->weights);
+}
+
+void oz_sampling_free(OzSampling *sampling) {
+  filter_clear(&sampling->columns);
+  filter_clear(&sampling->rows);
+  filter_clear(&sampling->neighbours);
+  g_free(sampling->score_x);
+  g_free(sampling->score_y);
+  g_free(sampling->class_labels);
+  g_free(sampling);
+}

@@ -1,0 +1,12 @@
+/* Lays a model's field of view over a scan. The twin of training/prepare.py. */
+#pragma once
+
+#include "models/oz-model.h"
+#include "nn/oz-sampling.h"
+#include "volume/oz-image.h"
+
+/* The same for every order in which the scan could be stored. The image must outlive it. */
+OzSampling *oz_prepare(const OzImage *image, int frame, const OzModel *model, GError **error);
+void oz_sampling_free(OzSampling *sampling);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzSampling, oz_sampling_free)

@@ -1,0 +1,44 @@
+#include "segment/oz-stream.h"
+
+static int batch_at(const OzStream *stream, int first_plane) {
+  int batch = stream->backend->get_batch_size(stream->runner);
+  return MIN(batch, stream->sampling->n_planes - first_plane);
+}
+
+/* The slices that the batch starting at this plane reads, from `*first` to before the result. */
+static int slices_needed(const OzStream *stream, int first_plane, int *first) {
+  const OzFilter *filter = &stream->sampling->neighbours;
+  size_t channels = filter->count / stream->sampling->n_planes;
+  *first = filter->first[first_plane * channels];
+  return filter->first[(first_plane + batch_at(stream, first_plane)) * channels - 1] + filter->taps;
+}
+
+gboolean oz_stream_start(OzStream *stream, guint16 *labels, GError **error) {
+  int most = 0;
+  for (int plane = 0; plane < stream->sampling->n_planes; plane += batch_at(stream, plane)) {
+    int first, end = slices_needed(stream, plane, &first);
+    most = MAX(most, end - first);
+  }
+  return stream->backend->start(stream->runner, stream->sampling, most, labels, error);
+}
+
+gboolean oz_stream_step(OzStream *stream, GError **error) {
+  const OzBackend *backend = stream->backend;
+  const OzSampling *sampling = stream->sampling;
+  int plane = stream->planes_done, count = batch_at(stream, plane);
+  int first_slice, end_slice = slices_needed(stream, plane, &first_slice);
+  first_slice = MAX(first_slice, stream->slices_resampled);
+  /* Slices beyond the batch's last plane wait for the next batch's first. */
+  int end_labelled = MIN((plane + count - 1) * sampling->plane_step + 1, sampling->axes.size[2]);
+
+  if (!backend->resample(stream->runner, first_slice, end_slice - first_slice, error) ||
+      !backend->gather(stream->runner, plane, count, error) ||
+      !backend->run(stream->runner, plane, count, error) ||
+      !backend->label(stream->runner, stream->slices_labelled,
+                      end_labelled - stream->slices_labelled, error))
+    return FALSE;
+  stream->planes_done += count;
+  stream->slices_resampled = end_slice;
+  stream->slices_labelled = end_labelled;
+  return TRUE;
+}

@@ -1,0 +1,17 @@
+/* Takes one scan through a back end, a batch of planes at a time. */
+#pragma once
+
+#include "nn/oz-backend.h"
+
+typedef struct {
+  const OzBackend *backend;
+  OzRunner *runner;
+  const OzSampling *sampling;
+  int planes_done, slices_resampled, slices_labelled;
+} OzStream;
+
+/* `labels` must be all background. The last three fields must be 0. */
+gboolean oz_stream_start(OzStream *stream, guint16 *labels, GError **error);
+
+/* Does the next batch. The labels are complete once `planes_done` is the sampling's `n_planes`. */
+gboolean oz_stream_step(OzStream *stream, GError **error);

@@ -1,0 +1,46 @@
+"""Organza's model files, as docs/models.md describes them."""
+
+import dataclasses
+import json
+import zlib
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+
+from .recipe import Recipe
+from .rexswinunet import RexSwinUnet
+
+FORMAT_VERSION = "1"
+
+
+def save_model(path: Path, recipe: Recipe, network: RexSwinUnet) -> None:
+    weights = {
+        name: tensor.half().contiguous()
+        for name, tensor in network.state_dict().items()
+        if tensor.is_floating_point()
+    }
+    if broken := [name for name, tensor in weights.items() if not tensor.isfinite().all()]:
+        raise ValueError(f"not finite in half precision: {', '.join(broken)}")
+
+    fields = {"architecture": "RE-XSwinUNet", **dataclasses.asdict(recipe)}
+    fields["card"]["parameters"] = sum(weight.numel() for weight in network.parameters())
+    description = json.dumps(fields, ensure_ascii=False)
+    bare = safetensors.torch.save(weights)
+    tensor_bytes = bare[8 + int.from_bytes(bare[:8], "little") :]
+    metadata = {
+        "organza_model_version": FORMAT_VERSION,
+        "description": description,
+        "crc32": f"{zlib.crc32(description.encode() + tensor_bytes):08x}",
+    }
+    partial = path.with_name(path.name + ".partial")
+    partial.write_bytes(safetensors.torch.save(weights, metadata))
+    partial.replace(path)
+
+
+def load_model(path: Path) -> tuple[Recipe, RexSwinUnet]:
+    with safetensors.safe_open(path, "pt") as file:
+        recipe = Recipe.from_fields(json.loads(file.metadata()["description"]))
+    network = RexSwinUnet(recipe.config)
+    network.load_state_dict(safetensors.torch.load_file(path))
+    return recipe, network.eval()
