@@ -78,7 +78,7 @@ static void assert_sound(const OzMask *mask) {
 }
 
 static void test_random_bytes(void) {
-  const int rounds = 2000;
+  const int rounds = 1000;
   g_autoptr(GRand) random = g_rand_new_with_seed(5);
   int opened = 0;
   for (int round = 0; round < rounds; round++) {

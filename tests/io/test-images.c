@@ -84,7 +84,7 @@ static void test_dimensions(void) {
 
 static void test_content_decides(void) {
   OzFixture fixture = oz_fixture_new(5, 4, 3), other = oz_fixture_new(2, 2, 2);
-  g_autofree char *neighbour = oz_fixture_write(&other, "a.nii");
+  g_free(oz_fixture_write(&other, "a.nii"));
   g_autoptr(GByteArray) plain = oz_fixture_encode(&fixture);
   g_autoptr(GByteArray) packed = oz_fixture_gzip(plain->data, plain->len);
   const char *const names[] = {"a.nii.gz", "b.nii", "C.NII.GZ", "печень 1.Nii", "bare"};

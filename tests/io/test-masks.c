@@ -89,7 +89,7 @@ static void test_scan(void) {
 
   fixture.intent = 0;
   for (int i = 0; i < 4000; i++)
-    values[i] = i % 8 == 0 ? i / 8 : 0;
+    values[i] = i % 8 == 0 ? i / 8.0 : 0;
   g_autoptr(OzMask) tiny_lesions = oz_fixture_load_mask(&fixture);
   g_assert_cmpuint(tiny_lesions->structures->len, ==, 499);
 }
