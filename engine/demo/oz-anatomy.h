@@ -46,23 +46,25 @@ typedef struct {
 } OzTissue;
 
 typedef struct {
-  float depth; /* below the part's surface, where it starts */
   const OzTissue *tissue;
+  float depth;      /* below the part's surface, where it starts */
+  float unevenness; /* how much deeper than that it typically starts */
 } OzLayer;
 
-#define OZ_MAX_LAYERS 3
+#define OZ_MAX_LAYERS 2
 
 typedef struct {
   const OzShape *shapes;
   const OzPlacement *placements; /* or NULL */
-  OzLayer layers[OZ_MAX_LAYERS]; /* from the outside in */
-  OzOrgan organ;                 /* without one, a part in a host belongs to the host's */
+  const OzTissue *tissue;        /* at its surface, or NULL if it only marks out a room */
+  OzLayer layers[OZ_MAX_LAYERS]; /* beneath that, from the outside in */
+  OzOrgan organ;                 /* a part in a host belongs to the host's instead */
   OzRoom room;
   OzRoom opens;    /* the room that its inside becomes, if any */
   float rounding;  /* of the edges where it meets the limits of its room */
   float clearance; /* that later parts leave around it */
   float lumps;     /* standard deviation of the bumps on its surface */
-  float gas_level; /* if not 0, the innermost layer is gas in front of this y */
+  float gas_level; /* if not 0, its layers are gas in front of this y */
 } OzPart;
 
 extern const OzPart oz_anatomy[];

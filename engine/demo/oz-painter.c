@@ -4,9 +4,10 @@
 #include "demo/oz-noise.h"
 #include "demo/oz-solid.h"
 
+#define CENTRE_PIXEL ((OZ_PLANE_SIZE - 1) / 2.0F)
 #define AIR_HU (-1000)
 #define LOWEST_HU (-1024)
-#define EDGE_MM 2.0F   /* over which one tissue fades into the next: the partial volume */
+#define EDGE_MM 2.4F   /* over which one tissue fades into the next: the partial volume */
 #define MOULD_MM 11.0F /* the farthest that a part shapes those after it */
 #define WARP_MM 4.0F   /* the farthest that the warp moves a point along an axis */
 #define NOISE_HU 38.0F /* amplitude of the quantum noise, before the scanner's blur */
@@ -54,8 +55,8 @@ static void draw_warp(guint32 seed, float z, OzPlane offsets) {
 
 static void place_samples(OzSamples *samples, float z) {
   OzPosture posture = oz_anatomy_posture(z);
-  float step_x = OZ_PLANE_PIXEL_MM / posture.width, half = (OZ_PLANE_SIZE - 1) / 2.0F;
-  float x0 = -half * step_x, y0 = -half * OZ_PLANE_PIXEL_MM - posture.backward;
+  float step_x = OZ_PLANE_PIXEL_MM / posture.width;
+  float x0 = -CENTRE_PIXEL * step_x, y0 = -CENTRE_PIXEL * OZ_PLANE_PIXEL_MM - posture.backward;
   memcpy(samples->origin, (float[]){x0, y0, z}, sizeof samples->origin);
   memcpy(samples->step, (float[]){step_x, OZ_PLANE_PIXEL_MM}, sizeof samples->step);
   samples->slack = WARP_MM;
@@ -117,29 +118,27 @@ static inline float coverage(float distance) {
 
 static void paint_layer(OzPainter *painter, OzLayer layer, float gas_level, OzWindow window) {
   const OzTissue tissue = *layer.tissue;
-  const OzSamples *samples = &painter->samples;
   for (int y = window.y0; y < window.y1; y++) {
-    /* Unwarped, since fluid lies level. */
-    float gas = coverage(samples->origin[1] + y * samples->step[1] - gas_level);
+    /* By the row, not the warped position, since fluid lies level. */
+    float gas = coverage((y - CENTRE_PIXEL) * OZ_PLANE_PIXEL_MM - gas_level);
     const float *texture = painter->textures[tissue.texture][y], *distance = painter->distance[y];
+    const float *bumps = painter->textures[OZ_TEXTURE_CLOUD][y];
     float *values = painter->values[y];
     for (int x = window.x0; x < window.x1; x++) {
       float value = tissue.value + tissue.mottle * texture[x] +
                     tissue.speck * oz_saturate(texture[x] - tissue.rareness);
       value += gas * (AIR_HU - value);
-      values[x] += coverage(distance[x] + layer.depth) * (value - values[x]);
+      float depth = layer.depth + layer.unevenness * fabsf(bumps[x]);
+      values[x] += coverage(distance[x] + depth) * (value - values[x]);
     }
   }
 }
 
 static void paint_layers(OzPainter *painter, const OzPart *part, OzWindow window) {
-  int count = 0;
-  while (count < OZ_MAX_LAYERS && part->layers[count].tissue != NULL)
-    count++;
-  for (int i = 0; i < count; i++) {
-    gboolean holds_gas = i == count - 1 && part->gas_level != 0;
-    paint_layer(painter, part->layers[i], holds_gas ? part->gas_level : -OZ_FAR, window);
-  }
+  if (part->tissue != NULL)
+    paint_layer(painter, (OzLayer){.tissue = part->tissue}, -OZ_FAR, window);
+  for (int i = 0; i < OZ_MAX_LAYERS && part->layers[i].tissue != NULL; i++)
+    paint_layer(painter, part->layers[i], part->gas_level != 0 ? part->gas_level : -OZ_FAR, window);
 }
 
 static void paint_label(const OzPainter *painter, OzOrgan organ, OzWindow window, guint16 *labels) {

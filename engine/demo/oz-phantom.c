@@ -6,7 +6,7 @@
 
 #define N_SLICES 96
 #define SLICE_MM 2.5F
-#define LOWEST_SLICE_MM (-110.0F)
+#define LOWEST_SLICE_MM (-115.0F)
 
 static const OzStructure structures[] = {
     {OZ_ORGAN_SPLEEN, "spleen", "Spleen", 0x9d6ce0},
