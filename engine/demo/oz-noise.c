@@ -50,8 +50,11 @@ void oz_noise_add(const OzNoise *noise, float z, OzPlane plane) {
     const Taps down = across[y];
     for (; next_row < down.first + TAPS; next_row++)
       lattice_row(noise, &up, across, next_row, recent[next_row % TAPS]);
+    float weight[TAPS];
     for (int tap = 0; tap < TAPS; tap++)
-      for (int x = 0; x < OZ_PLANE_SIZE; x++)
-        plane[y][x] += down.weight[tap] * recent[(down.first + tap) % TAPS][x];
+      weight[(down.first + tap) % TAPS] = down.weight[tap];
+    for (int x = 0; x < OZ_PLANE_SIZE; x++)
+      plane[y][x] += weight[0] * recent[0][x] + weight[1] * recent[1][x] +
+                     weight[2] * recent[2][x] + weight[3] * recent[3][x];
   }
 }

@@ -2,6 +2,7 @@
 #include <omp.h>
 
 #include "demo/oz-phantom.h"
+#include "segment/oz-segment.h"
 #include "support/oz-test.h"
 
 /* Generated once, for all tests. */
@@ -57,12 +58,11 @@ static void test_is_a_ct_with_its_truth(void) {
   g_assert_true(image->oriented && truth->oriented);
   g_assert_true(oz_grid_equal(&image->grid, &truth->grid));
   g_assert_cmpint(truth->origin, ==, OZ_ORIGIN_SYNTHETIC);
-  g_assert_cmpuint(truth->structures->len, ==, 13);
   g_assert_cmpfloat_with_epsilon(image->min, -1000, 25);
   g_assert_cmpfloat_with_epsilon(image->max, 1000, 500);
 
-  Measures spleen = measure("spleen");
-  g_assert_cmpfloat_with_epsilon(spleen.deviation_hu, 20, 12);
+  /* An even organ shows the noise. */
+  g_assert_cmpfloat_with_epsilon(measure("spleen").deviation_hu, 20, 12);
 }
 
 static void test_same_on_any_number_of_threads(void) {
@@ -136,6 +136,55 @@ static void test_cancelled(void) {
   g_assert_null(no_truth);
 }
 
+static OzModel *load_model(void) {
+  g_autoptr(GError) error = NULL;
+  OzModel *model = oz_model_load("abdomen-ct", &error);
+  g_assert_no_error(error);
+  return model;
+}
+
+static void test_has_the_structures_of_the_model(void) {
+  g_autoptr(OzModel) model = load_model();
+  const GPtrArray *structures = oz_model_get_structures(model);
+  g_assert_cmpuint(truth->structures->len, ==, structures->len);
+  for (guint i = 0; i < structures->len; i++) {
+    const OzStructure *ours = g_ptr_array_index(truth->structures, i);
+    const OzStructure *theirs = g_ptr_array_index(structures, i);
+    g_assert_cmpuint(ours->number, ==, theirs->number);
+    g_assert_cmpstr(ours->key, ==, theirs->key);
+    g_assert_cmpstr(ours->name, ==, theirs->name);
+    g_assert_cmphex(ours->color, ==, theirs->color);
+  }
+}
+
+static double dice(const OzMask *mask, const char *key) {
+  guint16 number = number_of(key);
+  size_t count = oz_grid_count(&truth->grid), both = 0, sum = 0;
+  for (size_t i = 0; i < count; i++) {
+    gboolean found = mask->labels[0][i] == number, there = truth->labels[0][i] == number;
+    both += found && there;
+    sum += found + there;
+  }
+  return 2.0 * both / sum;
+}
+
+static void test_model_finds_the_large_organs(void) {
+  g_autoptr(OzModel) model = load_model();
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzMask) mask =
+      oz_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CPU}, NULL, NULL, &error);
+  g_assert_no_error(error);
+  for (guint i = 0; i < truth->structures->len; i++) {
+    const OzStructure *structure = g_ptr_array_index(truth->structures, i);
+    g_test_message("%s: Dice %.3f", structure->key, dice(mask, structure->key));
+  }
+
+  g_assert_cmpfloat(dice(mask, "liver"), >, 0.85);
+  const char *const others[] = {"spleen", "right_kidney", "left_kidney", "stomach", "aorta"};
+  for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+    g_assert_cmpfloat(dice(mask, others[i]), >, 0.6);
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/phantom/is-a-ct-with-its-truth", test_is_a_ct_with_its_truth);
@@ -143,6 +192,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/phantom/organs-are-on-their-sides", test_organs_are_on_their_sides);
   g_test_add_func("/phantom/organs-are-plausible", test_organs_are_plausible);
   g_test_add_func("/phantom/cancelled", test_cancelled);
+  g_test_add_func("/phantom/has-the-structures-of-the-model", test_has_the_structures_of_the_model);
+  g_test_add_func("/phantom/model-finds-the-large-organs", test_model_finds_the_large_organs);
 
   g_assert_true(oz_phantom_generate(&image, &truth, NULL, NULL));
   int status = g_test_run();
