@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+/* Blobs and columns take a centre and three radii; tubes take knots, each a point and a radius. */
 /* clang-format off */
 #define SHAPES(...) .shapes = (const OzShape[]){__VA_ARGS__, {0}}
 #define BLOB(x, y, z, ...) .kind = OZ_SHAPE_BLOB, .centre = {x, y, z}, .radii = {__VA_ARGS__}
@@ -58,13 +59,15 @@ static const OzPlacement vertebrae[] = {
     LEVEL(61.5F, 0.91F), LEVEL(90, 0.87F), LEVEL(117.5F, 0.84F), LEVEL(144, 0.81F), {.scale = 0}};
 
 /* The heads of the tenth to fifth ribs. */
-static const OzPlacement ribs[] = {RIB(96), RIB(124), RIB(152), RIB(180), RIB(208), RIB(236), {.scale = 0}};
+static const OzPlacement ribs[] = {
+    RIB(96), RIB(124), RIB(152), RIB(180), RIB(208), RIB(236), {.scale = 0}};
 
 /* A kidney is described upright, with its hilum towards -x. */
 static const OzPlacement left_kidney[] = {
     {.scale = 1, .origin = {74, 41, -36}, .tilt = -13, .turn = 32}, {.scale = 0}};
 static const OzPlacement right_kidney[] = {
-    {.scale = 0.98F, .origin = {-71, 38, -40}, .tilt = -12, .turn = 38, .mirrored = TRUE}, {.scale = 0}};
+    {.scale = 0.98F, .origin = {-71, 38, -40}, .tilt = -12, .turn = 38, .mirrored = TRUE},
+    {.scale = 0}};
 
 static const OzShape kidney[] = {
     {BLOB(4, 0, 0, 28, 26, 50)},
@@ -141,7 +144,8 @@ const OzPart oz_anatomy[] = {
             {BLOB(0, -1, 8.5F, 22, 17.5F, 3), .blend = 3},
             {BLOB(0, -1, -8.5F, 22, 17.5F, 3), .blend = 3},
             {COLUMN(0, 23, 0, 10, 10, 16), CUT, .blend = 3}),
-     .placements = vertebrae, .tissue = &cortical_bone, .layers = {{&marrow, 1.2F, 0.6F}}, .clearance = 1},
+     .placements = vertebrae, .tissue = &cortical_bone, .layers = {{&marrow, 1.2F, 0.6F}},
+     .clearance = 1},
     /* Ribs, the floating ribs and the sternum's tip */
     {SHAPES({TUBE(K(21, 54, 0, 4.2F), K(34, 73, -1, 3.6F), K(50, 86, -7, 4), K(73, 89, -17, 4),
                   K(101, 79, -35, 4), K(125, 57, -57, 3.8F), K(141, 23, -80, 3.6F),
@@ -179,8 +183,8 @@ const OzPart oz_anatomy[] = {
             {TUBE(K(4, 10, -18, 3), K(-14, 18, -24, 2.5F), K(-40, 23, -32, 2.4F),
                   K(-66, 37, -34, 1.8F))}),
      .tissue = &artery, .clearance = 1},
-    {SHAPES({TUBE(K(22, 24, 140, 12.5F), K(17, 17, 95, 12), K(11, 11, 50, 11.5F), K(9, 10, 0, 10.5F),
-                  K(8, 11, -55, 9.2F), K(6, 11, -125, 8.5F))}),
+    {SHAPES({TUBE(K(22, 24, 140, 12.5F), K(17, 17, 95, 12), K(11, 11, 50, 11.5F),
+                  K(9, 10, 0, 10.5F), K(8, 11, -55, 9.2F), K(6, 11, -125, 8.5F))}),
      .tissue = &artery, .organ = OZ_ORGAN_AORTA, .clearance = 1.5F},
     /* The crura of the diaphragm */
     {SHAPES({TUBE(K(-25, 42, 35, 1.5F), K(-18, 23, 30, 3), K(-8, 10, 30, 3.8F), K(0, -3, 48, 2.5F)),
@@ -209,13 +213,15 @@ const OzPart oz_anatomy[] = {
     /* The heart in its fat, then its chambers */
     {SHAPES({BLOB(30, -52, 126, 68, 47, 50), .turn = -35},
             {BLOB(-25, -36, 128, 27, 32, 38), .blend = 12}),
-     .room = OZ_ROOM_CAVITY, .rounding = 8, .tissue = &visceral_fat, .layers = {{&myocardium, 3, 0}}},
+     .room = OZ_ROOM_CAVITY, .rounding = 8, .tissue = &visceral_fat,
+     .layers = {{&myocardium, 3, 0}}},
     {SHAPES({BLOB(48, -44, 126, 34, 19, 25), .turn = -42},
             {BLOB(12, -71, 122, 38, 17, 30), .turn = -28},
             {BLOB(-25, -34, 128, 21, 26, 33), .blend = 4}),
      .room = OZ_ROOM_HOST, .tissue = &heart_blood, .lumps = 0.9F},
-    {SHAPES({TUBE(K(-19, 11, -125, 10), K(-22, 8, -60, 11), K(-25, 4, -15, 12), K(-28, -1, 30, 11.5F),
-                  K(-28, -7, 70, 12), K(-26, -14, 92, 12.5F), K(-25, -21, 104, 12))}),
+    {SHAPES({TUBE(K(-19, 11, -125, 10), K(-22, 8, -60, 11), K(-25, 4, -15, 12),
+                  K(-28, -1, 30, 11.5F), K(-28, -7, 70, 12), K(-26, -14, 92, 12.5F),
+                  K(-25, -21, 104, 12))}),
      .tissue = &vein, .organ = OZ_ORGAN_VENA_CAVA, .clearance = -0.8F},
     /* The lungs, lined by pleura and diaphragm, then their vessels */
     {SHAPES({COLUMN(-84, 8, 0, 82, 125, TALL)}, {COLUMN(96, 18, 0, 76, 112, TALL)}),
@@ -238,7 +244,8 @@ const OzPart oz_anatomy[] = {
                   K(-42, -28, 31, 6.5F))}),
      .tissue = &portal_blood, .organ = OZ_ORGAN_PORTAL_VEIN},
 
-    {SHAPES({TUBE(K(-32, 14, 26, 2.8F), K(-36, 24, 24, 2.8F), K(-43, 35, 21, 2.1F)), .taller = 4.5F},
+    {SHAPES({TUBE(K(-32, 14, 26, 2.8F), K(-36, 24, 24, 2.8F), K(-43, 35, 21, 2.1F)),
+             .taller = 4.5F},
             {TUBE(K(-34, 19, 26, 2.4F), K(-31, 35, 22, 1.8F)), .taller = 4.5F}),
      .tissue = &adrenal, .organ = OZ_ORGAN_RIGHT_ADRENAL, .clearance = 3},
     {SHAPES({TUBE(K(35, 4, 14, 3.2F), K(37, 13, 15, 3.6F), K(35, 28, 17, 2.2F)), .taller = 3.5F},
@@ -296,8 +303,8 @@ const OzPart oz_anatomy[] = {
      .room = OZ_ROOM_ABDOMEN, .rounding = 9, .tissue = &liver, .organ = OZ_ORGAN_LIVER,
      .clearance = 3},
     /* Hepatic veins and portal branches */
-    {SHAPES({TUBE(K(-36, -4, 82, 5), K(-66, 8, 74, 4.2F), K(-96, 18, 48, 3.2F), K(-116, 18, 8, 1.8F)),
-             .branches = 2},
+    {SHAPES({TUBE(K(-36, -4, 82, 5), K(-66, 8, 74, 4.2F), K(-96, 18, 48, 3.2F),
+                  K(-116, 18, 8, 1.8F)), .branches = 2},
             {TUBE(K(-32, -16, 84, 4.5F), K(-52, -40, 74, 3.8F), K(-72, -58, 50, 2.6F),
                   K(-86, -64, 28, 1.6F)), .branches = 2},
             {TUBE(K(-22, -18, 84, 4), K(0, -46, 76, 3.2F), K(36, -66, 68, 1.8F)), .branches = 2},

@@ -8,20 +8,24 @@
 #define SLICE_MM 2.5F
 #define LOWEST_SLICE_MM (-115.0F)
 
-static const OzStructure structures[] = {
-    {OZ_ORGAN_SPLEEN, "spleen", "Spleen", 0x9d6ce0},
-    {OZ_ORGAN_RIGHT_KIDNEY, "right_kidney", "Right kidney", 0xf08a3c},
-    {OZ_ORGAN_LEFT_KIDNEY, "left_kidney", "Left kidney", 0xf2d13d},
-    {OZ_ORGAN_GALLBLADDER, "gallbladder", "Gallbladder", 0x46c46a},
-    {OZ_ORGAN_ESOPHAGUS, "esophagus", "Esophagus", 0x7fe3e0},
-    {OZ_ORGAN_LIVER, "liver", "Liver", 0xd9675f},
-    {OZ_ORGAN_STOMACH, "stomach", "Stomach", 0x4b9bf0},
-    {OZ_ORGAN_AORTA, "aorta", "Aorta", 0xff2d55},
-    {OZ_ORGAN_VENA_CAVA, "inferior_vena_cava", "Inferior vena cava", 0x3d5af1},
-    {OZ_ORGAN_PORTAL_VEIN, "portal_and_splenic_vein", "Portal and splenic vein", 0x14b8a6},
-    {OZ_ORGAN_PANCREAS, "pancreas", "Pancreas", 0xffc4a3},
-    {OZ_ORGAN_RIGHT_ADRENAL, "right_adrenal_gland", "Right adrenal gland", 0xc5f24a},
-    {OZ_ORGAN_LEFT_ADRENAL, "left_adrenal_gland", "Left adrenal gland", 0xf77fd8},
+static const struct {
+  const char *key, *name;
+  OzOrgan organ;
+  guint32 color;
+} organs[] = {
+    {"spleen", "Spleen", OZ_ORGAN_SPLEEN, 0x9d6ce0},
+    {"right_kidney", "Right kidney", OZ_ORGAN_RIGHT_KIDNEY, 0xf08a3c},
+    {"left_kidney", "Left kidney", OZ_ORGAN_LEFT_KIDNEY, 0xf2d13d},
+    {"gallbladder", "Gallbladder", OZ_ORGAN_GALLBLADDER, 0x46c46a},
+    {"esophagus", "Esophagus", OZ_ORGAN_ESOPHAGUS, 0x7fe3e0},
+    {"liver", "Liver", OZ_ORGAN_LIVER, 0xd9675f},
+    {"stomach", "Stomach", OZ_ORGAN_STOMACH, 0x4b9bf0},
+    {"aorta", "Aorta", OZ_ORGAN_AORTA, 0xff2d55},
+    {"inferior_vena_cava", "Inferior vena cava", OZ_ORGAN_VENA_CAVA, 0x3d5af1},
+    {"portal_and_splenic_vein", "Portal and splenic vein", OZ_ORGAN_PORTAL_VEIN, 0x14b8a6},
+    {"pancreas", "Pancreas", OZ_ORGAN_PANCREAS, 0xffc4a3},
+    {"right_adrenal_gland", "Right adrenal gland", OZ_ORGAN_RIGHT_ADRENAL, 0xc5f24a},
+    {"left_adrenal_gland", "Left adrenal gland", OZ_ORGAN_LEFT_ADRENAL, 0xf77fd8},
 };
 
 /* The painter's axes run left and back, against those of patient space. */
@@ -49,6 +53,16 @@ static gboolean paint_slices(gint16 *values, guint16 *labels, GCancellable *canc
   return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
+static void name_organs(OzMask *mask) {
+  for (size_t i = 0; i < G_N_ELEMENTS(organs); i++) {
+    OzStructure *structure = oz_structure_new(organs[i].organ);
+    structure->key = g_strdup(organs[i].key);
+    structure->name = g_strdup(organs[i].name);
+    structure->color = organs[i].color;
+    oz_mask_set_structure(mask, structure);
+  }
+}
+
 gboolean oz_phantom_generate(OzImage **image, OzMask **truth, GCancellable *cancellable,
                              GError **error) {
   OzGrid grid = phantom_grid();
@@ -61,8 +75,7 @@ gboolean oz_phantom_generate(OzImage **image, OzMask **truth, GCancellable *canc
     return FALSE;
 
   mask->origin = OZ_ORIGIN_SYNTHETIC;
-  for (size_t i = 0; i < G_N_ELEMENTS(structures); i++)
-    oz_mask_set_structure(mask, oz_structure_copy(&structures[i]));
+  name_organs(mask);
   *truth = g_steal_pointer(&mask);
   *image = oz_image_new(&grid, 1, OZ_INT16, g_steal_pointer(&values));
   oz_image_finish(*image);
