@@ -5,9 +5,13 @@
 
 #include "volume/oz-mask.h"
 
+/* Surface Dice counts the surface voxels that lie this near to the other surface. */
+#define OZ_SURFACE_TOLERANCE_MM 2.0
+
 /* One structure in one frame. What is undefined is NaN. */
 typedef struct {
-  guint16 label;      /* the truth's number */
+  guint16 label;      /* the truth's number; 0, and listed last, when only the mask has the
+                       * structure and the truth uses its number for another */
   guint16 mask_label; /* the mask's number for it, or 0 when the mask has no such structure */
   char *name;         /* for display */
   int frame;
@@ -24,7 +28,7 @@ typedef struct {
   GPtrArray *warnings; /* translated sentences */
 } OzComparison;
 
-/* Reads the mask's label `from` as the truth's label `to`. */
+/* Reads the mask's label `from` as the truth's label `to`, or as background when that is 0. */
 typedef struct {
   guint16 from, to;
 } OzLabelPair;
@@ -32,7 +36,8 @@ typedef struct {
 /* Pairs structures by `mapping`, an array of OzLabelPair in which labels left out keep their
  * numbers. Without one, it pairs them by name where both masks have names, else by number, and
  * when other numbers would fit far better it fails with OZ_ERROR_AMBIGUOUS and sets `*proposal`,
- * if given, to that mapping. */
+ * if given, to that mapping. An empty `mapping` keeps every number. Masks that cannot be placed
+ * on one another are an OZ_ERROR_MISMATCH. */
 OzComparison *oz_compare(OzMask *mask, OzMask *truth, const GArray *mapping, GArray **proposal,
                          GCancellable *cancellable, GError **error);
 void oz_comparison_free(OzComparison *comparison);

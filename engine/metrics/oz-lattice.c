@@ -1,0 +1,96 @@
+/* The grid on which two masks meet. */
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "base/oz-error.h"
+#include "metrics/oz-compare-private.h"
+
+/* In voxels: what the rounding of a header can explain. */
+#define SAME_PLACE 0.01
+
+/* The joint lattice may hold this many voxels, or twice as many as the larger mask. */
+#define ROOMY_LATTICE 1e9
+
+/* The extent of `from`, to its voxels' outer faces, in the voxel coordinates of `to`. */
+static void extent_in(const OzGrid *from, const OzGrid *to, double low[3], double high[3]) {
+  double map[3][4];
+  oz_grid_map(from, to, map);
+  for (int row = 0; row < 3; row++) {
+    low[row] = high[row] = map[row][3];
+    for (int axis = 0; axis < 3; axis++) {
+      double first = -0.5 * map[row][axis], last = (from->size[axis] - 0.5) * map[row][axis];
+      low[row] += MIN(first, last);
+      high[row] += MAX(first, last);
+    }
+  }
+}
+
+static gboolean reaches_into(const OzGrid *from, const OzGrid *to) {
+  double low[3], high[3];
+  extent_in(from, to, low, high);
+  for (int axis = 0; axis < 3; axis++)
+    if (!(high[axis] > -0.5 + SAME_PLACE && low[axis] < to->size[axis] - 0.5 - SAME_PLACE))
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether `from` is `to` reordered, cropped or padded, so that no voxel changes on the way. */
+static gboolean shares_lattice(const OzGrid *from, const OzGrid *to) {
+  double map[3][4];
+  oz_grid_map(from, to, map);
+  for (int row = 0; row < 3; row++) {
+    double drift = fabs(remainder(map[row][3], 1)), steps = 0;
+    for (int axis = 0; axis < 3; axis++) {
+      drift += fabs(remainder(map[row][axis], 1)) * from->size[axis];
+      steps += fabs(round(map[row][axis]));
+    }
+    if (steps != 1 || drift > SAME_PLACE)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean extend(const OzGrid *truth, const OzGrid *mask, OzGrid *joint, GError **error) {
+  double low[3], high[3], first[3], size[3], origin[3];
+  extent_in(mask, truth, low, high);
+  for (int axis = 0; axis < 3; axis++) {
+    first[axis] = fmin(0, ceil(low[axis] - SAME_PLACE));
+    size[axis] = fmax(truth->size[axis] - 1, floor(high[axis] + SAME_PLACE)) + 1 - first[axis];
+  }
+  double count = size[0] * size[1] * size[2];
+  if (count > fmax(ROOMY_LATTICE, 2.0 * MAX(oz_grid_count(truth), oz_grid_count(mask))) ||
+      fmax(size[0], fmax(size[1], size[2])) > G_MAXINT)
+    return oz_fail(error, OZ_ERROR_MISMATCH,
+                   _("Covering both masks would take %.0f × %.0f × %.0f of the truth’s voxels: "
+                     "their spacings or extents do not belong together"),
+                   size[0], size[1], size[2]);
+
+  oz_grid_to_patient(truth, first, origin);
+  for (int axis = 0; axis < 3; axis++) {
+    joint->size[axis] = (int)size[axis];
+    joint->affine[axis][3] = origin[axis];
+  }
+  return TRUE;
+}
+
+gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
+                         GPtrArray *warnings, GError **error) {
+  *joint = truth->grid;
+  if (oz_grid_equal(&mask->grid, &truth->grid))
+    return TRUE;
+  if (!mask->oriented)
+    return oz_fail(error, OZ_ERROR_MISMATCH,
+                   _("The grids differ, and the mask does not say where it lies in the patient"));
+  if (!truth->oriented)
+    return oz_fail(error, OZ_ERROR_MISMATCH,
+                   _("The grids differ, and the truth does not say where it lies in the patient"));
+  if (!reaches_into(&mask->grid, &truth->grid) || !reaches_into(&truth->grid, &mask->grid))
+    return oz_fail(error, OZ_ERROR_MISMATCH,
+                   _("The mask and the truth do not overlap in space: they may be of different "
+                     "scans, or one has lost its position"));
+  if (!shares_lattice(&mask->grid, &truth->grid))
+    g_ptr_array_add(warnings,
+                    g_strdup(_("The mask is on another grid, and was resampled to the truth’s. "
+                               "Check that both belong to the same scan.")));
+  return extend(&truth->grid, &mask->grid, joint, error);
+}
