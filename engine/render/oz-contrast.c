@@ -1,0 +1,73 @@
+#include "render/oz-contrast.h"
+
+#include <math.h>
+
+#define SAMPLES_PER_AXIS 48
+#define OUTLIERS 0.005
+#define DRAG_PIXELS 400.0
+
+static const OzContrast soft_tissue = {400, 40};
+
+static int compare_floats(gconstpointer a, gconstpointer b) {
+  float first = *(const float *)a, second = *(const float *)b;
+  return (first > second) - (first < second);
+}
+
+/* Finite values in rising order, from a lattice that does not depend on the order of storage. */
+static GArray *sample_values(const OzImage *image) {
+  OzAxes axes = oz_grid_patient_axes(&image->grid);
+  int step[3];
+  for (int axis = 0; axis < 3; axis++)
+    step[axis] = (axes.size[axis] - 1) / SAMPLES_PER_AXIS + 1;
+
+  GArray *values = g_array_new(FALSE, FALSE, sizeof(float));
+  for (int z = step[2] / 2; z < axes.size[2]; z += step[2]) {
+    for (int y = step[1] / 2; y < axes.size[1]; y += step[1]) {
+      for (int x = step[0] / 2; x < axes.size[0]; x += step[0]) {
+        float value = NAN;
+        oz_voxels_read(&image->voxels, oz_axes_index(&axes, x, y, z), 1, 1, &value);
+        if (isfinite(value))
+          g_array_append_val(values, value);
+      }
+    }
+  }
+  g_array_sort(values, compare_floats);
+  return values;
+}
+
+static double share_between(const GArray *values, float low, float high) {
+  guint count = 0;
+  for (guint i = 0; i < values->len; i++)
+    count += g_array_index(values, float, i) >= low && g_array_index(values, float, i) <= high;
+  return (double)count / values->len;
+}
+
+/* Files do not name their modality, but only Hounsfield units put air near -1000 and much else near
+ * water, with little below air except a scanner's padding. */
+static gboolean looks_like_ct(const GArray *values) {
+  return share_between(values, -1100, -850) > 0.02 && share_between(values, -150, 150) > 0.02;
+}
+
+static OzContrast from_range(double low, double high) {
+  return (OzContrast){high > low ? high - low : 1, low / 2 + high / 2};
+}
+
+OzContrast oz_contrast_for_image(const OzImage *image) {
+  g_autoptr(GArray) values = sample_values(image);
+  if (values->len == 0)
+    return from_range(image->min, image->max);
+  if (looks_like_ct(values))
+    return soft_tissue;
+
+  /* The top is taken among what is not background, however much of that there is. */
+  const float *sorted = &g_array_index(values, float, 0);
+  double foreground = values->len * (1 - share_between(values, sorted[0], sorted[0]));
+  double low = sorted[(guint)(OUTLIERS * values->len)];
+  double high = sorted[values->len - 1 - (guint)(OUTLIERS * foreground)];
+  return high > low ? from_range(low, high) : from_range(image->min, image->max);
+}
+
+OzContrast oz_contrast_drag(OzContrast start, double dx, double dy) {
+  return (OzContrast){start.width * exp(dx / DRAG_PIXELS),
+                      start.level + start.width * dy / DRAG_PIXELS};
+}

@@ -1,0 +1,22 @@
+/* A view's pixels: the image interpolated smoothly, and labels over it with their voxels' edges.
+ * Pixels are opaque 0xAARRGGBB, view->size[0] in each of view->size[1] rows. */
+#pragma once
+
+#include "render/oz-contrast.h"
+#include "render/oz-view.h"
+
+#define OZ_PALETTE_SIZE (G_MAXUINT16 + 1)
+
+/* Fills every pixel; black beside the image and where it has no value. */
+void oz_render_image(const OzView *view, const OzVoxels *frame, OzContrast contrast,
+                     guint32 *pixels);
+
+/* For these, `labels` is a label map on the view's grid, and `palette` holds 0xAARRGGBB for each
+ * label; one whose alpha is 0 is not drawn. */
+void oz_render_fill(const OzView *view, const guint16 *labels, const guint32 *palette,
+                    double opacity, guint32 *pixels);
+
+/* Lines `thickness` pixels wide just inside each structure, paler than its fill so that they show
+ * on it. */
+void oz_render_outline(const OzView *view, const guint16 *labels, const guint32 *palette,
+                       int thickness, guint32 *pixels);

@@ -1,0 +1,53 @@
+/* The one place that converts between voxel, patient and screen space.
+ *
+ * A view shows the grid's planes nearest to an anatomical one, as radiologists read them: the
+ * patient's right on the screen's left, and the head or the front at the top. Screen positions are
+ * pixels from the top left corner. Slice positions are columns and rows, in which voxel n reaches
+ * from n to n + 1. */
+#pragma once
+
+#include "volume/oz-image.h"
+
+typedef enum { OZ_PLANE_AXIAL, OZ_PLANE_CORONAL, OZ_PLANE_SAGITTAL } OzPlane;
+typedef enum { OZ_SIDE_LEFT, OZ_SIDE_RIGHT, OZ_SIDE_TOP, OZ_SIDE_BOTTOM, OZ_N_SIDES } OzSide;
+
+typedef struct {
+  OzGrid grid;
+  gboolean oriented;
+  OzAxes axes;      /* x is the column, y the row and z the slice */
+  int slice;        /* counted towards the head, the back or the patient's left */
+  int size[2];      /* in pixels, at least 1 */
+  double zoom;      /* at 1 the whole slice just fits */
+  double centre[2]; /* the slice position in the middle of the view */
+} OzView;
+
+/* Starts on the middle slice, fitted. */
+OzView oz_view_new(const OzImage *image, OzPlane plane, int width, int height);
+
+void oz_view_fit(OzView *view);
+void oz_view_set_slice(OzView *view, int slice);
+
+/* Moves the picture by so many pixels, but never out of sight. */
+void oz_view_pan(OzView *view, double dx, double dy);
+
+/* What lies under the screen position stays there. */
+void oz_view_zoom_at(OzView *view, double factor, double x, double y);
+
+/* Goes to the voxel's slice, and pans if it would be out of sight. */
+void oz_view_show_voxel(OzView *view, const int voxel[3]);
+
+/* `axis` is 0 across the screen and 1 down it. */
+double oz_view_screen_to_slice(const OzView *view, int axis, double screen);
+
+/* FALSE beside the image. */
+gboolean oz_view_screen_to_voxel(const OzView *view, double x, double y, int voxel[3]);
+
+/* Where the voxel's centre is drawn when its slice, which is returned, is shown. */
+int oz_view_voxel_to_screen(const OzView *view, const int voxel[3], double screen[2]);
+
+/* The patient's direction towards a side: "R", or on an oblique plane "RA", with the nearest first.
+ * Empty for an image without orientation. */
+char *oz_view_side_letters(const OzView *view, OzSide side);
+
+/* A voxel's place, such as "R 12.5  P 40.0  S 3.0 mm". Empty for an image without orientation. */
+char *oz_view_describe_position(const OzView *view, const int voxel[3]);
