@@ -1,0 +1,1 @@
+engine_sources += files('oz-case.c', 'oz-layer.c', 'oz-survey.c', 'oz-table.c')

@@ -1,0 +1,133 @@
+#include "case/oz-case.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "demo/oz-phantom.h"
+#include "io/oz-io.h"
+
+#define MASK_SUFFIX ".nii.gz"
+
+/* Letters after the last dot, and ".gz" after those. The end of "scan_1.5" is no suffix. */
+#define SUFFIX_PATTERN "\\.[[:alpha:]]+(\\.gz)?$"
+
+static OzCase *case_new(OzImage *image, const char *path) {
+  OzCase *self = g_new0(OzCase, 1);
+  self->image = oz_image_ref(image);
+  self->path = g_strdup(path);
+  self->layers = g_ptr_array_new_with_free_func((GDestroyNotify)oz_layer_unref);
+  return self;
+}
+
+OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error) {
+  g_autoptr(OzImage) image = oz_io_load_image(path, cancellable, error);
+  return image != NULL ? case_new(image, path) : NULL;
+}
+
+OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error) {
+  g_autoptr(OzImage) image = NULL;
+  g_autoptr(OzMask) truth = NULL;
+  if (!oz_phantom_generate(&image, &truth, cancellable, error))
+    return NULL;
+  g_autoptr(OzLayer) layer = oz_layer_new(image, truth, OZ_ROLE_TRUTH, error);
+  if (layer == NULL)
+    return NULL;
+  OzCase *self = case_new(image, NULL);
+  oz_case_add_layer(self, layer);
+  return self;
+}
+
+void oz_case_free(OzCase *self) {
+  oz_case_set_comparison(self, NULL);
+  g_ptr_array_unref(self->layers);
+  oz_image_unref(self->image);
+  g_free(self->path);
+  g_free(self);
+}
+
+OzLayer *oz_case_get_layer(const OzCase *self, OzRole role) {
+  for (guint i = self->layers->len; i > 0; i--) {
+    OzLayer *layer = self->layers->pdata[i - 1];
+    if (layer->role == role)
+      return layer;
+  }
+  return NULL;
+}
+
+void oz_case_add_layer(OzCase *self, OzLayer *layer) {
+  g_assert(layer->image == self->image);
+  oz_case_set_comparison(self, NULL);
+  g_ptr_array_add(self->layers, oz_layer_ref(layer));
+}
+
+void oz_case_remove_layer(OzCase *self, OzLayer *layer) {
+  if (layer == oz_case_get_layer(self, layer->role))
+    oz_case_set_comparison(self, NULL);
+  g_ptr_array_remove(self->layers, layer);
+}
+
+void oz_case_set_comparison(OzCase *self, OzComparison *comparison) {
+  g_clear_pointer(&self->comparison, oz_comparison_free);
+  self->comparison = comparison;
+}
+
+gboolean oz_case_is_unsaved(const OzCase *self) {
+  for (guint i = 0; self->path != NULL && i < self->layers->len; i++)
+    if (((OzLayer *)self->layers->pdata[i])->unsaved)
+      return TRUE;
+  return FALSE;
+}
+
+static void add_warnings(GStrvBuilder *all, const char *subject, const GPtrArray *warnings) {
+  for (guint i = 0; i < warnings->len; i++) {
+    /* Translators: what a warning is about, such as "Image", and the warning. */
+    g_autofree char *line = g_strdup_printf(_("%s: %s"), subject, (char *)warnings->pdata[i]);
+    g_strv_builder_add(all, line);
+  }
+}
+
+GStrv oz_case_list_warnings(const OzCase *self) {
+  g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+  add_warnings(all, _("Image"), self->image->warnings);
+  for (guint i = 0; i < self->layers->len; i++) {
+    const OzLayer *layer = self->layers->pdata[i];
+    add_warnings(all, layer->role == OZ_ROLE_TRUTH ? _("Ground truth") : _("Mask"),
+                 layer->warnings);
+  }
+  if (self->comparison != NULL)
+    add_warnings(all, _("Comparison"), self->comparison->warnings);
+  return g_strv_builder_end(all);
+}
+
+/* Works on bytes, since a file's name need not be UTF-8. */
+static char *without_suffix(const char *path) {
+  g_autoptr(GRegex) suffix = g_regex_new(SUFFIX_PATTERN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+  return g_regex_replace_literal(suffix, path, -1, 0, "", 0, NULL);
+}
+
+char *oz_case_suggest_mask_path(const OzCase *self) {
+  g_autofree char *stem = self->path != NULL
+                              ? without_suffix(self->path)
+                              : g_build_filename(g_get_home_dir(), "synthetic_abdomen", NULL);
+  char *path = g_strconcat(stem, "_mask" MASK_SUFFIX, NULL);
+  for (int number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
+    g_free(path);
+    path = g_strdup_printf("%s_mask_%d" MASK_SUFFIX, stem, number);
+  }
+  return path;
+}
+
+char *oz_case_complete_mask_path(const char *typed) {
+  g_autofree char *stem = without_suffix(typed);
+  return g_strconcat(typed, g_str_equal(stem, typed) ? MASK_SUFFIX : "", NULL);
+}
+
+OzTarget oz_case_classify_target(const OzCase *self, const char *path) {
+  if (self->path != NULL && oz_io_same_file(self->path, path))
+    return OZ_TARGET_IMAGE;
+  for (guint i = 0; i < self->layers->len; i++) {
+    const OzLayer *layer = self->layers->pdata[i];
+    if (layer->role == OZ_ROLE_TRUTH && layer->path != NULL && oz_io_same_file(layer->path, path))
+      return OZ_TARGET_TRUTH;
+  }
+  return g_file_test(path, G_FILE_TEST_EXISTS) ? OZ_TARGET_FILE : OZ_TARGET_NEW;
+}

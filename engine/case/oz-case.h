@@ -1,0 +1,47 @@
+/* One open case: an image and the masks laid on it. It belongs to one thread at a time; workers
+ * take references to its image and layers instead. */
+#pragma once
+
+#include "case/oz-layer.h"
+#include "metrics/oz-compare.h"
+
+typedef struct {
+  OzImage *image;
+  char *path;               /* NULL for the synthetic demo */
+  GPtrArray *layers;        /* OzLayer, oldest first */
+  OzComparison *comparison; /* of the current mask and truth, or NULL */
+} OzCase;
+
+/* What saving a mask under some name would write over. */
+typedef enum { OZ_TARGET_NEW, OZ_TARGET_FILE, OZ_TARGET_TRUTH, OZ_TARGET_IMAGE } OzTarget;
+
+/* Both block. The demo comes with its truth. */
+OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error);
+OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error);
+void oz_case_free(OzCase *self);
+
+/* The current layer in a role, which is the newest, or NULL. */
+OzLayer *oz_case_get_layer(const OzCase *self, OzRole role);
+
+/* Adding takes a reference. Both drop the comparison when they change a current layer. */
+void oz_case_add_layer(OzCase *self, OzLayer *layer);
+void oz_case_remove_layer(OzCase *self, OzLayer *layer);
+
+/* Takes `comparison`, which can be NULL. */
+void oz_case_set_comparison(OzCase *self, OzComparison *comparison);
+
+/* Whether closing would lose work. Never in the demo, whose results can be had again. */
+gboolean oz_case_is_unsaved(const OzCase *self);
+
+/* Those of the image, the layers and the comparison, each saying which it is about. */
+GStrv oz_case_list_warnings(const OzCase *self);
+
+/* A name beside the image that no file has yet; for the demo, in the home folder. */
+char *oz_case_suggest_mask_path(const OzCase *self);
+
+/* `typed`, with ".nii.gz" added when it has no suffix. */
+char *oz_case_complete_mask_path(const char *typed);
+
+OzTarget oz_case_classify_target(const OzCase *self, const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCase, oz_case_free)

@@ -1,0 +1,20 @@
+/* A case's structures in one frame, with mask and truth side by side. */
+#pragma once
+
+#include "case/oz-case.h"
+
+typedef struct {
+  guint16 label[OZ_N_ROLES]; /* its number in the mask and in the truth, or 0 */
+  char *name;                /* plain text */
+  guint32 color;             /* 0xRRGGBB */
+  double volume_ml;          /* in the mask, or in the truth while there is no mask */
+  double dice, hd95_mm;      /* NaN where undefined or not compared */
+} OzTableRow;
+
+/* An OzTableRow for each of the mask's structures by rising number, then for those that the
+ * comparison found only in the truth. Without a mask, the truth's structures. */
+GArray *oz_table_new(const OzCase *open_case, int frame);
+
+/* A voxel of the image inside the row's structure. FALSE when there is none. */
+gboolean oz_table_row_locate(const OzTableRow *row, const OzCase *open_case, int frame,
+                             int voxel[3]);
