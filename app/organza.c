@@ -1,9 +1,95 @@
 #include "config.h"
 
-#include "base/oz-program.h"
+#include <glib/gi18n.h>
+#include <stdlib.h>
 
-int main(void) {
+#include "base/oz-program.h"
+#include "oz-application.h"
+#include "oz-window.h"
+
+#define EXIT_USAGE 2
+
+typedef struct {
+  OzRequest request;
+  gboolean demo, version;
+} Arguments;
+
+static gboolean wrong_usage(GError **error, const char *message) {
+  g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, message);
+  return FALSE;
+}
+
+/* File managers pass URIs, and a full path lets the header name the folder. */
+static void resolve_path(char **path) {
+  g_autoptr(GFile) file = *path != NULL ? g_file_new_for_commandline_arg(*path) : NULL;
+  if (file != NULL && g_file_is_native(file)) {
+    g_free(*path);
+    *path = g_file_get_path(file);
+  }
+}
+
+static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GError **error) {
+  OzRequest *request = &arguments->request;
+  g_auto(GStrv) images = NULL;
+  const GOptionEntry entries[] = {
+      {"mask", 0, 0, G_OPTION_ARG_FILENAME, &request->layers[OZ_ROLE_MASK],
+       _("Lay this mask over the image"), _("FILE")},
+      {"truth", 0, 0, G_OPTION_ARG_FILENAME, &request->layers[OZ_ROLE_TRUTH],
+       _("Measure the mask against this ground truth"), _("FILE")},
+      {"model", 0, 0, G_OPTION_ARG_FILENAME, &request->model,
+       _("Start segmenting with this model, given by id or path"), _("ID")},
+      {"demo", 0, 0, G_OPTION_ARG_NONE, &arguments->demo, _("Segment a synthetic abdomen"), NULL},
+      {"version", 0, 0, G_OPTION_ARG_NONE, &arguments->version, _("Print the version"), NULL},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &images, NULL, _("[IMAGE]")},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_add_main_entries(context, entries, NULL);
+  if (!g_option_context_parse(context, &argc, &argv, error))
+    return FALSE;
+
+  gboolean has_layer =
+      request->layers[OZ_ROLE_MASK] != NULL || request->layers[OZ_ROLE_TRUTH] != NULL;
+  if (images != NULL && images[1] != NULL)
+    return wrong_usage(error, _("Give one image; a mask goes after --mask"));
+  if (arguments->demo && (images != NULL || has_layer))
+    return wrong_usage(error, _("--demo brings its own image and ground truth"));
+  if (!arguments->demo && images == NULL && (has_layer || request->model != NULL))
+    return wrong_usage(error, _("--mask, --truth and --model need an image"));
+
+  request->image = images != NULL ? g_strdup(images[0]) : NULL;
+  resolve_path(&request->image);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    resolve_path(&request->layers[role]);
+  return TRUE;
+}
+
+static void activate_cb(GtkApplication *application, const Arguments *arguments) {
+  OzWindow *window = oz_window_new(application);
+  if (arguments->demo || arguments->request.image != NULL)
+    oz_window_open(window, &arguments->request);
+  gtk_window_present(GTK_WINDOW(window));
+}
+
+static int run(int argc, char **argv, Arguments *arguments) {
+  g_autoptr(GError) error = NULL;
+  if (!parse_arguments(argc, argv, arguments, &error)) {
+    g_printerr("organza: %s\n%s\n", error->message, _("See “organza --help”."));
+    return EXIT_USAGE;
+  }
+  if (arguments->version) {
+    g_print("organza " OZ_VERSION "\n");
+    return EXIT_SUCCESS;
+  }
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_signal_connect(application, "activate", G_CALLBACK(activate_cb), arguments);
+  return g_application_run(G_APPLICATION(application), 0, NULL);
+}
+
+int main(int argc, char **argv) {
   oz_program_init();
-  g_print("organza " OZ_VERSION "\n");
-  return 0;
+  Arguments arguments = {0};
+  int status = run(argc, argv, &arguments);
+  oz_request_clear(&arguments.request);
+  return status;
 }

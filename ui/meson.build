@@ -1,1 +1,40 @@
-ui_dep = engine_dep
+ui_deps = [
+  engine_dep,
+  declare_dependency(
+    dependencies: [
+      dependency('gtk4', version: '>= 4.8', include_type: 'system'),
+      dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+    ],
+    compile_args: [
+      '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+      '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+      '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+      '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+    ],
+  ),
+]
+
+ui_sources = files(
+  'oz-application.c',
+  'oz-job.c',
+  'oz-model-card-view.c',
+  'oz-slice-view-input.c',
+  'oz-slice-view.c',
+  'oz-structure-list.c',
+  'oz-structure-row.c',
+  'oz-viewer.c',
+  'oz-window-actions.c',
+  'oz-window-compare.c',
+  'oz-window-dialogs.c',
+  'oz-window-open.c',
+  'oz-window-save.c',
+  'oz-window-segment.c',
+  'oz-window-status.c',
+  'oz-window.c',
+)
+
+ui_dep = declare_dependency(
+  link_with: static_library('ui', ui_sources, ui_resources, dependencies: ui_deps),
+  dependencies: ui_deps,
+  include_directories: include_directories('.'),
+)

@@ -1,0 +1,47 @@
+#include "oz-job.h"
+
+struct _OzJob {
+  const OzJobKind *kind;
+  OzJob **slot;
+  gpointer owner, data;
+  GCancellable *cancellable;
+  GError *error;
+};
+
+static void job_worker(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  OzJob *job = data;
+  job->kind->work(job->data, cancellable, &job->error);
+  g_task_return_boolean(task, TRUE);
+}
+
+static void job_finished_cb(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autofree OzJob *job = data;
+  if (!g_cancellable_is_cancelled(job->cancellable)) {
+    *job->slot = NULL;
+    job->kind->done(job->owner, job->data, job->error);
+  }
+  job->kind->free_data(job->data);
+  g_object_unref(job->cancellable);
+  g_clear_error(&job->error);
+  g_application_release(g_application_get_default());
+}
+
+void oz_job_start(OzJob **slot, const OzJobKind *kind, gpointer owner, gpointer data) {
+  oz_job_cancel(slot);
+  OzJob *job = *slot = g_new(OzJob, 1);
+  *job = (OzJob){kind, slot, owner, data, g_cancellable_new(), NULL};
+  g_application_hold(g_application_get_default());
+  g_autoptr(GTask) task = g_task_new(NULL, job->cancellable, job_finished_cb, job);
+  g_task_set_task_data(task, job, NULL);
+  g_task_run_in_thread(task, job_worker);
+}
+
+void oz_job_cancel(OzJob **slot) {
+  if (*slot != NULL)
+    g_cancellable_cancel((*slot)->cancellable);
+  *slot = NULL;
+}
+
+gpointer oz_job_get_data(const OzJob *job) {
+  return job->data;
+}

@@ -1,0 +1,93 @@
+#include "oz-structure-row.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+struct _OzStructureRow {
+  GtkBox parent_instance;
+
+  GtkCheckButton *check;
+  GtkDrawingArea *swatch;
+  GtkLabel *name, *volume, *dice, *hd95;
+  guint32 color;
+  gboolean shown;
+};
+
+static guint shown_toggled_signal;
+
+G_DEFINE_FINAL_TYPE(OzStructureRow, oz_structure_row, GTK_TYPE_BOX)
+
+static void toggled_cb(OzStructureRow *self) {
+  if (gtk_check_button_get_active(self->check) != self->shown)
+    g_signal_emit(self, shown_toggled_signal, 0);
+}
+
+static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
+                           gpointer data) {
+  guint32 color = OZ_STRUCTURE_ROW(data)->color;
+  cairo_set_source_rgb(cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
+                       (color & 0xff) / 255.0);
+  cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0, 0, 2 * G_PI);
+  cairo_fill(cr);
+}
+
+static void oz_structure_row_class_init(OzStructureRowClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  gtk_widget_class_set_css_name(widget_class, "structurerow");
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/organza/Organza/oz-structure-row.ui");
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, check);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, swatch);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, name);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, volume);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, dice);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, hd95);
+  gtk_widget_class_bind_template_callback(widget_class, toggled_cb);
+  shown_toggled_signal = g_signal_new("shown-toggled", OZ_TYPE_STRUCTURE_ROW, G_SIGNAL_RUN_LAST, 0,
+                                      NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void oz_structure_row_init(OzStructureRow *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_drawing_area_set_draw_func(self->swatch, draw_swatch_cb, self, NULL);
+}
+
+void oz_label_set_number(GtkLabel *label, double number, int decimals) {
+  g_autofree char *text = isnan(number) ? g_strdup("–") : g_strdup_printf("%.*f", decimals, number);
+  gtk_label_set_label(label, text);
+}
+
+static void set_class(gpointer widget, const char *name, gboolean present) {
+  if (present)
+    gtk_widget_add_css_class(widget, name);
+  else
+    gtk_widget_remove_css_class(widget, name);
+}
+
+void oz_structure_row_set(OzStructureRow *self, const OzTableRow *row, gboolean shown,
+                          gboolean compared) {
+  gboolean absent = row->volume_ml == 0 && isnan(row->dice);
+  gboolean miss = !isnan(row->dice) && isnan(row->hd95_mm);
+
+  self->shown = shown;
+  self->color = row->color;
+  gtk_check_button_set_active(self->check, shown);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 row->name, -1);
+  gtk_widget_queue_draw(GTK_WIDGET(self->swatch));
+  gtk_label_set_label(self->name, row->name);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->name), row->name);
+
+  oz_label_set_number(self->volume, row->volume_ml,
+                      row->volume_ml > 0 && row->volume_ml < 1 ? 3 : 1);
+  oz_label_set_number(self->dice, row->dice, 3);
+  oz_label_set_number(self->hd95, row->hd95_mm, 1);
+  if (absent)
+    gtk_label_set_label(self->volume, _("absent"));
+  if (miss)
+    gtk_label_set_label(self->hd95, row->volume_ml == 0 ? _("missed") : _("extra"));
+  gtk_widget_set_visible(GTK_WIDGET(self->dice), compared);
+  gtk_widget_set_visible(GTK_WIDGET(self->hd95), compared);
+  set_class(self, "absent", absent);
+  set_class(self->hd95, "warning", miss);
+}

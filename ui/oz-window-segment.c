@@ -1,0 +1,210 @@
+/* Finding models and running one. */
+#include "oz-window-private.h"
+
+#include <glib/gi18n.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "segment/oz-segment.h"
+
+#define NICENESS 10
+#define PROGRESS_INTERVAL_MS 100
+
+/* Models */
+
+typedef struct {
+  char *name; /* of the one model to fetch, or NULL to list them all */
+  OzModel *model;
+  GPtrArray *models, *problems;
+} Search;
+
+static Search *search_new(const char *name) {
+  Search *search = g_new0(Search, 1);
+  search->name = g_strdup(name);
+  search->problems = g_ptr_array_new_with_free_func(g_free);
+  return search;
+}
+
+static void search_free(gpointer data) {
+  Search *search = data;
+  g_free(search->name);
+  g_clear_pointer(&search->model, oz_model_unref);
+  g_clear_pointer(&search->models, g_ptr_array_unref);
+  g_ptr_array_unref(search->problems);
+  g_free(search);
+}
+
+/* Returns its place among the choices, where it may be already. */
+static guint offer_model(OzWindow *self, OzModel *model) {
+  const OzModelCard *card = oz_model_get_card(model);
+  for (guint i = 0; i < self->models->len; i++)
+    if (g_str_equal(oz_model_get_card(self->models->pdata[i])->path, card->path))
+      return i;
+  g_ptr_array_add(self->models, oz_model_ref(model));
+  gtk_string_list_append(self->model_titles, card->title);
+  return self->models->len - 1;
+}
+
+static void list_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Search *search = data;
+  search->models = oz_model_list(search->problems);
+}
+
+static void listed_cb(gpointer owner, gpointer data, const GError *error) {
+  Search *search = data;
+  for (guint i = 0; i < search->models->len; i++)
+    offer_model(owner, search->models->pdata[i]);
+  if (search->problems->len > 0) {
+    g_ptr_array_add(search->problems, NULL);
+    g_autofree char *causes = g_strjoinv("\n\n", (char **)search->problems->pdata);
+    oz_window_show_error(owner, _("Could Not Load Every Model"), causes);
+  }
+  oz_window_update(owner);
+}
+
+void oz_window_list_models(OzWindow *self) {
+  static const OzJobKind kind = {list_worker, listed_cb, search_free};
+  oz_job_start(&self->listing, &kind, self, search_new(NULL));
+}
+
+OzModel *oz_window_get_model(OzWindow *self) {
+  guint selected = gtk_drop_down_get_selected(self->model_choice);
+  return selected < self->models->len ? self->models->pdata[selected] : NULL;
+}
+
+static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Search *search = data;
+  search->model = oz_model_load(search->name, error);
+}
+
+static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
+  OzWindow *self = owner;
+  if (error != NULL) {
+    oz_window_show_error(self, _("Could Not Load the Model"), error->message);
+  } else {
+    gtk_drop_down_set_selected(self->model_choice, offer_model(self, ((Search *)data)->model));
+    oz_window_segment(self);
+  }
+  oz_window_update(self);
+}
+
+void oz_window_segment_with(OzWindow *self, const char *model_name) {
+  static const OzJobKind kind = {fetch_worker, fetched_cb, search_free};
+  oz_job_start(&self->fetching_model, &kind, self, search_new(model_name));
+  oz_window_update(self);
+}
+
+/* Running */
+
+typedef struct {
+  OzImage *image;
+  OzModel *model;
+  GCancellable *cancellable;
+  GError **error;
+  int permille; /* atomic */
+  OzSegmentReport report;
+  OzLayer *layer;
+} Run;
+
+static void run_free(gpointer data) {
+  Run *run = data;
+  oz_image_unref(run->image);
+  oz_model_unref(run->model);
+  g_clear_pointer(&run->layer, oz_layer_unref);
+  g_free(run);
+}
+
+static void progress_cb(double fraction, gpointer data) {
+  g_atomic_int_set(&((Run *)data)->permille, (int)(1000 * fraction));
+}
+
+static gpointer nice_worker(gpointer data) {
+  Run *run = data;
+  /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + NICENESS);
+  /* The user has agreed to run an image without orientation by now. */
+  OzSegmentOptions options = {
+      .assume_orientation = !run->image->oriented, .progress = progress_cb, .progress_data = run};
+  g_autoptr(OzMask) mask =
+      oz_segment(run->image, run->model, &options, &run->report, run->cancellable, run->error);
+  if (mask != NULL)
+    run->layer = oz_layer_new(run->image, mask, OZ_ROLE_MASK, run->error);
+  return NULL;
+}
+
+/* A thread cannot win its priority back, so the run gets one of its own and not the pool's. */
+static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  /* A cancelled run gives up its memory before the next takes any. */
+  static GMutex turn;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn);
+  Run *run = data;
+  run->cancellable = cancellable;
+  run->error = error;
+  GThread *thread = g_thread_try_new("segment", nice_worker, run, error);
+  if (thread != NULL)
+    g_thread_join(thread);
+}
+
+static gboolean show_progress_cb(gpointer data) {
+  OzWindow *self = data;
+  Run *run = oz_job_get_data(self->segmenting);
+  int permille = g_atomic_int_get(&run->permille);
+  g_autofree char *text = g_strdup_printf(_("Segmenting… %d%%"), permille / 10);
+  gtk_label_set_label(self->run_label, text);
+  gtk_progress_bar_set_fraction(self->progress, permille / 1000.0);
+  return G_SOURCE_CONTINUE;
+}
+
+static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
+  OzWindow *self = owner;
+  Run *run = data;
+  g_clear_handle_id(&self->progress_timer, g_source_remove);
+  if (error != NULL) {
+    gtk_label_set_label(self->run_label, "");
+    oz_window_show_error(self, _("Could Not Segment the Scan"), error->message);
+    oz_window_update(self);
+    return;
+  }
+  /* Translators: seconds, then a processor or graphics card. */
+  g_autofree char *report =
+      g_strdup_printf(_("Took %.1f s on %s"), run->report.seconds, run->report.device);
+  oz_window_set_layer(self, OZ_ROLE_MASK, run->layer);
+  gtk_label_set_label(self->run_label, report);
+}
+
+static void run_step(OzWindow *self, gpointer data) {
+  static const OzJobKind kind = {run_worker, run_done_cb, run_free};
+  Run *run = g_new0(Run, 1);
+  run->image = oz_image_ref(self->open_case->image);
+  run->model = oz_model_ref(oz_window_get_model(self));
+  oz_window_cancel_segmenting(self);
+  oz_job_start(&self->segmenting, &kind, self, run);
+  self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress_cb, self);
+  show_progress_cb(self);
+  oz_window_update(self);
+}
+
+static void run_when_safe(OzWindow *self) {
+  oz_window_guard_unsaved(self, (OzStep){.run = run_step});
+}
+
+void oz_window_segment(OzWindow *self) {
+  if (self->open_case->image->oriented) {
+    run_when_safe(self);
+    return;
+  }
+  AdwMessageDialog *question = oz_window_new_question(
+      self, _("Segment Without Orientation?"),
+      _("The file does not say where left and right are. The model would take the picture as it is "
+        "shown: the patient’s right on the left, the front at the top, and higher slices towards "
+        "the head. If that is wrong, so is the result, and left and right may be swapped."));
+  adw_message_dialog_add_response(question, "assume", _("_Segment as Shown"));
+  g_signal_connect_swapped(question, "response::assume", G_CALLBACK(run_when_safe), self);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+void oz_window_cancel_segmenting(OzWindow *self) {
+  g_clear_handle_id(&self->progress_timer, g_source_remove);
+  oz_job_cancel(&self->fetching_model);
+  oz_job_cancel(&self->segmenting);
+}
