@@ -1,9 +1,52 @@
 #include "config.h"
 
-#include "base/oz-program.h"
+#include <glib/gi18n.h>
+#include <signal.h>
 
-int main(void) {
+#include "base/oz-program.h"
+#include "oz-cli-output.h"
+#include "oz-cli-table.h"
+
+static const OzCommand *const commands[] = {&oz_cli_models, &oz_cli_info, &oz_cli_segment,
+                                            &oz_cli_compare};
+
+static OzExit print_help(void) {
+  oz_cli_print("%s", _("Usage: organza-cli COMMAND [OPTION…]"));
+  oz_cli_print_gap();
+  g_autoptr(OzTable) table = oz_table_new("ll");
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+    oz_table_add(table, "  %s %s", commands[i]->name, _(commands[i]->usage));
+    oz_table_add(table, "%s", _(commands[i]->summary));
+  }
+  oz_table_add(table, "  --version");
+  oz_table_add(table, "%s", _("Print the version"));
+  oz_table_print(table);
+  oz_cli_print_gap();
+  oz_cli_print("%s", _("“organza-cli COMMAND --help” lists a command’s options."));
+  oz_cli_print("%s", _("Organza is research software, not a medical device."));
+  return OZ_EXIT_SUCCESS;
+}
+
+static OzExit run(char **arguments) {
+  const char *name = arguments[0];
+  if (name == NULL)
+    return oz_cli_misuse(NULL, _("A command is needed"));
+  if (g_str_equal(name, "--help") || g_str_equal(name, "-h"))
+    return print_help();
+  if (g_str_equal(name, "--version")) {
+    oz_cli_print("organza-cli " OZ_VERSION);
+    return OZ_EXIT_SUCCESS;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    if (g_str_equal(name, commands[i]->name))
+      return commands[i]->run(commands[i], arguments);
+  return oz_cli_misuse(NULL, _("There is no command “%s”"), name);
+}
+
+int main(int argc, char **argv) {
   oz_program_init();
-  g_print("organza " OZ_VERSION "\n");
-  return 0;
+  /* So that a closed pipe or a limit on file size fails the write, and we can say so. */
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+  return (int)oz_cli_finish(run(argv + 1));
 }

@@ -1,0 +1,87 @@
+#include "oz-cli-json.h"
+
+#include <math.h>
+
+#include "oz-cli-output.h"
+
+/* Rises when a member goes or changes its meaning, not when one is added. */
+#define FORMAT_VERSION 1
+
+static void write_quoted(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_autoptr(GString) quoted = g_string_new("\"");
+  for (const char *next = valid; *next != '\0'; next = g_utf8_next_char(next)) {
+    gunichar c = g_utf8_get_char(next);
+    if (c == '"' || c == '\\')
+      g_string_append_printf(quoted, "\\%c", *next);
+    else if (oz_cli_is_control(c))
+      g_string_append_printf(quoted, "\\u%04x", c);
+    else
+      g_string_append_unichar(quoted, c);
+  }
+  oz_cli_write(g_string_append_c(quoted, '"')->str);
+}
+
+static void start_line(const OzJsonWriter *json) {
+  oz_cli_write("\n");
+  for (int level = 0; level < json->depth; level++)
+    oz_cli_write("  ");
+}
+
+static void start_value(OzJsonWriter *json, const char *name, gboolean same_line) {
+  if (json->has_values)
+    oz_cli_write(same_line ? ", " : ",");
+  if (!same_line)
+    start_line(json);
+  if (name != NULL) {
+    write_quoted(name);
+    oz_cli_write(": ");
+  }
+  json->has_values = TRUE;
+  json->on_one_line = same_line;
+}
+
+OzJsonWriter oz_json_write_start(void) {
+  OzJsonWriter json = {.depth = 1};
+  oz_cli_write("{");
+  oz_json_write_number(&json, "format_version", FORMAT_VERSION);
+  return json;
+}
+
+void oz_json_write_open(OzJsonWriter *json, const char *name, char bracket) {
+  start_value(json, name, FALSE);
+  oz_cli_write((char[]){bracket, '\0'});
+  *json = (OzJsonWriter){.depth = json->depth + 1, .on_one_line = TRUE};
+}
+
+void oz_json_write_close(OzJsonWriter *json, char bracket) {
+  json->depth--;
+  if (!json->on_one_line)
+    start_line(json);
+  oz_cli_write((char[]){bracket, json->depth == 0 ? '\n' : '\0', '\0'});
+  *json = (OzJsonWriter){.depth = json->depth, .has_values = TRUE};
+}
+
+void oz_json_write_string(OzJsonWriter *json, const char *name, const char *value) {
+  start_value(json, name, FALSE);
+  if (value != NULL)
+    write_quoted(value);
+  else
+    oz_cli_write("null");
+}
+
+void oz_json_write_number(OzJsonWriter *json, const char *name, double value) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  /* The short form where it loses nothing. Adding zero drops the sign of -0. */
+  if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value + 0.0), NULL) != value)
+    g_ascii_dtostr(text, sizeof text, value);
+  start_value(json, name, name == NULL);
+  oz_cli_write(isfinite(value) ? text : "null");
+}
+
+void oz_json_write_strings(OzJsonWriter *json, const char *name, const GPtrArray *values) {
+  oz_json_write_open(json, name, '[');
+  for (guint i = 0; i < values->len; i++)
+    oz_json_write_string(json, NULL, values->pdata[i]);
+  oz_json_write_close(json, ']');
+}

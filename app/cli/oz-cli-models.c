@@ -1,0 +1,130 @@
+#include <glib/gi18n.h>
+
+#include "models/oz-model.h"
+#include "oz-cli-json.h"
+#include "oz-cli-output.h"
+#include "oz-cli-table.h"
+
+#define WRAP_COLUMNS 80
+
+static const struct {
+  const char *name, *heading;
+  size_t offset;
+} card_texts[] = {
+    {"summary", N_("Summary"), offsetof(OzModelCard, summary)},
+    {"architecture", N_("Architecture"), offsetof(OzModelCard, architecture)},
+    {"data", N_("Data"), offsetof(OzModelCard, data)},
+    {"terms", N_("Terms"), offsetof(OzModelCard, terms)},
+    {"training", N_("Training"), offsetof(OzModelCard, training)},
+    {"differences", N_("Differences"), offsetof(OzModelCard, differences)},
+    {"accuracy", N_("Accuracy"), offsetof(OzModelCard, accuracy)},
+    {"limits", N_("Limits"), offsetof(OzModelCard, limits)},
+};
+
+static const char *card_text(const OzModelCard *card, size_t i) {
+  return G_STRUCT_MEMBER(const char *, card, card_texts[i].offset);
+}
+
+static void write_structures(OzJsonWriter *json, const GPtrArray *structures) {
+  oz_json_write_open(json, "structures", '[');
+  for (guint i = 0; i < structures->len; i++) {
+    const OzStructure *structure = structures->pdata[i];
+    g_autofree char *name = oz_structure_display_name(structure);
+    g_autofree char *color = g_strdup_printf("#%06x", structure->color);
+    oz_json_write_open(json, NULL, '{');
+    oz_json_write_number(json, "label", structure->number);
+    oz_json_write_string(json, "key", structure->key);
+    oz_json_write_string(json, "name", name);
+    oz_json_write_string(json, "color", color);
+    oz_json_write_close(json, '}');
+  }
+  oz_json_write_close(json, ']');
+}
+
+static void print_json(const GPtrArray *models, const GPtrArray *problems) {
+  OzJsonWriter json = oz_json_write_start();
+  oz_json_write_open(&json, "models", '[');
+  for (guint n = 0; n < models->len; n++) {
+    const OzModelCard *card = oz_model_get_card(models->pdata[n]);
+    oz_json_write_open(&json, NULL, '{');
+    oz_json_write_string(&json, "id", card->id);
+    oz_json_write_string(&json, "title", card->title);
+    oz_json_write_string(&json, "path", card->path);
+    for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
+      oz_json_write_string(&json, card_texts[i].name, card_text(card, i));
+    oz_json_write_number(&json, "parameters", (double)card->n_parameters);
+    write_structures(&json, oz_model_get_structures(models->pdata[n]));
+    oz_json_write_close(&json, '}');
+  }
+  oz_json_write_close(&json, ']');
+  oz_json_write_strings(&json, "warnings", problems);
+  oz_json_write_close(&json, '}');
+}
+
+/* Takes as many rows as the text needs. */
+static void add_paragraph(OzTable *table, const char *heading, const char *text) {
+  g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
+  for (char **word = words; *word != NULL; heading = "") {
+    g_autoptr(GString) line = g_string_new(*word++);
+    while (*word != NULL && line->len + strlen(*word) < WRAP_COLUMNS)
+      g_string_append_printf(line, " %s", *word++);
+    oz_table_add(table, "  %s", heading);
+    oz_table_add(table, "%s", line->str);
+  }
+}
+
+static char *list_structures(const GPtrArray *structures) {
+  GString *list = g_string_new(NULL);
+  for (guint i = 0; i < structures->len; i++) {
+    const OzStructure *structure = structures->pdata[i];
+    g_autofree char *name = oz_structure_display_name(structure);
+    g_string_append_printf(list, "%s%s (%d)", i > 0 ? ", " : "", name, structure->number);
+  }
+  return g_string_free(list, FALSE);
+}
+
+static void print_card(const OzModel *model) {
+  const OzModelCard *card = oz_model_get_card(model);
+  g_autofree char *structures = list_structures(oz_model_get_structures(model));
+  g_autoptr(OzTable) table = oz_table_new("ll");
+  for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
+    add_paragraph(table, _(card_texts[i].heading), card_text(card, i));
+  add_paragraph(table, _("Structures"), structures);
+  oz_table_add(table, "  %s", _("Parameters"));
+  oz_table_add(table, "%zu", card->n_parameters);
+  oz_table_add(table, "  %s", _("File"));
+  oz_table_add(table, "%s", card->path);
+  oz_cli_print("%s: %s", card->id, card->title);
+  oz_table_print(table);
+}
+
+static OzExit run(const OzCommand *command, char **arguments) {
+  gboolean as_json = FALSE;
+  const GOptionEntry options[] = {
+      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  OzExit status;
+  g_auto(GStrv) operands = oz_cli_parse(command, options, arguments, &status);
+  if (operands == NULL)
+    return status;
+
+  g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) models = oz_model_list(problems);
+  if (models->len == 0)
+    g_ptr_array_add(problems, g_strdup(_("No model is installed.")));
+  oz_cli_warn(NULL, problems);
+  if (as_json) {
+    print_json(models, problems);
+    return OZ_EXIT_SUCCESS;
+  }
+  for (guint i = 0; i < models->len; i++) {
+    if (i > 0)
+      oz_cli_print_gap();
+    print_card(models->pdata[i]);
+  }
+  return OZ_EXIT_SUCCESS;
+}
+
+const OzCommand oz_cli_models = {"models", N_("[--json]"), N_("List the models, with their cards"),
+                                 0, run};

@@ -1,0 +1,24 @@
+/* The commands of organza-cli. docs/command-line.md is their manual. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum { OZ_EXIT_SUCCESS, OZ_EXIT_FAILURE, OZ_EXIT_USAGE } OzExit;
+
+typedef struct OzCommand OzCommand;
+struct OzCommand {
+  const char *name;
+  const char *usage, *summary; /* not yet translated */
+  guint n_operands;
+  OzExit (*run)(const OzCommand *command, char **arguments); /* these start with its name */
+};
+
+extern const OzCommand oz_cli_models, oz_cli_info, oz_cli_segment, oz_cli_compare;
+
+/* Reads the options and returns the operands, as the bytes that were given. After wrong usage or
+ * --help, prints what is due, sets `status` and returns NULL. */
+GStrv oz_cli_parse(const OzCommand *command, const GOptionEntry *options, char **arguments,
+                   OzExit *status);
+
+/* Reports wrong usage of a command, or of the program when that is NULL. */
+OzExit oz_cli_misuse(const OzCommand *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
