@@ -7,7 +7,7 @@
 
 #define ROUNDING_ERROR 0.01
 #define WORST_SCALING_ERROR 0.25
-#define FEWEST_SCAN_LEVELS 65
+#define FEWEST_SCAN_LEVELS 33
 
 struct _OzLabeller {
   guint64 counts[G_MAXUINT16 + 1];

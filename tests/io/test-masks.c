@@ -80,12 +80,12 @@ static void test_scan(void) {
   double values[4000];
   fixture.values = values;
   for (int i = 0; i < 4000; i++)
-    values[i] = i < 3000 ? 24 : g_rand_int_range(random, 900, 1100); /* mostly padding */
+    values[i] = i < 3000 ? 24 : g_rand_int_range(random, 900, 940); /* mostly padding */
   assert_not_labels(&fixture, "like a scan");
 
   fixture.intent = LABEL_INTENT;
   g_autoptr(OzMask) declared = oz_fixture_load_mask(&fixture);
-  g_assert_cmpuint(declared->structures->len, >, 150);
+  g_assert_cmpuint(declared->structures->len, ==, 41);
 
   fixture.intent = 0;
   for (int i = 0; i < 4000; i++)
