@@ -115,7 +115,7 @@ GByteArray *oz_fixture_encode(const OzFixture *fixture) {
   guint8 *next = bytes + start;
   for (size_t i = 0; i < fixture->n_values; i++)
     next = put(fixture, next, fixture->datatype,
-               fixture->values != NULL ? fixture->values[i] : (double)(i % 50));
+               fixture->values != NULL ? fixture->values[i] : (double)(i % 30));
   return g_byte_array_new_take(bytes, size);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
   const char *magic;     /* NULL for the version's own */
   const char *extension; /* the text of one, or NULL */
   double vox_offset;     /* 0 for the true one */
-  const double *values;  /* NULL for 0, 1, 2 and so on, modulo 50 */
+  const double *values;  /* NULL for 0, 1, 2 and so on, modulo 30 */
   size_t n_values;       /* how many are written, whatever `dim` says */
 } OzFixture;
 

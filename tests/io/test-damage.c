@@ -46,7 +46,7 @@ static void test_gzip_flips(void) {
     }
     /* The flip fell on something idle, such as the stored name. */
     for (int i = 0; i < 60; i++)
-      g_assert_cmpint(mask->labels[0][i], ==, i % 50);
+      g_assert_cmpint(mask->labels[0][i], ==, i % 30);
     g_assert_cmpfloat(mask->grid.affine[2][3], ==, 30);
   }
   g_assert_cmpuint(refused, >, bytes->len * 3 / 4);

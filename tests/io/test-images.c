@@ -8,7 +8,7 @@ static void assert_counting(const OzImage *image, size_t count) {
   g_assert_nonnull(image);
   g_assert_cmpuint(oz_grid_count(&image->grid) * image->n_frames, ==, count);
   for (size_t i = 0; i < count; i++)
-    g_assert_cmpfloat(oz_fixture_value(image, i), ==, i % 50);
+    g_assert_cmpfloat(oz_fixture_value(image, i), ==, i % 30);
 }
 
 static void test_types(void) {
