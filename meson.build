@@ -50,5 +50,6 @@ subdir('po')
 # Declared here so that they land at the top of the build folder.
 organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
 organza_cli = executable('organza-cli', cli_sources, dependencies: engine_dep, install: true)
+alias_target('programs', organza, organza_cli, backends, models)
 
 subdir('tests')

@@ -1,0 +1,39 @@
+# Sourced by the scripts beside it and by .ci/run. Sets $root.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+  gcc libc6-dev meson ninja-build pkgconf gettext libxml2-utils
+  libgtk-4-dev libadwaita-1-dev libjson-glib-dev libnifti2-dev libisal-dev libdnnl-dev
+  adwaita-icon-theme librsvg2-common fonts-cantarell
+)
+test_packages=(xvfb xauth xdotool)
+
+# Installs those of the named Debian packages that are missing, saying so first. Other systems are
+# left to Meson, which names what it cannot find.
+install_missing() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Organza needs these packages, and will now install them: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. Install them as root with apt-get, then run this again." >&2
+      return 1
+    fi
+  fi
+  "${as_root[@]}" apt-get update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# Builds the named targets, or all, in build/.
+build() {
+  [[ -f $root/build/build.ninja ]] || meson setup "$root/build" "$root" >&2
+  ninja -C "$root/build" "$@" >&2
+}
