@@ -218,7 +218,9 @@ class Xskip(nn.Module):
         x = x * (self.channel(mean) + self.channel(peak)).sigmoid()
         summary = torch.stack([x.mean(-1), x.amax(-1)], 1)
         x = x * channels_last(self.spatial(summary)).sigmoid()
-        return self.project(x) if self.project else x
+        if self.project:
+            x = self.project(x)
+        return x
 
 
 class RexSwinUnet(nn.Module):

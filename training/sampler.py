@@ -52,7 +52,7 @@ class Sampler:
             share = case.shares[rng.integers(len(case.shares))]
             middle = rng.choice(len(share), p=share)
         else:
-            middle = rng.integers(len(case.labels))
+            middle = int(rng.integers(len(case.labels)))
         angle = rng.uniform(-0.2, 0.2)
         scale = math.exp(rng.uniform(-0.17, 0.17))
         aspect = math.exp(rng.uniform(-0.07, 0.07))
@@ -65,7 +65,7 @@ class Sampler:
         tilt = rng.uniform(-0.15, 0.15, 2) * (rng.random() < 0.4)
         z = x * float(tilt[0]) + y * float(tilt[1])
         dz, dy, dx = case.scan.spacing
-        return z / dz + float(middle), y / dy + case.centre[0], x / dx + case.centre[1]
+        return z / dz + middle, y / dy + case.centre[0], x / dx + case.centre[1]
 
     def sample(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         case = self.cases[rng.integers(len(self.cases))]

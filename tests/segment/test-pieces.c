@@ -1,0 +1,85 @@
+#include "segment/oz-pieces.h"
+#include "support/oz-test.h"
+
+enum { ORGAN = 3, VEIN = 500 };
+
+static guint8 one_piece[G_MAXUINT16 + 1] = {[1] = 1, [2] = 1, [ORGAN] = 1};
+
+static OzMask *empty_mask(OzGrid grid) {
+  OzMask *mask = oz_mask_new(&grid, 1);
+  oz_mask_ensure_frame(mask, 0, NULL);
+  return mask;
+}
+
+static guint16 *voxel(const OzMask *mask, int x, int y, int z) {
+  return &mask->labels[0][((size_t)z * mask->grid.size[1] + y) * mask->grid.size[0] + x];
+}
+
+static void add_cube(OzMask *mask, guint16 label, int x, int y, int z, int side) {
+  for (int i = 0; i < side * side * side; i++)
+    *voxel(mask, x + i % side, y + i / side % side, z + i / side / side) = label;
+}
+
+/* Whether a cube survives beside one of side 10 at (5, 5, `z_of_largest`), in voxels of 2 mm. */
+static gboolean survives(guint16 label, int z_of_largest, int x, int y, int z, int side) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
+  add_cube(mask, label, 5, 5, z_of_largest, 10);
+  add_cube(mask, label, x, y, z, side);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, one_piece);
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  gboolean survived = *voxel(mask, x, y, z) == label;
+  g_assert_cmpuint(counts[label], ==, 1000 + survived * side * side * side);
+  return survived;
+}
+
+static void test_rule(void) {
+  g_assert_false(survives(ORGAN, 5, 40, 40, 20, 8)); /* far away */
+  g_assert_true(survives(VEIN, 5, 40, 40, 20, 1));   /* need not be one piece */
+  g_assert_true(survives(ORGAN, 5, 5, 5, 16, 8));    /* beyond a slice that was missed */
+  g_assert_false(survives(ORGAN, 5, 15, 15, 15, 2)); /* a speck that touches only at a corner */
+  g_assert_true(survives(ORGAN, 0, 18, 5, 0, 2));    /* could join it outside the scan */
+  g_assert_false(survives(ORGAN, 5, 40, 40, 0, 2));  /* at an edge that does not cut the organ */
+}
+
+/* A serpentine is joined only late, through many runs. */
+static void test_winding_piece_stays_whole(void) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(43, 23, 5, 20, 20, 20));
+  int count = 0;
+  for (int x = 1; x < 42; x++)
+    for (int y = 1; y < 22; y++)
+      if (x % 2 == 1 || y == (x % 4 == 0 ? 1 : 21))
+        count += (*voxel(mask, x, y, 2) = ORGAN) != 0;
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, one_piece);
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  g_assert_cmpuint(counts[ORGAN], ==, count);
+}
+
+static void test_any_axis_order(void) {
+  g_autoptr(GRand) rand = g_rand_new_with_seed(5);
+  guint64 removed = 0;
+  for (int order = 1; order < OZ_TEST_AXIS_ORDERS; order++) {
+    g_autoptr(OzMask) mask = empty_mask(oz_test_grid(21, 17, 13, 3, 4, 6));
+    for (int i = 0; i < 40; i++)
+      add_cube(mask, g_rand_int_range(rand, 1, 4), g_rand_int_range(rand, 0, 20),
+               g_rand_int_range(rand, 0, 16), g_rand_int_range(rand, 0, 12),
+               g_rand_int_range(rand, 1, 3));
+    g_autofree guint64 *before = oz_mask_count_labels(mask, 0);
+    g_autoptr(OzMask) turned = oz_test_reorder_mask(mask, order);
+    oz_pieces_remove_strays(mask->labels[0], &mask->grid, one_piece);
+    oz_pieces_remove_strays(turned->labels[0], &turned->grid, one_piece);
+    g_autoptr(OzMask) expected = oz_test_reorder_mask(mask, order);
+    size_t bytes = oz_grid_count(&mask->grid) * sizeof(guint16);
+    g_assert_cmpmem(turned->labels[0], bytes, expected->labels[0], bytes);
+    g_autofree guint64 *after = oz_mask_count_labels(mask, 0);
+    removed += after[0] - before[0];
+  }
+  g_assert_cmpuint(removed, >, 1000);
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  g_test_add_func("/pieces/rule", test_rule);
+  g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);
+  g_test_add_func("/pieces/any-axis-order", test_any_axis_order);
+  return g_test_run();
+}
