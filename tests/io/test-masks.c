@@ -35,7 +35,7 @@ static void test_runs(void) {
     g_assert_cmpint(mask->n_frames, ==, 2);
     g_assert_cmpuint(mask->structures->len, ==, 5);
     for (size_t i = 0; i < fixture.n_values; i++)
-      g_assert_cmpfloat(mask->labels[i / count][i % count], ==, values[i]);
+      g_assert_cmpint(mask->labels[i / count][i % count], ==, (int)values[i]);
   }
 }
 
