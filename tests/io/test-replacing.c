@@ -14,7 +14,8 @@ static char *old_file(const char *name) {
 }
 
 static void assert_entries(int expected) {
-  g_autoptr(GDir) folder = g_dir_open(g_get_user_cache_dir(), 0, NULL);
+  g_autofree char *path = oz_test_scratch_file(".");
+  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
   int count = 0;
   while (g_dir_read_name(folder) != NULL)
     count++;

@@ -1,9 +1,30 @@
 #include "support/oz-test.h"
 
+#include <ftw.h>
+#include <stdio.h>
+
 #include "volume/oz-resample.h"
 
+static char *scratch_root;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+  return remove(path);
+}
+
+static void remove_scratch_root(void) {
+  nftw(scratch_root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* G_TEST_OPTION_ISOLATE_DIRS leaks in GLib 2.74, and does not reach the programs that tests start.
+ */
 void oz_test_init(int *argc, char ***argv) {
-  g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  const char *const folders[] = {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"};
+  scratch_root = g_dir_make_tmp("organza-test-XXXXXX", NULL);
+  g_assert_nonnull(scratch_root);
+  atexit(remove_scratch_root);
+  for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+    g_setenv(folders[i], scratch_root, TRUE);
+  g_test_init(argc, argv, NULL);
 }
 
 char *oz_test_shared_file(const char *relative) {
@@ -18,8 +39,9 @@ char *oz_test_shared_file(const char *relative) {
 }
 
 char *oz_test_scratch_file(const char *name) {
-  g_assert_cmpint(g_mkdir_with_parents(g_get_user_cache_dir(), 0700), ==, 0);
-  return g_build_filename(g_get_user_cache_dir(), name, NULL);
+  g_autofree char *folder = g_build_filename(scratch_root, "tests", g_test_get_path(), NULL);
+  g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+  return g_build_filename(folder, name, NULL);
 }
 
 OzGrid oz_test_grid(int nx, int ny, int nz, double dx, double dy, double dz) {

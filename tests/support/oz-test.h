@@ -5,13 +5,13 @@
 
 #define OZ_TEST_AXIS_ORDERS 48
 
-/* Gives each test a home, data and temporary folder of its own. */
+/* Gives the test program an empty home folder. */
 void oz_test_init(int *argc, char ***argv);
 
 /* A file below ORGANZA_TEST_DATA. When that is absent, skips the test and returns NULL. */
 char *oz_test_shared_file(const char *relative);
 
-/* A name in a folder that is removed when the test ends. */
+/* A name in a folder of this test's own, which is removed when the program ends. */
 char *oz_test_scratch_file(const char *name);
 
 /* An axis-aligned RAS grid with voxel (0, 0, 0) at the origin. */
