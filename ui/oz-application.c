@@ -16,8 +16,6 @@ static const struct {
 static void startup_cb(GtkApplication *application) {
   adw_style_manager_set_color_scheme(adw_style_manager_get_default(), ADW_COLOR_SCHEME_FORCE_DARK);
   gtk_window_set_default_icon_name(OZ_APPLICATION_ID);
-  /* File names can identify patients, so they stay out of the desktop's list of recent files. */
-  g_object_set(gtk_settings_get_default(), "gtk-recent-files-enabled", FALSE, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     gtk_application_set_accels_for_action(application, shortcuts[i].action, shortcuts[i].keys);
 }

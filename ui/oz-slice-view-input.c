@@ -35,7 +35,7 @@ static gboolean scroll_cb(OzSliceView *self, double dx, double dy,
     return GDK_EVENT_STOP;
   }
   self->scrolled += notches_up;
-  int slices = (int)lround(self->scrolled);
+  int slices = (int)lrint(self->scrolled);
   self->scrolled -= slices;
   if (slices != 0)
     oz_slice_view_set_slice(self, self->view.slice + slices);

@@ -1,6 +1,6 @@
 #include "oz-slice-view-private.h"
 
-#define OUTLINE_WIDTH 1.5 /* in the widget's pixels; rounded down on the screen */
+#define OUTLINE_WIDTH 2 /* in the widget's pixels */
 
 enum { CHANGED, POINTER_MOVED, N_SIGNALS };
 static guint signals[N_SIGNALS];
@@ -45,7 +45,7 @@ static GdkTexture *render_picture(OzSliceView *self) {
   labels = labels_on_view(self, &self->outline);
   if (labels != NULL)
     oz_render_outline(&view, labels, g_bytes_get_data(self->outline.palette, NULL),
-                      (int)(OUTLINE_WIDTH * scale), pixels);
+                      OUTLINE_WIDTH * scale, pixels);
 
   g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, view.size[1] * stride);
   return gdk_memory_texture_new(view.size[0], view.size[1], GDK_MEMORY_DEFAULT, bytes, stride);

@@ -13,7 +13,7 @@ struct _OzStructureList {
   GtkCheckButton *all_check;
   GtkStringList *names; /* the list view's model: one for each of `rows` */
   GtkWidget *means;
-  GtkLabel *misses, *mean_dice, *mean_hd95;
+  GtkLabel *volume_heading, *misses, *mean_dice, *mean_hd95;
 
   GArray *rows;      /* OzTableRow */
   GHashTable *bound; /* the GtkListItem that show a row now */
@@ -148,6 +148,7 @@ static void oz_structure_list_class_init(OzStructureListClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, OzStructureList, all_check);
   gtk_widget_class_bind_template_child(widget_class, OzStructureList, names);
   gtk_widget_class_bind_template_child(widget_class, OzStructureList, means);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureList, volume_heading);
   gtk_widget_class_bind_template_child(widget_class, OzStructureList, misses);
   gtk_widget_class_bind_template_child(widget_class, OzStructureList, mean_dice);
   gtk_widget_class_bind_template_child(widget_class, OzStructureList, mean_hd95);
@@ -194,6 +195,8 @@ static void sync_names(OzStructureList *self) {
 void oz_structure_list_refresh(OzStructureList *self, const OzCase *open_case, int frame) {
   g_clear_pointer(&self->rows, g_array_unref);
   self->rows = oz_table_new(open_case, frame);
+  gtk_label_set_label(self->volume_heading,
+                      oz_case_get_layer(open_case, OZ_ROLE_MASK) != NULL ? _("ml") : _("Truth ml"));
   show_means(self, open_case->comparison);
   sync_names(self);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)

@@ -96,6 +96,8 @@ void oz_window_init_drops(OzWindow *self);
 /* oz-window-segment.c */
 void oz_window_list_models(OzWindow *self);
 OzModel *oz_window_get_model(OzWindow *self);
+/* Makes the line about the last run describe the chosen model again. */
+void oz_window_clear_run_note(OzWindow *self);
 void oz_window_segment(OzWindow *self);
 void oz_window_segment_with(OzWindow *self, const char *model_name);
 void oz_window_cancel_segmenting(OzWindow *self);

@@ -7,7 +7,8 @@
 
 #include "segment/oz-segment.h"
 
-#define NICENESS 10
+/* Enough for the window to win every time, without starving the run on a busy machine. */
+#define NICENESS 5
 #define PROGRESS_INTERVAL_MS 100
 
 /* Models */
@@ -70,6 +71,14 @@ void oz_window_list_models(OzWindow *self) {
 OzModel *oz_window_get_model(OzWindow *self) {
   guint selected = gtk_drop_down_get_selected(self->model_choice);
   return selected < self->models->len ? self->models->pdata[selected] : NULL;
+}
+
+void oz_window_clear_run_note(OzWindow *self) {
+  const OzModel *model = oz_window_get_model(self);
+  guint count = model != NULL ? oz_model_get_structures(model)->len : 0;
+  g_autofree char *note =
+      g_strdup_printf(ngettext("Finds %u structure", "Finds %u structures", count), count);
+  gtk_label_set_label(self->run_label, model != NULL ? note : "");
 }
 
 static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
@@ -160,7 +169,7 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   Run *run = data;
   g_clear_handle_id(&self->progress_timer, g_source_remove);
   if (error != NULL) {
-    gtk_label_set_label(self->run_label, "");
+    oz_window_clear_run_note(self);
     oz_window_show_error(self, _("Could Not Segment the Scan"), error->message);
     oz_window_update(self);
     return;

@@ -21,7 +21,7 @@ void oz_window_set_case(OzWindow *self, OzCase *open_case, OzContrast contrast) 
   self->open_case = open_case;
 
   g_clear_pointer(&self->warnings, g_strfreev);
-  gtk_label_set_label(self->run_label, "");
+  oz_window_clear_run_note(self);
   oz_structure_list_forget_hidden(self->structure_list);
   oz_window_refresh_structures(self);
   gtk_widget_grab_focus(GTK_WIDGET(self->slice_view));
@@ -34,7 +34,7 @@ void oz_window_set_layer(OzWindow *self, OzRole role, OzLayer *layer) {
   if (layer != NULL)
     oz_case_add_layer(self->open_case, layer);
   if (role == OZ_ROLE_MASK)
-    gtk_label_set_label(self->run_label, "");
+    oz_window_clear_run_note(self);
   oz_structure_list_forget_hidden(self->structure_list);
   oz_window_compare(self);
   oz_window_refresh_structures(self);
@@ -75,8 +75,10 @@ static void hide_warnings_cb(OzWindow *self) {
 
 static void model_chosen_cb(OzWindow *self) {
   OzModel *model = oz_window_get_model(self);
-  if (model != NULL)
-    oz_model_card_view_set_model(self->card_view, model);
+  if (model == NULL)
+    return;
+  oz_model_card_view_set_model(self->card_view, model);
+  oz_window_clear_run_note(self);
 }
 
 static void stop_all_work(OzWindow *self) {

@@ -118,7 +118,10 @@ char *oz_case_suggest_mask_path(const OzCase *self) {
 
 char *oz_case_complete_mask_path(const char *typed) {
   g_autofree char *stem = without_suffix(typed);
-  return g_strconcat(typed, g_str_equal(stem, typed) ? MASK_SUFFIX : "", NULL);
+  const char *suffix = typed + strlen(stem);
+  /* Typing over the name that GTK's chooser selects leaves only ".gz" behind. */
+  gboolean incomplete = *suffix == '\0' || g_str_equal(suffix, ".gz");
+  return g_strconcat(stem, incomplete ? MASK_SUFFIX : suffix, NULL);
 }
 
 OzTarget oz_case_classify_target(const OzCase *self, const char *path) {

@@ -39,7 +39,7 @@ GStrv oz_case_list_warnings(const OzCase *self);
 /* A name beside the image that no file has yet; for the demo, in the home folder. */
 char *oz_case_suggest_mask_path(const OzCase *self);
 
-/* `typed`, with ".nii.gz" added when it has no suffix. */
+/* `typed`, ending in ".nii.gz" when it has no suffix or just ".gz". */
 char *oz_case_complete_mask_path(const char *typed);
 
 OzTarget oz_case_classify_target(const OzCase *self, const char *path);

@@ -1,6 +1,7 @@
 #include "case/oz-table.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void row_clear(gpointer data) {
   g_free(((OzTableRow *)data)->name);
@@ -20,17 +21,20 @@ static void add_structures(GArray *rows, const OzLayer *layer, int frame) {
   }
 }
 
-/* Rows start in the order of the mask's structures; one that the mask lacks is added. */
+static int compare_mask_labels(const void *a, const void *b) {
+  return ((const OzTableRow *)a)->label[OZ_ROLE_MASK] -
+         ((const OzTableRow *)b)->label[OZ_ROLE_MASK];
+}
+
+/* Rows start with the mask's structures, in order; one that the mask lacks is added. */
 static OzTableRow *row_for_score(GArray *rows, const OzScore *score, const OzMask *mask,
                                  const OzMask *truth) {
-  guint index;
-  if (!g_ptr_array_find(mask->structures, oz_mask_find_structure(mask, score->mask_label),
-                        &index)) {
-    OzTableRow missed = {.color = oz_mask_find_structure(truth, score->label)->color};
-    index = rows->len;
-    g_array_append_val(rows, missed);
-  }
-  return &g_array_index(rows, OzTableRow, index);
+  if (score->mask_label != 0)
+    return bsearch(&(OzTableRow){.label[OZ_ROLE_MASK] = score->mask_label}, rows->data,
+                   mask->structures->len, sizeof(OzTableRow), compare_mask_labels);
+  OzTableRow missed = {.color = oz_mask_find_structure(truth, score->label)->color};
+  g_array_append_val(rows, missed);
+  return &g_array_index(rows, OzTableRow, rows->len - 1);
 }
 
 GArray *oz_table_new(const OzCase *open_case, int frame) {
@@ -49,8 +53,11 @@ GArray *oz_table_new(const OzCase *open_case, int frame) {
     if (score->frame != frame)
       continue;
     OzTableRow *row = row_for_score(rows, score, mask->mask, truth->mask);
-    g_free(row->name);
-    row->name = g_strdup(score->name);
+    const OzStructure *own = oz_mask_find_structure(mask->mask, score->mask_label);
+    if (own == NULL || own->name == NULL) {
+      g_free(row->name);
+      row->name = g_strdup(score->name);
+    }
     row->label[OZ_ROLE_TRUTH] = score->truth_volume_ml > 0 ? score->label : 0;
     row->volume_ml = score->volume_ml;
     row->dice = score->dice;

@@ -4,7 +4,7 @@
 
 #define BLACK 0xff000000U
 #define WHITE 0xffffffffU
-#define OUTLINE_PALENESS 90 /* of 256 */
+#define OUTLINE_PALENESS 56 /* of 256 */
 
 /* Grey levels are interpolated before they are clipped; this only keeps infinities out. */
 #define FAR_GREY 1e6F

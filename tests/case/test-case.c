@@ -217,6 +217,7 @@ static void test_names_for_saving(void) {
   const char *const typed[][2] = {{"/a.b/liver", "/a.b/liver.nii.gz"},
                                   {"scan_1.5", "scan_1.5.nii.gz"},
                                   {"liver.NII", "liver.NII"},
+                                  {"liver.gz", "liver.nii.gz"},
                                   {"caf\xe9.nii.gz", "caf\xe9.nii.gz"}};
   for (size_t i = 0; i < G_N_ELEMENTS(typed); i++) {
     g_autofree char *complete = oz_case_complete_mask_path(typed[i][0]);

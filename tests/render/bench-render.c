@@ -23,7 +23,7 @@ static double time_ours(const Bench *bench, OzView view, gboolean overlays) {
     oz_render_image(&view, &bench->image->voxels, (OzContrast){400, 40}, bench->pixels);
     if (overlays) {
       oz_render_fill(&view, bench->truth->labels[0], bench->palette, 0.4, bench->pixels);
-      oz_render_outline(&view, bench->truth->labels[0], bench->palette, 1, bench->pixels);
+      oz_render_outline(&view, bench->truth->labels[0], bench->palette, 2, bench->pixels);
     }
   }
   return ms_per_slice(start, &view);

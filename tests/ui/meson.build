@@ -3,6 +3,7 @@ xvfb_run = find_program('xvfb-run')
 # No session bus, settings service or graphics card is needed.
 ui_test_env = test_env
 ui_test_env.set('GDK_BACKEND', 'x11')
+ui_test_env.set('GDK_DEBUG', 'gl-disable')
 ui_test_env.set('GSK_RENDERER', 'cairo')
 ui_test_env.set('GTK_A11Y', 'none')
 ui_test_env.set('GSETTINGS_BACKEND', 'memory')
@@ -12,6 +13,8 @@ ui_test_env.set('XDG_DATA_HOME', meson.current_build_dir() / 'data-home')
 ui_test_env.set('LC_ALL', 'C.UTF-8')
 ui_test_env.set('LANGUAGE', 'C')
 ui_test_env.set('G_SLICE', 'always-malloc')
+# However many cores there are, a run must last long enough to be interrupted.
+ui_test_env.set('OMP_NUM_THREADS', '2')
 ui_test_env.set(
   'LSAN_OPTIONS',
   'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',

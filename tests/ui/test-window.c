@@ -211,6 +211,20 @@ static void test_reading(void) {
   quit();
 }
 
+static void test_sides_in_a_right_to_left_language(void) {
+  gtk_widget_set_default_direction(GTK_TEXT_DIR_RTL);
+  start();
+  open_scan("scan.nii");
+  graphene_rect_t right, left;
+  g_assert_true(
+      gtk_widget_compute_bounds(oz_user_find_text(window, "R"), GTK_WIDGET(window), &right));
+  g_assert_true(
+      gtk_widget_compute_bounds(oz_user_find_text(window, "L"), GTK_WIDGET(window), &left));
+  g_assert_cmpfloat(right.origin.x, <, left.origin.x);
+  quit();
+  gtk_widget_set_default_direction(GTK_TEXT_DIR_LTR);
+}
+
 static void test_segment_measure_and_save(void) {
   start();
   open_scan("scan.nii");
@@ -242,6 +256,13 @@ static void test_segment_measure_and_save(void) {
                                       NULL});
   OZ_WAIT_UNTIL(*cell("Liver", "dice") != '\0');
   g_assert_cmpfloat(g_ascii_strtod(cell("Liver", "dice"), NULL), ==, dice);
+
+  /* A truth that has been written over is no longer shown as one. */
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("result.nii.gz"));
+  OZ_WAIT_UNTIL(g_str_equal(cell("Liver", "dice"), "1.000"));
+  oz_window_save_mask(window, file("result.nii.gz"));
+  oz_user_answer("Replace the Ground Truth?", "Replace");
+  OZ_WAIT_UNTIL(g_str_equal(oz_user_read(window, "truth_name"), "None"));
   quit();
 }
 
@@ -403,8 +424,7 @@ static void test_another_case_mid_run(void) {
   OZ_WAIT_UNTIL(is_under_way());
   g_assert_true(sees("Synthetic: not a patient"));
   id_t worker = find_worker();
-  g_assert_cmpint(getpriority(PRIO_PROCESS, worker), ==,
-                  MIN(getpriority(PRIO_PROCESS, 0) + 10, 19));
+  g_assert_cmpint(getpriority(PRIO_PROCESS, worker), ==, MIN(getpriority(PRIO_PROCESS, 0) + 5, 19));
 
   open_scan("scan.nii");
   OZ_WAIT_UNTIL(find_worker() == 0);
@@ -443,6 +463,7 @@ int main(int argc, char **argv) {
   write_files();
 
   g_test_add_func("/window/reading", test_reading);
+  g_test_add_func("/window/right-to-left", test_sides_in_a_right_to_left_language);
   g_test_add_func("/window/segment-measure-and-save", test_segment_measure_and_save);
   g_test_add_func("/window/structures", test_structures);
   g_test_add_func("/window/other-numbering", test_other_numbering);
