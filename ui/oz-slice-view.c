@@ -112,8 +112,9 @@ static void oz_slice_view_init(OzSliceView *self) {
 }
 
 void oz_slice_view_set_image(OzSliceView *self, OzImage *image, OzContrast contrast) {
-  g_autoptr(OzImage) former = self->image;
-  self->image = oz_image_ref(image);
+  oz_image_ref(image);
+  g_clear_pointer(&self->image, oz_image_unref);
+  self->image = image;
   self->view = oz_view_new(image, OZ_PLANE_AXIAL, self->view.size[0], self->view.size[1]);
   self->frame = 0;
   self->contrast = self->first_contrast = self->contrast_before_drag = contrast;

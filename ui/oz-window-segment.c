@@ -145,13 +145,14 @@ static gpointer nice_worker(gpointer data) {
 static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
   /* A cancelled run gives up its memory before the next takes any. */
   static GMutex turn;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn);
+  g_mutex_lock(&turn);
   Run *run = data;
   run->cancellable = cancellable;
   run->error = error;
   GThread *thread = g_thread_try_new("segment", nice_worker, run, error);
   if (thread != NULL)
     g_thread_join(thread);
+  g_mutex_unlock(&turn);
 }
 
 static gboolean show_progress_cb(gpointer data) {

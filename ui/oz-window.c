@@ -15,8 +15,8 @@ static void leave_case(OzWindow *self) {
 
 void oz_window_set_case(OzWindow *self, OzCase *open_case, OzContrast contrast) {
   leave_case(self);
-  g_autoptr(OzCase) former = self->open_case;
-  self->open_case = NULL; /* while the view still shows the former image */
+  /* The view's signals must not find a case that it does not show. */
+  g_clear_pointer(&self->open_case, oz_case_free);
   oz_viewer_set_image(self->viewer, open_case->image, contrast, open_case->path == NULL);
   self->open_case = open_case;
 

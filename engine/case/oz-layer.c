@@ -140,8 +140,9 @@ gboolean oz_layer_save(const OzLayer *layer, const char *path, GError **error) {
 }
 
 void oz_layer_mark_saved(OzLayer *layer, const char *path) {
-  g_autofree char *former = layer->path;
-  layer->path = g_strdup(path);
+  char *copy = g_strdup(path);
+  g_free(layer->path);
+  layer->path = copy;
   layer->unsaved = FALSE;
 }
 

@@ -6,11 +6,15 @@
 #define DEADLINE_US (180 * G_TIME_SPAN_SECOND)
 #define MOMENT_US 2000
 
-void oz_user_wait_a_moment(gint64 since, const char *condition, const char *place) {
+gboolean oz_user_keep_waiting(gboolean met, gint64 since, const char *condition,
+                              const char *place) {
+  if (met)
+    return FALSE;
   if (g_get_monotonic_time() - since > DEADLINE_US)
     g_error("%s: gave up waiting until %s", place, condition);
   if (!g_main_context_iteration(NULL, FALSE))
     g_usleep(MOMENT_US);
+  return TRUE;
 }
 
 static void painted_cb(gboolean *painted) {
@@ -97,8 +101,10 @@ void oz_user_answer(const char *heading, const char *button) {
 void oz_user_press(GtkWidget *button) {
   g_assert_nonnull(button);
   g_assert_true(gtk_widget_is_sensitive(button));
-  g_autoptr(GtkRoot) window = g_object_ref(gtk_widget_get_root(button));
+  /* The press can close the window. */
+  GtkRoot *window = g_object_ref(gtk_widget_get_root(button));
   g_signal_emit_by_name(button, "clicked");
+  g_object_unref(window);
 }
 
 void oz_user_do(const char *format, ...) {

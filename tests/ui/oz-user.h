@@ -6,10 +6,11 @@
 
 /* Runs the main loop until the condition holds, and fails the test at a generous deadline. */
 #define OZ_WAIT_UNTIL(condition)                                                                   \
-  for (gint64 since_ = g_get_monotonic_time(); !(condition);)                                      \
-  oz_user_wait_a_moment(since_, #condition, G_STRLOC)
+  for (gint64 since_ = g_get_monotonic_time();                                                     \
+       oz_user_keep_waiting(condition, since_, #condition, G_STRLOC);)                             \
+  continue
 
-void oz_user_wait_a_moment(gint64 since, const char *condition, const char *place);
+gboolean oz_user_keep_waiting(gboolean met, gint64 since, const char *condition, const char *place);
 
 /* Until the widget has been laid out and drawn as it now is. */
 void oz_user_wait_for_paint(gpointer widget);
