@@ -53,10 +53,13 @@ static size_t split(double (*points)[3], size_t count, const Box *box) {
   const double middle = (box->low[axis] + box->high[axis]) / 2;
   size_t lower = 0;
   for (size_t i = 0; i < count; i++) {
-    double point[3] = {points[i][0], points[i][1], points[i][2]};
+    /* Swapping every point is quicker than branching. */
     gboolean is_lower = points[i][axis] < middle;
-    memmove(points[i], points[lower], sizeof point);
-    memcpy(points[lower], point, sizeof point);
+    for (int n = 0; n < 3; n++) {
+      double value = points[i][n];
+      points[i][n] = points[lower][n];
+      points[lower][n] = value;
+    }
     lower += is_lower;
   }
   return lower;
@@ -193,7 +196,7 @@ static void summarise(double *distances, size_t count, OzScore *score) {
 
 gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzScore *score,
                              GCancellable *cancellable) {
-  /* Room for a leaf to each point. About a twentieth of it is ever touched. */
+  /* Room for a leaf to each point. Little of it is ever touched. */
   const size_t count = a->count + b->count;
   g_autofree Node *nodes = g_try_new(Node, 2 * count);
   g_autofree double *distances = g_try_new0(double, count);
