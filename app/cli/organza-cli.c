@@ -13,14 +13,14 @@ static const OzCommand *const commands[] = {&oz_cli_models, &oz_cli_info, &oz_cl
 static OzExit print_help(void) {
   oz_cli_print("%s", _("Usage: organza-cli COMMAND [OPTION…]"));
   oz_cli_print_gap();
-  g_autoptr(OzTable) table = oz_table_new("ll");
+  g_autoptr(OzCliTable) table = oz_cli_table_new("ll");
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-    oz_table_add(table, "  %s %s", commands[i]->name, _(commands[i]->usage));
-    oz_table_add(table, "%s", _(commands[i]->summary));
+    oz_cli_table_add(table, "  %s %s", commands[i]->name, _(commands[i]->usage));
+    oz_cli_table_add(table, "%s", _(commands[i]->summary));
   }
-  oz_table_add(table, "  --version");
-  oz_table_add(table, "%s", _("Print the version"));
-  oz_table_print(table);
+  oz_cli_table_add(table, "  --version");
+  oz_cli_table_add(table, "%s", _("Print the version"));
+  oz_cli_table_print(table);
   oz_cli_print_gap();
   oz_cli_print("%s", _("“organza-cli COMMAND --help” lists a command’s options."));
   oz_cli_print("%s", _("Organza is research software, not a medical device."));

@@ -20,15 +20,15 @@ static void print_help(const OzCommand *command, const GOptionEntry *options) {
   oz_cli_print(_("Usage: organza-cli %s %s [OPTION…]"), command->name, _(command->usage));
   oz_cli_print("%s", _(command->summary));
   oz_cli_print_gap();
-  g_autoptr(OzTable) table = oz_table_new("ll");
+  g_autoptr(OzCliTable) table = oz_cli_table_new("ll");
   for (const GOptionEntry *option = options; option->long_name != NULL; option++) {
     const char short_form[] = {'-', option->short_name, ',', '\0'};
-    oz_table_add(table, "  %3s --%s %s", option->short_name != 0 ? short_form : "",
-                 option->long_name,
-                 option->arg_description != NULL ? _(option->arg_description) : "");
-    oz_table_add(table, "%s", _(option->description));
+    oz_cli_table_add(table, "  %3s --%s %s", option->short_name != 0 ? short_form : "",
+                     option->long_name,
+                     option->arg_description != NULL ? _(option->arg_description) : "");
+    oz_cli_table_add(table, "%s", _(option->description));
   }
-  oz_table_print(table);
+  oz_cli_table_print(table);
 }
 
 GStrv oz_cli_parse(const OzCommand *command, const GOptionEntry *options, char **arguments,

@@ -29,69 +29,68 @@ static double label_or_none(guint16 label) {
 }
 
 static void print_json(const OzComparison *comparison, const OzMask *mask, const OzMask *truth) {
-  OzJsonWriter json = oz_json_write_start();
-  oz_json_write_number(&json, "mean_dice", comparison->mean_dice);
-  oz_json_write_number(&json, "mean_hd95_mm", comparison->mean_hd95_mm);
-  oz_json_write_number(&json, "misses", comparison->misses);
-  oz_json_write_number(&json, "pixel_accuracy", comparison->pixel_accuracy);
-  oz_json_write_number(&json, "mean_iou", comparison->mean_iou);
-  oz_json_write_number(&json, "surface_tolerance_mm", OZ_SURFACE_TOLERANCE_MM);
-  oz_json_write_open(&json, "structures", '[');
+  OzCliJson json = oz_cli_json_start();
+  oz_cli_json_number(&json, "mean_dice", comparison->mean_dice);
+  oz_cli_json_number(&json, "mean_hd95_mm", comparison->mean_hd95_mm);
+  oz_cli_json_number(&json, "misses", comparison->misses);
+  oz_cli_json_number(&json, "pixel_accuracy", comparison->pixel_accuracy);
+  oz_cli_json_number(&json, "mean_iou", comparison->mean_iou);
+  oz_cli_json_number(&json, "surface_tolerance_mm", OZ_SURFACE_TOLERANCE_MM);
+  oz_cli_json_open(&json, "structures", '[');
   for (guint n = 0; n < comparison->scores->len; n++) {
     const OzScore *score = &g_array_index(comparison->scores, OzScore, n);
-    oz_json_write_open(&json, NULL, '{');
-    oz_json_write_number(&json, "label", label_or_none(score->label));
-    oz_json_write_number(&json, "mask_label", label_or_none(score->mask_label));
-    oz_json_write_string(&json, "name", score->name);
-    oz_json_write_number(&json, "frame", score->frame);
+    oz_cli_json_open(&json, NULL, '{');
+    oz_cli_json_number(&json, "label", label_or_none(score->label));
+    oz_cli_json_number(&json, "mask_label", label_or_none(score->mask_label));
+    oz_cli_json_string(&json, "name", score->name);
+    oz_cli_json_number(&json, "frame", score->frame);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-      oz_json_write_number(&json, columns[i].name,
-                           G_STRUCT_MEMBER(double, score, columns[i].offset));
-    oz_json_write_close(&json, '}');
+      oz_cli_json_number(&json, columns[i].name, G_STRUCT_MEMBER(double, score, columns[i].offset));
+    oz_cli_json_close(&json, '}');
   }
-  oz_json_write_close(&json, ']');
-  oz_json_write_strings(&json, "warnings", comparison->warnings);
-  oz_json_write_strings(&json, "mask_warnings", mask->warnings);
-  oz_json_write_strings(&json, "truth_warnings", truth->warnings);
-  oz_json_write_close(&json, '}');
+  oz_cli_json_close(&json, ']');
+  oz_cli_json_strings(&json, "warnings", comparison->warnings);
+  oz_cli_json_strings(&json, "mask_warnings", mask->warnings);
+  oz_cli_json_strings(&json, "truth_warnings", truth->warnings);
+  oz_cli_json_close(&json, '}');
 }
 
 static void print_scores(const GArray *scores, gboolean with_frames) {
-  g_autoptr(OzTable) table = oz_table_new(with_frames ? "rrlrrrrrrrrrr" : "rlrrrrrrrrrr");
+  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlrrrrrrrrrr" : "rlrrrrrrrrrr");
   if (with_frames)
-    oz_table_add(table, "%s", _("Frame"));
-  oz_table_add(table, "%s", _("Label"));
-  oz_table_add(table, "%s", _("Structure"));
+    oz_cli_table_add(table, "%s", _("Frame"));
+  oz_cli_table_add(table, "%s", _("Label"));
+  oz_cli_table_add(table, "%s", _("Structure"));
   for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-    oz_table_add(table, "%s", _(columns[i].heading));
+    oz_cli_table_add(table, "%s", _(columns[i].heading));
   for (guint n = 0; n < scores->len; n++) {
     const OzScore *score = &g_array_index(scores, OzScore, n);
     if (with_frames)
-      oz_table_add(table, "%d", score->frame);
-    oz_table_add_number(table, label_or_none(score->label), 0);
-    oz_table_add(table, "%s", score->name);
+      oz_cli_table_add(table, "%d", score->frame);
+    oz_cli_table_add_number(table, label_or_none(score->label), 0);
+    oz_cli_table_add(table, "%s", score->name);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-      oz_table_add_number(table, G_STRUCT_MEMBER(double, score, columns[i].offset),
-                          columns[i].decimals);
+      oz_cli_table_add_number(table, G_STRUCT_MEMBER(double, score, columns[i].offset),
+                              columns[i].decimals);
   }
-  oz_table_print(table);
+  oz_cli_table_print(table);
 }
 
 static void print_summary(const OzComparison *comparison) {
-  g_autoptr(OzTable) table = oz_table_new("lr");
-  oz_table_add(table, "%s", _("Mean Dice"));
-  oz_table_add_number(table, comparison->mean_dice, 4);
-  oz_table_add(table, "%s", _("Mean HD95 mm, without misses"));
-  oz_table_add_number(table, comparison->mean_hd95_mm, 2);
-  oz_table_add(table, "%s", _("Misses (in only one mask)"));
-  oz_table_add_number(table, comparison->misses, 0);
-  oz_table_add(table, "%s", _("Pixel accuracy"));
-  oz_table_add_number(table, comparison->pixel_accuracy, 4);
-  oz_table_add(table, "%s", _("Mean IoU, with background"));
-  oz_table_add_number(table, comparison->mean_iou, 4);
-  oz_table_add(table, "%s", _("Surface Dice tolerance mm"));
-  oz_table_add_number(table, OZ_SURFACE_TOLERANCE_MM, 1);
-  oz_table_print(table);
+  g_autoptr(OzCliTable) table = oz_cli_table_new("lr");
+  oz_cli_table_add(table, "%s", _("Mean Dice"));
+  oz_cli_table_add_number(table, comparison->mean_dice, 4);
+  oz_cli_table_add(table, "%s", _("Mean HD95 mm, without misses"));
+  oz_cli_table_add_number(table, comparison->mean_hd95_mm, 2);
+  oz_cli_table_add(table, "%s", _("Misses (in only one mask)"));
+  oz_cli_table_add_number(table, comparison->misses, 0);
+  oz_cli_table_add(table, "%s", _("Pixel accuracy"));
+  oz_cli_table_add_number(table, comparison->pixel_accuracy, 4);
+  oz_cli_table_add(table, "%s", _("Mean IoU, with background"));
+  oz_cli_table_add_number(table, comparison->mean_iou, 4);
+  oz_cli_table_add(table, "%s", _("Surface Dice tolerance mm"));
+  oz_cli_table_add_number(table, OZ_SURFACE_TOLERANCE_MM, 1);
+  oz_cli_table_print(table);
 }
 
 /* Reads "FROM=TO". */

@@ -25,54 +25,55 @@ static char *orientation_of(const OzImage *image) {
 
 static void print_json(const OzImage *image, const char *orientation) {
   const OzGrid *grid = &image->grid;
-  OzJsonWriter json = oz_json_write_start();
-  oz_json_write_open(&json, "size", '[');
+  OzCliJson json = oz_cli_json_start();
+  oz_cli_json_open(&json, "size", '[');
   for (int axis = 0; axis < 3; axis++)
-    oz_json_write_number(&json, NULL, grid->size[axis]);
-  oz_json_write_close(&json, ']');
-  oz_json_write_open(&json, "spacing", '[');
+    oz_cli_json_number(&json, NULL, grid->size[axis]);
+  oz_cli_json_close(&json, ']');
+  oz_cli_json_open(&json, "spacing", '[');
   for (int axis = 0; axis < 3; axis++)
-    oz_json_write_number(&json, NULL, oz_grid_spacing(grid, axis));
-  oz_json_write_close(&json, ']');
-  oz_json_write_open(&json, "affine", '[');
+    oz_cli_json_number(&json, NULL, oz_grid_spacing(grid, axis));
+  oz_cli_json_close(&json, ']');
+  oz_cli_json_open(&json, "affine", '[');
   for (int row = 0; row < 4; row++) {
-    oz_json_write_open(&json, NULL, '[');
+    oz_cli_json_open(&json, NULL, '[');
     for (int column = 0; column < 4; column++)
-      oz_json_write_number(&json, NULL, row < 3 ? grid->affine[row][column] : column == 3);
-    oz_json_write_close(&json, ']');
+      oz_cli_json_number(&json, NULL, row < 3 ? grid->affine[row][column] : column == 3);
+    oz_cli_json_close(&json, ']');
   }
-  oz_json_write_close(&json, ']');
-  oz_json_write_string(&json, "orientation", orientation);
-  oz_json_write_number(&json, "frames", image->n_frames);
-  oz_json_write_string(&json, "type", type_names[image->voxels.type]);
-  oz_json_write_number(&json, "min", image->min);
-  oz_json_write_number(&json, "max", image->max);
-  oz_json_write_strings(&json, "warnings", image->warnings);
-  oz_json_write_close(&json, '}');
+  oz_cli_json_close(&json, ']');
+  oz_cli_json_string(&json, "orientation", orientation);
+  oz_cli_json_number(&json, "frames", image->n_frames);
+  oz_cli_json_string(&json, "type", type_names[image->voxels.type]);
+  oz_cli_json_number(&json, "min", image->min);
+  oz_cli_json_number(&json, "max", image->max);
+  oz_cli_json_strings(&json, "warnings", image->warnings);
+  oz_cli_json_close(&json, '}');
 }
 
 static void print_table(const OzImage *image, const char *orientation) {
   const OzGrid *grid = &image->grid;
-  g_autoptr(OzTable) table = oz_table_new("ll");
-  oz_table_add(table, "%s", _("Size"));
-  oz_table_add(table, "%d × %d × %d", grid->size[0], grid->size[1], grid->size[2]);
-  oz_table_add(table, "%s", _("Spacing"));
-  oz_table_add(table, _("%.4g × %.4g × %.4g mm"), oz_grid_spacing(grid, 0),
-               oz_grid_spacing(grid, 1), oz_grid_spacing(grid, 2));
-  oz_table_add(table, "%s", _("Orientation"));
-  oz_table_add(table, "%s", orientation != NULL ? orientation : _("Unknown"));
-  oz_table_add(table, "%s", _("Frames"));
-  oz_table_add(table, "%d", image->n_frames);
-  oz_table_add(table, "%s", _("Type"));
-  oz_table_add(table, "%s", type_names[image->voxels.type]);
-  oz_table_add(table, "%s", _("Values"));
-  oz_table_add(table, _("%g to %g"), image->min, image->max);
+  g_autoptr(OzCliTable) table = oz_cli_table_new("ll");
+  oz_cli_table_add(table, "%s", _("Size"));
+  oz_cli_table_add(table, "%d × %d × %d", grid->size[0], grid->size[1], grid->size[2]);
+  oz_cli_table_add(table, "%s", _("Spacing"));
+  oz_cli_table_add(table, _("%.4g × %.4g × %.4g mm"), oz_grid_spacing(grid, 0),
+                   oz_grid_spacing(grid, 1), oz_grid_spacing(grid, 2));
+  oz_cli_table_add(table, "%s", _("Orientation"));
+  oz_cli_table_add(table, "%s", orientation != NULL ? orientation : _("Unknown"));
+  oz_cli_table_add(table, "%s", _("Frames"));
+  oz_cli_table_add(table, "%d", image->n_frames);
+  oz_cli_table_add(table, "%s", _("Type"));
+  oz_cli_table_add(table, "%s", type_names[image->voxels.type]);
+  oz_cli_table_add(table, "%s", _("Values"));
+  oz_cli_table_add(table, _("%g to %g"), image->min, image->max);
   for (int row = 0; row < 3; row++) {
     const double *m = grid->affine[row];
-    oz_table_add(table, "%s", row == 0 ? _("To RAS mm") : "");
-    oz_table_add(table, "%7.4f %7.4f %7.4f %10.3f", m[0] + 0.0, m[1] + 0.0, m[2] + 0.0, m[3] + 0.0);
+    oz_cli_table_add(table, "%s", row == 0 ? _("To RAS mm") : "");
+    oz_cli_table_add(table, "%7.4f %7.4f %7.4f %10.3f", m[0] + 0.0, m[1] + 0.0, m[2] + 0.0,
+                     m[3] + 0.0);
   }
-  oz_table_print(table);
+  oz_cli_table_print(table);
 }
 
 static OzExit run(const OzCommand *command, char **arguments) {

@@ -22,13 +22,13 @@ static void write_quoted(const char *text) {
   oz_cli_write(g_string_append_c(quoted, '"')->str);
 }
 
-static void start_line(const OzJsonWriter *json) {
+static void start_line(const OzCliJson *json) {
   oz_cli_write("\n");
   for (int level = 0; level < json->depth; level++)
     oz_cli_write("  ");
 }
 
-static void start_value(OzJsonWriter *json, const char *name, gboolean same_line) {
+static void start_value(OzCliJson *json, const char *name, gboolean same_line) {
   if (json->has_values)
     oz_cli_write(same_line ? ", " : ",");
   if (!same_line)
@@ -41,28 +41,28 @@ static void start_value(OzJsonWriter *json, const char *name, gboolean same_line
   json->on_one_line = same_line;
 }
 
-OzJsonWriter oz_json_write_start(void) {
-  OzJsonWriter json = {.depth = 1};
+OzCliJson oz_cli_json_start(void) {
+  OzCliJson json = {.depth = 1};
   oz_cli_write("{");
-  oz_json_write_number(&json, "format_version", FORMAT_VERSION);
+  oz_cli_json_number(&json, "format_version", FORMAT_VERSION);
   return json;
 }
 
-void oz_json_write_open(OzJsonWriter *json, const char *name, char bracket) {
+void oz_cli_json_open(OzCliJson *json, const char *name, char bracket) {
   start_value(json, name, FALSE);
   oz_cli_write((char[]){bracket, '\0'});
-  *json = (OzJsonWriter){.depth = json->depth + 1, .on_one_line = TRUE};
+  *json = (OzCliJson){.depth = json->depth + 1, .on_one_line = TRUE};
 }
 
-void oz_json_write_close(OzJsonWriter *json, char bracket) {
+void oz_cli_json_close(OzCliJson *json, char bracket) {
   json->depth--;
   if (!json->on_one_line)
     start_line(json);
   oz_cli_write((char[]){bracket, json->depth == 0 ? '\n' : '\0', '\0'});
-  *json = (OzJsonWriter){.depth = json->depth, .has_values = TRUE};
+  *json = (OzCliJson){.depth = json->depth, .has_values = TRUE};
 }
 
-void oz_json_write_string(OzJsonWriter *json, const char *name, const char *value) {
+void oz_cli_json_string(OzCliJson *json, const char *name, const char *value) {
   start_value(json, name, FALSE);
   if (value != NULL)
     write_quoted(value);
@@ -70,7 +70,7 @@ void oz_json_write_string(OzJsonWriter *json, const char *name, const char *valu
     oz_cli_write("null");
 }
 
-void oz_json_write_number(OzJsonWriter *json, const char *name, double value) {
+void oz_cli_json_number(OzCliJson *json, const char *name, double value) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   /* The short form where it loses nothing. Adding zero drops the sign of -0. */
   if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value + 0.0), NULL) != value)
@@ -79,9 +79,9 @@ void oz_json_write_number(OzJsonWriter *json, const char *name, double value) {
   oz_cli_write(isfinite(value) ? text : "null");
 }
 
-void oz_json_write_strings(OzJsonWriter *json, const char *name, const GPtrArray *values) {
-  oz_json_write_open(json, name, '[');
+void oz_cli_json_strings(OzCliJson *json, const char *name, const GPtrArray *values) {
+  oz_cli_json_open(json, name, '[');
   for (guint i = 0; i < values->len; i++)
-    oz_json_write_string(json, NULL, values->pdata[i]);
-  oz_json_write_close(json, ']');
+    oz_cli_json_string(json, NULL, values->pdata[i]);
+  oz_cli_json_close(json, ']');
 }

@@ -8,16 +8,16 @@ typedef struct {
   int depth;
   gboolean has_values; /* the innermost object or array */
   gboolean on_one_line;
-} OzJsonWriter;
+} OzCliJson;
 
 /* Opens the outermost object, and gives it the format's version. */
-OzJsonWriter oz_json_write_start(void);
+OzCliJson oz_cli_json_start(void);
 
 /* `bracket` is one of "{[" or "}]". Here and below, `name` is NULL inside an array. */
-void oz_json_write_open(OzJsonWriter *json, const char *name, char bracket);
-void oz_json_write_close(OzJsonWriter *json, char bracket);
+void oz_cli_json_open(OzCliJson *json, const char *name, char bracket);
+void oz_cli_json_close(OzCliJson *json, char bracket);
 
 /* NULL, and numbers that are not finite, become null. */
-void oz_json_write_string(OzJsonWriter *json, const char *name, const char *value);
-void oz_json_write_number(OzJsonWriter *json, const char *name, double value);
-void oz_json_write_strings(OzJsonWriter *json, const char *name, const GPtrArray *values);
+void oz_cli_json_string(OzCliJson *json, const char *name, const char *value);
+void oz_cli_json_number(OzCliJson *json, const char *name, double value);
+void oz_cli_json_strings(OzCliJson *json, const char *name, const GPtrArray *values);

@@ -25,51 +25,51 @@ static const char *card_text(const OzModelCard *card, size_t i) {
   return G_STRUCT_MEMBER(const char *, card, card_texts[i].offset);
 }
 
-static void write_structures(OzJsonWriter *json, const GPtrArray *structures) {
-  oz_json_write_open(json, "structures", '[');
+static void write_structures(OzCliJson *json, const GPtrArray *structures) {
+  oz_cli_json_open(json, "structures", '[');
   for (guint i = 0; i < structures->len; i++) {
     const OzStructure *structure = structures->pdata[i];
     g_autofree char *name = oz_structure_display_name(structure);
     g_autofree char *color = g_strdup_printf("#%06x", structure->color);
-    oz_json_write_open(json, NULL, '{');
-    oz_json_write_number(json, "label", structure->number);
-    oz_json_write_string(json, "key", structure->key);
-    oz_json_write_string(json, "name", name);
-    oz_json_write_string(json, "color", color);
-    oz_json_write_close(json, '}');
+    oz_cli_json_open(json, NULL, '{');
+    oz_cli_json_number(json, "label", structure->number);
+    oz_cli_json_string(json, "key", structure->key);
+    oz_cli_json_string(json, "name", name);
+    oz_cli_json_string(json, "color", color);
+    oz_cli_json_close(json, '}');
   }
-  oz_json_write_close(json, ']');
+  oz_cli_json_close(json, ']');
 }
 
 static void print_json(const GPtrArray *models, const GPtrArray *problems) {
-  OzJsonWriter json = oz_json_write_start();
-  oz_json_write_open(&json, "models", '[');
+  OzCliJson json = oz_cli_json_start();
+  oz_cli_json_open(&json, "models", '[');
   for (guint n = 0; n < models->len; n++) {
     const OzModelCard *card = oz_model_get_card(models->pdata[n]);
-    oz_json_write_open(&json, NULL, '{');
-    oz_json_write_string(&json, "id", card->id);
-    oz_json_write_string(&json, "title", card->title);
-    oz_json_write_string(&json, "path", card->path);
+    oz_cli_json_open(&json, NULL, '{');
+    oz_cli_json_string(&json, "id", card->id);
+    oz_cli_json_string(&json, "title", card->title);
+    oz_cli_json_string(&json, "path", card->path);
     for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
-      oz_json_write_string(&json, card_texts[i].name, card_text(card, i));
-    oz_json_write_number(&json, "parameters", (double)card->n_parameters);
+      oz_cli_json_string(&json, card_texts[i].name, card_text(card, i));
+    oz_cli_json_number(&json, "parameters", (double)card->n_parameters);
     write_structures(&json, oz_model_get_structures(models->pdata[n]));
-    oz_json_write_close(&json, '}');
+    oz_cli_json_close(&json, '}');
   }
-  oz_json_write_close(&json, ']');
-  oz_json_write_strings(&json, "warnings", problems);
-  oz_json_write_close(&json, '}');
+  oz_cli_json_close(&json, ']');
+  oz_cli_json_strings(&json, "warnings", problems);
+  oz_cli_json_close(&json, '}');
 }
 
 /* Takes as many rows as the text needs. */
-static void add_paragraph(OzTable *table, const char *heading, const char *text) {
+static void add_paragraph(OzCliTable *table, const char *heading, const char *text) {
   g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
   for (char **word = words; *word != NULL; heading = "") {
     g_autoptr(GString) line = g_string_new(*word++);
     while (*word != NULL && line->len + strlen(*word) < WRAP_COLUMNS)
       g_string_append_printf(line, " %s", *word++);
-    oz_table_add(table, "  %s", heading);
-    oz_table_add(table, "%s", line->str);
+    oz_cli_table_add(table, "  %s", heading);
+    oz_cli_table_add(table, "%s", line->str);
   }
 }
 
@@ -86,16 +86,16 @@ static char *list_structures(const GPtrArray *structures) {
 static void print_card(const OzModel *model) {
   const OzModelCard *card = oz_model_get_card(model);
   g_autofree char *structures = list_structures(oz_model_get_structures(model));
-  g_autoptr(OzTable) table = oz_table_new("ll");
+  g_autoptr(OzCliTable) table = oz_cli_table_new("ll");
   for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
     add_paragraph(table, _(card_texts[i].heading), card_text(card, i));
   add_paragraph(table, _("Structures"), structures);
-  oz_table_add(table, "  %s", _("Parameters"));
-  oz_table_add(table, "%zu", card->n_parameters);
-  oz_table_add(table, "  %s", _("File"));
-  oz_table_add(table, "%s", card->path);
+  oz_cli_table_add(table, "  %s", _("Parameters"));
+  oz_cli_table_add(table, "%zu", card->n_parameters);
+  oz_cli_table_add(table, "  %s", _("File"));
+  oz_cli_table_add(table, "%s", card->path);
   oz_cli_print("%s: %s", card->id, card->title);
-  oz_table_print(table);
+  oz_cli_table_print(table);
 }
 
 static OzExit run(const OzCommand *command, char **arguments) {

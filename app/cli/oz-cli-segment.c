@@ -61,28 +61,29 @@ static gboolean check_output(const Request *request, const OzModel *model, GErro
 
 static void print_volumes(const OzMask *mask) {
   const gboolean with_frames = mask->n_frames > 1;
-  g_autoptr(OzTable) table = oz_table_new(with_frames ? "rrlr" : "rlr");
+  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlr" : "rlr");
   if (with_frames)
-    oz_table_add(table, "%s", _("Frame"));
-  oz_table_add(table, "%s", _("Label"));
-  oz_table_add(table, "%s", _("Structure"));
-  oz_table_add(table, "%s", _("Volume ml"));
+    oz_cli_table_add(table, "%s", _("Frame"));
+  oz_cli_table_add(table, "%s", _("Label"));
+  oz_cli_table_add(table, "%s", _("Structure"));
+  oz_cli_table_add(table, "%s", _("Volume ml"));
   for (int frame = 0; frame < mask->n_frames; frame++) {
     g_autofree guint64 *counts = oz_mask_count_labels(mask, frame);
     for (guint i = 0; i < mask->structures->len; i++) {
       const OzStructure *structure = mask->structures->pdata[i];
       g_autofree char *name = oz_structure_display_name(structure);
       if (with_frames)
-        oz_table_add(table, "%d", frame);
-      oz_table_add(table, "%d", structure->number);
-      oz_table_add(table, "%s", name);
+        oz_cli_table_add(table, "%d", frame);
+      oz_cli_table_add(table, "%d", structure->number);
+      oz_cli_table_add(table, "%s", name);
       if (counts[structure->number] > 0)
-        oz_table_add_number(table, counts[structure->number] * oz_grid_voxel_ml(&mask->grid), 2);
+        oz_cli_table_add_number(table, counts[structure->number] * oz_grid_voxel_ml(&mask->grid),
+                                2);
       else
-        oz_table_add(table, "%s", _("not found"));
+        oz_cli_table_add(table, "%s", _("not found"));
     }
   }
-  oz_table_print(table);
+  oz_cli_table_print(table);
 }
 
 static OzMask *label_image(const Request *request, const OzModel *model, OzSegmentReport *report,

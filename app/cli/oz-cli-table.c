@@ -4,15 +4,15 @@
 
 #include "oz-cli-output.h"
 
-struct OzTable {
+struct OzCliTable {
   const char *alignments;
   size_t n_columns;
   int *widths;
   GPtrArray *cells;
 };
 
-OzTable *oz_table_new(const char *alignments) {
-  OzTable *table = g_new0(OzTable, 1);
+OzCliTable *oz_cli_table_new(const char *alignments) {
+  OzCliTable *table = g_new0(OzCliTable, 1);
   table->alignments = alignments;
   table->n_columns = strlen(alignments);
   table->widths = g_new0(int, table->n_columns);
@@ -20,7 +20,7 @@ OzTable *oz_table_new(const char *alignments) {
   return table;
 }
 
-void oz_table_free(OzTable *table) {
+void oz_cli_table_free(OzCliTable *table) {
   g_ptr_array_unref(table->cells);
   g_free(table->widths);
   g_free(table);
@@ -36,7 +36,7 @@ static int width_of(const char *text) {
   return width;
 }
 
-void oz_table_add(OzTable *table, const char *format, ...) {
+void oz_cli_table_add(OzCliTable *table, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -47,14 +47,14 @@ void oz_table_add(OzTable *table, const char *format, ...) {
   g_ptr_array_add(table->cells, cell);
 }
 
-void oz_table_add_number(OzTable *table, double value, int decimals) {
+void oz_cli_table_add_number(OzCliTable *table, double value, int decimals) {
   if (isnan(value))
-    oz_table_add(table, "-");
+    oz_cli_table_add(table, "-");
   else
-    oz_table_add(table, "%.*f", decimals, value);
+    oz_cli_table_add(table, "%.*f", decimals, value);
 }
 
-void oz_table_print(const OzTable *table) {
+void oz_cli_table_print(const OzCliTable *table) {
   for (size_t first = 0; first < table->cells->len; first += table->n_columns) {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t column = 0; column < table->n_columns; column++) {
