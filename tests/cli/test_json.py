@@ -1,0 +1,65 @@
+"""The JSON of organza-cli under a strict parser, in a locale with decimal commas."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+
+PROGRAM = Path(__file__).parents[2] / "build/organza-cli"
+
+
+@pytest.fixture(scope="module")
+def run_in_german(tmp_path_factory):
+    if not Path("/usr/share/i18n/locales/de_DE").exists():
+        pytest.skip("the locales package is absent")
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    environment = {**os.environ, "LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+    return lambda *arguments: subprocess.check_output([PROGRAM, *arguments], env=environment)
+
+
+def parse(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_info_keeps_every_digit(run_in_german, tmp_path):
+    values = np.array([-1e20, np.nan, np.inf, 1 / 3]).reshape(2, 2, 1)
+    affine = np.diag([-0.75, 1.5, 2.5, 1])[:, [2, 0, 1, 3]]
+    nibabel.save(nibabel.Nifti1Image(values, affine), tmp_path / "a.nii")
+    assert b"0,75" in run_in_german("info", tmp_path / "a.nii")
+    info = parse(run_in_german("info", tmp_path / "a.nii", "--json"))
+    assert (info["min"], info["max"]) == (-1e20, 1 / 3)
+    assert info["affine"] == affine.tolist()
+    assert info["orientation"] == "".join(nibabel.aff2axcodes(affine))
+
+
+def test_compare_has_the_promised_members(run_in_german, tmp_path):
+    for name, labels in {"a.nii": [1, 1, 1, 2], "b.nii": [1, 0, 0, 0]}.items():
+        volume = np.array(labels, np.uint8).reshape(4, 1, 1)
+        nibabel.save(nibabel.Nifti1Image(volume, np.eye(4)), tmp_path / name)
+    result = parse(run_in_german("compare", tmp_path / "a.nii", tmp_path / "b.nii", "--json"))
+    assert result["mean_dice"] == 0.25
+    assert result["structures"][1] == {
+        "label": 2,
+        "mask_label": 2,
+        "name": "Label 2",
+        "frame": 0,
+        "dice": 0,
+        "hd95_mm": None,
+        "hd_mm": None,
+        "assd_mm": None,
+        "surface_dice": 0,
+        "iou": 0,
+        "precision": 0,
+        "recall": None,
+        "volume_ml": 0.001,
+        "truth_volume_ml": 0,
+    }
+
+
+def test_models(run_in_german):
+    assert parse(run_in_german("models", "--json"))["models"][0]["id"] == "abdomen-ct"

@@ -1,0 +1,114 @@
+"""organza-cli compare against MedPy and SciPy, on real label maps and spoilt copies of them."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+from medpy.metric import binary
+from scipy import ndimage, spatial
+
+ROOT = Path(__file__).parents[2]
+SHARED = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
+MM, RATIO = 0.01, 1e-4
+
+
+def shared(relative):
+    if not (SHARED / relative).exists():
+        pytest.skip(f"{relative} is absent: set ORGANZA_TEST_DATA")
+    return SHARED / relative
+
+
+def load_case(case):
+    file = nibabel.load(shared(f"data/abdomen/labelsVal/btcv_{case}.nii.gz"))
+    return np.asarray(file.dataobj).astype(np.uint8), file.affine
+
+
+def compare(folder, mask, truth, *options):
+    """Takes two nibabel images, and returns the scores by label."""
+    paths = [folder / "mask.nii", folder / "truth.nii"]
+    nibabel.save(mask, paths[0])
+    nibabel.save(truth, paths[1])
+    command = [ROOT / "build/organza-cli", "compare", *paths, "--json", *options]
+    return {s["label"]: s for s in json.loads(subprocess.check_output(command))["structures"]}
+
+
+def spoil(labels):
+    """Moves and roughens every organ, drops the gallbladder, and adds a stray piece of spleen."""
+    rng = np.random.default_rng(0)
+    moved = np.roll(labels, (2, -1, 1), (0, 1, 2))
+    spoilt = np.where(rng.random(labels.shape, np.float32) < 0.3, np.roll(moved, 1, 0), moved)
+    spoilt[spoilt == 4] = 0
+    spoilt[tuple(slice(n // 2, n // 2 + 3) for n in labels.shape)] = 1
+    return spoilt
+
+
+def organs(mask, truth):
+    """Each label that both have, with both as booleans, cropped to spare the reference's time."""
+    for label in set(np.unique(mask)) & set(np.unique(truth)) - {0}:
+        ours, theirs = mask == label, truth == label
+        (box,) = ndimage.find_objects((ours | theirs).view(np.uint8))
+        yield label, ours[box], theirs[box]
+
+
+def assert_as_medpy(scores, mask, truth, affine):
+    spacing = nibabel.affines.voxel_sizes(affine)
+    assert scores.keys() == (set(np.unique(mask)) | set(np.unique(truth))) - {0}
+    for label, ours, theirs in organs(mask, truth):
+        score = scores[label]
+        ratios = {"dice": binary.dc, "iou": binary.jc}
+        ratios |= {"precision": binary.precision, "recall": binary.recall}
+        for key, function in ratios.items():
+            assert score[key] == pytest.approx(function(ours, theirs), abs=RATIO)
+        distances = {"hd95_mm": binary.hd95, "hd_mm": binary.hd, "assd_mm": binary.assd}
+        for key, function in distances.items():
+            assert score[key] == pytest.approx(function(ours, theirs, spacing), abs=MM)
+        assert score["volume_ml"] == pytest.approx(ours.sum() * spacing.prod() / 1000)
+
+
+@pytest.mark.parametrize("case", ["0022", "0029"])
+def test_spoilt_copy_cropped_and_stored_otherwise(case, tmp_path):
+    truth, affine = load_case(case)
+    mask = spoil(truth)
+    (box,) = ndimage.find_objects((mask > 0).view(np.uint8))
+    stored = nibabel.Nifti1Image(mask, affine).slicer[box].as_reoriented([[2, -1], [0, 1], [1, -1]])
+    scores = compare(tmp_path, stored, nibabel.Nifti1Image(truth, affine))
+    assert_as_medpy(scores, mask, truth, affine)
+    assert (scores[4]["dice"], scores[4]["hd95_mm"]) == (0, None)
+
+
+def test_another_patient(tmp_path):
+    (mask, _), (truth, affine) = load_case("0029"), load_case("0022")
+    mask = mask[:, :, -truth.shape[2] :]
+    files = (nibabel.Nifti1Image(labels, affine) for labels in (mask, truth))
+    assert_as_medpy(compare(tmp_path, *files, "--keep-numbers"), mask, truth, affine)
+
+
+def test_gantry_tilt(tmp_path):
+    truth, affine = load_case("0022")
+    mask = spoil(truth)
+    affine[1, 2] = affine[2, 2] * np.tan(np.radians(25))
+    scores = compare(tmp_path, *(nibabel.Nifti1Image(labels, affine) for labels in (mask, truth)))
+    for label, *pair in organs(mask, truth):
+        a, b = (np.argwhere(v ^ ndimage.binary_erosion(v)) @ affine[:3, :3].T for v in pair)
+        distances = np.concatenate([spatial.KDTree(a).query(b)[0], spatial.KDTree(b).query(a)[0]])
+        assert scores[label]["hd95_mm"] == pytest.approx(np.percentile(distances, 95), abs=MM)
+        assert scores[label]["assd_mm"] == pytest.approx(distances.mean(), abs=MM)
+        assert scores[label]["surface_dice"] == pytest.approx(np.mean(distances <= 2), abs=RATIO)
+
+
+def test_transunet_numbering_gets_a_proposal_that_fits(tmp_path):
+    labels, affine = load_case("0022")
+    renumbered = np.zeros(14, np.uint8)
+    renumbered[[8, 4, 3, 2, 6, 11, 1, 7]] = range(1, 9)
+    files = [nibabel.Nifti1Image(volume, affine) for volume in (labels, renumbered[labels])]
+    compare(tmp_path, *files, "--keep-numbers")
+    command = [ROOT / "build/organza-cli", "compare", "mask.nii", "truth.nii"]
+    refusal = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert refusal.returncode == 1
+    proposal = refusal.stderr.split("--map ")[1].split()[0]
+    scores = compare(tmp_path, *files, "--map", proposal)
+    assert [score["dice"] for score in scores.values()] == [1] * 8 + [0] * 5
