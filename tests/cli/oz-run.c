@@ -32,6 +32,11 @@ OzRun *oz_run_finish(GSubprocess *process) {
   /* This also fails on output that is not UTF-8. */
   g_subprocess_communicate_utf8(process, NULL, NULL, &run->out, &run->err, &error);
   g_assert_no_error(error);
+  if (run->err != NULL) {
+    g_test_message("%s", run->err);
+    /* A sanitizer exits with 1, as our failures do. */
+    g_assert_null(strstr(run->err, "Sanitizer"));
+  }
   g_assert_true(g_subprocess_get_if_exited(process));
   run->status = g_subprocess_get_exit_status(process);
   return run;
@@ -61,12 +66,9 @@ JsonObject *oz_run_json(const char *arguments) {
 
 void oz_run_assert_fails(const char *arguments, int status, const char *words) {
   g_autoptr(OzRun) run = oz_run(arguments);
-  g_test_message("%s", run->err);
   g_assert_cmpint(run->status, ==, status);
   g_assert_cmpstr(run->out, ==, "");
   g_assert_nonnull(strstr(run->err, words));
-  /* A sanitizer also exits with 1. */
-  g_assert_null(strstr(run->err, "Sanitizer"));
 }
 
 OzMask *oz_run_new_mask(int n_slices, guint16 first, guint16 second, guint16 third) {

@@ -44,7 +44,6 @@ static void copy_model(const char *name) {
 static void assert_failed(const OzRun *run, const char *words) {
   g_assert_cmpint(run->status, ==, 1);
   g_assert_nonnull(strstr(run->err, words));
-  g_assert_null(strstr(run->err, "Sanitizer"));
 }
 
 static void test_bad_images(void) {
@@ -67,7 +66,6 @@ static void test_bad_images(void) {
       g_autofree char *arguments = g_strjoin(" ", commands[n], files[i][0], NULL);
       g_autofree char *start = g_strdup_printf("organza-cli: %s: ", files[i][0]);
       g_autoptr(OzRun) run = oz_run(arguments);
-      g_test_message("%s", run->err);
       assert_failed(run, start);
       g_assert_nonnull(strstr(run->err + strlen(start), files[i][1]));
       g_assert_cmpstr(run->out, ==, "");
