@@ -1,5 +1,3 @@
-xvfb_run = find_program('xvfb-run')
-
 # No session bus, settings service or graphics card is needed.
 ui_test_env = test_env
 ui_test_env.set('GDK_BACKEND', 'x11')
@@ -9,7 +7,6 @@ ui_test_env.set('GTK_A11Y', 'none')
 ui_test_env.set('GSETTINGS_BACKEND', 'memory')
 ui_test_env.set('GIO_USE_VFS', 'local')
 ui_test_env.set('DBUS_SESSION_BUS_ADDRESS', 'disabled:')
-ui_test_env.set('XDG_DATA_HOME', meson.current_build_dir() / 'data-home')
 ui_test_env.set('LC_ALL', 'C.UTF-8')
 ui_test_env.set('LANGUAGE', 'C')
 ui_test_env.set('G_SLICE', 'always-malloc')
@@ -22,8 +19,10 @@ ui_test_env.set(
 
 test(
   'window',
-  xvfb_run,
+  # Found when the test runs, so that building the program does not need it.
+  find_program('env'),
   args: [
+    'xvfb-run',
     '--auto-servernum',
     '--server-args=-screen 0 1366x900x24',
     executable(

@@ -1,5 +1,5 @@
 /* Drives the real window as a user would. Needs an X server and xdotool. */
-#include <glib/gstdio.h>
+#include <dirent.h> /* before nifti1.h, which redefines DT_UNKNOWN */
 #include <math.h>
 #include <nifti1.h>
 #include <sys/resource.h>
@@ -81,13 +81,6 @@ static void write_files(void) {
 
   grid.size[2] = SLICES / 2;
   write_scan("cine.nii", &grid, FALSE, 2, stored);
-}
-
-static void remove_files(void) {
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; (name = g_dir_read_name(dir)) != NULL;)
-    g_assert_no_errno(g_remove(file(name)));
-  g_assert_no_errno(g_rmdir(folder));
 }
 
 static gboolean exists(const char *name) {
@@ -452,14 +445,13 @@ static void test_closing_mid_run(void) {
 static void activate_cb(GApplication *application) {}
 
 int main(int argc, char **argv) {
-  /* Isolated folders would hide the system's icons and schemas from GTK. */
-  g_test_init(&argc, &argv, NULL);
+  oz_test_init(&argc, &argv);
   oz_program_init();
   g_autoptr(GtkApplication) application = oz_application_new();
   g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
-  folder = g_dir_make_tmp("organza-XXXXXX", NULL);
+  folder = oz_test_scratch_file(".");
   write_files();
 
   g_test_add_func("/window/reading", test_reading);
@@ -473,7 +465,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/window/closing-mid-run", test_closing_mid_run);
   int status = g_test_run();
 
-  remove_files();
   g_free(folder);
   oz_mask_unref(truth);
   return status;
