@@ -38,6 +38,8 @@ config.set_quoted('OZ_BACKEND_DIR', get_option('prefix') / backend_dir)
 config.set_quoted('OZ_MODEL_DIR', get_option('prefix') / model_dir)
 config.set_quoted('OZ_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
+# Tells the programs below it to use the models and back ends of the build folder.
+configure_file(output: 'organza-uninstalled', configuration: {})
 root_include = include_directories('.')
 
 subdir('data')
@@ -50,6 +52,14 @@ subdir('po')
 # Declared here so that they land at the top of the build folder.
 organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
 organza_cli = executable('organza-cli', cli_sources, dependencies: engine_dep, install: true)
+organza_gpu = executable(
+  'organza-gpu',
+  'app/organza-gpu.c',
+  dependencies: engine_dep,
+  install: true,
+  install_dir: backend_dir,
+)
+backends += organza_gpu
 alias_target('programs', organza, organza_cli, backends, models)
 
 subdir('tests')

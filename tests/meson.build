@@ -14,6 +14,7 @@ test_options = {'env': test_env, 'protocol': 'tap', 'timeout': 600}
 
 subdir('volume')
 subdir('io')
+subdir('cuda')
 subdir('nn')
 subdir('models')
 subdir('segment')

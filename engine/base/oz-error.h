@@ -12,6 +12,7 @@ typedef enum {
   OZ_ERROR_MISMATCH,    /* two inputs do not belong together */
   OZ_ERROR_NO_MEMORY,
   OZ_ERROR_DEVICE,
+  OZ_ERROR_NO_GPU, /* as on most machines, and so not worth a warning */
 } OzError;
 
 GQuark oz_error_quark(void);

@@ -21,7 +21,7 @@ char *oz_program_folder(const char *in_build, const char *installed) {
   for (int level = 0; path != NULL && level < DEEPEST_PROGRAM; level++) {
     g_autofree char *child = g_steal_pointer(&path);
     path = g_path_get_dirname(child);
-    g_autofree char *marker = g_build_filename(path, "build.ninja", NULL);
+    g_autofree char *marker = g_build_filename(path, "organza-uninstalled", NULL);
     if (g_file_test(marker, G_FILE_TEST_EXISTS))
       return g_build_filename(path, in_build, NULL);
   }

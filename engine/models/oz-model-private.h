@@ -16,6 +16,7 @@ typedef struct {
 
 struct _OzModel {
   OzModelCard card;
+  guint32 checksum;
   OzGraph *graph; /* fused and planned; class 0 is the background, class n is structure n - 1 */
   OzPreprocessing preprocessing;
   GPtrArray *structures;

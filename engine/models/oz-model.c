@@ -31,7 +31,7 @@ static const struct {
 };
 
 /* Returns the description, once the file is known to be ours and whole. */
-static JsonObject *read_description(const OzWeights *weights, GError **error) {
+static JsonObject *read_description(const OzWeights *weights, guint32 *checksum, GError **error) {
   JsonObject *metadata = oz_weights_get_metadata(weights);
   const char *version = oz_json_string(metadata, "organza_model_version", NULL);
   if (version == NULL) {
@@ -46,8 +46,8 @@ static JsonObject *read_description(const OzWeights *weights, GError **error) {
   const char *stated = text != NULL ? oz_json_string(metadata, "crc32", error) : NULL;
   if (stated == NULL)
     return NULL;
-  guint32 of_text = crc32_gzip_refl(0, (const guint8 *)text, strlen(text));
-  if (g_ascii_strtoull(stated, NULL, 16) != oz_weights_checksum(weights, of_text)) {
+  *checksum = oz_weights_checksum(weights, crc32_gzip_refl(0, (const guint8 *)text, strlen(text)));
+  if (g_ascii_strtoull(stated, NULL, 16) != *checksum) {
     oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: its checksum does not match"));
     return NULL;
   }
@@ -138,7 +138,8 @@ OzModel *oz_model_load_file(const char *path, GError **error) {
     *strrchr(model->card.id, '.') = '\0';
 
   g_autoptr(OzWeights) weights = oz_weights_load(path, error);
-  g_autoptr(JsonObject) description = weights != NULL ? read_description(weights, error) : NULL;
+  g_autoptr(JsonObject) description =
+      weights != NULL ? read_description(weights, &model->checksum, error) : NULL;
   if (description != NULL && read_network(model, description, weights, error) &&
       read_preprocessing(model, description, error) && read_structures(model, description, error) &&
       read_card(model, description, error))

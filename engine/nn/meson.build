@@ -12,3 +12,4 @@ backend_sources = files('../base/oz-error.c')
 backends = []
 
 subdir('cpu')
+subdir('cuda')

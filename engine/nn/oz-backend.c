@@ -12,14 +12,17 @@ const OzBackend *oz_backend_load(const char *name, GError **error) {
   g_autofree char *in_build = g_build_filename("engine", "nn", name, NULL);
   g_autofree char *folder = oz_program_folder(in_build, OZ_BACKEND_DIR);
   g_autofree char *path = g_strdup_printf("%s/liborganza-%s.so", folder, name);
-  if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-    oz_fail(error, OZ_ERROR_DEVICE, _("This copy of Organza has no back end for “%s”"), name);
+  if (g_str_equal(name, "cuda") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    oz_fail(error, OZ_ERROR_NO_GPU, _("This copy of Organza was built without CUDA"));
     return NULL;
   }
+  return oz_backend_load_file(path, error);
+}
+
+const OzBackend *oz_backend_load_file(const char *path, GError **error) {
   GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
   gpointer backend = NULL;
   if (module == NULL || !g_module_symbol(module, "oz_backend", &backend))
-    oz_fail(error, OZ_ERROR_DEVICE, _("The back end for “%s” cannot be loaded: %s"), name,
-            g_module_error());
+    oz_fail(error, OZ_ERROR_DEVICE, _("A library cannot be loaded: %s"), g_module_error());
   return backend;
 }

@@ -13,7 +13,17 @@
 typedef struct _OzRunner OzRunner;
 
 typedef struct {
-  /* The graph, with its memory planned, must outlive the runner. */
+  char name[128];
+  char problem[384]; /* why it cannot be used, or empty */
+} OzDeviceInfo;
+
+/* Work can still be under way when a function returns, and its failure can surface in a later one.
+ */
+typedef struct {
+  /* Returns how many it found, at least one, or -1. */
+  int (*list_devices)(OzDeviceInfo *devices, int capacity, GError **error);
+
+  /* Takes the first usable device. The graph, with its memory planned, must outlive the runner. */
   OzRunner *(*open)(const OzGraph *graph, GError **error);
   void (*close)(OzRunner *runner);
   const char *(*get_device_name)(const OzRunner *runner);
@@ -29,7 +39,8 @@ typedef struct {
   gboolean (*gather)(OzRunner *runner, int first_plane, int count, GError **error);
   /* Input to ring of scores. `first_plane` is a multiple of the batch size. */
   gboolean (*run)(OzRunner *runner, int first_plane, int count, GError **error);
-  /* Ring of scores, interpolated linearly, to the label of the best class (the first of equals). */
+  /* Ring of scores, interpolated linearly, to the label of the best class (the first of equals).
+   * All labels are in place once the scan's last slice has been asked for. */
   gboolean (*label)(OzRunner *runner, int first_slice, int count, GError **error);
 
   /* For checking one back end against another, or against a reference. */
@@ -41,3 +52,4 @@ typedef struct {
 
 /* `name` is "cpu" or "cuda". A module is never unloaded. */
 const OzBackend *oz_backend_load(const char *name, GError **error);
+const OzBackend *oz_backend_load_file(const char *path, GError **error);

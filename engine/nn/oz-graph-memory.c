@@ -1,10 +1,8 @@
 #include "nn/oz-graph.h"
 
-/* In elements: a cache line of floats, and enough for tensor cores in half precision. */
-#define ALIGNMENT 16
-
 static size_t end_of(const OzNode *node) {
-  return node->offset + (oz_shape_count(node->shape) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  size_t units = (oz_shape_count(node->shape) + OZ_ARENA_ALIGNMENT - 1) / OZ_ARENA_ALIGNMENT;
+  return node->offset + units * OZ_ARENA_ALIGNMENT;
 }
 
 /* Moves a node up from the arena's start to the first gap between those still to be read. Low

@@ -44,7 +44,8 @@ OzShape oz_graph_shape(const OzGraph *graph, OzTensor x) {
 }
 
 OzConv oz_conv_2d(int kernel, int stride, int padding) {
-  return (OzConv){{1, kernel, kernel}, {1, stride, stride}, {1, 1, 1}, {0, padding, padding}, 1};
+  return (OzConv){
+      {1, kernel, kernel}, {1, stride, stride}, {1, 1, 1}, {0, padding, padding}, 1, FALSE};
 }
 
 OzTensor oz_graph_conv(OzGraph *graph, OzTensor x, int outputs, const OzConv *conv,
@@ -58,9 +59,11 @@ OzTensor oz_graph_conv(OzGraph *graph, OzTensor x, int outputs, const OzConv *co
   node.shape.channels = outputs;
   for (int axis = 0; axis < 3; axis++) {
     int reach = conv->dilation[axis] * (conv->kernel[axis] - 1) + 1;
-    int room = node.shape.size[axis] + 2 * conv->padding[axis] - reach;
-    g_assert(room >= 0);
-    node.shape.size[axis] = room / conv->stride[axis] + 1;
+    int *size = &node.shape.size[axis], stride = conv->stride[axis],
+        padded = 2 * conv->padding[axis];
+    *size = conv->transposed ? (*size - 1) * stride + reach - padded
+                             : (*size + padded - reach + stride) / stride;
+    g_assert(*size > 0);
     node.n_weights *= conv->kernel[axis];
   }
   node.n_biases = outputs;

@@ -44,10 +44,13 @@ typedef enum { OZ_IDENTITY, OZ_RELU, OZ_GELU, OZ_SIGMOID } OzActivation;
 
 #define OZ_NORM_EPSILON 1e-5f
 
-/* Weights are [output][input / groups][depth][height][width]; padding is zeros on both sides. */
+/* As in PyTorch. Weights are [output][input / groups][depth][height][width], and padding is zeros
+ * on both sides. When transposed, they are [input][output / groups][...], and padding is cropped.
+ */
 typedef struct {
   int kernel[3], stride[3], dilation[3], padding[3];
   int groups;
+  gboolean transposed;
 } OzConv;
 
 #define OZ_MAX_WINDOW 16
@@ -81,6 +84,9 @@ typedef struct {
   size_t offset; /* in the arena, in elements; the input and the output lie outside it */
 } OzNode;
 
+/* Of offsets, in elements: what cuDNN and cuBLAS assume of a tensor in half precision. */
+#define OZ_ARENA_ALIGNMENT 128
+
 typedef struct {
   OzNode *nodes;
   int n_nodes;
@@ -97,6 +103,11 @@ static inline size_t oz_shape_count(OzShape shape) {
 
 static inline OzShape oz_graph_output_shape(const OzGraph *graph) {
   return graph->nodes[graph->n_nodes - 1].shape;
+}
+
+/* Libraries have better kernels for a plane than for a volume of depth 1. */
+static inline gboolean oz_conv_is_flat(const OzConv *conv, OzShape input) {
+  return input.size[0] == 1 && conv->kernel[0] == 1 && conv->padding[0] == 0;
 }
 
 OzGraph *oz_graph_new(OzShape input);

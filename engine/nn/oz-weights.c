@@ -8,6 +8,7 @@
 
 #include "base/oz-error.h"
 #include "base/oz-json.h"
+#include "nn/oz-half.h"
 
 #define MAX_FILE_BYTES (G_GINT64_CONSTANT(2) << 30)
 #define MAX_HEADER_BYTES (16 << 20)
@@ -115,15 +116,6 @@ guint32 oz_weights_checksum(const OzWeights *weights, guint32 start) {
   return crc32_gzip_refl(start, weights->data, weights->size);
 }
 
-static float half_to_float(guint16 half) {
-  int exponent = half >> 10 & 31, fraction = half & 1023;
-  if (exponent == 31)
-    return NAN;
-  /* In units of the least subnormal. */
-  gint64 units = exponent == 0 ? fraction : (gint64)(1024 + fraction) << (exponent - 1);
-  return (float)units * (half >> 15 ? -0x1p-24f : 0x1p-24f);
-}
-
 float *oz_weights_read(const OzWeights *weights, const char *name, size_t count, GError **error) {
   size_t start = 0, size = 0;
   if (!find_bytes(weights, name, &start, &size, error))
@@ -138,7 +130,7 @@ float *oz_weights_read(const OzWeights *weights, const char *name, size_t count,
   const guint8 *bytes = weights->data + start;
   for (size_t i = 0; values != NULL && i < count; i++, bytes += width) {
     if (width == 2)
-      values[i] = half_to_float(bytes[0] | bytes[1] << 8);
+      values[i] = oz_half_to_float((OzHalf){bytes[0] | bytes[1] << 8});
     else
       memcpy(&values[i], bytes, sizeof *values);
     if (!isfinite(values[i])) {

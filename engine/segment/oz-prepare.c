@@ -97,23 +97,23 @@ static void choose_planes(OzSampling *sampling, const OzPreprocessing *settings,
   sampling->neighbours = tent_filter(positions, count, n_slices, step);
 }
 
-OzSampling *oz_prepare(const OzImage *image, int frame, const OzModel *model, GError **error) {
+OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model, GError **error) {
   const OzPreprocessing *settings = &model->preprocessing;
   OzShape input = model->graph->nodes[OZ_INPUT].shape, scores = oz_graph_output_shape(model->graph);
-  OzAxes axes = oz_grid_patient_axes(&image->grid);
+  OzAxes axes = oz_grid_patient_axes(grid);
   for (int axis = 0; axis < 3; axis++) {
     /* Noise in a header must not move the sampling grid. */
     axes.spacing[axis] = round(axes.spacing[axis] * 1e5) / 1e5;
     if (!(axes.spacing[axis] >= MIN_SPACING_MM && axes.spacing[axis] <= MAX_SPACING_MM)) {
       oz_fail(error, OZ_ERROR_UNSUPPORTED,
               _("Its voxels are %g mm apart, but models take %g to %g mm"),
-              oz_grid_spacing(&image->grid, axes.grid_axis[axis]), MIN_SPACING_MM, MAX_SPACING_MM);
+              oz_grid_spacing(grid, axes.grid_axis[axis]), MIN_SPACING_MM, MAX_SPACING_MM);
       return NULL;
     }
   }
 
   OzSampling *sampling = g_new(OzSampling, 1);
-  *sampling = (OzSampling){.voxels = oz_image_frame(image, frame),
+  *sampling = (OzSampling){.voxels = voxels,
                            .axes = axes,
                            .window = {(float)settings->window[0], (float)settings->window[1]}};
   double centre[2];

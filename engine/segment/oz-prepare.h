@@ -3,10 +3,9 @@
 
 #include "models/oz-model.h"
 #include "nn/oz-sampling.h"
-#include "volume/oz-image.h"
 
-/* The same for every order in which the scan could be stored. The image must outlive it. */
-OzSampling *oz_prepare(const OzImage *image, int frame, const OzModel *model, GError **error);
+/* The same for every order in which the scan could be stored. The voxels must outlive it. */
+OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model, GError **error);
 void oz_sampling_free(OzSampling *sampling);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzSampling, oz_sampling_free)

@@ -4,33 +4,68 @@
 
 #include "base/oz-error.h"
 #include "models/oz-model-private.h"
+#include "segment/oz-gpu.h"
 #include "segment/oz-pieces.h"
-#include "segment/oz-prepare.h"
-#include "segment/oz-stream.h"
 
 typedef struct {
-  const OzImage *image;
-  const OzModel *model;
   const OzSegmentOptions *options;
-  GCancellable *cancellable;
-  const OzBackend *backend;
-  OzRunner *runner;
-} Job;
+  OzMask *mask;
+  int frame;
+  double progress;
+  gboolean on_gpu;
+  OzDeviceInfo device;
+  const OzBackend *cpu;
+  OzRunner *cpu_runner; /* opened when first needed */
+} Run;
 
-static gboolean label_frame(const Job *job, int frame, guint16 *labels, GError **error) {
-  g_autoptr(OzSampling) sampling = oz_prepare(job->image, frame, job->model, error);
-  OzStream stream = {.backend = job->backend, .runner = job->runner, .sampling = sampling};
-  if (sampling == NULL || !oz_stream_start(&stream, labels, error))
-    return FALSE;
-  while (stream.planes_done < sampling->n_planes) {
-    if (g_cancellable_set_error_if_cancelled(job->cancellable, error) ||
-        !oz_stream_step(&stream, error))
+static void run_clear(Run *run) {
+  g_clear_pointer(&run->mask, oz_mask_unref);
+  if (run->cpu_runner != NULL)
+    run->cpu->close(run->cpu_runner);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+/* A frame that starts again on the CPU does not take the progress back. */
+static void frame_progress_cb(double fraction, gpointer data) {
+  Run *run = data;
+  double overall = (run->frame + fraction) / run->mask->n_frames;
+  if (run->options->progress != NULL && overall > run->progress)
+    run->options->progress(run->progress = overall, run->options->progress_data);
+}
+
+static gboolean label_on_cpu(Run *run, const OzFrameJob *job, GError **error) {
+  if (run->cpu_runner == NULL) {
+    if ((run->cpu = oz_backend_load("cpu", error)) == NULL ||
+        (run->cpu_runner = run->cpu->open(job->model->graph, error)) == NULL)
       return FALSE;
-    double frames_done = frame + (double)stream.planes_done / sampling->n_planes;
-    if (job->options->progress != NULL)
-      job->options->progress(frames_done / job->image->n_frames, job->options->progress_data);
+    g_strlcpy(run->device.name, run->cpu->get_device_name(run->cpu_runner),
+              sizeof run->device.name);
   }
-  return TRUE;
+  return oz_stream_frame(run->cpu, run->cpu_runner, job, error);
+}
+
+static gboolean label_frame(Run *run, OzFrameJob *job, GError **error) {
+  if ((job->labels = oz_mask_ensure_frame(run->mask, run->frame, error)) == NULL)
+    return FALSE;
+  if (!run->on_gpu)
+    return label_on_cpu(run, job, error);
+
+  g_autoptr(GError) failure = NULL;
+  if (oz_gpu_label_frame(job, &run->device, &failure))
+    return TRUE;
+  if (g_cancellable_set_error_if_cancelled(job->cancellable, error))
+    return FALSE;
+  if (run->options->device == OZ_DEVICE_CUDA)
+    return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU cannot be used: %s"), failure->message);
+  if (!g_error_matches(failure, OZ_ERROR, OZ_ERROR_NO_GPU))
+    g_ptr_array_add(
+        run->mask->warnings,
+        g_strdup_printf(_("The model ran on the CPU instead of the GPU: %s."), failure->message));
+  run->on_gpu = FALSE;
+  g_clear_pointer(&run->mask->labels[run->frame], g_free);
+  return (job->labels = oz_mask_ensure_frame(run->mask, run->frame, error)) != NULL &&
+         label_on_cpu(run, job, error);
 }
 
 static void clean_up(OzMask *mask, const OzModel *model) {
@@ -64,18 +99,6 @@ static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
     g_ptr_array_add(mask->warnings, g_strdup(_("The model found none of its structures.")));
 }
 
-static OzMask *label_image(const Job *job, GError **error) {
-  g_autoptr(OzMask) mask = oz_mask_new_for_image(job->image);
-  for (int frame = 0; frame < mask->n_frames; frame++) {
-    guint16 *labels = oz_mask_ensure_frame(mask, frame, error);
-    if (labels == NULL || !label_frame(job, frame, labels, error))
-      return NULL;
-  }
-  clean_up(mask, job->model);
-  describe(mask, job->image, job->model);
-  return g_steal_pointer(&mask);
-}
-
 OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
                    OzSegmentReport *report, GCancellable *cancellable, GError **error) {
   if (!image->oriented && !options->assume_orientation) {
@@ -84,15 +107,24 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
     return NULL;
   }
   gint64 start = g_get_monotonic_time();
-  Job job = {.image = image, .model = model, .options = options, .cancellable = cancellable};
-  job.backend = oz_backend_load(options->device == OZ_DEVICE_CUDA ? "cuda" : "cpu", error);
-  if (job.backend == NULL || (job.runner = job.backend->open(model->graph, error)) == NULL)
-    return NULL;
-  OzMask *mask = label_image(&job, error);
+  g_auto(Run) run = {.options = options,
+                     .mask = oz_mask_new_for_image(image),
+                     .on_gpu = options->device != OZ_DEVICE_CPU};
+  OzFrameJob job = {.model = model,
+                    .grid = &image->grid,
+                    .progress = frame_progress_cb,
+                    .progress_data = &run,
+                    .cancellable = cancellable};
+  for (; run.frame < image->n_frames; run.frame++) {
+    job.voxels = oz_image_frame(image, run.frame);
+    if (!label_frame(&run, &job, error))
+      return NULL;
+  }
+  clean_up(run.mask, model);
+  describe(run.mask, image, model);
   if (report != NULL) {
-    g_strlcpy(report->device, job.backend->get_device_name(job.runner), sizeof report->device);
+    g_strlcpy(report->device, run.device.name, sizeof report->device);
     report->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
   }
-  job.backend->close(job.runner);
-  return mask;
+  return g_steal_pointer(&run.mask);
 }

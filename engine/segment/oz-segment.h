@@ -23,7 +23,7 @@ typedef struct {
 
 /* Labels every frame, on the image's grid; blocks for seconds and uses every core. The mask lists
  * all of the model's structures, found or not, and its warnings say what the user should know of
- * this run. An image without orientation is an OZ_ERROR_AMBIGUOUS unless the options allow it.
- * `report` can be NULL. */
+ * this run, such as why OZ_DEVICE_AUTO gave up on a GPU. An image without orientation is an
+ * OZ_ERROR_AMBIGUOUS unless the options allow it. `report` can be NULL. */
 OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
                    OzSegmentReport *report, GCancellable *cancellable, GError **error);

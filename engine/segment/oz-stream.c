@@ -1,5 +1,7 @@
 #include "segment/oz-stream.h"
 
+#include "segment/oz-prepare.h"
+
 static int batch_at(const OzStream *stream, int first_plane) {
   int batch = stream->backend->get_batch_size(stream->runner);
   return MIN(batch, stream->sampling->n_planes - first_plane);
@@ -40,5 +42,20 @@ gboolean oz_stream_step(OzStream *stream, GError **error) {
   stream->planes_done += count;
   stream->slices_resampled = end_slice;
   stream->slices_labelled = end_labelled;
+  return TRUE;
+}
+
+gboolean oz_stream_frame(const OzBackend *backend, OzRunner *runner, const OzFrameJob *job,
+                         GError **error) {
+  g_autoptr(OzSampling) sampling = oz_prepare(job->grid, job->voxels, job->model, error);
+  OzStream stream = {.backend = backend, .runner = runner, .sampling = sampling};
+  if (sampling == NULL || !oz_stream_start(&stream, job->labels, error))
+    return FALSE;
+  while (stream.planes_done < sampling->n_planes) {
+    if (g_cancellable_set_error_if_cancelled(job->cancellable, error) ||
+        !oz_stream_step(&stream, error))
+      return FALSE;
+    job->progress((double)stream.planes_done / sampling->n_planes, job->progress_data);
+  }
   return TRUE;
 }

@@ -2,7 +2,23 @@
 #pragma once
 
 #include "nn/oz-backend.h"
+#include "segment/oz-segment.h"
 
+typedef struct {
+  const OzModel *model;
+  const OzGrid *grid;
+  OzVoxels voxels;
+  guint16 *labels; /* all background */
+  OzProgressFunc progress;
+  gpointer progress_data;
+  GCancellable *cancellable;
+} OzFrameJob;
+
+/* From one frame's voxels to its labels, on a runner of the job's model. */
+gboolean oz_stream_frame(const OzBackend *backend, OzRunner *runner, const OzFrameJob *job,
+                         GError **error);
+
+/* The same in steps, for looking at what lies between. */
 typedef struct {
   const OzBackend *backend;
   OzRunner *runner;

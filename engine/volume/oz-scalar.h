@@ -36,7 +36,7 @@ static inline size_t oz_scalar_size(OzScalar scalar) {
 
 /* The values of `count` elements, from `first` in steps of `stride`. They can be NaN. */
 static inline void oz_voxels_read(const OzVoxels *voxels, ptrdiff_t first, ptrdiff_t stride,
-                                  int count, float *restrict values) {
+                                  int count, float *__restrict values) {
   const double slope = voxels->slope, intercept = voxels->intercept;
   switch (voxels->type) {
 #define OZ_SCALAR_READ(name, type)                                                                 \

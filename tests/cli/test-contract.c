@@ -51,6 +51,26 @@ static void test_misuse(void) {
     oz_run_assert_fails(cases[i][0], 2, cases[i][1]);
 }
 
+static void test_devices(void) {
+  assert_prints("devices", "^cpu +CPU, .*Ready\ncuda ");
+
+  /* As when cuDNN is missing. */
+  g_setenv("ORGANZA_GPU_BACKEND", "/absent/libgpu.so", TRUE);
+  g_autoptr(JsonObject) json = oz_run_json("devices --json");
+  assert_member(item(json, "devices", 0), "problem", "null");
+  assert_member(item(json, "devices", 1), "name", "null");
+  g_assert_nonnull(
+      strstr(json_object_get_string_member(item(json, "devices", 1), "problem"), "libgpu.so"));
+
+  oz_run_save(oz_run_new_mask(2, 1, 2, 3), "a.nii");
+  oz_run_assert_fails("segment a.nii -m abdomen-ct -o b.nii --device cuda", 1, "libgpu.so");
+  oz_run_assert_files("a.nii");
+  g_autoptr(OzRun) run = oz_run("segment a.nii -m abdomen-ct -o b.nii");
+  g_assert_cmpint(run->status, ==, 0);
+  g_assert_nonnull(strstr(run->err, "ran on the CPU instead"));
+  g_unsetenv("ORGANZA_GPU_BACKEND");
+}
+
 static void test_models(void) {
   assert_prints("models", "(?s)^abdomen-ct: .*Terms.*Liver \\(6\\)");
 
@@ -165,6 +185,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/contract/help", test_help);
   g_test_add_func("/contract/misuse", test_misuse);
   g_test_add_func("/contract/models", test_models);
+  g_test_add_func("/contract/devices", test_devices);
   g_test_add_func("/contract/info", test_info);
   g_test_add_func("/contract/compare", test_compare);
   g_test_add_func("/contract/renumbered", test_renumbered);

@@ -17,7 +17,7 @@ TEXTS = ["title", "summary", "data", "terms", "training", "differences", "accura
 TINY = dict(classes=3, size=48, width=8, stages=3, head_width=8, window=3, mlp_ratio=1)
 VARIANTS = {
     "compact": Config(**TINY, conv_stem=True, local_conv=True),
-    "paper": Config(**{**TINY, "stages": 4, "size": 64, "window": 4, "width": 4, "head_width": 4}),
+    "paper": Config(**{**TINY, "stages": 4, "size": 64, "window": 4, "head_width": 4}),
     "swin-unet": Config(**TINY, rope=False, scar=False, xskip=False),
 }
 

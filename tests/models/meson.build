@@ -2,6 +2,6 @@ test(
   'model',
   executable('test-model', 'test-model.c', dependencies: nn_test_dep),
   kwargs: test_options,
-  depends: [backends, models],
+  depends: [test_backends, models],
   suite: 'models',
 )

@@ -30,8 +30,12 @@ static void check_scores(const OzTestBackend *test, const char *name) {
                 test->backend->run(runner, 0, 1, NULL) &&
                 test->backend->read_scores(runner, 0, 1, actual, NULL));
   test->backend->close(runner);
-  for (size_t i = 0; i < n_out; i++)
+  double worst = 0;
+  for (size_t i = 0; i < n_out; i++) {
     g_assert_cmpfloat_with_epsilon(actual[i], expected[i], 20 * test->tolerance);
+    worst = MAX(worst, ABS(actual[i] - expected[i]));
+  }
+  g_test_message("%s: scores within %.1e", name, worst);
 }
 
 static void test_agrees_with_pytorch(const OzTestBackend *test) {

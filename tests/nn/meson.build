@@ -5,5 +5,5 @@ nn_test_dep = declare_dependency(
 
 foreach name : ['graph', 'operations']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: nn_test_dep)
-  test(name, program, kwargs: test_options, depends: backends, suite: 'nn')
+  test(name, program, kwargs: test_options, depends: test_backends, suite: 'nn')
 endforeach

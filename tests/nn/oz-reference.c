@@ -47,6 +47,27 @@ static double convolve(const OzNode *node, Tensor a, Place p) {
   return sum;
 }
 
+/* Sums over every input voxel and tap that land on this output. */
+static double convolve_transposed(const OzNode *node, Tensor a, Place p) {
+  const OzConv *conv = &node->conv;
+  const int inputs = a.shape.channels / conv->groups, outputs = node->shape.channels / conv->groups;
+  const int taps = conv->kernel[0] * conv->kernel[1] * conv->kernel[2], place[3] = {p.z, p.y, p.x};
+  double sum = node->bias[p.c];
+  for (int tap = 0; tap < taps; tap++) {
+    int from[3], lands = TRUE;
+    for (int axis = 2, rest = tap; axis >= 0; rest /= conv->kernel[axis--]) {
+      int strides =
+          place[axis] + conv->padding[axis] - rest % conv->kernel[axis] * conv->dilation[axis];
+      lands = lands && strides % conv->stride[axis] == 0;
+      from[axis] = strides / conv->stride[axis];
+    }
+    for (int c = p.c / outputs * inputs; lands && c < (p.c / outputs + 1) * inputs; c++)
+      sum += node->weight[(c * outputs + p.c % outputs) * taps + tap] *
+             at(a, from[0], from[1], from[2], c);
+  }
+  return sum;
+}
+
 static double normalise(const OzNode *node, Tensor a, Place p) {
   double mean = 0, variance = 0;
   for (int c = 0; c < a.shape.channels; c++)
@@ -119,7 +140,9 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
   int channels = a.shape.channels, f = node->factor;
   switch (node->op) {
   case OZ_OP_CONV:
-    return activate(node->activation, convolve(node, a, p)) + (b.values ? b.values[i] : 0);
+    return activate(node->activation,
+                    (node->conv.transposed ? convolve_transposed : convolve)(node, a, p)) +
+           (b.values ? b.values[i] : 0);
   case OZ_OP_ACTIVATE:
   case OZ_OP_ADD:
     return activate(node->activation, a.values[i] + at(b, p.z, p.y, p.x, p.c));

@@ -2,10 +2,17 @@
 
 #include <math.h>
 
+#define SINGLE 1e-5
+#define HALF 2e-3
+
 static const struct {
-  const char *name;
+  const char *name, *module;
   double tolerance;
-} backends[] = {{"cpu", 1e-5}};
+} backends[] = {
+    {"cpu", "engine/nn/cpu/liborganza-cpu.so", SINGLE},
+    {"simulated", "tests/cuda/libsimulated.so", HALF},
+    {"cuda", "engine/nn/cuda/liborganza-cuda.so", HALF},
+};
 
 typedef struct {
   size_t backend;
@@ -14,11 +21,19 @@ typedef struct {
 
 static void run_entry(gconstpointer data) {
   const Entry *entry = data;
+  const char *path = g_test_get_filename(G_TEST_BUILT, backends[entry->backend].module, NULL);
+  if (entry->backend > 0 && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    g_test_skip("This back end was not built: it needs the CUDA toolkit");
+    return;
+  }
   g_autoptr(GError) error = NULL;
-  OzTestBackend test = {oz_backend_load(backends[entry->backend].name, &error),
-                        backends[entry->backend].tolerance};
+  OzTestBackend test = {oz_backend_load_file(path, &error), backends[entry->backend].tolerance};
   g_assert_no_error(error);
-  entry->func(&test);
+  OzDeviceInfo device = {0};
+  if (test.backend->list_devices(&device, 1, &error) < 0 || *device.problem != '\0')
+    g_test_skip(error != NULL ? error->message : device.problem);
+  else
+    entry->func(&test);
 }
 
 void oz_test_backend_add(const char *name, OzTestBackendFunc func) {

@@ -1,6 +1,6 @@
 foreach name : ['pieces', 'segment', 'stream']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: nn_test_dep)
-  test(name, program, kwargs: test_options, depends: [backends, models], suite: 'segment')
+  test(name, program, kwargs: test_options, depends: [test_backends, models], suite: 'segment')
 endforeach
 
 # For test_twin.py.

@@ -38,7 +38,7 @@ struct _OzCpuConv {
 
 /* What is needed only while making one. */
 typedef struct {
-  int n_axes; /* oneDNN has better kernels for a plane than for a volume of depth 1 */
+  int n_axes;
   Layout source, result, bias, given_weight, any_weight;
   dnnl_post_ops_t post_ops;
   dnnl_primitive_attr_t attributes;
@@ -78,11 +78,14 @@ static dnnl_status_t describe_tensor(const Setup *setup, OzShape shape, Layout *
 }
 
 static dnnl_status_t describe_operands(Setup *setup, const OzNode *node, OzShape input) {
-  const dnnl_format_tag_t in_order[] = {[4] = dnnl_abcd, [5] = dnnl_abcde, [6] = dnnl_abcdef};
+  /* By transposed, ungrouped and 3D. oneDNN lists outputs before inputs in either case. */
+  const dnnl_format_tag_t orders[2][2][2] = {{{dnnl_goihw, dnnl_goidhw}, {dnnl_oihw, dnnl_oidhw}},
+                                             {{dnnl_giohw, dnnl_giodhw}, {dnnl_iohw, dnnl_iodhw}}};
   int groups = node->conv.groups, ungrouped = groups == 1, rank = 3 - ungrouped + setup->n_axes;
   dnnl_dims_t size = {groups, node->shape.channels / groups, input.channels / groups};
   copy_axes(setup, node->conv.kernel, 0, size + 3);
-  TRY(layout_init(&setup->given_weight, rank, size + ungrouped, dnnl_f32, in_order[rank]));
+  TRY(layout_init(&setup->given_weight, rank, size + ungrouped, dnnl_f32,
+                  orders[node->conv.transposed][ungrouped][setup->n_axes == 3]));
   TRY(layout_init(&setup->any_weight, rank, size + ungrouped, dnnl_f32, dnnl_format_tag_any));
   TRY(layout_init(&setup->bias, 1, (dnnl_dims_t){node->shape.channels}, dnnl_f32, dnnl_a));
   TRY(describe_tensor(setup, input, &setup->source));
@@ -106,22 +109,24 @@ static dnnl_status_t describe_fusion(Setup *setup, const OzNode *node, OzCpuConv
 }
 
 static dnnl_status_t choose_kernel(Setup *setup, const OzConv *conv, dnnl_engine_t engine) {
+  dnnl_alg_kind_t direct = conv->transposed ? dnnl_deconvolution_direct : dnnl_convolution_direct;
   dnnl_dims_t stride, gaps, padding;
   copy_axes(setup, conv->stride, 0, stride);
   copy_axes(setup, conv->dilation, -1, gaps);
   copy_axes(setup, conv->padding, 0, padding);
 #if DNNL_VERSION_MAJOR < 3
   dnnl_convolution_desc_t operation;
-  TRY(dnnl_dilated_convolution_forward_desc_init(
-      &operation, dnnl_forward_inference, dnnl_convolution_direct, &setup->source,
-      &setup->any_weight, &setup->bias, &setup->result, stride, gaps, padding, padding));
+  TRY((conv->transposed ? dnnl_dilated_deconvolution_forward_desc_init
+                        : dnnl_dilated_convolution_forward_desc_init)(
+      &operation, dnnl_forward_inference, direct, &setup->source, &setup->any_weight, &setup->bias,
+      &setup->result, stride, gaps, padding, padding));
   return dnnl_primitive_desc_create(&setup->description, &operation, setup->attributes, engine,
                                     NULL);
 #else
-  return dnnl_convolution_forward_primitive_desc_create(
-      &setup->description, engine, dnnl_forward_inference, dnnl_convolution_direct, setup->source,
-      setup->any_weight, setup->bias, setup->result, stride, gaps, padding, padding,
-      setup->attributes);
+  return (conv->transposed ? dnnl_deconvolution_forward_primitive_desc_create
+                           : dnnl_convolution_forward_primitive_desc_create)(
+      &setup->description, engine, dnnl_forward_inference, direct, setup->source, setup->any_weight,
+      setup->bias, setup->result, stride, gaps, padding, padding, setup->attributes);
 #endif
 }
 
@@ -146,8 +151,7 @@ dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzShape input, dnnl_engine_t e
                               int n_workers, OzCpuConv **result) {
   OzCpuConv *conv = *result = g_malloc0(sizeof *conv + n_workers * sizeof conv->operands[0]);
   conv->n_workers = n_workers;
-  gboolean flat = input.size[0] == 1 && node->conv.kernel[0] == 1 && node->conv.padding[0] == 0;
-  g_auto(Setup) setup = {.n_axes = flat ? 2 : 3};
+  g_auto(Setup) setup = {.n_axes = oz_conv_is_flat(&node->conv, input) ? 2 : 3};
   TRY(describe_operands(&setup, node, input));
   TRY(describe_fusion(&setup, node, conv));
   TRY(choose_kernel(&setup, &node->conv, engine));

@@ -20,7 +20,7 @@ typedef struct {
 
 struct _OzRunner {
   const OzGraph *graph;
-  char *name;
+  OzDeviceInfo device;
   dnnl_engine_t engine;
   OzCpuConv **convs; /* by node */
   int n_workers;
@@ -63,7 +63,7 @@ static void cpu_close(OzRunner *runner) {
   free(runner->input.data);
   free(runner->scores.data);
   g_free(runner->convs);
-  g_free(runner->name);
+
   g_free(runner);
 }
 
@@ -102,15 +102,26 @@ static gboolean make_workers(OzRunner *runner, GError **error) {
   return TRUE;
 }
 
+static int count_workers(void) {
+  return MIN(omp_get_max_threads(), MAX_WORKERS);
+}
+
+static int cpu_list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
+  int n = count_workers();
+  g_snprintf(devices->name, sizeof devices->name,
+             g_dngettext(GETTEXT_PACKAGE, "CPU, %d thread", "CPU, %d threads", n), n);
+  devices->problem[0] = '\0';
+  return 1;
+}
+
 static OzRunner *cpu_open(const OzGraph *graph, GError **error) {
   OzRunner *runner = g_new0(OzRunner, 1);
-  int n_workers = runner->n_workers = MIN(omp_get_max_threads(), MAX_WORKERS);
+  int n_workers = runner->n_workers = count_workers();
   /* Long enough to even out the workers' shares, short enough to cancel at once. */
   int batch = n_workers * (n_workers <= 4 ? 4 : 2);
   runner->graph = graph;
   runner->convs = g_new0(OzCpuConv *, graph->n_nodes);
-  runner->name = g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "CPU, %d thread", "CPU, %d threads", n_workers), n_workers);
+  cpu_list_devices(&runner->device, 1, NULL);
   if (check(dnnl_engine_create(&runner->engine, dnnl_cpu, 0), error) && make_convs(runner, error) &&
       make_workers(runner, error) &&
       reset_ring(&runner->input, oz_shape_count(graph->nodes[OZ_INPUT].shape), batch, error) &&
@@ -121,7 +132,7 @@ static OzRunner *cpu_open(const OzGraph *graph, GError **error) {
 }
 
 static const char *cpu_get_device_name(const OzRunner *runner) {
-  return runner->name;
+  return runner->device.name;
 }
 
 static int cpu_get_batch_size(const OzRunner *runner) {
@@ -223,6 +234,7 @@ static gboolean cpu_read_scores(OzRunner *runner, int first_plane, int count, fl
 }
 
 __attribute__((visibility("default"))) const OzBackend oz_backend = {
+    .list_devices = cpu_list_devices,
     .open = cpu_open,
     .close = cpu_close,
     .get_device_name = cpu_get_device_name,

@@ -1,0 +1,8 @@
+/* The GPU helper, which the other two programs start. */
+#include "base/oz-program.h"
+#include "segment/oz-gpu-protocol.h"
+
+int main(void) {
+  oz_program_init();
+  return oz_gpu_helper_main();
+}

@@ -1,0 +1,67 @@
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+have_cuda = nvcc.found()
+
+if have_cuda
+  cuda_root = fs.parent(fs.parent(nvcc.full_path()))
+  cuda_headers = declare_dependency(compile_args: ['-isystem', cuda_root / 'include'])
+  cuda_libraries = {}
+  foreach name, header : {
+    'cudart_static': 'cuda_runtime_api.h',
+    'cublasLt': 'cublasLt.h',
+    'cudnn': 'cudnn_cnn.h',
+  }
+    library = cc.find_library(
+      name,
+      dirs: cuda_root / 'lib64',
+      has_headers: header,
+      header_dependencies: cuda_headers,
+      required: get_option('cuda'),
+    )
+    cuda_libraries += {name: library}
+    have_cuda = have_cuda and library.found()
+  endforeach
+endif
+
+summary('CUDA back end', have_cuda, bool_yn: true)
+if not have_cuda
+  subdir_done()
+endif
+
+cuda_sources = files('oz-cuda.c', 'oz-cuda-conv.c', 'oz-cuda-device.c', 'oz-cuda-linear.c', 'oz-cuda-network.c', 'oz-cuda-scan.c')
+cuda_deps = [gio_dep, math_dep, cuda_headers, cuda_libraries['cublasLt'], cuda_libraries['cudnn']]
+
+# Machine code for Turing to Hopper. Later GPUs compile the PTX on first use.
+nvcc_args = ['-O3', '-lineinfo', '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics']
+foreach arch : ['75', '80', '90']
+  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+endforeach
+nvcc_args += '-gencode=arch=compute_90,code=compute_90'
+if get_option('werror')
+  nvcc_args += '-Werror=all-warnings'
+endif
+glib_dep = dependency('glib-2.0')
+nvcc_args += [
+  '-I' + meson.project_source_root() / 'engine',
+  '-isystem=' + glib_dep.get_variable('includedir') / 'glib-2.0',
+  '-isystem=' + glib_dep.get_variable('libdir') / 'glib-2.0/include',
+]
+
+cuda_kernels = custom_target(
+  input: 'oz-cuda-kernels.cu',
+  output: 'oz-cuda-kernels.o',
+  depfile: 'oz-cuda-kernels.d',
+  command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+backends += shared_module(
+  'organza-cuda',
+  backend_sources,
+  cuda_sources,
+  cuda_kernels,
+  dependencies: [cuda_deps, cuda_libraries['cudart_static'], cc.find_library('stdc++')],
+  include_directories: engine_include,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: backend_dir,
+  install_rpath: cuda_root / 'lib64',
+)

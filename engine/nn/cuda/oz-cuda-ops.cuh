@@ -1,0 +1,166 @@
+/* The operations whose cost is that of moving their operands. */
+
+/* Threads that share a position, when reducing over channels. */
+#define TEAM 8
+/* Channels that share a block, when reducing over positions. */
+#define POOL_CHANNELS 16
+
+static __device__ __forceinline__ float activate(OzActivation activation, float x) {
+  switch (activation) {
+  case OZ_RELU:
+    return x < 0 ? 0 : x;
+  case OZ_GELU:
+    return 0.5f * x * (1 + erff(x * 0.70710678f));
+  case OZ_SIGMOID:
+    return 1 / (1 + expf(-x));
+  default:
+    return x;
+  }
+}
+
+KERNEL(elementwise, OzCudaCall, call) {
+  const OzNode *node = &call.node;
+  const unsigned channels = node->shape.channels, i = thread_number();
+  if (i >= positions_in(node->shape) * channels)
+    return;
+  const size_t at = sample_start(node->shape) + i;
+  float value;
+  if (node->op == OZ_OP_CONV) {
+    value = activate(node->activation, load(call.out + at) + node->bias[i % channels]);
+    value += call.b != NULL ? load(call.b + at) : 0;
+  } else if (node->op == OZ_OP_GATE) {
+    unsigned gate = positions_in(call.b_shape) > 1 ? i / channels : i % call.b_shape.channels;
+    value = load(call.a + at) * load(call.b + sample_start(call.b_shape) + gate);
+  } else {
+    value =
+        activate(node->activation, load(call.a + at) + (call.b != NULL ? load(call.b + at) : 0));
+  }
+  store(call.out + at, value);
+}
+
+/* Rows run on through the depth. */
+KERNEL(rearrange, OzCudaCall, call) {
+  const OzNode *node = &call.node;
+  const unsigned channels = node->shape.channels, i = thread_number();
+  if (i >= positions_in(node->shape) * channels)
+    return;
+  const unsigned c = i % channels, position = i / channels, f = node->factor;
+  const unsigned row = position / node->shape.size[2], column = position % node->shape.size[2];
+  const unsigned in_width = call.a_shape.size[2], in_channels = call.a_shape.channels;
+  const OzHalf *a = call.a + sample_start(call.a_shape);
+  OzHalf *out = call.out + sample_start(node->shape) + i;
+
+  if (node->op == OZ_OP_CONCAT) {
+    *out = c < in_channels ? a[position * in_channels + c]
+                           : call.b[sample_start(call.b_shape) +
+                                    (position * call.b_shape.channels + c - in_channels)];
+  } else if (node->op == OZ_OP_DEPTH_TO_SPACE) {
+    *out = a[(row / f * in_width + column / f) * in_channels +
+             (row % f * f + column % f) * channels + c];
+  } else if (node->op == OZ_OP_SPACE_TO_DEPTH) {
+    const unsigned run = f * in_channels;
+    *out = a[((row * f + c / run) * in_width + column * f) * in_channels + c % run];
+  } else {
+    float sum = 0;
+    for (unsigned y = row * f; y < (row + 1) * f; y++)
+      for (unsigned x = column * f; x < (column + 1) * f; x++)
+        sum += load(&a[(y * in_width + x) * channels + c]);
+    store(out, sum / (float)(f * f));
+  }
+}
+
+/* The sum or maximum over the `count` threads from `first` in steps of `step`. All threads of the
+ * block must call it. */
+static __device__ __forceinline__ float combine(float value, int maximum, unsigned first,
+                                                unsigned step, unsigned count) {
+  __shared__ float parts[BLOCK];
+  __syncthreads();
+  parts[threadIdx.x] = value;
+  __syncthreads();
+  float result = parts[first];
+  for (unsigned i = 1; i < count; i++)
+    result = maximum ? fmaxf(result, parts[first + i * step]) : result + parts[first + i * step];
+  return result;
+}
+
+/* Layer norm, or the mean and maximum over channels. */
+KERNEL(across_channels, OzCudaCall, call) {
+  const unsigned position = thread_number() / TEAM, member = threadIdx.x % TEAM;
+  const unsigned leader = threadIdx.x - member, width = call.a_shape.channels;
+  /* Threads past the end have nothing to read, but must still reach the barriers. */
+  const unsigned channels = position < positions_in(call.a_shape) ? width : 0;
+  const size_t start = sample_start(call.a_shape) + (size_t)position * width;
+  float sum = 0, peak = -INFINITY, squares = 0;
+  for (unsigned c = member; c < channels; c += TEAM) {
+    float value = load(call.a + start + c);
+    sum += value;
+    peak = fmaxf(peak, value);
+  }
+  const float mean = combine(sum, 0, leader, 1, TEAM) / (float)width;
+
+  if (call.node.op == OZ_OP_MEAN_AND_MAX) {
+    peak = combine(peak, 1, leader, 1, TEAM);
+    if (channels > 0 && member < 2)
+      store(call.out + sample_start(call.node.shape) + (2 * position + member),
+            member ? peak : mean);
+    return;
+  }
+  for (unsigned c = member; c < channels; c += TEAM) {
+    float deviation = load(call.a + start + c) - mean;
+    squares += deviation * deviation;
+  }
+  const float scale =
+      1 / sqrtf(combine(squares, 0, leader, 1, TEAM) / (float)width + OZ_NORM_EPSILON);
+  for (unsigned c = member; c < channels; c += TEAM)
+    store(call.out + start + c,
+          (load(call.a + start + c) - mean) * scale * call.node.weight[c] + call.node.bias[c]);
+}
+
+KERNEL(across_positions, OzCudaCall, call) {
+  const unsigned channels = call.a_shape.channels, positions = positions_in(call.a_shape);
+  const unsigned column = threadIdx.x % POOL_CHANNELS, c = blockIdx.x * POOL_CHANNELS + column;
+  const unsigned rows = BLOCK / POOL_CHANNELS;
+  const int maximum = call.node.op == OZ_OP_GLOBAL_MAX;
+  float result = maximum ? -INFINITY : 0;
+  for (unsigned p = threadIdx.x / POOL_CHANNELS; c < channels && p < positions; p += rows) {
+    float value = load(call.a + sample_start(call.a_shape) + (p * channels + c));
+    result = maximum ? fmaxf(result, value) : result + value;
+  }
+  result = combine(result, maximum, column, POOL_CHANNELS, rows);
+  if (c < channels && threadIdx.x == column)
+    store(call.out + sample_start(call.node.shape) + c,
+          maximum ? result : result / (float)positions);
+}
+
+void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
+  const unsigned element_blocks = blocks_for(oz_shape_count(call->node.shape), BLOCK);
+  switch (call->node.op) {
+  case OZ_OP_CONV:
+  case OZ_OP_ACTIVATE:
+  case OZ_OP_ADD:
+  case OZ_OP_GATE:
+    LAUNCH(elementwise, element_blocks, call->batch, BLOCK, stream, *call);
+    break;
+  case OZ_OP_MEAN:
+  case OZ_OP_CONCAT:
+  case OZ_OP_DEPTH_TO_SPACE:
+  case OZ_OP_SPACE_TO_DEPTH:
+    LAUNCH(rearrange, element_blocks, call->batch, BLOCK, stream, *call);
+    break;
+  case OZ_OP_LAYER_NORM:
+  case OZ_OP_MEAN_AND_MAX:
+    LAUNCH(across_channels, blocks_for(oz_shape_positions(call->a_shape), BLOCK / TEAM),
+           call->batch, BLOCK, stream, *call);
+    break;
+  case OZ_OP_GLOBAL_MEAN:
+  case OZ_OP_GLOBAL_MAX:
+    LAUNCH(across_positions, blocks_for(call->a_shape.channels, POOL_CHANNELS), call->batch, BLOCK,
+           stream, *call);
+    break;
+  case OZ_OP_ATTENTION:
+    launch_attention(call, stream);
+    break;
+  case OZ_OP_INPUT:
+    break;
+  }
+}

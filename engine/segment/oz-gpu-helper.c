@@ -1,0 +1,118 @@
+/* The process in which the GPU's back end runs. */
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <gmodule.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/oz-error.h"
+#include "models/oz-model-private.h"
+#include "segment/oz-gpu-protocol.h"
+#include "segment/oz-self-check.h"
+#include "segment/oz-stream.h"
+
+#define MAX_DEVICES 16
+
+typedef struct {
+  const OzBackend *backend;
+  OzModel *model;
+  OzRunner *runner;
+} Session;
+
+/* If the program has gone, the signal that this raises ends the helper. */
+static void send_reply(OzGpuReply reply) {
+  send(STDIN_FILENO, &reply, sizeof reply, 0);
+}
+
+static void send_failure(const GError *error) {
+  OzGpuReply reply = {.kind = OZ_GPU_FAILED,
+                      .no_gpu = g_error_matches(error, OZ_ERROR, OZ_ERROR_NO_GPU)};
+  g_strlcpy(reply.device.problem, error->message, sizeof reply.device.problem);
+  send_reply(reply);
+}
+
+static void progress_cb(double fraction, gpointer data) {
+  send_reply((OzGpuReply){.kind = OZ_GPU_PROGRESS, .fraction = fraction});
+}
+
+static const OzBackend *load_backend(GError **error) {
+  const char *chosen = g_getenv("ORGANZA_GPU_BACKEND");
+  if (chosen != NULL)
+    return oz_backend_load_file(chosen, error);
+  /* Asked first, so that most machines never wait for the large libraries to load. */
+  if (g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) == NULL) {
+    oz_fail(error, OZ_ERROR_NO_GPU, _("No NVIDIA driver is installed"));
+    return NULL;
+  }
+  return oz_backend_load("cuda", error);
+}
+
+static gboolean introduce(Session *session, GError **error) {
+  OzDeviceInfo devices[MAX_DEVICES];
+  session->backend = load_backend(error);
+  int count =
+      session->backend != NULL ? session->backend->list_devices(devices, MAX_DEVICES, error) : -1;
+  for (int i = 0; i < count; i++)
+    send_reply((OzGpuReply){.kind = OZ_GPU_DEVICE, .device = devices[i]});
+  return count > 0;
+}
+
+static void drop_model(Session *session) {
+  if (session->runner != NULL)
+    session->backend->close(g_steal_pointer(&session->runner));
+  g_clear_pointer(&session->model, oz_model_unref);
+}
+
+static gboolean ensure_model(Session *session, const OzGpuRequest *request, GError **error) {
+  if (session->model != NULL && session->model->checksum == request->model_checksum)
+    return TRUE;
+  drop_model(session);
+  if ((session->model = oz_model_load_file(request->model_path, error)) == NULL)
+    return FALSE;
+  if (session->model->checksum != request->model_checksum)
+    return oz_fail(error, OZ_ERROR_MISMATCH, _("The model’s file has changed since it was loaded"));
+  session->runner = session->backend->open(session->model->graph, error);
+  return session->runner != NULL &&
+         oz_self_check(session->backend, session->runner, session->model, error);
+}
+
+static gboolean serve(Session *session, const OzGpuRequest *request, GError **error) {
+  if (!ensure_model(session, request, error))
+    return FALSE;
+  size_t size = request->labels_offset + oz_grid_count(&request->grid) * sizeof(guint16);
+  char *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, OZ_GPU_SHARED_FD, 0);
+  if (shared == MAP_FAILED)
+    return oz_fail(error, OZ_ERROR_NO_MEMORY, "%s", g_strerror(errno));
+  OzFrameJob job = {.model = session->model,
+                    .grid = &request->grid,
+                    .voxels = request->voxels,
+                    .labels = (guint16 *)(shared + request->labels_offset),
+                    .progress = progress_cb};
+  job.voxels.data = shared;
+  gboolean done = oz_stream_frame(session->backend, session->runner, &job, error);
+  munmap(shared, size);
+  return done;
+}
+
+int oz_gpu_helper_main(void) {
+  /* A crash here is survived, and must not leave a patient's scan in a core file. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  Session session = {0};
+  g_autoptr(GError) error = NULL;
+  if (introduce(&session, &error))
+    send_reply((OzGpuReply){.kind = OZ_GPU_DONE});
+  for (OzGpuRequest request; error == NULL &&
+                             recv(STDIN_FILENO, &request, sizeof request, 0) == sizeof request &&
+                             serve(&session, &request, &error);) {
+    OzGpuReply reply = {.kind = OZ_GPU_DONE};
+    g_strlcpy(reply.device.name, session.backend->get_device_name(session.runner),
+              sizeof reply.device.name);
+    send_reply(reply);
+  }
+  if (error != NULL)
+    send_failure(error);
+  drop_model(&session);
+  return error != NULL;
+}

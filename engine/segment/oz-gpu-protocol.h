@@ -1,0 +1,31 @@
+/* Between the programs and their GPU helper, which are always of one build.
+ *
+ * The helper's standard input is a packet socket. It starts with a DEVICE for each GPU, and answers
+ * each request with PROGRESS; either series ends in DONE or FAILED. It exits when the socket
+ * closes. A request's frame lies at the start of the shared file, and its labels go to
+ * `labels_offset`. */
+#pragma once
+
+#include <limits.h>
+
+#include "nn/oz-backend.h"
+
+#define OZ_GPU_SHARED_FD 3
+
+typedef struct {
+  char model_path[PATH_MAX];
+  guint32 model_checksum;
+  OzGrid grid;
+  OzVoxels voxels; /* all but the pointer */
+  size_t labels_offset;
+} OzGpuRequest;
+
+typedef struct {
+  enum { OZ_GPU_DEVICE, OZ_GPU_PROGRESS, OZ_GPU_DONE, OZ_GPU_FAILED } kind;
+  OzDeviceInfo device; /* a failure's message is its problem */
+  double fraction;
+  gboolean no_gpu; /* whether a failure is OZ_ERROR_NO_GPU */
+} OzGpuReply;
+
+/* The helper's whole life. Returns its exit status. */
+int oz_gpu_helper_main(void);

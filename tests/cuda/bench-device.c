@@ -1,0 +1,108 @@
+/* bench-device IMAGE MODEL cpu|cuda: prints, as JSON, how quickly a device takes the image,
+ * enlarged to 512 x 512 x 150, from memory to mask, how quick its network alone is, and how well
+ * its mask agrees with the CPU's. */
+#include <math.h>
+
+#include "io/oz-io.h"
+#include "metrics/oz-compare.h"
+#include "models/oz-model-private.h"
+#include "nn/oz-backend.h"
+#include "segment/oz-gpu.h"
+#include "segment/oz-segment.h"
+
+#define WARM_RUNS 3
+#define NETWORK_SECONDS 1.0
+
+static OzImage *enlarge(const OzImage *image) {
+  OzGrid grid = {.size = {512, 512, 150}};
+  const int *from = image->grid.size, *to = grid.size;
+  for (int row = 0; row < 3; row++)
+    for (int axis = 0; axis < 3; axis++)
+      grid.affine[row][axis] = image->grid.affine[row][axis] * from[axis] / to[axis];
+  gint16 *data = g_new(gint16, oz_grid_count(&grid)), *next = data;
+  g_autofree float *row = g_new0(float, from[0]);
+  for (ptrdiff_t k = 0; k < to[2]; k++) {
+    for (ptrdiff_t j = 0; j < to[1]; j++) {
+      ptrdiff_t first = (k * from[2] / to[2] * from[1] + j * from[1] / to[1]) * from[0];
+      oz_voxels_read(&image->voxels, first, 1, from[0], row);
+      for (int i = 0; i < to[0]; i++)
+        *next++ = (gint16)row[i * from[0] / to[0]];
+    }
+  }
+  OzImage *result = oz_image_new(&grid, 1, OZ_INT16, data);
+  oz_image_finish(result);
+  return result;
+}
+
+static OzMask *segment(const OzImage *image, const OzModel *model, OzDeviceChoice device,
+                       OzSegmentReport *report) {
+  g_autoptr(GError) error = NULL;
+  OzMask *mask =
+      oz_segment(image, model, &(OzSegmentOptions){.device = device}, report, NULL, &error);
+  g_assert_no_error(error);
+  return mask;
+}
+
+/* Reading one sample's scores waits for all that was queued. */
+static double run_batches(const OzBackend *backend, OzRunner *runner, int count, float *scores) {
+  gint64 start = g_get_monotonic_time();
+  for (int i = 0; i < count; i++)
+    g_assert_true(backend->run(runner, 0, backend->get_batch_size(runner), NULL));
+  g_assert_true(backend->read_scores(runner, 0, 1, scores, NULL));
+  return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+static double slices_per_second(const char *device, const OzGraph *graph) {
+  g_autoptr(GError) error = NULL;
+  const OzBackend *backend = oz_backend_load(device, &error);
+  g_assert_no_error(error);
+  OzRunner *runner = backend->open(graph, &error);
+  g_assert_no_error(error);
+  int batch = backend->get_batch_size(runner);
+  size_t n_in = batch * oz_shape_count(graph->nodes[OZ_INPUT].shape);
+  g_autofree float *input = g_new(float, n_in);
+  g_autofree float *scores = g_new(float, oz_shape_count(oz_graph_output_shape(graph)));
+  for (size_t i = 0; i < n_in; i++)
+    input[i] = (float)g_random_double();
+  g_assert_true(backend->write_input(runner, input, batch, NULL));
+  run_batches(backend, runner, 1, scores);
+  int count = (int)ceil(NETWORK_SECONDS / run_batches(backend, runner, 1, scores));
+  double seconds = run_batches(backend, runner, count, scores);
+  backend->close(runner);
+  return batch * count / seconds;
+}
+
+static double lowest_dice(OzMask *mask, OzMask *truth) {
+  g_autoptr(OzComparison) comparison = oz_compare(mask, truth, NULL, NULL, NULL, NULL);
+  g_assert_cmpuint(comparison->scores->len, >, 0);
+  double lowest = 1;
+  for (guint i = 0; i < comparison->scores->len; i++)
+    lowest = fmin(lowest, g_array_index(comparison->scores, OzScore, i).dice);
+  return lowest;
+}
+
+int main(int argc, char **argv) {
+  g_assert_cmpint(argc, ==, 4);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzImage) loaded = oz_io_load_image(argv[1], NULL, &error);
+  g_assert_no_error(error);
+  g_autoptr(OzImage) image = enlarge(loaded);
+  g_autoptr(OzModel) model = oz_model_load(argv[2], &error);
+  g_assert_no_error(error);
+  OzDeviceChoice device = g_str_equal(argv[3], "cuda") ? OZ_DEVICE_CUDA : OZ_DEVICE_CPU;
+
+  OzSegmentReport cold, warm;
+  g_autoptr(OzMask) on_cpu = segment(image, model, OZ_DEVICE_CPU, NULL);
+  g_autoptr(OzMask) mask = segment(image, model, device, &cold);
+  double fastest = INFINITY;
+  for (int i = 0; i < WARM_RUNS; i++) {
+    oz_mask_unref(segment(image, model, device, &warm));
+    fastest = fmin(fastest, warm.seconds);
+  }
+  oz_gpu_release();
+  g_print("{\"device\": \"%s\", \"cold_s\": %f, \"warm_s\": %f, \"slices_per_s\": %f, "
+          "\"lowest_dice\": %f}\n",
+          cold.device, cold.seconds, fastest, slices_per_second(argv[3], model->graph),
+          lowest_dice(mask, on_cpu));
+  return 0;
+}

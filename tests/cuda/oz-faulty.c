@@ -1,0 +1,96 @@
+/* A back end that passes for a GPU: the CPU's table, with the fault that OZ_FAULT names. */
+#include <gmodule.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/oz-error.h"
+#include "nn/oz-backend.h"
+
+__attribute__((visibility("default"))) OzBackend oz_backend;
+
+static OzBackend cpu;
+static int scans; /* the first is the trial run */
+static guint16 *labels_now;
+static const OzSampling *sampling_now;
+
+static gboolean has_fault(const char *name) {
+  return g_strcmp0(g_getenv("OZ_FAULT"), name) == 0;
+}
+
+static int list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
+  if (has_fault("abort-on-load")) {
+    fputs("Unable to load libcudnn_cnn.so.9\n", stderr);
+    abort();
+  }
+  devices[0] = (OzDeviceInfo){"Old GPU", "Too old"};
+  devices[1] = (OzDeviceInfo){"Faulty GPU", ""};
+  return 2;
+}
+
+static OzRunner *open_runner(const OzGraph *graph, GError **error) {
+  if (!has_fault("no-memory"))
+    return cpu.open(graph, error);
+  oz_fail(error, OZ_ERROR_NO_MEMORY, "The GPU is out of memory");
+  return NULL;
+}
+
+static const char *get_device_name(const OzRunner *runner) {
+  return "Faulty GPU";
+}
+
+static gboolean start(OzRunner *runner, const OzSampling *sampling, int n_slices, guint16 *labels,
+                      GError **error) {
+  scans++;
+  labels_now = labels;
+  sampling_now = sampling;
+  return cpu.start(runner, sampling, n_slices, labels, error);
+}
+
+static gboolean run(OzRunner *runner, int first_plane, int count, GError **error) {
+  gboolean mid_run = scans > 1 && first_plane > 0;
+  if ((mid_run && has_fault("fail")) || (scans > 2 && has_fault("fail-later")))
+    return oz_fail(error, OZ_ERROR_DEVICE, "The GPU fell off the bus");
+  if (mid_run && has_fault("abort"))
+    abort();
+  while (mid_run && has_fault("hang"))
+    g_usleep(G_USEC_PER_SEC);
+  return cpu.run(runner, first_plane, count, error);
+}
+
+static gboolean label(OzRunner *runner, int first_slice, int count, GError **error) {
+  gboolean done = cpu.label(runner, first_slice, count, error);
+  for (int i = 0;
+       has_fault("wrong-labels") && i < sampling_now->axes.size[0] * sampling_now->axes.size[1];
+       i++)
+    labels_now[i] = 1;
+  return done;
+}
+
+static gboolean read_input(OzRunner *runner, float *input, int count, GError **error) {
+  gboolean done = cpu.read_input(runner, input, count, error);
+  input[5] += has_fault("wrong-input") ? 0.05f : 0;
+  return done;
+}
+
+static gboolean read_scores(OzRunner *runner, int first_plane, int count, float *scores,
+                            GError **error) {
+  gboolean done = cpu.read_scores(runner, first_plane, count, scores, error);
+  scores[5] += has_fault("wrong-scores") ? 1 : has_fault("nan") ? NAN : 0;
+  return done;
+}
+
+__attribute__((constructor)) static void fill_table(void) {
+  gpointer table = NULL;
+  GModule *module = g_module_open(g_getenv("OZ_FAULTY_BASE"), G_MODULE_BIND_LOCAL);
+  g_assert_true(g_module_symbol(module, "oz_backend", &table));
+  oz_backend = cpu = *(const OzBackend *)table;
+  oz_backend.list_devices = list_devices;
+  oz_backend.open = open_runner;
+  oz_backend.get_device_name = get_device_name;
+  oz_backend.start = start;
+  oz_backend.run = run;
+  oz_backend.label = label;
+  oz_backend.read_input = read_input;
+  oz_backend.read_scores = read_scores;
+}
