@@ -95,8 +95,9 @@ void oz_window_update_actions(OzWindow *self) {
   enable(self, "load-mask", has_case);
   enable(self, "load-truth", has_case);
   enable(self, "reset-view", has_case);
-  enable(self, "save", has_mask && self->saving == NULL);
-  enable(self, "segment", has_case && !running && oz_window_get_model(self) != NULL);
+  enable(self, "save", has_mask && self->saving == NULL && !running);
+  enable(self, "segment",
+         has_case && !running && self->saving == NULL && oz_window_get_model(self) != NULL);
   enable(self, "cancel", running);
   enable(self, "compare",
          has_mask && has_truth && self->open_case->comparison == NULL && self->comparing == NULL);

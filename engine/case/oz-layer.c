@@ -74,8 +74,7 @@ OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error)
   for (guint i = 0; i < mask->warnings->len; i++)
     add_warning(layer, mask->warnings->pdata[i]);
   if (!same_lattice(&mask->grid, &image->grid))
-    add_warning(layer, _("It is on another grid than the image: measured as stored, but resampled "
-                         "for display."));
+    add_warning(layer, _("It is on another grid than the image, and was resampled for display."));
   return check_overlap(layer, error) ? g_steal_pointer(&layer) : NULL;
 }
 
@@ -104,8 +103,11 @@ OzLayer *oz_layer_load(OzImage *image, const char *path, OzRole role, int frame,
   g_autoptr(OzMask) mask = oz_io_load_mask(path, cancellable, error);
   if (mask == NULL)
     return NULL;
-  OzLayer *layer =
-      match_frames(mask, image, frame, error) ? oz_layer_new(image, mask, role, error) : NULL;
+  g_autoptr(OzMask) placed =
+      match_frames(mask, image, frame, error)
+          ? oz_resample_inherit_spacing(mask, &image->grid, &image->source, error)
+          : NULL;
+  OzLayer *layer = placed != NULL ? oz_layer_new(image, placed, role, error) : NULL;
   if (layer != NULL)
     oz_layer_mark_saved(layer, path);
   else

@@ -59,7 +59,6 @@ GArray *oz_table_new(const OzCase *open_case, int frame) {
       row->name = g_strdup(score->name);
     }
     row->label[OZ_ROLE_TRUTH] = score->truth_volume_ml > 0 ? score->label : 0;
-    row->volume_ml = score->volume_ml;
     row->dice = score->dice;
     row->hd95_mm = score->hd95_mm;
   }

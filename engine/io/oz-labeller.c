@@ -6,7 +6,6 @@
 #include "base/oz-error.h"
 
 #define ROUNDING_ERROR 0.01
-#define WORST_SCALING_ERROR 0.25
 #define FEWEST_SCAN_LEVELS 33
 
 struct _OzLabeller {
@@ -43,7 +42,7 @@ static size_t run_length(const guint8 *bytes, size_t size, size_t count) {
 static double tolerance_for(const OzVoxels *voxels) {
   gboolean is_float = voxels->type == OZ_FLOAT32 || voxels->type == OZ_FLOAT64;
   double step = is_float ? 0 : fabs(voxels->slope);
-  return ROUNDING_ERROR + MIN(step / 2, WORST_SCALING_ERROR);
+  return ROUNDING_ERROR + (step < 1 ? step / 2 : 0);
 }
 
 static void add_run(OzLabeller *labeller, guint16 label, size_t length, guint16 *labels) {

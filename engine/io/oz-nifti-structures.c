@@ -63,6 +63,30 @@ static gboolean counts_match(JsonArray *entries, const GPtrArray *structures,
   return unlisted == 0;
 }
 
+/* Whether a label now has exactly the voxels that another has lost, or those of all of them. */
+static gboolean was_renumbered(JsonArray *entries, const GPtrArray *structures,
+                               const guint64 *counts) {
+  g_autofree guint64 *stated = g_new0(guint64, G_MAXUINT16 + 1);
+  g_autoptr(GHashTable) lost = g_hash_table_new(g_int64_hash, g_int64_equal);
+  guint64 total = 0;
+  for (guint i = 0; i < structures->len; i++) {
+    guint16 label = ((const OzStructure *)structures->pdata[i])->number;
+    double count;
+    if (!oz_json_double(json_array_get_object_element(entries, i), "voxels", 0, 1e15, &count, NULL))
+      return FALSE;
+    total += stated[label] = (guint64)count;
+    if (stated[label] != counts[label])
+      g_hash_table_add(lost, &stated[label]);
+  }
+  if (g_hash_table_size(lost) > 0)
+    g_hash_table_add(lost, &total);
+  for (int label = 1; label <= G_MAXUINT16; label++)
+    if (counts[label] > 0 && counts[label] != stated[label] &&
+        g_hash_table_contains(lost, &counts[label]))
+      return TRUE;
+  return FALSE;
+}
+
 static OzOrigin origin_named(const char *name) {
   for (size_t origin = 0; origin < G_N_ELEMENTS(origins); origin++)
     if (g_strcmp0(name, origins[origin]) == 0)
@@ -89,6 +113,8 @@ static gboolean read_json(OzMask *mask, const guint64 *counts, const char *text,
       return FALSE;
     g_ptr_array_add(structures, structure);
   }
+  if (was_renumbered(entries, structures, counts))
+    return oz_fail(error, OZ_ERROR_MISMATCH, _("Another program has renumbered them"));
   take_structures(mask, structures);
   mask->model = g_strdup(oz_json_string(root, "model", NULL));
   mask->origin = origin_named(oz_json_string(root, "origin", NULL));

@@ -9,6 +9,7 @@
 typedef struct {
   guint16 label, mask_label;
   size_t in_mask, in_truth, in_both;
+  gboolean drawn;
 } Tally;
 
 /* The structures that either mask draws, each in a slot of its own. Slot 0 is the background. */
@@ -70,12 +71,13 @@ static void find_mask_labels(Table *table, const int *targets) {
 static void fill_tallies(Table *table, const GArray *overlaps) {
   for (guint slot = 0; slot < table->tallies->len; slot++) {
     Tally *tally = tally_at(table, slot);
-    tally->in_mask = tally->in_truth = tally->in_both = 0;
+    *tally = (Tally){.label = tally->label, .mask_label = tally->mask_label};
   }
   for (guint i = 0; i < overlaps->len; i++) {
     const OzOverlap *overlap = &g_array_index(overlaps, OzOverlap, i);
     Tally *ours = tally_at(table, table->mask_slots[overlap->mask]);
     Tally *theirs = tally_at(table, table->truth_slots[overlap->truth]);
+    ours->drawn = theirs->drawn = TRUE;
     ours->in_mask += overlap->count;
     theirs->in_truth += overlap->count;
     ours->in_both += ours == theirs ? overlap->count : 0;
@@ -106,8 +108,9 @@ static OzScore score_overlap(const Tally *tally, double voxel_ml) {
   return (OzScore){
       .label = tally->label,
       .mask_label = tally->mask_label,
-      .dice = ratio(2.0 * tally->in_both, tally->in_mask + tally->in_truth),
-      .iou = iou_of(tally),
+      .dice =
+          tally->in_both > 0 ? ratio(2.0 * tally->in_both, tally->in_mask + tally->in_truth) : 0,
+      .iou = tally->in_both > 0 ? iou_of(tally) : 0,
       .precision = ratio(tally->in_both, tally->in_mask),
       .recall = ratio(tally->in_both, tally->in_truth),
       .hd95_mm = NAN,
@@ -157,7 +160,7 @@ static gboolean score_frame(Table *table, const OzLabelMaps *maps, int frame,
     return FALSE;
 
   for (guint slot = 1; slot < table->tallies->len; slot++) {
-    if (isnan(scores[slot].dice))
+    if (!tally_at(table, slot)->drawn)
       continue;
     scores[slot].frame = frame;
     scores[slot].name = name_of(table, tally_at(table, slot));
@@ -206,20 +209,26 @@ static void score_case(Table *table, const GArray *overlaps, size_t n_voxels,
   comparison->mean_iou = ratio(iou, n_classes);
 }
 
-/* The frames that have a label map, as int. */
-static GArray *frames_of(const OzMask *mask) {
+/* The frames that have a label map, as int. `drawn_only` leaves out the empty ones of a series,
+ * unless all are. */
+static GArray *frames_of(const OzMask *mask, gboolean drawn_only) {
   GArray *frames = g_array_new(FALSE, FALSE, sizeof(int));
   for (int frame = 0; frame < mask->n_frames; frame++)
-    if (mask->labels[frame] != NULL)
+    if (drawn_only && mask->n_frames > 1 ? !oz_mask_frame_is_empty(mask, frame)
+                                         : mask->labels[frame] != NULL)
       g_array_append_val(frames, frame);
-  return frames;
+  if (frames->len > 0 || !drawn_only)
+    return frames;
+  g_array_unref(frames);
+  return frames_of(mask, FALSE);
 }
 
 /* Appends an OzLabelMaps to `frames`, and its number to `numbers`, for each frame to compare. */
 static gboolean pair_frames(const OzMask *mask, const OzMask *truth, GArray *frames,
                             GArray *numbers, GPtrArray *warnings, GError **error) {
-  g_autoptr(GArray) ours = frames_of(mask), theirs = frames_of(truth);
+  /* A truth is often drawn on only some frames, but an empty frame of the mask is a miss. */
   const gboolean in_step = mask->n_frames == truth->n_frames;
+  g_autoptr(GArray) ours = frames_of(mask, !in_step), theirs = frames_of(truth, TRUE);
   if (!in_step && (ours->len != 1 || theirs->len != 1))
     return oz_fail(error, OZ_ERROR_MISMATCH,
                    _("The frames cannot be paired: the mask has %d and the truth has %d"),
@@ -242,9 +251,28 @@ static gboolean pair_frames(const OzMask *mask, const OzMask *truth, GArray *fra
   return TRUE;
 }
 
+/* A thin structure can fall between the truth's voxels. It then stays as an overlap of no voxels,
+ * and is scored as a miss. */
+static void add_vanished(const OzMask *as_stored, const OzMask *mask, OzLabelMaps *maps,
+                         GArray *all_overlaps) {
+  int frame = 0;
+  while (mask->labels[frame] != maps->mask)
+    frame++;
+  g_autofree guint64 *counts = oz_mask_count_labels(as_stored, frame);
+  for (guint i = 0; i < maps->overlaps->len; i++)
+    counts[g_array_index(maps->overlaps, OzOverlap, i).mask] = 0;
+  for (int label = 1; label < OZ_N_LABELS; label++) {
+    OzOverlap vanished = {.mask = label};
+    if (counts[label] > 0) {
+      g_array_append_val(maps->overlaps, vanished);
+      g_array_append_val(all_overlaps, vanished);
+    }
+  }
+}
+
 /* Of two masks on one grid. */
-static gboolean compare_aligned(OzMask *mask, OzMask *truth, const GArray *mapping,
-                                GArray **proposal, OzComparison *comparison,
+static gboolean compare_aligned(OzMask *mask, OzMask *truth, const OzMask *as_stored,
+                                const GArray *mapping, GArray **proposal, OzComparison *comparison,
                                 GCancellable *cancellable, GError **error) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(OzLabelMaps));
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(int));
@@ -263,6 +291,8 @@ static gboolean compare_aligned(OzMask *mask, OzMask *truth, const GArray *mappi
           : oz_pairing_find(mask, truth, overlaps, comparison->warnings, proposal, error);
   if (targets == NULL)
     return FALSE;
+  for (guint i = 0; mask != as_stored && i < frames->len; i++)
+    add_vanished(as_stored, mask, &maps[i], overlaps);
 
   g_auto(Table) table = {.mask = mask, .truth = truth};
   assign_slots(&table, overlaps, targets);
@@ -282,20 +312,29 @@ static void score_clear(gpointer score) {
 
 OzComparison *oz_compare(OzMask *mask, OzMask *truth, const GArray *mapping, GArray **proposal,
                          GCancellable *cancellable, GError **error) {
+  g_autoptr(OzMask) placed_mask =
+      oz_resample_inherit_spacing(mask, &truth->grid, &truth->source, error);
+  g_autoptr(OzMask) placed_truth =
+      placed_mask != NULL
+          ? oz_resample_inherit_spacing(truth, &placed_mask->grid, &placed_mask->source, error)
+          : NULL;
+  if (placed_truth == NULL)
+    return NULL;
+
   g_autoptr(OzComparison) comparison = g_new0(OzComparison, 1);
   comparison->scores = g_array_new(FALSE, FALSE, sizeof(OzScore));
   g_array_set_clear_func(comparison->scores, score_clear);
   comparison->warnings = g_ptr_array_new_with_free_func(g_free);
 
   OzGrid joint;
-  if (!oz_lattice_join(mask, truth, &joint, comparison->warnings, error))
+  if (!oz_lattice_join(placed_mask, placed_truth, &joint, comparison->warnings, error))
     return NULL;
-  g_autoptr(OzMask) ours = oz_resample_mask(mask, &joint, error);
+  g_autoptr(OzMask) ours = oz_resample_mask(placed_mask, &joint, error);
   if (ours == NULL || g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
-  g_autoptr(OzMask) theirs = oz_resample_mask(truth, &joint, error);
-  if (theirs == NULL ||
-      !compare_aligned(ours, theirs, mapping, proposal, comparison, cancellable, error))
+  g_autoptr(OzMask) theirs = oz_resample_mask(placed_truth, &joint, error);
+  if (theirs == NULL || !compare_aligned(ours, theirs, placed_mask, mapping, proposal, comparison,
+                                         cancellable, error))
     return NULL;
   return g_steal_pointer(&comparison);
 }

@@ -12,6 +12,9 @@
 /* Renumbering fits far better when it multiplies the sum of Dice by this. */
 #define FAR_BETTER 2
 
+/* So many labels do not share both number and place by chance. */
+#define NO_COINCIDENCE 3
+
 typedef struct {
   char *identity;   /* from oz_names_identify() */
   gboolean known;   /* as anatomy */
@@ -156,6 +159,21 @@ static void pair_by_number(Pairing *self) {
   }
 }
 
+/* A script that renumbers a mask often keeps its header, and with it the old names. */
+static gboolean names_are_stale(const Pairing *self) {
+  double by_name = 0, by_number = 0;
+  int contradictions = 0;
+  for (guint i = 0; i < self->overlaps->len; i++) {
+    const OzOverlap *overlap = overlap_at(self, i);
+    const double dice = dice_of(self, overlap);
+    const gboolean paired = self->targets[overlap->mask] == overlap->truth;
+    by_name += paired ? dice : 0;
+    by_number += overlap->mask == overlap->truth ? dice : 0;
+    contradictions += overlap->mask == overlap->truth && !paired && dice >= ALIKE;
+  }
+  return contradictions >= NO_COINCIDENCE && by_number >= FAR_BETTER * by_name;
+}
+
 /* Lists, as OzLabelPair, the labels that look like one another and not like their own partners.
  * Returns whether pairing them would fit far better than the numbers do. */
 static gboolean find_moves(const Pairing *self, GArray *moves) {
@@ -217,6 +235,13 @@ int *oz_pairing_find(const OzMask *mask, const OzMask *truth, const GArray *over
   pair_by_name(&self);
   measure_fit(&self);
   pair_by_number(&self);
+  if (names_are_stale(&self)) {
+    g_ptr_array_add(
+        warnings,
+        g_strdup(_("The structures were paired by number, because one file’s names do not fit its "
+                   "labels. It was probably renumbered with its old header.")));
+    return oz_pairing_from_mapping(NULL);
+  }
 
   g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(OzLabelPair));
   if (find_moves(&self, moves)) {

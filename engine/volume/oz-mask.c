@@ -47,6 +47,12 @@ guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error) {
   return mask->labels[frame];
 }
 
+gboolean oz_mask_frame_is_empty(const OzMask *mask, int frame) {
+  const guint16 *labels = mask->labels[frame];
+  size_t bytes = (oz_grid_count(&mask->grid) - 1) * sizeof *labels;
+  return labels == NULL || (labels[0] == 0 && memcmp(labels, labels + 1, bytes) == 0);
+}
+
 static OzStructure *structure_at(const OzMask *mask, guint place) {
   return place < mask->structures->len ? g_ptr_array_index(mask->structures, place) : NULL;
 }

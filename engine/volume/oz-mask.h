@@ -33,6 +33,9 @@ void oz_mask_unref(OzMask *mask);
 /* A frame's label map, allocated as background when first asked for. */
 guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error);
 
+/* TRUE also where there is no label map. */
+gboolean oz_mask_frame_is_empty(const OzMask *mask, int frame);
+
 const OzStructure *oz_mask_find_structure(const OzMask *mask, guint16 number);
 
 /* Takes `structure`, which replaces any of the same number. */

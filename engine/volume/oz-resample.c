@@ -22,10 +22,9 @@ static void resample_row(const guint16 *labels, const OzGrid *from, double map[3
   }
 }
 
-OzMask *oz_resample_mask(OzMask *mask, const OzGrid *grid, GError **error) {
-  if (oz_grid_equal(&mask->grid, grid))
-    return oz_mask_ref(mask);
-
+/* Takes the mask's voxels to lie on `from`. */
+static OzMask *resample(const OzMask *mask, const OzGrid *from, const OzGrid *grid,
+                        GError **error) {
   g_autoptr(OzMask) result = oz_mask_new(grid, mask->n_frames);
   result->oriented = mask->oriented;
   result->origin = mask->origin;
@@ -36,8 +35,8 @@ OzMask *oz_resample_mask(OzMask *mask, const OzGrid *grid, GError **error) {
     g_ptr_array_add(result->warnings, g_strdup(mask->warnings->pdata[i]));
 
   double map[3][4];
-  oz_grid_map(grid, &mask->grid, map);
-  OzAxes axes = oz_grid_patient_axes(&mask->grid);
+  oz_grid_map(grid, from, map);
+  OzAxes axes = oz_grid_patient_axes(from);
   for (int i = 0; i < 3; i++)
     map[axes.grid_axis[i]][3] += 0.5 + copysign(NUDGE, (double)axes.stride[i]);
 
@@ -50,8 +49,22 @@ OzMask *oz_resample_mask(OzMask *mask, const OzGrid *grid, GError **error) {
 #pragma omp parallel for schedule(dynamic)
     for (int k = 0; k < grid->size[2]; k++)
       for (int j = 0; j < grid->size[1]; j++)
-        resample_row(mask->labels[frame], &mask->grid, map, j, k, grid->size[0],
+        resample_row(mask->labels[frame], from, map, j, k, grid->size[0],
                      labels + ((size_t)k * grid->size[1] + j) * grid->size[0]);
   }
   return g_steal_pointer(&result);
+}
+
+OzMask *oz_resample_mask(OzMask *mask, const OzGrid *grid, GError **error) {
+  return oz_grid_equal(&mask->grid, grid) ? oz_mask_ref(mask)
+                                          : resample(mask, &mask->grid, grid, error);
+}
+
+OzMask *oz_resample_inherit_spacing(OzMask *mask, const OzGrid *grid,
+                                    const OzSourceGeometry *source, GError **error) {
+  OzGrid as_stated = *grid;
+  memcpy(as_stated.affine, source->sform, sizeof as_stated.affine);
+  gboolean lost = source->sform_code > 0 && oz_grid_voxel_ml(&as_stated) > 0 &&
+                  oz_grid_equal(&mask->grid, &as_stated) && !oz_grid_equal(&mask->grid, grid);
+  return lost ? resample(mask, grid, grid, error) : oz_mask_ref(mask);
 }

@@ -136,6 +136,9 @@ static void test_unread_extensions(void) {
       {"{\"organza_mask\": 2, \"structures\": [{\"number\": 1, \"name\": \"A\"}]}", "newer"},
       {"{\"organza_mask\": 1, \"structures\": [{\"number\": 1, \"name\": \"A\"}", "JSON"},
       {"{\"organza_mask\": 1, \"structures\": [{\"number\": 1, \"name\": \"A\"}, {}]}", "number"},
+      {"{\"organza_mask\": 1, \"structures\": [{\"number\": 1, \"name\": \"A\", \"voxels\": 7}, "
+       "{\"number\": 6, \"voxels\": 1}]}",
+       "renumbered"},
       {"<LabelTable><Label Key='1'>A</Label>", "XML"},
       {"{\"another\": \"program\"}", NULL},
   };

@@ -57,6 +57,8 @@ static const Case cases[] = {
      FALSE, "8>1=100 7>2=100 6>3=100 5>4=100 4>5=100 3>6=100 2>7=100 1>8=100"},
     {"/pairing/names/wrong-side-is-a-result", "2:Right kidney,3:Left kidney",
      "2:kidney_left,3:kidney_right", FALSE, "3>2=0 2>3=0"},
+    {"/pairing/names/stale", "1:spleen,6:stomach,7:pancreas,8:adrenal_gland_right",
+     "1:Spleen,6:Liver,7:Stomach,8:Aorta", FALSE, "1>1=100 6>6=100 7>7=100 8>8=100 !"},
     {"/pairing/names/known-and-different", "1:Spleen", "1:Liver", FALSE, "0>1=0 1>0=0"},
     {"/pairing/names/number-taken", "6:Liver,1:Spleen,2", "1:liver,0,0,|2:stomach,|7:spleen", FALSE,
      "6>1=100 2>2=0 1>7=0"},

@@ -345,6 +345,39 @@ static void test_frames(void) {
   }
 }
 
+static void test_truth_on_some_frames(void) {
+  OzGrid grid = oz_test_grid(2, 2, 2, 1, 1, 1);
+  g_autoptr(OzMask) mask = new_mask(&grid, 3), truth = new_mask(&grid, 3);
+  mask->labels[0][0] = mask->labels[1][0] = truth->labels[1][0] = 1;
+  g_autoptr(OzComparison) comparison = by_number(mask, truth), reversed = by_number(truth, mask);
+  g_assert_cmpfloat(comparison->mean_dice, ==, 1);
+  g_assert_cmpfloat(reversed->mean_dice, ==, 0.5);
+}
+
+static void test_label_between_slices(void) {
+  OzGrid fine = oz_test_grid(1, 1, 11, 1, 1, 1), coarse = oz_test_grid(1, 1, 3, 1, 1, 5);
+  g_autoptr(OzMask) mask = new_mask(&fine, 1), truth = new_mask(&coarse, 1);
+  mask->labels[0][0] = truth->labels[0][0] = 1;
+  mask->labels[0][7] = 2;
+  g_autoptr(OzComparison) comparison = by_number(mask, truth);
+  g_assert_cmpfloat(comparison->mean_dice, ==, 0.5);
+  g_assert_cmpint(comparison->misses, ==, 1);
+}
+
+/* As nibabel saves labels with the affine of an ACDC image. */
+static void test_copied_unit_sform(void) {
+  OzGrid unit = oz_test_grid(4, 4, 4, 1, 1, 1), repaired = oz_test_grid(4, 4, 4, 2, 2, 10);
+  g_autoptr(OzMask) copy = new_mask(&unit, 1), original = new_mask(&repaired, 1);
+  original->source.sform_code = 1;
+  memcpy(original->source.sform, unit.affine, sizeof unit.affine);
+  copy->labels[0][42] = original->labels[0][42] = 1;
+  g_autoptr(OzComparison) comparison = by_number(copy, original),
+                          reversed = by_number(original, copy);
+  g_assert_cmpfloat(comparison->mean_dice, ==, 1);
+  g_assert_cmpfloat(reversed->mean_dice, ==, 1);
+  g_assert_cmpfloat_with_epsilon(score_at(reversed, 0)->truth_volume_ml, 0.04, 1e-9);
+}
+
 static void test_images_as_masks(void) {
   OzGrid grid = oz_test_grid(1024, 1024, 1, 1, 1, 1);
   g_autoptr(OzMask) mask = new_mask(&grid, 1), truth = new_mask(&grid, 1);
@@ -378,6 +411,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/scores/every-label", test_every_label);
   g_test_add_func("/scores/unrelated-grids", test_unrelated_grids);
   g_test_add_func("/scores/frames", test_frames);
+  g_test_add_func("/scores/truth-on-some-frames", test_truth_on_some_frames);
+  g_test_add_func("/scores/label-between-slices", test_label_between_slices);
+  g_test_add_func("/scores/copied-unit-sform", test_copied_unit_sform);
   g_test_add_func("/scores/images-as-masks", test_images_as_masks);
   g_test_add_func("/scores/cancelled", test_cancelled);
   return g_test_run();
