@@ -27,7 +27,8 @@ def normalise(scan: Scan, settings: Preprocessing) -> Scan:
 
 def body_centre(scan: Scan) -> tuple[float, float]:
     """The row and column of the middle of a normalised scan's tissue."""
-    body = scan.voxels[:, ::BODY_STRIDE, ::BODY_STRIDE] > BODY_THRESHOLD
+    rows = scan.voxels[:, ::BODY_STRIDE, ::BODY_STRIDE]
+    body = (rows > BODY_THRESHOLD) & (rows != rows[..., :1]) & (rows != rows[..., -1:])
     if not body.any():
         return (scan.voxels.shape[1] - 1) / 2, (scan.voxels.shape[2] - 1) / 2
     _, row, column = (BODY_STRIDE * body.nonzero().double().mean(0)).tolist()

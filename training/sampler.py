@@ -85,7 +85,12 @@ class Sampler:
         z, y, x = (at.round().long() for at in (z, y, x))
         inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
         labels = case.labels[z.clamp(0, depth - 1), y.clamp(0, height - 1), x.clamp(0, width - 1)]
-        return self.degrade(rng, image), labels.long() * inside
+        image = self.degrade(rng, image)
+        if rng.random() < 0.08:
+            # Programs that resample a scan fill what lies outside it with 0 HU.
+            low, high = self.settings.window
+            image = torch.where(inside, image, min(max(-low / (high - low), 0), 1))
+        return image, labels.long() * inside
 
     def degrade(self, rng: np.random.Generator, image: Tensor) -> Tensor:
         """Other contrast phases, reconstruction kernels and doses."""

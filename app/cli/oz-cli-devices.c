@@ -37,27 +37,27 @@ static void add_gpus(GArray *rows) {
 }
 
 static void print_json(const Row *rows, guint count) {
-  OzJsonWriter json = oz_json_write_start();
-  oz_json_write_open(&json, "devices", '[');
+  OzCliJson json = oz_cli_json_start();
+  oz_cli_json_open(&json, "devices", '[');
   for (const Row *row = rows; row < rows + count; row++) {
-    oz_json_write_open(&json, NULL, '{');
-    oz_json_write_string(&json, "device", row->kind);
-    oz_json_write_string(&json, "name", *row->info.name ? row->info.name : NULL);
-    oz_json_write_string(&json, "problem", *row->info.problem ? row->info.problem : NULL);
-    oz_json_write_close(&json, '}');
+    oz_cli_json_open(&json, NULL, '{');
+    oz_cli_json_string(&json, "device", row->kind);
+    oz_cli_json_string(&json, "name", *row->info.name ? row->info.name : NULL);
+    oz_cli_json_string(&json, "problem", *row->info.problem ? row->info.problem : NULL);
+    oz_cli_json_close(&json, '}');
   }
-  oz_json_write_close(&json, ']');
-  oz_json_write_close(&json, '}');
+  oz_cli_json_close(&json, ']');
+  oz_cli_json_close(&json, '}');
 }
 
 static void print_table(const Row *rows, guint count) {
-  g_autoptr(OzTable) table = oz_table_new("lll");
+  g_autoptr(OzCliTable) table = oz_cli_table_new("lll");
   for (const Row *row = rows; row < rows + count; row++) {
-    oz_table_add(table, "%s", row->kind);
-    oz_table_add(table, "%s", *row->info.name ? row->info.name : _("None"));
-    oz_table_add(table, "%s", *row->info.problem ? row->info.problem : _("Ready"));
+    oz_cli_table_add(table, "%s", row->kind);
+    oz_cli_table_add(table, "%s", *row->info.name ? row->info.name : _("None"));
+    oz_cli_table_add(table, "%s", *row->info.problem ? row->info.problem : _("Ready"));
   }
-  oz_table_print(table);
+  oz_cli_table_print(table);
 }
 
 static OzExit run(const OzCommand *command, char **arguments) {

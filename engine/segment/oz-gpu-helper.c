@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
+#include <poll.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -21,7 +23,14 @@ typedef struct {
   OzRunner *runner;
 } Session;
 
-/* If the program has gone, the signal that this raises ends the helper. */
+/* The helper must not outlive its program, even while a library hangs. */
+static gpointer watch_program_worker(gpointer data) {
+  struct pollfd program = {.fd = STDIN_FILENO};
+  while (poll(&program, 1, -1) <= 0)
+    continue;
+  _exit(0);
+}
+
 static void send_reply(OzGpuReply reply) {
   send(STDIN_FILENO, &reply, sizeof reply, 0);
 }
@@ -99,6 +108,11 @@ static gboolean serve(Session *session, const OzGpuRequest *request, GError **er
 int oz_gpu_helper_main(void) {
   /* A crash here is survived, and must not leave a patient's scan in a core file. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  g_thread_unref(g_thread_new("watch", watch_program_worker, NULL));
+
   Session session = {0};
   g_autoptr(GError) error = NULL;
   if (introduce(&session, &error))

@@ -9,7 +9,8 @@
 #define MIN_SPACING_MM 0.05
 #define MAX_SPACING_MM 50.0
 
-/* Tissue is what lies above this share of the window, sampled at every few rows and columns. */
+/* Tissue is what lies above this share of the window, sampled at every few rows and columns.
+ * The value at either end of a row is not: it may be padding, which programs fill with 0 HU. */
 #define BODY_THRESHOLD 0.05f
 #define BODY_STRIDE 4
 
@@ -25,8 +26,10 @@ static void find_body_centre(const OzSampling *sampling, double centre[2]) {
     for (int y = 0; y < axes->size[1]; y += BODY_STRIDE) {
       oz_voxels_read(&sampling->voxels, oz_axes_index(axes, 0, y, z), BODY_STRIDE * axes->stride[0],
                      width, row);
+      for (int i = 0; i < width; i++)
+        row[i] = row[i] > low ? MIN((row[i] - low) / range, 1) : 0;
       for (int i = 0; i < width; i++) {
-        gint64 is_tissue = (row[i] - low) / range > BODY_THRESHOLD;
+        gint64 is_tissue = row[i] > BODY_THRESHOLD && row[i] != row[0] && row[i] != row[width - 1];
         count += is_tissue;
         sum_x += is_tissue * i * BODY_STRIDE;
         sum_y += is_tissue * y;
@@ -97,20 +100,24 @@ static void choose_planes(OzSampling *sampling, const OzPreprocessing *settings,
   sampling->neighbours = tent_filter(positions, count, n_slices, step);
 }
 
-OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model, GError **error) {
+gboolean oz_prepare_check(const OzGrid *grid, GError **error) {
+  for (int axis = 0; axis < 3; axis++) {
+    double spacing = oz_grid_spacing(grid, axis);
+    if (!(spacing >= MIN_SPACING_MM - 1e-6 && spacing <= MAX_SPACING_MM + 1e-4))
+      return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                     _("Its voxels are %g mm apart, but models take %g to %g mm"), spacing,
+                     MIN_SPACING_MM, MAX_SPACING_MM);
+  }
+  return TRUE;
+}
+
+OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model) {
   const OzPreprocessing *settings = &model->preprocessing;
   OzShape input = model->graph->nodes[OZ_INPUT].shape, scores = oz_graph_output_shape(model->graph);
   OzAxes axes = oz_grid_patient_axes(grid);
-  for (int axis = 0; axis < 3; axis++) {
-    /* Noise in a header must not move the sampling grid. */
+  /* Noise in a header must not move the sampling grid. */
+  for (int axis = 0; axis < 3; axis++)
     axes.spacing[axis] = round(axes.spacing[axis] * 1e5) / 1e5;
-    if (!(axes.spacing[axis] >= MIN_SPACING_MM && axes.spacing[axis] <= MAX_SPACING_MM)) {
-      oz_fail(error, OZ_ERROR_UNSUPPORTED,
-              _("Its voxels are %g mm apart, but models take %g to %g mm"),
-              oz_grid_spacing(grid, axes.grid_axis[axis]), MIN_SPACING_MM, MAX_SPACING_MM);
-      return NULL;
-    }
-  }
 
   OzSampling *sampling = g_new(OzSampling, 1);
   *sampling = (OzSampling){.voxels = voxels,

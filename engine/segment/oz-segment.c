@@ -6,6 +6,7 @@
 #include "models/oz-model-private.h"
 #include "segment/oz-gpu.h"
 #include "segment/oz-pieces.h"
+#include "segment/oz-prepare.h"
 
 typedef struct {
   const OzSegmentOptions *options;
@@ -77,13 +78,15 @@ static void clean_up(OzMask *mask, const OzModel *model) {
 }
 
 static gboolean is_empty(const OzMask *mask) {
-  size_t count = oz_grid_count(&mask->grid);
-  for (int frame = 0; frame < mask->n_frames; frame++) {
-    const guint16 *labels = mask->labels[frame];
-    if (labels[0] != 0 || memcmp(labels, labels + 1, (count - 1) * sizeof *labels) != 0)
+  for (int frame = 0; frame < mask->n_frames; frame++)
+    if (!oz_mask_frame_is_empty(mask, frame))
       return FALSE;
-  }
   return TRUE;
+}
+
+/* As MR, a CT with its offset left out, and a normalised CT are not. */
+static gboolean could_be_hounsfield(const OzImage *image, const double window[2]) {
+  return image->min < 0 && image->max - image->min > (window[1] - window[0]) / 10;
 }
 
 static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
@@ -91,10 +94,11 @@ static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
   mask->model = g_strdup(model->card.id);
   for (guint i = 0; i < model->structures->len; i++)
     oz_mask_set_structure(mask, oz_structure_copy(model->structures->pdata[i]));
-  if (image->min >= 0 && model->preprocessing.window[0] < 0)
+  if (model->preprocessing.window[0] < 0 &&
+      !could_be_hounsfield(image, model->preprocessing.window))
     g_ptr_array_add(mask->warnings,
-                    g_strdup(_("The model needs a CT in Hounsfield units, but this image has no "
-                               "negative values, so the result is unlikely to be right.")));
+                    g_strdup(_("The model needs a CT in Hounsfield units, but this image’s values "
+                               "cannot be such, so the result is unlikely to be right.")));
   if (is_empty(mask))
     g_ptr_array_add(mask->warnings, g_strdup(_("The model found none of its structures.")));
 }
@@ -106,6 +110,8 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
             _("The image does not say where left and right are, and the model depends on that"));
     return NULL;
   }
+  if (!oz_prepare_check(&image->grid, error))
+    return NULL;
   gint64 start = g_get_monotonic_time();
   g_auto(Run) run = {.options = options,
                      .mask = oz_mask_new_for_image(image),

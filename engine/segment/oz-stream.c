@@ -47,9 +47,9 @@ gboolean oz_stream_step(OzStream *stream, GError **error) {
 
 gboolean oz_stream_frame(const OzBackend *backend, OzRunner *runner, const OzFrameJob *job,
                          GError **error) {
-  g_autoptr(OzSampling) sampling = oz_prepare(job->grid, job->voxels, job->model, error);
+  g_autoptr(OzSampling) sampling = oz_prepare(job->grid, job->voxels, job->model);
   OzStream stream = {.backend = backend, .runner = runner, .sampling = sampling};
-  if (sampling == NULL || !oz_stream_start(&stream, job->labels, error))
+  if (!oz_stream_start(&stream, job->labels, error))
     return FALSE;
   while (stream.planes_done < sampling->n_planes) {
     if (g_cancellable_set_error_if_cancelled(job->cancellable, error) ||

@@ -1,6 +1,7 @@
 """The engine on one device beside the PyTorch twin on the same, and the GPU's targets.
 
-python -m tests.cuda.bench_device cpu|cuda IMAGE. Needs only PyTorch.
+PYTHONPATH=. python tests/cuda/bench_device.py cpu|cuda IMAGE. Needs only PyTorch. Exits 1 when a
+GPU misses a target.
 """
 
 import json
@@ -64,7 +65,8 @@ def main():
     for line, target, met in results:
         verdict = f" (target on an H100 {target}: {'met' if met else 'MISSED'})"
         print(line + verdict * (device == "cuda"))
+    return device == "cuda" and not all(met for _, _, met in results)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -27,8 +27,8 @@ cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t streamId) {
   do {                                                                                             \
     (results)[0] =                                                                                 \
         (Type){.algo = (good), .status = CUDNN_STATUS_NOT_SUPPORTED, .mathType = CUDNN_FMA_MATH};  \
-    (results)[1] = (Type){.algo = (imprecise)};                                                    \
-    (results)[2] = (Type){.algo = (hungry)};                                                       \
+    (results)[1] = (Type){.algo = (imprecise), .mathType = CUDNN_TENSOR_OP_MATH};                  \
+    (results)[2] = (Type){.algo = (hungry), .mathType = CUDNN_TENSOR_OP_MATH};                     \
     (results)[3] = (Type){.algo = (good), .mathType = CUDNN_TENSOR_OP_MATH};                       \
     *(count) = 4;                                                                                  \
   } while (0)

@@ -55,6 +55,10 @@ cudaError_t cudaSetDevice(int device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaDeviceReset(void) {
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetLastError(void) {
   return cudaSuccess;
 }

@@ -35,7 +35,14 @@ static void check_with(const OzTestBackend *test, OzGraph *owned, double input_s
   oz_graph_fuse(graph);
   oz_graph_plan_memory(graph);
   OzRunner *runner = test->backend->open(graph, &error);
-  g_assert_no_error(error);
+  /* Not fatal, so that one run on a GPU shows every case that its libraries decline. */
+  if (runner == NULL) {
+    g_printerr("%s\n", error->message);
+    g_test_fail();
+    for (int i = 0; i <= SAMPLES; i++)
+      g_free(expected[i]);
+    return;
+  }
   g_autofree float *swapped = g_memdup2(input, (SAMPLES + 1) * n_in * sizeof *input);
   memset(swapped, 0, SAMPLES * n_in * sizeof *input);
   run(test->backend, runner, swapped, SAMPLES + 1, 0);

@@ -34,8 +34,7 @@ int main(int argc, char **argv) {
   g_assert_no_error(error);
   g_autoptr(OzModel) model = oz_model_load(argv[2], &error);
   g_assert_no_error(error);
-  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model, &error);
-  g_assert_no_error(error);
+  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model);
   OzStream stream = {.backend = oz_backend_load("cpu", &error), .sampling = sampling};
   g_assert_no_error(error);
   stream.runner = stream.backend->open(model->graph, &error);

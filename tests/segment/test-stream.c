@@ -67,7 +67,7 @@ static void check_labels(const OzSampling *s, const float *scores, OzShape shape
 static void check_image(const OzTestBackend *test, OzRunner *runner, const OzModel *model,
                         const OzImage *image) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model, NULL);
+  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model);
   OzShape in = model->graph->nodes[OZ_INPUT].shape, out = oz_graph_output_shape(model->graph);
   size_t n_in = oz_shape_count(in), n_out = oz_shape_count(out);
   g_autofree float *input = g_new0(float, n_in * sampling->n_planes);
@@ -142,13 +142,13 @@ static void test_field_of_view(void) {
   OzGrid grid = oz_test_grid(200, 100, 1, 0.5, 1, 3);
   gint16 *data = g_new0(gint16, oz_grid_count(&grid));
   for (size_t i = 0; i < oz_grid_count(&grid); i++)
-    data[i] = -1000;
+    data[i] = i % 200 < 30 ? 0 : -1000; /* padding, and air */
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_INT16, data);
   OzAxes axes = oz_grid_patient_axes(&grid);
   data[oz_axes_index(&axes, 120, 40, 0)] = 100;
   g_autoptr(OzModel) model = oz_model_load(
       g_test_get_filename(G_TEST_DIST, "models", "fixtures", "compact.safetensors", NULL), NULL);
-  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model, NULL);
+  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model);
 
   /* 48 pixels of 1.5 mm around the only tissue, giving 24 scores of 3 mm. */
   g_assert_cmpfloat_with_epsilon(sampling->score_x[120], 11.5, 1e-5);

@@ -22,18 +22,41 @@ if have_cuda
   endforeach
 endif
 
+# An older toolkit, or one that rejects this compiler, must not break the rest of the build.
+if have_cuda
+  have_cuda = get_option('cuda').require(
+    cc.compiles(
+      '''#include <cudnn.h>
+      _Static_assert(CUDNN_MAJOR == 9 && CUDART_VERSION >= 12000, "");''',
+      dependencies: cuda_headers,
+      name: 'CUDA 12 or later with cuDNN 9',
+    ) and run_command(nvcc, '-E', '-x', 'cu', '/dev/null', check: false).returncode() == 0,
+    error_message: 'needs CUDA 12 or later, cuDNN 9, and a C++ compiler that nvcc accepts',
+  ).allowed()
+endif
+
 summary('CUDA back end', have_cuda, bool_yn: true)
 if not have_cuda
   subdir_done()
 endif
 
-cuda_sources = files('oz-cuda.c', 'oz-cuda-conv.c', 'oz-cuda-device.c', 'oz-cuda-linear.c', 'oz-cuda-network.c', 'oz-cuda-scan.c')
+cuda_sources = files(
+  'oz-cuda.c',
+  'oz-cuda-conv.c',
+  'oz-cuda-device.c',
+  'oz-cuda-linear.c',
+  'oz-cuda-network.c',
+  'oz-cuda-scan.c',
+)
 cuda_deps = [gio_dep, math_dep, cuda_headers, cuda_libraries['cublasLt'], cuda_libraries['cudnn']]
 
-# Machine code for Turing to Hopper. Later GPUs compile the PTX on first use.
-nvcc_args = ['-O3', '-lineinfo', '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics']
-foreach arch : ['75', '80', '90']
-  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+# Machine code from Turing on, as far as this nvcc knows. Later GPUs compile the PTX on first use.
+known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+nvcc_args = ['-O3', '-lineinfo', '-Xcompiler=-fPIC,-fvisibility=hidden']
+foreach arch : ['75', '80', '90', '100', '120']
+  if 'sm_' + arch in known_gpus
+    nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endif
 endforeach
 nvcc_args += '-gencode=arch=compute_90,code=compute_90'
 if get_option('werror')

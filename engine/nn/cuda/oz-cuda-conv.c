@@ -118,10 +118,15 @@ OzCudaConv *oz_cuda_conv_new(const OzCudaDevice *device, const OzCudaCall *call,
   if (!describe(conv, call, error) ||
       !oz_cudnn_check(list_candidates(conv, candidates, &count), error))
     return NULL;
-  for (int i = 0; i < count; i++)
-    if (adopt(conv, candidates[i]))
-      return g_steal_pointer(&conv);
-  oz_fail(error, OZ_ERROR_DEVICE, _("cuDNN cannot do one of the model’s convolutions"));
+  /* The estimates have been known to rank plain kernels above those for tensor cores. */
+  for (int any = FALSE; any <= TRUE; any++)
+    for (int i = 0; i < count; i++)
+      if ((any || candidates[i].math == CUDNN_TENSOR_OP_MATH) && adopt(conv, candidates[i]))
+        return g_steal_pointer(&conv);
+  oz_fail(error, OZ_ERROR_DEVICE,
+          _("cuDNN cannot do a %d × %d × %d convolution from %d to %d channels"),
+          call->node.conv.kernel[0], call->node.conv.kernel[1], call->node.conv.kernel[2],
+          call->a_shape.channels, call->node.shape.channels);
   return NULL;
 }
 

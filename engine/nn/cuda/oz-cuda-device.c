@@ -20,8 +20,12 @@ gboolean oz_cuda_check(cudaError_t status, GError **error) {
 gboolean oz_cudnn_check(cudnnStatus_t status, GError **error) {
   if (status == CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED)
     return oz_cuda_check(cudaErrorMemoryAllocation, error);
-  return status == CUDNN_STATUS_SUCCESS ||
-         oz_fail(error, OZ_ERROR_DEVICE, _("cuDNN failed: %s"), cudnnGetErrorString(status));
+  if (status == CUDNN_STATUS_SUCCESS)
+    return TRUE;
+  char detail[200] = "";
+  cudnnGetLastErrorString(detail, sizeof detail);
+  g_autofree char *cause = g_strconcat(cudnnGetErrorString(status), " ", detail, NULL);
+  return oz_fail(error, OZ_ERROR_DEVICE, _("cuDNN failed: %s"), g_strstrip(cause));
 }
 
 gboolean oz_cublas_check(cublasStatus_t status, GError **error) {
@@ -82,14 +86,17 @@ int oz_cuda_list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
   if (!count_gpus(&count, error))
     return -1;
   count = MIN(count, capacity);
-  for (int i = 0; i < count; i++) {
+  for (int i = 0, n_usable = 0; i < count; i++) {
     OzCudaDevice device = {0};
     g_autoptr(GError) problem = NULL;
-    open_gpu(&device, i, &problem);
+    gboolean usable = open_gpu(&device, i, &problem);
     g_strlcpy(devices[i].name, device.name, sizeof devices[i].name);
     g_strlcpy(devices[i].problem, problem != NULL ? problem->message : "",
               sizeof devices[i].problem);
     oz_cuda_device_clear(&device);
+    /* Only the first will be used, and a context takes hundreds of megabytes. */
+    if (usable && n_usable++ > 0)
+      cudaDeviceReset();
   }
   return count;
 }
