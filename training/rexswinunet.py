@@ -218,9 +218,8 @@ class Xskip(nn.Module):
         x = x * (self.channel(mean) + self.channel(peak)).sigmoid()
         summary = torch.stack([x.mean(-1), x.amax(-1)], 1)
         x = x * channels_last(self.spatial(summary)).sigmoid()
-        if self.project:
-            x = self.project(x)
-        return x
+        fused: Tensor = self.project(x) if self.project else x
+        return fused
 
 
 class RexSwinUnet(nn.Module):

@@ -142,6 +142,7 @@ static void test_real_gpu(void) {
     return;
   }
   g_assert_no_error(error);
+  g_assert_cmpuint(devices->len, >, 0);
   assert_auto_finishes("", NULL, 0.005);
 }
 

@@ -228,7 +228,7 @@ static void test_random_graphs(const OzTestBackend *test) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_autoptr(GRand) rand = seeded = g_rand_new_with_seed(7);
+  seeded = g_rand_new_with_seed(7);
   oz_test_backend_add("convolution", test_convolution);
   oz_test_backend_add("fused-convolution", test_fused_convolution);
   oz_test_backend_add("activation-and-sum", test_activation_and_sum);

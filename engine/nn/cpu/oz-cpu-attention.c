@@ -58,7 +58,8 @@ static void expand_rotations(const OzNode *node, const Work *work) {
   size_t window = node->attention.window, half = work->width / 2;
   for (size_t token = 0; token < window * window; token++) {
     for (size_t c = 0; c < work->width; c++) {
-      size_t entry = (c < half ? token / window : token % window) * half + c % half / 2 * 2;
+      size_t pair = c / 2 * 2;
+      size_t entry = c < half ? token / window * half + pair : token % window * half + pair - half;
       float cosine = node->weight ? node->weight[entry] : 1;
       float sine = node->weight ? node->weight[entry + 1] : 0;
       work->cosines[token * work->width + c] = cosine;

@@ -36,8 +36,10 @@ typedef struct {
 static Runs find_runs(const OzAxes *axes, int first_slice, int n_slices) {
   size_t stride = ABS(axes->stride[2]), pitch = stride * axes->size[2];
   size_t lowest = axes->stride[2] > 0 ? first_slice : axes->size[2] - first_slice - n_slices;
-  return (Runs){lowest * stride, n_slices * stride, pitch,
-                (size_t)axes->size[0] * axes->size[1] / stride};
+  size_t count = 1;
+  for (int i = 0; i < 2; i++)
+    count *= axes->grid_axis[i] > axes->grid_axis[2] ? axes->size[i] : 1;
+  return (Runs){lowest * stride, n_slices * stride, pitch, count};
 }
 
 static OzCudaSlab make_slab(const OzCudaScan *scan, const Slot *slot, int first_slice, int count) {
