@@ -17,7 +17,7 @@ from .sampler import Sampler
 
 CHECKPOINT_SECONDS = 120
 REPORT_STEPS = 50
-# A longer step was a pause or a compilation, and is not charged to --minutes.
+# A longer step was a pause, and is not charged to --minutes.
 LONGEST_STEP_SECONDS = 5.0
 
 
@@ -28,8 +28,11 @@ def segmentation_loss(scores: Tensor, labels: Tensor) -> Tensor:
     truth = (labels[:, None] == torch.arange(scores.shape[1])[:, None, None]).float()
     p = log_p.exp()
     overlap, total = (p * truth).sum((0, 2, 3)), (p + truth).sum((0, 2, 3))
-    dice = (2 * overlap + 1) / (total + 1)
-    return 1 - dice[1:].mean() - (log_p * truth).sum(1).mean()
+    # Rewarding an empty prediction of an absent structure teaches the network never to predict
+    # the rare ones, such as the esophagus.
+    present = truth.any((0, 2, 3))[1:]
+    shortfall = (1 - 2 * overlap / (total + 1))[1:] * present
+    return shortfall.sum() / present.sum().clamp(min=1) - (log_p * truth).sum(1).mean()
 
 
 def schedule(progress: float) -> float:
@@ -50,7 +53,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--decay", type=float, default=0.1)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--compile", action="store_true", help="slow start, faster steps")
     return parser.parse_args()
 
 
@@ -88,7 +90,6 @@ def main() -> None:
     recipe = Recipe.load(args.recipe)
     sampler = Sampler(args.data, recipe.preprocessing, recipe.config.size, args.seed)
     run = Run(recipe, args)
-    forward = torch.compile(run.network) if args.compile else run.network
     stop_requests: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: stop_requests.append(received))
@@ -101,7 +102,7 @@ def main() -> None:
     while progress() < 1 and not stop_requests:
         start = time.monotonic()
         images, labels = sampler.batch(run.step, args.batch)
-        loss = segmentation_loss(forward(images), labels)
+        loss = segmentation_loss(run.network(images), labels)
         run.network.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(run.network.parameters(), 1.0, error_if_nonfinite=True)
