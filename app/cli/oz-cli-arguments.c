@@ -65,3 +65,12 @@ GStrv oz_cli_parse(const OzCommand *command, const GOptionEntry *options, char *
                                                         operands[command->n_operands]);
   return NULL;
 }
+
+GStrv oz_cli_parse_json_only(const OzCommand *command, char **arguments, gboolean *as_json,
+                             OzExit *status) {
+  const GOptionEntry options[] = {
+      {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print JSON"), NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  return oz_cli_parse(command, options, arguments, status);
+}

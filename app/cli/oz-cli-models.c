@@ -100,12 +100,8 @@ static void print_card(const OzModel *model) {
 
 static OzExit run(const OzCommand *command, char **arguments) {
   gboolean as_json = FALSE;
-  const GOptionEntry options[] = {
-      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL},
-      G_OPTION_ENTRY_NULL,
-  };
   OzExit status;
-  g_auto(GStrv) operands = oz_cli_parse(command, options, arguments, &status);
+  g_auto(GStrv) operands = oz_cli_parse_json_only(command, arguments, &as_json, &status);
   if (operands == NULL)
     return status;
 

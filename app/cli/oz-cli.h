@@ -20,5 +20,9 @@ extern const OzCommand oz_cli_models, oz_cli_devices, oz_cli_info, oz_cli_segmen
 GStrv oz_cli_parse(const OzCommand *command, const GOptionEntry *options, char **arguments,
                    OzExit *status);
 
+/* The same for a command whose only option is --json. */
+GStrv oz_cli_parse_json_only(const OzCommand *command, char **arguments, gboolean *as_json,
+                             OzExit *status);
+
 /* Reports wrong usage of a command, or of the program when that is NULL. */
 OzExit oz_cli_misuse(const OzCommand *command, const char *format, ...) G_GNUC_PRINTF(2, 3);

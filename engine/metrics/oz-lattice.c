@@ -5,9 +5,6 @@
 #include "base/oz-error.h"
 #include "metrics/oz-compare-private.h"
 
-/* In voxels: what the rounding of a header can explain. */
-#define SAME_PLACE 0.01
-
 /* The joint lattice may hold this many voxels, or twice as many as the larger mask. */
 #define ROOMY_LATTICE 1e9
 
@@ -29,7 +26,7 @@ static gboolean reaches_into(const OzGrid *from, const OzGrid *to) {
   double low[3], high[3];
   extent_in(from, to, low, high);
   for (int axis = 0; axis < 3; axis++)
-    if (!(high[axis] > -0.5 + SAME_PLACE && low[axis] < to->size[axis] - 0.5 - SAME_PLACE))
+    if (!(high[axis] > -0.5 + OZ_SAME_PLACE && low[axis] < to->size[axis] - 0.5 - OZ_SAME_PLACE))
       return FALSE;
   return TRUE;
 }
@@ -44,7 +41,7 @@ static gboolean shares_lattice(const OzGrid *from, const OzGrid *to) {
       drift += fabs(remainder(map[row][axis], 1)) * from->size[axis];
       steps += fabs(round(map[row][axis]));
     }
-    if (steps != 1 || drift > SAME_PLACE)
+    if (steps != 1 || drift > OZ_SAME_PLACE)
       return FALSE;
   }
   return TRUE;
@@ -54,8 +51,8 @@ static gboolean extend(const OzGrid *truth, const OzGrid *mask, OzGrid *joint, G
   double low[3], high[3], first[3], size[3], origin[3];
   extent_in(mask, truth, low, high);
   for (int axis = 0; axis < 3; axis++) {
-    first[axis] = fmin(0, ceil(low[axis] - SAME_PLACE));
-    size[axis] = fmax(truth->size[axis] - 1, floor(high[axis] + SAME_PLACE)) + 1 - first[axis];
+    first[axis] = fmin(0, ceil(low[axis] - OZ_SAME_PLACE));
+    size[axis] = fmax(truth->size[axis] - 1, floor(high[axis] + OZ_SAME_PLACE)) + 1 - first[axis];
   }
   double count = size[0] * size[1] * size[2];
   if (count > fmax(ROOMY_LATTICE, 2.0 * MAX(oz_grid_count(truth), oz_grid_count(mask))) ||

@@ -1,6 +1,5 @@
 #include "nn/oz-weights.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <isa-l/crc.h>
@@ -8,6 +7,7 @@
 
 #include "base/oz-error.h"
 #include "base/oz-json.h"
+#include "io/oz-errno.h"
 #include "nn/oz-half.h"
 
 #define MAX_FILE_BYTES (G_GINT64_CONSTANT(2) << 30)
@@ -22,12 +22,6 @@ struct _OzWeights {
   size_t size;
 };
 
-static gboolean fail_from_errno(GError **error) {
-  int code = errno;
-  g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(code), g_strerror(code));
-  return FALSE;
-}
-
 static gboolean fail_truncated(GError **error) {
   return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is truncated"));
 }
@@ -35,20 +29,20 @@ static gboolean fail_truncated(GError **error) {
 static gboolean read_exactly(FILE *file, void *bytes, size_t size, GError **error) {
   if (fread(bytes, 1, size, file) == size)
     return TRUE;
-  return ferror(file) ? fail_from_errno(error) : fail_truncated(error);
+  return ferror(file) ? oz_fail_errno(error, errno) : fail_truncated(error);
 }
 
 static gboolean read_file(OzWeights *weights, const char *path, GError **error) {
   GStatBuf status;
   if (g_stat(path, &status) != 0)
-    return fail_from_errno(error);
+    return oz_fail_errno(error, errno);
   if (!S_ISREG(status.st_mode))
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not a model file"));
   if (status.st_size > MAX_FILE_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A model file can be 2 GiB at most"));
   g_autoptr(FILE) file = g_fopen(path, "rbe");
   if (file == NULL)
-    return fail_from_errno(error);
+    return oz_fail_errno(error, errno);
 
   guint64 length;
   if (!read_exactly(file, &length, sizeof length, error))

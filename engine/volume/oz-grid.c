@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* In voxels: far above the error of single precision, far below anything visible. */
-#define SAME_PLACE 0.01
-
 size_t oz_grid_count(const OzGrid *grid) {
   return (size_t)grid->size[0] * grid->size[1] * grid->size[2];
 }
@@ -56,7 +53,7 @@ gboolean oz_grid_equal(const OzGrid *a, const OzGrid *b) {
     double drift = fabs(map[row][3]);
     for (int column = 0; column < 3; column++)
       drift += fabs(map[row][column] - (row == column)) * a->size[column];
-    if (a->size[row] != b->size[row] || !(drift <= SAME_PLACE))
+    if (a->size[row] != b->size[row] || !(drift <= OZ_SAME_PLACE))
       return FALSE;
   }
   return TRUE;

@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <stddef.h>
 
+/* In voxels: far above the rounding of a header, far below anything visible. */
+#define OZ_SAME_PLACE 0.01
+
 typedef struct {
   int size[3];
   double affine[3][4]; /* voxel centre to patient space; never singular */
