@@ -33,8 +33,21 @@ ui_sources = files(
   'oz-window.c',
 )
 
+subdir('dicom')
+subdir('edit')
+subdir('files')
+subdir('judge')
+subdir('measure')
+subdir('surface')
+
 ui_dep = declare_dependency(
-  link_with: static_library('ui', ui_sources, ui_resources, dependencies: ui_deps),
+  link_with: static_library(
+    'ui',
+    ui_sources,
+    ui_resources,
+    dependencies: ui_deps,
+    include_directories: include_directories('.'),
+  ),
   dependencies: ui_deps,
   include_directories: include_directories('.'),
 )
