@@ -3,11 +3,19 @@
 #include <math.h>
 
 OzImage *oz_image_new(const OzGrid *grid, int n_frames, OzScalar type, gpointer data) {
+  size_t size = oz_grid_count(grid) * n_frames * oz_scalar_size(type);
+  return oz_image_new_from_bytes(grid, n_frames, type,
+                                 g_bytes_new_take(data, data != NULL ? size : 0));
+}
+
+OzImage *oz_image_new_from_bytes(const OzGrid *grid, int n_frames, OzScalar type, GBytes *storage) {
   OzImage *image = g_atomic_rc_box_new0(OzImage);
   image->grid = *grid;
   image->oriented = TRUE;
   image->n_frames = n_frames;
-  image->voxels = (OzVoxels){.data = data, .type = type, .slope = 1};
+  image->voxels = (OzVoxels){.data = g_bytes_get_data(storage, NULL), .type = type, .slope = 1};
+  image->storage = storage;
+  image->padding = NAN;
   image->warnings = g_ptr_array_new_with_free_func(g_free);
   return image;
 }
@@ -55,10 +63,25 @@ OzImage *oz_image_ref(OzImage *image) {
   return g_atomic_rc_box_acquire(image);
 }
 
+static void dicom_source_free(OzDicomSource *source) {
+  g_array_unref(source->slices);
+  g_bytes_unref(source->attributes);
+  g_string_chunk_free(source->texts);
+  g_free(source);
+}
+
 static void image_clear(gpointer data) {
   OzImage *image = data;
-  g_free((gpointer)image->voxels.data);
+  g_bytes_unref(image->storage);
   g_ptr_array_unref(image->warnings);
+  g_free(image->modality);
+  g_free(image->series_description);
+  g_free(image->frame_of_reference);
+  g_free(image->frame_times);
+  g_free(image->patient_name);
+  g_free(image->patient_id);
+  g_free(image->date);
+  g_clear_pointer(&image->dicom, dicom_source_free);
 }
 
 void oz_image_unref(OzImage *image) {

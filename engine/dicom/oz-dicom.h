@@ -1,0 +1,70 @@
+/* DICOM: series as images, SEG and RTSTRUCT as masks, and masks as SEG. These block, so the window
+ * calls them from a worker. Errors do not name `path`; they do name a file inside a folder. No
+ * message or warning holds a patient's identity. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "volume/oz-mask.h"
+
+/* Errors that the user can settle. The message gives the cause, and the option is the way out. */
+#define OZ_DICOM_QUESTION (oz_dicom_question_quark())
+
+typedef enum {
+  OZ_DICOM_WHICH_SERIES,    /* `series`; the message lists them, one on each further line */
+  OZ_DICOM_OTHER_REFERENCE, /* `ignore_frame_of_reference` */
+  OZ_DICOM_NEEDS_IMAGE,     /* `image` or `grid` */
+  OZ_DICOM_FRACTIONAL,      /* `threshold` */
+} OzDicomQuestion;
+
+GQuark oz_dicom_question_quark(void);
+
+/* A set of slices that opens as one image. Text is UTF-8, never NULL, and can be empty. */
+typedef struct {
+  char *id; /* for `series`: the series number, with a letter where that is not unique */
+  char *modality, *description;
+  char *date;         /* of the study, as an image's */
+  int patient, study; /* counted from 1 within the list */
+  int size[3], n_frames;
+  gboolean set_aside; /* a scout, screenshot or stray: opened only when asked for */
+} OzDicomSeries;
+
+/* All zero is a valid start. */
+typedef struct {
+  const char *series;  /* an OzDicomSeries' id, or a Series Instance UID */
+  GPtrArray **choices; /* with OZ_DICOM_WHICH_SERIES, is given the OzDicomSeries to choose from */
+
+  const OzImage *image; /* the scan that a mask is meant for */
+  const OzGrid *grid;   /* without one, the grid to draw an RTSTRUCT's contours on */
+  gboolean ignore_frame_of_reference;
+  double threshold; /* a fractional SEG's voxels from this fraction up are inside; 0 asks */
+
+  void (*progress)(double fraction, gpointer user_data); /* on the calling thread */
+  gpointer progress_data;
+} OzDicomOptions;
+
+/* Whether a file starts as DICOM does, or a folder has such a file at any depth. Files without the
+ * "DICM" mark are known by their first bytes alone, so ask the other formats first. */
+gboolean oz_dicom_recognise(const char *path);
+
+/* Whether this file is a SEG or an RTSTRUCT. */
+gboolean oz_dicom_is_mask(const char *path);
+
+/* `path` is a folder, a DICOMDIR or any one file of a series. */
+OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
+                             GCancellable *cancellable, GError **error);
+
+/* A SEG or RTSTRUCT, or a folder with one. Returns one OzMask, and further ones for the structures
+ * that overlap; the first carries the warnings. All have one grid, which need not be the image's.
+ * They have the image's frames when the file says which it belongs to, else one. */
+GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
+                               GCancellable *cancellable, GError **error);
+
+/* Whether a SEG can refer to this image, which may be NULL. */
+gboolean oz_dicom_check_seg_source(const OzImage *image, GError **error);
+
+/* Writes one binary SEG, whole or not at all. The masks have the image's grid and frames. Sentences
+ * on what the file could not hold are added to `warnings`, unless that is NULL. */
+gboolean oz_dicom_save_seg(const OzMask *const *masks, int n_masks, const OzImage *image,
+                           const char *path, GPtrArray *warnings, GCancellable *cancellable,
+                           GError **error);
