@@ -45,23 +45,32 @@ void oz_case_free(OzCase *self) {
 }
 
 OzLayer *oz_case_get_layer(const OzCase *self, OzRole role) {
-  for (guint i = self->layers->len; i > 0; i--) {
-    OzLayer *layer = self->layers->pdata[i - 1];
-    if (layer->role == role)
-      return layer;
-  }
-  return NULL;
+  return self->current[role];
 }
 
 void oz_case_add_layer(OzCase *self, OzLayer *layer) {
   g_assert(layer->image == self->image);
-  oz_case_set_comparison(self, NULL);
   g_ptr_array_add(self->layers, oz_layer_ref(layer));
+  oz_case_select_layer(self, layer);
+}
+
+void oz_case_select_layer(OzCase *self, OzLayer *layer) {
+  if (layer != self->current[layer->role])
+    oz_case_set_comparison(self, NULL);
+  self->current[layer->role] = layer;
 }
 
 void oz_case_remove_layer(OzCase *self, OzLayer *layer) {
-  if (layer == oz_case_get_layer(self, layer->role))
+  OzRole role = layer->role;
+  if (layer == self->current[role]) {
     oz_case_set_comparison(self, NULL);
+    self->current[role] = NULL;
+    for (guint i = 0; i < self->layers->len; i++) {
+      OzLayer *other = self->layers->pdata[i];
+      if (other != layer && other->role == role)
+        self->current[role] = other;
+    }
+  }
   g_ptr_array_remove(self->layers, layer);
 }
 
@@ -88,11 +97,10 @@ static void add_warnings(GStrvBuilder *all, const char *subject, const GPtrArray
 GStrv oz_case_list_warnings(const OzCase *self) {
   g_autoptr(GStrvBuilder) all = g_strv_builder_new();
   add_warnings(all, _("Image"), self->image->warnings);
-  for (guint i = 0; i < self->layers->len; i++) {
-    const OzLayer *layer = self->layers->pdata[i];
-    add_warnings(all, layer->role == OZ_ROLE_TRUTH ? _("Ground truth") : _("Mask"),
-                 layer->warnings);
-  }
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    if (self->current[role] != NULL)
+      add_warnings(all, role == OZ_ROLE_TRUTH ? _("Ground truth") : _("Mask"),
+                   self->current[role]->warnings);
   if (self->comparison != NULL)
     add_warnings(all, _("Comparison"), self->comparison->warnings);
   return g_strv_builder_end(all);

@@ -7,8 +7,9 @@
 
 typedef struct {
   OzImage *image;
-  char *path;               /* NULL for the synthetic demo */
-  GPtrArray *layers;        /* OzLayer, oldest first */
+  char *path;        /* NULL for the synthetic demo */
+  GPtrArray *layers; /* OzLayer, oldest first */
+  OzLayer *current[OZ_N_ROLES];
   OzComparison *comparison; /* of the current mask and truth, or NULL */
 } OzCase;
 
@@ -20,11 +21,13 @@ OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error
 OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error);
 void oz_case_free(OzCase *self);
 
-/* The current layer in a role, which is the newest, or NULL. */
+/* The current layer in a role, or NULL when there is none in it. */
 OzLayer *oz_case_get_layer(const OzCase *self, OzRole role);
 
-/* Adding takes a reference. Both drop the comparison when they change a current layer. */
+/* Adding takes a reference, and makes the layer current. When a current one is removed, the newest
+ * in its role follows. All three drop the comparison when they change a current layer. */
 void oz_case_add_layer(OzCase *self, OzLayer *layer);
+void oz_case_select_layer(OzCase *self, OzLayer *layer);
 void oz_case_remove_layer(OzCase *self, OzLayer *layer);
 
 /* Takes `comparison`, which can be NULL. */
@@ -33,7 +36,7 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison);
 /* Whether closing would lose work. Never in the demo, whose results can be had again. */
 gboolean oz_case_is_unsaved(const OzCase *self);
 
-/* Those of the image, the layers and the comparison, each saying which it is about. */
+/* Those of the image, the current layers and the comparison, each saying which it is about. */
 GStrv oz_case_list_warnings(const OzCase *self);
 
 /* A name beside the image that no file has yet; for the demo, in the home folder. */

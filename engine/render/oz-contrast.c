@@ -6,7 +6,14 @@
 #define OUTLIERS 0.005
 #define DRAG_PIXELS 400.0
 
-static const OzContrast soft_tissue = {400, 40};
+OzContrast oz_contrast_for_preset(OzPreset preset) {
+  static const OzContrast presets[OZ_N_PRESETS] = {
+      [OZ_PRESET_SOFT_TISSUE] = {400, 40}, [OZ_PRESET_LIVER] = {150, 90},
+      [OZ_PRESET_LUNG] = {1500, -600},     [OZ_PRESET_BONE] = {2500, 480},
+      [OZ_PRESET_BRAIN] = {80, 40},
+  };
+  return presets[preset];
+}
 
 static int compare_floats(gconstpointer a, gconstpointer b) {
   float first = *(const float *)a, second = *(const float *)b;
@@ -57,7 +64,7 @@ OzContrast oz_contrast_for_image(const OzImage *image) {
   if (values->len == 0)
     return from_range(image->min, image->max);
   if (looks_like_ct(values))
-    return soft_tissue;
+    return oz_contrast_for_preset(OZ_PRESET_SOFT_TISSUE);
 
   /* The top is taken among what is not background, however much of that there is. */
   const float *sorted = &g_array_index(values, float, 0);

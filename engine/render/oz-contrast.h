@@ -8,6 +8,18 @@ typedef struct {
   double level;
 } OzContrast;
 
+typedef enum {
+  OZ_PRESET_SOFT_TISSUE,
+  OZ_PRESET_LIVER,
+  OZ_PRESET_LUNG,
+  OZ_PRESET_BONE,
+  OZ_PRESET_BRAIN,
+  OZ_N_PRESETS,
+} OzPreset;
+
+/* In Hounsfield units. */
+OzContrast oz_contrast_for_preset(OzPreset preset);
+
 /* Soft tissue for a CT that still has its air; otherwise the range of all but the outlying values.
  * Reads a sample of the first frame. */
 OzContrast oz_contrast_for_image(const OzImage *image);

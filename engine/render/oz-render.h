@@ -20,3 +20,21 @@ void oz_render_fill(const OzView *view, const guint16 *labels, const guint32 *pa
  * on it. */
 void oz_render_outline(const OzView *view, const guint16 *labels, const guint32 *palette,
                        int thickness, guint32 *pixels);
+
+/* The same in light and dark dashes, to tell one mask's lines from another's. */
+void oz_render_dashes(const OzView *view, const guint16 *labels, const guint32 *palette,
+                      int thickness, guint32 *pixels);
+
+typedef enum {
+  OZ_VERDICT_NONE,
+  OZ_VERDICT_AGREED,
+  OZ_VERDICT_MISSED,   /* only the truth has a structure here */
+  OZ_VERDICT_EXTRA,    /* only the mask has */
+  OZ_VERDICT_CONFUSED, /* they have different ones */
+  OZ_N_VERDICTS,
+} OzVerdict;
+
+/* `verdicts` is a label map of OzVerdict. Each error has a hatching of its own, whose lines are
+ * `thickness` pixels wide, as well as a colour. */
+void oz_render_verdicts(const OzView *view, const guint16 *verdicts, double opacity, int thickness,
+                        guint32 *pixels);

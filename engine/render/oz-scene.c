@@ -1,0 +1,162 @@
+#include "render/oz-scene.h"
+
+#define LINE_WIDTH 2 /* in the interface's pixels */
+#define WHITE 0xffffffffU
+#define SWATCH_GREY 0xff505050U
+#define SWATCH_OPACITY 0.4
+
+/* Across the order of storage every voxel is a cache miss, so each label map is read only once,
+ * into a slice of its own. This is the view for such slices. */
+static OzView flatten(const OzView *view) {
+  OzView flat = *view;
+  flat.axes.origin = flat.axes.stride[2] = 0;
+  flat.axes.stride[0] = 1;
+  flat.axes.stride[1] = view->axes.size[0];
+  return flat;
+}
+
+static size_t slice_area(const OzView *view) {
+  return (size_t)view->axes.size[0] * view->axes.size[1];
+}
+
+/* NULL without labels. */
+static guint16 *read_slice(const guint16 *labels, const OzView *view) {
+  if (labels == NULL)
+    return NULL;
+  const OzAxes axes = view->axes;
+  guint16 *slice = g_new0(guint16, slice_area(view));
+  for (int y = 0; y < axes.size[1]; y++) {
+    const guint16 *from = labels + oz_axes_index(&axes, 0, y, view->slice);
+    guint16 *to = slice + (size_t)y * axes.size[0];
+    for (int x = 0; x < axes.size[0]; x++)
+      to[x] = from[x * axes.stride[0]];
+  }
+  return slice;
+}
+
+/* What a voxel counts as in an error map, where a hidden structure is background. */
+static inline guint16 counts_as(const OzOverlay *overlay, const guint16 *slice, size_t index) {
+  guint16 label = slice != NULL ? slice[index] : 0;
+  return label != 0 && overlay->palette[label] >> 24 != 0 ? overlay->paired[label] : 0;
+}
+
+static OzVerdict judge(guint16 mask, guint16 truth) {
+  if (mask == truth)
+    return mask != 0 ? OZ_VERDICT_AGREED : OZ_VERDICT_NONE;
+  if (mask != 0 && truth != 0)
+    return OZ_VERDICT_CONFUSED;
+  return mask != 0 ? OZ_VERDICT_EXTRA : OZ_VERDICT_MISSED;
+}
+
+static void render_errors(const OzScene *scene, const OzView *flat, const guint16 *mask,
+                          const guint16 *truth, guint32 *pixels) {
+  size_t area = slice_area(flat);
+  g_autofree guint16 *verdicts = g_new0(guint16, area);
+  for (size_t i = 0; i < area; i++)
+    verdicts[i] = judge(counts_as(&scene->mask, mask, i), counts_as(&scene->truth, truth, i));
+  oz_render_verdicts(flat, verdicts, scene->opacity, LINE_WIDTH * scene->scale, pixels);
+}
+
+/* Uses the slice up. */
+static void render_selection(const OzScene *scene, const OzView *flat, guint16 *mask,
+                             guint32 *pixels) {
+  size_t area = slice_area(flat);
+  guint16 selected = scene->selected;
+  for (size_t i = 0; i < area; i++)
+    mask[i] = mask[i] == selected;
+  oz_render_outline(flat, mask, (guint32[]){0, WHITE}, scene->scale, pixels);
+}
+
+void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels) {
+  oz_render_image(view, &scene->frame, scene->contrast, pixels);
+  OzView flat = flatten(view);
+  g_autofree guint16 *mask = read_slice(scene->mask.labels, view);
+  g_autofree guint16 *truth = read_slice(scene->truth.labels, view);
+  if (scene->error_map) {
+    render_errors(scene, &flat, mask, truth, pixels);
+    return;
+  }
+
+  int thickness = LINE_WIDTH * scene->scale;
+  gboolean outlined = scene->style != OZ_STYLE_FILL;
+  if (mask != NULL && scene->style != OZ_STYLE_OUTLINE)
+    oz_render_fill(&flat, mask, scene->mask.palette, scene->opacity, pixels);
+  if (mask != NULL && outlined)
+    oz_render_outline(&flat, mask, scene->mask.palette, thickness, pixels);
+  if (truth != NULL)
+    (outlined ? oz_render_dashes : oz_render_outline)(&flat, truth, scene->truth.palette, thickness,
+                                                      pixels);
+  if (mask != NULL && scene->selected != 0 && scene->mask.palette[scene->selected] >> 24 != 0)
+    render_selection(scene, &flat, mask, pixels);
+}
+
+void oz_scene_render_swatch(OzVerdict verdict, int side, int scale, guint32 *pixels) {
+  const OzView one_voxel = {.axes = {.size = {1, 1, 1}, .spacing = {1, 1, 1}},
+                            .size = {side, side},
+                            .zoom = 1,
+                            .centre = {0.5, 0.5}};
+  for (int i = 0; i < side * side; i++)
+    pixels[i] = SWATCH_GREY;
+  oz_render_verdicts(&one_voxel, (guint16[]){verdict}, SWATCH_OPACITY, LINE_WIDTH * scale, pixels);
+}
+
+/* Names */
+
+typedef struct {
+  int label, row, first, count;
+} Run;
+
+static GArray *list_runs(const OzOverlay *overlay, const OzView *view) {
+  GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
+  g_autofree guint16 *slice = read_slice(overlay->labels, view);
+  int width = view->axes.size[0];
+  for (int y = 0; slice != NULL && y < view->axes.size[1]; y++) {
+    const guint16 *row = slice + (size_t)y * width;
+    for (int x = 0, end; x < width; x = end) {
+      for (end = x + 1; end < width && row[end] == row[x];)
+        end++;
+      if (overlay->palette[row[x]] >> 24 != 0)
+        g_array_append_vals(runs, &(Run){row[x], y, x, end - x}, 1);
+    }
+  }
+  return runs;
+}
+
+static int compare_labels(gconstpointer a, gconstpointer b) {
+  return ((const Run *)a)->label - ((const Run *)b)->label;
+}
+
+static int compare_areas(gconstpointer a, gconstpointer b) {
+  return ((const OzAnchor *)b)->area - ((const OzAnchor *)a)->area;
+}
+
+/* The middle of the longest run in the median row, which is inside even a ring or a crescent. */
+static OzAnchor anchor_for(const Run *runs, guint count, const OzView *view) {
+  OzAnchor anchor = {.label = runs->label};
+  for (guint i = 0; i < count; i++)
+    anchor.area += runs[i].count;
+  const Run *best = runs;
+  for (int before = best->count; 2 * before < anchor.area; before += best->count)
+    best++;
+  for (guint i = 0; i < count; i++)
+    if (runs[i].row == best->row && runs[i].count > best->count)
+      best = &runs[i];
+  oz_axes_to_voxel(&view->axes, (int[]){best->first + best->count / 2, best->row, view->slice},
+                   anchor.voxel);
+  return anchor;
+}
+
+GArray *oz_scene_find_anchors(const OzOverlay *overlay, const OzView *view) {
+  g_autoptr(GArray) all = list_runs(overlay, view);
+  g_array_sort(all, compare_labels); /* stable, so rows stay in order */
+  const Run *runs = (const Run *)all->data;
+  GArray *anchors = g_array_new(FALSE, FALSE, sizeof(OzAnchor));
+  for (guint first = 0, end; first < all->len; first = end) {
+    for (end = first + 1; end < all->len && runs[end].label == runs[first].label;)
+      end++;
+    OzAnchor anchor = anchor_for(runs + first, end - first, view);
+    g_array_append_val(anchors, anchor);
+  }
+  g_array_sort(anchors, compare_areas);
+  return anchors;
+}

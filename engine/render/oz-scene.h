@@ -1,0 +1,40 @@
+/* A whole picture of a slice: the image, a mask and a truth, in the ways that a reader can choose.
+ */
+#pragma once
+
+#include "render/oz-render.h"
+
+typedef enum { OZ_STYLE_FILL, OZ_STYLE_OUTLINE, OZ_STYLE_BOTH } OzStyle;
+
+typedef struct {
+  const guint16 *labels;  /* on the image's grid; NULL draws nothing */
+  const guint32 *palette; /* as oz_render_fill() takes it */
+  const guint16 *paired;  /* for an error map: equal for the labels that agree, 0 for none */
+} OzOverlay;
+
+typedef struct {
+  OzVoxels frame;
+  OzContrast contrast;
+  OzOverlay mask;  /* in `style` */
+  OzOverlay truth; /* outlined, in dashes where the mask has outlines too */
+  OzStyle style;
+  gboolean error_map; /* shows where the two differ, in place of both */
+  double opacity;
+  guint16 selected; /* a label of the mask that gets a white edge, or 0 */
+  int scale;        /* pixels for each of the interface's */
+} OzScene;
+
+void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels);
+
+/* A place for a structure's name. */
+typedef struct {
+  guint16 label;
+  int area;     /* its voxels in the slice */
+  int voxel[3]; /* one of them, near their middle */
+} OzAnchor;
+
+/* An OzAnchor for each structure that the overlay shows in the view's slice, largest first. */
+GArray *oz_scene_find_anchors(const OzOverlay *overlay, const OzView *view);
+
+/* `side` x `side` pixels that show how an error map draws a verdict. */
+void oz_scene_render_swatch(OzVerdict verdict, int side, int scale, guint32 *pixels);
