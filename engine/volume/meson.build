@@ -1,1 +1,10 @@
-engine_sources += files('oz-grid.c', 'oz-image.c', 'oz-mask.c', 'oz-resample.c', 'oz-structure.c')
+engine_sources += files(
+  'oz-grid.c',
+  'oz-image.c',
+  'oz-mask.c',
+  'oz-resample.c',
+  'oz-structure.c',
+  'oz-term-table.c',
+  'oz-term.c',
+  'oz-union.c',
+)

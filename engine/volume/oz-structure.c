@@ -1,46 +1,28 @@
 #include "volume/oz-structure.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "base/oz-error.h"
 #include "base/oz-json.h"
 
-/* The names that the bundled models use, listed for translation. */
-static const char *const own_names[] = {
-    N_("Spleen"),
-    N_("Right kidney"),
-    N_("Left kidney"),
-    N_("Gallbladder"),
-    N_("Esophagus"),
-    N_("Liver"),
-    N_("Stomach"),
-    N_("Aorta"),
-    N_("Inferior vena cava"),
-    N_("Portal and splenic vein"),
-    N_("Pancreas"),
-    N_("Right adrenal gland"),
-    N_("Left adrenal gland"),
-    NULL,
+/* For numbers from 1 on, and then round again. Chosen like the colours of oz-term-table.c. */
+static const guint32 palette[] = {
+    0xeb6200, 0xc4ffc4, 0x62629d, 0xff9dff, 0xc4c476, 0x007662, 0x8989ff, 0xc4274e,
+    0x7627ff, 0xd8ff00, 0xd80000, 0xff9d00, 0x89ffff, 0x629d4e, 0xb176b1, 0x3bc49d,
 };
-
-/* Steps of the golden angle keep the hues of nearby numbers apart. */
-static guint32 color_for(guint16 number) {
-  double hue = fmod((number - 1) * 0.381966, 1);
-  double floor_level = number % 2 ? 0.2 : 0.4;
-  guint32 color = 0;
-  for (int channel = 0; channel < 3; channel++) {
-    double distance = fabs(remainder(hue - channel / 3.0, 1));
-    double level = CLAMP(2 - 6 * distance, 0, 1);
-    color = color << 8 | (guint32)lround(245 * (floor_level + (1 - floor_level) * level));
-  }
-  return color;
-}
 
 OzStructure *oz_structure_new(guint16 number) {
   OzStructure *structure = g_new0(OzStructure, 1);
   structure->number = number;
-  structure->color = color_for(number);
+  structure->color = palette[(number - 1U) % G_N_ELEMENTS(palette)];
+  return structure;
+}
+
+OzStructure *oz_structure_new_for_term(guint16 number, const OzTerm *term) {
+  OzStructure *structure = oz_structure_new(number);
+  structure->key = g_strdup(term->key);
+  structure->name = g_strdup(term->name);
+  structure->color = term->color;
   return structure;
 }
 
@@ -57,11 +39,34 @@ void oz_structure_free(OzStructure *structure) {
   g_free(structure);
 }
 
+void oz_structure_set_name(OzStructure *structure, const char *name) {
+  const OzTerm *term = oz_term_find(name);
+  char *copy = g_strdup(name);
+  g_free(structure->key);
+  g_free(structure->name);
+  structure->key = term != NULL ? g_strdup(term->key) : NULL;
+  structure->name = copy;
+}
+
 char *oz_structure_display_name(const OzStructure *structure) {
   if (structure->name == NULL)
     return g_strdup_printf(_("Label %d"), structure->number);
-  return g_strdup(g_strv_contains(own_names, structure->name) ? _(structure->name)
-                                                              : structure->name);
+  for (size_t i = 0; i < oz_n_terms; i++)
+    if (g_str_equal(structure->name, oz_terms[i].name))
+      return g_strdup(_(structure->name));
+  return g_strdup(structure->name);
+}
+
+const OzTerm *oz_structure_term(const OzStructure *structure) {
+  const OzTerm *term = oz_term_find(structure->key);
+  return term != NULL ? term : oz_term_find(structure->name);
+}
+
+gboolean oz_structure_is_lesion(const OzStructure *structure) {
+  const OzTerm *term = oz_structure_term(structure);
+  if (term != NULL)
+    return term->is_lesion;
+  return oz_term_mentions_lesion(structure->key) || oz_term_mentions_lesion(structure->name);
 }
 
 static gboolean optional_text(JsonObject *object, const char *name, char **text, GError **error) {

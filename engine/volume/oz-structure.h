@@ -3,6 +3,8 @@
 
 #include <json-glib/json-glib.h>
 
+#include "volume/oz-term.h"
+
 typedef struct {
   guint16 number; /* never 0, the background */
   char *key;      /* stable and untranslated, such as "left_kidney"; NULL when unknown */
@@ -12,11 +14,21 @@ typedef struct {
 
 /* Nameless, with a colour that follows from the number. */
 OzStructure *oz_structure_new(guint16 number);
+OzStructure *oz_structure_new_for_term(guint16 number, const OzTerm *term);
 OzStructure *oz_structure_copy(const OzStructure *structure);
 void oz_structure_free(OzStructure *structure);
 
+/* Sets the name, which can be NULL, and the key to that of the term that it names, or to NULL. */
+void oz_structure_set_name(OzStructure *structure, const char *name);
+
 /* Plain text for the user: the name, translated if it is one of ours, or "Label 7". */
 char *oz_structure_display_name(const OzStructure *structure);
+
+/* What its key, or else its name, stands for. NULL when we do not know. */
+const OzTerm *oz_structure_term(const OzStructure *structure);
+
+/* Also under a name that is no term of ours, such as "Lung nodule". */
+gboolean oz_structure_is_lesion(const OzStructure *structure);
 
 /* {"number": 6, "key": "liver", "name": "Liver", "color": "#d9675f"}, as masks and models store it.
  * Only the number is required. */
