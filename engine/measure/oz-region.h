@@ -1,0 +1,38 @@
+/* The voxels of one label, as runs. A region is a small copy that never changes, so measuring and
+ * meshing can go on while the label map is edited. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "volume/oz-grid.h"
+
+/* Voxels (x, y, z) to (x + length - 1, y, z) of the grid. */
+typedef struct {
+  guint16 x, y, z, length;
+} OzRegionRun;
+
+typedef struct {
+  guint16 label;
+  OzGrid grid;
+  GArray *runs; /* OzRegionRun, in the order of storage; never empty */
+  size_t n_voxels;
+  int low[3], high[3]; /* the corner voxels of its box */
+} OzRegion;
+
+/* An OzRegion for each label in use, by rising number; none when `labels` is NULL. Reads every
+ * voxel. Refuses a map that is mostly noise, as its runs would outgrow it. */
+GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellable *cancellable,
+                           GError **error);
+
+/* The parts of a region whose voxels meet at a face, an edge or a corner, each an OzRegion. */
+GPtrArray *oz_region_split(const OzRegion *region);
+
+gboolean oz_region_equal(const OzRegion *a, const OzRegion *b);
+OzRegion *oz_region_ref(OzRegion *region);
+void oz_region_unref(OzRegion *region);
+
+static inline const OzRegionRun *oz_region_run(const OzRegion *region, guint index) {
+  return &g_array_index(region->runs, OzRegionRun, index);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzRegion, oz_region_unref)
