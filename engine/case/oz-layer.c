@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-error.h"
-#include "io/oz-io.h"
 #include "volume/oz-resample.h"
 
 static void add_warning(OzLayer *layer, const char *sentence) {
@@ -68,7 +67,12 @@ OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error)
       .extents = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
       .warnings = g_ptr_array_new_with_free_func(g_free),
       .unsaved = TRUE,
+      .locked = g_array_new(FALSE, FALSE, sizeof(guint16)),
+      .saved_content = G_MAXUINT64,
+      .packed = oz_packed_new(mask),
+      .packed_on_image = on_image != mask ? oz_packed_new(on_image) : NULL,
   };
+  g_weak_ref_init(&layer->snapshot, NULL);
   for (int frame = 0; frame < mask->n_frames; frame++)
     g_ptr_array_add(layer->extents, oz_survey_extents(mask, on_image, frame));
   for (guint i = 0; i < mask->warnings->len; i++)
@@ -76,43 +80,6 @@ OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error)
   if (!same_lattice(&mask->grid, &image->grid))
     add_warning(layer, _("It is on another grid than the image, and was resampled for display."));
   return check_overlap(layer, error) ? g_steal_pointer(&layer) : NULL;
-}
-
-/* Gives a mask that is not shared yet the image's frames. */
-static gboolean match_frames(OzMask *mask, const OzImage *image, int frame, GError **error) {
-  if (mask->n_frames == image->n_frames)
-    return TRUE;
-  if (mask->n_frames != 1)
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   ngettext("It has %d frame, but the image has %d.",
-                            "It has %d frames, but the image has %d.", mask->n_frames),
-                   mask->n_frames, image->n_frames);
-  g_autofree guint16 **single = mask->labels;
-  mask->n_frames = image->n_frames;
-  mask->labels = g_new0(guint16 *, mask->n_frames);
-  mask->labels[frame] = single[0];
-  g_ptr_array_add(mask->warnings,
-                  g_strdup_printf(_("It has a single frame, and was put on frame %d, which was on "
-                                    "view."),
-                                  frame + 1));
-  return TRUE;
-}
-
-OzLayer *oz_layer_load(OzImage *image, const char *path, OzRole role, int frame,
-                       GCancellable *cancellable, GError **error) {
-  g_autoptr(OzMask) mask = oz_io_load_mask(path, cancellable, error);
-  if (mask == NULL)
-    return NULL;
-  g_autoptr(OzMask) placed =
-      match_frames(mask, image, frame, error)
-          ? oz_resample_inherit_spacing(mask, &image->grid, &image->source, error)
-          : NULL;
-  OzLayer *layer = placed != NULL ? oz_layer_new(image, placed, role, error) : NULL;
-  if (layer != NULL)
-    oz_layer_mark_saved(layer, path);
-  else
-    oz_error_name_file(error, path);
-  return layer;
 }
 
 OzLayer *oz_layer_ref(OzLayer *layer) {
@@ -127,37 +94,44 @@ static void layer_clear(gpointer data) {
   g_ptr_array_unref(layer->extents);
   g_ptr_array_unref(layer->warnings);
   g_free(layer->path);
+  g_array_unref(layer->locked);
+  oz_packed_free(layer->packed);
+  g_clear_pointer(&layer->packed_on_image, oz_packed_free);
+  g_weak_ref_clear(&layer->snapshot);
 }
 
 void oz_layer_unref(OzLayer *layer) {
   g_atomic_rc_box_release_full(layer, layer_clear);
 }
 
-gboolean oz_layer_save(const OzLayer *layer, const char *path, GError **error) {
-  OzMask borrowed = *layer->on_image;
-  borrowed.grid = layer->image->grid;
-  borrowed.source = layer->image->source;
-  borrowed.oriented = layer->image->oriented;
-  return oz_io_save_mask(&borrowed, path, NULL, error);
+OzSnapshot *oz_layer_snapshot(OzLayer *layer) {
+  if (!layer->in_place)
+    return oz_snapshot_new_shared(layer->image, layer->mask, layer->on_image);
+  OzSnapshot *snapshot = g_weak_ref_get(&layer->snapshot);
+  if (snapshot == NULL) {
+    oz_packed_refresh(layer->packed, layer->mask);
+    snapshot = oz_snapshot_new_packed(layer->image, layer->mask, layer->packed);
+    g_weak_ref_set(&layer->snapshot, snapshot);
+  }
+  return snapshot;
+}
+
+gboolean oz_layer_save(OzLayer *layer, const char *path, GError **error) {
+  g_autoptr(OzSnapshot) snapshot = oz_layer_snapshot(layer);
+  return oz_snapshot_save(snapshot, path, error);
 }
 
 void oz_layer_mark_saved(OzLayer *layer, const char *path) {
   char *copy = g_strdup(path);
   g_free(layer->path);
   layer->path = copy;
+  layer->stamp = oz_stamp_take(copy);
+  layer->saved_content = layer->content;
   layer->unsaved = FALSE;
 }
 
-static int compare_labels(gconstpointer a, gconstpointer b) {
-  return ((const OzExtent *)a)->label - ((const OzExtent *)b)->label;
-}
-
 const OzExtent *oz_layer_find_extent(const OzLayer *layer, int frame, guint16 label) {
-  GArray *extents = layer->extents->pdata[frame];
-  guint index;
-  if (!g_array_binary_search(extents, &(OzExtent){.label = label}, compare_labels, &index))
-    return NULL;
-  return &g_array_index(extents, OzExtent, index);
+  return oz_survey_find(layer->extents->pdata[frame], label);
 }
 
 const OzStructure *oz_layer_structure_at(const OzLayer *layer, int frame, const int voxel[3]) {
@@ -167,4 +141,11 @@ const OzStructure *oz_layer_structure_at(const OzLayer *layer, int frame, const 
     return NULL;
   size_t index = ((size_t)voxel[2] * size[1] + voxel[1]) * size[0] + voxel[0];
   return oz_mask_find_structure(layer->mask, labels[index]);
+}
+
+gboolean oz_layer_is_locked(const OzLayer *layer, guint16 label) {
+  for (guint i = 0; i < layer->locked->len; i++)
+    if (g_array_index(layer->locked, guint16, i) == label)
+      return TRUE;
+  return FALSE;
 }

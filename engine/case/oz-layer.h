@@ -1,10 +1,13 @@
-/* A mask laid on an image, ready to be shown, measured and saved. Making one reads every voxel, so
- * a worker does that. Afterwards only `path` and `unsaved` change, on the thread of its case. */
+/* A mask laid on an image, ready to be shown, measured, edited and saved. Making one reads every
+ * voxel, so a worker does that. From then on it belongs to the thread of its case, where an
+ * OzEditor changes it in place and can replace its masks. Other threads read snapshots. */
 #pragma once
 
 #include <gio/gio.h>
 
 #include "case/oz-survey.h"
+#include "edit/oz-snapshot.h"
+#include "edit/oz-stamp.h"
 
 typedef enum { OZ_ROLE_MASK, OZ_ROLE_TRUTH, OZ_N_ROLES } OzRole;
 
@@ -12,12 +15,31 @@ typedef struct {
   OzRole role;
   OzImage *image;
   OzMask *mask;        /* on its own grid, where it is measured, with the image's frames */
-  OzMask *on_image;    /* on the image's grid, where it is shown; often the same mask */
+  OzMask *on_image;    /* on the image's grid, where it is shown; the same mask once edited */
   GPtrArray *extents;  /* for each frame, a GArray of OzExtent */
   GPtrArray *warnings; /* the mask's, and those from laying it on the image */
   char *path;          /* the file that holds it, or NULL */
+  OzStamp stamp;       /* of that file, when it was read or written */
   gboolean unsaved;    /* work that exists nowhere else */
+  guint64 revision;    /* rises with every change of labels or structures, undoing included */
+
+  /* For engine/edit. */
+  GArray *locked;                 /* guint16 labels; replaced, never changed */
+  guint64 content, saved_content; /* the revision that first had what it, and its file, holds */
+  gboolean in_place;              /* its mask is its own to change */
+  OzPacked *packed;               /* of `mask` */
+  OzPacked *packed_on_image;      /* NULL when that is the same mask */
+  GWeakRef snapshot;              /* of this revision */
 } OzLayer;
+
+/* What one pointer event, operation or undo did to one frame. */
+typedef struct {
+  OzLayer *layer;
+  int frame;
+  int first[3], last[3]; /* the corners of a box of the image's voxels, both inside it */
+  const OzRun *runs;     /* on the image's grid, each within one row */
+  size_t n_runs;
+} OzLabelChange;
 
 /* For a mask that has the image's frames. It starts unsaved. */
 OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error);
@@ -29,8 +51,11 @@ OzLayer *oz_layer_load(OzImage *image, const char *path, OzRole role, int frame,
 OzLayer *oz_layer_ref(OzLayer *layer);
 void oz_layer_unref(OzLayer *layer);
 
-/* Writes it with the image's grid and source geometry. Blocks, and leaves the layer as it is. */
-gboolean oz_layer_save(const OzLayer *layer, const char *path, GError **error);
+/* Quick: it copies no label map. Release it with g_object_unref(). */
+OzSnapshot *oz_layer_snapshot(OzLayer *layer);
+
+/* Saves a snapshot. Blocks, and does not mark the layer. */
+gboolean oz_layer_save(OzLayer *layer, const char *path, GError **error);
 void oz_layer_mark_saved(OzLayer *layer, const char *path);
 
 /* NULL when the frame has no voxel of this label. */
@@ -38,5 +63,7 @@ const OzExtent *oz_layer_find_extent(const OzLayer *layer, int frame, guint16 la
 
 /* The structure at a voxel of the image, or NULL. */
 const OzStructure *oz_layer_structure_at(const OzLayer *layer, int frame, const int voxel[3]);
+
+gboolean oz_layer_is_locked(const OzLayer *layer, guint16 label);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzLayer, oz_layer_unref)

@@ -1,0 +1,1 @@
+engine_sources += files('oz-packed.c', 'oz-runs.c', 'oz-snapshot.c')

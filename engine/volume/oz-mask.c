@@ -5,7 +5,8 @@
 #define COUNT_RUN 32
 
 OzMask *oz_mask_new(const OzGrid *grid, int n_frames) {
-  OzMask *mask = g_atomic_rc_box_new0(OzMask);
+  OzMask *mask = g_new0(OzMask, 1);
+  g_atomic_ref_count_init(&mask->references);
   mask->grid = *grid;
   mask->oriented = TRUE;
   mask->n_frames = n_frames;
@@ -22,22 +23,34 @@ OzMask *oz_mask_new_for_image(const OzImage *image) {
   return mask;
 }
 
-OzMask *oz_mask_ref(OzMask *mask) {
-  return g_atomic_rc_box_acquire(mask);
+OzMask *oz_mask_new_like(const OzMask *model) {
+  OzMask *mask = oz_mask_new(&model->grid, model->n_frames);
+  mask->source = model->source;
+  mask->oriented = model->oriented;
+  mask->origin = model->origin;
+  mask->model = g_strdup(model->model);
+  for (guint i = 0; i < model->structures->len; i++)
+    g_ptr_array_add(mask->structures, oz_structure_copy(model->structures->pdata[i]));
+  for (guint i = 0; i < model->warnings->len; i++)
+    g_ptr_array_add(mask->warnings, g_strdup(model->warnings->pdata[i]));
+  return mask;
 }
 
-static void mask_clear(gpointer data) {
-  OzMask *mask = data;
+OzMask *oz_mask_ref(OzMask *mask) {
+  g_atomic_ref_count_inc(&mask->references);
+  return mask;
+}
+
+void oz_mask_unref(OzMask *mask) {
+  if (!g_atomic_ref_count_dec(&mask->references))
+    return;
   for (int frame = 0; frame < mask->n_frames; frame++)
     g_free(mask->labels[frame]);
   g_free(mask->labels);
   g_ptr_array_unref(mask->structures);
   g_ptr_array_unref(mask->warnings);
   g_free(mask->model);
-}
-
-void oz_mask_unref(OzMask *mask) {
-  g_atomic_rc_box_release_full(mask, mask_clear);
+  g_free(mask);
 }
 
 guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error) {

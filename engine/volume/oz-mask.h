@@ -1,5 +1,6 @@
 /* Label maps on a grid, with the structures that their numbers stand for. Its maker fills a mask
- * before sharing it; threads then read it without locks. */
+ * before sharing it; threads then read it without locks. A layer edits only a mask that nobody else
+ * refers to. */
 #pragma once
 
 #include "volume/oz-image.h"
@@ -13,6 +14,7 @@ typedef enum {
 } OzOrigin;
 
 typedef struct {
+  gatomicrefcount references;
   OzGrid grid;
   OzSourceGeometry source;
   gboolean oriented;
@@ -27,6 +29,8 @@ typedef struct {
 /* Both start without label maps or structures. The second takes the image's whole geometry. */
 OzMask *oz_mask_new(const OzGrid *grid, int n_frames);
 OzMask *oz_mask_new_for_image(const OzImage *image);
+/* A copy of all but the label maps. */
+OzMask *oz_mask_new_like(const OzMask *model);
 OzMask *oz_mask_ref(OzMask *mask);
 void oz_mask_unref(OzMask *mask);
 
