@@ -117,3 +117,20 @@ int oz_json_numbers(JsonObject *object, const char *name, double *values, int ca
   }
   return valid || fail_member(name, error) ? count : -1;
 }
+
+gboolean oz_json_flag(JsonObject *object, const char *name, gboolean *value, GError **error) {
+  *value = FALSE;
+  return !json_object_has_member(object, name) || oz_json_boolean(object, name, value, error);
+}
+
+int oz_json_ints(JsonObject *object, const char *name, int min, int max, int *values, int fewest,
+                 int most, GError **error) {
+  g_autofree double *numbers = g_new0(double, most);
+  const int count = oz_json_numbers(object, name, numbers, most, NULL);
+  gboolean valid = count >= fewest;
+  for (int i = 0; valid && i < count; i++) {
+    values[i] = (int)CLAMP(numbers[i], min, max);
+    valid = values[i] == numbers[i];
+  }
+  return valid ? count : fail_member(name, error);
+}

@@ -12,6 +12,8 @@ gboolean oz_json_int(JsonObject *object, const char *name, int min, int max, int
 gboolean oz_json_double(JsonObject *object, const char *name, double min, double max, double *value,
                         GError **error);
 gboolean oz_json_boolean(JsonObject *object, const char *name, gboolean *value, GError **error);
+/* The same, but FALSE when absent. */
+gboolean oz_json_flag(JsonObject *object, const char *name, gboolean *value, GError **error);
 const char *oz_json_string(JsonObject *object, const char *name, GError **error);
 JsonObject *oz_json_object(JsonObject *object, const char *name, GError **error);
 
@@ -21,3 +23,8 @@ JsonArray *oz_json_objects(JsonObject *object, const char *name, GError **error)
 /* Reads an array of at most `capacity` finite numbers. Returns their count, or -1. */
 int oz_json_numbers(JsonObject *object, const char *name, double *values, int capacity,
                     GError **error);
+
+/* Reads an array of `fewest` to `most` whole numbers from `min` to `max`. Returns their count, or
+ * 0. */
+int oz_json_ints(JsonObject *object, const char *name, int min, int max, int *values, int fewest,
+                 int most, GError **error);

@@ -1,1 +1,7 @@
-engine_sources += files('oz-layers.c', 'oz-model.c', 'oz-model-list.c', 'oz-rexswinunet.c')
+engine_sources += files(
+  'oz-layers.c',
+  'oz-model.c',
+  'oz-model-list.c',
+  'oz-rdctrans.c',
+  'oz-rexswinunet.c',
+)

@@ -5,6 +5,18 @@
 
 #include "base/oz-error.h"
 
+OzBuild oz_build_start(const OzWeights *weights, int size, int channels) {
+  return (OzBuild){.graph = oz_graph_new((OzShape){{1, size, size}, channels}), .weights = weights};
+}
+
+OzGraph *oz_build_finish(OzBuild *build, GError **error) {
+  if (build->error == NULL)
+    return build->graph;
+  g_propagate_error(error, build->error);
+  oz_graph_free(build->graph);
+  return NULL;
+}
+
 OzScope oz_scope(OzScope parent, const char *format, ...) {
   size_t used = strlen(parent.prefix);
   va_list arguments;
@@ -69,4 +81,21 @@ OzTensor oz_layer_conv_norm(OzScope scope, OzTensor x, int outputs, OzConv conv)
       weight[output * each + i] *= scale;
   }
   return oz_graph_conv(scope.build->graph, x, outputs, &conv, weight, bias);
+}
+
+OzTensor oz_layer_conv_norm_relu(OzScope scope, OzTensor x, int outputs, OzConv conv) {
+  return oz_graph_activate(scope.build->graph, oz_layer_conv_norm(scope, x, outputs, conv),
+                           OZ_RELU);
+}
+
+OzTensor oz_layer_perceptron(OzScope scope, OzTensor x, int hidden, OzActivation activation) {
+  int width = oz_graph_shape(scope.build->graph, x).channels;
+  x = oz_layer_linear(oz_scope(scope, "fc1"), x, hidden, OZ_WITH_BIAS);
+  x = oz_graph_activate(scope.build->graph, x, activation);
+  return oz_layer_linear(oz_scope(scope, "fc2"), x, width, OZ_WITH_BIAS);
+}
+
+OzTensor oz_layer_classifier(OzScope scope, OzTensor x, int classes, int factor) {
+  x = oz_layer_linear(scope, x, classes * factor * factor, OZ_WITH_BIAS);
+  return factor > 1 ? oz_graph_depth_to_space(scope.build->graph, x, factor) : x;
 }

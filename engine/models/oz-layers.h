@@ -11,6 +11,10 @@ typedef struct {
   GError *error;
 } OzBuild;
 
+/* For square planes. Finishing gives the graph, or frees it and gives the first failure. */
+OzBuild oz_build_start(const OzWeights *weights, int size, int channels);
+OzGraph *oz_build_finish(OzBuild *build, GError **error);
+
 /* A module's place in the network, such as "encoder.0.1.attention.". */
 typedef struct {
   OzBuild *build;
@@ -30,3 +34,10 @@ OzTensor oz_layer_norm(OzScope scope, OzTensor x);
 
 /* A convolution "conv" with the batch normalisation "norm" folded into it. */
 OzTensor oz_layer_conv_norm(OzScope scope, OzTensor x, int outputs, OzConv conv);
+OzTensor oz_layer_conv_norm_relu(OzScope scope, OzTensor x, int outputs, OzConv conv);
+
+/* The linear layers "fc1" and "fc2", which comes back to the width of `x`. */
+OzTensor oz_layer_perceptron(OzScope scope, OzTensor x, int hidden, OzActivation activation);
+
+/* Scores for a block of `factor` by `factor` pixels at each position. */
+OzTensor oz_layer_classifier(OzScope scope, OzTensor x, int classes, int factor);

@@ -11,8 +11,18 @@ typedef struct {
   double spacing_mm;  /* of the network's pixels */
   double min_step_mm; /* thinner slices are merged into planes about this far apart */
   double window[2];
+  gboolean percentiles;     /* whether the window is in percentiles of each scan */
+  char *modality;           /* as DICOM spells it, or NULL for any */
+  gboolean acquired_planes; /* rather than axial ones */
+  gboolean search;          /* whether the field goes where the structures are, not on the body */
   double neighbours_mm[OZ_MAX_NEIGHBOURS]; /* one for each input channel, rising */
 } OzPreprocessing;
+
+/* How clean-up treats one label. */
+typedef struct {
+  guint16 whole; /* the label whose pieces it joins; 0 if it may lie in any number of places */
+  float min_ml;  /* of a whole that the scan does not cut; a smaller one is a mistake */
+} OzCleanUp;
 
 struct _OzModel {
   OzModelCard card;
@@ -20,7 +30,7 @@ struct _OzModel {
   OzGraph *graph; /* fused and planned; class 0 is the background, class n is structure n - 1 */
   OzPreprocessing preprocessing;
   GPtrArray *structures;
-  gboolean *one_piece; /* by structure: whether pieces far from its largest are mistakes */
+  OzCleanUp *clean_up; /* for each label, and so G_MAXUINT16 + 1 */
 };
 
 OzModel *oz_model_load_file(const char *path, GError **error);

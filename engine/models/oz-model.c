@@ -5,15 +5,17 @@
 
 #include "base/oz-error.h"
 #include "base/oz-json.h"
+#include "models/oz-rdctrans.h"
 #include "models/oz-rexswinunet.h"
 
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 
 static const struct {
   const char *name;
   OzGraph *(*build)(JsonObject *configuration, const OzWeights *weights, GError **error);
 } architectures[] = {
     {"RE-XSwinUNet", oz_rexswinunet_build},
+    {"RDCTrans U-Net", oz_rdctrans_build},
 };
 
 static const struct {
@@ -38,7 +40,7 @@ static JsonObject *read_description(const OzWeights *weights, guint32 *checksum,
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not an Organza model: it has no description"));
     return NULL;
   }
-  if (!g_str_equal(version, G_STRINGIFY(FORMAT_VERSION))) {
+  if (!g_ascii_string_to_unsigned(version, 10, 1, FORMAT_VERSION, NULL, NULL)) {
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Model format %s needs a newer Organza"), version);
     return NULL;
   }
@@ -64,31 +66,63 @@ static gboolean read_network(OzModel *model, JsonObject *description, const OzWe
     if (!g_str_equal(name, architectures[i].name))
       continue;
     model->card.architecture = g_strdup(name);
-    if ((model->graph = architectures[i].build(config, weights, error)) == NULL)
-      return FALSE;
-    oz_graph_fuse(model->graph);
-    oz_graph_plan_memory(model->graph);
-    return TRUE;
+    return (model->graph = architectures[i].build(config, weights, error)) != NULL;
   }
   return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The architecture “%s” needs a newer Organza"),
                  name);
 }
 
+/* Version 1 has no modality, but only Hounsfield units need a window that starts below zero. */
+static gboolean read_modality(JsonObject *json, OzPreprocessing *settings, GError **error) {
+  if (!json_object_has_member(json, "modality")) {
+    settings->modality = settings->window[0] < 0 ? g_strdup("CT") : NULL;
+    return TRUE;
+  }
+  return json_object_get_null_member(json, "modality") ||
+         (settings->modality = g_strdup(oz_json_string(json, "modality", error))) != NULL;
+}
+
 static gboolean read_preprocessing(OzModel *model, JsonObject *description, GError **error) {
   OzPreprocessing *settings = &model->preprocessing;
   JsonObject *json = oz_json_object(description, "preprocessing", error);
+  gboolean mirrors;
   if (json == NULL || !oz_json_double(json, "spacing_mm", 0.1, 20, &settings->spacing_mm, error) ||
-      !oz_json_double(json, "min_step_mm", 0, 20, &settings->min_step_mm, error))
+      !oz_json_double(json, "min_step_mm", 0, 20, &settings->min_step_mm, error) ||
+      !oz_json_flag(json, "percentiles", &settings->percentiles, error) ||
+      !oz_json_flag(json, "acquired_planes", &settings->acquired_planes, error) ||
+      !oz_json_flag(json, "search", &settings->search, error) ||
+      !oz_json_flag(json, "mirrors", &mirrors, error))
     return FALSE;
+  if (mirrors)
+    oz_graph_sum_mirrors(model->graph);
   const double *offsets = settings->neighbours_mm;
   int channels = model->graph->nodes[OZ_INPUT].shape.channels;
-  gboolean valid = oz_json_numbers(json, "window", settings->window, 2, NULL) == 2 &&
-                   settings->window[0] < settings->window[1] &&
-                   oz_json_numbers(json, "neighbours_mm", settings->neighbours_mm,
-                                   OZ_MAX_NEIGHBOURS, NULL) == channels;
+  gboolean valid =
+      oz_json_numbers(json, "window", settings->window, 2, NULL) == 2 &&
+      settings->window[0] < settings->window[1] &&
+      (!settings->percentiles || (settings->window[0] >= 0 && settings->window[1] <= 100)) &&
+      oz_json_numbers(json, "neighbours_mm", settings->neighbours_mm, OZ_MAX_NEIGHBOURS, NULL) ==
+          channels;
   for (int i = 1; valid && i < channels; i++)
     valid = offsets[i - 1] <= offsets[i];
-  return valid || oz_fail(error, OZ_ERROR_CORRUPT, _("Its window or neighbours are invalid"));
+  if (!valid)
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("Its window or neighbours are invalid"));
+  return read_modality(json, settings, error);
+}
+
+static gboolean read_clean_up(JsonObject *json, guint16 number, OzCleanUp *clean_up,
+                              GError **error) {
+  gboolean one_piece;
+  int whole = 0;
+  double min_ml = 0;
+  if (!oz_json_boolean(json, "one_piece", &one_piece, error) ||
+      (json_object_has_member(json, "part_of") &&
+       !oz_json_int(json, "part_of", 1, G_MAXUINT16, &whole, error)) ||
+      (json_object_has_member(json, "min_ml") &&
+       !oz_json_double(json, "min_ml", 0, 1e5, &min_ml, error)))
+    return FALSE;
+  *clean_up = (OzCleanUp){one_piece ? number : whole, (float)min_ml};
+  return TRUE;
 }
 
 static gboolean read_structures(OzModel *model, JsonObject *description, GError **error) {
@@ -98,7 +132,7 @@ static gboolean read_structures(OzModel *model, JsonObject *description, GError 
   int count = (int)json_array_get_length(array);
   if (count != oz_graph_output_shape(model->graph).channels - 1)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures do not match its network’s classes"));
-  model->one_piece = g_new0(gboolean, count);
+  model->clean_up = g_new0(OzCleanUp, G_MAXUINT16 + 1);
   for (int i = 0, previous = 0; i < count; i++) {
     JsonObject *json = json_array_get_object_element(array, i);
     OzStructure *structure = oz_structure_from_json(json, error);
@@ -108,7 +142,7 @@ static gboolean read_structures(OzModel *model, JsonObject *description, GError 
     if (structure->number <= previous)
       return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures’ numbers do not rise"));
     previous = structure->number;
-    if (!oz_json_boolean(json, "one_piece", &model->one_piece[i], error))
+    if (!read_clean_up(json, structure->number, &model->clean_up[structure->number], error))
       return FALSE;
   }
   return TRUE;
@@ -142,8 +176,11 @@ OzModel *oz_model_load_file(const char *path, GError **error) {
       weights != NULL ? read_description(weights, &model->checksum, error) : NULL;
   if (description != NULL && read_network(model, description, weights, error) &&
       read_preprocessing(model, description, error) && read_structures(model, description, error) &&
-      read_card(model, description, error))
+      read_card(model, description, error)) {
+    oz_graph_fuse(model->graph);
+    oz_graph_plan_memory(model->graph);
     return g_steal_pointer(&model);
+  }
   oz_error_name_file(error, path);
   return NULL;
 }
@@ -161,7 +198,8 @@ static void model_clear(gpointer data) {
   g_free(model->card.architecture);
   g_clear_pointer(&model->graph, oz_graph_free);
   g_ptr_array_unref(model->structures);
-  g_free(model->one_piece);
+  g_free(model->clean_up);
+  g_free(model->preprocessing.modality);
 }
 
 void oz_model_unref(OzModel *model) {

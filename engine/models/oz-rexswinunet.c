@@ -15,6 +15,8 @@ typedef struct {
   int in_channels, classes, size, width, stages, blocks, head_width, window, mlp_ratio;
   gboolean rope, scar, xskip;     /* the paper's three changes to Swin-Unet */
   gboolean conv_stem, local_conv; /* ours, for training without pretrained weights */
+  int conv_stages;                /* likewise */
+  gboolean sharp_head;
 } Config;
 
 static int stage_size(const Config *config, int stage) {
@@ -44,6 +46,9 @@ static gboolean read_config(JsonObject *json, Config *config, GError **error) {
          oz_json_boolean(json, "xskip", &config->xskip, error) &&
          oz_json_boolean(json, "conv_stem", &config->conv_stem, error) &&
          oz_json_boolean(json, "local_conv", &config->local_conv, error) &&
+         (!json_object_has_member(json, "conv_stages") ||
+          oz_json_int(json, "conv_stages", 0, config->stages - 1, &config->conv_stages, error)) &&
+         oz_json_flag(json, "sharp_head", &config->sharp_head, error) &&
          (config_fits_together(config) ||
           oz_fail(error, OZ_ERROR_CORRUPT, _("The network’s sizes do not fit together")));
 }
@@ -53,15 +58,7 @@ static int width_of(OzScope scope, OzTensor x) {
 }
 
 static OzTensor conv_norm_relu(OzScope scope, OzTensor x, int outputs, int stride) {
-  x = oz_layer_conv_norm(scope, x, outputs, oz_conv_2d(3, stride, 1));
-  return oz_graph_activate(scope.build->graph, x, OZ_RELU);
-}
-
-static OzTensor perceptron(OzScope scope, OzTensor x, int hidden, OzActivation activation) {
-  int width = width_of(scope, x);
-  x = oz_layer_linear(oz_scope(scope, "fc1"), x, hidden, OZ_WITH_BIAS);
-  x = oz_graph_activate(scope.build->graph, x, activation);
-  return oz_layer_linear(oz_scope(scope, "fc2"), x, width, OZ_WITH_BIAS);
+  return oz_layer_conv_norm_relu(scope, x, outputs, oz_conv_2d(3, stride, 1));
 }
 
 /* Section 2.2. */
@@ -87,20 +84,22 @@ static OzTensor swin_blocks(OzScope parent, const Config *config, OzTensor x, in
   int width = width_of(parent, x);
   for (int block = 0; block < config->blocks; block++) {
     OzScope scope = oz_scope(parent, "%d.%d", stage, block);
-    if (config->local_conv && stage < config->stages - 1)
+    if (stage < config->conv_stages || (config->local_conv && stage < config->stages - 1))
       x = oz_graph_add(graph, x, conv_norm_relu(oz_scope(scope, "local"), x, width, 1));
+    if (stage < config->conv_stages)
+      continue;
     OzTensor y = oz_layer_norm(oz_scope(scope, "norm1"), x);
     y = window_attention(oz_scope(scope, "attention"), config, y, stage, block % 2 == 1);
     x = oz_graph_add(graph, x, y);
     y = oz_layer_norm(oz_scope(scope, "norm2"), x);
-    x = oz_graph_add(graph, x, perceptron(scope, y, config->mlp_ratio * width, OZ_GELU));
+    x = oz_graph_add(graph, x, oz_layer_perceptron(scope, y, config->mlp_ratio * width, OZ_GELU));
   }
   return x;
 }
 
 /* The perceptron of squeeze-excitation and of CBAM's channel attention. */
 static OzTensor bottleneck(OzScope scope, OzTensor x) {
-  return perceptron(scope, x, MAX(width_of(scope, x) / GATE_REDUCTION, 4), OZ_RELU);
+  return oz_layer_perceptron(scope, x, MAX(width_of(scope, x) / GATE_REDUCTION, 4), OZ_RELU);
 }
 
 static OzTensor sigmoid_gate(OzGraph *graph, OzTensor x, OzTensor logits) {
@@ -207,20 +206,14 @@ static void network(OzScope root, const Config *config) {
   } else {
     x = patch_expanding(oz_scope(root, "final"), x, width, 4);
   }
-  oz_layer_linear(oz_scope(root, "classify"), x, config->classes, OZ_WITH_BIAS);
+  oz_layer_classifier(oz_scope(root, "classify"), x, config->classes, config->sharp_head ? 2 : 1);
 }
 
 OzGraph *oz_rexswinunet_build(JsonObject *configuration, const OzWeights *weights, GError **error) {
-  Config config;
+  Config config = {0};
   if (!read_config(configuration, &config, error))
     return NULL;
-  g_autoptr(OzGraph) graph =
-      oz_graph_new((OzShape){{1, config.size, config.size}, config.in_channels});
-  OzBuild build = {.graph = graph, .weights = weights};
+  OzBuild build = oz_build_start(weights, config.size, config.in_channels);
   network((OzScope){.build = &build}, &config);
-  if (build.error != NULL) {
-    g_propagate_error(error, build.error);
-    return NULL;
-  }
-  return g_steal_pointer(&graph);
+  return oz_build_finish(&build, error);
 }

@@ -3,6 +3,7 @@ engine_sources += files(
   'oz-graph.c',
   'oz-graph-fuse.c',
   'oz-graph-memory.c',
+  'oz-graph-mirrors.c',
   'oz-weights.c',
 )
 engine_deps += [dependency('gmodule-no-export-2.0'), dependency('libisal')]

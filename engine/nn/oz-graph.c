@@ -203,3 +203,21 @@ OzTensor oz_graph_mean_and_max(OzGraph *graph, OzTensor x) {
   node.shape.channels = 2;
   return append(graph, node);
 }
+
+OzTensor oz_graph_mirror(OzGraph *graph, OzTensor x, OzMirror mirror) {
+  if (x == OZ_NO_TENSOR)
+    return x;
+  OzNode node = unary(graph, OZ_OP_MIRROR, x);
+  g_assert(node.shape.size[0] == 1);
+  node.mirror = mirror;
+  return append(graph, node);
+}
+
+OzTensor oz_graph_offset(OzGraph *graph, OzTensor x, const float *offsets) {
+  if (x == OZ_NO_TENSOR)
+    return x;
+  OzNode node = unary(graph, OZ_OP_OFFSET, x);
+  node.n_weights = oz_shape_count(node.shape);
+  node.weight = copy_or_zeros(offsets, node.n_weights);
+  return append(graph, node);
+}

@@ -38,7 +38,11 @@ typedef enum {
   OZ_OP_CONCAT,         /* the channels of a, then of b */
   OZ_OP_DEPTH_TO_SPACE, /* channels [row][column][c] become a block of `factor` by `factor` */
   OZ_OP_SPACE_TO_DEPTH, /* the reverse */
+  OZ_OP_MIRROR,         /* rows or columns in reverse */
+  OZ_OP_OFFSET,         /* a + weight, which has a's shape */
 } OzOp;
+
+typedef enum { OZ_MIRROR_COLUMNS = 1, OZ_MIRROR_ROWS, OZ_MIRROR_BOTH } OzMirror;
 
 typedef enum { OZ_IDENTITY, OZ_RELU, OZ_GELU, OZ_SIGMOID } OzActivation;
 
@@ -53,7 +57,7 @@ typedef struct {
   gboolean transposed;
 } OzConv;
 
-#define OZ_MAX_WINDOW 16
+#define OZ_MAX_WINDOW 32
 #define OZ_MAX_HEAD_WIDTH 64
 
 /* Self-attention within square windows whose borders lie at shift + n * window. The windows at the
@@ -80,6 +84,7 @@ typedef struct {
     OzConv conv;
     OzAttention attention;
     int factor;
+    OzMirror mirror;
   };
   size_t offset; /* in the arena, in elements; the input and the output lie outside it */
 } OzNode;
@@ -135,6 +140,12 @@ OzTensor oz_graph_global_max(OzGraph *graph, OzTensor x);
 OzTensor oz_graph_mean_and_max(OzGraph *graph, OzTensor x);
 OzTensor oz_graph_depth_to_space(OzGraph *graph, OzTensor x, int factor);
 OzTensor oz_graph_space_to_depth(OzGraph *graph, OzTensor x, int factor);
+OzTensor oz_graph_mirror(OzGraph *graph, OzTensor x, OzMirror mirror);
+OzTensor oz_graph_offset(OzGraph *graph, OzTensor x, const float *offsets);
+
+/* Makes the output the sum of what the graph gives for its input and for the three mirror images of
+ * that, each mirrored back. */
+void oz_graph_sum_mirrors(OzGraph *graph);
 
 /* Folds activations and residual sums into the nodes before them. Renumbers the tensors. */
 void oz_graph_fuse(OzGraph *graph);

@@ -1,4 +1,6 @@
 engine_sources += files(
+  'oz-device.c',
+  'oz-field.c',
   'oz-gpu.c',
   'oz-gpu-helper.c',
   'oz-pieces.c',
@@ -6,4 +8,5 @@ engine_sources += files(
   'oz-segment.c',
   'oz-self-check.c',
   'oz-stream.c',
+  'oz-suit.c',
 )

@@ -97,6 +97,7 @@ static gboolean serve(Session *session, const OzGpuRequest *request, GError **er
   OzFrameJob job = {.model = session->model,
                     .grid = &request->grid,
                     .voxels = request->voxels,
+                    .field = request->field,
                     .labels = (guint16 *)(shared + request->labels_offset),
                     .progress = progress_cb};
   job.voxels.data = shared;

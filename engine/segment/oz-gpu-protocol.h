@@ -9,6 +9,7 @@
 #include <limits.h>
 
 #include "nn/oz-backend.h"
+#include "segment/oz-prepare.h"
 
 #define OZ_GPU_SHARED_FD 3
 
@@ -17,6 +18,7 @@ typedef struct {
   guint32 model_checksum;
   OzGrid grid;
   OzVoxels voxels; /* all but the pointer */
+  OzField field;
   size_t labels_offset;
 } OzGpuRequest;
 

@@ -156,6 +156,7 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
   OzGpuRequest request = {.model_checksum = job->model->checksum,
                           .grid = *job->grid,
                           .voxels = job->voxels,
+                          .field = job->field,
                           .labels_offset = (size / PAGE + 1) * PAGE};
   g_autofree char *path = g_canonicalize_filename(job->model->card.path, NULL);
   g_strlcpy(request.model_path, path, sizeof request.model_path);

@@ -24,17 +24,17 @@ static guint find_root(Run *runs, guint run) {
   return run;
 }
 
-static void append_runs(GArray *runs, const guint16 *row, int width, const guint8 *one_piece) {
+static void append_runs(GArray *runs, const guint16 *row, int width, const OzCleanUp *clean_up) {
   for (int x = 0; x < width;) {
     guint64 four;
     if (x + 4 <= width && (memcpy(&four, row + x, sizeof four), four == 0)) {
       x += 4;
       continue;
     }
-    Run run = {.first = x, .parent = runs->len, .label = row[x]};
-    while (x < width && row[x] == run.label)
+    Run run = {.first = x, .parent = runs->len, .label = clean_up[row[x]].whole};
+    while (x < width && clean_up[row[x]].whole == run.label)
       run.last = x++;
-    if (run.label != 0 && one_piece[run.label])
+    if (run.label != 0)
       g_array_append_val(runs, run);
   }
 }
@@ -108,12 +108,19 @@ static Piece *find_largest(const GArray *pieces) {
   return largest;
 }
 
-void oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const guint8 *one_piece) {
+static gboolean is_too_small(const Piece *whole, const OzGrid *grid, double min_ml) {
+  for (int axis = 0; axis < 3; axis++)
+    if (whole->low[axis] == 0 || whole->high[axis] == grid->size[axis] - 1)
+      return FALSE;
+  return (double)whole->size * oz_grid_voxel_ml(grid) < min_ml;
+}
+
+OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const OzCleanUp *clean_up) {
   const size_t width = grid->size[0], height = grid->size[1], n_rows = height * grid->size[2];
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Run));
   g_autofree guint *starts = g_new0(guint, n_rows + 1);
   for (size_t row = 0; row < n_rows; row++) {
-    append_runs(found, labels + row * width, grid->size[0], one_piece);
+    append_runs(found, labels + row * width, grid->size[0], clean_up);
     starts[row + 1] = found->len;
     if (row % height > 0)
       join_rows((Run *)found->data, starts, row, row - 1);
@@ -125,12 +132,20 @@ void oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const guint8 *
   g_autoptr(GArray) pieces = measure_pieces(runs, starts, grid);
   g_autofree Piece *largest = find_largest(pieces);
   g_autofree gboolean *kept = g_new(gboolean, pieces->len);
+  OzExtremes extremes = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}};
   for (guint i = 0; i < pieces->len; i++) {
     const Piece *piece = &g_array_index(pieces, Piece, i);
-    kept[i] = could_belong(piece, &largest[piece->label], grid);
+    const Piece *whole = &largest[piece->label];
+    kept[i] = could_belong(piece, whole, grid) &&
+              !is_too_small(whole, grid, clean_up[piece->label].min_ml);
+    for (int axis = 0; kept[i] && axis < 3; axis++) {
+      extremes.low[axis] = MIN(extremes.low[axis], piece->low[axis]);
+      extremes.high[axis] = MAX(extremes.high[axis], piece->high[axis]);
+    }
   }
   for (size_t row = 0; row < n_rows; row++)
     for (const Run *run = runs + starts[row]; run < runs + starts[row + 1]; run++)
       if (!kept[run->parent])
         memset(labels + row * width + run->first, 0, (run->last - run->first + 1) * sizeof *labels);
+  return extremes;
 }

@@ -13,6 +13,34 @@
  * The value at either end of a row is not: it may be padding, which programs fill with 0 HU. */
 #define BODY_THRESHOLD 0.05f
 #define BODY_STRIDE 4
+/* Percentiles are taken from those rows and columns of at most so many slices. */
+#define PERCENTILE_SLICES 32
+
+static int compare_floats_cb(const void *a, const void *b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static void find_percentiles(OzSampling *sampling, const double percentiles[2]) {
+  const OzAxes *axes = &sampling->axes;
+  const int step = (axes->size[2] + PERCENTILE_SLICES - 1) / PERCENTILE_SLICES;
+  g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
+  for (int z = 0; z < axes->size[2]; z += step) {
+    for (int y = 0; y < axes->size[1]; y += BODY_STRIDE) {
+      for (int x = 0; x < axes->size[0]; x += BODY_STRIDE) {
+        float value = NAN;
+        oz_voxels_read(&sampling->voxels, oz_axes_index(axes, x, y, z), 1, 1, &value);
+        if (isfinite(value))
+          g_array_append_val(values, value);
+      }
+    }
+  }
+  g_array_sort(values, compare_floats_cb);
+  float *window = sampling->window;
+  for (int i = 0; i < 2 && values->len > 0; i++)
+    window[i] = g_array_index(values, float, (guint)(percentiles[i] / 100 * (values->len - 1)));
+  if (window[1] <= window[0])
+    window[1] = window[0] + 1;
+}
 
 /* The column and row of the middle of the patient. Whole-number sums keep it exact. */
 static void find_body_centre(const OzSampling *sampling, double centre[2]) {
@@ -65,16 +93,16 @@ static OzFilter tent_filter(const double *positions, int count, int length, doub
 typedef struct {
   int length, pixels, scores;
   double centre, step;
-} Field;
+} Span;
 
-static OzFilter field_filter(Field field) {
+static OzFilter field_filter(Span field) {
   g_autofree double *positions = g_new(double, field.pixels);
   for (int i = 0; i < field.pixels; i++)
     positions[i] = field.centre + (i - (field.pixels - 1) / 2.0) * field.step;
   return tent_filter(positions, field.pixels, field.length, fmax(field.step, 1));
 }
 
-static float *places_among_scores(Field field) {
+static float *places_among_scores(Span field) {
   float *places = g_new(float, field.length);
   for (int i = 0; i < field.length; i++) {
     double across = (i - field.centre) / (field.step * field.pixels) + 0.5;
@@ -111,24 +139,64 @@ gboolean oz_prepare_check(const OzGrid *grid, GError **error) {
   return TRUE;
 }
 
-OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model) {
-  const OzPreprocessing *settings = &model->preprocessing;
-  OzShape input = model->graph->nodes[OZ_INPUT].shape, scores = oz_graph_output_shape(model->graph);
+OzAxes oz_prepare_axes(const OzGrid *grid, const OzModel *model) {
   OzAxes axes = oz_grid_patient_axes(grid);
   /* Noise in a header must not move the sampling grid. */
   for (int axis = 0; axis < 3; axis++)
     axes.spacing[axis] = round(axes.spacing[axis] * 1e5) / 1e5;
+  if (!model->preprocessing.acquired_planes)
+    return axes;
 
+  /* Across the planes runs an axis of one voxel, or else the coarsest. */
+  int across = 2;
+  double coarsest = 0;
+  for (int axis = 2; axis >= 0; axis--) {
+    double coarseness = round(axes.spacing[axis] * 100) + (axes.size[axis] == 1) * 1e6;
+    if (coarseness > coarsest) {
+      coarsest = coarseness;
+      across = axis;
+    }
+  }
+  const int order[3] = {across == 0 ? 1 : 0, across == 2 ? 1 : 2, across};
+  OzAxes turned = axes;
+  for (int axis = 0; axis < 3; axis++) {
+    turned.size[axis] = axes.size[order[axis]];
+    turned.spacing[axis] = axes.spacing[order[axis]];
+    turned.stride[axis] = axes.stride[order[axis]];
+    turned.grid_axis[axis] = axes.grid_axis[order[axis]];
+  }
+  return turned;
+}
+
+/* All but its filters. */
+static OzSampling start_sampling(const OzGrid *grid, OzVoxels voxels, const OzModel *model) {
+  const OzPreprocessing *settings = &model->preprocessing;
+  OzSampling sampling = {.voxels = voxels,
+                         .axes = oz_prepare_axes(grid, model),
+                         .window = {(float)settings->window[0], (float)settings->window[1]}};
+  if (settings->percentiles)
+    find_percentiles(&sampling, settings->window);
+  return sampling;
+}
+
+OzField oz_prepare_body_field(const OzGrid *grid, OzVoxels voxels, const OzModel *model) {
+  const OzSampling sampling = start_sampling(grid, voxels, model);
+  OzField field = {.zoom = 1};
+  find_body_centre(&sampling, field.centre);
+  return field;
+}
+
+OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model, OzField field) {
+  const OzPreprocessing *settings = &model->preprocessing;
+  OzShape input = model->graph->nodes[OZ_INPUT].shape, scores = oz_graph_output_shape(model->graph);
   OzSampling *sampling = g_new(OzSampling, 1);
-  *sampling = (OzSampling){.voxels = voxels,
-                           .axes = axes,
-                           .window = {(float)settings->window[0], (float)settings->window[1]}};
-  double centre[2];
-  find_body_centre(sampling, centre);
-  Field across = {axes.size[0], input.size[2], scores.size[2], centre[0],
-                  settings->spacing_mm / axes.spacing[0]};
-  Field down = {axes.size[1], input.size[1], scores.size[1], centre[1],
-                settings->spacing_mm / axes.spacing[1]};
+  *sampling = start_sampling(grid, voxels, model);
+  const OzAxes axes = sampling->axes;
+  const double pixel_mm = settings->spacing_mm * field.zoom;
+  Span across = {axes.size[0], input.size[2], scores.size[2], field.centre[0],
+                 pixel_mm / axes.spacing[0]};
+  Span down = {axes.size[1], input.size[1], scores.size[1], field.centre[1],
+               pixel_mm / axes.spacing[1]};
   sampling->columns = field_filter(across);
   sampling->rows = field_filter(down);
   sampling->score_x = places_among_scores(across);

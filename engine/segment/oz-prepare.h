@@ -7,8 +7,20 @@
 /* Whether oz_prepare() can take this grid. */
 gboolean oz_prepare_check(const OzGrid *grid, GError **error);
 
-/* The same for every order in which the scan could be stored. The voxels must outlive it. */
-OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model);
+/* The axes that the model works along. Like all below, the same for every order in which the scan
+ * could be stored. */
+OzAxes oz_prepare_axes(const OzGrid *grid, const OzModel *model);
+
+/* The square that the network sees in every plane. */
+typedef struct {
+  double centre[2]; /* a column and a row of the model's axes */
+  double zoom;      /* its side, over the side that the model was trained with */
+} OzField;
+
+OzField oz_prepare_body_field(const OzGrid *grid, OzVoxels voxels, const OzModel *model);
+
+/* The voxels must outlive it. */
+OzSampling *oz_prepare(const OzGrid *grid, OzVoxels voxels, const OzModel *model, OzField field);
 void oz_sampling_free(OzSampling *sampling);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzSampling, oz_sampling_free)

@@ -1,80 +1,118 @@
 #include "segment/oz-segment.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "base/oz-error.h"
 #include "models/oz-model-private.h"
-#include "segment/oz-gpu.h"
-#include "segment/oz-pieces.h"
-#include "segment/oz-prepare.h"
+#include "segment/oz-device.h"
+#include "segment/oz-field.h"
+
+/* Over one frame. The field moves after each but the last. */
+#define MAX_PASSES 3
+/* What a search costs, in frames. */
+#define SEARCH_WORK 3.0
 
 typedef struct {
   const OzSegmentOptions *options;
-  OzMask *mask;
-  int frame;
-  double progress;
-  gboolean on_gpu;
-  OzDeviceInfo device;
-  const OzBackend *cpu;
-  OzRunner *cpu_runner; /* opened when first needed */
+  OzDevice *device;
+  OzFrameJob job;
+  double total_work, work_done, pass_work, progress;
 } Run;
 
-static void run_clear(Run *run) {
-  g_clear_pointer(&run->mask, oz_mask_unref);
-  if (run->cpu_runner != NULL)
-    run->cpu->close(run->cpu_runner);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
-
-/* A frame that starts again on the CPU does not take the progress back. */
-static void frame_progress_cb(double fraction, gpointer data) {
+/* A pass that starts again does not take the progress back. */
+static void pass_progress_cb(double fraction, gpointer data) {
   Run *run = data;
-  double overall = (run->frame + fraction) / run->mask->n_frames;
+  double overall = (run->work_done + fraction * run->pass_work) / run->total_work;
   if (run->options->progress != NULL && overall > run->progress)
     run->options->progress(run->progress = overall, run->options->progress_data);
 }
 
-static gboolean label_on_cpu(Run *run, const OzFrameJob *job, GError **error) {
-  if (run->cpu_runner == NULL) {
-    if ((run->cpu = oz_backend_load("cpu", error)) == NULL ||
-        (run->cpu_runner = run->cpu->open(job->model->graph, error)) == NULL)
+static guint16 *clean_pass(Run *run, OzFrameJob job, OzExtremes *extremes, GError **error) {
+  guint16 *labels = oz_device_label(run->device, job, error);
+  if (labels != NULL)
+    *extremes = oz_pieces_remove_strays(labels, job.grid, job.model->clean_up);
+  return labels;
+}
+
+/* Favours a view of every structure over a lot of one, which is what a look-alike gives. */
+static double promise(const guint16 *labels, const OzFrameJob *job) {
+  g_autofree guint *counts = g_new0(guint, G_MAXUINT16 + 1);
+  for (size_t i = 0, count = oz_grid_count(job->grid); i < count; i++)
+    counts[labels[i]]++;
+  double sum = 0;
+  for (guint i = 0; i < job->model->structures->len; i++)
+    sum += sqrt(counts[((OzStructure *)job->model->structures->pdata[i])->number]);
+  return sum;
+}
+
+/* Sets `*field` around what the most promising tile shows, if any shows something. */
+static gboolean search_tiles(Run *run, OzFrameJob job, OzField *field, GError **error) {
+  g_autoptr(GArray) tiles = oz_field_tiles(job.grid, job.model);
+  run->pass_work = SEARCH_WORK / tiles->len;
+  double best = 0;
+  for (guint i = 0; i < tiles->len; i++) {
+    run->work_done = i * run->pass_work;
+    job.field = g_array_index(tiles, OzField, i);
+    OzExtremes extremes;
+    g_autofree guint16 *labels = clean_pass(run, job, &extremes, error);
+    if (labels == NULL)
       return FALSE;
-    g_strlcpy(run->device.name, run->cpu->get_device_name(run->cpu_runner),
-              sizeof run->device.name);
+    double found = promise(labels, &job);
+    if (found > best) {
+      best = found;
+      *field = job.field;
+      oz_field_adjust(field, &extremes, job.grid, job.model);
+    }
   }
-  return oz_stream_frame(run->cpu, run->cpu_runner, job, error);
+  return TRUE;
 }
 
-static gboolean label_frame(Run *run, OzFrameJob *job, GError **error) {
-  if ((job->labels = oz_mask_ensure_frame(run->mask, run->frame, error)) == NULL)
+/* Looks in the middle planes first, and then in all. */
+static gboolean search(Run *run, GError **error) {
+  OzFrameJob *job = &run->job, in_middle = *job;
+  g_autoptr(OzImage) middle = oz_field_middle_planes(job->grid, job->voxels, job->model, error);
+  if (middle == NULL)
     return FALSE;
-  if (!run->on_gpu)
-    return label_on_cpu(run, job, error);
-
-  g_autoptr(GError) failure = NULL;
-  if (oz_gpu_label_frame(job, &run->device, &failure))
-    return TRUE;
-  if (g_cancellable_set_error_if_cancelled(job->cancellable, error))
+  in_middle.grid = &middle->grid;
+  in_middle.voxels = middle->voxels;
+  OzField found = {.zoom = 0};
+  if (!search_tiles(run, in_middle, &found, error) ||
+      (found.zoom == 0 && !search_tiles(run, *job, &found, error)))
     return FALSE;
-  if (run->options->device == OZ_DEVICE_CUDA)
-    return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU cannot be used: %s"), failure->message);
-  if (!g_error_matches(failure, OZ_ERROR, OZ_ERROR_NO_GPU))
-    g_ptr_array_add(
-        run->mask->warnings,
-        g_strdup_printf(_("The model ran on the CPU instead of the GPU: %s."), failure->message));
-  run->on_gpu = FALSE;
-  g_clear_pointer(&run->mask->labels[run->frame], g_free);
-  return (job->labels = oz_mask_ensure_frame(run->mask, run->frame, error)) != NULL &&
-         label_on_cpu(run, job, error);
+  job->field = found.zoom > 0 ? found : oz_prepare_body_field(job->grid, job->voxels, job->model);
+  return TRUE;
 }
 
-static void clean_up(OzMask *mask, const OzModel *model) {
-  g_autofree guint8 *one_piece = g_new0(guint8, G_MAXUINT16 + 1);
-  for (guint i = 0; i < model->structures->len; i++)
-    one_piece[((OzStructure *)model->structures->pdata[i])->number] = model->one_piece[i];
-  for (int frame = 0; frame < mask->n_frames; frame++)
-    oz_pieces_remove_strays(mask->labels[frame], &mask->grid, one_piece);
+static guint16 *label_frame(Run *run, GError **error) {
+  OzFrameJob *job = &run->job;
+  for (int pass = 1;; pass++) {
+    OzExtremes extremes;
+    g_autofree guint16 *labels = clean_pass(run, *job, &extremes, error);
+    if (labels == NULL || pass == MAX_PASSES ||
+        !oz_field_adjust(&job->field, &extremes, job->grid, job->model))
+      return g_steal_pointer(&labels);
+  }
+}
+
+static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GError **error) {
+  OzFrameJob *job = &run->job;
+  const gboolean searches = job->model->preprocessing.search;
+  run->total_work = searches * SEARCH_WORK + image->n_frames;
+  job->voxels = oz_image_frame(image, 0);
+  if (searches && !search(run, error))
+    return FALSE;
+  run->pass_work = 1;
+  for (int frame = 0; frame < image->n_frames; frame++) {
+    run->work_done = searches * SEARCH_WORK + frame;
+    job->voxels = oz_image_frame(image, frame);
+    /* After a search, each frame starts from the field of the one before. */
+    if (!searches)
+      job->field = oz_prepare_body_field(job->grid, job->voxels, job->model);
+    if ((mask->labels[frame] = label_frame(run, error)) == NULL)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean is_empty(const OzMask *mask) {
@@ -84,53 +122,48 @@ static gboolean is_empty(const OzMask *mask) {
   return TRUE;
 }
 
-/* As MR, a CT with its offset left out, and a normalised CT are not. */
-static gboolean could_be_hounsfield(const OzImage *image, const double window[2]) {
-  return image->min < 0 && image->max - image->min > (window[1] - window[0]) / 10;
-}
-
 static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
   mask->origin = OZ_ORIGIN_MODEL;
   mask->model = g_strdup(model->card.id);
   for (guint i = 0; i < model->structures->len; i++)
     oz_mask_set_structure(mask, oz_structure_copy(model->structures->pdata[i]));
-  if (model->preprocessing.window[0] < 0 &&
-      !could_be_hounsfield(image, model->preprocessing.window))
-    g_ptr_array_add(mask->warnings,
-                    g_strdup(_("The model needs a CT in Hounsfield units, but this image’s values "
-                               "cannot be such, so the result is unlikely to be right.")));
+  if (!oz_model_check_input(model, image, NULL))
+    g_ptr_array_add(mask->warnings, g_strdup(_("The image is not of the kind that the model "
+                                               "expects, so the result is unlikely to be right.")));
   if (is_empty(mask))
     g_ptr_array_add(mask->warnings, g_strdup(_("The model found none of its structures.")));
 }
 
+static gboolean may_run(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
+                        GError **error) {
+  if (!image->oriented && !options->assume_orientation)
+    return oz_fail(
+        error, OZ_ERROR_AMBIGUOUS,
+        _("The image does not say where left and right are, and the model depends on that"));
+  return oz_prepare_check(&image->grid, error) &&
+         (options->force || oz_model_check_input(model, image, error));
+}
+
 OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
                    OzSegmentReport *report, GCancellable *cancellable, GError **error) {
-  if (!image->oriented && !options->assume_orientation) {
-    oz_fail(error, OZ_ERROR_AMBIGUOUS,
-            _("The image does not say where left and right are, and the model depends on that"));
-    return NULL;
-  }
-  if (!oz_prepare_check(&image->grid, error))
+  if (!may_run(image, model, options, error))
     return NULL;
   gint64 start = g_get_monotonic_time();
-  g_auto(Run) run = {.options = options,
-                     .mask = oz_mask_new_for_image(image),
-                     .on_gpu = options->device != OZ_DEVICE_CPU};
-  OzFrameJob job = {.model = model,
-                    .grid = &image->grid,
-                    .progress = frame_progress_cb,
-                    .progress_data = &run,
-                    .cancellable = cancellable};
-  for (; run.frame < image->n_frames; run.frame++) {
-    job.voxels = oz_image_frame(image, run.frame);
-    if (!label_frame(&run, &job, error))
-      return NULL;
-  }
-  clean_up(run.mask, model);
-  describe(run.mask, image, model);
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  g_auto(OzDevice) device = {.choice = options->device, .warnings = mask->warnings};
+  Run run = {.options = options,
+             .device = &device,
+             .job = {.model = model,
+                     .grid = &image->grid,
+                     .progress = pass_progress_cb,
+                     .progress_data = &run,
+                     .cancellable = cancellable}};
+  if (!label_frames(&run, image, mask, error))
+    return NULL;
+  describe(mask, image, model);
   if (report != NULL) {
-    g_strlcpy(report->device, run.device.name, sizeof report->device);
+    g_strlcpy(report->device, device.info.name, sizeof report->device);
     report->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
   }
-  return g_steal_pointer(&run.mask);
+  return g_steal_pointer(&mask);
 }

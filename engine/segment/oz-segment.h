@@ -12,6 +12,7 @@ typedef void (*OzProgressFunc)(double fraction, gpointer user_data);
 typedef struct {
   OzDeviceChoice device;
   gboolean assume_orientation; /* run an image that has none as if its grid were true */
+  gboolean force;              /* run an image that oz_model_check_input() refuses */
   OzProgressFunc progress;     /* or NULL */
   gpointer progress_data;
 } OzSegmentOptions;
@@ -21,9 +22,17 @@ typedef struct {
   double seconds;
 } OzSegmentReport;
 
+/* An OZ_ERROR_MISMATCH with the reason, if the image cannot be what the model expects. Quick enough
+ * for the main thread. */
+gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error);
+
+/* The place among `models` of the first that fits the image best, or -1 if none does. As quick. */
+int oz_model_suggest(const GPtrArray *models, const OzImage *image);
+
 /* Labels every frame, on the image's grid; blocks for seconds and uses every core. The mask lists
  * all of the model's structures, found or not, and its warnings say what the user should know of
  * this run, such as why OZ_DEVICE_AUTO gave up on a GPU. An image without orientation is an
- * OZ_ERROR_AMBIGUOUS unless the options allow it. `report` can be NULL. */
+ * OZ_ERROR_AMBIGUOUS, and one of the wrong kind an OZ_ERROR_MISMATCH, unless the options allow it.
+ * `report` can be NULL. */
 OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
                    OzSegmentReport *report, GCancellable *cancellable, GError **error);

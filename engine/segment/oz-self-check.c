@@ -83,7 +83,9 @@ gboolean oz_self_check(const OzBackend *backend, OzRunner *runner, const OzModel
   double mm = CLAMP(model->preprocessing.spacing_mm * input.size[2] / SIDE, 0.1, 40);
   OzGrid grid = {{SIDE, SIDE, SLICES}, {{mm, 0, 0, 0}, {0, -mm, 0, 0}, {0, 0, 5, 0}}};
   g_autofree float *pattern = make_pattern(&model->preprocessing);
-  g_autoptr(OzSampling) sampling = oz_prepare(&grid, (OzVoxels){pattern, OZ_FLOAT32, 1, 0}, model);
+  const OzField field = {{SIDE / 2.0, SIDE / 2.0}, 1};
+  g_autoptr(OzSampling) sampling =
+      oz_prepare(&grid, (OzVoxels){pattern, OZ_FLOAT32, 1, 0}, model, field);
   const OzBackend *cpu = oz_backend_load("cpu", error);
   OzRunner *cpu_runner = cpu != NULL ? cpu->open(graph, error) : NULL;
   if (cpu_runner == NULL)

@@ -1,7 +1,5 @@
 #include "segment/oz-stream.h"
 
-#include "segment/oz-prepare.h"
-
 static int batch_at(const OzStream *stream, int first_plane) {
   int batch = stream->backend->get_batch_size(stream->runner);
   return MIN(batch, stream->sampling->n_planes - first_plane);
@@ -47,7 +45,7 @@ gboolean oz_stream_step(OzStream *stream, GError **error) {
 
 gboolean oz_stream_frame(const OzBackend *backend, OzRunner *runner, const OzFrameJob *job,
                          GError **error) {
-  g_autoptr(OzSampling) sampling = oz_prepare(job->grid, job->voxels, job->model);
+  g_autoptr(OzSampling) sampling = oz_prepare(job->grid, job->voxels, job->model, job->field);
   OzStream stream = {.backend = backend, .runner = runner, .sampling = sampling};
   if (!oz_stream_start(&stream, job->labels, error))
     return FALSE;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "nn/oz-backend.h"
+#include "segment/oz-prepare.h"
 #include "segment/oz-segment.h"
 
 typedef struct {
   const OzModel *model;
   const OzGrid *grid;
   OzVoxels voxels;
+  OzField field;
   guint16 *labels; /* all background */
   OzProgressFunc progress;
   gpointer progress_data;

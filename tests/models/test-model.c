@@ -39,9 +39,19 @@ static void check_scores(const OzTestBackend *test, const char *name) {
 }
 
 static void test_agrees_with_pytorch(const OzTestBackend *test) {
-  check_scores(test, "compact");
-  check_scores(test, "paper");
-  check_scores(test, "swin-unet");
+  const char *const names[] = {"compact" /* of format version 1 */,
+                               "re-xswinunet",
+                               "no-rope",
+                               "no-scar",
+                               "no-xskip",
+                               "swin-unet",
+                               "cine",
+                               "rdctrans",
+                               "no-transformer",
+                               "no-dilation",
+                               "three-decoders"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    check_scores(test, names[i]);
 }
 
 static GString *fixture_bytes(void) {
@@ -163,7 +173,7 @@ static void test_inconsistent(void) {
   };
   for (size_t i = 0; i < G_N_ELEMENTS(edits); i++)
     assert_edit_refused("description", edits[i][0], edits[i][1], edits[i][2]);
-  assert_edit_refused("organza_model_version", "1", "2", "newer Organza");
+  assert_edit_refused("organza_model_version", "1", "3", "newer Organza");
 }
 
 static void test_list(void) {

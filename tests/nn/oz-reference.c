@@ -168,6 +168,11 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
     return at(a, p.z, p.y / f, p.x / f, (p.y % f * f + p.x % f) * node->shape.channels + p.c);
   case OZ_OP_SPACE_TO_DEPTH:
     return at(a, p.z, p.y * f + p.c / channels / f, p.x * f + p.c / channels % f, p.c % channels);
+  case OZ_OP_MIRROR:
+    return at(a, p.z, node->mirror == OZ_MIRROR_COLUMNS ? p.y : a.shape.size[1] - 1 - p.y,
+              node->mirror == OZ_MIRROR_ROWS ? p.x : a.shape.size[2] - 1 - p.x, p.c);
+  case OZ_OP_OFFSET:
+    return a.values[i] + node->weight[i];
   case OZ_OP_INPUT:
     break;
   }

@@ -149,6 +149,7 @@ static void test_attention(const OzTestBackend *test) {
       {7, 7, 1, {32, 7, 0, 0}, 2},     {8, 12, 3, {8, 4, 2, 0}, 2},
       {9, 11, 1, {4, 5, 1, 100}, 2},   {1, 1, 2, {12, 1, 0, 100}, 2},
       {16, 16, 1, {4, 16, 0, 100}, 2}, {3, 4, 1, {64, 3, 1, 100}, 2},
+      {18, 17, 2, {4, 18, 0, 0}, 2}, /* more queries than a GPU block has threads */
       {7, 7, 1, {16, 7, 0, 100}, 9}, /* scores that overflow a careless softmax */
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -208,6 +209,16 @@ static void test_blocks(const OzTestBackend *test) {
   }
 }
 
+static void test_mirror_and_offset(const OzTestBackend *test) {
+  const OzShape shape = {{1, 5, 7}, 3};
+  for (OzMirror mirror = OZ_MIRROR_COLUMNS; mirror <= OZ_MIRROR_BOTH; mirror++) {
+    OzGraph *graph = oz_graph_new(shape);
+    g_autofree float *offsets = oz_test_random_floats(seeded, oz_shape_count(shape), 1);
+    oz_graph_offset(graph, oz_graph_mirror(graph, OZ_INPUT, mirror), offsets);
+    check(test, graph);
+  }
+}
+
 /* Tensors with all manner of lifetimes, to try fusion and the memory plan. */
 static void test_random_graphs(const OzTestBackend *test) {
   for (int round = 0; round < 30; round++) {
@@ -238,6 +249,7 @@ int main(int argc, char **argv) {
   oz_test_backend_add("gates", test_gates);
   oz_test_backend_add("concat", test_concat);
   oz_test_backend_add("blocks", test_blocks);
+  oz_test_backend_add("mirror-and-offset", test_mirror_and_offset);
   oz_test_backend_add("random-graphs", test_random_graphs);
   return g_test_run();
 }

@@ -34,7 +34,9 @@ int main(int argc, char **argv) {
   g_assert_no_error(error);
   g_autoptr(OzModel) model = oz_model_load(argv[2], &error);
   g_assert_no_error(error);
-  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model);
+  g_autoptr(OzSampling) sampling =
+      oz_prepare(&image->grid, image->voxels, model,
+                 oz_prepare_body_field(&image->grid, image->voxels, model));
   OzStream stream = {.backend = oz_backend_load("cpu", &error), .sampling = sampling};
   g_assert_no_error(error);
   stream.runner = stream.backend->open(model->graph, &error);

@@ -1,9 +1,10 @@
 #include "segment/oz-pieces.h"
 #include "support/oz-test.h"
 
-enum { ORGAN = 3, VEIN = 500 };
+enum { ORGAN = 3, TUMOR, LARGE_ORGAN, VEIN = 500 };
 
-static guint8 one_piece[G_MAXUINT16 + 1] = {[1] = 1, [2] = 1, [ORGAN] = 1};
+static const OzCleanUp rules[G_MAXUINT16 + 1] = {
+    [1] = {1}, [2] = {2}, [ORGAN] = {ORGAN}, [TUMOR] = {ORGAN}, [LARGE_ORGAN] = {LARGE_ORGAN, 5}};
 
 static OzMask *empty_mask(OzGrid grid) {
   OzMask *mask = oz_mask_new(&grid, 1);
@@ -25,7 +26,7 @@ static gboolean survives(guint16 label, int z_of_largest, int x, int y, int z, i
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
   add_cube(mask, label, 5, 5, z_of_largest, 10);
   add_cube(mask, label, x, y, z, side);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, one_piece);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   gboolean survived = *voxel(mask, x, y, z) == label;
   g_assert_cmpuint(counts[label], ==, 1000 + survived * side * side * side);
@@ -41,6 +42,35 @@ static void test_rule(void) {
   g_assert_false(survives(ORGAN, 5, 40, 40, 0, 2));  /* at an edge that does not cut the organ */
 }
 
+static void test_every_tumor_in_the_organ_stays(void) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
+  add_cube(mask, ORGAN, 5, 5, 5, 20);
+  add_cube(mask, TUMOR, 6, 6, 6, 8);
+  add_cube(mask, TUMOR, 20, 20, 20, 1);
+  add_cube(mask, TUMOR, 25, 10, 10, 3); /* grows out of it */
+  add_cube(mask, ORGAN, 28, 10, 10, 2); /* joined only through that tumor */
+  add_cube(mask, TUMOR, 50, 50, 30, 4); /* in some other organ */
+  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  g_assert_cmpuint(counts[TUMOR], ==, 512 + 1 + 27);
+  g_assert_cmpuint(counts[ORGAN], ==, 8000 - 512 - 1 + 8);
+  const OzExtremes expected = {{5, 5, 5}, {29, 24, 24}};
+  g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
+}
+
+static gboolean stands_alone(int z, int side) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
+  add_cube(mask, LARGE_ORGAN, 5, 5, z, side);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  return !oz_mask_frame_is_empty(mask, 0);
+}
+
+static void test_too_small_for_the_organ(void) {
+  g_assert_true(stands_alone(5, 9));  /* 5.8 ml */
+  g_assert_false(stands_alone(5, 8)); /* 4.1 ml */
+  g_assert_true(stands_alone(0, 2));  /* the rest may lie outside the scan */
+}
+
 /* A serpentine is joined only late, through many runs. */
 static void test_winding_piece_stays_whole(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(43, 23, 5, 20, 20, 20));
@@ -49,7 +79,7 @@ static void test_winding_piece_stays_whole(void) {
     for (int y = 1; y < 22; y++)
       if (x % 2 == 1 || y == (x % 4 == 0 ? 1 : 21))
         count += (*voxel(mask, x, y, 2) = ORGAN) != 0;
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, one_piece);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[ORGAN], ==, count);
 }
@@ -65,8 +95,8 @@ static void test_any_axis_order(void) {
                g_rand_int_range(rand, 1, 3));
     g_autofree guint64 *before = oz_mask_count_labels(mask, 0);
     g_autoptr(OzMask) turned = oz_test_reorder_mask(mask, order);
-    oz_pieces_remove_strays(mask->labels[0], &mask->grid, one_piece);
-    oz_pieces_remove_strays(turned->labels[0], &turned->grid, one_piece);
+    oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+    oz_pieces_remove_strays(turned->labels[0], &turned->grid, rules);
     g_autoptr(OzMask) expected = oz_test_reorder_mask(mask, order);
     size_t bytes = oz_grid_count(&mask->grid) * sizeof(guint16);
     g_assert_cmpmem(turned->labels[0], bytes, expected->labels[0], bytes);
@@ -79,6 +109,8 @@ static void test_any_axis_order(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/pieces/rule", test_rule);
+  g_test_add_func("/pieces/every-tumor-in-the-organ-stays", test_every_tumor_in_the_organ_stays);
+  g_test_add_func("/pieces/too-small-for-the-organ", test_too_small_for_the_organ);
   g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);
   g_test_add_func("/pieces/any-axis-order", test_any_axis_order);
   return g_test_run();

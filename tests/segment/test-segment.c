@@ -8,9 +8,12 @@
 
 static const OzSegmentOptions on_cpu = {.device = OZ_DEVICE_CPU};
 
+static OzModel *fixture(const char *file) {
+  return oz_model_load(g_test_get_filename(G_TEST_DIST, "models", "fixtures", file, NULL), NULL);
+}
+
 static OzModel *tiny_model(void) {
-  return oz_model_load(
-      g_test_get_filename(G_TEST_DIST, "models", "fixtures", "compact.safetensors", NULL), NULL);
+  return fixture("compact.safetensors");
 }
 
 static OzImage *noise(OzGrid grid, int n_frames) {
@@ -38,6 +41,7 @@ static void assert_same_labels(const OzMask *a, int frame, const OzMask *b) {
 
 static void check_axis_order(const OzImage *image, const OzModel *model, OzMask *mask, int order) {
   g_autoptr(OzImage) turned = oz_test_reorder_image(image, order);
+  turned->modality = g_strdup(image->modality);
   g_autoptr(OzMask) actual = segment(turned, model);
   g_autoptr(OzMask) expected = oz_test_reorder_mask(mask, order);
   assert_same_labels(actual, 0, expected);
@@ -50,6 +54,16 @@ static void test_any_axis_order(void) {
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpint((counts[0] > 100) + (counts[4] > 100) + (counts[300] > 100), >=, 2);
   for (int order = 1; order < OZ_TEST_AXIS_ORDERS; order++)
+    check_axis_order(image, model, mask, order);
+}
+
+static void test_search_in_any_axis_order(void) {
+  g_autoptr(OzModel) model = fixture("cine.safetensors");
+  g_autoptr(OzImage) image = noise(oz_test_grid(45, 4, 30, 1.4, 9, 1.4), 1);
+  image->modality = g_strdup("MR");
+  g_autoptr(OzMask) mask = segment(image, model);
+  g_assert_false(oz_mask_frame_is_empty(mask, 0));
+  for (int order = 1; order < OZ_TEST_AXIS_ORDERS; order += 5)
     check_axis_order(image, model, mask, order);
 }
 
@@ -71,6 +85,7 @@ static void test_frames(void) {
   g_autoptr(OzMask) mask = segment(cine, model);
   void *last = g_memdup2(oz_image_frame(cine, 2).data, oz_grid_count(&cine->grid) * sizeof(gint16));
   g_autoptr(OzImage) still = oz_image_new(&cine->grid, 1, OZ_INT16, last);
+  oz_image_finish(still);
   g_autoptr(OzMask) expected = segment(still, model);
   assert_same_labels(mask, 2, expected);
   g_assert_cmpint(mask->origin, ==, OZ_ORIGIN_MODEL);
@@ -144,6 +159,7 @@ static void test_unseen_scan(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/segment/any-axis-order", test_any_axis_order);
+  g_test_add_func("/segment/search-in-any-axis-order", test_search_in_any_axis_order);
   g_test_add_func("/segment/any-thread-count", test_any_thread_count);
   g_test_add_func("/segment/frames", test_frames);
   g_test_add_func("/segment/progress-and-cancel", test_progress_and_cancel);

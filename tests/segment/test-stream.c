@@ -67,7 +67,9 @@ static void check_labels(const OzSampling *s, const float *scores, OzShape shape
 static void check_image(const OzTestBackend *test, OzRunner *runner, const OzModel *model,
                         const OzImage *image) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model);
+  g_autoptr(OzSampling) sampling =
+      oz_prepare(&image->grid, image->voxels, model,
+                 oz_prepare_body_field(&image->grid, image->voxels, model));
   OzShape in = model->graph->nodes[OZ_INPUT].shape, out = oz_graph_output_shape(model->graph);
   size_t n_in = oz_shape_count(in), n_out = oz_shape_count(out);
   g_autofree float *input = g_new0(float, n_in * sampling->n_planes);
@@ -148,7 +150,9 @@ static void test_field_of_view(void) {
   data[oz_axes_index(&axes, 120, 40, 0)] = 100;
   g_autoptr(OzModel) model = oz_model_load(
       g_test_get_filename(G_TEST_DIST, "models", "fixtures", "compact.safetensors", NULL), NULL);
-  g_autoptr(OzSampling) sampling = oz_prepare(&image->grid, image->voxels, model);
+  g_autoptr(OzSampling) sampling =
+      oz_prepare(&image->grid, image->voxels, model,
+                 oz_prepare_body_field(&image->grid, image->voxels, model));
 
   /* 48 pixels of 1.5 mm around the only tissue, giving 24 scores of 3 mm. */
   g_assert_cmpfloat_with_epsilon(sampling->score_x[120], 11.5, 1e-5);

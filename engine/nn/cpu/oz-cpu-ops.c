@@ -24,10 +24,10 @@ static void activate(OzActivation activation, const float *in, size_t count, flo
   }
 }
 
-static void add(const OzCpuCall *call) {
+static void add(const OzCpuCall *call, const float *b) {
   size_t count = oz_shape_count(call->a_shape);
   for (size_t i = 0; i < count; i++)
-    call->out[i] = call->a[i] + call->b[i];
+    call->out[i] = call->a[i] + b[i];
   if (call->node->activation != OZ_IDENTITY)
     activate(call->node->activation, call->out, count, call->out);
 }
@@ -167,13 +167,33 @@ static void rearrange(const OzCpuCall *call) {
   }
 }
 
+static void mirror(const OzCpuCall *call) {
+  const size_t rows = call->a_shape.size[1], columns = call->a_shape.size[2];
+  const size_t channels = call->a_shape.channels;
+  float *restrict out = call->out;
+  for (size_t row = 0; row < rows; row++) {
+    for (size_t column = 0; column < columns; column++) {
+      size_t y = call->node->mirror & OZ_MIRROR_ROWS ? rows - 1 - row : row;
+      size_t x = call->node->mirror & OZ_MIRROR_COLUMNS ? columns - 1 - column : column;
+      for (size_t c = 0; c < channels; c++)
+        *out++ = call->a[(y * columns + x) * channels + c];
+    }
+  }
+}
+
 OZ_VECTORISED static void compute(const OzCpuCall *call) {
   switch (call->node->op) {
   case OZ_OP_ACTIVATE:
     activate(call->node->activation, call->a, oz_shape_count(call->a_shape), call->out);
     break;
   case OZ_OP_ADD:
-    add(call);
+    add(call, call->b);
+    break;
+  case OZ_OP_OFFSET:
+    add(call, call->node->weight);
+    break;
+  case OZ_OP_MIRROR:
+    mirror(call);
     break;
   case OZ_OP_GATE:
     gate(call);

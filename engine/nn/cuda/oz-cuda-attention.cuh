@@ -1,11 +1,11 @@
-/* Window attention, from rotation to the weighted sum. A block takes one head of one window, and a
- * thread one query. Keys and values pass through shared memory a tile at a time, and the softmax is
- * kept as a running sum, so no scores are ever stored. */
+/* Window attention, from rotation to the weighted sum. A block takes one head of one window, or
+ * as many of its queries as it has threads. Keys and values pass through shared memory a tile at a
+ * time, and the softmax is kept as a running sum, so no scores are ever stored. */
 
 #define TILE 64
 
 typedef struct {
-  int top, left, columns, tokens, head;
+  int top, left, columns, tokens, head, first_query;
 } Window;
 
 static __host__ __device__ int windows_along(OzAttention attention, int length) {
@@ -13,14 +13,19 @@ static __host__ __device__ int windows_along(OzAttention attention, int length) 
   return (before + length + attention.window - 1) / attention.window;
 }
 
+static __host__ __device__ int blocks_per_head(OzAttention attention) {
+  return (attention.window * attention.window + BLOCK - 1) / BLOCK;
+}
+
 static __device__ __forceinline__ Window find_window(const OzNode *node) {
   const int side = node->attention.window, before = (side - node->attention.shift) % side;
   const int heads = node->shape.channels / node->attention.head_width;
   const int across = windows_along(node->attention, node->shape.size[2]);
-  const int number = (int)blockIdx.x / heads;
+  const int parts = blocks_per_head(node->attention), number = (int)blockIdx.x / parts / heads;
   const int top = number / across * side - before, left = number % across * side - before;
   Window window;
-  window.head = (int)blockIdx.x % heads;
+  window.head = (int)blockIdx.x / parts % heads;
+  window.first_query = (int)blockIdx.x % parts * BLOCK;
   window.top = MAX(top, 0);
   window.left = MAX(left, 0);
   window.columns = MIN(left + side, node->shape.size[2]) - window.left;
@@ -72,7 +77,7 @@ static __device__ __forceinline__ void attend(const OzCudaCall *call, const int 
                                               float *values) {
   const OzNode *node = &call->node;
   const Window window = find_window(node);
-  const int token = (int)threadIdx.x, has_query = token < window.tokens;
+  const int token = window.first_query + (int)threadIdx.x, has_query = token < window.tokens;
   const float scale = 1 / sqrtf((float)node->attention.head_width);
   float query[OZ_MAX_HEAD_WIDTH] = {0}, sum[OZ_MAX_HEAD_WIDTH] = {0};
   float peak = -INFINITY, total = 0;
@@ -84,7 +89,7 @@ static __device__ __forceinline__ void attend(const OzCudaCall *call, const int 
   for (int first = 0; first < window.tokens; first += TILE) {
     const int count = MIN(TILE, window.tokens - first);
     __syncthreads();
-    for (int i = 2 * token; i < count * width; i += 2 * (int)blockDim.x) {
+    for (int i = 2 * (int)threadIdx.x; i < count * width; i += 2 * (int)blockDim.x) {
       read_pair(call, window, first + i / width, 1, i % width, keys + i);
       read_pair(call, window, first + i / width, 2, i % width, values + i);
     }
@@ -138,8 +143,8 @@ static void launch_attention(const OzCudaCall *call, cudaStream_t stream) {
   const OzShape shape = call->node.shape;
   unsigned blocks = windows_along(attention, shape.size[1]) *
                     windows_along(attention, shape.size[2]) *
-                    (shape.channels / attention.head_width);
-  unsigned threads = 32 * blocks_for((size_t)attention.window * attention.window, 32);
+                    (shape.channels / attention.head_width) * blocks_per_head(attention);
+  unsigned threads = MIN(32 * blocks_for((size_t)attention.window * attention.window, 32), BLOCK);
   if (attention.head_width <= 16)
     LAUNCH(attention_16, blocks, call->batch, threads, stream, *call);
   else if (attention.head_width <= 32)

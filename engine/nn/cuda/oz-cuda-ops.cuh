@@ -28,6 +28,8 @@ KERNEL(elementwise, OzCudaCall, call) {
   if (node->op == OZ_OP_CONV) {
     value = activate(node->activation, load(call.out + at) + node->bias[i % channels]);
     value += call.b != NULL ? load(call.b + at) : 0;
+  } else if (node->op == OZ_OP_OFFSET) {
+    value = load(call.a + at) + node->weight[i];
   } else if (node->op == OZ_OP_GATE) {
     unsigned gate = positions_in(call.b_shape) > 1 ? i / channels : i % call.b_shape.channels;
     value = load(call.a + at) * load(call.b + sample_start(call.b_shape) + gate);
@@ -57,6 +59,10 @@ KERNEL(rearrange, OzCudaCall, call) {
   } else if (node->op == OZ_OP_DEPTH_TO_SPACE) {
     *out = a[(row / f * in_width + column / f) * in_channels +
              (row % f * f + column % f) * channels + c];
+  } else if (node->op == OZ_OP_MIRROR) {
+    const unsigned y = node->mirror & OZ_MIRROR_ROWS ? node->shape.size[1] - 1 - row : row;
+    const unsigned x = node->mirror & OZ_MIRROR_COLUMNS ? in_width - 1 - column : column;
+    *out = a[(y * in_width + x) * channels + c];
   } else if (node->op == OZ_OP_SPACE_TO_DEPTH) {
     const unsigned run = f * in_channels;
     *out = a[((row * f + c / run) * in_width + column * f) * in_channels + c % run];
@@ -139,12 +145,14 @@ void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
   case OZ_OP_ACTIVATE:
   case OZ_OP_ADD:
   case OZ_OP_GATE:
+  case OZ_OP_OFFSET:
     LAUNCH(elementwise, element_blocks, call->batch, BLOCK, stream, *call);
     break;
   case OZ_OP_MEAN:
   case OZ_OP_CONCAT:
   case OZ_OP_DEPTH_TO_SPACE:
   case OZ_OP_SPACE_TO_DEPTH:
+  case OZ_OP_MIRROR:
     LAUNCH(rearrange, element_blocks, call->batch, BLOCK, stream, *call);
     break;
   case OZ_OP_LAYER_NORM:

@@ -1,0 +1,52 @@
+#include "segment/oz-device.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "models/oz-model-private.h"
+#include "segment/oz-gpu.h"
+
+void oz_device_clear(OzDevice *device) {
+  if (device->cpu_runner != NULL)
+    device->cpu->close(g_steal_pointer(&device->cpu_runner));
+}
+
+static gboolean label_on_cpu(OzDevice *device, const OzFrameJob *job, GError **error) {
+  if (device->cpu_runner == NULL) {
+    if ((device->cpu = oz_backend_load("cpu", error)) == NULL ||
+        (device->cpu_runner = device->cpu->open(job->model->graph, error)) == NULL)
+      return FALSE;
+    g_strlcpy(device->info.name, device->cpu->get_device_name(device->cpu_runner),
+              sizeof device->info.name);
+  }
+  return oz_stream_frame(device->cpu, device->cpu_runner, job, error);
+}
+
+static gboolean give_up_on_gpu(OzDevice *device, const GError *failure, GCancellable *cancellable,
+                               GError **error) {
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return FALSE;
+  if (device->choice == OZ_DEVICE_CUDA)
+    return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU cannot be used: %s"), failure->message);
+  if (!g_error_matches(failure, OZ_ERROR, OZ_ERROR_NO_GPU))
+    g_ptr_array_add(
+        device->warnings,
+        g_strdup_printf(_("The model ran on the CPU instead of the GPU: %s."), failure->message));
+  device->choice = OZ_DEVICE_CPU;
+  return TRUE;
+}
+
+guint16 *oz_device_label(OzDevice *device, OzFrameJob job, GError **error) {
+  while (TRUE) {
+    g_autoptr(GError) failure = NULL;
+    g_autofree guint16 *labels = oz_try_alloc(oz_grid_count(job.grid), sizeof *labels, error);
+    if ((job.labels = labels) == NULL)
+      return NULL;
+    if (device->choice == OZ_DEVICE_CPU)
+      return label_on_cpu(device, &job, error) ? g_steal_pointer(&labels) : NULL;
+    if (oz_gpu_label_frame(&job, &device->info, &failure))
+      return g_steal_pointer(&labels);
+    if (!give_up_on_gpu(device, failure, job.cancellable, error))
+      return NULL;
+  }
+}

@@ -1,0 +1,18 @@
+/* Moves a network's field of view until it holds what the network finds. */
+#pragma once
+
+#include "segment/oz-pieces.h"
+#include "segment/oz-prepare.h"
+#include "volume/oz-image.h"
+
+/* Where labels that lie in `box` of `grid` ask for the field. FALSE, with `field` as it was, when
+ * it serves them: it cuts nothing off and, for a model that searches, is centred on them. */
+gboolean oz_field_adjust(OzField *field, const OzExtremes *box, const OzGrid *grid,
+                         const OzModel *model);
+
+/* Overlapping OzField that cover the planes of `grid`. */
+GArray *oz_field_tiles(const OzGrid *grid, const OzModel *model);
+
+/* The middle of a scan's stack of planes, as a scan with the same rows and columns. */
+OzImage *oz_field_middle_planes(const OzGrid *grid, OzVoxels voxels, const OzModel *model,
+                                GError **error);
