@@ -3,11 +3,7 @@
 import argparse
 from pathlib import Path
 
-import torch
-
-from .model_file import save_model
-from .recipe import Recipe
-from .rexswinunet import RexSwinUnet
+from .model_file import save_trained
 
 
 def main() -> None:
@@ -16,13 +12,7 @@ def main() -> None:
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("model", type=Path, help="the file to write, ending in .safetensors")
     args = parser.parse_args()
-
-    recipe = Recipe.load(args.recipe)
-    state = torch.load(args.checkpoint, weights_only=True)
-    network = RexSwinUnet(recipe.config)
-    network.load_state_dict(state["network"])
-    recipe.card["training"] += f" {state['step']:,} steps in {state['seconds'] / 60:.0f} minutes."
-    save_model(args.model, recipe, network)
+    save_trained(args.model, args.recipe, args.checkpoint)
 
 
 if __name__ == "__main__":

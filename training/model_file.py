@@ -7,14 +7,16 @@ from pathlib import Path
 
 import safetensors
 import safetensors.torch
+import torch
+from torch import nn
 
+from .layers import MirrorSum
 from .recipe import Recipe
-from .rexswinunet import RexSwinUnet
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 
 
-def save_model(path: Path, recipe: Recipe, network: RexSwinUnet) -> None:
+def save_model(path: Path, recipe: Recipe, network: nn.Module) -> None:
     weights = {
         name: tensor.half().contiguous()
         for name, tensor in network.state_dict().items()
@@ -23,7 +25,8 @@ def save_model(path: Path, recipe: Recipe, network: RexSwinUnet) -> None:
     if broken := [name for name, tensor in weights.items() if not tensor.isfinite().all()]:
         raise ValueError(f"not finite in half precision: {', '.join(broken)}")
 
-    fields = {"architecture": "RE-XSwinUNet", **dataclasses.asdict(recipe)}
+    fields = dataclasses.asdict(recipe)
+    del fields["training"], fields["augmentation"]
     fields["card"]["parameters"] = sum(weight.numel() for weight in network.parameters())
     description = json.dumps(fields, ensure_ascii=False)
     bare = safetensors.torch.save(weights)
@@ -38,9 +41,18 @@ def save_model(path: Path, recipe: Recipe, network: RexSwinUnet) -> None:
     partial.replace(path)
 
 
-def load_model(path: Path) -> tuple[Recipe, RexSwinUnet]:
+def save_trained(path: Path, recipe_path: Path, checkpoint: Path) -> None:
+    state = torch.load(checkpoint, "cpu", weights_only=True)
+    recipe = Recipe.load(recipe_path, state["structures"])
+    network = recipe.network()
+    network.load_state_dict(state["network"])
+    recipe.card["training"] += " " + state["cost"]
+    save_model(path, recipe, network)
+
+
+def load_model(path: Path) -> tuple[Recipe, nn.Module]:
     with safetensors.safe_open(path, "pt") as file:
         recipe = Recipe.from_fields(json.loads(file.metadata()["description"]))
-    network = RexSwinUnet(recipe.config)
+    network = recipe.network()
     network.load_state_dict(safetensors.torch.load_file(path))
-    return recipe, network.eval()
+    return recipe, (MirrorSum(network) if recipe.preprocessing.mirrors else network).eval()

@@ -1,56 +1,68 @@
-"""Muon for the hidden weight matrices and AdamW for everything else."""
+"""Muon for the hidden weight matrices with AdamW for the rest, or the papers' AdamW and SGD."""
 
+from collections import defaultdict
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from .recipe import Training
+
 MOMENTUM = 0.95
 MIN_MATRIX_SIDE = 16
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor) -> Tensor:
     """Brings all singular values near 1 by a quintic Newton-Schulz iteration."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    x: Tensor = matrix / (matrix.norm() + 1e-7)
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 
 class Optimiser:
     """torch.optim.Muon takes no convolutions and works in bfloat16, which AVX2 lacks."""
 
-    def __init__(self, network: nn.Module, decay: float) -> None:
-        self.decay = decay
-        self.matrices: list[Tensor] = []
+    def __init__(self, network: nn.Module, training: Training) -> None:
+        has_muon = {"muon": True, "adamw": False, "sgd": False}[training.optimiser]
+        self.decay = training.decay
+        # Matrices of one shape move together, which spares a GPU most of its kernel launches.
+        by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
         others = []
         for name, weight in network.named_parameters():
             is_matrix = weight.ndim in (2, 4) and min(weight.flatten(1).shape) >= MIN_MATRIX_SIDE
-            if is_matrix and not name.startswith("classify"):
-                self.matrices.append(weight)
+            if has_muon and is_matrix and not name.startswith("classify"):
+                by_shape[weight.shape].append(weight)
             else:
                 others.append(weight)
-        self.momenta = [torch.zeros_like(weight) for weight in self.matrices]
-        self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True)
+        self.groups = list(by_shape.values())
+        self.momenta = [torch.zeros_like(torch.stack(group)) for group in self.groups]
+        decay = 0 if has_muon else self.decay
+        self.plain = (
+            torch.optim.SGD(others, momentum=0.9, weight_decay=decay)
+            if training.optimiser == "sgd"
+            else torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+        )
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        self.adam.param_groups[0]["lr"] = rate
-        self.adam.step()
-        for weight, momentum in zip(self.matrices, self.momenta, strict=True):
-            assert weight.grad is not None
-            momentum.lerp_(weight.grad, 1 - MOMENTUM)
-            update = orthogonalise(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
+        self.plain.param_groups[0]["lr"] = rate
+        self.plain.step()
+        for weights, momentum in zip(self.groups, self.momenta, strict=True):
+            gradient = torch.stack([weight.grad for weight in weights if weight.grad is not None])
+            momentum.lerp_(gradient, 1 - MOMENTUM)
+            updates = orthogonalise(gradient.lerp(momentum, MOMENTUM).flatten(2))
             # Scaled to the size of an AdamW update, so that both share one rate.
-            size = 0.2 * max(update.shape) ** 0.5
-            weight.mul_(1 - rate * self.decay).sub_(update.reshape(weight.shape), alpha=rate * size)
+            size = 0.2 * max(updates.shape[1:]) ** 0.5
+            for weight, update in zip(weights, updates.reshape(momentum.shape), strict=True):
+                weight.mul_(1 - rate * self.decay).sub_(update, alpha=rate * size)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"momenta": self.momenta, "adam": self.adam.state_dict()}
+        return {"momenta": self.momenta, "adam": self.plain.state_dict()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.momenta = state["momenta"]
-        self.adam.load_state_dict(state["adam"])
+        self.plain.load_state_dict(state["adam"])

@@ -10,6 +10,7 @@ from .scan import Scan
 
 BODY_THRESHOLD = 0.05
 BODY_STRIDE = 4
+PERCENTILE_SLICES = 32
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,25 @@ class Preprocessing:
     min_step_mm: float
     neighbours_mm: list[float]
     window: list[float]
+    percentiles: bool = False
+    modality: str | None = None
+    acquired_planes: bool = False
+    search: bool = False
+    mirrors: bool = False
+
+
+def find_window(scan: Scan, settings: Preprocessing) -> list[float]:
+    if not settings.percentiles:
+        return settings.window
+    step = math.ceil(len(scan.voxels) / PERCENTILE_SLICES)
+    values = scan.voxels[::step, ::BODY_STRIDE, ::BODY_STRIDE]
+    values = values[values.isfinite()].sort().values
+    low, high = (float(values[int(p / 100 * (len(values) - 1))]) for p in settings.window)
+    return [low, high if high > low else low + 1]
 
 
 def normalise(scan: Scan, settings: Preprocessing) -> Scan:
-    low, high = settings.window
+    low, high = find_window(scan, settings)
     return Scan(((scan.voxels - low) / (high - low)).clamp(0, 1).nan_to_num(0), scan.spacing)
 
 

@@ -1,30 +1,81 @@
-"""A recipe: everything about a model but its weights."""
+"""A recipe: everything about a model but its weights. docs/training.md describes the fields."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from torch import nn
+
+from . import rdctrans, rexswinunet
 from .prepare import Preprocessing
-from .rexswinunet import Config
+
+ARCHITECTURES: dict[str, tuple[type[Any], type[nn.Module]]] = {
+    "RE-XSwinUNet": (rexswinunet.Config, rexswinunet.RexSwinUnet),
+    "RDCTrans U-Net": (rdctrans.Config, rdctrans.RdcTransUnet),
+}
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    """Each number is the most by which a sample is changed; scales are natural logarithms."""
+
+    rotation: float = 0.2
+    mirror: bool = False
+    scale: float = 0.17
+    shift_mm: float = 20.0
+    warp_mm: float = 4.0
+    tilt: float = 0.15
+    intensity: bool = True
+    # The labels of an organ and of the synthetic lesions to put in it.
+    lesions: list[int] | None = None
+
+
+@dataclass(frozen=True)
+class Training:
+    steps: int = 10_000
+    batch: int = 6
+    optimiser: str = "muon"
+    rate: float = 2e-3
+    decay: float = 0.1
+    # Of the loss; cross-entropy has the rest.
+    dice_share: float = 0.5
+    # RDCTrans U-Net alone can learn from squares of this size, cut from its field.
+    crop: int | None = None
 
 
 @dataclass(frozen=True)
 class Recipe:
-    config: Config
+    architecture: str
+    config: rexswinunet.Config | rdctrans.Config
     preprocessing: Preprocessing
     structures: list[dict[str, Any]]
     card: dict[str, Any]
+    training: Training = field(default_factory=Training)
+    augmentation: Augmentation = field(default_factory=Augmentation)
+
+    def network(self) -> nn.Module:
+        return ARCHITECTURES[self.architecture][1](self.config)
 
     @staticmethod
     def from_fields(fields: dict[str, Any]) -> "Recipe":
+        preprocessing = Preprocessing(**fields["preprocessing"])
+        ends = {
+            "in_channels": len(preprocessing.neighbours_mm),
+            "classes": len(fields["structures"]) + 1,
+        }
         return Recipe(
-            Config(**fields["config"]),
-            Preprocessing(**fields["preprocessing"]),
+            fields["architecture"],
+            ARCHITECTURES[fields["architecture"]][0](**fields["config"] | ends),
+            preprocessing,
             fields["structures"],
             fields["card"],
+            Training(**fields.get("training", {})),
+            Augmentation(**fields.get("augmentation", {})),
         )
 
     @staticmethod
-    def load(path: Path) -> "Recipe":
-        return Recipe.from_fields(json.loads(path.read_text(encoding="utf-8")))
+    def load(path: Path, structures: list[dict[str, Any]] | None = None) -> "Recipe":
+        """`structures` are those of the data, for a recipe that names none."""
+        fields = json.loads(path.read_text(encoding="utf-8-sig"))
+        return Recipe.from_fields({"structures": structures} | fields)

@@ -1,7 +1,6 @@
 """RE-XSwinUNet: Swin-Unet with RoPE attention, SCAR downsampling and XskipNet skips.
 
 The twin of engine/models/oz-rexswinunet.c, which reads its weights by the names given here.
-Between modules, features are channels-last: (batch, rows, columns, channels).
 """
 
 from dataclasses import dataclass
@@ -9,6 +8,15 @@ from dataclasses import dataclass
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+from .layers import (
+    Classifier,
+    ConvNorm,
+    channels_first,
+    channels_last,
+    depth_to_space,
+    space_to_depth,
+)
 
 ROPE_BASE = 100.0
 GATE_REDUCTION = 16
@@ -32,36 +40,8 @@ class Config:
     xskip: bool = True
     conv_stem: bool = False
     local_conv: bool = False
-
-
-def channels_first(x: Tensor) -> Tensor:
-    return x.permute(0, 3, 1, 2)
-
-
-def channels_last(x: Tensor) -> Tensor:
-    return x.permute(0, 2, 3, 1)
-
-
-def depth_to_space(x: Tensor, factor: int) -> Tensor:
-    n, h, w, _ = x.shape
-    blocks = x.reshape(n, h, w, factor, factor, -1).transpose(2, 3)
-    return blocks.reshape(n, h * factor, w * factor, -1)
-
-
-def space_to_depth(x: Tensor, factor: int) -> Tensor:
-    n, h, w, c = x.shape
-    blocks = x.reshape(n, h // factor, factor, w // factor, factor, c).transpose(2, 3)
-    return blocks.reshape(n, h // factor, w // factor, -1)
-
-
-class ConvNorm(nn.Module):
-    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
-        super().__init__()
-        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-        self.norm = nn.BatchNorm2d(outputs)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return channels_last(self.norm(self.conv(channels_first(x))))
+    conv_stages: int = 0
+    sharp_head: bool = False
 
 
 class WindowAttention(nn.Module):
@@ -146,6 +126,17 @@ class SwinBlock(nn.Module):
         return torch.add(x, self.fc2(F.gelu(self.fc1(self.norm2(x)))))
 
 
+class ConvBlock(nn.Module):
+    """A block's local term alone, for the finest stages, where attention costs most."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.local = ConvNorm(width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + F.relu(self.local(x))
+
+
 class Bottleneck(nn.Module):
     """The two-layer perceptron of squeeze-excitation and of CBAM's channel attention."""
 
@@ -223,7 +214,7 @@ class Xskip(nn.Module):
 
 
 class RexSwinUnet(nn.Module):
-    """Scores come at half the input's size with the convolutional stem, else at full size."""
+    """The convolutional stem halves the size of the scores, and the sharp head doubles it."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -232,6 +223,8 @@ class RexSwinUnet(nn.Module):
         upper = [width << stage for stage in range(config.stages - 1)]
 
         def blocks(stage: int) -> nn.Sequential:
+            if stage < config.conv_stages:
+                return nn.Sequential(*(ConvBlock(width << stage) for _ in range(config.blocks)))
             return nn.Sequential(
                 *(SwinBlock(config, stage, i % 2 == 1) for i in range(config.blocks))
             )
@@ -255,9 +248,7 @@ class RexSwinUnet(nn.Module):
         )
         self.decoder = nn.ModuleList(blocks(stage) for stage in range(config.stages - 1))
         self.decoder_norm = nn.LayerNorm(width)
-        self.classify = nn.Linear(width, config.classes)
-        with torch.no_grad():
-            self.classify.bias.zero_()[0] = 3.0
+        self.classify = Classifier(width, config.classes, 2 if config.sharp_head else 1)
 
     def forward(self, x: Tensor) -> Tensor:
         if self.config.conv_stem:
@@ -290,4 +281,5 @@ class RexSwinUnet(nn.Module):
         x = self.final(self.decoder_norm(x))
         if self.config.conv_stem:
             x = F.relu(self.refine(x + detail))
-        return F.linear(x, self.classify.weight, self.classify.bias)
+        scores: Tensor = self.classify(x)
+        return scores

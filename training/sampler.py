@@ -1,106 +1,170 @@
-"""Random, augmented training planes."""
+"""Random, augmented training planes, cut from cases that stay on the device that trains."""
 
 import math
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor
 
-from .prepare import Preprocessing, body_centre, normalise
-from .scan import labelled_cases, load_scan
+from . import intensity
+from .chance import Chance
+from .dataset import Case
+from .lesions import add_lesions
+from .rdctrans import STRIDE
+from .recipe import Recipe
+
+POINTS_PER_STRUCTURE = 1000
+WARP_KNOT_MM = 60
 
 
-class Case:
-    def __init__(self, image: Path, labels: Path, settings: Preprocessing) -> None:
-        self.scan = normalise(load_scan(image), settings)
-        self.labels = load_scan(labels).voxels.to(torch.uint8)
-        if self.labels.shape != self.scan.voxels.shape:
-            raise ValueError(f"{labels} is not on the grid of {image}")
-        self.centre = body_centre(self.scan)
-        areas = np.stack(
-            [np.bincount(plane.ravel(), minlength=256) for plane in self.labels.numpy()]
-        )
-        # For each structure present, the share of it that lies in each slice.
-        self.shares = [area / area.sum() for area in areas.T[1:] if area.any()]
+@dataclass(frozen=True)
+class Batch:
+    images: Tensor
+    classes: Tensor
+    # Of each crop in the network's field, or None for whole fields.
+    corners: list[tuple[int, int]] | None
+
+
+@dataclass(frozen=True)
+class Placement:
+    case: int
+    # From a sample's (row, column) in mm from its middle, and 1, to (slice, row, column) voxels.
+    affine: NDArray[np.float64]
+    slices_per_mm: float
+    slab: range
+    corner: tuple[int, int]
+
+
+def structure_points(case: Case, rng: np.random.Generator) -> list[NDArray[np.int64]]:
+    """Random voxels of each structure present. Slices that show little of it get more than
+    their share, as mistakes gather at an organ's ends and in small lesions."""
+    classes, points = case.classes.numpy(), []
+    for index in np.flatnonzero(np.bincount(classes.ravel())[1:]) + 1:
+        voxels = np.argwhere(classes == index)
+        weights = np.bincount(voxels[:, 0])[voxels[:, 0]] ** -0.6
+        points.append(rng.choice(voxels, POINTS_PER_STRUCTURE, p=weights / weights.sum()))
+    return points
 
 
 class Sampler:
     """A batch depends only on the seed and the step, so a resumed run sees the same data."""
 
-    def __init__(self, folder: Path, settings: Preprocessing, size: int, seed: int) -> None:
-        self.cases = [Case(*pair, settings) for pair in labelled_cases(folder, "Tr")]
-        if not self.cases:
-            raise ValueError(f"{folder / 'labelsTr'} holds no NIfTI files")
-        self.settings, self.size, self.seed = settings, size, seed
-        line = (torch.arange(size) - (size - 1) / 2) * settings.spacing_mm
-        self.y_mm, self.x_mm = torch.meshgrid(line, line, indexing="ij")
+    def __init__(self, cases: list[Case], recipe: Recipe, seed: int, device: torch.device) -> None:
+        self.cases, self.seed, self.device = cases, seed, device
+        self.settings, self.limits = recipe.preprocessing, recipe.augmentation
+        self.field = recipe.config.size
+        rng = np.random.default_rng(seed)
+        self.points = [structure_points(case, rng) for case in cases]
+        self.volumes = [(case.image.to(device), case.classes.to(device)) for case in cases]
+        self.depths_mm = torch.tensor(self.settings.neighbours_mm, device=device).float()
+        numbers = [structure["number"] for structure in recipe.structures]
+        self.lesion_classes = [numbers.index(n) + 1 for n in self.limits.lesions or []]
 
-    def batch(self, step: int, count: int) -> tuple[Tensor, Tensor]:
-        rng = np.random.default_rng([self.seed, step])
-        images, labels = zip(*(self.sample(rng) for _ in range(count)), strict=True)
-        return torch.stack(images).permute(0, 2, 3, 1).contiguous(), torch.stack(labels)
+    def turn(self, rng: np.random.Generator) -> NDArray[np.float64]:
+        """From millimetres in a sample to millimetres in its scan's slices."""
+        angle = rng.uniform(-1, 1) * self.limits.rotation
+        scale, aspect = np.exp(rng.uniform(-1, 1, 2) * [1, 0.4] * self.limits.scale)
+        mirror = rng.choice([-1, 1]) if self.limits.mirror else 1
+        cos, sin = math.cos(angle), math.sin(angle)
+        stretch = np.array([scale * aspect, mirror * scale / aspect])
+        return np.asarray(stretch * [[cos, sin], [-sin, cos]])
 
-    def smooth_field(self, rng: np.random.Generator, channels: int, knots: int) -> Tensor:
-        coarse = torch.from_numpy(rng.standard_normal((1, channels, knots, knots), np.float32))
-        return F.interpolate(coarse, self.size, mode="bicubic", align_corners=True)[0]
+    def field_centre(
+        self, rng: np.random.Generator, index: int, point: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        """Where the engine would put the field: on the body, or on what a search has found."""
+        if not self.settings.search or not self.points[index]:
+            return np.array(self.cases[index].centre)
+        if rng.random() < 0.15:
+            return point[1:] + rng.uniform(-110, 110, 2) / self.cases[index].spacing[1:]
+        points = np.concatenate(self.points[index])[:, 1:]
+        return np.asarray((points.min(0) + points.max(0)) / 2)
 
-    def place(self, rng: np.random.Generator, case: Case) -> tuple[Tensor, Tensor, Tensor]:
-        """Slice, row and column of every pixel of a random plane. CT is never mirrored."""
-        if case.shares and rng.random() < 0.75:
-            share = case.shares[rng.integers(len(case.shares))]
-            middle = rng.choice(len(share), p=share)
+    def place(self, rng: np.random.Generator, size: int) -> Placement:
+        index = int(rng.integers(len(self.cases)))
+        case, points, pixel_mm = self.cases[index], self.points[index], self.settings.spacing_mm
+        spacing, shape = np.array(case.spacing), np.array(case.image.shape)
+        if points and rng.random() < 0.7:
+            point = points[rng.integers(len(points))][rng.integers(POINTS_PER_STRUCTURE)]
         else:
-            middle = int(rng.integers(len(case.labels)))
-        angle = rng.uniform(-0.2, 0.2)
-        scale = math.exp(rng.uniform(-0.17, 0.17))
-        aspect = math.exp(rng.uniform(-0.07, 0.07))
-        warp = 4.0 * self.smooth_field(rng, 2, 7)
-        x = math.cos(angle) * self.x_mm - math.sin(angle) * self.y_mm
-        y = math.sin(angle) * self.x_mm + math.cos(angle) * self.y_mm
-        x = x * (scale * aspect) + warp[0] + rng.uniform(-20, 20)
-        y = y * (scale / aspect) + warp[1] + rng.uniform(-20, 20)
+            point = (shape * rng.uniform([0, 0.15, 0.15], [1, 0.85, 0.85])).astype(np.int64)
+
+        to_voxels = self.turn(rng) / spacing[1:, None]
+        centre = self.field_centre(rng, index, point)
+        centre = centre + rng.uniform(-1, 1, 2) * self.limits.shift_mm / spacing[1:]
+        in_field = np.linalg.solve(to_voxels, point[1:] - centre) / pixel_mm + self.field / 2
+        corner = np.round((in_field - size * rng.uniform(0.25, 0.75, 2)) / STRIDE) * STRIDE
+        corner = corner.clip(0, self.field - size)
+        centre = centre + to_voxels @ (corner + (size - self.field) / 2) * pixel_mm
+
         # A tilted plane cuts organs in combinations that no slice of the data shows.
-        tilt = rng.uniform(-0.15, 0.15, 2) * (rng.random() < 0.4)
-        z = x * float(tilt[0]) + y * float(tilt[1])
-        dz, dy, dx = case.scan.spacing
-        return z / dz + middle, y / dy + case.centre[0], x / dx + case.centre[1]
+        tilt = rng.uniform(-1, 1, 2) * self.limits.tilt * (rng.random() < 0.4) / spacing[0]
+        affine = np.column_stack([np.vstack([tilt, to_voxels]), [point[0], *centre]])
+        slices_per_mm = math.exp(rng.uniform(-1, 1) * self.limits.scale) / spacing[0]
+        reach = max(map(abs, self.settings.neighbours_mm)) * slices_per_mm
+        below = above = math.ceil(reach + np.abs(tilt).sum() * size * pixel_mm / 2)
+        if not tilt.any():
+            # Scans end anywhere, and some are a few slices long.
+            below, above = (
+                int(rng.integers(n + 1)) if rng.random() < 0.06 else n for n in [below] * 2
+            )
+        slab = range(max(point[0] - below, 0), min(point[0] + above + 1, shape[0]))
+        if self.limits.mirror and rng.random() < 0.5:
+            slices_per_mm = -slices_per_mm
+        return Placement(index, affine, slices_per_mm, slab, (int(corner[0]), int(corner[1])))
 
-    def sample(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        case = self.cases[rng.integers(len(self.cases))]
-        depth, height, width = case.labels.shape
-        z, y, x = self.place(rng, case)
+    def grids(self, places: list[Placement], chance: Chance, size: int) -> Tensor:
+        """For grid_sample: (sample, channel, row, column, xyz), from -1 to 1 across each slab."""
+        rows = []
+        for place in places:
+            lengths = np.array([len(place.slab), *self.cases[place.case].image.shape[1:]])
+            affine = np.column_stack([place.affine, [place.slices_per_mm, 0, 0]])
+            affine[:, 2] += [0.5 - place.slab.start, 0.5, 0.5] - lengths / 2
+            rows.append(np.column_stack([affine * 2 / lengths[:, None], 1 - 1 / lengths]))
+        table = torch.from_numpy(np.stack(rows)).float().to(self.device)[..., None, None]
 
-        reach = math.exp(rng.uniform(-0.2, 0.2)) / case.scan.spacing[0]
-        offsets = torch.tensor(self.settings.neighbours_mm)[:, None, None] * reach
-        planes = (z + offsets).clamp(0, depth - 1)
-        axes = ((x, width), (y, height), (planes, depth))
-        grid = torch.stack(
-            [((2 * at + 1) / length - 1).expand_as(planes) for at, length in axes], -1
+        pixel_mm = self.settings.spacing_mm
+        line = (torch.arange(size, device=self.device) - (size - 1) / 2) * pixel_mm
+        warp = (
+            chance.smooth(2, round(size * pixel_mm / WARP_KNOT_MM) + 1, size) * self.limits.warp_mm
         )
-        volume = case.scan.voxels.expand(len(planes), 1, -1, -1, -1)
-        image = F.grid_sample(volume, grid[:, None], align_corners=False)[:, 0, 0]
+        row, column = line[:, None] + warp[:, :1], line + warp[:, 1:]
+        z, y, x = (table[:, :, 0] * row + table[:, :, 1] * column + table[:, :, 2]).chunk(3, 1)
+        last = table[:, :1, 4]
+        z = (z + table[:, :1, 3] * self.depths_mm[:, None, None]).clamp(-last, last)
+        return torch.stack([x.expand_as(z), y.expand_as(z), z], -1)
 
-        z, y, x = (at.round().long() for at in (z, y, x))
-        inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
-        labels = case.labels[z.clamp(0, depth - 1), y.clamp(0, height - 1), x.clamp(0, width - 1)]
-        image = self.degrade(rng, image)
-        if rng.random() < 0.08:
+    def cut(self, place: Placement, grid: Tensor, which: int, mode: str) -> Tensor:
+        slab = self.volumes[place.case][which][place.slab.start : place.slab.stop].float()
+        return F.grid_sample(slab[None, None], grid[None], mode, align_corners=False)[0, 0]
+
+    def batch(self, step: int, count: int, size: int) -> Batch:
+        rng = np.random.default_rng([self.seed, step])
+        chance = Chance(int(rng.integers(2**62)), count, self.device)
+        places = [self.place(rng, size) for _ in range(count)]
+        grids = self.grids(places, chance, size)
+        middle = len(self.depths_mm) // 2
+        labelled = grids if self.lesion_classes else grids[:, middle : middle + 1]
+        images = torch.stack([self.cut(p, grids[i], 0, "bilinear") for i, p in enumerate(places)])
+        stack = torch.stack([self.cut(p, labelled[i], 1, "nearest") for i, p in enumerate(places)])
+        images, classes = images / 255, stack[:, stack.shape[1] // 2].long()
+
+        if self.lesion_classes:
+            organ, lesion = self.lesion_classes
+            images, added = add_lesions(
+                images, (stack == organ).float(), chance, self.depths_mm, self.settings.spacing_mm
+            )
+            classes = classes.masked_fill(added, lesion)
+        if self.limits.intensity:
+            images = intensity.vary(images, chance, self.settings)
+        if self.limits.intensity and self.settings.modality == "CT":
             # Programs that resample a scan fill what lies outside it with 0 HU.
             low, high = self.settings.window
-            image = torch.where(inside, image, min(max(-low / (high - low), 0), 1))
-        return image, labels.long() * inside
-
-    def degrade(self, rng: np.random.Generator, image: Tensor) -> Tensor:
-        """Other contrast phases, reconstruction kernels and doses."""
-        image = image ** math.exp(rng.uniform(-0.25, 0.25)) * rng.uniform(0.85, 1.15)
-        if rng.random() < 0.3:
-            # Contrast agent changes what is brighter than muscle and leaves the rest.
-            image = image + (image - 0.42).clamp(min=0) * rng.uniform(-0.5, 0.4)
-        if rng.random() < 0.3:
-            image = image.lerp(F.avg_pool2d(image, 3, 1, 1), rng.uniform(-0.7, 1.0))
-        if rng.random() < 0.3:
-            noise = torch.from_numpy(rng.standard_normal(tuple(image.shape), np.float32))
-            image = image + noise * rng.uniform(0, 0.04) * (image > 0)
-        return image.clamp(0, 1)
+            outside = (grids[:, :1, ..., 0].abs() > 1) | (grids[:, :1, ..., 1].abs() > 1)
+            water = min(max(-low / (high - low), 0), 1)
+            images = images.masked_fill(outside & chance.happens(0.08), water)
+        corners = [place.corner for place in places] if size < self.field else None
+        return Batch(images.permute(0, 2, 3, 1).contiguous(), classes, corners)

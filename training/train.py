@@ -1,6 +1,7 @@
-"""Trains a recipe on a labelled folder. Run the same command again to resume."""
+"""Trains a recipe on a labelled folder or a pack. Run the same command again to resume."""
 
 import argparse
+import dataclasses
 import signal
 import time
 from pathlib import Path
@@ -10,29 +11,36 @@ import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor
 
+from . import dataset
+from .layers import channels_first
+from .model_file import save_trained
 from .optimiser import Optimiser
 from .recipe import Recipe
-from .rexswinunet import RexSwinUnet, channels_first
 from .sampler import Sampler
 
 CHECKPOINT_SECONDS = 120
-REPORT_STEPS = 50
+REPORT_STEPS = 100
 # A longer step was a pause, and is not charged to --minutes.
-LONGEST_STEP_SECONDS = 5.0
+LONGEST_STEP_SECONDS = 120.0
+# A network that learns from crops sees whole fields at every so many steps.
+WHOLE_FIELD_STEPS = 5
 
 
-def segmentation_loss(scores: Tensor, labels: Tensor) -> Tensor:
+def segmentation_loss(scores: Tensor, classes: Tensor, dice_share: float) -> Tensor:
     """Cross-entropy plus soft Dice over the batch, at the labels' size."""
-    scores = F.interpolate(channels_first(scores).contiguous(), labels.shape[1:], mode="bilinear")
+    scores = channels_first(scores).float().contiguous()
+    if scores.shape[2:] != classes.shape[1:]:
+        scores = F.interpolate(scores, classes.shape[1:], mode="bilinear")
     log_p = scores.log_softmax(1)
-    truth = (labels[:, None] == torch.arange(scores.shape[1])[:, None, None]).float()
-    p = log_p.exp()
-    overlap, total = (p * truth).sum((0, 2, 3)), (p + truth).sum((0, 2, 3))
+    truth = torch.zeros_like(scores).scatter_(1, classes[:, None], 1.0)
+    p, area = log_p.exp(), truth.sum((0, 2, 3))
+    overlap, total = (p * truth).sum((0, 2, 3)), p.sum((0, 2, 3)) + area
     # Rewarding an empty prediction of an absent structure teaches the network never to predict
     # the rare ones, such as the esophagus.
-    present = truth.any((0, 2, 3))[1:]
+    present = area[1:] > 0
     shortfall = (1 - 2 * overlap / (total + 1))[1:] * present
-    return shortfall.sum() / present.sum().clamp(min=1) - (log_p * truth).sum(1).mean()
+    dice = shortfall.sum() / present.sum().clamp(min=1)
+    return 2 * (dice_share * dice - (1 - dice_share) * (log_p * truth).sum(1).mean())
 
 
 def schedule(progress: float) -> float:
@@ -43,15 +51,19 @@ def schedule(progress: float) -> float:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recipe", type=Path)
-    parser.add_argument("data", type=Path, help="folder with imagesTr and labelsTr")
+    parser.add_argument("data", type=Path, help="folder with imagesTr and labelsTr, or a pack")
     parser.add_argument("checkpoint", type=Path, help="file to keep the run in")
-    length = parser.add_mutually_exclusive_group(required=True)
-    length.add_argument("--steps", type=int, help="length of the whole run")
-    length.add_argument("--minutes", type=float, help="length of the whole run")
+    parser.add_argument("--export", type=Path, help="model file to write when the run is complete")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int, help="length of the whole run, not the recipe's")
+    length.add_argument("--minutes", type=float, help="likewise")
+    parser.add_argument("--batch", type=int, help="instead of the recipe's")
+    parser.add_argument("--rate", type=float, help="instead of the recipe's")
     parser.add_argument("--init", type=Path, help="model file whose weights a new run starts from")
-    parser.add_argument("--batch", type=int, default=6)
-    parser.add_argument("--rate", type=float, default=2e-3)
-    parser.add_argument("--decay", type=float, default=0.1)
+    parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument(
+        "--mixed", action=argparse.BooleanOptionalAction, help="bfloat16; the default on a GPU"
+    )
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
 
@@ -59,24 +71,54 @@ def parse_arguments() -> argparse.Namespace:
 class Run:
     def __init__(self, recipe: Recipe, args: argparse.Namespace) -> None:
         torch.manual_seed(args.seed)
+        self.recipe = recipe
         self.path: Path = args.checkpoint
-        self.network = RexSwinUnet(recipe.config)
-        self.optimiser = Optimiser(self.network, args.decay)
-        self.step, self.seconds = 0, 0.0
+        self.device = torch.device(args.device)
+        self.mixed: bool = self.device.type == "cuda" if args.mixed is None else args.mixed
+        self.network = recipe.network().to(self.device)
+        self.optimiser = Optimiser(self.network, recipe.training)
+        self.step, self.seconds, self.cpu_seconds = 0, 0.0, 0.0
         if self.path.exists():
-            state = torch.load(self.path, weights_only=True)
+            state = torch.load(self.path, self.device, weights_only=True)
             self.network.load_state_dict(state["network"])
             self.optimiser.load_state_dict(state["optimiser"])
-            self.step, self.seconds = state["step"], state["seconds"]
+            self.step, self.seconds, self.cpu_seconds = state["spent"]
         elif args.init:
             self.network.load_state_dict(load_file(args.init))
 
+    def cost(self) -> str:
+        steps = f"{self.step:,} steps of {self.recipe.training.batch} slices"
+        if self.device.type == "cuda":
+            return f"{steps} in {self.seconds / 60:.0f} minutes on {torch.cuda.get_device_name()}."
+        return f"{steps} in {self.cpu_seconds / 60:.0f} minutes of CPU time."
+
+    def learn(self, sampler: Sampler, rate: float) -> Tensor:
+        count, size = self.recipe.training.batch, self.recipe.config.size
+        if crop := self.recipe.training.crop:
+            # Batch norms keep to the statistics of crops, as they will in the engine.
+            whole = self.step % WHOLE_FIELD_STEPS == WHOLE_FIELD_STEPS - 1 and self.step > 200
+            self.network.train(not whole)
+            count, size = (max(1, count * crop**2 // size**2), size) if whole else (count, crop)
+        batch = sampler.batch(self.step, count, size)
+        with torch.autocast(self.device.type, torch.bfloat16, self.mixed):
+            scores = self.network(batch.images, *([batch.corners] if batch.corners else []))
+        loss = segmentation_loss(scores, batch.classes, self.recipe.training.dice_share)
+        self.network.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        self.optimiser.step(rate)
+        self.step += 1
+        return loss.detach()
+
     def save(self) -> None:
+        if not all(weight.isfinite().all() for weight in self.network.parameters()):
+            raise FloatingPointError(f"the run diverged; {self.path} is as it was")
         state = {
             "network": self.network.state_dict(),
             "optimiser": self.optimiser.state_dict(),
-            "step": self.step,
-            "seconds": self.seconds,
+            "spent": (self.step, self.seconds, self.cpu_seconds),
+            "cost": self.cost(),
+            "structures": self.recipe.structures,
         }
         self.path.parent.mkdir(parents=True, exist_ok=True)
         partial = self.path.with_name(self.path.name + ".partial")
@@ -87,38 +129,36 @@ class Run:
 def main() -> None:
     args = parse_arguments()
     torch.set_flush_denormal(True)
-    recipe = Recipe.load(args.recipe)
-    sampler = Sampler(args.data, recipe.preprocessing, recipe.config.size, args.seed)
-    run = Run(recipe, args)
+    torch.backends.cudnn.benchmark = True
+    recipe, cases = dataset.load(args.recipe, args.data)
+    given = {key: value for key in ("steps", "batch", "rate") if (value := getattr(args, key))}
+    training = dataclasses.replace(recipe.training, **given)
+    run = Run(dataclasses.replace(recipe, training=training), args)
+    sampler = Sampler(cases, recipe, args.seed, run.device)
     stop_requests: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: stop_requests.append(received))
 
     def progress() -> float:
-        return float(run.step / args.steps if args.steps else run.seconds / 60 / args.minutes)
+        return float(run.seconds / 60 / args.minutes if args.minutes else run.step / training.steps)
 
     losses = []
     saved = time.monotonic()
     while progress() < 1 and not stop_requests:
-        start = time.monotonic()
-        images, labels = sampler.batch(run.step, args.batch)
-        loss = segmentation_loss(run.network(images), labels)
-        run.network.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(run.network.parameters(), 1.0, error_if_nonfinite=True)
-        run.optimiser.step(args.rate * schedule(progress()))
-        run.step += 1
+        start, cpu_start = time.monotonic(), time.process_time()
+        losses.append(run.learn(sampler, training.rate * schedule(progress())))
         run.seconds += min(time.monotonic() - start, LONGEST_STEP_SECONDS)
-
-        losses.append(loss.item())
+        run.cpu_seconds += time.process_time() - cpu_start
+        # Reading a loss waits for the GPU, so that happens only here.
         if run.step % REPORT_STEPS == 0:
-            mean = sum(losses) / len(losses)
-            print(f"step {run.step}  {run.seconds / 60:.1f} min  loss {mean:.4f}", flush=True)
+            print(f"{run.cost()} Loss {torch.stack(losses).mean():.4f}", flush=True)
             losses.clear()
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
             run.save()
             saved = time.monotonic()
     run.save()
+    if args.export and progress() >= 1:
+        save_trained(args.export, args.recipe, args.checkpoint)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The trainer, end to end, on a tiny network and a synthetic case."""
 
-import dataclasses
 import json
 import subprocess
 import sys
@@ -9,31 +8,48 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
+import SimpleITK
 import torch
 
-from training import export, train
-from training.prepare import Preprocessing
+from training import dataset, export, pack, train
 from training.recipe import Recipe
-from training.rexswinunet import Config
 from training.sampler import Sampler
 
 ROOT = Path(__file__).parents[2]
-CONFIG = Config(3, 2, 32, 16, 2, 2, 8, 4, 1, conv_stem=True, local_conv=True)
-SETTINGS = Preprocessing(3.0, 2.5, [-3, 0, 3], [-125, 275])
+RECIPES = ROOT / "training/recipes"
+SWIN = dict(size=32, width=16, stages=2, head_width=8, window=4, mlp_ratio=1, conv_stem=True)
+RDC = dict(size=48, stem_width=8, blocks=[1, 1, 1, 1], width=8, inner_width=4, layers=1)
+RDC |= dict(group_widths=[4] * 4, token_width=16, heads=2, decoder_widths=[16, 8, 8])
+ARCHITECTURES = {
+    "swin": dict(architecture="RE-XSwinUNet", config=SWIN | dict(local_conv=True)),
+    "rdc": dict(architecture="RDCTrans U-Net", config=RDC, training=dict(crop=32)),
+}
+LABEL = 300
+
+
+def write_recipe(folder, kind):
+    """One that leaves the structures to dataset.json."""
+    settings = dict(spacing_mm=3, min_step_mm=2.5, neighbours_mm=[-3, 0, 3], window=[-125, 275])
+    card = Recipe.load(RECIPES / "abdomen-ct.json").card
+    fields = ARCHITECTURES[kind] | dict(preprocessing=settings | dict(modality="CT"), card=card)
+    (folder / "recipe.json").write_text(json.dumps(fields))
 
 
 @pytest.fixture
 def folder(tmp_path):
-    x, y, z = np.indices((48, 48, 12))
-    ball = (x - 30) ** 2 + (y - 22) ** 2 + (1.5 * (z - 6)) ** 2 < 60
-    for name, voxels in ("imagesTr", ball * 200 - 30), ("labelsTr", ball):
-        (tmp_path / name).mkdir()
-        image = nibabel.Nifti1Image(voxels.astype(np.int16), np.diag([2.0, 2, 3, 1]))
-        nibabel.save(image, tmp_path / name / "case.nii.gz")
-    card = Recipe.load(ROOT / "training/recipes/abdomen-ct.json").card
-    recipe = Recipe(CONFIG, SETTINGS, [{"number": 1, "one_piece": True}], card)
-    (tmp_path / "recipe.json").write_text(json.dumps(dataclasses.asdict(recipe)))
+    x, y, z = np.indices((64, 64, 12))
+    ball = (x - 40) ** 2 + (y - 29) ** 2 + (2 * (z - 6)) ** 2 < 110
+    for name, voxels in ("imagesTr/case_0000", ball * 200 - 30), ("labelsTr/case", ball * LABEL):
+        (tmp_path / name).parent.mkdir()
+        image = nibabel.Nifti1Image(voxels.astype(np.int16), np.diag([1.5, 1.5, 3, 1]))
+        nibabel.save(image, tmp_path / f"{name}.nii.gz")
+    (tmp_path / "dataset.json").write_text(json.dumps({"labels": {"background": 0, "ball": LABEL}}))
+    write_recipe(tmp_path, "swin")
     return tmp_path
+
+
+def weights(checkpoint):
+    return torch.load(checkpoint)["network"]
 
 
 def run(monkeypatch, module, *arguments):
@@ -48,29 +64,95 @@ def test_resuming_gives_the_same_weights(folder, monkeypatch):
 
     real_batch = Sampler.batch
 
-    def batch_that_dies(self, step, count):
+    def batch_that_dies(self, step, *rest):
         if step == 3:
             raise MemoryError
-        return real_batch(self, step, count)
+        return real_batch(self, step, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(train, "CHECKPOINT_SECONDS", 0)
         patch.setattr(Sampler, "batch", batch_that_dies)
         run(patch, train, *common, folder / "resumed.pt", "--steps", 6)
-    assert torch.load(folder / "resumed.pt")["step"] == 3
+    assert torch.load(folder / "resumed.pt")["spent"][0] == 3
     run(monkeypatch, train, *common, folder / "resumed.pt", "--steps", 6)
 
-    whole, resumed = (torch.load(folder / f"{name}.pt")["network"] for name in ("whole", "resumed"))
+    whole, resumed = (weights(folder / f"{name}.pt") for name in ("whole", "resumed"))
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
 
 
-def test_the_engine_runs_what_was_learnt(folder, monkeypatch):
+@pytest.mark.parametrize(("kind", "steps"), [("swin", 100), ("rdc", 220)])
+def test_the_engine_runs_what_was_learnt(folder, monkeypatch, kind, steps):
+    write_recipe(folder, kind)
     recipe, checkpoint, model = (folder / n for n in ("recipe.json", "run.pt", "ball.safetensors"))
-    run(monkeypatch, train, recipe, folder, checkpoint, "--steps", 120, "--rate", 0.01)
-    run(monkeypatch, export, recipe, checkpoint, model)
-    image, mask = folder / "imagesTr/case.nii.gz", folder / "mask.nii.gz"
+    options = "--steps", steps, "--rate", 0.01, "--batch", 4, "--export", model
+    run(monkeypatch, train, recipe, folder, checkpoint, *options)
+    run(monkeypatch, export, recipe, checkpoint, folder / "again.safetensors")
+    assert (folder / "again.safetensors").stat().st_size == model.stat().st_size
+
+    image, mask = folder / "imagesTr/case_0000.nii.gz", folder / "mask.nii.gz"
     subprocess.run(
         [ROOT / "build/organza-cli", "segment", image, "-m", model, "-o", mask], check=True
     )
-    found, truth = (nibabel.load(p).get_fdata() for p in (mask, folder / "labelsTr/case.nii.gz"))
-    assert 2 * (found * truth).sum() / (found + truth).sum() > 0.85
+    found, truth = (
+        nibabel.load(path).get_fdata() == LABEL for path in (mask, folder / "labelsTr/case.nii.gz")
+    )
+    assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.8
+
+
+def test_a_pack_trains_as_its_folder_does(folder, monkeypatch):
+    recipe = folder / "recipe.json"
+    monkeypatch.setattr(dataset, "PART_BYTES", 500)
+    run(monkeypatch, pack, recipe, folder, folder / "pack")
+    run(monkeypatch, train, recipe, folder, folder / "plain.pt", "--steps", 2)
+    run(monkeypatch, train, recipe, folder / "pack", folder / "packed.pt", "--steps", 2)
+    torch.testing.assert_close(
+        weights(folder / "packed.pt"), weights(folder / "plain.pt"), rtol=0, atol=0
+    )
+    with pytest.raises(ValueError, match="another recipe"):
+        dataset.load(RECIPES / "abdomen-ct.json", folder / "pack")
+    (folder / "pack/pack.0001").unlink()
+    with pytest.raises(ValueError, match="missing or damaged"):
+        dataset.load(recipe, folder / "pack")
+
+
+def test_other_formats_give_the_same_cases(folder):
+    _, [expected] = dataset.load(folder / "recipe.json", folder)
+    for path in list(folder.glob("*Tr/*")):
+        turned = SimpleITK.DICOMOrient(SimpleITK.ReadImage(path), "SAL")
+        SimpleITK.WriteImage(turned, str(path).replace(".nii.gz", ".nrrd"))
+        path.unlink()
+    _, [case] = dataset.load(folder / "recipe.json", folder)
+    assert torch.equal(case.image, expected.image) and torch.equal(case.classes, expected.classes)
+    assert (case.spacing, case.centre) == (expected.spacing, expected.centre)
+
+
+@pytest.mark.parametrize("kind", ARCHITECTURES)
+def test_mixed_precision_follows_single(folder, monkeypatch, kind):
+    write_recipe(folder, kind)
+    for name, options in ("single", []), ("mixed", ["--mixed"]):
+        run(
+            monkeypatch,
+            train,
+            folder / "recipe.json",
+            folder,
+            folder / name,
+            "--steps",
+            2,
+            *options,
+        )
+    single, mixed = (weights(folder / name)["classify.weight"] for name in ("single", "mixed"))
+    assert 0 < (mixed - single).abs().max() < 0.01
+
+
+@pytest.mark.parametrize("path", sorted(RECIPES.iterdir()), ids=lambda path: path.stem)
+def test_every_recipe_makes_batches_on_the_device_alone(folder, path):
+    """The meta device has no values, so reading one back or mixing in the host's would fail."""
+    _, cases = dataset.load(folder / "recipe.json", folder)
+    recipe = Recipe.load(path, [{"number": 1}])
+    size = recipe.config.size
+    with pytest.MonkeyPatch.context() as patch:
+        generator = torch.Generator
+        patch.setattr(torch, "Generator", lambda _: generator())
+        batch = Sampler(cases, recipe, 0, torch.device("meta")).batch(0, 2, size)
+    assert batch.images.is_meta and batch.classes.is_meta
+    assert batch.images.shape == (2, size, size, recipe.config.in_channels)

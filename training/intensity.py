@@ -1,0 +1,45 @@
+"""Makes windowed planes look as if other scanners and protocols had taken them."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .chance import Chance
+from .prepare import Preprocessing
+
+MUSCLE_HU = 45
+
+
+def blur(image: Tensor, down: Tensor | float, across: Tensor | float) -> Tensor:
+    """An amount of 1 is the mean of three pixels, and a negative one sharpens."""
+    padded = F.pad(image, (1, 1, 1, 1), mode="replicate")
+    rows = padded[..., 1:-1, :]
+    rows = rows + (padded[..., :-2, :] + padded[..., 2:, :] - 2 * rows) * (down / 3)
+    image = rows[..., 1:-1]
+    return image + (rows[..., :-2] + rows[..., 2:] - 2 * image) * (across / 3)
+
+
+def vary_ct(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
+    low, high = settings.window
+    image = image ** chance.between(0.78, 1.28) * chance.uniform(0.85, 1.15)
+    # Contrast agent changes what is brighter than muscle and leaves the rest.
+    enhanced = (image - (MUSCLE_HU - low) / (high - low)).clamp(min=0)
+    return image + enhanced * (chance.uniform(-0.5, 0.4) * chance.happens(0.3))
+
+
+def vary_mr(image: Tensor, chance: Chance) -> Tensor:
+    coil = chance.smooth(1, 3, image.shape[-1]) * (chance.uniform(0, 0.3) * chance.happens(0.5))
+    image = image ** chance.between(0.65, 1.5) * (coil.exp() * chance.between(0.7, 1.35))
+    # Sequences differ in how they spread tissues over the grey scale.
+    wave = torch.sin(image * chance.uniform(4, 12) + chance.uniform(0, 2 * torch.pi))
+    return image + wave * image.clamp(max=0.25) * (chance.uniform(0, 0.25) * chance.happens(0.4))
+
+
+def vary(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
+    is_ct = settings.modality == "CT"
+    image = vary_ct(image, chance, settings) if is_ct else vary_mr(image, chance)
+    amount = chance.uniform(-0.7, 1.0) * chance.happens(0.35)
+    # A scan taken in another plane is blurred along one axis only.
+    image = blur(image, torch.where(chance.happens(0.05), 1.0, amount), amount)
+    noise = chance.normal(*image.shape[1:]) * (chance.uniform(0, 0.05) * chance.happens(0.3))
+    return (image + noise * (image > 0)).clamp(0, 1)
