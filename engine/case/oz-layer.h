@@ -9,8 +9,6 @@
 #include "edit/oz-snapshot.h"
 #include "edit/oz-stamp.h"
 
-typedef enum { OZ_ROLE_MASK, OZ_ROLE_TRUTH, OZ_N_ROLES } OzRole;
-
 typedef struct {
   OzRole role;
   OzImage *image;

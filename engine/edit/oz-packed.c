@@ -72,7 +72,7 @@ static void refresh_frame(OzPacked *self, int frame, const guint16 *labels) {
     self->blocks[frame] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_ptr_array_set_size(self->blocks[frame], (int)self->n_blocks);
   }
-  guint8 *stale = self->stale + frame * self->n_blocks;
+  const guint8 *stale = self->stale + frame * self->n_blocks;
   gpointer *blocks = self->blocks[frame]->pdata;
   for (size_t block = 0; block < self->n_blocks; block++) {
     if (!stale[block])
@@ -80,7 +80,6 @@ static void refresh_frame(OzPacked *self, int frame, const guint16 *labels) {
     g_bytes_unref(blocks[block]);
     blocks[block] =
         pack_block(labels, block * BLOCK_VOXELS, MIN((block + 1) * BLOCK_VOXELS, self->n_voxels));
-    stale[block] = FALSE;
   }
 }
 
@@ -90,6 +89,7 @@ void oz_packed_refresh(OzPacked *self, const OzMask *mask) {
       refresh_frame(self, frame, mask->labels[frame]);
     else
       g_clear_pointer(&self->blocks[frame], g_ptr_array_unref);
+    memset(self->stale + frame * self->n_blocks, FALSE, self->n_blocks);
   }
 }
 

@@ -1,15 +1,7 @@
 /* Changes of labels as runs of voxels, and their compact form in the history and the journal. */
 #pragma once
 
-#include <glib.h>
-#include <string.h>
-
-/* `length` voxels from the index `start` go from one label to another. */
-typedef struct {
-  size_t start;
-  guint32 length;
-  guint16 from, to;
-} OzRun;
+#include "volume/oz-mask.h"
 
 GArray *oz_runs_new(void);
 

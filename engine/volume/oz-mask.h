@@ -26,6 +26,15 @@ typedef struct {
   GPtrArray *warnings; /* as an image's */
 } OzMask;
 
+typedef enum { OZ_ROLE_MASK, OZ_ROLE_TRUTH, OZ_N_ROLES } OzRole;
+
+/* `length` voxels from the index `start` go from one label to another. */
+typedef struct {
+  size_t start;
+  guint32 length;
+  guint16 from, to;
+} OzRun;
+
 /* Both start without label maps or structures. The second takes the image's whole geometry. */
 OzMask *oz_mask_new(const OzGrid *grid, int n_frames);
 OzMask *oz_mask_new_for_image(const OzImage *image);
