@@ -1,7 +1,13 @@
 engine_sources += files(
+  'oz-camera.c',
   'oz-mesh-cells.c',
   'oz-mesh-march.c',
   'oz-mesh-smooth.c',
   'oz-mesh.c',
+  'oz-picture-raster.c',
+  'oz-picture-relief.c',
+  'oz-picture.c',
+  'oz-scene.c',
   'oz-stl.c',
+  'oz-surfaces.c',
 )

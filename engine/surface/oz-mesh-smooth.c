@@ -88,6 +88,7 @@ static void smooth_round(OzMesh *mesh, const Web *web, const OzVector *start, fl
 typedef struct {
   OzVector anchor; /* one of its points, from which the sums lose less to rounding */
   double wanted, volume, area;
+  float offset;
 } Piece;
 
 static GArray *find_pieces(const OzMesh *mesh, const Web *web, guint32 *piece_of) {
@@ -114,6 +115,13 @@ static GArray *find_pieces(const OzMesh *mesh, const Web *web, guint32 *piece_of
   return pieces;
 }
 
+static float next_offset(const Piece *piece) {
+  /* A speck can be far too small, and the first step would then overshoot. */
+  double limit = 0.2 * cbrt(fabs(piece->wanted));
+  double offset = (piece->wanted - piece->volume) / MAX(piece->area, 1e-12);
+  return (float)CLAMP(offset, -limit, limit);
+}
+
 /* Newton's method on each piece's offset along its normals. */
 static void restore_volumes(OzMesh *mesh, const Web *web, const float *shares) {
   g_autofree guint32 *piece_of = g_new(guint32, mesh->n_points);
@@ -132,13 +140,10 @@ static void restore_volumes(OzMesh *mesh, const Web *web, const float *shares) {
       piece->area += oz_length(mesh->normals[i]) / 6;
     }
     normalise(mesh);
-    for (guint i = 0; i < mesh->n_points; i++) {
-      const Piece *piece = &pieces[piece_of[i]];
-      /* A speck can be far too small, and the first step would then overshoot. */
-      double limit = 0.2 * cbrt(fabs(piece->wanted));
-      double offset = (piece->wanted - piece->volume) / MAX(piece->area, 1e-12);
-      mesh->points[i] += (float)CLAMP(offset, -limit, limit) * mesh->normals[i];
-    }
+    for (guint i = 0; i < found->len; i++)
+      pieces[i].offset = next_offset(&pieces[i]);
+    for (guint i = 0; i < mesh->n_points; i++)
+      mesh->points[i] += pieces[piece_of[i]].offset * mesh->normals[i];
   }
 }
 

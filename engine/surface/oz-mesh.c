@@ -57,7 +57,7 @@ static float leave_cells(OzMesh *mesh, const OzCells *cells, const OzGrid *grid)
 
 /* The length that the rounds smooth over grows with the fourth root of their number. */
 static int count_rounds(double slice_in_cells, OzFinish finish) {
-  double length = MAX(slice_in_cells, 1) * (finish == OZ_FINISH_POLISHED ? 1.5 : 0.8);
+  double length = MAX(slice_in_cells, 1) * (finish == OZ_FINISH_POLISHED ? 1.6 : 0.8);
   return (int)CLAMP(pow(length, 4), 2, MAX_ROUNDS);
 }
 
@@ -72,7 +72,7 @@ OzMesh *oz_mesh_new(const OzRegion *region, guint max_points, OzFinish finish) {
   float cell_volume = leave_cells(mesh, &cells, grid);
   for (guint i = 0; i < mesh->n_points; i++)
     shares[i] *= cell_volume;
-  double reach = MAX(slice_mm, cell_mm) * (finish == OZ_FINISH_POLISHED ? 1.5 : 0.6);
+  double reach = MAX(slice_mm, cell_mm) * (finish == OZ_FINISH_POLISHED ? 2 : 0.6);
   oz_mesh_smooth(mesh, count_rounds(slice_mm / cell_mm, finish), (float)reach, shares);
 
   double origin[3];

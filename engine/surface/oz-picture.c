@@ -1,0 +1,147 @@
+#include "surface/oz-picture-private.h"
+
+/* As a share of the scene's radius. */
+#define SHADE_REACH 0.2F
+
+/* How a surface with some normal is lit, from 0 to 255. The lamps move with the camera. */
+typedef struct {
+  guint8 diffuse; /* in the surface's colour */
+  guint8 gloss;   /* white */
+  guint8 edge;    /* how far it faces away, which is where sheer fabric shows */
+  guint8 unused;
+} Lighting;
+
+static guint8 to_byte(float level) {
+  return (guint8)(255 * CLAMP(level, 0, 1) + 0.5F);
+}
+
+static float facing(OzVector normal, OzVector direction) {
+  return MAX(oz_dot(normal, oz_unit(direction)), 0);
+}
+
+static Lighting find_lighting(OzVector normal) {
+  const OzVector eye = {0, 0, 1}, key = oz_unit((OzVector){-0.45F, -0.6F, 0.75F});
+  const OzVector fill = {0.8F, 0.3F, 0.4F};
+  normal[2] = sqrtf(MAX(1 - oz_dot(normal, normal), 0));
+  normal = oz_unit(normal);
+  float edge = 1 - normal[2], mirrored = facing(normal, key + eye);
+  float light =
+      0.06F + 0.74F * facing(normal, key) + 0.17F * facing(normal, fill) + 0.16F * normal[2];
+  float gloss = 0.26F * powf(mirrored, 70) + 0.1F * powf(mirrored, 10) + 0.16F * powf(edge, 2.5F);
+  return (Lighting){to_byte(powf(light, 1 / 1.6F)), to_byte(gloss), to_byte(powf(edge, 1.4F)), 0};
+}
+
+/* By the two bytes of a fragment's normal. */
+static const Lighting *get_lightings(void) {
+  static Lighting lightings[256 * 256];
+  static gsize filled;
+  if (g_once_init_enter(&filled)) {
+    for (int i = 0; i < 256 * 256; i++)
+      lightings[i] = find_lighting((OzVector){(gint8)i, (gint8)(i >> 8)} / OZ_NORMAL_SCALE);
+    g_once_init_leave(&filled, 1);
+  }
+  return lightings;
+}
+
+/* `weight` is from 0 to 256. Two channels have room to share one multiplication. */
+static inline guint32 mix(guint32 from, guint32 to, guint32 weight) {
+  guint32 even = (from & 0xff00ff) * (256 - weight) + (to & 0xff00ff) * weight + 0x800080;
+  guint32 odd = (from >> 8 & 0xff00ff) * (256 - weight) + (to >> 8 & 0xff00ff) * weight + 0x800080;
+  return (even >> 8 & 0xff00ff) | (odd & 0xff00ff00);
+}
+
+static inline guint32 lit_color(guint32 color, Lighting lighting, float light) {
+  guint32 matt = mix(0xff000000, 0xff000000 | color, (guint32)(lighting.diffuse * light));
+  return mix(matt, 0xffffffff, (guint32)(lighting.gloss * light));
+}
+
+/* Lays the fragments of one fabric over `pixels`. */
+static void light_fabric(const OzRaster *raster, const OzRelief *relief, const GArray *scene,
+                         OzFabric fabric, guint32 *pixels) {
+  /* Of 256: face on, and edge on. */
+  static const guint32 opacities[OZ_N_FABRICS][2] = {{256, 256}, {84, 240}, {22, 150}};
+  const guint32 face_on = opacities[fabric][0], gain = opacities[fabric][1] - face_on;
+  const Lighting *lightings = get_lightings();
+  const int width = raster->size[0];
+  g_autofree float *light = g_new0(float, width);
+  for (int y = 0; y < raster->size[1]; y++, pixels += width) {
+    const OzFragment *row = raster->fragments + (size_t)y * width;
+    if (fabric == OZ_FABRIC_SOLID)
+      oz_relief_read_row(relief, y, width, light);
+    for (int x = 0; x < width; x++) {
+      if (row[x].shape == 0)
+        continue;
+      const OzShape *shape = &g_array_index(scene, OzShape, row[x].shape - 1);
+      if (shape->fabric != fabric)
+        continue;
+      Lighting lighting = lightings[(guint8)row[x].normal[0] | (guint8)row[x].normal[1] << 8];
+      if (fabric == OZ_FABRIC_SOLID)
+        pixels[x] = lit_color(shape->color, lighting, light[x]);
+      else
+        pixels[x] = mix(pixels[x], lit_color(shape->color, lighting, 1),
+                        face_on + gain * MIN(lighting.edge + lighting.gloss, 255) / 255);
+    }
+  }
+}
+
+/* Only the nearest surface of each sheer fabric shows, which is also easier to read. */
+static void draw_sample(OzPicture *picture, const GArray *scene, const OzProjection *projection,
+                        OzRaster *raster, guint32 *pixels) {
+  oz_raster_clear(raster);
+  for (OzFabric fabric = 0; fabric < OZ_N_FABRICS; fabric++) {
+    gboolean in_use = FALSE;
+    for (guint i = 0; i < scene->len; i++) {
+      const OzShape *shape = &g_array_index(scene, OzShape, i);
+      if (shape->fabric == fabric) {
+        oz_raster_add(raster, shape->mesh, projection, i + 1);
+        in_use = TRUE;
+      }
+    }
+    if (picture->relief == NULL) {
+      float reach = SHADE_REACH * picture->camera.radius * projection->pixels_per_mm;
+      picture->relief = oz_relief_new(raster, MIN(reach, raster->size[1] / 3.0F));
+    }
+    if (in_use)
+      light_fabric(raster, picture->relief, scene, fabric, pixels);
+  }
+}
+
+OzPicture *oz_picture_new(const GArray *scene, const OzCamera *camera, int samples) {
+  static const OzVector shifts[] = {
+      {0.125F, 0.375F}, {-0.125F, -0.375F}, {0.375F, -0.125F}, {-0.375F, 0.125F}};
+  g_assert(samples >= 1 && samples <= (int)G_N_ELEMENTS(shifts));
+  const size_t count = (size_t)camera->size[0] * camera->size[1];
+  g_autofree OzFragment *fragments = g_new(OzFragment, count);
+  OzRaster raster = {{camera->size[0], camera->size[1]}, fragments};
+  OzPicture *picture = g_new0(OzPicture, 1);
+  picture->camera = *camera;
+
+  guint32 *pixels = g_new0(guint32, count);
+  for (int sample = 0; sample < samples; sample++) {
+    OzProjection projection = oz_camera_get_projection(camera);
+    projection.middle += shifts[sample];
+    g_autofree guint32 *further = sample > 0 ? g_new0(guint32, count) : NULL;
+    draw_sample(picture, scene, &projection, &raster, sample > 0 ? further : pixels);
+    for (size_t i = 0; sample > 0 && i < count; i++)
+      pixels[i] = mix(pixels[i], further[i], 256 / (sample + 1));
+  }
+  picture->pixels = g_bytes_new_take(pixels, count * sizeof *pixels);
+  return picture;
+}
+
+void oz_picture_free(OzPicture *picture) {
+  g_bytes_unref(picture->pixels);
+  oz_relief_free(picture->relief);
+  g_free(picture);
+}
+
+gboolean oz_picture_hides(const OzPicture *picture, OzVector place) {
+  const OzRelief *relief = picture->relief;
+  OzProjection projection = oz_camera_get_projection(&picture->camera);
+  OzVector seen = oz_projection_place(&projection, place);
+  if (!(seen[0] >= 0 && seen[0] < picture->camera.size[0] && seen[1] >= 0 &&
+        seen[1] < picture->camera.size[1]))
+    return FALSE;
+  int cell = (int)seen[1] / relief->step * relief->size[0] + (int)seen[0] / relief->step;
+  return relief->nearness[cell] > seen[2] + relief->step;
+}
