@@ -38,6 +38,10 @@ void oz_region_unref(OzRegion *region) {
   g_atomic_rc_box_release_full(region, region_clear);
 }
 
+double oz_region_volume_ml(const OzRegion *region) {
+  return (double)region->n_voxels * oz_grid_voxel_ml(&region->grid);
+}
+
 gboolean oz_region_equal(const OzRegion *a, const OzRegion *b) {
   return a->label == b->label && a->runs->len == b->runs->len &&
          oz_grid_equal(&a->grid, &b->grid) &&

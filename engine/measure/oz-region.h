@@ -27,6 +27,7 @@ GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellab
 /* The parts of a region whose voxels meet at a face, an edge or a corner, each an OzRegion. */
 GPtrArray *oz_region_split(const OzRegion *region);
 
+double oz_region_volume_ml(const OzRegion *region);
 gboolean oz_region_equal(const OzRegion *a, const OzRegion *b);
 OzRegion *oz_region_ref(OzRegion *region);
 void oz_region_unref(OzRegion *region);

@@ -7,7 +7,7 @@ engine_sources += files(
   'oz-picture-raster.c',
   'oz-picture-relief.c',
   'oz-picture.c',
-  'oz-scene.c',
+  'oz-stage.c',
   'oz-stl.c',
-  'oz-surfaces.c',
+  'oz-shells.c',
 )

@@ -30,8 +30,8 @@ void oz_camera_zoom_at(OzCamera *camera, double factor, double x, double y) {
 OzProjection oz_camera_get_projection(const OzCamera *camera) {
   float turn = camera->turn * (float)G_PI / 180, tilt = camera->tilt * (float)G_PI / 180;
   /* In RAS, the patient's left is -x. */
-  OzVector right = {-cosf(turn), -sinf(turn), 0};
-  OzVector near = {-sinf(turn) * cosf(tilt), cosf(turn) * cosf(tilt), sinf(tilt)};
+  OzVec right = {-cosf(turn), -sinf(turn), 0};
+  OzVec near = {-sinf(turn) * cosf(tilt), cosf(turn) * cosf(tilt), sinf(tilt)};
   return (OzProjection){
       .right = right,
       .down = oz_cross(right, near),

@@ -2,11 +2,11 @@
  * patient with the head upwards, and has no perspective, so sizes can be compared. */
 #pragma once
 
-#include "surface/oz-vector.h"
+#include "surface/oz-vec.h"
 
 typedef struct {
-  OzVector centre; /* the place in the middle of the picture */
-  float radius;    /* of a ball that just fits at a zoom of 1, in millimetres */
+  OzVec centre; /* the place in the middle of the picture */
+  float radius; /* of a ball that just fits at a zoom of 1, in millimetres */
   float zoom;
   float turn;  /* in degrees: 0 from the front, 90 from the patient's left */
   float tilt;  /* 90 from above the head, -90 from below the feet */
@@ -15,8 +15,8 @@ typedef struct {
 
 /* A camera's directions in patient space. */
 typedef struct {
-  OzVector right, down, near; /* of length 1; `near` points at the viewer */
-  OzVector centre, middle;    /* the same place, in the patient and in the picture */
+  OzVec right, down, near; /* of length 1; `near` points at the viewer */
+  OzVec centre, middle;    /* the same place, in the patient and in the picture */
   float pixels_per_mm;
 } OzProjection;
 
@@ -35,13 +35,13 @@ void oz_camera_zoom_at(OzCamera *camera, double factor, double x, double y);
 OzProjection oz_camera_get_projection(const OzCamera *camera);
 
 /* A direction as the viewer sees it: to the right, down, and nearer. */
-static inline OzVector oz_projection_turn(const OzProjection *projection, OzVector direction) {
-  return (OzVector){oz_dot(direction, projection->right), oz_dot(direction, projection->down),
-                    oz_dot(direction, projection->near)};
+static inline OzVec oz_projection_turn(const OzProjection *projection, OzVec direction) {
+  return (OzVec){oz_dot(direction, projection->right), oz_dot(direction, projection->down),
+                 oz_dot(direction, projection->near)};
 }
 
 /* Pixels from the top left corner, and nearness in pixels too. */
-static inline OzVector oz_projection_place(const OzProjection *projection, OzVector point) {
+static inline OzVec oz_projection_place(const OzProjection *projection, OzVec point) {
   return projection->middle +
          projection->pixels_per_mm * oz_projection_turn(projection, point - projection->centre);
 }

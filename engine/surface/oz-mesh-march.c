@@ -75,7 +75,7 @@ typedef struct {
   guint32 *edge_points; /* for the edges that start in two planes of cells, which take turns */
 } March;
 
-static guint32 add_point(March *march, OzVector point, float share) {
+static guint32 add_point(March *march, OzVec point, float share) {
   g_array_append_val(march->points, point);
   g_array_append_val(march->shares, share);
   return march->points->len - 1;
@@ -95,7 +95,7 @@ static guint32 point_on_edge(March *march, const int cube[3], int edge) {
   if ((corner | 1 << axis) != 7)
     return *known;
 
-  OzVector point = {cell[0], cell[1], cell[2]};
+  OzVec point = {cell[0], cell[1], cell[2]};
   int near = fullness(march->cells, cell);
   cell[axis]++;
   int far = fullness(march->cells, cell);
@@ -111,9 +111,9 @@ static void add_polygon(March *march, const guint32 *loop, int length) {
   gboolean is_long = length >= LONG_LOOP;
   guint32 hub = loop[0];
   if (is_long) {
-    OzVector sum = {0};
+    OzVec sum = {0};
     for (int i = 0; i < length; i++)
-      sum += g_array_index(march->points, OzVector, loop[i]);
+      sum += g_array_index(march->points, OzVec, loop[i]);
     hub = add_point(march, sum / (float)length, 0);
   }
   for (int i = is_long ? 0 : 1; i < (is_long ? length : length - 1); i++) {
@@ -154,7 +154,7 @@ static gpointer finish_array(GArray *array) {
 
 float *oz_mesh_march(OzMesh *mesh, const OzCells *cells) {
   g_autofree guint32 *edge_points = g_new(guint32, (size_t)6 * cells->size[0] * cells->size[1]);
-  March march = {cells, g_array_new(FALSE, FALSE, sizeof(OzVector)),
+  March march = {cells, g_array_new(FALSE, FALSE, sizeof(OzVec)),
                  g_array_new(FALSE, FALSE, sizeof(float)),
                  g_array_new(FALSE, FALSE, sizeof(OzTriangle)), edge_points};
   const Case *cases = get_cases();

@@ -10,7 +10,7 @@
 typedef struct {
   guint n_points;
   guint32 *starts, *neighbours;
-  OzVector *spare;
+  OzVec *spare;
 } Web;
 
 static void web_clear(Web *web) {
@@ -23,7 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Web, web_clear)
 
 static Web web_new(const OzMesh *mesh) {
   Web web = {mesh->n_points, g_new0(guint32, mesh->n_points + 1),
-             g_new0(guint32, (size_t)3 * mesh->n_triangles), g_new0(OzVector, mesh->n_points)};
+             g_new0(guint32, (size_t)3 * mesh->n_triangles), g_new0(OzVec, mesh->n_points)};
   for (guint i = 0; i < mesh->n_triangles; i++)
     for (int corner = 0; corner < 3; corner++)
       web.starts[mesh->triangles[i].corners[corner]]++;
@@ -37,16 +37,16 @@ static Web web_new(const OzMesh *mesh) {
   return web;
 }
 
-static void average(const Web *web, const OzVector *restrict from, OzVector *restrict to) {
+static void average(const Web *web, const OzVec *restrict from, OzVec *restrict to) {
   for (guint i = 0; i < web->n_points; i++) {
-    OzVector sum = 2 * from[i];
+    OzVec sum = 2 * from[i];
     for (guint32 link = web->starts[i]; link < web->starts[i + 1]; link++)
       sum += from[web->neighbours[link]];
     to[i] = sum / (float)(2 + web->starts[i + 1] - web->starts[i]);
   }
 }
 
-static void diffuse(const Web *web, OzVector *values) {
+static void diffuse(const Web *web, OzVec *values) {
   for (int pass = 0; pass < PASSES; pass += 2) {
     average(web, values, web->spare);
     average(web, web->spare, values);
@@ -57,7 +57,7 @@ static void diffuse(const Web *web, OzVector *values) {
 static void sum_normals(OzMesh *mesh) {
   memset(mesh->normals, 0, mesh->n_points * sizeof *mesh->normals);
   for (guint i = 0; i < mesh->n_triangles; i++) {
-    OzVector normal = oz_triangle_normal(&mesh->triangles[i], mesh->points);
+    OzVec normal = oz_triangle_normal(&mesh->triangles[i], mesh->points);
     for (int corner = 0; corner < 3; corner++)
       mesh->normals[mesh->triangles[i].corners[corner]] += normal;
   }
@@ -68,17 +68,17 @@ static void normalise(OzMesh *mesh) {
     mesh->normals[i] = oz_unit(mesh->normals[i]);
 }
 
-static void smooth_round(OzMesh *mesh, const Web *web, const OzVector *start, float reach,
-                         OzVector *losses) {
+static void smooth_round(OzMesh *mesh, const Web *web, const OzVec *start, float reach,
+                         OzVec *losses) {
   sum_normals(mesh);
   normalise(mesh);
   memcpy(losses, mesh->points, mesh->n_points * sizeof *losses);
   diffuse(web, mesh->points);
   for (guint i = 0; i < mesh->n_points; i++)
-    losses[i] = (OzVector){oz_dot(losses[i] - mesh->points[i], mesh->normals[i])};
+    losses[i] = (OzVec){oz_dot(losses[i] - mesh->points[i], mesh->normals[i])};
   diffuse(web, losses);
   for (guint i = 0; i < mesh->n_points; i++) {
-    OzVector moved = mesh->points[i] + losses[i][0] * mesh->normals[i] - start[i];
+    OzVec moved = mesh->points[i] + losses[i][0] * mesh->normals[i] - start[i];
     float distance = oz_length(moved);
     mesh->points[i] = start[i] + (distance > reach ? moved * (reach / distance) : moved);
   }
@@ -86,7 +86,7 @@ static void smooth_round(OzMesh *mesh, const Web *web, const OzVector *start, fl
 
 /* One closed piece of the surface. That round a cavity has a negative volume. */
 typedef struct {
-  OzVector anchor; /* one of its points, from which the sums lose less to rounding */
+  OzVec anchor; /* one of its points, from which the sums lose less to rounding */
   double wanted, volume, area;
   float offset;
 } Piece;
@@ -149,9 +149,9 @@ static void restore_volumes(OzMesh *mesh, const Web *web, const float *shares) {
 
 void oz_mesh_smooth(OzMesh *mesh, int rounds, float reach, const float *shares) {
   g_auto(Web) web = web_new(mesh);
-  g_autofree OzVector *start = g_memdup2(mesh->points, mesh->n_points * sizeof *start);
-  g_autofree OzVector *losses = g_new0(OzVector, mesh->n_points);
-  mesh->normals = g_new0(OzVector, mesh->n_points);
+  g_autofree OzVec *start = g_memdup2(mesh->points, mesh->n_points * sizeof *start);
+  g_autofree OzVec *losses = g_new0(OzVec, mesh->n_points);
+  mesh->normals = g_new0(OzVec, mesh->n_points);
   for (int round = 0; round < rounds; round++)
     smooth_round(mesh, &web, start, reach, losses);
   restore_volumes(mesh, &web, shares);

@@ -39,11 +39,11 @@ static double sample(OzCells *cells, const OzRegion *region, guint max_points) {
 /* From cells to millimetres along the patient's axes, still measured from cell 0. Returns the
  * volume of a cell. */
 static float leave_cells(OzMesh *mesh, const OzCells *cells, const OzGrid *grid) {
-  OzVector axes[3] = {0};
+  OzVec axes[3] = {0};
   for (int axis = 0; axis < 3; axis++)
     for (int row = 0; row < 3; row++)
       axes[axis][row] = (float)(grid->affine[row][axis] * cells->step[axis]);
-  for (OzVector *point = mesh->points; point < mesh->points + mesh->n_points; point++)
+  for (OzVec *point = mesh->points; point < mesh->points + mesh->n_points; point++)
     *point = (*point)[0] * axes[0] + (*point)[1] * axes[1] + (*point)[2] * axes[2];
 
   float volume = oz_dot(oz_cross(axes[0], axes[1]), axes[2]);
@@ -78,7 +78,7 @@ OzMesh *oz_mesh_new(const OzRegion *region, guint max_points, OzFinish finish) {
   double origin[3];
   oz_grid_to_patient(grid, cells.first, origin);
   for (guint i = 0; i < mesh->n_points; i++)
-    mesh->points[i] += (OzVector){(float)origin[0], (float)origin[1], (float)origin[2]};
+    mesh->points[i] += (OzVec){(float)origin[0], (float)origin[1], (float)origin[2]};
   return mesh;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "measure/oz-region.h"
-#include "surface/oz-vector.h"
+#include "surface/oz-vec.h"
 
 typedef struct {
   guint32 corners[3]; /* anticlockwise, seen from outside */
@@ -11,8 +11,8 @@ typedef struct {
 
 typedef struct {
   guint n_points, n_triangles;
-  OzVector *points;  /* in patient space */
-  OzVector *normals; /* outward, of length 1 */
+  OzVec *points;  /* in patient space */
+  OzVec *normals; /* outward, of length 1 */
   OzTriangle *triangles;
 } OzMesh;
 
@@ -27,8 +27,8 @@ OzMesh *oz_mesh_ref(OzMesh *mesh);
 void oz_mesh_unref(OzMesh *mesh);
 
 /* Outward, and twice as long as the triangle's area. */
-static inline OzVector oz_triangle_normal(const OzTriangle *triangle, const OzVector *points) {
-  OzVector first = points[triangle->corners[0]];
+static inline OzVec oz_triangle_normal(const OzTriangle *triangle, const OzVec *points) {
+  OzVec first = points[triangle->corners[0]];
   return oz_cross(points[triangle->corners[1]] - first, points[triangle->corners[2]] - first);
 }
 

@@ -7,9 +7,9 @@
 #define OZ_NORMAL_SCALE 127
 
 typedef struct {
-  float nearness;  /* in pixels; -INFINITY where there is no shape */
+  float nearness;  /* in pixels; -INFINITY where there is no body */
   gint8 normal[2]; /* to the right and down, times OZ_NORMAL_SCALE */
-  guint16 shape;   /* its index in the scene plus 1, or 0 */
+  guint16 body;    /* its index in the stage plus 1, or 0 */
 } OzFragment;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 void oz_raster_clear(OzRaster *raster);
 void oz_raster_add(OzRaster *raster, const OzMesh *mesh, const OzProjection *projection,
-                   guint16 shape);
+                   guint16 body);
 
 /* A raster's coarse map, which darkens the places that other surfaces crowd. */
 typedef struct _OzRelief {

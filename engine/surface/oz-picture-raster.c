@@ -21,7 +21,7 @@ static inline gint64 area(Spot a, Spot b, Spot c) {
 
 /* `values` holds each point's nearness and normal. */
 static inline void add_triangle(OzRaster *raster, const guint32 *corners, const Spot *spots,
-                                const OzVector *values, guint16 shape) {
+                                const OzVec *values, guint16 body) {
   const Spot a = spots[corners[0]], b = spots[corners[1]], c = spots[corners[2]];
   const gint64 whole = area(a, b, c);
   if (whole <= 0)
@@ -33,9 +33,9 @@ static inline void add_triangle(OzRaster *raster, const guint32 *corners, const 
   if (left > right || top > bottom)
     return;
 
-  const OzVector at_a = values[corners[0]];
-  const OzVector to_b = (values[corners[1]] - at_a) / (float)whole;
-  const OzVector to_c = (values[corners[2]] - at_a) / (float)whole;
+  const OzVec at_a = values[corners[0]];
+  const OzVec to_b = (values[corners[1]] - at_a) / (float)whole;
+  const OzVec to_c = (values[corners[2]] - at_a) / (float)whole;
   const gint64 step_b = (gint64)PIXEL * (a.y - c.y), step_c = (gint64)PIXEL * (b.y - a.y);
   for (int y = top; y <= bottom; y++) {
     const Spot first = {left * PIXEL, y * PIXEL};
@@ -44,9 +44,9 @@ static inline void add_triangle(OzRaster *raster, const guint32 *corners, const 
     for (int x = left; x <= right; x++, weight_b += step_b, weight_c += step_c) {
       if ((weight_b | weight_c | (whole - weight_b - weight_c)) < 0)
         continue;
-      OzVector value = at_a + (float)weight_b * to_b + (float)weight_c * to_c;
+      OzVec value = at_a + (float)weight_b * to_b + (float)weight_c * to_c;
       if (value[2] > row[x].nearness)
-        row[x] = (OzFragment){value[2], {(gint8)value[0], (gint8)value[1]}, shape};
+        row[x] = (OzFragment){value[2], {(gint8)value[0], (gint8)value[1]}, body};
     }
   }
 }
@@ -56,15 +56,15 @@ static inline gint32 to_spot(float position) {
 }
 
 void oz_raster_add(OzRaster *raster, const OzMesh *mesh, const OzProjection *projection,
-                   guint16 shape) {
+                   guint16 body) {
   g_autofree Spot *spots = g_new(Spot, mesh->n_points);
-  g_autofree OzVector *values = g_new(OzVector, mesh->n_points);
+  g_autofree OzVec *values = g_new(OzVec, mesh->n_points);
   for (guint i = 0; i < mesh->n_points; i++) {
-    OzVector place = oz_projection_place(projection, mesh->points[i]);
+    OzVec place = oz_projection_place(projection, mesh->points[i]);
     spots[i] = (Spot){to_spot(place[0]), to_spot(place[1])};
     values[i] = oz_projection_turn(projection, mesh->normals[i]) * OZ_NORMAL_SCALE;
     values[i][2] = place[2];
   }
   for (guint i = 0; i < mesh->n_triangles; i++)
-    add_triangle(raster, mesh->triangles[i].corners, spots, values, shape);
+    add_triangle(raster, mesh->triangles[i].corners, spots, values, body);
 }

@@ -18,14 +18,14 @@ static const OzFragment *fragment_of(const OzRaster *raster, int step, int x, in
 
 static float find_light(const OzRelief *relief, int x, int y, const OzFragment *fragment,
                         int spiral[TAPS][2], float reach) {
-  OzVector normal = (OzVector){fragment->normal[0], fragment->normal[1]} / OZ_NORMAL_SCALE;
+  OzVec normal = (OzVec){fragment->normal[0], fragment->normal[1]} / OZ_NORMAL_SCALE;
   normal[2] = sqrtf(MAX(1 - oz_dot(normal, normal), 0));
   float shade = 0;
   for (int tap = 0; tap < TAPS; tap++) {
     int column = CLAMP(x + spiral[tap][0], 0, relief->size[0] - 1);
     int row = CLAMP(y + spiral[tap][1], 0, relief->size[1] - 1);
     float rise = relief->nearness[row * relief->size[0] + column] - fragment->nearness;
-    OzVector towards = {(column - x) * relief->step, (row - y) * relief->step, rise};
+    OzVec towards = {(column - x) * relief->step, (row - y) * relief->step, rise};
     float distance = oz_length(towards);
     if (distance > 0 && !isinf(distance))
       shade += MAX(oz_dot(normal, towards) / distance - FLAT, 0) / (1 + distance / (3 * reach));
@@ -51,10 +51,9 @@ static void fill_light(OzRelief *relief, const OzRaster *raster, float reach) {
   for (int i = 0; i < count; i++) {
     int x = i % width, y = i / width;
     const OzFragment *fragment = fragment_of(raster, relief->step, x, y);
-    relief->light[i] =
-        fragment->shape == 0
-            ? 1
-            : find_light(relief, x, y, fragment, spirals[y % TILE * TILE + x % TILE], reach);
+    relief->light[i] = fragment->body == 0 ? 1
+                                           : find_light(relief, x, y, fragment,
+                                                        spirals[y % TILE * TILE + x % TILE], reach);
   }
   g_autofree float *spare = g_new0(float, count);
   for (int pass = 0; pass < 2; pass++) {

@@ -1,6 +1,6 @@
 #include "surface/oz-picture-private.h"
 
-/* As a share of the scene's radius. */
+/* As a share of the stage's radius. */
 #define SHADE_REACH 0.2F
 
 /* How a surface with some normal is lit, from 0 to 255. The lamps move with the camera. */
@@ -15,13 +15,13 @@ static guint8 to_byte(float level) {
   return (guint8)(255 * CLAMP(level, 0, 1) + 0.5F);
 }
 
-static float facing(OzVector normal, OzVector direction) {
+static float facing(OzVec normal, OzVec direction) {
   return MAX(oz_dot(normal, oz_unit(direction)), 0);
 }
 
-static Lighting find_lighting(OzVector normal) {
-  const OzVector eye = {0, 0, 1}, key = oz_unit((OzVector){-0.45F, -0.6F, 0.75F});
-  const OzVector fill = {0.8F, 0.3F, 0.4F};
+static Lighting find_lighting(OzVec normal) {
+  const OzVec eye = {0, 0, 1}, key = oz_unit((OzVec){-0.45F, -0.6F, 0.75F});
+  const OzVec fill = {0.8F, 0.3F, 0.4F};
   normal[2] = sqrtf(MAX(1 - oz_dot(normal, normal), 0));
   normal = oz_unit(normal);
   float edge = 1 - normal[2], mirrored = facing(normal, key + eye);
@@ -37,7 +37,7 @@ static const Lighting *get_lightings(void) {
   static gsize filled;
   if (g_once_init_enter(&filled)) {
     for (int i = 0; i < 256 * 256; i++)
-      lightings[i] = find_lighting((OzVector){(gint8)i, (gint8)(i >> 8)} / OZ_NORMAL_SCALE);
+      lightings[i] = find_lighting((OzVec){(gint8)i, (gint8)(i >> 8)} / OZ_NORMAL_SCALE);
     g_once_init_leave(&filled, 1);
   }
   return lightings;
@@ -56,7 +56,7 @@ static inline guint32 lit_color(guint32 color, Lighting lighting, float light) {
 }
 
 /* Lays the fragments of one fabric over `pixels`. */
-static void light_fabric(const OzRaster *raster, const OzRelief *relief, const GArray *scene,
+static void light_fabric(const OzRaster *raster, const OzRelief *relief, const GArray *stage,
                          OzFabric fabric, guint32 *pixels) {
   /* Of 256: face on, and edge on. */
   static const guint32 opacities[OZ_N_FABRICS][2] = {{256, 256}, {84, 240}, {22, 150}};
@@ -69,31 +69,31 @@ static void light_fabric(const OzRaster *raster, const OzRelief *relief, const G
     if (fabric == OZ_FABRIC_SOLID)
       oz_relief_read_row(relief, y, width, light);
     for (int x = 0; x < width; x++) {
-      if (row[x].shape == 0)
+      if (row[x].body == 0)
         continue;
-      const OzShape *shape = &g_array_index(scene, OzShape, row[x].shape - 1);
-      if (shape->fabric != fabric)
+      const OzBody *body = &g_array_index(stage, OzBody, row[x].body - 1);
+      if (body->fabric != fabric)
         continue;
       Lighting lighting = lightings[(guint8)row[x].normal[0] | (guint8)row[x].normal[1] << 8];
       if (fabric == OZ_FABRIC_SOLID)
-        pixels[x] = lit_color(shape->color, lighting, light[x]);
+        pixels[x] = lit_color(body->color, lighting, light[x]);
       else
-        pixels[x] = mix(pixels[x], lit_color(shape->color, lighting, 1),
+        pixels[x] = mix(pixels[x], lit_color(body->color, lighting, 1),
                         face_on + gain * MIN(lighting.edge + lighting.gloss, 255) / 255);
     }
   }
 }
 
 /* Only the nearest surface of each sheer fabric shows, which is also easier to read. */
-static void draw_sample(OzPicture *picture, const GArray *scene, const OzProjection *projection,
+static void draw_sample(OzPicture *picture, const GArray *stage, const OzProjection *projection,
                         OzRaster *raster, guint32 *pixels) {
   oz_raster_clear(raster);
   for (OzFabric fabric = 0; fabric < OZ_N_FABRICS; fabric++) {
     gboolean in_use = FALSE;
-    for (guint i = 0; i < scene->len; i++) {
-      const OzShape *shape = &g_array_index(scene, OzShape, i);
-      if (shape->fabric == fabric) {
-        oz_raster_add(raster, shape->mesh, projection, i + 1);
+    for (guint i = 0; i < stage->len; i++) {
+      const OzBody *body = &g_array_index(stage, OzBody, i);
+      if (body->fabric == fabric) {
+        oz_raster_add(raster, body->mesh, projection, i + 1);
         in_use = TRUE;
       }
     }
@@ -102,12 +102,12 @@ static void draw_sample(OzPicture *picture, const GArray *scene, const OzProject
       picture->relief = oz_relief_new(raster, MIN(reach, raster->size[1] / 3.0F));
     }
     if (in_use)
-      light_fabric(raster, picture->relief, scene, fabric, pixels);
+      light_fabric(raster, picture->relief, stage, fabric, pixels);
   }
 }
 
-OzPicture *oz_picture_new(const GArray *scene, const OzCamera *camera, int samples) {
-  static const OzVector shifts[] = {
+OzPicture *oz_picture_new(const GArray *stage, const OzCamera *camera, int samples) {
+  static const OzVec shifts[] = {
       {0.125F, 0.375F}, {-0.125F, -0.375F}, {0.375F, -0.125F}, {-0.375F, 0.125F}};
   g_assert(samples >= 1 && samples <= (int)G_N_ELEMENTS(shifts));
   const size_t count = (size_t)camera->size[0] * camera->size[1];
@@ -121,7 +121,7 @@ OzPicture *oz_picture_new(const GArray *scene, const OzCamera *camera, int sampl
     OzProjection projection = oz_camera_get_projection(camera);
     projection.middle += shifts[sample];
     g_autofree guint32 *further = sample > 0 ? g_new0(guint32, count) : NULL;
-    draw_sample(picture, scene, &projection, &raster, sample > 0 ? further : pixels);
+    draw_sample(picture, stage, &projection, &raster, sample > 0 ? further : pixels);
     for (size_t i = 0; sample > 0 && i < count; i++)
       pixels[i] = mix(pixels[i], further[i], 256 / (sample + 1));
   }
@@ -135,10 +135,10 @@ void oz_picture_free(OzPicture *picture) {
   g_free(picture);
 }
 
-gboolean oz_picture_hides(const OzPicture *picture, OzVector place) {
+gboolean oz_picture_hides(const OzPicture *picture, OzVec place) {
   const OzRelief *relief = picture->relief;
   OzProjection projection = oz_camera_get_projection(&picture->camera);
-  OzVector seen = oz_projection_place(&projection, place);
+  OzVec seen = oz_projection_place(&projection, place);
   if (!(seen[0] >= 0 && seen[0] < picture->camera.size[0] && seen[1] >= 0 &&
         seen[1] < picture->camera.size[1]))
     return FALSE;

@@ -12,7 +12,7 @@
 #define FACET_BYTES 50
 #define FACETS_AT_ONCE 8192
 
-static guint8 *put_vector(guint8 *bytes, OzVector ras) {
+static guint8 *put_vector(guint8 *bytes, OzVec ras) {
   const float lps[3] = {-ras[0], -ras[1], ras[2]};
   guint32 words[3];
   memcpy(words, lps, sizeof words);

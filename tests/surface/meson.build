@@ -1,4 +1,4 @@
-foreach name : ['mesh']
+foreach name : ['mesh', 'picture']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

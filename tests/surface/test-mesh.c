@@ -60,7 +60,7 @@ static double volume_ratio(const OzMesh *mesh, const OzRegion *region) {
 /* The tolerances used are half a slice. */
 static void assert_ball(const OzMesh *mesh, double radius, double tolerance) {
   for (guint i = 0; i < mesh->n_points; i++) {
-    OzVector out = mesh->points[i] - (OzVector){centre[0], centre[1], centre[2]};
+    OzVec out = mesh->points[i] - (OzVec){centre[0], centre[1], centre[2]};
     g_assert_cmpfloat_with_epsilon(oz_length(out), radius, tolerance);
     g_assert_cmpfloat(oz_dot(oz_unit(out), mesh->normals[i]), >, cos(20 * G_PI / 180));
   }
@@ -143,9 +143,9 @@ static void test_stl(void) {
   for (gsize at = 84; at < size; at += 50) {
     float v[6];
     memcpy(v, bytes + at, sizeof v);
-    OzVector out = {v[3] + centre[0], v[4] + centre[1], v[5] - centre[2]};
+    OzVec out = {v[3] + centre[0], v[4] + centre[1], v[5] - centre[2]};
     g_assert_cmpfloat_with_epsilon(oz_length(out), 14, 1.2);
-    g_assert_cmpfloat(oz_dot(oz_unit(out), (OzVector){v[0], v[1], v[2]}), >, 0.9);
+    g_assert_cmpfloat(oz_dot(oz_unit(out), (OzVec){v[0], v[1], v[2]}), >, 0.9);
   }
 }
 

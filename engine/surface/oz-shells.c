@@ -1,4 +1,4 @@
-#include "surface/oz-surfaces.h"
+#include "surface/oz-shells.h"
 
 #include <stdlib.h>
 
@@ -13,10 +13,10 @@
 #define HOST_SHARE 0.62
 #define LESION_HOST_SHARE 0.1
 
-static void surface_clear(gpointer data) {
-  OzSurface *surface = data;
-  oz_region_unref(surface->region);
-  oz_mesh_unref(surface->mesh);
+static void shell_clear(gpointer data) {
+  OzShell *shell = data;
+  oz_region_unref(shell->region);
+  oz_mesh_unref(shell->mesh);
 }
 
 /* The area that a region shares with each label. */
@@ -73,15 +73,15 @@ static guint16 find_host(const OzRegion *region, const OzMask *mask, int frame, 
   return host;
 }
 
-static int compare_label(const void *label, const void *surface) {
-  return *(const guint16 *)label - ((const OzSurface *)surface)->region->label;
+static int compare_label(const void *label, const void *shell) {
+  return *(const guint16 *)label - ((const OzShell *)shell)->region->label;
 }
 
 static OzMesh *find_unchanged(const GArray *previous, const OzRegion *region) {
   if (previous == NULL || previous->len == 0)
     return NULL;
-  const OzSurface *old =
-      bsearch(&region->label, previous->data, previous->len, sizeof(OzSurface), compare_label);
+  const OzShell *old =
+      bsearch(&region->label, previous->data, previous->len, sizeof(OzShell), compare_label);
   return old != NULL && oz_region_equal(old->region, region) ? oz_mesh_ref(old->mesh) : NULL;
 }
 
@@ -91,8 +91,8 @@ static guint share_points(const OzRegion *region, size_t all_runs, guint n_regio
   return CLAMP((size_t)ALL_POINTS * region->runs->len / all_runs, fewest, MOST_POINTS);
 }
 
-GArray *oz_surfaces_new(const OzMask *mask, int frame, const GArray *previous,
-                        GCancellable *cancellable, GError **error) {
+GArray *oz_shells_new(const OzMask *mask, int frame, const GArray *previous,
+                      GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) regions =
       oz_regions_find(mask->labels[frame], &mask->grid, cancellable, error);
   if (regions == NULL)
@@ -102,18 +102,18 @@ GArray *oz_surfaces_new(const OzMask *mask, int frame, const GArray *previous,
     all_runs += ((const OzRegion *)regions->pdata[i])->runs->len;
 
   g_autofree float *areas = g_new0(float, G_MAXUINT16 + 1);
-  g_autoptr(GArray) surfaces = g_array_new(FALSE, FALSE, sizeof(OzSurface));
-  g_array_set_clear_func(surfaces, surface_clear);
+  g_autoptr(GArray) shells = g_array_new(FALSE, FALSE, sizeof(OzShell));
+  g_array_set_clear_func(shells, shell_clear);
   for (guint i = 0; i < regions->len; i++) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
     OzRegion *region = regions->pdata[i];
-    OzSurface surface = {oz_region_ref(region), find_unchanged(previous, region),
-                         find_host(region, mask, frame, areas)};
-    if (surface.mesh == NULL)
-      surface.mesh =
+    OzShell shell = {oz_region_ref(region), find_unchanged(previous, region),
+                     find_host(region, mask, frame, areas)};
+    if (shell.mesh == NULL)
+      shell.mesh =
           oz_mesh_new(region, share_points(region, all_runs, regions->len), OZ_FINISH_POLISHED);
-    g_array_append_val(surfaces, surface);
+    g_array_append_val(shells, shell);
   }
-  return g_steal_pointer(&surfaces);
+  return g_steal_pointer(&shells);
 }

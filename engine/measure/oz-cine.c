@@ -1,0 +1,135 @@
+#include "measure/oz-cine.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+static void curve_clear(gpointer data) {
+  OzCurve *curve = data;
+  g_free(curve->name);
+  g_free(curve->volumes_ml);
+}
+
+static void add_curve(OzCine *cine, const OzLayer *layer, const OzStructure *structure) {
+  g_autofree double *volumes = g_new(double, cine->n_frames);
+  gboolean is_present = FALSE;
+  for (int frame = 0; frame < cine->n_frames; frame++) {
+    const OzExtent *extent = oz_layer_find_extent(layer, frame, structure->number);
+    volumes[frame] = extent != NULL ? extent->volume_ml : NAN;
+    is_present |= extent != NULL;
+  }
+  if (!is_present)
+    return;
+  OzCurve curve = {structure->number, oz_structure_display_name(structure), structure->color,
+                   oz_structure_term(structure), g_steal_pointer(&volumes)};
+  g_array_append_val(cine->curves, curve);
+}
+
+/* The heart */
+
+static const double *find_volumes(const OzCine *cine, const char *key) {
+  for (guint i = 0; i < cine->curves->len; i++) {
+    const OzCurve *curve = &g_array_index(cine->curves, OzCurve, i);
+    if (curve->term != NULL && g_str_equal(curve->term->key, key))
+      return curve->volumes_ml;
+  }
+  return NULL;
+}
+
+static double volume_in(const double *volumes, int frame) {
+  return volumes != NULL && frame >= 0 ? volumes[frame] : NAN;
+}
+
+static void find_phases(OzHeart *heart, const double *cavity, int n_frames) {
+  int largest = -1, smallest = -1;
+  for (int frame = 0; frame < n_frames; frame++) {
+    if (isnan(volume_in(cavity, frame)))
+      continue;
+    heart->n_frames++;
+    if (largest < 0 || cavity[frame] > cavity[largest])
+      largest = frame;
+    if (smallest < 0 || cavity[frame] < cavity[smallest])
+      smallest = frame;
+  }
+  /* One frame, or copies of one, say nothing of the beat. */
+  heart->diastole = largest != smallest ? largest : -1;
+  heart->systole = largest != smallest ? smallest : -1;
+}
+
+static OzVentricle measure_ventricle(const OzHeart *heart, const double *volumes) {
+  double full = volume_in(volumes, heart->diastole), empty = volume_in(volumes, heart->systole);
+  return (OzVentricle){full, empty, full - empty, 100 * (full - empty) / full};
+}
+
+static void measure_heart(OzCine *cine) {
+  const double *left = find_volumes(cine, "left_ventricle");
+  const double *right = find_volumes(cine, "right_ventricle");
+  const double *wall = find_volumes(cine, "myocardium");
+  OzHeart *heart = &cine->heart;
+  cine->is_heart = wall != NULL || (cine->n_frames > 1 && (left != NULL || right != NULL));
+  find_phases(heart, left != NULL ? left : right, cine->n_frames);
+  heart->left = measure_ventricle(heart, left);
+  heart->right = measure_ventricle(heart, right);
+
+  heart->mass_frame = isnan(volume_in(wall, heart->diastole)) ? -1 : heart->diastole;
+  for (int frame = 0; heart->mass_frame < 0 && frame < cine->n_frames; frame++)
+    if (!isnan(volume_in(wall, frame)))
+      heart->mass_frame = frame;
+  heart->mass_g = OZ_MYOCARDIAL_DENSITY * volume_in(wall, heart->mass_frame);
+}
+
+OzCine *oz_cine_new(const OzLayer *layer, const GPtrArray *structures) {
+  OzCine *cine = g_new0(OzCine, 1);
+  cine->n_frames = layer->image->n_frames;
+  cine->times_ms = g_memdup2(layer->image->frame_times, cine->n_frames * sizeof(double));
+  cine->curves = g_array_new(FALSE, FALSE, sizeof(OzCurve));
+  g_array_set_clear_func(cine->curves, curve_clear);
+  for (guint i = 0; i < structures->len; i++)
+    add_curve(cine, layer, structures->pdata[i]);
+  measure_heart(cine);
+  return cine;
+}
+
+void oz_cine_free(OzCine *cine) {
+  g_free(cine->times_ms);
+  g_array_unref(cine->curves);
+  g_free(cine);
+}
+
+static char *describe_phases(const OzCine *cine) {
+  const OzHeart *heart = &cine->heart;
+  if (heart->diastole < 0)
+    return g_strdup(_("An ejection fraction needs a ventricle labelled in two different phases of "
+                      "a cine."));
+  return g_strdup_printf(
+      isnan(heart->left.diastolic_ml)
+          ? _("End-diastole is frame %d and end-systole frame %d, where the right ventricle is "
+              "largest and smallest. Volumes are sums of voxels.")
+          : _("End-diastole is frame %d and end-systole frame %d, where the left ventricle is "
+              "largest and smallest. Volumes are sums of voxels."),
+      heart->diastole + 1, heart->systole + 1);
+}
+
+char *oz_cine_describe_heart(const OzCine *cine) {
+  const OzHeart *heart = &cine->heart;
+  g_autofree char *phases = describe_phases(cine);
+  GString *text = g_string_new(phases);
+  if (!isnan(heart->mass_g)) {
+    g_string_append_c(text, ' ');
+    if (cine->n_frames > 1)
+      g_string_append_printf(text, _("Mass is the myocardium’s volume in frame %d at %.2f g/mL."),
+                             heart->mass_frame + 1, OZ_MYOCARDIAL_DENSITY);
+    else
+      g_string_append_printf(text, _("Mass is the myocardium’s volume at %.2f g/mL."),
+                             OZ_MYOCARDIAL_DENSITY);
+  }
+  return g_string_free(text, FALSE);
+}
+
+char *oz_cine_describe_gaps(const OzCine *cine) {
+  const OzHeart *heart = &cine->heart;
+  if (heart->diastole < 0 || heart->n_frames == cine->n_frames)
+    return NULL;
+  return g_strdup_printf(_("Only %d of the %d frames have the ventricle labelled. These figures "
+                           "hold only if end-diastole and end-systole are among them."),
+                         heart->n_frames, cine->n_frames);
+}

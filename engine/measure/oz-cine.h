@@ -1,0 +1,48 @@
+/* Volumes over an image's frames, and what they say of a heart. */
+#pragma once
+
+#include "case/oz-layer.h"
+
+/* Of the myocardium, in grams per millilitre. */
+#define OZ_MYOCARDIAL_DENSITY 1.05
+
+typedef struct {
+  guint16 label;
+  char *name;    /* plain text */
+  guint32 color; /* 0xRRGGBB */
+  const OzTerm *term;
+  double *volumes_ml; /* for each frame; NaN where it is not labelled */
+} OzCurve;
+
+typedef struct {
+  double diastolic_ml, systolic_ml, stroke_ml, ejection_percent;
+} OzVentricle;
+
+/* What cannot be known is NaN, or frame -1. */
+typedef struct {
+  int n_frames;          /* those that had a say in which is end-diastole and end-systole */
+  int diastole, systole; /* frames */
+  OzVentricle left, right;
+  double mass_g;
+  int mass_frame;
+} OzHeart;
+
+typedef struct {
+  int n_frames;
+  double *times_ms; /* of each frame, or NULL */
+  GArray *curves;   /* OzCurve for each structure that some frame has */
+  gboolean is_heart;
+  OzHeart heart;
+} OzCine;
+
+/* Reads no voxels. `structures` has an OzStructure for each of the layer's labels. */
+OzCine *oz_cine_new(const OzLayer *layer, const GPtrArray *structures);
+void oz_cine_free(OzCine *cine);
+
+/* How the heart's figures were reached, or why some are missing, in a few sentences. */
+char *oz_cine_describe_heart(const OzCine *cine);
+
+/* A warning when those figures rest on only some of the frames, or NULL. */
+char *oz_cine_describe_gaps(const OzCine *cine);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCine, oz_cine_free)

@@ -1,0 +1,18 @@
+/* A structure's separate pieces, each measured as a radiologist measures a lesion. */
+#pragma once
+
+#include "measure/oz-region.h"
+#include "volume/oz-mask.h"
+
+typedef struct {
+  double volume_ml;
+  double diameter_mm; /* the longest in any axial slice, from edge to edge */
+
+  /* These are on the image's grid. */
+  double ends[2][3]; /* of that diameter; whole at the centres of voxels */
+  int voxel[3];      /* the lesion's nearest to the middle of that diameter */
+  gboolean in_image; /* FALSE when that voxel lies beside the image */
+} OzLesion;
+
+/* An OzLesion for each piece of the region, largest first. */
+GArray *oz_lesions_measure(const OzRegion *region, const OzGrid *image_grid);

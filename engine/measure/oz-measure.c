@@ -1,0 +1,161 @@
+#include "measure/oz-measure.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "volume/oz-union.h"
+
+/* Sums that can be joined without losing the deviation to rounding. */
+typedef struct {
+  double volume_ml;
+  double count, mean, squares; /* `squares` sums the squared distances from the mean */
+} Tally;
+
+static void tally_join(Tally *tally, const Tally *other) {
+  tally->volume_ml += other->volume_ml;
+  if (other->count == 0)
+    return;
+  double count = tally->count + other->count, gap = other->mean - tally->mean;
+  tally->squares += other->squares + gap * gap * tally->count * other->count / count;
+  tally->mean += gap * other->count / count;
+  tally->count = count;
+}
+
+static Tally tally_values(float *values, int length, float padding) {
+  int count = 0;
+  double sum = 0, squares = 0;
+  for (int i = 0; i < length; i++) {
+    if (isfinite(values[i]) && values[i] != padding) {
+      sum += values[i];
+      values[count++] = values[i];
+    }
+  }
+  double mean = sum / MAX(count, 1);
+  for (int i = 0; i < count; i++)
+    squares += (values[i] - mean) * (values[i] - mean);
+  return (Tally){.count = count, .mean = mean, .squares = squares};
+}
+
+static void tally_intensities(Tally *tally, const OzRegion *region, const OzImage *image,
+                              int frame) {
+  const int *size = image->grid.size;
+  const OzVoxels voxels = oz_image_frame(image, frame);
+  g_autofree float *values = g_new0(float, size[0]);
+  for (guint i = 0; i < region->runs->len; i++) {
+    const OzRegionRun *run = oz_region_run(region, i);
+    oz_voxels_read(&voxels, ((ptrdiff_t)run->z * size[1] + run->y) * size[0] + run->x, 1,
+                   run->length, values);
+    Tally part = tally_values(values, run->length, (float)image->padding);
+    tally_join(tally, &part);
+  }
+}
+
+static void measurement_clear(gpointer data) {
+  OzMeasurement *measurement = data;
+  g_free(measurement->name);
+  g_clear_pointer(&measurement->lesions, g_array_unref);
+}
+
+/* Takes `name`. */
+static OzMeasurement *add_row(GArray *rows, char *name, guint32 color, const Tally *tally) {
+  OzMeasurement row = {
+      .name = name,
+      .color = color,
+      .volume_ml = tally->volume_ml,
+      .mean = tally->count > 0 ? tally->mean : NAN,
+      .deviation = tally->count > 1 ? sqrt(tally->squares / (tally->count - 1)) : NAN,
+  };
+  g_array_append_val(rows, row);
+  return &g_array_index(rows, OzMeasurement, rows->len - 1);
+}
+
+/* Adds the union that ends with `label`, unless it would only repeat one part. */
+static void add_union(GArray *rows, const GArray *unions, guint16 label, const Tally *tallies) {
+  for (guint i = 0; i < unions->len; i++) {
+    const OzUnion *whole = &g_array_index(unions, OzUnion, i);
+    const guint16 *parts = (const guint16 *)whole->labels->data;
+    if (parts[whole->labels->len - 1] != label)
+      continue;
+    Tally tally = {0};
+    int n_present = 0;
+    for (guint part = 0; part < whole->labels->len; part++) {
+      tally_join(&tally, &tallies[parts[part]]);
+      n_present += tallies[parts[part]].volume_ml > 0;
+    }
+    if (n_present > 1)
+      add_row(rows, g_strdup(_(whole->organ->whole)), whole->organ->color, &tally);
+  }
+}
+
+static gboolean lists_lesions(const OzMeasureInput *input, const OzStructure *structure) {
+  for (guint i = 0; input->as_lesions != NULL && i < input->as_lesions->len; i++)
+    if (g_array_index(input->as_lesions, guint16, i) == structure->number)
+      return TRUE;
+  return oz_structure_is_lesion(structure);
+}
+
+GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GError **error) {
+  const OzMask *mask = input->mask, *on_image = input->on_image;
+  g_autoptr(GPtrArray) own =
+      oz_regions_find(mask->labels[input->frame], &mask->grid, cancellable, error);
+  if (own == NULL)
+    return NULL;
+  g_autoptr(GPtrArray) shown =
+      on_image == mask
+          ? g_ptr_array_ref(own)
+          : oz_regions_find(on_image->labels[input->frame], &on_image->grid, cancellable, error);
+  if (shown == NULL)
+    return NULL;
+
+  g_autofree Tally *tallies = g_new0(Tally, G_MAXUINT16 + 1);
+  g_autofree const OzRegion **regions = g_new0(const OzRegion *, G_MAXUINT16 + 1);
+  for (guint i = 0; i < own->len; i++) {
+    const OzRegion *region = own->pdata[i];
+    regions[region->label] = region;
+    tallies[region->label].volume_ml = oz_region_volume_ml(region);
+  }
+  for (guint i = 0; i < shown->len; i++) {
+    const OzRegion *region = shown->pdata[i];
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+      return NULL;
+    tally_intensities(&tallies[region->label], region, input->image, input->frame);
+  }
+
+  g_autoptr(GArray) unions = oz_unions_find(input->structures);
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(OzMeasurement));
+  g_array_set_clear_func(rows, measurement_clear);
+  for (guint i = 0; i < input->structures->len; i++) {
+    const OzStructure *structure = input->structures->pdata[i];
+    const OzRegion *region = regions[structure->number];
+    if (region != NULL) {
+      OzMeasurement *row = add_row(rows, oz_structure_display_name(structure), structure->color,
+                                   &tallies[region->label]);
+      row->label = region->label;
+      if (lists_lesions(input, structure))
+        row->lesions = oz_lesions_measure(region, &input->image->grid);
+    }
+    add_union(rows, unions, structure->number, tallies);
+  }
+  return rows;
+}
+
+static char *format_number(double value, int decimals) {
+  if (isnan(value))
+    return g_strdup("–");
+  gboolean shows_sign = value * pow(10, decimals) <= -0.5;
+  return g_strdup_printf("%s%.*f", shows_sign ? "−" : "", decimals, fabs(value));
+}
+
+char *oz_measure_format_ml(double volume_ml) {
+  return format_number(volume_ml, volume_ml >= 10 ? 1 : volume_ml >= 0.1 ? 2 : 3);
+}
+
+char *oz_measure_format_intensity(double value, const OzImage *image) {
+  double range = image->max - image->min;
+  return format_number(value, range > 0 ? (int)CLAMP(3 - floor(log10(range)), 1, 9) : 1);
+}
+
+const char *oz_measure_intensity_unit(const OzImage *image) {
+  /* Translators: Hounsfield units. */
+  return g_strcmp0(image->modality, "CT") == 0 ? _("HU") : NULL;
+}

@@ -1,0 +1,31 @@
+/* What a 3D picture shows: an array of OzBody. It never changes, so threads share it. */
+#pragma once
+
+#include "surface/oz-camera.h"
+#include "surface/oz-shells.h"
+
+typedef enum {
+  OZ_FABRIC_SOLID,
+  OZ_FABRIC_GLASS, /* a host, so that what lies inside it shows */
+  OZ_FABRIC_GHOST, /* faint, while another structure is selected */
+  OZ_N_FABRICS,
+} OzFabric;
+
+typedef struct {
+  OzMesh *mesh;
+  guint16 label;
+  guint32 color; /* 0xRRGGBB */
+  OzFabric fabric;
+} OzBody;
+
+/* `palette` holds 0xAARRGGBB for each label; one whose alpha is 0 is left out. `selected` is a
+ * label or 0. */
+GArray *oz_stage_new(const GArray *shells, const guint32 *palette, guint16 selected);
+
+/* Aims the camera so that every body is in sight from every side. FALSE for an empty stage. */
+gboolean oz_stage_fit(const GArray *stage, OzCamera *camera);
+
+/* The body at a position in the picture, and the place on it, or NULL. What shows through a sheer
+ * body comes before that body. */
+const OzBody *oz_stage_pick(const GArray *stage, const OzCamera *camera, double x, double y,
+                            OzVec *place);
