@@ -9,7 +9,8 @@
 
 typedef struct {
   OzMask *mask, *truth;
-  GArray *mapping, *proposal;
+  GArray *mapping;
+  OzPairing *proposal;
   OzComparison *result;
 } Comparing;
 
@@ -20,14 +21,15 @@ static void comparing_free(gpointer data) {
   oz_mask_unref(comparing->mask);
   oz_mask_unref(comparing->truth);
   g_clear_pointer(&comparing->mapping, g_array_unref);
-  g_clear_pointer(&comparing->proposal, g_array_unref);
+  g_clear_pointer(&comparing->proposal, oz_pairing_free);
   g_clear_pointer(&comparing->result, oz_comparison_free);
   g_free(comparing);
 }
 
 static void compare_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Comparing *comparing = data;
-  comparing->result = oz_compare(comparing->mask, comparing->truth, comparing->mapping,
+  comparing->result = oz_compare(comparing->mask, comparing->truth,
+                                 &(OzCompareOptions){.mapping = comparing->mapping},
                                  &comparing->proposal, cancellable, error);
   if (comparing->result != NULL && comparing->mapping != NULL && comparing->mapping->len > 0)
     g_ptr_array_add(comparing->result->warnings,
@@ -44,8 +46,8 @@ static char *describe_label(const OzMask *mask, guint16 label) {
 
 static GtkWidget *proposal_widget_new(const Comparing *comparing) {
   g_autoptr(GString) lines = g_string_new(NULL);
-  for (guint i = 0; i < comparing->proposal->len; i++) {
-    OzLabelPair pair = g_array_index(comparing->proposal, OzLabelPair, i);
+  for (guint i = 0; i < comparing->proposal->mapping->len; i++) {
+    OzLabelPair pair = g_array_index(comparing->proposal->mapping, OzLabelPair, i);
     g_autofree char *from = describe_label(comparing->mask, pair.from);
     g_autofree char *to = describe_label(comparing->truth, pair.to);
     g_string_append(lines, i > 0 ? "\n" : "");
@@ -78,7 +80,7 @@ static void ask_about_numbering(OzWindow *self, const Comparing *comparing) {
   adw_message_dialog_add_response(question, "keep", _("_Keep the Numbers"));
   adw_message_dialog_add_response(question, "proposed", _("_Use This Numbering"));
   adw_message_dialog_set_response_appearance(question, "proposed", ADW_RESPONSE_SUGGESTED);
-  g_object_set_data_full(G_OBJECT(question), "proposal", g_array_ref(comparing->proposal),
+  g_object_set_data_full(G_OBJECT(question), "proposal", g_array_ref(comparing->proposal->mapping),
                          (GDestroyNotify)g_array_unref);
   g_signal_connect_swapped(question, "response", G_CALLBACK(numbering_answered_cb), self);
   g_set_weak_pointer(&self->numbering_question, GTK_WINDOW(question));

@@ -2,6 +2,7 @@ cli_sources = files(
   'organza-cli.c',
   'oz-cli-arguments.c',
   'oz-cli-compare.c',
+  'oz-cli-compare-pairing.c',
   'oz-cli-devices.c',
   'oz-cli-info.c',
   'oz-cli-json.c',

@@ -2,139 +2,160 @@
 #include <math.h>
 
 #include "io/oz-io.h"
-#include "metrics/oz-compare.h"
+#include "metrics/oz-sheet.h"
+#include "oz-cli-compare.h"
 #include "oz-cli-json.h"
 #include "oz-cli-output.h"
 #include "oz-cli-table.h"
-
-static const struct {
-  const char *name, *heading;
-  int decimals;
-  size_t offset;
-} columns[] = {
-    {"dice", N_("Dice"), 4, offsetof(OzScore, dice)},
-    {"hd95_mm", N_("HD95 mm"), 2, offsetof(OzScore, hd95_mm)},
-    {"hd_mm", N_("HD mm"), 2, offsetof(OzScore, hd_mm)},
-    {"assd_mm", N_("ASSD mm"), 2, offsetof(OzScore, assd_mm)},
-    {"surface_dice", N_("Surf. Dice"), 3, offsetof(OzScore, surface_dice)},
-    {"iou", N_("IoU"), 3, offsetof(OzScore, iou)},
-    {"precision", N_("Precision"), 3, offsetof(OzScore, precision)},
-    {"recall", N_("Recall"), 3, offsetof(OzScore, recall)},
-    {"volume_ml", N_("Mask ml"), 2, offsetof(OzScore, volume_ml)},
-    {"truth_volume_ml", N_("Truth ml"), 2, offsetof(OzScore, truth_volume_ml)},
-};
 
 static double label_or_none(guint16 label) {
   return label != 0 ? (double)label : NAN;
 }
 
+static void print_labels_json(OzCliJson *json, const char *name, const GArray *labels) {
+  oz_cli_json_open(json, name, '[');
+  for (guint i = 0; i < labels->len; i++)
+    oz_cli_json_number(json, NULL, g_array_index(labels, guint16, i));
+  oz_cli_json_close(json, ']');
+}
+
+static void print_scores_json(OzCliJson *json, const char *name, const GArray *scores) {
+  oz_cli_json_open(json, name, '[');
+  for (guint n = 0; n < scores->len; n++) {
+    const OzScore *score = &g_array_index(scores, OzScore, n);
+    const char *reason = score->one_sided == OZ_LEAVE_OUT_UNKNOWN ? "unknown" : "unlabelled";
+    oz_cli_json_open(json, NULL, '{');
+    oz_cli_json_number(json, "label", label_or_none(score->label));
+    oz_cli_json_number(json, "mask_label", label_or_none(score->mask_label));
+    oz_cli_json_string(json, "name", score->name);
+    oz_cli_json_number(json, "frame", score->frame);
+    for (size_t i = 0; i < OZ_N_METRICS; i++)
+      oz_cli_json_number(json, oz_metrics[i].key, oz_metric_get(&oz_metrics[i], score));
+    print_labels_json(json, "labels", score->group->labels[OZ_ROLE_TRUTH]);
+    print_labels_json(json, "mask_labels", score->group->labels[OZ_ROLE_MASK]);
+    oz_cli_json_string(json, "left_out", score->left_out ? reason : NULL);
+    oz_cli_json_close(json, '}');
+  }
+  oz_cli_json_close(json, ']');
+}
+
+static void print_lesion_json(OzCliJson *json, const OzLesionScore *lesion) {
+  oz_cli_json_open(json, NULL, '{');
+  oz_cli_json_string(json, "name", lesion->group->name);
+  oz_cli_json_number(json, "frame", lesion->frame);
+  oz_cli_json_string(json, "outcome", oz_lesion_outcome_key(lesion->outcome));
+  oz_cli_json_number(json, "volume_ml", lesion->volume_ml);
+  oz_cli_json_number(json, "covered", lesion->covered);
+  oz_cli_json_open(json, "position_mm", '[');
+  for (int axis = 0; axis < 3; axis++)
+    oz_cli_json_number(json, NULL, lesion->centre[axis]);
+  oz_cli_json_close(json, ']');
+  oz_cli_json_close(json, '}');
+}
+
+static void print_lesions_json(OzCliJson *json, const OzComparison *comparison) {
+  if (comparison->lesions == NULL) {
+    oz_cli_json_string(json, "lesions", NULL);
+    return;
+  }
+  oz_cli_json_open(json, "lesions", '{');
+  for (OzLesionOutcome outcome = 0; outcome < OZ_N_OUTCOMES; outcome++)
+    oz_cli_json_number(json, oz_lesion_outcome_key(outcome),
+                       oz_comparison_count_lesions(comparison, NULL, outcome));
+  oz_cli_json_open(json, "list", '[');
+  for (guint i = 0; i < comparison->lesions->len; i++)
+    print_lesion_json(json, &g_array_index(comparison->lesions, OzLesionScore, i));
+  oz_cli_json_close(json, ']');
+  oz_cli_json_close(json, '}');
+}
+
 static void print_json(const OzComparison *comparison, const OzMask *mask, const OzMask *truth) {
   OzCliJson json = oz_cli_json_start();
-  oz_cli_json_number(&json, "mean_dice", comparison->mean_dice);
-  oz_cli_json_number(&json, "mean_hd95_mm", comparison->mean_hd95_mm);
+  oz_cli_json_number(&json, "mean_dice", comparison->mean.dice);
+  oz_cli_json_number(&json, "mean_hd95_mm", comparison->mean.hd95_mm);
   oz_cli_json_number(&json, "misses", comparison->misses);
   oz_cli_json_number(&json, "pixel_accuracy", comparison->pixel_accuracy);
   oz_cli_json_number(&json, "mean_iou", comparison->mean_iou);
   oz_cli_json_number(&json, "surface_tolerance_mm", OZ_SURFACE_TOLERANCE_MM);
-  oz_cli_json_open(&json, "structures", '[');
-  for (guint n = 0; n < comparison->scores->len; n++) {
-    const OzScore *score = &g_array_index(comparison->scores, OzScore, n);
-    oz_cli_json_open(&json, NULL, '{');
-    oz_cli_json_number(&json, "label", label_or_none(score->label));
-    oz_cli_json_number(&json, "mask_label", label_or_none(score->mask_label));
-    oz_cli_json_string(&json, "name", score->name);
-    oz_cli_json_number(&json, "frame", score->frame);
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-      oz_cli_json_number(&json, columns[i].name, G_STRUCT_MEMBER(double, score, columns[i].offset));
-    oz_cli_json_close(&json, '}');
-  }
-  oz_cli_json_close(&json, ']');
+  print_scores_json(&json, "structures", comparison->scores);
+  print_scores_json(&json, "unions", comparison->unions);
+  print_lesions_json(&json, comparison);
   oz_cli_json_strings(&json, "warnings", comparison->warnings);
   oz_cli_json_strings(&json, "mask_warnings", mask->warnings);
   oz_cli_json_strings(&json, "truth_warnings", truth->warnings);
   oz_cli_json_close(&json, '}');
 }
 
-static void print_scores(const GArray *scores, gboolean with_frames) {
+static void add_row(OzCliTable *table, const OzScore *score) {
+  const GArray *labels = score->group->labels[OZ_ROLE_TRUTH];
+  g_autofree char *numbers = oz_labels_to_string(labels);
+  if (labels->len > 0)
+    oz_cli_table_add(table, "%s", numbers);
+  else
+    oz_cli_table_add_number(table, label_or_none(score->label), 0);
+  oz_cli_table_add(table, score->left_out ? _("%s (left out)") : "%s", score->name);
+  for (size_t i = 0; i < OZ_N_METRICS; i++)
+    oz_cli_table_add_number(table, oz_metric_get(&oz_metrics[i], score), oz_metrics[i].decimals);
+}
+
+static void print_scores(const OzComparison *comparison, gboolean with_frames) {
   g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlrrrrrrrrrr" : "rlrrrrrrrrrr");
+  g_autoptr(GPtrArray) rows = oz_sheet_rows(comparison);
   if (with_frames)
     oz_cli_table_add(table, "%s", _("Frame"));
   oz_cli_table_add(table, "%s", _("Label"));
   oz_cli_table_add(table, "%s", _("Structure"));
-  for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-    oz_cli_table_add(table, "%s", _(columns[i].heading));
-  for (guint n = 0; n < scores->len; n++) {
-    const OzScore *score = &g_array_index(scores, OzScore, n);
+  for (size_t i = 0; i < OZ_N_METRICS; i++)
+    oz_cli_table_add(table, "%s", _(oz_metrics[i].heading));
+  for (guint i = 0; i < rows->len; i++) {
+    const OzScore *score = rows->pdata[i];
     if (with_frames)
       oz_cli_table_add(table, "%d", score->frame);
-    oz_cli_table_add_number(table, label_or_none(score->label), 0);
-    oz_cli_table_add(table, "%s", score->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-      oz_cli_table_add_number(table, G_STRUCT_MEMBER(double, score, columns[i].offset),
-                              columns[i].decimals);
+    add_row(table, score);
   }
   oz_cli_table_print(table);
+}
+
+static void add_figure(OzCliTable *table, const char *name, double value, int decimals) {
+  oz_cli_table_add(table, "%s", name);
+  oz_cli_table_add_number(table, value, decimals);
 }
 
 static void print_summary(const OzComparison *comparison) {
+  const char *const outcomes[] = {_("Lesions found"), _("Lesions missed"), _("False lesions")};
   g_autoptr(OzCliTable) table = oz_cli_table_new("lr");
-  oz_cli_table_add(table, "%s", _("Mean Dice"));
-  oz_cli_table_add_number(table, comparison->mean_dice, 4);
-  oz_cli_table_add(table, "%s", _("Mean HD95 mm, without misses"));
-  oz_cli_table_add_number(table, comparison->mean_hd95_mm, 2);
-  oz_cli_table_add(table, "%s", _("Misses (in only one mask)"));
-  oz_cli_table_add_number(table, comparison->misses, 0);
-  oz_cli_table_add(table, "%s", _("Pixel accuracy"));
-  oz_cli_table_add_number(table, comparison->pixel_accuracy, 4);
-  oz_cli_table_add(table, "%s", _("Mean IoU, with background"));
-  oz_cli_table_add_number(table, comparison->mean_iou, 4);
-  oz_cli_table_add(table, "%s", _("Surface Dice tolerance mm"));
-  oz_cli_table_add_number(table, OZ_SURFACE_TOLERANCE_MM, 1);
+  add_figure(table, _("Mean Dice"), comparison->mean.dice, 4);
+  add_figure(table, _("Mean HD95 mm, without misses"), comparison->mean.hd95_mm, 2);
+  add_figure(table, _("Misses (in only one mask)"), comparison->misses, 0);
+  if (comparison->leave_out != 0)
+    add_figure(table, _("Structures left out of the means"),
+               oz_sheet_count_one_sided(comparison, comparison->leave_out), 0);
+  for (OzLesionOutcome i = 0; comparison->lesions != NULL && i < OZ_N_OUTCOMES; i++)
+    add_figure(table, outcomes[i], oz_comparison_count_lesions(comparison, NULL, i), 0);
+  add_figure(table, _("Pixel accuracy"), comparison->pixel_accuracy, 4);
+  add_figure(table, _("Mean IoU, with background"), comparison->mean_iou, 4);
+  add_figure(table, _("Surface Dice tolerance mm"), OZ_SURFACE_TOLERANCE_MM, 1);
   oz_cli_table_print(table);
 }
 
-/* Reads "FROM=TO". */
-static gboolean parse_pair(const char *text, OzLabelPair *pair) {
-  g_auto(GStrv) sides = g_strsplit(text, "=", -1);
-  guint64 from = 0, to = 0;
-  gboolean valid =
-      g_strv_length(sides) == 2 &&
-      g_ascii_string_to_unsigned(g_strstrip(sides[0]), 10, 1, G_MAXUINT16, &from, NULL) &&
-      g_ascii_string_to_unsigned(g_strstrip(sides[1]), 10, 0, G_MAXUINT16, &to, NULL);
-  *pair = (OzLabelPair){from, to};
-  return valid;
+/* Structures that only one file knows can swamp the mean, as with a truth of a hundred. */
+static void tell_ways_to_leave_out(const OzComparison *comparison) {
+  int n = oz_sheet_count_one_sided(comparison, OZ_LEAVE_OUT_UNLABELLED & ~comparison->leave_out);
+  if (n > 0)
+    oz_cli_print(ngettext("The truth never labels %d structure. To keep it out of the means: %s",
+                          "The truth never labels %d structures. To keep them out of the means: %s",
+                          n),
+                 n, "--leave-out-unlabelled");
+  n = oz_sheet_count_one_sided(comparison, OZ_LEAVE_OUT_UNKNOWN & ~comparison->leave_out);
+  if (n > 0)
+    oz_cli_print(ngettext("The mask does not list %d structure. To keep it out of the means: %s",
+                          "The mask does not list %d structures. To keep them out of the means: %s",
+                          n),
+                 n, "--leave-out-unknown");
 }
 
-/* Appends the pairs of every --map. */
-static OzExit parse_mapping(const OzCommand *command, GStrv lists, GArray *mapping) {
-  g_autofree char *joined = g_strjoinv(",", lists);
-  g_auto(GStrv) items = g_strsplit(joined, ",", -1);
-  g_autofree guint8 *seen = g_new0(guint8, G_MAXUINT16 + 1);
-  for (char **item = items; *item != NULL; item++) {
-    OzLabelPair pair;
-    if (!parse_pair(*item, &pair))
-      return oz_cli_misuse(command, _("--map takes pairs of labels such as 6=1,2=0, not “%s”"),
-                           *item);
-    if (seen[pair.from]++)
-      return oz_cli_misuse(command, _("--map gives the mask’s label %d twice"), pair.from);
-    g_array_append_val(mapping, pair);
-  }
-  return OZ_EXIT_SUCCESS;
-}
-
-static void tell_proposal(const GArray *proposal) {
-  g_autoptr(GString) list = g_string_new(NULL);
-  for (guint i = 0; i < proposal->len; i++) {
-    OzLabelPair pair = g_array_index(proposal, OzLabelPair, i);
-    g_string_append_printf(list, "%s%d=%d", i > 0 ? "," : "", pair.from, pair.to);
-  }
-  oz_cli_tell("%s", _("To read the mask’s labels as the truth’s that they lie on, add:"));
-  oz_cli_tell("  --map %s", list->str);
-  oz_cli_tell("%s", _("To score the numbers as they are, add:"));
-  oz_cli_tell("  --keep-numbers");
-}
-
-static OzExit compare_files(GStrv paths, const GArray *mapping, gboolean as_json) {
+static OzExit compare_files(GStrv paths, const OzCliPairing *pairing, gboolean as_json,
+                            gboolean as_csv) {
   g_autoptr(OzMask) mask = NULL, truth = NULL;
   g_autoptr(GError) error = NULL, truth_error = NULL;
 #pragma omp parallel sections
@@ -149,46 +170,40 @@ static OzExit compare_files(GStrv paths, const GArray *mapping, gboolean as_json
   oz_cli_warn(paths[0], mask->warnings);
   oz_cli_warn(paths[1], truth->warnings);
 
-  g_autoptr(GArray) proposal = NULL;
-  g_autoptr(OzComparison) comparison = oz_compare(mask, truth, mapping, &proposal, NULL, &error);
-  if (comparison == NULL) {
-    oz_cli_tell(_("organza-cli: %s and %s: %s"), paths[0], paths[1], error->message);
-    if (proposal != NULL)
-      tell_proposal(proposal);
+  g_autoptr(OzComparison) comparison =
+      oz_cli_pairing_compare(pairing, mask, truth, paths[0], paths[1], NULL);
+  if (comparison == NULL)
     return OZ_EXIT_FAILURE;
-  }
-  oz_cli_warn(NULL, comparison->warnings);
   if (as_json) {
     print_json(comparison, mask, truth);
+  } else if (as_csv) {
+    g_autofree char *csv = oz_sheet_to_csv(comparison);
+    oz_cli_write(csv);
   } else {
-    print_scores(comparison->scores, mask->n_frames > 1 || truth->n_frames > 1);
+    print_scores(comparison, mask->n_frames > 1 || truth->n_frames > 1);
     oz_cli_print_gap();
     print_summary(comparison);
+    tell_ways_to_leave_out(comparison);
   }
   return OZ_EXIT_SUCCESS;
 }
 
 static OzExit run(const OzCommand *command, char **arguments) {
-  gboolean as_json = FALSE, keep_numbers = FALSE;
-  g_auto(GStrv) lists = NULL;
+  gboolean as_json = FALSE, as_csv = FALSE;
   const GOptionEntry options[] = {
       {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL},
-      {"map", 0, 0, G_OPTION_ARG_STRING_ARRAY, &lists,
-       N_("Read the mask’s label FROM as the truth’s TO; others keep their numbers"),
-       N_("FROM=TO,…")},
-      {"keep-numbers", 0, 0, G_OPTION_ARG_NONE, &keep_numbers,
-       N_("Pair structures by number, whatever their names and places"), NULL},
+      {"csv", 0, 0, G_OPTION_ARG_NONE, &as_csv, N_("Print CSV"), NULL},
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
-  g_auto(GStrv) paths = oz_cli_parse(command, options, arguments, &status);
-  if (paths == NULL)
+  g_auto(OzCliPairing) pairing = {0};
+  g_auto(GStrv) paths =
+      oz_cli_parse(command, oz_cli_pairing_options(&pairing, options), arguments, &status);
+  if (paths == NULL || (status = oz_cli_pairing_read(&pairing, command)) != OZ_EXIT_SUCCESS)
     return status;
-
-  g_autoptr(GArray) mapping = g_array_new(FALSE, FALSE, sizeof(OzLabelPair));
-  if (lists != NULL && (status = parse_mapping(command, lists, mapping)) != OZ_EXIT_SUCCESS)
-    return status;
-  return compare_files(paths, mapping->len > 0 || keep_numbers ? mapping : NULL, as_json);
+  if (as_json && as_csv)
+    return oz_cli_misuse(command, _("Choose --json or --csv, not both"));
+  return compare_files(paths, &pairing, as_json, as_csv);
 }
 
 const OzCommand oz_cli_compare = {"compare", N_("MASK TRUTH"), N_("Score a mask against a truth"),

@@ -5,20 +5,21 @@
 
 #define OZ_N_LABELS (G_MAXUINT16 + 1)
 
+/* oz-lattice.c */
+
 /* The truth's lattice, extended to cover the mask. Warns when the mask's voxels are not on it. */
 gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
                          GPtrArray *warnings, GError **error);
 
-/* How many voxels have one label in the mask and another in the truth. */
-typedef struct {
-  guint16 mask, truth;
-  size_t count;
-} OzOverlap;
+gboolean oz_lattice_is_shared(const OzGrid *from, const OzGrid *to);
+
+/* oz-overlap.c */
 
 /* Two label maps on one grid, and what a single pass over them finds. */
 typedef struct {
   const OzGrid *grid;
-  const guint16 *mask, *truth;
+  const guint16 *labels[OZ_N_ROLES];
+  int frame, mask_frame; /* as reported, and in the mask */
   GArray *overlaps; /* OzOverlap for each pair that occurs, except background with background */
   guint8 *row_used; /* for each row of the grid, whether either map has a label in it */
 } OzLabelMaps;
@@ -30,17 +31,57 @@ void oz_overlap_clear(OzLabelMaps *maps);
 /* The overlaps of several frames as one list. */
 GArray *oz_overlap_sum(const OzLabelMaps *frames, guint n_frames);
 
-/* What a structure's name means, in a form that is equal for equal meanings, or NULL when it has
- * no name or one like "Segment 3". `known` tells whether that is anatomy that we recognise. */
-char *oz_names_identify(const OzStructure *structure, gboolean *known);
+/* Changes one pair's count, and keeps the list in order. A pair goes with its last voxel. */
+void oz_overlap_adjust(GArray *overlaps, guint16 mask, guint16 truth, ptrdiff_t change);
 
-/* A pairing holds, for each of the OZ_N_LABELS of the mask, the truth's label that it is scored
- * against, or this when it has none and its own number is taken. Free with g_free(). */
-#define OZ_UNPAIRED (-1)
+/* oz-grouping.c */
 
-int *oz_pairing_from_mapping(const GArray *mapping);
-int *oz_pairing_find(const OzMask *mask, const OzMask *truth, const GArray *overlaps,
-                     GPtrArray *warnings, GArray **proposal, GError **error);
+typedef struct {
+  OzGroup public;
+  guint16 numbers[OZ_N_ROLES]; /* as a score gives them */
+} OzSlot;
+
+/* Each group has a slot. Slot 0 is the background. */
+typedef struct {
+  GArray *slots;                /* OzSlot */
+  guint16 *slot_of[OZ_N_ROLES]; /* for each label */
+} OzGrouping;
+
+/* Sets `slot_of` from a pairing's mapping, in the order of the truth's numbers and then of the
+ * mask's without a partner. Appends each slot's number in the truth to `numbers`, as guint16. FALSE
+ * when there are more structures than slots. */
+gboolean oz_grouping_assign(const OzPairing *pairing, guint16 *slot_of[OZ_N_ROLES],
+                            GArray *numbers);
+
+gboolean oz_grouping_init(OzGrouping *self, const OzPairing *pairing, GError **error);
+
+/* A union that either side has takes in the partners of its parts. */
+void oz_grouping_init_unions(OzGrouping *self, const OzGrouping *parts, const OzPairing *pairing);
+void oz_grouping_clear(OzGrouping *self);
+
+static inline OzSlot *oz_grouping_slot(const OzGrouping *self, guint slot) {
+  return &g_array_index(self->slots, OzSlot, slot);
+}
+
+/* One slot's voxels. */
+typedef struct {
+  size_t in[OZ_N_ROLES], in_both;
+  gboolean drawn; /* also when it fell between the voxels of the lattice */
+} OzTally;
+
+/* Adds overlaps to a tally for each slot. */
+void oz_tally_add(OzTally *tallies, guint16 *const slot_of[OZ_N_ROLES], const GArray *overlaps);
+
+/* oz-surface.c and oz-distance.c */
+
+typedef struct {
+  double hd95_mm, hd_mm, assd_mm, surface_dice;
+  gboolean stale;
+} OzDistances;
+
+/* One for each slot: NaN unless both sides draw it. Free with g_free(). */
+OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grouping,
+                                 GCancellable *cancellable, GError **error);
 
 /* The centres of a structure's surface voxels, in millimetres along perpendicular axes. */
 typedef struct {
@@ -48,12 +89,33 @@ typedef struct {
   size_t count, capacity;
 } OzSurface;
 
-/* Adds each surface voxel of `labels` to surfaces[slots[label]]. Labels that share a slot are one
- * structure, and slot 0 is the background. FALSE when memory ran out. */
-gboolean oz_surface_collect(const OzLabelMaps *maps, const guint16 *labels, const int *slots,
-                            OzSurface *surfaces, GCancellable *cancellable);
+/* Of two surfaces that are not empty, whose points it reorders. Threads that are idle in the
+ * caller's parallel region join in. FALSE when memory ran out; the result is meaningless after a
+ * cancellation. */
+gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzDistances *result,
+                             GCancellable *cancellable);
 
-/* Sets the score's distances and surface Dice from two surfaces that are not empty, and reorders
- * their points. Threads that are idle in the caller's parallel region join in. FALSE when memory
- * ran out; the score is meaningless after a cancellation. */
-gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzScore *score, GCancellable *cancellable);
+/* oz-lesions.c */
+
+/* Appends an OzLesionScore for each lesion of the groups that are lesions. */
+gboolean oz_lesions_score(const OzLabelMaps *maps, const OzGrouping *grouping, GArray *lesions,
+                          GCancellable *cancellable, GError **error);
+
+/* oz-ledger.c: the counts that the scores follow from, kept so that they can follow an edit. */
+
+enum { OZ_PARTS, OZ_UNIONS, OZ_N_GROUPINGS };
+
+typedef struct {
+  int frame;
+  GArray *overlaps;
+  OzDistances *distances[OZ_N_GROUPINGS];
+} OzLedgerFrame;
+
+struct _OzLedger {
+  OzGrid grid;
+  OzGrouping groupings[OZ_N_GROUPINGS];
+  GArray *frames; /* OzLedgerFrame */
+};
+
+OzLedger *oz_ledger_new(const OzGrid *grid);
+void oz_ledger_free(OzLedger *self);

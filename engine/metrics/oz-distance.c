@@ -180,7 +180,7 @@ static double percentile_95(double *values, size_t count) {
   return values[rank] + (next - values[rank]) * (position - (double)rank);
 }
 
-static void summarise(double *distances, size_t count, OzScore *score) {
+static void summarise(double *distances, size_t count, OzDistances *result) {
   double sum = 0, largest = 0;
   size_t near = 0;
   for (size_t i = 0; i < count; i++) {
@@ -188,13 +188,13 @@ static void summarise(double *distances, size_t count, OzScore *score) {
     largest = MAX(largest, distances[i]);
     near += distances[i] <= OZ_SURFACE_TOLERANCE_MM + TOLERANCE_SLACK;
   }
-  score->hd_mm = largest;
-  score->assd_mm = sum / (double)count;
-  score->surface_dice = (double)near / (double)count;
-  score->hd95_mm = percentile_95(distances, count);
+  result->hd_mm = largest;
+  result->assd_mm = sum / (double)count;
+  result->surface_dice = (double)near / (double)count;
+  result->hd95_mm = percentile_95(distances, count);
 }
 
-gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzScore *score,
+gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzDistances *result,
                              GCancellable *cancellable) {
   /* Room for a leaf to each point. Little of it is ever touched. */
   const size_t count = a->count + b->count;
@@ -208,6 +208,6 @@ gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzScore *score,
   add_node(&tree_b, 0, b->count);
   find_distances(&tree_a, &tree_b, distances, cancellable);
   find_distances(&tree_b, &tree_a, distances + a->count, cancellable);
-  summarise(distances, count, score);
+  summarise(distances, count, result);
   return TRUE;
 }

@@ -32,7 +32,7 @@ static gboolean reaches_into(const OzGrid *from, const OzGrid *to) {
 }
 
 /* Whether `from` is `to` reordered, cropped or padded, so that no voxel changes on the way. */
-static gboolean shares_lattice(const OzGrid *from, const OzGrid *to) {
+gboolean oz_lattice_is_shared(const OzGrid *from, const OzGrid *to) {
   double map[3][4];
   oz_grid_map(from, to, map);
   for (int row = 0; row < 3; row++) {
@@ -85,7 +85,7 @@ gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
     return oz_fail(error, OZ_ERROR_MISMATCH,
                    _("The mask and the truth do not overlap in space: they may be of different "
                      "scans, or one has lost its position"));
-  if (!shares_lattice(&mask->grid, &truth->grid))
+  if (!oz_lattice_is_shared(&mask->grid, &truth->grid))
     g_ptr_array_add(warnings,
                     g_strdup(_("The mask is on another grid, and was resampled to the truth’s. "
                                "Check that both belong to the same scan.")));

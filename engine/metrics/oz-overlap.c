@@ -26,13 +26,15 @@ static void tally_add(GHashTable *tally, guint16 mask, guint16 truth, size_t cou
 static void tally_add_all(GHashTable *tally, const GArray *overlaps) {
   for (guint i = 0; i < overlaps->len; i++) {
     const OzOverlap *overlap = &g_array_index(overlaps, OzOverlap, i);
-    tally_add(tally, overlap->mask, overlap->truth, overlap->count);
+    tally_add(tally, overlap->labels[OZ_ROLE_MASK], overlap->labels[OZ_ROLE_TRUTH], overlap->count);
   }
 }
 
 static int compare_overlaps(gconstpointer first, gconstpointer second) {
   const OzOverlap *a = first, *b = second;
-  return a->mask != b->mask ? a->mask - b->mask : a->truth - b->truth;
+  const OzRole role =
+      a->labels[OZ_ROLE_MASK] != b->labels[OZ_ROLE_MASK] ? OZ_ROLE_MASK : OZ_ROLE_TRUTH;
+  return a->labels[role] - b->labels[role];
 }
 
 /* Sorted, so that nothing later depends on the order in which threads finished. */
@@ -43,7 +45,7 @@ static GArray *tally_list(GHashTable *tally) {
   g_hash_table_iter_init(&iter, tally);
   while (g_hash_table_iter_next(&iter, &key, &count)) {
     guint pair = GPOINTER_TO_UINT(key);
-    OzOverlap overlap = {pair >> 16, pair & G_MAXUINT16, GPOINTER_TO_SIZE(count)};
+    OzOverlap overlap = {{pair >> 16, pair & G_MAXUINT16}, GPOINTER_TO_SIZE(count)};
     g_array_append_val(overlaps, overlap);
   }
   g_array_sort(overlaps, compare_overlaps);
@@ -81,8 +83,8 @@ gboolean oz_overlap_count(OzLabelMaps *maps, GCancellable *cancellable, GError *
 #pragma omp for schedule(dynamic, 1024) nowait
     for (size_t row = 0; row < n_rows; row++)
       if (g_hash_table_size(tally) <= MAX_PAIRS && !g_cancellable_is_cancelled(cancellable))
-        maps->row_used[row] =
-            count_row(maps->mask + row * width, maps->truth + row * width, width, tally);
+        maps->row_used[row] = count_row(maps->labels[OZ_ROLE_MASK] + row * width,
+                                        maps->labels[OZ_ROLE_TRUTH] + row * width, width, tally);
     g_autoptr(GArray) overlaps = tally_list(tally);
 #pragma omp critical(oz_overlap)
     tally_add_all(total, overlaps);
@@ -104,4 +106,25 @@ GArray *oz_overlap_sum(const OzLabelMaps *frames, guint n_frames) {
   for (guint i = 0; i < n_frames; i++)
     tally_add_all(tally, frames[i].overlaps);
   return tally_list(tally);
+}
+
+void oz_overlap_adjust(GArray *overlaps, guint16 mask, guint16 truth, ptrdiff_t change) {
+  if (mask == 0 && truth == 0)
+    return;
+  const OzOverlap wanted = {.labels = {mask, truth}};
+  guint place = 0;
+  for (guint high = overlaps->len; place < high;) {
+    const guint middle = (place + high) / 2;
+    if (compare_overlaps(&g_array_index(overlaps, OzOverlap, middle), &wanted) < 0)
+      place = middle + 1;
+    else
+      high = middle;
+  }
+  if (place == overlaps->len ||
+      compare_overlaps(&g_array_index(overlaps, OzOverlap, place), &wanted) != 0)
+    g_array_insert_val(overlaps, place, wanted);
+  OzOverlap *overlap = &g_array_index(overlaps, OzOverlap, place);
+  overlap->count = MAX((ptrdiff_t)overlap->count + change, 0);
+  if (change < 0 && overlap->count == 0)
+    g_array_remove_index(overlaps, place);
 }

@@ -1,10 +1,19 @@
-/* One sweep over a label map that finds the surface of every structure. */
+/* Finding the surfaces of many structures in one sweep over a label map, and measuring them. */
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "base/oz-error.h"
 #include "metrics/oz-compare-private.h"
 
+/* Structures are taken in batches of about this many surface voxels, at 24 bytes each. */
+#define BATCH_POINTS 2500000
+
+/* For n voxels, organs have about this many times n^(2/3) on their surface. A ball has 4. */
+#define ROUGHNESS 10
+
 typedef struct {
-  const int *size, *slots;
+  const int *size;
+  const guint16 *slots;
   double steps[3][3]; /* millimetres along each perpendicular axis, for a step along each axis */
   OzSurface *surfaces;
 } Sweep;
@@ -41,27 +50,30 @@ static gboolean add_point(const Sweep *sweep, OzSurface *surface, int i, int j, 
 }
 
 static gboolean sweep_row(const Sweep *sweep, const guint16 *row, int j, int k) {
-  const int *size = sweep->size, *slots = sweep->slots;
+  const int *size = sweep->size;
+  const guint16 *slots = sweep->slots;
   const ptrdiff_t width = size[0], plane = width * size[1];
   const gboolean outermost = j == 0 || j == size[1] - 1 || k == 0 || k == size[2] - 1;
   for (int i = 0; i < width; i++) {
     const guint16 *voxel = row + i;
-    if (*voxel == 0)
+    const int slot = slots[*voxel];
+    if (slot == 0)
       continue;
-    int slot = slots[*voxel];
     gboolean inside = !outermost && i > 0 && i < width - 1 && slots[voxel[-1]] == slot &&
                       slots[voxel[1]] == slot && slots[voxel[-width]] == slot &&
                       slots[voxel[width]] == slot && slots[voxel[-plane]] == slot &&
                       slots[voxel[plane]] == slot;
-    if (!inside && slot != 0 && !add_point(sweep, &sweep->surfaces[slot], i, j, k))
+    if (!inside && !add_point(sweep, &sweep->surfaces[slot], i, j, k))
       return FALSE;
   }
   return TRUE;
 }
 
-gboolean oz_surface_collect(const OzLabelMaps *maps, const guint16 *labels, const int *slots,
-                            OzSurface *surfaces, GCancellable *cancellable) {
+/* Adds each surface voxel of one side to surfaces[slots[label]]. FALSE when memory ran out. */
+static gboolean collect(const OzLabelMaps *maps, OzRole role, const guint16 *slots,
+                        OzSurface *surfaces, GCancellable *cancellable) {
   const int *size = maps->grid->size;
+  const guint16 *labels = maps->labels[role];
   Sweep sweep = {.size = size, .slots = slots, .surfaces = surfaces};
   find_steps(maps->grid, sweep.steps);
   size_t row = 0;
@@ -70,4 +82,81 @@ gboolean oz_surface_collect(const OzLabelMaps *maps, const guint16 *labels, cons
       if (maps->row_used[row] && !sweep_row(&sweep, labels + row * size[0], j, k))
         return FALSE;
   return TRUE;
+}
+
+/* The slots from `first` to before `end` that both sides draw. */
+typedef struct {
+  const OzLabelMaps *maps;
+  const OzGrouping *grouping;
+  const OzTally *tallies;
+  guint first, end;
+} Batch;
+
+static gboolean in_both(const OzTally *tally) {
+  return tally->in[OZ_ROLE_MASK] > 0 && tally->in[OZ_ROLE_TRUTH] > 0;
+}
+
+static gboolean collect_side(const Batch *batch, OzRole role, OzSurface *surfaces,
+                             GCancellable *cancellable) {
+  g_autofree guint16 *slots = g_new(guint16, OZ_N_LABELS);
+  for (int label = 0; label < OZ_N_LABELS; label++) {
+    const guint16 slot = batch->grouping->slot_of[role][label];
+    const gboolean taken = slot >= batch->first && slot < batch->end;
+    slots[label] = taken && in_both(&batch->tallies[slot]) ? slot : 0;
+  }
+  return collect(batch->maps, role, slots, surfaces, cancellable);
+}
+
+static gboolean measure_batch(const Batch *batch, OzDistances *results, GCancellable *cancellable) {
+  g_autofree OzSurface *ours = g_new0(OzSurface, batch->end);
+  g_autofree OzSurface *theirs = g_new0(OzSurface, batch->end);
+  gboolean collected[OZ_N_ROLES], measured = TRUE;
+#pragma omp parallel
+  {
+#pragma omp for schedule(static, 1)
+    for (int role = 0; role < OZ_N_ROLES; role++)
+      collected[role] =
+          collect_side(batch, role, role == OZ_ROLE_MASK ? ours : theirs, cancellable);
+#pragma omp for schedule(dynamic) reduction(& : measured)
+    for (guint slot = batch->first; slot < batch->end; slot++) {
+      if (collected[OZ_ROLE_MASK] && collected[OZ_ROLE_TRUTH] && ours[slot].count > 0 &&
+          theirs[slot].count > 0 && !g_cancellable_is_cancelled(cancellable))
+        measured &= oz_distance_measure(&ours[slot], &theirs[slot], &results[slot], cancellable);
+      g_free(ours[slot].points);
+      g_free(theirs[slot].points);
+    }
+  }
+  return collected[OZ_ROLE_MASK] && collected[OZ_ROLE_TRUTH] && measured;
+}
+
+/* Moves on to the next slots. FALSE when none is left to measure. */
+static gboolean next_batch(Batch *batch) {
+  double points = 0;
+  batch->first = batch->end;
+  for (; batch->end < batch->grouping->slots->len && points < BATCH_POINTS; batch->end++) {
+    const OzTally *tally = &batch->tallies[batch->end];
+    for (OzRole role = 0; in_both(tally) && role < OZ_N_ROLES; role++)
+      points += fmin(tally->in[role], ROUGHNESS * pow(tally->in[role], 2 / 3.0));
+  }
+  return points > 0;
+}
+
+OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grouping,
+                                 GCancellable *cancellable, GError **error) {
+  const guint n_slots = grouping->slots->len;
+  g_autofree OzTally *tallies = g_new0(OzTally, n_slots);
+  oz_tally_add(tallies, grouping->slot_of, maps->overlaps);
+  g_autofree OzDistances *results = g_new(OzDistances, n_slots);
+  for (guint slot = 0; slot < n_slots; slot++)
+    results[slot] = (OzDistances){NAN, NAN, NAN, NAN, FALSE};
+
+  for (Batch batch = {maps, grouping, tallies, .end = 1}; next_batch(&batch);) {
+    if (!measure_batch(&batch, results, cancellable)) {
+      oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory to measure the surfaces"));
+      return NULL;
+    }
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+      return NULL;
+  }
+  return g_steal_pointer(&results);
 }

@@ -196,7 +196,8 @@ static void test_table(void) {
   oz_case_add_layer(open_case, result);
   g_autoptr(GArray) mapping = g_array_new(FALSE, FALSE, sizeof(OzLabelPair));
   g_array_append_vals(mapping, &(OzLabelPair){1, 5}, 1);
-  oz_case_set_comparison(open_case, oz_compare(mask, truth, mapping, NULL, NULL, NULL));
+  oz_case_set_comparison(open_case, oz_compare(mask, truth, &(OzCompareOptions){.mapping = mapping},
+                                               NULL, NULL, NULL));
 
   g_autoptr(GArray) rows = oz_table_new(open_case, 0);
   g_assert_cmpuint(rows->len, ==, 4);

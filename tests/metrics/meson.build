@@ -1,7 +1,7 @@
-foreach name : ['scores', 'pairing']
+foreach name : ['scores', 'pairing', 'sheet', 'follow']
   test(
     name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
+    executable('test-' + name, 'test-' + name + '.c', 'oz-row.c', dependencies: test_dep),
     kwargs: test_options,
     suite: 'metrics',
   )

@@ -155,8 +155,8 @@ static void assert_same_score(const OzScore *a, const OzScore *b) {
 }
 
 static OzComparison *try_by_number(OzMask *mask, OzMask *truth, GError **error) {
-  g_autoptr(GArray) mapping = g_array_new(FALSE, FALSE, sizeof(OzLabelPair));
-  return oz_compare(mask, truth, mapping, NULL, NULL, error);
+  g_autoptr(GArray) mapping = oz_mapping_new();
+  return oz_compare(mask, truth, &(OzCompareOptions){.mapping = mapping}, NULL, NULL, error);
 }
 
 static OzComparison *by_number(OzMask *mask, OzMask *truth) {

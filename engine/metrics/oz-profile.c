@@ -1,0 +1,103 @@
+#include "metrics/oz-profile.h"
+
+#include "edit/oz-runs.h"
+#include "metrics/oz-compare-private.h"
+
+OzProfile *oz_profile_new(const OzGrid *grid, guint16 *const paired[OZ_N_ROLES]) {
+  OzProfile *self = g_new0(OzProfile, 1);
+  self->grid = *grid;
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    self->paired[role] = g_memdup2(paired[role], OZ_N_LABELS * sizeof(guint16));
+  for (int axis = 0; axis < 3; axis++)
+    self->counts[axis] = g_malloc0_n(grid->size[axis], sizeof *self->counts[axis]);
+  return self;
+}
+
+void oz_profile_free(OzProfile *self) {
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_free(self->paired[role]);
+  for (int axis = 0; axis < 3; axis++)
+    g_free(self->counts[axis]);
+  g_free(self);
+}
+
+/* OZ_N_FAULTS where the labels agree. */
+static OzFault judge(const OzProfile *self, guint16 mask, guint16 truth) {
+  const guint16 ours = self->paired[OZ_ROLE_MASK][mask];
+  const guint16 theirs = self->paired[OZ_ROLE_TRUTH][truth];
+  if (ours == theirs)
+    return OZ_N_FAULTS;
+  return ours == 0 ? OZ_FAULT_MISSED : theirs == 0 ? OZ_FAULT_EXTRA : OZ_FAULT_CONFUSED;
+}
+
+/* Adds, or with a `sign` of -1 takes away, voxels of one row that have one label in the mask. */
+static void add_run(OzProfile *self, size_t start, size_t limit, guint16 label,
+                    const guint16 *truth, int sign) {
+  const int *size = self->grid.size;
+  const size_t row = start / size[0];
+  for (size_t end; start < limit; start = end) {
+    end = oz_runs_find_end(truth, start, limit);
+    const OzFault fault = judge(self, label, truth[start]);
+    if (fault == OZ_N_FAULTS)
+      continue;
+    for (size_t index = start; index < end; index++)
+      self->counts[0][index - row * size[0]][fault] += sign;
+    self->counts[1][row % size[1]][fault] += sign * (int)(end - start);
+    self->counts[2][row / size[1]][fault] += sign * (int)(end - start);
+  }
+}
+
+void oz_profile_count(OzProfile *self, const guint16 *mask, const guint16 *truth,
+                      GCancellable *cancellable) {
+  const size_t width = self->grid.size[0], count = oz_grid_count(&self->grid);
+  for (size_t row = 0; row < count && !g_cancellable_is_cancelled(cancellable); row += width) {
+    for (size_t start = row, end; start < row + width; start = end) {
+      end = oz_runs_find_end(mask, start, row + width);
+      add_run(self, start, end, mask[start], truth, 1);
+    }
+  }
+}
+
+void oz_profile_follow(OzProfile *self, const OzRun *runs, size_t n_runs, const guint16 *truth) {
+  for (const OzRun *run = runs; run < runs + n_runs; run++) {
+    add_run(self, run->start, run->start + run->length, run->from, truth, -1);
+    add_run(self, run->start, run->start + run->length, run->to, truth, 1);
+  }
+}
+
+guint32 oz_profile_total(const OzProfile *self, int axis, int slice) {
+  const guint32 *counts = self->counts[axis][slice];
+  return counts[OZ_FAULT_MISSED] + counts[OZ_FAULT_EXTRA] + counts[OZ_FAULT_CONFUSED];
+}
+
+int oz_profile_find_worst(const OzProfile *self, int axis, const guint8 *skipped) {
+  int worst = -1;
+  guint32 most = 0;
+  for (int slice = 0; slice < self->grid.size[axis]; slice++) {
+    if ((skipped == NULL || !skipped[slice]) && oz_profile_total(self, axis, slice) > most) {
+      most = oz_profile_total(self, axis, slice);
+      worst = slice;
+    }
+  }
+  return worst;
+}
+
+gboolean oz_profile_locate(const OzProfile *self, const guint16 *mask, const guint16 *truth,
+                           int axis, int slice, int voxel[3]) {
+  const int *size = self->grid.size, across = axis == 0 ? 1 : 0, down = axis == 2 ? 1 : 2;
+  int at[3], longest = 0;
+  at[axis] = slice;
+  for (at[down] = 0; at[down] < size[down]; at[down]++) {
+    int length = 0;
+    for (at[across] = 0; at[across] < size[across]; at[across]++) {
+      const size_t index = ((size_t)at[2] * size[1] + at[1]) * size[0] + at[0];
+      length = judge(self, mask[index], truth[index]) != OZ_N_FAULTS ? length + 1 : 0;
+      if (length > longest) {
+        longest = length;
+        memcpy(voxel, at, sizeof at);
+        voxel[across] -= length / 2;
+      }
+    }
+  }
+  return longest > 0;
+}

@@ -1,0 +1,93 @@
+#include "metrics/oz-sheet.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define METRIC(member, heading, explanation, decimals, of_surfaces)                                \
+  { #member, heading, explanation, decimals, of_surfaces, offsetof(OzScore, member) }
+
+const OzMetric oz_metrics[OZ_N_METRICS] = {
+    METRIC(dice, N_("Dice"), N_("Twice the overlap, over the sum of both volumes"), 4, FALSE),
+    METRIC(hd95_mm, N_("HD95 mm"), N_("The 95th percentile of the distances between the surfaces"),
+           2, TRUE),
+    METRIC(hd_mm, N_("HD mm"), N_("The largest distance between the surfaces"), 2, TRUE),
+    METRIC(assd_mm, N_("ASSD mm"), N_("The mean distance between the surfaces"), 2, TRUE),
+    METRIC(surface_dice, N_("Surf. Dice"), N_("The share of each surface within 2 mm of the other"),
+           3, TRUE),
+    METRIC(iou, N_("IoU"), N_("The overlap, over what either marks"), 3, FALSE),
+    METRIC(precision, N_("Precision"), N_("The share of the mask that is right"), 3, FALSE),
+    METRIC(recall, N_("Recall"), N_("The share of the truth that the mask marks"), 3, FALSE),
+    METRIC(volume_ml, N_("Mask ml"), N_("The volume in the mask"), 2, FALSE),
+    METRIC(truth_volume_ml, N_("Truth ml"), N_("The volume in the truth"), 2, FALSE),
+};
+
+static const OzScore *score_at(const GArray *scores, guint i) {
+  return &g_array_index(scores, OzScore, i);
+}
+
+static int compare_frames(gconstpointer a, gconstpointer b) {
+  return (*(OzScore *const *)a)->frame - (*(OzScore *const *)b)->frame;
+}
+
+GPtrArray *oz_sheet_rows(const OzComparison *comparison) {
+  GPtrArray *rows = g_ptr_array_new();
+  for (guint i = 0; i < comparison->scores->len; i++)
+    g_ptr_array_add(rows, (gpointer)score_at(comparison->scores, i));
+  for (guint i = 0; i < comparison->unions->len; i++)
+    g_ptr_array_add(rows, (gpointer)score_at(comparison->unions, i));
+  g_ptr_array_sort(rows, compare_frames);
+  return rows;
+}
+
+gboolean oz_sheet_has_frames(const OzComparison *comparison) {
+  const GArray *scores = comparison->scores;
+  return scores->len > 0 && score_at(scores, scores->len - 1)->frame > 0;
+}
+
+int oz_sheet_count_one_sided(const OzComparison *comparison, OzLeaveOut choice) {
+  g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < comparison->scores->len; i++)
+    if (score_at(comparison->scores, i)->one_sided & choice)
+      g_hash_table_add(groups, (gpointer)score_at(comparison->scores, i)->group);
+  return (int)g_hash_table_size(groups);
+}
+
+GStrv oz_sheet_summary(const OzComparison *comparison) {
+  GPtrArray *lines = g_ptr_array_new();
+  g_ptr_array_add(lines, g_strdup_printf(_("Pixel accuracy %.4f, mean IoU with background %.4f."),
+                                         comparison->pixel_accuracy, comparison->mean_iou));
+  if (comparison->lesions != NULL)
+    g_ptr_array_add(
+        lines, g_strdup_printf(_("Lesions: %d found, %d missed, %d false."),
+                               oz_comparison_count_lesions(comparison, NULL, OZ_LESION_FOUND),
+                               oz_comparison_count_lesions(comparison, NULL, OZ_LESION_MISSED),
+                               oz_comparison_count_lesions(comparison, NULL, OZ_LESION_FALSE)));
+  if (comparison->misses > 0)
+    g_ptr_array_add(
+        lines,
+        g_strdup_printf(ngettext("%d structure is in only one of the two, and counts with Dice 0.",
+                                 "%d structures are in only one of the two, and count with Dice 0.",
+                                 comparison->misses),
+                        comparison->misses));
+  int n = oz_sheet_count_one_sided(comparison, comparison->leave_out & OZ_LEAVE_OUT_UNLABELLED);
+  if (n > 0)
+    g_ptr_array_add(
+        lines, g_strdup_printf(
+                   ngettext("The means leave out %d structure that the truth never labels.",
+                            "The means leave out %d structures that the truth never labels.", n),
+                   n));
+  n = oz_sheet_count_one_sided(comparison, comparison->leave_out & OZ_LEAVE_OUT_UNKNOWN);
+  if (n > 0)
+    g_ptr_array_add(
+        lines, g_strdup_printf(
+                   ngettext("The means leave out %d structure that the mask does not know.",
+                            "The means leave out %d structures that the mask does not know.", n),
+                   n));
+  g_ptr_array_add(lines, NULL);
+  return (GStrv)g_ptr_array_free(lines, FALSE);
+}
+
+const char *oz_lesion_outcome_key(OzLesionOutcome outcome) {
+  static const char *const keys[OZ_N_OUTCOMES] = {"found", "missed", "false"};
+  return keys[outcome];
+}

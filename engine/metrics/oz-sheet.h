@@ -1,0 +1,39 @@
+/* A comparison as a table, the same in the window, on the command line and in a report. */
+#pragma once
+
+#include "metrics/oz-compare.h"
+
+#define OZ_N_METRICS 10
+
+typedef struct {
+  const char *key;                   /* in JSON and CSV */
+  const char *heading, *explanation; /* N_() */
+  int decimals;
+  gboolean of_surfaces; /* lags behind an edit */
+  size_t offset;        /* of its double in an OzScore */
+} OzMetric;
+
+extern const OzMetric oz_metrics[OZ_N_METRICS];
+
+static inline double oz_metric_get(const OzMetric *metric, const OzScore *score) {
+  return G_STRUCT_MEMBER(double, score, metric->offset);
+}
+
+/* Its const OzScore by frame, with the unions after the structures. They last until it changes. */
+GPtrArray *oz_sheet_rows(const OzComparison *comparison);
+
+/* Whether it covers several frames. */
+gboolean oz_sheet_has_frames(const OzComparison *comparison);
+
+/* How many structures `choice` leaves out of the means, or would. */
+int oz_sheet_count_one_sided(const OzComparison *comparison, OzLeaveOut choice);
+
+/* Sentences on what the rows do not show: the figures of the case, lesions, and what is left out.
+ */
+GStrv oz_sheet_summary(const OzComparison *comparison);
+
+/* docs/metrics.md has the columns. */
+char *oz_sheet_to_csv(const OzComparison *comparison);
+
+/* As JSON and CSV spell it. */
+const char *oz_lesion_outcome_key(OzLesionOutcome outcome);
