@@ -29,6 +29,8 @@ class Augmentation:
     intensity: bool = True
     # The labels of an organ and of the synthetic lesions to put in it.
     lesions: list[int] | None = None
+    # The share of samples that are synthetic heads and limbs, with no structures.
+    decoys: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from torch import Tensor
 from . import intensity
 from .chance import Chance
 from .dataset import Case
+from .decoys import decoy_hu
 from .lesions import add_lesions
 from .rdctrans import STRIDE
 from .recipe import Recipe
@@ -141,6 +142,15 @@ class Sampler:
         slab = self.volumes[place.case][which][place.slab.start : place.slab.stop].float()
         return F.grid_sample(slab[None, None], grid[None], mode, align_corners=False)[0, 0]
 
+    def decoys(self, rng: np.random.Generator, places: list[Placement], size: int) -> Tensor:
+        chance = Chance(int(rng.integers(2**62)), len(places), self.device)
+        corners = torch.tensor([place.corner for place in places], device=self.device)
+        pixels = corners[..., None] + torch.arange(size, device=self.device) - self.field / 2
+        y, x = (pixels * self.settings.spacing_mm)[:, :, None].unbind(1)
+        hu = decoy_hu(chance, y[..., None], x[..., None, :], self.depths_mm[:, None, None])
+        low, high = self.settings.window
+        return ((hu - low) / (high - low)).clamp(0, 1)
+
     def batch(self, step: int, count: int, size: int) -> Batch:
         rng = np.random.default_rng([self.seed, step])
         chance = Chance(int(rng.integers(2**62)), count, self.device)
@@ -158,6 +168,9 @@ class Sampler:
                 images, (stack == organ).float(), chance, self.depths_mm, self.settings.spacing_mm
             )
             classes = classes.masked_fill(added, lesion)
+        if replaced := int(rng.binomial(count, self.limits.decoys)):
+            images[:replaced] = self.decoys(rng, places[:replaced], size)
+            classes[:replaced] = 0
         if self.limits.intensity:
             images = intensity.vary(images, chance, self.settings)
         if self.limits.intensity and self.settings.modality == "CT":
