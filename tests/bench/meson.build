@@ -1,0 +1,1 @@
+executable('bench-network', 'bench-network.c', dependencies: engine_dep)

@@ -1,17 +1,14 @@
 /* bench-device IMAGE MODEL cpu|cuda: prints, as JSON, how quickly a device takes the image,
- * enlarged to 512 x 512 x 150, from memory to mask, how quick its network alone is, and how well
+ * enlarged to 512 x 512 x 150, from memory to mask, and how well
  * its mask agrees with the CPU's. */
 #include <math.h>
 
 #include "io/oz-io.h"
 #include "metrics/oz-compare.h"
-#include "models/oz-model-private.h"
-#include "nn/oz-backend.h"
 #include "segment/oz-gpu.h"
 #include "segment/oz-segment.h"
 
 #define WARM_RUNS 3
-#define NETWORK_SECONDS 1.0
 
 static OzImage *enlarge(const OzImage *image) {
   OzGrid grid = {.size = {512, 512, 150}};
@@ -43,35 +40,6 @@ static OzMask *segment(const OzImage *image, const OzModel *model, OzDeviceChoic
   return mask;
 }
 
-/* Reading one sample's scores waits for all that was queued. */
-static double run_batches(const OzBackend *backend, OzRunner *runner, int count, float *scores) {
-  gint64 start = g_get_monotonic_time();
-  for (int i = 0; i < count; i++)
-    g_assert_true(backend->run(runner, 0, backend->get_batch_size(runner), NULL));
-  g_assert_true(backend->read_scores(runner, 0, 1, scores, NULL));
-  return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-}
-
-static double slices_per_second(const char *device, const OzGraph *graph) {
-  g_autoptr(GError) error = NULL;
-  const OzBackend *backend = oz_backend_load(device, &error);
-  g_assert_no_error(error);
-  OzRunner *runner = backend->open(graph, &error);
-  g_assert_no_error(error);
-  int batch = backend->get_batch_size(runner);
-  size_t n_in = batch * oz_shape_count(graph->nodes[OZ_INPUT].shape);
-  g_autofree float *input = g_new(float, n_in);
-  g_autofree float *scores = g_new(float, oz_shape_count(oz_graph_output_shape(graph)));
-  for (size_t i = 0; i < n_in; i++)
-    input[i] = (float)g_random_double();
-  g_assert_true(backend->write_input(runner, input, batch, NULL));
-  run_batches(backend, runner, 1, scores);
-  int count = (int)ceil(NETWORK_SECONDS / run_batches(backend, runner, 1, scores));
-  double seconds = run_batches(backend, runner, count, scores);
-  backend->close(runner);
-  return batch * count / seconds;
-}
-
 static double lowest_dice(OzMask *mask, OzMask *truth) {
   g_autoptr(OzComparison) comparison = oz_compare(mask, truth, NULL, NULL, NULL, NULL);
   g_assert_cmpuint(comparison->scores->len, >, 0);
@@ -100,9 +68,8 @@ int main(int argc, char **argv) {
     fastest = fmin(fastest, warm.seconds);
   }
   oz_gpu_release();
-  g_print("{\"device\": \"%s\", \"cold_s\": %f, \"warm_s\": %f, \"slices_per_s\": %f, "
+  g_print("{\"device\": \"%s\", \"cold_s\": %f, \"warm_s\": %f,  "
           "\"lowest_dice\": %f}\n",
-          cold.device, cold.seconds, fastest, slices_per_second(argv[3], model->graph),
-          lowest_dice(mask, on_cpu));
+          cold.device, cold.seconds, fastest, lowest_dice(mask, on_cpu));
   return 0;
 }

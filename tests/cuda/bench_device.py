@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 def pytorch_slices_per_second(device, batch):
     """Eager mode; half precision on a GPU. The weights' values do not matter to speed."""
     recipe = json.loads((ROOT / "training/recipes/abdomen-ct.json").read_text(encoding="utf-8"))
-    config = Config(**recipe["config"])
+    config = Config(in_channels=5, classes=14, **recipe["config"])
     kind = torch.half if device == "cuda" else torch.float
     network = RexSwinUnet(config).eval().to(device, kind, memory_format=torch.channels_last)
     images = torch.rand(batch, config.size, config.size, config.in_channels).to(device, kind)
@@ -43,10 +43,13 @@ def main():
     device, image = sys.argv[1:]
     # In the packed check, our programs bring libraries that PyTorch must not see.
     libraries = os.environ.get("ORGANZA_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", ""))
-    command = [ROOT / "build/tests/cuda/bench-device", image, "abdomen-ct", device]
-    ours = json.loads(
-        subprocess.check_output(command, env={**os.environ, "LD_LIBRARY_PATH": libraries})
-    )
+
+    def run(program, *arguments):
+        environment = {**os.environ, "LD_LIBRARY_PATH": libraries}
+        return json.loads(subprocess.check_output([ROOT / program, *arguments], env=environment))
+
+    ours = run("build/tests/cuda/bench-device", image, "abdomen-ct", device)
+    ours["slices_per_s"] = run("build/tests/bench/bench-network", "abdomen-ct", device)
     torch.backends.cudnn.benchmark = True
     batches = (16, 64, 150, 300) if device == "cuda" else (1, 2, 4, 8)
     theirs, batch = max((pytorch_slices_per_second(device, n), n) for n in batches)

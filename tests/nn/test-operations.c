@@ -85,6 +85,10 @@ static void test_convolution(const OzTestBackend *test) {
       {{{1, 9, 11}, 16}, 32, oz_conv_2d(1, 2, 0)},
       {{{1, 13, 10}, 5}, 16, oz_conv_2d(3, 2, 1)},
       {{{1, 7, 15}, 24}, 40, oz_conv_2d(3, 1, 1)},
+      {{{1, 9, 14}, 24}, 40, oz_conv_2d(3, 1, 1)},
+      {{{1, 22, 19}, 8}, 8, oz_conv_2d(3, 1, 1)},
+      {{{1, 8, 8}, 16}, 112, oz_conv_2d(3, 1, 1)},
+      {{{1, 10, 8}, 24}, 32, {{1, 3, 3}, {1, 1, 1}, {1, 1, 1}, {0, 1, 1}, 2, FALSE}},
       {{{1, 12, 8}, 3}, 9, oz_conv_2d(4, 4, 0)},
       {{{1, 5, 14}, 2}, 1, oz_conv_2d(7, 1, 3)},
       {{{1, 9, 8}, 32}, 48, {{1, 3, 3}, {1, 1, 1}, {1, 2, 2}, {0, 2, 2}, 4, FALSE}},
@@ -107,7 +111,7 @@ static void test_fused_convolution(const OzTestBackend *test) {
   for (OzActivation activation = OZ_IDENTITY; activation <= OZ_SIGMOID; activation++) {
     for (int variant = 0; variant < 8; variant++) {
       int kernel = variant & 1 ? 3 : 1, channels = variant & 2 ? 16 : 11;
-      OzGraph *graph = oz_graph_new((OzShape){{1, 7, 9}, channels});
+      OzGraph *graph = oz_graph_new((OzShape){{1, 8, 9}, channels});
       OzTensor x = random_conv(graph, OZ_INPUT, channels, oz_conv_2d(kernel, 1, kernel / 2));
       x = oz_graph_activate(graph, x, activation);
       if (variant & 4)

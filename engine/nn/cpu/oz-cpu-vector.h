@@ -13,6 +13,8 @@
 #endif
 
 #define OZ_LANES 8
+/* Of AVX-512, which only oz_cpu_multiply() and oneDNN use. */
+#define OZ_WIDEST_LANES 16
 
 typedef float OzVector __attribute__((vector_size(4 * OZ_LANES)));
 typedef int32_t OzIntVector __attribute__((vector_size(4 * OZ_LANES)));

@@ -22,7 +22,8 @@ struct _OzRunner {
   const OzGraph *graph;
   OzDeviceInfo device;
   dnnl_engine_t engine;
-  OzCpuConv **convs; /* by node */
+  OzCpuConv **convs; /* by node; a convolution has one of these two */
+  OzCpuWinograd **winograds;
   int n_workers;
   Worker workers[MAX_WORKERS];
   OzCpuRing slices, input, scores;
@@ -50,8 +51,10 @@ static gboolean check(dnnl_status_t status, GError **error) {
 }
 
 static void cpu_close(OzRunner *runner) {
-  for (int i = 0; i < runner->graph->n_nodes; i++)
+  for (int i = 0; i < runner->graph->n_nodes; i++) {
     g_clear_pointer(&runner->convs[i], oz_cpu_conv_free);
+    g_clear_pointer(&runner->winograds[i], oz_cpu_winograd_free);
+  }
   for (int i = 0; i < runner->n_workers; i++) {
     dnnl_stream_destroy(runner->workers[i].stream);
     free(runner->workers[i].arena);
@@ -63,7 +66,7 @@ static void cpu_close(OzRunner *runner) {
   free(runner->input.data);
   free(runner->scores.data);
   g_free(runner->convs);
-
+  g_free(runner->winograds);
   g_free(runner);
 }
 
@@ -74,6 +77,10 @@ static gboolean make_convs(OzRunner *runner, GError **error) {
   for (int i = 0; i < runner->graph->n_nodes; i++) {
     if (nodes[i].op != OZ_OP_CONV)
       continue;
+    if (oz_cpu_winograd_suits(&nodes[i], nodes[nodes[i].a].shape)) {
+      runner->winograds[i] = oz_cpu_winograd_new(&nodes[i], nodes[nodes[i].a].shape);
+      continue;
+    }
     /* oneDNN divides its work by this count; the setting ends with the parallel region. */
     omp_set_num_threads(1);
     int status = oz_cpu_conv_new(&nodes[i], nodes[nodes[i].a].shape, runner->engine,
@@ -87,7 +94,9 @@ static gboolean make_workers(OzRunner *runner, GError **error) {
   const OzGraph *graph = runner->graph;
   size_t scratch_size = 0;
   for (int i = 0; i < graph->n_nodes; i++) {
-    if (graph->nodes[i].op == OZ_OP_CONV)
+    if (runner->winograds[i] != NULL)
+      scratch_size = MAX(scratch_size, oz_cpu_winograd_scratch_size(runner->winograds[i]));
+    else if (graph->nodes[i].op == OZ_OP_CONV)
       scratch_size = MAX(scratch_size, oz_cpu_conv_scratch_size(runner->convs[i]));
     else if (graph->nodes[i].op == OZ_OP_ATTENTION)
       scratch_size = MAX(scratch_size, oz_cpu_attention_scratch_size(&graph->nodes[i]));
@@ -121,6 +130,7 @@ static OzRunner *cpu_open(const OzGraph *graph, GError **error) {
   int batch = n_workers * (n_workers <= 4 ? 4 : 2);
   runner->graph = graph;
   runner->convs = g_new0(OzCpuConv *, graph->n_nodes);
+  runner->winograds = g_new0(OzCpuWinograd *, graph->n_nodes);
   cpu_list_devices(&runner->device, 1, NULL);
   if (check(dnnl_engine_create(&runner->engine, dnnl_cpu, 0), error) && make_convs(runner, error) &&
       make_workers(runner, error) &&
@@ -185,7 +195,9 @@ static dnnl_status_t run_sample(const OzRunner *runner, int worker_number, const
       call.b_shape = graph->nodes[node->b].shape;
       call.b = node->b == OZ_INPUT ? input : worker->arena + graph->nodes[node->b].offset;
     }
-    if (node->op == OZ_OP_CONV)
+    if (runner->winograds[i] != NULL)
+      oz_cpu_winograd_run(runner->winograds[i], &call, worker->scratch);
+    else if (node->op == OZ_OP_CONV)
       status =
           oz_cpu_conv_run(runner->convs[i], &call, worker_number, worker->stream, worker->scratch);
     else if (node->op == OZ_OP_ATTENTION)
