@@ -1,6 +1,6 @@
-"""Dice and HD95 of a model on the validation scans, through organza-cli with default settings.
+"""A bundled model on its validation scans, through organza-cli with default settings.
 
-python tests/bench/accuracy.py [MODEL]. Prints a Markdown table, with means over the scans.
+python tests/bench/accuracy.py ID [MODEL_FILE]. Prints a Markdown table, with means over the scans.
 """
 
 import json
@@ -8,13 +8,24 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
+import nibabel
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
-DATA = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared")) / "data/abdomen"
-SYNAPSE_ORGANS = [1, 2, 3, 4, 6, 7, 8, 11]
+DATA = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared")) / "data"
+SETS = {
+    "abdomen-ct": (
+        "abdomen",
+        {"The 8 Synapse organs": [1, 2, 3, 4, 6, 7, 8, 11], "All 13": range(1, 14)},
+    ),
+    "heart-mr": ("heart", {"All 3": [1, 2, 3]}),
+    "liver-tumor-ct": ("liver", {}),
+}
+TUMOR = 2
 
 
 def cli(*arguments):
@@ -30,22 +41,51 @@ def print_row(name, scores):
     )
 
 
+def confusion_in_tumor_slices(mask_path, truth_path):
+    mask, truth = (nibabel.load(path).get_fdata().astype(int) for path in (mask_path, truth_path))
+    pairs = (3 * truth + mask)[..., (truth == TUMOR).any((0, 1))]
+    return np.bincount(pairs.ravel(), minlength=9).reshape(3, 3)
+
+
+def print_papers_measure(confusion):
+    hits, both = confusion.diagonal(), confusion.sum(0) + confusion.sum(1)
+    dice, iou = 200 * hits / both, 100 * hits / (both - hits)
+    print(
+        f"Pooled over the slices with tumor: liver Dice {dice[1]:.1f}, tumor Dice {dice[2]:.1f}, "
+        f"mean IoU {iou.mean():.1f}, accuracy {100 * hits.sum() / confusion.sum():.1f}"
+    )
+
+
 def main():
-    model = sys.argv[1] if len(sys.argv) > 1 else "abdomen-ct"
-    by_label = defaultdict(list)
+    (name, groups), model = SETS[sys.argv[1]], sys.argv[-1]
+    by_label, unions, lesions, confusion = defaultdict(list), [], Counter(), 0
     with tempfile.TemporaryDirectory() as scratch:
-        mask = Path(scratch) / "mask.nii.gz"
-        for image in sorted((DATA / "imagesVal").iterdir()):
+        mask = Path(scratch) / "mask.nii"
+        for image in sorted((DATA / name / "imagesVal").iterdir()):
+            truth = DATA / name / "labelsVal" / image.name
             cli("segment", image, "-m", model, "-o", mask)
-            result = json.loads(cli("compare", mask, DATA / "labelsVal" / image.name, "--json"))
+            result = json.loads(cli("compare", mask, truth, "--json"))
+            scores = result["structures"] + result["unions"]
+            print(image.name, *(f"{100 * s['dice']:.1f}" for s in scores), file=sys.stderr)
             for score in result["structures"]:
                 by_label[score["label"]].append(score)
+            unions += result["unions"]
+            if result["lesions"]:
+                lesions.update(
+                    {key: result["lesions"][key] for key in ("found", "missed", "false")}
+                )
+                confusion += confusion_in_tumor_slices(mask, truth)
 
     print("| Structure | Dice (%) | Lowest | HD95 (mm) | Misses |\n" + "| --- " * 5 + "|")
     for _, scores in sorted(by_label.items()):
         print_row(scores[0]["name"], scores)
-    print_row("**The 8 Synapse organs**", [s for label in SYNAPSE_ORGANS for s in by_label[label]])
-    print_row("**All 13**", [score for scores in by_label.values() for score in scores])
+    for title, labels in groups.items():
+        print_row(f"**{title}**", [score for label in labels for score in by_label[label]])
+    if unions:
+        print_row(f"**{unions[0]['name']}**", unions)
+    if lesions:
+        print("Lesions:", ", ".join(f"{count} {key}" for key, count in lesions.items()))
+        print_papers_measure(confusion)
 
 
 if __name__ == "__main__":
