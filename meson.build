@@ -1,13 +1,14 @@
 project(
   'organza',
-  'c',
+  ['c', 'cpp'],
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
-  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=release'],
+  default_options: ['c_std=gnu17', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=release'],
 )
 
 cc = meson.get_compiler('c')
+cxx = meson.get_compiler('cpp')
 fs = import('fs')
 gnome = import('gnome')
 i18n = import('i18n')
@@ -59,7 +60,15 @@ organza_gpu = executable(
   install: true,
   install_dir: backend_dir,
 )
-backends += organza_gpu
+organza_dicom = executable(
+  'organza-dicom',
+  ['app/organza-dicom.c', dicom_helper_sources],
+  dependencies: dicom_helper_deps,
+  include_directories: engine_include,
+  install: true,
+  install_dir: backend_dir,
+)
+backends += [organza_gpu, organza_dicom]
 alias_target('programs', organza, organza_cli, backends, models)
 
 subdir('tests')

@@ -1,0 +1,47 @@
+engine_sources += files(
+  'oz-catalog-choose.c',
+  'oz-catalog.c',
+  'oz-cielab.c',
+  'oz-dataset.c',
+  'oz-dicom-file.c',
+  'oz-dicom-image.c',
+  'oz-dicom-masks.c',
+  'oz-dicom-plane.c',
+  'oz-drawing.c',
+  'oz-encoder.c',
+  'oz-helpers.c',
+  'oz-lattice.c',
+  'oz-listing.c',
+  'oz-polygon.c',
+  'oz-rtstruct.c',
+  'oz-seg-header.c',
+  'oz-seg-read.c',
+  'oz-seg-write.c',
+  'oz-segment-item.c',
+  'oz-spans.c',
+  'oz-stack-gather.c',
+  'oz-stack.c',
+  'oz-voxels.c',
+)
+
+# Only the helper links GDCM, which has no pkg-config file.
+dicom_helper_sources = files(
+  'helper/oz-charset.c',
+  'helper/oz-codestream.c',
+  'helper/oz-dicom-helper.c',
+  'helper/oz-frames.c',
+  'helper/oz-gdcm.cc',
+  'helper/oz-header.c',
+  'oz-dataset.c',
+)
+dicom_helper_deps = [
+  dependency('glib-2.0'),
+  declare_dependency(
+    compile_args: '-isystem/usr/include/gdcm-3.0',
+    dependencies: [
+      cxx.find_library('gdcmCommon'),
+      cxx.find_library('gdcmDSED'),
+      cxx.find_library('gdcmMSFF'),
+    ],
+  ),
+]

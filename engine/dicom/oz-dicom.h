@@ -29,6 +29,9 @@ typedef struct {
   gboolean set_aside; /* a scout, screenshot or stray: opened only when asked for */
 } OzDicomSeries;
 
+/* "512 × 512, 40 slices", translated. */
+char *oz_dicom_series_size(const OzDicomSeries *series);
+
 /* All zero is a valid start. */
 typedef struct {
   const char *series;  /* an OzDicomSeries' id, or a Series Instance UID */

@@ -65,6 +65,7 @@ OzImage *oz_image_ref(OzImage *image) {
 
 static void dicom_source_free(OzDicomSource *source) {
   g_array_unref(source->slices);
+  g_free(source->blank);
   g_bytes_unref(source->attributes);
   g_string_chunk_free(source->texts);
   g_free(source);

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   GArray *slices;      /* OzSourceSlice, by frame and then along the grid's third axis */
   gboolean resampled;  /* whether the grid's slices are other than these */
+  gboolean *blank;     /* for each of the grid's slices: whether it lies in a gap left empty */
   GBytes *attributes;  /* patient and study, for a SEG to repeat; see dicom/oz-dataset.h */
   GStringChunk *texts; /* owns the slices' strings */
 } OzDicomSource;

@@ -29,6 +29,7 @@ OzMask *oz_mask_new_like(const OzMask *model) {
   mask->oriented = model->oriented;
   mask->origin = model->origin;
   mask->model = g_strdup(model->model);
+  mask->frame_of_reference = g_strdup(model->frame_of_reference);
   for (guint i = 0; i < model->structures->len; i++)
     g_ptr_array_add(mask->structures, oz_structure_copy(model->structures->pdata[i]));
   for (guint i = 0; i < model->warnings->len; i++)
@@ -50,6 +51,7 @@ void oz_mask_unref(OzMask *mask) {
   g_ptr_array_unref(mask->structures);
   g_ptr_array_unref(mask->warnings);
   g_free(mask->model);
+  g_free(mask->frame_of_reference);
   g_free(mask);
 }
 

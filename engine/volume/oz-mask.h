@@ -22,8 +22,9 @@ typedef struct {
   guint16 **labels;      /* for each frame, its label map, or NULL where the mask has none */
   GPtrArray *structures; /* OzStructure by rising number: every label in use, and maybe more */
   OzOrigin origin;
-  char *model;         /* id of the model that made it, or NULL */
-  GPtrArray *warnings; /* as an image's */
+  char *model;              /* id of the model that made it, or NULL */
+  char *frame_of_reference; /* as an image's */
+  GPtrArray *warnings;      /* as an image's */
 } OzMask;
 
 typedef enum { OZ_ROLE_MASK, OZ_ROLE_TRUTH, OZ_N_ROLES } OzRole;

@@ -1,0 +1,140 @@
+/* The helper's side of oz-dicom-protocol.h. */
+#include <errno.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "dicom/helper/oz-frames.h"
+#include "dicom/helper/oz-header.h"
+#include "dicom/oz-dataset.h"
+
+#define MEGABYTE ((size_t)1 << 20)
+
+typedef struct {
+  OzFrames frames; /* of the last request, as the next often asks for the same file */
+  GByteArray *pixels, *content;
+} Helper;
+
+static size_t address_space_in_use(void) {
+  g_autofree char *figures = NULL;
+  g_file_get_contents("/proc/self/statm", &figures, NULL, NULL);
+  return figures != NULL ? g_ascii_strtoull(figures, NULL, 10) * getpagesize() : 0;
+}
+
+/* GDCM allocates whatever a length in the file says, and some damage makes it loop for ever. Each
+ * request gets many times the memory and processor time that a sound file of its size needs. A slow
+ * disk or a busy machine uses up neither. */
+static void set_allowance(const OzDicomRequest *request) {
+  const OzPixelFormat *format = &request->format;
+  struct stat file = {0};
+  stat(request->path, &file);
+  size_t count = (size_t)format->columns * format->rows;
+  size_t bytes =
+      16 * (file.st_size + count) + count * format->n_frames * format->bits_allocated / 2;
+  struct rlimit memory;
+  getrlimit(RLIMIT_AS, &memory);
+  memory.rlim_cur = MIN(memory.rlim_max, address_space_in_use() + 512 * MEGABYTE + 2 * bytes);
+  setrlimit(RLIMIT_AS, &memory);
+  struct itimerval time = {.it_value.tv_sec = (time_t)(5 + bytes / (32 * MEGABYTE))};
+  setitimer(ITIMER_PROF, &time, NULL);
+}
+
+static OzDicomStatus answer_header(Helper *helper) {
+  if (!oz_header_pack(helper->frames.gdcm, helper->content))
+    return OZ_DICOM_DAMAGED;
+  if (oz_frames_has_pixels(&helper->frames))
+    oz_dataset_put(helper->content, OZ_TAG_PIXEL_DATA,
+                   oz_gdcm_has_float_pixels(helper->frames.gdcm) ? "FLOAT" : "INTEGER");
+  return OZ_DICOM_DONE;
+}
+
+/* Writing is quicker than filling a mapping, and keeps the volume out of our own memory. */
+static OzDicomStatus put_voxels(const Helper *helper, const OzDicomRequest *request) {
+  int count = request->format.columns * request->format.rows;
+  OzVoxels voxels = {helper->pixels->data, oz_pixel_format_scalar(&request->format), request->slope,
+                     request->intercept};
+  g_autofree float *values = request->rescale ? g_new(float, count) : NULL;
+  if (request->rescale)
+    oz_voxels_read(&voxels, 0, 1, count, values);
+  size_t size = count * oz_scalar_size(request->rescale ? OZ_FLOAT32 : voxels.type);
+  errno = ENOMEM;
+  ssize_t written = pwrite(OZ_DICOM_SHARED_FD, request->rescale ? values : voxels.data, size,
+                           (off_t)request->offset);
+  return written == (ssize_t)size ? OZ_DICOM_DONE : OZ_DICOM_SYSTEM_ERROR;
+}
+
+static void put_runs(Helper *helper, const OzPixelFormat *format) {
+  size_t width = oz_scalar_size(oz_pixel_format_scalar(format)), size = format->columns * width;
+  for (int y = 0; y < format->rows; y++) {
+    const guint8 *row = helper->pixels->data + y * size;
+    if (row[0] == 0 && memcmp(row, row + 1, size - 1) == 0)
+      continue;
+    OzPixelRun run = {.y = y};
+    for (int x = 0; x <= format->columns; x++) {
+      guint16 value = x == format->columns ? 0 : width == 1 ? row[x] : ((const guint16 *)row)[x];
+      if (value == run.value)
+        continue;
+      run.length = x - run.x;
+      if (run.value != 0)
+        g_byte_array_append(helper->content, (const guint8 *)&run, sizeof run);
+      run = (OzPixelRun){x, y, 0, value};
+    }
+  }
+}
+
+static OzDicomStatus answer(Helper *helper, const OzDicomRequest *request) {
+  OzDicomStatus status = OZ_DICOM_DONE;
+  if (helper->frames.gdcm == NULL || !g_str_equal(helper->frames.path, request->path)) {
+    oz_frames_close(&helper->frames);
+    if ((status = oz_frames_open(&helper->frames, request->path)) != OZ_DICOM_DONE)
+      return status;
+  }
+  if (request->kind == OZ_ASK_HEADER)
+    return answer_header(helper);
+  status = oz_frames_read(&helper->frames, &request->format, request->frame, helper->pixels);
+  if (status != OZ_DICOM_DONE)
+    return status;
+  if (request->kind == OZ_ASK_VOXELS)
+    return put_voxels(helper, request);
+  put_runs(helper, &request->format);
+  return OZ_DICOM_DONE;
+}
+
+static gboolean send_all(const void *data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    ssize_t sent = send(STDIN_FILENO, (const char *)data + done, size - done, MSG_NOSIGNAL);
+    if (sent < 0)
+      return FALSE;
+    done += sent;
+  }
+  return TRUE;
+}
+
+int oz_dicom_helper_main(void) {
+  /* A core file would hold a patient's images. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  /* The codecs allocate several frames' worth for each frame: keep that memory between them. */
+  mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE);
+  mallopt(M_TRIM_THRESHOLD, 64 * MEGABYTE);
+  mallopt(M_ARENA_MAX, 1);
+
+  Helper helper = {.pixels = g_byte_array_new(), .content = g_byte_array_new()};
+  OzDicomRequest request;
+  while (recv(STDIN_FILENO, &request, sizeof request, MSG_WAITALL) == sizeof request) {
+    set_allowance(&request);
+    g_byte_array_set_size(helper.content, 0);
+    OzDicomReply reply = {.status = answer(&helper, &request)};
+    reply.system_error = errno;
+    reply.size = helper.content->len;
+    if (!send_all(&reply, sizeof reply) || !send_all(helper.content->data, reply.size))
+      break;
+  }
+  oz_frames_close(&helper.frames);
+  g_byte_array_unref(helper.pixels);
+  g_byte_array_unref(helper.content);
+  return 0;
+}

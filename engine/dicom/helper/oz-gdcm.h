@@ -1,0 +1,51 @@
+/* All that we ask of GDCM. It can abort, throw or loop on a damaged file, so only the helper links
+ * it. */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#include "dicom/oz-dicom-protocol.h"
+
+typedef struct _OzGdcmFile OzGdcmFile;
+
+typedef enum {
+  OZ_SYNTAX_UNKNOWN,
+  OZ_SYNTAX_LITTLE_ENDIAN,
+  OZ_SYNTAX_BIG_ENDIAN,
+  OZ_SYNTAX_DEFLATED,
+  OZ_SYNTAX_RLE,
+  OZ_SYNTAX_JPEG,
+  OZ_SYNTAX_JPEG_LS,
+  OZ_SYNTAX_JPEG_2000,
+} OzSyntax;
+
+/* Reads a file up to its pixels. `file` is set only with OZ_DICOM_DONE. */
+OzDicomStatus oz_gdcm_open(const char *path, OzGdcmFile **file);
+void oz_gdcm_free(OzGdcmFile *file);
+
+OzSyntax oz_gdcm_syntax(const OzGdcmFile *file);
+
+/* Where reading stopped: at the content of Pixel Data, if the file has that and is not deflated. */
+goffset oz_gdcm_position(const OzGdcmFile *file);
+
+/* For the pixels that do not lie there: reads the whole file, which then owns them. */
+const void *oz_gdcm_load_pixels(OzGdcmFile *file, size_t *size);
+gboolean oz_gdcm_has_float_pixels(const OzGdcmFile *file);
+
+/* Is shown the attributes of oz-tags.h in order, with numbers in the machine's byte order. */
+typedef struct _OzGdcmVisitor OzGdcmVisitor;
+struct _OzGdcmVisitor {
+  void (*value)(OzGdcmVisitor *visitor, guint32 tag, const char *bytes, size_t size);
+  guint (*begin)(OzGdcmVisitor *visitor, guint32 tag); /* a sequence, or with tag 0 an item */
+  void (*end)(OzGdcmVisitor *visitor, guint mark);
+};
+
+gboolean oz_gdcm_visit(const OzGdcmFile *file, OzGdcmVisitor *visitor);
+
+/* Decompresses one frame of 8, 16 or 32 bits a pixel. */
+gboolean oz_gdcm_decode(const OzGdcmFile *file, const void *stream, size_t size,
+                        const OzPixelFormat *format, void *pixels);
+
+G_END_DECLS

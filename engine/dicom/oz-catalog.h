@@ -1,0 +1,26 @@
+/* The images in a set of files, and which of them is meant. */
+#pragma once
+
+#include "dicom/oz-stack.h"
+
+typedef struct {
+  char *path;        /* as the user gave it */
+  GPtrArray *files;  /* OzDicomFile; the one that the user named comes first */
+  GArray *planes;    /* OzDicomPlane */
+  GPtrArray *stacks; /* OzStack, in order of patient, study and series */
+} OzCatalog;
+
+/* Of a folder and `depth` levels below it, or of a file and its neighbours. */
+OzCatalog *oz_catalog_read(OzHelpers *helpers, const char *path, int depth,
+                           GCancellable *cancellable, GError **error);
+void oz_catalog_free(OzCatalog *catalog);
+
+/* The stack that the options name, that holds the named file, or that is the only real scan. Adds
+ * warnings on what was set aside. */
+const OzStack *oz_catalog_choose(const OzCatalog *catalog, const OzDicomOptions *options,
+                                 GPtrArray *warnings, GError **error);
+
+/* A date as DICOM writes it, as "2024-03-31". NULL when it is none. */
+char *oz_dicom_format_date(const char *date);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCatalog, oz_catalog_free)

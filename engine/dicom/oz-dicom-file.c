@@ -1,0 +1,172 @@
+#include "dicom/oz-dicom-file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/oz-error.h"
+
+#define PREAMBLE 128
+
+/* Old files have no preamble, and start with a short element of group 2 or 8. */
+static gboolean starts_with_element(const guint8 *start) {
+  gboolean has_vr = g_ascii_isupper(start[4]) && g_ascii_isupper(start[5]);
+  return (start[0] == 2 || start[0] == 8) && start[1] == 0 && start[2] <= 0x20 && start[3] == 0 &&
+         start[7] == 0 && (has_vr || (start[5] == 0 && start[6] == 0));
+}
+
+static gboolean starts_as_dicom(const char *path) {
+  guint8 start[PREAMBLE + 4];
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return FALSE;
+  ssize_t length = read(file, start, sizeof start);
+  close(file);
+  return length == sizeof start &&
+         (memcmp(start + PREAMBLE, "DICM", 4) == 0 || starts_with_element(start));
+}
+
+typedef struct {
+  guint most;
+  GPtrArray *paths;
+  GHashTable *seen; /* devices and inodes, since links can lead in circles */
+  GCancellable *cancellable;
+} Search;
+
+static int compare_names(gconstpointer a, gconstpointer b) {
+  return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *list_folder(const char *folder, GError **error) {
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+  if (listing == NULL)
+    return NULL;
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  for (const char *name; (name = g_dir_read_name(listing)) != NULL;)
+    g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+  g_ptr_array_sort(paths, compare_names);
+  return paths;
+}
+
+static gboolean is_new(Search *search, const struct stat *status) {
+  return g_hash_table_add(search->seen, g_strdup_printf("%ju %ju", (uintmax_t)status->st_dev,
+                                                        (uintmax_t)status->st_ino));
+}
+
+static gboolean search_folder(Search *search, const char *folder, int depth, GError **error) {
+  g_autoptr(GPtrArray) entries = list_folder(folder, error);
+  for (guint i = 0; entries != NULL && i < entries->len; i++) {
+    const char *path = entries->pdata[i];
+    struct stat status;
+    if (search->paths->len >= search->most || g_cancellable_is_cancelled(search->cancellable))
+      break;
+    if (stat(path, &status) != 0)
+      continue;
+    /* A folder that cannot be entered, such as lost+found, is no reason to stop. */
+    if (S_ISDIR(status.st_mode) && depth > 0 && is_new(search, &status))
+      search_folder(search, path, depth - 1, NULL);
+    else if (S_ISREG(status.st_mode) && starts_as_dicom(path) && is_new(search, &status))
+      g_ptr_array_add(search->paths, g_strdup(path));
+  }
+  return entries != NULL;
+}
+
+gboolean oz_dicom_find_files(const char *folder, int depth, guint most, GPtrArray *paths,
+                             GCancellable *cancellable, GError **error) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Search search = {most, paths, seen, cancellable};
+  return search_folder(&search, folder, depth, error) &&
+         !g_cancellable_set_error_if_cancelled(cancellable, error);
+}
+
+gboolean oz_dicom_recognise(const char *path) {
+  if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && starts_as_dicom(path);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  oz_dicom_find_files(path, OZ_ANY_DEPTH, 1, paths, NULL, NULL);
+  return paths->len > 0;
+}
+
+static void file_free(gpointer data) {
+  OzDicomFile *file = data;
+  g_free(file->path);
+  g_clear_pointer(&file->header, g_bytes_unref);
+  g_clear_error(&file->problem);
+  g_free(file);
+}
+
+static gboolean read_header_task(OzHelper *helper, guint index, gpointer files, GError **error) {
+  OzDicomFile *file = g_ptr_array_index((GPtrArray *)files, index);
+  file->header =
+      oz_helper_ask(helper, file->path, &(OzDicomRequest){.kind = OZ_ASK_HEADER}, &file->problem);
+  if (file->header != NULL)
+    file->dataset = oz_dataset_view(file->header);
+  else if (file->problem->domain != OZ_ERROR) {
+    g_propagate_error(error, g_steal_pointer(&file->problem));
+    return FALSE;
+  }
+  return TRUE;
+}
+
+GPtrArray *oz_dicom_read_files(OzHelpers *helpers, const GPtrArray *paths, double progress,
+                               GError **error) {
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
+  for (guint i = 0; i < paths->len; i++) {
+    OzDicomFile *file = g_new0(OzDicomFile, 1);
+    file->path = g_strdup(paths->pdata[i]);
+    g_ptr_array_add(files, file);
+  }
+  if (!oz_helpers_run(helpers, files->len, read_header_task, files, progress, error))
+    return NULL;
+  return g_steal_pointer(&files);
+}
+
+GPtrArray *oz_dicom_read_file(OzHelpers *helpers, const char *path, GError **error) {
+  g_autoptr(GPtrArray) paths = g_ptr_array_new();
+  g_ptr_array_add(paths, (gpointer)path);
+  g_autoptr(GPtrArray) files = oz_dicom_read_files(helpers, paths, 0, error);
+  OzDicomFile *file = files != NULL ? files->pdata[0] : NULL;
+  if (file == NULL || file->problem == NULL)
+    return g_steal_pointer(&files);
+  g_propagate_error(error, g_steal_pointer(&file->problem));
+  return NULL;
+}
+
+static const char *either(const OzDicomFile *file, OzTag first, OzTag second) {
+  const char *text = oz_dataset_text(file->dataset, first);
+  return *text != '\0' ? text : oz_dataset_text(file->dataset, second);
+}
+
+const char *oz_dicom_file_class(const OzDicomFile *file) {
+  return either(file, OZ_TAG_CLASS_UID, OZ_TAG_META_CLASS);
+}
+
+const char *oz_dicom_file_instance(const OzDicomFile *file) {
+  return either(file, OZ_TAG_INSTANCE_UID, OZ_TAG_META_INSTANCE);
+}
+
+gboolean oz_dicom_file_is_seg(const OzDicomFile *file) {
+  return g_str_equal(oz_dicom_file_class(file), OZ_STORAGE "66.4") ||
+         g_str_equal(oz_dicom_file_class(file), OZ_STORAGE "66.7");
+}
+
+gboolean oz_dicom_file_is_rtstruct(const OzDicomFile *file) {
+  return g_str_equal(oz_dicom_file_class(file), OZ_STORAGE "481.3");
+}
+
+gboolean oz_dicom_is_mask(const char *path) {
+  const OzDicomOptions options = {0};
+  if (g_file_test(path, G_FILE_TEST_IS_DIR) || !oz_dicom_recognise(path))
+    return FALSE;
+  g_autoptr(OzHelpers) helpers = oz_helpers_new(&options, NULL, NULL);
+  g_autoptr(GPtrArray) files = helpers != NULL ? oz_dicom_read_file(helpers, path, NULL) : NULL;
+  return files != NULL &&
+         (oz_dicom_file_is_seg(files->pdata[0]) || oz_dicom_file_is_rtstruct(files->pdata[0]));
+}
+
+char *oz_dicom_file_name(const OzDicomFile *file, const char *opened) {
+  const char *below = g_str_has_prefix(file->path, opened) ? file->path + strlen(opened) : "";
+  if (*below != '\0' && (*below == G_DIR_SEPARATOR || below[-1] == G_DIR_SEPARATOR))
+    return g_filename_display_name(below + (*below == G_DIR_SEPARATOR));
+  return g_filename_display_basename(file->path);
+}

@@ -1,0 +1,142 @@
+/* A SEG or RTSTRUCT as masks. */
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "dicom/oz-catalog.h"
+#include "dicom/oz-drawing.h"
+#include "dicom/oz-lattice.h"
+#include "dicom/oz-listing.h"
+
+static gboolean is_mask(const OzDicomFile *file) {
+  return oz_dicom_file_is_seg(file) || oz_dicom_file_is_rtstruct(file);
+}
+
+static GPtrArray *read_files(OzHelpers *helpers, const char *path, GCancellable *cancellable,
+                             GError **error) {
+  if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+    return oz_dicom_read_file(helpers, path, error);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  if (!oz_dicom_find_files(path, OZ_ANY_DEPTH, G_MAXUINT, paths, cancellable, error))
+    return NULL;
+  return oz_dicom_read_files(helpers, paths, 0.3, error);
+}
+
+static const OzDicomFile *only_mask(const GPtrArray *files, const char *path, GError **error) {
+  const OzDicomFile *found = NULL;
+  g_auto(OzListing) names = {0};
+  for (guint i = 0; i < files->len; i++) {
+    if (is_mask(files->pdata[i])) {
+      g_autofree char *name = oz_dicom_file_name(found = files->pdata[i], path);
+      oz_listing_add(&names, "%s", name);
+    }
+  }
+  if (names.count == 0)
+    oz_fail(error, OZ_ERROR_UNSUPPORTED,
+            _("This is DICOM, but no SEG or RTSTRUCT: a scan cannot be loaded as a mask"));
+  else if (names.count > 1)
+    oz_fail(error, OZ_ERROR_AMBIGUOUS, _("This folder holds several DICOM masks; open one of: %s"),
+            oz_listing_text(&names));
+  return names.count == 1 ? found : NULL;
+}
+
+/* An RTSTRUCT names one for each structure: the image's if any has it, else the first's. */
+static const char *find_frame_of_reference(const OzDicomFile *file, const OzImage *image) {
+  const char *found = "";
+  OzDataset rois = oz_dataset_items(file->dataset, OZ_TAG_ROIS);
+  for (OzDataset roi; oz_dataset_next(&rois, &roi);) {
+    const char *uid = oz_dataset_text(roi, OZ_TAG_ROI_FRAME_OF_REFERENCE);
+    if (*found == '\0' || (image != NULL && g_strcmp0(uid, image->frame_of_reference) == 0))
+      found = uid;
+  }
+  return *found != '\0' ? found : oz_dataset_text(file->dataset, OZ_TAG_FRAME_OF_REFERENCE);
+}
+
+static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_reference,
+                                const OzDicomOptions *options, GError **error) {
+  const OzImage *image = options->image;
+  if (image == NULL || options->ignore_frame_of_reference)
+    return TRUE;
+  const char *patient = oz_dataset_text(file->dataset, OZ_TAG_PATIENT_ID), *cause = NULL;
+  gboolean both_say = *frame_of_reference != '\0' && image->frame_of_reference != NULL;
+  if (both_say && !g_str_equal(frame_of_reference, image->frame_of_reference))
+    cause = _("This mask was made in another frame of reference than the image’s, and may be "
+              "another patient’s");
+  else if (!both_say && *patient != '\0' && image->patient_id != NULL &&
+           !g_str_equal(patient, image->patient_id))
+    cause = _("This mask has another patient ID than the image, and may be another patient’s");
+  if (cause != NULL)
+    g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_OTHER_REFERENCE, cause);
+  return cause == NULL;
+}
+
+/* Whether `folder` holds just one volume in this frame of reference. */
+static gboolean find_grid_in(OzHelpers *helpers, const char *folder, int depth,
+                             const char *frame_of_reference, OzGrid *grid,
+                             GCancellable *cancellable) {
+  g_autoptr(OzCatalog) catalog = oz_catalog_read(helpers, folder, depth, cancellable, NULL);
+  int found = 0;
+  for (guint i = 0; catalog != NULL && i < catalog->stacks->len; i++) {
+    const OzStack *stack = catalog->stacks->pdata[i];
+    OzDataset dataset = stack->first->file->dataset;
+    g_auto(OzLattice) lattice = {0};
+    if (stack->places->len > 1 && !oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "RTDOSE") &&
+        g_str_equal(oz_dataset_text(dataset, OZ_TAG_FRAME_OF_REFERENCE), frame_of_reference) &&
+        oz_lattice_fit(&lattice, stack, NULL, NULL)) {
+      *grid = lattice.grid;
+      found++;
+    }
+  }
+  return found == 1;
+}
+
+/* Exports put an RTSTRUCT among its slices, or in a folder beside theirs. */
+static gboolean find_grid(OzHelpers *helpers, const OzDicomFile *file,
+                          const char *frame_of_reference, OzGrid *grid, GCancellable *cancellable,
+                          GError **error) {
+  g_autofree char *path = g_canonicalize_filename(file->path, NULL);
+  g_autofree char *folder = g_path_get_dirname(path), *parent = g_path_get_dirname(folder);
+  if (*frame_of_reference != '\0' &&
+      (find_grid_in(helpers, folder, 1, frame_of_reference, grid, cancellable) ||
+       find_grid_in(helpers, parent, 1, frame_of_reference, grid, cancellable)))
+    return TRUE;
+  if (!g_cancellable_set_error_if_cancelled(cancellable, error))
+    g_set_error_literal(
+        error, OZ_DICOM_QUESTION, OZ_DICOM_NEEDS_IMAGE,
+        _("An RTSTRUCT holds contours, and needs its image to turn them into voxels"));
+  return FALSE;
+}
+
+static gboolean draw(OzDrawing *drawing, OzHelpers *helpers, const OzDicomFile *file,
+                     const char *frame_of_reference, const OzDicomOptions *options,
+                     GCancellable *cancellable, GError **error) {
+  const OzGrid *reference = options->image != NULL ? &options->image->grid : options->grid;
+  if (oz_dicom_file_is_seg(file))
+    return oz_drawing_read_seg(drawing, helpers, file, reference, options, error);
+  OzGrid found;
+  if (reference == NULL &&
+      !find_grid(helpers, file, frame_of_reference, &found, cancellable, error))
+    return FALSE;
+  return oz_drawing_read_rtstruct(drawing, file, frame_of_reference,
+                                  reference != NULL ? reference : &found, options->image,
+                                  cancellable, error);
+}
+
+GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
+                               GCancellable *cancellable, GError **error) {
+  g_autoptr(OzHelpers) helpers = oz_helpers_new(options, cancellable, error);
+  g_autoptr(GPtrArray) files =
+      helpers != NULL ? read_files(helpers, path, cancellable, error) : NULL;
+  const OzDicomFile *file = files != NULL ? only_mask(files, path, error) : NULL;
+  if (file == NULL)
+    return NULL;
+  const char *frame_of_reference = find_frame_of_reference(file, options->image);
+  g_auto(OzDrawing) drawing;
+  oz_drawing_init(&drawing);
+  if (!check_belonging(file, frame_of_reference, options, error) ||
+      !draw(&drawing, helpers, file, frame_of_reference, options, cancellable, error))
+    return NULL;
+  GPtrArray *masks = oz_drawing_to_masks(&drawing, cancellable, error);
+  for (guint i = 0; masks != NULL && *frame_of_reference != '\0' && i < masks->len; i++)
+    ((OzMask *)masks->pdata[i])->frame_of_reference = g_strdup(frame_of_reference);
+  return masks;
+}

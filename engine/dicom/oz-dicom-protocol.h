@@ -1,0 +1,66 @@
+/* Between the programs and their DICOM helpers, which are always of one build.
+ *
+ * A helper's standard input is a stream socket. It answers each request with a reply and that
+ * reply's content, and exits when the socket closes. */
+#pragma once
+
+#include <limits.h>
+
+#include "volume/oz-scalar.h"
+
+#include <glib.h>
+
+#define OZ_DICOM_SHARED_FD 3
+
+/* How a file stores its frames, of one sample a pixel. */
+typedef struct {
+  int columns, rows, n_frames;
+  int bits_allocated, bits_stored, high_bit;
+  gboolean is_signed, is_float;
+} OzPixelFormat;
+
+typedef struct {
+  enum {
+    OZ_ASK_HEADER, /* the content is a data set, which has PIXEL_DATA if the file does */
+    OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared file */
+    OZ_ASK_RUNS,   /* the content is a frame's OzPixelRun, but for those of zero */
+  } kind;
+  char path[PATH_MAX];
+  OzPixelFormat format;
+  int frame;
+  size_t offset;
+  gboolean rescale; /* to floats; else voxels keep the type of oz_pixel_format_scalar() */
+  double slope, intercept;
+} OzDicomRequest;
+
+typedef enum {
+  OZ_DICOM_DONE,
+  OZ_DICOM_DAMAGED,
+  OZ_DICOM_CUT_SHORT,
+  OZ_DICOM_UNKNOWN_SYNTAX,
+  OZ_DICOM_SYSTEM_ERROR,
+} OzDicomStatus;
+
+typedef struct {
+  OzDicomStatus status;
+  int system_error; /* an errno */
+  size_t size;      /* of the content */
+} OzDicomReply;
+
+/* Equal pixels in a row. */
+typedef struct {
+  guint16 x, y, length, value;
+} OzPixelRun;
+
+static inline OzScalar oz_pixel_format_scalar(const OzPixelFormat *format) {
+  if (format->is_float)
+    return format->bits_allocated == 32 ? OZ_FLOAT32 : OZ_FLOAT64;
+  if (format->bits_allocated <= 8)
+    return format->is_signed ? OZ_INT8 : OZ_UINT8;
+  if (format->bits_allocated == 16)
+    return format->is_signed ? OZ_INT16 : OZ_UINT16;
+  return format->is_signed ? OZ_INT32 : OZ_UINT32;
+}
+
+/* The helper's whole life. Returns its exit status. */
+int oz_dicom_helper_main(void);

@@ -1,0 +1,25 @@
+/* The regular grid that holds a stack's places. */
+#pragma once
+
+#include "dicom/oz-stack.h"
+
+typedef struct {
+  OzGrid grid;
+  double (*voxel)[3]; /* where each place's first pixel lies on the grid */
+  gboolean *blank;    /* for each of the grid's slices: too many are missing there to interpolate */
+  gboolean resampled; /* whether the grid's slices are other than the places */
+} OzLattice;
+
+/* Adds warnings on missing slices, uneven spacing and tilt. */
+gboolean oz_lattice_fit(OzLattice *lattice, const OzStack *stack, GPtrArray *warnings,
+                        GError **error);
+void oz_lattice_clear(OzLattice *lattice);
+
+/* The grid whose slices start at this depth along the stack's normal and are `step` apart along it.
+ * It is sheared when the places' origins move sideways in a line, as with a tilted gantry. */
+OzGrid oz_lattice_grid(const OzStack *stack, double start, double step, int n_slices);
+
+/* The median distance between neighbours among two or more rising values. */
+double oz_usual_gap(const double *values, int count);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzLattice, oz_lattice_clear)

@@ -1,0 +1,346 @@
+/* DICOM SEG: binary, fractional and label map. Its frames come in any order, can be cropped, and
+ * leave out empty slices. */
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "dicom/oz-drawing.h"
+#include "dicom/oz-lattice.h"
+#include "dicom/oz-listing.h"
+#include "dicom/oz-segment-item.h"
+
+/* Where one of the SEG's frames goes. */
+typedef struct {
+  int frame, x, y;
+  OzSpan slices;
+  GBytes *runs; /* OzPixelRun */
+} Target;
+
+typedef struct {
+  OzDrawing *drawing;
+  OzDataset dataset;
+  GArray *planes;
+  OzStack *stack;
+  GArray *targets;    /* for each plane */
+  OzDrawn **segments; /* by segment number */
+} Seg;
+
+static void target_clear(gpointer data) {
+  g_clear_pointer(&((Target *)data)->runs, g_bytes_unref);
+}
+
+static void seg_clear(Seg *seg) {
+  g_array_unref(seg->planes);
+  g_array_unref(seg->targets);
+  g_clear_pointer(&seg->stack, oz_stack_free);
+  g_free(seg->segments);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Seg, seg_clear)
+
+static const OzDicomPlane *plane_at(const Seg *seg, guint index) {
+  return &g_array_index(seg->planes, OzDicomPlane, index);
+}
+
+static Target *target_of(const Seg *seg, const OzDicomPlane *plane) {
+  return &g_array_index(seg->targets, Target, plane->frame);
+}
+
+static gboolean stack_planes(Seg *seg, GError **error) {
+  const OzDicomPlane *first = plane_at(seg, 0);
+  if (first->format.bits_allocated > 16 || oz_dataset_int(seg->dataset, OZ_TAG_SAMPLES, 1) != 1)
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("This SEG’s pixels are not labels"));
+  seg->stack = oz_stack_new(first);
+  for (guint i = 0; i < seg->planes->len; i++) {
+    const OzDicomPlane *plane = plane_at(seg, i);
+    if (!plane->placed || !plane->scaled)
+      return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                     _("This SEG does not say where in the patient its frames lie"));
+    if (!oz_dicom_planes_match(plane, first))
+      return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                     _("This SEG’s frames differ in orientation or pixel size"));
+    g_ptr_array_add(seg->stack->planes, (gpointer)plane);
+  }
+  oz_stack_sort(seg->stack);
+  g_array_set_size(seg->targets, seg->planes->len);
+  return TRUE;
+}
+
+/* In space. `depths` and `spans` are for each of the stack's places. */
+
+static gboolean has_same_pixels(const OzGrid *a, const OzGrid *b) {
+  for (int axis = 0; axis < 2; axis++)
+    if (oz_vector_distance(oz_vector_of_grid(a, axis), oz_vector_of_grid(b, axis)) * a->size[axis] >
+        0.25 * oz_grid_spacing(b, axis))
+      return FALSE;
+  return TRUE;
+}
+
+/* The image knows the slices that the SEG leaves out, and those that were resampled. */
+static gboolean use_reference(Seg *seg, const OzGrid *reference, const OzImage *image,
+                              double *depths, OzSpan *spans) {
+  const OzDicomPlane *first = oz_stack_plane(seg->stack, 0);
+  OzVector normal = oz_dicom_plane_normal(first);
+  int count = (int)seg->stack->places->len, axis = oz_axis_across(reference, normal);
+  if (axis < 0)
+    return FALSE;
+  OzLocator locator = oz_locator_for(reference);
+  for (int i = 0; i < count; i++) {
+    depths[i] = oz_locate(&locator, axis, oz_stack_plane(seg->stack, i)->origin);
+    if (fabs(depths[i]) > OZ_DRAWING_REACH || (i > 0 && fabs(depths[i] - depths[i - 1]) < 0.1))
+      return FALSE;
+  }
+  OzVector step = oz_vector_of_grid(reference, axis);
+  gboolean is_coarser = first->pitch > 1.5 * fabs(oz_vector_dot(step, normal));
+  if (!(axis == 2 && oz_spans_on_source(image, depths, count, spans)) &&
+      (is_coarser || !oz_spans_on_slices(depths, count, spans)))
+    return FALSE;
+  OzGrid own = oz_dicom_plane_grid(first, oz_vector_add(first->origin, -depths[0], step), step,
+                                   reference->size[axis]);
+  seg->drawing->grid = axis == 2 && has_same_pixels(&own, reference) ? *reference : own;
+  return TRUE;
+}
+
+static gboolean lie_at_pitch(const double *millimetres, int count, double pitch) {
+  for (int i = 1; pitch > 0 && i < count; i++) {
+    double steps = (millimetres[i] - millimetres[i - 1]) / pitch;
+    if (steps < 0.5 || fabs(steps - round(steps)) > 0.1)
+      return FALSE;
+  }
+  return pitch > 0;
+}
+
+/* Without a stated spacing, planes a few thicknesses apart have empty slices between them, unless
+ * there are several at even distances. */
+static double choose_pitch(const OzDicomPlane *first, const double *millimetres, int count) {
+  double least = INFINITY;
+  for (int i = 1; i < count; i++)
+    least = MIN(least, millimetres[i] - millimetres[i - 1]);
+  if (lie_at_pitch(millimetres, count, first->pitch))
+    return first->pitch;
+  if (count < 3 && lie_at_pitch(millimetres, count, first->thickness))
+    return first->thickness;
+  return count > 1 ? least : 1;
+}
+
+static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **error) {
+  int count = (int)seg->stack->places->len;
+  for (int i = 0; i < count; i++)
+    depths[i] = oz_stack_depth(seg->stack, i);
+  double start = depths[0], extent = depths[count - 1] - start;
+  double pitch = choose_pitch(seg->stack->first, depths, count), steps = 0;
+  gboolean even = lie_at_pitch(depths, count, pitch);
+  for (int i = 1; i < count; i++)
+    steps += round((depths[i] - depths[i - 1]) / pitch);
+  steps = even ? steps : ceil(extent / pitch);
+  if (steps >= OZ_DICOM_LONGEST_AXIS)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This SEG’s frames span more than %d slices"),
+                   OZ_DICOM_LONGEST_AXIS);
+  pitch = count > 1 ? extent / steps : pitch;
+  for (int i = 0; i < count; i++)
+    depths[i] = (depths[i] - start) / pitch;
+  seg->drawing->grid = oz_lattice_grid(seg->stack, start, pitch, (int)steps + 1);
+  if (even && oz_spans_on_slices(depths, count, spans))
+    return TRUE;
+  oz_spans_nearest(depths, count, oz_usual_gap(depths, count), spans);
+  spans[0].first = 0;
+  spans[count - 1].last = (int)steps;
+  oz_warn(seg->drawing->warnings,
+          _("The SEG’s slices are unevenly spaced, and were resampled to %.3g mm"), pitch);
+  return TRUE;
+}
+
+static gboolean place_planes(Seg *seg, const OzGrid *reference, const OzImage *image,
+                             GError **error) {
+  const GPtrArray *places = seg->stack->places;
+  g_autofree double *depths = g_new0(double, places->len);
+  g_autofree OzSpan *spans = g_new0(OzSpan, places->len);
+  if ((reference == NULL || !use_reference(seg, reference, image, depths, spans)) &&
+      !use_own_grid(seg, depths, spans, error))
+    return FALSE;
+  OzLocator locator = oz_locator_for(&seg->drawing->grid);
+  for (guint i = 0; i < places->len; i++) {
+    const GPtrArray *place = places->pdata[i];
+    for (guint j = 0; j < place->len; j++) {
+      const OzDicomPlane *plane = place->pdata[j];
+      double x = oz_locate(&locator, 0, plane->origin), y = oz_locate(&locator, 1, plane->origin);
+      if (hypot(x, y) > OZ_DRAWING_REACH)
+        return oz_fail(error, OZ_ERROR_CORRUPT, _("A frame of this SEG lies far outside the body"));
+      *target_of(seg, plane) = (Target){.x = (int)round(x), .y = (int)round(y), .slices = spans[i]};
+    }
+  }
+  return TRUE;
+}
+
+/* In time */
+
+static int segment_of(const OzDicomPlane *plane) {
+  return oz_dataset_int(oz_dicom_plane_group(plane, OZ_TAG_SEGMENT_IDENTIFICATION),
+                        OZ_TAG_REFERENCED_SEGMENT, 0);
+}
+
+static char *source_key(const char *instance_uid, int frame_number) {
+  return g_strdup_printf("%s %d", instance_uid, MAX(frame_number, 1));
+}
+
+static gboolean time_by_sources(Seg *seg, const OzImage *image) {
+  if (image == NULL || image->dicom == NULL || image->n_frames == 1)
+    return FALSE;
+  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < image->dicom->slices->len; i++) {
+    OzSourceSlice *slice = &g_array_index(image->dicom->slices, OzSourceSlice, i);
+    if (!g_hash_table_insert(sources, source_key(slice->instance_uid, slice->frame_number), slice))
+      return FALSE;
+  }
+  for (guint i = 0; i < seg->planes->len; i++) {
+    OzDataset source = oz_dataset_item(
+        oz_dicom_plane_group(plane_at(seg, i), OZ_TAG_DERIVATION_IMAGES), OZ_TAG_SOURCE_IMAGES);
+    g_autofree char *key = source_key(oz_dataset_text(source, OZ_TAG_REFERENCED_INSTANCE),
+                                      oz_dataset_int(source, OZ_TAG_REFERENCED_FRAME, 1));
+    const OzSourceSlice *slice = g_hash_table_lookup(sources, key);
+    if (slice == NULL)
+      return FALSE;
+    target_of(seg, plane_at(seg, i))->frame = slice->frame;
+  }
+  seg->drawing->n_frames = image->n_frames;
+  return TRUE;
+}
+
+static gboolean time_by_index(Seg *seg) {
+  double least = INFINITY, most = 0, stated = 0;
+  for (guint i = 0; i < seg->planes->len; i++) {
+    least = MIN(least, plane_at(seg, i)->times[OZ_TIME_INDEX]);
+    most = MAX(most, plane_at(seg, i)->times[OZ_TIME_INDEX]);
+  }
+  if (oz_dataset_has_value(seg->dataset, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE))
+    stated = oz_dataset_int(seg->dataset, OZ_TAG_PRIVATE_FRAMES, 0);
+  gboolean timed =
+      least >= 1 && MAX(most, stated) <= OZ_DICOM_LONGEST_AXIS && (most > least || stated > 0);
+  for (guint i = 0; i < seg->planes->len; i++)
+    target_of(seg, plane_at(seg, i))->frame =
+        timed ? (int)plane_at(seg, i)->times[OZ_TIME_INDEX] - 1 : 0;
+  seg->drawing->n_frames = timed ? (int)MAX(most, stated) : 1;
+  return timed;
+}
+
+/* Otherwise the phases of a cine would be merged. */
+static gboolean check_timeless(const Seg *seg, GError **error) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < seg->planes->len; i++) {
+    const OzVector *origin = &plane_at(seg, i)->origin;
+    if (!g_hash_table_add(seen, g_strdup_printf("%d %.2f %.2f %.2f", segment_of(plane_at(seg, i)),
+                                                origin->x, origin->y, origin->z))) {
+      g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_NEEDS_IMAGE,
+                          _("This SEG has several frames in one place, and only the DICOM series "
+                            "that it refers to can tell them apart"));
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* Segments and their pixels */
+
+static void read_origin(OzDrawing *drawing, OzDataset dataset) {
+  OzDataset item = oz_dataset_item(dataset, OZ_TAG_SEGMENTS);
+  const char *algorithm = oz_dataset_text(item, OZ_TAG_ALGORITHM_NAME);
+  if (!oz_dataset_has_value(dataset, OZ_TAG_MODEL_NAME, OZ_SEG_MAKER) ||
+      g_str_equal(algorithm, OZ_SEG_MAKER))
+    return;
+  drawing->model = algorithm;
+  drawing->origin = oz_dataset_has_value(item, OZ_TAG_ALGORITHM_TYPE, "AUTOMATIC")
+                        ? OZ_ORIGIN_MODEL
+                        : OZ_ORIGIN_CORRECTED;
+}
+
+/* A label map's segment 0, or the one that is its padding, is the background. */
+static void read_segments(Seg *seg) {
+  OzDataset items = oz_dataset_items(seg->dataset, OZ_TAG_SEGMENTS);
+  int background = oz_dataset_int(seg->dataset, OZ_TAG_PADDING, 0);
+  for (OzDataset item; oz_dataset_next(&items, &item);) {
+    int number = oz_dataset_int(item, OZ_TAG_SEGMENT_NUMBER, 0);
+    if (number > 0 && number <= G_MAXUINT16 && number != background &&
+        seg->segments[number] == NULL)
+      seg->segments[number] = oz_drawing_add(seg->drawing, oz_segment_item_read(item, number));
+  }
+}
+
+static gboolean read_runs_task(OzHelper *helper, guint index, gpointer data, GError **error) {
+  const OzDicomPlane *plane = plane_at(data, index);
+  OzDicomRequest request = {.kind = OZ_ASK_RUNS, .format = plane->format, .frame = plane->frame};
+  Target *target = target_of(data, plane);
+  return (target->runs = oz_helper_ask(helper, plane->file->path, &request, error)) != NULL;
+}
+
+/* The least value that is inside. A fractional SEG of only two values is a binary one. */
+static gboolean find_least(const Seg *seg, double threshold, double *least, GError **error) {
+  *least = 1;
+  if (!oz_dataset_has_value(seg->dataset, OZ_TAG_SEGMENTATION_TYPE, "FRACTIONAL"))
+    return TRUE;
+  if (threshold > 0) {
+    *least = threshold * oz_dataset_number(seg->dataset, OZ_TAG_FRACTION_MAXIMUM, 255);
+    return TRUE;
+  }
+  guint16 value = 0;
+  for (guint i = 0; i < seg->targets->len; i++) {
+    size_t size;
+    const OzPixelRun *runs = g_bytes_get_data(g_array_index(seg->targets, Target, i).runs, &size);
+    for (size_t j = 0; j < size / sizeof *runs; value = runs[j++].value) {
+      if (value != 0 && runs[j].value != value) {
+        g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_FRACTIONAL,
+                            _("This SEG holds probabilities or fractions, not labels"));
+        return FALSE;
+      }
+    }
+  }
+  return TRUE;
+}
+
+static gboolean draw_plane(Seg *seg, const OzDicomPlane *plane, double least, GError **error) {
+  gboolean is_map = oz_dataset_has_value(seg->dataset, OZ_TAG_SEGMENTATION_TYPE, "LABELMAP");
+  int segment = segment_of(plane), background = oz_dataset_int(seg->dataset, OZ_TAG_PADDING, 0);
+  if (!is_map && (segment < 1 || segment > G_MAXUINT16))
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("Frame %d of this SEG belongs to no segment"),
+                   plane->frame + 1);
+  const Target *target = target_of(seg, plane);
+  size_t size;
+  const OzPixelRun *runs = g_bytes_get_data(target->runs, &size);
+  for (size_t i = 0; i < size / sizeof *runs; i++) {
+    int number = is_map ? runs[i].value : segment;
+    if (runs[i].value < least || (is_map && number == background))
+      continue;
+    if (seg->segments[number] == NULL)
+      seg->segments[number] = oz_drawing_add(seg->drawing, oz_structure_new(number));
+    OzRun run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
+                 target->slices};
+    g_array_append_val(seg->segments[number]->runs, run);
+  }
+  return TRUE;
+}
+
+gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDicomFile *file,
+                             const OzGrid *reference, const OzDicomOptions *options,
+                             GError **error) {
+  g_auto(Seg) seg = {.drawing = drawing,
+                     .dataset = file->dataset,
+                     .planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane)),
+                     .targets = g_array_new(FALSE, TRUE, sizeof(Target)),
+                     .segments = g_new0(OzDrawn *, G_MAXUINT16 + 1)};
+  g_array_set_clear_func(seg.targets, target_clear);
+  if (*oz_dataset_text(file->dataset, OZ_TAG_PIXEL_DATA) == '\0')
+    return oz_fail(error, OZ_ERROR_CORRUPT,
+                   _("This DICOM file is truncated or damaged: it has no pixels"));
+  double least;
+  if (!oz_dicom_planes_append(seg.planes, file, error) || !stack_planes(&seg, error) ||
+      !place_planes(&seg, reference, options->image, error) ||
+      !(time_by_sources(&seg, options->image) || time_by_index(&seg) ||
+        check_timeless(&seg, error)) ||
+      !oz_helpers_run(helpers, seg.planes->len, read_runs_task, &seg, 1, error) ||
+      !find_least(&seg, options->threshold, &least, error))
+    return FALSE;
+  read_origin(drawing, file->dataset);
+  read_segments(&seg);
+  for (guint i = 0; i < seg.planes->len; i++)
+    if (!draw_plane(&seg, plane_at(&seg, i), least, error))
+      return FALSE;
+  return TRUE;
+}

@@ -1,0 +1,161 @@
+/* The DICOM attributes that we read or write: name, tag and value representation. Reading goes by
+ * this table and not by the file, so implicit VR and VR UN need no dictionary. In order of tag. */
+#pragma once
+
+#include <glib.h>
+
+#define OZ_FOR_EACH_TAG(X)                                                                         \
+  X(META_LENGTH, 0x00020000, "UL")                                                                 \
+  X(META_VERSION, 0x00020001, "OB")                                                                \
+  X(META_CLASS, 0x00020002, "UI")                                                                  \
+  X(META_INSTANCE, 0x00020003, "UI")                                                               \
+  X(TRANSFER_SYNTAX, 0x00020010, "UI")                                                             \
+  X(IMPLEMENTATION_CLASS, 0x00020012, "UI")                                                        \
+  X(CHARACTER_SET, 0x00080005, "CS")                                                               \
+  X(IMAGE_TYPE, 0x00080008, "CS")                                                                  \
+  X(CLASS_UID, 0x00080016, "UI")                                                                   \
+  X(INSTANCE_UID, 0x00080018, "UI")                                                                \
+  X(STUDY_DATE, 0x00080020, "DA")                                                                  \
+  X(SERIES_DATE, 0x00080021, "DA")                                                                 \
+  X(CONTENT_DATE, 0x00080023, "DA")                                                                \
+  X(STUDY_TIME, 0x00080030, "TM")                                                                  \
+  X(SERIES_TIME, 0x00080031, "TM")                                                                 \
+  X(ACQUISITION_TIME, 0x00080032, "TM")                                                            \
+  X(CONTENT_TIME, 0x00080033, "TM")                                                                \
+  X(ACCESSION_NUMBER, 0x00080050, "SH")                                                            \
+  X(MODALITY, 0x00080060, "CS")                                                                    \
+  X(MANUFACTURER, 0x00080070, "LO")                                                                \
+  X(REFERRING_PHYSICIAN, 0x00080090, "PN")                                                         \
+  X(CODE_VALUE, 0x00080100, "SH")                                                                  \
+  X(CODING_SCHEME, 0x00080102, "SH")                                                               \
+  X(CODE_MEANING, 0x00080104, "LO")                                                                \
+  X(STUDY_DESCRIPTION, 0x00081030, "LO")                                                           \
+  X(SERIES_DESCRIPTION, 0x0008103e, "LO")                                                          \
+  X(MODEL_NAME, 0x00081090, "LO")                                                                  \
+  X(REFERENCED_SERIES, 0x00081115, "SQ")                                                           \
+  X(REFERENCED_INSTANCES, 0x0008114a, "SQ")                                                        \
+  X(REFERENCED_CLASS, 0x00081150, "UI")                                                            \
+  X(REFERENCED_INSTANCE, 0x00081155, "UI")                                                         \
+  X(REFERENCED_FRAME, 0x00081160, "IS")                                                            \
+  X(SOURCE_IMAGES, 0x00082112, "SQ")                                                               \
+  X(FRAME_TYPE, 0x00089007, "CS")                                                                  \
+  X(DERIVATION_IMAGES, 0x00089124, "SQ")                                                           \
+  X(DERIVATION_CODE, 0x00089215, "SQ")                                                             \
+  X(PATIENT_NAME, 0x00100010, "PN")                                                                \
+  X(PATIENT_ID, 0x00100020, "LO")                                                                  \
+  X(ISSUER_OF_PATIENT_ID, 0x00100021, "LO")                                                        \
+  X(PATIENT_BIRTH_DATE, 0x00100030, "DA")                                                          \
+  X(PATIENT_SEX, 0x00100040, "CS")                                                                 \
+  X(SLICE_THICKNESS, 0x00180050, "DS")                                                             \
+  X(ECHO_TIME, 0x00180081, "DS")                                                                   \
+  X(SLICE_SPACING, 0x00180088, "DS")                                                               \
+  X(SERIAL_NUMBER, 0x00181000, "LO")                                                               \
+  X(SOFTWARE_VERSIONS, 0x00181020, "LO")                                                           \
+  X(PROTOCOL_NAME, 0x00181030, "LO")                                                               \
+  X(TRIGGER_TIME, 0x00181060, "DS")                                                                \
+  X(FRAME_TIME, 0x00181063, "DS")                                                                  \
+  X(IMAGER_PIXEL_SPACING, 0x00181164, "DS")                                                        \
+  X(EFFECTIVE_ECHO_TIME, 0x00189082, "FD")                                                         \
+  X(MR_ECHO, 0x00189114, "SQ")                                                                     \
+  X(CARDIAC_SYNCHRONIZATION, 0x00189118, "SQ")                                                     \
+  X(MR_FRAME_TYPE, 0x00189226, "SQ")                                                               \
+  X(STUDY_UID, 0x0020000d, "UI")                                                                   \
+  X(SERIES_UID, 0x0020000e, "UI")                                                                  \
+  X(STUDY_ID, 0x00200010, "SH")                                                                    \
+  X(SERIES_NUMBER, 0x00200011, "IS")                                                               \
+  X(ACQUISITION_NUMBER, 0x00200012, "IS")                                                          \
+  X(INSTANCE_NUMBER, 0x00200013, "IS")                                                             \
+  X(POSITION, 0x00200032, "DS")                                                                    \
+  X(ORIENTATION, 0x00200037, "DS")                                                                 \
+  X(FRAME_OF_REFERENCE, 0x00200052, "UI")                                                          \
+  X(TEMPORAL_POSITION, 0x00200100, "IS")                                                           \
+  X(POSITION_REFERENCE, 0x00201040, "LO")                                                          \
+  X(FRAME_CONTENT, 0x00209111, "SQ")                                                               \
+  X(PLANE_POSITION, 0x00209113, "SQ")                                                              \
+  X(PLANE_ORIENTATION, 0x00209116, "SQ")                                                           \
+  X(TEMPORAL_INDEX, 0x00209128, "UL")                                                              \
+  X(TRIGGER_DELAY, 0x00209153, "FD")                                                               \
+  X(DIMENSION_VALUES, 0x00209157, "UL")                                                            \
+  X(DIMENSION_UID, 0x00209164, "UI")                                                               \
+  X(DIMENSION_POINTER, 0x00209165, "AT")                                                           \
+  X(GROUP_POINTER, 0x00209167, "AT")                                                               \
+  X(DIMENSION_ORGANIZATION, 0x00209221, "SQ")                                                      \
+  X(DIMENSIONS, 0x00209222, "SQ")                                                                  \
+  X(CARDIAC_PERCENTAGE, 0x00209241, "FL")                                                          \
+  X(SAMPLES, 0x00280002, "US")                                                                     \
+  X(PHOTOMETRIC, 0x00280004, "CS")                                                                 \
+  X(FRAMES, 0x00280008, "IS")                                                                      \
+  X(ROWS, 0x00280010, "US")                                                                        \
+  X(COLUMNS, 0x00280011, "US")                                                                     \
+  X(PIXEL_SPACING, 0x00280030, "DS")                                                               \
+  X(BITS_ALLOCATED, 0x00280100, "US")                                                              \
+  X(BITS_STORED, 0x00280101, "US")                                                                 \
+  X(HIGH_BIT, 0x00280102, "US")                                                                    \
+  X(PIXEL_REPRESENTATION, 0x00280103, "US")                                                        \
+  X(PADDING, 0x00280120, "US")                                                                     \
+  X(PADDING_LIMIT, 0x00280121, "US")                                                               \
+  X(INTERCEPT, 0x00281052, "DS")                                                                   \
+  X(SLOPE, 0x00281053, "DS")                                                                       \
+  X(LOCATIONS_PRESERVED, 0x0028135a, "CS")                                                         \
+  X(LOSSY, 0x00282110, "CS")                                                                       \
+  X(MODALITY_LUT, 0x00283000, "SQ")                                                                \
+  X(PIXEL_MEASURES, 0x00289110, "SQ")                                                              \
+  X(VALUE_TRANSFORMATION, 0x00289145, "SQ")                                                        \
+  X(PURPOSE_CODE, 0x0040a170, "SQ")                                                                \
+  X(DETECTORS, 0x00540022, "SQ")                                                                   \
+  X(FRAME_REFERENCE_TIME, 0x00541300, "DS")                                                        \
+  X(SEGMENTATION_TYPE, 0x00620001, "CS")                                                           \
+  X(SEGMENTS, 0x00620002, "SQ")                                                                    \
+  X(CATEGORY_CODE, 0x00620003, "SQ")                                                               \
+  X(SEGMENT_NUMBER, 0x00620004, "US")                                                              \
+  X(SEGMENT_LABEL, 0x00620005, "LO")                                                               \
+  X(ALGORITHM_TYPE, 0x00620008, "CS")                                                              \
+  X(ALGORITHM_NAME, 0x00620009, "LO")                                                              \
+  X(SEGMENT_IDENTIFICATION, 0x0062000a, "SQ")                                                      \
+  X(REFERENCED_SEGMENT, 0x0062000b, "US")                                                          \
+  X(CIELAB, 0x0062000d, "US")                                                                      \
+  X(FRACTION_MAXIMUM, 0x0062000e, "US")                                                            \
+  X(TYPE_CODE, 0x0062000f, "SQ")                                                                   \
+  X(MODIFIER_CODE, 0x00620011, "SQ")                                                               \
+  X(SEGMENTS_OVERLAP, 0x00620013, "CS")                                                            \
+  X(PRIVATE_CREATOR, 0x00630010, "LO")                                                             \
+  X(PRIVATE_STRUCTURE, 0x00631001, "UT")                                                           \
+  X(PRIVATE_FRAMES, 0x00631002, "UL")                                                              \
+  X(CONTENT_LABEL, 0x00700080, "CS")                                                               \
+  X(CONTENT_DESCRIPTION, 0x00700081, "LO")                                                         \
+  X(CONTENT_CREATOR, 0x00700084, "PN")                                                             \
+  X(FRAME_OFFSETS, 0x3004000c, "DS")                                                               \
+  X(DOSE_SCALING, 0x3004000e, "DS")                                                                \
+  X(ROIS, 0x30060020, "SQ")                                                                        \
+  X(ROI_NUMBER, 0x30060022, "IS")                                                                  \
+  X(ROI_FRAME_OF_REFERENCE, 0x30060024, "UI")                                                      \
+  X(ROI_NAME, 0x30060026, "LO")                                                                    \
+  X(ROI_COLOR, 0x3006002a, "IS")                                                                   \
+  X(ROI_CONTOURS, 0x30060039, "SQ")                                                                \
+  X(CONTOURS, 0x30060040, "SQ")                                                                    \
+  X(CONTOUR_TYPE, 0x30060042, "CS")                                                                \
+  X(CONTOUR_DATA, 0x30060050, "DS")                                                                \
+  X(REFERENCED_ROI, 0x30060084, "IS")                                                              \
+  X(SHARED_GROUPS, 0x52009229, "SQ")                                                               \
+  X(FRAME_GROUPS, 0x52009230, "SQ")                                                                \
+  X(PIXEL_DATA, 0x7fe00010, "OB")
+
+#define OZ_TAG_NAME(name, tag, vr) OZ_TAG_##name = (tag),
+typedef enum { OZ_FOR_EACH_TAG(OZ_TAG_NAME) } OzTag;
+#undef OZ_TAG_NAME
+
+/* The UIDs of SOP classes start so. */
+#define OZ_STORAGE "1.2.840.10008.5.1.4.1.1."
+
+/* Two letters, or NULL for a tag that is not in the table. */
+static inline const char *oz_tag_vr(guint32 tag) {
+  switch (tag) {
+#define OZ_TAG_VR(name, number, vr)                                                                \
+  case (number):                                                                                   \
+    return (vr);
+    OZ_FOR_EACH_TAG(OZ_TAG_VR) // NOLINT(bugprone-branch-clone)
+#undef OZ_TAG_VR
+  default:
+    return NULL;
+  }
+}
