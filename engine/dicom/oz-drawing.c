@@ -28,7 +28,7 @@ void oz_drawing_clear(OzDrawing *drawing) {
 
 OzDrawn *oz_drawing_add(OzDrawing *drawing, OzStructure *structure) {
   OzDrawn *drawn = g_new(OzDrawn, 1);
-  *drawn = (OzDrawn){structure, g_array_new(FALSE, FALSE, sizeof(OzRun))};
+  *drawn = (OzDrawn){structure, g_array_new(FALSE, FALSE, sizeof(OzStrip))};
   g_ptr_array_add(drawing->drawn, drawn);
   return drawn;
 }
@@ -43,7 +43,7 @@ static Box box_of_runs(const OzDrawing *drawing) {
   for (guint i = 0; i < drawing->drawn->len; i++) {
     const GArray *runs = ((OzDrawn *)drawing->drawn->pdata[i])->runs;
     for (guint j = 0; j < runs->len; j++) {
-      const OzRun *run = &g_array_index(runs, OzRun, j);
+      const OzStrip *run = &g_array_index(runs, OzStrip, j);
       const int low[3] = {run->x, run->y, run->slices.first};
       const int high[3] = {run->x + run->length, run->y + 1, run->slices.last + 1};
       for (int axis = 0; axis < 3; axis++) {
@@ -74,7 +74,7 @@ static gboolean choose_box(const OzDrawing *drawing, Box *box, GError **error) {
                  count / 1e9, OZ_DICOM_MOST_VOXELS / 1e9);
 }
 
-static guint16 *start_of(const OzMask *mask, const Box *box, const OzRun *run, int slice) {
+static guint16 *start_of(const OzMask *mask, const Box *box, const OzStrip *run, int slice) {
   size_t row = (size_t)(slice - box->low[2]) * mask->grid.size[1] + (run->y - box->low[1]);
   return mask->labels[run->frame] + row * mask->grid.size[0] + (run->x - box->low[0]);
 }
@@ -83,7 +83,7 @@ static gboolean fits(const OzMask *mask, const Box *box, const OzDrawn *drawn) {
   if (oz_mask_find_structure(mask, drawn->structure->number) != NULL)
     return FALSE;
   for (guint i = 0; i < drawn->runs->len; i++) {
-    const OzRun *run = &g_array_index(drawn->runs, OzRun, i);
+    const OzStrip *run = &g_array_index(drawn->runs, OzStrip, i);
     for (int z = run->slices.first; mask->labels[run->frame] != NULL && z <= run->slices.last;
          z++) {
       const guint16 *labels = start_of(mask, box, run, z);
@@ -97,7 +97,7 @@ static gboolean fits(const OzMask *mask, const Box *box, const OzDrawn *drawn) {
 static gboolean paint(OzMask *mask, const Box *box, const OzDrawn *drawn, GError **error) {
   oz_mask_set_structure(mask, oz_structure_copy(drawn->structure));
   for (guint i = 0; i < drawn->runs->len; i++) {
-    const OzRun *run = &g_array_index(drawn->runs, OzRun, i);
+    const OzStrip *run = &g_array_index(drawn->runs, OzStrip, i);
     if (oz_mask_ensure_frame(mask, run->frame, error) == NULL)
       return FALSE;
     for (int z = run->slices.first; z <= run->slices.last; z++) {

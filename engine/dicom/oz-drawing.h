@@ -10,11 +10,11 @@
 typedef struct {
   int frame, x, y, length;
   OzSpan slices;
-} OzRun;
+} OzStrip;
 
 typedef struct {
   OzStructure *structure;
-  GArray *runs; /* OzRun */
+  GArray *runs; /* OzStrip */
 } OzDrawn;
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include "base/oz-error.h"
 #include "dicom/oz-listing.h"
 
-/* Positions may be this far off a regular grid, but no more than a fifth of its step. */
+/* Positions may be this far off a regular grid. */
 #define NOISE_MM 0.3
 #define MOST_INTERPOLATED 3
 /* How many of the grid's slices there may be for each real one. */
@@ -26,7 +26,7 @@ static int compare_doubles(const void *a, const void *b) {
 }
 
 static double *sorted_gaps(const double *values, int count) {
-  double *gaps = g_new(double, count - 1);
+  double *gaps = g_new(double, (guint)count - 1);
   for (int i = 1; i < count; i++)
     gaps[i - 1] = values[i] - values[i - 1];
   qsort(gaps, count - 1, sizeof *gaps, compare_doubles);
@@ -82,12 +82,13 @@ OzGrid oz_lattice_grid(const OzStack *stack, double start, double step, int n_sl
   return oz_dicom_plane_grid(stack->first, origin, oz_vector_scale(step, direction), n_slices);
 }
 
-static gboolean fit_regular(Fit *fit, double guess) {
+/* `slack` is in steps. */
+static gboolean fit_regular(Fit *fit, double guess, double slack) {
   for (int i = 1; i < fit->count; i++)
     fit->slices[i] =
         fit->slices[i - 1] + MAX(1, round((fit->depths[i] - fit->depths[i - 1]) / guess));
   double residual = fit_line(fit->slices, fit->depths, fit->count, &fit->start, &fit->step);
-  return residual <= MIN(NOISE_MM, 0.2 * fit->step);
+  return residual <= MIN(NOISE_MM, slack * fit->step);
 }
 
 /* Fine enough for each place to have a slice of its own, within reason. */
@@ -110,7 +111,8 @@ static void fit_depths(Fit *fit) {
   }
   g_autofree double *gaps = sorted_gaps(fit->depths, fit->count);
   double usual = oz_usual_gap(fit->depths, fit->count), least = MAX(gaps[0], usual / 5);
-  fit->regular = fit_regular(fit, usual) || fit_regular(fit, least);
+  /* Any positions lie near some slice of a fine grid, so that must fit closely. */
+  fit->regular = fit_regular(fit, usual, 0.2) || fit_regular(fit, least, 0.02);
   if (!fit->regular)
     fit_uneven(fit, least);
 }

@@ -41,8 +41,8 @@ static void add_edge_pixels(GArray *runs, OzPixelPoint a, OzPixelPoint b, OzSpan
     rest = remainder;
   }
   for (int i = 0; i < MAX(steps, 1); i++) {
-    OzRun run = {0, (int)a.x + dx / MAX(steps, 1) * i, (int)a.y + dy / MAX(steps, 1) * i, 1,
-                 slices};
+    OzStrip run = {0, (int)a.x + dx / MAX(steps, 1) * i, (int)a.y + dy / MAX(steps, 1) * i, 1,
+                   slices};
     g_array_append_val(runs, run);
   }
 }
@@ -63,7 +63,7 @@ void oz_polygons_fill(const GPtrArray *polygons, OzSpan slices, GArray *runs) {
   for (guint i = 0; i + 1 < crossings->len; i += 2) {
     const OzPixelPoint *pair = &g_array_index(crossings, OzPixelPoint, i);
     int x = (int)ceil(pair[0].x);
-    OzRun run = {0, x, (int)pair[0].y, (int)ceil(pair[1].x) - x, slices};
+    OzStrip run = {0, x, (int)pair[0].y, (int)ceil(pair[1].x) - x, slices};
     if (run.length > 0)
       g_array_append_val(runs, run);
   }

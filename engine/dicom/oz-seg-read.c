@@ -310,8 +310,8 @@ static gboolean draw_plane(Seg *seg, const OzDicomPlane *plane, double least, GE
       continue;
     if (seg->segments[number] == NULL)
       seg->segments[number] = oz_drawing_add(seg->drawing, oz_structure_new(number));
-    OzRun run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
-                 target->slices};
+    OzStrip run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
+                   target->slices};
     g_array_append_val(seg->segments[number]->runs, run);
   }
   return TRUE;

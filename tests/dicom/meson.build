@@ -1,0 +1,11 @@
+scanner = static_library('dicom-scanner', 'oz-scanner.c', dependencies: test_dep)
+
+foreach name : ['seg', 'series']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep, link_with: scanner),
+    depends: organza_dicom,
+    kwargs: test_options,
+    suite: 'dicom',
+  )
+endforeach
