@@ -1,169 +1,243 @@
 #include "oz-slice-view-private.h"
 
-#define OUTLINE_WIDTH 2 /* in the widget's pixels */
-
-enum { CHANGED, POINTER_MOVED, N_SIGNALS };
-static guint signals[N_SIGNALS];
+#define PICTURE_INPUTS                                                                             \
+  (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_PALETTE |                  \
+   OZ_CHANGE_SELECTION | OZ_CHANGE_FRAME | OZ_CHANGE_CONTRAST | OZ_CHANGE_VIEW)
 
 G_DEFINE_FINAL_TYPE(OzSliceView, oz_slice_view, GTK_TYPE_WIDGET)
 
-static void invalidate(OzSliceView *self) {
-  g_clear_object(&self->picture);
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+static gboolean has_case(OzSliceView *self) {
+  return self->state != NULL && oz_state_get_case(self->state) != NULL;
 }
 
-void oz_slice_view_changed(OzSliceView *self) {
-  invalidate(self);
-  g_signal_emit(self, signals[CHANGED], 0);
-  oz_slice_view_pointer_moved(self);
+OzView oz_slice_view_get_view(OzSliceView *self) {
+  OzView view = *oz_state_get_view(self->state, self->plane);
+  view.size[0] = MAX(gtk_widget_get_width(GTK_WIDGET(self)), 1);
+  view.size[1] = MAX(gtk_widget_get_height(GTK_WIDGET(self)), 1);
+  return view;
 }
 
-void oz_slice_view_pointer_moved(OzSliceView *self) {
-  g_signal_emit(self, signals[POINTER_MOVED], 0);
+/* What to draw */
+
+OzTruthStyle oz_slice_view_truth_style(OzState *state) {
+  OzTruthStyle chosen = oz_state_get_display(state)->truth_style;
+  if (oz_state_get_layer(state, OZ_ROLE_TRUTH) == NULL)
+    return OZ_TRUTH_HIDDEN;
+  if (chosen == OZ_TRUTH_BESIDE && oz_state_get_layer(state, OZ_ROLE_MASK) == NULL)
+    return OZ_TRUTH_OUTLINE;
+  /* Until they are compared, nobody knows which labels ought to agree. */
+  if (chosen == OZ_TRUTH_ERRORS && oz_state_get_comparison(state) == NULL)
+    return OZ_TRUTH_OUTLINE;
+  return chosen;
 }
 
-static const guint16 *labels_on_view(OzSliceView *self, const OzOverlay *overlay) {
-  return overlay->mask != NULL ? overlay->mask->labels[self->frame] : NULL;
+static OzOverlay overlay_for(OzSliceView *self, OzRole role) {
+  const OzLayer *layer = oz_state_get_layer(self->state, role);
+  const OzComparison *comparison = oz_state_get_comparison(self->state);
+  if (layer == NULL || !oz_state_get_display(self->state)->show_overlay)
+    return (OzOverlay){0};
+  return (OzOverlay){layer->on_image->labels[oz_state_get_frame(self->state)],
+                     oz_state_get_palette(self->state, role),
+                     comparison != NULL ? comparison->paired[role] : NULL};
 }
 
-/* GTK would blur the edges of labels if it scaled a texture, so this one has the screen's pixels.
- */
-static GdkTexture *render_picture(OzSliceView *self) {
-  int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-  OzView view = self->view;
+OzOverlay oz_slice_view_leading_overlay(OzSliceView *self, OzRole *role) {
+  gboolean only_truth = oz_state_get_layer(self->state, OZ_ROLE_MASK) == NULL &&
+                        oz_slice_view_truth_style(self->state) != OZ_TRUTH_HIDDEN;
+  *role = only_truth ? OZ_ROLE_TRUTH : self->role;
+  return overlay_for(self, *role);
+}
+
+static OzScene compose(OzSliceView *self, int scale) {
+  const OzDisplay *display = oz_state_get_display(self->state);
+  const OzImage *image = oz_state_get_case(self->state)->image;
+  OzTruthStyle truth_style = oz_slice_view_truth_style(self->state);
+  gboolean with_truth = truth_style == OZ_TRUTH_OUTLINE || truth_style == OZ_TRUTH_ERRORS;
+  return (OzScene){
+      .frame = oz_image_frame(image, oz_state_get_frame(self->state)),
+      .contrast = oz_state_get_contrast(self->state),
+      .mask = overlay_for(self, self->role),
+      .truth = with_truth ? overlay_for(self, OZ_ROLE_TRUTH) : (OzOverlay){0},
+      .style = display->style,
+      .error_map = truth_style == OZ_TRUTH_ERRORS,
+      .opacity = display->opacity,
+      .selected = oz_state_get_selected(self->state, self->role),
+      .scale = scale,
+  };
+}
+
+/* Drawing */
+
+static OzView scaled_view(OzSliceView *self, int scale) {
+  OzView view = oz_slice_view_get_view(self);
   view.size[0] *= scale;
   view.size[1] *= scale;
+  return view;
+}
+
+/* GTK would blur the edges of labels if it scaled a texture, so it gets the final pixels. */
+static GdkTexture *render_picture(OzSliceView *self, int scale) {
+  OzView view = scaled_view(self, scale);
+  OzScene scene = compose(self, scale);
   size_t stride = view.size[0] * sizeof(guint32);
   guint32 *pixels = g_malloc_n(view.size[1], stride);
-
-  OzVoxels frame = oz_image_frame(self->image, self->frame);
-  oz_render_image(&view, &frame, self->contrast, pixels);
-  const guint16 *labels = labels_on_view(self, &self->fill);
-  if (labels != NULL)
-    oz_render_fill(&view, labels, g_bytes_get_data(self->fill.palette, NULL), self->opacity,
-                   pixels);
-  labels = labels_on_view(self, &self->outline);
-  if (labels != NULL)
-    oz_render_outline(&view, labels, g_bytes_get_data(self->outline.palette, NULL),
-                      OUTLINE_WIDTH * scale, pixels);
-
+  oz_scene_render(&scene, &view, pixels);
   g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, view.size[1] * stride);
   return gdk_memory_texture_new(view.size[0], view.size[1], GDK_MEMORY_DEFAULT, bytes, stride);
 }
 
+static void draw(OzSliceView *self, GtkSnapshot *snapshot, GdkTexture *picture) {
+  OzView view = oz_slice_view_get_view(self);
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, view.size[0], view.size[1]);
+  gtk_snapshot_append_texture(snapshot, picture, &bounds);
+  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &bounds);
+  oz_slice_view_draw_marks(self, &view, cr);
+  oz_toolbox_draw(oz_state_get_toolbox(self->state), &view, cr);
+  cairo_destroy(cr);
+  GTK_WIDGET_CLASS(oz_slice_view_parent_class)->snapshot(GTK_WIDGET(self), snapshot);
+}
+
+static void invalidate(OzSliceView *self) {
+  g_clear_object(&self->picture);
+  g_clear_pointer(&self->anchors, g_array_unref);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
 static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   OzSliceView *self = OZ_SLICE_VIEW(widget);
-  if (self->image == NULL)
+  if (!has_case(self))
     return;
-  if (self->picture == NULL)
-    self->picture = render_picture(self);
-  gtk_snapshot_append_texture(snapshot, self->picture,
-                              &GRAPHENE_RECT_INIT(0, 0, self->view.size[0], self->view.size[1]));
+  int scale = gtk_widget_get_scale_factor(widget);
+  OzView view = scaled_view(self, scale);
+  if (self->picture == NULL || memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
+    g_clear_object(&self->picture);
+    self->picture = render_picture(self, scale);
+    self->pictured = view;
+  }
+  draw(self, snapshot, self->picture);
 }
 
-static void oz_slice_view_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
-  OzSliceView *self = OZ_SLICE_VIEW(widget);
-  if (width == self->view.size[0] && height == self->view.size[1])
+void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
+  g_autoptr(GdkTexture) picture = render_picture(self, scale);
+  draw(self, snapshot, picture);
+}
+
+/* Following the state */
+
+/* Pans to a crosshair that has moved out of sight, unless it is being dragged here. */
+static void follow_crosshair(OzSliceView *self) {
+  OzView view = oz_slice_view_get_view(self);
+  const int *crosshair = oz_state_get_crosshair(self->state), *axes = view.axes.grid_axis;
+  gboolean moved = crosshair[axes[0]] != self->crosshair[axes[0]] ||
+                   crosshair[axes[1]] != self->crosshair[axes[1]];
+  memcpy(self->crosshair, crosshair, sizeof self->crosshair);
+  gboolean dragged_here = oz_toolbox_is_pressed(oz_state_get_toolbox(self->state)) &&
+                          oz_state_get_plane(self->state) == self->plane;
+  if (!moved || dragged_here || self->role != OZ_ROLE_MASK)
     return;
-  self->view.size[0] = MAX(width, 1);
-  self->view.size[1] = MAX(height, 1);
+  oz_view_show_voxel(&view, crosshair);
+  oz_state_set_view(self->state, &view);
+}
+
+static void state_changed_cb(OzSliceView *self, OzChange changes) {
+  if (!has_case(self)) {
+    invalidate(self);
+    return;
+  }
+  gboolean other_slice = oz_state_get_view(self->state, self->plane)->slice != self->pictured.slice;
+  gboolean other_errors = (changes & OZ_CHANGE_COMPARISON) &&
+                          oz_state_get_display(self->state)->truth_style == OZ_TRUTH_ERRORS;
+  if (other_slice || other_errors || (changes & PICTURE_INPUTS))
+    invalidate(self);
+  if (changes & OZ_CHANGE_CROSSHAIR) {
+    follow_crosshair(self);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+  }
+  oz_slice_view_update_labels(self, changes);
+  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_VIEW))
+    oz_slice_view_report_pointer(self);
+}
+
+static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
+  int axis = oz_state_get_view(self->state, self->plane)->axes.grid_axis[2];
+  int slice = oz_state_get_crosshair(self->state)[axis];
+  if (change->first[axis] <= slice && slice <= change->last[axis])
+    invalidate(self);
+}
+
+static void display_changed_cb(OzSliceView *self) {
   invalidate(self);
+  if (has_case(self))
+    oz_slice_view_update_labels(self, OZ_CHANGE_LAYERS);
 }
 
-static void set_overlay(OzOverlay *overlay, OzOverlay value) {
-  if (value.mask != NULL) {
-    oz_mask_ref(value.mask);
-    g_bytes_ref(value.palette);
-  }
-  if (overlay->mask != NULL) {
-    oz_mask_unref(overlay->mask);
-    g_bytes_unref(overlay->palette);
-  }
-  *overlay = value;
+void oz_slice_view_bind(OzSliceView *self, OzState *state, OzPlane plane, OzRole role) {
+  self->state = g_object_ref(state);
+  self->plane = plane;
+  self->role = role;
+  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(display_changed_cb),
+                          self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_toolbox(state), "redraw", G_CALLBACK(gtk_widget_queue_draw),
+                          self, G_CONNECT_SWAPPED);
+}
+
+/* The type */
+
+static void oz_slice_view_dispose(GObject *object) {
+  for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(object))) != NULL;)
+    gtk_widget_unparent(child);
+  G_OBJECT_CLASS(oz_slice_view_parent_class)->dispose(object);
 }
 
 static void oz_slice_view_finalize(GObject *object) {
   OzSliceView *self = OZ_SLICE_VIEW(object);
-  set_overlay(&self->fill, (OzOverlay){0});
-  set_overlay(&self->outline, (OzOverlay){0});
-  g_clear_pointer(&self->image, oz_image_unref);
+  g_clear_object(&self->state);
   g_clear_object(&self->picture);
+  g_clear_pointer(&self->anchors, g_array_unref);
   G_OBJECT_CLASS(oz_slice_view_parent_class)->finalize(object);
 }
 
 static void oz_slice_view_class_init(OzSliceViewClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = oz_slice_view_dispose;
   G_OBJECT_CLASS(klass)->finalize = oz_slice_view_finalize;
   widget_class->snapshot = oz_slice_view_snapshot;
-  widget_class->size_allocate = oz_slice_view_size_allocate;
   gtk_widget_class_set_css_name(widget_class, "sliceview");
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
-  signals[CHANGED] = g_signal_new("changed", OZ_TYPE_SLICE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 0);
-  signals[POINTER_MOVED] = g_signal_new("pointer-moved", OZ_TYPE_SLICE_VIEW, G_SIGNAL_RUN_LAST, 0,
-                                        NULL, NULL, NULL, G_TYPE_NONE, 0);
+  gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BIN_LAYOUT);
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/organza/Organza/oz-slice-view.ui");
+#define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzSliceView, name)
+  BIND(left_letter);
+  BIND(right_letter);
+  BIND(top_letter);
+  BIND(bottom_letter);
+  BIND(plane_label);
+  BIND(slice_label);
+  BIND(position_label);
+  BIND(contrast_label);
+  BIND(zoom_label);
+  BIND(synthetic_label);
+#undef BIND
+}
+
+/* The pointer belongs to the picture, and a language written from the right must not swap the
+ * patient's sides. */
+static void pin(GtkWidget *widget) {
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child)) {
+    gtk_widget_set_direction(child, GTK_TEXT_DIR_LTR);
+    gtk_widget_set_can_target(child, FALSE);
+    pin(child);
+  }
 }
 
 static void oz_slice_view_init(OzSliceView *self) {
-  gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
+  gtk_widget_init_template(GTK_WIDGET(self));
+  pin(GTK_WIDGET(self));
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self), "crosshair");
-  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(invalidate), NULL);
   oz_slice_view_init_input(self);
-}
-
-void oz_slice_view_set_image(OzSliceView *self, OzImage *image, OzContrast contrast) {
-  oz_image_ref(image);
-  g_clear_pointer(&self->image, oz_image_unref);
-  self->image = image;
-  self->view = oz_view_new(image, OZ_PLANE_AXIAL, self->view.size[0], self->view.size[1]);
-  self->frame = 0;
-  self->contrast = self->first_contrast = self->contrast_before_drag = contrast;
-  oz_slice_view_set_overlays(self, (OzOverlay){0}, 0, (OzOverlay){0});
-  oz_slice_view_changed(self);
-}
-
-void oz_slice_view_set_overlays(OzSliceView *self, OzOverlay fill, double opacity,
-                                OzOverlay outline) {
-  set_overlay(&self->fill, fill);
-  set_overlay(&self->outline, outline);
-  self->opacity = opacity;
-  invalidate(self);
-}
-
-const OzView *oz_slice_view_get_view(OzSliceView *self) {
-  return &self->view;
-}
-
-OzContrast oz_slice_view_get_contrast(OzSliceView *self) {
-  return self->contrast;
-}
-
-int oz_slice_view_get_frame(OzSliceView *self) {
-  return self->frame;
-}
-
-void oz_slice_view_set_frame(OzSliceView *self, int frame) {
-  self->frame = CLAMP(frame, 0, self->image->n_frames - 1);
-  oz_slice_view_changed(self);
-}
-
-void oz_slice_view_set_slice(OzSliceView *self, int slice) {
-  oz_view_set_slice(&self->view, slice);
-  oz_slice_view_changed(self);
-}
-
-void oz_slice_view_show_voxel(OzSliceView *self, const int voxel[3]) {
-  oz_view_show_voxel(&self->view, voxel);
-  oz_slice_view_changed(self);
-}
-
-void oz_slice_view_reset(OzSliceView *self) {
-  oz_view_fit(&self->view);
-  self->contrast = self->first_contrast;
-  oz_slice_view_changed(self);
-}
-
-gboolean oz_slice_view_get_pointer_voxel(OzSliceView *self, int voxel[3]) {
-  return self->has_pointer &&
-         oz_view_screen_to_voxel(&self->view, self->pointer[0], self->pointer[1], voxel);
 }

@@ -1,40 +1,19 @@
-/* Draws one slice with its overlays, and lets pointer and keys move through the image.
- *
- * Signals: "changed", when slice, frame, zoom, pan or contrast did; "pointer-moved", when another
- * voxel may lie under the pointer. */
+/* Draws one plane's slice with its overlays, letters and figures, and takes the pointer there. */
 #pragma once
 
-#include <gtk/gtk.h>
-
-#include "render/oz-render.h"
-#include "volume/oz-mask.h"
+#include "oz-state.h"
 
 #define OZ_TYPE_SLICE_VIEW (oz_slice_view_get_type())
 G_DECLARE_FINAL_TYPE(OzSliceView, oz_slice_view, OZ, SLICE_VIEW, GtkWidget)
 
-/* Labels on the image's grid. Nothing is drawn when `mask` is NULL. */
-typedef struct {
-  OzMask *mask;
-  GBytes *palette; /* OZ_PALETTE_SIZE colours */
-} OzOverlay;
+/* One for the truth's role is the second of two side by side. */
+void oz_slice_view_bind(OzSliceView *self, OzState *state, OzPlane plane, OzRole role);
 
-/* Drops the overlays. A reset returns to `contrast`. */
-void oz_slice_view_set_image(OzSliceView *self, OzImage *image, OzContrast contrast);
+/* In the widget's pixels. These need a case. */
+OzView oz_slice_view_get_view(OzSliceView *self);
 
-/* Takes references. */
-void oz_slice_view_set_overlays(OzSliceView *self, OzOverlay fill, double opacity,
-                                OzOverlay outline);
+/* As on screen, for a picture with `scale` pixels for each of the widget's. */
+void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale);
 
-/* The rest need an image. */
-const OzView *oz_slice_view_get_view(OzSliceView *self);
-OzContrast oz_slice_view_get_contrast(OzSliceView *self);
-int oz_slice_view_get_frame(OzSliceView *self);
-void oz_slice_view_set_frame(OzSliceView *self, int frame);
-void oz_slice_view_set_slice(OzSliceView *self, int slice);
-void oz_slice_view_show_voxel(OzSliceView *self, const int voxel[3]);
-
-/* Fits the slice and restores the first contrast. */
-void oz_slice_view_reset(OzSliceView *self);
-
-/* FALSE when the pointer is not over the image. */
-gboolean oz_slice_view_get_pointer_voxel(OzSliceView *self, int voxel[3]);
+/* How the truth shows now, which is not as chosen while something that it needs is lacking. */
+OzTruthStyle oz_slice_view_truth_style(OzState *state);

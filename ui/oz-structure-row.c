@@ -8,9 +8,10 @@ struct _OzStructureRow {
 
   GtkCheckButton *check;
   GtkDrawingArea *swatch;
+  GtkWidget *padlock;
   GtkLabel *name, *volume, *dice, *hd95;
   guint32 color;
-  gboolean shown;
+  gboolean shown, selected, is_union;
 };
 
 static guint shown_toggled_signal;
@@ -24,11 +25,13 @@ static void toggled_cb(OzStructureRow *self) {
 
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                            gpointer data) {
-  guint32 color = OZ_STRUCTURE_ROW(data)->color;
+  OzStructureRow *self = data;
+  guint32 color = self->color;
   cairo_set_source_rgb(cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
                        (color & 0xff) / 255.0);
-  cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0, 0, 2 * G_PI);
-  cairo_fill(cr);
+  /* A union has no colour of its own in the picture, and so only a ring. */
+  cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0 - self->is_union, 0, 2 * G_PI);
+  (self->is_union ? cairo_stroke : cairo_fill)(cr);
 }
 
 static void oz_structure_row_class_init(OzStructureRowClass *klass) {
@@ -39,6 +42,7 @@ static void oz_structure_row_class_init(OzStructureRowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, check);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, swatch);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, name);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, padlock);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, volume);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, dice);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, hd95);
@@ -58,36 +62,62 @@ void oz_label_set_number(GtkLabel *label, double number, int decimals) {
 }
 
 static void set_class(gpointer widget, const char *name, gboolean present) {
+  if (present == gtk_widget_has_css_class(widget, name))
+    return;
   if (present)
     gtk_widget_add_css_class(widget, name);
   else
     gtk_widget_remove_css_class(widget, name);
 }
 
-void oz_structure_row_set(OzStructureRow *self, const OzTableRow *row, gboolean shown,
-                          gboolean compared) {
-  gboolean absent = row->volume_ml == 0 && isnan(row->dice);
-  gboolean miss = !isnan(row->dice) && isnan(row->hd95_mm);
-
-  self->shown = shown;
+/* Every row is set after each stroke, so what has not changed must cost nothing. */
+static void set_identity(OzStructureRow *self, const OzTableRow *row) {
+  if (row->color != self->color || row->is_union != self->is_union)
+    gtk_widget_queue_draw(GTK_WIDGET(self->swatch));
   self->color = row->color;
-  gtk_check_button_set_active(self->check, shown);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 row->name, -1);
-  gtk_widget_queue_draw(GTK_WIDGET(self->swatch));
+  self->is_union = row->is_union;
+  if (g_str_equal(row->name, gtk_label_get_label(self->name)))
+    return;
   gtk_label_set_label(self->name, row->name);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->name), row->name);
+  /* Translators: %s is a structure. */
+  g_autofree char *action = g_strdup_printf(_("Show %s"), row->name);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->check), GTK_ACCESSIBLE_PROPERTY_LABEL, action,
+                                 -1);
+}
 
-  oz_label_set_number(self->volume, row->volume_ml,
-                      row->volume_ml > 0 && row->volume_ml < 1 ? 3 : 1);
-  oz_label_set_number(self->dice, row->dice, 3);
-  oz_label_set_number(self->hd95, row->hd95_mm, 1);
+static void set_figures(OzStructureRow *self, const OzTableRow *row) {
+  gboolean absent = row->volume_ml == 0 && isnan(row->dice);
+  gboolean miss = row->dice == 0 && isnan(row->hd95_mm) && !row->left_out;
   if (absent)
     gtk_label_set_label(self->volume, _("absent"));
-  if (miss)
+  else
+    oz_label_set_number(self->volume, row->volume_ml,
+                        row->volume_ml > 0 && row->volume_ml < 1 ? 3 : 1);
+  oz_label_set_number(self->dice, row->dice, 3);
+  if (row->left_out)
+    gtk_label_set_label(self->hd95, _("left out"));
+  else if (miss)
     gtk_label_set_label(self->hd95, row->volume_ml == 0 ? _("missed") : _("extra"));
-  gtk_widget_set_visible(GTK_WIDGET(self->dice), compared);
-  gtk_widget_set_visible(GTK_WIDGET(self->hd95), compared);
-  set_class(self, "absent", absent);
+  else
+    oz_label_set_number(self->hd95, row->hd95_mm, 1);
+  set_class(self, "absent", absent || row->left_out);
   set_class(self->hd95, "warning", miss);
+}
+
+void oz_structure_row_set(OzStructureRow *self, const OzTableRow *row, OzRowState state) {
+  set_identity(self, row);
+  set_figures(self, row);
+  self->shown = state.shown;
+  gtk_check_button_set_active(self->check, state.shown);
+  gtk_widget_set_visible(self->padlock, state.locked);
+  gtk_widget_set_visible(GTK_WIDGET(self->dice), state.compared);
+  gtk_widget_set_visible(GTK_WIDGET(self->hd95), state.compared);
+  set_class(self, "union", row->is_union);
+  if (state.selected != self->selected) {
+    self->selected = state.selected;
+    set_class(self, "chosen", state.selected);
+    gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_SELECTED, state.selected,
+                                -1);
+  }
 }

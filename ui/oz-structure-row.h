@@ -8,9 +8,12 @@
 #define OZ_TYPE_STRUCTURE_ROW (oz_structure_row_get_type())
 G_DECLARE_FINAL_TYPE(OzStructureRow, oz_structure_row, OZ, STRUCTURE_ROW, GtkBox)
 
-/* `compared` adds the columns for Dice and HD95. */
-void oz_structure_row_set(OzStructureRow *self, const OzTableRow *row, gboolean shown,
-                          gboolean compared);
+typedef struct {
+  gboolean shown, selected, locked;
+  gboolean compared; /* whether there are columns for Dice and HD95 */
+} OzRowState;
+
+void oz_structure_row_set(OzStructureRow *self, const OzTableRow *row, OzRowState state);
 
 /* A dash stands for NaN. */
 void oz_label_set_number(GtkLabel *label, double number, int decimals);

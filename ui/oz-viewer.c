@@ -3,108 +3,194 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "oz-legend.h"
+
+#define PICTURE_SCALE 2
+
 struct _OzViewer {
   GtkBox parent_instance;
 
-  OzSliceView *slice_view;
-  GtkLabel *left_letter, *right_letter, *top_letter, *bottom_letter;
-  GtkLabel *slice_label, *contrast_label, *zoom_label, *frame_label;
-  GtkWidget *synthetic_label, *frame_bar;
-  GtkAdjustment *slice, *frame;
-};
+  OzPane *axial, *coronal, *sagittal;
+  GtkBox *fourth_pane;
+  OzLegend *legend;
+  GtkWidget *stage, *play_bar, *play_button, *frame_scale, *leave_button;
+  GtkLabel *frame_label;
+  GtkAdjustment *frame;
 
-static guint frame_changed_signal;
+  OzState *state; /* the player keeps it */
+  OzPlayer *player;
+};
 
 G_DEFINE_FINAL_TYPE(OzViewer, oz_viewer, GTK_TYPE_BOX)
 
-static void take_text(GtkLabel *label, char *text) {
-  gtk_label_set_label(label, text);
-  gtk_widget_set_visible(GTK_WIDGET(label), *text != '\0');
-  g_free(text);
+OzPane *oz_viewer_get_pane(OzViewer *self, OzPlane plane) {
+  return (OzPane *[]){self->axial, self->coronal, self->sagittal}[plane];
 }
 
-static void view_changed_cb(OzViewer *self) {
-  const OzView *view = oz_slice_view_get_view(self->slice_view);
-  int frame = oz_slice_view_get_frame(self->slice_view);
-  OzContrast contrast = oz_slice_view_get_contrast(self->slice_view);
-  int decimals = (int)CLAMP(2 - floor(log10(contrast.width)), 0, 9);
+GtkBox *oz_viewer_get_fourth_pane(OzViewer *self) {
+  return self->fourth_pane;
+}
 
-  take_text(self->slice_label,
-            g_strdup_printf(_("Slice %d of %d"), view->slice + 1, view->axes.size[2]));
-  take_text(self->frame_label, g_strdup_printf(_("Frame %d of %d"), frame + 1,
-                                               (int)gtk_adjustment_get_upper(self->frame) + 1));
-  /* Translators: the width and level of the display window. */
-  take_text(self->contrast_label, g_strdup_printf(_("W %.*f  L %.*f"), decimals, contrast.width,
-                                                  decimals, contrast.level));
-  take_text(self->zoom_label, g_strdup_printf(_("Zoom %.0f%%"), 100 * view->zoom));
-  gtk_adjustment_set_value(self->slice, view->slice);
+OzPlayer *oz_viewer_get_player(OzViewer *self) {
+  return self->player;
+}
+
+static OzSliceView *slice_view(OzViewer *self, OzPlane plane, OzRole role) {
+  return oz_pane_get_slice_view(oz_viewer_get_pane(self, plane), role);
+}
+
+void oz_viewer_focus(OzViewer *self) {
+  if (oz_state_get_display(self->state)->layout == OZ_LAYOUT_SURFACES)
+    gtk_widget_child_focus(GTK_WIDGET(self->fourth_pane), GTK_DIR_TAB_FORWARD);
+  else
+    gtk_widget_grab_focus(
+        GTK_WIDGET(slice_view(self, oz_state_get_plane(self->state), OZ_ROLE_MASK)));
+}
+
+/* The layout */
+
+static void layout_changed_cb(OzViewer *self) {
+  OzLayout layout = oz_state_get_display(self->state)->layout;
+  gboolean had_focus = gtk_widget_get_focus_child(self->stage) != NULL;
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    gtk_widget_set_visible(GTK_WIDGET(oz_viewer_get_pane(self, plane)),
+                           layout == OZ_LAYOUT_FOUR || (int)layout == (int)plane);
+  gtk_widget_set_visible(GTK_WIDGET(self->fourth_pane),
+                         layout == OZ_LAYOUT_FOUR || layout == OZ_LAYOUT_SURFACES);
+  if (had_focus)
+    oz_viewer_focus(self);
+}
+
+static void fourth_pane_pressed_cb(OzViewer *self, int n_press) {
+  OzDisplay *display = oz_state_get_display(self->state);
+  if (n_press == 2)
+    g_object_set(display, "layout",
+                 display->layout == OZ_LAYOUT_FOUR ? OZ_LAYOUT_SURFACES : OZ_LAYOUT_FOUR, NULL);
+}
+
+/* The play bar */
+
+static void slider_moved_cb(OzViewer *self) {
+  oz_state_set_frame(self->state, (int)lround(gtk_adjustment_get_value(self->frame)));
+}
+
+static void playing_changed_cb(OzViewer *self) {
+  gboolean playing = oz_player_get_playing(self->player);
+  const char *name = playing ? _("Pause") : _("Play");
+  gtk_button_set_icon_name(GTK_BUTTON(self->play_button), playing
+                                                              ? "media-playback-pause-symbolic"
+                                                              : "media-playback-start-symbolic");
+  gtk_widget_set_tooltip_text(self->play_button, name);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->play_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 name, -1);
+}
+
+static void update_play_bar(OzViewer *self, const OzImage *image) {
+  int frame = oz_state_get_frame(self->state);
+  gboolean cine = image->n_frames > 1, presenting = oz_state_get_presenting(self->state);
+  g_autofree char *text = g_strdup_printf(_("Frame %d of %d"), frame + 1, image->n_frames);
+  gtk_label_set_label(self->frame_label, text);
+  g_signal_handlers_block_by_func(self->frame, slider_moved_cb, self);
+  gtk_adjustment_set_upper(self->frame, image->n_frames - 1);
   gtk_adjustment_set_value(self->frame, frame);
+  g_signal_handlers_unblock_by_func(self->frame, slider_moved_cb, self);
+  gtk_widget_set_visible(self->frame_scale, cine);
+  gtk_widget_set_visible(self->leave_button, presenting);
+  gtk_widget_set_hexpand(self->leave_button, !cine);
+  gtk_widget_set_visible(self->play_bar, cine || presenting);
 }
 
-static void slice_changed_cb(OzViewer *self) {
-  int slice = (int)lround(gtk_adjustment_get_value(self->slice));
-  if (slice != oz_slice_view_get_view(self->slice_view)->slice)
-    oz_slice_view_set_slice(self->slice_view, slice);
+static void state_changed_cb(OzViewer *self, OzChange changes) {
+  const OzCase *open_case = oz_state_get_case(self->state);
+  if (open_case == NULL)
+    return;
+  if (changes & (OZ_CHANGE_FRAME | OZ_CHANGE_PRESENTING))
+    update_play_bar(self, open_case->image);
+  /* The pane that was large for the last scan may cut across this one's slices, and surfaces would
+   * show nothing of it. */
+  OzDisplay *display = oz_state_get_display(self->state);
+  if ((changes & OZ_CHANGE_CASE) && display->layout != OZ_LAYOUT_FOUR)
+    g_object_set(display, "layout", oz_view_acquired_plane(open_case->image), NULL);
 }
 
-static void frame_changed_cb(OzViewer *self) {
-  int frame = (int)lround(gtk_adjustment_get_value(self->frame));
-  if (frame != oz_slice_view_get_frame(self->slice_view))
-    oz_slice_view_set_frame(self->slice_view, frame);
-  g_signal_emit(self, frame_changed_signal, 0);
+/* Pictures */
+
+static void add_to_picture(OzViewer *self, GtkSnapshot *snapshot, gpointer widget) {
+  graphene_rect_t bounds;
+  if (!gtk_widget_get_mapped(widget) || !gtk_widget_compute_bounds(widget, self->stage, &bounds))
+    return;
+  gtk_snapshot_save(snapshot);
+  gtk_snapshot_translate(snapshot, &bounds.origin);
+  if (OZ_IS_SLICE_VIEW(widget))
+    oz_slice_view_export(widget, snapshot, PICTURE_SCALE);
+  else
+    GTK_WIDGET_GET_CLASS(widget)->snapshot(widget, snapshot);
+  gtk_snapshot_restore(snapshot);
+}
+
+GdkTexture *oz_viewer_take_picture(OzViewer *self) {
+  graphene_rect_t bounds =
+      GRAPHENE_RECT_INIT(0, 0, PICTURE_SCALE * gtk_widget_get_width(self->stage),
+                         PICTURE_SCALE * gtk_widget_get_height(self->stage));
+  GtkSnapshot *snapshot = gtk_snapshot_new();
+  gtk_snapshot_append_color(snapshot, &(GdkRGBA){0, 0, 0, 1}, &bounds);
+  gtk_snapshot_scale(snapshot, PICTURE_SCALE, PICTURE_SCALE);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    for (OzRole role = 0; role < OZ_N_ROLES; role++)
+      add_to_picture(self, snapshot, slice_view(self, plane, role));
+  add_to_picture(self, snapshot, self->fourth_pane);
+  add_to_picture(self, snapshot, self->legend);
+  g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
+  return gsk_renderer_render_texture(gtk_native_get_renderer(gtk_widget_get_native(self->stage)),
+                                     node, &bounds);
+}
+
+/* The type */
+
+static void oz_viewer_finalize(GObject *object) {
+  g_clear_object(&OZ_VIEWER(object)->player);
+  G_OBJECT_CLASS(oz_viewer_parent_class)->finalize(object);
 }
 
 static void oz_viewer_class_init(OzViewerClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
-  g_type_ensure(OZ_TYPE_SLICE_VIEW);
+  G_OBJECT_CLASS(klass)->finalize = oz_viewer_finalize;
+  g_type_ensure(OZ_TYPE_LEGEND);
+  g_type_ensure(OZ_TYPE_PANE);
   gtk_widget_class_set_css_name(widget_class, "viewer");
   gtk_widget_class_set_template_from_resource(widget_class, "/org/organza/Organza/oz-viewer.ui");
 #define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzViewer, name)
-  BIND(slice_view);
-  BIND(left_letter);
-  BIND(right_letter);
-  BIND(top_letter);
-  BIND(bottom_letter);
-  BIND(slice_label);
-  BIND(contrast_label);
-  BIND(zoom_label);
+  BIND(axial);
+  BIND(coronal);
+  BIND(sagittal);
+  BIND(fourth_pane);
+  BIND(legend);
+  BIND(stage);
+  BIND(play_bar);
+  BIND(play_button);
+  BIND(frame_scale);
+  BIND(leave_button);
   BIND(frame_label);
-  BIND(synthetic_label);
-  BIND(frame_bar);
-  BIND(slice);
   BIND(frame);
 #undef BIND
-  gtk_widget_class_bind_template_callback(widget_class, view_changed_cb);
-  gtk_widget_class_bind_template_callback(widget_class, slice_changed_cb);
-  gtk_widget_class_bind_template_callback(widget_class, frame_changed_cb);
-  frame_changed_signal = g_signal_new("frame-changed", OZ_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
-                                      NULL, NULL, G_TYPE_NONE, 0);
+  gtk_widget_class_bind_template_callback(widget_class, fourth_pane_pressed_cb);
+  gtk_widget_class_bind_template_callback(widget_class, slider_moved_cb);
 }
 
 static void oz_viewer_init(OzViewer *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  /* A language written from the right must not swap the patient's sides. */
-  gtk_widget_set_direction(GTK_WIDGET(self->left_letter), GTK_TEXT_DIR_LTR);
-  gtk_widget_set_direction(GTK_WIDGET(self->right_letter), GTK_TEXT_DIR_LTR);
-  gtk_widget_set_direction(gtk_widget_get_parent(GTK_WIDGET(self->slice_view)), GTK_TEXT_DIR_LTR);
 }
 
-void oz_viewer_set_image(OzViewer *self, OzImage *image, OzContrast contrast, gboolean synthetic) {
-  /* The ranges come first, or the sliders would drag the new view into the old ones. */
-  OzAxes axes = oz_grid_patient_axes(&image->grid);
-  gtk_adjustment_set_upper(self->slice, axes.size[2] - 1);
-  gtk_adjustment_set_upper(self->frame, image->n_frames - 1);
-  oz_slice_view_set_image(self->slice_view, image, contrast);
-
-  const OzView *view = oz_slice_view_get_view(self->slice_view);
-  take_text(self->left_letter, oz_view_side_letters(view, OZ_SIDE_LEFT));
-  take_text(self->right_letter, oz_view_side_letters(view, OZ_SIDE_RIGHT));
-  take_text(self->top_letter, oz_view_side_letters(view, OZ_SIDE_TOP));
-  take_text(self->bottom_letter, oz_view_side_letters(view, OZ_SIDE_BOTTOM));
-  gtk_widget_set_visible(self->frame_bar, image->n_frames > 1);
-  gtk_widget_set_visible(self->synthetic_label, synthetic);
-}
-
-OzSliceView *oz_viewer_get_slice_view(OzViewer *self) {
-  return self->slice_view;
+void oz_viewer_bind(OzViewer *self, OzState *state) {
+  self->state = state;
+  self->player = oz_player_new(state);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    oz_pane_bind(oz_viewer_get_pane(self, plane), state, plane);
+  oz_legend_bind(self->legend, state);
+  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_display(state), "notify::layout",
+                          G_CALLBACK(layout_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->player, "notify::playing", G_CALLBACK(playing_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  playing_changed_cb(self);
 }

@@ -1,10 +1,19 @@
-/* A slice view with its letters, figures and sliders around it. Signal: "frame-changed". */
+/* The four panes, or one of them, with a legend and the bar that plays frames and slices. */
 #pragma once
 
-#include "oz-slice-view.h"
+#include "oz-pane.h"
+#include "oz-player.h"
 
 #define OZ_TYPE_VIEWER (oz_viewer_get_type())
 G_DECLARE_FINAL_TYPE(OzViewer, oz_viewer, OZ, VIEWER, GtkBox)
 
-void oz_viewer_set_image(OzViewer *self, OzImage *image, OzContrast contrast, gboolean synthetic);
-OzSliceView *oz_viewer_get_slice_view(OzViewer *self);
+void oz_viewer_bind(OzViewer *self, OzState *state);
+OzPane *oz_viewer_get_pane(OzViewer *self, OzPlane plane);
+GtkBox *oz_viewer_get_fourth_pane(OzViewer *self);
+OzPlayer *oz_viewer_get_player(OzViewer *self);
+
+/* Gives the keys to the state's plane. */
+void oz_viewer_focus(OzViewer *self);
+
+/* What the panes and the legend show, without their controls, at twice the size on screen. */
+GdkTexture *oz_viewer_take_picture(OzViewer *self);

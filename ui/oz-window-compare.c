@@ -94,8 +94,7 @@ static void compared_cb(gpointer owner, gpointer data, const GError *error) {
     ask_about_numbering(self, comparing);
   else if (error != NULL)
     oz_window_show_error(self, _("Could Not Compare With the Ground Truth"), error->message);
-  oz_case_set_comparison(self->open_case, g_steal_pointer(&comparing->result));
-  oz_window_refresh_structures(self);
+  oz_state_set_comparison(self->state, g_steal_pointer(&comparing->result));
 }
 
 static void start_comparing(OzWindow *self, GArray *mapping) {
@@ -112,8 +111,28 @@ static void start_comparing(OzWindow *self, GArray *mapping) {
   oz_window_update(self);
 }
 
-void oz_window_compare(OzWindow *self) {
+/* Starts afresh, if there are a mask and a truth. */
+static void compare_cb(gpointer data) {
+  OzWindow *self = data;
   oz_job_cancel(&self->comparing);
   oz_window_withdraw_question(self, self->numbering_question);
   start_comparing(self, NULL);
+}
+
+static gboolean can_compare_cb(gpointer data) {
+  OzWindow *self = data;
+  return oz_window_get_layer(self, OZ_ROLE_MASK) != NULL &&
+         oz_window_get_layer(self, OZ_ROLE_TRUTH) != NULL &&
+         oz_state_get_comparison(self->state) == NULL && self->comparing == NULL;
+}
+
+static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if ((changes & OZ_CHANGE_LAYERS) && oz_state_get_comparison(self->state) == NULL)
+    compare_cb(self);
+}
+
+void oz_window_init_comparing(OzWindow *self) {
+  static const OzCommand compare = {"compare", N_("Compare"), .run = compare_cb, can_compare_cb};
+  oz_window_add_commands(self, _("Ground Truth"), &compare, 1, self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
 }

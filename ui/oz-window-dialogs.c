@@ -4,15 +4,51 @@
 #include <glib/gi18n.h>
 
 void oz_window_show_error(OzWindow *self, const char *heading, const char *cause) {
+  /* The cause names a file. */
+  if (oz_state_get_presenting(self->state)) {
+    g_ptr_array_add(self->held_errors, g_strdupv((char *[]){(char *)heading, (char *)cause, NULL}));
+    adw_toast_overlay_add_toast(
+        self->toasts, adw_toast_new(_("A message is waiting for the presentation to end")));
+    return;
+  }
   g_autofree char *body = g_utf8_make_valid(cause, -1);
   GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), heading, body);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static void dismiss_toast(OzWindow *self) {
+  if (self->toast != NULL)
+    adw_toast_dismiss(self->toast);
+  g_clear_weak_pointer(&self->toast);
+}
+
+static void toast_dismissed_cb(OzWindow *self, AdwToast *toast) {
+  if (toast == self->toast)
+    g_clear_weak_pointer(&self->toast);
+}
+
 void oz_window_show_toast(OzWindow *self, const char *text) {
+  dismiss_toast(self);
+  if (oz_state_get_presenting(self->state))
+    return;
   g_autofree char *markup = g_markup_escape_text(text, -1);
-  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+  g_set_weak_pointer(&self->toast, adw_toast_new(markup));
+  g_signal_connect_object(self->toast, "dismissed", G_CALLBACK(toast_dismissed_cb), self,
+                          G_CONNECT_SWAPPED);
+  adw_toast_overlay_add_toast(self->toasts, self->toast);
+}
+
+void oz_window_update_messages(OzWindow *self) {
+  if (oz_state_get_presenting(self->state)) {
+    dismiss_toast(self);
+    return;
+  }
+  for (guint i = 0; i < self->held_errors->len; i++) {
+    char **error = self->held_errors->pdata[i];
+    oz_window_show_error(self, error[0], error[1]);
+  }
+  g_ptr_array_set_size(self->held_errors, 0);
 }
 
 static void question_answered_cb(OzWindow *self, const char *response, AdwMessageDialog *dialog) {
@@ -45,7 +81,8 @@ static void chooser_response_cb(OzWindow *self, int response) {
   g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
   g_autoptr(GFile) file =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-  self->chosen(self, file != NULL ? oz_window_local_path(self, file) : NULL);
+  self->chosen(self->chosen_data, file != NULL ? oz_window_local_path(self, file) : NULL,
+               GTK_FILE_CHOOSER(chooser));
 }
 
 const char *oz_window_local_path(OzWindow *self, GFile *file) {
@@ -59,17 +96,15 @@ const char *oz_window_local_path(OzWindow *self, GFile *file) {
   return path;
 }
 
-static void add_filters(GtkFileChooser *chooser) {
-  g_autoptr(GtkFileFilter) nifti = gtk_file_filter_new();
-  gtk_file_filter_set_name(nifti, _("NIfTI Files"));
-  gtk_file_filter_add_suffix(nifti, "nii");
-  gtk_file_filter_add_suffix(nifti, "nii.gz");
-  gtk_file_chooser_add_filter(chooser, nifti);
-
-  g_autoptr(GtkFileFilter) all = gtk_file_filter_new();
-  gtk_file_filter_set_name(all, _("All Files"));
-  gtk_file_filter_add_pattern(all, "*");
-  gtk_file_chooser_add_filter(chooser, all);
+void oz_chooser_add_filter(GtkFileChooser *chooser, const char *name, const char *suffixes) {
+  g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
+  g_auto(GStrv) each = g_strsplit(suffixes != NULL ? suffixes : "", " ", 0);
+  gtk_file_filter_set_name(filter, name);
+  for (char **suffix = each; *suffix != NULL; suffix++)
+    gtk_file_filter_add_suffix(filter, *suffix);
+  if (suffixes == NULL)
+    gtk_file_filter_add_pattern(filter, "*");
+  gtk_file_chooser_add_filter(chooser, filter);
 }
 
 static void start_beside(GtkFileChooser *chooser, const char *path) {
@@ -78,25 +113,26 @@ static void start_beside(GtkFileChooser *chooser, const char *path) {
   gtk_file_chooser_set_current_folder(chooser, folder, NULL);
 }
 
-void oz_window_choose_file(OzWindow *self, const char *title, const char *suggestion,
-                           OzChosenFunc chosen) {
+GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
+                                      GtkFileChooserAction action, const char *suggestion,
+                                      OzChosenFunc chosen, gpointer data) {
   oz_window_close_chooser(self);
   self->chosen = chosen;
-  self->chooser = gtk_file_chooser_native_new(
-      title, GTK_WINDOW(self),
-      suggestion != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+  self->chosen_data = data;
+  self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), action, NULL, NULL);
   GtkFileChooser *chooser = GTK_FILE_CHOOSER(self->chooser);
-  add_filters(chooser);
-  if (suggestion != NULL) {
-    g_autofree char *name = g_filename_display_basename(suggestion);
+  const OzCase *open_case = oz_window_get_case(self);
+  if (suggestion != NULL && strchr(suggestion, G_DIR_SEPARATOR) != NULL)
     start_beside(chooser, suggestion);
+  else if (open_case != NULL && open_case->path != NULL)
+    start_beside(chooser, open_case->path);
+  if (suggestion != NULL && action == GTK_FILE_CHOOSER_ACTION_SAVE) {
+    g_autofree char *name = g_filename_display_basename(suggestion);
     gtk_file_chooser_set_current_name(chooser, name);
-  } else if (self->open_case != NULL && self->open_case->path != NULL) {
-    start_beside(chooser, self->open_case->path);
   }
   g_signal_connect_swapped(chooser, "response", G_CALLBACK(chooser_response_cb), self);
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  return chooser;
 }
 
 void oz_window_close_chooser(OzWindow *self) {

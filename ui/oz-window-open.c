@@ -51,7 +51,8 @@ static void install_case_step(OzWindow *self, gpointer data) {
   Opening *opening = data;
   const OzRequest *request = &opening->request;
   oz_window_set_case(self, g_steal_pointer(&opening->open_case), opening->contrast);
-  oz_slice_view_set_slice(self->slice_view, opening->slice);
+  if (request->image == NULL)
+    oz_state_set_slice(self->state, OZ_PLANE_AXIAL, opening->slice);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     if (request->layers[role] != NULL)
       oz_window_load_layer(self, role, request->layers[role]);
@@ -103,10 +104,6 @@ static void load_worker(gpointer data, GCancellable *cancellable, GError **error
                                  cancellable, error);
 }
 
-static void install_mask_step(OzWindow *self, gpointer layer) {
-  oz_window_set_layer(self, OZ_ROLE_MASK, layer);
-}
-
 static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
   Loading *loading = data;
   gboolean is_truth = loading->role == OZ_ROLE_TRUTH;
@@ -114,19 +111,16 @@ static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
     oz_window_show_error(
         owner, is_truth ? _("Could Not Load the Ground Truth") : _("Could Not Load the Mask"),
         error->message);
-  else if (is_truth)
-    oz_window_set_layer(owner, OZ_ROLE_TRUTH, loading->layer);
   else
-    oz_window_guard_unsaved(owner, (OzStep){install_mask_step, g_steal_pointer(&loading->layer),
-                                            (GDestroyNotify)oz_layer_unref});
+    oz_window_set_layer(owner, loading->role, loading->layer);
   oz_window_update(owner);
 }
 
 void oz_window_load_layer(OzWindow *self, OzRole role, const char *path) {
   static const OzJobKind kind = {load_worker, loaded_cb, loading_free};
   Loading *loading = g_new(Loading, 1);
-  *loading = (Loading){oz_image_ref(self->open_case->image), g_strdup(path), role,
-                       oz_slice_view_get_frame(self->slice_view), NULL};
+  *loading = (Loading){oz_image_ref(oz_window_get_case(self)->image), g_strdup(path), role,
+                       oz_state_get_frame(self->state), NULL};
   oz_job_start(&self->loading[role], &kind, self, loading);
   oz_window_update(self);
 }
@@ -151,11 +145,65 @@ static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
   return TRUE;
 }
 
-void oz_window_init_drops(OzWindow *self) {
+static void init_drops(OzWindow *self) {
   GtkWidget *places[] = {GTK_WIDGET(self->toasts), self->mask_row, self->truth_row};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
     GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
     gtk_widget_add_controller(places[i], GTK_EVENT_CONTROLLER(target));
   }
+}
+
+/* Commands */
+
+static void image_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_open(self, &(OzRequest){.image = (char *)path});
+}
+
+static void mask_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_load_layer(self, OZ_ROLE_MASK, path);
+}
+
+static void truth_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_load_layer(self, OZ_ROLE_TRUTH, path);
+}
+
+static void choose_file(OzWindow *self, const char *title, OzChosenFunc chosen) {
+  GtkFileChooser *chooser =
+      oz_window_new_chooser(self, title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, self);
+  oz_chooser_add_filter(chooser, _("NIfTI Files"), "nii nii.gz");
+  oz_chooser_add_filter(chooser, _("All Files"), NULL);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void open_cb(gpointer self) {
+  choose_file(self, _("Open a Scan"), image_chosen_cb);
+}
+
+static void demo_cb(gpointer self) {
+  oz_window_open(self, &(OzRequest){0});
+}
+
+static void load_mask_cb(gpointer self) {
+  choose_file(self, _("Load a Mask"), mask_chosen_cb);
+}
+
+static void load_truth_cb(gpointer self) {
+  choose_file(self, _("Load a Ground Truth"), truth_chosen_cb);
+}
+
+void oz_window_init_opening(OzWindow *self) {
+  static const OzCommand commands[] = {
+      {"open", N_("_Open a Scan…"), "<Control>o", OZ_MENU_OPEN, .run = open_cb,
+       .needs_no_case = TRUE},
+      {"demo", N_("Open the _Demo"), NULL, OZ_MENU_OPEN, .run = demo_cb, .needs_no_case = TRUE},
+      {"load-mask", N_("Load a _Mask…"), "<Control>m", OZ_MENU_MASK, .run = load_mask_cb},
+      {"load-truth", N_("Load a Ground _Truth…"), "<Control>t", OZ_MENU_TRUTH,
+       .run = load_truth_cb},
+  };
+  oz_window_add_commands(self, _("Files"), commands, G_N_ELEMENTS(commands), self);
+  init_drops(self);
 }

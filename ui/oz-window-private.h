@@ -1,12 +1,11 @@
 /* What the window's files share. */
 #pragma once
 
-#include "case/oz-case.h"
 #include "oz-job.h"
 #include "oz-model-card-view.h"
 #include "oz-structure-list.h"
 #include "oz-viewer.h"
-#include "oz-window.h"
+#include "oz-window-parts.h"
 
 /* Something to do once it would lose no work. */
 typedef struct {
@@ -15,99 +14,153 @@ typedef struct {
   GDestroyNotify free_data; /* or NULL */
 } OzStep;
 
-typedef void (*OzChosenFunc)(OzWindow *self, const char *path);
+/* A command as it was added. */
+typedef struct {
+  const OzCommand *command;
+  const char *group;
+  gpointer data;
+  GSimpleAction *action; /* the window keeps it */
+} OzAddedCommand;
 
 struct _OzWindow {
   AdwApplicationWindow parent_instance;
 
+  GtkWidget *header_bar, *spinner, *case_buttons;
   AdwWindowTitle *heading;
-  AdwToastOverlay *toasts;
-  GtkStack *pages;
-  GtkWidget *spinner, *save_button, *segment_button, *cancel_button, *card_button;
-  GtkWidget *compare_spinner, *compare_button, *mask_row, *truth_row, *opacity_scale, *list_hint;
   GtkToggleButton *warning_button;
-  GtkLabel *warning_label, *probe_label, *run_label, *mask_name, *truth_name;
+  GtkLabel *warning_label, *probe_label;
+  AdwToastOverlay *toasts;
+  GtkStack *pages, *side_pages, *tool_options;
+  GtkWidget *side_bar, *side_bar_button, *side_switcher, *case_controls, *options_bar;
+  GtkWidget *overlay_controls, *truth_controls, *recent_group;
+  GtkBox *tool_bar, *places[OZ_N_PLACES];
+  GtkAdjustment *opacity;
+  GtkMenuButton *contrast_button;
+  GtkWidget *typed_contrast;
+  GtkSpinButton *width_entry, *level_entry;
+  GtkListBox *recent_list;
+  GMenu *menus[OZ_N_MENUS], *recent_menu;
+  OzStructureList *structure_list;
+  OzViewer *viewer;
+
+  GtkWidget *mask_row, *truth_row, *compare_spinner, *compare_button;
+  GtkLabel *mask_name, *truth_name;
+  GtkDropDown *mask_choice;
+  GtkStringList *mask_names;
+
+  GtkWidget *segment_button, *cancel_button, *card_button;
+  GtkLabel *run_label;
   GtkDropDown *model_choice;
   GtkStringList *model_titles;
   GtkProgressBar *progress;
-  GtkAdjustment *opacity;
-  GtkCheckButton *outline_check;
   OzModelCardView *card_view;
-  OzStructureList *structure_list;
-  OzViewer *viewer;
-  OzSliceView *slice_view; /* the viewer's */
-  gulong probe_handler;
 
-  OzCase *open_case;
-  GPtrArray *models; /* OzModel, in the order of model_titles */
-  GStrv warnings;    /* as last shown */
-  guint inhibitor;   /* against logging out with unsaved work */
-
-  OzJob *listing, *opening, *saving;
-  /* These work for the open case, and end with it. */
-  OzJob *loading[OZ_N_ROLES], *fetching_model, *segmenting, *comparing;
-  guint progress_timer;
+  OzState *state;
+  GSettings *settings;
+  GPtrArray *commands; /* OzAddedCommand */
+  GPtrArray *tools;    /* OzTool, in the order of the tool bar */
+  GtkShortcutController *shortcuts;
+  GStrv warnings;          /* as last shown */
+  guint inhibitor;         /* against logging out with unsaved work */
+  gboolean was_fullscreen; /* before a presentation */
 
   GtkFileChooserNative *chooser;
   OzChosenFunc chosen;
-  GPtrArray *questions; /* the open dialogs that ask about the case */
-  OzStep pending;       /* waits for an answer about unsaved work, or for a save */
-  GtkWindow *unsaved_question, *numbering_question; /* weak */
+  gpointer chosen_data;
+  GPtrArray *questions;   /* the open dialogs that ask about the case */
+  GPtrArray *held_errors; /* dialogs that wait for the end of a presentation */
+  AdwToast *toast;        /* weak; the last one */
+
+  /* oz-window-open.c. Loading works for the open case, and ends with it. */
+  OzJob *opening, *loading[OZ_N_ROLES];
+
+  /* oz-window-segment.c. Likewise fetching and segmenting. */
+  GPtrArray *models; /* OzModel, in the order of model_titles */
+  OzJob *listing, *fetching_model, *segmenting;
+  guint progress_timer;
+
+  /* oz-window-compare.c */
+  OzJob *comparing;
+  GtkWindow *numbering_question; /* weak */
+
+  /* oz-window-save.c */
+  OzJob *saving;
+  OzStep pending;              /* waits for an answer about unsaved work, or for a save */
+  GtkWindow *unsaved_question; /* weak */
 };
 
-static inline OzLayer *oz_window_get_layer(OzWindow *self, OzRole role) {
-  return self->open_case != NULL ? oz_case_get_layer(self->open_case, role) : NULL;
+static inline OzCase *oz_window_get_case(OzWindow *self) {
+  return oz_state_get_case(self->state);
 }
 
-/* oz-window.c */
+static inline OzLayer *oz_window_get_layer(OzWindow *self, OzRole role) {
+  return oz_state_get_layer(self->state, role);
+}
+
+/* oz-window.c. Neither asks about unsaved work. */
 void oz_window_set_case(OzWindow *self, OzCase *open_case, OzContrast contrast);
-/* Replaces the current layer in a role, without asking. `layer` can be NULL. */
+/* A mask joins the others. A truth, which can be NULL, replaces the last. */
 void oz_window_set_layer(OzWindow *self, OzRole role, OzLayer *layer);
-void oz_window_refresh_structures(OzWindow *self);
 
-/* oz-window-actions.c */
-void oz_window_init_actions(OzWindow *self);
-void oz_window_update_actions(OzWindow *self);
+/* oz-window-commands.c */
+void oz_window_init_commands(OzWindow *self);
+void oz_window_update_commands(OzWindow *self);
+/* `target` can be NULL. */
+void oz_window_bind_keys(OzWindow *self, const char *keys, const char *action, const char *target);
 
-/* oz-window-status.c. Call the first after any change of state. */
-void oz_window_update(OzWindow *self);
+/* oz-window-parts.c */
+void oz_window_init_tools(OzWindow *self);
+
+/* oz-window-help.c */
+void oz_window_init_help(OzWindow *self);
+
+/* oz-window-view.c */
+void oz_window_init_view(OzWindow *self);
+
+/* oz-window-contrast.c */
+void oz_window_init_contrast(OzWindow *self);
+
+/* oz-window-masks.c */
+void oz_window_init_masks(OzWindow *self);
+void oz_window_update_masks(OzWindow *self);
+
+/* oz-window-show.c */
+void oz_window_init_showing(OzWindow *self);
+
+/* oz-window-settings.c */
+void oz_window_restore_settings(OzWindow *self);
+void oz_window_store_settings(OzWindow *self);
+
+/* oz-window-status.c */
 void oz_window_update_probe(OzWindow *self);
 
-/* oz-window-dialogs.c. All text is plain. */
-void oz_window_show_error(OzWindow *self, const char *heading, const char *cause);
-void oz_window_show_toast(OzWindow *self, const char *text);
-/* Has a "cancel" response, to which the caller adds others before presenting it. It goes without an
- * answer when the case does. */
-AdwMessageDialog *oz_window_new_question(OzWindow *self, const char *heading, const char *body);
-/* Does nothing for one that is no longer open, or NULL. */
-void oz_window_withdraw_question(OzWindow *self, GtkWindow *question);
+/* oz-window-dialogs.c */
 void oz_window_withdraw_questions(OzWindow *self);
-/* `chosen` gets NULL when the user cancels. Saving starts from the name `suggestion`; opening, for
- * which that is NULL, in the folder of the open image. */
-void oz_window_choose_file(OzWindow *self, const char *title, const char *suggestion,
-                           OzChosenFunc chosen);
 void oz_window_close_chooser(OzWindow *self);
+/* Takes names off the screen when a presentation starts, and shows what it held back when it ends.
+ */
+void oz_window_update_messages(OzWindow *self);
 /* Belongs to `file`. NULL, after telling the user, for a file that has no path. */
 const char *oz_window_local_path(OzWindow *self, GFile *file);
 
 /* oz-window-open.c */
-void oz_window_init_drops(OzWindow *self);
+void oz_window_init_opening(OzWindow *self);
 
 /* oz-window-segment.c */
-void oz_window_list_models(OzWindow *self);
+void oz_window_init_segmenting(OzWindow *self);
+void oz_window_update_segmenting(OzWindow *self);
 OzModel *oz_window_get_model(OzWindow *self);
-/* Makes the line about the last run describe the chosen model again. */
-void oz_window_clear_run_note(OzWindow *self);
 void oz_window_segment(OzWindow *self);
 void oz_window_segment_with(OzWindow *self, const char *model_name);
 void oz_window_cancel_segmenting(OzWindow *self);
 
-/* oz-window-compare.c. Starts afresh, if there are a mask and a truth. */
-void oz_window_compare(OzWindow *self);
+/* oz-window-compare.c */
+void oz_window_init_comparing(OzWindow *self);
 
 /* oz-window-save.c */
+void oz_window_init_saving(OzWindow *self);
 void oz_window_choose_save_path(OzWindow *self);
-/* Runs a step that drops the mask: at once if that loses nothing, else when the user has saved it
- * or let it go. It replaces any step that is still waiting. */
+/* Runs a step that drops the masks: at once if that loses nothing, else when the user has saved
+ * them or let them go. It replaces any step that is still waiting. */
 void oz_window_guard_unsaved(OzWindow *self, OzStep step);
 void oz_window_drop_pending(OzWindow *self);

@@ -40,7 +40,7 @@ static void unsaved_answered_cb(OzWindow *self, const char *response) {
 }
 
 static void ask_about_unsaved(OzWindow *self) {
-  g_autofree char *name = g_filename_display_basename(self->open_case->path);
+  g_autofree char *name = g_filename_display_basename(oz_window_get_case(self)->path);
   g_autofree char *body =
       g_strdup_printf(_("The mask for “%s” is not saved. It will be lost if you go on without "
                         "saving."),
@@ -62,7 +62,7 @@ void oz_window_guard_unsaved(OzWindow *self, OzStep step) {
   self->pending = step;
   if (self->saving != NULL)
     return; /* saved_cb() takes it from here */
-  if (self->open_case != NULL && oz_case_is_unsaved(self->open_case))
+  if (oz_window_get_case(self) != NULL && oz_case_is_unsaved(oz_window_get_case(self)))
     ask_about_unsaved(self);
   else
     run_pending(self);
@@ -102,7 +102,7 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   }
   oz_layer_mark_saved(saving->layer, saving->path);
   /* Its name would now stand for other voxels than those on view. */
-  if (oz_case_classify_target(self->open_case, saving->path) == OZ_TARGET_TRUTH)
+  if (oz_case_classify_target(oz_window_get_case(self), saving->path) == OZ_TARGET_TRUTH)
     oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
   g_autofree char *name = g_filename_display_basename(saving->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
@@ -146,7 +146,7 @@ static void ask_to_replace(OzWindow *self, const char *path, gboolean is_truth) 
 
 void oz_window_save_mask(OzWindow *self, const char *path) {
   g_autofree char *complete = oz_case_complete_mask_path(path);
-  OzTarget target = oz_case_classify_target(self->open_case, complete);
+  OzTarget target = oz_case_classify_target(oz_window_get_case(self), complete);
   if (target == OZ_TARGET_IMAGE) {
     g_autofree char *name = g_filename_display_name(complete);
     g_autofree char *cause =
@@ -161,7 +161,7 @@ void oz_window_save_mask(OzWindow *self, const char *path) {
   }
 }
 
-static void save_path_chosen_cb(OzWindow *self, const char *path) {
+static void save_path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
     oz_window_save_mask(self, path);
   else
@@ -169,6 +169,24 @@ static void save_path_chosen_cb(OzWindow *self, const char *path) {
 }
 
 void oz_window_choose_save_path(OzWindow *self) {
-  g_autofree char *suggestion = oz_case_suggest_mask_path(self->open_case);
-  oz_window_choose_file(self, _("Save the Mask"), suggestion, save_path_chosen_cb);
+  g_autofree char *suggestion = oz_case_suggest_mask_path(oz_window_get_case(self));
+  GtkFileChooser *chooser =
+      oz_window_new_chooser(self, _("Save the Mask"), GTK_FILE_CHOOSER_ACTION_SAVE, suggestion,
+                            save_path_chosen_cb, self);
+  oz_chooser_add_filter(chooser, _("NIfTI Files"), "nii nii.gz");
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void save_cb(gpointer self) {
+  oz_window_choose_save_path(self);
+}
+
+static gboolean can_save_cb(gpointer self) {
+  return oz_window_get_layer(self, OZ_ROLE_MASK) != NULL && OZ_WINDOW(self)->saving == NULL;
+}
+
+void oz_window_init_saving(OzWindow *self) {
+  static const OzCommand save = {"save",       N_("_Save the Mask…"), "<Control>s",
+                                 OZ_MENU_SAVE, .run = save_cb,        can_save_cb};
+  oz_window_add_commands(self, _("Files"), &save, 1, self);
 }

@@ -63,17 +63,13 @@ static void listed_cb(gpointer owner, gpointer data, const GError *error) {
   oz_window_update(owner);
 }
 
-void oz_window_list_models(OzWindow *self) {
-  static const OzJobKind kind = {list_worker, listed_cb, search_free};
-  oz_job_start(&self->listing, &kind, self, search_new(NULL));
-}
-
 OzModel *oz_window_get_model(OzWindow *self) {
   guint selected = gtk_drop_down_get_selected(self->model_choice);
   return selected < self->models->len ? self->models->pdata[selected] : NULL;
 }
 
-void oz_window_clear_run_note(OzWindow *self) {
+/* Makes the line about the last run describe the chosen model again. */
+static void clear_run_note(OzWindow *self) {
   const OzModel *model = oz_window_get_model(self);
   guint count = model != NULL ? oz_model_get_structures(model)->len : 0;
   g_autofree char *note =
@@ -170,7 +166,7 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   Run *run = data;
   g_clear_handle_id(&self->progress_timer, g_source_remove);
   if (error != NULL) {
-    oz_window_clear_run_note(self);
+    clear_run_note(self);
     oz_window_show_error(self, _("Could Not Segment the Scan"), error->message);
     oz_window_update(self);
     return;
@@ -182,10 +178,10 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   gtk_label_set_label(self->run_label, report);
 }
 
-static void run_step(OzWindow *self, gpointer data) {
+static void start_run(OzWindow *self) {
   static const OzJobKind kind = {run_worker, run_done_cb, run_free};
   Run *run = g_new0(Run, 1);
-  run->image = oz_image_ref(self->open_case->image);
+  run->image = oz_image_ref(oz_window_get_case(self)->image);
   run->model = oz_model_ref(oz_window_get_model(self));
   oz_window_cancel_segmenting(self);
   oz_job_start(&self->segmenting, &kind, self, run);
@@ -194,13 +190,9 @@ static void run_step(OzWindow *self, gpointer data) {
   oz_window_update(self);
 }
 
-static void run_when_safe(OzWindow *self) {
-  oz_window_guard_unsaved(self, (OzStep){.run = run_step});
-}
-
 void oz_window_segment(OzWindow *self) {
-  if (self->open_case->image->oriented) {
-    run_when_safe(self);
+  if (oz_window_get_case(self)->image->oriented) {
+    start_run(self);
     return;
   }
   AdwMessageDialog *question = oz_window_new_question(
@@ -209,7 +201,7 @@ void oz_window_segment(OzWindow *self) {
         "shown: the patient’s right on the left, the front at the top, and higher slices towards "
         "the head. If that is wrong, so is the result, and left and right may be swapped."));
   adw_message_dialog_add_response(question, "assume", _("_Segment as Shown"));
-  g_signal_connect_swapped(question, "response::assume", G_CALLBACK(run_when_safe), self);
+  g_signal_connect_swapped(question, "response::assume", G_CALLBACK(start_run), self);
   gtk_window_present(GTK_WINDOW(question));
 }
 
@@ -217,4 +209,63 @@ void oz_window_cancel_segmenting(OzWindow *self) {
   g_clear_handle_id(&self->progress_timer, g_source_remove);
   oz_job_cancel(&self->fetching_model);
   oz_job_cancel(&self->segmenting);
+}
+
+/* Controls */
+
+static gboolean is_running_cb(gpointer data) {
+  OzWindow *self = data;
+  return self->segmenting != NULL || self->fetching_model != NULL;
+}
+
+static gboolean can_segment_cb(gpointer self) {
+  return !is_running_cb(self) && oz_window_get_model(self) != NULL;
+}
+
+static void segment_cb(gpointer self) {
+  oz_window_segment(self);
+}
+
+static void cancel_cb(gpointer data) {
+  OzWindow *self = data;
+  oz_window_cancel_segmenting(self);
+  gtk_label_set_label(self->run_label, _("Cancelled"));
+  oz_window_update(self);
+}
+
+static void model_chosen_cb(OzWindow *self) {
+  OzModel *model = oz_window_get_model(self);
+  if (model == NULL)
+    return;
+  oz_model_card_view_set_model(self->card_view, model);
+  clear_run_note(self);
+}
+
+static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CASE)
+    clear_run_note(self);
+}
+
+void oz_window_update_segmenting(OzWindow *self) {
+  gboolean running = is_running_cb(self), has_model = oz_window_get_model(self) != NULL;
+  gtk_widget_set_visible(self->segment_button, !running);
+  gtk_widget_set_visible(self->cancel_button, running);
+  gtk_widget_set_visible(GTK_WIDGET(self->progress), self->segmenting != NULL);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->model_choice), has_model && !running);
+  gtk_widget_set_sensitive(self->card_button, has_model);
+  if (!has_model && self->listing == NULL && !running)
+    gtk_label_set_label(self->run_label, _("No model is installed"));
+}
+
+void oz_window_init_segmenting(OzWindow *self) {
+  static const OzJobKind listing = {list_worker, listed_cb, search_free};
+  static const OzCommand commands[] = {
+      {"segment", N_("Segment"), "<Control>Return", .run = segment_cb, can_segment_cb},
+      {"cancel", N_("Cancel"), .run = cancel_cb, is_running_cb},
+  };
+  oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(self->model_choice, "notify::selected", G_CALLBACK(model_chosen_cb),
+                           self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_job_start(&self->listing, &listing, self, search_new(NULL));
 }

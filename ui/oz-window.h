@@ -21,6 +21,7 @@ void oz_request_clear(OzRequest *request);
 OzWindow *oz_window_new(GtkApplication *application);
 void oz_window_open(OzWindow *self, const OzRequest *request);
 
-/* These need an open case, and the second a mask. */
+/* These need an open case, and the last a mask. */
 void oz_window_load_layer(OzWindow *self, OzRole role, const char *path);
+void oz_window_save_picture(OzWindow *self, const char *path);
 void oz_window_save_mask(OzWindow *self, const char *path);

@@ -78,3 +78,7 @@ OzContrast oz_contrast_drag(OzContrast start, double dx, double dy) {
   return (OzContrast){start.width * exp(dx / DRAG_PIXELS),
                       start.level + start.width * dy / DRAG_PIXELS};
 }
+
+int oz_contrast_decimals(OzContrast contrast) {
+  return contrast.width >= 10 ? 0 : (int)MIN(2 - floor(log10(contrast.width)), 9);
+}

@@ -26,3 +26,6 @@ OzContrast oz_contrast_for_image(const OzImage *image);
 
 /* After a drag by so many pixels: to the right widens the window, and down darkens the picture. */
 OzContrast oz_contrast_drag(OzContrast start, double dx, double dy);
+
+/* For showing its figures: none from a width of 10, and below that enough for three digits. */
+int oz_contrast_decimals(OzContrast contrast);

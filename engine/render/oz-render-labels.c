@@ -163,21 +163,29 @@ void oz_render_fill(const OzView *view, const guint16 *labels, const guint32 *pa
   fill(view, labels, structure_brush, &(Tints){palette, opacity_to_alpha(opacity)}, pixels);
 }
 
+/* Blue against orange is the pair that every kind of colour blindness leaves apart. */
+guint32 oz_verdict_color(OzVerdict verdict) {
+  static const guint32 colors[OZ_N_VERDICTS] = {[OZ_VERDICT_AGREED] = 0x009e73,
+                                                [OZ_VERDICT_MISSED] = 0x3d9bff,
+                                                [OZ_VERDICT_EXTRA] = 0xff8a1f,
+                                                [OZ_VERDICT_CONFUSED] = 0xfffbd0};
+  return colors[verdict];
+}
+
 static Brush verdict_brush(guint16 verdict, gconstpointer brushes) {
   return ((const Brush *)brushes)[verdict];
 }
 
 void oz_render_verdicts(const OzView *view, const guint16 *verdicts, double opacity, int thickness,
                         guint32 *pixels) {
-  /* Errors are mostly thin rims, which only show when they are stronger than the rest. Blue against
-   * orange is the pair that every kind of colour blindness leaves apart. */
-  guint32 weak = opacity_to_alpha(0.6 * opacity), strong = opacity_to_alpha(2.25 * opacity);
-  const Brush brushes[OZ_N_VERDICTS] = {
-      [OZ_VERDICT_AGREED] = {0x009e73, weak, SOLID, thickness},
-      [OZ_VERDICT_MISSED] = {0x3d9bff, strong, RISING, thickness},
-      [OZ_VERDICT_EXTRA] = {0xff8a1f, strong, FALLING, thickness},
-      [OZ_VERDICT_CONFUSED] = {0xfffbd0, strong, CROSSED, thickness},
-  };
+  static const Pattern patterns[OZ_N_VERDICTS] = {
+      [OZ_VERDICT_MISSED] = RISING, [OZ_VERDICT_EXTRA] = FALLING, [OZ_VERDICT_CONFUSED] = CROSSED};
+  Brush brushes[OZ_N_VERDICTS] = {0};
+  for (OzVerdict verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
+    /* Errors are mostly thin rims, which only show when they are stronger than the rest. */
+    guint32 alpha = opacity_to_alpha(opacity * (verdict == OZ_VERDICT_AGREED ? 0.6 : 2.25));
+    brushes[verdict] = (Brush){oz_verdict_color(verdict), alpha, patterns[verdict], thickness};
+  }
   fill(view, verdicts, verdict_brush, brushes, pixels);
 }
 

@@ -34,6 +34,9 @@ typedef enum {
   OZ_N_VERDICTS,
 } OzVerdict;
 
+/* 0xRRGGBB */
+guint32 oz_verdict_color(OzVerdict verdict);
+
 /* `verdicts` is a label map of OzVerdict. Each error has a hatching of its own, whose lines are
  * `thickness` pixels wide, as well as a colour. */
 void oz_render_verdicts(const OzView *view, const guint16 *verdicts, double opacity, int thickness,

@@ -100,6 +100,14 @@ void oz_scene_render_swatch(OzVerdict verdict, int side, int scale, guint32 *pix
   oz_render_verdicts(&one_voxel, (guint16[]){verdict}, SWATCH_OPACITY, LINE_WIDTH * scale, pixels);
 }
 
+gboolean oz_scene_shows_any(const OzOverlay *overlay, const OzView *view) {
+  for (int y = 0; overlay->labels != NULL && y < view->axes.size[1]; y++)
+    for (int x = 0; x < view->axes.size[0]; x++)
+      if (overlay->palette[overlay->labels[oz_axes_index(&view->axes, x, y, view->slice)]] >> 24)
+        return TRUE;
+  return FALSE;
+}
+
 /* Names */
 
 typedef struct {

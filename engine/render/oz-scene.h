@@ -26,6 +26,9 @@ typedef struct {
 
 void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels);
 
+/* Whether the view's slice has a structure that is not hidden. */
+gboolean oz_scene_shows_any(const OzOverlay *overlay, const OzView *view);
+
 /* A place for a structure's name. */
 typedef struct {
   guint16 label;

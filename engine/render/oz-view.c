@@ -91,6 +91,18 @@ double oz_view_pixels_per_mm(const OzView *view) {
   return view->zoom * MIN(view->size[0] / width, view->size[1] / height);
 }
 
+double oz_view_scale_bar_mm(const OzView *view, double pixels) {
+  double most = pixels / oz_view_pixels_per_mm(view), power = pow(10, floor(log10(most)));
+  return power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+}
+
+double oz_view_distance_mm(const OzView *view, const double a[3], const double b[3]) {
+  double from[3], to[3];
+  oz_grid_to_patient(&view->grid, a, from);
+  oz_grid_to_patient(&view->grid, b, to);
+  return hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]);
+}
+
 static double pixels_per_voxel(const OzView *view, int axis) {
   return oz_view_pixels_per_mm(view) * pitch(view, axis);
 }
@@ -193,24 +205,29 @@ static void screen_directions(const OzView *view, double directions[2][3]) {
         directions[1][row] * hypot(1, view->skew) - view->skew * directions[0][row];
 }
 
-char *oz_view_side_letters(const OzView *view, OzSide side) {
-  double directions[2][3];
-  screen_directions(view, directions);
-  double *direction = directions[side == OZ_SIDE_TOP || side == OZ_SIDE_BOTTOM];
-  double sign = side == OZ_SIDE_LEFT || side == OZ_SIDE_TOP ? -1 : 1;
-
+char *oz_direction_letters(const double direction[3]) {
+  double rest[3] = {direction[0], direction[1], direction[2]};
   GString *letters = g_string_new(NULL);
-  while (view->oriented) {
+  for (;;) {
     int nearest = 0;
     for (int row = 1; row < 3; row++)
-      if (fabs(direction[row]) > fabs(direction[nearest]))
+      if (fabs(rest[row]) > fabs(rest[nearest]))
         nearest = row;
-    if (fabs(direction[nearest]) < LEANING)
-      break;
-    g_string_append(letters, direction_letter(nearest, sign * direction[nearest]));
-    direction[nearest] = 0;
+    if (!(fabs(rest[nearest]) >= LEANING))
+      return g_string_free(letters, FALSE);
+    g_string_append(letters, direction_letter(nearest, rest[nearest]));
+    rest[nearest] = 0;
   }
-  return g_string_free(letters, FALSE);
+}
+
+char *oz_view_side_letters(const OzView *view, OzSide side) {
+  if (!view->oriented)
+    return g_strdup("");
+  double directions[2][3];
+  screen_directions(view, directions);
+  const double *way = directions[side == OZ_SIDE_TOP || side == OZ_SIDE_BOTTOM];
+  double sign = side == OZ_SIDE_LEFT || side == OZ_SIDE_TOP ? -1 : 1;
+  return oz_direction_letters((double[]){sign * way[0], sign * way[1], sign * way[2]});
 }
 
 /* The patient's axis across a plane, in the order of RAS. */

@@ -44,6 +44,11 @@ void oz_view_show_voxel(OzView *view, const int voxel[3]);
 
 double oz_view_pixels_per_mm(const OzView *view);
 
+/* The longest round length, such as 20 or 50, that fits in so many pixels. */
+double oz_view_scale_bar_mm(const OzView *view, double pixels);
+
+double oz_view_distance_mm(const OzView *view, const double a[3], const double b[3]);
+
 /* `axis` is 0 across the screen and 1 down it. With a skew, columns are those of the middle row. */
 double oz_view_screen_to_slice(const OzView *view, int axis, double screen);
 
@@ -59,8 +64,10 @@ gboolean oz_view_screen_to_voxel(const OzView *view, double x, double y, int vox
 /* Where the voxel's centre is drawn when its slice, which is returned, is shown. */
 int oz_view_voxel_to_screen(const OzView *view, const int voxel[3], double screen[2]);
 
-/* The patient's direction towards a side: "R", or on an oblique plane "RA", with the nearest first.
- * Empty for an image without orientation. */
+/* A unit vector in patient space as "R", or when it leans as "RA", with the nearest first. */
+char *oz_direction_letters(const double direction[3]);
+
+/* Those of the direction towards a side. Empty for an image without orientation. */
 char *oz_view_side_letters(const OzView *view, OzSide side);
 
 /* "Axial", or "Oblique axial" for a plane that leans; a number for an image without orientation. */

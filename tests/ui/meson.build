@@ -17,21 +17,22 @@ ui_test_env.set(
   'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
 )
 
+# Window tests run as test(NAME, on_screen, args: [xvfb_args, PROGRAM]). Xvfb is found when the test
+# runs, so that building the program does not need it.
+on_screen = find_program('env')
+xvfb_args = ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1366x900x24']
+
+ui_test_deps = [test_dep, ui_dep, dependency('gtk4-x11', include_type: 'system')]
+ui_test_dep = declare_dependency(
+  link_with: static_library('user', 'oz-user.c', dependencies: ui_test_deps),
+  dependencies: ui_test_deps,
+  include_directories: include_directories('.'),
+)
+
 test(
   'window',
-  # Found when the test runs, so that building the program does not need it.
-  find_program('env'),
-  args: [
-    'xvfb-run',
-    '--auto-servernum',
-    '--server-args=-screen 0 1366x900x24',
-    executable(
-      'test-window',
-      'test-window.c',
-      'oz-user.c',
-      dependencies: [test_dep, ui_dep, dependency('gtk4-x11', include_type: 'system')],
-    ),
-  ],
+  on_screen,
+  args: [xvfb_args, executable('test-window', 'test-window.c', dependencies: ui_test_dep)],
   depends: [backends, models],
   kwargs: test_options + {'env': ui_test_env},
   suite: 'ui',

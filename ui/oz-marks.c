@@ -1,0 +1,45 @@
+#include "oz-marks.h"
+
+#include <math.h>
+
+#define PADDING 3 /* pixels on either side of a text */
+#define CORNER 4.0
+
+static void set_color(cairo_t *cr, guint32 color) {
+  cairo_set_source_rgb(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
+                       (color & 0xff) / 255.0);
+}
+
+void oz_mark_stroke(cairo_t *cr, guint32 color, double width) {
+  cairo_set_source_rgba(cr, 0, 0, 0, 0.45);
+  cairo_set_line_width(cr, width + 2);
+  cairo_stroke_preserve(cr);
+  set_color(cr, color);
+  cairo_set_line_width(cr, width);
+  cairo_stroke(cr);
+}
+
+GdkRectangle oz_mark_text_box(PangoLayout *text, double x, double y, const int size[2]) {
+  GdkRectangle box;
+  pango_layout_get_pixel_size(text, &box.width, &box.height);
+  box.width += 2 * PADDING;
+  box.x = (int)lround(MAX(0, MIN(x - box.width / 2.0, size[0] - box.width)));
+  box.y = (int)lround(MAX(0, MIN(y - box.height / 2.0, size[1] - box.height)));
+  return box;
+}
+
+void oz_mark_text(cairo_t *cr, PangoLayout *text, const GdkRectangle *box, guint32 color) {
+  double left = box->x + CORNER, right = box->x + box->width - CORNER;
+  double top = box->y + CORNER, bottom = box->y + box->height - CORNER;
+  cairo_new_path(cr);
+  cairo_arc(cr, right, top, CORNER, -G_PI_2, 0);
+  cairo_arc(cr, right, bottom, CORNER, 0, G_PI_2);
+  cairo_arc(cr, left, bottom, CORNER, G_PI_2, G_PI);
+  cairo_arc(cr, left, top, CORNER, G_PI, 3 * G_PI_2);
+  cairo_set_source_rgba(cr, 0, 0, 0, 0.6);
+  cairo_fill(cr);
+  set_color(cr, color);
+  cairo_move_to(cr, box->x + PADDING, box->y);
+  pango_cairo_show_layout(cr, text);
+  cairo_new_path(cr);
+}

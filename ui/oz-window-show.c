@@ -1,0 +1,157 @@
+/* Showing a case to others: as a picture, and as a presentation. Neither names a file or a patient.
+ */
+#include "oz-window-private.h"
+
+#include <glib/gi18n.h>
+
+#define SUFFIX ".png"
+
+/* Pictures */
+
+typedef struct {
+  OzWindow *window; /* NULL once it has gone */
+  GdkTexture *picture;
+  char *path;
+  OzJob *job; /* its own slot, so that nothing cancels it */
+} Saving;
+
+static void saving_free(gpointer data) {
+  Saving *saving = data;
+  g_clear_weak_pointer(&saving->window);
+  g_object_unref(saving->picture);
+  g_free(saving->path);
+  g_free(saving);
+}
+
+static void save_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Saving *saving = data;
+  g_autoptr(GBytes) png = gdk_texture_save_to_png_bytes(saving->picture);
+  g_file_set_contents(saving->path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
+                      error);
+}
+
+static void saved_cb(gpointer owner, gpointer data, const GError *error) {
+  Saving *saving = data;
+  g_autofree char *name = g_filename_display_basename(saving->path);
+  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
+  if (saving->window != NULL && error != NULL)
+    oz_window_show_error(saving->window, _("Could Not Save the View"), error->message);
+  else if (saving->window != NULL)
+    oz_window_show_toast(saving->window, text);
+}
+
+static void start_saving(OzWindow *self, const char *path) {
+  static const OzJobKind kind = {save_worker, saved_cb, saving_free};
+  Saving *saving = g_new0(Saving, 1);
+  g_set_weak_pointer(&saving->window, self);
+  saving->picture = oz_viewer_take_picture(self->viewer);
+  saving->path = g_strdup(path);
+  oz_job_start(&saving->job, &kind, NULL, saving);
+}
+
+static void replace_cb(OzWindow *self, const char *response, GObject *question) {
+  start_saving(self, g_object_get_data(question, "path"));
+}
+
+/* The suffix also keeps a picture from taking the place of a scan or a mask. */
+void oz_window_save_picture(OzWindow *self, const char *path) {
+  g_autofree char *lower = g_ascii_strdown(path, -1);
+  g_autofree char *complete =
+      g_strconcat(path, g_str_has_suffix(lower, SUFFIX) ? "" : SUFFIX, NULL);
+  /* The chooser has asked about the name as typed, but not about a completed one. */
+  if (g_str_equal(complete, path) || !g_file_test(complete, G_FILE_TEST_EXISTS)) {
+    start_saving(self, complete);
+    return;
+  }
+  g_autofree char *name = g_filename_display_basename(complete);
+  g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
+  AdwMessageDialog *question = oz_window_new_question(self, _("Replace the File?"), body);
+  adw_message_dialog_add_response(question, "replace", _("_Replace"));
+  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  g_object_set_data_full(G_OBJECT(question), "path", g_steal_pointer(&complete), g_free);
+  g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), self);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_save_picture(self, path);
+}
+
+static void save_picture_cb(gpointer self) {
+  /* Translators: the name of a picture's file. */
+  g_autofree char *name = g_strconcat(_("view"), SUFFIX, NULL);
+  GtkFileChooser *chooser = oz_window_new_chooser(
+      self, _("Save the View"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, self);
+  oz_chooser_add_filter(chooser, _("PNG Pictures"), "png");
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void copy_picture_cb(gpointer self) {
+  g_autoptr(GdkTexture) picture = oz_viewer_take_picture(OZ_WINDOW(self)->viewer);
+  gdk_clipboard_set_texture(gtk_widget_get_clipboard(self), picture);
+  oz_window_show_toast(self, _("Copied the view"));
+}
+
+/* Presenting */
+
+static void start_or_end_presenting(OzWindow *self) {
+  gboolean presenting = oz_state_get_presenting(self->state);
+  if (presenting == gtk_widget_has_css_class(GTK_WIDGET(self), "presenting"))
+    return;
+  /* These hold names, or controls that an audience has no use for. */
+  gpointer backstage[] = {self->header_bar,
+                          self->tool_bar,
+                          self->options_bar,
+                          self->case_controls,
+                          self->places[OZ_PLACE_ABOVE_PANES],
+                          self->places[OZ_PLACE_STATUS_BAR],
+                          self->places[OZ_PLACE_BELOW_STRUCTURES]};
+  for (size_t i = 0; i < G_N_ELEMENTS(backstage); i++)
+    gtk_widget_set_visible(backstage[i], !presenting);
+  (presenting ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self),
+                                                                        "presenting");
+  if (presenting)
+    self->was_fullscreen = gtk_window_is_fullscreen(GTK_WINDOW(self));
+  g_object_set(self, "fullscreened", presenting || self->was_fullscreen, NULL);
+  oz_window_choose_tool(self, "navigate");
+  oz_window_update_messages(self);
+  oz_player_set_playing(oz_viewer_get_player(self->viewer), presenting);
+  oz_viewer_focus(self->viewer);
+}
+
+static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if (changes & OZ_CHANGE_PRESENTING)
+    start_or_end_presenting(self);
+}
+
+static void present_cb(gpointer self) {
+  OzState *state = OZ_WINDOW(self)->state;
+  oz_state_set_presenting(state, !oz_state_get_presenting(state));
+}
+
+/* Backs out of one thing at a time. */
+static void escape_cb(gpointer data) {
+  OzWindow *self = data;
+  if (oz_state_get_presenting(self->state))
+    oz_state_set_presenting(self->state, FALSE);
+  else if (g_action_group_get_action_enabled(G_ACTION_GROUP(self), "cancel"))
+    g_action_group_activate_action(G_ACTION_GROUP(self), "cancel", NULL);
+  else if (!oz_toolbox_get_active(oz_state_get_toolbox(self->state))->only_looks)
+    oz_window_choose_tool(self, "navigate");
+  else
+    oz_state_select_row(self->state, NULL);
+}
+
+void oz_window_init_showing(OzWindow *self) {
+  static const OzCommand commands[] = {
+      {"save-picture", N_("Save the _View as PNG…"), "<Control><Shift>p", OZ_MENU_SAVE,
+       .run = save_picture_cb},
+      {"copy-picture", N_("_Copy the View"), "<Control><Shift>c <Control>c", OZ_MENU_SAVE,
+       .run = copy_picture_cb},
+      {"present", N_("_Presentation"), "F5", OZ_MENU_MAIN, .run = present_cb},
+      {"escape", N_("Leave, Cancel or Deselect"), "Escape", .run = escape_cb},
+  };
+  oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+}
