@@ -140,3 +140,39 @@ void oz_window_close_chooser(OzWindow *self) {
     gtk_native_dialog_hide(GTK_NATIVE_DIALOG(self->chooser));
   g_clear_object(&self->chooser);
 }
+
+typedef struct {
+  OzWriteFunc write;
+  gpointer data;
+  char *path;
+} Target;
+
+static void target_free(gpointer data, GClosure *closure) {
+  g_free(((Target *)data)->path);
+  g_free(data);
+}
+
+static void replace_cb(const Target *target) {
+  target->write(target->data, target->path);
+}
+
+void oz_window_complete_target(OzWindow *self, const char *path, const char *suffix,
+                               OzWriteFunc write, gpointer data) {
+  g_autofree char *lower = g_ascii_strdown(path, -1);
+  g_autofree char *complete =
+      g_strconcat(path, g_str_has_suffix(lower, suffix) ? "" : suffix, NULL);
+  if (g_str_equal(complete, path) || !g_file_test(complete, G_FILE_TEST_EXISTS)) {
+    write(data, complete);
+    return;
+  }
+  g_autofree char *name = g_filename_display_basename(complete);
+  g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
+  AdwMessageDialog *question = oz_window_new_question(self, _("Replace the File?"), body);
+  adw_message_dialog_add_response(question, "replace", _("_Replace"));
+  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  Target *target = g_new(Target, 1);
+  *target = (Target){write, data, g_steal_pointer(&complete)};
+  g_signal_connect_data(question, "response::replace", G_CALLBACK(replace_cb), target, target_free,
+                        G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(question));
+}

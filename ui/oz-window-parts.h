@@ -95,5 +95,12 @@ typedef void (*OzChosenFunc)(gpointer data, const char *path, GtkFileChooser *ch
 GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
                                       GtkFileChooserAction action, const char *suggestion,
                                       OzChosenFunc chosen, gpointer data);
+
+/* Calls `write` with a chosen path, after adding `suffix`, such as ".png", where it lacks that. The
+ * chooser has not asked about replacing a file of that name, so this does. */
+typedef void (*OzWriteFunc)(gpointer data, const char *path);
+void oz_window_complete_target(OzWindow *self, const char *path, const char *suffix,
+                               OzWriteFunc write, gpointer data);
+
 /* `suffixes` is such as "nii nii.gz", or NULL for all files. */
 void oz_chooser_add_filter(GtkFileChooser *chooser, const char *name, const char *suffixes);

@@ -77,6 +77,7 @@ struct _OzWindow {
   /* oz-window-segment.c. Likewise fetching and segmenting. */
   GPtrArray *models; /* OzModel, in the order of model_titles */
   OzJob *listing, *fetching_model, *segmenting;
+  gboolean model_named; /* by the user, for this case */
   guint progress_timer;
 
   /* oz-window-compare.c */

@@ -35,6 +35,51 @@ static void search_free(gpointer data) {
   g_free(search);
 }
 
+OzModel *oz_window_get_model(OzWindow *self) {
+  guint selected = gtk_drop_down_get_selected(self->model_choice);
+  return selected < self->models->len ? self->models->pdata[selected] : NULL;
+}
+
+/* Makes the line about the last run describe the chosen model again. */
+static void describe_model(OzWindow *self) {
+  const OzModel *model = oz_window_get_model(self);
+  const OzCase *open_case = oz_window_get_case(self);
+  if (model == NULL || open_case == NULL) {
+    gtk_label_set_label(self->run_label, "");
+    return;
+  }
+  guint count = oz_model_get_structures(model)->len;
+  g_autofree char *finds =
+      g_strdup_printf(ngettext("Finds %u structure", "Finds %u structures", count), count);
+  gboolean suits = oz_model_check_input(model, open_case->image, NULL);
+  gboolean suggested = oz_model_suggest(self->models, open_case->image) ==
+                       (int)gtk_drop_down_get_selected(self->model_choice);
+  g_autofree char *note = g_strjoin("  ·  ", finds,
+                                    !suits      ? _("Does not suit this scan")
+                                    : suggested ? _("Suggested for this scan")
+                                                : NULL,
+                                    NULL);
+  gtk_label_set_label(self->run_label, note);
+}
+
+static void model_chosen_cb(OzWindow *self) {
+  OzModel *model = oz_window_get_model(self);
+  if (model == NULL)
+    return;
+  self->model_named = TRUE;
+  oz_model_card_view_set_model(self->card_view, model);
+  describe_model(self);
+}
+
+static void suggest_model(OzWindow *self) {
+  const OzCase *open_case = oz_window_get_case(self);
+  int place = open_case != NULL ? oz_model_suggest(self->models, open_case->image) : -1;
+  if (place >= 0)
+    gtk_drop_down_set_selected(self->model_choice, place);
+  self->model_named = FALSE;
+  describe_model(self);
+}
+
 /* Returns its place among the choices, where it may be already. */
 static guint offer_model(OzWindow *self, OzModel *model) {
   const OzModelCard *card = oz_model_get_card(model);
@@ -53,28 +98,17 @@ static void list_worker(gpointer data, GCancellable *cancellable, GError **error
 
 static void listed_cb(gpointer owner, gpointer data, const GError *error) {
   Search *search = data;
+  gboolean named = OZ_WINDOW(owner)->model_named;
   for (guint i = 0; i < search->models->len; i++)
     offer_model(owner, search->models->pdata[i]);
+  if (!named)
+    suggest_model(owner);
   if (search->problems->len > 0) {
     g_ptr_array_add(search->problems, NULL);
     g_autofree char *causes = g_strjoinv("\n\n", (char **)search->problems->pdata);
     oz_window_show_error(owner, _("Could Not Load Every Model"), causes);
   }
   oz_window_update(owner);
-}
-
-OzModel *oz_window_get_model(OzWindow *self) {
-  guint selected = gtk_drop_down_get_selected(self->model_choice);
-  return selected < self->models->len ? self->models->pdata[selected] : NULL;
-}
-
-/* Makes the line about the last run describe the chosen model again. */
-static void clear_run_note(OzWindow *self) {
-  const OzModel *model = oz_window_get_model(self);
-  guint count = model != NULL ? oz_model_get_structures(model)->len : 0;
-  g_autofree char *note =
-      g_strdup_printf(ngettext("Finds %u structure", "Finds %u structures", count), count);
-  gtk_label_set_label(self->run_label, model != NULL ? note : "");
 }
 
 static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
@@ -88,6 +122,7 @@ static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
     oz_window_show_error(self, _("Could Not Load the Model"), error->message);
   } else {
     gtk_drop_down_set_selected(self->model_choice, offer_model(self, ((Search *)data)->model));
+    self->model_named = TRUE;
     oz_window_segment(self);
   }
   oz_window_update(self);
@@ -127,9 +162,11 @@ static gpointer nice_worker(gpointer data) {
   Run *run = data;
   /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + NICENESS);
-  /* The user has agreed to run an image without orientation by now. */
-  OzSegmentOptions options = {
-      .assume_orientation = !run->image->oriented, .progress = progress_cb, .progress_data = run};
+  /* By now the user has agreed to whatever is doubtful. */
+  OzSegmentOptions options = {.assume_orientation = !run->image->oriented,
+                              .force = TRUE,
+                              .progress = progress_cb,
+                              .progress_data = run};
   g_autoptr(OzMask) mask =
       oz_segment(run->image, run->model, &options, &run->report, run->cancellable, run->error);
   if (mask != NULL)
@@ -166,7 +203,7 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   Run *run = data;
   g_clear_handle_id(&self->progress_timer, g_source_remove);
   if (error != NULL) {
-    clear_run_note(self);
+    describe_model(self);
     oz_window_show_error(self, _("Could Not Segment the Scan"), error->message);
     oz_window_update(self);
     return;
@@ -190,7 +227,7 @@ static void start_run(OzWindow *self) {
   oz_window_update(self);
 }
 
-void oz_window_segment(OzWindow *self) {
+static void check_orientation(OzWindow *self) {
   if (oz_window_get_case(self)->image->oriented) {
     start_run(self);
     return;
@@ -202,6 +239,19 @@ void oz_window_segment(OzWindow *self) {
         "the head. If that is wrong, so is the result, and left and right may be swapped."));
   adw_message_dialog_add_response(question, "assume", _("_Segment as Shown"));
   g_signal_connect_swapped(question, "response::assume", G_CALLBACK(start_run), self);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+void oz_window_segment(OzWindow *self) {
+  g_autoptr(GError) error = NULL;
+  if (oz_model_check_input(oz_window_get_model(self), oz_window_get_case(self)->image, &error)) {
+    check_orientation(self);
+    return;
+  }
+  AdwMessageDialog *question =
+      oz_window_new_question(self, _("This Model Does Not Suit the Scan"), error->message);
+  adw_message_dialog_add_response(question, "force", _("_Run Anyway"));
+  g_signal_connect_swapped(question, "response::force", G_CALLBACK(check_orientation), self);
   gtk_window_present(GTK_WINDOW(question));
 }
 
@@ -233,17 +283,9 @@ static void cancel_cb(gpointer data) {
   oz_window_update(self);
 }
 
-static void model_chosen_cb(OzWindow *self) {
-  OzModel *model = oz_window_get_model(self);
-  if (model == NULL)
-    return;
-  oz_model_card_view_set_model(self->card_view, model);
-  clear_run_note(self);
-}
-
 static void state_changed_cb(OzWindow *self, OzChange changes) {
   if (changes & OZ_CHANGE_CASE)
-    clear_run_note(self);
+    suggest_model(self);
 }
 
 void oz_window_update_segmenting(OzWindow *self) {

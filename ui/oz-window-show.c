@@ -40,7 +40,8 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
     oz_window_show_toast(saving->window, text);
 }
 
-static void start_saving(OzWindow *self, const char *path) {
+static void start_saving(gpointer data, const char *path) {
+  OzWindow *self = data;
   static const OzJobKind kind = {save_worker, saved_cb, saving_free};
   Saving *saving = g_new0(Saving, 1);
   g_set_weak_pointer(&saving->window, self);
@@ -49,28 +50,9 @@ static void start_saving(OzWindow *self, const char *path) {
   oz_job_start(&saving->job, &kind, NULL, saving);
 }
 
-static void replace_cb(OzWindow *self, const char *response, GObject *question) {
-  start_saving(self, g_object_get_data(question, "path"));
-}
-
 /* The suffix also keeps a picture from taking the place of a scan or a mask. */
 void oz_window_save_picture(OzWindow *self, const char *path) {
-  g_autofree char *lower = g_ascii_strdown(path, -1);
-  g_autofree char *complete =
-      g_strconcat(path, g_str_has_suffix(lower, SUFFIX) ? "" : SUFFIX, NULL);
-  /* The chooser has asked about the name as typed, but not about a completed one. */
-  if (g_str_equal(complete, path) || !g_file_test(complete, G_FILE_TEST_EXISTS)) {
-    start_saving(self, complete);
-    return;
-  }
-  g_autofree char *name = g_filename_display_basename(complete);
-  g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
-  AdwMessageDialog *question = oz_window_new_question(self, _("Replace the File?"), body);
-  adw_message_dialog_add_response(question, "replace", _("_Replace"));
-  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
-  g_object_set_data_full(G_OBJECT(question), "path", g_steal_pointer(&complete), g_free);
-  g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), self);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_window_complete_target(self, path, SUFFIX, start_saving, self);
 }
 
 static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {

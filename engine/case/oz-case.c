@@ -10,7 +10,7 @@
 /* Letters after the last dot, and ".gz" after those. The end of "scan_1.5" is no suffix. */
 #define SUFFIX_PATTERN "\\.[[:alpha:]]+(\\.gz)?$"
 
-static OzCase *case_new(OzImage *image, const char *path) {
+OzCase *oz_case_new(OzImage *image, const char *path) {
   OzCase *self = g_new0(OzCase, 1);
   self->image = oz_image_ref(image);
   self->path = g_strdup(path);
@@ -20,7 +20,7 @@ static OzCase *case_new(OzImage *image, const char *path) {
 
 OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error) {
   g_autoptr(OzImage) image = oz_io_load_image(path, cancellable, error);
-  return image != NULL ? case_new(image, path) : NULL;
+  return image != NULL ? oz_case_new(image, path) : NULL;
 }
 
 OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error) {
@@ -31,7 +31,7 @@ OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error) {
   g_autoptr(OzLayer) layer = oz_layer_new(image, truth, OZ_ROLE_TRUTH, error);
   if (layer == NULL)
     return NULL;
-  OzCase *self = case_new(image, NULL);
+  OzCase *self = oz_case_new(image, NULL);
   oz_case_add_layer(self, layer);
   return self;
 }

@@ -16,6 +16,9 @@ typedef struct {
 /* What saving a mask under some name would write over. */
 typedef enum { OZ_TARGET_NEW, OZ_TARGET_FILE, OZ_TARGET_TRUTH, OZ_TARGET_IMAGE } OzTarget;
 
+/* Takes a reference to the image. */
+OzCase *oz_case_new(OzImage *image, const char *path);
+
 /* Both block. The demo comes with its truth. */
 OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error);
 OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error);

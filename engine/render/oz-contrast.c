@@ -4,6 +4,7 @@
 
 #define SAMPLES_PER_AXIS 48
 #define OUTLIERS 0.005
+#define BONE_HU 700
 #define DRAG_PIXELS 400.0
 
 OzContrast oz_contrast_for_preset(OzPreset preset) {
@@ -20,7 +21,8 @@ static int compare_floats(gconstpointer a, gconstpointer b) {
   return (first > second) - (first < second);
 }
 
-/* Finite values in rising order, from a lattice that does not depend on the order of storage. */
+/* Finite values but the padding, in rising order, from a lattice that does not depend on the order
+ * of storage. Its rows take turns among the frames. */
 static GArray *sample_values(const OzImage *image) {
   OzAxes axes = oz_grid_patient_axes(&image->grid);
   int step[3];
@@ -28,12 +30,14 @@ static GArray *sample_values(const OzImage *image) {
     step[axis] = (axes.size[axis] - 1) / SAMPLES_PER_AXIS + 1;
 
   GArray *values = g_array_new(FALSE, FALSE, sizeof(float));
+  guint rows = 0;
   for (int z = step[2] / 2; z < axes.size[2]; z += step[2]) {
     for (int y = step[1] / 2; y < axes.size[1]; y += step[1]) {
+      OzVoxels frame = oz_image_frame(image, (int)(rows++ % image->n_frames));
       for (int x = step[0] / 2; x < axes.size[0]; x += step[0]) {
         float value = NAN;
-        oz_voxels_read(&image->voxels, oz_axes_index(&axes, x, y, z), 1, 1, &value);
-        if (isfinite(value))
+        oz_voxels_read(&frame, oz_axes_index(&axes, x, y, z), 1, 1, &value);
+        if (isfinite(value) && value != (float)image->padding)
           g_array_append_val(values, value);
       }
     }
@@ -49,10 +53,13 @@ static double share_between(const GArray *values, float low, float high) {
   return (double)count / values->len;
 }
 
-/* Files do not name their modality, but only Hounsfield units put air near -1000 and much else near
- * water, with little below air except a scanner's padding. */
-static gboolean looks_like_ct(const GArray *values) {
-  return share_between(values, -1100, -850) > 0.02 && share_between(values, -150, 150) > 0.02;
+/* Most files do not name their modality, but only Hounsfield units put air near -1000 and much else
+ * near water. A CT that says so may be cropped to the body, and is whole if it still has bone. */
+static gboolean is_unclipped_ct(const OzImage *image, const GArray *values) {
+  gboolean named = g_strcmp0(image->modality, "CT") == 0;
+  if ((image->modality != NULL && !named) || share_between(values, -150, 150) <= 0.02)
+    return FALSE;
+  return share_between(values, -1100, -850) > 0.02 || (named && image->max > BONE_HU);
 }
 
 static OzContrast from_range(double low, double high) {
@@ -63,7 +70,7 @@ OzContrast oz_contrast_for_image(const OzImage *image) {
   g_autoptr(GArray) values = sample_values(image);
   if (values->len == 0)
     return from_range(image->min, image->max);
-  if (looks_like_ct(values))
+  if (is_unclipped_ct(image, values))
     return oz_contrast_for_preset(OZ_PRESET_SOFT_TISSUE);
 
   /* The top is taken among what is not background, however much of that there is. */

@@ -20,8 +20,8 @@ typedef enum {
 /* In Hounsfield units. */
 OzContrast oz_contrast_for_preset(OzPreset preset);
 
-/* Soft tissue for a CT that still has its air; otherwise the range of all but the outlying values.
- * Reads a sample of the first frame. */
+/* Soft tissue for a CT that has not been clipped; otherwise the range of all but the outlying
+ * values. Reads a sample of the voxels. */
 OzContrast oz_contrast_for_image(const OzImage *image);
 
 /* After a drag by so many pixels: to the right widens the window, and down darkens the picture. */

@@ -49,7 +49,8 @@ static const float *grey_row(GreyRows *rows, int row) {
   oz_voxels_read(rows->frame, oz_axes_index(axes, first, row, rows->view->slice), axes->stride[0],
                  last - first + 1, values + first);
 
-  float level = (float)rows->contrast.level, gain = (float)(255 / rows->contrast.width);
+  float level = (float)rows->contrast.level;
+  float gain = (float)((rows->view->inverted ? -255 : 255) / rows->contrast.width);
   for (int x = first; x <= last; x++) {
     float grey = (values[x] - level) * gain + 128;
     grey = isnan(grey) ? 0 : grey;

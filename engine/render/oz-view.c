@@ -58,6 +58,7 @@ OzView oz_view_new(const OzImage *image, OzPlane plane, int width, int height) {
   OzView view = {
       .grid = image->grid,
       .oriented = image->oriented,
+      .inverted = image->inverted,
       .plane = plane,
       .axes = plane_axes(&image->grid, plane),
       .size = {MAX(width, 1), MAX(height, 1)},

@@ -13,7 +13,7 @@ typedef enum { OZ_SIDE_LEFT, OZ_SIDE_RIGHT, OZ_SIDE_TOP, OZ_SIDE_BOTTOM, OZ_N_SI
 
 typedef struct {
   OzGrid grid;
-  gboolean oriented;
+  gboolean oriented, inverted; /* as the image's */
   OzPlane plane;
   OzAxes axes;      /* x is the column, y the row and z the slice */
   double skew;      /* pixels to the right for each one down; 0 unless the grid is sheared */

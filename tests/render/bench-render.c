@@ -1,71 +1,90 @@
-/* The time to draw a new slice of the demo in a 1000-pixel view, beside cairo doing the part that
- * it can: enlarging the same slice's ready-made pixels bilinearly. */
+/* The time to draw a new slice of 512 x 512 x 600 voxels in a 1000-pixel view, beside cairo doing
+ * the part that it can: enlarging the same slice's ready-made pixels bilinearly. */
 #include <cairo.h>
+#include <stdlib.h>
 
-#include "demo/oz-phantom.h"
-#include "render/oz-render.h"
+#include "oz-large-scan.h"
+#include "render/oz-scene.h"
 
 #define SIDE 1000
+#define SLICES 101
+#define LEAP 37 /* slices, so that none finds its voxels in a cache from the last */
 
-typedef struct {
-  OzImage *image;
-  OzMask *truth;
-  guint32 *palette, *pixels;
-} Bench;
+static guint32 pixels[SIDE * SIDE], palette[OZ_PALETTE_SIZE];
+static guint16 paired[OZ_PALETTE_SIZE];
 
-static double ms_per_slice(gint64 start, const OzView *view) {
-  return (double)(g_get_monotonic_time() - start) / 1e3 / view->axes.size[2];
+static int compare_times(const void *a, const void *b) {
+  return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
 }
 
-static double time_ours(const Bench *bench, OzView view, gboolean overlays) {
-  gint64 start = g_get_monotonic_time();
-  for (view.slice = 0; view.slice < view.axes.size[2]; view.slice++) {
-    oz_render_image(&view, &bench->image->voxels, (OzContrast){400, 40}, bench->pixels);
-    if (overlays) {
-      oz_render_fill(&view, bench->truth->labels[0], bench->palette, 0.4, bench->pixels);
-      oz_render_outline(&view, bench->truth->labels[0], bench->palette, 2, bench->pixels);
-    }
+static void print_times(gint64 times[SLICES]) {
+  qsort(times, SLICES, sizeof *times, compare_times);
+  g_print("  %5.1f /%5.1f", (double)times[SLICES / 2] / 1e3,
+          (double)times[SLICES * 95 / 100] / 1e3);
+}
+
+/* Within the middle half of the scan, where the structures are. */
+static void time_scene(const OzScene *scene, OzView view) {
+  gint64 times[SLICES];
+  for (int i = 0; i < SLICES; i++) {
+    view.slice = view.axes.size[2] / 4 + i * LEAP % (view.axes.size[2] / 2);
+    gint64 start = g_get_monotonic_time();
+    oz_scene_render(scene, &view, pixels);
+    times[i] = g_get_monotonic_time() - start;
   }
-  return ms_per_slice(start, &view);
+  print_times(times);
 }
 
-static double time_cairo(const OzView *view) {
+static void time_cairo(const OzView *view) {
   const OzAxes *axes = &view->axes;
   cairo_surface_t *slice =
       cairo_image_surface_create(CAIRO_FORMAT_RGB24, axes->size[0], axes->size[1]);
   cairo_surface_t *target = cairo_image_surface_create(CAIRO_FORMAT_RGB24, SIDE, SIDE);
   cairo_t *cr = cairo_create(target);
-  double fit = SIDE / MAX(axes->size[0] * axes->spacing[0], axes->size[1] * axes->spacing[1]);
+  double fit = oz_view_pixels_per_mm(view);
   cairo_scale(cr, fit * axes->spacing[0], fit * axes->spacing[1]);
   cairo_set_source_surface(cr, slice, 0, 0);
   cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_BILINEAR);
-  gint64 start = g_get_monotonic_time();
-  for (int i = 0; i < axes->size[2]; i++)
+  gint64 times[SLICES];
+  for (int i = 0; i < SLICES; i++) {
+    gint64 start = g_get_monotonic_time();
     cairo_paint(cr);
-  double ms = ms_per_slice(start, view);
+    times[i] = g_get_monotonic_time() - start;
+  }
+  print_times(times);
   cairo_destroy(cr);
   cairo_surface_destroy(target);
   cairo_surface_destroy(slice);
-  return ms;
 }
 
 int main(void) {
-  const char *const planes[] = {"axial", "coronal", "sagittal"};
   g_autoptr(OzImage) image = NULL;
+  g_autoptr(OzMask) mask = NULL;
   g_autoptr(OzMask) truth = NULL;
-  g_assert_true(oz_phantom_generate(&image, &truth, NULL, NULL));
-  g_autofree guint32 *palette = g_new0(guint32, OZ_PALETTE_SIZE);
-  g_autofree guint32 *pixels = g_new0(guint32, (size_t)SIDE * SIDE);
-  for (int label = 1; label < OZ_PALETTE_SIZE; label++)
-    palette[label] = 0xffcc6633;
+  oz_large_scan_generate(&image, &mask, &truth);
+  for (guint i = 0; i < truth->structures->len; i++) {
+    const OzStructure *structure = truth->structures->pdata[i];
+    palette[structure->number] = 0xff000000U | structure->color;
+    paired[structure->number] = structure->number;
+  }
 
-  Bench bench = {image, truth, palette, pixels};
-  g_print("%d x %d x %d voxels; ms per slice\nplane     image  with fill and outline  cairo\n",
-          image->grid.size[0], image->grid.size[1], image->grid.size[2]);
-  for (OzPlane plane = OZ_PLANE_AXIAL; plane <= OZ_PLANE_SAGITTAL; plane++) {
+  g_print("%u structures; ms per slice, median / 95th percentile\n%-9s%14s%14s%14s%14s%14s\n",
+          truth->structures->len, "plane", "image", "+ mask", "+ truth", "error map", "cairo");
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
     OzView view = oz_view_new(image, plane, SIDE, SIDE);
-    g_print("%-9s %5.1f  %21.1f  %5.1f\n", planes[plane], time_ours(&bench, view, FALSE),
-            time_ours(&bench, view, TRUE), time_cairo(&view));
+    OzScene scene = {.frame = image->voxels, .contrast = {400, 40}, .opacity = 0.4, .scale = 1};
+    g_autofree char *name = oz_view_describe_plane(&view);
+    g_print("%-9s", name);
+    time_scene(&scene, view);
+    scene.mask = (OzOverlay){mask->labels[0], palette, paired};
+    scene.style = OZ_STYLE_BOTH;
+    time_scene(&scene, view);
+    scene.truth = (OzOverlay){truth->labels[0], palette, paired};
+    time_scene(&scene, view);
+    scene.error_map = TRUE;
+    time_scene(&scene, view);
+    time_cairo(&view);
+    g_print("\n");
   }
   return 0;
 }

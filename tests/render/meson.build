@@ -7,8 +7,17 @@ foreach name : ['contrast', 'render']
   )
 endforeach
 
+large_scan_dep = declare_dependency(
+  link_with: static_library('large-scan', 'oz-large-scan.c', dependencies: engine_dep),
+  include_directories: include_directories('.'),
+)
+
 benchmark(
   'render',
-  executable('bench-render', 'bench-render.c', dependencies: [test_dep, dependency('cairo')]),
+  executable(
+    'bench-render',
+    'bench-render.c',
+    dependencies: [test_dep, large_scan_dep, dependency('cairo')],
+  ),
   suite: 'render',
 )
