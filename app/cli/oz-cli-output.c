@@ -3,10 +3,15 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
+#include <unistd.h>
+
+#include "io/oz-question.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
+#define CLEAR_LINE "\r\033[K"
 
 static int write_errno;
+static gboolean shows_progress;
 
 gboolean oz_cli_is_control(gunichar c) {
   return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -28,7 +33,22 @@ G_GNUC_PRINTF(1, 0) static char *format_line(const char *format, va_list argumen
   return g_strconcat(g_strchomp(printable), "\n", NULL);
 }
 
+static void clear_progress(void) {
+  if (shows_progress)
+    fputs(CLEAR_LINE, stderr);
+  shows_progress = FALSE;
+}
+
+void oz_cli_progress(const char *task, double fraction) {
+  clear_progress();
+  shows_progress = isatty(STDERR_FILENO);
+  if (shows_progress)
+    /* Translators: a task, such as "Reading", and how far it is. */
+    fprintf(stderr, _("%s: %.0f %%"), task, 100 * fraction);
+}
+
 void oz_cli_write(const char *text) {
+  clear_progress();
   if (fputs(text, stdout) == EOF)
     write_errno = errno;
 }
@@ -50,6 +70,7 @@ void oz_cli_tell(const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *line = format_line(format, arguments);
   va_end(arguments);
+  clear_progress();
   fputs(line, stderr);
 }
 
@@ -63,12 +84,32 @@ void oz_cli_warn(const char *path, const GPtrArray *warnings) {
   }
 }
 
+static void tell_ways(const GPtrArray *ways) {
+  oz_cli_tell("%s", ways->len > 1 ? _("To go on, add one of these:") : _("To go on, add:"));
+  g_auto(GStrv) options = g_new0(char *, ways->len + 1);
+  int width = 0;
+  for (guint i = 0; i < ways->len; i++) {
+    const OzWay *way = ways->pdata[i];
+    options[i] = g_strjoin(" ", way->name, way->value, NULL);
+    width = MAX(width, (int)strlen(options[i]));
+  }
+  for (guint i = 0; i < ways->len; i++)
+    oz_cli_tell("  --%-*s  %s", width, options[i], ((const OzWay *)ways->pdata[i])->label);
+}
+
 OzExit oz_cli_fail(const GError *error) {
-  oz_cli_tell("organza-cli: %s", error->message);
+  /* Only a list of series has lines of its own; elsewhere a line break came from a file. */
+  const gboolean is_list = g_error_matches(error, OZ_QUESTION, OZ_QUESTION_SERIES);
+  g_auto(GStrv) lines = g_strsplit(error->message, "\n", is_list ? -1 : 1);
+  for (char **line = lines; *line != NULL; line++)
+    oz_cli_tell("%s%s", line == lines ? "organza-cli: " : "  ", *line);
+  if (oz_question_get_ways(error) != NULL)
+    tell_ways(oz_question_get_ways(error));
   return OZ_EXIT_FAILURE;
 }
 
 OzExit oz_cli_finish(OzExit status) {
+  clear_progress();
   if (fflush(stdout) == EOF)
     write_errno = errno;
   if (write_errno == 0)

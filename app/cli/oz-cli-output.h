@@ -23,6 +23,10 @@ void oz_cli_tell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Tells each of `warnings`, after `path` unless that is NULL. */
 void oz_cli_warn(const char *path, const GPtrArray *warnings);
 
+/* Shows how far a task is, if standard error is a terminal. The next line replaces it. */
+void oz_cli_progress(const char *task, double fraction);
+
+/* Tells the error and, for a question, the options that answer it. */
 OzExit oz_cli_fail(const GError *error);
 
 /* `status`, or a failure when the result could not be written. */

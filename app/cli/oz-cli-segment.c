@@ -1,60 +1,34 @@
 #include <glib/gi18n.h>
-#include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/oz-error.h"
-#include "io/oz-io.h"
+#include "dicom/oz-dicom.h"
+#include "oz-cli-input.h"
 #include "oz-cli-output.h"
 #include "oz-cli-table.h"
 #include "segment/oz-segment.h"
 
-#define CLEAR_LINE "\r\033[K"
-
 typedef struct {
   const char *image, *model, *output;
+  const OzCliInput *input;
   OzSegmentOptions options;
 } Request;
 
-static sigset_t stop_signals(void) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  return signals;
-}
-
-static gpointer signal_worker(gpointer cancellable) {
-  const sigset_t signals = stop_signals();
-  int number;
-  sigwait(&signals, &number);
-  g_cancellable_cancel(cancellable);
-  return NULL;
-}
-
-/* Call before any other thread starts, so that all inherit the blocked signals. What it returns
- * lasts as long as the process. */
-static GCancellable *cancel_on_signals(void) {
-  static GCancellable *cancellable;
-  const sigset_t signals = stop_signals();
-  cancellable = g_cancellable_new();
-  pthread_sigmask(SIG_BLOCK, &signals, NULL);
-  g_thread_unref(g_thread_new("signals", signal_worker, cancellable));
-  return cancellable;
-}
-
 static void progress_cb(double fraction, gpointer unused) {
-  fputs(CLEAR_LINE, stderr);
-  fprintf(stderr, _("Segmenting: %.0f %%"), 100 * fraction);
+  oz_cli_progress(_("Segmenting"), fraction);
+}
+
+static gboolean wants_seg(const Request *request) {
+  return oz_io_format_for_name(request->output) == OZ_FORMAT_DICOM_SEG;
 }
 
 static gboolean check_output(const Request *request, const OzModel *model, GError **error) {
-  if (oz_io_same_file(request->output, request->image))
+  if (oz_io_is_part_of(request->output, request->image))
     oz_fail(error, OZ_ERROR_MISMATCH, _("This is the image; give the mask another name"));
   else if (oz_io_same_file(request->output, oz_model_get_card(model)->path))
     oz_fail(error, OZ_ERROR_MISMATCH, _("This is the model; give the mask another name"));
   else
-    return oz_io_check_mask_path(request->output, error);
+    return (wants_seg(request) ? oz_io_check_export_path : oz_io_check_mask_path)(request->output,
+                                                                                  error);
   oz_error_name_file(error, request->output);
   return FALSE;
 }
@@ -86,30 +60,39 @@ static void print_volumes(const OzMask *mask) {
   oz_cli_table_print(table);
 }
 
-static OzMask *label_image(const Request *request, const OzModel *model, OzSegmentReport *report,
-                           GCancellable *cancellable, GError **error) {
-  g_autoptr(OzImage) image = oz_io_load_image(request->image, cancellable, error);
-  if (image == NULL)
-    return NULL;
-  oz_cli_warn(request->image, image->warnings);
-  OzMask *mask = oz_segment(image, model, &request->options, report, cancellable, error);
-  if (request->options.progress != NULL)
-    fputs(CLEAR_LINE, stderr);
+static OzMask *label_image(const Request *request, const OzImage *image, const OzModel *model,
+                           OzSegmentReport *report, GCancellable *cancellable, GError **error) {
+  OzMask *mask = !wants_seg(request) || oz_dicom_check_seg_source(image, error)
+                     ? oz_segment(image, model, &request->options, report, cancellable, error)
+                     : NULL;
   if (mask == NULL && !g_error_matches(*error, OZ_ERROR, OZ_ERROR_DEVICE))
     oz_error_name_file(error, request->image);
   return mask;
 }
 
+static gboolean save(const Request *request, OzMask *mask, const OzImage *image,
+                     GCancellable *cancellable, GError **error) {
+  if (!wants_seg(request))
+    return oz_io_save_mask(mask, request->output, cancellable, error);
+  g_autoptr(GPtrArray) masks = g_ptr_array_new();
+  g_ptr_array_add(masks, mask);
+  return oz_io_export(masks, image, request->output, &(OzIoOptions){.warnings = mask->warnings},
+                      cancellable, error);
+}
+
 static OzExit segment(const Request *request) {
-  GCancellable *cancellable = cancel_on_signals();
+  GCancellable *cancellable = oz_cli_cancel_on_signals();
   g_autoptr(GError) error = NULL;
   g_autoptr(OzModel) model = oz_model_load(request->model, &error);
   if (model == NULL || !check_output(request, model, &error))
     return oz_cli_fail(error);
+  g_autoptr(OzImage) image = oz_cli_open_image(request->input, request->image, cancellable, &error);
+  if (image == NULL)
+    return oz_cli_fail(error);
 
   OzSegmentReport report;
-  g_autoptr(OzMask) mask = label_image(request, model, &report, cancellable, &error);
-  if (mask == NULL || !oz_io_save_mask(mask, request->output, cancellable, &error)) {
+  g_autoptr(OzMask) mask = label_image(request, image, model, &report, cancellable, &error);
+  if (mask == NULL || !save(request, mask, image, cancellable, &error)) {
     oz_cli_fail(error);
     if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS))
       oz_cli_tell("%s", _("To take its grid as it stands, and check the sides yourself, add "
@@ -134,7 +117,8 @@ static gboolean parse_device(const char *name, OzDeviceChoice *choice) {
 
 static OzExit run(const OzCommand *command, char **arguments) {
   g_autofree char *model = NULL, *output = NULL, *device = NULL;
-  OzSegmentOptions settings = {.progress = isatty(STDERR_FILENO) ? progress_cb : NULL};
+  OzSegmentOptions settings = {.progress = progress_cb};
+  g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_IMAGE};
   const GOptionEntry options[] = {
       {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model,
        N_("An id from “organza-cli models”, or a model file"), N_("MODEL")},
@@ -146,7 +130,7 @@ static OzExit run(const OzCommand *command, char **arguments) {
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
-  g_auto(GStrv) paths = oz_cli_parse(command, options, arguments, &status);
+  g_auto(GStrv) paths = oz_cli_parse_with_input(command, options, &input, arguments, &status);
   if (paths == NULL)
     return status;
   if (model == NULL)
@@ -155,7 +139,7 @@ static OzExit run(const OzCommand *command, char **arguments) {
     return oz_cli_misuse(command, _("Name the mask to write with -o"));
   if (device != NULL && !parse_device(device, &settings.device))
     return oz_cli_misuse(command, _("--device takes auto, cpu or cuda, not “%s”"), device);
-  return segment(&(Request){paths[0], model, output, settings});
+  return segment(&(Request){paths[0], model, output, &input, settings});
 }
 
 const OzCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),

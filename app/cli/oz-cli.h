@@ -13,7 +13,8 @@ struct OzCommand {
   OzExit (*run)(const OzCommand *command, char **arguments); /* these start with its name */
 };
 
-extern const OzCommand oz_cli_models, oz_cli_devices, oz_cli_info, oz_cli_segment, oz_cli_compare;
+extern const OzCommand oz_cli_models, oz_cli_devices, oz_cli_info, oz_cli_convert, oz_cli_segment,
+    oz_cli_compare;
 
 /* Reads the options and returns the operands, as the bytes that were given. After wrong usage or
  * --help, prints what is due, sets `status` and returns NULL. */

@@ -1,20 +1,40 @@
 engine_sources += files(
   'oz-atomic-file.c',
   'oz-caret-table.c',
-  'oz-io.c',
+  'oz-data-files.c',
+  'oz-frames.c',
+  'oz-header-text.c',
+  'oz-io-dicom.c',
+  'oz-io-folder.c',
+  'oz-io-open.c',
+  'oz-io-raster.c',
+  'oz-io-save.c',
+  'oz-label-table-rows.c',
+  'oz-label-table-write.c',
+  'oz-label-table.c',
   'oz-labeller.c',
+  'oz-metaimage.c',
   'oz-nifti-geometry.c',
   'oz-nifti-header.c',
-  'oz-nifti-read.c',
   'oz-nifti-structures.c',
   'oz-nifti-write.c',
+  'oz-nrrd-read.c',
+  'oz-nrrd-segments.c',
+  'oz-nrrd-write.c',
+  'oz-packer.c',
+  'oz-payload.c',
+  'oz-placement.c',
+  'oz-question.c',
+  'oz-raster.c',
   'oz-reader.c',
   'oz-writer.c',
 )
 
-# niftilib has no pkg-config file, and its headers include each other by bare name.
+# Only ISA-L has a pkg-config file. niftilib's headers include each other by bare name.
 engine_deps += [
   dependency('libisal'),
+  cc.find_library('bz2'),
+  cc.find_library('teem'),
   declare_dependency(
     compile_args: '-isystem/usr/include/nifti',
     dependencies: cc.find_library('nifti2'),

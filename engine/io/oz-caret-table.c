@@ -11,18 +11,6 @@ typedef struct {
   GString *name;
 } Table;
 
-/* TotalSegmentator's "kidney_left" is our "left_kidney". */
-static char *key_for(const char *name) {
-  g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), " -", '_');
-  if (g_str_equal(key, "portal_vein_and_splenic_vein"))
-    return g_strdup("portal_and_splenic_vein");
-  char *last = strrchr(key, '_');
-  if (last == NULL || !(g_str_equal(last, "_left") || g_str_equal(last, "_right")))
-    return g_steal_pointer(&key);
-  *last = '\0';
-  return g_strconcat(last + 1, "_", key, NULL);
-}
-
 static const char *attribute(const char **names, const char **values, const char *name) {
   for (int i = 0; names[i] != NULL; i++)
     if (g_str_equal(names[i], name))
@@ -73,10 +61,8 @@ static void end_cb(GMarkupParseContext *context, const char *element, gpointer d
   if (structure == NULL)
     return;
   g_autofree char *name = g_strstrip(g_utf8_make_valid(table->name->str, -1));
-  if (*name != '\0') {
-    structure->key = key_for(name);
-    structure->name = g_steal_pointer(&name);
-  }
+  if (*name != '\0')
+    oz_structure_set_name(structure, name);
 }
 
 GPtrArray *oz_caret_table_parse(const char *text, size_t length, GError **error) {

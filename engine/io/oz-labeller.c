@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
+#include "io/oz-question.h"
 
 #define ROUNDING_ERROR 0.01
 #define FEWEST_SCAN_LEVELS 33
@@ -13,10 +13,25 @@ struct _OzLabeller {
   guint64 runs;    /* of one label but 0, in the order of storage */
   guint64 specks;  /* runs of one voxel that directly follow another label */
   guint16 current; /* the last voxel's label */
+  float odd;       /* the first value that is no label, or 0 */
+  float highest;
+  gboolean out_of_range;
+
+  float threshold; /* NaN unless one was given */
+  gboolean rounds, takes_scans;
 };
 
-OzLabeller *oz_labeller_new(void) {
-  return g_new0(OzLabeller, 1);
+gboolean oz_labeller_is_answered(const char *answers) {
+  return oz_answers_have(answers, "threshold") || oz_answers_have(answers, "round") ||
+         oz_answers_have(answers, "as-labels");
+}
+
+OzLabeller *oz_labeller_new(const char *answers) {
+  OzLabeller *labeller = g_new0(OzLabeller, 1);
+  labeller->threshold = (float)oz_answers_get_number(answers, "threshold");
+  labeller->rounds = oz_answers_have(answers, "round");
+  labeller->takes_scans = oz_answers_have(answers, "as-labels");
+  return labeller;
 }
 
 void oz_labeller_free(OzLabeller *labeller) {
@@ -56,39 +71,81 @@ static void add_run(OzLabeller *labeller, guint16 label, size_t length, guint16 
   labeller->current = label;
 }
 
+static gboolean may_be_probabilities(const OzLabeller *labeller) {
+  return !labeller->out_of_range && labeller->highest <= 1 + ROUNDING_ERROR;
+}
+
 gboolean oz_labeller_convert(OzLabeller *labeller, const OzVoxels *voxels, size_t count,
-                             guint16 *labels, GError **error) {
+                             guint16 *labels) {
   const size_t size = oz_scalar_size(voxels->type);
-  const double tolerance = tolerance_for(voxels);
+  const double tolerance = labeller->rounds ? 0.5 : tolerance_for(voxels);
   for (size_t first = 0, length; first < count; first += length) {
     float value = 0;
     oz_voxels_read(voxels, (ptrdiff_t)first, 1, 1, &value);
-    if (isnan(value))
+    if (!isnan(labeller->threshold))
+      value = (float)(value >= labeller->threshold);
+    else if (isnan(value))
       value = 0; /* as SPM marks what lies outside a mask */
-    float whole = rintf(value);
-    if (!(whole >= 0 && whole <= G_MAXUINT16 && fabsf(value - whole) <= tolerance))
-      return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                     _("This is not a label map: it holds the value %g, and labels are whole "
-                       "numbers from 0 to 65535"),
-                     value);
+    const float whole = rintf(value);
+    labeller->highest = MAX(labeller->highest, value);
+    labeller->out_of_range |= !(whole >= 0 && whole <= G_MAXUINT16);
+    if (labeller->odd == 0 && (labeller->out_of_range || fabsf(value - whole) > tolerance))
+      labeller->odd = value;
+    if (labeller->odd != 0 && !may_be_probabilities(labeller))
+      return FALSE;
     length = run_length((const guint8 *)voxels->data + first * size, size, count - first);
     add_run(labeller, (guint16)whole, length, labels + first);
   }
   return TRUE;
 }
 
-gboolean oz_labeller_refuse_scan(const OzLabeller *labeller, GError **error) {
+static gboolean offer_threshold(GError **error) {
+  oz_question_add_blank(error, "threshold", _("VALUE"),
+                        _("Make one structure of the voxels from a value up"));
+  return FALSE;
+}
+
+static gboolean ask_about_values(const OzLabeller *labeller, GError **error) {
+  if (may_be_probabilities(labeller)) {
+    oz_ask(error, OZ_QUESTION_NOT_LABELS,
+           _("This is not a label map: its values lie between 0 and 1, like those of a "
+             "probability map"));
+    oz_question_add_way(error, "threshold", "0.5",
+                        _("Make one structure of the voxels from one half up"));
+    return FALSE;
+  }
+  oz_ask(error, OZ_QUESTION_NOT_LABELS,
+         _("This is not a label map: it holds the value %g, and labels are whole numbers from 0 to "
+           "65535. It may be a scan, or a mask that was interpolated"),
+         labeller->odd);
+  if (!labeller->out_of_range)
+    oz_question_add_way(error, "round", NULL, _("Round each value to the nearest label"));
+  return offer_threshold(error);
+}
+
+gboolean oz_labeller_check(const OzLabeller *labeller, gboolean is_declared, GError **error) {
+  if (labeller->odd != 0)
+    return ask_about_values(labeller, error);
   int levels = 0;
   for (int label = 1; label <= G_MAXUINT16; label++)
     levels += labeller->counts[label] > 0;
-  if (levels < FEWEST_SCAN_LEVELS || labeller->specks <= labeller->runs / 2)
+  if (is_declared || labeller->takes_scans || levels < FEWEST_SCAN_LEVELS ||
+      labeller->specks <= labeller->runs / 2)
     return TRUE;
-  return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                 _("This is not a label map: like a scan, it has many values (%d) that change "
-                   "from voxel to voxel"),
-                 levels);
+  oz_ask(error, OZ_QUESTION_NOT_LABELS,
+         _("This is not a label map: like a scan, it has many values (%d) that change from voxel "
+           "to voxel"),
+         levels);
+  oz_question_add_way(error, "as-labels", NULL, _("Take each value as a label"));
+  return offer_threshold(error);
 }
 
 const guint64 *oz_labeller_get_counts(const OzLabeller *labeller) {
   return labeller->counts;
+}
+
+void oz_labeller_list_unnamed(const guint64 *counts, OzMask *mask) {
+  for (int label = 1; label <= G_MAXUINT16; label++)
+    if (counts[label] > 0 && oz_mask_find_structure(mask, label) == NULL)
+      oz_mask_set_structure(mask, oz_structure_new(label));
 }

@@ -1,23 +1,31 @@
-/* Turns a file's voxels into a mask's labels, a piece at a time, and refuses what is no label map.
- * docs/files.md has the rules. */
+/* Turns a file's voxels into a mask's labels, a piece at a time, and asks about what is no label
+ * map. docs/files.md has the rules. */
 #pragma once
 
 #include "volume/oz-mask.h"
 
 typedef struct _OzLabeller OzLabeller;
 
-OzLabeller *oz_labeller_new(void);
+/* Whether `answers` say how to read what is no label map. */
+gboolean oz_labeller_is_answered(const char *answers);
+
+/* Follows those answers, which can be NULL. */
+OzLabeller *oz_labeller_new(const char *answers);
 void oz_labeller_free(OzLabeller *labeller);
 
 /* Converts the next `count` voxels. `labels` must be zero already: background is not written, so
- * that its pages take no memory. */
+ * that its pages take no memory. FALSE once further voxels cannot change the verdict. */
 gboolean oz_labeller_convert(OzLabeller *labeller, const OzVoxels *voxels, size_t count,
-                             guint16 *labels, GError **error);
+                             guint16 *labels);
 
-/* Fails when the voxels so far have the grain of a scan. */
-gboolean oz_labeller_refuse_scan(const OzLabeller *labeller, GError **error);
+/* Asks OZ_QUESTION_NOT_LABELS unless the voxels were labels. A file that `is_declared` to hold
+ * labels may have the grain of a scan. */
+gboolean oz_labeller_check(const OzLabeller *labeller, gboolean is_declared, GError **error);
 
 /* The number of voxels so far of each label but 0: G_MAXUINT16 + 1 counts. */
 const guint64 *oz_labeller_get_counts(const OzLabeller *labeller);
+
+/* Gives the mask a structure for each counted label that has none. */
+void oz_labeller_list_unnamed(const guint64 *counts, OzMask *mask);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzLabeller, oz_labeller_free)

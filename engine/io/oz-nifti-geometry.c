@@ -4,13 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-
-#define FINEST_SPACING_MM 1e-5
-#define COARSEST_SPACING_MM 1e4
-#define FARTHEST_ORIGIN_MM 1e7
-#define LONGEST_LIKELY_MM 5000
-
 /* Of a length. Single precision alone turns a qform by up to a thousandth of a radian. */
 #define AGREEMENT 2e-3
 
@@ -36,35 +29,11 @@ static double spacing_or_one(const OzSourceGeometry *source, int axis) {
   return stated_spacing(source, axis) > 0 ? stated_spacing(source, axis) : 1;
 }
 
-/* 1 for axes at right angles, 0 for axes in one plane. */
-static double squareness(const OzGrid *grid) {
-  return oz_grid_voxel_ml(grid) * 1000 /
-         (oz_grid_spacing(grid, 0) * oz_grid_spacing(grid, 1) * oz_grid_spacing(grid, 2));
-}
-
-static gboolean is_usable(const OzGrid *grid) {
-  for (int row = 0; row < 3; row++)
-    for (int column = 0; column < 4; column++)
-      if (!isfinite(grid->affine[row][column]))
-        return FALSE;
-  return squareness(grid) > 1e-3;
-}
-
-/* A single slice often comes with nothing for its third axis. */
-static void add_normal(OzGrid *grid, double thickness) {
-  double(*m)[4] = grid->affine;
-  for (int row = 0; row < 3; row++) {
-    int next = (row + 1) % 3, last = (row + 2) % 3;
-    m[row][2] = m[next][0] * m[last][1] - m[last][0] * m[next][1];
-  }
-  scale_axis(grid, 2, thickness / oz_grid_spacing(grid, 2));
-}
-
 static gboolean place_by_sform(const OzSourceGeometry *source, OzGrid *grid) {
   memcpy(grid->affine, source->sform, sizeof grid->affine);
   if (grid->size[2] == 1 && oz_grid_spacing(grid, 2) == 0)
-    add_normal(grid, spacing_or_one(source, 2));
-  return source->sform_code > 0 && is_usable(grid);
+    oz_grid_set_normal(grid, spacing_or_one(source, 2));
+  return source->sform_code > 0 && oz_grid_is_usable(grid);
 }
 
 static gboolean place_by_qform(const OzSourceGeometry *source, OzGrid *grid) {
@@ -74,7 +43,7 @@ static gboolean place_by_qform(const OzSourceGeometry *source, OzGrid *grid) {
       spacing_or_one(source, 1), spacing_or_one(source, 2), source->pixdim[0]);
   memcpy(grid->affine, matrix.m, sizeof grid->affine);
   return source->qform_code > 0 && hypot(hypot(q[0], q[1]), q[2]) <= 1 + AGREEMENT &&
-         is_usable(grid);
+         oz_grid_is_usable(grid);
 }
 
 static void place_by_pixdim(const OzSourceGeometry *source, OzGrid *grid) {
@@ -104,13 +73,6 @@ static gboolean swaps_sides(const OzGrid *a, const OzGrid *b) {
   return a->affine[0][axis] * b->affine[0][axis] < -AGREEMENT * pow(oz_grid_spacing(a, axis), 2);
 }
 
-static double longest_side(const OzGrid *grid) {
-  double longest = 0;
-  for (int axis = 0; axis < 3; axis++)
-    longest = fmax(longest, grid->size[axis] * oz_grid_spacing(grid, axis));
-  return longest;
-}
-
 static gboolean corners_agree(const OzGrid *a, const OzGrid *b) {
   for (int corner = 0; corner < 8; corner++) {
     double voxel[3], in_a[3], in_b[3];
@@ -119,7 +81,7 @@ static gboolean corners_agree(const OzGrid *a, const OzGrid *b) {
     oz_grid_to_patient(a, voxel, in_a);
     oz_grid_to_patient(b, voxel, in_b);
     for (int axis = 0; axis < 3; axis++)
-      if (fabs(in_a[axis] - in_b[axis]) > AGREEMENT * longest_side(a))
+      if (fabs(in_a[axis] - in_b[axis]) > AGREEMENT * oz_grid_longest_side(a))
         return FALSE;
   }
   return TRUE;
@@ -185,37 +147,17 @@ static gboolean place(const OzSourceGeometry *source, OzGrid *grid, GPtrArray *w
     *grid = qform;
     return TRUE;
   }
-  add_warning(warnings, _("The file has no orientation: left and right are unknown."));
   place_by_pixdim(source, grid);
   return FALSE;
 }
 
-static gboolean check_range(const OzGrid *grid, GError **error) {
-  for (int axis = 0; axis < 3; axis++) {
-    double spacing = oz_grid_spacing(grid, axis), origin = grid->affine[axis][3];
-    if (!(spacing >= FINEST_SPACING_MM && spacing <= COARSEST_SPACING_MM))
-      return oz_fail(error, OZ_ERROR_CORRUPT,
-                     _("The header is corrupt: it gives a voxel spacing of %g mm"), spacing);
-    if (!(fabs(origin) <= FARTHEST_ORIGIN_MM))
-      return oz_fail(error, OZ_ERROR_CORRUPT,
-                     _("The header is corrupt: it gives a position of %g mm"), origin);
-  }
-  return TRUE;
-}
-
-gboolean oz_nifti_geometry_to_grid(const OzNiftiHeader *header, OzGrid *grid, gboolean *oriented,
-                                   GPtrArray *warnings, GError **error) {
-  *grid = (OzGrid){.size = {header->size[0], header->size[1], header->size[2]}};
-  *oriented = place(&header->source, grid, warnings);
-
-  int unit = XYZT_TO_SPACE(header->source.units);
+gboolean oz_nifti_geometry_place(OzRaster *raster, GError **error) {
+  raster->oriented = place(&raster->source, &raster->grid, raster->warnings);
+  int unit = XYZT_TO_SPACE(raster->source.units);
   double millimetres = unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
   for (int column = 0; column < 4; column++)
-    scale_axis(grid, column, millimetres);
-  if (longest_side(grid) > LONGEST_LIKELY_MM)
-    add_warning(warnings, _("By its header, the volume is many metres long. Its unit or spacing "
-                            "is probably wrong, and with it volumes and distances."));
-  return check_range(grid, error);
+    scale_axis(&raster->grid, column, millimetres);
+  return oz_raster_check_grid(raster, error);
 }
 
 OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean oriented) {
@@ -230,7 +172,7 @@ OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean orient
   if (oriented) {
     source.sform_code = NIFTI_XFORM_SCANNER_ANAT;
     /* A qform cannot hold a shear, such as a tilted gantry's. */
-    source.qform_code = squareness(grid) > 1 - 1e-6 ? NIFTI_XFORM_SCANNER_ANAT : 0;
+    source.qform_code = oz_grid_squareness(grid) > 1 - 1e-6 ? NIFTI_XFORM_SCANNER_ANAT : 0;
   }
   return source;
 }

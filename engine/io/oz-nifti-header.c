@@ -4,9 +4,6 @@
 
 #include "base/oz-error.h"
 
-#define LONGEST_AXIS 100000
-#define MOST_VOXELS 8e9 /* in all frames together */
-
 /* The fields that we use and that both versions have under one name, in types of their own. */
 #define COPY_FIELDS(to, from)                                                                      \
   for (int i = 0; i < 8; i++) {                                                                    \
@@ -58,7 +55,7 @@ int oz_nifti_version(const void *start) {
 }
 
 /* Reads a header of either version and byte order into NIfTI-2's wider fields. */
-static gboolean read_fields(OzNiftiHeader *header, OzReader *reader, nifti_2_header *fields,
+static gboolean read_fields(OzRaster *raster, OzReader *reader, nifti_2_header *fields,
                             GError **error) {
   union {
     nifti_1_header one;
@@ -67,40 +64,43 @@ static gboolean read_fields(OzNiftiHeader *header, OzReader *reader, nifti_2_hea
   const size_t first = sizeof stored.one.sizeof_hdr;
   if (!oz_reader_read(reader, &stored, first, error))
     return FALSE;
-  int version = header->source.version = oz_nifti_version(&stored);
+  int version = raster->source.version = oz_nifti_version(&stored);
+  if (version == 0)
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: it lacks NIfTI's signature"));
   if (!oz_reader_read(reader, (char *)&stored + first, header_size(version) - first, error))
     return FALSE;
-  header->swapped = (size_t)stored.one.sizeof_hdr != header_size(version);
+  raster->layout.swapped = (size_t)stored.one.sizeof_hdr != header_size(version);
   if (version == 1) {
-    if (header->swapped)
+    if (raster->layout.swapped)
       nifti_swap_as_nifti1(&stored.one);
     COPY_FIELDS(fields, &stored.one);
     memcpy(fields->magic, stored.one.magic, sizeof stored.one.magic);
     float offset = stored.one.vox_offset;
     fields->vox_offset = offset >= 0 && offset < 1e18 ? (gint64)offset : -1;
   } else {
-    if (header->swapped)
+    if (raster->layout.swapped)
       nifti_swap_as_nifti2(&stored.two);
     *fields = stored.two;
   }
   return TRUE;
 }
 
-static gboolean check_magic(const nifti_2_header *fields, int version, GError **error) {
+typedef enum { SINGLE_FILE, PAIR, ANALYZE_PAIR, UNMARKED } Container;
+
+static Container container_of(const nifti_2_header *fields, int version) {
   if (memcmp(fields->magic, version == 1 ? "n+1" : "n+2", 4) == 0)
-    return TRUE;
-  if (fields->magic[0] == '\0' || memcmp(fields->magic, "ni", 2) == 0)
-    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                   _("This is the header of a .hdr and .img pair; convert the pair to one NIfTI "
-                     "file (.nii or .nii.gz)"));
-  return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: it lacks NIfTI's signature"));
+    return SINGLE_FILE;
+  if (memcmp(fields->magic, version == 1 ? "ni1" : "ni2", 4) == 0)
+    return PAIR;
+  return version == 1 && fields->magic[0] == '\0' ? ANALYZE_PAIR : UNMARKED;
 }
 
-static gboolean take_type(OzNiftiHeader *header, const nifti_2_header *fields, GError **error) {
-  header->datatype = fields->datatype;
+static gboolean take_type(OzLayout *layout, const nifti_2_header *fields, GError **error) {
+  /* The standard defines FLOAT128 as C's long double, whatever that is on the machine. */
+  layout->long_doubles = fields->datatype == DT_FLOAT128;
   for (size_t i = 0; i < G_N_ELEMENTS(scalars); i++) {
     if (scalars[i].datatype == fields->datatype) {
-      header->type = scalars[i].type;
+      layout->type = scalars[i].type;
       return TRUE;
     }
   }
@@ -121,68 +121,97 @@ static gboolean is_vector_intent(int intent) {
          intent == NIFTI_INTENT_FSL_FNIRT_DISPLACEMENT_FIELD;
 }
 
-static gboolean take_size(OzNiftiHeader *header, const nifti_2_header *fields, GError **error) {
+static gboolean take_size(OzRaster *raster, const nifti_2_header *fields, GError **error) {
   if (fields->dim[0] < 1 || fields->dim[0] > 7)
     return oz_fail(error, OZ_ERROR_CORRUPT,
                    _("The header is corrupt: its number of dimensions is not from 1 to 7"));
-  double length[7], voxels = 1;
-  gboolean too_long = FALSE;
-  for (int axis = 0; axis < 7; axis++) {
+  double length[7];
+  for (int axis = 0; axis < 7; axis++)
     length[axis] = axis < fields->dim[0] ? (double)fields->dim[axis + 1] : 1;
-    if (length[axis] < 1)
-      return oz_fail(error, OZ_ERROR_CORRUPT,
-                     _("The header is corrupt: dimension %d has a length of %.0f"), axis + 1,
-                     length[axis]);
-    too_long |= length[axis] > LONGEST_AXIS;
-    voxels *= length[axis];
-  }
-  if (length[4] * length[5] * length[6] > 1 ||
+  if (length[4] != 1 || length[5] != 1 || length[6] != 1 ||
       (length[3] > 1 && is_vector_intent(fields->intent_code)))
-    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                   _("This is a vector image, not a volume with one number in each voxel"));
-  if (too_long || voxels > MOST_VOXELS)
-    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                   _("The header claims %.0f × %.0f × %.0f × %.0f voxels, which is too large: the "
-                     "limits are %d along an axis and %.0f billion in all"),
-                   length[0], length[1], length[2], length[3], LONGEST_AXIS, MOST_VOXELS / 1e9);
-  for (int axis = 0; axis < 3; axis++)
-    header->size[axis] = (int)length[axis];
-  header->n_frames = (int)length[3];
+    return oz_raster_refuse_vectors(error);
+  return oz_raster_set_size(raster, length, error);
+}
+
+/* The other half of a pair, with or without ".gz", preferring what `path` has. NULL when the name
+ * does not end in `own`, or there is no such file. */
+static char *find_partner(const char *path, const char *own, const char *other) {
+  g_autofree char *lower = g_ascii_strdown(path, -1);
+  const gboolean packed = g_str_has_suffix(lower, ".gz");
+  lower[strlen(lower) - (packed ? strlen(".gz") : 0)] = '\0';
+  if (!g_str_has_suffix(lower, own))
+    return NULL;
+  const int stem = (int)(strlen(lower) - strlen(own));
+  for (int attempt = 0; attempt < 4; attempt++) {
+    g_autofree char *suffix = g_strconcat(other, packed != attempt / 2 ? ".gz" : "", NULL);
+    const gboolean upper = g_ascii_isupper(path[stem + 1]) != attempt % 2;
+    g_autofree char *cased = upper ? g_ascii_strup(suffix, -1) : g_strdup(suffix);
+    g_autofree char *partner = g_strdup_printf("%.*s%s", stem, path, cased);
+    if (g_file_test(partner, G_FILE_TEST_EXISTS))
+      return g_steal_pointer(&partner);
+  }
+  return NULL;
+}
+
+char *oz_nifti_find_header(const char *path) {
+  return find_partner(path, ".img", ".hdr");
+}
+
+static gboolean take_layout(OzLayout *layout, const nifti_2_header *fields, gint64 header_end,
+                            const char *path, GError **error) {
+  if (fields->vox_offset < 0 || fields->vox_offset > header_end + OZ_NIFTI_MOST_EXTENSION_BYTES)
+    return oz_fail(error, OZ_ERROR_CORRUPT,
+                   _("The header is corrupt: the offset of its voxels is out of range"));
+  char *data = layout->detached ? find_partner(path, ".hdr", ".img") : g_strdup(path);
+  if (data == NULL)
+    return oz_fail(
+        error, OZ_ERROR_CORRUPT,
+        _("This is the header of a .hdr and .img pair, but no .img file of the same name "
+          "lies beside it"));
+  g_ptr_array_add(layout->paths, data);
+  /* The voxels of a plain .img file could start as gzip does. */
+  gboolean is_plain = layout->detached && g_ascii_tolower(data[strlen(data) - 1]) != 'z';
+  layout->packing = is_plain ? OZ_PACKING_NONE : OZ_PACKING_MAYBE_GZIP;
+  /* The standard reads an offset inside the header as the header's end. */
+  layout->skip = MAX(fields->vox_offset, layout->detached ? 0 : header_end);
   return TRUE;
 }
 
-static gboolean take_layout(OzNiftiHeader *header, const nifti_2_header *fields, guint64 capacity,
-                            GError **error) {
-  gint64 start = (gint64)(header_size(header->source.version) + sizeof(nifti1_extender));
-  if (fields->vox_offset < 0 || fields->vox_offset > start + OZ_NIFTI_MOST_EXTENSION_BYTES)
-    return oz_fail(error, OZ_ERROR_CORRUPT,
-                   _("The header is corrupt: the offset of its voxels is out of range"));
-  /* The standard reads an offset inside the header as the header's end. */
-  header->extension_bytes = MAX(fields->vox_offset - start, 0);
-
-  int voxel_bytes;
-  nifti_datatype_sizes(header->datatype, &voxel_bytes, NULL);
-  guint64 needed = (guint64)voxel_bytes * header->n_frames;
-  for (int axis = 0; axis < 3; axis++)
-    needed *= header->size[axis];
-  if (start + header->extension_bytes + needed <= capacity)
+/* They reach up to the voxels, or to the end of a pair's header. */
+static gboolean read_extensions(OzRaster *raster, OzReader *reader, gint64 header_end,
+                                GError **error) {
+  nifti1_extender extender = {0};
+  if (oz_reader_read_up_to(reader, &extender, sizeof extender, error) < 0)
+    return FALSE;
+  if (extender.extension[0] == 0)
     return TRUE;
-  g_autofree char *amount = g_format_size(needed);
-  return oz_fail(error, OZ_ERROR_CORRUPT,
-                 _("The file is truncated, or its header is wrong: it is too short for %s of "
-                   "voxels"),
-                 amount);
+  guint64 most =
+      raster->layout.detached ? OZ_NIFTI_MOST_EXTENSION_BYTES : raster->layout.skip - header_end;
+  most = MIN(most, oz_reader_get_capacity(reader));
+  g_autofree char *bytes = oz_try_alloc(most, 1, error);
+  gssize count = bytes != NULL ? oz_reader_read_up_to(reader, bytes, most, error) : -1;
+  if (count >= 0)
+    raster->extensions = g_bytes_new_take(g_steal_pointer(&bytes), count);
+  return count >= 0;
 }
 
-static void take_scaling(OzNiftiHeader *header, const nifti_2_header *fields) {
+static void take_meaning(OzRaster *raster, const nifti_2_header *fields) {
   gboolean scaled = isfinite(fields->scl_slope) && fields->scl_slope != 0;
-  header->slope = scaled ? fields->scl_slope : 1;
-  header->intercept = scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0;
+  raster->slope = scaled ? fields->scl_slope : 1;
+  raster->intercept = scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0;
+  raster->is_labels = fields->intent_code == NIFTI_INTENT_LABEL;
+  /* Many programs write a step of one second where they know none. */
+  const int unit = XYZT_TO_TIME(fields->xyzt_units);
+  if (fields->pixdim[4] != 1)
+    raster->frame_ms =
+        fields->pixdim[4] * (unit == NIFTI_UNITS_SEC ? 1e3 : unit == NIFTI_UNITS_MSEC);
 }
 
 static OzSourceGeometry geometry_of(const nifti_2_header *fields, int version) {
   OzSourceGeometry source = {
       .version = version,
+      .is_flat = fields->dim[0] == 2,
       .qform_code = fields->qform_code,
       .sform_code = fields->sform_code,
       .units = fields->xyzt_units,
@@ -196,34 +225,58 @@ static OzSourceGeometry geometry_of(const nifti_2_header *fields, int version) {
   return source;
 }
 
-gboolean oz_nifti_header_read(OzNiftiHeader *header, OzReader *reader, GError **error) {
+/* Analyze 7.5 keeps other things where NIfTI has these. SPM's scaling is in the same place. */
+static void forget_nifti_fields(nifti_2_header *fields) {
+  fields->qform_code = fields->sform_code = fields->intent_code = fields->xyzt_units = 0;
+}
+
+OzRaster *oz_nifti_read_header(const char *path, GError **error) {
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_PACKING_MAYBE_GZIP, NULL, error);
+  g_autoptr(OzRaster) raster = oz_raster_new();
   nifti_2_header fields = {0};
-  nifti1_extender extender;
-  if (!read_fields(header, reader, &fields, error) ||
-      !check_magic(&fields, header->source.version, error) || !take_type(header, &fields, error) ||
-      !take_size(header, &fields, error) ||
-      !take_layout(header, &fields, oz_reader_get_capacity(reader), error) ||
-      !oz_reader_read(reader, &extender, sizeof extender, error))
-    return FALSE;
-  take_scaling(header, &fields);
-  header->intent = fields.intent_code;
-  header->has_extensions = extender.extension[0] != 0;
-  header->source = geometry_of(&fields, header->source.version);
-  return TRUE;
+  if (reader == NULL || !read_fields(raster, reader, &fields, error))
+    return NULL;
+  const int version = raster->source.version;
+  const gint64 header_end = (gint64)(header_size(version) + sizeof(nifti1_extender));
+  const Container container = container_of(&fields, version);
+  if (container == UNMARKED) {
+    oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: it lacks NIfTI's signature"));
+    return NULL;
+  }
+  if (container == ANALYZE_PAIR)
+    forget_nifti_fields(&fields);
+  raster->layout.detached = container != SINGLE_FILE;
+  raster->source = geometry_of(&fields, version);
+  take_meaning(raster, &fields);
+  return take_type(&raster->layout, &fields, error) && take_size(raster, &fields, error) &&
+                 take_layout(&raster->layout, &fields, header_end, path, error) &&
+                 read_extensions(raster, reader, header_end, error) &&
+                 oz_nifti_geometry_place(raster, error)
+             ? g_steal_pointer(&raster)
+             : NULL;
+}
+
+static int datatype_of(OzScalar type) {
+  size_t i = 0;
+  while (scalars[i].type != type)
+    i++;
+  return scalars[i].datatype;
 }
 
 /* Every text field stays empty: in a scan they can name the patient. */
-static nifti_2_header fields_of(const OzNiftiHeader *header) {
-  const OzSourceGeometry *source = &header->source;
+static nifti_2_header fields_of(const OzRaster *raster) {
+  const OzSourceGeometry *source = &raster->source;
+  const int *size = raster->grid.size;
+  const int dimensions = raster->n_frames > 1 ? 4 : source->is_flat && size[2] == 1 ? 2 : 3;
   nifti_2_header fields = {
       .sizeof_hdr = sizeof fields,
       .magic = "n+2\0\r\n\032\n",
-      .datatype = header->datatype,
-      .bitpix = 8 * oz_scalar_size(header->type),
-      .intent_code = header->intent,
-      .dim = {header->n_frames > 1 ? 4 : 3, header->size[0], header->size[1], header->size[2],
-              header->n_frames, 1, 1, 1},
-      .scl_slope = 1,
+      .datatype = datatype_of(raster->layout.type),
+      .bitpix = 8 * oz_scalar_size(raster->layout.type),
+      .intent_code = raster->is_labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE,
+      .dim = {dimensions, size[0], size[1], size[2], raster->n_frames, 1, 1, 1},
+      .scl_slope = raster->slope,
+      .scl_inter = raster->intercept,
       .xyzt_units = source->units,
       .qform_code = source->qform_code,
       .sform_code = source->sform_code,
@@ -241,18 +294,23 @@ static nifti_2_header fields_of(const OzNiftiHeader *header) {
   return fields;
 }
 
-gboolean oz_nifti_header_write(const OzNiftiHeader *header, OzWriter *writer, GError **error) {
-  nifti_2_header two = fields_of(header);
-  int version = header->source.version;
+gboolean oz_nifti_header_write(const OzRaster *raster, GBytes *extension, OzWriter *writer,
+                               GError **error) {
+  nifti_2_header two = fields_of(raster);
+  int version = raster->source.version;
   for (int axis = 1; axis <= 4; axis++)
     if (two.dim[axis] > G_MAXINT16)
       version = 2;
-  nifti1_extender extender = {{(char)header->has_extensions}};
-  two.vox_offset = (gint64)(header_size(version) + sizeof extender + header->extension_bytes);
+  gsize extension_bytes = 0;
+  const void *extension_data =
+      extension != NULL ? g_bytes_get_data(extension, &extension_bytes) : NULL;
+  nifti1_extender extender = {{(char)(extension != NULL)}};
+  two.vox_offset = (gint64)(header_size(version) + sizeof extender + extension_bytes);
 
   nifti_1_header one = {.sizeof_hdr = sizeof one, .magic = "n+1", .vox_offset = two.vox_offset};
   COPY_FIELDS(&one, &two);
   const void *stored = version == 1 ? (const void *)&one : &two;
   return oz_writer_write(writer, stored, header_size(version), error) &&
-         oz_writer_write(writer, &extender, sizeof extender, error);
+         oz_writer_write(writer, &extender, sizeof extender, error) &&
+         oz_writer_write(writer, extension_data, extension_bytes, error);
 }

@@ -10,38 +10,20 @@
 
 #define OZ_NIFTI_MOST_EXTENSION_BYTES (32 << 20)
 
-/* A header of either version, within our limits. */
-typedef struct {
-  int size[3], n_frames;
-  int datatype, intent; /* NIfTI's codes */
-  OzScalar type;        /* the datatype in memory: FLOAT128 narrows to OZ_FLOAT64 */
-  gboolean swapped;     /* the file's byte order is not the machine's */
-  double slope, intercept;
-  size_t extension_bytes; /* between the header's four closing bytes and the voxels */
-  gboolean has_extensions;
-  OzSourceGeometry source;
-} OzNiftiHeader;
-
 /* oz-nifti-header.c */
 
-gboolean oz_nifti_header_read(OzNiftiHeader *header, OzReader *reader, GError **error);
-
-/* Unscaled and in the machine's byte order. Uses the source's version, or 2 if the size needs it.
- */
-gboolean oz_nifti_header_write(const OzNiftiHeader *header, OzWriter *writer, GError **error);
+/* In the machine's byte order. Uses the source's version, or 2 if the size needs it. `extension`
+ * can be NULL. */
+gboolean oz_nifti_header_write(const OzRaster *raster, GBytes *extension, OzWriter *writer,
+                               GError **error);
 
 /* oz-nifti-geometry.c */
 
-/* Places the header's voxels in the patient, and adds to `warnings` what it had to decide. */
-gboolean oz_nifti_geometry_to_grid(const OzNiftiHeader *header, OzGrid *grid, gboolean *oriented,
-                                   GPtrArray *warnings, GError **error);
+/* Places the voxels in the patient by the raster's source, and warns of what it had to decide. */
+gboolean oz_nifti_geometry_place(OzRaster *raster, GError **error);
 OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean oriented);
 
-/* oz-nifti-structures.c. `counts` has the voxels of each label over all frames. */
+/* oz-nifti-structures.c */
 
-/* Gives the mask what the extensions say of its structures and origin. Damage is only a warning. */
-void oz_nifti_structures_read(OzMask *mask, const guint64 *counts, const OzNiftiHeader *header,
-                              const char *extensions);
-
-/* One whole extension. */
+/* One whole extension. `counts` has the voxels of each label over all frames. */
 GBytes *oz_nifti_structures_encode(const OzMask *mask, const guint64 *counts);

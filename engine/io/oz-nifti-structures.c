@@ -10,6 +10,8 @@
 
 #define VERSION_MEMBER "organza_mask"
 #define VERSION 1
+#define JSON_MARK "\"" VERSION_MEMBER "\""
+#define XML_MARK "<LabelTable"
 #define PREFIX_BYTES 8
 
 static const char *const origins[] = {
@@ -21,15 +23,18 @@ static const char *const origins[] = {
 
 /* Sets *text to the first extension that holds `mark`, if one does. The code is no guide: like
  * ours, TotalSegmentator's is 0. */
-static gboolean find_extension(const OzNiftiHeader *header, const char *extensions,
-                               const char *mark, char **text, GError **error) {
-  for (size_t start = 0; start + PREFIX_BYTES <= header->extension_bytes;) {
+static gboolean find_extension(const OzRaster *raster, const char *mark, char **text,
+                               GError **error) {
+  gsize total = 0;
+  const char *extensions =
+      raster->extensions != NULL ? g_bytes_get_data(raster->extensions, &total) : NULL;
+  for (size_t start = 0; start + PREFIX_BYTES <= total;) {
     guint32 size;
     memcpy(&size, extensions + start, sizeof size);
-    size = header->swapped ? GUINT32_SWAP_LE_BE(size) : size;
+    size = raster->layout.swapped ? GUINT32_SWAP_LE_BE(size) : size;
     if (size == 0)
       break; /* padding up to the voxels */
-    if (size < PREFIX_BYTES || size > header->extension_bytes - start)
+    if (size < PREFIX_BYTES || size > total - start)
       return oz_fail(error, OZ_ERROR_CORRUPT, _("A header extension has an impossible size"));
     const char *content = extensions + start + PREFIX_BYTES;
     if (g_strstr_len(content, size - PREFIX_BYTES, mark) != NULL) {
@@ -46,36 +51,25 @@ static void take_structures(OzMask *mask, GPtrArray *structures) {
     oz_mask_set_structure(mask, oz_structure_copy(structures->pdata[i]));
 }
 
-/* Many programs pass an extension on unread while they change the voxels under it. */
-static gboolean counts_match(JsonArray *entries, const GPtrArray *structures,
-                             const guint64 *counts) {
-  guint64 unlisted = 0;
-  for (int label = 1; label <= G_MAXUINT16; label++)
-    unlisted += counts[label];
+/* The voxels of each label when the file was saved; NULL unless every entry says. */
+static guint64 *stated_counts(JsonArray *entries, const GPtrArray *structures) {
+  g_autofree guint64 *stated = g_new0(guint64, G_MAXUINT16 + 1);
   for (guint i = 0; i < structures->len; i++) {
-    guint64 count = counts[((const OzStructure *)structures->pdata[i])->number];
-    double stated;
-    if (!oz_json_double(json_array_get_object_element(entries, i), "voxels", (double)count,
-                        (double)count, &stated, NULL))
-      return FALSE;
-    unlisted -= count;
+    double count;
+    if (!oz_json_double(json_array_get_object_element(entries, i), "voxels", 0, 1e15, &count, NULL))
+      return NULL;
+    stated[((const OzStructure *)structures->pdata[i])->number] = (guint64)count;
   }
-  return unlisted == 0;
+  return g_steal_pointer(&stated);
 }
 
 /* Whether a label now has exactly the voxels that another has lost, or those of all of them. */
-static gboolean was_renumbered(JsonArray *entries, const GPtrArray *structures,
-                               const guint64 *counts) {
-  g_autofree guint64 *stated = g_new0(guint64, G_MAXUINT16 + 1);
+static gboolean was_renumbered(guint64 *stated, const guint64 *counts) {
   g_autoptr(GHashTable) lost = g_hash_table_new(g_int64_hash, g_int64_equal);
   guint64 total = 0;
-  for (guint i = 0; i < structures->len; i++) {
-    guint16 label = ((const OzStructure *)structures->pdata[i])->number;
-    double count;
-    if (!oz_json_double(json_array_get_object_element(entries, i), "voxels", 0, 1e15, &count, NULL))
-      return FALSE;
-    total += stated[label] = (guint64)count;
-    if (stated[label] != counts[label])
+  for (int label = 1; label <= G_MAXUINT16; label++) {
+    total += stated[label];
+    if (stated[label] > 0 && stated[label] != counts[label])
       g_hash_table_add(lost, &stated[label]);
   }
   if (g_hash_table_size(lost) > 0)
@@ -113,24 +107,27 @@ static gboolean read_json(OzMask *mask, const guint64 *counts, const char *text,
       return FALSE;
     g_ptr_array_add(structures, structure);
   }
-  if (was_renumbered(entries, structures, counts))
+  /* Many programs pass an extension on unread while they change the voxels under it. */
+  g_autofree guint64 *stated = stated_counts(entries, structures);
+  if (stated != NULL && was_renumbered(stated, counts))
     return oz_fail(error, OZ_ERROR_MISMATCH, _("Another program has renumbered them"));
   take_structures(mask, structures);
   mask->model = g_strdup(oz_json_string(root, "model", NULL));
   mask->origin = origin_named(oz_json_string(root, "origin", NULL));
-  if (mask->origin == OZ_ORIGIN_MODEL && !counts_match(entries, structures, counts))
+  if (mask->origin == OZ_ORIGIN_MODEL &&
+      (stated == NULL || memcmp(stated + 1, counts + 1, G_MAXUINT16 * sizeof *counts) != 0))
     mask->origin = OZ_ORIGIN_CORRECTED;
   return TRUE;
 }
 
-static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzNiftiHeader *header,
-                                const char *extensions, GError **error) {
+static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzRaster *raster,
+                                GError **error) {
   g_autofree char *text = NULL;
-  if (!find_extension(header, extensions, "\"" VERSION_MEMBER "\"", &text, error))
+  if (!find_extension(raster, JSON_MARK, &text, error))
     return FALSE;
   if (text != NULL)
     return read_json(mask, counts, text, error);
-  if (!find_extension(header, extensions, "<LabelTable", &text, error))
+  if (!find_extension(raster, XML_MARK, &text, error))
     return FALSE;
   if (text == NULL)
     return TRUE;
@@ -140,10 +137,15 @@ static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzNif
   return structures != NULL;
 }
 
-void oz_nifti_structures_read(OzMask *mask, const guint64 *counts, const OzNiftiHeader *header,
-                              const char *extensions) {
+gboolean oz_nifti_has_structures(const OzRaster *raster) {
+  g_autofree char *json = NULL, *xml = NULL;
+  return find_extension(raster, JSON_MARK, &json, NULL) &&
+         find_extension(raster, XML_MARK, &xml, NULL) && (json != NULL || xml != NULL);
+}
+
+void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzRaster *raster) {
   g_autoptr(GError) error = NULL;
-  if (header->has_extensions && !read_extensions(mask, counts, header, extensions, &error))
+  if (!read_extensions(mask, counts, raster, &error))
     g_ptr_array_add(mask->warnings,
                     g_strdup_printf(_("The labels were read without their names and colours. %s."),
                                     error->message));

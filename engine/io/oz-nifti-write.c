@@ -44,31 +44,50 @@ static gboolean write_label_map(const guint16 *labels, size_t count, OzScalar ty
   return TRUE;
 }
 
+static OzSourceGeometry source_for(const OzSourceGeometry *source, const OzGrid *grid,
+                                   gboolean oriented) {
+  return source->version != 0 ? *source : oz_nifti_geometry_from_grid(grid, oriented);
+}
+
+gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error) {
+  const OzVoxels *voxels = &image->voxels;
+  OzRaster raster = {
+      .grid = image->grid,
+      .source = source_for(&image->source, &image->grid, image->oriented),
+      .n_frames = image->n_frames,
+      .slope = voxels->slope,
+      .intercept = voxels->intercept,
+      .layout.type = voxels->type,
+  };
+  if (image->source.version == 0 && image->n_frames > 1 && image->frame_times != NULL) {
+    const int last = image->n_frames - 1;
+    raster.source.pixdim[4] = (image->frame_times[last] - image->frame_times[0]) / last / 1e3;
+    raster.source.units |= NIFTI_UNITS_SEC;
+  }
+  size_t size = oz_grid_count(&image->grid) * image->n_frames * oz_scalar_size(voxels->type);
+  return oz_nifti_header_write(&raster, NULL, writer, error) &&
+         oz_writer_write(writer, voxels->data, size, error);
+}
+
 gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **error) {
   g_autofree guint64 *counts = count_all_frames(mask);
   g_autoptr(GBytes) extension = oz_nifti_structures_encode(mask, counts);
   if (g_bytes_get_size(extension) > OZ_NIFTI_MOST_EXTENSION_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The structures' names are too long to save"));
 
-  gboolean bytes = fits_in_bytes(counts);
-  const OzNiftiHeader header = {
-      .size = {mask->grid.size[0], mask->grid.size[1], mask->grid.size[2]},
+  const OzRaster raster = {
+      .grid = mask->grid,
+      .source = source_for(&mask->source, &mask->grid, mask->oriented),
       .n_frames = mask->n_frames,
-      .datatype = bytes ? DT_UINT8 : DT_UINT16,
-      .type = bytes ? OZ_UINT8 : OZ_UINT16,
-      .intent = NIFTI_INTENT_LABEL,
-      .extension_bytes = g_bytes_get_size(extension),
-      .has_extensions = TRUE,
-      .source = mask->source.version != 0
-                    ? mask->source
-                    : oz_nifti_geometry_from_grid(&mask->grid, mask->oriented),
+      .slope = 1,
+      .is_labels = TRUE,
+      .layout.type = fits_in_bytes(counts) ? OZ_UINT8 : OZ_UINT16,
   };
-  if (!oz_nifti_header_write(&header, writer, error) ||
-      !oz_writer_write(writer, g_bytes_get_data(extension, NULL), header.extension_bytes, error))
+  if (!oz_nifti_header_write(&raster, extension, writer, error))
     return FALSE;
   for (int frame = 0; frame < mask->n_frames; frame++)
-    if (!write_label_map(mask->labels[frame], oz_grid_count(&mask->grid), header.type, writer,
-                         error))
+    if (!write_label_map(mask->labels[frame], oz_grid_count(&mask->grid), raster.layout.type,
+                         writer, error))
       return FALSE;
   return TRUE;
 }

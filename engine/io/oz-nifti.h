@@ -1,15 +1,24 @@
-/* NIfTI-1 and NIfTI-2 in a single file. Errors do not name the file. */
+/* NIfTI-1 and NIfTI-2, in one file or as a .hdr and .img pair. Errors do not name the file. */
 #pragma once
 
-#include "io/oz-reader.h"
+#include "io/oz-raster.h"
 #include "io/oz-writer.h"
-#include "volume/oz-mask.h"
 
 /* 1 or 2 when a file that starts with these four bytes claims to be NIfTI, else 0. */
 int oz_nifti_version(const void *start);
 
-OzImage *oz_nifti_read_image(OzReader *reader, GError **error);
-OzMask *oz_nifti_read_mask(OzReader *reader, GError **error);
+/* The header that lies beside a .img file, or NULL. */
+char *oz_nifti_find_header(const char *path);
 
-/* Leaves the commit to the caller. */
+OzRaster *oz_nifti_read_header(const char *path, GError **error);
+
+/* Whether its extensions name structures. */
+gboolean oz_nifti_has_structures(const OzRaster *raster);
+
+/* Gives the mask what the extensions say of its structures and origin. Damage is only a warning.
+ * `counts` has the voxels of each label over all frames. */
+void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzRaster *raster);
+
+/* Both leave the commit to the caller. */
+gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error);
 gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **error);

@@ -1,5 +1,6 @@
 #include "io/oz-reader.h"
 
+#include <bzlib.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <isa-l/igzip_lib.h>
@@ -12,20 +13,26 @@
 #define INPUT_SIZE ((size_t)256 << 10)
 #define STEP_SIZE ((size_t)4 << 20) /* between checks for cancellation */
 #define LONGEST_GZIP_HEADER (INPUT_SIZE / 2)
-#define BEST_DEFLATE_RATIO 1032 /* 258 bytes from two bits */
+#define BEST_DEFLATE_RATIO 1032  /* 258 bytes from two bits */
+#define BEST_BZIP2_RATIO 2000000 /* a block of 46 MB from some 30 bytes */
 
 struct _OzReader {
   int fd;
-  guint64 file_size;
+  guint64 size; /* of the file, from the offset */
   GCancellable *cancellable;
-  gboolean gzip;
-  gboolean in_member; /* a gzip file is any number of members, each with its checksum */
-  struct inflate_state inflater;
+  OzPacking packing;
+  gboolean in_member; /* a packed file is any number of members, each with its checksum */
+  struct inflate_state inflater; /* keeps track of the input for bzip2 too */
+  bz_stream bzip2;
   guint8 input[INPUT_SIZE];
 };
 
-static gboolean fail_truncated(GError **error) {
+gboolean oz_reader_fail_truncated(GError **error) {
   return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is truncated: it ends before its data does"));
+}
+
+static gboolean fail_unpacking(GError **error) {
+  return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: it cannot be decompressed"));
 }
 
 static gssize read_plain(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
@@ -53,65 +60,99 @@ static gboolean is_gzip(const guint8 *bytes, size_t size) {
   return size >= 2 && bytes[0] == 0x1f && bytes[1] == 0x8b;
 }
 
+static gboolean enter_bzip2_member(OzReader *reader, GError **error) {
+  const struct inflate_state *inflater = &reader->inflater;
+  BZ2_bzDecompressEnd(&reader->bzip2);
+  reader->in_member = inflater->avail_in >= 3 && memcmp(inflater->next_in, "BZh", 3) == 0;
+  return BZ2_bzDecompressInit(&reader->bzip2, 0, 0) == BZ_OK || fail_unpacking(error);
+}
+
 /* Like gzip itself, this takes anything but another member for padding at the end. */
 static gboolean enter_member(OzReader *reader, GError **error) {
   /* ISA-L 2.30 forgets a header's flags between calls, so it must see the whole header at once. */
   if (!fill_input(reader, LONGEST_GZIP_HEADER, error))
     return FALSE;
+  if (reader->packing == OZ_PACKING_BZIP2)
+    return enter_bzip2_member(reader, error);
   reader->in_member = is_gzip(reader->inflater.next_in, reader->inflater.avail_in);
   isal_inflate_reset(&reader->inflater);
   reader->inflater.crc_flag = ISAL_GZIP;
   return TRUE;
 }
 
-static gboolean inflate_step(OzReader *reader, GError **error) {
-  struct inflate_state *inflater = &reader->inflater;
-  if (!fill_input(reader, 1, error))
-    return FALSE;
-  gboolean starved = inflater->avail_in == 0;
+/* Both set *ended at the end of a member. */
+static gboolean inflate_step(struct inflate_state *inflater, gboolean *ended, GError **error) {
   int status = isal_inflate(inflater);
   if (status == ISAL_INCORRECT_CHECKSUM)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: its checksum does not match"));
-  if (status != ISAL_DECOMP_OK)
-    return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: it cannot be decompressed"));
-  if (inflater->block_state == ISAL_BLOCK_FINISH)
-    return enter_member(reader, error);
-  return !starved || inflater->avail_out == 0 || fail_truncated(error);
+  *ended = inflater->block_state == ISAL_BLOCK_FINISH;
+  return status == ISAL_DECOMP_OK || fail_unpacking(error);
 }
 
-static gssize read_gzip(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
+static gboolean bzip2_step(OzReader *reader, gboolean *ended, GError **error) {
+  struct inflate_state *place = &reader->inflater;
+  bz_stream *stream = &reader->bzip2;
+  stream->next_in = (char *)place->next_in;
+  stream->avail_in = place->avail_in;
+  stream->next_out = (char *)place->next_out;
+  stream->avail_out = place->avail_out;
+  int status = BZ2_bzDecompress(stream);
+  place->next_in = (guint8 *)stream->next_in;
+  place->avail_in = stream->avail_in;
+  place->next_out = (guint8 *)stream->next_out;
+  place->avail_out = stream->avail_out;
+  *ended = status == BZ_STREAM_END;
+  return *ended || status == BZ_OK || fail_unpacking(error);
+}
+
+static gboolean unpack_step(OzReader *reader, GError **error) {
+  if (!fill_input(reader, 1, error))
+    return FALSE;
+  gboolean starved = reader->inflater.avail_in == 0, ended = FALSE;
+  if (reader->packing == OZ_PACKING_BZIP2 ? !bzip2_step(reader, &ended, error)
+                                          : !inflate_step(&reader->inflater, &ended, error))
+    return FALSE;
+  if (ended)
+    return enter_member(reader, error);
+  return !starved || reader->inflater.avail_out == 0 || oz_reader_fail_truncated(error);
+}
+
+static gssize read_packed(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
   reader->inflater.next_out = buffer;
   reader->inflater.avail_out = size;
   while (reader->in_member && reader->inflater.avail_out > 0)
-    if (!inflate_step(reader, error))
+    if (!unpack_step(reader, error))
       return -1;
   return (gssize)(size - reader->inflater.avail_out);
 }
 
-/* Returns fewer than `size` bytes only at the end, or -1. */
-static gssize read_up_to(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
+gssize oz_reader_read_up_to(OzReader *reader, void *buffer, size_t size, GError **error) {
   size_t done = 0;
   for (gssize count = 1; count > 0 && done < size; done += count) {
     if (g_cancellable_set_error_if_cancelled(reader->cancellable, error))
       return -1;
     size_t step = MIN(size - done, STEP_SIZE);
-    count = reader->gzip ? read_gzip(reader, buffer + done, step, error)
-                         : read_plain(reader, buffer + done, step, error);
+    count = (reader->packing == OZ_PACKING_NONE ? read_plain : read_packed)(
+        reader, (guint8 *)buffer + done, step, error);
     if (count < 0)
       return -1;
   }
   return (gssize)done;
 }
 
-static gboolean go_to_start(OzReader *reader, GError **error) {
-  if (lseek(reader->fd, 0, SEEK_SET) < 0)
-    return oz_fail_errno(error, errno);
+static gboolean start_unpacking(OzReader *reader, gboolean as_gzip, GError **error) {
   isal_inflate_init(&reader->inflater);
   reader->inflater.next_in = reader->input;
-  return !reader->gzip || enter_member(reader, error);
+  if (!enter_member(reader, error))
+    return FALSE;
+  if (reader->packing == OZ_PACKING_DEFLATE && !as_gzip) {
+    reader->in_member = TRUE;
+    reader->inflater.crc_flag = ISAL_ZLIB;
+  }
+  return reader->in_member || fail_unpacking(error);
 }
 
-static gboolean examine(OzReader *reader, GError **error) {
+static gboolean start(OzReader *reader, guint64 offset, GError **error) {
   struct stat status;
   if (reader->fd < 0 || fstat(reader->fd, &status) != 0)
     return oz_fail_errno(error, errno);
@@ -119,48 +160,73 @@ static gboolean examine(OzReader *reader, GError **error) {
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This is not a regular file"));
   if (status.st_size == 0)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is empty"));
+  if (offset >= (guint64)status.st_size)
+    return oz_reader_fail_truncated(error);
+  reader->size = status.st_size - offset;
+
   guint8 magic[2];
-  gssize count = read_up_to(reader, magic, sizeof magic, error);
-  if (count < 0)
-    return FALSE;
-  reader->file_size = status.st_size;
-  reader->gzip = is_gzip(magic, count);
-  return go_to_start(reader, error);
+  gssize count = pread(reader->fd, magic, sizeof magic, (off_t)offset);
+  if (count < 0 || lseek(reader->fd, (off_t)offset, SEEK_SET) < 0)
+    return oz_fail_errno(error, errno);
+  if (reader->packing == OZ_PACKING_MAYBE_GZIP)
+    reader->packing = is_gzip(magic, count) ? OZ_PACKING_DEFLATE : OZ_PACKING_NONE;
+  return reader->packing == OZ_PACKING_NONE ||
+         start_unpacking(reader, is_gzip(magic, count), error);
 }
 
-OzReader *oz_reader_open(const char *path, GCancellable *cancellable, GError **error) {
+OzReader *oz_reader_open(const char *path, guint64 offset, OzPacking packing,
+                         GCancellable *cancellable, GError **error) {
   g_autoptr(OzReader) reader = g_new0(OzReader, 1);
   reader->cancellable = cancellable;
+  reader->packing = packing;
   /* Without O_NONBLOCK, a named pipe would wait here for a writer. */
   reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  return examine(reader, error) ? g_steal_pointer(&reader) : NULL;
+  return start(reader, offset, error) ? g_steal_pointer(&reader) : NULL;
 }
 
 void oz_reader_free(OzReader *reader) {
   if (reader->fd >= 0)
     close(reader->fd);
+  BZ2_bzDecompressEnd(&reader->bzip2);
   g_free(reader);
 }
 
 guint64 oz_reader_get_capacity(const OzReader *reader) {
-  return reader->file_size * (reader->gzip ? BEST_DEFLATE_RATIO : 1);
-}
-
-gssize oz_reader_peek(OzReader *reader, void *buffer, size_t size, GError **error) {
-  gssize count = read_up_to(reader, buffer, size, error);
-  return count >= 0 && go_to_start(reader, error) ? count : -1;
+  return reader->size * (reader->packing == OZ_PACKING_DEFLATE ? BEST_DEFLATE_RATIO
+                         : reader->packing == OZ_PACKING_BZIP2 ? BEST_BZIP2_RATIO
+                                                               : 1);
 }
 
 gboolean oz_reader_read(OzReader *reader, void *buffer, size_t size, GError **error) {
-  gssize count = read_up_to(reader, buffer, size, error);
-  return count >= 0 && ((size_t)count == size || fail_truncated(error));
+  gssize count = oz_reader_read_up_to(reader, buffer, size, error);
+  return count >= 0 && ((size_t)count == size || oz_reader_fail_truncated(error));
 }
 
-gint64 oz_reader_finish(OzReader *reader, GError **error) {
+/* Returns how many of `size` bytes there were, or -1. */
+static gint64 discard(OzReader *reader, guint64 size, GError **error) {
   g_autofree guint8 *scratch = g_malloc(INPUT_SIZE);
   gint64 total = 0;
   gssize count;
-  while ((count = read_up_to(reader, scratch, INPUT_SIZE, error)) > 0)
+  while ((count = oz_reader_read_up_to(reader, scratch, MIN(INPUT_SIZE, size - total), error)) > 0)
     total += count;
   return count < 0 ? -1 : total;
+}
+
+gboolean oz_reader_skip(OzReader *reader, guint64 size, GError **error) {
+  gint64 count = discard(reader, size, error);
+  return count >= 0 && ((guint64)count == size || oz_reader_fail_truncated(error));
+}
+
+gint64 oz_reader_finish(OzReader *reader, GError **error) {
+  return discard(reader, G_MAXUINT64, error);
+}
+
+GBytes *oz_read_start(const char *path, size_t size, OzPacking packing, GError **error) {
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, packing, NULL, error);
+  if (reader == NULL)
+    return NULL;
+  size = MIN(size, oz_reader_get_capacity(reader));
+  g_autofree char *bytes = g_malloc0(size + 1);
+  gssize count = oz_reader_read_up_to(reader, bytes, size, error);
+  return count >= 0 ? g_bytes_new_take(g_steal_pointer(&bytes), count) : NULL;
 }

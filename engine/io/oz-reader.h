@@ -1,24 +1,39 @@
-/* A file's bytes in order, inflated if its content is gzip. Errors do not name the file. */
+/* A file's bytes in order, decompressed on the way. Errors do not name the file. */
 #pragma once
 
 #include <gio/gio.h>
 
 typedef struct _OzReader OzReader;
 
-/* Only for a regular file that is not empty. `cancellable` must outlive the reader. */
-OzReader *oz_reader_open(const char *path, GCancellable *cancellable, GError **error);
+typedef enum {
+  OZ_PACKING_NONE,
+  OZ_PACKING_MAYBE_GZIP, /* if it starts as gzip does */
+  OZ_PACKING_DEFLATE,    /* gzip or zlib */
+  OZ_PACKING_BZIP2,
+} OzPacking;
+
+/* Only for a regular file that is not empty. Reads from byte `offset` of it. `cancellable` must
+ * outlive the reader. */
+OzReader *oz_reader_open(const char *path, guint64 offset, OzPacking packing,
+                         GCancellable *cancellable, GError **error);
 void oz_reader_free(OzReader *reader);
 
-/* No more bytes than this can come out of the file in all. */
+/* No more bytes than this can come out in all. */
 guint64 oz_reader_get_capacity(const OzReader *reader);
 
-/* Up to `size` of the first bytes, before any are read. Returns their count, or -1. */
-gssize oz_reader_peek(OzReader *reader, void *buffer, size_t size, GError **error);
+/* Returns fewer than `size` bytes only at the end, or -1. */
+gssize oz_reader_read_up_to(OzReader *reader, void *buffer, size_t size, GError **error);
 
-/* Fails unless there are `size` more bytes. */
+/* Both fail unless there are `size` more bytes. */
 gboolean oz_reader_read(OzReader *reader, void *buffer, size_t size, GError **error);
+gboolean oz_reader_skip(OzReader *reader, guint64 size, GError **error);
 
 /* Reads to the end, which checks the last checksum. Returns the count of bytes left over, or -1. */
 gint64 oz_reader_finish(OzReader *reader, GError **error);
+
+gboolean oz_reader_fail_truncated(GError **error);
+
+/* Up to `size` of a file's first bytes, with a zero after them that is not counted. */
+GBytes *oz_read_start(const char *path, size_t size, OzPacking packing, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzReader, oz_reader_free)

@@ -4,6 +4,8 @@
 
 #include "io/oz-atomic-file.h"
 
+#define PIECE_BYTES ((size_t)1 << 20)
+
 struct _OzWriter {
   OzAtomicFile *file;
   gboolean gzip;
@@ -27,28 +29,37 @@ static gboolean deflate_input(OzWriter *writer, GError **error) {
   return TRUE;
 }
 
-OzWriter *oz_writer_new(const char *path, gboolean gzip, GCancellable *cancellable,
-                        GError **error) {
+OzWriter *oz_writer_new(const char *path, GCancellable *cancellable, GError **error) {
   OzAtomicFile *file = oz_atomic_file_new(path, cancellable, error);
   if (file == NULL)
     return NULL;
   OzWriter *writer = g_new0(OzWriter, 1);
   writer->file = file;
-  writer->gzip = gzip;
+  return writer;
+}
+
+void oz_writer_start_gzip(OzWriter *writer) {
+  writer->gzip = TRUE;
   isal_deflate_init(&writer->deflater);
   writer->deflater.gzip_flag = IGZIP_GZIP;
   writer->deflater.level = 2;
   writer->deflater.level_buf = writer->workspace;
   writer->deflater.level_buf_size = sizeof writer->workspace;
-  return writer;
 }
 
-gboolean oz_writer_write(OzWriter *writer, const void *data, size_t size, GError **error) {
+static gboolean write_piece(OzWriter *writer, const void *data, size_t size, GError **error) {
   if (!writer->gzip)
     return oz_atomic_file_write(writer->file, data, size, error);
   writer->deflater.next_in = (guint8 *)data;
   writer->deflater.avail_in = size;
   return deflate_input(writer, error);
+}
+
+gboolean oz_writer_write(OzWriter *writer, const void *data, size_t size, GError **error) {
+  for (size_t done = 0; done < size; done += PIECE_BYTES)
+    if (!write_piece(writer, (const char *)data + done, MIN(size - done, PIECE_BYTES), error))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean oz_writer_commit(OzWriter *writer, GError **error) {

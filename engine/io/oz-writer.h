@@ -6,9 +6,11 @@
 typedef struct _OzWriter OzWriter;
 
 /* `cancellable` must outlive the writer. */
-OzWriter *oz_writer_new(const char *path, gboolean gzip, GCancellable *cancellable, GError **error);
+OzWriter *oz_writer_new(const char *path, GCancellable *cancellable, GError **error);
 
-/* For pieces of up to some megabytes. */
+/* All that is written from now on is compressed. */
+void oz_writer_start_gzip(OzWriter *writer);
+
 gboolean oz_writer_write(OzWriter *writer, const void *data, size_t size, GError **error);
 
 /* Nothing appears under the path before this. */

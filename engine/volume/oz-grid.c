@@ -33,6 +33,34 @@ void oz_grid_to_patient(const OzGrid *grid, const double voxel[3], double patien
   }
 }
 
+double oz_grid_longest_side(const OzGrid *grid) {
+  double longest = 0;
+  for (int axis = 0; axis < 3; axis++)
+    longest = fmax(longest, grid->size[axis] * oz_grid_spacing(grid, axis));
+  return longest;
+}
+
+double oz_grid_squareness(const OzGrid *grid) {
+  return fabs(determinant(grid)) /
+         (oz_grid_spacing(grid, 0) * oz_grid_spacing(grid, 1) * oz_grid_spacing(grid, 2));
+}
+
+gboolean oz_grid_is_usable(const OzGrid *grid) {
+  for (int row = 0; row < 3; row++)
+    for (int column = 0; column < 4; column++)
+      if (!isfinite(grid->affine[row][column]))
+        return FALSE;
+  return oz_grid_squareness(grid) > 1e-3;
+}
+
+void oz_grid_set_normal(OzGrid *grid, double thickness) {
+  for (int row = 0; row < 3; row++)
+    grid->affine[row][2] = cofactor(grid, row, 2);
+  const double scale = thickness / oz_grid_spacing(grid, 2);
+  for (int row = 0; row < 3; row++)
+    grid->affine[row][2] *= scale;
+}
+
 void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]) {
   double scale = 1 / determinant(to);
   for (int row = 0; row < 3; row++) {
@@ -46,17 +74,59 @@ void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]) {
   }
 }
 
-gboolean oz_grid_equal(const OzGrid *a, const OzGrid *b) {
-  double map[3][4];
+double oz_grid_drift(const OzGrid *a, const OzGrid *b) {
+  double map[3][4], worst = 0;
   oz_grid_map(a, b, map);
   for (int row = 0; row < 3; row++) {
     double drift = fabs(map[row][3]);
     for (int column = 0; column < 3; column++)
       drift += fabs(map[row][column] - (row == column)) * a->size[column];
-    if (a->size[row] != b->size[row] || !(drift <= OZ_SAME_PLACE))
+    worst = isnan(drift) ? INFINITY : fmax(worst, drift);
+  }
+  return worst;
+}
+
+gboolean oz_grid_equal(const OzGrid *a, const OzGrid *b) {
+  return memcmp(a->size, b->size, sizeof a->size) == 0 && oz_grid_drift(a, b) <= OZ_SAME_PLACE;
+}
+
+gboolean oz_grid_shares_lattice(const OzGrid *a, const OzGrid *b) {
+  double map[3][4];
+  oz_grid_map(a, b, map);
+  for (int row = 0; row < 3; row++) {
+    double drift = fabs(remainder(map[row][3], 1)), steps = 0;
+    for (int axis = 0; axis < 3; axis++) {
+      drift += fabs(remainder(map[row][axis], 1)) * a->size[axis];
+      steps += fabs(round(map[row][axis]));
+    }
+    if (steps != 1 || drift > OZ_SAME_PLACE)
       return FALSE;
   }
   return TRUE;
+}
+
+void oz_grid_extent_in(const OzGrid *from, const OzGrid *to, double low[3], double high[3]) {
+  double map[3][4];
+  oz_grid_map(from, to, map);
+  for (int row = 0; row < 3; row++) {
+    low[row] = high[row] = map[row][3];
+    for (int axis = 0; axis < 3; axis++) {
+      double first = -0.5 * map[row][axis], last = (from->size[axis] - 0.5) * map[row][axis];
+      low[row] += MIN(first, last);
+      high[row] += MAX(first, last);
+    }
+  }
+}
+
+OzGrid oz_grid_box(const OzGrid *grid, const int first[3], const int last[3]) {
+  OzGrid box = *grid;
+  double origin[3];
+  oz_grid_to_patient(grid, (double[]){first[0], first[1], first[2]}, origin);
+  for (int axis = 0; axis < 3; axis++) {
+    box.size[axis] = last[axis] - first[axis] + 1;
+    box.affine[axis][3] = origin[axis];
+  }
+  return box;
 }
 
 /* Of the grid axes not yet taken, the one nearest to a patient axis not yet taken. A tie, as at 45

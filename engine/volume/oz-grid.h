@@ -17,12 +17,34 @@ size_t oz_grid_count(const OzGrid *grid);
 double oz_grid_spacing(const OzGrid *grid, int axis);
 double oz_grid_voxel_ml(const OzGrid *grid);
 void oz_grid_to_patient(const OzGrid *grid, const double voxel[3], double patient[3]);
+double oz_grid_longest_side(const OzGrid *grid);
+
+/* 1 for axes at right angles, 0 for axes in one plane. */
+double oz_grid_squareness(const OzGrid *grid);
+
+/* For what a file gave: whether it is finite and far from singular. */
+gboolean oz_grid_is_usable(const OzGrid *grid);
+
+/* Sets the third axis at right angles to the others, for a single slice that came without. */
+void oz_grid_set_normal(OzGrid *grid, double thickness);
 
 /* The affine map from voxel coordinates of `from` to those of `to`. */
 void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]);
 
 /* Same size, with every voxel in the same place but for the rounding of a header. */
 gboolean oz_grid_equal(const OzGrid *a, const OzGrid *b);
+
+/* How far, in voxels, any voxel of `a` can be from that of `b` with the same indices. */
+double oz_grid_drift(const OzGrid *a, const OzGrid *b);
+
+/* Whether one is the other reordered, cropped or padded, so that no voxel changes on the way. */
+gboolean oz_grid_shares_lattice(const OzGrid *a, const OzGrid *b);
+
+/* The box around `from`, to its voxels' outer faces, in the voxel coordinates of `to`. */
+void oz_grid_extent_in(const OzGrid *from, const OzGrid *to, double low[3], double high[3]);
+
+/* The part of a grid's lattice from voxel `first` to `last`, which may lie beyond it. */
+OzGrid oz_grid_box(const OzGrid *grid, const int first[3], const int last[3]);
 
 /* A grid's voxels in patient order, without moving them: x runs along the grid axis nearest to the
  * patient's left, y posterior and z superior. So x is right and y is down on an axial view, and
@@ -45,7 +67,8 @@ static inline ptrdiff_t oz_axes_index(const OzAxes *axes, int x, int y, int z) {
 /* Where a file said its voxels lie, in NIfTI's terms and before any repair. A saved mask repeats
  * its image's, so that other programs see the pair aligned however they read such a header. */
 typedef struct {
-  int version; /* NIfTI 1 or 2; 0 when there was no such file and the grid says everything */
+  int version;      /* NIfTI 1 or 2; 0 when there was no such file and the grid says everything */
+  gboolean is_flat; /* it had two dimensions */
   int qform_code, sform_code, units;
   double pixdim[8];
   double quaternion[3], offset[3];

@@ -25,14 +25,9 @@ static void resample_row(const guint16 *labels, const OzGrid *from, double map[3
 /* Takes the mask's voxels to lie on `from`. */
 static OzMask *resample(const OzMask *mask, const OzGrid *from, const OzGrid *grid,
                         GError **error) {
-  g_autoptr(OzMask) result = oz_mask_new(grid, mask->n_frames);
-  result->oriented = mask->oriented;
-  result->origin = mask->origin;
-  result->model = g_strdup(mask->model);
-  for (guint i = 0; i < mask->structures->len; i++)
-    g_ptr_array_add(result->structures, oz_structure_copy(mask->structures->pdata[i]));
-  for (guint i = 0; i < mask->warnings->len; i++)
-    g_ptr_array_add(result->warnings, g_strdup(mask->warnings->pdata[i]));
+  g_autoptr(OzMask) result = oz_mask_new_like(mask);
+  result->grid = *grid;
+  result->source = (OzSourceGeometry){0};
 
   double map[3][4];
   oz_grid_map(grid, from, map);

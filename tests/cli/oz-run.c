@@ -26,8 +26,8 @@ GSubprocess *oz_run_start(GSubprocessLauncher *launcher, const char *arguments) 
   return process;
 }
 
-OzRun *oz_run_finish(GSubprocess *process) {
-  OzRun *run = g_new0(OzRun, 1);
+OzOutcome *oz_run_finish(GSubprocess *process) {
+  OzOutcome *run = g_new0(OzOutcome, 1);
   g_autoptr(GError) error = NULL;
   /* This also fails on output that is not UTF-8. */
   g_subprocess_communicate_utf8(process, NULL, NULL, &run->out, &run->err, &error);
@@ -42,7 +42,7 @@ OzRun *oz_run_finish(GSubprocess *process) {
   return run;
 }
 
-OzRun *oz_run(const char *arguments) {
+OzOutcome *oz_run(const char *arguments) {
   g_autoptr(GSubprocessLauncher) launcher = oz_run_launcher();
   g_subprocess_launcher_set_flags(launcher,
                                   G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
@@ -50,14 +50,14 @@ OzRun *oz_run(const char *arguments) {
   return oz_run_finish(process);
 }
 
-void oz_run_free(OzRun *run) {
+void oz_run_free(OzOutcome *run) {
   g_free(run->out);
   g_free(run->err);
   g_free(run);
 }
 
 JsonObject *oz_run_json(const char *arguments) {
-  g_autoptr(OzRun) run = oz_run(arguments);
+  g_autoptr(OzOutcome) run = oz_run(arguments);
   g_assert_cmpint(run->status, ==, 0);
   JsonObject *object = oz_json_parse(run->out, strlen(run->out), NULL);
   g_assert_nonnull(object);
@@ -65,7 +65,7 @@ JsonObject *oz_run_json(const char *arguments) {
 }
 
 void oz_run_assert_fails(const char *arguments, int status, const char *words) {
-  g_autoptr(OzRun) run = oz_run(arguments);
+  g_autoptr(OzOutcome) run = oz_run(arguments);
   g_assert_cmpint(run->status, ==, status);
   g_assert_cmpstr(run->out, ==, "");
   g_assert_nonnull(strstr(run->err, words));

@@ -9,16 +9,16 @@
 typedef struct {
   int status;
   char *out, *err;
-} OzRun;
+} OzOutcome;
 
 /* For a test that redirects the outputs itself. */
 GSubprocessLauncher *oz_run_launcher(void);
 
 /* `arguments` is split at spaces. The program must exit, and not die of a signal. */
 GSubprocess *oz_run_start(GSubprocessLauncher *launcher, const char *arguments);
-OzRun *oz_run_finish(GSubprocess *process);
-OzRun *oz_run(const char *arguments);
-void oz_run_free(OzRun *run);
+OzOutcome *oz_run_finish(GSubprocess *process);
+OzOutcome *oz_run(const char *arguments);
+void oz_run_free(OzOutcome *run);
 
 /* The run must succeed and print one JSON object. */
 JsonObject *oz_run_json(const char *arguments);
@@ -40,4 +40,4 @@ void oz_run_patch(const char *from, const char *to, size_t offset, const void *d
 /* The folder must hold these files, given with spaces between, and no other. */
 void oz_run_assert_files(const char *names);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzRun, oz_run_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzOutcome, oz_run_free)

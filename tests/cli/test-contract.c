@@ -18,7 +18,7 @@ static void assert_member(JsonObject *object, const char *name, const char *expe
 }
 
 static void assert_prints(const char *arguments, const char *pattern) {
-  g_autoptr(OzRun) run = oz_run(arguments);
+  g_autoptr(OzOutcome) run = oz_run(arguments);
   g_test_message("%s", run->out);
   g_assert_cmpstr(run->err, ==, "");
   g_assert_cmpint(run->status, ==, 0);
@@ -65,7 +65,7 @@ static void test_devices(void) {
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "a.nii");
   oz_run_assert_fails("segment a.nii -m abdomen-ct -o b.nii --device cuda", 1, "libgpu.so");
   oz_run_assert_files("a.nii");
-  g_autoptr(OzRun) run = oz_run("segment a.nii -m abdomen-ct -o b.nii");
+  g_autoptr(OzOutcome) run = oz_run("segment a.nii -m abdomen-ct -o b.nii");
   g_assert_cmpint(run->status, ==, 0);
   g_assert_nonnull(strstr(run->err, "ran on the CPU instead"));
   g_unsetenv("ORGANZA_GPU_BACKEND");
@@ -130,7 +130,7 @@ static void test_renumbered(void) {
 static void test_segment(void) {
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "scan.nii");
   oz_run_write("mask.nii.gz", "old", 3);
-  g_autoptr(OzRun) run = oz_run("segment scan.nii -m abdomen-ct -o mask.nii.gz --device cpu");
+  g_autoptr(OzOutcome) run = oz_run("segment scan.nii -m abdomen-ct -o mask.nii.gz --device cpu");
   g_assert_cmpint(run->status, ==, 0);
   g_assert_true(g_regex_match_simple("(?s)6 +Liver.* s on CPU", run->out, 0, 0));
   g_assert_nonnull(strstr(run->err, "Hounsfield"));
@@ -151,14 +151,15 @@ static void test_no_orientation(void) {
   assert_member(json, "orientation", "null");
   oz_run_assert_fails("segment scan.nii -m abdomen-ct -o mask.nii", 1, "--assume-orientation");
   oz_run_assert_files("scan.nii");
-  g_autoptr(OzRun) run = oz_run("segment scan.nii -m abdomen-ct -o mask.nii --assume-orientation");
+  g_autoptr(OzOutcome) run =
+      oz_run("segment scan.nii -m abdomen-ct -o mask.nii --assume-orientation");
   g_assert_cmpint(run->status, ==, 0);
   oz_run_assert_files("scan.nii mask.nii");
 }
 
 static void test_foreign_paths(void) {
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "肝臓.nii");
-  g_autoptr(OzRun) run = oz_run("segment 肝臓.nii -m abdomen-ct -o caf\xe9.nii");
+  g_autoptr(OzOutcome) run = oz_run("segment 肝臓.nii -m abdomen-ct -o caf\xe9.nii");
   g_assert_cmpint(run->status, ==, 0);
   oz_run_assert_files("肝臓.nii caf\xe9.nii");
   assert_prints("info caf\xe9.nii", "16 × 12 × 2");
@@ -171,8 +172,8 @@ static void test_names_stay_text(void) {
   OzMask *mask = oz_run_new_mask(2, 1, 2, 3);
   ((OzStructure *)mask->structures->pdata[0])->name = g_strdup(name);
   oz_run_save(mask, "a.nii");
-  g_autoptr(OzRun) table = oz_run("compare a.nii a.nii"),
-                   raw = oz_run("compare a.nii a.nii --json");
+  g_autoptr(OzOutcome) table = oz_run("compare a.nii a.nii"),
+                       raw = oz_run("compare a.nii a.nii --json");
   g_assert_nonnull(strstr(table->out, "肝"));
   g_assert_null(strpbrk(table->out, "\033\x1f\x9b"));
   g_assert_null(strpbrk(raw->out, "\033\x1f\x9b"));

@@ -41,7 +41,7 @@ static void copy_model(const char *name) {
   oz_run_write(name, data, size);
 }
 
-static void assert_failed(const OzRun *run, const char *words) {
+static void assert_failed(const OzOutcome *run, const char *words) {
   g_assert_cmpint(run->status, ==, 1);
   g_assert_nonnull(strstr(run->err, words));
 }
@@ -65,7 +65,7 @@ static void test_bad_images(void) {
     for (size_t n = 0; n < G_N_ELEMENTS(commands); n++) {
       g_autofree char *arguments = g_strjoin(" ", commands[n], files[i][0], NULL);
       g_autofree char *start = g_strdup_printf("organza-cli: %s: ", files[i][0]);
-      g_autoptr(OzRun) run = oz_run(arguments);
+      g_autoptr(OzOutcome) run = oz_run(arguments);
       assert_failed(run, start);
       g_assert_nonnull(strstr(run->err + strlen(start), files[i][1]));
       g_assert_cmpstr(run->out, ==, "");
@@ -127,7 +127,7 @@ static void test_full_disk(void) {
   g_subprocess_launcher_set_flags(launcher, G_SUBPROCESS_FLAGS_STDERR_PIPE);
   g_subprocess_launcher_set_child_setup(launcher, limit_file_size, NULL, NULL);
   g_autoptr(GSubprocess) process = oz_run_start(launcher, SEGMENT);
-  g_autoptr(OzRun) run = oz_run_finish(process);
+  g_autoptr(OzOutcome) run = oz_run_finish(process);
   assert_failed(run, "mask.nii: File too large");
   assert_intact("scan.nii mask.nii");
 }
@@ -152,7 +152,7 @@ static void test_result_not_written(void) {
       g_subprocess_launcher_take_stdout_fd(launcher, open("/dev/full", O_WRONLY | O_CLOEXEC));
     }
     g_autoptr(GSubprocess) process = oz_run_start(launcher, commands[i / 2]);
-    g_autoptr(OzRun) run = oz_run_finish(process);
+    g_autoptr(OzOutcome) run = oz_run_finish(process);
     assert_failed(run, "standard output");
   }
 }
@@ -179,7 +179,7 @@ static void test_interrupted(gconstpointer signal_number) {
   wait_for(terminal, "Segmenting: ");
   g_subprocess_send_signal(process, GPOINTER_TO_INT(signal_number));
   wait_for(terminal, "cancelled");
-  g_autoptr(OzRun) run = oz_run_finish(process);
+  g_autoptr(OzOutcome) run = oz_run_finish(process);
   g_assert_cmpint(run->status, ==, 1);
   assert_intact("scan.nii mask.nii");
   close(terminal);

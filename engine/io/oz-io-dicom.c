@@ -1,0 +1,70 @@
+/* Answers to the DICOM reader's options, and its questions to ours. */
+#include "io/oz-io-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "dicom/oz-dicom.h"
+
+/* Takes `failure` and `choices`. */
+static void pass_on(GError *failure, GPtrArray *choices, GError **error) {
+  g_autoptr(GPtrArray) series = choices;
+  if (failure->domain != OZ_DICOM_QUESTION) {
+    g_propagate_error(error, failure);
+    return;
+  }
+  switch ((OzDicomQuestion)failure->code) {
+  case OZ_DICOM_WHICH_SERIES:
+    oz_ask(error, OZ_QUESTION_SERIES, "%s", failure->message);
+    oz_question_add_blank(error, "series", _("NUMBER"), _("Open one of them"));
+    oz_question_set_series(error, series);
+    break;
+  case OZ_DICOM_OTHER_REFERENCE:
+    oz_ask(error, OZ_QUESTION_UNRELATED, "%s", failure->message);
+    oz_question_add_way(error, "trust-position", NULL, _("Place it where its header says"));
+    break;
+  case OZ_DICOM_NEEDS_IMAGE:
+    oz_ask(error, OZ_QUESTION_NEEDS_IMAGE, "%s", failure->message);
+    oz_question_add_blank(error, "image", _("IMAGE"), _("Name the scan that it belongs to"));
+    break;
+  case OZ_DICOM_FRACTIONAL:
+    oz_ask(error, OZ_QUESTION_NOT_LABELS, "%s", failure->message);
+    oz_question_add_way(error, "threshold", "0.5", _("Take the voxels from one half up"));
+    break;
+  }
+  g_error_free(failure);
+}
+
+OzImage *oz_io_read_dicom_image(const char *path, const OzIoOptions *options,
+                                GCancellable *cancellable, GError **error) {
+  g_autofree char *series = oz_answers_get(options->answers, "series");
+  GPtrArray *choices = NULL;
+  const OzDicomOptions dicom = {.series = series,
+                                .choices = &choices,
+                                .progress = options->progress,
+                                .progress_data = options->progress_data};
+  GError *failure = NULL;
+  OzImage *image = oz_dicom_load_image(path, &dicom, cancellable, &failure);
+  if (image == NULL)
+    pass_on(failure, choices, error);
+  return image;
+}
+
+GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const OzGrid *grid,
+                                  const OzIoOptions *options, GCancellable *cancellable,
+                                  GError **error) {
+  const double threshold = oz_answers_get_number(options->answers, "threshold");
+  const OzDicomOptions dicom = {
+      .image = image,
+      .grid = grid,
+      .ignore_frame_of_reference = oz_answers_have(options->answers, "trust-position"),
+      .threshold = isnan(threshold) ? 0 : threshold,
+      .progress = options->progress,
+      .progress_data = options->progress_data,
+  };
+  GError *failure = NULL;
+  GPtrArray *masks = oz_dicom_load_masks(path, &dicom, cancellable, &failure);
+  if (masks == NULL)
+    pass_on(failure, NULL, error);
+  return masks;
+}

@@ -1,0 +1,134 @@
+/* A folder with one binary mask for each structure, named after it, as TotalSegmentator writes. */
+#include "io/oz-io-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "io/oz-packer.h"
+#include "volume/oz-resample.h"
+
+#define SUFFIX "(\\.seg)?\\.(nii|hdr|nrrd|nhdr|mha|mhd)(\\.gz)?$"
+#define MOST_FILES 4096
+
+static int compare_paths(gconstpointer a, gconstpointer b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *oz_io_list_volumes(const char *folder) {
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+  g_autoptr(GRegex) suffix = g_regex_new(SUFFIX, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+  /* macOS leaves a hidden "._liver.nii.gz" beside each file on a memory stick. */
+  for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
+    if (name[0] != '.' && g_regex_match(suffix, name, 0, NULL))
+      g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+  g_ptr_array_sort(paths, compare_paths);
+  return paths;
+}
+
+/* The file's own name for its structure, or else the file's name. */
+static OzStructure *structure_for(const char *path, const OzStructure *stored, guint16 number) {
+  if (stored != NULL && stored->name != NULL) {
+    OzStructure *copy = oz_structure_copy(stored);
+    copy->number = number;
+    return copy;
+  }
+  g_autofree char *base = g_filename_display_basename(path);
+  g_autoptr(GRegex) suffix = g_regex_new(SUFFIX, G_REGEX_CASELESS, 0, NULL);
+  g_autofree char *name = g_regex_replace_literal(suffix, base, -1, 0, "", 0, NULL);
+  OzStructure *structure = oz_structure_new(number);
+  oz_structure_set_name(structure, name);
+  if (oz_structure_term(structure) != NULL)
+    structure->color = oz_structure_term(structure)->color;
+  return structure;
+}
+
+/* Sets *used to its one structure in use, if there is one. */
+static gboolean check_binary(const GPtrArray *layers, const OzStructure **used, GError **error) {
+  const OzMask *part = layers->pdata[0];
+  guint n_used = layers->len - 1;
+  for (int frame = 0; part->structures->len > 1 && frame < part->n_frames; frame++) {
+    g_autofree guint64 *counts = oz_mask_count_labels(part, frame);
+    for (guint i = 0; i < part->structures->len; i++) {
+      const OzStructure *structure = part->structures->pdata[i];
+      if (counts[structure->number] > 0 && structure != *used) {
+        *used = structure;
+        n_used++;
+      }
+    }
+  }
+  if (part->structures->len == 1)
+    *used = part->structures->pdata[0];
+  return (n_used <= 1 && layers->len == 1) ||
+         oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                 _("It holds several labels, but in a folder each file must be one structure. Open "
+                   "it by itself"));
+}
+
+/* Grows the masks so far until they hold `part` too, as files can be cropped each to its own. */
+static gboolean make_room(GPtrArray *masks, const OzMask *part, GError **error) {
+  const OzMask *so_far = masks->pdata[0];
+  if (part->n_frames != so_far->n_frames || !oz_grid_shares_lattice(&part->grid, &so_far->grid))
+    return oz_fail(error, OZ_ERROR_MISMATCH,
+                   _("It is on another grid than the folder’s other masks, so it may belong to "
+                     "another scan"));
+  double low[3], high[3], voxels = 1;
+  int first[3], last[3];
+  oz_grid_extent_in(&part->grid, &so_far->grid, low, high);
+  for (int axis = 0; axis < 3; axis++) {
+    first[axis] = (int)CLAMP(ceil(low[axis]), -OZ_LONGEST_AXIS, 0);
+    last[axis] = (int)CLAMP(floor(high[axis]), so_far->grid.size[axis] - 1, 2 * OZ_LONGEST_AXIS);
+    voxels *= last[axis] - first[axis] + 1;
+  }
+  if (voxels > OZ_MOST_VOXELS)
+    return oz_fail(error, OZ_ERROR_MISMATCH, _("It lies far from the folder’s other masks"));
+  const OzGrid grid = oz_grid_box(&so_far->grid, first, last);
+  for (guint i = 0; i < masks->len; i++) {
+    OzMask *grown = oz_resample_mask(masks->pdata[i], &grid, error);
+    if (grown == NULL)
+      return FALSE;
+    oz_mask_unref(masks->pdata[i]);
+    masks->pdata[i] = grown;
+  }
+  return TRUE;
+}
+
+static gboolean add_file(GPtrArray *masks, const char *path, guint16 number, const char *answers,
+                         GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) layers =
+      oz_io_read_raster_masks(path, &(OzIoOptions){.answers = answers}, cancellable, error);
+  const OzStructure *stored = NULL;
+  if (layers == NULL || !check_binary(layers, &stored, error))
+    return FALSE;
+  OzMask *read = layers->pdata[0];
+  if (masks->len > 0 && !make_room(masks, read, error))
+    return FALSE;
+  const OzGrid *grid = masks->len > 0 ? &((OzMask *)masks->pdata[0])->grid : &read->grid;
+  g_autoptr(OzMask) part = oz_resample_mask(read, grid, error);
+  if (part == NULL || !oz_packer_add(masks, part, structure_for(path, stored, number), error))
+    return FALSE;
+  GPtrArray *warnings = ((OzMask *)masks->pdata[0])->warnings;
+  for (guint i = 0; i < read->warnings->len; i++)
+    if (!g_ptr_array_find_with_equal_func(warnings, read->warnings->pdata[i], g_str_equal, NULL))
+      g_ptr_array_add(warnings, g_strdup(read->warnings->pdata[i]));
+  return TRUE;
+}
+
+GPtrArray *oz_io_read_mask_folder(const GPtrArray *paths, const OzIoOptions *options,
+                                  GCancellable *cancellable, GError **error) {
+  if (paths->len > MOST_FILES) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The folder holds more than %d masks"), MOST_FILES);
+    return NULL;
+  }
+  g_autoptr(GPtrArray) masks = oz_masks_new();
+  for (guint i = 0; i < paths->len; i++) {
+    if (!add_file(masks, paths->pdata[i], i + 1, options->answers, cancellable, error)) {
+      g_autofree char *name = g_path_get_basename(paths->pdata[i]);
+      oz_error_name_file(error, name);
+      return NULL;
+    }
+    if (options->progress != NULL)
+      options->progress((i + 1.0) / paths->len, options->progress_data);
+  }
+  return g_steal_pointer(&masks);
+}

@@ -1,0 +1,45 @@
+/* What the files behind oz-io.h share. Errors do not name the path that was given, and `options`
+ * is never NULL. */
+#pragma once
+
+#include "io/oz-raster.h"
+
+static inline GPtrArray *oz_masks_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
+}
+
+/* Whatever its case. */
+gboolean oz_io_has_suffix(const char *path, const char *suffix);
+
+/* oz-io-raster.c */
+
+/* Whether it starts as NIfTI, NRRD or MetaImage does, or is the .img half of a pair. */
+gboolean oz_io_is_raster(const char *path);
+
+/* For any other file, says what it is instead. */
+OzRaster *oz_io_read_header(const char *path, const char *answers, GError **error);
+GPtrArray *oz_io_read_raster_masks(const char *path, const OzIoOptions *options,
+                                   GCancellable *cancellable, GError **error);
+
+/* oz-io-folder.c */
+
+/* The paths of the volumes directly in a folder, by name. Empty for anything else. */
+GPtrArray *oz_io_list_volumes(const char *folder);
+GPtrArray *oz_io_read_mask_folder(const GPtrArray *paths, const OzIoOptions *options,
+                                  GCancellable *cancellable, GError **error);
+
+/* oz-io-dicom.c */
+
+OzImage *oz_io_read_dicom_image(const char *path, const OzIoOptions *options,
+                                GCancellable *cancellable, GError **error);
+
+/* Contours are drawn on `image`, else on `grid`. Both can be NULL. */
+GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const OzGrid *grid,
+                                  const OzIoOptions *options, GCancellable *cancellable,
+                                  GError **error);
+
+/* oz-placement.c. These change masks that nobody shares yet. */
+
+gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *answers,
+                           GError **error);
+gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error);

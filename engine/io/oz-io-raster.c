@@ -1,0 +1,114 @@
+/* Telling NIfTI, NRRD and MetaImage apart by their content, and reading masks from them. */
+#include "io/oz-io-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "io/oz-data-files.h"
+#include "io/oz-metaimage.h"
+#include "io/oz-nifti.h"
+#include "io/oz-nrrd.h"
+
+#define SIGNATURE_BYTES 1024
+
+typedef OzRaster *(*HeaderReader)(const char *path, GError **error);
+
+/* What users bring that we know but do not read. */
+static const struct {
+  const char *signature, *message;
+} foreign_formats[] = {
+    {"\x89PNG", N_("This is a PNG picture, not a volume")},
+    {"\xff\xd8\xff", N_("This is a JPEG picture, not a volume")},
+    {"PK\x03\x04", N_("This is a ZIP archive; unpack it and open what is inside")},
+    {"\x1f\x8b", N_("This file was compressed twice; unpack it once with gunzip")},
+    {"NRRD0", N_("This is a NRRD file inside gzip; unpack it with gunzip")},
+    {"ObjectType", N_("This is a MetaImage file inside gzip; unpack it with gunzip")},
+    {"version https://git-lfs", N_("This is a Git LFS pointer; fetch the file it stands for")},
+};
+
+static gboolean has_suffix(const char *path, const char *pattern) {
+  return g_regex_match_simple(pattern, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static void explain_refusal(const char *path, const char *start, GError **error) {
+  const char *message = _("This is not a NIfTI, NRRD, MetaImage or DICOM file, or its header is "
+                          "corrupt");
+  if (has_suffix(path, "\\.(z?raw|img)(\\.gz)?$"))
+    message = _("This file holds voxels without a header; open the .mhd, .nhdr or .hdr file that "
+                "belongs to it");
+  else if (oz_io_format_for_name(path) == OZ_FORMAT_LABEL_TABLE)
+    message = _("This is not a volume; by its name, it is a label table");
+  for (size_t i = 0; i < G_N_ELEMENTS(foreign_formats); i++)
+    if (g_str_has_prefix(start, foreign_formats[i].signature))
+      message = _(foreign_formats[i].message);
+  oz_fail(error, OZ_ERROR_UNSUPPORTED, "%s", message);
+}
+
+static HeaderReader find_reader(const char *path, GError **error) {
+  g_autoptr(GBytes) plain = oz_read_start(path, SIGNATURE_BYTES, OZ_PACKING_NONE, error);
+  if (plain == NULL)
+    return NULL;
+  if (g_str_has_prefix(g_bytes_get_data(plain, NULL), "NRRD0"))
+    return oz_nrrd_read_header;
+  if (oz_metaimage_recognise(g_bytes_get_data(plain, NULL)))
+    return oz_metaimage_read_header;
+
+  char start[32] = {0};
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_PACKING_MAYBE_GZIP, NULL, error);
+  if (reader == NULL || oz_reader_read_up_to(reader, start, sizeof start - 1, error) < 0)
+    return NULL;
+  if (oz_nifti_version(start) != 0)
+    return oz_nifti_read_header;
+  explain_refusal(path, start, error);
+  return NULL;
+}
+
+gboolean oz_io_is_raster(const char *path) {
+  g_autofree char *header = oz_nifti_find_header(path);
+  return find_reader(header != NULL ? header : path, NULL) != NULL;
+}
+
+OzRaster *oz_io_read_header(const char *path, const char *answers, GError **error) {
+  g_autofree char *partner = oz_nifti_find_header(path);
+  const char *header = partner != NULL && g_file_test(path, G_FILE_TEST_EXISTS) ? partner : path;
+  HeaderReader read_header = find_reader(header, error);
+  g_autoptr(OzRaster) raster = read_header != NULL ? read_header(header, error) : NULL;
+  return raster != NULL && oz_data_files_check(&raster->layout, header, answers, error)
+             ? g_steal_pointer(&raster)
+             : NULL;
+}
+
+/* `answers` are for the labeller. */
+static GPtrArray *read_masks(const OzRaster *raster, const char *answers,
+                             const OzIoOptions *options, GCancellable *cancellable,
+                             GError **error) {
+  g_autoptr(OzLabeller) labeller = oz_labeller_new(answers);
+  g_autoptr(OzMask) mask = oz_raster_read_mask(raster, labeller, options, cancellable, error);
+  if (mask == NULL)
+    return NULL;
+  const gboolean thresholded = oz_answers_have(answers, "threshold");
+  if (oz_nrrd_has_segments(raster->pairs) && !thresholded)
+    return oz_nrrd_split_layers(mask, raster->pairs, error);
+  const guint64 *counts = oz_labeller_get_counts(labeller);
+  if (!thresholded)
+    oz_nifti_read_structures(mask, counts, raster);
+  oz_labeller_list_unnamed(counts, mask);
+  GPtrArray *masks = oz_masks_new();
+  g_ptr_array_add(masks, g_steal_pointer(&mask));
+  return masks;
+}
+
+GPtrArray *oz_io_read_raster_masks(const char *path, const OzIoOptions *options,
+                                   GCancellable *cancellable, GError **error) {
+  g_autoptr(OzRaster) raster = oz_io_read_header(path, options->answers, error);
+  if (raster == NULL)
+    return NULL;
+  /* A true label map is read as it is, so that one threshold can serve a command with two files. */
+  g_autoptr(GError) refusal = NULL;
+  GPtrArray *masks = read_masks(raster, NULL, options, cancellable, &refusal);
+  if (g_error_matches(refusal, OZ_QUESTION, OZ_QUESTION_NOT_LABELS) &&
+      oz_labeller_is_answered(options->answers))
+    return read_masks(raster, options->answers, options, cancellable, error);
+  if (masks == NULL)
+    g_propagate_error(error, g_steal_pointer(&refusal));
+  return masks;
+}

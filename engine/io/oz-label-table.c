@@ -1,0 +1,135 @@
+#include "io/oz-label-table-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "base/oz-json.h"
+#include "io/oz-reader.h"
+
+#define MOST_BYTES ((size_t)8 << 20)
+
+OzStructure *oz_label_table_add(GPtrArray *table, gint64 number, const char *name) {
+  if (number < 1 || number > G_MAXUINT16)
+    return NULL;
+  OzStructure *structure = oz_structure_new(number);
+  g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(name, -1));
+  oz_structure_set_name(structure, *trimmed != '\0' ? trimmed : NULL);
+  if (structure->key != NULL)
+    structure->color = oz_structure_term(structure)->color;
+  g_ptr_array_add(table, structure);
+  return structure;
+}
+
+static gboolean number_in(JsonNode *node, gint64 *number) {
+  if (JSON_NODE_HOLDS_ARRAY(node) && json_array_get_length(json_node_get_array(node)) == 1)
+    node = json_array_get_element(json_node_get_array(node), 0);
+  GType type = json_node_get_value_type(node);
+  if (type == G_TYPE_STRING)
+    return g_ascii_string_to_signed(json_node_get_string(node), 10, 0, G_MAXINT64, number, NULL);
+  double value = type == G_TYPE_INT64 || type == G_TYPE_DOUBLE ? json_node_get_double(node) : -1;
+  *number = value >= 0 && value < 1e15 ? (gint64)value : -1;
+  return *number >= 0 && (double)*number == value;
+}
+
+/* nnU-Net writes "liver": 1, and its first version "1": "liver". A region of several labels names
+ * none of them. */
+gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **error) {
+  g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);
+  if (root == NULL)
+    return FALSE;
+  JsonObject *labels = oz_json_object(root, "labels", error);
+  g_autoptr(GList) keys = labels != NULL ? json_object_get_members(labels) : NULL;
+  for (GList *key = keys; key != NULL; key = key->next) {
+    JsonNode *value = json_object_get_member(labels, key->data);
+    gint64 number;
+    if (json_node_get_value_type(value) == G_TYPE_STRING &&
+        g_ascii_string_to_signed(key->data, 10, 0, G_MAXINT64, &number, NULL))
+      oz_label_table_add(table, number, json_node_get_string(value));
+    else if (number_in(value, &number))
+      oz_label_table_add(table, number, key->data);
+    else if (!JSON_NODE_HOLDS_ARRAY(value)) {
+      g_autofree char *name = g_utf8_make_valid(key->data, -1);
+      return oz_fail(error, OZ_ERROR_CORRUPT, _("The label “%s” has no number"), name);
+    }
+  }
+  return labels != NULL;
+}
+
+static int compare_numbers(gconstpointer a, gconstpointer b) {
+  return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
+}
+
+/* Sorts the table, and drops what it repeats. */
+static GPtrArray *settle(GPtrArray *table, GError **error) {
+  g_ptr_array_sort(table, compare_numbers);
+  g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
+  const OzStructure *last = NULL;
+  for (guint i = 0; i < table->len; last = table->pdata[i++]) {
+    const OzStructure *structure = table->pdata[i];
+    if (last == NULL || last->number != structure->number) {
+      g_ptr_array_add(distinct, oz_structure_copy(structure));
+    } else if (g_strcmp0(last->name, structure->name) != 0) {
+      oz_fail(error, OZ_ERROR_CORRUPT, _("Label %d is listed twice, under different names"),
+              last->number);
+      return NULL;
+    }
+  }
+  if (distinct->len > 0)
+    return g_steal_pointer(&distinct);
+  oz_fail(error, OZ_ERROR_UNSUPPORTED,
+          _("This is no label table: nothing in it gives a name to a number from 1 to 65535"));
+  return NULL;
+}
+
+/* The three ways in which Notepad and spreadsheets save text. */
+static const char *charset_of(const char *bytes, size_t size) {
+  if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
+    return "UTF-16";
+  return g_utf8_validate_len(bytes, size, NULL) ? "UTF-8" : "WINDOWS-1252";
+}
+
+GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error) {
+  if (size > MOST_BYTES) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This is too large for a label table"));
+    return NULL;
+  }
+  gsize length;
+  g_autofree char *converted =
+      g_convert(bytes, (gssize)size, "UTF-8", charset_of(bytes, size), NULL, &length, NULL);
+  if (converted == NULL || strlen(converted) != length) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED,
+            _("This is no label table, or not in UTF-8. Save a spreadsheet as “CSV UTF-8”"));
+    return NULL;
+  }
+  const char *text = g_utf8_get_char(converted) == 0xfeff ? g_utf8_next_char(converted) : converted;
+  g_autoptr(GPtrArray) table = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
+  gboolean is_json = text[strspn(text, " \t\r\n")] == '{';
+  return (is_json ? oz_label_table_read_json : oz_label_table_read_rows)(table, text, error)
+             ? settle(table, error)
+             : NULL;
+}
+
+GPtrArray *oz_label_table_load(const char *path, GError **error) {
+  g_autoptr(GBytes) bytes = oz_read_start(path, MOST_BYTES + 1, OZ_PACKING_NONE, error);
+  GPtrArray *table = bytes != NULL ? oz_label_table_parse(g_bytes_get_data(bytes, NULL),
+                                                          g_bytes_get_size(bytes), error)
+                                   : NULL;
+  if (table == NULL)
+    oz_error_name_file(error, path);
+  return table;
+}
+
+GPtrArray *oz_label_table_select(const GPtrArray *table, const OzMask *mask) {
+  GPtrArray *selection = g_ptr_array_new();
+  for (guint i = 0; i < table->len; i++)
+    if (oz_mask_find_structure(mask, ((const OzStructure *)table->pdata[i])->number) != NULL)
+      g_ptr_array_add(selection, table->pdata[i]);
+  return selection;
+}
+
+guint oz_label_table_apply(const GPtrArray *table, OzMask *mask) {
+  g_autoptr(GPtrArray) selection = oz_label_table_select(table, mask);
+  for (guint i = 0; i < selection->len; i++)
+    oz_mask_set_structure(mask, oz_structure_copy(selection->pdata[i]));
+  return selection->len;
+}

@@ -1,0 +1,19 @@
+/* Names and colours for label numbers, in the files of ITK-SNAP, 3D Slicer and nnU-Net. A table is
+ * an array of OzStructure by rising number. Every error's message starts with the file's path. */
+#pragma once
+
+#include "volume/oz-mask.h"
+
+GPtrArray *oz_label_table_load(const char *path, GError **error);
+
+/* From a file's bytes. Its errors name no file. */
+GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error);
+
+/* The suffix chooses the format. */
+gboolean oz_label_table_save(const GPtrArray *table, const char *path, GError **error);
+
+/* The table's own entries for the structures that the mask has. */
+GPtrArray *oz_label_table_select(const GPtrArray *table, const OzMask *mask);
+
+/* Renames and recolours the mask's structures that the table lists, and returns their count. */
+guint oz_label_table_apply(const GPtrArray *table, OzMask *mask);

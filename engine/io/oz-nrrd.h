@@ -1,0 +1,20 @@
+/* NRRD: a .nrrd file, a .nhdr header with its data, or 3D Slicer's .seg.nrrd. Errors do not name
+ * the file. */
+#pragma once
+
+#include "io/oz-raster.h"
+#include "io/oz-writer.h"
+
+OzRaster *oz_nrrd_read_header(const char *path, GError **error);
+
+/* Whether a header's keys and values, which can be NULL, describe segments. */
+gboolean oz_nrrd_has_segments(GHashTable *pairs);
+
+/* Makes an OzMask of each layer, with its segments as structures. Takes the label maps of `layers`,
+ * which was read with a frame for each. */
+GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **error);
+
+/* Both want a writer that is plain so far, and leave the commit to the caller. The masks share a
+ * grid, and become layers. */
+gboolean oz_nrrd_write_image(const OzImage *image, OzWriter *writer, GError **error);
+gboolean oz_nrrd_write_masks(const GPtrArray *masks, int frame, OzWriter *writer, GError **error);

@@ -1,0 +1,9 @@
+/* Puts structures that come one by one into as few masks as their overlaps allow. */
+#pragma once
+
+#include "volume/oz-mask.h"
+
+/* Gives every labelled voxel of `part` the structure's number, in the first of `masks` where all of
+ * them are free, or else in a new one. All have the same grid and frames. Takes `structure`. */
+gboolean oz_packer_add(GPtrArray *masks, const OzMask *part, OzStructure *structure,
+                       GError **error);

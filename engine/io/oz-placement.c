@@ -1,0 +1,302 @@
+/* Whether a mask belongs on an image or on another mask, by the rules in docs/files.md. */
+#include "io/oz-io-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "io/oz-frames.h"
+
+/* In voxels. A header that was rounded this much still names the same voxels. */
+#define ROUNDING 0.25
+/* In the coarser voxels. Resampling rounds the size, and may align corners or centres. */
+#define EXTENT_SLACK 1.5
+#define WIDEST_CROP_MARGIN_MM 32
+
+/* One of the two. An image is a mask without label maps. */
+typedef struct {
+  OzMask *const *layers;
+  guint n_layers;
+  const OzMask *first;
+  gboolean has_labels;
+  OzGrid labelled; /* the box around them */
+} Side;
+
+static void survey_labels(const guint16 *labels, const int size[3], int first[3], int last[3]) {
+  for (int k = 0; k < size[2]; k++) {
+    for (int j = 0; j < size[1]; j++, labels += size[0]) {
+      if (labels[0] == 0 && memcmp(labels, labels + 1, (size[0] - 1) * sizeof *labels) == 0)
+        continue;
+      int low[3] = {0, j, k}, high[3] = {size[0] - 1, j, k};
+      while (labels[low[0]] == 0)
+        low[0]++;
+      while (labels[high[0]] == 0)
+        high[0]--;
+      for (int axis = 0; axis < 3; axis++) {
+        first[axis] = MIN(first[axis], low[axis]);
+        last[axis] = MAX(last[axis], high[axis]);
+      }
+    }
+  }
+}
+
+static void survey(Side *side) {
+  const OzGrid *grid = &side->first->grid;
+  int first[3] = {G_MAXINT, G_MAXINT, G_MAXINT}, last[3] = {-1, -1, -1};
+  for (guint layer = 0; layer < side->n_layers; layer++)
+    for (int frame = 0; frame < side->first->n_frames; frame++)
+      if (side->layers[layer]->labels[frame] != NULL)
+        survey_labels(side->layers[layer]->labels[frame], grid->size, first, last);
+  side->has_labels = last[0] >= 0;
+  side->labelled = side->has_labels ? oz_grid_box(grid, first, last) : *grid;
+}
+
+static gboolean adopt_geometry(const Side *side, const OzMask *model) {
+  for (guint layer = 0; layer < side->n_layers; layer++) {
+    side->layers[layer]->grid = model->grid;
+    side->layers[layer]->source = model->source;
+    side->layers[layer]->oriented = model->oriented;
+  }
+  return TRUE;
+}
+
+static void warn(const Side *side, const char *sentence) {
+  g_ptr_array_add(side->first->warnings, g_strdup(sentence));
+}
+
+/* How two grids relate */
+
+static gboolean same_size(const OzGrid *a, const OzGrid *b) {
+  return memcmp(a->size, b->size, sizeof a->size) == 0;
+}
+
+static gboolean same_spacing(const OzGrid *a, const OzGrid *b) {
+  for (int axis = 0; axis < 3; axis++)
+    if (fabs(oz_grid_spacing(a, axis) / oz_grid_spacing(b, axis) - 1) * (a->size[axis] - 1) >
+        ROUNDING)
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether `inner` lies in `outer`, or reaches no more than `slack` millimetres beyond it. */
+static gboolean lies_within(const OzGrid *inner, const OzGrid *outer, const double slack[3]) {
+  double low[3], high[3];
+  oz_grid_extent_in(inner, outer, low, high);
+  for (int axis = 0; axis < 3; axis++) {
+    double voxels = OZ_SAME_PLACE + slack[axis] / oz_grid_spacing(outer, axis);
+    if (low[axis] < -0.5 - voxels || high[axis] > outer->size[axis] - 0.5 + voxels)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean is_covered_by(const OzGrid *a, const OzGrid *b) {
+  double map[3][4], slack[3];
+  oz_grid_map(a, b, map);
+  for (int row = 0; row < 3; row++)
+    slack[row] = EXTENT_SLACK * oz_grid_spacing(b, row) *
+                 fmax(1, fabs(map[row][0]) + fabs(map[row][1]) + fabs(map[row][2]));
+  return lies_within(a, b, slack);
+}
+
+static gboolean reaches_into(const OzGrid *from, const OzGrid *to) {
+  double low[3], high[3];
+  oz_grid_extent_in(from, to, low, high);
+  for (int axis = 0; axis < 3; axis++)
+    if (high[axis] < -0.5 + OZ_SAME_PLACE || low[axis] > to->size[axis] - 0.5 - OZ_SAME_PLACE)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean is_at_origin(const OzGrid *grid, double part_of_size) {
+  double voxel[3], patient[3];
+  for (int axis = 0; axis < 3; axis++)
+    voxel[axis] = part_of_size * (grid->size[axis] - 1);
+  oz_grid_to_patient(grid, voxel, patient);
+  return hypot(hypot(patient[0], patient[1]), patient[2]) <
+         OZ_SAME_PLACE * oz_grid_spacing(grid, 0);
+}
+
+static gboolean is_diagonal(const OzGrid *grid) {
+  for (int axis = 0; axis < 3; axis++)
+    if (fabs(grid->affine[axis][axis]) < (1 - 1e-6) * oz_grid_spacing(grid, axis))
+      return FALSE;
+  return TRUE;
+}
+
+/* As when an array was saved with a header made from nothing. */
+static gboolean looks_reset(const OzMask *mask) {
+  return !mask->oriented || (is_diagonal(&mask->grid) && is_at_origin(&mask->grid, 0));
+}
+
+/* nibabel gives a file without orientation this affine, and writes it when saving again. */
+static gboolean has_nibabel_default(const OzMask *mask) {
+  const OzGrid *grid = &mask->grid;
+  return is_diagonal(grid) && is_at_origin(grid, 0.5) && grid->affine[0][0] < 0 &&
+         grid->affine[1][1] > 0 && grid->affine[2][2] > 0;
+}
+
+/* A header's sform can lack the spacing, which we then take from elsewhere in it. A mask saved with
+ * only that sform has lost the spacing for good. */
+static gboolean has_only_sform_of(const OzMask *mask, const OzMask *other) {
+  OzGrid as_stated = other->grid;
+  memcpy(as_stated.affine, other->source.sform, sizeof as_stated.affine);
+  return other->source.sform_code > 0 && oz_grid_is_usable(&as_stated) &&
+         oz_grid_equal(&mask->grid, &as_stated);
+}
+
+/* Whether, wherever its grid ends elsewhere than `other`, its labels come close to that end. */
+static gboolean is_cropped_to_labels(const Side *side, const OzGrid *other) {
+  const OzGrid *grid = &side->first->grid;
+  double low[3], high[3], other_low[3], other_high[3];
+  oz_grid_extent_in(&side->labelled, grid, low, high);
+  oz_grid_extent_in(other, grid, other_low, other_high);
+  for (int axis = 0; axis < 3; axis++) {
+    const double margin = WIDEST_CROP_MARGIN_MM / oz_grid_spacing(grid, axis);
+    const double end = grid->size[axis] - 0.5;
+    if ((fabs(other_low[axis] + 0.5) > ROUNDING && low[axis] + 0.5 > margin) ||
+        (fabs(other_high[axis] - end) > ROUNDING && end - high[axis] > margin))
+      return FALSE;
+  }
+  return side->has_labels;
+}
+
+/* Data sets that have lost their positions start or centre every scan at the origin, so that two
+ * patients can share a lattice by chance. */
+static gboolean is_crop(const Side *ours, const Side *theirs) {
+  const OzGrid *a = &ours->first->grid, *b = &theirs->first->grid;
+  const double none[3] = {0};
+  if (same_size(a, b) || !oz_grid_shares_lattice(a, b))
+    return FALSE;
+  const gboolean placed_alike =
+      (is_at_origin(a, 0) && is_at_origin(b, 0)) || (is_at_origin(a, 0.5) && is_at_origin(b, 0.5));
+  return is_cropped_to_labels(ours, b) || is_cropped_to_labels(theirs, a) ||
+         (!placed_alike && (lies_within(a, b, none) || lies_within(b, a, none)));
+}
+
+/* Questions */
+
+typedef struct {
+  Side ours, theirs;
+  gboolean on_image;
+  const char *answers;
+} Meeting;
+
+/* Takes the way that was chosen, or asks. */
+static gboolean settle(const Meeting *meeting, OzQuestion question, const char *cause,
+                       GError **error) {
+  const Side *ours = &meeting->ours, *theirs = &meeting->theirs;
+  const gboolean fits = same_size(&ours->first->grid, &theirs->first->grid);
+  const gboolean theirs_is_lost =
+      !meeting->on_image && looks_reset(theirs->first) && !looks_reset(ours->first);
+  if (fits && oz_answers_have(meeting->answers, "assume-geometry")) {
+    warn(ours,
+         _("It was matched voxel for voxel, whatever the headers say. Check left and right."));
+    return theirs_is_lost ? adopt_geometry(theirs, ours->first)
+                          : adopt_geometry(ours, theirs->first);
+  }
+  if (oz_answers_have(meeting->answers, "trust-position")) {
+    warn(ours, _("It was placed by its header, though it may belong to another scan."));
+    for (guint layer = 0; layer < ours->n_layers; layer++)
+      ours->layers[layer]->oriented = theirs->first->oriented;
+    return TRUE;
+  }
+  oz_ask(error, question, "%s", cause);
+  if (fits)
+    oz_question_add_way(error, "assume-geometry", NULL,
+                        meeting->on_image ? _("Give it the image’s geometry, voxel for voxel")
+                                          : _("Give both the same geometry, voxel for voxel"));
+  oz_question_add_way(error, "trust-position", NULL, _("Place it where its header says"));
+  return FALSE;
+}
+
+/* Returns whether the two are, or have been put, on one grid. */
+static gboolean unite_alike(const Meeting *meeting) {
+  const OzMask *ours = meeting->ours.first, *theirs = meeting->theirs.first;
+  if (!same_size(&ours->grid, &theirs->grid))
+    return FALSE;
+  if (oz_grid_drift(&ours->grid, &theirs->grid) <= ROUNDING || has_only_sform_of(ours, theirs))
+    return adopt_geometry(&meeting->ours, theirs);
+  if (!meeting->on_image && has_only_sform_of(theirs, ours))
+    return adopt_geometry(&meeting->theirs, ours);
+  if (!same_spacing(&ours->grid, &theirs->grid) ||
+      !(theirs->oriented ? !ours->oriented && has_nibabel_default(theirs)
+                         : looks_reset(ours) || has_nibabel_default(ours)))
+    return FALSE;
+  return adopt_geometry(&meeting->ours, theirs);
+}
+
+static gboolean relate(Meeting *meeting, GError **error) {
+  const OzMask *ours = meeting->ours.first, *theirs = meeting->theirs.first;
+  const gboolean on_image = meeting->on_image, oriented = ours->oriented && theirs->oriented;
+  const gboolean referenced =
+      ours->frame_of_reference != NULL && theirs->frame_of_reference != NULL;
+  if (referenced && !g_str_equal(ours->frame_of_reference, theirs->frame_of_reference))
+    return settle(meeting, OZ_QUESTION_UNRELATED,
+                  _("It was drawn in another frame of reference, so on another scan, which may be "
+                    "another patient’s"),
+                  error);
+  if (unite_alike(meeting) || (oriented && is_covered_by(&ours->grid, &theirs->grid) &&
+                               is_covered_by(&theirs->grid, &ours->grid)))
+    return TRUE;
+  if (same_size(&ours->grid, &theirs->grid) &&
+      (!oriented || looks_reset(ours) || (!on_image && looks_reset(theirs))))
+    return settle(meeting, OZ_QUESTION_RESET_HEADER,
+                  on_image ? _("It has the image’s size but not its geometry: one of the headers "
+                               "seems to have been reset")
+                           : _("It has the truth’s size but not its geometry: one of the headers "
+                               "seems to have been reset"),
+                  error);
+  if (!oriented)
+    return settle(meeting, OZ_QUESTION_UNRELATED,
+                  _("The grids differ, and one file does not say where it lies in the patient"),
+                  error);
+
+  survey(&meeting->ours);
+  survey(&meeting->theirs);
+  /* Between two masks, labels that miss each other are a result. */
+  const OzGrid *place = on_image ? &meeting->ours.labelled : &ours->grid;
+  if (!reaches_into(place, &theirs->grid) || !reaches_into(&theirs->grid, place))
+    return settle(meeting, OZ_QUESTION_NO_OVERLAP,
+                  on_image
+                      ? _("Its labels do not overlap the image. It may belong to another scan, "
+                          "or have lost its position")
+                      : _("The mask and the truth do not overlap in space. They may be of "
+                          "different scans, or one has lost its position"),
+                  error);
+  if (!referenced && !is_crop(&meeting->ours, &meeting->theirs))
+    return settle(meeting, OZ_QUESTION_UNRELATED,
+                  on_image ? _("Its grid is unrelated to the image’s, so it may belong to another "
+                               "scan or another patient")
+                           : _("Its grid is unrelated to the truth’s, so it may belong to another "
+                               "scan or another patient"),
+                  error);
+  const double half_voxel[3] = {oz_grid_spacing(&theirs->grid, 0) / 2,
+                                oz_grid_spacing(&theirs->grid, 1) / 2,
+                                oz_grid_spacing(&theirs->grid, 2) / 2};
+  if (on_image && meeting->ours.has_labels && !lies_within(place, &theirs->grid, half_voxel))
+    warn(&meeting->ours, _("Some of its labels lie outside the image. A mask saved on the image’s "
+                           "grid lacks those."));
+  return TRUE;
+}
+
+gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *answers,
+                           GError **error) {
+  g_autoptr(OzMask) blank = oz_mask_new_for_image(image);
+  Meeting meeting = {
+      .ours = {(OzMask **)masks->pdata, masks->len, masks->pdata[0]},
+      .theirs = {&blank, 1, blank},
+      .on_image = TRUE,
+      .answers = answers,
+  };
+  if (!relate(&meeting, error))
+    return FALSE;
+  for (guint i = 0; i < masks->len; i++)
+    if (!oz_frames_match(masks->pdata[i], image->n_frames, answers, error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error) {
+  Meeting meeting = {.ours = {&mask, 1, mask}, .theirs = {&truth, 1, truth}, .answers = answers};
+  return relate(&meeting, error);
+}

@@ -1,0 +1,47 @@
+/* What NIfTI, NRRD and MetaImage have in common: a header, and then the voxels in order. Each
+ * format's reader fills this from its header, and the rest is shared. Errors do not name the file.
+ */
+#pragma once
+
+#include "io/oz-io.h"
+#include "io/oz-labeller.h"
+#include "io/oz-payload.h"
+
+#define OZ_LONGEST_AXIS 100000
+#define OZ_MOST_VOXELS 8e9 /* in all frames together */
+
+typedef struct {
+  OzGrid grid;
+  OzSourceGeometry source;
+  gboolean oriented;
+  int n_frames;
+  gboolean interleaved; /* the frame changes fastest */
+  double frame_ms;      /* from one to the next; 0 when unknown */
+  const char *modality; /* static, or NULL */
+  double slope, intercept;
+  gboolean is_labels; /* the header says so */
+  OzLayout layout;
+  GPtrArray *warnings;
+  GBytes *extensions; /* NIfTI's, or NULL */
+  GHashTable *pairs;  /* NRRD's keys and values, or NULL */
+} OzRaster;
+
+/* One frame, unscaled, on a grid of unit steps. */
+OzRaster *oz_raster_new(void);
+void oz_raster_free(OzRaster *raster);
+
+/* For the readers of headers. `lengths` are those of the three axes, and the number of frames. */
+gboolean oz_raster_set_size(OzRaster *raster, const double lengths[4], GError **error);
+void oz_raster_warn(OzRaster *raster, const char *sentence);
+gboolean oz_raster_refuse_vectors(GError **error);
+
+/* Adds the warnings that are due, and fails on a grid that no scan has. */
+gboolean oz_raster_check_grid(OzRaster *raster, GError **error);
+
+/* Both read the voxels. The mask has no structures yet; `labeller` ends up with its counts. */
+OzImage *oz_raster_read_image(const OzRaster *raster, const OzIoOptions *options,
+                              GCancellable *cancellable, GError **error);
+OzMask *oz_raster_read_mask(const OzRaster *raster, OzLabeller *labeller,
+                            const OzIoOptions *options, GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzRaster, oz_raster_free)
