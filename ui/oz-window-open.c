@@ -35,8 +35,8 @@ static void opening_unref(gpointer data) {
 static void open_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Opening *opening = data;
   const char *path = opening->request.image;
-  opening->open_case =
-      path != NULL ? oz_case_open(path, cancellable, error) : oz_case_open_demo(cancellable, error);
+  opening->open_case = path != NULL ? oz_case_open(path, NULL, cancellable, error)
+                                    : oz_case_open_demo(cancellable, error);
   if (opening->open_case == NULL)
     return;
   const OzImage *image = opening->open_case->image;

@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "demo/oz-phantom.h"
-#include "io/oz-io.h"
 
 #define MASK_SUFFIX ".nii.gz"
 
@@ -18,9 +17,14 @@ OzCase *oz_case_new(OzImage *image, const char *path) {
   return self;
 }
 
-OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error) {
-  g_autoptr(OzImage) image = oz_io_load_image(path, cancellable, error);
-  return image != NULL ? oz_case_new(image, path) : NULL;
+OzCase *oz_case_open(const char *path, const OzIoOptions *options, GCancellable *cancellable,
+                     GError **error) {
+  g_autoptr(OzImage) image = oz_io_open_image(path, options, cancellable, error);
+  if (image == NULL)
+    return NULL;
+  OzCase *self = oz_case_new(image, path);
+  self->answers = g_strdup(options != NULL ? options->answers : NULL);
+  return self;
 }
 
 OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error) {
@@ -41,6 +45,7 @@ void oz_case_free(OzCase *self) {
   g_ptr_array_unref(self->layers);
   oz_image_unref(self->image);
   g_free(self->path);
+  g_free(self->answers);
   g_free(self);
 }
 
@@ -133,7 +138,7 @@ char *oz_case_complete_mask_path(const char *typed) {
 }
 
 OzTarget oz_case_classify_target(const OzCase *self, const char *path) {
-  if (self->path != NULL && oz_io_same_file(self->path, path))
+  if (self->path != NULL && oz_io_is_part_of(path, self->path))
     return OZ_TARGET_IMAGE;
   for (guint i = 0; i < self->layers->len; i++) {
     const OzLayer *layer = self->layers->pdata[i];

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "case/oz-layer.h"
+#include "io/oz-io.h"
 #include "metrics/oz-compare.h"
 
 typedef struct {
   OzImage *image;
   char *path;        /* NULL for the synthetic demo */
+  char *answers;     /* with which the image was opened, or NULL */
   GPtrArray *layers; /* OzLayer, oldest first */
   OzLayer *current[OZ_N_ROLES];
   OzComparison *comparison; /* of the current mask and truth, or NULL */
@@ -20,7 +22,8 @@ typedef enum { OZ_TARGET_NEW, OZ_TARGET_FILE, OZ_TARGET_TRUTH, OZ_TARGET_IMAGE }
 OzCase *oz_case_new(OzImage *image, const char *path);
 
 /* Both block. The demo comes with its truth. */
-OzCase *oz_case_open(const char *path, GCancellable *cancellable, GError **error);
+OzCase *oz_case_open(const char *path, const OzIoOptions *options, GCancellable *cancellable,
+                     GError **error);
 OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error);
 void oz_case_free(OzCase *self);
 

@@ -35,7 +35,7 @@ static OzCase *open_scan(int n_frames) {
   for (int frame = 0; frame < n_frames; frame++)
     add_cube(voxels, frame, 100, 0, 0, 0, 8);
   g_autofree char *path = write_mask(voxels, "scan.v1.nii.gz");
-  OzCase *open_case = oz_case_open(path, NULL, NULL);
+  OzCase *open_case = oz_case_open(path, NULL, NULL, NULL);
   g_assert_nonnull(open_case);
   return open_case;
 }
