@@ -282,6 +282,7 @@ static gboolean relate(Meeting *meeting, GError **error) {
 gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *answers,
                            GError **error) {
   g_autoptr(OzMask) blank = oz_mask_new_for_image(image);
+  blank->frame_of_reference = g_strdup(image->frame_of_reference);
   Meeting meeting = {
       .ours = {(OzMask **)masks->pdata, masks->len, masks->pdata[0]},
       .theirs = {&blank, 1, blank},

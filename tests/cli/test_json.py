@@ -63,3 +63,13 @@ def test_compare_has_the_promised_members(run_in_german, tmp_path):
 
 def test_models(run_in_german):
     assert parse(run_in_german("models", "--json"))["models"][0]["id"] == "abdomen-ct"
+
+
+def test_text_headers_ignore_the_locale(run_in_german, tmp_path):
+    header = "NDims = 3\nDimSize = 2 1 1\nElementType = MET_FLOAT\nBinaryData = False\n"
+    place = "TransformMatrix = 1 0 0 0 1 0 0 0 1\nElementSpacing = 0.75 1.5 2.5\n"
+    (tmp_path / "a.mha").write_text(f"{header}{place}ElementDataFile = LOCAL\n0.25 0.75")
+    run_in_german("convert", tmp_path / "a.mha", tmp_path / "b.seg.nrrd", "--threshold", "0.5")
+    assert b"(0.75,0,0) (0,1.5,0) (0,0,2.5)" in (tmp_path / "b.seg.nrrd").read_bytes()
+    info = parse(run_in_german("info", tmp_path / "b.seg.nrrd", "--json"))
+    assert (info["spacing"], info["min"], info["max"]) == ([0.75, 1.5, 2.5], 0, 1)

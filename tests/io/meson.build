@@ -1,6 +1,17 @@
 fixture = static_library('io-fixture', 'oz-fixture.c', dependencies: test_dep)
 
-foreach name : ['damage', 'geometry', 'images', 'masks', 'replacing', 'samples', 'saving']
+foreach name : [
+  'damage',
+  'geometry',
+  'images',
+  'label-tables',
+  'masks',
+  'placement',
+  'replacing',
+  'samples',
+  'saving',
+  'text-headers',
+]
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep, link_with: fixture),

@@ -172,7 +172,7 @@ static void test_refused_headers(void) {
 
 static void test_other_things(void) {
   const char *const cases[][2] = {
-      {"", "empty"}, {"x", "not a NIfTI"}, {"NRRD0004\n", "NRRD"}, {"PK\x03\x04", "ZIP"}};
+      {"", "empty"}, {"x", "not a NIfTI"}, {"\x89PNG", "PNG"}, {"PK\x03\x04", "ZIP"}};
   for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
     g_autofree char *path = oz_fixture_write_bytes("a.nii", cases[c][0], strlen(cases[c][0]));
     oz_fixture_assert_refused(path, cases[c][1]);

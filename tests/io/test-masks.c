@@ -6,7 +6,7 @@ static void assert_not_labels(const OzFixture *fixture, const char *words) {
   g_autofree char *path = oz_fixture_write(fixture, "scan.nii.gz");
   GError *error = NULL;
   g_assert_null(oz_io_load_mask(path, NULL, &error));
-  g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
+  g_assert_error(error, OZ_QUESTION, OZ_QUESTION_NOT_LABELS);
   oz_fixture_assert_error(error, path, words);
 }
 

@@ -98,7 +98,7 @@ static void test_links(void) {
 }
 
 static void test_bad_targets(void) {
-  g_autofree char *other_format = oz_test_scratch_file("mask.nrrd");
+  g_autofree char *other_format = oz_test_scratch_file("mask.png");
   g_autofree char *nowhere = oz_test_scratch_file("absent/mask.nii");
   g_autofree char *path = oz_test_scratch_file("mask.nii");
   assert_refuses(other_format, ".nii.gz");

@@ -87,10 +87,8 @@ static void test_refused_as_masks(void) {
       {"itksnap/seg4d_11f.nii.gz", "not a label map"}, /* interpolated between its labels */
       {"itksnap/tensor_rgb.nii.gz", "vector"},
       {"niivue/demos/images/ct_perfusion.nii.gz", "RGB"},
-      {"niivue/demos/images/ras.hdr", ".img pair"},
-      {"niivue/demos/images/mha.mha", "MetaImage"},
-      {"slicerio/CTChest4.nrrd", "NRRD"},
-      {"dcm_qa_ct/GE/12.dcm", "DICOM"},
+      {"niivue/demos/images/mha.mha", "like a scan"},
+      {"slicerio/CTChest4.nrrd", "not a label map"},
   };
   for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
     g_autofree char *path = sample(cases[c][0]);

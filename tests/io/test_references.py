@@ -1,47 +1,20 @@
 """Reading and saving, checked against nibabel and SimpleITK."""
 
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import nibabel as nib
 import numpy as np
 import pytest
 import SimpleITK as sitk
 
-ROOT = Path(__file__).parents[2]
-CLI = ROOT / "build" / "organza-cli"
-SHARED = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
-SMALL_CT = "totalsegmentator/example_ct_sm.nii.gz"
+from tests.io.references import read_itk
+
+SMALL_CT = "formats/totalsegmentator/example_ct_sm.nii.gz"
 TURN = nib.affines.from_matvec(nib.eulerangles.euler2mat(0.2, -0.1, 0.15), [-7, 11, 130])
 
 
-def sample(name):
-    path = SHARED / "formats" / name
-    if not path.exists():
-        pytest.skip(f"{name} is absent: set ORGANZA_TEST_DATA")
-    return path
-
-
-def run(*arguments):
-    done = subprocess.run([CLI, *arguments], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done
-
-
-def info(path):
-    return json.loads(run("info", path, "--json").stdout)
-
-
-def itk_affine(path):
-    image = sitk.ReadImage(path)
-    to_lps = np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()
-    return np.diag([-1, -1, 1, 1]) @ nib.affines.from_matvec(to_lps, image.GetOrigin())
-
-
-def assert_reads_as_nibabel(path):
-    ours, theirs = info(path), nib.load(path)
+def assert_reads_as_nibabel(cli, path):
+    ours, theirs = cli.json("info", path), nib.load(path)
     values = theirs.get_fdata()
     assert ours["size"] == list(values.shape[:3])
     assert ours["frames"] == np.prod(values.shape[3:])
@@ -50,28 +23,10 @@ def assert_reads_as_nibabel(path):
     assert ours["warnings"] == []
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "dicom2nifti/generic/anatomical/002_non_isotropic_ground_truth.nii.gz",
-        "itksnap/img4d_11f.nii.gz",
-        "mirp-sts/STS_001/MR_T1/nifti/mask/mask.nii.gz",
-        "nibabel/anatomical.nii",
-        "nibabel/example4d.nii.gz",
-        "nibabel/example_nifti2.nii.gz",
-        "nibabel/functional.nii",
-        "niivue/tests/images/nifti_space/PIL.nii.gz",
-        "totalsegmentator/example_seg_dicom.nii.gz",
-    ],
-)
-def test_samples(name):
-    assert_reads_as_nibabel(sample(name))
-
-
 @pytest.mark.parametrize("kind", [nib.Nifti1Image, nib.Nifti2Image])
 @pytest.mark.parametrize("order", "<>")
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8"])
-def test_types_with_scaling(tmp_path, kind, order, dtype):
+def test_types_with_scaling(cli, tmp_path, kind, order, dtype):
     values = np.random.default_rng(1).normal(0, 300, (5, 4, 3, 2))
     header = kind.header_class(endianness=order)
     header.set_data_dtype(dtype)
@@ -79,11 +34,11 @@ def test_types_with_scaling(tmp_path, kind, order, dtype):
     if dtype in ("u8", "i8"):  # nibabel does not scale floats into 64 bits safely
         image = kind(np.abs(values).astype(dtype), TURN, header)
     nib.save(image, tmp_path / "a.nii.gz")
-    assert_reads_as_nibabel(tmp_path / "a.nii.gz")
+    assert_reads_as_nibabel(cli, tmp_path / "a.nii.gz")
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_qforms(tmp_path, seed):
+def test_qforms(cli, tmp_path, seed):
     random = np.random.default_rng(seed)
     axes = np.linalg.qr(random.normal(size=(3, 3)))[0] * random.uniform(0.5, 5, 3)
     axes[:, 2] *= (-1) ** seed
@@ -92,13 +47,13 @@ def test_qforms(tmp_path, seed):
     image.set_sform(None, code=0)
     path = tmp_path / "a.nii"
     nib.save(image, path)
-    assert_reads_as_nibabel(path)
-    np.testing.assert_allclose(info(path)["affine"], itk_affine(path), atol=1e-3)
+    assert_reads_as_nibabel(cli, path)
+    np.testing.assert_allclose(cli.json("info", path)["affine"], read_itk(path)[1], atol=1e-3)
 
 
-def test_unit_sform_reads_as_in_itk():
-    path = sample("acdc/patient004_frame01.nii.gz")
-    assert info(path)["spacing"] == pytest.approx(sitk.ReadImage(path).GetSpacing())
+def test_unit_sform_reads_as_in_itk(cli, shared):
+    path = shared("formats/acdc/patient004_frame01.nii.gz")
+    assert cli.json("info", path)["spacing"] == pytest.approx(sitk.ReadImage(path).GetSpacing())
 
 
 def as_stored(image):
@@ -122,17 +77,17 @@ def with_unit_sform(image):
     ("change", "name"),
     [(as_stored, "m.nii.gz"), (oblique_and_reordered, "m.nii"), (with_unit_sform, "m.nii.gz")],
 )
-def test_mask_lies_on_its_image(tmp_path, change, name):
+def test_mask_lies_on_its_image(cli, shared, tmp_path, change, name):
     scan, saved = tmp_path / "ct.nii.gz", tmp_path / name
-    changed = change(nib.load(sample(SMALL_CT)))
+    changed = change(nib.load(shared(SMALL_CT)))
     changed.header["descrip"] = "Doe^Jane"
     nib.save(changed, scan)
-    run("segment", scan, "-m", "abdomen-ct", "-o", saved)
+    cli("segment", scan, "-m", "abdomen-ct", "-o", saved)
 
     image, mask = nib.load(scan), nib.load(saved)
     assert mask.shape == image.shape
     np.testing.assert_array_equal(mask.affine, image.affine)
-    np.testing.assert_array_equal(itk_affine(saved), itk_affine(scan))
+    np.testing.assert_array_equal(read_itk(saved)[1], read_itk(scan)[1])
     assert mask.header.get_intent()[0] == "label"
     assert b"Doe" not in mask.header.binaryblock
 

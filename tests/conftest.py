@@ -1,0 +1,41 @@
+"""Fixtures that the cross-checks share."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Finds a path below ORGANZA_TEST_DATA, or skips the test."""
+    folder = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
+
+    def find(relative):
+        if not (folder / relative).exists():
+            pytest.skip(f"{relative} is absent: set ORGANZA_TEST_DATA")
+        return folder / relative
+
+    return find
+
+
+class Cli:
+    """Runs organza-cli, which must end with the given status."""
+
+    def __call__(self, *arguments, status=0):
+        command = [ROOT / "build" / "organza-cli", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json").stdout)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    return Cli()
