@@ -43,7 +43,7 @@ def test_compare_has_the_promised_members(run_in_german, tmp_path):
         nibabel.save(nibabel.Nifti1Image(volume, np.eye(4)), tmp_path / name)
     result = parse(run_in_german("compare", tmp_path / "a.nii", tmp_path / "b.nii", "--json"))
     assert result["mean_dice"] == 0.25
-    assert result["structures"][1] == {
+    promised = {
         "label": 2,
         "mask_label": 2,
         "name": "Label 2",
@@ -59,6 +59,7 @@ def test_compare_has_the_promised_members(run_in_german, tmp_path):
         "volume_ml": 0.001,
         "truth_volume_ml": 0,
     }
+    assert result["structures"][1].items() >= promised.items()
 
 
 def test_models(run_in_german):
