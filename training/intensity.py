@@ -35,6 +35,17 @@ def vary_mr(image: Tensor, chance: Chance) -> Tensor:
     return image + wave * image.clamp(max=0.25) * (chance.uniform(0, 0.25) * chance.happens(0.4))
 
 
+def vary_tissues(image: Tensor, classes: Tensor, count: int, chance: Chance, most: float) -> Tensor:
+    """Changes some of the `count` structures apart from the rest, as fat in a pancreas or sludge in
+    a gallbladder does. `classes` has the image's shape."""
+    draws = chance.normal(3, count + 1)
+    amounts = draws[:, :2].clamp(-2, 2) * (most / 2) * (draws[:, 2:] > 0.3)
+    amounts[..., 0] = 0
+    shift, mottle = (amounts[:, i].gather(1, classes.flatten(1)).view_as(image) for i in (0, 1))
+    grain = chance.smooth(image.shape[1], image.shape[-1] // 2, image.shape[-1])
+    return (image + blur(shift + mottle * grain, 1.0, 1.0)).clamp(0, 1)
+
+
 def vary(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
     is_ct = settings.modality == "CT"
     image = vary_ct(image, chance, settings) if is_ct else vary_mr(image, chance)

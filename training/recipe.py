@@ -27,6 +27,8 @@ class Augmentation:
     warp_mm: float = 4.0
     tilt: float = 0.15
     intensity: bool = True
+    # Of each structure's own brightness and texture, as a share of the window.
+    tissues: float = 0.0
     # The labels of an organ and of the synthetic lesions to put in it.
     lesions: list[int] | None = None
     # The share of samples that are synthetic heads and limbs, with no structures.

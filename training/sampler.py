@@ -62,6 +62,7 @@ class Sampler:
         self.volumes = [(case.image.to(device), case.classes.to(device)) for case in cases]
         self.depths_mm = torch.tensor(self.settings.neighbours_mm, device=device).float()
         numbers = [structure["number"] for structure in recipe.structures]
+        self.n_structures = len(numbers)
         self.lesion_classes = [numbers.index(n) + 1 for n in self.limits.lesions or []]
 
     def turn(self, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -157,11 +158,15 @@ class Sampler:
         places = [self.place(rng, size) for _ in range(count)]
         grids = self.grids(places, chance, size)
         middle = len(self.depths_mm) // 2
-        labelled = grids if self.lesion_classes else grids[:, middle : middle + 1]
+        labelled = (
+            grids if self.lesion_classes or self.limits.tissues else grids[:, middle : middle + 1]
+        )
         images = torch.stack([self.cut(p, grids[i], 0, "bilinear") for i, p in enumerate(places)])
         stack = torch.stack([self.cut(p, labelled[i], 1, "nearest") for i, p in enumerate(places)])
         images, classes = images / 255, stack[:, stack.shape[1] // 2].long()
 
+        if most := self.limits.tissues:
+            images = intensity.vary_tissues(images, stack.long(), self.n_structures, chance, most)
         if self.lesion_classes:
             organ, lesion = self.lesion_classes
             images, added = add_lesions(
