@@ -63,14 +63,15 @@ class Recipe:
 
     @staticmethod
     def from_fields(fields: dict[str, Any]) -> "Recipe":
+        architecture = fields["architecture"]
         preprocessing = Preprocessing(**fields["preprocessing"])
         ends = {
             "in_channels": len(preprocessing.neighbours_mm),
             "classes": len(fields["structures"]) + 1,
         }
         return Recipe(
-            fields["architecture"],
-            ARCHITECTURES[fields["architecture"]][0](**fields["config"] | ends),
+            architecture,
+            ARCHITECTURES[architecture][0](**fields["config"] | ends),
             preprocessing,
             fields["structures"],
             fields["card"],

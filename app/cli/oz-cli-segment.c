@@ -97,6 +97,9 @@ static OzExit segment(const Request *request) {
     if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS))
       oz_cli_tell("%s", _("To take its grid as it stands, and check the sides yourself, add "
                           "--assume-orientation."));
+    else if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) &&
+             !oz_model_check_input(model, image, NULL))
+      oz_cli_tell("%s", _("To run the model all the same, add --force."));
     return OZ_EXIT_FAILURE;
   }
   oz_cli_warn(request->image, mask->warnings);
@@ -127,6 +130,8 @@ static OzExit run(const OzCommand *command, char **arguments) {
        N_("DEVICE")},
       {"assume-orientation", 0, 0, G_OPTION_ARG_NONE, &settings.assume_orientation,
        N_("Run even if the image does not say where left and right are"), NULL},
+      {"force", 0, 0, G_OPTION_ARG_NONE, &settings.force,
+       N_("Run even if the image is not of the kind that the model expects"), NULL},
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
