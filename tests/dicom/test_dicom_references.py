@@ -1,0 +1,566 @@
+"""DICOM through the command line, checked against pydicom, SimpleITK, highdicom and dciodvfy."""
+
+import copy
+import json
+import os
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import highdicom as hd
+import nibabel as nib
+import numpy as np
+import pydicom
+import pytest
+import SimpleITK as sitk
+from pydicom import uid
+from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.fileset import FileSet
+from pydicom.sr.codedict import codes
+from scipy import ndimage
+
+ROOT = Path(__file__).parents[2]
+CLI = ROOT / "build" / "organza-cli"
+SHARED = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
+FLIP = np.diag([-1.0, -1, 1, 1])
+AXIAL, MIRRORED = (1, 0, 0, 0, 1, 0), (-1, 0, 0, 0, 1, 0)
+SAGITTAL, OBLIQUE = (0, 1, 0, 0, 0, -1), (0.6, 0.8, 0, -0.48, 0.36, -0.8)
+SHAPE = (5, 21, 18)
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def sample(name):
+    path = SHARED / "formats" / name
+    if not path.exists():
+        pytest.skip(f"{name} is absent: set ORGANZA_TEST_DATA")
+    return path
+
+
+def run(*arguments, status=0, **options):
+    command = [CLI, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+@pytest.fixture
+def convert(tmp_path):
+    def to_nifti(source, *options):
+        for old in tmp_path.glob("out*.nii"):
+            old.unlink()
+        run("convert", source, tmp_path / "out.nii", *options)
+        return nib.Nifti1Image.from_bytes((tmp_path / "out.nii").read_bytes())
+
+    return to_nifti
+
+
+def from_itk(image):
+    to_lps = np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()
+    affine = FLIP @ nib.affines.from_matvec(to_lps, image.GetOrigin())
+    return nib.Nifti1Image(sitk.GetArrayFromImage(image).T.astype(float), affine)
+
+
+def assert_same(ours, theirs, tolerance=0):
+    ours, theirs = nib.as_closest_canonical(ours), nib.as_closest_canonical(theirs)
+    np.testing.assert_allclose(ours.affine, theirs.affine, atol=2e-3)
+    np.testing.assert_allclose(ours.get_fdata(), theirs.get_fdata(), atol=tolerance, rtol=0)
+
+
+def plane_affine(position, orientation, spacing):
+    across, down = np.array(orientation[:3], float), np.array(orientation[3:], float)
+    axes = np.array([across * spacing[1], down * spacing[0], np.cross(across, down)]).T
+    return FLIP @ nib.affines.from_matvec(axes, np.array(position, float))
+
+
+def values_on(image, dataset, order=0):
+    """The image at the pixels of a classic slice."""
+    plane = plane_affine(
+        dataset.ImagePositionPatient, dataset.ImageOrientationPatient, dataset.PixelSpacing
+    )
+    return ndimage.affine_transform(
+        image.get_fdata(),
+        np.linalg.inv(image.affine) @ plane,
+        output_shape=(dataset.Columns, dataset.Rows, 1),
+        order=order,
+        mode="nearest",
+    )[..., 0].T
+
+
+def rescaled(dataset):
+    return pydicom.pixels.apply_modality_lut(dataset.pixel_array, dataset)
+
+
+def make_series(folder, orientation=AXIAL, depths=(0, 2, 4, 6, 8), pixels=None, **attributes):
+    """Writes a CT series, and returns its data sets."""
+    if pixels is None:
+        pixels = np.random.default_rng(1).integers(-1000, 2000, SHAPE, dtype=np.int16)
+    folder.mkdir(parents=True, exist_ok=True)
+    shared = {
+        "SOPClassUID": uid.CTImageStorage,
+        "Modality": "CT",
+        "PatientName": "Doe^Jane",
+        "PatientID": "P-123",
+        "PatientBirthDate": "19700101",
+        "PatientSex": "F",
+        "StudyDate": "20240331",
+        "StudyTime": "101500",
+        "StudyID": "1",
+        "AccessionNumber": "",
+        "ReferringPhysicianName": "",
+        "StudyInstanceUID": "2.25.1",
+        "SeriesInstanceUID": uid.generate_uid(),
+        "SeriesNumber": 3,
+        "FrameOfReferenceUID": "2.25.2",
+        "ImageOrientationPatient": list(orientation),
+        "PixelSpacing": [0.8, 0.5],
+        "SliceThickness": 2,
+    }
+    datasets = []
+    for index, depth in enumerate(depths):
+        dataset = Dataset()
+        dataset.file_meta = FileMetaDataset()
+        dataset.set_pixel_data(pixels[index], "MONOCHROME2", pixels.itemsize * 8)
+        dataset.update(shared | attributes)
+        dataset.InstanceNumber = index + 1
+        position = [-10, 20, 30] + depth * np.cross(orientation[:3], orientation[3:])
+        dataset.ImagePositionPatient = [round(float(x), 5) for x in position]
+        dataset.save_as(folder / f"I{index}", enforce_file_format=True)
+        datasets.append(pydicom.dcmread(folder / f"I{index}"))
+    return datasets
+
+
+def assert_holds(image, datasets):
+    assert image.shape[2] == len(datasets)
+    for dataset in datasets:
+        np.testing.assert_array_equal(values_on(image, dataset), rescaled(dataset))
+
+
+# Images
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dcmqi/ct-3slice",
+        "dcmqi/23x38x3/image",
+        "dcmqi/24x38x3/image",
+        "mirp-sts/STS_001/MR_T1/dicom/image",
+        "totalsegmentator/example_ct_dicom",
+    ],
+)
+def test_series_as_simpleitk(name, convert):
+    files = sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(sample(name)))
+    assert_same(convert(files[1]), from_itk(sitk.ReadImage(files)))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["pydicom-data/eCT_Supplemental.dcm", "niivue/demos/images/enh.dcm"],
+)
+def test_enhanced_as_highdicom(name, convert):
+    volume = hd.imread(sample(name)).get_volume(
+        apply_palette_color_lut=False, apply_real_world_transform=False
+    )
+    assert_same(convert(sample(name)), nib.Nifti1Image(volume.array, FLIP @ volume.affine))
+
+
+@pytest.mark.parametrize("name", ["emri_small_big_endian", "emri_small_jpeg_2k_lossless"])
+def test_without_geometry(name, convert):
+    path = sample(f"pydicom-data/{name}.dcm")
+    np.testing.assert_array_equal(convert(path).get_fdata().T, pydicom.dcmread(path).pixel_array)
+    assert "left and right are unknown" in run("info", path, "--json").stdout
+
+
+def test_unknown_value_representations(convert):
+    path = sample("pydicom-data/explicit_VR-UN.dcm")
+    assert_holds(convert(path), [pydicom.dcmread(path)])
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("compressed_jpeg", "compressed_jpeg/001"),
+        ("compressed_j2k", "compressed_jpeg/001"),
+        ("compressed_rle", "compressed_jpeg/001"),
+        ("anatomical", "anatomical/002_non_isotropic"),
+    ],
+)
+def test_series_as_its_reference(name, reference, convert):
+    truth = nib.load(sample(f"dicom2nifti/generic/{reference}_ground_truth.nii.gz"))
+    assert_same(convert(sample(f"dicom2nifti/generic/{name}")), truth, 1e-4)
+
+
+def test_tilted_and_uneven(convert):
+    folder = sample("dcm_qa_ct/GE")
+    image = convert(folder)
+    slices = [pydicom.dcmread(path) for path in sorted(folder.iterdir())]
+    heights = [dataset.ImagePositionPatient[2] for dataset in slices]
+    values = np.array([rescaled(dataset)[::4, ::4].T for dataset in slices])
+    plane = plane_affine(
+        slices[0].ImagePositionPatient, slices[0].ImageOrientationPatient, slices[0].PixelSpacing
+    )
+    plane[:3, 2] = [0, 0, (heights[-1] - heights[0]) / (image.shape[2] - 1)]
+    np.testing.assert_allclose(image.affine, plane, atol=1e-3)
+    wanted = np.linspace(heights[0], heights[-1], image.shape[2])
+    weights = np.array([np.interp(wanted, heights, row) for row in np.eye(len(heights))])
+    expected = np.einsum("sxy,sk->xyk", values, weights)
+    np.testing.assert_allclose(image.get_fdata()[::4, ::4], expected, atol=0.51)
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.uint8])
+@pytest.mark.parametrize(
+    "option", ["--implicit", "--deflated", "--rle", "--jpeg", "--jpegls", "--j2k"]
+)
+def test_compressions(option, dtype, tmp_path, convert):
+    pixels = np.random.default_rng(2).integers(-200, 400, (3, 65, 70)).astype(dtype)
+    datasets = make_series(tmp_path / "scan", depths=(0, 2, 4), pixels=pixels)
+    for path in (tmp_path / "scan").iterdir():
+        subprocess.run(["gdcmconv", option, path, path], check=True)
+    assert_holds(convert(tmp_path / "scan"), datasets)
+
+
+def test_stored_bits_and_no_preamble(tmp_path, convert):
+    datasets = make_series(tmp_path / "scan")
+    for dataset in datasets:
+        bare = copy.deepcopy(dataset)
+        bare.BitsStored, bare.HighBit = 12, 11
+        bare.PixelData = (dataset.pixel_array & 0xFFF | 0x4000).tobytes()
+        bare.preamble, bare.file_meta = None, FileMetaDataset()
+        pydicom.dcmwrite(dataset.filename, bare, implicit_vr=True, little_endian=True)
+    assert_holds(convert(tmp_path / "scan"), datasets)
+
+
+def test_monochrome1_as_simpleitk(tmp_path, convert):
+    pixels = np.random.default_rng(3).integers(0, 4096, SHAPE, dtype=np.uint16)
+    attributes = {"PhotometricInterpretation": "MONOCHROME1", "BitsStored": 12, "HighBit": 11}
+    make_series(tmp_path / "scan", pixels=pixels, Modality="MR", **attributes)
+    np.testing.assert_array_equal(convert(tmp_path / "scan").get_fdata().T, 4095 - pixels)
+
+
+def test_shifted_slice(tmp_path, convert):
+    datasets = make_series(tmp_path / "scan")
+    datasets[2].ImagePositionPatient[0] += 1.5
+    datasets[2].save_as(datasets[2].filename)
+    image = convert(tmp_path / "scan")
+    for dataset in datasets:
+        np.testing.assert_array_equal(values_on(image, dataset)[:, :-3], rescaled(dataset)[:, :-3])
+
+
+def test_enhanced_cine(tmp_path, convert):
+    pixels = np.random.default_rng(4).integers(0, 4096, (3, *SHAPE), dtype=np.uint16)
+    dataset = make_series(tmp_path / "classic", OBLIQUE)[0]
+    order = np.random.default_rng(5).permutation(15)
+    dataset.PerFrameFunctionalGroupsSequence = []
+    for frame, place in zip(order // 5, order % 5, strict=True):
+        source = pydicom.dcmread(tmp_path / "classic" / f"I{place}")
+        groups = Dataset()
+        for sequence, keyword, value in [
+            ("PlanePositionSequence", "ImagePositionPatient", source.ImagePositionPatient),
+            ("CardiacSynchronizationSequence", "NominalCardiacTriggerDelayTime", 35.0 * frame),
+            ("PixelValueTransformationSequence", "RescaleSlope", int(place) + 1),
+        ]:
+            item = Dataset()
+            setattr(item, keyword, value)
+            setattr(groups, sequence, [item])
+        dataset.PerFrameFunctionalGroupsSequence.append(groups)
+    dataset.set_pixel_data(pixels.reshape(15, *SHAPE[1:])[order], "MONOCHROME2", 12)
+    dataset.compress(uid.JPEGLSLossless)
+    frames = list(pydicom.encaps.generate_frames(dataset.PixelData))
+    dataset.PixelData = pydicom.encaps.encapsulate(frames, fragments_per_frame=3, has_bot=False)
+    dataset.save_as(tmp_path / "cine")
+    image = convert(tmp_path / "cine")
+    np.testing.assert_allclose(image.affine, convert(tmp_path / "classic").affine, atol=1e-4)
+    np.testing.assert_array_equal(image.get_fdata().T, pixels * np.arange(1, 6)[:, None, None])
+
+
+def test_dicomdir_and_identity(tmp_path, convert):
+    first = make_series(tmp_path / "a")
+    second = make_series(tmp_path / "b", SAGITTAL, SeriesNumber=7, SeriesDescription="T2 sag")
+    disc = FileSet()
+    for dataset in first + second:
+        disc.add(dataset)
+    disc.write(tmp_path / "disc")
+    listing = run("info", tmp_path / "disc" / "DICOMDIR", status=1).stderr
+    assert "T2 sag" in listing
+    assert "--series" in listing
+    assert_holds(convert(tmp_path / "disc", "--series", 7), second)
+    run("convert", tmp_path / "a", tmp_path / "a.nrrd")
+    shown = [
+        listing,
+        run("info", tmp_path / "a").stdout,
+        run("info", tmp_path / "a", "--json").stdout,
+    ]
+    shown += [(tmp_path / name).read_text("latin-1") for name in ("a.nrrd", "out.nii")]
+    assert not any(secret in text for text in shown for secret in ("Doe", "P-123", "2024"))
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+
+@pytest.mark.parametrize(
+    "syntax", [uid.ExplicitVRLittleEndian, uid.JPEGLSLossless, uid.RLELossless]
+)
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"Rows": 65535, "Columns": 65535},
+        {"Rows": 9000},
+        {"Rows": 20},
+        {"NumberOfFrames": 2**31 - 1},
+        {"NumberOfFrames": 90000},
+    ],
+)
+def test_false_sizes_are_refused(syntax, claim, tmp_path):
+    dataset = make_series(
+        tmp_path, depths=[0], pixels=np.arange(40000, dtype=np.uint16).reshape(1, 200, 200)
+    )[0]
+    if syntax.is_compressed:
+        dataset.compress(syntax)
+    dataset.update(claim)
+    dataset.save_as(dataset.filename)
+    assert "I0" in run("info", dataset.filename, status=1, preexec_fn=cap_memory).stderr
+
+
+# Reading SEG and RTSTRUCT
+
+
+@pytest.mark.parametrize(
+    ("seg", "series", "reference"),
+    [
+        ("liver.dcm", "ct-3slice", "liver_seg.nrrd"),
+        ("23x38x3/seg/label.seg", "23x38x3/image", "23x38x3/nrrd/label.nrrd"),
+        ("sparse-labelmap-noppv.dcm", "24x38x3/image", "sparse_labelmap_noppv_seg.nrrd"),
+    ],
+)
+def test_seg_as_its_reference(seg, series, reference, convert):
+    truth = from_itk(sitk.ReadImage(sample(f"dcmqi/{reference}")))
+    assert_same(convert(sample(f"dcmqi/{seg}")), truth)
+    assert_same(convert(sample(f"dcmqi/{seg}"), "--image", sample(f"dcmqi/{series}")), truth)
+
+
+def test_overlapping_seg_as_highdicom(tmp_path, convert):
+    path, series = sample("dcmqi/partial_overlaps.dcm"), sample("dcmqi/ct-3slice")
+    slices = [pydicom.dcmread(name) for name in series.iterdir()]
+    expected = read_segments(path, slices)
+    convert(path, "--image", series)
+    layers = [nib.load(name) for name in tmp_path.glob("out*.nii")]
+    ours = np.array([[values_on(layer, dataset) for dataset in slices] for layer in layers])
+    for index in range(expected.shape[-1]):
+        np.testing.assert_array_equal((ours == index + 1).any(axis=0), expected[..., index])
+    run("convert", path, tmp_path / "again.dcm", "--image", series)
+    np.testing.assert_array_equal(read_segments(tmp_path / "again.dcm", slices), expected)
+
+
+def read_segments(path, slices):
+    return hd.seg.segread(path).get_pixels_by_source_instance(
+        [dataset.SOPInstanceUID for dataset in slices],
+        ignore_spatial_locations=True,
+        assert_missing_frames_are_empty=True,
+    )
+
+
+def make_seg(path, datasets, labels, kind, **options):
+    descriptions = [
+        hd.seg.SegmentDescription(
+            number,
+            name,
+            codes.SCT.Organ,
+            code,
+            "MANUAL",
+            display_color=hd.color.CIELabColor.from_rgb(200, 40, number),
+        )
+        for number, name, code in [(1, "Leber", codes.SCT.Liver), (2, "Milz", codes.SCT.Spleen)]
+    ]
+    hd.seg.Segmentation(
+        datasets,
+        labels,
+        kind,
+        descriptions,
+        uid.generate_uid(),
+        9,
+        uid.generate_uid(),
+        1,
+        "maker",
+        "model",
+        "1",
+        "1",
+        **options,
+    ).save_as(path)
+
+
+def random_labels():
+    labels = np.random.default_rng(6).integers(0, 3, SHAPE, dtype=np.uint8)
+    labels[[0, 2]] = 0
+    return labels
+
+
+@pytest.mark.parametrize(
+    ("kind", "syntax", "orientation", "depths"),
+    [
+        ("BINARY", uid.ExplicitVRLittleEndian, OBLIQUE, (0, 2, 4, 6, 8)),
+        ("BINARY", uid.ImplicitVRLittleEndian, MIRRORED, (8, 6, 4, 2, 0)),
+        ("BINARY", uid.ExplicitVRLittleEndian, AXIAL, (0, 2, 2.7, 6, 9)),
+        ("LABELMAP", uid.RLELossless, SAGITTAL, (0, 2, 4, 6, 8)),
+        ("FRACTIONAL", uid.JPEGLSLossless, AXIAL, (0, 2, 4, 6, 8)),
+    ],
+)
+def test_seg_from_highdicom(kind, syntax, orientation, depths, tmp_path, convert):
+    datasets, labels = make_series(tmp_path / "scan", orientation, depths), random_labels()
+    make_seg(tmp_path / "seg", datasets, labels, kind, transfer_syntax_uid=syntax)
+    mask = convert(tmp_path / "seg", "--image", tmp_path / "scan")
+    np.testing.assert_array_equal([values_on(mask, dataset) for dataset in datasets], labels)
+    table = json.loads(mask.header.extensions[0].content.rstrip(b"\0"))
+    assert table["structures"][0] == {
+        "number": 1,
+        "key": "liver",
+        "name": "Leber",
+        "color": "#c82801",
+    }
+
+
+def test_probabilities_ask(tmp_path, convert):
+    datasets = make_series(tmp_path / "scan")
+    odds = np.stack([(random_labels() == 1) * 0.8 + 0.1, np.zeros(SHAPE)], axis=-1)
+    make_seg(tmp_path / "seg", datasets, odds, "FRACTIONAL")
+    assert "--threshold" in run("convert", tmp_path / "seg", tmp_path / "x.nii", status=1).stderr
+    mask = convert(tmp_path / "seg", "--threshold", 0.5)
+    np.testing.assert_array_equal(mask.get_fdata().T, random_labels() == 1)
+
+
+@pytest.mark.parametrize("given", [None, "dicom/image", "nifti/mask/mask.nii.gz"])
+def test_rtstruct_as_its_reference(given, convert):
+    folder = sample("mirp-sts/STS_001/MR_T1")
+    options = ["--image", folder / given] if given else []
+    truth = nib.load(folder / "nifti/mask/mask.nii.gz")
+    assert_same(convert(folder / "dicom/mask/RS.dcm", *options), truth)
+
+
+def make_rtstruct(path, rois):
+    """`rois` maps names to lists of contours in RAS."""
+    dataset = Dataset()
+    dataset.file_meta = FileMetaDataset()
+    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    dataset.SOPClassUID, dataset.SOPInstanceUID = uid.RTStructureSetStorage, uid.generate_uid()
+    dataset.StructureSetROISequence, dataset.ROIContourSequence = [], []
+    for number, (name, contours) in enumerate(rois.items(), 1):
+        roi, outline = Dataset(), Dataset()
+        roi.ROINumber, roi.ROIName, roi.ReferencedFrameOfReferenceUID = number, name, "2.25.2"
+        outline.ReferencedROINumber, outline.ROIDisplayColor = number, [255, 128, 0]
+        outline.ContourSequence = [Dataset() for _ in contours]
+        for item, points in zip(outline.ContourSequence, contours, strict=True):
+            item.ContourGeometricType = "CLOSED_PLANAR" if len(points) > 1 else "POINT"
+            item.ContourData = [round(x, 4) for x in (points * [-1, -1, 1]).ravel().tolist()]
+        dataset.StructureSetROISequence.append(roi)
+        dataset.ROIContourSequence.insert(0, outline)
+    dataset.save_as(path, enforce_file_format=True)
+
+
+def circle(affine, radius, depth):
+    angles = np.linspace(0, 2 * np.pi, 400, endpoint=False)
+    points = [9 + radius * np.cos(angles), 10 + radius * np.sin(angles), 0 * angles + depth]
+    return nib.affines.apply_affine(affine, np.transpose(points))
+
+
+@pytest.mark.parametrize("orientation", [MIRRORED, OBLIQUE])
+def test_rtstruct_with_holes_and_overlaps(orientation, tmp_path, convert):
+    make_series(tmp_path / "scan", orientation)
+    image = convert(tmp_path / "scan")
+    ring = [circle(image.affine, radius, k) for k in (1, 3) for radius in (7.5, 2.5)]
+    rois = {"Wall": ring, "Isocentre": [ring[0][:1]], "GTV": [circle(image.affine, 4.4, 1)]}
+    make_rtstruct(tmp_path / "rs", rois)
+    x, y, k = np.indices(image.shape)
+    radius = np.hypot(x - 9, y - 10)
+    nib.save(image.as_reoriented([[2, -1], [0, 1], [1, -1]]), tmp_path / "turned.nii")
+    for scan in ("scan", "turned.nii"):
+        wall = convert(tmp_path / "rs", "--image", tmp_path / scan)
+        expected = (radius < 7.5) & (radius > 2.5) & (k % 2 == 1)
+        assert_same(wall, nib.Nifti1Image(expected * 1.0, image.affine))
+        expected = (radius < 4.4) & (k == 1)
+        assert_same(
+            nib.load(tmp_path / "out_layer2.nii"), nib.Nifti1Image(expected * 3.0, image.affine)
+        )
+
+
+def test_rtstruct_oblique_to_its_image(tmp_path, convert):
+    affine = nib.affines.from_matvec(np.eye(3), [-20, -20, -20])
+    nib.save(nib.Nifti1Image(np.zeros((41, 41, 41), np.int16), affine), tmp_path / "scan.nii")
+    frame = plane_affine([0, 0, 0], OBLIQUE, [1, 1]) @ nib.affines.from_matvec(
+        np.eye(3), [-9, -10, 0]
+    )
+    make_rtstruct(
+        tmp_path / "rs",
+        {"Ball": [circle(frame, np.sqrt(225 - d * d), d) for d in range(-14, 15, 2)]},
+    )
+    ours = convert(tmp_path / "rs", "--image", tmp_path / "scan.nii").get_fdata()
+    radius = np.linalg.norm(np.indices(ours.shape) - 20, axis=0)
+    assert ours[radius < 13.5].all()
+    assert not ours[radius > 16.5].any()
+    assert ours.sum() == pytest.approx(4 / 3 * np.pi * 15**3, rel=0.02)
+
+
+# Writing SEG
+
+
+def validate(path):
+    if shutil.which("dciodvfy") is None:
+        pytest.skip("dciodvfy is not installed")
+    report = subprocess.run(["dciodvfy", path], capture_output=True, text=True, check=False).stderr
+    assert "Segmentation" in report.splitlines()
+    assert [line for line in report.splitlines() if line.startswith("Error")] == []
+
+
+@pytest.mark.parametrize(
+    ("orientation", "depths"),
+    [
+        (AXIAL, (0, 2, 4, 6, 8)),
+        (MIRRORED, (8, 6, 4, 2, 0)),
+        (SAGITTAL, (0, 2, 4, 8, 10)),
+        (OBLIQUE, (0, 2, 4, 6, 8)),
+        (OBLIQUE, (0, 2, 2.7, 6, 9)),
+    ],
+)
+def test_written_seg(orientation, depths, tmp_path, convert):
+    name = {"SpecificCharacterSet": "ISO_IR 100", "PatientName": "Müller^Jörg"}
+    datasets = make_series(tmp_path / "scan", orientation, depths, **name)
+    image = convert(tmp_path / "scan")
+    labels = np.random.default_rng(7).choice(np.uint8([0, 3, 6]), image.shape)
+    mask = nib.Nifti1Image(labels, image.affine).as_reoriented([[1, -1], [2, 1], [0, -1]])
+    nib.save(mask, tmp_path / "mask.nii")
+    (tmp_path / "labels.txt").write_text("3 left_kidney 10 200 30 255\n6 Liver 1 2 3 255\n")
+    options = ["--image", tmp_path / "scan", "--labels", tmp_path / "labels.txt"]
+    run("convert", tmp_path / "mask.nii", tmp_path / "seg.dcm", *options)
+
+    expected = np.array([values_on(mask, dataset) for dataset in datasets])
+    segments = read_segments(tmp_path / "seg.dcm", datasets)
+    np.testing.assert_array_equal(segments @ [3, 6], expected)
+    seg = hd.seg.segread(tmp_path / "seg.dcm")
+    assert seg.PatientName == "Müller^Jörg"
+    assert seg.ReferencedSeriesSequence[0].SeriesInstanceUID == datasets[0].SeriesInstanceUID
+    kidney = seg.get_segment_description(1)
+    assert kidney.segmented_property_type == codes.SCT.Kidney
+    modifier = kidney.segmented_property_type.SegmentedPropertyTypeModifierCodeSequence[0]
+    assert modifier.CodeValue == codes.SCT.Left.value
+    color = hd.color.CIELabColor.from_dicom_value(kidney.RecommendedDisplayCIELabValue)
+    assert color.to_rgb() == pytest.approx((10, 200, 30), abs=1)
+    if len(set(np.diff(depths))) == 1:
+        volume = seg.get_volume(combine_segments=True)
+        assert_same(mask, nib.Nifti1Image(volume.array * 3, FLIP @ volume.affine))
+    validate(tmp_path / "seg.dcm")
+
+
+@pytest.mark.parametrize(
+    "name", ["dcm_qa_ct/GE", "niivue/demos/images/enh.dcm", "totalsegmentator/example_ct_dicom"]
+)
+def test_seg_of_real_series(name, tmp_path, convert):
+    image = convert(sample(name))
+    labels = np.zeros(image.shape, np.uint8)
+    labels[20:40, 10:25] = 1
+    nib.save(nib.Nifti1Image(labels, image.affine), tmp_path / "mask.nii")
+    run("convert", tmp_path / "mask.nii", tmp_path / "seg.dcm", "--image", sample(name))
+    for options in ([], ["--image", sample(name)]):
+        assert_same(convert(tmp_path / "seg.dcm", *options), nib.load(tmp_path / "mask.nii"))
+    assert hd.seg.segread(tmp_path / "seg.dcm").pixel_array[:, 10:25, 20:40].all()
+    validate(tmp_path / "seg.dcm")
