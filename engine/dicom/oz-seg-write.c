@@ -48,13 +48,29 @@ static int compare_frames(gconstpointer a, gconstpointer b) {
              : (first->source > second->source) - (first->source < second->source);
 }
 
-static void plan_mask(OzSegPlan *plan, const OzMask *mask) {
+static int compare_numbers(gconstpointer a, gconstpointer b) {
+  return ((const OzSegSegment *)a)->structure->number -
+         ((const OzSegSegment *)b)->structure->number;
+}
+
+/* In order of number, so that a SEG whose overlaps were spread over masks gets its own back. */
+static void plan_segments(OzSegPlan *plan, const OzMask *const *masks, int n_masks) {
+  for (int i = 0; i < n_masks; i++) {
+    for (guint j = 0; j < masks[i]->structures->len; j++) {
+      OzSegSegment segment = {masks[i], masks[i]->structures->pdata[j]};
+      g_array_append_val(plan->segments, segment);
+    }
+  }
+  g_array_sort(plan->segments, compare_numbers);
+}
+
+static void plan_frames(OzSegPlan *plan, const OzMask *mask) {
   g_autofree int *segments = g_new0(int, G_MAXUINT16 + 1);
   g_autofree guint *seen_until = g_new0(guint, G_MAXUINT16 + 1);
-  for (guint i = 0; i < mask->structures->len; i++) {
-    OzSegSegment segment = {mask, mask->structures->pdata[i]};
-    segments[segment.structure->number] = (int)plan->segments->len;
-    g_array_append_val(plan->segments, segment);
+  for (guint i = 0; i < plan->segments->len; i++) {
+    const OzSegSegment *segment = &g_array_index(plan->segments, OzSegSegment, i);
+    if (segment->mask == mask)
+      segments[segment->structure->number] = (int)i;
   }
   const GArray *sources = plan->image->dicom->slices;
   size_t count = slice_count(&mask->grid);
@@ -171,11 +187,12 @@ gboolean oz_dicom_save_seg(const OzMask *const *masks, int n_masks, const OzImag
   g_auto(OzSegPlan) plan = {image, g_array_new(FALSE, FALSE, sizeof(OzSegSegment)),
                             g_array_new(FALSE, FALSE, sizeof(OzSegFrame)), n_masks > 1};
   gboolean loses = FALSE;
+  plan_segments(&plan, masks, n_masks);
   for (int i = 0; i < n_masks; i++) {
     if (!oz_grid_equal(&masks[i]->grid, &image->grid) || masks[i]->n_frames != image->n_frames)
       return oz_fail(error, OZ_ERROR_MISMATCH,
                      _("A DICOM SEG needs the mask on its image’s grid and frames"));
-    plan_mask(&plan, masks[i]);
+    plan_frames(&plan, masks[i]);
     loses |= loses_labels(masks[i], image);
   }
   add_empty_frames(&plan);

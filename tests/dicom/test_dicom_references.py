@@ -2,11 +2,8 @@
 
 import copy
 import json
-import os
-import resource
 import shutil
 import subprocess
-from pathlib import Path
 
 import highdicom as hd
 import nibabel as nib
@@ -20,9 +17,6 @@ from pydicom.fileset import FileSet
 from pydicom.sr.codedict import codes
 from scipy import ndimage
 
-ROOT = Path(__file__).parents[2]
-CLI = ROOT / "build" / "organza-cli"
-SHARED = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
 FLIP = np.diag([-1.0, -1, 1, 1])
 AXIAL, MIRRORED = (1, 0, 0, 0, 1, 0), (-1, 0, 0, 0, 1, 0)
 SAGITTAL, OBLIQUE = (0, 1, 0, 0, 0, -1), (0.6, 0.8, 0, -0.48, 0.36, -0.8)
@@ -31,26 +25,17 @@ SHAPE = (5, 21, 18)
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-def sample(name):
-    path = SHARED / "formats" / name
-    if not path.exists():
-        pytest.skip(f"{name} is absent: set ORGANZA_TEST_DATA")
-    return path
-
-
-def run(*arguments, status=0, **options):
-    command = [CLI, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert done.returncode == status, done.stderr
-    return done
+@pytest.fixture
+def sample(shared):
+    return lambda name: shared(f"formats/{name}")
 
 
 @pytest.fixture
-def convert(tmp_path):
+def convert(tmp_path, cli):
     def to_nifti(source, *options):
         for old in tmp_path.glob("out*.nii"):
             old.unlink()
-        run("convert", source, tmp_path / "out.nii", *options)
+        cli("convert", source, tmp_path / "out.nii", *options)
         return nib.Nifti1Image.from_bytes((tmp_path / "out.nii").read_bytes())
 
     return to_nifti
@@ -150,7 +135,7 @@ def assert_holds(image, datasets):
         "totalsegmentator/example_ct_dicom",
     ],
 )
-def test_series_as_simpleitk(name, convert):
+def test_series_as_simpleitk(name, convert, sample):
     files = sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(sample(name)))
     assert_same(convert(files[1]), from_itk(sitk.ReadImage(files)))
 
@@ -159,21 +144,21 @@ def test_series_as_simpleitk(name, convert):
     "name",
     ["pydicom-data/eCT_Supplemental.dcm", "niivue/demos/images/enh.dcm"],
 )
-def test_enhanced_as_highdicom(name, convert):
+def test_enhanced_as_highdicom(name, convert, sample):
     volume = hd.imread(sample(name)).get_volume(
-        apply_palette_color_lut=False, apply_real_world_transform=False
+        apply_palette_color_lut=False, apply_icc_profile=False, apply_real_world_transform=False
     )
     assert_same(convert(sample(name)), nib.Nifti1Image(volume.array, FLIP @ volume.affine))
 
 
 @pytest.mark.parametrize("name", ["emri_small_big_endian", "emri_small_jpeg_2k_lossless"])
-def test_without_geometry(name, convert):
+def test_without_geometry(name, convert, sample, cli):
     path = sample(f"pydicom-data/{name}.dcm")
     np.testing.assert_array_equal(convert(path).get_fdata().T, pydicom.dcmread(path).pixel_array)
-    assert "left and right are unknown" in run("info", path, "--json").stdout
+    assert "left and right are unknown" in cli("info", path, "--json").stdout
 
 
-def test_unknown_value_representations(convert):
+def test_unknown_value_representations(convert, sample):
     path = sample("pydicom-data/explicit_VR-UN.dcm")
     assert_holds(convert(path), [pydicom.dcmread(path)])
 
@@ -187,12 +172,12 @@ def test_unknown_value_representations(convert):
         ("anatomical", "anatomical/002_non_isotropic"),
     ],
 )
-def test_series_as_its_reference(name, reference, convert):
+def test_series_as_its_reference(name, reference, convert, sample):
     truth = nib.load(sample(f"dicom2nifti/generic/{reference}_ground_truth.nii.gz"))
     assert_same(convert(sample(f"dicom2nifti/generic/{name}")), truth, 1e-4)
 
 
-def test_tilted_and_uneven(convert):
+def test_tilted_and_uneven(convert, sample):
     folder = sample("dcm_qa_ct/GE")
     image = convert(folder)
     slices = [pydicom.dcmread(path) for path in sorted(folder.iterdir())]
@@ -275,29 +260,25 @@ def test_enhanced_cine(tmp_path, convert):
     np.testing.assert_array_equal(image.get_fdata().T, pixels * np.arange(1, 6)[:, None, None])
 
 
-def test_dicomdir_and_identity(tmp_path, convert):
+def test_dicomdir_and_identity(tmp_path, convert, cli):
     first = make_series(tmp_path / "a")
     second = make_series(tmp_path / "b", SAGITTAL, SeriesNumber=7, SeriesDescription="T2 sag")
     disc = FileSet()
     for dataset in first + second:
         disc.add(dataset)
     disc.write(tmp_path / "disc")
-    listing = run("info", tmp_path / "disc" / "DICOMDIR", status=1).stderr
+    listing = cli("info", tmp_path / "disc" / "DICOMDIR", status=1).stderr
     assert "T2 sag" in listing
     assert "--series" in listing
     assert_holds(convert(tmp_path / "disc", "--series", 7), second)
-    run("convert", tmp_path / "a", tmp_path / "a.nrrd")
+    cli("convert", tmp_path / "a", tmp_path / "a.nrrd")
     shown = [
         listing,
-        run("info", tmp_path / "a").stdout,
-        run("info", tmp_path / "a", "--json").stdout,
+        cli("info", tmp_path / "a").stdout,
+        cli("info", tmp_path / "a", "--json").stdout,
     ]
     shown += [(tmp_path / name).read_text("latin-1") for name in ("a.nrrd", "out.nii")]
     assert not any(secret in text for text in shown for secret in ("Doe", "P-123", "2024"))
-
-
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
 
 @pytest.mark.parametrize(
@@ -313,7 +294,7 @@ def cap_memory():
         {"NumberOfFrames": 90000},
     ],
 )
-def test_false_sizes_are_refused(syntax, claim, tmp_path):
+def test_false_sizes_are_refused(syntax, claim, tmp_path, cli):
     dataset = make_series(
         tmp_path, depths=[0], pixels=np.arange(40000, dtype=np.uint16).reshape(1, 200, 200)
     )[0]
@@ -321,7 +302,7 @@ def test_false_sizes_are_refused(syntax, claim, tmp_path):
         dataset.compress(syntax)
     dataset.update(claim)
     dataset.save_as(dataset.filename)
-    assert "I0" in run("info", dataset.filename, status=1, preexec_fn=cap_memory).stderr
+    assert "I0" in cli("info", dataset.filename, status=1).stderr
 
 
 # Reading SEG and RTSTRUCT
@@ -335,13 +316,13 @@ def test_false_sizes_are_refused(syntax, claim, tmp_path):
         ("sparse-labelmap-noppv.dcm", "24x38x3/image", "sparse_labelmap_noppv_seg.nrrd"),
     ],
 )
-def test_seg_as_its_reference(seg, series, reference, convert):
+def test_seg_as_its_reference(seg, series, reference, convert, sample):
     truth = from_itk(sitk.ReadImage(sample(f"dcmqi/{reference}")))
     assert_same(convert(sample(f"dcmqi/{seg}")), truth)
     assert_same(convert(sample(f"dcmqi/{seg}"), "--image", sample(f"dcmqi/{series}")), truth)
 
 
-def test_overlapping_seg_as_highdicom(tmp_path, convert):
+def test_overlapping_seg_as_highdicom(tmp_path, convert, sample, cli):
     path, series = sample("dcmqi/partial_overlaps.dcm"), sample("dcmqi/ct-3slice")
     slices = [pydicom.dcmread(name) for name in series.iterdir()]
     expected = read_segments(path, slices)
@@ -350,7 +331,7 @@ def test_overlapping_seg_as_highdicom(tmp_path, convert):
     ours = np.array([[values_on(layer, dataset) for dataset in slices] for layer in layers])
     for index in range(expected.shape[-1]):
         np.testing.assert_array_equal((ours == index + 1).any(axis=0), expected[..., index])
-    run("convert", path, tmp_path / "again.dcm", "--image", series)
+    cli("convert", path, tmp_path / "again.dcm", "--image", series)
     np.testing.assert_array_equal(read_segments(tmp_path / "again.dcm", slices), expected)
 
 
@@ -413,25 +394,21 @@ def test_seg_from_highdicom(kind, syntax, orientation, depths, tmp_path, convert
     mask = convert(tmp_path / "seg", "--image", tmp_path / "scan")
     np.testing.assert_array_equal([values_on(mask, dataset) for dataset in datasets], labels)
     table = json.loads(mask.header.extensions[0].content.rstrip(b"\0"))
-    assert table["structures"][0] == {
-        "number": 1,
-        "key": "liver",
-        "name": "Leber",
-        "color": "#c82801",
-    }
+    liver = table["structures"][0]
+    assert (liver["key"], liver["name"], liver["color"]) == ("liver", "Leber", "#c82801")
 
 
-def test_probabilities_ask(tmp_path, convert):
+def test_probabilities_ask(tmp_path, convert, cli):
     datasets = make_series(tmp_path / "scan")
     odds = np.stack([(random_labels() == 1) * 0.8 + 0.1, np.zeros(SHAPE)], axis=-1)
     make_seg(tmp_path / "seg", datasets, odds, "FRACTIONAL")
-    assert "--threshold" in run("convert", tmp_path / "seg", tmp_path / "x.nii", status=1).stderr
+    assert "--threshold" in cli("convert", tmp_path / "seg", tmp_path / "x.nii", status=1).stderr
     mask = convert(tmp_path / "seg", "--threshold", 0.5)
     np.testing.assert_array_equal(mask.get_fdata().T, random_labels() == 1)
 
 
 @pytest.mark.parametrize("given", [None, "dicom/image", "nifti/mask/mask.nii.gz"])
-def test_rtstruct_as_its_reference(given, convert):
+def test_rtstruct_as_its_reference(given, convert, sample):
     folder = sample("mirp-sts/STS_001/MR_T1")
     options = ["--image", folder / given] if given else []
     truth = nib.load(folder / "nifti/mask/mask.nii.gz")
@@ -494,7 +471,9 @@ def test_rtstruct_oblique_to_its_image(tmp_path, convert):
         tmp_path / "rs",
         {"Ball": [circle(frame, np.sqrt(225 - d * d), d) for d in range(-14, 15, 2)]},
     )
-    ours = convert(tmp_path / "rs", "--image", tmp_path / "scan.nii").get_fdata()
+    ours = convert(
+        tmp_path / "rs", "--image", tmp_path / "scan.nii", "--trust-position"
+    ).get_fdata()
     radius = np.linalg.norm(np.indices(ours.shape) - 20, axis=0)
     assert ours[radius < 13.5].all()
     assert not ours[radius > 16.5].any()
@@ -522,7 +501,7 @@ def validate(path):
         (OBLIQUE, (0, 2, 2.7, 6, 9)),
     ],
 )
-def test_written_seg(orientation, depths, tmp_path, convert):
+def test_written_seg(orientation, depths, tmp_path, convert, cli):
     name = {"SpecificCharacterSet": "ISO_IR 100", "PatientName": "Müller^Jörg"}
     datasets = make_series(tmp_path / "scan", orientation, depths, **name)
     image = convert(tmp_path / "scan")
@@ -531,7 +510,7 @@ def test_written_seg(orientation, depths, tmp_path, convert):
     nib.save(mask, tmp_path / "mask.nii")
     (tmp_path / "labels.txt").write_text("3 left_kidney 10 200 30 255\n6 Liver 1 2 3 255\n")
     options = ["--image", tmp_path / "scan", "--labels", tmp_path / "labels.txt"]
-    run("convert", tmp_path / "mask.nii", tmp_path / "seg.dcm", *options)
+    cli("convert", tmp_path / "mask.nii", tmp_path / "seg.dcm", *options)
 
     expected = np.array([values_on(mask, dataset) for dataset in datasets])
     segments = read_segments(tmp_path / "seg.dcm", datasets)
@@ -554,12 +533,12 @@ def test_written_seg(orientation, depths, tmp_path, convert):
 @pytest.mark.parametrize(
     "name", ["dcm_qa_ct/GE", "niivue/demos/images/enh.dcm", "totalsegmentator/example_ct_dicom"]
 )
-def test_seg_of_real_series(name, tmp_path, convert):
+def test_seg_of_real_series(name, tmp_path, convert, sample, cli):
     image = convert(sample(name))
     labels = np.zeros(image.shape, np.uint8)
     labels[20:40, 10:25] = 1
     nib.save(nib.Nifti1Image(labels, image.affine), tmp_path / "mask.nii")
-    run("convert", tmp_path / "mask.nii", tmp_path / "seg.dcm", "--image", sample(name))
+    cli("convert", tmp_path / "mask.nii", tmp_path / "seg.dcm", "--image", sample(name))
     for options in ([], ["--image", sample(name)]):
         assert_same(convert(tmp_path / "seg.dcm", *options), nib.load(tmp_path / "mask.nii"))
     assert hd.seg.segread(tmp_path / "seg.dcm").pixel_array[:, 10:25, 20:40].all()

@@ -6,7 +6,7 @@
 #define JPEG_END "\xff\xd9"
 #define JPEG_2000_START "\xff\x4f\xff\x51"
 #define JP2_START "\0\0\0\x0cjP  "
-#define RLE_BEST_RATIO 64
+#define RLE_HEADER 64
 
 typedef struct {
   size_t columns, rows;
@@ -46,14 +46,31 @@ static Shape jpeg_2000_shape(const GByteArray *stream) {
                  (int)big_endian(start + 40, 2), (start[42] & 0x7f) + 1};
 }
 
+/* The length of the first of its byte planes once unpacked, to within the padding. */
+static size_t rle_count(const GByteArray *stream) {
+  guint32 header[3]; /* the number of planes, and where the first two start */
+  if (stream->len < RLE_HEADER)
+    return 0;
+  memcpy(header, stream->data, sizeof header);
+  size_t count = 0, end = header[0] > 1 ? MIN(header[2], stream->len) : stream->len;
+  for (size_t at = header[1]; at + 1 < end;) {
+    guint8 code = stream->data[at];
+    count += code < 128 ? code + 1 : code > 128 ? 257 - code : 0;
+    at += code < 128 ? code + 2 : code > 128 ? 2 : 1;
+  }
+  return count;
+}
+
 static OzDicomStatus find_precision(OzSyntax syntax, const GByteArray *stream,
                                     const OzPixelFormat *format, int *precision) {
   if (stream->len == 0)
     return OZ_DICOM_CUT_SHORT;
   if (syntax == OZ_SYNTAX_RLE) {
     *precision = MAX(format->bits_allocated, 8);
-    size_t size = (size_t)format->columns * format->rows * *precision / 8;
-    return size / RLE_BEST_RATIO <= stream->len ? OZ_DICOM_DONE : OZ_DICOM_CUT_SHORT;
+    size_t wanted = (size_t)format->columns * format->rows, count = rle_count(stream);
+    return count < wanted                      ? OZ_DICOM_CUT_SHORT
+           : count >= wanted + format->columns ? OZ_DICOM_DAMAGED
+                                               : OZ_DICOM_DONE;
   }
   Shape shape = syntax == OZ_SYNTAX_JPEG_2000 ? jpeg_2000_shape(stream) : jpeg_shape(stream);
   if (shape.columns != (size_t)format->columns || shape.rows != (size_t)format->rows ||
