@@ -1,6 +1,8 @@
 #include "render/oz-scene.h"
 
-#define LINE_WIDTH 2 /* in the interface's pixels */
+#define LINE_WIDTH 2       /* in the interface's pixels */
+#define READ_AHEAD 32      /* voxels */
+#define LARGE_SLICE 100000 /* voxels */
 #define WHITE 0xffffffffU
 #define SWATCH_GREY 0xff505050U
 #define SWATCH_OPACITY 0.4
@@ -28,10 +30,41 @@ static guint16 *read_slice(const guint16 *labels, const OzView *view) {
   for (int y = 0; y < axes.size[1]; y++) {
     const guint16 *from = labels + oz_axes_index(&axes, 0, y, view->slice);
     guint16 *to = slice + (size_t)y * axes.size[0];
-    for (int x = 0; x < axes.size[0]; x++)
+    for (int x = 0; x < axes.size[0]; x++) {
+      if (x + READ_AHEAD < axes.size[0])
+        __builtin_prefetch(from + (x + READ_AHEAD) * axes.stride[0], 0, 0);
       to[x] = from[x * axes.stride[0]];
+    }
   }
   return slice;
+}
+
+typedef struct {
+  const OzScene *scene;
+  const OzView *view;
+  guint16 *mask, *truth;
+} Reading;
+
+static gpointer read_worker(gpointer data) {
+  Reading *reading = data;
+  reading->mask = read_slice(reading->scene->mask.labels, reading->view);
+  reading->truth = read_slice(reading->scene->truth.labels, reading->view);
+  return NULL;
+}
+
+/* A large slice across the order of storage waits on memory, and a second core waits on it just as
+ * fast. */
+static void render_image_and_read(Reading *reading, guint32 *pixels) {
+  const OzScene *scene = reading->scene;
+  const OzView *view = reading->view;
+  gboolean slow = ABS(view->axes.stride[0]) > 1 && slice_area(view) > LARGE_SLICE &&
+                  (scene->mask.labels != NULL || scene->truth.labels != NULL);
+  GThread *reader = slow ? g_thread_try_new("read-labels", read_worker, reading, NULL) : NULL;
+  oz_render_image(view, &scene->frame, scene->contrast, pixels);
+  if (reader != NULL)
+    g_thread_join(reader);
+  else
+    read_worker(reading);
 }
 
 /* What a voxel counts as in an error map, where a hidden structure is background. */
@@ -68,10 +101,10 @@ static void render_selection(const OzScene *scene, const OzView *flat, guint16 *
 }
 
 void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels) {
-  oz_render_image(view, &scene->frame, scene->contrast, pixels);
+  Reading reading = {.scene = scene, .view = view};
+  render_image_and_read(&reading, pixels);
   OzView flat = flatten(view);
-  g_autofree guint16 *mask = read_slice(scene->mask.labels, view);
-  g_autofree guint16 *truth = read_slice(scene->truth.labels, view);
+  g_autofree guint16 *mask = reading.mask, *truth = reading.truth;
   if (scene->error_map) {
     render_errors(scene, &flat, mask, truth, pixels);
     return;
