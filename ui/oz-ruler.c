@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
   OzWindow *window;
   OzState *state;
-  GArray *lines; /* the one being dragged is the last, by its second end */
+  GtkWidget *readout; /* the last line's length, for those who cannot see the picture */
+  GArray *lines;      /* the one being dragged is the last, by its second end */
 } Ruler;
 
 static Line *line_at(Ruler *self, guint index) {
@@ -72,11 +73,27 @@ static void drag_cb(gpointer data, const OzPointer *pointer) {
     memcpy(line->ends[1], pointer->voxel, sizeof pointer->voxel);
 }
 
+static char *describe(Ruler *self, const Line *line) {
+  const OzView *view = oz_state_get_view(self->state, line->plane);
+  return g_strdup_printf(_("%.1f mm"), oz_view_distance_mm(view, line->ends[0], line->ends[1]));
+}
+
+static void lines_changed(Ruler *self) {
+  gtk_widget_set_visible(self->readout, self->lines->len > 0);
+  if (self->lines->len > 0) {
+    g_autofree char *length = describe(self, line_at(self, self->lines->len - 1));
+    g_autofree char *text = g_strdup_printf(_("Ruler: %s"), length);
+    gtk_label_set_label(GTK_LABEL(self->readout), text);
+  }
+  oz_window_redraw_tools(self->window);
+  oz_window_update(self->window);
+}
+
 static void release_cb(gpointer data, const OzPointer *pointer) {
   Ruler *self = data;
   if (is_near(pointer, line_at(self, self->lines->len - 1)->ends[0]))
     g_array_set_size(self->lines, self->lines->len - 1);
-  oz_window_update(self->window);
+  lines_changed(self);
 }
 
 static gboolean can_remove_cb(gpointer data) {
@@ -87,8 +104,7 @@ static gboolean can_remove_cb(gpointer data) {
 static void keep_first(Ruler *self, guint count) {
   oz_toolbox_release(oz_state_get_toolbox(self->state));
   g_array_set_size(self->lines, MIN(count, self->lines->len));
-  oz_window_redraw_tools(self->window);
-  oz_window_update(self->window);
+  lines_changed(self);
 }
 
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
@@ -120,8 +136,7 @@ static void draw_line(Ruler *self, const Line *line, const OzView *view, cairo_t
   }
   oz_mark_stroke(cr, COLOR, 1.5);
 
-  g_autofree char *figure =
-      g_strdup_printf(_("%.1f mm"), oz_view_distance_mm(view, line->ends[0], line->ends[1]));
+  g_autofree char *figure = describe(self, line);
   g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self->window), figure);
   int width;
   pango_layout_get_pixel_size(text, &width, NULL);
@@ -138,8 +153,10 @@ static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
 }
 
 static void state_changed_cb(Ruler *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE)
-    g_array_set_size(self->lines, 0);
+  if (!(changes & OZ_CHANGE_CASE))
+    return;
+  g_array_set_size(self->lines, 0);
+  gtk_widget_set_visible(self->readout, FALSE);
 }
 
 static void ruler_free(gpointer data) {
@@ -165,9 +182,12 @@ void oz_ruler_attach(OzWindow *window, GtkWidget *options) {
       "clear-rulers", N_("Remove All _Rulers"), "<Shift>m", OZ_MENU_VIEW, clear_cb, can_remove_cb,
       FALSE};
   Ruler *self = g_new(Ruler, 1);
-  *self = (Ruler){window, oz_window_get_state(window), g_array_new(FALSE, FALSE, sizeof(Line))};
+  *self = (Ruler){window, oz_window_get_state(window),
+                  g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL),
+                  g_array_new(FALSE, FALSE, sizeof(Line))};
   g_object_set_data_full(G_OBJECT(window), "oz-ruler", self, ruler_free);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_window_add_widget(window, OZ_PLACE_STATUS_BAR, self->readout);
   oz_window_add_tool(window, &tool, options, self);
   oz_window_add_commands(window, _("Tools"), &clear, 1, self);
 }

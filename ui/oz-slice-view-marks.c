@@ -127,14 +127,20 @@ static void draw_name(OzSliceView *self, const OzView *view, const OzAnchor *anc
   g_autoptr(PangoLayout) text = name_layout_new(self);
   pango_layout_set_text(text, name, -1);
   GdkRectangle box = oz_mark_text_box(text, at[0], at[1], view->size);
-  /* It would hide a small structure, and so goes above that. */
-  double pixels_per_mm = oz_view_pixels_per_mm(view);
-  double radius = sqrt(anchor->area * view->axes.spacing[0] * view->axes.spacing[1] / G_PI);
-  if (radius * pixels_per_mm < 2 * box.height)
-    box.y = MAX(0, box.y - (int)(radius * pixels_per_mm) - box.height * 2 / 3);
+  /* It would hide a small structure, and so goes above that, on a stalk. */
+  double radius = oz_view_pixels_per_mm(view) *
+                  sqrt(anchor->area * view->axes.spacing[0] * view->axes.spacing[1] / G_PI);
+  gboolean small = radius < 2 * box.height;
+  if (small)
+    box.y = MAX(0, box.y - (int)radius - box.height * 3 / 4);
   if (cairo_region_contains_rectangle(taken, &box) != CAIRO_REGION_OVERLAP_OUT)
     return;
   cairo_region_union_rectangle(taken, &box);
+  if (small) {
+    cairo_move_to(cr, pixel_centre(at[0]), box.y + box.height);
+    cairo_line_to(cr, pixel_centre(at[0]), MAX(box.y + box.height, at[1] - radius / 2));
+    oz_mark_stroke(cr, 0xffffff, 1);
+  }
   oz_mark_text(cr, text, &box, 0xffffff);
 }
 

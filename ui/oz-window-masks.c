@@ -27,8 +27,12 @@ static char *name_layer(const OzLayer *layer) {
     return g_filename_display_basename(layer->path);
   if (mask->origin == OZ_ORIGIN_SYNTHETIC)
     return g_strdup(_("Generated with the image"));
+  if (layer->role == OZ_ROLE_TRUTH)
+    /* Translators: %s is a model. */
+    return mask->model != NULL ? g_strdup_printf(_("A copy of the mask from %s"), mask->model)
+                               : g_strdup(_("A copy of a mask"));
   if (mask->model == NULL)
-    return g_strdup(layer->role == OZ_ROLE_TRUTH ? _("A copy of a mask") : _("New mask"));
+    return g_strdup(_("New mask"));
   /* Translators: %s is a model. */
   return g_strdup_printf(
       mask->origin == OZ_ORIGIN_CORRECTED ? _("From %s, corrected") : _("From %s"), mask->model);
@@ -117,6 +121,54 @@ static void close_truth_cb(gpointer self) {
   oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
 }
 
+/* Two masks are compared by making one the truth. */
+
+typedef struct {
+  OzImage *image;
+  OzSnapshot *snapshot;
+  OzLayer *truth;
+} Copying;
+
+static void copying_free(gpointer data) {
+  Copying *copying = data;
+  oz_image_unref(copying->image);
+  g_object_unref(copying->snapshot);
+  g_clear_pointer(&copying->truth, oz_layer_unref);
+  g_free(copying);
+}
+
+static void copy_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Copying *copying = data;
+  OzMask *mask = oz_snapshot_get_mask(copying->snapshot, error);
+  if (mask != NULL)
+    copying->truth = oz_layer_new(copying->image, mask, OZ_ROLE_TRUTH, error);
+}
+
+static void copied_cb(gpointer self, gpointer data, const GError *error) {
+  OzLayer *truth = ((Copying *)data)->truth;
+  if (error != NULL) {
+    oz_window_show_error(self, _("Could Not Copy the Mask"), error->message);
+    oz_window_update(self);
+    return;
+  }
+  truth->unsaved = FALSE; /* the mask itself stays */
+  oz_window_set_layer(self, OZ_ROLE_TRUTH, truth);
+}
+
+static void use_as_truth_cb(gpointer data) {
+  static const OzJobKind kind = {copy_worker, copied_cb, copying_free};
+  OzWindow *self = data;
+  OzLayer *mask = oz_window_get_layer(self, OZ_ROLE_MASK);
+  Copying *copying = g_new(Copying, 1);
+  *copying = (Copying){oz_image_ref(mask->image), oz_layer_snapshot(mask), NULL};
+  oz_job_start(&self->loading[OZ_ROLE_TRUTH], &kind, self, copying);
+  oz_window_update(self);
+}
+
+static gboolean has_mask_cb(gpointer self) {
+  return oz_window_get_layer(self, OZ_ROLE_MASK) != NULL;
+}
+
 /* The overlay */
 
 static void overlay_cb(gpointer self) {
@@ -198,6 +250,8 @@ static const OzCommand overlay_commands[] = {
      has_truth_cb},
     {"next-mask", N_("Next Mask"), "period", .run = next_mask_cb, has_several_cb},
     {"previous-mask", N_("Previous Mask"), "comma", .run = previous_mask_cb, has_several_cb},
+    {"use-as-truth", N_("Use a Copy as the Ground _Truth"), NULL, OZ_MENU_MASK,
+     .run = use_as_truth_cb, has_mask_cb},
     {"close-truth", N_("_Close the Ground Truth"), NULL, OZ_MENU_TRUTH, .run = close_truth_cb,
      has_truth_cb},
 };

@@ -1,4 +1,4 @@
-foreach name : ['contrast', 'render']
+foreach name : ['contrast', 'render', 'scene']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

@@ -6,14 +6,20 @@
 
 #define COUNT 8000
 
-static OzContrast contrast_of(float (*value_of)(int)) {
+static OzContrast contrast_with(float (*value_of)(int), const char *modality, double padding) {
   OzGrid grid = oz_test_grid(20, 20, 20, 1, 1, 1);
   float *values = g_new(float, COUNT);
   for (int i = 0; i < COUNT; i++)
     values[i] = value_of(i);
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_FLOAT32, values);
+  image->modality = g_strdup(modality);
+  image->padding = padding;
   oz_image_finish(image);
   return oz_contrast_for_image(image);
+}
+
+static OzContrast contrast_of(float (*value_of)(int)) {
+  return contrast_with(value_of, NULL, NAN);
 }
 
 static void assert_range(OzContrast contrast, double low, double high, double tolerance) {
@@ -51,6 +57,20 @@ static void test_kinds(void) {
   assert_range(contrast_of(no_value), -0.5, 0.5, 1e-6);
 }
 
+static float ct_without_air(int i) {
+  return MAX(ct(i), -100);
+}
+
+static float padded_clipped_ct(int i) {
+  return i % 8 == 0 ? -2000 : clipped_ct(i);
+}
+
+static void test_what_dicom_says(void) {
+  assert_range(contrast_with(ct_without_air, "CT", NAN), -160, 240, 1e-6);
+  assert_range(contrast_with(padded_clipped_ct, "CT", -2000), -125, 275, 1e-6);
+  assert_range(contrast_with(ct, "MR", NAN), -3024, 900, 1e-6);
+}
+
 static void check_scan(const char *name, double low, double high) {
   g_autofree char *path = oz_test_shared_file(name);
   if (path == NULL)
@@ -68,6 +88,7 @@ static void test_real_scans(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/contrast/kinds", test_kinds);
+  g_test_add_func("/contrast/what-dicom-says", test_what_dicom_says);
   g_test_add_func("/contrast/real-scans", test_real_scans);
   return g_test_run();
 }

@@ -38,10 +38,39 @@ test(
   suite: 'ui',
 )
 
+toy = static_library('toy', 'oz-toy.c', dependencies: ui_test_dep)
+foreach name : ['reading', 'showing']
+  test(
+    name,
+    on_screen,
+    args: [
+      xvfb_args,
+      executable('test-' + name, 'test-' + name + '.c', link_with: toy, dependencies: ui_test_dep),
+    ],
+    kwargs: test_options + {'env': ui_test_env},
+    suite: 'ui',
+  )
+endforeach
+
 test(
   'arguments',
   executable('test-arguments', 'test-arguments.c', dependencies: test_dep),
   depends: organza,
   kwargs: test_options,
+  suite: 'ui',
+)
+
+benchmark(
+  'window',
+  on_screen,
+  args: [
+    'xvfb-run',
+    '--auto-servernum',
+    '--server-args=-screen 0 1920x1200x24',
+    executable('bench-window', 'bench-window.c', dependencies: [ui_test_dep, large_scan_dep]),
+  ],
+  depends: [backends, models],
+  env: ui_test_env,
+  timeout: 600,
   suite: 'ui',
 )

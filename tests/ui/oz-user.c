@@ -68,17 +68,22 @@ gboolean oz_user_sees(gpointer root, const char *pattern) {
   return oz_user_find_text(root, pattern) != NULL;
 }
 
-guint32 oz_user_pixel(GtkWidget *widget, int x, int y) {
-  oz_user_wait_for_paint(widget);
+guint32 *oz_user_pixels(GtkWidget *widget, int x, int y, int width, int height) {
   GtkSnapshot *snapshot = gtk_snapshot_new();
   GTK_WIDGET_GET_CLASS(widget)->snapshot(widget, snapshot);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
   g_autoptr(GdkTexture) texture =
       gsk_renderer_render_texture(gtk_native_get_renderer(gtk_widget_get_native(widget)), node,
-                                  &GRAPHENE_RECT_INIT(x, y, 1, 1));
-  guint32 pixel = 0;
-  gdk_texture_download(texture, (guchar *)&pixel, sizeof pixel);
-  return pixel & 0xffffff;
+                                  &GRAPHENE_RECT_INIT(x, y, width, height));
+  guint32 *pixels = g_new0(guint32, (size_t)width * height);
+  gdk_texture_download(texture, (guchar *)pixels, width * sizeof *pixels);
+  return pixels;
+}
+
+guint32 oz_user_pixel(GtkWidget *widget, int x, int y) {
+  oz_user_wait_for_paint(widget);
+  g_autofree guint32 *pixel = oz_user_pixels(widget, x, y, 1, 1);
+  return *pixel & 0xffffff;
 }
 
 GtkWidget *oz_user_find_dialog(const char *heading) {

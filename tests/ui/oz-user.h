@@ -22,6 +22,9 @@ const char *oz_user_read(gpointer root, const char *id); /* "" when it is not th
 gboolean oz_user_sees(gpointer root, const char *pattern);
 guint32 oz_user_pixel(GtkWidget *widget, int x, int y); /* 0xRRGGBB */
 
+/* 0xAARRGGBB, as the widget would draw them now. Free with g_free(). */
+guint32 *oz_user_pixels(GtkWidget *widget, int x, int y, int width, int height);
+
 /* The dialog with this heading, or NULL. */
 GtkWidget *oz_user_find_dialog(const char *heading);
 

@@ -1,0 +1,187 @@
+/* The real window on 512 x 512 x 600 voxels with 13 structures: how long its main loop is ever held
+ * up, how much memory it takes, and what a new slice costs in a 1000-pixel view. */
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "base/oz-program.h"
+#include "io/oz-io.h"
+#include "oz-application.h"
+#include "oz-large-scan.h"
+#include "oz-user.h"
+#include "oz-window-private.h"
+#include "support/oz-test.h"
+
+#define VIEW_SIDE 1000
+#define SLICES 61
+#define QUIET_MS 700 /* longer than any worker is put off */
+#define QUIET_SHARE 0.2
+
+static OzWindow *window;
+
+/* Files. A child writes them, so that they leave no trace in this process's memory. */
+
+static void write_files(const char *scan, const char *mask_path, const char *truth_path) {
+  pid_t child = fork();
+  if (child == 0) {
+    OzImage *image;
+    OzMask *mask, *truth;
+    oz_large_scan_generate(&image, &mask, &truth);
+    _exit(!oz_io_save_image(image, scan, NULL, NULL) ||
+          !oz_io_save_mask(mask, mask_path, NULL, NULL) ||
+          !oz_io_save_mask(truth, truth_path, NULL, NULL));
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  g_assert_cmpint(status, ==, 0);
+}
+
+/* Stalls. From one poll to the next, the window hears nothing. */
+
+static gint64 awake_since, longest_stall;
+
+static int timed_poll(GPollFD *fds, guint count, int timeout) {
+  longest_stall = MAX(longest_stall, g_get_monotonic_time() - awake_since);
+  int ready = g_poll(fds, count, timeout);
+  awake_since = g_get_monotonic_time();
+  return ready;
+}
+
+static void set_cb(gpointer flag) {
+  *(gboolean *)flag = TRUE;
+}
+
+static double cpu_ms(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+/* Until every worker has ended, whoever started it. */
+static void run_until_quiet(void) {
+  for (double before = -G_MAXFLOAT; cpu_ms() - before > QUIET_SHARE * QUIET_MS;) {
+    gboolean elapsed = FALSE;
+    before = cpu_ms();
+    g_timeout_add_once(QUIET_MS, set_cb, &elapsed);
+    while (!elapsed)
+      g_main_context_iteration(NULL, TRUE);
+  }
+}
+
+/* Memory */
+
+static double status_mb(const char *field) {
+  g_autofree char *status = NULL;
+  g_assert_true(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
+  return g_ascii_strtod(strstr(status, field) + strlen(field), NULL) * 1024 / 1e6;
+}
+
+static double volumes_mb(void) {
+  const OzCase *open_case = oz_window_get_case(window);
+  size_t bytes =
+      oz_scalar_size(open_case->image->voxels.type) + open_case->layers->len * sizeof(guint16);
+  return (double)(bytes * oz_grid_count(&open_case->image->grid)) / 1e6;
+}
+
+static void start_step(void) {
+  FILE *peak = fopen("/proc/self/clear_refs", "w");
+  fputs("5", peak);
+  fclose(peak);
+  longest_stall = 0;
+  awake_since = g_get_monotonic_time();
+}
+
+static void end_step(const char *name) {
+  run_until_quiet();
+  g_print("%-42s %8.1f %8.0f %8.0f %8.0f\n", name, (double)longest_stall / 1e3, status_mb("VmHWM:"),
+          status_mb("VmRSS:"), volumes_mb());
+}
+
+/* Slices */
+
+static int compare_times(const void *a, const void *b) {
+  return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+static double median_ms(gint64 times[SLICES]) {
+  qsort(times, SLICES, sizeof *times, compare_times);
+  return (double)times[SLICES / 2] / 1e3;
+}
+
+static void fit_window_to_view(GtkWidget *view) {
+  oz_user_wait_for_paint(view);
+  int width, height;
+  gtk_window_get_default_size(GTK_WINDOW(window), &width, &height);
+  gtk_window_set_default_size(GTK_WINDOW(window), width + VIEW_SIDE - gtk_widget_get_width(view),
+                              height + VIEW_SIDE - gtk_widget_get_height(view));
+  OZ_WAIT_UNTIL(gtk_widget_get_width(view) == VIEW_SIDE &&
+                gtk_widget_get_height(view) == VIEW_SIDE);
+}
+
+/* Ours is from the change of slice to the view's finished drawing. GTK then puts it on screen. */
+static void time_slices(OzPlane plane) {
+  g_object_set(oz_state_get_display(window->state), "layout", plane, NULL);
+  GtkWidget *view =
+      GTK_WIDGET(oz_pane_get_slice_view(oz_viewer_get_pane(window->viewer, plane), OZ_ROLE_MASK));
+  fit_window_to_view(view);
+  run_until_quiet();
+  const OzView *shown = oz_state_get_view(window->state, plane);
+  gint64 ours[SLICES], gtk[SLICES];
+  for (int i = 0; i < SLICES; i++) {
+    gint64 start = g_get_monotonic_time();
+    oz_state_set_slice(window->state, plane, shown->axes.size[2] / 4 + 5 * i);
+    GtkSnapshot *snapshot = gtk_snapshot_new();
+    GTK_WIDGET_GET_CLASS(view)->snapshot(view, snapshot);
+    gsk_render_node_unref(gtk_snapshot_free_to_node(snapshot));
+    awake_since = g_get_monotonic_time();
+    ours[i] = awake_since - start;
+    longest_stall = 0;
+    oz_user_wait_for_paint(view);
+    gtk[i] = longest_stall;
+  }
+  g_autofree char *name = oz_view_describe_plane(shown);
+  g_print("%-10s %8.1f %8.1f\n", name, median_ms(ours), median_ms(gtk));
+}
+
+static void bench(void) {
+  g_autofree char *scan = oz_test_scratch_file("scan.nii");
+  g_autofree char *mask = oz_test_scratch_file("mask.nii.gz"),
+                  *truth = oz_test_scratch_file("truth.nii.gz");
+  write_files(scan, mask, truth);
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  window = oz_window_new(application);
+  gtk_window_present(GTK_WINDOW(window));
+  g_main_context_set_poll_func(NULL, timed_poll);
+  run_until_quiet();
+
+  g_print("%-42s %8s %8s %8s %8s\n", "", "stall ms", "peak MB", "rest MB", "volumes");
+  start_step();
+  oz_window_open(window, &(OzRequest){.image = scan});
+  end_step("Opening the scan");
+  start_step();
+  oz_window_load_layer(window, OZ_ROLE_MASK, mask);
+  end_step("Loading a mask, and meshing it");
+  start_step();
+  oz_window_show_page(window, "measure");
+  end_step("Measuring");
+  start_step();
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, truth);
+  end_step("Loading the truth, and comparing");
+  g_assert_nonnull(oz_state_get_comparison(window->state));
+  start_step();
+  oz_window_segment_with(window, "abdomen-ct");
+  end_step("Segmenting, and all that for its result");
+  g_assert_cmpuint(oz_window_get_case(window)->layers->len, ==, 3);
+
+  g_print("\nA new slice with mask and truth, median ms\n%-10s %8s %8s\n", "", "ours", "GTK");
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    time_slices(plane);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  oz_program_init();
+  g_test_add_func("/bench/window", bench);
+  return g_test_run();
+}
