@@ -72,7 +72,8 @@ struct _OzWindow {
   AdwToast *toast;        /* weak; the last one */
 
   /* oz-window-open.c. Loading works for the open case, and ends with it. */
-  OzJob *opening, *loading[OZ_N_ROLES];
+  OzJob *opening, *loading[OZ_N_ROLES], *exporting;
+  GtkWidget *file_progress[2]; /* without a case, and with one */
 
   /* oz-window-segment.c. Likewise fetching and segmenting. */
   GPtrArray *models; /* OzModel, in the order of model_titles */

@@ -1,5 +1,6 @@
 #include "oz-window-private.h"
 
+#include "files/oz-files.h"
 #include "oz-reading-tools.h"
 
 G_DEFINE_FINAL_TYPE(OzWindow, oz_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -17,6 +18,7 @@ static void attach_features(OzWindow *self) {
 
   oz_window_init_comparing(self);
 
+  oz_export_dialog_attach(self);
   oz_window_init_showing(self);
   oz_window_init_help(self);
 }

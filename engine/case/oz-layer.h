@@ -8,6 +8,7 @@
 #include "case/oz-survey.h"
 #include "edit/oz-snapshot.h"
 #include "edit/oz-stamp.h"
+#include "io/oz-io.h"
 
 typedef struct {
   OzRole role;
@@ -18,6 +19,7 @@ typedef struct {
   GPtrArray *warnings; /* the mask's, and those from laying it on the image */
   char *path;          /* the file that holds it, or NULL */
   OzStamp stamp;       /* of that file, when it was read or written */
+  int part;            /* from 1, of the masks that its file gave; 0 for the only one */
   gboolean unsaved;    /* work that exists nowhere else */
   guint64 revision;    /* rises with every change of labels or structures, undoing included */
 
@@ -42,10 +44,9 @@ typedef struct {
 /* For a mask that has the image's frames. It starts unsaved. */
 OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error);
 
-/* A file with a single frame belongs to the image's frame `frame`. One that cannot be placed on the
- * image is an OZ_ERROR_MISMATCH. */
-OzLayer *oz_layer_load(OzImage *image, const char *path, OzRole role, int frame,
-                       GCancellable *cancellable, GError **error);
+/* One OzLayer, or for masks whose structures overlap, several. The error can be a question. */
+GPtrArray *oz_layers_load(OzImage *image, const char *path, OzRole role, const OzIoOptions *options,
+                          GCancellable *cancellable, GError **error);
 OzLayer *oz_layer_ref(OzLayer *layer);
 void oz_layer_unref(OzLayer *layer);
 

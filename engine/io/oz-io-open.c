@@ -6,6 +6,7 @@
 #include "dicom/oz-dicom.h"
 #include "io/oz-frames.h"
 #include "io/oz-nifti.h"
+#include "io/oz-nrrd.h"
 
 #define MOST_NAMES_IN_A_WAY 4
 
@@ -51,10 +52,38 @@ OzContent oz_io_identify(const char *path) {
 
 /* Images */
 
+/* The labels as values, with further layers where the first has none. Takes `masks`, or NULL. */
+static OzImage *image_of_masks(GPtrArray *masks, GError **error) {
+  g_autoptr(GPtrArray) layers = masks;
+  if (layers == NULL)
+    return NULL;
+  const OzMask *first = layers->pdata[0];
+  const size_t count = oz_grid_count(&first->grid);
+  guint16 *values = oz_try_alloc(count * first->n_frames, sizeof *values, error);
+  if (values == NULL)
+    return NULL;
+  for (guint layer = layers->len; layer-- > 0;) {
+    for (int frame = 0; frame < first->n_frames; frame++) {
+      const guint16 *labels = ((const OzMask *)layers->pdata[layer])->labels[frame];
+      for (size_t i = 0; labels != NULL && i < count; i++)
+        if (labels[i] != 0)
+          values[frame * count + i] = labels[i];
+    }
+  }
+  OzImage *image = oz_image_new(&first->grid, first->n_frames, OZ_UINT16, values);
+  image->oriented = first->oriented;
+  g_ptr_array_add(image->warnings, g_strdup(_("This is a mask, without its scan.")));
+  oz_image_finish(image);
+  return image;
+}
+
 static OzImage *read_image(const char *path, const OzIoOptions *options, GCancellable *cancellable,
                            GError **error) {
   if (is_dicom(path))
-    return oz_io_read_dicom_image(path, options, cancellable, error);
+    return !is_folder(path) && oz_dicom_is_mask(path)
+               ? image_of_masks(
+                     oz_io_read_dicom_masks(path, NULL, NULL, options, cancellable, error), error)
+               : oz_io_read_dicom_image(path, options, cancellable, error);
   if (is_folder(path)) {
     g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
     oz_fail(error, OZ_ERROR_UNSUPPORTED, "%s",
@@ -64,6 +93,8 @@ static OzImage *read_image(const char *path, const OzIoOptions *options, GCancel
     return NULL;
   }
   g_autoptr(OzRaster) raster = oz_io_read_header(path, options->answers, error);
+  if (raster != NULL && oz_nrrd_has_segments(raster->pairs))
+    return image_of_masks(oz_io_read_raster_masks(path, options, cancellable, error), error);
   return raster != NULL ? oz_raster_read_image(raster, options, cancellable, error) : NULL;
 }
 
@@ -113,7 +144,7 @@ static gboolean ask_layer(const GPtrArray *masks, GError **error) {
     g_autofree char *number = g_strdup_printf("%u", i + 1),
                     *names = list_structures(masks->pdata[i]);
     /* Translators: the names of structures, such as "Liver, Spleen". */
-    g_autofree char *label = g_strdup_printf(_("Take the one with %s"), names);
+    g_autofree char *label = g_strdup_printf(_("The mask with %s"), names);
     oz_question_add_way(error, "layer", number, label);
   }
   return FALSE;

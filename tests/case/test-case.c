@@ -43,10 +43,12 @@ static OzCase *open_scan(int n_frames) {
 static OzLayer *load(OzCase *open_case, const OzMask *mask, OzRole role, int frame,
                      GError **error) {
   g_autofree char *path = write_mask(mask, role == OZ_ROLE_TRUTH ? "truth.nii.gz" : "mask.nii.gz");
-  g_autoptr(OzLayer) layer = oz_layer_load(open_case->image, path, role, frame, NULL, error);
-  if (layer == NULL)
+  g_autofree char *answers = oz_answers_add_number("trust-position", "frame", frame);
+  g_autoptr(GPtrArray) layers =
+      oz_layers_load(open_case->image, path, role, &(OzIoOptions){.answers = answers}, NULL, error);
+  if (layers == NULL)
     return NULL;
-  oz_case_add_layer(open_case, layer);
+  oz_case_add_layer(open_case, layers->pdata[0]);
   return oz_case_get_layer(open_case, role);
 }
 
@@ -119,7 +121,7 @@ static void test_other_grids(void) {
   add_cube(mask, 0, 1, 0, 0, 0, 10);
   OzLayer *layer = load(open_case, mask, OZ_ROLE_TRUTH, 0, NULL);
   g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 0.125, 1e-9);
-  assert_warning(open_case, "Ground truth: It is on another grid*");
+  assert_warning(open_case, "*Ground truth: It is on another grid*");
 
   g_autoptr(GError) error = NULL;
   mask->grid.affine[2][3] = 500;
@@ -143,7 +145,6 @@ static void test_frames(void) {
   g_assert_null(oz_layer_find_extent(layer, 0, 1));
   g_assert_null(oz_layer_structure_at(layer, 0, (int[3]){0}));
   g_assert_nonnull(oz_layer_find_extent(layer, 2, 1));
-  assert_warning(open_case, "Mask: *frame 3*");
 
   g_autoptr(GError) error = NULL;
   g_autoptr(OzMask) pair = oz_mask_new(&grid, 2);

@@ -63,9 +63,9 @@ static void test_devices(void) {
       strstr(json_object_get_string_member(item(json, "devices", 1), "problem"), "libgpu.so"));
 
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "a.nii");
-  oz_run_assert_fails("segment a.nii -m abdomen-ct -o b.nii --device cuda", 1, "libgpu.so");
+  oz_run_assert_fails("segment a.nii -m abdomen-ct -o b.nii --device cuda --force", 1, "libgpu.so");
   oz_run_assert_files("a.nii");
-  g_autoptr(OzOutcome) run = oz_run("segment a.nii -m abdomen-ct -o b.nii");
+  g_autoptr(OzOutcome) run = oz_run("segment a.nii -m abdomen-ct -o b.nii --force");
   g_assert_cmpint(run->status, ==, 0);
   g_assert_nonnull(strstr(run->err, "ran on the CPU instead"));
   g_unsetenv("ORGANZA_GPU_BACKEND");
@@ -130,7 +130,8 @@ static void test_renumbered(void) {
 static void test_segment(void) {
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "scan.nii");
   oz_run_write("mask.nii.gz", "old", 3);
-  g_autoptr(OzOutcome) run = oz_run("segment scan.nii -m abdomen-ct -o mask.nii.gz --device cpu");
+  g_autoptr(OzOutcome) run =
+      oz_run("segment scan.nii -m abdomen-ct -o mask.nii.gz --device cpu --force");
   g_assert_cmpint(run->status, ==, 0);
   g_assert_true(g_regex_match_simple("(?s)6 +Liver.* s on CPU", run->out, 0, 0));
   g_assert_nonnull(strstr(run->err, "Hounsfield"));
@@ -149,17 +150,18 @@ static void test_no_orientation(void) {
   oz_run_patch("scan.nii", "scan.nii", NIFTI_FORM_CODES, (gint16[]){0, 0}, 4);
   g_autoptr(JsonObject) json = oz_run_json("info scan.nii --json");
   assert_member(json, "orientation", "null");
-  oz_run_assert_fails("segment scan.nii -m abdomen-ct -o mask.nii", 1, "--assume-orientation");
+  oz_run_assert_fails("segment scan.nii -m abdomen-ct -o mask.nii --force", 1,
+                      "--assume-orientation");
   oz_run_assert_files("scan.nii");
   g_autoptr(OzOutcome) run =
-      oz_run("segment scan.nii -m abdomen-ct -o mask.nii --assume-orientation");
+      oz_run("segment scan.nii -m abdomen-ct -o mask.nii --assume-orientation --force");
   g_assert_cmpint(run->status, ==, 0);
   oz_run_assert_files("scan.nii mask.nii");
 }
 
 static void test_foreign_paths(void) {
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "肝臓.nii");
-  g_autoptr(OzOutcome) run = oz_run("segment 肝臓.nii -m abdomen-ct -o caf\xe9.nii");
+  g_autoptr(OzOutcome) run = oz_run("segment 肝臓.nii -m abdomen-ct -o caf\xe9.nii --force");
   g_assert_cmpint(run->status, ==, 0);
   oz_run_assert_files("肝臓.nii caf\xe9.nii");
   assert_prints("info caf\xe9.nii", "16 × 12 × 2");

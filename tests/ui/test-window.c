@@ -340,7 +340,7 @@ static void test_nothing_is_lost(void) {
   ask_to_open("broken.nii");
   expect_failure("Could Not Open the Scan", "*broken.nii: *");
   oz_window_load_layer(window, OZ_ROLE_TRUTH, file("elsewhere.nii"));
-  expect_failure("Could Not Load the Ground Truth", "*elsewhere.nii: *overlap*");
+  oz_user_answer("It Lies Outside the Scan", "Cancel");
   oz_window_save_mask(window, file("scan.nii"));
   expect_failure("Could Not Save the Mask", "*scan.nii: *scan itself*");
   /* A failed save also stops the closing that waited for it. */

@@ -1,0 +1,212 @@
+/* Choosing what to export, and then under which name. */
+#include "files/oz-files.h"
+
+#include <glib/gi18n.h>
+
+#include "dicom/oz-dicom.h"
+#include "oz-window-private.h"
+
+typedef struct {
+  const char *title, *description;
+  const char *ending; /* of the suggested name, from its suffix or just before */
+  const char *suffixes;
+  gboolean is_scan;
+} Kind;
+
+static const Kind kinds[] = {
+    {N_("Mask as NIfTI"),
+     N_("For ITK-SNAP, nnU-Net and scripts. Names and colours travel inside the file."),
+     "_mask.nii.gz", "nii.gz nii", FALSE},
+    {N_("Mask for 3D Slicer"), N_("A segmentation with names, colours and anatomy codes."),
+     "_mask.seg.nrrd", "seg.nrrd", FALSE},
+    {N_("Mask as DICOM SEG"),
+     N_("For a PACS. It refers to this series, and names the patient as the series does."),
+     "_mask.dcm", "dcm", FALSE},
+    {N_("Surfaces as STL"), N_("Closed meshes in patient millimetres, for printing and planning."),
+     "_surfaces.stl", "stl", FALSE},
+    {N_("Label Table for ITK-SNAP"), N_("The structures’ numbers, names and colours."),
+     "_labels.label", "label txt", FALSE},
+    {N_("Label Table for 3D Slicer"), N_("The structures’ numbers, names and colours."),
+     "_labels.ctbl", "ctbl", FALSE},
+    {N_("Label Table as CSV"),
+     N_("The structures’ numbers, names and colours, for 3D Slicer or a spreadsheet."),
+     "_labels.csv", "csv", FALSE},
+    {N_("Labels for nnU-Net"), N_("The “labels” entry of a dataset.json."), "_labels.json", "json",
+     FALSE},
+    {N_("Scan as NIfTI"),
+     N_("The voxels and their place, without the patient’s name or any dates."), "_scan.nii.gz",
+     "nii.gz nii", TRUE},
+};
+
+/* Kept by the window, so that the dialog opens as it was left. The widgets last while it is open.
+ */
+typedef struct {
+  OzWindow *window;
+  const Kind *kind;
+  OzExport what;
+  char *completed_path; /* while the user is asked about replacing it */
+
+  AdwMessageDialog *dialog;
+  AdwComboRow *format_row;
+  GtkWidget *all_row, *only_row;
+  GtkSwitch *all_switch, *only_switch;
+  GtkLabel *description;
+} Choosing;
+
+static void choosing_free(gpointer data) {
+  g_free(((Choosing *)data)->completed_path);
+  g_free(data);
+}
+
+/* The name */
+
+static void replace_cb(Choosing *choosing) {
+  if (choosing->what.is_scan || oz_window_get_layer(choosing->window, OZ_ROLE_MASK) != NULL)
+    oz_window_export(choosing->window, &choosing->what, choosing->completed_path);
+}
+
+/* The file chooser has asked only about the name as it was typed. */
+static void chosen_cb(gpointer data, const char *typed, GtkFileChooser *chooser) {
+  Choosing *choosing = data;
+  if (typed == NULL)
+    return;
+  const char *suffix = strchr(choosing->kind->ending, '.');
+  const gboolean is_whole = oz_io_format_for_name(typed) == oz_io_format_for_name(suffix);
+  /* Typing over the name that GTK's chooser selects leaves only ".gz" behind. */
+  const int kept = (int)(strlen(typed) - (g_str_has_suffix(typed, ".gz") ? strlen(".gz") : 0));
+  g_free(choosing->completed_path);
+  choosing->completed_path =
+      is_whole ? g_strdup(typed) : g_strdup_printf("%.*s%s", kept, typed, suffix);
+  if (is_whole || !g_file_test(choosing->completed_path, G_FILE_TEST_EXISTS)) {
+    replace_cb(choosing);
+    return;
+  }
+  g_autofree char *name = g_filename_display_name(choosing->completed_path);
+  g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
+  AdwMessageDialog *question =
+      oz_window_new_question(choosing->window, _("Replace the File?"), body);
+  adw_message_dialog_add_response(question, "replace", _("_Replace"));
+  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), choosing);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+static char *suggest_path(const OzCase *open_case, const Kind *kind) {
+  g_autofree char *for_mask = oz_case_suggest_mask_path(open_case);
+  return g_strdup_printf("%.*s%s", (int)(g_strrstr(for_mask, "_mask") - for_mask), for_mask,
+                         kind->ending);
+}
+
+static void export_cb(Choosing *choosing) {
+  OzWindow *window = choosing->window;
+  const gboolean only =
+      gtk_widget_get_visible(choosing->only_row) && gtk_switch_get_active(choosing->only_switch);
+  choosing->what = (OzExport){
+      .is_scan = choosing->kind->is_scan,
+      .all_masks = gtk_switch_get_active(choosing->all_switch),
+      .structure = only ? oz_state_get_selected(window->state, OZ_ROLE_MASK) : 0,
+  };
+  g_autofree char *suggestion = suggest_path(oz_window_get_case(window), choosing->kind);
+  GtkFileChooser *chooser = oz_window_new_chooser(window, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE,
+                                                  suggestion, chosen_cb, choosing);
+  oz_chooser_add_filter(chooser, _(choosing->kind->title), choosing->kind->suffixes);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+/* The format */
+
+static guint count_masks(const OzCase *open_case) {
+  guint count = 0;
+  for (guint i = 0; i < open_case->layers->len; i++)
+    count += ((const OzLayer *)open_case->layers->pdata[i])->role == OZ_ROLE_MASK;
+  return count;
+}
+
+/* What the user should know, or why this kind is not possible now. */
+static char *describe(const Choosing *choosing, OzFormat format, gboolean *is_possible) {
+  const OzCase *open_case = oz_window_get_case(choosing->window);
+  g_autoptr(GError) error = NULL;
+  *is_possible = FALSE;
+  if (!choosing->kind->is_scan && count_masks(open_case) == 0)
+    return g_strdup(_("There is no mask yet."));
+  if (format == OZ_FORMAT_DICOM_SEG && !oz_dicom_check_seg_source(open_case->image, &error))
+    return g_strdup(error->message);
+  *is_possible = TRUE;
+  if (open_case->image->n_frames == 1 || (format != OZ_FORMAT_NRRD && format != OZ_FORMAT_STL))
+    return g_strdup(_(choosing->kind->description));
+  /* Translators: %s describes a format. */
+  return g_strdup_printf(_("%s It holds only frame %d, which is on view."),
+                         _(choosing->kind->description),
+                         oz_state_get_frame(choosing->window->state) + 1);
+}
+
+static void format_changed_cb(Choosing *choosing) {
+  OzWindow *window = choosing->window;
+  choosing->kind = &kinds[adw_combo_row_get_selected(choosing->format_row)];
+  const OzFormat format = oz_io_format_for_name(choosing->kind->ending);
+  gboolean is_possible;
+  g_autofree char *description = describe(choosing, format, &is_possible);
+  gtk_label_set_label(choosing->description, description);
+  adw_message_dialog_set_response_enabled(choosing->dialog, "export", is_possible);
+  gtk_widget_set_visible(choosing->all_row, is_possible && oz_io_format_holds_layers(format) &&
+                                                count_masks(oz_window_get_case(window)) > 1);
+  gtk_widget_set_visible(choosing->only_row,
+                         format == OZ_FORMAT_STL &&
+                             oz_state_get_selected(window->state, OZ_ROLE_MASK) != 0);
+}
+
+static GtkWidget *build_content(Choosing *choosing, GtkBuilder *builder) {
+  choosing->format_row = ADW_COMBO_ROW(gtk_builder_get_object(builder, "format_row"));
+  choosing->all_row = GTK_WIDGET(gtk_builder_get_object(builder, "all_row"));
+  choosing->only_row = GTK_WIDGET(gtk_builder_get_object(builder, "only_row"));
+  choosing->all_switch = GTK_SWITCH(gtk_builder_get_object(builder, "all_switch"));
+  choosing->only_switch = GTK_SWITCH(gtk_builder_get_object(builder, "only_switch"));
+  choosing->description = GTK_LABEL(gtk_builder_get_object(builder, "description"));
+  GtkStringList *titles = GTK_STRING_LIST(gtk_builder_get_object(builder, "titles"));
+  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+    gtk_string_list_append(titles, _(kinds[i].title));
+  return GTK_WIDGET(gtk_builder_get_object(builder, "content"));
+}
+
+static void present_cb(gpointer data) {
+  Choosing *choosing = data;
+  const OzLayer *mask = oz_window_get_layer(choosing->window, OZ_ROLE_MASK);
+  g_autoptr(GtkBuilder) builder =
+      gtk_builder_new_from_resource("/org/organza/Organza/files/oz-export-dialog.ui");
+  AdwMessageDialog *dialog = choosing->dialog =
+      oz_window_new_question(choosing->window, _("Export"), NULL);
+  adw_message_dialog_set_extra_child(dialog, build_content(choosing, builder));
+  adw_message_dialog_add_response(dialog, "export", _("_Export…"));
+  adw_message_dialog_set_response_appearance(dialog, "export", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response(dialog, "export");
+  /* Overlapping structures that came as several masks leave together. */
+  gtk_switch_set_active(choosing->all_switch, mask != NULL && mask->part > 0);
+  adw_combo_row_set_selected(choosing->format_row, mask != NULL
+                                                       ? choosing->kind - kinds
+                                                       : (ptrdiff_t)G_N_ELEMENTS(kinds) - 1);
+  format_changed_cb(choosing);
+  g_signal_connect_swapped(choosing->format_row, "notify::selected-item",
+                           G_CALLBACK(format_changed_cb), choosing);
+  g_signal_connect_swapped(dialog, "response::export", G_CALLBACK(export_cb), choosing);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static gboolean is_idle_cb(gpointer choosing) {
+  return ((Choosing *)choosing)->window->exporting == NULL;
+}
+
+static void destroy_cb(OzWindow *window) {
+  oz_job_cancel(&window->exporting);
+}
+
+void oz_export_dialog_attach(OzWindow *window) {
+  static const OzCommand commands[] = {
+      {"export", N_("_Export as…"), "<Control><Shift>e", OZ_MENU_SAVE, .run = present_cb,
+       is_idle_cb},
+  };
+  Choosing *choosing = g_new0(Choosing, 1);
+  *choosing = (Choosing){.window = window, .kind = kinds};
+  g_object_set_data_full(G_OBJECT(window), "export", choosing, choosing_free);
+  oz_window_add_commands(window, _("Files"), commands, G_N_ELEMENTS(commands), choosing);
+  g_signal_connect(window, "destroy", G_CALLBACK(destroy_cb), NULL);
+}

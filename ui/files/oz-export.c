@@ -1,0 +1,117 @@
+/* Writing the scan or its masks for other programs. Unlike saving, it leaves the case as it is. */
+#include "files/oz-files.h"
+
+#include <glib/gi18n.h>
+
+#include "oz-window-private.h"
+#include "surface/oz-stl.h"
+
+typedef struct {
+  OzFileTask task;
+  OzExport what;
+  char *path;
+  int frame;
+  OzImage *image;
+  GPtrArray *snapshots; /* the current mask's first */
+  GPtrArray *sources;   /* the paths that the case has open */
+  GPtrArray *warnings;
+} Exporting;
+
+static void exporting_free(gpointer data) {
+  Exporting *exporting = data;
+  g_free(exporting->path);
+  oz_image_unref(exporting->image);
+  g_ptr_array_unref(exporting->snapshots);
+  g_ptr_array_unref(exporting->sources);
+  g_ptr_array_unref(exporting->warnings);
+  g_free(exporting);
+}
+
+static gboolean check_target(const Exporting *exporting, GError **error) {
+  for (guint i = 0; i < exporting->sources->len; i++) {
+    if (oz_io_is_part_of(exporting->path, exporting->sources->pdata[i])) {
+      oz_fail(error, OZ_ERROR_MISMATCH,
+              _("This file is open as the scan, a mask or the ground truth. Choose another name."));
+      oz_error_name_file(error, exporting->path);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean export_masks(Exporting *exporting, GCancellable *cancellable, GError **error) {
+  const OzImage *image = exporting->image;
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < exporting->snapshots->len; i++) {
+    const OzMask *on_image = oz_snapshot_get_on_image(exporting->snapshots->pdata[i], error);
+    if (on_image == NULL)
+      return FALSE;
+    OzMask *borrowed = g_memdup2(on_image, sizeof *on_image);
+    borrowed->grid = image->grid;
+    borrowed->source = image->source;
+    borrowed->oriented = image->oriented;
+    g_ptr_array_add(masks, borrowed);
+  }
+  if (oz_io_format_for_name(exporting->path) == OZ_FORMAT_STL)
+    return oz_stl_save(masks->pdata[0], exporting->frame, exporting->what.structure,
+                       exporting->path, cancellable, error);
+  g_autofree char *answers = oz_answers_add_number(NULL, "frame", exporting->frame);
+  const OzIoOptions options = {.answers = answers, .warnings = exporting->warnings};
+  return oz_io_export(masks, image, exporting->path, &options, cancellable, error);
+}
+
+static void export_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Exporting *exporting = data;
+  if (!check_target(exporting, error))
+    return;
+  if (exporting->what.is_scan)
+    oz_io_save_image(exporting->image, exporting->path, cancellable, error);
+  else
+    export_masks(exporting, cancellable, error);
+}
+
+static void exported_cb(gpointer window, gpointer data, const GError *error) {
+  Exporting *exporting = data;
+  g_autofree char *name = g_filename_display_basename(exporting->path);
+  g_autofree char *done = g_strdup_printf(_("Exported %s"), name);
+  if (error != NULL) {
+    oz_window_show_error(window, _("Could Not Export"), error->message);
+  } else if (exporting->warnings->len > 0) {
+    g_ptr_array_add(exporting->warnings, NULL);
+    g_autofree char *text = g_strjoinv("\n", (char **)exporting->warnings->pdata);
+    oz_window_show_error(window, _("Exported With Limits"), text);
+  } else {
+    oz_window_show_toast(window, done);
+  }
+  oz_window_update(window);
+}
+
+void oz_window_export(OzWindow *window, const OzExport *what, const char *path) {
+  static const OzJobKind kind = {export_worker, exported_cb, exporting_free};
+  const OzCase *open_case = oz_window_get_case(window);
+  Exporting *exporting = g_new(Exporting, 1);
+  *exporting = (Exporting){
+      .task.doing = _("Exporting…"),
+      .what = *what,
+      .path = g_strdup(path),
+      .frame = oz_state_get_frame(window->state),
+      .image = oz_image_ref(open_case->image),
+      .snapshots = g_ptr_array_new_with_free_func(g_object_unref),
+      .sources = g_ptr_array_new_with_free_func(g_free),
+      .warnings = g_ptr_array_new_with_free_func(g_free),
+  };
+  if (open_case->path != NULL)
+    g_ptr_array_add(exporting->sources, g_strdup(open_case->path));
+  const gboolean takes_all =
+      what->all_masks && oz_io_format_holds_layers(oz_io_format_for_name(path));
+  for (guint i = 0; i < open_case->layers->len; i++) {
+    OzLayer *layer = open_case->layers->pdata[i];
+    const gboolean is_current = layer == oz_window_get_layer(window, OZ_ROLE_MASK);
+    if (layer->path != NULL)
+      g_ptr_array_add(exporting->sources, g_strdup(layer->path));
+    if (!what->is_scan && (is_current || (takes_all && layer->role == OZ_ROLE_MASK)))
+      g_ptr_array_insert(exporting->snapshots, is_current ? 0 : -1, oz_layer_snapshot(layer));
+  }
+  oz_job_start(&window->exporting, &kind, window, exporting);
+  oz_file_progress_follow(window);
+}

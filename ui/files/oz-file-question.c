@@ -1,0 +1,162 @@
+/* The engine's questions as dialogs. Each way out is a response named like its answer. */
+#include "files/oz-files.h"
+
+#include <glib/gi18n.h>
+
+#include "dicom/oz-series-chooser.h"
+
+#define AS_SCAN "as-scan"
+
+static const char *const headings[] = {
+    [OZ_QUESTION_DATA_FILE] = N_("Read Another File?"),
+    [OZ_QUESTION_NOT_LABELS] = N_("This Is Not a Mask"),
+    [OZ_QUESTION_LAYER] = N_("Which Structures?"),
+    [OZ_QUESTION_FRAME] = N_("Which Frame?"),
+    [OZ_QUESTION_RESET_HEADER] = N_("Use the Scan’s Geometry?"),
+    [OZ_QUESTION_UNRELATED] = N_("Does It Belong to This Scan?"),
+    [OZ_QUESTION_NO_OVERLAP] = N_("It Lies Outside the Scan"),
+};
+
+static const struct {
+  const char *name, *label;
+} buttons[] = {
+    {"trust-data-path", N_("_Read That File")},
+    {"threshold", N_("_Threshold")},
+    {"round", N_("_Round to Labels")},
+    {"as-labels", N_("Use as _Labels")},
+    {"trust-position", N_("_Place by Its Header")},
+    {"assume-geometry", N_("Use the Scan’s _Geometry")},
+    {"layer", N_("_Load")},
+    {"frame", N_("_Load")},
+};
+
+typedef struct {
+  OzWindow *window;
+  char *answers;
+  OzAnsweredFunc answered;
+  gpointer data;
+  GDestroyNotify free_data;
+  const char *valued; /* the answer whose value `field` holds, or NULL */
+  GtkWidget *field;
+} Asking;
+
+static void asking_free(gpointer data) {
+  Asking *asking = data;
+  asking->free_data(asking->data);
+  g_free(asking->answers);
+  g_free(asking);
+}
+
+static void series_chosen_cb(const char *id, gpointer data) {
+  Asking *asking = data;
+  if (id != NULL) {
+    g_autofree char *answers = oz_answers_add(asking->answers, "series", id);
+    asking->answered(asking->window, answers, asking->data);
+  }
+  asking_free(asking);
+}
+
+static double read_field(const Asking *asking) {
+  if (GTK_IS_DROP_DOWN(asking->field))
+    return gtk_drop_down_get_selected(GTK_DROP_DOWN(asking->field)) + 1.0;
+  gtk_spin_button_update(GTK_SPIN_BUTTON(asking->field));
+  /* The window counts frames from 1. */
+  return gtk_spin_button_get_value(GTK_SPIN_BUTTON(asking->field)) -
+         g_str_equal(asking->valued, "frame");
+}
+
+static void response_cb(Asking *asking, const char *response) {
+  if (g_str_equal(response, "cancel"))
+    return;
+  g_autofree char *answers = NULL;
+  if (g_strcmp0(response, asking->valued) == 0)
+    answers = oz_answers_add_number(asking->answers, response, read_field(asking));
+  else if (!g_str_equal(response, AS_SCAN))
+    answers = oz_answers_add(asking->answers, response, NULL);
+  asking->answered(asking->window, answers, asking->data);
+}
+
+static GtkWidget *new_number_field(double lowest, double highest, double step, double value) {
+  GtkWidget *field = gtk_spin_button_new_with_range(lowest, highest, step);
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(field), value);
+  return field;
+}
+
+static GtkWidget *new_layer_field(const GPtrArray *ways) {
+  GtkStringList *labels = gtk_string_list_new(NULL);
+  for (guint i = 0; i < ways->len; i++)
+    gtk_string_list_append(labels, ((const OzWay *)ways->pdata[i])->label);
+  return gtk_drop_down_new(G_LIST_MODEL(labels), NULL);
+}
+
+/* For the way that takes a value. */
+static GtkWidget *new_field_row(Asking *asking, const GError *question, const OzWay *way) {
+  const char *title = _("_Mask");
+  if (question->code == OZ_QUESTION_LAYER) {
+    asking->field = new_layer_field(oz_question_get_ways(question));
+  } else if (question->code == OZ_QUESTION_FRAME) {
+    title = _("_Frame");
+    asking->field = new_number_field(1, oz_question_get_count(question), 1,
+                                     oz_state_get_frame(oz_window_get_state(asking->window)) + 1);
+  } else {
+    title = _("Threshold: _inside from");
+    asking->field = way->is_blank
+                        ? new_number_field(-1e6, 1e6, 0.1, 1)
+                        : new_number_field(0.01, 1, 0.01, g_ascii_strtod(way->value, NULL));
+  }
+  asking->valued = way->name;
+  GtkWidget *row = g_object_new(GTK_TYPE_BOX, "spacing", 12, "halign", GTK_ALIGN_CENTER, NULL);
+  gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_LABEL, "label", title, "use-underline", TRUE,
+                                            "mnemonic-widget", asking->field, NULL));
+  gtk_box_append(GTK_BOX(row), asking->field);
+  return row;
+}
+
+static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *question) {
+  const GPtrArray *ways = oz_question_get_ways(question);
+  for (size_t b = 0; b < G_N_ELEMENTS(buttons); b++) {
+    for (guint i = 0; i < ways->len; i++) {
+      const OzWay *way = ways->pdata[i];
+      if (!g_str_equal(way->name, buttons[b].name) ||
+          adw_message_dialog_has_response(dialog, way->name))
+        continue;
+      adw_message_dialog_add_response(dialog, way->name, _(buttons[b].label));
+      if (way->value != NULL)
+        adw_message_dialog_set_extra_child(dialog, new_field_row(asking, question, way));
+    }
+  }
+  if (question->code == OZ_QUESTION_NOT_LABELS)
+    adw_message_dialog_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
+  /* Return takes a way only where it cannot put a stranger's mask on the scan. */
+  const gboolean is_choice =
+      question->code == OZ_QUESTION_FRAME || question->code == OZ_QUESTION_LAYER;
+  const char *first = ((const OzWay *)ways->pdata[0])->name;
+  adw_message_dialog_set_default_response(dialog, is_choice ? first : "cancel");
+  if (is_choice || question->code == OZ_QUESTION_RESET_HEADER)
+    adw_message_dialog_set_response_appearance(dialog, first, ADW_RESPONSE_SUGGESTED);
+}
+
+void oz_file_question_present(OzWindow *window, const GError *error, const char *failure,
+                              const char *answers, OzAnsweredFunc answered, gpointer data,
+                              GDestroyNotify free_data) {
+  if (error->domain != OZ_QUESTION || error->code == OZ_QUESTION_NEEDS_IMAGE ||
+      oz_state_get_presenting(oz_window_get_state(window))) {
+    oz_window_show_error(window, failure, error->message);
+    free_data(data);
+    return;
+  }
+  Asking *asking = g_new(Asking, 1);
+  *asking = (Asking){window, g_strdup(answers), answered, data, free_data, NULL, NULL};
+  if (error->code == OZ_QUESTION_SERIES) {
+    oz_series_chooser_present(GTK_WINDOW(window), oz_question_get_series(error), series_chosen_cb,
+                              asking);
+    return;
+  }
+  g_autofree char *cause = g_utf8_make_valid(error->message, -1);
+  g_autofree char *body = g_strconcat(cause, ".", NULL);
+  AdwMessageDialog *dialog = oz_window_new_question(window, _(headings[error->code]), body);
+  add_ways(dialog, asking, error);
+  g_object_set_data_full(G_OBJECT(dialog), "asking", asking, asking_free);
+  g_signal_connect_swapped(dialog, "response", G_CALLBACK(response_cb), asking);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
