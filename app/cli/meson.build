@@ -10,6 +10,7 @@ cli_sources = files(
   'oz-cli-json.c',
   'oz-cli-models.c',
   'oz-cli-output.c',
+  'oz-cli-report.c',
   'oz-cli-segment.c',
   'oz-cli-table.c',
 )

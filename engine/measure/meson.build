@@ -1,1 +1,1 @@
-engine_sources += files('oz-cine.c', 'oz-lesion.c', 'oz-measure.c', 'oz-region.c')
+engine_sources += files('oz-cine.c', 'oz-lesion.c', 'oz-measure.c', 'oz-naming.c', 'oz-region.c')

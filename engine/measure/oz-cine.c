@@ -55,9 +55,13 @@ static void find_phases(OzHeart *heart, const double *cavity, int n_frames) {
   heart->systole = largest != smallest ? smallest : -1;
 }
 
-static OzVentricle measure_ventricle(const OzHeart *heart, const double *volumes) {
+static void measure_ventricle(const OzHeart *heart, const double *volumes, double *figures) {
   double full = volume_in(volumes, heart->diastole), empty = volume_in(volumes, heart->systole);
-  return (OzVentricle){full, empty, full - empty, 100 * (full - empty) / full};
+  figures[OZ_HEART_DIASTOLIC] = full;
+  figures[OZ_HEART_SYSTOLIC] = empty;
+  figures[OZ_HEART_STROKE] = full - empty;
+  figures[OZ_HEART_EJECTION] = 100 * (full - empty) / full;
+  figures[OZ_HEART_MASS] = NAN;
 }
 
 static void measure_heart(OzCine *cine) {
@@ -67,14 +71,14 @@ static void measure_heart(OzCine *cine) {
   OzHeart *heart = &cine->heart;
   cine->is_heart = wall != NULL || (cine->n_frames > 1 && (left != NULL || right != NULL));
   find_phases(heart, left != NULL ? left : right, cine->n_frames);
-  heart->left = measure_ventricle(heart, left);
-  heart->right = measure_ventricle(heart, right);
+  measure_ventricle(heart, left, heart->left);
+  measure_ventricle(heart, right, heart->right);
 
   heart->mass_frame = isnan(volume_in(wall, heart->diastole)) ? -1 : heart->diastole;
   for (int frame = 0; heart->mass_frame < 0 && frame < cine->n_frames; frame++)
     if (!isnan(volume_in(wall, frame)))
       heart->mass_frame = frame;
-  heart->mass_g = OZ_MYOCARDIAL_DENSITY * volume_in(wall, heart->mass_frame);
+  heart->left[OZ_HEART_MASS] = OZ_MYOCARDIAL_DENSITY * volume_in(wall, heart->mass_frame);
 }
 
 OzCine *oz_cine_new(const OzLayer *layer, const GPtrArray *structures) {
@@ -101,7 +105,7 @@ static char *describe_phases(const OzCine *cine) {
     return g_strdup(_("An ejection fraction needs a ventricle labelled in two different phases of "
                       "a cine."));
   return g_strdup_printf(
-      isnan(heart->left.diastolic_ml)
+      isnan(heart->left[OZ_HEART_DIASTOLIC])
           ? _("End-diastole is frame %d and end-systole frame %d, where the right ventricle is "
               "largest and smallest. Volumes are sums of voxels.")
           : _("End-diastole is frame %d and end-systole frame %d, where the left ventricle is "
@@ -113,13 +117,13 @@ char *oz_cine_describe_heart(const OzCine *cine) {
   const OzHeart *heart = &cine->heart;
   g_autofree char *phases = describe_phases(cine);
   GString *text = g_string_new(phases);
-  if (!isnan(heart->mass_g)) {
+  if (!isnan(heart->left[OZ_HEART_MASS])) {
     g_string_append_c(text, ' ');
     if (cine->n_frames > 1)
-      g_string_append_printf(text, _("Mass is the myocardium’s volume in frame %d at %.2f g/mL."),
+      g_string_append_printf(text, _("Mass is the myocardium’s volume in frame %d at %.2f g/ml."),
                              heart->mass_frame + 1, OZ_MYOCARDIAL_DENSITY);
     else
-      g_string_append_printf(text, _("Mass is the myocardium’s volume at %.2f g/mL."),
+      g_string_append_printf(text, _("Mass is the myocardium’s volume at %.2f g/ml."),
                              OZ_MYOCARDIAL_DENSITY);
   }
   return g_string_free(text, FALSE);
@@ -132,4 +136,19 @@ char *oz_cine_describe_gaps(const OzCine *cine) {
   return g_strdup_printf(_("Only %d of the %d frames have the ventricle labelled. These figures "
                            "hold only if end-diastole and end-systole are among them."),
                          heart->n_frames, cine->n_frames);
+}
+
+const char *oz_heart_figure_name(OzHeartFigure figure) {
+  static const char *const names[OZ_N_HEART_FIGURES] = {
+      N_("End-diastolic volume"), N_("End-systolic volume"), N_("Stroke volume"),
+      N_("Ejection fraction"), N_("Myocardial mass")};
+  return _(names[figure]);
+}
+
+char *oz_heart_figure_format(OzHeartFigure figure, double value) {
+  if (isnan(value))
+    return g_strdup("–");
+  if (figure == OZ_HEART_EJECTION)
+    return g_strdup_printf(_("%.1f %%"), value);
+  return g_strdup_printf(figure == OZ_HEART_MASS ? _("%.1f g") : _("%.1f ml"), value);
 }

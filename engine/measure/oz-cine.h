@@ -14,17 +14,21 @@ typedef struct {
   double *volumes_ml; /* for each frame; NaN where it is not labelled */
 } OzCurve;
 
-typedef struct {
-  double diastolic_ml, systolic_ml, stroke_ml, ejection_percent;
-} OzVentricle;
+typedef enum {
+  OZ_HEART_DIASTOLIC, /* these three are in millilitres */
+  OZ_HEART_SYSTOLIC,
+  OZ_HEART_STROKE,
+  OZ_HEART_EJECTION, /* in per cent */
+  OZ_HEART_MASS,     /* in grams; of the left ventricle alone */
+  OZ_N_HEART_FIGURES,
+} OzHeartFigure;
 
 /* What cannot be known is NaN, or frame -1. */
 typedef struct {
   int n_frames;          /* those that had a say in which is end-diastole and end-systole */
   int diastole, systole; /* frames */
-  OzVentricle left, right;
-  double mass_g;
   int mass_frame;
+  double left[OZ_N_HEART_FIGURES], right[OZ_N_HEART_FIGURES];
 } OzHeart;
 
 typedef struct {
@@ -44,5 +48,9 @@ char *oz_cine_describe_heart(const OzCine *cine);
 
 /* A warning when those figures rest on only some of the frames, or NULL. */
 char *oz_cine_describe_gaps(const OzCine *cine);
+
+/* For the user. The value comes with its unit, or is a dash for NaN. */
+const char *oz_heart_figure_name(OzHeartFigure figure);
+char *oz_heart_figure_format(OzHeartFigure figure, double value);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCine, oz_cine_free)

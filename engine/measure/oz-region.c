@@ -1,6 +1,7 @@
 #include "measure/oz-region.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "base/oz-error.h"
 
@@ -46,6 +47,35 @@ gboolean oz_region_equal(const OzRegion *a, const OzRegion *b) {
   return a->label == b->label && a->runs->len == b->runs->len &&
          oz_grid_equal(&a->grid, &b->grid) &&
          memcmp(a->runs->data, b->runs->data, a->runs->len * sizeof(OzRegionRun)) == 0;
+}
+
+static void find_voxel(const OzGrid *grid, const double place[3], int voxel[3]) {
+  const OzGrid point = {{1, 1, 1}, {{1, 0, 0, place[0]}, {0, 1, 0, place[1]}, {0, 0, 1, place[2]}}};
+  double map[3][4];
+  oz_grid_map(&point, grid, map);
+  for (int axis = 0; axis < 3; axis++)
+    voxel[axis] = (int)CLAMP(round(map[axis][3]), -1, grid->size[axis]);
+}
+
+void oz_region_find_nearest(const OzRegion *region, const double place[3], const OzGrid *grid,
+                            int voxel[3]) {
+  double nearest[3] = {0}, least = INFINITY;
+  int own[3];
+  find_voxel(&region->grid, place, own);
+  for (guint i = 0; i < region->runs->len; i++) {
+    const OzRegionRun *run = oz_region_run(region, i);
+    double centre[3], squared = 0;
+    oz_grid_to_patient(&region->grid,
+                       (double[]){CLAMP(own[0], run->x, run->x + run->length - 1), run->y, run->z},
+                       centre);
+    for (int axis = 0; axis < 3; axis++)
+      squared += (centre[axis] - place[axis]) * (centre[axis] - place[axis]);
+    if (squared < least) {
+      least = squared;
+      memcpy(nearest, centre, sizeof centre);
+    }
+  }
+  find_voxel(grid, nearest, voxel);
 }
 
 /* Finding */

@@ -27,6 +27,10 @@ GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellab
 /* The parts of a region whose voxels meet at a face, an edge or a corner, each an OzRegion. */
 GPtrArray *oz_region_split(const OzRegion *region);
 
+/* Its voxel that is nearest to a place in patient space, as one of `grid` or beside that. */
+void oz_region_find_nearest(const OzRegion *region, const double place[3], const OzGrid *grid,
+                            int voxel[3]);
+
 double oz_region_volume_ml(const OzRegion *region);
 gboolean oz_region_equal(const OzRegion *a, const OzRegion *b);
 OzRegion *oz_region_ref(OzRegion *region);

@@ -1,0 +1,16 @@
+engine_deps += [
+  dependency('pangocairo', include_type: 'system'),
+  dependency('cairo-pdf', version: '>= 1.16', include_type: 'system'),
+]
+engine_sources += files(
+  'oz-columns.c',
+  'oz-compass.c',
+  'oz-ink.c',
+  'oz-pages.c',
+  'oz-plot.c',
+  'oz-report-facts.c',
+  'oz-report-figures.c',
+  'oz-report-slices.c',
+  'oz-report-tables.c',
+  'oz-report.c',
+)

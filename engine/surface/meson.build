@@ -6,6 +6,7 @@ engine_sources += files(
   'oz-mesh.c',
   'oz-picture-raster.c',
   'oz-picture-relief.c',
+  'oz-picture-tags.c',
   'oz-picture.c',
   'oz-stage.c',
   'oz-stl.c',

@@ -27,6 +27,13 @@ void oz_camera_zoom_at(OzCamera *camera, double factor, double x, double y) {
   oz_camera_pan(camera, dx, dy);
 }
 
+OzCamera oz_camera_magnify(const OzCamera *camera, int scale) {
+  OzCamera magnified = *camera;
+  magnified.size[0] *= scale;
+  magnified.size[1] *= scale;
+  return magnified;
+}
+
 OzProjection oz_camera_get_projection(const OzCamera *camera) {
   float turn = camera->turn * (float)G_PI / 180, tilt = camera->tilt * (float)G_PI / 180;
   /* In RAS, the patient's left is -x. */

@@ -32,6 +32,9 @@ void oz_camera_pan(OzCamera *camera, double dx, double dy);
 /* What lies under the position stays there. */
 void oz_camera_zoom_at(OzCamera *camera, double factor, double x, double y);
 
+/* The same view in a picture that has `scale` times the pixels each way. */
+OzCamera oz_camera_magnify(const OzCamera *camera, int scale);
+
 OzProjection oz_camera_get_projection(const OzCamera *camera);
 
 /* A direction as the viewer sees it: to the right, down, and nearer. */

@@ -87,6 +87,7 @@ static void light_fabric(const OzRaster *raster, const OzRelief *relief, const G
 /* Only the nearest surface of each sheer fabric shows, which is also easier to read. */
 static void draw_sample(OzPicture *picture, const GArray *stage, const OzProjection *projection,
                         OzRaster *raster, guint32 *pixels) {
+  const gboolean is_first = picture->relief == NULL;
   oz_raster_clear(raster);
   for (OzFabric fabric = 0; fabric < OZ_N_FABRICS; fabric++) {
     gboolean in_use = FALSE;
@@ -101,6 +102,8 @@ static void draw_sample(OzPicture *picture, const GArray *stage, const OzProject
       float reach = SHADE_REACH * picture->camera.radius * projection->pixels_per_mm;
       picture->relief = oz_relief_new(raster, MIN(reach, raster->size[1] / 3.0F));
     }
+    if (in_use && is_first && fabric != OZ_FABRIC_GHOST)
+      oz_raster_find_tags(raster, picture->relief->step, stage, fabric, picture->tags);
     if (in_use)
       light_fabric(raster, picture->relief, stage, fabric, pixels);
   }
@@ -115,6 +118,7 @@ OzPicture *oz_picture_new(const GArray *stage, const OzCamera *camera, int sampl
   OzRaster raster = {{camera->size[0], camera->size[1]}, fragments};
   OzPicture *picture = g_new0(OzPicture, 1);
   picture->camera = *camera;
+  picture->tags = g_array_new(FALSE, FALSE, sizeof(OzTag));
 
   guint32 *pixels = g_new0(guint32, count);
   for (int sample = 0; sample < samples; sample++) {
@@ -131,6 +135,7 @@ OzPicture *oz_picture_new(const GArray *stage, const OzCamera *camera, int sampl
 
 void oz_picture_free(OzPicture *picture) {
   g_bytes_unref(picture->pixels);
+  g_array_unref(picture->tags);
   oz_relief_free(picture->relief);
   g_free(picture);
 }

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #define ALL_POINTS 200000
-#define MOST_POINTS 80000 /* for one structure */
+#define CINE_POINTS 1000000 /* for all frames, which a viewer keeps */
+#define MOST_POINTS 80000   /* for one structure */
 #define FEWEST_POINTS 6000
 
 #define RUNS_SAMPLED 1000
@@ -86,9 +87,10 @@ static OzMesh *find_unchanged(const GArray *previous, const OzRegion *region) {
 }
 
 /* Runs grow with the surface, so sharing by runs gives cells of about one size. */
-static guint share_points(const OzRegion *region, size_t all_runs, guint n_regions) {
-  guint fewest = CLAMP(ALL_POINTS / n_regions, 6, FEWEST_POINTS);
-  return CLAMP((size_t)ALL_POINTS * region->runs->len / all_runs, fewest, MOST_POINTS);
+static guint share_points(const OzRegion *region, size_t all_runs, guint n_regions, int n_frames) {
+  size_t all_points = CLAMP(CINE_POINTS / n_frames, ALL_POINTS / 12, ALL_POINTS);
+  size_t fewest = CLAMP(all_points / n_regions, 6, FEWEST_POINTS);
+  return CLAMP(all_points * region->runs->len / all_runs, fewest, MOST_POINTS);
 }
 
 GArray *oz_shells_new(const OzMask *mask, int frame, const GArray *previous,
@@ -111,8 +113,8 @@ GArray *oz_shells_new(const OzMask *mask, int frame, const GArray *previous,
     OzShell shell = {oz_region_ref(region), find_unchanged(previous, region),
                      find_host(region, mask, frame, areas)};
     if (shell.mesh == NULL)
-      shell.mesh =
-          oz_mesh_new(region, share_points(region, all_runs, regions->len), OZ_FINISH_POLISHED);
+      shell.mesh = oz_mesh_new(region, share_points(region, all_runs, regions->len, mask->n_frames),
+                               OZ_FINISH_POLISHED);
     g_array_append_val(shells, shell);
   }
   return g_steal_pointer(&shells);

@@ -6,7 +6,9 @@
 #define MIN_RADIUS 20.0F
 
 static void body_clear(gpointer data) {
-  oz_mesh_unref(((OzBody *)data)->mesh);
+  OzBody *body = data;
+  oz_region_unref(body->region);
+  oz_mesh_unref(body->mesh);
 }
 
 GArray *oz_stage_new(const GArray *shells, const guint32 *palette, guint16 selected) {
@@ -26,8 +28,8 @@ GArray *oz_stage_new(const GArray *shells, const guint32 *palette, guint16 selec
     guint16 label = all[i].region->label;
     if (palette[label] >> 24 == 0)
       continue;
-    OzBody body = {oz_mesh_ref(all[i].mesh), label, palette[label] & 0xffffff,
-                   is_host[label] ? OZ_FABRIC_GLASS : OZ_FABRIC_SOLID};
+    OzBody body = {oz_region_ref(all[i].region), oz_mesh_ref(all[i].mesh), label,
+                   palette[label] & 0xffffff, is_host[label] ? OZ_FABRIC_GLASS : OZ_FABRIC_SOLID};
     if (shows_selected && label != selected && all[i].host != selected)
       body.fabric = OZ_FABRIC_GHOST;
     g_array_append_val(stage, body);

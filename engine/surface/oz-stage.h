@@ -12,6 +12,7 @@ typedef enum {
 } OzFabric;
 
 typedef struct {
+  OzRegion *region;
   OzMesh *mesh;
   guint16 label;
   guint32 color; /* 0xRRGGBB */

@@ -31,12 +31,12 @@ static void test_whole_beat(void) {
   g_assert_true(cine->is_heart);
   g_assert_cmpint(heart->diastole, ==, 1);
   g_assert_cmpint(heart->systole, ==, 3);
-  assert_near(heart->left.diastolic_ml, 150);
-  assert_near(heart->left.systolic_ml, 60);
-  assert_near(heart->left.stroke_ml, 90);
-  assert_near(heart->left.ejection_percent, 60);
-  assert_near(heart->right.ejection_percent, 50);
-  assert_near(heart->mass_g, 105);
+  assert_near(heart->left[OZ_HEART_DIASTOLIC], 150);
+  assert_near(heart->left[OZ_HEART_SYSTOLIC], 60);
+  assert_near(heart->left[OZ_HEART_STROKE], 90);
+  assert_near(heart->left[OZ_HEART_EJECTION], 60);
+  assert_near(heart->right[OZ_HEART_EJECTION], 50);
+  assert_near(heart->left[OZ_HEART_MASS], 105);
   g_assert_null(oz_cine_describe_gaps(cine));
 }
 
@@ -44,8 +44,8 @@ static void test_whole_beat(void) {
 static void test_gaps(void) {
   g_autoptr(OzCine) cine =
       cine_new((const int[N_FRAMES][3]){{140, 100, 120}, {0}, {0, 0, 90}, {0, 98, 0}, {0}});
-  assert_near(cine->heart.left.ejection_percent, 25);
-  g_assert_true(isnan(cine->heart.right.ejection_percent));
+  assert_near(cine->heart.left[OZ_HEART_EJECTION], 25);
+  g_assert_true(isnan(cine->heart.right[OZ_HEART_EJECTION]));
   g_assert_true(isnan(g_array_index(cine->curves, OzCurve, 2).volumes_ml[1]));
   g_autofree char *warning = oz_cine_describe_gaps(cine);
   g_assert_true(g_str_has_prefix(warning, "Only 2 of the 5 frames"));
@@ -57,10 +57,10 @@ static void test_one_phase(void) {
   for (int i = 0; i < 2; i++) {
     g_autoptr(OzCine) cine = cine_new(i == 0 ? single : copied);
     g_assert_cmpint(cine->heart.diastole, ==, -1);
-    g_assert_true(isnan(cine->heart.left.diastolic_ml));
-    g_assert_true(isnan(cine->heart.left.ejection_percent));
+    g_assert_true(isnan(cine->heart.left[OZ_HEART_DIASTOLIC]));
+    g_assert_true(isnan(cine->heart.left[OZ_HEART_EJECTION]));
     g_assert_cmpint(cine->heart.mass_frame, ==, 2);
-    assert_near(cine->heart.mass_g, 105);
+    assert_near(cine->heart.left[OZ_HEART_MASS], 105);
   }
 }
 

@@ -1,0 +1,6 @@
+test(
+  'report',
+  executable('test-report', 'test-report.c', dependencies: test_dep),
+  kwargs: test_options,
+  suite: 'report',
+)

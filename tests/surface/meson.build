@@ -6,3 +6,9 @@ foreach name : ['mesh', 'picture']
     suite: 'surface',
   )
 endforeach
+
+benchmark(
+  'surface',
+  executable('bench-surface', 'bench-surface.c', dependencies: test_dep),
+  suite: 'surface',
+)

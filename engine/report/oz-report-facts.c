@@ -1,0 +1,103 @@
+/* What a report says about its case. Nothing that can name a person is written anywhere else. */
+#include "config.h"
+
+#include "report/oz-report-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+/* Takes `value`, and leaves the fact out when that is NULL. */
+static void add_fact(GStrvBuilder *facts, const char *name, char *value) {
+  if (value != NULL)
+    g_strv_builder_add_many(facts, name, value, NULL);
+  g_free(value);
+}
+
+static char *name_file(const char *path) {
+  return path != NULL ? g_filename_display_basename(path) : NULL;
+}
+
+static void add_identity(GStrvBuilder *facts, const OzCase *open_case) {
+  const OzImage *image = open_case->image;
+  const OzLayer *mask = oz_case_get_layer(open_case, OZ_ROLE_MASK);
+  const OzLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
+  add_fact(facts, _("Patient"), g_strdup(image->patient_name));
+  add_fact(facts, _("Patient ID"), g_strdup(image->patient_id));
+  add_fact(facts, _("Study date"), g_strdup(image->date));
+  add_fact(facts, _("Series"), g_strdup(image->series_description));
+  add_fact(facts, _("Image file"), name_file(open_case->path));
+  add_fact(facts, _("Mask file"), name_file(mask != NULL ? mask->path : NULL));
+  add_fact(facts, _("Truth file"), name_file(truth != NULL ? truth->path : NULL));
+}
+
+static char *describe_image(const OzCase *open_case) {
+  const OzImage *image = open_case->image;
+  const int *size = image->grid.size;
+  g_autofree char *grid =
+      g_strdup_printf(_("%d × %d × %d voxels of %.3g × %.3g × %.3g mm"), size[0], size[1], size[2],
+                      oz_grid_spacing(&image->grid, 0), oz_grid_spacing(&image->grid, 1),
+                      oz_grid_spacing(&image->grid, 2));
+  const char *kind = open_case->path == NULL ? _("Synthetic, not a real scan") : image->modality;
+  return kind != NULL ? g_strdup_printf("%s · %s", kind, grid) : g_steal_pointer(&grid);
+}
+
+static char *describe_origin(const OzMask *mask) {
+  if (mask->origin == OZ_ORIGIN_SYNTHETIC)
+    return g_strdup(_("None: the labels were generated with the image"));
+  if (mask->model == NULL)
+    return g_strdup(_("None is recorded in the mask"));
+  return mask->origin == OZ_ORIGIN_MODEL ? g_strdup_printf(_("%s, uncorrected"), mask->model)
+                                         : g_strdup_printf(_("%s, corrected since"), mask->model);
+}
+
+static char *describe_comparison(const OzCase *open_case, const OzLayer *layer) {
+  const OzComparison *comparison = open_case->comparison;
+  if (layer->role == OZ_ROLE_TRUTH)
+    return g_strdup(_("Shown and measured here, as there is no mask"));
+  if (comparison == NULL)
+    return g_strdup(oz_case_get_layer(open_case, OZ_ROLE_TRUTH) != NULL ? _("Not compared") : NULL);
+  return isnan(comparison->mean.dice) ? NULL
+                                      : g_strdup_printf(_("Mean Dice %.4f"), comparison->mean.dice);
+}
+
+GStrv oz_report_list_facts(const OzCase *open_case, const OzLayer *layer, int frame,
+                           gboolean identify) {
+  g_autoptr(GStrvBuilder) facts = g_strv_builder_new();
+  if (identify)
+    add_identity(facts, open_case);
+  add_fact(facts, _("Image"), describe_image(open_case));
+  if (open_case->image->n_frames > 1)
+    add_fact(facts, _("Frame"),
+             g_strdup_printf(_("%d of %d is shown and measured"), frame + 1,
+                             open_case->image->n_frames));
+  if (!open_case->image->oriented)
+    add_fact(facts, _("Sides"), g_strdup(_("Unknown: the image has no orientation")));
+  add_fact(facts, _("Model"), describe_origin(layer->mask));
+  add_fact(facts, _("Truth"), describe_comparison(open_case, layer));
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+  g_autofree char *today = g_date_time_format(now, "%F");
+  add_fact(facts, _("Report"), g_strdup_printf(_("Organza %s, on %s"), OZ_VERSION, today));
+  return g_strv_builder_end(facts);
+}
+
+/* Those from reading can quote the names of files and series. */
+GStrv oz_report_list_warnings(const OzCase *open_case, gboolean identify) {
+  g_auto(GStrv) all = oz_case_list_warnings(open_case);
+  guint count = g_strv_length(all);
+  if (identify || count == 0)
+    return g_steal_pointer(&all);
+
+  g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+  const OzComparison *comparison = open_case->comparison;
+  for (guint i = 0; comparison != NULL && i < comparison->warnings->len; i++, count--)
+    g_strv_builder_add(warnings, comparison->warnings->pdata[i]);
+  if (count > 0) {
+    g_autofree char *withheld = g_strdup_printf(
+        ngettext("Opening the files gave %u warning. It is left out, as it can name a file.",
+                 "Opening the files gave %u warnings. They are left out, as they can name files.",
+                 count),
+        count);
+    g_strv_builder_add(warnings, withheld);
+  }
+  return g_strv_builder_end(warnings);
+}

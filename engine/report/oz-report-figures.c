@@ -1,0 +1,213 @@
+/* A report's pictures: the surfaces and the key slices, in tiles with captions. */
+#include "report/oz-report-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "render/oz-scene.h"
+#include "report/oz-compass.h"
+#include "surface/oz-picture.h"
+
+#define ACROSS 3
+#define N_TILES 6
+#define GAP 5.0
+#define TILE ((OZ_PAGES_WIDTH - (ACROSS - 1) * GAP) / ACROSS)
+#define CAPTION 17.0
+#define PIXELS 540 /* along a tile */
+#define POINTS_PER_PIXEL (TILE / PIXELS)
+
+#define OPACITY 0.35
+#define MAX_NUMBERS 24
+#define MIN_NUMBERED_AREA 250 /* in pixels; a number would hide less */
+#define NUMBER_SPACING 26     /* pixels */
+
+#define SWATCH 9.0
+#define SWATCH_PIXELS 30
+
+static void paint_pixels(cairo_t *cr, const guint32 *pixels, int side, cairo_format_t format,
+                         double points) {
+  cairo_surface_t *image = cairo_image_surface_create(format, side, side);
+  if (cairo_surface_status(image) == CAIRO_STATUS_SUCCESS)
+    memcpy(cairo_image_surface_get_data(image), pixels, sizeof *pixels * side * side);
+  cairo_surface_mark_dirty(image);
+  cairo_save(cr);
+  cairo_scale(cr, points / side, points / side);
+  cairo_set_source_surface(cr, image, 0, 0);
+  cairo_paint(cr);
+  cairo_restore(cr);
+  cairo_surface_destroy(image);
+}
+
+/* Takes the letters. */
+static void draw_side(cairo_t *cr, OzPages *pages, OzSide side, char *letters) {
+  static const double places[OZ_N_SIDES][2] = {{0, 0.5}, {1, 0.5}, {0.5, 0}, {0.5, 1}};
+  const double *place = places[side];
+  oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL_BOLD), letters, OZ_INK_LETTERS,
+                     4 + place[0] * (TILE - 8), 2 + place[1] * (TILE - 4), place[0], place[1]);
+  g_free(letters);
+}
+
+static void draw_caption(cairo_t *cr, OzPages *pages, const char *first, const char *second) {
+  double height;
+  oz_ink_set_color(cr, OZ_PAGES_INK, 1);
+  cairo_move_to(cr, 0, TILE + 2);
+  g_autofree char *text = g_strjoin(" · ", first, second, NULL);
+  pango_cairo_show_layout(cr, oz_pages_wrap(pages, OZ_FONT_SMALL, text, TILE, 1, &height));
+  cairo_new_path(cr);
+}
+
+/* The table of measurements says what the numbers stand for, so colour is not the only cue. */
+static void draw_tags(const GArray *tags, cairo_t *cr, OzPages *pages) {
+  const OzTag *all = (const OzTag *)tags->data;
+  for (guint i = 0; i < MIN(tags->len, MAX_NUMBERS); i++) {
+    gboolean has_room = all[i].area >= MIN_NUMBERED_AREA;
+    for (guint j = 0; j < i; j++)
+      has_room &= hypotf(all[i].x - all[j].x, all[i].y - all[j].y) >= NUMBER_SPACING;
+    g_autofree char *number = g_strdup_printf("%d", all[i].label);
+    if (has_room)
+      oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), number, 0xffffff,
+                         all[i].x * POINTS_PER_PIXEL, all[i].y * POINTS_PER_PIXEL, 0.5, 0.5);
+  }
+}
+
+static void draw_shells(const OzReport *report, const GArray *shells, cairo_t *cr, OzPages *pages) {
+  g_autoptr(GArray) stage = oz_stage_new(shells, report->palettes[OZ_ROLE_MASK], 0);
+  OzCamera camera = oz_camera_new(PIXELS, PIXELS);
+  oz_stage_fit(stage, &camera);
+  g_autoptr(OzPicture) picture = oz_picture_new(stage, &camera, 4);
+  cairo_rectangle(cr, 0, 0, TILE, TILE);
+  oz_ink_set_color(cr, 0x000000, 1);
+  cairo_fill(cr);
+  paint_pixels(cr, g_bytes_get_data(picture->pixels, NULL), PIXELS, CAIRO_FORMAT_ARGB32, TILE);
+  draw_tags(picture->tags, cr, pages);
+  for (OzSide side = 0; report->image->oriented && side < OZ_N_SIDES; side++)
+    draw_side(cr, pages, side, oz_compass_side_letters(&camera, side));
+  draw_caption(cr, pages, report->image->oriented ? _("Surfaces, from the front") : _("Surfaces"),
+               NULL);
+}
+
+static void draw_numbers(const OzOverlay *mask, const OzView *view, cairo_t *cr, OzPages *pages) {
+  g_autoptr(GArray) anchors = oz_scene_find_anchors(mask, view);
+  const double scale = oz_view_pixels_per_mm(view);
+  const double voxel_area = view->axes.spacing[0] * view->axes.spacing[1] * scale * scale;
+  g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(OzTag));
+  for (guint i = 0; i < anchors->len; i++) {
+    const OzAnchor *anchor = &g_array_index(anchors, OzAnchor, i);
+    double pixel[2];
+    oz_view_voxel_to_screen(view, anchor->voxel, pixel);
+    OzTag tag = {anchor->label, pixel[0], pixel[1], anchor->area * voxel_area};
+    g_array_append_val(tags, tag);
+  }
+  draw_tags(tags, cr, pages);
+}
+
+static void draw_scale(const OzView *view, cairo_t *cr, OzPages *pages) {
+  double points_per_mm = oz_view_pixels_per_mm(view) * POINTS_PER_PIXEL;
+  double length_mm = oz_view_scale_bar_mm(view, PIXELS / 4.0);
+  g_autofree char *text = g_strdup_printf(_("%g mm"), length_mm);
+  oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), text, 0xffffff, TILE - 6,
+                     TILE - 7, 1, 1);
+  cairo_rectangle(cr, TILE - 5, TILE - 6, -length_mm * points_per_mm, 1);
+  cairo_fill(cr);
+}
+
+static OzOverlay find_overlay(const OzReportInput *input, OzRole role, int frame) {
+  const OzMask *mask = input->on_image[role];
+  return (OzOverlay){mask != NULL ? mask->labels[frame] : NULL, input->report->palettes[role],
+                     input->report->paired[role]};
+}
+
+static void draw_slice(const OzReportInput *input, const OzKeySlice *slice, cairo_t *cr,
+                       OzPages *pages) {
+  const OzView *view = &slice->view;
+  const OzScene scene = {
+      .frame = oz_image_frame(input->report->image, slice->frame),
+      .contrast = input->report->contrast,
+      .mask = find_overlay(input, OZ_ROLE_MASK, slice->frame),
+      .truth = find_overlay(input, OZ_ROLE_TRUTH, slice->frame),
+      .style = input->on_image[OZ_ROLE_TRUTH] != NULL ? OZ_STYLE_FILL : OZ_STYLE_BOTH,
+      .error_map = slice->error_map,
+      .opacity = OPACITY,
+      .scale = 1,
+  };
+  g_autofree guint32 *pixels = g_new(guint32, (size_t)PIXELS * PIXELS);
+  oz_scene_render(&scene, view, pixels);
+  cairo_save(cr);
+  cairo_rectangle(cr, 0, 0, TILE, TILE);
+  cairo_clip(cr);
+  paint_pixels(cr, pixels, PIXELS, CAIRO_FORMAT_RGB24, TILE);
+  if (slice->lesion != NULL)
+    oz_ink_draw_diameter(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL), slice->lesion, view,
+                         POINTS_PER_PIXEL);
+  else if (!slice->error_map)
+    draw_numbers(&scene.mask, view, cr, pages);
+  for (OzSide side = 0; side < OZ_N_SIDES; side++)
+    draw_side(cr, pages, side, oz_view_side_letters(view, side));
+  draw_scale(view, cr, pages);
+  cairo_restore(cr);
+
+  g_autofree char *plane = oz_view_describe_plane(view);
+  /* Translators: a plane, such as "Axial", and a slice's number. */
+  g_autofree char *place =
+      g_strdup_printf(_("%s, %d of %d"), plane, view->slice + 1, view->axes.size[2]);
+  draw_caption(cr, pages, place, slice->reason);
+}
+
+static void print_verdict_key(OzPages *pages) {
+  static const char *const names[OZ_N_VERDICTS] = {
+      [OZ_VERDICT_AGREED] = N_("Agreed"),
+      [OZ_VERDICT_MISSED] = N_("Missed"),
+      [OZ_VERDICT_EXTRA] = N_("Extra"),
+      [OZ_VERDICT_CONFUSED] = N_("Other structure"),
+  };
+  cairo_t *cr = oz_pages_take(pages, 13);
+  PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);
+  oz_ink_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_ink_write(cr, layout, _("Errors:"), 0, SWATCH / 2, 0, 0.5);
+  cairo_translate(cr, oz_ink_measure(layout, _("Errors:")) + SWATCH, 0);
+  for (OzVerdict verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
+    guint32 pixels[SWATCH_PIXELS * SWATCH_PIXELS];
+    oz_scene_render_swatch(verdict, SWATCH_PIXELS, 1, pixels);
+    paint_pixels(cr, pixels, SWATCH_PIXELS, CAIRO_FORMAT_RGB24, SWATCH);
+    oz_ink_write(cr, layout, _(names[verdict]), SWATCH + 3, SWATCH / 2, 0, 0.5);
+    cairo_translate(cr, 2 * SWATCH + 3 + oz_ink_measure(layout, _(names[verdict])), 0);
+  }
+}
+
+static void print_key(const OzReport *report, const GArray *slices, OzPages *pages) {
+  g_autofree char *key =
+      g_strdup_printf(report->scores != NULL
+                          ? _("The mask is filled and numbered by label, and the truth outlined. "
+                              "Window width %.4g, "
+                              "level %.4g.")
+                          : _("Structures are numbered by label. Window width %.4g, level %.4g."),
+                      report->contrast.width, report->contrast.level);
+  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, key);
+  for (guint i = 0; i < slices->len; i++)
+    if (g_array_index(slices, OzKeySlice, i).error_map)
+      print_verdict_key(pages);
+}
+
+gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error) {
+  g_autoptr(GArray) shells =
+      oz_shells_new(input->mask, input->report->frame, NULL, input->cancellable, error);
+  if (shells == NULL)
+    return FALSE;
+  const guint first_slice = shells->len > 0 ? 1 : 0;
+  g_autoptr(GArray) slices = oz_report_choose_slices(input, N_TILES - first_slice, PIXELS, error);
+  if (slices == NULL)
+    return FALSE;
+
+  oz_pages_add_heading(pages, _("Key slices"), TILE + CAPTION);
+  cairo_t *cr = NULL;
+  for (guint tile = 0; tile < first_slice + slices->len; tile++) {
+    if (tile % ACROSS == 0)
+      cr = oz_pages_take(pages, TILE + CAPTION);
+    if (tile < first_slice)
+      draw_shells(input->report, shells, cr, pages);
+    else
+      draw_slice(input, &g_array_index(slices, OzKeySlice, tile - first_slice), cr, pages);
+    cairo_translate(cr, TILE + GAP, 0);
+  }
+  print_key(input->report, slices, pages);
+  return TRUE;
+}

@@ -1,0 +1,197 @@
+#include "report/oz-report-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "metrics/oz-sheet.h"
+#include "report/oz-plot.h"
+
+/* Of one structure; more than these are specks. */
+#define MAX_LESIONS 1000
+/* More would not fit across the page. */
+#define MAX_CURVES_IN_TABLE 6
+
+static char *format_figure(double value, int decimals) {
+  return isnan(value) ? g_strdup("–") : g_strdup_printf("%.*f", decimals, value);
+}
+
+static void print_note(OzPages *pages, const char *text) {
+  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, text);
+}
+
+/* Scores */
+
+static void add_metrics(OzColumns *columns, const OzScore *score) {
+  for (const OzMetric *metric = oz_metrics; metric < oz_metrics + OZ_N_METRICS; metric++) {
+    double value = score->stale && metric->of_surfaces ? NAN : oz_metric_get(metric, score);
+    oz_columns_take_figure(columns, format_figure(value, metric->decimals));
+  }
+}
+
+OzColumns *oz_report_tabulate_scores(const OzComparison *comparison) {
+  const gboolean has_frames = oz_sheet_has_frames(comparison);
+  OzColumns *columns = oz_columns_new(_("Structure"));
+  if (has_frames)
+    oz_columns_add_heading(columns, _("Frame"));
+  for (int i = 0; i < OZ_N_METRICS; i++)
+    oz_columns_add_heading(columns, _(oz_metrics[i].heading));
+
+  g_autoptr(GPtrArray) rows = oz_sheet_rows(comparison);
+  OzScore mean = comparison->mean;
+  for (guint i = 0; i < rows->len; i++) {
+    const OzScore *score = rows->pdata[i];
+    gboolean is_aside = score->left_out || score->group->is_union;
+    g_autofree char *name =
+        is_aside ? g_strdup_printf(_("%s (not in the mean)"), score->name) : g_strdup(score->name);
+    oz_columns_add_row(columns, is_aside ? OZ_ROW_ASIDE : OZ_ROW_PLAIN, score->group->color, name);
+    if (has_frames)
+      oz_columns_take_figure(columns, g_strdup_printf("%d", score->frame + 1));
+    add_metrics(columns, score);
+    mean.stale |= score->stale;
+  }
+  oz_columns_add_row(columns, OZ_ROW_TOTAL, OZ_NO_SWATCH, _("Mean"));
+  if (has_frames)
+    oz_columns_take_figure(columns, g_strdup(""));
+  add_metrics(columns, &mean);
+  return columns;
+}
+
+GStrv oz_report_list_score_notes(const OzComparison *comparison) {
+  g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+  g_auto(GStrv) summary = oz_sheet_summary(comparison);
+  g_autofree char *joined = g_strjoinv(" ", summary);
+  g_autofree char *terms = g_strdup_printf(
+      _("HD95, HD and ASSD are the 95th percentile, the largest and the mean of the distances "
+        "between the two surfaces. Surface Dice allows %g mm."),
+      OZ_SURFACE_TOLERANCE_MM);
+  g_strv_builder_add_many(notes, joined, terms, NULL);
+  for (guint i = 0; i < comparison->scores->len; i++) {
+    if (g_array_index(comparison->scores, OzScore, i).stale) {
+      g_strv_builder_add(notes,
+                         _("The mask had just been edited: distances that were not yet "
+                           "measured again are left out, and lesions are counted as before."));
+      break;
+    }
+  }
+  return g_strv_builder_end(notes);
+}
+
+/* Measurements */
+
+static void print_lesions(const OzMeasurement *structure, const OzImage *image, OzPages *pages) {
+  const GArray *lesions = structure->lesions;
+  g_autofree char *heading = g_strdup_printf(
+      ngettext("%s: %u lesion", "%s: %u lesions", lesions->len), structure->name, lesions->len);
+  g_autoptr(OzColumns) columns = oz_columns_new(_("Lesion"));
+  oz_columns_add_heading(columns, _("Axial slice"));
+  oz_columns_add_heading(columns, _("Volume ml"));
+  oz_columns_add_heading(columns, _("Diameter mm"));
+  const OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
+  for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
+    const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
+    g_autofree char *name = g_strdup_printf(_("Lesion %u"), i + 1);
+    int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
+    oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    oz_columns_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
+    oz_columns_take_figure(columns, oz_measure_format_ml(lesion->volume_ml));
+    oz_columns_take_figure(columns, format_figure(lesion->diameter_mm, 1));
+  }
+  oz_pages_add_heading(pages, heading, 60);
+  oz_columns_print(columns, pages);
+  if (lesions->len > MAX_LESIONS) {
+    g_autofree char *cut = g_strdup_printf(_("Only the largest %d are listed."), MAX_LESIONS);
+    print_note(pages, cut);
+  }
+  print_note(pages, _("The diameter is the longest in any axial slice, from edge to edge. Voxels "
+                      "that touch, even at a corner, are one lesion."));
+}
+
+static void add_intensity_heading(OzColumns *columns, const char *name, const OzImage *image) {
+  g_autofree char *heading = g_strjoin(" ", name, oz_measure_intensity_unit(image), NULL);
+  oz_columns_add_heading(columns, heading);
+}
+
+void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
+  const OzImage *image = input->report->image;
+  const OzMeasurement *rows = (const OzMeasurement *)input->measurements->data;
+  const guint count = input->measurements->len;
+  oz_pages_add_heading(pages, _("Measurements"), 60);
+  if (count == 0) {
+    oz_pages_add_paragraph(pages, OZ_FONT_BODY, OZ_PAGES_INK, _("No voxel is labelled."));
+    return;
+  }
+  g_autoptr(OzColumns) columns = oz_columns_new(_("Structure"));
+  oz_columns_add_heading(columns, _("Label"));
+  oz_columns_add_heading(columns, _("Volume ml"));
+  add_intensity_heading(columns, _("Mean"), image);
+  /* Translators: standard deviation. */
+  add_intensity_heading(columns, _("SD"), image);
+  for (const OzMeasurement *row = rows; row < rows + count; row++) {
+    oz_columns_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
+                       row->name);
+    oz_columns_take_figure(columns, format_figure(row->label != 0 ? row->label : NAN, 0));
+    oz_columns_take_figure(columns, oz_measure_format_ml(row->volume_ml));
+    oz_columns_take_figure(columns, oz_measure_format_intensity(row->mean, image));
+    oz_columns_take_figure(columns, oz_measure_format_intensity(row->deviation, image));
+  }
+  oz_columns_print(columns, pages);
+  print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
+  for (const OzMeasurement *row = rows; row < rows + count; row++)
+    if (row->lesions != NULL)
+      print_lesions(row, image, pages);
+}
+
+/* Cine */
+
+static void print_heart(const OzCine *cine, OzPages *pages) {
+  const OzHeart *heart = &cine->heart;
+  oz_pages_add_heading(pages, _("Heart"), 110);
+  g_autofree char *gaps = oz_cine_describe_gaps(cine), *method = oz_cine_describe_heart(cine);
+  if (gaps != NULL)
+    oz_pages_add_paragraph(pages, OZ_FONT_SMALL_BOLD, OZ_PAGES_INK, gaps);
+  g_autoptr(OzColumns) columns = oz_columns_new("");
+  oz_columns_add_heading(columns, _("Left ventricle"));
+  oz_columns_add_heading(columns, _("Right ventricle"));
+  for (OzHeartFigure figure = 0; figure < OZ_N_HEART_FIGURES; figure++) {
+    if (isnan(heart->left[figure]) && isnan(heart->right[figure]))
+      continue;
+    oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, oz_heart_figure_name(figure));
+    oz_columns_take_figure(columns, oz_heart_figure_format(figure, heart->left[figure]));
+    oz_columns_take_figure(columns, oz_heart_figure_format(figure, heart->right[figure]));
+  }
+  oz_columns_print(columns, pages);
+  print_note(pages, method);
+}
+
+static void print_curves(const OzCine *cine, OzPages *pages) {
+  const OzCurve *curves = (const OzCurve *)cine->curves->data;
+  g_autoptr(OzColumns) columns = oz_columns_new(_("Volume ml"));
+  for (guint i = 0; i < cine->curves->len; i++)
+    oz_columns_add_heading(columns, curves[i].name);
+  for (int frame = 0; frame < cine->n_frames; frame++) {
+    gboolean is_labelled = FALSE;
+    for (guint i = 0; i < cine->curves->len; i++)
+      is_labelled |= !isnan(curves[i].volumes_ml[frame]);
+    if (!is_labelled)
+      continue;
+    g_autofree char *name = g_strdup_printf(_("Frame %d"), frame + 1);
+    oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    for (guint i = 0; i < cine->curves->len; i++)
+      oz_columns_take_figure(columns, oz_measure_format_ml(curves[i].volumes_ml[frame]));
+  }
+  oz_columns_print(columns, pages);
+}
+
+void oz_report_print_cine(const OzCine *cine, OzPages *pages) {
+  if (cine->is_heart)
+    print_heart(cine, pages);
+  if (cine->n_frames == 1 || cine->curves->len == 0)
+    return;
+  g_autoptr(PangoLayout) layout = pango_layout_copy(oz_pages_get_layout(pages, OZ_FONT_BODY));
+  const OzPlot plot = {cine, layout, OZ_PAGES_WIDTH, OZ_PAGES_INK, .frame = -1};
+  double height = oz_plot_get_height(&plot) + 8;
+  oz_pages_add_heading(pages, _("Volume over time"), height);
+  oz_plot_draw(&plot, oz_pages_take(pages, height));
+  if (cine->curves->len <= MAX_CURVES_IN_TABLE)
+    print_curves(cine, pages);
+}

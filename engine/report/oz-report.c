@@ -1,0 +1,140 @@
+#include "config.h"
+
+#include "report/oz-report-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "measure/oz-naming.h"
+#include "render/oz-render.h"
+
+static gboolean is_labelled(const OzLayer *layer, int frame) {
+  return frame >= 0 && ((const GArray *)layer->extents->pdata[frame])->len > 0;
+}
+
+static int choose_frame(const OzLayer *layer, const OzCine *cine, int wanted) {
+  if (is_labelled(layer, wanted))
+    return wanted;
+  if (cine->heart.diastole >= 0)
+    return cine->heart.diastole;
+  for (int frame = 0; frame < cine->n_frames; frame++)
+    if (is_labelled(layer, frame))
+      return frame;
+  return MAX(wanted, 0);
+}
+
+static guint32 *palette_new(const GPtrArray *structures) {
+  guint32 *palette = g_new0(guint32, OZ_PALETTE_SIZE);
+  for (guint i = 0; i < structures->len; i++) {
+    const OzStructure *structure = structures->pdata[i];
+    palette[structure->number] = 0xff000000 | structure->color;
+  }
+  return palette;
+}
+
+static void add_comparison(OzReport *report, const OzCase *open_case) {
+  const OzComparison *comparison = open_case->comparison;
+  OzLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
+  g_autoptr(GPtrArray) structures = oz_naming_list_structures(open_case, truth);
+  report->snapshots[OZ_ROLE_TRUTH] = oz_layer_snapshot(truth);
+  report->palettes[OZ_ROLE_TRUTH] = palette_new(structures);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    report->paired[role] = g_memdup2(comparison->paired[role], OZ_PALETTE_SIZE * sizeof(guint16));
+  report->scores = oz_report_tabulate_scores(comparison);
+  report->score_notes = oz_report_list_score_notes(comparison);
+}
+
+OzReport *oz_report_new(const OzCase *open_case, const OzReportOptions *options) {
+  OzLayer *layer = oz_naming_choose_layer(open_case);
+  OzReport *report = g_new0(OzReport, 1);
+  report->image = oz_image_ref(open_case->image);
+  report->snapshots[OZ_ROLE_MASK] = oz_layer_snapshot(layer);
+  report->structures = oz_naming_list_structures(open_case, layer);
+  report->palettes[OZ_ROLE_MASK] = palette_new(report->structures);
+  if (options->as_lesions != NULL)
+    report->as_lesions = g_array_copy((GArray *)options->as_lesions);
+  report->cine = oz_cine_new(layer, report->structures);
+  report->frame = choose_frame(layer, report->cine, options->frame);
+  report->contrast = options->contrast;
+  report->facts = oz_report_list_facts(open_case, layer, report->frame, options->identify);
+  report->warnings = oz_report_list_warnings(open_case, options->identify);
+  if (open_case->comparison != NULL)
+    add_comparison(report, open_case);
+  return report;
+}
+
+void oz_report_free(OzReport *report) {
+  oz_image_unref(report->image);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_clear_object(&report->snapshots[role]);
+    g_free(report->palettes[role]);
+    g_free(report->paired[role]);
+  }
+  g_ptr_array_unref(report->structures);
+  g_clear_pointer(&report->as_lesions, g_array_unref);
+  oz_cine_free(report->cine);
+  g_strfreev(report->facts);
+  g_clear_pointer(&report->scores, oz_columns_free);
+  g_strfreev(report->score_notes);
+  g_strfreev(report->warnings);
+  g_free(report);
+}
+
+static void print_notes(OzPages *pages, GStrv notes) {
+  for (char **note = notes; *note != NULL; note++)
+    oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, *note);
+}
+
+static gboolean print(const OzReportInput *input, const char *path, GError **error) {
+  const OzReport *report = input->report;
+  const char *title = _("Segmentation report");
+  g_autofree char *footer =
+      g_strdup_printf(_("Organza %s · Research software, not a medical device"), OZ_VERSION);
+  g_autoptr(OzPages) pages = oz_pages_new(path, title, footer, input->cancellable, error);
+  if (pages == NULL)
+    return FALSE;
+  oz_pages_add_paragraph(pages, OZ_FONT_TITLE, OZ_PAGES_INK, title);
+  for (char **fact = report->facts; *fact != NULL; fact += 2)
+    oz_pages_add_fact(pages, fact[0], fact[1]);
+  if (!oz_report_print_figures(input, pages, error))
+    return FALSE;
+  if (report->scores != NULL) {
+    oz_pages_add_heading(pages, _("Agreement with the truth"), 70);
+    oz_columns_print(report->scores, pages);
+    print_notes(pages, report->score_notes);
+  }
+  oz_report_print_cine(report->cine, pages);
+  oz_report_print_measurements(input, pages);
+  if (report->warnings[0] != NULL) {
+    oz_pages_add_heading(pages, _("Warnings"), 20);
+    print_notes(pages, report->warnings);
+  }
+  return oz_pages_commit(pages, error);
+}
+
+static gboolean save(const OzReport *report, const char *path, GCancellable *cancellable,
+                     GError **error) {
+  OzReportInput input = {.report = report, .cancellable = cancellable};
+  input.mask = oz_snapshot_get_mask(report->snapshots[OZ_ROLE_MASK], error);
+  if (input.mask == NULL)
+    return FALSE;
+  for (OzRole role = 0; role < OZ_N_ROLES && report->snapshots[role] != NULL; role++) {
+    input.on_image[role] = oz_snapshot_get_on_image(report->snapshots[role], error);
+    if (input.on_image[role] == NULL)
+      return FALSE;
+  }
+  g_autoptr(GArray) measurements =
+      oz_measure(&(OzMeasureInput){report->image, input.mask, input.on_image[OZ_ROLE_MASK],
+                                   report->frame, report->structures, report->as_lesions},
+                 cancellable, error);
+  input.measurements = measurements;
+  return measurements != NULL && print(&input, path, error);
+}
+
+gboolean oz_report_save(const OzReport *report, const char *path, GCancellable *cancellable,
+                        GError **error) {
+  if (save(report, path, cancellable, error))
+    return TRUE;
+  oz_error_name_file(error, path);
+  return FALSE;
+}

@@ -1,0 +1,25 @@
+/* A case as a PDF. Making a report is quick, and happens on the case's thread. It then holds all
+ * that it needs, so a worker can save it while the case changes. */
+#pragma once
+
+#include "case/oz-case.h"
+#include "render/oz-contrast.h"
+
+typedef struct _OzReport OzReport;
+
+typedef struct {
+  int frame; /* to show and measure; one without labels gives way to one with */
+  OzContrast contrast;
+  const GArray *as_lesions; /* as oz_measure() takes them */
+  gboolean identify;        /* adds the patient, the study and the files' names */
+} OzReportOptions;
+
+/* Of the current mask, or of the truth when there is none. One of them must exist. */
+OzReport *oz_report_new(const OzCase *open_case, const OzReportOptions *options);
+void oz_report_free(OzReport *report);
+
+/* Blocks. An error's message starts with the path, and the folder is then as it was. */
+gboolean oz_report_save(const OzReport *report, const char *path, GCancellable *cancellable,
+                        GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzReport, oz_report_free)

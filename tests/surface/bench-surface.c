@@ -1,0 +1,114 @@
+/* Meshing, measuring and drawing 13 structures in 512 x 512 x 600 voxels, on one thread. The peer
+ * for drawing is cairo, filling the same front faces in flat colour without a depth test. */
+#include <cairo.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "demo/oz-phantom.h"
+#include "measure/oz-measure.h"
+#include "render/oz-render.h"
+#include "surface/oz-picture.h"
+#include "volume/oz-resample.h"
+
+#define SIDE 1000
+#define TURNS 24
+
+static double cpu_ms(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+static long peak_mb(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss / 1024;
+}
+
+static OzMask *large_mask_new(void) {
+  g_autoptr(OzImage) image = NULL;
+  g_autoptr(OzMask) truth = NULL;
+  oz_phantom_generate(&image, &truth, NULL, NULL);
+  OzGrid grid = {.size = {512, 512, 600}};
+  for (int row = 0; row < 3; row++) {
+    for (int axis = 0; axis < 3; axis++)
+      grid.affine[row][axis] =
+          truth->grid.affine[row][axis] * truth->grid.size[axis] / grid.size[axis];
+    grid.affine[row][3] = truth->grid.affine[row][3];
+  }
+  return oz_resample_mask(truth, &grid, NULL);
+}
+
+static double draw_ms(const GArray *stage, OzCamera camera, int samples) {
+  double start = cpu_ms();
+  for (int turn = 0; turn < TURNS; turn++) {
+    oz_camera_rotate(&camera, 360.0 / TURNS, 0);
+    oz_picture_free(oz_picture_new(stage, &camera, samples));
+  }
+  return (cpu_ms() - start) / TURNS;
+}
+
+static double cairo_ms(const GArray *stage, const OzCamera *camera) {
+  const OzProjection projection = oz_camera_get_projection(camera);
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, SIDE, SIDE);
+  cairo_t *cr = cairo_create(surface);
+  cairo_set_antialias(cr, CAIRO_ANTIALIAS_NONE);
+  double start = cpu_ms();
+  for (guint i = 0; i < stage->len; i++) {
+    const OzMesh *mesh = g_array_index(stage, OzBody, i).mesh;
+    for (const OzTriangle *t = mesh->triangles; t < mesh->triangles + mesh->n_triangles; t++) {
+      if (oz_dot(oz_triangle_normal(t, mesh->points), projection.near) <= 0)
+        continue;
+      for (int corner = 0; corner < 3; corner++) {
+        OzVec place = oz_projection_place(&projection, mesh->points[t->corners[corner]]);
+        cairo_line_to(cr, place[0], place[1]);
+      }
+      cairo_fill(cr);
+    }
+  }
+  double elapsed = cpu_ms() - start;
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  return elapsed;
+}
+
+static void bench_drawing(const GArray *shells) {
+  g_autofree guint32 *palette = g_new(guint32, OZ_PALETTE_SIZE);
+  memset(palette, 0xff, OZ_PALETTE_SIZE * sizeof *palette);
+  g_autoptr(GArray) stage = oz_stage_new(shells, palette, 0);
+  OzCamera camera = oz_camera_new(SIDE, SIDE);
+  oz_stage_fit(stage, &camera);
+  guint n_triangles = 0;
+  for (guint i = 0; i < stage->len; i++)
+    n_triangles += g_array_index(stage, OzBody, i).mesh->n_triangles;
+  printf("%u structures, %u triangles, %d x %d pixels\n", stage->len, n_triangles, SIDE, SIDE);
+  printf("Picture while turning   %6.1f ms\n", draw_ms(stage, camera, 1));
+  printf("Picture at rest         %6.1f ms\n", draw_ms(stage, camera, 4));
+  printf("cairo, flat             %6.1f ms\n", cairo_ms(stage, &camera));
+}
+
+int main(void) {
+  g_autoptr(OzMask) mask = large_mask_new();
+  const size_t count = oz_grid_count(&mask->grid);
+  g_autoptr(OzImage) image =
+      oz_image_new(&mask->grid, 1, OZ_INT16, g_memdup2(mask->labels[0], count * sizeof(gint16)));
+  const long before_mb = peak_mb();
+
+  double start = cpu_ms();
+  g_autoptr(GArray) measurements =
+      oz_measure(&(OzMeasureInput){image, mask, mask, 0, mask->structures, NULL}, NULL, NULL);
+  printf("Measuring               %6.1f ms\n", cpu_ms() - start);
+  start = cpu_ms();
+  g_autoptr(GArray) shells = oz_shells_new(mask, 0, NULL, NULL, NULL);
+  printf("Meshing                 %6.1f ms\n", cpu_ms() - start);
+
+  const OzRegionRun *run = oz_region_run(g_array_index(shells, OzShell, 5).region, 0);
+  mask->labels[0][((size_t)run->z * 512 + run->y) * 512 + run->x] = 0;
+  start = cpu_ms();
+  g_autoptr(GArray) edited = oz_shells_new(mask, 0, shells, NULL, NULL);
+  printf("After editing the liver %6.1f ms\n", cpu_ms() - start);
+  bench_drawing(edited);
+  printf("Memory beyond the volumes: %ld MB\n", peak_mb() - before_mb);
+  return 0;
+}
