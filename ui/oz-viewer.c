@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "oz-legend.h"
+#include "surface/oz-surface-view.h"
 
 #define PICTURE_SCALE 2
 
@@ -41,7 +42,7 @@ static OzSliceView *slice_view(OzViewer *self, OzPlane plane, OzRole role) {
 
 void oz_viewer_focus(OzViewer *self) {
   if (oz_state_get_display(self->state)->layout == OZ_LAYOUT_SURFACES)
-    gtk_widget_child_focus(GTK_WIDGET(self->fourth_pane), GTK_DIR_TAB_FORWARD);
+    gtk_widget_grab_focus(gtk_widget_get_first_child(GTK_WIDGET(self->fourth_pane)));
   else
     gtk_widget_grab_focus(
         GTK_WIDGET(slice_view(self, oz_state_get_plane(self->state), OZ_ROLE_MASK)));
@@ -123,6 +124,8 @@ static void add_to_picture(OzViewer *self, GtkSnapshot *snapshot, gpointer widge
   gtk_snapshot_translate(snapshot, &bounds.origin);
   if (OZ_IS_SLICE_VIEW(widget))
     oz_slice_view_export(widget, snapshot, PICTURE_SCALE);
+  else if (OZ_IS_SURFACE_VIEW(widget))
+    oz_surface_view_export(widget, snapshot, PICTURE_SCALE);
   else
     GTK_WIDGET_GET_CLASS(widget)->snapshot(widget, snapshot);
   gtk_snapshot_restore(snapshot);
@@ -138,7 +141,7 @@ GdkTexture *oz_viewer_take_picture(OzViewer *self) {
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     for (OzRole role = 0; role < OZ_N_ROLES; role++)
       add_to_picture(self, snapshot, slice_view(self, plane, role));
-  add_to_picture(self, snapshot, self->fourth_pane);
+  add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->fourth_pane)));
   add_to_picture(self, snapshot, self->legend);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
   return gsk_renderer_render_texture(gtk_native_get_renderer(gtk_widget_get_native(self->stage)),

@@ -1,7 +1,9 @@
 #include "oz-window-private.h"
 
 #include "files/oz-files.h"
+#include "measure/oz-measuring.h"
 #include "oz-reading-tools.h"
+#include "surface/oz-surface-view.h"
 
 G_DEFINE_FINAL_TYPE(OzWindow, oz_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -17,6 +19,8 @@ static void attach_features(OzWindow *self) {
   oz_ruler_attach(self, self->overlay_controls);
 
   oz_window_init_comparing(self);
+  oz_measure_attach(self);
+  oz_surface_attach(self);
 
   oz_export_dialog_attach(self);
   oz_window_init_showing(self);

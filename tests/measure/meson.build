@@ -6,3 +6,11 @@ foreach name : ['cine', 'measure']
     suite: 'measure',
   )
 endforeach
+
+test(
+  'measuring',
+  on_screen,
+  args: [xvfb_args, executable('test-measuring', 'test-measuring.c', dependencies: ui_test_dep)],
+  kwargs: test_options + {'env': ui_test_env},
+  suite: 'measure',
+)

@@ -1,0 +1,11 @@
+/* The heart's figures and the plot of volumes over time, where a case has them. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "oz-state.h"
+
+#define OZ_TYPE_CINE_PANEL (oz_cine_panel_get_type())
+G_DECLARE_FINAL_TYPE(OzCinePanel, oz_cine_panel, OZ, CINE_PANEL, GtkBox)
+
+void oz_cine_panel_bind(OzCinePanel *self, OzState *state);

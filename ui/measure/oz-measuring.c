@@ -1,0 +1,137 @@
+#include "measure/oz-measuring.h"
+
+#include <glib/gi18n.h>
+
+#include "measure/oz-measure-page.h"
+#include "measure/oz-naming.h"
+#include "oz-job.h"
+#include "report/oz-report.h"
+#include "ui/measure/oz-measure-resources.h"
+
+#define PAGE "measure"
+#define SUFFIX ".pdf"
+#define IDENTIFY "identify"
+
+static OzMeasurePage *get_page(gpointer window) {
+  return g_object_get_data(window, PAGE);
+}
+
+/* The report */
+
+typedef struct {
+  OzWindow *window; /* NULL once it has gone */
+  OzReport *report;
+  char *path;
+  OzJob *job; /* its own slot, so that nothing cancels it */
+} Saving;
+
+static void saving_free(gpointer data) {
+  Saving *saving = data;
+  g_clear_weak_pointer(&saving->window);
+  g_free(saving->path);
+  g_free(saving);
+}
+
+static void save_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Saving *saving = data;
+  g_autoptr(OzReport) report = g_steal_pointer(&saving->report);
+  oz_report_save(report, saving->path, cancellable, error);
+}
+
+static void saved_cb(gpointer owner, gpointer data, const GError *error) {
+  Saving *saving = data;
+  g_autofree char *name = g_filename_display_basename(saving->path);
+  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
+  if (saving->window != NULL && error != NULL)
+    oz_window_show_error(saving->window, _("Could Not Save the Report"), error->message);
+  else if (saving->window != NULL)
+    oz_window_show_toast(saving->window, text);
+}
+
+void oz_measure_save_report(OzWindow *window, const char *path, gboolean identify) {
+  static const OzJobKind kind = {save_worker, saved_cb, saving_free};
+  OzState *state = oz_window_get_state(window);
+  const OzReportOptions options = {oz_state_get_frame(state), oz_state_get_contrast(state),
+                                   oz_measure_page_get_lesion_labels(get_page(window)), identify};
+  Saving *saving = g_new0(Saving, 1);
+  g_set_weak_pointer(&saving->window, window);
+  saving->report = oz_report_new(oz_state_get_case(state), &options);
+  saving->path = g_strdup(path);
+  oz_job_start(&saving->job, &kind, NULL, saving);
+}
+
+static gboolean has_layer_cb(gpointer window) {
+  return oz_naming_choose_layer(oz_state_get_case(oz_window_get_state(window))) != NULL;
+}
+
+static void save_anonymous_cb(gpointer window, const char *path) {
+  if (has_layer_cb(window))
+    oz_measure_save_report(window, path, FALSE);
+}
+
+static void save_identified_cb(gpointer window, const char *path) {
+  if (has_layer_cb(window))
+    oz_measure_save_report(window, path, TRUE);
+}
+
+static void path_chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+  gboolean identify = g_strcmp0(gtk_file_chooser_get_choice(chooser, IDENTIFY), "true") == 0;
+  if (path != NULL)
+    oz_window_complete_target(window, path, SUFFIX,
+                              identify ? save_identified_cb : save_anonymous_cb, window);
+}
+
+static void save_report_cb(gpointer window) {
+  /* Translators: the name of a report's file. */
+  g_autofree char *name = g_strconcat(_("report"), SUFFIX, NULL);
+  GtkFileChooser *chooser = oz_window_new_chooser(
+      window, _("Save the Report"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, window);
+  oz_chooser_add_filter(chooser, _("PDF Documents"), "pdf");
+  gtk_file_chooser_add_choice(chooser, IDENTIFY, _("Include the patient, the study and file names"),
+                              NULL, NULL);
+  gtk_file_chooser_set_choice(chooser, IDENTIFY, "false");
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+/* The page */
+
+static void show_page_cb(gpointer window) {
+  oz_window_show_page(window, PAGE);
+  gtk_widget_child_focus(GTK_WIDGET(get_page(window)), GTK_DIR_TAB_FORWARD);
+}
+
+static void list_lesions_cb(gpointer window) {
+  oz_measure_page_toggle_lesions(get_page(window));
+  oz_window_show_page(window, PAGE);
+}
+
+static gboolean can_list_lesions_cb(gpointer window) {
+  return oz_measure_page_can_toggle_lesions(get_page(window));
+}
+
+static void add_style(GdkDisplay *display) {
+  static gboolean is_added;
+  if (is_added)
+    return;
+  is_added = TRUE;
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(style, "/org/organza/Organza/measure/style.css");
+  gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+void oz_measure_attach(OzWindow *window) {
+  static const OzCommand commands[] = {
+      {"measurements", N_("Measurements"), "<Control>l", .run = show_page_cb},
+      {"list-lesions", N_("List as _Lesions"), NULL, OZ_MENU_STRUCTURE, .run = list_lesions_cb,
+       can_list_lesions_cb},
+      {"save-report", N_("Save a _Report as PDF…"), "<Control>p", OZ_MENU_SAVE,
+       .run = save_report_cb, has_layer_cb},
+  };
+  oz_measure_register_resource();
+  add_style(gtk_widget_get_display(GTK_WIDGET(window)));
+  OzMeasurePage *page = oz_measure_page_new(window);
+  g_object_set_data(G_OBJECT(window), PAGE, page);
+  oz_window_add_page(window, PAGE, _("Measure"), GTK_WIDGET(page));
+  oz_window_add_commands(window, _("Measuring"), commands, G_N_ELEMENTS(commands), window);
+}

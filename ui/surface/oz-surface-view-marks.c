@@ -1,0 +1,150 @@
+/* What the 3D pane says about itself: letters, the cube, the crosshair and structures' names. */
+#include "surface/oz-surface-view-private.h"
+
+#include <glib/gi18n.h>
+
+#include "oz-marks.h"
+#include "report/oz-compass.h"
+
+#define CROSSHAIR_COLOR 0x8fd3ff
+#define CROSSHAIR_GAP 7  /* pixels left clear around its centre */
+#define CROSSHAIR_STEP 3 /* pixels between looks at whether it is hidden */
+
+#define COMPASS_SHARE 0.075 /* of the pane's shorter side */
+#define MIN_COMPASS 24
+#define MARGIN 6
+
+#define LONGEST_NAME 24 /* times the font's size */
+#define MOST_NAMES 40
+
+/* Labels */
+
+static void set_text(GtkLabel *label, const char *text) {
+  gtk_label_set_text(label, text);
+  gtk_widget_set_visible(GTK_WIDGET(label), *text != '\0');
+}
+
+static const char *describe_status(OzSurfaceView *self) {
+  if (oz_follower_get_layer(self->follower) == NULL)
+    return _("Surfaces appear here once there is a mask");
+  if (oz_follower_get_problem(self->follower) != NULL)
+    return oz_follower_get_problem(self->follower);
+  if (self->shells == NULL)
+    return _("Building the surfaces…");
+  if (self->shells->len == 0)
+    return _("Nothing is labelled here");
+  return self->stage->len == 0 ? _("Every structure is hidden") : "";
+}
+
+void oz_surface_view_update_labels(OzSurfaceView *self) {
+  const OzLayer *layer = oz_follower_get_layer(self->follower);
+  const gboolean is_oriented = layer != NULL && layer->image->oriented;
+  GtkLabel *letters[OZ_N_SIDES] = {self->left_letter, self->right_letter, self->top_letter,
+                                   self->bottom_letter};
+  for (OzSide side = 0; side < OZ_N_SIDES; side++) {
+    g_autofree char *text = is_oriented && self->picture != NULL
+                                ? oz_compass_side_letters(&self->shown_camera, side)
+                                : g_strdup("");
+    set_text(letters[side], text);
+  }
+  set_text(self->title_label,
+           layer != NULL && layer->role == OZ_ROLE_TRUTH ? _("3D · Ground truth") : _("3D"));
+  set_text(self->status_label, describe_status(self));
+  gtk_widget_set_visible(self->buttons, oz_surface_view_has_bodies(self));
+  gtk_widget_set_visible(self->sides_button, is_oriented);
+}
+
+/* Marks */
+
+/* The parts of an arm that are hidden, or the others. */
+static void trace_arm(OzSurfaceView *self, OzVec centre, OzVec direction, gboolean hidden,
+                      cairo_t *cr) {
+  const OzCamera *camera = &self->shown_camera;
+  const OzProjection projection = oz_camera_get_projection(camera);
+  const float length = MIN(camera->radius * projection.pixels_per_mm, 2.0F * camera->size[0]);
+  gboolean is_tracing = FALSE;
+  for (int pixel = CROSSHAIR_GAP; pixel < length; pixel += CROSSHAIR_STEP) {
+    OzVec place = centre + direction * (pixel / projection.pixels_per_mm);
+    OzVec seen = oz_projection_place(&projection, place);
+    gboolean belongs = oz_picture_hides(self->picture, place) == hidden;
+    if (is_tracing && (!belongs || pixel + CROSSHAIR_STEP >= length))
+      cairo_line_to(cr, seen[0], seen[1]);
+    else if (!is_tracing && belongs)
+      cairo_move_to(cr, seen[0], seen[1]);
+    is_tracing = belongs;
+  }
+}
+
+/* Its arms are where the three slices meet, and are faint behind the surfaces. */
+static void draw_crosshair(OzSurfaceView *self, const OzGrid *grid, cairo_t *cr) {
+  const int *voxel = oz_state_get_crosshair(self->state);
+  double mm[3];
+  oz_grid_to_patient(grid, (double[]){voxel[0], voxel[1], voxel[2]}, mm);
+  const OzVec centre = {mm[0], mm[1], mm[2]};
+  cairo_set_line_width(cr, 1);
+  for (int hidden = FALSE; hidden <= TRUE; hidden++) {
+    for (int axis = 0; axis < 3; axis++) {
+      OzVec direction =
+          oz_unit((OzVec){grid->affine[0][axis], grid->affine[1][axis], grid->affine[2][axis]});
+      trace_arm(self, centre, direction, hidden, cr);
+      trace_arm(self, centre, -direction, hidden, cr);
+    }
+    oz_ink_set_color(cr, CROSSHAIR_COLOR, hidden ? 0.22 : 0.65);
+    cairo_stroke(cr);
+  }
+  const OzProjection projection = oz_camera_get_projection(&self->shown_camera);
+  OzVec seen = oz_projection_place(&projection, centre);
+  cairo_arc(cr, seen[0], seen[1], CROSSHAIR_GAP / 2.0, 0, 2 * G_PI);
+  oz_mark_stroke(cr, CROSSHAIR_COLOR, 1);
+}
+
+/* As in the slices: the selected structure's, or all that fit. */
+static void draw_names(OzSurfaceView *self, PangoLayout *text, cairo_t *cr) {
+  const OzRole role = oz_surface_view_get_role(self);
+  const guint16 selected = oz_state_get_selected(self->state, role);
+  const gboolean all = oz_state_get_display(self->state)->show_names;
+  const double scale = (double)self->shown_camera.size[0] / self->picture->camera.size[0];
+  const GArray *tags = self->picture->tags;
+  cairo_region_t *taken = cairo_region_create();
+  for (guint i = 0; i < tags->len && i < MOST_NAMES; i++) {
+    const OzTag *tag = &g_array_index(tags, OzTag, i);
+    const OzTableRow *row = oz_state_find_row(self->state, role, tag->label);
+    if (row == NULL || !(all || tag->label == selected))
+      continue;
+    pango_layout_set_text(text, row->name, -1);
+    GdkRectangle box =
+        oz_mark_text_box(text, scale * tag->x, scale * tag->y, self->shown_camera.size);
+    /* It would hide a small structure, and so goes above that. */
+    double radius = scale * sqrt(tag->area / G_PI);
+    if (radius < 2 * box.height)
+      box.y = MAX(0, box.y - (int)radius - box.height * 2 / 3);
+    if (cairo_region_contains_rectangle(taken, &box) != CAIRO_REGION_OVERLAP_OUT)
+      continue;
+    cairo_region_union_rectangle(taken, &box);
+    oz_mark_text(cr, text, &box, 0xffffff);
+  }
+  cairo_region_destroy(taken);
+}
+
+void oz_surface_view_draw_marks(OzSurfaceView *self, cairo_t *cr) {
+  const OzImage *image = oz_follower_get_layer(self->follower)->image;
+  const OzDisplay *display = oz_state_get_display(self->state);
+  if (display->show_crosshair && display->layout == OZ_LAYOUT_FOUR)
+    draw_crosshair(self, &image->grid, cr);
+
+  g_autoptr(PangoLayout) names = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);
+  const PangoFontDescription *font =
+      pango_context_get_font_description(pango_layout_get_context(names));
+  pango_layout_set_single_paragraph_mode(names, TRUE);
+  pango_layout_set_ellipsize(names, PANGO_ELLIPSIZE_END);
+  pango_layout_set_width(names, LONGEST_NAME * pango_font_description_get_size(font));
+  draw_names(self, names, cr);
+
+  const int *size = self->shown_camera.size;
+  const double radius = MAX(COMPASS_SHARE * MIN(size[0], size[1]), MIN_COMPASS);
+  g_autoptr(PangoLayout) letters =
+      gtk_widget_create_pango_layout(GTK_WIDGET(self->top_letter), NULL);
+  if (image->oriented)
+    oz_compass_draw(&self->shown_camera, cr, letters, MARGIN + radius, size[1] - MARGIN - radius,
+                    radius);
+}

@@ -1,0 +1,104 @@
+/* Pictures come one at a time, each of the newest camera: quick drafts while things move, and a
+ * fine one when they rest. */
+#include "surface/oz-surface-view-private.h"
+
+#define FINE_SAMPLES 4
+#define DRAFT_MS 16 /* that a draft with smoother edges may take */
+#define REST_MS 120
+
+typedef struct {
+  GArray *stage;
+  OzCamera camera;
+  int scale, samples;
+  OzPicture *picture;
+  double sample_ms;
+} Painting;
+
+static void painting_free(gpointer data) {
+  Painting *painting = data;
+  g_array_unref(painting->stage);
+  g_clear_pointer(&painting->picture, oz_picture_free);
+  g_free(painting);
+}
+
+static void paint_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Painting *painting = data;
+  const gint64 start = g_get_monotonic_time();
+  OzCamera camera = oz_camera_magnify(&painting->camera, painting->scale);
+  painting->picture = oz_picture_new(painting->stage, &camera, painting->samples);
+  painting->sample_ms = (g_get_monotonic_time() - start) / 1e3 / painting->samples;
+}
+
+GdkTexture *oz_surface_texture_new(const OzPicture *picture) {
+  const int *size = picture->camera.size;
+  return gdk_memory_texture_new(size[0], size[1], GDK_MEMORY_DEFAULT, picture->pixels,
+                                size[0] * sizeof(guint32));
+}
+
+static void start(OzSurfaceView *self, int samples);
+
+static void refine_cb(gpointer data) {
+  OzSurfaceView *self = data;
+  self->refine_timer = 0;
+  start(self, FINE_SAMPLES);
+}
+
+static void painted_cb(gpointer owner, gpointer data, const GError *error) {
+  OzSurfaceView *self = owner;
+  Painting *painting = data;
+  g_clear_pointer(&self->picture, oz_picture_free);
+  g_clear_object(&self->texture);
+  self->picture = g_steal_pointer(&painting->picture);
+  self->texture = oz_surface_texture_new(self->picture);
+  self->shown_camera = painting->camera;
+  self->sample_ms = painting->sample_ms;
+  oz_surface_view_update_labels(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+  if (self->outdated)
+    oz_surface_view_repaint(self);
+  else if (painting->samples < FINE_SAMPLES)
+    self->refine_timer = g_timeout_add_once(REST_MS, refine_cb, self);
+}
+
+static void start(OzSurfaceView *self, int samples) {
+  static const OzJobKind kind = {paint_worker, painted_cb, painting_free};
+  Painting *painting = g_new0(Painting, 1);
+  painting->stage = g_array_ref(self->stage);
+  painting->camera = self->camera;
+  painting->scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+  painting->samples = samples;
+  self->outdated = FALSE;
+  oz_job_start(&self->job, &kind, self, painting);
+}
+
+void oz_surface_view_drop_picture(OzSurfaceView *self) {
+  oz_job_cancel(&self->job);
+  g_clear_handle_id(&self->refine_timer, g_source_remove);
+  g_clear_pointer(&self->picture, oz_picture_free);
+  g_clear_object(&self->texture);
+  self->outdated = FALSE;
+}
+
+void oz_surface_view_repaint(OzSurfaceView *self) {
+  g_clear_handle_id(&self->refine_timer, g_source_remove);
+  if (!oz_surface_view_has_bodies(self) || !gtk_widget_get_mapped(GTK_WIDGET(self))) {
+    oz_surface_view_drop_picture(self);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+    return;
+  }
+  int samples = FINE_SAMPLES;
+  while (samples > 1 && (self->picture == NULL || samples * self->sample_ms > DRAFT_MS))
+    samples /= 2;
+  /* A slow, fine picture is not worth waiting for. */
+  const Painting *running = self->job != NULL ? oz_job_get_data(self->job) : NULL;
+  if (running != NULL && running->samples <= samples)
+    self->outdated = TRUE;
+  else
+    start(self, samples);
+}
+
+const OzPicture *oz_surface_view_get_final_picture(OzSurfaceView *self) {
+  return self->job == NULL && self->refine_timer == 0 && oz_follower_is_up_to_date(self->follower)
+             ? self->picture
+             : NULL;
+}

@@ -1,0 +1,224 @@
+#include "surface/oz-surface-view-private.h"
+
+#include "ui/surface/oz-surface-resources.h"
+
+#define SPIN_DEGREES_PER_S 18
+#define SPIN_INTERVAL_US 30000
+
+/* Of the camera's radius: how far the bodies may outgrow it before it steps back. */
+#define SLACK 1.04F
+
+G_DEFINE_FINAL_TYPE(OzSurfaceView, oz_surface_view, GTK_TYPE_WIDGET)
+
+/* The stage */
+
+static GArray *mesh_worker(const OzFollowerInput *input, GCancellable *cancellable,
+                           GError **error) {
+  const OzMask *mask = oz_snapshot_get_mask(input->snapshot, error);
+  return mask != NULL ? oz_shells_new(mask, input->frame, input->previous, cancellable, error)
+                      : NULL;
+}
+
+/* The camera stays put through edits and heartbeats, unless the bodies leave its sight. */
+static void keep_in_sight(OzSurfaceView *self) {
+  const OzLayer *layer = oz_follower_get_layer(self->follower);
+  OzCamera fitted = self->camera;
+  if (self->aimed_by_user || !oz_stage_fit(self->stage, &fitted))
+    return;
+  float reach = oz_length(fitted.centre - self->camera.centre) / 2 + fitted.radius;
+  if (self->framed != layer || reach > SLACK * self->camera.radius)
+    self->camera = fitted;
+  self->framed = layer;
+}
+
+static void set_stage(OzSurfaceView *self) {
+  g_clear_pointer(&self->stage, g_array_unref);
+  if (self->shells != NULL) {
+    OzRole role = oz_surface_view_get_role(self);
+    self->stage = oz_stage_new(self->shells, oz_state_get_palette(self->state, role),
+                               oz_state_get_selected(self->state, role));
+    keep_in_sight(self);
+  }
+  oz_surface_view_repaint(self);
+}
+
+static void follower_changed_cb(gpointer data) {
+  OzSurfaceView *self = data;
+  GArray *shells = oz_follower_get_result(self->follower);
+  if (shells != self->shells) {
+    g_clear_pointer(&self->shells, g_array_unref);
+    self->shells = shells != NULL ? g_array_ref(shells) : NULL;
+    set_stage(self);
+  }
+  oz_surface_view_update_labels(self);
+}
+
+void oz_surface_view_fit(OzSurfaceView *self) {
+  if (self->stage != NULL)
+    oz_stage_fit(self->stage, &self->camera);
+  self->aimed_by_user = FALSE;
+  oz_surface_view_repaint(self);
+}
+
+/* Spinning */
+
+static gboolean spin_cb(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
+  OzSurfaceView *self = OZ_SURFACE_VIEW(widget);
+  const gint64 now = gdk_frame_clock_get_frame_time(clock), elapsed = now - self->spun_at;
+  if (elapsed < SPIN_INTERVAL_US)
+    return G_SOURCE_CONTINUE;
+  self->spun_at = now;
+  if (!self->is_dragging && self->picture != NULL) {
+    oz_camera_rotate(&self->camera, SPIN_DEGREES_PER_S * MIN(elapsed / 1e6, 0.2), 0);
+    oz_surface_view_repaint(self);
+  }
+  return G_SOURCE_CONTINUE;
+}
+
+void oz_surface_view_set_spinning(OzSurfaceView *self, gboolean spinning) {
+  if (self->spin_tick != 0)
+    gtk_widget_remove_tick_callback(GTK_WIDGET(self), self->spin_tick);
+  self->spin_tick =
+      spinning ? gtk_widget_add_tick_callback(GTK_WIDGET(self), spin_cb, NULL, NULL) : 0;
+  gtk_toggle_button_set_active(self->spin_button, spinning);
+}
+
+static void spin_toggled_cb(OzSurfaceView *self) {
+  oz_surface_view_set_spinning(self, gtk_toggle_button_get_active(self->spin_button));
+}
+
+static void state_changed_cb(OzSurfaceView *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CASE) {
+    self->camera = oz_camera_new(self->camera.size[0], self->camera.size[1]);
+    self->aimed_by_user = FALSE;
+  }
+  if (self->shells == NULL)
+    self->framed = NULL;
+  if (changes & OZ_CHANGE_PRESENTING)
+    oz_surface_view_set_spinning(self, oz_state_get_presenting(self->state) &&
+                                           oz_state_get_case(self->state) != NULL &&
+                                           adw_get_enable_animations(GTK_WIDGET(self)));
+  if (changes & (OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION)) {
+    set_stage(self);
+    oz_surface_view_update_labels(self);
+  }
+  if ((changes & OZ_CHANGE_CROSSHAIR) && self->picture != NULL)
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+/* The widget */
+
+/* Until the picture for a new size comes, the last one stays in the middle. */
+static void draw(OzSurfaceView *self, GtkSnapshot *snapshot, GdkTexture *texture) {
+  const int *size = self->shown_camera.size, *room = self->camera.size;
+  const graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, size[0], size[1]);
+  const int left = (room[0] - size[0]) / 2, top = (room[1] - size[1]) / 2;
+  gtk_snapshot_save(snapshot);
+  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(left, top));
+  gtk_snapshot_append_texture(snapshot, texture, &bounds);
+  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &bounds);
+  oz_surface_view_draw_marks(self, cr);
+  cairo_destroy(cr);
+  gtk_snapshot_restore(snapshot);
+}
+
+static void oz_surface_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  OzSurfaceView *self = OZ_SURFACE_VIEW(widget);
+  if (self->texture != NULL)
+    draw(self, snapshot, self->texture);
+  GTK_WIDGET_CLASS(oz_surface_view_parent_class)->snapshot(widget, snapshot);
+}
+
+void oz_surface_view_export(OzSurfaceView *self, GtkSnapshot *snapshot, int scale) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  if (self->picture != NULL) {
+    OzCamera camera = oz_camera_magnify(&self->shown_camera, scale);
+    g_autoptr(OzPicture) picture = oz_picture_new(self->stage, &camera, 2);
+    g_autoptr(GdkTexture) texture = oz_surface_texture_new(picture);
+    draw(self, snapshot, texture);
+  }
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    if (child != self->buttons)
+      gtk_widget_snapshot_child(widget, child, snapshot);
+}
+
+/* A layout manager would keep the size from the widget. */
+static void oz_surface_view_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  OzSurfaceView *self = OZ_SURFACE_VIEW(widget);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child)) {
+    int least_width, least_height;
+    gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
+    gtk_widget_measure(child, GTK_ORIENTATION_VERTICAL, MAX(width, least_width), &least_height,
+                       NULL, NULL, NULL);
+    if (gtk_widget_should_layout(child))
+      gtk_widget_allocate(child, MAX(width, least_width), MAX(height, least_height), -1, NULL);
+  }
+  if (width == self->camera.size[0] && height == self->camera.size[1])
+    return;
+  self->camera.size[0] = MAX(width, 1);
+  self->camera.size[1] = MAX(height, 1);
+  oz_surface_view_repaint(self);
+}
+
+static void oz_surface_view_dispose(GObject *object) {
+  OzSurfaceView *self = OZ_SURFACE_VIEW(object);
+  oz_surface_view_drop_picture(self);
+  g_clear_pointer(&self->follower, oz_follower_free);
+  g_clear_pointer(&self->stage, g_array_unref);
+  g_clear_pointer(&self->shells, g_array_unref);
+  for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self))) != NULL;)
+    gtk_widget_unparent(child);
+  G_OBJECT_CLASS(oz_surface_view_parent_class)->dispose(object);
+}
+
+static void oz_surface_view_class_init(OzSurfaceViewClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = oz_surface_view_dispose;
+  widget_class->snapshot = oz_surface_view_snapshot;
+  widget_class->size_allocate = oz_surface_view_size_allocate;
+  /* Its labels look like those of its neighbours. */
+  gtk_widget_class_set_css_name(widget_class, "sliceview");
+  gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  oz_surface_register_resource();
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/organza/Organza/surface/oz-surface-view.ui");
+#define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzSurfaceView, name)
+  BIND(title_label);
+  BIND(status_label);
+  BIND(left_letter);
+  BIND(right_letter);
+  BIND(top_letter);
+  BIND(bottom_letter);
+  BIND(buttons);
+  BIND(sides_button);
+  BIND(spin_button);
+#undef BIND
+  gtk_widget_class_bind_template_callback(widget_class, spin_toggled_cb);
+}
+
+static void oz_surface_view_init(OzSurfaceView *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  /* A language written from the right must not swap the patient's sides. */
+  gtk_widget_set_direction(GTK_WIDGET(self->left_letter), GTK_TEXT_DIR_LTR);
+  gtk_widget_set_direction(GTK_WIDGET(self->right_letter), GTK_TEXT_DIR_LTR);
+  self->camera = oz_camera_new(1, 1);
+  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(oz_surface_view_repaint), NULL);
+  g_signal_connect_after(self, "map", G_CALLBACK(oz_surface_view_repaint), NULL);
+  oz_surface_view_init_input(self);
+}
+
+void oz_surface_attach(OzWindow *window) {
+  static const OzFollowerKind kind = {mesh_worker, follower_changed_cb, OZ_CHANGE_STRUCTURES};
+  OzSurfaceView *self = g_object_new(OZ_TYPE_SURFACE_VIEW, NULL);
+  self->state = oz_window_get_state(window);
+  self->follower = oz_follower_new(&kind, GTK_WIDGET(self), self->state);
+  g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_display(self->state), "notify",
+                          G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+  oz_surface_view_update_labels(self);
+  oz_surface_view_add_commands(self, window);
+  oz_window_add_widget(window, OZ_PLACE_FOURTH_PANE, GTK_WIDGET(self));
+}
