@@ -71,21 +71,23 @@ static double pixel_centre(double position) {
   return floor(position) + 0.5;
 }
 
-/* Its arms follow the other two slices, so one leans on a sheared grid. */
-static void draw_crosshair(OzSliceView *self, const OzView *view, cairo_t *cr) {
+/* Its arms follow the other two slices, so one leans on a sheared grid. Without those slices on
+ * show, they are short. */
+static void draw_crosshair(OzSliceView *self, const OzView *view, gboolean full, cairo_t *cr) {
   double at[2];
   oz_view_voxel_to_screen(view, oz_state_get_crosshair(self->state), at);
   double x = pixel_centre(at[0]), y = pixel_centre(at[1]);
   for (int side = -1; side <= 1; side += 2) {
     double near = side * CROSSHAIR_GAP;
-    double across = side * (fabs(x) + view->size[0]), down = side * (fabs(y) + view->size[1]);
+    double across = full ? side * (fabs(x) + view->size[0]) : 2 * near;
+    double down = full ? side * (fabs(y) + view->size[1]) : 2 * near;
     cairo_move_to(cr, x + near, y);
     cairo_line_to(cr, x + across, y);
     cairo_move_to(cr, x + view->skew * near, y + near);
     cairo_line_to(cr, x + view->skew * down, y + down);
   }
   cairo_set_source_rgba(cr, (CROSSHAIR_COLOR >> 16) / 255.0, (CROSSHAIR_COLOR >> 8 & 0xff) / 255.0,
-                        (CROSSHAIR_COLOR & 0xff) / 255.0, 0.55);
+                        (CROSSHAIR_COLOR & 0xff) / 255.0, full ? 0.55 : 1);
   cairo_set_line_width(cr, 1);
   cairo_stroke(cr);
 }
@@ -172,9 +174,9 @@ static void draw_names(OzSliceView *self, const OzView *view, cairo_t *cr) {
 
 void oz_slice_view_draw_marks(OzSliceView *self, const OzView *view, cairo_t *cr) {
   const OzDisplay *display = oz_state_get_display(self->state);
-  /* A single pane has no other slices to point out. */
-  if (display->show_crosshair && display->layout == OZ_LAYOUT_FOUR)
-    draw_crosshair(self, view, cr);
+  gboolean four = display->layout == OZ_LAYOUT_FOUR;
+  if (display->show_crosshair && (four || !oz_state_get_presenting(self->state)))
+    draw_crosshair(self, view, four, cr);
   draw_scale_bar(self, view, cr);
   draw_names(self, view, cr);
 }

@@ -149,10 +149,10 @@ static void state_changed_cb(OzSliceView *self, OzChange changes) {
                           oz_state_get_display(self->state)->truth_style == OZ_TRUTH_ERRORS;
   if (other_slice || other_errors || (changes & PICTURE_INPUTS))
     invalidate(self);
-  if (changes & OZ_CHANGE_CROSSHAIR) {
+  if (changes & OZ_CHANGE_CROSSHAIR)
     follow_crosshair(self);
+  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_PRESENTING))
     gtk_widget_queue_draw(GTK_WIDGET(self));
-  }
   oz_slice_view_update_labels(self, changes);
   if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_VIEW))
     oz_slice_view_report_pointer(self);

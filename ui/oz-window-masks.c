@@ -23,8 +23,12 @@ static GPtrArray *list_masks(OzWindow *self) {
 
 static char *name_layer(const OzLayer *layer) {
   const OzMask *mask = layer->mask;
-  if (layer->path != NULL)
-    return g_filename_display_basename(layer->path);
+  if (layer->path != NULL) {
+    g_autofree char *file = g_filename_display_basename(layer->path);
+    /* Translators: a file, and one of the several masks in it. */
+    return layer->part > 0 ? g_strdup_printf(_("%s, layer %d"), file, layer->part)
+                           : g_steal_pointer(&file);
+  }
   if (mask->origin == OZ_ORIGIN_SYNTHETIC)
     return g_strdup(_("Generated with the image"));
   if (layer->role == OZ_ROLE_TRUTH)

@@ -26,6 +26,7 @@ struct _OzWindow {
   AdwApplicationWindow parent_instance;
 
   GtkWidget *header_bar, *spinner, *case_buttons;
+  AdwSplitButton *open_button, *save_button;
   AdwWindowTitle *heading;
   GtkToggleButton *warning_button;
   GtkLabel *warning_label, *probe_label;

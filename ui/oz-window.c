@@ -126,6 +126,8 @@ static void oz_window_finalize(GObject *object) {
 
 static void bind_frame(GtkWidgetClass *widget_class) {
   BIND(header_bar);
+  BIND(open_button);
+  BIND(save_button);
   BIND(spinner);
   BIND(case_buttons);
   BIND(heading);
@@ -209,6 +211,13 @@ static void oz_window_class_init(OzWindowClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, row_activated_cb);
 }
 
+/* libadwaita 1.2 gives a split button's arrow a tooltip, but no name for a screen reader. */
+static void name_arrow(AdwSplitButton *button) {
+  gtk_accessible_update_property(GTK_ACCESSIBLE(gtk_widget_get_last_child(GTK_WIDGET(button))),
+                                 GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 adw_split_button_get_dropdown_tooltip(button), -1);
+}
+
 static void oz_window_init(OzWindow *self) {
   self->state = oz_state_new();
   self->commands = g_ptr_array_new_with_free_func(g_free);
@@ -217,6 +226,8 @@ static void oz_window_init(OzWindow *self) {
   self->questions = g_ptr_array_new_with_free_func(g_object_unref);
   self->held_errors = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
   gtk_widget_init_template(GTK_WIDGET(self));
+  name_arrow(self->open_button);
+  name_arrow(self->save_button);
   self->places[OZ_PLACE_FOURTH_PANE] = oz_viewer_get_fourth_pane(self->viewer);
 
   oz_viewer_bind(self->viewer, self->state);

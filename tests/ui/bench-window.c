@@ -10,6 +10,7 @@
 #include "oz-user.h"
 #include "oz-window-private.h"
 #include "support/oz-test.h"
+#include "surface/oz-surface-view.h"
 
 #define VIEW_SIDE 1000
 #define SLICES 61
@@ -161,8 +162,10 @@ static void bench(void) {
   start_step();
   oz_window_load_layer(window, OZ_ROLE_MASK, mask);
   end_step("Loading a mask, and meshing it");
+  g_assert_nonnull(oz_surface_view_get_final_picture(OZ_SURFACE_VIEW(
+      gtk_widget_get_first_child(GTK_WIDGET(window->places[OZ_PLACE_FOURTH_PANE])))));
   start_step();
-  oz_window_show_page(window, "measure");
+  g_action_group_activate_action(G_ACTION_GROUP(window), "measurements", NULL);
   end_step("Measuring");
   start_step();
   oz_window_load_layer(window, OZ_ROLE_TRUTH, truth);

@@ -388,6 +388,21 @@ static void test_frames_without_orientation(void) {
   quit();
 }
 
+static void test_choosing_a_model(void) {
+  start();
+  open_scan("scan.nii");
+  OZ_WAIT_UNTIL(sees("Finds 13 structures*Suggested for this scan"));
+  oz_window_open(window, &(OzRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
+  oz_user_answer("This Model Does Not Suit the Scan", "Cancel");
+  g_assert_true(sees("Finds 3 structures*Does not suit this scan"));
+  oz_user_press(find("segment_button"));
+  oz_user_answer("This Model Does Not Suit the Scan", "Run Anyway");
+  g_assert_nonnull(find("progress"));
+  open_scan("cine.nii");
+  g_assert_true(sees("Finds 13 structures*"));
+  quit();
+}
+
 static gboolean is_under_way(void) {
   return find("progress") != NULL &&
          gtk_progress_bar_get_fraction(GTK_PROGRESS_BAR(find("progress"))) > 0;
@@ -464,6 +479,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/window/other-numbering", test_other_numbering);
   g_test_add_func("/window/nothing-is-lost", test_nothing_is_lost);
   g_test_add_func("/window/frames-without-orientation", test_frames_without_orientation);
+  g_test_add_func("/window/choosing-a-model", test_choosing_a_model);
   g_test_add_func("/window/another-case-mid-run", test_another_case_mid_run);
   g_test_add_func("/window/closing-mid-run", test_closing_mid_run);
   int status = g_test_run();
