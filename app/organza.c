@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/oz-program.h"
+#include "edit/oz-edit.h"
 #include "oz-application.h"
 #include "oz-window.h"
 
@@ -69,6 +70,7 @@ static void activate_cb(GtkApplication *application, const Arguments *arguments)
   if (arguments->demo || arguments->request.image != NULL)
     oz_window_open(window, &arguments->request);
   gtk_window_present(GTK_WINDOW(window));
+  oz_window_offer_recovery(window);
 }
 
 static int run(int argc, char **argv, Arguments *arguments) {

@@ -114,6 +114,11 @@ static void change_layers(OzState *self, void (*change)(OzCase *, OzLayer *), Oz
   oz_layer_unref(layer);
 }
 
+void oz_state_layers_changed(OzState *self) {
+  oz_state_apply_names(self, oz_state_take_names(self));
+  oz_state_changed(self, OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON | OZ_CHANGE_SELECTION);
+}
+
 void oz_state_add_layer(OzState *self, OzLayer *layer) {
   change_layers(self, oz_case_add_layer, layer);
 }

@@ -55,6 +55,8 @@ OzLayer *oz_state_get_layer(OzState *self, OzRole role);
 void oz_state_add_layer(OzState *self, OzLayer *layer);
 void oz_state_select_layer(OzState *self, OzLayer *layer);
 void oz_state_remove_layer(OzState *self, OzLayer *layer);
+/* For after the case's own functions. */
+void oz_state_layers_changed(OzState *self);
 
 const OzComparison *oz_state_get_comparison(OzState *self);
 void oz_state_set_comparison(OzState *self, OzComparison *comparison);

@@ -89,7 +89,11 @@ struct _OzWindow {
   /* oz-window-save.c */
   OzJob *saving;
   OzStep pending;              /* waits for an answer about unsaved work, or for a save */
+  GPtrArray *let_go;           /* OzLayer that the user has given up for that step */
   GtkWindow *unsaved_question; /* weak */
+
+  /* edit/oz-edit-recovery.c */
+  OzJob *recovering;
 };
 
 static inline OzCase *oz_window_get_case(OzWindow *self) {
@@ -162,8 +166,7 @@ void oz_window_init_comparing(OzWindow *self);
 
 /* oz-window-save.c */
 void oz_window_init_saving(OzWindow *self);
-void oz_window_choose_save_path(OzWindow *self);
-/* Runs a step that drops the masks: at once if that loses nothing, else when the user has saved
+/* Runs a step that drops the case: at once if that loses nothing, else when the user has saved
  * them or let them go. It replaces any step that is still waiting. */
 void oz_window_guard_unsaved(OzWindow *self, OzStep step);
 void oz_window_drop_pending(OzWindow *self);

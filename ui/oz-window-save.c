@@ -1,13 +1,20 @@
-/* Saving the mask, and seeing to it that an unsaved one is never dropped unasked. */
+/* Saving masks, and seeing to it that an unsaved one is never dropped unasked. */
 #include "oz-window-private.h"
 
 #include <glib/gi18n.h>
+
+#include "edit/oz-edit.h"
+#include "edit/oz-saving.h"
+#include "io/oz-io.h"
+
+static void save(OzWindow *self, OzLayer *layer);
 
 /* Unsaved work */
 
 static OzStep take_pending(OzWindow *self) {
   OzStep step = self->pending;
   self->pending = (OzStep){0};
+  g_clear_pointer(&self->let_go, g_ptr_array_unref);
   return step;
 }
 
@@ -23,162 +30,265 @@ void oz_window_drop_pending(OzWindow *self) {
   step_clear(&step);
 }
 
-/* The step can destroy the window. */
+static void close_mask_step(OzWindow *self, gpointer layer) {
+  if (g_ptr_array_find(oz_window_get_case(self)->layers, layer, NULL))
+    oz_editor_remove_mask(oz_window_get_editor(self), layer);
+}
+
+/* The step can destroy the window. Only here is a journal given up: a window that goes in any other
+ * way leaves it, as a crash does. */
 static void run_pending(OzWindow *self) {
   g_auto(OzStep) step = take_pending(self);
-  if (step.run != NULL)
-    step.run(self, step.data);
+  if (step.run != close_mask_step && oz_window_get_editor(self) != NULL)
+    oz_editor_discard(oz_window_get_editor(self));
+  step.run(self, step.data);
 }
 
-static void unsaved_answered_cb(OzWindow *self, const char *response) {
-  if (g_str_equal(response, "save"))
-    oz_window_choose_save_path(self);
-  else if (g_str_equal(response, "discard"))
+/* The masks whose work the waiting step would lose, and that the user has not let go. A model can
+ * add one at any time. */
+static GPtrArray *list_at_stake(OzWindow *self) {
+  const OzCase *open_case = oz_window_get_case(self);
+  GPtrArray *layers = g_ptr_array_new();
+  for (guint i = 0; open_case != NULL && i < open_case->layers->len; i++) {
+    OzLayer *layer = open_case->layers->pdata[i];
+    if (oz_case_holds_work(open_case, layer) && !g_ptr_array_find(self->let_go, layer, NULL) &&
+        (self->pending.run != close_mask_step || self->pending.data == layer))
+      g_ptr_array_add(layers, layer);
+  }
+  return layers;
+}
+
+static void go_on(OzWindow *self);
+
+static void unsaved_answered_cb(OzWindow *self, const char *response, GObject *question) {
+  OzLayer *layer = g_object_get_data(question, "layer");
+  /* The answer can end the window, which GTK 4.8 does not expect of a dialog that has closed. */
+  gtk_window_set_transient_for(GTK_WINDOW(question), NULL);
+  if (g_str_equal(response, "save")) {
+    save(self, layer);
+  } else if (g_str_equal(response, "discard")) {
+    g_ptr_array_add(self->let_go, oz_layer_ref(layer));
+    go_on(self);
+  } else if (g_str_equal(response, "discard-all")) {
     run_pending(self);
-  else
+  } else {
     oz_window_drop_pending(self);
+  }
 }
 
-static void ask_about_unsaved(OzWindow *self) {
-  g_autofree char *name = g_filename_display_basename(oz_window_get_case(self)->path);
+static void attach_layer(gpointer object, OzLayer *layer) {
+  g_object_set_data_full(object, "layer", oz_layer_ref(layer), (GDestroyNotify)oz_layer_unref);
+}
+
+static void ask_about_unsaved(OzWindow *self, OzLayer *layer, guint n_unsaved) {
   g_autofree char *body =
-      g_strdup_printf(_("The mask for “%s” is not saved. It will be lost if you go on without "
-                        "saving."),
-                      name);
+      n_unsaved == 1
+          ? g_strdup(_("The mask on view is not saved. It will be lost if you go on without "
+                       "saving."))
+          : g_strdup_printf(ngettext("%u mask is not saved. This is about the one on view.",
+                                     "%u masks are not saved. This is about the one on view.",
+                                     n_unsaved),
+                            n_unsaved);
   AdwMessageDialog *question = oz_window_new_question(self, _("Save the Mask?"), body);
+  if (n_unsaved > 1) {
+    adw_message_dialog_add_response(question, "discard-all", _("Discard _All"));
+    adw_message_dialog_set_response_appearance(question, "discard-all", ADW_RESPONSE_DESTRUCTIVE);
+  }
   adw_message_dialog_add_response(question, "discard", _("_Discard"));
-  adw_message_dialog_add_response(question, "save", _("_Save…"));
+  adw_message_dialog_add_response(question, "save", layer->path ? _("_Save") : _("_Save…"));
   adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance(question, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response(question, "save");
+  attach_layer(question, layer);
   g_signal_connect_swapped(question, "response", G_CALLBACK(unsaved_answered_cb), self);
   g_set_weak_pointer(&self->unsaved_question, GTK_WINDOW(question));
+  oz_state_select_layer(self->state, layer);
   gtk_window_present(GTK_WINDOW(question));
 }
 
+/* Asks about the next mask, or runs the waiting step when none is left. */
+static void go_on(OzWindow *self) {
+  if (self->pending.run == NULL || self->saving != NULL)
+    return; /* saved_cb() takes it from here */
+  g_autoptr(GPtrArray) layers = list_at_stake(self);
+  OzLayer *shown = oz_window_get_layer(self, OZ_ROLE_MASK);
+  if (layers->len == 0)
+    run_pending(self);
+  else
+    ask_about_unsaved(self, g_ptr_array_find(layers, shown, NULL) ? shown : layers->pdata[0],
+                      layers->len);
+}
+
 void oz_window_guard_unsaved(OzWindow *self, OzStep step) {
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
   oz_window_withdraw_question(self, self->unsaved_question);
   oz_window_drop_pending(self);
   self->pending = step;
-  if (self->saving != NULL)
-    return; /* saved_cb() takes it from here */
-  if (oz_window_get_case(self) != NULL && oz_case_is_unsaved(oz_window_get_case(self)))
-    ask_about_unsaved(self);
-  else
-    run_pending(self);
+  self->let_go = g_ptr_array_new_with_free_func((GDestroyNotify)oz_layer_unref);
+  go_on(self);
 }
 
 /* Saving */
 
-typedef struct {
-  OzLayer *layer;
-  char *path;
-} Saving;
-
-static void saving_free(gpointer data) {
-  Saving *saving = data;
-  oz_layer_unref(saving->layer);
-  g_free(saving->path);
-  g_free(saving);
+static void save_worker(gpointer saving, GCancellable *cancellable, GError **error) {
+  oz_saving_write(saving, error);
 }
 
-static void save_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  Saving *saving = data;
-  oz_layer_save(saving->layer, saving->path, error);
-}
-
-static void save_failed(OzWindow *self, const char *cause) {
+static void save_failed(OzWindow *self, const GError *error) {
   oz_window_drop_pending(self);
-  oz_window_show_error(self, _("Could Not Save the Mask"), cause);
+  oz_window_show_error(self, _("Could Not Save the Mask"), error->message);
   oz_window_update(self);
 }
 
 static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   OzWindow *self = owner;
-  Saving *saving = data;
+  OzSaving *saving = data;
+  OzCase *open_case = oz_window_get_case(self);
   if (error != NULL) {
-    save_failed(self, error->message);
+    save_failed(self, error);
     return;
   }
-  oz_layer_mark_saved(saving->layer, saving->path);
+  oz_saving_finish(saving, open_case);
   /* Its name would now stand for other voxels than those on view. */
-  if (oz_case_classify_target(oz_window_get_case(self), saving->path) == OZ_TARGET_TRUTH)
+  if (oz_saving_find_hazard(open_case, saving->layer, saving->path) == OZ_HAZARD_TRUTH)
     oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
+  oz_editor_sync(oz_window_get_editor(self));
   g_autofree char *name = g_filename_display_basename(saving->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
   oz_window_show_toast(self, text);
   oz_window_update(self);
-  /* A run may have ended meanwhile, with a result of its own to lose. */
-  if (self->pending.run != NULL)
-    oz_window_guard_unsaved(self, take_pending(self));
+  go_on(self);
 }
 
-static void start_saving(OzWindow *self, const char *path) {
-  static const OzJobKind kind = {save_worker, saved_cb, saving_free};
-  Saving *saving = g_new(Saving, 1);
-  *saving = (Saving){oz_layer_ref(oz_window_get_layer(self, OZ_ROLE_MASK)), g_strdup(path)};
+static void start_saving(OzWindow *self, OzLayer *layer, const char *path) {
+  static const OzJobKind kind = {save_worker, saved_cb, (GDestroyNotify)oz_saving_free};
+  g_autoptr(GError) error = NULL;
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
+  OzSaving *saving = oz_saving_new(oz_window_get_case(self), layer, path, &error);
+  if (saving == NULL) {
+    save_failed(self, error);
+    return;
+  }
   oz_window_withdraw_question(self, self->unsaved_question);
   oz_job_start(&self->saving, &kind, self, saving);
   oz_window_update(self);
 }
 
+static void choose_path(OzWindow *self, OzLayer *layer, const char *suggestion);
+
 static void replace_answered_cb(OzWindow *self, const char *response, GObject *question) {
+  OzLayer *layer = g_object_get_data(question, "layer");
   if (g_str_equal(response, "replace"))
-    start_saving(self, g_object_get_data(question, "path"));
+    start_saving(self, layer, g_object_get_data(question, "path"));
+  else if (g_str_equal(response, "elsewhere"))
+    choose_path(self, layer, NULL);
   else
     oz_window_drop_pending(self);
 }
 
-static void ask_to_replace(OzWindow *self, const char *path, gboolean is_truth) {
+static char *describe_hazard(OzHazard hazard, const char *name) {
+  switch (hazard) {
+  case OZ_HAZARD_TRUTH:
+    return g_strdup_printf(
+        _("“%s” is this case’s ground truth. Saving the mask there destroys it."), name);
+  case OZ_HAZARD_OTHER_MASK:
+    return g_strdup_printf(
+        _("“%s” holds another of this case’s masks. Saving this one there destroys that."), name);
+  case OZ_HAZARD_CHANGED:
+    return g_strdup_printf(_("“%s” has changed on disk since it was opened or saved here. Saving "
+                             "the mask there destroys those changes."),
+                           name);
+  case OZ_HAZARD_MORE:
+    return g_strdup_printf(_("“%s” is on another grid than the scan, or holds more than this "
+                             "mask. Saving there replaces all of it."),
+                           name);
+  default:
+    return g_strdup_printf(_("“%s” already exists. Saving the mask there destroys its contents."),
+                           name);
+  }
+}
+
+static void ask_to_replace(OzWindow *self, OzLayer *layer, const char *path, OzHazard hazard) {
   g_autofree char *name = g_filename_display_basename(path);
-  g_autofree char *body = g_strdup_printf(
-      is_truth ? _("“%s” is this case’s ground truth. Saving the mask there destroys it.")
-               : _("“%s” already exists. Saving the mask there destroys its contents."),
-      name);
+  g_autofree char *body = describe_hazard(hazard, name);
   AdwMessageDialog *question = oz_window_new_question(
-      self, is_truth ? _("Replace the Ground Truth?") : _("Replace the File?"), body);
-  adw_message_dialog_add_response(question, "replace", _("_Replace"));
+      self, hazard == OZ_HAZARD_TRUTH ? _("Replace the Ground Truth?") : _("Replace the File?"),
+      body);
+  adw_message_dialog_add_responses(question, "elsewhere", _("Save _As…"), "replace", _("_Replace"),
+                                   NULL);
   adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_object_set_data_full(G_OBJECT(question), "path", g_strdup(path), g_free);
+  attach_layer(question, layer);
   g_signal_connect_swapped(question, "response", G_CALLBACK(replace_answered_cb), self);
   gtk_window_present(GTK_WINDOW(question));
 }
 
-void oz_window_save_mask(OzWindow *self, const char *path) {
-  g_autofree char *complete = oz_case_complete_mask_path(path);
-  OzTarget target = oz_case_classify_target(oz_window_get_case(self), complete);
-  if (target == OZ_TARGET_IMAGE) {
-    g_autofree char *name = g_filename_display_name(complete);
-    g_autofree char *cause =
-        g_strdup_printf(_("%s: This is the scan itself. Choose another name."), name);
-    save_failed(self, cause);
-  } else if (target == OZ_TARGET_TRUTH ||
-             (target == OZ_TARGET_FILE && !g_str_equal(complete, path))) {
-    /* The chooser has asked about the name as typed, but not about a completed one. */
-    ask_to_replace(self, complete, target == OZ_TARGET_TRUTH);
-  } else {
-    start_saving(self, complete);
-  }
+/* `agreed` is the worst that the user has accepted already. */
+static void save_to(OzWindow *self, OzLayer *layer, const char *path, OzHazard agreed) {
+  const OzHazard hazard = oz_saving_find_hazard(oz_window_get_case(self), layer, path);
+  if (hazard > agreed && hazard != OZ_HAZARD_IMAGE)
+    ask_to_replace(self, layer, path, hazard);
+  else
+    start_saving(self, layer, path);
 }
 
-static void save_path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+/* The chooser has asked about the name as typed, but not about a completed one. */
+static void save_to_chosen(OzWindow *self, OzLayer *layer, const char *typed) {
+  g_autofree char *path = oz_case_complete_mask_path(typed);
+  save_to(self, layer, path, g_str_equal(path, typed) ? OZ_HAZARD_FILE : OZ_HAZARD_NONE);
+}
+
+void oz_window_save_mask(OzWindow *self, const char *path) {
+  save_to_chosen(self, oz_window_get_layer(self, OZ_ROLE_MASK), path);
+}
+
+static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
-    oz_window_save_mask(self, path);
+    save_to_chosen(self, g_object_get_data(G_OBJECT(chooser), "layer"), path);
   else
     oz_window_drop_pending(self);
 }
 
-void oz_window_choose_save_path(OzWindow *self) {
-  g_autofree char *suggestion = oz_case_suggest_mask_path(oz_window_get_case(self));
+/* Without a `suggestion`, it offers a name that no file has. */
+static void choose_path(OzWindow *self, OzLayer *layer, const char *suggestion) {
+  g_autofree char *unused = oz_case_suggest_mask_path(oz_window_get_case(self));
   GtkFileChooser *chooser =
-      oz_window_new_chooser(self, _("Save the Mask"), GTK_FILE_CHOOSER_ACTION_SAVE, suggestion,
-                            save_path_chosen_cb, self);
-  oz_chooser_add_filter(chooser, _("NIfTI Files"), "nii nii.gz");
+      oz_window_new_chooser(self, _("Save the Mask"), GTK_FILE_CHOOSER_ACTION_SAVE,
+                            suggestion != NULL ? suggestion : unused, path_chosen_cb, self);
+  oz_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
+  attach_layer(chooser, layer);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
+/* A mask from a format that would not keep all of it needs a new file. */
+static gboolean has_writable_format(const OzLayer *layer) {
+  const OzFormat format =
+      layer->path != NULL ? oz_io_format_for_name(layer->path) : OZ_FORMAT_UNKNOWN;
+  return format == OZ_FORMAT_NIFTI || format == OZ_FORMAT_NRRD;
+}
+
+static void save(OzWindow *self, OzLayer *layer) {
+  if (has_writable_format(layer))
+    save_to(self, layer, layer->path, OZ_HAZARD_NONE);
+  else
+    choose_path(self, layer, NULL);
+}
+
+/* Commands */
+
 static void save_cb(gpointer self) {
-  oz_window_choose_save_path(self);
+  save(self, oz_window_get_layer(self, OZ_ROLE_MASK));
+}
+
+static void save_as_cb(gpointer self) {
+  OzLayer *layer = oz_window_get_layer(self, OZ_ROLE_MASK);
+  choose_path(self, layer, has_writable_format(layer) ? layer->path : NULL);
+}
+
+static void close_mask_cb(gpointer self) {
+  oz_window_guard_unsaved(self, (OzStep){close_mask_step,
+                                         oz_layer_ref(oz_window_get_layer(self, OZ_ROLE_MASK)),
+                                         (GDestroyNotify)oz_layer_unref});
 }
 
 static gboolean can_save_cb(gpointer self) {
@@ -186,7 +296,11 @@ static gboolean can_save_cb(gpointer self) {
 }
 
 void oz_window_init_saving(OzWindow *self) {
-  static const OzCommand save = {"save",       N_("_Save the Mask…"), "<Control>s",
-                                 OZ_MENU_SAVE, .run = save_cb,        can_save_cb};
-  oz_window_add_commands(self, _("Files"), &save, 1, self);
+  static const OzCommand commands[] = {
+      {"save", N_("_Save the Mask"), "<Control>s", OZ_MENU_SAVE, .run = save_cb, can_save_cb},
+      {"save-as", N_("Save the Mask _As…"), "<Control><Shift>s", OZ_MENU_SAVE, .run = save_as_cb,
+       can_save_cb},
+      {"close-mask", N_("_Close the Mask"), NULL, OZ_MENU_MASK, .run = close_mask_cb, can_save_cb},
+  };
+  oz_window_add_commands(self, _("Files"), commands, G_N_ELEMENTS(commands), self);
 }

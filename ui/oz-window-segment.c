@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "edit/oz-edit.h"
 #include "segment/oz-segment.h"
 
 /* Enough for the window to win every time, without starving the run on a busy machine. */
@@ -221,6 +222,7 @@ static void start_run(OzWindow *self) {
   run->image = oz_image_ref(oz_window_get_case(self)->image);
   run->model = oz_model_ref(oz_window_get_model(self));
   oz_window_cancel_segmenting(self);
+  oz_window_expect_mask(self);
   oz_job_start(&self->segmenting, &kind, self, run);
   self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress_cb, self);
   show_progress_cb(self);

@@ -1,5 +1,6 @@
 #include "oz-window-private.h"
 
+#include "edit/oz-edit.h"
 #include "files/oz-files.h"
 #include "measure/oz-measuring.h"
 #include "oz-reading-tools.h"
@@ -18,6 +19,7 @@ static void attach_features(OzWindow *self) {
   oz_navigation_attach(self, self->overlay_controls);
   oz_ruler_attach(self, self->overlay_controls);
 
+  oz_edit_attach(self);
   oz_window_init_comparing(self);
   oz_measure_attach(self);
   oz_surface_attach(self);
@@ -52,7 +54,9 @@ void oz_window_set_layer(OzWindow *self, OzRole role, OzLayer *layer) {
   OzLayer *truth = oz_window_get_layer(self, OZ_ROLE_TRUTH);
   if (role == OZ_ROLE_TRUTH && truth != NULL)
     oz_state_remove_layer(self->state, truth);
-  if (layer != NULL)
+  if (role == OZ_ROLE_MASK)
+    oz_window_add_mask(self, layer);
+  else if (layer != NULL)
     oz_state_add_layer(self->state, layer);
 }
 
@@ -77,6 +81,7 @@ static void stop_all_work(OzWindow *self) {
   oz_job_cancel(&self->listing);
   oz_job_cancel(&self->opening);
   oz_job_cancel(&self->saving);
+  oz_job_cancel(&self->recovering);
   leave_case(self);
   if (oz_window_get_case(self) != NULL)
     oz_state_set_case(self->state, NULL, (OzContrast){1, 0});

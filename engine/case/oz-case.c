@@ -84,9 +84,14 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison) {
   self->comparison = comparison;
 }
 
+gboolean oz_case_holds_work(const OzCase *self, const OzLayer *layer) {
+  return layer->role == OZ_ROLE_MASK && layer->unsaved &&
+         (self->path != NULL || layer->content != 0);
+}
+
 gboolean oz_case_is_unsaved(const OzCase *self) {
-  for (guint i = 0; self->path != NULL && i < self->layers->len; i++)
-    if (((OzLayer *)self->layers->pdata[i])->unsaved)
+  for (guint i = 0; i < self->layers->len; i++)
+    if (oz_case_holds_work(self, self->layers->pdata[i]))
       return TRUE;
   return FALSE;
 }
@@ -135,15 +140,4 @@ char *oz_case_complete_mask_path(const char *typed) {
   /* Typing over the name that GTK's chooser selects leaves only ".gz" behind. */
   gboolean incomplete = *suffix == '\0' || g_str_equal(suffix, ".gz");
   return g_strconcat(stem, incomplete ? MASK_SUFFIX : suffix, NULL);
-}
-
-OzTarget oz_case_classify_target(const OzCase *self, const char *path) {
-  if (self->path != NULL && oz_io_is_part_of(path, self->path))
-    return OZ_TARGET_IMAGE;
-  for (guint i = 0; i < self->layers->len; i++) {
-    const OzLayer *layer = self->layers->pdata[i];
-    if (layer->role == OZ_ROLE_TRUTH && layer->path != NULL && oz_io_same_file(layer->path, path))
-      return OZ_TARGET_TRUTH;
-  }
-  return g_file_test(path, G_FILE_TEST_EXISTS) ? OZ_TARGET_FILE : OZ_TARGET_NEW;
 }

@@ -15,9 +15,6 @@ typedef struct {
   OzComparison *comparison; /* of the current mask and truth, or NULL */
 } OzCase;
 
-/* What saving a mask under some name would write over. */
-typedef enum { OZ_TARGET_NEW, OZ_TARGET_FILE, OZ_TARGET_TRUTH, OZ_TARGET_IMAGE } OzTarget;
-
 /* Takes a reference to the image. */
 OzCase *oz_case_new(OzImage *image, const char *path);
 
@@ -39,7 +36,9 @@ void oz_case_remove_layer(OzCase *self, OzLayer *layer);
 /* Takes `comparison`, which can be NULL. */
 void oz_case_set_comparison(OzCase *self, OzComparison *comparison);
 
-/* Whether closing would lose work. Never in the demo, whose results can be had again. */
+/* Whether closing a layer, or the case, would lose work. In the demo only edits are work, since its
+ * results can be had again. */
+gboolean oz_case_holds_work(const OzCase *self, const OzLayer *layer);
 gboolean oz_case_is_unsaved(const OzCase *self);
 
 /* Those of the image, the current layers and the comparison, each saying which it is about. */
@@ -50,7 +49,5 @@ char *oz_case_suggest_mask_path(const OzCase *self);
 
 /* `typed`, ending in ".nii.gz" when it has no suffix or just ".gz". */
 char *oz_case_complete_mask_path(const char *typed);
-
-OzTarget oz_case_classify_target(const OzCase *self, const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCase, oz_case_free)

@@ -2,14 +2,15 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
 #include "volume/oz-resample.h"
+
+#define EMPTY_WARNING N_("No voxel is labelled.")
 
 static void add_warning(OzLayer *layer, const char *sentence) {
   g_ptr_array_add(layer->warnings, g_strdup(sentence));
 }
 
-static gboolean check_overlap(OzLayer *layer, GError **error) {
+static void check_overlap(OzLayer *layer) {
   guint present = 0, in_image = 0;
   for (guint frame = 0; frame < layer->extents->len; frame++) {
     const GArray *extents = layer->extents->pdata[frame];
@@ -18,47 +19,31 @@ static gboolean check_overlap(OzLayer *layer, GError **error) {
       in_image += g_array_index(extents, OzExtent, i).in_image;
   }
   if (present == 0)
-    add_warning(layer, _("No voxel is labelled."));
+    add_warning(layer, _(EMPTY_WARNING));
   else if (in_image == 0)
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   _("Its labels do not overlap the image. It may belong to another scan."));
-  return TRUE;
+    add_warning(layer, _("Its labels do not overlap the image. It may belong to another scan."));
 }
 
-/* The same voxel centres stored in another order need no mention. */
-static gboolean same_lattice(const OzGrid *a, const OzGrid *b) {
-  const OzGrid *grids[2] = {a, b};
-  OzGrid ordered[2];
-  for (int i = 0; i < 2; i++) {
-    OzAxes axes = oz_grid_patient_axes(grids[i]);
-    int voxel[3];
-    double corner[3];
-    oz_axes_to_voxel(&axes, (int[]){0, 0, 0}, voxel);
-    oz_grid_to_patient(grids[i], (double[]){voxel[0], voxel[1], voxel[2]}, corner);
-    for (int axis = 0; axis < 3; axis++) {
-      ordered[i].size[axis] = axes.size[axis];
-      ordered[i].affine[axis][3] = corner[axis];
-      for (int row = 0; row < 3; row++)
-        ordered[i].affine[row][axis] =
-            grids[i]->affine[row][axes.grid_axis[axis]] * (axes.stride[axis] < 0 ? -1 : 1);
+static gboolean reaches_beyond_image(const OzLayer *layer) {
+  const double voxel_ml = oz_grid_voxel_ml(&layer->mask->grid);
+  for (guint frame = 0; frame < layer->extents->len; frame++) {
+    const GArray *extents = layer->extents->pdata[frame];
+    for (guint i = 0; i < extents->len; i++) {
+      const OzExtent *extent = &g_array_index(extents, OzExtent, i);
+      if (extent->volume_ml > ((double)extent->count + 0.5) * voxel_ml)
+        return TRUE;
     }
   }
-  return oz_grid_equal(&ordered[0], &ordered[1]);
+  return FALSE;
 }
 
 OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error) {
   g_assert(mask->n_frames == image->n_frames);
-  if (mask->oriented != image->oriented && !oz_grid_equal(&mask->grid, &image->grid)) {
-    oz_fail(error, OZ_ERROR_MISMATCH, "%s",
-            image->oriented ? _("It has no orientation, so its place on the image is unknown.")
-                            : _("The image has no orientation, so its place there is unknown."));
-    return NULL;
-  }
   OzMask *on_image = oz_resample_mask(mask, &image->grid, error);
   if (on_image == NULL)
     return NULL;
 
-  g_autoptr(OzLayer) layer = g_atomic_rc_box_new0(OzLayer);
+  OzLayer *layer = g_atomic_rc_box_new0(OzLayer);
   *layer = (OzLayer){
       .role = role,
       .image = oz_image_ref(image),
@@ -77,9 +62,21 @@ OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error)
     g_ptr_array_add(layer->extents, oz_survey_extents(mask, on_image, frame));
   for (guint i = 0; i < mask->warnings->len; i++)
     add_warning(layer, mask->warnings->pdata[i]);
-  if (!same_lattice(&mask->grid, &image->grid))
+  layer->is_partial = !oz_grid_shares_lattice(&mask->grid, &image->grid);
+  if (layer->is_partial)
     add_warning(layer, _("It is on another grid than the image, and was resampled for display."));
-  return check_overlap(layer, error) ? g_steal_pointer(&layer) : NULL;
+  check_overlap(layer);
+  layer->is_partial |= reaches_beyond_image(layer);
+  return layer;
+}
+
+OzLayer *oz_layer_new_copy(OzImage *image, const OzMask *mask, GError **error) {
+  g_autoptr(OzPacked) packed = oz_packed_new(mask);
+  g_autoptr(OzMask) copy = oz_packed_expand(packed, mask, error);
+  OzLayer *layer = copy != NULL ? oz_layer_new(image, copy, OZ_ROLE_MASK, error) : NULL;
+  if (layer != NULL)
+    oz_layer_mark_saved(layer, NULL);
+  return layer;
 }
 
 OzLayer *oz_layer_ref(OzLayer *layer) {
@@ -116,6 +113,10 @@ OzSnapshot *oz_layer_snapshot(OzLayer *layer) {
   return snapshot;
 }
 
+void oz_layer_expect_edits(OzLayer *layer) {
+  layer->in_place = layer->mask == layer->on_image;
+}
+
 gboolean oz_layer_save(OzLayer *layer, const char *path, GError **error) {
   g_autoptr(OzSnapshot) snapshot = oz_layer_snapshot(layer);
   return oz_snapshot_save(snapshot, path, error);
@@ -128,6 +129,17 @@ void oz_layer_mark_saved(OzLayer *layer, const char *path) {
   layer->stamp = oz_stamp_take(copy);
   layer->saved_content = layer->content;
   layer->unsaved = FALSE;
+}
+
+void oz_layer_mark_unsaved(OzLayer *layer) {
+  layer->saved_content = G_MAXUINT64;
+  layer->unsaved = TRUE;
+}
+
+void oz_layer_drop_empty_warning(OzLayer *layer) {
+  guint index;
+  if (g_ptr_array_find_with_equal_func(layer->warnings, _(EMPTY_WARNING), g_str_equal, &index))
+    g_ptr_array_remove_index(layer->warnings, index);
 }
 
 const OzExtent *oz_layer_find_extent(const OzLayer *layer, int frame, guint16 label) {

@@ -20,13 +20,14 @@ typedef struct {
   char *path;          /* the file that holds it, or NULL */
   OzStamp stamp;       /* of that file, when it was read or written */
   int part;            /* from 1, of the masks that its file gave; 0 for the only one */
+  gboolean is_partial; /* that file holds more, or finer, than saving this would write back */
   gboolean unsaved;    /* work that exists nowhere else */
   guint64 revision;    /* rises with every change of labels or structures, undoing included */
 
   /* For engine/edit. */
   GArray *locked;                 /* guint16 labels; replaced, never changed */
   guint64 content, saved_content; /* the revision that first had what it, and its file, holds */
-  gboolean in_place;              /* its mask is its own to change */
+  gboolean in_place;              /* snapshots get packed labels, not the mask itself */
   OzPacked *packed;               /* of `mask` */
   OzPacked *packed_on_image;      /* NULL when that is the same mask */
   GWeakRef snapshot;              /* of this revision */
@@ -47,15 +48,27 @@ OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error)
 /* One OzLayer, or for masks whose structures overlap, several. The error can be a question. */
 GPtrArray *oz_layers_load(OzImage *image, const char *path, OzRole role, const OzIoOptions *options,
                           GCancellable *cancellable, GError **error);
+/* A copy to edit, which has no file and is no unsaved work yet. */
+OzLayer *oz_layer_new_copy(OzImage *image, const OzMask *mask, GError **error);
+
 OzLayer *oz_layer_ref(OzLayer *layer);
 void oz_layer_unref(OzLayer *layer);
 
 /* Quick: it copies no label map. Release it with g_object_unref(). */
 OzSnapshot *oz_layer_snapshot(OzLayer *layer);
 
+/* Later snapshots leave its label maps alone, so that the first edit need not copy them. */
+void oz_layer_expect_edits(OzLayer *layer);
+
 /* Saves a snapshot. Blocks, and does not mark the layer. */
 gboolean oz_layer_save(OzLayer *layer, const char *path, GError **error);
+/* `path` is NULL for one that has no file and needs none. */
 void oz_layer_mark_saved(OzLayer *layer, const char *path);
+/* For when its file no longer holds it. */
+void oz_layer_mark_unsaved(OzLayer *layer);
+
+/* For a mask that is being drawn. */
+void oz_layer_drop_empty_warning(OzLayer *layer);
 
 /* NULL when the frame has no voxel of this label. */
 const OzExtent *oz_layer_find_extent(const OzLayer *layer, int frame, guint16 label);

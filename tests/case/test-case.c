@@ -229,17 +229,12 @@ static void test_names_for_saving(void) {
   g_autoptr(OzCase) open_case = open_scan(1);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(open_case->image);
   g_autofree char *first = oz_case_suggest_mask_path(open_case);
-  g_assert_cmpint(oz_case_classify_target(open_case, first), ==, OZ_TARGET_NEW);
   g_autofree char *written = write_mask(mask, "scan.v1_mask.nii.gz");
   g_assert_cmpstr(first, ==, written);
-  g_assert_cmpint(oz_case_classify_target(open_case, first), ==, OZ_TARGET_FILE);
   g_autofree char *second = oz_case_suggest_mask_path(open_case);
   g_assert_true(g_str_has_suffix(second, "/scan.v1_mask_2.nii.gz"));
 
-  g_assert_no_errno(symlink(open_case->path, second));
-  g_assert_cmpint(oz_case_classify_target(open_case, second), ==, OZ_TARGET_IMAGE);
-  const OzLayer *truth = load(open_case, mask, OZ_ROLE_TRUTH, 0, NULL);
-  g_assert_cmpint(oz_case_classify_target(open_case, truth->path), ==, OZ_TARGET_TRUTH);
+  load(open_case, mask, OZ_ROLE_TRUTH, 0, NULL);
   assert_warning(open_case, "*Ground truth: No voxel is labelled.");
 }
 

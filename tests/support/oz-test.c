@@ -18,7 +18,8 @@ static void remove_scratch_root(void) {
 /* G_TEST_OPTION_ISOLATE_DIRS leaks in GLib 2.74, and does not reach the programs that tests start.
  */
 void oz_test_init(int *argc, char ***argv) {
-  const char *const folders[] = {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"};
+  const char *const folders[] = {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+                                 "XDG_STATE_HOME"};
   scratch_root = g_dir_make_tmp("organza-test-XXXXXX", NULL);
   g_assert_nonnull(scratch_root);
   atexit(remove_scratch_root);

@@ -1,0 +1,251 @@
+/* Steps that change labels. */
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "edit/oz-editor-private.h"
+
+OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal, const OzEditorListener *listener,
+                        gpointer data) {
+  OzEditor *self = g_new0(OzEditor, 1);
+  self->open_case = open_case;
+  self->journal = journal;
+  self->listener = *listener;
+  self->listener_data = data;
+  self->history.budget = OZ_HISTORY_BUDGET;
+  return self;
+}
+
+void oz_editor_free(OzEditor *self) {
+  g_clear_pointer(&self->stroke, oz_edit_step_free);
+  g_clear_pointer(&self->stroke_runs, g_array_unref);
+  g_clear_pointer(&self->journal, oz_journal_free);
+  oz_history_clear(&self->history);
+  g_free(self);
+}
+
+void oz_editor_discard(OzEditor *self) {
+  if (self->journal != NULL)
+    oz_journal_remove(self->journal);
+}
+
+/* Telling others */
+
+static void write_journal(OzEditor *self, OzLayer *edited, const GArray *deltas) {
+  /* Half a stroke is no finished edit, and its end will record all else too. */
+  if (self->journal == NULL || self->stroke != NULL)
+    return;
+  g_autoptr(GError) error = NULL;
+  const gboolean was_failing = self->journal_is_failing;
+  self->journal_is_failing =
+      !oz_journal_record(self->journal, self->open_case, edited, deltas, &error);
+  if (self->journal_is_failing && !was_failing && self->listener.journal_failed != NULL)
+    self->listener.journal_failed(self->listener_data, error);
+}
+
+void oz_editor_sync(OzEditor *self) {
+  oz_history_drop_orphans(&self->history, self->open_case->layers);
+  write_journal(self, NULL, NULL);
+}
+
+void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what) {
+  write_journal(self, edited, deltas);
+  if (self->listener.changed != NULL)
+    self->listener.changed(self->listener_data, what);
+}
+
+void oz_editor_tell_labels(OzEditor *self, const OzLabelChange *change) {
+  if (self->listener.labels_changed != NULL && change->n_runs > 0)
+    self->listener.labels_changed(self->listener_data, change);
+}
+
+/* Rules */
+
+OzLayer *oz_editor_get_mask(const OzEditor *self, GError **error) {
+  OzLayer *layer = oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
+  if (layer == NULL)
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("There is no mask to edit"));
+  return layer;
+}
+
+void oz_editor_set_over(OzEditor *self, OzOver over, guint16 over_label) {
+  self->rules.over = over;
+  self->rules.over_label = over_label;
+}
+
+static gboolean is_hidden(const OzEditor *self, guint16 label) {
+  return self->listener.is_hidden != NULL && self->listener.is_hidden(self->listener_data, label);
+}
+
+static void update_rules(OzEditor *self, const OzLayer *layer) {
+  memset(self->rules.frozen, 0, sizeof self->rules.frozen);
+  for (guint i = 0; i < layer->locked->len; i++)
+    oz_rules_freeze(&self->rules, g_array_index(layer->locked, guint16, i));
+  for (guint i = 0; i < layer->mask->structures->len; i++) {
+    const OzStructure *structure = layer->mask->structures->pdata[i];
+    if (is_hidden(self, structure->number))
+      oz_rules_freeze(&self->rules, structure->number);
+  }
+}
+
+gboolean oz_editor_check_structure(OzEditor *self, guint16 label, GError **error) {
+  const OzLayer *layer = oz_editor_get_mask(self, error);
+  if (layer == NULL)
+    return FALSE;
+  const OzStructure *structure = oz_mask_find_structure(layer->mask, label);
+  if (structure == NULL)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Select one of the mask’s structures first"));
+  g_autofree char *name = oz_structure_display_name(structure);
+  if (oz_layer_is_locked(layer, label))
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("“%s” is locked"), name);
+  if (is_hidden(self, label))
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("“%s” is hidden; show it to change it"), name);
+  return TRUE;
+}
+
+gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **error) {
+  const gboolean has_seed = operation->kind < OZ_OPERATION_KEEP_LARGEST;
+  const OzLayer *layer = oz_editor_get_mask(self, error);
+  if (layer == NULL || ((operation->label != 0 || !has_seed) &&
+                        !oz_editor_check_structure(self, operation->label, error)))
+    return FALSE;
+  update_rules(self, layer);
+  operation->rules = self->rules;
+  if (has_seed)
+    return TRUE;
+  const OzExtent *extent = oz_layer_find_extent(layer, operation->frame, operation->label);
+  if (extent == NULL || !extent->in_image)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Nothing of this structure is drawn yet"));
+  memcpy(operation->box.first, extent->first, sizeof extent->first);
+  memcpy(operation->box.last, extent->last, sizeof extent->last);
+  return TRUE;
+}
+
+/* Steps */
+
+OzEditStep *oz_editor_open_step(OzEditor *self, OzLayer *layer, const char *title, GError **error) {
+  oz_editor_end(self);
+  if (!oz_layer_make_writable(layer, error))
+    return NULL;
+  OzEditStep *step = oz_edit_step_new(title);
+  step->edited = oz_layer_ref(layer);
+  step->description = (OzDescription){.origin = layer->mask->origin, .content = layer->content};
+  return step;
+}
+
+void oz_edit_step_move_to_image(OzEditStep *step) {
+  if (step->own_grid == NULL)
+    step->own_grid = oz_layer_leave_own_grid(step->edited);
+  step->moves_to_image = step->own_grid != NULL;
+}
+
+/* Without the memory for that, it stays on the image's grid, where it is shown and saved. */
+void oz_edit_step_move_back(OzEditStep *step) {
+  if (step->own_grid != NULL && oz_layer_return_to_own_grid(step->edited, step->own_grid, NULL))
+    step->own_grid = NULL;
+}
+
+OzEdited oz_edit_step_get_effects(const OzEditStep *step) {
+  OzEdited what = step->moves_to_image ? OZ_EDITED_LAYERS : 0;
+  for (guint i = 0; i < step->deltas->len; i++)
+    what |= g_array_index(step->deltas, OzDelta, i).adds_frame ? OZ_EDITED_LAYERS : 0;
+  if (step->description.structures != NULL || step->description.locked != NULL)
+    what |= OZ_EDITED_STRUCTURES;
+  return what;
+}
+
+/* Gives the layer its new description, and leaves the old one in the step. */
+static void describe_anew(OzEditStep *step) {
+  OzLayer *layer = step->edited;
+  OzDescription *description = &step->description;
+  const OzDescription before = *description;
+  if (step->deltas->len > 0)
+    description->origin = OZ_ORIGIN_CORRECTED;
+  /* A lock is not saved, so it is no unsaved work. */
+  if (step->deltas->len > 0 || description->structures != NULL)
+    description->content = layer->revision + 1;
+  oz_layer_swap_description(layer, description);
+  description->origin = before.origin;
+  description->content = before.content;
+}
+
+void oz_editor_close_step(OzEditor *self, OzEditStep *step, GArray **changes) {
+  OzLayer *layer = step->edited;
+  g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(OzLabelChange));
+  for (int frame = 0; changes != NULL && frame < layer->mask->n_frames; frame++) {
+    if (changes[frame] == NULL)
+      continue;
+    const OzLabelChange change = oz_layer_write(layer, frame, changes[frame]);
+    g_array_append_val(written, change);
+    g_array_append_vals(step->deltas, &(OzDelta){frame, FALSE, oz_runs_encode(changes[frame])}, 1);
+  }
+  describe_anew(step);
+  oz_history_drop_undone(&self->history);
+  oz_history_add(&self->history, step);
+  for (guint i = 0; i < written->len; i++)
+    oz_editor_tell_labels(self, &g_array_index(written, OzLabelChange, i));
+  oz_editor_announce(self, layer, step->deltas, oz_edit_step_get_effects(step));
+}
+
+/* Strokes */
+
+gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **error) {
+  OzLayer *layer = oz_editor_get_mask(self, error);
+  g_autoptr(OzEditStep) step =
+      layer != NULL ? oz_editor_open_step(self, layer, title, error) : NULL;
+  if (step == NULL)
+    return FALSE;
+  self->stroke_delta = (OzDelta){frame, layer->on_image->labels[frame] == NULL, NULL};
+  if (oz_mask_ensure_frame(layer->on_image, frame, error) == NULL)
+    return FALSE;
+  oz_edit_step_move_to_image(step);
+  update_rules(self, layer);
+  self->stroke = g_steal_pointer(&step);
+  self->stroke_runs = oz_runs_new();
+  return TRUE;
+}
+
+void oz_editor_paint(OzEditor *self, const GArray *plan) {
+  if (self->stroke == NULL)
+    return;
+  OzLayer *layer = self->stroke->edited;
+  const int frame = self->stroke_delta.frame;
+  g_autoptr(GArray) runs = oz_rules_filter(&self->rules, layer->on_image->labels[frame], plan);
+  if (runs->len == 0)
+    return;
+  g_array_append_vals(self->stroke_runs, runs->data, runs->len);
+  const OzLabelChange change = oz_layer_write(layer, frame, runs);
+  oz_editor_tell_labels(self, &change);
+}
+
+gboolean oz_editor_end(OzEditor *self) {
+  if (self->stroke == NULL)
+    return FALSE;
+  g_autoptr(OzEditStep) step = g_steal_pointer(&self->stroke);
+  g_autoptr(GArray) runs = g_steal_pointer(&self->stroke_runs);
+  OzDelta delta = self->stroke_delta;
+  if (runs->len == 0) {
+    if (delta.adds_frame)
+      oz_layer_drop_frame(step->edited, delta.frame);
+    oz_edit_step_move_back(step);
+    write_journal(self, NULL, NULL);
+    return FALSE;
+  }
+  oz_runs_tidy(runs, step->edited->image->grid.size[0]);
+  delta.code = oz_runs_encode(runs);
+  g_array_append_val(step->deltas, delta);
+  oz_editor_close_step(self, g_steal_pointer(&step), NULL);
+  return TRUE;
+}
+
+gboolean oz_editor_is_drawing(const OzEditor *self) {
+  return self->stroke != NULL;
+}
+
+gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *plan,
+                         GError **error) {
+  if (!oz_editor_begin(self, title, frame, error))
+    return FALSE;
+  oz_editor_paint(self, plan);
+  oz_editor_end(self);
+  return TRUE;
+}

@@ -1,0 +1,30 @@
+/* Finds connected voxels. It looks only at rows that it reaches, and keeps a bit for each voxel. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "edit/oz-shapes.h"
+
+typedef struct _OzFlood OzFlood;
+
+/* Sets `open` for `count` voxels from `first` along its row: whether a flood can enter them. */
+typedef void (*OzOpenFunc)(gconstpointer data, const int first[3], int count, guint8 *open);
+
+typedef enum { OZ_JOIN_FACES, OZ_JOIN_CORNERS } OzJoin;
+
+/* Keeps within `box`. The pointers must outlive it. After a cancellation it finds only a part. */
+OzFlood *oz_flood_new(const OzGrid *grid, const OzBox *box, OzJoin join, OzOpenFunc is_open,
+                      gconstpointer data, GCancellable *cancellable);
+void oz_flood_free(OzFlood *self);
+
+/* Closes the open voxels that are joined to `seed`, and adds them to `runs`, unsorted and with no
+ * labels. Returns their number. */
+size_t oz_flood_take(OzFlood *self, const int seed[3], GArray *runs);
+
+/* The same for the next piece that is still open; 0 when none is left. */
+size_t oz_flood_take_next(OzFlood *self, GArray *runs);
+
+/* Closes what is joined to the box's sides, along those of its axes that `n_axes` counts. */
+void oz_flood_close_outside(OzFlood *self, int n_axes);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzFlood, oz_flood_free)

@@ -1,0 +1,84 @@
+#include "edit/oz-history.h"
+
+/* Generous, in bytes, for the allocations around a step and for one structure. */
+#define STEP_OVERHEAD 512
+#define STRUCTURE_SIZE 256
+
+static void delta_clear(gpointer delta) {
+  g_bytes_unref(((OzDelta *)delta)->code);
+}
+
+GArray *oz_deltas_new(void) {
+  GArray *deltas = g_array_new(FALSE, FALSE, sizeof(OzDelta));
+  g_array_set_clear_func(deltas, delta_clear);
+  return deltas;
+}
+
+OzEditStep *oz_edit_step_new(const char *title) {
+  OzEditStep *step = g_new0(OzEditStep, 1);
+  step->title = g_strdup(title);
+  step->deltas = oz_deltas_new();
+  return step;
+}
+
+void oz_edit_step_free(OzEditStep *step) {
+  g_free(step->title);
+  g_clear_pointer(&step->edited, oz_layer_unref);
+  g_array_unref(step->deltas);
+  oz_description_clear(&step->description);
+  g_clear_pointer(&step->own_grid, oz_own_grid_free);
+  g_clear_pointer(&step->present, oz_layer_unref);
+  g_clear_pointer(&step->absent, oz_layer_unref);
+  g_free(step);
+}
+
+static size_t measure(const OzEditStep *step) {
+  size_t size = STEP_OVERHEAD;
+  for (guint i = 0; i < step->deltas->len; i++)
+    size += g_bytes_get_size(g_array_index(step->deltas, OzDelta, i).code);
+  if (step->description.structures != NULL)
+    size += (size_t)step->description.structures->len * STRUCTURE_SIZE;
+  if (step->own_grid != NULL)
+    size += oz_own_grid_get_size(step->own_grid);
+  return size + MAX(step->present != NULL ? oz_layer_get_shelved_size(step->present) : 0,
+                    step->absent != NULL ? oz_layer_get_shelved_size(step->absent) : 0);
+}
+
+static void drop(OzHistory *self, OzEditStep *step) {
+  self->size -= step->size;
+  oz_edit_step_free(step);
+}
+
+void oz_history_clear(OzHistory *self) {
+  oz_history_drop_undone(self);
+  while (self->done.length > 0)
+    drop(self, g_queue_pop_head(&self->done));
+}
+
+void oz_history_add(OzHistory *self, OzEditStep *step) {
+  step->size = measure(step);
+  self->size += step->size;
+  g_queue_push_head(&self->done, step);
+  while (self->size > self->budget && self->done.length > 1)
+    drop(self, g_queue_pop_tail(&self->done));
+}
+
+void oz_history_drop_undone(OzHistory *self) {
+  while (self->undone.length > 0)
+    drop(self, g_queue_pop_head(&self->undone));
+}
+
+void oz_history_drop_orphans(OzHistory *self, GPtrArray *layers) {
+  GQueue *queues[] = {&self->done, &self->undone};
+  for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
+    for (GList *link = queues[i]->head, *next; link != NULL; link = next) {
+      OzEditStep *step = link->data;
+      next = link->next;
+      if (step->edited != NULL && step->edited->role == OZ_ROLE_TRUTH &&
+          !g_ptr_array_find(layers, step->edited, NULL)) {
+        g_queue_delete_link(queues[i], link);
+        drop(self, step);
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+/* The steps that can be undone and redone, within a budget of memory. */
+#pragma once
+
+#include "edit/oz-layer-edit.h"
+
+#define OZ_HISTORY_BUDGET ((size_t)128 << 20)
+
+/* What a step did to the labels of one frame. */
+typedef struct {
+  int frame;
+  gboolean adds_frame; /* there was no label map before */
+  GBytes *code;        /* of its runs */
+} OzDelta;
+
+/* Either edits a layer, or adds and removes layers. Where it can, it holds the side of the change
+ * that the case does not, so that undoing and redoing are the same exchange. */
+typedef struct {
+  char *title;
+  size_t size; /* bytes, once it is in the history */
+
+  OzLayer *edited;
+  GArray *deltas; /* OzDelta */
+  OzDescription description;
+  gboolean moves_to_image;
+  OzOwnGrid *own_grid;
+
+  OzLayer *present, *absent; /* either can be NULL */
+  guint place;               /* of the absent one in the case */
+  OzLayer *shown;            /* the mask to put on view, or NULL; the case or a step holds it */
+} OzEditStep;
+
+GArray *oz_deltas_new(void);
+
+OzEditStep *oz_edit_step_new(const char *title);
+void oz_edit_step_free(OzEditStep *step);
+
+typedef struct {
+  GQueue done, undone; /* OzEditStep; the heads are the next to undo and to redo */
+  size_t size, budget;
+} OzHistory;
+
+void oz_history_clear(OzHistory *self);
+
+/* Takes `step`, and lets the oldest go until the rest fit; the newest always stays. */
+void oz_history_add(OzHistory *self, OzEditStep *step);
+void oz_history_drop_undone(OzHistory *self);
+
+/* Drops the steps that edited a truth which is no longer among `layers`. */
+void oz_history_drop_orphans(OzHistory *self, GPtrArray *layers);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzEditStep, oz_edit_step_free)

@@ -1,0 +1,245 @@
+#include "edit/oz-journal.h"
+
+#include "edit/oz-history.h"
+#include "edit/oz-record.h"
+
+/* A journal starts afresh when its later entries outweigh the first by so many bytes. */
+#define MOST_GROWTH ((size_t)64 << 20)
+
+/* What the file has of a layer. The references keep addresses from being used again. */
+typedef struct {
+  OzLayer *layer;
+  int id;
+  OzGrid grid;
+  GPtrArray *structures;
+} Known;
+
+struct _OzJournal {
+  OzJournalFile *file;
+  OzFingerprint fingerprint;
+  GArray *known; /* Known; empty when the next entry must start a new file */
+  int next_id;
+  char *last_text;
+  size_t size, size_limit;
+};
+
+static void known_clear(gpointer data) {
+  Known *known = data;
+  oz_layer_unref(known->layer);
+  g_ptr_array_unref(known->structures);
+}
+
+static GArray *known_list_new(void) {
+  GArray *list = g_array_new(FALSE, FALSE, sizeof(Known));
+  g_array_set_clear_func(list, known_clear);
+  return list;
+}
+
+OzJournal *oz_journal_new(const OzCase *open_case, OzJournalFile *file) {
+  OzJournal *self = g_new0(OzJournal, 1);
+  self->file = file;
+  self->fingerprint = oz_fingerprint_take(open_case->image, open_case->path);
+  self->known = known_list_new();
+  return self;
+}
+
+void oz_journal_free(OzJournal *self) {
+  oz_journal_file_free(self->file);
+  g_array_unref(self->known);
+  g_free(self->last_text);
+  g_free(self);
+}
+
+void oz_journal_remove(OzJournal *self) {
+  oz_journal_file_remove(self->file);
+  g_array_set_size(self->known, 0);
+}
+
+/* Descriptions */
+
+static void set_text(JsonObject *object, const char *name, const char *text) {
+  g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+  if (valid != NULL)
+    json_object_set_string_member(object, name, valid);
+}
+
+static JsonArray *add_array(JsonObject *object, const char *name) {
+  JsonArray *array = json_array_new();
+  json_object_set_array_member(object, name, array);
+  return array;
+}
+
+/* As a URI, since a name need not be UTF-8. */
+static void describe_file(JsonObject *object, const char *path, OzStamp stamp) {
+  if (path == NULL)
+    return;
+  g_autofree char *folder = g_get_current_dir();
+  g_autofree char *absolute =
+      g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);
+  g_autofree char *uri = g_filename_to_uri(absolute, NULL, NULL);
+  set_text(object, "uri", uri);
+  json_object_set_int_member(object, "bytes", stamp.size);
+  json_object_set_int_member(object, "modified", stamp.modified);
+}
+
+static JsonObject *describe_image(const OzJournal *self, const OzCase *open_case) {
+  JsonObject *object = json_object_new();
+  describe_file(object, open_case->path, self->fingerprint.stamp);
+  set_text(object, "answers", open_case->answers);
+  json_object_set_int_member(object, "frames", open_case->image->n_frames);
+  json_object_set_int_member(object, "sample", self->fingerprint.sample);
+  return object;
+}
+
+static void describe_grid(JsonObject *object, const OzMask *mask) {
+  JsonArray *size = add_array(object, "size"), *affine = add_array(object, "affine");
+  for (int row = 0; row < 3; row++) {
+    json_array_add_int_element(size, mask->grid.size[row]);
+    for (int column = 0; column < 4; column++)
+      json_array_add_double_element(affine, mask->grid.affine[row][column]);
+  }
+  json_object_set_boolean_member(object, "oriented", mask->oriented);
+}
+
+static void describe_structures(JsonObject *object, const OzMask *mask) {
+  JsonArray *structures = add_array(object, "structures");
+  for (guint i = 0; i < mask->structures->len; i++)
+    json_array_add_object_element(structures, oz_structure_to_json(mask->structures->pdata[i]));
+}
+
+static JsonObject *describe_layer(const OzCase *open_case, const OzLayer *layer, int id) {
+  JsonObject *object = json_object_new();
+  json_object_set_int_member(object, "id", id);
+  set_text(object, "role", oz_record_roles[layer->role]);
+  set_text(object, "origin", oz_record_origins[layer->mask->origin]);
+  set_text(object, "model", layer->mask->model);
+  json_object_set_boolean_member(object, "current",
+                                 layer == oz_case_get_layer(open_case, layer->role));
+  json_object_set_boolean_member(object, "unsaved", oz_case_holds_work(open_case, layer));
+  json_object_set_boolean_member(object, "partial", layer->is_partial);
+  describe_file(object, layer->path, layer->stamp);
+  JsonArray *frames = add_array(object, "frames"), *locked = add_array(object, "locked");
+  for (int frame = 0; frame < layer->mask->n_frames; frame++)
+    if (layer->mask->labels[frame] != NULL)
+      json_array_add_int_element(frames, frame);
+  for (guint i = 0; i < layer->locked->len; i++)
+    json_array_add_int_element(locked, g_array_index(layer->locked, guint16, i));
+  return object;
+}
+
+/* Entries */
+
+static void put_number(GByteArray *bytes, guint32 number) {
+  number = GUINT32_TO_LE(number);
+  g_byte_array_append(bytes, (const guint8 *)&number, sizeof number);
+}
+
+static void put_part(GByteArray *bytes, const void *data, size_t size) {
+  put_number(bytes, size);
+  g_byte_array_append(bytes, data, size);
+}
+
+static void put_piece(GByteArray *pieces, int id, int frame, GBytes *code) {
+  put_number(pieces, id);
+  put_number(pieces, frame);
+  put_part(pieces, g_bytes_get_data(code, NULL), g_bytes_get_size(code));
+}
+
+static void put_labels(GByteArray *pieces, int id, OzLayer *layer) {
+  oz_packed_refresh(layer->packed, layer->mask);
+  for (int frame = 0; frame < layer->mask->n_frames; frame++) {
+    const GPtrArray *blocks = oz_packed_get_blocks(layer->packed, frame);
+    for (guint i = 0; blocks != NULL && i < blocks->len; i++)
+      if (blocks->pdata[i] != NULL)
+        put_piece(pieces, id, frame, blocks->pdata[i]);
+  }
+}
+
+/* NULL also for a layer that has moved to another grid since. */
+static const Known *find_known(const GArray *list, const OzLayer *layer) {
+  for (guint i = 0; i < list->len; i++) {
+    const Known *known = &g_array_index(list, Known, i);
+    if (known->layer == layer && oz_grid_equal(&known->grid, &layer->mask->grid))
+      return known;
+  }
+  return NULL;
+}
+
+/* Describes the layers, adds what the file lacks of their labels to `pieces`, and notes that it
+ * will have them. */
+static void put_layers(OzJournal *self, const OzCase *open_case, const OzLayer *edited,
+                       const GArray *deltas, JsonArray *objects, GByteArray *pieces) {
+  g_autoptr(GArray) earlier = self->known;
+  self->known = known_list_new();
+  for (guint i = 0; i < open_case->layers->len; i++) {
+    OzLayer *layer = open_case->layers->pdata[i];
+    const Known *was = find_known(earlier, layer);
+    const Known known = {oz_layer_ref(layer), was != NULL ? was->id : self->next_id++,
+                         layer->mask->grid, g_ptr_array_ref(layer->mask->structures)};
+    g_array_append_val(self->known, known);
+    JsonObject *object = describe_layer(open_case, layer, known.id);
+    json_array_add_object_element(objects, object);
+    if (was == NULL || was->structures != known.structures)
+      describe_structures(object, layer->mask);
+    if (was == NULL) {
+      describe_grid(object, layer->mask);
+      put_labels(pieces, known.id, layer);
+    }
+    for (guint n = 0; was != NULL && layer == edited && n < deltas->len; n++)
+      put_piece(pieces, known.id, g_array_index(deltas, OzDelta, n).frame,
+                g_array_index(deltas, OzDelta, n).code);
+  }
+}
+
+static void put_entry(GByteArray *bytes, const char *text, const GByteArray *pieces) {
+  g_autoptr(GByteArray) head = g_byte_array_new();
+  put_part(head, text, strlen(text));
+  const guint32 checksum = oz_record_checksum(0, head->data, head->len);
+  put_number(bytes, oz_record_checksum(checksum, pieces->data, pieces->len));
+  put_number(bytes, head->len + pieces->len);
+  g_byte_array_append(bytes, head->data, head->len);
+  g_byte_array_append(bytes, pieces->data, pieces->len);
+}
+
+static gboolean write_entry(OzJournal *self, gboolean is_first, const char *text,
+                            const GByteArray *pieces, GError **error) {
+  g_autoptr(GByteArray) bytes = g_byte_array_new();
+  if (is_first) {
+    g_byte_array_append(bytes, (const guint8 *)OZ_RECORD_MAGIC, strlen(OZ_RECORD_MAGIC));
+    put_number(bytes, OZ_RECORD_VERSION);
+  }
+  put_entry(bytes, text, pieces);
+  if (!is_first) {
+    self->size += bytes->len;
+    return oz_journal_file_append(self->file, bytes, error);
+  }
+  self->size = bytes->len;
+  self->size_limit = 2 * self->size + MOST_GROWTH;
+  return oz_journal_file_replace(self->file, bytes, error);
+}
+
+gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzLayer *edited,
+                           const GArray *deltas, GError **error) {
+  if (!oz_case_is_unsaved(open_case)) {
+    oz_journal_remove(self);
+    return TRUE;
+  }
+  if (self->size > self->size_limit || !oz_journal_file_is_sound(self->file))
+    g_array_set_size(self->known, 0);
+  const gboolean is_first = self->known->len == 0;
+  g_autoptr(JsonObject) entry = json_object_new();
+  g_autoptr(GByteArray) pieces = g_byte_array_new();
+  if (is_first)
+    json_object_set_object_member(entry, "image", describe_image(self, open_case));
+  put_layers(self, open_case, edited, deltas, add_array(entry, "masks"), pieces);
+
+  g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), entry);
+  g_autofree char *previous = self->last_text;
+  self->last_text = json_to_string(node, FALSE);
+  if (!is_first && pieces->len == 0 && g_str_equal(previous, self->last_text))
+    return TRUE;
+  if (write_entry(self, is_first, self->last_text, pieces, error))
+    return TRUE;
+  g_array_set_size(self->known, 0);
+  return FALSE;
+}

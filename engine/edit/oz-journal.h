@@ -1,0 +1,19 @@
+/* Keeps a case's masks on the disk for as long as it has unsaved work. They are there whole, so
+ * recovering them depends on no other file. */
+#pragma once
+
+#include "case/oz-case.h"
+#include "edit/oz-journal-file.h"
+
+typedef struct _OzJournal OzJournal;
+
+/* Takes `file`: a new one, or the one from which the case was recovered. */
+OzJournal *oz_journal_new(const OzCase *open_case, OzJournalFile *file);
+/* Leaves the file. */
+void oz_journal_free(OzJournal *self);
+void oz_journal_remove(OzJournal *self);
+
+/* Brings it up to date in one entry. Since the last call, only the labels of `edited` may have
+ * changed, by `deltas`, which are OzDelta; both can be NULL. */
+gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzLayer *edited,
+                           const GArray *deltas, GError **error);

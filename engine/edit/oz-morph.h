@@ -1,0 +1,16 @@
+/* The shapes between two flat ones. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct _OzMorph OzMorph;
+
+/* Each shape has a byte for each of size[0] x size[1] cells, which is 1 inside it and else 0.
+ * `spacing` is in millimetres. */
+OzMorph *oz_morph_new(const guint8 *const shapes[2], const int size[2], const double spacing[2]);
+void oz_morph_free(OzMorph *self);
+
+/* Fills `cells` with the shape at `t`, which is 0 at the first and 1 at the second. */
+void oz_morph_draw(const OzMorph *self, double t, guint8 *cells);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzMorph, oz_morph_free)

@@ -1,0 +1,48 @@
+/* Changes that follow from the labels that are there. Planning one only reads, so a worker can do
+ * it on a snapshot; oz_editor_apply() then carries the plan out. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "edit/oz-rules.h"
+#include "edit/oz-shapes.h"
+
+#define OZ_ALL_SLICES (-1)
+
+typedef enum {
+  /* These start from a seed, and give what they find the label, which can be 0. */
+  OZ_OPERATION_FILL,   /* what has the seed's label and is joined to it by faces */
+  OZ_OPERATION_REGION, /* the same by intensity, within `mm` of the seed */
+  OZ_OPERATION_ISLAND, /* the structure's piece at the seed; pieces join at corners too */
+  /* These work on the label's structure. */
+  OZ_OPERATION_KEEP_LARGEST,
+  OZ_OPERATION_FILL_HOLES, /* background that it encloses */
+  OZ_OPERATION_SMOOTH,     /* each voxel follows the majority within `mm` */
+  OZ_OPERATION_GROW,
+  OZ_OPERATION_SHRINK,
+  OZ_OPERATION_INTERPOLATE, /* the empty slices between drawn ones */
+  OZ_OPERATION_CLEAR,
+  OZ_N_OPERATIONS,
+} OzOperationKind;
+
+typedef struct {
+  OzOperationKind kind;
+  int frame;
+  guint16 label;
+  guint16 from; /* for a fill, as in a plan */
+  int seed[3];
+  int axis; /* across the slice that a seed's operation keeps to, or OZ_ALL_SLICES */
+  double mm;
+  double tolerance; /* how far a region's intensities can lie from the seed's */
+
+  /* oz_editor_prepare() sets these. */
+  OzRules rules;
+  OzBox box; /* holds the structure that it works on */
+} OzOperation;
+
+/* Translated, such as "Fill Holes". */
+const char *oz_operation_get_title(OzOperationKind kind);
+
+/* Sorted, and with just the voxels that would change. `mask` is on the image's grid. */
+GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const OzMask *mask,
+                          GCancellable *cancellable, GError **error);

@@ -1,0 +1,58 @@
+/* The contents of a recovery journal: a case as of its last whole entry. docs/correcting.md has the
+ * format, which oz-journal.c writes. */
+#pragma once
+
+#include <gio/gio.h>
+#include <isa-l/crc.h>
+
+#include "edit/oz-runs.h"
+#include "edit/oz-stamp.h"
+
+#define OZ_RECORD_MAGIC "ORGANZAJ"
+#define OZ_RECORD_VERSION 1
+
+/* By OzRole and by OzOrigin. */
+extern const char *const oz_record_roles[], *const oz_record_origins[];
+
+/* Enough to tell whether an image is still the same. */
+typedef struct {
+  OzStamp stamp;  /* zero for a folder, which changes whenever something is put in it */
+  guint32 sample; /* the checksum of pieces from all over its voxels */
+} OzFingerprint;
+
+typedef struct {
+  int id;
+  OzRole role;
+  gboolean current, unsaved, partial;
+  char *path; /* or NULL */
+  OzStamp stamp;
+  OzMask *model;  /* all but its labels */
+  GArray *frames; /* int: those with a label map */
+  GArray *locked; /* guint16 */
+  GArray *pieces; /* private */
+} OzRecordedMask;
+
+typedef struct {
+  char *path;    /* of the image; NULL for the demo */
+  char *answers; /* that opened it, or NULL */
+  int n_frames;
+  OzFingerprint fingerprint;
+  GPtrArray *masks; /* OzRecordedMask */
+  gboolean is_torn; /* what follows the last whole entry is incomplete or damaged */
+} OzRecord;
+
+/* Takes any bytes, and allocates in proportion to their number. */
+OzRecord *oz_record_parse(GBytes *bytes, GError **error);
+void oz_record_free(OzRecord *self);
+
+/* With its labels, and a structure for each. */
+OzMask *oz_recorded_mask_expand(const OzRecordedMask *self, GError **error);
+
+/* `path` can be NULL. */
+OzFingerprint oz_fingerprint_take(const OzImage *image, const char *path);
+
+static inline guint32 oz_record_checksum(guint32 so_far, const void *data, size_t size) {
+  return crc32_gzip_refl(so_far, data, size);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzRecord, oz_record_free)

@@ -1,0 +1,132 @@
+#include "edit/oz-recovery.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "io/oz-io.h"
+
+OzRecord *oz_recovery_read(OzJournalFile *file, GError **error) {
+  g_autoptr(GBytes) bytes = oz_journal_file_read(file, error);
+  return bytes != NULL ? oz_record_parse(bytes, error) : NULL;
+}
+
+/* The demo's truth comes from the journal like any other. */
+static OzCase *open_image(const OzRecord *record, const char *path, GCancellable *cancellable,
+                          GError **error) {
+  OzCase *open_case = path != NULL ? oz_case_open(path, &(OzIoOptions){.answers = record->answers},
+                                                  cancellable, error)
+                                   : oz_case_open_demo(cancellable, error);
+  while (open_case != NULL && open_case->layers->len > 0)
+    oz_case_remove_layer(open_case, open_case->layers->pdata[0]);
+  return open_case;
+}
+
+/* NULL when nothing has changed. A file that has been moved can well have another date. */
+static const char *describe_image_change(const OzRecord *record, const OzCase *open_case,
+                                         gboolean has_moved) {
+  const OzFingerprint now = oz_fingerprint_take(open_case->image, open_case->path);
+  if (now.sample != record->fingerprint.sample)
+    return _("The scan is not the one on which the masks were drawn: its voxels have changed. "
+             "Check that they still fit.");
+  if (!has_moved && !oz_stamp_equal(now.stamp, record->fingerprint.stamp))
+    return _("The scan’s file has been written since the masks were drawn. Check that they still "
+             "fit.");
+  return NULL;
+}
+
+static void restore_file_state(OzLayer *layer, const OzRecordedMask *recorded, GPtrArray *notes) {
+  /* Whatever its origin says, someone may have worked on it. */
+  layer->content = layer->revision = 1;
+  oz_layer_mark_saved(layer, recorded->path);
+  const gboolean has_changed = !oz_stamp_equal(layer->stamp, recorded->stamp);
+  layer->stamp = recorded->stamp;
+  layer->is_partial = recorded->partial;
+  if (layer->role == OZ_ROLE_MASK && (recorded->unsaved || has_changed))
+    oz_layer_mark_unsaved(layer);
+  if (!has_changed)
+    return;
+  g_autofree char *name = g_filename_display_basename(recorded->path);
+  char *note = g_strdup_printf(
+      _("“%s” has changed or gone since. What you see is what was open before, not that file."),
+      name);
+  g_ptr_array_add(layer->warnings, g_strdup(note));
+  g_ptr_array_add(notes, note);
+}
+
+static OzLayer *restore_layer(OzImage *image, const OzRecordedMask *recorded, GError **error) {
+  g_autoptr(OzMask) mask = oz_recorded_mask_expand(recorded, error);
+  if (mask == NULL)
+    return NULL;
+  if (oz_grid_equal(&mask->grid, &image->grid))
+    mask->source = image->source;
+  OzLayer *layer = oz_layer_new(image, mask, recorded->role, error);
+  if (layer != NULL)
+    g_array_append_vals(layer->locked, recorded->locked->data, recorded->locked->len);
+  return layer;
+}
+
+static gboolean lies_beside_image(const OzLayer *layer) {
+  gboolean has_labels = FALSE;
+  for (int frame = 0; frame < layer->mask->n_frames; frame++) {
+    if (!oz_mask_frame_is_empty(layer->on_image, frame))
+      return FALSE;
+    has_labels |= !oz_mask_frame_is_empty(layer->mask, frame);
+  }
+  return has_labels;
+}
+
+OzCase *oz_recovery_open(const OzRecord *record, const char *path, GPtrArray *notes,
+                         GCancellable *cancellable, GError **error) {
+  g_autoptr(OzCase) open_case =
+      open_image(record, path != NULL ? path : record->path, cancellable, error);
+  if (open_case == NULL)
+    return NULL;
+  if (open_case->image->n_frames != record->n_frames) {
+    oz_fail(error, OZ_ERROR_MISMATCH, _("The scan no longer has the same number of frames"));
+    return NULL;
+  }
+  const char *image_change = describe_image_change(record, open_case, path != NULL);
+  if (image_change != NULL)
+    g_ptr_array_add(notes, g_strdup(image_change));
+
+  for (guint i = 0; i < record->masks->len; i++) {
+    g_autoptr(OzLayer) layer = restore_layer(open_case->image, record->masks->pdata[i], error);
+    if (layer == NULL)
+      return NULL;
+    if (image_change != NULL && lies_beside_image(layer)) {
+      oz_fail(error, OZ_ERROR_MISMATCH,
+              _("The scan has changed, and the masks no longer lie on it"));
+      return NULL;
+    }
+    restore_file_state(layer, record->masks->pdata[i], notes);
+    if (image_change != NULL && layer->role == OZ_ROLE_MASK)
+      g_ptr_array_add(layer->warnings, g_strdup(image_change));
+    oz_case_add_layer(open_case, layer);
+  }
+  for (guint i = 0; i < record->masks->len; i++)
+    if (((const OzRecordedMask *)record->masks->pdata[i])->current)
+      oz_case_select_layer(open_case, open_case->layers->pdata[i]);
+  return g_steal_pointer(&open_case);
+}
+
+static char *find_free_name(const char *folder) {
+  for (int number = 1;; number++) {
+    g_autofree char *name = g_strdup_printf("recovered_mask_%d.nii.gz", number);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+      return g_steal_pointer(&path);
+  }
+}
+
+gboolean oz_recovery_export(const OzRecord *record, const char *folder, GError **error) {
+  for (guint i = 0; i < record->masks->len; i++) {
+    const OzRecordedMask *recorded = record->masks->pdata[i];
+    if (!recorded->unsaved)
+      continue;
+    g_autoptr(OzMask) mask = oz_recorded_mask_expand(recorded, error);
+    g_autofree char *path = find_free_name(folder);
+    if (mask == NULL || !oz_io_save_mask(mask, path, NULL, error))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,38 @@
+/* Saving a mask without harm to any other file, while the user goes on editing. */
+#pragma once
+
+#include "case/oz-case.h"
+
+/* What saving under some name would write over. */
+typedef enum {
+  OZ_HAZARD_NONE,       /* nothing, or the mask's own file as it was left */
+  OZ_HAZARD_FILE,       /* a file that is no part of the case */
+  OZ_HAZARD_MORE,       /* the mask's own file, which holds more than was loaded from it */
+  OZ_HAZARD_CHANGED,    /* the mask's own file, which something else has written since */
+  OZ_HAZARD_OTHER_MASK, /* the file of another of the case's masks */
+  OZ_HAZARD_TRUTH,
+  OZ_HAZARD_IMAGE, /* never allowed */
+} OzHazard;
+
+OzHazard oz_saving_find_hazard(const OzCase *open_case, const OzLayer *layer, const char *path);
+
+typedef struct {
+  OzLayer *layer;
+  char *path;
+  OzSnapshot *snapshot;
+  guint64 content; /* the layer's, at that time */
+  OzStamp stamp;   /* of what was written */
+} OzSaving;
+
+/* Takes the layer as it is now. Refuses the image; any other hazard is the caller's to ask about.
+ */
+OzSaving *oz_saving_new(const OzCase *open_case, OzLayer *layer, const char *path, GError **error);
+void oz_saving_free(OzSaving *self);
+
+/* For a worker. After a failure the old file is as it was. */
+gboolean oz_saving_write(OzSaving *self, GError **error);
+
+/* After a success. Edits made meanwhile stay unsaved, and so does a mask whose file this was. */
+void oz_saving_finish(OzSaving *self, OzCase *open_case);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzSaving, oz_saving_free)

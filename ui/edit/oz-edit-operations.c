@@ -1,0 +1,246 @@
+/* The tools and commands that plan an operation: fills, islands, interpolation and reshaping. */
+#include <glib/gi18n.h>
+
+#include "edit/oz-planner.h"
+
+typedef struct {
+  OzEdit *edit;
+  OzEditTool tool;
+} Tool;
+
+static gboolean is_on(GtkToggleButton *button) {
+  return gtk_toggle_button_get_active(button);
+}
+
+/* Previews */
+
+static void preview_changed_cb(OzEdit *self) {
+  g_autofree char *status = oz_planner_describe(self->preview);
+  gtk_label_set_label(self->options.status, status);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->options.status), status);
+  gtk_widget_set_visible(oz_edit_get_widget(self, "preview_options"),
+                         oz_planner_is_started(self->preview));
+  gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "preview_spinner")),
+                           oz_planner_is_working(self->preview));
+  oz_window_redraw_tools(self->window);
+}
+
+static void read_settings(OzEdit *self, OzOperation *operation) {
+  const OzEditOptions *options = &self->options;
+  if (self->tool == OZ_EDIT_REGION) {
+    operation->tolerance = gtk_adjustment_get_value(options->tolerance);
+    operation->mm = gtk_adjustment_get_value(options->reach);
+  } else if (self->tool == OZ_EDIT_RESHAPE) {
+    operation->kind = is_on(options->grow)     ? OZ_OPERATION_GROW
+                      : is_on(options->shrink) ? OZ_OPERATION_SHRINK
+                                               : OZ_OPERATION_SMOOTH;
+    operation->mm = gtk_adjustment_get_value(options->amount);
+  }
+  operation->axis = is_on(options->all_slices) ? OZ_ALL_SLICES : self->seed_axis;
+}
+
+void oz_edit_update_preview(OzEdit *self) {
+  const OzOperation *previous = oz_planner_get_operation(self->preview);
+  const gboolean has_seed = self->tool == OZ_EDIT_FILL || self->tool == OZ_EDIT_REGION;
+  const int frame = oz_state_get_frame(self->state);
+  if (self->tool < OZ_EDIT_FILL || self->tool == OZ_EDIT_ISLAND || self->tool == OZ_EDIT_NONE ||
+      oz_edit_get_mask(self) == NULL || (has_seed && (!previous || previous->frame != frame))) {
+    oz_planner_stop(self->preview);
+    return;
+  }
+  OzOperation operation =
+      has_seed ? *previous : (OzOperation){.kind = OZ_OPERATION_INTERPOLATE, .frame = frame};
+  if (!has_seed || (operation.label != 0 && oz_edit_get_selected(self) != 0))
+    operation.label = oz_edit_get_selected(self);
+  read_settings(self, &operation);
+  oz_planner_start(self->preview, &operation);
+}
+
+static void apply_cb(OzEdit *self) {
+  oz_planner_apply(self->preview);
+}
+
+static void cancel_cb(OzEdit *self) {
+  if (self->tool >= OZ_EDIT_INTERPOLATE)
+    oz_window_choose_tool(self->window, self->last_tool);
+  oz_planner_stop(self->preview);
+}
+
+/* Tools */
+
+static void set_active_cb(gpointer data, gboolean active) {
+  const Tool *tool = data;
+  oz_edit_set_tool(tool->edit, tool->tool, active);
+}
+
+static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
+  OzEdit *self = ((Tool *)data)->edit;
+  const gboolean is_return = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter;
+  if (!oz_planner_is_started(self->preview) || (!is_return && key != GDK_KEY_Escape))
+    return FALSE;
+  (is_return ? apply_cb : cancel_cb)(self);
+  return TRUE;
+}
+
+static gboolean take_seed(OzEdit *self, const OzPointer *pointer, OzOperation *operation) {
+  operation->frame = oz_state_get_frame(self->state);
+  operation->axis = self->seed_axis = oz_pointer_get_axis(pointer);
+  return oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, operation->seed);
+}
+
+/* For what reaches no further than a slice or a structure, so that no quick click is lost. */
+static void operate_at_once(OzEdit *self, OzOperation *operation) {
+  const OzLayer *layer = oz_edit_get_mask(self);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GArray) plan =
+      oz_editor_prepare(self->editor, operation, &error)
+          ? oz_operation_plan(operation, layer->image, layer->on_image, NULL, &error)
+          : NULL;
+  if (plan != NULL && plan->len == 0)
+    oz_window_show_toast(self->window, _("There was nothing to change"));
+  else if (plan != NULL)
+    oz_editor_apply(self->editor, oz_operation_get_title(operation->kind), operation->frame, plan,
+                    &error);
+  oz_edit_report(self, error);
+}
+
+/* 0 for the background, and after telling the user of a structure that cannot be changed. */
+static guint16 open_label_at(OzEdit *self, const OzOperation *operation) {
+  const OzStructure *structure =
+      oz_layer_structure_at(oz_edit_get_mask(self), operation->frame, operation->seed);
+  g_autoptr(GError) error = NULL;
+  if (structure != NULL)
+    oz_editor_check_structure(self->editor, structure->number, &error);
+  return structure != NULL && oz_edit_report(self, error) ? structure->number : 0;
+}
+
+static void fill_press_cb(gpointer data, const OzPointer *pointer) {
+  OzEdit *self = ((Tool *)data)->edit;
+  const gboolean is_fill = self->tool == OZ_EDIT_FILL;
+  OzOperation operation = {.kind = is_fill ? OZ_OPERATION_FILL : OZ_OPERATION_REGION};
+  if (!take_seed(self, pointer, &operation) ||
+      !oz_edit_choose_paint(self, pointer, is_fill && oz_edit_wants_erasing(self, pointer),
+                            &operation.from, &operation.label))
+    return;
+  read_settings(self, &operation);
+  if (is_fill && operation.axis != OZ_ALL_SLICES) {
+    oz_planner_stop(self->preview);
+    operate_at_once(self, &operation);
+  } else {
+    oz_planner_start(self->preview, &operation);
+  }
+}
+
+static void island_press_cb(gpointer data, const OzPointer *pointer) {
+  OzEdit *self = ((Tool *)data)->edit;
+  OzOperation operation = {.kind = OZ_OPERATION_ISLAND};
+  if (!take_seed(self, pointer, &operation) || !oz_edit_need_mask(self) ||
+      open_label_at(self, &operation) == 0)
+    return;
+  if (is_on(self->options.relabel) && (operation.label = oz_edit_need_label(self, NULL)) == 0)
+    return;
+  if (is_on(self->options.whole_island))
+    operation.axis = OZ_ALL_SLICES;
+  operate_at_once(self, &operation);
+}
+
+/* Moves the crosshair, to look through the preview, and chooses the structure. */
+static void choose_press_cb(gpointer data, const OzPointer *pointer) {
+  OzEdit *self = ((Tool *)data)->edit;
+  OzOperation operation = {0};
+  if (!take_seed(self, pointer, &operation) || !oz_edit_need_mask(self))
+    return;
+  oz_state_set_crosshair(self->state, operation.seed);
+  const guint16 label = open_label_at(self, &operation);
+  if (label != 0)
+    oz_state_select(self->state, OZ_ROLE_MASK, label);
+}
+
+#define FUNCTIONS(press_cb)                                                                        \
+  .set_active = set_active_cb, .press = (press_cb), .key_pressed = key_pressed_cb
+
+static const OzTool tools[] = {
+    {"fill", N_("Flood Fill"), N_("Click an enclosed area to fill it, with Shift to erase it."),
+     "oz-fill-symbolic", "g", FUNCTIONS(fill_press_cb)},
+    {"region", N_("Grow Region"),
+     N_("Click to preview what is joined and of like intensity. Return applies it."),
+     "oz-region-symbolic", "y", FUNCTIONS(fill_press_cb)},
+    {"island", N_("Islands"), N_("Click a piece to remove it, or to give it to the structure."),
+     "oz-island-symbolic", "u", FUNCTIONS(island_press_cb)},
+    {"interpolate", N_("Interpolate"),
+     N_("Previews the slices between those that are drawn. Return applies it."),
+     "oz-interpolate-symbolic", "c", FUNCTIONS(choose_press_cb)},
+    {"reshape", N_("Smooth, Grow or Shrink"),
+     N_("Click a structure to preview the change. Return applies it."), "oz-reshape-symbolic", "s",
+     FUNCTIONS(choose_press_cb)},
+};
+
+/* Commands */
+
+static void command_changed_cb(OzEdit *self) {
+  gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "command_spinner")),
+                           oz_planner_is_working(self->command));
+  oz_window_update(self->window);
+}
+
+static void run_command(OzEdit *self, OzOperationKind kind) {
+  oz_planner_start(self->command, &(OzOperation){.kind = kind,
+                                                 .frame = oz_state_get_frame(self->state),
+                                                 .label = oz_edit_get_selected(self)});
+  oz_planner_apply(self->command);
+}
+
+static void keep_largest_cb(gpointer self) {
+  run_command(self, OZ_OPERATION_KEEP_LARGEST);
+}
+
+static void fill_holes_cb(gpointer self) {
+  run_command(self, OZ_OPERATION_FILL_HOLES);
+}
+
+static void clear_cb(gpointer self) {
+  run_command(self, OZ_OPERATION_CLEAR);
+}
+
+static void reshape_cb(gpointer self) {
+  oz_window_choose_tool(((OzEdit *)self)->window, "reshape");
+}
+
+static void interpolate_cb(gpointer self) {
+  oz_window_choose_tool(((OzEdit *)self)->window, "interpolate");
+}
+
+static gboolean can_run_cb(gpointer data) {
+  OzEdit *self = data;
+  return oz_edit_can_edit(self) && oz_edit_get_selected(self) != 0 &&
+         !oz_planner_is_started(self->command);
+}
+
+static const OzCommand commands[] = {
+    {"keep-largest", N_("_Keep Largest Piece"), "<Shift>u", OZ_MENU_STRUCTURE,
+     .run = keep_largest_cb, can_run_cb},
+    {"fill-holes", N_("_Fill Holes"), "<Shift>g", OZ_MENU_STRUCTURE, .run = fill_holes_cb,
+     can_run_cb},
+    {"reshape", N_("_Smooth, Grow or Shrink…"), NULL, OZ_MENU_STRUCTURE, .run = reshape_cb,
+     can_run_cb},
+    {"interpolate", N_("_Interpolate…"), NULL, OZ_MENU_STRUCTURE, .run = interpolate_cb,
+     can_run_cb},
+    {"clear-structure", N_("_Clear"), NULL, OZ_MENU_STRUCTURE, .run = clear_cb, can_run_cb},
+};
+
+void oz_edit_add_operations(OzEdit *self) {
+  self->preview = oz_planner_new(self, preview_changed_cb);
+  self->command = oz_planner_new(self, command_changed_cb);
+  Tool *data = g_new(Tool, G_N_ELEMENTS(tools));
+  g_object_set_data_full(G_OBJECT(self->window), "operations", data, g_free);
+  for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
+    data[i] = (Tool){self, OZ_EDIT_FILL + i};
+    oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), &data[i]);
+  }
+  oz_window_add_drawing(self->window, oz_planner_draw, self->preview);
+  oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(oz_edit_get_widget(self, "apply"), "clicked", G_CALLBACK(apply_cb),
+                           self);
+  g_signal_connect_swapped(oz_edit_get_widget(self, "cancel"), "clicked", G_CALLBACK(cancel_cb),
+                           self);
+}

@@ -1,0 +1,221 @@
+/* The row of controls that all editing tools share, each showing its own part. */
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "edit/oz-edit-private.h"
+
+#define TOOL(name) (1 << OZ_EDIT_##name)
+
+/* Before the structures in their lists. */
+#define N_STRUCTURE_HEADS 1
+#define N_OVER_HEADS 2
+
+GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id) {
+  return GTK_WIDGET(gtk_builder_get_object(self->options.builder, id));
+}
+
+void oz_edit_show_options(OzEdit *self) {
+  static const struct {
+    const char *id;
+    int tools;
+  } parts[] = {
+      {"brush_options", TOOL(BRUSH) | TOOL(ERASER)},
+      {"erase_options", TOOL(POLYGON) | TOOL(LASSO) | TOOL(FILL)},
+      {"slice_options", TOOL(FILL) | TOOL(REGION)},
+      {"region_options", TOOL(REGION)},
+      {"island_options", TOOL(ISLAND)},
+      {"reshape_options", TOOL(RESHAPE)},
+      {"over_options", ~TOOL(ISLAND)},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    gtk_widget_set_visible(oz_edit_get_widget(self, parts[i].id),
+                           (parts[i].tools >> self->tool & 1) != 0);
+  gtk_label_set_label(GTK_LABEL(oz_edit_get_widget(self, "over_title")),
+                      self->tool == OZ_EDIT_ERASER ? _("Erase") : _("Over"));
+  oz_edit_update_options(self, OZ_CHANGE_STRUCTURES);
+}
+
+gboolean oz_edit_wants_erasing(OzEdit *self, const OzPointer *pointer) {
+  return gtk_toggle_button_get_active(self->options.erase) !=
+         ((pointer->modifiers & GDK_SHIFT_MASK) != 0);
+}
+
+/* 0 for the entries before the structures. */
+static guint16 label_chosen(const OzEditOptions *options, GtkDropDown *list, guint n_heads) {
+  const guint chosen = gtk_drop_down_get_selected(list);
+  return chosen >= n_heads && chosen - n_heads < options->labels->len
+             ? g_array_index(options->labels, guint16, chosen - n_heads)
+             : 0;
+}
+
+static guint place_of(const OzEditOptions *options, guint16 label, guint n_heads, guint otherwise) {
+  for (guint i = 0; i < options->labels->len; i++)
+    if (g_array_index(options->labels, guint16, i) == label)
+      return n_heads + i;
+  return otherwise;
+}
+
+OzOver oz_edit_get_over(OzEdit *self) {
+  return MIN(gtk_drop_down_get_selected(self->options.over), OZ_OVER_ONE);
+}
+
+static void apply_over(OzEdit *self) {
+  oz_editor_set_over(self->editor, oz_edit_get_over(self),
+                     label_chosen(&self->options, self->options.over, N_OVER_HEADS));
+}
+
+static void set_strings(GtkStringList *list, GStrvBuilder *builder) {
+  g_auto(GStrv) strings = g_strv_builder_end(builder);
+  gtk_string_list_splice(list, 0, g_list_model_get_n_items(G_LIST_MODEL(list)),
+                         (const char *const *)strings);
+}
+
+/* When the structure to paint over has gone, painting keeps to the background, which harms none. */
+static void list_structures(OzEdit *self, gboolean is_new_case) {
+  OzEditOptions *options = &self->options;
+  const OzLayer *layer = oz_edit_get_mask(self);
+  const OzOver over = is_new_case ? OZ_OVER_EVERYTHING : oz_edit_get_over(self);
+  const guint16 over_label =
+      over == OZ_OVER_ONE ? label_chosen(options, options->over, N_OVER_HEADS) : 0;
+  const gboolean erases = self->tool == OZ_EDIT_ERASER;
+  g_autoptr(GStrvBuilder) structures = g_strv_builder_new(), overs = g_strv_builder_new();
+  g_strv_builder_add(structures, _("No structure"));
+  g_strv_builder_add(overs, _("Everything"));
+  g_strv_builder_add(overs, erases ? _("The selected one") : _("Background"));
+  g_array_set_size(options->labels, 0);
+  for (guint i = 0; layer != NULL && i < layer->mask->structures->len; i++) {
+    const OzStructure *structure = layer->mask->structures->pdata[i];
+    g_autofree char *name = oz_structure_display_name(structure);
+    g_array_append_val(options->labels, structure->number);
+    g_strv_builder_add(structures, name);
+    g_strv_builder_add(overs, name);
+  }
+  set_strings(options->structure_names, structures);
+  set_strings(options->over_names, overs);
+  gtk_drop_down_set_selected(options->over, place_of(options, over_label, N_OVER_HEADS,
+                                                     MIN(over, (OzOver)OZ_OVER_BACKGROUND)));
+  apply_over(self);
+}
+
+/* Steps and decimals that suit the image's values. */
+static void fit_to_image(OzEdit *self) {
+  const OzImage *image = oz_state_get_case(self->state)->image;
+  const double span = image->max > image->min ? image->max - image->min : 1;
+  const int digits = (int)CLAMP(2 - floor(log10(span)), 0, 12);
+  const double step = pow(10, MAX(floor(log10(span)) - 2, -digits));
+  const double low = floor(image->min / step) * step, high = ceil(image->max / step) * step;
+  static const char *const spins[] = {"low_entry", "high_entry", "tolerance_entry"};
+  for (size_t i = 0; i < G_N_ELEMENTS(spins); i++)
+    gtk_spin_button_set_digits(GTK_SPIN_BUTTON(oz_edit_get_widget(self, spins[i])), digits);
+  gtk_adjustment_configure(self->options.low, low, low, high, step, 10 * step, 0);
+  gtk_adjustment_configure(self->options.high, high, low, high, step, 10 * step, 0);
+  const double tolerance = oz_state_get_contrast(self->state).width / 10;
+  gtk_adjustment_configure(self->options.tolerance, MAX(round(tolerance / step), 1) * step, 0,
+                           high - low + step, step, 10 * step, 0);
+  gtk_check_button_set_active(self->options.limited, FALSE);
+}
+
+void oz_edit_update_options(OzEdit *self, OzChange changes) {
+  OzEditOptions *options = &self->options;
+  if (!(changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_SELECTION)))
+    return;
+  options->is_updating = TRUE;
+  if (changes & OZ_CHANGE_CASE)
+    fit_to_image(self);
+  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES))
+    list_structures(self, (changes & OZ_CHANGE_CASE) != 0);
+  const guint16 selected = oz_edit_get_selected(self);
+  gtk_drop_down_set_selected(options->structure, place_of(options, selected, N_STRUCTURE_HEADS, 0));
+  const gboolean is_locked = selected != 0 && oz_layer_is_locked(oz_edit_get_mask(self), selected);
+  gtk_button_set_icon_name(GTK_BUTTON(oz_edit_get_widget(self, "lock")),
+                           is_locked ? "changes-allow-symbolic" : "changes-prevent-symbolic");
+  gtk_widget_queue_draw(oz_edit_get_widget(self, "swatch"));
+  options->is_updating = FALSE;
+}
+
+static void structure_chosen_cb(OzEdit *self) {
+  if (!self->options.is_updating && self->editor != NULL)
+    oz_state_select(self->state, OZ_ROLE_MASK,
+                    label_chosen(&self->options, self->options.structure, N_STRUCTURE_HEADS));
+}
+
+static void setting_changed_cb(OzEdit *self) {
+  if (self->options.is_updating || self->editor == NULL)
+    return;
+  apply_over(self);
+  oz_edit_update_preview(self);
+  oz_window_redraw_tools(self->window);
+}
+
+/* Typing a limit means wanting it, and a range that is in force shows on its button. */
+static void limit_changed_cb(OzEdit *self) {
+  if (!self->options.is_updating)
+    gtk_check_button_set_active(self->options.limited, TRUE);
+}
+
+static void name_range_cb(OzEdit *self) {
+  const OzEditOptions *options = &self->options;
+  g_autofree char *range = g_strdup_printf(_("%g to %g"), gtk_adjustment_get_value(options->low),
+                                           gtk_adjustment_get_value(options->high));
+  gtk_menu_button_set_label(GTK_MENU_BUTTON(oz_edit_get_widget(self, "range")),
+                            gtk_check_button_get_active(options->limited) ? range
+                                                                          : _("Any Intensity"));
+}
+
+static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
+                           gpointer self) {
+  const guint16 label = oz_edit_get_selected(self);
+  const guint32 color = oz_edit_get_color(self, label);
+  cairo_set_source_rgba(cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
+                        (color & 0xff) / 255.0, label != 0 ? 1 : 0.15);
+  cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0, 0, 2 * G_PI);
+  cairo_fill(cr);
+}
+
+static gpointer bind(OzEdit *self, const char *id, const char *signal) {
+  GObject *object = gtk_builder_get_object(self->options.builder, id);
+  if (signal != NULL)
+    g_signal_connect_swapped(object, signal, G_CALLBACK(setting_changed_cb), self);
+  return object;
+}
+
+void oz_edit_init_options(OzEdit *self) {
+  OzEditOptions *options = &self->options;
+  options->builder = gtk_builder_new_from_resource("/org/organza/Organza/edit/oz-edit.ui");
+  options->labels = g_array_new(FALSE, FALSE, sizeof(guint16));
+  options->structure = bind(self, "structure", NULL);
+  options->structure_names = bind(self, "structure_names", NULL);
+  options->over = bind(self, "over", "notify::selected");
+  options->over_names = bind(self, "over_names", NULL);
+  options->diameter = bind(self, "diameter", "value-changed");
+  options->low = bind(self, "low", NULL);
+  options->high = bind(self, "high", NULL);
+  options->tolerance = bind(self, "tolerance", "value-changed");
+  options->reach = bind(self, "reach", "value-changed");
+  options->amount = bind(self, "amount", "value-changed");
+  options->sphere = bind(self, "sphere", "toggled");
+  options->erase = bind(self, "erase", NULL);
+  options->all_slices = bind(self, "all_slices", "toggled");
+  options->whole_island = bind(self, "whole_island", NULL);
+  options->relabel = bind(self, "relabel", NULL);
+  options->grow = bind(self, "grow", "toggled");
+  options->shrink = bind(self, "shrink", "toggled");
+  options->limited = bind(self, "limited", NULL);
+  options->status = bind(self, "status", NULL);
+
+  g_signal_connect_swapped(options->structure, "notify::selected", G_CALLBACK(structure_chosen_cb),
+                           self);
+  g_signal_connect_swapped(options->limited, "toggled", G_CALLBACK(name_range_cb), self);
+  GtkAdjustment *limits[] = {options->low, options->high};
+  for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+    g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(limit_changed_cb), self);
+    g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(name_range_cb), self);
+  }
+  gtk_drawing_area_set_draw_func(bind(self, "swatch", NULL), draw_swatch_cb, self, NULL);
+}
+
+void oz_edit_clear_options(OzEditOptions *options) {
+  options->is_updating = TRUE;
+  g_object_unref(options->builder);
+  g_array_unref(options->labels);
+}

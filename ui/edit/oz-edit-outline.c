@@ -1,0 +1,228 @@
+/* The polygon and the lasso. */
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "edit/oz-edit-private.h"
+#include "oz-marks.h"
+
+#define GRIP_PIXELS 7
+
+typedef double Point[3];
+
+typedef struct {
+  OzEdit *edit;
+  OzEditTool tool;
+  GArray *corners; /* Point, all in one slice */
+  int axis, frame;
+  gboolean erases;
+  int held;         /* the corner that the pointer drags, or -1 */
+  gboolean has_tip; /* whether the pointer is in the outline's pane */
+  Point tip;
+} Outline;
+
+static double *corner_at(const Outline *self, guint index) {
+  return g_array_index(self->corners, Point, index);
+}
+
+static void keep_corners(Outline *self, guint count) {
+  g_array_set_size(self->corners, count);
+  self->edit->has_outline = count > 0;
+  self->held = -1;
+}
+
+static void set_active_cb(gpointer data, gboolean active) {
+  Outline *self = data;
+  keep_corners(self, 0);
+  oz_edit_set_tool(self->edit, self->tool, active);
+}
+
+static gboolean is_shown_in(const Outline *self, const OzView *view) {
+  double screen[2];
+  return self->corners->len > 0 && view->axes.grid_axis[2] == self->axis &&
+         self->frame == oz_state_get_frame(self->edit->state) &&
+         lround(oz_view_point_to_screen(view, corner_at(self, 0), screen)) == view->slice;
+}
+
+static void place_corner(Outline *self, guint index, const OzPointer *pointer) {
+  const double slice = self->corners->len > 0 ? corner_at(self, 0)[self->axis] : 0;
+  const gboolean is_first = self->corners->len == 0;
+  if (index == self->corners->len)
+    keep_corners(self, index + 1);
+  memcpy(corner_at(self, index), pointer->voxel, sizeof(Point));
+  if (!is_first)
+    corner_at(self, index)[self->axis] = slice;
+}
+
+static gboolean start(Outline *self, const OzPointer *pointer) {
+  guint16 from, label;
+  keep_corners(self, 0);
+  self->axis = oz_pointer_get_axis(pointer);
+  self->frame = oz_state_get_frame(self->edit->state);
+  self->erases = oz_edit_wants_erasing(self->edit, pointer);
+  return oz_edit_choose_paint(self->edit, pointer, self->erases, &from, &label);
+}
+
+/* An outline that is refused stays, so that the user can unlock the structure and try again. */
+static void finish(Outline *self) {
+  OzEdit *edit = self->edit;
+  guint16 from, label;
+  if (!oz_edit_choose_paint(edit, NULL, self->erases, &from, &label))
+    return;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GArray) plan =
+      oz_polygon_plan(&oz_state_get_case(edit->state)->image->grid, self->axis,
+                      (const Point *)self->corners->data, self->corners->len, from, label);
+  keep_corners(self, 0);
+  oz_editor_apply(edit->editor, self->tool == OZ_EDIT_LASSO ? _("Lasso") : _("Polygon"),
+                  self->frame, plan, &error);
+  oz_edit_report(edit, error);
+}
+
+/* The lasso */
+
+static void lasso_press_cb(gpointer data, const OzPointer *pointer) {
+  if (start(data, pointer))
+    place_corner(data, 0, pointer);
+}
+
+static void lasso_drag_cb(gpointer data, const OzPointer *pointer) {
+  Outline *self = data;
+  if (self->corners->len > 0)
+    place_corner(self, self->corners->len, pointer);
+}
+
+static void lasso_release_cb(gpointer data, const OzPointer *pointer) {
+  Outline *self = data;
+  if (self->corners->len >= 3)
+    finish(self);
+  keep_corners(self, 0);
+}
+
+/* The polygon */
+
+static int find_corner(const Outline *self, const OzPointer *pointer) {
+  for (guint i = 0; i < self->corners->len; i++) {
+    double screen[2];
+    oz_view_point_to_screen(pointer->view, corner_at(self, i), screen);
+    if (hypot(screen[0] - pointer->x, screen[1] - pointer->y) <= GRIP_PIXELS)
+      return (int)i;
+  }
+  return -1;
+}
+
+static void polygon_press_cb(gpointer data, const OzPointer *pointer) {
+  Outline *self = data;
+  self->has_tip = FALSE;
+  /* A click elsewhere must not cost the corners so far. */
+  if (self->corners->len >= 3 && !is_shown_in(self, pointer->view)) {
+    oz_window_show_toast(self->edit->window,
+                         _("Finish the open polygon with Return, or drop it with Escape"));
+    return;
+  }
+  if (!is_shown_in(self, pointer->view) && (pointer->n_press > 1 || !start(self, pointer)))
+    return;
+  const int corner = find_corner(self, pointer);
+  if (self->corners->len >= 3 && (corner == 0 || (corner > 0 && pointer->n_press == 2))) {
+    finish(self);
+    return;
+  }
+  if (corner < 0)
+    place_corner(self, self->corners->len, pointer);
+  self->held = corner >= 0 ? corner : (int)self->corners->len - 1;
+}
+
+static void polygon_drag_cb(gpointer data, const OzPointer *pointer) {
+  Outline *self = data;
+  if (self->held >= 0)
+    place_corner(self, self->held, pointer);
+}
+
+static void polygon_release_cb(gpointer data, const OzPointer *pointer) {
+  ((Outline *)data)->held = -1;
+}
+
+static void polygon_hover_cb(gpointer data, const OzPointer *pointer) {
+  Outline *self = data;
+  self->has_tip = pointer != NULL && is_shown_in(self, pointer->view);
+  if (self->has_tip)
+    memcpy(self->tip, pointer->voxel, sizeof self->tip);
+}
+
+/* Both */
+
+static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
+  Outline *self = data;
+  if (self->corners->len == 0)
+    return FALSE;
+  if (key == GDK_KEY_Escape)
+    keep_corners(self, 0);
+  else if (key == GDK_KEY_BackSpace || key == GDK_KEY_Delete ||
+           (key == GDK_KEY_z && (modifiers & GDK_CONTROL_MASK)))
+    keep_corners(self, self->corners->len - 1);
+  else if ((key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && self->corners->len >= 3)
+    finish(self);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static void line_to(cairo_t *cr, const OzView *view, const Point point) {
+  double screen[2];
+  oz_view_point_to_screen(view, point, screen);
+  cairo_line_to(cr, screen[0], screen[1]);
+}
+
+static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
+  const Outline *self = data;
+  if (!is_shown_in(self, view))
+    return;
+  const guint32 color =
+      oz_edit_get_color(self->edit, self->erases ? 0 : oz_edit_get_selected(self->edit));
+  for (guint i = 0; i < self->corners->len; i++)
+    line_to(cr, view, corner_at(self, i));
+  if (self->has_tip)
+    line_to(cr, view, self->tip);
+  oz_mark_stroke(cr, color, 1.5);
+
+  for (guint i = 0; self->tool == OZ_EDIT_POLYGON && i < self->corners->len; i++) {
+    double screen[2];
+    oz_view_point_to_screen(view, corner_at(self, i), screen);
+    cairo_new_sub_path(cr);
+    cairo_arc(cr, screen[0], screen[1], i == 0 ? 5 : 2.5, 0, 2 * G_PI);
+  }
+  oz_mark_stroke(cr, color, 1.5);
+
+  cairo_set_dash(cr, (double[]){4, 4}, 2, 0);
+  line_to(cr, view, self->has_tip ? self->tip : corner_at(self, self->corners->len - 1));
+  line_to(cr, view, corner_at(self, 0));
+  oz_mark_stroke(cr, color, 1);
+}
+
+static const OzTool tools[] = {
+    {"polygon", N_("Polygon"),
+     N_("Click the corners, and the first again or Return to close. Backspace takes one back."),
+     "oz-polygon-symbolic", "p", .set_active = set_active_cb, .press = polygon_press_cb,
+     .drag = polygon_drag_cb, .release = polygon_release_cb, .hover = polygon_hover_cb,
+     .key_pressed = key_pressed_cb, .draw = draw_cb},
+    {"lasso", N_("Lasso"), N_("Drag around an area to fill it, with Shift to erase it."),
+     "oz-lasso-symbolic", "l", .set_active = set_active_cb, .press = lasso_press_cb,
+     .drag = lasso_drag_cb, .release = lasso_release_cb, .key_pressed = key_pressed_cb,
+     .draw = draw_cb},
+};
+
+static void outline_free(gpointer data) {
+  g_array_unref(((Outline *)data)->corners);
+  g_free(data);
+}
+
+void oz_edit_add_outlines(OzEdit *self) {
+  for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
+    Outline *outline = g_new(Outline, 1);
+    *outline = (Outline){.edit = self,
+                         .tool = OZ_EDIT_POLYGON + i,
+                         .corners = g_array_new(FALSE, FALSE, sizeof(Point)),
+                         .held = -1};
+    g_object_set_data_full(G_OBJECT(self->window), tools[i].icon_name, outline, outline_free);
+    oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), outline);
+  }
+}

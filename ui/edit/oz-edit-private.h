@@ -1,0 +1,97 @@
+/* What the files of the editing tools share. */
+#pragma once
+
+#include "edit/oz-edit.h"
+#include "oz-job.h"
+#include "oz-window-parts.h"
+
+/* In the order of the tool bar. */
+typedef enum {
+  OZ_EDIT_BRUSH,
+  OZ_EDIT_ERASER,
+  OZ_EDIT_POLYGON,
+  OZ_EDIT_LASSO,
+  OZ_EDIT_FILL,
+  OZ_EDIT_REGION,
+  OZ_EDIT_ISLAND,
+  OZ_EDIT_INTERPOLATE,
+  OZ_EDIT_RESHAPE,
+  OZ_EDIT_NONE,
+} OzEditTool;
+
+/* The row of controls above the panes, which holds the tools' settings. */
+typedef struct {
+  GtkBuilder *builder;
+  GtkDropDown *structure, *over;
+  GtkStringList *structure_names, *over_names;
+  GArray *labels; /* guint16: of the structures in both lists */
+  gboolean is_updating;
+  GtkAdjustment *diameter, *low, *high, *tolerance, *reach, *amount;
+  GtkToggleButton *sphere, *erase, *all_slices, *whole_island, *relabel, *grow, *shrink;
+  GtkCheckButton *limited;
+  GtkLabel *status;
+} OzEditOptions;
+
+typedef struct _OzPlanner OzPlanner;
+
+typedef struct {
+  OzWindow *window;
+  OzState *state;
+  OzEditor *editor;
+  OzJournalFile *recovered; /* for the case that is about to be installed */
+  OzEditOptions options;
+  OzEditTool tool;
+  const char *last_tool; /* the id of the one to return to after a preview */
+  gboolean has_worked;   /* since a model last started */
+  gboolean has_outline;  /* that is not finished yet */
+  OzLabelChange turned;  /* the last change, for its frame and box */
+  int n_turned;          /* changes since an undo or redo began */
+  OzPlanner *preview;    /* waits for the user */
+  OzPlanner *command;    /* is applied as soon as it is planned */
+  int seed_axis;         /* across the slice of the last click */
+  OzJob *copying;
+} OzEdit;
+
+/* oz-edit.c */
+OzEdit *oz_edit_get(OzWindow *window);
+OzLayer *oz_edit_get_mask(OzEdit *self);
+guint16 oz_edit_get_selected(OzEdit *self);
+/* 0xRRGGBB; white for 0. */
+guint32 oz_edit_get_color(OzEdit *self, guint16 label);
+/* Tells the user, if there is an error, and returns whether there was none. */
+gboolean oz_edit_report(OzEdit *self, const GError *error);
+/* Sees to it that there is a mask, or else asks the user for one and returns FALSE. */
+gboolean oz_edit_need_mask(OzEdit *self);
+/* The same for a structure to paint with; 0 after telling the user why there is none. */
+guint16 oz_edit_need_label(OzEdit *self, const OzPointer *pointer);
+/* What a tool paints: `label`, or 0 when it erases, over `from` as in a plan. */
+gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean erase, guint16 *from,
+                              guint16 *label);
+void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active);
+gboolean oz_edit_can_edit(gpointer self);
+
+/* oz-edit-options.c */
+void oz_edit_init_options(OzEdit *self);
+void oz_edit_clear_options(OzEditOptions *options);
+GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id);
+void oz_edit_update_options(OzEdit *self, OzChange changes);
+void oz_edit_show_options(OzEdit *self);
+OzOver oz_edit_get_over(OzEdit *self);
+/* By the Erase button, or the reverse while Shift is held. */
+gboolean oz_edit_wants_erasing(OzEdit *self, const OzPointer *pointer);
+
+/* oz-edit-brush.c, oz-edit-outline.c, oz-edit-operations.c, oz-edit-structures.c */
+void oz_edit_add_brushes(OzEdit *self);
+void oz_edit_add_outlines(OzEdit *self);
+void oz_edit_add_operations(OzEdit *self);
+void oz_edit_add_structure_commands(OzEdit *self);
+
+/* oz-edit-operations.c. Follows the settings and the selection. */
+void oz_edit_update_preview(OzEdit *self);
+
+/* oz-edit-recovery.c */
+void oz_edit_add_recovery(OzEdit *self);
+
+static inline int oz_pointer_get_axis(const OzPointer *pointer) {
+  return pointer->view->axes.grid_axis[2];
+}

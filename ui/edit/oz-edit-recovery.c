@@ -1,0 +1,229 @@
+/* Offers the work that a crash has left, one journal at a time and the newest first. */
+#include <glib/gi18n.h>
+
+#include "edit/oz-edit-private.h"
+#include "edit/oz-recovery.h"
+#include "oz-window-private.h"
+
+/* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
+ * chooser or the job that is at work on it has a reference. */
+typedef struct {
+  OzEdit *edit;
+  GPtrArray *files; /* OzJournalFile; the first is on offer */
+  OzRecord *record; /* of that, or NULL when it cannot be read */
+  char *path;       /* that the user has chosen: the scan, or a folder for the masks */
+  gboolean was_asked_for;
+
+  OzCase *open_case;
+  OzContrast contrast;
+  GPtrArray *notes;
+} Offer;
+
+static void offer_next(Offer *offer);
+static void start_opening(Offer *offer);
+
+static void offer_clear(gpointer data) {
+  Offer *offer = data;
+  g_clear_pointer(&offer->files, g_ptr_array_unref);
+  g_clear_pointer(&offer->record, oz_record_free);
+  g_free(offer->path);
+  g_clear_pointer(&offer->open_case, oz_case_free);
+  g_ptr_array_unref(offer->notes);
+}
+
+static void offer_unref(gpointer offer) {
+  g_rc_box_release_full(offer, offer_clear);
+}
+
+static OzWindow *window_of(const Offer *offer) {
+  return offer->edit->window;
+}
+
+static void discard(Offer *offer) {
+  oz_journal_file_remove(offer->files->pdata[0]);
+  g_ptr_array_remove_index(offer->files, 0);
+  offer->was_asked_for = FALSE;
+  offer_next(offer);
+}
+
+/* Paths that the user gives */
+
+static void export_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  const Offer *offer = data;
+  oz_recovery_export(offer->record, offer->path, error);
+}
+
+static void exported_cb(gpointer window, gpointer offer, const GError *error) {
+  if (error != NULL) {
+    oz_window_show_error(window, _("Could Not Save the Masks"), error->message);
+    return;
+  }
+  oz_window_show_toast(window, _("Saved the recovered masks"));
+  discard(offer);
+}
+
+static void path_chosen_cb(gpointer data, const char *path, GtkFileChooser *chooser) {
+  static const OzJobKind exporting = {export_worker, exported_cb, offer_unref};
+  Offer *offer = data;
+  if (path == NULL)
+    return;
+  g_free(offer->path);
+  offer->path = g_strdup(path);
+  if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_OPEN)
+    start_opening(offer);
+  else
+    oz_job_start(&window_of(offer)->recovering, &exporting, window_of(offer),
+                 g_rc_box_acquire(offer));
+}
+
+static void choose_path(Offer *offer, const char *title, GtkFileChooserAction action) {
+  GtkFileChooser *chooser =
+      oz_window_new_chooser(window_of(offer), title, action, NULL, path_chosen_cb, offer);
+  g_object_set_data_full(G_OBJECT(chooser), "offer", g_rc_box_acquire(offer), offer_unref);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+/* Questions. Unlike the window's own, they stay when a case opens behind them. */
+
+static void answered_cb(Offer *offer, const char *response) {
+  if (g_str_equal(response, "recover"))
+    start_opening(offer);
+  else if (g_str_equal(response, "discard"))
+    discard(offer);
+  else if (g_str_equal(response, "locate"))
+    choose_path(offer, _("Find the Scan"), GTK_FILE_CHOOSER_ACTION_OPEN);
+  else if (g_str_equal(response, "export"))
+    choose_path(offer, _("Save the Masks in a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
+static AdwMessageDialog *question_new(Offer *offer, const char *heading, const char *body) {
+  g_autofree char *valid = g_utf8_make_valid(body, -1);
+  AdwMessageDialog *question =
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(window_of(offer)), heading, valid));
+  adw_message_dialog_add_responses(question, "later", _("_Later"), "discard", _("_Discard"), NULL);
+  adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_close_response(question, "later");
+  adw_message_dialog_set_default_response(question, "later");
+  g_object_set_data_full(G_OBJECT(question), "offer", g_rc_box_acquire(offer), offer_unref);
+  g_signal_connect_swapped(question, "response", G_CALLBACK(answered_cb), offer);
+  return question;
+}
+
+static void ask_after_failure(Offer *offer, const GError *error) {
+  AdwMessageDialog *question = question_new(offer, _("Could Not Recover the Work"), error->message);
+  if (offer->record != NULL)
+    adw_message_dialog_add_responses(question, "export", _("_Save the Masks…"), "locate",
+                                     _("_Find the Scan…"), NULL);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+static void ask_to_recover(Offer *offer) {
+  const OzRecord *record = offer->record;
+  g_autoptr(GDateTime) time = oz_journal_file_get_time(offer->files->pdata[0]);
+  /* Translators: a format for g_date_time_format(). */
+  g_autofree char *when = g_date_time_format(time, _("%-d %B %Y at %H:%M"));
+  g_autofree char *name = record->path != NULL ? g_filename_display_basename(record->path)
+                                               : g_strdup(_("Synthetic Abdomen"));
+  g_autofree char *body = g_strdup_printf(
+      _("Organza ended before the work on “%s” was saved. It was last changed on %s."), name, when);
+  AdwMessageDialog *question = question_new(offer, _("Recover Unsaved Work?"), body);
+  adw_message_dialog_add_response(question, "recover", _("_Recover"));
+  adw_message_dialog_set_response_appearance(question, "recover", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response(question, "recover");
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+/* Opening */
+
+static void open_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Offer *offer = data;
+  g_ptr_array_set_size(offer->notes, 0);
+  offer->open_case = oz_recovery_open(offer->record, offer->path, offer->notes, cancellable, error);
+  if (offer->open_case != NULL)
+    offer->contrast = oz_contrast_for_image(offer->open_case->image);
+}
+
+static void install_step(OzWindow *window, gpointer data) {
+  Offer *offer = data;
+  oz_job_cancel(&window->opening);
+  offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
+  oz_window_set_case(window, g_steal_pointer(&offer->open_case), offer->contrast);
+  if (offer->record->is_torn)
+    g_ptr_array_add(offer->notes, g_strdup(_("The journal’s end was incomplete, so the last edits "
+                                             "may be missing.")));
+  g_ptr_array_add(offer->notes, NULL);
+  g_autofree char *notes = g_strjoinv("\n\n", (char **)offer->notes->pdata);
+  if (*notes != '\0')
+    oz_window_show_error(window, _("Check the Recovered Work"), notes);
+  else
+    oz_window_show_toast(window, offer->files->len > 0
+                                     ? _("Recovered. More work is waiting in the Open menu.")
+                                     : _("Recovered, and not saved yet"));
+}
+
+static void opened_cb(gpointer window, gpointer offer, const GError *error) {
+  oz_window_update(window);
+  if (error != NULL)
+    ask_after_failure(offer, error);
+  else
+    oz_window_guard_unsaved(window, (OzStep){install_step, g_rc_box_acquire(offer), offer_unref});
+}
+
+static void start_opening(Offer *offer) {
+  static const OzJobKind kind = {open_worker, opened_cb, offer_unref};
+  OzWindow *window = window_of(offer);
+  oz_job_start(&window->opening, &kind, window, g_rc_box_acquire(offer));
+  oz_window_update(window);
+}
+
+/* Looking */
+
+static void read_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Offer *offer = data;
+  g_autofree char *folder = oz_journal_get_folder();
+  if (offer->files == NULL)
+    offer->files = oz_journal_file_find_orphans(folder);
+  if (offer->files->len > 0)
+    offer->record = oz_recovery_read(offer->files->pdata[0], error);
+}
+
+static void read_cb(gpointer window, gpointer data, const GError *error) {
+  Offer *offer = data;
+  if (error != NULL)
+    ask_after_failure(offer, error);
+  else if (offer->record != NULL)
+    ask_to_recover(offer);
+  else if (offer->was_asked_for)
+    oz_window_show_toast(window, _("There is no work to recover"));
+}
+
+static void offer_next(Offer *offer) {
+  static const OzJobKind kind = {read_worker, read_cb, offer_unref};
+  g_clear_pointer(&offer->record, oz_record_free);
+  g_clear_pointer(&offer->path, g_free);
+  oz_job_start(&window_of(offer)->recovering, &kind, window_of(offer), g_rc_box_acquire(offer));
+}
+
+static void look(OzEdit *self, gboolean was_asked_for) {
+  Offer *offer = g_rc_box_new0(Offer);
+  offer->edit = self;
+  offer->notes = g_ptr_array_new_with_free_func(g_free);
+  offer->was_asked_for = was_asked_for;
+  offer_next(offer);
+  offer_unref(offer);
+}
+
+void oz_window_offer_recovery(OzWindow *window) {
+  look(oz_edit_get(window), FALSE);
+}
+
+static void recover_cb(gpointer self) {
+  look(self, TRUE);
+}
+
+void oz_edit_add_recovery(OzEdit *self) {
+  static const OzCommand command = {
+      "recover",         N_("Reco_ver Unsaved Work…"), NULL, OZ_MENU_OPEN,
+      .run = recover_cb, .needs_no_case = TRUE};
+  oz_window_add_commands(self->window, _("Files"), &command, 1, self);
+}

@@ -1,0 +1,240 @@
+/* Adding, changing, locking, merging and deleting structures. */
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "edit/oz-edit-private.h"
+
+/* A question about one structure of one mask. */
+typedef struct {
+  OzEdit *edit;
+  OzLayer *layer;
+  guint16 label; /* 0 for a new one */
+  AdwMessageDialog *dialog;
+  GtkBuilder *builder;
+  gboolean has_own_color;
+  GArray *heirs; /* guint16, as listed */
+} Form;
+
+static gpointer field(const Form *form, const char *id) {
+  return gtk_builder_get_object(form->builder, id);
+}
+
+static void form_free(gpointer data) {
+  Form *form = data;
+  oz_layer_unref(form->layer);
+  g_object_unref(form->builder);
+  g_array_unref(form->heirs);
+  g_free(form);
+}
+
+static Form *form_new(OzEdit *self, guint16 label, const char *heading, const char *action,
+                      const char *child, GCallback accepted_cb) {
+  Form *form = g_new(Form, 1);
+  *form = (Form){self,
+                 oz_layer_ref(oz_edit_get_mask(self)),
+                 label,
+                 oz_window_new_question(self->window, heading, NULL),
+                 gtk_builder_new_from_resource("/org/organza/Organza/edit/oz-structure-forms.ui"),
+                 FALSE,
+                 g_array_new(FALSE, FALSE, sizeof(guint16))};
+  g_object_set_data_full(G_OBJECT(form->dialog), "form", form, form_free);
+  adw_message_dialog_set_extra_child(form->dialog, field(form, child));
+  adw_message_dialog_add_response(form->dialog, "accept", action);
+  adw_message_dialog_set_response_appearance(form->dialog, "accept", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response(form->dialog, "accept");
+  g_signal_connect_swapped(form->dialog, "response::accept", accepted_cb, form);
+  return form;
+}
+
+/* A model's result can have come on view while the question was open. */
+static gboolean return_to_mask(const Form *form) {
+  OzState *state = form->edit->state;
+  if (!g_ptr_array_find(oz_state_get_case(state)->layers, form->layer, NULL))
+    return FALSE;
+  oz_state_select_layer(state, form->layer);
+  return TRUE;
+}
+
+static gboolean check_selected(OzEdit *self) {
+  g_autoptr(GError) error = NULL;
+  oz_editor_check_structure(self->editor, oz_edit_get_selected(self), &error);
+  return oz_edit_report(self, error);
+}
+
+static const OzStructure *get_selected(OzEdit *self) {
+  return oz_mask_find_structure(oz_edit_get_mask(self)->mask, oz_edit_get_selected(self));
+}
+
+/* Name, number and colour */
+
+static void show_color(const Form *form, guint32 color) {
+  gtk_color_chooser_set_rgba(field(form, "color"), &(GdkRGBA){(float)(color >> 16) / 255,
+                                                              (float)(color >> 8 & 0xff) / 255,
+                                                              (float)(color & 0xff) / 255, 1});
+}
+
+static guint32 read_color(const Form *form) {
+  GdkRGBA color;
+  gtk_color_chooser_get_rgba(field(form, "color"), &color);
+  return lroundf(color.red * 255) << 16 | lroundf(color.green * 255) << 8 |
+         lroundf(color.blue * 255);
+}
+
+static void color_chosen_cb(Form *form) {
+  form->has_own_color = TRUE;
+}
+
+/* Anatomy that we know brings its colour. */
+static void name_changed_cb(Form *form) {
+  const OzTerm *term = oz_term_find(gtk_editable_get_text(field(form, "name")));
+  if (term != NULL && !form->has_own_color)
+    show_color(form, term->color);
+}
+
+/* From the text, which the spin button takes as its value only when it is left. */
+static guint16 read_number(const Form *form) {
+  guint64 number = 0;
+  g_ascii_string_to_unsigned(gtk_editable_get_text(field(form, "number")), 10, 1, G_MAXUINT16,
+                             &number, NULL);
+  return number;
+}
+
+static void number_changed_cb(Form *form) {
+  const guint16 number = read_number(form);
+  const OzStructure *other =
+      number != form->label ? oz_mask_find_structure(form->layer->mask, number) : NULL;
+  g_autofree char *name = other != NULL ? oz_structure_display_name(other) : NULL;
+  g_autofree char *problem =
+      other != NULL ? g_strdup_printf(_("Number %d belongs to “%s”"), number, name) : NULL;
+  gtk_label_set_label(field(form, "problem"), problem);
+  gtk_widget_set_visible(field(form, "problem"), problem != NULL);
+  adw_message_dialog_set_response_enabled(form->dialog, "accept", number != 0 && other == NULL);
+}
+
+static void properties_accepted_cb(Form *form) {
+  OzEdit *self = form->edit;
+  const OzStructure *old = oz_mask_find_structure(form->layer->mask, form->label);
+  g_autoptr(OzStructure) structure = old != NULL ? oz_structure_copy(old) : oz_structure_new(1);
+  g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(field(form, "name"))));
+  g_autofree char *shown = oz_structure_display_name(structure);
+  /* A name that was only shown translated stays as it is stored. */
+  if (structure->name == NULL || !g_str_equal(name, shown))
+    oz_structure_set_name(structure, *name != '\0' ? name : NULL);
+  structure->number = read_number(form);
+  structure->color = read_color(form);
+  g_autoptr(GError) error = NULL;
+  if (return_to_mask(form) &&
+      (form->label != 0 ? oz_editor_change_structure(self->editor, form->label, structure, &error)
+                        : oz_editor_add_structure(self->editor, structure, &error)))
+    oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
+  oz_edit_report(self, error);
+}
+
+static void ask_properties(OzEdit *self, const OzStructure *structure, gboolean is_new) {
+  Form *form =
+      form_new(self, is_new ? 0 : structure->number,
+               is_new ? _("Add a Structure") : _("Change the Structure"),
+               is_new ? _("_Add") : _("C_hange"), "properties", G_CALLBACK(properties_accepted_cb));
+  g_autofree char *name = oz_structure_display_name(structure);
+  form->has_own_color = structure->name != NULL;
+  gtk_editable_set_text(field(form, "name"), structure->name != NULL ? name : "");
+  gtk_spin_button_set_value(field(form, "number"), structure->number);
+  show_color(form, structure->color);
+  g_signal_connect_swapped(field(form, "name"), "changed", G_CALLBACK(name_changed_cb), form);
+  g_signal_connect_swapped(field(form, "number"), "changed", G_CALLBACK(number_changed_cb), form);
+  g_signal_connect_swapped(field(form, "color"), "color-set", G_CALLBACK(color_chosen_cb), form);
+  g_object_set(gtk_editable_get_delegate(field(form, "number")), "activates-default", TRUE, NULL);
+  gtk_window_present(GTK_WINDOW(form->dialog));
+  gtk_widget_grab_focus(field(form, "name"));
+}
+
+/* A mask that is made for this comes with a first structure, which needs only a name. */
+static void add_cb(gpointer data) {
+  OzEdit *self = data;
+  const gboolean had_mask = oz_edit_get_mask(self) != NULL;
+  if (!oz_edit_need_mask(self))
+    return;
+  g_autoptr(OzStructure) structure =
+      oz_structure_new(MAX(oz_editor_suggest_number(self->editor), 1));
+  ask_properties(self, had_mask ? structure : get_selected(self), had_mask);
+}
+
+static void change_cb(gpointer self) {
+  if (check_selected(self))
+    ask_properties(self, get_selected(self), FALSE);
+}
+
+/* Merging, deleting and locking */
+
+static void merge_accepted_cb(Form *form) {
+  const guint16 heir =
+      g_array_index(form->heirs, guint16, gtk_drop_down_get_selected(field(form, "heir")));
+  g_autoptr(GError) error = NULL;
+  if (return_to_mask(form) &&
+      oz_editor_remove_structure(form->edit->editor, form->label, heir, &error))
+    oz_state_select(form->edit->state, OZ_ROLE_MASK, heir);
+  oz_edit_report(form->edit, error);
+}
+
+static void merge_cb(gpointer data) {
+  OzEdit *self = data;
+  if (!check_selected(self))
+    return;
+  Form *form = form_new(self, oz_edit_get_selected(self), _("Merge the Structure"), _("_Merge"),
+                        "heir", G_CALLBACK(merge_accepted_cb));
+  g_autofree char *own_name = oz_structure_display_name(get_selected(self));
+  adw_message_dialog_format_body(form->dialog, _("“%s” becomes part of:"), own_name);
+  const GPtrArray *structures = form->layer->mask->structures;
+  for (guint i = 0; i < structures->len; i++) {
+    const OzStructure *structure = structures->pdata[i];
+    g_autofree char *name = oz_structure_display_name(structure);
+    if (structure->number == form->label)
+      continue;
+    gtk_string_list_append(field(form, "heir_names"), name);
+    g_array_append_val(form->heirs, structure->number);
+  }
+  gtk_window_present(GTK_WINDOW(form->dialog));
+}
+
+static void delete_cb(gpointer data) {
+  OzEdit *self = data;
+  g_autofree char *name = oz_structure_display_name(get_selected(self));
+  g_autofree char *done = g_strdup_printf(_("Deleted “%s”. Ctrl+Z brings it back."), name);
+  g_autoptr(GError) error = NULL;
+  oz_editor_remove_structure(self->editor, oz_edit_get_selected(self), 0, &error);
+  if (oz_edit_report(self, error))
+    oz_window_show_toast(self->window, done);
+}
+
+static void lock_cb(gpointer data) {
+  OzEdit *self = data;
+  const guint16 label = oz_edit_get_selected(self);
+  g_autoptr(GError) error = NULL;
+  oz_editor_lock_structure(self->editor, label, !oz_layer_is_locked(oz_edit_get_mask(self), label),
+                           &error);
+  oz_edit_report(self, error);
+}
+
+static gboolean has_selection_cb(gpointer self) {
+  return oz_edit_can_edit(self) && oz_edit_get_selected(self) != 0;
+}
+
+static gboolean can_merge_cb(gpointer self) {
+  return has_selection_cb(self) && oz_edit_get_mask(self)->mask->structures->len > 1;
+}
+
+static const OzCommand commands[] = {
+    {"add-structure", N_("Add a Structure…"), "Insert <Control><Shift>n", .run = add_cb,
+     oz_edit_can_edit},
+    {"change-structure", N_("_Name, Number and Colour…"), "F2", OZ_MENU_STRUCTURE, .run = change_cb,
+     has_selection_cb},
+    {"lock-structure", N_("_Lock or Unlock"), "<Shift>l", OZ_MENU_STRUCTURE, .run = lock_cb,
+     has_selection_cb},
+    {"merge-structure", N_("_Merge Into…"), NULL, OZ_MENU_STRUCTURE, .run = merge_cb, can_merge_cb},
+    {"delete-structure", N_("_Delete"), "<Shift>Delete", OZ_MENU_STRUCTURE, .run = delete_cb,
+     has_selection_cb},
+};
+
+void oz_edit_add_structure_commands(OzEdit *self) {
+  oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+}

@@ -1,0 +1,354 @@
+/* Keeps an editor for the open case, and has the commands that start masks and undo. */
+#include <glib/gi18n.h>
+
+#include "edit/oz-edit-private.h"
+#include "edit/oz-planner.h"
+#include "ui/edit/oz-edit-resources.h"
+
+OzEdit *oz_edit_get(OzWindow *window) {
+  return g_object_get_data(G_OBJECT(window), "edit");
+}
+
+OzEditor *oz_window_get_editor(OzWindow *window) {
+  return oz_edit_get(window)->editor;
+}
+
+OzLayer *oz_edit_get_mask(OzEdit *self) {
+  return oz_state_get_layer(self->state, OZ_ROLE_MASK);
+}
+
+guint16 oz_edit_get_selected(OzEdit *self) {
+  return oz_state_get_selected(self->state, OZ_ROLE_MASK);
+}
+
+guint32 oz_edit_get_color(OzEdit *self, guint16 label) {
+  const guint32 color = oz_state_get_palette(self->state, OZ_ROLE_MASK)[label];
+  return (color >> 24 != 0 ? color : G_MAXUINT32) & 0xffffff;
+}
+
+gboolean oz_edit_report(OzEdit *self, const GError *error) {
+  if (error != NULL)
+    oz_window_show_toast(self->window, error->message);
+  return error == NULL;
+}
+
+gboolean oz_edit_can_edit(gpointer self) {
+  return !oz_state_get_presenting(((OzEdit *)self)->state);
+}
+
+/* Listening to the editor */
+
+/* An undo that nobody can see is easily one too many. */
+static void bring_into_view(OzEdit *self, const OzLabelChange *change) {
+  const OzView *view = oz_state_get_view(self->state, oz_state_get_plane(self->state));
+  const int axis = view->axes.grid_axis[2], *crosshair = oz_state_get_crosshair(self->state);
+  int voxel[3] = {crosshair[0], crosshair[1], crosshair[2]};
+  if (voxel[axis] < change->first[axis] || voxel[axis] > change->last[axis])
+    voxel[axis] = (change->first[axis] + change->last[axis]) / 2;
+  oz_state_set_frame(self->state, change->frame);
+  oz_state_set_crosshair(self->state, voxel);
+}
+
+static void labels_changed_cb(gpointer data, const OzLabelChange *change) {
+  OzEdit *self = data;
+  self->has_worked = TRUE;
+  self->turned = *change;
+  self->n_turned++;
+  oz_state_labels_changed(self->state, change);
+}
+
+static void edited_cb(gpointer data, OzEdited what) {
+  OzEdit *self = data;
+  if (what & OZ_EDITED_LAYERS)
+    oz_state_layers_changed(self->state);
+  if (what & OZ_EDITED_STRUCTURES) {
+    self->has_worked = TRUE;
+    oz_state_changed(self->state, OZ_CHANGE_STRUCTURES);
+  }
+  /* The mask's name and the commands follow the table. */
+  if (what == 0)
+    oz_state_changed(self->state, OZ_CHANGE_TABLE);
+}
+
+static void journal_failed_cb(gpointer data, const GError *error) {
+  g_autofree char *cause = g_strdup_printf(
+      _("%s\n\nYour edits are still here, but a crash would lose them. Save the mask soon."),
+      error->message);
+  oz_window_show_error(((OzEdit *)data)->window, _("Could Not Write the Recovery Journal"), cause);
+}
+
+static gboolean is_hidden_cb(gpointer data, guint16 label) {
+  return oz_state_is_hidden(((OzEdit *)data)->state, OZ_ROLE_MASK, label);
+}
+
+/* Listening to the window */
+
+static void take_case(OzEdit *self) {
+  static const OzEditorListener listener = {labels_changed_cb, edited_cb, journal_failed_cb,
+                                            is_hidden_cb};
+  OzCase *open_case = oz_state_get_case(self->state);
+  oz_job_cancel(&self->copying);
+  oz_planner_stop(self->preview);
+  oz_planner_stop(self->command);
+  g_clear_pointer(&self->editor, oz_editor_free);
+  if (self->tool != OZ_EDIT_NONE)
+    oz_window_choose_tool(self->window, "navigate");
+  if (open_case == NULL)
+    return;
+  g_autofree char *folder = oz_journal_get_folder();
+  OzJournalFile *file =
+      self->recovered != NULL ? g_steal_pointer(&self->recovered) : oz_journal_file_new(folder);
+  self->editor = oz_editor_new(open_case, oz_journal_new(open_case, file), &listener, self);
+}
+
+static void name_step(GtkWidget *button, const char *title, const char *action) {
+  /* Translators: "Undo" or "Redo", and a step such as "Fill Holes". */
+  g_autofree char *tooltip = title != NULL ? g_strdup_printf(_("%s “%s”"), action, title) : NULL;
+  gtk_widget_set_tooltip_text(button, tooltip != NULL ? tooltip : action);
+}
+
+static void state_changed_cb(OzEdit *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CASE)
+    take_case(self);
+  gtk_widget_set_visible(oz_edit_get_widget(self, "history"), self->editor != NULL);
+  if (self->editor == NULL)
+    return;
+  if (changes & OZ_CHANGE_LAYERS)
+    oz_editor_sync(self->editor);
+  if (self->tool != OZ_EDIT_NONE && oz_edit_get_mask(self) != NULL)
+    oz_layer_expect_edits(oz_edit_get_mask(self));
+  if ((changes & OZ_CHANGE_TABLE) && !oz_editor_is_drawing(self->editor)) {
+    name_step(oz_edit_get_widget(self, "undo"), oz_editor_get_undo_title(self->editor), _("Undo"));
+    name_step(oz_edit_get_widget(self, "redo"), oz_editor_get_redo_title(self->editor), _("Redo"));
+  }
+  oz_edit_update_options(self, changes);
+  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_FRAME |
+                 OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE))
+    oz_edit_update_preview(self);
+}
+
+void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
+  self->tool = active ? tool : OZ_EDIT_NONE;
+  if (active && tool < OZ_EDIT_INTERPOLATE)
+    self->last_tool = oz_toolbox_get_active(oz_state_get_toolbox(self->state))->id;
+  oz_planner_stop(self->preview);
+  if (!active || self->editor == NULL)
+    return;
+  if (oz_edit_get_mask(self) != NULL)
+    oz_layer_expect_edits(oz_edit_get_mask(self));
+  g_object_set(oz_state_get_display(self->state), "show-overlay", TRUE, NULL);
+  oz_edit_show_options(self);
+  oz_edit_update_preview(self);
+}
+
+/* Masks */
+
+void oz_window_expect_mask(OzWindow *window) {
+  oz_edit_get(window)->has_worked = FALSE;
+}
+
+void oz_window_add_mask(OzWindow *window, OzLayer *layer) {
+  OzEdit *self = oz_edit_get(window);
+  const gboolean is_result = layer->path == NULL && layer->mask->origin == OZ_ORIGIN_MODEL;
+  const gboolean is_busy =
+      self->has_outline || oz_planner_is_started(self->command) ||
+      (is_result && (self->has_worked || oz_planner_is_started(self->preview)));
+  if (!oz_editor_add_mask(self->editor, layer, is_busy))
+    oz_window_show_toast(window, _("The new mask is in the list of masks, beside the one that you "
+                                   "are editing"));
+}
+
+static void new_mask_cb(gpointer data) {
+  OzEdit *self = data;
+  g_autoptr(GError) error = NULL;
+  if (!oz_editor_add_empty_mask(self->editor, oz_state_get_frame(self->state), &error)) {
+    oz_edit_report(self, error);
+    return;
+  }
+  const OzStructure *first = oz_edit_get_mask(self)->mask->structures->pdata[0];
+  self->has_worked = TRUE;
+  if (oz_edit_get_selected(self) == 0)
+    oz_state_select(self->state, OZ_ROLE_MASK, first->number);
+  if (self->tool == OZ_EDIT_NONE)
+    oz_window_choose_tool(self->window, "brush");
+}
+
+typedef struct {
+  OzImage *image;
+  OzSnapshot *truth;
+  OzLayer *copy;
+} Copying;
+
+static void copying_free(gpointer data) {
+  Copying *copying = data;
+  oz_image_unref(copying->image);
+  g_object_unref(copying->truth);
+  g_clear_pointer(&copying->copy, oz_layer_unref);
+  g_free(copying);
+}
+
+static void copy_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Copying *copying = data;
+  const OzMask *mask = oz_snapshot_get_mask(copying->truth, error);
+  if (mask != NULL)
+    copying->copy = oz_layer_new_copy(copying->image, mask, error);
+}
+
+static void copied_cb(gpointer owner, gpointer data, const GError *error) {
+  OzEdit *self = owner;
+  if (oz_edit_report(self, error))
+    oz_window_add_mask(self->window, ((Copying *)data)->copy);
+}
+
+static void copy_truth_cb(gpointer data) {
+  static const OzJobKind kind = {copy_worker, copied_cb, copying_free};
+  OzEdit *self = data;
+  OzLayer *truth = oz_state_get_layer(self->state, OZ_ROLE_TRUTH);
+  Copying *copying = g_new(Copying, 1);
+  *copying = (Copying){oz_image_ref(truth->image), oz_layer_snapshot(truth), NULL};
+  oz_job_start(&self->copying, &kind, self, copying);
+}
+
+static gboolean has_truth_cb(gpointer data) {
+  return oz_state_get_layer(((OzEdit *)data)->state, OZ_ROLE_TRUTH) != NULL;
+}
+
+static void start_answered_cb(OzEdit *self, const char *response) {
+  if (g_str_equal(response, "copy") && has_truth_cb(self))
+    copy_truth_cb(self);
+  else if (g_str_equal(response, "empty"))
+    new_mask_cb(self);
+}
+
+gboolean oz_edit_need_mask(OzEdit *self) {
+  if (oz_edit_get_mask(self) == NULL && !has_truth_cb(self))
+    new_mask_cb(self);
+  if (oz_edit_get_mask(self) != NULL || !has_truth_cb(self) || self->copying != NULL)
+    return oz_edit_get_mask(self) != NULL;
+  AdwMessageDialog *question =
+      oz_window_new_question(self->window, _("The Ground Truth Is Read-Only"),
+                             _("You can edit a copy of it, or draw a mask of your own."));
+  adw_message_dialog_add_responses(question, "empty", _("Start an _Empty Mask"), "copy",
+                                   _("Edit a C_opy"), NULL);
+  adw_message_dialog_set_response_appearance(question, "copy", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response(question, "copy");
+  g_signal_connect_swapped(question, "response", G_CALLBACK(start_answered_cb), self);
+  gtk_window_present(GTK_WINDOW(question));
+  return FALSE;
+}
+
+/* What to paint with */
+
+/* For a structure that the mask has missed. */
+static void adopt_from_truth(OzEdit *self, guint16 truth_label) {
+  const OzMask *truth = oz_state_get_layer(self->state, OZ_ROLE_TRUTH)->mask;
+  g_autoptr(OzStructure) structure = oz_structure_copy(oz_mask_find_structure(truth, truth_label));
+  if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, truth_label) != NULL)
+    structure->number = oz_editor_suggest_number(self->editor);
+  if (oz_editor_add_structure(self->editor, structure, NULL))
+    oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
+}
+
+/* Without a selection: the only structure, or else the one under the pointer. */
+static void select_something(OzEdit *self, const OzPointer *pointer) {
+  const OzLayer *layer = oz_edit_get_mask(self);
+  const guint16 truth_label = oz_state_get_selected(self->state, OZ_ROLE_TRUTH);
+  const OzStructure *structure = NULL;
+  int voxel[3];
+  if (truth_label != 0)
+    adopt_from_truth(self, truth_label);
+  else if (layer->mask->structures->len == 1)
+    structure = layer->mask->structures->pdata[0];
+  else if (pointer != NULL && oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, voxel))
+    structure = oz_layer_structure_at(layer, oz_state_get_frame(self->state), voxel);
+  if (structure != NULL)
+    oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
+}
+
+guint16 oz_edit_need_label(OzEdit *self, const OzPointer *pointer) {
+  if (!oz_edit_need_mask(self))
+    return 0;
+  if (oz_edit_get_selected(self) == 0)
+    select_something(self, pointer);
+  g_autoptr(GError) error = NULL;
+  oz_editor_check_structure(self->editor, oz_edit_get_selected(self), &error);
+  return oz_edit_report(self, error) ? oz_edit_get_selected(self) : 0;
+}
+
+gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean erase, guint16 *from,
+                              guint16 *label) {
+  g_object_set(oz_state_get_display(self->state), "show-overlay", TRUE, NULL);
+  const OzOver over = oz_edit_get_over(self);
+  *from = *label = 0;
+  if (erase && over != OZ_OVER_BACKGROUND)
+    return oz_edit_need_mask(self);
+  const guint16 selected = oz_edit_need_label(self, pointer);
+  if (erase)
+    *from = oz_rules_erase_from(over, selected);
+  else
+    *label = selected;
+  return selected != 0;
+}
+
+/* History */
+
+static void turn(OzEdit *self, gboolean (*move)(OzEditor *, GError **)) {
+  g_autoptr(GError) error = NULL;
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
+  self->n_turned = 0;
+  move(self->editor, &error);
+  if (oz_edit_report(self, error) && self->n_turned == 1)
+    bring_into_view(self, &self->turned);
+}
+
+static void undo_cb(gpointer self) {
+  turn(self, oz_editor_undo);
+}
+
+static void redo_cb(gpointer self) {
+  turn(self, oz_editor_redo);
+}
+
+static gboolean can_undo_cb(gpointer self) {
+  return oz_edit_can_edit(self) && oz_editor_get_undo_title(((OzEdit *)self)->editor) != NULL;
+}
+
+static gboolean can_redo_cb(gpointer self) {
+  return oz_edit_can_edit(self) && oz_editor_get_redo_title(((OzEdit *)self)->editor) != NULL;
+}
+
+static const OzCommand commands[] = {
+    {"undo", N_("_Undo"), "<Control>z", .run = undo_cb, can_undo_cb},
+    {"redo", N_("_Redo"), "<Control><Shift>z <Control>y", .run = redo_cb, can_redo_cb},
+    {"new-mask", N_("_New Empty Mask"), "<Control>n", OZ_MENU_MASK, .run = new_mask_cb},
+    {"copy-truth", N_("_Edit a Copy"), NULL, OZ_MENU_TRUTH, .run = copy_truth_cb, has_truth_cb},
+};
+
+static void edit_free(gpointer data) {
+  OzEdit *self = data;
+  g_signal_handlers_disconnect_by_data(self->state, self);
+  oz_planner_free(self->preview);
+  oz_planner_free(self->command);
+  oz_edit_clear_options(&self->options);
+  g_free(self);
+}
+
+void oz_edit_attach(OzWindow *window) {
+  oz_edit_register_resource();
+  OzEdit *self = g_new0(OzEdit, 1);
+  self->window = window;
+  self->state = oz_window_get_state(window);
+  self->tool = OZ_EDIT_NONE;
+  self->last_tool = "navigate";
+  g_object_set_data_full(G_OBJECT(window), "edit", self, edit_free);
+  oz_window_add_commands(window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+  oz_edit_init_options(self);
+  oz_edit_add_brushes(self);
+  oz_edit_add_outlines(self);
+  oz_edit_add_structure_commands(self);
+  oz_edit_add_operations(self);
+  oz_edit_add_recovery(self);
+  oz_window_add_widget(window, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
+  oz_window_add_widget(window, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+}

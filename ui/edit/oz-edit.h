@@ -1,0 +1,20 @@
+/* Correcting masks in the window. The tools only forward the pointer to engine/edit. */
+#pragma once
+
+#include "edit/oz-editor.h"
+#include "oz-window.h"
+
+void oz_edit_attach(OzWindow *window);
+
+/* Of the open case; NULL without one. */
+OzEditor *oz_window_get_editor(OzWindow *window);
+
+/* A model's result or a loaded mask, as a step that can be undone. It comes on view unless the user
+ * is at work on another. */
+void oz_window_add_mask(OzWindow *window, OzLayer *layer);
+
+/* A model has started, and whoever edits from now on is at work when it ends. */
+void oz_window_expect_mask(OzWindow *window);
+
+/* Looks for work that a crash has left, and offers it if there is any. */
+void oz_window_offer_recovery(OzWindow *window);
