@@ -123,17 +123,9 @@ static void test_other_grids(void) {
   g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 0.125, 1e-9);
   assert_warning(open_case, "*Ground truth: It is on another grid*");
 
-  g_autoptr(GError) error = NULL;
   mask->grid.affine[2][3] = 500;
-  g_assert_null(load(open_case, mask, OZ_ROLE_TRUTH, 0, &error));
-  g_assert_error(error, OZ_ERROR, OZ_ERROR_MISMATCH);
-  g_assert_true(g_pattern_match_simple("*truth.nii.gz: *do not overlap*", error->message));
-
-  g_clear_error(&error);
-  mask->grid = grid;
-  mask->oriented = FALSE;
-  g_assert_null(oz_layer_new(open_case->image, mask, OZ_ROLE_MASK, &error));
-  g_assert_error(error, OZ_ERROR, OZ_ERROR_MISMATCH);
+  g_assert_nonnull(load(open_case, mask, OZ_ROLE_TRUTH, 0, NULL));
+  assert_warning(open_case, "*Ground truth: Its labels do not overlap the image*");
 }
 
 static void test_frames(void) {
