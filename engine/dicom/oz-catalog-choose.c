@@ -4,27 +4,36 @@
 #include "dicom/oz-catalog.h"
 #include "dicom/oz-listing.h"
 
+/* In slices, for those known only by their description. */
+#define LONGEST_SCOUT 40
+
 G_DEFINE_QUARK(oz_dicom_question, oz_dicom_question)
 
 /* Describing */
 
 /* How much a stack looks like what one opens a folder for. All below the best are set aside. */
-static int standing_of(const OzStack *stack) {
+typedef enum { COLOR, SCOUT, SCREENSHOT, SLICE, SCAN } Standing;
+
+static gboolean is_scout(const OzStack *stack) {
   OzDataset dataset = stack->first->file->dataset;
+  return oz_dataset_has_value(dataset, OZ_TAG_IMAGE_TYPE, "LOCALIZER") ||
+         (stack->places->len <= LONGEST_SCOUT &&
+          g_regex_match_simple("locali[sz]er|scout|topogram|survey|surview|3.?plane",
+                               oz_dataset_text(dataset, OZ_TAG_SERIES_DESCRIPTION),
+                               G_REGEX_CASELESS, 0));
+}
+
+static Standing standing_of(const OzStack *stack) {
+  const OzDicomPlane *first = stack->first;
+  OzDataset dataset = first->file->dataset;
+  gboolean is_capture = g_str_equal(oz_dicom_file_class(first->file), OZ_STORAGE "7");
   if (oz_dataset_int(dataset, OZ_TAG_SAMPLES, 1) > 1)
-    return 0;
-  if (oz_dataset_has_value(dataset, OZ_TAG_IMAGE_TYPE, "LOCALIZER") ||
-      oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "RTDOSE") ||
-      g_regex_match_simple("locali[sz]er|scout|topogram|survey|surview|3.?plane",
-                           oz_dataset_text(dataset, OZ_TAG_SERIES_DESCRIPTION), G_REGEX_CASELESS,
-                           0))
-    return 1;
-  if (stack->places->len * stack->n_frames == 1)
-    return stack->first->placed ? 3 : 2;
-  return stack->first->placed ||
-                 !g_str_has_prefix(oz_dicom_file_class(stack->first->file), OZ_STORAGE "7")
-             ? 4
-             : 2;
+    return COLOR;
+  if (is_scout(stack) || oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "RTDOSE"))
+    return SCOUT;
+  if (is_capture && (!first->placed || stack->places->len == 1))
+    return SCREENSHOT;
+  return stack->places->len * stack->n_frames == 1 ? SLICE : SCAN;
 }
 
 static void series_free(gpointer data) {
@@ -96,7 +105,8 @@ static gboolean differ(const OzStack *a, const OzStack *b, OzTag tag) {
 /* An OzDicomSeries for each stack. */
 static GPtrArray *list_series(const GPtrArray *stacks) {
   GPtrArray *list = g_ptr_array_new_with_free_func(series_free);
-  int best = 0, patient = 0, study = 0;
+  Standing best = COLOR;
+  int patient = 0, study = 0;
   for (guint i = 0; i < stacks->len; i++)
     best = MAX(best, standing_of(stacks->pdata[i]));
   for (guint i = 0; i < stacks->len; i++) {
@@ -126,10 +136,13 @@ static void ask_which(GPtrArray *list, const char *cause, const OzDicomOptions *
                       GError **error) {
   const OzDicomSeries *last = list->pdata[list->len - 1];
   g_autoptr(GString) message = g_string_new(cause);
+  int width = 0;
+  for (guint i = 0; i < list->len; i++)
+    width = MAX(width, (int)strlen(((OzDicomSeries *)list->pdata[i])->id));
   for (guint i = 0; i < list->len; i++) {
     const OzDicomSeries *series = list->pdata[i];
     g_autofree char *size = oz_dicom_series_size(series);
-    g_string_append_printf(message, "\n%5s  %s  %s  %s", series->id, series->modality, size,
+    g_string_append_printf(message, "\n%*s  %s  %s  %s", width, series->id, series->modality, size,
                            series->description);
     if (last->patient > 1)
       g_string_append_printf(message, _("  [patient %d]"), series->patient);

@@ -106,7 +106,7 @@ OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
     return NULL;
   g_autofree const OzDicomPlane **table = oz_stack_tabulate(stack, warnings, error);
   OzImage *image = table != NULL ? oz_voxels_load(helpers, stack, table, &lattice, catalog->path,
-                                                  warnings, error)
+                                                  warnings, cancellable, error)
                                  : NULL;
   if (image == NULL)
     return NULL;

@@ -69,24 +69,42 @@ static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_re
   return cause == NULL;
 }
 
-/* Whether `folder` holds just one volume in this frame of reference. */
-static gboolean find_grid_in(OzHelpers *helpers, const char *folder, int depth,
-                             const char *frame_of_reference, OzGrid *grid,
-                             GCancellable *cancellable) {
-  g_autoptr(OzCatalog) catalog = oz_catalog_read(helpers, folder, depth, cancellable, NULL);
-  int found = 0;
-  for (guint i = 0; catalog != NULL && i < catalog->stacks->len; i++) {
+static const char *referenced_series(const OzDicomFile *rtstruct) {
+  OzDataset space = oz_dataset_item(rtstruct->dataset, OZ_TAG_RT_FRAMES_OF_REFERENCE);
+  OzDataset series = oz_dataset_item(oz_dataset_item(space, OZ_TAG_RT_STUDIES), OZ_TAG_RT_SERIES);
+  return oz_dataset_text(series, OZ_TAG_SERIES_UID);
+}
+
+/* The one volume that has this UID, or NULL. */
+static const OzStack *only_volume(const OzCatalog *catalog, OzTag tag, const char *uid) {
+  const OzStack *found = NULL;
+  for (guint i = 0; *uid != '\0' && i < catalog->stacks->len; i++) {
     const OzStack *stack = catalog->stacks->pdata[i];
     OzDataset dataset = stack->first->file->dataset;
-    g_auto(OzLattice) lattice = {0};
-    if (stack->places->len > 1 && !oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "RTDOSE") &&
-        g_str_equal(oz_dataset_text(dataset, OZ_TAG_FRAME_OF_REFERENCE), frame_of_reference) &&
-        oz_lattice_fit(&lattice, stack, NULL, NULL)) {
-      *grid = lattice.grid;
-      found++;
-    }
+    if (stack->places->len == 1 || oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "RTDOSE") ||
+        !g_str_equal(oz_dataset_text(dataset, tag), uid))
+      continue;
+    if (found != NULL)
+      return NULL;
+    found = stack;
   }
-  return found == 1;
+  return found;
+}
+
+static gboolean find_grid_in(OzHelpers *helpers, const char *folder, const OzDicomFile *rtstruct,
+                             const char *frame_of_reference, OzGrid *grid,
+                             GCancellable *cancellable) {
+  g_autoptr(OzCatalog) catalog = oz_catalog_read(helpers, folder, 1, cancellable, NULL);
+  if (catalog == NULL)
+    return FALSE;
+  const OzStack *stack = only_volume(catalog, OZ_TAG_SERIES_UID, referenced_series(rtstruct));
+  if (stack == NULL)
+    stack = only_volume(catalog, OZ_TAG_FRAME_OF_REFERENCE, frame_of_reference);
+  g_auto(OzLattice) lattice = {0};
+  if (stack == NULL || !oz_lattice_fit(&lattice, stack, NULL, NULL))
+    return FALSE;
+  *grid = lattice.grid;
+  return TRUE;
 }
 
 /* Exports put an RTSTRUCT among its slices, or in a folder beside theirs. */
@@ -95,9 +113,8 @@ static gboolean find_grid(OzHelpers *helpers, const OzDicomFile *file,
                           GError **error) {
   g_autofree char *path = g_canonicalize_filename(file->path, NULL);
   g_autofree char *folder = g_path_get_dirname(path), *parent = g_path_get_dirname(folder);
-  if (*frame_of_reference != '\0' &&
-      (find_grid_in(helpers, folder, 1, frame_of_reference, grid, cancellable) ||
-       find_grid_in(helpers, parent, 1, frame_of_reference, grid, cancellable)))
+  if (find_grid_in(helpers, folder, file, frame_of_reference, grid, cancellable) ||
+      find_grid_in(helpers, parent, file, frame_of_reference, grid, cancellable))
     return TRUE;
   if (!g_cancellable_set_error_if_cancelled(cancellable, error))
     g_set_error_literal(

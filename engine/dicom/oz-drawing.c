@@ -4,7 +4,6 @@
 
 #include "base/oz-error.h"
 #include "dicom/oz-dicom-plane.h"
-#include "dicom/oz-listing.h"
 
 #define MOST_MASKS 200
 
@@ -132,7 +131,6 @@ static OzMask *add_mask(GPtrArray *masks, const OzDrawing *drawing, const Box *b
 
 GPtrArray *oz_drawing_to_masks(OzDrawing *drawing, GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
-  g_auto(OzListing) moved = {0};
   Box box;
   if (!choose_box(drawing, &box, error) || add_mask(masks, drawing, &box, error) == NULL)
     return NULL;
@@ -145,13 +143,7 @@ GPtrArray *oz_drawing_to_masks(OzDrawing *drawing, GCancellable *cancellable, GE
         (layer == masks->len && add_mask(masks, drawing, &box, error) == NULL) ||
         !paint(masks->pdata[layer], &box, drawn, error))
       return NULL;
-    g_autofree char *name = oz_structure_display_name(drawn->structure);
-    if (layer > 0)
-      oz_listing_add(&moved, "%s", name);
   }
-  if (moved.count > 0)
-    oz_warn(drawing->warnings, _("Structures that overlap others are kept in further masks: %s"),
-            oz_listing_text(&moved));
   g_ptr_array_extend_and_steal(((OzMask *)masks->pdata[0])->warnings,
                                g_steal_pointer(&drawing->warnings));
   return g_steal_pointer(&masks);

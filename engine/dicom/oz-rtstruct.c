@@ -108,6 +108,17 @@ static OzStructure *read_structure(OzDataset roi, OzDataset outline, guint16 num
   return structure;
 }
 
+static gboolean is_outline_of_body(const OzDrawn *drawn) {
+  const char *name = drawn->structure->name;
+  return name != NULL && g_regex_match_simple("^(body|external|skin|patient|outer contour)", name,
+                                              G_REGEX_CASELESS, 0);
+}
+
+/* It overlaps every organ, and would push them all out of the first mask. */
+static int compare_body_last(gconstpointer a, gconstpointer b) {
+  return is_outline_of_body(*(OzDrawn *const *)a) - is_outline_of_body(*(OzDrawn *const *)b);
+}
+
 static gboolean read_rois(OzDrawing *drawing, OzDataset dataset, const char *frame_of_reference,
                           GArray *contours, GError **error) {
   g_auto(OzListing) thin = {0}, foreign = {0};
@@ -128,6 +139,7 @@ static gboolean read_rois(OzDrawing *drawing, OzDataset dataset, const char *fra
                        outline, error))
       return FALSE;
   }
+  g_ptr_array_sort(drawing->drawn, compare_body_last);
   if (thin.count > 0)
     oz_warn(drawing->warnings, _("Points and open lines enclose nothing, and were left out: %s"),
             oz_listing_text(&thin));

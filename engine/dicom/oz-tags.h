@@ -126,6 +126,9 @@
   X(CONTENT_CREATOR, 0x00700084, "PN")                                                             \
   X(FRAME_OFFSETS, 0x3004000c, "DS")                                                               \
   X(DOSE_SCALING, 0x3004000e, "DS")                                                                \
+  X(RT_FRAMES_OF_REFERENCE, 0x30060010, "SQ")                                                      \
+  X(RT_STUDIES, 0x30060012, "SQ")                                                                  \
+  X(RT_SERIES, 0x30060014, "SQ")                                                                   \
   X(ROIS, 0x30060020, "SQ")                                                                        \
   X(ROI_NUMBER, 0x30060022, "IS")                                                                  \
   X(ROI_FRAME_OF_REFERENCE, 0x30060024, "UI")                                                      \

@@ -216,8 +216,8 @@ static void blank_slice(const Load *load, char *slice, const char *before, gbool
     store_row(load->type, row_of(load, slice, y), width, values);
 }
 
-static void resample(const Load *load, const OzImage *image) {
-  for (guint i = 0; i < load->n_planes; i++) {
+static void resample(const Load *load, const OzImage *image, GCancellable *cancellable) {
+  for (guint i = 0; i < load->n_planes && !g_cancellable_is_cancelled(cancellable); i++) {
     guint place = i % load->n_places;
     const double *voxel = load->lattice->voxel[place];
     char *above = load->memory + load->offsets[i];
@@ -282,7 +282,7 @@ static void treat_padding(const Load *load, OzImage *image, GPtrArray *warnings)
 
 OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomPlane **table,
                         const OzLattice *lattice, const char *opened, GPtrArray *warnings,
-                        GError **error) {
+                        GCancellable *cancellable, GError **error) {
   const OzGrid *grid = &lattice->grid;
   Load load = {.stack = stack, .table = table, .lattice = lattice, .opened = opened};
   load.n_places = stack->places->len;
@@ -304,7 +304,9 @@ OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomP
   if (!oz_helpers_run(helpers, load.n_planes, decode_task, &load, 1, error))
     return NULL;
   if (lattice->resampled)
-    resample(&load, image);
+    resample(&load, image, cancellable);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return NULL;
   oz_image_finish(image);
   treat_padding(&load, image, warnings);
   image->inverted = is_monochrome1(stack->first) && is_measured(stack->first);

@@ -7,4 +7,4 @@
  * finished image with nothing set but its grid and voxels. */
 OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomPlane **table,
                         const OzLattice *lattice, const char *opened, GPtrArray *warnings,
-                        GError **error);
+                        GCancellable *cancellable, GError **error);

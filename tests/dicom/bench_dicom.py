@@ -26,8 +26,10 @@ def write_series(source, folder, syntax, count, size):
     models = []
     for path in sorted(source.iterdir())[:20]:
         packed = folder / "model"
-        subprocess.run(["gdcmconv", "--raw", path, packed], check=True)
-        dataset = pydicom.dcmread(packed)
+        dataset = pydicom.dcmread(path)
+        if dataset.file_meta.TransferSyntaxUID.is_compressed:
+            dataset.decompress()
+        dataset.SOPInstanceUID = pydicom.uid.generate_uid()
         if size:
             pixels = np.tile(dataset.pixel_array, (size // dataset.Rows + 1,) * 2)[:size, :size]
             dataset.set_pixel_data(pixels, "MONOCHROME2", dataset.BitsStored)

@@ -9,3 +9,11 @@ foreach name : ['seg', 'series']
     suite: 'dicom',
   )
 endforeach
+
+test(
+  'chooser',
+  on_screen,
+  args: [xvfb_args, executable('test-chooser', 'test-chooser.c', dependencies: ui_test_dep)],
+  kwargs: test_options + {'env': ui_test_env},
+  suite: 'dicom',
+)

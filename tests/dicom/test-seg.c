@@ -66,7 +66,6 @@ static void test_round_trip(void) {
   g_assert_cmpstr(oz_mask_find_structure(read, 6)->key, ==, "left_kidney");
   g_assert_cmpstr(oz_mask_find_structure(read, 300)->name, ==, name);
   g_assert_cmpstr(read->model, ==, "abdomen-ct");
-  g_assert_true(oz_has_warning(read->warnings, "further masks"));
 
   g_autoptr(GPtrArray) alone = load(path, NULL);
   read = alone->pdata[0];

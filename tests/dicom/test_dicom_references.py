@@ -398,6 +398,15 @@ def test_seg_from_highdicom(kind, syntax, orientation, depths, tmp_path, convert
     assert (liver["key"], liver["name"], liver["color"]) == ("liver", "Leber", "#c82801")
 
 
+def test_seg_with_frames_on_bytes(tmp_path, convert):
+    make_seg(tmp_path / "seg", make_series(tmp_path / "scan"), random_labels(), "BINARY")
+    clean, dataset = convert(tmp_path / "seg"), pydicom.dcmread(tmp_path / "seg")
+    frames = dataset.pixel_array.reshape(dataset.NumberOfFrames, -1)
+    dataset.PixelData = np.packbits(frames, axis=1, bitorder="little").tobytes()
+    dataset.save_as(tmp_path / "seg")
+    assert_same(convert(tmp_path / "seg"), clean)
+
+
 def test_probabilities_ask(tmp_path, convert, cli):
     datasets = make_series(tmp_path / "scan")
     odds = np.stack([(random_labels() == 1) * 0.8 + 0.1, np.zeros(SHAPE)], axis=-1)
@@ -446,19 +455,19 @@ def test_rtstruct_with_holes_and_overlaps(orientation, tmp_path, convert):
     make_series(tmp_path / "scan", orientation)
     image = convert(tmp_path / "scan")
     ring = [circle(image.affine, radius, k) for k in (1, 3) for radius in (7.5, 2.5)]
-    rois = {"Wall": ring, "Isocentre": [ring[0][:1]], "GTV": [circle(image.affine, 4.4, 1)]}
+    rois = {"BODY": ring, "Isocentre": [ring[0][:1]], "GTV": [circle(image.affine, 4.4, 1)]}
     make_rtstruct(tmp_path / "rs", rois)
     x, y, k = np.indices(image.shape)
     radius = np.hypot(x - 9, y - 10)
     nib.save(image.as_reoriented([[2, -1], [0, 1], [1, -1]]), tmp_path / "turned.nii")
     for scan in ("scan", "turned.nii"):
-        wall = convert(tmp_path / "rs", "--image", tmp_path / scan)
+        first = convert(tmp_path / "rs", "--image", tmp_path / scan)
         expected = (radius < 7.5) & (radius > 2.5) & (k % 2 == 1)
-        assert_same(wall, nib.Nifti1Image(expected * 1.0, image.affine))
-        expected = (radius < 4.4) & (k == 1)
         assert_same(
-            nib.load(tmp_path / "out_layer2.nii"), nib.Nifti1Image(expected * 3.0, image.affine)
+            nib.load(tmp_path / "out_layer2.nii"), nib.Nifti1Image(expected * 1.0, image.affine)
         )
+        expected = (radius < 4.4) & (k == 1)
+        assert_same(first, nib.Nifti1Image(expected * 3.0, image.affine))
 
 
 def test_rtstruct_oblique_to_its_image(tmp_path, convert):

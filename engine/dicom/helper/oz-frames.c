@@ -86,13 +86,16 @@ static void swap_bytes(GByteArray *pixels, size_t width) {
 
 static OzDicomStatus read_native(OzFrames *frames, size_t length, const OzPixelFormat *format,
                                  int frame, GByteArray *pixels) {
-  size_t count = (size_t)format->columns * format->rows, bits = count * format->bits_allocated;
-  size_t first = bits * frame / 8, end = (bits * (frame + 1) + 7) / 8;
   goffset start = oz_gdcm_position(frames->gdcm);
   const guint8 *loaded = NULL;
   if (needs_whole_file(frames) && (loaded = oz_gdcm_load_pixels(frames->gdcm, &length)) == NULL)
     return OZ_DICOM_DAMAGED;
-  size_t needed = (bits * format->n_frames + 7) / 8;
+  size_t count = (size_t)format->columns * format->rows, bits = count * format->bits_allocated;
+  size_t needed = (bits * format->n_frames + 7) / 8, padded = (bits + 7) / 8 * format->n_frames;
+  /* Some writers start each one-bit frame on a byte after all. */
+  if (length >= padded && length > needed + needed % 2)
+    bits = (bits + 7) / 8 * 8;
+  size_t first = bits * frame / 8, end = (bits * (frame + 1) + 7) / 8;
   if (length < needed || (loaded == NULL && frames->size - start < (goffset)needed))
     return OZ_DICOM_CUT_SHORT;
   /* A header that is wrong by a row or more would shear the picture. */

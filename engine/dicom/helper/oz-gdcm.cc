@@ -1,6 +1,9 @@
 #include "dicom/helper/oz-gdcm.h"
 
-#include <gdcmImage.h>
+#include <gdcmJPEG2000Codec.h>
+#include <gdcmJPEGCodec.h>
+#include <gdcmJPEGLSCodec.h>
+#include <gdcmRLECodec.h>
 #include <gdcmReader.h>
 #include <gdcmSequenceOfFragments.h>
 #include <gdcmSequenceOfItems.h>
@@ -56,6 +59,22 @@ void visit(const gdcm::DataSet &dataset, OzGdcmVisitor *visitor) {
     else if (const gdcm::ByteValue *value = element.GetByteValue())
       visitor->value(visitor, tag, value->GetPointer(), value->GetLength());
   }
+}
+
+std::unique_ptr<gdcm::ImageCodec> make_codec(OzSyntax syntax, size_t frame_size) {
+  if (syntax == OZ_SYNTAX_JPEG_2000) {
+    auto codec = std::make_unique<gdcm::JPEG2000Codec>();
+    codec->SetNumberOfThreadsForDecompression(0); // the helpers already fill the cores
+    return codec;
+  }
+  if (syntax == OZ_SYNTAX_RLE) {
+    auto codec = std::make_unique<gdcm::RLECodec>();
+    codec->SetBufferLength(frame_size);
+    return codec;
+  }
+  if (syntax == OZ_SYNTAX_JPEG_LS)
+    return std::make_unique<gdcm::JPEGLSCodec>();
+  return std::make_unique<gdcm::JPEGCodec>();
 }
 
 } // namespace
@@ -156,17 +175,20 @@ gboolean oz_gdcm_decode(const OzGdcmFile *file, const void *stream, size_t size,
   gdcm::DataElement element(pixel_data);
   element.SetValue(*fragments);
 
-  gdcm::Image image;
-  image.SetNumberOfDimensions(2);
-  image.SetColumns(format->columns);
-  image.SetRows(format->rows);
-  image.SetPixelFormat(gdcm::PixelFormat(1, format->bits_allocated, format->bits_stored,
-                                         format->high_bit, format->is_signed));
-  image.SetPhotometricInterpretation(gdcm::PhotometricInterpretation::MONOCHROME2);
-  image.SetTransferSyntax(file->syntax);
-  image.SetDataElement(element);
-  return image.GetBuffer(static_cast<char *>(pixels)) &&
-         image.GetPixelFormat().GetBitsAllocated() == format->bits_allocated;
+  const unsigned dimensions[3] = {unsigned(format->columns), unsigned(format->rows), 1};
+  size_t frame_size = size_t(format->columns) * format->rows * format->bits_allocated / 8;
+  std::unique_ptr<gdcm::ImageCodec> codec = make_codec(oz_gdcm_syntax(file), frame_size);
+  codec->SetNumberOfDimensions(2);
+  codec->SetDimensions(dimensions);
+  codec->SetPhotometricInterpretation(gdcm::PhotometricInterpretation::MONOCHROME2);
+  codec->SetPixelFormat(gdcm::PixelFormat(1, format->bits_allocated, format->bits_stored,
+                                          format->high_bit, format->is_signed));
+  gdcm::DataElement decoded;
+  const gdcm::ByteValue *value = codec->Decode(element, decoded) ? decoded.GetByteValue() : nullptr;
+  if (value == nullptr || value->GetLength() < frame_size || value->GetLength() > frame_size + 1)
+    return FALSE;
+  memcpy(pixels, value->GetPointer(), frame_size);
+  return TRUE;
 } catch (...) {
   return FALSE;
 }
