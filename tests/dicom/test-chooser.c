@@ -30,7 +30,6 @@ static void choose(const char *keys, const char *expected) {
   GtkWindow *chooser = find_chooser();
   OZ_WAIT_UNTIL(oz_user_sees(chooser, "<b>Liver</b> & spleen"));
   g_assert_true(oz_user_sees(chooser, "Series 3a · 256 × 208, 10 slices, 30 frames"));
-  g_assert_false(oz_user_sees(chooser, "Topogram"));
   oz_user_focus(chooser);
   oz_user_do("key %s", keys);
   OZ_WAIT_UNTIL(find_chooser() == NULL);
@@ -39,7 +38,8 @@ static void choose(const char *keys, const char *expected) {
 
 static void test_keys(void) {
   choose("Return", "[2]");
-  choose("Down Down Return", "[3a]");
+  choose("Down Return", "[3a]");
+  choose("Down Down Return", "[1]");
   choose("Escape", "[none]");
 }
 

@@ -44,41 +44,38 @@ static GtkWidget *row_new(OzSeriesChooser *self, const OzDicomSeries *series) {
 }
 
 /* Patients are numbered, since their names belong in the window's header alone. */
-static GtkWidget *group_new(const OzDicomSeries *series, const OzDicomSeries *last) {
-  g_autoptr(GString) title = g_string_new(NULL);
+static AdwPreferencesGroup *group_new(const OzDicomSeries *series, const OzDicomSeries *last) {
+  g_autoptr(GString) study = g_string_new(NULL);
   if (last->patient > 1)
-    g_string_append_printf(title, _("Patient %d · "), series->patient);
+    g_string_append_printf(study, _("Patient %d · "), series->patient);
   if (last->study > 1)
-    g_string_append_printf(title, _("Study %d"), series->study);
-  return g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title->str, "description",
-                      last->study > 1 ? series->date : "", NULL);
+    g_string_append_printf(study, _("Study %d"), series->study);
+  return g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title",
+                      series->set_aside ? _("Scouts and Other Images") : study->str, "description",
+                      series->set_aside ? study->str
+                      : last->study > 1 ? series->date
+                                        : "",
+                      NULL);
 }
 
-/* Returns the index after the study's last series. */
-static guint add_study(OzSeriesChooser *self, const GPtrArray *choices, guint start) {
-  const OzDicomSeries *first = choices->pdata[start];
-  AdwPreferencesGroup *group =
-      ADW_PREFERENCES_GROUP(group_new(first, choices->pdata[choices->len - 1]));
-  adw_preferences_page_add(self->page, group);
-  GtkWidget *aside = NULL;
-  guint end = start;
-  for (; end < choices->len && ((OzDicomSeries *)choices->pdata[end])->study == first->study;
-       end++) {
-    const OzDicomSeries *series = choices->pdata[end];
-    GtkWidget *row = row_new(self, series);
-    if (series->set_aside) {
-      if (aside == NULL)
-        aside = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", _("Scouts and Other Images"), NULL);
-      adw_expander_row_add_row(ADW_EXPANDER_ROW(aside), row);
+/* A group for each study. */
+static void add_rows(OzSeriesChooser *self, const GPtrArray *choices, gboolean set_aside) {
+  AdwPreferencesGroup *group = NULL;
+  int study = 0;
+  for (guint i = 0; i < choices->len; i++) {
+    const OzDicomSeries *series = choices->pdata[i];
+    if (series->set_aside != set_aside)
       continue;
+    if (series->study != study) {
+      group = group_new(series, choices->pdata[choices->len - 1]);
+      adw_preferences_page_add(self->page, group);
+      study = series->study;
     }
+    GtkWidget *row = row_new(self, series);
     adw_preferences_group_add(group, row);
     if (gtk_window_get_focus(GTK_WINDOW(self)) == NULL)
       gtk_window_set_focus(GTK_WINDOW(self), row);
   }
-  if (aside != NULL)
-    adw_preferences_group_add(group, aside);
-  return end;
 }
 
 void oz_series_chooser_present(GtkWindow *parent, GPtrArray *choices, OzSeriesChosen chosen,
@@ -86,8 +83,8 @@ void oz_series_chooser_present(GtkWindow *parent, GPtrArray *choices, OzSeriesCh
   OzSeriesChooser *self = g_object_new(OZ_TYPE_SERIES_CHOOSER, "transient-for", parent, NULL);
   self->chosen = chosen;
   self->data = data;
-  for (guint start = 0; start < choices->len;)
-    start = add_study(self, choices, start);
+  add_rows(self, choices, FALSE);
+  add_rows(self, choices, TRUE);
   gtk_window_present(GTK_WINDOW(self));
 }
 
