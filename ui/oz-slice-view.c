@@ -118,6 +118,11 @@ static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
 }
 
 void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
+  /* A label that has changed since the last frame, as they do while slices play, has no place yet.
+   */
+  GtkWidget *widget = GTK_WIDGET(self);
+  gtk_layout_manager_allocate(gtk_widget_get_layout_manager(widget), widget,
+                              gtk_widget_get_width(widget), gtk_widget_get_height(widget), -1);
   g_autoptr(GdkTexture) picture = render_picture(self, scale);
   draw(self, snapshot, picture);
 }

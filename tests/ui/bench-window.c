@@ -1,5 +1,6 @@
 /* The real window on 512 x 512 x 600 voxels with 13 structures: how long its main loop is ever held
  * up, how much memory it takes, and what a new slice costs in a 1000-pixel view. */
+#include <math.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -39,11 +40,25 @@ static void write_files(const char *scan, const char *mask_path, const char *tru
 /* Stalls. From one poll to the next, the window hears nothing. */
 
 static gint64 awake_since, longest_stall;
+static double busy_since,
+    longest_busy; /* the same in the thread's own time, which load leaves alone */
+
+static double cpu_ms(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static void wake(void) {
+  awake_since = g_get_monotonic_time();
+  busy_since = cpu_ms(CLOCK_THREAD_CPUTIME_ID);
+}
 
 static int timed_poll(GPollFD *fds, guint count, int timeout) {
   longest_stall = MAX(longest_stall, g_get_monotonic_time() - awake_since);
+  longest_busy = fmax(longest_busy, cpu_ms(CLOCK_THREAD_CPUTIME_ID) - busy_since);
   int ready = g_poll(fds, count, timeout);
-  awake_since = g_get_monotonic_time();
+  wake();
   return ready;
 }
 
@@ -51,17 +66,12 @@ static void set_cb(gpointer flag) {
   *(gboolean *)flag = TRUE;
 }
 
-static double cpu_ms(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
-
 /* Until every worker has ended, whoever started it. */
 static void run_until_quiet(void) {
-  for (double before = -G_MAXFLOAT; cpu_ms() - before > QUIET_SHARE * QUIET_MS;) {
+  for (double before = -G_MAXFLOAT;
+       cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - before > QUIET_SHARE * QUIET_MS;) {
     gboolean elapsed = FALSE;
-    before = cpu_ms();
+    before = cpu_ms(CLOCK_PROCESS_CPUTIME_ID);
     g_timeout_add_once(QUIET_MS, set_cb, &elapsed);
     while (!elapsed)
       g_main_context_iteration(NULL, TRUE);
@@ -88,13 +98,14 @@ static void start_step(void) {
   fputs("5", peak);
   fclose(peak);
   longest_stall = 0;
-  awake_since = g_get_monotonic_time();
+  longest_busy = 0;
+  wake();
 }
 
 static void end_step(const char *name) {
   run_until_quiet();
-  g_print("%-42s %8.1f %8.0f %8.0f %8.0f\n", name, (double)longest_stall / 1e3, status_mb("VmHWM:"),
-          status_mb("VmRSS:"), volumes_mb());
+  g_print("%-42s %8.1f %8.1f %8.0f %8.0f %8.0f\n", name, (double)longest_stall / 1e3, longest_busy,
+          status_mb("VmHWM:"), status_mb("VmRSS:"), volumes_mb());
 }
 
 /* Slices */
@@ -118,7 +129,8 @@ static void fit_window_to_view(GtkWidget *view) {
                 gtk_widget_get_height(view) == VIEW_SIDE);
 }
 
-/* Ours is from the change of slice to the view's finished drawing. GTK then puts it on screen. */
+/* Drawing is from the change of slice to the view's finished picture and marks. A frame draws the
+ * slice again, and has GTK lay the window out and put it on screen. */
 static void time_slices(OzPlane plane) {
   g_object_set(oz_state_get_display(window->state), "layout", plane, NULL);
   GtkWidget *view =
@@ -126,21 +138,22 @@ static void time_slices(OzPlane plane) {
   fit_window_to_view(view);
   run_until_quiet();
   const OzView *shown = oz_state_get_view(window->state, plane);
-  gint64 ours[SLICES], gtk[SLICES];
+  gint64 drawing[SLICES], frames[SLICES];
   for (int i = 0; i < SLICES; i++) {
     gint64 start = g_get_monotonic_time();
     oz_state_set_slice(window->state, plane, shown->axes.size[2] / 4 + 5 * i);
     GtkSnapshot *snapshot = gtk_snapshot_new();
-    GTK_WIDGET_GET_CLASS(view)->snapshot(view, snapshot);
+    oz_slice_view_export(OZ_SLICE_VIEW(view), snapshot, 1);
     gsk_render_node_unref(gtk_snapshot_free_to_node(snapshot));
     awake_since = g_get_monotonic_time();
-    ours[i] = awake_since - start;
+    drawing[i] = awake_since - start;
     longest_stall = 0;
     oz_user_wait_for_paint(view);
-    gtk[i] = longest_stall;
+    g_main_context_iteration(NULL, FALSE); /* polls, which ends the frame's stall */
+    frames[i] = longest_stall;
   }
   g_autofree char *name = oz_view_describe_plane(shown);
-  g_print("%-10s %8.1f %8.1f\n", name, median_ms(ours), median_ms(gtk));
+  g_print("%-10s %8.1f %8.1f\n", name, median_ms(drawing), median_ms(frames));
 }
 
 static void bench(void) {
@@ -155,7 +168,7 @@ static void bench(void) {
   g_main_context_set_poll_func(NULL, timed_poll);
   run_until_quiet();
 
-  g_print("%-42s %8s %8s %8s %8s\n", "", "stall ms", "peak MB", "rest MB", "volumes");
+  g_print("%-42s %8s %8s %8s %8s %8s\n", "", "stall ms", "CPU ms", "peak MB", "rest MB", "volumes");
   start_step();
   oz_window_open(window, &(OzRequest){.image = scan});
   end_step("Opening the scan");
@@ -176,7 +189,7 @@ static void bench(void) {
   end_step("Segmenting, and all that for its result");
   g_assert_cmpuint(oz_window_get_case(window)->layers->len, ==, 3);
 
-  g_print("\nA new slice with mask and truth, median ms\n%-10s %8s %8s\n", "", "ours", "GTK");
+  g_print("\nA new slice with mask and truth, median ms\n%-10s %8s %8s\n", "", "drawing", "frame");
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     time_slices(plane);
   gtk_window_destroy(GTK_WINDOW(window));

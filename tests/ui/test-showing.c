@@ -84,6 +84,9 @@ static void test_pictures(void) {
   guint32 on_screen = oz_toy_pixel(oz_toy_slice(OZ_PLANE_AXIAL), in_cyst);
   g_assert_false(is_grey(on_screen));
 
+  /* Between two frames, as while slices play. */
+  oz_state_set_slice(state, OZ_PLANE_AXIAL, 3);
+  oz_state_set_crosshair(state, in_cyst);
   oz_window_save_picture(window, typed);
   OZ_WAIT_UNTIL(sees("Saved “view.png”"));
   g_autoptr(GdkTexture) saved = gdk_texture_new_from_filename(path, NULL);
