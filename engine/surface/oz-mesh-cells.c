@@ -1,5 +1,8 @@
 #include "surface/oz-mesh-private.h"
 
+/* A thick slice is cut into no more cells than this. */
+#define MAX_CUT 8
+
 #define SPECK_FULLNESS 176
 
 typedef struct {
@@ -59,7 +62,7 @@ void oz_cells_init(OzCells *cells, const OzRegion *region, double cell_mm) {
     double spacing = oz_grid_spacing(&region->grid, axis);
     int extent = region->high[axis] - region->low[axis] + 1;
     int pool = (int)CLAMP(round(cell_mm / spacing), 1, extent);
-    int cut = (int)MAX(round(spacing / cell_mm), 1);
+    int cut = (int)CLAMP(round(spacing / cell_mm), 1, MAX_CUT);
     int filled = (extent + pool - 1) / pool;
     layout.size[axis] = filled + 2;
     layout.pool[axis] = pool;

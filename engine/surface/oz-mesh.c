@@ -4,9 +4,6 @@
 #define CELLS_PER_POINT 64
 #define MIN_CELL_LIMIT 500000
 
-/* A thick slice is cut into no more cells than this. */
-#define MAX_CUT 8
-
 #define MAX_ROUNDS 32
 
 static double coarsest_spacing(const OzGrid *grid) {
@@ -23,8 +20,8 @@ static double sample(OzCells *cells, const OzRegion *region, guint max_points) {
   double box_mm3 = 1;
   for (int axis = 0; axis < 3; axis++)
     box_mm3 *= (region->high[axis] - region->low[axis] + 1) * oz_grid_spacing(grid, axis);
-  double cell_mm = MAX(finest_spacing(grid), coarsest_spacing(grid) / MAX_CUT);
-  cell_mm = MAX(cell_mm, cbrt(box_mm3 / MAX((double)max_points * CELLS_PER_POINT, MIN_CELL_LIMIT)));
+  double cell_mm = MAX(finest_spacing(grid),
+                       cbrt(box_mm3 / MAX((double)max_points * CELLS_PER_POINT, MIN_CELL_LIMIT)));
   for (;;) {
     oz_cells_init(cells, region, cell_mm);
     double excess = (double)oz_cells_count_faces(cells) / max_points;

@@ -3,6 +3,9 @@
 /* As a share of the stage's radius. */
 #define SHADE_REACH 0.2F
 
+/* Of 256. A little of a deep colour over black only looks muddy. */
+#define SHEER_PALENESS 60
+
 /* How a surface with some normal is lit, from 0 to 255. The lamps move with the camera. */
 typedef struct {
   guint8 diffuse; /* in the surface's colour */
@@ -28,7 +31,7 @@ static Lighting find_lighting(OzVec normal) {
   float light =
       0.06F + 0.74F * facing(normal, key) + 0.17F * facing(normal, fill) + 0.16F * normal[2];
   float gloss = 0.26F * powf(mirrored, 70) + 0.1F * powf(mirrored, 10) + 0.16F * powf(edge, 2.5F);
-  return (Lighting){to_byte(powf(light, 1 / 1.6F)), to_byte(gloss), to_byte(powf(edge, 1.4F)), 0};
+  return (Lighting){to_byte(powf(light, 1 / 1.6F)), to_byte(gloss), to_byte(powf(edge, 1.1F)), 0};
 }
 
 /* By the two bytes of a fragment's normal. */
@@ -59,7 +62,7 @@ static inline guint32 lit_color(guint32 color, Lighting lighting, float light) {
 static void light_fabric(const OzRaster *raster, const OzRelief *relief, const GArray *stage,
                          OzFabric fabric, guint32 *pixels) {
   /* Of 256: face on, and edge on. */
-  static const guint32 opacities[OZ_N_FABRICS][2] = {{256, 256}, {84, 240}, {22, 150}};
+  static const guint32 opacities[OZ_N_FABRICS][2] = {{256, 256}, {62, 250}, {24, 170}};
   const guint32 face_on = opacities[fabric][0], gain = opacities[fabric][1] - face_on;
   const Lighting *lightings = get_lightings();
   const int width = raster->size[0];
@@ -78,8 +81,9 @@ static void light_fabric(const OzRaster *raster, const OzRelief *relief, const G
       if (fabric == OZ_FABRIC_SOLID)
         pixels[x] = lit_color(body->color, lighting, light[x]);
       else
-        pixels[x] = mix(pixels[x], lit_color(body->color, lighting, 1),
-                        face_on + gain * MIN(lighting.edge + lighting.gloss, 255) / 255);
+        pixels[x] =
+            mix(pixels[x], lit_color(mix(body->color, 0xffffff, SHEER_PALENESS), lighting, 1),
+                face_on + gain * MIN(lighting.edge + lighting.gloss, 255) / 255);
     }
   }
 }

@@ -10,7 +10,10 @@ endforeach
 test(
   'measuring',
   on_screen,
-  args: [xvfb_args, executable('test-measuring', 'test-measuring.c', dependencies: ui_test_dep)],
+  args: [
+    xvfb_args,
+    executable('test-measuring', 'test-measuring.c', link_with: toy, dependencies: ui_test_dep),
+  ],
   kwargs: test_options + {'env': ui_test_env},
   suite: 'measure',
 )

@@ -1,17 +1,10 @@
 /* The 3D view, the Measure page and the report in the real window. Needs an X server. */
-#include <math.h>
-
-#include "base/oz-program.h"
 #include "measure/oz-measuring.h"
-#include "oz-application.h"
 #include "support/oz-test.h"
 #include "surface/oz-surface-view.h"
-#include "ui/oz-user.h"
+#include "ui/oz-toy.h"
 
 #define SIDE 40
-
-static OzWindow *window;
-static OzState *state;
 
 static void add_box(OzMask *mask, int frame, guint16 label, const int first[3], int side) {
   guint16 *labels = oz_mask_ensure_frame(mask, frame, NULL);
@@ -22,36 +15,18 @@ static void add_box(OzMask *mask, int frame, guint16 label, const int first[3], 
 
 /* In voxels of 2 mm, whose values are their columns. */
 static OzMask *start(int n_frames, const char *const keys[]) {
-  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  state = oz_window_get_state(window);
-  gtk_window_present(GTK_WINDOW(window));
-  oz_user_focus(window);
-
+  oz_toy_start();
   OzGrid grid = oz_test_grid(SIDE, SIDE, SIDE, 2, 2, 2);
   guint8 *values = g_malloc(oz_grid_count(&grid) * n_frames);
   for (size_t i = 0; i < oz_grid_count(&grid) * n_frames; i++)
     values[i] = i % SIDE;
   g_autoptr(OzImage) image = oz_image_new(&grid, n_frames, OZ_UINT8, values);
   oz_image_finish(image);
-  oz_state_set_case(state, oz_case_new(image, NULL), (OzContrast){SIDE, SIDE / 2.0});
+  oz_toy_open(oz_image_ref(image), "scan.nii");
   OzMask *mask = oz_mask_new_for_image(image);
   for (int i = 0; keys[i] != NULL; i++)
     oz_mask_set_structure(mask, oz_structure_new_for_term(i + 1, oz_term_find(keys[i])));
   return mask;
-}
-
-/* Takes the mask. */
-static void show_mask(OzMask *mask) {
-  g_autoptr(OzLayer) layer =
-      oz_layer_new(oz_state_get_case(state)->image, mask, OZ_ROLE_MASK, NULL);
-  oz_state_add_layer(state, layer);
-  oz_mask_unref(mask);
-}
-
-static void finish(void) {
-  gtk_window_destroy(GTK_WINDOW(window));
-  OZ_WAIT_UNTIL(window == NULL);
 }
 
 /* A liver on the patient's right with two tumors, and a spleen on the left. */
@@ -61,11 +36,7 @@ static void start_with_organs(void) {
   add_box(mask, 0, 2, (int[]){21, 14, 12}, 5);
   add_box(mask, 0, 2, (int[]){32, 20, 25}, 2);
   add_box(mask, 0, 3, (int[]){2, 15, 15}, 10);
-  show_mask(mask);
-}
-
-static gboolean sees(const char *pattern) {
-  return oz_user_sees(window, pattern);
+  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
 }
 
 static GtkWidget *surfaces(void) {
@@ -118,7 +89,7 @@ static void test_surfaces(void) {
   OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);
   oz_state_set_all_hidden(state, TRUE);
   OZ_WAIT_UNTIL(sees("Every structure is hidden"));
-  finish();
+  oz_toy_quit();
 }
 
 static GtkWidget *find_row(const char *list, const char *name) {
@@ -151,7 +122,7 @@ static void test_measurements(void) {
 
   g_autofree char *path = oz_test_scratch_file("report.pdf");
   oz_measure_save_report(window, path, FALSE);
-  finish();
+  oz_toy_quit();
   OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
@@ -159,7 +130,7 @@ static void test_cine(void) {
   OzMask *mask = start(4, (const char *[]){"left_ventricle", NULL});
   add_box(mask, 0, 1, (int[]){10, 10, 10}, 20);
   add_box(mask, 3, 1, (int[]){15, 15, 15}, 10);
-  show_mask(mask);
+  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
   oz_user_do("key ctrl+l");
   OZ_WAIT_UNTIL(sees("87.5 %") && sees("Only 2 of the 4 frames*"));
 
@@ -172,20 +143,13 @@ static void test_cine(void) {
   oz_state_set_frame(state, 1);
   OZ_WAIT_UNTIL(find_row("measure_list", "Left ventricle") == NULL &&
                 oz_user_sees(surfaces(), "Nothing is labelled here"));
-  finish();
+  oz_toy_quit();
 }
-
-static void activate_cb(GApplication *application) {}
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  oz_program_init();
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   g_test_add_func("/measuring/surfaces", test_surfaces);
   g_test_add_func("/measuring/measurements", test_measurements);
   g_test_add_func("/measuring/cine", test_cine);
-  return g_test_run();
+  return oz_toy_run();
 }

@@ -2,14 +2,12 @@
  * for drawing is cairo, filling the same front faces in flat colour without a depth test. */
 #include <cairo.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <time.h>
 
-#include "demo/oz-phantom.h"
 #include "measure/oz-measure.h"
+#include "oz-large-scan.h"
 #include "render/oz-render.h"
 #include "surface/oz-picture.h"
-#include "volume/oz-resample.h"
 
 #define SIDE 1000
 #define TURNS 24
@@ -18,26 +16,6 @@ static double cpu_ms(void) {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
-
-static long peak_mb(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss / 1024;
-}
-
-static OzMask *large_mask_new(void) {
-  g_autoptr(OzImage) image = NULL;
-  g_autoptr(OzMask) truth = NULL;
-  oz_phantom_generate(&image, &truth, NULL, NULL);
-  OzGrid grid = {.size = {512, 512, 600}};
-  for (int row = 0; row < 3; row++) {
-    for (int axis = 0; axis < 3; axis++)
-      grid.affine[row][axis] =
-          truth->grid.affine[row][axis] * truth->grid.size[axis] / grid.size[axis];
-    grid.affine[row][3] = truth->grid.affine[row][3];
-  }
-  return oz_resample_mask(truth, &grid, NULL);
 }
 
 static double draw_ms(const GArray *stage, OzCamera camera, int samples) {
@@ -89,11 +67,9 @@ static void bench_drawing(const GArray *shells) {
 }
 
 int main(void) {
-  g_autoptr(OzMask) mask = large_mask_new();
-  const size_t count = oz_grid_count(&mask->grid);
-  g_autoptr(OzImage) image =
-      oz_image_new(&mask->grid, 1, OZ_INT16, g_memdup2(mask->labels[0], count * sizeof(gint16)));
-  const long before_mb = peak_mb();
+  g_autoptr(OzImage) image = NULL;
+  g_autoptr(OzMask) mask = NULL, truth = NULL;
+  oz_large_scan_generate(&image, &mask, &truth);
 
   double start = cpu_ms();
   g_autoptr(GArray) measurements =
@@ -109,6 +85,5 @@ int main(void) {
   g_autoptr(GArray) edited = oz_shells_new(mask, 0, shells, NULL, NULL);
   printf("After editing the liver %6.1f ms\n", cpu_ms() - start);
   bench_drawing(edited);
-  printf("Memory beyond the volumes: %ld MB\n", peak_mb() - before_mb);
   return 0;
 }

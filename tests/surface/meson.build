@@ -9,6 +9,6 @@ endforeach
 
 benchmark(
   'surface',
-  executable('bench-surface', 'bench-surface.c', dependencies: test_dep),
+  executable('bench-surface', 'bench-surface.c', dependencies: [test_dep, large_scan_dep]),
   suite: 'surface',
 )

@@ -112,7 +112,7 @@ static void test_pooling(void) {
 static void test_noise(void) {
   g_autoptr(GRand) rand = g_rand_new_with_seed(5);
   for (int percent = 2; percent <= 100; percent += 7) {
-    OzGrid grid = oz_test_grid(13, 12, 11, 1, 1, percent % 2 ? 1 : 3);
+    OzGrid grid = oz_test_grid(13, 12, 11, 1, 1, percent % 2 ? 1 : percent == 30 ? 20 : 3);
     g_autoptr(OzMask) mask = oz_mask_new(&grid, 1);
     guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
     for (size_t i = 0; i < oz_grid_count(&grid); i++)

@@ -50,7 +50,8 @@ void oz_surface_view_update_labels(OzSurfaceView *self) {
   set_text(self->title_label,
            layer != NULL && layer->role == OZ_ROLE_TRUTH ? _("3D · Ground truth") : _("3D"));
   set_text(self->status_label, describe_status(self));
-  gtk_widget_set_visible(self->buttons, oz_surface_view_has_bodies(self));
+  gtk_widget_set_visible(self->buttons,
+                         oz_surface_view_has_bodies(self) && !oz_state_get_presenting(self->state));
   gtk_widget_set_visible(self->sides_button, is_oriented);
 }
 

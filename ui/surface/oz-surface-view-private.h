@@ -14,9 +14,8 @@ struct _OzSurfaceView {
 
   OzState *state; /* the follower keeps it */
   OzFollower *follower;
-  GArray *shells, *stage; /* NULL when there are none */
-  gconstpointer framed;   /* the layer that the camera was last aimed at; only compared */
-  gboolean aimed_by_user;
+  GArray *shells, *stage;           /* NULL when there are none */
+  gboolean is_aimed, aimed_by_user; /* the camera, since the layer came on view */
 
   OzCamera camera;       /* as wanted, in the interface's pixels */
   OzCamera shown_camera; /* the same for `picture` */

@@ -5,8 +5,9 @@
 #define SPIN_DEGREES_PER_S 18
 #define SPIN_INTERVAL_US 30000
 
-/* Of the camera's radius: how far the bodies may outgrow it before it steps back. */
-#define SLACK 1.04F
+/* Of the camera's radius: between these, the bodies can change without the camera following. */
+#define LEAST_REACH 0.5F
+#define MOST_REACH 1.04F
 
 G_DEFINE_FINAL_TYPE(OzSurfaceView, oz_surface_view, GTK_TYPE_WIDGET)
 
@@ -19,16 +20,16 @@ static GArray *mesh_worker(const OzFollowerInput *input, GCancellable *cancellab
                       : NULL;
 }
 
-/* The camera stays put through edits and heartbeats, unless the bodies leave its sight. */
+/* The camera stays put through edits and heartbeats, as long as it suits the bodies. */
 static void keep_in_sight(OzSurfaceView *self) {
-  const OzLayer *layer = oz_follower_get_layer(self->follower);
   OzCamera fitted = self->camera;
   if (self->aimed_by_user || !oz_stage_fit(self->stage, &fitted))
     return;
   float reach = oz_length(fitted.centre - self->camera.centre) / 2 + fitted.radius;
-  if (self->framed != layer || reach > SLACK * self->camera.radius)
+  if (!self->is_aimed || reach > MOST_REACH * self->camera.radius ||
+      fitted.radius < LEAST_REACH * self->camera.radius)
     self->camera = fitted;
-  self->framed = layer;
+  self->is_aimed = TRUE;
 }
 
 static void set_stage(OzSurfaceView *self) {
@@ -38,6 +39,8 @@ static void set_stage(OzSurfaceView *self) {
     self->stage = oz_stage_new(self->shells, oz_state_get_palette(self->state, role),
                                oz_state_get_selected(self->state, role));
     keep_in_sight(self);
+  } else {
+    self->is_aimed = FALSE;
   }
   oz_surface_view_repaint(self);
 }
@@ -92,16 +95,14 @@ static void state_changed_cb(OzSurfaceView *self, OzChange changes) {
     self->camera = oz_camera_new(self->camera.size[0], self->camera.size[1]);
     self->aimed_by_user = FALSE;
   }
-  if (self->shells == NULL)
-    self->framed = NULL;
   if (changes & OZ_CHANGE_PRESENTING)
     oz_surface_view_set_spinning(self, oz_state_get_presenting(self->state) &&
                                            oz_state_get_case(self->state) != NULL &&
                                            adw_get_enable_animations(GTK_WIDGET(self)));
-  if (changes & (OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION)) {
+  if (changes & (OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION))
     set_stage(self);
+  if (changes & (OZ_CHANGE_PALETTE | OZ_CHANGE_PRESENTING))
     oz_surface_view_update_labels(self);
-  }
   if ((changes & OZ_CHANGE_CROSSHAIR) && self->picture != NULL)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
