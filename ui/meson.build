@@ -35,7 +35,6 @@ ui_sources = files(
   'oz-toolbox.c',
   'oz-viewer.c',
   'oz-window-commands.c',
-  'oz-window-compare.c',
   'oz-window-contrast.c',
   'oz-window-dialogs.c',
   'oz-window-help.c',

@@ -44,7 +44,7 @@ struct _OzWindow {
   OzStructureList *structure_list;
   OzViewer *viewer;
 
-  GtkWidget *mask_row, *truth_row, *compare_spinner, *compare_button;
+  GtkWidget *mask_row, *truth_row;
   GtkLabel *mask_name, *truth_name;
   GtkDropDown *mask_choice;
   GtkStringList *mask_names;
@@ -81,10 +81,6 @@ struct _OzWindow {
   OzJob *listing, *fetching_model, *segmenting;
   gboolean model_named; /* by the user, for this case */
   guint progress_timer;
-
-  /* oz-window-compare.c */
-  OzJob *comparing;
-  GtkWindow *numbering_question; /* weak */
 
   /* oz-window-save.c */
   OzJob *saving;
@@ -160,9 +156,6 @@ OzModel *oz_window_get_model(OzWindow *self);
 void oz_window_segment(OzWindow *self);
 void oz_window_segment_with(OzWindow *self, const char *model_name);
 void oz_window_cancel_segmenting(OzWindow *self);
-
-/* oz-window-compare.c */
-void oz_window_init_comparing(OzWindow *self);
 
 /* oz-window-save.c */
 void oz_window_init_saving(OzWindow *self);

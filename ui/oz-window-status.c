@@ -88,8 +88,6 @@ void oz_window_update(OzWindow *self) {
   gtk_widget_set_visible(self->case_buttons, oz_window_get_case(self) != NULL);
   gtk_widget_set_visible(self->side_bar_button, oz_window_get_case(self) != NULL);
   oz_window_update_commands(self);
-  gtk_widget_set_visible(self->compare_spinner, self->comparing != NULL);
-  gtk_widget_set_visible(self->compare_button, gtk_widget_get_sensitive(self->compare_button));
   update_title(self);
   update_inhibitor(self);
   update_warnings(self);

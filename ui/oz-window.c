@@ -2,6 +2,7 @@
 
 #include "edit/oz-edit.h"
 #include "files/oz-files.h"
+#include "judge/oz-judge.h"
 #include "measure/oz-measuring.h"
 #include "oz-reading-tools.h"
 #include "surface/oz-surface-view.h"
@@ -20,9 +21,9 @@ static void attach_features(OzWindow *self) {
   oz_ruler_attach(self, self->overlay_controls);
 
   oz_edit_attach(self);
-  oz_window_init_comparing(self);
   oz_measure_attach(self);
   oz_surface_attach(self);
+  oz_judge_attach(self);
 
   oz_export_dialog_attach(self);
   oz_window_init_showing(self);
@@ -107,7 +108,6 @@ static void oz_window_dispose(GObject *object) {
   g_clear_object(&self->settings);
   g_clear_weak_pointer(&self->toast);
   g_clear_weak_pointer(&self->unsaved_question);
-  g_clear_weak_pointer(&self->numbering_question);
   G_OBJECT_CLASS(oz_window_parent_class)->dispose(object);
 }
 
@@ -166,8 +166,6 @@ static void bind_side_bar(GtkWidgetClass *widget_class) {
   BIND(structure_list);
   BIND(mask_row);
   BIND(truth_row);
-  BIND(compare_spinner);
-  BIND(compare_button);
   BIND(mask_name);
   BIND(truth_name);
   BIND(mask_choice);

@@ -77,14 +77,25 @@ static gboolean pair_structures(OzComparison *self, const OzCompareOptions *opti
                  _("The mask and the truth seem to number their structures differently"));
 }
 
+/* One that the truth only lists, among a hundred others, is no reason to count. */
+static gboolean has_lesions(const OzPairing *pairing, const OzGrouping *parts) {
+  for (int label = 1; label < OZ_N_LABELS; label++) {
+    const OzSlot *ours = oz_grouping_slot(parts, parts->slot_of[OZ_ROLE_MASK][label]);
+    const OzSlot *theirs = oz_grouping_slot(parts, parts->slot_of[OZ_ROLE_TRUTH][label]);
+    if (ours->public.is_lesion ||
+        (theirs->public.is_lesion && pairing->counts[OZ_ROLE_TRUTH][label] > 0))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean group_structures(OzComparison *self, GError **error) {
   OzGrouping *groupings = self->ledger->groupings;
   if (!oz_grouping_init(&groupings[OZ_PARTS], self->pairing, error))
     return FALSE;
   oz_grouping_init_unions(&groupings[OZ_UNIONS], &groupings[OZ_PARTS], self->pairing);
-  for (guint slot = 1; self->lesions == NULL && slot < groupings[OZ_PARTS].slots->len; slot++)
-    if (oz_grouping_slot(&groupings[OZ_PARTS], slot)->public.is_lesion)
-      self->lesions = g_array_new(FALSE, FALSE, sizeof(OzLesionScore));
+  if (has_lesions(self->pairing, &groupings[OZ_PARTS]))
+    self->lesions = g_array_new(FALSE, FALSE, sizeof(OzLesionScore));
   return TRUE;
 }
 

@@ -86,6 +86,9 @@ OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *op
                          OzPairing **proposal, GCancellable *cancellable, GError **error);
 void oz_comparison_free(OzComparison *self);
 
+/* Whether masks on these two grids score the same once both are moved to `grid`. */
+gboolean oz_compare_is_same_on(const OzGrid *grid, const OzGrid *mask, const OzGrid *truth);
+
 /* These two are quick, and rewrite `scores` and `unions`. */
 
 void oz_comparison_leave_out(OzComparison *self, OzLeaveOut leave_out);

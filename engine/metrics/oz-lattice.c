@@ -91,3 +91,17 @@ gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
                                "Check that both belong to the same scan.")));
   return extend(&truth->grid, &mask->grid, joint, error);
 }
+
+static gboolean lies_on(const OzGrid *from, const OzGrid *to) {
+  double low[3], high[3];
+  extent_in(from, to, low, high);
+  for (int axis = 0; axis < 3; axis++)
+    if (low[axis] < -1 || high[axis] > to->size[axis])
+      return FALSE;
+  return oz_lattice_is_shared(from, to);
+}
+
+gboolean oz_compare_is_same_on(const OzGrid *grid, const OzGrid *mask, const OzGrid *truth) {
+  return lies_on(mask, grid) && lies_on(truth, grid) &&
+         MAX(oz_grid_count(mask), oz_grid_count(truth)) == oz_grid_count(grid);
+}

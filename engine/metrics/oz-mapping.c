@@ -90,9 +90,13 @@ static int compare_pairs(gconstpointer first, gconstpointer second) {
   return a->from != b->from ? a->from - b->from : a->to - b->to;
 }
 
+void oz_mapping_sort(GArray *mapping) {
+  g_array_sort(mapping, compare_pairs);
+}
+
 char *oz_mapping_to_string(const GArray *mapping) {
   g_autoptr(GArray) sorted = g_array_copy((GArray *)mapping);
-  g_array_sort(sorted, compare_pairs);
+  oz_mapping_sort(sorted);
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < sorted->len; i++) {
     const OzLabelPair pair = pair_at(sorted, i);

@@ -16,6 +16,7 @@ typedef struct {
 GArray *oz_mapping_new(void);
 void oz_mapping_add(GArray *mapping, guint16 from, int to);
 gboolean oz_mapping_has(const GArray *mapping, guint16 from, int to);
+void oz_mapping_sort(GArray *mapping);
 
 /* Drops the pairs of a label of the mask. */
 void oz_mapping_remove(GArray *mapping, guint16 from);

@@ -56,13 +56,20 @@ static gboolean has_names(const OzPairing *pairing, OzRole role) {
   return FALSE;
 }
 
-/* Whether names pair all the labels that look alike, and there are some. */
+static gboolean is_lesion(const OzMatch *self, const OzOverlap *overlap, OzRole role) {
+  const OzTerm *term = oz_match_candidate(self, overlap, role)->term;
+  return term != NULL && term->is_lesion;
+}
+
+/* Whether names pair all the labels that look alike, and there are some. A model that knows no
+ * lesions can take one for any organ, which says nothing about the numbers. */
 static gboolean names_agree_with_places(OzPairing *pairing) {
   g_auto(OzMatch) match = oz_match_by_name(pairing);
   gboolean any = FALSE;
   for (guint i = 0; i < pairing->overlaps->len; i++) {
     const OzOverlap *overlap = oz_match_overlap(&match, i);
-    if (oz_match_dice(pairing, overlap) < OZ_ALIKE)
+    if (oz_match_dice(pairing, overlap) < OZ_ALIKE ||
+        is_lesion(&match, overlap, OZ_ROLE_MASK) != is_lesion(&match, overlap, OZ_ROLE_TRUTH))
       continue;
     if (!oz_match_is_paired(&match, overlap))
       return FALSE;

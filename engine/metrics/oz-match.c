@@ -87,6 +87,7 @@ void oz_match_finish(OzMatch *self) {
     if (self->sides[OZ_ROLE_MASK][label].slot == 0)
       oz_mapping_add(self->pairing->mapping, label, OZ_NO_PARTNER);
   }
+  oz_mapping_sort(self->pairing->mapping);
 }
 
 gboolean oz_match_is_paired(const OzMatch *self, const OzOverlap *overlap) {

@@ -104,6 +104,46 @@ void oz_pairing_set_mapping(OzPairing *self, const GArray *mapping) {
   self->mapping = complete;
 }
 
+/* Counts the structures of `these` that `those` lacks under the same number and name. */
+static guint count_changed(const GPtrArray *these, const GPtrArray *those, guint16 *last) {
+  guint count = 0;
+  for (guint i = 0; i < these->len; i++) {
+    const OzStructure *structure = these->pdata[i];
+    const OzStructure *same = find_structure(those, structure->number);
+    if (same == NULL || g_strcmp0(same->name, structure->name) != 0) {
+      *last = structure->number;
+      count++;
+    }
+  }
+  return count;
+}
+
+GArray *oz_pairing_carry_over(const OzPairing *self, const GPtrArray *structures,
+                              const OzNumbering **numbering) {
+  const GPtrArray *former = self->own[OZ_ROLE_MASK];
+  guint16 gone = 0, come = 0;
+  if (count_changed(former, structures, &gone) > 1 || count_changed(structures, former, &come) > 1)
+    return NULL;
+  if (gone == 0 && come == 0) {
+    *numbering = self->numberings[OZ_ROLE_MASK];
+    return g_array_copy(self->mapping);
+  }
+  const gboolean is_same = gone != 0 && come != 0 &&
+                           (gone == come || g_strcmp0(find_structure(former, gone)->name,
+                                                      find_structure(structures, come)->name) == 0);
+  GArray *mapping = oz_mapping_new();
+  for (guint i = 0; i < self->mapping->len; i++) {
+    const OzLabelPair pair = g_array_index(self->mapping, OzLabelPair, i);
+    if (is_same && pair.from == gone)
+      oz_mapping_add(mapping, come, pair.to);
+    else if (pair.from != come && find_structure(structures, pair.from) != NULL)
+      g_array_append_val(mapping, pair);
+  }
+  if (come != 0 && !is_same)
+    oz_mapping_add(mapping, come, OZ_NO_PARTNER);
+  return mapping;
+}
+
 char *oz_pairing_to_string(const OzPairing *self) {
   g_autofree guint *n_pairs = g_new0(guint, OZ_N_LABELS);
   g_autofree guint8 *is_target = g_new0(guint8, OZ_N_LABELS);

@@ -45,6 +45,12 @@ void oz_pairing_propose(OzPairing *self);
  * one does, and proposes again. */
 void oz_pairing_recognise(OzPairing *self);
 
+/* The mapping for a mask that now lists `structures`, one of which may have been added, deleted,
+ * renamed or renumbered. NULL when more has changed. Sets `*numbering` to the mask's while the
+ * structures are as they were. */
+GArray *oz_pairing_carry_over(const OzPairing *self, const GPtrArray *structures,
+                              const OzNumbering **numbering);
+
 /* The mapping as text, without the pairs that go without saying. */
 char *oz_pairing_to_string(const OzPairing *self);
 

@@ -3,22 +3,20 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define METRIC(member, heading, explanation, decimals, of_surfaces)                                \
-  { #member, heading, explanation, decimals, of_surfaces, offsetof(OzScore, member) }
+#define METRIC(member, heading, decimals, of_surfaces)                                             \
+  { #member, heading, decimals, of_surfaces, offsetof(OzScore, member) }
 
 const OzMetric oz_metrics[OZ_N_METRICS] = {
-    METRIC(dice, N_("Dice"), N_("Twice the overlap, over the sum of both volumes"), 4, FALSE),
-    METRIC(hd95_mm, N_("HD95 mm"), N_("The 95th percentile of the distances between the surfaces"),
-           2, TRUE),
-    METRIC(hd_mm, N_("HD mm"), N_("The largest distance between the surfaces"), 2, TRUE),
-    METRIC(assd_mm, N_("ASSD mm"), N_("The mean distance between the surfaces"), 2, TRUE),
-    METRIC(surface_dice, N_("Surf. Dice"), N_("The share of each surface within 2 mm of the other"),
-           3, TRUE),
-    METRIC(iou, N_("IoU"), N_("The overlap, over what either marks"), 3, FALSE),
-    METRIC(precision, N_("Precision"), N_("The share of the mask that is right"), 3, FALSE),
-    METRIC(recall, N_("Recall"), N_("The share of the truth that the mask marks"), 3, FALSE),
-    METRIC(volume_ml, N_("Mask ml"), N_("The volume in the mask"), 2, FALSE),
-    METRIC(truth_volume_ml, N_("Truth ml"), N_("The volume in the truth"), 2, FALSE),
+    METRIC(dice, N_("Dice"), 4, FALSE),
+    METRIC(hd95_mm, N_("HD95 mm"), 2, TRUE),
+    METRIC(hd_mm, N_("HD mm"), 2, TRUE),
+    METRIC(assd_mm, N_("ASSD mm"), 2, TRUE),
+    METRIC(surface_dice, N_("Surf. Dice"), 3, TRUE),
+    METRIC(iou, N_("IoU"), 3, FALSE),
+    METRIC(precision, N_("Precision"), 3, FALSE),
+    METRIC(recall, N_("Recall"), 3, FALSE),
+    METRIC(volume_ml, N_("Mask ml"), 2, FALSE),
+    METRIC(truth_volume_ml, N_("Truth ml"), 2, FALSE),
 };
 
 static const OzScore *score_at(const GArray *scores, guint i) {

@@ -6,8 +6,8 @@
 #define OZ_N_METRICS 10
 
 typedef struct {
-  const char *key;                   /* in JSON and CSV */
-  const char *heading, *explanation; /* N_() */
+  const char *key;     /* in JSON and CSV */
+  const char *heading; /* N_() */
   int decimals;
   gboolean of_surfaces; /* lags behind an edit */
   size_t offset;        /* of its double in an OzScore */

@@ -4,17 +4,12 @@ static void union_clear(gpointer data) {
   g_array_unref(((OzUnion *)data)->labels);
 }
 
-/* Both kidneys are one organ here, since no lesion's term has a side. */
-static const OzTerm *organ_of(const OzTerm *term) {
-  if (term == NULL)
-    return NULL;
-  if (term->is_lesion)
-    return oz_term_find(term->organ);
-  return term->broader != NULL ? oz_term_find(term->broader) : term;
-}
-
 static gboolean is_lesion(const OzTerm *term) {
   return term != NULL && term->is_lesion;
+}
+
+static const OzTerm *organ_of(const OzTerm *term) {
+  return is_lesion(term) ? oz_term_find(term->organ) : term;
 }
 
 static void add_union(GArray *unions, const OzTerm *organ, const GPtrArray *structures,

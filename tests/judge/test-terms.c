@@ -82,7 +82,7 @@ static void test_unions(void) {
       {"Femur,Liver,Tumor", ""},
       {"Spleen,Liver,livertumor01,livertumor02", "liver234"},
       {"kidney,tumor,cyst", "kidney123"},
-      {"Liver,Kidney_L,Kidney_R,Renal mass,Liver lesion", "kidney234liver15"},
+      {"Liver,Kidney_L,Kidney_R,Renal mass,Liver lesion", "liver15"},
       {"Liver", ""},
       {"Liver tumor,Tumor", ""},
   };

@@ -6,3 +6,9 @@ foreach name : ['scores', 'pairing', 'sheet', 'follow']
     suite: 'metrics',
   )
 endforeach
+
+benchmark(
+  'compare',
+  executable('bench-compare', 'bench-compare.c', dependencies: test_dep),
+  suite: 'metrics',
+)

@@ -63,6 +63,8 @@ static const Case cases[] = {
      "1,1,1,1,1,1,1,1,1,2", "1=2,2=1 lits", "2>1=95 1>2=0"},
     {"/pairing/renumbered/tumors-into-liver", "1:Liver,1,1,2:Liver tumor", "6,6,6,6,1", "1=6,2=6",
      "0>1=0 1>6=100"},
+    {"/pairing/renumbered/tumor-taken-for-an-organ", "6:Liver,6,6,4:Gallbladder", "1,1,1,2",
+     "6=1 lits", "6>1=100 0>2=0 4>4=0"},
     {"/pairing/renumbered/mnms", "1:RV,2:Myocardium,3:LV", "3,2,1", "1=3,3=1 mnms",
      "3>1=100 2>2=100 1>3=100"},
     {"/pairing/renumbered/bare-mask", "3,2,1", "1:RV,2:Myocardium,3:LV", "1=3,3=1 mnms",
@@ -185,6 +187,30 @@ static void test_numberings(void) {
   g_assert_null(oz_numbering_find("btc"));
 }
 
+static void test_carrying_over(void) {
+  g_autoptr(OzMask) mask = oz_row_mask("1:A,2:B,3"), truth = oz_row_mask("4,5,6");
+  g_autoptr(GArray) mapping = oz_mapping_parse("1=4,2=5+6,3=none", NULL);
+  g_autoptr(OzComparison) comparison =
+      oz_compare(mask, truth, &(OzCompareOptions){.mapping = mapping}, NULL, NULL, NULL);
+  const char *const edits[][2] = {
+      {"1:A,2:B,3", "1=4,2=5+6,3=none"},
+      {"1:A,2:B,3,4:New", "1=4,2=5+6,3=none,4=none"},
+      {"1:A,2:Renamed,3", "1=4,2=5+6,3=none"},
+      {"1:A,9:B,3", "1=4,3=none,9=5+6"},
+      {"1:A,9:Other,3", "1=4,3=none,9=none"},
+      {"2:B,3", "2=5+6,3=none"},
+      {"1:B,2:A,3", NULL},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+    g_autoptr(OzMask) edited = oz_row_mask(edits[i][0]);
+    const OzNumbering *numbering = NULL;
+    g_autoptr(GArray) carried =
+        oz_pairing_carry_over(comparison->pairing, edited->structures, &numbering);
+    g_autofree char *text = carried != NULL ? oz_mapping_to_string(carried) : NULL;
+    g_assert_cmpstr(text, ==, edits[i][1]);
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -194,5 +220,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/pairing/mapping-text", test_mapping_text);
   g_test_add_func("/pairing/several-to-several", test_several_to_several);
   g_test_add_func("/pairing/numberings", test_numberings);
+  g_test_add_func("/pairing/carrying-over", test_carrying_over);
   return g_test_run();
 }

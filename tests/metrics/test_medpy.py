@@ -1,5 +1,6 @@
 """organza-cli compare against MedPy and SciPy, on real label maps and spoilt copies of them."""
 
+import csv
 import json
 import os
 import subprocess
@@ -27,13 +28,17 @@ def load_case(case):
     return np.asarray(file.dataobj).astype(np.uint8), file.affine
 
 
-def compare(folder, mask, truth, *options):
-    """Takes two nibabel images, and returns the scores by label."""
+def compare_case(folder, mask, truth, *options):
+    """Takes two nibabel images, and returns the JSON."""
     paths = [folder / "mask.nii", folder / "truth.nii"]
     nibabel.save(mask, paths[0])
     nibabel.save(truth, paths[1])
     command = [ROOT / "build/organza-cli", "compare", *paths, "--json", *options]
-    return {s["label"]: s for s in json.loads(subprocess.check_output(command))["structures"]}
+    return json.loads(subprocess.check_output(command))
+
+
+def compare(*arguments):
+    return {score["label"]: score for score in compare_case(*arguments)["structures"]}
 
 
 def spoil(labels):
@@ -100,15 +105,82 @@ def test_gantry_tilt(tmp_path):
         assert scores[label]["surface_dice"] == pytest.approx(np.mean(distances <= 2), abs=RATIO)
 
 
+def refuse(folder, mask, truth):
+    """The options that compare proposes, by name, when it stops."""
+    nibabel.save(mask, folder / "mask.nii")
+    nibabel.save(truth, folder / "truth.nii")
+    command = [ROOT / "build/organza-cli", "compare", "mask.nii", "truth.nii"]
+    refusal = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert (refusal.returncode, refusal.stdout) == (1, "")
+    lines = [line.split() for line in refusal.stderr.splitlines() if line.startswith("  --")]
+    return {line[0]: line for line in lines}
+
+
 def test_transunet_numbering_gets_a_proposal_that_fits(tmp_path):
     labels, affine = load_case("0022")
     renumbered = np.zeros(14, np.uint8)
     renumbered[[8, 4, 3, 2, 6, 11, 1, 7]] = range(1, 9)
     files = [nibabel.Nifti1Image(volume, affine) for volume in (labels, renumbered[labels])]
-    compare(tmp_path, *files, "--keep-numbers")
-    command = [ROOT / "build/organza-cli", "compare", "mask.nii", "truth.nii"]
-    refusal = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert refusal.returncode == 1
-    proposal = refusal.stderr.split("--map ")[1].split()[0]
-    scores = compare(tmp_path, *files, "--map", proposal)
-    assert [score["dice"] for score in scores.values()] == [1] * 8 + [0] * 5
+    proposal = refuse(tmp_path, *files)["--map"]
+    result = compare_case(tmp_path, *files, *proposal)
+    assert [score["dice"] for score in result["structures"]] == [1] * 8 + [0] * 5
+    assert result["mean_dice"] == pytest.approx(8 / 13)
+    numberings = ["--mask-numbering=btcv", "--truth-numbering=transunet"]
+    result = compare_case(tmp_path, *files, *numberings, "--leave-out-unlabelled")
+    assert result["mean_dice"] == 1
+    assert [score["left_out"] for score in result["structures"]] == [None] * 8 + ["unlabelled"] * 5
+
+
+def load_liver():
+    """The validation scan with the most tumors, cut to its liver."""
+    files = [nibabel.load(path) for path in sorted(shared("data/liver/labelsVal").iterdir())]
+    file = max(files, key=lambda file: ndimage.label(np.asarray(file.dataobj) == 2)[1])
+    (box,) = ndimage.find_objects((np.asarray(file.dataobj) > 0).view(np.uint8))
+    return np.asarray(file.dataobj)[box].astype(np.uint8), file.affine
+
+
+def test_whole_liver_and_lesions(tmp_path):
+    truth, affine = load_liver()
+    mask = np.roll(truth, (4, -3), (0, 1))
+    mask[:2, :2, 0] = 2
+    files = [nibabel.Nifti1Image(labels, affine) for labels in (mask, truth)]
+    result = compare_case(tmp_path, *files, "--truth-numbering=lits")
+    (whole,) = result["unions"]
+    assert_as_medpy({1: whole}, np.minimum(mask, 1), np.minimum(truth, 1), affine)
+
+    def cover(pieces_of, by):
+        pieces, count = ndimage.label(pieces_of == 2, np.ones((3, 3, 3)))
+        return ndimage.mean(by == 2, pieces, range(1, count + 1))
+
+    found = cover(truth, mask) >= 0.1
+    expected = {"found": found.sum(), "missed": (~found).sum()}
+    expected["false"] = (cover(mask, truth) == 0).sum()
+    assert min(expected.values()) > 0
+    assert {outcome: result["lesions"][outcome] for outcome in expected} == expected
+    for lesion in result["lesions"]["list"]:
+        voxel = nibabel.affines.apply_affine(np.linalg.inv(affine), lesion["position_mm"])
+        labels = mask if lesion["outcome"] == "false" else truth
+        assert labels[tuple(voxel.round().astype(int))] == 2
+
+
+def test_whole_liver_against_liver_and_tumors(tmp_path):
+    truth, affine = load_liver()
+    files = [nibabel.Nifti1Image(labels, affine) for labels in (np.minimum(truth, 1) * 6, truth)]
+    proposal = refuse(tmp_path, *files)["--map"]
+    assert proposal == ["--map", "6=1+2"]
+    (score,) = compare_case(tmp_path, *files, *proposal)["structures"]
+    assert (score["dice"], score["hd_mm"], score["labels"]) == (1, 0, [1, 2])
+
+
+def test_csv_has_the_figures_of_the_json(tmp_path):
+    truth, affine = load_liver()
+    files = [nibabel.Nifti1Image(labels, affine) for labels in (np.roll(truth, 2, 0), truth)]
+    result = compare_case(tmp_path, *files, "--truth-numbering=lits")
+    command = [ROOT / "build/organza-cli", "compare", "mask.nii", "truth.nii", "--csv"]
+    text = subprocess.check_output([*command, "--truth-numbering=lits"], cwd=tmp_path, text=True)
+    *rows, mean = csv.DictReader(text.splitlines())
+    for row, score in zip(rows, result["structures"] + result["unions"], strict=True):
+        assert row["name"] == score["name"]
+        for key in (key for key in score if isinstance(score[key], float)):
+            assert float(row[key]) == pytest.approx(score[key])
+    assert float(mean["dice"]) == pytest.approx(result["mean_dice"])

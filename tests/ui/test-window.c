@@ -300,27 +300,6 @@ static void test_structures(void) {
   quit();
 }
 
-static void test_other_numbering(void) {
-  g_autoptr(OzMask) shifted = renumbered_truth(1);
-  write_mask(shifted, "shifted.nii");
-  start();
-  open_scan("scan.nii");
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("shifted.nii"));
-  OZ_WAIT_UNTIL(row_of("Label 7") != NULL);
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("truth.nii.gz"));
-
-  oz_user_answer("*Numbered Differently?", "Cancel");
-  g_assert_cmpstr(cell("Liver", "dice"), ==, "");
-  oz_user_press(find("compare_button"));
-  oz_user_answer("*Numbered Differently?", "Keep the Numbers");
-  OZ_WAIT_UNTIL(g_str_equal(cell("Liver", "dice"), "0.000"));
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("shifted.nii"));
-  oz_user_answer("*Numbered Differently?", "Use This Numbering");
-  OZ_WAIT_UNTIL(g_str_equal(cell("Liver", "dice"), "1.000"));
-  g_assert_cmpstr(oz_user_read(window, "mean_dice"), ==, "1.000");
-  quit();
-}
-
 static void expect_failure(const char *heading, const char *cause) {
   OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog(heading), cause));
   oz_user_answer(heading, "Close");
@@ -476,7 +455,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/window/right-to-left", test_sides_in_a_right_to_left_language);
   g_test_add_func("/window/segment-measure-and-save", test_segment_measure_and_save);
   g_test_add_func("/window/structures", test_structures);
-  g_test_add_func("/window/other-numbering", test_other_numbering);
   g_test_add_func("/window/nothing-is-lost", test_nothing_is_lost);
   g_test_add_func("/window/frames-without-orientation", test_frames_without_orientation);
   g_test_add_func("/window/choosing-a-model", test_choosing_a_model);

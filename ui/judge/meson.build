@@ -1,0 +1,22 @@
+ui_sources += files(
+  'oz-dot.c',
+  'oz-error-strip.c',
+  'oz-judge.c',
+  'oz-leave-out-check.c',
+  'oz-pairing-dialog.c',
+  'oz-pairing-row.c',
+  'oz-score-export.c',
+  'oz-score-item.c',
+  'oz-score-panel.c',
+  'oz-score-table.c',
+  'oz-scorer.c',
+  'oz-slice-errors.c',
+)
+
+ui_sources += gnome.compile_resources(
+  'oz-judge-resources',
+  meson.project_source_root() / 'resources/judge/judge.gresource.xml',
+  source_dir: meson.project_source_root() / 'resources/judge',
+  c_name: 'oz_judge',
+  extra_args: '--manual-register',
+)

@@ -1,0 +1,179 @@
+#include "judge/oz-judge.h"
+
+#include <glib/gi18n.h>
+
+#include "judge/oz-error-strip.h"
+#include "judge/oz-judge-resources.h"
+#include "judge/oz-leave-out-check.h"
+#include "judge/oz-pairing-dialog.h"
+#include "judge/oz-score-export.h"
+#include "judge/oz-score-panel.h"
+#include "oz-window-parts.h"
+
+#define RESOURCES "/org/organza/Organza/judge/"
+
+typedef struct {
+  OzWindow *window;
+  OzState *state;
+  OzScorer *scorer;
+  OzSliceErrors *errors;
+  GtkWidget *panel, *spinner, *controls, *banner, *banner_button, *table_button;
+  GtkLabel *banner_label;
+  GtkWindow *dialog; /* weak */
+  gboolean wants_table;
+} Judge;
+
+static void judge_free(gpointer data) {
+  Judge *self = data;
+  g_clear_weak_pointer(&self->dialog);
+  g_signal_handlers_disconnect_by_data(self->state, self);
+  g_signal_handlers_disconnect_by_data(self->scorer, self);
+  g_object_unref(self->errors);
+  g_object_unref(self->scorer);
+  g_object_unref(self->state);
+  g_free(self);
+}
+
+static gboolean has_comparison(gpointer data) {
+  return oz_state_get_comparison(((Judge *)data)->state) != NULL;
+}
+
+/* The one that waits for an answer, or else that in force, or NULL. */
+static const OzPairing *get_pairing(Judge *self) {
+  const OzComparison *comparison = oz_state_get_comparison(self->state);
+  return comparison != NULL ? comparison->pairing : oz_scorer_get_proposal(self->scorer);
+}
+
+static void update_banner(Judge *self) {
+  const char *failure = oz_scorer_get_failure(self->scorer);
+  const gboolean asks = oz_scorer_get_proposal(self->scorer) != NULL;
+  g_autofree char *text =
+      failure != NULL
+          ? g_strdup_printf(_("Nothing is scored. %s."), failure)
+          : g_strdup(_("Nothing is scored: the truth seems to number its structures differently."));
+  gtk_label_set_text(self->banner_label, text);
+  gtk_widget_set_visible(self->banner_button, asks);
+  gtk_widget_set_visible(self->banner, asks || failure != NULL);
+}
+
+static void update(Judge *self) {
+  const gboolean busy = oz_scorer_is_busy(self->scorer);
+  const gboolean scored = has_comparison(self) || busy;
+  g_object_set(self->spinner, "visible", busy, "spinning", busy, NULL);
+  gtk_widget_set_visible(self->panel, self->wants_table && scored);
+  gtk_widget_set_visible(self->controls, (scored || get_pairing(self) != NULL) &&
+                                             !oz_state_get_presenting(self->state));
+  gtk_button_set_label(GTK_BUTTON(self->table_button),
+                       self->wants_table ? _("Hide Metrics") : _("All Metrics"));
+  update_banner(self);
+}
+
+static void state_changed_cb(Judge *self, OzChange changes) {
+  if (changes & OZ_CHANGE_PRESENTING && oz_state_get_case(self->state) != NULL)
+    update(self);
+}
+
+/* Commands */
+
+static void toggle_table(gpointer data) {
+  Judge *self = data;
+  self->wants_table = !self->wants_table;
+  update(self);
+}
+
+static gboolean has_pairing(gpointer data) {
+  return get_pairing(data) != NULL;
+}
+
+static void pair_structures(gpointer data) {
+  Judge *self = data;
+  if (self->dialog == NULL)
+    g_set_weak_pointer(&self->dialog, oz_pairing_dialog_new(GTK_WINDOW(self->window), self->scorer,
+                                                            get_pairing(self)));
+  gtk_window_present(self->dialog);
+}
+
+static void go_to_next_worst(gpointer data) {
+  Judge *self = data;
+  if (oz_slice_errors_get_profile(self->errors) != NULL && !oz_slice_errors_go_on(self->errors))
+    oz_window_show_toast(self->window, _("What is shown agrees with the truth in every slice"));
+}
+
+static void go_to_previous_worst(gpointer data) {
+  oz_slice_errors_go_back(((Judge *)data)->errors);
+}
+
+/* A file must not mix fresh counts with distances from before an edit. */
+static gboolean is_settled(gpointer data) {
+  return has_comparison(data) && !oz_scorer_is_busy(((Judge *)data)->scorer);
+}
+
+static void export_table(gpointer data) {
+  oz_score_export(((Judge *)data)->window);
+}
+
+static const OzCommand commands[] = {
+    {"metrics", N_("Show or Hide All _Metrics"), "<Control>d", OZ_MENU_MAIN, .run = toggle_table,
+     has_comparison},
+    {"pair-structures", N_("_Pair Structures…"), "<Control><Shift>d", OZ_MENU_TRUTH,
+     .run = pair_structures, has_pairing},
+    {"next-worst", N_("_Next Worst Slice"), "n", OZ_MENU_MAIN, .run = go_to_next_worst,
+     has_comparison},
+    {"previous-worst", N_("Previous Worst Slice"), "<Shift>n", OZ_MENU_NONE,
+     .run = go_to_previous_worst, has_comparison},
+    {"export-metrics", N_("Export Metrics as _CSV…"), "<Control>e", OZ_MENU_SAVE,
+     .run = export_table, is_settled},
+};
+
+/* Joining the window */
+
+static void load_resources(void) {
+  static gboolean loaded;
+  if (loaded)
+    return;
+  loaded = TRUE;
+  oz_judge_register_resource();
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(style, RESOURCES "style.css");
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+static GtkWidget *place(Judge *self, GtkBuilder *builder, const char *id, OzPlace where) {
+  GtkWidget *widget = GTK_WIDGET(gtk_builder_get_object(builder, id));
+  oz_window_add_widget(self->window, where, widget);
+  return widget;
+}
+
+static void add_widgets(Judge *self) {
+  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(RESOURCES "oz-judge.ui");
+  self->spinner = place(self, builder, "compare_spinner", OZ_PLACE_TRUTH_LINE);
+  self->controls = place(self, builder, "judge_controls", OZ_PLACE_BELOW_STRUCTURES);
+  gtk_box_prepend(GTK_BOX(self->controls),
+                  oz_leave_out_check_new(self->state, self->scorer, OZ_LEAVE_OUT_UNKNOWN));
+  gtk_box_prepend(GTK_BOX(self->controls),
+                  oz_leave_out_check_new(self->state, self->scorer, OZ_LEAVE_OUT_UNLABELLED));
+  self->banner = place(self, builder, "judge_banner", OZ_PLACE_ABOVE_PANES);
+  self->banner_label = GTK_LABEL(gtk_builder_get_object(builder, "judge_banner_label"));
+  self->banner_button = GTK_WIDGET(gtk_builder_get_object(builder, "judge_banner_button"));
+  self->table_button = GTK_WIDGET(gtk_builder_get_object(builder, "metrics_button"));
+  self->panel = oz_score_panel_new(self->state);
+  oz_window_add_widget(self->window, OZ_PLACE_BELOW_PANES, self->panel);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    oz_window_add_strip(self->window, plane, oz_error_strip_new(self->state, self->errors, plane));
+}
+
+void oz_judge_attach(OzWindow *window) {
+  load_resources();
+  Judge *self = g_new0(Judge, 1);
+  self->window = window;
+  self->state = g_object_ref(oz_window_get_state(window));
+  self->scorer = oz_scorer_new(self->state);
+  self->errors = oz_slice_errors_new(self->state);
+  g_object_set_data_full(G_OBJECT(window), "judge", self, judge_free);
+  add_widgets(self);
+  oz_window_add_commands(window, _("Judging"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  g_signal_connect_swapped(self->scorer, "changed", G_CALLBACK(update), self);
+  g_signal_connect_swapped(self->scorer, "mismatched", G_CALLBACK(pair_structures), self);
+}

@@ -1,0 +1,67 @@
+#include "judge/oz-score-export.h"
+
+#include <glib/gi18n.h>
+
+#include "base/oz-error.h"
+#include "io/oz-atomic-file.h"
+#include "metrics/oz-sheet.h"
+#include "oz-job.h"
+#include "oz-window-parts.h"
+
+typedef struct {
+  char *path, *text;
+} Export;
+
+static void export_free(gpointer data) {
+  Export *export = data;
+  g_free(export->path);
+  g_free(export->text);
+  g_free(export);
+}
+
+static void write_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  const Export *export = data;
+  /* Not cancellable: closing the window must not undo what the user has just saved. */
+  g_autoptr(OzAtomicFile) file = oz_atomic_file_new(export->path, NULL, error);
+  if (file == NULL || !oz_atomic_file_write(file, export->text, strlen(export->text), error) ||
+      !oz_atomic_file_commit(file, error))
+    oz_error_name_file(error, export->path);
+}
+
+static void written_cb(gpointer window, gpointer data, const GError *error) {
+  if (error != NULL)
+    oz_window_show_error(window, _("Could Not Export the Metrics"), error->message);
+  else
+    oz_window_show_toast(window, _("Metrics exported"));
+}
+
+static void slot_free(gpointer slot) {
+  oz_job_cancel(slot);
+  g_free(slot);
+}
+
+static void chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+  static const OzJobKind kind = {write_worker, written_cb, export_free};
+  OzState *state = oz_window_get_state(window);
+  if (path == NULL || oz_state_get_comparison(state) == NULL)
+    return;
+  const OzTarget target = oz_case_classify_target(oz_state_get_case(state), path);
+  if (target == OZ_TARGET_IMAGE || target == OZ_TARGET_TRUTH) {
+    oz_window_show_error(window, _("Could Not Export the Metrics"),
+                         _("That file holds the image or the truth. Choose another name."));
+    return;
+  }
+  Export *export = g_new(Export, 1);
+  *export = (Export){g_strdup(path), oz_sheet_to_csv(oz_state_get_comparison(state))};
+  OzJob **slot = g_new0(OzJob *, 1);
+  g_object_set_data_full(window, "exporting-metrics", slot, slot_free);
+  oz_job_start(slot, &kind, window, export);
+}
+
+void oz_score_export(OzWindow *window) {
+  GtkFileChooser *chooser =
+      oz_window_new_chooser(window, _("Export Metrics"), GTK_FILE_CHOOSER_ACTION_SAVE,
+                            _("metrics.csv"), chosen_cb, window);
+  oz_chooser_add_filter(chooser, _("CSV tables"), "csv");
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
