@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "io/oz-io.h"
 #include "metrics/oz-sheet.h"
 #include "oz-cli-compare.h"
+#include "oz-cli-input.h"
 #include "oz-cli-json.h"
 #include "oz-cli-output.h"
 #include "oz-cli-table.h"
@@ -154,22 +154,12 @@ static void tell_ways_to_leave_out(const OzComparison *comparison) {
                  n, "--leave-out-unknown");
 }
 
-static OzExit compare_files(GStrv paths, const OzCliPairing *pairing, gboolean as_json,
-                            gboolean as_csv) {
+static OzExit compare_files(GStrv paths, const OzCliInput *input, const OzCliPairing *pairing,
+                            gboolean as_json, gboolean as_csv) {
   g_autoptr(OzMask) mask = NULL, truth = NULL;
-  g_autoptr(GError) error = NULL, truth_error = NULL;
-#pragma omp parallel sections
-  {
-#pragma omp section
-    mask = oz_io_load_mask(paths[0], NULL, &error);
-#pragma omp section
-    truth = oz_io_load_mask(paths[1], NULL, &truth_error);
-  }
-  if (mask == NULL || truth == NULL)
-    return oz_cli_fail(mask == NULL ? error : truth_error);
-  oz_cli_warn(paths[0], mask->warnings);
-  oz_cli_warn(paths[1], truth->warnings);
-
+  g_autoptr(GError) error = NULL;
+  if (!oz_cli_open_pair(input, paths, &mask, &truth, NULL, &error))
+    return oz_cli_fail(error);
   g_autoptr(OzComparison) comparison =
       oz_cli_pairing_compare(pairing, mask, truth, paths[0], paths[1], NULL);
   if (comparison == NULL)
@@ -180,7 +170,7 @@ static OzExit compare_files(GStrv paths, const OzCliPairing *pairing, gboolean a
     g_autofree char *csv = oz_sheet_to_csv(comparison);
     oz_cli_write(csv);
   } else {
-    print_scores(comparison, mask->n_frames > 1 || truth->n_frames > 1);
+    print_scores(comparison, truth->n_frames > 1);
     oz_cli_print_gap();
     print_summary(comparison);
     tell_ways_to_leave_out(comparison);
@@ -196,14 +186,15 @@ static OzExit run(const OzCommand *command, char **arguments) {
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
+  g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_MASK | OZ_CLI_READS_TRUTH};
   g_auto(OzCliPairing) pairing = {0};
-  g_auto(GStrv) paths =
-      oz_cli_parse(command, oz_cli_pairing_options(&pairing, options), arguments, &status);
+  g_auto(GStrv) paths = oz_cli_parse_with_input(command, oz_cli_pairing_options(&pairing, options),
+                                                &input, arguments, &status);
   if (paths == NULL || (status = oz_cli_pairing_read(&pairing, command)) != OZ_EXIT_SUCCESS)
     return status;
   if (as_json && as_csv)
     return oz_cli_misuse(command, _("Choose --json or --csv, not both"));
-  return compare_files(paths, &pairing, as_json, as_csv);
+  return compare_files(paths, &input, &pairing, as_json, as_csv);
 }
 
 const OzCommand oz_cli_compare = {"compare", N_("MASK TRUTH"), N_("Score a mask against a truth"),

@@ -11,15 +11,13 @@
 gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
                          GPtrArray *warnings, GError **error);
 
-gboolean oz_lattice_is_shared(const OzGrid *from, const OzGrid *to);
-
 /* oz-overlap.c */
 
 /* Two label maps on one grid, and what a single pass over them finds. */
 typedef struct {
   const OzGrid *grid;
   const guint16 *labels[OZ_N_ROLES];
-  int frame, mask_frame; /* as reported, and in the mask */
+  int frame;
   GArray *overlaps; /* OzOverlap for each pair that occurs, except background with background */
   guint8 *row_used; /* for each row of the grid, whether either map has a label in it */
 } OzLabelMaps;

@@ -4,44 +4,26 @@
 #include "metrics/oz-compare-private.h"
 #include "volume/oz-resample.h"
 
-/* The frames that have a label map, as int. `drawn_only` leaves out the empty ones of a series,
- * unless all are. */
-static GArray *frames_of(const OzMask *mask, gboolean drawn_only) {
-  GArray *frames = g_array_new(FALSE, FALSE, sizeof(int));
-  for (int frame = 0; frame < mask->n_frames; frame++)
-    if (drawn_only && mask->n_frames > 1 ? !oz_mask_frame_is_empty(mask, frame)
-                                         : mask->labels[frame] != NULL)
-      g_array_append_val(frames, frame);
-  if (frames->len > 0 || !drawn_only)
-    return frames;
-  g_array_unref(frames);
-  return frames_of(mask, FALSE);
-}
-
-/* Appends an OzLabelMaps to `frames` for each frame to compare. */
+/* Appends an OzLabelMaps to `frames` for each frame to compare. A truth is often drawn on only some
+ * frames of a series, but an empty frame of the mask is a miss. */
 static gboolean pair_frames(const OzMask *mask, const OzMask *truth, GArray *frames,
                             GPtrArray *warnings, GError **error) {
-  /* A truth is often drawn on only some frames, but an empty frame of the mask is a miss. */
-  const gboolean in_step = mask->n_frames == truth->n_frames;
-  g_autoptr(GArray) ours = frames_of(mask, !in_step), theirs = frames_of(truth, TRUE);
-  if (!in_step && (ours->len != 1 || theirs->len != 1))
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   _("The frames cannot be paired: the mask has %d and the truth has %d"),
-                   mask->n_frames, truth->n_frames);
-
-  for (guint i = 0; i < theirs->len; i++) {
-    int their_frame = g_array_index(theirs, int, i);
-    int our_frame = in_step ? their_frame : g_array_index(ours, int, 0);
-    OzLabelMaps maps = {.grid = &truth->grid,
-                        .labels = {mask->labels[our_frame], truth->labels[their_frame]},
-                        .frame = truth->n_frames > 1 ? their_frame : our_frame,
-                        .mask_frame = our_frame};
-    if (maps.labels[OZ_ROLE_MASK] != NULL)
+  gboolean truth_is_empty = TRUE, any_left_out = FALSE;
+  for (int frame = 0; truth_is_empty && frame < truth->n_frames; frame++)
+    truth_is_empty = oz_mask_frame_is_empty(truth, frame);
+  for (int frame = 0; frame < truth->n_frames; frame++) {
+    const OzLabelMaps maps = {
+        &truth->grid, {mask->labels[frame], truth->labels[frame]}, .frame = frame};
+    const gboolean in_mask = mask->labels[frame] != NULL;
+    const gboolean in_truth =
+        truth_is_empty ? truth->labels[frame] != NULL : !oz_mask_frame_is_empty(truth, frame);
+    if (in_mask && in_truth)
       g_array_append_val(frames, maps);
+    any_left_out |= in_mask != in_truth;
   }
   if (frames->len == 0)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("The mask and the truth have no frame in common"));
-  if (frames->len < MAX(ours->len, theirs->len))
+  if (any_left_out)
     g_ptr_array_add(warnings, g_strdup(_("Frames that only one of the two covers were left out.")));
   return TRUE;
 }
@@ -49,7 +31,7 @@ static gboolean pair_frames(const OzMask *mask, const OzMask *truth, GArray *fra
 /* A thin structure can fall between the truth's voxels. It then stays as an overlap of no voxels,
  * and is scored as a miss. */
 static void add_vanished(const OzMask *as_stored, OzLabelMaps *maps) {
-  g_autofree guint64 *counts = oz_mask_count_labels(as_stored, maps->mask_frame);
+  g_autofree guint64 *counts = oz_mask_count_labels(as_stored, maps->frame);
   for (guint i = 0; i < maps->overlaps->len; i++)
     counts[g_array_index(maps->overlaps, OzOverlap, i).labels[OZ_ROLE_MASK]] = 0;
   for (int label = 1; label < OZ_N_LABELS; label++)
@@ -156,26 +138,18 @@ static OzComparison *comparison_new(void) {
 OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *options,
                          OzPairing **proposal, GCancellable *cancellable, GError **error) {
   static const OzCompareOptions defaults = {0};
-  g_autoptr(OzMask) placed_mask =
-      oz_resample_inherit_spacing(mask, &truth->grid, &truth->source, error);
-  g_autoptr(OzMask) placed_truth =
-      placed_mask != NULL
-          ? oz_resample_inherit_spacing(truth, &placed_mask->grid, &placed_mask->source, error)
-          : NULL;
-  if (placed_truth == NULL)
-    return NULL;
-
+  g_assert(mask->n_frames == truth->n_frames);
   g_autoptr(OzComparison) self = comparison_new();
   OzGrid joint;
-  if (!oz_lattice_join(placed_mask, placed_truth, &joint, self->warnings, error))
+  if (!oz_lattice_join(mask, truth, &joint, self->warnings, error))
     return NULL;
-  g_autoptr(OzMask) ours = oz_resample_mask(placed_mask, &joint, error);
+  g_autoptr(OzMask) ours = oz_resample_mask(mask, &joint, error);
   if (ours == NULL || g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
-  g_autoptr(OzMask) theirs = oz_resample_mask(placed_truth, &joint, error);
+  g_autoptr(OzMask) theirs = oz_resample_mask(truth, &joint, error);
   if (theirs == NULL ||
-      !compare_aligned(self, ours, theirs, placed_mask, options != NULL ? options : &defaults,
-                       proposal, cancellable, error))
+      !compare_aligned(self, ours, theirs, mask, options != NULL ? options : &defaults, proposal,
+                       cancellable, error))
     return NULL;
   return g_steal_pointer(&self);
 }

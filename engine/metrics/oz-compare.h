@@ -60,7 +60,6 @@ typedef struct {
   GArray *unions;  /* the same for unions, which count in no mean */
   GArray *lesions; /* OzLesionScore by frame, largest first; NULL when no structure is a lesion */
   OzScore mean;    /* of each metric but the volumes, over the scores that define it */
-  double mean_dice, mean_hd95_mm;
   double pixel_accuracy, mean_iou;
   int misses;           /* scores in the means that only one of the two draws */
   OzLeaveOut leave_out; /* in force */
@@ -78,10 +77,10 @@ typedef struct {
   OzLeaveOut leave_out;
 } OzCompareOptions;
 
-/* `options` can be NULL. Without a mapping, structures are paired by name where both masks have
- * names, else by number; when other numbers would fit far better, it fails with OZ_ERROR_AMBIGUOUS
- * and sets `*proposal`, if given. Masks that cannot be placed on one another are an
- * OZ_ERROR_MISMATCH. The result refers to neither mask. */
+/* The two belong together and have the same frames, as oz_io_open_pair() sees to. `options` can be
+ * NULL. Without a mapping, structures are paired by name where both masks have names, else by
+ * number; when other numbers would fit far better, it fails with OZ_ERROR_AMBIGUOUS and sets
+ * `*proposal`, if given. The result refers to neither mask. */
 OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *options,
                          OzPairing **proposal, GCancellable *cancellable, GError **error);
 void oz_comparison_free(OzComparison *self);

@@ -8,48 +8,9 @@
 /* The joint lattice may hold this many voxels, or twice as many as the larger mask. */
 #define ROOMY_LATTICE 1e9
 
-/* The extent of `from`, to its voxels' outer faces, in the voxel coordinates of `to`. */
-static void extent_in(const OzGrid *from, const OzGrid *to, double low[3], double high[3]) {
-  double map[3][4];
-  oz_grid_map(from, to, map);
-  for (int row = 0; row < 3; row++) {
-    low[row] = high[row] = map[row][3];
-    for (int axis = 0; axis < 3; axis++) {
-      double first = -0.5 * map[row][axis], last = (from->size[axis] - 0.5) * map[row][axis];
-      low[row] += MIN(first, last);
-      high[row] += MAX(first, last);
-    }
-  }
-}
-
-static gboolean reaches_into(const OzGrid *from, const OzGrid *to) {
-  double low[3], high[3];
-  extent_in(from, to, low, high);
-  for (int axis = 0; axis < 3; axis++)
-    if (!(high[axis] > -0.5 + OZ_SAME_PLACE && low[axis] < to->size[axis] - 0.5 - OZ_SAME_PLACE))
-      return FALSE;
-  return TRUE;
-}
-
-/* Whether `from` is `to` reordered, cropped or padded, so that no voxel changes on the way. */
-gboolean oz_lattice_is_shared(const OzGrid *from, const OzGrid *to) {
-  double map[3][4];
-  oz_grid_map(from, to, map);
-  for (int row = 0; row < 3; row++) {
-    double drift = fabs(remainder(map[row][3], 1)), steps = 0;
-    for (int axis = 0; axis < 3; axis++) {
-      drift += fabs(remainder(map[row][axis], 1)) * from->size[axis];
-      steps += fabs(round(map[row][axis]));
-    }
-    if (steps != 1 || drift > OZ_SAME_PLACE)
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static gboolean extend(const OzGrid *truth, const OzGrid *mask, OzGrid *joint, GError **error) {
   double low[3], high[3], first[3], size[3], origin[3];
-  extent_in(mask, truth, low, high);
+  oz_grid_extent_in(mask, truth, low, high);
   for (int axis = 0; axis < 3; axis++) {
     first[axis] = fmin(0, ceil(low[axis] - OZ_SAME_PLACE));
     size[axis] = fmax(truth->size[axis] - 1, floor(high[axis] + OZ_SAME_PLACE)) + 1 - first[axis];
@@ -75,30 +36,19 @@ gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
   *joint = truth->grid;
   if (oz_grid_equal(&mask->grid, &truth->grid))
     return TRUE;
-  if (!mask->oriented)
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   _("The grids differ, and the mask does not say where it lies in the patient"));
-  if (!truth->oriented)
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   _("The grids differ, and the truth does not say where it lies in the patient"));
-  if (!reaches_into(&mask->grid, &truth->grid) || !reaches_into(&truth->grid, &mask->grid))
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   _("The mask and the truth do not overlap in space: they may be of different "
-                     "scans, or one has lost its position"));
-  if (!oz_lattice_is_shared(&mask->grid, &truth->grid))
+  if (!oz_grid_shares_lattice(&mask->grid, &truth->grid))
     g_ptr_array_add(warnings,
-                    g_strdup(_("The mask is on another grid, and was resampled to the truth’s. "
-                               "Check that both belong to the same scan.")));
+                    g_strdup(_("The mask is on another grid, and was resampled to the truth’s.")));
   return extend(&truth->grid, &mask->grid, joint, error);
 }
 
 static gboolean lies_on(const OzGrid *from, const OzGrid *to) {
   double low[3], high[3];
-  extent_in(from, to, low, high);
+  oz_grid_extent_in(from, to, low, high);
   for (int axis = 0; axis < 3; axis++)
     if (low[axis] < -1 || high[axis] > to->size[axis])
       return FALSE;
-  return oz_lattice_is_shared(from, to);
+  return oz_grid_shares_lattice(from, to);
 }
 
 gboolean oz_compare_is_same_on(const OzGrid *grid, const OzGrid *mask, const OzGrid *truth) {

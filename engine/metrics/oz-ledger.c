@@ -126,8 +126,6 @@ static void average_scores(OzComparison *self) {
   for (const OzMetric *metric = oz_metrics; metric < oz_metrics + OZ_N_METRICS; metric++)
     G_STRUCT_MEMBER(double, &self->mean, metric->offset) = average(self->scores, metric);
   self->mean.volume_ml = self->mean.truth_volume_ml = NAN;
-  self->mean_dice = self->mean.dice;
-  self->mean_hd95_mm = self->mean.hd95_mm;
   self->misses = 0;
   for (guint i = 0; i < self->scores->len; i++) {
     const OzScore *score = &g_array_index(self->scores, OzScore, i);
@@ -187,7 +185,7 @@ static void move_counts(GArray *overlaps, const OzRun *run, const guint16 *truth
 void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
                           const OzMask *truth) {
   OzLedger *ledger = self->ledger;
-  const gboolean countable = oz_lattice_is_shared(&truth->grid, &ledger->grid);
+  const gboolean countable = oz_grid_shares_lattice(&truth->grid, &ledger->grid);
   for (guint i = 0; i < ledger->frames->len; i++) {
     OzLedgerFrame *counts = frame_at(ledger, i);
     for (size_t n = 0; counts->frame == frame && n < n_runs; n++) {

@@ -6,3 +6,11 @@ foreach name : ['terms', 'colors']
     suite: 'judge',
   )
 endforeach
+
+test(
+  'judging',
+  on_screen,
+  args: [xvfb_args, executable('test-judging', 'test-judging.c', dependencies: ui_test_dep)],
+  kwargs: test_options + {'env': ui_test_env},
+  suite: 'judge',
+)

@@ -188,8 +188,8 @@ static void assert_as_defined(const OzComparison *comparison, OzMask *mask, OzMa
   }
   g_assert_cmpuint(comparison->scores->len, ==, count);
   g_assert_cmpint(comparison->misses, ==, misses);
-  assert_same(comparison->mean_dice, dice / count);
-  assert_same(comparison->mean_hd95_mm, hd95 / (count - misses));
+  assert_same(comparison->mean.dice, dice / count);
+  assert_same(comparison->mean.hd95_mm, hd95 / (count - misses));
 }
 
 /* Every second grid is oblique and sheared. */
@@ -260,7 +260,7 @@ static void test_coarser_mask(void) {
       for (int i = 0; i < 18; i++)
         *voxel_at(truth, 0, i, j, k) = *voxel_at(mask, 0, i / 2, j / 2, k / 2);
   g_autoptr(OzComparison) comparison = by_number(mask, truth);
-  g_assert_cmpfloat(comparison->mean_dice, ==, 1);
+  g_assert_cmpfloat(comparison->mean.dice, ==, 1);
   g_assert_cmpuint(comparison->warnings->len, ==, 1);
   g_assert_nonnull(strstr(comparison->warnings->pdata[0], "resampled"));
 }
@@ -276,8 +276,8 @@ static void test_absent(void) {
   assert_as_defined(comparison, mask, truth);
   g_assert_cmpint(comparison->misses, ==, 2);
   assert_same(score_at(comparison, 0)->assd_mm, 9.0 / 4);
-  assert_same(comparison->mean_hd95_mm, 3 + 0.85 * 3);
-  assert_same(comparison->mean_dice, 0.5 / 3);
+  assert_same(comparison->mean.hd95_mm, 3 + 0.85 * 3);
+  assert_same(comparison->mean.dice, 0.5 / 3);
   assert_same(comparison->pixel_accuracy, 0.5);
   assert_same(comparison->mean_iou, (4.0 / 9 + 1.0 / 3) / 4);
 }
@@ -287,7 +287,7 @@ static void test_both_empty(void) {
   g_autoptr(OzMask) mask = new_mask(&grid, 1);
   g_autoptr(OzComparison) comparison = oz_compare(mask, mask, NULL, NULL, NULL, NULL);
   g_assert_cmpuint(comparison->scores->len, ==, 0);
-  g_assert_true(isnan(comparison->mean_dice));
+  g_assert_true(isnan(comparison->mean.dice));
   g_assert_cmpfloat(comparison->pixel_accuracy, ==, 1);
 }
 
@@ -299,8 +299,8 @@ static void test_every_label(void) {
         label;
   g_autoptr(OzComparison) comparison = oz_compare(mask, truth, NULL, NULL, NULL, NULL);
   g_assert_cmpint(score_at(comparison, G_MAXUINT16 - 1)->label, ==, G_MAXUINT16);
-  assert_same(comparison->mean_dice, 2.0 / 3);
-  assert_same(comparison->mean_hd95_mm, 0.9 * 1.5);
+  assert_same(comparison->mean.dice, 2.0 / 3);
+  assert_same(comparison->mean.hd95_mm, 0.9 * 1.5);
 }
 
 static void assert_refused(OzMask *mask, OzMask *truth, const char *cause) {
@@ -311,37 +311,25 @@ static void assert_refused(OzMask *mask, OzMask *truth, const char *cause) {
 }
 
 static void test_unrelated_grids(void) {
-  OzGrid grid = oz_test_grid(8, 8, 8, 1, 1, 1);
-  g_autoptr(OzMask) mask = new_mask(&grid, 1), truth = new_mask(&grid, 1);
-  mask->oriented = FALSE;
-  oz_comparison_free(by_number(mask, truth));
-  mask->grid.affine[0][0] = -1;
-  assert_refused(mask, truth, "the mask does not say");
-  assert_refused(truth, mask, "the truth does not say");
-
-  mask->oriented = TRUE;
-  mask->grid = grid;
-  mask->grid.affine[2][3] = 8;
-  assert_refused(mask, truth, "do not overlap");
-  mask->grid = oz_test_grid(8, 8, 8, 1000, 1000, 1000);
+  OzGrid grid = oz_test_grid(8, 8, 8, 1, 1, 1), vast = oz_test_grid(8, 8, 8, 1000, 1000, 1000);
+  g_autoptr(OzMask) mask = new_mask(&vast, 1), truth = new_mask(&grid, 1);
   assert_refused(mask, truth, "do not belong together");
 }
 
 static void test_frames(void) {
   OzGrid grid = oz_test_grid(2, 2, 2, 1, 1, 1);
-  g_autoptr(OzMask) still = new_mask(&grid, 1), cine = new_mask(&grid, 3);
+  g_autoptr(OzMask) cine = new_mask(&grid, 3);
   g_autoptr(OzMask) partial = oz_mask_new(&grid, 3);
-  assert_refused(still, cine, "cannot be paired");
   assert_refused(partial, cine, "no frame in common");
 
-  oz_mask_ensure_frame(partial, 2, NULL)[0] = still->labels[0][0] = 1;
+  oz_mask_ensure_frame(partial, 2, NULL)[0] = 1;
   cine->labels[0][5] = cine->labels[2][0] = 1;
-  OzMask *const pairs[][2] = {{partial, cine}, {cine, partial}, {still, partial}, {partial, still}};
+  OzMask *const pairs[][2] = {{partial, cine}, {cine, partial}};
   for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
     g_autoptr(OzComparison) comparison = by_number(pairs[i][0], pairs[i][1]);
     g_assert_cmpint(score_at(comparison, 0)->frame, ==, 2);
-    g_assert_cmpfloat(comparison->mean_dice, ==, 1);
-    g_assert_cmpuint(comparison->warnings->len, ==, i < 2);
+    g_assert_cmpfloat(comparison->mean.dice, ==, 1);
+    g_assert_cmpuint(comparison->warnings->len, ==, 1);
   }
 }
 
@@ -350,8 +338,8 @@ static void test_truth_on_some_frames(void) {
   g_autoptr(OzMask) mask = new_mask(&grid, 3), truth = new_mask(&grid, 3);
   mask->labels[0][0] = mask->labels[1][0] = truth->labels[1][0] = 1;
   g_autoptr(OzComparison) comparison = by_number(mask, truth), reversed = by_number(truth, mask);
-  g_assert_cmpfloat(comparison->mean_dice, ==, 1);
-  g_assert_cmpfloat(reversed->mean_dice, ==, 0.5);
+  g_assert_cmpfloat(comparison->mean.dice, ==, 1);
+  g_assert_cmpfloat(reversed->mean.dice, ==, 0.5);
 }
 
 static void test_label_between_slices(void) {
@@ -360,22 +348,8 @@ static void test_label_between_slices(void) {
   mask->labels[0][0] = truth->labels[0][0] = 1;
   mask->labels[0][7] = 2;
   g_autoptr(OzComparison) comparison = by_number(mask, truth);
-  g_assert_cmpfloat(comparison->mean_dice, ==, 0.5);
+  g_assert_cmpfloat(comparison->mean.dice, ==, 0.5);
   g_assert_cmpint(comparison->misses, ==, 1);
-}
-
-/* As nibabel saves labels with the affine of an ACDC image. */
-static void test_copied_unit_sform(void) {
-  OzGrid unit = oz_test_grid(4, 4, 4, 1, 1, 1), repaired = oz_test_grid(4, 4, 4, 2, 2, 10);
-  g_autoptr(OzMask) copy = new_mask(&unit, 1), original = new_mask(&repaired, 1);
-  original->source.sform_code = 1;
-  memcpy(original->source.sform, unit.affine, sizeof unit.affine);
-  copy->labels[0][42] = original->labels[0][42] = 1;
-  g_autoptr(OzComparison) comparison = by_number(copy, original),
-                          reversed = by_number(original, copy);
-  g_assert_cmpfloat(comparison->mean_dice, ==, 1);
-  g_assert_cmpfloat(reversed->mean_dice, ==, 1);
-  g_assert_cmpfloat_with_epsilon(score_at(reversed, 0)->truth_volume_ml, 0.04, 1e-9);
 }
 
 static void test_images_as_masks(void) {
@@ -413,7 +387,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/scores/frames", test_frames);
   g_test_add_func("/scores/truth-on-some-frames", test_truth_on_some_frames);
   g_test_add_func("/scores/label-between-slices", test_label_between_slices);
-  g_test_add_func("/scores/copied-unit-sform", test_copied_unit_sform);
   g_test_add_func("/scores/images-as-masks", test_images_as_masks);
   g_test_add_func("/scores/cancelled", test_cancelled);
   return g_test_run();

@@ -2,9 +2,6 @@
 
 import csv
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -12,33 +9,53 @@ import pytest
 from medpy.metric import binary
 from scipy import ndimage, spatial
 
-ROOT = Path(__file__).parents[2]
-SHARED = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
 MM, RATIO = 0.01, 1e-4
 
 
-def shared(relative):
-    if not (SHARED / relative).exists():
-        pytest.skip(f"{relative} is absent: set ORGANZA_TEST_DATA")
-    return SHARED / relative
+@pytest.fixture(scope="module")
+def load_case(shared):
+    def load(case):
+        file = nibabel.load(shared(f"data/abdomen/labelsVal/btcv_{case}.nii.gz"))
+        return np.asarray(file.dataobj).astype(np.uint8), file.affine
+
+    return load
 
 
-def load_case(case):
-    file = nibabel.load(shared(f"data/abdomen/labelsVal/btcv_{case}.nii.gz"))
-    return np.asarray(file.dataobj).astype(np.uint8), file.affine
+@pytest.fixture(scope="module")
+def liver(shared):
+    """The validation scan with the most tumors, cut to its liver."""
+    files = [nibabel.load(path) for path in sorted(shared("data/liver/labelsVal").iterdir())]
+    file = max(files, key=lambda file: ndimage.label(np.asarray(file.dataobj) == 2)[1])
+    (box,) = ndimage.find_objects((np.asarray(file.dataobj) > 0).view(np.uint8))
+    return np.asarray(file.dataobj)[box].astype(np.uint8), file.affine
 
 
-def compare_case(folder, mask, truth, *options):
-    """Takes two nibabel images, and returns the JSON."""
-    paths = [folder / "mask.nii", folder / "truth.nii"]
-    nibabel.save(mask, paths[0])
-    nibabel.save(truth, paths[1])
-    command = [ROOT / "build/organza-cli", "compare", *paths, "--json", *options]
-    return json.loads(subprocess.check_output(command))
+class Compare:
+    """Runs compare on two nibabel images."""
+
+    def __init__(self, cli, folder):
+        self.cli, self.paths = cli, [folder / "mask.nii", folder / "truth.nii"]
+
+    def run(self, mask, truth, *options, status=0):
+        nibabel.save(mask, self.paths[0])
+        nibabel.save(truth, self.paths[1])
+        return self.cli("compare", *self.paths, *options, status=status)
+
+    def case(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def by_label(self, *arguments):
+        return {score["label"]: score for score in self.case(*arguments)["structures"]}
+
+    def proposal(self, mask, truth):
+        refusal = self.run(mask, truth, status=1)
+        assert refusal.stdout == ""
+        return ["--map", refusal.stderr.split("--map ")[1].split()[0]]
 
 
-def compare(*arguments):
-    return {score["label"]: score for score in compare_case(*arguments)["structures"]}
+@pytest.fixture
+def compare(cli, tmp_path):
+    return Compare(cli, tmp_path)
 
 
 def spoil(labels):
@@ -75,28 +92,28 @@ def assert_as_medpy(scores, mask, truth, affine):
 
 
 @pytest.mark.parametrize("case", ["0022", "0029"])
-def test_spoilt_copy_cropped_and_stored_otherwise(case, tmp_path):
+def test_spoilt_copy_cropped_and_stored_otherwise(case, compare, load_case):
     truth, affine = load_case(case)
     mask = spoil(truth)
     (box,) = ndimage.find_objects((mask > 0).view(np.uint8))
     stored = nibabel.Nifti1Image(mask, affine).slicer[box].as_reoriented([[2, -1], [0, 1], [1, -1]])
-    scores = compare(tmp_path, stored, nibabel.Nifti1Image(truth, affine))
+    scores = compare.by_label(stored, nibabel.Nifti1Image(truth, affine))
     assert_as_medpy(scores, mask, truth, affine)
     assert (scores[4]["dice"], scores[4]["hd95_mm"]) == (0, None)
 
 
-def test_another_patient(tmp_path):
+def test_another_patient(compare, load_case):
     (mask, _), (truth, affine) = load_case("0029"), load_case("0022")
     mask = mask[:, :, -truth.shape[2] :]
     files = (nibabel.Nifti1Image(labels, affine) for labels in (mask, truth))
-    assert_as_medpy(compare(tmp_path, *files, "--keep-numbers"), mask, truth, affine)
+    assert_as_medpy(compare.by_label(*files, "--keep-numbers"), mask, truth, affine)
 
 
-def test_gantry_tilt(tmp_path):
+def test_gantry_tilt(compare, load_case):
     truth, affine = load_case("0022")
     mask = spoil(truth)
     affine[1, 2] = affine[2, 2] * np.tan(np.radians(25))
-    scores = compare(tmp_path, *(nibabel.Nifti1Image(labels, affine) for labels in (mask, truth)))
+    scores = compare.by_label(*(nibabel.Nifti1Image(labels, affine) for labels in (mask, truth)))
     for label, *pair in organs(mask, truth):
         a, b = (np.argwhere(v ^ ndimage.binary_erosion(v)) @ affine[:3, :3].T for v in pair)
         distances = np.concatenate([spatial.KDTree(a).query(b)[0], spatial.KDTree(b).query(a)[0]])
@@ -105,46 +122,27 @@ def test_gantry_tilt(tmp_path):
         assert scores[label]["surface_dice"] == pytest.approx(np.mean(distances <= 2), abs=RATIO)
 
 
-def refuse(folder, mask, truth):
-    """The options that compare proposes, by name, when it stops."""
-    nibabel.save(mask, folder / "mask.nii")
-    nibabel.save(truth, folder / "truth.nii")
-    command = [ROOT / "build/organza-cli", "compare", "mask.nii", "truth.nii"]
-    refusal = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert (refusal.returncode, refusal.stdout) == (1, "")
-    lines = [line.split() for line in refusal.stderr.splitlines() if line.startswith("  --")]
-    return {line[0]: line for line in lines}
-
-
-def test_transunet_numbering_gets_a_proposal_that_fits(tmp_path):
+def test_transunet_numbering_gets_a_proposal_that_fits(compare, load_case):
     labels, affine = load_case("0022")
     renumbered = np.zeros(14, np.uint8)
     renumbered[[8, 4, 3, 2, 6, 11, 1, 7]] = range(1, 9)
     files = [nibabel.Nifti1Image(volume, affine) for volume in (labels, renumbered[labels])]
-    proposal = refuse(tmp_path, *files)["--map"]
-    result = compare_case(tmp_path, *files, *proposal)
+    proposal = compare.proposal(*files)
+    result = compare.case(*files, *proposal)
     assert [score["dice"] for score in result["structures"]] == [1] * 8 + [0] * 5
     assert result["mean_dice"] == pytest.approx(8 / 13)
     numberings = ["--mask-numbering=btcv", "--truth-numbering=transunet"]
-    result = compare_case(tmp_path, *files, *numberings, "--leave-out-unlabelled")
+    result = compare.case(*files, *numberings, "--leave-out-unlabelled")
     assert result["mean_dice"] == 1
     assert [score["left_out"] for score in result["structures"]] == [None] * 8 + ["unlabelled"] * 5
 
 
-def load_liver():
-    """The validation scan with the most tumors, cut to its liver."""
-    files = [nibabel.load(path) for path in sorted(shared("data/liver/labelsVal").iterdir())]
-    file = max(files, key=lambda file: ndimage.label(np.asarray(file.dataobj) == 2)[1])
-    (box,) = ndimage.find_objects((np.asarray(file.dataobj) > 0).view(np.uint8))
-    return np.asarray(file.dataobj)[box].astype(np.uint8), file.affine
-
-
-def test_whole_liver_and_lesions(tmp_path):
-    truth, affine = load_liver()
+def test_whole_liver_and_lesions(compare, liver):
+    truth, affine = liver
     mask = np.roll(truth, (4, -3), (0, 1))
     mask[:2, :2, 0] = 2
     files = [nibabel.Nifti1Image(labels, affine) for labels in (mask, truth)]
-    result = compare_case(tmp_path, *files, "--truth-numbering=lits")
+    result = compare.case(*files, "--truth-numbering=lits")
     (whole,) = result["unions"]
     assert_as_medpy({1: whole}, np.minimum(mask, 1), np.minimum(truth, 1), affine)
 
@@ -163,21 +161,20 @@ def test_whole_liver_and_lesions(tmp_path):
         assert labels[tuple(voxel.round().astype(int))] == 2
 
 
-def test_whole_liver_against_liver_and_tumors(tmp_path):
-    truth, affine = load_liver()
+def test_whole_liver_against_liver_and_tumors(compare, liver):
+    truth, affine = liver
     files = [nibabel.Nifti1Image(labels, affine) for labels in (np.minimum(truth, 1) * 6, truth)]
-    proposal = refuse(tmp_path, *files)["--map"]
+    proposal = compare.proposal(*files)
     assert proposal == ["--map", "6=1+2"]
-    (score,) = compare_case(tmp_path, *files, *proposal)["structures"]
+    (score,) = compare.case(*files, *proposal)["structures"]
     assert (score["dice"], score["hd_mm"], score["labels"]) == (1, 0, [1, 2])
 
 
-def test_csv_has_the_figures_of_the_json(tmp_path):
-    truth, affine = load_liver()
+def test_csv_has_the_figures_of_the_json(compare, liver):
+    truth, affine = liver
     files = [nibabel.Nifti1Image(labels, affine) for labels in (np.roll(truth, 2, 0), truth)]
-    result = compare_case(tmp_path, *files, "--truth-numbering=lits")
-    command = [ROOT / "build/organza-cli", "compare", "mask.nii", "truth.nii", "--csv"]
-    text = subprocess.check_output([*command, "--truth-numbering=lits"], cwd=tmp_path, text=True)
+    result = compare.case(*files, "--truth-numbering=lits")
+    text = compare.run(*files, "--csv", "--truth-numbering=lits").stdout
     *rows, mean = csv.DictReader(text.splitlines())
     for row, score in zip(rows, result["structures"] + result["unions"], strict=True):
         assert row["name"] == score["name"]

@@ -40,10 +40,10 @@ static void slot_free(gpointer slot) {
   g_free(slot);
 }
 
-static void chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+static void write_cb(gpointer window, const char *path) {
   static const OzJobKind kind = {write_worker, written_cb, export_free};
   OzState *state = oz_window_get_state(window);
-  if (path == NULL || oz_state_get_comparison(state) == NULL)
+  if (oz_state_get_comparison(state) == NULL)
     return;
   const OzTarget target = oz_case_classify_target(oz_state_get_case(state), path);
   if (target == OZ_TARGET_IMAGE || target == OZ_TARGET_TRUTH) {
@@ -56,6 +56,11 @@ static void chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser
   OzJob **slot = g_new0(OzJob *, 1);
   g_object_set_data_full(window, "exporting-metrics", slot, slot_free);
   oz_job_start(slot, &kind, window, export);
+}
+
+static void chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_complete_target(window, path, ".csv", write_cb, window);
 }
 
 void oz_score_export(OzWindow *window) {
