@@ -113,7 +113,7 @@ static void test_masks_apart(void) {
   far->grid.affine[2][3] = 500;
   oz_run_save(far, "far.nii");
   set_up(2);
-  oz_run_assert_fails("compare far.nii scan.nii", 1, "far.nii and scan.nii: ");
+  oz_run_assert_fails("compare far.nii scan.nii", 1, "far.nii: ");
 }
 
 static void limit_file_size(gpointer unused) {

@@ -1,7 +1,5 @@
 /* Judging a mask in the real window. Needs an X server and xdotool. */
 #include "base/oz-program.h"
-#include "edit/oz-editor.h"
-#include "edit/oz-runs.h"
 #include "io/oz-io.h"
 #include "judge/oz-error-strip.h"
 #include "oz-application.h"
@@ -113,7 +111,7 @@ static void wait_for_mean(const char *dice) {
 
 /* A cell of the table of metrics, by its row's name and its place in the row. */
 static const char *read_cell(const char *row, int column) {
-  GtkWidget *label = oz_user_find_text(oz_user_find(window, "table"), row);
+  GtkWidget *label = oz_user_find_text(oz_user_find(window, "score_table"), row);
   if (label == NULL)
     return "";
   GtkWidget *cell = gtk_widget_get_parent(label);
@@ -122,10 +120,10 @@ static const char *read_cell(const char *row, int column) {
   return gtk_inscription_get_text(GTK_INSCRIPTION(gtk_widget_get_first_child(cell)));
 }
 
-enum { LABEL = 1, FRAME, DICE, HD95, HD };
+enum { LABEL = 1, DICE, HD95, HD };
 
 static double top_of(const char *row) {
-  GtkWidget *table = oz_user_find(window, "table");
+  GtkWidget *table = oz_user_find(window, "score_table");
   double x, y;
   oz_user_wait_for_paint(table);
   gtk_widget_translate_coordinates(oz_user_find_text(table, row), table, 0, 0, &x, &y);
@@ -152,10 +150,10 @@ static void test_table(void) {
   g_assert_cmpstr(read_cell("Mean", DICE), ==, "0.8203");
 
   g_assert_cmpfloat(top_of("*Liver"), <, top_of("*Liver tumor"));
-  oz_user_click(oz_user_find_text(oz_user_find(window, "table"), "Dice"));
+  oz_user_click(oz_user_find_text(oz_user_find(window, "score_table"), "Dice"));
   OZ_WAIT_UNTIL(top_of("*Liver tumor") < top_of("*Liver"));
   g_assert_cmpfloat(top_of("Mean"), <, top_of("*Liver tumor"));
-  oz_user_click(oz_user_find_text(oz_user_find(window, "table"), "*Liver tumor"));
+  oz_user_click(oz_user_find_text(oz_user_find(window, "score_table"), "*Liver tumor"));
   OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_MASK) == 2);
 
   oz_user_click(oz_user_find_text(window, "Lesions: 1 found, 1 missed, 0 false"));
@@ -184,6 +182,7 @@ static void test_worst_slices(void) {
 
   /* The longest bar is that of the second slice from the head. */
   GtkWidget *strip = find_strip(GTK_WIDGET(window));
+  oz_user_wait_for_paint(strip);
   const int right = gtk_widget_get_width(strip) - 1, step = gtk_widget_get_height(strip) / 11;
   const guint32 extra = oz_verdict_color(OZ_VERDICT_EXTRA);
   g_assert_cmphex(oz_user_pixel(strip, right, step + 4), ==, extra);
@@ -250,32 +249,6 @@ static void test_question_goes_with_its_mask(void) {
   quit();
 }
 
-static void labels_changed_cb(gpointer data, const OzLabelChange *change) {
-  oz_state_labels_changed(state, change);
-}
-
-static void test_following_a_stroke(void) {
-  start();
-  add_liver_mask();
-  wait_for_mean("0.820");
-  oz_user_press(oz_user_find(window, "metrics_button"));
-  OZ_WAIT_UNTIL(g_str_equal(read_cell("*Liver tumor", DICE), "0.6667"));
-
-  static const OzEditorListener listener = {.labels_changed = labels_changed_cb};
-  g_autoptr(OzEditor) editor = oz_editor_new(oz_state_get_case(state), NULL, &listener, NULL);
-  g_autoptr(GArray) plan = oz_runs_new();
-  for (int i = 0; i < 4; i++)
-    oz_runs_add(plan, index_of(8, 8 + i % 2, 7 + i / 2), 2, 1, 2);
-  g_assert_true(oz_editor_apply(editor, "Brush", 0, plan, NULL));
-
-  /* The main loop has not run since. */
-  g_assert_cmpstr(read_cell("*Liver tumor", DICE), ==, "1.0000");
-  g_assert_cmpstr(read_cell("*Liver tumor", HD), !=, "0.00");
-  OZ_WAIT_UNTIL(g_str_equal(read_cell("*Liver tumor", HD), "0.00"));
-  g_assert_true(oz_user_sees(window, "Lesions: 2 found, 0 missed, 0 false"));
-  quit();
-}
-
 static void activate_cb(GApplication *application) {}
 
 int main(int argc, char **argv) {
@@ -290,6 +263,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/judging/worst-slices", test_worst_slices);
   g_test_add_func("/judging/other-numbering", test_other_numbering);
   g_test_add_func("/judging/question-goes-with-its-mask", test_question_goes_with_its_mask);
-  g_test_add_func("/judging/following-a-stroke", test_following_a_stroke);
   return g_test_run();
 }

@@ -17,7 +17,6 @@ struct _OzPairingDialog {
   OzScorer *scorer;
   OzPairing *pairing;
   double *dice;
-  gboolean updating;
 };
 
 static guint changed_signal;
@@ -65,13 +64,11 @@ static void refresh(OzPairingDialog *self) {
 }
 
 static void show_numberings(OzPairingDialog *self) {
-  self->updating = TRUE;
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     const OzNumbering *numbering = self->pairing->numberings[role];
     gtk_drop_down_set_selected(get_drop_down(self, role),
                                numbering != NULL ? numbering - oz_numberings + 1 : 0);
   }
-  self->updating = FALSE;
 }
 
 /* Those that the mask draws come first. */
@@ -110,13 +107,13 @@ static void bind_row_cb(OzPairingDialog *self, GtkListItem *item) {
 /* Editing */
 
 static void numbering_chosen_cb(OzPairingDialog *self, GParamSpec *unused, GtkDropDown *drop_down) {
-  if (self->updating)
-    return;
   const OzRole role = drop_down == self->mask_numbering ? OZ_ROLE_MASK : OZ_ROLE_TRUTH;
   const guint position = gtk_drop_down_get_selected(drop_down);
+  const OzNumbering *numbering = position > 0 ? &oz_numberings[position - 1] : NULL;
+  if (self->pairing == NULL || numbering == self->pairing->numberings[role])
+    return;
   g_autoptr(GError) error = NULL;
-  if (!oz_pairing_set_numbering(self->pairing, role,
-                                position > 0 ? &oz_numberings[position - 1] : NULL, &error)) {
+  if (!oz_pairing_set_numbering(self->pairing, role, numbering, &error)) {
     show_numberings(self);
     gtk_widget_add_css_class(GTK_WIDGET(self->remark), "error");
     gtk_label_set_text(self->remark, error->message);
@@ -189,7 +186,6 @@ static void oz_pairing_dialog_class_init(OzPairingDialogClass *klass) {
 }
 
 static void oz_pairing_dialog_init(OzPairingDialog *self) {
-  self->updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
   g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
   gtk_string_list_append(titles, _("As in the file"));

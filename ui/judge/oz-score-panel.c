@@ -8,7 +8,7 @@
 
 struct _OzScorePanel {
   GtkBox parent_instance;
-  OzScoreTable *table;
+  OzScoreTable *score_table;
   GtkLabel *case_figures;
   GtkMenuButton *lesion_button, *sort_button;
   GtkStringList *lesion_lines;
@@ -99,7 +99,7 @@ static void sort_cb(GtkWidget *widget, const char *action, GVariant *parameter) 
   int metric;
   gboolean descending;
   g_variant_get(parameter, "(ib)", &metric, &descending);
-  oz_score_table_sort(OZ_SCORE_PANEL(widget)->table, metric, descending);
+  oz_score_table_sort(OZ_SCORE_PANEL(widget)->score_table, metric, descending);
 }
 
 static GMenu *sort_menu_new(void) {
@@ -137,7 +137,7 @@ static void oz_score_panel_class_init(OzScorePanelClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/organza/Organza/judge/oz-score-panel.ui");
   gtk_widget_class_set_css_name(widget_class, "scorepanel");
-  gtk_widget_class_bind_template_child(widget_class, OzScorePanel, table);
+  gtk_widget_class_bind_template_child(widget_class, OzScorePanel, score_table);
   gtk_widget_class_bind_template_child(widget_class, OzScorePanel, case_figures);
   gtk_widget_class_bind_template_child(widget_class, OzScorePanel, lesion_button);
   gtk_widget_class_bind_template_child(widget_class, OzScorePanel, sort_button);
@@ -156,7 +156,7 @@ static void oz_score_panel_init(OzScorePanel *self) {
 GtkWidget *oz_score_panel_new(OzState *state) {
   OzScorePanel *self = g_object_new(OZ_TYPE_SCORE_PANEL, NULL);
   self->state = g_object_ref(state);
-  oz_score_table_set_state(self->table, state);
+  oz_score_table_set_state(self->score_table, state);
   g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }
