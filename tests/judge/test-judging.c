@@ -1,5 +1,7 @@
 /* Judging a mask in the real window. Needs an X server and xdotool. */
 #include "base/oz-program.h"
+#include "edit/oz-edit.h"
+#include "edit/oz-runs.h"
 #include "io/oz-io.h"
 #include "judge/oz-error-strip.h"
 #include "oz-application.h"
@@ -200,7 +202,7 @@ static void test_worst_slices(void) {
 static void test_other_numbering(void) {
   start();
   add_abdomen_mask();
-  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1 Liver + 2 Liver tumor"));
+  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1?Liver + 2?Liver tumor"));
   oz_user_press(oz_user_find(find_dialog(), "cancel_pairing_button"));
   OZ_WAIT_UNTIL(find_dialog() == NULL);
   g_assert_null(oz_state_get_comparison(state));
@@ -214,15 +216,15 @@ static void test_other_numbering(void) {
 
   /* Take the tumors out of the liver's partners. */
   oz_user_press(oz_user_find(window, "pair_button"));
-  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1 Liver + 2 Liver tumor"));
+  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1?Liver + 2?Liver tumor"));
   oz_user_focus(find_dialog());
-  oz_user_click(oz_user_find_text(find_dialog(), "1 Liver + 2 Liver tumor"));
-  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "2 Liver tumor (covers 2% of it)"));
-  oz_user_click(oz_user_find_text(find_dialog(), "2 Liver tumor (covers*"));
-  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1 structure of the truth has no partner: 2 *"));
+  oz_user_click(oz_user_find_text(find_dialog(), "1?Liver + 2?Liver tumor"));
+  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "2?Liver tumor (covers 2% of it)"));
+  oz_user_click(oz_user_find_text(find_dialog(), "2?Liver tumor (covers*"));
+  OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1 structure of the truth has no partner: 2*"));
   g_assert_true(oz_user_sees(find_dialog(), "0.99"));
   oz_user_press(oz_user_find(find_dialog(), "apply_button"));
-  wait_for_mean("0.495"); /* (1568 / 1584 + 0) / 2 */
+  wait_for_mean("0.495"); /* (1568 / 1584 + 0) / 2*/
 
   /* Each mask keeps its own pairing. */
   OzLayer *abdomen = oz_state_get_layer(state, OZ_ROLE_MASK);
@@ -249,6 +251,26 @@ static void test_question_goes_with_its_mask(void) {
   quit();
 }
 
+static void test_following_a_stroke(void) {
+  start();
+  add_liver_mask();
+  wait_for_mean("0.820");
+  oz_user_press(oz_user_find(window, "metrics_button"));
+  OZ_WAIT_UNTIL(g_str_equal(read_cell("*Liver tumor", DICE), "0.6667"));
+
+  g_autoptr(GArray) plan = oz_runs_new();
+  for (int i = 0; i < 4; i++)
+    oz_runs_add(plan, index_of(8, 8 + i % 2, 7 + i / 2), 2, 1, 2);
+  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+
+  /* The main loop has not run since. */
+  g_assert_cmpstr(read_cell("*Liver tumor", DICE), ==, "1.0000");
+  g_assert_cmpstr(read_cell("*Liver tumor", HD), !=, "0.00");
+  OZ_WAIT_UNTIL(g_str_equal(read_cell("*Liver tumor", HD), "0.00"));
+  g_assert_true(oz_user_sees(window, "Lesions: 2 found, 0 missed, 0 false"));
+  quit();
+}
+
 static void activate_cb(GApplication *application) {}
 
 int main(int argc, char **argv) {
@@ -263,5 +285,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/judging/worst-slices", test_worst_slices);
   g_test_add_func("/judging/other-numbering", test_other_numbering);
   g_test_add_func("/judging/question-goes-with-its-mask", test_question_goes_with_its_mask);
+  g_test_add_func("/judging/following-a-stroke", test_following_a_stroke);
   return g_test_run();
 }

@@ -31,7 +31,7 @@ char *oz_pairing_describe(const OzPairing *pairing, OzRole role, guint16 label) 
   if (structure == NULL || structure->name == NULL)
     return g_strdup_printf(_("Label %d"), label);
   g_autofree char *name = oz_structure_display_name(structure);
-  return g_strdup_printf("%d %s", label, name);
+  return g_strdup_printf("%d\u00a0%s", label, name);
 }
 
 /* The truth's labels that the mapping gives it, as guint16. */

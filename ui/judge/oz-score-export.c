@@ -45,12 +45,6 @@ static void write_cb(gpointer window, const char *path) {
   OzState *state = oz_window_get_state(window);
   if (oz_state_get_comparison(state) == NULL)
     return;
-  const OzTarget target = oz_case_classify_target(oz_state_get_case(state), path);
-  if (target == OZ_TARGET_IMAGE || target == OZ_TARGET_TRUTH) {
-    oz_window_show_error(window, _("Could Not Export the Metrics"),
-                         _("That file holds the image or the truth. Choose another name."));
-    return;
-  }
   Export *export = g_new(Export, 1);
   *export = (Export){g_strdup(path), oz_sheet_to_csv(oz_state_get_comparison(state))};
   OzJob **slot = g_new0(OzJob *, 1);
