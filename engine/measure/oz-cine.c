@@ -41,8 +41,8 @@ static double volume_in(const double *volumes, int frame) {
 
 static void find_phases(OzHeart *heart, const double *cavity, int n_frames) {
   int largest = -1, smallest = -1;
-  for (int frame = 0; frame < n_frames; frame++) {
-    if (isnan(volume_in(cavity, frame)))
+  for (int frame = 0; cavity != NULL && frame < n_frames; frame++) {
+    if (isnan(cavity[frame]))
       continue;
     heart->n_frames++;
     if (largest < 0 || cavity[frame] > cavity[largest])

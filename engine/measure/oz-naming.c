@@ -31,8 +31,9 @@ GPtrArray *oz_naming_list_structures(const OzCase *open_case, const OzLayer *lay
   for (guint i = 0; i < layer->mask->structures->len; i++) {
     const OzStructure *own = layer->mask->structures->pdata[i];
     const OzGroup *group = g_hash_table_lookup(groups, GUINT_TO_POINTER(own->number));
-    const OzStructure *namesake =
-        group != NULL ? find_namesake(comparison->pairing, group, layer->role, own) : NULL;
+    const OzStructure *namesake = comparison != NULL && group != NULL
+                                      ? find_namesake(comparison->pairing, group, layer->role, own)
+                                      : NULL;
     OzStructure *copy = oz_structure_copy(namesake != NULL ? namesake : own);
     copy->number = own->number;
     copy->color = group != NULL ? group->color : own->color;

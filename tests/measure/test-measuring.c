@@ -1,4 +1,5 @@
 /* The 3D view, the Measure page and the report in the real window. Needs an X server. */
+#include "edit/oz-edit.h"
 #include "measure/oz-measuring.h"
 #include "support/oz-test.h"
 #include "surface/oz-surface-view.h"
@@ -126,12 +127,31 @@ static void test_measurements(void) {
   OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
+static void test_following_edits(void) {
+  start_with_organs();
+  oz_user_do("key ctrl+l");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Spleen", "8.00") && find_tag(3) != NULL);
+  OzEditor *editor = oz_window_get_editor(window);
+  g_assert_true(oz_editor_remove_structure(editor, 3, 2, NULL));
+  OZ_WAIT_UNTIL(row_has("lesion_list", "Liver tumor · 1", "8.00"));
+  OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);
+  oz_user_do("key ctrl+z");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Spleen", "8.00") && find_tag(3) != NULL);
+  oz_toy_quit();
+}
+
 static void test_cine(void) {
-  OzMask *mask = start(4, (const char *[]){"left_ventricle", NULL});
+  OzMask *mask = start(4, (const char *[]){NULL});
+  oz_mask_set_structure(mask, oz_structure_new(1));
   add_box(mask, 0, 1, (int[]){10, 10, 10}, 20);
   add_box(mask, 3, 1, (int[]){15, 15, 15}, 10);
   oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
   oz_user_do("key ctrl+l");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Label 1", "64.0"));
+  g_assert_false(sees("Ejection fraction"));
+  gtk_menu_button_popup(GTK_MENU_BUTTON(oz_user_find(window, "naming_button")));
+  OZ_WAIT_UNTIL(sees("As in M&Ms (1: Left ventricle)"));
+  gtk_widget_activate(gtk_widget_get_parent(oz_user_find_text(window, "As in M&Ms*")));
   OZ_WAIT_UNTIL(sees("87.5 %") && sees("Only 2 of the 4 frames*"));
 
   GtkWidget *plot = oz_user_find(window, "plot_view");
@@ -143,6 +163,8 @@ static void test_cine(void) {
   oz_state_set_frame(state, 1);
   OZ_WAIT_UNTIL(find_row("measure_list", "Left ventricle") == NULL &&
                 oz_user_sees(surfaces(), "Nothing is labelled here"));
+  g_action_group_activate_action(G_ACTION_GROUP(window), "undo", NULL);
+  OZ_WAIT_UNTIL(!sees("Ejection fraction"));
   oz_toy_quit();
 }
 
@@ -150,6 +172,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/measuring/surfaces", test_surfaces);
   g_test_add_func("/measuring/measurements", test_measurements);
+  g_test_add_func("/measuring/following-edits", test_following_edits);
   g_test_add_func("/measuring/cine", test_cine);
   return oz_toy_run();
 }

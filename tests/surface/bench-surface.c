@@ -72,8 +72,8 @@ int main(void) {
   oz_large_scan_generate(&image, &mask, &truth);
 
   double start = cpu_ms();
-  g_autoptr(GArray) measurements =
-      oz_measure(&(OzMeasureInput){image, mask, mask, 0, mask->structures, NULL}, NULL, NULL);
+  g_array_unref(
+      oz_measure(&(OzMeasureInput){image, mask, mask, 0, mask->structures, NULL}, NULL, NULL));
   printf("Measuring               %6.1f ms\n", cpu_ms() - start);
   start = cpu_ms();
   g_autoptr(GArray) shells = oz_shells_new(mask, 0, NULL, NULL, NULL);

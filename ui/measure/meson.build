@@ -4,6 +4,7 @@ ui_sources += files(
   'oz-follower.c',
   'oz-measure-page.c',
   'oz-measuring.c',
+  'oz-numbering-menu.c',
   'oz-plot-view.c',
 )
 ui_sources += gnome.compile_resources(

@@ -55,8 +55,9 @@ static void task_worker(gpointer data, GCancellable *cancellable, GError **error
 }
 
 static void set_array(GArray **place, GArray *array) {
-  g_autoptr(GArray) former = *place;
+  GArray *former = *place;
   *place = ref_or_null(array);
+  g_clear_pointer(&former, g_array_unref);
 }
 
 /* That of the frame on view, if it has one. */

@@ -6,6 +6,8 @@
 #include "measure/oz-figure-list.h"
 #include "measure/oz-follower.h"
 #include "measure/oz-measure.h"
+#include "measure/oz-naming.h"
+#include "measure/oz-numbering-menu.h"
 #include "report/oz-ink.h"
 
 typedef struct {
@@ -21,6 +23,7 @@ struct _OzMeasurePage {
   GtkWidget *tables;
   OzFigureList *measure_list, *lesion_list;
   GtkLabel *note_label, *subject_label;
+  GtkMenuButton *naming_button;
 
   OzWindow *window;
   OzState *state;
@@ -149,8 +152,16 @@ static void set_measurements(OzMeasurePage *self, GArray *measurements) {
   refresh_lists(self);
 }
 
-static const char *choose_note(OzMeasurePage *self) {
-  const GPtrArray *structures = get_layer(self)->mask->structures;
+static gboolean has_no_names(OzMeasurePage *self) {
+  g_autoptr(GPtrArray) structures =
+      oz_naming_list_structures(oz_state_get_case(self->state), get_layer(self));
+  for (guint i = 0; i < structures->len; i++)
+    if (((const OzStructure *)structures->pdata[i])->name != NULL)
+      return FALSE;
+  return TRUE;
+}
+
+static const char *choose_note(OzMeasurePage *self, gboolean is_bare) {
   if (oz_follower_get_problem(self->follower) != NULL)
     return oz_follower_get_problem(self->follower);
   if (self->measurements == NULL)
@@ -159,11 +170,10 @@ static const char *choose_note(OzMeasurePage *self) {
     return _("Nothing is labelled here.");
   if (self->lesions->len > 0)
     return _("Ø is a lesion’s longest diameter in any axial slice.");
-  for (guint i = 0; i < structures->len; i++)
-    if (((const OzStructure *)structures->pdata[i])->name != NULL)
-      return "";
-  return _("Tumors and the heart are recognised by name. Name the labels, or choose “List as "
-           "Lesions” in a structure’s menu.");
+  return is_bare
+             ? _("Tumors and the heart are recognised by name. Name the labels, or choose “List "
+                 "as Lesions” in a structure’s menu.")
+             : "";
 }
 
 static void update_labels(OzMeasurePage *self) {
@@ -175,7 +185,10 @@ static void update_labels(OzMeasurePage *self) {
           ? g_strdup_printf(_("%s, in frame %d"), role, oz_state_get_frame(self->state) + 1)
           : g_strdup(role);
   gtk_label_set_text(self->subject_label, subject);
-  gtk_label_set_text(self->note_label, choose_note(self));
+  const gboolean is_bare = has_no_names(self);
+  gtk_label_set_text(self->note_label, choose_note(self, is_bare));
+  gtk_widget_set_visible(GTK_WIDGET(self->naming_button),
+                         is_bare && oz_numbering_menu_has_choices(layer));
 }
 
 static void follower_changed_cb(gpointer data) {
@@ -234,6 +247,7 @@ OzMeasurePage *oz_measure_page_new(OzWindow *window) {
   self->window = window;
   self->state = oz_window_get_state(window);
   self->follower = oz_follower_new(&kind, GTK_WIDGET(self), self->state);
+  oz_numbering_menu_attach(self->naming_button, window);
   oz_cine_panel_bind(self->cine_panel, self->state);
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
                           G_CONNECT_SWAPPED);
@@ -270,6 +284,7 @@ static void oz_measure_page_class_init(OzMeasurePageClass *klass) {
   BIND(lesion_list);
   BIND(note_label);
   BIND(subject_label);
+  BIND(naming_button);
 #undef BIND
   gtk_widget_class_bind_template_callback(widget_class, structure_chosen_cb);
   gtk_widget_class_bind_template_callback(widget_class, lesion_chosen_cb);

@@ -52,6 +52,10 @@ void oz_surface_view_update_labels(OzSurfaceView *self) {
   set_text(self->status_label, describe_status(self));
   gtk_widget_set_visible(self->buttons,
                          oz_surface_view_has_bodies(self) && !oz_state_get_presenting(self->state));
+  /* Among four panes, the axial one says so. */
+  gtk_widget_set_visible(self->synthetic_label,
+                         layer != NULL && oz_state_get_case(self->state)->path == NULL &&
+                             oz_state_get_display(self->state)->layout != OZ_LAYOUT_FOUR);
   gtk_widget_set_visible(self->sides_button, is_oriented);
 }
 

@@ -9,7 +9,7 @@ struct _OzSurfaceView {
 
   GtkLabel *title_label, *status_label;
   GtkLabel *left_letter, *right_letter, *top_letter, *bottom_letter;
-  GtkWidget *buttons, *sides_button;
+  GtkWidget *synthetic_label, *buttons, *sides_button;
   GtkToggleButton *spin_button;
 
   OzState *state; /* the follower keeps it */

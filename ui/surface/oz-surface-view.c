@@ -107,6 +107,11 @@ static void state_changed_cb(OzSurfaceView *self, OzChange changes) {
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+static void display_changed_cb(OzSurfaceView *self) {
+  oz_surface_view_update_labels(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
 /* The widget */
 
 /* Until the picture for a new size comes, the last one stays in the middle. */
@@ -192,6 +197,7 @@ static void oz_surface_view_class_init(OzSurfaceViewClass *klass) {
   BIND(right_letter);
   BIND(top_letter);
   BIND(bottom_letter);
+  BIND(synthetic_label);
   BIND(buttons);
   BIND(sides_button);
   BIND(spin_button);
@@ -218,7 +224,7 @@ void oz_surface_attach(OzWindow *window) {
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(oz_state_get_display(self->state), "notify",
-                          G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+                          G_CALLBACK(display_changed_cb), self, G_CONNECT_SWAPPED);
   oz_surface_view_update_labels(self);
   oz_surface_view_add_commands(self, window);
   oz_window_add_widget(window, OZ_PLACE_FOURTH_PANE, GTK_WIDGET(self));

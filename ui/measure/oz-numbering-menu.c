@@ -1,0 +1,60 @@
+#include "measure/oz-numbering-menu.h"
+
+#include <glib/gi18n.h>
+
+#include "edit/oz-edit.h"
+#include "io/oz-label-table.h"
+#include "measure/oz-naming.h"
+#include "metrics/oz-numbering.h"
+
+static OzLayer *get_layer(OzWindow *window) {
+  const OzCase *open_case = oz_state_get_case(oz_window_get_state(window));
+  return open_case != NULL ? oz_naming_choose_layer(open_case) : NULL;
+}
+
+static gboolean covers(const OzNumbering *numbering, const OzLayer *layer) {
+  const GPtrArray *structures = layer != NULL ? layer->mask->structures : NULL;
+  return structures != NULL && structures->len > 0 &&
+         ((const OzStructure *)structures->pdata[structures->len - 1])->number <=
+             oz_numbering_count(numbering);
+}
+
+gboolean oz_numbering_menu_has_choices(const OzLayer *layer) {
+  for (size_t i = 0; i < OZ_N_NUMBERINGS; i++)
+    if (covers(&oz_numberings[i], layer))
+      return TRUE;
+  return FALSE;
+}
+
+static void apply_cb(GSimpleAction *action, GVariant *id, gpointer window) {
+  const OzNumbering *numbering = oz_numbering_find(g_variant_get_string(id, NULL));
+  OzLayer *layer = get_layer(window);
+  if (!covers(numbering, layer))
+    return;
+  g_autoptr(GPtrArray) all = oz_numbering_list_structures(numbering);
+  g_autoptr(GPtrArray) structures = oz_label_table_select(all, layer->mask);
+  g_autoptr(GError) error = NULL;
+  if (!oz_editor_set_structures(oz_window_get_editor(window), layer, structures, &error))
+    oz_window_show_error(window, _("Could Not Name the Labels"), error->message);
+}
+
+static void create_menu_cb(GtkMenuButton *button, gpointer window) {
+  g_autoptr(GMenu) menu = g_menu_new();
+  for (const OzNumbering *each = oz_numberings; each < oz_numberings + OZ_N_NUMBERINGS; each++) {
+    /* Translators: a data set, such as "ACDC", and the structure that is its label 1. */
+    g_autofree char *label =
+        g_strdup_printf(_("As in %s (1: %s)"), each->title, _(oz_term_find(each->keys[0])->name));
+    g_autofree char *action = g_strconcat("numbering.apply::", each->id, NULL);
+    if (covers(each, get_layer(window)))
+      g_menu_append(menu, label, action);
+  }
+  gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+}
+
+void oz_numbering_menu_attach(GtkMenuButton *button, OzWindow *window) {
+  static const GActionEntry entry = {.name = "apply", .activate = apply_cb, .parameter_type = "s"};
+  g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+  g_action_map_add_action_entries(G_ACTION_MAP(actions), &entry, 1, window);
+  gtk_widget_insert_action_group(GTK_WIDGET(button), "numbering", G_ACTION_GROUP(actions));
+  gtk_menu_button_set_create_popup_func(button, create_menu_cb, window, NULL);
+}
