@@ -6,6 +6,8 @@ test_dep = declare_dependency(
 
 test_env = environment({
   'G_DEBUG': 'fatal-warnings',
+  # Tests run side by side, and threads that spin would starve each other.
+  'OMP_WAIT_POLICY': 'passive',
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.project_build_root(),
 })
