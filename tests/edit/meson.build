@@ -29,3 +29,17 @@ test(
   kwargs: test_options + {'env': ui_test_env},
   suite: 'edit',
 )
+
+executable('correct-file', 'correct-file.c', dependencies: rig_dep)
+
+benchmark(
+  'edit',
+  on_screen,
+  args: [
+    xvfb_args,
+    executable('bench-edit', 'bench-edit.c', dependencies: [ui_test_dep, large_scan_dep]),
+  ],
+  env: ui_test_env,
+  timeout: 600,
+  suite: 'edit',
+)

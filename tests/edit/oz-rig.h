@@ -23,8 +23,8 @@ void oz_rig_free(OzRig *self);
 char *oz_rig_get_path(const OzRig *self, const char *name);
 OzLayer *oz_rig_get_mask(const OzRig *self);
 
-/* Random hollow boxes of three structures in the first frame, as a model's result unless that is NULL.
- * `on_own_grid` makes it a mirrored one that reaches beyond the image. */
+/* Random hollow boxes of three structures in the first frame, as a model's result unless that is
+ * NULL. `on_own_grid` makes it a mirrored one that reaches beyond the image. */
 OzLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid);
 
 /* Adds such a mask. */

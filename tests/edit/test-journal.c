@@ -303,6 +303,36 @@ static void test_journal_is_deleted(void) {
   rig = assert_recovers(folder, digest, 0);
 }
 
+/* Every later release must read this file, which is never to be written again. */
+static void test_version_1(void) {
+  g_autoptr(GBytes) bytes =
+      read_bytes(g_test_get_filename(G_TEST_DIST, "edit", "fixtures", "version-1.journal", NULL));
+  g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
+  g_assert_cmpstr(record->path, ==, "/scans/case 1.nii");
+  g_assert_cmpstr(record->answers, ==, "series=2");
+  g_assert_true(record->n_frames == 2 && record->masks->len == 2 && !record->is_torn);
+
+  const OzRecordedMask *first = record->masks->pdata[0], *second = record->masks->pdata[1];
+  g_autoptr(OzMask) truth = oz_recorded_mask_expand(first, NULL);
+  g_assert_true(first->role == OZ_ROLE_TRUTH && !first->unsaved);
+  g_assert_cmpstr(first->path, ==, "/scans/truth.nii.gz");
+  g_assert_true(truth->grid.size[0] == 4 && truth->grid.affine[0][3] == 1.5);
+  g_assert_true(truth->labels[0] == NULL && truth->labels[1][5] == 9);
+
+  g_autoptr(OzMask) mask = oz_recorded_mask_expand(second, NULL);
+  g_assert_true(second->role == OZ_ROLE_MASK && second->unsaved && second->current);
+  g_assert_true(second->locked->len == 1 && g_array_index(second->locked, guint16, 0) == 300);
+  g_assert_cmpint(mask->origin, ==, OZ_ORIGIN_CORRECTED);
+  g_assert_cmpstr(mask->model, ==, "abdomen-ct");
+  g_assert_cmphex(oz_mask_find_structure(mask, 1)->color, ==, 0x112233);
+  g_assert_cmpstr(oz_mask_find_structure(mask, 300)->name, ==, "Läsion");
+  for (int i = 0; i < 23 * 19 * 11; i++) {
+    const gboolean is_liver = i < 230 && (i % 23 == 1 || i % 23 == 2);
+    g_assert_cmpint(mask->labels[0][i], ==, i >= 2 && i < 7 ? 300 : is_liver);
+    g_assert_cmpint(mask->labels[1][i], ==, i >= 4000 && i < 4003 ? 300 : 0);
+  }
+}
+
 static OzHazard hazard_of(const OzRig *rig, const OzLayer *layer, const char *name) {
   g_autofree char *path = oz_rig_get_path(rig, name);
   return oz_saving_find_hazard(rig->open_case, layer, path);
@@ -378,6 +408,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/edit/journal/full-disk", test_full_disk);
   g_test_add_func("/edit/journal/file-size-limit", test_file_size_limit);
   g_test_add_func("/edit/journal/is-deleted", test_journal_is_deleted);
+  g_test_add_func("/edit/journal/version-1", test_version_1);
   g_test_add_func("/edit/saving/hazards", test_hazards);
   g_test_add_func("/edit/saving/edits-meanwhile", test_edits_while_saving);
   return g_test_run();

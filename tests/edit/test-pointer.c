@@ -283,6 +283,40 @@ static void test_structures_and_interpolation(void) {
   discard_and_quit();
 }
 
+static void write_truth(void) {
+  g_autoptr(OzMask) truth = oz_mask_new_for_image(oz_state_get_case(state())->image);
+  guint16 *labels = oz_mask_ensure_frame(truth, 0, NULL);
+  for (int i = 0; i < SIDE * SIDE * SIDE; i++)
+    labels[i] = is_in_block(i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE);
+  g_assert_true(oz_io_save_mask(truth, file("truth.nii"), NULL, NULL));
+}
+
+static void test_truth_and_dice(void) {
+  open_scan(0);
+  write_truth();
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("truth.nii"));
+  OZ_WAIT_UNTIL(oz_state_get_layer(state(), OZ_ROLE_TRUTH) != NULL);
+  choose_tool("e", "eraser");
+  set_number("diameter_entry", 3);
+  click_at(28, 8);
+  oz_user_answer("The Ground Truth Is Read-Only", "Edit a Copy");
+  GtkWidget *list = oz_user_find(window, "structure_list");
+  OZ_WAIT_UNTIL(oz_user_sees(list, "1.000"));
+
+  /* With the button still down: 2 x 111 / (111 + 120). */
+  oz_user_focus(window);
+  point_at("axial", (Place){28, 8, MIDDLE});
+  oz_user_do("mousedown 1");
+  OZ_WAIT_UNTIL(count(1) == 111);
+  g_assert_cmpfloat_with_epsilon(oz_state_get_comparison(state())->mean.dice, 222.0 / 231, 1e-12);
+  OZ_WAIT_UNTIL(oz_user_sees(list, "0.961"));
+  oz_user_do("mouseup 1");
+  g_assert_cmpint(oz_layer_find_extent(oz_state_get_layer(state(), OZ_ROLE_TRUTH), 0, 1)->count, ==,
+                  120);
+  OZ_WAIT_UNTIL(g_array_index(oz_state_get_comparison(state())->scores, OzScore, 0).hd_mm > 0);
+  discard_and_quit();
+}
+
 static guint count_journals(void) {
   g_autofree char *folder = oz_journal_get_folder();
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -346,6 +380,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/edit/window/stroke-turned", GINT_TO_POINTER(34), test_stroke);
   g_test_add_func("/edit/window/outlines-and-fills", test_outlines_and_fills);
   g_test_add_func("/edit/window/structures-and-interpolation", test_structures_and_interpolation);
+  g_test_add_func("/edit/window/truth-and-dice", test_truth_and_dice);
   g_test_add_func("/edit/window/recovery", test_recovery);
   return g_test_run();
 }
