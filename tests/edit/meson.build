@@ -17,6 +17,7 @@ foreach name, extra : {
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [rig_dep, extra]),
+    depends: organza_dicom,
     kwargs: test_options,
     suite: 'edit',
   )

@@ -303,6 +303,51 @@ static void test_journal_is_deleted(void) {
   rig = assert_recovers(folder, digest, 0);
 }
 
+static void copy_series(const char *source, const char *folder) {
+  g_autoptr(GPtrArray) paths = list_folder(source, ".");
+  for (guint i = 0; i < paths->len; i++) {
+    g_autofree char *name = g_path_get_basename(paths->pdata[i]);
+    g_autofree char *copy = g_build_filename(folder, name, NULL);
+    g_autoptr(GBytes) bytes = read_bytes(paths->pdata[i]);
+    g_assert_true(g_file_set_contents(copy, g_bytes_get_data(bytes, NULL),
+                                      (gssize)g_bytes_get_size(bytes), NULL));
+  }
+}
+
+static void test_dicom_series(void) {
+  g_autofree char *first = oz_test_shared_file("formats/dcmqi/ct-3slice");
+  g_autofree char *second = oz_test_shared_file("formats/dcmqi/24x38x3/image");
+  if (first == NULL || second == NULL)
+    return;
+  g_autofree char *folder = oz_test_scratch_file("."), *journals = oz_test_scratch_file("journals");
+  copy_series(first, folder);
+  copy_series(second, folder);
+  g_autoptr(GError) question = NULL;
+  g_assert_null(oz_case_open(folder, NULL, NULL, &question));
+  const GPtrArray *ways = oz_question_get_ways(question);
+  g_assert_cmpint(ways->len, ==, 2);
+  for (guint i = 0; i < ways->len; i++) {
+    const OzWay *way = ways->pdata[i];
+    g_autofree char *answers = oz_answers_add(NULL, way->name, way->value), *digest = NULL;
+    OzCase *open_case = oz_case_open(folder, &(OzIoOptions){.answers = answers}, NULL, NULL);
+    g_autoptr(OzRig) rig = oz_rig_new_for_case(folder, open_case, oz_journal_file_new(journals));
+    g_autoptr(OzImage) image = oz_image_ref(open_case->image);
+    g_assert_true(oz_editor_add_empty_mask(rig->editor, 0, NULL));
+    oz_rig_stroke(rig, 1);
+    g_autofree char *slice = oz_rig_get_path(rig, "02.dcm"), *path = find_journal(folder);
+    g_assert_cmpint(oz_saving_find_hazard(open_case, oz_rig_get_mask(rig), slice), ==,
+                    OZ_HAZARD_IMAGE);
+    g_free(crash(&rig, &digest));
+
+    g_autoptr(GBytes) bytes = read_bytes(path);
+    g_assert_null(memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), image->patient_id,
+                         strlen(image->patient_id)));
+    rig = assert_recovers(folder, digest, 0);
+    g_assert_true(oz_grid_equal(&rig->open_case->image->grid, &image->grid));
+    oz_editor_discard(rig->editor);
+  }
+}
+
 /* Every later release must read this file, which is never to be written again. */
 static void test_version_1(void) {
   g_autoptr(GBytes) bytes =
@@ -408,6 +453,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/edit/journal/full-disk", test_full_disk);
   g_test_add_func("/edit/journal/file-size-limit", test_file_size_limit);
   g_test_add_func("/edit/journal/is-deleted", test_journal_is_deleted);
+  g_test_add_func("/edit/journal/dicom-series", test_dicom_series);
   g_test_add_func("/edit/journal/version-1", test_version_1);
   g_test_add_func("/edit/saving/hazards", test_hazards);
   g_test_add_func("/edit/saving/edits-meanwhile", test_edits_while_saving);

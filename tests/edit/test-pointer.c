@@ -255,8 +255,9 @@ static void test_outlines_and_fills(void) {
 static void test_structures_and_interpolation(void) {
   open_scan(0);
   choose_tool("b", "brush");
-  set_number("diameter_entry", 2.4);
-  oz_user_do("key bracketright");
+  OZ_WAIT_UNTIL(oz_user_find(window, "diameter_entry") != NULL);
+  gtk_widget_grab_focus(oz_user_find(window, "diameter_entry"));
+  oz_user_do("key 2 period 4 bracketright");
   click_at(10, 30);
   expect(1, 9);
   oz_user_do("key Up Up Up Up");

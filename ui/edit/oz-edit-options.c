@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "edit/oz-edit-private.h"
+#include "oz-window-private.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
 
@@ -172,6 +173,30 @@ static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int hei
   cairo_fill(cr);
 }
 
+/* A control that was clicked keeps the focus, but not the keys that only a tool can mean. */
+static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierType modifiers,
+                               GtkEventControllerKey *controller) {
+  GtkWindow *window = GTK_WINDOW(self->window);
+  GtkWidget *focus = gtk_window_get_focus(window);
+  if (focus == NULL || gtk_widget_get_native(focus) != GTK_NATIVE(window))
+    return GDK_EVENT_PROPAGATE;
+  GtkWidget *entry = gtk_widget_get_ancestor(focus, GTK_TYPE_SPIN_BUTTON);
+  const gboolean is_return = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter;
+  const gboolean is_command = modifiers & GDK_CONTROL_MASK
+                                  ? key == GDK_KEY_z || key == GDK_KEY_Z || key == GDK_KEY_y
+                                  : g_unichar_isalpha(gdk_keyval_to_unicode(key)) ||
+                                        key == GDK_KEY_bracketleft || key == GDK_KEY_bracketright;
+  if (entry != NULL ? !is_return && !is_command
+                    : !is_return || gtk_window_get_focus_visible(window))
+    return GDK_EVENT_PROPAGATE;
+  if (entry != NULL)
+    gtk_spin_button_update(GTK_SPIN_BUTTON(entry));
+  oz_viewer_focus(self->window->viewer);
+  if (entry == NULL || is_command)
+    gtk_event_controller_key_forward(controller, GTK_WIDGET(window));
+  return GDK_EVENT_STOP;
+}
+
 static gpointer bind(OzEdit *self, const char *id, const char *signal) {
   GObject *object = gtk_builder_get_object(self->options.builder, id);
   if (signal != NULL)
@@ -211,6 +236,10 @@ void oz_edit_init_options(OzEdit *self) {
     g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(limit_changed_cb), self);
     g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(name_range_cb), self);
   }
+  GtkEventController *keys = gtk_event_controller_key_new();
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(key_pressed_cb), self);
+  gtk_widget_add_controller(bind(self, "options", NULL), keys);
   gtk_drawing_area_set_draw_func(bind(self, "swatch", NULL), draw_swatch_cb, self, NULL);
 }
 

@@ -127,10 +127,14 @@ static void state_changed_cb(OzEdit *self, OzChange changes) {
     oz_edit_update_preview(self);
 }
 
+static void tool_chosen_cb(OzEdit *self, const char *action, GVariant *chosen) {
+  const char *id = g_variant_get_string(chosen, NULL);
+  if (!g_str_equal(id, "interpolate") && !g_str_equal(id, "reshape"))
+    self->last_tool = g_intern_string(id);
+}
+
 void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
   self->tool = active ? tool : OZ_EDIT_NONE;
-  if (active && tool < OZ_EDIT_INTERPOLATE)
-    self->last_tool = oz_toolbox_get_active(oz_state_get_toolbox(self->state))->id;
   oz_planner_stop(self->preview);
   if (!active || self->editor == NULL)
     return;
@@ -350,5 +354,6 @@ void oz_edit_attach(OzWindow *window) {
   oz_edit_add_recovery(self);
   oz_window_add_widget(window, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
   oz_window_add_widget(window, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
+  g_signal_connect_swapped(window, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
 }

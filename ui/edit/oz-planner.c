@@ -86,7 +86,7 @@ const OzOperation *oz_planner_get_operation(const OzPlanner *self) {
 static void planning_free(gpointer data) {
   Planning *planning = data;
   oz_image_unref(planning->image);
-  g_object_unref(planning->snapshot);
+  g_clear_object(&planning->snapshot);
   g_clear_pointer(&planning->plan, g_array_unref);
   g_free(planning);
 }
@@ -101,8 +101,11 @@ static void plan_worker(gpointer data, GCancellable *cancellable, GError **error
 
 static void planned_cb(gpointer owner, gpointer data, const GError *error) {
   OzPlanner *self = owner;
+  Planning *planning = data;
+  /* Applying would have to copy a mask that is still referred to. */
+  g_clear_object(&planning->snapshot);
   drop_plan(self);
-  self->plan = g_steal_pointer(&((Planning *)data)->plan);
+  self->plan = g_steal_pointer(&planning->plan);
   self->error = error != NULL ? g_error_copy(error) : NULL;
   self->changed(self->edit);
   if (self->applies)
