@@ -322,13 +322,9 @@ static void test_dicom_series(void) {
   g_autofree char *folder = oz_test_scratch_file("."), *journals = oz_test_scratch_file("journals");
   copy_series(first, folder);
   copy_series(second, folder);
-  g_autoptr(GError) question = NULL;
-  g_assert_null(oz_case_open(folder, NULL, NULL, &question));
-  const GPtrArray *ways = oz_question_get_ways(question);
-  g_assert_cmpint(ways->len, ==, 2);
-  for (guint i = 0; i < ways->len; i++) {
-    const OzWay *way = ways->pdata[i];
-    g_autofree char *answers = oz_answers_add(NULL, way->name, way->value), *digest = NULL;
+  g_assert_null(oz_case_open(folder, NULL, NULL, NULL));
+  for (int series = 1; series <= 2; series++) {
+    g_autofree char *answers = oz_answers_add_number(NULL, "series", series), *digest = NULL;
     OzCase *open_case = oz_case_open(folder, &(OzIoOptions){.answers = answers}, NULL, NULL);
     g_autoptr(OzRig) rig = oz_rig_new_for_case(folder, open_case, oz_journal_file_new(journals));
     g_autoptr(OzImage) image = oz_image_ref(open_case->image);
