@@ -336,8 +336,12 @@ static void test_dicom_series(void) {
     g_free(crash(&rig, &digest));
 
     g_autoptr(GBytes) bytes = read_bytes(path);
-    g_assert_null(memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), image->patient_id,
-                         strlen(image->patient_id)));
+    const char *identity[] = {image->patient_id, image->patient_name, image->date,
+                              image->frame_of_reference};
+    for (size_t i = 0; i < G_N_ELEMENTS(identity); i++)
+      g_assert_true(identity[i] == NULL ||
+                    memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), identity[i],
+                           strlen(identity[i])) == NULL);
     rig = assert_recovers(folder, digest, 0);
     g_assert_true(oz_grid_equal(&rig->open_case->image->grid, &image->grid));
     oz_editor_discard(rig->editor);

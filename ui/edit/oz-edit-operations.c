@@ -221,10 +221,8 @@ static const OzCommand commands[] = {
      .run = keep_largest_cb, can_run_cb},
     {"fill-holes", N_("_Fill Holes"), "<Shift>g", OZ_MENU_STRUCTURE, .run = fill_holes_cb,
      can_run_cb},
-    {"reshape", N_("_Smooth, Grow or Shrink…"), NULL, OZ_MENU_STRUCTURE, .run = reshape_cb,
-     can_run_cb},
-    {"interpolate", N_("_Interpolate…"), NULL, OZ_MENU_STRUCTURE, .run = interpolate_cb,
-     can_run_cb},
+    {"reshape", N_("_Smooth, Grow or Shrink…"), .run = reshape_cb, can_run_cb},
+    {"interpolate", N_("_Interpolate…"), .run = interpolate_cb, can_run_cb},
     {"clear-structure", N_("_Clear"), NULL, OZ_MENU_STRUCTURE, .run = clear_cb, can_run_cb},
 };
 

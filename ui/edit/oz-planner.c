@@ -2,9 +2,11 @@
 
 #include <glib/gi18n.h>
 
-/* Premultiplied ARGB. What would go is darkened, and what would come is paler than the fill. */
+/* Premultiplied ARGB. What would go is darkened, and what would come has the structure's colour;
+ * stripes tell both from what is there. */
 #define REMOVED 0xc0000000U
 #define ADDED_ALPHA 0xc0
+#define STRIPE_PITCH 5 /* pixels */
 
 /* One slice of the plan, with a pixel for each voxel. */
 typedef struct {
@@ -201,7 +203,7 @@ char *oz_planner_describe(const OzPlanner *self) {
 static guint32 added_pixel(guint32 color) {
   guint32 pixel = ADDED_ALPHA;
   for (int shift = 16; shift >= 0; shift -= 8)
-    pixel = pixel << 8 | ((color >> shift & 0xff) + 0xff) / 2 * ADDED_ALPHA / 0xff;
+    pixel = pixel << 8 | (color >> shift & 0xff) * ADDED_ALPHA / 0xff;
   return pixel;
 }
 
@@ -244,6 +246,19 @@ static cairo_matrix_t place_picture(const OzView *view, const int across[2]) {
                           screen[0][1]};
 }
 
+static cairo_pattern_t *stripes_new(void) {
+  cairo_surface_t *tile =
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, STRIPE_PITCH, STRIPE_PITCH);
+  guint32 *pixels = (guint32 *)cairo_image_surface_get_data(tile);
+  for (int y = 0; y < STRIPE_PITCH; y++)
+    pixels[y * STRIPE_PITCH + STRIPE_PITCH - 1 - y] = G_MAXUINT32;
+  cairo_surface_mark_dirty(tile);
+  cairo_pattern_t *stripes = cairo_pattern_create_for_surface(tile);
+  cairo_pattern_set_extend(stripes, CAIRO_EXTEND_REPEAT);
+  cairo_surface_destroy(tile);
+  return stripes;
+}
+
 void oz_planner_draw(gpointer data, const OzView *view, cairo_t *cr) {
   OzPlanner *self = data;
   if (self->plan == NULL || self->operation.frame != oz_state_get_frame(self->edit->state))
@@ -256,9 +271,16 @@ void oz_planner_draw(gpointer data, const OzView *view, cairo_t *cr) {
     cairo_surface_destroy(picture->surface);
     *picture = (Picture){draw_slice(self, axis, voxel[axis], across), voxel[axis]};
   }
-  const cairo_matrix_t matrix = place_picture(view, across);
-  cairo_transform(cr, &matrix);
-  cairo_set_source_surface(cr, picture->surface, 0, 0);
-  cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+  cairo_matrix_t matrix = place_picture(view, across);
+  cairo_pattern_t *voxels = cairo_pattern_create_for_surface(picture->surface);
+  cairo_pattern_t *stripes = stripes_new();
+  cairo_matrix_invert(&matrix);
+  cairo_pattern_set_matrix(voxels, &matrix);
+  cairo_pattern_set_filter(voxels, CAIRO_FILTER_NEAREST);
+  cairo_set_source(cr, voxels);
   cairo_paint(cr);
+  cairo_set_source(cr, stripes);
+  cairo_mask(cr, voxels);
+  cairo_pattern_destroy(voxels);
+  cairo_pattern_destroy(stripes);
 }
