@@ -315,6 +315,7 @@ static void copy_series(const char *source, const char *folder) {
 }
 
 static void test_dicom_series(void) {
+  static const char *const answers[] = {"series=2", "series=123456"};
   g_autofree char *first = oz_test_shared_file("formats/dcmqi/ct-3slice");
   g_autofree char *second = oz_test_shared_file("formats/dcmqi/24x38x3/image");
   if (first == NULL || second == NULL)
@@ -323,9 +324,9 @@ static void test_dicom_series(void) {
   copy_series(first, folder);
   copy_series(second, folder);
   g_assert_null(oz_case_open(folder, NULL, NULL, NULL));
-  for (int series = 1; series <= 2; series++) {
-    g_autofree char *answers = oz_answers_add_number(NULL, "series", series), *digest = NULL;
-    OzCase *open_case = oz_case_open(folder, &(OzIoOptions){.answers = answers}, NULL, NULL);
+  for (int round = 0; round < 2; round++) {
+    g_autofree char *digest = NULL;
+    OzCase *open_case = oz_case_open(folder, &(OzIoOptions){.answers = answers[round]}, NULL, NULL);
     g_autoptr(OzRig) rig = oz_rig_new_for_case(folder, open_case, oz_journal_file_new(journals));
     g_autoptr(OzImage) image = oz_image_ref(open_case->image);
     g_assert_true(oz_editor_add_empty_mask(rig->editor, 0, NULL));
