@@ -173,9 +173,10 @@ GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const O
   OzPlanning planning = {self, &image->grid, mask->labels[self->frame],
                          oz_image_frame(image, self->frame), cancellable};
   g_autofree guint16 *background = NULL;
-  if (planning.labels == NULL)
-    planning.labels = background =
-        oz_try_alloc(oz_grid_count(&image->grid), sizeof *background, error);
+  if (planning.labels == NULL) {
+    background = oz_try_alloc(oz_grid_count(&image->grid), sizeof *background, error);
+    planning.labels = background;
+  }
   if (planning.labels == NULL)
     return NULL;
 
