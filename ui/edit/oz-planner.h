@@ -22,5 +22,5 @@ const OzOperation *oz_planner_get_operation(const OzPlanner *self);
 /* For the user: the volume that would be added and removed, or why there is no plan. */
 char *oz_planner_describe(const OzPlanner *self);
 
-/* An OzDrawFunc. */
-void oz_planner_draw(gpointer self, const OzView *view, cairo_t *cr);
+/* An OzDrawFunc, whose data is the planner. */
+void oz_planner_draw(gpointer data, const OzView *view, cairo_t *cr);
