@@ -45,3 +45,23 @@ void oz_job_cancel(OzJob **slot) {
 gpointer oz_job_get_data(const OzJob *job) {
   return job->data;
 }
+
+typedef struct {
+  gpointer data;
+  GDestroyNotify release;
+  OzJob *job; /* its own slot, so that nothing cancels it */
+} Discarding;
+
+static void discard_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Discarding *discarding = data;
+  discarding->release(discarding->data);
+}
+
+static void discarded_cb(gpointer owner, gpointer data, const GError *error) {}
+
+void oz_job_discard(gpointer data, GDestroyNotify release) {
+  static const OzJobKind kind = {discard_worker, discarded_cb, g_free};
+  Discarding *discarding = g_new(Discarding, 1);
+  *discarding = (Discarding){data, release, NULL};
+  oz_job_start(&discarding->job, &kind, NULL, discarding);
+}

@@ -22,3 +22,6 @@ void oz_job_start(OzJob **slot, const OzJobKind *kind, gpointer owner, gpointer 
 void oz_job_cancel(OzJob **slot);
 
 gpointer oz_job_get_data(const OzJob *job);
+
+/* Calls `release` on a worker, since giving a large volume back to the system takes a while. */
+void oz_job_discard(gpointer data, GDestroyNotify release);

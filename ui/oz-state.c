@@ -1,5 +1,7 @@
 #include "oz-state-private.h"
 
+#include "oz-job.h"
+
 #define TABLE_INPUTS                                                                               \
   (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES |                   \
    OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE)
@@ -88,7 +90,7 @@ static void start_in_the_middle(OzState *self, const OzImage *image) {
 void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
   oz_toolbox_release(self->toolbox);
   /* Those who are told may still have to let go of its layers. */
-  OzCase *former = self->open_case;
+  g_autoptr(OzCase) former = self->open_case;
   self->open_case = open_case;
   self->contrast = self->first_contrast = contrast;
   self->frame = 0;
@@ -98,7 +100,8 @@ void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
   if (open_case != NULL)
     start_in_the_middle(self, open_case->image);
   oz_state_changed(self, OZ_CHANGE_ALL);
-  g_clear_pointer(&former, oz_case_free);
+  if (former != NULL && open_case != NULL)
+    oz_job_discard(g_steal_pointer(&former), (GDestroyNotify)oz_case_free);
 }
 
 OzLayer *oz_state_get_layer(OzState *self, OzRole role) {
@@ -111,7 +114,7 @@ static void change_layers(OzState *self, void (*change)(OzCase *, OzLayer *), Oz
   change(self->open_case, layer);
   oz_state_apply_names(self, names);
   oz_state_changed(self, OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON | OZ_CHANGE_SELECTION);
-  oz_layer_unref(layer);
+  oz_job_discard(layer, (GDestroyNotify)oz_layer_unref);
 }
 
 void oz_state_layers_changed(OzState *self) {

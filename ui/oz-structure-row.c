@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "measure/oz-measure.h"
+
 struct _OzStructureRow {
   GtkBox parent_instance;
 
@@ -89,11 +91,8 @@ static void set_identity(OzStructureRow *self, const OzTableRow *row) {
 static void set_figures(OzStructureRow *self, const OzTableRow *row) {
   gboolean absent = row->volume_ml == 0 && isnan(row->dice);
   gboolean miss = row->dice == 0 && isnan(row->hd95_mm) && !row->left_out;
-  if (absent)
-    gtk_label_set_label(self->volume, _("absent"));
-  else
-    oz_label_set_number(self->volume, row->volume_ml,
-                        row->volume_ml > 0 && row->volume_ml < 1 ? 3 : 1);
+  g_autofree char *volume = oz_measure_format_ml(row->volume_ml);
+  gtk_label_set_label(self->volume, absent ? _("absent") : volume);
   oz_label_set_number(self->dice, row->dice, 3);
   if (row->left_out)
     gtk_label_set_label(self->hd95, _("left out"));

@@ -98,6 +98,8 @@ static void start_or_end_presenting(OzWindow *self) {
   g_object_set(self, "fullscreened", presenting || self->was_fullscreen, NULL);
   oz_window_choose_tool(self, "navigate");
   oz_window_update_messages(self);
+  if (presenting)
+    oz_state_set_plane(self->state, oz_view_acquired_plane(oz_window_get_case(self)->image));
   oz_player_set_playing(oz_viewer_get_player(self->viewer), presenting);
   oz_viewer_focus(self->viewer);
 }

@@ -14,6 +14,7 @@
 #include "surface/oz-surface-view.h"
 
 #define VIEW_SIDE 1000
+#define MANY 500 /* structures */
 #define SLICES 61
 #define QUIET_MS 700 /* longer than any worker is put off */
 #define QUIET_SHARE 0.2
@@ -156,6 +157,28 @@ static void time_slices(OzPlane plane) {
   g_print("%-10s %8.1f %8.1f\n", name, median_ms(drawing), median_ms(frames));
 }
 
+/* Cubes of 8 voxels a side, in a sheet through the middle of the scan. */
+static void add_many_structures(void) {
+  OzImage *image = oz_window_get_case(window)->image;
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
+  const int *size = image->grid.size;
+  for (int label = 1; label <= MANY; label++) {
+    oz_mask_set_structure(mask, oz_structure_new(label));
+    int corner[3] = {label % 25 * 16, label / 25 * 16, size[2] / 2};
+    for (int n = 0; n < 8 * 8 * 8; n++)
+      labels[((size_t)(corner[2] + n / 64) * size[1] + corner[1] + n / 8 % 8) * size[0] +
+             corner[0] + n % 8] = label;
+  }
+  g_autoptr(OzLayer) layer = oz_layer_new(image, mask, OZ_ROLE_MASK, NULL);
+  start_step();
+  oz_window_set_layer(window, OZ_ROLE_MASK, layer);
+  end_step("A mask with " G_STRINGIFY(MANY) " structures");
+  start_step();
+  oz_state_go_to(window->state, OZ_ROLE_MASK, MANY);
+  end_step("Going to its last");
+}
+
 static void bench(void) {
   g_autofree char *scan = oz_test_scratch_file("scan.nii");
   g_autofree char *mask = oz_test_scratch_file("mask.nii.gz"),
@@ -189,9 +212,25 @@ static void bench(void) {
   end_step("Segmenting, and all that for its result");
   g_assert_cmpuint(oz_window_get_case(window)->layers->len, ==, 3);
 
+  OzLayer *result = oz_window_get_layer(window, OZ_ROLE_MASK);
+  start_step();
+  oz_window_set_layer(window, OZ_ROLE_TRUTH, NULL);
+  oz_window_show_page(window, "structures");
+  end_step("Closing the truth");
+  add_many_structures();
+  oz_state_select_layer(window->state, result);
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, truth);
+  run_until_quiet();
+
   g_print("\nA new slice with mask and truth, median ms\n%-10s %8s %8s\n", "", "drawing", "frame");
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     time_slices(plane);
+  g_print("\n");
+  /* Without asking about the result that is not saved. */
+  g_autoptr(OzCase) next = oz_case_open(scan, &(OzIoOptions){0}, NULL, NULL);
+  start_step();
+  oz_window_set_case(window, g_steal_pointer(&next), (OzContrast){400, 40});
+  end_step("Replacing the case");
   gtk_window_destroy(GTK_WINDOW(window));
 }
 

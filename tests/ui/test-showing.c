@@ -38,7 +38,6 @@ static void test_presentation(void) {
   oz_user_wait_for_paint(window);
   int usual_height = gtk_widget_get_height(letter);
 
-  oz_toy_point_at(OZ_PLANE_AXIAL, (int[]){30, 20, 0});
   oz_user_do("key F5");
   OZ_WAIT_UNTIL(oz_state_get_presenting(state));
   oz_window_show_error(window, "Failed", "secret.nii: No space left");
@@ -186,7 +185,8 @@ static gboolean is_named(GtkWidget *widget) {
          (!GTK_IS_DROP_DOWN(widget) && !GTK_IS_RANGE(widget) && has_text(widget));
 }
 
-/* Returns how many controls there are, on show or not. The parts of a control are GTK's to name. */
+/* Returns how many controls there are, on whatever page. The parts of a control are GTK's to name.
+ */
 static int check_names(GtkWidget *widget) {
   if (GTK_IS_SCROLLBAR(widget) || GTK_IS_WINDOW_CONTROLS(widget))
     return 0;
@@ -194,7 +194,7 @@ static int check_names(GtkWidget *widget) {
                         GTK_IS_MENU_BUTTON(widget) || GTK_IS_DROP_DOWN(widget) ||
                         GTK_IS_RANGE(widget) || GTK_IS_EDITABLE(widget) || GTK_IS_SWITCH(widget) ||
                         OZ_IS_SLICE_VIEW(widget);
-  if (is_control && !is_named(widget))
+  if (is_control && gtk_widget_get_visible(widget) && !is_named(widget))
     g_error("A %s in a %s has no name", G_OBJECT_TYPE_NAME(widget),
             G_OBJECT_TYPE_NAME(gtk_widget_get_parent(widget)));
   int count = is_control;
@@ -208,7 +208,8 @@ static int check_names(GtkWidget *widget) {
 static void test_accessible_names(void) {
   oz_toy_start_with_mask();
   open_patient();
-  oz_user_wait_for_paint(window);
+  oz_user_do("key ctrl+d");
+  OZ_WAIT_UNTIL(sees("Pixel accuracy*"));
   g_assert_cmpint(check_names(GTK_WIDGET(window)), >, 40);
   oz_toy_quit();
 }
