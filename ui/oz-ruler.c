@@ -178,9 +178,8 @@ void oz_ruler_attach(OzWindow *window, GtkWidget *options) {
       .key_pressed = key_pressed_cb,
       .draw = draw_cb,
   };
-  static const OzCommand clear = {
-      "clear-rulers", N_("Remove All _Rulers"), "<Shift>m", OZ_MENU_VIEW, clear_cb, can_remove_cb,
-      FALSE};
+  static const OzCommand clear = {"clear-rulers", N_("Remove All _Rulers"), "<Shift>m",
+                                  OZ_MENU_VIEW,   .run = clear_cb,          can_remove_cb};
   Ruler *self = g_new(Ruler, 1);
   *self = (Ruler){window, oz_window_get_state(window),
                   g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL),

@@ -36,6 +36,12 @@ static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int hei
   (self->is_union ? cairo_stroke : cairo_fill)(cr);
 }
 
+static gboolean query_tooltip_cb(GtkLabel *name, int x, int y, gboolean by_keyboard,
+                                 GtkTooltip *tooltip) {
+  gtk_tooltip_set_text(tooltip, gtk_label_get_label(name));
+  return pango_layout_is_ellipsized(gtk_label_get_layout(name));
+}
+
 static void oz_structure_row_class_init(OzStructureRowClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_css_name(widget_class, "structurerow");
@@ -55,6 +61,8 @@ static void oz_structure_row_class_init(OzStructureRowClass *klass) {
 
 static void oz_structure_row_init(OzStructureRow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_widget_set_has_tooltip(GTK_WIDGET(self->name), TRUE);
+  g_signal_connect(self->name, "query-tooltip", G_CALLBACK(query_tooltip_cb), NULL);
   gtk_drawing_area_set_draw_func(self->swatch, draw_swatch_cb, self, NULL);
 }
 
@@ -81,7 +89,6 @@ static void set_identity(OzStructureRow *self, const OzTableRow *row) {
   if (g_str_equal(row->name, gtk_label_get_label(self->name)))
     return;
   gtk_label_set_label(self->name, row->name);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->name), row->name);
   /* Translators: %s is a structure. */
   g_autofree char *action = g_strdup_printf(_("Show %s"), row->name);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->check), GTK_ACCESSIBLE_PROPERTY_LABEL, action,

@@ -131,21 +131,32 @@ static void add_to_picture(OzViewer *self, GtkSnapshot *snapshot, gpointer widge
   gtk_snapshot_restore(snapshot);
 }
 
+/* Under a node that scales, cairo 1.16 loses part of what the panes drew with it. */
+static GdkTexture *render_node(GskRenderNode *node, int width, int height) {
+  const int stride = width * (int)sizeof(guint32);
+  guchar *pixels = g_malloc0_n(height, stride);
+  cairo_surface_t *surface =
+      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
+  cairo_surface_set_device_scale(surface, PICTURE_SCALE, PICTURE_SCALE);
+  cairo_t *cr = cairo_create(surface);
+  cairo_paint(cr);
+  gsk_render_node_draw(node, cr);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * stride);
+  return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
+}
+
 GdkTexture *oz_viewer_take_picture(OzViewer *self) {
-  graphene_rect_t bounds =
-      GRAPHENE_RECT_INIT(0, 0, PICTURE_SCALE * gtk_widget_get_width(self->stage),
-                         PICTURE_SCALE * gtk_widget_get_height(self->stage));
   GtkSnapshot *snapshot = gtk_snapshot_new();
-  gtk_snapshot_append_color(snapshot, &(GdkRGBA){0, 0, 0, 1}, &bounds);
-  gtk_snapshot_scale(snapshot, PICTURE_SCALE, PICTURE_SCALE);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     for (OzRole role = 0; role < OZ_N_ROLES; role++)
       add_to_picture(self, snapshot, slice_view(self, plane, role));
   add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->fourth_pane)));
   add_to_picture(self, snapshot, self->legend);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
-  return gsk_renderer_render_texture(gtk_native_get_renderer(gtk_widget_get_native(self->stage)),
-                                     node, &bounds);
+  return render_node(node, PICTURE_SCALE * gtk_widget_get_width(self->stage),
+                     PICTURE_SCALE * gtk_widget_get_height(self->stage));
 }
 
 /* The type */

@@ -5,7 +5,7 @@
 
 #include <glib/gi18n.h>
 
-#define LINES_PER_COLUMN "12" /* fits a screen 768 pixels high */
+#define LINES_PER_COLUMN 14 /* fits a screen 768 pixels high */
 
 static void add_shortcut(GString *xml, const char *label, const char *keys) {
   g_autoptr(GString) title = g_string_new(label);
@@ -39,10 +39,11 @@ static void add_group(OzWindow *self, GString *xml, const char *group) {
 /* GTK 4.8 fills a shortcuts window only from a builder. */
 static void shortcuts_cb(gpointer data) {
   OzWindow *self = data;
-  g_autoptr(GString) xml = g_string_new(
-      "<interface><object class='GtkShortcutsWindow' id='window'><child>"
-      "<object class='GtkShortcutsSection'><property name='section-name'>shortcuts</property>"
-      "<property name='max-height'>" LINES_PER_COLUMN "</property>");
+  g_autoptr(GString) xml =
+      g_string_new("<interface><object class='GtkShortcutsWindow' id='window'><child>"
+                   "<object class='GtkShortcutsSection' id='section'><property "
+                   "name='section-name'>shortcuts</property>"
+                   "<property name='max-height'>1000</property>");
   g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < self->commands->len; i++) {
     const OzAddedCommand *added = self->commands->pdata[i];
@@ -52,6 +53,8 @@ static void shortcuts_cb(gpointer data) {
   g_string_append(xml, "</object></child></object></interface>");
 
   g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml->str, (gssize)xml->len);
+  /* Only now, since GTK 4.8 shuffles the groups when it adds one to several columns. */
+  g_object_set(gtk_builder_get_object(builder, "section"), "max-height", LINES_PER_COLUMN, NULL);
   GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "window"));
   g_object_set(window, "transient-for", self, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
   gtk_window_present(window);

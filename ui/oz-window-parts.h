@@ -32,9 +32,9 @@ typedef struct {
   const char *label; /* N_(), as in a menu */
   const char *keys;  /* such as "<Control>y <Control><Shift>z", or NULL; text fields come first */
   OzMenu menu;
+  gboolean needs_no_case; /* then it is always available */
   void (*run)(gpointer data);
   gboolean (*is_enabled)(gpointer data); /* asked only while there is a case; NULL for yes */
-  gboolean needs_no_case;                /* then it is always available */
 } OzCommand;
 
 /* `commands` must stay. Each call makes a section in the menus that it names, and its keys appear

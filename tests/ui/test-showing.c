@@ -117,6 +117,22 @@ static void test_pictures(void) {
   oz_toy_quit();
 }
 
+static void test_every_pane_has_its_scale_bar_in_a_picture(void) {
+  oz_toy_start_with_mask();
+  g_autoptr(GdkTexture) picture = oz_viewer_take_picture(window->viewer);
+  g_autoptr(GBytes) bytes = pixels_of(picture);
+  const guint32 *pixels = g_bytes_get_data(bytes, NULL);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
+    graphene_rect_t pane;
+    g_assert_true(gtk_widget_compute_bounds(GTK_WIDGET(oz_toy_slice(plane)),
+                                            GTK_WIDGET(window->viewer), &pane));
+    size_t x = 2 * (size_t)(pane.origin.x + pane.size.width - 20);
+    size_t y = 2 * (size_t)(pane.origin.y + pane.size.height - 10);
+    g_assert_cmphex(pixels[y * gdk_texture_get_width(picture) + x], ==, 0xffdeddda);
+  }
+  oz_toy_quit();
+}
+
 static void test_remembering(void) {
   oz_toy_start_with_mask();
   oz_toy_open(oz_toy_image(1), "R&D_<1>.nii");
@@ -219,6 +235,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/showing/presentation", test_presentation);
   g_test_add_func("/showing/pictures", test_pictures);
+  g_test_add_func("/showing/scale-bars", test_every_pane_has_its_scale_bar_in_a_picture);
   g_test_add_func("/showing/shortcuts", test_shortcuts);
   g_test_add_func("/showing/remembering", test_remembering);
   g_test_add_func("/showing/accessible-names", test_accessible_names);
