@@ -161,12 +161,12 @@ static int room_after(const Fit *fit, int place) {
   for (int side = -1; side <= 1; side += 2)
     for (int i = 1; i <= 2 && is_near(gap, gap_after(fit, place + i * side)); i++)
       run++;
-  double beside = MAX(gap_after(fit, place - 1), gap_after(fit, place + 1));
-  if (run >= 3 || beside == 0)
+  if (run >= 3)
     return 0;
   if (fit->regular)
     return (int)(fit->slices[place + 1] - fit->slices[place]) - 1;
-  return gap > 1.75 * beside ? (int)round(gap / beside) - 1 : 0;
+  double before = gap_after(fit, place - 1), after = gap_after(fit, place + 1);
+  return is_near(before, after) && gap > 1.75 * before ? (int)round(gap / before) - 1 : 0;
 }
 
 static void name_gap(const Fit *fit, int place, int missing, int numbering, OzListing *listing) {

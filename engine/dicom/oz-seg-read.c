@@ -8,6 +8,8 @@
 #include "dicom/oz-listing.h"
 #include "dicom/oz-segment-item.h"
 
+#define WIDEST_BODY_MM 800
+
 /* Where one of the SEG's frames goes. */
 typedef struct {
   int frame, x, y;
@@ -158,12 +160,15 @@ static gboolean place_planes(Seg *seg, const OzGrid *reference, const OzImage *i
       !use_own_grid(seg, depths, spans, error))
     return FALSE;
   OzLocator locator = oz_locator_for(&seg->drawing->grid);
+  double first_x = oz_locate(&locator, 0, seg->stack->first->origin);
+  double first_y = oz_locate(&locator, 1, seg->stack->first->origin);
   for (guint i = 0; i < places->len; i++) {
     const GPtrArray *place = places->pdata[i];
     for (guint j = 0; j < place->len; j++) {
       const OzDicomPlane *plane = place->pdata[j];
       double x = oz_locate(&locator, 0, plane->origin), y = oz_locate(&locator, 1, plane->origin);
-      if (hypot(x, y) > OZ_DRAWING_REACH)
+      double aside = hypot((x - first_x) * plane->spacing[0], (y - first_y) * plane->spacing[1]);
+      if (hypot(x, y) > OZ_DRAWING_REACH || aside > WIDEST_BODY_MM)
         return oz_fail(error, OZ_ERROR_CORRUPT, _("A frame of this SEG lies far outside the body"));
       *target_of(seg, plane) = (Target){.x = (int)round(x), .y = (int)round(y), .slices = spans[i]};
     }

@@ -292,7 +292,8 @@ OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomP
   load.type = scale.type;
   load.slice_size = (size_t)grid->size[0] * grid->size[1] * oz_scalar_size(load.type);
   load.volume_size = load.slice_size * grid->size[2] * stack->n_frames;
-  g_autofree size_t *offsets = load.offsets = g_new0(size_t, load.n_planes);
+  g_autofree size_t *offsets = g_new0(size_t, load.n_planes);
+  load.offsets = offsets;
   GBytes *storage =
       map_shared(oz_helpers_shared_file(helpers), lay_out(&load), load.volume_size, error);
   if (storage == NULL)

@@ -126,6 +126,7 @@ static void test_refusals(void) {
   options.ignore_frame_of_reference = TRUE;
   g_autoptr(GPtrArray) masks = oz_dicom_load_masks(path, &options, NULL, &error);
   g_assert_no_error(error);
+  g_assert_cmpuint(masks->len, ==, 1);
 
   g_assert_null(oz_dicom_load_image(path, &options, NULL, &error));
   g_assert_nonnull(strstr(error->message, "DICOM SEG, not a scan"));

@@ -76,7 +76,7 @@ static void test_spacing(void) {
   g_assert_cmpuint(steady->warnings->len, ==, 0);
   oz_scanner_check(steady, 0, 2.5);
 
-  g_autofree char *uneven = SERIES(0, 4.2, 8.4, 9.5, 16.9, 24.3);
+  g_autofree char *uneven = SERIES(0, 4.2, 5.3, 9.5, 16.9, 24.3);
   g_autofree char *thicker = SERIES(0, 1, 2, 3, 4, 9, 14, 19);
   for (int i = 0; i < 2; i++) {
     g_autoptr(OzImage) image = oz_scanner_load(i == 0 ? uneven : thicker, NULL);
@@ -198,7 +198,7 @@ static void test_export(void) {
 
   for (int i = 0; i < 2; i++) {
     g_autoptr(OzImage) image = oz_scanner_load(i == 0 ? top : one, NULL);
-    g_assert_cmpint(image->grid.size[2] * image->n_frames, ==, 3);
+    g_assert_cmpint((gint64)image->grid.size[2] * image->n_frames, ==, 3);
     oz_scanner_check(image, 0, 0.51);
     g_assert_true(oz_has_warning(image->warnings, "1 duplicate"));
     g_assert_cmpint(oz_has_warning(image->warnings, "2 scout or stray"), ==, i == 0);
@@ -233,7 +233,7 @@ static void test_several(void) {
   for (guint i = 0; i < choices->len; i++) {
     g_assert_cmpstr(((OzDicomSeries *)choices->pdata[i])->id, ==, ids[i]);
     g_autoptr(OzImage) image = oz_scanner_load(folder, i == 0 ? "2.25.1.3" : ids[i]);
-    g_assert_cmpint(image->grid.size[2] * image->n_frames, ==, slices[i]);
+    g_assert_cmpint((gint64)image->grid.size[2] * image->n_frames, ==, slices[i]);
   }
   g_autoptr(GError) unknown = load_error(folder, &(OzDicomOptions){.series = "4"});
   g_assert_nonnull(strstr(unknown->message, "no DICOM series “4”"));

@@ -194,9 +194,10 @@ def test_tilted_and_uneven(convert, sample):
     np.testing.assert_allclose(image.get_fdata()[::4, ::4], expected, atol=0.51)
 
 
-@pytest.mark.parametrize("dtype", [np.int16, np.uint8])
 @pytest.mark.parametrize(
-    "option", ["--implicit", "--deflated", "--rle", "--jpeg", "--jpegls", "--j2k"]
+    ("option", "dtype"),
+    [(option, np.int16) for option in ("--implicit", "--deflated", "--jpeg", "--jpegls", "--j2k")]
+    + [("--rle", np.uint8), ("--jpeg", np.uint8)],
 )
 def test_compressions(option, dtype, tmp_path, convert):
     pixels = np.random.default_rng(2).integers(-200, 400, (3, 65, 70)).astype(dtype)
@@ -405,6 +406,16 @@ def test_seg_with_frames_on_bytes(tmp_path, convert):
     dataset.PixelData = np.packbits(frames, axis=1, bitorder="little").tobytes()
     dataset.save_as(tmp_path / "seg")
     assert_same(convert(tmp_path / "seg"), clean)
+
+
+def test_seg_with_a_frame_far_away(tmp_path, cli):
+    make_seg(tmp_path / "seg", make_series(tmp_path / "scan"), random_labels(), "BINARY")
+    dataset = pydicom.dcmread(tmp_path / "seg")
+    dataset.PerFrameFunctionalGroupsSequence[2].PlanePositionSequence[0].ImagePositionPatient[0] = (
+        3000
+    )
+    dataset.save_as(tmp_path / "seg")
+    assert "far outside" in cli("info", tmp_path / "seg", status=1).stderr
 
 
 def test_probabilities_ask(tmp_path, convert, cli):

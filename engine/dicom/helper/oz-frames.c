@@ -177,8 +177,10 @@ static OzDicomStatus read_compressed(OzFrames *frames, const OzPixelFormat *form
 
 /* The other bits of a pixel can hold anything, such as an overlay. */
 #define KEEP_STORED_BITS(type, unsigned_type)                                                      \
-  for (type *pixel = data, *end = pixel + count; pixel < end; pixel++)                             \
-  *pixel = (type)((type)(unsigned_type)((unsigned_type)*pixel << above) >> spare)
+  do {                                                                                             \
+    for (size_t i = 0; i < count; i++)                                                             \
+      ((type *)data)[i] = (type)((type)(((unsigned_type *)data)[i] << above) >> spare);            \
+  } while (0)
 
 static void keep_stored_bits(const OzPixelFormat *format, void *data) {
   size_t count = (size_t)format->columns * format->rows;

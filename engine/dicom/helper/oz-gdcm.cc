@@ -170,10 +170,10 @@ gboolean oz_gdcm_decode(const OzGdcmFile *file, const void *stream, size_t size,
                         const OzPixelFormat *format, void *pixels) try {
   gdcm::Fragment fragment;
   fragment.SetByteValue(static_cast<const char *>(stream), static_cast<uint32_t>(size));
-  gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
-  fragments->AddFragment(fragment);
+  auto *fragments = new gdcm::SequenceOfFragments;
   gdcm::DataElement element(pixel_data);
-  element.SetValue(*fragments);
+  element.SetValue(*fragments); // which now owns them
+  fragments->AddFragment(fragment);
 
   const unsigned dimensions[3] = {unsigned(format->columns), unsigned(format->rows), 1};
   size_t frame_size = size_t(format->columns) * format->rows * format->bits_allocated / 8;
