@@ -110,12 +110,17 @@ static OzExit write_report(const Request *request, const char *image_path) {
                                     : NULL;
   if (open_case == NULL)
     return oz_cli_fail(error);
+  const double frame = oz_answers_get_number(request->input.answers[0], "frame");
+  if (frame >= open_case->image->n_frames) {
+    oz_fail(&error, OZ_ERROR_MISMATCH, _("It has no frame %.0f; frames count from 0"), frame);
+    oz_error_name_file(&error, image_path);
+    return oz_cli_fail(error);
+  }
   if (request->paths[OZ_ROLE_TRUTH] != NULL && !compare(open_case, request, cancellable))
     return OZ_EXIT_FAILURE;
 
-  const double frame = oz_answers_get_number(request->input.answers[0], "frame");
   const OzReportOptions options = {
-      .frame = frame >= 0 && frame < open_case->image->n_frames ? (int)frame : -1,
+      .frame = isnan(frame) ? -1 : (int)frame,
       .contrast =
           request->contrast.width > 0 ? request->contrast : oz_contrast_for_image(open_case->image),
       .as_lesions = request->as_lesions,

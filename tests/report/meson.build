@@ -1,6 +1,7 @@
 test(
   'report',
   executable('test-report', 'test-report.c', dependencies: test_dep),
-  kwargs: test_options,
+  # For its allowance for Fontconfig under the leak checker.
+  kwargs: test_options + {'env': ui_test_env},
   suite: 'report',
 )

@@ -153,6 +153,7 @@ def test_failures_write_nothing(cli, tmp_path, bars):
         (1, [image, "--mask", mask, "-o", tmp_path / "absent/out.pdf"]),
         (1, [image, "--mask", tmp_path / "absent.nii", "-o", output]),
         (1, [image, "--mask", mask, "--mask-numbering", "lits", "-o", output]),
+        (1, [image, "--mask", mask, "--frame", "1", "-o", output]),
         (2, [image, "--mask", mask, "--window", "0/40", "-o", output]),
         (2, [image, "--mask", mask, "--lesions", "x", "-o", output]),
         (2, [image, "-o", output]),
