@@ -2,6 +2,7 @@ engine_sources += files(
   'oz-atomic-file.c',
   'oz-caret-table.c',
   'oz-data-files.c',
+  'oz-description.c',
   'oz-frames.c',
   'oz-header-text.c',
   'oz-io-dicom.c',

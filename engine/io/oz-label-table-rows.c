@@ -8,6 +8,7 @@
 #include "io/oz-label-table-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "base/oz-error.h"
 
@@ -98,17 +99,19 @@ static const char *cell_at(const GPtrArray *cells, int column) {
   return column >= 0 && (guint)column < cells->len ? cells->pdata[column] : "";
 }
 
-/* A spreadsheet can show 6 as 6.0 or 6,00. With three zeros it could be 6,000 too. */
-static gboolean parse_whole(const char *cell, gint64 *number) {
-  char *end;
-  *number = g_ascii_strtoll(cell, &end, 10);
-  size_t zeros = *end == '.' || *end == ',' ? strspn(end + 1, "0") : 0;
-  return end != cell &&
-         (*end == '\0' || (zeros > 0 && end[1 + zeros] == '\0' && (zeros != 3 || *number == 0)));
+static gboolean is_numeric(const char *cell) {
+  return g_ascii_isdigit(cell[*cell == '-' || *cell == '+']) &&
+         cell[strspn(cell, "0123456789.,+-eE")] == '\0';
 }
 
-static gboolean is_numeric(const char *cell) {
-  return *cell != '\0' && cell[strspn(cell, "0123456789.,+-")] == '\0';
+/* A spreadsheet can show 6 as 6.0, 6,00 or 6E+00. With three zeros it could be 6,000 too. */
+static gboolean parse_whole(const char *cell, gint64 *number) {
+  g_autofree char *text = g_strdelimit(g_strdup(cell), ",", '.');
+  char *end;
+  const double value = g_ascii_strtod(text, &end);
+  *number = fabs(value) < 1e15 ? (gint64)value : 0;
+  return is_numeric(cell) && *end == '\0' && (double)*number == value &&
+         (value == 0 || !g_str_has_suffix(text, ".000"));
 }
 
 static gboolean are_numeric(const GPtrArray *cells, int first, int count) {
@@ -139,10 +142,10 @@ static int find_column(const GPtrArray *cells, Column column, int taken) {
 static gboolean take_header(Rows *rows, const GPtrArray *cells) {
   rows->columns[NUMBER] = -1;
   for (Column column = NUMBER; column < N_COLUMNS; column++)
-    if ((rows->columns[column] = find_column(cells, column, rows->columns[NUMBER])) < 0 &&
-        column <= NAME)
-      return FALSE;
-  return rows->has_header = TRUE;
+    rows->columns[column] = find_column(cells, column, rows->columns[NUMBER]);
+  rows->has_header =
+      rows->columns[NUMBER] >= 0 && (rows->columns[NAME] >= 0 || rows->columns[RED] >= 0);
+  return rows->has_header;
 }
 
 /* Sets the delimiter if `line` is a header or a label, and not a title above them. */
@@ -238,7 +241,9 @@ static gboolean read_line(Rows *rows, GPtrArray *table, GError **error) {
       rows->delimiter == '\0' || rows->delimiter == ' ' ? unwrap(stored) : g_strdup(stored);
   const gboolean had_begun = rows->delimiter != '\0';
   rows->next += strlen(stored);
-  if (*skip_blanks(line, ' ') == '#')
+  /* Below a header, "#N/A" is a spreadsheet's failed formula and no comment. */
+  const char *first = skip_blanks(line, ' ');
+  if (first[0] == '#' && !(rows->has_header && g_ascii_isupper(first[1])))
     return TRUE;
   if (!had_begun)
     look_for_start(rows, line);

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "io/oz-description.h"
 #include "io/oz-packer.h"
 
 #define MOST_LAYERS 4096
@@ -50,7 +51,10 @@ static OzStructure *read_segment(GHashTable *pairs, int segment, guint16 number)
   OzStructure *structure = oz_structure_new(number);
   const char *name = field_of(pairs, segment, "Name"), *color = field_of(pairs, segment, "Color");
   g_autofree char *valid = g_strstrip(g_utf8_make_valid(name != NULL ? name : "", -1));
-  oz_structure_set_name(structure, *valid != '\0' ? valid : NULL);
+  /* Slicer wants a name for each, and makes such a one up. */
+  g_autofree char *placeholder = g_strdup_printf("Segment_%d", number);
+  if (*valid != '\0' && !g_str_equal(valid, placeholder))
+    oz_structure_set_name(structure, valid);
   if (color != NULL)
     read_color(color, &structure->color);
   return structure;
@@ -72,6 +76,23 @@ static gboolean pack_segments(GPtrArray *masks, OzMask *layers, GHashTable *pair
   return TRUE;
 }
 
+/* Slicer's pairs come first, as other programs change those alone. */
+static void add_description(OzMask *mask, const guint64 *counts, const char *text) {
+  g_autoptr(OzMask) described = oz_mask_new(&mask->grid, 1);
+  if (text == NULL || !oz_description_read(described, counts, text, NULL))
+    return;
+  mask->origin = described->origin;
+  mask->model = g_steal_pointer(&described->model);
+  for (guint i = 0; i < mask->structures->len; i++) {
+    OzStructure *structure = mask->structures->pdata[i];
+    const OzStructure *ours = oz_mask_find_structure(described, structure->number);
+    if (ours != NULL && g_strcmp0(ours->name, structure->name) == 0) {
+      g_free(structure->key);
+      structure->key = g_strdup(ours->key);
+    }
+  }
+}
+
 static gboolean name_layers(GPtrArray *masks, OzMask *layers, GHashTable *pairs, GError **error) {
   for (int layer = 0; layer < layers->n_frames; layer++)
     g_ptr_array_add(masks, take_layer(layers, layer));
@@ -84,6 +105,8 @@ static gboolean name_layers(GPtrArray *masks, OzMask *layers, GHashTable *pairs,
   }
   for (guint i = 0; i < masks->len; i++) {
     g_autofree guint64 *counts = oz_mask_count_labels(masks->pdata[i], 0);
+    g_autofree char *key = g_strdup_printf(OZ_NRRD_DESCRIPTION_KEY, i);
+    add_description(masks->pdata[i], counts, g_hash_table_lookup(pairs, key));
     oz_labeller_list_unnamed(counts, masks->pdata[i]);
   }
   return TRUE;

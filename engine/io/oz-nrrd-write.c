@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "io/oz-description.h"
 #include "io/oz-header-text.h"
 
 #define PIECE_VOXELS ((size_t)128 << 10)
@@ -120,6 +121,14 @@ static void append_segment(GString *header, int n, const OzStructure *structure,
   g_string_append_c(header, '\n');
 }
 
+static void append_description(GString *header, const OzMask *mask, int frame, guint layer) {
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, frame);
+  g_autofree char *description = oz_description_write(mask, counts);
+  g_autoptr(GString) escaped = g_string_new(description);
+  g_string_replace(escaped, "\\", "\\\\", 0);
+  g_string_append_printf(header, OZ_NRRD_DESCRIPTION_KEY ":=%s\n", layer, escaped->str);
+}
+
 static gboolean write_layers(const GPtrArray *masks, int frame, OzScalar type, OzWriter *writer,
                              GError **error) {
   const size_t count = oz_grid_count(&((const OzMask *)masks->pdata[0])->grid), n = masks->len;
@@ -152,6 +161,7 @@ gboolean oz_nrrd_write_masks(const GPtrArray *masks, int frame, OzWriter *writer
       append_segment(segments, n_segments++, structure, layer, first->grid.size);
       type = structure->number > G_MAXUINT8 ? OZ_UINT16 : type;
     }
+    append_description(segments, masks->pdata[layer], frame, layer);
   }
   g_autoptr(GString) header = start_header(&first->grid, first->oriented, type, (int)masks->len, 1);
   g_string_append(header, segments->str);

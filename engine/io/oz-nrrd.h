@@ -5,6 +5,9 @@
 #include "io/oz-raster.h"
 #include "io/oz-writer.h"
 
+/* For each layer, what Slicer's pairs cannot say: its origin, and its structures' keys. */
+#define OZ_NRRD_DESCRIPTION_KEY "Organza_Layer%u"
+
 OzRaster *oz_nrrd_read_header(const char *path, GError **error);
 
 /* Whether a header's keys and values, which can be NULL, describe segments. */

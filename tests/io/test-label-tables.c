@@ -56,6 +56,7 @@ static void test_dialects(void) {
       {"id\tcolour\tlabel\n1\t#ff0033\tRate é\n300\t#000A14\trib 2\n", COLORED},
       {"1,Rate é,255,0,51\n300,rib 2,0,10,20\n", COLORED},
       {"label,name\n1,Rate é\n300,rib 2\n70000,too high\n1,Rate é\n", NAMED},
+      {"id,name\n1E+00,Rate é\n3.00E+02,rib 2\n", NAMED},
       {"1 Rate é\n300 rib 2\n", NAMED},
       {"{\"labels\": {\"background\": 0, \"rib 2\": \"300\", \"both\": [1, 300],\n\"Rate é\": "
        "[1]}}",
@@ -75,6 +76,7 @@ static void test_refusals(void) {
       {"1 a\n2 b\n1 c\n", "Label 1 is listed twice"},
       {"id,name\n1,a\nII,b\n", "Line 3 has “II”"},
       {"id;name\n1;a\n1.000;b\n", "Line 3 has “1.000”"},
+      {"id,name\n#N/A,a\n2,b\n", "Line 2 has “#N/A”"},
       {"1 a 0.5 0.5 0.5 1\n", "Line 1 has a colour"},
       {"{\"labels\": {\"a\": true}}", "“a” has no number"},
       {"{\"name\": \"a\"}", "labels"},

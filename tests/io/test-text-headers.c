@@ -201,6 +201,25 @@ static void test_old_segments(void) {
   g_assert_cmphex(oz_mask_find_structure(second, 2)->color, ==, 0xff0033);
 }
 
+static void test_own_segments(void) {
+  OzFixture fixture = oz_fixture_new(3, 1, 1);
+  g_autoptr(OzMask) mask = oz_fixture_load_mask(&fixture);
+  OzStructure *named = mask->structures->pdata[1];
+  named->name = g_strdup("a\\n \"肝\":= b");
+  named->key = g_strdup("own_key");
+  mask->origin = OZ_ORIGIN_MODEL;
+  mask->model = g_strdup("m");
+  g_autofree char *path = oz_test_scratch_file("a.SEG.NRRD");
+  g_assert_true(oz_io_save_mask(mask, path, NULL, NULL));
+  g_autoptr(OzMask) saved = oz_io_load_mask(path, NULL, NULL);
+  g_assert_null(oz_mask_find_structure(saved, 1)->name);
+  g_assert_cmpstr(oz_mask_find_structure(saved, 2)->name, ==, named->name);
+  g_assert_cmpstr(oz_mask_find_structure(saved, 2)->key, ==, named->key);
+  g_assert_cmphex(oz_mask_find_structure(saved, 2)->color, ==, named->color);
+  g_assert_cmpint(saved->origin, ==, OZ_ORIGIN_MODEL);
+  g_assert_cmpstr(saved->model, ==, "m");
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/text-headers/layouts", test_layouts);
@@ -211,5 +230,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/text-headers/unrelated-data", test_unrelated_data);
   g_test_add_func("/text-headers/pairs", test_pairs);
   g_test_add_func("/text-headers/old-segments", test_old_segments);
+  g_test_add_func("/text-headers/own-segments", test_own_segments);
   return g_test_run();
 }
