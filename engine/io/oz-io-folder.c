@@ -101,6 +101,9 @@ static gboolean add_file(GPtrArray *masks, const char *path, guint16 number, con
   if (layers == NULL || !check_binary(layers, &stored, error))
     return FALSE;
   OzMask *read = layers->pdata[0];
+  /* Many are empty, and need not be searched. */
+  for (int frame = 0; stored == NULL && frame < read->n_frames; frame++)
+    g_clear_pointer(&read->labels[frame], g_free);
   if (masks->len > 0 && !make_room(masks, read, error))
     return FALSE;
   const OzGrid *grid = masks->len > 0 ? &((OzMask *)masks->pdata[0])->grid : &read->grid;

@@ -22,9 +22,10 @@ static void resample_row(const guint16 *labels, const OzGrid *from, double map[3
   }
 }
 
-/* Takes the mask's voxels to lie on `from`. */
-static OzMask *resample(const OzMask *mask, const OzGrid *from, const OzGrid *grid,
-                        GError **error) {
+OzMask *oz_resample_mask(OzMask *mask, const OzGrid *grid, GError **error) {
+  const OzGrid *from = &mask->grid;
+  if (oz_grid_equal(from, grid))
+    return oz_mask_ref(mask);
   g_autoptr(OzMask) result = oz_mask_new_like(mask);
   result->grid = *grid;
   result->source = (OzSourceGeometry){0};
@@ -48,18 +49,4 @@ static OzMask *resample(const OzMask *mask, const OzGrid *from, const OzGrid *gr
                      labels + ((size_t)k * grid->size[1] + j) * grid->size[0]);
   }
   return g_steal_pointer(&result);
-}
-
-OzMask *oz_resample_mask(OzMask *mask, const OzGrid *grid, GError **error) {
-  return oz_grid_equal(&mask->grid, grid) ? oz_mask_ref(mask)
-                                          : resample(mask, &mask->grid, grid, error);
-}
-
-OzMask *oz_resample_inherit_spacing(OzMask *mask, const OzGrid *grid,
-                                    const OzSourceGeometry *source, GError **error) {
-  OzGrid as_stated = *grid;
-  memcpy(as_stated.affine, source->sform, sizeof as_stated.affine);
-  gboolean lost = source->sform_code > 0 && oz_grid_voxel_ml(&as_stated) > 0 &&
-                  oz_grid_equal(&mask->grid, &as_stated) && !oz_grid_equal(&mask->grid, grid);
-  return lost ? resample(mask, grid, grid, error) : oz_mask_ref(mask);
 }

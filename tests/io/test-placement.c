@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "io/oz-io-private.h"
 #include "volume/oz-resample.h"
 
 /* Two blocks, off centre, on an oblique grid of 48 × 40 × 12. Their faces are at even voxels. */
@@ -161,6 +162,43 @@ static void test_reset_truth(void) {
                 oz_grid_equal(&mask->grid, &clean->grid));
 }
 
+/* nibabel, given the affine of an ACDC scan, saves its unit sform and drops the true spacing. */
+static void test_unit_sform(void) {
+  g_autoptr(OzMask) stored = new_clean();
+  stored->grid = oz_test_grid(48, 40, 12, 1, 1, 1);
+  g_autoptr(OzMask) clean = new_clean();
+  clean->grid = oz_test_grid(48, 40, 12, 1.5, 1.5, 10);
+  clean->source = (OzSourceGeometry){.version = 1,
+                                     .sform_code = 2,
+                                     .pixdim = {1, 1.5, 1.5, 10},
+                                     .sform = {{1}, {0, 1}, {0, 0, 1}}};
+  g_autofree char *bare = save(stored, "bare.nii"), *acdc = save(clean, "acdc.nii");
+  const char *const paths[] = {bare, acdc};
+  g_autoptr(OzImage) image = oz_io_load_image(paths[1], NULL, NULL);
+  g_autoptr(OzMask) placed = oz_io_open_mask(paths[0], image, NULL, NULL, NULL);
+  g_assert_true(oz_grid_equal(&placed->grid, &clean->grid));
+  for (int first = 0; first < 2; first++) {
+    OzMask *pair[2];
+    g_assert_true(oz_io_open_pair((const char *[]){paths[first], paths[!first]}, NULL, NULL, pair,
+                                  NULL, NULL));
+    g_autoptr(OzMask) mask = pair[0], truth = pair[1];
+    g_assert_true(oz_grid_equal(&mask->grid, &clean->grid) &&
+                  oz_grid_equal(&truth->grid, &clean->grid));
+  }
+}
+
+static void test_frames_of_reference(void) {
+  g_autoptr(OzMask) mask = new_clean(), truth = new_clean();
+  mask->frame_of_reference = g_strdup("1.2.3");
+  truth->frame_of_reference = g_strdup("1.2.4");
+  GError *error = NULL;
+  g_assert_false(oz_place_together(mask, truth, NULL, &error));
+  assert_question(error, OZ_QUESTION_UNRELATED, "assume-geometry trust-position");
+  truth->frame_of_reference[4] = '3';
+  mask->grid.affine[2][3] += 17;
+  g_assert_true(oz_place_together(mask, truth, NULL, NULL));
+}
+
 static void test_unrelated_grids(void) {
   g_autoptr(OzMask) clean = new_clean(), shifted = new_clean();
   shifted->grid.affine[2][3] += 15;
@@ -258,6 +296,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/placement/other-resolutions", test_other_resolutions);
   g_test_add_func("/placement/reset-header", test_reset_header);
   g_test_add_func("/placement/reset-truth", test_reset_truth);
+  g_test_add_func("/placement/unit-sform", test_unit_sform);
+  g_test_add_func("/placement/frames-of-reference", test_frames_of_reference);
   g_test_add_func("/placement/unrelated-grids", test_unrelated_grids);
   g_test_add_func("/placement/lattice-by-chance", test_lattice_by_chance);
   g_test_add_func("/placement/no-overlap", test_no_overlap);

@@ -98,3 +98,44 @@ def test_mask_lies_on_its_image(cli, shared, tmp_path, change, name):
     assert (described["origin"], described["model"]) == ("model", "abdomen-ct")
     for structure in described["structures"]:
         assert structure["voxels"] == np.count_nonzero(labels == structure["number"])
+
+
+def with_equal_display_range(labels):
+    image = nib.Nifti1Image(labels, TURN)
+    image.header["cal_min"] = image.header["cal_max"] = 5
+    return image
+
+
+def in_microns(labels):
+    image = nib.Nifti1Image(labels, np.diag([1000, 1000, 1000, 1]) @ TURN)
+    image.header.set_xyzt_units("micron")
+    return image
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        with_equal_display_range,
+        in_microns,
+        lambda labels: nib.Nifti1Image(labels[..., None], TURN),
+        lambda labels: nib.Nifti1Image(np.where(labels > 0, labels - 6e-5, np.nan), TURN),
+        lambda labels: nib.Nifti1Image(labels, TURN).as_reoriented([[2, -1], [0, 1], [1, -1]]),
+        lambda labels: nib.Nifti1Image(labels, TURN).slicer[2:9, 1:5, 3:6],
+        lambda labels: nib.Nifti1Image(labels, TURN.round(3)),
+    ],
+)
+def test_awkward_mask_scores_as_a_clean_one(cli, tmp_path, store):
+    labels = np.zeros((12, 10, 8), "i2")
+    labels[2:6, 1:5, 3:6], labels[6:9, 2:4, 3:5] = 6, 300
+    nib.save(nib.Nifti1Image(labels, TURN), tmp_path / "a.nii")
+    nib.save(nib.Nifti1Image(np.roll(labels, 1, axis=0), TURN), tmp_path / "truth.nii")
+    nib.save(store(labels), tmp_path / "a.nii.gz")
+    nib.save(store(labels), tmp_path / "b.nii.gz")
+    (tmp_path / "b.nii.gz").rename(tmp_path / "маска 1.NII.GZ")
+    clean, *awkward = (
+        cli.json("compare", tmp_path / name, tmp_path / "truth.nii")["structures"]
+        for name in ("a.nii", "a.nii.gz", "маска 1.NII.GZ")
+    )
+    for scores in awkward:
+        for key in ("label", "dice", "hd95_mm", "volume_ml"):
+            assert [s[key] for s in scores] == pytest.approx([s[key] for s in clean], rel=1e-5)

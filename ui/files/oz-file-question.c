@@ -17,13 +17,14 @@ static const char *const headings[] = {
     [OZ_QUESTION_NO_OVERLAP] = N_("It Lies Outside the Scan"),
 };
 
+/* Later ones come nearer to the text. */
 static const struct {
   const char *name, *label;
 } buttons[] = {
     {"trust-data-path", N_("_Read That File")},
-    {"threshold", N_("_Threshold")},
     {"round", N_("_Round to Labels")},
     {"as-labels", N_("Use as _Labels")},
+    {"threshold", N_("_Threshold")},
     {"trust-position", N_("_Place by Its Header")},
     {"assume-geometry", N_("Use the Scan’s _Geometry")},
     {"layer", N_("_Load")},
@@ -57,8 +58,8 @@ static void series_chosen_cb(const char *id, gpointer data) {
 }
 
 static double read_field(const Asking *asking) {
-  if (GTK_IS_DROP_DOWN(asking->field))
-    return gtk_drop_down_get_selected(GTK_DROP_DOWN(asking->field)) + 1.0;
+  if (ADW_IS_COMBO_ROW(asking->field))
+    return adw_combo_row_get_selected(ADW_COMBO_ROW(asking->field)) + 1.0;
   gtk_spin_button_update(GTK_SPIN_BUTTON(asking->field));
   /* The window counts frames from 1. */
   return gtk_spin_button_get_value(GTK_SPIN_BUTTON(asking->field)) -
@@ -82,29 +83,35 @@ static GtkWidget *new_number_field(double lowest, double highest, double step, d
   return field;
 }
 
-static GtkWidget *new_layer_field(const GPtrArray *ways) {
-  GtkStringList *labels = gtk_string_list_new(NULL);
+static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *ways) {
+  g_autoptr(GtkStringList) labels = gtk_string_list_new(NULL);
   for (guint i = 0; i < ways->len; i++)
     gtk_string_list_append(labels, ((const OzWay *)ways->pdata[i])->label);
-  return gtk_drop_down_new(G_LIST_MODEL(labels), NULL);
+  asking->field = g_object_new(ADW_TYPE_COMBO_ROW, "use-markup", FALSE, "title", _("_Layer"),
+                               "use-underline", TRUE, "use-subtitle", TRUE, NULL);
+  adw_combo_row_set_model(ADW_COMBO_ROW(asking->field), G_LIST_MODEL(labels));
+  GtkWidget *list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  gtk_widget_add_css_class(list, "boxed-list");
+  gtk_list_box_append(GTK_LIST_BOX(list), asking->field);
+  return list;
 }
 
 /* For the way that takes a value. */
 static GtkWidget *new_field_row(Asking *asking, const GError *question, const OzWay *way) {
-  const char *title = _("_Mask");
-  if (question->code == OZ_QUESTION_LAYER) {
-    asking->field = new_layer_field(oz_question_get_ways(question));
-  } else if (question->code == OZ_QUESTION_FRAME) {
+  asking->valued = way->name;
+  if (question->code == OZ_QUESTION_LAYER)
+    return new_layer_row(asking, oz_question_get_ways(question));
+  const char *title;
+  if (question->code == OZ_QUESTION_FRAME) {
     title = _("_Frame");
     asking->field = new_number_field(1, oz_question_get_count(question), 1,
                                      oz_state_get_frame(oz_window_get_state(asking->window)) + 1);
   } else {
-    title = _("Threshold: _inside from");
+    title = _("Threshold _value");
     asking->field = way->is_blank
                         ? new_number_field(-1e6, 1e6, 0.1, 1)
                         : new_number_field(0.01, 1, 0.01, g_ascii_strtod(way->value, NULL));
   }
-  asking->valued = way->name;
   GtkWidget *row = g_object_new(GTK_TYPE_BOX, "spacing", 12, "halign", GTK_ALIGN_CENTER, NULL);
   gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_LABEL, "label", title, "use-underline", TRUE,
                                             "mnemonic-widget", asking->field, NULL));
@@ -114,6 +121,8 @@ static GtkWidget *new_field_row(Asking *asking, const GError *question, const Oz
 
 static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *question) {
   const GPtrArray *ways = oz_question_get_ways(question);
+  if (question->code == OZ_QUESTION_NOT_LABELS)
+    adw_message_dialog_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
   for (size_t b = 0; b < G_N_ELEMENTS(buttons); b++) {
     for (guint i = 0; i < ways->len; i++) {
       const OzWay *way = ways->pdata[i];
@@ -125,8 +134,6 @@ static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *que
         adw_message_dialog_set_extra_child(dialog, new_field_row(asking, question, way));
     }
   }
-  if (question->code == OZ_QUESTION_NOT_LABELS)
-    adw_message_dialog_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
   /* Return takes a way only where it cannot put a stranger's mask on the scan. */
   const gboolean is_choice =
       question->code == OZ_QUESTION_FRAME || question->code == OZ_QUESTION_LAYER;
