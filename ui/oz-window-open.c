@@ -200,7 +200,12 @@ static void start_loading(OzWindow *self, OzRole role, const char *path, const c
 }
 
 void oz_window_load_layer(OzWindow *self, OzRole role, const char *path) {
-  start_loading(self, role, path, NULL);
+  if (oz_io_format_for_name(path) != OZ_FORMAT_LABEL_TABLE)
+    start_loading(self, role, path, NULL);
+  else if (oz_window_get_layer(self, role) != NULL)
+    oz_window_import_table(self, role, path);
+  else
+    oz_window_show_toast(self, _("This is a label table. Load or start a mask first."));
 }
 
 /* Drag and drop */
@@ -317,4 +322,5 @@ void oz_window_init_opening(OzWindow *self) {
   init_drops(self);
   oz_files_register_resource();
   oz_file_progress_attach(self);
+  oz_table_import_attach(self);
 }

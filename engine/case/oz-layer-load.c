@@ -19,6 +19,8 @@ GPtrArray *oz_layers_load(OzImage *image, const char *path, OzRole role, const O
   g_autoptr(GPtrArray) masks = open_masks(image, path, role, options, cancellable, error);
   if (masks == NULL)
     return NULL;
+  const gboolean is_whole = masks->len == 1 && (options == NULL || options->answers == NULL) &&
+                            oz_io_format_holds_voxels(oz_io_format_for_name(path));
   g_autoptr(GPtrArray) layers = g_ptr_array_new_with_free_func((GDestroyNotify)oz_layer_unref);
   for (guint i = 0; i < masks->len; i++) {
     OzLayer *layer = oz_layer_new(image, masks->pdata[i], role, error);
@@ -27,6 +29,7 @@ GPtrArray *oz_layers_load(OzImage *image, const char *path, OzRole role, const O
       return NULL;
     }
     oz_layer_mark_saved(layer, path);
+    layer->is_partial |= !is_whole;
     layer->part = masks->len > 1 ? (int)i + 1 : 0;
     g_ptr_array_add(layers, layer);
   }

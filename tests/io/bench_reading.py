@@ -9,6 +9,7 @@ import argparse
 import gzip
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -44,9 +45,9 @@ def write_scans(folder):
     """The long one repeats the usual one's slices, as further gzip members, to save the packing."""
     plain, usual, long = folder / "a.nii", folder / "usual.nii.gz", folder / "long.nii.gz"
     subprocess.run([sys.executable, "-c", MAKE, plain, str(SIDE), str(SLICES)], check=True)
-    with plain.open("rb", buffering=0) as file, (folder / "voxels.gz").open("wb") as packed:
+    with plain.open("rb") as file, gzip.open(folder / "voxels.gz", "wb", 6) as packed:
         header = bytearray(file.read(352))
-        subprocess.run(["gzip", "-6"], stdin=file, stdout=packed, check=True)
+        shutil.copyfileobj(file, packed)
     for path, times in [(usual, 1), (long, 10)]:
         header[46:48] = (SLICES * times).to_bytes(2, sys.byteorder)
         path.write_bytes(gzip.compress(header))

@@ -3,6 +3,7 @@ ui_sources += files(
   'oz-export.c',
   'oz-file-progress.c',
   'oz-file-question.c',
+  'oz-table-import.c',
 )
 ui_sources += gnome.compile_resources(
   'oz-files-resources',

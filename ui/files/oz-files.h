@@ -34,6 +34,13 @@ void oz_file_question_present(OzWindow *window, const GError *error, const char 
                               const char *answers, OzAnsweredFunc answered, gpointer data,
                               GDestroyNotify free_data);
 
+/* oz-table-import.c */
+
+void oz_table_import_attach(OzWindow *window);
+
+/* Names the structures of the current layer in a role, which must be there. */
+void oz_window_import_table(OzWindow *window, OzRole role, const char *path);
+
 /* oz-export-dialog.c and oz-export.c */
 
 typedef struct {

@@ -1,0 +1,160 @@
+/* Questions, Cancel, label tables and exporting, in the real window. */
+#include "base/oz-program.h"
+#include "files/oz-files.h"
+#include "oz-application.h"
+#include "oz-user.h"
+#include "support/oz-test.h"
+
+static OzWindow *window;
+
+static const char *file(const char *name) {
+  g_autofree char *path = oz_test_scratch_file(name);
+  return g_intern_string(path);
+}
+
+/* A bar of this label in the last frame. */
+static OzMask *new_mask(double spacing, int n_frames, guint16 label) {
+  OzGrid grid = oz_test_grid(16, 12, 4, spacing, spacing, spacing);
+  OzMask *mask = oz_mask_new(&grid, n_frames);
+  guint16 *labels = oz_mask_ensure_frame(mask, n_frames - 1, NULL);
+  for (int i = 0; i < 5; i++)
+    labels[500 + i] = label;
+  oz_mask_set_structure(mask, oz_structure_new(label));
+  return mask;
+}
+
+static void write_mask(const char *name, double spacing, int n_frames) {
+  g_autoptr(OzMask) mask = new_mask(spacing, n_frames, 1);
+  g_assert_true(oz_io_save_mask(mask, file(name), NULL, NULL));
+}
+
+static OzLayer *layer(OzRole role) {
+  return oz_state_get_layer(oz_window_get_state(window), role);
+}
+
+static OzCase *open_case(void) {
+  return oz_state_get_case(oz_window_get_state(window));
+}
+
+static void start(int n_frames) {
+  write_mask("scan.nii", 10, n_frames);
+  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
+  gtk_window_present(GTK_WINDOW(window));
+  oz_window_open(window, &(OzRequest){.image = (char *)file("scan.nii")});
+  OZ_WAIT_UNTIL(open_case() != NULL);
+}
+
+static void quit(void) {
+  gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&window)));
+}
+
+static void test_two_questions(void) {
+  start(3);
+  write_mask("reset.nii", 1, 1);
+  oz_state_set_frame(oz_window_get_state(window), 1);
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("reset.nii"));
+  oz_user_answer("Use the Scan’s Geometry?", "Cancel");
+  g_assert_null(layer(OZ_ROLE_MASK));
+
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("reset.nii"));
+  oz_user_answer("Use the Scan’s Geometry?", "*Geometry");
+  oz_user_answer("Which Frame?", "Load");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
+  g_assert_null(oz_layer_find_extent(layer(OZ_ROLE_MASK), 0, 1));
+  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer(OZ_ROLE_MASK), 1, 1)->volume_ml, 5,
+                                 1e-9);
+  g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
+  quit();
+}
+
+static void test_probability_map(void) {
+  start(1);
+  float *values = g_new0(float, oz_grid_count(&open_case()->image->grid));
+  memcpy(values, (float[]){0.2F, 0.6F, 0.9F}, 3 * sizeof(float));
+  g_autoptr(OzImage) map = oz_image_new(&open_case()->image->grid, 1, OZ_FLOAT32, values);
+  g_assert_true(oz_io_save_image(map, file("map.nrrd"), NULL, NULL));
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("map.nrrd"));
+  oz_user_answer("This Is Not a Mask", "Threshold");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
+  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer(OZ_ROLE_TRUTH), 0, 1)->volume_ml, 2,
+                                 1e-9);
+
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("map.nrrd"));
+  oz_user_answer("This Is Not a Mask", "Open as a Scan");
+  OZ_WAIT_UNTIL(g_str_equal(open_case()->path, file("map.nrrd")));
+  quit();
+}
+
+static void test_layers_in_and_out(void) {
+  start(1);
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
+  g_ptr_array_add(masks, new_mask(10, 1, 4));
+  g_ptr_array_add(masks, new_mask(10, 1, 7));
+  g_assert_true(oz_io_export(masks, NULL, file("a.seg.nrrd"), NULL, NULL, NULL));
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("a.seg.nrrd"));
+  OZ_WAIT_UNTIL(open_case()->layers->len == 2);
+  g_assert_cmpint(layer(OZ_ROLE_MASK)->part, ==, 1);
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("a.seg.nrrd"));
+  oz_user_answer("Which Structures?", "Load");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
+
+  g_assert_true(
+      g_file_set_contents(file("names.csv"), "id;name\r\n4;<b>Leber\r\n5;Milz\r\n", -1, NULL));
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("names.csv"));
+  OZ_WAIT_UNTIL(oz_user_sees(window, "<b>Leber"));
+
+  const OzExport all = {.all_masks = TRUE};
+  oz_window_export(window, &all, file("a.seg.nrrd"));
+  oz_user_answer("Could Not Export", "Close");
+  oz_window_export(window, &all, file("b.seg.nrrd"));
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Exported b.seg.nrrd"));
+  g_autoptr(GPtrArray) exported = oz_io_open_masks(file("b.seg.nrrd"), NULL, NULL, NULL, NULL);
+  g_assert_cmpuint(exported->len, ==, 2);
+  g_assert_cmpstr(oz_mask_find_structure(exported->pdata[0], 5)->name, ==, "Milz");
+  g_assert_cmpint(((OzMask *)exported->pdata[1])->labels[0][500], ==, 7);
+  quit();
+}
+
+static void test_export_dialog(void) {
+  start(1);
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.export", NULL);
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Export") != NULL);
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(oz_user_find_dialog("Export"));
+  OZ_WAIT_UNTIL(oz_user_sees(dialog, "Scan as NIfTI"));
+  g_assert_true(adw_message_dialog_get_response_enabled(dialog, "export"));
+  adw_combo_row_set_selected(ADW_COMBO_ROW(oz_user_find(dialog, "format_row")), 0);
+  g_assert_true(oz_user_sees(dialog, "There is no mask yet."));
+  g_assert_false(adw_message_dialog_get_response_enabled(dialog, "export"));
+  oz_user_answer("Export", "Cancel");
+  quit();
+}
+
+/* A file without data blocks, which takes seconds to read through and no room on the disk. */
+static void test_cancel(void) {
+  start(1);
+  const char header[] =
+      "NDims = 3\nDimSize = 1000 1000 1000\nElementType = MET_DOUBLE\nElementDataFile = LOCAL\n";
+  g_assert_true(g_file_set_contents(file("vast.mha"), header, -1, NULL));
+  g_assert_cmpint(truncate(file("vast.mha"), (off_t)sizeof header + 8LL * 1000 * 1000 * 1000), ==,
+                  0);
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("vast.mha"));
+  OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") != NULL);
+  oz_user_press(oz_user_find(window, "cancel_file_button"));
+  OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") == NULL);
+  g_assert_cmpuint(open_case()->layers->len, ==, 0);
+  quit();
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  oz_program_init();
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  g_test_add_func("/files/cancel", test_cancel);
+  g_test_add_func("/files/two-questions", test_two_questions);
+  g_test_add_func("/files/probability-map", test_probability_map);
+  g_test_add_func("/files/layers-in-and-out", test_layers_in_and_out);
+  g_test_add_func("/files/export-dialog", test_export_dialog);
+  return g_test_run();
+}

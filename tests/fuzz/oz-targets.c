@@ -1,0 +1,165 @@
+#include "oz-targets.h"
+
+#include <isa-l/crc.h>
+#include <unistd.h>
+
+#include "edit/oz-record.h"
+#include "io/oz-io.h"
+#include "io/oz-label-table.h"
+#include "models/oz-model.h"
+
+/* Larger volumes are valid, but only slow the search down. */
+#define MOST_VOXELS (1 << 22)
+#define JOURNAL_HEADER_BYTES 12
+
+static void write_file(const char *path, const void *data, size_t size) {
+  g_assert_true(g_file_set_contents_full(path, size > 0 ? data : "", (gssize)size,
+                                         G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_cmpint(truncate(path, (off_t)size), ==, 0);
+}
+
+static gboolean check_outcome(gconstpointer result, const GError *error) {
+  g_assert_true((result == NULL) == (error != NULL));
+  g_assert_true(error == NULL || g_utf8_validate(error->message, -1, NULL));
+  return result != NULL;
+}
+
+static void check_structures(const GPtrArray *structures) {
+  int last = 0;
+  for (guint i = 0; i < structures->len; i++) {
+    const OzStructure *structure = structures->pdata[i];
+    g_assert_cmpint(structure->number, >, last);
+    g_assert_true(structure->name == NULL || g_utf8_validate(structure->name, -1, NULL));
+    last = structure->number;
+  }
+}
+
+static void check_mask(const OzMask *mask) {
+  g_assert_true(oz_grid_is_usable(&mask->grid));
+  check_structures(mask->structures);
+  for (int frame = 0; frame < mask->n_frames; frame++) {
+    const guint16 *labels = mask->labels[frame];
+    for (size_t i = 0; labels != NULL && i < oz_grid_count(&mask->grid); i++)
+      g_assert_true(labels[i] == 0 || oz_mask_find_structure(mask, labels[i]) != NULL);
+  }
+}
+
+static gboolean run_volume(GBytes *bytes, const char *path) {
+  write_file(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  g_autoptr(GError) image_error = NULL, error = NULL;
+  g_autoptr(OzImage) image = oz_io_load_image(path, NULL, &image_error);
+  if (!check_outcome(image, image_error))
+    return FALSE;
+  g_autoptr(GPtrArray) masks =
+      oz_io_open_masks(path, NULL, &(OzIoOptions){.answers = "round"}, NULL, &error);
+  for (guint i = 0; check_outcome(masks, error) && i < masks->len; i++)
+    check_mask(masks->pdata[i]);
+  return TRUE;
+}
+
+static gboolean run_label_table(GBytes *bytes, const char *path) {
+  const size_t size = g_bytes_get_size(bytes);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GPtrArray) table =
+      oz_label_table_parse(size > 0 ? g_bytes_get_data(bytes, NULL) : "", size, &error);
+  if (check_outcome(table, error))
+    check_structures(table);
+  return table != NULL;
+}
+
+/* Models */
+
+static gboolean load_model(const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzModel) model = oz_model_load(path, &error);
+  if (check_outcome(model, error))
+    check_structures(oz_model_get_structures(model));
+  return model != NULL;
+}
+
+static gboolean load_parts(const char *path, const char *header, guint64 length,
+                           const char *weights, size_t size) {
+  g_autoptr(GString) file = g_string_new_len((const char *)&length, sizeof length);
+  g_string_append_len(g_string_append_len(file, header, (gssize)length), weights, (gssize)size);
+  write_file(path, file->str, file->len);
+  return load_model(path);
+}
+
+/* As a whole file, and as the header of one. */
+static gboolean run_safetensors(GBytes *bytes, const char *path) {
+  const char weights[64] = {0};
+  write_file(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  return load_model(path) | load_parts(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                       weights, sizeof weights);
+}
+
+/* The bytes replace the description of a small true model, whose checksum is then mended. */
+static gboolean run_model(GBytes *bytes, const char *path) {
+  g_autofree char *description = g_strndup(
+      g_bytes_get_size(bytes) > 0 ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
+  const char *fixture = strstr(description, "RDCTrans") != NULL
+                            ? OZ_MODEL_FIXTURES "/rdctrans.safetensors"
+                            : OZ_MODEL_FIXTURES "/compact.safetensors";
+  g_autofree char *file = NULL;
+  gsize size;
+  guint64 length;
+  g_assert_true(g_file_get_contents(fixture, &file, &size, NULL));
+  memcpy(&length, file, sizeof length);
+  const char *tensors = strstr(strstr(file + sizeof length, "\"crc32\""), "},"),
+             *weights = file + sizeof length + length;
+  size -= weights - file;
+
+  g_autoptr(JsonNode) text = json_node_init_string(json_node_alloc(), description);
+  g_autofree char *quoted = json_to_string(text, FALSE);
+  guint32 checksum = crc32_gzip_refl(0, (const guint8 *)description, strlen(description));
+  g_autofree char *header =
+      g_strdup_printf("{\"__metadata__\":{\"organza_model_version\":\"2\",\"description\":%s,"
+                      "\"crc32\":\"%08x\"%.*s",
+                      quoted, crc32_gzip_refl(checksum, (const guint8 *)weights, size),
+                      (int)(weights - tensors), tensors);
+  return load_parts(path, header, strlen(header), weights, size);
+}
+
+/* The journal */
+
+/* Each entry is a checksum, a size and a body. Without this, no change would get past the first. */
+static void mend_checksums(GByteArray *journal) {
+  guint32 prefix[2];
+  for (size_t at = JOURNAL_HEADER_BYTES; at + sizeof prefix <= journal->len;
+       at += sizeof prefix + prefix[1]) {
+    memcpy(prefix, journal->data + at, sizeof prefix);
+    if (prefix[1] > journal->len - at - sizeof prefix)
+      return;
+    prefix[0] = oz_record_checksum(0, journal->data + at + sizeof prefix, prefix[1]);
+    memcpy(journal->data + at, prefix, sizeof prefix);
+  }
+}
+
+static gboolean run_journal(GBytes *bytes, const char *path) {
+  GByteArray *copy = g_bytes_unref_to_array(g_bytes_ref(bytes));
+  mend_checksums(copy);
+  g_autoptr(GBytes) mended = g_byte_array_free_to_bytes(copy);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzRecord) record = oz_record_parse(mended, &error);
+  for (guint i = 0; check_outcome(record, error) && i < record->masks->len; i++) {
+    const OzRecordedMask *recorded = record->masks->pdata[i];
+    if ((double)oz_grid_count(&recorded->model->grid) * recorded->model->n_frames > MOST_VOXELS)
+      continue;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(OzMask) mask = oz_recorded_mask_expand(recorded, &failure);
+    if (check_outcome(mask, failure))
+      check_mask(mask);
+  }
+  return record != NULL;
+}
+
+const OzFuzzTarget oz_fuzz_targets[] = {
+    {"nifti", run_volume},
+    {"nrrd", run_volume},
+    {"metaimage", run_volume},
+    {"label-table", run_label_table},
+    {"safetensors", run_safetensors},
+    {"model", run_model},
+    {"journal", run_journal},
+    {NULL, NULL},
+};
