@@ -98,14 +98,15 @@ static gboolean fail_as_teem(GError **error) {
 /* Teem keeps its errors in a global, and reads numbers by the locale. */
 static gboolean parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *state, GError **error) {
   static GMutex lock;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  g_mutex_lock(&lock);
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), users = uselocale(plain);
   nrrdStateVerboseIO = 0;
   state->skipData = AIR_TRUE;
-  gboolean failed = nrrdStringRead(nrrd, fields, state);
+  const gboolean parsed = nrrdStringRead(nrrd, fields, state) == 0 || fail_as_teem(error);
   uselocale(users);
   freelocale(plain);
-  return !failed || fail_as_teem(error);
+  g_mutex_unlock(&lock);
+  return parsed;
 }
 
 /* Axes */
@@ -130,14 +131,13 @@ static gboolean lies_in_space(const Nrrd *nrrd, const NrrdAxisInfo *axis) {
 }
 
 /* Fills `spatial` with the axes in space, and returns their count, or 0. */
-static int take_axes(OzRaster *raster, const Nrrd *nrrd, const NrrdAxisInfo *spatial[3],
-                     GError **error) {
+static int take_axes(OzRaster *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3], GError **error) {
   double lengths[4] = {1, 1, 1, 1};
   int n = 0, before_frames = 0;
   for (guint i = 0; i < nrrd->dim; i++) {
     const NrrdAxisInfo *axis = &nrrd->axis[i];
     if (n < 3 && lies_in_space(nrrd, axis)) {
-      spatial[n] = axis;
+      spatial[n] = *axis;
       lengths[n++] = (double)axis->size;
     } else if (axis->size > 1) {
       if (lengths[3] > 1 || (is_component_kind(axis->kind) && !raster->is_labels))
@@ -184,7 +184,7 @@ static double spacing_of(OzRaster *raster, const NrrdAxisInfo *axis, gboolean *m
   return given ? axis->spacing * millimetres_in(raster, axis->units) : 1;
 }
 
-static gboolean take_geometry(OzRaster *raster, const Nrrd *nrrd, const NrrdAxisInfo *spatial[3],
+static gboolean take_geometry(OzRaster *raster, const Nrrd *nrrd, const NrrdAxisInfo spatial[3],
                               int n, GError **error) {
   const int space = nrrd->space;
   const gboolean ras =
@@ -204,9 +204,9 @@ static gboolean take_geometry(OzRaster *raster, const Nrrd *nrrd, const NrrdAxis
     const double scale =
         to_ras[row] * (in_space ? millimetres_in(raster, nrrd->spaceUnits[row]) : 1);
     for (int axis = 0; directed && in_space && axis < n; axis++)
-      affine[axis] = scale * spatial[axis]->spaceDirection[row];
+      affine[axis] = scale * spatial[axis].spaceDirection[row];
     if (!directed)
-      affine[row] = to_ras[row] * (row < n ? spacing_of(raster, spatial[row], &missing) : 1);
+      affine[row] = to_ras[row] * (row < n ? spacing_of(raster, &spatial[row], &missing) : 1);
     affine[3] = in_space && !isnan(nrrd->spaceOrigin[row]) ? scale * nrrd->spaceOrigin[row] : 0;
   }
   if (directed && n == 2)
@@ -258,7 +258,7 @@ OzRaster *oz_nrrd_read_header(const char *path, GError **error) {
     return NULL;
   }
   raster->is_labels = oz_nrrd_has_segments(raster->pairs);
-  const NrrdAxisInfo *spatial[3] = {0};
+  NrrdAxisInfo spatial[3] = {0};
   int n = take_axes(raster, nrrd, spatial, error);
   return n > 0 && take_geometry(raster, nrrd, spatial, n, error) &&
                  take_layout(&raster->layout, nrrd, state, error)

@@ -202,7 +202,7 @@ static gboolean read_stored(OzPayload *payload, void *voxels, size_t count, GErr
 
 static gboolean read_long_doubles(OzPayload *payload, double *values, size_t count,
                                   GError **error) {
-  long double piece[1024];
+  long double piece[1024] = {0};
   for (size_t first = 0, length; first < count; first += length) {
     length = MIN(count - first, G_N_ELEMENTS(piece));
     if (!read_stored(payload, piece, length, error))

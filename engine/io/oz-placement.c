@@ -21,6 +21,10 @@ typedef struct {
   OzGrid labelled; /* the box around them */
 } Side;
 
+static Side side_of(OzMask *const *layers, guint n_layers) {
+  return (Side){.layers = layers, .n_layers = n_layers, .first = layers[0]};
+}
+
 static void survey_labels(const guint16 *labels, const int size[3], int first[3], int last[3]) {
   for (int k = 0; k < size[2]; k++) {
     for (int j = 0; j < size[1]; j++, labels += size[0]) {
@@ -284,8 +288,8 @@ gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *a
   g_autoptr(OzMask) blank = oz_mask_new_for_image(image);
   blank->frame_of_reference = g_strdup(image->frame_of_reference);
   Meeting meeting = {
-      .ours = {(OzMask **)masks->pdata, masks->len, masks->pdata[0]},
-      .theirs = {&blank, 1, blank},
+      .ours = side_of((OzMask **)masks->pdata, masks->len),
+      .theirs = side_of(&blank, 1),
       .on_image = TRUE,
       .answers = answers,
   };
@@ -298,6 +302,6 @@ gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *a
 }
 
 gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error) {
-  Meeting meeting = {.ours = {&mask, 1, mask}, .theirs = {&truth, 1, truth}, .answers = answers};
+  Meeting meeting = {.ours = side_of(&mask, 1), .theirs = side_of(&truth, 1), .answers = answers};
   return relate(&meeting, error);
 }
