@@ -1,6 +1,7 @@
 #include "oz-targets.h"
 
 #include <isa-l/crc.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "edit/oz-record.h"
@@ -35,7 +36,7 @@ static void check_structures(const GPtrArray *structures) {
 }
 
 static void check_mask(const OzMask *mask) {
-  g_assert_true(oz_grid_is_usable(&mask->grid));
+  g_assert_true(isnormal(oz_grid_voxel_ml(&mask->grid)));
   check_structures(mask->structures);
   for (int frame = 0; frame < mask->n_frames; frame++) {
     const guint16 *labels = mask->labels[frame];
