@@ -50,6 +50,19 @@ static gboolean is_array_field(int field) {
   return FALSE;
 }
 
+static gboolean add_field(GString *fields, int field, const char *name, const char *value,
+                          GError **error) {
+  if (strlen(value) > LONGEST_FIELD)
+    return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: its field “%s” is too long"),
+                   name);
+  /* Teem leaks when it refuses these. */
+  if (field == nrrdField_sizes && value[strspn(value, "0123456789 \t")] != '\0')
+    return oz_fail(error, OZ_ERROR_CORRUPT,
+                   _("The header is corrupt: its sizes are not whole numbers"));
+  g_string_append_printf(fields, "%s: %s\n", name, value);
+  return TRUE;
+}
+
 /* Sorts the lines into `fields` for Teem, the raster's pairs and its data files. */
 static gboolean split_header(OzRaster *raster, const char *path, GString *fields, GError **error) {
   g_auto(OzHeaderText) text = {0};
@@ -73,11 +86,8 @@ static gboolean split_header(OzRaster *raster, const char *path, GString *fields
     if (field == nrrdField_data_file && !raster->layout.detached &&
         !oz_data_files_add(&raster->layout, path, value, oz_header_text_get_rest(&text), error))
       return FALSE;
-    if (is_array_field(field) && strlen(value) > LONGEST_FIELD)
-      return oz_fail(error, OZ_ERROR_CORRUPT,
-                     _("The header is corrupt: its field “%s” is too long"), line);
-    if (is_array_field(field))
-      g_string_append_printf(fields, "%s: %s\n", line, value);
+    if (is_array_field(field) && !add_field(fields, field, line, value, error))
+      return FALSE;
   }
   if (!raster->layout.detached) {
     raster->layout.offset = (gint64)text.position;
