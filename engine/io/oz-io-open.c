@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "dicom/oz-dicom.h"
+#include "io/oz-frames.h"
 #include "io/oz-nifti.h"
 #include "io/oz-nrrd.h"
 

@@ -50,15 +50,10 @@ static gboolean is_array_field(int field) {
   return FALSE;
 }
 
-static gboolean add_field(GString *fields, int field, const char *name, const char *value,
-                          GError **error) {
+static gboolean add_field(GString *fields, const char *name, const char *value, GError **error) {
   if (strlen(value) > LONGEST_FIELD)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: its field “%s” is too long"),
                    name);
-  /* Teem leaks when it refuses these. */
-  if (field == nrrdField_sizes && value[strspn(value, "0123456789 \t")] != '\0')
-    return oz_fail(error, OZ_ERROR_CORRUPT,
-                   _("The header is corrupt: its sizes are not whole numbers"));
   g_string_append_printf(fields, "%s: %s\n", name, value);
   return TRUE;
 }
@@ -86,7 +81,7 @@ static gboolean split_header(OzRaster *raster, const char *path, GString *fields
     if (field == nrrdField_data_file && !raster->layout.detached &&
         !oz_data_files_add(&raster->layout, path, value, oz_header_text_get_rest(&text), error))
       return FALSE;
-    if (is_array_field(field) && !add_field(fields, field, line, value, error))
+    if (is_array_field(field) && !add_field(fields, line, value, error))
       return FALSE;
   }
   if (!raster->layout.detached) {
@@ -105,14 +100,19 @@ static gboolean fail_as_teem(GError **error) {
   return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: %s"), cause);
 }
 
-/* Teem keeps its errors in a global, and reads numbers by the locale. */
+/* Teem keeps its errors in a global, and reads numbers by the locale. These are the steps of
+ * nrrdStringRead(), which leaks when it fails. */
 static gboolean parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *state, GError **error) {
   static GMutex lock;
   g_mutex_lock(&lock);
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), users = uselocale(plain);
   nrrdStateVerboseIO = 0;
   state->skipData = AIR_TRUE;
-  const gboolean parsed = nrrdStringRead(nrrd, fields, state) == 0 || fail_as_teem(error);
+  state->headerStringRead = fields;
+  guint length;
+  const gboolean parsed =
+      (_nrrdOneLine(&length, state, NULL) == 0 && nrrdFormatNRRD->read(NULL, nrrd, state) == 0) ||
+      fail_as_teem(error);
   uselocale(users);
   freelocale(plain);
   g_mutex_unlock(&lock);

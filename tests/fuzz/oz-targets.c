@@ -106,18 +106,19 @@ static gboolean run_model(GBytes *bytes, const char *path) {
   guint64 length;
   g_assert_true(g_file_get_contents(fixture, &file, &size, NULL));
   memcpy(&length, file, sizeof length);
-  const char *tensors = strstr(strstr(file + sizeof length, "\"crc32\""), "},"),
-             *weights = file + sizeof length + length;
+  g_autofree char *original = g_strchomp(g_strndup(file + sizeof length, length));
+  const char *weights = file + sizeof length + length;
   size -= weights - file;
 
   g_autoptr(JsonNode) text = json_node_init_string(json_node_alloc(), description);
   g_autofree char *quoted = json_to_string(text, FALSE);
   guint32 checksum = crc32_gzip_refl(0, (const guint8 *)description, strlen(description));
-  g_autofree char *header =
-      g_strdup_printf("{\"__metadata__\":{\"organza_model_version\":\"2\",\"description\":%s,"
-                      "\"crc32\":\"%08x\"%.*s",
-                      quoted, crc32_gzip_refl(checksum, (const guint8 *)weights, size),
-                      (int)(weights - tensors), tensors);
+  /* The later of two members with one name counts. */
+  g_autofree char *header = g_strdup_printf(
+      "%.*s,\"__metadata__\":{\"organza_model_version\":\"%d\",\"description\":%s,\"crc32\":\"%"
+      "08x\"}}",
+      (int)strlen(original) - 1, original, strstr(original, "version\":\"1") != NULL ? 1 : 2,
+      quoted, crc32_gzip_refl(checksum, (const guint8 *)weights, size));
   return load_parts(path, header, strlen(header), weights, size);
 }
 
