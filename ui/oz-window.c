@@ -114,7 +114,7 @@ static void oz_window_dispose(GObject *object) {
 static void oz_window_finalize(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
   /* The features' data goes with the parent, and may look at the state until then. */
-  g_autoptr(OzState) state = self->state;
+  OzState *state = self->state;
   g_ptr_array_unref(self->commands);
   g_ptr_array_unref(self->tools);
   g_ptr_array_unref(self->models);
@@ -122,6 +122,7 @@ static void oz_window_finalize(GObject *object) {
   g_ptr_array_unref(self->held_errors);
   g_strfreev(self->warnings);
   G_OBJECT_CLASS(oz_window_parent_class)->finalize(object);
+  g_object_unref(state);
 }
 
 #define BIND_AS(id, member)                                                                        \

@@ -19,8 +19,8 @@ static int compare_times(const void *a, const void *b) {
 
 static void print_times(gint64 times[SLICES]) {
   qsort(times, SLICES, sizeof *times, compare_times);
-  g_print("  %5.1f /%5.1f", (double)times[SLICES / 2] / 1e3,
-          (double)times[SLICES * 95 / 100] / 1e3);
+  gint64 median = times[SLICES / 2], high = times[SLICES * 95 / 100];
+  g_print("  %5.1f /%5.1f", (double)median / 1e3, (double)high / 1e3);
 }
 
 /* Within the middle half of the scan, where the structures are. */

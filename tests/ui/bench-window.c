@@ -117,7 +117,8 @@ static int compare_times(const void *a, const void *b) {
 
 static double median_ms(gint64 times[SLICES]) {
   qsort(times, SLICES, sizeof *times, compare_times);
-  return (double)times[SLICES / 2] / 1e3;
+  gint64 median = times[SLICES / 2];
+  return (double)median / 1e3;
 }
 
 static void fit_window_to_view(GtkWidget *view) {

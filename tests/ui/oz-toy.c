@@ -37,7 +37,7 @@ OzMask *oz_toy_mask(int n_frames, int shift) {
     for (size_t i = 0; i < oz_grid_count(&grid); i++)
       labels[i] = label_at(i, shift);
   }
-  for (guint16 label = CYST; label <= NODE; label++) {
+  for (int label = CYST; label <= NODE; label++) {
     OzStructure *structure = oz_structure_new(label);
     structure->name = g_strdup(label == CYST ? "Cyst" : "Node");
     oz_mask_set_structure(mask, structure);

@@ -106,7 +106,7 @@ static void test_window_and_level(void) {
   OZ_WAIT_UNTIL(sees("W 321  L -45"));
   gtk_menu_button_popdown(window->contrast_button);
   g_assert_cmphex(oz_toy_pixel(oz_toy_slice(OZ_PLANE_AXIAL), (int[]){30, 10, 15}), ==,
-                  0x010101 * (guint32)(128 + 45 * 255.0 / 321));
+                  0xa3a3a3 /* 128 + 45 * 255 / 321 */);
   oz_toy_quit();
 }
 
