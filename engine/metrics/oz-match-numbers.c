@@ -123,16 +123,24 @@ static gboolean renumbering_fits(const OzMatch *self) {
   return n_clear >= NO_COINCIDENCE || (n_clear > 0 && now + gain >= FAR_BETTER * now);
 }
 
-/* While nothing fits its partner, even a faint move is worth telling. */
 static void warn_of_moves(const OzMatch *self, GPtrArray *warnings) {
-  double least = OZ_RELATED;
   for (guint i = 0; i < self->pairing->overlaps->len; i++)
-    if (oz_match_candidate(self, oz_match_overlap(self, i), OZ_ROLE_MASK)->dice >= OZ_UNRELATED)
-      least = OZ_ALIKE;
-  for (guint i = 0; i < self->pairing->overlaps->len; i++)
-    if (measure_move(self, oz_match_overlap(self, i)) >= least)
+    if (measure_move(self, oz_match_overlap(self, i)) >= OZ_ALIKE)
       warn(self->pairing, oz_match_overlap(self, i)->labels,
            _("in the same place, but scored as two structures"), warnings);
+}
+
+/* Whether labels that both sides draw are paired by their numbers alone, and nothing fits. */
+static gboolean numbers_fit_nothing(const OzMatch *self) {
+  gboolean any = FALSE;
+  for (int label = 1; label < OZ_N_LABELS; label++) {
+    const OzCandidate *ours = &self->sides[OZ_ROLE_MASK][label];
+    if (ours->dice >= OZ_UNRELATED)
+      return FALSE;
+    any |= ours->slot != 0 && !ours->by_name &&
+           count_sides_drawing(self->pairing, label) == OZ_N_ROLES;
+  }
+  return any;
 }
 
 gboolean oz_pairing_find(OzPairing *self, GPtrArray *warnings) {
@@ -152,5 +160,9 @@ gboolean oz_pairing_find(OzPairing *self, GPtrArray *warnings) {
   if (renumbering_fits(&match))
     return FALSE;
   warn_of_moves(&match, warnings);
+  if (numbers_fit_nothing(&match))
+    g_ptr_array_add(warnings,
+                    g_strdup(_("No label of the mask lies on the truth’s of the same number. Check "
+                               "that the numbers mean the same structures in both.")));
   return TRUE;
 }

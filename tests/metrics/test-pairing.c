@@ -84,7 +84,7 @@ static const Case cases[] = {
      "2>7=100"},
     {"/pairing/poor/confused-organs", "1,3,2,4,5,6", "1,2,3,4,5,6", NULL,
      "1>1=100 2>2=0 3>3=0 4>4=100 5>5=100 6>6=100 !!"},
-    {"/pairing/poor/fits-nothing", "1,0,0,0,2,2,2,2", "2,2,2,2,1", NULL, "1>1=0 2>2=0 !!"},
+    {"/pairing/poor/fits-nothing", "1,0,0,0,2,2,2,2", "2,2,2,2,1", NULL, "1>1=0 2>2=0 !"},
     {"/pairing/poor/spills-over", "1,1,1,1", "1,2,2,2", NULL, "1>1=40 0>2=0"},
 };
 

@@ -93,6 +93,12 @@ static void pair_structures(gpointer data) {
   gtk_window_present(self->dialog);
 }
 
+/* In a presentation the banner is enough. */
+static void mismatched_cb(Judge *self) {
+  if (!oz_state_get_presenting(self->state))
+    pair_structures(self);
+}
+
 static void go_to_next_worst(gpointer data) {
   Judge *self = data;
   if (oz_slice_errors_get_profile(self->errors) != NULL && !oz_slice_errors_go_on(self->errors))
@@ -175,5 +181,5 @@ void oz_judge_attach(OzWindow *window) {
   oz_window_add_commands(window, _("Judging"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
   g_signal_connect_swapped(self->scorer, "changed", G_CALLBACK(update), self);
-  g_signal_connect_swapped(self->scorer, "mismatched", G_CALLBACK(pair_structures), self);
+  g_signal_connect_swapped(self->scorer, "mismatched", G_CALLBACK(mismatched_cb), self);
 }

@@ -66,7 +66,10 @@ static void counted_cb(gpointer owner, gpointer data, const GError *error) {
 
 static gboolean is_compared(OzSliceErrors *self) {
   const OzComparison *comparison = oz_state_get_comparison(self->state);
-  for (guint i = 0; comparison != NULL && i < comparison->scores->len; i++)
+  /* An undo can take a frame's labels away before the comparison has heard of it. */
+  if (comparison == NULL || get_labels(self, OZ_ROLE_MASK) == NULL)
+    return FALSE;
+  for (guint i = 0; i < comparison->scores->len; i++)
     if (g_array_index(comparison->scores, OzScore, i).frame == oz_state_get_frame(self->state))
       return TRUE;
   return FALSE;
