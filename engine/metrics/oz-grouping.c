@@ -5,6 +5,8 @@
 #include "metrics/oz-compare-private.h"
 #include "volume/oz-union.h"
 
+#define MAX_NAMED 4 /* of the labels in one group */
+
 static const OzStructure *structure_at(const OzPairing *pairing, OzRole role, guint i) {
   return pairing->structures[role]->pdata[i];
 }
@@ -125,8 +127,9 @@ static gboolean are_lesions(const GPtrArray *members) {
 
 static char *join_names(const GPtrArray *members) {
   GString *text = g_string_new(NULL);
-  for (guint i = 0; i < members->len; i++) {
-    g_autofree char *name = oz_structure_display_name(members->pdata[i]);
+  for (guint i = 0; i < MIN(members->len, MAX_NAMED + 1); i++) {
+    g_autofree char *name =
+        i < MAX_NAMED ? oz_structure_display_name(members->pdata[i]) : g_strdup("…");
     g_string_append_printf(text, "%s%s", i > 0 ? " + " : "", name);
   }
   return g_string_free(text, FALSE);

@@ -21,7 +21,7 @@ struct _OzScoreTable {
   GtkSliceListModel *shown;
   GtkSingleSelection *selection;
   guint growing;
-  gboolean following; /* the selection is being set from the state */
+  gboolean following; /* it is not the user who changes the selection */
 };
 
 G_DEFINE_FINAL_TYPE(OzScoreTable, oz_score_table, ADW_TYPE_BIN)
@@ -191,10 +191,12 @@ static void refresh(OzScoreTable *self, gboolean sort) {
     g_ptr_array_insert(scores, 0, (gpointer)&comparison->mean);
     gtk_column_view_column_set_visible(self->frame_column, oz_sheet_has_frames(comparison));
   }
+  self->following = TRUE;
   if (!update_items(self, scores))
     replace_items(self, scores);
   else if (sort)
     gtk_sorter_changed(gtk_column_view_get_sorter(self->view), GTK_SORTER_CHANGE_DIFFERENT);
+  self->following = FALSE;
 }
 
 static void state_changed_cb(OzScoreTable *self, OzChange changes) {
