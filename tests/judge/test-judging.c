@@ -158,6 +158,9 @@ static void test_table(void) {
   oz_user_click(oz_user_find_text(oz_user_find(window, "score_table"), "*Liver tumor"));
   OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_MASK) == 2);
 
+  gtk_widget_activate_action(oz_user_find(window, "sort_button"), "panel.sort", "(ib)", 0, TRUE);
+  OZ_WAIT_UNTIL(top_of("*Whole liver") < top_of("*Liver"));
+
   oz_user_click(oz_user_find_text(window, "Lesions: 1 found, 1 missed, 0 false"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "Missed: Liver tumor, 0.02 ml"));
   oz_user_click(oz_user_find_text(window, "Missed: *"));
@@ -225,6 +228,12 @@ static void test_other_numbering(void) {
   g_assert_true(oz_user_sees(find_dialog(), "0.99"));
   oz_user_press(oz_user_find(find_dialog(), "apply_button"));
   wait_for_mean("0.495"); /* (1568 / 1584 + 0) / 2*/
+
+  /* The pairing follows a structure to another number. */
+  g_autoptr(OzStructure) renumbered = oz_structure_new_for_term(9, oz_term_find("liver"));
+  g_assert_true(oz_editor_change_structure(oz_window_get_editor(window), 6, renumbered, NULL));
+  g_assert_null(oz_state_get_comparison(state));
+  wait_for_mean("0.495");
 
   /* Each mask keeps its own pairing. */
   OzLayer *abdomen = oz_state_get_layer(state, OZ_ROLE_MASK);

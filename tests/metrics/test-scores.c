@@ -316,6 +316,17 @@ static void test_unrelated_grids(void) {
   assert_refused(mask, truth, "do not belong together");
 }
 
+static void test_same_on_another_grid(void) {
+  const OzGrid whole = oz_test_grid(8, 8, 8, 1, 1, 1), coarse = oz_test_grid(4, 4, 4, 2, 2, 2);
+  const OzGrid crop = oz_grid_box(&whole, (int[]){1, 2, 3}, (int[]){7, 7, 7});
+  const OzGrid shifted = oz_grid_box(&whole, (int[]){1, 0, 0}, (int[]){8, 7, 7});
+  g_autoptr(OzMask) mask = new_mask(&whole, 1), reordered = oz_test_reorder_mask(mask, 29);
+  g_assert_true(oz_compare_is_same_on(&whole, &reordered->grid, &crop));
+  g_assert_false(oz_compare_is_same_on(&whole, &crop, &crop));
+  g_assert_false(oz_compare_is_same_on(&whole, &whole, &shifted));
+  g_assert_false(oz_compare_is_same_on(&whole, &coarse, &whole));
+}
+
 static void test_frames(void) {
   OzGrid grid = oz_test_grid(2, 2, 2, 1, 1, 1);
   g_autoptr(OzMask) cine = new_mask(&grid, 3);
@@ -384,6 +395,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scores/both-empty", test_both_empty);
   g_test_add_func("/scores/every-label", test_every_label);
   g_test_add_func("/scores/unrelated-grids", test_unrelated_grids);
+  g_test_add_func("/scores/same-on-another-grid", test_same_on_another_grid);
   g_test_add_func("/scores/frames", test_frames);
   g_test_add_func("/scores/truth-on-some-frames", test_truth_on_some_frames);
   g_test_add_func("/scores/label-between-slices", test_label_between_slices);
