@@ -55,8 +55,9 @@ static gboolean pair_structures(OzComparison *self, const OzCompareOptions *opti
     oz_pairing_recognise(self->pairing);
     *proposal = g_steal_pointer(&self->pairing);
   }
-  return oz_fail(error, OZ_ERROR_AMBIGUOUS,
-                 _("The mask and the truth seem to number their structures differently"));
+  oz_fail(error, OZ_ERROR_AMBIGUOUS,
+          _("The mask and the truth seem to number their structures differently"));
+  return FALSE;
 }
 
 /* One that the truth only lists, among a hundred others, is no reason to count. */

@@ -14,8 +14,8 @@ typedef struct {
   const char *key;  /* stable, such as "left_kidney" */
   const char *name; /* English; _() translates it */
   guint32 color;    /* 0xRRGGBB */
-  OzCode code;
   OzLaterality laterality;
+  OzCode code;
   const char *broader;  /* key of the term that includes it, as "tumor" does "liver_tumor" */
   gboolean is_lesion;   /* counted one by one, and part of the organ that it lies in */
   const char *organ;    /* key of that organ, where the term says */
