@@ -15,7 +15,8 @@ struct _OzEditor {
 
   /* The open stroke */
   OzEditStep *stroke;
-  OzDelta stroke_delta; /* without its code */
+  int stroke_frame;
+  gboolean stroke_adds_frame;
   GArray *stroke_runs;
 };
 

@@ -35,13 +35,13 @@ static void write_deltas(const OzEditStep *step, gboolean forwards, GPtrArray *r
                          GArray *changes, GArray *deltas) {
   for (guint i = 0; i < step->deltas->len; i++) {
     const OzDelta *delta = &g_array_index(step->deltas, OzDelta, i);
-    GArray *decoded = oz_runs_decode(delta->code);
+    GArray *decoded = oz_delta_get_runs(delta);
     g_ptr_array_add(runs, decoded);
     if (!forwards)
       oz_runs_reverse(decoded);
     const OzLabelChange change = oz_layer_write(step->edited, delta->frame, decoded);
     g_array_append_val(changes, change);
-    g_array_append_vals(deltas, &(OzDelta){delta->frame, FALSE, oz_runs_encode(decoded)}, 1);
+    oz_deltas_add(deltas, delta->frame, FALSE, decoded);
     if (!forwards && delta->adds_frame)
       oz_layer_drop_frame(step->edited, delta->frame);
   }

@@ -47,10 +47,14 @@ void oz_editor_sync(OzEditor *self) {
   write_journal(self, NULL, NULL);
 }
 
-void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what) {
-  write_journal(self, edited, deltas);
+static void tell_changed(OzEditor *self, OzEdited what) {
   if (self->listener.changed != NULL)
     self->listener.changed(self->listener_data, what);
+}
+
+void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what) {
+  write_journal(self, edited, deltas);
+  tell_changed(self, what);
 }
 
 void oz_editor_tell_labels(OzEditor *self, const OzLabelChange *change) {
@@ -176,14 +180,15 @@ void oz_editor_close_step(OzEditor *self, OzEditStep *step, GArray **changes) {
       continue;
     const OzLabelChange change = oz_layer_write(layer, frame, changes[frame]);
     g_array_append_val(written, change);
-    g_array_append_vals(step->deltas, &(OzDelta){frame, FALSE, oz_runs_encode(changes[frame])}, 1);
+    oz_deltas_add(step->deltas, frame, FALSE, changes[frame]);
   }
   describe_anew(step);
+  write_journal(self, layer, step->deltas);
   oz_history_drop_undone(&self->history);
   oz_history_add(&self->history, step);
   for (guint i = 0; i < written->len; i++)
     oz_editor_tell_labels(self, &g_array_index(written, OzLabelChange, i));
-  oz_editor_announce(self, layer, step->deltas, oz_edit_step_get_effects(step));
+  tell_changed(self, oz_edit_step_get_effects(step));
 }
 
 /* Strokes */
@@ -194,7 +199,8 @@ gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **
       layer != NULL ? oz_editor_open_step(self, layer, title, error) : NULL;
   if (step == NULL)
     return FALSE;
-  self->stroke_delta = (OzDelta){frame, layer->on_image->labels[frame] == NULL, NULL};
+  self->stroke_frame = frame;
+  self->stroke_adds_frame = layer->on_image->labels[frame] == NULL;
   if (oz_mask_ensure_frame(layer->on_image, frame, error) == NULL)
     return FALSE;
   oz_edit_step_move_to_image(step);
@@ -208,7 +214,7 @@ void oz_editor_paint(OzEditor *self, const GArray *plan) {
   if (self->stroke == NULL)
     return;
   OzLayer *layer = self->stroke->edited;
-  const int frame = self->stroke_delta.frame;
+  const int frame = self->stroke_frame;
   g_autoptr(GArray) runs = oz_rules_filter(&self->rules, layer->on_image->labels[frame], plan);
   if (runs->len == 0)
     return;
@@ -222,17 +228,15 @@ gboolean oz_editor_end(OzEditor *self) {
     return FALSE;
   g_autoptr(OzEditStep) step = g_steal_pointer(&self->stroke);
   g_autoptr(GArray) runs = g_steal_pointer(&self->stroke_runs);
-  OzDelta delta = self->stroke_delta;
   if (runs->len == 0) {
-    if (delta.adds_frame)
-      oz_layer_drop_frame(step->edited, delta.frame);
+    if (self->stroke_adds_frame)
+      oz_layer_drop_frame(step->edited, self->stroke_frame);
     oz_edit_step_move_back(step);
     write_journal(self, NULL, NULL);
     return FALSE;
   }
   oz_runs_tidy(runs, step->edited->image->grid.size[0]);
-  delta.code = oz_runs_encode(runs);
-  g_array_append_val(step->deltas, delta);
+  oz_deltas_add(step->deltas, self->stroke_frame, self->stroke_adds_frame, runs);
   oz_editor_close_step(self, g_steal_pointer(&step), NULL);
   return TRUE;
 }

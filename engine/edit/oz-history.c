@@ -1,5 +1,7 @@
 #include "edit/oz-history.h"
 
+#include <isa-l/igzip_lib.h>
+
 /* Generous, in bytes, for the allocations around a step and for one structure. */
 #define STEP_OVERHEAD 512
 #define STRUCTURE_SIZE 256
@@ -12,6 +14,48 @@ GArray *oz_deltas_new(void) {
   GArray *deltas = g_array_new(FALSE, FALSE, sizeof(OzDelta));
   g_array_set_clear_func(deltas, delta_clear);
   return deltas;
+}
+
+void oz_deltas_add(GArray *deltas, int frame, gboolean adds_frame, const GArray *runs) {
+  g_array_append_vals(deltas, &(OzDelta){frame, adds_frame, oz_runs_encode(runs), 0}, 1);
+}
+
+/* Neighbouring slices of a stroke are much alike. A code that would not shrink stays as it is. */
+static void deflate_delta(OzDelta *delta) {
+  gsize size;
+  const guint8 *code = g_bytes_get_data(delta->code, &size);
+  if (size == 0)
+    return;
+  g_autofree struct isal_zstream *stream = g_new(struct isal_zstream, 1);
+  g_autofree guint8 *deflated = g_malloc(size), *scratch = g_malloc(ISAL_DEF_LVL2_DEFAULT);
+  isal_deflate_stateless_init(stream);
+  stream->level = 2;
+  stream->level_buf = scratch;
+  stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+  stream->next_in = (guint8 *)code;
+  stream->next_out = deflated;
+  stream->avail_in = stream->avail_out = size;
+  if (isal_deflate_stateless(stream) != COMP_OK)
+    return;
+  g_bytes_unref(delta->code);
+  delta->code = g_bytes_new(deflated, stream->total_out);
+  delta->size = size;
+}
+
+GArray *oz_delta_get_runs(const OzDelta *delta) {
+  if (delta->size == 0)
+    return oz_runs_decode(delta->code);
+  g_autofree struct inflate_state *state = g_new(struct inflate_state, 1);
+  guint8 *inflated = g_malloc(delta->size);
+  g_autoptr(GBytes) code = g_bytes_new_take(inflated, delta->size);
+  isal_inflate_init(state);
+  state->next_in = (guint8 *)g_bytes_get_data(delta->code, NULL);
+  state->avail_in = g_bytes_get_size(delta->code);
+  state->next_out = inflated;
+  state->avail_out = delta->size;
+  const int status = isal_inflate_stateless(state);
+  g_assert_cmpint(status, ==, ISAL_DECOMP_OK);
+  return oz_runs_decode(code);
 }
 
 OzEditStep *oz_edit_step_new(const char *title) {
@@ -56,6 +100,8 @@ void oz_history_clear(OzHistory *self) {
 }
 
 void oz_history_add(OzHistory *self, OzEditStep *step) {
+  for (guint i = 0; i < step->deltas->len; i++)
+    deflate_delta(&g_array_index(step->deltas, OzDelta, i));
   step->size = measure(step);
   self->size += step->size;
   g_queue_push_head(&self->done, step);

@@ -10,6 +10,7 @@ typedef struct {
   int frame;
   gboolean adds_frame; /* there was no label map before */
   GBytes *code;        /* of its runs */
+  size_t size;         /* of the code while the history keeps it deflated, and else 0 */
 } OzDelta;
 
 /* Either edits a layer, or adds and removes layers. Where it can, it holds the side of the change
@@ -30,6 +31,8 @@ typedef struct {
 } OzEditStep;
 
 GArray *oz_deltas_new(void);
+void oz_deltas_add(GArray *deltas, int frame, gboolean adds_frame, const GArray *runs);
+GArray *oz_delta_get_runs(const OzDelta *delta);
 
 OzEditStep *oz_edit_step_new(const char *title);
 void oz_edit_step_free(OzEditStep *step);
@@ -41,7 +44,8 @@ typedef struct {
 
 void oz_history_clear(OzHistory *self);
 
-/* Takes `step`, and lets the oldest go until the rest fit; the newest always stays. */
+/* Takes `step`, deflates its deltas, and lets the oldest go until the rest fit; the newest always
+ * stays. */
 void oz_history_add(OzHistory *self, OzEditStep *step);
 void oz_history_drop_undone(OzHistory *self);
 
