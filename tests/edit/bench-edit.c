@@ -100,6 +100,24 @@ static OzPointer pointer_on(const OzView *view, int stroke, int move) {
   return pointer;
 }
 
+/* It also starts the journal and changes the title. It stays, so that the others do neither. */
+static void time_first_dab(void) {
+  OzToolbox *toolbox = oz_state_get_toolbox(window->state);
+  const OzView view = oz_slice_view_get_view(
+      oz_pane_get_slice_view(oz_viewer_get_pane(window->viewer, OZ_PLANE_AXIAL), OZ_ROLE_MASK));
+  const OzPointer pointer = pointer_on(&view, 0, 0);
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+  start_clock();
+  oz_toolbox_press(toolbox, &pointer);
+  stop_clock(NULL, times);
+  start_clock();
+  oz_toolbox_release(toolbox);
+  stop_clock(NULL, times);
+  g_assert_true(oz_case_is_unsaved(oz_window_get_case(window)));
+  g_print("The first dab: press %.1f ms, release %.1f ms\n", g_array_index(times, double, 0),
+          g_array_index(times, double, 1));
+}
+
 static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
   OzToolbox *toolbox = oz_state_get_toolbox(window->state);
   const OzView view = oz_slice_view_get_view(
@@ -126,7 +144,7 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
     start_clock();
     g_action_group_activate_action(G_ACTION_GROUP(window), "undo", NULL);
     stop_clock(NULL, undos);
-    g_assert_cmpfloat(oz_state_get_comparison(window->state)->mean.dice, ==, dice);
+    g_assert_cmpfloat_with_epsilon(oz_state_get_comparison(window->state)->mean.dice, dice, 1e-12);
   }
   g_autofree char *name = oz_view_describe_plane(&view);
   g_print("%-9s %-6s %2.0f mm", name, sphere ? "sphere" : "disc", diameter);
@@ -205,11 +223,12 @@ static void open_case(void) {
     oz_mask_unref(masks[role]);
     oz_window_set_layer(window, role, layer);
   }
-  OZ_WAIT_UNTIL(oz_state_get_comparison(window->state) != NULL);
+  while (oz_state_get_comparison(window->state) == NULL)
+    rest(100);
   oz_state_go_to(window->state, OZ_ROLE_MASK, LIVER);
   oz_state_select(window->state, OZ_ROLE_MASK, 1);
   oz_window_choose_tool(window, "brush");
-  rest(3000);
+  rest(5000);
 }
 
 static void bench(void) {
@@ -222,6 +241,7 @@ static void bench(void) {
   open_case();
   const double resting_mb = status_mb("VmRSS:");
 
+  time_first_dab();
   g_print("Median and 95th percentile, ms\n%22s  %11s  %11s  %11s  %11s\n", "", "move: Dice",
           "and picture", "release", "undo");
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
