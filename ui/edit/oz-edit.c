@@ -127,6 +127,13 @@ static void state_changed_cb(OzEdit *self, OzChange changes) {
     oz_edit_update_preview(self);
 }
 
+/* Nobody should paint what they cannot see. Setting it redraws every pane. */
+static void show_overlay(OzEdit *self) {
+  OzDisplay *display = oz_state_get_display(self->state);
+  if (!display->show_overlay)
+    g_object_set(display, "show-overlay", TRUE, NULL);
+}
+
 static void tool_chosen_cb(OzEdit *self, const char *action, GVariant *chosen) {
   const char *id = g_variant_get_string(chosen, NULL);
   if (!g_str_equal(id, "interpolate") && !g_str_equal(id, "reshape"))
@@ -140,7 +147,7 @@ void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
     return;
   if (oz_edit_get_mask(self) != NULL)
     oz_layer_expect_edits(oz_edit_get_mask(self));
-  g_object_set(oz_state_get_display(self->state), "show-overlay", TRUE, NULL);
+  show_overlay(self);
   oz_edit_show_options(self);
   oz_edit_update_preview(self);
 }
@@ -281,7 +288,7 @@ guint16 oz_edit_need_label(OzEdit *self, const OzPointer *pointer) {
 
 gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean erase, guint16 *from,
                               guint16 *label) {
-  g_object_set(oz_state_get_display(self->state), "show-overlay", TRUE, NULL);
+  show_overlay(self);
   const OzOver over = oz_edit_get_over(self);
   *from = *label = 0;
   if (erase && over != OZ_OVER_BACKGROUND)
