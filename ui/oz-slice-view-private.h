@@ -14,9 +14,10 @@ struct _OzSliceView {
   OzRole role;
   int crosshair[3]; /* as last followed */
 
-  GdkTexture *picture; /* NULL when out of date */
-  OzView pictured;     /* what it shows, in the screen's pixels */
-  GArray *anchors;     /* OzAnchor for that picture, or NULL until needed */
+  cairo_surface_t *picture; /* NULL when out of date */
+  guint32 *grey;            /* its image alone, kept while labels are edited; or NULL */
+  OzView pictured;          /* what it shows, in the screen's pixels */
+  GArray *anchors;          /* OzAnchor for that picture, or NULL until needed */
 
   gboolean has_pointer, drags_contrast;
   GdkModifierType modifiers;

@@ -75,32 +75,42 @@ static OzView scaled_view(OzSliceView *self, int scale) {
   return view;
 }
 
-/* GTK would blur the edges of labels if it scaled a texture, so it gets the final pixels. */
-static GdkTexture *render_picture(OzSliceView *self, int scale) {
+/* GTK would blur the edges of labels if it scaled a picture, so it gets the final pixels. */
+static cairo_surface_t *render_picture(OzSliceView *self, int scale, const guint32 *grey) {
   OzView view = scaled_view(self, scale);
   OzScene scene = compose(self, scale);
-  size_t stride = view.size[0] * sizeof(guint32);
-  guint32 *pixels = g_malloc_n(view.size[1], stride);
-  oz_scene_render(&scene, &view, pixels);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, view.size[1] * stride);
-  return gdk_memory_texture_new(view.size[0], view.size[1], GDK_MEMORY_DEFAULT, bytes, stride);
+  scene.grey = grey;
+  cairo_surface_t *picture =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, view.size[0], view.size[1]);
+  oz_scene_render(&scene, &view, (guint32 *)cairo_image_surface_get_data(picture));
+  cairo_surface_mark_dirty(picture);
+  cairo_surface_set_device_scale(picture, scale, scale);
+  return picture;
 }
 
-static void draw(OzSliceView *self, GtkSnapshot *snapshot, GdkTexture *picture) {
+/* No texture: GTK's software renderer converts those through floating point at every frame. */
+static void draw(OzSliceView *self, GtkSnapshot *snapshot, cairo_surface_t *picture) {
   OzView view = oz_slice_view_get_view(self);
-  graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, view.size[0], view.size[1]);
-  gtk_snapshot_append_texture(snapshot, picture, &bounds);
-  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &bounds);
+  cairo_t *cr =
+      gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, view.size[0], view.size[1]));
+  cairo_set_source_surface(cr, picture, 0, 0);
+  cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+  cairo_paint(cr);
   oz_slice_view_draw_marks(self, &view, cr);
   oz_toolbox_draw(oz_state_get_toolbox(self->state), &view, cr);
   cairo_destroy(cr);
   GTK_WIDGET_CLASS(oz_slice_view_parent_class)->snapshot(GTK_WIDGET(self), snapshot);
 }
 
-static void invalidate(OzSliceView *self) {
-  g_clear_object(&self->picture);
+static void invalidate_labels(OzSliceView *self) {
+  g_clear_pointer(&self->picture, cairo_surface_destroy);
   g_clear_pointer(&self->anchors, g_array_unref);
   gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void invalidate(OzSliceView *self) {
+  g_clear_pointer(&self->grey, g_free);
+  invalidate_labels(self);
 }
 
 static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
@@ -109,9 +119,12 @@ static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     return;
   int scale = gtk_widget_get_scale_factor(widget);
   OzView view = scaled_view(self, scale);
-  if (self->picture == NULL || memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
-    g_clear_object(&self->picture);
-    self->picture = render_picture(self, scale);
+  if (memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
+    g_clear_pointer(&self->picture, cairo_surface_destroy);
+    g_clear_pointer(&self->grey, g_free);
+  }
+  if (self->picture == NULL) {
+    self->picture = render_picture(self, scale, self->grey);
     self->pictured = view;
   }
   draw(self, snapshot, self->picture);
@@ -123,8 +136,9 @@ void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
   GtkWidget *widget = GTK_WIDGET(self);
   gtk_layout_manager_allocate(gtk_widget_get_layout_manager(widget), widget,
                               gtk_widget_get_width(widget), gtk_widget_get_height(widget), -1);
-  g_autoptr(GdkTexture) picture = render_picture(self, scale);
+  cairo_surface_t *picture = render_picture(self, scale, NULL);
   draw(self, snapshot, picture);
+  cairo_surface_destroy(picture);
 }
 
 /* Following the state */
@@ -166,8 +180,15 @@ static void state_changed_cb(OzSliceView *self, OzChange changes) {
 static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
   int axis = oz_state_get_view(self->state, self->plane)->axes.grid_axis[2];
   int slice = oz_state_get_crosshair(self->state)[axis];
-  if (change->first[axis] <= slice && slice <= change->last[axis])
-    invalidate(self);
+  if (slice < change->first[axis] || slice > change->last[axis])
+    return;
+  /* More changes are likely to follow, all over the same image. */
+  if (self->grey == NULL && self->picture != NULL) {
+    OzScene scene = compose(self, 1);
+    self->grey = g_new(guint32, (size_t)self->pictured.size[0] * self->pictured.size[1]);
+    oz_render_image(&self->pictured, &scene.frame, scene.contrast, self->grey);
+  }
+  invalidate_labels(self);
 }
 
 static void display_changed_cb(OzSliceView *self) {
@@ -200,7 +221,8 @@ static void oz_slice_view_dispose(GObject *object) {
 static void oz_slice_view_finalize(GObject *object) {
   OzSliceView *self = OZ_SLICE_VIEW(object);
   g_clear_object(&self->state);
-  g_clear_object(&self->picture);
+  g_clear_pointer(&self->picture, cairo_surface_destroy);
+  g_free(self->grey);
   g_clear_pointer(&self->anchors, g_array_unref);
   G_OBJECT_CLASS(oz_slice_view_parent_class)->finalize(object);
 }

@@ -60,7 +60,10 @@ static void render_image_and_read(Reading *reading, guint32 *pixels) {
   gboolean slow = ABS(view->axes.stride[0]) > 1 && slice_area(view) > LARGE_SLICE &&
                   (scene->mask.labels != NULL || scene->truth.labels != NULL);
   GThread *reader = slow ? g_thread_try_new("read-labels", read_worker, reading, NULL) : NULL;
-  oz_render_image(view, &scene->frame, scene->contrast, pixels);
+  if (scene->grey != NULL)
+    memcpy(pixels, scene->grey, sizeof *pixels * view->size[0] * view->size[1]);
+  else
+    oz_render_image(view, &scene->frame, scene->contrast, pixels);
   if (reader != NULL)
     g_thread_join(reader);
   else

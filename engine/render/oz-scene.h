@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
   OzVoxels frame;
   OzContrast contrast;
-  OzOverlay mask;  /* in `style` */
-  OzOverlay truth; /* outlined, in dashes where the mask has outlines too */
+  const guint32 *grey; /* what oz_render_image() gave for these two and the view, or NULL */
+  OzOverlay mask;      /* in `style` */
+  OzOverlay truth;     /* outlined, in dashes where the mask has outlines too */
   OzStyle style;
   gboolean error_map; /* shows where the two differ, in place of both */
   double opacity;
