@@ -132,12 +132,14 @@ static char *describe(const Choosing *choosing, OzFormat format, gboolean *is_po
   if (format == OZ_FORMAT_DICOM_SEG && !oz_dicom_check_seg_source(open_case->image, &error))
     return g_strdup(error->message);
   *is_possible = TRUE;
-  if (open_case->image->n_frames == 1 || (format != OZ_FORMAT_NRRD && format != OZ_FORMAT_STL))
-    return g_strdup(_(choosing->kind->description));
-  /* Translators: %s describes a format. */
-  return g_strdup_printf(_("%s It holds only frame %d, which is on view."),
-                         _(choosing->kind->description),
-                         oz_state_get_frame(choosing->window->state) + 1);
+  GString *text = g_string_new(_(choosing->kind->description));
+  if (!choosing->kind->is_scan && count_masks(open_case) > 1 && !oz_io_format_holds_layers(format))
+    g_string_append_printf(text, "\n%s", _("It holds only the mask on view."));
+  if (open_case->image->n_frames > 1 && (format == OZ_FORMAT_NRRD || format == OZ_FORMAT_STL))
+    g_string_append_printf(g_string_append_c(text, '\n'),
+                           _("It holds only frame %d, which is on view."),
+                           oz_state_get_frame(choosing->window->state) + 1);
+  return g_string_free(text, FALSE);
 }
 
 static void format_changed_cb(Choosing *choosing) {
