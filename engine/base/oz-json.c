@@ -7,11 +7,15 @@
 
 #define MAX_NESTING 32
 
-/* The parser recurses once for each level and has no limit of its own. */
-static gboolean nests_too_deeply(const char *text, size_t length) {
+/* The parser recurses once for each level and has no limit of its own, and leaks when there is
+ * anything beside one object. */
+static gboolean is_misshapen(const char *text, size_t length) {
   int depth = 0;
-  gboolean quoted = FALSE;
+  gboolean quoted = FALSE, begun = FALSE;
   for (size_t i = 0; i < length && depth <= MAX_NESTING; i++) {
+    if (depth == 0 && !g_ascii_isspace(text[i]) && (begun || text[i] != '{'))
+      return TRUE;
+    begun |= text[i] == '{';
     if (text[i] == '"')
       quoted = !quoted;
     else if (quoted)
@@ -24,7 +28,7 @@ static gboolean nests_too_deeply(const char *text, size_t length) {
 
 JsonObject *oz_json_parse(const char *text, size_t length, GError **error) {
   g_autoptr(JsonParser) parser = json_parser_new_immutable();
-  if (nests_too_deeply(text, length) ||
+  if (is_misshapen(text, length) ||
       !json_parser_load_from_data(parser, text, (gssize)length, NULL) ||
       json_parser_get_root(parser) == NULL ||
       !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
