@@ -1,5 +1,11 @@
 #include "oz-job.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Enough for the window to win every time, without starving a job on a busy machine. */
+#define NICENESS 5
+
 struct _OzJob {
   const OzJobKind *kind;
   OzJob **slot;
@@ -10,6 +16,8 @@ struct _OzJob {
 
 static void job_worker(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   OzJob *job = data;
+  /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + NICENESS);
   job->kind->work(job->data, cancellable, &job->error);
   g_task_return_boolean(task, TRUE);
 }

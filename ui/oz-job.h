@@ -1,5 +1,6 @@
-/* Slow work off the main thread. A job keeps the application running until its worker has returned,
- * even when it was cancelled, so the process never exits from under the engine. */
+/* Slow work off the main thread, and at a lower priority. A job keeps the application running until
+ * its worker has returned, even when it was cancelled, so the process never exits from under the
+ * engine. */
 #pragma once
 
 #include <gio/gio.h>

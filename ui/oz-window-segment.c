@@ -2,14 +2,10 @@
 #include "oz-window-private.h"
 
 #include <glib/gi18n.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "edit/oz-edit.h"
 #include "segment/oz-segment.h"
 
-/* Enough for the window to win every time, without starving the run on a busy machine. */
-#define NICENESS 5
 #define PROGRESS_INTERVAL_MS 100
 
 /* Models */
@@ -159,10 +155,8 @@ static void progress_cb(double fraction, gpointer data) {
   g_atomic_int_set(&((Run *)data)->permille, (int)(1000 * fraction));
 }
 
-static gpointer nice_worker(gpointer data) {
+static gpointer segment_worker(gpointer data) {
   Run *run = data;
-  /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + NICENESS);
   /* By now the user has agreed to whatever is doubtful. */
   OzSegmentOptions options = {.assume_orientation = !run->image->oriented,
                               .force = TRUE,
@@ -175,7 +169,7 @@ static gpointer nice_worker(gpointer data) {
   return NULL;
 }
 
-/* A thread cannot win its priority back, so the run gets one of its own and not the pool's. */
+/* The run gets a thread of its own, so that OpenMP's threads and their memory end with it. */
 static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
   /* A cancelled run gives up its memory before the next takes any. */
   static GMutex turn;
@@ -183,7 +177,7 @@ static void run_worker(gpointer data, GCancellable *cancellable, GError **error)
   Run *run = data;
   run->cancellable = cancellable;
   run->error = error;
-  GThread *thread = g_thread_try_new("segment", nice_worker, run, error);
+  GThread *thread = g_thread_try_new("segment", segment_worker, run, error);
   if (thread != NULL)
     g_thread_join(thread);
   g_mutex_unlock(&turn);
