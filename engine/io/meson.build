@@ -28,6 +28,7 @@ engine_sources += files(
   'oz-question.c',
   'oz-raster.c',
   'oz-reader.c',
+  'oz-straightened.c',
   'oz-writer.c',
 )
 

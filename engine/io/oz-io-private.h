@@ -43,3 +43,10 @@ GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const 
 gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *answers,
                            GError **error);
 gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error);
+
+/* oz-straightened.c */
+
+/* Moves the layers to `scan` if they hold its slices without their tilt or, where `image` is given,
+ * without their gaps. Leaves any others alone. */
+gboolean oz_place_straightened(OzMask *const *layers, guint n_layers, const OzGrid *scan,
+                               const OzImage *image, GError **error);

@@ -102,9 +102,12 @@ static void warn_of_pixdim(const OzSourceGeometry *source, const OzGrid *grid,
                             "check that the picture is not mirrored."));
 }
 
-/* `qform` is NULL when there is no usable one. */
+/* `qform` is NULL when there is no usable one. One that lacks only the tilt says all it can. */
 static OzGrid weigh_sform(const OzSourceGeometry *source, OzGrid sform, const OzGrid *qform,
                           GPtrArray *warnings) {
+  const OzGrid untilted = oz_grid_untilted(&sform);
+  if (qform != NULL && !corners_agree(&sform, qform) && corners_agree(&untilted, qform))
+    return sform;
   gboolean unscaled = lacks_spacing(source, &sform);
   gboolean swapped = qform != NULL && swaps_sides(&sform, qform);
   if (swapped)
@@ -163,16 +166,17 @@ gboolean oz_nifti_geometry_place(OzRaster *raster, GError **error) {
 OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean oriented) {
   OzSourceGeometry source = {
       .version = 1, .units = NIFTI_UNITS_MM, .pixdim = {1, 1, 1, 1, 1, 1, 1, 1}};
+  /* A qform cannot hold a gantry's tilt, and ITK refuses a tilted sform that stands alone. */
+  const OzGrid untilted = oz_grid_untilted(grid);
   nifti_dmat44 matrix = {.m[3][3] = 1};
-  memcpy(matrix.m, grid->affine, sizeof grid->affine);
+  memcpy(matrix.m, untilted.affine, sizeof untilted.affine);
   memcpy(source.sform, grid->affine, sizeof grid->affine);
   double *q = source.quaternion, *offset = source.offset, *pixdim = source.pixdim;
   nifti_dmat44_to_quatern(matrix, &q[0], &q[1], &q[2], &offset[0], &offset[1], &offset[2],
                           &pixdim[1], &pixdim[2], &pixdim[3], &pixdim[0]);
   if (oriented) {
     source.sform_code = NIFTI_XFORM_SCANNER_ANAT;
-    /* A qform cannot hold a shear, such as a tilted gantry's. */
-    source.qform_code = oz_grid_squareness(grid) > 1 - 1e-6 ? NIFTI_XFORM_SCANNER_ANAT : 0;
+    source.qform_code = oz_grid_squareness(&untilted) > 1 - 1e-6 ? NIFTI_XFORM_SCANNER_ANAT : 0;
   }
   return source;
 }

@@ -293,7 +293,8 @@ gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *a
       .on_image = TRUE,
       .answers = answers,
   };
-  if (!relate(&meeting, error))
+  if (!oz_place_straightened(meeting.ours.layers, masks->len, &image->grid, image, error) ||
+      !relate(&meeting, error))
     return FALSE;
   for (guint i = 0; i < masks->len; i++)
     if (!oz_frames_match(masks->pdata[i], image->n_frames, answers, error))
@@ -303,5 +304,6 @@ gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *a
 
 gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error) {
   Meeting meeting = {.ours = side_of(&mask, 1), .theirs = side_of(&truth, 1), .answers = answers};
-  return relate(&meeting, error);
+  return oz_place_straightened(&mask, 1, &truth->grid, NULL, error) &&
+         oz_place_straightened(&truth, 1, &mask->grid, NULL, error) && relate(&meeting, error);
 }

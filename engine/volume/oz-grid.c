@@ -61,6 +61,13 @@ void oz_grid_set_normal(OzGrid *grid, double thickness) {
     grid->affine[row][2] *= scale;
 }
 
+OzGrid oz_grid_untilted(const OzGrid *grid) {
+  OzGrid untilted = *grid;
+  oz_grid_set_normal(&untilted, 1);
+  oz_grid_set_normal(&untilted, determinant(grid) / determinant(&untilted));
+  return untilted;
+}
+
 void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]) {
   double scale = 1 / determinant(to);
   for (int row = 0; row < 3; row++) {

@@ -28,6 +28,9 @@ gboolean oz_grid_is_usable(const OzGrid *grid);
 /* Sets the third axis at right angles to the others, for a single slice that came without. */
 void oz_grid_set_normal(OzGrid *grid, double thickness);
 
+/* The same first slice, with the others straight behind it and as far apart as before. */
+OzGrid oz_grid_untilted(const OzGrid *grid);
+
 /* The affine map from voxel coordinates of `from` to those of `to`. */
 void oz_grid_map(const OzGrid *from, const OzGrid *to, double map[3][4]);
 

@@ -194,6 +194,50 @@ def test_tilted_and_uneven(convert, sample):
     np.testing.assert_allclose(image.get_fdata()[::4, ::4], expected, atol=0.51)
 
 
+def make_tilted(folder, heights):
+    pixels = np.random.default_rng(3).integers(0, 99, (len(heights), 21, 18), dtype=np.int16)
+    datasets = make_series(folder, (1, 0, 0, 0, 0.96, -0.28), heights, pixels)
+    for index, dataset in enumerate(datasets):
+        dataset.ImagePositionPatient = [-10, 20, 30 + heights[index]]
+        dataset.save_as(folder / f"I{index}")
+    return datasets
+
+
+def test_tilted_nifti_goes_through_itk(tmp_path, cli, convert):
+    scan, ours, theirs = (tmp_path / name for name in ("scan.nii", "ours.nii", "theirs.nii"))
+    make_tilted(tmp_path / "scan", (0, 4, 8, 12, 16))
+    cli("convert", tmp_path / "scan", scan)
+    assert cli.json("info", scan)["warnings"] == []
+    image = sitk.ReadImage(scan)
+    assert image.GetSpacing() == pytest.approx((0.5, 0.8, 4 * 0.96))
+    sitk.WriteImage(image > 50, theirs)
+    assert "slice for slice" in cli("convert", theirs, ours, "--image", scan).stderr
+    expected = nib.Nifti1Image(1.0 * (nib.load(scan).get_fdata() > 50), nib.load(scan).affine)
+    assert_same(nib.load(ours), expected)
+    assert_same(from_itk(sitk.ReadImage(ours)), from_itk(image > 50))
+    assert_same(convert(theirs, "--image", tmp_path / "scan"), expected)
+    for pair in ((ours, theirs), (theirs, ours)):
+        assert cli.json("compare", *pair)["mean_dice"] == 1
+
+
+@pytest.mark.parametrize(
+    ("make", "depths"),
+    [
+        (make_tilted, (0, 4, 8, 12, 16)),
+        (make_tilted, (0, 2, 4, 10, 16)),
+        (lambda folder, depths: make_series(folder, OBLIQUE, depths), (0, 2, 4, 6, 12)),
+    ],
+)
+@pytest.mark.parametrize("order", ["LPS", "SRA"])
+def test_mask_drawn_on_the_series_in_itk(make, depths, order, tmp_path, convert):
+    datasets = make(tmp_path / "scan", depths)
+    image = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(tmp_path / "scan")))
+    sitk.WriteImage(sitk.DICOMOrient(image > 50, order), tmp_path / "mask.nii")
+    mask = convert(tmp_path / "mask.nii", "--image", tmp_path / "scan")
+    for dataset in datasets:
+        np.testing.assert_array_equal(values_on(mask, dataset), dataset.pixel_array > 50)
+
+
 @pytest.mark.parametrize(
     ("option", "dtype"),
     [(option, np.int16) for option in ("--implicit", "--deflated", "--jpeg", "--jpegls", "--j2k")]

@@ -146,7 +146,12 @@ static void test_from_grid(void) {
   }
   upright->grid.affine[1][2] = 1;
   g_autoptr(OzMask) sheared = save_and_load(upright);
-  g_assert_cmpint(sheared->source.qform_code, ==, 0);
+  g_assert_cmpint(sheared->source.qform_code, ==, 1);
+  g_assert_true(oz_grid_equal(&sheared->grid, &upright->grid));
+  oz_fixture_assert_warning(sheared->warnings, NULL);
+  upright->grid.affine[0][1] = 1;
+  g_autoptr(OzMask) skewed = save_and_load(upright);
+  g_assert_cmpint(skewed->source.qform_code, ==, 0);
 }
 
 static void test_invents_no_orientation(void) {
