@@ -34,6 +34,7 @@ typedef struct {
   char delimiter; /* a space stands for any run of blanks; 0 until the table has begun */
   gboolean has_header;
   int columns[N_COLUMNS]; /* -1 where the header has none */
+  int label_column;       /* one more that is headed "label", until the first row; or -1 */
 } Rows;
 
 /* Cells */
@@ -143,6 +144,10 @@ static gboolean take_header(Rows *rows, const GPtrArray *cells) {
   rows->columns[NUMBER] = -1;
   for (Column column = NUMBER; column < N_COLUMNS; column++)
     rows->columns[column] = find_column(cells, column, rows->columns[NUMBER]);
+  rows->label_column = -1;
+  for (int i = 0; i < (int)cells->len; i++)
+    if (i != rows->columns[NAME] && is_heading(cells->pdata[i], "label"))
+      rows->label_column = i;
   rows->has_header =
       rows->columns[NUMBER] >= 0 && (rows->columns[NAME] >= 0 || rows->columns[RED] >= 0);
   return rows->has_header;
@@ -171,9 +176,22 @@ static char *join(const GPtrArray *cells, int first, int end, char delimiter) {
   return g_string_free(text, FALSE);
 }
 
+/* Slicer and FreeSurfer pass over a remark that follows the colour. */
+static int count_before_remark(const GPtrArray *cells) {
+  for (int i = 5; !are_numeric(cells, 1, SNAP_COLUMNS - 2) && i < (int)cells->len; i++)
+    if (*cell_at(cells, i) == '#' && are_numeric(cells, i - 3, 3))
+      return i;
+  return (int)cells->len;
+}
+
+static gboolean parse_hex(const char *cell, guint64 *color) {
+  return strlen(cell) == 7 && *cell == '#' &&
+         g_ascii_string_to_unsigned(cell + 1, 16, 0, 0xffffff, color, NULL);
+}
+
 /* Fills `columns` for a row without a header, and returns its name. */
 static char *find_name(const GPtrArray *cells, char delimiter, int columns[N_COLUMNS]) {
-  const int count = (int)cells->len;
+  const int count = count_before_remark(cells);
   int name = 1, name_end = count, red = -1;
   if (count >= SNAP_COLUMNS - 1 && are_numeric(cells, 1, SNAP_COLUMNS - 2)) {
     red = 1;
@@ -186,16 +204,14 @@ static char *find_name(const GPtrArray *cells, char delimiter, int columns[N_COL
   for (int channel = 0; channel < 3; channel++)
     columns[RED + channel] = red >= 0 ? red + channel : -1;
   columns[NUMBER] = 0;
-  columns[COLOR] = count > 2 && *cell_at(cells, count - 1) == '#' ? --name_end : -1;
+  columns[COLOR] = count > 2 && parse_hex(cell_at(cells, count - 1), NULL) ? --name_end : -1;
   return join(cells, name, name_end, delimiter);
 }
 
 /* Leaves *color alone where the row has none. */
 static gboolean read_color(const GPtrArray *cells, const int columns[N_COLUMNS], guint32 *color) {
-  const char *hex = cell_at(cells, columns[COLOR]);
   guint64 value = 0;
-  if (strlen(hex) == 7 && *hex == '#' &&
-      g_ascii_string_to_unsigned(hex + 1, 16, 0, 0xffffff, &value, NULL))
+  if (parse_hex(cell_at(cells, columns[COLOR]), &value))
     *color = value;
   if (*cell_at(cells, columns[RED]) == '\0')
     return TRUE;
@@ -210,6 +226,10 @@ static gboolean read_color(const GPtrArray *cells, const int columns[N_COLUMNS],
 }
 
 static gboolean read_row(Rows *rows, const GPtrArray *cells, GPtrArray *table, GError **error) {
+  /* Beside a "label" column of numbers, an "index" or "no" only counts the rows. */
+  if (rows->has_header && is_numeric(cell_at(cells, rows->label_column)))
+    rows->columns[NUMBER] = rows->label_column;
+  rows->label_column = -1;
   g_autofree char *name = rows->has_header ? g_strdup(cell_at(cells, rows->columns[NAME]))
                                            : find_name(cells, rows->delimiter, rows->columns);
   const char *number_cell = cell_at(cells, rows->columns[NUMBER]);

@@ -57,6 +57,10 @@ static void test_dialects(void) {
       {"1,Rate é,255,0,51\n300,rib 2,0,10,20\n", COLORED},
       {"label,name\n1,Rate é\n300,rib 2\n70000,too high\n1,Rate é\n", NAMED},
       {"id,name\n1E+00,Rate é\n3.00E+02,rib 2\n", NAMED},
+      {"index,label,name\n0,1,Rate é\n1,300,rib 2\n", NAMED},
+      {"id,label,name\n1,RA,Rate é\n300,2,rib 2\n", NAMED},
+      {"1 Rate é 255 0 51 255 # of 1 2 3\n300 rib 2 0 10 20 0 #left\n", COLORED},
+      {"1 rib #2 255 0 51\n2 255 0 51 1 1 1 \"#3\"\n", "1=rib #2#ff0033 2=#3#ff0033"},
       {"1 Rate é\n300 rib 2\n", NAMED},
       {"{\"labels\": {\"background\": 0, \"rib 2\": \"300\", \"both\": [1, 300],\n\"Rate é\": "
        "[1]}}",
