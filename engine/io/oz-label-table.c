@@ -133,3 +133,89 @@ guint oz_label_table_apply(const GPtrArray *table, OzMask *mask) {
     oz_mask_set_structure(mask, oz_structure_copy(selection->pdata[i]));
   return selection->len;
 }
+
+/* By name */
+
+/* Best first: the name as written, then the anatomy that it stands for. NULL where it has none. */
+static const char *identity_of(const OzStructure *structure, gboolean exact) {
+  const OzTerm *term = exact ? NULL : oz_structure_term(structure);
+  return term != NULL ? term->key : structure->name;
+}
+
+/* For each of the mask's structures, its entry in the table or NULL. No entry serves two. */
+static const OzStructure **match_names(const GPtrArray *table, const OzMask *mask) {
+  const OzStructure **matches = g_new0(const OzStructure *, mask->structures->len);
+  g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+  for (int exact = TRUE; exact >= FALSE; exact--) {
+    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = table->len; i-- > 0;) {
+      const char *identity = identity_of(table->pdata[i], exact);
+      if (identity != NULL && !g_hash_table_contains(taken, table->pdata[i]))
+        g_hash_table_insert(entries, (char *)identity, table->pdata[i]);
+    }
+    for (guint i = 0; i < mask->structures->len; i++) {
+      const char *identity = identity_of(mask->structures->pdata[i], exact);
+      gpointer entry = identity != NULL ? g_hash_table_lookup(entries, identity) : NULL;
+      if (matches[i] == NULL && entry != NULL && g_hash_table_add(taken, entry))
+        matches[i] = entry;
+    }
+  }
+  return matches;
+}
+
+gboolean oz_label_table_numbers_otherwise(const GPtrArray *table, const OzMask *mask) {
+  g_autofree const OzStructure **matches = match_names(table, mask);
+  for (guint i = 0; i < mask->structures->len; i++)
+    if (matches[i] != NULL &&
+        matches[i]->number != ((const OzStructure *)mask->structures->pdata[i])->number)
+      return TRUE;
+  return FALSE;
+}
+
+/* The new number for each old one. Only a table that fills every number has to share its own. */
+static guint16 *choose_numbers(const GPtrArray *table, const OzMask *mask,
+                               const OzStructure *const *matches) {
+  enum { FREE, LISTED, TAKEN };
+  guint16 *numbers = g_new0(guint16, G_MAXUINT16 + 1);
+  g_autofree guint8 *uses = g_new0(guint8, G_MAXUINT16 + 1);
+  for (guint i = 0; i < table->len; i++)
+    uses[((const OzStructure *)table->pdata[i])->number] = LISTED;
+  for (guint i = 0; i < mask->structures->len; i++) {
+    const guint16 old = ((const OzStructure *)mask->structures->pdata[i])->number;
+    if (matches[i] != NULL || uses[old] == FREE)
+      uses[numbers[old] = matches[i] != NULL ? matches[i]->number : old] = TAKEN;
+  }
+  for (guint i = 0, spare = 0; i < mask->structures->len; i++) {
+    const guint16 old = ((const OzStructure *)mask->structures->pdata[i])->number;
+    for (; numbers[old] == 0; spare++) {
+      const guint16 number = spare % G_MAXUINT16 + 1;
+      if (uses[number] <= (spare < G_MAXUINT16 ? FREE : LISTED))
+        uses[numbers[old] = number] = TAKEN;
+    }
+  }
+  return numbers;
+}
+
+guint oz_label_table_renumber(const GPtrArray *table, OzMask *mask) {
+  g_autofree const OzStructure **matches = match_names(table, mask);
+  g_autofree guint16 *numbers = choose_numbers(table, mask, matches);
+  const size_t count = oz_grid_count(&mask->grid);
+  for (int frame = 0; frame < mask->n_frames; frame++) {
+    guint16 *labels = mask->labels[frame];
+    for (size_t i = 0; labels != NULL && i < count; i++)
+      if (labels[i] != 0)
+        labels[i] = numbers[labels[i]];
+  }
+  guint matched = 0;
+  for (guint i = 0; i < mask->structures->len; i++) {
+    OzStructure *structure = mask->structures->pdata[i];
+    structure->number = numbers[structure->number];
+    if (matches[i] != NULL) {
+      oz_structure_free(structure);
+      mask->structures->pdata[i] = oz_structure_copy(matches[i]);
+      matched++;
+    }
+  }
+  g_ptr_array_sort(mask->structures, compare_numbers);
+  return matched;
+}

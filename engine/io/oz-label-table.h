@@ -17,3 +17,10 @@ GPtrArray *oz_label_table_select(const GPtrArray *table, const OzMask *mask);
 
 /* Renames and recolours the mask's structures that the table lists, and returns their count. */
 guint oz_label_table_apply(const GPtrArray *table, OzMask *mask);
+
+/* Whether it lists one of the mask's named structures, but not under that number. */
+gboolean oz_label_table_numbers_otherwise(const GPtrArray *table, const OzMask *mask);
+
+/* Gives the structures that the table lists by name its numbers, names and colours, and returns
+ * their count. The others keep clear of its numbers. The mask must not be shared yet. */
+guint oz_label_table_renumber(const GPtrArray *table, OzMask *mask);

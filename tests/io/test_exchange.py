@@ -143,6 +143,28 @@ def test_folder_keeps_overlaps_as_layers(cli, tmp_path):
     ]
 
 
+def test_table_meets_named_structures_by_name(cli, tmp_path):
+    masks, table, out = tmp_path / "masks", tmp_path / "names.txt", tmp_path / "out.nii"
+    masks.mkdir()
+    labels = blocks()
+    labels[0, 0, 0] = 3
+    for name, number in {"clip": 3, "kidney_left": 2, "liver": 300}.items():
+        part = nib.Nifti1Image((labels == number).astype("u1"), AFFINES["oblique"])
+        nib.save(part, masks / f"{name}.nii")
+    table.write_text("1 spleen\n2 Left kidney\n300 liver\n")
+    cli("convert", masks, tmp_path / "all.seg.nrrd")
+    for source in (masks, tmp_path / "all.seg.nrrd"):
+        assert "were given" in cli("convert", source, out, "--labels", table).stderr
+        np.testing.assert_array_equal(nib.load(out).dataobj, labels)
+        listed = [(s["label"], s["name"]) for s in cli.json("info", out)["structures"]]
+        assert listed == [(2, "Left kidney"), (3, "clip"), (300, "liver")]
+
+    table.write_text("2 liver\n")
+    renamed = cli.json("info", out, "--labels", table)
+    assert renamed["structures"][0]["name"] == "liver"
+    assert "replaced" in renamed["warnings"][0]
+
+
 @pytest.mark.parametrize("affine", AFFINES.values(), ids=AFFINES)
 def test_written_surface(cli, tmp_path, affine):
     labels = np.kron(blocks(), np.ones((4, 4, 4), "u2"))
