@@ -232,6 +232,28 @@ static void warn_of_others(const OzCatalog *catalog, const OzStack *chosen, gboo
             others);
 }
 
+/* Whoever opens one file sees no list, and would take a part of its series for the whole. */
+static void warn_of_parts(const GPtrArray *stacks, const OzStack *chosen, GPtrArray *warnings) {
+  guint others = 0;
+  for (guint i = 0; i < stacks->len; i++) {
+    const OzStack *stack = stacks->pdata[i];
+    const gboolean is_part = differ(stack, chosen, OZ_TAG_SERIES_UID)
+                                 ? chosen->planes->len == 1 && stack->planes->len == 1 &&
+                                       !differ(stack, chosen, OZ_TAG_SERIES_NUMBER)
+                                 : stack->places->len > 1;
+    if (stack != chosen && is_part)
+      others += stack->planes->len;
+  }
+  if (others > 0)
+    oz_warn(warnings,
+            ngettext("This is a part of its series: %u more image differs in geometry, contrast or "
+                     "UIDs. Open the folder to see the parts",
+                     "This is a part of its series: %u more images differ in geometry, contrast or "
+                     "UIDs. Open the folder to see the parts",
+                     others),
+            others);
+}
+
 const OzStack *oz_catalog_choose(const OzCatalog *catalog, const OzDicomOptions *options,
                                  GPtrArray *warnings, GError **error) {
   g_autoptr(GPtrArray) list = list_series(catalog->stacks);
@@ -253,6 +275,8 @@ const OzStack *oz_catalog_choose(const OzCatalog *catalog, const OzDicomOptions 
   if (counts[rank] == 1) {
     warn_of_damage(catalog, found[rank], warnings);
     warn_of_others(catalog, found[rank], unasked, warnings);
+    if (named != NULL)
+      warn_of_parts(catalog->stacks, found[rank], warnings);
     return found[rank];
   }
   if (list->len == 0 || (named != NULL && counts[rank] == 0)) {

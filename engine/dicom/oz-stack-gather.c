@@ -46,7 +46,8 @@ static char *series_key(const OzDicomPlane *plane) {
   const char *uid = oz_dataset_text(dataset, OZ_TAG_SERIES_UID);
   g_autofree char *folder = g_path_get_dirname(plane->file->path);
   /* Anonymisers blank the UID, or give all series the same. */
-  return g_strdup_printf("%s\n%s\n%s\n%s\n%s\n%d %d\n%s", uid,
+  return g_strdup_printf("%s\n%s\n%s\n%s\n%s\n%s\n%d %d\n%s", uid,
+                         oz_dataset_text(dataset, OZ_TAG_STUDY_UID),
                          oz_dataset_text(dataset, OZ_TAG_SERIES_NUMBER),
                          oz_dataset_text(dataset, OZ_TAG_PATIENT_ID), *uid == '\0' ? folder : "",
                          *uid == '\0' ? oz_dataset_text(dataset, OZ_TAG_FRAME_OF_REFERENCE) : "",

@@ -251,6 +251,25 @@ def test_compressions(option, dtype, tmp_path, convert):
     assert_holds(convert(tmp_path / "scan"), datasets)
 
 
+def test_one_file_says_when_it_opens_a_part(tmp_path, cli):
+    datasets = make_series(tmp_path)
+    assert cli.json("info", tmp_path / "I0")["warnings"] == []
+    for index in (3, 4):
+        datasets[index].PixelSpacing = [0.9, 0.9]
+        datasets[index].save_as(tmp_path / f"I{index}")
+    assert "2 more images" in cli("info", tmp_path / "I0").stderr
+    for index, dataset in enumerate(datasets):
+        dataset.SeriesInstanceUID = dataset.FrameOfReferenceUID = f"2.25.{index}"
+        dataset.save_as(tmp_path / f"I{index}")
+    assert "4 more images" in cli("info", tmp_path / "I0").stderr
+
+
+def test_studies_that_share_a_series_uid(tmp_path, cli):
+    for study in ("2.25.7", "2.25.8"):
+        make_series(tmp_path / study, SeriesInstanceUID="2.25.9", StudyInstanceUID=study)
+    assert "[study 2]" in cli("info", tmp_path, status=1).stderr
+
+
 def test_stored_bits_and_no_preamble(tmp_path, convert):
     datasets = make_series(tmp_path / "scan")
     for dataset in datasets:
