@@ -119,7 +119,8 @@ static double choose_pitch(const OzDicomPlane *first, const double *millimetres,
     least = MIN(least, millimetres[i] - millimetres[i - 1]);
   if (lie_at_pitch(millimetres, count, first->pitch))
     return first->pitch;
-  if (count < 3 && lie_at_pitch(millimetres, count, first->thickness))
+  if ((count < 3 || !lie_at_pitch(millimetres, count, least)) &&
+      lie_at_pitch(millimetres, count, first->thickness))
     return first->thickness;
   return count > 1 ? least : 1;
 }
@@ -129,7 +130,13 @@ static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **e
   for (int i = 0; i < count; i++)
     depths[i] = oz_stack_depth(seg->stack, i);
   double start = depths[0], extent = depths[count - 1] - start;
-  double pitch = choose_pitch(seg->stack->first, depths, count), steps = 0;
+  const OzDicomPlane *first = seg->stack->first;
+  double pitch = choose_pitch(first, depths, count), steps = 0;
+  if (pitch != first->pitch && first->thickness > 0 && pitch > 1.9 * first->thickness)
+    oz_warn(seg->drawing->warnings,
+            _("The SEG states no slice spacing, and %.3g mm was taken from its frames. If it "
+              "leaves out slices between them, load it with its scan"),
+            pitch);
   gboolean even = lie_at_pitch(depths, count, pitch);
   for (int i = 1; i < count; i++)
     steps += round((depths[i] - depths[i - 1]) / pitch);

@@ -462,6 +462,23 @@ def test_seg_from_highdicom(kind, syntax, orientation, depths, tmp_path, convert
     assert (liver["key"], liver["name"], liver["color"]) == ("liver", "Leber", "#c82801")
 
 
+def test_sparse_seg_that_states_no_spacing(tmp_path, cli):
+    datasets = make_series(tmp_path / "scan", AXIAL, range(0, 16, 2), np.ones((8, 21, 18), "i2"))
+
+    def info(slices):
+        labels = np.zeros((8, 21, 18), np.uint8)
+        labels[slices, 3:6] = 1
+        make_seg(tmp_path / "seg", datasets, labels, "BINARY")
+        seg = pydicom.dcmread(tmp_path / "seg")
+        del seg.SharedFunctionalGroupsSequence[0].PixelMeasuresSequence[0].SpacingBetweenSlices
+        seg.save_as(tmp_path / "seg")
+        return cli.json("info", tmp_path / "seg")
+
+    uneven = info([0, 2, 7])
+    assert (uneven["size"][2], uneven["spacing"][2], uneven["warnings"]) == (8, 2, [])
+    assert "no slice spacing" in info([0, 3, 6])["warnings"][0]
+
+
 def test_seg_with_frames_on_bytes(tmp_path, convert):
     make_seg(tmp_path / "seg", make_series(tmp_path / "scan"), random_labels(), "BINARY")
     clean, dataset = convert(tmp_path / "seg"), pydicom.dcmread(tmp_path / "seg")
