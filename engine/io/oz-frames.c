@@ -18,6 +18,17 @@ gboolean oz_frames_choose(int n_frames, const char *answers, const char *cause, 
   return FALSE;
 }
 
+/* Keeps only frame `from`, as frame `to` of `n_frames`. */
+static void move_frame(OzMask *mask, int from, int to, int n_frames) {
+  guint16 **labels = g_new0(guint16 *, n_frames);
+  labels[to] = g_steal_pointer(&mask->labels[from]);
+  for (int other = 0; other < mask->n_frames; other++)
+    g_free(mask->labels[other]);
+  g_free(mask->labels);
+  mask->labels = labels;
+  mask->n_frames = n_frames;
+}
+
 gboolean oz_frames_match(OzMask *mask, int n_frames, const char *answers, GError **error) {
   if (mask->n_frames == n_frames)
     return TRUE;
@@ -33,13 +44,29 @@ gboolean oz_frames_match(OzMask *mask, int n_frames, const char *answers, GError
   int frame;
   if (!oz_frames_choose(most, answers, cause, &frame, error))
     return FALSE;
-
-  guint16 **labels = g_new0(guint16 *, n_frames);
-  labels[is_single ? frame : 0] = g_steal_pointer(&mask->labels[is_single ? 0 : frame]);
-  for (int other = 0; other < mask->n_frames; other++)
-    g_free(mask->labels[other]);
-  g_free(mask->labels);
-  mask->labels = labels;
-  mask->n_frames = n_frames;
+  move_frame(mask, is_single ? 0 : frame, is_single ? frame : 0, n_frames);
   return TRUE;
+}
+
+/* -1 unless exactly one has labels. */
+static int only_drawn_frame(const OzMask *mask) {
+  int found = -1, count = 0;
+  for (int frame = 0; frame < mask->n_frames && count < 2; frame++) {
+    if (!oz_mask_frame_is_empty(mask, frame)) {
+      found = frame;
+      count++;
+    }
+  }
+  return count == 1 ? found : -1;
+}
+
+void oz_frames_pair_drawn(OzMask *mask, const OzMask *other) {
+  if (mask->n_frames == other->n_frames)
+    return;
+  const int from = only_drawn_frame(mask), to = only_drawn_frame(other);
+  if (from < 0 || to < 0)
+    return;
+  move_frame(mask, from, to, other->n_frames);
+  g_ptr_array_add(mask->warnings, g_strdup(_("The two files differ in their number of frames. Each "
+                                             "draws on only one, so those were paired.")));
 }

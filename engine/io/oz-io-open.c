@@ -237,6 +237,8 @@ static gboolean open_both(const char *const paths[2], const OzImage *image,
 static gboolean relate_pair(const char *const paths[2], const OzIoOptions options[2],
                             OzMask *masks[2], GError **error) {
   const int fewer = masks[1]->n_frames < masks[0]->n_frames;
+  if (!oz_answers_have(options[fewer].answers, "frame"))
+    oz_frames_pair_drawn(masks[fewer], masks[!fewer]);
   if (!oz_place_together(masks[0], masks[1], options[0].answers, error))
     oz_error_name_file(error, paths[0]);
   else if (!oz_frames_match(masks[fewer], masks[!fewer]->n_frames, options[fewer].answers, error))

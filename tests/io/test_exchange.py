@@ -143,6 +143,17 @@ def test_folder_keeps_overlaps_as_layers(cli, tmp_path):
     ]
 
 
+def test_only_drawn_frames_are_paired(cli, tmp_path):
+    drawn, empty = blocks(), 0 * blocks()
+    series = {"a": [drawn], "b": [empty, drawn], "c": [empty, empty, drawn], "d": [drawn] * 4}
+    for name, frames in series.items():
+        nib.save(nib.Nifti1Image(np.stack(frames, -1), TURN), tmp_path / f"{name}.nii")
+    for pair in ("ab", "ba", "bc"):
+        assert cli.json("compare", *(tmp_path / f"{name}.nii" for name in pair))["mean_dice"] == 1
+    assert cli.json("compare", tmp_path / "a.nii", tmp_path / "b.nii", "--frame", 1)["misses"] == 0
+    assert "--frame" in cli("compare", tmp_path / "a.nii", tmp_path / "d.nii", status=1).stderr
+
+
 def test_table_meets_named_structures_by_name(cli, tmp_path):
     masks, table, out = tmp_path / "masks", tmp_path / "names.txt", tmp_path / "out.nii"
     masks.mkdir()
