@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "files/oz-files.h"
+
 #define OPACITY_STEP 0.1
 
 static OzDisplay *display(OzWindow *self) {
@@ -128,6 +130,7 @@ static void close_truth_cb(gpointer self) {
 /* Two masks are compared by making one the truth. */
 
 typedef struct {
+  OzFileTask task;
   OzImage *image;
   OzSnapshot *snapshot;
   OzLayer *truth;
@@ -164,9 +167,10 @@ static void use_as_truth_cb(gpointer data) {
   OzWindow *self = data;
   OzLayer *mask = oz_window_get_layer(self, OZ_ROLE_MASK);
   Copying *copying = g_new(Copying, 1);
-  *copying = (Copying){oz_image_ref(mask->image), oz_layer_snapshot(mask), NULL};
+  *copying =
+      (Copying){{_("Copying…"), 0}, oz_image_ref(mask->image), oz_layer_snapshot(mask), NULL};
   oz_job_start(&self->loading[OZ_ROLE_TRUTH], &kind, self, copying);
-  oz_window_update(self);
+  oz_file_progress_follow(self);
 }
 
 static gboolean has_mask_cb(gpointer self) {

@@ -3,11 +3,13 @@
 
 #include "edit/oz-edit-private.h"
 #include "edit/oz-recovery.h"
+#include "files/oz-files.h"
 #include "oz-window-private.h"
 
 /* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
  * chooser or the job that is at work on it has a reference. */
 typedef struct {
+  OzFileTask task;
   OzEdit *edit;
   GPtrArray *files; /* OzJournalFile; the first is on offer */
   OzRecord *record; /* of that, or NULL when it cannot be read */
@@ -172,8 +174,9 @@ static void opened_cb(gpointer window, gpointer offer, const GError *error) {
 static void start_opening(Offer *offer) {
   static const OzJobKind kind = {open_worker, opened_cb, offer_unref};
   OzWindow *window = window_of(offer);
+  offer->task.doing = _("Recovering…");
   oz_job_start(&window->opening, &kind, window, g_rc_box_acquire(offer));
-  oz_window_update(window);
+  oz_file_progress_follow(window);
 }
 
 /* Looking */

@@ -6,7 +6,7 @@
 
 /* oz-file-progress.c */
 
-/* The data of every job that reads or writes a file starts with this. */
+/* The data of every job in the window's `opening`, `loading` and `exporting` starts with this. */
 typedef struct {
   const char *doing; /* translated, such as "Opening…" */
   int thousandths;   /* atomic; 0 while unknown */
