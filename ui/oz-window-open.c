@@ -179,7 +179,7 @@ static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
   } else {
     for (guint i = 0; i < loading->layers->len; i++)
       oz_window_set_layer(self, loading->role, loading->layers->pdata[i]);
-    if (loading->layers->len > 1)
+    if (g_ptr_array_find(loading->layers, oz_window_get_layer(self, loading->role), NULL))
       oz_state_select_layer(self->state, loading->layers->pdata[0]);
   }
   oz_window_update(self);

@@ -46,15 +46,6 @@ static Form *form_new(OzEdit *self, guint16 label, const char *heading, const ch
   return form;
 }
 
-/* A model's result can have come on view while the question was open. */
-static gboolean return_to_mask(const Form *form) {
-  OzState *state = form->edit->state;
-  if (!g_ptr_array_find(oz_state_get_case(state)->layers, form->layer, NULL))
-    return FALSE;
-  oz_state_select_layer(state, form->layer);
-  return TRUE;
-}
-
 static gboolean check_selected(OzEdit *self) {
   g_autoptr(GError) error = NULL;
   oz_editor_check_structure(self->editor, oz_edit_get_selected(self), &error);
@@ -123,9 +114,8 @@ static void properties_accepted_cb(Form *form) {
   structure->number = read_number(form);
   structure->color = read_color(form);
   g_autoptr(GError) error = NULL;
-  if (return_to_mask(form) &&
-      (form->label != 0 ? oz_editor_change_structure(self->editor, form->label, structure, &error)
-                        : oz_editor_add_structure(self->editor, structure, &error)))
+  if (form->label != 0 ? oz_editor_change_structure(self->editor, form->label, structure, &error)
+                       : oz_editor_add_structure(self->editor, structure, &error))
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
   oz_edit_report(self, error);
 }
@@ -170,8 +160,7 @@ static void merge_accepted_cb(Form *form) {
   const guint16 heir =
       g_array_index(form->heirs, guint16, gtk_drop_down_get_selected(field(form, "heir")));
   g_autoptr(GError) error = NULL;
-  if (return_to_mask(form) &&
-      oz_editor_remove_structure(form->edit->editor, form->label, heir, &error))
+  if (oz_editor_remove_structure(form->edit->editor, form->label, heir, &error))
     oz_state_select(form->edit->state, OZ_ROLE_MASK, heir);
   oz_edit_report(form->edit, error);
 }

@@ -3,6 +3,7 @@
 
 #include "edit/oz-edit-private.h"
 #include "edit/oz-planner.h"
+#include "oz-window-private.h"
 #include "ui/edit/oz-edit-resources.h"
 
 OzEdit *oz_edit_get(OzWindow *window) {
@@ -161,12 +162,14 @@ void oz_window_expect_mask(OzWindow *window) {
 void oz_window_add_mask(OzWindow *window, OzLayer *layer) {
   OzEdit *self = oz_edit_get(window);
   const gboolean is_result = layer->path == NULL && layer->mask->origin == OZ_ORIGIN_MODEL;
+  /* What the user answers, about exporting or discarding, is meant for the mask on view. */
+  const gboolean is_asked = window->questions->len > 0 || window->chooser != NULL;
   const gboolean is_busy =
-      self->has_outline || oz_planner_is_started(self->command) ||
+      is_asked || self->has_outline || oz_planner_is_started(self->command) ||
       (is_result && (self->has_worked || oz_planner_is_started(self->preview)));
   if (!oz_editor_add_mask(self->editor, layer, is_busy))
     oz_window_show_toast(window, _("The new mask is in the list of masks, beside the one that you "
-                                   "are editing"));
+                                   "are working on"));
 }
 
 static void new_mask_cb(gpointer data) {
