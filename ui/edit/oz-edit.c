@@ -306,21 +306,31 @@ gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean e
 
 /* History */
 
-static void turn(OzEdit *self, gboolean (*move)(OzEditor *, GError **)) {
+static void turn(OzEdit *self, gboolean forwards) {
   g_autoptr(GError) error = NULL;
   oz_toolbox_release(oz_state_get_toolbox(self->state));
   self->n_turned = 0;
-  move(self->editor, &error);
-  if (oz_edit_report(self, error) && self->n_turned == 1)
+  g_autofree char *title =
+      g_strdup((forwards ? oz_editor_get_redo_title : oz_editor_get_undo_title)(self->editor));
+  (forwards ? oz_editor_redo : oz_editor_undo)(self->editor, &error);
+  if (!oz_edit_report(self, error) || title == NULL)
+    return;
+  if (self->n_turned == 1) {
     bring_into_view(self, &self->turned);
+    return;
+  }
+  /* Such a step can be out of sight, as a model's result that joined while the user drew. */
+  g_autofree char *text =
+      g_strdup_printf(forwards ? _("Redid “%s”") : _("Undid “%s”. Ctrl+Shift+Z redoes it."), title);
+  oz_window_show_toast(self->window, text);
 }
 
 static void undo_cb(gpointer self) {
-  turn(self, oz_editor_undo);
+  turn(self, FALSE);
 }
 
 static void redo_cb(gpointer self) {
-  turn(self, oz_editor_redo);
+  turn(self, TRUE);
 }
 
 static gboolean can_undo_cb(gpointer self) {
