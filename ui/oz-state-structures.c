@@ -222,13 +222,29 @@ void oz_state_set_alone(OzState *self, gboolean alone) {
 
 /* From one mask to another */
 
+/* For each row, its name and how many before it share that, as a file's lesions often do. */
+static GStrv list_distinct_names(OzState *self) {
+  g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+  GStrv names = g_new0(char *, self->table->len + 1);
+  for (guint i = 0; i < self->table->len; i++) {
+    char *name = row_at(self, i)->name;
+    const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
+    g_hash_table_insert(counts, name, GUINT_TO_POINTER(count + 1));
+    names[i] = g_strdup_printf("%u %s", count, name);
+  }
+  return names;
+}
+
 OzNames oz_state_take_names(OzState *self) {
   const OzTableRow *selected = oz_state_get_selected_row(self);
-  OzNames names = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                   selected != NULL ? g_strdup(selected->name) : NULL, self->alone};
-  for (guint i = 0; i < self->table->len; i++)
+  g_auto(GStrv) distinct = list_distinct_names(self);
+  OzNames names = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL, self->alone};
+  for (guint i = 0; i < self->table->len; i++) {
     if (gtk_bitset_contains(self->hidden, row_key(row_at(self, i))))
-      g_hash_table_add(names.hidden, g_strdup(row_at(self, i)->name));
+      g_hash_table_add(names.hidden, g_strdup(distinct[i]));
+    if (row_at(self, i) == selected)
+      names.selected = g_strdup(distinct[i]);
+  }
   gtk_bitset_remove_all(self->hidden);
   self->selected = 0;
   self->alone = FALSE;
@@ -237,12 +253,12 @@ OzNames oz_state_take_names(OzState *self) {
 
 void oz_state_apply_names(OzState *self, OzNames names) {
   oz_state_refresh_table(self);
+  g_auto(GStrv) distinct = list_distinct_names(self);
   for (guint i = 0; i < self->table->len; i++) {
-    const OzTableRow *row = row_at(self, i);
-    if (g_hash_table_contains(names.hidden, row->name))
-      gtk_bitset_add(self->hidden, row_key(row));
-    if (self->selected == 0 && g_strcmp0(row->name, names.selected) == 0)
-      self->selected = row_key(row);
+    if (g_hash_table_contains(names.hidden, distinct[i]))
+      gtk_bitset_add(self->hidden, row_key(row_at(self, i)));
+    if (g_strcmp0(distinct[i], names.selected) == 0)
+      self->selected = row_key(row_at(self, i));
   }
   self->alone = names.alone && self->selected != 0;
   g_hash_table_unref(names.hidden);
