@@ -84,7 +84,7 @@ struct _OzWindow {
 
   /* oz-window-save.c */
   OzJob *saving;
-  OzStep pending;              /* waits for an answer about unsaved work, or for a save */
+  OzStep pending;              /* waits for an answer about unsaved work, or for a write */
   GPtrArray *let_go;           /* OzLayer that the user has given up for that step */
   GtkWindow *unsaved_question; /* weak */
 
@@ -162,4 +162,6 @@ void oz_window_init_saving(OzWindow *self);
 /* Runs a step that drops the case: at once if that loses nothing, else when the user has saved
  * them or let them go. It replaces any step that is still waiting. */
 void oz_window_guard_unsaved(OzWindow *self, OzStep step);
+/* Asks about the next mask, or runs the waiting step when none is left. */
+void oz_window_resume_pending(OzWindow *self);
 void oz_window_drop_pending(OzWindow *self);

@@ -58,8 +58,6 @@ static GPtrArray *list_at_stake(OzWindow *self) {
   return layers;
 }
 
-static void go_on(OzWindow *self);
-
 static void unsaved_answered_cb(OzWindow *self, const char *response, GObject *question) {
   OzLayer *layer = g_object_get_data(question, "layer");
   /* The answer can end the window, which GTK 4.8 does not expect of a dialog that has closed. */
@@ -68,7 +66,7 @@ static void unsaved_answered_cb(OzWindow *self, const char *response, GObject *q
     save(self, layer);
   } else if (g_str_equal(response, "discard")) {
     g_ptr_array_add(self->let_go, oz_layer_ref(layer));
-    go_on(self);
+    oz_window_resume_pending(self);
   } else if (g_str_equal(response, "discard-all")) {
     run_pending(self);
   } else {
@@ -106,10 +104,9 @@ static void ask_about_unsaved(OzWindow *self, OzLayer *layer, guint n_unsaved) {
   gtk_window_present(GTK_WINDOW(question));
 }
 
-/* Asks about the next mask, or runs the waiting step when none is left. */
-static void go_on(OzWindow *self) {
-  if (self->pending.run == NULL || self->saving != NULL)
-    return; /* saved_cb() takes it from here */
+void oz_window_resume_pending(OzWindow *self) {
+  if (self->pending.run == NULL || self->saving != NULL || self->exporting != NULL)
+    return; /* their ends take it from here */
   g_autoptr(GPtrArray) layers = list_at_stake(self);
   OzLayer *shown = oz_window_get_layer(self, OZ_ROLE_MASK);
   if (layers->len == 0)
@@ -125,7 +122,7 @@ void oz_window_guard_unsaved(OzWindow *self, OzStep step) {
   oz_window_drop_pending(self);
   self->pending = step;
   self->let_go = g_ptr_array_new_with_free_func((GDestroyNotify)oz_layer_unref);
-  go_on(self);
+  oz_window_resume_pending(self);
 }
 
 /* Saving */
@@ -157,7 +154,7 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
   oz_window_show_toast(self, text);
   oz_window_update(self);
-  go_on(self);
+  oz_window_resume_pending(self);
 }
 
 static void start_saving(OzWindow *self, OzLayer *layer, const char *path) {

@@ -74,6 +74,9 @@ static void exported_cb(gpointer window, gpointer data, const GError *error) {
   Exporting *exporting = data;
   g_autofree char *name = g_filename_display_basename(exporting->path);
   g_autofree char *done = g_strdup_printf(_("Exported %s"), name);
+  /* A window that was waiting to close stays, so that the user can read why. */
+  if (error != NULL || exporting->warnings->len > 0)
+    oz_window_drop_pending(window);
   if (error != NULL) {
     oz_window_show_error(window, _("Could Not Export"), error->message);
   } else if (exporting->warnings->len > 0) {
@@ -84,6 +87,7 @@ static void exported_cb(gpointer window, gpointer data, const GError *error) {
     oz_window_show_toast(window, done);
   }
   oz_window_update(window);
+  oz_window_resume_pending(window);
 }
 
 void oz_window_export(OzWindow *window, const OzExport *what, const char *path) {

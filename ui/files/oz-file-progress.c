@@ -54,6 +54,8 @@ static gboolean tick_cb(gpointer data) {
 
 static void cancel_cb(OzFileProgress *self) {
   OzJob **slot = busy_slot(self->window);
+  if (slot == &self->window->exporting)
+    oz_window_drop_pending(self->window);
   if (slot != NULL)
     oz_job_cancel(slot);
   oz_window_update(self->window);
