@@ -9,6 +9,13 @@
 
 static void save(OzWindow *self, OzLayer *layer);
 
+/* A mask needs a new file when its format would not keep all of it, or when it is shown on itself.
+ */
+static gboolean has_own_file(OzWindow *self, const OzLayer *layer) {
+  return layer->path != NULL && oz_io_format_holds_voxels(oz_io_format_for_name(layer->path)) &&
+         oz_saving_find_hazard(oz_window_get_case(self), layer, layer->path) != OZ_HAZARD_IMAGE;
+}
+
 /* Unsaved work */
 
 static OzStep take_pending(OzWindow *self) {
@@ -93,7 +100,8 @@ static void ask_about_unsaved(OzWindow *self, OzLayer *layer, guint n_unsaved) {
     adw_message_dialog_set_response_appearance(question, "discard-all", ADW_RESPONSE_DESTRUCTIVE);
   }
   adw_message_dialog_add_response(question, "discard", _("_Discard"));
-  adw_message_dialog_add_response(question, "save", layer->path ? _("_Save") : _("_Save…"));
+  adw_message_dialog_add_response(question, "save",
+                                  has_own_file(self, layer) ? _("_Save") : _("_Save…"));
   adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance(question, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response(question, "save");
@@ -257,15 +265,8 @@ static void choose_path(OzWindow *self, OzLayer *layer, const char *suggestion) 
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
-/* A mask from a format that would not keep all of it needs a new file. */
-static gboolean has_writable_format(const OzLayer *layer) {
-  const OzFormat format =
-      layer->path != NULL ? oz_io_format_for_name(layer->path) : OZ_FORMAT_UNKNOWN;
-  return format == OZ_FORMAT_NIFTI || format == OZ_FORMAT_NRRD;
-}
-
 static void save(OzWindow *self, OzLayer *layer) {
-  if (has_writable_format(layer))
+  if (has_own_file(self, layer))
     save_to(self, layer, layer->path, OZ_HAZARD_NONE);
   else
     choose_path(self, layer, NULL);
@@ -279,7 +280,7 @@ static void save_cb(gpointer self) {
 
 static void save_as_cb(gpointer self) {
   OzLayer *layer = oz_window_get_layer(self, OZ_ROLE_MASK);
-  choose_path(self, layer, has_writable_format(layer) ? layer->path : NULL);
+  choose_path(self, layer, has_own_file(self, layer) ? layer->path : NULL);
 }
 
 static void close_mask_cb(gpointer self) {
