@@ -49,13 +49,10 @@ static void describe_model(OzWindow *self) {
   g_autofree char *finds =
       g_strdup_printf(ngettext("Finds %u structure", "Finds %u structures", count), count);
   gboolean suits = oz_model_check_input(model, open_case->image, NULL);
-  gboolean suggested = oz_model_suggest(self->models, open_case->image) ==
-                       (int)gtk_drop_down_get_selected(self->model_choice);
-  g_autofree char *note = g_strjoin("  ·  ", finds,
-                                    !suits      ? _("Does not suit this scan")
-                                    : suggested ? _("Suggested for this scan")
-                                                : NULL,
-                                    NULL);
+  /* Nothing here knows which part of the body a scan shows. */
+  g_autofree char *note = g_strjoin(
+      "  ·  ", finds,
+      suits ? _("Check that it fits the body region") : _("Does not suit this scan"), NULL);
   gtk_label_set_label(self->run_label, note);
 }
 

@@ -370,7 +370,7 @@ static void test_frames_without_orientation(void) {
 static void test_choosing_a_model(void) {
   start();
   open_scan("scan.nii");
-  OZ_WAIT_UNTIL(sees("Finds 13 structures*Suggested for this scan"));
+  OZ_WAIT_UNTIL(sees("Finds 13 structures*Check that it fits the body region"));
   oz_window_open(window, &(OzRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
   oz_user_answer("This Model Does Not Suit the Scan", "Cancel");
   g_assert_true(sees("Finds 3 structures*Does not suit this scan"));
