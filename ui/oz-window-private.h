@@ -80,7 +80,7 @@ struct _OzWindow {
   GPtrArray *models; /* OzModel, in the order of model_titles */
   OzJob *listing, *fetching_model, *segmenting;
   gboolean model_named; /* by the user, for this case */
-  guint progress_timer;
+  guint progress_timer, gpu_timer;
 
   /* oz-window-save.c */
   OzJob *saving;

@@ -4,9 +4,12 @@
 #include <glib/gi18n.h>
 
 #include "edit/oz-edit.h"
+#include "segment/oz-gpu.h"
 #include "segment/oz-segment.h"
 
 #define PROGRESS_INTERVAL_MS 100
+/* So long, the GPU stays warm for another run. Then other programs get its memory back. */
+#define GPU_IDLE_SECONDS 120
 
 /* Models */
 
@@ -207,6 +210,20 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   gtk_label_set_label(self->run_label, report);
 }
 
+static void release_gpu(gpointer unused) {
+  oz_gpu_release();
+}
+
+static gboolean gpu_idle_cb(gpointer data) {
+  OzWindow *self = data;
+  if (self->segmenting != NULL)
+    return G_SOURCE_CONTINUE;
+  self->gpu_timer = 0;
+  /* A cancelled run can still hold its lock. */
+  oz_job_discard(NULL, release_gpu);
+  return G_SOURCE_REMOVE;
+}
+
 static void start_run(OzWindow *self) {
   static const OzJobKind kind = {run_worker, run_done_cb, run_free};
   Run *run = g_new0(Run, 1);
@@ -216,6 +233,8 @@ static void start_run(OzWindow *self) {
   oz_window_expect_mask(self);
   oz_job_start(&self->segmenting, &kind, self, run);
   self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress_cb, self);
+  g_clear_handle_id(&self->gpu_timer, g_source_remove);
+  self->gpu_timer = g_timeout_add_seconds(GPU_IDLE_SECONDS, gpu_idle_cb, self);
   show_progress_cb(self);
   oz_window_update(self);
 }

@@ -105,6 +105,7 @@ static void oz_window_dispose(GObject *object) {
   g_signal_handlers_disconnect_by_data(self->state, self);
   g_ptr_array_set_size(self->models, 0);
   g_ptr_array_set_size(self->held_errors, 0);
+  g_clear_handle_id(&self->gpu_timer, g_source_remove);
   g_clear_object(&self->settings);
   g_clear_weak_pointer(&self->toast);
   g_clear_weak_pointer(&self->unsaved_question);
