@@ -108,11 +108,16 @@ static void append_value(GString *text, const OzImage *image, int frame, const i
     g_string_append_printf(text, _("Value %g"), value);
 }
 
-static void append_structure(GString *text, const OzLayer *layer, int frame, const int voxel[3]) {
-  const OzStructure *structure = layer != NULL ? oz_layer_structure_at(layer, frame, voxel) : NULL;
+static void append_structure(GString *text, OzState *state, OzRole role, const int voxel[3]) {
+  const OzLayer *layer = oz_state_get_layer(state, role);
+  const OzStructure *structure =
+      layer != NULL ? oz_layer_structure_at(layer, oz_state_get_frame(state), voxel) : NULL;
   if (structure == NULL)
     return;
-  g_autofree char *name = oz_structure_display_name(structure);
+  /* A bare number goes by the name of its partner, as in the list. */
+  const OzTableRow *row =
+      structure->name == NULL ? oz_state_find_row(state, role, structure->number) : NULL;
+  g_autofree char *name = row != NULL ? g_strdup(row->name) : oz_structure_display_name(structure);
   g_string_append(text, GAP);
   g_string_append_printf(text, layer->role == OZ_ROLE_TRUTH ? _("Truth: %s") : _("Mask: %s"), name);
 }
@@ -128,7 +133,7 @@ static char *describe_voxel(OzWindow *self, const int voxel[3]) {
   if (*position != '\0')
     g_string_append_printf(text, GAP "%s", position);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    append_structure(text, oz_window_get_layer(self, role), frame, voxel);
+    append_structure(text, self->state, role, voxel);
   return g_string_free(text, FALSE);
 }
 

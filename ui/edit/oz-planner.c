@@ -194,7 +194,7 @@ char *oz_planner_describe(const OzPlanner *self) {
   }
   const double ml = oz_grid_voxel_ml(&self->layer->image->grid);
   if (added > 0 && removed > 0)
-    return g_strdup_printf(_("+%.2f ml, −%.2f ml"), added * ml, removed * ml);
+    return g_strdup_printf(_("+%.2f ml\n−%.2f ml"), added * ml, removed * ml);
   if (added > 0 || removed > 0)
     return g_strdup_printf(added > 0 ? _("+%.2f ml") : _("−%.2f ml"), (added + removed) * ml);
   return g_strdup(_("No change"));
