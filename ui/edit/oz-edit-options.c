@@ -60,8 +60,11 @@ OzOver oz_edit_get_over(OzEdit *self) {
   return MIN(gtk_drop_down_get_selected(self->options.over), OZ_OVER_ONE);
 }
 
+/* It holds only while it is on show, or it would keep Fill Holes from working for no visible
+ * reason. */
 static void apply_over(OzEdit *self) {
-  oz_editor_set_over(self->editor, oz_edit_get_over(self),
+  const gboolean is_shown = self->tool != OZ_EDIT_NONE && self->tool != OZ_EDIT_ISLAND;
+  oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_OVER_EVERYTHING,
                      label_chosen(&self->options, self->options.over, N_OVER_HEADS));
 }
 

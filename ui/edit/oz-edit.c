@@ -144,8 +144,12 @@ static void tool_chosen_cb(OzEdit *self, const char *action, GVariant *chosen) {
 void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
   self->tool = active ? tool : OZ_EDIT_NONE;
   oz_planner_stop(self->preview);
-  if (!active || self->editor == NULL)
+  if (self->editor == NULL)
     return;
+  if (!active) {
+    oz_editor_set_over(self->editor, OZ_OVER_EVERYTHING, 0);
+    return;
+  }
   if (oz_edit_get_mask(self) != NULL)
     oz_layer_expect_edits(oz_edit_get_mask(self));
   show_overlay(self);
