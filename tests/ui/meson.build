@@ -39,7 +39,7 @@ test(
 )
 
 toy = static_library('toy', 'oz-toy.c', dependencies: ui_test_dep)
-foreach name : ['reading', 'showing']
+foreach name : ['reading', 'showing', 'meanwhile']
   test(
     name,
     on_screen,
@@ -47,6 +47,7 @@ foreach name : ['reading', 'showing']
       xvfb_args,
       executable('test-' + name, 'test-' + name + '.c', link_with: toy, dependencies: ui_test_dep),
     ],
+    depends: name == 'meanwhile' ? [backends, faulty_backend] : [],
     kwargs: test_options + {'env': ui_test_env},
     suite: 'ui',
   )
