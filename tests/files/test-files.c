@@ -115,6 +115,39 @@ static void test_layers_in_and_out(void) {
   quit();
 }
 
+static const char *name_of_the_bar(void) {
+  const OzMask *mask = layer(OZ_ROLE_MASK)->mask;
+  return oz_mask_find_structure(mask, mask->labels[0][500])->name;
+}
+
+static void import_table(const char *text, const char *answer) {
+  g_assert_true(g_file_set_contents(file("table.csv"), text, -1, NULL));
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("table.csv"));
+  oz_user_answer("The Structures Already Have Names", answer);
+}
+
+static void test_table_for_named_structures(void) {
+  start(1);
+  g_autoptr(OzMask) named = new_mask(10, 1, 1);
+  oz_structure_set_name(named->structures->pdata[0], "Liver");
+  g_assert_true(oz_io_save_mask(named, file("named.nii"), NULL, NULL));
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("named.nii"));
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
+  const OzLayer *original = layer(OZ_ROLE_MASK);
+
+  import_table("id,name\n1,spleen\n", "Cancel");
+  g_assert_cmpstr(name_of_the_bar(), ==, "Liver");
+  import_table("id,name\n1,spleen\n6,liver\n", "Match by Name");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != original);
+  g_assert_cmpstr(name_of_the_bar(), ==, "liver");
+  g_assert_cmpint(layer(OZ_ROLE_MASK)->mask->labels[0][500], ==, 6);
+  g_assert_cmpint(original->mask->labels[0][500], ==, 1);
+  g_assert_cmpstr(oz_mask_find_structure(original->mask, 1)->name, ==, "Liver");
+  import_table("id,name\n6,Leber\n", "Go by Number");
+  OZ_WAIT_UNTIL(g_str_equal(name_of_the_bar(), "Leber"));
+  quit();
+}
+
 static void test_export_dialog(void) {
   start(1);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.export", NULL);
@@ -155,6 +188,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/files/two-questions", test_two_questions);
   g_test_add_func("/files/probability-map", test_probability_map);
   g_test_add_func("/files/layers-in-and-out", test_layers_in_and_out);
+  g_test_add_func("/files/table-for-named-structures", test_table_for_named_structures);
   g_test_add_func("/files/export-dialog", test_export_dialog);
   return g_test_run();
 }

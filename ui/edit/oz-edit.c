@@ -165,7 +165,8 @@ void oz_window_expect_mask(OzWindow *window) {
 
 void oz_window_add_mask(OzWindow *window, OzLayer *layer) {
   OzEdit *self = oz_edit_get(window);
-  const gboolean is_result = layer->path == NULL && layer->mask->origin == OZ_ORIGIN_MODEL;
+  const gboolean is_result =
+      layer->path == NULL && layer->content == 0 && layer->mask->origin == OZ_ORIGIN_MODEL;
   /* What the user answers, about exporting or discarding, is meant for the mask on view. */
   const gboolean is_asked = window->questions->len > 0 || window->chooser != NULL;
   const gboolean is_busy =

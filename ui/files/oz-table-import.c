@@ -13,23 +13,42 @@
 
 typedef struct {
   OzFileTask task;
+  OzWindow *window;
   OzLayer *layer;
   char *path;
   GPtrArray *table;
+  OzSnapshot *snapshot; /* these two are for matching by name */
+  OzLayer *copy;
 } Importing;
 
-static void importing_free(gpointer data) {
+static void importing_clear(gpointer data) {
   Importing *importing = data;
   oz_layer_unref(importing->layer);
   g_free(importing->path);
   g_clear_pointer(&importing->table, g_ptr_array_unref);
-  g_free(importing);
+  g_clear_object(&importing->snapshot);
+  g_clear_pointer(&importing->copy, oz_layer_unref);
 }
 
-static void import_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  Importing *importing = data;
-  importing->table = oz_label_table_load(importing->path, error);
+static void importing_unref(gpointer importing) {
+  g_rc_box_release_full(importing, importing_clear);
 }
+
+static void start_job(Importing *importing, const OzJobKind *kind) {
+  OzWindow *window = importing->window;
+  oz_job_start(&window->loading[importing->layer->role], kind, window, importing);
+  oz_file_progress_follow(window);
+}
+
+static void report(OzWindow *window, const GError *error) {
+  oz_window_show_error(window, _("Could Not Import the Label Table"), error->message);
+}
+
+static gboolean is_open(const Importing *importing) {
+  return g_ptr_array_find(oz_window_get_case(importing->window)->layers, importing->layer, NULL);
+}
+
+/* By number */
 
 static gboolean apply(OzWindow *window, OzLayer *layer, GPtrArray *table, GError **error) {
   const gboolean takes_all = layer->role == OZ_ROLE_MASK && table->len <= LARGEST_PROJECT_TABLE;
@@ -45,25 +64,116 @@ static gboolean apply(OzWindow *window, OzLayer *layer, GPtrArray *table, GError
   return TRUE;
 }
 
-static void imported_cb(gpointer window, gpointer data, const GError *error) {
+static void name_by_number(Importing *importing) {
+  g_autoptr(GError) error = NULL;
+  if (is_open(importing) && !apply(importing->window, importing->layer, importing->table, &error))
+    report(importing->window, error);
+}
+
+/* By name */
+
+static void renumber_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Importing *importing = data;
-  g_autoptr(GError) failure = NULL;
-  if (error == NULL &&
-      g_ptr_array_find(oz_window_get_case(window)->layers, importing->layer, NULL) &&
-      !apply(window, importing->layer, importing->table, &failure))
-    error = failure;
-  if (error != NULL)
-    oz_window_show_error(window, _("Could Not Import the Label Table"), error->message);
+  const OzMask *mask = oz_snapshot_get_mask(importing->snapshot, error);
+  if (mask == NULL)
+    return;
+  g_autoptr(OzPacked) packed = oz_packed_new(mask);
+  g_autoptr(OzMask) copy = oz_packed_expand(packed, mask, error);
+  if (copy == NULL)
+    return;
+  oz_label_table_renumber(importing->table, copy);
+  importing->copy = oz_layer_new(importing->layer->image, copy, OZ_ROLE_MASK, error);
+}
+
+static void renumbered_cb(gpointer window, gpointer data, const GError *error) {
+  OzLayer *copy = ((Importing *)data)->copy;
+  if (error != NULL) {
+    report(window, error);
+  } else {
+    copy->content = copy->revision = 1; /* no longer a model's untouched result */
+    oz_window_set_layer(window, OZ_ROLE_MASK, copy);
+  }
   oz_window_update(window);
 }
 
+static void match_by_name(Importing *importing) {
+  static const OzJobKind kind = {renumber_worker, renumbered_cb, importing_unref};
+  importing->snapshot = oz_layer_snapshot(importing->layer);
+  start_job(g_rc_box_acquire(importing), &kind);
+}
+
+/* Choosing between them */
+
+static gboolean are_namesakes(const OzStructure *a, const OzStructure *b) {
+  return g_strcmp0(a->name, b->name) == 0 ||
+         (oz_structure_term(a) != NULL && oz_structure_term(a) == oz_structure_term(b));
+}
+
+/* An example of a name that the table would replace by another, or NULL. */
+static char *describe_renaming(const GPtrArray *table, const OzMask *mask) {
+  for (guint i = 0; i < table->len; i++) {
+    const OzStructure *entry = table->pdata[i];
+    const OzStructure *present = oz_mask_find_structure(mask, entry->number);
+    if (present == NULL || present->name == NULL || are_namesakes(present, entry))
+      continue;
+    g_autofree char *before = oz_structure_display_name(present);
+    g_autofree char *after = oz_structure_display_name(entry);
+    return g_strdup_printf(_("Going by number, “%s” would become “%s”."), before, after);
+  }
+  return NULL;
+}
+
+static void ask(Importing *importing, const char *renaming, gboolean can_match) {
+  g_autofree char *body = g_strjoin(
+      " ", renaming != NULL ? renaming : _("The table numbers the structures differently."),
+      can_match ? _("Matching by name makes a copy of the mask with the table’s numbers.") : NULL,
+      NULL);
+  AdwMessageDialog *question =
+      oz_window_new_question(importing->window, _("The Structures Already Have Names"), body);
+  adw_message_dialog_add_response(question, "number", _("Go by N_umber"));
+  adw_message_dialog_set_response_appearance(question, "number", ADW_RESPONSE_DESTRUCTIVE);
+  if (can_match) {
+    adw_message_dialog_add_response(question, "name", _("_Match by Name"));
+    adw_message_dialog_set_response_appearance(question, "name", ADW_RESPONSE_SUGGESTED);
+  }
+  adw_message_dialog_set_default_response(question, can_match ? "name" : "cancel");
+  g_object_set_data_full(G_OBJECT(question), "importing", g_rc_box_acquire(importing),
+                         importing_unref);
+  g_signal_connect_swapped(question, "response::number", G_CALLBACK(name_by_number), importing);
+  g_signal_connect_swapped(question, "response::name", G_CALLBACK(match_by_name), importing);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+static void import_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Importing *importing = data;
+  importing->table = oz_label_table_load(importing->path, error);
+}
+
+/* A truth is read-only, and meets a mask by its names whatever its numbers. */
+static void imported_cb(gpointer window, gpointer data, const GError *error) {
+  Importing *importing = data;
+  oz_window_update(window);
+  if (error != NULL) {
+    report(window, error);
+    return;
+  }
+  const OzLayer *layer = importing->layer;
+  g_autofree char *renaming = describe_renaming(importing->table, layer->mask);
+  const gboolean differs = oz_label_table_numbers_otherwise(importing->table, layer->mask);
+  if (renaming == NULL && !differs)
+    name_by_number(importing);
+  else if (is_open(importing))
+    ask(importing, renaming, differs && layer->role == OZ_ROLE_MASK);
+}
+
 void oz_window_import_table(OzWindow *window, OzRole role, const char *path) {
-  static const OzJobKind kind = {import_worker, imported_cb, importing_free};
-  Importing *importing = g_new(Importing, 1);
-  *importing = (Importing){
-      {_("Importing…"), 0}, oz_layer_ref(oz_window_get_layer(window, role)), g_strdup(path), NULL};
-  oz_job_start(&window->loading[role], &kind, window, importing);
-  oz_file_progress_follow(window);
+  static const OzJobKind kind = {import_worker, imported_cb, importing_unref};
+  Importing *importing = g_rc_box_new(Importing);
+  *importing = (Importing){.task.doing = _("Importing…"),
+                           .window = window,
+                           .layer = oz_layer_ref(oz_window_get_layer(window, role)),
+                           .path = g_strdup(path)};
+  start_job(importing, &kind);
 }
 
 static gboolean can_import(OzWindow *window, OzRole role) {
