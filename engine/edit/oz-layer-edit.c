@@ -100,6 +100,7 @@ OzLabelChange oz_layer_write(OzLayer *layer, int frame, const GArray *runs) {
       layer, frame, {size[0], size[1], size[2]}, {0}, (const OzRun *)runs->data, runs->len};
   for (guint i = 0; i < runs->len; i++) {
     const OzRun run = change.runs[i];
+    oz_runs_read_ahead(change.runs, runs->len, i, labels);
     const size_t row = run.start / size[0];
     const int voxel[3] = {(int)(run.start % size[0]), (int)(row % size[1]), (int)(row / size[1])};
     for (size_t n = 0; n < run.length; n++)

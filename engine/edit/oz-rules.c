@@ -12,6 +12,7 @@ GArray *oz_rules_filter(const OzRules *rules, const guint16 *labels, const GArra
   for (guint i = 0; i < plan->len; i++) {
     const OzRun *run = &g_array_index(plan, OzRun, i);
     const size_t limit = run->start + run->length;
+    oz_runs_read_ahead((const OzRun *)plan->data, plan->len, i, labels);
     for (size_t start = run->start, end; start < limit; start = end) {
       end = oz_runs_find_end(labels, start, limit);
       if (allows(rules, run, labels[start]))

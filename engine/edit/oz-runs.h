@@ -11,6 +11,19 @@ static inline void oz_runs_add(GArray *runs, size_t start, size_t length, guint1
   g_array_append_val(runs, run);
 }
 
+/* For a loop that is at run `i`. Each run lies in another row, which the processor does not
+ * foresee. */
+static inline void oz_runs_read_ahead(const OzRun *runs, size_t n_runs, size_t i,
+                                      const guint16 *labels) {
+  enum { RUNS_AHEAD = 8, VOXELS_PER_LINE = 32 };
+  if (i + RUNS_AHEAD >= n_runs)
+    return;
+  const OzRun *run = &runs[i + RUNS_AHEAD];
+  for (size_t n = 0; n < run->length; n += VOXELS_PER_LINE)
+    __builtin_prefetch(labels + run->start + n);
+  __builtin_prefetch(labels + run->start + run->length - 1);
+}
+
 /* The first index after `start` that holds another label, or `limit`. */
 static inline size_t oz_runs_find_end(const guint16 *labels, size_t start, size_t limit) {
   const guint64 four = labels[start] * G_GUINT64_CONSTANT(0x0001000100010001);
