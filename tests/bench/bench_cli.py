@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -27,6 +28,7 @@ SHAPE = (512, 512, 150)
 NOISE_HU = 15
 LEAST_SPEED_UP = 8
 MOST_PEAK_MB = 600
+BUDGET_GFLOP = 1000
 
 Scores = dict[int, dict[str, float]]
 
@@ -141,17 +143,47 @@ def bench_compare(program: Path, folder: Path, runs: int) -> bool:
     return ours.keys() == theirs.keys() and error < 1e-4 and speed_up >= LEAST_SPEED_UP
 
 
-def bench_segment(program: Path, folder: Path) -> bool:
-    command = [program, "segment", folder / "image.nii.gz", "-m", "abdomen-ct", "--device", "cpu"]
+def sgemm_seconds() -> float:
+    """What this machine needs for the budget, at the best rate of NumPy's BLAS."""
+    side = 2048
+    matrix = np.ones((side, side), np.float32)
+    best = min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=5))
+    return best * BUDGET_GFLOP * 1e9 / (2 * side**3)
+
+
+def write_ten_times(folder: Path) -> None:
+    image = nib.load(folder / "image.nii.gz")
+    voxels = np.tile(np.asarray(image.dataobj).T, (10, 1, 1)).T
+    nib.save(nib.Nifti1Image(voxels, image.affine), folder / "long.nii")
+    nib.save(image, folder / "short.nii")
+
+
+def time_segment(program: Path, image: Path, model: str) -> tuple[float, float]:
+    """Seconds from file to file, and the peak in MB."""
+    mask = image.with_name("mask.nii.gz")
+    command = [program, "segment", image, "-m", model, "--device", "cpu", "-o", mask]
     start = time.perf_counter()
-    process = subprocess.Popen([*command, "-o", folder / "mask.nii.gz"], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
     seconds, peak_mb = time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
     if status != 0:
         sys.exit("segment failed")
-    print(f"segment: {seconds:.1f} s from file to file")
-    print(f"  peak memory {peak_mb:.0f} MB (target under {MOST_PEAK_MB})")
-    return peak_mb < MOST_PEAK_MB
+    print(f"segment {image.name} with {model}: {seconds:.2f} s, peaking at {peak_mb:.0f} MB")
+    return seconds, peak_mb
+
+
+def bench_segment(program: Path, folder: Path) -> bool:
+    seconds, peak_mb = time_segment(program, folder / "image.nii.gz", "abdomen-ct")
+    time_segment(program, folder / "image.nii.gz", "liver-tumor-ct")
+    short, long = (
+        time_segment(program, folder / f"{n}.nii", "abdomen-ct") for n in ("short", "long")
+    )
+    # The image and its labels take two bytes a voxel each.
+    growth = (long[1] - short[1]) / (9 * 4 * np.prod(SHAPE) / 1e6)
+    budget = sgemm_seconds()
+    print(f"  {BUDGET_GFLOP} GFLOP of SGEMM take {budget:.1f} s; the most allowed is that")
+    print(f"  ten times the slices take {long[0] / short[0]:.1f} times as long")
+    print(f"  and memory grows by {growth:.2f} of what the image and its labels do")
+    return seconds <= budget and peak_mb < MOST_PEAK_MB and long[0] < 12 * short[0] and growth <= 1
 
 
 def main() -> int:
@@ -164,9 +196,10 @@ def main() -> int:
         folder = options.case or Path(scratch)
         folder.mkdir(exist_ok=True)
         # A child inherits this process's peak memory, so that stays small until segment has run.
-        if not (folder / "prediction.nii.gz").exists():
-            with ProcessPoolExecutor(1) as pool:
-                pool.submit(build_case, folder).result()
+        with ProcessPoolExecutor(1) as pool:
+            for last, write in ("prediction.nii.gz", build_case), ("short.nii", write_ten_times):
+                if not (folder / last).exists():
+                    pool.submit(write, folder).result()
         print(f"{' x '.join(map(str, SHAPE))} voxels, {len(os.sched_getaffinity(0))} cores")
         lean = bench_segment(options.program, folder)
         quick = bench_compare(options.program, folder, options.runs)
