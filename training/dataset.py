@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -37,16 +38,18 @@ class Case:
 
 def labelled_files(folder: Path, split: str) -> list[tuple[Path, Path]]:
     """Pairs the images and labels of split "Tr" or "Val"."""
+    images, truths = (
+        {SUFFIX.sub("", p.name): p for p in (folder / kind).glob("[!.]*") if SUFFIX.search(p.name)}
+        for kind in (f"images{split}", f"labels{split}")
+    )
     pairs = []
-    for labels in sorted((folder / f"labels{split}").glob("[!.]*")):
-        if SUFFIX.search(labels.name):
-            plain, first, second = (
-                folder / f"images{split}" / SUFFIX.sub(rf"{channel}\g<0>", labels.name)
-                for channel in ("", "_0000", "_0001")
-            )
-            if second.exists():
-                raise ValueError(f"{second} is a second input channel, and models take one")
-            pairs.append((first if first.exists() else plain, labels))
+    for name, labels in sorted(truths.items()):
+        image = images.get(f"{name}_0000") or images.get(name)
+        if image is None:
+            raise ValueError(f"{labels} has no image")
+        if second := images.get(f"{name}_0001"):
+            raise ValueError(f"{second} is a second input channel, and models take one")
+        pairs.append((image, labels))
     if not pairs:
         raise ValueError(f"{folder / f'labels{split}'} holds no NIfTI, NRRD or MetaImage files")
     return pairs
@@ -57,6 +60,8 @@ def listed_structures(folder: Path) -> list[dict[str, Any]]:
     labels = json.loads((folder / "dataset.json").read_text(encoding="utf-8-sig"))["labels"]
     if any(isinstance(value, list) for value in labels.values()):
         raise ValueError(f"{folder} lists regions, so the recipe must name the structures")
+    if "ignore" in labels:
+        raise ValueError(f"{folder} has an ignore label, and every voxel must be labelled")
     names = {int(a): b for a, b in labels.items()} if "0" in labels else {}
     names = names or {int(b): a for a, b in labels.items()}
     structures = []
@@ -71,8 +76,9 @@ def listed_structures(folder: Path) -> list[dict[str, Any]]:
 
 def prepare_case(image: Path, labels: Path, settings: Preprocessing, numbers: list[int]) -> Case:
     scan = normalise(load_scan(image, settings.acquired_planes), settings)
-    truth = load_scan(labels, settings.acquired_planes).voxels.round()
-    if truth.shape != scan.voxels.shape:
+    labelled = load_scan(labels, settings.acquired_planes)
+    truth = labelled.voxels.round()
+    if truth.shape != scan.voxels.shape or np.abs(labelled.steps - scan.steps).max() > 0.01:
         raise ValueError(f"{labels} is not on the grid of {image}")
     if len(numbers) > 255:
         raise ValueError("a model can be trained for at most 255 structures")

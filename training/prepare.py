@@ -1,7 +1,7 @@
 """From a scan to the network's input: the twin of engine/segment/oz-prepare.c."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -38,7 +38,7 @@ def find_window(scan: Scan, settings: Preprocessing) -> list[float]:
 
 def normalise(scan: Scan, settings: Preprocessing) -> Scan:
     low, high = find_window(scan, settings)
-    return Scan(((scan.voxels - low) / (high - low)).clamp(0, 1).nan_to_num(0), scan.spacing)
+    return replace(scan, voxels=((scan.voxels - low) / (high - low)).clamp(0, 1).nan_to_num(0))
 
 
 def body_centre(scan: Scan) -> tuple[float, float]:

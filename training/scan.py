@@ -22,6 +22,8 @@ class Scan:
 
     voxels: Tensor
     spacing: tuple[float, float, float]
+    # As read() gives them, for telling whether two files share a grid.
+    steps: NDArray[np.float64]
 
 
 def read(path: Path) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
@@ -58,4 +60,4 @@ def load_scan(path: Path, acquired_planes: bool = False) -> Scan:
         across = max((2, 1, 0), key=lambda axis: (voxels.shape[axis] == 1, spacing[axis].round(2)))
     order = [across, *(axis for axis in (2, 1, 0) if axis != across)]
     z, y, x = spacing[order].tolist()
-    return Scan(torch.from_numpy(np.ascontiguousarray(voxels.transpose(order))), (z, y, x))
+    return Scan(torch.from_numpy(np.ascontiguousarray(voxels.transpose(order))), (z, y, x), steps)

@@ -24,6 +24,10 @@ static guint find_root(Run *runs, guint run) {
   return run;
 }
 
+static guint16 piece_label(const OzCleanUp *clean_up, guint16 label) {
+  return clean_up[label].whole != 0 ? clean_up[label].whole : label;
+}
+
 static void append_runs(GArray *runs, const guint16 *row, int width, const OzCleanUp *clean_up) {
   for (int x = 0; x < width;) {
     guint64 four;
@@ -31,8 +35,8 @@ static void append_runs(GArray *runs, const guint16 *row, int width, const OzCle
       x += 4;
       continue;
     }
-    Run run = {.first = x, .parent = runs->len, .label = clean_up[row[x]].whole};
-    while (x < width && clean_up[row[x]].whole == run.label)
+    Run run = {.first = x, .parent = runs->len, .label = piece_label(clean_up, row[x])};
+    while (x < width && piece_label(clean_up, row[x]) == run.label)
       run.last = x++;
     if (run.label != 0)
       g_array_append_val(runs, run);
@@ -132,20 +136,21 @@ OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const Oz
   g_autoptr(GArray) pieces = measure_pieces(runs, starts, grid);
   g_autofree Piece *largest = find_largest(pieces);
   g_autofree gboolean *kept = g_new(gboolean, pieces->len);
-  OzExtremes extremes = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}};
+  OzExtremes of_wholes = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}}, of_others = of_wholes;
   for (guint i = 0; i < pieces->len; i++) {
-    const Piece *piece = &g_array_index(pieces, Piece, i);
-    const Piece *whole = &largest[piece->label];
-    kept[i] = could_belong(piece, whole, grid) &&
-              !is_too_small(whole, grid, clean_up[piece->label].min_ml);
+    const Piece *piece = &g_array_index(pieces, Piece, i), *whole = &largest[piece->label];
+    const OzCleanUp rule = clean_up[piece->label];
+    kept[i] = rule.whole == 0 ||
+              (could_belong(piece, whole, grid) && !is_too_small(whole, grid, rule.min_ml));
+    OzExtremes *extremes = rule.whole != 0 ? &of_wholes : &of_others;
     for (int axis = 0; kept[i] && axis < 3; axis++) {
-      extremes.low[axis] = MIN(extremes.low[axis], piece->low[axis]);
-      extremes.high[axis] = MAX(extremes.high[axis], piece->high[axis]);
+      extremes->low[axis] = MIN(extremes->low[axis], piece->low[axis]);
+      extremes->high[axis] = MAX(extremes->high[axis], piece->high[axis]);
     }
   }
   for (size_t row = 0; row < n_rows; row++)
     for (const Run *run = runs + starts[row]; run < runs + starts[row + 1]; run++)
       if (!kept[run->parent])
         memset(labels + row * width + run->first, 0, (run->last - run->first + 1) * sizeof *labels);
-  return extremes;
+  return of_wholes.low[0] <= of_wholes.high[0] ? of_wholes : of_others;
 }

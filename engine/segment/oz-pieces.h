@@ -11,5 +11,6 @@ typedef struct {
 
 /* Of each whole that `clean_up` names, clears the connected pieces that are not the largest, except
  * those that could be part of it: pieces that the edge of the scan may have cut from it, and large
- * ones close to it. docs/models.md has the rule. Returns the extremes of the wholes that remain. */
+ * ones close to it. docs/models.md has the rule. Returns the extremes of the wholes that remain or,
+ * without any, of the other labels. */
 OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const OzCleanUp *clean_up);

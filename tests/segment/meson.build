@@ -1,4 +1,4 @@
-foreach name : ['pieces', 'segment', 'stream']
+foreach name : ['pieces', 'segment', 'stream', 'suit']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: nn_test_dep)
   test(name, program, kwargs: test_options, depends: [test_backends, models], suite: 'segment')
 endforeach

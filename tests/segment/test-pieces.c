@@ -58,6 +58,15 @@ static void test_every_tumor_in_the_organ_stays(void) {
   g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
 }
 
+static void test_extremes_without_a_whole(void) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
+  add_cube(mask, VEIN, 1, 2, 3, 2);
+  add_cube(mask, VEIN, 15, 14, 13, 1);
+  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  const OzExtremes expected = {{1, 2, 3}, {15, 14, 13}};
+  g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
+}
+
 static gboolean stands_alone(int z, int side) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
   add_cube(mask, LARGE_ORGAN, 5, 5, z, side);
@@ -110,6 +119,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/pieces/rule", test_rule);
   g_test_add_func("/pieces/every-tumor-in-the-organ-stays", test_every_tumor_in_the_organ_stays);
+  g_test_add_func("/pieces/extremes-without-a-whole", test_extremes_without_a_whole);
   g_test_add_func("/pieces/too-small-for-the-organ", test_too_small_for_the_organ);
   g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);
   g_test_add_func("/pieces/any-axis-order", test_any_axis_order);

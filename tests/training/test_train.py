@@ -1,7 +1,6 @@
 """The trainer, end to end, on a tiny network and a synthetic case."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
@@ -81,7 +80,7 @@ def test_resuming_gives_the_same_weights(folder, monkeypatch):
 
 
 @pytest.mark.parametrize(("kind", "steps"), [("swin", 100), ("rdc", 220)])
-def test_the_engine_runs_what_was_learnt(folder, monkeypatch, kind, steps):
+def test_the_engine_runs_what_was_learnt(folder, monkeypatch, cli, kind, steps):
     write_recipe(folder, kind)
     recipe, checkpoint, model = (folder / n for n in ("recipe.json", "run.pt", "ball.safetensors"))
     options = "--steps", steps, "--rate", 0.01, "--batch", 4, "--export", model
@@ -90,9 +89,7 @@ def test_the_engine_runs_what_was_learnt(folder, monkeypatch, kind, steps):
     assert (folder / "again.safetensors").stat().st_size == model.stat().st_size
 
     image, mask = folder / "imagesTr/case_0000.nii.gz", folder / "mask.nii.gz"
-    subprocess.run(
-        [ROOT / "build/organza-cli", "segment", image, "-m", model, "-o", mask], check=True
-    )
+    cli("segment", image, "-m", model, "-o", mask)
     found, truth = (
         nibabel.load(path).get_fdata() == LABEL for path in (mask, folder / "labelsTr/case.nii.gz")
     )
@@ -156,3 +153,11 @@ def test_every_recipe_makes_batches_on_the_device_alone(folder, path):
         batch = Sampler(cases, recipe, 0, torch.device("meta")).batch(0, 2, size)
     assert batch.images.is_meta and batch.classes.is_meta
     assert batch.images.shape == (2, size, size, recipe.config.in_channels)
+
+
+def test_labels_with_another_header_are_refused(folder):
+    path = folder / "labelsTr/case.nii.gz"
+    labels = nibabel.load(path)
+    nibabel.save(nibabel.Nifti1Image(np.array(labels.dataobj), labels.affine * [-1, 1, 1, 1]), path)
+    with pytest.raises(ValueError, match="not on the grid"):
+        dataset.load(folder / "recipe.json", folder)
