@@ -189,8 +189,10 @@ void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size
   for (guint i = 0; i < ledger->frames->len; i++) {
     OzLedgerFrame *counts = frame_at(ledger, i);
     for (size_t n = 0; counts->frame == frame && n < n_runs; n++) {
-      if (countable)
+      if (countable) {
+        oz_runs_read_ahead(runs, n_runs, n, truth->labels[frame]);
         move_counts(counts->overlaps, &runs[n], truth->labels[frame]);
+      }
       for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
         const guint16 *slot_of = ledger->groupings[kind].slot_of[OZ_ROLE_MASK];
         counts->distances[kind][slot_of[runs[n].from]].stale = TRUE;

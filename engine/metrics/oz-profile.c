@@ -30,39 +30,55 @@ static OzFault judge(const OzProfile *self, guint16 mask, guint16 truth) {
   return ours == 0 ? OZ_FAULT_MISSED : theirs == 0 ? OZ_FAULT_EXTRA : OZ_FAULT_CONFUSED;
 }
 
-/* Adds, or with a `sign` of -1 takes away, voxels of one row that have one label in the mask. */
-static void add_run(OzProfile *self, size_t start, size_t limit, guint16 label,
-                    const guint16 *truth, int sign) {
+/* Along the rows, a run only marks where the counts rise and fall, so its length costs nothing. */
+typedef int Steps[OZ_N_FAULTS];
+
+static void take_steps(OzProfile *self, Steps *steps) {
+  for (OzFault fault = 0; fault < OZ_N_FAULTS; fault++)
+    for (int i = 0, change = 0; i < self->grid.size[0]; i++)
+      self->counts[0][i][fault] += change += steps[i][fault];
+}
+
+/* Voxels of one row change their label in the mask. While `is_new`, they had no count so far. */
+static void move_run(OzProfile *self, Steps *steps, const OzRun *run, gboolean is_new,
+                     const guint16 *truth) {
   const int *size = self->grid.size;
-  const size_t row = start / size[0];
-  for (size_t end; start < limit; start = end) {
+  const size_t row = run->start / size[0], limit = run->start + run->length;
+  const size_t j = row % size[1], k = row / size[1];
+  for (size_t start = run->start, end; start < limit; start = end) {
     end = oz_runs_find_end(truth, start, limit);
-    const OzFault fault = judge(self, label, truth[start]);
-    if (fault == OZ_N_FAULTS)
-      continue;
-    for (size_t index = start; index < end; index++)
-      self->counts[0][index - row * size[0]][fault] += sign;
-    self->counts[1][row % size[1]][fault] += sign * (int)(end - start);
-    self->counts[2][row / size[1]][fault] += sign * (int)(end - start);
+    for (int sign = is_new ? 1 : -1; sign <= 1; sign += 2) {
+      const OzFault fault = judge(self, sign < 0 ? run->from : run->to, truth[start]);
+      if (fault == OZ_N_FAULTS)
+        continue;
+      steps[start - row * size[0]][fault] += sign;
+      steps[end - row * size[0]][fault] -= sign;
+      self->counts[1][j][fault] += sign * (int)(end - start);
+      self->counts[2][k][fault] += sign * (int)(end - start);
+    }
   }
 }
 
 void oz_profile_count(OzProfile *self, const guint16 *mask, const guint16 *truth,
                       GCancellable *cancellable) {
   const size_t width = self->grid.size[0], count = oz_grid_count(&self->grid);
+  g_autofree Steps *steps = g_new0(Steps, width + 1);
   for (size_t row = 0; row < count && !g_cancellable_is_cancelled(cancellable); row += width) {
     for (size_t start = row, end; start < row + width; start = end) {
       end = oz_runs_find_end(mask, start, row + width);
-      add_run(self, start, end, mask[start], truth, 1);
+      move_run(self, steps, &(OzRun){start, (guint32)(end - start), 0, mask[start]}, TRUE, truth);
     }
   }
+  take_steps(self, steps);
 }
 
 void oz_profile_follow(OzProfile *self, const OzRun *runs, size_t n_runs, const guint16 *truth) {
-  for (const OzRun *run = runs; run < runs + n_runs; run++) {
-    add_run(self, run->start, run->start + run->length, run->from, truth, -1);
-    add_run(self, run->start, run->start + run->length, run->to, truth, 1);
+  g_autofree Steps *steps = g_new0(Steps, self->grid.size[0] + 1);
+  for (size_t i = 0; i < n_runs; i++) {
+    oz_runs_read_ahead(runs, n_runs, i, truth);
+    move_run(self, steps, &runs[i], FALSE, truth);
   }
+  take_steps(self, steps);
 }
 
 guint32 oz_profile_total(const OzProfile *self, int axis, int slice) {
