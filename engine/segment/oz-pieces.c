@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define NEAR_MM 12.0
+#define BESIDE_MM 100.0
 #define LARGE_SHARE 0.05
 
 typedef struct {
@@ -81,19 +82,24 @@ static GArray *measure_pieces(Run *runs, const guint *starts, const OzGrid *grid
   return pieces;
 }
 
-static gboolean could_belong(const Piece *piece, const Piece *largest, const OzGrid *grid) {
-  double gap_mm = 0;
+/* Of their bounding boxes. The margin keeps a gap of exactly `mm` from depending on a header's
+ * rounding. */
+static gboolean lie_within(const Piece *a, const Piece *b, const OzGrid *grid, double mm) {
   for (int axis = 0; axis < 3; axis++) {
-    int end = grid->size[axis] - 1;
-    if (MAX(piece->low[axis], largest->low[axis]) == 0 ||
-        MIN(piece->high[axis], largest->high[axis]) == end)
-      return TRUE;
-    int between =
-        MAX(piece->low[axis] - largest->high[axis], largest->low[axis] - piece->high[axis]) - 1;
-    gap_mm = fmax(gap_mm, between * oz_grid_spacing(grid, axis));
+    int between = MAX(a->low[axis] - b->high[axis], b->low[axis] - a->high[axis]) - 1;
+    if (between * oz_grid_spacing(grid, axis) > mm + 0.01)
+      return FALSE;
   }
-  /* The margin keeps a gap of exactly NEAR_MM from depending on a header's rounding. */
-  return gap_mm <= NEAR_MM + 0.01 && (double)piece->size >= LARGE_SHARE * (double)largest->size;
+  return TRUE;
+}
+
+static gboolean could_belong(const Piece *piece, const Piece *largest, const OzGrid *grid) {
+  for (int axis = 0; axis < 3; axis++)
+    if (MAX(piece->low[axis], largest->low[axis]) == 0 ||
+        MIN(piece->high[axis], largest->high[axis]) == grid->size[axis] - 1)
+      return TRUE;
+  return lie_within(piece, largest, grid, NEAR_MM) &&
+         (double)piece->size >= LARGE_SHARE * (double)largest->size;
 }
 
 /* By label. Pieces that tie count as one, so that the order of storage cannot matter. */
@@ -119,6 +125,18 @@ static gboolean is_too_small(const Piece *whole, const OzGrid *grid, double min_
   return (double)whole->size * oz_grid_voxel_ml(grid) < min_ml;
 }
 
+static gboolean stays(const Piece *piece, const Piece *largest, const OzGrid *grid,
+                      const OzCleanUp *clean_up) {
+  const OzCleanUp rule = clean_up[piece->label];
+  const Piece *whole = &largest[piece->label], *neighbour = &largest[rule.beside];
+  if (rule.beside != 0 &&
+      (neighbour->size == 0 || is_too_small(neighbour, grid, clean_up[rule.beside].min_ml) ||
+       !lie_within(piece, neighbour, grid, BESIDE_MM)))
+    return FALSE;
+  return rule.whole == 0 ||
+         (could_belong(piece, whole, grid) && !is_too_small(whole, grid, rule.min_ml));
+}
+
 OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const OzCleanUp *clean_up) {
   const size_t width = grid->size[0], height = grid->size[1], n_rows = height * grid->size[2];
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Run));
@@ -138,11 +156,9 @@ OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const Oz
   g_autofree gboolean *kept = g_new(gboolean, pieces->len);
   OzExtremes of_wholes = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}}, of_others = of_wholes;
   for (guint i = 0; i < pieces->len; i++) {
-    const Piece *piece = &g_array_index(pieces, Piece, i), *whole = &largest[piece->label];
-    const OzCleanUp rule = clean_up[piece->label];
-    kept[i] = rule.whole == 0 ||
-              (could_belong(piece, whole, grid) && !is_too_small(whole, grid, rule.min_ml));
-    OzExtremes *extremes = rule.whole != 0 ? &of_wholes : &of_others;
+    const Piece *piece = &g_array_index(pieces, Piece, i);
+    kept[i] = stays(piece, largest, grid, clean_up);
+    OzExtremes *extremes = clean_up[piece->label].whole != 0 ? &of_wholes : &of_others;
     for (int axis = 0; kept[i] && axis < 3; axis++) {
       extremes->low[axis] = MIN(extremes->low[axis], piece->low[axis]);
       extremes->high[axis] = MAX(extremes->high[axis], piece->high[axis]);

@@ -40,12 +40,14 @@ static void start_with_organs(void) {
   oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
 }
 
+/* NULL until it has been drawn once. */
 static GtkWidget *surfaces(void) {
-  return gtk_widget_get_parent(oz_user_find(oz_user_find(window, "fourth_pane"), "title_label"));
+  GtkWidget *title = oz_user_find(oz_user_find(window, "fourth_pane"), "title_label");
+  return title != NULL ? gtk_widget_get_parent(title) : NULL;
 }
 
 static const OzPicture *picture(void) {
-  return oz_surface_view_get_final_picture(OZ_SURFACE_VIEW(surfaces()));
+  return surfaces() != NULL ? oz_surface_view_get_final_picture(OZ_SURFACE_VIEW(surfaces())) : NULL;
 }
 
 /* In the finished picture; NULL until there is one. */

@@ -1,10 +1,14 @@
 #include "segment/oz-pieces.h"
 #include "support/oz-test.h"
 
-enum { ORGAN = 3, TUMOR, LARGE_ORGAN, VEIN = 500 };
+enum { ORGAN = 3, TUMOR, LARGE_ORGAN, ITS_VEIN, VEIN = 500 };
 
-static const OzCleanUp rules[G_MAXUINT16 + 1] = {
-    [1] = {1}, [2] = {2}, [ORGAN] = {ORGAN}, [TUMOR] = {ORGAN}, [LARGE_ORGAN] = {LARGE_ORGAN, 5}};
+static const OzCleanUp rules[G_MAXUINT16 + 1] = {[1] = {1},
+                                                 [2] = {2},
+                                                 [ORGAN] = {ORGAN},
+                                                 [TUMOR] = {ORGAN},
+                                                 [LARGE_ORGAN] = {LARGE_ORGAN, 5},
+                                                 [ITS_VEIN] = {.beside = LARGE_ORGAN}};
 
 static OzMask *empty_mask(OzGrid grid) {
   OzMask *mask = oz_mask_new(&grid, 1);
@@ -80,6 +84,21 @@ static void test_too_small_for_the_organ(void) {
   g_assert_true(stands_alone(0, 2));  /* the rest may lie outside the scan */
 }
 
+static gboolean vein_stays(int organ_side, int z) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 80, 2, 2, 2));
+  add_cube(mask, LARGE_ORGAN, 5, 5, 5, organ_side);
+  add_cube(mask, ITS_VEIN, 5, 5, z, 1);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  return *voxel(mask, 5, 5, z) == ITS_VEIN;
+}
+
+static void test_beside_another(void) {
+  g_assert_true(vein_stays(10, 65));
+  g_assert_false(vein_stays(10, 66));
+  g_assert_false(vein_stays(0, 20));
+  g_assert_false(vein_stays(4, 20)); /* beside a mistake */
+}
+
 /* A serpentine is joined only late, through many runs. */
 static void test_winding_piece_stays_whole(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(43, 23, 5, 20, 20, 20));
@@ -120,6 +139,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/pieces/rule", test_rule);
   g_test_add_func("/pieces/every-tumor-in-the-organ-stays", test_every_tumor_in_the_organ_stays);
   g_test_add_func("/pieces/extremes-without-a-whole", test_extremes_without_a_whole);
+  g_test_add_func("/pieces/beside-another", test_beside_another);
   g_test_add_func("/pieces/too-small-for-the-organ", test_too_small_for_the_organ);
   g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);
   g_test_add_func("/pieces/any-axis-order", test_any_axis_order);

@@ -158,6 +158,6 @@ def test_every_recipe_makes_batches_on_the_device_alone(folder, path):
 def test_labels_with_another_header_are_refused(folder):
     path = folder / "labelsTr/case.nii.gz"
     labels = nibabel.load(path)
-    nibabel.save(nibabel.Nifti1Image(np.array(labels.dataobj), labels.affine * [-1, 1, 1, 1]), path)
+    nibabel.save(nibabel.Nifti1Image(labels.get_fdata(), labels.affine * [-1, 1, 1, 1]), path)
     with pytest.raises(ValueError, match="not on the grid"):
         dataset.load(folder / "recipe.json", folder)

@@ -264,7 +264,12 @@ static void test_segment_measure_and_save(void) {
   quit();
 }
 
-static gboolean is_grey(guint32 pixel) {
+static gboolean is_grey(const int voxel[3]) {
+  double at[2];
+  GtkWidget *picture = find("slice_view");
+  oz_user_wait_for_paint(picture);
+  oz_view_voxel_to_screen(view(), voxel, at);
+  const guint32 pixel = oz_user_pixel(picture, (int)at[0], (int)at[1]);
   return pixel == (pixel & 0xff) * 0x010101;
 }
 
@@ -289,14 +294,11 @@ static void test_structures(void) {
   oz_user_click(row_of("<b>Cyst</b> & co"));
   OZ_WAIT_UNTIL(sees("Slice 2 of 8"));
 
-  double at[2];
-  GtkWidget *picture = find("slice_view");
-  oz_view_voxel_to_screen(view(), voxel, at);
-  g_assert_false(is_grey(oz_user_pixel(picture, (int)at[0], (int)at[1])));
+  OZ_WAIT_UNTIL(!is_grey(voxel));
   oz_user_click(oz_user_find(row_of("<b>Cyst</b> & co"), "check"));
-  OZ_WAIT_UNTIL(is_grey(oz_user_pixel(picture, (int)at[0], (int)at[1])));
+  OZ_WAIT_UNTIL(is_grey(voxel));
   oz_user_click(find("all_check"));
-  OZ_WAIT_UNTIL(!is_grey(oz_user_pixel(picture, (int)at[0], (int)at[1])));
+  OZ_WAIT_UNTIL(!is_grey(voxel));
   quit();
 }
 

@@ -12,6 +12,8 @@ backends += shared_module(
   c_args: ['-ffp-contract=fast', '-Wno-psabi'],
   dependencies: [gio_dep, math_dep, openmp_dep, cc.find_library('dnnl', has_headers: 'dnnl.h')],
   include_directories: engine_include,
+  # Its loops keep their sums in registers only when unrolled, and crawl otherwise.
+  override_options: 'optimization=3',
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: backend_dir,

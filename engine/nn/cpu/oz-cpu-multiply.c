@@ -4,7 +4,7 @@
 
 #define SUMS 12
 
-#define DEFINE_MULTIPLY(name, lanes, attributes)                                                   \
+#define DEFINE_MULTIPLY(name, lanes)                                                               \
   static inline void name##_strip(const OzCpuProduct *p, size_t column, const size_t vectors) {    \
     typedef float Vector __attribute__((vector_size(4 * (lanes)), aligned(4), may_alias));         \
     const size_t height = SUMS / MAX(vectors, 2), step = p->step, a_step = p->a_step;              \
@@ -22,7 +22,7 @@
     }                                                                                              \
   }                                                                                                \
                                                                                                    \
-  attributes static void name(const OzCpuProduct *p) {                                             \
+  static void name(const OzCpuProduct *p) {                                                        \
     for (size_t done = 0, total = (p->columns - 1) / (lanes) + 1; done < total;) {                 \
       const size_t left = total - done, vectors = left == 4 ? 2 : MIN(left, 3);                    \
       if (vectors == 1)                                                                            \
@@ -35,9 +35,11 @@
     }                                                                                              \
   }
 
-DEFINE_MULTIPLY(multiply, OZ_LANES, OZ_VECTORISED)
+OZ_VECTORISED static void multiply(const OzCpuProduct *p);
+DEFINE_MULTIPLY(multiply, OZ_LANES)
 #ifdef __x86_64__
-DEFINE_MULTIPLY(multiply_wide, OZ_WIDEST_LANES, __attribute__((flatten, target("avx512f"))))
+__attribute__((flatten, target("avx512f"))) static void multiply_wide(const OzCpuProduct *p);
+DEFINE_MULTIPLY(multiply_wide, OZ_WIDEST_LANES)
 #endif
 
 void oz_cpu_multiply(const OzCpuProduct *product) {

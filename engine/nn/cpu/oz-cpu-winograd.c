@@ -6,7 +6,7 @@
 
 #define IN 6
 #define OUT 4
-#define POINTS (IN * IN)
+#define POINTS 36
 #define TILES 24 /* at a time; whole strips of either height in oz_cpu_multiply() */
 
 /* The polynomials are evaluated at 0, ±A, ±B and infinity. These round several times less than the
@@ -171,7 +171,7 @@ OZ_VECTORISED static void convolve(const OzCpuWinograd *self, const OzCpuCall *c
     for (int i = 0, n = first; i < count; i++, n++)
       read_tile(self, call, (Tile){n / across * OUT, n % across * OUT}, zeros,
                 transformed + i * self->inputs);
-    for (size_t point = 0; point < (size_t)POINTS; point++)
+    for (size_t point = 0; point < POINTS; point++)
       for (size_t group = 0; group < self->groups; group++)
         oz_cpu_multiply(&(OzCpuProduct){
             .a = transformed + point * self->in_plane + group * each,
