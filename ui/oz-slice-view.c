@@ -76,10 +76,14 @@ static OzView scaled_view(OzSliceView *self, int scale) {
 }
 
 /* GTK would blur the edges of labels if it scaled a picture, so it gets the final pixels. */
-static cairo_surface_t *render_picture(OzSliceView *self, int scale, const guint32 *grey) {
+static cairo_surface_t *render_picture(OzSliceView *self, int scale, gboolean from_kept) {
   OzView view = scaled_view(self, scale);
   OzScene scene = compose(self, scale);
-  scene.grey = grey;
+  if (from_kept) {
+    scene.grey = self->grey;
+    scene.mask_slice = self->mask_slice;
+    scene.truth_slice = self->truth_slice;
+  }
   cairo_surface_t *picture =
       cairo_image_surface_create(CAIRO_FORMAT_RGB24, view.size[0], view.size[1]);
   oz_scene_render(&scene, &view, (guint32 *)cairo_image_surface_get_data(picture));
@@ -108,8 +112,14 @@ static void invalidate_labels(OzSliceView *self) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void invalidate(OzSliceView *self) {
+static void drop_kept(OzSliceView *self) {
   g_clear_pointer(&self->grey, g_free);
+  g_clear_pointer(&self->mask_slice, g_free);
+  g_clear_pointer(&self->truth_slice, g_free);
+}
+
+static void invalidate(OzSliceView *self) {
+  drop_kept(self);
   invalidate_labels(self);
 }
 
@@ -121,10 +131,10 @@ static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   OzView view = scaled_view(self, scale);
   if (memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
     g_clear_pointer(&self->picture, cairo_surface_destroy);
-    g_clear_pointer(&self->grey, g_free);
+    drop_kept(self);
   }
   if (self->picture == NULL) {
-    self->picture = render_picture(self, scale, self->grey);
+    self->picture = render_picture(self, scale, TRUE);
     self->pictured = view;
   }
   draw(self, snapshot, self->picture);
@@ -136,7 +146,7 @@ void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
   GtkWidget *widget = GTK_WIDGET(self);
   gtk_layout_manager_allocate(gtk_widget_get_layout_manager(widget), widget,
                               gtk_widget_get_width(widget), gtk_widget_get_height(widget), -1);
-  cairo_surface_t *picture = render_picture(self, scale, NULL);
+  cairo_surface_t *picture = render_picture(self, scale, FALSE);
   draw(self, snapshot, picture);
   cairo_surface_destroy(picture);
 }
@@ -177,17 +187,30 @@ static void state_changed_cb(OzSliceView *self, OzChange changes) {
     oz_slice_view_report_pointer(self);
 }
 
+/* An undo can take a frame's labels away altogether. */
+static void update_kept(OzSliceView *self, guint16 **slice, const guint16 *labels,
+                        const OzLabelChange *change) {
+  if (labels == NULL)
+    g_clear_pointer(slice, g_free);
+  if (*slice != NULL)
+    oz_scene_update_slice(*slice, labels, &self->pictured, change->first, change->last);
+}
+
 static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
   int axis = oz_state_get_view(self->state, self->plane)->axes.grid_axis[2];
   int slice = oz_state_get_crosshair(self->state)[axis];
   if (slice < change->first[axis] || slice > change->last[axis])
     return;
   /* More changes are likely to follow, all over the same image. */
+  const OzScene scene = compose(self, 1);
   if (self->grey == NULL && self->picture != NULL) {
-    OzScene scene = compose(self, 1);
     self->grey = g_new(guint32, (size_t)self->pictured.size[0] * self->pictured.size[1]);
     oz_render_image(&self->pictured, &scene.frame, scene.contrast, self->grey);
+    self->mask_slice = oz_scene_copy_slice(scene.mask.labels, &self->pictured);
+    self->truth_slice = oz_scene_copy_slice(scene.truth.labels, &self->pictured);
   }
+  update_kept(self, &self->mask_slice, scene.mask.labels, change);
+  update_kept(self, &self->truth_slice, scene.truth.labels, change);
   invalidate_labels(self);
 }
 
@@ -222,7 +245,7 @@ static void oz_slice_view_finalize(GObject *object) {
   OzSliceView *self = OZ_SLICE_VIEW(object);
   g_clear_object(&self->state);
   g_clear_pointer(&self->picture, cairo_surface_destroy);
-  g_free(self->grey);
+  drop_kept(self);
   g_clear_pointer(&self->anchors, g_array_unref);
   G_OBJECT_CLASS(oz_slice_view_parent_class)->finalize(object);
 }

@@ -21,8 +21,7 @@ static size_t slice_area(const OzView *view) {
   return (size_t)view->axes.size[0] * view->axes.size[1];
 }
 
-/* NULL without labels. */
-static guint16 *read_slice(const guint16 *labels, const OzView *view) {
+guint16 *oz_scene_copy_slice(const guint16 *labels, const OzView *view) {
   if (labels == NULL)
     return NULL;
   const OzAxes axes = view->axes;
@@ -39,6 +38,25 @@ static guint16 *read_slice(const guint16 *labels, const OzView *view) {
   return slice;
 }
 
+void oz_scene_update_slice(guint16 *slice, const guint16 *labels, const OzView *view,
+                           const int first[3], const int last[3]) {
+  const OzAxes *axes = &view->axes;
+  int from[2], to[2];
+  for (int i = 0; i < 2; i++) {
+    const int along = axes->grid_axis[i], end = axes->size[i] - 1;
+    from[i] = axes->stride[i] < 0 ? end - last[along] : first[along];
+    to[i] = axes->stride[i] < 0 ? end - first[along] : last[along];
+  }
+  for (int y = from[1]; y <= to[1]; y++)
+    for (int x = from[0]; x <= to[0]; x++)
+      slice[(size_t)y * axes->size[0] + x] = labels[oz_axes_index(axes, x, y, view->slice)];
+}
+
+static guint16 *read_slice(const guint16 *labels, const guint16 *copy, const OzView *view) {
+  return labels != NULL && copy != NULL ? g_memdup2(copy, slice_area(view) * sizeof *copy)
+                                        : oz_scene_copy_slice(labels, view);
+}
+
 typedef struct {
   const OzScene *scene;
   const OzView *view;
@@ -47,8 +65,10 @@ typedef struct {
 
 static gpointer read_worker(gpointer data) {
   Reading *reading = data;
-  reading->mask = read_slice(reading->scene->mask.labels, reading->view);
-  reading->truth = read_slice(reading->scene->truth.labels, reading->view);
+  reading->mask =
+      read_slice(reading->scene->mask.labels, reading->scene->mask_slice, reading->view);
+  reading->truth =
+      read_slice(reading->scene->truth.labels, reading->scene->truth_slice, reading->view);
   return NULL;
 }
 
@@ -57,7 +77,8 @@ static gpointer read_worker(gpointer data) {
 static void render_image_and_read(Reading *reading, guint32 *pixels) {
   const OzScene *scene = reading->scene;
   const OzView *view = reading->view;
-  gboolean slow = ABS(view->axes.stride[0]) > 1 && slice_area(view) > LARGE_SLICE &&
+  gboolean slow = scene->grey == NULL && ABS(view->axes.stride[0]) > 1 &&
+                  slice_area(view) > LARGE_SLICE &&
                   (scene->mask.labels != NULL || scene->truth.labels != NULL);
   GThread *reader = slow ? g_thread_try_new("read-labels", read_worker, reading, NULL) : NULL;
   if (scene->grey != NULL)
@@ -152,7 +173,7 @@ typedef struct {
 
 static GArray *list_runs(const OzOverlay *overlay, const OzView *view) {
   GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
-  g_autofree guint16 *slice = read_slice(overlay->labels, view);
+  g_autofree guint16 *slice = oz_scene_copy_slice(overlay->labels, view);
   int width = view->axes.size[0];
   for (int y = 0; slice != NULL && y < view->axes.size[1]; y++) {
     const guint16 *row = slice + (size_t)y * width;

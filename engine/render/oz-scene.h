@@ -16,8 +16,9 @@ typedef struct {
   OzVoxels frame;
   OzContrast contrast;
   const guint32 *grey; /* what oz_render_image() gave for these two and the view, or NULL */
-  OzOverlay mask;      /* in `style` */
-  OzOverlay truth;     /* outlined, in dashes where the mask has outlines too */
+  const guint16 *mask_slice, *truth_slice; /* from oz_scene_copy_slice(), or NULL */
+  OzOverlay mask;                          /* in `style` */
+  OzOverlay truth;                         /* outlined, in dashes where the mask has outlines too */
   OzStyle style;
   gboolean error_map; /* shows where the two differ, in place of both */
   double opacity;
@@ -26,6 +27,12 @@ typedef struct {
 } OzScene;
 
 void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels);
+
+/* The labels of the view's slice, for drawing it again and again; NULL without labels. After an
+ * edit, the second brings the copy up to date within a box of voxels, corners included. */
+guint16 *oz_scene_copy_slice(const guint16 *labels, const OzView *view);
+void oz_scene_update_slice(guint16 *slice, const guint16 *labels, const OzView *view,
+                           const int first[3], const int last[3]);
 
 /* Whether the view's slice has a structure that is not hidden. */
 gboolean oz_scene_shows_any(const OzOverlay *overlay, const OzView *view);

@@ -231,9 +231,33 @@ static void test_inverted(void) {
   g_assert_cmphex(pixels[0], ==, WHITE);
 }
 
+static void test_kept_slice_follows_an_edit(void) {
+  const OzGrid grid = oz_test_grid(9, 10, 11, 1, 1, 1);
+  const int first[3] = {1, 2, 4}, last[3] = {5, 5, 9};
+  g_autoptr(OzImage) upright = flat_image(&grid);
+  for (int i = 0; i < OZ_TEST_AXIS_ORDERS * OZ_N_PLANES; i++) {
+    g_autoptr(OzImage) image = oz_test_reorder_image(upright, i / OZ_N_PLANES);
+    const int *size = image->grid.size;
+    OzView view = oz_view_new(image, i % OZ_N_PLANES, SIDE, SIDE);
+    oz_view_show_voxel(&view, first);
+    g_autofree guint16 *labels = g_new0(guint16, oz_grid_count(&grid));
+    g_autofree guint16 *kept = oz_scene_copy_slice(labels, &view);
+    const int end[3] = {last[0], last[1], MIN(last[2], size[2] - 1)};
+    for (int z = first[2]; z <= end[2]; z++)
+      for (int y = first[1]; y <= end[1]; y++)
+        for (int x = first[0]; x <= end[0]; x++)
+          labels[(z * size[1] + y) * size[0] + x] = x + 10 * y + 100 * z;
+    oz_scene_update_slice(kept, labels, &view, first, end);
+    g_autofree guint16 *fresh = oz_scene_copy_slice(labels, &view);
+    const size_t bytes = sizeof *kept * view.axes.size[0] * view.axes.size[1];
+    g_assert_cmpmem(kept, bytes, fresh, bytes);
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/scene/error-map", test_error_map);
+  g_test_add_func("/scene/kept-slice-follows-an-edit", test_kept_slice_follows_an_edit);
   g_test_add_func("/scene/styles", test_styles);
   g_test_add_func("/scene/is-its-layers", test_scene_is_its_layers);
   g_test_add_func("/scene/tilted-gantry", test_tilted_gantry);

@@ -3,12 +3,13 @@
 
 enum { ORGAN = 3, TUMOR, LARGE_ORGAN, ITS_VEIN, VEIN = 500 };
 
-static const OzCleanUp rules[G_MAXUINT16 + 1] = {[1] = {1},
-                                                 [2] = {2},
-                                                 [ORGAN] = {ORGAN},
-                                                 [TUMOR] = {ORGAN},
-                                                 [LARGE_ORGAN] = {LARGE_ORGAN, 5},
-                                                 [ITS_VEIN] = {.beside = LARGE_ORGAN}};
+static const OzCleanUp rules[G_MAXUINT16 + 1] = {
+    [1] = {.whole = 1},
+    [2] = {.whole = 2},
+    [ORGAN] = {.whole = ORGAN},
+    [TUMOR] = {.whole = ORGAN},
+    [LARGE_ORGAN] = {.whole = LARGE_ORGAN, .min_ml = 5},
+    [ITS_VEIN] = {.beside = LARGE_ORGAN}};
 
 static OzMask *empty_mask(OzGrid grid) {
   OzMask *mask = oz_mask_new(&grid, 1);

@@ -29,10 +29,14 @@ static void paint_worker(gpointer data, GCancellable *cancellable, GError **erro
   painting->sample_ms = (g_get_monotonic_time() - start) / 1e3 / painting->samples;
 }
 
-GdkTexture *oz_surface_texture_new(const OzPicture *picture) {
+/* No texture: GTK's software renderer converts those through floating point at every frame. */
+cairo_surface_t *oz_surface_pixels_new(const OzPicture *picture) {
   const int *size = picture->camera.size;
-  return gdk_memory_texture_new(size[0], size[1], GDK_MEMORY_DEFAULT, picture->pixels,
-                                size[0] * sizeof(guint32));
+  cairo_surface_t *pixels = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, size[0], size[1]);
+  memcpy(cairo_image_surface_get_data(pixels), g_bytes_get_data(picture->pixels, NULL),
+         g_bytes_get_size(picture->pixels));
+  cairo_surface_mark_dirty(pixels);
+  return pixels;
 }
 
 static void start(OzSurfaceView *self, int samples);
@@ -47,9 +51,9 @@ static void painted_cb(gpointer owner, gpointer data, const GError *error) {
   OzSurfaceView *self = owner;
   Painting *painting = data;
   g_clear_pointer(&self->picture, oz_picture_free);
-  g_clear_object(&self->texture);
+  g_clear_pointer(&self->pixels, cairo_surface_destroy);
   self->picture = g_steal_pointer(&painting->picture);
-  self->texture = oz_surface_texture_new(self->picture);
+  self->pixels = oz_surface_pixels_new(self->picture);
   self->shown_camera = painting->camera;
   self->sample_ms = painting->sample_ms;
   oz_surface_view_update_labels(self);
@@ -75,7 +79,7 @@ void oz_surface_view_drop_picture(OzSurfaceView *self) {
   oz_job_cancel(&self->job);
   g_clear_handle_id(&self->refine_timer, g_source_remove);
   g_clear_pointer(&self->picture, oz_picture_free);
-  g_clear_object(&self->texture);
+  g_clear_pointer(&self->pixels, cairo_surface_destroy);
   self->outdated = FALSE;
 }
 

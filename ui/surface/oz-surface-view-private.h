@@ -20,7 +20,7 @@ struct _OzSurfaceView {
   OzCamera camera;       /* as wanted, in the interface's pixels */
   OzCamera shown_camera; /* the same for `picture` */
   OzPicture *picture;
-  GdkTexture *texture;
+  cairo_surface_t *pixels;
   OzJob *job;
   gboolean outdated;  /* the job in progress will not show the latest */
   double sample_ms;   /* how long `picture` took for each of its samples */
@@ -38,7 +38,7 @@ struct _OzSurfaceView {
 /* After the camera or the stage has changed. */
 void oz_surface_view_repaint(OzSurfaceView *self);
 void oz_surface_view_drop_picture(OzSurfaceView *self);
-GdkTexture *oz_surface_texture_new(const OzPicture *picture);
+cairo_surface_t *oz_surface_pixels_new(const OzPicture *picture);
 
 void oz_surface_view_fit(OzSurfaceView *self);
 void oz_surface_view_set_spinning(OzSurfaceView *self, gboolean spinning);

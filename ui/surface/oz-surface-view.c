@@ -115,14 +115,20 @@ static void display_changed_cb(OzSurfaceView *self) {
 /* The widget */
 
 /* Until the picture for a new size comes, the last one stays in the middle. */
-static void draw(OzSurfaceView *self, GtkSnapshot *snapshot, GdkTexture *texture) {
+static void draw(OzSurfaceView *self, GtkSnapshot *snapshot, cairo_surface_t *pixels) {
   const int *size = self->shown_camera.size, *room = self->camera.size;
   const graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, size[0], size[1]);
   const int left = (room[0] - size[0]) / 2, top = (room[1] - size[1]) / 2;
   gtk_snapshot_save(snapshot);
   gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(left, top));
-  gtk_snapshot_append_texture(snapshot, texture, &bounds);
   cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &bounds);
+  const double scale = (double)size[0] / cairo_image_surface_get_width(pixels);
+  cairo_save(cr);
+  cairo_scale(cr, scale, scale);
+  cairo_set_source_surface(cr, pixels, 0, 0);
+  cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_BILINEAR);
+  cairo_paint(cr);
+  cairo_restore(cr);
   oz_surface_view_draw_marks(self, cr);
   cairo_destroy(cr);
   gtk_snapshot_restore(snapshot);
@@ -130,8 +136,8 @@ static void draw(OzSurfaceView *self, GtkSnapshot *snapshot, GdkTexture *texture
 
 static void oz_surface_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   OzSurfaceView *self = OZ_SURFACE_VIEW(widget);
-  if (self->texture != NULL)
-    draw(self, snapshot, self->texture);
+  if (self->pixels != NULL)
+    draw(self, snapshot, self->pixels);
   GTK_WIDGET_CLASS(oz_surface_view_parent_class)->snapshot(widget, snapshot);
 }
 
@@ -140,8 +146,9 @@ void oz_surface_view_export(OzSurfaceView *self, GtkSnapshot *snapshot, int scal
   if (self->picture != NULL) {
     OzCamera camera = oz_camera_magnify(&self->shown_camera, scale);
     g_autoptr(OzPicture) picture = oz_picture_new(self->stage, &camera, 2);
-    g_autoptr(GdkTexture) texture = oz_surface_texture_new(picture);
-    draw(self, snapshot, texture);
+    cairo_surface_t *pixels = oz_surface_pixels_new(picture);
+    draw(self, snapshot, pixels);
+    cairo_surface_destroy(pixels);
   }
   for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
        child = gtk_widget_get_next_sibling(child))

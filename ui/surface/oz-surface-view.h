@@ -1,5 +1,5 @@
 /* The 3D pane. Workers make both the surfaces and their pictures, so the main loop only ever shows
- * a finished texture. */
+ * a finished picture. */
 #pragma once
 
 #include "oz-window-parts.h"
