@@ -24,7 +24,7 @@ def vary_ct(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
     image = image ** chance.between(0.78, 1.28) * chance.uniform(0.85, 1.15)
     # Contrast agent changes what is brighter than muscle and leaves the rest.
     enhanced = (image - (MUSCLE_HU - low) / (high - low)).clamp(min=0)
-    return image + enhanced * (chance.uniform(-0.5, 0.4) * chance.happens(0.3))
+    return image + enhanced * (chance.uniform(-0.5, 0.65) * chance.happens(0.4))
 
 
 def vary_mr(image: Tensor, chance: Chance) -> Tensor:

@@ -24,9 +24,10 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 
 
 class Optimiser:
-    """torch.optim.Muon takes no convolutions and works in bfloat16, which AVX2 lacks."""
+    """torch.optim.Muon takes no convolutions and always works in bfloat16, which AVX2 lacks."""
 
-    def __init__(self, network: nn.Module, training: Training) -> None:
+    def __init__(self, network: nn.Module, training: Training, mixed: bool) -> None:
+        self.precision = torch.bfloat16 if mixed else torch.float32
         has_muon = {"muon": True, "adamw": False, "sgd": False}[training.optimiser]
         self.decay = training.decay
         # Matrices of one shape move together, which spares a GPU most of its kernel launches.
@@ -54,7 +55,9 @@ class Optimiser:
         for weights, momentum in zip(self.groups, self.momenta, strict=True):
             gradient = torch.stack([weight.grad for weight in weights if weight.grad is not None])
             momentum.lerp_(gradient, 1 - MOMENTUM)
-            updates = orthogonalise(gradient.lerp(momentum, MOMENTUM).flatten(2))
+            updates = orthogonalise(
+                gradient.lerp_(momentum, MOMENTUM).flatten(2).to(self.precision)
+            )
             # Scaled to the size of an AdamW update, so that both share one rate.
             size = 0.2 * max(updates.shape[1:]) ** 0.5
             for weight, update in zip(weights, updates.reshape(momentum.shape), strict=True):

@@ -26,9 +26,13 @@ class Augmentation:
     shift_mm: float = 20.0
     warp_mm: float = 4.0
     tilt: float = 0.15
+    # The scale of one structure apart from its surroundings.
+    pinch: float = 0.0
     intensity: bool = True
     # Of each structure's own brightness and texture, as a share of the window.
     tissues: float = 0.0
+    # The share of samples with bright fluid or fat around the structures.
+    fluid: float = 0.0
     # The labels of an organ and of the synthetic lesions to put in it.
     lesions: list[int] | None = None
     # The share of samples that are synthetic heads and limbs, with no structures.

@@ -13,12 +13,17 @@ from . import intensity
 from .chance import Chance
 from .dataset import Case
 from .decoys import decoy_hu
+from .fluid import add_fluid
 from .lesions import add_lesions
 from .rdctrans import STRIDE
 from .recipe import Recipe
 
 POINTS_PER_STRUCTURE = 1000
 WARP_KNOT_MM = 60
+PINCHED_SHARE = 0.45
+NO_PINCH = (0.0, 0.0, 1.0, 0.0)
+
+Affine = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,12 @@ class Batch:
 class Placement:
     case: int
     # From a sample's (row, column) in mm from its middle, and 1, to (slice, row, column) voxels.
-    affine: NDArray[np.float64]
+    affine: Affine
     slices_per_mm: float
     slab: range
     corner: tuple[int, int]
+    # The row, column and radius in mm of a part that is squeezed or swollen, and by how much.
+    pinch: tuple[float, ...]
 
 
 def structure_points(case: Case, rng: np.random.Generator) -> list[NDArray[np.int64]]:
@@ -85,6 +92,18 @@ class Sampler:
         points = np.concatenate(self.points[index])[:, 1:]
         return np.asarray((points.min(0) + points.max(0)) / 2)
 
+    def pinch(
+        self, rng: np.random.Generator, case: Case, point: NDArray[np.int64], affine: Affine
+    ) -> tuple[float, ...]:
+        """Of the structure at a point: a ventricle that empties, or a gallbladder that fills."""
+        plane = case.classes[int(point[0])].numpy()
+        index = plane[point[1], point[2]]
+        if not index or rng.random() > PINCHED_SHARE:
+            return NO_PINCH
+        part = (np.argwhere(plane == index) - affine[1:, 2]) @ np.linalg.inv(affine[1:, :2]).T
+        radius = np.clip(np.sqrt(part.var(0).sum()) * rng.uniform(0.7, 1.4), 7, 25)
+        return (*part.mean(0), radius, math.expm1(rng.uniform(-0.8, 1) * self.limits.pinch))
+
     def place(self, rng: np.random.Generator, size: int) -> Placement:
         index = int(rng.integers(len(self.cases)))
         case, points, pixel_mm = self.cases[index], self.points[index], self.settings.spacing_mm
@@ -116,7 +135,10 @@ class Sampler:
         slab = range(max(point[0] - below, 0), min(point[0] + above + 1, shape[0]))
         if self.limits.mirror and rng.random() < 0.5:
             slices_per_mm = -slices_per_mm
-        return Placement(index, affine, slices_per_mm, slab, (int(corner[0]), int(corner[1])))
+        pinch = self.pinch(rng, case, point, affine)
+        return Placement(
+            index, affine, slices_per_mm, slab, (int(corner[0]), int(corner[1])), pinch
+        )
 
     def grids(self, places: list[Placement], chance: Chance, size: int) -> Tensor:
         """For grid_sample: (sample, channel, row, column, xyz), from -1 to 1 across each slab."""
@@ -134,6 +156,11 @@ class Sampler:
             chance.smooth(2, round(size * pixel_mm / WARP_KNOT_MM) + 1, size) * self.limits.warp_mm
         )
         row, column = line[:, None] + warp[:, :1], line + warp[:, 1:]
+        pinches = torch.tensor([place.pinch for place in places], device=self.device).float()
+        middle_row, middle_column, radius, amount = pinches[..., None, None].chunk(4, 1)
+        down, across = row - middle_row, column - middle_column
+        pull = amount * (-(down**2 + across**2) / (2 * radius**2)).clamp(min=-30).exp()
+        row, column = row + down * pull, column + across * pull
         z, y, x = (table[:, :, 0] * row + table[:, :, 1] * column + table[:, :, 2]).chunk(3, 1)
         last = table[:, :1, 4]
         z = (z + table[:, :1, 3] * self.depths_mm[:, None, None]).clamp(-last, last)
@@ -158,15 +185,17 @@ class Sampler:
         places = [self.place(rng, size) for _ in range(count)]
         grids = self.grids(places, chance, size)
         middle = len(self.depths_mm) // 2
-        labelled = (
-            grids if self.lesion_classes or self.limits.tissues else grids[:, middle : middle + 1]
-        )
+        paints = self.lesion_classes or self.limits.tissues or self.limits.fluid
+        labelled = grids if paints else grids[:, middle : middle + 1]
         images = torch.stack([self.cut(p, grids[i], 0, "bilinear") for i, p in enumerate(places)])
         stack = torch.stack([self.cut(p, labelled[i], 1, "nearest") for i, p in enumerate(places)])
         images, classes = images / 255, stack[:, stack.shape[1] // 2].long()
 
         if most := self.limits.tissues:
             images = intensity.vary_tissues(images, stack.long(), self.n_structures, chance, most)
+        if wet := int(rng.binomial(count, self.limits.fluid)):
+            few = Chance(int(rng.integers(2**62)), wet, self.device)
+            images[:wet] = add_fluid(images[:wet], stack[:wet] > 0, few, self.settings.spacing_mm)
         if self.lesion_classes:
             organ, lesion = self.lesion_classes
             images, added = add_lesions(

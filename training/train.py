@@ -76,7 +76,7 @@ class Run:
         self.device = torch.device(args.device)
         self.mixed: bool = self.device.type == "cuda" if args.mixed is None else args.mixed
         self.network = recipe.network().to(self.device)
-        self.optimiser = Optimiser(self.network, recipe.training)
+        self.optimiser = Optimiser(self.network, recipe.training, self.mixed)
         self.step, self.seconds, self.cpu_seconds = 0, 0.0, 0.0
         if self.path.exists():
             state = torch.load(self.path, self.device, weights_only=True)
