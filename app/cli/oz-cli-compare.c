@@ -27,7 +27,7 @@ static void print_scores_json(OzCliJson *json, const char *name, const GArray *s
     oz_cli_json_open(json, NULL, '{');
     oz_cli_json_number(json, "label", label_or_none(score->label));
     oz_cli_json_number(json, "mask_label", label_or_none(score->mask_label));
-    oz_cli_json_string(json, "name", score->name);
+    oz_cli_json_string(json, "name", score->group->plain_name);
     oz_cli_json_number(json, "frame", score->frame);
     for (size_t i = 0; i < OZ_N_METRICS; i++)
       oz_cli_json_number(json, oz_metrics[i].key, oz_metric_get(&oz_metrics[i], score));
@@ -41,7 +41,7 @@ static void print_scores_json(OzCliJson *json, const char *name, const GArray *s
 
 static void print_lesion_json(OzCliJson *json, const OzLesionScore *lesion) {
   oz_cli_json_open(json, NULL, '{');
-  oz_cli_json_string(json, "name", lesion->group->name);
+  oz_cli_json_string(json, "name", lesion->group->plain_name);
   oz_cli_json_number(json, "frame", lesion->frame);
   oz_cli_json_string(json, "outcome", oz_lesion_outcome_key(lesion->outcome));
   oz_cli_json_number(json, "volume_ml", lesion->volume_ml);

@@ -29,7 +29,7 @@ static void write_structures(OzCliJson *json, const GPtrArray *structures) {
   oz_cli_json_open(json, "structures", '[');
   for (guint i = 0; i < structures->len; i++) {
     const OzStructure *structure = structures->pdata[i];
-    g_autofree char *name = oz_structure_display_name(structure);
+    g_autofree char *name = oz_structure_plain_name(structure);
     g_autofree char *color = g_strdup_printf("#%06x", structure->color);
     oz_cli_json_open(json, NULL, '{');
     oz_cli_json_number(json, "label", structure->number);

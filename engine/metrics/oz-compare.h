@@ -15,6 +15,7 @@
 typedef struct {
   GArray *labels[OZ_N_ROLES]; /* guint16, rising; empty where that side lists no such structure */
   char *name;                 /* for display */
+  char *plain_name;           /* untranslated, for JSON and CSV */
   guint32 color;              /* 0xRRGGBB */
   gboolean is_union, is_lesion;
 } OzGroup;

@@ -56,7 +56,7 @@ static void add_score(GString *csv, const OzComparison *comparison, const OzScor
                                               : "structure");
   add_number(csv, score->label != 0 ? (double)score->label : NAN);
   add_number(csv, score->mask_label != 0 ? (double)score->mask_label : NAN);
-  add_text(csv, score->name);
+  add_text(csv, score->group->plain_name);
   add_number(csv, score->frame);
   add_metrics(csv, score);
   add_lesions(csv, comparison, score);

@@ -71,6 +71,7 @@ static void slot_clear(gpointer data) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_array_unref(group->labels[role]);
   g_free(group->name);
+  g_free(group->plain_name);
 }
 
 static void start(OzGrouping *self) {
@@ -125,11 +126,10 @@ static gboolean are_lesions(const GPtrArray *members) {
   return members->len > 0;
 }
 
-static char *join_names(const GPtrArray *members) {
+static char *join_names(const GPtrArray *members, char *(*name_of)(const OzStructure *)) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < MIN(members->len, MAX_NAMED + 1); i++) {
-    g_autofree char *name =
-        i < MAX_NAMED ? oz_structure_display_name(members->pdata[i]) : g_strdup("…");
+    g_autofree char *name = i < MAX_NAMED ? name_of(members->pdata[i]) : g_strdup("…");
     g_string_append_printf(text, "%s%s", i > 0 ? " + " : "", name);
   }
   return g_string_free(text, FALSE);
@@ -150,7 +150,8 @@ static void describe(OzSlot *slot, const OzPairing *pairing) {
 
   const gboolean by_mask =
       has_name(ours) ? !has_name(theirs) || ours->len > theirs->len : theirs->len == 0;
-  group->name = join_names(by_mask ? ours : theirs);
+  group->name = join_names(by_mask ? ours : theirs, oz_structure_display_name);
+  group->plain_name = join_names(by_mask ? ours : theirs, oz_structure_plain_name);
 }
 
 gboolean oz_grouping_init(OzGrouping *self, const OzPairing *pairing, GError **error) {
@@ -195,6 +196,7 @@ void oz_grouping_init_unions(OzGrouping *self, const OzGrouping *parts, const Oz
       continue;
     OzGroup *group = &add_slot(self)->public;
     group->name = g_strdup(_(organ->whole));
+    group->plain_name = g_strdup(organ->whole);
     group->color = organ->color;
     group->is_union = TRUE;
     for (OzRole role = 0; role < OZ_N_ROLES; role++)

@@ -57,6 +57,11 @@ char *oz_structure_display_name(const OzStructure *structure) {
   return g_strdup(structure->name);
 }
 
+char *oz_structure_plain_name(const OzStructure *structure) {
+  return structure->name != NULL ? g_strdup(structure->name)
+                                 : g_strdup_printf("Label %d", structure->number);
+}
+
 const OzTerm *oz_structure_term(const OzStructure *structure) {
   const OzTerm *term = oz_term_find(structure->key);
   return term != NULL ? term : oz_term_find(structure->name);

@@ -24,6 +24,9 @@ void oz_structure_set_name(OzStructure *structure, const char *name);
 /* Plain text for the user: the name, translated if it is one of ours, or "Label 7". */
 char *oz_structure_display_name(const OzStructure *structure);
 
+/* The same in no language but the file's, for JSON and CSV, which scripts read. */
+char *oz_structure_plain_name(const OzStructure *structure);
+
 /* What its key, or else its name, stands for. NULL when we do not know. */
 const OzTerm *oz_structure_term(const OzStructure *structure);
 

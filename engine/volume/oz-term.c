@@ -1,6 +1,7 @@
 /* Telling whether two programs mean the same structure by their names. */
 #include "volume/oz-term.h"
 
+#include <glib/gi18n-lib.h>
 #include <stdlib.h>
 
 /* Each word on the left is read as the one on the right. */
@@ -122,6 +123,16 @@ const OzTerm *oz_term_find(const char *wording) {
   g_autofree char *words = sort_words(wording);
   const OzTerm *term = g_hash_table_lookup(get_index()->terms, words);
   return term != NULL ? term : find_lesion(get_index(), words);
+}
+
+const char *oz_term_untranslate(const char *typed) {
+  g_autofree char *words = sort_words(typed);
+  for (const OzTerm *term = oz_terms; term < oz_terms + oz_n_terms; term++) {
+    g_autofree char *shown = sort_words(_(term->name));
+    if (!g_str_equal(_(term->name), term->name) && g_str_equal(shown, words))
+      return term->name;
+  }
+  return typed;
 }
 
 const OzTerm *oz_term_find_code(const char *value, OzLaterality laterality) {

@@ -30,6 +30,10 @@ extern const size_t oz_n_terms;
  * as in "Tumor 2", does not matter either. NULL when unknown, and for NULL. */
 const OzTerm *oz_term_find(const char *wording);
 
+/* What to store for a name that the user typed: the English one where it is a term's in their
+ * language, so that it means the same to every reader of the file, and otherwise `typed`. */
+const char *oz_term_untranslate(const char *typed);
+
 /* The broadest term with this SNOMED CT code and side, or NULL. */
 const OzTerm *oz_term_find_code(const char *value, OzLaterality laterality);
 

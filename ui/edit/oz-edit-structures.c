@@ -77,7 +77,8 @@ static void color_chosen_cb(Form *form) {
 
 /* Anatomy that we know brings its colour. */
 static void name_changed_cb(Form *form) {
-  const OzTerm *term = oz_term_find(gtk_editable_get_text(field(form, "name")));
+  const OzTerm *term =
+      oz_term_find(oz_term_untranslate(gtk_editable_get_text(field(form, "name"))));
   if (term != NULL && !form->has_own_color)
     show_color(form, term->color);
 }
@@ -110,7 +111,7 @@ static void properties_accepted_cb(Form *form) {
   g_autofree char *shown = oz_structure_display_name(structure);
   /* A name that was only shown translated stays as it is stored. */
   if (structure->name == NULL || !g_str_equal(name, shown))
-    oz_structure_set_name(structure, *name != '\0' ? name : NULL);
+    oz_structure_set_name(structure, *name != '\0' ? oz_term_untranslate(name) : NULL);
   structure->number = read_number(form);
   structure->color = read_color(form);
   g_autoptr(GError) error = NULL;
