@@ -29,26 +29,29 @@ add_project_arguments(
   language: 'c',
 )
 
+application_id = 'org.organza.Organza'
 backend_dir = get_option('libdir') / 'organza'
 model_dir = get_option('datadir') / 'organza' / 'models'
 
 config = configuration_data()
 config.set_quoted('OZ_VERSION', meson.project_version())
-config.set_quoted('OZ_APPLICATION_ID', 'org.organza.Organza')
-config.set_quoted('OZ_BACKEND_DIR', get_option('prefix') / backend_dir)
-config.set_quoted('OZ_MODEL_DIR', get_option('prefix') / model_dir)
-config.set_quoted('OZ_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('OZ_APPLICATION_ID', application_id)
+config.set_quoted('OZ_PREFIX', get_option('prefix'))
+config.set_quoted('OZ_BIN_DIR', get_option('bindir'))
+config.set_quoted('OZ_BACKEND_DIR', backend_dir)
+config.set_quoted('OZ_MODEL_DIR', model_dir)
+config.set_quoted('OZ_LOCALE_DIR', get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 # Tells the programs below it to use the models and back ends of the build folder.
 configure_file(output: 'organza-uninstalled', configuration: {})
 root_include = include_directories('.')
 
+subdir('po')
 subdir('data')
 subdir('engine')
 subdir('resources')
 subdir('ui')
 subdir('app')
-subdir('po')
 
 # Declared here so that they land at the top of the build folder.
 organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
@@ -69,6 +72,13 @@ organza_dicom = executable(
   install_dir: backend_dir,
 )
 backends += [organza_gpu, organza_dicom]
-alias_target('programs', organza, organza_cli, backends, models)
+alias_target('programs', organza, organza_cli, backends, models, translations)
 
-subdir('tests')
+manual_dir = get_option('datadir') / 'doc' / 'organza'
+install_data('README.md', 'CHANGELOG.md', 'LICENSE', install_dir: manual_dir)
+install_subdir('docs', install_dir: manual_dir)
+subdir('data/help')
+
+if get_option('tests')
+  subdir('tests')
+endif

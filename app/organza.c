@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/oz-program.h"
+#include "dicom/oz-dicom.h"
 #include "edit/oz-edit.h"
 #include "oz-application.h"
 #include "oz-window.h"
@@ -12,7 +13,8 @@
 
 typedef struct {
   OzRequest request;
-  gboolean demo, version;
+  gboolean demo, version, each;
+  GStrv images;
 } Arguments;
 
 static gboolean wrong_usage(GError **error, const char *message) {
@@ -31,7 +33,6 @@ static void resolve_path(char **path) {
 
 static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GError **error) {
   OzRequest *request = &arguments->request;
-  g_auto(GStrv) images = NULL;
   const GOptionEntry entries[] = {
       {"mask", 0, 0, G_OPTION_ARG_FILENAME, &request->layers[OZ_ROLE_MASK],
        _("Lay this mask over the image"), _("FILE")},
@@ -40,8 +41,11 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
       {"model", 0, 0, G_OPTION_ARG_FILENAME, &request->model,
        _("Start segmenting with this model, given by id or path"), _("ID")},
       {"demo", 0, 0, G_OPTION_ARG_NONE, &arguments->demo, _("Segment a synthetic abdomen"), NULL},
+      {"each", 0, 0, G_OPTION_ARG_NONE, &arguments->each,
+       _("Open several images, each in its own window; a folder’s DICOM slices share one"), NULL},
       {"version", 0, 0, G_OPTION_ARG_NONE, &arguments->version, _("Print the version"), NULL},
-      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &images, NULL, _("[IMAGE]")},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->images, NULL,
+       _("[IMAGE]")},
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -49,9 +53,12 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
   if (!g_option_context_parse(context, &argc, &argv, error))
     return FALSE;
 
+  char **images = arguments->images;
   gboolean has_layer =
       request->layers[OZ_ROLE_MASK] != NULL || request->layers[OZ_ROLE_TRUTH] != NULL;
-  if (images != NULL && images[1] != NULL)
+  if (arguments->each && (has_layer || request->model != NULL))
+    return wrong_usage(error, _("--each takes only images"));
+  if (!arguments->each && images != NULL && images[1] != NULL)
     return wrong_usage(error, _("Give one image; a mask goes after --mask"));
   if (arguments->demo && (images != NULL || has_layer))
     return wrong_usage(error, _("--demo brings its own image and ground truth"));
@@ -62,6 +69,30 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
   resolve_path(&request->image);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     resolve_path(&request->layers[role]);
+  return TRUE;
+}
+
+/* What opening this file shows: a slice stands for the series in its folder. */
+static char *identify_scan(const char *path) {
+  const gboolean is_slice = g_file_test(path, G_FILE_TEST_IS_REGULAR) && oz_dicom_recognise(path) &&
+                            !oz_dicom_is_mask(path);
+  return is_slice ? g_path_get_dirname(path) : g_strdup(path);
+}
+
+/* Starts a process for each scan but the first, which is this one's. */
+static gboolean open_others(char **images, GError **error) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+  if (program == NULL)
+    return FALSE;
+  g_autoptr(GHashTable) scans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (char **image = images; *image != NULL; image++) {
+    g_autofree char *path = g_strdup(*image);
+    resolve_path(&path);
+    if (g_hash_table_add(scans, identify_scan(path)) && image != images &&
+        !g_spawn_async(NULL, (char *[]){program, path, NULL}, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+                       NULL, error))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -83,6 +114,10 @@ static int run(int argc, char **argv, Arguments *arguments) {
     g_print("organza " OZ_VERSION "\n");
     return EXIT_SUCCESS;
   }
+  if (arguments->each && arguments->images != NULL && !open_others(arguments->images, &error)) {
+    g_printerr("organza: %s\n", error->message);
+    return EXIT_FAILURE;
+  }
   g_autoptr(GtkApplication) application = oz_application_new();
   g_signal_connect(application, "activate", G_CALLBACK(activate_cb), arguments);
   return g_application_run(G_APPLICATION(application), 0, NULL);
@@ -93,5 +128,6 @@ int main(int argc, char **argv) {
   Arguments arguments = {0};
   int status = run(argc, argv, &arguments);
   oz_request_clear(&arguments.request);
+  g_strfreev(arguments.images);
   return status;
 }

@@ -2,11 +2,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
-  gcc g++ libc6-dev meson ninja-build pkgconf gettext libxml2-utils
+  gcc g++ libc6-dev meson ninja-build pkgconf gettext libxml2-utils desktop-file-utils shared-mime-info
   libgtk-4-dev libadwaita-1-dev libjson-glib-dev libnifti2-dev libisal-dev libdnnl-dev
   libgdcm-dev libteem-dev libbz2-dev adwaita-icon-theme librsvg2-common fonts-cantarell
 )
-test_packages=(xvfb xauth xdotool)
+test_packages=(xvfb xauth xdotool appstream mandoc)
 
 # Installs those of the named Debian packages that are missing, saying so first. Other systems are
 # left to Meson, which names what it cannot find.

@@ -1,8 +1,51 @@
 subdir('models')
 
-schema_dir = get_option('datadir') / 'glib-2.0' / 'schemas'
-schema = files('org.organza.Organza.gschema.xml')
-# The compiled copy lets the window run from the build folder.
-compiled_schema = gnome.compile_schemas(depend_files: schema)
-install_data(schema, install_dir: schema_dir)
-gnome.post_install(glib_compile_schemas: true)
+data_dir = get_option('datadir')
+
+# The window reads its own compiled copy, so that it starts from the build folder, and from an
+# installation whose caches nobody has updated. The source is installed for gsettings and its kin.
+schema = files(application_id + '.gschema.xml')
+compiled_schema = custom_target(
+  input: schema,
+  output: 'gschemas.compiled',
+  command: ['glib-compile-schemas', '--strict', '--targetdir=@OUTDIR@', '@CURRENT_SOURCE_DIR@'],
+  install: true,
+  install_dir: backend_dir,
+)
+install_data(schema, install_dir: data_dir / 'glib-2.0' / 'schemas')
+
+install_data(
+  '../resources/icons/scalable/apps' / application_id + '.svg',
+  install_dir: data_dir / 'icons' / 'hicolor' / 'scalable' / 'apps',
+)
+
+# The program is named in full, since a prefix need not be on the desktop's PATH.
+desktop_template = configure_file(
+  input: application_id + '.desktop.in',
+  output: application_id + '.desktop.in',
+  configuration: {'PROGRAM': get_option('prefix') / get_option('bindir') / 'organza'},
+)
+
+desktop_data = {}
+foreach folder, source : {
+  'applications': ['--desktop', desktop_template, '.desktop'],
+  'metainfo': ['--xml', files(application_id + '.metainfo.xml.in'), '.metainfo.xml'],
+  'mime/packages': ['--xml', files(application_id + '.xml.in'), '.xml'],
+}
+  translated = custom_target(
+    input: source[1],
+    output: application_id + source[2],
+    command: [msgfmt, source[0], '--template', '@INPUT@', '-d', po_dir, '-o', '@OUTPUT@'],
+    depend_files: catalogues,
+    install: true,
+    install_dir: data_dir / folder,
+  )
+  desktop_data += {folder: translated}
+endforeach
+
+gnome.post_install(
+  glib_compile_schemas: true,
+  gtk_update_icon_cache: true,
+  update_desktop_database: true,
+  update_mime_database: true,
+)

@@ -63,7 +63,6 @@ ui_dep = declare_dependency(
     ui_sources,
     ui_resources,
     compiled_schema,
-    c_args: '-DOZ_SCHEMA_DIR="@0@"'.format(get_option('prefix') / schema_dir),
     dependencies: ui_deps,
     include_directories: include_directories('.'),
   ),

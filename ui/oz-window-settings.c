@@ -12,7 +12,7 @@
 #define RECENT_ON_START_PAGE 4
 
 static GSettings *settings_new(void) {
-  g_autofree char *folder = oz_program_folder("data", OZ_SCHEMA_DIR);
+  g_autofree char *folder = oz_program_folder("data", OZ_BACKEND_DIR);
   g_autoptr(GError) error = NULL;
   GSettingsSchemaSource *source =
       g_settings_schema_source_new_from_directory(folder, NULL, TRUE, &error);

@@ -27,6 +27,7 @@ static void test_wrong_usage(void) {
   check_run("--colour", 2, "", "*--colour*");
   check_run("a.nii --mask", 2, "", "*--mask*");
   check_run("a.nii b.nii", 2, "", "*one image*");
+  check_run("--each a.nii b.nii --mask c.nii", 2, "", "*only images*");
   check_run("--truth b.nii", 2, "", "*need an image*");
   check_run("--demo a.nii", 2, "", "*--demo*");
 }
