@@ -54,6 +54,7 @@ subdir('dicom')
 subdir('edit')
 subdir('files')
 subdir('judge')
+subdir('library')
 subdir('measure')
 subdir('surface')
 

@@ -188,11 +188,22 @@ static void keep_as_shown(OzState *self) {
   self->alone = FALSE;
 }
 
-void oz_state_set_row_hidden(OzState *self, const OzTableRow *row, gboolean hidden) {
-  keep_as_shown(self);
+static void mark_row(OzState *self, const OzTableRow *row, gboolean hidden) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     for (guint i = 0; i < row->parts[role]->len; i++)
       mark(self, label_key(role, part_at(row, role, i)), hidden);
+}
+
+void oz_state_set_row_hidden(OzState *self, const OzTableRow *row, gboolean hidden) {
+  keep_as_shown(self);
+  mark_row(self, row, hidden);
+  oz_state_changed(self, OZ_CHANGE_PALETTE);
+}
+
+void oz_state_set_rows_hidden(OzState *self, const GArray *places, gboolean hidden) {
+  keep_as_shown(self);
+  for (guint i = 0; i < places->len; i++)
+    mark_row(self, row_at(self, g_array_index(places, guint, i)), hidden);
   oz_state_changed(self, OZ_CHANGE_PALETTE);
 }
 

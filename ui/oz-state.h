@@ -87,6 +87,8 @@ void oz_state_select_row(OzState *self, const OzTableRow *row);
 void oz_state_go_to_row(OzState *self, const OzTableRow *row);
 gboolean oz_state_row_is_hidden(OzState *self, const OzTableRow *row);
 void oz_state_set_row_hidden(OzState *self, const OzTableRow *row, gboolean hidden);
+/* `places` holds a guint for each. */
+void oz_state_set_rows_hidden(OzState *self, const GArray *places, gboolean hidden);
 
 /* NULL for a label that the table does not list. */
 const OzTableRow *oz_state_find_row(OzState *self, OzRole role, guint16 label);

@@ -12,25 +12,72 @@ struct _OzStructureList {
   GtkBox parent_instance;
 
   GtkCheckButton *all_check;
-  GtkStringList *slots; /* the list view's model: an empty string for each row of the table */
-  GtkWidget *table, *hint, *list_view, *means;
+  GtkStringList *slots; /* the list view's model: an empty string for each of `listed` */
+  GtkWidget *table, *hint, *list_view, *means, *search_entry, *no_match;
   GtkLabel *volume_heading, *misses, *mean_dice, *mean_hd95;
   GtkMenuButton *menu_button;
   GtkPopoverMenu *context_menu;
 
   OzState *state;
   GHashTable *bound; /* the GtkListItem that show a row now */
+  GArray *listed;    /* guint: the places in the table of the rows that the search finds */
   guint growing;
+  gboolean is_searching; /* in a list that is too short to offer it */
+  gboolean owes_scroll;  /* to a selection that has no slot yet */
 };
 
-static guint row_activated_signal;
+static guint row_activated_signal, search_ended_signal;
 
 G_DEFINE_FINAL_TYPE(OzStructureList, oz_structure_list, GTK_TYPE_BOX)
 
 /* NULL for a slot that is about to go. */
 static const OzTableRow *row_at(OzStructureList *self, guint position) {
   const GArray *table = oz_state_get_table(self->state);
-  return position < table->len ? &g_array_index(table, OzTableRow, position) : NULL;
+  const guint place =
+      position < self->listed->len ? g_array_index(self->listed, guint, position) : G_MAXUINT;
+  return place < table->len ? &g_array_index(table, OzTableRow, place) : NULL;
+}
+
+/* Searching */
+
+static const char *get_query(OzStructureList *self) {
+  return gtk_editable_get_text(GTK_EDITABLE(self->search_entry));
+}
+
+/* Without case or accents. */
+static char *fold(const char *text) {
+  g_autofree char *lower = g_utf8_casefold(text, -1);
+  g_autofree char *parts = g_utf8_normalize(lower, -1, G_NORMALIZE_ALL);
+  GString *folded = g_string_new(NULL);
+  for (const char *c = parts; c != NULL && *c != '\0'; c = g_utf8_next_char(c))
+    if (!g_unichar_ismark(g_utf8_get_char(c)))
+      g_string_append_unichar(folded, g_utf8_get_char(c));
+  return g_string_free(folded, FALSE);
+}
+
+/* Every word is part of its name, or else the only one is its label. */
+static gboolean matches(const OzTableRow *row, char **words, guint64 number) {
+  g_autofree char *name = fold(row->name);
+  while (*words != NULL && strstr(name, *words) != NULL)
+    words++;
+  const guint16 label = row->label[row->label[OZ_ROLE_MASK] != 0 ? OZ_ROLE_MASK : OZ_ROLE_TRUTH];
+  return *words == NULL || (number != 0 && number == label);
+}
+
+static void find_rows(OzStructureList *self) {
+  const GArray *table = oz_state_get_table(self->state);
+  g_autofree char *query = g_strstrip(fold(get_query(self)));
+  g_auto(GStrv) words = g_strsplit_set(query, " _", 0);
+  guint64 number = 0;
+  g_ascii_string_to_unsigned(query, 10, 1, G_MAXUINT16, &number, NULL);
+  g_array_set_size(self->listed, 0);
+  for (guint i = 0; i < table->len; i++)
+    if (*query == '\0' || matches(&g_array_index(table, OzTableRow, i), words, number))
+      g_array_append_val(self->listed, i);
+  gtk_widget_set_visible(self->no_match, self->listed->len == 0);
+  gtk_widget_set_visible(self->search_entry, *get_query(self) != '\0' || self->is_searching ||
+                                                 (table->len > OZ_STRUCTURES_AT_A_GLANCE &&
+                                                  !oz_state_get_presenting(self->state)));
 }
 
 /* Showing the table */
@@ -50,10 +97,24 @@ static void fill_item(OzStructureList *self, GtkListItem *item, const OzTableRow
       });
 }
 
+static void scroll_to(OzStructureList *self, guint position) {
+  self->owes_scroll = position >= g_list_model_get_n_items(G_LIST_MODEL(self->slots));
+  if (!self->owes_scroll)
+    gtk_widget_activate_action(self->list_view, "list.scroll-to-item", "u", position);
+}
+
+static void scroll_to_selection(OzStructureList *self) {
+  const OzTableRow *selected = oz_state_get_selected_row(self->state);
+  self->owes_scroll = FALSE;
+  for (guint i = 0; selected != NULL && i < self->listed->len; i++)
+    if (row_at(self, i) == selected)
+      scroll_to(self, i);
+}
+
 static gboolean grow_cb(gpointer data) {
   OzStructureList *self = data;
   guint have = g_list_model_get_n_items(G_LIST_MODEL(self->slots));
-  guint want = oz_state_get_table(self->state)->len;
+  guint want = self->listed->len;
   guint count = want < have ? 0 : want - have;
   if (have < ROWS_WITH_WIDGETS)
     count = MIN(count, ROWS_AT_A_TIME);
@@ -63,11 +124,17 @@ static gboolean grow_cb(gpointer data) {
   if (have != want)
     gtk_string_list_splice(self->slots, MIN(have, want), have - MIN(have, want), added);
   self->growing = have + count < want ? g_idle_add(grow_cb, self) : 0;
+  if (self->owes_scroll)
+    scroll_to_selection(self);
   return G_SOURCE_REMOVE;
 }
 
 static void all_toggled_cb(OzStructureList *self) {
-  oz_state_set_all_hidden(self->state, !gtk_check_button_get_active(self->all_check));
+  const gboolean hidden = !gtk_check_button_get_active(self->all_check);
+  if (self->listed->len == oz_state_get_table(self->state)->len)
+    oz_state_set_all_hidden(self->state, hidden);
+  else
+    oz_state_set_rows_hidden(self->state, self->listed, hidden);
 }
 
 static void update_rows(OzStructureList *self) {
@@ -78,7 +145,7 @@ static void update_rows(OzStructureList *self) {
   while (g_hash_table_iter_next(&items, &item, NULL))
     fill_item(self, item, selected);
 
-  guint n_rows = oz_state_get_table(self->state)->len, n_shown = 0;
+  guint n_rows = self->listed->len, n_shown = 0;
   for (guint i = 0; i < n_rows; i++)
     n_shown += !oz_state_row_is_hidden(self->state, row_at(self, i));
   g_signal_handlers_block_by_func(self->all_check, all_toggled_cb, self);
@@ -102,6 +169,7 @@ static void update_means(OzStructureList *self) {
 static void update_table(OzStructureList *self) {
   gboolean any = oz_state_get_table(self->state)->len > 0;
   gboolean has_mask = oz_state_get_layer(self->state, OZ_ROLE_MASK) != NULL;
+  find_rows(self);
   g_clear_handle_id(&self->growing, g_source_remove);
   grow_cb(self);
   gtk_label_set_label(self->volume_heading, has_mask ? _("ml") : _("Truth ml"));
@@ -113,15 +181,12 @@ static void update_table(OzStructureList *self) {
   update_means(self);
 }
 
-static void scroll_to_selection(OzStructureList *self) {
-  const OzTableRow *selected = oz_state_get_selected_row(self->state);
-  guint position = selected != NULL ? (guint)(selected - row_at(self, 0)) : G_MAXUINT;
-  if (position < g_list_model_get_n_items(G_LIST_MODEL(self->slots)))
-    gtk_widget_activate_action(self->list_view, "list.scroll-to-item", "u", position);
-}
-
 static void state_changed_cb(OzStructureList *self, OzChange changes) {
-  if (changes & OZ_CHANGE_TABLE)
+  if (changes & OZ_CHANGE_CASE) {
+    self->is_searching = FALSE;
+    gtk_editable_set_text(GTK_EDITABLE(self->search_entry), "");
+  }
+  if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING))
     update_table(self);
   if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION))
     update_rows(self);
@@ -176,6 +241,40 @@ static void activate_cb(OzStructureList *self, guint position) {
   g_signal_emit(self, row_activated_signal, 0);
 }
 
+/* What the user does with the search */
+
+static void search_changed_cb(OzStructureList *self) {
+  update_table(self);
+  update_rows(self);
+  if (self->listed->len > 0)
+    scroll_to(self, 0);
+  scroll_to_selection(self);
+}
+
+/* Goes to the first that is there, as one can among absent ones. */
+static void search_activated_cb(OzStructureList *self) {
+  guint first = 0;
+  while (first < self->listed->len && row_at(self, first)->volume_ml == 0)
+    first++;
+  if (self->listed->len > 0)
+    oz_state_go_to_row(self->state, row_at(self, first < self->listed->len ? first : 0));
+  g_signal_emit(self, search_ended_signal, 0);
+}
+
+static void search_stopped_cb(OzStructureList *self) {
+  g_signal_emit(self, search_ended_signal, 0);
+  self->is_searching = FALSE;
+  gtk_editable_set_text(GTK_EDITABLE(self->search_entry), "");
+  find_rows(self);
+}
+
+void oz_structure_list_search(OzStructureList *self) {
+  self->is_searching = TRUE;
+  find_rows(self);
+  gtk_widget_grab_focus(self->search_entry);
+  gtk_editable_select_region(GTK_EDITABLE(self->search_entry), 0, -1);
+}
+
 /* The type */
 
 static void oz_structure_list_dispose(GObject *object) {
@@ -186,6 +285,7 @@ static void oz_structure_list_dispose(GObject *object) {
 static void oz_structure_list_finalize(GObject *object) {
   OzStructureList *self = OZ_STRUCTURE_LIST(object);
   g_hash_table_unref(self->bound);
+  g_array_unref(self->listed);
   g_clear_object(&self->state);
   G_OBJECT_CLASS(oz_structure_list_parent_class)->finalize(object);
 }
@@ -204,6 +304,8 @@ static void oz_structure_list_class_init(OzStructureListClass *klass) {
   BIND(hint);
   BIND(list_view);
   BIND(means);
+  BIND(search_entry);
+  BIND(no_match);
   BIND(volume_heading);
   BIND(misses);
   BIND(mean_dice);
@@ -216,12 +318,18 @@ static void oz_structure_list_class_init(OzStructureListClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, bind_cb);
   gtk_widget_class_bind_template_callback(widget_class, unbind_cb);
   gtk_widget_class_bind_template_callback(widget_class, activate_cb);
+  gtk_widget_class_bind_template_callback(widget_class, search_changed_cb);
+  gtk_widget_class_bind_template_callback(widget_class, search_activated_cb);
+  gtk_widget_class_bind_template_callback(widget_class, search_stopped_cb);
+  search_ended_signal = g_signal_new("search-ended", OZ_TYPE_STRUCTURE_LIST, G_SIGNAL_RUN_LAST, 0,
+                                     NULL, NULL, NULL, G_TYPE_NONE, 0);
   row_activated_signal = g_signal_new("row-activated", OZ_TYPE_STRUCTURE_LIST, G_SIGNAL_RUN_LAST, 0,
                                       NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void oz_structure_list_init(OzStructureList *self) {
   self->bound = g_hash_table_new(NULL, NULL);
+  self->listed = g_array_new(FALSE, FALSE, sizeof(guint));
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 

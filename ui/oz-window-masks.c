@@ -248,6 +248,19 @@ static void show_all_cb(gpointer state) {
   oz_state_set_all_hidden(state, FALSE);
 }
 
+static void find_cb(gpointer data) {
+  OzWindow *self = data;
+  oz_window_show_page(self, "structures");
+  oz_structure_list_search(self->structure_list);
+}
+
+static gboolean has_structures_cb(gpointer self) {
+  return oz_state_get_table(OZ_WINDOW(self)->state)->len > 0;
+}
+
+static const OzCommand find_command = {"find-structure",  N_("Fin_d…"),   "<Control>f",
+                                       OZ_MENU_STRUCTURE, .run = find_cb, has_structures_cb};
+
 static const OzCommand overlay_commands[] = {
     {"overlay", N_("Hide or Show"), "h", .run = overlay_cb},
     {"next-style", N_("Fill, Outline or Both"), "o", .run = style_cb},
@@ -277,6 +290,9 @@ void oz_window_init_masks(OzWindow *self) {
                          self);
   oz_window_add_commands(self, _("Structures"), structure_commands,
                          G_N_ELEMENTS(structure_commands), self->state);
+  oz_window_add_commands(self, _("Structures"), &find_command, 1, self);
+  g_signal_connect_object(self->structure_list, "search-ended", G_CALLBACK(oz_viewer_focus),
+                          self->viewer, G_CONNECT_SWAPPED);
   g_object_bind_property(display(self), "opacity", self->opacity, "value",
                          G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
   g_signal_connect_swapped(self->mask_choice, "notify::selected", G_CALLBACK(mask_chosen_cb), self);

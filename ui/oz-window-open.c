@@ -6,6 +6,8 @@
 
 #include "dicom/oz-dicom.h"
 #include "files/oz-files.h"
+#include "library/oz-library.h"
+#include "library/oz-model-library.h"
 #include "oz-files-resources.h"
 
 #define DEMO_MODEL "abdomen-ct"
@@ -228,7 +230,9 @@ static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
   if (path == NULL)
     return FALSE;
   GtkWidget *place = gtk_event_controller_get_widget(target);
-  if (place == self->mask_row || place == self->truth_row)
+  if (oz_library_recognise(path) != OZ_OFFER_OTHER)
+    oz_window_add_model(self, path);
+  else if (place == self->mask_row || place == self->truth_row)
     oz_window_load_layer(self, place == self->mask_row ? OZ_ROLE_MASK : OZ_ROLE_TRUTH, path);
   else
     start_opening(self, &(OzRequest){.image = (char *)path}, UNLESS_LABELLED, NULL);
@@ -247,7 +251,9 @@ static void init_drops(OzWindow *self) {
 /* Commands */
 
 static void image_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
-  if (path != NULL)
+  if (path != NULL && oz_library_recognise(path) != OZ_OFFER_OTHER)
+    oz_window_add_model(self, path);
+  else if (path != NULL)
     start_opening(self, &(OzRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
 }
 

@@ -77,7 +77,7 @@ struct _OzWindow {
   GtkWidget *file_progress[2]; /* without a case, and with one */
 
   /* oz-window-segment.c. Likewise fetching and segmenting. */
-  GPtrArray *models; /* OzModel, in the order of model_titles */
+  GPtrArray *models; /* OzModel without weights, in the order of model_titles */
   OzJob *listing, *fetching_model, *segmenting;
   gboolean model_named; /* by the user, for this case */
   guint progress_timer, gpu_timer;
@@ -153,6 +153,11 @@ void oz_window_init_opening(OzWindow *self);
 void oz_window_init_segmenting(OzWindow *self);
 void oz_window_update_segmenting(OzWindow *self);
 OzModel *oz_window_get_model(OzWindow *self);
+/* Adds those that have appeared in the folders. */
+void oz_window_list_models(OzWindow *self);
+/* Takes the place of any from the same file. Returns its place. */
+guint oz_window_choose_model(OzWindow *self, OzModel *model);
+void oz_window_drop_model(OzWindow *self, const OzModel *model);
 void oz_window_segment(OzWindow *self);
 void oz_window_segment_with(OzWindow *self, const char *model_name);
 void oz_window_cancel_segmenting(OzWindow *self);

@@ -4,9 +4,11 @@
 #include <glib/gi18n.h>
 
 #include "edit/oz-edit.h"
+#include "library/oz-box-tool.h"
 #include "segment/oz-gpu.h"
-#include "segment/oz-segment.h"
+#include "segment/oz-segment-box.h"
 
+#define MODELS_AT_A_GLANCE 10
 #define PROGRESS_INTERVAL_MS 100
 /* So long, the GPU stays warm for another run. Then other programs get its memory back. */
 #define GPU_IDLE_SECONDS 120
@@ -77,15 +79,50 @@ static void suggest_model(OzWindow *self) {
   describe_model(self);
 }
 
-/* Returns its place among the choices, where it may be already. */
-static guint offer_model(OzWindow *self, OzModel *model) {
+static gboolean same_file(gconstpointer a, gconstpointer b) {
+  return g_str_equal(oz_model_get_card(a)->path, oz_model_get_card(b)->path);
+}
+
+static gboolean same_title(gconstpointer a, gconstpointer b) {
+  return g_str_equal(oz_model_get_card(a)->title, oz_model_get_card(b)->title);
+}
+
+/* `place` is that of a model to replace, or the end. */
+static void put_model(OzWindow *self, guint place, OzModel *model) {
   const OzModelCard *card = oz_model_get_card(model);
-  for (guint i = 0; i < self->models->len; i++)
-    if (g_str_equal(oz_model_get_card(self->models->pdata[i])->path, card->path))
-      return i;
-  g_ptr_array_add(self->models, oz_model_ref(model));
-  gtk_string_list_append(self->model_titles, card->title);
-  return self->models->len - 1;
+  const gboolean replaces = place < self->models->len;
+  if (replaces)
+    g_ptr_array_remove_index(self->models, place);
+  g_autofree char *title = g_ptr_array_find_with_equal_func(self->models, model, same_title, NULL)
+                               ? g_strdup_printf("%s: %s", card->id, card->title)
+                               : g_strdup(card->title);
+  g_ptr_array_insert(self->models, (int)place, oz_model_ref(model));
+  gtk_string_list_splice(self->model_titles, place, replaces, (const char *[]){title, NULL});
+  gtk_drop_down_set_enable_search(self->model_choice, self->models->len > MODELS_AT_A_GLANCE);
+}
+
+guint oz_window_choose_model(OzWindow *self, OzModel *model) {
+  guint place = self->models->len;
+  g_ptr_array_find_with_equal_func(self->models, model, same_file, &place);
+  put_model(self, place, model);
+  gtk_drop_down_set_selected(self->model_choice, place);
+  model_chosen_cb(self);
+  oz_window_update(self);
+  return place;
+}
+
+void oz_window_drop_model(OzWindow *self, const OzModel *model) {
+  guint place;
+  if (!g_ptr_array_find_with_equal_func(self->models, model, same_file, &place))
+    return;
+  const gboolean stays_named =
+      self->model_named && place != gtk_drop_down_get_selected(self->model_choice);
+  g_ptr_array_remove_index(self->models, place);
+  gtk_string_list_remove(self->model_titles, place);
+  model_chosen_cb(self);
+  if (!stays_named)
+    suggest_model(self);
+  oz_window_update(self);
 }
 
 static void list_worker(gpointer data, GCancellable *cancellable, GError **error) {
@@ -95,9 +132,11 @@ static void list_worker(gpointer data, GCancellable *cancellable, GError **error
 
 static void listed_cb(gpointer owner, gpointer data, const GError *error) {
   Search *search = data;
-  gboolean named = OZ_WINDOW(owner)->model_named;
+  OzWindow *self = owner;
+  gboolean named = self->model_named;
   for (guint i = 0; i < search->models->len; i++)
-    offer_model(owner, search->models->pdata[i]);
+    if (!g_ptr_array_find_with_equal_func(self->models, search->models->pdata[i], same_file, NULL))
+      put_model(self, self->models->len, search->models->pdata[i]);
   if (!named)
     suggest_model(owner);
   if (search->problems->len > 0) {
@@ -106,6 +145,11 @@ static void listed_cb(gpointer owner, gpointer data, const GError *error) {
     oz_window_show_error(owner, _("Could Not Load Every Model"), causes);
   }
   oz_window_update(owner);
+}
+
+void oz_window_list_models(OzWindow *self) {
+  static const OzJobKind kind = {list_worker, listed_cb, search_free};
+  oz_job_start(&self->listing, &kind, self, search_new(NULL));
 }
 
 static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
@@ -118,8 +162,7 @@ static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
   if (error != NULL) {
     oz_window_show_error(self, _("Could Not Load the Model"), error->message);
   } else {
-    gtk_drop_down_set_selected(self->model_choice, offer_model(self, ((Search *)data)->model));
-    self->model_named = TRUE;
+    oz_window_choose_model(self, ((Search *)data)->model);
     oz_window_segment(self);
   }
   oz_window_update(self);
@@ -135,7 +178,8 @@ void oz_window_segment_with(OzWindow *self, const char *model_name) {
 
 typedef struct {
   OzImage *image;
-  OzModel *model;
+  char *model_path;
+  OzBox *box; /* or NULL */
   GCancellable *cancellable;
   GError **error;
   int permille; /* atomic */
@@ -146,7 +190,8 @@ typedef struct {
 static void run_free(gpointer data) {
   Run *run = data;
   oz_image_unref(run->image);
-  oz_model_unref(run->model);
+  g_free(run->model_path);
+  g_free(run->box);
   g_clear_pointer(&run->layer, oz_layer_unref);
   g_free(run);
 }
@@ -162,8 +207,11 @@ static gpointer segment_worker(gpointer data) {
                               .force = TRUE,
                               .progress = progress_cb,
                               .progress_data = run};
-  g_autoptr(OzMask) mask =
-      oz_segment(run->image, run->model, &options, &run->report, run->cancellable, run->error);
+  g_autoptr(OzModel) model = oz_model_load(run->model_path, run->error);
+  if (model == NULL)
+    return NULL;
+  g_autoptr(OzMask) mask = oz_segment_box(run->image, model, run->box, &options, &run->report,
+                                          run->cancellable, run->error);
   if (mask != NULL)
     run->layer = oz_layer_new(run->image, mask, OZ_ROLE_MASK, run->error);
   return NULL;
@@ -228,7 +276,9 @@ static void start_run(OzWindow *self) {
   static const OzJobKind kind = {run_worker, run_done_cb, run_free};
   Run *run = g_new0(Run, 1);
   run->image = oz_image_ref(oz_window_get_case(self)->image);
-  run->model = oz_model_ref(oz_window_get_model(self));
+  run->model_path = g_strdup(oz_model_get_card(oz_window_get_model(self))->path);
+  oz_box_tool_finish_typing(self);
+  run->box = g_memdup2(oz_box_tool_get_box(self), sizeof *run->box);
   oz_window_cancel_segmenting(self);
   oz_window_expect_mask(self);
   oz_job_start(&self->segmenting, &kind, self, run);
@@ -302,6 +352,8 @@ static void state_changed_cb(OzWindow *self, OzChange changes) {
 
 void oz_window_update_segmenting(OzWindow *self) {
   gboolean running = is_running_cb(self), has_model = oz_window_get_model(self) != NULL;
+  gtk_button_set_label(GTK_BUTTON(self->segment_button),
+                       oz_box_tool_get_box(self) != NULL ? _("_Segment Box") : _("_Segment"));
   gtk_widget_set_visible(self->segment_button, !running);
   gtk_widget_set_visible(self->cancel_button, running);
   gtk_widget_set_visible(GTK_WIDGET(self->progress), self->segmenting != NULL);
@@ -312,7 +364,6 @@ void oz_window_update_segmenting(OzWindow *self) {
 }
 
 void oz_window_init_segmenting(OzWindow *self) {
-  static const OzJobKind listing = {list_worker, listed_cb, search_free};
   static const OzCommand commands[] = {
       {"segment", N_("Segment"), "<Control>Return", .run = segment_cb, can_segment_cb},
       {"cancel", N_("Cancel"), .run = cancel_cb, is_running_cb},
@@ -321,5 +372,5 @@ void oz_window_init_segmenting(OzWindow *self) {
   g_signal_connect_swapped(self->model_choice, "notify::selected", G_CALLBACK(model_chosen_cb),
                            self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
-  oz_job_start(&self->listing, &listing, self, search_new(NULL));
+  oz_window_list_models(self);
 }

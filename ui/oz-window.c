@@ -3,6 +3,8 @@
 #include "edit/oz-edit.h"
 #include "files/oz-files.h"
 #include "judge/oz-judge.h"
+#include "library/oz-box-tool.h"
+#include "library/oz-model-library.h"
 #include "measure/oz-measuring.h"
 #include "oz-reading-tools.h"
 #include "surface/oz-surface-view.h"
@@ -19,6 +21,8 @@ static void attach_features(OzWindow *self) {
   oz_window_init_masks(self);
   oz_navigation_attach(self, self->overlay_controls);
   oz_ruler_attach(self, self->overlay_controls);
+  oz_box_tool_attach(self);
+  oz_model_library_attach(self);
 
   oz_edit_attach(self);
   oz_measure_attach(self);

@@ -5,12 +5,15 @@
 #include "oz-cli-input.h"
 #include "oz-cli-output.h"
 #include "oz-cli-table.h"
-#include "segment/oz-segment.h"
+#include "segment/oz-segment-box.h"
+
+#define TO_THE_END (-1)
 
 typedef struct {
   const char *image, *model, *output;
   const OzCliInput *input;
   OzSegmentOptions options;
+  const OzBox *box; /* or NULL */
 } Request;
 
 static void progress_cb(double fraction, gpointer unused) {
@@ -62,8 +65,13 @@ static void print_volumes(const OzMask *mask) {
 
 static OzMask *label_image(const Request *request, const OzImage *image, const OzModel *model,
                            OzSegmentReport *report, GCancellable *cancellable, GError **error) {
+  OzBox box = request->box != NULL ? *request->box : (OzBox){0};
+  for (int axis = 0; axis < 3; axis++)
+    if (box.last[axis] == TO_THE_END)
+      box.last[axis] = image->grid.size[axis] - 1;
   OzMask *mask = !wants_seg(request) || oz_dicom_check_seg_source(image, error)
-                     ? oz_segment(image, model, &request->options, report, cancellable, error)
+                     ? oz_segment_box(image, model, request->box != NULL ? &box : NULL,
+                                      &request->options, report, cancellable, error)
                      : NULL;
   if (mask == NULL && !g_error_matches(*error, OZ_ERROR, OZ_ERROR_DEVICE))
     oz_error_name_file(error, request->image);
@@ -118,8 +126,29 @@ static gboolean parse_device(const char *name, OzDeviceChoice *choice) {
   return FALSE;
 }
 
+static gboolean parse_index(const char *text, int otherwise, int *index) {
+  guint64 number = 0;
+  if (*text != '\0' && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &number, NULL))
+    return FALSE;
+  *index = *text != '\0' ? (int)number : otherwise;
+  return TRUE;
+}
+
+/* Such as "10:200,:,40:". */
+static gboolean parse_box(const char *text, OzBox *box) {
+  g_auto(GStrv) ranges = g_strsplit(text, ",", 0);
+  gboolean valid = g_strv_length(ranges) == 3;
+  for (int axis = 0; valid && axis < 3; axis++) {
+    g_auto(GStrv) ends = g_strsplit(ranges[axis], ":", 0);
+    valid = g_strv_length(ends) == 2 && parse_index(g_strstrip(ends[0]), 0, &box->first[axis]) &&
+            parse_index(g_strstrip(ends[1]), TO_THE_END, &box->last[axis]) &&
+            (box->last[axis] == TO_THE_END || box->first[axis] <= box->last[axis]);
+  }
+  return valid;
+}
+
 static OzExit run(const OzCommand *command, char **arguments) {
-  g_autofree char *model = NULL, *output = NULL, *device = NULL;
+  g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL;
   OzSegmentOptions settings = {.progress = progress_cb};
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_IMAGE};
   const GOptionEntry options[] = {
@@ -128,6 +157,8 @@ static OzExit run(const OzCommand *command, char **arguments) {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Where to save the mask"), N_("MASK")},
       {"device", 0, 0, G_OPTION_ARG_STRING, &device, N_("auto (the default), cpu or cuda"),
        N_("DEVICE")},
+      {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
+       N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
       {"assume-orientation", 0, 0, G_OPTION_ARG_NONE, &settings.assume_orientation,
        N_("Run even if the image does not say where left and right are"), NULL},
       {"force", 0, 0, G_OPTION_ARG_NONE, &settings.force,
@@ -144,7 +175,12 @@ static OzExit run(const OzCommand *command, char **arguments) {
     return oz_cli_misuse(command, _("Name the mask to write with -o"));
   if (device != NULL && !parse_device(device, &settings.device))
     return oz_cli_misuse(command, _("--device takes auto, cpu or cuda, not “%s”"), device);
-  return segment(&(Request){paths[0], model, output, &input, settings});
+  OzBox box;
+  if (ranges != NULL && !parse_box(ranges, &box))
+    return oz_cli_misuse(
+        command, _("--box takes three rising ranges such as 0:99,20:,: and not “%s”"), ranges);
+  return segment(
+      &(Request){paths[0], model, output, &input, settings, ranges != NULL ? &box : NULL});
 }
 
 const OzCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),

@@ -5,6 +5,7 @@ engine_sources += files(
   'oz-gpu-helper.c',
   'oz-pieces.c',
   'oz-prepare.c',
+  'oz-segment-box.c',
   'oz-segment.c',
   'oz-self-check.c',
   'oz-stream.c',

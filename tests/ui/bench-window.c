@@ -235,9 +235,91 @@ static void bench(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* Long lists, on a small scan */
+
+/* Cubes of 4 voxels a side, with names like TotalSegmentator's. */
+static OzLayer *many_named(OzImage *image, int count, OzRole role) {
+  static const char *const kinds[] = {"rib_left", "rib_right", "vertebrae_T", "iliac_artery"};
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
+  const int *size = image->grid.size;
+  for (int label = 1; label <= count; label++) {
+    OzStructure *structure = oz_structure_new(label);
+    structure->name = g_strdup_printf("%s_%d", kinds[label % 4], label / 4);
+    oz_mask_set_structure(mask, structure);
+    const int corner[3] = {label % 26 * 6 + (int)role, label / 26 * 6, size[2] / 2};
+    for (int n = 0; n < 4 * 4 * 4; n++)
+      labels[((size_t)(corner[2] + n / 16) * size[1] + corner[1] + n / 4 % 4) * size[0] +
+             corner[0] + n % 4] = label;
+  }
+  OzLayer *layer = oz_layer_new(image, mask, role, NULL);
+  oz_layer_mark_saved(layer, NULL);
+  return layer;
+}
+
+static void activate(const char *action) {
+  g_action_group_activate_action(G_ACTION_GROUP(window), action, NULL);
+}
+
+#define STEP(name, statement)                                                                      \
+  G_STMT_START {                                                                                   \
+    start_step();                                                                                  \
+    statement;                                                                                     \
+    end_step(name);                                                                                \
+  }                                                                                                \
+  G_STMT_END
+
+static void time_a_list(int count) {
+  const OzGrid grid = oz_test_grid(160, 160, 24, 2, 2, 2);
+  g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
+  oz_image_finish(image);
+  oz_window_set_case(window, oz_case_new(image, "scan.nii"), (OzContrast){400, 40});
+  g_autoptr(OzLayer) mask = many_named(image, count, OZ_ROLE_MASK);
+  g_autoptr(OzLayer) truth = many_named(image, count, OZ_ROLE_TRUTH);
+  run_until_quiet();
+  g_print("\n%-4d%-38s %8s %8s\n", count, "structures", "stall ms", "CPU ms");
+  STEP("Adding the mask", oz_window_set_layer(window, OZ_ROLE_MASK, mask));
+  STEP("Adding a truth", oz_window_set_layer(window, OZ_ROLE_TRUTH, truth));
+  STEP("Going to the last", oz_state_go_to(window->state, OZ_ROLE_MASK, count));
+  GtkEditable *search = GTK_EDITABLE(oz_user_find(window, "search_entry"));
+  STEP("Searching", gtk_editable_set_text(search, "rib 12"));
+  STEP("Clearing the search", gtk_editable_set_text(search, ""));
+  STEP("Showing one alone", activate("alone"));
+  STEP("Showing all", activate("show-all"));
+  STEP("Naming all in the picture", activate("names"));
+  activate("names");
+  STEP("Opening the metrics", activate("metrics"));
+  STEP("Selecting beside them", oz_state_go_to(window->state, OZ_ROLE_MASK, 1));
+  STEP("Closing them", activate("metrics"));
+  STEP("Measuring", activate("measurements"));
+  oz_window_show_page(window, "structures");
+  run_until_quiet();
+  STEP("Choosing the brush", oz_window_choose_tool(window, "brush"));
+  STEP("Choosing the eraser", oz_window_choose_tool(window, "eraser"));
+  GtkWidget *menu = gtk_widget_get_first_child(oz_user_find(window, "structure"));
+  STEP("Opening its menu of structures", g_object_set(menu, "active", TRUE, NULL));
+  STEP("Closing it", g_object_set(menu, "active", FALSE, NULL));
+  STEP("Opening the merge dialog", activate("merge-structure"));
+  oz_window_withdraw_questions(window);
+  oz_window_choose_tool(window, "navigate");
+}
+
+static void bench_lists(void) {
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  window = oz_window_new(application);
+  gtk_window_set_default_size(GTK_WINDOW(window), 1366, 768);
+  gtk_window_present(GTK_WINDOW(window));
+  g_main_context_set_poll_func(NULL, timed_poll);
+  time_a_list(117);
+  time_a_list(640);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   oz_program_init();
   g_test_add_func("/bench/window", bench);
+  g_test_add_func("/bench/lists", bench_lists);
   return g_test_run();
 }

@@ -96,6 +96,9 @@ static void list_structures(OzEdit *self, gboolean is_new_case) {
   }
   set_strings(options->structure_names, structures);
   set_strings(options->over_names, overs);
+  gtk_drop_down_set_enable_search(options->structure,
+                                  options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
+  gtk_drop_down_set_enable_search(options->over, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
   gtk_drop_down_set_selected(options->over, place_of(options, over_label, N_OVER_HEADS,
                                                      MIN(over, (OzOver)OZ_OVER_BACKGROUND)));
   apply_over(self);

@@ -1,0 +1,177 @@
+#include "segment/oz-segment-box.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "models/oz-model-private.h"
+#include "segment/oz-prepare.h"
+
+/* Clean-up judges a piece by the rest of its organ, and some organs by one that lies beside. */
+#define MARGIN_MM 50.0
+#define NEIGHBOUR_MARGIN_MM 100.0
+#define MOST_NAMES 6
+
+/* The context */
+
+static gboolean needs_a_neighbour(const OzModel *model) {
+  for (guint i = 0; i < model->structures->len; i++)
+    if (model->clean_up[((OzStructure *)model->structures->pdata[i])->number].beside != 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* A network that sees planes places its field on the body, so it gets whole ones. The first is one
+ * of those that a whole run would merge the slices into. */
+static OzBox find_slab(const OzGrid *grid, const OzModel *model, OzBox box) {
+  g_autoptr(OzSampling) sampling = oz_prepare(grid, (OzVoxels){0}, model, (OzField){.zoom = 1});
+  const int across = sampling->axes.grid_axis[2], step = sampling->plane_step;
+  oz_box_widen(&box, grid, needs_a_neighbour(model) ? NEIGHBOUR_MARGIN_MM : MARGIN_MM);
+  OzBox slab = oz_box_of_grid(grid);
+  const int end = slab.last[across];
+  slab.first[across] = box.first[across];
+  slab.last[across] = box.last[across];
+  if (sampling->axes.stride[2] > 0)
+    slab.first[across] -= box.first[across] % step;
+  else
+    slab.last[across] += (end - box.last[across]) % step;
+  return slab;
+}
+
+OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const OzBox *box) {
+  /* These take their window, or their field, from the whole scan. */
+  if (model->preprocessing.percentiles || model->preprocessing.search)
+    return oz_box_of_grid(grid);
+  return find_slab(grid, model, *box);
+}
+
+/* There and back */
+
+static OzImage *crop(const OzImage *image, const OzBox *box, GError **error) {
+  const OzGrid grid = oz_grid_box(&image->grid, box->first, box->last);
+  const size_t width = oz_scalar_size(image->voxels.type), row_bytes = grid.size[0] * width;
+  char *data = oz_try_alloc(oz_grid_count(&grid) * image->n_frames, width, error), *row = data;
+  if (data == NULL)
+    return NULL;
+  for (int frame = 0; frame < image->n_frames; frame++) {
+    const char *source = oz_image_frame(image, frame).data;
+    for (int k = box->first[2]; k <= box->last[2]; k++)
+      for (int j = box->first[1]; j <= box->last[1]; j++, row += row_bytes)
+        memcpy(row, source + (oz_row_start(&image->grid, j, k) + box->first[0]) * width, row_bytes);
+  }
+  OzImage *part = oz_image_new(&grid, image->n_frames, image->voxels.type, data);
+  part->voxels.slope = image->voxels.slope;
+  part->voxels.intercept = image->voxels.intercept;
+  part->oriented = image->oriented;
+  part->modality = g_strdup(image->modality);
+  part->padding = image->padding;
+  oz_image_finish(part);
+  return part;
+}
+
+/* Where a label was found. */
+enum { INSIDE = 1, OUTSIDE = 2 };
+
+/* `found` holds the context's labels. */
+static void paste(const guint16 *found, const OzBox *context, const OzBox *box, const OzGrid *grid,
+                  guint16 *labels, guint8 *places) {
+  for (int k = context->first[2]; k <= context->last[2]; k++) {
+    for (int j = context->first[1]; j <= context->last[1]; j++) {
+      const gboolean crosses =
+          k >= box->first[2] && k <= box->last[2] && j >= box->first[1] && j <= box->last[1];
+      guint16 *row = labels + oz_row_start(grid, j, k);
+      for (int i = context->first[0]; i <= context->last[0]; i++, found++) {
+        if (*found == 0)
+          continue;
+        const gboolean is_inside = crosses && i >= box->first[0] && i <= box->last[0];
+        places[*found] |= is_inside ? INSIDE : OUTSIDE;
+        if (is_inside)
+          row[i] = *found;
+      }
+    }
+  }
+}
+
+/* Warnings */
+
+/* Whether a scan suits a model cannot be told from a part of it, such as one without fat or air. */
+static void judge_the_whole(GPtrArray *warnings, const OzImage *image, const OzModel *model) {
+  const char *unsuited = _("The image is not of the kind that the model expects, so the result is "
+                           "unlikely to be right.");
+  guint place;
+  if (g_ptr_array_find_with_equal_func(warnings, unsuited, g_str_equal, &place))
+    g_ptr_array_remove_index(warnings, place);
+  if (!oz_model_check_input(model, image, NULL))
+    g_ptr_array_add(warnings, g_strdup(unsuited));
+}
+
+static void warn_of_the_box(OzMask *mask, const guint8 *places) {
+  g_autoptr(GString) cut = g_string_new(NULL);
+  int n_cut = 0, anywhere = 0;
+  for (guint i = 0; i < mask->structures->len; i++) {
+    const OzStructure *structure = mask->structures->pdata[i];
+    anywhere |= places[structure->number];
+    if (places[structure->number] != (INSIDE | OUTSIDE) || ++n_cut > MOST_NAMES + 1)
+      continue;
+    g_autofree char *name = oz_structure_display_name(structure);
+    g_string_append_printf(cut, "%s%s", n_cut > 1 ? ", " : "", n_cut > MOST_NAMES ? "…" : name);
+  }
+  if (anywhere == OUTSIDE)
+    g_ptr_array_add(mask->warnings,
+                    g_strdup(_("The model found none of its structures in the box.")));
+  else if (n_cut > 0)
+    g_ptr_array_add(mask->warnings,
+                    /* Translators: %s is a list of structures. */
+                    g_strdup_printf(_("Cut by the box, and so incomplete: %s"), cut->str));
+}
+
+static gboolean check_box(const OzBox *box, const OzGrid *grid, GError **error) {
+  for (int axis = 0; axis < 3; axis++) {
+    if (box->first[axis] >= 0 && box->first[axis] <= box->last[axis] &&
+        box->last[axis] < grid->size[axis])
+      continue;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                _("The box must lie within the image, whose voxels are 0:%d,0:%d,0:%d"),
+                grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *box,
+                       const OzSegmentOptions *options, OzSegmentReport *report,
+                       GCancellable *cancellable, GError **error) {
+  if (box == NULL)
+    return oz_segment(image, model, options, report, cancellable, error);
+  if (!check_box(box, &image->grid, error) || !oz_prepare_check(&image->grid, error) ||
+      (!options->force && !oz_model_check_input(model, image, error)))
+    return NULL;
+  const OzBox context = oz_segment_find_context(&image->grid, model, box);
+  const OzBox whole = oz_box_of_grid(&image->grid);
+  g_autoptr(OzImage) part = memcmp(&context, &whole, sizeof whole) == 0
+                                ? oz_image_ref((OzImage *)image)
+                                : crop(image, &context, error);
+  OzSegmentOptions forced = *options;
+  forced.force = TRUE;
+  g_autoptr(OzMask) found =
+      part != NULL ? oz_segment(part, model, &forced, report, cancellable, error) : NULL;
+  if (found == NULL)
+    return NULL;
+
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  g_autofree guint8 *places = g_new0(guint8, G_MAXUINT16 + 1);
+  for (int frame = 0; frame < image->n_frames; frame++) {
+    guint16 *labels = oz_mask_ensure_frame(mask, frame, error);
+    if (labels == NULL)
+      return NULL;
+    paste(found->labels[frame], &context, box, &image->grid, labels, places);
+    g_clear_pointer(&found->labels[frame], g_free);
+  }
+  mask->origin = found->origin;
+  mask->model = g_steal_pointer(&found->model);
+  for (guint i = 0; i < found->structures->len; i++)
+    oz_mask_set_structure(mask, oz_structure_copy(found->structures->pdata[i]));
+  g_ptr_array_extend(mask->warnings, found->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  judge_the_whole(mask->warnings, image, model);
+  warn_of_the_box(mask, places);
+  return g_steal_pointer(&mask);
+}

@@ -1,0 +1,1 @@
+ui_sources += files('oz-box-tool.c', 'oz-model-dialog.c', 'oz-model-library.c')
