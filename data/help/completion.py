@@ -5,8 +5,9 @@ import shlex
 
 from usage import Command, Option, Value
 
-# Asked when completing, so that the user's own models are among them.
-MODEL_IDS = r"organza-cli models 2>/dev/null | sed -n 's/^\([^ :]*\): .*/\1/p'"
+# Asked when completing, so that the user's own models are among them. Only plain names are
+# taken, since bash expands what it is offered.
+MODEL_IDS = r"organza-cli models 2>/dev/null | sed -n 's/^\([[:alnum:]_.+-]*\): .*/\1/p'"
 
 
 def bash_value(option: Option) -> str:
