@@ -22,6 +22,7 @@ subdir('render')
 subdir('surface')
 subdir('report')
 subdir('case')
+subdir('cohort')
 subdir('demo')
 
 engine_dep = declare_dependency(

@@ -7,9 +7,9 @@
 #include "oz-cli-output.h"
 #include "oz-cli-table.h"
 
-static const OzCommand *const commands[] = {&oz_cli_models,  &oz_cli_devices, &oz_cli_info,
-                                            &oz_cli_convert, &oz_cli_segment, &oz_cli_compare,
-                                            &oz_cli_report};
+static const OzCommand *const commands[] = {&oz_cli_models,  &oz_cli_devices,  &oz_cli_info,
+                                            &oz_cli_convert, &oz_cli_segment,  &oz_cli_compare,
+                                            &oz_cli_report,  &oz_cli_evaluate, &oz_cli_merge};
 
 static OzExit print_help(void) {
   oz_cli_print("%s", _("Usage: organza-cli COMMAND [OPTION…]"));

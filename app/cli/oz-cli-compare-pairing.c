@@ -80,7 +80,7 @@ static void tell_pairs(const OzPairing *proposal) {
   }
 }
 
-static void tell_proposal(const OzPairing *proposal, const OzCompareOptions *given) {
+void oz_cli_tell_proposal(const OzPairing *proposal, const OzCompareOptions *given) {
   g_autofree char *mapping = oz_pairing_to_string(proposal);
   tell_pairs(proposal);
   oz_cli_tell("%s", _("To pair the labels so, add:"));
@@ -110,6 +110,6 @@ OzComparison *oz_cli_pairing_compare(const OzCliPairing *self, OzMask *mask, OzM
   else
     oz_cli_tell(_("organza-cli: %s and %s: %s"), mask_path, truth_path, error->message);
   if (proposal != NULL)
-    tell_proposal(proposal, &self->options);
+    oz_cli_tell_proposal(proposal, &self->options);
   return comparison;
 }

@@ -32,3 +32,6 @@ OzExit oz_cli_pairing_read(OzCliPairing *self, const OzCommand *command);
 OzComparison *oz_cli_pairing_compare(const OzCliPairing *self, OzMask *mask, OzMask *truth,
                                      const char *mask_path, const char *truth_path,
                                      GCancellable *cancellable);
+
+/* Prints its pairs, and the options that accept or overrule it. */
+void oz_cli_tell_proposal(const OzPairing *proposal, const OzCompareOptions *given);

@@ -149,37 +149,12 @@ OzImage *oz_cli_open_image(const OzCliInput *input, const char *path, GCancellab
   return image;
 }
 
-/* In a folder, SEG, RTSTRUCT or .seg.nrrd the names say what a structure is, and the numbers only
- * count them. In a plain volume it is the names that can be out of date. */
-static void apply_table(const GPtrArray *table, const char *path, OzMask **masks, guint n_masks) {
-  gboolean differs = FALSE;
-  for (guint i = 0; i < n_masks; i++)
-    differs |= oz_label_table_numbers_otherwise(table, masks[i]);
-  const gboolean by_name = (differs || g_file_test(path, G_FILE_TEST_IS_DIR)) &&
-                           oz_io_identify(path) == OZ_CONTENT_MASKS;
-  /* Further layers count from 1 again, so the table's numbers are not theirs. */
-  guint named = by_name ? 0 : oz_label_table_apply(table, masks[0]);
-  for (guint i = 0; by_name && i < n_masks; i++)
-    named += oz_label_table_renumber(table, masks[i]);
-  if (named == 0)
-    g_ptr_array_add(masks[0]->warnings, g_strdup(_("The label table names none of its labels.")));
-  else if (differs)
-    g_ptr_array_add(masks[0]->warnings,
-                    g_strdup(by_name ? _("Its structures were given the label table’s numbers.")
-                                     : _("The label table numbers its structures otherwise than "
-                                         "the file, whose names it has replaced.")));
-}
-
 /* Applies the role's label table, and prints the warnings. */
 static gboolean finish_masks(const OzCliInput *input, OzCliReads role, const char *path,
                              OzMask **masks, guint n_masks, GError **error) {
   const char *table_path = input->tables[role == OZ_CLI_READS_TRUTH];
-  if (table_path != NULL) {
-    g_autoptr(GPtrArray) table = oz_label_table_load(table_path, error);
-    if (table == NULL)
-      return FALSE;
-    apply_table(table, path, masks, n_masks);
-  }
+  if (table_path != NULL && !oz_label_table_name_masks(table_path, path, masks, n_masks, error))
+    return FALSE;
   for (guint i = 0; i < n_masks; i++)
     oz_cli_warn(path, masks[i]->warnings);
   return TRUE;

@@ -1,3 +1,5 @@
+#include "oz-cli-segment.h"
+
 #include <glib/gi18n.h>
 
 #include "base/oz-error.h"
@@ -88,6 +90,13 @@ static gboolean save(const Request *request, OzMask *mask, const OzImage *image,
                       cancellable, error);
 }
 
+void oz_cli_tell_way_past_refusal(gboolean is_unoriented) {
+  oz_cli_tell("%s", is_unoriented
+                        ? _("To take its grid as it stands, and check the sides yourself, add "
+                            "--assume-orientation.")
+                        : _("To run the model all the same, add --force."));
+}
+
 static OzExit segment(const Request *request) {
   GCancellable *cancellable = oz_cli_cancel_on_signals();
   g_autoptr(GError) error = NULL;
@@ -102,12 +111,10 @@ static OzExit segment(const Request *request) {
   g_autoptr(OzMask) mask = label_image(request, image, model, &report, cancellable, &error);
   if (mask == NULL || !save(request, mask, image, cancellable, &error)) {
     oz_cli_fail(error);
-    if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS))
-      oz_cli_tell("%s", _("To take its grid as it stands, and check the sides yourself, add "
-                          "--assume-orientation."));
-    else if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) &&
-             !oz_model_check_input(model, image, NULL))
-      oz_cli_tell("%s", _("To run the model all the same, add --force."));
+    const gboolean is_unoriented = g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS);
+    if (is_unoriented || (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) &&
+                          !oz_model_check_input(model, image, NULL)))
+      oz_cli_tell_way_past_refusal(is_unoriented);
     return OZ_EXIT_FAILURE;
   }
   oz_cli_warn(request->image, mask->warnings);
@@ -117,13 +124,13 @@ static OzExit segment(const Request *request) {
   return OZ_EXIT_SUCCESS;
 }
 
-static gboolean parse_device(const char *name, OzDeviceChoice *choice) {
+OzExit oz_cli_read_device(const OzCommand *command, const char *name, OzDeviceChoice *choice) {
   const char *const names[] = {
       [OZ_DEVICE_AUTO] = "auto", [OZ_DEVICE_CPU] = "cpu", [OZ_DEVICE_CUDA] = "cuda"};
   for (*choice = 0; *choice < G_N_ELEMENTS(names); ++*choice)
-    if (g_str_equal(name, names[*choice]))
-      return TRUE;
-  return FALSE;
+    if (name == NULL || g_str_equal(name, names[*choice]))
+      return OZ_EXIT_SUCCESS;
+  return oz_cli_misuse(command, _("--device takes auto, cpu or cuda, not “%s”"), name);
 }
 
 static gboolean parse_index(const char *text, int otherwise, int *index) {
@@ -155,14 +162,9 @@ static OzExit run(const OzCommand *command, char **arguments) {
       {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model,
        N_("An id from “organza-cli models”, or a model file"), N_("MODEL")},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Where to save the mask"), N_("MASK")},
-      {"device", 0, 0, G_OPTION_ARG_STRING, &device, N_("auto (the default), cpu or cuda"),
-       N_("DEVICE")},
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
-      {"assume-orientation", 0, 0, G_OPTION_ARG_NONE, &settings.assume_orientation,
-       N_("Run even if the image does not say where left and right are"), NULL},
-      {"force", 0, 0, G_OPTION_ARG_NONE, &settings.force,
-       N_("Run even if the image is not of the kind that the model expects"), NULL},
+      OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
@@ -173,8 +175,8 @@ static OzExit run(const OzCommand *command, char **arguments) {
     return oz_cli_misuse(command, _("Name a model with -m; “organza-cli models” lists them"));
   if (output == NULL)
     return oz_cli_misuse(command, _("Name the mask to write with -o"));
-  if (device != NULL && !parse_device(device, &settings.device))
-    return oz_cli_misuse(command, _("--device takes auto, cpu or cuda, not “%s”"), device);
+  if ((status = oz_cli_read_device(command, device, &settings.device)) != OZ_EXIT_SUCCESS)
+    return status;
   OzBox box;
   if (ranges != NULL && !parse_box(ranges, &box))
     return oz_cli_misuse(

@@ -5,6 +5,8 @@
 
 typedef enum { OZ_EXIT_SUCCESS, OZ_EXIT_FAILURE, OZ_EXIT_USAGE } OzExit;
 
+#define OZ_CLI_ONE_OR_MORE G_MAXUINT /* as a number of operands */
+
 typedef struct OzCommand OzCommand;
 struct OzCommand {
   const char *name;
@@ -14,7 +16,7 @@ struct OzCommand {
 };
 
 extern const OzCommand oz_cli_models, oz_cli_devices, oz_cli_info, oz_cli_convert, oz_cli_segment,
-    oz_cli_compare, oz_cli_report;
+    oz_cli_compare, oz_cli_report, oz_cli_evaluate, oz_cli_merge;
 
 /* Reads the options and returns the operands, as the bytes that were given. After wrong usage or
  * --help, prints what is due, sets `status` and returns NULL. */

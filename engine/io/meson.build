@@ -10,6 +10,7 @@ engine_sources += files(
   'oz-io-open.c',
   'oz-io-raster.c',
   'oz-io-save.c',
+  'oz-label-table-naming.c',
   'oz-label-table-rows.c',
   'oz-label-table-write.c',
   'oz-label-table.c',

@@ -24,3 +24,8 @@ gboolean oz_label_table_numbers_otherwise(const GPtrArray *table, const OzMask *
 /* Gives the structures that the table lists by name its numbers, names and colours, and returns
  * their count. The others keep clear of its numbers. The mask must not be shared yet. */
 guint oz_label_table_renumber(const GPtrArray *table, OzMask *mask);
+
+/* Loads a table and applies it, by number or by name as suits the file `path`, to the masks that
+ * came from there. Doubts join the first mask's warnings. */
+gboolean oz_label_table_name_masks(const char *table_path, const char *path, OzMask **masks,
+                                   guint n_masks, GError **error);

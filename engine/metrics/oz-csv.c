@@ -1,9 +1,9 @@
 /* A comparison as CSV, in the form of RFC 4180. */
+#include "metrics/oz-csv.h"
+
 #include <math.h>
 
 #include "metrics/oz-sheet.h"
-
-#define END_OF_ROW "\r\n"
 
 /* Without it, Excel reads UTF-8 in the system's code page. Scripts are better off without. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -11,7 +11,7 @@
 /* A spreadsheet takes a cell that starts with one of these for a formula, quoted or not. */
 #define FORMULA_STARTS "=+-@"
 
-static void add_text(GString *csv, const char *text) {
+void oz_csv_add_text(GString *csv, const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   g_autoptr(GString) line = g_string_new(NULL);
   for (const char *c = valid; *c != '\0'; c = g_utf8_next_char(c))
@@ -22,23 +22,29 @@ static void add_text(GString *csv, const char *text) {
   g_string_append_printf(csv, ",\"%s%s\"", is_formula ? "'" : "", line->str);
 }
 
-static void add_number(GString *csv, double value) {
+void oz_csv_add_number(GString *csv, double value) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   g_string_append_printf(csv, ",%s",
                          isnan(value) ? "" : g_ascii_formatd(text, sizeof text, "%.9g", value));
 }
 
+char *oz_csv_finish(GString *csv) {
+  if (!g_str_is_ascii(csv->str))
+    g_string_prepend(csv, BYTE_ORDER_MARK);
+  return g_string_free(csv, FALSE);
+}
+
 static void add_metrics(GString *csv, const OzScore *score) {
   for (size_t i = 0; i < OZ_N_METRICS; i++)
-    add_number(csv, oz_metric_get(&oz_metrics[i], score));
+    oz_csv_add_number(csv, oz_metric_get(&oz_metrics[i], score));
 }
 
 /* `score` is NULL for the whole case. */
 static void add_lesions(GString *csv, const OzComparison *comparison, const OzScore *score) {
   const gboolean counted = score != NULL ? score->group->is_lesion : comparison->lesions != NULL;
   for (OzLesionOutcome outcome = 0; outcome < OZ_N_OUTCOMES; outcome++)
-    add_number(csv,
-               counted ? (double)oz_comparison_count_lesions(comparison, score, outcome) : NAN);
+    oz_csv_add_number(csv, counted ? (double)oz_comparison_count_lesions(comparison, score, outcome)
+                                   : NAN);
 }
 
 static void add_header(GString *csv) {
@@ -47,29 +53,29 @@ static void add_header(GString *csv) {
     g_string_append_printf(csv, ",%s", oz_metrics[i].key);
   for (OzLesionOutcome outcome = 0; outcome < OZ_N_OUTCOMES; outcome++)
     g_string_append_printf(csv, ",lesions_%s", oz_lesion_outcome_key(outcome));
-  g_string_append(csv, ",pixel_accuracy,mean_iou" END_OF_ROW);
+  g_string_append(csv, ",pixel_accuracy,mean_iou" OZ_CSV_END_OF_ROW);
 }
 
 static void add_score(GString *csv, const OzComparison *comparison, const OzScore *score) {
   g_string_append(csv, score->group->is_union ? "union"
                        : score->left_out      ? "left_out"
                                               : "structure");
-  add_number(csv, score->label != 0 ? (double)score->label : NAN);
-  add_number(csv, score->mask_label != 0 ? (double)score->mask_label : NAN);
-  add_text(csv, score->group->plain_name);
-  add_number(csv, score->frame);
+  oz_csv_add_number(csv, score->label != 0 ? (double)score->label : NAN);
+  oz_csv_add_number(csv, score->mask_label != 0 ? (double)score->mask_label : NAN);
+  oz_csv_add_text(csv, score->group->plain_name);
+  oz_csv_add_number(csv, score->frame);
   add_metrics(csv, score);
   add_lesions(csv, comparison, score);
-  g_string_append(csv, ",," END_OF_ROW);
+  g_string_append(csv, ",," OZ_CSV_END_OF_ROW);
 }
 
 static void add_means(GString *csv, const OzComparison *comparison) {
   g_string_append(csv, "mean,,,,");
   add_metrics(csv, &comparison->mean);
   add_lesions(csv, comparison, NULL);
-  add_number(csv, comparison->pixel_accuracy);
-  add_number(csv, comparison->mean_iou);
-  g_string_append(csv, END_OF_ROW);
+  oz_csv_add_number(csv, comparison->pixel_accuracy);
+  oz_csv_add_number(csv, comparison->mean_iou);
+  g_string_append(csv, OZ_CSV_END_OF_ROW);
 }
 
 char *oz_sheet_to_csv(const OzComparison *comparison) {
@@ -79,7 +85,5 @@ char *oz_sheet_to_csv(const OzComparison *comparison) {
   for (guint i = 0; i < rows->len; i++)
     add_score(csv, comparison, rows->pdata[i]);
   add_means(csv, comparison);
-  if (!g_str_is_ascii(csv->str))
-    g_string_prepend(csv, BYTE_ORDER_MARK);
-  return g_string_free(csv, FALSE);
+  return oz_csv_finish(csv);
 }

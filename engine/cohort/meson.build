@@ -1,0 +1,17 @@
+engine_sources += files(
+  'oz-batch-case.c',
+  'oz-batch.c',
+  'oz-cohort.c',
+  'oz-finds.c',
+  'oz-fingerprint.c',
+  'oz-member-open.c',
+  'oz-result.c',
+  'oz-shard.c',
+  'oz-shelf.c',
+  'oz-spread.c',
+  'oz-store.c',
+  'oz-summary.c',
+  'oz-tables.c',
+  'oz-wording.c',
+  'oz-worklist.c',
+)

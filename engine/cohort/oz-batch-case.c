@@ -1,0 +1,281 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cohort/oz-batch-private.h"
+#include "cohort/oz-member-open.h"
+#include "io/oz-io.h"
+
+static const OzCohortSettings *get_settings(const OzBatchCase *self) {
+  return &self->batch->worklist->settings;
+}
+
+static gboolean has(const OzBatchCase *self, OzFileKind kind) {
+  return self->member->files[kind]->len > 0;
+}
+
+static gboolean counts_model(const OzBatchCase *self) {
+  return get_settings(self)->model != 0;
+}
+
+/* Takes `error`, which can be NULL. */
+static void keep_error(OzBatchCase *self, GError *error) {
+  if (self->error == NULL)
+    self->error = error;
+  else
+    g_clear_error(&error);
+}
+
+/* What is out of date */
+
+static gboolean take_fingerprint(OzBatchCase *self, OzFileKind kind, GError **error) {
+  const GPtrArray *files = self->member->files[kind];
+  g_autofree const char **paths = g_new(const char *, files->len + 1);
+  for (guint i = 0; i < files->len; i++)
+    paths[i] = ((const OzMemberFile *)files->pdata[i])->path;
+  return oz_member_check(self->member, kind, error) &&
+         oz_fingerprint_update(&self->result->files[kind], paths, files->len, self->cancellable,
+                               error);
+}
+
+static gboolean identify_scan(OzBatchCase *self, GError **error) {
+  if (!take_fingerprint(self, OZ_FILE_SCAN, error))
+    return FALSE;
+  g_autofree char *answers =
+      oz_member_get_answers(self->member, self->batch->worklist, OZ_FILE_SCAN);
+  g_autofree char *series = oz_answers_get(answers, "series");
+  self->scan = oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION),
+                                    self->result->files[OZ_FILE_SCAN].content);
+  self->scan = oz_digest_add_text(self->scan, series);
+  return TRUE;
+}
+
+static gboolean has_current_mask(const OzBatchCase *self) {
+  const OzProvenance *made = &self->shelf.provenance;
+  const OzSegmentOptions *options = &self->batch->options;
+  /* What a first run would refuse, a second does not accept because it is there. */
+  const gboolean is_allowed =
+      self->batch->model == NULL ||
+      (made->was_forced <= options->force && made->was_unoriented <= options->assume_orientation);
+  return self->shelf.digest != 0 && made->model == get_settings(self)->model &&
+         made->scan == self->scan && is_allowed;
+}
+
+static OzDigest digest_inputs(const OzBatchCase *self) {
+  OzDigest digest = oz_digest_add_number(0, self->settings);
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
+    g_autofree char *answers = oz_member_get_answers(self->member, self->batch->worklist, kind);
+    const GPtrArray *files = self->member->files[kind];
+    digest = oz_digest_add_number(digest, self->result->files[kind].content);
+    digest = oz_digest_add_text(digest, answers);
+    for (guint i = 0; i < files->len && (kind != OZ_FILE_MASK || !counts_model(self)); i++)
+      digest = oz_digest_add_number(digest, ((const OzMemberFile *)files->pdata[i])->frame);
+  }
+  return digest;
+}
+
+static gboolean go_without_mask(OzBatchCase *self, GError **error) {
+  const gboolean is_corrected = oz_shelf_find_correction(&self->shelf) != NULL;
+  oz_result_forget_scores(self->result, is_corrected ? OZ_STATUS_CORRECTED : OZ_STATUS_NO_MASK);
+  g_ptr_array_set_size(self->result->warnings, 0);
+  self->result->files[OZ_FILE_MASK] = (OzFingerprint){0};
+  if (self->batch->needs_masks && has(self, OZ_FILE_TRUTH))
+    return oz_fail(error, OZ_ERROR_MISMATCH, _("No mask was found for it"));
+  return oz_member_check(self->member, OZ_FILE_SCAN, error) &&
+         oz_member_check(self->member, OZ_FILE_TRUTH, error);
+}
+
+static gboolean plan(OzBatchCase *self, GError **error) {
+  const OzBatch *batch = self->batch;
+  if (!oz_shelf_look(&self->shelf, batch->worklist->folder, self->member->id, error))
+    return FALSE;
+  if (batch->model == NULL &&
+      (counts_model(self) ? self->shelf.digest == 0 : !has(self, OZ_FILE_MASK)))
+    return go_without_mask(self, error);
+  if (!identify_scan(self, error))
+    return FALSE;
+  if (!counts_model(self)) {
+    if (!take_fingerprint(self, OZ_FILE_MASK, error))
+      return FALSE;
+  } else if (has_current_mask(self)) {
+    self->result->files[OZ_FILE_MASK] = (OzFingerprint){.content = self->shelf.digest};
+  } else if (batch->model == NULL) {
+    return go_without_mask(self, error);
+  } else if (!(self->needs_model = oz_shelf_check_place(&self->shelf, error))) {
+    return FALSE;
+  }
+  if (!take_fingerprint(self, OZ_FILE_TRUTH, error))
+    return FALSE;
+  self->needs_scores = self->needs_model || self->result->inputs != digest_inputs(self);
+  return TRUE;
+}
+
+/* Reading */
+
+static OzMask *open_shelved(OzBatchCase *self, GError **error) {
+  g_autoptr(OzMask) mask =
+      oz_io_open_mask(self->shelf.path, self->image, NULL, self->cancellable, error);
+  if (mask == NULL)
+    return NULL;
+  if (oz_digest_file(self->shelf.path, NULL) != self->shelf.digest) {
+    oz_fail(error, OZ_ERROR_MISMATCH, _("Its mask changed while it was being read"));
+    return NULL;
+  }
+  g_ptr_array_unref(mask->warnings);
+  mask->warnings = g_ptr_array_ref(self->shelf.provenance.warnings);
+  return g_steal_pointer(&mask);
+}
+
+static gboolean read_masks(OzBatchCase *self, GError **error) {
+  const OzWorklist *worklist = self->batch->worklist;
+  if (self->image == NULL)
+    return oz_member_open_pair(self->member, worklist, self->masks, self->cancellable, error);
+  if (!self->needs_model) {
+    self->masks[OZ_ROLE_MASK] = counts_model(self)
+                                    ? open_shelved(self, error)
+                                    : oz_member_open_mask(self->member, worklist, OZ_ROLE_MASK,
+                                                          self->image, self->cancellable, error);
+    if (self->masks[OZ_ROLE_MASK] == NULL)
+      return FALSE;
+  }
+  if (has(self, OZ_FILE_TRUTH))
+    self->masks[OZ_ROLE_TRUTH] = oz_member_open_mask(self->member, worklist, OZ_ROLE_TRUTH,
+                                                     self->image, self->cancellable, error);
+  return !has(self, OZ_FILE_TRUTH) || self->masks[OZ_ROLE_TRUTH] != NULL;
+}
+
+void oz_batch_case_read(OzBatchCase *self) {
+  self->result = oz_result_load(self->batch->worklist->folder, self->member->id);
+  plan(self, &self->error);
+  if (!self->needs_model && !self->needs_scores)
+    return;
+  if (has(self, OZ_FILE_SCAN)) {
+    GError *error = NULL;
+    self->image =
+        oz_member_open_scan(self->member, self->batch->worklist, self->cancellable, &error);
+    self->needs_model &= self->image != NULL;
+    keep_error(self, error);
+  }
+  if (self->error == NULL)
+    read_masks(self, &self->error);
+}
+
+/* Segmenting */
+
+void oz_batch_case_segment(OzBatchCase *self, OzProgressFunc progress, gpointer data) {
+  if (!self->needs_model)
+    return;
+  OzSegmentOptions options = self->batch->options;
+  options.progress = progress;
+  options.progress_data = data;
+  GError *error = NULL;
+  self->masks[OZ_ROLE_MASK] =
+      oz_segment(self->image, self->batch->model, &options, NULL, self->cancellable, &error);
+  if (error == NULL)
+    return;
+  if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS))
+    self->refusal = OZ_REFUSAL_UNORIENTED;
+  else if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) && !options.force &&
+           !oz_model_check_input(self->batch->model, self->image, NULL))
+    self->refusal = OZ_REFUSAL_UNSUITED;
+  g_clear_error(&self->error);
+  self->error = error;
+}
+
+/* Finishing */
+
+static gboolean shelve(OzBatchCase *self, GError **error) {
+  const char *folder = self->batch->worklist->folder;
+  const OzMask *mask = self->masks[OZ_ROLE_MASK];
+  const OzProvenance provenance = {get_settings(self)->model, self->scan,
+                                   !oz_model_check_input(self->batch->model, self->image, NULL),
+                                   !self->image->oriented, mask->warnings};
+  g_autofree char *staged = oz_shelf_new_staging_path(folder, error);
+  /* A finished mask is worth saving, even after a cancellation. */
+  if (staged == NULL || !oz_io_save_mask(mask, staged, NULL, error) ||
+      !oz_shelf_put(&self->shelf, folder, self->member->id, staged, &provenance, error))
+    return FALSE;
+  self->result->files[OZ_FILE_MASK] = (OzFingerprint){.content = self->shelf.digest};
+  return TRUE;
+}
+
+/* It says so, or lies among another run's results and is not what that wrote. */
+static gboolean found_mask_is_corrected(const OzBatchCase *self) {
+  const char *path = oz_member_get_path(self->member, OZ_FILE_MASK);
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_auto(OzShelf) shelf = {0};
+  return self->masks[OZ_ROLE_MASK]->origin == OZ_ORIGIN_CORRECTED ||
+         (oz_shelf_is_used(folder, self->member->id) &&
+          oz_shelf_look(&shelf, folder, self->member->id, NULL) && shelf.changed != NULL &&
+          oz_io_same_file(shelf.changed, path));
+}
+
+static void add_warnings(OzResult *result, const char *subject, const GPtrArray *warnings) {
+  for (guint i = 0; i < warnings->len; i++) {
+    const char *warning = warnings->pdata[i];
+    /* Translators: "Scan", "Mask" or "Truth", and a warning about it. */
+    g_ptr_array_add(result->warnings, subject != NULL
+                                          ? g_strdup_printf(_("%s: %s"), subject, warning)
+                                          : g_strdup(warning));
+  }
+}
+
+static gboolean score(OzBatchCase *self, GError **error) {
+  OzMask *mask = self->masks[OZ_ROLE_MASK], *truth = self->masks[OZ_ROLE_TRUTH];
+  OzResult *result = self->result;
+  if (self->image != NULL)
+    add_warnings(result, _("Scan"), self->image->warnings);
+  add_warnings(result, _("Mask"), mask->warnings);
+  if (truth == NULL) {
+    oz_result_set_volumes(result, mask);
+  } else {
+    if (truth->origin == OZ_ORIGIN_MODEL)
+      g_ptr_array_add(truth->warnings, g_strdup(_("It is a model’s uncorrected mask.")));
+    add_warnings(result, _("Truth"), truth->warnings);
+    g_autoptr(OzComparison) comparison = oz_compare(mask, truth, &get_settings(self)->compare,
+                                                    &self->proposal, self->cancellable, error);
+    if (comparison == NULL)
+      return FALSE;
+    add_warnings(result, NULL, comparison->warnings);
+    oz_result_set_scores(result, comparison);
+  }
+  if (!counts_model(self) && !get_settings(self)->counts_corrected && found_mask_is_corrected(self))
+    result->status = OZ_STATUS_CORRECTED;
+  result->inputs = digest_inputs(self);
+  return TRUE;
+}
+
+void oz_batch_case_finish(OzBatchCase *self) {
+  OzResult *result = self->result;
+  GError *error = NULL;
+  if (self->needs_model && self->masks[OZ_ROLE_MASK] != NULL && !shelve(self, &error))
+    keep_error(self, g_steal_pointer(&error));
+  if (self->needs_scores || self->error != NULL)
+    g_ptr_array_set_size(result->warnings, 0);
+  if (self->needs_scores && self->error == NULL)
+    score(self, &self->error);
+  if (g_error_matches(self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (self->error != NULL)
+    oz_result_set_problem(result, self->error->message);
+  result->settings = self->settings;
+  result->has_correction = oz_shelf_find_correction(&self->shelf) != NULL;
+  /* Looking at a folder that has no masks leaves no trace in it. */
+  const gboolean is_worth_keeping =
+      self->batch->model != NULL || self->batch->needs_masks || result->inputs != 0;
+  if (is_worth_keeping && !oz_result_save(result, self->batch->worklist->folder, &error)) {
+    keep_error(self, error);
+    oz_result_set_problem(result, self->error->message);
+  }
+}
+
+void oz_batch_case_free(OzBatchCase *self) {
+  g_clear_pointer(&self->result, oz_result_unref);
+  oz_shelf_clear(&self->shelf);
+  g_clear_pointer(&self->image, oz_image_unref);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_clear_pointer(&self->masks[role], oz_mask_unref);
+  g_clear_error(&self->error);
+  g_clear_pointer(&self->proposal, oz_pairing_free);
+  g_free(self);
+}

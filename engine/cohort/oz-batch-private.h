@@ -1,0 +1,29 @@
+/* One case on its way through a batch. Each step can run on another thread than the last. */
+#pragma once
+
+#include "cohort/oz-batch.h"
+#include "cohort/oz-shelf.h"
+
+typedef struct {
+  const OzBatch *batch;
+  const OzMember *member;
+  OzDigest settings;
+  GCancellable *cancellable;
+
+  OzResult *result;
+  OzShelf shelf;
+  OzDigest scan; /* as a provenance has it */
+  gboolean needs_model, needs_scores;
+  OzImage *image;
+  OzMask *masks[OZ_N_ROLES];
+  GError *error; /* the first; a mask can be made in spite of a broken truth */
+  OzPairing *proposal;
+  OzRefusal refusal;
+} OzBatchCase;
+
+/* Finds what is out of date, and reads what that needs. */
+void oz_batch_case_read(OzBatchCase *self);
+void oz_batch_case_segment(OzBatchCase *self, OzProgressFunc progress, gpointer data);
+/* Saves the mask, scores it and stores the result. */
+void oz_batch_case_finish(OzBatchCase *self);
+void oz_batch_case_free(OzBatchCase *self);

@@ -1,0 +1,42 @@
+/* Bringing cases' masks and scores up to date. While the model runs on one case, the next is read
+ * and the last is saved and scored, so at most three are in memory. */
+#pragma once
+
+#include "cohort/oz-result.h"
+#include "cohort/oz-worklist.h"
+#include "segment/oz-segment.h"
+
+typedef enum { OZ_REFUSAL_NONE, OZ_REFUSAL_UNSUITED, OZ_REFUSAL_UNORIENTED } OzRefusal;
+
+/* How one case ended. All of it is lent for the call. */
+typedef struct {
+  guint index; /* among the batch's members */
+  OzResult *result;
+  gboolean was_current;      /* nothing had to be done */
+  const GError *error;       /* or NULL */
+  const OzPairing *proposal; /* where the error is that of other numbers, else NULL */
+  OzRefusal refusal;         /* where it is one that an OzSegmentOptions overrules */
+  const char *changed;       /* a file that was left alone in the place of the model's mask */
+  double seconds_left;       /* NaN while unknown */
+} OzBatchReport;
+
+typedef struct {
+  const OzWorklist *worklist;
+  const GPtrArray *members;
+  /* The one that the worklist's settings name, or NULL only to score the masks that are there. */
+  const OzModel *model;
+  OzSegmentOptions options; /* without its progress */
+  gboolean needs_masks;     /* a case without one fails */
+
+  /* Both are called on the thread that runs the batch, and the first can be NULL. */
+  void (*progress)(double fraction, double seconds_left, gpointer data);
+  void (*case_done)(const OzBatchReport *report, gpointer data);
+  gpointer data;
+} OzBatch;
+
+/* A broken case is reported, and the others go on. Fails only when cancelled, or when the device
+ * does. What was done by then is kept. */
+gboolean oz_batch_run(const OzBatch *batch, GCancellable *cancellable, GError **error);
+
+/* Such as "3 min left"; NULL for NaN, and for less than a second. */
+char *oz_batch_describe_time_left(double seconds);

@@ -1,0 +1,382 @@
+/* Pairing what was found into cases. */
+#include <glib/gi18n-lib.h>
+
+#include "base/oz-error.h"
+#include "cohort/oz-cohort-private.h"
+
+#define CHANNEL_LENGTH 5 /* "_0000" */
+
+typedef struct {
+  OzCohort *cohort;
+  GHashTable *by_id;                   /* OzMember */
+  GHashTable *by_bare_key, *by_folder; /* GPtrArray of OzMember */
+  GHashTable *splits;                  /* of each OzMember */
+} Index;
+
+/* Members */
+
+static void file_free(gpointer data) {
+  OzMemberFile *file = data;
+  g_free(file->path);
+  g_free(file->name);
+  g_free(file);
+}
+
+static void member_free(gpointer data) {
+  OzMember *member = data;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    g_ptr_array_unref(member->files[kind]);
+  g_free(member->id);
+  g_free(member);
+}
+
+static const OzMemberFile *file_at(const OzMember *self, OzFileKind kind, guint i) {
+  return self->files[kind]->pdata[i];
+}
+
+/* Copies `file`. */
+static void add_file(OzMember *self, OzFileKind kind, OzMemberFile file) {
+  for (guint i = 0; i < self->files[kind]->len; i++)
+    if (g_str_equal(file_at(self, kind, i)->path, file.path))
+      return;
+  file.path = g_strdup(file.path);
+  file.name = g_strdup(file.name);
+  g_ptr_array_add(self->files[kind], g_memdup2(&file, sizeof file));
+}
+
+static gboolean are_rivals(const OzMemberFile *a, const OzMemberFile *b) {
+  return a != b &&
+         (a->frame == b->frame || a->frame == OZ_EVERY_FRAME || b->frame == OZ_EVERY_FRAME);
+}
+
+static void choose(OzMember *self, OzFileKind kind, const char *name) {
+  GPtrArray *files = self->files[kind];
+  for (guint i = 0; i < files->len; i++) {
+    OzMemberFile *chosen = files->pdata[i];
+    if (!g_str_equal(chosen->name, name))
+      continue;
+    chosen->is_doubtful = FALSE;
+    for (guint other = files->len; other-- > 0;)
+      if (are_rivals(chosen, files->pdata[other]))
+        g_ptr_array_remove_index(files, other);
+    return;
+  }
+}
+
+const char *oz_member_get_path(const OzMember *self, OzFileKind kind) {
+  return self->files[kind]->len > 0 ? file_at(self, kind, 0)->path : NULL;
+}
+
+char *oz_member_describe(const OzMember *self, OzFileKind kind, int first_frame) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < self->files[kind]->len; i++) {
+    const OzMemberFile *file = file_at(self, kind, i);
+    g_string_append(text, i > 0 ? ", " : "");
+    if (file->frame == OZ_EVERY_FRAME)
+      g_string_append(text, file->name);
+    else
+      /* Translators: a file, and the frame of a cine that it belongs to. */
+      g_string_append_printf(text, _("%s (frame %d)"), file->name, file->frame + first_frame);
+  }
+  return g_string_free(text, FALSE);
+}
+
+gboolean oz_member_check(const OzMember *self, OzFileKind kind, GError **error) {
+  for (guint i = 0; i < self->files[kind]->len; i++) {
+    const OzMemberFile *file = file_at(self, kind, i);
+    for (guint other = 0; other < self->files[kind]->len; other++) {
+      if (!are_rivals(file, file_at(self, kind, other)))
+        continue;
+      g_autofree char *names = oz_member_describe(self, kind, 1);
+      return oz_fail(error, OZ_ERROR_AMBIGUOUS,
+                     kind == OZ_FILE_SCAN    ? _("Several files could be its scan: %s")
+                     : kind == OZ_FILE_TRUTH ? _("Several files could be its truth: %s")
+                                             : _("Several files could be its mask: %s"),
+                     names);
+    }
+    if (file->is_doubtful)
+      return oz_fail(error, OZ_ERROR_AMBIGUOUS, _("“%s” could as well belong to another scan"),
+                     file->name);
+  }
+  return TRUE;
+}
+
+/* Cases from scans */
+
+static GHashTable *lists_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void add_to_list(GHashTable *lists, const char *key, gpointer item) {
+  if (!g_hash_table_contains(lists, key))
+    g_hash_table_insert(lists, g_strdup(key), g_ptr_array_new());
+  GPtrArray *list = g_hash_table_lookup(lists, key);
+  if (list->len == 0 || list->pdata[list->len - 1] != item)
+    g_ptr_array_add(list, item);
+}
+
+/* "la_003" for "la_003_0000", or NULL. */
+static char *without_channel(const char *key) {
+  const size_t length = strlen(key);
+  if (length <= CHANNEL_LENGTH)
+    return NULL;
+  const char *channel = key + length - CHANNEL_LENGTH;
+  return *channel == '_' && strspn(channel + 1, "0123456789") == CHANNEL_LENGTH - 1
+             ? g_strndup(key, channel - key)
+             : NULL;
+}
+
+/* Four digits also number cases, as in "btcv_0001". They are channels where they start at 0000, no
+ * truth has them, and a truth, a number before them or the lack of others shows it. */
+static gboolean are_channels(const char *stem, const GPtrArray *scans, GHashTable *truths) {
+  gboolean has_first = FALSE;
+  for (guint i = 0; i < scans->len; i++) {
+    const OzFind *scan = scans->pdata[i];
+    if (g_hash_table_contains(truths, scan->key))
+      return FALSE;
+    has_first |= g_str_has_suffix(scan->key, "_0000");
+  }
+  return has_first && (scans->len == 1 || g_hash_table_contains(truths, stem) ||
+                       g_ascii_isdigit(stem[strlen(stem) - 1]));
+}
+
+static void set_key(char **key, const char *value) {
+  g_free(*key);
+  *key = g_strdup(value);
+}
+
+/* Takes the channel off the scans' keys, and drops those of other channels than the given. */
+static void resolve_channels(GPtrArray *finds, const char *channel) {
+  g_autoptr(GHashTable) stems = lists_new();
+  g_autoptr(GHashTable) truths = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < finds->len; i++) {
+    OzFind *find = finds->pdata[i];
+    g_autofree char *stem = without_channel(find->key);
+    if (find->kind == OZ_FILE_TRUTH) {
+      g_hash_table_add(truths, find->key);
+      g_hash_table_add(truths, find->bare_key);
+    } else if (find->kind == OZ_FILE_SCAN && stem != NULL && !find->is_dicom) {
+      add_to_list(stems, stem, find);
+    }
+  }
+  g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+  GHashTableIter iter;
+  gpointer stem, list;
+  g_hash_table_iter_init(&iter, stems);
+  while (g_hash_table_iter_next(&iter, &stem, &list)) {
+    const GPtrArray *scans = list;
+    if (!are_channels(stem, scans, truths))
+      continue;
+    for (guint i = 0; i < scans->len; i++) {
+      OzFind *scan = scans->pdata[i];
+      g_autofree char *bare = without_channel(scan->bare_key);
+      if (channel != NULL && !g_str_has_suffix(scan->key, channel))
+        g_hash_table_add(dropped, scan);
+      set_key(&scan->key, stem);
+      set_key(&scan->bare_key, bare != NULL ? bare : stem);
+    }
+  }
+  for (guint i = finds->len; i-- > 0;)
+    if (g_hash_table_contains(dropped, finds->pdata[i]))
+      g_ptr_array_remove_index_fast(finds, i);
+}
+
+static void add_member(Index *index, OzFind *find, const char *id) {
+  OzMember *member = g_hash_table_lookup(index->by_id, id);
+  if (member == NULL) {
+    member = g_new(OzMember, 1);
+    member->id = g_strdup(id);
+    for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+      member->files[kind] = g_ptr_array_new_with_free_func(file_free);
+    g_ptr_array_add(index->cohort->members, member);
+    g_hash_table_insert(index->by_id, member->id, member);
+    g_hash_table_insert(index->splits, member, find->split);
+  }
+  add_file(member, find->kind, (OzMemberFile){find->path, find->name, OZ_EVERY_FRAME, FALSE});
+  add_to_list(index->by_bare_key, find->bare_key, member);
+  if (find->folder_keys[0] != NULL)
+    add_to_list(index->by_folder, find->folder_keys[0], member);
+}
+
+static void add_members(Index *index, const GPtrArray *finds, OzFileKind leading) {
+  g_autoptr(GHashTable) alike = lists_new();
+  for (guint i = 0; i < finds->len; i++)
+    if (((OzFind *)finds->pdata[i])->kind == leading)
+      add_to_list(alike, ((OzFind *)finds->pdata[i])->bare_key, finds->pdata[i]);
+  for (guint i = 0; i < finds->len; i++) {
+    OzFind *find = finds->pdata[i];
+    if (find->kind != leading)
+      continue;
+    /* The only scan of a patient's folder, if it is just called "ct", has the folder's name. */
+    const gboolean is_nameless =
+        g_strcmp0(find->bare_key, find->folder_keys[0]) == 0 &&
+        ((GPtrArray *)g_hash_table_lookup(alike, find->bare_key))->len == 1;
+    const gboolean by_bare_key =
+        is_nameless || (leading != OZ_FILE_SCAN && *find->bare_key != '\0');
+    add_member(index, find, by_bare_key ? find->bare_key : find->key);
+  }
+}
+
+/* Truths and masks */
+
+static gboolean attach_to(const Index *index, OzMember *member, const OzFind *find,
+                          OzMemberFile file) {
+  if (member == NULL)
+    return FALSE;
+  const char *split = g_hash_table_lookup(index->splits, member);
+  file.is_doubtful |= *split != '\0' && *find->split != '\0' && !g_str_equal(split, find->split);
+  add_file(member, find->kind, file);
+  return TRUE;
+}
+
+static gboolean attach_by_id(const Index *index, const char *id, const OzFind *find,
+                             OzMemberFile file) {
+  return id != NULL && attach_to(index, g_hash_table_lookup(index->by_id, id), find, file);
+}
+
+static gboolean attach_by_key(const Index *index, const char *key, const OzFind *find,
+                              OzMemberFile file) {
+  if (attach_by_id(index, key, find, file))
+    return TRUE;
+  const GPtrArray *members = g_hash_table_lookup(index->by_bare_key, key);
+  members = members != NULL ? members : g_hash_table_lookup(index->by_folder, key);
+  for (guint i = 0; members != NULL && i < members->len; i++) {
+    file.is_doubtful = members->len > 1;
+    attach_to(index, members->pdata[i], find, file);
+  }
+  return members != NULL;
+}
+
+/* ACDC has "patient001_4d" and "patient001_frame12_gt", and counts its frames from 1. */
+static gboolean attach_to_cine(const Index *index, const OzFind *find, OzMemberFile file) {
+  const char *word = g_strrstr(find->bare_key, "_frame");
+  guint64 number;
+  if (word == NULL ||
+      !g_ascii_string_to_unsigned(word + strlen("_frame"), 10, 0, G_MAXINT, &number, NULL))
+    return FALSE;
+  g_autofree char *id = g_strdup_printf("%.*s_4d", (int)(word - find->bare_key), find->bare_key);
+  file.frame = (int)MAX(number, 1) - 1;
+  file.is_doubtful = number == 0;
+  return attach_by_id(index, id, find, file);
+}
+
+static gboolean attach_as_folder(const Index *index, const OzFind *find) {
+  g_autofree char *path = g_path_get_dirname(find->path), *name = g_path_get_dirname(find->name);
+  return find->names_anatomy && find->folder_keys[0] != NULL &&
+         attach_by_key(index, find->folder_keys[0], find,
+                       (OzMemberFile){path, name, OZ_EVERY_FRAME, FALSE});
+}
+
+static gboolean lies_in(const OzFind *find, GHashTable *folders) {
+  g_autofree char *folder = g_path_get_dirname(find->path);
+  return g_hash_table_contains(folders, folder);
+}
+
+static gboolean attach(const Index *index, const OzFind *find, GHashTable *scan_folders) {
+  const OzMemberFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE};
+  g_autofree char *stem = without_channel(find->bare_key);
+  if (attach_by_id(index, find->key, find, file) ||
+      attach_by_key(index, find->bare_key, find, file) ||
+      (g_str_has_suffix(find->bare_key, "_0000") && attach_by_id(index, stem, find, file)) ||
+      attach_to_cine(index, find, file))
+    return TRUE;
+  /* A SEG or RTSTRUCT lies somewhere in its study, under any name. */
+  for (char **key = find->folder_keys; find->is_dicom && *key != NULL; key++)
+    if (attach_by_id(index, *key, find, file))
+      return TRUE;
+  /* A folder that has a scan would bring that in as one more structure. */
+  return !lies_in(find, scan_folders) && attach_as_folder(index, find);
+}
+
+static void attach_all(const Index *index, const GPtrArray *finds, OzFileKind leading) {
+  g_autoptr(GHashTable) scan_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) attached = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GPtrArray) left = g_ptr_array_new();
+  for (guint i = 0; i < finds->len; i++)
+    if (((const OzFind *)finds->pdata[i])->kind == leading)
+      g_hash_table_add(scan_folders, g_path_get_dirname(((const OzFind *)finds->pdata[i])->path));
+  for (guint i = 0; i < finds->len; i++) {
+    OzFind *find = finds->pdata[i];
+    if (find->kind < leading && !attach(index, find, scan_folders))
+      g_ptr_array_add(left, find);
+  }
+  for (guint i = 0; i < index->cohort->members->len; i++) {
+    const OzMember *member = index->cohort->members->pdata[i];
+    for (OzFileKind kind = 0; kind < leading; kind++)
+      for (guint n = 0; n < member->files[kind]->len; n++)
+        g_hash_table_add(attached, file_at(member, kind, n)->path);
+  }
+  for (guint i = 0; i < left->len; i++) {
+    const OzFind *find = left->pdata[i];
+    if (!lies_in(find, attached))
+      g_ptr_array_add(index->cohort->strays,
+                      g_strdup_printf(find->kind == OZ_FILE_TRUTH
+                                          ? _("The truth “%s” belongs to no case.")
+                                          : _("The mask “%s” belongs to no case."),
+                                      find->name));
+  }
+}
+
+/* The cohort */
+
+static int compare_finds(gconstpointer a, gconstpointer b) {
+  return strverscmp((*(OzFind *const *)a)->path, (*(OzFind *const *)b)->path);
+}
+
+static int compare_members(gconstpointer a, gconstpointer b) {
+  return strverscmp((*(OzMember *const *)a)->id, (*(OzMember *const *)b)->id);
+}
+
+static void apply_choices(OzCohort *self, GHashTable *choices) {
+  for (guint i = 0; i < self->members->len; i++) {
+    OzMember *member = self->members->pdata[i];
+    for (char **name = g_hash_table_lookup(choices, member->id); name != NULL && *name != NULL;
+         name++)
+      for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+        choose(member, kind, *name);
+  }
+}
+
+OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHashTable *choices,
+                         GCancellable *cancellable, GError **error) {
+  g_autoptr(OzCohort) self = g_atomic_rc_box_new(OzCohort);
+  self->members = g_ptr_array_new_with_free_func(member_free);
+  self->strays = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) finds = oz_finds_collect(source, skipped, self->strays, cancellable, error);
+  if (finds == NULL)
+    return NULL;
+  resolve_channels(finds, source->channel);
+  g_ptr_array_sort(finds, compare_finds);
+
+  g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) by_bare_key = lists_new(), by_folder = lists_new();
+  g_autoptr(GHashTable) splits = g_hash_table_new(NULL, NULL);
+  Index index = {self, by_id, by_bare_key, by_folder, splits};
+  const OzFileKind leading = source->folders[OZ_FILE_SCAN] != NULL ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
+  add_members(&index, finds, leading);
+  attach_all(&index, finds, leading);
+  if (choices != NULL)
+    apply_choices(self, choices);
+  g_ptr_array_sort(self->members, compare_members);
+  if (self->members->len > 0)
+    return g_steal_pointer(&self);
+  oz_fail(error, OZ_ERROR_UNSUPPORTED, "%s",
+          leading == OZ_FILE_SCAN ? _("This folder holds no scans")
+                                  : _("This folder holds no truths"));
+  oz_error_name_file(error, source->folders[leading]);
+  return NULL;
+}
+
+OzCohort *oz_cohort_ref(OzCohort *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void cohort_clear(gpointer data) {
+  OzCohort *self = data;
+  g_ptr_array_unref(self->members);
+  g_ptr_array_unref(self->strays);
+}
+
+void oz_cohort_unref(OzCohort *self) {
+  g_atomic_rc_box_release_full(self, cohort_clear);
+}

@@ -1,0 +1,59 @@
+/* The cases in a folder, and which files belong to each. docs/cohorts.md has the rules. A cohort
+ * never changes once found, so threads share it. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "volume/oz-mask.h"
+
+typedef enum {
+  OZ_FILE_MASK = OZ_ROLE_MASK,
+  OZ_FILE_TRUTH = OZ_ROLE_TRUTH,
+  OZ_FILE_SCAN,
+  OZ_N_FILE_KINDS,
+} OzFileKind;
+
+#define OZ_EVERY_FRAME (-1)
+
+typedef struct {
+  char *path;           /* a file, a DICOM folder or a folder of masks */
+  char *name;           /* UTF-8: the path below the folder that was searched */
+  int frame;            /* of the scan, from 0, or OZ_EVERY_FRAME */
+  gboolean is_doubtful; /* it could as well be another case's */
+} OzMemberFile;
+
+/* One case. Of each kind it has no file, one, one for each of some frames, or rivals. */
+typedef struct {
+  char *id; /* UTF-8, unique, and fit to be a file's name */
+  GPtrArray *files[OZ_N_FILE_KINDS];
+} OzMember;
+
+typedef struct {
+  GPtrArray *members; /* OzMember, in an order that is the same on every machine */
+  GPtrArray *strays;  /* translated sentences on what belongs to no case, or could not be read */
+} OzCohort;
+
+typedef struct {
+  /* Where each kind is. Masks and truths without a folder are known by their names among the scans.
+   * Without scans, each truth is a case. */
+  char *folders[OZ_N_FILE_KINDS];
+  char *channel; /* which of nnU-Net's to take, such as "0000"; NULL when there must be just one */
+} OzCohortSource;
+
+/* Blocks, but reads only names and headers. `skipped` is a folder not to look into, or NULL.
+ * `choices`, which can be NULL, gives for a case's id the GStrv of names that beat their rivals. */
+OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHashTable *choices,
+                         GCancellable *cancellable, GError **error);
+OzCohort *oz_cohort_ref(OzCohort *self);
+void oz_cohort_unref(OzCohort *self);
+
+/* An OZ_ERROR_AMBIGUOUS that names the candidates, if the files of this kind are in doubt. */
+gboolean oz_member_check(const OzMember *self, OzFileKind kind, GError **error);
+
+/* The names of its files of a kind, with their frames counted from `first_frame`. */
+char *oz_member_describe(const OzMember *self, OzFileKind kind, int first_frame);
+
+/* That of the first file of a kind, or NULL. */
+const char *oz_member_get_path(const OzMember *self, OzFileKind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCohort, oz_cohort_unref)

@@ -1,0 +1,295 @@
+/* Searching folders for scans, truths and masks. */
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cohort/oz-cohort-private.h"
+#include "cohort/oz-worklist.h"
+#include "dicom/oz-dicom-file.h"
+#include "io/oz-io.h"
+
+#define DEEPEST 16
+#define MOST_FINDS 1000000
+
+typedef struct {
+  const OzCohortSource *source;
+  const char *root, *skipped;
+  gboolean wanted[OZ_N_FILE_KINDS];
+  GPtrArray *finds, *strays;
+  OzHelpers *helpers;
+  GCancellable *cancellable;
+} Search;
+
+typedef struct Folder {
+  const struct Folder *parent;
+  const char *path;
+  const char *key, *split;
+  const char *own_name;  /* the last part of `key` */
+  const char *key_above; /* the others */
+  OzFileKind kind;       /* of a file in it whose name says nothing */
+  int depth;
+} Folder;
+
+static void find_free(gpointer data) {
+  OzFind *find = data;
+  g_free(find->path);
+  g_free(find->name);
+  g_free(find->key);
+  g_free(find->bare_key);
+  g_strfreev(find->folder_keys);
+  g_free(find->split);
+  g_free(find->study);
+  g_free(find);
+}
+
+static char *join(const char *first, const char *second) {
+  return g_strconcat(first, *first != '\0' && *second != '\0' ? "_" : "", second, NULL);
+}
+
+/* "patient01/patient01_frame01" needs its patient only once. */
+static char *key_for(const Folder *folder, const char *name) {
+  const size_t length = strlen(folder->own_name);
+  const gboolean repeats =
+      g_str_has_prefix(name, folder->own_name) && !g_ascii_isalnum(name[length]);
+  return join(repeats ? folder->key_above : folder->key, name);
+}
+
+/* `folder` holds it, and is NULL for the root itself. Takes the keys. */
+static OzFind *add_find(Search *search, const Folder *folder, OzFileKind kind, const char *path,
+                        char *key, char *bare_key) {
+  g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+  for (const Folder *above = folder; above != NULL && *above->key != '\0'; above = above->parent)
+    g_strv_builder_add(keys, above->key);
+  const char *below = path + strlen(search->root);
+  below += strspn(below, G_DIR_SEPARATOR_S);
+  OzFind *find = g_new(OzFind, 1);
+  *find = (OzFind){.kind = kind,
+                   .path = g_strdup(path),
+                   .name = g_utf8_make_valid(*below != '\0' ? below : ".", -1),
+                   .key = key,
+                   .bare_key = bare_key,
+                   .folder_keys = g_strv_builder_end(keys),
+                   .split = g_strdup(folder != NULL ? folder->split : "")};
+  g_ptr_array_add(search->finds, find);
+  return find;
+}
+
+static OzFileKind kind_within(const Folder *folder, const OzWording *wording) {
+  return wording->is_said && (wording->is_firm || folder->kind == OZ_FILE_SCAN) ? wording->kind
+                                                                                : folder->kind;
+}
+
+static void add_file(Search *search, const Folder *folder, const char *path, const char *stem,
+                     gboolean is_dicom) {
+  const OzWording wording = oz_wording_of_file(stem);
+  g_autofree char *rest = wording.rest;
+  OzFileKind kind = kind_within(folder, &wording);
+  if (kind == OZ_FILE_SCAN && is_dicom)
+    kind = OZ_FILE_TRUTH;
+  if (kind == OZ_FILE_SCAN && search->wanted[kind] && oz_io_identify(path) != OZ_CONTENT_VOLUME)
+    kind = OZ_FILE_MASK;
+  if (!search->wanted[kind])
+    return;
+  /* The truth "a_mr" is not that of the scan "a_ct". */
+  const char *bare = wording.is_modality && kind != OZ_FILE_SCAN ? stem : rest;
+  OzFind *find = add_find(search, folder, kind, path, key_for(folder, stem), key_for(folder, bare));
+  find->is_dicom = is_dicom;
+  find->names_anatomy = !is_dicom && kind != OZ_FILE_SCAN && oz_term_find(stem) != NULL;
+}
+
+/* DICOM */
+
+/* Spares asking a helper process about every slice: a file names its class near its start. */
+static gboolean may_be_dicom_mask(const char *path) {
+  static const char *const classes[] = {"1.2.840.10008.5.1.4.1.1.66.4",
+                                        "1.2.840.10008.5.1.4.1.1.481.3"};
+  char start[1024];
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return FALSE;
+  const ssize_t length = read(file, start, sizeof start);
+  close(file);
+  for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(classes); i++)
+    if (memmem(start, length, classes[i], strlen(classes[i])) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* "" when the file does not say. */
+static char *read_study(Search *search, const char *path) {
+  g_autoptr(GPtrArray) files = oz_dicom_read_file(search->helpers, path, NULL);
+  const OzDataset dataset =
+      files != NULL ? ((const OzDicomFile *)files->pdata[0])->dataset : (OzDataset){0};
+  const char *study = oz_dataset_text(dataset, OZ_TAG_STUDY_UID);
+  return *study != '\0' ? join(study, oz_dataset_text(dataset, OZ_TAG_PATIENT_ID)) : g_strdup("");
+}
+
+/* Takes `study`. */
+static void add_dicom_scan(Search *search, const Folder *folder, char *study) {
+  g_autofree char *base = g_filename_display_basename(folder->path);
+  const char *key = *folder->key != '\0' ? folder->key : base;
+  OzFind *find =
+      add_find(search, folder->parent, OZ_FILE_SCAN, folder->path, g_strdup(key), g_strdup(key));
+  find->is_dicom = TRUE;
+  find->study = study;
+}
+
+/* The folders of one study's series, found from `first` on, become one case, whose reader then
+ * passes over scouts and asks about the rest. */
+static void unite_study(Search *search, const Folder *folder, guint first) {
+  const char *study = NULL;
+  for (guint i = first; i < search->finds->len; i++) {
+    const OzFind *find = search->finds->pdata[i];
+    if (find->kind != OZ_FILE_SCAN)
+      continue;
+    if (!find->is_dicom || *find->study == '\0' ||
+        (study != NULL && !g_str_equal(study, find->study)))
+      return;
+    study = find->study;
+  }
+  if (study == NULL)
+    return;
+  char *kept = g_strdup(study);
+  for (guint i = search->finds->len; i-- > first;)
+    if (((const OzFind *)search->finds->pdata[i])->kind == OZ_FILE_SCAN)
+      g_ptr_array_remove_index(search->finds, i);
+  add_dicom_scan(search, folder, kept);
+}
+
+/* Folders */
+
+static gboolean holds_results(const char *path) {
+  g_autofree char *records = g_build_filename(path, OZ_RESULTS_RECORDS, NULL);
+  g_autofree char *worklist = g_build_filename(path, OZ_WORKLIST_FILE, NULL);
+  return g_file_test(worklist, G_FILE_TEST_EXISTS) || g_file_test(records, G_FILE_TEST_IS_DIR);
+}
+
+static gboolean is_set_apart(const Search *search, const Folder *folder, const char *path) {
+  for (const Folder *above = folder; above != NULL; above = above->parent)
+    if (oz_io_same_file(path, above->path))
+      return TRUE;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    if (search->source->folders[kind] != NULL &&
+        oz_io_same_file(path, search->source->folders[kind]))
+      return TRUE;
+  if (g_str_has_suffix(path, "/" OZ_RESULTS_CORRECTED) ||
+      g_str_has_suffix(path, "/" OZ_RESULTS_UNCORRECTED))
+    return holds_results(folder->path);
+  return (search->skipped != NULL && oz_io_same_file(path, search->skipped)) || holds_results(path);
+}
+
+static gboolean search_folder(Search *search, const Folder *folder, GError **error);
+
+static gboolean enter(Search *search, const Folder *parent, const char *path, const char *name,
+                      GError **error) {
+  const OzWording wording = oz_wording_of_folder(name);
+  g_autofree char *split = wording.rest, *key = key_for(parent, name);
+  Folder folder = *parent;
+  folder.parent = parent;
+  folder.path = path;
+  folder.depth++;
+  if (wording.is_said) {
+    folder.kind = wording.kind == OZ_FILE_SCAN ? OZ_FILE_SCAN : kind_within(parent, &wording);
+    folder.split = *split != '\0' ? split : parent->split;
+  } else {
+    folder.key = key;
+    folder.own_name = name;
+    folder.key_above = parent->key;
+  }
+  g_autoptr(GError) failure = NULL;
+  const guint first = search->finds->len;
+  if (search_folder(search, &folder, &failure)) {
+    if (*folder.key != '\0')
+      unite_study(search, &folder, first);
+  } else if (failure->domain == G_FILE_ERROR) {
+    g_ptr_array_add(search->strays, g_strdup(failure->message));
+  } else {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static int compare_names(gconstpointer a, gconstpointer b) {
+  return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *list_names(const char *folder, GError **error) {
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+  if (listing == NULL)
+    return NULL;
+  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+  for (const char *name; (name = g_dir_read_name(listing)) != NULL;)
+    if (name[0] != '.' && !g_str_equal(name, "DICOMDIR"))
+      g_ptr_array_add(names, g_strdup(name));
+  g_ptr_array_sort(names, compare_names);
+  return names;
+}
+
+static gboolean search_folder(Search *search, const Folder *folder, GError **error) {
+  g_autoptr(GPtrArray) names = list_names(folder->path, error);
+  if (names == NULL)
+    return FALSE;
+  g_autofree char *slice = NULL;
+  for (guint i = 0; i < names->len; i++) {
+    if (g_cancellable_set_error_if_cancelled(search->cancellable, error))
+      return FALSE;
+    if (search->finds->len >= MOST_FINDS)
+      return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The folder holds more than %d volumes"),
+                     MOST_FINDS);
+    g_autofree char *path = g_build_filename(folder->path, names->pdata[i], NULL);
+    g_autofree char *name = g_utf8_make_valid(names->pdata[i], -1);
+    g_autofree char *stem = oz_wording_volume_stem(name);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+      if (folder->depth < DEEPEST && !is_set_apart(search, folder, path) &&
+          !enter(search, folder, path, name, error))
+        return FALSE;
+    } else if (stem != NULL) {
+      add_file(search, folder, path, stem, FALSE);
+    } else if (!oz_dicom_recognise(path)) {
+      continue;
+    } else if (may_be_dicom_mask(path) && oz_dicom_is_mask(path)) {
+      if (g_str_has_suffix(name, ".dcm"))
+        name[strlen(name) - strlen(".dcm")] = '\0';
+      add_file(search, folder, path, name, TRUE);
+    } else if (slice == NULL) {
+      slice = g_steal_pointer(&path);
+    }
+  }
+  if (slice != NULL && search->wanted[OZ_FILE_SCAN])
+    add_dicom_scan(search, folder, read_study(search, slice));
+  return TRUE;
+}
+
+/* The kind whose folder is searched for this one. */
+static OzFileKind searcher_of(const OzCohortSource *source, OzFileKind kind) {
+  const char *folder = source->folders[kind];
+  if (folder == NULL)
+    return OZ_FILE_SCAN;
+  for (OzFileKind other = OZ_FILE_SCAN; other > kind; other--)
+    if (source->folders[other] != NULL && oz_io_same_file(folder, source->folders[other]))
+      return other;
+  return kind;
+}
+
+GPtrArray *oz_finds_collect(const OzCohortSource *source, const char *skipped, GPtrArray *strays,
+                            GCancellable *cancellable, GError **error) {
+  const OzDicomOptions options = {0};
+  g_autoptr(GPtrArray) finds = g_ptr_array_new_with_free_func(find_free);
+  g_autoptr(OzHelpers) helpers = oz_helpers_new(&options, cancellable, error);
+  if (helpers == NULL)
+    return NULL;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
+    Search search = {source,     source->folders[kind], skipped, {0}, finds, strays, helpers,
+                     cancellable};
+    int n_wanted = 0;
+    for (OzFileKind other = 0; other < OZ_N_FILE_KINDS; other++)
+      n_wanted += search.wanted[other] = searcher_of(source, other) == kind;
+    /* In a folder that serves several kinds, only the names can tell them apart. */
+    const Folder root = {NULL, search.root, "", "", "", "", n_wanted > 1 ? OZ_FILE_SCAN : kind, 0};
+    if (search.root != NULL && n_wanted > 0 && !search_folder(&search, &root, error))
+      return NULL;
+  }
+  return g_steal_pointer(&finds);
+}

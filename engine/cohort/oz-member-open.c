@@ -1,0 +1,102 @@
+#include "cohort/oz-member-open.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "io/oz-io.h"
+#include "io/oz-label-table.h"
+#include "volume/oz-resample.h"
+
+char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, OzFileKind kind) {
+  const char *shared = worklist->settings.answers[kind == OZ_FILE_TRUTH];
+  const char *own = oz_worklist_get_review(worklist, self->id)->answers[kind];
+  return shared != NULL && own != NULL ? g_strjoin(" ", shared, own, NULL)
+                                       : g_strdup(own != NULL ? own : shared);
+}
+
+OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
+                             GCancellable *cancellable, GError **error) {
+  g_autofree char *answers = oz_member_get_answers(self, worklist, OZ_FILE_SCAN);
+  return oz_member_check(self, OZ_FILE_SCAN, error)
+             ? oz_io_open_image(oz_member_get_path(self, OZ_FILE_SCAN),
+                                &(OzIoOptions){.answers = answers}, cancellable, error)
+             : NULL;
+}
+
+static gboolean apply_table(const OzWorklist *worklist, OzRole role, const char *path, OzMask *mask,
+                            GError **error) {
+  const char *table = worklist->settings.tables[role];
+  return table == NULL || oz_label_table_name_masks(table, path, &mask, 1, error);
+}
+
+static OzMask *open_file(const OzMemberFile *file, const char *given, const OzImage *image,
+                         GCancellable *cancellable, GError **error) {
+  if (file->frame >= image->n_frames) {
+    oz_fail(error, OZ_ERROR_MISMATCH, _("It is named after frame %d, but the scan has only %d"),
+            file->frame + 1, image->n_frames);
+    oz_error_name_file(error, file->path);
+    return NULL;
+  }
+  g_autofree char *answers = file->frame != OZ_EVERY_FRAME
+                                 ? oz_answers_add_number(given, "frame", file->frame)
+                                 : g_strdup(given);
+  return oz_io_open_mask(file->path, image, &(OzIoOptions){.answers = answers}, cancellable, error);
+}
+
+/* Moves that frame of `part` into `whole`, whose grid can be another. */
+static gboolean add_frame(OzMask *whole, OzMask *part, int frame, GError **error) {
+  g_autoptr(OzMask) moved = oz_resample_mask(part, &whole->grid, error);
+  if (moved == NULL)
+    return FALSE;
+  for (guint i = 0; i < part->structures->len; i++) {
+    const OzStructure *structure = part->structures->pdata[i];
+    const OzStructure *known = oz_mask_find_structure(whole, structure->number);
+    if (known != NULL && g_strcmp0(known->name, structure->name) != 0)
+      return oz_fail(error, OZ_ERROR_MISMATCH,
+                     _("Its label %d has another name than in the other frames"),
+                     structure->number);
+    oz_mask_set_structure(whole, oz_structure_copy(structure));
+  }
+  g_ptr_array_extend(whole->warnings, part->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  whole->labels[frame] = g_steal_pointer(&moved->labels[frame]);
+  whole->origin = MAX(whole->origin, part->origin);
+  return TRUE;
+}
+
+OzMask *oz_member_open_mask(const OzMember *self, const OzWorklist *worklist, OzRole role,
+                            const OzImage *image, GCancellable *cancellable, GError **error) {
+  const GPtrArray *files = self->files[role];
+  if (!oz_member_check(self, (OzFileKind)role, error))
+    return NULL;
+  g_autofree char *answers = oz_member_get_answers(self, worklist, (OzFileKind)role);
+  g_autoptr(OzMask) whole = files->len > 1 ? oz_mask_new_for_image(image) : NULL;
+  for (guint i = 0; i < files->len; i++) {
+    const OzMemberFile *file = files->pdata[i];
+    g_autoptr(OzMask) part = open_file(file, answers, image, cancellable, error);
+    if (part == NULL || !apply_table(worklist, role, file->path, part, error))
+      return NULL;
+    if (whole == NULL)
+      return g_steal_pointer(&part);
+    if (!add_frame(whole, part, file->frame, error)) {
+      oz_error_name_file(error, file->path);
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&whole);
+}
+
+gboolean oz_member_open_pair(const OzMember *self, const OzWorklist *worklist,
+                             OzMask *masks[OZ_N_ROLES], GCancellable *cancellable, GError **error) {
+  if (!oz_member_check(self, OZ_FILE_MASK, error) || !oz_member_check(self, OZ_FILE_TRUTH, error))
+    return FALSE;
+  if (((const OzMemberFile *)self->files[OZ_FILE_MASK]->pdata[0])->frame != OZ_EVERY_FRAME)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                   _("Its masks are of single frames, and need their scan"));
+  g_autofree char *ours = oz_member_get_answers(self, worklist, OZ_FILE_MASK);
+  g_autofree char *theirs = oz_member_get_answers(self, worklist, OZ_FILE_TRUTH);
+  const char *const paths[] = {oz_member_get_path(self, OZ_FILE_MASK),
+                               oz_member_get_path(self, OZ_FILE_TRUTH)};
+  const OzIoOptions options[] = {{.answers = ours}, {.answers = theirs}};
+  return oz_io_open_pair(paths, NULL, options, masks, cancellable, error) &&
+         apply_table(worklist, OZ_ROLE_MASK, paths[0], masks[0], error) &&
+         apply_table(worklist, OZ_ROLE_TRUTH, paths[1], masks[1], error);
+}

@@ -1,0 +1,20 @@
+/* Reading a case's files, in the same way for scoring and for the window. These block. A case in
+ * doubt is an OZ_ERROR_AMBIGUOUS, and an error can be a question. */
+#pragma once
+
+#include "cohort/oz-worklist.h"
+
+/* The cohort's answers for files of this kind, and the case's own. Can be NULL. */
+char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, OzFileKind kind);
+
+OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
+                             GCancellable *cancellable, GError **error);
+
+/* The mask or truth that it has, with the cohort's label table. The files of several frames become
+ * one mask. */
+OzMask *oz_member_open_mask(const OzMember *self, const OzWorklist *worklist, OzRole role,
+                            const OzImage *image, GCancellable *cancellable, GError **error);
+
+/* Both, for a case without a scan. The caller frees them even after a failure. */
+gboolean oz_member_open_pair(const OzMember *self, const OzWorklist *worklist,
+                             OzMask *masks[OZ_N_ROLES], GCancellable *cancellable, GError **error);

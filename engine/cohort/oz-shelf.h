@@ -1,0 +1,42 @@
+/* One case's masks in a folder of results. A file counts as a model's only while its bytes are
+ * those that were written here. Any other is someone's work, and is never replaced. */
+#pragma once
+
+#include "cohort/oz-fingerprint.h"
+
+/* How a mask was made. */
+typedef struct {
+  OzDigest model, scan;
+  gboolean was_forced, was_unoriented; /* it needed these of the OzSegmentOptions */
+  GPtrArray *warnings;
+} OzProvenance;
+
+typedef struct {
+  char *path;      /* where the model's mask is, or would go; NULL when there is no place for it */
+  OzDigest digest; /* of that file; 0 while it is not there */
+  OzProvenance provenance;
+  char *changed;    /* the file in that mask's first place, if it is someone's work; else NULL */
+  char *correction; /* where the window saves corrections, whether or not there is one */
+} OzShelf;
+
+gboolean oz_shelf_look(OzShelf *self, const char *folder, const char *id, GError **error);
+void oz_shelf_clear(OzShelf *self);
+
+/* Fails, with the reason, when there is no place. */
+gboolean oz_shelf_check_place(const OzShelf *self, GError **error);
+
+/* The file with a correction, the window's before any other; or NULL. */
+const char *oz_shelf_find_correction(const OzShelf *self);
+
+/* Whether a mask of this case was ever written here. */
+gboolean oz_shelf_is_used(const char *folder, const char *id);
+
+/* A name to write a new mask under, for oz_shelf_put(). */
+char *oz_shelf_new_staging_path(const char *folder, GError **error);
+
+/* Moves a staged mask to the place that is free by now, and sets the paths and digest. Anyhow the
+ * staged file is gone. After a kill the old mask or the new is there, and known. */
+gboolean oz_shelf_put(OzShelf *self, const char *folder, const char *id, const char *staged,
+                      const OzProvenance *provenance, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzShelf, oz_shelf_clear)

@@ -1,0 +1,32 @@
+/* The files in which a folder of results keeps its state: versioned key files, replaced whole. */
+#pragma once
+
+#include "cohort/oz-fingerprint.h"
+
+#define OZ_STORE_GROUP "Organza"
+
+/* Holds only the version. */
+GKeyFile *oz_store_new(void);
+
+/* A file that is not there gives a new one. A damaged or newer one is an error that names it. */
+GKeyFile *oz_store_load(const char *path, GError **error);
+
+/* Makes its folder where needed, and leaves alone a file that has this content already. */
+gboolean oz_store_save(GKeyFile *keys, const char *path, GError **error);
+gboolean oz_store_write(const char *path, const char *bytes, size_t size, GError **error);
+
+/* For paths and names, whatever their bytes. NULL removes the key, and stands for an absent one. */
+void oz_store_set_text(GKeyFile *keys, const char *group, const char *key, const char *text);
+char *oz_store_get_text(GKeyFile *keys, const char *group, const char *key);
+
+/* The same for an array of strings. Getting appends to it. */
+void oz_store_set_texts(GKeyFile *keys, const char *group, const char *key, const GPtrArray *texts);
+void oz_store_get_texts(GKeyFile *keys, const char *group, const char *key, GPtrArray *texts);
+
+/* Keeps other threads and processes from changing a folder of results, which it makes where needed,
+ * until it is freed. It ends with its process, however that ends. */
+typedef struct _OzStoreLock OzStoreLock;
+OzStoreLock *oz_store_lock(const char *folder, GError **error);
+void oz_store_unlock(OzStoreLock *lock);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzStoreLock, oz_store_unlock)

@@ -1,0 +1,294 @@
+#include "config.h"
+
+#include "cohort/oz-worklist.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cohort/oz-store.h"
+
+#define SETTINGS "Settings"
+#define CASE_PREFIX "Case "
+#define DEFAULT_RESULTS "organza-results"
+
+const char *const oz_verdict_keys[OZ_N_VERDICTS] = {"", "accepted", "corrected", "flagged"};
+
+static const char *const folder_keys[OZ_N_FILE_KINDS] = {"masks", "truths", "scans"};
+static const char *const answer_keys[OZ_N_FILE_KINDS] = {"mask-answers", "truth-answers",
+                                                         "scan-answers"};
+static const char *const table_keys[OZ_N_ROLES] = {"mask-labels", "truth-labels"};
+static const char *const numbering_keys[OZ_N_ROLES] = {"mask-numbering", "truth-numbering"};
+
+/* Settings */
+
+OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self) {
+  OzCohortSettings copy = *self;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    copy.source.folders[kind] = g_strdup(self->source.folders[kind]);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    copy.answers[role] = g_strdup(self->answers[role]);
+    copy.tables[role] = g_strdup(self->tables[role]);
+  }
+  copy.source.channel = g_strdup(self->source.channel);
+  copy.model_id = g_strdup(self->model_id);
+  if (copy.compare.mapping != NULL)
+    g_array_ref(copy.compare.mapping);
+  return copy;
+}
+
+void oz_cohort_settings_clear(OzCohortSettings *self) {
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    g_free(self->source.folders[kind]);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_free(self->answers[role]);
+    g_free(self->tables[role]);
+  }
+  g_free(self->source.channel);
+  g_free(self->model_id);
+  g_clear_pointer(&self->compare.mapping, g_array_unref);
+}
+
+static const char *numbering_id(const OzCohortSettings *self, OzRole role) {
+  return self->compare.numberings[role] != NULL ? self->compare.numberings[role]->id : NULL;
+}
+
+static char *mapping_text(const OzCohortSettings *self) {
+  return self->compare.mapping != NULL ? oz_mapping_to_string(self->compare.mapping) : NULL;
+}
+
+OzDigest oz_cohort_settings_digest(const OzCohortSettings *self) {
+  g_autofree char *mapping = mapping_text(self);
+  OzDigest digest = oz_digest_add_text(0, OZ_VERSION);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    const char *table = self->tables[role];
+    digest = oz_digest_add_text(digest, self->answers[role]);
+    digest = oz_digest_add_text(digest, numbering_id(self, role));
+    digest = oz_digest_add_number(digest, table != NULL ? oz_digest_file(table, NULL) : 0);
+  }
+  digest = oz_digest_add_text(digest, mapping != NULL ? mapping : "auto");
+  digest = oz_digest_add_text(digest, self->source.channel);
+  digest = oz_digest_add_number(digest, self->compare.leave_out);
+  digest = oz_digest_add_number(digest, self->counts_corrected);
+  return oz_digest_add_number(digest, self->model);
+}
+
+/* With links followed, where it exists. */
+static char *resolve(const char *path) {
+  g_autofree char *real = realpath(path, NULL);
+  return real != NULL ? g_strdup(real) : g_canonicalize_filename(path, NULL);
+}
+
+/* What lies beside the results is stored as "../imagesTr", so that both can move together. */
+static void set_path(GKeyFile *keys, const char *key, const char *path, const char *folder) {
+  g_autofree char *stored = path != NULL ? resolve(path) : NULL;
+  g_autofree char *results = resolve(folder), *parent = g_path_get_dirname(results);
+  const size_t length = strlen(parent);
+  const gboolean is_beside = stored != NULL && g_str_has_prefix(stored, parent) &&
+                             (stored[length] == G_DIR_SEPARATOR || stored[length] == '\0');
+  g_autofree char *relative = is_beside ? g_strconcat("..", stored + length, NULL) : NULL;
+  oz_store_set_text(keys, SETTINGS, key, is_beside ? relative : stored);
+}
+
+static char *get_path(GKeyFile *keys, const char *key, const char *folder) {
+  g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
+  g_autofree char *results = stored != NULL ? resolve(folder) : NULL;
+  return stored != NULL ? g_canonicalize_filename(stored, results) : NULL;
+}
+
+static void write_settings(GKeyFile *keys, const OzCohortSettings *settings, const char *folder) {
+  g_autofree char *mapping = mapping_text(settings);
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    set_path(keys, folder_keys[kind], settings->source.folders[kind], folder);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    set_path(keys, table_keys[role], settings->tables[role], folder);
+    oz_store_set_text(keys, SETTINGS, answer_keys[role], settings->answers[role]);
+    oz_store_set_text(keys, SETTINGS, numbering_keys[role], numbering_id(settings, role));
+  }
+  oz_store_set_text(keys, SETTINGS, "channel", settings->source.channel);
+  oz_store_set_text(keys, SETTINGS, "map", mapping);
+  oz_store_set_text(keys, SETTINGS, "model", settings->model_id);
+  g_key_file_set_uint64(keys, SETTINGS, "model-digest", settings->model);
+  g_key_file_set_integer(keys, SETTINGS, "leave-out", (int)settings->compare.leave_out);
+  g_key_file_set_boolean(keys, SETTINGS, "count-corrected", settings->counts_corrected);
+}
+
+static gboolean read_settings(GKeyFile *keys, OzCohortSettings *settings, const char *folder,
+                              GError **error) {
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    settings->source.folders[kind] = get_path(keys, folder_keys[kind], folder);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_autofree char *numbering = oz_store_get_text(keys, SETTINGS, numbering_keys[role]);
+    settings->tables[role] = get_path(keys, table_keys[role], folder);
+    settings->answers[role] = oz_store_get_text(keys, SETTINGS, answer_keys[role]);
+    settings->compare.numberings[role] = numbering != NULL ? oz_numbering_find(numbering) : NULL;
+  }
+  settings->source.channel = oz_store_get_text(keys, SETTINGS, "channel");
+  settings->model_id = oz_store_get_text(keys, SETTINGS, "model");
+  settings->model = g_key_file_get_uint64(keys, SETTINGS, "model-digest", NULL);
+  settings->compare.leave_out = g_key_file_get_integer(keys, SETTINGS, "leave-out", NULL);
+  settings->counts_corrected = g_key_file_get_boolean(keys, SETTINGS, "count-corrected", NULL);
+  g_autofree char *mapping = oz_store_get_text(keys, SETTINGS, "map");
+  return mapping == NULL || (settings->compare.mapping = oz_mapping_parse(mapping, error)) != NULL;
+}
+
+/* Reviews */
+
+OzVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask) {
+  const gboolean has_lapsed =
+      self->verdict == OZ_VERDICT_ACCEPTED && self->mask != 0 && self->mask != mask;
+  return has_lapsed ? OZ_VERDICT_NONE : self->verdict;
+}
+
+static void review_free(gpointer data) {
+  OzReview *review = data;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    g_free(review->answers[kind]);
+  g_ptr_array_unref(review->choices);
+  g_free(review->comment);
+  g_free(review);
+}
+
+static OzReview *read_review(GKeyFile *keys, const char *group) {
+  OzReview *review = g_new0(OzReview, 1);
+  g_autofree char *verdict = oz_store_get_text(keys, group, "verdict");
+  g_autofree char *comment = oz_store_get_text(keys, group, "comment");
+  for (OzVerdict each = 0; each < OZ_N_VERDICTS; each++)
+    if (g_strcmp0(verdict, oz_verdict_keys[each]) == 0)
+      review->verdict = each;
+  review->mask = g_key_file_get_uint64(keys, group, "mask", NULL);
+  review->comment = comment != NULL ? g_utf8_make_valid(comment, -1) : NULL;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    review->answers[kind] = oz_store_get_text(keys, group, answer_keys[kind]);
+  review->choices = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  oz_store_get_texts(keys, group, "choices", review->choices);
+  return review;
+}
+
+static void write_review(GKeyFile *keys, const OzWorklistChange *change) {
+  g_autofree char *escaped = g_uri_escape_string(change->id, " ", TRUE);
+  g_autofree char *group = g_strconcat(CASE_PREFIX, escaped, NULL);
+  if (change->sets_verdict) {
+    oz_store_set_text(keys, group, "verdict", oz_verdict_keys[change->verdict]);
+    g_key_file_set_uint64(keys, group, "mask", change->mask);
+  }
+  if (change->comment != NULL)
+    oz_store_set_text(keys, group, "comment", change->comment);
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    if (change->answers[kind] != NULL)
+      oz_store_set_text(keys, group, answer_keys[kind], change->answers[kind]);
+  if (change->choice != NULL) {
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(choices, g_strdup(change->choice));
+    oz_store_get_texts(keys, group, "choices", choices);
+    oz_store_set_texts(keys, group, "choices", choices);
+  }
+}
+
+const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id) {
+  static const OzReview none = {0};
+  const OzReview *review = g_hash_table_lookup(self->reviews, id);
+  return review != NULL ? review : &none;
+}
+
+/* The worklist */
+
+static OzWorklist *worklist_new(GKeyFile *keys, const char *folder, GError **error) {
+  g_autoptr(OzWorklist) self = g_atomic_rc_box_new0(OzWorklist);
+  self->folder = g_strdup(folder);
+  self->reviews = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, review_free);
+  g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
+  for (char **group = groups; *group != NULL; group++) {
+    char *id = g_str_has_prefix(*group, CASE_PREFIX)
+                   ? g_uri_unescape_string(*group + strlen(CASE_PREFIX), NULL)
+                   : NULL;
+    if (id != NULL)
+      g_hash_table_insert(self->reviews, id, read_review(keys, *group));
+  }
+  return read_settings(keys, &self->settings, folder, error) ? g_steal_pointer(&self) : NULL;
+}
+
+OzWorklist *oz_worklist_load(const char *folder, GError **error) {
+  g_autofree char *path = g_build_filename(folder, OZ_WORKLIST_FILE, NULL);
+  g_autoptr(GKeyFile) keys = oz_store_load(path, error);
+  return keys != NULL ? worklist_new(keys, folder, error) : NULL;
+}
+
+OzWorklist *oz_worklist_prepare(const char *folder, const OzCohortSettings *settings,
+                                GError **error) {
+  g_autoptr(GKeyFile) empty = oz_store_new();
+  OzWorklist *self =
+      folder != NULL ? oz_worklist_load(folder, error) : worklist_new(empty, NULL, error);
+  if (self != NULL) {
+    oz_cohort_settings_clear(&self->settings);
+    self->settings = oz_cohort_settings_copy(settings);
+  }
+  return self;
+}
+
+static gboolean has_worklist(const char *folder) {
+  g_autofree char *path = g_build_filename(folder, OZ_WORKLIST_FILE, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static char *locate_results(const char *cases) {
+  g_autofree char *real = resolve(cases), *base = g_path_get_basename(real);
+  g_autofree char *name =
+      g_strdup_printf("%.200s-%016" G_GINT64_MODIFIER "x", base, oz_digest_add_text(0, real));
+  g_autofree char *own = g_build_filename(g_get_user_data_dir(), "organza", "cohorts", name, NULL);
+  g_autofree char *within = g_build_filename(cases, DEFAULT_RESULTS, NULL);
+  const gboolean exists = g_file_test(within, G_FILE_TEST_EXISTS);
+  const gboolean stays_within =
+      !g_file_test(own, G_FILE_TEST_EXISTS) && access(exists ? within : cases, W_OK) == 0;
+  return stays_within ? g_steal_pointer(&within) : g_steal_pointer(&own);
+}
+
+OzWorklist *oz_worklist_open(const char *folder, GError **error) {
+  if (has_worklist(folder))
+    return oz_worklist_load(folder, error);
+  g_autofree char *results = locate_results(folder);
+  OzWorklist *self = oz_worklist_load(results, error);
+  if (self != NULL && self->settings.source.folders[OZ_FILE_SCAN] == NULL)
+    self->settings.source.folders[OZ_FILE_SCAN] = g_strdup(folder);
+  return self;
+}
+
+OzWorklist *oz_worklist_ref(OzWorklist *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void worklist_clear(gpointer data) {
+  OzWorklist *self = data;
+  oz_cohort_settings_clear(&self->settings);
+  g_hash_table_unref(self->reviews);
+  g_free(self->folder);
+}
+
+void oz_worklist_unref(OzWorklist *self) {
+  g_atomic_rc_box_release_full(self, worklist_clear);
+}
+
+OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancellable,
+                                  GError **error) {
+  g_autoptr(GHashTable) choices = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTableIter iter;
+  gpointer id, review;
+  g_hash_table_iter_init(&iter, self->reviews);
+  while (g_hash_table_iter_next(&iter, &id, &review))
+    g_hash_table_insert(choices, id, ((OzReview *)review)->choices->pdata);
+  return oz_cohort_find(&self->settings.source, self->folder, choices, cancellable, error);
+}
+
+OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,
+                               GError **error) {
+  g_autofree char *path = g_build_filename(self->folder, OZ_WORKLIST_FILE, NULL);
+  g_autoptr(OzStoreLock) lock = oz_store_lock(self->folder, error);
+  g_autoptr(GKeyFile) keys = lock != NULL ? oz_store_load(path, error) : NULL;
+  if (keys == NULL)
+    return NULL;
+  if (change->settings != NULL || !g_key_file_has_group(keys, SETTINGS))
+    write_settings(keys, change->settings != NULL ? change->settings : &self->settings,
+                   self->folder);
+  if (change->id != NULL)
+    write_review(keys, change);
+  return oz_store_save(keys, path, error) ? worklist_new(keys, self->folder, error) : NULL;
+}

@@ -1,0 +1,96 @@
+/* What a folder of results remembers beside its scores: where the cases are, how they are scored,
+ * and what people have said of each. docs/cohorts.md describes the folder. */
+#pragma once
+
+#include "cohort/oz-cohort.h"
+#include "cohort/oz-fingerprint.h"
+#include "metrics/oz-compare.h"
+
+#define OZ_WORKLIST_FILE "worklist.ini"
+#define OZ_RESULTS_RECORDS ".organza"
+#define OZ_RESULTS_CORRECTED "corrected"
+#define OZ_RESULTS_UNCORRECTED "uncorrected"
+
+/* All that decides a case's scores, beside its files. */
+typedef struct {
+  OzCohortSource source;
+  char *answers[OZ_N_ROLES]; /* the mask's are also the scan's */
+  char *tables[OZ_N_ROLES];  /* paths of label tables, or NULL */
+  OzCompareOptions compare;
+  OzDigest model; /* of the file whose masks count; 0 for the masks that were found */
+  char *model_id;
+  gboolean counts_corrected; /* among the masks that were found */
+} OzCohortSettings;
+
+OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self);
+void oz_cohort_settings_clear(OzCohortSettings *self);
+
+/* The same on every machine that scores alike, wherever its folders are. */
+OzDigest oz_cohort_settings_digest(const OzCohortSettings *self);
+
+typedef enum {
+  OZ_VERDICT_NONE,
+  OZ_VERDICT_ACCEPTED,
+  OZ_VERDICT_CORRECTED,
+  OZ_VERDICT_FLAGGED,
+  OZ_N_VERDICTS,
+} OzVerdict;
+
+/* As files spell them; "" for none. */
+extern const char *const oz_verdict_keys[OZ_N_VERDICTS];
+
+typedef struct {
+  OzVerdict verdict;
+  OzDigest mask; /* that was accepted, or 0 for one of the user's own */
+  char *comment;
+  char *answers[OZ_N_FILE_KINDS]; /* to this case's questions */
+  GPtrArray *choices;             /* names of files that beat their rivals */
+} OzReview;
+
+/* Accepting holds only for the mask that was seen. */
+OzVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
+
+/* It never changes, so threads share it. A change gives a new one. */
+typedef struct {
+  char *folder;
+  OzCohortSettings settings;
+  GHashTable *reviews; /* OzReview by the case's id */
+} OzWorklist;
+
+/* The folder need not exist yet. */
+OzWorklist *oz_worklist_load(const char *folder, GError **error);
+
+/* The same with other settings, which are not stored yet. `folder` can be NULL for none. */
+OzWorklist *oz_worklist_prepare(const char *folder, const OzCohortSettings *settings,
+                                GError **error);
+
+/* That of a folder of results, or of the results that go with a folder of cases: within it where it
+ * can be written, and else among the user's data. Writes nothing. */
+OzWorklist *oz_worklist_open(const char *folder, GError **error);
+OzWorklist *oz_worklist_ref(OzWorklist *self);
+void oz_worklist_unref(OzWorklist *self);
+
+/* Never NULL. */
+const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id);
+
+OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancellable,
+                                  GError **error);
+
+/* One change. What is NULL or FALSE stays as the file has it, which may be newer than any worklist
+ * in memory. */
+typedef struct {
+  const OzCohortSettings *settings;
+  const char *id; /* of the case that the rest is about */
+  gboolean sets_verdict;
+  OzVerdict verdict;
+  OzDigest mask;
+  const char *comment, *choice;
+  const char *answers[OZ_N_FILE_KINDS];
+} OzWorklistChange;
+
+/* Stores it, and returns the worklist with what others have changed meanwhile. */
+OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,
+                               GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCohortSettings, oz_cohort_settings_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzWorklist, oz_worklist_unref)
