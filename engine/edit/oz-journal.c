@@ -185,7 +185,8 @@ static void put_layers(OzJournal *self, const OzCase *open_case, const OzLayer *
       describe_grid(object, layer->mask);
       put_labels(pieces, known.id, layer);
     }
-    for (guint n = 0; was != NULL && layer == edited && n < deltas->len; n++)
+    /* After all its labels these change nothing, but they tell where the work was. */
+    for (guint n = 0; layer == edited && n < deltas->len; n++)
       put_piece(pieces, known.id, g_array_index(deltas, OzDelta, n).frame,
                 g_array_index(deltas, OzDelta, n).code);
   }

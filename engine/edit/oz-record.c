@@ -327,6 +327,29 @@ OzMask *oz_recorded_mask_expand(const OzRecordedMask *self, GError **error) {
   return g_steal_pointer(&mask);
 }
 
+gboolean oz_recorded_mask_find_last_edit(const OzRecordedMask *self, const OzGrid *grid, int *frame,
+                                         int voxel[3]) {
+  if (self->pieces->len == 0)
+    return FALSE;
+  const Piece *piece = &g_array_index(self->pieces, Piece, self->pieces->len - 1);
+  g_autoptr(GArray) runs = oz_runs_decode(piece->code);
+  if (runs->len == 0)
+    return FALSE;
+  const OzRun *middle = &g_array_index(runs, OzRun, runs->len / 2);
+  size_t index = middle->start + middle->length / 2;
+  double own[3], map[3][4];
+  for (int axis = 0; axis < 3; index /= self->model->grid.size[axis++])
+    own[axis] = (double)(index % self->model->grid.size[axis]);
+  oz_grid_map(&self->model->grid, grid, map);
+  for (int axis = 0; axis < 3; axis++) {
+    const double *row = map[axis],
+                 at = row[0] * own[0] + row[1] * own[1] + row[2] * own[2] + row[3];
+    voxel[axis] = (int)fmin(fmax(round(at), 0), grid->size[axis] - 1);
+  }
+  *frame = (int)piece->frame;
+  return TRUE;
+}
+
 OzFingerprint oz_fingerprint_take(const OzImage *image, const char *path) {
   const size_t size =
       oz_grid_count(&image->grid) * image->n_frames * oz_scalar_size(image->voxels.type);

@@ -48,6 +48,10 @@ void oz_record_free(OzRecord *self);
 /* With its labels, and a structure for each. */
 OzMask *oz_recorded_mask_expand(const OzRecordedMask *self, GError **error);
 
+/* The frame, and a voxel of `grid`, amid what was last written to it. FALSE if nothing was. */
+gboolean oz_recorded_mask_find_last_edit(const OzRecordedMask *self, const OzGrid *grid, int *frame,
+                                         int voxel[3]);
+
 /* `path` can be NULL. */
 OzFingerprint oz_fingerprint_take(const OzImage *image, const char *path);
 

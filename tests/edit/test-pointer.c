@@ -353,6 +353,9 @@ static void test_recovery(void) {
   oz_user_answer("Check the Recovered Work", "Close");
   g_assert_true(has_title("• scan.nii"));
   expect(1, 9);
+  OzState *recovered = oz_window_get_state(window);
+  g_assert_nonnull(oz_layer_structure_at(oz_state_get_layer(recovered, OZ_ROLE_MASK), 0,
+                                         oz_state_get_crosshair(recovered)));
 
   /* Closing asks about each mask, and about the file that has changed. */
   gtk_window_close(GTK_WINDOW(window));

@@ -18,6 +18,8 @@ typedef struct {
 
   OzCase *open_case;
   OzContrast contrast;
+  gboolean has_place; /* of the last edit */
+  int frame, voxel[3];
   GPtrArray *notes;
 } Offer;
 
@@ -141,8 +143,16 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
   Offer *offer = data;
   g_ptr_array_set_size(offer->notes, 0);
   offer->open_case = oz_recovery_open(offer->record, offer->path, offer->notes, cancellable, error);
-  if (offer->open_case != NULL)
-    offer->contrast = oz_contrast_for_image(offer->open_case->image);
+  if (offer->open_case == NULL)
+    return;
+  const OzImage *image = offer->open_case->image;
+  offer->contrast = oz_contrast_for_image(image);
+  for (guint i = 0; i < offer->record->masks->len; i++) {
+    const OzRecordedMask *mask = offer->record->masks->pdata[i];
+    if (mask->current && mask->role == OZ_ROLE_MASK)
+      offer->has_place =
+          oz_recorded_mask_find_last_edit(mask, &image->grid, &offer->frame, offer->voxel);
+  }
 }
 
 static void install_step(OzWindow *window, gpointer data) {
@@ -150,6 +160,10 @@ static void install_step(OzWindow *window, gpointer data) {
   oz_job_cancel(&window->opening);
   offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
   oz_window_set_case(window, g_steal_pointer(&offer->open_case), offer->contrast);
+  if (offer->has_place) {
+    oz_state_set_frame(window->state, offer->frame);
+    oz_state_set_crosshair(window->state, offer->voxel);
+  }
   if (offer->record->is_torn)
     g_ptr_array_add(offer->notes, g_strdup(_("The journal’s end was incomplete, so the last edits "
                                              "may be missing.")));
