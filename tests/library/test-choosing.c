@@ -269,11 +269,43 @@ static void test_search(void) {
   oz_toy_quit();
 }
 
+/* Islands of a large structure are found on a worker, while the next click comes. */
+static void test_quick_clicks_on_islands(void) {
+  const OzGrid grid = oz_test_grid(100, 100, 50, 1, 1, 1);
+  OzImage *image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
+  OzMask *mask = oz_mask_new(&grid, 1);
+  guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
+  for (size_t i = 0; i < oz_grid_count(&grid); i++)
+    labels[i] = i % 100 != 10 && i % 100 != 20;
+  oz_mask_set_structure(mask, oz_structure_new(1));
+  oz_toy_start();
+  oz_toy_open(image, "scan.nii");
+  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
+  oz_window_choose_tool(window, "island");
+  oz_user_wait_for_paint(window);
+  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(oz_user_find(window, "whole_island")), TRUE);
+  const OzView view = oz_slice_view_get_view(oz_toy_slice(OZ_PLANE_AXIAL));
+  for (int i = 3; i < 18; i += 4) {
+    double at[2];
+    oz_view_voxel_to_screen(&view, (int[]){i, 50, 25}, at);
+    oz_toolbox_press(oz_state_get_toolbox(state), &(OzPointer){&view, at[0], at[1], .n_press = 1});
+    oz_toolbox_release(oz_state_get_toolbox(state));
+  }
+  const OzLayer *layer = oz_state_get_layer(state, OZ_ROLE_MASK);
+  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 490, 1e-3);
+  OZ_WAIT_UNTIL(oz_layer_find_extent(layer, 0, 1)->volume_ml < 400);
+  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 395, 1e-3);
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Save the Mask?", "Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/choosing/drops", test_drops);
   g_test_add_func("/choosing/clashes", test_clashes);
   g_test_add_func("/choosing/box", test_box);
   g_test_add_func("/choosing/search", test_search);
+  g_test_add_func("/choosing/quick-clicks-on-islands", test_quick_clicks_on_islands);
   return oz_toy_run();
 }

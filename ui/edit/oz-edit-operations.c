@@ -3,6 +3,9 @@
 
 #include "edit/oz-planner.h"
 
+/* Voxels. Any piece of a smaller structure is found within a frame of the display. */
+#define LARGE_STRUCTURE 200000
+
 typedef struct {
   OzEdit *edit;
   OzEditTool tool;
@@ -88,7 +91,7 @@ static gboolean take_seed(OzEdit *self, const OzPointer *pointer, OzOperation *o
   return oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, operation->seed);
 }
 
-/* For what reaches no further than a slice or a structure, so that no quick click is lost. */
+/* For what reaches no further than a slice or a small structure. */
 static void operate_at_once(OzEdit *self, OzOperation *operation) {
   const OzLayer *layer = oz_edit_get_mask(self);
   g_autoptr(GError) error = NULL;
@@ -131,6 +134,41 @@ static void fill_press_cb(gpointer data, const OzPointer *pointer) {
   }
 }
 
+static gboolean reaches_far(OzEdit *self, const OzOperation *operation, guint16 label) {
+  const OzLayer *layer = oz_edit_get_mask(self);
+  const OzExtent *extent = oz_layer_find_extent(layer, operation->frame, label);
+  return operation->axis == OZ_ALL_SLICES && extent != NULL &&
+         extent->volume_ml > LARGE_STRUCTURE * oz_grid_voxel_ml(&layer->image->grid);
+}
+
+/* One after another, so that no quick click is lost. */
+static void take_islands(OzEdit *self) {
+  while (self->islands->len > 0 && !oz_planner_is_started(self->command)) {
+    OzOperation operation = g_array_index(self->islands, OzOperation, 0);
+    g_array_remove_index(self->islands, 0);
+    const guint16 label = open_label_at(self, &operation);
+    if (label != 0 && reaches_far(self, &operation, label)) {
+      oz_planner_start(self->command, &operation);
+      oz_planner_apply(self->command);
+    } else if (label != 0) {
+      operate_at_once(self, &operation);
+    }
+  }
+}
+
+static void islands_idle_cb(gpointer data) {
+  OzEdit *self = data;
+  self->islands_idle = 0;
+  take_islands(self);
+}
+
+static void forget_islands_cb(OzEdit *self) {
+  if (self->islands_layer == oz_edit_get_mask(self))
+    return;
+  g_array_set_size(self->islands, 0);
+  g_clear_handle_id(&self->islands_idle, g_source_remove);
+}
+
 static void island_press_cb(gpointer data, const OzPointer *pointer) {
   OzEdit *self = ((Tool *)data)->edit;
   OzOperation operation = {.kind = OZ_OPERATION_ISLAND};
@@ -141,7 +179,9 @@ static void island_press_cb(gpointer data, const OzPointer *pointer) {
     return;
   if (is_on(self->options.whole_island))
     operation.axis = OZ_ALL_SLICES;
-  operate_at_once(self, &operation);
+  self->islands_layer = oz_edit_get_mask(self);
+  g_array_append_val(self->islands, operation);
+  take_islands(self);
 }
 
 /* Moves the crosshair, to look through the preview, and chooses the structure. */
@@ -180,6 +220,9 @@ static const OzTool tools[] = {
 static void command_changed_cb(OzEdit *self) {
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "command_spinner")),
                            oz_planner_is_working(self->command));
+  /* The plan that has just ended is yet to be applied. */
+  if (self->islands->len > 0 && self->islands_idle == 0)
+    self->islands_idle = g_idle_add_once(islands_idle_cb, self);
   oz_window_update(self->window);
 }
 
@@ -229,6 +272,10 @@ static const OzCommand commands[] = {
 void oz_edit_add_operations(OzEdit *self) {
   self->preview = oz_planner_new(self, preview_changed_cb);
   self->command = oz_planner_new(self, command_changed_cb);
+  self->islands = g_array_new(FALSE, FALSE, sizeof(OzOperation));
+  g_object_set_data_full(G_OBJECT(self->window), "islands", self->islands,
+                         (GDestroyNotify)g_array_unref);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(forget_islands_cb), self);
   Tool *data = g_new(Tool, G_N_ELEMENTS(tools));
   g_object_set_data_full(G_OBJECT(self->window), "operations", data, g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {

@@ -41,14 +41,17 @@ typedef struct {
   OzJournalFile *recovered; /* for the case that is about to be installed */
   OzEditOptions options;
   OzEditTool tool;
-  const char *last_tool; /* the id of the one to return to after a preview */
-  gboolean has_worked;   /* since a model last started */
-  gboolean has_outline;  /* that is not finished yet */
-  OzLabelChange turned;  /* the last change, for its frame and box */
-  int n_turned;          /* changes since an undo or redo began */
-  OzPlanner *preview;    /* waits for the user */
-  OzPlanner *command;    /* is applied as soon as it is planned */
-  int seed_axis;         /* across the slice of the last click */
+  const char *last_tool;        /* the id of the one to return to after a preview */
+  gboolean has_worked;          /* since a model last started */
+  gboolean has_outline;         /* that is not finished yet */
+  OzLabelChange turned;         /* the last change, for its frame and box */
+  int n_turned;                 /* changes since an undo or redo began */
+  OzPlanner *preview;           /* waits for the user */
+  OzPlanner *command;           /* is applied as soon as it is planned */
+  GArray *islands;              /* OzOperation: clicks that wait for `command` */
+  const OzLayer *islands_layer; /* that they were meant for */
+  guint islands_idle;
+  int seed_axis; /* across the slice of the last click */
   OzJob *copying;
 } OzEdit;
 
