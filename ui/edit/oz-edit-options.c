@@ -68,10 +68,19 @@ static void apply_over(OzEdit *self) {
                      label_chosen(&self->options, self->options.over, N_OVER_HEADS));
 }
 
+/* Each new item costs a widget, so those that are the same at either end stay. */
 static void set_strings(GtkStringList *list, GStrvBuilder *builder) {
   g_auto(GStrv) strings = g_strv_builder_end(builder);
-  gtk_string_list_splice(list, 0, g_list_model_get_n_items(G_LIST_MODEL(list)),
-                         (const char *const *)strings);
+  guint start = 0, old_end = g_list_model_get_n_items(G_LIST_MODEL(list));
+  guint end = g_strv_length(strings);
+  while (start < MIN(old_end, end) &&
+         g_str_equal(strings[start], gtk_string_list_get_string(list, start)))
+    start++;
+  for (; start < MIN(old_end, end) &&
+         g_str_equal(strings[end - 1], gtk_string_list_get_string(list, old_end - 1));
+       old_end--, end--)
+    g_clear_pointer(&strings[end - 1], g_free);
+  gtk_string_list_splice(list, start, old_end - start, (const char *const *)strings + start);
 }
 
 /* When the structure to paint over has gone, painting keeps to the background, which harms none. */

@@ -109,15 +109,19 @@ static void align_headings(OzScoreTable *self) {
 
 /* Selection */
 
+static gboolean stands_for(const OzScoreItem *item, const OzTableRow *row) {
+  for (OzRole role = 0; row->is_union == item->is_union && role < OZ_N_ROLES; role++)
+    if (row->parts[role]->len > 0 &&
+        g_array_index(row->parts[role], guint16, 0) == item->first[role])
+      return TRUE;
+  return FALSE;
+}
+
 static const OzTableRow *find_row(OzScoreTable *self, const OzScoreItem *item) {
   const GArray *rows = oz_state_get_table(self->state);
-  for (guint i = 0; i < rows->len; i++) {
-    const OzTableRow *row = &g_array_index(rows, OzTableRow, i);
-    for (OzRole role = 0; row->is_union == item->is_union && role < OZ_N_ROLES; role++)
-      if (row->parts[role]->len > 0 &&
-          g_array_index(row->parts[role], guint16, 0) == item->first[role])
-        return row;
-  }
+  for (guint i = 0; i < rows->len; i++)
+    if (stands_for(item, &g_array_index(rows, OzTableRow, i)))
+      return &g_array_index(rows, OzTableRow, i);
   return NULL;
 }
 
@@ -139,7 +143,8 @@ static void follow_selection(OzScoreTable *self) {
   guint position = GTK_INVALID_LIST_POSITION;
   for (guint i = 0; row != NULL && i < g_list_model_get_n_items(model); i++) {
     g_autoptr(OzScoreItem) item = g_list_model_get_item(model, i);
-    if (item->score.frame == oz_state_get_frame(self->state) && find_row(self, item) == row)
+    if (item->score.frame == oz_state_get_frame(self->state) && stands_for(item, row) &&
+        find_row(self, item) == row)
       position = i;
   }
   self->following = TRUE;
