@@ -58,10 +58,49 @@ static gboolean selection_exists(OzState *self) {
   return layer != NULL && oz_mask_find_structure(layer->mask, self->selected % OZ_PALETTE_SIZE);
 }
 
+gboolean oz_state_withholds_names(OzState *self) {
+  for (OzRole role = 0; self->presenting && role < OZ_N_ROLES; role++) {
+    const OzLayer *layer = oz_state_get_layer(self, role);
+    for (guint i = 0; layer != NULL && i < layer->mask->structures->len; i++)
+      if (((OzStructure *)layer->mask->structures->pdata[i])->is_file_name)
+        return TRUE;
+  }
+  return FALSE;
+}
+
+/* A row without a name of its own has that of its partner. */
+static gboolean has_file_name(OzState *self, const OzTableRow *row) {
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    for (guint i = 0; i < row->parts[role]->len; i++) {
+      const OzStructure *structure =
+          oz_mask_find_structure(oz_state_get_layer(self, role)->mask, part_at(row, role, i));
+      if (structure != NULL && structure->name != NULL && role == OZ_ROLE_MASK &&
+          !structure->is_file_name)
+        return FALSE;
+      if (structure != NULL && structure->is_file_name)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static void withhold_names(OzState *self) {
+  for (guint i = 0; i < self->table->len; i++) {
+    OzTableRow *row = &g_array_index(self->table, OzTableRow, i);
+    if (row->is_union || !has_file_name(self, row))
+      continue;
+    g_free(row->name);
+    row->name =
+        oz_structure_display_name(&(OzStructure){.number = part_at(row, leading_role(row), 0)});
+  }
+}
+
 OzChange oz_state_refresh_table(OzState *self) {
   g_clear_pointer(&self->table, g_array_unref);
   self->table = self->open_case != NULL ? oz_table_new(self->open_case, self->frame)
                                         : g_array_new(FALSE, FALSE, sizeof(OzTableRow));
+  if (self->presenting)
+    withhold_names(self);
   if (self->selected == 0 || selection_exists(self))
     return OZ_CHANGE_TABLE;
   self->selected = 0;

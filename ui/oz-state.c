@@ -4,7 +4,7 @@
 
 #define TABLE_INPUTS                                                                               \
   (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES |                   \
-   OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE)
+   OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING)
 
 enum { CHANGED, LABELS_CHANGED, N_SIGNALS };
 static guint signals[N_SIGNALS];

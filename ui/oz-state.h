@@ -66,6 +66,9 @@ void oz_state_set_comparison(OzState *self, OzComparison *comparison);
 /* OzTableRow for the frame on view, until the next OZ_CHANGE_TABLE. Empty without a case. */
 const GArray *oz_state_get_table(OzState *self);
 
+/* Whether a presentation has to withhold the name of some structure. The table has its number. */
+gboolean oz_state_withholds_names(OzState *self);
+
 /* 0 when nothing is selected, or the selected structure has no number in that role. */
 guint16 oz_state_get_selected(OzState *self, OzRole role);
 /* Label 0 selects nothing. */

@@ -186,7 +186,7 @@ static void state_changed_cb(OzStructureList *self, OzChange changes) {
     self->is_searching = FALSE;
     gtk_editable_set_text(GTK_EDITABLE(self->search_entry), "");
   }
-  if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING))
+  if (changes & OZ_CHANGE_TABLE)
     update_table(self);
   if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION))
     update_rows(self);

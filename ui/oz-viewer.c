@@ -7,6 +7,7 @@
 #include "surface/oz-surface-view.h"
 
 #define PICTURE_SCALE 2
+#define CAPTION_PADDING 3 /* pixels */
 
 struct _OzViewer {
   GtkBox parent_instance;
@@ -147,6 +148,21 @@ static GdkTexture *render_node(GskRenderNode *node, int width, int height) {
   return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
 }
 
+/* Below the panes. Returns the height that it adds. */
+static int add_frame_number(OzViewer *self, GtkSnapshot *snapshot) {
+  if (oz_state_get_case(self->state)->image->n_frames == 1)
+    return 0;
+  g_autoptr(PangoLayout) text =
+      gtk_widget_create_pango_layout(GTK_WIDGET(self), gtk_label_get_text(self->frame_label));
+  int width, height;
+  pango_layout_get_pixel_size(text, &width, &height);
+  gtk_snapshot_translate(
+      snapshot, &GRAPHENE_POINT_INIT((gtk_widget_get_width(self->stage) - width) / 2.0f,
+                                     gtk_widget_get_height(self->stage) + CAPTION_PADDING));
+  gtk_snapshot_append_layout(snapshot, text, &(GdkRGBA){1, 1, 1, 1});
+  return height + 2 * CAPTION_PADDING;
+}
+
 GdkTexture *oz_viewer_take_picture(OzViewer *self) {
   GtkSnapshot *snapshot = gtk_snapshot_new();
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
@@ -154,9 +170,10 @@ GdkTexture *oz_viewer_take_picture(OzViewer *self) {
       add_to_picture(self, snapshot, slice_view(self, plane, role));
   add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->fourth_pane)));
   add_to_picture(self, snapshot, self->legend);
+  const int height = gtk_widget_get_height(self->stage) + add_frame_number(self, snapshot);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
   return render_node(node, PICTURE_SCALE * gtk_widget_get_width(self->stage),
-                     PICTURE_SCALE * gtk_widget_get_height(self->stage));
+                     PICTURE_SCALE * height);
 }
 
 /* The type */

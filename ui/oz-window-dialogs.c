@@ -176,3 +176,45 @@ void oz_window_complete_target(OzWindow *self, const char *path, const char *suf
                         G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(question));
 }
+
+typedef struct {
+  OzWindow *window; /* NULL once it has gone */
+  char *path;
+  const char *failure;
+  OzSaveFunc save;
+  gpointer content;
+  GDestroyNotify release;
+  OzJob *job; /* its own slot, so that nothing cancels it */
+} Saving;
+
+static void saving_free(gpointer data) {
+  Saving *saving = data;
+  g_clear_weak_pointer(&saving->window);
+  g_free(saving->path);
+  g_free(saving);
+}
+
+static void save_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Saving *saving = data;
+  saving->save(saving->content, saving->path, error);
+  saving->release(saving->content);
+}
+
+static void saved_cb(gpointer owner, gpointer data, const GError *error) {
+  Saving *saving = data;
+  g_autofree char *name = g_filename_display_basename(saving->path);
+  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
+  if (saving->window != NULL && error != NULL)
+    oz_window_show_error(saving->window, saving->failure, error->message);
+  else if (saving->window != NULL)
+    oz_window_show_toast(saving->window, text);
+}
+
+void oz_window_save_file(OzWindow *self, const char *path, const char *failure, OzSaveFunc save,
+                         gpointer content, GDestroyNotify release) {
+  static const OzJobKind kind = {save_worker, saved_cb, saving_free};
+  Saving *saving = g_new(Saving, 1);
+  *saving = (Saving){NULL, g_strdup(path), failure, save, content, release, NULL};
+  g_set_weak_pointer(&saving->window, self);
+  oz_job_start(&saving->job, &kind, NULL, saving);
+}

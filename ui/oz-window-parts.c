@@ -94,7 +94,8 @@ void oz_window_add_page(OzWindow *self, const char *name, const char *title, Gtk
 
 void oz_window_show_page(OzWindow *self, const char *name) {
   gtk_widget_set_visible(self->side_bar, TRUE);
-  gtk_stack_set_visible_child_name(self->side_pages, name);
+  if (!oz_state_withholds_names(self->state))
+    gtk_stack_set_visible_child_name(self->side_pages, name);
 }
 
 void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip) {

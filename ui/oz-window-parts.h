@@ -102,5 +102,11 @@ typedef void (*OzWriteFunc)(gpointer data, const char *path);
 void oz_window_complete_target(OzWindow *self, const char *path, const char *suffix,
                                OzWriteFunc write, gpointer data);
 
+/* Writes a file on a worker, and then tells the user so, or of the error under `failure`. Nothing
+ * cancels it, not even closing the window. Takes `content`, and releases it on the worker. */
+typedef gboolean (*OzSaveFunc)(gpointer content, const char *path, GError **error);
+void oz_window_save_file(OzWindow *self, const char *path, const char *failure, OzSaveFunc save,
+                         gpointer content, GDestroyNotify release);
+
 /* `suffixes` is such as "nii nii.gz", or NULL for all files. */
 void oz_chooser_add_filter(GtkFileChooser *chooser, const char *name, const char *suffixes);

@@ -8,46 +8,16 @@
 
 /* Pictures */
 
-typedef struct {
-  OzWindow *window; /* NULL once it has gone */
-  GdkTexture *picture;
-  char *path;
-  OzJob *job; /* its own slot, so that nothing cancels it */
-} Saving;
-
-static void saving_free(gpointer data) {
-  Saving *saving = data;
-  g_clear_weak_pointer(&saving->window);
-  g_object_unref(saving->picture);
-  g_free(saving->path);
-  g_free(saving);
-}
-
-static void save_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  Saving *saving = data;
-  g_autoptr(GBytes) png = gdk_texture_save_to_png_bytes(saving->picture);
-  g_file_set_contents(saving->path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
-                      error);
-}
-
-static void saved_cb(gpointer owner, gpointer data, const GError *error) {
-  Saving *saving = data;
-  g_autofree char *name = g_filename_display_basename(saving->path);
-  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  if (saving->window != NULL && error != NULL)
-    oz_window_show_error(saving->window, _("Could Not Save the View"), error->message);
-  else if (saving->window != NULL)
-    oz_window_show_toast(saving->window, text);
+static gboolean write_picture(gpointer picture, const char *path, GError **error) {
+  g_autoptr(GBytes) png = gdk_texture_save_to_png_bytes(picture);
+  return g_file_set_contents(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
+                             error);
 }
 
 static void start_saving(gpointer data, const char *path) {
   OzWindow *self = data;
-  static const OzJobKind kind = {save_worker, saved_cb, saving_free};
-  Saving *saving = g_new0(Saving, 1);
-  g_set_weak_pointer(&saving->window, self);
-  saving->picture = oz_viewer_take_picture(self->viewer);
-  saving->path = g_strdup(path);
-  oz_job_start(&saving->job, &kind, NULL, saving);
+  oz_window_save_file(self, path, _("Could Not Save the View"), write_picture,
+                      oz_viewer_take_picture(self->viewer), g_object_unref);
 }
 
 /* The suffix also keeps a picture from taking the place of a scan or a mask. */
@@ -104,7 +74,18 @@ static void start_or_end_presenting(OzWindow *self) {
   oz_viewer_focus(self->viewer);
 }
 
+/* Only the list and the panes go by the state's table. */
+static void hide_other_tables(OzWindow *self) {
+  const gboolean withholds = oz_state_withholds_names(self->state);
+  if (withholds)
+    gtk_stack_set_visible_child_name(self->side_pages, "structures");
+  gtk_widget_set_visible(self->side_switcher, !withholds);
+  gtk_widget_set_visible(GTK_WIDGET(self->places[OZ_PLACE_BELOW_PANES]), !withholds);
+}
+
 static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if (changes & (OZ_CHANGE_PRESENTING | OZ_CHANGE_LAYERS))
+    hide_other_tables(self);
   if (changes & OZ_CHANGE_PRESENTING)
     start_or_end_presenting(self);
 }

@@ -115,8 +115,12 @@ static void append_structure(GString *text, OzState *state, OzRole role, const i
   if (structure == NULL)
     return;
   /* A bare number goes by the name of its partner, as in the list. */
-  const OzTableRow *row =
-      structure->name == NULL ? oz_state_find_row(state, role, structure->number) : NULL;
+  const gboolean is_withheld = structure->is_file_name && oz_state_get_presenting(state);
+  const OzTableRow *row = structure->name == NULL || is_withheld
+                              ? oz_state_find_row(state, role, structure->number)
+                              : NULL;
+  if (is_withheld && row == NULL)
+    return;
   g_autofree char *name = row != NULL ? g_strdup(row->name) : oz_structure_display_name(structure);
   g_string_append(text, GAP);
   g_string_append_printf(text, layer->role == OZ_ROLE_TRUTH ? _("Truth: %s") : _("Mask: %s"), name);

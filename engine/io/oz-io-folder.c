@@ -40,6 +40,8 @@ static OzStructure *structure_for(const char *path, const OzStructure *stored, g
   oz_structure_set_name(structure, name);
   if (oz_structure_term(structure) != NULL)
     structure->color = oz_structure_term(structure)->color;
+  else
+    structure->is_file_name = TRUE;
   return structure;
 }
 

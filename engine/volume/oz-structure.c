@@ -46,6 +46,7 @@ void oz_structure_set_name(OzStructure *structure, const char *name) {
   g_free(structure->name);
   structure->key = term != NULL ? g_strdup(term->key) : NULL;
   structure->name = copy;
+  structure->is_file_name = FALSE;
 }
 
 char *oz_structure_display_name(const OzStructure *structure) {

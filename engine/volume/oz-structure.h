@@ -6,10 +6,11 @@
 #include "volume/oz-term.h"
 
 typedef struct {
-  guint16 number; /* never 0, the background */
-  char *key;      /* stable and untranslated, such as "left_kidney"; NULL when unknown */
-  char *name;     /* as stored, UTF-8; NULL when the file gave none */
-  guint32 color;  /* 0xRRGGBB */
+  guint16 number;        /* never 0, the background */
+  char *key;             /* stable and untranslated, such as "left_kidney"; NULL when unknown */
+  char *name;            /* as stored, UTF-8; NULL when the file gave none */
+  guint32 color;         /* 0xRRGGBB */
+  gboolean is_file_name; /* its name is a file's and no term of ours, and so may identify someone */
 } OzStructure;
 
 /* Nameless, with a colour that follows from the number. */

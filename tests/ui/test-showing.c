@@ -72,6 +72,54 @@ static GBytes *pixels_of(GdkTexture *picture) {
   return g_bytes_new_take(pixels, size);
 }
 
+static void test_names_from_files(void) {
+  g_autofree char *folder = oz_test_scratch_file("masks");
+  g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+  for (int label = CYST; label <= NODE; label++) {
+    g_autoptr(OzMask) both = oz_toy_mask(1, 0), one = oz_mask_new(&both->grid, 1);
+    guint16 *labels = oz_mask_ensure_frame(one, 0, NULL);
+    for (size_t i = 0; i < oz_grid_count(&one->grid); i++)
+      labels[i] = both->labels[0][i] == label;
+    oz_mask_set_structure(one, oz_structure_new(1));
+    g_autofree char *path =
+        g_build_filename(folder, label == CYST ? "Doe_cyst.nii" : "spleen.nii", NULL);
+    g_assert_true(oz_io_save_mask(one, path, NULL, NULL));
+  }
+  oz_toy_start();
+  oz_toy_open(oz_toy_image(1), "scan.nii");
+  oz_window_load_layer(window, OZ_ROLE_MASK, folder);
+  oz_window_load_layer(window, OZ_ROLE_TRUTH, folder);
+  OZ_WAIT_UNTIL(sees("Doe_cyst") && oz_state_get_comparison(state) != NULL);
+  oz_user_do("key ctrl+d ctrl+l F5");
+  OZ_WAIT_UNTIL(sees("Label 1") && sees("spleen"));
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.measurements", NULL);
+  oz_user_wait_for_paint(window);
+  oz_state_set_pointer(state, (int[]){50, 30, 22});
+  g_assert_true(sees("*Mask: Label 1*"));
+  g_assert_false(sees("*Doe*"));
+  oz_user_do("key Escape");
+  OZ_WAIT_UNTIL(sees("Doe_cyst"));
+  oz_toy_quit();
+}
+
+/* The two frames are drawn alike. */
+static void test_a_picture_names_its_frame(void) {
+  oz_toy_start();
+  oz_toy_open(oz_toy_image(2), "cine.nii");
+  oz_state_set_contrast(state, (OzContrast){1, 1000});
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.axial", NULL);
+  g_autoptr(GBytes) first = NULL, second = NULL;
+  for (int frame = 0; frame < 2; frame++) {
+    oz_state_set_frame(state, frame);
+    oz_user_wait_for_paint(window);
+    g_autoptr(GdkTexture) picture = oz_viewer_take_picture(window->viewer);
+    *(frame == 0 ? &first : &second) = pixels_of(picture);
+  }
+  g_assert_cmpuint(g_bytes_get_size(first), ==, g_bytes_get_size(second));
+  g_assert_false(g_bytes_equal(first, second));
+  oz_toy_quit();
+}
+
 static void test_pictures(void) {
   const int in_cyst[3] = {50, 30, 22};
   g_autofree char *typed = oz_test_scratch_file("view"), *path = g_strconcat(typed, ".png", NULL);
@@ -234,6 +282,8 @@ int main(int argc, char **argv) {
   g_setenv("GTK_A11Y", "test", TRUE);
   oz_test_init(&argc, &argv);
   g_test_add_func("/showing/presentation", test_presentation);
+  g_test_add_func("/showing/names-from-files", test_names_from_files);
+  g_test_add_func("/showing/frame-number", test_a_picture_names_its_frame);
   g_test_add_func("/showing/pictures", test_pictures);
   g_test_add_func("/showing/scale-bars", test_every_pane_has_its_scale_bar_in_a_picture);
   g_test_add_func("/showing/shortcuts", test_shortcuts);

@@ -4,7 +4,6 @@
 
 #include "measure/oz-measure-page.h"
 #include "measure/oz-naming.h"
-#include "oz-job.h"
 #include "report/oz-report.h"
 #include "ui/measure/oz-measure-resources.h"
 
@@ -18,46 +17,17 @@ static OzMeasurePage *get_page(gpointer window) {
 
 /* The report */
 
-typedef struct {
-  OzWindow *window; /* NULL once it has gone */
-  OzReport *report;
-  char *path;
-  OzJob *job; /* its own slot, so that nothing cancels it */
-} Saving;
-
-static void saving_free(gpointer data) {
-  Saving *saving = data;
-  g_clear_weak_pointer(&saving->window);
-  g_free(saving->path);
-  g_free(saving);
-}
-
-static void save_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  Saving *saving = data;
-  g_autoptr(OzReport) report = g_steal_pointer(&saving->report);
-  oz_report_save(report, saving->path, cancellable, error);
-}
-
-static void saved_cb(gpointer owner, gpointer data, const GError *error) {
-  Saving *saving = data;
-  g_autofree char *name = g_filename_display_basename(saving->path);
-  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  if (saving->window != NULL && error != NULL)
-    oz_window_show_error(saving->window, _("Could Not Save the Report"), error->message);
-  else if (saving->window != NULL)
-    oz_window_show_toast(saving->window, text);
+static gboolean write_report(gpointer report, const char *path, GError **error) {
+  return oz_report_save(report, path, NULL, error);
 }
 
 void oz_measure_save_report(OzWindow *window, const char *path, gboolean identify) {
-  static const OzJobKind kind = {save_worker, saved_cb, saving_free};
   OzState *state = oz_window_get_state(window);
   const OzReportOptions options = {oz_state_get_frame(state), oz_state_get_contrast(state),
                                    oz_measure_page_get_lesion_labels(get_page(window)), identify};
-  Saving *saving = g_new0(Saving, 1);
-  g_set_weak_pointer(&saving->window, window);
-  saving->report = oz_report_new(oz_state_get_case(state), &options);
-  saving->path = g_strdup(path);
-  oz_job_start(&saving->job, &kind, NULL, saving);
+  oz_window_save_file(window, path, _("Could Not Save the Report"), write_report,
+                      oz_report_new(oz_state_get_case(state), &options),
+                      (GDestroyNotify)oz_report_free);
 }
 
 static gboolean has_layer_cb(gpointer window) {
