@@ -23,6 +23,16 @@ def shared():
     return find
 
 
+@pytest.fixture(scope="session")
+def german(tmp_path_factory):
+    """The environment variables for a locale with decimal commas."""
+    if not Path("/usr/share/i18n/locales/de_DE").exists():
+        pytest.skip("the locales package is absent")
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+
+
 class Cli:
     """Runs organza-cli, which must end with the given status."""
 

@@ -13,12 +13,8 @@ PROGRAM = Path(__file__).parents[2] / "build/organza-cli"
 
 
 @pytest.fixture(scope="module")
-def run_in_german(tmp_path_factory):
-    if not Path("/usr/share/i18n/locales/de_DE").exists():
-        pytest.skip("the locales package is absent")
-    folder = tmp_path_factory.mktemp("locales")
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
-    environment = {**os.environ, "LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+def run_in_german(german):
+    environment = {**os.environ, **german}
     return lambda *arguments: subprocess.check_output([PROGRAM, *arguments], env=environment)
 
 

@@ -2,6 +2,7 @@ foreach name : ['terms', 'colors']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
+    depends: translations,
     kwargs: test_options,
     suite: 'judge',
   )

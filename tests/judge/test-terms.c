@@ -1,4 +1,7 @@
 /* Knowing anatomy by name, and finding unions. */
+#include <libintl.h>
+
+#include "base/oz-program.h"
 #include "support/oz-test.h"
 #include "volume/oz-union.h"
 
@@ -92,11 +95,33 @@ static void test_unions(void) {
   }
 }
 
+/* Also fails where a catalogue gives two terms one name. */
+static void test_typed_in_each_language(void) {
+  g_autofree char *folder = oz_program_folder("po", "");
+  g_autoptr(GDir) languages = g_dir_open(folder, 0, NULL);
+  guint n_translated = 0;
+  for (const char *language;
+       languages != NULL && (language = g_dir_read_name(languages)) != NULL;) {
+    g_setenv("LC_ALL", "C.UTF-8", TRUE);
+    g_setenv("LANGUAGE", language, TRUE);
+    oz_program_init();
+    for (const OzTerm *term = oz_terms; term < oz_terms + oz_n_terms; term++) {
+      const char *shown = gettext(term->name);
+      n_translated += !g_str_equal(shown, term->name);
+      g_assert_cmpstr(oz_term_untranslate(shown), ==, term->name);
+    }
+    g_assert_cmpstr(oz_term_untranslate("My own"), ==, "My own");
+  }
+  if (n_translated == 0)
+    g_test_skip("no catalogue is built, or the C library translates nothing in C.UTF-8");
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/terms/table", test_table);
   g_test_add_func("/terms/wordings", test_wordings);
   g_test_add_func("/terms/lesions", test_lesions);
   g_test_add_func("/terms/unions", test_unions);
+  g_test_add_func("/terms/typed-in-each-language", test_typed_in_each_language);
   return g_test_run();
 }
