@@ -58,7 +58,7 @@ GPtrArray *oz_model_list(GPtrArray *problems) {
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
     g_autoptr(GError) error = NULL;
-    g_autoptr(OzModel) model = oz_model_load_file(path, &error);
+    g_autoptr(OzModel) model = oz_model_describe_file(path, &error);
     const char *first = model != NULL ? find_file(paths, model->card.id) : NULL;
     if (first != NULL && first != path) {
       oz_fail(&error, OZ_ERROR_AMBIGUOUS, _("A bundled model has this name; rename the file"));

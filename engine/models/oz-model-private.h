@@ -2,7 +2,8 @@
 #pragma once
 
 #include "models/oz-model.h"
-#include "nn/oz-graph.h"
+#include "models/oz-nnunet.h"
+#include "models/oz-plans.h"
 
 #define OZ_MODEL_SUFFIX ".safetensors"
 #define OZ_MAX_NEIGHBOURS 64
@@ -15,6 +16,8 @@ typedef struct {
   char *modality;           /* as DICOM spells it, or NULL for any */
   gboolean acquired_planes; /* rather than axial ones */
   gboolean search;          /* whether the field goes where the structures are, not on the body */
+  gboolean mirrors;
+  int n_neighbours;
   double neighbours_mm[OZ_MAX_NEIGHBOURS]; /* one for each input channel, rising */
 } OzPreprocessing;
 
@@ -25,13 +28,21 @@ typedef struct {
   guint16 beside; /* the whole that it always lies close to, or 0 */
 } OzCleanUp;
 
+/* A model works on slices, through `graph`, or has `plans` and works on patches, through
+ * `ensemble`. One that was only described has neither network. */
 struct _OzModel {
   OzModelCard card;
   guint32 checksum;
   OzGraph *graph; /* fused and planned; class 0 is the background, class n is structure n - 1 */
-  OzPreprocessing preprocessing;
+  OzPreprocessing preprocessing; /* with plans, only `modality` and `acquired_planes` */
+  OzPlans *plans;
+  OzEnsemble *ensemble;
   GPtrArray *structures;
   OzCleanUp *clean_up; /* for each label, and so G_MAXUINT16 + 1 */
 };
+
+static inline gboolean oz_model_is_loaded(const OzModel *model) {
+  return model->graph != NULL || model->ensemble != NULL;
+}
 
 OzModel *oz_model_load_file(const char *path, GError **error);

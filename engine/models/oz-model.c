@@ -10,12 +10,18 @@
 
 #define FORMAT_VERSION 2
 
-static const struct {
+typedef struct {
   const char *name;
+  /* NULL for nnU-Net's, which work on patches. */
   OzGraph *(*build)(JsonObject *configuration, const OzWeights *weights, GError **error);
-} architectures[] = {
-    {"RE-XSwinUNet", oz_rexswinunet_build},
-    {"RDCTrans U-Net", oz_rdctrans_build},
+  gboolean residual;
+} Architecture;
+
+static const Architecture architectures[] = {
+    {.name = "RE-XSwinUNet", .build = oz_rexswinunet_build},
+    {.name = "RDCTrans U-Net", .build = oz_rdctrans_build},
+    {.name = "PlainConvUNet"},
+    {.name = "ResidualEncoderUNet", .residual = TRUE},
 };
 
 static const struct {
@@ -32,7 +38,8 @@ static const struct {
     {"limits", offsetof(OzModelCard, limits)},
 };
 
-/* Returns the description, once the file is known to be ours and whole. */
+/* Returns the description, once the file is known to be ours and, with a `checksum` to set, whole.
+ */
 static JsonObject *read_description(const OzWeights *weights, guint32 *checksum, GError **error) {
   JsonObject *metadata = oz_weights_get_metadata(weights);
   const char *version = oz_json_string(metadata, "organza_model_version", NULL);
@@ -48,7 +55,11 @@ static JsonObject *read_description(const OzWeights *weights, guint32 *checksum,
   const char *stated = text != NULL ? oz_json_string(metadata, "crc32", error) : NULL;
   if (stated == NULL)
     return NULL;
-  *checksum = oz_weights_checksum(weights, crc32_gzip_refl(0, (const guint8 *)text, strlen(text)));
+  if (checksum == NULL)
+    return oz_json_parse(text, strlen(text), error);
+  *checksum = crc32_gzip_refl(0, (const guint8 *)text, strlen(text));
+  if (!oz_weights_checksum(weights, checksum, error))
+    return NULL;
   if (g_ascii_strtoull(stated, NULL, 16) != *checksum) {
     oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: its checksum does not match"));
     return NULL;
@@ -56,20 +67,58 @@ static JsonObject *read_description(const OzWeights *weights, guint32 *checksum,
   return oz_json_parse(text, strlen(text), error);
 }
 
-static gboolean read_network(OzModel *model, JsonObject *description, const OzWeights *weights,
-                             GError **error) {
+static const Architecture *find_architecture(JsonObject *description, GError **error) {
   const char *name = oz_json_string(description, "architecture", error);
-  JsonObject *config = name != NULL ? oz_json_object(description, "config", error) : NULL;
-  if (config == NULL)
+  if (name == NULL)
+    return NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
+    if (g_str_equal(name, architectures[i].name))
+      return &architectures[i];
+  oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The architecture “%s” needs a newer Organza"), name);
+  return NULL;
+}
+
+static gboolean fail_classes(GError **error) {
+  return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures do not match its network’s classes"));
+}
+
+static gboolean fail_neighbours(GError **error) {
+  return oz_fail(error, OZ_ERROR_CORRUPT, _("Its window or neighbours are invalid"));
+}
+
+static gboolean build_graph(OzModel *model, const Architecture *architecture, JsonObject *config,
+                            const OzWeights *weights, GError **error) {
+  if ((model->graph = architecture->build(config, weights, error)) == NULL)
     return FALSE;
-  for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++) {
-    if (!g_str_equal(name, architectures[i].name))
-      continue;
-    model->card.architecture = g_strdup(name);
-    return (model->graph = architectures[i].build(config, weights, error)) != NULL;
-  }
-  return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The architecture “%s” needs a newer Organza"),
-                 name);
+  if (model->graph->nodes[OZ_INPUT].shape.channels != model->preprocessing.n_neighbours)
+    return fail_neighbours(error);
+  if (oz_graph_output_shape(model->graph).channels != (int)model->structures->len + 1)
+    return fail_classes(error);
+  if (model->preprocessing.mirrors)
+    oz_graph_sum_mirrors(model->graph);
+  oz_graph_fuse(model->graph);
+  oz_graph_plan_memory(model->graph);
+  return TRUE;
+}
+
+static gboolean has_structure(const OzModel *model, int number) {
+  for (guint i = 0; i < model->structures->len; i++)
+    if (((OzStructure *)model->structures->pdata[i])->number == number)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean build_ensemble(OzModel *model, const Architecture *architecture, JsonObject *config,
+                               const OzWeights *weights, GError **error) {
+  const OzPlans *plans = model->plans;
+  model->ensemble = oz_nnunet_build(architecture->residual, config, plans->patch, weights, error);
+  if (model->ensemble == NULL)
+    return FALSE;
+  for (int i = 0; i < plans->n_regions; i++)
+    if (!has_structure(model, plans->region_labels[i]))
+      return fail_classes(error);
+  const int classes = plans->n_regions > 0 ? plans->n_regions : (int)model->structures->len + 1;
+  return model->ensemble->classes == classes || fail_classes(error);
 }
 
 /* Version 1 has no modality, but only Hounsfield units need a window that starts below zero. */
@@ -82,32 +131,31 @@ static gboolean read_modality(JsonObject *json, OzPreprocessing *settings, GErro
          (settings->modality = g_strdup(oz_json_string(json, "modality", error))) != NULL;
 }
 
-static gboolean read_preprocessing(OzModel *model, JsonObject *description, GError **error) {
+static gboolean read_plans(OzModel *model, JsonObject *json, GError **error) {
+  return (model->plans = oz_plans_from_json(json, error)) != NULL &&
+         oz_json_flag(json, "acquired_planes", &model->preprocessing.acquired_planes, error) &&
+         read_modality(json, &model->preprocessing, error);
+}
+
+static gboolean read_preprocessing(OzModel *model, JsonObject *json, GError **error) {
   OzPreprocessing *settings = &model->preprocessing;
-  JsonObject *json = oz_json_object(description, "preprocessing", error);
-  gboolean mirrors;
-  if (json == NULL || !oz_json_double(json, "spacing_mm", 0.1, 20, &settings->spacing_mm, error) ||
+  if (!oz_json_double(json, "spacing_mm", 0.1, 20, &settings->spacing_mm, error) ||
       !oz_json_double(json, "min_step_mm", 0, 20, &settings->min_step_mm, error) ||
       !oz_json_flag(json, "percentiles", &settings->percentiles, error) ||
       !oz_json_flag(json, "acquired_planes", &settings->acquired_planes, error) ||
       !oz_json_flag(json, "search", &settings->search, error) ||
-      !oz_json_flag(json, "mirrors", &mirrors, error))
+      !oz_json_flag(json, "mirrors", &settings->mirrors, error))
     return FALSE;
-  if (mirrors)
-    oz_graph_sum_mirrors(model->graph);
   const double *offsets = settings->neighbours_mm;
-  int channels = model->graph->nodes[OZ_INPUT].shape.channels;
+  settings->n_neighbours =
+      oz_json_numbers(json, "neighbours_mm", settings->neighbours_mm, OZ_MAX_NEIGHBOURS, NULL);
   gboolean valid =
       oz_json_numbers(json, "window", settings->window, 2, NULL) == 2 &&
       settings->window[0] < settings->window[1] &&
-      (!settings->percentiles || (settings->window[0] >= 0 && settings->window[1] <= 100)) &&
-      oz_json_numbers(json, "neighbours_mm", settings->neighbours_mm, OZ_MAX_NEIGHBOURS, NULL) ==
-          channels;
-  for (int i = 1; valid && i < channels; i++)
+      (!settings->percentiles || (settings->window[0] >= 0 && settings->window[1] <= 100));
+  for (int i = 1; valid && i < settings->n_neighbours; i++)
     valid = offsets[i - 1] <= offsets[i];
-  if (!valid)
-    return oz_fail(error, OZ_ERROR_CORRUPT, _("Its window or neighbours are invalid"));
-  return read_modality(json, settings, error);
+  return valid ? read_modality(json, settings, error) : fail_neighbours(error);
 }
 
 static gboolean read_clean_up(JsonObject *json, guint16 number, OzCleanUp *clean_up,
@@ -127,13 +175,26 @@ static gboolean read_clean_up(JsonObject *json, guint16 number, OzCleanUp *clean
   return TRUE;
 }
 
+/* A converted model has only its source's names. Those that are our terms get their keys and, the
+ * first time, their colours. */
+static void adopt_terms(GPtrArray *structures) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < structures->len; i++) {
+    OzStructure *structure = structures->pdata[i];
+    const OzTerm *term = structure->key == NULL ? oz_term_find(structure->name) : NULL;
+    if (term == NULL)
+      continue;
+    structure->key = g_strdup(term->key);
+    if (g_hash_table_add(seen, (gpointer)term))
+      structure->color = term->color;
+  }
+}
+
 static gboolean read_structures(OzModel *model, JsonObject *description, GError **error) {
   JsonArray *array = oz_json_objects(description, "structures", error);
   if (array == NULL)
     return FALSE;
   int count = (int)json_array_get_length(array);
-  if (count != oz_graph_output_shape(model->graph).channels - 1)
-    return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures do not match its network’s classes"));
   model->clean_up = g_new0(OzCleanUp, G_MAXUINT16 + 1);
   for (int i = 0, previous = 0; i < count; i++) {
     JsonObject *json = json_array_get_object_element(array, i);
@@ -147,6 +208,8 @@ static gboolean read_structures(OzModel *model, JsonObject *description, GError 
     if (!read_clean_up(json, structure->number, &model->clean_up[structure->number], error))
       return FALSE;
   }
+  if (model->plans != NULL)
+    adopt_terms(model->structures);
   return TRUE;
 }
 
@@ -160,12 +223,31 @@ static gboolean read_card(OzModel *model, JsonObject *description, GError **erro
     const char *text = oz_json_string(json, card_texts[i].name, error);
     if (text == NULL)
       return FALSE;
-    G_STRUCT_MEMBER(char *, &model->card, card_texts[i].offset) = g_strdup(text);
+    /* The catalogues know the bundled models' cards. */
+    G_STRUCT_MEMBER(char *, &model->card, card_texts[i].offset) =
+        g_strdup(g_dpgettext2(GETTEXT_PACKAGE, "model card", text));
   }
   return TRUE;
 }
 
-OzModel *oz_model_load_file(const char *path, GError **error) {
+/* Without `weights`, leaves out the network. */
+static gboolean read_model(OzModel *model, JsonObject *description, const OzWeights *weights,
+                           GError **error) {
+  const Architecture *architecture = find_architecture(description, error);
+  JsonObject *config = architecture != NULL ? oz_json_object(description, "config", error) : NULL;
+  JsonObject *settings =
+      config != NULL ? oz_json_object(description, "preprocessing", error) : NULL;
+  if (settings == NULL)
+    return FALSE;
+  model->card.architecture = g_strdup(architecture->name);
+  const gboolean has_plans = architecture->build == NULL;
+  return (has_plans ? read_plans : read_preprocessing)(model, settings, error) &&
+         read_structures(model, description, error) && read_card(model, description, error) &&
+         (weights == NULL ||
+          (has_plans ? build_ensemble : build_graph)(model, architecture, config, weights, error));
+}
+
+static OzModel *read_file(const char *path, gboolean whole, GError **error) {
   g_autoptr(OzModel) model = g_atomic_rc_box_new0(OzModel);
   model->structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
   model->card.path = g_strdup(path);
@@ -175,16 +257,19 @@ OzModel *oz_model_load_file(const char *path, GError **error) {
 
   g_autoptr(OzWeights) weights = oz_weights_load(path, error);
   g_autoptr(JsonObject) description =
-      weights != NULL ? read_description(weights, &model->checksum, error) : NULL;
-  if (description != NULL && read_network(model, description, weights, error) &&
-      read_preprocessing(model, description, error) && read_structures(model, description, error) &&
-      read_card(model, description, error)) {
-    oz_graph_fuse(model->graph);
-    oz_graph_plan_memory(model->graph);
+      weights != NULL ? read_description(weights, whole ? &model->checksum : NULL, error) : NULL;
+  if (description != NULL && read_model(model, description, whole ? weights : NULL, error))
     return g_steal_pointer(&model);
-  }
   oz_error_name_file(error, path);
   return NULL;
+}
+
+OzModel *oz_model_load_file(const char *path, GError **error) {
+  return read_file(path, TRUE, error);
+}
+
+OzModel *oz_model_describe_file(const char *path, GError **error) {
+  return read_file(path, FALSE, error);
 }
 
 OzModel *oz_model_ref(OzModel *model) {
@@ -199,6 +284,8 @@ static void model_clear(gpointer data) {
   g_free(model->card.path);
   g_free(model->card.architecture);
   g_clear_pointer(&model->graph, oz_graph_free);
+  g_clear_pointer(&model->ensemble, oz_ensemble_free);
+  g_free(model->plans);
   g_ptr_array_unref(model->structures);
   g_free(model->clean_up);
   g_free(model->preprocessing.modality);

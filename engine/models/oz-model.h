@@ -20,6 +20,11 @@ typedef struct {
 
 /* `name` is the id of a listed model, or a path. */
 OzModel *oz_model_load(const char *name, GError **error);
+
+/* Reads only the card, the structures and what the model expects, so that damaged weights pass.
+ * oz_segment() reads the rest anew for each run. */
+OzModel *oz_model_describe_file(const char *path, GError **error);
+
 OzModel *oz_model_ref(OzModel *model);
 void oz_model_unref(OzModel *model);
 
@@ -28,7 +33,7 @@ const OzModelCard *oz_model_get_card(const OzModel *model);
 /* OzStructure, by rising number. */
 const GPtrArray *oz_model_get_structures(const OzModel *model);
 
-/* The bundled models, then the user's own, as OzModel. For each file that cannot be used, a
+/* The bundled models, then the user's own, only described. For each file that cannot be used, a
  * message that names it and the cause is added to `problems`, an array of owned strings. */
 GPtrArray *oz_model_list(GPtrArray *problems);
 

@@ -13,7 +13,7 @@ const OzBackend *oz_backend_load(const char *name, GError **error) {
   g_autofree char *folder = oz_program_folder(in_build, OZ_BACKEND_DIR);
   g_autofree char *path = g_strdup_printf("%s/liborganza-%s.so", folder, name);
   if (g_str_equal(name, "cuda") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-    oz_fail(error, OZ_ERROR_NO_GPU, _("This copy of Organza was built without CUDA"));
+    oz_fail(error, OZ_ERROR_NO_GPU, _("Organza’s CUDA back end is not installed"));
     return NULL;
   }
   return oz_backend_load_file(path, error);

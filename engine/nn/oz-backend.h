@@ -6,7 +6,10 @@
  * memory independent of the scan's length: resampled slices, and the scores of two batches. */
 #pragma once
 
+#include <gio/gio.h>
+
 #include "nn/oz-graph.h"
+#include "nn/oz-half.h"
 #include "nn/oz-sampling.h"
 
 /* One thread at a time uses a runner. */
@@ -16,6 +19,23 @@ typedef struct {
   char name[128];
   char problem[384]; /* why it cannot be used, or empty */
 } OzDeviceInfo;
+
+/* Takes large samples, one at a time, through graphs from oz_graph_plan_patches(). */
+typedef struct _OzPatchRunner OzPatchRunner;
+
+typedef struct {
+  int graph; /* its place among the runner's */
+  const float *input;
+  GCancellable *cancellable;
+  void (*progress)(double fraction, gpointer data); /* or NULL */
+  gpointer progress_data;
+} OzPatch;
+
+/* One of the two is set, in the host's memory, and stays valid until the runner's next call. */
+typedef struct {
+  const float *singles;
+  const OzHalf *halves;
+} OzPatchOutput;
 
 /* Work can still be under way when a function returns, and its failure can surface in a later one.
  */
@@ -48,6 +68,13 @@ typedef struct {
   gboolean (*read_input)(OzRunner *runner, float *input, int count, GError **error);
   gboolean (*read_scores)(OzRunner *runner, int first_plane, int count, float *scores,
                           GError **error);
+
+  /* The graphs differ only in their weights, share one arena, and must outlive the runner. */
+  OzPatchRunner *(*open_patches)(OzGraph *const *graphs, int count, OzDeviceInfo *device,
+                                 GError **error);
+  void (*close_patches)(OzPatchRunner *runner);
+  gboolean (*run_patch)(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
+                        GError **error);
 } OzBackend;
 
 /* `name` is "cpu" or "cuda". A module is never unloaded. */

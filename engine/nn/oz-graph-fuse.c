@@ -3,8 +3,8 @@
 /* Makes `host`, the later of the node's inputs, compute the node too, if it can. */
 static gboolean absorb(OzNode *host, const OzNode *node) {
   gboolean is_open_conv = host->op == OZ_OP_CONV && host->b == OZ_NO_TENSOR;
-  if (node->op == OZ_OP_ACTIVATE && host->activation == OZ_IDENTITY &&
-      (is_open_conv || host->op == OZ_OP_ADD)) {
+  if (node->op == OZ_OP_ACTIVATE && node->activation != OZ_LEAKY_RELU &&
+      host->activation == OZ_IDENTITY && (is_open_conv || host->op == OZ_OP_ADD)) {
     host->activation = node->activation;
     return TRUE;
   }

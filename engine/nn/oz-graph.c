@@ -221,3 +221,29 @@ OzTensor oz_graph_offset(OzGraph *graph, OzTensor x, const float *offsets) {
   node.weight = copy_or_zeros(offsets, node.n_weights);
   return append(graph, node);
 }
+
+OzTensor oz_graph_instance_norm(OzGraph *graph, OzTensor x, const float *weight, const float *bias,
+                                OzTensor residual, OzActivation activation) {
+  if (x == OZ_NO_TENSOR)
+    return x;
+  OzNode node = binary(graph, OZ_OP_INSTANCE_NORM, x, residual);
+  g_assert(residual == OZ_NO_TENSOR ||
+           memcmp(&node.shape, &graph->nodes[residual].shape, sizeof(OzShape)) == 0);
+  node.activation = activation;
+  node.n_weights = node.n_biases = node.shape.channels;
+  node.weight = copy_or_zeros(weight, node.n_weights);
+  node.bias = copy_or_zeros(bias, node.n_biases);
+  return append(graph, node);
+}
+
+OzTensor oz_graph_pool(OzGraph *graph, OzTensor x, const int block[3]) {
+  if (x == OZ_NO_TENSOR)
+    return x;
+  OzNode node = unary(graph, OZ_OP_POOL, x);
+  for (int axis = 0; axis < 3; axis++) {
+    g_assert(node.shape.size[axis] % block[axis] == 0);
+    node.block[axis] = block[axis];
+    node.shape.size[axis] /= block[axis];
+  }
+  return append(graph, node);
+}

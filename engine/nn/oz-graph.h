@@ -40,12 +40,15 @@ typedef enum {
   OZ_OP_SPACE_TO_DEPTH, /* the reverse */
   OZ_OP_MIRROR,         /* rows or columns in reverse */
   OZ_OP_OFFSET,         /* a + weight, which has a's shape */
+  OZ_OP_INSTANCE_NORM,  /* over positions, then activation(that * weight + bias + b) */
+  OZ_OP_POOL,           /* the mean of each `block` of voxels */
 } OzOp;
 
 typedef enum { OZ_MIRROR_COLUMNS = 1, OZ_MIRROR_ROWS, OZ_MIRROR_BOTH } OzMirror;
 
-typedef enum { OZ_IDENTITY, OZ_RELU, OZ_GELU, OZ_SIGMOID } OzActivation;
+typedef enum { OZ_IDENTITY, OZ_RELU, OZ_GELU, OZ_SIGMOID, OZ_LEAKY_RELU } OzActivation;
 
+#define OZ_LEAKY_SLOPE 0.01f
 #define OZ_NORM_EPSILON 1e-5f
 
 /* As in PyTorch. Weights are [output][input / groups][depth][height][width], and padding is zeros
@@ -85,8 +88,10 @@ typedef struct {
     OzAttention attention;
     int factor;
     OzMirror mirror;
+    int block[3];
   };
-  size_t offset; /* in the arena, in elements; the input and the output lie outside it */
+  size_t
+      offset; /* in the arena, in elements; the input lies outside it, as does a slice's output */
 } OzNode;
 
 /* Of offsets, in elements: what cuDNN and cuBLAS assume of a tensor in half precision. */
@@ -95,8 +100,26 @@ typedef struct {
 typedef struct {
   OzNode *nodes;
   int n_nodes;
-  size_t arena_size; /* elements for one sample */
+  size_t arena_size;    /* elements for one sample */
+  gboolean for_patches; /* see oz_graph_plan_patches() */
 } OzGraph;
+
+/* Outputs in one panel of weights. */
+#define OZ_PANEL 16
+
+/* The products that make one output of a convolution, or the 1 by 1 convolutions of all taps of a
+ * transposed one, rounded up to whole panels. */
+static inline size_t oz_panel_length(const OzConv *conv, int inputs) {
+  size_t length = (size_t)conv->kernel[0] * conv->kernel[1] * conv->kernel[2] * inputs;
+  return (length + OZ_PANEL - 1) / OZ_PANEL * OZ_PANEL;
+}
+
+/* Where a graph for patches keeps a weight: [output / OZ_PANEL][tap][input][output % OZ_PANEL]. */
+static inline size_t oz_panel_index(const OzConv *conv, int inputs, size_t output, size_t tap,
+                                    size_t input) {
+  return (output / OZ_PANEL * oz_panel_length(conv, inputs) + tap * inputs + input) * OZ_PANEL +
+         output % OZ_PANEL;
+}
 
 static inline size_t oz_shape_positions(OzShape shape) {
   return (size_t)shape.size[0] * shape.size[1] * shape.size[2];
@@ -108,6 +131,12 @@ static inline size_t oz_shape_count(OzShape shape) {
 
 static inline OzShape oz_graph_output_shape(const OzGraph *graph) {
   return graph->nodes[graph->n_nodes - 1].shape;
+}
+
+/* Of 1 by 1 by 1, and so a matrix product. */
+static inline OzConv oz_conv_pointwise(void) {
+  OzConv conv = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, 1, FALSE};
+  return conv;
 }
 
 /* Libraries have better kernels for a plane than for a volume of depth 1. */
@@ -143,6 +172,11 @@ OzTensor oz_graph_space_to_depth(OzGraph *graph, OzTensor x, int factor);
 OzTensor oz_graph_mirror(OzGraph *graph, OzTensor x, OzMirror mirror);
 OzTensor oz_graph_offset(OzGraph *graph, OzTensor x, const float *offsets);
 
+/* These two are only for patches. `residual` can be OZ_NO_TENSOR. */
+OzTensor oz_graph_instance_norm(OzGraph *graph, OzTensor x, const float *weight, const float *bias,
+                                OzTensor residual, OzActivation activation);
+OzTensor oz_graph_pool(OzGraph *graph, OzTensor x, const int block[3]);
+
 /* Makes the output the sum of what the graph gives for its input and for the three mirror images of
  * that, each mirrored back. */
 void oz_graph_sum_mirrors(OzGraph *graph);
@@ -152,5 +186,13 @@ void oz_graph_fuse(OzGraph *graph);
 
 /* Gives each tensor a place in the arena that no other uses while it is alive. */
 void oz_graph_plan_memory(OzGraph *graph);
+
+/* Instead of that, for a fused graph whose one sample is large: lays the weights out in panels, and
+ * lets a norm or a sum overwrite an operand that nothing else will read.
+ *
+ * It may hold only instance norms (plain or with leaky ReLU), pools, and convolutions that have no
+ * activation, dilation or groups, with outputs in whole panels. A transposed one has no residual,
+ * and its stride is its kernel. */
+void oz_graph_plan_patches(OzGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzGraph, oz_graph_free)

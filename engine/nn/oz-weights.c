@@ -10,16 +10,16 @@
 #include "io/oz-errno.h"
 #include "nn/oz-half.h"
 
-#define MAX_FILE_BYTES (G_GINT64_CONSTANT(2) << 30)
+#define MAX_FILE_BYTES (G_GINT64_CONSTANT(8) << 30)
+#define CHUNK_BYTES (256 << 10)
 #define MAX_HEADER_BYTES (16 << 20)
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 struct _OzWeights {
   JsonObject *header, *metadata;
-  guint8 *data;
-  size_t size;
+  FILE *file;
+  size_t start, size; /* of the tensors' bytes */
 };
 
 static gboolean fail_truncated(GError **error) {
@@ -32,15 +32,22 @@ static gboolean read_exactly(FILE *file, void *bytes, size_t size, GError **erro
   return ferror(file) ? oz_fail_errno(error, errno) : fail_truncated(error);
 }
 
-static gboolean read_file(OzWeights *weights, const char *path, GError **error) {
+static gboolean read_data(const OzWeights *weights, size_t offset, void *bytes, size_t size,
+                          GError **error) {
+  if (fseeko(weights->file, (off_t)(weights->start + offset), SEEK_SET) != 0)
+    return oz_fail_errno(error, errno);
+  return read_exactly(weights->file, bytes, size, error);
+}
+
+static gboolean read_header(OzWeights *weights, const char *path, GError **error) {
   GStatBuf status;
   if (g_stat(path, &status) != 0)
     return oz_fail_errno(error, errno);
   if (!S_ISREG(status.st_mode))
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not a model file"));
   if (status.st_size > MAX_FILE_BYTES)
-    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A model file can be 2 GiB at most"));
-  g_autoptr(FILE) file = g_fopen(path, "rbe");
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A model file can be 8 GiB at most"));
+  FILE *file = weights->file = g_fopen(path, "rbe");
   if (file == NULL)
     return oz_fail_errno(error, errno);
 
@@ -56,9 +63,9 @@ static gboolean read_file(OzWeights *weights, const char *path, GError **error) 
       (weights->header = oz_json_parse(text, length, error)) == NULL)
     return FALSE;
 
-  weights->size = status.st_size - sizeof length - length;
-  weights->data = oz_try_alloc(weights->size, 1, error);
-  return weights->data != NULL && read_exactly(file, weights->data, weights->size, error);
+  weights->start = sizeof length + length;
+  weights->size = status.st_size - weights->start;
+  return TRUE;
 }
 
 static gboolean find_bytes(const OzWeights *weights, const char *name, size_t *start, size_t *size,
@@ -79,7 +86,7 @@ static gboolean find_bytes(const OzWeights *weights, const char *name, size_t *s
 
 OzWeights *oz_weights_load(const char *path, GError **error) {
   g_autoptr(OzWeights) weights = g_new0(OzWeights, 1);
-  if (!read_file(weights, path, error))
+  if (!read_header(weights, path, error))
     return NULL;
   weights->metadata = oz_json_object(weights->header, "__metadata__", NULL);
   if (weights->metadata == NULL) {
@@ -87,18 +94,24 @@ OzWeights *oz_weights_load(const char *path, GError **error) {
     return NULL;
   }
   g_autoptr(GList) names = json_object_get_members(weights->header);
+  size_t total = 0;
   for (GList *name = names; name != NULL; name = name->next) {
-    size_t start, size;
+    size_t start, size = 0;
     if (!g_str_equal(name->data, "__metadata__") &&
         !find_bytes(weights, name->data, &start, &size, error))
       return NULL;
+    /* Tensors that overlap would let a small file ask for any amount of memory. */
+    if ((total += size) > weights->size) {
+      oz_fail(error, OZ_ERROR_CORRUPT, _("The tensor “%s” is damaged"), (const char *)name->data);
+      return NULL;
+    }
   }
   return g_steal_pointer(&weights);
 }
 
 void oz_weights_free(OzWeights *weights) {
   g_clear_pointer(&weights->header, json_object_unref);
-  g_free(weights->data);
+  g_clear_pointer(&weights->file, fclose);
   g_free(weights);
 }
 
@@ -106,8 +119,15 @@ JsonObject *oz_weights_get_metadata(const OzWeights *weights) {
   return weights->metadata;
 }
 
-guint32 oz_weights_checksum(const OzWeights *weights, guint32 start) {
-  return crc32_gzip_refl(start, weights->data, weights->size);
+gboolean oz_weights_checksum(const OzWeights *weights, guint32 *crc, GError **error) {
+  g_autofree guint8 *chunk = g_malloc(CHUNK_BYTES);
+  for (size_t done = 0; done < weights->size; done += CHUNK_BYTES) {
+    const size_t size = MIN(CHUNK_BYTES, weights->size - done);
+    if (!read_data(weights, done, chunk, size, error))
+      return FALSE;
+    *crc = crc32_gzip_refl(*crc, chunk, size);
+  }
+  return TRUE;
 }
 
 float *oz_weights_read(const OzWeights *weights, const char *name, size_t count, GError **error) {
@@ -121,12 +141,13 @@ float *oz_weights_read(const OzWeights *weights, const char *name, size_t count,
     return NULL;
   }
   g_autofree float *values = oz_try_alloc(count, sizeof *values, error);
-  const guint8 *bytes = weights->data + start;
-  for (size_t i = 0; values != NULL && i < count; i++, bytes += width) {
+  if (values == NULL || !read_data(weights, start, values, size, error))
+    return NULL;
+  /* From the end, so that halves are widened before they are overwritten. */
+  for (size_t i = count; i-- > 0;) {
+    const guint8 *bytes = (const guint8 *)values + i * width;
     if (width == 2)
       values[i] = oz_half_to_float((OzHalf){bytes[0] | bytes[1] << 8});
-    else
-      memcpy(&values[i], bytes, sizeof *values);
     if (!isfinite(values[i])) {
       oz_fail(error, OZ_ERROR_CORRUPT, _("The tensor “%s” is damaged"), name);
       return NULL;

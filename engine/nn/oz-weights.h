@@ -5,13 +5,14 @@
 
 typedef struct _OzWeights OzWeights;
 
+/* Reads the header alone, and keeps the file open for the tensors. */
 OzWeights *oz_weights_load(const char *path, GError **error);
 void oz_weights_free(OzWeights *weights);
 
 JsonObject *oz_weights_get_metadata(const OzWeights *weights);
 
-/* The CRC-32 of all tensors' bytes, continued from `start`. */
-guint32 oz_weights_checksum(const OzWeights *weights, guint32 start);
+/* Continues a CRC-32 over all tensors' bytes. */
+gboolean oz_weights_checksum(const OzWeights *weights, guint32 *crc, GError **error);
 
 /* A half- or single-precision tensor of exactly `count` finite values. Free with g_free(). */
 float *oz_weights_read(const OzWeights *weights, const char *name, size_t count, GError **error);

@@ -7,19 +7,17 @@
 #include "segment/oz-gpu.h"
 
 void oz_device_clear(OzDevice *device) {
-  if (device->cpu_runner != NULL)
-    device->cpu->close(g_steal_pointer(&device->cpu_runner));
+  oz_model_runner_clear(&device->cpu);
 }
 
 static gboolean label_on_cpu(OzDevice *device, const OzFrameJob *job, GError **error) {
-  if (device->cpu_runner == NULL) {
-    if ((device->cpu = oz_backend_load("cpu", error)) == NULL ||
-        (device->cpu_runner = device->cpu->open(job->model->graph, error)) == NULL)
+  if (device->cpu.backend == NULL) {
+    const OzBackend *backend = oz_backend_load("cpu", error);
+    if (backend == NULL || !oz_model_runner_open(&device->cpu, backend, job->model, error))
       return FALSE;
-    g_strlcpy(device->info.name, device->cpu->get_device_name(device->cpu_runner),
-              sizeof device->info.name);
+    device->info = device->cpu.device;
   }
-  return oz_stream_frame(device->cpu, device->cpu_runner, job, error);
+  return oz_model_runner_label(&device->cpu, job, error);
 }
 
 static gboolean give_up_on_gpu(OzDevice *device, const GError *failure, GCancellable *cancellable,

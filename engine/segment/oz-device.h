@@ -1,14 +1,13 @@
 /* Where one run's network passes happen: on the GPU while that works, else on the CPU. */
 #pragma once
 
-#include "segment/oz-stream.h"
+#include "segment/oz-runner.h"
 
 typedef struct {
   OzDeviceChoice choice;
   GPtrArray *warnings; /* is told why OZ_DEVICE_AUTO gave up on a GPU */
   OzDeviceInfo info;   /* of the device that ran the last pass */
-  const OzBackend *cpu;
-  OzRunner *cpu_runner; /* opened when first needed, for that job's model */
+  OzModelRunner cpu;   /* opened when first needed, for that job's model */
 } OzDevice;
 
 void oz_device_clear(OzDevice *device);

@@ -13,14 +13,13 @@
 #include "models/oz-model-private.h"
 #include "segment/oz-gpu-protocol.h"
 #include "segment/oz-self-check.h"
-#include "segment/oz-stream.h"
 
 #define MAX_DEVICES 16
 
 typedef struct {
   const OzBackend *backend;
   OzModel *model;
-  OzRunner *runner;
+  OzModelRunner runner;
 } Session;
 
 /* The helper must not outlive its program, even while a library hangs. */
@@ -46,6 +45,10 @@ static void progress_cb(double fraction, gpointer data) {
   send_reply((OzGpuReply){.kind = OZ_GPU_PROGRESS, .fraction = fraction});
 }
 
+static void still_here_cb(double fraction, gpointer data) {
+  progress_cb(0, NULL);
+}
+
 static const OzBackend *load_backend(GError **error) {
   const char *chosen = g_getenv("ORGANZA_GPU_BACKEND");
   if (chosen != NULL)
@@ -69,8 +72,7 @@ static gboolean introduce(Session *session, GError **error) {
 }
 
 static void drop_model(Session *session) {
-  if (session->runner != NULL)
-    session->backend->close(g_steal_pointer(&session->runner));
+  oz_model_runner_clear(&session->runner);
   g_clear_pointer(&session->model, oz_model_unref);
 }
 
@@ -82,9 +84,8 @@ static gboolean ensure_model(Session *session, const OzGpuRequest *request, GErr
     return FALSE;
   if (session->model->checksum != request->model_checksum)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("The model’s file has changed since it was loaded"));
-  session->runner = session->backend->open(session->model->graph, error);
-  return session->runner != NULL &&
-         oz_self_check(session->backend, session->runner, session->model, error);
+  return oz_model_runner_open(&session->runner, session->backend, session->model, error) &&
+         oz_self_check(&session->runner, session->model, still_here_cb, error);
 }
 
 static gboolean serve(Session *session, const OzGpuRequest *request, GError **error) {
@@ -98,10 +99,11 @@ static gboolean serve(Session *session, const OzGpuRequest *request, GError **er
                     .grid = &request->grid,
                     .voxels = request->voxels,
                     .field = request->field,
+                    .patches = request->patches,
                     .labels = (guint16 *)(shared + request->labels_offset),
                     .progress = progress_cb};
   job.voxels.data = shared;
-  gboolean done = oz_stream_frame(session->backend, session->runner, &job, error);
+  gboolean done = oz_model_runner_label(&session->runner, &job, error);
   munmap(shared, size);
   return done;
 }
@@ -120,12 +122,8 @@ int oz_gpu_helper_main(void) {
     send_reply((OzGpuReply){.kind = OZ_GPU_DONE});
   for (OzGpuRequest request; error == NULL &&
                              recv(STDIN_FILENO, &request, sizeof request, 0) == sizeof request &&
-                             serve(&session, &request, &error);) {
-    OzGpuReply reply = {.kind = OZ_GPU_DONE};
-    g_strlcpy(reply.device.name, session.backend->get_device_name(session.runner),
-              sizeof reply.device.name);
-    send_reply(reply);
-  }
+                             serve(&session, &request, &error);)
+    send_reply((OzGpuReply){.kind = OZ_GPU_DONE, .device = session.runner.device});
   if (error != NULL)
     send_failure(error);
   drop_model(&session);

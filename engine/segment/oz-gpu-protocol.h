@@ -9,7 +9,7 @@
 #include <limits.h>
 
 #include "nn/oz-backend.h"
-#include "segment/oz-prepare.h"
+#include "segment/oz-stream.h"
 
 #define OZ_GPU_SHARED_FD 3
 
@@ -19,6 +19,7 @@ typedef struct {
   OzGrid grid;
   OzVoxels voxels; /* all but the pointer */
   OzField field;
+  OzPatchSettings patches;
   size_t labels_offset;
 } OzGpuRequest;
 

@@ -157,6 +157,7 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
                           .grid = *job->grid,
                           .voxels = job->voxels,
                           .field = job->field,
+                          .patches = job->patches,
                           .labels_offset = (size / PAGE + 1) * PAGE};
   g_autofree char *path = g_canonicalize_filename(job->model->card.path, NULL);
   g_strlcpy(request.model_path, path, sizeof request.model_path);

@@ -115,6 +115,28 @@ static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GErro
   return TRUE;
 }
 
+static gboolean label_frames_by_patches(Run *run, const OzImage *image, OzMask *mask,
+                                        GError **error) {
+  const OzSegmentOptions *options = run->options;
+  const OzImage *whole = options->whole != NULL ? options->whole : image;
+  OzFrameJob *job = &run->job;
+  const OzPlans *plans = job->model->plans;
+  const int n_folds = job->model->ensemble->n_folds;
+  job->patches.n_folds = options->folds > 0 ? MIN(options->folds, n_folds) : n_folds;
+  job->patches.mirror_axes = options->no_mirroring ? 0 : plans->mirror_axes;
+  run->total_work = image->n_frames;
+  run->pass_work = 1;
+  for (int frame = 0; frame < image->n_frames; frame++) {
+    run->work_done = frame;
+    job->voxels = oz_image_frame(image, frame);
+    if (!oz_intensity_measure(&whole->grid, oz_image_frame(whole, frame), plans,
+                              &job->patches.intensity, error) ||
+        (mask->labels[frame] = oz_device_label(run->device, *job, error)) == NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean is_empty(const OzMask *mask) {
   for (int frame = 0; frame < mask->n_frames; frame++)
     if (!oz_mask_frame_is_empty(mask, frame))
@@ -149,6 +171,10 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
   if (!may_run(image, model, options, error))
     return NULL;
   gint64 start = g_get_monotonic_time();
+  g_autoptr(OzModel) loaded = NULL;
+  if (!oz_model_is_loaded(model) &&
+      (model = loaded = oz_model_load_file(model->card.path, error)) == NULL)
+    return NULL;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   g_auto(OzDevice) device = {.choice = options->device, .warnings = mask->warnings};
   Run run = {.options = options,
@@ -158,7 +184,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
                      .progress = pass_progress_cb,
                      .progress_data = &run,
                      .cancellable = cancellable}};
-  if (!label_frames(&run, image, mask, error))
+  if (!(model->plans != NULL ? label_frames_by_patches : label_frames)(&run, image, mask, error))
     return NULL;
   describe(mask, image, model);
   if (report != NULL) {

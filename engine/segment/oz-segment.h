@@ -15,6 +15,11 @@ typedef struct {
   gboolean force;              /* run an image that oz_model_check_input() refuses */
   OzProgressFunc progress;     /* or NULL */
   gpointer progress_data;
+
+  /* For nnU-Net's models. */
+  gboolean no_mirroring;
+  int folds;            /* how many of them to use at most, or 0 for all */
+  const OzImage *whole; /* what the image was cut from, to take a z-score from; or NULL */
 } OzSegmentOptions;
 
 typedef struct {
@@ -28,6 +33,9 @@ gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError
 
 /* The place among `models` of the first that fits the image best, or -1 if none does. As quick. */
 int oz_model_suggest(const GPtrArray *models, const OzImage *image);
+
+/* The size of the model's patches along the grid's axes. FALSE if it works on whole slices. */
+gboolean oz_model_get_patch_mm(const OzModel *model, const OzGrid *grid, double mm[3]);
 
 /* Labels every frame, on the image's grid; blocks for seconds and uses every core. The mask lists
  * all of the model's structures, found or not, and its warnings say what the user should know of

@@ -1,10 +1,9 @@
 /* Whether a device can be trusted with a model. */
 #pragma once
 
-#include "models/oz-model.h"
-#include "nn/oz-backend.h"
+#include "segment/oz-runner.h"
 
-/* Takes a small pattern from voxels to labels on `runner` and on the CPU. Fails if the inputs,
- * scores or labels differ by more than half precision explains. */
-gboolean oz_self_check(const OzBackend *backend, OzRunner *runner, const OzModel *model,
+/* Takes a pattern through `runner` and the CPU: from voxels to labels, or as one patch through the
+ * last fold. Fails if they differ by more than half precision explains. */
+gboolean oz_self_check(const OzModelRunner *runner, const OzModel *model, OzProgressFunc progress,
                        GError **error);

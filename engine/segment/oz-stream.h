@@ -4,12 +4,21 @@
 #include "nn/oz-backend.h"
 #include "segment/oz-prepare.h"
 #include "segment/oz-segment.h"
+#include "segment/patches/oz-intensity.h"
+
+/* What a model with plans takes instead of a field. */
+typedef struct {
+  OzIntensity intensity;
+  int n_folds;
+  guint mirror_axes;
+} OzPatchSettings;
 
 typedef struct {
   const OzModel *model;
   const OzGrid *grid;
   OzVoxels voxels;
   OzField field;
+  OzPatchSettings patches;
   guint16 *labels; /* all background */
   OzProgressFunc progress;
   gpointer progress_data;

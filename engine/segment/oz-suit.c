@@ -6,6 +6,7 @@
 #include "models/oz-model-private.h"
 #include "segment/oz-prepare.h"
 #include "segment/oz-segment.h"
+#include "segment/patches/oz-layout.h"
 
 #define SAMPLES 20000
 
@@ -74,6 +75,9 @@ static double fit(const OzModel *model, const OzImage *image) {
     return 0;
   if (settings->modality == NULL)
     return 0.01;
+  /* Plans say nothing of what a model is for. */
+  if (model->plans != NULL)
+    return 0.02;
   const OzAxes axes = oz_prepare_axes(&image->grid, model);
   if (settings->acquired_planes)
     return axes.spacing[2] >= 2 * axes.spacing[0] ? 1 : 0;
@@ -96,4 +100,15 @@ int oz_model_suggest(const GPtrArray *models, const OzImage *image) {
     }
   }
   return best;
+}
+
+gboolean oz_model_get_patch_mm(const OzModel *model, const OzGrid *grid, double mm[3]) {
+  const OzPlans *plans = model->plans;
+  if (plans == NULL)
+    return FALSE;
+  const OzAxes axes = oz_layout_axes(grid, model);
+  for (int axis = 0; axis < 3; axis++)
+    mm[axes.grid_axis[axis]] =
+        plans->patch[axis] * (plans->spacing[axis] > 0 ? plans->spacing[axis] : axes.spacing[axis]);
+  return TRUE;
 }

@@ -80,6 +80,14 @@ static gboolean read_scores(OzRunner *runner, int first_plane, int count, float 
   return done;
 }
 
+static gboolean run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
+                          GError **error) {
+  gboolean done = cpu.run_patch(runner, patch, output, error);
+  if (done && has_fault("wrong-scores"))
+    ((float *)output->singles)[5] += 1;
+  return done;
+}
+
 __attribute__((constructor)) static void fill_table(void) {
   gpointer table = NULL;
   GModule *module = g_module_open(g_getenv("OZ_FAULTY_BASE"), G_MODULE_BIND_LOCAL);
@@ -91,6 +99,7 @@ __attribute__((constructor)) static void fill_table(void) {
   oz_backend.start = start;
   oz_backend.run = run;
   oz_backend.label = label;
+  oz_backend.run_patch = run_patch;
   oz_backend.read_input = read_input;
   oz_backend.read_scores = read_scores;
 }

@@ -72,7 +72,7 @@ cudnnStatus_t cudnnGetConvolutionBackwardDataWorkspaceSize(
 /* Sizes are batch, channels, depth, height and width, with a depth of 1 for a plane. */
 typedef struct {
   int x[5], y[5], w[5], padding[3], stride[3], dilation[3], groups;
-  gboolean backward;
+  gboolean backward, adds; /* to what y holds */
   OzHalf *x_data, *y_data;
   const OzHalf *w_data;
 } Convolution;
@@ -119,7 +119,8 @@ static void convolve(const void *data) {
   const int taps = c->w[2] * c->w[3] * c->w[4], outputs = c->y[1];
   g_autofree float *w = oz_simulated_floats(c->w_data, count_of(c->w));
   g_autofree float *x = c->backward ? g_new0(float, n_x) : oz_simulated_floats(c->x_data, n_x);
-  g_autofree float *y = c->backward ? oz_simulated_floats(c->y_data, n_y) : g_new0(float, n_y);
+  g_autofree float *y =
+      c->backward || c->adds ? oz_simulated_floats(c->y_data, n_y) : g_new0(float, n_y);
   for (size_t position = 0; position < n_y / outputs; position++) {
     for (int tap = 0; tap < taps; tap++) {
       ptrdiff_t from = tapped(c, position, tap);
@@ -172,10 +173,8 @@ static cudnnStatus_t queue_convolution(cudnnHandle_t handle, Convolution c,
   return CUDNN_STATUS_SUCCESS;
 }
 
-static void assert_plain(const void *alpha, const void *beta, int algorithm, void *workspace,
-                         size_t size) {
-  g_assert_true(*(const float *)alpha == 1 && *(const float *)beta == 0 &&
-                algorithm == GOOD_ALGORITHM);
+static void assert_plain(const void *alpha, int algorithm, void *workspace, size_t size) {
+  g_assert_true(*(const float *)alpha == 1 && algorithm == GOOD_ALGORITHM);
   oz_simulated_assert_on_device(workspace, size, OZ_LIBRARY_ALIGNMENT);
 }
 
@@ -186,9 +185,12 @@ cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha,
                                       cudnnConvolutionFwdAlgo_t algo, void *workSpace,
                                       size_t workSpaceSizeInBytes, const void *beta,
                                       cudnnTensorDescriptor_t yDesc, void *y) {
-  assert_plain(alpha, beta, algo, workSpace, workSpaceSizeInBytes);
-  return queue_convolution(handle, (Convolution){.x_data = (OzHalf *)x, .y_data = y, .w_data = w},
-                           xDesc, wDesc, convDesc, yDesc);
+  const float kept = *(const float *)beta;
+  g_assert_true(kept == 0 || kept == 1);
+  assert_plain(alpha, algo, workSpace, workSpaceSizeInBytes);
+  return queue_convolution(
+      handle, (Convolution){.adds = kept == 1, .x_data = (OzHalf *)x, .y_data = y, .w_data = w},
+      xDesc, wDesc, convDesc, yDesc);
 }
 
 cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void *alpha,
@@ -198,7 +200,8 @@ cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void *alp
                                            cudnnConvolutionBwdDataAlgo_t algo, void *workSpace,
                                            size_t workSpaceSizeInBytes, const void *beta,
                                            cudnnTensorDescriptor_t dxDesc, void *dx) {
-  assert_plain(alpha, beta, algo, workSpace, workSpaceSizeInBytes);
+  g_assert_true(*(const float *)beta == 0);
+  assert_plain(alpha, algo, workSpace, workSpaceSizeInBytes);
   return queue_convolution(
       handle, (Convolution){.backward = TRUE, .x_data = dx, .y_data = (OzHalf *)dy, .w_data = w},
       dxDesc, wDesc, convDesc, dyDesc);

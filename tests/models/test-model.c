@@ -54,11 +54,15 @@ static void test_agrees_with_pytorch(const OzTestBackend *test) {
     check_scores(test, names[i]);
 }
 
-static GString *fixture_bytes(void) {
+static GString *read_bytes(const char *path) {
   g_autofree char *bytes = NULL;
   gsize size = 0;
-  g_assert_true(g_file_get_contents(fixture("compact", ".safetensors"), &bytes, &size, NULL));
+  g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
   return g_string_new_len(bytes, (gssize)size);
+}
+
+static GString *fixture_bytes(void) {
+  return read_bytes(fixture("compact", ".safetensors"));
 }
 
 static void write_file(const char *path, const char *bytes, size_t size) {
@@ -129,9 +133,9 @@ static void test_corrupt(void) {
 }
 
 /* Changes a metadata entry as its author might, with a checksum to match. */
-static void assert_edit_refused(const char *entry, const char *before, const char *after,
-                                const char *cause) {
-  g_autoptr(GString) file = fixture_bytes();
+static void assert_edit_refused(const char *path, const char *entry, const char *before,
+                                const char *after, const char *cause) {
+  g_autoptr(GString) file = read_bytes(path);
   size_t start = header_size(file);
   g_autofree char *header = g_strndup(file->str + 8, start - 8);
   g_autoptr(JsonParser) parser = json_parser_new();
@@ -171,9 +175,41 @@ static void test_inconsistent(void) {
       {"\"number\": 300", "\"number\": 70000", "number"},
       {"{\"number\": 4, \"one_piece\": false}, ", "", "classes"},
   };
+  const char *path = fixture("compact", ".safetensors");
   for (size_t i = 0; i < G_N_ELEMENTS(edits); i++)
-    assert_edit_refused("description", edits[i][0], edits[i][1], edits[i][2]);
-  assert_edit_refused("organza_model_version", "1", "3", "newer Organza");
+    assert_edit_refused(path, "description", edits[i][0], edits[i][1], edits[i][2]);
+  assert_edit_refused(path, "organza_model_version", "1", "3", "newer Organza");
+}
+
+static void test_inconsistent_plans(void) {
+  const char *const edits[][3] = {
+      {"ResidualEncoderUNet", "PlainConvUNet", "fold0.encoder.stages.0.0"},
+      {"\"folds\": 1", "\"folds\": 2", "fold1."},
+      {"\"folds\": 1", "\"folds\": 99", "folds"},
+      {"\"classes\": 3", "\"classes\": 4", "seg_layers"},
+      {"\"features\": 6", "\"features\": 2048", "stem.convs.0.conv.weight"},
+      {"\"blocks\": 2", "\"blocks\": 3", "blocks.2"},
+      {"\"stages\": [", "\"stages\": [], \"others\": [", "stages"},
+      {"\"kernel\": [3, 3, 3]", "\"kernel\": [3, 2, 3]", "fit together"},
+      {"\"stride\": [1, 1, 1]", "\"stride\": [2, 2, 2]", "stride"},
+      {"[8, 12, 16]", "[8, 13, 16]", "fit together"},
+      {"[8, 12, 16]", "[4096, 4096, 4096]", "too large"},
+      {"[8, 12, 16]", "[8, 0, 16]", "patch"},
+      {"[2.4, 2.2, 1.2]", "[2.4, 2.2, -1]", "spacing_mm"},
+      {"\"SAR\"", "\"SLR\"", "axes"},
+      {"\"SAR\"", "\"SA\"", "axes"},
+      {"\"step\": 0.8", "\"step\": 0", "step"},
+      {"\"order\": 3", "\"order\": 2", "image"},
+      {"\"order\": 1", "\"order\": 3", "order"},
+      {"masked z-score", "fixed", "window"},
+      {"masked z-score", "other", "normalisation"},
+      {"[1, 3, 2]", "[1, 3, 9]", "classes"},
+      {"[1, 3, 2]", "[1, 3]", "classes"},
+  };
+  const char *path =
+      g_test_get_filename(G_TEST_DIST, "nnunet", "fixtures", "residual-3d.safetensors", NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(edits); i++)
+    assert_edit_refused(path, "description", edits[i][0], edits[i][1], edits[i][2]);
 }
 
 static void test_list(void) {
@@ -204,6 +240,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/model/other-files", test_other_files);
   g_test_add_func("/model/corrupt", test_corrupt);
   g_test_add_func("/model/inconsistent", test_inconsistent);
+  g_test_add_func("/model/inconsistent-plans", test_inconsistent_plans);
   g_test_add_func("/model/list", test_list);
   return g_test_run();
 }

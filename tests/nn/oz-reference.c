@@ -22,6 +22,8 @@ static double activate(OzActivation activation, double x) {
   switch (activation) {
   case OZ_RELU:
     return fmax(x, 0);
+  case OZ_LEAKY_RELU:
+    return x < 0 ? x / 100 : x;
   case OZ_GELU:
     return x * erfc(-x / sqrt(2)) / 2;
   case OZ_SIGMOID:
@@ -136,6 +138,28 @@ static double block_mean(Tensor a, Place p, int f) {
   return sum / (f * f);
 }
 
+static double pool(Tensor a, Place p, const int block[3]) {
+  double sum = 0;
+  for (int z = 0; z < block[0]; z++)
+    for (int y = 0; y < block[1]; y++)
+      for (int x = 0; x < block[2]; x++)
+        sum += at(a, p.z * block[0] + z, p.y * block[1] + y, p.x * block[2] + x, p.c);
+  return sum / (block[0] * block[1] * block[2]);
+}
+
+static void normalise_instance(const OzNode *node, Tensor a, Tensor b, double *out) {
+  const size_t channels = a.shape.channels, positions = oz_shape_positions(a.shape);
+  for (size_t c = 0; c < channels; c++) {
+    double mean = reduce(a.values + c, positions, channels, FALSE), variance = 0;
+    for (size_t i = c; i < positions * channels; i += channels)
+      variance += pow(a.values[i] - mean, 2) / (double)positions;
+    for (size_t i = c; i < positions * channels; i += channels)
+      out[i] = activate(node->activation,
+                        (a.values[i] - mean) / sqrt(variance + 1e-5) * node->weight[c] +
+                            node->bias[c] + (b.values ? b.values[i] : 0));
+  }
+}
+
 static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i) {
   int channels = a.shape.channels, f = node->factor;
   switch (node->op) {
@@ -173,6 +197,9 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
               node->mirror == OZ_MIRROR_ROWS ? p.x : a.shape.size[2] - 1 - p.x, p.c);
   case OZ_OP_OFFSET:
     return a.values[i] + node->weight[i];
+  case OZ_OP_POOL:
+    return pool(a, p, node->block);
+  case OZ_OP_INSTANCE_NORM:
   case OZ_OP_INPUT:
     break;
   }
@@ -186,6 +213,10 @@ double *oz_reference_run(const OzGraph *graph, const float *input) {
     OzShape shape = node->shape;
     Tensor b = node->b != OZ_NO_TENSOR ? tensors[node->b] : (Tensor){0};
     tensors[n] = (Tensor){shape, g_new0(double, oz_shape_count(shape))};
+    if (node->op == OZ_OP_INSTANCE_NORM) {
+      normalise_instance(node, tensors[node->a], b, tensors[n].values);
+      continue;
+    }
     size_t i = 0;
     for (Place p = {0}; p.z < shape.size[0]; p.z++)
       for (p.y = 0; p.y < shape.size[1]; p.y++)

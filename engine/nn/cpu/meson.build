@@ -1,3 +1,25 @@
+# Vectors pass only between inlined functions, so their calling convention does not matter.
+cpu_args = ['-ffp-contract=fast', '-Wno-psabi']
+
+# The operations on patches, once for each width of vectors.
+vector_forms = {'4': []}
+if host_machine.cpu_family() == 'x86_64'
+  vector_forms += {'8': ['-mavx2', '-mfma'], '16': ['-mavx512f', '-mfma']}
+endif
+cpu_forms = []
+foreach lanes, args : vector_forms
+  cpu_forms += static_library(
+    'cpu-lanes-' + lanes,
+    'oz-cpu-shared-conv.c',
+    'oz-cpu-shared-ops.c',
+    c_args: [cpu_args, args, '-DOZ_LANES=' + lanes],
+    dependencies: [gio_dep, openmp_dep],
+    include_directories: engine_include,
+    override_options: 'optimization=3',
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
 backends += shared_module(
   'organza-cpu',
   backend_sources,
@@ -6,10 +28,11 @@ backends += shared_module(
   'oz-cpu-conv.c',
   'oz-cpu-multiply.c',
   'oz-cpu-ops.c',
+  'oz-cpu-patches.c',
   'oz-cpu-volume.c',
   'oz-cpu-winograd.c',
-  # Vectors pass only between inlined functions, so their calling convention does not matter.
-  c_args: ['-ffp-contract=fast', '-Wno-psabi'],
+  c_args: cpu_args,
+  link_with: cpu_forms,
   dependencies: [gio_dep, math_dep, openmp_dep, cc.find_library('dnnl', has_headers: 'dnnl.h')],
   include_directories: engine_include,
   # Its loops keep their sums in registers only when unrolled, and crawl otherwise.

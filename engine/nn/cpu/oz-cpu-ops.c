@@ -13,6 +13,10 @@ static void activate(OzActivation activation, const float *in, size_t count, flo
     for (size_t i = 0; i < count; i++)
       out[i] = in[i] > 0 ? in[i] : 0;
     break;
+  case OZ_LEAKY_RELU:
+    for (size_t i = 0; i < count; i++)
+      out[i] = in[i] > 0 ? in[i] : OZ_LEAKY_SLOPE * in[i];
+    break;
   case OZ_GELU:
     for (size_t i = 0; i < count; i++)
       out[i] = 0.5f * in[i] * (1 + erff(in[i] * (float)M_SQRT1_2));
@@ -221,6 +225,8 @@ OZ_VECTORISED static void compute(const OzCpuCall *call) {
   case OZ_OP_INPUT:
   case OZ_OP_CONV:
   case OZ_OP_ATTENTION:
+  case OZ_OP_INSTANCE_NORM:
+  case OZ_OP_POOL:
     g_assert_not_reached();
   }
 }

@@ -3,15 +3,19 @@
 
 #include <dnnl.h>
 
+#include "nn/cpu/oz-cpu-shared.h"
 #include "nn/oz-backend.h"
 
-/* One node's operands. */
-typedef struct {
-  const OzNode *node;
-  OzShape a_shape, b_shape;
-  const float *a, *b;
-  float *out;
-} OzCpuCall;
+/* Aligned for any vector. Free with free(). */
+void *oz_cpu_alloc(size_t bytes, GError **error);
+void oz_cpu_describe(OzDeviceInfo *device, int n_threads);
+
+/* Those of OzBackend. These alone start threads of their own. */
+OzPatchRunner *oz_cpu_open_patches(OzGraph *const *graphs, int count, OzDeviceInfo *device,
+                                   GError **error);
+void oz_cpu_close_patches(OzPatchRunner *runner);
+gboolean oz_cpu_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
+                          GError **error);
 
 /* Every operation but convolution and attention. */
 void oz_cpu_compute(const OzCpuCall *call);

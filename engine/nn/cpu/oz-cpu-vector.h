@@ -1,8 +1,11 @@
-/* Portable vectors of eight floats. */
+/* Portable vectors of floats: eight, unless a file is compiled for a certain OZ_LANES. */
 #pragma once
 
 #include <stdint.h>
 #include <string.h>
+
+/* Vectors pass only between inlined functions, so their calling convention does not matter. */
+#pragma GCC diagnostic ignored "-Wpsabi"
 
 /* Compiles a function a second time for AVX2 with FMA; the loader picks one. What it calls gains
  * the same only by being inlined. Clang 14 does not know this target's name. */
@@ -12,8 +15,10 @@
 #define OZ_VECTORISED __attribute__((flatten))
 #endif
 
+#ifndef OZ_LANES
 #define OZ_LANES 8
-/* Of AVX-512, which only oz_cpu_multiply() and oneDNN use. */
+#endif
+/* Of AVX-512. */
 #define OZ_WIDEST_LANES 16
 
 typedef float OzVector __attribute__((vector_size(4 * OZ_LANES)));
@@ -34,11 +39,13 @@ static inline OzVector oz_vector_max(OzVector a, OzVector b) {
   return (OzVector)((first & (OzIntVector)a) | (~first & (OzIntVector)b));
 }
 
+#if OZ_LANES == 8
 static inline float oz_vector_sum(OzVector v) {
   v += __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
   v += __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
   return v[0] + v[1];
 }
+#endif
 
 /* Two to the power of x, for x at most 0, within 3e-7 relative. Stops falling at 2^-80, which keeps
  * later products clear of slow subnormals. */

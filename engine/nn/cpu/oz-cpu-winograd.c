@@ -2,17 +2,9 @@
  * of 6 by 6 inputs are transformed, multiplied as 36 small matrices, and transformed back to 4 by 4
  * outputs, a few tiles at a time so that all of it stays in the cache. */
 #include "nn/cpu/oz-cpu-private.h"
-#include "nn/cpu/oz-cpu-vector.h"
+#include "nn/cpu/oz-cpu-transforms.h"
 
-#define IN 6
-#define OUT 4
-#define POINTS 36
 #define TILES 24 /* at a time; whole strips of either height in oz_cpu_multiply() */
-
-/* The polynomials are evaluated at 0, ±A, ±B and infinity. These round several times less than the
- * usual 1 and 2. */
-#define A 0.625f
-#define B 1.5f
 
 struct _OzCpuWinograd {
   size_t inputs, outputs, groups;
@@ -30,17 +22,6 @@ gboolean oz_cpu_winograd_suits(const OzNode *node, OzShape input) {
          outputs % (plain.groups == 1 ? OZ_LANES : plain.groups * OZ_WIDEST_LANES) == 0;
 }
 
-static void transform_taps(const float *taps, size_t step, float *out, size_t out_step) {
-  const float at_a = 1 / (2 * A * A * (A * A - B * B)), at_b = 1 / (2 * B * B * (B * B - A * A));
-  const float x = taps[0], y = taps[step], z = taps[2 * step];
-  out[0] = x * (1 / (A * A * B * B));
-  out[out_step] = (x + A * y + A * A * z) * at_a;
-  out[2 * out_step] = (x - A * y + A * A * z) * at_a;
-  out[3 * out_step] = (x + B * y + B * B * z) * at_b;
-  out[4 * out_step] = (x - B * y + B * B * z) * at_b;
-  out[5 * out_step] = z;
-}
-
 OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzShape input) {
   OzCpuWinograd *self = g_new(OzCpuWinograd, 1);
   const size_t outputs = node->shape.channels, each = input.channels / node->conv.groups;
@@ -55,12 +36,12 @@ OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzShape input) {
                           g_aligned_alloc0(POINTS * each * padded, sizeof(float), 64)};
   const size_t plane = each * padded;
   for (size_t i = 0; i < each; i++) {
-    for (size_t o = 0; o < outputs; o++) {
-      float half[IN][3];
-      for (size_t column = 0; column < 3; column++)
-        transform_taps(node->weight + (o * each + i) * 9 + column, 3, &half[0][column], 3);
-      for (size_t row = 0; row < IN; row++)
-        transform_taps(half[row], 1, self->weights + row * IN * plane + i * padded + o, plane);
+    for (size_t o = 0; o < outputs; o += OZ_LANES) {
+      OzVector taps[3][3];
+      for (size_t lane = 0; lane < OZ_LANES; lane++)
+        for (size_t tap = 0; tap < 9; tap++)
+          taps[tap / 3][tap % 3][lane] = node->weight[((o + lane) * each + i) * 9 + tap];
+      transform_kernel(taps, self->weights + i * padded + o, plane);
     }
   }
   return self;
@@ -73,25 +54,6 @@ void oz_cpu_winograd_free(OzCpuWinograd *self) {
 
 size_t oz_cpu_winograd_scratch_size(const OzCpuWinograd *self) {
   return (POINTS * (self->in_plane + self->out_plane) + self->inputs) * sizeof(float);
-}
-
-static inline void forward(const OzVector d[IN], OzVector out[IN]) {
-  const OzVector even_a = d[4] - B * B * d[2], odd_a = d[3] - B * B * d[1];
-  const OzVector even_b = d[4] - A * A * d[2], odd_b = d[3] - A * A * d[1];
-  out[0] = even_a - A * A * (d[2] - B * B * d[0]);
-  out[1] = even_a + A * odd_a;
-  out[2] = even_a - A * odd_a;
-  out[3] = even_b + B * odd_b;
-  out[4] = even_b - B * odd_b;
-  out[5] = d[5] - B * B * d[3] - A * A * odd_a;
-}
-
-static inline void backward(const OzVector m[IN], OzVector out[OUT]) {
-  const OzVector sum_a = m[1] + m[2], gap_a = m[1] - m[2], sum_b = m[3] + m[4], gap_b = m[3] - m[4];
-  out[0] = m[0] + sum_a + sum_b;
-  out[1] = A * gap_a + B * gap_b;
-  out[2] = A * A * sum_a + B * B * sum_b;
-  out[3] = m[5] + A * A * A * gap_a + B * B * B * gap_b;
 }
 
 typedef struct {
@@ -107,48 +69,27 @@ static void read_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile til
       pixels[i][j] = y >= 0 && y < height && x >= 0 && x < width
                          ? call->a + ((size_t)y * width + x) * self->inputs
                          : zeros;
-  const size_t plane = self->in_plane;
-  for (size_t c = 0; c < self->inputs; c += OZ_LANES) {
-    OzVector rows[IN][IN], line[IN], result[IN];
-    for (size_t i = 0; i < IN; i++) {
-      for (size_t j = 0; j < IN; j++)
-        line[j] = oz_vector_load(pixels[i][j] + c);
-      forward(line, rows[i]);
-    }
-    for (size_t j = 0; j < IN; j++) {
-      for (size_t i = 0; i < IN; i++)
-        line[i] = rows[i][j];
-      forward(line, result);
-      for (size_t i = 0; i < IN; i++)
-        oz_vector_store(out + (i * IN + j) * plane + c, result[i]);
-    }
-  }
+  for (size_t c = 0; c < self->inputs; c += OZ_LANES)
+    transform_pixels(pixels, c, out + c, self->in_plane);
 }
 
 static void write_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile tile,
                        const float *products) {
   const size_t width = call->a_shape.size[2], outputs = self->outputs, plane = self->out_plane;
-  const size_t rows = MIN(OUT, call->a_shape.size[1] - tile.top), columns = width - tile.left;
+  const size_t rows = call->a_shape.size[1] - tile.top, columns = width - tile.left;
   const OzVector floor = (OzVector){0} - (call->node->activation == OZ_RELU ? 0 : G_MAXFLOAT);
   const float *residual = call->b;
   float *out = call->out;
   for (size_t c = 0; c < outputs; c += OZ_LANES) {
-    OzVector half[IN][OUT], line[IN], result[OUT];
-    for (size_t j = 0; j < IN; j++) {
-      for (size_t i = 0; i < IN; i++)
-        line[i] = oz_vector_load(products + (i * IN + j) * plane + c);
-      backward(line, half[j]);
-    }
+    OzVector result[OUT][OUT];
+    transform_products(products + c, plane, result);
     const OzVector bias = oz_vector_load(call->node->bias + c);
-    for (size_t i = 0; i < rows; i++) {
-      for (size_t j = 0; j < IN; j++)
-        line[j] = half[j][i];
-      backward(line, result);
+    for (size_t i = 0; i < OUT && i < rows; i++) {
       size_t at = ((tile.top + i) * width + tile.left) * outputs + c;
       for (size_t j = 0; j < OUT; j++, at += outputs) {
         if (j >= columns)
           break;
-        const OzVector value = oz_vector_max(result[j] + bias, floor);
+        const OzVector value = oz_vector_max(result[i][j] + bias, floor);
         oz_vector_store(out + at, residual != NULL ? value + oz_vector_load(residual + at) : value);
       }
     }

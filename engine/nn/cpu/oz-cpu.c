@@ -31,7 +31,7 @@ struct _OzRunner {
   guint16 *labels;
 };
 
-static void *try_aligned(size_t bytes, GError **error) {
+void *oz_cpu_alloc(size_t bytes, GError **error) {
   void *memory = aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
   if (memory == NULL)
     oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory for %.0f MB"), (double)bytes / 1e6);
@@ -40,7 +40,7 @@ static void *try_aligned(size_t bytes, GError **error) {
 
 static gboolean reset_ring(OzCpuRing *ring, size_t part_size, int length, GError **error) {
   free(ring->data);
-  *ring = (OzCpuRing){try_aligned(part_size * length * sizeof(float), error), part_size, length};
+  *ring = (OzCpuRing){oz_cpu_alloc(part_size * length * sizeof(float), error), part_size, length};
   return ring->data != NULL;
 }
 
@@ -104,8 +104,8 @@ static gboolean make_workers(OzRunner *runner, GError **error) {
   for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++) {
     if (!check(dnnl_stream_create(&worker->stream, runner->engine, dnnl_stream_default_flags),
                error) ||
-        (worker->arena = try_aligned(graph->arena_size * sizeof(float), error)) == NULL ||
-        (worker->scratch = try_aligned(scratch_size, error)) == NULL)
+        (worker->arena = oz_cpu_alloc(graph->arena_size * sizeof(float), error)) == NULL ||
+        (worker->scratch = oz_cpu_alloc(scratch_size, error)) == NULL)
       return FALSE;
   }
   return TRUE;
@@ -115,11 +115,14 @@ static int count_workers(void) {
   return MIN(omp_get_max_threads(), MAX_WORKERS);
 }
 
-static int cpu_list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
-  int n = count_workers();
-  g_snprintf(devices->name, sizeof devices->name,
+void oz_cpu_describe(OzDeviceInfo *device, int n) {
+  g_snprintf(device->name, sizeof device->name,
              g_dngettext(GETTEXT_PACKAGE, "CPU, %d thread", "CPU, %d threads", n), n);
-  devices->problem[0] = '\0';
+  device->problem[0] = '\0';
+}
+
+static int cpu_list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
+  oz_cpu_describe(devices, count_workers());
   return 1;
 }
 
@@ -156,7 +159,7 @@ static gboolean cpu_start(OzRunner *runner, const OzSampling *sampling, int n_sl
   runner->labels = labels;
   for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++) {
     free(worker->volume_scratch);
-    if ((worker->volume_scratch = try_aligned(scratch_size, error)) == NULL)
+    if ((worker->volume_scratch = oz_cpu_alloc(scratch_size, error)) == NULL)
       return FALSE;
   }
   return reset_ring(&runner->slices, (size_t)sampling->rows.count * sampling->columns.count,
@@ -259,4 +262,7 @@ __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .write_input = cpu_write_input,
     .read_input = cpu_read_input,
     .read_scores = cpu_read_scores,
+    .open_patches = oz_cpu_open_patches,
+    .close_patches = oz_cpu_close_patches,
+    .run_patch = oz_cpu_run_patch,
 };

@@ -46,6 +46,7 @@ cuda_sources = files(
   'oz-cuda-device.c',
   'oz-cuda-linear.c',
   'oz-cuda-network.c',
+  'oz-cuda-patches.c',
   'oz-cuda-scan.c',
 )
 cuda_deps = [gio_dep, math_dep, cuda_headers, cuda_libraries['cublasLt'], cuda_libraries['cudnn']]

@@ -139,16 +139,16 @@ void oz_cuda_conv_free(OzCudaConv *conv) {
 }
 
 gboolean oz_cuda_conv_run(const OzCudaConv *conv, const OzCudaCall *call, GError **error) {
-  const float one = 1, zero = 0;
+  const float one = 1, kept = call->b == call->out ? 1 : 0;
   cudnnStatus_t status =
       conv->transposed
           ? cudnnConvolutionBackwardData(conv->device->cudnn, &one, conv->filter, conv->weight,
                                          conv->input, call->a, conv->convolution, conv->algorithm,
-                                         conv->workspace.data, conv->workspace.size, &zero,
+                                         conv->workspace.data, conv->workspace.size, &kept,
                                          conv->output, call->out)
           : cudnnConvolutionForward(conv->device->cudnn, &one, conv->input, call->a, conv->filter,
                                     conv->weight, conv->convolution, conv->algorithm,
-                                    conv->workspace.data, conv->workspace.size, &zero, conv->output,
+                                    conv->workspace.data, conv->workspace.size, &kept, conv->output,
                                     call->out);
   if (!oz_cudnn_check(status, error))
     return FALSE;

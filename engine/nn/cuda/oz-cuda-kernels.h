@@ -16,9 +16,13 @@ typedef struct {
   const OzHalf *a, *b;
   OzHalf *out;
   int batch;
+  float *scratch; /* OZ_CUDA_SCRATCH_BYTES, for an instance norm */
 } OzCudaCall;
 
-/* Of a convolution, only what follows the products in `out`: bias, activation and residual. */
+#define OZ_CUDA_SCRATCH_BYTES (4 << 20)
+
+/* Of a convolution, only what follows the products in `out`: bias, activation and residual. A
+ * residual that lay in `out` must have been added with the products. */
 void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream);
 
 /* Some consecutive slices of a scan, and the rings that they pass through. */

@@ -99,7 +99,7 @@ void oz_cuda_linear_free(OzCudaLinear *linear) {
 }
 
 gboolean oz_cuda_linear_run(const OzCudaLinear *linear, const OzCudaCall *call, GError **error) {
-  const gboolean adds = linear->fused && call->b != NULL;
+  const gboolean adds = call->b == call->out || (linear->fused && call->b != NULL);
   const float one = 1, residual_share = adds ? 1 : 0;
   cublasStatus_t status = cublasLtMatmul(
       linear->device->cublas, linear->product, &one, linear->weight, linear->weight_layout, call->a,

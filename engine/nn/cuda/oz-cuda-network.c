@@ -7,6 +7,7 @@
 /* What NVIDIA recommends for cuBLASLt on Hopper. */
 #define LEAST_WORKSPACE (32 << 20)
 
+G_STATIC_ASSERT(OZ_CUDA_SCRATCH_BYTES <= LEAST_WORKSPACE);
 G_STATIC_ASSERT(OZ_ARENA_ALIGNMENT % ALIGNMENT == 0);
 
 struct _OzCudaStep {
@@ -58,9 +59,23 @@ static gboolean upload(const OzCudaNetwork *network, float **values, size_t coun
   return *values != NULL;
 }
 
+/* The same order, from a patch's panels. */
+static OzHalf *upload_panels(const OzCudaNetwork *network, const OzNode *node, int inputs,
+                             size_t taps, GError **error) {
+  const size_t outputs = node->shape.channels, count = outputs * taps * inputs;
+  g_autofree OzHalf *halves = g_new(OzHalf, count);
+  for (size_t o = 0; o < outputs; o++)
+    for (size_t tap = 0; tap < taps; tap++)
+      for (size_t i = 0; i < (size_t)inputs; i++)
+        halves[node->conv.transposed ? (i * taps + tap) * outputs + o
+                                     : (o * taps + tap) * inputs + i] =
+            oz_half_from_float(node->weight[oz_panel_index(&node->conv, inputs, o, tap, i)]);
+  return oz_cuda_alloc_copy(network->device, network->memory, halves, count * sizeof *halves,
+                            error);
+}
+
 static gboolean is_matrix_product(const OzConv *conv) {
-  const OzConv plain = {
-      .kernel = {1, 1, 1}, .stride = {1, 1, 1}, .dilation = {1, 1, 1}, .groups = 1};
+  const OzConv plain = oz_conv_pointwise();
   return memcmp(conv, &plain, sizeof plain) == 0;
 }
 
@@ -69,7 +84,10 @@ static gboolean prepare_conv(const OzCudaNetwork *network, const OzNode *node, O
   const OzConv *conv = &node->conv;
   size_t taps = (size_t)conv->kernel[0] * conv->kernel[1] * conv->kernel[2];
   size_t second = (conv->transposed ? node->shape : step->call.a_shape).channels / conv->groups;
-  OzHalf *weight = upload_as_half(network, node->weight, node->n_weights, second, taps, error);
+  OzHalf *weight =
+      network->graph->for_patches
+          ? upload_panels(network, node, step->call.a_shape.channels, taps, error)
+          : upload_as_half(network, node->weight, node->n_weights, second, taps, error);
   if (weight == NULL)
     return FALSE;
   step->call.node.weight = NULL;
@@ -88,6 +106,7 @@ static gboolean prepare_step(const OzCudaNetwork *network, OzTensor tensor,
   OzCudaCall *call = &network->steps[tensor].call;
   call->node = *node;
   call->batch = network->batch;
+  call->scratch = workspace.data;
   call->a = network->steps[node->a].call.out;
   call->a_shape = nodes[node->a].shape;
   if (node->b != OZ_NO_TENSOR) {
@@ -105,22 +124,28 @@ static size_t aligned_batch(const OzCudaNetwork *network, OzShape shape) {
   return (oz_shape_count(shape) * network->batch + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-/* One allocation: the plan's tensors, the input, the output, the ring of scores, the workspace. */
+/* One allocation: the plan's tensors, the input, for slices the output and the ring of scores, and
+ * the workspace. */
 static gboolean make_arena(OzCudaNetwork *network, OzCudaWorkspace *workspace, GError **error) {
   const OzGraph *graph = network->graph;
   size_t planned = graph->arena_size * network->batch;
   size_t input = aligned_batch(network, graph->nodes[OZ_INPUT].shape);
-  size_t output = aligned_batch(network, oz_graph_output_shape(graph));
+  size_t output = graph->for_patches ? 0 : aligned_batch(network, oz_graph_output_shape(graph));
   size_t elements = planned + input + 3 * output;
   workspace->size = LEAST_WORKSPACE + workspace_per_sample(graph) * network->batch;
-  OzHalf *arena = oz_cuda_alloc(network->memory, elements * sizeof *arena + workspace->size, error);
+  if (network->arena == NULL)
+    network->arena =
+        oz_cuda_alloc(network->memory, elements * sizeof(OzHalf) + workspace->size, error);
+  OzHalf *arena = network->arena;
   if (arena == NULL)
     return FALSE;
   for (int i = 1; i < graph->n_nodes; i++)
     network->steps[i].call.out = arena + graph->nodes[i].offset * network->batch;
   network->steps[OZ_INPUT].call.out = network->input = arena + planned;
-  network->steps[graph->n_nodes - 1].call.out = network->input + input;
-  network->scores = network->input + input + output;
+  OzCudaCall *last = &network->steps[graph->n_nodes - 1].call;
+  if (!graph->for_patches)
+    last->out = network->input + input;
+  network->scores = last->out + output;
   workspace->data = arena + elements;
   /* A last, short batch still runs whole, so its spare samples should hold numbers. */
   return oz_cuda_check(
@@ -128,11 +153,12 @@ static gboolean make_arena(OzCudaNetwork *network, OzCudaWorkspace *workspace, G
 }
 
 OzCudaNetwork *oz_cuda_network_new(const OzCudaDevice *device, const OzGraph *graph, int batch,
-                                   GError **error) {
+                                   const OzCudaNetwork *host, GError **error) {
   g_autoptr(OzCudaNetwork) network = g_new(OzCudaNetwork, 1);
   *network = (OzCudaNetwork){.graph = graph,
                              .device = device,
                              .batch = batch,
+                             .arena = host != NULL ? host->arena : NULL,
                              .memory = oz_cuda_owner_new(),
                              .steps = g_new0(OzCudaStep, graph->n_nodes)};
   OzCudaWorkspace workspace;
@@ -168,6 +194,8 @@ gboolean oz_cuda_network_run(const OzCudaNetwork *network, int half, GError **er
     if (!queued || !oz_cuda_check(cudaGetLastError(), error))
       return FALSE;
   }
+  if (network->graph->for_patches)
+    return TRUE;
   /* The ring's second half need not be aligned as the libraries require, hence the copy. */
   size_t count = oz_shape_count(last->call.node.shape) * network->batch;
   return oz_cuda_check(cudaMemcpyAsync(network->scores + half * count, last->call.out,

@@ -9,6 +9,8 @@ static __device__ __forceinline__ float activate(OzActivation activation, float 
   switch (activation) {
   case OZ_RELU:
     return x < 0 ? 0 : x;
+  case OZ_LEAKY_RELU:
+    return x < 0 ? OZ_LEAKY_SLOPE * x : x;
   case OZ_GELU:
     return 0.5f * x * (1 + erff(x * 0.70710678f));
   case OZ_SIGMOID:
@@ -27,7 +29,11 @@ KERNEL(elementwise, OzCudaCall, call) {
   float value;
   if (node->op == OZ_OP_CONV) {
     value = activate(node->activation, load(call.out + at) + node->bias[i % channels]);
-    value += call.b != NULL ? load(call.b + at) : 0;
+    value += call.b != NULL && call.b != call.out ? load(call.b + at) : 0;
+  } else if (node->op == OZ_OP_INSTANCE_NORM) {
+    const unsigned c = i % channels;
+    value = (load(call.a + at) - call.scratch[c]) * call.scratch[channels + c] + node->bias[c];
+    value = activate(node->activation, value + (call.b != NULL ? load(call.b + at) : 0));
   } else if (node->op == OZ_OP_OFFSET) {
     value = load(call.a + at) + node->weight[i];
   } else if (node->op == OZ_OP_GATE) {
@@ -138,6 +144,66 @@ KERNEL(across_positions, OzCudaCall, call) {
           maximum ? result : result / (float)positions);
 }
 
+/* An instance norm's scratch holds each channel's mean, then its scale, then a sum and a sum of
+ * squares from each of so many threads. Those are taken about the first position, which keeps their
+ * rounding small however far the mean lies from zero. */
+static __host__ __device__ __forceinline__ unsigned norm_parts(OzShape shape) {
+  const unsigned positions = (unsigned)shape.size[0] * shape.size[1] * shape.size[2];
+  const unsigned most = OZ_CUDA_SCRATCH_BYTES / 32 / shape.channels, wanted = positions / 32 + 1;
+  return wanted < most ? wanted : most;
+}
+
+KERNEL(sum_parts, OzCudaCall, call) {
+  const unsigned channels = call.a_shape.channels, i = thread_number();
+  const unsigned step = norm_parts(call.a_shape) * channels;
+  if (i >= step)
+    return;
+  const float origin = load(call.a + i % channels);
+  float sum = 0, squares = 0;
+  for (unsigned at = i; at < positions_in(call.a_shape) * channels; at += step) {
+    const float value = load(call.a + at) - origin;
+    sum += value;
+    squares += value * value;
+  }
+  call.scratch[2 * channels + i] = sum;
+  call.scratch[2 * channels + step + i] = squares;
+}
+
+/* A patch's channels fill whole blocks. */
+KERNEL(join_parts, OzCudaCall, call) {
+  const unsigned channels = call.a_shape.channels, parts = norm_parts(call.a_shape);
+  const unsigned column = threadIdx.x % POOL_CHANNELS, c = blockIdx.x * POOL_CHANNELS + column;
+  const unsigned rows = BLOCK / POOL_CHANNELS;
+  float sum = 0, squares = 0;
+  for (unsigned part = threadIdx.x / POOL_CHANNELS; part < parts; part += rows) {
+    sum += call.scratch[(2 + part) * channels + c];
+    squares += call.scratch[(2 + parts + part) * channels + c];
+  }
+  const float count = (float)positions_in(call.a_shape);
+  const float mean = combine(sum, 0, column, POOL_CHANNELS, rows) / count;
+  const float variance = combine(squares, 0, column, POOL_CHANNELS, rows) / count - mean * mean;
+  if (threadIdx.x != column)
+    return;
+  call.scratch[c] = load(call.a + c) + mean;
+  call.scratch[channels + c] = call.node.weight[c] / sqrtf(fmaxf(variance, 0) + OZ_NORM_EPSILON);
+}
+
+KERNEL(pool, OzCudaCall, call) {
+  const int *size = call.node.shape.size, *in = call.a_shape.size, *block = call.node.block;
+  const unsigned channels = call.a_shape.channels, i = thread_number(), position = i / channels;
+  if (position >= positions_in(call.node.shape))
+    return;
+  const unsigned z = position / size[2] / size[1] * block[0];
+  const unsigned y = position / size[2] % size[1] * block[1], x = position % size[2] * block[2];
+  float sum = 0;
+  for (int dz = 0; dz < block[0]; dz++)
+    for (int dy = 0; dy < block[1]; dy++)
+      for (int dx = 0; dx < block[2]; dx++)
+        sum +=
+            load(&call.a[(((z + dz) * in[1] + y + dy) * in[2] + x + dx) * channels + i % channels]);
+  store(call.out + i, sum / (float)(block[0] * block[1] * block[2]));
+}
+
 void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
   const unsigned element_blocks = blocks_for(oz_shape_count(call->node.shape), BLOCK);
   switch (call->node.op) {
@@ -164,6 +230,15 @@ void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
   case OZ_OP_GLOBAL_MAX:
     LAUNCH(across_positions, blocks_for(call->a_shape.channels, POOL_CHANNELS), call->batch, BLOCK,
            stream, *call);
+    break;
+  case OZ_OP_INSTANCE_NORM:
+    LAUNCH(sum_parts, blocks_for((size_t)norm_parts(call->a_shape) * call->a_shape.channels, BLOCK),
+           1, BLOCK, stream, *call);
+    LAUNCH(join_parts, call->a_shape.channels / POOL_CHANNELS, 1, BLOCK, stream, *call);
+    LAUNCH(elementwise, element_blocks, 1, BLOCK, stream, *call);
+    break;
+  case OZ_OP_POOL:
+    LAUNCH(pool, element_blocks, 1, BLOCK, stream, *call);
     break;
   case OZ_OP_ATTENTION:
     launch_attention(call, stream);

@@ -66,8 +66,9 @@ typedef struct {
   const OzGraph *graph;
   const OzCudaDevice *device;
   int batch;
+  OzHalf *arena;
   OzHalf *input;  /* a batch */
-  OzHalf *scores; /* two batches */
+  OzHalf *scores; /* two batches, or a patch's output */
   GPtrArray *memory;
   OzCudaStep *steps;
 } OzCudaNetwork;
@@ -75,12 +76,21 @@ typedef struct {
 /* What each sample of a batch adds to the memory needed. */
 size_t oz_cuda_network_bytes_per_sample(const OzGraph *graph);
 int oz_cuda_network_max_batch(const OzGraph *graph);
+
+/* With a `host`, whose graph differs only in its weights, it works in that one's arena. */
 OzCudaNetwork *oz_cuda_network_new(const OzCudaDevice *device, const OzGraph *graph, int batch,
-                                   GError **error);
+                                   const OzCudaNetwork *host, GError **error);
 void oz_cuda_network_free(OzCudaNetwork *network);
 
 /* Queues a whole batch, whose scores go to the first or second `half` of the ring. */
 gboolean oz_cuda_network_run(const OzCudaNetwork *network, int half, GError **error);
+
+/* Those of OzBackend. */
+OzPatchRunner *oz_cuda_open_patches(OzGraph *const *graphs, int count, OzDeviceInfo *device,
+                                    GError **error);
+void oz_cuda_close_patches(OzPatchRunner *runner);
+gboolean oz_cuda_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
+                           GError **error);
 
 /* The way of scans to and from a network. The functions are those of OzBackend. */
 typedef struct _OzCudaScan OzCudaScan;

@@ -32,7 +32,8 @@ static gboolean open_network(OzRunner *runner, const OzGraph *graph, GError **er
   size_t fitting = free_bytes / 2 / oz_cuda_network_bytes_per_sample(graph);
   for (int batch = (int)CLAMP(fitting, 1, most);; batch /= 2) {
     g_autoptr(GError) failure = NULL;
-    if ((runner->network = oz_cuda_network_new(&runner->device, graph, batch, &failure)) != NULL)
+    if ((runner->network = oz_cuda_network_new(&runner->device, graph, batch, NULL, &failure)) !=
+        NULL)
       return TRUE;
     if (batch == 1 || !g_error_matches(failure, OZ_ERROR, OZ_ERROR_NO_MEMORY)) {
       g_propagate_error(error, g_steal_pointer(&failure));
@@ -130,4 +131,7 @@ __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .write_input = cuda_write_input,
     .read_input = cuda_read_input,
     .read_scores = cuda_read_scores,
+    .open_patches = oz_cuda_open_patches,
+    .close_patches = oz_cuda_close_patches,
+    .run_patch = oz_cuda_run_patch,
 };

@@ -1,0 +1,25 @@
+/* nnU-Net's PlainConvUNet and ResidualEncoderUNet, in 2D and 3D. */
+#pragma once
+
+#include "nn/oz-graph.h"
+#include "nn/oz-weights.h"
+
+#define OZ_MAX_FOLDS 16
+
+/* A network for each fold. Their graphs end before the classifier: that is linear, as are blending
+ * and resampling, so it can follow them when there are fewer features than classes. */
+typedef struct {
+  int n_folds;
+  OzGraph *graphs[OZ_MAX_FOLDS]; /* planned for patches */
+  int features;                  /* the channels of each one's output */
+  int classes, padded_classes;   /* the second in whole panels */
+  float *weight;                 /* [fold][feature][padded class] */
+  float *bias;                   /* [padded class], the mean over the first n + 1 folds at n */
+} OzEnsemble;
+
+/* `configuration` is described in docs/nnunet.md. */
+OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const int patch[3],
+                            const OzWeights *weights, GError **error);
+void oz_ensemble_free(OzEnsemble *ensemble);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzEnsemble, oz_ensemble_free)
