@@ -165,6 +165,10 @@ static OzExit run(const OzCommand *command, char **arguments) {
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
       OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
+      {"no-mirroring", 0, 0, G_OPTION_ARG_NONE, &settings.no_mirroring,
+       N_("Run an nnU-Net model without its mirror images, up to 8 times as fast"), NULL},
+      {"folds", 0, 0, G_OPTION_ARG_INT, &settings.folds,
+       N_("Use only the first N folds of an nnU-Net model"), N_("N")},
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
@@ -177,6 +181,8 @@ static OzExit run(const OzCommand *command, char **arguments) {
     return oz_cli_misuse(command, _("Name the mask to write with -o"));
   if ((status = oz_cli_read_device(command, device, &settings.device)) != OZ_EXIT_SUCCESS)
     return status;
+  if (settings.folds < 0)
+    return oz_cli_misuse(command, _("--folds takes a positive number"));
   OzBox box;
   if (ranges != NULL && !parse_box(ranges, &box))
     return oz_cli_misuse(

@@ -89,7 +89,7 @@ static void test_convolution(const OzTestBackend *test) {
       /* By Winograd's method: ragged tiles, chunks of planes and of tiles, and blocks of outputs.
        */
       {{{5, 6, 7}, 32}, 48, padded(3, 3, 3, 1, 1)},
-      {{{19, 5, 9}, 16}, 16, padded(3, 3, 3, 1, 1)},
+      {{{19, 9, 13}, 16}, 32, padded(3, 3, 3, 1, 1)},
       {{{17, 2, 1}, 16}, 32, padded(5, 3, 3, 1, 1)},
       {{{1, 27, 30}, 16}, 16, padded(1, 3, 3, 1, 1)},
       {{{3, 9, 8}, 16}, 32, padded(1, 3, 3, 1, 1)},
@@ -162,7 +162,7 @@ static void test_random_graphs(const OzTestBackend *test) {
         made[n] = add_conv(graph, add_conv(graph, last, 32, oz_conv_pointwise()), 16,
                            oz_conv_pointwise());
     }
-    check(test, graph, 0, 5);
+    check(test, graph, 0, 20); /* each norm can enlarge the rounding before it */
   }
 }
 

@@ -22,6 +22,17 @@ static const char *fixture(const char *name, const char *suffix) {
   return g_test_get_filename(G_TEST_DIST, "nnunet", "fixtures", file, NULL);
 }
 
+/* As an image, since the masks of random weights can look like one. */
+static OzMask *read_labels(const char *name, const char *suffix) {
+  g_autoptr(OzImage) image = oz_io_load_image(fixture(name, suffix), NULL, NULL);
+  g_assert_true(image != NULL && image->voxels.type == OZ_UINT8);
+  OzMask *mask = oz_mask_new_for_image(image);
+  guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
+  for (size_t i = 0; i < oz_grid_count(&image->grid); i++)
+    labels[i] = ((const guint8 *)image->voxels.data)[i];
+  return mask;
+}
+
 typedef struct {
   OzModel *model;
   OzImage *image;
@@ -29,10 +40,12 @@ typedef struct {
 } Case;
 
 static Case open_case(const char *name) {
-  Case c = {oz_model_load(fixture(name, ".safetensors"), NULL),
-            oz_io_load_image(fixture(name, ".nii.gz"), NULL, NULL),
-            oz_io_load_mask(fixture(name, "-mask.nii.gz"), NULL, NULL)};
-  g_assert_true(c.model != NULL && c.image != NULL && c.expected != NULL);
+  g_autoptr(GError) error = NULL;
+  Case c = {.model = oz_model_load(fixture(name, ".safetensors"), &error)};
+  g_assert_no_error(error);
+  c.image = oz_io_load_image(fixture(name, ".nii.gz"), NULL, &error);
+  g_assert_no_error(error);
+  c.expected = read_labels(name, "-mask.nii.gz");
   return c;
 }
 
@@ -90,7 +103,7 @@ static void test_fewer_passes(void) {
   for (int i = 0; i < 2; i++) {
     const char *name = i == 0 ? "plain-3d" : "residual-2d";
     g_auto(Case) c = open_case(name);
-    g_autoptr(OzMask) expected = oz_io_load_mask(fixture(name, "-quick.nii.gz"), NULL, NULL);
+    g_autoptr(OzMask) expected = read_labels(name, "-quick.nii.gz");
     g_autoptr(OzMask) mask = segment(c.image, c.model, &quickly);
     g_assert_cmpfloat(share_differing(mask, expected), <=, 2 * CPU_TOLERANCE);
     g_assert_cmpfloat(share_differing(mask, c.expected), >, 0.1);

@@ -6,6 +6,8 @@
 
 /* More would wait for memory and for each other. */
 #define MAX_THREADS 64
+/* Less is done before the other threads have woken, above all on a busy machine. */
+#define LEAST_SHARED_WORK 4e6
 #define HUGE_PAGE (2 << 20)
 
 typedef struct {
@@ -86,7 +88,7 @@ void oz_cpu_close_patches(OzPatchRunner *runner) {
 }
 
 static void run_node(const OzPatchRunner *runner, const OzCpuCall *call) {
-#pragma omp parallel num_threads(runner->n_threads)
+#pragma omp parallel num_threads(runner->n_threads) if (work_of(call->node) > LEAST_SHARED_WORK)
   {
     if (call->node->op == OZ_OP_CONV)
       runner->form.conv(call, runner->scratch + omp_get_thread_num() * runner->scratch_count);

@@ -4,6 +4,9 @@
 #include "edit/oz-shapes.h"
 #include "models/oz-model-private.h"
 
+/* Fewer values than this are not worth waking other threads for. */
+#define OZ_LEAST_SHARED 100000
+
 /* The patches along one axis. */
 typedef struct {
   int count;

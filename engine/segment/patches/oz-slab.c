@@ -165,12 +165,13 @@ gboolean oz_slab_add(OzSlab *slab, const OzPass *pass, OzPatchOutput output, GEr
   const gboolean sums = slab->n_mirrors > 1 || output.singles == NULL;
   const gboolean is_last = slab->mirrors_seen == slab->n_mirrors - 1;
   const float *weight = ensemble->weight + pass->fold * features * ensemble->padded_classes;
+  const int n_rows = slab->patch[0] * slab->patch[1];
   int finite = TRUE;
-#pragma omp parallel reduction(& : finite)
+#pragma omp parallel reduction(& : finite) if (n_rows * length * features > OZ_LEAST_SHARED)
   {
     g_autofree float *scores = g_new(float, length * slab->channels);
 #pragma omp for schedule(guided)
-    for (int row = 0; row < slab->patch[0] * slab->patch[1]; row++) {
+    for (int row = 0; row < n_rows; row++) {
       if (sums)
         finite &= sum_row(slab, output, pass->mirror, row);
       const float *values = (sums ? slab->sum : output.singles) + row * length * features;
@@ -205,7 +206,7 @@ void oz_slab_take_plane(OzSlab *slab, int plane, float *scores) {
   const int *sweep = slab->layout->sweep;
   const size_t length = slab->layout->size[sweep[2]];
   OzHalf *sums = slab->ring + plane % slab->n_planes * slab->stride[sweep[0]];
-#pragma omp parallel
+#pragma omp parallel if (slab->stride[sweep[0]] > OZ_LEAST_SHARED)
   {
     g_autofree float *scratch = g_new0(float, length * slab->channels);
 #pragma omp for schedule(guided)

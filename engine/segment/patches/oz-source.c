@@ -154,7 +154,7 @@ void oz_source_cut(const OzSource *source, const int start[3], const int patch[3
                    float *out) {
   const int *size = source->size;
   const size_t *stride = source->stride;
-#pragma omp parallel for schedule(guided)
+#pragma omp parallel for schedule(guided) if (patch[0] * patch[1] * patch[2] > OZ_LEAST_SHARED)
   for (int row = 0; row < patch[0] * patch[1]; row++) {
     const int k = row / patch[1], j = row % patch[1];
     const int z = start[0] + (mirror & 1 ? patch[0] - 1 - k : k);

@@ -168,7 +168,8 @@ void oz_verdict_advance(OzVerdict *self) {
   int end = self->slices_done;
   while (end < size[sweep[0]] && self->places[0][end].high <= self->planes_done)
     end++;
-#pragma omp parallel
+  const size_t n_voxels = (size_t)(end - self->slices_done) * size[sweep[1]] * size[sweep[2]];
+#pragma omp parallel if (self->area * self->padded_classes + n_voxels > OZ_LEAST_SHARED)
   {
 #pragma omp for schedule(guided)
     for (size_t first = 0; first < self->area; first += self->width)
