@@ -7,6 +7,7 @@
     <file>icons/scalable/actions/oz-ruler-symbolic.svg</file>
     <file>icons/scalable/apps/org.organza.Organza.svg</file>
     <file>oz-model-card.ui</file>
+    <file>oz-model-choice.ui</file>
     <file>oz-model-dialog.ui</file>
     <file>oz-model-item.ui</file>
     <file>oz-pane.ui</file>

@@ -154,7 +154,10 @@ void oz_window_list_models(OzWindow *self) {
 
 static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Search *search = data;
-  search->model = oz_model_load(search->name, error);
+  g_autoptr(OzModel) whole = oz_model_load(search->name, error);
+  /* Its weights take memory only during a run. */
+  if (whole != NULL)
+    search->model = oz_model_describe_file(oz_model_get_card(whole)->path, error);
 }
 
 static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
@@ -178,7 +181,7 @@ void oz_window_segment_with(OzWindow *self, const char *model_name) {
 
 typedef struct {
   OzImage *image;
-  char *model_path;
+  OzModel *model;
   OzBox *box; /* or NULL */
   GCancellable *cancellable;
   GError **error;
@@ -190,7 +193,7 @@ typedef struct {
 static void run_free(gpointer data) {
   Run *run = data;
   oz_image_unref(run->image);
-  g_free(run->model_path);
+  oz_model_unref(run->model);
   g_free(run->box);
   g_clear_pointer(&run->layer, oz_layer_unref);
   g_free(run);
@@ -207,10 +210,7 @@ static gpointer segment_worker(gpointer data) {
                               .force = TRUE,
                               .progress = progress_cb,
                               .progress_data = run};
-  g_autoptr(OzModel) model = oz_model_load(run->model_path, run->error);
-  if (model == NULL)
-    return NULL;
-  g_autoptr(OzMask) mask = oz_segment_box(run->image, model, run->box, &options, &run->report,
+  g_autoptr(OzMask) mask = oz_segment_box(run->image, run->model, run->box, &options, &run->report,
                                           run->cancellable, run->error);
   if (mask != NULL)
     run->layer = oz_layer_new(run->image, mask, OZ_ROLE_MASK, run->error);
@@ -276,7 +276,7 @@ static void start_run(OzWindow *self) {
   static const OzJobKind kind = {run_worker, run_done_cb, run_free};
   Run *run = g_new0(Run, 1);
   run->image = oz_image_ref(oz_window_get_case(self)->image);
-  run->model_path = g_strdup(oz_model_get_card(oz_window_get_model(self))->path);
+  run->model = oz_model_ref(oz_window_get_model(self));
   oz_box_tool_finish_typing(self);
   run->box = g_memdup2(oz_box_tool_get_box(self), sizeof *run->box);
   oz_window_cancel_segmenting(self);

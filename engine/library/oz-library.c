@@ -155,11 +155,11 @@ OzModel *oz_library_add(const char *path, const OzAddOptions *options, GCancella
   const OzShelf shelf = oz_library_find_id(options->id);
   g_autofree char *target = get_path(shelf == OZ_SHELF_NONE ? OZ_SHELF_OWN : shelf, options->id);
   if (shelf != OZ_SHELF_NONE && oz_io_same_file(path, target))
-    return oz_model_load_file(target, error);
+    return oz_model_describe_file(target, error);
   if (shelf == OZ_SHELF_BUNDLED || (shelf == OZ_SHELF_OWN && !options->replace))
     oz_fail_errno(error, EEXIST);
   else if (install(path, target, options, cancellable, error))
-    return oz_model_load_file(target, error);
+    return oz_model_describe_file(target, error);
   oz_error_name_file(error, target);
   return NULL;
 }

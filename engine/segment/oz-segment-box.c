@@ -1,6 +1,7 @@
 #include "segment/oz-segment-box.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "base/oz-error.h"
 #include "models/oz-model-private.h"
@@ -9,6 +10,8 @@
 /* Clean-up judges a piece by the rest of its organ, and some organs by one that lies beside. */
 #define MARGIN_MM 50.0
 #define NEIGHBOUR_MARGIN_MM 100.0
+/* A network is least sure near the edges of a patch. */
+#define MARGIN_PATCHES 0.25
 #define MOST_NAMES 6
 
 /* The context */
@@ -37,7 +40,23 @@ static OzBox find_slab(const OzGrid *grid, const OzModel *model, OzBox box) {
   return slab;
 }
 
+/* Never less than a patch, which would be filled up with padding where the scan has tissue. */
+static OzBox find_block(const OzGrid *grid, const double patch_mm[3], OzBox box) {
+  for (int axis = 0; axis < 3; axis++) {
+    const int size = grid->size[axis];
+    const int patch = (int)fmin(ceil(patch_mm[axis] / oz_grid_spacing(grid, axis)), size);
+    const int lacking = patch - (box.last[axis] - box.first[axis] + 1);
+    const int margin = MAX((int)ceil(MARGIN_PATCHES * patch), (lacking + 1) / 2);
+    box.first[axis] = CLAMP(box.first[axis] - margin, 0, size - patch);
+    box.last[axis] = CLAMP(box.last[axis] + margin, patch - 1, size - 1);
+  }
+  return box;
+}
+
 OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const OzBox *box) {
+  double patch_mm[3];
+  if (oz_model_get_patch_mm(model, grid, patch_mm))
+    return find_block(grid, patch_mm, *box);
   /* These take their window, or their field, from the whole scan. */
   if (model->preprocessing.percentiles || model->preprocessing.search)
     return oz_box_of_grid(grid);
@@ -145,6 +164,10 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
   if (!check_box(box, &image->grid, error) || !oz_prepare_check(&image->grid, error) ||
       (!options->force && !oz_model_check_input(model, image, error)))
     return NULL;
+  g_autoptr(OzModel) loaded = NULL;
+  if (!oz_model_is_loaded(model) &&
+      (model = loaded = oz_model_load_file(model->card.path, error)) == NULL)
+    return NULL;
   const OzBox context = oz_segment_find_context(&image->grid, model, box);
   const OzBox whole = oz_box_of_grid(&image->grid);
   g_autoptr(OzImage) part = memcmp(&context, &whole, sizeof whole) == 0
@@ -152,6 +175,7 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
                                 : crop(image, &context, error);
   OzSegmentOptions forced = *options;
   forced.force = TRUE;
+  forced.whole = image;
   g_autoptr(OzMask) found =
       part != NULL ? oz_segment(part, model, &forced, report, cancellable, error) : NULL;
   if (found == NULL)

@@ -4,7 +4,7 @@
 #include "edit/oz-shapes.h"
 #include "segment/oz-segment.h"
 
-/* The part of the image that the model must see for its result in `box` to be as in a whole run. */
+/* The part of the image that a loaded model must see for a sound result in `box`. */
 OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const OzBox *box);
 
 /* As oz_segment(), with a mask on the whole grid that is background outside `box` in every frame. A

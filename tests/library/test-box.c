@@ -118,6 +118,43 @@ static void test_a_model_that_searches(void) {
   g_assert_cmpfloat(agreement(boxed, whole, &box), ==, 1);
 }
 
+static void test_patches(void) {
+  static const char *const names[] = {"plain-3d", "residual-3d", "plain-2d", "old-plans"};
+  for (size_t n = 0; n < G_N_ELEMENTS(names); n++) {
+    const char *stem = g_test_get_filename(G_TEST_DIST, "nnunet", "fixtures", names[n], NULL);
+    g_autofree char *path = g_strconcat(stem, ".safetensors", NULL);
+    g_autoptr(OzModel) model = oz_model_describe_file(path, NULL);
+    const OzGrid grid = oz_test_grid(900, 900, 900, 1, 2, 3);
+    double patch_mm[3];
+    g_assert_true(oz_model_get_patch_mm(model, &grid, patch_mm));
+    const OzBox corner = {{0, 450, 899}, {1, 451, 899}};
+    const OzBox context = oz_segment_find_context(&grid, model, &corner);
+    for (int axis = 0; axis < 3; axis++) {
+      const double mm =
+          (context.last[axis] - context.first[axis] + 1) * oz_grid_spacing(&grid, axis);
+      g_assert_true(context.first[axis] >= 0 && context.first[axis] <= corner.first[axis]);
+      g_assert_true(context.last[axis] < 900 && context.last[axis] >= corner.last[axis]);
+      g_assert_true(mm >= patch_mm[axis] &&
+                    mm <= patch_mm[axis] + 4 * oz_grid_spacing(&grid, axis));
+    }
+  }
+}
+
+/* In two dimensions a slice's result depends on the others only through the z-score. This model
+ * stacks them along the first axis. */
+static void test_a_z_score_is_the_whole_scans(void) {
+  g_autoptr(OzModel) model = oz_model_describe_file(
+      g_test_get_filename(G_TEST_DIST, "nnunet", "fixtures", "plain-2d.safetensors", NULL), NULL);
+  g_autoptr(OzImage) image = noise(oz_test_grid(12, 40, 36, 5, 1.5, 1.5), 1);
+  image->modality = g_strdup("MR");
+  for (int i = 0; i < 12 * 40 * 36; i++)
+    ((gint16 *)image->voxels.data)[i] += i % 12 < 4 ? 500 : 0;
+  const OzBox box = {{8, 0, 0}, {9, 39, 35}};
+  g_autoptr(OzMask) whole = segment(image, model, NULL), boxed = segment(image, model, &box);
+  g_assert_cmpint(oz_segment_find_context(&image->grid, model, &box).first[0], >, 4);
+  g_assert_cmpfloat(agreement(boxed, whole, &box), >, 0.999);
+}
+
 /* The box's slab has neither fat nor air. */
 static void test_the_whole_scan_is_judged(void) {
   g_autoptr(OzModel) model = oz_model_load(fixture("compact.safetensors"), NULL);
@@ -165,6 +202,8 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/box/as-a-whole-run", test_as_a_whole_run);
   g_test_add_func("/box/a-model-that-searches", test_a_model_that_searches);
+  g_test_add_func("/box/patches", test_patches);
+  g_test_add_func("/box/z-score", test_a_z_score_is_the_whole_scans);
   g_test_add_func("/box/the-whole-scan-is-judged", test_the_whole_scan_is_judged);
   g_test_add_func("/box/command-line", test_command_line);
   return g_test_run();

@@ -166,6 +166,23 @@ static void test_clashes(void) {
   oz_toy_quit();
 }
 
+static void test_a_converted_model(void) {
+  const char *stem = g_test_get_filename(G_TEST_DIST, "nnunet", "fixtures", "old-plans", NULL);
+  g_autofree char *scan = g_strconcat(stem, ".nii.gz", NULL),
+                  *model = g_strconcat(stem, ".safetensors", NULL);
+  oz_toy_start();
+  oz_window_open(window, &(OzRequest){.image = scan});
+  OZ_WAIT_UNTIL(sees("old-plans.nii.gz"));
+  oz_window_add_model(window, model);
+  OZ_WAIT_UNTIL(sees("Finds 117 structures*"));
+  oz_user_press(window->segment_button);
+  OZ_WAIT_UNTIL(sees("Took *") && oz_user_find(window, "search_entry") != NULL);
+  g_assert_false(oz_mask_frame_is_empty(oz_state_get_layer(state, OZ_ROLE_MASK)->mask, 0));
+  remove_selected();
+  oz_toy_open(oz_toy_image(1), "other.nii");
+  oz_toy_quit();
+}
+
 /* The box */
 
 #define WAIT_FOR_BOX(...)                                                                          \
@@ -304,6 +321,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/choosing/drops", test_drops);
   g_test_add_func("/choosing/clashes", test_clashes);
+  g_test_add_func("/choosing/a-converted-model", test_a_converted_model);
   g_test_add_func("/choosing/box", test_box);
   g_test_add_func("/choosing/search", test_search);
   g_test_add_func("/choosing/quick-clicks-on-islands", test_quick_clicks_on_islands);

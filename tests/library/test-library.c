@@ -129,6 +129,20 @@ static void test_failures_leave_nothing(void) {
   g_assert_cmpint(count_own(), ==, 0);
 }
 
+/* Were the weights read, their checksum would keep it out of the list. */
+static void test_listing_reads_no_weights(void) {
+  download("compact.safetensors", "good.safetensors");
+  oz_run_patch("good.safetensors", "bad.safetensors", 100000, "spoilt", 6);
+  g_assert_cmpint(g_mkdir_with_parents(own(NULL), 0700), ==, 0);
+  g_assert_cmpint(g_rename(file("bad.safetensors"), own("bad.safetensors")), ==, 0);
+  g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) models = oz_model_list(problems);
+  const OzModel *last = models->pdata[models->len - 1];
+  g_assert_cmpstr(oz_model_get_card(last)->id, ==, "bad");
+  g_assert_null(oz_model_load("bad", NULL));
+  g_assert_true(oz_library_remove(last, NULL));
+}
+
 static void test_checkpoints(void) {
   const char *fold = file("results [v2]/Dataset291_Total/nnUNetTrainer__nnUNetPlans__2d/fold_0");
   g_assert_cmpint(g_mkdir_with_parents(fold, 0700), ==, 0);
@@ -149,6 +163,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/library/adding-and-removing", test_adding_and_removing);
   g_test_add_func("/library/clashes", test_clashes);
   g_test_add_func("/library/failures-leave-nothing", test_failures_leave_nothing);
+  g_test_add_func("/library/listing-reads-no-weights", test_listing_reads_no_weights);
   g_test_add_func("/library/checkpoints", test_checkpoints);
   return g_test_run();
 }

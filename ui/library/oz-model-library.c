@@ -204,6 +204,7 @@ static void present_cb(gpointer data) {
   Library *self = data;
   if (oz_state_get_presenting(self->window->state))
     return;
+  gtk_menu_button_popdown(GTK_MENU_BUTTON(self->window->card_button));
   if (self->dialog == NULL) {
     self->dialog = oz_model_dialog_new(self->window);
     g_signal_connect_swapped(self->dialog, "remove", G_CALLBACK(remove_cb), self);
