@@ -33,6 +33,8 @@ help_files = custom_target(
     organza,
     organza_cli,
   ],
+  # With sanitizers, a leak should fail a test and not the build.
+  env: {'LSAN_OPTIONS': 'detect_leaks=0'},
   depend_files: ['completion.py', 'usage.py', 'organza.1.in', 'organza-cli.1.in'],
   install: true,
   install_dir: install_dirs,
