@@ -1,1 +1,2 @@
 executable('bench-network', 'bench-network.c', dependencies: engine_dep)
+executable('bench-patch', 'bench-patch.c', dependencies: engine_dep)

@@ -179,6 +179,31 @@ static void write_tile(const Chunk *chunk, size_t z, size_t tile, const float *p
   }
 }
 
+/* Asks memory for one point's share of what the chunk will write and the next will read. Their rows
+ * are too short and far apart for the processor to foresee, unless they have many channels. */
+static void read_ahead(const Chunk *chunk, size_t point) {
+  const OzCpuCall *call = chunk->call;
+  const Tiling *t = &chunk->tiling;
+  const size_t depth = call->a_shape.size[0], height = call->a_shape.size[1];
+  const size_t width = call->a_shape.size[2], positions = depth * height * width;
+  const size_t inputs = call->a_shape.channels, outputs = call->node->shape.channels;
+  const size_t top = chunk->first_tile / t->across * OUT,
+               left = chunk->first_tile % t->across * OUT;
+  const size_t corner = (chunk->first_plane * height + top) * width + left, run = t->n_tiles * OUT;
+  const size_t next = corner + run + 1 - width - t->n_taps / 2 * height * width;
+  for (size_t row = point; row < (chunk->n_planes + t->n_taps - 1) * IN; row += POINTS) {
+    const size_t first = next + (row / IN * height + row % IN) * width;
+    for (size_t i = 0; first < positions && i < MIN(run, positions - first) * inputs; i += PANEL)
+      __builtin_prefetch(call->a + first * inputs + i, 0, 2);
+  }
+  for (size_t row = point; row < chunk->n_planes * OUT; row += POINTS) {
+    const size_t first = corner + (row / OUT * height + row % OUT) * width;
+    for (size_t at = first; at < MIN(first + run, positions); at++)
+      for (size_t o = 0; o < chunk->n_outputs; o += PANEL)
+        __builtin_prefetch(call->out + at * outputs + chunk->first_output + o, 1, 2);
+  }
+}
+
 static void convolve_chunk(const Chunk *chunk) {
   const Tiling *t = &chunk->tiling;
   const size_t inputs = chunk->call->a_shape.channels, n_tiles = chunk->n_tiles;
@@ -186,7 +211,9 @@ static void convolve_chunk(const Chunk *chunk) {
     for (size_t i = 0; i < n_tiles; i++)
       read_tile(chunk, (int)(chunk->first_plane + plane) - (int)(t->n_taps / 2),
                 chunk->first_tile + i, chunk->inputs + (plane * n_tiles + i) * PANEL);
-  for (size_t point = 0; point < POINTS; point++)
+  for (size_t point = 0; point < POINTS; point++) {
+    if (inputs <= BLOCK)
+      read_ahead(chunk, point);
     multiply(&(Product){.a = chunk->inputs + point * t->input_step,
                         .weights = chunk->weights + point * t->weight_step,
                         .out = chunk->products + point * t->product_step,
@@ -197,6 +224,7 @@ static void convolve_chunk(const Chunk *chunk) {
                         .block_step = t->block_step,
                         .n_panels = chunk->n_outputs / PANEL,
                         .panel_step = t->n_taps * inputs * PANEL});
+  }
   for (size_t plane = 0; plane < chunk->n_planes; plane++)
     for (size_t i = 0; i < n_tiles; i++)
       write_tile(chunk, chunk->first_plane + plane, chunk->first_tile + i,
@@ -243,11 +271,10 @@ static void advance(const int size[3], int place[3]) {
 }
 
 /* All that the output at `place` reads, tap by tap. */
-static inline __attribute__((always_inline)) void gather_row(const OzCpuCall *call,
-                                                             const OzConv *conv, const int place[3],
-                                                             const size_t channels,
-                                                             float *restrict row) {
+static void gather_row(const OzCpuCall *call, const OzConv *conv, const int place[3],
+                       float *restrict row) {
   const int *size = call->a_shape.size;
+  const size_t channels = call->a_shape.channels;
   int low[3];
   for (int axis = 0; axis < 3; axis++)
     low[axis] = place[axis] * conv->stride[axis] - conv->padding[axis];
@@ -268,6 +295,29 @@ static inline __attribute__((always_inline)) void gather_row(const OzCpuCall *ca
       }
     }
   }
+}
+
+/* The same for most of a network's first layer, where finding the taps would take far longer than
+ * multiplying them. FALSE if the output is not of that kind. */
+static gboolean gather_scan_row(const OzCpuCall *call, const OzConv *conv, const int place[3],
+                                float *restrict row) {
+  const int *size = call->a_shape.size;
+  if (call->a_shape.channels != 1 || conv->kernel[0] > 3 || conv->kernel[1] != 3 ||
+      conv->kernel[2] != 3)
+    return FALSE;
+  size_t corner = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const int low = place[axis] * conv->stride[axis] - conv->padding[axis];
+    if (low < 0 || low + conv->kernel[axis] > size[axis])
+      return FALSE;
+    corner = corner * size[axis] + low;
+  }
+  const float *plane = call->a + corner;
+  for (size_t z = 0; z < 3 && z < (size_t)conv->kernel[0]; z++, plane += (size_t)size[1] * size[2])
+    for (size_t y = 0; y < 3; y++)
+      for (size_t x = 0, k = 9 * z + 3 * y; x < 3; x++, k++)
+        row[k / PANEL * ROW_BLOCK_STEP + k % PANEL] = plane[y * size[2] + x];
+  return TRUE;
 }
 
 /* `starts` has each row's first element in the result. */
@@ -314,10 +364,8 @@ static void convolve_rows(const OzCpuCall *call, float *scratch) {
       int at[3];
       find_place(walked.size, gathered * ROWS, at);
       for (size_t r = 0; r < p.rows; r++, advance(walked.size, at)) {
-        if (inputs == 1)
-          gather_row(call, conv, at, 1, rows + r * PANEL);
-        else
-          gather_row(call, conv, at, inputs, rows + r * PANEL);
+        if (!gather_scan_row(call, conv, at, rows + r * PANEL))
+          gather_row(call, conv, at, rows + r * PANEL);
         starts[r] =
             (((size_t)at[0] * block[0] * out.size[1] + (size_t)at[1] * block[1]) * out.size[2] +
              (size_t)at[2] * block[2]) *
