@@ -15,6 +15,7 @@
 
 typedef struct {
   const OzSegmentOptions *options;
+  const OzImage *whole;
   OzDevice *device;
   OzFrameJob job;
   double total_work, work_done, pass_work, progress;
@@ -97,6 +98,7 @@ static guint16 *label_frame(Run *run, GError **error) {
 
 static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GError **error) {
   OzFrameJob *job = &run->job;
+  const OzImage *whole = run->whole;
   const gboolean searches = job->model->preprocessing.search;
   run->total_work = searches * SEARCH_WORK + image->n_frames;
   job->voxels = oz_image_frame(image, 0);
@@ -108,7 +110,7 @@ static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GErro
     job->voxels = oz_image_frame(image, frame);
     /* After a search, each frame starts from the field of the one before. */
     if (!searches)
-      job->field = oz_prepare_body_field(job->grid, job->voxels, job->model);
+      job->field = oz_prepare_body_field(&whole->grid, oz_image_frame(whole, frame), job->model);
     if ((mask->labels[frame] = label_frame(run, error)) == NULL)
       return FALSE;
   }
@@ -118,7 +120,7 @@ static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GErro
 static gboolean label_frames_by_patches(Run *run, const OzImage *image, OzMask *mask,
                                         GError **error) {
   const OzSegmentOptions *options = run->options;
-  const OzImage *whole = options->whole != NULL ? options->whole : image;
+  const OzImage *whole = run->whole;
   OzFrameJob *job = &run->job;
   const OzPlans *plans = job->model->plans;
   const int n_folds = job->model->ensemble->n_folds;
@@ -178,6 +180,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   g_auto(OzDevice) device = {.choice = options->device, .warnings = mask->warnings};
   Run run = {.options = options,
+             .whole = options->whole != NULL ? options->whole : image,
              .device = &device,
              .job = {.model = model,
                      .grid = &image->grid,

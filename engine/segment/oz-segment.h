@@ -15,11 +15,13 @@ typedef struct {
   gboolean force;              /* run an image that oz_model_check_input() refuses */
   OzProgressFunc progress;     /* or NULL */
   gpointer progress_data;
+  /* What the image was cut from, or NULL. It gives a z-score, or the place of the body in planes,
+   * which must then be whole. */
+  const OzImage *whole;
 
   /* For nnU-Net's models. */
   gboolean no_mirroring;
-  int folds;            /* how many of them to use at most, or 0 for all */
-  const OzImage *whole; /* what the image was cut from, to take a z-score from; or NULL */
+  int folds; /* how many of them to use at most, or 0 for all */
 } OzSegmentOptions;
 
 typedef struct {

@@ -59,6 +59,7 @@ def stored_orientation(paths: list[Path]) -> str:
     files = [
         file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])
     ]
+    name_axes: Any = sitk.DICOMOrientImageFilter.GetOrientationFromDirectionCosines
     found: collections.Counter[str] = collections.Counter()
     for file in files:
         if not file.name.lower().endswith(IMAGE_SUFFIXES) or file.name.startswith("."):
@@ -76,8 +77,7 @@ def stored_orientation(paths: list[Path]) -> str:
             raise Refusal(
                 f"{file} does not say where left and right are; give --orientation instead"
             )
-        letters = sitk.DICOMOrientImageFilter.GetOrientationFromDirectionCosines
-        found[letters(reader.GetDirection())] += 1
+        found[name_axes(reader.GetDirection())] += 1
     if not found:
         raise Refusal("--training-images names no NIfTI, NRRD or MetaImage file")
     if len(found) > 1:
