@@ -1,6 +1,5 @@
-"""The engine against its PyTorch twin, with the bundled weights on real scans."""
+"""The engine against its PyTorch twin: the bundled weights, and the papers' full sizes."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -9,42 +8,22 @@ import numpy as np
 import pytest
 import torch
 
-from training.model_file import load_model
+from tests.models.make_fixtures import randomise
+from training.model_file import load_model, save_model
 from training.prepare import Planes
+from training.recipe import Recipe
 from training.scan import load_scan
 
 ROOT = Path(__file__).parents[2]
-SHARED = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
-MODEL = ROOT / "data/models/abdomen-ct.safetensors"
+ABDOMEN = "data/abdomen/imagesVal/btcv_0022.nii.gz"
 
 
-def shared(relative):
-    if not (SHARED / relative).exists():
-        pytest.skip(f"{relative} is absent: set ORGANZA_TEST_DATA")
-    return SHARED / relative
-
-
-def validation_scan(_):
-    return shared("data/abdomen/imagesVal/btcv_0022.nii.gz")
-
-
-def other_hospital(_):
-    return shared("formats/totalsegmentator/example_ct_sm.nii.gz")
-
-
-def thin_slices_stored_sagittally(folder):
-    image = nibabel.load(validation_scan(folder)).slicer[:, :, 40:81]
-    thin = nibabel.Nifti1Image(image.get_fdata(dtype=np.float32), np.diag([-0.7, 0.8, 0.8, 1]))
-    nibabel.save(thin.as_reoriented([[2, -1], [0, 1], [1, -1]]), folder / "thin.nii")
-    return folder / "thin.nii"
-
-
-@pytest.mark.parametrize("source", [validation_scan, other_hospital, thin_slices_stored_sagittally])
-def test_input_and_scores_agree(source, tmp_path):
-    path = source(tmp_path)
-    recipe, network = load_model(MODEL)
-    planes = Planes(load_scan(path), recipe.preprocessing, recipe.config.size)
-    dumped = subprocess.check_output([ROOT / "build/tests/segment/dump-planes", path, MODEL])
+def check_agreement(model, image, path):
+    nibabel.save(image, path)
+    recipe, network = load_model(model)
+    scan = load_scan(path, recipe.preprocessing.acquired_planes)
+    planes = Planes(scan, recipe.preprocessing, recipe.config.size)
+    dumped = subprocess.check_output([ROOT / "build/tests/segment/dump-planes", path, model])
     engine = np.frombuffer(dumped, np.float32).reshape(planes.count, -1)
 
     input_error = score_error = 0
@@ -56,6 +35,50 @@ def test_input_and_scores_agree(source, tmp_path):
             with torch.no_grad():
                 scores = network(image[None]).numpy().ravel()
             score_error = np.maximum(score_error, np.abs(our_scores - scores).max())
-    print(f"input within {input_error:.1e}, scores within {score_error:.1e}")
+    print(f"{model.stem}: input within {input_error:.1e}, scores within {score_error:.1e}")
     assert input_error < 1e-5
     assert score_error < 1e-3
+
+
+def stored_sagittally(image, spacing):
+    plain = nibabel.Nifti1Image(image.get_fdata(dtype=np.float32), np.diag([*spacing, 1]))
+    return plain.as_reoriented([[2, -1], [0, 1], [1, -1]])
+
+
+def acquired_sagittally(image):
+    affine = image.affine[[2, 0, 1, 3]]
+    return nibabel.Nifti1Image(image.get_fdata(dtype=np.float32), affine)
+
+
+@pytest.mark.parametrize(
+    ("model", "scan", "change"),
+    [
+        ("abdomen-ct", "formats/totalsegmentator/example_ct_sm.nii.gz", lambda image: image),
+        (
+            "abdomen-ct",
+            ABDOMEN,
+            lambda i: stored_sagittally(i.slicer[..., 40:81], (-0.7, 0.8, 0.8)),
+        ),
+        ("liver-tumor-ct", "data/liver/imagesVal/lits_037.nii.gz", lambda i: i.slicer[..., 25:42]),
+        ("heart-mr", "data/heart/imagesVal/patient024_frame01.nii.gz", acquired_sagittally),
+    ],
+)
+def test_bundled_models_agree(model, scan, change, shared, tmp_path):
+    image = change(nibabel.load(shared(scan)))
+    check_agreement(ROOT / f"data/models/{model}.safetensors", image, tmp_path / "scan.nii")
+
+
+@pytest.mark.parametrize(("name", "millions"), [("re-xswinunet", 30), ("rdctrans-unet", 73)])
+def test_the_papers_sizes_agree(name, millions, tmp_path):
+    torch.manual_seed(0)
+    structures = [{"number": number, "one_piece": False} for number in (1, 2)]
+    recipe = Recipe.load(ROOT / f"training/recipes/{name}-paper.json", structures)
+    network = recipe.network()
+    assert round(sum(weight.numel() for weight in network.parameters()) / 1e6) == millions
+    randomise(network)
+    model = tmp_path / f"{name}.safetensors"
+    save_model(model, recipe, network)
+    voxels = np.random.default_rng(0).uniform(-200, 300, (90, 90, 1)).astype(np.float32)
+    check_agreement(
+        model, nibabel.Nifti1Image(voxels, np.diag([4, 4, 4, 1])), tmp_path / "scan.nii"
+    )
