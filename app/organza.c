@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/oz-program.h"
+#include "cohort/oz-desk.h"
 #include "dicom/oz-dicom.h"
 #include "edit/oz-edit.h"
 #include "oz-application.h"
@@ -15,6 +16,7 @@ typedef struct {
   OzRequest request;
   gboolean demo, version, each;
   GStrv images;
+  char *cohort;
 } Arguments;
 
 static gboolean wrong_usage(GError **error, const char *message) {
@@ -40,6 +42,8 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
        _("Measure the mask against this ground truth"), _("FILE")},
       {"model", 0, 0, G_OPTION_ARG_FILENAME, &request->model,
        _("Start segmenting with this model, given by id or path"), _("ID")},
+      {"cohort", 0, 0, G_OPTION_ARG_FILENAME, &arguments->cohort,
+       _("Open a folder of cases, or of results"), _("DIR")},
       {"demo", 0, 0, G_OPTION_ARG_NONE, &arguments->demo, _("Segment a synthetic abdomen"), NULL},
       {"each", 0, 0, G_OPTION_ARG_NONE, &arguments->each,
        _("Open several images, each in its own window; a folder’s DICOM slices share one"), NULL},
@@ -56,6 +60,8 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
   char **images = arguments->images;
   gboolean has_layer =
       request->layers[OZ_ROLE_MASK] != NULL || request->layers[OZ_ROLE_TRUTH] != NULL;
+  if (arguments->cohort != NULL && (images != NULL || arguments->demo))
+    return wrong_usage(error, _("--cohort brings its own images"));
   if (arguments->each && (has_layer || request->model != NULL))
     return wrong_usage(error, _("--each takes only images"));
   if (!arguments->each && images != NULL && images[1] != NULL)
@@ -67,6 +73,7 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
 
   request->image = images != NULL ? g_strdup(images[0]) : NULL;
   resolve_path(&request->image);
+  resolve_path(&arguments->cohort);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     resolve_path(&request->layers[role]);
   return TRUE;
@@ -100,6 +107,8 @@ static void activate_cb(GtkApplication *application, const Arguments *arguments)
   OzWindow *window = oz_window_new(application);
   if (arguments->demo || arguments->request.image != NULL)
     oz_window_open(window, &arguments->request);
+  else if (arguments->cohort != NULL)
+    oz_window_open_cohort(window, arguments->cohort);
   gtk_window_present(GTK_WINDOW(window));
   oz_window_offer_recovery(window);
 }
@@ -129,5 +138,6 @@ int main(int argc, char **argv) {
   int status = run(argc, argv, &arguments);
   oz_request_clear(&arguments.request);
   g_strfreev(arguments.images);
+  g_free(arguments.cohort);
   return status;
 }

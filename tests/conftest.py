@@ -49,3 +49,11 @@ class Cli:
 @pytest.fixture(scope="session")
 def cli():
     return Cli()
+
+
+@pytest.fixture(scope="session")
+def run_in_german(german):
+    environment = {**os.environ, **german}
+    return lambda *arguments: subprocess.check_output(
+        [ROOT / "build/organza-cli", *arguments], env=environment
+    )

@@ -50,6 +50,7 @@ ui_sources = files(
   'oz-window.c',
 )
 
+subdir('cohort')
 subdir('dicom')
 subdir('edit')
 subdir('files')

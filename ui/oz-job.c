@@ -50,6 +50,16 @@ void oz_job_cancel(OzJob **slot) {
   *slot = NULL;
 }
 
+void oz_job_move(OzJob **from, OzJob **to) {
+  oz_job_cancel(to);
+  *to = g_steal_pointer(from);
+  (*to)->slot = to;
+}
+
+gboolean oz_job_is(const OzJob *job, const OzJobKind *kind) {
+  return job->kind == kind;
+}
+
 gpointer oz_job_get_data(const OzJob *job) {
   return job->data;
 }

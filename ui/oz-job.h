@@ -22,6 +22,10 @@ void oz_job_start(OzJob **slot, const OzJobKind *kind, gpointer owner, gpointer 
 /* Empties the slot at once; the result, should there still be one, is dropped. */
 void oz_job_cancel(OzJob **slot);
 
+/* Cancels the job in `*to`, and gives its place to that in `*from`. */
+void oz_job_move(OzJob **from, OzJob **to);
+
+gboolean oz_job_is(const OzJob *job, const OzJobKind *kind);
 gpointer oz_job_get_data(const OzJob *job);
 
 /* Calls `release` on a worker, since giving a large volume back to the system takes a while. */

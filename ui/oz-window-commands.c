@@ -72,9 +72,8 @@ static gboolean is_available(OzWindow *self, const OzAddedCommand *added) {
                          command->menu == OZ_MENU_MASK || command->menu == OZ_MENU_TRUTH;
   if (names_files && oz_state_get_presenting(self->state))
     return FALSE;
-  return command->needs_no_case ||
-         (oz_window_get_case(self) != NULL &&
-          (command->is_enabled == NULL || command->is_enabled(added->data)));
+  return (command->needs_no_case || oz_window_shows_case(self)) &&
+         (command->is_enabled == NULL || command->is_enabled(added->data));
 }
 
 void oz_window_update_commands(OzWindow *self) {

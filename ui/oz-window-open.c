@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "cohort/oz-desk.h"
 #include "dicom/oz-dicom.h"
 #include "files/oz-files.h"
 #include "library/oz-library.h"
@@ -35,6 +36,7 @@ typedef struct {
   Intent intent;
   char *answers;
   OzContent content;
+  gboolean is_cohort;
   OzCase *open_case; /* stays NULL for a file that joins the open case */
   OzContrast contrast;
   int slice;
@@ -57,6 +59,10 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
   opening->content = path != NULL ? oz_io_identify(path) : OZ_CONTENT_VOLUME;
   if (opening->intent != AS_SCAN && opening->content != OZ_CONTENT_VOLUME &&
       (opening->content != OZ_CONTENT_NAMED_VOLUME || opening->intent == UNLESS_LABELLED))
+    return;
+  opening->is_cohort =
+      path != NULL && g_file_test(path, G_FILE_TEST_IS_DIR) && !oz_dicom_recognise(path);
+  if (opening->is_cohort)
     return;
   const OzIoOptions options = {.answers = opening->answers,
                                .progress = oz_file_task_progress_cb,
@@ -101,6 +107,8 @@ static void opened_cb(gpointer self, gpointer data, const GError *error) {
   if (error != NULL)
     oz_file_question_present(self, error, _("Could Not Open the Scan"), opening->answers,
                              open_answered_cb, g_rc_box_acquire(data), opening_unref);
+  else if (opening->is_cohort)
+    oz_window_open_cohort(self, opening->request.image);
   else if (opening->open_case != NULL)
     oz_window_guard_unsaved(self,
                             (OzStep){install_case_step, g_rc_box_acquire(data), opening_unref});

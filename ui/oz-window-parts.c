@@ -16,7 +16,7 @@ static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
     const OzTool *tool = self->tools->pdata[i];
     if (!g_str_equal(tool->id, g_variant_get_string(id, NULL)) ||
         (!tool->only_looks &&
-         (oz_state_get_presenting(self->state) || oz_window_get_case(self) == NULL)))
+         (oz_state_get_presenting(self->state) || !oz_window_shows_case(self))))
       continue;
     /* In this order, since a tool that cannot work may choose another at once. */
     g_simple_action_set_state(action, id);
@@ -27,7 +27,7 @@ static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
 }
 
 static gboolean key_pressed_cb(OzWindow *self, guint key, guint code, GdkModifierType modifiers) {
-  return oz_window_get_case(self) != NULL &&
+  return oz_window_shows_case(self) &&
          oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
 }
 
@@ -96,6 +96,18 @@ void oz_window_show_page(OzWindow *self, const char *name) {
   gtk_widget_set_visible(self->side_bar, TRUE);
   if (!oz_state_withholds_names(self->state))
     gtk_stack_set_visible_child_name(self->side_pages, name);
+}
+
+void oz_window_cover(OzWindow *self, GtkWidget *page, const char *folder) {
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
+  if (page != NULL && gtk_widget_get_parent(page) == NULL)
+    gtk_stack_add_child(self->pages, page);
+  self->cover = page;
+  g_free(self->cover_folder);
+  self->cover_folder = g_strdup(folder);
+  oz_window_update(self);
+  if (page == NULL && oz_window_get_case(self) != NULL)
+    oz_viewer_focus(self->viewer);
 }
 
 void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip) {

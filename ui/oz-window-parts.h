@@ -32,9 +32,9 @@ typedef struct {
   const char *label; /* N_(), as in a menu */
   const char *keys;  /* such as "<Control>y <Control><Shift>z", or NULL; text fields come first */
   OzMenu menu;
-  gboolean needs_no_case; /* then it is always available */
+  gboolean needs_no_case; /* then it is available without one, and under a cover */
   void (*run)(gpointer data);
-  gboolean (*is_enabled)(gpointer data); /* asked only while there is a case; NULL for yes */
+  gboolean (*is_enabled)(gpointer data); /* asked only when the above allows; NULL for yes */
 } OzCommand;
 
 /* `commands` must stay. Each call makes a section in the menus that it names, and its keys appear
@@ -72,6 +72,10 @@ void oz_window_add_widget(OzWindow *self, OzPlace place, GtkWidget *widget);
 /* A page of the side bar, 380 pixels wide and at least 400 high. `title` is one short word. */
 void oz_window_add_page(OzWindow *self, const char *name, const char *title, GtkWidget *page);
 void oz_window_show_page(OzWindow *self, const char *name);
+
+/* Shows a page about a folder in place of the case, whose commands then rest. NULL, another case or
+ * a question about unsaved work takes it away. */
+void oz_window_cover(OzWindow *self, GtkWidget *page, const char *folder);
 
 /* Beside a plane's slider and as high as its travel: slice 0 at the bottom, the last at the top. */
 void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip);

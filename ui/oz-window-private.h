@@ -43,6 +43,8 @@ struct _OzWindow {
   GMenu *menus[OZ_N_MENUS], *recent_menu;
   OzStructureList *structure_list;
   OzViewer *viewer;
+  GtkWidget *cover; /* the page that hides the case, or NULL */
+  char *cover_folder;
 
   GtkWidget *mask_row, *truth_row;
   GtkLabel *mask_name, *truth_name;
@@ -94,6 +96,10 @@ struct _OzWindow {
 
 static inline OzCase *oz_window_get_case(OzWindow *self) {
   return oz_state_get_case(self->state);
+}
+
+static inline gboolean oz_window_shows_case(OzWindow *self) {
+  return oz_window_get_case(self) != NULL && self->cover == NULL;
 }
 
 static inline OzLayer *oz_window_get_layer(OzWindow *self, OzRole role) {

@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "cohort/oz-desk.h"
 #include "edit/oz-edit.h"
 #include "edit/oz-saving.h"
 #include "io/oz-io.h"
@@ -100,8 +101,9 @@ static void ask_about_unsaved(OzWindow *self, OzLayer *layer, guint n_unsaved) {
     adw_message_dialog_set_response_appearance(question, "discard-all", ADW_RESPONSE_DESTRUCTIVE);
   }
   adw_message_dialog_add_response(question, "discard", _("_Discard"));
-  adw_message_dialog_add_response(question, "save",
-                                  has_own_file(self, layer) ? _("_Save") : _("_Save…"));
+  const gboolean has_place = has_own_file(self, layer) ||
+                             oz_case_get_correction_path(oz_window_get_case(self), layer) != NULL;
+  adw_message_dialog_add_response(question, "save", has_place ? _("_Save") : _("_Save…"));
   adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance(question, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response(question, "save");
@@ -109,6 +111,8 @@ static void ask_about_unsaved(OzWindow *self, OzLayer *layer, guint n_unsaved) {
   g_signal_connect_swapped(question, "response", G_CALLBACK(unsaved_answered_cb), self);
   g_set_weak_pointer(&self->unsaved_question, GTK_WINDOW(question));
   oz_state_select_layer(self->state, layer);
+  if (self->cover != NULL)
+    oz_window_cover(self, NULL, NULL);
   gtk_window_present(GTK_WINDOW(question));
 }
 
@@ -158,6 +162,7 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   if (oz_saving_find_hazard(open_case, saving->layer, saving->path) == OZ_HAZARD_TRUTH)
     oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
   oz_editor_sync(oz_window_get_editor(self));
+  oz_desk_mask_saved(self, saving->layer);
   g_autofree char *name = g_filename_display_basename(saving->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
   oz_window_show_toast(self, text);
@@ -265,8 +270,20 @@ static void choose_path(OzWindow *self, OzLayer *layer, const char *suggestion) 
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
+/* In a cohort, the model's mask stays as it is. Saving tells of a folder that could not be made. */
+static const char *prepare_correction(OzWindow *self, const OzLayer *layer) {
+  const char *path = oz_case_get_correction_path(oz_window_get_case(self), layer);
+  g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
+  if (folder != NULL)
+    g_mkdir_with_parents(folder, 0777);
+  return path;
+}
+
 static void save(OzWindow *self, OzLayer *layer) {
-  if (has_own_file(self, layer))
+  const char *correction = prepare_correction(self, layer);
+  if (correction != NULL)
+    save_to(self, layer, correction, OZ_HAZARD_NONE);
+  else if (has_own_file(self, layer))
     save_to(self, layer, layer->path, OZ_HAZARD_NONE);
   else
     choose_path(self, layer, NULL);
@@ -280,7 +297,11 @@ static void save_cb(gpointer self) {
 
 static void save_as_cb(gpointer self) {
   OzLayer *layer = oz_window_get_layer(self, OZ_ROLE_MASK);
-  choose_path(self, layer, has_own_file(self, layer) ? layer->path : NULL);
+  const char *correction = prepare_correction(self, layer);
+  choose_path(self, layer,
+              correction != NULL          ? correction
+              : has_own_file(self, layer) ? layer->path
+                                          : NULL);
 }
 
 static void close_mask_cb(gpointer self) {

@@ -29,14 +29,22 @@ static void name_case(const OzCase *open_case, char **title, char **subtitle) {
   *subtitle = *series != '\0' ? g_strdup(series) : g_filename_display_name(folder);
 }
 
+static void name_folder(const char *folder, char **title, char **subtitle) {
+  g_autofree char *parent = g_path_get_dirname(folder);
+  *title = g_filename_display_basename(folder);
+  *subtitle = g_filename_display_name(parent);
+}
+
 static void update_title(OzWindow *self) {
   const OzCase *open_case = oz_window_get_case(self);
   g_autofree char *name = NULL, *subtitle = NULL;
-  if (open_case != NULL && !oz_state_get_presenting(self->state))
+  if (self->cover != NULL)
+    name_folder(self->cover_folder, &name, &subtitle);
+  else if (open_case != NULL && !oz_state_get_presenting(self->state))
     name_case(open_case, &name, &subtitle);
-  g_autofree char *title = name != NULL
-                               ? g_strconcat(oz_case_is_unsaved(open_case) ? "• " : "", name, NULL)
-                               : g_strdup(g_get_application_name());
+  const gboolean unsaved = open_case != NULL && oz_case_is_unsaved(open_case);
+  g_autofree char *title = name != NULL ? g_strconcat(unsaved ? "• " : "", name, NULL)
+                                        : g_strdup(g_get_application_name());
   if (g_strcmp0(title, gtk_window_get_title(GTK_WINDOW(self))) != 0)
     gtk_window_set_title(GTK_WINDOW(self), title);
   adw_window_title_set_title(self->heading, title);
@@ -76,17 +84,20 @@ static void update_warnings(OzWindow *self) {
 
   g_autofree char *text = g_strjoinv("\n", self->warnings);
   gtk_label_set_label(self->warning_label, text);
-  gtk_widget_set_visible(GTK_WIDGET(self->warning_button), any);
+  gtk_widget_set_visible(GTK_WIDGET(self->warning_button), any && self->cover == NULL);
   gtk_toggle_button_set_active(self->warning_button, reveal);
 }
 
 void oz_window_update(OzWindow *self) {
   const char *waiting_page = self->opening != NULL ? "opening" : "empty";
-  gtk_stack_set_visible_child_name(self->pages,
-                                   oz_window_get_case(self) != NULL ? "case" : waiting_page);
+  if (self->cover != NULL)
+    gtk_stack_set_visible_child(self->pages, self->cover);
+  else
+    gtk_stack_set_visible_child_name(self->pages,
+                                     oz_window_get_case(self) != NULL ? "case" : waiting_page);
   gtk_widget_set_visible(self->spinner, self->opening != NULL || self->saving != NULL);
-  gtk_widget_set_visible(self->case_buttons, oz_window_get_case(self) != NULL);
-  gtk_widget_set_visible(self->side_bar_button, oz_window_get_case(self) != NULL);
+  gtk_widget_set_visible(self->case_buttons, oz_window_shows_case(self));
+  gtk_widget_set_visible(self->side_bar_button, oz_window_shows_case(self));
   oz_window_update_commands(self);
   update_title(self);
   update_inhibitor(self);

@@ -1,5 +1,6 @@
 #include "oz-window-private.h"
 
+#include "cohort/oz-desk.h"
 #include "edit/oz-edit.h"
 #include "files/oz-files.h"
 #include "judge/oz-judge.h"
@@ -28,6 +29,7 @@ static void attach_features(OzWindow *self) {
   oz_measure_attach(self);
   oz_surface_attach(self);
   oz_judge_attach(self);
+  oz_desk_attach(self);
 
   oz_export_dialog_attach(self);
   oz_window_init_showing(self);
@@ -51,6 +53,7 @@ static void leave_case(OzWindow *self) {
 
 void oz_window_set_case(OzWindow *self, OzCase *open_case, OzContrast contrast) {
   leave_case(self);
+  self->cover = NULL;
   oz_state_set_case(self->state, open_case, contrast);
   oz_viewer_focus(self->viewer);
 }
@@ -83,6 +86,7 @@ static void row_activated_cb(OzWindow *self) {
 }
 
 static void stop_all_work(OzWindow *self) {
+  oz_desk_stop(self);
   oz_job_cancel(&self->listing);
   oz_job_cancel(&self->opening);
   oz_job_cancel(&self->saving);
@@ -126,6 +130,7 @@ static void oz_window_finalize(GObject *object) {
   g_ptr_array_unref(self->questions);
   g_ptr_array_unref(self->held_errors);
   g_strfreev(self->warnings);
+  g_free(self->cover_folder);
   G_OBJECT_CLASS(oz_window_parent_class)->finalize(object);
   g_object_unref(state);
 }

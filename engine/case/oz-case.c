@@ -46,6 +46,8 @@ void oz_case_free(OzCase *self) {
   oz_image_unref(self->image);
   g_free(self->path);
   g_free(self->answers);
+  g_strfreev(self->kept_paths);
+  g_free(self->correction_path);
   g_free(self);
 }
 
@@ -120,6 +122,13 @@ GStrv oz_case_list_warnings(const OzCase *self) {
 static char *without_suffix(const char *path) {
   g_autoptr(GRegex) suffix = g_regex_new(SUFFIX_PATTERN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
   return g_regex_replace_literal(suffix, path, -1, 0, "", 0, NULL);
+}
+
+const char *oz_case_get_correction_path(const OzCase *self, const OzLayer *layer) {
+  const gboolean is_kept =
+      self->kept_paths != NULL &&
+      (layer->path == NULL || g_strv_contains((const char *const *)self->kept_paths, layer->path));
+  return is_kept ? self->correction_path : NULL;
 }
 
 char *oz_case_suggest_mask_path(const OzCase *self) {

@@ -13,6 +13,11 @@ typedef struct {
   GPtrArray *layers; /* OzLayer, oldest first */
   OzLayer *current[OZ_N_ROLES];
   OzComparison *comparison; /* of the current mask and truth, or NULL */
+
+  /* In a cohort; else NULL. A mask that has no file, or one of these, is saved as the correction.
+   */
+  GStrv kept_paths;
+  char *correction_path;
 } OzCase;
 
 /* Takes a reference to the image. */
@@ -43,6 +48,9 @@ gboolean oz_case_is_unsaved(const OzCase *self);
 
 /* Those of the image, the current layers and the comparison, each saying which it is about. */
 GStrv oz_case_list_warnings(const OzCase *self);
+
+/* The correction's path if saving this mask should go there, else NULL. */
+const char *oz_case_get_correction_path(const OzCase *self, const OzLayer *layer);
 
 /* A name beside the image that no file has yet; for the demo, in the home folder. */
 char *oz_case_suggest_mask_path(const OzCase *self);

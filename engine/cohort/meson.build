@@ -12,6 +12,7 @@ engine_sources += files(
   'oz-store.c',
   'oz-summary.c',
   'oz-tables.c',
+  'oz-visit.c',
   'oz-wording.c',
   'oz-worklist.c',
 )

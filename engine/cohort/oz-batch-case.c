@@ -1,5 +1,3 @@
-#include "config.h"
-
 #include <glib/gi18n-lib.h>
 
 #include "cohort/oz-batch-private.h"
@@ -29,25 +27,8 @@ static void keep_error(OzBatchCase *self, GError *error) {
 /* What is out of date */
 
 static gboolean take_fingerprint(OzBatchCase *self, OzFileKind kind, GError **error) {
-  const GPtrArray *files = self->member->files[kind];
-  g_autofree const char **paths = g_new(const char *, files->len + 1);
-  for (guint i = 0; i < files->len; i++)
-    paths[i] = ((const OzMemberFile *)files->pdata[i])->path;
-  return oz_member_check(self->member, kind, error) &&
-         oz_fingerprint_update(&self->result->files[kind], paths, files->len, self->cancellable,
+  return oz_member_fingerprint(self->member, kind, &self->result->files[kind], self->cancellable,
                                error);
-}
-
-static gboolean identify_scan(OzBatchCase *self, GError **error) {
-  if (!take_fingerprint(self, OZ_FILE_SCAN, error))
-    return FALSE;
-  g_autofree char *answers =
-      oz_member_get_answers(self->member, self->batch->worklist, OZ_FILE_SCAN);
-  g_autofree char *series = oz_answers_get(answers, "series");
-  self->scan = oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION),
-                                    self->result->files[OZ_FILE_SCAN].content);
-  self->scan = oz_digest_add_text(self->scan, series);
-  return TRUE;
 }
 
 static gboolean has_current_mask(const OzBatchCase *self) {
@@ -92,8 +73,10 @@ static gboolean plan(OzBatchCase *self, GError **error) {
   if (batch->model == NULL &&
       (counts_model(self) ? self->shelf.digest == 0 : !has(self, OZ_FILE_MASK)))
     return go_without_mask(self, error);
-  if (!identify_scan(self, error))
+  if (!take_fingerprint(self, OZ_FILE_SCAN, error))
     return FALSE;
+  self->scan =
+      oz_member_identify_scan(self->member, batch->worklist, self->result->files[OZ_FILE_SCAN]);
   if (!counts_model(self)) {
     if (!take_fingerprint(self, OZ_FILE_MASK, error))
       return FALSE;
@@ -220,6 +203,15 @@ static void add_warnings(OzResult *result, const char *subject, const GPtrArray 
   }
 }
 
+/* A comparison would leave such a frame out, which flatters the cohort's mean. */
+static gboolean check_frames(const OzMask *mask, const OzMask *truth, GError **error) {
+  for (int frame = 0; frame < truth->n_frames; frame++)
+    if (mask->labels[frame] == NULL && !oz_mask_frame_is_empty(truth, frame))
+      return oz_fail(error, OZ_ERROR_MISMATCH,
+                     _("Its truth has a frame that its mask does not cover"));
+  return TRUE;
+}
+
 static gboolean score(OzBatchCase *self, GError **error) {
   OzMask *mask = self->masks[OZ_ROLE_MASK], *truth = self->masks[OZ_ROLE_TRUTH];
   OzResult *result = self->result;
@@ -229,6 +221,8 @@ static gboolean score(OzBatchCase *self, GError **error) {
   if (truth == NULL) {
     oz_result_set_volumes(result, mask);
   } else {
+    if (!check_frames(mask, truth, error))
+      return FALSE;
     if (truth->origin == OZ_ORIGIN_MODEL)
       g_ptr_array_add(truth->warnings, g_strdup(_("It is a model’s uncorrected mask.")));
     add_warnings(result, _("Truth"), truth->warnings);
@@ -260,10 +254,13 @@ void oz_batch_case_finish(OzBatchCase *self) {
     oz_result_set_problem(result, self->error->message);
   result->settings = self->settings;
   result->has_correction = oz_shelf_find_correction(&self->shelf) != NULL;
-  /* Looking at a folder that has no masks leaves no trace in it. */
-  const gboolean is_worth_keeping =
-      self->batch->model != NULL || self->batch->needs_masks || result->inputs != 0;
-  if (is_worth_keeping && !oz_result_save(result, self->batch->worklist->folder, &error)) {
+  const char *folder = self->batch->worklist->folder;
+  if (self->batch->model == NULL && !self->batch->needs_masks) {
+    /* Someone is only looking, so a folder without masks gets no files, and a read-only one will
+     * do. */
+    if (result->inputs != 0)
+      oz_result_save(result, folder, NULL);
+  } else if (!oz_result_save(result, folder, &error)) {
     keep_error(self, error);
     oz_result_set_problem(result, self->error->message);
   }

@@ -54,6 +54,7 @@ static void report(Run *run, double fraction) {
       .error = done->error,
       .proposal = done->proposal,
       .refusal = done->refusal,
+      .mask_path = done->shelf.digest != 0 ? done->shelf.path : NULL,
       .changed = done->batch->model != NULL ? done->shelf.changed : NULL,
       .seconds_left = estimate(run, run->n_started - 1 + fraction, MAX(n_after - fraction, 0)),
   };

@@ -16,6 +16,7 @@ typedef struct {
   const GError *error;       /* or NULL */
   const OzPairing *proposal; /* where the error is that of other numbers, else NULL */
   OzRefusal refusal;         /* where it is one that an OzSegmentOptions overrules */
+  const char *mask_path;     /* of the model's mask, or NULL */
   const char *changed;       /* a file that was left alone in the place of the model's mask */
   double seconds_left;       /* NaN while unknown */
 } OzBatchReport;

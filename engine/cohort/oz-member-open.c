@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "cohort/oz-member-open.h"
 
 #include <glib/gi18n-lib.h>
@@ -11,6 +13,24 @@ char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, Oz
   const char *own = oz_worklist_get_review(worklist, self->id)->answers[kind];
   return shared != NULL && own != NULL ? g_strjoin(" ", shared, own, NULL)
                                        : g_strdup(own != NULL ? own : shared);
+}
+
+gboolean oz_member_fingerprint(const OzMember *self, OzFileKind kind, OzFingerprint *fingerprint,
+                               GCancellable *cancellable, GError **error) {
+  const GPtrArray *files = self->files[kind];
+  g_autofree const char **paths = g_new(const char *, files->len + 1);
+  for (guint i = 0; i < files->len; i++)
+    paths[i] = ((const OzMemberFile *)files->pdata[i])->path;
+  return oz_member_check(self, kind, error) &&
+         oz_fingerprint_update(fingerprint, paths, files->len, cancellable, error);
+}
+
+OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklist,
+                                 OzFingerprint scan) {
+  g_autofree char *answers = oz_member_get_answers(self, worklist, OZ_FILE_SCAN);
+  g_autofree char *series = oz_answers_get(answers, "series");
+  return oz_digest_add_text(oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION), scan.content),
+                            series);
 }
 
 OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,

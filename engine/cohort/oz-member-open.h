@@ -7,6 +7,14 @@
 /* The cohort's answers for files of this kind, and the case's own. Can be NULL. */
 char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, OzFileKind kind);
 
+/* As oz_fingerprint_update(), for its files of one kind. */
+gboolean oz_member_fingerprint(const OzMember *self, OzFileKind kind, OzFingerprint *fingerprint,
+                               GCancellable *cancellable, GError **error);
+
+/* What a model's mask rests on beside the model, from the fingerprint of the scan. */
+OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklist,
+                                 OzFingerprint scan);
+
 OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
                              GCancellable *cancellable, GError **error);
 

@@ -109,8 +109,7 @@ static void clear_way(const Mark *own, const char *folder) {
     if (!is_same_run(mark, own) || mark->shard.number == own->shard.number)
       g_unlink(path);
   }
-  if (marks->len > 0)
-    oz_tables_remove(folder);
+  oz_tables_remove(folder);
 }
 
 gboolean oz_shard_begin(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,

@@ -61,7 +61,8 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
     const OzReview *review = oz_worklist_get_review(worklist, result->id);
-    const OzVerdict verdict = oz_review_get_verdict(review, result->files[OZ_FILE_MASK].content);
+    const OzCaseVerdict verdict =
+        oz_review_get_verdict(review, result->files[OZ_FILE_MASK].content);
     start_row(csv, result->id);
     g_string_append_printf(csv, ",%s,%d,%s", oz_status_keys[result->status], result->has_correction,
                            oz_verdict_keys[verdict]);

@@ -2,16 +2,19 @@
 
 #include "cohort/oz-worklist.h"
 
+#include <glib/gi18n-lib.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/oz-error.h"
 #include "cohort/oz-store.h"
 
 #define SETTINGS "Settings"
 #define CASE_PREFIX "Case "
 #define DEFAULT_RESULTS "organza-results"
 
-const char *const oz_verdict_keys[OZ_N_VERDICTS] = {"", "accepted", "corrected", "flagged"};
+const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS] = {"", "accepted", "corrected", "flagged"};
 
 static const char *const folder_keys[OZ_N_FILE_KINDS] = {"masks", "truths", "scans"};
 static const char *const answer_keys[OZ_N_FILE_KINDS] = {"mask-answers", "truth-answers",
@@ -46,6 +49,32 @@ void oz_cohort_settings_clear(OzCohortSettings *self) {
   g_free(self->source.channel);
   g_free(self->model_id);
   g_clear_pointer(&self->compare.mapping, g_array_unref);
+}
+
+void oz_cohort_settings_set_model(OzCohortSettings *self, OzDigest model, const char *id) {
+  if (g_strcmp0(id, self->model_id) != 0) {
+    g_clear_pointer(&self->compare.mapping, g_array_unref);
+    g_clear_pointer(&self->tables[OZ_ROLE_MASK], g_free);
+    self->compare.numberings[OZ_ROLE_MASK] = NULL;
+  }
+  g_free(self->model_id);
+  self->model_id = g_strdup(id);
+  self->model = model;
+}
+
+void oz_cohort_settings_pair_like(OzCohortSettings *self, const OzComparison *comparison) {
+  g_clear_pointer(&self->compare.mapping, g_array_unref);
+  self->compare.leave_out = comparison->leave_out;
+  memcpy(self->compare.numberings, comparison->pairing->numberings,
+         sizeof self->compare.numberings);
+  /* Where names suffice they go on deciding, since the next case may number them otherwise. */
+  g_autoptr(OzPairing) unaided = oz_pairing_copy(comparison->pairing);
+  g_autoptr(GPtrArray) doubts = g_ptr_array_new_with_free_func(g_free);
+  const gboolean is_found = oz_pairing_find(unaided, doubts);
+  g_autofree char *found = oz_pairing_to_string(unaided),
+                  *chosen = oz_pairing_to_string(comparison->pairing);
+  if (!is_found || !g_str_equal(found, chosen))
+    self->compare.mapping = oz_mapping_parse(chosen, NULL);
 }
 
 static const char *numbering_id(const OzCohortSettings *self, OzRole role) {
@@ -133,10 +162,10 @@ static gboolean read_settings(GKeyFile *keys, OzCohortSettings *settings, const 
 
 /* Reviews */
 
-OzVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask) {
+OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask) {
   const gboolean has_lapsed =
-      self->verdict == OZ_VERDICT_ACCEPTED && self->mask != 0 && self->mask != mask;
-  return has_lapsed ? OZ_VERDICT_NONE : self->verdict;
+      self->verdict == OZ_CASE_ACCEPTED && self->mask != 0 && self->mask != mask;
+  return has_lapsed ? OZ_CASE_UNREVIEWED : self->verdict;
 }
 
 static void review_free(gpointer data) {
@@ -152,7 +181,7 @@ static OzReview *read_review(GKeyFile *keys, const char *group) {
   OzReview *review = g_new0(OzReview, 1);
   g_autofree char *verdict = oz_store_get_text(keys, group, "verdict");
   g_autofree char *comment = oz_store_get_text(keys, group, "comment");
-  for (OzVerdict each = 0; each < OZ_N_VERDICTS; each++)
+  for (OzCaseVerdict each = 0; each < OZ_N_CASE_VERDICTS; each++)
     if (g_strcmp0(verdict, oz_verdict_keys[each]) == 0)
       review->verdict = each;
   review->mask = g_key_file_get_uint64(keys, group, "mask", NULL);
@@ -230,6 +259,13 @@ static gboolean has_worklist(const char *folder) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+/* Root passes access() whatever the mode, which still says what the folder's owner wants. */
+static gboolean is_writable(const char *folder) {
+  struct stat status;
+  return access(folder, W_OK) == 0 && stat(folder, &status) == 0 &&
+         (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0;
+}
+
 static char *locate_results(const char *cases) {
   g_autofree char *real = resolve(cases), *base = g_path_get_basename(real);
   g_autofree char *name =
@@ -238,7 +274,7 @@ static char *locate_results(const char *cases) {
   g_autofree char *within = g_build_filename(cases, DEFAULT_RESULTS, NULL);
   const gboolean exists = g_file_test(within, G_FILE_TEST_EXISTS);
   const gboolean stays_within =
-      !g_file_test(own, G_FILE_TEST_EXISTS) && access(exists ? within : cases, W_OK) == 0;
+      !g_file_test(own, G_FILE_TEST_EXISTS) && is_writable(exists ? within : cases);
   return stays_within ? g_steal_pointer(&within) : g_steal_pointer(&own);
 }
 
@@ -250,6 +286,10 @@ OzWorklist *oz_worklist_open(const char *folder, GError **error) {
   if (self != NULL && self->settings.source.folders[OZ_FILE_SCAN] == NULL)
     self->settings.source.folders[OZ_FILE_SCAN] = g_strdup(folder);
   return self;
+}
+
+OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error) {
+  return has_worklist(self->folder) ? oz_worklist_load(self->folder, error) : oz_worklist_ref(self);
 }
 
 OzWorklist *oz_worklist_ref(OzWorklist *self) {
@@ -275,6 +315,12 @@ OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancella
   g_hash_table_iter_init(&iter, self->reviews);
   while (g_hash_table_iter_next(&iter, &id, &review))
     g_hash_table_insert(choices, id, ((OzReview *)review)->choices->pdata);
+  char *const *folders = self->settings.source.folders;
+  if (folders[OZ_FILE_SCAN] == NULL && folders[OZ_FILE_TRUTH] == NULL) {
+    oz_fail(error, OZ_ERROR_CORRUPT, _("Its worklist does not say where the cases are"));
+    oz_error_name_file(error, self->folder);
+    return NULL;
+  }
   return oz_cohort_find(&self->settings.source, self->folder, choices, cancellable, error);
 }
 

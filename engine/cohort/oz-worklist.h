@@ -25,22 +25,29 @@ typedef struct {
 OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self);
 void oz_cohort_settings_clear(OzCohortSettings *self);
 
+/* Makes a model's masks count, or with 0 and NULL those that were found. What was said of other
+ * masks' labels no longer holds. */
+void oz_cohort_settings_set_model(OzCohortSettings *self, OzDigest model, const char *id);
+
+/* Pairs and leaves out as this comparison does. */
+void oz_cohort_settings_pair_like(OzCohortSettings *self, const OzComparison *comparison);
+
 /* The same on every machine that scores alike, wherever its folders are. */
 OzDigest oz_cohort_settings_digest(const OzCohortSettings *self);
 
 typedef enum {
-  OZ_VERDICT_NONE,
-  OZ_VERDICT_ACCEPTED,
-  OZ_VERDICT_CORRECTED,
-  OZ_VERDICT_FLAGGED,
-  OZ_N_VERDICTS,
-} OzVerdict;
+  OZ_CASE_UNREVIEWED,
+  OZ_CASE_ACCEPTED,
+  OZ_CASE_CORRECTED,
+  OZ_CASE_FLAGGED,
+  OZ_N_CASE_VERDICTS,
+} OzCaseVerdict;
 
 /* As files spell them; "" for none. */
-extern const char *const oz_verdict_keys[OZ_N_VERDICTS];
+extern const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS];
 
 typedef struct {
-  OzVerdict verdict;
+  OzCaseVerdict verdict;
   OzDigest mask; /* that was accepted, or 0 for one of the user's own */
   char *comment;
   char *answers[OZ_N_FILE_KINDS]; /* to this case's questions */
@@ -48,7 +55,7 @@ typedef struct {
 } OzReview;
 
 /* Accepting holds only for the mask that was seen. */
-OzVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
+OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
 
 /* It never changes, so threads share it. A change gives a new one. */
 typedef struct {
@@ -67,6 +74,10 @@ OzWorklist *oz_worklist_prepare(const char *folder, const OzCohortSettings *sett
 /* That of a folder of results, or of the results that go with a folder of cases: within it where it
  * can be written, and else among the user's data. Writes nothing. */
 OzWorklist *oz_worklist_open(const char *folder, GError **error);
+
+/* As its file is now, if it has one yet. */
+OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error);
+
 OzWorklist *oz_worklist_ref(OzWorklist *self);
 void oz_worklist_unref(OzWorklist *self);
 
@@ -82,7 +93,7 @@ typedef struct {
   const OzCohortSettings *settings;
   const char *id; /* of the case that the rest is about */
   gboolean sets_verdict;
-  OzVerdict verdict;
+  OzCaseVerdict verdict;
   OzDigest mask;
   const char *comment, *choice;
   const char *answers[OZ_N_FILE_KINDS];

@@ -1,21 +1,10 @@
 """The JSON of organza-cli under a strict parser, in a locale with decimal commas."""
 
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import nibabel
 import numpy as np
 import pytest
-
-PROGRAM = Path(__file__).parents[2] / "build/organza-cli"
-
-
-@pytest.fixture(scope="module")
-def run_in_german(german):
-    environment = {**os.environ, **german}
-    return lambda *arguments: subprocess.check_output([PROGRAM, *arguments], env=environment)
 
 
 def parse(text):

@@ -131,6 +131,11 @@ static const OzCommand commands[] = {
      .run = export_table, is_settled},
 };
 
+void oz_judge_set_defaults(OzWindow *window, const OzCompareOptions *options, const char *model) {
+  const Judge *self = g_object_get_data(G_OBJECT(window), "judge");
+  oz_scorer_set_defaults(self->scorer, options, model);
+}
+
 /* Joining the window */
 
 static void load_resources(void) {

@@ -15,6 +15,8 @@ struct _OzScorer {
   OzState *state;
   OzLayer *layers[OZ_N_ROLES]; /* referenced, so that a new layer is never taken for them */
   GArray *choices;
+  OzCompareOptions defaults;
+  char *default_model;
   OzLeaveOut leave_out;
   OzJob *job;
   guint pause;
@@ -85,12 +87,28 @@ static void forget_closed_layers(OzScorer *self) {
   }
 }
 
+static void forget_defaults(OzScorer *self) {
+  g_clear_pointer(&self->defaults.mapping, g_array_unref);
+  g_clear_pointer(&self->default_model, g_free);
+  self->defaults = (OzCompareOptions){0};
+}
+
+static OzCompareOptions recall_defaults(OzScorer *self) {
+  OzCompareOptions options = self->defaults;
+  if (self->default_model != NULL &&
+      g_strcmp0(self->default_model, self->layers[OZ_ROLE_MASK]->mask->model) != 0)
+    return (OzCompareOptions){.numberings[OZ_ROLE_TRUTH] = options.numberings[OZ_ROLE_TRUTH]};
+  if (options.mapping != NULL)
+    g_array_ref(options.mapping);
+  return options;
+}
+
 /* A truth keeps its numbering for every mask. */
 static OzCompareOptions recall_options(OzScorer *self) {
   const Choice *choice = find_choice(self);
   OzCompareOptions options = {0};
   if (choice == NULL)
-    return options;
+    return recall_defaults(self);
   options.numberings[OZ_ROLE_TRUTH] = choice->pairing->numberings[OZ_ROLE_TRUTH];
   if (choice->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
     options.mapping =
@@ -222,8 +240,10 @@ static gboolean has_lost_a_structure(OzScorer *self, const OzComparison *compari
 static void state_changed_cb(OzScorer *self, OzChange changes) {
   if (!(changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES)))
     return;
-  if (changes & OZ_CHANGE_CASE)
+  if (changes & OZ_CHANGE_CASE) {
     self->leave_out = 0;
+    forget_defaults(self);
+  }
   forget_closed_layers(self);
   if (take_layers(self)) {
     forget_outcome(self);
@@ -239,6 +259,7 @@ static void oz_scorer_dispose(GObject *object) {
   OzScorer *self = OZ_SCORER(object);
   stop(self);
   forget_outcome(self);
+  forget_defaults(self);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_clear_pointer(&self->layers[role], oz_layer_unref);
   g_clear_pointer(&self->choices, g_array_unref);
@@ -284,6 +305,16 @@ void oz_scorer_accept(OzScorer *self, OzPairing *pairing) {
   remember(self, pairing);
   forget_outcome(self);
   oz_state_set_comparison(self->state, NULL);
+  start(self);
+}
+
+void oz_scorer_set_defaults(OzScorer *self, const OzCompareOptions *options, const char *model) {
+  forget_defaults(self);
+  self->defaults = *options;
+  if (options->mapping != NULL)
+    g_array_ref(options->mapping);
+  self->default_model = g_strdup(model);
+  self->leave_out = options->leave_out;
   start(self);
 }
 

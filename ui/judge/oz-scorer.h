@@ -21,5 +21,8 @@ const char *oz_scorer_get_failure(OzScorer *self);
 /* Takes `pairing`, which holds for this mask and truth from now on. */
 void oz_scorer_accept(OzScorer *self, OzPairing *pairing);
 
+/* As oz_judge_set_defaults(). */
+void oz_scorer_set_defaults(OzScorer *self, const OzCompareOptions *options, const char *model);
+
 OzLeaveOut oz_scorer_get_leave_out(OzScorer *self);
 void oz_scorer_set_leave_out(OzScorer *self, OzLeaveOut leave_out);

@@ -1,0 +1,132 @@
+#include "cohort/oz-visit.h"
+
+#include "cohort/oz-member-open.h"
+#include "cohort/oz-result.h"
+#include "cohort/oz-shelf.h"
+
+static void watch(OzVisit *self, const char *path) {
+  const OzStamp stamp = oz_stamp_take(path);
+  if (path != NULL)
+    g_hash_table_insert(self->stamps, g_strdup(path), g_memdup2(&stamp, sizeof stamp));
+}
+
+/* Takes `mask`, which is NULL after the failure in `error`, and that too. */
+static void lay(OzVisit *self, OzRole role, OzMask *mask, const char *path, GError *error) {
+  g_autoptr(OzMask) owned = mask;
+  g_autoptr(OzLayer) layer =
+      mask != NULL ? oz_layer_new(self->open_case->image, mask, role, &error) : NULL;
+  if (layer == NULL) {
+    g_clear_error(&self->problems[role]);
+    self->problems[role] = error;
+    return;
+  }
+  oz_layer_mark_saved(layer, path);
+  /* As it was before reading, so that saving never passes over a change since then. */
+  layer->stamp = *(OzStamp *)g_hash_table_lookup(self->stamps, path);
+  oz_case_add_layer(self->open_case, layer);
+}
+
+static void lay_found(OzVisit *self, const OzMember *member, const OzWorklist *worklist,
+                      OzRole role, GCancellable *cancellable) {
+  const GPtrArray *files = member->files[role];
+  if (files->len == 0)
+    return;
+  for (guint i = 0; i < files->len; i++)
+    watch(self, ((const OzMemberFile *)files->pdata[i])->path);
+  GError *error = NULL;
+  OzMask *mask =
+      oz_member_open_mask(member, worklist, role, self->open_case->image, cancellable, &error);
+  lay(self, role, mask, oz_member_get_path(member, (OzFileKind)role), error);
+}
+
+static void lay_shelved(OzVisit *self, const char *path, const char *answers,
+                        GCancellable *cancellable) {
+  GError *error = NULL;
+  OzMask *mask = oz_io_open_mask(path, self->open_case->image, &(OzIoOptions){.answers = answers},
+                                 cancellable, &error);
+  lay(self, OZ_ROLE_MASK, mask, path, error);
+}
+
+/* Not so the mask of another model, or of a scan that has since been replaced. */
+static gboolean has_current_mask(const OzMember *member, const OzWorklist *worklist,
+                                 const OzShelf *shelf, GCancellable *cancellable) {
+  g_autoptr(OzResult) known = oz_result_load(worklist->folder, member->id);
+  OzFingerprint scan = known->files[OZ_FILE_SCAN];
+  return shelf->digest != 0 && shelf->provenance.model == worklist->settings.model &&
+         oz_member_fingerprint(member, OZ_FILE_SCAN, &scan, cancellable, NULL) &&
+         shelf->provenance.scan == oz_member_identify_scan(member, worklist, scan);
+}
+
+static void lay_masks(OzVisit *self, const OzMember *member, const OzWorklist *worklist,
+                      const OzShelf *shelf, GCancellable *cancellable) {
+  g_autofree char *answers = oz_member_get_answers(member, worklist, OZ_FILE_MASK);
+  if (worklist->settings.model == 0) {
+    OzFingerprint found = {0};
+    oz_member_fingerprint(member, OZ_FILE_MASK, &found, cancellable, NULL);
+    self->mask = found.content;
+    lay_found(self, member, worklist, OZ_ROLE_MASK, cancellable);
+  } else if (has_current_mask(member, worklist, shelf, cancellable)) {
+    self->mask = shelf->digest;
+    lay_shelved(self, shelf->path, NULL, cancellable);
+  }
+  const char *correction = oz_shelf_find_correction(shelf);
+  if (shelf->changed != NULL && shelf->changed != correction)
+    lay_shelved(self, shelf->changed, answers, cancellable);
+  if (correction != NULL)
+    lay_shelved(self, correction, answers, cancellable);
+  self->has_correction = correction != NULL;
+}
+
+static void direct_corrections(OzCase *open_case, const OzMember *member, const OzShelf *shelf) {
+  const char *found = oz_member_get_path(member, OZ_FILE_MASK);
+  g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+  if (found != NULL)
+    g_strv_builder_add(kept, found);
+  if (shelf->path != NULL)
+    g_strv_builder_add(kept, shelf->path);
+  open_case->kept_paths = g_strv_builder_end(kept);
+  open_case->correction_path = g_strdup(shelf->correction);
+}
+
+OzVisit *oz_visit_new(const OzMember *member, const OzWorklist *worklist, GCancellable *cancellable,
+                      GError **error) {
+  g_autoptr(OzVisit) self = g_new0(OzVisit, 1);
+  self->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  /* Without a scan, the masks are shown on the truth. */
+  const OzFileKind ground = member->files[OZ_FILE_SCAN]->len > 0 ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
+  const char *path = oz_member_get_path(member, ground);
+  watch(self, path);
+  g_autoptr(OzImage) image = ground == OZ_FILE_SCAN
+                                 ? oz_member_open_scan(member, worklist, cancellable, error)
+                                 : oz_io_load_image(path, cancellable, error);
+  g_auto(OzShelf) shelf = {0};
+  if (image == NULL || !oz_shelf_look(&shelf, worklist->folder, member->id, error))
+    return NULL;
+  watch(self, shelf.path);
+  watch(self, shelf.changed);
+  watch(self, shelf.correction);
+  self->open_case = oz_case_new(image, path);
+  self->open_case->answers = oz_member_get_answers(member, worklist, OZ_FILE_SCAN);
+  direct_corrections(self->open_case, member, &shelf);
+  lay_found(self, member, worklist, OZ_ROLE_TRUTH, cancellable);
+  lay_masks(self, member, worklist, &shelf, cancellable);
+  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
+}
+
+void oz_visit_free(OzVisit *self) {
+  g_clear_pointer(&self->open_case, oz_case_free);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_clear_error(&self->problems[role]);
+  g_hash_table_unref(self->stamps);
+  g_free(self);
+}
+
+gboolean oz_visit_is_stale(const OzVisit *self) {
+  GHashTableIter iter;
+  gpointer path, stamp;
+  g_hash_table_iter_init(&iter, self->stamps);
+  while (g_hash_table_iter_next(&iter, &path, &stamp))
+    if (!oz_stamp_equal(*(OzStamp *)stamp, oz_stamp_take(path)))
+      return TRUE;
+  return FALSE;
+}

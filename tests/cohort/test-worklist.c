@@ -1,0 +1,198 @@
+/* Working through a cohort in the real window. Needs an X server and xdotool. */
+#include "cohort/oz-box-plot.h"
+#include "cohort/oz-desk-private.h"
+#include "edit/oz-edit.h"
+#include "edit/oz-runs.h"
+#include "oz-cases.h"
+#include "oz-toy.h"
+
+static OzDesk *desk(void) {
+  return g_object_get_data(G_OBJECT(window), "desk");
+}
+
+static void act(const char *name) {
+  OZ_WAIT_UNTIL(g_action_group_get_action_enabled(G_ACTION_GROUP(window), name));
+  g_action_group_activate_action(G_ACTION_GROUP(window), name, NULL);
+}
+
+static gboolean is_idle(void) {
+  return window->opening == NULL && window->saving == NULL && desk()->finding == NULL &&
+         desk()->batch == NULL && desk()->fetching_model == NULL && desk()->preloading == NULL;
+}
+
+static void wait_for_case(const char *id) {
+  OZ_WAIT_UNTIL(g_str_equal(oz_user_read(window, "case_label"), id) && is_idle());
+}
+
+static void start(const char *scores) {
+  oz_toy_start();
+  oz_window_open(window, &(OzRequest){.image = (char *)oz_cases_path("in")});
+  OZ_WAIT_UNTIL(is_idle() && sees(scores));
+}
+
+/* Their Dice is 1, 0.5 and 0.8. */
+static void write_three_cases(void) {
+  const char *const ids[] = {"a", "b<i>&", "c"};
+  const int widths[] = {12, 4, 8};
+  for (int i = 0; i < 3; i++) {
+    g_autofree char *scan = g_strdup_printf("in/images/%s.nii", ids[i]);
+    g_autofree char *truth = g_strdup_printf("in/labels/%s.nii", ids[i]);
+    g_autofree char *mask = g_strdup_printf("in/predictions/%s.nii", ids[i]);
+    oz_cases_write_scan(scan, i, 1);
+    oz_cases_write_bar(truth, 12);
+    oz_cases_write_bar(mask, widths[i]);
+  }
+}
+
+static void sort_by_dice(void) {
+  GtkColumnView *view = oz_desk_get(desk(), "case_list");
+  g_autoptr(GtkColumnViewColumn) column =
+      g_list_model_get_item(gtk_column_view_get_columns(view), 1);
+  gtk_column_view_sort_by_column(view, column, GTK_SORT_ASCENDING);
+}
+
+static void change_one_voxel(void) {
+  const guint16 label = oz_state_get_layer(state, OZ_ROLE_MASK)->on_image->labels[0][0];
+  g_autoptr(GArray) plan = oz_runs_new();
+  oz_runs_add(plan, 0, 1, label, label == 4 ? 0 : 4);
+  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+}
+
+static OzDigest digest(const char *name) {
+  return oz_digest_file(oz_cases_path(name), NULL);
+}
+
+static void test_reviewing_worst_first(void) {
+  write_three_cases();
+  start("Mean Dice 0.767*Scored 3 of 3*");
+  sort_by_dice();
+  oz_user_do("key ctrl+Page_Down");
+  wait_for_case("b<i>&");
+  g_assert_nonnull(desk()->preloaded);
+  oz_user_do("key F8 ctrl+k type oops");
+  OZ_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(oz_desk_get(desk(), "comment_entry")), "oops"));
+  act("next-case");
+  /* It was read ahead, so the main loop need not run. */
+  g_assert_cmpstr(desk()->current, ==, "c");
+  act("accept-case");
+  gtk_editable_set_text(oz_desk_get(desk(), "comment_entry"), "=last words");
+  oz_toy_quit();
+
+  start("*Scored 3 of 3*");
+  act("write-tables");
+  g_autofree char *table = oz_cases_read_text("in/organza-results/cases.csv");
+  g_assert_nonnull(strstr(table, "\"a\",scored,0,,\"\","));
+  g_assert_nonnull(strstr(table, "\"b<i>&\",scored,0,flagged,\"oops\","));
+  g_assert_nonnull(strstr(table, "\"c\",scored,0,accepted,\"'=last words\","));
+
+  oz_cases_write_bar("in/predictions/c.nii", 2);
+  act("search-again");
+  OZ_WAIT_UNTIL(is_idle());
+  g_assert_cmpint(oz_desk_get_verdict(desk(), "c"), ==, OZ_CASE_UNREVIEWED);
+
+  oz_user_wait_for_paint(desk()->plot);
+  const graphene_point_t at = oz_box_plot_locate(OZ_BOX_PLOT(desk()->plot), 1, 1);
+  oz_user_point_at(desk()->plot, at.x, at.y);
+  oz_user_do("click 1");
+  wait_for_case("b<i>&");
+  OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_TRUTH) == 4);
+  oz_state_set_presenting(state, TRUE);
+  g_assert_false(sees("b<i>&"));
+  oz_state_set_presenting(state, FALSE);
+  oz_toy_quit();
+}
+
+static void segment_all(const char *fixture) {
+  g_autoptr(OzModel) model = oz_model_load(oz_cases_model(fixture), NULL);
+  oz_desk_segment_all(desk(), model);
+}
+
+static void test_correcting_beside_the_model(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  segment_all("no-rope");
+  OZ_WAIT_UNTIL(is_idle() && sees("*Scored 3 of 3*those of no-rope*"));
+  const OzDigest mask = digest("in/organza-results/a.nii.gz");
+  const OzDigest table = digest("in/organza-results/results.csv");
+  g_assert_true(mask != 0 && table != 0);
+
+  act("next-case");
+  wait_for_case("a");
+  change_one_voxel();
+  act("next-case");
+  oz_user_answer("Save the Mask?", "*Cancel");
+  g_assert_true(oz_case_is_unsaved(oz_state_get_case(state)));
+  act("next-case");
+  oz_user_answer("Save the Mask?", "*Save");
+  wait_for_case("b<i>&");
+  const OzDigest correction = digest("in/organza-results/corrected/a.nii.gz");
+  g_assert_cmpuint(correction, !=, 0);
+  g_assert_cmpuint(digest("in/organza-results/a.nii.gz"), ==, mask);
+  g_assert_cmpint(oz_desk_get_verdict(desk(), "a"), ==, OZ_CASE_CORRECTED);
+  act("write-tables");
+  g_assert_cmpuint(digest("in/organza-results/results.csv"), ==, table);
+
+  /* Saved while another model replaces the mask that it started from. */
+  segment_all("no-scar");
+  change_one_voxel();
+  act("save");
+  OZ_WAIT_UNTIL(is_idle());
+  g_assert_cmpuint(digest("in/organza-results/a.nii.gz"), !=, mask);
+  g_assert_cmpuint(digest("in/organza-results/corrected/a.nii.gz"), ==, correction);
+  g_assert_cmpuint(digest("in/organza-results/corrected/b<i>&.nii.gz"), !=, 0);
+  act("previous-case");
+  wait_for_case("a");
+  g_assert_true(
+      g_str_has_suffix(oz_state_get_layer(state, OZ_ROLE_MASK)->path, "corrected/a.nii.gz"));
+
+  /* The mask of a scan that was replaced is not shown on the new one. */
+  oz_cases_write_scan("in/images/c.nii", 9, 1);
+  oz_desk_open_case(desk(), "c", NULL);
+  wait_for_case("c");
+  g_assert_null(oz_state_get_layer(state, OZ_ROLE_MASK));
+  oz_toy_quit();
+}
+
+static void test_doubtful_and_broken_cases(void) {
+  write_three_cases();
+  oz_cases_write_text("in/images/a.nii", "no scan");
+  oz_cases_write_bar("in/labels/b<i>&.nrrd", 4);
+  start("*Scored 1 of 3*Failed: 2*");
+  act("next-case");
+  oz_user_answer("Could Not Open the Scan", "*Close");
+  act("next-case");
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Which Ground Truth?") != NULL);
+  g_assert_null(oz_state_get_layer(state, OZ_ROLE_TRUTH));
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(adw_message_dialog_get_extra_child(
+                                 ADW_MESSAGE_DIALOG(oz_user_find_dialog("Which Ground Truth?")))),
+                             1);
+  oz_user_answer("Which Ground Truth?", "*Use This File");
+  OZ_WAIT_UNTIL(is_idle() && oz_state_get_comparison(state) != NULL);
+  g_assert_cmpfloat(oz_state_get_comparison(state)->mean.dice, ==, 1);
+  act("cohort");
+  OZ_WAIT_UNTIL(sees("Mean Dice 0.900*Scored 2 of 3*"));
+  g_assert_false(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "save"));
+  oz_toy_quit();
+}
+
+static void test_open_case_is_paired_as_the_cohort(void) {
+  write_three_cases();
+  oz_cases_write_text("in/organza-results/worklist.ini",
+                      "[Organza]\nversion=1\n[Settings]\nscans=..\nmap=4=none\n");
+  start("Mean Dice 0.000*");
+  act("next-case");
+  OZ_WAIT_UNTIL(is_idle() && oz_state_get_comparison(state) != NULL);
+  g_assert_cmpfloat(oz_state_get_comparison(state)->mean.dice, ==, 0);
+  act("pair-all");
+  g_assert_true(oz_mapping_has(desk()->worklist->settings.compare.mapping, 4, OZ_NO_PARTNER));
+  oz_toy_quit();
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  g_test_add_func("/worklist/reviewing", test_reviewing_worst_first);
+  g_test_add_func("/worklist/correcting", test_correcting_beside_the_model);
+  g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
+  g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);
+  return oz_toy_run();
+}

@@ -1,0 +1,162 @@
+/* The bar below a cohort's case, where it is marked and commented on. */
+#include <glib/gi18n.h>
+
+#include "cohort/oz-desk-private.h"
+
+#define COMMENT_PAUSE_MS 1000
+
+static const char *const buttons[OZ_N_CASE_VERDICTS] = {NULL, "accept_button", "corrected_button",
+                                                        "flag_button"};
+
+static GtkEditable *get_entry(OzDesk *self) {
+  return oz_desk_get(self, "comment_entry");
+}
+
+/* Comments */
+
+/* The entry knows its case, so that text never lands on the next one. */
+void oz_desk_store_comment(OzDesk *self) {
+  if (self->comment_timer == 0)
+    return;
+  g_clear_handle_id(&self->comment_timer, g_source_remove);
+  oz_desk_change(self,
+                 &(OzWorklistChange){.id = g_object_get_data(G_OBJECT(get_entry(self)), "case"),
+                                     .comment = gtk_editable_get_text(get_entry(self))});
+}
+
+static gboolean comment_paused_cb(gpointer self) {
+  oz_desk_store_comment(self);
+  return G_SOURCE_REMOVE;
+}
+
+static void comment_changed_cb(OzDesk *self) {
+  g_clear_handle_id(&self->comment_timer, g_source_remove);
+  if (self->current != NULL)
+    self->comment_timer = g_timeout_add(COMMENT_PAUSE_MS, comment_paused_cb, self);
+}
+
+static void comment_entered_cb(OzDesk *self) {
+  oz_desk_store_comment(self);
+  oz_viewer_focus(self->window->viewer);
+}
+
+static void show_comment(OzDesk *self) {
+  GtkEditable *entry = get_entry(self);
+  if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), self->current) == 0)
+    return;
+  const char *comment =
+      self->current != NULL ? oz_worklist_get_review(self->worklist, self->current)->comment : NULL;
+  g_object_set_data_full(G_OBJECT(entry), "case", g_strdup(self->current), g_free);
+  g_signal_handlers_block_by_func(entry, comment_changed_cb, self);
+  gtk_editable_set_text(entry, comment != NULL ? comment : "");
+  g_signal_handlers_unblock_by_func(entry, comment_changed_cb, self);
+}
+
+/* Verdicts */
+
+static OzCaseVerdict get_verdict(OzDesk *self) {
+  return oz_review_get_verdict(oz_worklist_get_review(self->worklist, self->current),
+                               self->shown_mask);
+}
+
+static gboolean is_edited(OzDesk *self) {
+  const OzLayer *layer = oz_window_get_layer(self->window, OZ_ROLE_MASK);
+  return layer != NULL && layer->unsaved;
+}
+
+void oz_desk_set_verdict(OzDesk *self, OzCaseVerdict verdict) {
+  const OzDigest mask = self->shows_correction || is_edited(self) ? 0 : self->shown_mask;
+  oz_desk_change(self,
+                 &(OzWorklistChange){.id = self->current, .sets_verdict = TRUE, verdict, mask});
+  oz_desk_update(self);
+}
+
+/* The same mark again takes it away. Accepting edits saves them. */
+static void toggle(OzDesk *self, OzCaseVerdict verdict) {
+  const gboolean saves = verdict != OZ_CASE_FLAGGED && is_edited(self);
+  oz_desk_set_verdict(self, get_verdict(self) == verdict && !saves ? OZ_CASE_UNREVIEWED : verdict);
+  if (saves)
+    g_action_group_activate_action(G_ACTION_GROUP(self->window), "save", NULL);
+}
+
+static void accept_cb(gpointer self) {
+  toggle(self, OZ_CASE_ACCEPTED);
+}
+
+static void corrected_cb(gpointer self) {
+  toggle(self, OZ_CASE_CORRECTED);
+}
+
+static void flag_cb(gpointer self) {
+  toggle(self, OZ_CASE_FLAGGED);
+}
+
+static void comment_cb(gpointer self) {
+  gtk_widget_grab_focus(GTK_WIDGET(get_entry(self)));
+}
+
+static gboolean is_shown(gpointer data) {
+  OzDesk *self = data;
+  return self->current != NULL && !oz_state_get_presenting(self->window->state);
+}
+
+static gboolean has_mask(gpointer data) {
+  return is_shown(data) && oz_window_get_layer(((OzDesk *)data)->window, OZ_ROLE_MASK) != NULL;
+}
+
+/* The pairing */
+
+static gboolean has_pairing(gpointer data) {
+  OzDesk *self = data;
+  const OzLayer *mask = oz_window_get_layer(self->window, OZ_ROLE_MASK);
+  return is_shown(self) && !oz_desk_is_segmenting(self) &&
+         oz_state_get_comparison(self->window->state) != NULL &&
+         (self->worklist->settings.model == 0 ||
+          g_strcmp0(mask->mask->model, self->worklist->settings.model_id) == 0);
+}
+
+static void pair_all_cb(gpointer data) {
+  OzDesk *self = data;
+  g_auto(OzCohortSettings) settings = oz_cohort_settings_copy(&self->worklist->settings);
+  oz_cohort_settings_pair_like(&settings, oz_state_get_comparison(self->window->state));
+  oz_desk_rescore(self, &settings);
+}
+
+static const OzCommand commands[] = {
+    {"accept-case", N_("Mark as Accepted"), "F6", .run = accept_cb, has_mask},
+    {"mark-corrected", N_("Mark as Corrected"), "F7", .run = corrected_cb, has_mask},
+    {"flag-case", N_("Flag"), "F8", .run = flag_cb, is_shown},
+    {"comment", N_("Comment"), "<Control>k", .run = comment_cb, is_shown},
+    {"pair-all", N_("Pair _All Cases Like This One"), NULL, OZ_MENU_TRUTH, .run = pair_all_cb,
+     has_pairing},
+};
+
+void oz_desk_update_bar(OzDesk *self) {
+  gtk_widget_set_visible(oz_desk_get(self, "case_bar"), is_shown(self));
+  gtk_widget_set_visible(oz_desk_get(self, "cohort_button"), self->cohort != NULL);
+  show_comment(self);
+  if (self->current == NULL)
+    return;
+  g_autofree char *place = g_strdup_printf(_("%d of %u"), oz_desk_find_row(self, self->current) + 1,
+                                           self->cohort->members->len);
+  gtk_label_set_text(oz_desk_get(self, "place_label"), place);
+  gtk_label_set_text(oz_desk_get(self, "case_label"), self->current);
+  for (OzCaseVerdict verdict = OZ_CASE_ACCEPTED; verdict < OZ_N_CASE_VERDICTS; verdict++)
+    gtk_toggle_button_set_active(oz_desk_get(self, buttons[verdict]), verdict == get_verdict(self));
+}
+
+static void page_mapped_cb(GtkWidget *page, GtkToggleButton *button) {
+  gtk_toggle_button_set_active(button, gtk_widget_get_mapped(page));
+}
+
+void oz_desk_init_bar(OzDesk *self) {
+  gpointer page = oz_desk_get(self, "cohort_page"), button = oz_desk_get(self, "cohort_button");
+  g_signal_connect_object(page, "map", G_CALLBACK(page_mapped_cb), button, G_CONNECT_AFTER);
+  g_signal_connect_object(page, "unmap", G_CALLBACK(page_mapped_cb), button, G_CONNECT_AFTER);
+  oz_window_add_widget(self->window, OZ_PLACE_HEADER, button);
+  oz_window_add_widget(self->window, OZ_PLACE_BELOW_PANES, oz_desk_get(self, "case_bar"));
+  oz_window_add_widget(self->window, OZ_PLACE_STATUS_BAR, oz_desk_get(self, "case_progress"));
+  oz_window_add_commands(self->window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(get_entry(self), "changed", G_CALLBACK(comment_changed_cb), self);
+  g_signal_connect_swapped(get_entry(self), "activate", G_CALLBACK(comment_entered_cb), self);
+}

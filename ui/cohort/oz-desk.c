@@ -1,0 +1,292 @@
+#include "cohort/oz-desk-private.h"
+
+#include <glib/gi18n.h>
+
+#include "cohort/oz-cohort-resources.h"
+#include "files/oz-files.h"
+
+#define RESOURCES "/org/organza/Organza/cohort/"
+
+static OzDesk *get_desk(OzWindow *window) {
+  return g_object_get_data(G_OBJECT(window), "desk");
+}
+
+void oz_desk_update(OzDesk *self) {
+  oz_desk_update_page(self);
+  oz_desk_update_bar(self);
+  oz_window_update(self->window);
+}
+
+/* The worklist */
+
+/* Takes `worklist`. Returns whether it scores otherwise, as after another program's run. */
+static gboolean set_worklist(OzDesk *self, OzWorklist *worklist) {
+  const gboolean differs =
+      self->worklist == NULL || oz_cohort_settings_digest(&worklist->settings) !=
+                                    oz_cohort_settings_digest(&self->worklist->settings);
+  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  self->worklist = worklist;
+  if (differs) {
+    oz_desk_stop_batch(self);
+    oz_desk_drop_preloaded(self);
+    g_hash_table_remove_all(self->results);
+  }
+  return differs;
+}
+
+gboolean oz_desk_change(OzDesk *self, const OzWorklistChange *change) {
+  g_autoptr(GError) error = NULL;
+  OzWorklist *worklist = oz_worklist_change(self->worklist, change, &error);
+  if (worklist == NULL) {
+    oz_window_show_error(self->window, _("Could Not Save the Worklist"), error->message);
+    return FALSE;
+  }
+  if (set_worklist(self, worklist) && change->settings == NULL)
+    oz_desk_search_again(self, NULL);
+  return TRUE;
+}
+
+OzCaseVerdict oz_desk_get_verdict(const OzDesk *self, const char *id) {
+  const OzReview *review = oz_worklist_get_review(self->worklist, id);
+  const OzResult *result = g_hash_table_lookup(self->results, id);
+  return result != NULL && result->status != OZ_STATUS_FAILED
+             ? oz_review_get_verdict(review, result->files[OZ_FILE_MASK].content)
+             : review->verdict;
+}
+
+GPtrArray *oz_desk_list_results(const OzDesk *self) {
+  GPtrArray *results = g_ptr_array_new();
+  for (guint i = 0; i < self->cohort->members->len; i++)
+    g_ptr_array_add(results, g_hash_table_lookup(
+                                 self->results, ((OzMember *)self->cohort->members->pdata[i])->id));
+  return results;
+}
+
+/* Finding the cases */
+
+typedef struct {
+  OzFileTask task;
+  char *folder, *wanted;
+  OzWorklist *former; /* when it is the open cohort that is searched again */
+  OzWorklist *worklist;
+  OzCohort *cohort;
+} Finding;
+
+static void finding_free(gpointer data) {
+  Finding *finding = data;
+  g_free(finding->folder);
+  g_free(finding->wanted);
+  g_clear_pointer(&finding->former, oz_worklist_unref);
+  g_clear_pointer(&finding->worklist, oz_worklist_unref);
+  g_clear_pointer(&finding->cohort, oz_cohort_unref);
+  g_free(finding);
+}
+
+static void find_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Finding *finding = data;
+  finding->worklist = finding->former != NULL ? oz_worklist_reload(finding->former, error)
+                                              : oz_worklist_open(finding->folder, error);
+  if (finding->worklist != NULL)
+    finding->cohort = oz_worklist_find_cohort(finding->worklist, cancellable, error);
+}
+
+static void drop_cohort(OzDesk *self) {
+  oz_desk_store_comment(self);
+  oz_job_cancel(&self->finding);
+  oz_desk_stop_batch(self);
+  oz_desk_forget_cases(self);
+  g_hash_table_remove_all(self->members);
+  g_hash_table_remove_all(self->results);
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
+  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  self->model_named = FALSE;
+  oz_desk_fill_table(self);
+}
+
+static void found_cb(gpointer window, gpointer data, const GError *error) {
+  OzDesk *self = get_desk(window);
+  Finding *finding = data;
+  if (error != NULL) {
+    oz_window_show_error(window, _("Could Not Open the Folder of Cases"), error->message);
+    oz_desk_update(self);
+    return;
+  }
+  if (finding->former == NULL)
+    drop_cohort(self);
+  /* A review made during the search is newer than what that read. */
+  OzWorklist *newer = finding->former != NULL ? oz_worklist_reload(finding->worklist, NULL) : NULL;
+  set_worklist(self, newer != NULL ? newer : g_steal_pointer(&finding->worklist));
+  oz_desk_drop_preloaded(self);
+  g_hash_table_remove_all(self->members);
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
+  self->cohort = g_steal_pointer(&finding->cohort);
+  for (guint i = 0; i < self->cohort->members->len; i++) {
+    OzMember *member = self->cohort->members->pdata[i];
+    g_hash_table_insert(self->members, member->id, member);
+  }
+  oz_desk_fill_table(self);
+  oz_desk_refresh(self);
+  if (finding->former == NULL)
+    oz_desk_show_page(self);
+  if (finding->wanted != NULL)
+    oz_desk_open_case(self, finding->wanted, NULL);
+  else
+    oz_desk_preload(self);
+  oz_desk_update(self);
+}
+
+static const OzJobKind finding_kind = {find_worker, found_cb, finding_free};
+
+void oz_window_open_cohort(OzWindow *window, const char *folder) {
+  Finding *finding = g_new(Finding, 1);
+  *finding = (Finding){.task.doing = _("Looking for cases…"), .folder = g_strdup(folder)};
+  oz_job_start(&window->opening, &finding_kind, window, finding);
+  oz_file_progress_follow(window);
+}
+
+void oz_desk_search_again(OzDesk *self, const char *id) {
+  Finding *finding = g_new(Finding, 1);
+  *finding = (Finding){.wanted = g_strdup(id), .former = oz_worklist_ref(self->worklist)};
+  oz_job_start(&self->finding, &finding_kind, self->window, finding);
+}
+
+/* The window's calls */
+
+static void state_changed_cb(OzDesk *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CASE && !self->is_installing) {
+    oz_desk_store_comment(self);
+    g_clear_pointer(&self->current, g_free);
+  }
+  if (changes & OZ_CHANGE_COMPARISON)
+    oz_desk_go_to_sought(self);
+  if (changes & (OZ_CHANGE_CASE | OZ_CHANGE_PRESENTING))
+    oz_desk_update_bar(self);
+}
+
+void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer) {
+  OzDesk *self = get_desk(window);
+  if (self->current == NULL)
+    return;
+  const OzReview *review = oz_worklist_get_review(self->worklist, self->current);
+  if (layer->mask->origin == OZ_ORIGIN_CORRECTED &&
+      g_strcmp0(layer->path, oz_window_get_case(window)->correction_path) == 0) {
+    self->shows_correction = TRUE;
+    /* A flag stays, as does the acceptance of this very correction. */
+    if (review->verdict == OZ_CASE_UNREVIEWED ||
+        (review->verdict == OZ_CASE_ACCEPTED && review->mask != 0))
+      oz_desk_set_verdict(self, OZ_CASE_CORRECTED);
+  }
+  oz_desk_refresh(self);
+}
+
+void oz_desk_stop(OzWindow *window) {
+  if (get_desk(window) != NULL && get_desk(window)->cohort != NULL)
+    drop_cohort(get_desk(window));
+}
+
+/* Commands */
+
+static void folder_chosen_cb(gpointer data, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_open_cohort(((OzDesk *)data)->window, path);
+}
+
+static void open_cb(gpointer data) {
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(
+      oz_window_new_chooser(((OzDesk *)data)->window, _("Open a Folder of Cases"),
+                            GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, folder_chosen_cb, data)));
+}
+
+static gboolean can_show_page(gpointer data) {
+  OzDesk *self = data;
+  return self->cohort != NULL && !oz_state_get_presenting(self->window->state);
+}
+
+static gboolean can_toggle_page(gpointer data) {
+  OzWindow *window = ((OzDesk *)data)->window;
+  return can_show_page(data) && (window->cover == NULL || oz_window_get_case(window) != NULL);
+}
+
+static void toggle_page_cb(gpointer data) {
+  OzDesk *self = data;
+  if (self->window->cover == NULL)
+    oz_desk_show_page(self);
+  else
+    oz_window_cover(self->window, NULL, NULL);
+}
+
+static gboolean has_next(gpointer self) {
+  return oz_desk_get_neighbour(self, 1) != NULL;
+}
+
+static gboolean has_previous(gpointer self) {
+  return oz_desk_get_neighbour(self, -1) != NULL;
+}
+
+static void next_cb(gpointer self) {
+  oz_desk_open_case(self, oz_desk_get_neighbour(self, 1), NULL);
+}
+
+static void previous_cb(gpointer self) {
+  oz_desk_open_case(self, oz_desk_get_neighbour(self, -1), NULL);
+}
+
+static void close_cb(gpointer data) {
+  OzDesk *self = data;
+  drop_cohort(self);
+  oz_window_cover(self->window, NULL, NULL);
+  oz_desk_update(self);
+}
+
+static const OzCommand commands[] = {
+    {"open-cohort", N_("Open a Folder of _Cases…"), "<Control><Shift>k", OZ_MENU_OPEN,
+     .run = open_cb, .needs_no_case = TRUE},
+    {"cohort", N_("Show or Hide All Cases"), "F4", OZ_MENU_NONE, TRUE, toggle_page_cb,
+     can_toggle_page},
+    {"next-case", N_("Next Case"), "<Control>Page_Down", OZ_MENU_NONE, TRUE, next_cb, has_next},
+    {"previous-case", N_("Previous Case"), "<Control>Page_Up", OZ_MENU_NONE, TRUE, previous_cb,
+     has_previous},
+    {"close-cohort", N_("_Close the Folder"), NULL, OZ_MENU_NONE, TRUE, close_cb, can_show_page},
+};
+
+/* Joining the window */
+
+static void desk_free(gpointer data) {
+  OzDesk *self = data;
+  g_signal_handlers_disconnect_by_data(self->window->state, self);
+  g_clear_pointer(&self->summary, oz_summary_free);
+  g_object_unref(self->builder);
+  g_hash_table_unref(self->members);
+  g_hash_table_unref(self->results);
+  g_hash_table_unref(self->cells);
+  g_free(self);
+}
+
+static void load_resources(void) {
+  static gboolean loaded;
+  if (loaded)
+    return;
+  loaded = TRUE;
+  oz_cohort_register_resource();
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(style, RESOURCES "style.css");
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+void oz_desk_attach(OzWindow *window) {
+  load_resources();
+  OzDesk *self = g_new0(OzDesk, 1);
+  self->window = window;
+  self->builder = gtk_builder_new_from_resource(RESOURCES "oz-desk.ui");
+  self->members = g_hash_table_new(g_str_hash, g_str_equal);
+  self->results =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)oz_result_unref);
+  self->cells = g_hash_table_new(NULL, NULL);
+  g_object_set_data_full(G_OBJECT(window), "desk", self, desk_free);
+  oz_desk_init_table(self);
+  oz_window_add_commands(window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  oz_desk_init_bar(self);
+  oz_desk_init_page(self);
+  g_signal_connect_swapped(window->state, "changed", G_CALLBACK(state_changed_cb), self);
+}
