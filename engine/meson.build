@@ -6,6 +6,7 @@ openmp_dep = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
 engine_include = [root_include, include_directories('.')]
 engine_deps = [gio_dep, math_dep, openmp_dep, dependency('json-glib-1.0')]
 engine_sources = []
+engine_parts = []
 
 subdir('base')
 subdir('volume')
@@ -29,6 +30,7 @@ engine_dep = declare_dependency(
   link_with: static_library(
     'engine',
     engine_sources,
+    link_whole: engine_parts,
     dependencies: engine_deps,
     include_directories: engine_include,
   ),

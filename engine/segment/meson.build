@@ -11,6 +11,11 @@ engine_sources += files(
   'oz-self-check.c',
   'oz-stream.c',
   'oz-suit.c',
+)
+
+# Its loops must become vectors however the rest is built.
+engine_parts += static_library(
+  'patches',
   'patches/oz-intensity.c',
   'patches/oz-layout.c',
   'patches/oz-patches.c',
@@ -18,4 +23,8 @@ engine_sources += files(
   'patches/oz-source.c',
   'patches/oz-spline.c',
   'patches/oz-verdict.c',
+  c_args: '-Wno-psabi',
+  dependencies: engine_deps,
+  include_directories: engine_include,
+  override_options: 'optimization=3',
 )

@@ -4,9 +4,6 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Vectors pass only between inlined functions, so their calling convention does not matter. */
-#pragma GCC diagnostic ignored "-Wpsabi"
-
 /* Compiles a function a second time for AVX2 with FMA; the loader picks one. What it calls gains
  * the same only by being inlined. Clang 14 does not know this target's name. */
 #if defined(__x86_64__) && !defined(__clang__)
