@@ -5,6 +5,7 @@
 
 #include "edit/oz-edit.h"
 #include "library/oz-box-tool.h"
+#include "oz-drop-down.h"
 #include "segment/oz-gpu.h"
 #include "segment/oz-segment-box.h"
 
@@ -98,7 +99,7 @@ static void put_model(OzWindow *self, guint place, OzModel *model) {
                                : g_strdup(card->title);
   g_ptr_array_insert(self->models, (int)place, oz_model_ref(model));
   gtk_string_list_splice(self->model_titles, place, replaces, (const char *[]){title, NULL});
-  gtk_drop_down_set_enable_search(self->model_choice, self->models->len > MODELS_AT_A_GLANCE);
+  oz_drop_down_offer_search(self->model_choice, self->models->len > MODELS_AT_A_GLANCE);
 }
 
 guint oz_window_choose_model(OzWindow *self, OzModel *model) {

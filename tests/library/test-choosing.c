@@ -8,6 +8,13 @@
 #include "oz-toy.h"
 #include "support/oz-test.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define CHECK_LEAKS(on) ((on) ? __lsan_enable() : __lsan_disable())
+#else
+#define CHECK_LEAKS(on) ((void)(on))
+#endif
+
 static const char *file(const char *name) {
   char *path = oz_test_scratch_file(name);
   g_test_queue_free(path);
@@ -88,8 +95,11 @@ static void drop(Source *source, const char *path, gpointer place) {
   OZ_WAIT_UNTIL(tremble_until(welcomes_drop(place)));
   /* The answer must reach the source before the release does. */
   gdk_display_sync(gtk_widget_get_display(place));
+  /* GTK 4.8 never frees the X11 stream through which it reads a drop. */
+  CHECK_LEAKS(FALSE);
   oz_user_do("mouseup 1");
   OZ_WAIT_UNTIL(has_spoken(source));
+  CHECK_LEAKS(TRUE);
   expect_line(source, "ended");
 }
 
@@ -283,6 +293,17 @@ static void test_search(void) {
   OZ_WAIT_UNTIL(lists("No structure has*"));
   oz_user_do("key Escape");
   OZ_WAIT_UNTIL(lists("Œsophage épais") && lists("rib_left_44"));
+
+  /* The brush's menu of structures */
+  oz_window_choose_tool(window, "brush");
+  oz_user_wait_for_paint(window);
+  GtkWidget *menu = oz_user_find(window, "structure");
+  oz_user_click(menu);
+  OZ_WAIT_UNTIL(oz_user_sees(menu, "Cyst"));
+  oz_user_do("type rib_right_57");
+  OZ_WAIT_UNTIL(oz_user_sees(menu, "rib_right_57") && !oz_user_sees(menu, "rib_right_58"));
+  oz_user_click(oz_user_find_text(menu, "rib_right_57"));
+  OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_MASK) == 114);
   oz_toy_quit();
 }
 

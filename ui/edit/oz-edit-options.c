@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "edit/oz-edit-private.h"
+#include "oz-drop-down.h"
 #include "oz-window-private.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
@@ -105,9 +106,8 @@ static void list_structures(OzEdit *self, gboolean is_new_case) {
   }
   set_strings(options->structure_names, structures);
   set_strings(options->over_names, overs);
-  gtk_drop_down_set_enable_search(options->structure,
-                                  options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
-  gtk_drop_down_set_enable_search(options->over, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
+  oz_drop_down_offer_search(options->structure, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
+  oz_drop_down_offer_search(options->over, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
   gtk_drop_down_set_selected(options->over, place_of(options, over_label, N_OVER_HEADS,
                                                      MIN(over, (OzOver)OZ_OVER_BACKGROUND)));
   apply_over(self);

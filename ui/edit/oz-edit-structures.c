@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "edit/oz-edit-private.h"
+#include "oz-drop-down.h"
 #include "oz-structure-list.h"
 
 /* A question about one structure of one mask. */
@@ -184,8 +185,7 @@ static void merge_cb(gpointer data) {
     gtk_string_list_append(field(form, "heir_names"), name);
     g_array_append_val(form->heirs, structure->number);
   }
-  gtk_drop_down_set_enable_search(field(form, "heir"),
-                                  form->heirs->len > OZ_STRUCTURES_AT_A_GLANCE);
+  oz_drop_down_offer_search(field(form, "heir"), form->heirs->len > OZ_STRUCTURES_AT_A_GLANCE);
   gtk_window_present(GTK_WINDOW(form->dialog));
 }
 
