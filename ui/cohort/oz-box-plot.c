@@ -280,7 +280,7 @@ void oz_box_plot_set(OzBoxPlot *self, const OzSummary *summary, OzCohort *cohort
   self->step = power * (steps <= 5 ? 1 : steps <= 10 ? 2 : steps <= 25 ? 5 : 10);
   self->lowest = floor(lowest / self->step + 1e-9) * self->step;
   self->highest = ceil(highest / self->step - 1e-9) * self->step;
-  g_autoptr(OzCohort) former = self->cohort;
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
   self->cohort = oz_cohort_ref(cohort);
   self->figure = figure;
   self->marked = marked;

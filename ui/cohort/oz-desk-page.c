@@ -73,7 +73,7 @@ void oz_desk_update_page(OzDesk *self) {
   if (self->cohort == NULL || self->window->cover != self->page)
     return;
   g_autoptr(GPtrArray) results = oz_desk_list_results(self);
-  g_autoptr(OzSummary) former = self->summary;
+  g_clear_pointer(&self->summary, oz_summary_free);
   self->summary = oz_summary_new(results);
   guint current = G_MAXUINT;
   if (self->current != NULL)
@@ -81,8 +81,9 @@ void oz_desk_update_page(OzDesk *self) {
                      &current);
   oz_box_plot_set(OZ_BOX_PLOT(self->plot), self->summary, self->cohort,
                   figures[gtk_drop_down_get_selected(oz_desk_get(self, "figure_choice"))], current);
-  gtk_stack_set_visible_child_name(oz_desk_get(self, "plot_pages"),
-                                   self->summary->rows->len > 0 ? "plot" : "empty");
+  /* Until there are scores, the room goes to the names of the paired files. */
+  gtk_widget_set_visible(oz_desk_get(self, "plot_scroller"), self->summary->rows->len > 0);
+  gtk_widget_set_visible(oz_desk_get(self, "figure_choice"), self->summary->rows->len > 0);
 
   g_autofree char *scores = describe_scores(self),
                   *folder = g_filename_display_name(self->worklist->folder);

@@ -20,6 +20,14 @@ static double get_dice(const OzDesk *self, const char *id) {
                                                               : NAN;
 }
 
+/* A cause starts with its file's path, which would fill the cell. The name is enough. */
+static const char *skip_path(const char *cause) {
+  const char *end = strstr(cause, ": ");
+  return g_path_is_absolute(cause) && end != NULL
+             ? g_strrstr_len(cause, end - cause, G_DIR_SEPARATOR_S) + 1
+             : cause;
+}
+
 static char *write_note(const OzDesk *self, const OzResult *result, const char *id) {
   const OzReview *review = oz_worklist_get_review(self->worklist, id);
   g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
@@ -28,7 +36,7 @@ static char *write_note(const OzDesk *self, const OzResult *result, const char *
   if (review->verdict != oz_desk_get_verdict(self, id))
     g_strv_builder_add(parts, _("An earlier mask was accepted"));
   if (result != NULL && result->problem != NULL)
-    g_strv_builder_add(parts, result->problem);
+    g_strv_builder_add(parts, skip_path(result->problem));
   else if (result != NULL && result->status == OZ_STATUS_CORRECTED)
     g_strv_builder_add(parts, _("Its only mask was corrected, and does not count"));
   for (guint i = 0; result != NULL && i < result->warnings->len; i++)
@@ -115,7 +123,7 @@ static void setup_cb(GtkListItemFactory *factory, GtkListItem *item, gpointer se
       g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", columns[column].n_chars, "nat-chars",
                    columns[column].n_chars, "xalign", column == DICE ? 1.0 : 0.0, "text-overflow",
                    column == NOTE ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
-                                  : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE,
+                                  : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START,
                    NULL);
   g_object_set_data(G_OBJECT(cell), "column", GINT_TO_POINTER(column));
   gtk_list_item_set_child(item, cell);
@@ -170,7 +178,7 @@ static void add_column(OzDesk *self, GtkColumnView *view, Column column) {
       gtk_column_view_column_new(_(columns[column].title), factory);
   g_autoptr(GtkSorter) sorter = GTK_SORTER(
       gtk_custom_sorter_new(compare_cb, g_memdup2(&(Order){self, column}, sizeof(Order)), g_free));
-  g_object_set(added, "sorter", sorter, "resizable", TRUE, "expand", column == NOTE, NULL);
+  g_object_set(added, "sorter", sorter, "resizable", TRUE, "expand", column >= NOTE, NULL);
   gtk_column_view_append_column(view, added);
 }
 
