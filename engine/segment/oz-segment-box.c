@@ -164,10 +164,12 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
   if (!check_box(box, &image->grid, error) || !oz_prepare_check(&image->grid, error) ||
       (!options->force && !oz_model_check_input(model, image, error)))
     return NULL;
-  g_autoptr(OzModel) loaded = NULL;
-  if (!oz_model_is_loaded(model) &&
-      (model = loaded = oz_model_load_file(model->card.path, error)) == NULL)
+  g_autoptr(OzModel) loaded = oz_model_is_loaded(model)
+                                  ? oz_model_ref((OzModel *)model)
+                                  : oz_model_load_file(model->card.path, error);
+  if (loaded == NULL)
     return NULL;
+  model = loaded;
   const OzBox context = oz_segment_find_context(&image->grid, model, box);
   const OzBox whole = oz_box_of_grid(&image->grid);
   g_autoptr(OzImage) part = memcmp(&context, &whole, sizeof whole) == 0
