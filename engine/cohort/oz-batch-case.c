@@ -246,7 +246,7 @@ void oz_batch_case_finish(OzBatchCase *self) {
     keep_error(self, g_steal_pointer(&error));
   if (self->needs_scores || self->error != NULL)
     g_ptr_array_set_size(result->warnings, 0);
-  if (self->needs_scores && self->error == NULL)
+  if (self->masks[OZ_ROLE_MASK] != NULL && self->error == NULL)
     score(self, &self->error);
   if (g_error_matches(self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;

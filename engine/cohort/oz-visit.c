@@ -12,9 +12,9 @@ static void watch(OzVisit *self, const char *path) {
 
 /* Takes `mask`, which is NULL after the failure in `error`, and that too. */
 static void lay(OzVisit *self, OzRole role, OzMask *mask, const char *path, GError *error) {
-  g_autoptr(OzMask) owned = mask;
   g_autoptr(OzLayer) layer =
       mask != NULL ? oz_layer_new(self->open_case->image, mask, role, &error) : NULL;
+  g_clear_pointer(&mask, oz_mask_unref);
   if (layer == NULL) {
     g_clear_error(&self->problems[role]);
     self->problems[role] = error;

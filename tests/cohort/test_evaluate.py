@@ -162,6 +162,16 @@ def test_failures_are_named_and_the_rest_finish(cli, tmp_path):
     assert [row["dice"] for row in read(tmp_path / "o/cases.csv")] == ["1", "0", "", ""]
 
 
+def test_a_miss_without_a_name_counts_against_its_structure(cli, tmp_path):
+    for name, width in ("a", 0), ("b", 10):
+        save(tmp_path / f"m/{name}.nii", bars(10, width))
+        save(tmp_path / f"t/{name}.nii", bars(10, 10))
+    (tmp_path / "names.csv").write_text("4,Liver\n300,Spleen\n")
+    options = ["--masks", tmp_path / "m", "--truth", tmp_path / "t", "-o", tmp_path / "o"]
+    rows = cli.json("evaluate", *options, "--labels", tmp_path / "names.csv")["structures"]
+    assert [(row["name"], row["dice"]["mean"]) for row in rows] == [("Liver", 1), ("Spleen", 0.5)]
+
+
 def test_dicom_studies_give_no_identity(cli, tmp_path):
     folder = tmp_path / "in"
     make_series(folder / "p1/study/ct")
