@@ -75,7 +75,7 @@ backends += [organza_gpu, organza_dicom]
 alias_target('programs', organza, organza_cli, backends, models, translations)
 
 manual_dir = get_option('datadir') / 'doc' / 'organza'
-install_data('README.md', 'CHANGELOG.md', 'LICENSE', install_dir: manual_dir)
+install_data('README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'LICENSE', install_dir: manual_dir)
 install_subdir('docs', install_dir: manual_dir)
 subdir('data/help')
 
