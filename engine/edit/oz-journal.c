@@ -185,8 +185,11 @@ static void put_layers(OzJournal *self, const OzCase *open_case, const OzLayer *
       describe_grid(object, layer->mask);
       put_labels(pieces, known.id, layer);
     }
-    /* After all its labels these change nothing, but they tell where the work was. */
-    for (guint n = 0; layer == edited && n < deltas->len; n++)
+    /* After all its labels these change nothing, but they tell where the work was. They are on the
+     * image's grid, which an undo may just have moved the mask off. */
+    const gboolean takes_deltas =
+        layer == edited && oz_grid_equal(&known.grid, &layer->image->grid);
+    for (guint n = 0; takes_deltas && n < deltas->len; n++)
       put_piece(pieces, known.id, g_array_index(deltas, OzDelta, n).frame,
                 g_array_index(deltas, OzDelta, n).code);
   }

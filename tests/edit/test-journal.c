@@ -117,6 +117,33 @@ static char *digest_journal(const guint8 *data, size_t size, gboolean *is_torn) 
   return oz_rig_digest_mask(mask);
 }
 
+/* Undoing the first edit of a cropped mask moves it back to its own grid. */
+static void test_follows_every_step(void) {
+  g_autoptr(OzRig) rig = rig_new(2);
+  oz_rig_add_mask(rig, "unsaved");
+  g_autoptr(OzLayer) cropped = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
+  oz_editor_add_mask(rig->editor, cropped, FALSE);
+  for (int step = 0; step < 90; step++) {
+    if (step == 0)
+      oz_rig_stroke(rig, 1);
+    else if (step % 3 == 0)
+      oz_rig_do_anything(rig);
+    else
+      g_assert_true((step % 3 == 1 ? oz_editor_undo : oz_editor_redo)(rig->editor, NULL));
+    if (!oz_case_is_unsaved(rig->open_case))
+      continue;
+    g_autofree char *path = find_journal(rig->folder);
+    g_autoptr(GBytes) bytes = read_bytes(path);
+    g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
+    g_assert_nonnull(record);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(OzCase) recovered = oz_recovery_open(record, NULL, notes, NULL, NULL);
+    g_autofree char *found = oz_rig_digest_case(recovered);
+    g_autofree char *expected = oz_rig_digest_case(rig->open_case);
+    g_assert_cmpstr(found, ==, expected);
+  }
+}
+
 static void test_torn_and_damaged(void) {
   enum { N_ENTRIES = 3 };
   g_autoptr(OzRig) rig = rig_new(1);
@@ -447,6 +474,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/edit/journal/whole-case", test_whole_case);
   g_test_add_func("/edit/journal/private-and-gone-when-done", test_private_and_gone_when_done);
+  g_test_add_func("/edit/journal/follows-every-step", test_follows_every_step);
   g_test_add_func("/edit/journal/torn-and-damaged", test_torn_and_damaged);
   g_test_add_func("/edit/journal/goes-on-after-a-torn-tail", test_goes_on_after_a_torn_tail);
   g_test_add_func("/edit/journal/two-copies", test_two_copies);
