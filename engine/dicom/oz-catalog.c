@@ -81,15 +81,11 @@ static gboolean find_neighbours(OzHelpers *helpers, OzCatalog *catalog, GPtrArra
   return TRUE;
 }
 
-OzCatalog *oz_catalog_read(OzHelpers *helpers, const char *path, int depth,
-                           GCancellable *cancellable, GError **error) {
-  g_autoptr(OzCatalog) catalog = g_new0(OzCatalog, 1);
-  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  catalog->path = g_strdup(path);
-  if (!(g_file_test(path, G_FILE_TEST_IS_DIR)
-            ? find_files(path, depth, paths, cancellable, error)
-            : find_neighbours(helpers, catalog, paths, cancellable, error)) ||
-      (catalog->files = oz_dicom_read_files(helpers, paths, PROGRESS, error)) == NULL)
+/* Takes `taken`. */
+static OzCatalog *fill(OzHelpers *helpers, OzCatalog *taken, const GPtrArray *paths,
+                       GError **error) {
+  g_autoptr(OzCatalog) catalog = taken;
+  if ((catalog->files = oz_dicom_read_files(helpers, paths, PROGRESS, error)) == NULL)
     return NULL;
   catalog->planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane));
   for (guint i = 0; i < catalog->files->len; i++)
@@ -97,6 +93,25 @@ OzCatalog *oz_catalog_read(OzHelpers *helpers, const char *path, int depth,
   catalog->stacks = oz_stacks_gather(catalog->planes);
   g_ptr_array_sort(catalog->stacks, compare_stacks);
   return g_steal_pointer(&catalog);
+}
+
+OzCatalog *oz_catalog_read_files(OzHelpers *helpers, const char *path, const GPtrArray *paths,
+                                 GError **error) {
+  OzCatalog *catalog = g_new0(OzCatalog, 1);
+  catalog->path = g_strdup(path);
+  return fill(helpers, catalog, paths, error);
+}
+
+OzCatalog *oz_catalog_read(OzHelpers *helpers, const char *path, int depth,
+                           GCancellable *cancellable, GError **error) {
+  g_autoptr(OzCatalog) catalog = g_new0(OzCatalog, 1);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  catalog->path = g_strdup(path);
+  if (!(g_file_test(path, G_FILE_TEST_IS_DIR)
+            ? find_files(path, depth, paths, cancellable, error)
+            : find_neighbours(helpers, catalog, paths, cancellable, error)))
+    return NULL;
+  return fill(helpers, g_steal_pointer(&catalog), paths, error);
 }
 
 char *oz_dicom_format_date(const char *date) {

@@ -13,6 +13,9 @@ typedef struct {
 /* Of a folder and `depth` levels below it, or of a file and its neighbours. */
 OzCatalog *oz_catalog_read(OzHelpers *helpers, const char *path, int depth,
                            GCancellable *cancellable, GError **error);
+/* Of these files within the folder `path`. */
+OzCatalog *oz_catalog_read_files(OzHelpers *helpers, const char *path, const GPtrArray *paths,
+                                 GError **error);
 void oz_catalog_free(OzCatalog *catalog);
 
 /* The stack that the options name, that holds the named file, or that is the only real scan. Adds

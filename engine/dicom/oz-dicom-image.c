@@ -96,8 +96,11 @@ OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
                              GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(OzHelpers) helpers = oz_helpers_new(options, cancellable, error);
+  if (helpers == NULL)
+    return NULL;
   g_autoptr(OzCatalog) catalog =
-      helpers != NULL ? oz_catalog_read(helpers, path, OZ_ANY_DEPTH, cancellable, error) : NULL;
+      options->files != NULL ? oz_catalog_read_files(helpers, path, options->files, error)
+                             : oz_catalog_read(helpers, path, OZ_ANY_DEPTH, cancellable, error);
   const OzStack *stack =
       catalog != NULL ? oz_catalog_choose(catalog, options, warnings, error) : NULL;
   g_auto(OzLattice) lattice = {0};

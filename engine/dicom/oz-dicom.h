@@ -34,7 +34,8 @@ char *oz_dicom_series_size(const OzDicomSeries *series);
 
 /* All zero is a valid start. */
 typedef struct {
-  const char *series;  /* an OzDicomSeries' id, or a Series Instance UID */
+  const GPtrArray *files; /* the paths within the folder that count, or NULL for all */
+  const char *series;     /* an OzDicomSeries' id, or a Series Instance UID */
   GPtrArray **choices; /* with OZ_DICOM_WHICH_SERIES, is given the OzDicomSeries to choose from */
 
   const OzImage *image; /* the scan that a mask is meant for */

@@ -1,10 +1,11 @@
 /* Answers to the DICOM reader's options, and its questions to ours. */
-#include "io/oz-io-private.h"
+#include "io/oz-io-dicom.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "dicom/oz-dicom.h"
+#include "io/oz-io-private.h"
 
 /* Takes `failure` and `choices`. */
 static void pass_on(GError *failure, GPtrArray *choices, GError **error) {
@@ -35,11 +36,12 @@ static void pass_on(GError *failure, GPtrArray *choices, GError **error) {
   g_error_free(failure);
 }
 
-OzImage *oz_io_read_dicom_image(const char *path, const OzIoOptions *options,
-                                GCancellable *cancellable, GError **error) {
+static OzImage *read_image(const char *path, const GPtrArray *files, const OzIoOptions *options,
+                           GCancellable *cancellable, GError **error) {
   g_autofree char *series = oz_answers_get(options->answers, "series");
   GPtrArray *choices = NULL;
-  const OzDicomOptions dicom = {.series = series,
+  const OzDicomOptions dicom = {.files = files,
+                                .series = series,
                                 .choices = &choices,
                                 .progress = options->progress,
                                 .progress_data = options->progress_data};
@@ -47,6 +49,20 @@ OzImage *oz_io_read_dicom_image(const char *path, const OzIoOptions *options,
   OzImage *image = oz_dicom_load_image(path, &dicom, cancellable, &failure);
   if (image == NULL)
     pass_on(failure, choices, error);
+  return image;
+}
+
+OzImage *oz_io_read_dicom_image(const char *path, const OzIoOptions *options,
+                                GCancellable *cancellable, GError **error) {
+  return read_image(path, NULL, options, cancellable, error);
+}
+
+OzImage *oz_io_open_dicom_files(const char *folder, const GPtrArray *files,
+                                const OzIoOptions *options, GCancellable *cancellable,
+                                GError **error) {
+  OzImage *image = read_image(folder, files, options, cancellable, error);
+  if (image == NULL)
+    oz_error_name_file(error, folder);
   return image;
 }
 
