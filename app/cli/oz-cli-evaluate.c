@@ -142,8 +142,7 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
                          TRUE,     progress_cb, case_done_cb, &telling};
   g_auto(OzHarvest) harvest = {0};
   g_autoptr(GError) error = NULL;
-  g_autoptr(OzWorklist) stored =
-      oz_worklist_change(worklist, &(OzWorklistChange){.settings = &worklist->settings}, &error);
+  g_autoptr(OzWorklist) stored = oz_shard_claim_folder(worklist, &worklist->settings, &error);
   if (stored == NULL || !oz_shard_begin(request->shard, worklist, cohort, &error) ||
       !oz_batch_run(&batch, cancellable, &error) ||
       !oz_shard_end(request->shard, worklist, cohort, &harvest, &error)) {
@@ -157,6 +156,16 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
   return oz_cli_tell_failures(is_whole ? harvest.results : failed);
 }
 
+/* With fewer folds or no mirror images, its masks are another model's. */
+static OzDigest identify_model(const OzModel *model, const OzSegmentOptions *options,
+                               GError **error) {
+  const OzDigest file = oz_digest_file(oz_model_get_card(model)->path, error);
+  return file != 0 && (options->no_mirroring || options->folds > 0)
+             ? oz_digest_add_number(oz_digest_add_number(file, options->no_mirroring),
+                                    options->folds)
+             : file;
+}
+
 static OzExit evaluate(Request *request) {
   GCancellable *cancellable = oz_cli_cancel_on_signals();
   g_autoptr(GError) error = NULL;
@@ -164,7 +173,7 @@ static OzExit evaluate(Request *request) {
   if (request->model != NULL) {
     model = oz_model_load(request->model, &error);
     if (model == NULL ||
-        (request->settings.model = oz_digest_file(oz_model_get_card(model)->path, &error)) == 0)
+        (request->settings.model = identify_model(model, &request->options, &error)) == 0)
       return oz_cli_fail(error);
     request->settings.model_id = oz_model_get_card(model)->id;
   }
@@ -240,7 +249,7 @@ static OzExit complete(const OzCommand *command, Request *request, const OzCliIn
   memcpy(settings->tables, input->tables, sizeof input->tables);
   settings->source.channel = request->channel;
   settings->compare = pairing->options;
-  const OzExit status = oz_cli_read_device(command, request->device, &request->options.device);
+  const OzExit status = oz_cli_read_segment_options(command, request->device, &request->options);
   return status != OZ_EXIT_SUCCESS ? status : check_folders(command, request);
 }
 

@@ -124,13 +124,16 @@ static OzExit segment(const Request *request) {
   return OZ_EXIT_SUCCESS;
 }
 
-OzExit oz_cli_read_device(const OzCommand *command, const char *name, OzDeviceChoice *choice) {
+OzExit oz_cli_read_segment_options(const OzCommand *command, const char *device,
+                                   OzSegmentOptions *options) {
   const char *const names[] = {
       [OZ_DEVICE_AUTO] = "auto", [OZ_DEVICE_CPU] = "cpu", [OZ_DEVICE_CUDA] = "cuda"};
-  for (*choice = 0; *choice < G_N_ELEMENTS(names); ++*choice)
-    if (name == NULL || g_str_equal(name, names[*choice]))
+  if (options->folds < 0)
+    return oz_cli_misuse(command, _("--folds takes a positive number"));
+  for (options->device = 0; options->device < G_N_ELEMENTS(names); options->device++)
+    if (device == NULL || g_str_equal(device, names[options->device]))
       return OZ_EXIT_SUCCESS;
-  return oz_cli_misuse(command, _("--device takes auto, cpu or cuda, not “%s”"), name);
+  return oz_cli_misuse(command, _("--device takes auto, cpu or cuda, not “%s”"), device);
 }
 
 static gboolean parse_index(const char *text, int otherwise, int *index) {
@@ -165,10 +168,6 @@ static OzExit run(const OzCommand *command, char **arguments) {
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
       OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
-      {"no-mirroring", 0, 0, G_OPTION_ARG_NONE, &settings.no_mirroring,
-       N_("Run an nnU-Net model without its mirror images, up to 8 times as fast"), NULL},
-      {"folds", 0, 0, G_OPTION_ARG_INT, &settings.folds,
-       N_("Use only the first N folds of an nnU-Net model"), N_("N")},
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
@@ -179,10 +178,8 @@ static OzExit run(const OzCommand *command, char **arguments) {
     return oz_cli_misuse(command, _("Name a model with -m; “organza-cli models” lists them"));
   if (output == NULL)
     return oz_cli_misuse(command, _("Name the mask to write with -o"));
-  if ((status = oz_cli_read_device(command, device, &settings.device)) != OZ_EXIT_SUCCESS)
+  if ((status = oz_cli_read_segment_options(command, device, &settings)) != OZ_EXIT_SUCCESS)
     return status;
-  if (settings.folds < 0)
-    return oz_cli_misuse(command, _("--folds takes a positive number"));
   OzBox box;
   if (ranges != NULL && !parse_box(ranges, &box))
     return oz_cli_misuse(

@@ -8,6 +8,20 @@
 #define OZ_CLI_SEGMENT_OPTIONS(device, settings)                                                   \
   {"device",    0, 0, G_OPTION_ARG_STRING, (device), N_("auto (the default), cpu or cuda"),        \
    N_("DEVICE")},                                                                                  \
+      {"no-mirroring",                                                                             \
+       0,                                                                                          \
+       0,                                                                                          \
+       G_OPTION_ARG_NONE,                                                                          \
+       &(settings)->no_mirroring,                                                                  \
+       N_("Run an nnU-Net model without its mirror images, up to 8 times as fast"),                \
+       NULL},                                                                                      \
+      {"folds",                                                                                    \
+       0,                                                                                          \
+       0,                                                                                          \
+       G_OPTION_ARG_INT,                                                                           \
+       &(settings)->folds,                                                                         \
+       N_("Use only the first N folds of an nnU-Net model"),                                       \
+       N_("N")},                                                                                   \
       {"assume-orientation",                                                                       \
        0,                                                                                          \
        0,                                                                                          \
@@ -20,8 +34,9 @@
         N_("Run even if the image is not of the kind that the model expects"), NULL                \
   }
 
-/* Reports wrong usage. `name` can be NULL. */
-OzExit oz_cli_read_device(const OzCommand *command, const char *name, OzDeviceChoice *choice);
+/* Reports wrong usage. `device` can be NULL. */
+OzExit oz_cli_read_segment_options(const OzCommand *command, const char *device,
+                                   OzSegmentOptions *options);
 
 /* Names the option that runs the model all the same. */
 void oz_cli_tell_way_past_refusal(gboolean is_unoriented);

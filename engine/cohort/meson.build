@@ -10,6 +10,7 @@ engine_sources += files(
   'oz-shelf.c',
   'oz-spread.c',
   'oz-store.c',
+  'oz-studies.c',
   'oz-summary.c',
   'oz-tables.c',
   'oz-visit.c',

@@ -68,7 +68,7 @@ static gboolean go_without_mask(OzBatchCase *self, GError **error) {
 
 static gboolean plan(OzBatchCase *self, GError **error) {
   const OzBatch *batch = self->batch;
-  if (!oz_shelf_look(&self->shelf, batch->worklist->folder, self->member->id, error))
+  if (!oz_member_look_at_shelf(self->member, batch->worklist, &self->shelf, error))
     return FALSE;
   if (batch->model == NULL &&
       (counts_model(self) ? self->shelf.digest == 0 : !has(self, OZ_FILE_MASK)))

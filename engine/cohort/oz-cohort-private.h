@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cohort/oz-cohort.h"
+#include "dicom/oz-helpers.h"
 
 /* oz-wording.c */
 
@@ -11,6 +12,7 @@ typedef struct {
   OzFileKind kind;
   gboolean is_firm;     /* as "gt" is, whereas people call both masks and truths "seg" */
   gboolean is_modality; /* "ct" tells one scan from another, where "image" does not */
+  gboolean is_subset;   /* "train_images" stands for "train/images" */
   char *rest;           /* the name without that word; of a folder, its split, such as "tr" */
 } OzWording;
 
@@ -19,6 +21,33 @@ OzWording oz_wording_of_folder(const char *name);
 
 /* The name without its suffix, or NULL when that is none of a volume's. */
 char *oz_wording_volume_stem(const char *name);
+
+/* oz-studies.c */
+
+typedef struct {
+  char *uid, *patient;
+  char *key;          /* a hash of those, in hexadecimal */
+  GPtrArray *files;   /* paths, with those of files that name no study and so could be its own */
+  const char *sample; /* one that does name it */
+  int n_images;       /* counted up to 2 */
+} OzStudy;
+
+/* Without its files. NULL when the file is damaged, or names none. */
+OzStudy *oz_study_read(OzHelpers *helpers, const char *path);
+void oz_study_free(OzStudy *self);
+
+/* Not so a report or a lone screenshot. */
+static inline gboolean oz_study_has_volume(const OzStudy *self) {
+  return self->n_images > 1;
+}
+
+/* An OzStudy for each that these DICOM files name. */
+GPtrArray *oz_studies_gather(OzHelpers *helpers, const GPtrArray *paths, GCancellable *cancellable);
+
+/* As oz_dicom_is_mask(), and quick for a slice. */
+gboolean oz_study_file_is_mask(const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzStudy, oz_study_free)
 
 /* oz-finds.c */
 
@@ -31,7 +60,9 @@ typedef struct {
   char *bare_key;    /* without the word that says its kind */
   GStrv folder_keys; /* of the folder that it is in, and then of those above; never "" */
   char *split;       /* such as "tr" for what is in imagesTr, or "" */
-  char *study;       /* of a DICOM scan, else NULL */
+  char *own_key;     /* the bare key without its folders, or NULL */
+  char *study;       /* the key of a DICOM find's OzStudy, or NULL */
+  GPtrArray *slices; /* as an OzMemberFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */
 } OzFind;

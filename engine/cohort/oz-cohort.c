@@ -5,12 +5,13 @@
 #include "cohort/oz-cohort-private.h"
 
 #define CHANNEL_LENGTH 5 /* "_0000" */
+#define MOST_CHANNELS 8  /* without a truth to show that they are */
 
 typedef struct {
   OzCohort *cohort;
-  GHashTable *by_id;                   /* OzMember */
-  GHashTable *by_bare_key, *by_folder; /* GPtrArray of OzMember */
-  GHashTable *splits;                  /* of each OzMember */
+  GHashTable *by_id;                                           /* OzMember */
+  GHashTable *by_bare_key, *by_own_key, *by_folder, *by_study; /* GPtrArray of OzMember */
+  GHashTable *splits;                                          /* of each OzMember */
 } Index;
 
 /* Members */
@@ -19,6 +20,7 @@ static void file_free(gpointer data) {
   OzMemberFile *file = data;
   g_free(file->path);
   g_free(file->name);
+  g_clear_pointer(&file->slices, g_ptr_array_unref);
   g_free(file);
 }
 
@@ -41,6 +43,8 @@ static void add_file(OzMember *self, OzFileKind kind, OzMemberFile file) {
       return;
   file.path = g_strdup(file.path);
   file.name = g_strdup(file.name);
+  if (file.slices != NULL)
+    g_ptr_array_ref(file.slices);
   g_ptr_array_add(self->files[kind], g_memdup2(&file, sizeof file));
 }
 
@@ -137,7 +141,7 @@ static gboolean are_channels(const char *stem, const GPtrArray *scans, GHashTabl
     has_first |= g_str_has_suffix(scan->key, "_0000");
   }
   return has_first && (scans->len == 1 || g_hash_table_contains(truths, stem) ||
-                       g_ascii_isdigit(stem[strlen(stem) - 1]));
+                       (scans->len <= MOST_CHANNELS && g_ascii_isdigit(stem[strlen(stem) - 1])));
 }
 
 static void set_key(char **key, const char *value) {
@@ -192,7 +196,12 @@ static void add_member(Index *index, OzFind *find, const char *id) {
     g_hash_table_insert(index->by_id, member->id, member);
     g_hash_table_insert(index->splits, member, find->split);
   }
-  add_file(member, find->kind, (OzMemberFile){find->path, find->name, OZ_EVERY_FRAME, FALSE});
+  add_file(member, find->kind,
+           (OzMemberFile){find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices});
+  if (find->own_key != NULL)
+    add_to_list(index->by_own_key, find->own_key, member);
+  if (find->study != NULL)
+    add_to_list(index->by_study, find->study, member);
   add_to_list(index->by_bare_key, find->bare_key, member);
   if (find->folder_keys[0] != NULL)
     add_to_list(index->by_folder, find->folder_keys[0], member);
@@ -247,6 +256,12 @@ static gboolean attach_by_key(const Index *index, const char *key, const OzFind 
   return members != NULL;
 }
 
+static gboolean attach_to_only(const Index *index, GHashTable *lists, const char *key,
+                               const OzFind *find, OzMemberFile file) {
+  const GPtrArray *members = key != NULL && *key != '\0' ? g_hash_table_lookup(lists, key) : NULL;
+  return members != NULL && members->len == 1 && attach_to(index, members->pdata[0], find, file);
+}
+
 /* ACDC has "patient001_4d" and "patient001_frame12_gt", and counts its frames from 1. */
 static gboolean attach_to_cine(const Index *index, const OzFind *find, OzMemberFile file) {
   const char *word = g_strrstr(find->bare_key, "_frame");
@@ -264,7 +279,7 @@ static gboolean attach_as_folder(const Index *index, const OzFind *find) {
   g_autofree char *path = g_path_get_dirname(find->path), *name = g_path_get_dirname(find->name);
   return find->names_anatomy && find->folder_keys[0] != NULL &&
          attach_by_key(index, find->folder_keys[0], find,
-                       (OzMemberFile){path, name, OZ_EVERY_FRAME, FALSE});
+                       (OzMemberFile){path, name, OZ_EVERY_FRAME, FALSE, NULL});
 }
 
 static gboolean lies_in(const OzFind *find, GHashTable *folders) {
@@ -273,12 +288,17 @@ static gboolean lies_in(const OzFind *find, GHashTable *folders) {
 }
 
 static gboolean attach(const Index *index, const OzFind *find, GHashTable *scan_folders) {
-  const OzMemberFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE};
+  const OzMemberFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE, NULL};
   g_autofree char *stem = without_channel(find->bare_key);
-  if (attach_by_id(index, find->key, find, file) ||
+  if (attach_to_only(index, index->by_study, find->study, find, file) ||
+      attach_by_id(index, find->key, find, file) ||
       attach_by_key(index, find->bare_key, find, file) ||
       (g_str_has_suffix(find->bare_key, "_0000") && attach_by_id(index, stem, find, file)) ||
       attach_to_cine(index, find, file))
+    return TRUE;
+  /* The scans are sorted into folders, as LiTS's are into batches, and the truths are not. */
+  if (find->folder_keys[0] == NULL &&
+      attach_to_only(index, index->by_own_key, find->own_key, find, file))
     return TRUE;
   /* A SEG or RTSTRUCT lies somewhere in its study, under any name. */
   for (char **key = find->folder_keys; find->is_dicom && *key != NULL; key++)
@@ -350,8 +370,9 @@ OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHas
 
   g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) by_bare_key = lists_new(), by_folder = lists_new();
+  g_autoptr(GHashTable) by_own_key = lists_new(), by_study = lists_new();
   g_autoptr(GHashTable) splits = g_hash_table_new(NULL, NULL);
-  Index index = {self, by_id, by_bare_key, by_folder, splits};
+  Index index = {self, by_id, by_bare_key, by_own_key, by_folder, by_study, splits};
   const OzFileKind leading = source->folders[OZ_FILE_SCAN] != NULL ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
   add_members(&index, finds, leading);
   attach_all(&index, finds, leading);

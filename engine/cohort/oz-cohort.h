@@ -20,6 +20,7 @@ typedef struct {
   char *name;           /* UTF-8: the path below the folder that was searched */
   int frame;            /* of the scan, from 0, or OZ_EVERY_FRAME */
   gboolean is_doubtful; /* it could as well be another case's */
+  GPtrArray *slices;    /* of a study that shares its folder, with `path` among them; else NULL */
 } OzMemberFile;
 
 /* One case. Of each kind it has no file, one, one for each of some frames, or rivals. */

@@ -1,16 +1,13 @@
 /* Searching folders for scans, truths and masks. */
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cohort/oz-cohort-private.h"
 #include "cohort/oz-worklist.h"
-#include "dicom/oz-dicom-file.h"
 #include "io/oz-io.h"
 
 #define DEEPEST 16
 #define MOST_FINDS 1000000
+#define STUDY_DIGITS 12
 
 typedef struct {
   const OzCohortSource *source;
@@ -39,7 +36,9 @@ static void find_free(gpointer data) {
   g_free(find->bare_key);
   g_strfreev(find->folder_keys);
   g_free(find->split);
+  g_free(find->own_key);
   g_free(find->study);
+  g_clear_pointer(&find->slices, g_ptr_array_unref);
   g_free(find);
 }
 
@@ -94,45 +93,61 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
   /* The truth "a_mr" is not that of the scan "a_ct". */
   const char *bare = wording.is_modality && kind != OZ_FILE_SCAN ? stem : rest;
   OzFind *find = add_find(search, folder, kind, path, key_for(folder, stem), key_for(folder, bare));
+  g_autoptr(OzStudy) study = is_dicom ? oz_study_read(search->helpers, path) : NULL;
+  find->own_key = g_strdup(bare);
+  find->study = study != NULL ? g_strdup(study->key) : NULL;
   find->is_dicom = is_dicom;
   find->names_anatomy = !is_dicom && kind != OZ_FILE_SCAN && oz_term_find(stem) != NULL;
 }
 
 /* DICOM */
 
-/* Spares asking a helper process about every slice: a file names its class near its start. */
-static gboolean may_be_dicom_mask(const char *path) {
-  static const char *const classes[] = {"1.2.840.10008.5.1.4.1.1.66.4",
-                                        "1.2.840.10008.5.1.4.1.1.481.3"};
-  char start[1024];
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return FALSE;
-  const ssize_t length = read(file, start, sizeof start);
-  close(file);
-  for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(classes); i++)
-    if (memmem(start, length, classes[i], strlen(classes[i])) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
-/* "" when the file does not say. */
-static char *read_study(Search *search, const char *path) {
-  g_autoptr(GPtrArray) files = oz_dicom_read_file(search->helpers, path, NULL);
-  const OzDataset dataset =
-      files != NULL ? ((const OzDicomFile *)files->pdata[0])->dataset : (OzDataset){0};
-  const char *study = oz_dataset_text(dataset, OZ_TAG_STUDY_UID);
-  return *study != '\0' ? join(study, oz_dataset_text(dataset, OZ_TAG_PATIENT_ID)) : g_strdup("");
-}
-
-/* Takes `study`. */
-static void add_dicom_scan(Search *search, const Folder *folder, char *study) {
+/* `study` can be NULL. */
+static void add_dicom_folder(Search *search, const Folder *folder, const char *study) {
   g_autofree char *base = g_filename_display_basename(folder->path);
   const char *key = *folder->key != '\0' ? folder->key : base;
   OzFind *find =
       add_find(search, folder->parent, OZ_FILE_SCAN, folder->path, g_strdup(key), g_strdup(key));
   find->is_dicom = TRUE;
-  find->study = study;
+  find->study = g_strdup(study);
+}
+
+/* Its name stays the same as files come and go, so that corrections keep their patient. */
+static void add_study(Search *search, const Folder *folder, const OzStudy *study) {
+  g_autofree char *name = g_strdup_printf("study-%.*s", STUDY_DIGITS, study->key);
+  OzFind *find = add_find(search, folder, OZ_FILE_SCAN, study->sample, key_for(folder, name),
+                          key_for(folder, name));
+  find->is_dicom = TRUE;
+  find->study = g_strdup(study->key);
+  find->slices = g_ptr_array_ref(study->files);
+}
+
+/* Among the finds from `first` on. */
+static gboolean has_other_study(const Search *search, guint first, const OzStudy *study) {
+  for (guint i = first; i < search->finds->len; i++) {
+    const OzFind *find = search->finds->pdata[i];
+    if (find->kind == OZ_FILE_SCAN && find->study != NULL && !g_str_equal(find->study, study->key))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The folder is one scan, unless it holds several studies, also further down. */
+static void add_slices(Search *search, const Folder *folder, const GPtrArray *slices, guint first) {
+  g_autoptr(GPtrArray) studies = oz_studies_gather(search->helpers, slices, search->cancellable);
+  g_autoptr(GPtrArray) real = g_ptr_array_new();
+  for (guint i = 0; i < studies->len; i++)
+    if (oz_study_has_volume(studies->pdata[i]))
+      g_ptr_array_add(real, studies->pdata[i]);
+  const OzStudy *study = real->len > 0      ? real->pdata[0]
+                         : studies->len > 0 ? studies->pdata[0]
+                                            : NULL;
+  if (study == NULL || (real->len < 2 && !has_other_study(search, first, study))) {
+    add_dicom_folder(search, folder, study != NULL ? study->key : NULL);
+    return;
+  }
+  for (guint i = 0; i < real->len; i++)
+    add_study(search, folder, real->pdata[i]);
 }
 
 /* The folders of one study's series, found from `first` on, become one case, whose reader then
@@ -143,27 +158,20 @@ static void unite_study(Search *search, const Folder *folder, guint first) {
     const OzFind *find = search->finds->pdata[i];
     if (find->kind != OZ_FILE_SCAN)
       continue;
-    if (!find->is_dicom || *find->study == '\0' ||
-        (study != NULL && !g_str_equal(study, find->study)))
+    if (find->study == NULL || (study != NULL && !g_str_equal(study, find->study)))
       return;
     study = find->study;
   }
   if (study == NULL)
     return;
-  char *kept = g_strdup(study);
+  g_autofree char *kept = g_strdup(study);
   for (guint i = search->finds->len; i-- > first;)
     if (((const OzFind *)search->finds->pdata[i])->kind == OZ_FILE_SCAN)
       g_ptr_array_remove_index(search->finds, i);
-  add_dicom_scan(search, folder, kept);
+  add_dicom_folder(search, folder, kept);
 }
 
 /* Folders */
-
-static gboolean holds_results(const char *path) {
-  g_autofree char *records = g_build_filename(path, OZ_RESULTS_RECORDS, NULL);
-  g_autofree char *worklist = g_build_filename(path, OZ_WORKLIST_FILE, NULL);
-  return g_file_test(worklist, G_FILE_TEST_EXISTS) || g_file_test(records, G_FILE_TEST_IS_DIR);
-}
 
 static gboolean is_set_apart(const Search *search, const Folder *folder, const char *path) {
   for (const Folder *above = folder; above != NULL; above = above->parent)
@@ -175,8 +183,9 @@ static gboolean is_set_apart(const Search *search, const Folder *folder, const c
       return TRUE;
   if (g_str_has_suffix(path, "/" OZ_RESULTS_CORRECTED) ||
       g_str_has_suffix(path, "/" OZ_RESULTS_UNCORRECTED))
-    return holds_results(folder->path);
-  return (search->skipped != NULL && oz_io_same_file(path, search->skipped)) || holds_results(path);
+    return oz_folder_holds_results(folder->path);
+  return (search->skipped != NULL && oz_io_same_file(path, search->skipped)) ||
+         oz_folder_holds_results(path);
 }
 
 static gboolean search_folder(Search *search, const Folder *folder, GError **error);
@@ -184,7 +193,9 @@ static gboolean search_folder(Search *search, const Folder *folder, GError **err
 static gboolean enter(Search *search, const Folder *parent, const char *path, const char *name,
                       GError **error) {
   const OzWording wording = oz_wording_of_folder(name);
-  g_autofree char *split = wording.rest, *key = key_for(parent, name);
+  g_autofree char *split = wording.rest;
+  const char *own_name = wording.is_subset ? split : name;
+  g_autofree char *key = key_for(parent, own_name);
   Folder folder = *parent;
   folder.parent = parent;
   folder.path = path;
@@ -192,9 +203,10 @@ static gboolean enter(Search *search, const Folder *parent, const char *path, co
   if (wording.is_said) {
     folder.kind = wording.kind == OZ_FILE_SCAN ? OZ_FILE_SCAN : kind_within(parent, &wording);
     folder.split = *split != '\0' ? split : parent->split;
-  } else {
+  }
+  if (!wording.is_said || wording.is_subset) {
     folder.key = key;
-    folder.own_name = name;
+    folder.own_name = own_name;
     folder.key_above = parent->key;
   }
   g_autoptr(GError) failure = NULL;
@@ -231,7 +243,8 @@ static gboolean search_folder(Search *search, const Folder *folder, GError **err
   g_autoptr(GPtrArray) names = list_names(folder->path, error);
   if (names == NULL)
     return FALSE;
-  g_autofree char *slice = NULL;
+  g_autoptr(GPtrArray) slices = g_ptr_array_new_with_free_func(g_free);
+  const guint first = search->finds->len;
   for (guint i = 0; i < names->len; i++) {
     if (g_cancellable_set_error_if_cancelled(search->cancellable, error))
       return FALSE;
@@ -249,17 +262,17 @@ static gboolean search_folder(Search *search, const Folder *folder, GError **err
       add_file(search, folder, path, stem, FALSE);
     } else if (!oz_dicom_recognise(path)) {
       continue;
-    } else if (may_be_dicom_mask(path) && oz_dicom_is_mask(path)) {
+    } else if (oz_study_file_is_mask(path)) {
       if (g_str_has_suffix(name, ".dcm"))
         name[strlen(name) - strlen(".dcm")] = '\0';
       add_file(search, folder, path, name, TRUE);
-    } else if (slice == NULL) {
-      slice = g_steal_pointer(&path);
+    } else {
+      g_ptr_array_add(slices, g_steal_pointer(&path));
     }
   }
-  if (slice != NULL && search->wanted[OZ_FILE_SCAN])
-    add_dicom_scan(search, folder, read_study(search, slice));
-  return TRUE;
+  if (slices->len > 0 && search->wanted[OZ_FILE_SCAN])
+    add_slices(search, folder, slices, first);
+  return !g_cancellable_set_error_if_cancelled(search->cancellable, error);
 }
 
 /* The kind whose folder is searched for this one. */

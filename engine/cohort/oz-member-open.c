@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "io/oz-io.h"
+#include "io/oz-io-dicom.h"
 #include "io/oz-label-table.h"
 #include "volume/oz-resample.h"
 
@@ -18,11 +18,17 @@ char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, Oz
 gboolean oz_member_fingerprint(const OzMember *self, OzFileKind kind, OzFingerprint *fingerprint,
                                GCancellable *cancellable, GError **error) {
   const GPtrArray *files = self->files[kind];
-  g_autofree const char **paths = g_new(const char *, files->len + 1);
-  for (guint i = 0; i < files->len; i++)
-    paths[i] = ((const OzMemberFile *)files->pdata[i])->path;
+  g_autoptr(GPtrArray) paths = g_ptr_array_new();
+  for (guint i = 0; i < files->len; i++) {
+    const OzMemberFile *file = files->pdata[i];
+    if (file->slices != NULL)
+      g_ptr_array_extend(paths, file->slices, NULL, NULL);
+    else
+      g_ptr_array_add(paths, file->path);
+  }
   return oz_member_check(self, kind, error) &&
-         oz_fingerprint_update(fingerprint, paths, files->len, cancellable, error);
+         oz_fingerprint_update(fingerprint, (const char *const *)paths->pdata, paths->len,
+                               cancellable, error);
 }
 
 OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklist,
@@ -33,13 +39,28 @@ OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklis
                             series);
 }
 
+gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzShelf *shelf,
+                                 GError **error) {
+  const char *found = oz_member_get_path(self, OZ_FILE_MASK);
+  if (!oz_shelf_look(shelf, worklist->folder, self->id, error))
+    return FALSE;
+  if (worklist->settings.model == 0 && found != NULL && shelf->changed != NULL &&
+      oz_io_same_file(found, shelf->changed) && !oz_shelf_is_used(worklist->folder, self->id))
+    g_clear_pointer(&shelf->changed, g_free);
+  return TRUE;
+}
+
 OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
                              GCancellable *cancellable, GError **error) {
   g_autofree char *answers = oz_member_get_answers(self, worklist, OZ_FILE_SCAN);
-  return oz_member_check(self, OZ_FILE_SCAN, error)
-             ? oz_io_open_image(oz_member_get_path(self, OZ_FILE_SCAN),
-                                &(OzIoOptions){.answers = answers}, cancellable, error)
-             : NULL;
+  if (!oz_member_check(self, OZ_FILE_SCAN, error))
+    return NULL;
+  const OzMemberFile *file = self->files[OZ_FILE_SCAN]->pdata[0];
+  const OzIoOptions options = {.answers = answers};
+  if (file->slices == NULL)
+    return oz_io_open_image(file->path, &options, cancellable, error);
+  g_autofree char *folder = g_path_get_dirname(file->path);
+  return oz_io_open_dicom_files(folder, file->slices, &options, cancellable, error);
 }
 
 static gboolean apply_table(const OzWorklist *worklist, OzRole role, const char *path, OzMask *mask,

@@ -2,6 +2,7 @@
  * doubt is an OZ_ERROR_AMBIGUOUS, and an error can be a question. */
 #pragma once
 
+#include "cohort/oz-shelf.h"
 #include "cohort/oz-worklist.h"
 
 /* The cohort's answers for files of this kind, and the case's own. Can be NULL. */
@@ -14,6 +15,10 @@ gboolean oz_member_fingerprint(const OzMember *self, OzFileKind kind, OzFingerpr
 /* What a model's mask rests on beside the model, from the fingerprint of the scan. */
 OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklist,
                                  OzFingerprint scan);
+
+/* Another program's mask is no correction just because the results go to its folder. */
+gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzShelf *shelf,
+                                 GError **error);
 
 OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
                              GCancellable *cancellable, GError **error);

@@ -112,6 +112,18 @@ static void clear_way(const Mark *own, const char *folder) {
   oz_tables_remove(folder);
 }
 
+OzWorklist *oz_shard_claim_folder(const OzWorklist *worklist, const OzCohortSettings *settings,
+                                  GError **error) {
+  /* In this order, as another shard makes its records before its tables. */
+  g_autofree char *table = oz_tables_find(worklist->folder);
+  if (table == NULL || oz_folder_holds_results(worklist->folder))
+    return oz_worklist_change(worklist, &(OzWorklistChange){.settings = settings}, error);
+  oz_fail(error, OZ_ERROR_MISMATCH,
+          _("The results would replace this file. Move it away, or choose another folder"));
+  oz_error_name_file(error, table);
+  return NULL;
+}
+
 gboolean oz_shard_begin(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,
                         GError **error) {
   g_autoptr(Mark) own = mark_new(shard, worklist, cohort);
@@ -230,9 +242,7 @@ gboolean oz_shards_merge(const char *const *folders, const char *target, OzHarve
   g_autoptr(OzWorklist) source = oz_worklist_load(first->folder, error);
   g_autoptr(OzWorklist) former = source != NULL ? oz_worklist_load(target, error) : NULL;
   g_autoptr(OzWorklist) worklist =
-      former != NULL
-          ? oz_worklist_change(former, &(OzWorklistChange){.settings = &source->settings}, error)
-          : NULL;
+      former != NULL ? oz_shard_claim_folder(former, &source->settings, error) : NULL;
   if (worklist == NULL)
     return FALSE;
   for (guint i = 0; i < marks->len; i++) {

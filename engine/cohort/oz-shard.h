@@ -14,6 +14,10 @@ typedef struct {
 /* Its members, without references. */
 GPtrArray *oz_shard_select(OzShard shard, const OzCohort *cohort);
 
+/* Stores the settings, unless the folder is new to us and has a file that a table would replace. */
+OzWorklist *oz_shard_claim_folder(const OzWorklist *worklist, const OzCohortSettings *settings,
+                                  GError **error);
+
 /* Before its cases are run: marks it as unfinished, and removes the tables, and the marks of runs
  * with other settings or cases. */
 gboolean oz_shard_begin(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,

@@ -131,6 +131,15 @@ gboolean oz_tables_write(const OzWorklist *worklist, const GPtrArray *results,
          write_table(folder, SUMMARY, summary != NULL ? list_summary(summary) : NULL, error);
 }
 
+char *oz_tables_find(const char *folder) {
+  for (Table table = 0; table < N_TABLES; table++) {
+    g_autofree char *path = g_build_filename(folder, names[table], NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+      return g_steal_pointer(&path);
+  }
+  return NULL;
+}
+
 void oz_tables_remove(const char *folder) {
   for (Table table = 0; table < N_TABLES; table++)
     write_table(folder, table, NULL, NULL);

@@ -9,5 +9,8 @@
 gboolean oz_tables_write(const OzWorklist *worklist, const GPtrArray *results,
                          const OzSummary *summary, GError **error);
 
+/* The path of a file there that has the name of a table, or NULL. */
+char *oz_tables_find(const char *folder);
+
 /* For when they are about to be out of date. */
 void oz_tables_remove(const char *folder);

@@ -100,7 +100,7 @@ OzVisit *oz_visit_new(const OzMember *member, const OzWorklist *worklist, GCance
                                  ? oz_member_open_scan(member, worklist, cancellable, error)
                                  : oz_io_load_image(path, cancellable, error);
   g_auto(OzShelf) shelf = {0};
-  if (image == NULL || !oz_shelf_look(&shelf, worklist->folder, member->id, error))
+  if (image == NULL || !oz_member_look_at_shelf(member, worklist, &shelf, error))
     return NULL;
   watch(self, shelf.path);
   watch(self, shelf.changed);

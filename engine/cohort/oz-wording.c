@@ -12,20 +12,21 @@ typedef struct {
 static const Meaning meanings[] = {
     {"ground" SEPARATOR "?truth|truth|gt", OZ_FILE_TRUTH, TRUE, FALSE},
     {"prediction|pred", OZ_FILE_MASK, TRUE, FALSE},
-    {"segmentation|seg|label", OZ_FILE_TRUTH, FALSE, FALSE},
+    {"segmentation|seg|label|annotation", OZ_FILE_TRUTH, FALSE, FALSE},
     {"mask", OZ_FILE_MASK, FALSE, FALSE},
     {"imaging|image|img|volume|scan|dicom", OZ_FILE_SCAN, FALSE, FALSE},
     {"ct|mri|mr", OZ_FILE_SCAN, FALSE, TRUE},
 };
 
-typedef enum { AT_END, NUMBERED, AT_START, AS_FOLDER, N_FORMS } Form;
+typedef enum { AT_END, NUMBERED, AT_START, AS_FOLDER, AS_SUBSET, N_FORMS } Form;
 
 /* What stands before and after the word. The first group is the rest of the name. */
 static const char *const forms[N_FORMS][2] = {
     [AT_END] = {"^(?|()|(.+?)" SEPARATOR "+)", "s?$"},
     [NUMBERED] = {"^(.+)_", "_\\d{1,2}$"}, /* the window's second mask of a scan */
     [AT_START] = {"^", "s?(?:" SEPARATOR "+|(?=\\d))(.+)$"},
-    [AS_FOLDER] = {"^", "s?(?|" SEPARATOR "?(tr|ts|val|train|test)|())$"},
+    [AS_FOLDER] = {"^", "s?(?|" SEPARATOR "?(tr|ts|val?|train|test)|())$"},
+    [AS_SUBSET] = {"^(train|training|val|validation|test|testing)" SEPARATOR "?", "s?$"},
 };
 
 typedef struct {
@@ -42,8 +43,10 @@ static gpointer compile_patterns(gpointer unused) {
       patterns.words[form][i] = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     }
   }
-  patterns.suffix = g_regex_new("^(.+)\\.(?:nii|hdr|nrrd|nhdr|mha|mhd)(?:\\.gz)?$",
-                                G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+  /* KiTS keeps each annotator's drawing of each lesion beside the truth. */
+  patterns.suffix = g_regex_new(
+      "^(?!.*_instance-\\d+_annotation-\\d+\\.)(.+)\\.(?:nii|hdr|nrrd|nhdr|mha|mhd)(?:\\.gz)?$",
+      G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
   return &patterns;
 }
 
@@ -66,7 +69,8 @@ static OzWording read_name(const char *name, Form first, Form last) {
         continue;
       char *rest = first_group(get_patterns()->words[form][i], name);
       if (rest != NULL)
-        return (OzWording){TRUE, meaning->kind, meaning->is_firm, meaning->is_modality, rest};
+        return (OzWording){
+            TRUE, meaning->kind, meaning->is_firm, meaning->is_modality, form == AS_SUBSET, rest};
     }
   }
   return (OzWording){.rest = g_strdup(name)};
@@ -78,7 +82,7 @@ OzWording oz_wording_of_file(const char *stem) {
 
 OzWording oz_wording_of_folder(const char *name) {
   g_autofree char *lower = g_ascii_strdown(name, -1);
-  return read_name(lower, AS_FOLDER, AS_FOLDER);
+  return read_name(lower, AS_FOLDER, AS_SUBSET);
 }
 
 char *oz_wording_volume_stem(const char *name) {

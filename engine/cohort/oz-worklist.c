@@ -259,6 +259,11 @@ static gboolean has_worklist(const char *folder) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+gboolean oz_folder_holds_results(const char *folder) {
+  g_autofree char *records = g_build_filename(folder, OZ_RESULTS_RECORDS, NULL);
+  return has_worklist(folder) || g_file_test(records, G_FILE_TEST_IS_DIR);
+}
+
 /* Root passes access() whatever the mode, which still says what the folder's owner wants. */
 static gboolean is_writable(const char *folder) {
   struct stat status;

@@ -64,6 +64,8 @@ typedef struct {
   GHashTable *reviews; /* OzReview by the case's id */
 } OzWorklist;
 
+gboolean oz_folder_holds_results(const char *folder);
+
 /* The folder need not exist yet. */
 OzWorklist *oz_worklist_load(const char *folder, GError **error);
 

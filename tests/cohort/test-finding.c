@@ -54,6 +54,17 @@ static const Layout layouts[] = {
     {"one-folder-for-all", "a a_gt a_pred", {".", ".", "."}, "a=a_gt|a_pred"},
     {"truths-within", "a t/a", {NULL, "t", "."}, "a=a|"},
     {"without-scans", "t/a_gt t/b m/a m/b_0000 m/c", {"m", "t", NULL}, "a=a_gt|a b=b|b_0000 !"},
+    {"kits23", "c1/imaging c1/segmentation c1/instances/cyst_instance-1_annotation-2", WHOLE,
+     "c1=c1/segmentation|"},
+    {"batches", "pt1/volume-0 pt2/volume-1 pt1/x pt2/x labels/segmentation-0 labels/x", WHOLE,
+     "pt1_volume-0=labels/segmentation-0| pt1_x=| pt2_volume-1=| pt2_x=| !"},
+    {"amos", "imagesVa/a_0008 labelsVa/a_0008", WHOLE, "a_0008=labelsVa/a_0008|"},
+    {"subsets", "train_images/a train_annotations/a test_images/a", WHOLE,
+     "test_a=| train_a=train_annotations/a|"},
+    {"other-site", "a/1 b/1_gt", WHOLE, "a_1=| !"},
+    {"too-many-for-channels",
+     "s1_0000 s1_0001 s1_0002 s1_0003 s1_0004 s1_0005 s1_0006 s1_0007 s1_0008", WHOLE,
+     "s1_0000=| s1_0001=| s1_0002=| s1_0003=| s1_0004=| s1_0005=| s1_0006=| s1_0007=| s1_0008=|"},
     {"results-are-no-cases", "a out/a out/worklist.ini", WHOLE, "a=|"},
 };
 

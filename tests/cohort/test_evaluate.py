@@ -211,6 +211,64 @@ def test_dicom_studies_give_no_identity(cli, tmp_path):
     cli(*options, "--series", "3")
 
 
+def test_a_flat_folder_of_patients_has_a_case_for_each_study(cli, tmp_path):
+    flat, out = tmp_path / "flat", tmp_path / "out"
+    flat.mkdir()
+    options = ["-m", MODEL, "--force", "-o"]
+
+    def add_patient(number, study):
+        own = tmp_path / f"own{number}"
+        pixels = np.random.default_rng(number).integers(-200, 300, (5, 21, 18), dtype=np.int16)
+        make_series(own, pixels=pixels, StudyInstanceUID=study, PatientID=f"P-{number}")
+        cli("segment", own, *options, tmp_path / f"own{number}.nii.gz")
+        cli("segment", own, *options, flat / f"x{number}.dcm")
+        for path in own.iterdir():
+            shutil.copy(path, flat / f"{path.name}-{number}")
+
+    # Each starts as the one before does.
+    for number, study in (1, "2.25.7"), (2, "2.25.70"), (20, "2.25.70"):
+        add_patient(number, study)
+    cli("evaluate", "--images", flat, *options, out)
+    cases = read(out / "cases.csv")
+    assert [(row["case"][:6], row["dice"]) for row in cases] == [("study-", "1")] * 3
+    assert {path.read_bytes() for path in out.glob("*.nii.gz")} == {
+        path.read_bytes() for path in tmp_path.glob("own*.nii.gz")
+    }
+    written = b"".join(p.read_bytes() for p in out.rglob("*") if p.is_file() and p.suffix != ".gz")
+    assert not any(secret in written for secret in (b"Doe", b"P-2", b"2.25.7"))
+    add_patient(0, "2.25.8")
+    assert cli("evaluate", "--images", flat, *options, out).stderr.count("as before") == 3
+
+
+def test_a_label_map_seg_is_a_truth(cli, shared, tmp_path):
+    make_series(tmp_path / "p1")
+    shutil.copy(shared("formats/dcmqi/sparse-labelmap-noppv.dcm"), tmp_path / "p1/1.dcm")
+    assert "p1/1.dcm" in cli("evaluate", "--images", tmp_path, "--list").stdout
+
+
+def test_someone_elses_table_is_kept(cli, tmp_path):
+    options = write_cohort(tmp_path, "a")
+    cli("evaluate", *options, "-o", tmp_path / "out")
+    (tmp_path / "cases.csv").write_text("ages")
+    for command in ["evaluate", *options], ["merge", tmp_path / "out"]:
+        assert "cases.csv" in cli(*command, "-o", tmp_path, status=1).stderr
+    assert contents(tmp_path) == {"cases.csv": b"ages"}
+
+
+def test_masks_beside_the_results_are_no_corrections(cli, tmp_path):
+    for folder in "mt":
+        save(tmp_path / f"{folder}/a.nii.gz", bars(10, 10))
+    cli("evaluate", "--masks", tmp_path / "m", "--truth", tmp_path / "t", "-o", tmp_path / "m")
+    (case,) = read(tmp_path / "m/cases.csv")
+    assert (case["status"], case["has_correction"]) == ("scored", "0")
+
+
+def test_other_mirroring_or_folds_redo_the_masks(cli, tmp_path):
+    options = ["evaluate", *write_cohort(tmp_path, "a"), "-o", tmp_path / "out"]
+    runs = [], ["--no-mirroring"], ["--no-mirroring"], ["--folds", "1"]
+    assert ["as before" in cli(*options, *more).stderr for more in runs] == [0, 0, 1, 0]
+
+
 def test_files_do_not_follow_the_locale(cli, run_in_german, tmp_path):
     options = write_cohort(tmp_path, "ab")
     cli("evaluate", *options, "-o", tmp_path / "c")
