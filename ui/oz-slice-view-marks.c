@@ -56,8 +56,8 @@ void oz_slice_view_update_labels(OzSliceView *self, OzChange changes) {
   if (changes & OZ_CHANGE_CONTRAST) {
     OzContrast contrast = oz_state_get_contrast(self->state);
     int decimals = oz_contrast_decimals(contrast);
-    /* Translators: the width and level of the display window. */
-    take_text(self->contrast_label, g_strdup_printf(_("W %.*f  L %.*f"), decimals, contrast.width,
+    /* Translators: the width and level of the display window. A lone L would mean left. */
+    take_text(self->contrast_label, g_strdup_printf(_("W/L %.*f / %.*f"), decimals, contrast.width,
                                                     decimals, contrast.level));
   }
   if (changes & OZ_CHANGE_VIEW)
@@ -114,7 +114,7 @@ static PangoLayout *name_layout_new(OzSliceView *self) {
   const PangoFontDescription *font =
       pango_context_get_font_description(pango_layout_get_context(text));
   pango_layout_set_single_paragraph_mode(text, TRUE);
-  pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_END);
+  pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_MIDDLE);
   pango_layout_set_width(text, LONGEST_NAME * pango_font_description_get_size(font));
   return text;
 }

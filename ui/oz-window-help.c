@@ -8,15 +8,15 @@
 #define LINES_PER_COLUMN 14 /* fits a screen 768 pixels high */
 
 static void add_shortcut(GString *xml, const char *label, const char *keys) {
-  g_autoptr(GString) title = g_string_new(label);
-  g_string_replace(title, "_", "", 0);
-  g_string_replace(title, "…", "", 0);
+  /* Chinese gives a mnemonic in brackets. */
+  g_autoptr(GRegex) menu_marks = g_regex_new("\\(_.\\)|_|…", 0, 0, NULL);
+  g_autofree char *title = g_regex_replace_literal(menu_marks, label, -1, 0, "", 0, NULL);
   /* Further keys are for other keyboards. */
   g_autofree char *first = g_strndup(keys, strcspn(keys, " "));
   g_autofree char *item = g_markup_printf_escaped(
       "<child><object class='GtkShortcutsShortcut'><property name='title'>%s</property>"
       "<property name='accelerator'>%s</property></object></child>",
-      title->str, first);
+      title, first);
   g_string_append(xml, item);
 }
 
@@ -66,7 +66,9 @@ static void about_cb(gpointer self) {
                         _("Segment medical scans, correct the result, and measure it against a "
                           "ground truth.\n\nResearch software, not a medical device. Each model’s "
                           "card, beside its name, gives its training data and terms of use."),
-                        "license-type", GTK_LICENSE_MIT_X11, NULL);
+                        /* Translators: say who or what made this translation. */
+                        "translator-credits", _("translator-credits"), "license-type",
+                        GTK_LICENSE_MIT_X11, NULL);
 }
 
 static void quit_cb(gpointer self) {

@@ -144,7 +144,6 @@ PangoLayout *oz_pages_get_layout(OzPages *pages, OzFont font) {
   pango_layout_set_font_description(layout, description);
   pango_layout_set_width(layout, -1);
   pango_layout_set_height(layout, -1);
-  pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
   pango_layout_set_alignment(layout, PANGO_ALIGN_LEFT);
   return layout;
 }
@@ -159,6 +158,8 @@ PangoLayout *oz_pages_wrap(OzPages *pages, OzFont font, const char *text, double
   pango_layout_set_text(layout, line, -1);
   pango_layout_set_width(layout, pango_units_from_double(width));
   pango_layout_set_height(layout, -max_lines);
+  /* A name can have its side at either end. */
+  pango_layout_set_ellipsize(layout, max_lines == 1 ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_END);
   int units;
   pango_layout_get_size(layout, NULL, &units);
   *height = pango_units_to_double(units);

@@ -188,7 +188,7 @@ static void draw_curve(const OzPlot *plot, const Axes *axes, cairo_t *cr, guint 
 static int lay_out_legend(const OzPlot *plot, const Axes *axes, cairo_t *cr) {
   const double key = LEGEND_KEY * axes->line;
   pango_layout_set_width(plot->layout, pango_units_from_double(MAX(plot->width - key, 1)));
-  pango_layout_set_ellipsize(plot->layout, PANGO_ELLIPSIZE_END);
+  pango_layout_set_ellipsize(plot->layout, PANGO_ELLIPSIZE_MIDDLE);
   pango_layout_set_single_paragraph_mode(plot->layout, TRUE);
   pango_layout_set_auto_dir(plot->layout, FALSE);
   int n_lines = 0;

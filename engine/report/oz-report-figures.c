@@ -157,7 +157,7 @@ static void print_verdict_key(OzPages *pages) {
       [OZ_VERDICT_AGREED] = N_("Agreed"),
       [OZ_VERDICT_MISSED] = N_("Missed"),
       [OZ_VERDICT_EXTRA] = N_("Extra"),
-      [OZ_VERDICT_CONFUSED] = N_("Other structure"),
+      [OZ_VERDICT_CONFUSED] = N_("Wrong structure"),
   };
   cairo_t *cr = oz_pages_take(pages, 13);
   PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);

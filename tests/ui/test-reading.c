@@ -91,8 +91,8 @@ static void test_crosshair_and_panes(void) {
 }
 
 static void test_window_and_level(void) {
-  static const char *const presets[] = {"W 400  L 40", "W 150  L 90", "W 1500  L -600",
-                                        "W 2500  L 480", "W 80  L 40"};
+  static const char *const presets[] = {"W/L 400 / 40", "W/L 150 / 90", "W/L 1500 / -600",
+                                        "W/L 2500 / 480", "W/L 80 / 40"};
   oz_toy_start_with_mask();
   for (int i = 4; i >= 0; i--) {
     oz_user_do("key %d", i + 1);
@@ -103,7 +103,7 @@ static void test_window_and_level(void) {
   OZ_WAIT_UNTIL(oz_user_find(window, "width_entry") != NULL);
   gtk_widget_grab_focus(GTK_WIDGET(window->width_entry));
   oz_user_do("key ctrl+a 3 2 1 Tab ctrl+a minus 4 5 Return");
-  OZ_WAIT_UNTIL(sees("W 321  L -45"));
+  OZ_WAIT_UNTIL(sees("W/L 321 / -45"));
   gtk_menu_button_popdown(window->contrast_button);
   g_assert_cmphex(oz_toy_pixel(oz_toy_slice(OZ_PLANE_AXIAL), (int[]){30, 10, 15}), ==,
                   0xa3a3a3 /* 128 + 45 * 255 / 321 */);

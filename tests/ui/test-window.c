@@ -172,7 +172,7 @@ static void test_reading(void) {
   open_scan("scan.nii");
   g_assert_cmpstr(oz_user_read(window, "left_letter"), ==, "R");
   g_assert_true(sees("Slice 5 of 8"));
-  g_assert_true(sees("W 400  L 40"));
+  g_assert_true(sees("W/L 400 / 40"));
 
   /* Scroll by wheel and by key. */
   GtkWidget *picture = find("slice_view");
@@ -202,10 +202,10 @@ static void test_reading(void) {
   oz_user_do("keydown ctrl");
   oz_user_drag(GDK_BUTTON_PRIMARY, 0, -100);
   oz_user_do("keyup ctrl");
-  OZ_WAIT_UNTIL(sees("W 400  L -60"));
+  OZ_WAIT_UNTIL(sees("W/L 400 / -60"));
   g_assert_cmphex(oz_user_pixel(picture, 240, 150), >, before);
   oz_user_do("key r");
-  OZ_WAIT_UNTIL(!sees("Zoom *") && sees("W 400  L 40"));
+  OZ_WAIT_UNTIL(!sees("Zoom *") && sees("W/L 400 / 40"));
   quit();
 }
 

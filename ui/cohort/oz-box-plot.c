@@ -200,7 +200,7 @@ static void oz_box_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     return;
   g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, NULL);
   pango_layout_set_width(layout, (NAME_WIDTH - GAP / 2) * PANGO_SCALE);
-  pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+  pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_MIDDLE);
   pango_layout_set_single_paragraph_mode(layout, TRUE);
   pango_layout_set_auto_dir(layout, FALSE);
   Painter painter = {

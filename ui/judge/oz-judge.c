@@ -119,7 +119,7 @@ static void export_table(gpointer data) {
 }
 
 static const OzCommand commands[] = {
-    {"metrics", N_("Show or Hide All _Metrics"), "<Control>d", OZ_MENU_MAIN, .run = toggle_table,
+    {"metrics", N_("Show or Hide All Met_rics"), "<Control>d", OZ_MENU_MAIN, .run = toggle_table,
      has_comparison},
     {"pair-structures", N_("_Pair Structures…"), "<Control><Shift>d", OZ_MENU_TRUTH,
      .run = pair_structures, has_pairing},

@@ -55,8 +55,8 @@ static void setup_cell_cb(GtkListItemFactory *factory, GtkListItem *list_item, g
   const int n_chars = GPOINTER_TO_INT(column) == OZ_COLUMN_FRAME ? 3 : 7;
   GtkWidget *cell =
       GPOINTER_TO_INT(column) == OZ_COLUMN_NAME
-          ? g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END,
-                         "width-chars", 12, "max-width-chars", 30, "single-line-mode", TRUE, NULL)
+          ? g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                         "width-chars", 14, "max-width-chars", 30, "single-line-mode", TRUE, NULL)
           : g_object_new(GTK_TYPE_INSCRIPTION, "xalign", 1.0, "min-chars", n_chars, "nat-chars",
                          n_chars, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
   g_object_set_data(G_OBJECT(cell), "column", column);
