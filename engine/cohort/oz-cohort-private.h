@@ -25,14 +25,14 @@ char *oz_wording_volume_stem(const char *name);
 /* oz-studies.c */
 
 typedef struct {
-  char *uid, *patient;
-  char *key;          /* a hash of those, in hexadecimal */
-  GPtrArray *files;   /* paths, with those of files that name no study and so could be its own */
-  const char *sample; /* one that does name it */
-  int n_images;       /* counted up to 2 */
+  char *uid, *patient; /* either can be empty */
+  char *key;           /* a hash of those, in hexadecimal */
+  GPtrArray *files;    /* paths, with those of the damaged files, which could be its own */
+  const char *sample;  /* one that is */
+  int n_images;        /* counted up to 2 */
 } OzStudy;
 
-/* Without its files. NULL when the file is damaged, or names none. */
+/* Without its files. NULL when the file is damaged. */
 OzStudy *oz_study_read(OzHelpers *helpers, const char *path);
 void oz_study_free(OzStudy *self);
 
@@ -61,7 +61,7 @@ typedef struct {
   GStrv folder_keys; /* of the folder that it is in, and then of those above; never "" */
   char *split;       /* such as "tr" for what is in imagesTr, or "" */
   char *own_key;     /* the bare key without its folders, or NULL */
-  char *study;       /* the key of a DICOM find's OzStudy, or NULL */
+  char *study;       /* the key of a DICOM find's OzStudy; NULL without a UID */
   GPtrArray *slices; /* as an OzMemberFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */

@@ -79,6 +79,11 @@ static OzFileKind kind_within(const Folder *folder, const OzWording *wording) {
                                                                                 : folder->kind;
 }
 
+/* Without a UID, nothing shows that files in other folders are of the same study. */
+static char *copy_key(const OzStudy *study) {
+  return study != NULL && *study->uid != '\0' ? g_strdup(study->key) : NULL;
+}
+
 static void add_file(Search *search, const Folder *folder, const char *path, const char *stem,
                      gboolean is_dicom) {
   const OzWording wording = oz_wording_of_file(stem);
@@ -95,21 +100,21 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
   OzFind *find = add_find(search, folder, kind, path, key_for(folder, stem), key_for(folder, bare));
   g_autoptr(OzStudy) study = is_dicom ? oz_study_read(search->helpers, path) : NULL;
   find->own_key = g_strdup(bare);
-  find->study = study != NULL ? g_strdup(study->key) : NULL;
+  find->study = copy_key(study);
   find->is_dicom = is_dicom;
   find->names_anatomy = !is_dicom && kind != OZ_FILE_SCAN && oz_term_find(stem) != NULL;
 }
 
 /* DICOM */
 
-/* `study` can be NULL. */
-static void add_dicom_folder(Search *search, const Folder *folder, const char *study) {
+/* Takes `study`, which can be NULL. */
+static void add_dicom_folder(Search *search, const Folder *folder, char *study) {
   g_autofree char *base = g_filename_display_basename(folder->path);
   const char *key = *folder->key != '\0' ? folder->key : base;
   OzFind *find =
       add_find(search, folder->parent, OZ_FILE_SCAN, folder->path, g_strdup(key), g_strdup(key));
   find->is_dicom = TRUE;
-  find->study = g_strdup(study);
+  find->study = study;
 }
 
 /* Its name stays the same as files come and go, so that corrections keep their patient. */
@@ -118,7 +123,7 @@ static void add_study(Search *search, const Folder *folder, const OzStudy *study
   OzFind *find = add_find(search, folder, OZ_FILE_SCAN, study->sample, key_for(folder, name),
                           key_for(folder, name));
   find->is_dicom = TRUE;
-  find->study = g_strdup(study->key);
+  find->study = copy_key(study);
   find->slices = g_ptr_array_ref(study->files);
 }
 
@@ -143,7 +148,7 @@ static void add_slices(Search *search, const Folder *folder, const GPtrArray *sl
                          : studies->len > 0 ? studies->pdata[0]
                                             : NULL;
   if (study == NULL || (real->len < 2 && !has_other_study(search, first, study))) {
-    add_dicom_folder(search, folder, study != NULL ? study->key : NULL);
+    add_dicom_folder(search, folder, copy_key(study));
     return;
   }
   for (guint i = 0; i < real->len; i++)
@@ -164,7 +169,7 @@ static void unite_study(Search *search, const Folder *folder, guint first) {
   }
   if (study == NULL)
     return;
-  g_autofree char *kept = g_strdup(study);
+  char *kept = g_strdup(study);
   for (guint i = search->finds->len; i-- > first;)
     if (((const OzFind *)search->finds->pdata[i])->kind == OZ_FILE_SCAN)
       g_ptr_array_remove_index(search->finds, i);

@@ -40,10 +40,9 @@ void oz_study_free(OzStudy *self) {
 
 OzStudy *oz_study_read(OzHelpers *helpers, const char *path) {
   g_autoptr(GPtrArray) files = oz_dicom_read_file(helpers, path, NULL);
-  const OzDataset dataset =
-      files != NULL ? ((const OzDicomFile *)files->pdata[0])->dataset : (OzDataset){0};
-  if (*oz_dataset_text(dataset, OZ_TAG_STUDY_UID) == '\0')
+  if (files == NULL)
     return NULL;
+  const OzDataset dataset = ((const OzDicomFile *)files->pdata[0])->dataset;
   OzStudy *self = g_new(OzStudy, 1);
   *self = (OzStudy){.uid = g_strdup(oz_dataset_text(dataset, OZ_TAG_STUDY_UID)),
                     .patient = g_strdup(oz_dataset_text(dataset, OZ_TAG_PATIENT_ID)),
@@ -62,10 +61,18 @@ static gboolean has_value(const char *start, size_t length, const char *text) {
          (found != NULL && !g_ascii_isalnum(found[strlen(text)]) && found[strlen(text)] != '.');
 }
 
+/* As anonymisers leave it: the tag (0020,000D) with no length, and with or without its VR. */
+static gboolean has_empty_uid(const char *start, size_t length) {
+  return memmem(start, length, "\x20\0\x0d\0UI\0\0", 8) != NULL ||
+         memmem(start, length, "\x20\0\x0d\0\0\0\0\0", 8) != NULL;
+}
+
 static gboolean names_study(const char *path, const OzStudy *study) {
   char start[STUDY_WITHIN];
   const size_t length = read_start(path, start, sizeof start);
-  return length > 0 && has_value(start, length, study->uid) &&
+  return length > 0 &&
+         (*study->uid != '\0' ? has_value(start, length, study->uid)
+                              : has_empty_uid(start, length)) &&
          has_value(start, length, study->patient);
 }
 
@@ -86,14 +93,14 @@ GPtrArray *oz_studies_gather(OzHelpers *helpers, const GPtrArray *paths,
                              GCancellable *cancellable) {
   GPtrArray *studies = g_ptr_array_new_with_free_func((GDestroyNotify)oz_study_free);
   g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+  g_autoptr(GPtrArray) damaged = g_ptr_array_new();
   OzStudy *last = NULL;
   for (guint i = 0; i < paths->len && !g_cancellable_is_cancelled(cancellable); i++) {
     char *path = paths->pdata[i];
     if (last == NULL || !oz_study_has_volume(last) || !names_study(path, last)) {
       OzStudy *found = oz_study_read(helpers, path);
       if (found == NULL) {
-        g_ptr_array_add(unknown, path);
+        g_ptr_array_add(damaged, path);
         continue;
       }
       last = enter(studies, by_key, found);
@@ -104,7 +111,7 @@ GPtrArray *oz_studies_gather(OzHelpers *helpers, const GPtrArray *paths,
     OzStudy *study = studies->pdata[i];
     study->sample = study->files->pdata[study->files->len / 2];
     if (oz_study_has_volume(study))
-      g_ptr_array_extend(study->files, unknown, (GCopyFunc)(GCallback)g_strdup, NULL);
+      g_ptr_array_extend(study->files, damaged, (GCopyFunc)(GCallback)g_strdup, NULL);
   }
   return studies;
 }

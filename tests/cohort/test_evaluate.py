@@ -236,8 +236,9 @@ def test_a_flat_folder_of_patients_has_a_case_for_each_study(cli, tmp_path):
     }
     written = b"".join(p.read_bytes() for p in out.rglob("*") if p.is_file() and p.suffix != ".gz")
     assert not any(secret in written for secret in (b"Doe", b"P-2", b"2.25.7"))
-    add_patient(0, "2.25.8")
-    assert cli("evaluate", "--images", flat, *options, out).stderr.count("as before") == 3
+    make_series(flat, StudyInstanceUID="", PatientID="")
+    done = cli("evaluate", "--images", flat, *options, out)
+    assert done.stderr.count("as before") == 3 and "Scored 3 of 4 cases. No truth: 1" in done.stdout
 
 
 def test_a_label_map_seg_is_a_truth(cli, shared, tmp_path):
