@@ -173,9 +173,10 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
   if (!may_run(image, model, options, error))
     return NULL;
   gint64 start = g_get_monotonic_time();
-  g_autoptr(OzModel) loaded = NULL;
-  if (!oz_model_is_loaded(model) &&
-      (model = loaded = oz_model_load_file(model->card.path, error)) == NULL)
+  g_autoptr(OzModel) loaded = oz_model_is_loaded(model)
+                                  ? oz_model_ref((OzModel *)model)
+                                  : oz_model_load_file(model->card.path, error);
+  if ((model = loaded) == NULL)
     return NULL;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   g_auto(OzDevice) device = {.choice = options->device, .warnings = mask->warnings};

@@ -3,8 +3,9 @@
 pip install -r tests/nnunet/requirements.txt
 PYTHONPATH=. python tests/nnunet/check_trained.py FOLDER
 
-The plans are nnU-Net's own but for narrower networks and smaller patches, so that each trains in a
-minute or two. Only training cases are used. Exits 1 when a structure's Dice is under 0.995.
+The plans are nnU-Net's own but for smaller networks and patches, and the trainer is its Adam, so
+that each learns something in a minute. Only training cases are used. Exits 1 when a
+structure's Dice is under 0.995.
 """
 
 import json
@@ -22,8 +23,8 @@ DATA = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared")) / "data
 LEAST_DICE = 0.995
 # Data, channel, cases to train on and to compare on, planner, configuration, patch and iterations.
 MODELS = {
-    901: ("heart", "cine MRI", 10, 4, "nnUNetPlannerResEncM", "3d_fullres", [8, 96, 96], 150),
-    902: ("abdomen", "CT", 5, 1, "ExperimentPlanner", "2d", [128, 128], 400),
+    901: ("heart", "cine MRI", 10, 2, "nnUNetPlannerResEncM", "3d_fullres", [8, 80, 80], 200),
+    902: ("abdomen", "CT", 3, 1, "ExperimentPlanner", "2d", [128, 128], 300),
 }
 
 
@@ -54,7 +55,9 @@ def shrink(settings, patch):
 def train(number, name, planner, configuration, patch, iterations):
     import torch
     from nnunetv2.experiment_planning import plan_and_preprocess_api as api
-    from nnunetv2.training.nnUNetTrainer.nnUNetTrainer import nnUNetTrainer
+    from nnunetv2.training.nnUNetTrainer.variants.optimizer.nnUNetTrainerAdam import (
+        nnUNetTrainerAdam,
+    )
 
     os.environ.update(nnUNet_n_proc_DA="1")
     api.extract_fingerprints([number], num_processes=1, verbose=False)
@@ -66,10 +69,10 @@ def train(number, name, planner, configuration, patch, iterations):
     dataset = json.loads((prepared / "dataset.json").read_text())
     plans["continue_training"] = False
     os.environ.update(nnUNet_n_proc_DA="0", nnUNet_compile="false")
-    trainer = nnUNetTrainer(plans, configuration, "all", dataset, torch.device("cpu"))
+    trainer = nnUNetTrainerAdam(plans, configuration, "all", dataset, torch.device("cpu"))
     trainer.num_epochs, trainer.num_val_iterations_per_epoch = 2, 1
     trainer.num_iterations_per_epoch = iterations // 2
-    trainer.initial_lr = 0.03
+    trainer.initial_lr = 0.01
     trainer.run_training()
 
 

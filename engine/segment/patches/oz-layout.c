@@ -46,9 +46,9 @@ static void crop(OzAxes *axes, const OzBox *box) {
 static OzWindows make_windows(int size, int patch, double step) {
   const int slack = size - patch;
   OzWindows windows = {.count = slack > 0 ? (int)ceil(slack / MAX(patch * step, 1)) + 1 : 1};
-  windows.starts = g_new(int, windows.count);
+  windows.starts = g_new0(int, windows.count);
   windows.weights = g_new0(float, (size_t)windows.count *patch);
-  g_autofree double *bell = g_new(double, patch), *totals = g_new0(double, size);
+  g_autofree double *bell = g_new0(double, patch), *totals = g_new0(double, size);
   for (int i = 0, middle = patch / 2; i < patch; i++)
     bell[i] = exp(-pow((double)(i - middle) * SIDE_IN_DEVIATIONS / patch, 2) / 2);
   for (int n = 0; n < windows.count; n++) {
