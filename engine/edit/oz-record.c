@@ -5,10 +5,10 @@
 
 #include "base/oz-error.h"
 #include "base/oz-json.h"
+#include "io/oz-raster.h"
 
-/* Far above what can be opened. */
+/* Against damaged journals. */
 #define LONGEST_SIDE (1 << 20)
-#define MOST_FRAMES 32767
 #define MOST_MASKS 1000
 
 #define SAMPLE_PIECES 1024
@@ -120,7 +120,7 @@ static gboolean read_image(OzRecord *self, JsonObject *entry) {
   JsonObject *image = oz_json_object(entry, "image", NULL);
   gint64 sample;
   if (image == NULL || !read_file(image, &self->path, &self->fingerprint.stamp) ||
-      !oz_json_int(image, "frames", 1, MOST_FRAMES, &self->n_frames, NULL) ||
+      !oz_json_int(image, "frames", 1, OZ_LONGEST_AXIS, &self->n_frames, NULL) ||
       !read_int64(image, "sample", &sample))
     return FALSE;
   self->fingerprint.sample = (guint32)sample;

@@ -83,6 +83,26 @@ static void test_whole_case(void) {
   }
 }
 
+/* More frames than NIfTI-1 can count. */
+static void test_long_cine(void) {
+  const int n_frames = 40000;
+  const OzGrid grid = oz_test_grid(4, 4, 2, 1, 1, 1);
+  g_autoptr(OzImage) image =
+      oz_image_new(&grid, n_frames, OZ_INT16, g_new0(gint16, oz_grid_count(&grid) * n_frames));
+  oz_image_finish(image);
+  g_autofree char *folder = oz_test_scratch_file("case");
+  g_autofree char *path = g_build_filename(folder, "scan.nii", NULL);
+  g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+  g_assert_true(oz_io_save_image(image, path, NULL, NULL));
+
+  g_autoptr(OzRig) rig = oz_rig_new(folder, n_frames, 1, TRUE);
+  g_assert_true(oz_editor_add_empty_mask(rig->editor, 0, NULL));
+  oz_rig_stroke(rig, 1);
+  g_autofree char *digest = oz_rig_digest_case(rig->open_case);
+  g_clear_pointer(&rig, oz_rig_free);
+  rig = assert_recovers(folder, digest, 0);
+}
+
 static void test_private_and_gone_when_done(void) {
   const mode_t old_mask = umask(0);
   g_autoptr(OzRig) rig = rig_new(1);
@@ -473,6 +493,7 @@ static void test_edits_while_saving(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/edit/journal/whole-case", test_whole_case);
+  g_test_add_func("/edit/journal/long-cine", test_long_cine);
   g_test_add_func("/edit/journal/private-and-gone-when-done", test_private_and_gone_when_done);
   g_test_add_func("/edit/journal/follows-every-step", test_follows_every_step);
   g_test_add_func("/edit/journal/torn-and-damaged", test_torn_and_damaged);
