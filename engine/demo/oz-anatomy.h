@@ -49,16 +49,16 @@ typedef struct {
   const OzTissue *tissue;
   float depth;      /* below the part's surface, where it starts */
   float unevenness; /* how much deeper than that it typically starts */
-} OzLayer;
+} OzStratum;
 
 #define OZ_MAX_LAYERS 2
 
 typedef struct {
   const OzShape *shapes;
-  const OzPlacement *placements; /* or NULL */
-  const OzTissue *tissue;        /* at its surface, or NULL if it only marks out a room */
-  OzLayer layers[OZ_MAX_LAYERS]; /* beneath that, from the outside in */
-  OzOrgan organ;                 /* a part in a host belongs to the host's instead */
+  const OzPlacement *placements;   /* or NULL */
+  const OzTissue *tissue;          /* at its surface, or NULL if it only marks out a room */
+  OzStratum layers[OZ_MAX_LAYERS]; /* beneath that, from the outside in */
+  OzOrgan organ;                   /* a part in a host belongs to the host's instead */
   OzRoom room;
   OzRoom opens;    /* the room that its inside becomes, if any */
   float rounding;  /* of the edges where it meets the limits of its room */

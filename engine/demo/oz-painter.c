@@ -84,30 +84,30 @@ static void start_slice(OzPainter *painter, float z) {
   oz_plane_fill(painter->values, OZ_WHOLE_PLANE, AIR_HU);
 }
 
-static void fit_into_room(OzPainter *painter, const OzPart *part, OzWindow window) {
+static void fit_into_room(OzPainter *painter, const OzPart *part, OzPlaneArea area) {
   const float lumps = part->lumps, rounding = part->rounding;
-  for (int y = window.y0; y < window.y1; y++) {
+  for (int y = area.y0; y < area.y1; y++) {
     const float *room = painter->rooms[part->room][y];
     const float *bumps = painter->textures[OZ_TEXTURE_CLOUD][y];
     float *distance = painter->distance[y];
-    for (int x = window.x0; x < window.x1; x++)
+    for (int x = area.x0; x < area.x1; x++)
       distance[x] = oz_smooth_max(distance[x] + lumps * bumps[x], room[x], rounding);
   }
 }
 
-static void take_room(OzPainter *painter, const OzPart *part, OzWindow window) {
+static void take_room(OzPainter *painter, const OzPart *part, OzPlaneArea area) {
   const float clearance = part->clearance;
   for (int room = OZ_ROOM_CAVITY; room <= OZ_ROOM_ABDOMEN; room++)
-    for (int y = window.y0; y < window.y1; y++)
-      for (int x = window.x0; x < window.x1; x++)
+    for (int y = area.y0; y < area.y1; y++)
+      for (int x = area.x0; x < area.x1; x++)
         painter->rooms[room][y][x] =
             MAX(painter->rooms[room][y][x], clearance - painter->distance[y][x]);
 }
 
-static void open_room(OzPainter *painter, OzRoom room, OzWindow window) {
+static void open_room(OzPainter *painter, OzRoom room, OzPlaneArea area) {
   oz_plane_fill(painter->rooms[room], OZ_WHOLE_PLANE, OZ_FAR);
-  for (int y = window.y0; y < window.y1; y++)
-    for (int x = window.x0; x < window.x1; x++)
+  for (int y = area.y0; y < area.y1; y++)
+    for (int x = area.x0; x < area.x1; x++)
       painter->rooms[room][y][x] = painter->distance[y][x];
 }
 
@@ -116,15 +116,15 @@ static inline float coverage(float distance) {
   return oz_saturate(0.5F - distance * (1 / EDGE_MM));
 }
 
-static void paint_layer(OzPainter *painter, OzLayer layer, float gas_level, OzWindow window) {
+static void paint_layer(OzPainter *painter, OzStratum layer, float gas_level, OzPlaneArea area) {
   const OzTissue tissue = *layer.tissue;
-  for (int y = window.y0; y < window.y1; y++) {
+  for (int y = area.y0; y < area.y1; y++) {
     /* By the row, not the warped position, since fluid lies level. */
     float gas = coverage((y - CENTRE_PIXEL) * OZ_PLANE_PIXEL_MM - gas_level);
     const float *texture = painter->textures[tissue.texture][y], *distance = painter->distance[y];
     const float *bumps = painter->textures[OZ_TEXTURE_CLOUD][y];
     float *values = painter->values[y];
-    for (int x = window.x0; x < window.x1; x++) {
+    for (int x = area.x0; x < area.x1; x++) {
       float value = tissue.value + tissue.mottle * texture[x] +
                     tissue.speck * oz_saturate(texture[x] - tissue.rareness);
       value += gas * (AIR_HU - value);
@@ -134,31 +134,32 @@ static void paint_layer(OzPainter *painter, OzLayer layer, float gas_level, OzWi
   }
 }
 
-static void paint_layers(OzPainter *painter, const OzPart *part, OzWindow window) {
+static void paint_layers(OzPainter *painter, const OzPart *part, OzPlaneArea area) {
   if (part->tissue != NULL)
-    paint_layer(painter, (OzLayer){.tissue = part->tissue}, -OZ_FAR, window);
+    paint_layer(painter, (OzStratum){.tissue = part->tissue}, -OZ_FAR, area);
   for (int i = 0; i < OZ_MAX_LAYERS && part->layers[i].tissue != NULL; i++)
-    paint_layer(painter, part->layers[i], part->gas_level != 0 ? part->gas_level : -OZ_FAR, window);
+    paint_layer(painter, part->layers[i], part->gas_level != 0 ? part->gas_level : -OZ_FAR, area);
 }
 
-static void paint_label(const OzPainter *painter, OzOrgan organ, OzWindow window, guint16 *labels) {
-  for (int y = window.y0; y < window.y1; y++) {
+static void paint_label(const OzPainter *painter, OzOrgan organ, OzPlaneArea area,
+                        guint16 *labels) {
+  for (int y = area.y0; y < area.y1; y++) {
     guint16 *row = labels + (ptrdiff_t)y * OZ_PLANE_SIZE;
-    for (int x = window.x0; x < window.x1; x++)
+    for (int x = area.x0; x < area.x1; x++)
       row[x] = painter->distance[y][x] < 0 ? organ : row[x];
   }
 }
 
 static void paint_part(OzPainter *painter, const OzPart *part, const OzSolid *solid,
                        guint16 *labels) {
-  OzWindow window = oz_solid_measure(solid, &painter->samples, painter->distance);
-  fit_into_room(painter, part, window);
-  paint_layers(painter, part, window);
+  OzPlaneArea area = oz_solid_measure(solid, &painter->samples, painter->distance);
+  fit_into_room(painter, part, area);
+  paint_layers(painter, part, area);
   if (part->room == OZ_ROOM_HOST)
     return;
-  paint_label(painter, part->organ, window, labels);
-  take_room(painter, part, window);
-  open_room(painter, part->opens != OZ_ROOM_ANYWHERE ? part->opens : OZ_ROOM_HOST, window);
+  paint_label(painter, part->organ, area, labels);
+  take_room(painter, part, area);
+  open_room(painter, part->opens != OZ_ROOM_ANYWHERE ? part->opens : OZ_ROOM_HOST, area);
 }
 
 /* Blurs along the rows and transposes, so that two calls blur both ways. */

@@ -183,11 +183,11 @@ static int pixel_at(const OzSamples *samples, int axis, float position) {
 }
 
 /* FALSE when the piece has no influence on this slice. */
-static gboolean find_window(const Piece *piece, const OzSamples *samples, OzWindow *window) {
+static gboolean find_area(const Piece *piece, const OzSamples *samples, OzPlaneArea *area) {
   float slack = samples->slack, z = samples->origin[2];
   if (z + slack < piece->low[2] || z - slack > piece->high[2])
     return FALSE;
-  *window = (OzWindow){
+  *area = (OzPlaneArea){
       pixel_at(samples, 0, piece->low[0] - slack),
       pixel_at(samples, 0, piece->high[0] + slack),
       pixel_at(samples, 1, piece->low[1] - slack),
@@ -205,12 +205,12 @@ static inline float ellipsoid_distance(float u, float v, float w, const float in
 }
 
 static inline void join_round(Piece piece, OzShapeKind kind, const OzSamples *samples,
-                              OzWindow window, OzPlane distance) {
+                              OzPlaneArea area, OzPlane distance) {
   const float *radii = piece.round.radii, sign = piece.round.sign;
   const float inverse_radii[3] = {1 / radii[0], 1 / radii[1], 1 / radii[2]};
   const float *a = piece.round.axes[0], *b = piece.round.axes[1], *c = piece.round.axes[2];
-  for (int j = window.y0; j < window.y1; j++)
-    for (int i = window.x0; i < window.x1; i++) {
+  for (int j = area.y0; j < area.y1; j++)
+    for (int i = area.x0; i < area.x1; i++) {
       float x = samples->x[j][i] - piece.origin[0], y = samples->y[j][i] - piece.origin[1],
             z = samples->z[j][i] - piece.origin[2];
       float u = a[0] * x + a[1] * y + a[2] * z, v = b[0] * x + b[1] * y + b[2] * z,
@@ -222,13 +222,14 @@ static inline void join_round(Piece piece, OzShapeKind kind, const OzSamples *sa
     }
 }
 
-static void join_segment(Piece piece, const OzSamples *samples, OzWindow window, OzPlane distance) {
+static void join_segment(Piece piece, const OzSamples *samples, OzPlaneArea area,
+                         OzPlane distance) {
   const float squash = 1 / piece.segment.height;
   const float dx = piece.segment.along[0], dy = piece.segment.along[1],
               dz = piece.segment.along[2] * squash;
   const float inverse_square = 1 / (dx * dx + dy * dy + dz * dz);
-  for (int j = window.y0; j < window.y1; j++)
-    for (int i = window.x0; i < window.x1; i++) {
+  for (int j = area.y0; j < area.y1; j++)
+    for (int i = area.x0; i < area.x1; i++) {
       float x = samples->x[j][i] - piece.origin[0], y = samples->y[j][i] - piece.origin[1],
             z = (samples->z[j][i] - piece.origin[2]) * squash;
       float t = oz_saturate((x * dx + y * dy + z * dz) * inverse_square);
@@ -238,17 +239,17 @@ static void join_segment(Piece piece, const OzSamples *samples, OzWindow window,
     }
 }
 
-OzWindow oz_solid_measure(const OzSolid *solid, const OzSamples *samples, OzPlane distance) {
+OzPlaneArea oz_solid_measure(const OzSolid *solid, const OzSamples *samples, OzPlane distance) {
   const Piece *pieces = (const Piece *)solid->pieces->data;
-  OzWindow all = {OZ_PLANE_SIZE, 0, OZ_PLANE_SIZE, 0}, own;
+  OzPlaneArea all = {OZ_PLANE_SIZE, 0, OZ_PLANE_SIZE, 0}, own;
   for (guint i = 0; i < solid->pieces->len; i++)
-    if (find_window(&pieces[i], samples, &own))
-      all = (OzWindow){MIN(all.x0, own.x0), MAX(all.x1, own.x1), MIN(all.y0, own.y0),
-                       MAX(all.y1, own.y1)};
+    if (find_area(&pieces[i], samples, &own))
+      all = (OzPlaneArea){MIN(all.x0, own.x0), MAX(all.x1, own.x1), MIN(all.y0, own.y0),
+                          MAX(all.y1, own.y1)};
   oz_plane_fill(distance, all, OZ_FAR);
 
   for (guint i = 0; i < solid->pieces->len; i++) {
-    if (!find_window(&pieces[i], samples, &own))
+    if (!find_area(&pieces[i], samples, &own))
       continue;
     if (pieces[i].kind == OZ_SHAPE_TUBE)
       join_segment(pieces[i], samples, own, distance);

@@ -22,8 +22,8 @@ typedef struct _OzSolid OzSolid;
 OzSolid *oz_solid_new(const OzShape *shapes, const OzPlacement *placements, float reach);
 void oz_solid_free(OzSolid *solid);
 
-/* Writes distances within the window it returns; all other pixels are out of reach. */
-OzWindow oz_solid_measure(const OzSolid *solid, const OzSamples *samples, OzPlane distance);
+/* Writes distances within the area it returns; all other pixels are out of reach. */
+OzPlaneArea oz_solid_measure(const OzSolid *solid, const OzSamples *samples, OzPlane distance);
 
 /* The larger value, with the corner rounded over `width`: the intersection of two solids. Without
  * comparisons, so that loops over it are vectorised. */

@@ -25,14 +25,14 @@ static const struct {
     {"version https://git-lfs", N_("This is a Git LFS pointer; fetch the file it stands for")},
 };
 
-static gboolean has_suffix(const char *path, const char *pattern) {
+static gboolean name_matches(const char *path, const char *pattern) {
   return g_regex_match_simple(pattern, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 static void explain_refusal(const char *path, const char *start, GError **error) {
   const char *message = _("This is not a NIfTI, NRRD, MetaImage or DICOM file, or its header is "
                           "corrupt");
-  if (has_suffix(path, "\\.(z?raw|img)(\\.gz)?$"))
+  if (name_matches(path, "\\.(z?raw|img)(\\.gz)?$"))
     message = _("This file holds voxels without a header; open the .mhd, .nhdr or .hdr file that "
                 "belongs to it");
   else if (oz_io_format_for_name(path) == OZ_FORMAT_LABEL_TABLE)

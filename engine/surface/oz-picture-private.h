@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
   int size[2];
   OzFragment *fragments;
-} OzRaster;
+} OzPictureRaster;
 
-void oz_raster_clear(OzRaster *raster);
-void oz_raster_add(OzRaster *raster, const OzMesh *mesh, const OzProjection *projection,
-                   guint16 body);
+void oz_picture_raster_clear(OzPictureRaster *raster);
+void oz_picture_raster_add(OzPictureRaster *raster, const OzMesh *mesh,
+                           const OzProjection *projection, guint16 body);
 
 /* A raster's coarse map, which darkens the places that other surfaces crowd. */
 typedef struct _OzRelief {
@@ -30,12 +30,12 @@ typedef struct _OzRelief {
 } OzRelief;
 
 /* `reach` is how far, in pixels, one surface shades another. */
-OzRelief *oz_relief_new(const OzRaster *raster, float reach);
+OzRelief *oz_relief_new(const OzPictureRaster *raster, float reach);
 void oz_relief_free(OzRelief *relief);
 
 /* The light on each pixel of a row. */
 void oz_relief_read_row(const OzRelief *relief, int y, int width, float *light);
 
 /* Adds an OzTag for each body of one fabric, going by every `step`th pixel. */
-void oz_raster_find_tags(const OzRaster *raster, int step, const GArray *stage, OzFabric fabric,
-                         GArray *tags);
+void oz_picture_raster_find_tags(const OzPictureRaster *raster, int step, const GArray *stage,
+                                 OzFabric fabric, GArray *tags);

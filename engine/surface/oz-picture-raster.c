@@ -9,7 +9,7 @@ typedef struct {
   gint32 x, y; /* from the centre of the first pixel */
 } Spot;
 
-void oz_raster_clear(OzRaster *raster) {
+void oz_picture_raster_clear(OzPictureRaster *raster) {
   for (size_t i = 0; i < (size_t)raster->size[0] * raster->size[1]; i++)
     raster->fragments[i] = (OzFragment){.nearness = -INFINITY};
 }
@@ -20,7 +20,7 @@ static inline gint64 area(Spot a, Spot b, Spot c) {
 }
 
 /* `values` holds each point's nearness and normal. */
-static inline void add_triangle(OzRaster *raster, const guint32 *corners, const Spot *spots,
+static inline void add_triangle(OzPictureRaster *raster, const guint32 *corners, const Spot *spots,
                                 const OzVec *values, guint16 body) {
   const Spot a = spots[corners[0]], b = spots[corners[1]], c = spots[corners[2]];
   const gint64 whole = area(a, b, c);
@@ -55,8 +55,8 @@ static inline gint32 to_spot(float position) {
   return (gint32)CLAMP((position - 0.5F) * PIXEL + 0.5F, -FAR, FAR);
 }
 
-void oz_raster_add(OzRaster *raster, const OzMesh *mesh, const OzProjection *projection,
-                   guint16 body) {
+void oz_picture_raster_add(OzPictureRaster *raster, const OzMesh *mesh,
+                           const OzProjection *projection, guint16 body) {
   g_autofree Spot *spots = g_new(Spot, mesh->n_points);
   g_autofree OzVec *values = g_new(OzVec, mesh->n_points);
   for (guint i = 0; i < mesh->n_points; i++) {

@@ -10,7 +10,7 @@
 #define FLAT 0.12F /* the sine of an angle too low to cast shade */
 #define STRENGTH 3.2F
 
-static const OzFragment *fragment_of(const OzRaster *raster, int step, int x, int y) {
+static const OzFragment *fragment_of(const OzPictureRaster *raster, int step, int x, int y) {
   int column = MIN(x * step + step / 2, raster->size[0] - 1);
   int row = MIN(y * step + step / 2, raster->size[1] - 1);
   return &raster->fragments[(size_t)row * raster->size[0] + column];
@@ -39,7 +39,7 @@ static void blur(const float *from, float *to, int count, int stride) {
     to[i] = (from[MAX(i - stride, 0)] + from[i] + from[MIN(i + stride, count - 1)]) / TILE;
 }
 
-static void fill_light(OzRelief *relief, const OzRaster *raster, float reach) {
+static void fill_light(OzRelief *relief, const OzPictureRaster *raster, float reach) {
   int spirals[TILE * TILE][TAPS][2];
   for (int i = 0; i < TILE * TILE * TAPS; i++) {
     float radius = 1 + reach / relief->step * i / (TILE * TILE * TAPS);
@@ -62,7 +62,7 @@ static void fill_light(OzRelief *relief, const OzRaster *raster, float reach) {
   }
 }
 
-OzRelief *oz_relief_new(const OzRaster *raster, float reach) {
+OzRelief *oz_relief_new(const OzPictureRaster *raster, float reach) {
   OzRelief *relief = g_new0(OzRelief, 1);
   relief->step = 1 + (int)sqrt((double)raster->size[0] * raster->size[1]) / CELLS_ACROSS;
   /* A further row and column keep opposite borders apart when blurring. */

@@ -6,7 +6,7 @@ typedef struct {
   int nearest[2];
 } Tally;
 
-static guint16 body_at(const OzRaster *raster, int x, int y) {
+static guint16 body_at(const OzPictureRaster *raster, int x, int y) {
   return raster->fragments[(size_t)y * raster->size[0] + x].body;
 }
 
@@ -23,7 +23,7 @@ static void keep_nearest(Tally *tally, int x, int y) {
     *tally = (Tally){tally->count, {tally->sum[0], tally->sum[1]}, dx * dx + dy * dy, {x, y}};
 }
 
-static void visit(const OzRaster *raster, int step, void (*func)(Tally *, int, int),
+static void visit(const OzPictureRaster *raster, int step, void (*func)(Tally *, int, int),
                   Tally *tallies) {
   for (int y = 0; y < raster->size[1]; y += step)
     for (int x = 0; x < raster->size[0]; x += step)
@@ -31,8 +31,8 @@ static void visit(const OzRaster *raster, int step, void (*func)(Tally *, int, i
         func(&tallies[body_at(raster, x, y) - 1], x, y);
 }
 
-void oz_raster_find_tags(const OzRaster *raster, int step, const GArray *stage, OzFabric fabric,
-                         GArray *tags) {
+void oz_picture_raster_find_tags(const OzPictureRaster *raster, int step, const GArray *stage,
+                                 OzFabric fabric, GArray *tags) {
   g_autofree Tally *tallies = g_new0(Tally, stage->len);
   visit(raster, step, add_place, tallies);
   visit(raster, step, keep_nearest, tallies);

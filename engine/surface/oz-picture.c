@@ -59,7 +59,7 @@ static inline guint32 lit_color(guint32 color, Lighting lighting, float light) {
 }
 
 /* Lays the fragments of one fabric over `pixels`. */
-static void light_fabric(const OzRaster *raster, const OzRelief *relief, const GArray *stage,
+static void light_fabric(const OzPictureRaster *raster, const OzRelief *relief, const GArray *stage,
                          OzFabric fabric, guint32 *pixels) {
   /* Of 256: face on, and edge on. */
   static const guint32 opacities[OZ_N_FABRICS][2] = {{256, 256}, {62, 250}, {24, 170}};
@@ -90,15 +90,15 @@ static void light_fabric(const OzRaster *raster, const OzRelief *relief, const G
 
 /* Only the nearest surface of each sheer fabric shows, which is also easier to read. */
 static void draw_sample(OzPicture *picture, const GArray *stage, const OzProjection *projection,
-                        OzRaster *raster, guint32 *pixels) {
+                        OzPictureRaster *raster, guint32 *pixels) {
   const gboolean is_first = picture->relief == NULL;
-  oz_raster_clear(raster);
+  oz_picture_raster_clear(raster);
   for (OzFabric fabric = 0; fabric < OZ_N_FABRICS; fabric++) {
     gboolean in_use = FALSE;
     for (guint i = 0; i < stage->len; i++) {
       const OzBody *body = &g_array_index(stage, OzBody, i);
       if (body->fabric == fabric) {
-        oz_raster_add(raster, body->mesh, projection, i + 1);
+        oz_picture_raster_add(raster, body->mesh, projection, i + 1);
         in_use = TRUE;
       }
     }
@@ -107,7 +107,7 @@ static void draw_sample(OzPicture *picture, const GArray *stage, const OzProject
       picture->relief = oz_relief_new(raster, MIN(reach, raster->size[1] / 3.0F));
     }
     if (in_use && is_first && fabric != OZ_FABRIC_GHOST)
-      oz_raster_find_tags(raster, picture->relief->step, stage, fabric, picture->tags);
+      oz_picture_raster_find_tags(raster, picture->relief->step, stage, fabric, picture->tags);
     if (in_use)
       light_fabric(raster, picture->relief, stage, fabric, pixels);
   }
@@ -119,7 +119,7 @@ OzPicture *oz_picture_new(const GArray *stage, const OzCamera *camera, int sampl
   g_assert(samples >= 1 && samples <= (int)G_N_ELEMENTS(shifts));
   const size_t count = (size_t)camera->size[0] * camera->size[1];
   g_autofree OzFragment *fragments = g_new(OzFragment, count);
-  OzRaster raster = {{camera->size[0], camera->size[1]}, fragments};
+  OzPictureRaster raster = {{camera->size[0], camera->size[1]}, fragments};
   OzPicture *picture = g_new0(OzPicture, 1);
   picture->camera = *camera;
   picture->tags = g_array_new(FALSE, FALSE, sizeof(OzTag));

@@ -222,7 +222,7 @@ void oz_edit_add_outlines(OzEdit *self) {
                          .tool = OZ_EDIT_POLYGON + i,
                          .corners = g_array_new(FALSE, FALSE, sizeof(Point)),
                          .held = -1};
-    g_object_set_data_full(G_OBJECT(self->window), tools[i].icon_name, outline, outline_free);
+    g_object_set_data_full(G_OBJECT(self->window), tools[i].id, outline, outline_free);
     oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), outline);
   }
 }

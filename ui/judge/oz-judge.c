@@ -34,7 +34,7 @@ static void judge_free(gpointer data) {
   g_free(self);
 }
 
-static gboolean has_comparison(gpointer data) {
+static gboolean has_comparison_cb(gpointer data) {
   return oz_state_get_comparison(((Judge *)data)->state) != NULL;
 }
 
@@ -58,7 +58,7 @@ static void update_banner(Judge *self) {
 
 static void update(Judge *self) {
   const gboolean busy = oz_scorer_is_busy(self->scorer);
-  const gboolean scored = has_comparison(self) || busy;
+  const gboolean scored = has_comparison_cb(self) || busy;
   g_object_set(self->spinner, "visible", busy, "spinning", busy, NULL);
   gtk_widget_set_visible(self->panel, self->wants_table && scored);
   gtk_widget_set_visible(self->controls, (scored || get_pairing(self) != NULL) &&
@@ -75,17 +75,17 @@ static void state_changed_cb(Judge *self, OzChange changes) {
 
 /* Commands */
 
-static void toggle_table(gpointer data) {
+static void toggle_table_cb(gpointer data) {
   Judge *self = data;
   self->wants_table = !self->wants_table;
   update(self);
 }
 
-static gboolean has_pairing(gpointer data) {
+static gboolean has_pairing_cb(gpointer data) {
   return get_pairing(data) != NULL;
 }
 
-static void pair_structures(gpointer data) {
+static void pair_structures_cb(gpointer data) {
   Judge *self = data;
   if (self->dialog == NULL)
     g_set_weak_pointer(&self->dialog, oz_pairing_dialog_new(GTK_WINDOW(self->window), self->scorer,
@@ -96,39 +96,39 @@ static void pair_structures(gpointer data) {
 /* In a presentation the banner is enough. */
 static void mismatched_cb(Judge *self) {
   if (!oz_state_get_presenting(self->state))
-    pair_structures(self);
+    pair_structures_cb(self);
 }
 
-static void go_to_next_worst(gpointer data) {
+static void go_to_next_worst_cb(gpointer data) {
   Judge *self = data;
   if (oz_slice_errors_get_profile(self->errors) != NULL && !oz_slice_errors_go_on(self->errors))
     oz_window_show_toast(self->window, _("What is shown agrees with the truth in every slice"));
 }
 
-static void go_to_previous_worst(gpointer data) {
+static void go_to_previous_worst_cb(gpointer data) {
   oz_slice_errors_go_back(((Judge *)data)->errors);
 }
 
 /* A file must not mix fresh counts with distances from before an edit. */
-static gboolean is_settled(gpointer data) {
-  return has_comparison(data) && !oz_scorer_is_busy(((Judge *)data)->scorer);
+static gboolean is_settled_cb(gpointer data) {
+  return has_comparison_cb(data) && !oz_scorer_is_busy(((Judge *)data)->scorer);
 }
 
-static void export_table(gpointer data) {
+static void export_table_cb(gpointer data) {
   oz_score_export(((Judge *)data)->window);
 }
 
 static const OzCommand commands[] = {
-    {"metrics", N_("Show or Hide All Met_rics"), "<Control>d", OZ_MENU_MAIN, .run = toggle_table,
-     has_comparison},
+    {"metrics", N_("Show or Hide All Met_rics"), "<Control>d", OZ_MENU_MAIN, .run = toggle_table_cb,
+     has_comparison_cb},
     {"pair-structures", N_("_Pair Structures…"), "<Control><Shift>d", OZ_MENU_TRUTH,
-     .run = pair_structures, has_pairing},
-    {"next-worst", N_("_Next Worst Slice"), "n", OZ_MENU_MAIN, .run = go_to_next_worst,
-     has_comparison},
+     .run = pair_structures_cb, has_pairing_cb},
+    {"next-worst", N_("_Next Worst Slice"), "n", OZ_MENU_MAIN, .run = go_to_next_worst_cb,
+     has_comparison_cb},
     {"previous-worst", N_("Previous Worst Slice"), "<Shift>n", OZ_MENU_NONE,
-     .run = go_to_previous_worst, has_comparison},
+     .run = go_to_previous_worst_cb, has_comparison_cb},
     {"export-metrics", N_("Export Metrics as _CSV…"), "<Control>e", OZ_MENU_SAVE,
-     .run = export_table, is_settled},
+     .run = export_table_cb, is_settled_cb},
 };
 
 void oz_judge_set_defaults(OzWindow *window, const OzCompareOptions *options, const char *model) {
