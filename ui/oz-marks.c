@@ -2,19 +2,17 @@
 
 #include <math.h>
 
+#include "report/oz-ink.h"
+
 #define PADDING 3 /* pixels on either side of a text */
 #define CORNER 4.0
-
-static void set_color(cairo_t *cr, guint32 color) {
-  cairo_set_source_rgb(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                       (color & 0xff) / 255.0);
-}
+#define LONGEST_NAME 24 /* times the font's size */
 
 void oz_mark_stroke(cairo_t *cr, guint32 color, double width) {
   cairo_set_source_rgba(cr, 0, 0, 0, 0.45);
   cairo_set_line_width(cr, width + 2);
   cairo_stroke_preserve(cr);
-  set_color(cr, color);
+  oz_ink_set_color(cr, color, 1);
   cairo_set_line_width(cr, width);
   cairo_stroke(cr);
 }
@@ -38,8 +36,18 @@ void oz_mark_text(cairo_t *cr, PangoLayout *text, const GdkRectangle *box, guint
   cairo_arc(cr, left, top, CORNER, G_PI, 3 * G_PI_2);
   cairo_set_source_rgba(cr, 0, 0, 0, 0.6);
   cairo_fill(cr);
-  set_color(cr, color);
+  oz_ink_set_color(cr, color, 1);
   cairo_move_to(cr, box->x + PADDING, box->y);
   pango_cairo_show_layout(cr, text);
   cairo_new_path(cr);
+}
+
+PangoLayout *oz_mark_name_new(GtkWidget *widget) {
+  PangoLayout *text = gtk_widget_create_pango_layout(widget, NULL);
+  const PangoFontDescription *font =
+      pango_context_get_font_description(pango_layout_get_context(text));
+  pango_layout_set_single_paragraph_mode(text, TRUE);
+  pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_MIDDLE);
+  pango_layout_set_width(text, LONGEST_NAME * pango_font_description_get_size(font));
+  return text;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "oz-marks.h"
+#include "report/oz-ink.h"
 
 #define TEXT_COLOR 0xdeddda
 #define CROSSHAIR_COLOR 0x8fd3ff
@@ -12,7 +13,6 @@
 #define MARGIN 10       /* pixels from the edge to the scale bar */
 #define TICK 5
 #define LONGEST_BAR 0.25 /* of the view's width */
-#define LONGEST_NAME 24  /* times the font's size */
 #define MOST_NAMES 40
 
 /* Labels */
@@ -86,8 +86,7 @@ static void draw_crosshair(OzSliceView *self, const OzView *view, gboolean full,
     cairo_move_to(cr, x + view->skew * near, y + near);
     cairo_line_to(cr, x + view->skew * down, y + down);
   }
-  cairo_set_source_rgba(cr, (CROSSHAIR_COLOR >> 16) / 255.0, (CROSSHAIR_COLOR >> 8 & 0xff) / 255.0,
-                        (CROSSHAIR_COLOR & 0xff) / 255.0, full ? 0.55 : 1);
+  oz_ink_set_color(cr, CROSSHAIR_COLOR, full ? 0.55 : 1);
   cairo_set_line_width(cr, 1);
   cairo_stroke(cr);
 }
@@ -109,16 +108,6 @@ static void draw_scale_bar(OzSliceView *self, const OzView *view, cairo_t *cr) {
   oz_mark_text(cr, text, &box, TEXT_COLOR);
 }
 
-static PangoLayout *name_layout_new(OzSliceView *self) {
-  PangoLayout *text = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);
-  const PangoFontDescription *font =
-      pango_context_get_font_description(pango_layout_get_context(text));
-  pango_layout_set_single_paragraph_mode(text, TRUE);
-  pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_MIDDLE);
-  pango_layout_set_width(text, LONGEST_NAME * pango_font_description_get_size(font));
-  return text;
-}
-
 /* Unless it is out of sight or would cover another, whose boxes `taken` holds. */
 static void draw_name(OzSliceView *self, const OzView *view, const OzAnchor *anchor,
                       const char *name, cairo_region_t *taken, cairo_t *cr) {
@@ -126,7 +115,7 @@ static void draw_name(OzSliceView *self, const OzView *view, const OzAnchor *anc
   oz_view_voxel_to_screen(view, anchor->voxel, at);
   if (at[0] < 0 || at[0] >= view->size[0] || at[1] < 0 || at[1] >= view->size[1])
     return;
-  g_autoptr(PangoLayout) text = name_layout_new(self);
+  g_autoptr(PangoLayout) text = oz_mark_name_new(GTK_WIDGET(self));
   pango_layout_set_text(text, name, -1);
   GdkRectangle box = oz_mark_text_box(text, at[0], at[1], view->size);
   /* It would hide a small structure, and so goes above that, on a stalk. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "measure/oz-measure.h"
+#include "report/oz-ink.h"
 
 struct _OzStructureRow {
   GtkBox parent_instance;
@@ -28,9 +29,7 @@ static void toggled_cb(OzStructureRow *self) {
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                            gpointer data) {
   OzStructureRow *self = data;
-  guint32 color = self->color;
-  cairo_set_source_rgb(cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
-                       (color & 0xff) / 255.0);
+  oz_ink_set_color(cr, self->color, 1);
   /* A union has no colour of its own in the picture, and so only a ring. */
   cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0 - self->is_union, 0, 2 * G_PI);
   (self->is_union ? cairo_stroke : cairo_fill)(cr);

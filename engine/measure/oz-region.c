@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/oz-error.h"
+#include "edit/oz-runs.h"
 
 /* A whole body of 2,000 slices of 1024 x 1024 in a hundred structures has about 8 million. */
 #define MAX_RUNS (32 << 20)
@@ -80,15 +81,6 @@ void oz_region_find_nearest(const OzRegion *region, const double place[3], const
 
 /* Finding */
 
-static int end_of_run(const guint16 *row, int x, int width, guint16 label) {
-  const guint64 four_alike = label * G_GUINT64_CONSTANT(0x0001000100010001);
-  for (x++; x + 4 <= width && memcmp(row + x, &four_alike, sizeof four_alike) == 0;)
-    x += 4;
-  while (x < width && row[x] == label)
-    x++;
-  return x;
-}
-
 /* Returns the number of runs added. */
 static size_t scan_slice(const guint16 *slice, const OzGrid *grid, int z, OzRegion **by_label,
                          GPtrArray *regions) {
@@ -100,7 +92,7 @@ static size_t scan_slice(const guint16 *slice, const OzGrid *grid, int z, OzRegi
       continue;
     for (int x = 0, end; x < width; x = end) {
       guint16 label = row[x];
-      end = end_of_run(row, x, width, label);
+      end = (int)oz_runs_find_end(row, x, width);
       if (label == 0)
         continue;
       if (by_label[label] == NULL) {

@@ -5,6 +5,7 @@
 #include "edit/oz-edit-private.h"
 #include "oz-drop-down.h"
 #include "oz-window-private.h"
+#include "report/oz-ink.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
 
@@ -181,9 +182,7 @@ static void name_range_cb(OzEdit *self) {
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                            gpointer self) {
   const guint16 label = oz_edit_get_selected(self);
-  const guint32 color = oz_edit_get_color(self, label);
-  cairo_set_source_rgba(cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
-                        (color & 0xff) / 255.0, label != 0 ? 1 : 0.15);
+  oz_ink_set_color(cr, oz_edit_get_color(self, label), label != 0 ? 1 : 0.15);
   cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0, 0, 2 * G_PI);
   cairo_fill(cr);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "render/oz-render.h"
+#include "report/oz-ink.h"
 
 #define WIDTH 30
 
@@ -72,9 +73,7 @@ static GskRenderNode *draw_bars(OzErrorStrip *self, int width, int height) {
         before += counts[other];
       cairo_rectangle(cr, before * scale, y, counts[fault] * scale, 1);
     }
-    const guint32 color = oz_verdict_color(verdicts[fault]);
-    cairo_set_source_rgb(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                         (color & 0xff) / 255.0);
+    oz_ink_set_color(cr, oz_verdict_color(verdicts[fault]), 1);
     cairo_fill(cr);
   }
   cairo_destroy(cr);

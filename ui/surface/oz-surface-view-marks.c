@@ -14,7 +14,6 @@
 #define MIN_COMPASS 24
 #define MARGIN 6
 
-#define LONGEST_NAME 24 /* times the font's size */
 #define MOST_NAMES 40
 
 /* Labels */
@@ -137,12 +136,7 @@ void oz_surface_view_draw_marks(OzSurfaceView *self, cairo_t *cr) {
   if (display->show_crosshair && display->layout == OZ_LAYOUT_FOUR)
     draw_crosshair(self, &image->grid, cr);
 
-  g_autoptr(PangoLayout) names = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);
-  const PangoFontDescription *font =
-      pango_context_get_font_description(pango_layout_get_context(names));
-  pango_layout_set_single_paragraph_mode(names, TRUE);
-  pango_layout_set_ellipsize(names, PANGO_ELLIPSIZE_END);
-  pango_layout_set_width(names, LONGEST_NAME * pango_font_description_get_size(font));
+  g_autoptr(PangoLayout) names = oz_mark_name_new(GTK_WIDGET(self));
   draw_names(self, names, cr);
 
   const int *size = self->shown_camera.size;
