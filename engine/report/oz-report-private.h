@@ -34,7 +34,7 @@ GStrv oz_report_list_facts(const OzCase *open_case, const OzLayer *layer, int fr
                            gboolean identify);
 GStrv oz_report_list_warnings(const OzCase *open_case, gboolean identify);
 
-OzColumns *oz_report_tabulate_scores(const OzComparison *comparison);
+OzColumns *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify);
 GStrv oz_report_list_score_notes(const OzComparison *comparison);
 
 gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error);

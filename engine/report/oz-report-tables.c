@@ -28,7 +28,22 @@ static void add_metrics(OzColumns *columns, const OzScore *score) {
   }
 }
 
-OzColumns *oz_report_tabulate_scores(const OzComparison *comparison) {
+/* By number where the name would be that of a file. */
+static char *name_score(const OzCase *open_case, const OzScore *score, gboolean identify) {
+  for (OzRole role = 0; !identify && role < OZ_N_ROLES; role++) {
+    const GArray *labels = score->group->labels[role];
+    for (guint i = 0; i < labels->len; i++) {
+      const OzStructure *structure = oz_mask_find_structure(
+          oz_case_get_layer(open_case, role)->mask, g_array_index(labels, guint16, i));
+      if (structure != NULL && structure->is_file_name && strstr(score->name, structure->name))
+        return g_strdup_printf(_("Label %d"), structure->number);
+    }
+  }
+  return g_strdup(score->name);
+}
+
+OzColumns *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify) {
+  const OzComparison *comparison = open_case->comparison;
   const gboolean has_frames = oz_sheet_has_frames(comparison);
   OzColumns *columns = oz_columns_new(_("Structure"));
   if (has_frames)
@@ -41,8 +56,9 @@ OzColumns *oz_report_tabulate_scores(const OzComparison *comparison) {
   for (guint i = 0; i < rows->len; i++) {
     const OzScore *score = rows->pdata[i];
     gboolean is_aside = score->left_out || score->group->is_union;
+    g_autofree char *own = name_score(open_case, score, identify);
     g_autofree char *name =
-        is_aside ? g_strdup_printf(_("%s (not in the mean)"), score->name) : g_strdup(score->name);
+        is_aside ? g_strdup_printf(_("%s (not in the mean)"), own) : g_strdup(own);
     oz_columns_add_row(columns, is_aside ? OZ_ROW_ASIDE : OZ_ROW_PLAIN, score->group->color, name);
     if (has_frames)
       oz_columns_take_figure(columns, g_strdup_printf("%d", score->frame + 1));

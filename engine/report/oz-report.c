@@ -32,7 +32,15 @@ static guint32 *palette_new(const GPtrArray *structures) {
   return palette;
 }
 
-static void add_comparison(OzReport *report, const OzCase *open_case) {
+static void forget_file_names(GPtrArray *structures) {
+  for (guint i = 0; i < structures->len; i++) {
+    OzStructure *structure = structures->pdata[i];
+    if (structure->is_file_name)
+      g_clear_pointer(&structure->name, g_free);
+  }
+}
+
+static void add_comparison(OzReport *report, const OzCase *open_case, gboolean identify) {
   const OzComparison *comparison = open_case->comparison;
   OzLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
   g_autoptr(GPtrArray) structures = oz_naming_list_structures(open_case, truth);
@@ -40,7 +48,7 @@ static void add_comparison(OzReport *report, const OzCase *open_case) {
   report->palettes[OZ_ROLE_TRUTH] = palette_new(structures);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     report->paired[role] = g_memdup2(comparison->paired[role], OZ_PALETTE_SIZE * sizeof(guint16));
-  report->scores = oz_report_tabulate_scores(comparison);
+  report->scores = oz_report_tabulate_scores(open_case, identify);
   report->score_notes = oz_report_list_score_notes(comparison);
 }
 
@@ -50,6 +58,8 @@ OzReport *oz_report_new(const OzCase *open_case, const OzReportOptions *options)
   report->image = oz_image_ref(open_case->image);
   report->snapshots[OZ_ROLE_MASK] = oz_layer_snapshot(layer);
   report->structures = oz_naming_list_structures(open_case, layer);
+  if (!options->identify)
+    forget_file_names(report->structures);
   report->palettes[OZ_ROLE_MASK] = palette_new(report->structures);
   if (options->as_lesions != NULL)
     report->as_lesions = g_array_copy((GArray *)options->as_lesions);
@@ -59,7 +69,7 @@ OzReport *oz_report_new(const OzCase *open_case, const OzReportOptions *options)
   report->facts = oz_report_list_facts(open_case, layer, report->frame, options->identify);
   report->warnings = oz_report_list_warnings(open_case, options->identify);
   if (open_case->comparison != NULL)
-    add_comparison(report, open_case);
+    add_comparison(report, open_case, options->identify);
   return report;
 }
 

@@ -135,6 +135,22 @@ def test_identity_only_when_asked_for(report, tmp_path, bars):
     assert report(*arguments, "--identify").count("JaneDoe") == 3
 
 
+def test_names_from_a_folder_of_masks_only_when_asked_for(report, tmp_path, bars):
+    labelled, folder = nibabel.load(bars[1]), tmp_path / "masks"
+    folder.mkdir()
+    for number, name in enumerate(["liver", "RichardRoe_tumor", "RichardRoe"], 1):
+        part = (labelled.get_fdata() == number).astype(np.uint8)
+        save(folder / f"{name}.nii.gz", part, labelled.affine)
+    for masks in (
+        ["--mask", folder],
+        ["--mask", folder, "--truth", folder],
+        ["--mask", bars[1], "--truth", folder, "--keep-numbers"],
+    ):
+        text = report(bars[0], *masks)
+        assert "RichardRoe" not in text and "liver" in text.lower()
+        assert "RichardRoe" in report(bars[0], *masks, "--identify")
+
+
 def test_names_stay_text(report, tmp_path, bars):
     names = {"<b>R&D</b> 100%s": 1, "Печень": 2, "long " * 400: 3}
     (tmp_path / "dataset.json").write_text(json.dumps({"labels": {"background": 0, **names}}))
