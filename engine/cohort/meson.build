@@ -2,6 +2,7 @@ engine_sources += files(
   'oz-batch-case.c',
   'oz-batch.c',
   'oz-cohort.c',
+  'oz-custody.c',
   'oz-finds.c',
   'oz-fingerprint.c',
   'oz-member-open.c',

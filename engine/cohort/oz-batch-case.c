@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cohort/oz-batch-private.h"
+#include "cohort/oz-custody.h"
 #include "cohort/oz-member-open.h"
 #include "io/oz-io.h"
 
@@ -51,6 +52,12 @@ static OzDigest digest_inputs(const OzBatchCase *self) {
     digest = oz_digest_add_text(digest, answers);
     for (guint i = 0; i < files->len && (kind != OZ_FILE_MASK || !counts_model(self)); i++)
       digest = oz_digest_add_number(digest, ((const OzMemberFile *)files->pdata[i])->frame);
+    /* Their names say which organs they are. */
+    const GPtrArray *organs = kind == OZ_FILE_TRUTH && files->len > 0
+                                  ? ((const OzMemberFile *)files->pdata[0])->slices
+                                  : NULL;
+    for (guint i = 0; organs != NULL && i < organs->len; i++)
+      digest = oz_digest_add_text(digest, strrchr(organs->pdata[i], G_DIR_SEPARATOR));
   }
   return digest;
 }
@@ -66,9 +73,33 @@ static gboolean go_without_mask(OzBatchCase *self, GError **error) {
          oz_member_check(self->member, OZ_FILE_TRUTH, error);
 }
 
+/* A folder that only has scans need not be read to be listed. */
+static gboolean needs_subject(const OzBatchCase *self) {
+  const OzWorklist *worklist = self->batch->worklist;
+  return self->batch->model != NULL || has(self, OZ_FILE_MASK) || self->shelf.digest != 0 ||
+         oz_shelf_find_correction(&self->shelf) != NULL ||
+         oz_worklist_get_entry(worklist, self->member->id) != NULL ||
+         oz_custody_is_recorded(worklist->folder, self->member->id);
+}
+
+static gboolean look_at_shelf(OzBatchCase *self, GError **error) {
+  const OzWorklist *worklist = self->batch->worklist;
+  const OzFileKind ground = oz_member_get_ground(self->member);
+  OzResult *result = self->result;
+  result->subject = 0;
+  if (!oz_member_look_at_shelf(self->member, worklist, 0, &self->shelf, error))
+    return FALSE;
+  if (!needs_subject(self))
+    return TRUE;
+  if (!take_fingerprint(self, ground, error))
+    return FALSE;
+  result->subject = oz_member_identify_subject(self->member, worklist, result->files[ground]);
+  return oz_member_look_at_shelf(self->member, worklist, result->subject, &self->shelf, error);
+}
+
 static gboolean plan(OzBatchCase *self, GError **error) {
   const OzBatch *batch = self->batch;
-  if (!oz_member_look_at_shelf(self->member, batch->worklist, &self->shelf, error))
+  if (!look_at_shelf(self, error))
     return FALSE;
   if (batch->model == NULL &&
       (counts_model(self) ? self->shelf.digest == 0 : !has(self, OZ_FILE_MASK)))
@@ -78,7 +109,8 @@ static gboolean plan(OzBatchCase *self, GError **error) {
   self->scan =
       oz_member_identify_scan(self->member, batch->worklist, self->result->files[OZ_FILE_SCAN]);
   if (!counts_model(self)) {
-    if (!take_fingerprint(self, OZ_FILE_MASK, error))
+    if (!take_fingerprint(self, OZ_FILE_MASK, error) ||
+        !oz_member_check_subject(self->member, self->result->subject, error))
       return FALSE;
   } else if (has_current_mask(self)) {
     self->result->files[OZ_FILE_MASK] = (OzFingerprint){.content = self->shelf.digest};
@@ -179,7 +211,8 @@ static gboolean shelve(OzBatchCase *self, GError **error) {
       !oz_shelf_put(&self->shelf, folder, self->member->id, staged, &provenance, error))
     return FALSE;
   self->result->files[OZ_FILE_MASK] = (OzFingerprint){.content = self->shelf.digest};
-  return TRUE;
+  return self->shelf.changed != NULL ||
+         oz_custody_record(folder, self->member->id, OZ_CUSTODY_MASK, self->result->subject, error);
 }
 
 /* It says so, or lies among another run's results and is not what that wrote. */
@@ -241,6 +274,7 @@ static gboolean score(OzBatchCase *self, GError **error) {
 
 void oz_batch_case_finish(OzBatchCase *self) {
   OzResult *result = self->result;
+  const gboolean has_set_aside = self->shelf.has_set_aside; /* shelving forgets it */
   GError *error = NULL;
   if (self->needs_model && self->masks[OZ_ROLE_MASK] != NULL && !shelve(self, &error))
     keep_error(self, g_steal_pointer(&error));
@@ -252,13 +286,18 @@ void oz_batch_case_finish(OzBatchCase *self) {
     return;
   if (self->error != NULL)
     oz_result_set_problem(result, self->error->message);
+  if (has_set_aside && (self->needs_scores || result->inputs == 0))
+    g_ptr_array_add(
+        result->warnings,
+        g_strdup_printf(_("A correction of another scan with this name is kept in “%s”."),
+                        OZ_RESULTS_SET_ASIDE));
   result->settings = self->settings;
   result->has_correction = oz_shelf_find_correction(&self->shelf) != NULL;
   const char *folder = self->batch->worklist->folder;
   if (self->batch->model == NULL && !self->batch->needs_masks) {
     /* Someone is only looking, so a folder without masks gets no files, and a read-only one will
      * do. */
-    if (result->inputs != 0)
+    if (result->inputs != 0 || (result->subject != 0 && oz_folder_holds_results(folder)))
       oz_result_save(result, folder, NULL);
   } else if (!oz_result_save(result, folder, &error)) {
     keep_error(self, error);

@@ -22,6 +22,9 @@ OzWording oz_wording_of_folder(const char *name);
 /* The name without its suffix, or NULL when that is none of a volume's. */
 char *oz_wording_volume_stem(const char *name);
 
+/* "la_003" for "la_003_0000", or NULL. */
+char *oz_wording_without_channel(const char *key);
+
 /* oz-studies.c */
 
 typedef struct {
@@ -65,6 +68,12 @@ typedef struct {
   GPtrArray *slices; /* as an OzMemberFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */
+
+  /* Only while searching. */
+  gboolean could_be_scan;  /* nothing but a word such as "seg" says otherwise */
+  gboolean is_prefixed;    /* that word starts its name */
+  gboolean is_among_scans; /* in a folder that is meant for them alone */
+  gboolean is_sorted;      /* in a folder whose name says truths or masks */
 } OzFind;
 
 /* All that `source` leads to, as OzFind. Adds to `strays` what could not be read. */

@@ -4,8 +4,7 @@
 #include "base/oz-error.h"
 #include "cohort/oz-cohort-private.h"
 
-#define CHANNEL_LENGTH 5 /* "_0000" */
-#define MOST_CHANNELS 8  /* without a truth to show that they are */
+#define MOST_CHANNELS 8 /* without a truth to show that they are */
 
 typedef struct {
   OzCohort *cohort;
@@ -119,17 +118,6 @@ static void add_to_list(GHashTable *lists, const char *key, gpointer item) {
     g_ptr_array_add(list, item);
 }
 
-/* "la_003" for "la_003_0000", or NULL. */
-static char *without_channel(const char *key) {
-  const size_t length = strlen(key);
-  if (length <= CHANNEL_LENGTH)
-    return NULL;
-  const char *channel = key + length - CHANNEL_LENGTH;
-  return *channel == '_' && strspn(channel + 1, "0123456789") == CHANNEL_LENGTH - 1
-             ? g_strndup(key, channel - key)
-             : NULL;
-}
-
 /* Four digits also number cases, as in "btcv_0001". They are channels where they start at 0000, no
  * truth has them, and a truth, a number before them or the lack of others shows it. */
 static gboolean are_channels(const char *stem, const GPtrArray *scans, GHashTable *truths) {
@@ -150,12 +138,12 @@ static void set_key(char **key, const char *value) {
 }
 
 /* Takes the channel off the scans' keys, and drops those of other channels than the given. */
-static void resolve_channels(GPtrArray *finds, const char *channel) {
+static void resolve_channels(GPtrArray *finds, const char *channel, GPtrArray *strays) {
   g_autoptr(GHashTable) stems = lists_new();
   g_autoptr(GHashTable) truths = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < finds->len; i++) {
     OzFind *find = finds->pdata[i];
-    g_autofree char *stem = without_channel(find->key);
+    g_autofree char *stem = oz_wording_without_channel(find->key);
     if (find->kind == OZ_FILE_TRUTH) {
       g_hash_table_add(truths, find->key);
       g_hash_table_add(truths, find->bare_key);
@@ -171,14 +159,18 @@ static void resolve_channels(GPtrArray *finds, const char *channel) {
     const GPtrArray *scans = list;
     if (!are_channels(stem, scans, truths))
       continue;
+    const guint n_dropped = g_hash_table_size(dropped);
     for (guint i = 0; i < scans->len; i++) {
       OzFind *scan = scans->pdata[i];
-      g_autofree char *bare = without_channel(scan->bare_key);
+      g_autofree char *bare = oz_wording_without_channel(scan->bare_key);
       if (channel != NULL && !g_str_has_suffix(scan->key, channel))
         g_hash_table_add(dropped, scan);
       set_key(&scan->key, stem);
       set_key(&scan->bare_key, bare != NULL ? bare : stem);
     }
+    if (g_hash_table_size(dropped) == n_dropped + scans->len)
+      g_ptr_array_add(
+          strays, g_strdup_printf(_("The case “%s” has no channel %s."), (char *)stem, channel));
   }
   for (guint i = finds->len; i-- > 0;)
     if (g_hash_table_contains(dropped, finds->pdata[i]))
@@ -288,8 +280,8 @@ static gboolean lies_in(const OzFind *find, GHashTable *folders) {
 }
 
 static gboolean attach(const Index *index, const OzFind *find, GHashTable *scan_folders) {
-  const OzMemberFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE, NULL};
-  g_autofree char *stem = without_channel(find->bare_key);
+  const OzMemberFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices};
+  g_autofree char *stem = oz_wording_without_channel(find->bare_key);
   if (attach_to_only(index, index->by_study, find->study, find, file) ||
       attach_by_id(index, find->key, find, file) ||
       attach_by_key(index, find->bare_key, find, file) ||
@@ -324,7 +316,8 @@ static void attach_all(const Index *index, const GPtrArray *finds, OzFileKind le
     const OzMember *member = index->cohort->members->pdata[i];
     for (OzFileKind kind = 0; kind < leading; kind++)
       for (guint n = 0; n < member->files[kind]->len; n++)
-        g_hash_table_add(attached, file_at(member, kind, n)->path);
+        if (file_at(member, kind, n)->slices == NULL)
+          g_hash_table_add(attached, file_at(member, kind, n)->path);
   }
   for (guint i = 0; i < left->len; i++) {
     const OzFind *find = left->pdata[i];
@@ -365,7 +358,7 @@ OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHas
   g_autoptr(GPtrArray) finds = oz_finds_collect(source, skipped, self->strays, cancellable, error);
   if (finds == NULL)
     return NULL;
-  resolve_channels(finds, source->channel);
+  resolve_channels(finds, source->channel, self->strays);
   g_ptr_array_sort(finds, compare_finds);
 
   g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);

@@ -20,7 +20,9 @@ typedef struct {
   char *name;           /* UTF-8: the path below the folder that was searched */
   int frame;            /* of the scan, from 0, or OZ_EVERY_FRAME */
   gboolean is_doubtful; /* it could as well be another case's */
-  GPtrArray *slices;    /* of a study that shares its folder, with `path` among them; else NULL */
+  /* Its own files, where it shares a folder; else NULL. `path` is one of a study's, and the folder
+   * of masks that lie beside their scan. */
+  GPtrArray *slices;
 } OzMemberFile;
 
 /* One case. Of each kind it has no file, one, one for each of some frames, or rivals. */

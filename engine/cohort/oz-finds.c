@@ -3,7 +3,7 @@
 
 #include "cohort/oz-cohort-private.h"
 #include "cohort/oz-worklist.h"
-#include "io/oz-io.h"
+#include "io/oz-io-private.h"
 
 #define DEEPEST 16
 #define MOST_FINDS 1000000
@@ -26,6 +26,7 @@ typedef struct Folder {
   const char *key_above; /* the others */
   OzFileKind kind;       /* of a file in it whose name says nothing */
   int depth;
+  gboolean is_for_scans; /* by its name, or as the truths have another */
 } Folder;
 
 static void find_free(gpointer data) {
@@ -93,7 +94,7 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
     kind = OZ_FILE_TRUTH;
   if (kind == OZ_FILE_SCAN && search->wanted[kind] && oz_io_identify(path) != OZ_CONTENT_VOLUME)
     kind = OZ_FILE_MASK;
-  if (!search->wanted[kind])
+  if (!search->wanted[kind] && !search->wanted[OZ_FILE_SCAN])
     return;
   /* The truth "a_mr" is not that of the scan "a_ct". */
   const char *bare = wording.is_modality && kind != OZ_FILE_SCAN ? stem : rest;
@@ -103,6 +104,55 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
   find->study = copy_key(study);
   find->is_dicom = is_dicom;
   find->names_anatomy = !is_dicom && kind != OZ_FILE_SCAN && oz_term_find(stem) != NULL;
+  find->could_be_scan = folder->kind == OZ_FILE_SCAN && wording.is_said && !wording.is_firm &&
+                        wording.kind != OZ_FILE_SCAN && !is_dicom && search->wanted[OZ_FILE_SCAN];
+  find->is_prefixed = !g_str_has_prefix(stem, rest);
+  find->is_among_scans = folder->is_for_scans;
+  find->is_sorted = folder->kind != OZ_FILE_SCAN;
+}
+
+/* Masks beside their scan */
+
+static gboolean has_bytes(const char *path) {
+  g_autoptr(OzRaster) raster = oz_io_read_header(path, "trust-data-path", NULL);
+  return raster != NULL && raster->layout.type == OZ_UINT8;
+}
+
+/* Beside a scan that is just called "ct", the files that are named after organs are its truth. So
+ * then are other files of bytes, since no vocabulary has every structure. */
+static void unite_organs(Search *search, const Folder *folder, guint first) {
+  g_autoptr(GPtrArray) others = g_ptr_array_new();
+  gboolean has_scan = FALSE, has_organ = FALSE;
+  for (guint i = first; i < search->finds->len; i++) {
+    OzFind *find = search->finds->pdata[i];
+    g_autofree char *above = g_path_get_dirname(find->path),
+                    *name = g_path_get_basename(find->name);
+    if (find->is_dicom || find->slices != NULL || !oz_io_same_file(above, folder->path))
+      continue;
+    g_autofree char *stem = oz_wording_volume_stem(name);
+    if (g_str_equal(find->bare_key, folder->key))
+      has_scan |= find->kind == OZ_FILE_SCAN;
+    else if (g_strcmp0(find->own_key, stem) == 0)
+      g_ptr_array_add(others, find);
+  }
+  g_autoptr(GPtrArray) organs = g_ptr_array_new();
+  for (guint i = 0; has_scan && i < others->len; i++) {
+    OzFind *find = others->pdata[i];
+    const gboolean is_organ = oz_term_find(find->own_key) != NULL;
+    has_organ |= is_organ;
+    if (is_organ || has_bytes(find->path))
+      g_ptr_array_add(organs, find);
+  }
+  if (!has_organ)
+    return;
+  OzFind *truth = add_find(search, folder->parent, OZ_FILE_TRUTH, folder->path,
+                           g_strdup(folder->key), g_strdup(folder->key));
+  truth->slices = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < organs->len; i++)
+    g_ptr_array_add(truth->slices, g_strdup(((OzFind *)organs->pdata[i])->path));
+  for (guint i = search->finds->len; i-- > first;)
+    if (g_ptr_array_find(organs, search->finds->pdata[i], NULL))
+      g_ptr_array_remove_index(search->finds, i);
 }
 
 /* DICOM */
@@ -187,6 +237,7 @@ static gboolean is_set_apart(const Search *search, const Folder *folder, const c
         oz_io_same_file(path, search->source->folders[kind]))
       return TRUE;
   if (g_str_has_suffix(path, "/" OZ_RESULTS_CORRECTED) ||
+      g_str_has_suffix(path, "/" OZ_RESULTS_SET_ASIDE) ||
       g_str_has_suffix(path, "/" OZ_RESULTS_UNCORRECTED))
     return oz_folder_holds_results(folder->path);
   return (search->skipped != NULL && oz_io_same_file(path, search->skipped)) ||
@@ -207,6 +258,7 @@ static gboolean enter(Search *search, const Folder *parent, const char *path, co
   folder.depth++;
   if (wording.is_said) {
     folder.kind = wording.kind == OZ_FILE_SCAN ? OZ_FILE_SCAN : kind_within(parent, &wording);
+    folder.is_for_scans = folder.kind == OZ_FILE_SCAN;
     folder.split = *split != '\0' ? split : parent->split;
   }
   if (!wording.is_said || wording.is_subset) {
@@ -275,9 +327,77 @@ static gboolean search_folder(Search *search, const Folder *folder, GError **err
       g_ptr_array_add(slices, g_steal_pointer(&path));
     }
   }
+  if (folder->kind == OZ_FILE_SCAN && search->wanted[OZ_FILE_SCAN])
+    unite_organs(search, folder, first);
   if (slices->len > 0 && search->wanted[OZ_FILE_SCAN])
     add_slices(search, folder, slices, first);
   return !g_cancellable_set_error_if_cancelled(search->cancellable, error);
+}
+
+/* Scans that are named like truths */
+
+static GHashTable *keys_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* "seg_001" is a case's name where it can be no other scan's truth, and its folder, its channel or
+ * a truth of the same name shows it. */
+static void reclaim_scans(const GPtrArray *finds) {
+  g_autoptr(GHashTable) scans = keys_new(), truths = keys_new(), firsts = keys_new();
+  for (guint i = 0; i < finds->len; i++) {
+    const OzFind *find = finds->pdata[i];
+    if (find->kind == OZ_FILE_SCAN) {
+      char *stem = oz_wording_without_channel(find->bare_key);
+      g_hash_table_add(scans, g_strdup(find->key));
+      g_hash_table_add(scans, g_strdup(find->bare_key));
+      if (stem != NULL)
+        g_hash_table_add(scans, stem);
+      if (find->folder_keys[0] != NULL)
+        g_hash_table_add(scans, g_strdup(find->folder_keys[0]));
+    } else if (!find->could_be_scan) {
+      g_hash_table_add(truths, g_strdup(find->key));
+    } else if (g_str_has_suffix(find->bare_key, "_0000") && find->bare_key[0] != '_') {
+      g_hash_table_add(firsts, oz_wording_without_channel(find->bare_key));
+    }
+  }
+  for (guint i = 0; i < finds->len; i++) {
+    OzFind *find = finds->pdata[i];
+    g_autofree char *stem = oz_wording_without_channel(find->bare_key);
+    if (!find->could_be_scan || g_hash_table_contains(scans, find->bare_key) ||
+        (find->folder_keys[0] != NULL && g_hash_table_contains(scans, find->folder_keys[0])))
+      continue;
+    const gboolean is_channel = stem != NULL && g_hash_table_contains(firsts, stem);
+    const gboolean is_shown = find->is_among_scans
+                                  ? find->is_prefixed || g_hash_table_contains(truths, find->key)
+                                  : is_channel;
+    if (!is_shown || oz_io_identify(find->path) != OZ_CONTENT_VOLUME)
+      continue;
+    find->kind = OZ_FILE_SCAN;
+    g_free(find->bare_key);
+    find->bare_key = g_strdup(find->key);
+  }
+}
+
+/* Of the finds from `first` on, which are the scans' folder's, those whose kind has another. */
+static void leave_out_unwanted(const Search *search, guint first) {
+  g_autoptr(GHashTable) told = keys_new();
+  GPtrArray *finds = search->finds;
+  guint n_kept = first;
+  for (guint i = first; i < finds->len; i++) {
+    OzFind *find = finds->pdata[i];
+    if (search->wanted[find->kind]) {
+      finds->pdata[i] = finds->pdata[n_kept];
+      finds->pdata[n_kept++] = find;
+      continue;
+    }
+    g_autofree char *name = find->is_sorted ? g_path_get_dirname(find->name) : g_strdup(find->name);
+    if (g_hash_table_add(told, g_strdup(name)))
+      g_ptr_array_add(
+          search->strays,
+          g_strdup_printf(
+              _("“%s” is among the scans, but was taken for a truth or mask and left out."), name));
+  }
+  g_ptr_array_set_size(finds, (int)n_kept);
 }
 
 /* The kind whose folder is searched for this one. */
@@ -305,9 +425,22 @@ GPtrArray *oz_finds_collect(const OzCohortSource *source, const char *skipped, G
     for (OzFileKind other = 0; other < OZ_N_FILE_KINDS; other++)
       n_wanted += search.wanted[other] = searcher_of(source, other) == kind;
     /* In a folder that serves several kinds, only the names can tell them apart. */
-    const Folder root = {NULL, search.root, "", "", "", "", n_wanted > 1 ? OZ_FILE_SCAN : kind, 0};
+    const Folder root = {NULL,
+                         search.root,
+                         "",
+                         "",
+                         "",
+                         "",
+                         n_wanted > 1 ? OZ_FILE_SCAN : kind,
+                         0,
+                         !search.wanted[OZ_FILE_TRUTH]};
+    const guint first = finds->len;
     if (search.root != NULL && n_wanted > 0 && !search_folder(&search, &root, error))
       return NULL;
+    if (kind == OZ_FILE_SCAN) {
+      reclaim_scans(finds);
+      leave_out_unwanted(&search, first);
+    }
   }
   return g_steal_pointer(&finds);
 }

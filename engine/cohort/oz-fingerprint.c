@@ -3,6 +3,7 @@
 #include <isa-l/crc64.h>
 #include <sys/stat.h>
 
+#include "cohort/oz-cohort-private.h"
 #include "dicom/oz-dicom-file.h"
 #include "io/oz-errno.h"
 #include "io/oz-io-private.h"
@@ -68,6 +69,10 @@ static void list_files(const char *path, GPtrArray *files, OzDigest *names) {
   }
   const guint before = files->len;
   oz_dicom_find_files(path, OZ_ANY_DEPTH, G_MAXUINT, files, NULL, NULL);
+  /* A scan stays the same when a SEG or RTSTRUCT joins it. */
+  for (guint i = files->len; i-- > before;)
+    if (oz_study_file_is_mask(files->pdata[i]))
+      g_ptr_array_remove_index(files, i);
   if (files->len > before)
     return;
   g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);

@@ -4,13 +4,16 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cohort/oz-custody.h"
 #include "io/oz-io-dicom.h"
+#include "io/oz-io-folder.h"
 #include "io/oz-label-table.h"
 #include "volume/oz-resample.h"
 
 char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, OzFileKind kind) {
   const char *shared = worklist->settings.answers[kind == OZ_FILE_TRUTH];
-  const char *own = oz_worklist_get_review(worklist, self->id)->answers[kind];
+  const OzEntry *entry = oz_worklist_get_entry(worklist, self->id);
+  const char *own = entry != NULL ? entry->answers[kind] : NULL;
   return shared != NULL && own != NULL ? g_strjoin(" ", shared, own, NULL)
                                        : g_strdup(own != NULL ? own : shared);
 }
@@ -39,14 +42,47 @@ OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklis
                             series);
 }
 
-gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzShelf *shelf,
-                                 GError **error) {
+OzDigest oz_member_identify_subject(const OzMember *self, const OzWorklist *worklist,
+                                    OzFingerprint ground) {
+  const OzMemberFile *file = self->files[oz_member_get_ground(self)]->pdata[0];
+  g_autofree char *answers = oz_member_get_answers(self, worklist, OZ_FILE_SCAN);
+  const gboolean has_series = file->slices != NULL || g_file_test(file->path, G_FILE_TEST_IS_DIR);
+  g_autofree char *series = has_series ? oz_answers_get(answers, "series") : NULL;
+  return oz_digest_add_text(oz_digest_add_number(0, ground.content), series);
+}
+
+static gboolean look(const OzMember *self, const OzWorklist *worklist, OzShelf *shelf,
+                     GError **error) {
   const char *found = oz_member_get_path(self, OZ_FILE_MASK);
   if (!oz_shelf_look(shelf, worklist->folder, self->id, error))
     return FALSE;
   if (worklist->settings.model == 0 && found != NULL && shelf->changed != NULL &&
       oz_io_same_file(found, shelf->changed) && !oz_shelf_is_used(worklist->folder, self->id))
     g_clear_pointer(&shelf->changed, g_free);
+  return TRUE;
+}
+
+gboolean oz_member_check_subject(const OzMember *self, OzDigest subject, GError **error) {
+  const char *found = oz_member_get_path(self, OZ_FILE_MASK);
+  return found == NULL || oz_member_get_ground(self) != OZ_FILE_SCAN ||
+         oz_custody_check(found, self->id, subject, error);
+}
+
+gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzDigest subject,
+                                 OzShelf *shelf, GError **error) {
+  const char *found = worklist->settings.model == 0 ? oz_member_get_path(self, OZ_FILE_MASK) : NULL;
+  gboolean has_others = FALSE;
+  if (!look(self, worklist, shelf, error))
+    return FALSE;
+  /* A file that is to be scored stays where it was found. */
+  if (subject == 0 ||
+      (found != NULL && (oz_io_same_file(found, shelf->correction) ||
+                         (shelf->changed != NULL && oz_io_same_file(found, shelf->changed)))))
+    return subject == 0 || oz_member_check_subject(self, subject, error);
+  if (!oz_custody_settle(shelf, worklist->folder, self->id, subject, &has_others, error) ||
+      !look(self, worklist, shelf, error))
+    return FALSE;
+  shelf->has_set_aside = has_others;
   return TRUE;
 }
 
@@ -80,7 +116,10 @@ static OzMask *open_file(const OzMemberFile *file, const char *given, const OzIm
   g_autofree char *answers = file->frame != OZ_EVERY_FRAME
                                  ? oz_answers_add_number(given, "frame", file->frame)
                                  : g_strdup(given);
-  return oz_io_open_mask(file->path, image, &(OzIoOptions){.answers = answers}, cancellable, error);
+  const OzIoOptions options = {.answers = answers};
+  return file->slices != NULL
+             ? oz_io_open_mask_files(file->path, file->slices, image, &options, cancellable, error)
+             : oz_io_open_mask(file->path, image, &options, cancellable, error);
 }
 
 /* Moves that frame of `part` into `whole`, whose grid can be another. */

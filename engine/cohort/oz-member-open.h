@@ -16,9 +16,23 @@ gboolean oz_member_fingerprint(const OzMember *self, OzFileKind kind, OzFingerpr
 OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklist,
                                  OzFingerprint scan);
 
-/* Another program's mask is no correction just because the results go to its folder. */
-gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzShelf *shelf,
-                                 GError **error);
+/* Without a scan, the masks are shown on the truth. */
+static inline OzFileKind oz_member_get_ground(const OzMember *self) {
+  return self->files[OZ_FILE_SCAN]->len > 0 ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
+}
+
+/* What corrections, marks and comments belong to, from the fingerprint of the ground: its bytes and
+ * series, wherever it lies and whichever version of Organza reads it. */
+OzDigest oz_member_identify_subject(const OzMember *self, const OzWorklist *worklist,
+                                    OzFingerprint ground);
+
+/* Leaves only the corrections of `subject` there, unless that is 0. Another program's mask is no
+ * correction just because the results go to its folder. */
+gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzDigest subject,
+                                 OzShelf *shelf, GError **error);
+
+/* Fails if the mask that was found is a correction of another scan. */
+gboolean oz_member_check_subject(const OzMember *self, OzDigest subject, GError **error);
 
 OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
                              GCancellable *cancellable, GError **error);

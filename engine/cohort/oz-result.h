@@ -60,6 +60,7 @@ typedef struct {
   int misses;
   gboolean has_correction; /* beside the mask that was scored */
 
+  OzDigest subject;          /* can be 0 where nothing is kept for the case */
   OzDigest settings, inputs; /* with which, and from which, it was scored */
   OzFingerprint files[OZ_N_FILE_KINDS];
 } OzResult;

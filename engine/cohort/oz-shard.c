@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#include "cohort/oz-shelf.h"
+#include "cohort/oz-custody.h"
 #include "cohort/oz-store.h"
 #include "cohort/oz-tables.h"
 #include "dicom/oz-listing.h"
@@ -204,20 +204,22 @@ static gboolean check_marks(const GPtrArray *marks, GError **error) {
                  oz_listing_text(&missing));
 }
 
-static gboolean copy_mask(const OzShelf *from, const char *target, const char *id, GError **error) {
+static gboolean copy_mask(const OzShelf *from, const char *target, const char *id, OzDigest subject,
+                          GError **error) {
   g_auto(OzShelf) to = {0};
   g_autofree char *bytes = NULL, *staged = oz_shelf_new_staging_path(target, error);
   gsize size;
   return staged != NULL && g_file_get_contents(from->path, &bytes, &size, error) &&
          oz_store_write(staged, bytes, size, error) &&
-         oz_shelf_put(&to, target, id, staged, &from->provenance, error);
+         oz_shelf_put(&to, target, id, staged, &from->provenance, error) &&
+         (to.changed != NULL || oz_custody_record(target, id, OZ_CUSTODY_MASK, subject, error));
 }
 
 static gboolean copy_case(const char *folder, const char *target, const char *id, GError **error) {
   g_autoptr(OzResult) result = oz_result_load(folder, id);
   g_auto(OzShelf) shelf = {0};
   return oz_shelf_look(&shelf, folder, id, error) &&
-         (shelf.digest == 0 || copy_mask(&shelf, target, id, error)) &&
+         (shelf.digest == 0 || copy_mask(&shelf, target, id, result->subject, error)) &&
          oz_result_save(result, target, error);
 }
 

@@ -8,8 +8,6 @@
 #include "cohort/oz-worklist.h"
 #include "io/oz-errno.h"
 
-#define MASK_SUFFIX ".nii.gz"
-
 static char *path_in(const char *folder, const char *below, const char *id, const char *suffix) {
   g_autofree char *name = g_strconcat(id, suffix, NULL);
   return g_build_filename(folder, below, name, NULL);
@@ -47,11 +45,11 @@ static gboolean try_place(OzShelf *self, GKeyFile *ledger, const char *path) {
 }
 
 static void look(OzShelf *self, GKeyFile *ledger, const char *folder, const char *id) {
-  g_autofree char *first = path_in(folder, "", id, MASK_SUFFIX);
-  g_autofree char *second = path_in(folder, OZ_RESULTS_UNCORRECTED, id, MASK_SUFFIX);
+  g_autofree char *first = path_in(folder, "", id, OZ_SHELF_SUFFIX);
+  g_autofree char *second = path_in(folder, OZ_RESULTS_UNCORRECTED, id, OZ_SHELF_SUFFIX);
   oz_shelf_clear(self);
   self->provenance.warnings = g_ptr_array_new_with_free_func(g_free);
-  self->correction = path_in(folder, OZ_RESULTS_CORRECTED, id, MASK_SUFFIX);
+  self->correction = path_in(folder, OZ_RESULTS_CORRECTED, id, OZ_SHELF_SUFFIX);
   if (try_place(self, ledger, first))
     return;
   self->changed = g_steal_pointer(&first);
@@ -102,7 +100,7 @@ static gboolean make_folder_for(const char *path, GError **error) {
 
 char *oz_shelf_new_staging_path(const char *folder, GError **error) {
   g_autofree char *name = g_uuid_string_random();
-  g_autofree char *path = path_in(folder, OZ_RESULTS_RECORDS, name, MASK_SUFFIX);
+  g_autofree char *path = path_in(folder, OZ_RESULTS_RECORDS, name, OZ_SHELF_SUFFIX);
   return make_folder_for(path, error) ? g_steal_pointer(&path) : NULL;
 }
 

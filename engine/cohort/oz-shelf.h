@@ -4,6 +4,8 @@
 
 #include "cohort/oz-fingerprint.h"
 
+#define OZ_SHELF_SUFFIX ".nii.gz"
+
 /* How a mask was made. */
 typedef struct {
   OzDigest model, scan;
@@ -17,6 +19,7 @@ typedef struct {
   OzProvenance provenance;
   char *changed;    /* the file in that mask's first place, if it is someone's work; else NULL */
   char *correction; /* where the window saves corrections, whether or not there is one */
+  gboolean has_set_aside; /* another scan's correction; only oz_member_look_at_shelf() tells */
 } OzShelf;
 
 gboolean oz_shelf_look(OzShelf *self, const char *folder, const char *id, GError **error);

@@ -60,7 +60,7 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
   g_string_append(csv, OZ_CSV_END_OF_ROW);
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
-    const OzReview *review = oz_worklist_get_review(worklist, result->id);
+    const OzReview *review = oz_worklist_get_review(worklist, result->id, result->subject);
     const OzCaseVerdict verdict =
         oz_review_get_verdict(review, result->files[OZ_FILE_MASK].content);
     start_row(csv, result->id);

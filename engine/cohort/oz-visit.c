@@ -49,23 +49,21 @@ static void lay_shelved(OzVisit *self, const char *path, const char *answers,
 
 /* Not so the mask of another model, or of a scan that has since been replaced. */
 static gboolean has_current_mask(const OzMember *member, const OzWorklist *worklist,
-                                 const OzShelf *shelf, GCancellable *cancellable) {
-  g_autoptr(OzResult) known = oz_result_load(worklist->folder, member->id);
-  OzFingerprint scan = known->files[OZ_FILE_SCAN];
+                                 const OzShelf *shelf, OzFingerprint scan) {
   return shelf->digest != 0 && shelf->provenance.model == worklist->settings.model &&
-         oz_member_fingerprint(member, OZ_FILE_SCAN, &scan, cancellable, NULL) &&
          shelf->provenance.scan == oz_member_identify_scan(member, worklist, scan);
 }
 
 static void lay_masks(OzVisit *self, const OzMember *member, const OzWorklist *worklist,
-                      const OzShelf *shelf, GCancellable *cancellable) {
+                      const OzShelf *shelf, OzFingerprint scan, GCancellable *cancellable) {
   g_autofree char *answers = oz_member_get_answers(member, worklist, OZ_FILE_MASK);
   if (worklist->settings.model == 0) {
     OzFingerprint found = {0};
     oz_member_fingerprint(member, OZ_FILE_MASK, &found, cancellable, NULL);
     self->mask = found.content;
-    lay_found(self, member, worklist, OZ_ROLE_MASK, cancellable);
-  } else if (has_current_mask(member, worklist, shelf, cancellable)) {
+    if (oz_member_check_subject(member, self->subject, &self->problems[OZ_ROLE_MASK]))
+      lay_found(self, member, worklist, OZ_ROLE_MASK, cancellable);
+  } else if (has_current_mask(member, worklist, shelf, scan)) {
     self->mask = shelf->digest;
     lay_shelved(self, shelf->path, NULL, cancellable);
   }
@@ -92,15 +90,19 @@ OzVisit *oz_visit_new(const OzMember *member, const OzWorklist *worklist, GCance
                       GError **error) {
   g_autoptr(OzVisit) self = g_new0(OzVisit, 1);
   self->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  /* Without a scan, the masks are shown on the truth. */
-  const OzFileKind ground = member->files[OZ_FILE_SCAN]->len > 0 ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
+  const OzFileKind ground = oz_member_get_ground(member);
   const char *path = oz_member_get_path(member, ground);
   watch(self, path);
   g_autoptr(OzImage) image = ground == OZ_FILE_SCAN
                                  ? oz_member_open_scan(member, worklist, cancellable, error)
                                  : oz_io_load_image(path, cancellable, error);
   g_auto(OzShelf) shelf = {0};
-  if (image == NULL || !oz_member_look_at_shelf(member, worklist, &shelf, error))
+  g_autoptr(OzResult) known = oz_result_load(worklist->folder, member->id);
+  OzFingerprint fingerprint = known->files[ground];
+  if (image == NULL || !oz_member_fingerprint(member, ground, &fingerprint, cancellable, error))
+    return NULL;
+  self->subject = oz_member_identify_subject(member, worklist, fingerprint);
+  if (!oz_member_look_at_shelf(member, worklist, self->subject, &shelf, error))
     return NULL;
   watch(self, shelf.path);
   watch(self, shelf.changed);
@@ -109,7 +111,7 @@ OzVisit *oz_visit_new(const OzMember *member, const OzWorklist *worklist, GCance
   self->open_case->answers = oz_member_get_answers(member, worklist, OZ_FILE_SCAN);
   direct_corrections(self->open_case, member, &shelf);
   lay_found(self, member, worklist, OZ_ROLE_TRUTH, cancellable);
-  lay_masks(self, member, worklist, &shelf, cancellable);
+  lay_masks(self, member, worklist, &shelf, fingerprint, cancellable);
   return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
   OzCase *open_case; /* with its truth and masks; a correction is the one on view */
   OzDigest mask;     /* of the mask that is scored, or 0 */
+  OzDigest subject;  /* as oz_member_identify_subject() gives it */
   gboolean has_correction;
   GError *problems[OZ_N_ROLES]; /* why a mask or the truth is not there; can be a question */
   GHashTable *stamps;           /* private */

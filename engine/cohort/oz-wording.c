@@ -1,6 +1,7 @@
 /* The words by which data sets tell scans, truths and masks apart. */
 #include "cohort/oz-cohort-private.h"
 
+#define CHANNEL_LENGTH 5 /* "_0000" */
 #define SEPARATOR "[-_. ]"
 
 typedef struct {
@@ -83,6 +84,16 @@ OzWording oz_wording_of_file(const char *stem) {
 OzWording oz_wording_of_folder(const char *name) {
   g_autofree char *lower = g_ascii_strdown(name, -1);
   return read_name(lower, AS_FOLDER, AS_SUBSET);
+}
+
+char *oz_wording_without_channel(const char *key) {
+  const size_t length = strlen(key);
+  if (length <= CHANNEL_LENGTH)
+    return NULL;
+  const char *channel = key + length - CHANNEL_LENGTH;
+  return *channel == '_' && strspn(channel + 1, "0123456789") == CHANNEL_LENGTH - 1
+             ? g_strndup(key, channel - key)
+             : NULL;
 }
 
 char *oz_wording_volume_stem(const char *name) {

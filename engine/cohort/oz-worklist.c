@@ -169,39 +169,67 @@ OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask) {
 }
 
 static void review_free(gpointer data) {
-  OzReview *review = data;
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    g_free(review->answers[kind]);
-  g_ptr_array_unref(review->choices);
-  g_free(review->comment);
-  g_free(review);
+  g_free(((OzReview *)data)->comment);
+  g_free(data);
 }
 
-static OzReview *read_review(GKeyFile *keys, const char *group) {
+static void entry_free(gpointer data) {
+  OzEntry *entry = data;
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    g_free(entry->answers[kind]);
+  g_ptr_array_unref(entry->choices);
+  g_hash_table_unref(entry->reviews);
+  g_free(entry);
+}
+
+static char *key_for(const char *word, OzDigest subject) {
+  return g_strdup_printf("%s-" OZ_DIGEST_FORMAT, word, subject);
+}
+
+static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest subject) {
   OzReview *review = g_new0(OzReview, 1);
-  g_autofree char *verdict = oz_store_get_text(keys, group, "verdict");
-  g_autofree char *comment = oz_store_get_text(keys, group, "comment");
+  g_autofree char *verdict_key = key_for("verdict", subject), *mask_key = key_for("mask", subject);
+  g_autofree char *comment_key = key_for("comment", subject);
+  g_autofree char *verdict = oz_store_get_text(keys, group, verdict_key);
+  g_autofree char *comment = oz_store_get_text(keys, group, comment_key);
   for (OzCaseVerdict each = 0; each < OZ_N_CASE_VERDICTS; each++)
     if (g_strcmp0(verdict, oz_verdict_keys[each]) == 0)
       review->verdict = each;
-  review->mask = g_key_file_get_uint64(keys, group, "mask", NULL);
+  review->mask = g_key_file_get_uint64(keys, group, mask_key, NULL);
   review->comment = comment != NULL ? g_utf8_make_valid(comment, -1) : NULL;
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    review->answers[kind] = oz_store_get_text(keys, group, answer_keys[kind]);
-  review->choices = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-  oz_store_get_texts(keys, group, "choices", review->choices);
   return review;
+}
+
+static OzEntry *read_entry(GKeyFile *keys, const char *group) {
+  OzEntry *entry = g_new(OzEntry, 1);
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+    entry->answers[kind] = oz_store_get_text(keys, group, answer_keys[kind]);
+  entry->choices = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  oz_store_get_texts(keys, group, "choices", entry->choices);
+  entry->reviews = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, review_free);
+  g_auto(GStrv) names = g_key_file_get_keys(keys, group, NULL, NULL);
+  for (char **name = names; *name != NULL; name++) {
+    const char *dash = strchr(*name, '-');
+    OzDigest subject;
+    if (dash != NULL && g_ascii_string_to_unsigned(dash + 1, 16, 1, G_MAXUINT64, &subject, NULL))
+      g_hash_table_insert(entry->reviews, g_memdup2(&subject, sizeof subject),
+                          read_review(keys, group, subject));
+  }
+  return entry;
 }
 
 static void write_review(GKeyFile *keys, const OzWorklistChange *change) {
   g_autofree char *escaped = g_uri_escape_string(change->id, " ", TRUE);
   g_autofree char *group = g_strconcat(CASE_PREFIX, escaped, NULL);
+  g_autofree char *verdict_key = key_for("verdict", change->subject);
+  g_autofree char *mask_key = key_for("mask", change->subject);
+  g_autofree char *comment_key = key_for("comment", change->subject);
   if (change->sets_verdict) {
-    oz_store_set_text(keys, group, "verdict", oz_verdict_keys[change->verdict]);
-    g_key_file_set_uint64(keys, group, "mask", change->mask);
+    oz_store_set_text(keys, group, verdict_key, oz_verdict_keys[change->verdict]);
+    g_key_file_set_uint64(keys, group, mask_key, change->mask);
   }
   if (change->comment != NULL)
-    oz_store_set_text(keys, group, "comment", change->comment);
+    oz_store_set_text(keys, group, comment_key, change->comment);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     if (change->answers[kind] != NULL)
       oz_store_set_text(keys, group, answer_keys[kind], change->answers[kind]);
@@ -213,9 +241,14 @@ static void write_review(GKeyFile *keys, const OzWorklistChange *change) {
   }
 }
 
-const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id) {
+const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id) {
+  return g_hash_table_lookup(self->entries, id);
+}
+
+const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest subject) {
   static const OzReview none = {0};
-  const OzReview *review = g_hash_table_lookup(self->reviews, id);
+  const OzEntry *entry = oz_worklist_get_entry(self, id);
+  const OzReview *review = entry != NULL ? g_hash_table_lookup(entry->reviews, &subject) : NULL;
   return review != NULL ? review : &none;
 }
 
@@ -224,14 +257,14 @@ const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id) {
 static OzWorklist *worklist_new(GKeyFile *keys, const char *folder, GError **error) {
   g_autoptr(OzWorklist) self = g_atomic_rc_box_new0(OzWorklist);
   self->folder = g_strdup(folder);
-  self->reviews = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, review_free);
+  self->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
   g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
   for (char **group = groups; *group != NULL; group++) {
     char *id = g_str_has_prefix(*group, CASE_PREFIX)
                    ? g_uri_unescape_string(*group + strlen(CASE_PREFIX), NULL)
                    : NULL;
     if (id != NULL)
-      g_hash_table_insert(self->reviews, id, read_review(keys, *group));
+      g_hash_table_insert(self->entries, id, read_entry(keys, *group));
   }
   return read_settings(keys, &self->settings, folder, error) ? g_steal_pointer(&self) : NULL;
 }
@@ -274,7 +307,7 @@ static gboolean is_writable(const char *folder) {
 static char *locate_results(const char *cases) {
   g_autofree char *real = resolve(cases), *base = g_path_get_basename(real);
   g_autofree char *name =
-      g_strdup_printf("%.200s-%016" G_GINT64_MODIFIER "x", base, oz_digest_add_text(0, real));
+      g_strdup_printf("%.200s-" OZ_DIGEST_FORMAT, base, oz_digest_add_text(0, real));
   g_autofree char *own = g_build_filename(g_get_user_data_dir(), "organza", "cohorts", name, NULL);
   g_autofree char *within = g_build_filename(cases, DEFAULT_RESULTS, NULL);
   const gboolean exists = g_file_test(within, G_FILE_TEST_EXISTS);
@@ -304,7 +337,7 @@ OzWorklist *oz_worklist_ref(OzWorklist *self) {
 static void worklist_clear(gpointer data) {
   OzWorklist *self = data;
   oz_cohort_settings_clear(&self->settings);
-  g_hash_table_unref(self->reviews);
+  g_hash_table_unref(self->entries);
   g_free(self->folder);
 }
 
@@ -316,10 +349,10 @@ OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancella
                                   GError **error) {
   g_autoptr(GHashTable) choices = g_hash_table_new(g_str_hash, g_str_equal);
   GHashTableIter iter;
-  gpointer id, review;
-  g_hash_table_iter_init(&iter, self->reviews);
-  while (g_hash_table_iter_next(&iter, &id, &review))
-    g_hash_table_insert(choices, id, ((OzReview *)review)->choices->pdata);
+  gpointer id, entry;
+  g_hash_table_iter_init(&iter, self->entries);
+  while (g_hash_table_iter_next(&iter, &id, &entry))
+    g_hash_table_insert(choices, id, ((OzEntry *)entry)->choices->pdata);
   char *const *folders = self->settings.source.folders;
   if (folders[OZ_FILE_SCAN] == NULL && folders[OZ_FILE_TRUTH] == NULL) {
     oz_fail(error, OZ_ERROR_CORRUPT, _("Its worklist does not say where the cases are"));

@@ -10,6 +10,7 @@
 #define OZ_RESULTS_RECORDS ".organza"
 #define OZ_RESULTS_CORRECTED "corrected"
 #define OZ_RESULTS_UNCORRECTED "uncorrected"
+#define OZ_RESULTS_SET_ASIDE "set-aside"
 
 /* All that decides a case's scores, beside its files. */
 typedef struct {
@@ -46,13 +47,19 @@ typedef enum {
 /* As files spell them; "" for none. */
 extern const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS];
 
+/* What was said of one scan under one name. */
 typedef struct {
   OzCaseVerdict verdict;
   OzDigest mask; /* that was accepted, or 0 for one of the user's own */
   char *comment;
+} OzReview;
+
+/* What the worklist has under a case's name. */
+typedef struct {
   char *answers[OZ_N_FILE_KINDS]; /* to this case's questions */
   GPtrArray *choices;             /* names of files that beat their rivals */
-} OzReview;
+  GHashTable *reviews; /* OzReview by subject, as oz_member_identify_subject() gives it */
+} OzEntry;
 
 /* Accepting holds only for the mask that was seen. */
 OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
@@ -61,7 +68,7 @@ OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
 typedef struct {
   char *folder;
   OzCohortSettings settings;
-  GHashTable *reviews; /* OzReview by the case's id */
+  GHashTable *entries; /* OzEntry by the case's id */
 } OzWorklist;
 
 gboolean oz_folder_holds_results(const char *folder);
@@ -83,8 +90,11 @@ OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error);
 OzWorklist *oz_worklist_ref(OzWorklist *self);
 void oz_worklist_unref(OzWorklist *self);
 
+/* NULL where nothing was said of it. */
+const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id);
+
 /* Never NULL. */
-const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id);
+const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest subject);
 
 OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancellable,
                                   GError **error);
@@ -99,6 +109,7 @@ typedef struct {
   OzDigest mask;
   const char *comment, *choice;
   const char *answers[OZ_N_FILE_KINDS];
+  OzDigest subject; /* of the verdict and comment */
 } OzWorklistChange;
 
 /* Stores it, and returns the worklist with what others have changed meanwhile. */

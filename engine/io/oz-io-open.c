@@ -1,3 +1,4 @@
+#include "io/oz-io-folder.h"
 #include "io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -199,6 +200,17 @@ GPtrArray *oz_io_open_masks(const char *path, const OzImage *image, const OzIoOp
 OzMask *oz_io_open_mask(const char *path, const OzImage *image, const OzIoOptions *options,
                         GCancellable *cancellable, GError **error) {
   return open_mask(path, image, NULL, options, cancellable, error);
+}
+
+OzMask *oz_io_open_mask_files(const char *folder, const GPtrArray *files, const OzImage *image,
+                              const OzIoOptions *options, GCancellable *cancellable,
+                              GError **error) {
+  g_autoptr(GPtrArray) masks = oz_io_read_mask_folder(files, options, cancellable, error);
+  if (masks != NULL && choose_layer(masks, options->answers, TRUE, error) &&
+      oz_place_on_image(masks, image, options->answers, error))
+    return oz_mask_ref(masks->pdata[0]);
+  oz_error_name_file(error, folder);
+  return NULL;
 }
 
 OzMask *oz_io_load_mask(const char *path, GCancellable *cancellable, GError **error) {

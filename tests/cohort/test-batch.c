@@ -154,6 +154,58 @@ static void test_correction_while_the_model_runs(void) {
   g_assert_cmpfloat(dice_at(&run, 0), <, 0.9);
 }
 
+static void test_corrections_follow_their_scan(void) {
+  g_auto(Run) run = {.model = "no-rope"};
+  write_two_cases();
+  evaluate(&run, "ww");
+  correct_a(NULL);
+  oz_cases_write_bar("out/corrected/b.nii.gz", 7);
+  const OzDigest a = digest("out/a.nii.gz"), b = digest("out/corrected/b.nii.gz");
+  for (int round = 0; round < 2; round++) {
+    oz_cases_write_scan("in/a.nii", 8, 1);
+    oz_cases_write_scan("in/b.nii", 9, 1);
+    evaluate(&run, "ww");
+    g_assert_false(result_at(&run, 0)->has_correction);
+    g_assert_cmpint(result_at(&run, 1)->has_correction, ==, round);
+    g_assert_true(g_ptr_array_find_with_equal_func(
+        result_at(&run, 0)->warnings,
+        "A correction of another scan with this name is kept in “set-aside”.", g_str_equal, NULL));
+    if (round == 0)
+      oz_cases_write_bar("out/corrected/b.nii.gz", 3);
+    else
+      g_assert_cmpuint(digest("out/corrected/b.nii.gz"), !=, b);
+
+    write_two_cases();
+    evaluate(&run, "ww");
+    g_assert_true(result_at(&run, 0)->has_correction);
+    g_assert_cmpuint(digest("out/a.nii.gz"), ==, a);
+    g_assert_cmpuint(digest("out/corrected/b.nii.gz"), ==, b);
+  }
+}
+
+static void test_correction_is_not_scored_for_another_scan(void) {
+  g_auto(Run) run = {.model = "no-rope"};
+  write_two_cases();
+  evaluate(&run, "ww");
+  oz_cases_write_bar("out/corrected/a.nii.gz", 7);
+  oz_cases_write_bar("out/corrected/b.nii.gz", 7);
+  g_assert_cmpint(symlink("out/corrected", oz_cases_path("masks")), ==, 0);
+  oz_cases_write_scan("in/b.nii", 9, 1);
+  run.model = NULL;
+  evaluate(&run, "wf");
+  g_assert_nonnull(strstr(result_at(&run, 1)->problem, "another scan"));
+}
+
+static void test_organs_beside_their_scan(void) {
+  g_auto(Run) run = {0};
+  oz_cases_write_scan("in/s1/ct.nii.gz", 1, 1);
+  oz_cases_write_bar("in/s1/liver.nii.gz", 12);
+  oz_cases_write_bar("in/s1/xyz.nii.gz", 0);
+  oz_cases_write_bar("masks/s1/liver.nii.gz", 4);
+  evaluate(&run, "w");
+  g_assert_cmpfloat(dice_at(&run, 0), ==, 0.5);
+}
+
 static void test_cancelled_run_leaves_no_old_tables(void) {
   g_auto(Run) run = {.model = "no-rope"};
   write_two_cases();
@@ -232,6 +284,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/batch/only-changes-are-redone", test_only_changes_are_redone);
   g_test_add_func("/batch/correction", test_correction_is_kept_and_not_counted);
   g_test_add_func("/batch/correction-meanwhile", test_correction_while_the_model_runs);
+  g_test_add_func("/batch/other-scans", test_corrections_follow_their_scan);
+  g_test_add_func("/batch/other-scans-scored", test_correction_is_not_scored_for_another_scan);
+  g_test_add_func("/batch/organs-beside-scan", test_organs_beside_their_scan);
   g_test_add_func("/batch/cancelled", test_cancelled_run_leaves_no_old_tables);
   g_test_add_func("/batch/broken-cases", test_broken_cases);
   g_test_add_func("/batch/forced", test_forced_mask_needs_force_again);

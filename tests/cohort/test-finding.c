@@ -65,6 +65,22 @@ static const Layout layouts[] = {
     {"too-many-for-channels",
      "s1_0000 s1_0001 s1_0002 s1_0003 s1_0004 s1_0005 s1_0006 s1_0007 s1_0008", WHOLE,
      "s1_0000=| s1_0001=| s1_0002=| s1_0003=| s1_0004=| s1_0005=| s1_0006=| s1_0007=| s1_0008=|"},
+    {"named-seg", "imagesTr/seg_1_0000 imagesTr/mask_2 labelsTr/seg_1 labelsTr/mask_2", WHOLE,
+     "mask_2=labelsTr/mask_2| seg_1=labelsTr/seg_1|"},
+    {"named-seg-apart",
+     "i/seg_1_0000 i/seg_2 i/b_seg t/seg_1 t/b_seg m/seg_1",
+     {"m", "t", "i"},
+     "b_seg=b_seg| seg_1=seg_1|seg_1 seg_2=|"},
+    {"named-seg-alone", "seg_1_0000 seg_2_0000 segmentation-3", WHOLE, "seg_1=| seg_2=| !"},
+    {"seg-beside-its-scan", "images/1 images/seg_1 images/p/ct images/p/seg_x", WHOLE,
+     "1=images/seg_1| p=| !"},
+    {"nothing-dropped-silently",
+     "i/a i/seg_a i/b_gt i/labels/a i/labels/b t/a",
+     {NULL, "t", "i"},
+     "a=a| !!!"},
+    {"lacks-channel", "p1_0000 p1_0001 p2_0000", WHOLE, "p1=| !"},
+    {"organs-beside-scan", "s1/ct s1/liver s1/spleen s1/x_gt s2/ct s2/t2 s3/liver", WHOLE,
+     "s1=s1| s2=| s2_t2=| s3_liver=| !"},
     {"results-are-no-cases", "a out/a out/worklist.ini", WHOLE, "a=|"},
 };
 
@@ -100,7 +116,7 @@ static char *describe(const OzCohort *cohort) {
 
 static void test_layout(gconstpointer data) {
   const Layout *layout = data;
-  OzCohortSource source = {.channel = g_str_equal(layout->name, "chosen-channel") ? "0001" : NULL};
+  OzCohortSource source = {.channel = g_str_has_suffix(layout->name, "-channel") ? "0001" : NULL};
   make_files(layout->files);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     source.folders[kind] =
@@ -140,13 +156,16 @@ static void test_two_windows_keep_both_reviews(void) {
   make_files("a");
   g_autoptr(OzWorklist) one = oz_worklist_open(below(""), NULL);
   g_autoptr(OzWorklist) other = oz_worklist_open(below(""), NULL);
-  oz_worklist_unref(
-      oz_worklist_change(one, &(OzWorklistChange){.id = id, .comment = comment}, NULL));
   oz_worklist_unref(oz_worklist_change(
-      other, &(OzWorklistChange){.id = id, .sets_verdict = TRUE, OZ_CASE_ACCEPTED, .mask = 7},
+      one, &(OzWorklistChange){.id = id, .comment = comment, .subject = 5}, NULL));
+  oz_worklist_unref(oz_worklist_change(
+      other,
+      &(OzWorklistChange){
+          .id = id, .sets_verdict = TRUE, OZ_CASE_ACCEPTED, .mask = 7, .subject = 5},
       NULL));
   g_autoptr(OzWorklist) both = oz_worklist_open(below(""), NULL);
-  const OzReview *review = oz_worklist_get_review(both, id);
+  const OzReview *review = oz_worklist_get_review(both, id, 5);
+  g_assert_null(oz_worklist_get_review(both, id, 6)->comment);
   g_assert_cmpstr(review->comment, ==, comment);
   g_assert_cmpint(oz_review_get_verdict(review, 7), ==, OZ_CASE_ACCEPTED);
   g_assert_cmpint(oz_review_get_verdict(review, 8), ==, OZ_CASE_UNREVIEWED);
@@ -168,18 +187,19 @@ static void test_unreadable_worklist_is_left_alone(void) {
 
 /* As version 1 writes it. */
 static void test_version_1(void) {
-  oz_cases_write_text("out/worklist.ini",
-                      "[Organza]\nversion=1\n[Settings]\nscans=../images\nmap=1=3,3=1\n"
-                      "truth-numbering=mnms\nleave-out=1\n[Case p%5B1%5D]\nverdict=flagged\n"
-                      "mask=0\ncomment=50%25 off\nscan-answers=series=3\n");
+  oz_cases_write_text(
+      "out/worklist.ini",
+      "[Organza]\nversion=1\n[Settings]\nscans=../images\nmap=1=3,3=1\n"
+      "truth-numbering=mnms\nleave-out=1\n[Case p%5B1%5D]\nverdict-00000000000000ff=flagged\n"
+      "comment-00000000000000ff=50%25 off\nscan-answers=series=3\n");
   g_autoptr(OzWorklist) worklist = oz_worklist_open(oz_cases_path("out"), NULL);
   g_assert_true(g_str_has_suffix(worklist->settings.source.folders[OZ_FILE_SCAN], "/images"));
   g_assert_true(oz_mapping_has(worklist->settings.compare.mapping, 3, 1));
   g_assert_cmpstr(worklist->settings.compare.numberings[OZ_ROLE_TRUTH]->id, ==, "mnms");
-  const OzReview *review = oz_worklist_get_review(worklist, "p[1]");
+  const OzReview *review = oz_worklist_get_review(worklist, "p[1]", 255);
   g_assert_cmpint(review->verdict, ==, OZ_CASE_FLAGGED);
   g_assert_cmpstr(review->comment, ==, "50% off");
-  g_assert_cmpstr(review->answers[OZ_FILE_SCAN], ==, "series=3");
+  g_assert_cmpstr(oz_worklist_get_entry(worklist, "p[1]")->answers[OZ_FILE_SCAN], ==, "series=3");
 }
 
 static void test_read_only_cases(void) {
@@ -188,11 +208,11 @@ static void test_read_only_cases(void) {
   g_autoptr(OzWorklist) worklist = oz_worklist_open(below(""), NULL);
   g_assert_cmpint(chmod(below(""), 0755), ==, 0);
   g_assert_true(g_str_has_prefix(worklist->folder, g_get_user_data_dir()));
-  oz_worklist_unref(
-      oz_worklist_change(worklist, &(OzWorklistChange){.id = "a", .comment = "x"}, NULL));
+  oz_worklist_unref(oz_worklist_change(
+      worklist, &(OzWorklistChange){.id = "a", .comment = "x", .subject = 5}, NULL));
   /* The reviews stay where they are when the folder can be written again. */
   g_autoptr(OzWorklist) again = oz_worklist_open(below(""), NULL);
-  g_assert_cmpstr(oz_worklist_get_review(again, "a")->comment, ==, "x");
+  g_assert_cmpstr(oz_worklist_get_review(again, "a", 5)->comment, ==, "x");
 }
 
 int main(int argc, char **argv) {

@@ -153,6 +153,39 @@ static void test_correcting_beside_the_model(void) {
   oz_toy_quit();
 }
 
+static void open_first_of(guint seed) {
+  oz_cases_write_scan("in/images/a.nii", seed, 1);
+  start("*Scored 3 of 3*");
+  act("next-case");
+  wait_for_case("a");
+}
+
+static void test_work_follows_its_scan(void) {
+  write_three_cases();
+  open_first_of(0);
+  change_one_voxel();
+  act("mark-corrected");
+  gtk_editable_set_text(oz_desk_get(desk(), "comment_entry"), "first");
+  OZ_WAIT_UNTIL(is_idle() && desk()->shows_correction);
+  oz_toy_quit();
+
+  open_first_of(9);
+  g_assert_true(g_str_has_suffix(oz_state_get_layer(state, OZ_ROLE_MASK)->path, "ions/a.nii"));
+  g_assert_cmpint(oz_desk_get_verdict(desk(), "a"), ==, OZ_CASE_UNREVIEWED);
+  g_assert_cmpstr(gtk_editable_get_text(oz_desk_get(desk(), "comment_entry")), ==, "");
+  act("flag-case");
+  g_assert_cmpint(oz_desk_get_verdict(desk(), "a"), ==, OZ_CASE_FLAGGED);
+  oz_toy_quit();
+
+  open_first_of(0);
+  g_assert_true(
+      g_str_has_suffix(oz_state_get_layer(state, OZ_ROLE_MASK)->path, "corrected/a.nii.gz"));
+  act("write-tables");
+  g_autofree char *table = oz_cases_read_text("in/organza-results/cases.csv");
+  g_assert_nonnull(strstr(table, "\"a\",scored,1,corrected,\"first\","));
+  oz_toy_quit();
+}
+
 static void test_doubtful_and_broken_cases(void) {
   write_three_cases();
   oz_cases_write_text("in/images/a.nii", "no scan");
@@ -192,6 +225,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/worklist/reviewing", test_reviewing_worst_first);
   g_test_add_func("/worklist/correcting", test_correcting_beside_the_model);
+  g_test_add_func("/worklist/other-scans", test_work_follows_its_scan);
   g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
   g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);
   return oz_toy_run();

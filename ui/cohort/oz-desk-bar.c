@@ -21,7 +21,8 @@ void oz_desk_store_comment(OzDesk *self) {
   g_clear_handle_id(&self->comment_timer, g_source_remove);
   oz_desk_change(self,
                  &(OzWorklistChange){.id = g_object_get_data(G_OBJECT(get_entry(self)), "case"),
-                                     .comment = gtk_editable_get_text(get_entry(self))});
+                                     .comment = gtk_editable_get_text(get_entry(self)),
+                                     .subject = self->comment_subject});
 }
 
 static gboolean comment_paused_cb(gpointer self) {
@@ -42,10 +43,14 @@ static void comment_entered_cb(OzDesk *self) {
 
 static void show_comment(OzDesk *self) {
   GtkEditable *entry = get_entry(self);
-  if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), self->current) == 0)
+  if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), self->current) == 0 &&
+      self->comment_subject == self->subject)
     return;
+  self->comment_subject = self->subject;
   const char *comment =
-      self->current != NULL ? oz_worklist_get_review(self->worklist, self->current)->comment : NULL;
+      self->current != NULL
+          ? oz_worklist_get_review(self->worklist, self->current, self->subject)->comment
+          : NULL;
   g_object_set_data_full(G_OBJECT(entry), "case", g_strdup(self->current), g_free);
   g_signal_handlers_block_by_func(entry, comment_changed_cb, self);
   gtk_editable_set_text(entry, comment != NULL ? comment : "");
@@ -55,7 +60,7 @@ static void show_comment(OzDesk *self) {
 /* Verdicts */
 
 static OzCaseVerdict get_verdict(OzDesk *self) {
-  return oz_review_get_verdict(oz_worklist_get_review(self->worklist, self->current),
+  return oz_review_get_verdict(oz_worklist_get_review(self->worklist, self->current, self->subject),
                                self->shown_mask);
 }
 
@@ -66,8 +71,10 @@ static gboolean is_edited(OzDesk *self) {
 
 void oz_desk_set_verdict(OzDesk *self, OzCaseVerdict verdict) {
   const OzDigest mask = self->shows_correction || is_edited(self) ? 0 : self->shown_mask;
-  oz_desk_change(self,
-                 &(OzWorklistChange){.id = self->current, .sets_verdict = TRUE, verdict, mask});
+  oz_desk_change(
+      self,
+      &(OzWorklistChange){
+          .id = self->current, .sets_verdict = TRUE, verdict, mask, .subject = self->subject});
   oz_desk_update(self);
 }
 

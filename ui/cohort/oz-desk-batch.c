@@ -100,7 +100,8 @@ static void run_worker(gpointer data, GCancellable *cancellable, GError **error)
 static void offer_mask(OzDesk *self, const Done *done) {
   OzCase *open_case = oz_window_get_case(self->window);
   const OzDigest digest = done->result->files[OZ_FILE_MASK].content;
-  if (done->mask_path == NULL || digest == 0 || digest == self->shown_mask)
+  if (done->mask_path == NULL || digest == 0 || digest == self->shown_mask ||
+      done->result->subject != self->subject)
     return;
   if (oz_case_get_layer(open_case, OZ_ROLE_MASK) != NULL) {
     oz_window_show_toast(self->window,

@@ -174,6 +174,7 @@ static void install_step(OzWindow *window, gpointer data) {
   self->current = g_strdup(visiting->member->id);
   g_clear_pointer(&self->failed, g_free);
   self->shown_mask = visit->mask;
+  self->subject = visit->subject;
   self->shows_correction = visit->has_correction;
   g_clear_pointer(&self->sought, g_free);
   self->is_installing = TRUE;
@@ -242,6 +243,7 @@ static gboolean is_on_view(OzDesk *self, const char *id) {
   return g_strcmp0(id, self->current) == 0 && result != NULL &&
          result->status != OZ_STATUS_FAILED &&
          result->files[OZ_FILE_MASK].content == self->shown_mask &&
+         (result->subject == 0 || result->subject == self->subject) &&
          result->has_correction == self->shows_correction;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
   char *failed;        /* one that has not opened since, and from which stepping goes on */
   char *sought;        /* the structure to go to, once the case has been compared */
   OzDigest shown_mask; /* as an OzVisit's `mask` */
+  OzDigest subject;    /* likewise */
   gboolean shows_correction, is_installing;
   OzJob *preloading;
   struct _OzDeskVisit *preloaded;
@@ -41,6 +42,7 @@ typedef struct {
 
   /* oz-desk-bar.c */
   guint comment_timer;
+  OzDigest comment_subject;
 } OzDesk;
 
 static inline gpointer oz_desk_get(const OzDesk *self, const char *id) {
@@ -55,6 +57,7 @@ void oz_desk_update(OzDesk *self);
 gboolean oz_desk_change(OzDesk *self, const OzWorklistChange *change);
 /* Searches the folder again. Then opens the case `id`, unless that is NULL. */
 void oz_desk_search_again(OzDesk *self, const char *id);
+const OzReview *oz_desk_get_review(const OzDesk *self, const char *id);
 OzCaseVerdict oz_desk_get_verdict(const OzDesk *self, const char *id);
 /* An OzResult or NULL for each member, without references. */
 GPtrArray *oz_desk_list_results(const OzDesk *self);

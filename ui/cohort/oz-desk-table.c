@@ -29,7 +29,7 @@ static const char *skip_path(const char *cause) {
 }
 
 static char *write_note(const OzDesk *self, const OzResult *result, const char *id) {
-  const OzReview *review = oz_worklist_get_review(self->worklist, id);
+  const OzReview *review = oz_desk_get_review(self, id);
   g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
   if (review->comment != NULL && *review->comment != '\0')
     g_strv_builder_add(parts, review->comment);

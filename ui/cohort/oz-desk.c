@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "cohort/oz-cohort-resources.h"
+#include "cohort/oz-custody.h"
 #include "files/oz-files.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
@@ -41,13 +42,27 @@ gboolean oz_desk_change(OzDesk *self, const OzWorklistChange *change) {
     oz_window_show_error(self->window, _("Could Not Save the Worklist"), error->message);
     return FALSE;
   }
+  const OzResult *result =
+      change->id != NULL ? g_hash_table_lookup(self->results, change->id) : NULL;
+  const gboolean is_news =
+      change->subject != 0 && (result == NULL || result->subject != change->subject);
   if (set_worklist(self, worklist) && change->settings == NULL)
     oz_desk_search_again(self, NULL);
+  else if (is_news)
+    oz_desk_refresh(self);
   return TRUE;
 }
 
+const OzReview *oz_desk_get_review(const OzDesk *self, const char *id) {
+  const OzResult *result = g_hash_table_lookup(self->results, id);
+  OzDigest subject = result != NULL ? result->subject : 0;
+  if (subject == 0 && g_strcmp0(id, self->current) == 0)
+    subject = self->subject;
+  return oz_worklist_get_review(self->worklist, id, subject);
+}
+
 OzCaseVerdict oz_desk_get_verdict(const OzDesk *self, const char *id) {
-  const OzReview *review = oz_worklist_get_review(self->worklist, id);
+  const OzReview *review = oz_desk_get_review(self, id);
   const OzResult *result = g_hash_table_lookup(self->results, id);
   return result != NULL && result->status != OZ_STATUS_FAILED
              ? oz_review_get_verdict(review, result->files[OZ_FILE_MASK].content)
@@ -167,9 +182,14 @@ void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer) {
   OzDesk *self = get_desk(window);
   if (self->current == NULL)
     return;
-  const OzReview *review = oz_worklist_get_review(self->worklist, self->current);
-  if (layer->mask->origin == OZ_ORIGIN_CORRECTED &&
-      g_strcmp0(layer->path, oz_window_get_case(window)->correction_path) == 0) {
+  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->subject);
+  const gboolean is_in_place =
+      g_strcmp0(layer->path, oz_window_get_case(window)->correction_path) == 0;
+  g_autoptr(GError) error = NULL;
+  if (is_in_place && !oz_custody_record(self->worklist->folder, self->current,
+                                        OZ_CUSTODY_CORRECTION, self->subject, &error))
+    oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
+  if (layer->mask->origin == OZ_ORIGIN_CORRECTED && is_in_place) {
     self->shows_correction = TRUE;
     /* A flag stays, as does the acceptance of this very correction. */
     if (review->verdict == OZ_CASE_UNREVIEWED ||

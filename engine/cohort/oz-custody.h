@@ -1,0 +1,27 @@
+/* Which scan a correction belongs to. Files are named after the case, and other scans can come
+ * under the same name, so their corrections take turns in its places. A "subject" is what
+ * oz_member_identify_subject() gives. */
+#pragma once
+
+#include "cohort/oz-shelf.h"
+
+typedef enum {
+  OZ_CUSTODY_MASK, /* where the model's mask goes first, and other programs correct it */
+  OZ_CUSTODY_CORRECTION,
+  OZ_N_CUSTODIES,
+} OzCustody;
+
+/* Whether any place of this case has been given to a subject. */
+gboolean oz_custody_is_recorded(const char *folder, const char *id);
+
+/* Notes whose file has just been written in a place. */
+gboolean oz_custody_record(const char *folder, const char *id, OzCustody place, OzDigest subject,
+                           GError **error);
+
+/* Sets other subjects' corrections aside, and brings this one's back, after which `shelf` is out of
+ * date. `has_others` tells whether any remain set aside. */
+gboolean oz_custody_settle(const OzShelf *shelf, const char *folder, const char *id,
+                           OzDigest subject, gboolean *has_others, GError **error);
+
+/* Fails if the file is a correction in some folder of results, and another subject's. */
+gboolean oz_custody_check(const char *path, const char *id, OzDigest subject, GError **error);
