@@ -10,10 +10,19 @@
 #include "io/oz-label-table.h"
 #include "volume/oz-resample.h"
 
+/* What was said of one file, such as which way it lies, does not hold for another of its name. */
+static const char *get_own_answers(const OzMember *self, const OzEntry *entry, OzFileKind kind) {
+  if (entry == NULL || entry->answers[kind] == NULL)
+    return NULL;
+  OzFingerprint now = entry->answered[kind];
+  const gboolean is_same = oz_member_fingerprint(self, kind, &now, NULL, NULL) &&
+                           now.content == entry->answered[kind].content;
+  return is_same ? entry->answers[kind] : NULL;
+}
+
 char *oz_member_get_answers(const OzMember *self, const OzWorklist *worklist, OzFileKind kind) {
   const char *shared = worklist->settings.answers[kind == OZ_FILE_TRUTH];
-  const OzEntry *entry = oz_worklist_get_entry(worklist, self->id);
-  const char *own = entry != NULL ? entry->answers[kind] : NULL;
+  const char *own = get_own_answers(self, oz_worklist_get_entry(worklist, self->id), kind);
   return shared != NULL && own != NULL ? g_strjoin(" ", shared, own, NULL)
                                        : g_strdup(own != NULL ? own : shared);
 }

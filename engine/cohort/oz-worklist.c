@@ -19,6 +19,9 @@ const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS] = {"", "accepted", "correc
 static const char *const folder_keys[OZ_N_FILE_KINDS] = {"masks", "truths", "scans"};
 static const char *const answer_keys[OZ_N_FILE_KINDS] = {"mask-answers", "truth-answers",
                                                          "scan-answers"};
+static const char *const stamp_keys[OZ_N_FILE_KINDS] = {"mask-stamp", "truth-stamp", "scan-stamp"};
+static const char *const content_keys[OZ_N_FILE_KINDS] = {"mask-content", "truth-content",
+                                                          "scan-content"};
 static const char *const table_keys[OZ_N_ROLES] = {"mask-labels", "truth-labels"};
 static const char *const numbering_keys[OZ_N_ROLES] = {"mask-numbering", "truth-numbering"};
 
@@ -202,8 +205,12 @@ static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest subject
 
 static OzEntry *read_entry(GKeyFile *keys, const char *group) {
   OzEntry *entry = g_new(OzEntry, 1);
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
     entry->answers[kind] = oz_store_get_text(keys, group, answer_keys[kind]);
+    entry->answered[kind] =
+        (OzFingerprint){g_key_file_get_uint64(keys, group, stamp_keys[kind], NULL),
+                        g_key_file_get_uint64(keys, group, content_keys[kind], NULL)};
+  }
   entry->choices = g_ptr_array_new_null_terminated(1, g_free, TRUE);
   oz_store_get_texts(keys, group, "choices", entry->choices);
   entry->reviews = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, review_free);
@@ -230,9 +237,13 @@ static void write_review(GKeyFile *keys, const OzWorklistChange *change) {
   }
   if (change->comment != NULL)
     oz_store_set_text(keys, group, comment_key, change->comment);
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    if (change->answers[kind] != NULL)
-      oz_store_set_text(keys, group, answer_keys[kind], change->answers[kind]);
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
+    if (change->answers[kind] == NULL)
+      continue;
+    oz_store_set_text(keys, group, answer_keys[kind], change->answers[kind]);
+    g_key_file_set_uint64(keys, group, stamp_keys[kind], change->answered.stamp);
+    g_key_file_set_uint64(keys, group, content_keys[kind], change->answered.content);
+  }
   if (change->choice != NULL) {
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(choices, g_strdup(change->choice));

@@ -56,8 +56,9 @@ typedef struct {
 
 /* What the worklist has under a case's name. */
 typedef struct {
-  char *answers[OZ_N_FILE_KINDS]; /* to this case's questions */
-  GPtrArray *choices;             /* names of files that beat their rivals */
+  char *answers[OZ_N_FILE_KINDS];          /* to this case's questions */
+  OzFingerprint answered[OZ_N_FILE_KINDS]; /* the files that raised them */
+  GPtrArray *choices;                      /* names of files that beat their rivals */
   GHashTable *reviews; /* OzReview by subject, as oz_member_identify_subject() gives it */
 } OzEntry;
 
@@ -109,7 +110,8 @@ typedef struct {
   OzDigest mask;
   const char *comment, *choice;
   const char *answers[OZ_N_FILE_KINDS];
-  OzDigest subject; /* of the verdict and comment */
+  OzFingerprint answered; /* the files that they are about */
+  OzDigest subject;       /* of the verdict and comment */
 } OzWorklistChange;
 
 /* Stores it, and returns the worklist with what others have changed meanwhile. */

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cohort/oz-worklist.h"
+#include "cohort/oz-member-open.h"
 #include "oz-cases.h"
 
 typedef struct {
@@ -202,6 +202,22 @@ static void test_version_1(void) {
   g_assert_cmpstr(oz_worklist_get_entry(worklist, "p[1]")->answers[OZ_FILE_SCAN], ==, "series=3");
 }
 
+static void test_answers_hold_for_their_file(void) {
+  oz_cases_write_text("answered/a.nii", "one scan");
+  g_autoptr(OzWorklist) fresh = oz_worklist_open(oz_cases_path("answered"), NULL);
+  g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(fresh, NULL, NULL);
+  const OzMember *member = cohort->members->pdata[0];
+  OzWorklistChange change = {.id = member->id, .answers[OZ_FILE_SCAN] = "series=3"};
+  g_assert_true(oz_member_fingerprint(member, OZ_FILE_SCAN, &change.answered, NULL, NULL));
+  g_autoptr(OzWorklist) worklist = oz_worklist_change(fresh, &change, NULL);
+
+  oz_cases_write_text("answered/a.nii", "another scan");
+  g_assert_null(oz_member_get_answers(member, worklist, OZ_FILE_SCAN));
+  oz_cases_write_text("answered/a.nii", "one scan");
+  g_autofree char *answers = oz_member_get_answers(member, worklist, OZ_FILE_SCAN);
+  g_assert_cmpstr(answers, ==, "series=3");
+}
+
 static void test_read_only_cases(void) {
   make_files("a");
   g_assert_cmpint(chmod(below(""), 0555), ==, 0);
@@ -221,6 +237,7 @@ int main(int argc, char **argv) {
     g_autofree char *path = g_strconcat("/finding/layout/", layouts[i].name, NULL);
     g_test_add_data_func(path, &layouts[i], test_layout);
   }
+  g_test_add_func("/finding/answers-hold-for-their-file", test_answers_hold_for_their_file);
   g_test_add_func("/finding/circle-of-links", test_circle_of_links);
   g_test_add_func("/worklist/choice-is-kept", test_choice_is_kept);
   g_test_add_func("/worklist/two-windows", test_two_windows_keep_both_reviews);

@@ -79,6 +79,8 @@ static void answered_cb(OzWindow *window, const char *answers, gpointer data) {
   }
   OzWorklistChange change = {.id = asking->member->id};
   change.answers[asking->kind] = answers + asking->n_shared + (asking->n_shared > 0);
+  /* If they cannot be read now, opening them says so. */
+  oz_member_fingerprint(asking->member, asking->kind, &change.answered, NULL, NULL);
   if (asking->desk->cohort == asking->cohort && oz_desk_change(asking->desk, &change))
     oz_desk_search_again(asking->desk, change.id);
 }
