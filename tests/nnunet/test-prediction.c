@@ -124,6 +124,28 @@ static void test_any_storage(void) {
   }
 }
 
+/* Slices exactly 3 times as coarse as the pixels are not thick, and these sizes are ties. */
+static void test_oblique(void) {
+  g_auto(Case) c = open_case("old-plans");
+  const OzGrid straight = oz_test_grid(9, 9, 9, 0.5, 0.5, 1.5);
+  const OzBox box = {{0, 0, 0}, {8, 8, 8}};
+  g_autoptr(OzLayout) expected = oz_layout_new(&straight, &box, c.model, NULL);
+  for (int turn = 0; turn < 600; turn++) {
+    const int one = turn % 3, other = (one + 1) % 3;
+    const double cosine = cos(turn / 1000.0), sine = sin(turn / 1000.0);
+    OzGrid grid = straight;
+    for (int axis = 0; axis < 3; axis++) {
+      const double a = straight.affine[one][axis], b = straight.affine[other][axis];
+      grid.affine[one][axis] = (float)(cosine * a - sine * b);
+      grid.affine[other][axis] = (float)(sine * a + cosine * b);
+    }
+    g_autoptr(OzLayout) layout = oz_layout_new(&grid, &box, c.model, NULL);
+    g_assert_cmpint(
+        oz_layout_thick_axis(OZ_THICK_WHEN_FOUND, layout->scan.spacing, layout->spacing), ==, -1);
+    g_assert_cmpmem(layout->size, sizeof layout->size, expected->size, sizeof expected->size);
+  }
+}
+
 static gboolean use_backend(const char *module) {
   const char *path = g_test_get_filename(G_TEST_BUILT, module, NULL);
   oz_gpu_release();
@@ -290,6 +312,7 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/fewer-passes", test_fewer_passes);
   g_test_add_func("/any-storage", test_any_storage);
+  g_test_add_func("/oblique", test_oblique);
   g_test_add_func("/progress-and-cancel", test_progress_and_cancel);
   g_test_add_func("/frames-and-whole", test_frames_and_whole);
   g_test_add_func("/odd-scans", test_odd_scans);

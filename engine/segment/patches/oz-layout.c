@@ -10,12 +10,25 @@
 #define THICK_RATIO 3
 /* A patch's side, over the deviation of its Gaussian weights. */
 #define SIDE_IN_DEVIATIONS 8
+/* Directions are stored to 6 or 7 digits. */
+#define DIRECTION_NOISE 1e-6
 #define MAX_VOXELS 2e9
 #define MAX_SIDE 65536
 
 static void reverse(OzAxes *axes, int axis) {
   axes->origin += axes->stride[axis] * (axes->size[axis] - 1);
   axes->stride[axis] = -axes->stride[axis];
+}
+
+/* As a NIfTI header states it, since sizes and thick slices follow from it and ties are common. An
+ * oblique axis's length carries the rounding of its direction, which `rounded` is free of. */
+static float stated_spacing(const OzGrid *grid, int axis, double rounded) {
+  const double length = oz_grid_spacing(grid, axis);
+  gboolean is_oblique = TRUE;
+  for (int row = 0; row < 3; row++)
+    is_oblique &= fabs(grid->affine[row][axis]) != length;
+  return (float)(is_oblique && fabs(rounded - length) < DIRECTION_NOISE * length ? rounded
+                                                                                 : length);
 }
 
 OzAxes oz_layout_axes(const OzGrid *grid, const OzModel *model) {
@@ -26,8 +39,7 @@ OzAxes oz_layout_axes(const OzGrid *grid, const OzModel *model) {
     axes.size[axis] = patient.size[from];
     axes.stride[axis] = patient.stride[from];
     axes.grid_axis[axis] = patient.grid_axis[from];
-    /* As a NIfTI header holds it, since sizes are rounded from it and ties are common. */
-    axes.spacing[axis] = (float)oz_grid_spacing(grid, patient.grid_axis[from]);
+    axes.spacing[axis] = stated_spacing(grid, patient.grid_axis[from], patient.spacing[from]);
     if (model->plans->reversed[axis])
       reverse(&axes, axis);
   }
