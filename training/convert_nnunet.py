@@ -40,8 +40,14 @@ def find_checkpoints(folder: Path, folds: list[str] | None, name: str) -> list[P
     if folds is not None:
         paths = [folder / f"fold_{fold}" / name for fold in dict.fromkeys(folds)]
     else:
-        found = sorted(fold / name for fold in folder.glob("fold_*") if (fold / name).is_file())
-        paths = [path for path in found if path.parent.name != "fold_all"] or found
+        found = {
+            fold.name.removeprefix("fold_"): fold / name
+            for fold in folder.glob("fold_*")
+            if (fold / name).is_file()
+        }
+        # Not copies that were put aside, such as fold_0_old.
+        numbered = sorted(filter(str.isdecimal, found), key=int)
+        paths = [found[fold] for fold in numbered or found.keys() & {"all"}]
     if not paths:
         raise Refusal(f"no fold in {folder} has {name}; --checkpoint names another")
     if len(paths) > MAX_FOLDS:

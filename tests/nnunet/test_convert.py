@@ -11,6 +11,7 @@ import safetensors.torch
 import torch
 
 from training import convert_nnunet
+from training.nnunet.network import older_architecture
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -67,14 +68,19 @@ class Folder:
             "logging": [np.float32(1), np.arange(3), {1, 2}],
         }
 
-    def write(self):
-        (self.path / "fold_0").mkdir(parents=True, exist_ok=True)
+    def write(self, fold="fold_0"):
+        (self.path / fold).mkdir(parents=True, exist_ok=True)
         (self.path / "plans.json").write_text(json.dumps(self.plans))
         (self.path / "dataset.json").write_text(json.dumps(self.dataset))
-        torch.save(self.checkpoint, self.path / "fold_0/checkpoint_final.pth")
+        torch.save(self.checkpoint, self.path / fold / "checkpoint_final.pth")
 
     def convert(self, *options):
         convert_nnunet.main([str(self.path.parent), str(self.model), *map(str, options)])
+
+    def converted(self):
+        self.write()
+        self.convert()
+        return self.model.read_bytes()
 
     def refusal(self, *options):
         with pytest.raises(SystemExit) as stop:
@@ -114,6 +120,50 @@ def test_nothing_is_executed(folder, tmp_path, cli, capsys):
     assert not (tmp_path / "sprung").exists()
     assert "Terms: Apache 2.0" in capsys.readouterr().out
     assert folder.agreement(cli) > 0.997
+
+
+@pytest.mark.parametrize("prefix", ["module.", "_orig_mod.", "module._orig_mod."])
+def test_wrapped_networks(folder, prefix):
+    plain = folder.converted()
+    folder.checkpoint["network_weights"] = {prefix + k: v for k, v in folder.weights.items()}
+    assert folder.converted() == plain
+
+
+def test_earliest_plans(folder):
+    later = folder.converted()
+    values = folder.plans.pop("foreground_intensity_properties_per_channel")
+    folder.plans["foreground_intensity_properties_by_modality"] = values
+    folder.dataset["modality"] = folder.dataset.pop("channel_names")
+    assert folder.converted() == later
+
+
+def test_stored_biases_are_never_dropped(folder):
+    with_biases = folder.converted()
+    folder.settings["architecture"] = {
+        "network_class_name": "PlainConvUNet",
+        "arch_kwargs": older_architecture(folder.settings)[1]
+        | {
+            "conv_bias": False,
+            "norm_op": "torch.nn.InstanceNorm3d",
+            "norm_op_kwargs": {"affine": True},
+            "nonlin": "torch.nn.LeakyReLU",
+        },
+    }
+    assert folder.converted() == with_biases
+    del folder.weights["decoder.transpconvs.0.bias"]
+    stored = safetensors.torch.load(folder.converted())
+    assert not stored["fold0.decoder.transpconvs.0.bias"].any()
+
+
+def test_default_folds(folder, capsys):
+    for added, chosen in [
+        (["fold_all", "fold_all_old", "fold_0 copy"], "of fold all."),
+        (["fold_10", "fold_2", "fold_2_old"], "of folds 2, 10."),
+    ]:
+        for fold in added:
+            folder.write(fold)
+        folder.convert()
+        assert chosen in capsys.readouterr().out
 
 
 def test_orientation_must_be_known(folder, tmp_path, cli):

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import pickle
+import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from . import Refusal
 
 STORAGE_TYPES = {"FloatStorage": "<f4", "HalfStorage": "<f2", "DoubleStorage": "<f8"}
+# What torch.compile and training on several GPUs put before every name.
+WRAPPERS = re.compile(r"^((_orig_mod|module)\.)+")
 
 
 class Inert:
@@ -58,7 +61,9 @@ class Checkpoint:
             self.prefix = index.removesuffix("data.pkl")
             with self.archive.open(index) as file:
                 fields = Unpickler(file).load()
-            self.tensors: dict[str, Tensor] = dict(fields["network_weights"])
+            self.tensors: dict[str, Tensor] = {
+                WRAPPERS.sub("", name): tensor for name, tensor in fields["network_weights"].items()
+            }
             self.trainer = str(fields["trainer_name"])
             self.configuration = str(fields["init_args"]["configuration"])
             self.mirror_axes = [

@@ -187,7 +187,7 @@ class Network:
 
     def weights(self, checkpoint: Checkpoint) -> dict[str, NDArray[np.float32]]:
         shapes = self.shapes()
-        for name in map(str, checkpoint.tensors):
+        for name in checkpoint.tensors:
             if name.endswith(".running_mean"):
                 raise Refusal(f"batch norm, as {checkpoint.trainer} trains, is not supported")
             if name not in shapes and not UNUSED.search(name):
@@ -197,7 +197,8 @@ class Network:
                 )
         return {
             name: np.zeros(shape, np.float32)
-            if re.search(r"transpconvs.*bias", name) and not self.has_biases
+            if re.search(r"transpconvs.*bias", name)
+            and not (self.has_biases or name in checkpoint.tensors)
             else checkpoint.read(name, shape)
             for name, shape in shapes.items()
         }

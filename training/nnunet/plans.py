@@ -130,7 +130,9 @@ def normalisation(plans: Json, settings: Json) -> Json:
         name = "masked z-score"
     if name != "fixed":
         return {"normalisation": name}
-    values = plans["foreground_intensity_properties_per_channel"]["0"]
+    # The earliest plans of version 2 have the second name.
+    key = "foreground_intensity_properties_per_channel"
+    values = plans[key if key in plans else "foreground_intensity_properties_by_modality"]["0"]
     window = [values["percentile_00_5"], values["percentile_99_5"]]
     return {
         "normalisation": name,
