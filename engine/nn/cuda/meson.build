@@ -54,7 +54,8 @@ cuda_deps = [gio_dep, math_dep, cuda_headers, cuda_libraries['cublasLt'], cuda_l
 # Machine code from Turing on, as far as this nvcc knows. Later GPUs compile the PTX on first use.
 known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 nvcc_args = ['-O3', '-lineinfo', '-Xcompiler=-fPIC,-fvisibility=hidden']
-foreach arch : ['75', '80', '90', '100', '120']
+# A build for the host's sanitizers is quicker with the PTX alone.
+foreach arch : get_option('b_sanitize') == 'none' ? ['75', '80', '90', '100', '120'] : []
   if 'sm_' + arch in known_gpus
     nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endif
