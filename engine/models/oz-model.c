@@ -171,7 +171,7 @@ static gboolean read_clean_up(JsonObject *json, guint16 number, OzCleanUp *clean
       (json_object_has_member(json, "min_ml") &&
        !oz_json_double(json, "min_ml", 0, 1e5, &min_ml, error)))
     return FALSE;
-  *clean_up = (OzCleanUp){one_piece ? number : whole, (float)min_ml, beside};
+  *clean_up = (OzCleanUp){one_piece ? number : whole, beside, (float)min_ml};
   return TRUE;
 }
 
