@@ -3,29 +3,29 @@
 #include "base/oz-error.h"
 #include "demo/oz-anatomy.h"
 #include "demo/oz-painter.h"
+#include "volume/oz-term.h"
 
 #define N_SLICES 96
 #define SLICE_MM 2.5F
 #define LOWEST_SLICE_MM (-115.0F)
 
 static const struct {
-  const char *key, *name;
+  const char *key;
   OzOrgan organ;
-  guint32 color;
 } organs[] = {
-    {"spleen", "Spleen", OZ_ORGAN_SPLEEN, 0x9d6ce0},
-    {"right_kidney", "Right kidney", OZ_ORGAN_RIGHT_KIDNEY, 0xf08a3c},
-    {"left_kidney", "Left kidney", OZ_ORGAN_LEFT_KIDNEY, 0xf2d13d},
-    {"gallbladder", "Gallbladder", OZ_ORGAN_GALLBLADDER, 0x46c46a},
-    {"esophagus", "Esophagus", OZ_ORGAN_ESOPHAGUS, 0x7fe3e0},
-    {"liver", "Liver", OZ_ORGAN_LIVER, 0xd9675f},
-    {"stomach", "Stomach", OZ_ORGAN_STOMACH, 0x4b9bf0},
-    {"aorta", "Aorta", OZ_ORGAN_AORTA, 0xff2d55},
-    {"inferior_vena_cava", "Inferior vena cava", OZ_ORGAN_VENA_CAVA, 0x3d5af1},
-    {"portal_and_splenic_vein", "Portal and splenic vein", OZ_ORGAN_PORTAL_VEIN, 0x14b8a6},
-    {"pancreas", "Pancreas", OZ_ORGAN_PANCREAS, 0xffc4a3},
-    {"right_adrenal_gland", "Right adrenal gland", OZ_ORGAN_RIGHT_ADRENAL, 0xc5f24a},
-    {"left_adrenal_gland", "Left adrenal gland", OZ_ORGAN_LEFT_ADRENAL, 0xf77fd8},
+    {"spleen", OZ_ORGAN_SPLEEN},
+    {"right_kidney", OZ_ORGAN_RIGHT_KIDNEY},
+    {"left_kidney", OZ_ORGAN_LEFT_KIDNEY},
+    {"gallbladder", OZ_ORGAN_GALLBLADDER},
+    {"esophagus", OZ_ORGAN_ESOPHAGUS},
+    {"liver", OZ_ORGAN_LIVER},
+    {"stomach", OZ_ORGAN_STOMACH},
+    {"aorta", OZ_ORGAN_AORTA},
+    {"inferior_vena_cava", OZ_ORGAN_VENA_CAVA},
+    {"portal_and_splenic_vein", OZ_ORGAN_PORTAL_VEIN},
+    {"pancreas", OZ_ORGAN_PANCREAS},
+    {"right_adrenal_gland", OZ_ORGAN_RIGHT_ADRENAL},
+    {"left_adrenal_gland", OZ_ORGAN_LEFT_ADRENAL},
 };
 
 /* The painter's axes run left and back, against those of patient space. */
@@ -54,13 +54,9 @@ static gboolean paint_slices(gint16 *values, guint16 *labels, GCancellable *canc
 }
 
 static void name_organs(OzMask *mask) {
-  for (size_t i = 0; i < G_N_ELEMENTS(organs); i++) {
-    OzStructure *structure = oz_structure_new(organs[i].organ);
-    structure->key = g_strdup(organs[i].key);
-    structure->name = g_strdup(organs[i].name);
-    structure->color = organs[i].color;
-    oz_mask_set_structure(mask, structure);
-  }
+  for (size_t i = 0; i < G_N_ELEMENTS(organs); i++)
+    oz_mask_set_structure(mask,
+                          oz_structure_new_for_term(organs[i].organ, oz_term_find(organs[i].key)));
 }
 
 gboolean oz_phantom_generate(OzImage **image, OzMask **truth, GCancellable *cancellable,
