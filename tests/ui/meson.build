@@ -61,17 +61,22 @@ test(
   suite: 'ui',
 )
 
-benchmark(
-  'window',
-  on_screen,
-  args: [
-    'xvfb-run',
-    '--auto-servernum',
-    '--server-args=-screen 0 1920x1200x24',
-    executable('bench-window', 'bench-window.c', dependencies: [ui_test_dep, large_scan_dep]),
-  ],
-  depends: [backends, models],
-  env: ui_test_env,
-  timeout: 600,
-  suite: 'ui',
-)
+bench_window = executable('bench-window', 'bench-window.c', dependencies: [ui_test_dep, large_scan_dep])
+# A process can start the application only once.
+foreach name : ['window', 'lists']
+  benchmark(
+    name,
+    on_screen,
+    args: [
+      'xvfb-run',
+      '--auto-servernum',
+      '--server-args=-screen 0 1920x1200x24',
+      bench_window,
+      ['-p', '/bench/' + name],
+    ],
+    depends: [backends, models],
+    env: ui_test_env,
+    timeout: 600,
+    suite: 'ui',
+  )
+endforeach
