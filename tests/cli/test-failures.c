@@ -168,9 +168,12 @@ static void wait_for(int terminal, const char *words) {
 }
 
 static void test_interrupted(gconstpointer signal_number) {
-  set_up(500);
   int terminal, device;
-  g_assert_cmpint(openpty(&terminal, &device, NULL, NULL, NULL), ==, 0);
+  if (openpty(&terminal, &device, NULL, NULL, NULL) != 0) {
+    g_test_skip("This system gives no terminals, as a chroot without /dev/pts");
+    return;
+  }
+  set_up(500);
   g_autoptr(GSubprocessLauncher) launcher = oz_run_launcher();
   g_subprocess_launcher_take_stderr_fd(launcher, device);
   g_autoptr(GSubprocess) process = oz_run_start(launcher, SEGMENT);
