@@ -46,3 +46,9 @@ static inline gboolean oz_model_is_loaded(const OzModel *model) {
 }
 
 OzModel *oz_model_load_file(const char *path, GError **error);
+
+/* A new reference to it or, if it was only described, to its file read whole. */
+static inline OzModel *oz_model_with_weights(const OzModel *model, GError **error) {
+  return oz_model_is_loaded(model) ? oz_model_ref((OzModel *)model)
+                                   : oz_model_load_file(model->card.path, error);
+}

@@ -112,17 +112,6 @@ static void paste(const guint16 *found, const OzBox *context, const OzBox *box, 
 
 /* Warnings */
 
-/* Whether a scan suits a model cannot be told from a part of it, such as one without fat or air. */
-static void judge_the_whole(GPtrArray *warnings, const OzImage *image, const OzModel *model) {
-  const char *unsuited = _("The image is not of the kind that the model expects, so the result is "
-                           "unlikely to be right.");
-  guint place;
-  if (g_ptr_array_find_with_equal_func(warnings, unsuited, g_str_equal, &place))
-    g_ptr_array_remove_index(warnings, place);
-  if (!oz_model_check_input(model, image, NULL))
-    g_ptr_array_add(warnings, g_strdup(unsuited));
-}
-
 static void warn_of_the_box(OzMask *mask, const guint8 *places) {
   g_autoptr(GString) cut = g_string_new(NULL);
   int n_cut = 0, anywhere = 0;
@@ -164,9 +153,7 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
   if (!check_box(box, &image->grid, error) || !oz_prepare_check(&image->grid, error) ||
       (!options->force && !oz_model_check_input(model, image, error)))
     return NULL;
-  g_autoptr(OzModel) loaded = oz_model_is_loaded(model)
-                                  ? oz_model_ref((OzModel *)model)
-                                  : oz_model_load_file(model->card.path, error);
+  g_autoptr(OzModel) loaded = oz_model_with_weights(model, error);
   if (loaded == NULL)
     return NULL;
   model = loaded;
@@ -197,7 +184,6 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
   for (guint i = 0; i < found->structures->len; i++)
     oz_mask_set_structure(mask, oz_structure_copy(found->structures->pdata[i]));
   g_ptr_array_extend(mask->warnings, found->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
-  judge_the_whole(mask->warnings, image, model);
   warn_of_the_box(mask, places);
   return g_steal_pointer(&mask);
 }

@@ -173,9 +173,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
   if (!may_run(image, model, options, error))
     return NULL;
   gint64 start = g_get_monotonic_time();
-  g_autoptr(OzModel) loaded = oz_model_is_loaded(model)
-                                  ? oz_model_ref((OzModel *)model)
-                                  : oz_model_load_file(model->card.path, error);
+  g_autoptr(OzModel) loaded = oz_model_with_weights(model, error);
   if ((model = loaded) == NULL)
     return NULL;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
@@ -190,7 +188,8 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
                      .cancellable = cancellable}};
   if (!(model->plans != NULL ? label_frames_by_patches : label_frames)(&run, image, mask, error))
     return NULL;
-  describe(mask, image, model);
+  /* Whether a scan suits a model cannot be told from a part of it, as one without fat or air. */
+  describe(mask, run.whole, model);
   if (report != NULL) {
     g_strlcpy(report->device, device.info.name, sizeof report->device);
     report->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

@@ -15,8 +15,8 @@ typedef struct {
   gboolean force;              /* run an image that oz_model_check_input() refuses */
   OzProgressFunc progress;     /* or NULL */
   gpointer progress_data;
-  /* What the image was cut from, or NULL. It gives a z-score, or the place of the body in planes,
-   * which must then be whole. */
+  /* What the image was cut from, or NULL. Its kind is judged, and it gives a z-score, or the place
+   * of the body in planes, which must then be whole. */
   const OzImage *whole;
 
   /* For nnU-Net's models. */

@@ -5,6 +5,7 @@
 #include "cohort/oz-cohort-resources.h"
 #include "cohort/oz-custody.h"
 #include "files/oz-files.h"
+#include "oz-style.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
 
@@ -288,10 +289,7 @@ static void load_resources(void) {
     return;
   loaded = TRUE;
   oz_cohort_register_resource();
-  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
-  gtk_css_provider_load_from_resource(style, RESOURCES "style.css");
-  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
-                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  oz_style_add(gdk_display_get_default(), RESOURCES "style.css");
 }
 
 void oz_desk_attach(OzWindow *window) {

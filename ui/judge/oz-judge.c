@@ -8,6 +8,7 @@
 #include "judge/oz-pairing-dialog.h"
 #include "judge/oz-score-export.h"
 #include "judge/oz-score-panel.h"
+#include "oz-style.h"
 #include "oz-window-parts.h"
 
 #define RESOURCES "/org/organza/Organza/judge/"
@@ -144,10 +145,7 @@ static void load_resources(void) {
     return;
   loaded = TRUE;
   oz_judge_register_resource();
-  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
-  gtk_css_provider_load_from_resource(style, RESOURCES "style.css");
-  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
-                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  oz_style_add(gdk_display_get_default(), RESOURCES "style.css");
 }
 
 static GtkWidget *place(Judge *self, GtkBuilder *builder, const char *id, OzPlace where) {

@@ -4,6 +4,7 @@
 
 #include "measure/oz-measure-page.h"
 #include "measure/oz-naming.h"
+#include "oz-style.h"
 #include "report/oz-report.h"
 #include "ui/measure/oz-measure-resources.h"
 
@@ -84,10 +85,7 @@ static void add_style(GdkDisplay *display) {
   if (is_added)
     return;
   is_added = TRUE;
-  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
-  gtk_css_provider_load_from_resource(style, "/org/organza/Organza/measure/style.css");
-  gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(style),
-                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  oz_style_add(display, "/org/organza/Organza/measure/style.css");
 }
 
 void oz_measure_attach(OzWindow *window) {

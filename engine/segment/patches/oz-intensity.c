@@ -17,7 +17,7 @@ static void read_finite(const OzVoxels *voxels, ptrdiff_t first, ptrdiff_t strid
 }
 
 static ptrdiff_t index_of(const OzGrid *grid, int i, int j, int k) {
-  return ((ptrdiff_t)k * grid->size[1] + j) * grid->size[0] + i;
+  return (ptrdiff_t)oz_row_start(grid, j, k) + i;
 }
 
 static gboolean is_zero(const OzVoxels *voxels, ptrdiff_t index) {
@@ -44,7 +44,7 @@ OzBox oz_intensity_find_subject(const OzGrid *grid, OzVoxels voxels) {
     }
   }
   if (last[0] < 0)
-    return (OzBox){{0, 0, 0}, {size[0] - 1, size[1] - 1, size[2] - 1}};
+    return oz_box_of_grid(grid);
   return (OzBox){{first[0], first[1], first[2]}, {last[0], last[1], last[2]}};
 }
 
