@@ -17,6 +17,8 @@ static void add_box(OzMask *mask, int frame, guint16 label, const int first[3], 
 /* In voxels of 2 mm, whose values are their columns. */
 static OzMask *start(int n_frames, const char *const keys[]) {
   oz_toy_start();
+  /* Whatever the last test's window left in the settings. */
+  g_object_set(oz_state_get_display(state), "layout", OZ_LAYOUT_FOUR, NULL);
   OzGrid grid = oz_test_grid(SIDE, SIDE, SIDE, 2, 2, 2);
   guint8 *values = g_malloc(oz_grid_count(&grid) * n_frames);
   for (size_t i = 0; i < oz_grid_count(&grid) * n_frames; i++)
