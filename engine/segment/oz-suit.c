@@ -18,6 +18,9 @@
 #define LEAST_FAT_OR_AIR 0.02
 #define MOST_BONE 0.4
 #define LEAST_RANGE_HU 100
+/* A spline that resamples MR undershoots 0 beside bright tissue, but seldom by this share of the
+ * mean positive value. */
+#define RINGING 0.15
 
 typedef enum { HOUNSFIELD, TOO_NARROW, TOO_BRIGHT } Values;
 
@@ -26,13 +29,21 @@ static Values judge_values(const OzImage *image) {
     return TOO_NARROW;
   /* Steps of the golden ratio spread evenly, whatever the lengths of rows and slices. */
   const double count = (double)oz_grid_count(&image->grid), golden = (sqrt(5) - 1) / 2;
-  int dark = 0, solid = 0, bone = 0;
+  g_autofree float *values = g_new(float, SAMPLES);
+  double positive_sum = 0;
+  int positive = 0, dark = 0, solid = 0, bone = 0;
   for (int i = 0; i < SAMPLES; i++) {
-    float value = NAN;
-    oz_voxels_read(&image->voxels, (ptrdiff_t)(fmod(i * golden, 1) * count), 1, 1, &value);
-    dark += value < FAT_HU;
-    solid += value > AIR_HU;
-    bone += value > BONE_HU;
+    oz_voxels_read(&image->voxels, (ptrdiff_t)(fmod(i * golden, 1) * count), 1, 1, &values[i]);
+    if (values[i] > 0 && isfinite(values[i])) {
+      positive_sum += values[i];
+      positive++;
+    }
+  }
+  const double darkest_tissue = fmin(FAT_HU, -RINGING * positive_sum / MAX(positive, 1));
+  for (int i = 0; i < SAMPLES; i++) {
+    dark += values[i] < darkest_tissue;
+    solid += values[i] > AIR_HU;
+    bone += values[i] > BONE_HU;
   }
   return dark >= LEAST_FAT_OR_AIR * SAMPLES && bone <= MOST_BONE * solid ? HOUNSFIELD : TOO_BRIGHT;
 }

@@ -144,3 +144,13 @@ def test_mr_for_a_ct_model_needs_force(cli, shared, tmp_path):
     refusal = cli("segment", scan, "-m", "abdomen-ct", "-o", mask, status=1).stderr
     assert "Hounsfield" in refusal and "--force" in refusal and not mask.exists()
     assert "unlikely" in cli("segment", scan, "-m", "abdomen-ct", "-o", mask, "--force").stderr
+
+
+def test_mr_that_a_spline_took_below_zero_is_still_mr(cli, segment, shared, tmp_path):
+    voxels, truth, affine = load_case(shared, "heart", "patient024_frame01")
+    voxels = ndimage.zoom(voxels * 4, (1, 1, 2), order=3)
+    assert (voxels < -25).mean() > 0.02
+    found = segment("heart-mr", nibabel.Nifti1Image(voxels, affine / [1, 1, 2, 1]))
+    assert dice(found == 3, ndimage.zoom(truth, (1, 1, 2), order=0) == 3) > 0.85
+    scan, mask = tmp_path / "image.nii", tmp_path / "other.nii"
+    assert "Hounsfield" in cli("segment", scan, "-m", "abdomen-ct", "-o", mask, status=1).stderr
