@@ -27,7 +27,20 @@ def vary_ct(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
     return image + enhanced * (chance.uniform(-0.5, 0.65) * chance.happens(0.4))
 
 
+def add_mr_artefacts(image: Tensor, chance: Chance) -> Tensor:
+    """A balanced sequence's dark bands where the field is uneven, a ghost, and Rician noise."""
+    channels, size = image.shape[1], image.shape[-1]
+    field = chance.smooth(1, 3, size) + 0.3 * chance.normal(channels, 1, 1) + chance.uniform(-1, 1)
+    band = 1 / (1 + (field / chance.between(0.03, 0.15)) ** 2)
+    image = image * (1 - band * (chance.uniform(0.3, 0.85) * chance.happens(0.15)))
+    image = image + image.roll(size // 3, -1) * (chance.uniform(0, 0.25) * chance.happens(0.08))
+    deviation = chance.uniform(0, 0.1) * chance.happens(0.1)
+    real, imaginary = (chance.normal(channels, size, size) * deviation for _ in range(2))
+    return torch.hypot(image + real, imaginary)
+
+
 def vary_mr(image: Tensor, chance: Chance) -> Tensor:
+    image = add_mr_artefacts(image, chance)
     coil = chance.smooth(1, 3, image.shape[-1]) * (chance.uniform(0, 0.3) * chance.happens(0.5))
     image = image ** chance.between(0.65, 1.5) * (coil.exp() * chance.between(0.7, 1.35))
     # Sequences differ in how they spread tissues over the grey scale.
@@ -44,6 +57,17 @@ def vary_tissues(image: Tensor, classes: Tensor, count: int, chance: Chance, mos
     shift, mottle = (amounts[:, i].gather(1, classes.flatten(1)).view_as(image) for i in (0, 1))
     grain = chance.smooth(image.shape[1], image.shape[-1] // 2, image.shape[-1])
     return (image + blur(shift + mottle * grain, 1.0, 1.0)).clamp(0, 1)
+
+
+def thicken(image: Tensor, chance: Chance, depths_mm: Tensor, share: float) -> Tensor:
+    """As if the outermost neighbours were the next slices, which leaves the engine to interpolate
+    the others. A thick slice also takes in some of what lies beside it."""
+    middle, depths = len(depths_mm) // 2, depths_mm[:, None, None]
+    beside = image[:, middle - 1 : middle + 2 : 2].mean(1, keepdim=True)
+    centre = image[:, middle, None].lerp(beside, chance.uniform(0, 0.5))
+    ends = torch.where(depths < 0, image[:, :1], image[:, -1:])
+    thick = centre.lerp(ends, depths / torch.where(depths < 0, depths[0], depths[-1]))
+    return torch.where(chance.happens(share), thick, image)
 
 
 def vary(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:

@@ -1,4 +1,4 @@
-"""Synthetic lesions, for data that shows too few real ones."""
+"""Synthetic lesions, for data that shows too few real ones, and patches that only resemble them."""
 
 import torch
 from torch import Tensor
@@ -8,6 +8,8 @@ from .intensity import blur
 
 SHARE_OF_SAMPLES = 0.4
 MOST_PER_SAMPLE = 3
+SHADED_SHARE = 0.3
+PATCH_MM = 45
 
 
 def nearness(chance: Chance, organ: Tensor, depths_mm: Tensor, pixel_mm: float) -> Tensor:
@@ -49,3 +51,16 @@ def add_lesions(
     lesion = level * (1 - chance.between(0.13, 0.6) * (1 + core)) + mottle + grain * 1.3
     cover = ((inside - 0.4) / chance.uniform(0.5, 1.5)).sigmoid() * blur(organ, 1.0, 1.0)
     return image.lerp(lesion.clamp(0, 1), cover), (inside * organ)[:, middle] > 0
+
+
+def add_patches(
+    image: Tensor, organ: Tensor, chance: Chance, depths_mm: Tensor, pixel_mm: float
+) -> Tensor:
+    """Shades some or all of the organ, as fat and uneven perfusion do. Unlike a tumor, a patch has
+    no shape of its own and keeps its vessels."""
+    size = image.shape[-1]
+    fields = chance.smooth(2, round(size * pixel_mm / PATCH_MM) + 1, size)
+    field = fields[:, :1] + fields[:, 1:] * (depths_mm[:, None, None] / PATCH_MM)
+    patch = ((field - chance.uniform(-1.5, 1.2)) / chance.uniform(0.1, 0.5)).sigmoid()
+    change = chance.uniform(-0.24, 0.16) * chance.happens(SHADED_SHARE)
+    return (image * (1 + change * patch * blur(organ, 1.0, 1.0))).clamp(max=1)

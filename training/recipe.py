@@ -35,6 +35,8 @@ class Augmentation:
     fluid: float = 0.0
     # The labels of an organ and of the synthetic lesions to put in it.
     lesions: list[int] | None = None
+    # The share of samples with slices as far apart as the outermost neighbours.
+    thick: float = 0.0
     # The share of samples that are synthetic heads and limbs, with no structures.
     decoys: float = 0.0
 
@@ -48,6 +50,9 @@ class Training:
     decay: float = 0.1
     # Of the loss; cross-entropy has the rest.
     dice_share: float = 0.5
+    # At 0 every pixel weighs the same in the Dice, so a large tumor hides the small ones in its
+    # batch. At 1 every sample does.
+    balance: float = 0.0
     # RDCTrans U-Net alone can learn from squares of this size, cut from its field.
     crop: int | None = None
 

@@ -14,7 +14,7 @@ from .chance import Chance
 from .dataset import Case
 from .decoys import decoy_hu
 from .fluid import add_fluid
-from .lesions import add_lesions
+from .lesions import add_lesions, add_patches
 from .rdctrans import STRIDE
 from .recipe import Recipe
 
@@ -198,10 +198,13 @@ class Sampler:
             images[:wet] = add_fluid(images[:wet], stack[:wet] > 0, few, self.settings.spacing_mm)
         if self.lesion_classes:
             organ, lesion = self.lesion_classes
-            images, added = add_lesions(
-                images, (stack == organ).float(), chance, self.depths_mm, self.settings.spacing_mm
-            )
+            healthy, pixel_mm = (stack == organ).float(), self.settings.spacing_mm
+            whole = healthy + (stack == lesion)
+            images, added = add_lesions(images, healthy, chance, self.depths_mm, pixel_mm)
+            images = add_patches(images, whole, chance, self.depths_mm, pixel_mm)
             classes = classes.masked_fill(added, lesion)
+        if share := self.limits.thick:
+            images = intensity.thicken(images, chance, self.depths_mm, share)
         if replaced := int(rng.binomial(count, self.limits.decoys)):
             images[:replaced] = self.decoys(rng, places[:replaced], size)
             classes[:replaced] = 0

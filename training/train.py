@@ -15,7 +15,7 @@ from . import dataset
 from .layers import channels_first
 from .model_file import save_trained
 from .optimiser import Optimiser
-from .recipe import Recipe
+from .recipe import Recipe, Training
 from .sampler import Sampler
 
 CHECKPOINT_SECONDS = 120
@@ -24,23 +24,28 @@ REPORT_STEPS = 100
 LONGEST_STEP_SECONDS = 120.0
 # A network that learns from crops sees whole fields at every so many steps.
 WHOLE_FIELD_STEPS = 5
+# Samples that show fewer pixels of a structure than this all weigh about the same.
+SMALL_AREA = 100
 
 
-def segmentation_loss(scores: Tensor, classes: Tensor, dice_share: float) -> Tensor:
+def segmentation_loss(scores: Tensor, classes: Tensor, training: Training) -> Tensor:
     """Cross-entropy plus soft Dice over the batch, at the labels' size."""
     scores = channels_first(scores).float().contiguous()
     if scores.shape[2:] != classes.shape[1:]:
         scores = F.interpolate(scores, classes.shape[1:], mode="bilinear")
     log_p = scores.log_softmax(1)
     truth = torch.zeros_like(scores).scatter_(1, classes[:, None], 1.0)
-    p, area = log_p.exp(), truth.sum((0, 2, 3))
-    overlap, total = (p * truth).sum((0, 2, 3)), p.sum((0, 2, 3)) + area
+    p, areas = log_p.exp(), truth.sum((2, 3))
+    weights = (1 + areas / SMALL_AREA) ** -training.balance
+    overlap = (weights * (p * truth).sum((2, 3))).sum(0)
+    total = (weights * (p.sum((2, 3)) + areas)).sum(0)
     # Rewarding an empty prediction of an absent structure teaches the network never to predict
     # the rare ones, such as the esophagus.
-    present = area[1:] > 0
+    present = areas.any(0)[1:]
     shortfall = (1 - 2 * overlap / (total + 1))[1:] * present
     dice = shortfall.sum() / present.sum().clamp(min=1)
-    return 2 * (dice_share * dice - (1 - dice_share) * (log_p * truth).sum(1).mean())
+    entropy = -(log_p * truth).sum(1).mean()
+    return 2 * entropy.lerp(dice, training.dice_share)
 
 
 def schedule(progress: float) -> float:
@@ -102,7 +107,7 @@ class Run:
         batch = sampler.batch(self.step, count, size)
         with torch.autocast(self.device.type, torch.bfloat16, self.mixed):
             scores = self.network(batch.images, *([batch.corners] if batch.corners else []))
-        loss = segmentation_loss(scores, batch.classes, self.recipe.training.dice_share)
+        loss = segmentation_loss(scores, batch.classes, self.recipe.training)
         self.network.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
