@@ -210,7 +210,7 @@ static void start_loading(OzWindow *self, OzRole role, const char *path, const c
 }
 
 void oz_window_load_layer(OzWindow *self, OzRole role, const char *path) {
-  if (oz_io_format_for_name(path) != OZ_FORMAT_LABEL_TABLE)
+  if (!oz_io_is_label_table(path))
     start_loading(self, role, path, NULL);
   else if (oz_window_get_layer(self, role) != NULL)
     oz_window_import_table(self, role, path);

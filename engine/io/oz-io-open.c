@@ -47,8 +47,7 @@ OzContent oz_io_identify(const char *path) {
   }
   if (oz_dicom_recognise(path))
     return oz_dicom_is_mask(path) ? OZ_CONTENT_MASKS : OZ_CONTENT_VOLUME;
-  return oz_io_format_for_name(path) == OZ_FORMAT_LABEL_TABLE ? OZ_CONTENT_LABEL_TABLE
-                                                              : OZ_CONTENT_VOLUME;
+  return oz_io_is_label_table(path) ? OZ_CONTENT_LABEL_TABLE : OZ_CONTENT_VOLUME;
 }
 
 /* Images */

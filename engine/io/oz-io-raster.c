@@ -35,7 +35,7 @@ static void explain_refusal(const char *path, const char *start, GError **error)
   if (name_matches(path, "\\.(z?raw|img)(\\.gz)?$"))
     message = _("This file holds voxels without a header; open the .mhd, .nhdr or .hdr file that "
                 "belongs to it");
-  else if (oz_io_format_for_name(path) == OZ_FORMAT_LABEL_TABLE)
+  else if (oz_io_is_label_table(path))
     message = _("This is not a volume; by its name, it is a label table");
   for (size_t i = 0; i < G_N_ELEMENTS(foreign_formats); i++)
     if (g_str_has_prefix(start, foreign_formats[i].signature))

@@ -34,6 +34,10 @@ OzFormat oz_io_format_for_name(const char *path) {
   return OZ_FORMAT_UNKNOWN;
 }
 
+gboolean oz_io_is_label_table(const char *path) {
+  return oz_io_format_for_name(path) == OZ_FORMAT_LABEL_TABLE || oz_io_has_suffix(path, ".tsv");
+}
+
 gboolean oz_io_format_holds_voxels(OzFormat format) {
   return format == OZ_FORMAT_NIFTI || format == OZ_FORMAT_NRRD;
 }

@@ -62,6 +62,9 @@ typedef enum {
 
 OzFormat oz_io_format_for_name(const char *path);
 
+/* By its name, of a file to read. More kinds are read than written. */
+gboolean oz_io_is_label_table(const char *path);
+
 /* Whether it takes any image or mask on any grid, and whether it takes several masks. */
 gboolean oz_io_format_holds_voxels(OzFormat format);
 gboolean oz_io_format_holds_layers(OzFormat format);

@@ -112,6 +112,12 @@ def test_written_images(cli, tmp_path, affine):
     assert_holds(read_nibabel(tmp_path / "e.nii"), values[..., 1], affine)
 
 
+def test_a_tsv_file_is_known_for_a_label_table(cli, tmp_path):
+    (tmp_path / "dseg.tsv").write_text("index\tname\tcolor\n2\tLeft kidney\t#ff0033\n")
+    cli("convert", tmp_path / "dseg.tsv", tmp_path / "names.ctbl")
+    assert "2 Left_kidney 255 0 51" in (tmp_path / "names.ctbl").read_text()
+
+
 @pytest.mark.parametrize("affine", AFFINES.values(), ids=AFFINES)
 def test_written_segments(cli, tmp_path, affine):
     nib.save(nib.Nifti1Image(blocks(), affine), tmp_path / "a.nii")
