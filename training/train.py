@@ -103,7 +103,8 @@ class Run:
             # Batch norms keep to the statistics of crops, as they will in the engine.
             whole = self.step % WHOLE_FIELD_STEPS == WHOLE_FIELD_STEPS - 1 and self.step > 200
             self.network.train(not whole)
-            count, size = (max(1, count * crop**2 // size**2), size) if whole else (count, crop)
+            as_many_pixels = max(1, round(count * (crop / size) ** 2))
+            count, size = (as_many_pixels, size) if whole else (count, crop)
         batch = sampler.batch(self.step, count, size)
         with torch.autocast(self.device.type, torch.bfloat16, self.mixed):
             scores = self.network(batch.images, *([batch.corners] if batch.corners else []))
