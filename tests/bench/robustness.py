@@ -1,0 +1,161 @@
+"""A bundled model on its validation scans, changed as other scanners and patients would differ.
+
+python tests/bench/robustness.py ID [MODEL_FILE]. Prints a Markdown table of mean Dice. The changes
+are imitations: they find weak spots, and are no measure of another hospital's scans.
+"""
+
+import sys
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import nibabel
+import numpy as np
+from accuracy import DATA, SETS, cli
+from scipy import ndimage
+
+SYNAPSE = SETS["abdomen-ct"][1]["The 8 Synapse organs"]
+# A column is a mean over structures, each of which is a set of labels.
+COLUMNS = {
+    "abdomen-ct": {"8 organs": [[label] for label in SYNAPSE]},
+    "heart-mr": {"Heart": [[1], [2], [3]]},
+    "liver-tumor-ct": {"Liver": [[1, 2]], "Tumor": [[2]]},
+}
+
+
+@dataclass(frozen=True)
+class Scan:
+    voxels: np.ndarray
+    truth: np.ndarray
+    affine: np.ndarray
+
+    @property
+    def spacing(self):
+        return nibabel.affines.voxel_sizes(self.affine)
+
+    @property
+    def bright(self):
+        return np.percentile(self.voxels, 99.5)
+
+    def noise(self, deviation, seed=0):
+        return np.random.default_rng(seed).normal(0, deviation, self.voxels.shape)
+
+    def ramp(self, axis):
+        """From -1 to 1 across the view."""
+        return np.meshgrid(*(np.linspace(-1, 1, n) for n in self.voxels.shape), indexing="ij")[axis]
+
+
+def scaled(factor):
+    return lambda scan: replace(scan, affine=scan.affine * [factor, factor, factor, 1])
+
+
+def blurred(scan):
+    sigma = [*(1.2 / scan.spacing[:2]), 0]
+    return replace(scan, voxels=ndimage.gaussian_filter(scan.voxels, sigma))
+
+
+def sharpened(scan):
+    voxels = 2.5 * scan.voxels - 1.5 * blurred(scan).voxels
+    return replace(scan, voxels=voxels.clip(min=scan.voxels.min()))
+
+
+def ct_noise(scan):
+    return replace(scan, voxels=scan.voxels + scan.noise(25) * (scan.voxels > scan.voxels.min()))
+
+
+def contrast_agent(factor):
+    def change(scan):
+        return replace(scan, voxels=scan.voxels + (factor - 1) * (scan.voxels - 45).clip(min=0))
+
+    return change
+
+
+def mr_noise(scan):
+    real, imaginary = (scan.noise(0.08 * scan.bright, seed) for seed in (0, 1))
+    return replace(scan, voxels=np.hypot(scan.voxels + real, imaginary))
+
+
+def surface_coil(scan):
+    return replace(scan, voxels=scan.voxels * np.exp(1.5 * np.hypot(scan.ramp(0), scan.ramp(1))))
+
+
+def gamma(power):
+    return lambda scan: replace(scan, voxels=1000 * (scan.voxels / scan.bright) ** power)
+
+
+def ghosts(scan):
+    ghost = np.roll(scan.voxels, scan.voxels.shape[1] // 4, 1)
+    return replace(scan, voxels=scan.voxels + 0.25 * ghost)
+
+
+def dark_bands(scan):
+    phase = 7 * scan.ramp(0) + 4 * scan.ramp(1) ** 2 + 2 * scan.ramp(2)
+    return replace(scan, voxels=scan.voxels * (1 - 0.6 * np.cos(phase) ** 40))
+
+
+def uneven_breath_holds(scan):
+    shifts = np.random.default_rng(0).normal(0, 5 / scan.spacing[0], (scan.voxels.shape[2], 2))
+
+    def shift(volume):
+        planes = zip(np.moveaxis(volume, 2, 0), shifts.round().astype(int), strict=True)
+        return np.dstack([np.roll(plane, by, (0, 1)) for plane, by in planes])
+
+    return replace(scan, voxels=shift(scan.voxels), truth=shift(scan.truth))
+
+
+ANY = {
+    "None": lambda scan: scan,
+    "Three quarters the size": scaled(0.75),
+    "A quarter larger": scaled(1.25),
+    "Blurred by 1.2 mm": blurred,
+    "Sharpened": sharpened,
+}
+CT = {
+    "Noise of 25 HU": ct_noise,
+    "Half the enhancement": contrast_agent(0.5),
+    "1.6 times the enhancement": contrast_agent(1.6),
+}
+MR = {
+    "Noise of 8%": mr_noise,
+    "Uncorrected surface coils": surface_coil,
+    "Gamma 0.5": gamma(0.5),
+    "Gamma 2": gamma(2),
+    "Ghosts of 25%": ghosts,
+    "Dark bands": dark_bands,
+    "Slices shifted by 5 mm": uneven_breath_holds,
+}
+
+
+def dice(mask, truth, labels):
+    found, wanted = np.isin(mask, labels), np.isin(truth, labels)
+    return 200 * np.count_nonzero(found & wanted) / (found.sum() + wanted.sum())
+
+
+def load(path):
+    image, truth = nibabel.load(path), nibabel.load(path.parents[1] / "labelsVal" / path.name)
+    return Scan(image.get_fdata(dtype=np.float32), np.asarray(truth.dataobj), image.affine)
+
+
+def segment(scan, model):
+    with tempfile.TemporaryDirectory() as scratch:
+        image, mask = Path(scratch) / "image.nii", Path(scratch) / "mask.nii"
+        nibabel.save(nibabel.Nifti1Image(scan.voxels.astype(np.float32), scan.affine), image)
+        cli("segment", image, "-m", model, "-o", mask)
+        return np.asarray(nibabel.load(mask, mmap=False).dataobj)
+
+
+def main():
+    name, columns, model = SETS[sys.argv[1]][0], COLUMNS[sys.argv[1]], sys.argv[-1]
+    scans = [load(path) for path in sorted((DATA / name / "imagesVal").iterdir())]
+    print(f"| Change | {' | '.join(columns)} |\n" + "| --- " * (len(columns) + 1) + "|")
+    for title, change in (ANY | (MR if name == "heart" else CT)).items():
+        pairs = [(segment(scan, model), scan.truth) for scan in map(change, scans)]
+        means = [
+            np.mean([dice(*pair, labels) for pair in pairs for labels in structures])
+            for structures in columns.values()
+        ]
+        print(f"| {title} |", *(f"{mean:.1f} |" for mean in means), flush=True)
+
+
+if __name__ == "__main__":
+    main()
