@@ -123,6 +123,7 @@ MR = {
     "Ghosts of 25%": ghosts,
     "Dark bands": dark_bands,
     "Slices shifted by 5 mm": uneven_breath_holds,
+    "85% the size, coils and noise": lambda scan: mr_noise(surface_coil(scaled(0.85)(scan))),
 }
 
 
