@@ -8,7 +8,7 @@ struct _OzState {
 
   OzDisplay *display;
   OzToolbox *toolbox;
-  gboolean presenting;
+  gboolean presenting, hide_identity;
 
   OzCase *open_case;
   GArray *table;

@@ -4,7 +4,8 @@
 
 #define TABLE_INPUTS                                                                               \
   (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES |                   \
-   OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING)
+   OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING |               \
+   OZ_CHANGE_HIDE_IDENTITY)
 
 enum { CHANGED, LABELS_CHANGED, N_SIGNALS };
 static guint signals[N_SIGNALS];
@@ -237,6 +238,19 @@ gboolean oz_state_get_presenting(OzState *self) {
 void oz_state_set_presenting(OzState *self, gboolean presenting) {
   if (presenting == self->presenting)
     return;
+  if (presenting)
+    oz_state_set_hide_identity(self, TRUE);
   self->presenting = presenting;
   oz_state_changed(self, OZ_CHANGE_PRESENTING);
+}
+
+gboolean oz_state_get_hide_identity(OzState *self) {
+  return self->hide_identity;
+}
+
+void oz_state_set_hide_identity(OzState *self, gboolean hide_identity) {
+  if (hide_identity == self->hide_identity)
+    return;
+  self->hide_identity = hide_identity;
+  oz_state_changed(self, OZ_CHANGE_HIDE_IDENTITY);
 }

@@ -29,10 +29,11 @@ typedef enum {
   OZ_CHANGE_CROSSHAIR = 1 << 8, /* and so the slices */
   OZ_CHANGE_FRAME = 1 << 9,
   OZ_CHANGE_CONTRAST = 1 << 10,
-  OZ_CHANGE_VIEW = 1 << 11,       /* zoom or pan */
-  OZ_CHANGE_PRESENTING = 1 << 12, /* while that lasts, show no file's or patient's name */
+  OZ_CHANGE_VIEW = 1 << 11, /* zoom or pan */
+  OZ_CHANGE_PRESENTING = 1 << 12,
   OZ_CHANGE_POINTER = 1 << 13,
-  OZ_CHANGE_ALL = (1 << 14) - 1,
+  OZ_CHANGE_HIDE_IDENTITY = 1 << 14,
+  OZ_CHANGE_ALL = (1 << 15) - 1,
 } OzChange;
 
 OzState *oz_state_new(void);
@@ -129,3 +130,8 @@ void oz_state_reset_contrast(OzState *self);
 
 gboolean oz_state_get_presenting(OzState *self);
 void oz_state_set_presenting(OzState *self, gboolean presenting);
+
+/* While this is on, nothing on screen gives a patient's name, ID or dates, nor the name of a file,
+ * folder or case. Starting a presentation turns it on, and only the user turns it off. */
+gboolean oz_state_get_hide_identity(OzState *self);
+void oz_state_set_hide_identity(OzState *self, gboolean hide_identity);
