@@ -66,6 +66,8 @@ static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane *
         g_string_chunk_insert_const(source->texts, oz_dicom_file_instance(plane->file)),
         .frame_number = plane->format.n_frames > 1 || plane->groups.size > 0 ? plane->frame + 1 : 0,
         .frame = (int)(i / stack->places->len),
+        .instance_number = g_string_chunk_insert_const(
+            source->texts, oz_dicom_plane_text(plane, OZ_TAG_INSTANCE_NUMBER)),
         .position = {plane->origin.x, plane->origin.y, plane->origin.z}};
     memcpy(slice.voxel, lattice->voxel[i % stack->places->len], sizeof slice.voxel);
     g_array_append_val(source->slices, slice);

@@ -96,3 +96,17 @@ OzVoxels oz_image_frame(const OzImage *image, int frame) {
   voxels.data = (const char *)voxels.data + bytes * frame;
   return voxels;
 }
+
+const OzSourceSlice *oz_image_find_source_slice(const OzImage *image, int frame, int k) {
+  /* In slices. So near an image, resampling takes next to nothing from its neighbour. */
+  const double tolerance = 0.02;
+  const OzDicomSource *source = image->dicom;
+  if (source == NULL || (source->blank != NULL && source->blank[k]))
+    return NULL;
+  for (guint i = 0; i < source->slices->len; i++) {
+    const OzSourceSlice *slice = &g_array_index(source->slices, OzSourceSlice, i);
+    if (slice->frame == frame && fabs(slice->voxel[2] - k) <= tolerance)
+      return slice;
+  }
+  return NULL;
+}

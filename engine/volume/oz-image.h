@@ -10,6 +10,7 @@ typedef struct {
   const char *series_uid, *class_uid, *instance_uid; /* empty where the file has none */
   int frame_number;                                  /* in a multi-frame file, from 1; else 0 */
   int frame;                                         /* of the scan */
+  const char *instance_number;                       /* its file's; empty where that has none */
   double position[3];                                /* of its first voxel, in patient space */
   double voxel[3]; /* the same on the scan's grid: (0, 0, k) unless it was resampled */
 } OzSourceSlice;
@@ -38,7 +39,7 @@ typedef struct {
   char *frame_of_reference; /* a UID, which all that share this patient space have in common */
   double *frame_times;      /* of each frame, in milliseconds */
 
-  /* These identify a person. They are for the window's header and a DICOM SEG, and nothing else. */
+  /* These identify a person. They are for the window and a DICOM SEG, and nothing else. */
   char *patient_name; /* ready to show: "Doe, Jane" */
   char *patient_id;
   char *date; /* of the study: "2024-03-31" */
@@ -58,5 +59,9 @@ OzImage *oz_image_ref(OzImage *image);
 void oz_image_unref(OzImage *image);
 
 OzVoxels oz_image_frame(const OzImage *image, int frame);
+
+/* The DICOM image that slice `k` of the grid's third axis shows. NULL when there is none: the scan
+ * is not from DICOM, or the slice is blank or was interpolated between two images. */
+const OzSourceSlice *oz_image_find_source_slice(const OzImage *image, int frame, int k);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzImage, oz_image_unref)
