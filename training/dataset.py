@@ -106,7 +106,8 @@ def prepare_case(image: Path, labels: Path, settings: Preprocessing, numbers: li
 
 def describe(recipe: Recipe) -> dict[str, Any]:
     """What prepared cases depend on."""
-    return {"preprocessing": asdict(recipe.preprocessing), "structures": recipe.structures}
+    settings = recipe.training_preprocessing()
+    return {"preprocessing": asdict(settings), "structures": recipe.structures}
 
 
 def write_pack(folder: Path, recipe: Recipe, cases: list[Case]) -> list[Path]:
@@ -146,4 +147,5 @@ def load(recipe_path: Path, folder: Path) -> tuple[Recipe, list[Case]]:
     names_them = "structures" in json.loads(recipe_path.read_text(encoding="utf-8-sig"))
     recipe = Recipe.load(recipe_path, None if names_them else listed_structures(folder))
     numbers = [structure["number"] for structure in recipe.structures]
-    return recipe, [prepare_case(*pair, recipe.preprocessing, numbers) for pair in files]
+    settings = recipe.training_preprocessing()
+    return recipe, [prepare_case(*pair, settings, numbers) for pair in files]

@@ -8,6 +8,7 @@ from .intensity import blur
 
 SHARE_OF_SAMPLES = 0.4
 MOST_PER_SAMPLE = 3
+RIMMED_SHARE = 0.3
 SHADED_SHARE = 0.3
 PATCH_MM = 45
 
@@ -47,8 +48,15 @@ def add_lesions(
     # The scan's own noise stays, and its vessels go.
     grain = (image - blur(image, 1.0, 1.0)).clamp(-0.08, 0.08)
     mottle = chance.smooth(1, size // 4, size) * chance.uniform(0, 0.05)
+    lumps = chance.smooth(1, size // 8, size)
     core = (inside / 8).clamp(0, 1) * chance.uniform(-0.25, 0.5)
     lesion = level * (1 - chance.between(0.13, 0.6) * (1 + core)) + mottle + grain * 1.3
+    # An enhancing rim belongs to its tumor, and some small tumors are bright throughout.
+    rim = ((chance.between(1.5, 9) + lumps - inside) / 1.2).sigmoid() * chance.happens(RIMMED_SHARE)
+    enhancement = torch.where(
+        chance.happens(0.6), chance.uniform(1.1, 1.35), chance.uniform(0.8, 0.92)
+    )
+    lesion = lesion.lerp(level * enhancement + mottle * 1.5 + grain * 1.3, rim)
     cover = ((inside - 0.4) / chance.uniform(0.5, 1.5)).sigmoid() * blur(organ, 1.0, 1.0)
     return image.lerp(lesion.clamp(0, 1), cover), (inside * organ)[:, middle] > 0
 

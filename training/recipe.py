@@ -1,7 +1,7 @@
 """A recipe: everything about a model but its weights. docs/training.md describes the fields."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,8 @@ class Augmentation:
     thick: float = 0.0
     # The share of samples that are synthetic heads and limbs, with no structures.
     decoys: float = 0.0
+    # For an MR model that learns from CT with random contrasts: the window of those scans.
+    ct_window: list[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,11 @@ class Recipe:
 
     def network(self) -> nn.Module:
         return ARCHITECTURES[self.architecture][1](self.config)
+
+    def training_preprocessing(self) -> Preprocessing:
+        if window := self.augmentation.ct_window:
+            return replace(self.preprocessing, window=window, percentiles=False, modality="CT")
+        return self.preprocessing
 
     @staticmethod
     def from_fields(fields: dict[str, Any]) -> "Recipe":

@@ -1,6 +1,7 @@
 """Random, augmented training planes, cut from cases that stay on the device that trains."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from . import intensity
 from .chance import Chance
+from .contrasts import imitate_mr
 from .dataset import Case
 from .decoys import decoy_hu
 from .fluid import add_fluid
@@ -71,6 +73,12 @@ class Sampler:
         numbers = [structure["number"] for structure in recipe.structures]
         self.n_structures = len(numbers)
         self.lesion_classes = [numbers.index(n) + 1 for n in self.limits.lesions or []]
+        # Both of a pair of organs look alike in any sequence.
+        kinds = [
+            "",
+            *(re.sub("^(left|right)_", "", s.get("key", s["name"])) for s in recipe.structures),
+        ]
+        self.like = torch.tensor([kinds.index(kind) for kind in kinds], device=device)
 
     def turn(self, rng: np.random.Generator) -> NDArray[np.float64]:
         """From millimetres in a sample to millimetres in its scan's slices."""
@@ -185,7 +193,8 @@ class Sampler:
         places = [self.place(rng, size) for _ in range(count)]
         grids = self.grids(places, chance, size)
         middle = len(self.depths_mm) // 2
-        paints = self.lesion_classes or self.limits.tissues or self.limits.fluid
+        limits = self.limits
+        paints = self.lesion_classes or limits.tissues or limits.fluid or limits.ct_window
         labelled = grids if paints else grids[:, middle : middle + 1]
         images = torch.stack([self.cut(p, grids[i], 0, "bilinear") for i, p in enumerate(places)])
         stack = torch.stack([self.cut(p, labelled[i], 1, "nearest") for i, p in enumerate(places)])
@@ -203,6 +212,8 @@ class Sampler:
             images, added = add_lesions(images, healthy, chance, self.depths_mm, pixel_mm)
             images = add_patches(images, whole, chance, self.depths_mm, pixel_mm)
             classes = classes.masked_fill(added, lesion)
+        if limits.ct_window:
+            images = imitate_mr(images, stack.long(), self.like, chance)
         if share := self.limits.thick:
             images = intensity.thicken(images, chance, self.depths_mm, share)
         if replaced := int(rng.binomial(count, self.limits.decoys)):

@@ -1,0 +1,72 @@
+"""Gives CT planes random contrasts, so that a network learns the organs' shapes and places rather
+than their brightness, and finds them in MR."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .chance import Chance
+from .intensity import blur
+
+# As a share of the window. Fat is a little brighter, and air is clipped to 0.
+AIR = 0.012
+CURVE_KNOTS = 9
+SHIFTED_SHARE = 0.65
+
+
+def to_unit_range(image: Tensor) -> Tensor:
+    low, high = image.amin((1, 2, 3), keepdim=True), image.amax((1, 2, 3), keepdim=True)
+    return (image - low) / (high - low + 1e-6)
+
+
+def random_filter(image: Tensor, chance: Chance) -> Tensor:
+    """Passes each sample's planes through a small network of its own, with random weights."""
+    samples = len(image)
+    planes = image.transpose(0, 1) * 2 - 1
+    for inputs, outputs, side in ((1, 2, 3), (2, 2, 1), (2, 2, 1), (2, 1, 1)):
+        weights = chance.normal(outputs, inputs, side, side)
+        middle = F.pad(weights.new_ones(1, 1), [side // 2] * 4)
+        weights = weights * torch.where(chance.happens(0.5)[..., None], middle, 1)
+        biases = chance.normal(outputs).flatten()
+        planes = F.conv2d(planes, weights.flatten(0, 1), biases, padding="same", groups=samples)
+        planes = F.leaky_relu(planes) if outputs > 1 else planes
+    return to_unit_range(planes.transpose(0, 1)).lerp(image, chance.uniform(0, 1))
+
+
+def random_curve(image: Tensor, chance: Chance) -> Tensor:
+    """Gives fat, muscle, enhanced tissue and bone unrelated grey levels."""
+    levels = (0.4 + 0.22 * chance.normal(CURVE_KNOTS + 1)).abs()
+    # Fat is either suppressed or among the brightest tissues.
+    fat = torch.where(chance.happens(0.55), chance.uniform(0.03, 0.25), chance.uniform(0.5, 1))
+    levels[:, :2] = fat.flatten(1)
+    position = blur(image, 0.7, 0.7).clamp(0, 1).flatten(1) * (CURVE_KNOTS - 1)
+    below = levels.gather(1, position.long())
+    return below.lerp(levels.gather(1, position.long() + 1), position.frac()).view_as(image)
+
+
+def vary_organs(image: Tensor, classes: Tensor, like: Tensor, chance: Chance) -> Tensor:
+    """Gives most structures a level and a strength of texture of their own. `like` holds, for
+    each class, the one whose change it shares."""
+    count, flat = len(like), classes.flatten(1)
+    zeros = image.new_zeros(len(image), count)
+    areas = zeros.scatter_add(1, flat, torch.ones_like(image).flatten(1))
+    means = zeros.scatter_add(1, flat, image.flatten(1)) / areas.clamp(min=1)
+    draws = chance.normal(3, count)[..., like]
+    changed = (torch.special.ndtr(draws[:, 0]) < SHIFTED_SHARE) & (like > 0)
+    levels = torch.where(changed, (means + 0.24 * draws[:, 1]).abs().clamp(0.06, 1.1), means)
+    gains = torch.where(changed, 0.7 + 0.6 * draws[:, 2], 1)
+    offsets, gains = (v.gather(1, flat).view_as(image) for v in (levels - gains * means, gains))
+    return (image + blur(image * (gains - 1) + offsets, 0.8, 0.8)).clamp(min=0)
+
+
+def imitate_mr(image: Tensor, classes: Tensor, like: Tensor, chance: Chance) -> Tensor:
+    """`classes` has the image's shape. The result is scaled to its 99.5th percentile, as MR is."""
+    size = image.shape[-1]
+    body = (blur(image, 1.0, 1.0) / AIR).clamp(max=1) ** 2
+    mixture = (3 * chance.smooth(1, 5, size) + chance.uniform(-4, 4)).sigmoid()
+    filtered = random_filter(image, chance).lerp(random_filter(image, chance), mixture)
+    image = filtered.lerp(random_curve(image, chance), chance.uniform(0.6, 1) * chance.happens(0.4))
+    image = vary_organs(image, classes, like, chance) * body
+    image = image * (chance.smooth(1, 4, size) * chance.uniform(0, 0.25)).exp()
+    bright = image[:, :, ::4, ::4].flatten(1).quantile(0.995, 1).clamp(min=0.05)
+    return (image / bright[:, None, None, None]).clamp(0, 1) ** chance.between(0.8, 1.35)
