@@ -26,6 +26,7 @@ typedef struct {
   guint16 whole;  /* the label whose pieces it joins; 0 if it may lie in any number of places */
   guint16 beside; /* the whole that it always lies close to, or 0 */
   float min_ml;   /* of a whole that the scan does not cut; a smaller one is a mistake */
+  float speck_ml; /* a smaller component is beyond what the model resolves; 0 keeps all */
 } OzCleanUp;
 
 /* A model works on slices, through `graph`, or has `plans` and works on patches, through

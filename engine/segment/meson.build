@@ -9,6 +9,7 @@ engine_sources += files(
   'oz-segment-box.c',
   'oz-segment.c',
   'oz-self-check.c',
+  'oz-specks.c',
   'oz-stream.c',
   'oz-suit.c',
 )

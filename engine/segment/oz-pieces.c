@@ -6,6 +6,10 @@
 #define NEAR_MM 12.0
 #define BESIDE_MM 100.0
 #define LARGE_SHARE 0.05
+/* A dropped piece is reported from this size, or from that share of what stays and a small size. */
+#define REPORTED_ML 25.0
+#define REPORTED_SHARE 0.2
+#define LEAST_REPORTED_ML 2.0
 
 typedef struct {
   int first, last; /* columns */
@@ -17,6 +21,7 @@ typedef struct {
   size_t size;
   int low[3], high[3];
   guint16 label;
+  gboolean meets_gap;
 } Piece;
 
 static guint find_root(Run *runs, guint run) {
@@ -66,7 +71,7 @@ static GArray *measure_pieces(Run *runs, const guint *starts, const OzGrid *grid
   for (size_t row = 0; row < (size_t)grid->size[1] * grid->size[2]; row++) {
     int y = (int)(row % grid->size[1]), z = (int)(row / grid->size[1]);
     for (guint i = starts[row]; i < starts[row + 1]; i++) {
-      Piece part = {0, {runs[i].first, y, z}, {runs[i].last, y, z}, runs[i].label};
+      Piece part = {0, {runs[i].first, y, z}, {runs[i].last, y, z}, runs[i].label, FALSE};
       gboolean is_root = runs[i].parent == i;
       runs[i].parent = is_root ? pieces->len : runs[runs[i].parent].parent;
       if (is_root)
@@ -98,8 +103,9 @@ static gboolean could_belong(const Piece *piece, const Piece *largest, const OzG
     if (MAX(piece->low[axis], largest->low[axis]) == 0 ||
         MIN(piece->high[axis], largest->high[axis]) == grid->size[axis] - 1)
       return TRUE;
-  return lie_within(piece, largest, grid, NEAR_MM) &&
-         (double)piece->size >= LARGE_SHARE * (double)largest->size;
+  return (piece->meets_gap && largest->meets_gap) ||
+         (lie_within(piece, largest, grid, NEAR_MM) &&
+          (double)piece->size >= LARGE_SHARE * (double)largest->size);
 }
 
 /* By label. Pieces that tie count as one, so that the order of storage cannot matter. */
@@ -110,6 +116,7 @@ static Piece *find_largest(const GArray *pieces) {
     Piece *best = &largest[piece->label];
     if (piece->size > best->size)
       *best = *piece;
+    best->meets_gap |= piece->size == best->size && piece->meets_gap;
     for (int axis = 0; piece->size == best->size && axis < 3; axis++) {
       best->low[axis] = MIN(best->low[axis], piece->low[axis]);
       best->high[axis] = MAX(best->high[axis], piece->high[axis]);
@@ -122,7 +129,7 @@ static gboolean is_too_small(const Piece *whole, const OzGrid *grid, double min_
   for (int axis = 0; axis < 3; axis++)
     if (whole->low[axis] == 0 || whole->high[axis] == grid->size[axis] - 1)
       return FALSE;
-  return (double)whole->size * oz_grid_voxel_ml(grid) < min_ml;
+  return !whole->meets_gap && (double)whole->size * oz_grid_voxel_ml(grid) < min_ml;
 }
 
 static gboolean stays(const Piece *piece, const Piece *largest, const OzGrid *grid,
@@ -137,7 +144,16 @@ static gboolean stays(const Piece *piece, const Piece *largest, const OzGrid *gr
          (could_belong(piece, whole, grid) && !is_too_small(whole, grid, rule.min_ml));
 }
 
-OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const OzCleanUp *clean_up) {
+static void note_dropped(GArray *dropped, const Piece *piece, const Piece *largest,
+                         const OzGrid *grid) {
+  const OzDroppedPiece entry = {piece->label, (double)piece->size * oz_grid_voxel_ml(grid)};
+  if (entry.ml >= REPORTED_ML || (entry.ml >= LEAST_REPORTED_ML &&
+                                  (double)piece->size >= REPORTED_SHARE * (double)largest->size))
+    g_array_append_val(dropped, entry);
+}
+
+OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
+                                   const OzCleanUp *clean_up, GArray *dropped) {
   const size_t width = grid->size[0], height = grid->size[1], n_rows = height * grid->size[2];
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Run));
   g_autofree guint *starts = g_new0(guint, n_rows + 1);
@@ -152,12 +168,19 @@ OzExtremes oz_pieces_remove_strays(guint16 *labels, const OzGrid *grid, const Oz
 
   Run *runs = (Run *)found->data;
   g_autoptr(GArray) pieces = measure_pieces(runs, starts, grid);
+  for (guint i = 0; gaps != NULL && i < pieces->len; i++) {
+    Piece *piece = &g_array_index(pieces, Piece, i);
+    piece->meets_gap = oz_gaps_lie_within(gaps, gaps->axis, piece->low[gaps->axis] - 1,
+                                          piece->high[gaps->axis] + 1);
+  }
   g_autofree Piece *largest = find_largest(pieces);
   g_autofree gboolean *kept = g_new(gboolean, pieces->len);
   OzExtremes of_wholes = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}}, of_others = of_wholes;
   for (guint i = 0; i < pieces->len; i++) {
     const Piece *piece = &g_array_index(pieces, Piece, i);
     kept[i] = stays(piece, largest, grid, clean_up);
+    if (!kept[i] && dropped != NULL)
+      note_dropped(dropped, piece, &largest[piece->label], grid);
     OzExtremes *extremes = clean_up[piece->label].whole != 0 ? &of_wholes : &of_others;
     for (int axis = 0; kept[i] && axis < 3; axis++) {
       extremes->low[axis] = MIN(extremes->low[axis], piece->low[axis]);

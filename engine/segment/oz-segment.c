@@ -7,6 +7,7 @@
 #include "models/oz-model-private.h"
 #include "segment/oz-device.h"
 #include "segment/oz-field.h"
+#include "segment/oz-specks.h"
 
 /* Over one frame. The field moves after each but the last. */
 #define MAX_PASSES 3
@@ -18,6 +19,7 @@ typedef struct {
   const OzImage *whole;
   OzDevice *device;
   OzFrameJob job;
+  GArray *dropped; /* OzDroppedPiece, of every frame */
   double total_work, work_done, pass_work, progress;
 } Run;
 
@@ -27,13 +29,6 @@ static void pass_progress_cb(double fraction, gpointer data) {
   double overall = (run->work_done + fraction * run->pass_work) / run->total_work;
   if (run->options->progress != NULL && overall > run->progress)
     run->options->progress(run->progress = overall, run->options->progress_data);
-}
-
-static guint16 *clean_pass(Run *run, OzFrameJob job, OzExtremes *extremes, GError **error) {
-  guint16 *labels = oz_device_label(run->device, job, error);
-  if (labels != NULL)
-    *extremes = oz_pieces_remove_strays(labels, job.grid, job.model->clean_up);
-  return labels;
 }
 
 /* Favours a view of every structure over a lot of one, which is what a look-alike gives. */
@@ -55,10 +50,11 @@ static gboolean search_tiles(Run *run, OzFrameJob job, OzField *field, GError **
   for (guint i = 0; i < tiles->len; i++) {
     run->work_done = i * run->pass_work;
     job.field = g_array_index(tiles, OzField, i);
-    OzExtremes extremes;
-    g_autofree guint16 *labels = clean_pass(run, job, &extremes, error);
+    g_autofree guint16 *labels = oz_device_label(run->device, job, error);
     if (labels == NULL)
       return FALSE;
+    const OzExtremes extremes =
+        oz_pieces_remove_strays(labels, job.grid, NULL, job.model->clean_up, NULL);
     double found = promise(labels, &job);
     if (found > best) {
       best = found;
@@ -85,15 +81,40 @@ static gboolean search(Run *run, GError **error) {
   return TRUE;
 }
 
-static guint16 *label_frame(Run *run, GError **error) {
+static guint16 *label_by_slices(Run *run, const OzGaps *gaps, GError **error) {
   OzFrameJob *job = &run->job;
+  const guint n_dropped = run->dropped->len;
   for (int pass = 1;; pass++) {
-    OzExtremes extremes;
-    g_autofree guint16 *labels = clean_pass(run, *job, &extremes, error);
-    if (labels == NULL || pass == MAX_PASSES ||
-        !oz_field_adjust(&job->field, &extremes, job->grid, job->model))
+    g_autofree guint16 *labels = oz_device_label(run->device, *job, error);
+    if (labels == NULL)
+      return NULL;
+    g_array_set_size(run->dropped, n_dropped);
+    const OzExtremes extremes =
+        oz_pieces_remove_strays(labels, job->grid, gaps, job->model->clean_up, run->dropped);
+    if (pass == MAX_PASSES || !oz_field_adjust(&job->field, &extremes, job->grid, job->model))
       return g_steal_pointer(&labels);
   }
+}
+
+/* The network would take a gap for air and end each organ there, so it sees the gap filled. What it
+ * finds in there keeps both sides one piece for the clean-up, and is then cleared. */
+static guint16 *label_frame(Run *run, OzVoxels voxels, GError **error) {
+  OzFrameJob *job = &run->job;
+  g_autofree OzGaps *gaps = oz_gaps_find(job->grid, &voxels);
+  g_autofree void *filled = NULL;
+  if (gaps != NULL &&
+      (voxels.data = filled = oz_gaps_fill(gaps, job->grid, &voxels, error)) == NULL)
+    return NULL;
+  job->voxels = voxels;
+  g_autofree guint16 *labels = job->model->plans != NULL ? oz_device_label(run->device, *job, error)
+                                                         : label_by_slices(run, gaps, error);
+  if (labels == NULL)
+    return NULL;
+  if (gaps != NULL)
+    oz_gaps_clear_labels(gaps, job->grid, labels);
+  if (!oz_specks_remove(labels, job->grid, gaps, job->model->clean_up, error))
+    return NULL;
+  return g_steal_pointer(&labels);
 }
 
 static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GError **error) {
@@ -107,11 +128,10 @@ static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GErro
   run->pass_work = 1;
   for (int frame = 0; frame < image->n_frames; frame++) {
     run->work_done = searches * SEARCH_WORK + frame;
-    job->voxels = oz_image_frame(image, frame);
     /* After a search, each frame starts from the field of the one before. */
     if (!searches)
       job->field = oz_prepare_body_field(&whole->grid, oz_image_frame(whole, frame), job->model);
-    if ((mask->labels[frame] = label_frame(run, error)) == NULL)
+    if ((mask->labels[frame] = label_frame(run, oz_image_frame(image, frame), error)) == NULL)
       return FALSE;
   }
   return TRUE;
@@ -130,10 +150,9 @@ static gboolean label_frames_by_patches(Run *run, const OzImage *image, OzMask *
   run->pass_work = 1;
   for (int frame = 0; frame < image->n_frames; frame++) {
     run->work_done = frame;
-    job->voxels = oz_image_frame(image, frame);
     if (!oz_intensity_measure(&whole->grid, oz_image_frame(whole, frame), plans,
                               &job->patches.intensity, error) ||
-        (mask->labels[frame] = oz_device_label(run->device, *job, error)) == NULL)
+        (mask->labels[frame] = label_frame(run, oz_image_frame(image, frame), error)) == NULL)
       return FALSE;
   }
   return TRUE;
@@ -144,6 +163,29 @@ static gboolean is_empty(const OzMask *mask) {
     if (!oz_mask_frame_is_empty(mask, frame))
       return FALSE;
   return TRUE;
+}
+
+static void warn_of_dropped_pieces(OzMask *mask, const GArray *dropped) {
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (guint i = 0; i < mask->structures->len; i++) {
+    const OzStructure *structure = mask->structures->pdata[i];
+    double most_ml = 0;
+    for (guint k = 0; k < dropped->len; k++)
+      if (g_array_index(dropped, OzDroppedPiece, k).label == structure->number)
+        most_ml = fmax(most_ml, g_array_index(dropped, OzDroppedPiece, k).ml);
+    if (most_ml == 0)
+      continue;
+    g_autofree char *name = oz_structure_display_name(structure);
+    g_string_append(list, list->len > 0 ? ", " : "");
+    /* Translators: a structure and a volume, such as "Liver (120 ml)". */
+    g_string_append_printf(list, _("%s (%.0f ml)"), name, most_ml);
+  }
+  if (list->len > 0)
+    g_ptr_array_add(mask->warnings,
+                    /* Translators: %s is a list of structures with volumes. */
+                    g_strdup_printf(_("Large pieces were left out, because they lie apart from "
+                                      "their organ or are too small to be all of it: %s"),
+                                    list->str));
 }
 
 static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
@@ -178,9 +220,11 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
     return NULL;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   g_auto(OzDevice) device = {.choice = options->device, .warnings = mask->warnings};
+  g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedPiece));
   Run run = {.options = options,
              .whole = options->whole != NULL ? options->whole : image,
              .device = &device,
+             .dropped = dropped,
              .job = {.model = model,
                      .grid = &image->grid,
                      .progress = pass_progress_cb,
@@ -190,6 +234,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
     return NULL;
   /* Whether a scan suits a model cannot be told from a part of it, as one without fat or air. */
   describe(mask, run.whole, model);
+  warn_of_dropped_pieces(mask, dropped);
   if (report != NULL) {
     g_strlcpy(report->device, device.info.name, sizeof report->device);
     report->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

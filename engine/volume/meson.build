@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-gaps.c',
   'oz-grid.c',
   'oz-image.c',
   'oz-mask.c',

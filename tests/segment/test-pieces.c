@@ -1,4 +1,5 @@
 #include "segment/oz-pieces.h"
+#include "segment/oz-specks.h"
 #include "support/oz-test.h"
 
 enum { ORGAN = 3, TUMOR, LARGE_ORGAN, ITS_VEIN, VEIN = 500 };
@@ -7,7 +8,7 @@ static const OzCleanUp rules[G_MAXUINT16 + 1] = {
     [1] = {.whole = 1},
     [2] = {.whole = 2},
     [ORGAN] = {.whole = ORGAN},
-    [TUMOR] = {.whole = ORGAN},
+    [TUMOR] = {.whole = ORGAN, .speck_ml = 0.15F},
     [LARGE_ORGAN] = {.whole = LARGE_ORGAN, .min_ml = 5},
     [ITS_VEIN] = {.beside = LARGE_ORGAN}};
 
@@ -31,7 +32,7 @@ static gboolean survives(guint16 label, int z_of_largest, int x, int y, int z, i
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
   add_cube(mask, label, 5, 5, z_of_largest, 10);
   add_cube(mask, label, x, y, z, side);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   gboolean survived = *voxel(mask, x, y, z) == label;
   g_assert_cmpuint(counts[label], ==, 1000 + survived * side * side * side);
@@ -55,7 +56,7 @@ static void test_every_tumor_in_the_organ_stays(void) {
   add_cube(mask, TUMOR, 25, 10, 10, 3); /* grows out of it */
   add_cube(mask, ORGAN, 28, 10, 10, 2); /* joined only through that tumor */
   add_cube(mask, TUMOR, 50, 50, 30, 4); /* in some other organ */
-  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[TUMOR], ==, 512 + 1 + 27);
   g_assert_cmpuint(counts[ORGAN], ==, 8000 - 512 - 1 + 8);
@@ -67,7 +68,7 @@ static void test_extremes_without_a_whole(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
   add_cube(mask, VEIN, 1, 2, 3, 2);
   add_cube(mask, VEIN, 15, 14, 13, 1);
-  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   const OzExtremes expected = {{1, 2, 3}, {15, 14, 13}};
   g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
 }
@@ -75,7 +76,7 @@ static void test_extremes_without_a_whole(void) {
 static gboolean stands_alone(int z, int side) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
   add_cube(mask, LARGE_ORGAN, 5, 5, z, side);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   return !oz_mask_frame_is_empty(mask, 0);
 }
 
@@ -89,7 +90,7 @@ static gboolean vein_stays(int organ_side, int z) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 80, 2, 2, 2));
   add_cube(mask, LARGE_ORGAN, 5, 5, 5, organ_side);
   add_cube(mask, ITS_VEIN, 5, 5, z, 1);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   return *voxel(mask, 5, 5, z) == ITS_VEIN;
 }
 
@@ -108,7 +109,7 @@ static void test_winding_piece_stays_whole(void) {
     for (int y = 1; y < 22; y++)
       if (x % 2 == 1 || y == (x % 4 == 0 ? 1 : 21))
         count += (*voxel(mask, x, y, 2) = ORGAN) != 0;
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[ORGAN], ==, count);
 }
@@ -124,8 +125,8 @@ static void test_any_axis_order(void) {
                g_rand_int_range(rand, 1, 3));
     g_autofree guint64 *before = oz_mask_count_labels(mask, 0);
     g_autoptr(OzMask) turned = oz_test_reorder_mask(mask, order);
-    oz_pieces_remove_strays(mask->labels[0], &mask->grid, rules);
-    oz_pieces_remove_strays(turned->labels[0], &turned->grid, rules);
+    oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+    oz_pieces_remove_strays(turned->labels[0], &turned->grid, NULL, rules, NULL);
     g_autoptr(OzMask) expected = oz_test_reorder_mask(mask, order);
     size_t bytes = oz_grid_count(&mask->grid) * sizeof(guint16);
     g_assert_cmpmem(turned->labels[0], bytes, expected->labels[0], bytes);
@@ -133,6 +134,61 @@ static void test_any_axis_order(void) {
     removed += after[0] - before[0];
   }
   g_assert_cmpuint(removed, >, 1000);
+}
+
+/* Varied values, with slices `first` to `last` across the third axis blank. */
+static OzGaps *find_gaps(const OzGrid *grid, int first, int last) {
+  const size_t count = oz_grid_count(grid), area = count / grid->size[2];
+  g_autofree guint8 *values = g_new(guint8, count);
+  for (size_t i = 0; i < count; i++)
+    values[i] = (int)(i / area) >= first && (int)(i / area) <= last ? 7 : i % 251;
+  return oz_gaps_find(grid, &(OzVoxels){values, OZ_UINT8, 1, 0});
+}
+
+static void test_a_gap_cuts_nothing_off(void) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 60, 2, 2, 2));
+  g_autofree OzGaps *gaps = find_gaps(&mask->grid, 15, 29);
+  g_assert_nonnull(gaps);
+  add_cube(mask, ORGAN, 5, 5, 5, 10);
+  add_cube(mask, ORGAN, 20, 20, 30, 3);       /* just beyond the gap */
+  add_cube(mask, ORGAN, 20, 20, 45, 4);       /* a stray */
+  add_cube(mask, LARGE_ORGAN, 40, 40, 12, 3); /* the rest may lie in the gap */
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, gaps, rules, NULL);
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  g_assert_cmpuint(counts[ORGAN], ==, 1000 + 27);
+  g_assert_cmpuint(counts[LARGE_ORGAN], ==, 27);
+}
+
+static void test_blank_ends_are_no_gaps(void) {
+  const OzGrid grid = oz_test_grid(30, 30, 20, 2, 2, 2);
+  g_assert_null(find_gaps(&grid, 0, 4));
+  g_assert_null(find_gaps(&grid, 15, 19));
+}
+
+static void test_large_dropped_pieces_are_reported(void) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
+  add_cube(mask, ORGAN, 5, 5, 5, 12);
+  add_cube(mask, ORGAN, 40, 40, 20, 10);
+  add_cube(mask, ORGAN, 40, 5, 20, 3);
+  g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedPiece));
+  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, dropped);
+  g_assert_cmpuint(dropped->len, ==, 1);
+  g_assert_cmpuint(g_array_index(dropped, OzDroppedPiece, 0).label, ==, ORGAN);
+  g_assert_cmpfloat_with_epsilon(g_array_index(dropped, OzDroppedPiece, 0).ml, 8, 1e-9);
+}
+
+static void test_specks_go_back_to_the_organ(void) {
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(40, 40, 40, 2, 2, 1));
+  add_cube(mask, ORGAN, 0, 0, 0, 40);
+  add_cube(mask, TUMOR, 5, 5, 5, 4);    /* 0.256 ml */
+  add_cube(mask, TUMOR, 9, 9, 9, 1);    /* meets that at a corner */
+  add_cube(mask, TUMOR, 20, 20, 20, 3); /* 0.108 ml */
+  add_cube(mask, TUMOR, 20, 20, 0, 3);  /* as small, but 6 mm wide where the scan ends */
+  add_cube(mask, TUMOR, 30, 30, 39, 1);
+  g_assert_true(oz_specks_remove(mask->labels[0], &mask->grid, NULL, rules, NULL));
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  g_assert_cmpuint(counts[TUMOR], ==, 64 + 1 + 27);
+  g_assert_cmpuint(counts[0], ==, 0);
 }
 
 int main(int argc, char **argv) {
@@ -144,5 +200,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/pieces/too-small-for-the-organ", test_too_small_for_the_organ);
   g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);
   g_test_add_func("/pieces/any-axis-order", test_any_axis_order);
+  g_test_add_func("/pieces/a-gap-cuts-nothing-off", test_a_gap_cuts_nothing_off);
+  g_test_add_func("/pieces/blank-ends-are-no-gaps", test_blank_ends_are_no_gaps);
+  g_test_add_func("/pieces/large-dropped-pieces-are-reported",
+                  test_large_dropped_pieces_are_reported);
+  g_test_add_func("/pieces/specks-go-back-to-the-organ", test_specks_go_back_to_the_organ);
   return g_test_run();
 }

@@ -127,6 +127,31 @@ def test_a_second_tumor_stays(segment, shared):
     assert (found[truth == 2] == 2).mean() > 0.5
 
 
+def test_no_lesion_is_a_speck(segment, shared):
+    voxels, _, affine = load_case(shared, "liver", "lits_037")
+    noisy = voxels + np.random.default_rng(0).normal(0, 25, voxels.shape).astype("f")
+    found = segment("liver-tumor-ct", nibabel.Nifti1Image(noisy, affine))
+    lesions, _ = ndimage.label(found == 2, np.ones((3, 3, 3)))
+    assert np.bincount(lesions.ravel()).min() * abs(np.linalg.det(affine)) >= 150
+
+
+@pytest.mark.parametrize(
+    ("model", "order"), [("abdomen-ct", (0, 1, 2)), ("liver-tumor-ct", (2, 0, 1))]
+)
+def test_the_liver_goes_on_beyond_missing_slices(segment, shared, model, order):
+    voxels, truth, affine = load_case(shared, "abdomen", "btcv_0022")
+    slices = np.flatnonzero((truth == 6).any((0, 1)))
+    keep = slice(slices[0] - 3, slices[-1] + 4)
+    voxels, liver = voxels[..., keep], truth[..., keep] == 6
+    gap = slice(len(slices) // 2, len(slices) // 2 + 7)
+    voxels[..., gap], liver[..., gap] = voxels.min(), False
+    image = nibabel.Nifti1Image(voxels.transpose(order), affine[:, [*order, 3]])
+    found = np.isin(segment(model, image), LIVER[model]).transpose(np.argsort(order))
+    assert not found[..., gap].any()
+    for part in slice(gap.start), slice(gap.stop, None), gap.start - 1, gap.stop:
+        assert dice(found[..., part], liver[..., part]) > 0.9
+
+
 def test_an_oblique_cine_in_a_corner_of_its_view(segment, shared):
     frames = [load_case(shared, "heart", f"patient024_frame{n}") for n in ("01", "09")]
     pad = (0, 90), (70, 0), (0, 0)
