@@ -29,9 +29,10 @@ typedef struct {
   OzSourceGeometry source;
   gboolean oriented; /* FALSE when the file does not say where left and right are */
   int n_frames;
-  OzVoxels voxels;     /* frame after frame */
-  double min, max;     /* of the finite values; both 0 when there are none */
-  GPtrArray *warnings; /* translated sentences on what was repaired or is doubtful */
+  OzVoxels voxels;              /* frame after frame */
+  double min, max;              /* of the finite values; both 0 when there are none */
+  GPtrArray *warnings;          /* translated sentences on what was repaired or is doubtful */
+  guint n_identifying_warnings; /* only so many, the first, may quote a file, series or person */
 
   /* Each is NULL where the file does not say, and is freed with g_free(). Text is UTF-8. */
   char *modality; /* as DICOM spells it: "CT", "MR", "PT" */

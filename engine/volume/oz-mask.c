@@ -20,6 +20,7 @@ OzMask *oz_mask_new_for_image(const OzImage *image) {
   OzMask *mask = oz_mask_new(&image->grid, image->n_frames);
   mask->source = image->source;
   mask->oriented = image->oriented;
+  oz_caveats_add_scan(&mask->caveats, image);
   return mask;
 }
 
@@ -30,6 +31,7 @@ OzMask *oz_mask_new_like(const OzMask *model) {
   mask->origin = model->origin;
   mask->model = g_strdup(model->model);
   mask->frame_of_reference = g_strdup(model->frame_of_reference);
+  oz_caveats_add_all(&mask->caveats, &model->caveats);
   for (guint i = 0; i < model->structures->len; i++)
     g_ptr_array_add(mask->structures, oz_structure_copy(model->structures->pdata[i]));
   for (guint i = 0; i < model->warnings->len; i++)
@@ -50,9 +52,28 @@ void oz_mask_unref(OzMask *mask) {
   g_free(mask->labels);
   g_ptr_array_unref(mask->structures);
   g_ptr_array_unref(mask->warnings);
+  oz_caveats_clear(&mask->caveats);
   g_free(mask->model);
   g_free(mask->frame_of_reference);
   g_free(mask);
+}
+
+void oz_mask_add_caveats(OzMask *mask, const OzCaveats *caveats) {
+  for (guint caveat = 1; caveat <= caveats->kinds; caveat <<= 1)
+    if (caveat & caveats->kinds & ~mask->caveats.kinds)
+      g_ptr_array_add(mask->warnings, g_strdup(oz_caveat_describe(caveat)));
+  oz_caveats_add_all(&mask->caveats, caveats);
+}
+
+void oz_mask_read_caveats(OzMask *mask, JsonObject *description) {
+  g_auto(OzCaveats) caveats = oz_caveats_read(description);
+  /* Without an orientation, each format gives the same voxels another place. */
+  if (!mask->oriented && oz_caveats_count_limits(&caveats) > 0) {
+    const OzGrid *scan = &oz_caveats_get_limit(&caveats, 0)->grid;
+    if (memcmp(scan->size, mask->grid.size, sizeof scan->size) == 0)
+      oz_caveats_move(&caveats, scan, &mask->grid);
+  }
+  oz_mask_add_caveats(mask, &caveats);
 }
 
 guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error) {

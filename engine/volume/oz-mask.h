@@ -3,6 +3,7 @@
  * refers to. */
 #pragma once
 
+#include "volume/oz-caveats.h"
 #include "volume/oz-image.h"
 #include "volume/oz-structure.h"
 
@@ -24,7 +25,8 @@ typedef struct {
   OzOrigin origin;
   char *model;              /* id of the model that made it, or NULL */
   char *frame_of_reference; /* as an image's */
-  GPtrArray *warnings;      /* as an image's */
+  GPtrArray *warnings;      /* as an image's; one for each of the caveats too */
+  OzCaveats caveats;
 } OzMask;
 
 typedef enum { OZ_ROLE_MASK, OZ_ROLE_TRUTH, OZ_N_ROLES } OzRole;
@@ -43,6 +45,11 @@ OzMask *oz_mask_new_for_image(const OzImage *image);
 OzMask *oz_mask_new_like(const OzMask *model);
 OzMask *oz_mask_ref(OzMask *mask);
 void oz_mask_unref(OzMask *mask);
+
+/* Adds those that it lacks, each with its warning. */
+void oz_mask_add_caveats(OzMask *mask, const OzCaveats *caveats);
+/* The same from a description of the mask, once that has its grid. */
+void oz_mask_read_caveats(OzMask *mask, JsonObject *description);
 
 /* A frame's label map, allocated as background when first asked for. */
 guint16 *oz_mask_ensure_frame(OzMask *mask, int frame, GError **error);
