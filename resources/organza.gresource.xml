@@ -1,11 +1,38 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/organza/Organza">
+    <file>cohort/oz-desk.ui</file>
+    <file>cohort/style.css</file>
+    <file>dicom/oz-series-chooser.ui</file>
+    <file>edit/oz-edit.ui</file>
+    <file>edit/oz-long-name.ui</file>
+    <file>edit/oz-short-name.ui</file>
+    <file>edit/oz-structure-forms.ui</file>
+    <file>files/oz-export-dialog.ui</file>
+    <file>files/oz-file-progress.ui</file>
     <file>icons/scalable/actions/oz-box-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-brush-symbolic.svg</file>
     <file>icons/scalable/actions/oz-contrast-symbolic.svg</file>
     <file>icons/scalable/actions/oz-crosshair-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-eraser-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-fill-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-interpolate-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-island-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-lasso-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-polygon-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-region-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-reshape-symbolic.svg</file>
     <file>icons/scalable/actions/oz-ruler-symbolic.svg</file>
     <file>icons/scalable/apps/org.organza.Organza.svg</file>
+    <file>judge/oz-judge.ui</file>
+    <file>judge/oz-pairing-dialog.ui</file>
+    <file>judge/oz-pairing-row.ui</file>
+    <file>judge/oz-score-panel.ui</file>
+    <file>judge/style.css</file>
+    <file>measure/oz-cine-panel.ui</file>
+    <file>measure/oz-figure-list.ui</file>
+    <file>measure/oz-measure-page.ui</file>
+    <file>measure/style.css</file>
     <file>oz-model-card.ui</file>
     <file>oz-model-choice.ui</file>
     <file>oz-model-dialog.ui</file>
@@ -14,8 +41,10 @@
     <file>oz-slice-view.ui</file>
     <file>oz-structure-list.ui</file>
     <file>oz-structure-row.ui</file>
+    <file>oz-toast.ui</file>
     <file>oz-viewer.ui</file>
     <file>oz-window.ui</file>
     <file>style.css</file>
+    <file>surface/oz-surface-view.ui</file>
   </gresource>
 </gresources>

@@ -32,6 +32,7 @@ ui_sources = files(
   'oz-state.c',
   'oz-structure-list.c',
   'oz-structure-row.c',
+  'oz-toast.c',
   'oz-toolbox.c',
   'oz-viewer.c',
   'oz-window-commands.c',

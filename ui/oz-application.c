@@ -10,6 +10,7 @@ static void startup_cb(GtkApplication *application) {
 }
 
 GtkApplication *oz_application_new(void) {
+  /* Before GTK starts: it lists the icons once, on a thread, and misses any that come later. */
   oz_register_resource();
   g_set_application_name("Organza");
   AdwApplication *application = adw_application_new(OZ_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);

@@ -7,8 +7,7 @@ void oz_window_show_error(OzWindow *self, const char *heading, const char *cause
   /* The cause names a file. */
   if (oz_state_get_presenting(self->state)) {
     g_ptr_array_add(self->held_errors, g_strdupv((char *[]){(char *)heading, (char *)cause, NULL}));
-    adw_toast_overlay_add_toast(
-        self->toasts, adw_toast_new(_("A message is waiting for the presentation to end")));
+    oz_toast_show(self->toast, _("A message is waiting for the presentation to end"));
     return;
   }
   g_autofree char *body = g_utf8_make_valid(cause, -1);
@@ -17,33 +16,15 @@ void oz_window_show_error(OzWindow *self, const char *heading, const char *cause
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
-static void dismiss_toast(OzWindow *self) {
-  if (self->toast != NULL)
-    adw_toast_dismiss(self->toast);
-  g_clear_weak_pointer(&self->toast);
-}
-
-static void toast_dismissed_cb(OzWindow *self, AdwToast *toast) {
-  if (toast == self->toast)
-    g_clear_weak_pointer(&self->toast);
-}
-
 void oz_window_show_toast(OzWindow *self, const char *text) {
-  dismiss_toast(self);
-  if (oz_state_get_presenting(self->state))
-    return;
-  g_autofree char *markup = g_markup_escape_text(text, -1);
-  g_set_weak_pointer(&self->toast, adw_toast_new(markup));
-  g_signal_connect_object(self->toast, "dismissed", G_CALLBACK(toast_dismissed_cb), self,
-                          G_CONNECT_SWAPPED);
-  adw_toast_overlay_add_toast(self->toasts, self->toast);
+  if (!oz_state_get_presenting(self->state))
+    oz_toast_show(self->toast, text);
 }
 
 void oz_window_update_messages(OzWindow *self) {
-  if (oz_state_get_presenting(self->state)) {
-    dismiss_toast(self);
+  oz_toast_clear(self->toast);
+  if (oz_state_get_presenting(self->state))
     return;
-  }
   for (guint i = 0; i < self->held_errors->len; i++) {
     char **error = self->held_errors->pdata[i];
     oz_window_show_error(self, error[0], error[1]);

@@ -9,7 +9,6 @@
 #include "files/oz-files.h"
 #include "library/oz-library.h"
 #include "library/oz-model-library.h"
-#include "oz-files-resources.h"
 
 #define DEMO_MODEL "abdomen-ct"
 #define VOLUME_SUFFIXES "nii nii.gz hdr img nrrd nhdr mha mhd dcm"
@@ -248,7 +247,7 @@ static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
 }
 
 static void init_drops(OzWindow *self) {
-  GtkWidget *places[] = {GTK_WIDGET(self->toasts), self->mask_row, self->truth_row};
+  GtkWidget *places[] = {self->content_overlay, self->mask_row, self->truth_row};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
     GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
@@ -334,7 +333,6 @@ void oz_window_init_opening(OzWindow *self) {
   };
   oz_window_add_commands(self, _("Files"), commands, G_N_ELEMENTS(commands), self);
   init_drops(self);
-  oz_files_register_resource();
   oz_file_progress_attach(self);
   oz_table_import_attach(self);
 }

@@ -4,6 +4,7 @@
 #include "oz-job.h"
 #include "oz-model-card-view.h"
 #include "oz-structure-list.h"
+#include "oz-toast.h"
 #include "oz-viewer.h"
 #include "oz-window-parts.h"
 
@@ -30,7 +31,8 @@ struct _OzWindow {
   AdwWindowTitle *heading;
   GtkToggleButton *warning_button;
   GtkLabel *warning_label, *probe_label;
-  AdwToastOverlay *toasts;
+  GtkWidget *content_overlay;
+  OzToast *toast;
   GtkStack *pages, *side_pages, *tool_options;
   GtkWidget *side_bar, *side_bar_button, *side_switcher, *case_controls, *options_bar;
   GtkWidget *overlay_controls, *truth_controls, *recent_group;
@@ -72,7 +74,6 @@ struct _OzWindow {
   gpointer chosen_data;
   GPtrArray *questions;   /* the open dialogs that ask about the case */
   GPtrArray *held_errors; /* dialogs that wait for the end of a presentation */
-  AdwToast *toast;        /* weak; the last one */
 
   /* oz-window-open.c. Loading works for the open case, and ends with it. */
   OzJob *opening, *loading[OZ_N_ROLES], *exporting;

@@ -115,7 +115,6 @@ static void oz_window_dispose(GObject *object) {
   g_ptr_array_set_size(self->held_errors, 0);
   g_clear_handle_id(&self->gpu_timer, g_source_remove);
   g_clear_object(&self->settings);
-  g_clear_weak_pointer(&self->toast);
   g_clear_weak_pointer(&self->unsaved_question);
   G_OBJECT_CLASS(oz_window_parent_class)->dispose(object);
 }
@@ -150,7 +149,8 @@ static void bind_frame(GtkWidgetClass *widget_class) {
   BIND(warning_button);
   BIND(warning_label);
   BIND(probe_label);
-  BIND(toasts);
+  BIND(content_overlay);
+  BIND(toast);
   BIND(pages);
   BIND(tool_options);
   BIND(options_bar);
@@ -216,6 +216,7 @@ static void oz_window_class_init(OzWindowClass *klass) {
 
   g_type_ensure(OZ_TYPE_MODEL_CARD_VIEW);
   g_type_ensure(OZ_TYPE_STRUCTURE_LIST);
+  g_type_ensure(OZ_TYPE_TOAST);
   g_type_ensure(OZ_TYPE_VIEWER);
   gtk_widget_class_set_template_from_resource(widget_class, "/org/organza/Organza/oz-window.ui");
   bind_frame(widget_class);

@@ -1,6 +1,7 @@
 /* The series chooser, by keyboard. */
 #include "dicom/oz-dicom.h"
 #include "dicom/oz-series-chooser.h"
+#include "oz-application.h"
 #include "support/oz-test.h"
 #include "ui/oz-user.h"
 
@@ -45,7 +46,8 @@ static void test_keys(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  adw_init();
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_test_add_func("/chooser/keys", test_keys);
   return g_test_run();
 }

@@ -379,7 +379,6 @@ int main(int argc, char **argv) {
   g_autoptr(GtkApplication) application = oz_application_new();
   g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   g_test_add_data_func("/edit/window/stroke-mirrored", GINT_TO_POINTER(7), test_stroke);
   g_test_add_data_func("/edit/window/stroke-turned", GINT_TO_POINTER(34), test_stroke);
   g_test_add_func("/edit/window/outlines-and-fills", test_outlines_and_fills);

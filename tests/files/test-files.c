@@ -183,7 +183,6 @@ int main(int argc, char **argv) {
   oz_program_init();
   g_autoptr(GtkApplication) application = oz_application_new();
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   g_test_add_func("/files/cancel", test_cancel);
   g_test_add_func("/files/two-questions", test_two_questions);
   g_test_add_func("/files/probability-map", test_probability_map);

@@ -39,7 +39,7 @@ test(
 )
 
 toy = static_library('toy', 'oz-toy.c', dependencies: ui_test_dep)
-foreach name : ['reading', 'showing', 'meanwhile']
+foreach name : ['robustness', 'reading', 'showing', 'meanwhile']
   test(
     name,
     on_screen,

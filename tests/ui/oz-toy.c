@@ -115,7 +115,6 @@ int oz_toy_run(void) {
   g_autoptr(GtkApplication) application = oz_application_new();
   g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   int status = g_test_run();
   /* Lets the last window's workers end. */
   g_application_run(G_APPLICATION(application), 0, NULL);

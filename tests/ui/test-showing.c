@@ -51,8 +51,7 @@ static void test_presentation(void) {
   g_assert_true(sees("Cyst") && sees("*not a medical device"));
   g_assert_cmpint(gtk_widget_get_height(letter), >, 1.4 * usual_height);
 
-  /* The first dismisses the note that a message is waiting. */
-  oz_user_do("key Escape Escape");
+  oz_user_do("key Escape");
   oz_user_answer("Failed", "Close");
   g_assert_true(sees("Secret, *"));
   g_assert_false(oz_player_get_playing(oz_viewer_get_player(window->viewer)));

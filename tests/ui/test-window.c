@@ -449,7 +449,6 @@ int main(int argc, char **argv) {
   g_autoptr(GtkApplication) application = oz_application_new();
   g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   folder = oz_test_scratch_file(".");
   write_files();
 

@@ -7,11 +7,3 @@ ui_sources += files(
   'oz-desk-table.c',
   'oz-desk.c',
 )
-
-ui_sources += gnome.compile_resources(
-  'oz-cohort-resources',
-  meson.project_source_root() / 'resources/cohort/cohort.gresource.xml',
-  source_dir: meson.project_source_root() / 'resources/cohort',
-  c_name: 'oz_cohort',
-  extra_args: '--manual-register',
-)

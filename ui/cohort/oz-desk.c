@@ -2,10 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "cohort/oz-cohort-resources.h"
 #include "cohort/oz-custody.h"
 #include "files/oz-files.h"
-#include "oz-style.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
 
@@ -283,17 +281,7 @@ static void desk_free(gpointer data) {
   g_free(self);
 }
 
-static void load_resources(void) {
-  static gboolean loaded;
-  if (loaded)
-    return;
-  loaded = TRUE;
-  oz_cohort_register_resource();
-  oz_style_add(gdk_display_get_default(), RESOURCES "style.css");
-}
-
 void oz_desk_attach(OzWindow *window) {
-  load_resources();
   OzDesk *self = g_new0(OzDesk, 1);
   self->window = window;
   self->builder = gtk_builder_new_from_resource(RESOURCES "oz-desk.ui");

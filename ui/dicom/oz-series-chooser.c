@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "dicom/oz-dicom-resources.h"
 #include "dicom/oz-dicom.h"
 
 struct _OzSeriesChooser {
@@ -96,7 +95,6 @@ static void oz_series_chooser_unrealize(GtkWidget *widget) {
 static void oz_series_chooser_class_init(OzSeriesChooserClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   widget_class->unrealize = oz_series_chooser_unrealize;
-  oz_dicom_register_resource();
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/organza/Organza/dicom/oz-series-chooser.ui");
   gtk_widget_class_bind_template_child(widget_class, OzSeriesChooser, page);

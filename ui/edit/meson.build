@@ -8,11 +8,3 @@ ui_sources += files(
   'oz-edit.c',
   'oz-planner.c',
 )
-
-ui_sources += gnome.compile_resources(
-  'oz-edit-resources',
-  '../../resources/edit/edit.gresource.xml',
-  source_dir: '../../resources/edit',
-  c_name: 'oz_edit',
-  extra_args: '--manual-register',
-)

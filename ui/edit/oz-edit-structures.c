@@ -94,6 +94,9 @@ static guint16 read_number(const Form *form) {
 }
 
 static void number_changed_cb(Form *form) {
+  /* A closing dialog takes the focus from the spin button, which then rewrites its text. */
+  if (!gtk_widget_get_visible(GTK_WIDGET(form->dialog)))
+    return;
   const guint16 number = read_number(form);
   const OzStructure *other =
       number != form->label ? oz_mask_find_structure(form->layer->mask, number) : NULL;

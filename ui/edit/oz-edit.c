@@ -4,7 +4,6 @@
 #include "edit/oz-edit-private.h"
 #include "edit/oz-planner.h"
 #include "oz-window-private.h"
-#include "ui/edit/oz-edit-resources.h"
 
 OzEdit *oz_edit_get(OzWindow *window) {
   return g_object_get_data(G_OBJECT(window), "edit");
@@ -363,7 +362,6 @@ static void edit_free(gpointer data) {
 }
 
 void oz_edit_attach(OzWindow *window) {
-  oz_edit_register_resource();
   OzEdit *self = g_new0(OzEdit, 1);
   self->window = window;
   self->state = oz_window_get_state(window);

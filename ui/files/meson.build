@@ -5,10 +5,3 @@ ui_sources += files(
   'oz-file-question.c',
   'oz-table-import.c',
 )
-ui_sources += gnome.compile_resources(
-  'oz-files-resources',
-  '../../resources/files/files.gresource.xml',
-  source_dir: '../../resources/files',
-  c_name: 'oz_files',
-  extra_args: '--manual-register',
-)

@@ -12,11 +12,3 @@ ui_sources += files(
   'oz-scorer.c',
   'oz-slice-errors.c',
 )
-
-ui_sources += gnome.compile_resources(
-  'oz-judge-resources',
-  meson.project_source_root() / 'resources/judge/judge.gresource.xml',
-  source_dir: meson.project_source_root() / 'resources/judge',
-  c_name: 'oz_judge',
-  extra_args: '--manual-register',
-)

@@ -3,12 +3,10 @@
 #include <glib/gi18n.h>
 
 #include "judge/oz-error-strip.h"
-#include "judge/oz-judge-resources.h"
 #include "judge/oz-leave-out-check.h"
 #include "judge/oz-pairing-dialog.h"
 #include "judge/oz-score-export.h"
 #include "judge/oz-score-panel.h"
-#include "oz-style.h"
 #include "oz-window-parts.h"
 
 #define RESOURCES "/org/organza/Organza/judge/"
@@ -139,15 +137,6 @@ void oz_judge_set_defaults(OzWindow *window, const OzCompareOptions *options, co
 
 /* Joining the window */
 
-static void load_resources(void) {
-  static gboolean loaded;
-  if (loaded)
-    return;
-  loaded = TRUE;
-  oz_judge_register_resource();
-  oz_style_add(gdk_display_get_default(), RESOURCES "style.css");
-}
-
 static GtkWidget *place(Judge *self, GtkBuilder *builder, const char *id, OzPlace where) {
   GtkWidget *widget = GTK_WIDGET(gtk_builder_get_object(builder, id));
   oz_window_add_widget(self->window, where, widget);
@@ -173,7 +162,6 @@ static void add_widgets(Judge *self) {
 }
 
 void oz_judge_attach(OzWindow *window) {
-  load_resources();
   Judge *self = g_new0(Judge, 1);
   self->window = window;
   self->state = g_object_ref(oz_window_get_state(window));

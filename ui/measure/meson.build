@@ -7,10 +7,3 @@ ui_sources += files(
   'oz-numbering-menu.c',
   'oz-plot-view.c',
 )
-ui_sources += gnome.compile_resources(
-  'oz-measure-resources',
-  '../../resources/measure/measure.gresource.xml',
-  source_dir: '../../resources/measure',
-  c_name: 'oz_measure',
-  extra_args: '--manual-register',
-)

@@ -4,9 +4,7 @@
 
 #include "measure/oz-measure-page.h"
 #include "measure/oz-naming.h"
-#include "oz-style.h"
 #include "report/oz-report.h"
-#include "ui/measure/oz-measure-resources.h"
 
 #define PAGE "measure"
 #define SUFFIX ".pdf"
@@ -80,14 +78,6 @@ static gboolean can_list_lesions_cb(gpointer window) {
   return oz_measure_page_can_toggle_lesions(get_page(window));
 }
 
-static void add_style(GdkDisplay *display) {
-  static gboolean is_added;
-  if (is_added)
-    return;
-  is_added = TRUE;
-  oz_style_add(display, "/org/organza/Organza/measure/style.css");
-}
-
 void oz_measure_attach(OzWindow *window) {
   static const OzCommand commands[] = {
       {"measurements", N_("Measurements"), "<Control>l", .run = show_page_cb},
@@ -96,8 +86,6 @@ void oz_measure_attach(OzWindow *window) {
       {"save-report", N_("Save a _Report as PDF…"), "<Control>p", OZ_MENU_SAVE,
        .run = save_report_cb, has_layer_cb},
   };
-  oz_measure_register_resource();
-  add_style(gtk_widget_get_display(GTK_WIDGET(window)));
   OzMeasurePage *page = oz_measure_page_new(window);
   g_object_set_data(G_OBJECT(window), PAGE, page);
   oz_window_add_page(window, PAGE, _("Measure"), GTK_WIDGET(page));

@@ -1,7 +1,5 @@
 #include "surface/oz-surface-view-private.h"
 
-#include "ui/surface/oz-surface-resources.h"
-
 #define SPIN_DEGREES_PER_S 18
 #define SPIN_INTERVAL_US 30000
 
@@ -194,7 +192,6 @@ static void oz_surface_view_class_init(OzSurfaceViewClass *klass) {
   /* Its labels look like those of its neighbours. */
   gtk_widget_class_set_css_name(widget_class, "sliceview");
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
-  oz_surface_register_resource();
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/organza/Organza/surface/oz-surface-view.ui");
 #define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzSurfaceView, name)
