@@ -48,6 +48,13 @@ static gboolean convert_image(const Conversion *conversion, GError **error) {
     return FALSE;
   const char *answers = conversion->input->answers[0];
   OzImage shown = *image; /* only borrows */
+  /* The copy gets a header that every program reads alike. */
+  if (oz_answers_have(answers, "use-sform") || oz_answers_have(answers, "use-qform"))
+    shown.source = image->source.is_chosen ? (OzSourceGeometry){0} : image->source;
+  if (conversion->format == OZ_FORMAT_NRRD && !oz_io_check_forms(image, error)) {
+    oz_error_name_file(error, conversion->from);
+    return FALSE;
+  }
   if (oz_answers_have(answers, "frame")) {
     int frame;
     if (!oz_frames_choose(image->n_frames, answers, _("The image has no such frame"), &frame,

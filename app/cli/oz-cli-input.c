@@ -23,6 +23,10 @@ static const struct {
      N_("NUMBER")},
     {"trust-data-path", OZ_CLI_READS_IMAGE | ANY_MASK, FLAG,
      N_("Read the data file that a header names, wherever it is"), NULL},
+    {"use-sform", OZ_CLI_READS_IMAGE | ANY_MASK, FLAG,
+     N_("Go by the sform where the qform gives another orientation"), NULL},
+    {"use-qform", OZ_CLI_READS_IMAGE | ANY_MASK, FLAG,
+     N_("Go by the qform where the sform gives another orientation"), NULL},
     {"frame", ANY_MASK, FROM_ZERO, N_("The frame that a 3D mask belongs to, from 0"), "N"},
     {"layer", ANY_MASK, FROM_ONE, N_("Which mask of a file whose structures overlap, from 1"), "N"},
     {TRUTH_PREFIX "frame", OZ_CLI_READS_TRUTH, FROM_ZERO, N_("--frame for the truth alone"), "N"},
@@ -106,6 +110,12 @@ static OzExit take_answers(const OzCommand *command, const Given *given, OzCliIn
       add_answer(&input->answers[0], name, text);
     add_answer(&input->answers[1], name, text);
   }
+  static const char *const opposites[][2] = {{"use-sform", "use-qform"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(opposites); i++)
+    if (oz_answers_have(input->answers[0], opposites[i][0]) &&
+        oz_answers_have(input->answers[0], opposites[i][1]))
+      return oz_cli_misuse(command, _("Choose --%s or --%s, not both"), opposites[i][0],
+                           opposites[i][1]);
   return OZ_EXIT_SUCCESS;
 }
 

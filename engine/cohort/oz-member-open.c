@@ -47,8 +47,13 @@ OzDigest oz_member_identify_scan(const OzMember *self, const OzWorklist *worklis
                                  OzFingerprint scan) {
   g_autofree char *answers = oz_member_get_answers(self, worklist, OZ_FILE_SCAN);
   g_autofree char *series = oz_answers_get(answers, "series");
-  return oz_digest_add_text(oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION), scan.content),
-                            series);
+  OzDigest digest = oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION), scan.content);
+  /* By the other form, a model sees the scan mirrored. */
+  if (oz_answers_have(answers, "use-qform"))
+    digest = oz_digest_add_text(digest, "use-qform");
+  if (oz_answers_have(answers, "use-sform"))
+    digest = oz_digest_add_text(digest, "use-sform");
+  return oz_digest_add_text(digest, series);
 }
 
 OzDigest oz_member_identify_subject(const OzMember *self, const OzWorklist *worklist,

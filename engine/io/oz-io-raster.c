@@ -72,7 +72,8 @@ OzRaster *oz_io_read_header(const char *path, const char *answers, GError **erro
   const char *header = partner != NULL && g_file_test(path, G_FILE_TEST_EXISTS) ? partner : path;
   HeaderReader read_header = find_reader(header, error);
   g_autoptr(OzRaster) raster = read_header != NULL ? read_header(header, error) : NULL;
-  return raster != NULL && oz_data_files_check(&raster->layout, header, answers, error)
+  return raster != NULL && oz_nifti_choose_form(raster, answers, error) &&
+                 oz_data_files_check(&raster->layout, header, answers, error)
              ? g_steal_pointer(&raster)
              : NULL;
 }

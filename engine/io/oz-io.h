@@ -29,6 +29,10 @@ OzContent oz_io_identify(const char *path);
 OzImage *oz_io_open_image(const char *path, const OzIoOptions *options, GCancellable *cancellable,
                           GError **error);
 
+/* An image whose qform and sform disagree opens without orientation, unless an answer chooses one.
+ * For whoever needs its left and right, this then asks OZ_QUESTION_FORM, without a path. */
+gboolean oz_io_check_forms(const OzImage *image, GError **error);
+
 /* At least one OzMask, and more where structures overlap, unless a "layer" answer picks one. Each
  * has a structure for every label in use. They stay on their own grid; with an `image`, they are
  * known to belong on it, and have its frames. */

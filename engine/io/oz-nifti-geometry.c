@@ -6,6 +6,8 @@
 
 /* Of a length. Single precision alone turns a qform by up to a thousandth of a radian. */
 #define AGREEMENT 2e-3
+/* Of the angle between an axis by one form and by the other: 60 degrees. */
+#define LEAST_COSINE 0.5
 
 static void add_warning(GPtrArray *warnings, const char *text) {
   g_ptr_array_add(warnings, g_strdup(text));
@@ -68,9 +70,17 @@ static gboolean lacks_spacing(const OzSourceGeometry *source, const OzGrid *sfor
   return contradicts_pixdim(source, sform);
 }
 
-static gboolean swaps_sides(const OzGrid *a, const OzGrid *b) {
-  int axis = oz_grid_patient_axes(a).grid_axis[0];
-  return a->affine[0][axis] * b->affine[0][axis] < -AGREEMENT * pow(oz_grid_spacing(a, axis), 2);
+/* Whether one is the other mirrored or turned over, which no registration to a template does. */
+static gboolean orientations_differ(const OzGrid *a, const OzGrid *b) {
+  for (int axis = 0; axis < 3; axis++) {
+    double product = 0;
+    for (int row = 0; row < 3; row++)
+      product += a->affine[row][axis] * b->affine[row][axis];
+    if (a->size[axis] > 1 &&
+        product < LEAST_COSINE * oz_grid_spacing(a, axis) * oz_grid_spacing(b, axis))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static gboolean corners_agree(const OzGrid *a, const OzGrid *b) {
@@ -109,11 +119,6 @@ static OzGrid weigh_sform(const OzSourceGeometry *source, OzGrid sform, const Oz
   if (qform != NULL && !corners_agree(&sform, qform) && corners_agree(&untilted, qform))
     return sform;
   gboolean unscaled = lacks_spacing(source, &sform);
-  gboolean swapped = qform != NULL && swaps_sides(&sform, qform);
-  if (swapped)
-    add_warning(warnings,
-                _("The header's qform and sform disagree about left and right. Check "
-                  "the sides against the anatomy: other programs may show them swapped."));
   if (unscaled && qform != NULL) {
     add_warning(warnings, _("The header's sform lacks the voxel spacing. The qform was used."));
     return *qform;
@@ -133,14 +138,35 @@ static OzGrid weigh_sform(const OzSourceGeometry *source, OzGrid sform, const Oz
   return sform;
 }
 
-/* Returns whether the result is oriented. */
-static gboolean place(const OzSourceGeometry *source, OzGrid *grid, GPtrArray *warnings) {
+/* Of two that disagree about the orientation. Unless one was chosen, the grid is only a guess. */
+static OzGrid take_one_form(OzSourceGeometry *source, const OzGrid *sform, const OzGrid *qform,
+                            GPtrArray *warnings) {
+  if (!source->is_chosen)
+    source->form = lacks_spacing(source, sform) ? OZ_FORM_QFORM : OZ_FORM_SFORM;
+  const char *cause = _("The header’s qform and sform disagree about the orientation.");
+  const char *outcome = _("Until one is chosen, left and right are unknown.");
+  if (source->is_chosen && source->form == OZ_FORM_QFORM)
+    outcome = _("The qform was chosen; other programs may swap left and right.");
+  else if (source->is_chosen)
+    outcome = _("The sform was chosen; other programs may swap left and right.");
+  g_ptr_array_add(warnings, g_strjoin(" ", cause, outcome, NULL));
+  return source->form == OZ_FORM_QFORM ? *qform : weigh_sform(source, *sform, NULL, warnings);
+}
+
+/* Returns whether a form was usable. */
+static gboolean place(OzSourceGeometry *source, OzGrid *grid, GPtrArray *warnings) {
   OzGrid sform = *grid, qform = *grid;
   gboolean has_sform = place_by_sform(source, &sform), has_qform = place_by_qform(source, &qform);
   if (source->sform_code > 0 && !has_sform)
     add_warning(warnings, _("The header's sform is singular or not finite, and was ignored."));
   if (source->qform_code > 0 && !has_qform)
     add_warning(warnings, _("The header's qform is invalid, and was ignored."));
+  if (has_sform && has_qform && orientations_differ(&sform, &qform)) {
+    *grid = take_one_form(source, &sform, &qform, warnings);
+    return TRUE;
+  }
+  source->form = OZ_FORM_EITHER;
+  source->is_chosen = FALSE;
   if (has_sform) {
     *grid = weigh_sform(source, sform, has_qform ? &qform : NULL, warnings);
     return TRUE;
@@ -154,13 +180,59 @@ static gboolean place(const OzSourceGeometry *source, OzGrid *grid, GPtrArray *w
   return FALSE;
 }
 
+static gboolean is_in_doubt(const OzSourceGeometry *source) {
+  return source->form != OZ_FORM_EITHER && !source->is_chosen;
+}
+
 gboolean oz_nifti_geometry_place(OzRaster *raster, GError **error) {
   raster->oriented = place(&raster->source, &raster->grid, raster->warnings);
   int unit = XYZT_TO_SPACE(raster->source.units);
   double millimetres = unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
   for (int column = 0; column < 4; column++)
     scale_axis(&raster->grid, column, millimetres);
-  return oz_raster_check_grid(raster, error);
+  if (!oz_raster_check_grid(raster, error))
+    return FALSE;
+  raster->oriented &= !is_in_doubt(&raster->source);
+  return TRUE;
+}
+
+static gboolean place_again(OzRaster *raster, OzForm form, GError **error) {
+  raster->source.form = form;
+  raster->source.is_chosen = TRUE;
+  g_ptr_array_set_size(raster->warnings, 0);
+  return oz_nifti_geometry_place(raster, error);
+}
+
+gboolean oz_nifti_choose_form(OzRaster *raster, const char *answers, GError **error) {
+  if (raster->source.form == OZ_FORM_EITHER)
+    return TRUE;
+  if (oz_answers_have(answers, "use-qform"))
+    return place_again(raster, OZ_FORM_QFORM, error);
+  return !oz_answers_have(answers, "use-sform") || place_again(raster, OZ_FORM_SFORM, error);
+}
+
+gboolean oz_nifti_place_by_other_form(const OzSourceGeometry *source, OzGrid *grid) {
+  if (source->form == OZ_FORM_EITHER)
+    return FALSE;
+  g_autoptr(OzRaster) raster = oz_raster_new();
+  raster->source = *source;
+  raster->grid = *grid;
+  if (!place_again(raster, source->form == OZ_FORM_QFORM ? OZ_FORM_SFORM : OZ_FORM_QFORM, NULL))
+    return FALSE;
+  *grid = raster->grid;
+  return TRUE;
+}
+
+gboolean oz_io_check_forms(const OzImage *image, GError **error) {
+  if (!is_in_doubt(&image->source))
+    return TRUE;
+  oz_ask(error, OZ_QUESTION_FORM,
+         _("Left and right are unknown, since the header’s qform and sform disagree about the "
+           "orientation"));
+  oz_question_add_way(error, "use-sform", NULL, _("Go by the sform, as nibabel does"));
+  oz_question_add_way(error, "use-qform", NULL,
+                      _("Go by the qform, which usually comes from the scanner"));
+  return FALSE;
 }
 
 OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean oriented) {

@@ -15,6 +15,7 @@
     (to)->srow_y[i] = (from)->srow_y[i];                                                           \
     (to)->srow_z[i] = (from)->srow_z[i];                                                           \
   }                                                                                                \
+  memcpy((to)->descrip, (from)->descrip, sizeof(to)->descrip);                                     \
   (to)->datatype = (from)->datatype;                                                               \
   (to)->bitpix = (from)->bitpix;                                                                   \
   (to)->intent_code = (from)->intent_code;                                                         \
@@ -38,6 +39,12 @@ static const struct {
     {DT_INT16, OZ_INT16},     {DT_UINT32, OZ_UINT32},    {DT_INT32, OZ_INT32},
     {DT_UINT64, OZ_UINT64},   {DT_INT64, OZ_INT64},      {DT_FLOAT32, OZ_FLOAT32},
     {DT_FLOAT64, OZ_FLOAT64}, {DT_FLOAT128, OZ_FLOAT64},
+};
+
+/* A saved file repeats both forms, and says in its description which of them the user chose. */
+static const char *const choices[] = {
+    [OZ_FORM_SFORM] = "Organza: use the sform",
+    [OZ_FORM_QFORM] = "Organza: use the qform",
 };
 
 /* Without the four closing bytes, which say whether extensions follow. */
@@ -222,6 +229,10 @@ static OzSourceGeometry geometry_of(const nifti_2_header *fields, int version) {
   memcpy(source.sform[0], fields->srow_x, sizeof source.sform[0]);
   memcpy(source.sform[1], fields->srow_y, sizeof source.sform[1]);
   memcpy(source.sform[2], fields->srow_z, sizeof source.sform[2]);
+  for (OzForm form = OZ_FORM_SFORM; form <= OZ_FORM_QFORM; form++)
+    if (strncmp(fields->descrip, choices[form], sizeof fields->descrip) == 0)
+      source.form = form;
+  source.is_chosen = source.form != OZ_FORM_EITHER;
   return source;
 }
 
@@ -263,7 +274,7 @@ static int datatype_of(OzScalar type) {
   return scalars[i].datatype;
 }
 
-/* Every text field stays empty: in a scan they can name the patient. */
+/* No text field is copied: in a scan they can name the patient. */
 static nifti_2_header fields_of(const OzRaster *raster) {
   const OzSourceGeometry *source = &raster->source;
   const int *size = raster->grid.size;
@@ -291,6 +302,8 @@ static nifti_2_header fields_of(const OzRaster *raster) {
   memcpy(fields.srow_x, source->sform[0], sizeof source->sform[0]);
   memcpy(fields.srow_y, source->sform[1], sizeof source->sform[1]);
   memcpy(fields.srow_z, source->sform[2], sizeof source->sform[2]);
+  if (source->is_chosen)
+    g_strlcpy(fields.descrip, choices[source->form], sizeof fields.descrip);
   return fields;
 }
 

@@ -12,6 +12,12 @@ char *oz_nifti_find_header(const char *path);
 
 OzRaster *oz_nifti_read_header(const char *path, GError **error);
 
+/* Follows a "use-sform" or "use-qform" answer, if the raster's two forms disagree. */
+gboolean oz_nifti_choose_form(OzRaster *raster, const char *answers, GError **error);
+
+/* Where they disagree, moves `grid` to the place that the form not in use gives it. Else FALSE. */
+gboolean oz_nifti_place_by_other_form(const OzSourceGeometry *source, OzGrid *grid);
+
 /* Whether its extensions name structures. */
 gboolean oz_nifti_has_structures(const OzRaster *raster);
 

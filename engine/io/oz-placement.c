@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "io/oz-frames.h"
+#include "io/oz-nifti.h"
 
 /* In voxels. A header that was rounded this much still names the same voxels. */
 #define ROUNDING 0.25
@@ -148,6 +149,13 @@ static gboolean has_only_sform_of(const OzMask *mask, const OzMask *other) {
          oz_grid_equal(&mask->grid, &as_stated);
 }
 
+/* Whether `mask` lies where `other` would by the form that it does not use. */
+static gboolean lies_by_other_form_of(const OzMask *mask, const OzMask *other) {
+  OzGrid grid = other->grid;
+  return same_size(&mask->grid, &grid) && oz_nifti_place_by_other_form(&other->source, &grid) &&
+         oz_grid_drift(&mask->grid, &grid) <= ROUNDING;
+}
+
 /* Whether, wherever its grid ends elsewhere than `other`, its labels come close to that end. */
 static gboolean is_cropped_to_labels(const Side *side, const OzGrid *other) {
   const OzGrid *grid = &side->first->grid;
@@ -222,6 +230,11 @@ static gboolean unite_alike(const Meeting *meeting) {
     return adopt_geometry(&meeting->ours, theirs);
   if (!meeting->on_image && has_only_sform_of(theirs, ours))
     return adopt_geometry(&meeting->theirs, ours);
+  /* It repeats a header that contradicts itself, or was made here by the other form of that. */
+  if (lies_by_other_form_of(ours, theirs) &&
+      (lies_by_other_form_of(theirs, ours) ||
+       (meeting->on_image && ours->origin != OZ_ORIGIN_LOADED)))
+    return adopt_geometry(&meeting->ours, theirs);
   if (!same_spacing(&ours->grid, &theirs->grid) ||
       !(theirs->oriented ? !ours->oriented && has_nibabel_default(theirs)
                          : looks_reset(ours) || has_nibabel_default(ours)))
@@ -239,8 +252,16 @@ static gboolean relate(Meeting *meeting, GError **error) {
                   _("It was drawn in another frame of reference, so on another scan, which may be "
                     "another patient’s"),
                   error);
-  if (unite_alike(meeting) || (oriented && is_covered_by(&ours->grid, &theirs->grid) &&
-                               is_covered_by(&theirs->grid, &ours->grid)))
+  if (unite_alike(meeting))
+    return TRUE;
+  /* A program that goes by that form may have drawn it, or the scan was flipped afterwards. */
+  if (lies_by_other_form_of(ours, theirs) || lies_by_other_form_of(theirs, ours))
+    return settle(meeting, OZ_QUESTION_RESET_HEADER,
+                  _("One file’s qform and sform disagree about the orientation, and the other file "
+                    "lies by the form that is not in use, so it may be mirrored"),
+                  error);
+  if (oriented && is_covered_by(&ours->grid, &theirs->grid) &&
+      is_covered_by(&theirs->grid, &ours->grid))
     return TRUE;
   if (same_size(&ours->grid, &theirs->grid) &&
       (!oriented || looks_reset(ours) || (!on_image && looks_reset(theirs))))

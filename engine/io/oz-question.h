@@ -20,6 +20,8 @@ typedef enum {
   OZ_QUESTION_RESET_HEADER, /* the same size, but no true position */
   OZ_QUESTION_UNRELATED,    /* another frame of reference, or an unrelated grid */
   OZ_QUESTION_NO_OVERLAP,
+  OZ_QUESTION_FORM,    /* a qform and an sform disagree about the orientation */
+  OZ_QUESTION_ONE_HOT, /* what could be frames looks like a channel for each structure */
 } OzQuestion;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/oz-error.h"
+#include "io/oz-io.h"
 #include "models/oz-model-private.h"
 #include "segment/oz-device.h"
 #include "segment/oz-field.h"
@@ -202,6 +203,9 @@ static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
 
 static gboolean may_run(const OzImage *image, const OzModel *model, const OzSegmentOptions *options,
                         GError **error) {
+  if (!options->assume_orientation &&
+      !oz_io_check_forms(options->whole != NULL ? options->whole : image, error))
+    return FALSE;
   if (!image->oriented && !options->assume_orientation)
     return oz_fail(
         error, OZ_ERROR_AMBIGUOUS,

@@ -67,6 +67,9 @@ static inline ptrdiff_t oz_axes_index(const OzAxes *axes, int x, int y, int z) {
   return axes->origin + x * axes->stride[0] + y * axes->stride[1] + z * axes->stride[2];
 }
 
+/* NIfTI's two ways to place its voxels. */
+typedef enum { OZ_FORM_EITHER, OZ_FORM_SFORM, OZ_FORM_QFORM } OzForm;
+
 /* Where a file said its voxels lie, in NIfTI's terms and before any repair. A saved mask repeats
  * its image's, so that other programs see the pair aligned however they read such a header. */
 typedef struct {
@@ -76,4 +79,6 @@ typedef struct {
   double pixdim[8];
   double quaternion[3], offset[3];
   double sform[3][4];
+  OzForm form;        /* that gave the grid, where the two disagree about the orientation */
+  gboolean is_chosen; /* the user has said that this form is right */
 } OzSourceGeometry;

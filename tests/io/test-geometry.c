@@ -61,12 +61,12 @@ static void test_disagreement(void) {
 
   fixture = with_both();
   fixture.sform[0][0] = -2;
-  assert_placed(&fixture, fixture.sform, "left and right");
+  g_assert_false(assert_placed(&fixture, fixture.sform, "left and right"));
 
   /* RAS taken for LPS swaps the sides without changing the handedness. */
   fixture = with_both();
   fixture.quaternion[2] = 1;
-  assert_placed(&fixture, plain_sform, "left and right");
+  g_assert_false(assert_placed(&fixture, plain_sform, "left and right"));
 
   fixture = oz_fixture_new(5, 4, 3);
   fixture.pixdim[3] = 1;
