@@ -12,6 +12,7 @@ cli_sources = files(
   'oz-cli-merge.c',
   'oz-cli-models.c',
   'oz-cli-output.c',
+  'oz-cli-overwrite.c',
   'oz-cli-report.c',
   'oz-cli-segment.c',
   'oz-cli-summary.c',

@@ -4,8 +4,10 @@
 
 #include "base/oz-error.h"
 #include "dicom/oz-dicom.h"
+#include "edit/oz-stamp.h"
 #include "oz-cli-input.h"
 #include "oz-cli-output.h"
+#include "oz-cli-overwrite.h"
 #include "oz-cli-table.h"
 #include "segment/oz-segment-box.h"
 
@@ -16,6 +18,7 @@ typedef struct {
   const OzCliInput *input;
   OzSegmentOptions options;
   const OzBox *box; /* or NULL */
+  gboolean overwrite;
 } Request;
 
 static void progress_cb(double fraction, gpointer unused) {
@@ -106,9 +109,17 @@ static OzExit segment(const Request *request) {
   g_autoptr(OzImage) image = oz_cli_open_image(request->input, request->image, cancellable, &error);
   if (image == NULL)
     return oz_cli_fail(error);
+  const OzStamp checked = oz_stamp_take(request->output);
+  if (!request->overwrite && !oz_cli_check_overwrite(request->output, cancellable, &error))
+    return oz_cli_fail(error);
 
   OzSegmentReport report;
   g_autoptr(OzMask) mask = label_image(request, image, model, &report, cancellable, &error);
+  /* Someone may have saved a correction there during the run. */
+  if (mask != NULL && !request->overwrite &&
+      !oz_stamp_equal(checked, oz_stamp_take(request->output)) &&
+      !oz_cli_check_overwrite(request->output, cancellable, &error))
+    return oz_cli_fail(error);
   if (mask == NULL || !save(request, mask, image, cancellable, &error)) {
     oz_cli_fail(error);
     const gboolean is_unoriented = g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS);
@@ -159,12 +170,15 @@ static gboolean parse_box(const char *text, OzBox *box) {
 
 static OzExit run(const OzCommand *command, char **arguments) {
   g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL;
+  gboolean overwrite = FALSE;
   OzSegmentOptions settings = {.progress = progress_cb};
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_IMAGE};
   const GOptionEntry options[] = {
       {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model,
        N_("An id from “organza-cli models”, or a model file"), N_("MODEL")},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Where to save the mask"), N_("MASK")},
+      {"overwrite", 0, 0, G_OPTION_ARG_NONE, &overwrite,
+       N_("Replace MASK even if it is not a model’s untouched mask"), NULL},
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
       OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
@@ -184,8 +198,8 @@ static OzExit run(const OzCommand *command, char **arguments) {
   if (ranges != NULL && !parse_box(ranges, &box))
     return oz_cli_misuse(
         command, _("--box takes three rising ranges such as 0:99,20:,: and not “%s”"), ranges);
-  return segment(
-      &(Request){paths[0], model, output, &input, settings, ranges != NULL ? &box : NULL});
+  return segment(&(Request){paths[0], model, output, &input, settings, ranges != NULL ? &box : NULL,
+                            overwrite});
 }
 
 const OzCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),

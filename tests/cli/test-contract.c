@@ -132,7 +132,7 @@ static void test_segment(void) {
   oz_run_assert_fails("segment scan.nii -m abdomen-ct -o mask.nii.gz", 1, "--force");
   oz_run_write("mask.nii.gz", "old", 3);
   g_autoptr(OzOutcome) run =
-      oz_run("segment scan.nii -m abdomen-ct -o mask.nii.gz --device cpu --force");
+      oz_run("segment scan.nii -m abdomen-ct -o mask.nii.gz --device cpu --force --overwrite");
   g_assert_cmpint(run->status, ==, 0);
   g_assert_true(g_regex_match_simple("(?s)6 +Liver.* s on CPU", run->out, 0, 0));
   g_assert_nonnull(strstr(run->err, "not of the kind"));

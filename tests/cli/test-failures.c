@@ -8,7 +8,7 @@
 
 #define NIFTI_SIZES 42
 #define EARLIER "an earlier mask"
-#define SEGMENT "segment scan.nii -m abdomen-ct -o mask.nii --force"
+#define SEGMENT "segment scan.nii -m abdomen-ct -o mask.nii --force --overwrite"
 
 static void set_up(int n_slices) {
   oz_run_save(oz_run_new_mask(n_slices, 1, 2, 3), "scan.nii");
