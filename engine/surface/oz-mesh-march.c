@@ -71,6 +71,7 @@ static const Case *get_cases(void) {
 
 typedef struct {
   const OzCells *cells;
+  const OzCubeRow *row;
   GArray *points, *shares, *triangles;
   guint32 *edge_points; /* for the edges that start in two planes of cells, which take turns */
 } March;
@@ -81,8 +82,9 @@ static guint32 add_point(March *march, OzVec point, float share) {
   return march->points->len - 1;
 }
 
-static guint8 fullness(const OzCells *cells, const int cell[3]) {
-  return oz_cells_row(cells, cell[1], cell[2])[cells->offsets[0][cell[0]]];
+static guint8 fullness(const March *march, const int cell[3]) {
+  const OzCubeRow *row = march->row;
+  return row->blocks[cell[1] - row->y + 2 * (cell[2] - row->z)][march->cells->block_of[0][cell[0]]];
 }
 
 /* Of the four cubes round an edge, the first to be visited has it on its far side. */
@@ -96,9 +98,9 @@ static guint32 point_on_edge(March *march, const int cube[3], int edge) {
     return *known;
 
   OzVec point = {cell[0], cell[1], cell[2]};
-  int near = fullness(march->cells, cell);
+  int near = fullness(march, cell);
   cell[axis]++;
-  int far = fullness(march->cells, cell);
+  int far = fullness(march, cell);
   /* As if what the two cells hold had settled against the inner end. */
   float depth = CLAMP((float)(near + far) / OZ_CELL_FULL - 0.5F, 0.1F, 0.9F);
   point[axis] += near > far ? depth : 1 - depth;
@@ -132,17 +134,18 @@ static void add_cube(March *march, const int cube[3], const Case *polygons) {
   }
 }
 
-static void march_row(March *march, const Case *cases, int y, int z) {
-  const OzCells *cells = march->cells;
-  const guint8 *rows[4];
-  for (int i = 0; i < 4; i++)
-    rows[i] = oz_cells_row(cells, y + i % 2, z + i / 2);
-  for (int x = 0, inside = 0; x + 1 < cells->size[0]; x++) {
+static void march_row_cb(const OzCubeRow *row, gpointer data) {
+  March *march = data;
+  const Case *cases = get_cases();
+  const int *block_of = march->cells->block_of[0];
+  const OzCubeRow own = *row; /* which the compiler can keep in registers */
+  march->row = row;
+  for (int x = own.first, inside = 0; x < own.last; x++) {
     inside = inside >> 1 & 0x55; /* the far corners become the near ones */
     for (int i = 0; i < 4; i++)
-      inside |= (rows[i][cells->offsets[0][x + 1]] >= OZ_CELL_INSIDE) << (2 * i + 1);
+      inside |= (own.blocks[i][block_of[x + 1]] >= OZ_CELL_INSIDE) << (2 * i + 1);
     if (inside != 0 && inside != 0xff)
-      add_cube(march, (int[]){x, y, z}, &cases[inside]);
+      add_cube(march, (int[]){x, own.y, own.z}, &cases[inside]);
   }
 }
 
@@ -154,13 +157,13 @@ static gpointer finish_array(GArray *array) {
 
 float *oz_mesh_march(OzMesh *mesh, const OzCells *cells) {
   g_autofree guint32 *edge_points = g_new(guint32, (size_t)6 * cells->size[0] * cells->size[1]);
-  March march = {cells, g_array_new(FALSE, FALSE, sizeof(OzVec)),
+  March march = {cells,
+                 NULL,
+                 g_array_new(FALSE, FALSE, sizeof(OzVec)),
                  g_array_new(FALSE, FALSE, sizeof(float)),
-                 g_array_new(FALSE, FALSE, sizeof(OzTriangle)), edge_points};
-  const Case *cases = get_cases();
-  for (int z = 0; z + 1 < cells->size[2]; z++)
-    for (int y = 0; y + 1 < cells->size[1]; y++)
-      march_row(&march, cases, y, z);
+                 g_array_new(FALSE, FALSE, sizeof(OzTriangle)),
+                 edge_points};
+  oz_cells_foreach_row(cells, march_row_cb, &march);
 
   mesh->n_points = march.points->len;
   mesh->n_triangles = march.triangles->len;

@@ -1,8 +1,10 @@
 #include "surface/oz-mesh-private.h"
 
-/* Bounds the time spent on a large box with little in it. */
+/* A large structure would have too many points in finer cells, so those are not tried. */
 #define CELLS_PER_POINT 64
 #define MIN_CELL_LIMIT 500000
+/* An organ's box is at most about so many times its volume. Stray voxels make it far larger. */
+#define BOX_PER_VOLUME 6
 
 #define MAX_ROUNDS 32
 
@@ -20,6 +22,7 @@ static double sample(OzCells *cells, const OzRegion *region, guint max_points) {
   double box_mm3 = 1;
   for (int axis = 0; axis < 3; axis++)
     box_mm3 *= (region->high[axis] - region->low[axis] + 1) * oz_grid_spacing(grid, axis);
+  box_mm3 = MIN(box_mm3, BOX_PER_VOLUME * 1000 * oz_region_volume_ml(region));
   double cell_mm = MAX(finest_spacing(grid),
                        cbrt(box_mm3 / MAX((double)max_points * CELLS_PER_POINT, MIN_CELL_LIMIT)));
   for (;;) {

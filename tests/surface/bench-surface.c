@@ -8,9 +8,11 @@
 #include "oz-large-scan.h"
 #include "render/oz-render.h"
 #include "surface/oz-picture.h"
+#include "surface/oz-stl.h"
 
 #define SIDE 1000
 #define TURNS 24
+#define N_LABELS 120
 
 static double cpu_ms(void) {
   struct timespec now;
@@ -66,6 +68,39 @@ static void bench_drawing(const GArray *shells) {
   printf("cairo, flat             %6.1f ms\n", cairo_ms(stage, &camera));
 }
 
+static void bench_labels(const OzMask *mask, const char *title) {
+  g_autofree char *folder = g_dir_make_tmp("bench-surface-XXXXXX", NULL);
+  g_autofree char *path = g_build_filename(folder, "labels.stl", NULL);
+  double start = cpu_ms();
+  g_array_unref(oz_shells_new(mask, 0, NULL, NULL, NULL));
+  const double view_ms = cpu_ms() - start;
+  start = cpu_ms();
+  if (!oz_stl_save(mask, 0, 0, path, NULL, NULL))
+    g_error("%s cannot be written", path);
+  printf("%-23s %6.1f ms for the view, %6.1f ms for STL\n", title, view_ms, cpu_ms() - start);
+  remove(path);
+  remove(folder);
+}
+
+/* Stray voxels stretch each label's box over the scan, and add next to nothing to its surface. */
+static void bench_strays(void) {
+  const OzGrid grid = {{512, 512, 300}, {{0.8, 0, 0, 0}, {0, 0.8, 0, 0}, {0, 0, 1.5, 0}}};
+  g_autoptr(OzMask) mask = oz_mask_new(&grid, 1);
+  guint16(*labels)[512][512] = (gpointer)oz_mask_ensure_frame(mask, 0, NULL);
+  for (int i = 0; i < N_LABELS; i++)
+    for (int z = -10; z <= 10; z++)
+      for (int y = -20; y <= 20; y++)
+        for (int x = -20; x <= 20; x++)
+          if (x * x + y * y + 4 * z * z <= 400)
+            labels[50 + i / 30 * 60 + z][60 + i / 6 % 5 * 90 + y][50 + i % 6 * 80 + x] = i + 1;
+  bench_labels(mask, "120 balls");
+
+  g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+  for (int i = 0; i < 5 * N_LABELS; i++)
+    ((guint16 *)labels)[g_rand_int_range(rand, 0, (int)oz_grid_count(&grid))] = 1 + i / 5;
+  bench_labels(mask, "With 5 strays each");
+}
+
 int main(void) {
   g_autoptr(OzImage) image = NULL;
   g_autoptr(OzMask) mask = NULL, truth = NULL;
@@ -85,5 +120,6 @@ int main(void) {
   g_autoptr(GArray) edited = oz_shells_new(mask, 0, shells, NULL, NULL);
   printf("After editing the liver %6.1f ms\n", cpu_ms() - start);
   bench_drawing(edited);
+  bench_strays();
   return 0;
 }

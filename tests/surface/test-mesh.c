@@ -108,6 +108,26 @@ static void test_pooling(void) {
   g_assert_cmpfloat(oz_length(mesh->points[0]), <, 3);
 }
 
+/* Their box has 240 billion voxels, so anything that visits it cannot finish. */
+static void test_far_apart(void) {
+  g_autoptr(OzMask) mask = ball_new(oz_test_grid(60, 66, 30, 1, 1, 2), 14);
+  g_autoptr(OzRegion) region = first_region(mask);
+  g_autoptr(OzMesh) alone = oz_mesh_new(region, PLENTY, OZ_FINISH_FAITHFUL);
+  const OzRegionRun strays[] = {{3, 2000, 700, 1}, {2000, 2, 700, 1}, {2000, 2000, 60000, 1}};
+  g_array_append_vals(region->runs, strays, G_N_ELEMENTS(strays));
+  region->n_voxels += G_N_ELEMENTS(strays);
+  memcpy(region->low, (int[]){3, 2, region->low[2]}, 2 * sizeof *region->low);
+  memcpy(region->high, (int[]){2000, 2000, 60000}, sizeof region->high);
+  memcpy(region->grid.size, (int[]){2001, 2001, 60001}, sizeof region->grid.size);
+
+  g_autoptr(OzMesh) mesh = oz_mesh_new(region, PLENTY, OZ_FINISH_FAITHFUL);
+  assert_closed(mesh);
+  /* The ball keeps its fineness, and each stray voxel has the faces of its two cells. */
+  g_assert_cmpuint(mesh->n_points, ==, alone->n_points + 10 * G_N_ELEMENTS(strays));
+  for (guint i = 0; i < alone->n_points; i++)
+    g_assert_cmpfloat(oz_length(mesh->points[i] - alone->points[i]), <, 0.01);
+}
+
 /* Noise holds every case of a cube, with specks, cavities and voxels at the grid's border. */
 static void test_noise(void) {
   g_autoptr(GRand) rand = g_rand_new_with_seed(5);
@@ -155,6 +175,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/mesh/oblique", test_oblique);
   g_test_add_func("/mesh/thick-slices", test_thick_slices);
   g_test_add_func("/mesh/pooling", test_pooling);
+  g_test_add_func("/mesh/far-apart", test_far_apart);
   g_test_add_func("/mesh/noise", test_noise);
   g_test_add_func("/mesh/stl", test_stl);
   return g_test_run();
