@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <math.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -16,6 +18,7 @@
 /* Long enough for a driver to compile code for a GPU newer than ours. */
 #define SILENCE_SECONDS 120
 #define PAGE 4096
+#define CHUNK ((size_t)64 * PAGE) /* stays in the processor's cache */
 
 typedef struct {
   GSubprocess *process;
@@ -139,15 +142,35 @@ static gboolean put_voxels(int file, const char *voxels, size_t size, GError **e
   return TRUE;
 }
 
-/* Pages of background are holes in the file, and stay untouched in the label map too. */
-static gboolean take_labels(int file, off_t offset, char *labels, GError **error) {
-  for (off_t at = offset; (at = lseek(file, at, SEEK_DATA)) >= 0;) {
-    ssize_t length = pread(file, labels + (at - offset), lseek(file, at, SEEK_HOLE) - at, at);
+/* Pages of background stay untouched in the label map, and so take no memory. The file's holes
+ * would tell which they are, but sandboxed kernels refuse to seek them in shared memory. */
+static gboolean take_labels(int file, off_t offset, char *labels, size_t size, GError **error) {
+  g_autofree char *chunk = g_malloc(CHUNK);
+  for (size_t done = 0; done < size;) {
+    const ssize_t length = pread(file, chunk, MIN(CHUNK, size - done), offset + (off_t)done);
     if (length <= 0)
       return fail_from_errno(error);
-    at += length;
+    for (ssize_t at = 0; at < length; at += PAGE) {
+      const size_t part = MIN(PAGE, length - at);
+      if (chunk[at] != 0 || memcmp(chunk + at, chunk + at + 1, part - 1) != 0)
+        memcpy(labels + done + at, chunk + at, part);
+    }
+    done += length;
   }
-  return errno == ENXIO || fail_from_errno(error);
+  return TRUE;
+}
+
+static gboolean resize_shared(int file, size_t size, GError **error) {
+  /* By default a limit on file size kills the process, where it could fail the call. */
+  signal(SIGXFSZ, SIG_IGN);
+  if (ftruncate(file, (off_t)size) == 0)
+    return TRUE;
+  if (errno != EFBIG)
+    return fail_from_errno(error);
+  return oz_fail(error, OZ_ERROR_DEVICE,
+                 _("The limit on file size (ulimit -f) is below the %.0f MB that are shared with "
+                   "the GPU helper"),
+                 ceil((double)size / 1e6));
 }
 
 static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *device,
@@ -161,9 +184,9 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
                           .labels_offset = (size / PAGE + 1) * PAGE};
   g_autofree char *path = g_canonicalize_filename(job->model->card.path, NULL);
   g_strlcpy(request.model_path, path, sizeof request.model_path);
-  if (ftruncate(helper->shared, (off_t)(request.labels_offset + count * sizeof *job->labels)) != 0)
-    return fail_from_errno(error);
-  if (!put_voxels(helper->shared, job->voxels.data, size, error))
+  const size_t labels_size = count * sizeof *job->labels;
+  if (!resize_shared(helper->shared, request.labels_offset + labels_size, error) ||
+      !put_voxels(helper->shared, job->voxels.data, size, error))
     return FALSE;
   if (g_socket_send(helper->socket, (const char *)&request, sizeof request, NULL, NULL) < 0)
     return fail_crashed(helper, error);
@@ -174,8 +197,9 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
       continue;
     }
     *device = reply.device;
-    return take_labels(helper->shared, (off_t)request.labels_offset, (char *)job->labels, error) &&
-           (ftruncate(helper->shared, 0) == 0 || fail_from_errno(error));
+    return take_labels(helper->shared, (off_t)request.labels_offset, (char *)job->labels,
+                       labels_size, error) &&
+           resize_shared(helper->shared, 0, error);
   }
   return FALSE;
 }

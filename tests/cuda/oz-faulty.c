@@ -10,7 +10,8 @@
 __attribute__((visibility("default"))) OzBackend oz_backend;
 
 static OzBackend cpu;
-static int scans; /* the first is the trial run */
+static int scans;       /* the first is the trial run */
+static size_t n_inputs; /* of a plane */
 static guint16 *labels_now;
 static const OzSampling *sampling_now;
 
@@ -29,6 +30,7 @@ static int list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
 }
 
 static OzRunner *open_runner(const OzGraph *graph, GError **error) {
+  n_inputs = oz_shape_count(graph->nodes[OZ_INPUT].shape);
   if (!has_fault("no-memory"))
     return cpu.open(graph, error);
   oz_fail(error, OZ_ERROR_NO_MEMORY, "The GPU is out of memory");
@@ -64,12 +66,18 @@ static gboolean label(OzRunner *runner, int first_slice, int count, GError **err
        has_fault("wrong-labels") && i < sampling_now->axes.size[0] * sampling_now->axes.size[1];
        i++)
     labels_now[i] = 1;
+  const int late = cpu.get_batch_size(runner) - 1;
+  const size_t area = (size_t)sampling_now->axes.size[0] * sampling_now->axes.size[1];
+  if (has_fault("late-labels") && late >= first_slice && late < first_slice + count)
+    memset(labels_now + late * area, 1, area * sizeof *labels_now);
   return done;
 }
 
 static gboolean read_input(OzRunner *runner, float *input, int count, GError **error) {
   gboolean done = cpu.read_input(runner, input, count, error);
   input[5] += has_fault("wrong-input") ? 0.05f : 0;
+  if (has_fault("late-input") && count == cpu.get_batch_size(runner))
+    input[count * n_inputs - 1] += 0.05f;
   return done;
 }
 
@@ -77,6 +85,10 @@ static gboolean read_scores(OzRunner *runner, int first_plane, int count, float 
                             GError **error) {
   gboolean done = cpu.read_scores(runner, first_plane, count, scores, error);
   scores[5] += has_fault("wrong-scores") ? 1 : has_fault("nan") ? NAN : 0;
+  const int batch = cpu.get_batch_size(runner);
+  if ((has_fault("late-scores") && first_plane == batch - 1) ||
+      (has_fault("next-batch") && first_plane == batch))
+    scores[5] += 1;
   return done;
 }
 

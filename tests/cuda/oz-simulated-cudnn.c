@@ -134,6 +134,8 @@ static void convolve(const void *data) {
       }
     }
   }
+  if (!c->backward && oz_simulating("last-sample"))
+    memset(y + n_y - n_y / c->y[0], 0, n_y / c->y[0] * sizeof *y);
   for (size_t i = 0; i < (c->backward ? n_x : n_y); i++)
     (c->backward ? c->x_data : c->y_data)[i] = oz_half_from_float((c->backward ? x : y)[i]);
 }

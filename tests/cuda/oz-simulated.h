@@ -5,7 +5,8 @@
  * go through the real cuDNN and cuBLASLt, which need no GPU for that. It says nothing of speed, nor
  * of which cases the real libraries decline.
  *
- * OZ_SIMULATE names a defect: old-gpu, old-driver, no-gpu, no-memory, little-memory or no-fusion.
+ * OZ_SIMULATE names a defect: old-gpu, old-driver, no-gpu, no-memory, little-memory, no-fusion, or
+ * last-sample, with which convolutions skip the last sample of a batch.
  */
 #pragma once
 

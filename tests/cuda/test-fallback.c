@@ -1,4 +1,9 @@
 /* Segmenting through the GPU helper, whatever goes wrong in it. */
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "base/oz-error.h"
 #include "segment/oz-gpu.h"
 #include "segment/oz-segment.h"
@@ -7,6 +12,14 @@
 static OzModel *model;
 static OzImage *image;
 static OzMask *on_cpu;
+
+/* Takes the place of the C library's, and refuses what sandboxed kernels such as gVisor refuse. */
+off_t lseek(int fd, off_t offset, int whence) {
+  if (whence != SEEK_DATA && whence != SEEK_HOLE)
+    return syscall(SYS_lseek, fd, offset, whence);
+  errno = EINVAL;
+  return -1;
+}
 
 static void make_case(void) {
   g_autoptr(GRand) rand = g_rand_new_with_seed(1);
@@ -105,6 +118,18 @@ static void test_missing_library(void) {
   assert_auto_finishes("CPU", "cannot be loaded", 0);
 }
 
+static void test_file_size_limit(void) {
+  use_fault("none");
+  struct rlimit usual;
+  getrlimit(RLIMIT_FSIZE, &usual);
+  g_autoptr(GError) error = NULL;
+  setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max});
+  g_autoptr(OzMask) mask = oz_segment(image, model, &(OzSegmentOptions){0}, NULL, NULL, &error);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  g_assert_no_error(error);
+  g_assert_nonnull(strstr(mask->warnings->pdata[0], "limit on file size"));
+}
+
 static void cancel_cb(double fraction, gpointer cancellable) {
   g_cancellable_cancel(cancellable);
 }
@@ -154,18 +179,24 @@ int main(int argc, char **argv) {
       {"wrong-scores", "disagree"},
       {"nan", "disagree"},
       {"wrong-labels", "disagree"},
+      {"late-input", "disagree"},
+      {"late-scores", "disagree"},
+      {"late-labels", "disagree"},
+      {"next-batch", "disagree"},
       {"fail", "fell off"},
       {"fail-later", "fell off"},
       {"abort", "crashed"},
   };
   static const char *const defects[][2] = {
-      {"little-memory", NULL},   {"no-fusion", NULL},         {"no-memory", "out of memory"},
-      {"old-gpu", "capability"}, {"old-driver", "CUDA 11.4"}, {"no-gpu", "finds no GPU"},
+      {"little-memory", NULL},     {"no-fusion", NULL},         {"no-memory", "out of memory"},
+      {"old-gpu", "capability"},   {"old-driver", "CUDA 11.4"}, {"no-gpu", "finds no GPU"},
+      {"last-sample", "disagree"},
   };
   oz_test_init(&argc, &argv);
   make_case();
   g_test_add_func("/helper/healthy", test_healthy);
   g_test_add_func("/helper/missing-library", test_missing_library);
+  g_test_add_func("/helper/file-size-limit", test_file_size_limit);
   g_test_add_func("/helper/cancel-a-hung-gpu", test_cancel_a_hung_gpu);
   for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
     g_autofree char *path = g_strconcat("/fault/", faults[i][0], NULL);
