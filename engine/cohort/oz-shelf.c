@@ -13,6 +13,10 @@ static char *path_in(const char *folder, const char *below, const char *id, cons
   return g_build_filename(folder, below, name, NULL);
 }
 
+char *oz_shelf_locate_correction(const char *folder, const char *id) {
+  return path_in(folder, OZ_RESULTS_CORRECTED, id, OZ_SHELF_SUFFIX);
+}
+
 /* It has a group for each mask that was ever written for the case. */
 static char *ledger_path(const char *folder, const char *id) {
   return path_in(folder, OZ_RESULTS_RECORDS, id, ".masks");
@@ -49,7 +53,7 @@ static void look(OzShelf *self, GKeyFile *ledger, const char *folder, const char
   g_autofree char *second = path_in(folder, OZ_RESULTS_UNCORRECTED, id, OZ_SHELF_SUFFIX);
   oz_shelf_clear(self);
   self->provenance.warnings = g_ptr_array_new_with_free_func(g_free);
-  self->correction = path_in(folder, OZ_RESULTS_CORRECTED, id, OZ_SHELF_SUFFIX);
+  self->correction = oz_shelf_locate_correction(folder, id);
   if (try_place(self, ledger, first))
     return;
   self->changed = g_steal_pointer(&first);

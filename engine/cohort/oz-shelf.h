@@ -31,6 +31,9 @@ gboolean oz_shelf_check_place(const OzShelf *self, GError **error);
 /* The file with a correction, the window's before any other; or NULL. */
 const char *oz_shelf_find_correction(const OzShelf *self);
 
+/* Where the window saves a case's corrections. */
+char *oz_shelf_locate_correction(const char *folder, const char *id);
+
 /* Whether a mask of this case was ever written here. */
 gboolean oz_shelf_is_used(const char *folder, const char *id);
 

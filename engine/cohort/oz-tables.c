@@ -1,10 +1,15 @@
 #include "cohort/oz-tables.h"
 
+#include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <math.h>
 
+#include "base/oz-error.h"
+#include "cohort/oz-shelf.h"
 #include "cohort/oz-store.h"
 #include "metrics/oz-csv.h"
+
+#define CASES_START "case,status,has_correction,review,comment"
 
 typedef enum { RESULTS, UNIONS, CASES, SUMMARY, N_TABLES } Table;
 
@@ -52,21 +57,29 @@ static GString *list_rows(const GPtrArray *results, gboolean of_unions) {
   return NULL;
 }
 
+/* The columns has_correction, review and comment. A correction can be newer than the scores. */
+static void add_review(GString *csv, const OzWorklist *worklist, const OzReviewedCase *reviewed) {
+  const OzReview *review = oz_worklist_get_review(worklist, reviewed->id, reviewed->subject);
+  g_autofree char *correction = oz_shelf_locate_correction(worklist->folder, reviewed->id);
+  g_string_append_printf(csv, ",%d,%s",
+                         reviewed->has_correction || g_file_test(correction, G_FILE_TEST_EXISTS),
+                         oz_verdict_keys[oz_review_get_verdict(review, reviewed->mask)]);
+  oz_csv_add_text(csv, review->comment != NULL ? review->comment : "");
+}
+
 static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results) {
-  GString *csv = g_string_new("case,status,has_correction,review,comment,misses");
+  GString *csv = g_string_new(CASES_START ",misses");
   for (int i = 0; i < OZ_N_FIGURES; i++)
     if (oz_figure_is_summarised(i))
       g_string_append_printf(csv, ",%s", oz_figure_key(i));
   g_string_append(csv, OZ_CSV_END_OF_ROW);
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
-    const OzReview *review = oz_worklist_get_review(worklist, result->id, result->subject);
-    const OzCaseVerdict verdict =
-        oz_review_get_verdict(review, result->files[OZ_FILE_MASK].content);
     start_row(csv, result->id);
-    g_string_append_printf(csv, ",%s,%d,%s", oz_status_keys[result->status], result->has_correction,
-                           oz_verdict_keys[verdict]);
-    oz_csv_add_text(csv, review->comment != NULL ? review->comment : "");
+    g_string_append_printf(csv, ",%s", oz_status_keys[result->status]);
+    add_review(csv, worklist,
+               &(OzReviewedCase){result->id, result->subject, result->files[OZ_FILE_MASK].content,
+                                 result->has_correction});
     oz_csv_add_number(csv,
                       isnan(result->figures[OZ_FIGURE_MEAN_IOU]) ? NAN : (double)result->misses);
     for (int figure = 0; figure < OZ_N_FIGURES; figure++)
@@ -129,6 +142,67 @@ gboolean oz_tables_write(const OzWorklist *worklist, const GPtrArray *results,
          write_table(folder, UNIONS, list_rows(results, TRUE), error) &&
          write_table(folder, CASES, list_cases(worklist, results), error) &&
          write_table(folder, SUMMARY, summary != NULL ? list_summary(summary) : NULL, error);
+}
+
+/* The end of so many cells of a line. */
+static const char *skip_cells(const char *line, int count) {
+  for (gboolean is_quoted = FALSE; *line != '\0'; line++) {
+    is_quoted ^= *line == '"';
+    if (*line == ',' && !is_quoted && --count == 0)
+      break;
+  }
+  return line;
+}
+
+/* A spreadsheet that saves the table drops the quotes that it does not need. */
+static char *copy_first_cell(const char *line) {
+  const size_t length = skip_cells(line, 1) - line;
+  return *line == '"' && length >= 2 ? g_strndup(line + 1, length - 2) : g_strndup(line, length);
+}
+
+static GString *replace_reviews(const char *text, const OzWorklist *worklist,
+                                const OzReviewedCase *cases, guint n_cases) {
+  g_autoptr(GHashTable) by_cell = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < n_cases; i++) {
+    g_autoptr(GString) cell = g_string_new(NULL);
+    start_row(cell, cases[i].id);
+    g_hash_table_insert(by_cell, copy_first_cell(cell->str), (gpointer)&cases[i]);
+  }
+  GString *csv = g_string_new(NULL);
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line != NULL; line++) {
+    g_autofree char *cell = copy_first_cell(*line);
+    const OzReviewedCase *reviewed = line > lines ? g_hash_table_lookup(by_cell, cell) : NULL;
+    const char *rest = *line;
+    if (reviewed != NULL) {
+      g_string_append_len(csv, *line, skip_cells(*line, 2) - *line);
+      add_review(csv, worklist, reviewed);
+      rest = skip_cells(*line, 5);
+    }
+    g_string_append_printf(csv, "%s%s", rest, line[1] != NULL ? "\n" : "");
+  }
+  return csv;
+}
+
+gboolean oz_tables_update_reviews(const char *folder, const OzReviewedCase *cases, guint n_cases,
+                                  GError **error) {
+  g_autofree char *path = g_build_filename(folder, names[CASES], NULL), *text = NULL;
+  if (!oz_folder_holds_results(folder))
+    return TRUE;
+  /* Before looking, since a run may be writing the table from an earlier worklist. */
+  g_autoptr(OzStoreLock) lock = oz_store_lock(folder, error);
+  if (lock == NULL || !g_file_test(path, G_FILE_TEST_EXISTS))
+    return lock != NULL;
+  g_autoptr(OzWorklist) worklist = oz_worklist_load(folder, error);
+  if (worklist == NULL || !g_file_get_contents(path, &text, NULL, error))
+    return FALSE;
+  const char *start = g_str_has_prefix(text, "\ufeff") ? g_utf8_next_char(text) : text;
+  if (g_str_has_prefix(start, CASES_START ",") && g_utf8_validate(start, -1, NULL))
+    return write_table(folder, CASES, replace_reviews(start, worklist, cases, n_cases), error);
+  oz_fail(error, OZ_ERROR_MISMATCH,
+          _("Another program has changed its columns or its encoding. Write the tables again"));
+  oz_error_name_file(error, path);
+  return FALSE;
 }
 
 char *oz_tables_find(const char *folder) {

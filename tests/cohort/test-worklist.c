@@ -153,6 +153,50 @@ static void test_correcting_beside_the_model(void) {
   oz_toy_quit();
 }
 
+static gboolean has_row(const char *start) {
+  g_autofree char *table = oz_cases_read_text("in/organza-results/cases.csv");
+  return table != NULL && strstr(table, start) != NULL;
+}
+
+static void test_marks_stay_and_reach_the_table(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  act("write-tables");
+  g_autofree char *before = oz_cases_read_text("in/organza-results/cases.csv");
+  act("next-case");
+  wait_for_case("a");
+  change_one_voxel();
+  act("save");
+  OZ_WAIT_UNTIL(is_idle());
+  g_assert_true(has_row("\"a\",scored,1,corrected,\"\",0,1,"));
+  act("mark-corrected");
+  g_assert_true(has_row("\"a\",scored,1,corrected,"));
+  for (int i = 0; i < 2; i++) {
+    act("flag-case");
+    g_assert_true(has_row("\"a\",scored,1,flagged,"));
+  }
+  oz_user_do("key shift+F8 ctrl+k type one,");
+  oz_user_do("key Return ctrl+k type two");
+  oz_user_do("key Return");
+  OZ_WAIT_UNTIL(has_row("\"a\",scored,1,,\"one,two\",0,1,"));
+
+  /* As another window would, which this one knows nothing of. */
+  const OzResult *other = g_hash_table_lookup(desk()->results, "c");
+  oz_worklist_unref(oz_worklist_change(
+      desk()->worklist,
+      &(OzWorklistChange){.id = "c", .comment = "theirs", .subject = other->subject}, NULL));
+  act("write-tables");
+  g_assert_true(has_row("\"c\",scored,0,,\"theirs\","));
+  act("accept-case");
+  act("accept-case");
+  g_autofree char *after = oz_cases_read_text("in/organza-results/cases.csv");
+  g_autoptr(GString) expected = g_string_new(before);
+  g_string_replace(expected, "\"a\",scored,0,,\"\"", "\"a\",scored,1,accepted,\"one,two\"", 1);
+  g_string_replace(expected, "\"c\",scored,0,,\"\"", "\"c\",scored,0,,\"theirs\"", 1);
+  g_assert_cmpstr(after, ==, expected->str);
+  oz_toy_quit();
+}
+
 static void open_first_of(guint seed) {
   oz_cases_write_scan("in/images/a.nii", seed, 1);
   start("*Scored 3 of 3*");
@@ -225,6 +269,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/worklist/reviewing", test_reviewing_worst_first);
   g_test_add_func("/worklist/correcting", test_correcting_beside_the_model);
+  g_test_add_func("/worklist/marks", test_marks_stay_and_reach_the_table);
   g_test_add_func("/worklist/other-scans", test_work_follows_its_scan);
   g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
   g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);

@@ -78,28 +78,33 @@ void oz_desk_set_verdict(OzDesk *self, OzCaseVerdict verdict) {
   oz_desk_update(self);
 }
 
-/* The same mark again takes it away. Accepting edits saves them. */
-static void toggle(OzDesk *self, OzCaseVerdict verdict) {
+/* The same mark again stays, since saving can have set it unseen. Accepting edits saves them. */
+static void mark(OzDesk *self, OzCaseVerdict verdict) {
   const gboolean saves = verdict != OZ_CASE_FLAGGED && is_edited(self);
-  oz_desk_set_verdict(self, get_verdict(self) == verdict && !saves ? OZ_CASE_UNREVIEWED : verdict);
+  oz_desk_set_verdict(self, verdict);
   if (saves)
     g_action_group_activate_action(G_ACTION_GROUP(self->window), "save", NULL);
 }
 
 static void accept_cb(gpointer self) {
-  toggle(self, OZ_CASE_ACCEPTED);
+  mark(self, OZ_CASE_ACCEPTED);
 }
 
 static void corrected_cb(gpointer self) {
-  toggle(self, OZ_CASE_CORRECTED);
+  mark(self, OZ_CASE_CORRECTED);
 }
 
 static void flag_cb(gpointer self) {
-  toggle(self, OZ_CASE_FLAGGED);
+  mark(self, OZ_CASE_FLAGGED);
+}
+
+static void remove_mark_cb(gpointer self) {
+  oz_desk_set_verdict(self, OZ_CASE_UNREVIEWED);
 }
 
 static void comment_cb(gpointer self) {
-  gtk_widget_grab_focus(GTK_WIDGET(get_entry(self)));
+  gtk_entry_grab_focus_without_selecting(GTK_ENTRY(get_entry(self)));
+  gtk_editable_set_position(get_entry(self), -1);
 }
 
 static gboolean is_shown(gpointer data) {
@@ -109,6 +114,10 @@ static gboolean is_shown(gpointer data) {
 
 static gboolean has_mask(gpointer data) {
   return is_shown(data) && oz_window_get_layer(((OzDesk *)data)->window, OZ_ROLE_MASK) != NULL;
+}
+
+static gboolean has_mark(gpointer self) {
+  return is_shown(self) && get_verdict(self) != OZ_CASE_UNREVIEWED;
 }
 
 /* The pairing */
@@ -133,6 +142,7 @@ static const OzCommand commands[] = {
     {"accept-case", N_("Mark as Accepted"), "F6", .run = accept_cb, has_mask},
     {"mark-corrected", N_("Mark as Corrected"), "F7", .run = corrected_cb, has_mask},
     {"flag-case", N_("Flag"), "F8", .run = flag_cb, is_shown},
+    {"remove-mark", N_("Remove the Mark"), "<Shift>F8", .run = remove_mark_cb, has_mark},
     {"comment", N_("Comment"), "<Control>k", .run = comment_cb, is_shown},
     {"pair-all", N_("Pair _All Cases Like This One"), NULL, OZ_MENU_TRUTH, .run = pair_all_cb,
      has_pairing},

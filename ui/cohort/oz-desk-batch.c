@@ -5,6 +5,7 @@
 #include "cohort/oz-batch.h"
 #include "cohort/oz-desk-private.h"
 #include "cohort/oz-shard.h"
+#include "cohort/oz-store.h"
 #include "cohort/oz-tables.h"
 #include "segment/oz-gpu.h"
 
@@ -154,9 +155,26 @@ gboolean oz_desk_write_tables(OzDesk *self) {
   if (g_ptr_array_find(results, NULL, NULL))
     return FALSE;
   g_autoptr(OzSummary) summary = oz_summary_new(results);
-  if (!oz_tables_write(self->worklist, results, summary, &error))
+  /* With what other windows have marked. */
+  g_autoptr(OzStoreLock) lock = oz_store_lock(self->worklist->folder, &error);
+  g_autoptr(OzWorklist) now = lock != NULL ? oz_worklist_reload(self->worklist, &error) : NULL;
+  if (now == NULL || !oz_tables_write(now, results, summary, &error))
     oz_window_show_error(self->window, _("Could Not Write the Tables"), error->message);
   return error == NULL;
+}
+
+/* For corrections that other programs have saved or deleted. A read-only folder stays as it is. */
+static void update_reviews(OzDesk *self) {
+  g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(OzReviewedCase));
+  g_autoptr(GList) results = g_hash_table_get_values(self->results);
+  for (const GList *each = results; each != NULL; each = each->next) {
+    const OzResult *result = each->data;
+    const OzReviewedCase reviewed = {result->id, result->subject,
+                                     result->files[OZ_FILE_MASK].content, result->has_correction};
+    if (result->subject != 0)
+      g_array_append_val(cases, reviewed);
+  }
+  oz_tables_update_reviews(self->worklist->folder, (OzReviewedCase *)cases->data, cases->len, NULL);
 }
 
 /* Starting and ending */
@@ -224,6 +242,8 @@ static void batch_done_cb(gpointer owner, gpointer data, const GError *error) {
     oz_window_show_error(self->window, _("Could Not Go Through the Cases"), error->message);
   else if (running->renews_tables)
     oz_desk_write_tables(self);
+  else
+    update_reviews(self);
   /* A question must not take the keys from someone who is at work on a case. */
   if (error == NULL && running->model != NULL && self->window->cover != NULL)
     ask_to_insist(self, running);

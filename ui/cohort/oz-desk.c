@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "cohort/oz-custody.h"
+#include "cohort/oz-tables.h"
 #include "files/oz-files.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
@@ -34,6 +35,15 @@ static gboolean set_worklist(OzDesk *self, OzWorklist *worklist) {
   return differs;
 }
 
+/* The worklist has it all the same, so a failure need not stop the user's work. */
+static void update_cases_table(OzDesk *self) {
+  const OzReviewedCase reviewed = {self->current, self->subject, self->shown_mask,
+                                   self->shows_correction};
+  g_autoptr(GError) error = NULL;
+  if (!oz_tables_update_reviews(self->worklist->folder, &reviewed, 1, &error))
+    oz_window_show_toast(self->window, error->message);
+}
+
 gboolean oz_desk_change(OzDesk *self, const OzWorklistChange *change) {
   g_autoptr(GError) error = NULL;
   OzWorklist *worklist = oz_worklist_change(self->worklist, change, &error);
@@ -41,6 +51,8 @@ gboolean oz_desk_change(OzDesk *self, const OzWorklistChange *change) {
     oz_window_show_error(self->window, _("Could Not Save the Worklist"), error->message);
     return FALSE;
   }
+  if (change->subject != 0 && g_strcmp0(change->id, self->current) == 0)
+    update_cases_table(self);
   const OzResult *result =
       change->id != NULL ? g_hash_table_lookup(self->results, change->id) : NULL;
   const gboolean is_news =
@@ -195,6 +207,7 @@ void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer) {
         (review->verdict == OZ_CASE_ACCEPTED && review->mask != 0))
       oz_desk_set_verdict(self, OZ_CASE_CORRECTED);
   }
+  update_cases_table(self);
   oz_desk_refresh(self);
 }
 
