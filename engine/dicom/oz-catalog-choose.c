@@ -42,6 +42,10 @@ static void series_free(gpointer data) {
   g_free(series->modality);
   g_free(series->description);
   g_free(series->date);
+  g_free(series->number);
+  g_free(series->study_description);
+  g_free(series->patient_name);
+  g_free(series->patient_id);
   g_free(series);
 }
 
@@ -51,6 +55,7 @@ static OzDicomSeries *describe(const OzStack *stack) {
   if (*name == '\0')
     name = oz_dicom_plane_text(first, OZ_TAG_PROTOCOL_NAME);
   char *date = oz_dicom_format_date(oz_dicom_plane_text(first, OZ_TAG_STUDY_DATE));
+  char *patient = oz_dicom_format_name(oz_dicom_plane_text(first, OZ_TAG_PATIENT_NAME));
   OzDicomSeries *series = g_new(OzDicomSeries, 1);
   *series = (OzDicomSeries){
       .id = g_strdup_printf("%d", oz_dataset_int(first->file->dataset, OZ_TAG_SERIES_NUMBER, 0)),
@@ -61,17 +66,21 @@ static OzDicomSeries *describe(const OzStack *stack) {
       .date = date != NULL ? date : g_strdup(""),
       .size = {first->format.columns, first->format.rows, (int)stack->places->len},
       .n_frames = stack->n_frames,
+      .study_description = g_strdup(oz_dicom_plane_text(first, OZ_TAG_STUDY_DESCRIPTION)),
+      .patient_name = patient != NULL ? patient : g_strdup(""),
+      .patient_id = g_strdup(oz_dicom_plane_text(first, OZ_TAG_PATIENT_ID)),
   };
+  series->number = g_strdup(series->id);
   return series;
 }
 
 /* "3a" to "3z", then "3aa". */
-static void add_letters(OzDicomSeries *series, int rank) {
+static void add_letters(char **name, int rank) {
   g_autoptr(GString) letters = g_string_new(NULL);
   for (; rank > 0; rank = (rank - 1) / 26)
     g_string_prepend_c(letters, (char)('a' + (rank - 1) % 26));
-  g_autofree char *number = series->id;
-  series->id = g_strconcat(number, letters->str, NULL);
+  g_autofree char *number = *name;
+  *name = g_strconcat(number, letters->str, NULL);
 }
 
 /* Counts an id, and returns how often it has been. */
@@ -81,20 +90,24 @@ static int tally(GHashTable *counts, const char *id, int more) {
   return count;
 }
 
-/* A real scan keeps its bare number where only scouts share it. */
-static void make_ids_unique(const GPtrArray *list) {
+/* The ids of the whole list, or the numbers within each study. A real scan keeps its bare number
+ * where only scouts share it. */
+static void make_unique(const GPtrArray *list, gboolean within_study) {
   g_autoptr(GHashTable) scans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) lettered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < list->len; i++) {
-    const OzDicomSeries *series = list->pdata[i];
-    tally(scans, series->id, !series->set_aside);
-    tally(all, series->id, 1);
-  }
-  for (guint i = 0; i < list->len; i++) {
-    OzDicomSeries *series = list->pdata[i];
-    if (tally(series->set_aside ? all : scans, series->id, 0) > 1)
-      add_letters(series, tally(lettered, series->id, 1));
+  for (int pass = 0; pass < 2; pass++) {
+    for (guint i = 0; i < list->len; i++) {
+      OzDicomSeries *series = list->pdata[i];
+      char **name = within_study ? &series->number : &series->id;
+      g_autofree char *key = g_strdup_printf("%d %s", within_study ? series->study : 0, *name);
+      if (pass == 0) {
+        tally(scans, key, !series->set_aside);
+        tally(all, key, 1);
+      } else if (tally(series->set_aside ? all : scans, key, 0) > 1) {
+        add_letters(name, tally(lettered, key, 1));
+      }
+    }
   }
 }
 
@@ -111,14 +124,20 @@ static GPtrArray *list_series(const GPtrArray *stacks) {
     best = MAX(best, standing_of(stacks->pdata[i]));
   for (guint i = 0; i < stacks->len; i++) {
     const OzStack *stack = stacks->pdata[i];
-    gboolean new_patient = i == 0 || differ(stack, stacks->pdata[i - 1], OZ_TAG_PATIENT_ID);
     OzDicomSeries *series = describe(stack);
+    const OzDicomSeries *before = i > 0 ? list->pdata[i - 1] : NULL;
+    /* Anonymisers blank IDs and UIDs, or give all the same. */
+    gboolean new_patient = before == NULL || !g_str_equal(series->patient_id, before->patient_id) ||
+                           !g_str_equal(series->patient_name, before->patient_name);
+    gboolean new_study = new_patient || !g_str_equal(series->date, before->date) ||
+                         differ(stack, stacks->pdata[i - 1], OZ_TAG_STUDY_UID);
     series->patient = patient += new_patient;
-    series->study = study += new_patient || differ(stack, stacks->pdata[i - 1], OZ_TAG_STUDY_UID);
+    series->study = study += new_study;
     series->set_aside = standing_of(stack) < best;
     g_ptr_array_add(list, series);
   }
-  make_ids_unique(list);
+  make_unique(list, FALSE);
+  make_unique(list, TRUE);
   return list;
 }
 
@@ -146,7 +165,10 @@ static void ask_which(GPtrArray *list, const char *cause, const OzDicomOptions *
                            series->description);
     if (last->patient > 1)
       g_string_append_printf(message, _("  [patient %d]"), series->patient);
-    if (last->study > last->patient)
+    if (last->study > 1 && *series->study_description != '\0')
+      g_string_append_printf(message, _("  [study %d: %s]"), series->study,
+                             series->study_description);
+    else if (last->study > 1)
       g_string_append_printf(message, _("  [study %d]"), series->study);
     if (series->set_aside)
       g_string_append(message, _("  [set aside]"));

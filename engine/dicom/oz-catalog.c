@@ -36,8 +36,8 @@ static void add_planes(GArray *planes, OzDicomFile *file) {
 }
 
 static int compare_stacks(gconstpointer a, gconstpointer b) {
-  static const OzTag tags[] = {OZ_TAG_PATIENT_ID, OZ_TAG_STUDY_DATE, OZ_TAG_STUDY_UID,
-                               OZ_TAG_SERIES_NUMBER};
+  static const OzTag tags[] = {OZ_TAG_PATIENT_ID, OZ_TAG_PATIENT_NAME, OZ_TAG_STUDY_DATE,
+                               OZ_TAG_STUDY_UID, OZ_TAG_SERIES_NUMBER};
   const OzStack *first = *(OzStack *const *)a, *second = *(OzStack *const *)b;
   int order = 0;
   for (size_t i = 0; order == 0 && i < G_N_ELEMENTS(tags); i++)
@@ -118,4 +118,15 @@ char *oz_dicom_format_date(const char *date) {
   if (strlen(date) != 8 || strspn(date, "0123456789") != 8)
     return NULL;
   return g_strdup_printf("%.4s-%.2s-%.2s", date, date + 4, date + 6);
+}
+
+char *oz_dicom_format_name(const char *name) {
+  name += strspn(name, "=^ ");
+  g_autofree char *script = g_strndup(name, strcspn(name, "="));
+  g_auto(GStrv) parts = g_strsplit(script, "^", -1);
+  GString *text = g_string_new(NULL);
+  for (int i = 0; parts[i] != NULL; i++)
+    if (*g_strstrip(parts[i]) != '\0')
+      g_string_append_printf(text, "%s%s", i == 0 ? "" : i == 1 ? ", " : " ", parts[i]);
+  return g_string_free(text, text->len == 0);
 }

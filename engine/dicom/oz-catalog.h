@@ -26,4 +26,7 @@ const OzStack *oz_catalog_choose(const OzCatalog *catalog, const OzDicomOptions 
 /* A date as DICOM writes it, as "2024-03-31". NULL when it is none. */
 char *oz_dicom_format_date(const char *date);
 
+/* "Doe^Jane^Q" as "Doe, Jane Q", from the first of its scripts that is filled in; or NULL. */
+char *oz_dicom_format_name(const char *name);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCatalog, oz_catalog_free)

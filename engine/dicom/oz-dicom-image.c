@@ -23,18 +23,6 @@ static char *text_or_null(const OzDicomPlane *plane, OzTag tag) {
   return *text != '\0' ? g_strdup(text) : NULL;
 }
 
-/* "Doe^Jane^Q" as "Doe, Jane Q", from the first of its scripts that is filled in. */
-static char *format_name(const char *name) {
-  name += strspn(name, "=^ ");
-  g_autofree char *script = g_strndup(name, strcspn(name, "="));
-  g_auto(GStrv) parts = g_strsplit(script, "^", -1);
-  GString *text = g_string_new(NULL);
-  for (int i = 0; parts[i] != NULL; i++)
-    if (*g_strstrip(parts[i]) != '\0')
-      g_string_append_printf(text, "%s%s", i == 0 ? "" : i == 1 ? ", " : " ", parts[i]);
-  return g_string_free(text, text->len == 0);
-}
-
 static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane **table,
                                       OzLattice *lattice) {
   static const OzTag repeated[] = {
@@ -82,7 +70,7 @@ static void describe(OzImage *image, const OzStack *stack) {
   image->series_description = text_or_null(first, OZ_TAG_SERIES_DESCRIPTION);
   image->frame_of_reference = text_or_null(first, OZ_TAG_FRAME_OF_REFERENCE);
   image->frame_times = oz_stack_frame_times(stack);
-  image->patient_name = format_name(oz_dicom_plane_text(first, OZ_TAG_PATIENT_NAME));
+  image->patient_name = oz_dicom_format_name(oz_dicom_plane_text(first, OZ_TAG_PATIENT_NAME));
   image->patient_id = text_or_null(first, OZ_TAG_PATIENT_ID);
   image->date = oz_dicom_format_date(oz_dicom_plane_text(first, OZ_TAG_STUDY_DATE));
   if (!first->placed)

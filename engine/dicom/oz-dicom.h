@@ -27,6 +27,9 @@ typedef struct {
   int patient, study; /* counted from 1 within the list */
   int size[3], n_frames;
   gboolean set_aside; /* a scout, screenshot or stray: opened only when asked for */
+  char *number;       /* as `id`, but unique only within its study */
+  char *study_description;
+  char *patient_name, *patient_id; /* as an image's; these and the date identify a person */
 } OzDicomSeries;
 
 /* "512 × 512, 40 slices", translated. */

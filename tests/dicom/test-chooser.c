@@ -19,9 +19,21 @@ static GtkWindow *find_chooser(void) {
 
 static void choose(const char *keys, const char *expected) {
   OzDicomSeries series[] = {
-      {"1", "CT", "Topogram", "2024-03-31", 1, 1, {512, 512, 1}, 1, TRUE},
-      {"2", "CT", "<b>Liver</b> & spleen", "2024-03-31", 1, 1, {512, 512, 80}, 1, FALSE},
-      {"3a", "MR", "", "2024-04-02", 1, 2, {256, 208, 10}, 30, FALSE},
+      {"1", "CT", "Topogram", "2024-03-31", 1, 1, {512, 512, 1}, 1, TRUE, "1", "", "", ""},
+      {"2",
+       "CT",
+       "<b>Liver</b> & spleen",
+       "2024-03-31",
+       1,
+       1,
+       {512, 512, 80},
+       1,
+       FALSE,
+       "2",
+       "",
+       "",
+       ""},
+      {"3a", "MR", "", "2024-04-02", 1, 2, {256, 208, 10}, 30, FALSE, "3a", "", "", ""},
   };
   g_autoptr(GPtrArray) choices = g_ptr_array_new();
   for (size_t i = 0; i < G_N_ELEMENTS(series); i++)
