@@ -53,9 +53,16 @@ subdir('resources')
 subdir('ui')
 subdir('app')
 
+allocation_guard_sources = files('engine/base/oz-allocation-guard.c')
+
 # Declared here so that they land at the top of the build folder.
 organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
-organza_cli = executable('organza-cli', cli_sources, dependencies: engine_dep, install: true)
+organza_cli = executable(
+  'organza-cli',
+  [cli_sources, allocation_guard_sources],
+  dependencies: engine_dep,
+  install: true,
+)
 organza_gpu = executable(
   'organza-gpu',
   'app/organza-gpu.c',
@@ -65,7 +72,7 @@ organza_gpu = executable(
 )
 organza_dicom = executable(
   'organza-dicom',
-  ['app/organza-dicom.c', dicom_helper_sources],
+  ['app/organza-dicom.c', dicom_helper_sources, allocation_guard_sources],
   dependencies: dicom_helper_deps,
   include_directories: engine_include,
   install: true,

@@ -2,8 +2,11 @@
 
 #include <glib/gi18n.h>
 #include <signal.h>
+#include <unistd.h>
 
+#include "base/oz-allocation-guard.h"
 #include "base/oz-program.h"
+#include "io/oz-atomic-file.h"
 #include "oz-cli-output.h"
 #include "oz-cli-table.h"
 
@@ -44,8 +47,23 @@ static OzExit run(char **arguments) {
   return oz_cli_misuse(NULL, _("There is no command “%s”"), name);
 }
 
+static char *out_of_memory_message;
+
+static void out_of_memory_cb(size_t size) {
+  static gint n_calls;
+  /* Another thread is already ending the program. */
+  if (g_atomic_int_add(&n_calls, 1) > 0)
+    for (;;)
+      pause();
+  oz_atomic_files_abandon();
+  oz_cli_tell_verbatim(out_of_memory_message);
+  _exit(OZ_EXIT_FAILURE);
+}
+
 int main(int argc, char **argv) {
   oz_program_init();
+  out_of_memory_message = g_strdup_printf("organza-cli: %s\n", _("Not enough memory"));
+  oz_allocation_guard_install(out_of_memory_cb);
   /* So that a closed pipe or a limit on file size fails the write, and we can say so. */
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);

@@ -65,13 +65,17 @@ void oz_cli_print_gap(void) {
   oz_cli_write("\n");
 }
 
+void oz_cli_tell_verbatim(const char *line) {
+  clear_progress();
+  fputs(line, stderr);
+}
+
 void oz_cli_tell(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *line = format_line(format, arguments);
   va_end(arguments);
-  clear_progress();
-  fputs(line, stderr);
+  oz_cli_tell_verbatim(line);
 }
 
 void oz_cli_warn(const char *path, const GPtrArray *warnings) {

@@ -19,6 +19,8 @@ void oz_cli_write(const char *text);
 
 /* One line on standard error. */
 void oz_cli_tell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* A line of our own, with its end. Allocates nothing. */
+void oz_cli_tell_verbatim(const char *line);
 
 /* Tells each of `warnings`, after `path` unless that is NULL. */
 void oz_cli_warn(const char *path, const GPtrArray *warnings);

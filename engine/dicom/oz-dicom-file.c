@@ -101,7 +101,7 @@ static gboolean read_header_task(OzHelper *helper, guint index, gpointer files, 
       oz_helper_ask(helper, file->path, &(OzDicomRequest){.kind = OZ_ASK_HEADER}, &file->problem);
   if (file->header != NULL)
     file->dataset = oz_dataset_view(file->header);
-  else if (file->problem->domain != OZ_ERROR) {
+  else if (file->problem->domain != OZ_ERROR || file->problem->code == OZ_ERROR_NO_MEMORY) {
     g_propagate_error(error, g_steal_pointer(&file->problem));
     return FALSE;
   }

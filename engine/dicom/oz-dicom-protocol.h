@@ -22,13 +22,14 @@ typedef struct {
 typedef struct {
   enum {
     OZ_ASK_HEADER, /* the content is a data set, which has PIXEL_DATA if the file does */
-    OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared file */
+    OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared file, or is the content */
     OZ_ASK_RUNS,   /* the content is a frame's OzPixelRun, but for those of zero */
   } kind;
   char path[PATH_MAX];
   OzPixelFormat format;
   int frame;
   size_t offset;
+  gboolean as_content;
   gboolean rescale; /* to floats; else voxels keep the type of oz_pixel_format_scalar() */
   double slope, intercept;
 } OzDicomRequest;
@@ -64,3 +65,6 @@ static inline OzScalar oz_pixel_format_scalar(const OzPixelFormat *format) {
 
 /* The helper's whole life. Returns its exit status. */
 int oz_dicom_helper_main(void);
+
+/* Ends the helper with a reply that says so, unless the file asked for an absurd amount. */
+void oz_dicom_helper_out_of_memory(size_t size);

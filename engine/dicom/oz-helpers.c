@@ -111,7 +111,11 @@ static GBytes *exchange(const OzHelper *helper, const OzDicomRequest *request,
       !receive(helper, reply, sizeof *reply))
     return NULL;
   g_autofree char *content = oz_try_alloc(reply->size, 1, NULL);
-  if (content == NULL || !receive(helper, content, reply->size))
+  if (content == NULL) {
+    *reply = (OzDicomReply){OZ_DICOM_SYSTEM_ERROR, ENOMEM, 0};
+    return g_bytes_new(NULL, 0);
+  }
+  if (!receive(helper, content, reply->size))
     return NULL;
   return g_bytes_new_take(g_steal_pointer(&content), reply->size);
 }
@@ -128,6 +132,8 @@ static gboolean check_reply(const OzDicomReply *reply, GError **error) {
                    _("This DICOM file’s compression is not supported; export it uncompressed, or "
                      "as JPEG, JPEG-LS, JPEG 2000 or RLE"));
   case OZ_DICOM_SYSTEM_ERROR:
+    if (reply->system_error == ENOMEM)
+      return oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory"));
     return oz_fail(error, OZ_ERROR_CORRUPT, "%s", g_strerror(reply->system_error));
   default:
     return oz_fail(error, OZ_ERROR_CORRUPT, _("This DICOM file is damaged"));
@@ -143,6 +149,8 @@ GBytes *oz_helper_ask(OzHelper *helper, const char *path, OzDicomRequest *reques
   if (content == NULL) {
     stop(helper);
     reply.status = OZ_DICOM_DAMAGED;
+  } else if (reply.status == OZ_DICOM_SYSTEM_ERROR && reply.system_error == ENOMEM) {
+    stop(helper);
   }
   if (g_cancellable_set_error_if_cancelled(helper->helpers->cancellable, error) ||
       !check_reply(&reply, error))

@@ -22,7 +22,8 @@ typedef gboolean (*OzHelperTask)(OzHelper *helper, guint index, gpointer data, G
 gboolean oz_helpers_run(OzHelpers *helpers, guint count, OzHelperTask task, gpointer data,
                         double progress, GError **error);
 
-/* Returns the reply's content. What is wrong with the file itself is an OZ_ERROR. */
+/* Returns the reply's content. What is wrong with the file itself is an OZ_ERROR other than
+ * OZ_ERROR_NO_MEMORY. */
 GBytes *oz_helper_ask(OzHelper *helper, const char *path, OzDicomRequest *request, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzHelpers, oz_helpers_free)

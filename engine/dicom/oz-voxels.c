@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/oz-error.h"
@@ -20,6 +21,7 @@ typedef struct {
   size_t slice_size, volume_size; /* in bytes */
   size_t *offsets;                /* of each of the table's planes in the shared file */
   char *memory;
+  gboolean is_shared; /* else the helpers send the planes, and we copy them */
 } Load;
 
 typedef struct {
@@ -119,11 +121,19 @@ static size_t lay_out(Load *load) {
   return size;
 }
 
-/* Shared memory is granted page by page, and running out of it ends some process. */
+/* The shared file counts against a limit on file size, although it is never on a disk. */
+static gboolean fits_in_a_file(size_t size) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
+/* Memory of our own where `file` is -1. Shared memory is granted page by page, and running out of
+ * it ends some process. */
 static GBytes *map_shared(int file, size_t size, size_t kept, GError **error) {
   size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
-  void *start = kept < installed && ftruncate(file, (off_t)size) == 0
-                    ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+  const int flags = file < 0 ? MAP_SHARED | MAP_ANONYMOUS : MAP_SHARED;
+  void *start = kept < installed && (file < 0 || ftruncate(file, (off_t)size) == 0)
+                    ? mmap(NULL, size, PROT_READ | PROT_WRITE, flags, file, 0)
                     : MAP_FAILED;
   if (start == MAP_FAILED) {
     oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory for %.0f MB"), (double)kept / 1e6);
@@ -151,6 +161,7 @@ static gboolean decode_task(OzHelper *helper, guint index, gpointer data, GError
                             .format = plane->format,
                             .frame = plane->frame,
                             .offset = load->offsets[index],
+                            .as_content = !load->is_shared,
                             .rescale = load->as_floats,
                             .slope = scale.slope,
                             .intercept = scale.intercept};
@@ -160,6 +171,9 @@ static gboolean decode_task(OzHelper *helper, guint index, gpointer data, GError
     g_autofree char *name = oz_dicom_file_name(plane->file, load->opened);
     g_prefix_error(error, "%s: ", name);
   }
+  if (reply != NULL && !load->is_shared)
+    memcpy(load->memory + load->offsets[index], g_bytes_get_data(reply, NULL),
+           MIN(g_bytes_get_size(reply), load->slice_size));
   return reply != NULL;
 }
 
@@ -294,8 +308,10 @@ OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomP
   load.volume_size = load.slice_size * grid->size[2] * stack->n_frames;
   g_autofree size_t *offsets = g_new0(size_t, load.n_planes);
   load.offsets = offsets;
-  GBytes *storage =
-      map_shared(oz_helpers_shared_file(helpers), lay_out(&load), load.volume_size, error);
+  const size_t size = lay_out(&load);
+  load.is_shared = fits_in_a_file(size);
+  GBytes *storage = map_shared(load.is_shared ? oz_helpers_shared_file(helpers) : -1, size,
+                               load.volume_size, error);
   if (storage == NULL)
     return NULL;
   load.memory = (char *)g_bytes_get_data(storage, NULL);

@@ -24,10 +24,41 @@ struct _OzAtomicFile {
   gboolean replaces;
   struct stat replaced;
   char *temporary; /* NULL unless it is on the disk */
+  GList link;      /* among the temporaries */
   int fd;
   GByteArray *pending;
   GCancellable *cancellable;
 };
+
+/* Of all files, the names that are on the disk. Nothing is allocated while they are locked. */
+static GQueue temporaries;
+static GMutex temporaries_lock;
+
+static gboolean open_temporary(OzAtomicFile *file, char *name) {
+  g_mutex_lock(&temporaries_lock);
+  file->fd = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, file->replaces ? 0600 : 0666);
+  const int number = errno;
+  if (file->fd >= 0) {
+    file->link.data = name;
+    g_queue_push_tail_link(&temporaries, &file->link);
+  }
+  g_mutex_unlock(&temporaries_lock);
+  errno = number;
+  return file->fd >= 0;
+}
+
+static void forget_temporary(OzAtomicFile *file) {
+  g_mutex_lock(&temporaries_lock);
+  g_queue_unlink(&temporaries, &file->link);
+  g_mutex_unlock(&temporaries_lock);
+  g_clear_pointer(&file->temporary, g_free);
+}
+
+void oz_atomic_files_abandon(void) {
+  g_mutex_lock(&temporaries_lock);
+  for (const GList *link = temporaries.head; link != NULL; link = link->next)
+    unlink(link->data);
+}
 
 /* Unlike realpath(), also follows a link to a file that does not exist yet. */
 static char *follow_links(const char *path) {
@@ -81,8 +112,7 @@ static gboolean create_temporary(OzAtomicFile *file, GError **error) {
   /* By default a limit on file size kills the process, where it could fail the write. */
   signal(SIGXFSZ, SIG_IGN);
   g_autofree char *name = g_build_filename(file->folder, ".organza-XXXXXX", NULL);
-  file->fd = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, file->replaces ? 0600 : 0666);
-  if (file->fd < 0) {
+  if (!open_temporary(file, name)) {
     oz_fail_errno(error, errno);
     g_prefix_error_literal(error, _("Cannot write to its folder: "));
     return FALSE;
@@ -147,7 +177,7 @@ gboolean oz_atomic_file_commit(OzAtomicFile *file, GError **error) {
     return FALSE;
   if (rename(file->temporary, file->target) != 0)
     return oz_fail_errno(error, errno);
-  g_clear_pointer(&file->temporary, g_free);
+  forget_temporary(file);
   sync_folder(file);
   return TRUE;
 }
@@ -155,10 +185,11 @@ gboolean oz_atomic_file_commit(OzAtomicFile *file, GError **error) {
 void oz_atomic_file_free(OzAtomicFile *file) {
   if (file->fd >= 0)
     close(file->fd);
-  if (file->temporary != NULL)
+  if (file->temporary != NULL) {
     unlink(file->temporary);
+    forget_temporary(file);
+  }
   g_byte_array_unref(file->pending);
-  g_free(file->temporary);
   g_free(file->folder);
   g_free(file->target);
   g_free(file);

@@ -15,4 +15,8 @@ gboolean oz_atomic_file_write(OzAtomicFile *file, const void *data, size_t size,
 gboolean oz_atomic_file_commit(OzAtomicFile *file, GError **error);
 void oz_atomic_file_free(OzAtomicFile *file);
 
+/* For a program that is about to exit: removes what all threads have written and not committed, and
+ * keeps them from starting more. Allocates nothing. */
+void oz_atomic_files_abandon(void);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzAtomicFile, oz_atomic_file_free)

@@ -8,6 +8,9 @@
 #include "base/oz-error.h"
 #include "base/oz-program.h"
 
+/* More than oneDNN takes. */
+#define LIBRARY_BYTES (128 << 20)
+
 const OzBackend *oz_backend_load(const char *name, GError **error) {
   g_autofree char *in_build = g_build_filename("engine", "nn", name, NULL);
   g_autofree char *folder = oz_program_folder(in_build, OZ_BACKEND_DIR);
@@ -22,7 +25,14 @@ const OzBackend *oz_backend_load(const char *name, GError **error) {
 const OzBackend *oz_backend_load_file(const char *path, GError **error) {
   GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
   gpointer backend = NULL;
-  if (module == NULL || !g_module_symbol(module, "oz_backend", &backend))
+  if (module != NULL && g_module_symbol(module, "oz_backend", &backend))
+    return backend;
+  /* The loader says that it cannot map a library, but not why. */
+  g_autofree void *room = g_try_malloc(LIBRARY_BYTES);
+  if (room == NULL)
+    oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory to load a library: %s"),
+            g_module_error());
+  else
     oz_fail(error, OZ_ERROR_DEVICE, _("A library cannot be loaded: %s"), g_module_error());
-  return backend;
+  return NULL;
 }

@@ -19,6 +19,9 @@ typedef struct {
   GByteArray *pixels, *content;
 } Helper;
 
+/* What a request may take, when the limit that the user has set leaves less than that; else 0. */
+static size_t allowance_denied = G_MAXSIZE;
+
 static size_t address_space_in_use(void) {
   g_autofree char *figures = NULL;
   g_file_get_contents("/proc/self/statm", &figures, NULL, NULL);
@@ -37,7 +40,9 @@ static void set_allowance(const OzDicomRequest *request) {
       16 * (file.st_size + count) + count * format->n_frames * format->bits_allocated / 2;
   struct rlimit memory;
   getrlimit(RLIMIT_AS, &memory);
-  memory.rlim_cur = MIN(memory.rlim_max, address_space_in_use() + 512 * MEGABYTE + 2 * bytes);
+  const size_t allowance = 512 * MEGABYTE + 2 * bytes, wanted = address_space_in_use() + allowance;
+  allowance_denied = wanted > memory.rlim_max ? allowance : 0;
+  memory.rlim_cur = MIN(memory.rlim_max, wanted);
   setrlimit(RLIMIT_AS, &memory);
   struct itimerval time = {.it_value.tv_sec = (time_t)(5 + bytes / (32 * MEGABYTE))};
   setitimer(ITIMER_PROF, &time, NULL);
@@ -61,9 +66,13 @@ static OzDicomStatus put_voxels(const Helper *helper, const OzDicomRequest *requ
   if (request->rescale)
     oz_voxels_read(&voxels, 0, 1, count, values);
   size_t size = count * oz_scalar_size(request->rescale ? OZ_FLOAT32 : voxels.type);
+  const void *data = request->rescale ? values : voxels.data;
+  if (request->as_content) {
+    g_byte_array_append(helper->content, data, size);
+    return OZ_DICOM_DONE;
+  }
   errno = ENOMEM;
-  ssize_t written = pwrite(OZ_DICOM_SHARED_FD, request->rescale ? values : voxels.data, size,
-                           (off_t)request->offset);
+  ssize_t written = pwrite(OZ_DICOM_SHARED_FD, data, size, (off_t)request->offset);
   return written == (ssize_t)size ? OZ_DICOM_DONE : OZ_DICOM_SYSTEM_ERROR;
 }
 
@@ -112,6 +121,13 @@ static gboolean send_all(const void *data, size_t size) {
     done += sent;
   }
   return TRUE;
+}
+
+void oz_dicom_helper_out_of_memory(size_t size) {
+  if (size >= allowance_denied)
+    return;
+  send_all(&(OzDicomReply){OZ_DICOM_SYSTEM_ERROR, ENOMEM, 0}, sizeof(OzDicomReply));
+  _exit(1);
 }
 
 int oz_dicom_helper_main(void) {

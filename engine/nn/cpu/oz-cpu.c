@@ -45,9 +45,10 @@ static gboolean reset_ring(OzCpuRing *ring, size_t part_size, int length, GError
 }
 
 static gboolean check(dnnl_status_t status, GError **error) {
+  if (status == dnnl_out_of_memory)
+    return oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory"));
   return status == dnnl_success ||
-         oz_fail(error, status == dnnl_out_of_memory ? OZ_ERROR_NO_MEMORY : OZ_ERROR_DEVICE,
-                 _("oneDNN failed: %s"), dnnl_status2str(status));
+         oz_fail(error, OZ_ERROR_DEVICE, _("oneDNN failed: %s"), dnnl_status2str(status));
 }
 
 static void cpu_close(OzRunner *runner) {
