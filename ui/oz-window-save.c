@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "cohort/oz-correction.h"
 #include "cohort/oz-desk.h"
 #include "edit/oz-edit.h"
 #include "edit/oz-saving.h"
@@ -271,8 +272,8 @@ static void choose_path(OzWindow *self, OzLayer *layer, const char *suggestion) 
 }
 
 /* In a cohort, the model's mask stays as it is. Saving tells of a folder that could not be made. */
-static const char *prepare_correction(OzWindow *self, const OzLayer *layer) {
-  const char *path = oz_case_get_correction_path(oz_window_get_case(self), layer);
+static char *prepare_correction(OzWindow *self, const OzLayer *layer) {
+  char *path = oz_correction_choose_path(oz_window_get_case(self), layer);
   g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
   if (folder != NULL)
     g_mkdir_with_parents(folder, 0777);
@@ -280,7 +281,7 @@ static const char *prepare_correction(OzWindow *self, const OzLayer *layer) {
 }
 
 static void save(OzWindow *self, OzLayer *layer) {
-  const char *correction = prepare_correction(self, layer);
+  g_autofree char *correction = prepare_correction(self, layer);
   if (correction != NULL)
     save_to(self, layer, correction, OZ_HAZARD_NONE);
   else if (has_own_file(self, layer))
@@ -297,7 +298,7 @@ static void save_cb(gpointer self) {
 
 static void save_as_cb(gpointer self) {
   OzLayer *layer = oz_window_get_layer(self, OZ_ROLE_MASK);
-  const char *correction = prepare_correction(self, layer);
+  g_autofree char *correction = prepare_correction(self, layer);
   choose_path(self, layer,
               correction != NULL          ? correction
               : has_own_file(self, layer) ? layer->path

@@ -48,6 +48,7 @@ void oz_case_free(OzCase *self) {
   g_free(self->answers);
   g_strfreev(self->kept_paths);
   g_free(self->correction_path);
+  g_free(self->cohort_folder);
   g_free(self);
 }
 
@@ -125,9 +126,9 @@ static char *without_suffix(const char *path) {
 }
 
 const char *oz_case_get_correction_path(const OzCase *self, const OzLayer *layer) {
-  const gboolean is_kept =
-      self->kept_paths != NULL &&
-      (layer->path == NULL || g_strv_contains((const char *const *)self->kept_paths, layer->path));
+  gboolean is_kept = layer->path == NULL;
+  for (char **kept = self->kept_paths; !is_kept && kept != NULL && *kept != NULL; kept++)
+    is_kept = g_str_equal(*kept, layer->path) || oz_io_same_file(*kept, layer->path);
   return is_kept ? self->correction_path : NULL;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
    */
   GStrv kept_paths;
   char *correction_path;
+  char *cohort_folder; /* from which the cohort opens again */
 } OzCase;
 
 /* Takes a reference to the image. */

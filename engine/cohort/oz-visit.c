@@ -55,16 +55,12 @@ static gboolean has_current_mask(const OzMember *member, const OzWorklist *workl
 }
 
 static void lay_masks(OzVisit *self, const OzMember *member, const OzWorklist *worklist,
-                      const OzShelf *shelf, OzFingerprint scan, GCancellable *cancellable) {
+                      const OzShelf *shelf, GCancellable *cancellable) {
   g_autofree char *answers = oz_member_get_answers(member, worklist, OZ_FILE_MASK);
   if (worklist->settings.model == 0) {
-    OzFingerprint found = {0};
-    oz_member_fingerprint(member, OZ_FILE_MASK, &found, cancellable, NULL);
-    self->mask = found.content;
     if (oz_member_check_subject(member, self->subject, &self->problems[OZ_ROLE_MASK]))
       lay_found(self, member, worklist, OZ_ROLE_MASK, cancellable);
-  } else if (has_current_mask(member, worklist, shelf, scan)) {
-    self->mask = shelf->digest;
+  } else if (self->mask != 0) {
     lay_shelved(self, shelf->path, NULL, cancellable);
   }
   const char *correction = oz_shelf_find_correction(shelf);
@@ -72,24 +68,68 @@ static void lay_masks(OzVisit *self, const OzMember *member, const OzWorklist *w
     lay_shelved(self, shelf->changed, answers, cancellable);
   if (correction != NULL)
     lay_shelved(self, correction, answers, cancellable);
-  self->has_correction = correction != NULL;
 }
 
-static void direct_corrections(OzCase *open_case, const OzMember *member, const OzShelf *shelf) {
+static GStrv list_kept_paths(const OzMember *member, const OzShelf *shelf) {
   const char *found = oz_member_get_path(member, OZ_FILE_MASK);
   g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
   if (found != NULL)
     g_strv_builder_add(kept, found);
   if (shelf->path != NULL)
     g_strv_builder_add(kept, shelf->path);
-  open_case->kept_paths = g_strv_builder_end(kept);
-  open_case->correction_path = g_strdup(shelf->correction);
+  return g_strv_builder_end(kept);
+}
+
+void oz_visit_direct_corrections(const OzVisit *self, OzCase *open_case) {
+  g_assert(open_case->cohort_folder == NULL);
+  open_case->kept_paths = g_strdupv(self->kept_paths);
+  open_case->correction_path = g_strdup(self->correction_path);
+  open_case->cohort_folder = g_strdup(self->cohort_folder);
+}
+
+static OzVisit *visit_new(void) {
+  OzVisit *self = g_new0(OzVisit, 1);
+  self->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  return self;
+}
+
+/* Finds what the folder of results has of the case. */
+static gboolean look(OzVisit *self, const OzMember *member, const OzWorklist *worklist,
+                     OzShelf *shelf, GCancellable *cancellable, GError **error) {
+  const OzFileKind ground = oz_member_get_ground(member);
+  g_autoptr(OzResult) known = oz_result_load(worklist->folder, member->id);
+  OzFingerprint fingerprint = known->files[ground], found = {0};
+  if (!oz_member_fingerprint(member, ground, &fingerprint, cancellable, error))
+    return FALSE;
+  self->subject = oz_member_identify_subject(member, worklist, fingerprint);
+  if (!oz_member_look_at_shelf(member, worklist, self->subject, shelf, error))
+    return FALSE;
+  watch(self, shelf->path);
+  watch(self, shelf->changed);
+  watch(self, shelf->correction);
+  if (worklist->settings.model == 0) {
+    oz_member_fingerprint(member, OZ_FILE_MASK, &found, cancellable, NULL);
+    self->mask = found.content;
+  } else if (has_current_mask(member, worklist, shelf, fingerprint)) {
+    self->mask = shelf->digest;
+  }
+  self->has_correction = oz_shelf_find_correction(shelf) != NULL;
+  self->kept_paths = list_kept_paths(member, shelf);
+  self->correction_path = g_strdup(shelf->correction);
+  self->cohort_folder = oz_worklist_resolve_path(oz_worklist_get_folder_to_open(worklist));
+  return TRUE;
+}
+
+OzVisit *oz_visit_new_without_case(const OzMember *member, const OzWorklist *worklist,
+                                   GCancellable *cancellable, GError **error) {
+  g_autoptr(OzVisit) self = visit_new();
+  g_auto(OzShelf) shelf = {0};
+  return look(self, member, worklist, &shelf, cancellable, error) ? g_steal_pointer(&self) : NULL;
 }
 
 OzVisit *oz_visit_new(const OzMember *member, const OzWorklist *worklist, GCancellable *cancellable,
                       GError **error) {
-  g_autoptr(OzVisit) self = g_new0(OzVisit, 1);
-  self->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(OzVisit) self = visit_new();
   const OzFileKind ground = oz_member_get_ground(member);
   const char *path = oz_member_get_path(member, ground);
   watch(self, path);
@@ -97,21 +137,13 @@ OzVisit *oz_visit_new(const OzMember *member, const OzWorklist *worklist, GCance
                                  ? oz_member_open_scan(member, worklist, cancellable, error)
                                  : oz_io_load_image(path, cancellable, error);
   g_auto(OzShelf) shelf = {0};
-  g_autoptr(OzResult) known = oz_result_load(worklist->folder, member->id);
-  OzFingerprint fingerprint = known->files[ground];
-  if (image == NULL || !oz_member_fingerprint(member, ground, &fingerprint, cancellable, error))
+  if (image == NULL || !look(self, member, worklist, &shelf, cancellable, error))
     return NULL;
-  self->subject = oz_member_identify_subject(member, worklist, fingerprint);
-  if (!oz_member_look_at_shelf(member, worklist, self->subject, &shelf, error))
-    return NULL;
-  watch(self, shelf.path);
-  watch(self, shelf.changed);
-  watch(self, shelf.correction);
   self->open_case = oz_case_new(image, path);
   self->open_case->answers = oz_member_get_answers(member, worklist, OZ_FILE_SCAN);
-  direct_corrections(self->open_case, member, &shelf);
+  oz_visit_direct_corrections(self, self->open_case);
   lay_found(self, member, worklist, OZ_ROLE_TRUTH, cancellable);
-  lay_masks(self, member, worklist, &shelf, fingerprint, cancellable);
+  lay_masks(self, member, worklist, &shelf, cancellable);
   return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
 }
 
@@ -120,6 +152,9 @@ void oz_visit_free(OzVisit *self) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_clear_error(&self->problems[role]);
   g_hash_table_unref(self->stamps);
+  g_strfreev(self->kept_paths);
+  g_free(self->correction_path);
+  g_free(self->cohort_folder);
   g_free(self);
 }
 

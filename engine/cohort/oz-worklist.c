@@ -104,16 +104,16 @@ OzDigest oz_cohort_settings_digest(const OzCohortSettings *self) {
   return oz_digest_add_number(digest, self->model);
 }
 
-/* With links followed, where it exists. */
-static char *resolve(const char *path) {
+char *oz_worklist_resolve_path(const char *path) {
   g_autofree char *real = realpath(path, NULL);
   return real != NULL ? g_strdup(real) : g_canonicalize_filename(path, NULL);
 }
 
 /* What lies beside the results is stored as "../imagesTr", so that both can move together. */
 static void set_path(GKeyFile *keys, const char *key, const char *path, const char *folder) {
-  g_autofree char *stored = path != NULL ? resolve(path) : NULL;
-  g_autofree char *results = resolve(folder), *parent = g_path_get_dirname(results);
+  g_autofree char *stored = path != NULL ? oz_worklist_resolve_path(path) : NULL;
+  g_autofree char *results = oz_worklist_resolve_path(folder),
+                  *parent = g_path_get_dirname(results);
   const size_t length = strlen(parent);
   const gboolean is_beside = stored != NULL && g_str_has_prefix(stored, parent) &&
                              (stored[length] == G_DIR_SEPARATOR || stored[length] == '\0');
@@ -123,7 +123,7 @@ static void set_path(GKeyFile *keys, const char *key, const char *path, const ch
 
 static char *get_path(GKeyFile *keys, const char *key, const char *folder) {
   g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
-  g_autofree char *results = stored != NULL ? resolve(folder) : NULL;
+  g_autofree char *results = stored != NULL ? oz_worklist_resolve_path(folder) : NULL;
   return stored != NULL ? g_canonicalize_filename(stored, results) : NULL;
 }
 
@@ -169,6 +169,11 @@ OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask) {
   const gboolean has_lapsed =
       self->verdict == OZ_CASE_ACCEPTED && self->mask != 0 && self->mask != mask;
   return has_lapsed ? OZ_CASE_UNREVIEWED : self->verdict;
+}
+
+gboolean oz_review_yields_to_correction(const OzReview *self) {
+  return self->verdict == OZ_CASE_UNREVIEWED ||
+         (self->verdict == OZ_CASE_ACCEPTED && self->mask != 0);
 }
 
 static void review_free(gpointer data) {
@@ -316,7 +321,7 @@ static gboolean is_writable(const char *folder) {
 }
 
 static char *locate_results(const char *cases) {
-  g_autofree char *real = resolve(cases), *base = g_path_get_basename(real);
+  g_autofree char *real = oz_worklist_resolve_path(cases), *base = g_path_get_basename(real);
   g_autofree char *name =
       g_strdup_printf("%.200s-" OZ_DIGEST_FORMAT, base, oz_digest_add_text(0, real));
   g_autofree char *own = g_build_filename(g_get_user_data_dir(), "organza", "cohorts", name, NULL);
@@ -335,6 +340,11 @@ OzWorklist *oz_worklist_open(const char *folder, GError **error) {
   if (self != NULL && self->settings.source.folders[OZ_FILE_SCAN] == NULL)
     self->settings.source.folders[OZ_FILE_SCAN] = g_strdup(folder);
   return self;
+}
+
+const char *oz_worklist_get_folder_to_open(const OzWorklist *self) {
+  const char *scans = self->settings.source.folders[OZ_FILE_SCAN];
+  return scans == NULL || has_worklist(self->folder) ? self->folder : scans;
 }
 
 OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error) {

@@ -65,6 +65,10 @@ typedef struct {
 /* Accepting holds only for the mask that was seen. */
 OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
 
+/* Whether saving a correction marks the case so. A flag stays, as does the acceptance of a
+ * correction. */
+gboolean oz_review_yields_to_correction(const OzReview *self);
+
 /* It never changes, so threads share it. A change gives a new one. */
 typedef struct {
   char *folder;
@@ -84,6 +88,12 @@ OzWorklist *oz_worklist_prepare(const char *folder, const OzCohortSettings *sett
 /* That of a folder of results, or of the results that go with a folder of cases: within it where it
  * can be written, and else among the user's data. Writes nothing. */
 OzWorklist *oz_worklist_open(const char *folder, GError **error);
+
+/* A folder from which oz_worklist_open() gives it again. */
+const char *oz_worklist_get_folder_to_open(const OzWorklist *self);
+
+/* Absolute, and with links followed where it exists. */
+char *oz_worklist_resolve_path(const char *path);
 
 /* As its file is now, if it has one yet. */
 OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error);

@@ -91,6 +91,14 @@ static JsonObject *describe_image(const OzJournal *self, const OzCase *open_case
   return object;
 }
 
+/* In every entry, since a case can join its cohort after it has opened. */
+static void describe_cohort(JsonObject *entry, const OzCase *open_case) {
+  g_autofree char *uri = open_case->cohort_folder != NULL
+                             ? g_filename_to_uri(open_case->cohort_folder, NULL, NULL)
+                             : NULL;
+  set_text(entry, "cohort", uri != NULL ? uri : "");
+}
+
 static void describe_grid(JsonObject *object, const OzMask *mask) {
   JsonArray *size = add_array(object, "size"), *affine = add_array(object, "affine");
   for (int row = 0; row < 3; row++) {
@@ -236,6 +244,7 @@ gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzLay
   if (is_first)
     json_object_set_object_member(entry, "image", describe_image(self, open_case));
   put_layers(self, open_case, edited, deltas, add_array(entry, "masks"), pieces);
+  describe_cohort(entry, open_case);
 
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), entry);
   g_autofree char *previous = self->last_text;

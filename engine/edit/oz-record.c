@@ -60,6 +60,7 @@ static OzRecordedMask *recorded_mask_new(int id) {
 void oz_record_free(OzRecord *self) {
   g_free(self->path);
   g_free(self->answers);
+  g_free(self->cohort);
   g_ptr_array_unref(self->masks);
   g_free(self);
 }
@@ -126,6 +127,12 @@ static gboolean read_image(OzRecord *self, JsonObject *entry) {
   self->fingerprint.sample = (guint32)sample;
   self->answers = g_strdup(oz_json_string(image, "answers", NULL));
   return TRUE;
+}
+
+static void read_cohort(OzRecord *self, JsonObject *entry) {
+  const char *uri = oz_json_string(entry, "cohort", NULL);
+  g_free(self->cohort);
+  self->cohort = uri != NULL && *uri != '\0' ? g_filename_from_uri(uri, NULL, NULL) : g_strdup(uri);
 }
 
 /* A grid starts the mask afresh. */
@@ -265,6 +272,7 @@ static gboolean read_entry(OzRecord *self, Cursor entry) {
   if (object == NULL || (self->n_frames == 0 && !read_image(self, object)) ||
       !read_masks(self, object))
     return FALSE;
+  read_cohort(self, object);
   while (entry.next < entry.end)
     if (!read_piece(self, &entry))
       return FALSE;

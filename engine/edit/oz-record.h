@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   char *path;    /* of the image; NULL for the demo */
   char *answers; /* that opened it, or NULL */
+  char *cohort;  /* a folder that opens it; "" for none, and NULL where the journal does not say */
   int n_frames;
   OzFingerprint fingerprint;
   GPtrArray *masks; /* OzRecordedMask */

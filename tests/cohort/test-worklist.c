@@ -17,7 +17,8 @@ static void act(const char *name) {
 
 static gboolean is_idle(void) {
   return window->opening == NULL && window->saving == NULL && desk()->finding == NULL &&
-         desk()->batch == NULL && desk()->fetching_model == NULL && desk()->preloading == NULL;
+         desk()->joining == NULL && desk()->batch == NULL && desk()->fetching_model == NULL &&
+         desk()->preloading == NULL;
 }
 
 static void wait_for_case(const char *id) {
@@ -197,6 +198,100 @@ static void test_marks_stay_and_reach_the_table(void) {
   oz_toy_quit();
 }
 
+static void correct_first_case(void) {
+  act("next-case");
+  wait_for_case("a");
+  change_one_voxel();
+}
+
+/* A window that is destroyed leaves its journal, as a crash does. */
+static void crash(void) {
+  gtk_window_destroy(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+static void recover(void) {
+  oz_toy_start();
+  oz_window_offer_recovery(window);
+  oz_user_answer("Recover Unsaved Work?", "*Recover");
+}
+
+static void check_saves_as_correction(const char *kept) {
+  const OzDigest before = digest(kept);
+  act("save");
+  OZ_WAIT_UNTIL(is_idle());
+  g_assert_cmpuint(digest(kept), ==, before);
+  g_assert_cmpuint(digest("in/organza-results/corrected/a.nii.gz"), !=, 0);
+  g_assert_true(has_row("\"a\",scored,1,corrected,"));
+}
+
+static void start_with_model(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  segment_all("no-rope");
+  OZ_WAIT_UNTIL(is_idle() && sees("*Scored 3 of 3*those of no-rope*"));
+}
+
+static void test_recovered_case_is_in_its_cohort(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  act("write-tables");
+  correct_first_case();
+  crash();
+  recover();
+  wait_for_case("a");
+  check_saves_as_correction("in/predictions/a.nii");
+  act("next-case");
+  wait_for_case("b<i>&");
+  oz_toy_quit();
+}
+
+/* Journals that do not name the cohort leave it to the places of the files. */
+static void test_cohort_is_found_from_the_files(void) {
+  start_with_model();
+  oz_toy_quit();
+  const char *const masks[] = {"in/organza-results/a.nii.gz", "in/predictions/a.nii"};
+  for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
+    g_autoptr(OzCase) open_case = oz_case_open(oz_cases_path("in/images/a.nii"), NULL, NULL, NULL);
+    g_autoptr(GPtrArray) layers =
+        oz_layers_load(open_case->image, oz_cases_path(masks[i]), OZ_ROLE_MASK, NULL, NULL, NULL);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    oz_case_add_layer(open_case, layers->pdata[0]);
+    g_autoptr(OzMembership) membership = oz_membership_recover(NULL, open_case, notes, NULL);
+    g_assert_nonnull(membership);
+    g_assert_true(g_str_has_suffix(oz_case_get_correction_path(open_case, layers->pdata[0]),
+                                   "in/organza-results/corrected/a.nii.gz"));
+  }
+}
+
+static void open_on_its_own(const char *scan) {
+  oz_toy_start();
+  oz_window_open(window,
+                 &(OzRequest){.image = (char *)oz_cases_path(scan),
+                              .layers = {(char *)oz_cases_path("in/organza-results/a.nii.gz")}});
+  OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_MASK) != NULL && is_idle());
+  change_one_voxel();
+}
+
+static void test_mask_opened_on_its_own(void) {
+  start_with_model();
+  oz_toy_quit();
+  open_on_its_own("in/images/a.nii");
+  wait_for_case("a");
+  check_saves_as_correction("in/organza-results/a.nii.gz");
+  oz_toy_quit();
+}
+
+static void test_mask_opened_on_a_copy_of_its_scan(void) {
+  start_with_model();
+  oz_toy_quit();
+  oz_cases_write_scan("copy.nii", 0, 1);
+  open_on_its_own("copy.nii");
+  g_assert_null(desk()->current);
+  check_saves_as_correction("in/organza-results/a.nii.gz");
+  oz_toy_quit();
+}
+
 static void open_first_of(guint seed) {
   oz_cases_write_scan("in/images/a.nii", seed, 1);
   start("*Scored 3 of 3*");
@@ -270,6 +365,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/worklist/reviewing", test_reviewing_worst_first);
   g_test_add_func("/worklist/correcting", test_correcting_beside_the_model);
   g_test_add_func("/worklist/marks", test_marks_stay_and_reach_the_table);
+  g_test_add_func("/worklist/recovered", test_recovered_case_is_in_its_cohort);
+  g_test_add_func("/worklist/found-from-files", test_cohort_is_found_from_the_files);
+  g_test_add_func("/worklist/on-its-own", test_mask_opened_on_its_own);
+  g_test_add_func("/worklist/on-a-copy", test_mask_opened_on_a_copy_of_its_scan);
   g_test_add_func("/worklist/other-scans", test_work_follows_its_scan);
   g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
   g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);

@@ -404,6 +404,7 @@ static void test_version_1(void) {
   g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
   g_assert_cmpstr(record->path, ==, "/scans/case 1.nii");
   g_assert_cmpstr(record->answers, ==, "series=2");
+  g_assert_null(record->cohort);
   g_assert_true(record->n_frames == 2 && record->masks->len == 2 && !record->is_torn);
 
   const OzRecordedMask *first = record->masks->pdata[0], *second = record->masks->pdata[1];

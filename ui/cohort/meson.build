@@ -2,6 +2,7 @@ ui_sources += files(
   'oz-box-plot.c',
   'oz-desk-bar.c',
   'oz-desk-batch.c',
+  'oz-desk-join.c',
   'oz-desk-open.c',
   'oz-desk-page.c',
   'oz-desk-table.c',

@@ -27,6 +27,10 @@ typedef struct {
   OzJob *preloading;
   struct _OzDeskVisit *preloaded;
 
+  /* oz-desk-join.c */
+  OzJob *joining;
+  char *tried_mask; /* the last of the open case whose cohort was looked for */
+
   /* oz-desk-batch.c */
   OzJob *fetching_model, *batch;
   guint batch_timer;
@@ -49,12 +53,18 @@ static inline gpointer oz_desk_get(const OzDesk *self, const char *id) {
   return gtk_builder_get_object(self->builder, id);
 }
 
+static inline OzDesk *oz_desk_of(OzWindow *window) {
+  return g_object_get_data(G_OBJECT(window), "desk");
+}
+
 /* oz-desk.c */
 
 /* Brings the page, the bar and the commands up to date. */
 void oz_desk_update(OzDesk *self);
 /* Stores it, or tells the user why not. */
 gboolean oz_desk_change(OzDesk *self, const OzWorklistChange *change);
+/* Takes both, in place of any others. Unless it `is_same` cohort, no case stays the current one. */
+void oz_desk_set_cohort(OzDesk *self, OzWorklist *worklist, OzCohort *cohort, gboolean is_same);
 /* Searches the folder again. Then opens the case `id`, unless that is NULL. */
 void oz_desk_search_again(OzDesk *self, const char *id);
 const OzReview *oz_desk_get_review(const OzDesk *self, const char *id);
@@ -73,6 +83,12 @@ void oz_desk_preload(OzDesk *self);
 void oz_desk_drop_preloaded(OzDesk *self);
 /* Also ends the opening of a case. */
 void oz_desk_forget_cases(OzDesk *self);
+
+/* oz-desk-join.c */
+
+/* For when the mask on view may come from a folder of results, and the case from no cohort. */
+void oz_desk_look_for_cohort(OzDesk *self);
+void oz_desk_stop_joining(OzDesk *self);
 
 /* oz-desk-batch.c */
 

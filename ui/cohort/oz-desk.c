@@ -2,15 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "cohort/oz-correction.h"
 #include "cohort/oz-custody.h"
 #include "cohort/oz-tables.h"
 #include "files/oz-files.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
-
-static OzDesk *get_desk(OzWindow *window) {
-  return g_object_get_data(G_OBJECT(window), "desk");
-}
 
 void oz_desk_update(OzDesk *self) {
   oz_desk_update_page(self);
@@ -129,29 +126,35 @@ static void drop_cohort(OzDesk *self) {
   oz_desk_fill_table(self);
 }
 
+void oz_desk_set_cohort(OzDesk *self, OzWorklist *worklist, OzCohort *cohort, gboolean is_same) {
+  g_autoptr(OzWorklist) read = worklist;
+  if (!is_same)
+    drop_cohort(self);
+  /* A review made during the search is newer than what that read. */
+  OzWorklist *newer = is_same ? oz_worklist_reload(read, NULL) : NULL;
+  set_worklist(self, newer != NULL ? newer : g_steal_pointer(&read));
+  oz_desk_drop_preloaded(self);
+  g_hash_table_remove_all(self->members);
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
+  self->cohort = cohort;
+  for (guint i = 0; i < cohort->members->len; i++) {
+    OzMember *member = cohort->members->pdata[i];
+    g_hash_table_insert(self->members, member->id, member);
+  }
+  oz_desk_fill_table(self);
+  oz_desk_refresh(self);
+}
+
 static void found_cb(gpointer window, gpointer data, const GError *error) {
-  OzDesk *self = get_desk(window);
+  OzDesk *self = oz_desk_of(window);
   Finding *finding = data;
   if (error != NULL) {
     oz_window_show_error(window, _("Could Not Open the Folder of Cases"), error->message);
     oz_desk_update(self);
     return;
   }
-  if (finding->former == NULL)
-    drop_cohort(self);
-  /* A review made during the search is newer than what that read. */
-  OzWorklist *newer = finding->former != NULL ? oz_worklist_reload(finding->worklist, NULL) : NULL;
-  set_worklist(self, newer != NULL ? newer : g_steal_pointer(&finding->worklist));
-  oz_desk_drop_preloaded(self);
-  g_hash_table_remove_all(self->members);
-  g_clear_pointer(&self->cohort, oz_cohort_unref);
-  self->cohort = g_steal_pointer(&finding->cohort);
-  for (guint i = 0; i < self->cohort->members->len; i++) {
-    OzMember *member = self->cohort->members->pdata[i];
-    g_hash_table_insert(self->members, member->id, member);
-  }
-  oz_desk_fill_table(self);
-  oz_desk_refresh(self);
+  oz_desk_set_cohort(self, g_steal_pointer(&finding->worklist), g_steal_pointer(&finding->cohort),
+                     finding->former != NULL);
   if (finding->former == NULL)
     oz_desk_show_page(self);
   if (finding->wanted != NULL)
@@ -183,6 +186,10 @@ static void state_changed_cb(OzDesk *self, OzChange changes) {
     oz_desk_store_comment(self);
     g_clear_pointer(&self->current, g_free);
   }
+  if (changes & OZ_CHANGE_CASE)
+    oz_desk_stop_joining(self);
+  if (changes & OZ_CHANGE_LAYERS)
+    oz_desk_look_for_cohort(self);
   if (changes & OZ_CHANGE_COMPARISON)
     oz_desk_go_to_sought(self);
   if (changes & (OZ_CHANGE_CASE | OZ_CHANGE_PRESENTING))
@@ -190,21 +197,22 @@ static void state_changed_cb(OzDesk *self, OzChange changes) {
 }
 
 void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer) {
-  OzDesk *self = get_desk(window);
-  if (self->current == NULL)
+  OzDesk *self = oz_desk_of(window);
+  g_autoptr(GError) error = NULL;
+  if (self->current == NULL) {
+    if (!oz_correction_note_saved(layer, &error))
+      oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
     return;
+  }
   const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->subject);
   const gboolean is_in_place =
-      g_strcmp0(layer->path, oz_window_get_case(window)->correction_path) == 0;
-  g_autoptr(GError) error = NULL;
+      oz_io_same_file(layer->path, oz_window_get_case(window)->correction_path);
   if (is_in_place && !oz_custody_record(self->worklist->folder, self->current,
                                         OZ_CUSTODY_CORRECTION, self->subject, &error))
     oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
   if (layer->mask->origin == OZ_ORIGIN_CORRECTED && is_in_place) {
     self->shows_correction = TRUE;
-    /* A flag stays, as does the acceptance of this very correction. */
-    if (review->verdict == OZ_CASE_UNREVIEWED ||
-        (review->verdict == OZ_CASE_ACCEPTED && review->mask != 0))
+    if (oz_review_yields_to_correction(review))
       oz_desk_set_verdict(self, OZ_CASE_CORRECTED);
   }
   update_cases_table(self);
@@ -212,8 +220,8 @@ void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer) {
 }
 
 void oz_desk_stop(OzWindow *window) {
-  if (get_desk(window) != NULL && get_desk(window)->cohort != NULL)
-    drop_cohort(get_desk(window));
+  if (oz_desk_of(window) != NULL && oz_desk_of(window)->cohort != NULL)
+    drop_cohort(oz_desk_of(window));
 }
 
 /* Commands */

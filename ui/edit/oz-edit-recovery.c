@@ -1,6 +1,7 @@
 /* Offers the work that a crash has left, one journal at a time and the newest first. */
 #include <glib/gi18n.h>
 
+#include "cohort/oz-desk.h"
 #include "edit/oz-edit-private.h"
 #include "edit/oz-recovery.h"
 #include "files/oz-files.h"
@@ -17,6 +18,7 @@ typedef struct {
   gboolean was_asked_for;
 
   OzCase *open_case;
+  OzMembership *membership; /* or NULL */
   OzContrast contrast;
   gboolean has_place; /* of the last edit */
   int frame, voxel[3];
@@ -32,6 +34,7 @@ static void offer_clear(gpointer data) {
   g_clear_pointer(&offer->record, oz_record_free);
   g_free(offer->path);
   g_clear_pointer(&offer->open_case, oz_case_free);
+  g_clear_pointer(&offer->membership, oz_membership_free);
   g_ptr_array_unref(offer->notes);
 }
 
@@ -145,6 +148,8 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
   offer->open_case = oz_recovery_open(offer->record, offer->path, offer->notes, cancellable, error);
   if (offer->open_case == NULL)
     return;
+  offer->membership =
+      oz_membership_recover(offer->record->cohort, offer->open_case, offer->notes, cancellable);
   const OzImage *image = offer->open_case->image;
   offer->contrast = oz_contrast_for_image(image);
   for (guint i = 0; i < offer->record->masks->len; i++) {
@@ -160,6 +165,8 @@ static void install_step(OzWindow *window, gpointer data) {
   oz_job_cancel(&window->opening);
   offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
   oz_window_set_case(window, g_steal_pointer(&offer->open_case), offer->contrast);
+  if (offer->membership != NULL)
+    oz_desk_join(window, offer->membership);
   if (offer->has_place) {
     oz_state_set_frame(window->state, offer->frame);
     oz_state_set_crosshair(window->state, offer->voxel);

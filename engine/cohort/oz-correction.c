@@ -1,0 +1,57 @@
+#include "cohort/oz-correction.h"
+
+#include "cohort/oz-result.h"
+#include "cohort/oz-shelf.h"
+#include "cohort/oz-tables.h"
+
+char *oz_correction_find_results(const char *path, char **id) {
+  if (path == NULL)
+    return NULL;
+  g_autofree char *real = oz_worklist_resolve_path(path);
+  g_autofree char *name = g_path_get_basename(real), *above = g_path_get_dirname(real);
+  g_autofree char *place = g_path_get_basename(above);
+  const gboolean is_below =
+      !oz_folder_holds_results(above) &&
+      (g_str_equal(place, OZ_RESULTS_CORRECTED) || g_str_equal(place, OZ_RESULTS_UNCORRECTED));
+  g_autofree char *folder = is_below ? g_path_get_dirname(above) : g_strdup(above);
+  if (!g_str_has_suffix(name, OZ_SHELF_SUFFIX) || !oz_folder_holds_results(folder))
+    return NULL;
+  if (id != NULL)
+    *id = g_strndup(name, strlen(name) - strlen(OZ_SHELF_SUFFIX));
+  return g_steal_pointer(&folder);
+}
+
+char *oz_correction_choose_path(const OzCase *open_case, const OzLayer *layer) {
+  if (oz_case_get_correction_path(open_case, layer) != NULL)
+    return g_strdup(open_case->correction_path);
+  g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
+  g_auto(OzShelf) shelf = {0};
+  if (folder == NULL || !oz_shelf_look(&shelf, folder, id, NULL) || shelf.digest == 0 ||
+      !oz_io_same_file(shelf.path, layer->path))
+    return NULL;
+  return g_strdup(open_case->correction_path != NULL ? open_case->correction_path
+                                                     : shelf.correction);
+}
+
+gboolean oz_correction_note_saved(const OzLayer *layer, GError **error) {
+  g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
+  g_autofree char *correction = folder != NULL ? oz_shelf_locate_correction(folder, id) : NULL;
+  if (correction == NULL || !oz_io_same_file(correction, layer->path))
+    return TRUE;
+  g_autoptr(OzResult) result = oz_result_load(folder, id);
+  if (result->subject == 0)
+    return TRUE;
+  g_autoptr(OzWorklist) worklist = oz_worklist_load(folder, error);
+  if (worklist == NULL)
+    return FALSE;
+  if (layer->mask->origin == OZ_ORIGIN_CORRECTED &&
+      oz_review_yields_to_correction(oz_worklist_get_review(worklist, id, result->subject))) {
+    const OzWorklistChange change = {
+        .id = id, .sets_verdict = TRUE, .verdict = OZ_CASE_CORRECTED, .subject = result->subject};
+    g_autoptr(OzWorklist) changed = oz_worklist_change(worklist, &change, error);
+    if (changed == NULL)
+      return FALSE;
+  }
+  const OzReviewedCase reviewed = {id, result->subject, result->files[OZ_FILE_MASK].content, TRUE};
+  return oz_tables_update_reviews(folder, &reviewed, 1, error);
+}

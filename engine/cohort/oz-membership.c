@@ -1,0 +1,112 @@
+#include "cohort/oz-membership-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cohort/oz-correction.h"
+#include "cohort/oz-member-open.h"
+#include "dicom/oz-dicom.h"
+
+/* A study can be opened by any of its files, or by the folder of one series. */
+static gboolean is_opened_by(const OzMemberFile *file, const char *scan) {
+  for (guint i = 0; file->slices != NULL && i < file->slices->len; i++)
+    if (oz_io_same_file(file->slices->pdata[i], scan))
+      return TRUE;
+  g_autofree char *real = oz_worklist_resolve_path(file->path);
+  g_autofree char *within = g_strconcat(real, G_DIR_SEPARATOR_S, NULL);
+  return oz_io_same_file(file->path, scan) ||
+         (file->slices == NULL && g_str_has_prefix(scan, within) && oz_dicom_recognise(scan));
+}
+
+/* The innermost, as one case's folder can hold another's. */
+static const OzMember *find_member(const OzCohort *cohort, const char *scan) {
+  g_autofree char *real = oz_worklist_resolve_path(scan);
+  const OzMember *found = NULL;
+  size_t longest = 0;
+  for (guint i = 0; i < cohort->members->len; i++) {
+    const OzMember *member = cohort->members->pdata[i];
+    const OzMemberFile *file = member->files[oz_member_get_ground(member)]->pdata[0];
+    if (strlen(file->path) > longest && is_opened_by(file, real)) {
+      found = member;
+      longest = strlen(file->path);
+    }
+  }
+  return found;
+}
+
+OzMembership *oz_membership_find(const char *folder, const char *scan, GCancellable *cancellable) {
+  g_autoptr(OzMembership) self = g_new0(OzMembership, 1);
+  if ((self->worklist = oz_worklist_open(folder, NULL)) == NULL ||
+      (self->cohort = oz_worklist_find_cohort(self->worklist, cancellable, NULL)) == NULL ||
+      (self->member = find_member(self->cohort, scan)) == NULL)
+    return NULL;
+  self->visit = oz_visit_new_without_case(self->member, self->worklist, cancellable, NULL);
+  return self->visit != NULL ? g_steal_pointer(&self) : NULL;
+}
+
+static OzMembership *find_by_masks(const OzCase *open_case, GCancellable *cancellable) {
+  OzMembership *self = NULL;
+  for (guint i = 0; self == NULL && i < open_case->layers->len; i++) {
+    const OzLayer *layer = open_case->layers->pdata[i];
+    g_autofree char *folder =
+        layer->role == OZ_ROLE_MASK ? oz_correction_find_results(layer->path, NULL) : NULL;
+    if (folder != NULL)
+      self = oz_membership_find(folder, open_case->path, cancellable);
+  }
+  return self;
+}
+
+/* The nearest folder above the scan that has been worked on as a cohort. */
+static OzMembership *find_by_scan(const char *scan, GCancellable *cancellable) {
+  OzMembership *self = NULL;
+  g_autoptr(GFile) above = g_file_new_for_path(scan);
+  while (self == NULL && above != NULL) {
+    g_autoptr(GFile) folder = above;
+    g_autoptr(OzWorklist) worklist = oz_worklist_open(g_file_peek_path(folder), NULL);
+    if (worklist != NULL && oz_folder_holds_results(worklist->folder))
+      self = oz_membership_find(g_file_peek_path(folder), scan, cancellable);
+    above = g_file_get_parent(folder);
+  }
+  return self;
+}
+
+/* Nothing tells any longer which of them the cohort would have kept. */
+static void forget_files(OzCase *open_case) {
+  for (guint i = 0; i < open_case->layers->len; i++) {
+    OzLayer *layer = open_case->layers->pdata[i];
+    g_autofree char *results = oz_correction_find_results(layer->path, NULL);
+    if (layer->role == OZ_ROLE_MASK && layer->unsaved && results == NULL) {
+      oz_layer_mark_saved(layer, NULL);
+      oz_layer_mark_unsaved(layer);
+    }
+  }
+}
+
+OzMembership *oz_membership_recover(const char *folder, OzCase *open_case, GPtrArray *notes,
+                                    GCancellable *cancellable) {
+  if (open_case->path == NULL)
+    return NULL;
+  const gboolean is_named = folder != NULL && *folder != '\0';
+  OzMembership *self = is_named ? oz_membership_find(folder, open_case->path, cancellable)
+                                : find_by_masks(open_case, cancellable);
+  if (self == NULL && (folder == NULL || is_named))
+    self = find_by_scan(open_case->path, cancellable);
+  if (self != NULL) {
+    oz_membership_apply(self, open_case);
+  } else if (is_named) {
+    forget_files(open_case);
+    g_ptr_array_add(notes, g_strdup(_("The case was not found in its cohort again. Saving leaves "
+                                      "the mask that you started from as it is.")));
+  }
+  return self;
+}
+
+void oz_membership_apply(const OzMembership *self, OzCase *open_case) {
+  oz_visit_direct_corrections(self->visit, open_case);
+}
+
+void oz_membership_free(OzMembership *self) {
+  g_clear_pointer(&self->visit, oz_visit_free);
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
+  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  g_free(self);
+}
