@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
 #include "measure/oz-measure.h"
 #include "report/oz-ink.h"
 
@@ -97,8 +98,12 @@ static void set_identity(OzStructureRow *self, const OzTableRow *row) {
 static void set_figures(OzStructureRow *self, const OzTableRow *row) {
   gboolean absent = row->volume_ml == 0 && isnan(row->dice);
   gboolean miss = row->dice == 0 && isnan(row->hd95_mm) && !row->left_out;
-  g_autofree char *volume = oz_measure_format_ml(row->volume_ml);
+  g_autofree char *volume = oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off);
   gtk_label_set_label(self->volume, absent ? _("absent") : volume);
+  if (row->is_cut_off != gtk_widget_has_css_class(GTK_WIDGET(self->volume), "warning"))
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->volume),
+                                row->is_cut_off ? oz_cut_off_explain() : NULL);
+  set_class(self->volume, "warning", row->is_cut_off);
   oz_label_set_number(self->dice, row->dice, 3);
   if (row->left_out)
     gtk_label_set_label(self->hd95, _("left out"));

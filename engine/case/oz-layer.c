@@ -39,6 +39,9 @@ static gboolean reaches_beyond_image(const OzLayer *layer) {
 
 OzLayer *oz_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error) {
   g_assert(mask->n_frames == image->n_frames);
+  /* One from a file or a model knows its scan already. */
+  if (oz_caveats_count_limits(&mask->caveats) == 0)
+    oz_caveats_add_scan(&mask->caveats, image);
   OzMask *on_image = oz_resample_mask(mask, &image->grid, error);
   if (on_image == NULL)
     return NULL;

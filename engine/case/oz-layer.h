@@ -16,7 +16,7 @@ typedef struct {
   OzMask *mask;        /* on its own grid, where it is measured, with the image's frames */
   OzMask *on_image;    /* on the image's grid, where it is shown; the same mask once edited */
   GPtrArray *extents;  /* for each frame, a GArray of OzExtent */
-  GPtrArray *warnings; /* the mask's, and those from laying it on the image */
+  GPtrArray *warnings; /* the mask's, and those from laying it on the image; they name nobody */
   char *path;          /* the file that holds it, or NULL */
   OzStamp stamp;       /* of that file, when it was read or written */
   int part;            /* from 1, of the masks that its file gave; 0 for the only one */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
+
 #define N_LABELS (G_MAXUINT16 + 1)
 
 /* Voxels of one label along the grid's first axis. */
@@ -86,6 +88,7 @@ GArray *oz_survey_extents(const OzMask *mask, const OzMask *on_image, int frame)
     return extents;
 
   g_autofree guint64 *counts = oz_mask_count_labels(mask, frame);
+  g_autofree guint8 *cut_off = oz_cut_off_find(mask, frame);
   g_autofree Tally *tallies = g_new0(Tally, N_LABELS);
   for_each_row(on_image, frame, tally_row, tallies);
   for_each_row(on_image, frame, keep_nearest, tallies);
@@ -94,6 +97,7 @@ GArray *oz_survey_extents(const OzMask *mask, const OzMask *on_image, int frame)
       continue;
     OzExtent extent = tallies[label].extent;
     extent.label = label;
+    extent.is_cut_off = cut_off[label];
     extent.volume_ml = (double)counts[label] * oz_grid_voxel_ml(&mask->grid);
     g_array_append_val(extents, extent);
   }
@@ -178,10 +182,16 @@ void oz_survey_follow(GArray *extents, const OzMask *on_image, int frame, const 
   for (guint i = extents->len; i > 0; i--) {
     OzExtent *extent = &g_array_index(extents, OzExtent, i - 1);
     extent->volume_ml = (double)extent->count * voxel_ml;
-    if (extent->count == 0)
+    if (extent->count == 0) {
       g_array_remove_index(extents, i - 1);
-    else if (touched[extent->label])
+      continue;
+    }
+    if (touched[extent->label])
       follow_centre(extent, &on_image->grid, on_image->labels[frame]);
+    /* Without runs, the mask has just come from a grid of its own. */
+    if (touched[extent->label] || runs->len == 0)
+      extent->is_cut_off =
+          oz_cut_off_test(on_image, frame, extent->label, extent->first, extent->last);
   }
 }
 

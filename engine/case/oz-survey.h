@@ -7,6 +7,7 @@
 typedef struct {
   guint16 label;
   double volume_ml;
+  gboolean is_cut_off;
   gboolean in_image; /* FALSE when it lies beside the image or between its voxels */
 
   /* These count the image's voxels. */

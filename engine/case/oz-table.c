@@ -30,6 +30,7 @@ static void add_part(OzTableRow *row, const OzLayer *layer, int frame, guint16 l
   const OzExtent *extent = oz_layer_find_extent(layer, frame, label);
   g_array_append_val(row->parts[layer->role], label);
   row->volume_ml += extent != NULL ? extent->volume_ml : 0;
+  row->is_cut_off |= extent != NULL && extent->is_cut_off;
 }
 
 static void add_structures(GArray *rows, const OzLayer *layer, int frame) {

@@ -10,6 +10,7 @@ typedef struct {
   char *name;                /* plain text */
   guint32 color;             /* 0xRRGGBB */
   double volume_ml;          /* in the mask, or in the truth while there is no mask */
+  gboolean is_cut_off;       /* there */
   double dice, hd95_mm;      /* NaN where undefined or not compared */
   gboolean left_out;         /* of the means */
 } OzTableRow;

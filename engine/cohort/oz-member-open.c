@@ -151,6 +151,7 @@ static gboolean add_frame(OzMask *whole, OzMask *part, int frame, GError **error
     oz_mask_set_structure(whole, oz_structure_copy(structure));
   }
   g_ptr_array_extend(whole->warnings, part->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  oz_caveats_add_all(&whole->caveats, &part->caveats);
   whole->labels[frame] = g_steal_pointer(&moved->labels[frame]);
   whole->origin = MAX(whole->origin, part->origin);
   return TRUE;

@@ -93,6 +93,7 @@ OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
                              : oz_catalog_read(helpers, path, OZ_ANY_DEPTH, cancellable, error);
   const OzStack *stack =
       catalog != NULL ? oz_catalog_choose(catalog, options, warnings, error) : NULL;
+  const guint n_identifying = warnings->len;
   g_auto(OzLattice) lattice = {0};
   if (stack == NULL || !check_scalar(stack->first, error) ||
       !oz_lattice_fit(&lattice, stack, warnings, error))
@@ -104,6 +105,7 @@ OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
   if (image == NULL)
     return NULL;
   g_ptr_array_extend_and_steal(image->warnings, g_steal_pointer(&warnings));
+  image->n_identifying_warnings = n_identifying;
   describe(image, stack);
   image->dicom = describe_source(stack, table, &lattice);
   return image;

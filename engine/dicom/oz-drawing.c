@@ -22,6 +22,7 @@ void oz_drawing_init(OzDrawing *drawing) {
 
 void oz_drawing_clear(OzDrawing *drawing) {
   g_ptr_array_unref(drawing->drawn);
+  oz_caveats_clear(&drawing->caveats);
   g_clear_pointer(&drawing->warnings, g_ptr_array_unref);
 }
 
@@ -125,6 +126,7 @@ static OzMask *add_mask(GPtrArray *masks, const OzDrawing *drawing, const Box *b
   OzMask *mask = oz_mask_new(&grid, drawing->n_frames);
   mask->origin = drawing->origin;
   mask->model = g_strdup(drawing->model);
+  oz_mask_add_caveats(mask, &drawing->caveats);
   g_ptr_array_add(masks, mask);
   return mask->n_frames > 1 || oz_mask_ensure_frame(mask, 0, error) != NULL ? mask : NULL;
 }

@@ -24,6 +24,7 @@ typedef struct {
   GPtrArray *warnings;
   OzOrigin origin;
   const char *model;
+  OzCaveats caveats;
 } OzDrawing;
 
 void oz_drawing_init(OzDrawing *drawing);

@@ -159,6 +159,19 @@ static void write_format(const Writer *writer) {
                  oz_dataset_has_value(writer->source, OZ_TAG_LOSSY, "01") ? "01" : "00");
 }
 
+/* Those of all its masks, since a reader can divide the segments among masks otherwise. */
+static void write_caveats(const Writer *writer) {
+  const GArray *segments = writer->plan->segments;
+  g_auto(OzCaveats) caveats = {0};
+  for (guint i = 0; i < segments->len; i++)
+    oz_caveats_add_all(&caveats, &g_array_index(segments, OzSegSegment, i).mask->caveats);
+  g_autoptr(JsonObject) object = json_object_new();
+  oz_caveats_write(&caveats, object);
+  g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
+  g_autofree char *text = json_to_string(node, FALSE);
+  oz_encode_text(writer->out, OZ_TAG_PRIVATE_CAVEATS, text);
+}
+
 static void write_segments(const Writer *writer) {
   GByteArray *out = writer->out;
   oz_encode_text(out, OZ_TAG_SEGMENTATION_TYPE, "BINARY");
@@ -171,10 +184,10 @@ static void write_segments(const Writer *writer) {
   }
   oz_encode_end_sequence(out);
   oz_encode_text(out, OZ_TAG_SEGMENTS_OVERLAP, writer->plan->may_overlap ? "UNDEFINED" : "NO");
-  if (writer->image->n_frames > 1) {
-    oz_encode_text(out, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE);
+  oz_encode_text(out, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE);
+  if (writer->image->n_frames > 1)
     oz_encode_number(out, OZ_TAG_PRIVATE_FRAMES, writer->image->n_frames);
-  }
+  write_caveats(writer);
   oz_encode_text(out, OZ_TAG_CONTENT_LABEL, "SEGMENTATION");
   oz_encode_text(out, OZ_TAG_CONTENT_DESCRIPTION, "");
   oz_encode_text(out, OZ_TAG_CONTENT_CREATOR, "");

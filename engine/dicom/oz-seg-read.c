@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-error.h"
+#include "base/oz-json.h"
 #include "dicom/oz-drawing.h"
 #include "dicom/oz-lattice.h"
 #include "dicom/oz-listing.h"
@@ -264,6 +265,15 @@ static void read_origin(OzDrawing *drawing, OzDataset dataset) {
                         : OZ_ORIGIN_CORRECTED;
 }
 
+static void read_caveats(OzDrawing *drawing, OzDataset dataset) {
+  if (!oz_dataset_has_value(dataset, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE))
+    return;
+  const char *text = oz_dataset_text(dataset, OZ_TAG_PRIVATE_CAVEATS);
+  g_autoptr(JsonObject) object = oz_json_parse(text, strlen(text), NULL);
+  if (object != NULL)
+    drawing->caveats = oz_caveats_read(object);
+}
+
 /* A label map's segment 0, or the one that is its padding, is the background. */
 static void read_segments(Seg *seg) {
   OzDataset items = oz_dataset_items(seg->dataset, OZ_TAG_SEGMENTS);
@@ -350,6 +360,7 @@ gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDic
       !find_least(&seg, options->threshold, &least, error))
     return FALSE;
   read_origin(drawing, file->dataset);
+  read_caveats(drawing, file->dataset);
   read_segments(&seg);
   for (guint i = 0; i < seg.planes->len; i++)
     if (!draw_plane(&seg, plane_at(&seg, i), least, error))

@@ -121,6 +121,7 @@
   X(PRIVATE_CREATOR, 0x00630010, "LO")                                                             \
   X(PRIVATE_STRUCTURE, 0x00631001, "UT")                                                           \
   X(PRIVATE_FRAMES, 0x00631002, "UL")                                                              \
+  X(PRIVATE_CAVEATS, 0x00631003, "UT")                                                             \
   X(CONTENT_LABEL, 0x00700080, "CS")                                                               \
   X(CONTENT_DESCRIPTION, 0x00700081, "LO")                                                         \
   X(CONTENT_CREATOR, 0x00700084, "PN")                                                             \

@@ -107,6 +107,7 @@ static void describe_grid(JsonObject *object, const OzMask *mask) {
       json_array_add_double_element(affine, mask->grid.affine[row][column]);
   }
   json_object_set_boolean_member(object, "oriented", mask->oriented);
+  oz_caveats_write(&mask->caveats, object);
 }
 
 static void describe_structures(JsonObject *object, const OzMask *mask) {

@@ -152,6 +152,7 @@ static gboolean read_grid(OzRecordedMask *mask, JsonObject *object, int n_frames
   g_clear_pointer(&mask->model, oz_mask_unref);
   mask->model = oz_mask_new(&grid, n_frames);
   mask->model->oriented = oriented;
+  oz_mask_read_caveats(mask->model, object);
   g_array_set_size(mask->pieces, 0);
   return TRUE;
 }

@@ -49,7 +49,9 @@ static void restore_file_state(OzLayer *layer, const OzRecordedMask *recorded, G
   char *note = g_strdup_printf(
       _("“%s” has changed or gone since. What you see is what was open before, not that file."),
       name);
-  g_ptr_array_add(layer->warnings, g_strdup(note));
+  g_ptr_array_add(layer->warnings,
+                  g_strdup(_("Its file has changed or gone since. What you see is what was open "
+                             "before, not that file.")));
   g_ptr_array_add(notes, note);
 }
 

@@ -59,6 +59,7 @@ gboolean oz_description_read(OzMask *mask, const guint64 *counts, const char *te
     return FALSE;
   if (version > VERSION)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A newer version of Organza saved them"));
+  oz_mask_read_caveats(mask, root);
   JsonArray *entries = oz_json_objects(root, "structures", error);
   if (entries == NULL)
     return FALSE;
@@ -101,6 +102,7 @@ char *oz_description_write(const OzMask *mask, const guint64 *counts) {
     json_object_set_string_member(root, "model", model);
   }
   json_object_set_array_member(root, "structures", entries);
+  oz_caveats_write(&mask->caveats, root);
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
   return json_to_string(node, FALSE);
 }

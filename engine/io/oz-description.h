@@ -1,5 +1,5 @@
-/* A mask's structures and origin as one line of JSON, which docs/files.md defines. `counts` has the
- * voxels of each label over all frames. */
+/* A mask's structures, origin and caveats as one line of JSON, which docs/files.md defines.
+ * `counts` has the voxels of each label over all frames. */
 #pragma once
 
 #include "volume/oz-mask.h"
@@ -8,5 +8,5 @@
 
 char *oz_description_write(const OzMask *mask, const guint64 *counts);
 
-/* Leaves the mask as it is after a failure. */
+/* After a failure the mask has gained only the caveats, which hold whatever its numbers. */
 gboolean oz_description_read(OzMask *mask, const guint64 *counts, const char *text, GError **error);

@@ -79,7 +79,10 @@ static gboolean pack_segments(GPtrArray *masks, OzMask *layers, GHashTable *pair
 /* Slicer's pairs come first, as other programs change those alone. */
 static void add_description(OzMask *mask, const guint64 *counts, const char *text) {
   g_autoptr(OzMask) described = oz_mask_new(&mask->grid, 1);
-  if (text == NULL || !oz_description_read(described, counts, text, NULL))
+  described->oriented = mask->oriented;
+  const gboolean is_valid = text != NULL && oz_description_read(described, counts, text, NULL);
+  oz_mask_add_caveats(mask, &described->caveats);
+  if (!is_valid)
     return;
   mask->origin = described->origin;
   mask->model = g_steal_pointer(&described->model);

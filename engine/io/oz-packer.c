@@ -50,6 +50,7 @@ gboolean oz_packer_add(GPtrArray *masks, const OzMask *part, OzStructure *struct
   }
   OzMask *mask = masks->pdata[place];
   oz_mask_set_structure(mask, structure);
+  oz_mask_add_caveats(mask, &part->caveats);
   for (int frame = 0; frame < part->n_frames; frame++)
     if (oz_mask_ensure_frame(mask, frame, error) == NULL)
       return FALSE;

@@ -6,6 +6,7 @@
 
 #include "io/oz-frames.h"
 #include "io/oz-nifti.h"
+#include "measure/oz-cut-off.h"
 
 /* In voxels. A header that was rounded this much still names the same voxels. */
 #define ROUNDING 0.25
@@ -57,6 +58,7 @@ static void survey(Side *side) {
 
 static gboolean adopt_geometry(const Side *side, const OzMask *model) {
   for (guint layer = 0; layer < side->n_layers; layer++) {
+    oz_caveats_move(&side->layers[layer]->caveats, &side->layers[layer]->grid, &model->grid);
     side->layers[layer]->grid = model->grid;
     side->layers[layer]->source = model->source;
     side->layers[layer]->oriented = model->oriented;
@@ -317,14 +319,33 @@ gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *a
   if (!oz_place_straightened(meeting.ours.layers, masks->len, &image->grid, image, error) ||
       !relate(&meeting, error))
     return FALSE;
-  for (guint i = 0; i < masks->len; i++)
+  for (guint i = 0; i < masks->len; i++) {
     if (!oz_frames_match(masks->pdata[i], image->n_frames, answers, error))
       return FALSE;
+    oz_mask_add_caveats(masks->pdata[i], &blank->caveats);
+  }
+  oz_cut_off_limit_to_grid(meeting.ours.layers, masks->len);
   return TRUE;
+}
+
+/* Without their scan, one mask can know of its gaps, or of its edges, where the other does not. */
+static void share_scan(OzMask *mask, const OzMask *other) {
+  const gboolean lacks_edges = oz_caveats_count_limits(&mask->caveats) == 0;
+  for (guint i = 0; i < oz_caveats_count_limits(&other->caveats); i++) {
+    const OzLimit *limit = oz_caveats_get_limit(&other->caveats, i);
+    if (limit->kind == OZ_LIMIT_GAP || (limit->kind == OZ_LIMIT_SCAN && lacks_edges))
+      oz_caveats_add_limit(&mask->caveats, limit->kind, &limit->grid);
+  }
 }
 
 gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error) {
   Meeting meeting = {.ours = side_of(&mask, 1), .theirs = side_of(&truth, 1), .answers = answers};
-  return oz_place_straightened(&mask, 1, &truth->grid, NULL, error) &&
-         oz_place_straightened(&truth, 1, &mask->grid, NULL, error) && relate(&meeting, error);
+  if (!oz_place_straightened(&mask, 1, &truth->grid, NULL, error) ||
+      !oz_place_straightened(&truth, 1, &mask->grid, NULL, error) || !relate(&meeting, error))
+    return FALSE;
+  oz_cut_off_limit_to_grid(&mask, 1);
+  oz_cut_off_limit_to_grid(&truth, 1);
+  share_scan(mask, truth);
+  share_scan(truth, mask);
+  return TRUE;
 }

@@ -1,1 +1,8 @@
-engine_sources += files('oz-cine.c', 'oz-lesion.c', 'oz-measure.c', 'oz-naming.c', 'oz-region.c')
+engine_sources += files(
+  'oz-cine.c',
+  'oz-cut-off.c',
+  'oz-lesion.c',
+  'oz-measure.c',
+  'oz-naming.c',
+  'oz-region.c',
+)

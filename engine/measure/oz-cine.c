@@ -7,32 +7,41 @@ static void curve_clear(gpointer data) {
   OzCurve *curve = data;
   g_free(curve->name);
   g_free(curve->volumes_ml);
+  g_free(curve->is_cut_off);
 }
 
 static void add_curve(OzCine *cine, const OzLayer *layer, const OzStructure *structure) {
   g_autofree double *volumes = g_new(double, cine->n_frames);
+  g_autofree gboolean *is_cut_off = g_new(gboolean, cine->n_frames);
   gboolean is_present = FALSE;
   for (int frame = 0; frame < cine->n_frames; frame++) {
     const OzExtent *extent = oz_layer_find_extent(layer, frame, structure->number);
     volumes[frame] = extent != NULL ? extent->volume_ml : NAN;
+    is_cut_off[frame] = extent != NULL && extent->is_cut_off;
     is_present |= extent != NULL;
   }
   if (!is_present)
     return;
-  OzCurve curve = {structure->number, oz_structure_display_name(structure), structure->color,
-                   oz_structure_term(structure), g_steal_pointer(&volumes)};
+  OzCurve curve = {structure->number,         oz_structure_display_name(structure),
+                   structure->color,          oz_structure_term(structure),
+                   g_steal_pointer(&volumes), g_steal_pointer(&is_cut_off)};
   g_array_append_val(cine->curves, curve);
 }
 
 /* The heart */
 
-static const double *find_volumes(const OzCine *cine, const char *key) {
+static const OzCurve *find_curve(const OzCine *cine, const char *key) {
   for (guint i = 0; i < cine->curves->len; i++) {
     const OzCurve *curve = &g_array_index(cine->curves, OzCurve, i);
     if (curve->term != NULL && g_str_equal(curve->term->key, key))
-      return curve->volumes_ml;
+      return curve;
   }
   return NULL;
+}
+
+static const double *find_volumes(const OzCine *cine, const char *key) {
+  const OzCurve *curve = find_curve(cine, key);
+  return curve != NULL ? curve->volumes_ml : NULL;
 }
 
 static double volume_in(const double *volumes, int frame) {
@@ -129,13 +138,31 @@ char *oz_cine_describe_heart(const OzCine *cine) {
   return g_string_free(text, FALSE);
 }
 
+/* Adds the structure's name if it is cut off in either frame. */
+static void list_if_cut_off(GString *names, const OzCurve *curve, int first, int second) {
+  if (curve != NULL && first >= 0 && (curve->is_cut_off[first] || curve->is_cut_off[second]))
+    g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", curve->name);
+}
+
 char *oz_cine_describe_gaps(const OzCine *cine) {
   const OzHeart *heart = &cine->heart;
-  if (heart->diastole < 0 || heart->n_frames == cine->n_frames)
-    return NULL;
-  return g_strdup_printf(_("Only %d of the %d frames have the ventricle labelled. These figures "
-                           "hold only if end-diastole and end-systole are among them."),
-                         heart->n_frames, cine->n_frames);
+  GString *text = g_string_new(NULL);
+  if (heart->diastole >= 0 && heart->n_frames < cine->n_frames)
+    g_string_printf(text,
+                    _("Only %d of the %d frames have the ventricle labelled. These figures "
+                      "hold only if end-diastole and end-systole are among them."),
+                    heart->n_frames, cine->n_frames);
+  g_autoptr(GString) names = g_string_new(NULL);
+  list_if_cut_off(names, find_curve(cine, "left_ventricle"), heart->diastole, heart->systole);
+  list_if_cut_off(names, find_curve(cine, "right_ventricle"), heart->diastole, heart->systole);
+  list_if_cut_off(names, find_curve(cine, "myocardium"), heart->mass_frame, heart->mass_frame);
+  if (names->len > 0) {
+    g_string_append(text, text->len > 0 ? " " : "");
+    /* Translators: %s is a list of structures. */
+    g_string_append_printf(text, _("Cut off, so that these figures may be incomplete: %s."),
+                           names->str);
+  }
+  return g_string_free(text, text->len == 0);
 }
 
 const char *oz_heart_figure_name(OzHeartFigure figure) {

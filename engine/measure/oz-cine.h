@@ -11,7 +11,8 @@ typedef struct {
   char *name;    /* plain text */
   guint32 color; /* 0xRRGGBB */
   const OzTerm *term;
-  double *volumes_ml; /* for each frame; NaN where it is not labelled */
+  double *volumes_ml;   /* for each frame; NaN where it is not labelled */
+  gboolean *is_cut_off; /* for each frame */
 } OzCurve;
 
 typedef enum {
@@ -46,7 +47,8 @@ void oz_cine_free(OzCine *cine);
 /* How the heart's figures were reached, or why some are missing, in a few sentences. */
 char *oz_cine_describe_heart(const OzCine *cine);
 
-/* A warning when those figures rest on only some of the frames, or NULL. */
+/* A warning when those figures rest on only some of the frames, or on a structure that is cut off;
+ * or NULL. */
 char *oz_cine_describe_gaps(const OzCine *cine);
 
 /* For the user. The value comes with its unit, or is a dash for NaN. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
+
 /* The grid's axes in an axial slice. Runs lie along columns wherever they lie in the slice. */
 typedef struct {
   int column, row, slice;
@@ -145,7 +147,8 @@ static int compare_sizes(gconstpointer a, gconstpointer b) {
   return (first->diameter_mm < second->diameter_mm) - (first->diameter_mm > second->diameter_mm);
 }
 
-GArray *oz_lesions_measure(const OzRegion *region, const OzGrid *image_grid) {
+GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame,
+                           const OzGrid *image_grid) {
   const Plane plane = axial_plane(&region->grid);
   double map[3][4];
   oz_grid_map(&region->grid, image_grid, map);
@@ -156,6 +159,8 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzGrid *image_grid) {
     Chord chord = find_longest_chord(piece, &plane);
     OzLesion lesion = {.volume_ml = oz_region_volume_ml(piece),
                        .diameter_mm = sqrt(chord.squared),
+                       .is_cut_off =
+                           oz_cut_off_test(mask, frame, region->label, piece->low, piece->high),
                        .in_image = TRUE};
     for (int end = 0; end < 2; end++)
       place_on_image(&plane, chord.ends[end], chord.slice, map, lesion.ends[end]);

@@ -7,6 +7,7 @@
 typedef struct {
   double volume_ml;
   double diameter_mm; /* the longest in any axial slice, from edge to edge */
+  gboolean is_cut_off;
 
   /* These are on the image's grid. */
   double ends[2][3]; /* of that diameter; whole at the centres of voxels */
@@ -14,5 +15,6 @@ typedef struct {
   gboolean in_image; /* FALSE when that voxel lies beside the image */
 } OzLesion;
 
-/* An OzLesion for each piece of the region, largest first. */
-GArray *oz_lesions_measure(const OzRegion *region, const OzGrid *image_grid);
+/* An OzLesion for each piece of a region of this frame of the mask, largest first. */
+GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame,
+                           const OzGrid *image_grid);

@@ -3,16 +3,19 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
 #include "volume/oz-union.h"
 
 /* Sums that can be joined without losing the deviation to rounding. */
 typedef struct {
   double volume_ml;
+  gboolean is_cut_off;
   double count, mean, squares; /* `squares` sums the squared distances from the mean */
 } Tally;
 
 static void tally_join(Tally *tally, const Tally *other) {
   tally->volume_ml += other->volume_ml;
+  tally->is_cut_off |= other->is_cut_off;
   if (other->count == 0)
     return;
   double count = tally->count + other->count, gap = other->mean - tally->mean;
@@ -62,6 +65,7 @@ static OzMeasurement *add_row(GArray *rows, char *name, guint32 color, const Tal
       .name = name,
       .color = color,
       .volume_ml = tally->volume_ml,
+      .is_cut_off = tally->is_cut_off,
       .mean = tally->count > 0 ? tally->mean : NAN,
       .deviation = tally->count > 1 ? sqrt(tally->squares / (tally->count - 1)) : NAN,
   };
@@ -113,6 +117,8 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
     const OzRegion *region = own->pdata[i];
     regions[region->label] = region;
     tallies[region->label].volume_ml = oz_region_volume_ml(region);
+    tallies[region->label].is_cut_off =
+        oz_cut_off_test(mask, input->frame, region->label, region->low, region->high);
   }
   for (guint i = 0; i < shown->len; i++) {
     const OzRegion *region = shown->pdata[i];
@@ -132,7 +138,7 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
                                    &tallies[region->label]);
       row->label = region->label;
       if (lists_lesions(input, structure))
-        row->lesions = oz_lesions_measure(region, &input->image->grid);
+        row->lesions = oz_lesions_measure(region, mask, input->frame, &input->image->grid);
     }
     add_union(rows, unions, structure->number, tallies);
   }

@@ -8,6 +8,7 @@ typedef struct {
   char *name;    /* plain text */
   guint32 color; /* 0xRRGGBB */
   double volume_ml;
+  gboolean is_cut_off;
   double mean, deviation; /* of the image's values; NaN where there are too few */
   GArray *lesions;        /* OzLesion, largest first; NULL unless it is listed lesion by lesion */
 } OzMeasurement;

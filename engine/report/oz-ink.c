@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
+
 void oz_ink_set_color(cairo_t *cr, guint32 color, double alpha) {
   cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
                         (color & 0xff) / 255.0, alpha);
@@ -54,7 +56,8 @@ void oz_ink_draw_diameter(cairo_t *cr, PangoLayout *layout, const OzLesion *lesi
   if (view->plane != OZ_PLANE_AXIAL ||
       oz_view_voxel_to_screen(view, lesion->voxel, ends[0]) != view->slice)
     return;
-  g_autofree char *text = g_strdup_printf(_("%.1f mm"), lesion->diameter_mm);
+  g_autofree char *text =
+      oz_cut_off_mark(g_strdup_printf(_("%.1f mm"), lesion->diameter_mm), lesion->is_cut_off);
   pango_layout_set_text(layout, text, -1);
   get_size(layout, &width, &height);
   for (int end = 0; end < 2; end++)

@@ -50,6 +50,13 @@ static char *describe_origin(const OzMask *mask) {
                                          : g_strdup_printf(_("%s, corrected since"), mask->model);
 }
 
+/* They are among the warnings too, but those can be pages away from the figures. */
+static void add_caveats(GStrvBuilder *facts, OzCaveat kinds) {
+  for (guint caveat = 1; caveat <= kinds; caveat <<= 1)
+    if (kinds & caveat)
+      add_fact(facts, _("Caution"), g_strdup(oz_caveat_describe(caveat)));
+}
+
 static char *describe_comparison(const OzCase *open_case, const OzLayer *layer) {
   const OzComparison *comparison = open_case->comparison;
   if (layer->role == OZ_ROLE_TRUTH)
@@ -73,6 +80,7 @@ GStrv oz_report_list_facts(const OzCase *open_case, const OzLayer *layer, int fr
   if (!open_case->image->oriented)
     add_fact(facts, _("Sides"), g_strdup(_("Unknown: the image has no orientation")));
   add_fact(facts, _("Model"), describe_origin(layer->mask));
+  add_caveats(facts, layer->mask->caveats.kinds);
   add_fact(facts, _("Truth"), describe_comparison(open_case, layer));
   g_autoptr(GDateTime) now = g_date_time_new_now_local();
   g_autofree char *today = g_date_time_format(now, "%F");
@@ -80,24 +88,20 @@ GStrv oz_report_list_facts(const OzCase *open_case, const OzLayer *layer, int fr
   return g_strv_builder_end(facts);
 }
 
-/* Those from reading can quote the names of files and series. */
 GStrv oz_report_list_warnings(const OzCase *open_case, gboolean identify) {
   g_auto(GStrv) all = oz_case_list_warnings(open_case);
-  guint count = g_strv_length(all);
+  const guint count = open_case->image->n_identifying_warnings;
   if (identify || count == 0)
     return g_steal_pointer(&all);
 
   g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
-  const OzComparison *comparison = open_case->comparison;
-  for (guint i = 0; comparison != NULL && i < comparison->warnings->len; i++, count--)
-    g_strv_builder_add(warnings, comparison->warnings->pdata[i]);
-  if (count > 0) {
-    g_autofree char *withheld = g_strdup_printf(
-        ngettext("Opening the files gave %u warning. It is left out, as it can name a file.",
-                 "Opening the files gave %u warnings. They are left out, as they can name files.",
-                 count),
-        count);
-    g_strv_builder_add(warnings, withheld);
-  }
+  g_strv_builder_addv(warnings, (const char **)all + count);
+  g_autofree char *withheld = g_strdup_printf(
+      ngettext("Choosing the scan’s files gave %u warning. It is left out, as it can name a file.",
+               "Choosing the scan’s files gave %u warnings. They are left out, as they can name "
+               "files.",
+               count),
+      count);
+  g_strv_builder_add(warnings, withheld);
   return g_strv_builder_end(warnings);
 }

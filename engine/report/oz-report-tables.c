@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
 #include "metrics/oz-sheet.h"
 #include "report/oz-plot.h"
 
@@ -105,12 +106,15 @@ static void print_lesions(const OzMeasurement *structure, const OzImage *image, 
   const OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
     const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
-    g_autofree char *name = g_strdup_printf(_("Lesion %u"), i + 1);
+    g_autofree char *name =
+        oz_cut_off_name(g_strdup_printf(_("Lesion %u"), i + 1), lesion->is_cut_off);
     int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
     oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
     oz_columns_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
-    oz_columns_take_figure(columns, oz_measure_format_ml(lesion->volume_ml));
-    oz_columns_take_figure(columns, format_figure(lesion->diameter_mm, 1));
+    oz_columns_take_figure(
+        columns, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
+    oz_columns_take_figure(
+        columns, oz_cut_off_mark(format_figure(lesion->diameter_mm, 1), lesion->is_cut_off));
   }
   oz_pages_add_heading(pages, heading, 60);
   oz_columns_print(columns, pages);
@@ -142,15 +146,20 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   add_intensity_heading(columns, _("Mean"), image);
   /* Translators: standard deviation. */
   add_intensity_heading(columns, _("SD"), image);
+  gboolean any_cut_off = FALSE;
   for (const OzMeasurement *row = rows; row < rows + count; row++) {
-    oz_columns_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
-                       row->name);
+    g_autofree char *name = oz_cut_off_name(g_strdup(row->name), row->is_cut_off);
+    any_cut_off |= row->is_cut_off;
+    oz_columns_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH, name);
     oz_columns_take_figure(columns, format_figure(row->label != 0 ? row->label : NAN, 0));
-    oz_columns_take_figure(columns, oz_measure_format_ml(row->volume_ml));
+    oz_columns_take_figure(columns,
+                           oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off));
     oz_columns_take_figure(columns, oz_measure_format_intensity(row->mean, image));
     oz_columns_take_figure(columns, oz_measure_format_intensity(row->deviation, image));
   }
   oz_columns_print(columns, pages);
+  if (any_cut_off)
+    print_note(pages, oz_cut_off_explain());
   print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
   for (const OzMeasurement *row = rows; row < rows + count; row++)
     if (row->lesions != NULL)
@@ -193,7 +202,9 @@ static void print_curves(const OzCine *cine, OzPages *pages) {
     g_autofree char *name = g_strdup_printf(_("Frame %d"), frame + 1);
     oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
     for (guint i = 0; i < cine->curves->len; i++)
-      oz_columns_take_figure(columns, oz_measure_format_ml(curves[i].volumes_ml[frame]));
+      oz_columns_take_figure(columns,
+                             oz_cut_off_mark(oz_measure_format_ml(curves[i].volumes_ml[frame]),
+                                             curves[i].is_cut_off[frame]));
   }
   oz_columns_print(columns, pages);
 }

@@ -22,6 +22,38 @@ static double side_mm(const OzModel *model) {
   return model->preprocessing.spacing_mm * model->graph->nodes[OZ_INPUT].shape.size[2];
 }
 
+/* How labels lie in the field along one of the model's axes, in its voxels. */
+typedef struct {
+  double side, low, high;
+  gboolean cut_low, cut_high;
+} Reach;
+
+static Reach find_reach(const OzField *field, const OzExtremes *box, const OzAxes *axes, int axis,
+                        const OzModel *model) {
+  const int along = axes->grid_axis[axis], end = axes->size[axis] - 1;
+  const gboolean reversed = axes->stride[axis] < 0;
+  const double side = side_mm(model) * field->zoom / axes->spacing[axis];
+  const double low = reversed ? end - box->high[along] : box->low[along];
+  const double high = reversed ? end - box->low[along] : box->high[along];
+  const double half = side * (0.5 - EDGE) - 1;
+  return (Reach){side, low, high, low > 0 && low < field->centre[axis] - half,
+                 high < end && high > field->centre[axis] + half};
+}
+
+void oz_field_narrow(const OzField *field, const OzExtremes *box, const OzGrid *grid,
+                     const OzModel *model, OzBox *seen) {
+  const OzAxes axes = oz_prepare_axes(grid, model);
+  for (int axis = 0; axis < 2 && box->low[0] <= box->high[0]; axis++) {
+    const Reach reach = find_reach(field, box, &axes, axis, model);
+    const int along = axes.grid_axis[axis];
+    const gboolean reversed = axes.stride[axis] < 0;
+    if (reversed ? reach.cut_high : reach.cut_low)
+      seen->first[along] = CLAMP(box->low[along], seen->first[along], seen->last[along]);
+    if (reversed ? reach.cut_low : reach.cut_high)
+      seen->last[along] = CLAMP(box->high[along], seen->first[along], seen->last[along]);
+  }
+}
+
 gboolean oz_field_adjust(OzField *field, const OzExtremes *box, const OzGrid *grid,
                          const OzModel *model) {
   if (box->low[0] > box->high[0])
@@ -30,20 +62,14 @@ gboolean oz_field_adjust(OzField *field, const OzExtremes *box, const OzGrid *gr
   OzField better = {.zoom = 1};
   gboolean serves = TRUE;
   for (int axis = 0; axis < 2; axis++) {
-    const int along = axes.grid_axis[axis], end = axes.size[axis] - 1;
-    const gboolean reversed = axes.stride[axis] < 0;
-    const double side = side_mm(model) * field->zoom / axes.spacing[axis];
-    const double low = reversed ? end - box->high[along] : box->low[along];
-    const double high = reversed ? end - box->low[along] : box->high[along];
-    const double reach = side * (0.5 - EDGE) - 1;
-    const gboolean cut_low = low > 0 && low < field->centre[axis] - reach;
-    const gboolean cut_high = high < end && high > field->centre[axis] + reach;
-    const double from = fmax(low - cut_low * side * BEYOND_EDGE, 0);
-    const double to = fmin(high + cut_high * side * BEYOND_EDGE, end);
+    const Reach reach = find_reach(field, box, &axes, axis, model);
+    const double side = reach.side;
+    const double from = fmax(reach.low - reach.cut_low * side * BEYOND_EDGE, 0);
+    const double to = fmin(reach.high + reach.cut_high * side * BEYOND_EDGE, axes.size[axis] - 1);
     const double needed = (to - from + 1) * axes.spacing[axis] / (FULLEST * side_mm(model));
     better.centre[axis] = (from + to) / 2;
     better.zoom = CLAMP(needed, better.zoom, MAX_ZOOM);
-    serves = serves && !cut_low && !cut_high &&
+    serves = serves && !reach.cut_low && !reach.cut_high &&
              (!model->preprocessing.search ||
               fabs(better.centre[axis] - field->centre[axis]) <= side * OFF_CENTRE);
   }

@@ -1,6 +1,7 @@
 /* Moves a network's field of view until it holds what the network finds. */
 #pragma once
 
+#include "edit/oz-shapes.h"
 #include "segment/oz-pieces.h"
 #include "segment/oz-prepare.h"
 #include "volume/oz-image.h"
@@ -9,6 +10,10 @@
  * it serves them: it cuts nothing off and, for a model that searches, is centred on them. */
 gboolean oz_field_adjust(OzField *field, const OzExtremes *box, const OzGrid *grid,
                          const OzModel *model);
+
+/* Moves the faces of `seen` in to `box` on each side where the field cuts the labels in that. */
+void oz_field_narrow(const OzField *field, const OzExtremes *box, const OzGrid *grid,
+                     const OzModel *model, OzBox *seen);
 
 /* Overlapping OzField that cover the planes of `grid`. */
 GArray *oz_field_tiles(const OzGrid *grid, const OzModel *model);

@@ -132,6 +132,21 @@ static void warn_of_the_box(OzMask *mask, const guint8 *places) {
                     g_strdup_printf(_("Cut by the box, and so incomplete: %s"), cut->str));
 }
 
+/* The edges of the context that `found` covers lie beyond the box, and are left behind. */
+static void limit_to_box(OzMask *mask, const OzMask *found, const OzBox *box) {
+  mask->caveats.kinds = found->caveats.kinds;
+  for (guint i = 0; i < oz_caveats_count_limits(&found->caveats); i++) {
+    const OzLimit *limit = oz_caveats_get_limit(&found->caveats, i);
+    if (limit->kind == OZ_LIMIT_BOX)
+      oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &limit->grid);
+  }
+  const OzGrid inside = oz_grid_box(&mask->grid, box->first, box->last);
+  if (oz_grid_equal(&inside, &mask->grid))
+    return;
+  oz_mask_add_caveats(mask, &(OzCaveats){.kinds = OZ_CAVEAT_BOX});
+  oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &inside);
+}
+
 static gboolean check_box(const OzBox *box, const OzGrid *grid, GError **error) {
   for (int axis = 0; axis < 3; axis++) {
     if (box->first[axis] >= 0 && box->first[axis] <= box->last[axis] &&
@@ -184,6 +199,7 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
   for (guint i = 0; i < found->structures->len; i++)
     oz_mask_set_structure(mask, oz_structure_copy(found->structures->pdata[i]));
   g_ptr_array_extend(mask->warnings, found->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  limit_to_box(mask, found, box);
   warn_of_the_box(mask, places);
   return g_steal_pointer(&mask);
 }

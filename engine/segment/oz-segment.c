@@ -21,6 +21,7 @@ typedef struct {
   OzDevice *device;
   OzFrameJob job;
   GArray *dropped; /* OzDroppedPiece, of every frame */
+  OzBox seen;      /* narrower than the grid where the field of view cuts a frame's labels */
   double total_work, work_done, pass_work, progress;
 } Run;
 
@@ -92,6 +93,8 @@ static guint16 *label_by_slices(Run *run, const OzGaps *gaps, GError **error) {
     g_array_set_size(run->dropped, n_dropped);
     const OzExtremes extremes =
         oz_pieces_remove_strays(labels, job->grid, gaps, job->model->clean_up, run->dropped);
+    if (pass == MAX_PASSES)
+      oz_field_narrow(&job->field, &extremes, job->grid, job->model, &run->seen);
     if (pass == MAX_PASSES || !oz_field_adjust(&job->field, &extremes, job->grid, job->model))
       return g_steal_pointer(&labels);
   }
@@ -181,12 +184,23 @@ static void warn_of_dropped_pieces(OzMask *mask, const GArray *dropped) {
     /* Translators: a structure and a volume, such as "Liver (120 ml)". */
     g_string_append_printf(list, _("%s (%.0f ml)"), name, most_ml);
   }
-  if (list->len > 0)
-    g_ptr_array_add(mask->warnings,
-                    /* Translators: %s is a list of structures with volumes. */
-                    g_strdup_printf(_("Large pieces were left out, because they lie apart from "
-                                      "their organ or are too small to be all of it: %s"),
-                                    list->str));
+  if (list->len == 0)
+    return;
+  /* This run can say more than the caveat's own warning. */
+  mask->caveats.kinds |= OZ_CAVEAT_DROPPED_PIECES;
+  g_ptr_array_add(mask->warnings,
+                  /* Translators: %s is a list of structures with volumes. */
+                  g_strdup_printf(_("Large pieces were left out, because they lie apart from "
+                                    "their organ or are too small to be all of it: %s"),
+                                  list->str));
+}
+
+static void limit_to_field(OzMask *mask, const OzBox *seen) {
+  const OzGrid field = oz_grid_box(&mask->grid, seen->first, seen->last);
+  if (oz_grid_equal(&field, &mask->grid))
+    return;
+  oz_mask_add_caveats(mask, &(OzCaveats){.kinds = OZ_CAVEAT_FIELD_OF_VIEW});
+  oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &field);
 }
 
 static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
@@ -194,9 +208,8 @@ static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
   mask->model = g_strdup(model->card.id);
   for (guint i = 0; i < model->structures->len; i++)
     oz_mask_set_structure(mask, oz_structure_copy(model->structures->pdata[i]));
-  if (!oz_model_check_input(model, image, NULL))
-    g_ptr_array_add(mask->warnings, g_strdup(_("The image is not of the kind that the model "
-                                               "expects, so the result is unlikely to be right.")));
+  const OzCaveat forced = oz_model_check_input(model, image, NULL) ? 0 : OZ_CAVEAT_FORCED;
+  oz_mask_add_caveats(mask, &(OzCaveats){.kinds = forced | oz_caveats_of_image(image)});
   if (is_empty(mask))
     g_ptr_array_add(mask->warnings, g_strdup(_("The model found none of its structures.")));
 }
@@ -229,6 +242,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
              .whole = options->whole != NULL ? options->whole : image,
              .device = &device,
              .dropped = dropped,
+             .seen = oz_box_of_grid(&image->grid),
              .job = {.model = model,
                      .grid = &image->grid,
                      .progress = pass_progress_cb,
@@ -238,6 +252,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
     return NULL;
   /* Whether a scan suits a model cannot be told from a part of it, as one without fat or air. */
   describe(mask, run.whole, model);
+  limit_to_field(mask, &run.seen);
   warn_of_dropped_pieces(mask, dropped);
   if (report != NULL) {
     g_strlcpy(report->device, device.info.name, sizeof report->device);

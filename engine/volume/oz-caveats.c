@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-json.h"
+#include "volume/oz-gaps.h"
 
 /* Bounds what a damaged file can cost. */
 #define MOST_LIMITS 1024
@@ -23,6 +24,11 @@ static const struct {
                   "result is unlikely to be right.")},
     {"assumed_orientation", N_("The model ran with an assumed orientation, so left and right may "
                                "be swapped.")},
+    {"doubtful_orientation", N_("The model ran on a scan whose header contradicts itself about the "
+                                "orientation, so left and right may be swapped.")},
+    {"dropped_pieces",
+     N_("Large pieces were left out of the model’s result, because they lie apart "
+        "from their organ or are too small to be all of it.")},
 };
 
 static const char *const limit_keys[OZ_N_LIMIT_KINDS] = {"scan", "box", "gap"};
@@ -42,23 +48,30 @@ void oz_caveats_add_limit(OzCaveats *self, OzLimitKind kind, const OzGrid *grid)
   g_array_append_vals(self->limits, &(OzLimit){kind, *grid}, 1);
 }
 
-static gboolean is_blank(const OzImage *image, int slice) {
-  return image->dicom != NULL && slice < image->grid.size[2] && image->dicom->blank[slice];
+/* `blank` has a flag for each of the grid's slices along `axis`. */
+static void add_gaps(OzCaveats *self, const OzGrid *grid, int axis, const gboolean *blank) {
+  int first[3] = {0}, last[3] = {grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1};
+  for (int slice = 0; slice < grid->size[axis]; slice++) {
+    if (!blank[slice])
+      continue;
+    first[axis] = slice;
+    while (slice + 1 < grid->size[axis] && blank[slice + 1])
+      slice++;
+    last[axis] = slice;
+    const OzGrid gap = oz_grid_box(grid, first, last);
+    oz_caveats_add_limit(self, OZ_LIMIT_GAP, &gap);
+  }
 }
 
 void oz_caveats_add_scan(OzCaveats *self, const OzImage *image) {
-  const int *size = image->grid.size;
   oz_caveats_add_limit(self, OZ_LIMIT_SCAN, &image->grid);
-  for (int k = 0; k < size[2]; k++) {
-    if (!is_blank(image, k))
-      continue;
-    const int first = k;
-    while (is_blank(image, k + 1))
-      k++;
-    const OzGrid gap =
-        oz_grid_box(&image->grid, (int[]){0, 0, first}, (int[]){size[0] - 1, size[1] - 1, k});
-    oz_caveats_add_limit(self, OZ_LIMIT_GAP, &gap);
-  }
+  if (image->dicom != NULL)
+    add_gaps(self, &image->grid, 2, image->dicom->blank);
+  /* A copy of such a series in another format has only its voxels to tell. */
+  g_autofree OzGaps *gaps =
+      image->voxels.data != NULL ? oz_gaps_find(&image->grid, &image->voxels) : NULL;
+  if (gaps != NULL)
+    add_gaps(self, &image->grid, gaps->axis, gaps->blank);
 }
 
 void oz_caveats_add_all(OzCaveats *self, const OzCaveats *other) {
@@ -98,11 +111,16 @@ void oz_caveats_move(OzCaveats *self, const OzGrid *from, const OzGrid *to) {
 }
 
 OzCaveat oz_caveats_of_image(const OzImage *image) {
-  const OzCaveat sides = image->oriented ? 0 : OZ_CAVEAT_ASSUMED_ORIENTATION;
-  for (int k = 0; k < image->grid.size[2]; k++)
-    if (is_blank(image, k))
-      return sides | OZ_CAVEAT_MISSING_SLICES;
-  return sides | (image->dicom != NULL && image->dicom->resampled ? OZ_CAVEAT_RESAMPLED_SLICES : 0);
+  g_auto(OzCaveats) scan = {0};
+  oz_caveats_add_scan(&scan, image);
+  OzCaveat kinds = image->oriented ? 0 : OZ_CAVEAT_ASSUMED_ORIENTATION;
+  if (image->source.form != OZ_FORM_EITHER)
+    kinds = OZ_CAVEAT_DOUBTFUL_ORIENTATION;
+  if (scan.limits->len > 1)
+    kinds |= OZ_CAVEAT_MISSING_SLICES;
+  else if (image->dicom != NULL && image->dicom->resampled)
+    kinds |= OZ_CAVEAT_RESAMPLED_SLICES;
+  return kinds;
 }
 
 /* Words */

@@ -13,6 +13,8 @@ typedef enum {
   OZ_CAVEAT_RESAMPLED_SLICES = 1 << 3,
   OZ_CAVEAT_FORCED = 1 << 4,
   OZ_CAVEAT_ASSUMED_ORIENTATION = 1 << 5,
+  OZ_CAVEAT_DOUBTFUL_ORIENTATION = 1 << 6,
+  OZ_CAVEAT_DROPPED_PIECES = 1 << 7,
 } OzCaveat;
 
 typedef enum {

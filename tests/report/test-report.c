@@ -32,6 +32,8 @@ static OzCase *case_new(int n_slices, int n_frames, int n_labels, gboolean with_
   image->patient_id = g_strdup("Secret-id");
   image->series_description = g_strdup("Secret series");
   g_ptr_array_add(image->warnings, g_strdup("Secret.dcm was set aside."));
+  g_ptr_array_add(image->warnings, g_strdup("Six slices are missing."));
+  image->n_identifying_warnings = 1;
   OzCase *open_case = oz_case_new(image, "/Secret.nii");
   for (OzRole role = 0; role <= (with_truth ? OZ_ROLE_TRUTH : OZ_ROLE_MASK); role++) {
     g_autoptr(OzLayer) layer = layer_new(image, n_labels, role);
@@ -81,9 +83,10 @@ static void test_everything(void) {
   assert_has(text, "Label 70 +3 +0\\.9677");
   assert_has(text, "(?s)Precision +Recall.*Page 1.*Precision +Recall.*Page 2");
   assert_has(text, "Ejection fraction +33\\.3 %");
-  assert_has(text, "Whole liver +– +0\\.96");
-  assert_has(text, "Lesion 1 +1 +0\\.48 +48\\.0");
+  assert_has(text, "Whole liver \\(cut off\\) +– +≥0\\.96");
+  assert_has(text, "Lesion 1 \\(cut off\\) +1 +≥0\\.48 +≥48\\.0");
   assert_has(text, "gave 1 warning");
+  assert_has(text, "Image: Six slices are missing");
   g_assert_null(strstr(text, "Secret"));
 }
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "measure/oz-cine-panel.h"
+#include "measure/oz-cut-off.h"
 #include "measure/oz-figure-list.h"
 #include "measure/oz-follower.h"
 #include "measure/oz-measure.h"
@@ -61,7 +62,7 @@ static OzFigureRow structure_row_cb(gpointer data, guint index) {
   const OzMeasurement *row = &g_array_index(self->measurements, OzMeasurement, index);
   const OzImage *image = get_layer(self)->image;
   return (OzFigureRow){g_strdup(row->name),
-                       {oz_measure_format_ml(row->volume_ml),
+                       {oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off),
                         oz_measure_format_intensity(row->mean, image),
                         oz_measure_format_intensity(row->deviation, image)},
                        row->color,
@@ -85,13 +86,14 @@ static OzFigureRow lesion_row_cb(gpointer data, guint index) {
   int slice = oz_view_voxel_to_screen(oz_state_get_view(self->state, OZ_PLANE_AXIAL), lesion->voxel,
                                       (double[2]){0});
   /* Translators: a structure, such as "Liver tumor", and the number of one of its lesions. */
-  return (OzFigureRow){g_strdup_printf(_("%s · %u"), row->structure->name, row->index + 1),
-                       {oz_measure_format_ml(lesion->volume_ml),
-                        g_strdup_printf("%.1f", lesion->diameter_mm),
-                        lesion->in_image ? g_strdup_printf("%d", slice + 1) : g_strdup("–")},
-                       row->structure->color,
-                       .is_chosen = lesion == self->pointed,
-                       .is_activatable = lesion->in_image};
+  return (OzFigureRow){
+      g_strdup_printf(_("%s · %u"), row->structure->name, row->index + 1),
+      {oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off),
+       oz_cut_off_mark(g_strdup_printf("%.1f", lesion->diameter_mm), lesion->is_cut_off),
+       lesion->in_image ? g_strdup_printf("%d", slice + 1) : g_strdup("–")},
+      row->structure->color,
+      .is_chosen = lesion == self->pointed,
+      .is_activatable = lesion->in_image};
 }
 
 static void refresh_lists(OzMeasurePage *self) {
@@ -176,6 +178,22 @@ static const char *choose_note(OzMeasurePage *self, gboolean is_bare) {
              : "";
 }
 
+/* The note, after what qualifies the figures. */
+static char *write_notes(OzMeasurePage *self, gboolean is_bare) {
+  GString *notes = g_string_new(NULL);
+  const OzCaveat kinds = get_layer(self)->mask->caveats.kinds;
+  for (guint caveat = 1; caveat <= kinds; caveat <<= 1)
+    if (kinds & caveat)
+      g_string_append_printf(notes, "%s\n", oz_caveat_describe(caveat));
+  gboolean any_cut_off = FALSE;
+  for (guint i = 0; self->measurements != NULL && i < self->measurements->len; i++)
+    any_cut_off |= g_array_index(self->measurements, OzMeasurement, i).is_cut_off;
+  if (any_cut_off)
+    g_string_append_printf(notes, "%s\n", oz_cut_off_explain());
+  g_string_append(notes, choose_note(self, is_bare));
+  return g_strchomp(g_string_free(notes, FALSE));
+}
+
 static void update_labels(OzMeasurePage *self) {
   const OzLayer *layer = get_layer(self);
   const char *role = layer->role == OZ_ROLE_TRUTH ? _("Of the ground truth") : _("Of the mask");
@@ -186,7 +204,8 @@ static void update_labels(OzMeasurePage *self) {
           : g_strdup(role);
   gtk_label_set_text(self->subject_label, subject);
   const gboolean is_bare = has_no_names(self);
-  gtk_label_set_text(self->note_label, choose_note(self, is_bare));
+  g_autofree char *notes = write_notes(self, is_bare);
+  gtk_label_set_text(self->note_label, notes);
   gtk_widget_set_visible(GTK_WIDGET(self->naming_button),
                          is_bare && oz_numbering_menu_has_choices(layer));
 }
