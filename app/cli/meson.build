@@ -17,4 +17,5 @@ cli_sources = files(
   'oz-cli-segment.c',
   'oz-cli-summary.c',
   'oz-cli-table.c',
+  'oz-cli-volumes.c',
 )

@@ -12,13 +12,6 @@ static double label_or_none(guint16 label) {
   return label != 0 ? (double)label : NAN;
 }
 
-static void print_labels_json(OzCliJson *json, const char *name, const GArray *labels) {
-  oz_cli_json_open(json, name, '[');
-  for (guint i = 0; i < labels->len; i++)
-    oz_cli_json_number(json, NULL, g_array_index(labels, guint16, i));
-  oz_cli_json_close(json, ']');
-}
-
 static void print_scores_json(OzCliJson *json, const char *name, const GArray *scores) {
   oz_cli_json_open(json, name, '[');
   for (guint n = 0; n < scores->len; n++) {
@@ -31,8 +24,8 @@ static void print_scores_json(OzCliJson *json, const char *name, const GArray *s
     oz_cli_json_number(json, "frame", score->frame);
     for (size_t i = 0; i < OZ_N_METRICS; i++)
       oz_cli_json_number(json, oz_metrics[i].key, oz_metric_get(&oz_metrics[i], score));
-    print_labels_json(json, "labels", score->group->labels[OZ_ROLE_TRUTH]);
-    print_labels_json(json, "mask_labels", score->group->labels[OZ_ROLE_MASK]);
+    oz_cli_json_labels(json, "labels", score->group->labels[OZ_ROLE_TRUTH]);
+    oz_cli_json_labels(json, "mask_labels", score->group->labels[OZ_ROLE_MASK]);
     oz_cli_json_string(json, "left_out", score->left_out ? reason : NULL);
     oz_cli_json_close(json, '}');
   }

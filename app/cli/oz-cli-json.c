@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
 #include "oz-cli-output.h"
 
 /* Rises when a member goes or changes its meaning, not when one is added. */
@@ -84,4 +85,23 @@ void oz_cli_json_strings(OzCliJson *json, const char *name, const GPtrArray *val
   for (guint i = 0; i < values->len; i++)
     oz_cli_json_string(json, NULL, values->pdata[i]);
   oz_cli_json_close(json, ']');
+}
+
+void oz_cli_json_labels(OzCliJson *json, const char *name, const GArray *labels) {
+  oz_cli_json_open(json, name, '[');
+  for (guint i = 0; i < labels->len; i++)
+    oz_cli_json_number(json, NULL, g_array_index(labels, guint16, i));
+  oz_cli_json_close(json, ']');
+}
+
+void oz_cli_json_flags(OzCliJson *json, const char *name, gboolean is_cut_off) {
+  oz_cli_json_open(json, name, '[');
+  if (is_cut_off)
+    oz_cli_json_string(json, NULL, OZ_CUT_OFF_KEY);
+  oz_cli_json_close(json, ']');
+}
+
+void oz_cli_json_caveats(OzCliJson *json, const char *name, OzCaveat kinds) {
+  g_autoptr(GPtrArray) keys = oz_caveats_list_keys(kinds);
+  oz_cli_json_strings(json, name, keys);
 }

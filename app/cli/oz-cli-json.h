@@ -2,7 +2,7 @@
  * writes 1e20 as 1e+20.0, and leaves some control characters raw. */
 #pragma once
 
-#include <glib.h>
+#include "volume/oz-caveats.h"
 
 typedef struct {
   int depth;
@@ -21,3 +21,8 @@ void oz_cli_json_close(OzCliJson *json, char bracket);
 void oz_cli_json_string(OzCliJson *json, const char *name, const char *value);
 void oz_cli_json_number(OzCliJson *json, const char *name, double value);
 void oz_cli_json_strings(OzCliJson *json, const char *name, const GPtrArray *values);
+
+/* Arrays of guint16 labels, of a structure's flags, and of the keys of a mask's caveats. */
+void oz_cli_json_labels(OzCliJson *json, const char *name, const GArray *labels);
+void oz_cli_json_flags(OzCliJson *json, const char *name, gboolean is_cut_off);
+void oz_cli_json_caveats(OzCliJson *json, const char *name, OzCaveat kinds);

@@ -8,7 +8,7 @@
 #include "oz-cli-input.h"
 #include "oz-cli-output.h"
 #include "oz-cli-overwrite.h"
-#include "oz-cli-table.h"
+#include "oz-cli-volumes.h"
 #include "segment/oz-segment-box.h"
 
 #define TO_THE_END (-1)
@@ -18,7 +18,7 @@ typedef struct {
   const OzCliInput *input;
   OzSegmentOptions options;
   const OzBox *box; /* or NULL */
-  gboolean overwrite;
+  gboolean overwrite, as_json;
 } Request;
 
 static void progress_cb(double fraction, gpointer unused) {
@@ -41,31 +41,18 @@ static gboolean check_output(const Request *request, const OzModel *model, GErro
   return FALSE;
 }
 
-static void print_volumes(const OzMask *mask) {
-  const gboolean with_frames = mask->n_frames > 1;
-  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlr" : "rlr");
-  if (with_frames)
-    oz_cli_table_add(table, "%s", _("Frame"));
-  oz_cli_table_add(table, "%s", _("Label"));
-  oz_cli_table_add(table, "%s", _("Structure"));
-  oz_cli_table_add(table, "%s", _("Volume ml"));
-  for (int frame = 0; frame < mask->n_frames; frame++) {
-    g_autofree guint64 *counts = oz_mask_count_labels(mask, frame);
-    for (guint i = 0; i < mask->structures->len; i++) {
-      const OzStructure *structure = mask->structures->pdata[i];
-      g_autofree char *name = oz_structure_display_name(structure);
-      if (with_frames)
-        oz_cli_table_add(table, "%d", frame);
-      oz_cli_table_add(table, "%d", structure->number);
-      oz_cli_table_add(table, "%s", name);
-      if (counts[structure->number] > 0)
-        oz_cli_table_add_number(table, counts[structure->number] * oz_grid_voxel_ml(&mask->grid),
-                                2);
-      else
-        oz_cli_table_add(table, "%s", _("not found"));
-    }
-  }
-  oz_cli_table_print(table);
+static void print_json(const OzMask *mask, const OzImage *image, const OzSegmentReport *report) {
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+  g_ptr_array_extend(warnings, image->warnings, NULL, NULL);
+  g_ptr_array_extend(warnings, mask->warnings, NULL, NULL);
+  OzCliJson json = oz_cli_json_start();
+  oz_cli_json_string(&json, "model", mask->model);
+  oz_cli_json_string(&json, "device", report->device);
+  oz_cli_json_number(&json, "seconds", report->seconds);
+  oz_cli_print_volumes_json(&json, mask);
+  oz_cli_json_caveats(&json, "caveats", mask->caveats.kinds);
+  oz_cli_json_strings(&json, "warnings", warnings);
+  oz_cli_json_close(&json, '}');
 }
 
 static OzMask *label_image(const Request *request, const OzImage *image, const OzModel *model,
@@ -129,7 +116,11 @@ static OzExit segment(const Request *request) {
     return OZ_EXIT_FAILURE;
   }
   oz_cli_warn(request->image, mask->warnings);
-  print_volumes(mask);
+  if (request->as_json) {
+    print_json(mask, image, &report);
+    return OZ_EXIT_SUCCESS;
+  }
+  oz_cli_print_volumes(mask);
   oz_cli_print_gap();
   oz_cli_print(_("%s took %.1f s on %s"), mask->model, report.seconds, report.device);
   return OZ_EXIT_SUCCESS;
@@ -170,7 +161,7 @@ static gboolean parse_box(const char *text, OzBox *box) {
 
 static OzExit run(const OzCommand *command, char **arguments) {
   g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL;
-  gboolean overwrite = FALSE;
+  gboolean overwrite = FALSE, as_json = FALSE;
   OzSegmentOptions settings = {.progress = progress_cb};
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_IMAGE};
   const GOptionEntry options[] = {
@@ -181,6 +172,7 @@ static OzExit run(const OzCommand *command, char **arguments) {
        N_("Replace MASK even if it is not a model’s untouched mask"), NULL},
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL},
       OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
       G_OPTION_ENTRY_NULL,
   };
@@ -199,7 +191,7 @@ static OzExit run(const OzCommand *command, char **arguments) {
     return oz_cli_misuse(
         command, _("--box takes three rising ranges such as 0:99,20:,: and not “%s”"), ranges);
   return segment(&(Request){paths[0], model, output, &input, settings, ranges != NULL ? &box : NULL,
-                            overwrite});
+                            overwrite, as_json});
 }
 
 const OzCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),

@@ -1,0 +1,102 @@
+#include "oz-cli-volumes.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "measure/oz-cut-off.h"
+#include "oz-cli-table.h"
+#include "volume/oz-union.h"
+
+/* One structure in one frame. */
+typedef struct {
+  const OzStructure *structure;
+  int frame;
+  double volume_ml;
+  gboolean is_cut_off;
+} Volume;
+
+/* By frame, and then as the mask lists its structures. */
+static GArray *list_volumes(const OzMask *mask) {
+  GArray *volumes = g_array_new(FALSE, FALSE, sizeof(Volume));
+  for (int frame = 0; frame < mask->n_frames; frame++) {
+    g_autofree guint64 *counts = oz_mask_count_labels(mask, frame);
+    g_autofree guint8 *cut_off = oz_cut_off_find(mask, frame);
+    for (guint i = 0; i < mask->structures->len; i++) {
+      const OzStructure *structure = mask->structures->pdata[i];
+      const Volume volume = {structure, frame,
+                             (double)counts[structure->number] * oz_grid_voxel_ml(&mask->grid),
+                             cut_off[structure->number]};
+      g_array_append_val(volumes, volume);
+    }
+  }
+  return volumes;
+}
+
+void oz_cli_print_volumes(const OzMask *mask) {
+  const gboolean with_frames = mask->n_frames > 1;
+  g_autoptr(GArray) volumes = list_volumes(mask);
+  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlr" : "rlr");
+  if (with_frames)
+    oz_cli_table_add(table, "%s", _("Frame"));
+  oz_cli_table_add(table, "%s", _("Label"));
+  oz_cli_table_add(table, "%s", _("Structure"));
+  oz_cli_table_add(table, "%s", _("Volume ml"));
+  for (guint i = 0; i < volumes->len; i++) {
+    const Volume *volume = &g_array_index(volumes, Volume, i);
+    g_autofree char *name =
+        oz_cut_off_name(oz_structure_display_name(volume->structure), volume->is_cut_off);
+    if (with_frames)
+      oz_cli_table_add(table, "%d", volume->frame);
+    oz_cli_table_add(table, "%d", volume->structure->number);
+    oz_cli_table_add(table, "%s", name);
+    if (volume->volume_ml > 0)
+      oz_cli_table_add_number(table, volume->volume_ml, 2);
+    else
+      oz_cli_table_add(table, "%s", _("not found"));
+  }
+  oz_cli_table_print(table);
+}
+
+static void print_members(OzCliJson *json, double label, const char *name, const Volume *volume) {
+  oz_cli_json_number(json, "label", label);
+  oz_cli_json_string(json, "name", name);
+  oz_cli_json_number(json, "frame", volume->frame);
+  oz_cli_json_number(json, "volume_ml", volume->volume_ml);
+  oz_cli_json_number(json, "expected_dice", NAN);
+  oz_cli_json_flags(json, "flags", volume->is_cut_off);
+}
+
+/* `parts` are the frame's volumes, of which there is one for each of the union's labels. */
+static void print_union(OzCliJson *json, const OzUnion *whole, const Volume *parts) {
+  Volume sum = {.frame = parts->frame};
+  for (guint i = 0; i < whole->labels->len; i++) {
+    while (parts->structure->number != g_array_index(whole->labels, guint16, i))
+      parts++;
+    sum.volume_ml += parts->volume_ml;
+    sum.is_cut_off |= parts->is_cut_off;
+  }
+  oz_cli_json_open(json, NULL, '{');
+  print_members(json, NAN, whole->organ->whole, &sum);
+  oz_cli_json_labels(json, "labels", whole->labels);
+  oz_cli_json_close(json, '}');
+}
+
+void oz_cli_print_volumes_json(OzCliJson *json, const OzMask *mask) {
+  g_autoptr(GArray) volumes = list_volumes(mask);
+  oz_cli_json_open(json, "structures", '[');
+  for (guint i = 0; i < volumes->len; i++) {
+    const Volume *volume = &g_array_index(volumes, Volume, i);
+    g_autofree char *name = oz_structure_plain_name(volume->structure);
+    oz_cli_json_open(json, NULL, '{');
+    print_members(json, volume->structure->number, name, volume);
+    oz_cli_json_close(json, '}');
+  }
+  oz_cli_json_close(json, ']');
+
+  g_autoptr(GArray) unions = oz_unions_find(mask->structures);
+  oz_cli_json_open(json, "unions", '[');
+  for (guint first = 0; first < volumes->len; first += mask->structures->len)
+    for (guint i = 0; i < unions->len; i++)
+      print_union(json, &g_array_index(unions, OzUnion, i), &g_array_index(volumes, Volume, first));
+  oz_cli_json_close(json, ']');
+}

@@ -1,0 +1,10 @@
+/* The volumes of a mask's structures, frame by frame. */
+#pragma once
+
+#include "oz-cli-json.h"
+#include "volume/oz-mask.h"
+
+void oz_cli_print_volumes(const OzMask *mask);
+
+/* The members "structures" and "unions". */
+void oz_cli_print_volumes_json(OzCliJson *json, const OzMask *mask);
