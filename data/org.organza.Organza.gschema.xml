@@ -60,6 +60,10 @@
       <default>false</default>
       <summary>Whether structures are named in the picture</summary>
     </key>
+    <key name="hide-identity" type="b">
+      <default>false</default>
+      <summary>Whether the names of patients and files are hidden</summary>
+    </key>
     <key name="recent-files" type="aay">
       <default>[]</default>
       <summary>Paths of the scans opened last, newest first</summary>

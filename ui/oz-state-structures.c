@@ -59,7 +59,7 @@ static gboolean selection_exists(OzState *self) {
 }
 
 gboolean oz_state_withholds_names(OzState *self) {
-  for (OzRole role = 0; self->presenting && role < OZ_N_ROLES; role++) {
+  for (OzRole role = 0; self->hide_identity && role < OZ_N_ROLES; role++) {
     const OzLayer *layer = oz_state_get_layer(self, role);
     for (guint i = 0; layer != NULL && i < layer->mask->structures->len; i++)
       if (((OzStructure *)layer->mask->structures->pdata[i])->is_file_name)
@@ -99,7 +99,7 @@ OzChange oz_state_refresh_table(OzState *self) {
   g_clear_pointer(&self->table, g_array_unref);
   self->table = self->open_case != NULL ? oz_table_new(self->open_case, self->frame)
                                         : g_array_new(FALSE, FALSE, sizeof(OzTableRow));
-  if (self->presenting)
+  if (self->hide_identity)
     withhold_names(self);
   if (self->selected == 0 || selection_exists(self))
     return OZ_CHANGE_TABLE;

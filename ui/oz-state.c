@@ -243,14 +243,3 @@ void oz_state_set_presenting(OzState *self, gboolean presenting) {
   self->presenting = presenting;
   oz_state_changed(self, OZ_CHANGE_PRESENTING);
 }
-
-gboolean oz_state_get_hide_identity(OzState *self) {
-  return self->hide_identity;
-}
-
-void oz_state_set_hide_identity(OzState *self, gboolean hide_identity) {
-  if (hide_identity == self->hide_identity)
-    return;
-  self->hide_identity = hide_identity;
-  oz_state_changed(self, OZ_CHANGE_HIDE_IDENTITY);
-}

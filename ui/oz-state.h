@@ -67,7 +67,7 @@ void oz_state_set_comparison(OzState *self, OzComparison *comparison);
 /* OzTableRow for the frame on view, until the next OZ_CHANGE_TABLE. Empty without a case. */
 const GArray *oz_state_get_table(OzState *self);
 
-/* Whether a presentation has to withhold the name of some structure. The table has its number. */
+/* Whether Hide Identity withholds the name of some structure. The table has its number. */
 gboolean oz_state_withholds_names(OzState *self);
 
 /* 0 when nothing is selected, or the selected structure has no number in that role. */
@@ -135,3 +135,8 @@ void oz_state_set_presenting(OzState *self, gboolean presenting);
  * folder or case. Starting a presentation turns it on, and only the user turns it off. */
 gboolean oz_state_get_hide_identity(OzState *self);
 void oz_state_set_hide_identity(OzState *self, gboolean hide_identity);
+/* For text from the engine or with a file's name in it. The window's errors, questions and toasts
+ * go through this by themselves. Returns valid UTF-8. */
+char *oz_state_redact(OzState *self, const char *text);
+/* Its number stands in for a name that came from a file's. */
+char *oz_state_name_structure(OzState *self, const OzStructure *structure);

@@ -4,21 +4,21 @@
 #include <glib/gi18n.h>
 
 void oz_window_show_error(OzWindow *self, const char *heading, const char *cause) {
-  /* The cause names a file. */
   if (oz_state_get_presenting(self->state)) {
     g_ptr_array_add(self->held_errors, g_strdupv((char *[]){(char *)heading, (char *)cause, NULL}));
     oz_toast_show(self->toast, _("A message is waiting for the presentation to end"));
     return;
   }
-  g_autofree char *body = g_utf8_make_valid(cause, -1);
+  g_autofree char *body = oz_state_redact(self->state, cause);
   GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), heading, body);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
 void oz_window_show_toast(OzWindow *self, const char *text) {
+  g_autofree char *shown = oz_state_redact(self->state, text);
   if (!oz_state_get_presenting(self->state))
-    oz_toast_show(self->toast, text);
+    oz_toast_show(self->toast, shown);
 }
 
 void oz_window_update_messages(OzWindow *self) {
@@ -37,8 +37,9 @@ static void question_answered_cb(OzWindow *self, const char *response, AdwMessag
 }
 
 AdwMessageDialog *oz_window_new_question(OzWindow *self, const char *heading, const char *body) {
+  g_autofree char *shown = body != NULL ? oz_state_redact(self->state, body) : NULL;
   AdwMessageDialog *dialog =
-      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), heading, body));
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), heading, shown));
   adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
   adw_message_dialog_set_close_response(dialog, "cancel");
   g_ptr_array_add(self->questions, g_object_ref(dialog));
@@ -94,6 +95,18 @@ static void start_beside(GtkFileChooser *chooser, const char *path) {
   gtk_file_chooser_set_current_folder(chooser, folder, NULL);
 }
 
+/* In the home folder. A bare name is the program's own, and any other may be a patient's. */
+static char *suggest_anonymously(const char *suggestion) {
+  if (suggestion == NULL || strchr(suggestion, G_DIR_SEPARATOR) == NULL)
+    return g_build_filename(g_get_home_dir(), suggestion != NULL ? suggestion : ".", NULL);
+  g_autoptr(GRegex) stem = g_regex_new("^.*?(?=(\\.seg)?\\.[[:alpha:]]+(\\.gz)?$|$)",
+                                       G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  /* Translators: the name of a file. */
+  g_autofree char *name =
+      g_regex_replace_literal(stem, suggestion, -1, 0, _("untitled"), G_REGEX_MATCH_ANCHORED, NULL);
+  return g_build_filename(g_get_home_dir(), name, NULL);
+}
+
 GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
                                       GtkFileChooserAction action, const char *suggestion,
                                       OzChosenFunc chosen, gpointer data) {
@@ -103,6 +116,9 @@ GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
   self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), action, NULL, NULL);
   GtkFileChooser *chooser = GTK_FILE_CHOOSER(self->chooser);
   const OzCase *open_case = oz_window_get_case(self);
+  g_autofree char *anonymous = NULL;
+  if (oz_state_get_hide_identity(self->state))
+    suggestion = anonymous = suggest_anonymously(suggestion);
   if (suggestion != NULL && strchr(suggestion, G_DIR_SEPARATOR) != NULL)
     start_beside(chooser, suggestion);
   else if (open_case != NULL && open_case->path != NULL)

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "files/oz-files.h"
+#include "oz-layer-name.h"
 
 #define OPACITY_STEP 0.1
 
@@ -23,29 +24,8 @@ static GPtrArray *list_masks(OzWindow *self) {
   return masks;
 }
 
-static char *name_layer(const OzLayer *layer) {
-  const OzMask *mask = layer->mask;
-  if (layer->path != NULL) {
-    g_autofree char *file = g_filename_display_basename(layer->path);
-    /* Translators: a file, and one of the several masks in it. */
-    return layer->part > 0 ? g_strdup_printf(_("%s, layer %d"), file, layer->part)
-                           : g_steal_pointer(&file);
-  }
-  if (mask->origin == OZ_ORIGIN_SYNTHETIC)
-    return g_strdup(_("Generated with the image"));
-  if (layer->role == OZ_ROLE_TRUTH)
-    /* Translators: %s is a model. */
-    return mask->model != NULL ? g_strdup_printf(_("A copy of the mask from %s"), mask->model)
-                               : g_strdup(_("A copy of a mask"));
-  if (mask->model == NULL)
-    return g_strdup(_("New mask"));
-  /* Translators: %s is a model. */
-  return g_strdup_printf(
-      mask->origin == OZ_ORIGIN_CORRECTED ? _("From %s, corrected") : _("From %s"), mask->model);
-}
-
-static char *describe_layer(const OzLayer *layer) {
-  g_autofree char *name = name_layer(layer);
+static char *describe_layer(OzWindow *self, const OzLayer *layer) {
+  g_autofree char *name = oz_layer_name(self->state, layer);
   if (layer->role == OZ_ROLE_TRUTH || !layer->unsaved)
     return g_steal_pointer(&name);
   /* Translators: %s is a mask. */
@@ -54,9 +34,11 @@ static char *describe_layer(const OzLayer *layer) {
 
 static void update_name(OzWindow *self, OzRole role, GtkLabel *label) {
   const OzLayer *layer = oz_window_get_layer(self, role);
-  g_autofree char *name = layer != NULL ? describe_layer(layer) : g_strdup(_("None"));
+  g_autofree char *name = layer != NULL ? describe_layer(self, layer) : g_strdup(_("None"));
   g_autofree char *path =
-      layer != NULL && layer->path != NULL ? g_filename_display_name(layer->path) : NULL;
+      layer != NULL && layer->path != NULL && !oz_state_get_hide_identity(self->state)
+          ? g_filename_display_name(layer->path)
+          : NULL;
   const char *doing = role == OZ_ROLE_MASK && self->saving != NULL ? _("Saving…") : NULL;
   doing = self->loading[role] != NULL ? _("Loading…") : doing;
   gtk_label_set_label(label, doing != NULL ? doing : name);
@@ -75,7 +57,7 @@ static void update_choice(OzWindow *self, GPtrArray *masks) {
   g_auto(GStrv) names = g_new0(char *, masks->len + 1);
   gboolean same = count == masks->len;
   for (guint i = 0; i < masks->len; i++) {
-    g_autofree char *name = describe_layer(masks->pdata[i]);
+    g_autofree char *name = describe_layer(self, masks->pdata[i]);
     names[i] = g_strdup_printf("%u. %s", i + 1, name);
     same = same && g_str_equal(names[i], gtk_string_list_get_string(self->mask_names, i));
   }

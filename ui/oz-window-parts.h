@@ -80,7 +80,7 @@ void oz_window_cover(OzWindow *self, GtkWidget *page, const char *folder);
 /* Beside a plane's slider and as high as its travel: slice 0 at the bottom, the last at the top. */
 void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip);
 
-/* Messages. All text is plain. */
+/* Messages. All text is plain, and loses its names while identity is hidden. */
 
 void oz_window_show_error(OzWindow *self, const char *heading, const char *cause);
 void oz_window_show_toast(OzWindow *self, const char *text);
@@ -95,7 +95,8 @@ typedef void (*OzChosenFunc)(gpointer data, const char *path, GtkFileChooser *ch
 
 /* The caller adds filters and calls gtk_native_dialog_show(). The chooser belongs to the window,
  * and goes without an answer when the case does. It starts beside the open image, or at
- * `suggestion`, which is a path to save under, a bare name, or NULL. */
+ * `suggestion`, which is a path to save under, a bare name, or NULL. While identity is hidden it
+ * starts in the home folder, under a name that tells nothing. */
 GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
                                       GtkFileChooserAction action, const char *suggestion,
                                       OzChosenFunc chosen, gpointer data);

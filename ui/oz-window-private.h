@@ -147,8 +147,7 @@ void oz_window_update_probe(OzWindow *self);
 /* oz-window-dialogs.c */
 void oz_window_withdraw_questions(OzWindow *self);
 void oz_window_close_chooser(OzWindow *self);
-/* Takes names off the screen when a presentation starts, and shows what it held back when it ends.
- */
+/* Clears the toast when a presentation starts, and shows what it held back when it ends. */
 void oz_window_update_messages(OzWindow *self);
 /* Belongs to `file`. NULL, after telling the user, for a file that has no path. */
 const char *oz_window_local_path(OzWindow *self, GFile *file);

@@ -8,6 +8,7 @@
 #include "base/oz-program.h"
 
 #define RECENT_KEY "recent-files"
+#define HIDE_IDENTITY_KEY "hide-identity"
 #define MOST_RECENT 8
 #define RECENT_ON_START_PAGE 4
 
@@ -54,7 +55,8 @@ static GStrv read_recent(OzWindow *self) {
 }
 
 static void show_recent(OzWindow *self) {
-  g_auto(GStrv) paths = read_recent(self);
+  g_auto(GStrv) paths =
+      oz_state_get_hide_identity(self->state) ? g_new0(char *, 1) : read_recent(self);
   g_menu_remove_all(self->recent_menu);
   for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->recent_list, 0)) != NULL;)
     gtk_list_box_remove(self->recent_list, GTK_WIDGET(row));
@@ -68,9 +70,9 @@ static void show_recent(OzWindow *self) {
   gtk_widget_set_visible(self->recent_group, paths[0] != NULL);
 }
 
-static void state_changed_cb(OzWindow *self, OzChange changes) {
+static void remember_scan(OzWindow *self) {
   const OzCase *open_case = oz_window_get_case(self);
-  if (!(changes & OZ_CHANGE_CASE) || open_case == NULL || open_case->path == NULL)
+  if (open_case == NULL || open_case->path == NULL)
     return;
   /* The desktop's privacy setting for file history. */
   gboolean allowed;
@@ -84,6 +86,17 @@ static void state_changed_cb(OzWindow *self, OzChange changes) {
     if (!g_str_equal(former[i], open_case->path))
       paths[count++] = former[i];
   g_settings_set(self->settings, RECENT_KEY, "^aay", paths);
+}
+
+static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CASE) {
+    remember_scan(self);
+  } else if (changes & OZ_CHANGE_HIDE_IDENTITY) {
+    /* At once, so that it holds for a window that starts meanwhile, or after a crash. */
+    g_settings_set_boolean(self->settings, HIDE_IDENTITY_KEY,
+                           oz_state_get_hide_identity(self->state));
+    show_recent(self);
+  }
 }
 
 static void open_recent_cb(GSimpleAction *action, GVariant *path, gpointer self) {
@@ -130,6 +143,8 @@ void oz_window_restore_settings(OzWindow *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   self->settings = settings_new();
   copy_state(self, self->settings, G_SETTINGS_BIND_GET);
+  oz_state_set_hide_identity(self->state,
+                             g_settings_get_boolean(self->settings, HIDE_IDENTITY_KEY));
   g_signal_connect_object(self->settings, "changed::" RECENT_KEY, G_CALLBACK(show_recent), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);

@@ -1,10 +1,11 @@
-/* Showing a case to others: as a picture, and as a presentation. Neither names a file or a patient.
- */
+/* Showing a case to others: as a picture, and as a presentation. Neither names a file or a patient,
+ * and Hide Identity does the same for ordinary work. */
 #include "oz-window-private.h"
 
 #include <glib/gi18n.h>
 
 #define SUFFIX ".png"
+#define IDENTITY_CHECK "identity-hidden"
 
 /* Pictures */
 
@@ -84,8 +85,12 @@ static void hide_other_tables(OzWindow *self) {
 }
 
 static void state_changed_cb(OzWindow *self, OzChange changes) {
-  if (changes & (OZ_CHANGE_PRESENTING | OZ_CHANGE_LAYERS))
+  if (changes & (OZ_CHANGE_HIDE_IDENTITY | OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES))
     hide_other_tables(self);
+  if (changes & OZ_CHANGE_HIDE_IDENTITY)
+    g_action_group_change_action_state(
+        G_ACTION_GROUP(self), IDENTITY_CHECK,
+        g_variant_new_boolean(oz_state_get_hide_identity(self->state)));
   if (changes & OZ_CHANGE_PRESENTING)
     start_or_end_presenting(self);
 }
@@ -93,6 +98,20 @@ static void state_changed_cb(OzWindow *self, OzChange changes) {
 static void present_cb(gpointer self) {
   OzState *state = OZ_WINDOW(self)->state;
   oz_state_set_presenting(state, !oz_state_get_presenting(state));
+}
+
+static void hide_identity_cb(gpointer data) {
+  OzWindow *self = data;
+  oz_toast_clear(self->toast);
+  oz_state_set_hide_identity(self->state, !oz_state_get_hide_identity(self->state));
+}
+
+/* The menu's item needs an action with a state, for its check. */
+static void add_identity_check(OzWindow *self) {
+  g_autoptr(GSimpleAction) action =
+      g_simple_action_new_stateful(IDENTITY_CHECK, NULL, g_variant_new_boolean(FALSE));
+  g_signal_connect_swapped(action, "activate", G_CALLBACK(hide_identity_cb), self);
+  g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
 }
 
 /* Backs out of one thing at a time. */
@@ -115,8 +134,11 @@ void oz_window_init_showing(OzWindow *self) {
       {"copy-picture", N_("_Copy the View"), "<Control><Shift>c <Control>c", OZ_MENU_SAVE,
        .run = copy_picture_cb},
       {"present", N_("_Presentation"), "F5", OZ_MENU_MAIN, .run = present_cb},
+      {"hide-identity", N_("_Hide Identity"), "<Control><Shift>h", .needs_no_case = TRUE,
+       .run = hide_identity_cb},
       {"escape", N_("Leave, Cancel or Deselect"), "Escape", .run = escape_cb},
   };
   oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  add_identity_check(self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
 }

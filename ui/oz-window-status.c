@@ -35,12 +35,19 @@ static void name_folder(const char *folder, char **title, char **subtitle) {
   *subtitle = g_filename_display_name(parent);
 }
 
+static void name_nobody(char **title, char **subtitle) {
+  *title = g_strdup(_("Identity Hidden"));
+  *subtitle = g_strdup(_("Ctrl+Shift+H shows names again"));
+}
+
 static void update_title(OzWindow *self) {
   const OzCase *open_case = oz_window_get_case(self);
   g_autofree char *name = NULL, *subtitle = NULL;
-  if (self->cover != NULL)
+  if (oz_state_get_hide_identity(self->state))
+    name_nobody(&name, &subtitle);
+  else if (self->cover != NULL)
     name_folder(self->cover_folder, &name, &subtitle);
-  else if (open_case != NULL && !oz_state_get_presenting(self->state))
+  else if (open_case != NULL)
     name_case(open_case, &name, &subtitle);
   const gboolean unsaved = open_case != NULL && oz_case_is_unsaved(open_case);
   g_autofree char *title = name != NULL ? g_strconcat(unsaved ? "• " : "", name, NULL)
@@ -68,7 +75,6 @@ static void update_inhibitor(OzWindow *self) {
 
 /* The bar opens by itself for a warning that it has not shown yet. */
 static void update_warnings(OzWindow *self) {
-  /* Warnings can name files. */
   if (oz_state_get_presenting(self->state)) {
     gtk_toggle_button_set_active(self->warning_button, FALSE);
     return;
@@ -82,7 +88,8 @@ static void update_warnings(OzWindow *self) {
   for (char **warning = self->warnings; *warning != NULL; warning++)
     reveal |= former == NULL || !g_strv_contains((const char *const *)former, *warning);
 
-  g_autofree char *text = g_strjoinv("\n", self->warnings);
+  g_autofree char *lines = g_strjoinv("\n", self->warnings);
+  g_autofree char *text = oz_state_redact(self->state, lines);
   gtk_label_set_label(self->warning_label, text);
   gtk_widget_set_visible(GTK_WIDGET(self->warning_button), any && self->cover == NULL);
   gtk_toggle_button_set_active(self->warning_button, reveal);
@@ -126,7 +133,7 @@ static void append_structure(GString *text, OzState *state, OzRole role, const i
   if (structure == NULL)
     return;
   /* A bare number goes by the name of its partner, as in the list. */
-  const gboolean is_withheld = structure->is_file_name && oz_state_get_presenting(state);
+  const gboolean is_withheld = structure->is_file_name && oz_state_get_hide_identity(state);
   const OzTableRow *row = structure->name == NULL || is_withheld
                               ? oz_state_find_row(state, role, structure->number)
                               : NULL;

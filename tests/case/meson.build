@@ -4,3 +4,10 @@ test(
   kwargs: test_options,
   suite: 'case',
 )
+
+test(
+  'redact',
+  executable('test-redact', 'test-redact.c', dependencies: test_dep),
+  kwargs: test_options,
+  suite: 'case',
+)

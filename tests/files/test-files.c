@@ -107,7 +107,7 @@ static void test_layers_in_and_out(void) {
   oz_window_export(window, &all, file("a.seg.nrrd"));
   oz_user_answer("Could Not Export", "Close");
   oz_window_export(window, &all, file("b.seg.nrrd"));
-  OZ_WAIT_UNTIL(oz_user_sees(window, "Exported b.seg.nrrd"));
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Exported “b.seg.nrrd”"));
   g_autoptr(GPtrArray) exported = oz_io_open_masks(file("b.seg.nrrd"), NULL, NULL, NULL, NULL);
   g_assert_cmpuint(exported->len, ==, 2);
   g_assert_cmpstr(oz_mask_find_structure(exported->pdata[0], 5)->name, ==, "Milz");

@@ -78,6 +78,8 @@ void oz_toy_start_with_mask(void) {
 }
 
 void oz_toy_quit(void) {
+  /* The next test's window would remember it. */
+  oz_state_set_hide_identity(state, FALSE);
   gtk_window_close(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
 }

@@ -8,7 +8,7 @@ static void open_patient(void) {
   image->patient_id = g_strdup("secret-17");
   image->date = g_strdup("2024-03-31");
   image->series_description = g_strdup("Venous");
-  g_ptr_array_add(image->warnings, g_strdup("secret.dcm was set aside."));
+  g_ptr_array_add(image->warnings, g_strdup("A file was set aside: secret.dcm"));
   oz_toy_open(image, "secret-scan");
   oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "secret-mask.nii");
   oz_toy_lay(oz_toy_mask(1, 2), OZ_ROLE_TRUTH, "secret-truth.nii");
@@ -52,8 +52,9 @@ static void test_presentation(void) {
   g_assert_cmpint(gtk_widget_get_height(letter), >, 1.4 * usual_height);
 
   oz_user_do("key Escape");
+  OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog("Failed"), "No space left"));
+  g_assert_false(any_window_shows("*ecret*"));
   oz_user_answer("Failed", "Close");
-  g_assert_true(sees("Secret, *"));
   g_assert_false(oz_player_get_playing(oz_viewer_get_player(window->viewer)));
   oz_toy_quit();
 }
@@ -96,7 +97,7 @@ static void test_names_from_files(void) {
   oz_state_set_pointer(state, (int[]){50, 30, 22});
   g_assert_true(sees("*Mask: Label 1*"));
   g_assert_false(sees("*Doe*"));
-  oz_user_do("key Escape");
+  oz_user_do("key Escape ctrl+shift+h");
   OZ_WAIT_UNTIL(sees("Doe_cyst"));
   oz_toy_quit();
 }

@@ -73,7 +73,7 @@ static void export_worker(gpointer data, GCancellable *cancellable, GError **err
 static void exported_cb(gpointer window, gpointer data, const GError *error) {
   Exporting *exporting = data;
   g_autofree char *name = g_filename_display_basename(exporting->path);
-  g_autofree char *done = g_strdup_printf(_("Exported %s"), name);
+  g_autofree char *done = g_strdup_printf(_("Exported “%s”"), name);
   /* A window that was waiting to close stays, so that the user can read why. */
   if (error != NULL || exporting->warnings->len > 0)
     oz_window_drop_pending(window);
