@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cohort/oz-batch.h"
+#include "cohort/oz-neutral-names.h"
 #include "io/oz-label-table.h"
 #include "oz-cli-compare.h"
 #include "oz-cli-input.h"
@@ -133,6 +134,17 @@ static gboolean check_tables(const OzCohortSettings *settings, GError **error) {
   return TRUE;
 }
 
+static void save_key(const OzCohort *cohort, const char *results) {
+  g_autofree char *path = NULL;
+  g_autoptr(GError) error = NULL;
+  if (!oz_neutral_names_save_key(cohort, results, &path, &error))
+    oz_cli_tell(_("Warning: The key to the neutral names was not saved, but --list prints it. %s"),
+                error->message);
+  else if (path != NULL)
+    oz_cli_tell(_("Cases that are named after their patients have neutral names. The key is in %s"),
+                path);
+}
+
 static OzExit run_shard(const Request *request, const OzWorklist *worklist, const OzCohort *cohort,
                         const OzModel *model, GCancellable *cancellable) {
   g_autoptr(GPtrArray) members = oz_shard_select(request->shard, cohort);
@@ -143,6 +155,8 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
   g_auto(OzHarvest) harvest = {0};
   g_autoptr(GError) error = NULL;
   g_autoptr(OzWorklist) stored = oz_shard_claim_folder(worklist, &worklist->settings, &error);
+  if (stored != NULL)
+    save_key(cohort, worklist->folder);
   if (stored == NULL || !oz_shard_begin(request->shard, worklist, cohort, &error) ||
       !oz_batch_run(&batch, cancellable, &error) ||
       !oz_shard_end(request->shard, worklist, cohort, &harvest, &error)) {
@@ -187,6 +201,9 @@ static OzExit evaluate(Request *request) {
   g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(worklist, cancellable, &error);
   if (cohort == NULL)
     return oz_cli_fail(error);
+  worklist->settings.patients = g_ptr_array_ref(cohort->patients);
+  if (!request->only_lists)
+    oz_patients_hide_in_messages(cohort->patients, cohort->strays);
   oz_cli_warn(NULL, cohort->strays);
   if (request->only_lists) {
     g_autoptr(GPtrArray) members = oz_shard_select(request->shard, cohort);

@@ -8,6 +8,8 @@ engine_sources += files(
   'oz-fingerprint.c',
   'oz-member-open.c',
   'oz-membership.c',
+  'oz-neutral-names.c',
+  'oz-patient.c',
   'oz-result.c',
   'oz-shard.c',
   'oz-shelf.c',

@@ -202,6 +202,7 @@ void oz_batch_case_segment(OzBatchCase *self, OzProgressFunc progress, gpointer 
 static gboolean shelve(OzBatchCase *self, GError **error) {
   const char *folder = self->batch->worklist->folder;
   const OzMask *mask = self->masks[OZ_ROLE_MASK];
+  oz_patients_hide_in_messages(self->member->patients, mask->warnings);
   const OzProvenance provenance = {get_settings(self)->model, self->scan,
                                    !oz_model_check_input(self->batch->model, self->image, NULL),
                                    !self->image->oriented, mask->warnings};
@@ -219,11 +220,11 @@ static gboolean shelve(OzBatchCase *self, GError **error) {
 static gboolean found_mask_is_corrected(const OzBatchCase *self) {
   const char *path = oz_member_get_path(self->member, OZ_FILE_MASK);
   g_autofree char *folder = g_path_get_dirname(path);
+  const char *id = oz_member_get_id_beside_mask(self->member);
   g_auto(OzShelf) shelf = {0};
   return self->masks[OZ_ROLE_MASK]->origin == OZ_ORIGIN_CORRECTED ||
-         (oz_shelf_is_used(folder, self->member->id) &&
-          oz_shelf_look(&shelf, folder, self->member->id, NULL) && shelf.changed != NULL &&
-          oz_io_same_file(shelf.changed, path));
+         (oz_shelf_is_used(folder, id) && oz_shelf_look(&shelf, folder, id, NULL) &&
+          shelf.changed != NULL && oz_io_same_file(shelf.changed, path));
 }
 
 static void add_warnings(OzResult *result, const char *subject, const GPtrArray *warnings) {
@@ -272,6 +273,13 @@ static gboolean score(OzBatchCase *self, GError **error) {
   return TRUE;
 }
 
+/* Its message names files, and goes into the folder of results and to logs. */
+static void keep_problem(OzBatchCase *self) {
+  g_autofree char *message = self->error->message;
+  self->error->message = oz_patients_hide_in_message(self->member->patients, message);
+  oz_result_set_problem(self->result, self->error->message);
+}
+
 void oz_batch_case_finish(OzBatchCase *self) {
   OzResult *result = self->result;
   const gboolean has_set_aside = self->shelf.has_set_aside; /* shelving forgets it */
@@ -285,7 +293,8 @@ void oz_batch_case_finish(OzBatchCase *self) {
   if (g_error_matches(self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   if (self->error != NULL)
-    oz_result_set_problem(result, self->error->message);
+    keep_problem(self);
+  oz_patients_hide_in_messages(self->member->patients, result->warnings);
   if (has_set_aside && (self->needs_scores || result->inputs == 0))
     g_ptr_array_add(
         result->warnings,
@@ -301,7 +310,7 @@ void oz_batch_case_finish(OzBatchCase *self) {
       oz_result_save(result, folder, NULL);
   } else if (!oz_result_save(result, folder, &error)) {
     keep_error(self, error);
-    oz_result_set_problem(result, self->error->message);
+    keep_problem(self);
   }
 }
 

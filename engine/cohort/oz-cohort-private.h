@@ -29,10 +29,11 @@ char *oz_wording_without_channel(const char *key);
 
 typedef struct {
   char *uid, *patient; /* either can be empty */
-  char *key;           /* a hash of those, in hexadecimal */
-  GPtrArray *files;    /* paths, with those of the damaged files, which could be its own */
-  const char *sample;  /* one that is */
-  int n_images;        /* counted up to 2 */
+  OzPatient *identity;
+  char *key;          /* a hash of those, in hexadecimal */
+  GPtrArray *files;   /* paths, with those of the damaged files, which could be its own */
+  const char *sample; /* one that is */
+  int n_images;       /* counted up to 2 */
 } OzStudy;
 
 /* Without its files. NULL when the file is damaged. */
@@ -60,12 +61,13 @@ typedef struct {
   OzFileKind kind;
   char *path, *name;
   char *key;
-  char *bare_key;    /* without the word that says its kind */
-  GStrv folder_keys; /* of the folder that it is in, and then of those above; never "" */
-  char *split;       /* such as "tr" for what is in imagesTr, or "" */
-  char *own_key;     /* the bare key without its folders, or NULL */
-  char *study;       /* the key of a DICOM find's OzStudy; NULL without a UID */
-  GPtrArray *slices; /* as an OzMemberFile's */
+  char *bare_key;     /* without the word that says its kind */
+  GStrv folder_keys;  /* of the folder that it is in, and then of those above; never "" */
+  char *split;        /* such as "tr" for what is in imagesTr, or "" */
+  char *own_key;      /* the bare key without its folders, or NULL */
+  char *study;        /* the key of a DICOM find's OzStudy; NULL without a UID */
+  OzPatient *patient; /* of a DICOM find, or NULL */
+  GPtrArray *slices;  /* as an OzMemberFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */
 

@@ -3,6 +3,7 @@
 
 #include "base/oz-error.h"
 #include "cohort/oz-cohort-private.h"
+#include "cohort/oz-neutral-names.h"
 
 #define MOST_CHANNELS 8 /* without a truth to show that they are */
 
@@ -11,6 +12,8 @@ typedef struct {
   GHashTable *by_id;                                           /* OzMember */
   GHashTable *by_bare_key, *by_own_key, *by_folder, *by_study; /* GPtrArray of OzMember */
   GHashTable *splits;                                          /* of each OzMember */
+  GHashTable *studies;  /* the key of each OzMember's scan that has one */
+  GHashTable *patients; /* the cohort's, by their keys */
 } Index;
 
 /* Members */
@@ -28,6 +31,8 @@ static void member_free(gpointer data) {
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     g_ptr_array_unref(member->files[kind]);
   g_free(member->id);
+  g_free(member->original_id);
+  g_ptr_array_unref(member->patients);
   g_free(member);
 }
 
@@ -52,11 +57,20 @@ static gboolean are_rivals(const OzMemberFile *a, const OzMemberFile *b) {
          (a->frame == b->frame || a->frame == OZ_EVERY_FRAME || b->frame == OZ_EVERY_FRAME);
 }
 
+char *oz_member_name_choice(const OzMember *self, const OzMemberFile *file) {
+  const OzPatient *patient = oz_patients_find_named(self->patients, file->name);
+  if (patient == NULL)
+    return g_strdup(file->name);
+  g_autofree char *both = g_strconcat(patient->key, file->name, NULL);
+  return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+}
+
 static void choose(OzMember *self, OzFileKind kind, const char *name) {
   GPtrArray *files = self->files[kind];
   for (guint i = 0; i < files->len; i++) {
     OzMemberFile *chosen = files->pdata[i];
-    if (!g_str_equal(chosen->name, name))
+    g_autofree char *stored = oz_member_name_choice(self, chosen);
+    if (!g_str_equal(chosen->name, name) && !g_str_equal(stored, name))
       continue;
     chosen->is_doubtful = FALSE;
     for (guint other = files->len; other-- > 0;)
@@ -180,7 +194,8 @@ static void resolve_channels(GPtrArray *finds, const char *channel, GPtrArray *s
 static void add_member(Index *index, OzFind *find, const char *id) {
   OzMember *member = g_hash_table_lookup(index->by_id, id);
   if (member == NULL) {
-    member = g_new(OzMember, 1);
+    member = g_new0(OzMember, 1);
+    member->patients = g_ptr_array_new();
     member->id = g_strdup(id);
     for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
       member->files[kind] = g_ptr_array_new_with_free_func(file_free);
@@ -190,6 +205,10 @@ static void add_member(Index *index, OzFind *find, const char *id) {
   }
   add_file(member, find->kind,
            (OzMemberFile){find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices});
+  if (find->patient != NULL)
+    g_ptr_array_add(member->patients, g_hash_table_lookup(index->patients, find->patient->key));
+  if (find->study != NULL && !g_hash_table_contains(index->studies, member))
+    g_hash_table_insert(index->studies, member, find->study);
   if (find->own_key != NULL)
     add_to_list(index->by_own_key, find->own_key, member);
   if (find->study != NULL)
@@ -215,6 +234,39 @@ static void add_members(Index *index, const GPtrArray *finds, OzFileKind leading
     const gboolean by_bare_key =
         is_nameless || (leading != OZ_FILE_SCAN && *find->bare_key != '\0');
     add_member(index, find, by_bare_key ? find->bare_key : find->key);
+  }
+}
+
+/* Patients */
+
+static void gather_patients(const Index *index, const GPtrArray *finds) {
+  for (guint i = 0; i < finds->len; i++) {
+    OzPatient *patient = ((const OzFind *)finds->pdata[i])->patient;
+    if (patient == NULL || g_hash_table_contains(index->patients, patient->key))
+      continue;
+    g_hash_table_insert(index->patients, patient->key, patient);
+    g_ptr_array_add(index->cohort->patients, oz_patient_ref(patient));
+  }
+}
+
+/* Truths and masks then pair by either name, as the masks of an earlier run have the neutral one.
+ */
+static void give_neutral_names(const Index *index, const char *results, GHashTable *choices) {
+  for (guint i = 0; i < index->cohort->members->len; i++) {
+    OzMember *member = index->cohort->members->pdata[i];
+    if (member->patients->len == 0) {
+      g_ptr_array_unref(member->patients);
+      member->patients = g_ptr_array_ref(index->cohort->patients);
+    }
+    if (choices != NULL && g_hash_table_contains(choices, member->id))
+      continue;
+    char *neutral =
+        oz_neutral_name_new(member, g_hash_table_lookup(index->studies, member), results);
+    if (neutral == NULL)
+      continue;
+    member->original_id = member->id;
+    member->id = neutral;
+    g_hash_table_insert(index->by_id, neutral, member);
   }
 }
 
@@ -350,12 +402,13 @@ static void apply_choices(OzCohort *self, GHashTable *choices) {
   }
 }
 
-OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHashTable *choices,
+OzCohort *oz_cohort_find(const OzCohortSource *source, const char *results, GHashTable *choices,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(OzCohort) self = g_atomic_rc_box_new(OzCohort);
   self->members = g_ptr_array_new_with_free_func(member_free);
   self->strays = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GPtrArray) finds = oz_finds_collect(source, skipped, self->strays, cancellable, error);
+  self->patients = g_ptr_array_new_with_free_func((GDestroyNotify)oz_patient_unref);
+  g_autoptr(GPtrArray) finds = oz_finds_collect(source, results, self->strays, cancellable, error);
   if (finds == NULL)
     return NULL;
   resolve_channels(finds, source->channel, self->strays);
@@ -365,9 +418,14 @@ OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHas
   g_autoptr(GHashTable) by_bare_key = lists_new(), by_folder = lists_new();
   g_autoptr(GHashTable) by_own_key = lists_new(), by_study = lists_new();
   g_autoptr(GHashTable) splits = g_hash_table_new(NULL, NULL);
-  Index index = {self, by_id, by_bare_key, by_own_key, by_folder, by_study, splits};
+  g_autoptr(GHashTable) studies = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) patients = g_hash_table_new(g_str_hash, g_str_equal);
+  Index index = {self,     by_id,  by_bare_key, by_own_key, by_folder,
+                 by_study, splits, studies,     patients};
   const OzFileKind leading = source->folders[OZ_FILE_SCAN] != NULL ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
+  gather_patients(&index, finds);
   add_members(&index, finds, leading);
+  give_neutral_names(&index, results, choices);
   attach_all(&index, finds, leading);
   if (choices != NULL)
     apply_choices(self, choices);
@@ -389,6 +447,7 @@ static void cohort_clear(gpointer data) {
   OzCohort *self = data;
   g_ptr_array_unref(self->members);
   g_ptr_array_unref(self->strays);
+  g_ptr_array_unref(self->patients);
 }
 
 void oz_cohort_unref(OzCohort *self) {

@@ -4,6 +4,7 @@
 
 #include <gio/gio.h>
 
+#include "cohort/oz-patient.h"
 #include "volume/oz-mask.h"
 
 typedef enum {
@@ -28,12 +29,16 @@ typedef struct {
 /* One case. Of each kind it has no file, one, one for each of some frames, or rivals. */
 typedef struct {
   char *id; /* UTF-8, unique, and fit to be a file's name */
+  char *
+      original_id; /* from its files, where that names its patient and `id` is neutral; else NULL */
   GPtrArray *files[OZ_N_FILE_KINDS];
+  GPtrArray *patients; /* OzPatient of its DICOM scan; without one, all of the cohort's */
 } OzMember;
 
 typedef struct {
-  GPtrArray *members; /* OzMember, in an order that is the same on every machine */
-  GPtrArray *strays;  /* translated sentences on what belongs to no case, or could not be read */
+  GPtrArray *members;  /* OzMember, in an order that is the same on every machine */
+  GPtrArray *strays;   /* translated sentences on what belongs to no case, or could not be read */
+  GPtrArray *patients; /* OzPatient of all its DICOM files */
 } OzCohort;
 
 typedef struct {
@@ -43,9 +48,10 @@ typedef struct {
   char *channel; /* which of nnU-Net's to take, such as "0000"; NULL when there must be just one */
 } OzCohortSource;
 
-/* Blocks, but reads only names and headers. `skipped` is a folder not to look into, or NULL.
- * `choices`, which can be NULL, gives for a case's id the GStrv of names that beat their rivals. */
-OzCohort *oz_cohort_find(const OzCohortSource *source, const char *skipped, GHashTable *choices,
+/* Blocks, but reads only names and headers. `results` is their folder, which is not looked into, or
+ * NULL. `choices`, which can be NULL, has the id of each case in the worklist, with the GStrv of
+ * its files that beat their rivals, as oz_member_name_choice() gives them. */
+OzCohort *oz_cohort_find(const OzCohortSource *source, const char *results, GHashTable *choices,
                          GCancellable *cancellable, GError **error);
 OzCohort *oz_cohort_ref(OzCohort *self);
 void oz_cohort_unref(OzCohort *self);
@@ -55,6 +61,9 @@ gboolean oz_member_check(const OzMember *self, OzFileKind kind, GError **error);
 
 /* The names of its files of a kind, with their frames counted from `first_frame`. */
 char *oz_member_describe(const OzMember *self, OzFileKind kind, int first_frame);
+
+/* How to store the choice of one of its files, whose name may be the patient's. */
+char *oz_member_name_choice(const OzMember *self, const OzMemberFile *file);
 
 /* That of the first file of a kind, or NULL. */
 const char *oz_member_get_path(const OzMember *self, OzFileKind kind);

@@ -39,6 +39,7 @@ static void find_free(gpointer data) {
   g_free(find->split);
   g_free(find->own_key);
   g_free(find->study);
+  g_clear_pointer(&find->patient, oz_patient_unref);
   g_clear_pointer(&find->slices, g_ptr_array_unref);
   g_free(find);
 }
@@ -85,6 +86,10 @@ static char *copy_key(const OzStudy *study) {
   return study != NULL && *study->uid != '\0' ? g_strdup(study->key) : NULL;
 }
 
+static OzPatient *ref_patient(const OzStudy *study) {
+  return study != NULL ? oz_patient_ref(study->identity) : NULL;
+}
+
 static void add_file(Search *search, const Folder *folder, const char *path, const char *stem,
                      gboolean is_dicom) {
   const OzWording wording = oz_wording_of_file(stem);
@@ -102,6 +107,7 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
   g_autoptr(OzStudy) study = is_dicom ? oz_study_read(search->helpers, path) : NULL;
   find->own_key = g_strdup(bare);
   find->study = copy_key(study);
+  find->patient = ref_patient(study);
   find->is_dicom = is_dicom;
   find->names_anatomy = !is_dicom && kind != OZ_FILE_SCAN && oz_term_find(stem) != NULL;
   find->could_be_scan = folder->kind == OZ_FILE_SCAN && wording.is_said && !wording.is_firm &&
@@ -157,14 +163,16 @@ static void unite_organs(Search *search, const Folder *folder, guint first) {
 
 /* DICOM */
 
-/* Takes `study`, which can be NULL. */
-static void add_dicom_folder(Search *search, const Folder *folder, char *study) {
+/* Takes `study` and `patient`, which can be NULL. */
+static void add_dicom_folder(Search *search, const Folder *folder, char *study,
+                             OzPatient *patient) {
   g_autofree char *base = g_filename_display_basename(folder->path);
   const char *key = *folder->key != '\0' ? folder->key : base;
   OzFind *find =
       add_find(search, folder->parent, OZ_FILE_SCAN, folder->path, g_strdup(key), g_strdup(key));
   find->is_dicom = TRUE;
   find->study = study;
+  find->patient = patient;
 }
 
 /* Its name stays the same as files come and go, so that corrections keep their patient. */
@@ -174,6 +182,7 @@ static void add_study(Search *search, const Folder *folder, const OzStudy *study
                           key_for(folder, name));
   find->is_dicom = TRUE;
   find->study = copy_key(study);
+  find->patient = ref_patient(study);
   find->slices = g_ptr_array_ref(study->files);
 }
 
@@ -198,7 +207,7 @@ static void add_slices(Search *search, const Folder *folder, const GPtrArray *sl
                          : studies->len > 0 ? studies->pdata[0]
                                             : NULL;
   if (study == NULL || (real->len < 2 && !has_other_study(search, first, study))) {
-    add_dicom_folder(search, folder, copy_key(study));
+    add_dicom_folder(search, folder, copy_key(study), ref_patient(study));
     return;
   }
   for (guint i = 0; i < real->len; i++)
@@ -209,6 +218,7 @@ static void add_slices(Search *search, const Folder *folder, const GPtrArray *sl
  * passes over scouts and asks about the rest. */
 static void unite_study(Search *search, const Folder *folder, guint first) {
   const char *study = NULL;
+  OzPatient *patient = NULL;
   for (guint i = first; i < search->finds->len; i++) {
     const OzFind *find = search->finds->pdata[i];
     if (find->kind != OZ_FILE_SCAN)
@@ -216,14 +226,16 @@ static void unite_study(Search *search, const Folder *folder, guint first) {
     if (find->study == NULL || (study != NULL && !g_str_equal(study, find->study)))
       return;
     study = find->study;
+    patient = find->patient;
   }
   if (study == NULL)
     return;
   char *kept = g_strdup(study);
+  oz_patient_ref(patient);
   for (guint i = search->finds->len; i-- > first;)
     if (((const OzFind *)search->finds->pdata[i])->kind == OZ_FILE_SCAN)
       g_ptr_array_remove_index(search->finds, i);
-  add_dicom_folder(search, folder, kept);
+  add_dicom_folder(search, folder, kept, patient);
 }
 
 /* Folders */

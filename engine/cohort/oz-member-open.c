@@ -76,10 +76,17 @@ static gboolean look(const OzMember *self, const OzWorklist *worklist, OzShelf *
   return TRUE;
 }
 
+const char *oz_member_get_id_beside_mask(const OzMember *self) {
+  return self->original_id != NULL &&
+                 strstr(oz_member_get_path(self, OZ_FILE_MASK), self->id) == NULL
+             ? self->original_id
+             : self->id;
+}
+
 gboolean oz_member_check_subject(const OzMember *self, OzDigest subject, GError **error) {
   const char *found = oz_member_get_path(self, OZ_FILE_MASK);
   return found == NULL || oz_member_get_ground(self) != OZ_FILE_SCAN ||
-         oz_custody_check(found, self->id, subject, error);
+         oz_custody_check(found, oz_member_get_id_beside_mask(self), subject, error);
 }
 
 gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzDigest subject,

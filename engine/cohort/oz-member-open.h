@@ -31,6 +31,9 @@ OzDigest oz_member_identify_subject(const OzMember *self, const OzWorklist *work
 gboolean oz_member_look_at_shelf(const OzMember *self, const OzWorklist *worklist, OzDigest subject,
                                  OzShelf *shelf, GError **error);
 
+/* The case's id in the folder where its mask was found, which can be one of earlier results. */
+const char *oz_member_get_id_beside_mask(const OzMember *self);
+
 /* Fails if the mask that was found is a correction of another scan. */
 gboolean oz_member_check_subject(const OzMember *self, OzDigest subject, GError **error);
 

@@ -160,6 +160,11 @@ static char *path_for(const char *folder, const char *id) {
   return g_build_filename(folder, OZ_RESULTS_RECORDS, name, NULL);
 }
 
+gboolean oz_result_is_stored(const char *folder, const char *id) {
+  g_autofree char *path = path_for(folder, id);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static void write_row(GKeyFile *keys, const char *group, const OzResultRow *row) {
   g_key_file_set_string(keys, group, "kind", oz_row_kind_keys[row->kind]);
   oz_store_set_text(keys, group, "key", row->key);

@@ -72,6 +72,7 @@ void oz_result_unref(OzResult *self);
 
 /* A failed one, with the reason, when the folder has none that can be read. */
 OzResult *oz_result_load(const char *folder, const char *id);
+gboolean oz_result_is_stored(const char *folder, const char *id);
 gboolean oz_result_save(const OzResult *self, const char *folder, GError **error);
 
 /* Each of these replaces the status and the scores. */

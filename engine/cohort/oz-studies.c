@@ -33,6 +33,7 @@ gboolean oz_study_file_is_mask(const char *path) {
 void oz_study_free(OzStudy *self) {
   g_free(self->uid);
   g_free(self->patient);
+  oz_patient_unref(self->identity);
   g_free(self->key);
   g_ptr_array_unref(self->files);
   g_free(self);
@@ -47,6 +48,7 @@ OzStudy *oz_study_read(OzHelpers *helpers, const char *path) {
   *self = (OzStudy){.uid = g_strdup(oz_dataset_text(dataset, OZ_TAG_STUDY_UID)),
                     .patient = g_strdup(oz_dataset_text(dataset, OZ_TAG_PATIENT_ID)),
                     .files = g_ptr_array_new_with_free_func(g_free)};
+  self->identity = oz_patient_new(oz_dataset_text(dataset, OZ_TAG_PATIENT_NAME), self->patient);
   g_autofree char *both = g_strjoin("\\", self->uid, self->patient, NULL);
   self->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
   if (*oz_dataset_text(dataset, OZ_TAG_PIXEL_DATA) != '\0')

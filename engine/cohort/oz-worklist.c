@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/oz-error.h"
+#include "cohort/oz-neutral-names.h"
 #include "cohort/oz-store.h"
 
 #define SETTINGS "Settings"
@@ -39,6 +40,8 @@ OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self) {
   copy.model_id = g_strdup(self->model_id);
   if (copy.compare.mapping != NULL)
     g_array_ref(copy.compare.mapping);
+  if (copy.patients != NULL)
+    g_ptr_array_ref(copy.patients);
   return copy;
 }
 
@@ -49,6 +52,7 @@ void oz_cohort_settings_clear(OzCohortSettings *self) {
     g_free(self->answers[role]);
     g_free(self->tables[role]);
   }
+  g_clear_pointer(&self->patients, g_ptr_array_unref);
   g_free(self->source.channel);
   g_free(self->model_id);
   g_clear_pointer(&self->compare.mapping, g_array_unref);
@@ -109,30 +113,45 @@ char *oz_worklist_resolve_path(const char *path) {
   return real != NULL ? g_strdup(real) : g_canonicalize_filename(path, NULL);
 }
 
+static char *get_path(GKeyFile *keys, const char *key, const char *folder) {
+  g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
+  if (stored == NULL)
+    return NULL;
+  g_autofree char *results = oz_worklist_resolve_path(folder);
+  return oz_path_is_neutral_link(stored) ? oz_worklist_resolve_path(stored)
+                                         : g_canonicalize_filename(stored, results);
+}
+
 /* What lies beside the results is stored as "../imagesTr", so that both can move together. */
-static void set_path(GKeyFile *keys, const char *key, const char *path, const char *folder) {
-  g_autofree char *stored = path != NULL ? oz_worklist_resolve_path(path) : NULL;
+static char *make_relative(const char *real, const char *folder) {
   g_autofree char *results = oz_worklist_resolve_path(folder),
                   *parent = g_path_get_dirname(results);
   const size_t length = strlen(parent);
-  const gboolean is_beside = stored != NULL && g_str_has_prefix(stored, parent) &&
-                             (stored[length] == G_DIR_SEPARATOR || stored[length] == '\0');
-  g_autofree char *relative = is_beside ? g_strconcat("..", stored + length, NULL) : NULL;
-  oz_store_set_text(keys, SETTINGS, key, is_beside ? relative : stored);
+  const gboolean is_beside =
+      g_str_has_prefix(real, parent) && (real[length] == G_DIR_SEPARATOR || real[length] == '\0');
+  return is_beside ? g_strconcat("..", real + length, NULL) : g_strdup(real);
 }
 
-static char *get_path(GKeyFile *keys, const char *key, const char *folder) {
-  g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
-  g_autofree char *results = stored != NULL ? oz_worklist_resolve_path(folder) : NULL;
-  return stored != NULL ? g_canonicalize_filename(stored, results) : NULL;
+static void set_path(GKeyFile *keys, const char *key, const char *path, const char *folder,
+                     const GPtrArray *patients) {
+  g_autofree char *real = path != NULL ? oz_worklist_resolve_path(path) : NULL;
+  g_autofree char *former = get_path(keys, key, folder);
+  /* A neutral link stays when settings are stored again by someone who has not looked for names. */
+  if (patients == NULL && g_strcmp0(former, real) == 0)
+    return;
+  g_autofree char *plain = real != NULL ? make_relative(real, folder) : NULL;
+  const OzPatient *named =
+      plain != NULL && patients != NULL ? oz_patients_find_named(patients, plain) : NULL;
+  g_autofree char *link = named != NULL ? oz_neutral_link_new(real, named) : NULL;
+  oz_store_set_text(keys, SETTINGS, key, named != NULL ? link : plain);
 }
 
 static void write_settings(GKeyFile *keys, const OzCohortSettings *settings, const char *folder) {
   g_autofree char *mapping = mapping_text(settings);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    set_path(keys, folder_keys[kind], settings->source.folders[kind], folder);
+    set_path(keys, folder_keys[kind], settings->source.folders[kind], folder, settings->patients);
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    set_path(keys, table_keys[role], settings->tables[role], folder);
+    set_path(keys, table_keys[role], settings->tables[role], folder, settings->patients);
     oz_store_set_text(keys, SETTINGS, answer_keys[role], settings->answers[role]);
     oz_store_set_text(keys, SETTINGS, numbering_keys[role], numbering_id(settings, role));
   }

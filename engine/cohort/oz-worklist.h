@@ -21,6 +21,7 @@ typedef struct {
   OzDigest model; /* of the file whose masks count; 0 for the masks that were found */
   char *model_id;
   gboolean counts_corrected; /* among the masks that were found */
+  GPtrArray *patients;       /* OzPatient whom the stored paths must not name, or NULL */
 } OzCohortSettings;
 
 OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self);

@@ -1,6 +1,6 @@
 cases = static_library('cohort-cases', 'oz-cases.c', dependencies: test_dep)
 
-foreach name : ['finding', 'batch']
+foreach name : ['finding', 'batch', 'patient']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep, link_with: cases),

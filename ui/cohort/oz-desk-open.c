@@ -89,7 +89,8 @@ static void chosen_cb(const Asking *asking, const char *response, AdwMessageDial
   const guint place =
       gtk_drop_down_get_selected(GTK_DROP_DOWN(adw_message_dialog_get_extra_child(dialog)));
   const OzMemberFile *file = asking->member->files[asking->kind]->pdata[place];
-  const OzWorklistChange change = {.id = asking->member->id, .choice = file->name};
+  g_autofree char *choice = oz_member_name_choice(asking->member, file);
+  const OzWorklistChange change = {.id = asking->member->id, .choice = choice};
   if (asking->desk->cohort == asking->cohort && oz_desk_change(asking->desk, &change))
     oz_desk_search_again(asking->desk, change.id);
 }
