@@ -12,6 +12,8 @@ engine_sources += files(
   'oz-helpers.c',
   'oz-lattice.c',
   'oz-listing.c',
+  'oz-lut.c',
+  'oz-plane-traits.c',
   'oz-polygon.c',
   'oz-rtstruct.c',
   'oz-seg-header.c',
@@ -19,6 +21,7 @@ engine_sources += files(
   'oz-seg-write.c',
   'oz-segment-item.c',
   'oz-spans.c',
+  'oz-stack-frames.c',
   'oz-stack-gather.c',
   'oz-stack.c',
   'oz-voxels.c',
@@ -33,9 +36,11 @@ dicom_helper_sources = files(
   'helper/oz-gdcm.cc',
   'helper/oz-header.c',
   'oz-dataset.c',
+  'oz-lut.c',
 )
 dicom_helper_deps = [
   dependency('glib-2.0'),
+  dependency('zlib'),
   declare_dependency(
     compile_args: '-isystem/usr/include/gdcm-3.0',
     dependencies: [

@@ -78,8 +78,6 @@ static void describe(OzImage *image, const OzStack *stack) {
             _("The header gives no position or orientation, so left and right are unknown"));
   if (!first->scaled)
     oz_warn(image->warnings, _("The header gives no pixel spacing; 1 mm is assumed"));
-  if (oz_dataset_items(first->file->dataset, OZ_TAG_MODALITY_LUT).size > 0)
-    oz_warn(image->warnings, _("The values are as stored: the file’s modality LUT is not applied"));
 }
 
 OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,

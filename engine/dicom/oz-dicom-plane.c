@@ -116,7 +116,11 @@ static gboolean read_position(OzDicomPlane *plane, OzDataset position, OzDataset
 
 static gboolean read_spacing(OzDicomPlane *plane, OzDataset dataset, OzTag tag) {
   double mm[2];
-  if (oz_dataset_numbers(dataset, tag, mm, 2) != 2 || !is_spacing(mm[0]) || !is_spacing(mm[1]))
+  size_t count = oz_dataset_numbers(dataset, tag, mm, 2);
+  /* Some writers give square pixels one value. */
+  if (count == 1)
+    mm[1] = mm[0];
+  if (count == 0 || !is_spacing(mm[0]) || !is_spacing(mm[1]))
     return FALSE;
   /* The distance between rows comes first. */
   plane->spacing[0] = mm[1];
@@ -142,10 +146,25 @@ static void read_geometry(OzDicomPlane *plane) {
 }
 
 /* "HHMMSS.FFF" in milliseconds. */
-static double time_of_day(OzDataset dataset, OzTag tag) {
-  double digits = oz_dataset_number(dataset, tag, 0);
+static double parse_time(const char *text) {
+  double digits = g_ascii_strtod(text, NULL);
+  if (!(digits >= 0 && digits < 1e6))
+    return 0;
   return 1000 *
          (floor(digits / 1e4) * 3600 + fmod(floor(digits / 100), 100) * 60 + fmod(digits, 100));
+}
+
+static gboolean is_ct(const OzDicomPlane *plane) {
+  return oz_dataset_has_value(plane->file->dataset, OZ_TAG_MODALITY, "CT");
+}
+
+static double time_of_day(const OzDicomPlane *plane) {
+  const char *time = oz_dicom_plane_text(plane, OZ_TAG_ACQUISITION_TIME);
+  const char *dated =
+      oz_dataset_text(oz_dataset_item(plane->groups, OZ_TAG_FRAME_CONTENT), OZ_TAG_FRAME_DATE_TIME);
+  if (*dated == '\0' && *time == '\0')
+    dated = oz_dicom_plane_text(plane, OZ_TAG_ACQUISITION_DATE_TIME);
+  return parse_time(is_ct(plane) && strlen(dated) > 8 ? dated + 8 : time);
 }
 
 static void read_times(OzDicomPlane *plane) {
@@ -156,11 +175,15 @@ static void read_times(OzDicomPlane *plane) {
       oz_dataset_int(oz_dicom_plane_group(plane, OZ_TAG_FRAME_CONTENT), OZ_TAG_TEMPORAL_INDEX,
                      oz_dataset_int(dataset, OZ_TAG_TEMPORAL_POSITION, 0));
   times[OZ_TIME_ACQUISITION] = oz_dataset_int(dataset, OZ_TAG_ACQUISITION_NUMBER, 0);
+  if (is_ct(plane))
+    times[OZ_TIME_ACQUISITION] =
+        oz_dataset_number(oz_dataset_item(plane->groups, OZ_TAG_FRAME_CONTENT),
+                          OZ_TAG_FRAME_ACQUISITION_NUMBER, times[OZ_TIME_ACQUISITION]);
   times[OZ_TIME_PERCENTAGE] = oz_dataset_number(heart, OZ_TAG_CARDIAC_PERCENTAGE, 0);
   double reference = oz_dataset_number(dataset, OZ_TAG_FRAME_REFERENCE_TIME, 0);
   times[OZ_TIME_TRIGGER] = oz_dataset_number(
       heart, OZ_TAG_TRIGGER_DELAY, oz_dataset_number(dataset, OZ_TAG_TRIGGER_TIME, reference));
-  times[OZ_TIME_OF_DAY] = time_of_day(dataset, OZ_TAG_ACQUISITION_TIME);
+  times[OZ_TIME_OF_DAY] = time_of_day(plane);
   times[OZ_TIME_INSTANCE] = oz_dataset_int(dataset, OZ_TAG_INSTANCE_NUMBER, 0);
 }
 
@@ -187,6 +210,10 @@ static void read_contrast(OzDicomPlane *plane) {
   plane->echo =
       oz_dataset_number(oz_dicom_plane_group(plane, OZ_TAG_MR_ECHO), OZ_TAG_EFFECTIVE_ECHO_TIME,
                         oz_dataset_number(dataset, OZ_TAG_ECHO_TIME, 0));
+  const char *agent = oz_dataset_text(dataset, OZ_TAG_CONTRAST_AGENT);
+  plane->has_agent = (*agent != '\0' && g_ascii_strcasecmp(agent, "NONE") != 0) ||
+                     oz_dataset_has_value(oz_dicom_plane_group(plane, OZ_TAG_CONTRAST_USAGE),
+                                          OZ_TAG_CONTRAST_GIVEN, "YES");
   plane->component = "";
   if (!oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "MR"))
     return;
@@ -197,12 +224,77 @@ static void read_contrast(OzDicomPlane *plane) {
 }
 
 static void read_rescale(OzDicomPlane *plane) {
+  double lut[3];
+  if (oz_dataset_numbers(oz_dataset_item(plane->file->dataset, OZ_TAG_MODALITY_LUT),
+                         OZ_TAG_LUT_DESCRIPTOR, lut, 3) == 3) {
+    plane->lut_bits = (int)CLAMP(lut[2], 8, 16);
+    plane->slope = 1;
+    return;
+  }
   OzDataset rescale = oz_dicom_plane_group(plane, OZ_TAG_VALUE_TRANSFORMATION);
   plane->slope = oz_dataset_number(rescale, OZ_TAG_SLOPE,
                                    oz_dataset_number(plane->file->dataset, OZ_TAG_DOSE_SCALING, 1));
   plane->intercept = oz_dataset_number(rescale, OZ_TAG_INTERCEPT, 0);
   if (plane->slope == 0)
     plane->slope = 1;
+}
+
+/* Nuclear medicine numbers each frame's energy window, time slot and so on, in a vector for each.
+ * Their combinations are the image's frames. Returns whether any of them varies. */
+static gboolean time_by_vectors(OzDicomPlane *planes, int count) {
+  static const OzTag vectors[] = {OZ_TAG_ENERGY_WINDOW_VECTOR, OZ_TAG_DETECTOR_VECTOR,
+                                  OZ_TAG_PHASE_VECTOR,         OZ_TAG_ROTATION_VECTOR,
+                                  OZ_TAG_RR_INTERVAL_VECTOR,   OZ_TAG_TIME_SLOT_VECTOR,
+                                  OZ_TAG_TIME_SLICE_VECTOR,    OZ_TAG_ANGULAR_VIEW_VECTOR};
+  g_autofree double *values = g_new(double, count);
+  gboolean varies = FALSE;
+  for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++) {
+    if (oz_dataset_numbers(planes->file->dataset, vectors[v], values, count) != (size_t)count)
+      continue;
+    double most = 0;
+    for (int i = 0; i < count; i++) {
+      most = MAX(most, values[i]);
+      varies |= values[i] != values[0];
+    }
+    for (int i = 0; i < count; i++)
+      planes[i].times[OZ_TIME_INDEX] = planes[i].times[OZ_TIME_INDEX] * (most + 1) + values[i];
+  }
+  return varies;
+}
+
+/* Detectors that face each other see mirror images. */
+static void place_by_detectors(OzDicomPlane *planes, int count) {
+  OzDataset dataset = planes->file->dataset, items = oz_dataset_items(dataset, OZ_TAG_DETECTORS);
+  g_autofree double *numbers = g_new(double, count);
+  if (oz_dataset_numbers(dataset, OZ_TAG_DETECTOR_VECTOR, numbers, count) != (size_t)count)
+    return;
+  int number = 1;
+  for (OzDataset detector; oz_dataset_next(&items, &detector); number++)
+    for (int i = 0; i < count; i++)
+      if (numbers[i] == number)
+        read_position(&planes[i], detector, detector);
+}
+
+/* Returns FALSE when the file has no vectors that tell its frames apart. Without one of slices, the
+ * frames are projections. */
+static gboolean spread_by_vectors(OzDicomPlane *planes, int count, double step) {
+  g_autofree double *slices = g_new0(double, count);
+  gboolean has_slices = oz_dataset_numbers(planes->file->dataset, OZ_TAG_SLICE_VECTOR, slices,
+                                           count) == (size_t)count;
+  if (!time_by_vectors(planes, count) && !has_slices)
+    return FALSE;
+  if (!has_slices)
+    place_by_detectors(planes, count);
+  for (int i = 0; i < count; i++) {
+    OzDicomPlane *plane = &planes[i];
+    plane->indexed = TRUE;
+    if (!has_slices)
+      continue;
+    plane->placed = plane->placed && step != 0;
+    plane->origin = oz_vector_add(plane->origin, (slices[i] - 1) * (step != 0 ? step : 1),
+                                  oz_dicom_plane_normal(plane));
+  }
+  return TRUE;
 }
 
 /* Multi-frame files from before functional groups place only their first frame. The others follow
@@ -214,11 +306,13 @@ static void spread_frames(OzDicomPlane *planes, int count) {
       oz_dataset_numbers(dataset, OZ_TAG_FRAME_OFFSETS, offsets, count) == (size_t)count;
   double interval = oz_dataset_number(dataset, OZ_TAG_FRAME_TIME, 0);
   double step = planes->pitch > 0 ? planes->pitch : planes->thickness;
+  if (planes->placed && oz_dataset_number(dataset, OZ_TAG_SLICE_SPACING, 0) < 0)
+    step = -step;
+  if (spread_by_vectors(planes, count, step))
+    return;
   if (!listed && interval <= 0 && step == 0)
     for (int i = 0; i < count; i++)
       planes[i].placed = FALSE;
-  if (planes->placed && oz_dataset_number(dataset, OZ_TAG_SLICE_SPACING, 0) < 0)
-    step = -step;
   for (int i = 0; i < count; i++) {
     double offset = listed ? CLAMP(offsets[i] - offsets[0], -FARTHEST_MM, FARTHEST_MM) : i * step;
     if (interval > 0)
@@ -233,7 +327,7 @@ gboolean oz_dicom_planes_append(GArray *planes, const OzDicomFile *file, GError 
   if (!read_format(file->dataset, &format, error) || !check_size(file->dataset, &format, error))
     return FALSE;
   OzDataset items = oz_dataset_items(file->dataset, OZ_TAG_FRAME_GROUPS);
-  gboolean described = items.size > 0;
+  gboolean described = items.size > 0, is_seg = oz_dicom_file_is_seg(file);
   for (int frame = 0; frame < format.n_frames; frame++) {
     OzDicomPlane plane = {.file = file, .frame = frame, .format = format};
     oz_dataset_next(&items, &plane.groups);
@@ -241,6 +335,8 @@ gboolean oz_dicom_planes_append(GArray *planes, const OzDicomFile *file, GError 
     read_times(&plane);
     read_contrast(&plane);
     read_rescale(&plane);
+    if (!is_seg)
+      plane.traits = oz_plane_traits_read(file->dataset, plane.groups);
     g_array_append_val(planes, plane);
   }
   if (!described && format.n_frames > 1)

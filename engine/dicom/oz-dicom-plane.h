@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dicom/oz-dicom-file.h"
+#include "dicom/oz-plane-traits.h"
 #include "dicom/oz-vector.h"
 
 /* As for NIfTI. */
@@ -26,9 +27,11 @@ typedef struct {
   OzDataset groups; /* its item of the per-frame functional groups */
   OzPixelFormat format;
   double slope, intercept;
+  int lut_bits; /* of the values of its modality LUT, which replaces those two; else 0 */
 
   gboolean placed;  /* without it, the origin and directions are made up */
   gboolean scaled;  /* the same for the spacing */
+  gboolean indexed; /* its file numbers the slices, so its origin counts even when made up */
   OzVector origin;  /* the centre of its first pixel */
   OzVector axes[2]; /* unit vectors along a row and down a column */
   double spacing[2];
@@ -37,6 +40,9 @@ typedef struct {
   double times[OZ_N_TIMES];
   double echo;           /* in milliseconds */
   const char *component; /* such as "PHASE" or "WATER"; else "" */
+  gboolean has_agent;    /* whether a contrast agent was given */
+  int pass;              /* of a CT; set while gathering stacks */
+  OzPlaneTraits traits;
 } OzDicomPlane;
 
 /* Appends the file's planes to an array of OzDicomPlane. */

@@ -31,6 +31,7 @@ typedef struct {
   size_t offset;
   gboolean as_content;
   gboolean rescale; /* to floats; else voxels keep the type of oz_pixel_format_scalar() */
+  gboolean use_lut; /* with `rescale`: the values first go through the file's modality LUT */
   double slope, intercept;
 } OzDicomRequest;
 

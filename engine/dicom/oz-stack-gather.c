@@ -4,6 +4,11 @@
 
 #include "dicom/oz-stack.h"
 
+/* Within one pass of a CT, no image follows the last by more than this. */
+#define LONGEST_PAUSE_MS 10000
+/* Passes that start within this time of each other were taken together. */
+#define TOGETHER_MS 5000
+
 typedef char *(*KeyFunc)(const OzDicomPlane *plane);
 
 static GPtrArray *stacks_new(void) {
@@ -65,7 +70,8 @@ static int compare_instances(gconstpointer a, gconstpointer b) {
 /* Planes without a position are stacked in their order, unless they are frames in time. */
 static void make_up_positions(OzStack *stack) {
   const OzDicomPlane *first = stack->first;
-  if (first->placed || oz_dataset_number(first->file->dataset, OZ_TAG_FRAME_TIME, 0) > 0)
+  if (first->placed || first->indexed ||
+      oz_dataset_number(first->file->dataset, OZ_TAG_FRAME_TIME, 0) > 0)
     return;
   double step = first->pitch > 0 ? first->pitch : first->thickness > 0 ? first->thickness : 1;
   g_ptr_array_sort(stack->planes, compare_instances);
@@ -85,6 +91,35 @@ static char *acquisition_key(const OzDicomPlane *plane) {
   return g_strdup_printf(_("acquisition %.0f"), plane->times[OZ_TIME_ACQUISITION]);
 }
 
+static char *pass_key(const OzDicomPlane *plane) {
+  return g_strdup_printf(_("pass %d"), plane->pass + 1);
+}
+
+static gboolean is_ct(const OzStack *stack) {
+  return oz_dataset_has_value(stack->first->file->dataset, OZ_TAG_MODALITY, "CT");
+}
+
+static int compare_passes(gconstpointer a, gconstpointer b) {
+  const OzDicomPlane *first = *(OzDicomPlane *const *)a, *second = *(OzDicomPlane *const *)b;
+  double difference = first->times[OZ_TIME_OF_DAY] - second->times[OZ_TIME_OF_DAY];
+  if (first->has_agent != second->has_agent)
+    return first->has_agent - second->has_agent;
+  return (difference > 0) - (difference < 0);
+}
+
+/* For passes that share an acquisition number: a new one starts with the contrast agent, and in a
+ * CT after a pause. */
+static void number_passes(const OzStack *stack) {
+  g_autoptr(GPtrArray) planes = g_ptr_array_copy(stack->planes, NULL, NULL);
+  g_ptr_array_sort(planes, compare_passes);
+  double longest = is_ct(stack) ? LONGEST_PAUSE_MS : INFINITY;
+  for (guint i = 1; i < planes->len; i++) {
+    OzDicomPlane *plane = planes->pdata[i], *last = planes->pdata[i - 1];
+    double pause = plane->times[OZ_TIME_OF_DAY] - last->times[OZ_TIME_OF_DAY];
+    plane->pass = last->pass + (plane->has_agent != last->has_agent || pause > longest);
+  }
+}
+
 static gboolean repeats_places(const OzStack *stack, const GPtrArray *parts) {
   guint places = 0;
   for (guint i = 0; i < parts->len; i++)
@@ -102,9 +137,41 @@ static gboolean is_uneven(const OzStack *stack) {
   return most > 1.2 * least;
 }
 
-/* Acquisitions that follow each other, interleave evenly or repeat exactly are one image. Those
- * that only overlap, as an arterial pass over the liver and a portal one over the whole abdomen,
- * are not. */
+static double start_of(const OzStack *stack) {
+  double start = INFINITY;
+  for (guint i = 0; i < stack->places->len; i++)
+    start = MIN(start, oz_stack_plane(stack, i)->times[OZ_TIME_OF_DAY]);
+  return start;
+}
+
+/* Whether its slices leave no room for others between them. */
+static gboolean is_contiguous(const OzStack *stack) {
+  guint steps = stack->places->len - 1;
+  return oz_stack_depth(stack, steps) - oz_stack_depth(stack, 0) <
+         1.3 * steps * stack->first->thickness;
+}
+
+/* Of acquisitions whose slices alternate evenly. The parts of an interleaved scan fill each other's
+ * gaps, and in an MR can be minutes apart. Phases are each a whole volume, or differ in contrast.
+ */
+static gboolean are_phases(const OzStack *stack, const GPtrArray *parts) {
+  double earliest = INFINITY, latest = 0;
+  gboolean all_contiguous = TRUE;
+  for (guint i = 0; i < parts->len; i++) {
+    const OzStack *part = parts->pdata[i];
+    if (part->first->has_agent != stack->first->has_agent)
+      return TRUE;
+    earliest = MIN(earliest, start_of(part));
+    latest = MAX(latest, start_of(part));
+    all_contiguous = all_contiguous && is_contiguous(part);
+  }
+  if (all_contiguous)
+    return latest == 0 ? is_ct(stack) : latest - earliest > TOGETHER_MS;
+  return is_ct(stack) && latest - earliest > 2 * LONGEST_PAUSE_MS;
+}
+
+/* Acquisitions that follow each other, interleave or repeat exactly are one image. Those that only
+ * overlap, as an arterial pass over the liver and a portal one over the whole abdomen, are not. */
 static gboolean overlap_in_part(const OzStack *stack, const GPtrArray *parts) {
   double covered = 0;
   guint irregular = 0;
@@ -119,9 +186,9 @@ static gboolean overlap_in_part(const OzStack *stack, const GPtrArray *parts) {
   double extent = oz_stack_depth(stack, stack->places->len - 1) - oz_stack_depth(stack, 0);
   if (covered < 1.1 * extent)
     return FALSE;
-  return stack->n_frames <= 2 && irregular > MAX(2, stack->places->len / 10) ? TRUE
-         : stack->n_frames == 1                                              ? is_uneven(stack)
-                                                                             : FALSE;
+  if (stack->n_frames <= 2 && irregular > MAX(2, stack->places->len / 10))
+    return TRUE;
+  return stack->n_frames == 1 && (is_uneven(stack) || are_phases(stack, parts));
 }
 
 /* Takes `stacks`. */
@@ -131,7 +198,8 @@ static GPtrArray *split(GPtrArray *stacks, KeyFunc key_of,
   for (guint i = 0; i < stacks->len; i++) {
     g_autoptr(OzStack) stack = stacks->pdata[i];
     g_autoptr(GPtrArray) parts = partition(stack->planes, key_of);
-    sort_all(parts);
+    if (parts->len > 1)
+      sort_all(parts);
     if (parts->len == 1 || !are_apart(stack, parts)) {
       g_ptr_array_add(result, g_steal_pointer(&stack));
       continue;
@@ -220,5 +288,8 @@ GPtrArray *oz_stacks_gather(GArray *planes) {
   sort_all(stacks);
   stacks = split(stacks, contrast_key, repeats_places);
   stacks = split(stacks, acquisition_key, overlap_in_part);
+  for (guint i = 0; i < stacks->len; i++)
+    number_passes(stacks->pdata[i]);
+  stacks = split(stacks, pass_key, overlap_in_part);
   return join(stacks);
 }

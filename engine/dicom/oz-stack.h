@@ -24,8 +24,11 @@ void oz_stack_sort(OzStack *stack);
 const OzDicomPlane *oz_stack_plane(const OzStack *stack, guint place);
 double oz_stack_depth(const OzStack *stack, guint place);
 
-/* The plane of each frame and place, at frame * places->len + place; NULL where it is missing.
- * Adds a warning on whatever is left out or lacking. */
+/* The number of distinct planes at a place. */
+guint oz_stack_count_at(const OzStack *stack, guint place);
+
+/* The plane of each frame and place, at frame * places->len + place; NULL where it is missing. A
+ * plane can serve several frames in a row. Adds a warning on whatever is left out or lacking. */
 const OzDicomPlane **oz_stack_tabulate(const OzStack *stack, GPtrArray *warnings, GError **error);
 
 /* In milliseconds, or NULL when the files do not say. */

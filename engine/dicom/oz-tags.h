@@ -18,6 +18,7 @@
   X(STUDY_DATE, 0x00080020, "DA")                                                                  \
   X(SERIES_DATE, 0x00080021, "DA")                                                                 \
   X(CONTENT_DATE, 0x00080023, "DA")                                                                \
+  X(ACQUISITION_DATE_TIME, 0x0008002a, "DT")                                                       \
   X(STUDY_TIME, 0x00080030, "TM")                                                                  \
   X(SERIES_TIME, 0x00080031, "TM")                                                                 \
   X(ACQUISITION_TIME, 0x00080032, "TM")                                                            \
@@ -46,8 +47,14 @@
   X(ISSUER_OF_PATIENT_ID, 0x00100021, "LO")                                                        \
   X(PATIENT_BIRTH_DATE, 0x00100030, "DA")                                                          \
   X(PATIENT_SEX, 0x00100040, "CS")                                                                 \
+  X(CONTRAST_AGENT, 0x00180010, "LO")                                                              \
+  X(SEQUENCE_NAME, 0x00180024, "SH")                                                               \
   X(SLICE_THICKNESS, 0x00180050, "DS")                                                             \
+  X(KVP, 0x00180060, "DS")                                                                         \
+  X(REPETITION_TIME, 0x00180080, "DS")                                                             \
   X(ECHO_TIME, 0x00180081, "DS")                                                                   \
+  X(INVERSION_TIME, 0x00180082, "DS")                                                              \
+  X(ECHO_NUMBER, 0x00180086, "IS")                                                                 \
   X(SLICE_SPACING, 0x00180088, "DS")                                                               \
   X(SERIAL_NUMBER, 0x00181000, "LO")                                                               \
   X(SOFTWARE_VERSIONS, 0x00181020, "LO")                                                           \
@@ -55,10 +62,27 @@
   X(TRIGGER_TIME, 0x00181060, "DS")                                                                \
   X(FRAME_TIME, 0x00181063, "DS")                                                                  \
   X(IMAGER_PIXEL_SPACING, 0x00181164, "DS")                                                        \
+  X(KERNEL, 0x00181210, "SH")                                                                      \
+  X(FLIP_ANGLE, 0x00181314, "DS")                                                                  \
+  X(FRAME_DATE_TIME, 0x00189074, "DT")                                                             \
+  X(GRADIENT, 0x00189076, "SQ")                                                                    \
+  X(INVERSION_TIMES, 0x00189079, "FD")                                                             \
   X(EFFECTIVE_ECHO_TIME, 0x00189082, "FD")                                                         \
+  X(B_VALUE, 0x00189087, "FD")                                                                     \
+  X(GRADIENT_DIRECTION, 0x00189089, "FD")                                                          \
+  X(MR_TIMING, 0x00189112, "SQ")                                                                   \
   X(MR_ECHO, 0x00189114, "SQ")                                                                     \
+  X(MR_MODIFIER, 0x00189115, "SQ")                                                                 \
+  X(MR_DIFFUSION, 0x00189117, "SQ")                                                                \
   X(CARDIAC_SYNCHRONIZATION, 0x00189118, "SQ")                                                     \
   X(MR_FRAME_TYPE, 0x00189226, "SQ")                                                               \
+  X(CONTRAST_USAGE, 0x00189341, "SQ")                                                              \
+  X(CONTRAST_GIVEN, 0x00189342, "CS")                                                              \
+  X(SIEMENS_B_VALUE, 0x0019100c, "IS")                                                             \
+  X(SIEMENS_GRADIENT, 0x0019100e, "FD")                                                            \
+  X(GE_GRADIENT_X, 0x001910bb, "DS")                                                               \
+  X(GE_GRADIENT_Y, 0x001910bc, "DS")                                                               \
+  X(GE_GRADIENT_Z, 0x001910bd, "DS")                                                               \
   X(STUDY_UID, 0x0020000d, "UI")                                                                   \
   X(SERIES_UID, 0x0020000e, "UI")                                                                  \
   X(STUDY_ID, 0x00200010, "SH")                                                                    \
@@ -70,11 +94,14 @@
   X(FRAME_OF_REFERENCE, 0x00200052, "UI")                                                          \
   X(TEMPORAL_POSITION, 0x00200100, "IS")                                                           \
   X(POSITION_REFERENCE, 0x00201040, "LO")                                                          \
+  X(STACK_ID, 0x00209056, "SH")                                                                    \
+  X(STACK_POSITION, 0x00209057, "UL")                                                              \
   X(FRAME_CONTENT, 0x00209111, "SQ")                                                               \
   X(PLANE_POSITION, 0x00209113, "SQ")                                                              \
   X(PLANE_ORIENTATION, 0x00209116, "SQ")                                                           \
   X(TEMPORAL_INDEX, 0x00209128, "UL")                                                              \
   X(TRIGGER_DELAY, 0x00209153, "FD")                                                               \
+  X(FRAME_ACQUISITION_NUMBER, 0x00209156, "US")                                                    \
   X(DIMENSION_VALUES, 0x00209157, "UL")                                                            \
   X(DIMENSION_UID, 0x00209164, "UI")                                                               \
   X(DIMENSION_POINTER, 0x00209165, "AT")                                                           \
@@ -82,6 +109,8 @@
   X(DIMENSION_ORGANIZATION, 0x00209221, "SQ")                                                      \
   X(DIMENSIONS, 0x00209222, "SQ")                                                                  \
   X(CARDIAC_PERCENTAGE, 0x00209241, "FL")                                                          \
+  X(RESPIRATORY_PERCENTAGE, 0x00209245, "FL")                                                      \
+  X(RESPIRATORY_SYNCHRONIZATION, 0x00209253, "SQ")                                                 \
   X(SAMPLES, 0x00280002, "US")                                                                     \
   X(PHOTOMETRIC, 0x00280004, "CS")                                                                 \
   X(FRAMES, 0x00280008, "IS")                                                                      \
@@ -96,13 +125,29 @@
   X(PADDING_LIMIT, 0x00280121, "US")                                                               \
   X(INTERCEPT, 0x00281052, "DS")                                                                   \
   X(SLOPE, 0x00281053, "DS")                                                                       \
+  X(PALETTE_DESCRIPTOR, 0x00281101, "US")                                                          \
+  X(PALETTE_RED, 0x00281201, "US")                                                                 \
+  X(PALETTE_GREEN, 0x00281202, "US")                                                               \
+  X(PALETTE_BLUE, 0x00281203, "US")                                                                \
   X(LOCATIONS_PRESERVED, 0x0028135a, "CS")                                                         \
   X(LOSSY, 0x00282110, "CS")                                                                       \
   X(MODALITY_LUT, 0x00283000, "SQ")                                                                \
+  X(LUT_DESCRIPTOR, 0x00283002, "US")                                                              \
+  X(LUT_DATA, 0x00283006, "OB")                                                                    \
   X(PIXEL_MEASURES, 0x00289110, "SQ")                                                              \
   X(VALUE_TRANSFORMATION, 0x00289145, "SQ")                                                        \
   X(PURPOSE_CODE, 0x0040a170, "SQ")                                                                \
+  X(GE_B_VALUE, 0x00431039, "IS")                                                                  \
+  X(ENERGY_WINDOW_VECTOR, 0x00540010, "US")                                                        \
+  X(DETECTOR_VECTOR, 0x00540020, "US")                                                             \
   X(DETECTORS, 0x00540022, "SQ")                                                                   \
+  X(PHASE_VECTOR, 0x00540030, "US")                                                                \
+  X(ROTATION_VECTOR, 0x00540050, "US")                                                             \
+  X(RR_INTERVAL_VECTOR, 0x00540060, "US")                                                          \
+  X(TIME_SLOT_VECTOR, 0x00540070, "US")                                                            \
+  X(SLICE_VECTOR, 0x00540080, "US")                                                                \
+  X(ANGULAR_VIEW_VECTOR, 0x00540090, "US")                                                         \
+  X(TIME_SLICE_VECTOR, 0x00540100, "US")                                                           \
   X(FRAME_REFERENCE_TIME, 0x00541300, "DS")                                                        \
   X(SEGMENTATION_TYPE, 0x00620001, "CS")                                                           \
   X(SEGMENTS, 0x00620002, "SQ")                                                                    \
@@ -122,14 +167,22 @@
   X(PRIVATE_STRUCTURE, 0x00631001, "UT")                                                           \
   X(PRIVATE_FRAMES, 0x00631002, "UL")                                                              \
   X(PRIVATE_CAVEATS, 0x00631003, "UT")                                                             \
+  X(UIH_B_VALUE, 0x00651009, "FD")                                                                 \
+  X(UIH_GRADIENT, 0x00651037, "FD")                                                                \
   X(CONTENT_LABEL, 0x00700080, "CS")                                                               \
   X(CONTENT_DESCRIPTION, 0x00700081, "LO")                                                         \
   X(CONTENT_CREATOR, 0x00700084, "PN")                                                             \
+  X(PHILIPS_B_VALUE, 0x20011003, "FL")                                                             \
+  X(PHILIPS_PHASE, 0x20011008, "IS")                                                               \
+  X(PHILIPS_GRADIENT_X, 0x200510b0, "FL")                                                          \
+  X(PHILIPS_GRADIENT_Y, 0x200510b1, "FL")                                                          \
+  X(PHILIPS_GRADIENT_Z, 0x200510b2, "FL")                                                          \
   X(FRAME_OFFSETS, 0x3004000c, "DS")                                                               \
   X(DOSE_SCALING, 0x3004000e, "DS")                                                                \
   X(RT_FRAMES_OF_REFERENCE, 0x30060010, "SQ")                                                      \
   X(RT_STUDIES, 0x30060012, "SQ")                                                                  \
   X(RT_SERIES, 0x30060014, "SQ")                                                                   \
+  X(CONTOUR_IMAGES, 0x30060016, "SQ")                                                              \
   X(ROIS, 0x30060020, "SQ")                                                                        \
   X(ROI_NUMBER, 0x30060022, "IS")                                                                  \
   X(ROI_FRAME_OF_REFERENCE, 0x30060024, "UI")                                                      \

@@ -51,19 +51,20 @@ static gboolean is_measured(const OzDicomPlane *plane) {
 static OzVoxels scale_of(const OzDicomPlane *plane) {
   OzVoxels scale = {NULL, oz_pixel_format_scalar(&plane->format), plane->slope, plane->intercept};
   if (is_monochrome1(plane) && !is_measured(plane)) {
-    scale.intercept +=
-        scale.slope * (plane->format.is_signed ? -1 : exp2(plane->format.bits_stored) - 1);
+    double ends = plane->format.is_signed ? -1 : exp2(plane->format.bits_stored) - 1;
+    scale.intercept += scale.slope * (plane->lut_bits > 0 ? exp2(plane->lut_bits) - 1 : ends);
     scale.slope = -scale.slope;
   }
   return scale;
 }
 
-static gboolean scales_differ(const Load *load) {
+static gboolean needs_floats(const Load *load) {
   OzVoxels first = scale_of(load->stack->first);
   for (guint i = 0; i < load->n_planes; i++) {
     OzVoxels scale = load->table[i] != NULL ? scale_of(load->table[i]) : first;
     if (scale.type != first.type || scale.slope != first.slope ||
-        scale.intercept != first.intercept)
+        scale.intercept != first.intercept ||
+        (load->table[i] != NULL && load->table[i]->lut_bits > 0))
       return TRUE;
   }
   return FALSE;
@@ -163,6 +164,7 @@ static gboolean decode_task(OzHelper *helper, guint index, gpointer data, GError
                             .offset = load->offsets[index],
                             .as_content = !load->is_shared,
                             .rescale = load->as_floats,
+                            .use_lut = plane->lut_bits > 0,
                             .slope = scale.slope,
                             .intercept = scale.intercept};
   g_autoptr(GBytes) reply = oz_helper_ask(helper, plane->file->path, &request, error);
@@ -260,7 +262,7 @@ static double padding_value(const OzDicomPlane *plane, OzTag tag, double otherwi
   OzVoxels scale = scale_of(plane);
   if (plane->format.is_signed && stored > G_MAXINT16)
     stored -= 65536;
-  return isnan(stored) ? otherwise : stored * scale.slope + scale.intercept;
+  return isnan(stored) || plane->lut_bits > 0 ? otherwise : stored * scale.slope + scale.intercept;
 }
 
 /* Padding above every real value would pass for bone or metal. */
@@ -301,7 +303,7 @@ OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomP
   Load load = {.stack = stack, .table = table, .lattice = lattice, .opened = opened};
   load.n_places = stack->places->len;
   load.n_planes = load.n_places * stack->n_frames;
-  load.as_floats = scales_differ(&load);
+  load.as_floats = needs_floats(&load);
   OzVoxels scale = load.as_floats ? (OzVoxels){NULL, OZ_FLOAT32, 1, 0} : scale_of(stack->first);
   load.type = scale.type;
   load.slice_size = (size_t)grid->size[0] * grid->size[1] * oz_scalar_size(load.type);

@@ -10,7 +10,7 @@
 
 #include "dicom/helper/oz-frames.h"
 #include "dicom/helper/oz-header.h"
-#include "dicom/oz-dataset.h"
+#include "dicom/oz-lut.h"
 
 #define MEGABYTE ((size_t)1 << 20)
 
@@ -57,14 +57,41 @@ static OzDicomStatus answer_header(Helper *helper) {
   return OZ_DICOM_DONE;
 }
 
+static gboolean read_modality_lut(OzGdcmFile *file, const OzPixelFormat *format, OzLut *lut) {
+  guint16 descriptor[3];
+  size_t size = 0;
+  const void *bytes = oz_gdcm_item_value(file, OZ_TAG_MODALITY_LUT, OZ_TAG_LUT_DESCRIPTOR, &size);
+  if (bytes == NULL || size != sizeof descriptor)
+    return FALSE;
+  memcpy(descriptor, bytes, sizeof descriptor);
+  bytes = oz_gdcm_item_value(file, OZ_TAG_MODALITY_LUT, OZ_TAG_LUT_DATA, &size);
+  if (bytes == NULL || !oz_lut_init(lut, descriptor, bytes, size))
+    return FALSE;
+  if (format->is_signed || lut->first >> MIN(format->bits_stored, 16) != 0)
+    lut->first = (gint16)lut->first;
+  return TRUE;
+}
+
+static gboolean look_up(OzGdcmFile *file, const OzDicomRequest *request, float *values, int count) {
+  g_auto(OzLut) lut = {0};
+  if (!read_modality_lut(file, &request->format, &lut))
+    return FALSE;
+  for (int i = 0; i < count; i++)
+    values[i] = (float)(oz_lut_apply(&lut, values[i]) * request->slope + request->intercept);
+  return TRUE;
+}
+
 /* Writing is quicker than filling a mapping, and keeps the volume out of our own memory. */
 static OzDicomStatus put_voxels(const Helper *helper, const OzDicomRequest *request) {
   int count = request->format.columns * request->format.rows;
-  OzVoxels voxels = {helper->pixels->data, oz_pixel_format_scalar(&request->format), request->slope,
-                     request->intercept};
+  OzVoxels voxels = {helper->pixels->data, oz_pixel_format_scalar(&request->format),
+                     request->use_lut ? 1 : request->slope,
+                     request->use_lut ? 0 : request->intercept};
   g_autofree float *values = request->rescale ? g_new(float, count) : NULL;
   if (request->rescale)
     oz_voxels_read(&voxels, 0, 1, count, values);
+  if (request->rescale && request->use_lut && !look_up(helper->frames.gdcm, request, values, count))
+    return OZ_DICOM_DAMAGED;
   size_t size = count * oz_scalar_size(request->rescale ? OZ_FLOAT32 : voxels.type);
   const void *data = request->rescale ? values : voxels.data;
   if (request->as_content) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "dicom/helper/oz-codestream.h"
 
@@ -154,6 +155,42 @@ static OzDicomStatus list_fragments(OzFrames *frames, int n_frames) {
   return OZ_DICOM_DONE;
 }
 
+static OzDicomStatus inflate_frame(const GByteArray *stream, size_t size, GByteArray *pixels) {
+  g_byte_array_set_size(pixels, size);
+  z_stream inflater = {.next_in = stream->data,
+                       .avail_in = stream->len,
+                       .next_out = pixels->data,
+                       .avail_out = size};
+  if (inflateInit2(&inflater, -MAX_WBITS) != Z_OK)
+    return OZ_DICOM_DAMAGED;
+  int result = inflate(&inflater, Z_FINISH);
+  inflateEnd(&inflater);
+  if (result != Z_STREAM_END && result != Z_BUF_ERROR)
+    return OZ_DICOM_DAMAGED;
+  return inflater.avail_out == 0 ? OZ_DICOM_DONE : OZ_DICOM_CUT_SHORT;
+}
+
+/* One-bit pixels are packed before they are deflated. RLE has them packed, or a byte each. */
+static OzDicomStatus decode(const OzFrames *frames, const GByteArray *stream,
+                            const OzPixelFormat *format, GByteArray *pixels) {
+  size_t count = (size_t)format->columns * format->rows,
+         size = (count * format->bits_allocated + 7) / 8;
+  OzSyntax syntax = oz_gdcm_syntax(frames->gdcm);
+  OzDicomStatus status = OZ_DICOM_DONE;
+  if (syntax == OZ_SYNTAX_DEFLATED_FRAMES) {
+    status = inflate_frame(stream, size, pixels);
+  } else {
+    status = oz_codestream_decode(frames->gdcm, stream, format, pixels);
+    if (status != OZ_DICOM_CUT_SHORT || syntax != OZ_SYNTAX_RLE || format->bits_allocated != 1)
+      return status;
+    const OzPixelFormat packed = {.columns = (int)size, .rows = 1, .bits_allocated = 8};
+    status = oz_codestream_decode(frames->gdcm, stream, &packed, pixels);
+  }
+  if (status == OZ_DICOM_DONE && format->bits_allocated == 1)
+    unpack_bits(pixels, 0, count);
+  return status;
+}
+
 static OzDicomStatus read_compressed(OzFrames *frames, const OzPixelFormat *format, int frame,
                                      GByteArray *pixels) {
   OzDicomStatus status =
@@ -172,7 +209,7 @@ static OzDicomStatus read_compressed(OzFrames *frames, const OzPixelFormat *form
                  fragment->size))
       return OZ_DICOM_CUT_SHORT;
   }
-  return oz_codestream_decode(frames->gdcm, stream, format, pixels);
+  return decode(frames, stream, format, pixels);
 }
 
 /* The other bits of a pixel can hold anything, such as an overlay. */

@@ -11,6 +11,7 @@
 
 #include <fstream>
 #include <memory>
+#include <sstream>
 
 #include "dicom/oz-tags.h"
 
@@ -19,20 +20,91 @@ struct _OzGdcmFile {
   gdcm::SmartPointer<gdcm::File> contents;
   gdcm::TransferSyntax syntax;
   goffset position = -1;
+  bool has_deflated_frames = false;
   bool whole = false;
+  std::string item_value{};
 };
 
 namespace {
 
 const gdcm::Tag pixel_data(0x7fe0, 0x0010), float_data(0x7fe0, 0x0008), double_data(0x7fe0, 0x0009);
 
-bool names_unknown_syntax(const gdcm::FileMetaInformation &meta) {
+/* GDCM does not know the first. The second is as long when padded, and its header reads the same.
+ */
+const std::string_view deflated_frames = "1.2.840.10008.1.2.8.1",
+                       stand_in = "1.2.840.10008.1.2.4.70";
+
+std::string named_syntax(const gdcm::FileMetaInformation &meta) {
   const gdcm::ByteValue *value = meta.GetDataElement(gdcm::Tag(0x0002, 0x0010)).GetByteValue();
-  if (value == nullptr)
-    return false;
-  std::string uid(value->GetPointer(), value->GetLength());
+  return value != nullptr ? std::string(value->GetPointer(), value->GetLength()) : "";
+}
+
+bool is_unknown_syntax(const std::string &uid) {
   return uid.rfind("1.2.840.10008.1.2.", 0) == 0 &&
          gdcm::TransferSyntax::GetTSType(uid.c_str()) == gdcm::TransferSyntax::TS_END;
+}
+
+/* Sets `syntax` to the UID that the file names. */
+OzDicomStatus read_header(const char *path, std::istream &stream, std::string &syntax,
+                          OzGdcmFile **file) {
+  gdcm::Reader reader;
+  reader.SetStream(stream);
+  bool read = reader.ReadUpToTag(pixel_data, {pixel_data});
+  syntax = named_syntax(reader.GetFile().GetHeader());
+  if (is_unknown_syntax(syntax))
+    return OZ_DICOM_UNKNOWN_SYNTAX;
+  if (!read)
+    return stream.eof() ? OZ_DICOM_CUT_SHORT : OZ_DICOM_DAMAGED;
+  *file = new OzGdcmFile{path, &reader.GetFile(),
+                         reader.GetFile().GetHeader().GetDataSetTransferSyntax(), stream.tellg()};
+  return OZ_DICOM_DONE;
+}
+
+OzDicomStatus read_with_stand_in(const char *path, OzGdcmFile **file) {
+  std::stringstream stream;
+  stream << std::ifstream(path, std::ios::binary).rdbuf();
+  stream.seekp(std::streamoff(stream.str().find(deflated_frames)));
+  stream << stand_in;
+  std::string syntax;
+  OzDicomStatus status = read_header(path, stream, syntax, file);
+  if (status == OZ_DICOM_DONE)
+    (*file)->has_deflated_frames = true;
+  return status;
+}
+
+/* The creator of the makers' private attributes among oz-tags.h, or NULL for any other tag. */
+const char *creator_of(guint32 tag) {
+  switch (tag >> 16) {
+  case 0x0019:
+    return tag >= OZ_TAG_GE_GRADIENT_X ? "GEMS_ACQU_01" : "SIEMENS MR HEADER";
+  case 0x0043:
+    return "GEMS_PARM_01";
+  case 0x0065:
+    return "Image Private Header";
+  case 0x2001:
+    return "Philips Imaging DD 001";
+  case 0x2005:
+    return "Philips MR Imaging DD 001";
+  default:
+    return nullptr;
+  }
+}
+
+/* An element's tag as oz-tags.h has it, or 0. A private block can lie anywhere in its group, and is
+ * known by its creator; where an anonymiser has removed that, by its usual place. */
+guint32 table_tag(const gdcm::DataSet &dataset, const gdcm::Tag &tag) {
+  guint32 number = tag.GetElementTag(), usual = (number & 0xffff00ff) | 0x1000;
+  const char *creator = tag.GetElement() >= 0x1000 ? creator_of(usual) : nullptr;
+  if (creator == nullptr)
+    return number;
+  if (oz_tag_vr(usual) == nullptr)
+    return 0;
+  const gdcm::ByteValue *name = dataset.GetDataElement(tag.GetPrivateCreator()).GetByteValue();
+  if (name == nullptr)
+    return number;
+  bool is_named = name->GetLength() >= strlen(creator) &&
+                  g_ascii_strncasecmp(name->GetPointer(), creator, strlen(creator)) == 0;
+  return is_named ? usual : 0;
 }
 
 void visit(const gdcm::DataSet &dataset, OzGdcmVisitor *visitor);
@@ -50,7 +122,7 @@ void visit_sequence(const gdcm::DataElement &element, OzGdcmVisitor *visitor) {
 
 void visit(const gdcm::DataSet &dataset, OzGdcmVisitor *visitor) {
   for (const gdcm::DataElement &element : dataset.GetDES()) {
-    guint32 tag = element.GetTag().GetElementTag();
+    guint32 tag = table_tag(dataset, element.GetTag());
     const char *vr = oz_tag_vr(tag);
     if (vr == nullptr || element.IsEmpty())
       continue;
@@ -83,16 +155,12 @@ OzDicomStatus oz_gdcm_open(const char *path, OzGdcmFile **file) try {
   gdcm::Trace::WarningOff();
   gdcm::Trace::ErrorOff();
   std::ifstream stream(path, std::ios::binary);
-  gdcm::Reader reader;
-  reader.SetStream(stream);
-  bool read = reader.ReadUpToTag(pixel_data, {pixel_data});
-  if (names_unknown_syntax(reader.GetFile().GetHeader()))
-    return OZ_DICOM_UNKNOWN_SYNTAX;
-  if (!read)
-    return stream.eof() ? OZ_DICOM_CUT_SHORT : OZ_DICOM_DAMAGED;
-  *file = new OzGdcmFile{path, &reader.GetFile(),
-                         reader.GetFile().GetHeader().GetDataSetTransferSyntax(), stream.tellg()};
-  return OZ_DICOM_DONE;
+  std::string syntax;
+  OzDicomStatus status = read_header(path, stream, syntax, file);
+  if (status == OZ_DICOM_UNKNOWN_SYNTAX && syntax.size() == stand_in.size() &&
+      syntax.c_str() == deflated_frames)
+    return read_with_stand_in(path, file);
+  return status;
 } catch (...) {
   return OZ_DICOM_DAMAGED;
 }
@@ -102,6 +170,8 @@ void oz_gdcm_free(OzGdcmFile *file) {
 }
 
 OzSyntax oz_gdcm_syntax(const OzGdcmFile *file) {
+  if (file->has_deflated_frames)
+    return OZ_SYNTAX_DEFLATED_FRAMES;
   switch (file->syntax) {
   case gdcm::TransferSyntax::ImplicitVRLittleEndian:
   case gdcm::TransferSyntax::ExplicitVRLittleEndian:
@@ -154,6 +224,21 @@ const void *oz_gdcm_load_pixels(OzGdcmFile *file, size_t *size) try {
     }
   }
   return nullptr;
+} catch (...) {
+  return nullptr;
+}
+
+const void *oz_gdcm_item_value(OzGdcmFile *file, guint32 sequence, guint32 tag, size_t *size) try {
+  gdcm::SmartPointer<gdcm::SequenceOfItems> items =
+      file->contents->GetDataSet().GetDataElement(gdcm::Tag(sequence)).GetValueAsSQ();
+  if (items == nullptr || items->GetNumberOfItems() == 0)
+    return nullptr;
+  const gdcm::ByteValue *value = items->GetItem(1).GetDataElement(gdcm::Tag(tag)).GetByteValue();
+  if (value == nullptr)
+    return nullptr;
+  file->item_value.assign(value->GetPointer(), value->GetLength());
+  *size = file->item_value.size();
+  return file->item_value.data();
 } catch (...) {
   return nullptr;
 }

@@ -15,6 +15,7 @@ typedef enum {
   OZ_SYNTAX_LITTLE_ENDIAN,
   OZ_SYNTAX_BIG_ENDIAN,
   OZ_SYNTAX_DEFLATED,
+  OZ_SYNTAX_DEFLATED_FRAMES,
   OZ_SYNTAX_RLE,
   OZ_SYNTAX_JPEG,
   OZ_SYNTAX_JPEG_LS,
@@ -33,6 +34,10 @@ goffset oz_gdcm_position(const OzGdcmFile *file);
 /* For the pixels that do not lie there: reads the whole file, which then owns them. */
 const void *oz_gdcm_load_pixels(OzGdcmFile *file, size_t *size);
 gboolean oz_gdcm_has_float_pixels(const OzGdcmFile *file);
+
+/* The value of an attribute in a sequence's first item, which lasts until the next call; or NULL.
+ */
+const void *oz_gdcm_item_value(OzGdcmFile *file, guint32 sequence, guint32 tag, size_t *size);
 
 /* Is shown the attributes of oz-tags.h in order, with numbers in the machine's byte order. */
 typedef struct _OzGdcmVisitor OzGdcmVisitor;

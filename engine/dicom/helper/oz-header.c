@@ -14,7 +14,7 @@ static gboolean is_among(const char *vr, const char *list) {
 }
 
 static char *binary_to_text(const char *vr, const char *bytes, size_t size) {
-  size_t width = g_str_equal(vr, "US") ? 2 : g_str_equal(vr, "FD") ? 8 : 4;
+  size_t width = is_among(vr, "US AT") ? 2 : g_str_equal(vr, "FD") ? 8 : 4;
   GString *text = g_string_new(NULL);
   for (size_t at = 0; at + width <= size; at += width) {
     union {
@@ -36,7 +36,7 @@ static char *binary_to_text(const char *vr, const char *bytes, size_t size) {
 }
 
 static char *to_text(const Packer *packer, const char *vr, const char *bytes, size_t size) {
-  if (is_among(vr, "US UL FL FD"))
+  if (is_among(vr, "US UL FL FD AT"))
     return binary_to_text(vr, bytes, size);
   g_autofree char *raw = g_strndup(bytes, size);
   char *text = oz_charset_to_utf8(is_among(vr, "LO PN SH UT") ? packer->character_set : "", raw);
@@ -53,7 +53,7 @@ static char *to_text(const Packer *packer, const char *vr, const char *bytes, si
 static void value_cb(OzGdcmVisitor *visitor, guint32 tag, const char *bytes, size_t size) {
   Packer *packer = (Packer *)visitor;
   const char *vr = oz_tag_vr(tag);
-  if (is_among(vr, "OB AT"))
+  if (g_str_equal(vr, "OB"))
     return;
   g_autofree char *text = to_text(packer, vr, bytes, size);
   if (tag == OZ_TAG_CHARACTER_SET)
