@@ -69,12 +69,6 @@ static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_re
   return cause == NULL;
 }
 
-static const char *referenced_series(const OzDicomFile *rtstruct) {
-  OzDataset space = oz_dataset_item(rtstruct->dataset, OZ_TAG_RT_FRAMES_OF_REFERENCE);
-  OzDataset series = oz_dataset_item(oz_dataset_item(space, OZ_TAG_RT_STUDIES), OZ_TAG_RT_SERIES);
-  return oz_dataset_text(series, OZ_TAG_SERIES_UID);
-}
-
 /* The one volume that has this UID, or NULL. */
 static const OzStack *only_volume(const OzCatalog *catalog, OzTag tag, const char *uid) {
   const OzStack *found = NULL;
@@ -97,7 +91,8 @@ static gboolean find_grid_in(OzHelpers *helpers, const char *folder, const OzDic
   g_autoptr(OzCatalog) catalog = oz_catalog_read(helpers, folder, 1, cancellable, NULL);
   if (catalog == NULL)
     return FALSE;
-  const OzStack *stack = only_volume(catalog, OZ_TAG_SERIES_UID, referenced_series(rtstruct));
+  g_auto(OzReferences) references = oz_references_read(rtstruct);
+  const OzStack *stack = only_volume(catalog, OZ_TAG_SERIES_UID, references.series_uid);
   if (stack == NULL)
     stack = only_volume(catalog, OZ_TAG_FRAME_OF_REFERENCE, frame_of_reference);
   g_auto(OzLattice) lattice = {0};

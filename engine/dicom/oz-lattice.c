@@ -33,7 +33,8 @@ static double *sorted_gaps(const double *values, int count) {
   return gaps;
 }
 
-double oz_usual_gap(const double *values, int count) {
+/* The median distance between neighbours among two or more rising values. */
+static double usual_gap(const double *values, int count) {
   g_autofree double *gaps = sorted_gaps(values, count);
   return gaps[(count - 2) / 2];
 }
@@ -110,7 +111,7 @@ static void fit_depths(Fit *fit) {
     return;
   }
   g_autofree double *gaps = sorted_gaps(fit->depths, fit->count);
-  double usual = oz_usual_gap(fit->depths, fit->count), least = MAX(gaps[0], usual / 5);
+  double usual = usual_gap(fit->depths, fit->count), least = MAX(gaps[0], usual / 5);
   /* Any positions lie near some slice of a fine grid, so that must fit closely. */
   fit->regular = fit_regular(fit, usual, 0.2) || fit_regular(fit, least, 0.02);
   if (!fit->regular)

@@ -19,7 +19,4 @@ void oz_lattice_clear(OzLattice *lattice);
  * It is sheared when the places' origins move sideways in a line, as with a tilted gantry. */
 OzGrid oz_lattice_grid(const OzStack *stack, double start, double step, int n_slices);
 
-/* The median distance between neighbours among two or more rising values. */
-double oz_usual_gap(const double *values, int count);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzLattice, oz_lattice_clear)

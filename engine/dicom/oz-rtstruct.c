@@ -3,12 +3,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-error.h"
-#include "dicom/oz-lattice.h"
+#include "dicom/oz-dicom-plane.h"
 #include "dicom/oz-listing.h"
 #include "dicom/oz-polygon.h"
 
-/* Contours further apart than this are not neighbours in a stack. */
-#define WIDEST_PITCH_MM 12
 #define SAME_PLANE_MM 0.05
 #define FLAT_MM 1.0
 
@@ -16,6 +14,8 @@ typedef struct {
   OzDrawn *drawn;
   GArray *points; /* OzVector */
   double depth;   /* in slices of the drawing's grid */
+  gboolean is_xor;
+  const char *source_uid;
 } Contour;
 
 static void contour_clear(gpointer data) {
@@ -55,7 +55,11 @@ static gboolean read_contours(GArray *contours, OzDrawn *drawn, OzDataset outlin
   for (OzDataset item; oz_dataset_next(&items, &item);) {
     if (!is_closed(item) || *oz_dataset_text(item, OZ_TAG_CONTOUR_DATA) == '\0')
       continue;
-    Contour contour = {.drawn = drawn, .points = read_points(item)};
+    Contour contour = {.drawn = drawn,
+                       .points = read_points(item),
+                       .is_xor =
+                           oz_dataset_has_value(item, OZ_TAG_CONTOUR_TYPE, "CLOSEDPLANAR_XOR"),
+                       .source_uid = oz_references_of_contour(item)};
     g_autofree char *name = oz_structure_display_name(drawn->structure);
     if (contour.points == NULL)
       return oz_fail(error, OZ_ERROR_CORRUPT, _("A contour of “%s” is damaged"), name);
@@ -223,31 +227,25 @@ static int compare_depths(gconstpointer a, gconstpointer b) {
   return (first > second) - (first < second);
 }
 
-/* Sorts the contours, and gives those of one plane the same depth. Returns these depths. */
+/* Sorts the contours, and gives those of one plane the same depth. Returns an OzSlab for each. */
 static GArray *list_planes(GArray *contours, double tolerance) {
-  GArray *planes = g_array_new(FALSE, FALSE, sizeof(double));
+  GArray *planes = g_array_new(FALSE, FALSE, sizeof(OzSlab));
+  /* For each structure, how many planes there were when it was last seen. */
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_array_sort(contours, compare_depths);
   for (guint i = 0; i < contours->len; i++) {
     Contour *contour = &g_array_index(contours, Contour, i);
+    OzSlab plane = {.depth = contour->depth, .source_uid = contour->source_uid};
     if (i > 0 && contour->depth - contour[-1].depth < tolerance)
       contour->depth = contour[-1].depth;
     else
-      g_array_append_val(planes, contour->depth);
+      g_array_append_val(planes, plane);
+    guint before = GPOINTER_TO_UINT(g_hash_table_lookup(seen, contour->drawn));
+    if (before > 0 && before + 1 == planes->len)
+      g_array_index(planes, OzSlab, before - 1).continues = TRUE;
+    g_hash_table_insert(seen, contour->drawn, GUINT_TO_POINTER(planes->len));
   }
   return planes;
-}
-
-/* Contours on the slices of a DICOM series were drawn there, and a slice without one is empty. On
- * any other grid each contour is a slab, as thick as the contours are apart. */
-static void find_spans(const GArray *planes, const OzImage *image, double widest, OzSpan *spans) {
-  const double *depths = (const double *)planes->data;
-  int count = (int)planes->len;
-  double pitch = count >= 3 ? oz_usual_gap(depths, count) : INFINITY;
-  gboolean on_series = image != NULL && image->dicom != NULL;
-  if (oz_spans_on_source(image, depths, count, spans) ||
-      ((on_series || pitch < 1.5 || pitch > widest) && oz_spans_on_slices(depths, count, spans)))
-    return;
-  oz_spans_nearest(depths, count, pitch <= widest ? pitch : 1, spans);
 }
 
 /* Filling */
@@ -266,7 +264,10 @@ static void fill_plane(const Contour *contours, guint count, const OzLocator *lo
                        OzSpan span) {
   g_autoptr(GHashTable) by_structure =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) with_xor = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < count; i++) {
+    if (contours[i].is_xor)
+      g_hash_table_add(with_xor, contours[i].drawn);
     GPtrArray *polygons = g_hash_table_lookup(by_structure, contours[i].drawn);
     if (polygons == NULL)
       g_hash_table_insert(by_structure, contours[i].drawn,
@@ -275,8 +276,12 @@ static void fill_plane(const Contour *contours, guint count, const OzLocator *lo
   }
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, by_structure);
-  for (gpointer drawn, polygons; g_hash_table_iter_next(&iterator, &drawn, &polygons);)
-    oz_polygons_fill(polygons, span, ((OzDrawn *)drawn)->runs);
+  for (gpointer drawn, polygons; g_hash_table_iter_next(&iterator, &drawn, &polygons);) {
+    if (g_hash_table_contains(with_xor, drawn))
+      oz_polygons_fill_xor(polygons, span, ((OzDrawn *)drawn)->runs);
+    else
+      oz_polygons_fill(polygons, span, ((OzDrawn *)drawn)->runs);
+  }
 }
 
 static void warn_of_empty(OzDrawing *drawing, const GArray *contours) {
@@ -309,7 +314,11 @@ gboolean oz_drawing_read_rtstruct(OzDrawing *drawing, const OzDicomFile *file,
   double mm = millimetres_per_slice(&locator);
   g_autoptr(GArray) planes = list_planes(contours, MAX(SAME_PLANE_MM / mm, 0.1));
   g_autofree OzSpan *spans = g_new0(OzSpan, planes->len);
-  find_spans(planes, axis == 2 ? image : NULL, WIDEST_PITCH_MM / mm, spans);
+  g_auto(OzReferences) references = oz_references_read(file);
+  const OzTargetSlices target = {axis == 2 ? image : NULL, axis >= 0 ? drawing->grid.size[2] : 0,
+                                 mm};
+  oz_spans_find((OzSlab *)planes->data, (int)planes->len, &references, &target, spans,
+                drawing->warnings);
 
   const Contour *all = (const Contour *)contours->data;
   for (guint plane = 0, start = 0, end = 0; plane < planes->len; plane++, start = end) {

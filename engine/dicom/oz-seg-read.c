@@ -7,6 +7,7 @@
 #include "dicom/oz-drawing.h"
 #include "dicom/oz-lattice.h"
 #include "dicom/oz-listing.h"
+#include "dicom/oz-lut.h"
 #include "dicom/oz-segment-item.h"
 
 #define WIDEST_BODY_MM 800
@@ -14,6 +15,7 @@
 /* Where one of the SEG's frames goes. */
 typedef struct {
   int frame, x, y;
+  int repeats; /* in so many further frames of the image, which show the same source */
   OzSpan slices;
   GBytes *runs; /* OzPixelRun */
 } Target;
@@ -21,6 +23,7 @@ typedef struct {
 typedef struct {
   OzDrawing *drawing;
   OzDataset dataset;
+  OzReferences references;
   GArray *planes;
   OzStack *stack;
   GArray *targets;    /* for each plane */
@@ -32,6 +35,7 @@ static void target_clear(gpointer data) {
 }
 
 static void seg_clear(Seg *seg) {
+  oz_references_clear(&seg->references);
   g_array_unref(seg->planes);
   g_array_unref(seg->targets);
   g_clear_pointer(&seg->stack, oz_stack_free);
@@ -46,6 +50,11 @@ static const OzDicomPlane *plane_at(const Seg *seg, guint index) {
 
 static Target *target_of(const Seg *seg, const OzDicomPlane *plane) {
   return &g_array_index(seg->targets, Target, plane->frame);
+}
+
+static int segment_of(const OzDicomPlane *plane) {
+  return oz_dataset_int(oz_dicom_plane_group(plane, OZ_TAG_SEGMENT_IDENTIFICATION),
+                        OZ_TAG_REFERENCED_SEGMENT, 0);
 }
 
 static gboolean stack_planes(Seg *seg, GError **error) {
@@ -78,6 +87,68 @@ static gboolean has_same_pixels(const OzGrid *a, const OzGrid *b) {
   return TRUE;
 }
 
+static gboolean lie_at_pitch(const double *millimetres, int count, double pitch) {
+  for (int i = 1; pitch > 0 && i < count; i++) {
+    double steps = (millimetres[i] - millimetres[i - 1]) / pitch;
+    if (steps < 0.5 || fabs(steps - round(steps)) > 0.1)
+      return FALSE;
+  }
+  return pitch > 0;
+}
+
+static OzSlab *list_slabs(const Seg *seg, const double *depths, double slice_mm) {
+  const GPtrArray *places = seg->stack->places;
+  OzSlab *slabs = g_new0(OzSlab, places->len);
+  /* For each segment, how many places there were when it was last seen. */
+  g_autofree guint *seen = g_new0(guint, G_MAXUINT16 + 1);
+  for (guint i = 0; i < places->len; i++) {
+    const GPtrArray *place = places->pdata[i];
+    const OzDicomPlane *plane = place->pdata[0];
+    slabs[i] = (OzSlab){.depth = depths[i],
+                        .thickness = plane->thickness / slice_mm,
+                        .pitch = plane->pitch / slice_mm,
+                        .source_uid = oz_references_of_frame(
+                            oz_dicom_plane_group(plane, OZ_TAG_DERIVATION_IMAGES))};
+    for (guint j = 0; j < place->len; j++) {
+      guint16 segment = (guint16)segment_of(place->pdata[j]);
+      if (i > 0 && seen[segment] == i)
+        slabs[i - 1].continues = TRUE;
+      seen[segment] = i + 1;
+    }
+  }
+  return slabs;
+}
+
+/* Whether the plane's pixels are the grid's voxels, seen along this axis. */
+static gboolean shares_pixels(const OzDicomPlane *plane, const OzLocator *locator, int axis) {
+  OzVector next = oz_vector_add(oz_vector_add(plane->origin, plane->spacing[0], plane->axes[0]),
+                                plane->spacing[1], plane->axes[1]);
+  for (int i = 1; i <= 2; i++) {
+    double first = oz_locate(locator, (axis + i) % 3, plane->origin);
+    double step = oz_locate(locator, (axis + i) % 3, next) - first;
+    if (fabs(first - round(first)) > 0.25 || fabs(fabs(step) - 1) > 1e-3)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Whether it is laid on the image's slices; else it keeps a grid of its own, and is resampled like
+ * any other mask. */
+static gboolean fits_slices(const Seg *seg, const OzTargetSlices *target, gboolean has_pixels,
+                            const double *depths, OzSpan *spans) {
+  int count = (int)seg->stack->places->len;
+  g_autofree double *millimetres = g_new0(double, count);
+  for (int i = 0; i < count; i++)
+    millimetres[i] = oz_stack_depth(seg->stack, i);
+  double pitch = seg->stack->first->pitch;
+  if (oz_spans_on_source(target->image, depths, count, spans))
+    return TRUE;
+  if (pitch > 1.5 * target->step_mm)
+    return has_pixels;
+  return oz_spans_on_slices(depths, count, spans) ||
+         (has_pixels && !lie_at_pitch(millimetres, count, pitch));
+}
+
 /* The image knows the slices that the SEG leaves out, and those that were resampled. */
 static gboolean use_reference(Seg *seg, const OzGrid *reference, const OzImage *image,
                               double *depths, OzSpan *spans) {
@@ -93,23 +164,16 @@ static gboolean use_reference(Seg *seg, const OzGrid *reference, const OzImage *
       return FALSE;
   }
   OzVector step = oz_vector_of_grid(reference, axis);
-  gboolean is_coarser = first->pitch > 1.5 * fabs(oz_vector_dot(step, normal));
-  if (!(axis == 2 && oz_spans_on_source(image, depths, count, spans)) &&
-      (is_coarser || !oz_spans_on_slices(depths, count, spans)))
+  const OzTargetSlices target = {axis == 2 ? image : NULL, reference->size[axis],
+                                 fabs(oz_vector_dot(step, normal))};
+  if (!fits_slices(seg, &target, shares_pixels(first, &locator, axis), depths, spans))
     return FALSE;
+  g_autofree OzSlab *slabs = list_slabs(seg, depths, target.step_mm);
+  oz_spans_find(slabs, count, &seg->references, &target, spans, seg->drawing->warnings);
   OzGrid own = oz_dicom_plane_grid(first, oz_vector_add(first->origin, -depths[0], step), step,
                                    reference->size[axis]);
   seg->drawing->grid = axis == 2 && has_same_pixels(&own, reference) ? *reference : own;
   return TRUE;
-}
-
-static gboolean lie_at_pitch(const double *millimetres, int count, double pitch) {
-  for (int i = 1; pitch > 0 && i < count; i++) {
-    double steps = (millimetres[i] - millimetres[i - 1]) / pitch;
-    if (steps < 0.5 || fabs(steps - round(steps)) > 0.1)
-      return FALSE;
-  }
-  return pitch > 0;
 }
 
 /* Without a stated spacing, planes a few thicknesses apart have empty slices between them, unless
@@ -149,13 +213,18 @@ static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **e
   for (int i = 0; i < count; i++)
     depths[i] = (depths[i] - start) / pitch;
   seg->drawing->grid = oz_lattice_grid(seg->stack, start, pitch, (int)steps + 1);
-  if (even && oz_spans_on_slices(depths, count, spans))
-    return TRUE;
-  oz_spans_nearest(depths, count, oz_usual_gap(depths, count), spans);
-  spans[0].first = 0;
-  spans[count - 1].last = (int)steps;
-  oz_warn(seg->drawing->warnings,
-          _("The SEG’s slices are unevenly spaced, and were resampled to %.3g mm"), pitch);
+  g_autofree OzSlab *slabs = list_slabs(seg, depths, pitch);
+  oz_slabs_measure(slabs, count, &seg->references, pitch, FALSE);
+  oz_spans_of_slabs(slabs, count, (int)steps + 1, spans);
+  for (int i = 0; i < count; i++) {
+    even = even && spans[i].last <= spans[i].first;
+    /* Each frame has a slice of this grid, however thin it says it is. */
+    if (spans[i].last < spans[i].first)
+      spans[i].first = spans[i].last = (int)round(depths[i]);
+  }
+  if (!even)
+    oz_warn(seg->drawing->warnings,
+            _("The SEG’s slices are unevenly spaced, and were resampled to %.3g mm"), pitch);
   return TRUE;
 }
 
@@ -186,33 +255,47 @@ static gboolean place_planes(Seg *seg, const OzGrid *reference, const OzImage *i
 
 /* In time */
 
-static int segment_of(const OzDicomPlane *plane) {
-  return oz_dataset_int(oz_dicom_plane_group(plane, OZ_TAG_SEGMENT_IDENTIFICATION),
-                        OZ_TAG_REFERENCED_SEGMENT, 0);
-}
-
 static char *source_key(const char *instance_uid, int frame_number) {
   return g_strdup_printf("%s %d", instance_uid, MAX(frame_number, 1));
 }
 
+static gboolean states_frames(const Seg *seg) {
+  return oz_dataset_has_value(seg->dataset, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE) &&
+         oz_dataset_int(seg->dataset, OZ_TAG_PRIVATE_FRAMES, 0) > 0;
+}
+
+/* The frames of the image that show one source image; several where its slice has fewer phases. */
+typedef struct {
+  const OzSourceSlice *first;
+  int repeats;
+} Showing;
+
 static gboolean time_by_sources(Seg *seg, const OzImage *image) {
   if (image == NULL || image->dicom == NULL || image->n_frames == 1)
     return FALSE;
-  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   for (guint i = 0; i < image->dicom->slices->len; i++) {
-    OzSourceSlice *slice = &g_array_index(image->dicom->slices, OzSourceSlice, i);
-    if (!g_hash_table_insert(sources, source_key(slice->instance_uid, slice->frame_number), slice))
+    const OzSourceSlice *slice = &g_array_index(image->dicom->slices, OzSourceSlice, i);
+    g_autofree char *key = source_key(slice->instance_uid, slice->frame_number);
+    Showing *showing = g_hash_table_lookup(sources, key);
+    if (showing == NULL)
+      g_hash_table_insert(sources, g_steal_pointer(&key),
+                          g_memdup2(&(Showing){slice, 0}, sizeof *showing));
+    else if (states_frames(seg) || showing->first->voxel[2] != slice->voxel[2])
       return FALSE;
+    else
+      showing->repeats = slice->frame - showing->first->frame;
   }
   for (guint i = 0; i < seg->planes->len; i++) {
     OzDataset source = oz_dataset_item(
         oz_dicom_plane_group(plane_at(seg, i), OZ_TAG_DERIVATION_IMAGES), OZ_TAG_SOURCE_IMAGES);
     g_autofree char *key = source_key(oz_dataset_text(source, OZ_TAG_REFERENCED_INSTANCE),
                                       oz_dataset_int(source, OZ_TAG_REFERENCED_FRAME, 1));
-    const OzSourceSlice *slice = g_hash_table_lookup(sources, key);
-    if (slice == NULL)
+    const Showing *showing = g_hash_table_lookup(sources, key);
+    if (showing == NULL)
       return FALSE;
-    target_of(seg, plane_at(seg, i))->frame = slice->frame;
+    target_of(seg, plane_at(seg, i))->frame = showing->first->frame;
+    target_of(seg, plane_at(seg, i))->repeats = showing->repeats;
   }
   seg->drawing->n_frames = image->n_frames;
   return TRUE;
@@ -224,13 +307,15 @@ static gboolean time_by_index(Seg *seg) {
     least = MIN(least, plane_at(seg, i)->times[OZ_TIME_INDEX]);
     most = MAX(most, plane_at(seg, i)->times[OZ_TIME_INDEX]);
   }
-  if (oz_dataset_has_value(seg->dataset, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE))
+  if (states_frames(seg))
     stated = oz_dataset_int(seg->dataset, OZ_TAG_PRIVATE_FRAMES, 0);
   gboolean timed =
       least >= 1 && MAX(most, stated) <= OZ_DICOM_LONGEST_AXIS && (most > least || stated > 0);
-  for (guint i = 0; i < seg->planes->len; i++)
-    target_of(seg, plane_at(seg, i))->frame =
-        timed ? (int)plane_at(seg, i)->times[OZ_TIME_INDEX] - 1 : 0;
+  for (guint i = 0; i < seg->planes->len; i++) {
+    Target *target = target_of(seg, plane_at(seg, i));
+    target->frame = timed ? (int)plane_at(seg, i)->times[OZ_TIME_INDEX] - 1 : 0;
+    target->repeats = 0;
+  }
   seg->drawing->n_frames = timed ? (int)MAX(most, stated) : 1;
   return timed;
 }
@@ -334,9 +419,29 @@ static gboolean draw_plane(Seg *seg, const OzDicomPlane *plane, double least, GE
       seg->segments[number] = oz_drawing_add(seg->drawing, oz_structure_new(number));
     OzStrip run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
                    target->slices};
-    g_array_append_val(seg->segments[number]->runs, run);
+    for (; run.frame <= target->frame + target->repeats; run.frame++)
+      g_array_append_val(seg->segments[number]->runs, run);
   }
   return TRUE;
+}
+
+/* A label map with a palette has its colors there, and none in its segments. */
+static void read_palette(const Seg *seg) {
+  static const OzTag channels[] = {OZ_TAG_PALETTE_RED, OZ_TAG_PALETTE_GREEN, OZ_TAG_PALETTE_BLUE};
+  OzLut luts[3] = {0};
+  gboolean complete = oz_dataset_has_value(seg->dataset, OZ_TAG_PHOTOMETRIC, "PALETTE COLOR");
+  for (int i = 0; complete && i < 3; i++)
+    complete = oz_lut_read(&luts[i], seg->dataset, OZ_TAG_PALETTE_DESCRIPTOR, channels[i]);
+  for (int number = 1; complete && number <= G_MAXUINT16; number++) {
+    if (seg->segments[number] == NULL)
+      continue;
+    guint32 color = 0;
+    for (int i = 0; i < 3; i++)
+      color = color << 8 | oz_lut_apply(&luts[i], number) >> (luts[i].bits - 8);
+    seg->segments[number]->structure->color = color;
+  }
+  for (int i = 0; i < 3; i++)
+    oz_lut_clear(&luts[i]);
 }
 
 gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDicomFile *file,
@@ -344,6 +449,7 @@ gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDic
                              GError **error) {
   g_auto(Seg) seg = {.drawing = drawing,
                      .dataset = file->dataset,
+                     .references = oz_references_read(file),
                      .planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane)),
                      .targets = g_array_new(FALSE, TRUE, sizeof(Target)),
                      .segments = g_new0(OzDrawn *, G_MAXUINT16 + 1)};
@@ -365,5 +471,6 @@ gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDic
   for (guint i = 0; i < seg.planes->len; i++)
     if (!draw_plane(&seg, plane_at(&seg, i), least, error))
       return FALSE;
+  read_palette(&seg);
   return TRUE;
 }

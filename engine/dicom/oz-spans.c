@@ -1,5 +1,9 @@
 #include "dicom/oz-spans.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "dicom/oz-listing.h"
+
 /* In slices; above the noise that an image's positions may have. */
 #define NEAR 0.25
 
@@ -60,13 +64,70 @@ gboolean oz_spans_on_source(const OzImage *image, const double *depths, int coun
   return TRUE;
 }
 
-void oz_spans_nearest(const double *depths, int count, double pitch, OzSpan *spans) {
+void oz_spans_of_slabs(const OzSlab *slabs, int count, int n_slices, OzSpan *spans) {
   for (int i = 0; i < count; i++) {
-    double below = i > 0 ? depths[i] - depths[i - 1] : pitch;
-    double above = i + 1 < count ? depths[i + 1] - depths[i] : pitch;
-    spans[i] = span_between(depths[i] - (below < 1.9 * pitch ? below : pitch) / 2,
-                            depths[i] + (above < 1.9 * pitch ? above : pitch) / 2);
+    const OzSlab *slab = &slabs[i];
+    spans[i] = span_between(MIN(slab->from, slab->to), MAX(slab->from, slab->to));
+    if (n_slices > 0 && slab->depth > -0.5 && slab->depth < n_slices - 0.5)
+      spans[i] = (OzSpan){MAX(spans[i].first, 0), MIN(spans[i].last, n_slices - 1)};
   }
+}
+
+static gboolean any_adjoin(const OzSpan *spans, int count) {
+  for (int i = 1; i < count; i++)
+    if (spans[i].first == spans[i - 1].last + 1 || spans[i].last == spans[i - 1].first - 1)
+      return TRUE;
+  return FALSE;
+}
+
+/* A SEG of thicker slices can refer to the series that it was computed from. */
+static gboolean states_thicker(const OzSlab *slab, const OzTargetSlices *target) {
+  if (slab->pitch > 0)
+    return slab->pitch > 1.5;
+  OzDataset source = oz_dataset_view(target->image->dicom->attributes);
+  double thickness = oz_dataset_number(source, OZ_TAG_SLICE_THICKNESS, 0) / target->step_mm;
+  return slab->thickness > 1.5 * MAX(thickness, 1);
+}
+
+/* Where the UIDs were changed or the image is a copy, the length of the series still tells. */
+static gboolean were_drawn_on(const OzSlab *slabs, const OzReferences *references,
+                              const OzTargetSlices *target) {
+  if (oz_references_name(references, target->image))
+    return !states_thicker(slabs, target);
+  return (int)g_hash_table_size(references->listed) == target->count;
+}
+
+static void warn_of_slabs(const OzSpan *spans, int count, GPtrArray *warnings) {
+  int most = 0;
+  for (int i = 0; i < count; i++)
+    most = MAX(most, spans[i].last - spans[i].first + 1);
+  if (most > 1)
+    oz_warn(warnings,
+            _("The structures were drawn on thicker slices, each of which fills up to %d of the "
+              "image’s"),
+            most);
+}
+
+void oz_spans_find(OzSlab *slabs, int count, const OzReferences *references,
+                   const OzTargetSlices *target, OzSpan *spans, GPtrArray *warnings) {
+  const OzImage *image = target->image;
+  g_autofree double *depths = g_new(double, count);
+  for (int i = 0; i < count; i++)
+    depths[i] = slabs[i].depth;
+  gboolean is_named = oz_references_name(references, image);
+  gboolean on_source = oz_spans_on_source(image, depths, count, spans);
+  if (on_source && (is_named || any_adjoin(spans, count)))
+    return;
+  if (!on_source && target->count > 0 && were_drawn_on(slabs, references, target) &&
+      oz_spans_on_slices(depths, count, spans))
+    return;
+  gboolean is_foreign =
+      image != NULL && image->dicom != NULL && !is_named && *references->series_uid != '\0';
+  if (!oz_slabs_measure(slabs, count, references, target->step_mm, is_foreign) && on_source)
+    return;
+  oz_spans_of_slabs(slabs, count, target->count, spans);
+  if (target->count > 0)
+    warn_of_slabs(spans, count, warnings);
 }
 
 int oz_axis_across(const OzGrid *grid, OzVector normal) {

@@ -2,8 +2,8 @@
  * grid; each gets a span. */
 #pragma once
 
+#include "dicom/oz-slabs.h"
 #include "dicom/oz-vector.h"
-#include "volume/oz-image.h"
 
 typedef struct {
   int first, last; /* none when last < first */
@@ -16,9 +16,21 @@ gboolean oz_spans_on_slices(const double *depths, int count, OzSpan *spans);
  * that one is the nearest. `image` can be NULL. */
 gboolean oz_spans_on_source(const OzImage *image, const double *depths, int count, OzSpan *spans);
 
-/* Each plane fills the slices up to halfway to its neighbours, or half of `pitch` on a side where
- * a plane was left out. The depths must rise. */
-void oz_spans_nearest(const double *depths, int count, double pitch, OzSpan *spans);
+/* Each slab fills the slices between its ends. One that lies among the first `n_slices` stays among
+ * them. */
+void oz_spans_of_slabs(const OzSlab *slabs, int count, int n_slices, OzSpan *spans);
+
+/* The slices that planes are laid on. */
+typedef struct {
+  const OzImage *image; /* NULL unless they are its slices along the third axis */
+  int count;            /* 0 for a grid that was made up for the planes */
+  double step_mm;
+} OzTargetSlices;
+
+/* Planes that were drawn on these very slices fill only their own, and a slice without a plane is
+ * empty. Any others are slabs, as thick as the slices that they were drawn on. */
+void oz_spans_find(OzSlab *slabs, int count, const OzReferences *references,
+                   const OzTargetSlices *target, OzSpan *spans, GPtrArray *warnings);
 
 /* The grid axis across which the grid's slices are parallel to planes of this normal, or -1. */
 int oz_axis_across(const OzGrid *grid, OzVector normal);
