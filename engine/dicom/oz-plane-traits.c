@@ -98,10 +98,21 @@ static void read_ct(OzDataset file, double *values) {
   values[KERNEL] = g_str_hash(oz_dataset_text(file, OZ_TAG_KERNEL)) & 0xffffff;
 }
 
+/* For a series that was split into a file for each frame. */
+static void read_nm(OzDataset file, double *values) {
+  static const OzTag vectors[] = {OZ_TAG_ENERGY_WINDOW_VECTOR, OZ_TAG_DETECTOR_VECTOR,
+                                  OZ_TAG_PHASE_VECTOR, OZ_TAG_TIME_SLOT_VECTOR};
+  G_STATIC_ASSERT(DIMENSIONS + G_N_ELEMENTS(vectors) <= OZ_N_PLANE_TRAITS);
+  for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
+    values[DIMENSIONS + i] = oz_dataset_number(file, vectors[i], 0);
+}
+
 OzPlaneTraits oz_plane_traits_read(OzDataset file, OzDataset groups) {
   double values[OZ_N_PLANE_TRAITS] = {0};
   if (oz_dataset_has_value(file, OZ_TAG_MODALITY, "CT"))
     read_ct(file, values);
+  else if (oz_dataset_has_value(file, OZ_TAG_MODALITY, "NM"))
+    read_nm(file, values);
   else
     read_mr(file, groups, values);
   values[RESPIRATORY_PHASE] =

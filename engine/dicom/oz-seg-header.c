@@ -61,8 +61,9 @@ static void write_referenced_series(const Writer *writer) {
     oz_encode_begin_sequence(writer->out, OZ_TAG_REFERENCED_INSTANCES);
     for (guint j = i; j < slices->len; j++) {
       const OzSourceSlice *slice = &g_array_index(slices, OzSourceSlice, j);
+      gboolean is_known = slice->frame_number > 0 || *slice->instance_uid != '\0';
       if (slice->series_uid != series ||
-          (!g_hash_table_add(written, (gpointer)slice->instance_uid) && slice->frame_number > 0))
+          (!g_hash_table_add(written, (gpointer)slice->instance_uid) && is_known))
         continue;
       oz_encode_begin_item(writer->out);
       write_reference(writer, slice);

@@ -97,6 +97,7 @@ TRAITS = {
     "GE": private(0x43, "GEMS_PARM_01", 0x39, "IS", lambda b: [10**9 + b, 8, 0, 0]),
     "Philips": private(0x2001, "Philips Imaging DD 001", 0x03, "FL"),
     "gradient": standard("DiffusionGradientOrientation", lambda b: [b / 1000, 0.0, 0.0]),
+    "time slot": lambda dataset, value: dataset.update({"Modality": "NM", "TimeSlotVector": value}),
     "inversion": standard("InversionTime"),
     "flip": standard("FlipAngle", lambda value: value // 10),
 }
@@ -139,6 +140,20 @@ def join_frames(datasets):
         np.array([dataset.pixel_array for dataset in datasets]), "MONOCHROME2", 16
     )
     return joined
+
+
+def test_alternating_phases_of_an_enhanced_file(tmp_path, convert):
+    datasets = make_images(tmp_path / "classic", [(k, k % 2) for k in range(10)], lambda *_: None)
+    joined = join_frames(datasets)
+    joined.PerFrameFunctionalGroupsSequence = [
+        item_with(
+            PlanePositionSequence=[item_with(ImagePositionPatient=dataset.ImagePositionPatient)],
+            FrameContentSequence=[item_with(FrameAcquisitionDateTime=f"20240331101{k % 2}00")],
+        )
+        for k, dataset in enumerate(datasets)
+    ]
+    joined.save_as(tmp_path / "enhanced")
+    assert values_of(convert(tmp_path / "enhanced", "--series", "3b")) == [1] * 5
 
 
 @pytest.mark.parametrize("by_dimension", [False, True])
