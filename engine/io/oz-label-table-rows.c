@@ -122,6 +122,27 @@ static gboolean are_numeric(const GPtrArray *cells, int first, int count) {
   return TRUE;
 }
 
+/* "#rrggbb" or "#rgb", with or without an opacity after it. */
+static gboolean parse_hex(const char *cell, guint32 *color) {
+  const size_t digits = *cell == '#' ? strspn(cell + 1, "0123456789abcdefABCDEF") : 0;
+  const gboolean is_short = digits == 3 || digits == 4;
+  if ((!is_short && digits != 6 && digits != 8) || cell[digits + 1] != '\0')
+    return FALSE;
+  for (int i = 0; color != NULL && i < 6; i++)
+    *color = (*color << 4 | g_ascii_xdigit_value(cell[1 + (is_short ? i / 2 : i)])) & 0xffffff;
+  return TRUE;
+}
+
+/* Without a header, a colour can come before the number or the name too. "#123" could be a name. */
+static void move_color_last(GPtrArray *cells) {
+  for (guint i = 0; i < 2 && cells->len > 2; i++) {
+    if (strlen(cells->pdata[i]) >= strlen("#rrggbb") && parse_hex(cells->pdata[i], NULL)) {
+      g_ptr_array_add(cells, g_ptr_array_steal_index(cells, i));
+      return;
+    }
+  }
+}
+
 /* The table's start */
 
 static gboolean is_heading(const char *cell, const char *heading) {
@@ -137,6 +158,9 @@ static int find_column(const GPtrArray *cells, Column column, int taken) {
     for (int i = 0; i < (int)cells->len; i++)
       if (i != taken && is_heading(cells->pdata[i], *heading))
         return i;
+  for (int i = 0; column == NUMBER && i < (int)cells->len; i++)
+    if (g_str_equal(cells->pdata[i], "#"))
+      return i;
   return -1;
 }
 
@@ -153,13 +177,28 @@ static gboolean take_header(Rows *rows, const GPtrArray *cells) {
   return rows->has_header;
 }
 
+/* As NumPy writes one. A comment that only describes the columns is not split like the next row. */
+static gboolean take_commented_header(Rows *rows, const GPtrArray *cells, char delimiter) {
+  const char *next = rows->next + strspn(rows->next, "\r\n");
+  g_autoptr(GPtrArray) below = split(&next, delimiter);
+  gint64 number;
+  rows->has_header = !g_ascii_isspace(delimiter) && below->len == cells->len &&
+                     take_header(rows, cells) &&
+                     parse_whole(cell_at(below, rows->columns[NUMBER]), &number);
+  return rows->has_header;
+}
+
 /* Sets the delimiter if `line` is a header or a label, and not a title above them. */
 static void look_for_start(Rows *rows, const char *line) {
+  const gboolean is_comment = *skip_blanks(line, ' ') == '#';
   for (const char *delimiter = DELIMITERS " "; *delimiter != '\0'; delimiter++) {
     const char *end = line;
     g_autoptr(GPtrArray) cells = split(&end, *delimiter);
     gint64 number;
-    if (cells->len > 1 && (parse_whole(cells->pdata[0], &number) || take_header(rows, cells))) {
+    move_color_last(cells);
+    if (cells->len > 1 && (parse_whole(cells->pdata[0], &number) ||
+                           (is_comment ? take_commented_header(rows, cells, *delimiter)
+                                       : take_header(rows, cells)))) {
       /* Without a header, tabs and spaces are often mixed. */
       rows->delimiter = *delimiter == '\t' && !rows->has_header ? ' ' : *delimiter;
       return;
@@ -184,11 +223,6 @@ static int count_before_remark(const GPtrArray *cells) {
   return (int)cells->len;
 }
 
-static gboolean parse_hex(const char *cell, guint64 *color) {
-  return strlen(cell) == 7 && *cell == '#' &&
-         g_ascii_string_to_unsigned(cell + 1, 16, 0, 0xffffff, color, NULL);
-}
-
 /* Fills `columns` for a row without a header, and returns its name. */
 static char *find_name(const GPtrArray *cells, char delimiter, int columns[N_COLUMNS]) {
   const int count = count_before_remark(cells);
@@ -204,15 +238,18 @@ static char *find_name(const GPtrArray *cells, char delimiter, int columns[N_COL
   for (int channel = 0; channel < 3; channel++)
     columns[RED + channel] = red >= 0 ? red + channel : -1;
   columns[NUMBER] = 0;
-  columns[COLOR] = count > 2 && parse_hex(cell_at(cells, count - 1), NULL) ? --name_end : -1;
+  const char *last = cell_at(cells, count - 1);
+  const gboolean is_long = strlen(last) >= strlen("#rrggbb");
+  columns[COLOR] =
+      count > 2 && (is_long || delimiter != ' ') && parse_hex(last, NULL) ? --name_end : -1;
   return join(cells, name, name_end, delimiter);
 }
 
 /* Leaves *color alone where the row has none. */
 static gboolean read_color(const GPtrArray *cells, const int columns[N_COLUMNS], guint32 *color) {
-  guint64 value = 0;
-  if (parse_hex(cell_at(cells, columns[COLOR]), &value))
-    *color = value;
+  const char *hex = cell_at(cells, columns[COLOR]);
+  g_autofree char *marked = g_strconcat("#", hex, NULL);
+  parse_hex(strlen(marked) == strlen("#rrggbb") && *hex != '#' ? marked : hex, color);
   if (*cell_at(cells, columns[RED]) == '\0')
     return TRUE;
   *color = 0;
@@ -254,6 +291,24 @@ static char *unwrap(const char *line) {
   return g_strdup(end != NULL && strpbrk(cell->str, " \t") != NULL ? cell->str : line);
 }
 
+/* Of a line that starts with "#" in a table that has begun: whether that is part of a cell. */
+static gboolean is_row(const Rows *rows, const char *line) {
+  g_autoptr(GPtrArray) cells = split(&line, rows->delimiter);
+  const char *first = cell_at(cells, 0);
+  gint64 number;
+  if (!rows->has_header) {
+    move_color_last(cells);
+    return parse_whole(cell_at(cells, 0), &number);
+  }
+  /* "#N/A" is a spreadsheet's failed formula. */
+  if (g_ascii_isupper(first[1]) && strchr(first, ' ') == NULL)
+    return TRUE;
+  if (rows->columns[COLOR] == 0 && cells->len > 1 && parse_hex(first, NULL))
+    return TRUE;
+  return first[1] != ' ' && first[1] != '#' && rows->columns[NUMBER] > 0 &&
+         parse_whole(cell_at(cells, rows->columns[NUMBER]), &number);
+}
+
 static gboolean read_line(Rows *rows, GPtrArray *table, GError **error) {
   const char *start = rows->next;
   g_autofree char *stored = g_strndup(start, strcspn(start, "\r\n"));
@@ -261,9 +316,7 @@ static gboolean read_line(Rows *rows, GPtrArray *table, GError **error) {
       rows->delimiter == '\0' || rows->delimiter == ' ' ? unwrap(stored) : g_strdup(stored);
   const gboolean had_begun = rows->delimiter != '\0';
   rows->next += strlen(stored);
-  /* Below a header, "#N/A" is a spreadsheet's failed formula and no comment. */
-  const char *first = skip_blanks(line, ' ');
-  if (first[0] == '#' && !(rows->has_header && g_ascii_isupper(first[1])))
+  if (had_begun && *skip_blanks(line, ' ') == '#' && !is_row(rows, line))
     return TRUE;
   if (!had_begun)
     look_for_start(rows, line);
@@ -275,6 +328,8 @@ static gboolean read_line(Rows *rows, GPtrArray *table, GError **error) {
   g_autoptr(GPtrArray) cells = split(&end, rows->delimiter);
   if (in_place)
     rows->next = end;
+  if (!rows->has_header)
+    move_color_last(cells);
   return cells->len == 0 || read_row(rows, cells, table, error);
 }
 
