@@ -14,6 +14,7 @@
 typedef struct {
   const int *size;
   const guint16 *slots;
+  int flat_axis;      /* that a 2D mask lacks, or -1 */
   double steps[3][3]; /* millimetres along each perpendicular axis, for a step along each axis */
   OzSurface *surfaces;
 } Sweep;
@@ -52,16 +53,20 @@ static gboolean add_point(const Sweep *sweep, OzSurface *surface, int i, int j, 
 static gboolean sweep_row(const Sweep *sweep, const guint16 *row, int j, int k) {
   const int *size = sweep->size;
   const guint16 *slots = sweep->slots;
-  const ptrdiff_t width = size[0], plane = width * size[1];
-  const gboolean outermost = j == 0 || j == size[1] - 1 || k == 0 || k == size[2] - 1;
+  const int width = size[0], flat = sweep->flat_axis;
+  /* Along the axis that a 2D mask lacks, a voxel is its own neighbour. */
+  const ptrdiff_t next = flat != 0, line = flat != 1 ? width : 0;
+  const ptrdiff_t plane = flat != 2 ? (ptrdiff_t)width * size[1] : 0;
+  const gboolean outermost =
+      (flat != 1 && (j == 0 || j == size[1] - 1)) || (flat != 2 && (k == 0 || k == size[2] - 1));
   for (int i = 0; i < width; i++) {
     const guint16 *voxel = row + i;
     const int slot = slots[*voxel];
     if (slot == 0)
       continue;
-    gboolean inside = !outermost && i > 0 && i < width - 1 && slots[voxel[-1]] == slot &&
-                      slots[voxel[1]] == slot && slots[voxel[-width]] == slot &&
-                      slots[voxel[width]] == slot && slots[voxel[-plane]] == slot &&
+    gboolean inside = !outermost && i >= next && i < width - next && slots[voxel[-next]] == slot &&
+                      slots[voxel[next]] == slot && slots[voxel[-line]] == slot &&
+                      slots[voxel[line]] == slot && slots[voxel[-plane]] == slot &&
                       slots[voxel[plane]] == slot;
     if (!inside && !add_point(sweep, &sweep->surfaces[slot], i, j, k))
       return FALSE;
@@ -74,7 +79,10 @@ static gboolean collect(const OzLabelMaps *maps, OzRole role, const guint16 *slo
                         OzSurface *surfaces, GCancellable *cancellable) {
   const int *size = maps->grid->size;
   const guint16 *labels = maps->labels[role];
-  Sweep sweep = {.size = size, .slots = slots, .surfaces = surfaces};
+  Sweep sweep = {.size = size, .slots = slots, .flat_axis = -1, .surfaces = surfaces};
+  for (int axis = 0; axis < 3; axis++)
+    if (size[axis] == 1)
+      sweep.flat_axis = axis;
   find_steps(maps->grid, sweep.steps);
   size_t row = 0;
   for (int k = 0; k < size[2] && !g_cancellable_is_cancelled(cancellable); k++)

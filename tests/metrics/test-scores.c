@@ -47,9 +47,12 @@ static OzMask *random_mask(const OzGrid *grid, int n_frames, guint32 seed, GRand
 }
 
 static gboolean on_surface(const OzMask *mask, int frame, int i, int j, int k) {
+  const int *size = mask->grid.size;
+  const gboolean is_2d = (size[0] == 1) + (size[1] == 1) + (size[2] == 1) == 1;
   for (int face = 0; face < 6; face++) {
     int step[3] = {0};
-    step[face / 2] = face % 2 ? 1 : -1;
+    if (!is_2d || size[face / 2] > 1)
+      step[face / 2] = face % 2 ? 1 : -1;
     const guint16 *next = voxel_at(mask, frame, i + step[0], j + step[1], k + step[2]);
     if (next == NULL || *next != *voxel_at(mask, frame, i, j, k))
       return TRUE;
