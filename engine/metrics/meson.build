@@ -3,6 +3,7 @@ engine_sources += files(
   'oz-csv.c',
   'oz-distance.c',
   'oz-grouping.c',
+  'oz-ignore.c',
   'oz-lattice.c',
   'oz-ledger.c',
   'oz-lesions.c',

@@ -20,6 +20,7 @@ typedef struct {
   int frame;
   GArray *overlaps; /* OzOverlap for each pair that occurs, except background with background */
   guint8 *row_used; /* for each row of the grid, whether either map has a label in it */
+  size_t n_ignored; /* voxels that the truth marks so, which are in no overlap */
 } OzLabelMaps;
 
 /* Fills `overlaps` and `row_used`, which oz_overlap_clear() frees even after a failure. */
@@ -112,8 +113,22 @@ typedef struct {
 struct _OzLedger {
   OzGrid grid;
   OzGrouping groupings[OZ_N_GROUPINGS];
-  GArray *frames; /* OzLedgerFrame */
+  GArray *frames;                          /* OzLedgerFrame */
+  guint8 ignored[OZ_N_ROLES][OZ_N_LABELS]; /* whether a label is called "ignore" */
+  size_t n_ignored; /* voxels of the truth with such a label, in all frames */
 };
 
 OzLedger *oz_ledger_new(const OzGrid *grid);
 void oz_ledger_free(OzLedger *self);
+
+/* oz-ignore.c */
+
+/* Marks the labels that are called "ignore", and returns the other structures, which it borrows. */
+GPtrArray *oz_ignore_sort_out(const GPtrArray *structures, guint8 ignored[OZ_N_LABELS]);
+
+/* Drops the overlaps with the truth's ignored labels, and returns their number of voxels. The
+ * mask's own ignored labels become background. */
+size_t oz_ignore_drop_overlaps(const OzLedger *ledger, OzLabelMaps *maps);
+
+/* A copy of the mask's label map with background wherever the truth is ignored. */
+guint16 *oz_ignore_clear_mask(const OzLedger *ledger, const OzLabelMaps *maps, GError **error);

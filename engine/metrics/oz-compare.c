@@ -82,9 +82,15 @@ static gboolean group_structures(OzComparison *self, GError **error) {
   return TRUE;
 }
 
-static gboolean measure_frame(OzComparison *self, const OzLabelMaps *maps,
-                              GCancellable *cancellable, GError **error) {
+static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellable *cancellable,
+                              GError **error) {
   OzLedger *ledger = self->ledger;
+  g_autofree guint16 *cleared = NULL;
+  if (maps->n_ignored > 0) {
+    if ((cleared = oz_ignore_clear_mask(ledger, maps, error)) == NULL)
+      return FALSE;
+    maps->labels[OZ_ROLE_MASK] = cleared;
+  }
   OzLedgerFrame entry = {.frame = maps->frame, .overlaps = g_array_ref(maps->overlaps)};
   g_array_append_val(ledger->frames, entry);
   OzLedgerFrame *frame = &g_array_index(ledger->frames, OzLedgerFrame, ledger->frames->len - 1);
@@ -98,6 +104,16 @@ static gboolean measure_frame(OzComparison *self, const OzLabelMaps *maps,
          oz_lesions_score(maps, &ledger->groupings[OZ_PARTS], self->lesions, cancellable, error);
 }
 
+static void warn_of_ignored(OzComparison *self, guint n_frames) {
+  const OzLedger *ledger = self->ledger;
+  const double share = (double)ledger->n_ignored / (double)oz_grid_count(&ledger->grid) / n_frames;
+  if (ledger->n_ignored > 0)
+    g_ptr_array_add(self->warnings,
+                    g_strdup_printf(_("The truth marks %.3g%% of the voxels as not annotated. The "
+                                      "scores, and the volumes beside them, leave those out."),
+                                    100 * share));
+}
+
 /* Of two masks on one grid. */
 static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
                                 const OzMask *as_stored, const OzCompareOptions *options,
@@ -106,22 +122,31 @@ static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
   g_array_set_clear_func(frames, (GDestroyNotify)oz_overlap_clear);
   if (!pair_frames(mask, truth, frames, self->warnings, error))
     return FALSE;
+  OzLedger *ledger = self->ledger = oz_ledger_new(&truth->grid);
+  g_autoptr(GPtrArray) ours = oz_ignore_sort_out(mask->structures, ledger->ignored[OZ_ROLE_MASK]);
+  g_autoptr(GPtrArray) theirs =
+      oz_ignore_sort_out(truth->structures, ledger->ignored[OZ_ROLE_TRUTH]);
   OzLabelMaps *maps = &g_array_index(frames, OzLabelMaps, 0);
   for (guint i = 0; i < frames->len; i++) {
     if (!oz_overlap_count(&maps[i], cancellable, error))
       return FALSE;
     if (mask != as_stored)
       add_vanished(as_stored, &maps[i]);
+    maps[i].n_ignored = oz_ignore_drop_overlaps(ledger, &maps[i]);
+    ledger->n_ignored += maps[i].n_ignored;
   }
+  warn_of_ignored(self, frames->len);
 
   g_autoptr(GArray) overlaps = oz_overlap_sum(maps, frames->len);
-  self->pairing = oz_pairing_new(mask->structures, truth->structures, overlaps);
-  self->ledger = oz_ledger_new(&truth->grid);
+  self->pairing = oz_pairing_new(ours, theirs, overlaps);
   if (!pair_structures(self, options, proposal, error) || !group_structures(self, error))
     return FALSE;
   for (guint i = 0; i < frames->len; i++)
     if (!measure_frame(self, &maps[i], cancellable, error))
       return FALSE;
+  for (int label = 1; label < OZ_N_LABELS; label++)
+    if (ledger->ignored[OZ_ROLE_TRUTH][label])
+      self->paired[OZ_ROLE_TRUTH][label] = OZ_PAIRED_IGNORED;
   oz_comparison_leave_out(self, options->leave_out);
   return TRUE;
 }

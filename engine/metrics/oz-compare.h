@@ -11,6 +11,9 @@
 /* A lesion of the truth is found when the mask marks this share of it. */
 #define OZ_LESION_COVER 0.1
 
+/* In a comparison's `paired`, for the truth's label "ignore": no voxel that has it is judged. */
+#define OZ_PAIRED_IGNORED G_MAXUINT16
+
 /* Labels of the two masks that are scored as one structure, or as a union of several. */
 typedef struct {
   GArray *labels[OZ_N_ROLES]; /* guint16, rising; empty where that side lists no such structure */
@@ -65,7 +68,7 @@ typedef struct {
   int misses;           /* scores in the means that only one of the two draws */
   OzLeaveOut leave_out; /* in force */
   /* For each label: equal where a mask's and a truth's agree; 0 for background and what is left
-   * out. */
+   * out; or OZ_PAIRED_IGNORED. */
   guint16 *paired[OZ_N_ROLES];
   OzPairing *pairing;
   GPtrArray *warnings; /* translated sentences */

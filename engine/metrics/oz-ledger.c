@@ -137,7 +137,8 @@ static void average_scores(OzComparison *self) {
 /* The background counts as a class, and takes in what is left out. */
 static void score_case(OzComparison *self) {
   const guint n_slots = self->ledger->groupings[OZ_PARTS].slots->len;
-  const size_t n_voxels = oz_grid_count(&self->ledger->grid) * self->ledger->frames->len;
+  const size_t n_voxels =
+      oz_grid_count(&self->ledger->grid) * self->ledger->frames->len - self->ledger->n_ignored;
   g_autofree OzTally *tallies = pool(self->ledger, self->paired);
   size_t empty = n_voxels, agreed = 0, n_classes = 0;
   for (guint slot = 0; slot < n_slots; slot++)
@@ -164,7 +165,8 @@ void oz_comparison_leave_out(OzComparison *self, OzLeaveOut leave_out) {
     for (guint i = 0; i < self->pairing->structures[role]->len; i++) {
       const guint16 label = ((OzStructure *)self->pairing->structures[role]->pdata[i])->number;
       const guint16 slot = parts->slot_of[role][label];
-      self->paired[role][label] = one_sided[slot] & leave_out ? 0 : slot;
+      if (!self->ledger->ignored[role][label])
+        self->paired[role][label] = one_sided[slot] & leave_out ? 0 : slot;
     }
   }
   list_scores(self, OZ_PARTS, one_sided, self->scores);
@@ -173,12 +175,17 @@ void oz_comparison_leave_out(OzComparison *self, OzLeaveOut leave_out) {
   score_case(self);
 }
 
-static void move_counts(GArray *overlaps, const OzRun *run, const guint16 *truth) {
+static void move_counts(const OzLedger *self, GArray *overlaps, const OzRun *run,
+                        const guint16 *truth) {
+  const guint16 from = self->ignored[OZ_ROLE_MASK][run->from] ? 0 : run->from;
+  const guint16 to = self->ignored[OZ_ROLE_MASK][run->to] ? 0 : run->to;
   const size_t limit = run->start + run->length;
   for (size_t start = run->start, end; start < limit; start = end) {
     end = oz_runs_find_end(truth, start, limit);
-    oz_overlap_adjust(overlaps, run->from, truth[start], -(ptrdiff_t)(end - start));
-    oz_overlap_adjust(overlaps, run->to, truth[start], (ptrdiff_t)(end - start));
+    if (self->ignored[OZ_ROLE_TRUTH][truth[start]])
+      continue;
+    oz_overlap_adjust(overlaps, from, truth[start], -(ptrdiff_t)(end - start));
+    oz_overlap_adjust(overlaps, to, truth[start], (ptrdiff_t)(end - start));
   }
 }
 
@@ -191,7 +198,7 @@ void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size
     for (size_t n = 0; counts->frame == frame && n < n_runs; n++) {
       if (countable) {
         oz_runs_read_ahead(runs, n_runs, n, truth->labels[frame]);
-        move_counts(counts->overlaps, &runs[n], truth->labels[frame]);
+        move_counts(ledger, counts->overlaps, &runs[n], truth->labels[frame]);
       }
       for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
         const guint16 *slot_of = ledger->groupings[kind].slot_of[OZ_ROLE_MASK];

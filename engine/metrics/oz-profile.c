@@ -21,11 +21,11 @@ void oz_profile_free(OzProfile *self) {
   g_free(self);
 }
 
-/* OZ_N_FAULTS where the labels agree. */
+/* OZ_N_FAULTS where the labels agree, or the truth is ignored. */
 static OzFault judge(const OzProfile *self, guint16 mask, guint16 truth) {
   const guint16 ours = self->paired[OZ_ROLE_MASK][mask];
   const guint16 theirs = self->paired[OZ_ROLE_TRUTH][truth];
-  if (ours == theirs)
+  if (ours == theirs || theirs == OZ_PAIRED_IGNORED)
     return OZ_N_FAULTS;
   return ours == 0 ? OZ_FAULT_MISSED : theirs == 0 ? OZ_FAULT_EXTRA : OZ_FAULT_CONFUSED;
 }

@@ -1,5 +1,7 @@
 #include "render/oz-scene.h"
 
+#include "metrics/oz-compare.h"
+
 #define LINE_WIDTH 2       /* in the interface's pixels */
 #define READ_AHEAD 32      /* voxels */
 #define LARGE_SLICE 100000 /* voxels */
@@ -97,6 +99,10 @@ static inline guint16 counts_as(const OzOverlay *overlay, const guint16 *slice, 
   return label != 0 && overlay->palette[label] >> 24 != 0 ? overlay->paired[label] : 0;
 }
 
+static inline gboolean is_ignored(const OzOverlay *truth, const guint16 *slice, size_t index) {
+  return slice != NULL && slice[index] != 0 && truth->paired[slice[index]] == OZ_PAIRED_IGNORED;
+}
+
 static OzVerdict judge(guint16 mask, guint16 truth) {
   if (mask == truth)
     return mask != 0 ? OZ_VERDICT_AGREED : OZ_VERDICT_NONE;
@@ -110,7 +116,9 @@ static void render_errors(const OzScene *scene, const OzView *flat, const guint1
   size_t area = slice_area(flat);
   g_autofree guint16 *verdicts = g_new0(guint16, area);
   for (size_t i = 0; i < area; i++)
-    verdicts[i] = judge(counts_as(&scene->mask, mask, i), counts_as(&scene->truth, truth, i));
+    verdicts[i] = is_ignored(&scene->truth, truth, i)
+                      ? OZ_VERDICT_NONE
+                      : judge(counts_as(&scene->mask, mask, i), counts_as(&scene->truth, truth, i));
   oz_render_verdicts(flat, verdicts, scene->opacity, LINE_WIDTH * scene->scale, pixels);
 }
 

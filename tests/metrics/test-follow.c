@@ -62,7 +62,7 @@ static void assert_profile(const OzProfile *profile, const guint16 *mask, const 
     const int at[3] = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
     const int a = profile->paired[OZ_ROLE_MASK][mask[i]];
     const int b = profile->paired[OZ_ROLE_TRUTH][truth[i]];
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; b != OZ_PAIRED_IGNORED && axis < 3; axis++) {
       counts[axis][at[axis]][OZ_FAULT_MISSED] += a == 0 && b != 0;
       counts[axis][at[axis]][OZ_FAULT_EXTRA] += a != 0 && b == 0;
       counts[axis][at[axis]][OZ_FAULT_CONFUSED] += a != 0 && b != 0 && a != b;
@@ -82,10 +82,17 @@ static void follow_edits(guint32 seed) {
   oz_mask_set_structure(mask, oz_structure_new_for_term(2, oz_term_find("liver_tumor")));
   for (int label = 3; label <= N_LABELS; label++)
     oz_mask_set_structure(mask, oz_structure_new(label));
+  if (seed >= 8) {
+    OzStructure *ignored = oz_structure_new(2);
+    oz_structure_set_name(ignored, "ignore");
+    oz_mask_set_structure(stored, ignored);
+    oz_structure_set_name(mask->structures->pdata[3], "ignore");
+  }
   g_autoptr(GArray) mapping = oz_mapping_parse("3=3+4,4=none,5=0", NULL);
   const OzCompareOptions options = {.mapping = mapping, .leave_out = seed % 4};
 
   g_autoptr(OzComparison) followed = oz_compare(mask, stored, &options, NULL, NULL, NULL);
+  g_assert_cmpint(followed->paired[OZ_ROLE_TRUTH][2] == OZ_PAIRED_IGNORED, ==, seed >= 8);
   g_autoptr(OzProfile) profile = oz_profile_new(&mask->grid, followed->paired);
   oz_profile_count(profile, mask->labels[1], truth->labels[1], NULL);
   for (int step = 0; step < 12; step++) {
@@ -100,7 +107,7 @@ static void follow_edits(guint32 seed) {
 }
 
 static void test_edits(void) {
-  for (guint32 seed = 0; seed < 8; seed++)
+  for (guint32 seed = 0; seed < 12; seed++)
     follow_edits(seed);
 }
 

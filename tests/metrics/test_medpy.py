@@ -181,3 +181,56 @@ def test_csv_has_the_figures_of_the_json(compare, liver):
         for key in (key for key in score if isinstance(score[key], float)):
             assert float(row[key]) == pytest.approx(score[key])
     assert float(mean["dice"]) == pytest.approx(result["mean_dice"])
+
+
+def blobs(shape, seed):
+    """Labels 1 and 2, in smooth patches that reach the grid's edge."""
+    field = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), 3)
+    return np.digitize(field, np.quantile(field, [0.5, 0.8])).astype(np.uint8)
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2, None])
+def test_distances_of_2d_masks(axis, compare):
+    truth = blobs((40, 33), 1)
+    mask = np.roll(truth, (2, -1), (0, 1))
+    spacing = np.insert([0.7, 1.3], 2 if axis is None else axis, 5)
+    stored = (v if axis is None else np.expand_dims(v, axis) for v in (mask, truth))
+    scores = compare.by_label(*(nibabel.Nifti1Image(v, np.diag([*spacing, 1])) for v in stored))
+    for label in (1, 2):
+        for key in ("hd95", "hd", "assd"):
+            expected = getattr(binary, key)(mask == label, truth == label, (0.7, 1.3))
+            assert scores[label][f"{key}_mm"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_ignore_label_counts_for_nothing(compare, cli, tmp_path):
+    truth, affine = blobs((30, 28, 12), 2), np.diag([1.0, 1.5, 3, 1])
+    mask = np.roll(truth, 1, 0)
+    counted = np.ones(truth.shape, bool)
+    counted[:, :, 4:7] = counted[:5] = False
+    mask[:3, :3, 5] = 7
+    table = tmp_path / "dataset.json"
+    table.write_text(json.dumps({"labels": {"background": 0, "liver": 1, "tumor": 2, "ignore": 3}}))
+    marked = np.where(counted, truth, 3)
+
+    def score(*volumes):
+        files = (nibabel.Nifti1Image(labels, affine) for labels in volumes)
+        return compare.case(*files, "--truth-labels", table)
+
+    cleared = score(mask * counted, truth * counted)
+    result = score(mask, marked)
+    scores = {row["label"]: row for row in result["structures"]}
+    assert_as_medpy(scores, mask * counted, truth * counted, affine)
+    assert result["pixel_accuracy"] == pytest.approx(np.mean((mask == truth)[counted]))
+    ious = [binary.jc(mask[counted] == label, truth[counted] == label) for label in range(3)]
+    assert result["mean_iou"] == pytest.approx(np.mean(ious))
+    assert (result["lesions"], result["unions"]) == (cleared["lesions"], cleared["unions"])
+
+    folders = {"masks": mask, "truth": marked}
+    for name, labels in folders.items():
+        (tmp_path / name).mkdir()
+        nibabel.save(nibabel.Nifti1Image(labels, affine), tmp_path / name / "a.nii.gz")
+    options = [f"--{name}={tmp_path / name}" for name in folders]
+    cli("evaluate", *options, "--truth-labels", table, "-o", tmp_path / "out")
+    with open(tmp_path / "out/results.csv") as file:
+        dice = {row["name"]: float(row["dice"]) for row in csv.DictReader(file)}
+    assert "ignore" not in dice and dice["tumor"] == pytest.approx(scores[2]["dice"], abs=1e-4)

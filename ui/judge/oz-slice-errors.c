@@ -81,7 +81,8 @@ static OzProfile *start_profile(OzSliceErrors *self) {
                                       oz_state_get_comparison(self->state)->paired);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     for (int label = 1; label < N_LABELS; label++)
-      if (profile->paired[role][label] != 0 && oz_state_is_hidden(self->state, role, label))
+      if (profile->paired[role][label] != 0 && profile->paired[role][label] != OZ_PAIRED_IGNORED &&
+          oz_state_is_hidden(self->state, role, label))
         profile->paired[role][label] = 0;
   return profile;
 }
