@@ -35,6 +35,11 @@ static const struct {
      N_("Of what is no label map, take the voxels from this value up"), N_("VALUE")},
     {"round", ANY_MASK, FLAG, N_("Round fractions to the nearest label"), NULL},
     {"as-labels", ANY_MASK, FLAG, N_("Take values as labels though they look like a scan’s"), NULL},
+    {"negative-as-background", ANY_MASK, FLAG, N_("Take a mask’s negative values as background"),
+     NULL},
+    {"one-hot", ANY_MASK, FLAG, N_("Read a mask’s binary channels as one structure each"), NULL},
+    {"as-frames", ANY_MASK, FLAG, N_("Read what looks like one-hot channels as frames in time"),
+     NULL},
     {"assume-geometry", ANY_MASK, FLAG,
      N_("Match a mask of the same size voxel for voxel, whatever its header"), NULL},
     {"trust-position", ANY_MASK, FLAG,
@@ -110,7 +115,7 @@ static OzExit take_answers(const OzCommand *command, const Given *given, OzCliIn
       add_answer(&input->answers[0], name, text);
     add_answer(&input->answers[1], name, text);
   }
-  static const char *const opposites[][2] = {{"use-sform", "use-qform"}};
+  static const char *const opposites[][2] = {{"use-sform", "use-qform"}, {"one-hot", "as-frames"}};
   for (size_t i = 0; i < G_N_ELEMENTS(opposites); i++)
     if (oz_answers_have(input->answers[0], opposites[i][0]) &&
         oz_answers_have(input->answers[0], opposites[i][1]))
@@ -132,7 +137,8 @@ GStrv oz_cli_parse_with_input(const OzCommand *command, const GOptionEntry *opti
 }
 
 gboolean oz_cli_input_is_for_mask(const OzCliInput *input) {
-  const char *const names[] = {"threshold", "round", "as-labels", "layer"};
+  const char *const names[] = {
+      "threshold", "round", "as-labels", "layer", "negative-as-background", "one-hot", "as-frames"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
     if (oz_answers_have(input->answers[0], names[i]))
       return TRUE;

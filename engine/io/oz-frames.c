@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "io/oz-question.h"
+#include "io/oz-io-private.h"
 
 gboolean oz_frames_choose(int n_frames, const char *answers, const char *cause, int *frame,
                           GError **error) {
@@ -42,8 +42,13 @@ gboolean oz_frames_match(OzMask *mask, int n_frames, const char *answers, GError
                 : _("It has %d frames, and one is needed"),
       most);
   int frame;
-  if (!oz_frames_choose(most, answers, cause, &frame, error))
+  if (!oz_frames_choose(most, answers, cause, &frame, error)) {
+    /* Channels of structures that overlap look like the frames of one. */
+    if (!is_single && mask->structures->len == 1 && mask->frame_of_reference == NULL &&
+        !oz_answers_have(answers, "as-frames") && !oz_answers_have(answers, "one-hot"))
+      oz_one_hot_offer(error);
     return FALSE;
+  }
   move_frame(mask, is_single ? 0 : frame, is_single ? frame : 0, n_frames);
   return TRUE;
 }

@@ -97,8 +97,10 @@ static gboolean make_room(GPtrArray *masks, const OzMask *part, GError **error) 
 
 static gboolean add_file(GPtrArray *masks, const char *path, guint16 number, const char *answers,
                          GCancellable *cancellable, GError **error) {
+  /* The file is one structure. */
+  g_autofree char *as_frames = oz_answers_add(answers, "as-frames", NULL);
   g_autoptr(GPtrArray) layers =
-      oz_io_read_raster_masks(path, &(OzIoOptions){.answers = answers}, cancellable, error);
+      oz_io_read_raster_masks(path, NULL, &(OzIoOptions){.answers = as_frames}, cancellable, error);
   const OzStructure *stored = NULL;
   if (layers == NULL || !check_binary(layers, &stored, error))
     return FALSE;

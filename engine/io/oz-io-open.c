@@ -93,8 +93,8 @@ static OzImage *read_image(const char *path, const OzIoOptions *options, GCancel
     return NULL;
   }
   g_autoptr(OzRaster) raster = oz_io_read_header(path, options->answers, error);
-  if (raster != NULL && oz_nrrd_has_segments(raster->pairs))
-    return image_of_masks(oz_io_read_raster_masks(path, options, cancellable, error), error);
+  if (raster != NULL && raster->pairs != NULL && raster->is_labels)
+    return image_of_masks(oz_io_read_raster_masks(path, NULL, options, cancellable, error), error);
   return raster != NULL ? oz_raster_read_image(raster, options, cancellable, error) : NULL;
 }
 
@@ -112,6 +112,20 @@ OzImage *oz_io_load_image(const char *path, GCancellable *cancellable, GError **
 
 /* Masks */
 
+/* A SEG or RTSTRUCT, which exports put among the slices, or else the slices themselves. */
+static GPtrArray *read_dicom_masks(const char *path, const OzImage *image, const OzGrid *grid,
+                                   const OzIoOptions *options, GCancellable *cancellable,
+                                   GError **error) {
+  g_autoptr(GError) failure = NULL;
+  GPtrArray *masks = oz_io_read_dicom_masks(path, image, grid, options, cancellable, &failure);
+  if (g_error_matches(failure, OZ_ERROR, OZ_ERROR_UNSUPPORTED) &&
+      oz_io_identify(path) == OZ_CONTENT_VOLUME)
+    return oz_io_read_series_mask(path, options, cancellable, error);
+  if (masks == NULL)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return masks;
+}
+
 static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGrid *grid,
                              const OzIoOptions *options, GCancellable *cancellable,
                              GError **error) {
@@ -119,9 +133,9 @@ static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGri
   if (volumes->len > 0)
     return oz_io_read_mask_folder(volumes, options, cancellable, error);
   if (is_dicom(path))
-    return oz_io_read_dicom_masks(path, image, grid, options, cancellable, error);
+    return read_dicom_masks(path, image, grid, options, cancellable, error);
   if (!is_folder(path))
-    return oz_io_read_raster_masks(path, options, cancellable, error);
+    return oz_io_read_raster_masks(path, image, options, cancellable, error);
   oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This folder holds no masks"));
   return NULL;
 }

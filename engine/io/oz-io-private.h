@@ -13,13 +13,33 @@ gboolean oz_io_has_suffix(const char *path, const char *suffix);
 
 /* oz-io-raster.c */
 
-/* Whether it starts as NIfTI, NRRD or MetaImage does, or is the .img half of a pair. */
+/* Whether it starts as NIfTI, NRRD, MetaImage or MGH does, or is the .img half of a pair. */
 gboolean oz_io_is_raster(const char *path);
 
 /* For any other file, says what it is instead. */
 OzRaster *oz_io_read_header(const char *path, const char *answers, GError **error);
-GPtrArray *oz_io_read_raster_masks(const char *path, const OzIoOptions *options,
-                                   GCancellable *cancellable, GError **error);
+
+/* `image`, which can be NULL, only helps to tell frames from channels. */
+GPtrArray *oz_io_read_raster_masks(const char *path, const OzImage *image,
+                                   const OzIoOptions *options, GCancellable *cancellable,
+                                   GError **error);
+
+/* oz-one-hot.c */
+
+/* Where `answers` say that the frames of `stored` are one-hot channels, takes its label maps and
+ * adds the masks that they make to `masks`. Asks where they look so, and else does nothing.
+ * `counts` has the voxels of each label. */
+gboolean oz_one_hot_read(GPtrArray *masks, OzMask *stored, const guint64 *counts,
+                         const OzRaster *raster, const OzImage *image, const char *answers,
+                         GError **error);
+
+/* Adds that way to the question that was just asked. */
+void oz_one_hot_offer(GError **error);
+
+/* oz-io-series-mask.c */
+
+GPtrArray *oz_io_read_series_mask(const char *path, const OzIoOptions *options,
+                                  GCancellable *cancellable, GError **error);
 
 /* oz-io-folder.c */
 

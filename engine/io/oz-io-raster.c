@@ -1,14 +1,18 @@
-/* Telling NIfTI, NRRD and MetaImage apart by their content, and reading masks from them. */
+/* Telling NIfTI, NRRD, MetaImage and MGH apart by their content, and reading masks from them. */
 #include "io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "io/oz-data-files.h"
 #include "io/oz-metaimage.h"
+#include "io/oz-mgh.h"
 #include "io/oz-nifti.h"
 #include "io/oz-nrrd.h"
 
 #define SIGNATURE_BYTES 1024
+#define TIFF_MESSAGE                                                                               \
+  N_("This is a TIFF file, which does not place its voxels in a patient; convert it to NIfTI or "  \
+     "NRRD")
 
 typedef OzRaster *(*HeaderReader)(const char *path, GError **error);
 
@@ -19,6 +23,15 @@ static const struct {
     {"\x89PNG", N_("This is a PNG picture, not a volume")},
     {"\xff\xd8\xff", N_("This is a JPEG picture, not a volume")},
     {"PK\x03\x04", N_("This is a ZIP archive; unpack it and open what is inside")},
+    {"II*", TIFF_MESSAGE},
+    {"II+", TIFF_MESSAGE},
+    {"\x89HDF", N_("This is an HDF5 file, such as MINC 2 or MATLAB’s; convert it to NIfTI")},
+    {"CDF\x01", N_("This is a MINC 1 or NetCDF file; convert it to NIfTI")},
+    {"MATLAB", N_("This is a MATLAB file; convert it to NIfTI")},
+    {"\x93NUMPY", N_("This is a NumPy array, which has no geometry; save it as NIfTI")},
+    {"# vtk DataFile", N_("This is a VTK file; convert it to NIfTI or NRRD")},
+    {"7z\xbc\xaf", N_("This is a 7-Zip archive; unpack it and open what is inside")},
+    {"Rar!", N_("This is a RAR archive; unpack it and open what is inside")},
     {"\x1f\x8b", N_("This file was compressed twice; unpack it once with gunzip")},
     {"NRRD0", N_("This is a NRRD file inside gzip; unpack it with gunzip")},
     {"ObjectType", N_("This is a MetaImage file inside gzip; unpack it with gunzip")},
@@ -35,6 +48,12 @@ static void explain_refusal(const char *path, const char *start, GError **error)
   if (name_matches(path, "\\.(z?raw|img)(\\.gz)?$"))
     message = _("This file holds voxels without a header; open the .mhd, .nhdr or .hdr file that "
                 "belongs to it");
+  else if (memcmp(start, "MM\0*", 4) == 0 || memcmp(start, "MM\0+", 4) == 0)
+    message = _(TIFF_MESSAGE);
+  else if (name_matches(path, "\\.(tar|tar\\.gz|tgz)$"))
+    message = _("This is a tar archive; unpack it and open what is inside");
+  else if (name_matches(path, "\\.mg[hz]$"))
+    message = _("This is named like FreeSurfer’s MGH format, but its header is corrupt or unknown");
   else if (oz_io_is_label_table(path))
     message = _("This is not a volume; by its name, it is a label table");
   for (size_t i = 0; i < G_N_ELEMENTS(foreign_formats); i++)
@@ -58,6 +77,8 @@ static HeaderReader find_reader(const char *path, GError **error) {
     return NULL;
   if (oz_nifti_version(start) != 0)
     return oz_nifti_read_header;
+  if (oz_mgh_recognise(start))
+    return oz_mgh_read_header;
   explain_refusal(path, start, error);
   return NULL;
 }
@@ -79,7 +100,7 @@ OzRaster *oz_io_read_header(const char *path, const char *answers, GError **erro
 }
 
 /* `answers` are for the labeller. */
-static GPtrArray *read_masks(const OzRaster *raster, const char *answers,
+static GPtrArray *read_masks(const OzRaster *raster, const OzImage *image, const char *answers,
                              const OzIoOptions *options, GCancellable *cancellable,
                              GError **error) {
   g_autoptr(OzLabeller) labeller = oz_labeller_new(answers);
@@ -89,26 +110,33 @@ static GPtrArray *read_masks(const OzRaster *raster, const char *answers,
   const gboolean thresholded = oz_answers_have(answers, "threshold");
   if (oz_nrrd_has_segments(raster->pairs) && !thresholded)
     return oz_nrrd_split_layers(mask, raster->pairs, error);
+  if (oz_nrrd_has_groups(raster->pairs) && !thresholded)
+    return oz_nrrd_merge_groups(mask, raster, error);
   const guint64 *counts = oz_labeller_get_counts(labeller);
+  g_autoptr(GPtrArray) masks = oz_masks_new();
+  if (!oz_one_hot_read(masks, mask, counts, raster, image, options->answers, error))
+    return NULL;
+  if (masks->len > 0)
+    return g_steal_pointer(&masks);
   if (!thresholded)
     oz_nifti_read_structures(mask, counts, raster);
   oz_labeller_list_unnamed(counts, mask);
-  GPtrArray *masks = oz_masks_new();
   g_ptr_array_add(masks, g_steal_pointer(&mask));
-  return masks;
+  return g_steal_pointer(&masks);
 }
 
-GPtrArray *oz_io_read_raster_masks(const char *path, const OzIoOptions *options,
-                                   GCancellable *cancellable, GError **error) {
+GPtrArray *oz_io_read_raster_masks(const char *path, const OzImage *image,
+                                   const OzIoOptions *options, GCancellable *cancellable,
+                                   GError **error) {
   g_autoptr(OzRaster) raster = oz_io_read_header(path, options->answers, error);
   if (raster == NULL)
     return NULL;
   /* A true label map is read as it is, so that one threshold can serve a command with two files. */
   g_autoptr(GError) refusal = NULL;
-  GPtrArray *masks = read_masks(raster, NULL, options, cancellable, &refusal);
+  GPtrArray *masks = read_masks(raster, image, NULL, options, cancellable, &refusal);
   if (g_error_matches(refusal, OZ_QUESTION, OZ_QUESTION_NOT_LABELS) &&
       oz_labeller_is_answered(options->answers))
-    return read_masks(raster, options->answers, options, cancellable, error);
+    return read_masks(raster, image, options->answers, options, cancellable, error);
   if (masks == NULL)
     g_propagate_error(error, g_steal_pointer(&refusal));
   return masks;

@@ -14,16 +14,18 @@ struct _OzLabeller {
   guint64 specks;  /* runs of one voxel that directly follow another label */
   guint16 current; /* the last voxel's label */
   float odd;       /* the first value that is no label, or 0 */
+  float negative;  /* the only whole number below 0 so far, or 0 */
   float highest;
   gboolean out_of_range;
 
   float threshold; /* NaN unless one was given */
-  gboolean rounds, takes_scans;
+  gboolean rounds, takes_scans, drops_negative;
 };
 
 gboolean oz_labeller_is_answered(const char *answers) {
   return oz_answers_have(answers, "threshold") || oz_answers_have(answers, "round") ||
-         oz_answers_have(answers, "as-labels");
+         oz_answers_have(answers, "as-labels") ||
+         oz_answers_have(answers, "negative-as-background");
 }
 
 OzLabeller *oz_labeller_new(const char *answers) {
@@ -31,6 +33,7 @@ OzLabeller *oz_labeller_new(const char *answers) {
   labeller->threshold = (float)oz_answers_get_number(answers, "threshold");
   labeller->rounds = oz_answers_have(answers, "round");
   labeller->takes_scans = oz_answers_have(answers, "as-labels");
+  labeller->drops_negative = oz_answers_have(answers, "negative-as-background");
   return labeller;
 }
 
@@ -86,6 +89,11 @@ gboolean oz_labeller_convert(OzLabeller *labeller, const OzVoxels *voxels, size_
       value = (float)(value >= labeller->threshold);
     else if (isnan(value))
       value = 0; /* as SPM marks what lies outside a mask */
+    if (value <= -1 && value == rintf(value) && labeller->odd == 0 &&
+        (labeller->negative == 0 || labeller->negative == value || labeller->drops_negative)) {
+      labeller->negative = value;
+      value = 0;
+    }
     const float whole = rintf(value);
     labeller->highest = MAX(labeller->highest, value);
     labeller->out_of_range |= !(whole >= 0 && whole <= G_MAXUINT16);
@@ -106,7 +114,7 @@ static gboolean offer_threshold(GError **error) {
 }
 
 static gboolean ask_about_values(const OzLabeller *labeller, GError **error) {
-  if (may_be_probabilities(labeller)) {
+  if (may_be_probabilities(labeller) && labeller->negative == 0) {
     oz_ask(error, OZ_QUESTION_NOT_LABELS,
            _("This is not a label map: its values lie between 0 and 1, like those of a "
              "probability map"));
@@ -126,6 +134,15 @@ static gboolean ask_about_values(const OzLabeller *labeller, GError **error) {
 gboolean oz_labeller_check(const OzLabeller *labeller, gboolean is_declared, GError **error) {
   if (labeller->odd != 0)
     return ask_about_values(labeller, error);
+  if (labeller->negative != 0 && !labeller->drops_negative) {
+    oz_ask(error, OZ_QUESTION_NOT_LABELS,
+           _("This is not a label map as it stands: it holds the value %g, and labels are whole "
+             "numbers from 0 to 65535. That value may mark what lies outside the scan"),
+           labeller->negative);
+    oz_question_add_way(error, "negative-as-background", NULL,
+                        _("Take negative values as background"));
+    return offer_threshold(error);
+  }
   int levels = 0;
   for (int label = 1; label <= G_MAXUINT16; label++)
     levels += labeller->counts[label] > 0;

@@ -89,26 +89,30 @@ static int take_size(OzRaster *raster, GHashTable *fields, GError **error) {
     return 0;
   if (n < 1 || n != trunc(n))
     return fail_field("NDims", error);
-  if (channels != 1 || n > MOST_DIMENSIONS)
+  if (n > MOST_DIMENSIONS)
     return oz_raster_refuse_vectors(error);
   if (!g_hash_table_contains(fields, "DimSize"))
     return fail_field("DimSize", error);
-  return read_numbers(fields, "DimSize", lengths, (int)n, error) &&
-                 oz_raster_set_size(raster, lengths, error)
-             ? (int)n
-             : 0;
+  if (!read_numbers(fields, "DimSize", lengths, (int)n, error))
+    return 0;
+  if (channels != 1 && lengths[3] != 1)
+    return oz_raster_refuse_vectors(error);
+  raster->has_channels = raster->interleaved = channels != 1;
+  lengths[3] *= channels;
+  return oz_raster_set_size(raster, lengths, error) ? (int)n : 0;
 }
 
 static gboolean take_type(OzRaster *raster, GHashTable *fields, GError **error) {
-  const char *name = g_hash_table_lookup(fields, "ElementType");
+  g_autofree char *name = g_strdup(g_hash_table_lookup(fields, "ElementType"));
+  if (name != NULL && g_str_has_suffix(name, "_ARRAY"))
+    *strrchr(name, '_') = '\0';
   for (size_t i = 0; name != NULL && i < G_N_ELEMENTS(types); i++) {
     if (g_str_equal(name, types[i].name)) {
       raster->layout.type = types[i].type;
       return TRUE;
     }
   }
-  return name != NULL && g_str_has_suffix(name, "_ARRAY") ? oz_raster_refuse_vectors(error)
-                                                          : fail_field("ElementType", error);
+  return fail_field("ElementType", error);
 }
 
 /* ITK goes by the matrix, which is the identity where absent, and that is "RAI" in its terms. */

@@ -135,8 +135,16 @@ static gboolean take_size(OzRaster *raster, const nifti_2_header *fields, GError
   double length[7];
   for (int axis = 0; axis < 7; axis++)
     length[axis] = axis < fields->dim[0] ? (double)fields->dim[axis + 1] : 1;
+  /* ITK calls any channels a vector, and puts them on the fifth axis. */
+  raster->has_channels =
+      length[4] > 1 || (length[3] > 1 && fields->intent_code == NIFTI_INTENT_VECTOR);
+  if (length[3] == 1) {
+    length[3] = length[4];
+    length[4] = 1;
+  }
   if (length[4] != 1 || length[5] != 1 || length[6] != 1 ||
-      (length[3] > 1 && is_vector_intent(fields->intent_code)))
+      (length[3] > 1 && is_vector_intent(fields->intent_code) &&
+       fields->intent_code != NIFTI_INTENT_VECTOR))
     return oz_raster_refuse_vectors(error);
   return oz_raster_set_size(raster, length, error);
 }

@@ -150,7 +150,10 @@ static int take_axes(OzRaster *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3]
       spatial[n] = *axis;
       lengths[n++] = (double)axis->size;
     } else if (axis->size > 1) {
-      if (lengths[3] > 1 || (is_component_kind(axis->kind) && !raster->is_labels))
+      /* ITK calls any channels a vector. */
+      raster->has_channels = axis->kind == nrrdKindVector;
+      if (lengths[3] > 1 ||
+          (is_component_kind(axis->kind) && !raster->has_channels && !raster->is_labels))
         return oz_raster_refuse_vectors(error);
       lengths[3] = (double)axis->size;
       before_frames = n;
@@ -267,7 +270,7 @@ OzRaster *oz_nrrd_read_header(const char *path, GError **error) {
     oz_raster_refuse_vectors(error);
     return NULL;
   }
-  raster->is_labels = oz_nrrd_has_segments(raster->pairs);
+  raster->is_labels = oz_nrrd_has_segments(raster->pairs) || oz_nrrd_has_groups(raster->pairs);
   NrrdAxisInfo spatial[3] = {0};
   int n = take_axes(raster, nrrd, spatial, error);
   return n > 0 && take_geometry(raster, nrrd, spatial, n, error) &&

@@ -17,6 +17,10 @@ gboolean oz_nrrd_has_segments(GHashTable *pairs);
  * which was read with a frame for each. */
 GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **error);
 
+/* The same two for MITK's groups of labels, which share a mask where they do not overlap. */
+gboolean oz_nrrd_has_groups(GHashTable *pairs);
+GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzRaster *raster, GError **error);
+
 /* Both want a writer that is plain so far, and leave the commit to the caller. The masks share a
  * grid, and become layers. */
 gboolean oz_nrrd_write_image(const OzImage *image, OzWriter *writer, GError **error);

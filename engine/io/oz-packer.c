@@ -36,11 +36,19 @@ static gboolean has_room(const OzMask *mask, const OzMask *part, const GArray *b
   return TRUE;
 }
 
-gboolean oz_packer_add(GPtrArray *masks, const OzMask *part, OzStructure *structure,
-                       GError **error) {
+static gboolean shares_a_number(const OzMask *mask, const OzMask *part) {
+  for (guint i = 0; i < part->structures->len; i++)
+    if (oz_mask_find_structure(mask, ((OzStructure *)part->structures->pdata[i])->number) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns the mask that took the voxels, as `number`, or as they are when that is 0. */
+static OzMask *add_voxels(GPtrArray *masks, const OzMask *part, guint16 number, GError **error) {
   g_autoptr(GArray) blocks = find_blocks(part);
   guint place = 0;
-  while (place < masks->len && !has_room(masks->pdata[place], part, blocks))
+  while (place < masks->len && (!has_room(masks->pdata[place], part, blocks) ||
+                                (number == 0 && shares_a_number(masks->pdata[place], part))))
     place++;
   if (place == masks->len) {
     OzMask *further = oz_mask_new(&part->grid, part->n_frames);
@@ -49,16 +57,33 @@ gboolean oz_packer_add(GPtrArray *masks, const OzMask *part, OzStructure *struct
     g_ptr_array_add(masks, further);
   }
   OzMask *mask = masks->pdata[place];
-  oz_mask_set_structure(mask, structure);
   oz_mask_add_caveats(mask, &part->caveats);
   for (int frame = 0; frame < part->n_frames; frame++)
     if (oz_mask_ensure_frame(mask, frame, error) == NULL)
-      return FALSE;
+      return NULL;
   for (guint n = 0; n < blocks->len; n++) {
     const Block *block = &g_array_index(blocks, Block, n);
+    const guint16 *labels = part->labels[block->frame];
     for (size_t i = block->first; i < block->end; i++)
-      if (part->labels[block->frame][i] != 0)
-        mask->labels[block->frame][i] = structure->number;
+      if (labels[i] != 0)
+        mask->labels[block->frame][i] = number != 0 ? number : labels[i];
   }
-  return TRUE;
+  return mask;
+}
+
+gboolean oz_packer_add(GPtrArray *masks, const OzMask *part, OzStructure *structure,
+                       GError **error) {
+  OzMask *mask = add_voxels(masks, part, structure->number, error);
+  if (mask != NULL)
+    oz_mask_set_structure(mask, structure);
+  else
+    oz_structure_free(structure);
+  return mask != NULL;
+}
+
+gboolean oz_packer_add_group(GPtrArray *masks, const OzMask *part, GError **error) {
+  OzMask *mask = add_voxels(masks, part, 0, error);
+  for (guint i = 0; mask != NULL && i < part->structures->len; i++)
+    oz_mask_set_structure(mask, oz_structure_copy(part->structures->pdata[i]));
+  return mask != NULL;
 }

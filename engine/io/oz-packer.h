@@ -7,3 +7,6 @@
  * them are free, or else in a new one. All have the same grid and frames. Takes `structure`. */
 gboolean oz_packer_add(GPtrArray *masks, const OzMask *part, OzStructure *structure,
                        GError **error);
+
+/* The same for all of `part`'s structures together, which keep their numbers. */
+gboolean oz_packer_add_group(GPtrArray *masks, const OzMask *part, GError **error);

@@ -244,8 +244,36 @@ static gboolean unite_alike(const Meeting *meeting) {
   return adopt_geometry(&meeting->ours, theirs);
 }
 
+/* 3D Slicer saves a segmentation without labels as one voxel, wherever the scan lies. */
+static gboolean is_placeholder(const Side *side) {
+  if (oz_grid_count(&side->first->grid) > 1)
+    return FALSE;
+  for (guint layer = 0; layer < side->n_layers; layer++)
+    for (int frame = 0; frame < side->first->n_frames; frame++)
+      if (!oz_mask_frame_is_empty(side->layers[layer], frame))
+        return FALSE;
+  return TRUE;
+}
+
+static gboolean grow_placeholder(const Side *side, const OzMask *model, GError **error) {
+  adopt_geometry(side, model);
+  for (guint layer = 0; layer < side->n_layers; layer++) {
+    OzMask *mask = side->layers[layer];
+    for (int frame = 0; frame < mask->n_frames; frame++) {
+      g_clear_pointer(&mask->labels[frame], g_free);
+      if (oz_mask_ensure_frame(mask, frame, error) == NULL)
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 static gboolean relate(Meeting *meeting, GError **error) {
   const OzMask *ours = meeting->ours.first, *theirs = meeting->theirs.first;
+  if (is_placeholder(&meeting->ours))
+    return grow_placeholder(&meeting->ours, theirs, error);
+  if (!meeting->on_image && is_placeholder(&meeting->theirs))
+    return grow_placeholder(&meeting->theirs, ours, error);
   const gboolean on_image = meeting->on_image, oriented = ours->oriented && theirs->oriented;
   const gboolean referenced =
       ours->frame_of_reference != NULL && theirs->frame_of_reference != NULL;

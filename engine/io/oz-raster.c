@@ -164,7 +164,7 @@ static gboolean walk_finish(Walk *walk, GPtrArray *warnings, GError **error) {
     return FALSE;
   for (guint i = 0; i < walk->raster->warnings->len; i++)
     g_ptr_array_add(warnings, g_strdup(walk->raster->warnings->pdata[i]));
-  if (oz_payload_had_surplus(walk->payload))
+  if (oz_payload_had_surplus(walk->payload) && !walk->raster->has_trailer)
     g_ptr_array_add(warnings, g_strdup(_("The file holds more data than its header describes. "
                                          "The rest was ignored.")));
   return TRUE;
@@ -183,7 +183,10 @@ static void describe_image(OzImage *image, const OzRaster *raster) {
   image->modality = g_strdup(raster->modality);
   image->voxels.slope = raster->slope;
   image->voxels.intercept = raster->intercept;
-  if (raster->n_frames > 1 && raster->frame_ms > 0 && isfinite(raster->frame_ms)) {
+  if (raster->has_channels)
+    g_ptr_array_add(image->warnings,
+                    g_strdup_printf(_("Its %d channels are shown as frames."), raster->n_frames));
+  else if (raster->n_frames > 1 && raster->frame_ms > 0 && isfinite(raster->frame_ms)) {
     image->frame_times = g_new(double, raster->n_frames);
     for (int frame = 0; frame < raster->n_frames; frame++)
       image->frame_times[frame] = frame * raster->frame_ms;

@@ -15,9 +15,11 @@ typedef struct {
   OzSourceGeometry source;
   gboolean oriented;
   int n_frames;
-  gboolean interleaved; /* the frame changes fastest */
-  double frame_ms;      /* from one to the next; 0 when unknown */
-  const char *modality; /* static, or NULL */
+  gboolean interleaved;  /* the frame changes fastest */
+  gboolean has_channels; /* the header calls its frames so, or the components of a vector */
+  gboolean has_trailer;  /* the format allows other data after the voxels */
+  double frame_ms;       /* from one to the next; 0 when unknown */
+  const char *modality;  /* static, or NULL */
   double slope, intercept;
   gboolean is_labels; /* the header says so */
   OzLayout layout;

@@ -270,7 +270,8 @@ static void test_not_labels(void) {
   } cases[] = {
       {{0, 0.2, 0.5, 1}, "threshold", "threshold=0.5", {0, 0, 1, 1}},
       {{0, 0.2, 1.7, 3}, "round threshold", "round", {0, 0, 2, 3}},
-      {{-1000, NAN, 40, 300}, "threshold", "threshold=-500", {0, 0, 1, 1}},
+      {{-1000, -900, NAN, 40}, "threshold", "threshold=-500", {0, 0, 0, 1}},
+      {{-1, 0, 2, -1}, "negative-as-background threshold", "negative-as-background", {0, 0, 2, 0}},
   };
   for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
     OzFixture fixture = oz_fixture_new(4, 1, 1);

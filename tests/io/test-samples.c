@@ -85,7 +85,7 @@ static void test_refused_as_masks(void) {
       {"dicom2nifti/generic/compressed_jpeg/001_ground_truth.nii.gz", "like a scan"},
       {"totalsegmentator/example_ct.nii.gz", "not a label map"},
       {"itksnap/seg4d_11f.nii.gz", "not a label map"}, /* interpolated between its labels */
-      {"itksnap/tensor_rgb.nii.gz", "vector"},
+      {"itksnap/tensor_rgb.nii.gz", "not a label map"},
       {"niivue/demos/images/ct_perfusion.nii.gz", "RGB"},
       {"niivue/demos/images/mha.mha", "like a scan"},
       {"slicerio/CTChest4.nrrd", "not a label map"},

@@ -129,7 +129,7 @@ static void test_refusals(void) {
       {META "DimSize = 1e300 2 2\nElementDataFile = LOCAL\nx", "too large"},
       {META "DimSize = 2 2\nElementDataFile = LOCAL\n" VOXELS, "DimSize"},
       {META "ElementSpacing = 0,5 0,5 2\nElementDataFile = LOCAL\n" VOXELS, "comma"},
-      {META "ElementNumberOfChannels = 3\nElementDataFile = LOCAL\n" VOXELS, "vector"},
+      {META "ElementNumberOfChannels = 3\nElementDataFile = LOCAL\n" VOXELS, "truncated"},
       {META "HeaderSize = -1\nElementDataFile = LOCAL\nABC", "truncated"},
       {META, "ElementDataFile"},
       {"ObjectType = Tube\nElementDataFile = LOCAL\n", "no image"},

@@ -20,7 +20,6 @@ TABLES = (".label", ".txt", ".ctbl", ".csv")
 LAYERED = "slicerio/SegmentationOverlapping.seg.nrrd"
 REFUSED = {
     "niivue/demos/images/ct_perfusion.nii.gz": "colour (RGB)",
-    "itksnap/tensor_rgb.nii.gz": "vector image",
     "pynrrd/BallBinary30x30x30.raw": "without a header",
     "elastix/dox/exampleinput/fixed.raw": "without a header",
 }

@@ -3,7 +3,8 @@
 import nibabel as nib
 import numpy as np
 import pytest
-from references import read_itk
+
+from tests.io.references import read_itk
 
 SHAPE = (24, 20, 6)
 RIGHT = np.array([[8.0, 0, 0, -90], [0, 8, 0, -70], [0, 0, 5, 12], [0, 0, 0, 1]])

@@ -15,6 +15,8 @@ static const char *const headings[] = {
     [OZ_QUESTION_RESET_HEADER] = N_("Use the Scan’s Geometry?"),
     [OZ_QUESTION_UNRELATED] = N_("Does It Belong to This Scan?"),
     [OZ_QUESTION_NO_OVERLAP] = N_("It Lies Outside the Scan"),
+    [OZ_QUESTION_FORM] = N_("Which Side Is Left?"),
+    [OZ_QUESTION_ONE_HOT] = N_("Structures or Frames?"),
 };
 
 /* Later ones come nearer to the text. */
@@ -25,6 +27,9 @@ static const struct {
     {"round", N_("_Round to Labels")},
     {"as-labels", N_("Use as _Labels")},
     {"threshold", N_("_Threshold")},
+    {"negative-as-background", N_("Take as _Background")},
+    {"as-frames", N_("Read as F_rames")},
+    {"one-hot", N_("Read as _Structures")},
     {"trust-position", N_("_Place by Its Header")},
     {"assume-geometry", N_("Use the Scan’s _Geometry")},
     {"layer", N_("_Load")},
@@ -135,8 +140,9 @@ static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *que
     }
   }
   /* Return takes a way only where it cannot put a stranger's mask on the scan. */
-  const gboolean is_choice =
-      question->code == OZ_QUESTION_FRAME || question->code == OZ_QUESTION_LAYER;
+  const gboolean is_choice = question->code == OZ_QUESTION_FRAME ||
+                             question->code == OZ_QUESTION_LAYER ||
+                             question->code == OZ_QUESTION_ONE_HOT;
   const char *first = ((const OzWay *)ways->pdata[0])->name;
   adw_message_dialog_set_default_response(dialog, is_choice ? first : "cancel");
   if (is_choice || question->code == OZ_QUESTION_RESET_HEADER)

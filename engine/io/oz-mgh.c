@@ -1,0 +1,81 @@
+/* All numbers are big-endian, and positions are RAS. Notes on the scan follow the voxels. */
+#include "io/oz-mgh.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Where the header has its fields, in bytes. */
+enum { SIZES = 4, TYPE = 20, IS_PLACED = 28, SPACING = 30, AXES = 42, CENTRE = 78, VOXELS = 284 };
+
+static guint32 integer_at(const char *header, int offset) {
+  guint32 stored;
+  memcpy(&stored, header + offset, sizeof stored);
+  return GUINT32_FROM_BE(stored);
+}
+
+static double float_at(const char *header, int offset) {
+  const guint32 bits = integer_at(header, offset);
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static gboolean find_type(const char *header, OzScalar *type) {
+  static const struct {
+    guint32 code;
+    OzScalar type;
+  } types[] = {{0, OZ_UINT8}, {1, OZ_INT32}, {3, OZ_FLOAT32}, {4, OZ_INT16}, {10, OZ_UINT16}};
+  for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+    if (types[i].code == integer_at(header, TYPE)) {
+      *type = types[i].type;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* It has no signature but its version. */
+gboolean oz_mgh_recognise(const char *start) {
+  for (int axis = 0; axis < 4; axis++)
+    if (integer_at(start, SIZES + 4 * axis) - 1 >= OZ_LONGEST_AXIS)
+      return FALSE;
+  OzScalar type;
+  return integer_at(start, 0) == 1 && find_type(start, &type);
+}
+
+static void place(OzGrid *grid, const char *header) {
+  for (int row = 0; row < 3; row++) {
+    double *affine = grid->affine[row];
+    affine[3] = float_at(header, CENTRE + 4 * row);
+    for (int axis = 0; axis < 3; axis++) {
+      affine[axis] =
+          float_at(header, AXES + 12 * axis + 4 * row) * float_at(header, SPACING + 4 * axis);
+      affine[3] -= affine[axis] * grid->size[axis] / 2;
+    }
+  }
+}
+
+OzRaster *oz_mgh_read_header(const char *path, GError **error) {
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_PACKING_MAYBE_GZIP, NULL, error);
+  g_autoptr(OzRaster) raster = oz_raster_new();
+  char header[VOXELS];
+  if (reader == NULL || !oz_reader_read(reader, header, sizeof header, error))
+    return NULL;
+  double lengths[4];
+  for (int axis = 0; axis < 4; axis++)
+    lengths[axis] = integer_at(header, SIZES + 4 * axis);
+  if (!oz_raster_set_size(raster, lengths, error))
+    return NULL;
+  find_type(header, &raster->layout.type);
+  g_ptr_array_add(raster->layout.paths, g_strdup(path));
+  raster->layout.packing = OZ_PACKING_MAYBE_GZIP;
+  raster->layout.skip = VOXELS;
+  raster->layout.swapped = G_BYTE_ORDER != G_BIG_ENDIAN;
+  raster->has_trailer = TRUE;
+  raster->oriented = header[IS_PLACED] != 0 || header[IS_PLACED + 1] != 0;
+  if (raster->oriented)
+    place(&raster->grid, header);
+  else
+    oz_raster_warn(raster, _("The header gives no voxel spacing along an axis. It was taken as 1, "
+                             "so volumes and distances may be wrong."));
+  return oz_raster_check_grid(raster, error) ? g_steal_pointer(&raster) : NULL;
+}
