@@ -14,7 +14,7 @@ static void save(OzWindow *self, OzLayer *layer);
 /* A mask needs a new file when its format would not keep all of it, or when it is shown on itself.
  */
 static gboolean has_own_file(OzWindow *self, const OzLayer *layer) {
-  return layer->path != NULL && oz_io_format_holds_voxels(oz_io_format_for_name(layer->path)) &&
+  return layer->path != NULL && oz_saving_takes_format(oz_window_get_case(self), layer->path) &&
          oz_saving_find_hazard(oz_window_get_case(self), layer, layer->path) != OZ_HAZARD_IMAGE;
 }
 
@@ -150,6 +150,14 @@ static void save_failed(OzWindow *self, const GError *error) {
   oz_window_update(self);
 }
 
+static void tell_of_limits(OzWindow *self, OzSaving *saving) {
+  g_ptr_array_add(saving->warnings, NULL);
+  g_autofree char *text = g_strjoinv("\n", (char **)saving->warnings->pdata);
+  /* A window that was waiting to close stays, so that the user can read why. */
+  oz_window_drop_pending(self);
+  oz_window_show_error(self, _("Saved With Limits"), text);
+}
+
 static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   OzWindow *self = owner;
   OzSaving *saving = data;
@@ -163,10 +171,14 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   if (oz_saving_find_hazard(open_case, saving->layer, saving->path) == OZ_HAZARD_TRUTH)
     oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
   oz_editor_sync(oz_window_get_editor(self));
-  oz_desk_mask_saved(self, saving->layer);
+  if (!saving->is_incomplete)
+    oz_desk_mask_saved(self, saving->layer);
   g_autofree char *name = g_filename_display_basename(saving->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  oz_window_show_toast(self, text);
+  if (saving->warnings->len > 0)
+    tell_of_limits(self, saving);
+  else
+    oz_window_show_toast(self, text);
   oz_window_update(self);
   oz_window_resume_pending(self);
 }
@@ -210,6 +222,10 @@ static char *describe_hazard(OzHazard hazard, const char *name) {
                              "the mask there destroys those changes."),
                            name);
   case OZ_HAZARD_MORE:
+    if (oz_io_format_for_name(name) == OZ_FORMAT_DICOM_SEG)
+      return g_strdup_printf(_("“%s” is a DICOM object that may hold more than this mask. Saving "
+                               "there replaces it with a new SEG."),
+                             name);
     return g_strdup_printf(_("“%s” is on another grid than the scan, or holds more than this "
                              "mask. Saving there replaces all of it."),
                            name);
@@ -266,7 +282,10 @@ static void choose_path(OzWindow *self, OzLayer *layer, const char *suggestion) 
   GtkFileChooser *chooser =
       oz_window_new_chooser(self, _("Save the Mask"), GTK_FILE_CHOOSER_ACTION_SAVE,
                             suggestion != NULL ? suggestion : unused, path_chosen_cb, self);
-  oz_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
+  if (oz_saving_takes_format(oz_window_get_case(self), ".dcm"))
+    oz_chooser_add_filter(chooser, _("NIfTI, NRRD and DICOM SEG Files"), "nii nii.gz seg.nrrd dcm");
+  else
+    oz_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
   attach_layer(chooser, layer);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }

@@ -81,7 +81,6 @@ static void hide_other_tables(OzWindow *self) {
   if (withholds)
     gtk_stack_set_visible_child_name(self->side_pages, "structures");
   gtk_widget_set_visible(self->side_switcher, !withholds);
-  gtk_widget_set_visible(GTK_WIDGET(self->places[OZ_PLACE_BELOW_PANES]), !withholds);
 }
 
 static void state_changed_cb(OzWindow *self, OzChange changes) {

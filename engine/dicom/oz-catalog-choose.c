@@ -226,7 +226,7 @@ static void warn_of_damage(const OzCatalog *catalog, const OzStack *stack, GPtrA
     g_autofree char *its_folder = g_path_get_dirname(file->path);
     g_autofree char *name = oz_dicom_file_name(file, catalog->path);
     if (file->problem != NULL && g_str_equal(its_folder, folder))
-      oz_listing_add(&damaged, "%s", name);
+      oz_listing_add(&damaged, _("“%s”"), name);
   }
   if (damaged.count > 0)
     oz_warn(warnings,

@@ -70,6 +70,9 @@ GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
 /* Whether a SEG can refer to this image, which may be NULL. */
 gboolean oz_dicom_check_seg_source(const OzImage *image, GError **error);
 
+/* Whether a SEG on this image would give all of the mask back. It has only the source's slices. */
+gboolean oz_dicom_seg_holds_mask(const OzMask *mask, const OzImage *image);
+
 /* Writes one binary SEG, whole or not at all. The masks have the image's grid and frames. Sentences
  * on what the file could not hold are added to `warnings`, unless that is NULL. */
 gboolean oz_dicom_save_seg(const OzMask *const *masks, int n_masks, const OzImage *image,

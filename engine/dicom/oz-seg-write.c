@@ -128,6 +128,10 @@ static gboolean loses_labels(const OzMask *mask, const OzImage *image) {
   return FALSE;
 }
 
+gboolean oz_dicom_seg_holds_mask(const OzMask *mask, const OzImage *image) {
+  return !loses_labels(mask, image);
+}
+
 /* Sets the frame's bits, from `first_bit` on. */
 static void pack_frame(const OzSegPlan *plan, const OzSegFrame *frame, guint8 *bits,
                        size_t first_bit) {

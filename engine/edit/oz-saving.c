@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-error.h"
+#include "dicom/oz-dicom.h"
 #include "io/oz-io.h"
 
 static gboolean would_destroy(const char *path, const char *source) {
@@ -26,6 +27,12 @@ OzHazard oz_saving_find_hazard(const OzCase *open_case, const OzLayer *layer, co
   return hazard;
 }
 
+gboolean oz_saving_takes_format(const OzCase *open_case, const char *path) {
+  const OzFormat format = oz_io_format_for_name(path);
+  return oz_io_format_holds_voxels(format) ||
+         (format == OZ_FORMAT_DICOM_SEG && oz_dicom_check_seg_source(open_case->image, NULL));
+}
+
 OzSaving *oz_saving_new(const OzCase *open_case, OzLayer *layer, const char *path, GError **error) {
   if (would_destroy(path, open_case->path)) {
     oz_fail(error, OZ_ERROR_MISMATCH, _("This is the scan itself. Choose another name."));
@@ -33,8 +40,8 @@ OzSaving *oz_saving_new(const OzCase *open_case, OzLayer *layer, const char *pat
     return NULL;
   }
   OzSaving *self = g_new(OzSaving, 1);
-  *self = (OzSaving){
-      oz_layer_ref(layer), g_strdup(path), oz_layer_snapshot(layer), layer->content, {0}};
+  *self = (OzSaving){oz_layer_ref(layer), g_strdup(path), oz_layer_snapshot(layer), layer->content,
+                     .warnings = g_ptr_array_new_with_free_func(g_free)};
   return self;
 }
 
@@ -42,11 +49,27 @@ void oz_saving_free(OzSaving *self) {
   oz_layer_unref(self->layer);
   g_free(self->path);
   g_object_unref(self->snapshot);
+  g_ptr_array_unref(self->warnings);
   g_free(self);
 }
 
+static gboolean write_seg(OzSaving *self, GError **error) {
+  const OzImage *image = self->layer->image;
+  OzMask *mask = oz_snapshot_get_on_image(self->snapshot, error);
+  if (mask == NULL)
+    return FALSE;
+  g_autoptr(GPtrArray) masks = g_ptr_array_new();
+  g_ptr_array_add(masks, mask);
+  const OzIoOptions options = {.warnings = self->warnings};
+  if (!oz_io_export(masks, image, self->path, &options, NULL, error))
+    return FALSE;
+  self->is_incomplete = !oz_dicom_seg_holds_mask(mask, image);
+  return TRUE;
+}
+
 gboolean oz_saving_write(OzSaving *self, GError **error) {
-  if (!oz_snapshot_save(self->snapshot, self->path, error))
+  const gboolean is_seg = oz_io_format_for_name(self->path) == OZ_FORMAT_DICOM_SEG;
+  if (is_seg ? !write_seg(self, error) : !oz_snapshot_save(self->snapshot, self->path, error))
     return FALSE;
   self->stamp = oz_stamp_take(self->path);
   return TRUE;
@@ -54,14 +77,17 @@ gboolean oz_saving_write(OzSaving *self, GError **error) {
 
 void oz_saving_finish(OzSaving *self, OzCase *open_case) {
   OzLayer *layer = self->layer;
-  oz_layer_mark_saved(layer, self->path);
-  layer->stamp = self->stamp;
-  layer->is_partial = FALSE;
-  layer->saved_content = self->content;
-  layer->unsaved = layer->content != self->content;
+  if (!self->is_incomplete) {
+    oz_layer_mark_saved(layer, self->path);
+    layer->stamp = self->stamp;
+    layer->is_partial = FALSE;
+    layer->saved_content = self->content;
+    layer->unsaved = layer->content != self->content;
+  }
   for (guint i = 0; i < open_case->layers->len; i++) {
     OzLayer *other = open_case->layers->pdata[i];
-    if (other != layer && other->role == OZ_ROLE_MASK && would_destroy(self->path, other->path)) {
+    if ((other != layer || self->is_incomplete) && other->role == OZ_ROLE_MASK &&
+        would_destroy(self->path, other->path)) {
       oz_layer_mark_saved(other, NULL);
       oz_layer_mark_unsaved(other);
     }

@@ -20,9 +20,14 @@ typedef struct {
   OzLayer *layer;
   char *path;
   OzSnapshot *snapshot;
-  guint64 content; /* the layer's, at that time */
-  OzStamp stamp;   /* of what was written */
+  guint64 content;        /* the layer's, at that time */
+  OzStamp stamp;          /* of what was written */
+  GPtrArray *warnings;    /* sentences on what the file could not hold */
+  gboolean is_incomplete; /* it lacks some of the labels */
 } OzSaving;
+
+/* Whether a mask of this case can be saved in the format that this name stands for. */
+gboolean oz_saving_takes_format(const OzCase *open_case, const char *path);
 
 /* Takes the layer as it is now. Refuses the image; any other hazard is the caller's to ask about.
  */
@@ -32,7 +37,8 @@ void oz_saving_free(OzSaving *self);
 /* For a worker. After a failure the old file is as it was. */
 gboolean oz_saving_write(OzSaving *self, GError **error);
 
-/* After a success. Edits made meanwhile stay unsaved, and so does a mask whose file this was. */
+/* After a success. Edits made meanwhile stay unsaved, and so does a mask whose file this was,
+ * and one that the file does not hold whole. */
 void oz_saving_finish(OzSaving *self, OzCase *open_case);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzSaving, oz_saving_free)

@@ -27,6 +27,7 @@ struct _OzBoxPlot {
   int figure;
   double step, lowest, highest; /* of the axis */
   guint marked, hovered;
+  gboolean hide_identity;
 };
 
 static guint activated;
@@ -223,6 +224,16 @@ static const char *get_id(const OzBoxPlot *self, const OzSummaryPoint *point) {
   return ((const OzMember *)self->cohort->members->pdata[point->index])->id;
 }
 
+static char *name_case(const OzBoxPlot *self, const OzSummaryPoint *point) {
+  if (self->hide_identity)
+    return g_strdup_printf(_("Case %u"), (guint)point->index + 1);
+  return g_strdup(get_id(self, point));
+}
+
+void oz_box_plot_set_hide_identity(OzBoxPlot *self, gboolean hide_identity) {
+  self->hide_identity = hide_identity;
+}
+
 static void motion_cb(OzBoxPlot *self, double x, double y) {
   const Hit hit = find_hit(self, x, y);
   const guint hovered = hit.point != NULL ? hit.point->index : G_MAXUINT;
@@ -250,9 +261,10 @@ static gboolean oz_box_plot_query_tooltip(GtkWidget *widget, int x, int y, gbool
   if (hit.row == NULL)
     return FALSE;
   const OzSpread spread = oz_summary_row_spread(hit.row, self->figure);
+  g_autofree char *name = hit.point != NULL ? name_case(self, hit.point) : NULL;
   g_autofree char *text =
       hit.point != NULL
-          ? g_strdup_printf("%s  ·  %.*f", get_id(self, hit.point), get_decimals(self),
+          ? g_strdup_printf("%s  ·  %.*f", name, get_decimals(self),
                             hit.point->figures[self->figure])
           : g_strdup_printf(_("%s. Cases: %u. Misses: %d. Median: %.*f."), hit.row->title,
                             spread.count, hit.row->misses, get_decimals(self), spread.median);

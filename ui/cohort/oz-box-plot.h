@@ -18,5 +18,8 @@ GtkWidget *oz_box_plot_new(void);
 void oz_box_plot_set(OzBoxPlot *self, const OzSummary *summary, OzCohort *cohort, int figure,
                      guint marked);
 
+/* Tooltips then give a case's number in place of its id. */
+void oz_box_plot_set_hide_identity(OzBoxPlot *self, gboolean hide_identity);
+
 /* Where a point of a row is drawn. The mean is row 0. */
 graphene_point_t oz_box_plot_locate(OzBoxPlot *self, guint row, guint point);

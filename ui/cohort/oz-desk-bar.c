@@ -41,17 +41,22 @@ static void comment_entered_cb(OzDesk *self) {
   oz_viewer_focus(self->window->viewer);
 }
 
+/* A comment can name anyone. */
 static void show_comment(OzDesk *self) {
   GtkEditable *entry = get_entry(self);
-  if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), self->current) == 0 &&
+  const gboolean is_hidden = oz_desk_hides_identity(self);
+  const char *id = is_hidden ? NULL : self->current;
+  if (is_hidden && gtk_widget_get_focus_child(GTK_WIDGET(entry)) != NULL)
+    oz_viewer_focus(self->window->viewer);
+  g_object_set(entry, "sensitive", !is_hidden, "placeholder-text",
+               is_hidden ? _("Comments are hidden") : _("Comment"), NULL);
+  if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), id) == 0 &&
       self->comment_subject == self->subject)
     return;
   self->comment_subject = self->subject;
   const char *comment =
-      self->current != NULL
-          ? oz_worklist_get_review(self->worklist, self->current, self->subject)->comment
-          : NULL;
-  g_object_set_data_full(G_OBJECT(entry), "case", g_strdup(self->current), g_free);
+      id != NULL ? oz_worklist_get_review(self->worklist, id, self->subject)->comment : NULL;
+  g_object_set_data_full(G_OBJECT(entry), "case", g_strdup(id), g_free);
   g_signal_handlers_block_by_func(entry, comment_changed_cb, self);
   gtk_editable_set_text(entry, comment != NULL ? comment : "");
   g_signal_handlers_unblock_by_func(entry, comment_changed_cb, self);
@@ -112,6 +117,10 @@ static gboolean is_shown(gpointer data) {
   return self->current != NULL && !oz_state_get_presenting(self->window->state);
 }
 
+static gboolean can_comment(gpointer self) {
+  return is_shown(self) && !oz_desk_hides_identity(self);
+}
+
 static gboolean has_mask(gpointer data) {
   return is_shown(data) && oz_window_get_layer(((OzDesk *)data)->window, OZ_ROLE_MASK) != NULL;
 }
@@ -143,7 +152,7 @@ static const OzCommand commands[] = {
     {"mark-corrected", N_("Mark as Corrected"), "F7", .run = corrected_cb, has_mask},
     {"flag-case", N_("Flag"), "F8", .run = flag_cb, is_shown},
     {"remove-mark", N_("Remove the Mark"), "<Shift>F8", .run = remove_mark_cb, has_mark},
-    {"comment", N_("Comment"), "<Control>k", .run = comment_cb, is_shown},
+    {"comment", N_("Comment"), "<Control>k", .run = comment_cb, can_comment},
     {"pair-all", N_("Pair _All Cases Like This One"), NULL, OZ_MENU_TRUTH, .run = pair_all_cb,
      has_pairing},
 };
@@ -157,7 +166,8 @@ void oz_desk_update_bar(OzDesk *self) {
   g_autofree char *place = g_strdup_printf(_("%d of %u"), oz_desk_find_row(self, self->current) + 1,
                                            self->cohort->members->len);
   gtk_label_set_text(oz_desk_get(self, "place_label"), place);
-  gtk_label_set_text(oz_desk_get(self, "case_label"), self->current);
+  g_autofree char *name = oz_desk_name_case(self, self->current);
+  gtk_label_set_text(oz_desk_get(self, "case_label"), name);
   for (OzCaseVerdict verdict = OZ_CASE_ACCEPTED; verdict < OZ_N_CASE_VERDICTS; verdict++)
     gtk_toggle_button_set_active(oz_desk_get(self, buttons[verdict]), verdict == get_verdict(self));
 }

@@ -64,9 +64,10 @@ static void show_strays(OzDesk *self) {
   g_autofree char *label =
       g_strdup_printf(ngettext("%u File Left Out", "%u Files Left Out", strays->len), strays->len);
   g_object_set(oz_desk_get(self, "stray_button"), "visible", strays->len > 0, "label", label, NULL);
-  gtk_label_set_text(oz_desk_get(self, "stray_label"), strays->len > MOST_STRAYS_SHOWN
-                                                           ? g_string_append(lines, "\n…")->str
-                                                           : lines->str);
+  if (strays->len > MOST_STRAYS_SHOWN)
+    g_string_append(lines, "\n…");
+  g_autofree char *text = oz_state_redact(self->window->state, lines->str);
+  gtk_label_set_text(oz_desk_get(self, "stray_label"), text);
 }
 
 void oz_desk_update_page(OzDesk *self) {
@@ -81,6 +82,7 @@ void oz_desk_update_page(OzDesk *self) {
                      &current);
   oz_box_plot_set(OZ_BOX_PLOT(self->plot), self->summary, self->cohort,
                   figures[gtk_drop_down_get_selected(oz_desk_get(self, "figure_choice"))], current);
+  oz_box_plot_set_hide_identity(OZ_BOX_PLOT(self->plot), oz_desk_hides_identity(self));
   /* Until there are scores, the room goes to the names of the paired files. */
   gtk_widget_set_visible(oz_desk_get(self, "plot_scroller"), self->summary->rows->len > 0);
   gtk_widget_set_visible(oz_desk_get(self, "figure_choice"), self->summary->rows->len > 0);
@@ -89,7 +91,10 @@ void oz_desk_update_page(OzDesk *self) {
                   *folder = g_filename_display_name(self->worklist->folder);
   g_autofree char *place = g_strdup_printf(_("Masks, marks and tables go to %s"), folder);
   gtk_label_set_text(oz_desk_get(self, "scores_label"), scores);
-  g_object_set(oz_desk_get(self, "results_label"), "label", place, "tooltip-text", folder, NULL);
+  if (oz_desk_hides_identity(self))
+    g_object_set(oz_desk_get(self, "results_label"), "label", "", "tooltip-text", NULL, NULL);
+  else
+    g_object_set(oz_desk_get(self, "results_label"), "label", place, "tooltip-text", folder, NULL);
   gtk_widget_set_visible(oz_desk_get(self, "segment_all_button"), !oz_desk_is_segmenting(self));
   gtk_widget_set_visible(oz_desk_get(self, "stop_button"), oz_desk_is_segmenting(self));
   gtk_widget_set_sensitive(oz_desk_get(self, "cohort_model"), !oz_desk_is_segmenting(self));

@@ -57,8 +57,14 @@ static inline OzDesk *oz_desk_of(OzWindow *window) {
   return g_object_get_data(G_OBJECT(window), "desk");
 }
 
+static inline gboolean oz_desk_hides_identity(const OzDesk *self) {
+  return oz_state_get_hide_identity(self->window->state);
+}
+
 /* oz-desk.c */
 
+/* Its id, or its number while identity is hidden. */
+char *oz_desk_name_case(const OzDesk *self, const char *id);
 /* Brings the page, the bar and the commands up to date. */
 void oz_desk_update(OzDesk *self);
 /* Stores it, or tells the user why not. */

@@ -32,11 +32,12 @@ static char *write_note(const OzDesk *self, const OzResult *result, const char *
   const OzReview *review = oz_desk_get_review(self, id);
   g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
   if (review->comment != NULL && *review->comment != '\0')
-    g_strv_builder_add(parts, review->comment);
+    g_strv_builder_add(parts, oz_desk_hides_identity(self) ? _("Has a comment") : review->comment);
   if (review->verdict != oz_desk_get_verdict(self, id))
     g_strv_builder_add(parts, _("An earlier mask was accepted"));
   if (result != NULL && result->problem != NULL)
-    g_strv_builder_add(parts, skip_path(result->problem));
+    g_strv_builder_add(parts,
+                       oz_desk_hides_identity(self) ? result->problem : skip_path(result->problem));
   else if (result != NULL && result->status == OZ_STATUS_CORRECTED)
     g_strv_builder_add(parts, _("Its only mask was corrected, and does not count"));
   for (guint i = 0; result != NULL && i < result->warnings->len; i++)
@@ -84,6 +85,21 @@ static char *write_cell(const OzDesk *self, const OzMember *member, Column colum
   }
 }
 
+/* As write_cell(), by which the list is sorted, but without names while identity is hidden. */
+static char *write_shown_cell(const OzDesk *self, const OzMember *member, Column column) {
+  g_autofree char *text = write_cell(self, member, column);
+  if (column == CASE)
+    return oz_desk_name_case(self, member->id);
+  if (column == NOTE)
+    return oz_state_redact(self->window->state, text);
+  const gboolean names_file =
+      column >= SCAN && !(column == MASK && self->worklist->settings.model != 0);
+  if (names_file && *text != '\0' && oz_desk_hides_identity(self))
+    /* Translators: in place of a file's name. */
+    return g_strdup(_("Name hidden"));
+  return g_steal_pointer(&text);
+}
+
 static const char *choose_class(const OzDesk *self, const OzMember *member, Column column) {
   static const char *const verdicts[OZ_N_CASE_VERDICTS] = {NULL, "success", "accent", "warning"};
   static const OzFileKind kinds[] = {OZ_FILE_SCAN, OZ_FILE_TRUTH, OZ_FILE_MASK};
@@ -108,7 +124,7 @@ static void fill_cell(OzDesk *self, GtkWidget *cell, GtkStringObject *item) {
   if (member == NULL)
     return;
   const Column column = get_column(cell);
-  g_autofree char *text = write_cell(self, member, column);
+  g_autofree char *text = write_shown_cell(self, member, column);
   const char *class = choose_class(self, member, column);
   gtk_widget_set_tooltip_text(cell,
                               column != DICE && column != REVIEW && *text != '\0' ? text : NULL);

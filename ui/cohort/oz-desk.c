@@ -15,6 +15,14 @@ void oz_desk_update(OzDesk *self) {
   oz_window_update(self->window);
 }
 
+char *oz_desk_name_case(const OzDesk *self, const char *id) {
+  if (!oz_desk_hides_identity(self))
+    return g_strdup(id);
+  guint index = 0;
+  g_ptr_array_find(self->cohort->members, g_hash_table_lookup(self->members, id), &index);
+  return g_strdup_printf(_("Case %u"), index + 1);
+}
+
 /* The worklist */
 
 /* Takes `worklist`. Returns whether it scores otherwise, as after another program's run. */
@@ -192,7 +200,11 @@ static void state_changed_cb(OzDesk *self, OzChange changes) {
     oz_desk_look_for_cohort(self);
   if (changes & OZ_CHANGE_COMPARISON)
     oz_desk_go_to_sought(self);
-  if (changes & (OZ_CHANGE_CASE | OZ_CHANGE_PRESENTING))
+  if (changes & OZ_CHANGE_HIDE_IDENTITY && !(changes & OZ_CHANGE_CASE)) {
+    oz_desk_store_comment(self);
+    oz_desk_update_page(self);
+  }
+  if (changes & (OZ_CHANGE_CASE | OZ_CHANGE_PRESENTING | OZ_CHANGE_HIDE_IDENTITY))
     oz_desk_update_bar(self);
 }
 

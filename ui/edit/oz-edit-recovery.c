@@ -104,9 +104,9 @@ static void answered_cb(Offer *offer, const char *response) {
 }
 
 static AdwMessageDialog *question_new(Offer *offer, const char *heading, const char *body) {
-  g_autofree char *valid = g_utf8_make_valid(body, -1);
+  g_autofree char *shown = oz_state_redact(offer->edit->state, body);
   AdwMessageDialog *question =
-      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(window_of(offer)), heading, valid));
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(window_of(offer)), heading, shown));
   adw_message_dialog_add_responses(question, "later", _("_Later"), "discard", _("_Discard"), NULL);
   adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_close_response(question, "later");

@@ -100,7 +100,7 @@ static void number_changed_cb(Form *form) {
   const guint16 number = read_number(form);
   const OzStructure *other =
       number != form->label ? oz_mask_find_structure(form->layer->mask, number) : NULL;
-  g_autofree char *name = other != NULL ? oz_structure_display_name(other) : NULL;
+  g_autofree char *name = other != NULL ? oz_state_name_structure(form->edit->state, other) : NULL;
   g_autofree char *problem =
       other != NULL ? g_strdup_printf(_("Number %d belongs to “%s”"), number, name) : NULL;
   gtk_label_set_label(field(form, "problem"), problem);
@@ -113,8 +113,8 @@ static void properties_accepted_cb(Form *form) {
   const OzStructure *old = oz_mask_find_structure(form->layer->mask, form->label);
   g_autoptr(OzStructure) structure = old != NULL ? oz_structure_copy(old) : oz_structure_new(1);
   g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(field(form, "name"))));
-  g_autofree char *shown = oz_structure_display_name(structure);
-  /* A name that was only shown translated stays as it is stored. */
+  g_autofree char *shown = oz_state_name_structure(self->state, structure);
+  /* A name that was only shown translated, or withheld, stays as it is stored. */
   if (structure->name == NULL || !g_str_equal(name, shown))
     oz_structure_set_name(structure, *name != '\0' ? oz_term_untranslate(name) : NULL);
   structure->number = read_number(form);
@@ -131,7 +131,7 @@ static void ask_properties(OzEdit *self, const OzStructure *structure, gboolean 
       form_new(self, is_new ? 0 : structure->number,
                is_new ? _("Add a Structure") : _("Change the Structure"),
                is_new ? _("_Add") : _("C_hange"), "properties", G_CALLBACK(properties_accepted_cb));
-  g_autofree char *name = oz_structure_display_name(structure);
+  g_autofree char *name = oz_state_name_structure(self->state, structure);
   form->has_own_color = structure->name != NULL;
   gtk_editable_set_text(field(form, "name"), structure->name != NULL ? name : "");
   gtk_spin_button_set_value(field(form, "number"), structure->number);
@@ -177,12 +177,12 @@ static void merge_cb(gpointer data) {
     return;
   Form *form = form_new(self, oz_edit_get_selected(self), _("Merge the Structure"), _("_Merge"),
                         "heir", G_CALLBACK(merge_accepted_cb));
-  g_autofree char *own_name = oz_structure_display_name(get_selected(self));
+  g_autofree char *own_name = oz_state_name_structure(self->state, get_selected(self));
   adw_message_dialog_format_body(form->dialog, _("“%s” becomes part of:"), own_name);
   const GPtrArray *structures = form->layer->mask->structures;
   for (guint i = 0; i < structures->len; i++) {
     const OzStructure *structure = structures->pdata[i];
-    g_autofree char *name = oz_structure_display_name(structure);
+    g_autofree char *name = oz_state_name_structure(self->state, structure);
     if (structure->number == form->label)
       continue;
     gtk_string_list_append(field(form, "heir_names"), name);
@@ -194,7 +194,7 @@ static void merge_cb(gpointer data) {
 
 static void delete_cb(gpointer data) {
   OzEdit *self = data;
-  g_autofree char *name = oz_structure_display_name(get_selected(self));
+  g_autofree char *name = oz_state_name_structure(self->state, get_selected(self));
   g_autofree char *done = g_strdup_printf(_("Deleted “%s”. Ctrl+Z brings it back."), name);
   g_autoptr(GError) error = NULL;
   oz_editor_remove_structure(self->editor, oz_edit_get_selected(self), 0, &error);

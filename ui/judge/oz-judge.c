@@ -50,7 +50,8 @@ static void update_banner(Judge *self) {
       failure != NULL
           ? g_strdup_printf(_("Nothing is scored. %s."), failure)
           : g_strdup(_("Nothing is scored: the truth seems to number its structures differently."));
-  gtk_label_set_text(self->banner_label, text);
+  g_autofree char *shown = oz_state_redact(self->state, text);
+  gtk_label_set_text(self->banner_label, shown);
   gtk_widget_set_visible(self->banner_button, asks);
   gtk_widget_set_visible(self->banner, asks || failure != NULL);
 }
@@ -59,7 +60,8 @@ static void update(Judge *self) {
   const gboolean busy = oz_scorer_is_busy(self->scorer);
   const gboolean scored = has_comparison_cb(self) || busy;
   g_object_set(self->spinner, "visible", busy, "spinning", busy, NULL);
-  gtk_widget_set_visible(self->panel, self->wants_table && scored);
+  gtk_widget_set_visible(self->panel,
+                         self->wants_table && scored && !oz_state_withholds_names(self->state));
   gtk_widget_set_visible(self->controls, (scored || get_pairing(self) != NULL) &&
                                              !oz_state_get_presenting(self->state));
   gtk_button_set_label(GTK_BUTTON(self->table_button),
@@ -68,7 +70,8 @@ static void update(Judge *self) {
 }
 
 static void state_changed_cb(Judge *self, OzChange changes) {
-  if (changes & OZ_CHANGE_PRESENTING && oz_state_get_case(self->state) != NULL)
+  if (changes & (OZ_CHANGE_PRESENTING | OZ_CHANGE_HIDE_IDENTITY | OZ_CHANGE_LAYERS) &&
+      oz_state_get_case(self->state) != NULL)
     update(self);
 }
 
@@ -86,6 +89,12 @@ static gboolean has_pairing_cb(gpointer data) {
 
 static void pair_structures_cb(gpointer data) {
   Judge *self = data;
+  if (oz_state_withholds_names(self->state)) {
+    oz_window_show_toast(
+        self->window,
+        _("These structures are named after files. Turn off Hide Identity to pair them."));
+    return;
+  }
   if (self->dialog == NULL)
     g_set_weak_pointer(&self->dialog, oz_pairing_dialog_new(GTK_WINDOW(self->window), self->scorer,
                                                             get_pairing(self)));
