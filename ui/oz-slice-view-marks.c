@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "oz-marks.h"
+#include "render/oz-instance.h"
 #include "report/oz-ink.h"
 
 #define TEXT_COLOR 0xdeddda
@@ -38,6 +39,17 @@ static void update_heading(OzSliceView *self, const OzView *view) {
                          first && oz_state_get_case(self->state)->path == NULL);
 }
 
+static void update_position(OzSliceView *self, const OzView *view) {
+  g_autofree char *position = oz_view_describe_slice(view);
+  g_autofree char *instance = oz_instance_describe(oz_state_get_case(self->state)->image,
+                                                   oz_state_get_frame(self->state), view);
+  take_text(self->slice_label,
+            g_strdup_printf(_("Slice %d of %d"), view->slice + 1, view->axes.size[2]));
+  take_text(self->position_label, instance != NULL
+                                      ? g_strchomp(g_strjoin("\n", instance, position, NULL))
+                                      : g_strdup(position));
+}
+
 void oz_slice_view_update_labels(OzSliceView *self, OzChange changes) {
   const OzView *view = oz_state_get_view(self->state, self->plane);
   if (changes & OZ_CHANGE_CASE) {
@@ -48,11 +60,8 @@ void oz_slice_view_update_labels(OzSliceView *self, OzChange changes) {
   }
   if (changes & OZ_CHANGE_LAYERS)
     update_heading(self, view);
-  if (changes & OZ_CHANGE_CROSSHAIR) {
-    take_text(self->slice_label,
-              g_strdup_printf(_("Slice %d of %d"), view->slice + 1, view->axes.size[2]));
-    take_text(self->position_label, oz_view_describe_slice(view));
-  }
+  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_FRAME))
+    update_position(self, view);
   if (changes & OZ_CHANGE_CONTRAST) {
     OzContrast contrast = oz_state_get_contrast(self->state);
     int decimals = oz_contrast_decimals(contrast);

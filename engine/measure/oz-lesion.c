@@ -161,6 +161,7 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
                        .diameter_mm = sqrt(chord.squared),
                        .is_cut_off =
                            oz_cut_off_test(mask, frame, region->label, piece->low, piece->high),
+                       .piece = i,
                        .in_image = TRUE};
     for (int end = 0; end < 2; end++)
       place_on_image(&plane, chord.ends[end], chord.slice, map, lesion.ends[end]);

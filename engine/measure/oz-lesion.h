@@ -8,6 +8,7 @@ typedef struct {
   double volume_ml;
   double diameter_mm; /* the longest in any axial slice, from edge to edge */
   gboolean is_cut_off;
+  guint piece; /* its place among those of oz_region_split() */
 
   /* These are on the image's grid. */
   double ends[2][3]; /* of that diameter; whole at the centres of voxels */

@@ -1,1 +1,8 @@
-engine_sources += files('oz-contrast.c', 'oz-render-labels.c', 'oz-render.c', 'oz-scene.c', 'oz-view.c')
+engine_sources += files(
+  'oz-contrast.c',
+  'oz-instance.c',
+  'oz-render-labels.c',
+  'oz-render.c',
+  'oz-scene.c',
+  'oz-view.c',
+)

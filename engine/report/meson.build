@@ -12,5 +12,6 @@ engine_sources += files(
   'oz-report-figures.c',
   'oz-report-slices.c',
   'oz-report-tables.c',
+  'oz-report-tags.c',
   'oz-report.c',
 )

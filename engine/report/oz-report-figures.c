@@ -3,9 +3,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "render/oz-instance.h"
 #include "render/oz-scene.h"
 #include "report/oz-compass.h"
-#include "surface/oz-picture.h"
+#include "report/oz-report-tags.h"
 
 #define ACROSS 3
 #define N_TILES 6
@@ -16,9 +17,7 @@
 #define POINTS_PER_PIXEL (TILE / PIXELS)
 
 #define OPACITY 0.35
-#define MAX_NUMBERS 24
-#define MIN_NUMBERED_AREA 250 /* in pixels; a number would hide less */
-#define NUMBER_SPACING 26     /* pixels */
+#define SURFACES_ZOOM 0.9F /* leaves room for the names */
 
 #define SWATCH 9.0
 #define SWATCH_PIXELS 30
@@ -55,49 +54,35 @@ static void draw_caption(cairo_t *cr, OzPages *pages, const char *first, const c
   cairo_new_path(cr);
 }
 
-/* The table of measurements says what the numbers stand for, so colour is not the only cue. */
-static void draw_tags(const GArray *tags, cairo_t *cr, OzPages *pages) {
-  const OzTag *all = (const OzTag *)tags->data;
-  for (guint i = 0; i < MIN(tags->len, MAX_NUMBERS); i++) {
-    gboolean has_room = all[i].area >= MIN_NUMBERED_AREA;
-    for (guint j = 0; j < i; j++)
-      has_room &= hypotf(all[i].x - all[j].x, all[i].y - all[j].y) >= NUMBER_SPACING;
-    g_autofree char *number = g_strdup_printf("%d", all[i].label);
-    if (has_room)
-      oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), number, 0xffffff,
-                         all[i].x * POINTS_PER_PIXEL, all[i].y * POINTS_PER_PIXEL, 0.5, 0.5);
-  }
+/* Where a tile has its letters, and if it shows a slice, its scale bar and instance number. */
+static GArray *list_taken(gboolean is_slice) {
+  static const cairo_rectangle_t boxes[] = {
+      {0, TILE / 2 - 6, 16, 12},         {TILE - 16, TILE / 2 - 6, 16, 12},
+      {TILE / 2 - 8, 0, 16, 13},         {TILE / 2 - 8, TILE - 13, 16, 13},
+      {TILE * 0.7, TILE - 15, TILE, 15}, {0, TILE - 13, TILE * 0.42, 13},
+  };
+  return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *boxes), boxes,
+                             is_slice ? G_N_ELEMENTS(boxes) : OZ_N_SIDES);
 }
 
-static void draw_shells(const OzReport *report, const GArray *shells, cairo_t *cr, OzPages *pages) {
+static void draw_shells(const OzReport *report, const GArray *shells, const OzReportTags *tags,
+                        cairo_t *cr, OzPages *pages) {
   g_autoptr(GArray) stage = oz_stage_new(shells, report->palettes[OZ_ROLE_MASK], 0);
   OzCamera camera = oz_camera_new(PIXELS, PIXELS);
   oz_stage_fit(stage, &camera);
+  camera.zoom = SURFACES_ZOOM;
   g_autoptr(OzPicture) picture = oz_picture_new(stage, &camera, 4);
   cairo_rectangle(cr, 0, 0, TILE, TILE);
   oz_ink_set_color(cr, 0x000000, 1);
   cairo_fill(cr);
   paint_pixels(cr, g_bytes_get_data(picture->pixels, NULL), PIXELS, CAIRO_FORMAT_ARGB32, TILE);
-  draw_tags(picture->tags, cr, pages);
+  g_autoptr(GArray) taken = list_taken(FALSE);
+  oz_report_tags_draw_surfaces(tags, stage, picture, TILE, taken, cr,
+                               oz_pages_get_layout(pages, OZ_FONT_TINY));
   for (OzSide side = 0; report->image->oriented && side < OZ_N_SIDES; side++)
     draw_side(cr, pages, side, oz_compass_side_letters(&camera, side));
   draw_caption(cr, pages, report->image->oriented ? _("Surfaces, from the front") : _("Surfaces"),
                NULL);
-}
-
-static void draw_numbers(const OzOverlay *mask, const OzView *view, cairo_t *cr, OzPages *pages) {
-  g_autoptr(GArray) anchors = oz_scene_find_anchors(mask, view);
-  const double scale = oz_view_pixels_per_mm(view);
-  const double voxel_area = view->axes.spacing[0] * view->axes.spacing[1] * scale * scale;
-  g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(OzTag));
-  for (guint i = 0; i < anchors->len; i++) {
-    const OzAnchor *anchor = &g_array_index(anchors, OzAnchor, i);
-    double pixel[2];
-    oz_view_voxel_to_screen(view, anchor->voxel, pixel);
-    OzTag tag = {anchor->label, pixel[0], pixel[1], anchor->area * voxel_area};
-    g_array_append_val(tags, tag);
-  }
-  draw_tags(tags, cr, pages);
 }
 
 static void draw_scale(const OzView *view, cairo_t *cr, OzPages *pages) {
@@ -116,8 +101,8 @@ static OzOverlay find_overlay(const OzReportInput *input, OzRole role, int frame
                      input->report->paired[role]};
 }
 
-static void draw_slice(const OzReportInput *input, const OzKeySlice *slice, cairo_t *cr,
-                       OzPages *pages) {
+static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
+                       const OzReportTags *tags, cairo_t *cr, OzPages *pages) {
   const OzView *view = &slice->view;
   const OzScene scene = {
       .frame = oz_image_frame(input->report->image, slice->frame),
@@ -138,11 +123,17 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice, cair
   if (slice->lesion != NULL)
     oz_ink_draw_diameter(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL), slice->lesion, view,
                          POINTS_PER_PIXEL);
-  else if (!slice->error_map)
-    draw_numbers(&scene.mask, view, cr, pages);
+  g_autoptr(GArray) taken = list_taken(TRUE);
+  if (!slice->error_map)
+    oz_report_tags_draw_slice(tags, slice, TILE, taken, cr,
+                              oz_pages_get_layout(pages, OZ_FONT_TINY));
   for (OzSide side = 0; side < OZ_N_SIDES; side++)
     draw_side(cr, pages, side, oz_view_side_letters(view, side));
   draw_scale(view, cr, pages);
+  g_autofree char *instance = oz_instance_describe(input->report->image, slice->frame, view);
+  if (instance != NULL)
+    oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), instance, 0xffffff, 5,
+                       TILE - 4, 0, 1);
   cairo_restore(cr);
 
   g_autofree char *plane = oz_view_describe_plane(view);
@@ -173,7 +164,8 @@ static void print_verdict_key(OzPages *pages) {
   }
 }
 
-static void print_key(const OzReport *report, const GArray *slices, OzPages *pages) {
+static void print_key(const OzReport *report, const GArray *slices, const OzReportTags *tags,
+                      OzPages *pages) {
   g_autofree char *key =
       g_strdup_printf(report->scores != NULL
                           ? _("The mask is filled and numbered by label, and the truth outlined. "
@@ -181,7 +173,8 @@ static void print_key(const OzReport *report, const GArray *slices, OzPages *pag
                               "level %.4g.")
                           : _("Structures are numbered by label. Window width %.4g, level %.4g."),
                       report->contrast.width, report->contrast.level);
-  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, key);
+  g_autofree char *text = g_strjoin(" ", key, oz_report_tags_explain(tags), NULL);
+  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, text);
   for (guint i = 0; i < slices->len; i++)
     if (g_array_index(slices, OzKeySlice, i).error_map)
       print_verdict_key(pages);
@@ -197,17 +190,18 @@ gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GEr
   if (slices == NULL)
     return FALSE;
 
+  g_autoptr(OzReportTags) tags = oz_report_tags_new(input, shells);
   oz_pages_add_heading(pages, _("Key slices"), TILE + CAPTION);
   cairo_t *cr = NULL;
   for (guint tile = 0; tile < first_slice + slices->len; tile++) {
     if (tile % ACROSS == 0)
       cr = oz_pages_take(pages, TILE + CAPTION);
     if (tile < first_slice)
-      draw_shells(input->report, shells, cr, pages);
+      draw_shells(input->report, shells, tags, cr, pages);
     else
-      draw_slice(input, &g_array_index(slices, OzKeySlice, tile - first_slice), cr, pages);
+      draw_slice(input, &g_array_index(slices, OzKeySlice, tile - first_slice), tags, cr, pages);
     cairo_translate(cr, TILE + GAP, 0);
   }
-  print_key(input->report, slices, pages);
+  print_key(input->report, slices, tags, pages);
   return TRUE;
 }

@@ -5,6 +5,7 @@
 
 #include "measure/oz-cut-off.h"
 #include "metrics/oz-sheet.h"
+#include "render/oz-instance.h"
 #include "report/oz-plot.h"
 
 /* Of one structure; more than these are specks. */
@@ -95,15 +96,19 @@ GStrv oz_report_list_score_notes(const OzComparison *comparison) {
 
 /* Measurements */
 
-static void print_lesions(const OzMeasurement *structure, const OzImage *image, OzPages *pages) {
+static void print_lesions(const OzMeasurement *structure, const OzReport *report, OzPages *pages) {
+  const OzImage *image = report->image;
+  OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
+  const gboolean has_instances = image->dicom != NULL && view.axes.grid_axis[2] == 2;
   const GArray *lesions = structure->lesions;
   g_autofree char *heading = g_strdup_printf(
       ngettext("%s: %u lesion", "%s: %u lesions", lesions->len), structure->name, lesions->len);
   g_autoptr(OzColumns) columns = oz_columns_new(_("Lesion"));
   oz_columns_add_heading(columns, _("Axial slice"));
+  if (has_instances)
+    oz_columns_add_heading(columns, _("DICOM instance"));
   oz_columns_add_heading(columns, _("Volume ml"));
   oz_columns_add_heading(columns, _("Diameter mm"));
-  const OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
     const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
     g_autofree char *name =
@@ -111,6 +116,11 @@ static void print_lesions(const OzMeasurement *structure, const OzImage *image, 
     int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
     oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
     oz_columns_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
+    if (has_instances) {
+      oz_view_set_slice(&view, slice);
+      char *instance = lesion->in_image ? oz_instance_format(image, report->frame, &view) : NULL;
+      oz_columns_take_figure(columns, instance != NULL ? instance : format_figure(NAN, 0));
+    }
     oz_columns_take_figure(
         columns, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
     oz_columns_take_figure(
@@ -163,7 +173,7 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
   for (const OzMeasurement *row = rows; row < rows + count; row++)
     if (row->lesions != NULL)
-      print_lesions(row, image, pages);
+      print_lesions(row, input->report, pages);
 }
 
 /* Cine */

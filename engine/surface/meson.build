@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-callouts.c',
   'oz-camera.c',
   'oz-mesh-cells.c',
   'oz-mesh-march.c',

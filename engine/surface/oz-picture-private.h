@@ -35,7 +35,3 @@ void oz_relief_free(OzRelief *relief);
 
 /* The light on each pixel of a row. */
 void oz_relief_read_row(const OzRelief *relief, int y, int width, float *light);
-
-/* Adds an OzTag for each body of one fabric, going by every `step`th pixel. */
-void oz_picture_raster_find_tags(const OzPictureRaster *raster, int step, const GArray *stage,
-                                 OzFabric fabric, GArray *tags);

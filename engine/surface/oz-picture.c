@@ -88,10 +88,33 @@ static void light_fabric(const OzPictureRaster *raster, const OzRelief *relief, 
   }
 }
 
+static OzTagMap map_bodies(const OzPictureRaster *raster, int step) {
+  OzTagMap map = oz_tag_map_new(raster->size, step);
+  guint16 *cell = map.cells;
+  for (int y = 0; y < raster->size[1]; y += step)
+    for (int x = 0; x < raster->size[0]; x += step)
+      *cell++ = raster->fragments[(size_t)y * raster->size[0] + x].body;
+  return map;
+}
+
+/* Where a solid body shows through glass, a tag could be taken for either's. */
+static void add_tags(OzPicture *picture, const GArray *stage, const OzTagMap maps[OZ_N_FABRICS],
+                     OzFabric fabric, OzFabric other) {
+  g_autoptr(GArray) tags = oz_tags_find(&maps[fabric], &maps[other]);
+  for (guint i = 0; i < tags->len; i++) {
+    OzTag tag = g_array_index(tags, OzTag, i);
+    const OzBody *body = &g_array_index(stage, OzBody, tag.label - 1);
+    tag.label = body->label;
+    if (body->fabric == fabric)
+      g_array_append_val(picture->tags, tag);
+  }
+}
+
 /* Only the nearest surface of each sheer fabric shows, which is also easier to read. */
 static void draw_sample(OzPicture *picture, const GArray *stage, const OzProjection *projection,
                         OzPictureRaster *raster, guint32 *pixels) {
   const gboolean is_first = picture->relief == NULL;
+  OzTagMap maps[OZ_N_FABRICS] = {0};
   oz_picture_raster_clear(raster);
   for (OzFabric fabric = 0; fabric < OZ_N_FABRICS; fabric++) {
     gboolean in_use = FALSE;
@@ -106,11 +129,18 @@ static void draw_sample(OzPicture *picture, const GArray *stage, const OzProject
       float reach = SHADE_REACH * picture->camera.radius * projection->pixels_per_mm;
       picture->relief = oz_relief_new(raster, MIN(reach, raster->size[1] / 3.0F));
     }
-    if (in_use && is_first && fabric != OZ_FABRIC_GHOST)
-      oz_picture_raster_find_tags(raster, picture->relief->step, stage, fabric, picture->tags);
+    if (is_first)
+      maps[fabric] = map_bodies(raster, picture->relief->step);
     if (in_use)
       light_fabric(raster, picture->relief, stage, fabric, pixels);
   }
+  if (!is_first)
+    return;
+  add_tags(picture, stage, maps, OZ_FABRIC_SOLID, OZ_FABRIC_GLASS);
+  add_tags(picture, stage, maps, OZ_FABRIC_GLASS, OZ_FABRIC_SOLID);
+  oz_tag_map_clear(&maps[OZ_FABRIC_SOLID]);
+  oz_tag_map_clear(&maps[OZ_FABRIC_GLASS]);
+  picture->bodies = maps[OZ_FABRIC_GHOST];
 }
 
 OzPicture *oz_picture_new(const GArray *stage, const OzCamera *camera, int samples) {
@@ -140,6 +170,7 @@ OzPicture *oz_picture_new(const GArray *stage, const OzCamera *camera, int sampl
 void oz_picture_free(OzPicture *picture) {
   g_bytes_unref(picture->pixels);
   g_array_unref(picture->tags);
+  oz_tag_map_clear(&picture->bodies);
   oz_relief_free(picture->relief);
   g_free(picture);
 }

@@ -1,19 +1,14 @@
 /* A stage as pixels, drawn without a graphics card. */
 #pragma once
 
+#include "surface/oz-picture-tags.h"
 #include "surface/oz-stage.h"
-
-/* A place for a body's name. */
-typedef struct {
-  guint16 label;
-  float x, y; /* near the middle of what shows of it */
-  float area; /* in pixels */
-} OzTag;
 
 typedef struct {
   OzCamera camera;
-  GBytes *pixels; /* premultiplied 0xAARRGGBB, clear beside the bodies, in the camera's size */
-  GArray *tags;   /* OzTag for each body in sight but the ghosts, solid ones first */
+  GBytes *pixels;  /* premultiplied 0xAARRGGBB, clear beside the bodies, in the camera's size */
+  GArray *tags;    /* OzTag for each body in sight but the ghosts, solid ones first */
+  OzTagMap bodies; /* the nearest, of any fabric, by its place in the stage */
   struct _OzRelief *relief;
 } OzPicture;
 

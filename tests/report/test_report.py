@@ -177,3 +177,19 @@ def test_failures_write_nothing(cli, tmp_path, bars):
     ]:
         cli("report", *arguments, status=status)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_lesions_are_tagged_with_their_numbers_in_the_table(cli, tmp_path):
+    x, y, z = np.mgrid[:90, :60, :30]
+    labels = (np.hypot(np.hypot((x - 45) / 3, (y - 30) / 2), z - 15) < 14).astype(np.uint8)
+    # From the patient's right, which is the picture's left: Lesion 2, 3 and 1.
+    for centre, radius in (70, 5), (45, 4), (20, 6):
+        labels[np.hypot(np.hypot(x - centre, y - 30), z - 15) < radius] = 2
+    path = save(tmp_path / "m.nii", labels, np.diag([2, 2, 2, 1]))
+    cli("report", path, "--mask", path, "--mask-numbering", "lits", "-o", tmp_path / "out.pdf")
+    boxes = subprocess.check_output(["pdftotext", "-bbox", tmp_path / "out.pdf", "-"], text=True)
+    words = re.findall(r'xMin="([\d.]+)" yMin="([\d.]+)".*>(.*)</word>', boxes)
+    captions = [float(y) for _, y, word in words if word.startswith("Surfaces")]
+    first_row = sorted((float(x), word) for x, y, word in words if 0 < captions[0] - float(y) < 170)
+    # The surfaces, the largest lesion's axial slice, and a coronal slice.
+    assert [word for _, word in first_row if re.fullmatch(r"L\d|2", word)] == ["L2", "L3", "L1"] * 3

@@ -7,6 +7,7 @@
 #include "measure/oz-measure.h"
 #include "oz-large-scan.h"
 #include "render/oz-render.h"
+#include "surface/oz-callouts.h"
 #include "surface/oz-picture.h"
 #include "surface/oz-stl.h"
 
@@ -53,6 +54,19 @@ static double cairo_ms(const GArray *stage, const OzCamera *camera) {
   return elapsed;
 }
 
+static double names_ms(const GArray *stage, const OzCamera *camera) {
+  g_autoptr(OzPicture) picture = oz_picture_new(stage, camera, 1);
+  g_autofree OzCallout *callouts = g_new0(OzCallout, picture->tags->len);
+  for (guint i = 0; i < picture->tags->len; i++) {
+    const OzTag *tag = &g_array_index(picture->tags, OzTag, i);
+    callouts[i] = (OzCallout){.target = {tag->x, tag->y}, .box = {0, 0, 100, 20}};
+  }
+  const double start = cpu_ms();
+  oz_callouts_place(callouts, picture->tags->len,
+                    &(OzCalloutArea){&picture->bodies, 1, {SIDE, SIDE}, NULL, 0});
+  return cpu_ms() - start;
+}
+
 static void bench_drawing(const GArray *shells) {
   g_autofree guint32 *palette = g_new(guint32, OZ_PALETTE_SIZE);
   memset(palette, 0xff, OZ_PALETTE_SIZE * sizeof *palette);
@@ -65,6 +79,7 @@ static void bench_drawing(const GArray *shells) {
   printf("%u structures, %u triangles, %d x %d pixels\n", stage->len, n_triangles, SIDE, SIDE);
   printf("Picture while turning   %6.1f ms\n", draw_ms(stage, camera, 1));
   printf("Picture at rest         %6.1f ms\n", draw_ms(stage, camera, 4));
+  printf("Placing the names       %6.1f ms\n", names_ms(stage, &camera));
   printf("cairo, flat             %6.1f ms\n", cairo_ms(stage, &camera));
 }
 

@@ -1,4 +1,4 @@
-foreach name : ['mesh', 'picture']
+foreach name : ['callouts', 'mesh', 'picture']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

@@ -5,6 +5,7 @@
 
 #include "oz-marks.h"
 #include "report/oz-compass.h"
+#include "surface/oz-callouts.h"
 
 #define CROSSHAIR_COLOR 0x8fd3ff
 #define CROSSHAIR_GAP 7  /* pixels left clear around its centre */
@@ -15,6 +16,7 @@
 #define MARGIN 6
 
 #define MOST_NAMES 40
+#define LEADER_DOT 1.5 /* its radius in pixels */
 
 /* Labels */
 
@@ -102,32 +104,71 @@ static void draw_crosshair(OzSurfaceView *self, const OzGrid *grid, cairo_t *cr)
   oz_mark_stroke(cr, CROSSHAIR_COLOR, 1);
 }
 
+/* The cairo_rectangle_t of the pane's labels, its buttons and the cube. */
+static GArray *list_reserved(OzSurfaceView *self, const cairo_rectangle_t *cube) {
+  GArray *boxes = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *cube), cube, 1);
+  for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self)); child != NULL;
+       child = gtk_widget_get_next_sibling(child)) {
+    graphene_rect_t bounds;
+    if (!gtk_widget_get_visible(child) || GTK_IS_NATIVE(child) ||
+        !gtk_widget_compute_bounds(child, GTK_WIDGET(self), &bounds))
+      continue;
+    cairo_rectangle_t box = {bounds.origin.x, bounds.origin.y, bounds.size.width,
+                             bounds.size.height};
+    g_array_append_val(boxes, box);
+  }
+  return boxes;
+}
+
+static void draw_leader(const OzCallout *callout, cairo_t *cr) {
+  cairo_move_to(cr, callout->start[0], callout->start[1]);
+  cairo_line_to(cr, callout->target[0], callout->target[1]);
+  cairo_new_sub_path(cr);
+  cairo_arc(cr, callout->target[0], callout->target[1], LEADER_DOT, 0, 2 * G_PI);
+  oz_mark_stroke(cr, 0xffffff, 1);
+}
+
 /* As in the slices: the selected structure's, or all that fit. */
-static void draw_names(OzSurfaceView *self, PangoLayout *text, cairo_t *cr) {
+static void draw_names(OzSurfaceView *self, const cairo_rectangle_t *cube, cairo_t *cr) {
   const OzRole role = oz_surface_view_get_role(self);
   const guint16 selected = oz_state_get_selected(self->state, role);
   const gboolean all = oz_state_get_display(self->state)->show_names;
-  const double scale = (double)self->shown_camera.size[0] / self->picture->camera.size[0];
+  const int *size = self->shown_camera.size;
+  const double scale = (double)size[0] / self->picture->camera.size[0];
   const GArray *tags = self->picture->tags;
-  cairo_region_t *taken = cairo_region_create();
-  for (guint i = 0; i < tags->len && i < MOST_NAMES; i++) {
+  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_object_unref);
+  OzCallout callouts[MOST_NAMES];
+  for (guint i = 0; i < tags->len && texts->len < MOST_NAMES; i++) {
     const OzTag *tag = &g_array_index(tags, OzTag, i);
     const OzTableRow *row = oz_state_find_row(self->state, role, tag->label);
     if (row == NULL || !(all || tag->label == selected))
       continue;
+    PangoLayout *text = oz_mark_name_new(GTK_WIDGET(self));
     pango_layout_set_text(text, row->name, -1);
-    GdkRectangle box =
-        oz_mark_text_box(text, scale * tag->x, scale * tag->y, self->shown_camera.size);
-    /* It would hide a small structure, and so goes above that. */
-    double radius = scale * sqrt(tag->area / G_PI);
-    if (radius < 2 * box.height)
-      box.y = MAX(0, box.y - (int)radius - box.height * 2 / 3);
-    if (cairo_region_contains_rectangle(taken, &box) != CAIRO_REGION_OVERLAP_OUT)
-      continue;
-    cairo_region_union_rectangle(taken, &box);
-    oz_mark_text(cr, text, &box, 0xffffff);
+    const GdkRectangle box = oz_mark_text_box(text, 0, 0, size);
+    callouts[texts->len] = (OzCallout){.target = {scale * tag->x, scale * tag->y},
+                                       .box = {0, 0, box.width, box.height}};
+    g_ptr_array_add(texts, text);
   }
-  cairo_region_destroy(taken);
+
+  g_autoptr(GArray) reserved = list_reserved(self, cube);
+  const OzCalloutArea area = {&self->picture->bodies,
+                              scale,
+                              {size[0], size[1]},
+                              (const cairo_rectangle_t *)reserved->data,
+                              reserved->len};
+  oz_callouts_place(callouts, texts->len, &area);
+  for (guint i = 0; i < texts->len; i++)
+    if (callouts[i].is_placed)
+      draw_leader(&callouts[i], cr);
+  for (guint i = 0; i < texts->len; i++) {
+    const cairo_rectangle_t *box = &callouts[i].box;
+    if (callouts[i].is_placed)
+      oz_mark_text(cr, texts->pdata[i],
+                   &(GdkRectangle){(int)lround(box->x), (int)lround(box->y), (int)box->width,
+                                   (int)box->height},
+                   0xffffff);
+  }
 }
 
 void oz_surface_view_draw_marks(OzSurfaceView *self, cairo_t *cr) {
@@ -136,14 +177,13 @@ void oz_surface_view_draw_marks(OzSurfaceView *self, cairo_t *cr) {
   if (display->show_crosshair && display->layout == OZ_LAYOUT_FOUR)
     draw_crosshair(self, &image->grid, cr);
 
-  g_autoptr(PangoLayout) names = oz_mark_name_new(GTK_WIDGET(self));
-  draw_names(self, names, cr);
-
   const int *size = self->shown_camera.size;
   const double radius = MAX(COMPASS_SHARE * MIN(size[0], size[1]), MIN_COMPASS);
+  const cairo_rectangle_t cube = {MARGIN, size[1] - MARGIN - 2 * radius, 2 * radius, 2 * radius};
+  draw_names(self, &cube, cr);
+
   g_autoptr(PangoLayout) letters =
       gtk_widget_create_pango_layout(GTK_WIDGET(self->top_letter), NULL);
   if (image->oriented)
-    oz_compass_draw(&self->shown_camera, cr, letters, MARGIN + radius, size[1] - MARGIN - radius,
-                    radius);
+    oz_compass_draw(&self->shown_camera, cr, letters, cube.x + radius, cube.y + radius, radius);
 }
