@@ -27,6 +27,8 @@ static void print_scores_json(OzCliJson *json, const char *name, const GArray *s
     oz_cli_json_labels(json, "labels", score->group->labels[OZ_ROLE_TRUTH]);
     oz_cli_json_labels(json, "mask_labels", score->group->labels[OZ_ROLE_MASK]);
     oz_cli_json_string(json, "left_out", score->left_out ? reason : NULL);
+    oz_cli_json_flags(json, "flags", score->is_cut_off[OZ_ROLE_MASK]);
+    oz_cli_json_flags(json, "truth_flags", score->is_cut_off[OZ_ROLE_TRUTH]);
     oz_cli_json_close(json, '}');
   }
   oz_cli_json_close(json, ']');
@@ -38,6 +40,7 @@ static void print_lesion_json(OzCliJson *json, const OzLesionScore *lesion) {
   oz_cli_json_number(json, "frame", lesion->frame);
   oz_cli_json_string(json, "outcome", oz_lesion_outcome_key(lesion->outcome));
   oz_cli_json_number(json, "volume_ml", lesion->volume_ml);
+  oz_cli_json_flags(json, "flags", lesion->is_cut_off);
   oz_cli_json_number(json, "covered", lesion->covered);
   oz_cli_json_open(json, "position_mm", '[');
   for (int axis = 0; axis < 3; axis++)
@@ -73,6 +76,8 @@ static void print_json(const OzComparison *comparison, const OzMask *mask, const
   print_scores_json(&json, "structures", comparison->scores);
   print_scores_json(&json, "unions", comparison->unions);
   print_lesions_json(&json, comparison);
+  oz_cli_json_caveats(&json, "mask_caveats", comparison->caveats[OZ_ROLE_MASK]);
+  oz_cli_json_caveats(&json, "truth_caveats", comparison->caveats[OZ_ROLE_TRUTH]);
   oz_cli_json_strings(&json, "warnings", comparison->warnings);
   oz_cli_json_strings(&json, "mask_warnings", mask->warnings);
   oz_cli_json_strings(&json, "truth_warnings", truth->warnings);
@@ -86,7 +91,8 @@ static void add_row(OzCliTable *table, const OzScore *score) {
     oz_cli_table_add(table, "%s", numbers);
   else
     oz_cli_table_add_number(table, label_or_none(score->label), 0);
-  oz_cli_table_add(table, score->left_out ? _("%s (left out)") : "%s", score->name);
+  g_autofree char *name = oz_sheet_name_cut_off(g_strdup(score->name), score);
+  oz_cli_table_add(table, score->left_out ? _("%s (left out)") : "%s", name);
   for (size_t i = 0; i < OZ_N_METRICS; i++)
     oz_cli_table_add_number(table, oz_metric_get(&oz_metrics[i], score), oz_metrics[i].decimals);
 }
@@ -129,6 +135,9 @@ static void print_summary(const OzComparison *comparison) {
   add_figure(table, _("Mean IoU, with background"), comparison->mean_iou, 4);
   add_figure(table, _("Surface Dice tolerance mm"), OZ_SURFACE_TOLERANCE_MM, 1);
   oz_cli_table_print(table);
+  g_auto(GStrv) caveats = oz_sheet_list_caveats(comparison);
+  for (char **caveat = caveats; *caveat != NULL; caveat++)
+    oz_cli_print("%s", *caveat);
 }
 
 /* Structures that only one file knows can swamp the mean, as with a truth of a hundred. */

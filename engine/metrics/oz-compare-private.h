@@ -18,6 +18,7 @@ typedef struct {
   const OzGrid *grid;
   const guint16 *labels[OZ_N_ROLES];
   int frame;
+  const OzMask *masks[OZ_N_ROLES]; /* whose maps they are */
   GArray *overlaps; /* OzOverlap for each pair that occurs, except background with background */
   guint8 *row_used; /* for each row of the grid, whether either map has a label in it */
   size_t n_ignored; /* voxels that the truth marks so, which are in no overlap */
@@ -108,6 +109,7 @@ typedef struct {
   int frame;
   GArray *overlaps;
   OzDistances *distances[OZ_N_GROUPINGS];
+  guint8 *cut_off[OZ_N_ROLES]; /* for each label */
 } OzLedgerFrame;
 
 struct _OzLedger {

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-error.h"
+#include "measure/oz-cut-off.h"
 #include "metrics/oz-compare-private.h"
 #include "volume/oz-resample.h"
 
@@ -12,8 +13,10 @@ static gboolean pair_frames(const OzMask *mask, const OzMask *truth, GArray *fra
   for (int frame = 0; truth_is_empty && frame < truth->n_frames; frame++)
     truth_is_empty = oz_mask_frame_is_empty(truth, frame);
   for (int frame = 0; frame < truth->n_frames; frame++) {
-    const OzLabelMaps maps = {
-        &truth->grid, {mask->labels[frame], truth->labels[frame]}, .frame = frame};
+    const OzLabelMaps maps = {&truth->grid,
+                              {mask->labels[frame], truth->labels[frame]},
+                              .frame = frame,
+                              .masks = {mask, truth}};
     const gboolean in_mask = mask->labels[frame] != NULL;
     const gboolean in_truth =
         truth_is_empty ? truth->labels[frame] != NULL : !oz_mask_frame_is_empty(truth, frame);
@@ -92,6 +95,8 @@ static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellabl
     maps->labels[OZ_ROLE_MASK] = cleared;
   }
   OzLedgerFrame entry = {.frame = maps->frame, .overlaps = g_array_ref(maps->overlaps)};
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    entry.cut_off[role] = oz_cut_off_find(maps->masks[role], maps->frame);
   g_array_append_val(ledger->frames, entry);
   OzLedgerFrame *frame = &g_array_index(ledger->frames, OzLedgerFrame, ledger->frames->len - 1);
   for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
@@ -166,6 +171,8 @@ OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *op
   static const OzCompareOptions defaults = {0};
   g_assert(mask->n_frames == truth->n_frames);
   g_autoptr(OzComparison) self = comparison_new();
+  self->caveats[OZ_ROLE_MASK] = mask->caveats.kinds;
+  self->caveats[OZ_ROLE_TRUTH] = truth->caveats.kinds;
   OzGrid joint;
   if (!oz_lattice_join(mask, truth, &joint, self->warnings, error))
     return NULL;

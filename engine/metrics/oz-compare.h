@@ -40,7 +40,8 @@ typedef struct {
   double dice, iou, precision, recall;
   double hd95_mm, hd_mm, assd_mm, surface_dice;
   double volume_ml, truth_volume_ml;
-  OzLeaveOut one_sided; /* under which it would be left out, or 0 */
+  gboolean is_cut_off[OZ_N_ROLES]; /* as of the last whole comparison */
+  OzLeaveOut one_sided;            /* under which it would be left out, or 0 */
   gboolean left_out;
   gboolean stale; /* its distances and surface Dice are from before an edit */
 } OzScore;
@@ -53,6 +54,7 @@ typedef struct {
   int frame;
   OzLesionOutcome outcome;
   double volume_ml;
+  gboolean is_cut_off;
   double covered;   /* the share of it that the other side marks */
   double centre[3]; /* of a voxel near its middle, in patient space */
 } OzLesionScore;
@@ -70,6 +72,7 @@ typedef struct {
   /* For each label: equal where a mask's and a truth's agree; 0 for background and what is left
    * out; or OZ_PAIRED_IGNORED. */
   guint16 *paired[OZ_N_ROLES];
+  OzCaveat caveats[OZ_N_ROLES];
   OzPairing *pairing;
   GPtrArray *warnings; /* translated sentences */
   OzLedger *ledger;    /* private */

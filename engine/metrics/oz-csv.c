@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
 #include "metrics/oz-sheet.h"
 
 /* Without it, Excel reads UTF-8 in the system's code page. Scripts are better off without. */
@@ -26,6 +27,20 @@ void oz_csv_add_number(GString *csv, double value) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   g_string_append_printf(csv, ",%s",
                          isnan(value) ? "" : g_ascii_formatd(text, sizeof text, "%.9g", value));
+}
+
+void oz_csv_add_caveats(GString *csv, const OzCaveat caveats[OZ_N_ROLES]) {
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_autofree char *keys = oz_caveats_join_keys(caveats[role]);
+    g_string_append_printf(csv, ",%s", keys);
+  }
+}
+
+void oz_csv_add_flags(GString *csv, const gboolean is_cut_off[OZ_N_ROLES],
+                      const OzCaveat caveats[OZ_N_ROLES]) {
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_string_append(csv, is_cut_off[role] ? "," OZ_CUT_OFF_KEY : ",");
+  oz_csv_add_caveats(csv, caveats);
 }
 
 char *oz_csv_finish(GString *csv) {
@@ -53,7 +68,7 @@ static void add_header(GString *csv) {
     g_string_append_printf(csv, ",%s", oz_metrics[i].key);
   for (OzLesionOutcome outcome = 0; outcome < OZ_N_OUTCOMES; outcome++)
     g_string_append_printf(csv, ",lesions_%s", oz_lesion_outcome_key(outcome));
-  g_string_append(csv, ",pixel_accuracy,mean_iou" OZ_CSV_END_OF_ROW);
+  g_string_append(csv, ",pixel_accuracy,mean_iou" OZ_CSV_FLAG_COLUMNS OZ_CSV_END_OF_ROW);
 }
 
 static void add_score(GString *csv, const OzComparison *comparison, const OzScore *score) {
@@ -66,7 +81,9 @@ static void add_score(GString *csv, const OzComparison *comparison, const OzScor
   oz_csv_add_number(csv, score->frame);
   add_metrics(csv, score);
   add_lesions(csv, comparison, score);
-  g_string_append(csv, ",," OZ_CSV_END_OF_ROW);
+  g_string_append(csv, ",,");
+  oz_csv_add_flags(csv, score->is_cut_off, comparison->caveats);
+  g_string_append(csv, OZ_CSV_END_OF_ROW);
 }
 
 static void add_means(GString *csv, const OzComparison *comparison) {
@@ -75,6 +92,7 @@ static void add_means(GString *csv, const OzComparison *comparison) {
   add_lesions(csv, comparison, NULL);
   oz_csv_add_number(csv, comparison->pixel_accuracy);
   oz_csv_add_number(csv, comparison->mean_iou);
+  oz_csv_add_flags(csv, comparison->mean.is_cut_off, comparison->caveats);
   g_string_append(csv, OZ_CSV_END_OF_ROW);
 }
 

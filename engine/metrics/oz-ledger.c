@@ -14,6 +14,8 @@ static void frame_clear(gpointer data) {
   g_array_unref(frame->overlaps);
   for (int kind = 0; kind < OZ_N_GROUPINGS; kind++)
     g_free(frame->distances[kind]);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_free(frame->cut_off[role]);
 }
 
 OzLedger *oz_ledger_new(const OzGrid *grid) {
@@ -85,6 +87,13 @@ static OzScore score_slot(const OzSlot *slot, const OzTally *tally, const OzDist
   };
 }
 
+static gboolean is_cut_off(const OzLedgerFrame *frame, const OzGroup *group, OzRole role) {
+  for (guint i = 0; i < group->labels[role]->len; i++)
+    if (frame->cut_off[role][g_array_index(group->labels[role], guint16, i)])
+      return TRUE;
+  return FALSE;
+}
+
 /* `one_sided` is NULL for the unions. */
 static void list_scores(const OzComparison *self, int kind, const OzLeaveOut *one_sided,
                         GArray *scores) {
@@ -101,6 +110,8 @@ static void list_scores(const OzComparison *self, int kind, const OzLeaveOut *on
           score_slot(oz_grouping_slot(grouping, slot), &tallies[slot],
                      &frame->distances[kind][slot], oz_grid_voxel_ml(&self->ledger->grid));
       score.frame = frame->frame;
+      for (OzRole role = 0; role < OZ_N_ROLES; role++)
+        score.is_cut_off[role] = is_cut_off(frame, score.group, role);
       score.one_sided = one_sided != NULL ? one_sided[slot] : 0;
       score.left_out = (score.one_sided & self->leave_out) != 0;
       g_array_append_val(scores, score);

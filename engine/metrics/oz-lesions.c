@@ -2,6 +2,7 @@
  * corner. */
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
 #include "measure/oz-region.h"
 #include "metrics/oz-compare-private.h"
 
@@ -87,6 +88,11 @@ static void score_pieces(const OzLabelMaps *maps, const OzGrouping *grouping, gu
     else if (lesion.covered > 0)
       continue;
     find_centre(piece, lesion.centre);
+    const GArray *labels = lesion.group->labels[role];
+    for (guint n = 0; n < labels->len; n++)
+      lesion.is_cut_off |=
+          oz_cut_off_test(maps->masks[role], maps->frame, g_array_index(labels, guint16, n),
+                          piece->low, piece->high);
     g_array_append_val(lesions, lesion);
   }
 }

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
+
 #define METRIC(member, heading, decimals, of_surfaces)                                             \
   { #member, heading, decimals, of_surfaces, offsetof(OzScore, member) }
 
@@ -18,6 +20,35 @@ const OzMetric oz_metrics[OZ_N_METRICS] = {
     METRIC(volume_ml, N_("Mask ml"), 2, FALSE),
     METRIC(truth_volume_ml, N_("Truth ml"), 2, FALSE),
 };
+
+gboolean oz_metric_is_cut_off(const OzMetric *metric, const OzScore *score) {
+  return (metric->offset == offsetof(OzScore, volume_ml) && score->is_cut_off[OZ_ROLE_MASK]) ||
+         (metric->offset == offsetof(OzScore, truth_volume_ml) && score->is_cut_off[OZ_ROLE_TRUTH]);
+}
+
+char *oz_sheet_name_cut_off(char *name, const OzScore *score) {
+  const gboolean in_mask = score->is_cut_off[OZ_ROLE_MASK];
+  if (in_mask == score->is_cut_off[OZ_ROLE_TRUTH])
+    return oz_cut_off_name(name, in_mask);
+  g_autofree char *bare = name;
+  return g_strdup_printf(in_mask ? _("%s (cut off in the mask)") : _("%s (cut off in the truth)"),
+                         bare);
+}
+
+GStrv oz_sheet_list_caveats(const OzComparison *comparison) {
+  g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    for (guint caveat = 1; caveat <= comparison->caveats[role]; caveat <<= 1) {
+      if (!(comparison->caveats[role] & caveat))
+        continue;
+      g_autofree char *line =
+          g_strdup_printf(_("%s: %s"), role == OZ_ROLE_MASK ? _("Mask") : _("Ground truth"),
+                          oz_caveat_describe(caveat));
+      g_strv_builder_add(lines, line);
+    }
+  }
+  return g_strv_builder_end(lines);
+}
 
 static const OzScore *score_at(const GArray *scores, guint i) {
   return &g_array_index(scores, OzScore, i);

@@ -19,6 +19,15 @@ static inline double oz_metric_get(const OzMetric *metric, const OzScore *score)
   return G_STRUCT_MEMBER(double, score, metric->offset);
 }
 
+/* Whether it is a volume, of a side on which the structure is cut off. */
+gboolean oz_metric_is_cut_off(const OzMetric *metric, const OzScore *score);
+
+/* Takes the score's name, and adds where it is cut off, if it is. */
+char *oz_sheet_name_cut_off(char *name, const OzScore *score);
+
+/* A sentence for each caveat of the mask and of the truth. */
+GStrv oz_sheet_list_caveats(const OzComparison *comparison);
+
 /* Its const OzScore by frame, with the unions after the structures. They last until it changes. */
 GPtrArray *oz_sheet_rows(const OzComparison *comparison);
 

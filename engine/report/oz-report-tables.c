@@ -26,7 +26,8 @@ static void print_note(OzPages *pages, const char *text) {
 static void add_metrics(OzColumns *columns, const OzScore *score) {
   for (const OzMetric *metric = oz_metrics; metric < oz_metrics + OZ_N_METRICS; metric++) {
     double value = score->stale && metric->of_surfaces ? NAN : oz_metric_get(metric, score);
-    oz_columns_take_figure(columns, format_figure(value, metric->decimals));
+    oz_columns_take_figure(columns, oz_cut_off_mark(format_figure(value, metric->decimals),
+                                                    oz_metric_is_cut_off(metric, score)));
   }
 }
 
@@ -83,11 +84,19 @@ GStrv oz_report_list_score_notes(const OzComparison *comparison) {
         "between the two surfaces. Surface Dice allows %g mm."),
       OZ_SURFACE_TOLERANCE_MM);
   g_strv_builder_add_many(notes, joined, terms, NULL);
+  g_auto(GStrv) caveats = oz_sheet_list_caveats(comparison);
+  g_strv_builder_addv(notes, (const char **)caveats);
+  gboolean any_cut_off = FALSE;
+  for (guint i = 0; i < comparison->scores->len; i++)
+    for (OzRole role = 0; role < OZ_N_ROLES; role++)
+      any_cut_off |= g_array_index(comparison->scores, OzScore, i).is_cut_off[role];
+  if (any_cut_off)
+    g_strv_builder_add(notes, oz_cut_off_explain());
   for (guint i = 0; i < comparison->scores->len; i++) {
     if (g_array_index(comparison->scores, OzScore, i).stale) {
-      g_strv_builder_add(notes,
-                         _("The mask had just been edited: distances that were not yet "
-                           "measured again are left out, and lesions are counted as before."));
+      g_strv_builder_add(
+          notes, _("The mask had just been edited: distances that were not yet "
+                   "measured again are left out, and lesions and what is cut off are as before."));
       break;
     }
   }

@@ -48,6 +48,22 @@ static void assert_same(const OzMask *read, const OzMask *written, int frame) {
   g_assert_cmpmem(read->labels[frame], size, written->labels[frame], size);
 }
 
+/* A SEG holds only the slices that have labels, so its own grid cannot tell of its scan. */
+static void test_caveats(void) {
+  g_autoptr(OzImage) image =
+      load_series((double[]){0, 2, 4, 6, NAN, NAN, NAN, NAN, 16, 18, 20}, 11);
+  g_autoptr(OzMask) mask = random_mask(image, 0);
+  oz_mask_add_caveats(mask, &(OzCaveats){.kinds = oz_caveats_of_image(image) | OZ_CAVEAT_BOX});
+  g_autofree char *path = save((const OzMask *[]){mask}, 1, image, NULL);
+  g_autoptr(GPtrArray) alone = load(path, NULL);
+  const OzMask *read = alone->pdata[0];
+  g_assert_cmpint(read->caveats.kinds, ==, OZ_CAVEAT_BOX | OZ_CAVEAT_MISSING_SLICES);
+  g_assert_true(oz_has_warning(read->warnings, "missing slices"));
+  g_assert_cmpint(oz_caveats_count_limits(&read->caveats), ==, 2);
+  g_assert_true(oz_grid_equal(&oz_caveats_get_limit(&read->caveats, 0)->grid, &image->grid));
+  g_assert_cmpint(oz_caveats_get_limit(&read->caveats, 1)->grid.size[2], ==, 4);
+}
+
 static void test_round_trip(void) {
   g_autoptr(OzImage) image = load_series((double[]){0, 2, 4, 6}, 4);
   g_autoptr(OzMask) first = random_mask(image, 0), second = random_mask(image, 0);
@@ -177,6 +193,7 @@ static void test_polygons(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
+  g_test_add_func("/seg/caveats", test_caveats);
   g_test_add_func("/seg/round-trip", test_round_trip);
   g_test_add_func("/seg/frames", test_frames);
   g_test_add_func("/seg/uneven", test_uneven);

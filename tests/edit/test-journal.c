@@ -83,6 +83,26 @@ static void test_whole_case(void) {
   }
 }
 
+static void test_caveats(void) {
+  g_autoptr(OzRig) rig = rig_new(1);
+  g_autoptr(OzLayer) layer = oz_rig_new_layer(rig, OZ_ROLE_MASK, "boxed", FALSE);
+  const OzGrid box = oz_grid_box(&layer->mask->grid, (int[]){1, 1, 1}, (int[]){4, 4, 4});
+  oz_mask_add_caveats(layer->mask, &(OzCaveats){.kinds = OZ_CAVEAT_BOX});
+  oz_caveats_add_limit(&layer->mask->caveats, OZ_LIMIT_BOX, &box);
+  oz_editor_add_mask(rig->editor, layer, FALSE);
+  oz_rig_stroke(rig, 1);
+  g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
+  rig = assert_recovers(folder, digest, 0);
+  g_assert_cmpstr(oz_rig_get_mask(rig)->warnings->pdata[0], ==, oz_caveat_describe(OZ_CAVEAT_BOX));
+  oz_rig_stroke(rig, 2);
+  g_assert_true(oz_rig_save(rig, oz_rig_get_mask(rig), "saved.nii", NULL));
+  g_autofree char *path = oz_rig_get_path(rig, "saved.nii");
+  g_autoptr(OzMask) saved = oz_io_open_mask(path, NULL, NULL, NULL, NULL);
+  g_assert_cmpint(saved->caveats.kinds, ==, OZ_CAVEAT_BOX);
+  g_assert_cmpint(oz_caveats_count_limits(&saved->caveats), ==, 2);
+  g_assert_true(oz_grid_equal(&oz_caveats_get_limit(&saved->caveats, 1)->grid, &box));
+}
+
 /* More frames than NIfTI-1 can count. */
 static void test_long_cine(void) {
   const int n_frames = 40000;
@@ -493,6 +513,7 @@ static void test_edits_while_saving(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
+  g_test_add_func("/journal/caveats", test_caveats);
   g_test_add_func("/edit/journal/whole-case", test_whole_case);
   g_test_add_func("/edit/journal/long-cine", test_long_cine);
   g_test_add_func("/edit/journal/private-and-gone-when-done", test_private_and_gone_when_done);

@@ -109,6 +109,19 @@ static void test_as_a_whole_run(void) {
   }
 }
 
+/* The model finds its structures all over noise, which here is too wide for any field. */
+static void test_field_of_view(void) {
+  g_autoptr(OzModel) model = oz_model_load(fixture("compact.safetensors"), NULL);
+  g_autoptr(OzImage) wide = noise(oz_test_grid(200, 200, 6, 4, 4, 5), 1);
+  g_autoptr(OzImage) narrow = noise(oz_test_grid(20, 20, 6, 1, 1, 5), 1);
+  g_autoptr(OzMask) cut = segment(wide, model, NULL), whole = segment(narrow, model, NULL);
+  g_assert_cmpint(whole->caveats.kinds & OZ_CAVEAT_FIELD_OF_VIEW, ==, 0);
+  g_assert_true(warns(cut, "field of view"));
+  const OzLimit *field = oz_caveats_get_limit(&cut->caveats, 1);
+  g_assert_cmpint(field->kind, ==, OZ_LIMIT_BOX);
+  g_assert_cmpint(field->grid.size[0], <, 200);
+}
+
 static void test_a_model_that_searches(void) {
   g_autoptr(OzModel) model = oz_model_load(fixture("cine.safetensors"), NULL);
   g_autoptr(OzImage) image = noise(oz_test_grid(45, 30, 16, 1.4, 1.4, 9), 1);
@@ -200,6 +213,7 @@ static void test_command_line(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
+  g_test_add_func("/box/field-of-view", test_field_of_view);
   g_test_add_func("/box/as-a-whole-run", test_as_a_whole_run);
   g_test_add_func("/box/a-model-that-searches", test_a_model_that_searches);
   g_test_add_func("/box/patches", test_patches);

@@ -1,4 +1,4 @@
-foreach name : ['cine', 'measure']
+foreach name : ['cine', 'cut-off', 'measure']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

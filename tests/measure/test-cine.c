@@ -37,7 +37,11 @@ static void test_whole_beat(void) {
   assert_near(heart->left[OZ_HEART_EJECTION], 60);
   assert_near(heart->right[OZ_HEART_EJECTION], 50);
   assert_near(heart->left[OZ_HEART_MASS], 105);
-  g_assert_null(oz_cine_describe_gaps(cine));
+  /* They fill their slices from edge to edge. */
+  g_autofree char *warning = oz_cine_describe_gaps(cine);
+  g_assert_cmpstr(warning, ==,
+                  "Cut off, so that these figures may be incomplete: Left ventricle, Right "
+                  "ventricle, Myocardium.");
 }
 
 /* A frame without labels is not an empty heart. */

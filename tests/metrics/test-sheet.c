@@ -84,11 +84,12 @@ static void test_csv(void) {
       csv, ==,
       "kind,label,mask_label,name,frame,dice,hd95_mm,hd_mm,assd_mm,surface_dice,iou,precision,"
       "recall,volume_ml,truth_volume_ml,lesions_found,lesions_missed,lesions_false,pixel_accuracy,"
-      "mean_iou\r\n"
-      "structure,1,1,\"Liver\",0,0.666666667,0.9,1,0.333333333,1,0.5,0.5,1,0.002,0.001,,,,,\r\n"
-      "structure,2,2,\"Tumor\",0,1,0,0,0,1,1,1,1,0.001,0.001,1,0,0,,\r\n"
-      "union,,,\"Whole liver\",0,0.8,0.8,1,0.2,1,0.666666667,0.666666667,1,0.003,0.002,,,,,\r\n"
-      "mean,,,,,0.833333333,0.45,0.5,0.166666667,1,0.75,0.75,1,,,1,0,0,0.96875,0.822222222\r\n");
+      "mean_iou,flags,truth_flags,mask_caveats,truth_caveats\r\n"
+      "structure,1,1,\"Liver\",0,0.666666667,0.9,1,0.333333333,1,0.5,0.5,1,0.002,0.001,,,,,,,,,\r\n"
+      "structure,2,2,\"Tumor\",0,1,0,0,0,1,1,1,1,0.001,0.001,1,0,0,,,,,,\r\n"
+      "union,,,\"Whole liver\",0,0.8,0.8,1,0.2,1,0.666666667,0.666666667,1,0.003,0.002,,,,,,,,,\r\n"
+      "mean,,,,,0.833333333,0.45,0.5,0.166666667,1,0.75,0.75,1,,,1,0,0,0.96875,0.822222222,,,,"
+      "\r\n");
 }
 
 static void test_csv_text(void) {

@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "measure/oz-cut-off.h"
+
 static guint changed_signal;
 
 G_DEFINE_FINAL_TYPE(OzScoreItem, oz_score_item, G_TYPE_OBJECT)
@@ -74,8 +76,10 @@ char *oz_score_item_format(OzScoreItem *self, int column) {
     return self->is_mean ? g_strdup("") : g_strdup_printf("%d", self->score.frame + 1);
   default: {
     const double value = oz_metric_get(&oz_metrics[column], &self->score);
-    return isnan(value) ? g_strdup("–")
-                        : g_strdup_printf("%.*f", oz_metrics[column].decimals, value);
+    return isnan(value)
+               ? g_strdup("–")
+               : oz_cut_off_mark(g_strdup_printf("%.*f", oz_metrics[column].decimals, value),
+                                 oz_metric_is_cut_off(&oz_metrics[column], &self->score));
   }
   }
 }

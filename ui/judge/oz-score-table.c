@@ -4,6 +4,7 @@
 
 #include "judge/oz-dot.h"
 #include "judge/oz-score-item.h"
+#include "measure/oz-cut-off.h"
 
 #define MAX_HEIGHT 250 /* pixels, beyond which it scrolls */
 
@@ -46,6 +47,11 @@ static void fill_cell(GtkWidget *cell, OzScoreItem *item) {
     oz_label_set_with_dot(GTK_LABEL(cell), item->color, text);
   const gboolean lags = column < OZ_N_METRICS && oz_metrics[column].of_surfaces;
   set_class(cell, "dim-label", item->score.left_out || (item->score.stale && lags));
+  const gboolean is_cut_off =
+      column < OZ_N_METRICS && oz_metric_is_cut_off(&oz_metrics[column], &item->score);
+  if (is_cut_off != gtk_widget_has_css_class(cell, "warning"))
+    gtk_widget_set_tooltip_text(cell, is_cut_off ? oz_cut_off_explain() : NULL);
+  set_class(cell, "warning", is_cut_off);
   set_class(cell, "mean", item->is_mean);
   set_class(cell, "union", item->is_union);
 }
