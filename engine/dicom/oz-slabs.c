@@ -70,11 +70,20 @@ static double stated_step(const OzSlab *slab) {
   return slab->pitch > 0 ? slab->pitch : slab->thickness;
 }
 
+/* Writers copy the spacing of an uneven series' first slice. The series is then too short for it.
+ */
+static gboolean may_keep_pitch(const Intervals *intervals, const OzReferences *references) {
+  const OzSlab *slabs = intervals->slabs;
+  double extent = fabs(slabs[intervals->count].depth - slabs->depth);
+  return slabs->pitch > 0 && (!oz_references_list_series(references) ||
+                              round(extent / slabs->pitch) < g_hash_table_size(references->listed));
+}
+
 /* Slices that overlap are thicker than their step, so one thickness for all planes vouches only for
  * the narrowest intervals. */
-static void find_stated_steps(Intervals *intervals) {
+static void find_stated_steps(Intervals *intervals, const OzReferences *references) {
   const OzSlab *slabs = intervals->slabs;
-  gboolean varies = FALSE, is_regular = slabs->pitch > 0;
+  gboolean varies = FALSE, is_regular = may_keep_pitch(intervals, references);
   for (int i = 0; i < intervals->count; i++) {
     varies |= !is_near(stated_step(&slabs[i + 1]), stated_step(slabs)) && stated_step(slabs) > 0;
     is_regular = is_regular && width_of(intervals, i) > 0.5 * slabs->pitch &&
@@ -165,7 +174,7 @@ gboolean oz_slabs_measure(OzSlab *slabs, int count, const OzReferences *referenc
     intervals.least = MIN(intervals.least, width_of(&intervals, i));
   if (oz_references_list_series(references))
     find_listed_steps(&intervals, references);
-  find_stated_steps(&intervals);
+  find_stated_steps(&intervals, references);
   find_repeated_steps(&intervals);
   find_narrowest_steps(&intervals, is_foreign);
 

@@ -141,6 +141,15 @@ def test_slices_left_out_of_their_own_series(draw, tmp_path, convert):
         assert_same(mask, expected_on(image, depths, drawn))
 
 
+def test_seg_that_states_the_spacing_of_its_first_slice(tmp_path, convert):
+    source = series_at(tmp_path / "scan", UNEVEN, SpacingBetweenSlices=2)
+    nib.save(convert(tmp_path / "scan"), tmp_path / "copy.nii")
+    shuffled = np.random.default_rng(8).permutation(len(UNEVEN))
+    draw_seg(tmp_path / "seg", source, range(1, 12), shuffled, states_spacing=True)
+    mask = convert(tmp_path / "seg", "--image", tmp_path / "copy.nii")
+    assert_same(mask, expected_on(mask, UNEVEN, range(1, 12)))
+
+
 def test_uneven_seg_without_its_scan(tmp_path, convert):
     draw_seg(tmp_path / "seg", series_at(tmp_path / "scan", UNEVEN), range(1, 12), range(1, 12))
     assert convert(tmp_path / "seg").get_fdata().sum(axis=(0, 1)).tolist() == [DISC.sum()] * 19
