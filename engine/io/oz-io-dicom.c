@@ -4,8 +4,13 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "base/oz-error.h"
 #include "dicom/oz-dicom.h"
 #include "io/oz-io-private.h"
+#include "io/oz-reader.h"
+
+/* How many of a folder's entries are looked at for the sake of a message. */
+#define MOST_ENTRIES 200
 
 /* Takes `failure` and `choices`. */
 static void pass_on(GError *failure, GPtrArray *choices, GError **error) {
@@ -83,4 +88,33 @@ GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const 
   if (masks == NULL)
     pass_on(failure, NULL, error);
   return masks;
+}
+
+static gboolean is_gzipped_dicom(const char *path) {
+  const size_t preamble = 128;
+  g_autoptr(GBytes) plain = oz_read_start(path, 2, OZ_PACKING_NONE, NULL);
+  if (plain == NULL || !g_str_equal(g_bytes_get_data(plain, NULL), "\x1f\x8b"))
+    return FALSE;
+  g_autoptr(GBytes) start = oz_read_start(path, preamble + 4, OZ_PACKING_MAYBE_GZIP, NULL);
+  return start != NULL && g_bytes_get_size(start) > preamble &&
+         g_str_equal((const char *)g_bytes_get_data(start, NULL) + preamble, "DICM");
+}
+
+static gboolean finds_gzipped_dicom(const char *path, int *entries_left) {
+  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+  if (folder == NULL)
+    return is_gzipped_dicom(path);
+  for (const char *name; --*entries_left > 0 && (name = g_dir_read_name(folder)) != NULL;) {
+    g_autofree char *entry = g_build_filename(path, name, NULL);
+    if (finds_gzipped_dicom(entry, entries_left))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean oz_io_check_not_gzipped_dicom(const char *path, GError **error) {
+  int entries_left = MOST_ENTRIES;
+  return !finds_gzipped_dicom(path, &entries_left) ||
+         oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                 _("This is DICOM inside gzip; unpack the files with gunzip, and open them again"));
 }

@@ -1,4 +1,4 @@
-/* Opening some of a folder's DICOM files. */
+/* Opening some of a folder's DICOM files, and knowing those that must be unpacked first. */
 #pragma once
 
 #include "io/oz-io.h"
@@ -7,3 +7,6 @@
 OzImage *oz_io_open_dicom_files(const char *folder, const GPtrArray *files,
                                 const OzIoOptions *options, GCancellable *cancellable,
                                 GError **error);
+
+/* Fails when `path` is a gzipped DICOM file, or a folder with such files. */
+gboolean oz_io_check_not_gzipped_dicom(const char *path, GError **error);

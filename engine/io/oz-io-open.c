@@ -1,3 +1,4 @@
+#include "io/oz-io-dicom.h"
 #include "io/oz-io-folder.h"
 #include "io/oz-io-private.h"
 
@@ -84,6 +85,8 @@ static OzImage *read_image(const char *path, const OzIoOptions *options, GCancel
                ? image_of_masks(
                      oz_io_read_dicom_masks(path, NULL, NULL, options, cancellable, error), error)
                : oz_io_read_dicom_image(path, options, cancellable, error);
+  if (!oz_io_check_not_gzipped_dicom(path, error))
+    return NULL;
   if (is_folder(path)) {
     g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
     oz_fail(error, OZ_ERROR_UNSUPPORTED, "%s",
