@@ -22,7 +22,14 @@ typedef struct {
   OzState *state;
   GtkWidget *readout; /* the last line's length, for those who cannot see the picture */
   GArray *lines;      /* the one being dragged is the last, by its second end */
+  GArray *before;     /* the lines at the press, until the release */
 } Ruler;
+
+/* The lines on the other side of a step that can be undone. */
+typedef struct {
+  Ruler *ruler;
+  GArray *lines;
+} Step;
 
 static Line *line_at(Ruler *self, guint index) {
   return &g_array_index(self->lines, Line, index);
@@ -59,6 +66,7 @@ static void press_cb(gpointer data, const OzPointer *pointer) {
   Line line = {.plane = pointer->view->plane,
                .slice = pointer->view->slice,
                .frame = oz_state_get_frame(self->state)};
+  self->before = g_array_copy(self->lines);
   if (!pick_up(self, pointer, line.ends[0]))
     memcpy(line.ends[0], pointer->voxel, sizeof pointer->voxel);
   memcpy(line.ends[1], pointer->voxel, sizeof pointer->voxel);
@@ -89,10 +97,34 @@ static void lines_changed(Ruler *self) {
   oz_window_update(self->window);
 }
 
+static void exchange_cb(gpointer data) {
+  Step *step = data;
+  GArray *lines = step->ruler->lines;
+  step->ruler->lines = step->lines;
+  step->lines = lines;
+  lines_changed(step->ruler);
+}
+
+static void step_free(gpointer step) {
+  g_array_unref(((Step *)step)->lines);
+  g_free(step);
+}
+
+static void add_step(Ruler *self, const char *title, GArray *before) {
+  Step *step = g_new(Step, 1);
+  *step = (Step){self, g_array_ref(before)};
+  oz_window_add_undo_step(self->window, title, exchange_cb, step, step_free);
+}
+
 static void release_cb(gpointer data, const OzPointer *pointer) {
   Ruler *self = data;
-  if (is_near(pointer, line_at(self, self->lines->len - 1)->ends[0]))
+  g_autoptr(GArray) before = g_steal_pointer(&self->before);
+  const gboolean is_new = self->lines->len > before->len;
+  const gboolean is_short = is_near(pointer, line_at(self, self->lines->len - 1)->ends[0]);
+  if (is_short)
     g_array_set_size(self->lines, self->lines->len - 1);
+  if (!is_new || !is_short)
+    add_step(self, _("Ruler"), before);
   lines_changed(self);
 }
 
@@ -103,7 +135,10 @@ static gboolean can_remove_cb(gpointer data) {
 
 static void keep_first(Ruler *self, guint count) {
   oz_toolbox_release(oz_state_get_toolbox(self->state));
+  g_autoptr(GArray) before = g_array_copy(self->lines);
   g_array_set_size(self->lines, MIN(count, self->lines->len));
+  if (self->lines->len < before->len)
+    add_step(self, _("Remove Ruler"), before);
   lines_changed(self);
 }
 
@@ -161,6 +196,7 @@ static void state_changed_cb(Ruler *self, OzChange changes) {
 
 static void ruler_free(gpointer data) {
   g_array_unref(((Ruler *)data)->lines);
+  g_clear_pointer(&((Ruler *)data)->before, g_array_unref);
   g_free(data);
 }
 
@@ -183,7 +219,7 @@ void oz_ruler_attach(OzWindow *window, GtkWidget *options) {
   Ruler *self = g_new(Ruler, 1);
   *self = (Ruler){window, oz_window_get_state(window),
                   g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL),
-                  g_array_new(FALSE, FALSE, sizeof(Line))};
+                  g_array_new(FALSE, FALSE, sizeof(Line)), NULL};
   g_object_set_data_full(G_OBJECT(window), "oz-ruler", self, ruler_free);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
   oz_window_add_widget(window, OZ_PLACE_STATUS_BAR, self->readout);

@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "edit/oz-edit.h"
+
 void oz_window_init_commands(OzWindow *self) {
   /* Unlike an application's accelerators, these come after the focus, which may be a text field. */
   self->shortcuts = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
@@ -20,8 +22,26 @@ void oz_window_bind_keys(OzWindow *self, const char *keys, const char *action, c
   }
 }
 
-static void activate_cb(const OzAddedCommand *added) {
-  added->command->run(added->data);
+/* These commands store or judge the mask on view, or turn away from it. They first ask about a
+ * preview or an open polygon. Those that drop the case do so in oz_window_guard_unsaved(). */
+static const char *const needing_finished_edits[] = {
+    "save",      "save-as",   "export",        "export-metrics", "save-report", "use-as-truth",
+    "new-mask",  "next-mask", "previous-mask", "present",        "accept-case", "mark-corrected",
+    "flag-case", NULL};
+
+/* A button that has toggled itself for a cancelled command follows the table. */
+static void edits_finished_cb(gpointer data, gboolean go_on) {
+  const OzAddedCommand *added = data;
+  if (go_on)
+    g_action_activate(G_ACTION(added->action), NULL);
+  else
+    oz_state_changed(added->window->state, OZ_CHANGE_TABLE);
+}
+
+static void activate_cb(OzAddedCommand *added) {
+  if (!g_strv_contains(needing_finished_edits, added->command->name) ||
+      oz_window_finish_edits(added->window, edits_finished_cb, added))
+    added->command->run(added->data);
 }
 
 static void add_item(GMenu *section, const OzCommand *command, const char *action) {
@@ -47,7 +67,7 @@ void oz_window_add_commands(OzWindow *self, const char *group, const OzCommand *
     g_autoptr(GSimpleAction) action = g_simple_action_new(command->name, NULL);
     g_autofree char *name = g_strconcat("win.", command->name, NULL);
     OzAddedCommand *added = g_new(OzAddedCommand, 1);
-    *added = (OzAddedCommand){command, g_intern_string(group), data, action};
+    *added = (OzAddedCommand){command, g_intern_string(group), data, action, self};
     g_ptr_array_add(self->commands, added);
     g_signal_connect_swapped(action, "activate", G_CALLBACK(activate_cb), added);
     g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));

@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "edit/oz-edit.h"
+
 #include "files/oz-files.h"
 #include "oz-layer-name.h"
 
@@ -45,11 +47,19 @@ static void update_name(OzWindow *self, OzRole role, GtkLabel *label) {
   gtk_widget_set_tooltip_text(GTK_WIDGET(label), path);
 }
 
-static void mask_chosen_cb(OzWindow *self) {
+static void show_chosen_mask_cb(gpointer data, gboolean go_on) {
+  OzWindow *self = data;
   g_autoptr(GPtrArray) masks = list_masks(self);
-  guint chosen = gtk_drop_down_get_selected(self->mask_choice);
-  if (chosen < masks->len)
-    oz_state_select_layer(self->state, masks->pdata[chosen]);
+  if (go_on && self->chosen_mask < masks->len &&
+      oz_window_finish_edits(self, show_chosen_mask_cb, self))
+    oz_state_select_layer(self->state, masks->pdata[self->chosen_mask]);
+  else
+    oz_window_update_masks(self);
+}
+
+static void mask_chosen_cb(OzWindow *self) {
+  self->chosen_mask = gtk_drop_down_get_selected(self->mask_choice);
+  show_chosen_mask_cb(self, TRUE);
 }
 
 static void update_choice(OzWindow *self, GPtrArray *masks) {

@@ -42,6 +42,11 @@ typedef struct {
 void oz_window_add_commands(OzWindow *self, const char *group, const OzCommand *commands,
                             gsize count, gpointer data);
 
+/* Gives something that the user has just done, outside the masks, its place in the order of undo.
+ * Undoing and redoing both call `exchange`, which swaps the state with the one in `data`. */
+void oz_window_add_undo_step(OzWindow *self, const char *title, void (*exchange)(gpointer data),
+                             gpointer data, GDestroyNotify free_data);
+
 /* Tools */
 
 /* `tool` must stay. It gets a button in the tool bar. `options`, which can be NULL or shared with

@@ -21,6 +21,7 @@ typedef struct {
   const char *group;
   gpointer data;
   GSimpleAction *action; /* the window keeps it */
+  OzWindow *window;
 } OzAddedCommand;
 
 struct _OzWindow {
@@ -52,6 +53,7 @@ struct _OzWindow {
   GtkLabel *mask_name, *truth_name;
   GtkDropDown *mask_choice;
   GtkStringList *mask_names;
+  guint chosen_mask; /* its place among those, while a preview is asked about */
 
   GtkWidget *segment_button, *cancel_button, *card_button;
   GtkLabel *run_label;

@@ -117,9 +117,18 @@ static void ask_about_unsaved(OzWindow *self, OzLayer *layer, guint n_unsaved) {
   gtk_window_present(GTK_WINDOW(question));
 }
 
+static void edits_finished_cb(gpointer self, gboolean go_on) {
+  if (go_on)
+    oz_window_resume_pending(self);
+  else
+    oz_window_drop_pending(self);
+}
+
 void oz_window_resume_pending(OzWindow *self) {
   if (self->pending.run == NULL || self->saving != NULL || self->exporting != NULL)
     return; /* their ends take it from here */
+  if (!oz_window_finish_edits(self, edits_finished_cb, self))
+    return;
   g_autoptr(GPtrArray) layers = list_at_stake(self);
   OzLayer *shown = oz_window_get_layer(self, OZ_ROLE_MASK);
   if (layers->len == 0)

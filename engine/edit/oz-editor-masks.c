@@ -54,10 +54,19 @@ static OzLayer *find_earlier_result(const OzCase *open_case, const OzLayer *laye
   return NULL;
 }
 
+static gboolean has_steps_of_masks(const OzHistory *history) {
+  const GQueue *queues[] = {&history->done, &history->undone};
+  for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
+    for (const GList *link = queues[i]->head; link != NULL; link = link->next)
+      if (((const OzEditStep *)link->data)->exchange == NULL)
+        return TRUE;
+  return FALSE;
+}
+
 gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy) {
   OzLayer *shown = oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
   /* Undoing all should lead back to the mask that the user started from, not to none. */
-  if (shown == NULL && self->history.size == 0 && !is_fresh_result(layer)) {
+  if (shown == NULL && !has_steps_of_masks(&self->history) && !is_fresh_result(layer)) {
     oz_case_add_layer(self->open_case, layer);
     oz_editor_announce(self, NULL, NULL, OZ_EDITED_LAYERS);
     return TRUE;

@@ -3,6 +3,7 @@
 
 #include "edit/oz-editor.h"
 #include "edit/oz-history.h"
+#include "edit/oz-nesting.h"
 
 struct _OzEditor {
   OzCase *open_case;
@@ -18,6 +19,7 @@ struct _OzEditor {
   int stroke_frame;
   gboolean stroke_adds_frame;
   GArray *stroke_runs;
+  OzNesting *stroke_nesting;
 };
 
 /* The mask on view, or NULL and the reason. */
@@ -42,4 +44,5 @@ gboolean oz_editor_swap_layers(OzEditor *self, OzEditStep *step, GError **error)
 
 /* Writes the journal and tells the listener. `edited` and its `deltas` can be NULL. */
 void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what);
+void oz_editor_tell_changed(OzEditor *self, OzEdited what);
 void oz_editor_tell_labels(OzEditor *self, const OzLabelChange *change);

@@ -31,6 +31,14 @@ static GArray *find_runs(const OzLayer *layer, int frame, guint16 from, guint16 
   return runs;
 }
 
+/* Takes `runs`. */
+static GArray *give_back(const OzLayer *layer, int frame, GArray *runs) {
+  g_autoptr(GArray) erased = runs;
+  g_autoptr(OzNesting) nesting =
+      oz_nesting_new(layer->on_image, frame, layer->extents->pdata[frame], layer->locked);
+  return oz_nesting_give_back(nesting, erased);
+}
+
 /* Gives the layer the draft's structures, and the voxels of one label to another. */
 static gboolean restructure(OzEditor *self, OzLayer *layer, const char *title, OzMask *draft,
                             guint16 from, guint16 to, GError **error) {
@@ -42,8 +50,15 @@ static gboolean restructure(OzEditor *self, OzLayer *layer, const char *title, O
   g_autofree GArray **changes = g_new0(GArray *, n_frames);
   if (from != to) {
     oz_edit_step_move_to_image(step);
-    for (int frame = 0; frame < n_frames; frame++)
+    for (int frame = 0; frame < n_frames; frame++) {
       changes[frame] = find_runs(layer, frame, from, to);
+      if (to == 0 && changes[frame] != NULL)
+        changes[frame] = give_back(layer, frame, changes[frame]);
+    }
+    if (oz_mask_find_structure(layer->mask, to) == NULL) {
+      step->renumbered[0] = from;
+      step->renumbered[1] = to;
+    }
   }
   oz_editor_close_step(self, step, changes);
   for (int frame = 0; frame < n_frames; frame++)

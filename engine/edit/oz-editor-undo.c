@@ -17,6 +17,24 @@ size_t oz_editor_get_history_size(const OzEditor *self) {
   return self->history.size;
 }
 
+gboolean oz_editor_turn_changes_masks(const OzEditor *self, gboolean forwards) {
+  const GList *next = forwards ? self->history.undone.head : self->history.done.head;
+  return next != NULL && ((const OzEditStep *)next->data)->exchange == NULL;
+}
+
+/* The masks' steps do not depend on it, so measuring between an undo and a redo loses nothing. */
+void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc exchange,
+                            gpointer data, GDestroyNotify free_data) {
+  oz_editor_end(self);
+  OzEditStep *step = oz_edit_step_new(title);
+  step->exchange = exchange;
+  step->data = data;
+  step->free_data = free_data;
+  oz_history_drop_undone_exchanges(&self->history);
+  oz_history_add(&self->history, step);
+  oz_editor_tell_changed(self, 0);
+}
+
 /* All that can fail. */
 static gboolean prepare(OzEditStep *step, gboolean forwards, GError **error) {
   if (!oz_layer_make_writable(step->edited, error))
@@ -75,6 +93,12 @@ static gboolean turn(OzEditor *self, GQueue *from, GQueue *to, GError **error) {
   OzEditStep *step = g_queue_peek_head(from);
   if (step == NULL)
     return TRUE;
+  if (step->exchange != NULL) {
+    g_queue_push_head(to, g_queue_pop_head(from));
+    step->exchange(step->data);
+    oz_editor_tell_changed(self, 0);
+    return TRUE;
+  }
   if (step->edited != NULL ? !prepare(step, forwards, error)
                            : !oz_editor_swap_layers(self, step, error))
     return FALSE;

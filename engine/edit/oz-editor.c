@@ -18,6 +18,7 @@ OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal, const OzEditorLis
 void oz_editor_free(OzEditor *self) {
   g_clear_pointer(&self->stroke, oz_edit_step_free);
   g_clear_pointer(&self->stroke_runs, g_array_unref);
+  g_clear_pointer(&self->stroke_nesting, oz_nesting_free);
   g_clear_pointer(&self->journal, oz_journal_free);
   oz_history_clear(&self->history);
   g_free(self);
@@ -47,14 +48,14 @@ void oz_editor_sync(OzEditor *self) {
   write_journal(self, NULL, NULL);
 }
 
-static void tell_changed(OzEditor *self, OzEdited what) {
+void oz_editor_tell_changed(OzEditor *self, OzEdited what) {
   if (self->listener.changed != NULL)
     self->listener.changed(self->listener_data, what);
 }
 
 void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what) {
   write_journal(self, edited, deltas);
-  tell_changed(self, what);
+  oz_editor_tell_changed(self, what);
 }
 
 void oz_editor_tell_labels(OzEditor *self, const OzLabelChange *change) {
@@ -81,7 +82,7 @@ static gboolean is_hidden(const OzEditor *self, guint16 label) {
 }
 
 static void update_rules(OzEditor *self, const OzLayer *layer) {
-  memset(self->rules.frozen, 0, sizeof self->rules.frozen);
+  self->rules.frozen = self->rules.hosts = (OzLabelSet){0};
   for (guint i = 0; i < layer->locked->len; i++)
     oz_rules_freeze(&self->rules, g_array_index(layer->locked, guint16, i));
   for (guint i = 0; i < layer->mask->structures->len; i++) {
@@ -122,6 +123,46 @@ gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **erro
   memcpy(operation->box.first, extent->first, sizeof extent->first);
   memcpy(operation->box.last, extent->last, sizeof extent->last);
   return TRUE;
+}
+
+static void past_edit_clear(gpointer edit) {
+  g_bytes_unref(((OzPastEdit *)edit)->delta.code);
+}
+
+/* Goes back through the steps, following the structure's number. */
+static void read_history(const OzEditor *self, const OzLayer *layer, const OzOperation *operation,
+                         OzOperationContext *context) {
+  guint16 label = operation->label;
+  gboolean is_interpolated = FALSE;
+  context->past_edits = g_array_new(FALSE, FALSE, sizeof(OzPastEdit));
+  g_array_set_clear_func(context->past_edits, past_edit_clear);
+  for (const GList *link = self->history.done.head; link != NULL; link = link->next) {
+    const OzEditStep *step = link->data;
+    if (step->edited != layer)
+      continue;
+    context->began_as_model = step->description.origin == OZ_ORIGIN_MODEL;
+    if (step->renumbered[1] == label)
+      label = step->renumbered[0];
+    if (step->painted != label || g_array_index(step->deltas, OzDelta, 0).frame != operation->frame)
+      continue;
+    is_interpolated |= step->interpolates;
+    const OzPastEdit edit = {g_array_index(step->deltas, OzDelta, 0), label, step->axis,
+                             is_interpolated};
+    g_bytes_ref(edit.delta.code);
+    g_array_append_val(context->past_edits, edit);
+  }
+}
+
+OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *operation) {
+  const OzLayer *layer = oz_editor_get_mask(self, NULL);
+  OzOperationContext *context = g_new0(OzOperationContext, 1);
+  context->extents = g_array_copy(layer->extents->pdata[operation->frame]);
+  context->locked = g_array_ref(layer->locked);
+  context->began_as_model = layer->mask->origin == OZ_ORIGIN_MODEL;
+  if (operation->kind == OZ_OPERATION_INTERPOLATE)
+    read_history(self, layer, operation, context);
+  context->has_model = context->began_as_model || layer->mask->model != NULL;
+  return context;
 }
 
 /* Steps */
@@ -188,7 +229,7 @@ void oz_editor_close_step(OzEditor *self, OzEditStep *step, GArray **changes) {
   oz_history_add(&self->history, step);
   for (guint i = 0; i < written->len; i++)
     oz_editor_tell_labels(self, &g_array_index(written, OzLabelChange, i));
-  tell_changed(self, oz_edit_step_get_effects(step));
+  oz_editor_tell_changed(self, oz_edit_step_get_effects(step));
 }
 
 /* Strokes */
@@ -207,20 +248,42 @@ gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **
   update_rules(self, layer);
   self->stroke = g_steal_pointer(&step);
   self->stroke_runs = oz_runs_new();
+  self->stroke_nesting =
+      oz_nesting_new(layer->on_image, frame, layer->extents->pdata[frame], layer->locked);
   return TRUE;
 }
 
-void oz_editor_paint(OzEditor *self, const GArray *plan) {
+void oz_editor_draw_by_hand(OzEditor *self, int axis, guint16 pressed_on) {
   if (self->stroke == NULL)
     return;
-  OzLayer *layer = self->stroke->edited;
-  const int frame = self->stroke_frame;
-  g_autoptr(GArray) runs = oz_rules_filter(&self->rules, layer->on_image->labels[frame], plan);
+  self->stroke->axis = axis;
+  oz_label_set_add(&self->rules.hosts, pressed_on);
+}
+
+static void write_runs(OzEditor *self, const GArray *runs) {
   if (runs->len == 0)
     return;
   g_array_append_vals(self->stroke_runs, runs->data, runs->len);
-  const OzLabelChange change = oz_layer_write(layer, frame, runs);
+  const OzLabelChange change = oz_layer_write(self->stroke->edited, self->stroke_frame, runs);
   oz_editor_tell_labels(self, &change);
+}
+
+void oz_editor_paint(OzEditor *self, const GArray *plan) {
+  if (self->stroke == NULL || plan->len == 0)
+    return;
+  const OzRun *first = &g_array_index(plan, OzRun, 0);
+  if (self->stroke->painted != first->to && self->rules.over == OZ_OVER_NO_NEIGHBOUR)
+    oz_nesting_open_hosts(self->stroke_nesting, first->to, &self->rules);
+  self->stroke->painted = first->to;
+  const guint16 *labels = self->stroke->edited->on_image->labels[self->stroke_frame];
+  g_autoptr(GArray) runs = oz_rules_filter(&self->rules, labels, plan);
+  /* Whoever erases everything erases the host too. */
+  if (first->to != 0 || (first->from == 0 && self->rules.over == OZ_OVER_EVERYTHING)) {
+    write_runs(self, runs);
+    return;
+  }
+  g_autoptr(GArray) given_back = oz_nesting_give_back(self->stroke_nesting, runs);
+  write_runs(self, given_back);
 }
 
 gboolean oz_editor_end(OzEditor *self) {
@@ -228,6 +291,7 @@ gboolean oz_editor_end(OzEditor *self) {
     return FALSE;
   g_autoptr(OzEditStep) step = g_steal_pointer(&self->stroke);
   g_autoptr(GArray) runs = g_steal_pointer(&self->stroke_runs);
+  g_clear_pointer(&self->stroke_nesting, oz_nesting_free);
   if (runs->len == 0) {
     if (self->stroke_adds_frame)
       oz_layer_drop_frame(step->edited, self->stroke_frame);
@@ -243,6 +307,20 @@ gboolean oz_editor_end(OzEditor *self) {
 
 gboolean oz_editor_is_drawing(const OzEditor *self) {
   return self->stroke != NULL;
+}
+
+gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *plan,
+                                   GError **error) {
+  if (!oz_editor_begin(self, oz_operation_get_title(operation->kind), operation->frame, error))
+    return FALSE;
+  const gboolean draws =
+      operation->kind == OZ_OPERATION_FILL || operation->kind == OZ_OPERATION_REGION;
+  self->stroke->painted = operation->label;
+  self->stroke->axis = draws ? operation->axis : OZ_ALL_SLICES;
+  self->stroke->interpolates = operation->kind == OZ_OPERATION_INTERPOLATE;
+  write_runs(self, plan);
+  oz_editor_end(self);
+  return TRUE;
 }
 
 gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *plan,

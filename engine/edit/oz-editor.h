@@ -2,6 +2,7 @@
  * in the journal, and tells its listener. It belongs to the thread of its case.
  *
  *   oz_editor_begin(editor, _("Brush"), frame, error);
+ *   oz_editor_draw_by_hand(editor, axis, pressed_on);
  *   oz_editor_paint(editor, plan);    // for each move of the pointer
  *   oz_editor_end(editor);
  *
@@ -48,6 +49,9 @@ void oz_editor_set_over(OzEditor *self, OzOver over, guint16 over_label);
 gboolean oz_editor_check_structure(OzEditor *self, guint16 label, GError **error);
 
 gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **error);
+/* Says that the open stroke is drawn in slices across `axis`, for interpolation to go between. The
+ * default rule lets it paint over the structure that the user has pressed on, which can be 0. */
+void oz_editor_draw_by_hand(OzEditor *self, int axis, guint16 pressed_on);
 /* Within a stroke, every plan must paint the same label. Does nothing once the stroke has ended. */
 void oz_editor_paint(OzEditor *self, const GArray *plan);
 /* Returns whether it changed anything; otherwise it is no step. */
@@ -56,7 +60,12 @@ gboolean oz_editor_is_drawing(const OzEditor *self);
 
 /* Completes an operation for planning. */
 gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **error);
-/* A plan as one step. */
+/* What planning a prepared operation has to know besides the labels. */
+OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *operation);
+/* An operation's plan as one step. The mask must not have changed since it was prepared. */
+gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *plan,
+                                   GError **error);
+/* Any other plan as one step. */
 gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *plan,
                          GError **error);
 
@@ -69,7 +78,7 @@ gboolean oz_editor_add_structure(OzEditor *self, const OzStructure *structure, G
 gboolean oz_editor_change_structure(OzEditor *self, guint16 label, const OzStructure *wanted,
                                     GError **error);
 gboolean oz_editor_lock_structure(OzEditor *self, guint16 label, gboolean locked, GError **error);
-/* Hands its voxels to `heir`, which is 0 to delete them, and removes it. */
+/* Hands its voxels to `heir`, and removes it. With 0 they are erased. */
 gboolean oz_editor_remove_structure(OzEditor *self, guint16 label, guint16 heir, GError **error);
 /* Each OzStructure is added, or replaces that of its number unless it is locked. For any role. */
 gboolean oz_editor_set_structures(OzEditor *self, OzLayer *layer, const GPtrArray *structures,
@@ -94,6 +103,13 @@ const char *oz_editor_get_redo_title(const OzEditor *self);
 /* Without a step they do nothing. They fail only for lack of memory. */
 gboolean oz_editor_undo(OzEditor *self, GError **error);
 gboolean oz_editor_redo(OzEditor *self, GError **error);
+
+/* FALSE when the step to undo or redo is an exchange, or there is none. */
+gboolean oz_editor_turn_changes_masks(const OzEditor *self, gboolean forwards);
+
+/* Gives what the user has done outside the masks its place among the steps. Takes `data`. */
+void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc exchange,
+                            gpointer data, GDestroyNotify free_data);
 
 /* In bytes. */
 size_t oz_editor_get_history_size(const OzEditor *self);

@@ -97,10 +97,10 @@ static void enter(OzFlood *self, Span where) {
 }
 
 /* `runs` can be NULL. */
-static size_t spread(OzFlood *self, GArray *runs) {
+static size_t spread(OzFlood *self, GArray *runs, size_t most) {
   const int corners = self->join == OZ_JOIN_CORNERS, *origin = self->box.first;
   size_t count = 0;
-  while (self->spans->len > 0 && !g_cancellable_is_cancelled(self->cancellable)) {
+  while (self->spans->len > 0 && count <= most && !g_cancellable_is_cancelled(self->cancellable)) {
     const Span span = g_array_index(self->spans, Span, self->spans->len - 1);
     const int length = span.last - span.first + 1;
     g_array_set_size(self->spans, self->spans->len - 1);
@@ -121,7 +121,15 @@ static size_t spread(OzFlood *self, GArray *runs) {
 size_t oz_flood_take(OzFlood *self, const int seed[3], GArray *runs) {
   const int *origin = self->box.first, i = seed[0] - origin[0];
   enter(self, (Span){i, i, seed[1] - origin[1], seed[2] - origin[2]});
-  return spread(self, runs);
+  return spread(self, runs, G_MAXSIZE);
+}
+
+gboolean oz_flood_take_small(OzFlood *self, const int seed[3], size_t most, GArray *runs) {
+  const int *origin = self->box.first, i = seed[0] - origin[0];
+  enter(self, (Span){i, i, seed[1] - origin[1], seed[2] - origin[2]});
+  const size_t count = spread(self, runs, most);
+  g_array_set_size(self->spans, 0);
+  return count > 0 && count <= most;
 }
 
 size_t oz_flood_take_next(OzFlood *self, GArray *runs) {
@@ -130,7 +138,7 @@ size_t oz_flood_take_next(OzFlood *self, GArray *runs) {
     const int i = find_open(get_row(self, j, k), 0, self->size[0] - 1);
     if (i < self->size[0]) {
       enter(self, (Span){i, i, j, k});
-      return spread(self, runs);
+      return spread(self, runs, G_MAXSIZE);
     }
   }
   return 0;
@@ -144,7 +152,7 @@ void oz_flood_close_outside(OzFlood *self, int n_axes) {
         enter(self, (Span){0, last, j, k});
       enter(self, (Span){0, 0, j, k});
       enter(self, (Span){last, last, j, k});
-      spread(self, NULL);
+      spread(self, NULL, G_MAXSIZE);
     }
   }
 }

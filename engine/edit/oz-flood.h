@@ -21,7 +21,11 @@ void oz_flood_free(OzFlood *self);
  * labels. Returns their number. */
 size_t oz_flood_take(OzFlood *self, const int seed[3], GArray *runs);
 
-/* The same for the next piece that is still open; 0 when none is left. */
+/* The same, but it gives up beyond `most` voxels. Returns whether it took some and came to an end.
+ * What is left of a larger piece can later pass for one of its own. */
+gboolean oz_flood_take_small(OzFlood *self, const int seed[3], size_t most, GArray *runs);
+
+/* As oz_flood_take(), for the next piece that is still open; 0 when none is left. */
 size_t oz_flood_take_next(OzFlood *self, GArray *runs);
 
 /* Closes what is joined to the box's sides, along those of its axes that `n_axes` counts. */

@@ -62,6 +62,7 @@ OzEditStep *oz_edit_step_new(const char *title) {
   OzEditStep *step = g_new0(OzEditStep, 1);
   step->title = g_strdup(title);
   step->deltas = oz_deltas_new();
+  step->axis = -1;
   return step;
 }
 
@@ -73,6 +74,8 @@ void oz_edit_step_free(OzEditStep *step) {
   g_clear_pointer(&step->own_grid, oz_own_grid_free);
   g_clear_pointer(&step->present, oz_layer_unref);
   g_clear_pointer(&step->absent, oz_layer_unref);
+  if (step->free_data != NULL)
+    step->free_data(step->data);
   g_free(step);
 }
 
@@ -112,6 +115,17 @@ void oz_history_add(OzHistory *self, OzEditStep *step) {
 void oz_history_drop_undone(OzHistory *self) {
   while (self->undone.length > 0)
     drop(self, g_queue_pop_head(&self->undone));
+}
+
+void oz_history_drop_undone_exchanges(OzHistory *self) {
+  for (GList *link = self->undone.head, *next; link != NULL; link = next) {
+    OzEditStep *step = link->data;
+    next = link->next;
+    if (step->exchange != NULL) {
+      g_queue_delete_link(&self->undone, link);
+      drop(self, step);
+    }
+  }
 }
 
 void oz_history_drop_orphans(OzHistory *self, GPtrArray *layers) {

@@ -13,8 +13,11 @@ typedef struct {
   size_t size;         /* of the code while the history keeps it deflated, and else 0 */
 } OzDelta;
 
-/* Either edits a layer, or adds and removes layers. Where it can, it holds the side of the change
- * that the case does not, so that undoing and redoing are the same exchange. */
+/* Exchanges something outside the masks, such as the rulers, with what `data` holds. */
+typedef void (*OzExchangeFunc)(gpointer data);
+
+/* Edits a layer, adds and removes layers, or exchanges something else. Where it can, it holds the
+ * side of the change that the case does not, so that undoing and redoing are the same exchange. */
 typedef struct {
   char *title;
   size_t size; /* bytes, once it is in the history */
@@ -24,10 +27,18 @@ typedef struct {
   OzDescription description;
   gboolean moves_to_image;
   OzOwnGrid *own_grid;
+  guint16 painted;       /* the label that it drew, or 0 */
+  int axis;              /* across the slices that were drawn in by hand, or negative */
+  gboolean interpolates; /* that label */
+  guint16 renumbered[2]; /* a structure's number before and after, or zeros */
 
   OzLayer *present, *absent; /* either can be NULL */
   guint place;               /* of the absent one in the case */
   OzLayer *shown;            /* the mask to put on view, or NULL; the case or a step holds it */
+
+  OzExchangeFunc exchange;
+  gpointer data;
+  GDestroyNotify free_data;
 } OzEditStep;
 
 GArray *oz_deltas_new(void);
@@ -48,6 +59,9 @@ void oz_history_clear(OzHistory *self);
  * stays. */
 void oz_history_add(OzHistory *self, OzEditStep *step);
 void oz_history_drop_undone(OzHistory *self);
+
+/* Only those that exchange something outside the masks. */
+void oz_history_drop_undone_exchanges(OzHistory *self);
 
 /* Drops the steps that edited a truth which is no longer among `layers`. */
 void oz_history_drop_orphans(OzHistory *self, GPtrArray *layers);

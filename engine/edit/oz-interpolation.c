@@ -1,53 +1,16 @@
-/* Fills the slices between those in which a structure is drawn. */
+/* Fills the slices between outlines that belong together. */
 #include <glib/gi18n-lib.h>
 
 #include "base/oz-error.h"
+#include "edit/oz-key-outlines.h"
 #include "edit/oz-morph.h"
-#include "edit/oz-operation-private.h"
 
-/* The slices of the structure's box across one axis. */
+/* The slices of a box across one axis. */
 typedef struct {
   int axis, size[2];
   size_t origin, stride[3]; /* to the next cell, line and slice */
   double spacing[2];
 } Stack;
-
-/* For each axis, the sorted numbers of the slices that hold the structure. */
-static void find_drawn(const OzPlanning *planning, GArray *drawn[3]) {
-  const OzBox *box = &planning->operation->box;
-  guint8 *used[3];
-  for (int axis = 0; axis < 3; axis++)
-    used[axis] = g_malloc0(planning->grid->size[axis]);
-  for (int k = box->first[2]; k <= box->last[2]; k++) {
-    for (int j = box->first[1]; j <= box->last[1]; j++) {
-      const guint16 *row = planning->labels + oz_row_start(planning->grid, j, k);
-      for (int i = box->first[0]; i <= box->last[0]; i++)
-        if (row[i] == planning->operation->label)
-          used[0][i] = used[1][j] = used[2][k] = TRUE;
-    }
-  }
-  for (int axis = 0; axis < 3; axis++) {
-    drawn[axis] = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int slice = 0; slice < planning->grid->size[axis]; slice++)
-      if (used[axis][slice])
-        g_array_append_val(drawn[axis], slice);
-    g_free(used[axis]);
-  }
-}
-
-static gboolean has_gap(const GArray *drawn) {
-  const int *slices = (const int *)drawn->data;
-  return drawn->len > 1 && slices[drawn->len - 1] - slices[0] >= (int)drawn->len;
-}
-
-/* Of the axes with a gap, that with the fewest slices is the one across which they were drawn. */
-static int choose_axis(GArray *drawn[3]) {
-  int best = -1;
-  for (int axis = 2; axis >= 0; axis--)
-    if (has_gap(drawn[axis]) && (best < 0 || drawn[axis]->len < drawn[best]->len))
-      best = axis;
-  return best;
-}
 
 static Stack stack_across(const OzGrid *grid, const OzBox *box, int axis) {
   const size_t strides[3] = {1, grid->size[0], oz_row_start(grid, 0, 1)};
@@ -66,12 +29,16 @@ static size_t index_in(const Stack *stack, int u, int v, int slice) {
   return stack->origin + u * stack->stride[0] + v * stack->stride[1] + slice * stack->stride[2];
 }
 
-static guint8 *read_slice(const OzPlanning *planning, const Stack *stack, int slice) {
-  guint8 *cells = g_malloc_n(stack->size[0], stack->size[1]), *cell = cells;
-  for (int v = 0; v < stack->size[1]; v++)
-    for (int u = 0; u < stack->size[0]; u++)
-      *cell++ = planning->labels[index_in(stack, u, v, slice)] == planning->operation->label;
-  return cells;
+static void draw_outline(const OzGrid *grid, const Stack *stack, const OzBox *box,
+                         const OzKeyOutline *outline, guint8 *cells) {
+  const int u = stack->axis == 0 ? 1 : 0, v = stack->axis == 2 ? 1 : 2;
+  for (guint i = 0; outline != NULL && i < outline->runs->len; i++) {
+    const OzRun *run = &g_array_index(outline->runs, OzRun, i);
+    int voxel[3];
+    oz_index_to_voxel(grid, run->start, voxel);
+    memset(cells + (size_t)(voxel[v] - box->first[v]) * stack->size[0] + voxel[u] - box->first[u],
+           TRUE, run->length);
+  }
 }
 
 static void plan_slice(const Stack *stack, const guint8 *cells, int slice, guint16 label,
@@ -87,33 +54,85 @@ static void plan_slice(const Stack *stack, const guint8 *cells, int slice, guint
   }
 }
 
-static void plan_gap(const OzPlanning *planning, const Stack *stack, int before, int after,
+static OzBox find_box(const OzOutlinePair *pairs, guint count) {
+  OzBox box = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}};
+  for (guint i = 0; i < 2 * count; i++) {
+    const OzKeyOutline *outline = pairs[i / 2].ends[i % 2];
+    for (int axis = 0; outline != NULL && axis < 3; axis++) {
+      box.first[axis] = MIN(box.first[axis], outline->box.first[axis]);
+      box.last[axis] = MAX(box.last[axis], outline->box.last[axis]);
+    }
+  }
+  return box;
+}
+
+/* Pairs between the same two slices go together, since outlines can branch. */
+static void plan_gap(const OzPlanning *planning, const OzOutlinePair *pairs, guint count,
                      GArray *plan) {
-  g_autofree guint8 *first = read_slice(planning, stack, before);
-  g_autofree guint8 *second = read_slice(planning, stack, after);
-  g_autofree guint8 *cells = g_malloc_n(stack->size[0], stack->size[1]);
+  const OzBox box = find_box(pairs, count);
+  const Stack stack = stack_across(planning->grid, &box, pairs->axis);
+  g_autofree guint8 *first = g_malloc0_n(stack.size[0], stack.size[1]);
+  g_autofree guint8 *second = g_malloc0_n(stack.size[0], stack.size[1]);
+  g_autofree guint8 *cells = g_malloc_n(stack.size[0], stack.size[1]);
+  for (guint i = 0; i < count; i++) {
+    draw_outline(planning->grid, &stack, &box, pairs[i].ends[0], first);
+    draw_outline(planning->grid, &stack, &box, pairs[i].ends[1], second);
+  }
   g_autoptr(OzMorph) morph =
-      oz_morph_new((const guint8 *[]){first, second}, stack->size, stack->spacing);
+      oz_morph_new((const guint8 *[]){first, second}, stack.size, stack.spacing);
+  const int before = pairs->slices[0], after = pairs->slices[1];
   for (int slice = before + 1; slice < after && !g_cancellable_is_cancelled(planning->cancellable);
        slice++) {
     oz_morph_draw(morph, (double)(slice - before) / (after - before), cells);
-    plan_slice(stack, cells, slice, planning->operation->label, plan);
+    plan_slice(&stack, cells, slice, planning->operation->label, plan);
+  }
+}
+
+/* Those that taper come apart from the others, or the morph would find them partners. */
+static int compare_pairs(gconstpointer first, gconstpointer second) {
+  const OzOutlinePair *a = first, *b = second;
+  const int differences[] = {b->axis - a->axis, a->slices[0] - b->slices[0],
+                             a->slices[1] - b->slices[1], !a->ends[0] - !b->ends[0],
+                             !a->ends[1] - !b->ends[1]};
+  for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+    if (differences[i] != 0)
+      return differences[i];
+  return 0;
+}
+
+/* Different gaps can cover the same voxels, which a plan must not. */
+static void add_without_overlaps(GArray *runs, int row_length, GArray *plan) {
+  size_t covered = 0;
+  oz_runs_tidy(runs, row_length);
+  for (guint i = 0; i < runs->len; i++) {
+    const OzRun *run = &g_array_index(runs, OzRun, i);
+    const size_t start = MAX(run->start, covered), end = run->start + run->length;
+    if (start < end)
+      oz_runs_add(plan, start, end - start, run->from, run->to);
+    covered = MAX(covered, end);
   }
 }
 
 gboolean oz_interpolation_plan(const OzPlanning *planning, GArray *plan, GError **error) {
-  GArray *drawn[3];
-  find_drawn(planning, drawn);
-  const int axis = choose_axis(drawn);
-  if (axis >= 0) {
-    const Stack stack = stack_across(planning->grid, &planning->operation->box, axis);
-    const int *slices = (const int *)drawn[axis]->data;
-    for (guint i = 1; i < drawn[axis]->len; i++)
-      if (slices[i] > slices[i - 1] + 1)
-        plan_gap(planning, &stack, slices[i - 1], slices[i], plan);
+  g_autoptr(GPtrArray) outlines = g_ptr_array_new_with_free_func(oz_key_outline_free);
+  g_autoptr(GArray) found = oz_key_outlines_pair(planning, outlines, error);
+  if (found == NULL)
+    return FALSE;
+  if (found->len == 0)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                   _("Draw the same piece on two slices with others between them"));
+  g_array_sort(found, compare_pairs);
+  const OzOutlinePair *pairs = (const OzOutlinePair *)found->data;
+  planning->context->axis = pairs->axis;
+  g_autoptr(GArray) runs = oz_runs_new();
+  for (guint first = 0, end; first < found->len; first = end) {
+    for (end = first + 1; end < found->len && compare_pairs(&pairs[first], &pairs[end]) == 0;)
+      end++;
+    plan_gap(planning, &pairs[first], end - first, runs);
   }
-  for (int i = 0; i < 3; i++)
-    g_array_unref(drawn[i]);
-  return axis >= 0 || oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                              _("Draw the structure on two slices with empty ones between them"));
+  for (guint i = 0; i < 2 * found->len; i++)
+    if (pairs[i / 2].ends[i % 2] != NULL)
+      oz_label_set_add(&planning->rules->hosts, pairs[i / 2].ends[i % 2]->host);
+  add_without_overlaps(runs, planning->grid->size[0], plan);
+  return TRUE;
 }

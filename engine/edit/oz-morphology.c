@@ -16,6 +16,7 @@ typedef struct {
 
 /* The structure as intervals. Those of the box's row r are from starts[r] up to starts[r + 1]. */
 typedef struct {
+  OzLabelSet labels;
   OzBox box;
   GArray *intervals;
   guint *starts;
@@ -45,16 +46,22 @@ static size_t row_in(const OzBox *box, int j, int k) {
   return (size_t)(k - box->first[2]) * (box->last[1] - box->first[1] + 1) + (j - box->first[1]);
 }
 
+/* An organ is smoothed and shrunk with its lesions, or it would draw back from each of them. */
 static Structure find_structure(const OzPlanning *planning) {
-  const OzBox *box = &planning->operation->box;
-  Structure structure = {*box, g_array_new(FALSE, FALSE, sizeof(Interval)),
-                         g_new0(guint, row_in(box, box->last[1], box->last[2]) + 2)};
+  Structure structure = {.box = planning->operation->box,
+                         .intervals = g_array_new(FALSE, FALSE, sizeof(Interval))};
+  if (planning->operation->kind == OZ_OPERATION_GROW)
+    oz_label_set_add(&structure.labels, planning->operation->label);
+  else
+    oz_planning_find_whole(planning, &structure.labels, &structure.box);
+  const OzBox *box = &structure.box;
+  structure.starts = g_new0(guint, row_in(box, box->last[1], box->last[2]) + 2);
   for (int k = box->first[2]; k <= box->last[2]; k++) {
     for (int j = box->first[1]; j <= box->last[1]; j++) {
       const guint16 *row = planning->labels + oz_row_start(planning->grid, j, k);
       for (int i = box->first[0], end; i <= box->last[0]; i = end) {
         end = (int)oz_runs_find_end(row, i, box->last[0] + 1);
-        if (row[i] == planning->operation->label)
+        if (oz_label_set_has(&structure.labels, row[i]))
           g_array_append_vals(structure.intervals, &(Interval){i, end - 1}, 1);
       }
       structure.starts[row_in(box, j, k) + 1] = structure.intervals->len;
@@ -110,11 +117,11 @@ static gboolean belongs(OzOperationKind kind, gboolean belonged, int inside, int
   return 2 * inside == all ? belonged : 2 * inside > all;
 }
 
-static void plan_row(const OzPlanning *planning, size_t start, Interval range, const int *inside,
-                     const int *all, GArray *plan) {
+static void plan_row(const OzPlanning *planning, const Structure *structure, size_t start,
+                     Interval range, const int *inside, const int *all, GArray *plan) {
   const guint16 label = planning->operation->label;
   for (int i = range.first; i <= range.last; i++) {
-    const gboolean belonged = planning->labels[start + i] == label;
+    const gboolean belonged = oz_label_set_has(&structure->labels, planning->labels[start + i]);
     if (belongs(planning->operation->kind, belonged, inside[i], all[i]) == belonged)
       continue;
     OzRun run = {start + i, 1, belonged ? label : 0, belonged ? 0 : label};
@@ -130,7 +137,7 @@ void oz_morphology_plan(const OzPlanning *planning, GArray *plan) {
   const OzGrid *grid = planning->grid;
   g_autoptr(GArray) chords = cut_ball(grid, planning->operation->mm);
   Structure structure = find_structure(planning);
-  OzBox box = structure.box, reach = {0};
+  OzBox box = planning->operation->box, reach = {0};
   oz_box_widen(&box, grid, planning->operation->mm);
   oz_box_widen(&reach, grid, planning->operation->mm);
 
@@ -145,8 +152,8 @@ void oz_morphology_plan(const OzPlanning *planning, GArray *plan) {
         continue;
       sum_twice(inside, width);
       sum_twice(all, width);
-      plan_row(planning, oz_row_start(grid, j, k), (Interval){box.first[0], box.last[0]},
-               inside + margin, all + margin, plan);
+      plan_row(planning, &structure, oz_row_start(grid, j, k),
+               (Interval){box.first[0], box.last[0]}, inside + margin, all + margin, plan);
     }
   }
   g_array_unref(structure.intervals);

@@ -21,6 +21,20 @@ const char *oz_operation_get_title(OzOperationKind kind) {
   return _(titles[kind]);
 }
 
+void oz_operation_context_free(OzOperationContext *context) {
+  g_clear_pointer(&context->extents, g_array_unref);
+  g_clear_pointer(&context->locked, g_array_unref);
+  g_clear_pointer(&context->past_edits, g_array_unref);
+  g_free(context);
+}
+
+void oz_planning_find_whole(const OzPlanning *planning, OzLabelSet *labels, OzBox *box) {
+  *labels = (OzLabelSet){0};
+  *box = planning->operation->box;
+  oz_label_set_add(labels, planning->operation->label);
+  oz_nesting_find_lesions(planning->nesting, planning->operation->label, labels, box);
+}
+
 static size_t index_of(const OzGrid *grid, const int voxel[3]) {
   return oz_row_start(grid, voxel[1], voxel[2]) + voxel[0];
 }
@@ -72,13 +86,42 @@ static void plan_fill(const OzPlanning *planning, GArray *plan) {
   set_labels(plan, island ? test.label : operation->from, operation->label);
 }
 
+typedef struct {
+  const OzPlanning *planning;
+  OzLabelSet labels;
+} WholeTest;
+
+static void test_whole(gconstpointer data, const int first[3], int count, guint8 *open) {
+  const WholeTest *test = data;
+  const guint16 *labels = test->planning->labels + index_of(test->planning->grid, first);
+  for (size_t i = 0, end; i < (size_t)count; i = end) {
+    end = oz_runs_find_end(labels, i, count);
+    memset(open + i, oz_label_set_has(&test->labels, labels[i]), end - i);
+  }
+}
+
+static size_t count_label(const guint16 *labels, const GArray *runs, guint first, guint16 label) {
+  size_t count = 0;
+  for (guint i = first; i < runs->len; i++) {
+    const OzRun *run = &g_array_index(runs, OzRun, i);
+    for (size_t n = run->start; n < run->start + run->length; n++)
+      count += labels[n] == label;
+  }
+  return count;
+}
+
+/* Liver that only a tumor parts from the rest is no piece of its own. */
 static void plan_keep_largest(const OzPlanning *planning, GArray *plan) {
-  const LabelTest test = {planning, planning->operation->label, TRUE};
-  g_autoptr(OzFlood) flood = flood_labels(&test, planning->operation->box, OZ_JOIN_CORNERS);
+  const guint16 label = planning->operation->label;
+  WholeTest test = {.planning = planning};
+  OzBox box;
+  oz_planning_find_whole(planning, &test.labels, &box);
+  g_autoptr(OzFlood) flood =
+      oz_flood_new(planning->grid, &box, OZ_JOIN_CORNERS, test_whole, &test, planning->cancellable);
   size_t largest = 0;
   guint first = 0, length = 0;
-  for (size_t count, before = 0; (count = oz_flood_take_next(flood, plan)) > 0;
-       before = plan->len) {
+  for (guint before = 0; oz_flood_take_next(flood, plan) > 0; before = plan->len) {
+    const size_t count = count_label(planning->labels, plan, before, label);
     if (count > largest) {
       largest = count;
       first = before;
@@ -87,7 +130,7 @@ static void plan_keep_largest(const OzPlanning *planning, GArray *plan) {
   }
   if (length > 0)
     g_array_remove_range(plan, first, length);
-  set_labels(plan, test.label, 0);
+  set_labels(plan, label, 0);
 }
 
 /* Another structure inside this one, as a tumor in the liver, is no hole. */
@@ -100,7 +143,7 @@ static void plan_fill_holes(const OzPlanning *planning, GArray *plan) {
     continue;
   set_labels(enclosed, 0, test.label);
   g_autoptr(GArray) holes =
-      oz_rules_filter(&(OzRules){.over = OZ_OVER_BACKGROUND}, planning->labels, enclosed);
+      oz_rules_filter(&(OzRules){.hosts = planning->rules->hosts}, planning->labels, enclosed);
   g_array_append_vals(plan, holes->data, holes->len);
 }
 
@@ -137,7 +180,7 @@ static void test_region(gconstpointer data, const int first[3], int count, guint
     const guint16 label = planning->labels[start + i];
     open[i] = test->values[i] >= test->low && test->values[i] <= test->high &&
               first[0] + i >= range[0] && first[0] + i <= range[1] &&
-              (label == operation->label || oz_rules_can_paint_over(&operation->rules, label));
+              (label == operation->label || oz_rules_can_paint_over(planning->rules, label));
   }
 }
 
@@ -157,8 +200,20 @@ static void plan_region(const OzPlanning *planning, GArray *plan) {
   set_labels(plan, 0, operation->label);
 }
 
+/* Interpolation finds the hosts of its outlines itself. */
+static void open_hosts(const OzPlanning *planning) {
+  const OzOperation *operation = planning->operation;
+  const OzOperationKind kind = operation->kind;
+  if (kind == OZ_OPERATION_FILL || kind == OZ_OPERATION_REGION)
+    oz_label_set_add(&planning->rules->hosts,
+                     planning->labels[index_of(planning->grid, operation->seed)]);
+  if (kind == OZ_OPERATION_REGION || kind == OZ_OPERATION_FILL_HOLES ||
+      kind == OZ_OPERATION_SMOOTH || kind == OZ_OPERATION_GROW)
+    oz_nesting_open_hosts(planning->nesting, operation->label, planning->rules);
+}
+
 GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const OzMask *mask,
-                          GCancellable *cancellable, GError **error) {
+                          OzOperationContext *context, GCancellable *cancellable, GError **error) {
   static void (*const planners[OZ_N_OPERATIONS])(const OzPlanning *, GArray *) = {
       [OZ_OPERATION_FILL] = plan_fill,
       [OZ_OPERATION_REGION] = plan_region,
@@ -170,8 +225,18 @@ GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const O
       [OZ_OPERATION_SHRINK] = oz_morphology_plan,
       [OZ_OPERATION_CLEAR] = plan_clear,
   };
-  OzPlanning planning = {self, &image->grid, mask->labels[self->frame],
-                         oz_image_frame(image, self->frame), cancellable};
+  g_autoptr(OzNesting) nesting =
+      oz_nesting_new(mask, self->frame, context->extents, context->locked);
+  OzRules rules = self->rules;
+  OzPlanning planning = {self,
+                         &image->grid,
+                         mask->labels[self->frame],
+                         oz_image_frame(image, self->frame),
+                         cancellable,
+                         mask,
+                         context,
+                         nesting,
+                         &rules};
   g_autofree guint16 *background = NULL;
   if (planning.labels == NULL) {
     background = oz_try_alloc(oz_grid_count(&image->grid), sizeof *background, error);
@@ -181,6 +246,8 @@ GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const O
     return NULL;
 
   g_autoptr(GArray) plan = oz_runs_new();
+  context->axis = OZ_ALL_SLICES;
+  open_hosts(&planning);
   if (self->kind != OZ_OPERATION_INTERPOLATE)
     planners[self->kind](&planning, plan);
   else if (!oz_interpolation_plan(&planning, plan, error))
@@ -188,5 +255,6 @@ GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const O
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
   oz_runs_tidy(plan, image->grid.size[0]);
-  return oz_rules_filter(&self->rules, planning.labels, plan);
+  g_autoptr(GArray) allowed = oz_rules_filter(&rules, planning.labels, plan);
+  return oz_nesting_give_back(nesting, allowed);
 }

@@ -4,6 +4,7 @@
 
 #include <gio/gio.h>
 
+#include "edit/oz-history.h"
 #include "edit/oz-rules.h"
 #include "edit/oz-shapes.h"
 
@@ -16,11 +17,11 @@ typedef enum {
   OZ_OPERATION_ISLAND, /* the structure's piece at the seed; pieces join at corners too */
   /* These work on the label's structure. */
   OZ_OPERATION_KEEP_LARGEST,
-  OZ_OPERATION_FILL_HOLES, /* background that it encloses */
+  OZ_OPERATION_FILL_HOLES, /* background that it encloses, and its host there */
   OZ_OPERATION_SMOOTH,     /* each voxel follows the majority within `mm` */
   OZ_OPERATION_GROW,
   OZ_OPERATION_SHRINK,
-  OZ_OPERATION_INTERPOLATE, /* the empty slices between drawn ones */
+  OZ_OPERATION_INTERPOLATE, /* the slices between outlines that the user drew */
   OZ_OPERATION_CLEAR,
   OZ_N_OPERATIONS,
 } OzOperationKind;
@@ -40,9 +41,32 @@ typedef struct {
   OzBox box; /* holds the structure that it works on */
 } OzOperation;
 
+/* A step that added to a structure. */
+typedef struct {
+  OzDelta delta;
+  guint16 label;            /* that the structure had then */
+  int axis;                 /* across the slices that were drawn in by hand, or OZ_ALL_SLICES */
+  gboolean is_interpolated; /* since */
+} OzPastEdit;
+
+/* What planning has to know besides the labels. It shares nothing that changes. All zeros stand for
+ * a loaded mask in which no structure lies in another. */
+typedef struct {
+  GArray *extents, *locked; /* as the layer's, for the operation's frame */
+  GArray *past_edits;       /* OzPastEdit, for an interpolation */
+  gboolean has_model;       /* the mask stems from one */
+  gboolean began_as_model;  /* and was untouched before the history's first step */
+
+  int axis; /* Planning sets this to the one across which it interpolated, or OZ_ALL_SLICES. */
+} OzOperationContext;
+
+void oz_operation_context_free(OzOperationContext *context);
+
 /* Translated, such as "Fill Holes". */
 const char *oz_operation_get_title(OzOperationKind kind);
 
 /* Sorted, and with just the voxels that would change. `mask` is on the image's grid. */
 GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const OzMask *mask,
-                          GCancellable *cancellable, GError **error);
+                          OzOperationContext *context, GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzOperationContext, oz_operation_context_free)

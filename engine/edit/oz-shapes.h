@@ -28,6 +28,20 @@ static inline size_t oz_row_start(const OzGrid *grid, int j, int k) {
   return ((size_t)k * grid->size[1] + j) * grid->size[0];
 }
 
+static inline void oz_index_to_voxel(const OzGrid *grid, size_t index, int voxel[3]) {
+  const size_t row = index / grid->size[0];
+  voxel[0] = (int)(index % grid->size[0]);
+  voxel[1] = (int)(row % grid->size[1]);
+  voxel[2] = (int)(row / grid->size[1]);
+}
+
+static inline gboolean oz_box_holds(OzBox box, const int voxel[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    if (voxel[axis] < box.first[axis] || voxel[axis] > box.last[axis])
+      return FALSE;
+  return TRUE;
+}
+
 /* The places x of row (j, k) that lie within `radius` millimetres of `centre`. FALSE for none. */
 gboolean oz_ball_cut_row(const OzGrid *grid, const double centre[3], double radius, int j, int k,
                          double range[2]);

@@ -175,13 +175,14 @@ static void time_operations(void) {
     OzOperation operation = {.kind = kind, .label = LIVER, .mm = 3};
     gint64 start = g_get_monotonic_time();
     g_assert_true(oz_editor_prepare(editor, &operation, NULL));
+    g_autoptr(OzOperationContext) context = oz_editor_get_context(editor, &operation);
     g_autoptr(GArray) plan =
-        oz_operation_plan(&operation, mask()->image, mask()->on_image, NULL, NULL);
+        oz_operation_plan(&operation, mask()->image, mask()->on_image, context, NULL, NULL);
     if (plan == NULL)
       continue;
     const double planning = ms_since(start);
     start = g_get_monotonic_time();
-    g_assert_true(oz_editor_apply(editor, "Operation", 0, plan, NULL));
+    g_assert_true(oz_editor_apply_operation(editor, &operation, plan, NULL));
     const double applying = ms_since(start);
     start = g_get_monotonic_time();
     g_assert_true(plan->len == 0 || oz_editor_undo(editor, NULL));
@@ -201,6 +202,7 @@ static void measure_history(double diameter) {
     g_autoptr(GArray) plan =
         oz_brush_plan(&(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
                       view->axes.grid_axis[2], start.voxel, end.voxel, 0, 1 + stroke % 13);
+    oz_editor_set_over(editor, OZ_OVER_EVERYTHING, 0);
     g_assert_true(oz_editor_apply(editor, "Brush", 0, plan, NULL));
   }
   g_print("\n1,000 strokes of a %.0f mm sphere take %.1f MB of the history\n", diameter,

@@ -95,8 +95,15 @@ OzLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean 
         for (int i = first[0]; i < first[0] + 6; i++)
           labels[oz_row_start(grid, j, k) + i] = 1 + box % 3;
     labels[oz_row_start(grid, first[1] + 2, first[2] + 1) + first[0] + 2] = 0;
-    oz_mask_set_structure(mask, oz_structure_new(1 + box % 3));
   }
+  /* One lies in another, so that erasing it gives voxels back. */
+  oz_mask_set_structure(mask, oz_structure_new_for_term(1, oz_term_find("liver")));
+  oz_mask_set_structure(mask, oz_structure_new_for_term(2, oz_term_find("liver_tumor")));
+  oz_mask_set_structure(mask, oz_structure_new(3));
+  for (int k = 3; k < 8; k++)
+    for (int j = 4; j < 11; j++)
+      for (int i = 8; i < 16; i++)
+        labels[oz_row_start(grid, j, k) + i] = i > 9 && i < 14 && j > 5 && k > 3 && k < 7 ? 2 : 1;
   labels[0] = 1; /* beyond the image, on a grid of its own */
   mask->model = g_strdup(model);
   mask->origin = model != NULL ? OZ_ORIGIN_MODEL : OZ_ORIGIN_LOADED;
@@ -132,7 +139,7 @@ static void pick_point(OzRig *self, int normal, int slice, double point[3]) {
   point[normal] = slice;
 }
 
-static gboolean try_stroke(OzRig *self, guint16 label) {
+static gboolean try_stroke(OzRig *self, guint16 from, guint16 label) {
   const OzImage *image = self->open_case->image;
   const int frame = pick_frame(self), axis = pick(self, 3);
   const int slice = pick(self, image->grid.size[axis]);
@@ -143,22 +150,28 @@ static gboolean try_stroke(OzRig *self, guint16 label) {
   double points[4][3];
   pick_point(self, axis, slice, points[0]);
   g_assert_true(oz_editor_begin(self->editor, "Brush", frame, NULL));
+  oz_editor_draw_by_hand(self->editor, axis, 0);
   for (int i = 1; i < 4; i++) {
     pick_point(self, axis, slice, points[i]);
     g_autoptr(GArray) plan =
-        oz_brush_plan(&brush, &image->grid, &voxels, axis, points[i - 1], points[i], 0, label);
+        oz_brush_plan(&brush, &image->grid, &voxels, axis, points[i - 1], points[i], from, label);
     oz_editor_paint(self->editor, plan);
   }
   return oz_editor_end(self->editor);
 }
 
 void oz_rig_stroke(OzRig *self, guint16 label) {
-  for (int tries = 0; !try_stroke(self, label); tries++)
+  oz_editor_set_over(self->editor, OZ_OVER_EVERYTHING, 0);
+  for (int tries = 0; !try_stroke(self, 0, label); tries++)
     g_assert_cmpint(tries, <, 1000);
 }
 
 static void do_stroke(OzRig *self) {
-  try_stroke(self, pick(self, 4) == 0 ? 0 : pick_label(self));
+  const guint16 label = pick_label(self);
+  if (pick(self, 3) == 0)
+    try_stroke(self, pick(self, 3) == 0 ? 0 : label, 0);
+  else
+    try_stroke(self, 0, label);
 }
 
 static void do_polygon(OzRig *self) {
@@ -174,10 +187,10 @@ static void do_polygon(OzRig *self) {
 gboolean oz_rig_operate(OzRig *self, OzOperation *operation, GError **error) {
   if (!oz_editor_prepare(self->editor, operation, error))
     return FALSE;
+  g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
   g_autoptr(GArray) plan = oz_operation_plan(operation, self->open_case->image,
-                                             oz_rig_get_mask(self)->on_image, NULL, error);
-  return plan != NULL && oz_editor_apply(self->editor, oz_operation_get_title(operation->kind),
-                                         operation->frame, plan, error);
+                                             oz_rig_get_mask(self)->on_image, context, NULL, error);
+  return plan != NULL && oz_editor_apply_operation(self->editor, operation, plan, error);
 }
 
 static void do_operation(OzRig *self) {
@@ -189,6 +202,24 @@ static void do_operation(OzRig *self) {
   for (int axis = 0; axis < 3; axis++)
     operation.seed[axis] = pick(self, self->open_case->image->grid.size[axis]);
   oz_rig_operate(self, &operation, NULL);
+}
+
+void oz_rig_dab(OzRig *self, guint16 label, int axis, const double centre[3], double diameter) {
+  g_autoptr(GArray) plan =
+      oz_brush_plan(&(OzBrush){.diameter = diameter}, &self->open_case->image->grid, NULL, axis,
+                    centre, centre, 0, label);
+  g_assert_true(oz_editor_begin(self->editor, "Brush", 0, NULL));
+  oz_editor_draw_by_hand(self->editor, axis, 0);
+  oz_editor_paint(self->editor, plan);
+  oz_editor_end(self->editor);
+}
+
+/* All around one place, so that there is something to interpolate. */
+static void do_dab(OzRig *self) {
+  const int axis = pick(self, 3);
+  double centre[3] = {11, 9, 5};
+  centre[axis] = pick(self, self->open_case->image->grid.size[axis]);
+  oz_rig_dab(self, pick_label(self), axis, centre, 5);
 }
 
 static void do_structure(OzRig *self) {
@@ -227,13 +258,13 @@ static void do_mask(OzRig *self) {
 
 void oz_rig_do_anything(OzRig *self) {
   static void (*const choices[])(OzRig *) = {
-      do_mask,      do_stroke,    do_stroke,    do_stroke,    do_polygon,   do_operation,
+      do_mask,      do_stroke,    do_stroke,    do_dab,       do_polygon,   do_operation,
       do_operation, do_operation, do_operation, do_operation, do_structure, do_structure};
   if (oz_rig_get_mask(self) == NULL) {
     do_mask(self);
     return;
   }
-  const OzOver over = pick(self, 2) ? OZ_OVER_EVERYTHING : pick(self, 3);
+  const OzOver over = pick(self, 2) ? pick(self, 2) : pick(self, OZ_OVER_ONE + 1);
   oz_editor_set_over(self->editor, over, pick_label(self));
   choices[pick(self, G_N_ELEMENTS(choices))](self);
 }

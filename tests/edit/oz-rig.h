@@ -23,15 +23,19 @@ void oz_rig_free(OzRig *self);
 char *oz_rig_get_path(const OzRig *self, const char *name);
 OzLayer *oz_rig_get_mask(const OzRig *self);
 
-/* Random hollow boxes of three structures in the first frame, as a model's result unless that is
- * NULL. `on_own_grid` makes it a mirrored one that reaches beyond the image. */
+/* Random hollow boxes of three structures and a tumor in its liver, in the first frame, as a
+ * model's result unless that is NULL. `on_own_grid` makes it a mirrored one that reaches beyond the
+ * image. */
 OzLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid);
 
 /* Adds such a mask. */
 OzLayer *oz_rig_add_mask(OzRig *self, const char *model);
 
-/* A stroke of several moves, which must change something. */
+/* A stroke of several moves over everything, which must change something. */
 void oz_rig_stroke(OzRig *self, guint16 label);
+
+/* A disc, by hand, in the first frame. */
+void oz_rig_dab(OzRig *self, guint16 label, int axis, const double centre[3], double diameter);
 
 /* Any one tool, operation or change of structures or masks; it can be refused or change nothing. */
 void oz_rig_do_anything(OzRig *self);

@@ -244,9 +244,11 @@ static void test_locked_and_hidden(void) {
       oz_rig_do_anything(rig);
       if (oz_rig_get_mask(rig) != layer || (rig->hidden == 0 && !oz_layer_is_locked(layer, 3)))
         g_assert_true(oz_editor_undo(rig->editor, NULL));
+      for (guint n = 0; n < before->len; n++)
+        g_assert_cmpint(layer->on_image->labels[0][g_array_index(before, size_t, n)], ==, 3);
+      /* A hidden structure still takes back what is erased within it. */
       g_autoptr(GArray) after = find_voxels(layer, 3);
-      g_assert_cmpmem(after->data, after->len * sizeof(size_t), before->data,
-                      before->len * sizeof(size_t));
+      g_assert_true(rig->hidden != 0 || after->len == before->len);
     }
   }
 }
@@ -260,7 +262,7 @@ static void test_structures_in_every_frame(void) {
   g_autoptr(OzStructure) taken = oz_structure_new(2), free_number = oz_structure_new(300);
   g_autoptr(GError) error = NULL;
   g_assert_false(oz_editor_change_structure(rig->editor, 1, taken, &error));
-  g_assert_cmpstr(error->message, ==, "Number 2 belongs to “Label 2”");
+  g_assert_cmpstr(error->message, ==, "Number 2 belongs to “Liver tumor”");
   g_assert_true(oz_editor_change_structure(rig->editor, 1, free_number, NULL));
   g_assert_cmpint(oz_editor_suggest_number(rig->editor), ==, 301);
   g_assert_cmpint(oz_layer_find_extent(layer, 2, 300)->count, ==, count);

@@ -265,6 +265,10 @@ static void test_structures_and_interpolation(void) {
   click_at(14, 30);
   expect(1, 18);
   choose_tool("c", "interpolate");
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Axial slices 22–24"));
+  oz_user_do("key shift+c");
+  OZ_WAIT_UNTIL(oz_state_get_crosshair(state())[2] == MIDDLE + 2);
+  oz_user_do("key Up Up");
   apply_preview("+0.03 ml");
   expect(1, 45);
 
@@ -281,6 +285,116 @@ static void test_structures_and_interpolation(void) {
   click_at(15, 30);
   expect(2, 0);
   g_assert_cmpint(count(1), ==, 45);
+  discard_and_quit();
+}
+
+static void start_with_a_dab(void) {
+  open_scan(0);
+  choose_tool("b", "brush");
+  set_number("diameter_entry", 3);
+  click_at(10, 30);
+  expect(1, 9);
+}
+
+static void test_neighbour(void) {
+  start_with_a_dab();
+  g_autoptr(OzStructure) vein = oz_structure_new_for_term(2, oz_term_find("portal vein"));
+  g_assert_true(oz_editor_add_structure(oz_window_get_editor(window), vein, NULL));
+  oz_state_select(state(), OZ_ROLE_MASK, 2);
+  click_at(12, 30);
+  expect(2, 6);
+  click_at(11, 30); /* a stroke that starts on the neighbour takes it */
+  expect(2, 12);
+  oz_user_do("key ctrl+z");
+  expect(2, 6);
+
+  oz_state_select(state(), OZ_ROLE_MASK, 1);
+  choose_tool("e", "eraser");
+  click_at(12, 30);
+  expect(1, 6);
+  choose_tool("s", "reshape");
+  oz_user_click(oz_user_find(window, "grow"));
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Axial slices 18–24"));
+  g_assert_false(oz_user_sees(window, "*loses*"));
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_OVER_EVERYTHING);
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Portal* loses 0.01 ml"));
+  g_assert_cmpint(count(2), ==, 6);
+  oz_user_do("key Escape");
+  OZ_WAIT_UNTIL(!oz_user_sees(window, "*loses*"));
+  discard_and_quit();
+}
+
+static void test_return_wherever_the_focus_is(void) {
+  static const char *const controls[] = {"grow", "shrink", "amount_entry", "over", "structure"};
+  start_with_a_dab();
+  for (size_t i = 0; i < G_N_ELEMENTS(controls); i++) {
+    choose_tool("s", "reshape");
+    set_number("amount_entry", 1);
+    oz_user_click(oz_user_find(window, "grow"));
+    OZ_WAIT_UNTIL(oz_user_sees(window, "+0.03 ml"));
+    g_assert_true(gtk_widget_grab_focus(oz_user_find(window, controls[i])));
+    oz_user_do("key Return");
+    expect(1, 9 + 18 + 12);
+    oz_user_do("key ctrl+z");
+    expect(1, 9);
+  }
+  discard_and_quit();
+}
+
+static void test_unfinished_edits(void) {
+  start_with_a_dab();
+  oz_window_save_mask(window, file("unfinished.nii"));
+  OZ_WAIT_UNTIL(has_title("scan.nii"));
+  choose_tool("y", "region");
+  click_at(28, 8);
+  OZ_WAIT_UNTIL(oz_user_sees(window, "+0.03 ml"));
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Apply the Preview?", "Cancel");
+  oz_user_focus(window);
+  oz_user_do("key ctrl+s");
+  oz_user_answer("Apply the Preview?", "Apply");
+  expect(1, 9 + 30);
+  OZ_WAIT_UNTIL(has_title("scan.nii"));
+
+  oz_user_focus(window);
+  choose_tool("p", "polygon");
+  click_at(4.5, 4.5);
+  click_at(14.5, 4.5);
+  click_at(14.5, 14.5);
+  click_at(4.5, 14.5);
+  choose_tool("v", "navigate");
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Apply the Polygon?", "Apply");
+  oz_user_answer("Save the Mask?", "Save");
+  OZ_WAIT_UNTIL(window == NULL);
+  g_autoptr(OzMask) saved = oz_io_load_mask(file("unfinished.nii"), NULL, NULL);
+  g_autofree guint64 *counts = oz_mask_count_labels(saved, 0);
+  g_assert_cmpint(counts[1], ==, 9 + 30 + 100);
+}
+
+static void expect_marks(gboolean ruler, gboolean box, gint64 n_voxels) {
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Ruler: *") == ruler && oz_user_sees(window, "Box: *") == box);
+  expect(1, n_voxels);
+}
+
+static void test_undo_in_order(void) {
+  start_with_a_dab();
+  choose_tool("m", "ruler");
+  point_at("axial", (Place){30, 30, MIDDLE});
+  oz_user_drag(GDK_BUTTON_PRIMARY, 60, 0);
+  choose_tool("z", "box");
+  oz_user_drag(GDK_BUTTON_PRIMARY, 60, 60);
+  choose_tool("b", "brush");
+  click_at(10, 10);
+  expect_marks(TRUE, TRUE, 18);
+  for (int left = 3; left >= 0; left--) {
+    oz_user_do("key ctrl+z");
+    expect_marks(left >= 2, left >= 3, left >= 1 ? 9 : 0);
+  }
+  for (int done = 1; done <= 4; done++) {
+    oz_user_do("key ctrl+y");
+    expect_marks(done >= 2, done >= 3, done >= 4 ? 18 : 9);
+  }
   discard_and_quit();
 }
 
@@ -383,6 +497,10 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/edit/window/stroke-turned", GINT_TO_POINTER(34), test_stroke);
   g_test_add_func("/edit/window/outlines-and-fills", test_outlines_and_fills);
   g_test_add_func("/edit/window/structures-and-interpolation", test_structures_and_interpolation);
+  g_test_add_func("/edit/window/neighbour", test_neighbour);
+  g_test_add_func("/edit/window/return", test_return_wherever_the_focus_is);
+  g_test_add_func("/edit/window/unfinished-edits", test_unfinished_edits);
+  g_test_add_func("/edit/window/undo-in-order", test_undo_in_order);
   g_test_add_func("/edit/window/truth-and-dice", test_truth_and_dice);
   g_test_add_func("/edit/window/recovery", test_recovery);
   return g_test_run();

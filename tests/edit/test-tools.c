@@ -70,8 +70,8 @@ static void write_plan(GArray *plan, const OzGrid *on_grid, guint16 *labels) {
 
 static void operate(Fixture *f, OzOperation operation) {
   operation.box = oz_box_of_grid(&f->image->grid);
-  write_plan(oz_operation_plan(&operation, f->image, f->mask, NULL, NULL), &f->image->grid,
-             f->labels);
+  write_plan(oz_operation_plan(&operation, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL),
+             &f->image->grid, f->labels);
 }
 
 static void pick_points(Fixture *f, int axis, int count, double (*points)[3]) {
@@ -193,6 +193,7 @@ static void test_floods(Fixture *f, gconstpointer unused) {
     for (int n = 0; n < 3; n++)
       operation.seed[n] = (int)centre[n];
     operation.tolerance = 5;
+    operation.rules.over = OZ_OVER_EVERYTHING;
     oz_rules_freeze(&operation.rules, 2);
     scatter(f, operation.kind == OZ_OPERATION_ISLAND ? 0.2 : 0.6);
     f->labels[seed] = 1;
@@ -283,10 +284,11 @@ static void test_paint_over(Fixture *f, gconstpointer unused) {
     OzOver over;
     guint16 to, expected[4];
   } cases[] = {
-      {OZ_OVER_EVERYTHING, 1, {1, 1, 1, 3}}, {OZ_OVER_BACKGROUND, 1, {1, 1, 2, 3}},
-      {OZ_OVER_ONE, 1, {0, 1, 1, 3}},        {OZ_OVER_EVERYTHING, 3, {0, 1, 2, 3}},
-      {OZ_OVER_EVERYTHING, 0, {0, 0, 0, 3}}, {OZ_OVER_BACKGROUND, 0, {0, 0, 2, 3}},
-      {OZ_OVER_ONE, 0, {0, 1, 0, 3}},
+      {OZ_OVER_EVERYTHING, 1, {1, 1, 1, 3}},   {OZ_OVER_BACKGROUND, 1, {1, 1, 2, 3}},
+      {OZ_OVER_ONE, 1, {0, 1, 1, 3}},          {OZ_OVER_EVERYTHING, 3, {0, 1, 2, 3}},
+      {OZ_OVER_EVERYTHING, 0, {0, 0, 0, 3}},   {OZ_OVER_BACKGROUND, 0, {0, 0, 2, 3}},
+      {OZ_OVER_ONE, 0, {0, 1, 0, 3}},          {OZ_OVER_NO_NEIGHBOUR, 1, {1, 1, 2, 3}},
+      {OZ_OVER_NO_NEIGHBOUR, 0, {0, 0, 2, 3}},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     guint16 labels[4] = {0, 1, 2, 3};
@@ -341,13 +343,14 @@ static void test_interpolation(Fixture *f, gconstpointer unused) {
     }
   }
   OzOperation again = {.kind = OZ_OPERATION_INTERPOLATE, .label = 1, .box = oz_box_of_grid(&cube)};
-  g_assert_null(oz_operation_plan(&again, f->image, f->mask, NULL, NULL));
+  g_assert_null(oz_operation_plan(&again, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL));
 }
 
-/* A piece that only one slice has tapers, and does not pull the other aside. */
+/* A piece of an organ that only one slice has tapers, and does not pull the other aside. */
 static void test_interpolation_of_a_branch(Fixture *f, gconstpointer unused) {
   int in_branch[48] = {0};
   double p[3];
+  oz_mask_set_structure(f->mask, oz_structure_new_for_term(1, oz_term_find("liver")));
   for (int i = 0; i < (int)oz_grid_count(&cube); i++) {
     locate(&cube, i, p);
     f->labels[i] = ((p[2] == 2 || p[2] == 8) && hypot(p[0] - 10, p[1] - 10) < 5) ||

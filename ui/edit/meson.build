@@ -5,6 +5,8 @@ ui_sources += files(
   'oz-edit-outline.c',
   'oz-edit-recovery.c',
   'oz-edit-structures.c',
+  'oz-edit-unfinished.c',
   'oz-edit.c',
   'oz-planner.c',
+  'oz-preview-summary.c',
 )

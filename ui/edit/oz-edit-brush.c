@@ -16,7 +16,7 @@ typedef struct {
 
   /* Of the open stroke */
   int frame;
-  guint16 from, label;
+  guint16 from, label, pressed_on;
 } Brush;
 
 static OzBrush get_settings(const OzEditOptions *options) {
@@ -73,12 +73,18 @@ static void press_cb(gpointer data, const OzPointer *pointer) {
   if (!oz_edit_choose_paint(self->edit, pointer, self->erases, &self->from, &self->label))
     return;
   oz_editor_begin(self->edit->editor, self->erases ? _("Eraser") : _("Brush"), self->frame, &error);
-  if (oz_edit_report(self->edit, error))
-    drag_cb(self, pointer);
+  if (!oz_edit_report(self->edit, error))
+    return;
+  self->pressed_on = oz_edit_label_at(self->edit, self->frame, pointer->voxel);
+  oz_editor_draw_by_hand(self->edit->editor, self->axis, self->pressed_on);
+  drag_cb(self, pointer);
 }
 
 static void release_cb(gpointer data, const OzPointer *pointer) {
-  oz_editor_end(((Brush *)data)->edit->editor);
+  Brush *self = data;
+  if (oz_editor_is_drawing(self->edit->editor) && !oz_editor_end(self->edit->editor) &&
+      self->from != 0 && self->pressed_on != 0 && self->pressed_on != self->from)
+    oz_edit_explain_no_change(self->edit, TRUE);
 }
 
 /* A sphere shows in every pane whose slice it reaches, as large as it is there. */

@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "edit/oz-planner.h"
+#include "edit/oz-preview-summary.h"
 
 /* Voxels. Any piece of a smaller structure is found within a frame of the display. */
 #define LARGE_STRUCTURE 200000
@@ -17,6 +18,38 @@ static gboolean is_on(GtkToggleButton *button) {
 
 /* Previews */
 
+static void summarise_preview(OzEdit *self) {
+  const GArray *plan = oz_planner_get_plan(self->preview);
+  gtk_widget_set_visible(oz_edit_get_widget(self, "preview_summary"), plan != NULL);
+  if (plan == NULL)
+    return;
+  g_autofree char *neighbours = oz_preview_describe_neighbours(
+      plan, oz_edit_get_mask(self)->on_image, oz_planner_get_operation(self->preview)->label);
+  g_object_set(self->options.neighbours, "label", neighbours, "tooltip-text", neighbours, NULL);
+  g_autofree char *slices = oz_preview_describe_slices(plan, oz_planner_get_view(self->preview));
+  g_autofree char *link = g_markup_printf_escaped("<a href=\"preview\">%s</a>", slices);
+  gtk_label_set_markup(self->options.slices, link);
+}
+
+static gboolean has_preview_cb(gpointer self) {
+  return oz_planner_get_plan(((OzEdit *)self)->preview) != NULL;
+}
+
+static void show_preview_cb(gpointer data) {
+  OzEdit *self = data;
+  const OzView *view = oz_planner_get_view(self->preview);
+  int voxel[3] = {0};
+  oz_preview_find_next(oz_planner_get_plan(self->preview), view, voxel);
+  oz_state_set_frame(self->state, oz_planner_get_operation(self->preview)->frame);
+  oz_state_set_crosshair(self->state, voxel);
+}
+
+static gboolean slices_clicked_cb(OzEdit *self) {
+  if (has_preview_cb(self))
+    show_preview_cb(self);
+  return GDK_EVENT_STOP;
+}
+
 static void preview_changed_cb(OzEdit *self) {
   g_autofree char *status = oz_planner_describe(self->preview);
   gtk_label_set_label(self->options.status, status);
@@ -25,7 +58,10 @@ static void preview_changed_cb(OzEdit *self) {
                          oz_planner_is_started(self->preview));
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "preview_spinner")),
                            oz_planner_is_working(self->preview));
+  summarise_preview(self);
   oz_window_redraw_tools(self->window);
+  oz_window_update(self->window);
+  oz_edit_check_waiting(self);
 }
 
 static void read_settings(OzEdit *self, OzOperation *operation) {
@@ -47,7 +83,7 @@ void oz_edit_update_preview(OzEdit *self) {
   const gboolean has_seed = self->tool == OZ_EDIT_FILL || self->tool == OZ_EDIT_REGION;
   const int frame = oz_state_get_frame(self->state);
   if (self->tool < OZ_EDIT_FILL || self->tool == OZ_EDIT_ISLAND || self->tool == OZ_EDIT_NONE ||
-      oz_edit_get_mask(self) == NULL || (has_seed && (!previous || previous->frame != frame))) {
+      oz_edit_get_mask(self) == NULL || (has_seed && previous == NULL)) {
     oz_planner_stop(self->preview);
     return;
   }
@@ -63,7 +99,7 @@ static void apply_cb(OzEdit *self) {
   oz_planner_apply(self->preview);
 }
 
-static void cancel_cb(OzEdit *self) {
+void oz_edit_cancel_preview(OzEdit *self) {
   if (self->tool >= OZ_EDIT_INTERPOLATE)
     oz_window_choose_tool(self->window, self->last_tool);
   oz_planner_stop(self->preview);
@@ -79,9 +115,15 @@ static void set_active_cb(gpointer data, gboolean active) {
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
   OzEdit *self = ((Tool *)data)->edit;
   const gboolean is_return = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter;
-  if (!oz_planner_is_started(self->preview) || (!is_return && key != GDK_KEY_Escape))
+  /* The click that started this preview is the last thing that the user did. */
+  const gboolean is_undo =
+      key == GDK_KEY_z && (modifiers & GDK_CONTROL_MASK) && self->tool < OZ_EDIT_INTERPOLATE;
+  if (!oz_planner_is_started(self->preview) || (!is_return && !is_undo && key != GDK_KEY_Escape))
     return FALSE;
-  (is_return ? apply_cb : cancel_cb)(self);
+  if (is_return)
+    apply_cb(self);
+  else
+    oz_edit_cancel_preview(self);
   return TRUE;
 }
 
@@ -95,15 +137,17 @@ static gboolean take_seed(OzEdit *self, const OzPointer *pointer, OzOperation *o
 static void operate_at_once(OzEdit *self, OzOperation *operation) {
   const OzLayer *layer = oz_edit_get_mask(self);
   g_autoptr(GError) error = NULL;
+  g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
   g_autoptr(GArray) plan =
       oz_editor_prepare(self->editor, operation, &error)
-          ? oz_operation_plan(operation, layer->image, layer->on_image, NULL, &error)
+          ? oz_operation_plan(operation, layer->image, layer->on_image, context, NULL, &error)
           : NULL;
-  if (plan != NULL && plan->len == 0)
+  if (plan != NULL && plan->len == 0 && operation->from != 0)
+    oz_edit_explain_no_change(self, TRUE);
+  else if (plan != NULL && plan->len == 0)
     oz_window_show_toast(self->window, _("There was nothing to change"));
   else if (plan != NULL)
-    oz_editor_apply(self->editor, oz_operation_get_title(operation->kind), operation->frame, plan,
-                    &error);
+    oz_editor_apply_operation(self->editor, operation, plan, &error);
   oz_edit_report(self, error);
 }
 
@@ -160,6 +204,7 @@ static void islands_idle_cb(gpointer data) {
   OzEdit *self = data;
   self->islands_idle = 0;
   take_islands(self);
+  oz_edit_check_waiting(self);
 }
 
 static void forget_islands_cb(OzEdit *self) {
@@ -208,8 +253,8 @@ static const OzTool tools[] = {
     {"island", N_("Islands"), N_("Click a piece to remove it, or to give it to the structure."),
      "oz-island-symbolic", "u", FUNCTIONS(island_press_cb)},
     {"interpolate", N_("Interpolate"),
-     N_("Previews the slices between those that are drawn. Return applies it."),
-     "oz-interpolate-symbolic", "c", FUNCTIONS(choose_press_cb)},
+     N_("Previews the slices between your outlines. Return applies it."), "oz-interpolate-symbolic",
+     "c", FUNCTIONS(choose_press_cb)},
     {"reshape", N_("Smooth, Grow or Shrink"),
      N_("Click a structure to preview the change. Return applies it."), "oz-reshape-symbolic", "s",
      FUNCTIONS(choose_press_cb)},
@@ -224,6 +269,7 @@ static void command_changed_cb(OzEdit *self) {
   if (self->islands->len > 0 && self->islands_idle == 0)
     self->islands_idle = g_idle_add_once(islands_idle_cb, self);
   oz_window_update(self->window);
+  oz_edit_check_waiting(self);
 }
 
 static void run_command(OzEdit *self, OzOperationKind kind) {
@@ -266,6 +312,7 @@ static const OzCommand commands[] = {
      can_run_cb},
     {"reshape", N_("_Smooth, Grow or Shrink…"), .run = reshape_cb, can_run_cb},
     {"interpolate", N_("_Interpolate…"), .run = interpolate_cb, can_run_cb},
+    {"show-preview", N_("Go to the Preview"), "<Shift>c", .run = show_preview_cb, has_preview_cb},
     {"clear-structure", N_("_Clear"), NULL, OZ_MENU_STRUCTURE, .run = clear_cb, can_run_cb},
 };
 
@@ -282,10 +329,14 @@ void oz_edit_add_operations(OzEdit *self) {
     data[i] = (Tool){self, OZ_EDIT_FILL + i};
     oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), &data[i]);
   }
+  oz_window_add_widget(self->window, OZ_PLACE_STATUS_BAR,
+                       oz_edit_get_widget(self, "preview_summary"));
+  g_signal_connect_swapped(self->options.slices, "activate-link", G_CALLBACK(slices_clicked_cb),
+                           self);
   oz_window_add_drawing(self->window, oz_planner_draw, self->preview);
   oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(oz_edit_get_widget(self, "apply"), "clicked", G_CALLBACK(apply_cb),
                            self);
-  g_signal_connect_swapped(oz_edit_get_widget(self, "cancel"), "clicked", G_CALLBACK(cancel_cb),
-                           self);
+  g_signal_connect_swapped(oz_edit_get_widget(self, "cancel"), "clicked",
+                           G_CALLBACK(oz_edit_cancel_preview), self);
 }

@@ -2,16 +2,15 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "edit/oz-edit-private.h"
+#include "edit/oz-planner.h"
 #include "oz-drop-down.h"
 #include "oz-window-private.h"
 #include "report/oz-ink.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
 
-/* Before the structures in their lists. */
+/* Before the structures in their list. */
 #define N_STRUCTURE_HEADS 1
-#define N_OVER_HEADS 2
 
 GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id) {
   return GTK_WIDGET(gtk_builder_get_object(self->options.builder, id));
@@ -59,15 +58,15 @@ static guint place_of(const OzEditOptions *options, guint16 label, guint n_heads
 }
 
 OzOver oz_edit_get_over(OzEdit *self) {
-  return MIN(gtk_drop_down_get_selected(self->options.over), OZ_OVER_ONE);
+  return self->options.chosen_over;
 }
 
 /* It holds only while it is on show, or it would keep Fill Holes from working for no visible
  * reason. */
 static void apply_over(OzEdit *self) {
   const gboolean is_shown = self->tool != OZ_EDIT_NONE && self->tool != OZ_EDIT_ISLAND;
-  oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_OVER_EVERYTHING,
-                     label_chosen(&self->options, self->options.over, N_OVER_HEADS));
+  oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_OVER_NO_NEIGHBOUR,
+                     self->options.over_label);
 }
 
 /* Each new item costs a widget, so those that are the same at either end stay. */
@@ -89,14 +88,20 @@ static void set_strings(GtkStringList *list, GStrvBuilder *builder) {
 static void list_structures(OzEdit *self, gboolean is_new_case) {
   OzEditOptions *options = &self->options;
   const OzLayer *layer = oz_edit_get_mask(self);
-  const OzOver over = is_new_case ? OZ_OVER_EVERYTHING : oz_edit_get_over(self);
-  const guint16 over_label =
-      over == OZ_OVER_ONE ? label_chosen(options, options->over, N_OVER_HEADS) : 0;
+  if (is_new_case)
+    options->chosen_over = OZ_OVER_NO_NEIGHBOUR;
+  if (options->chosen_over == OZ_OVER_ONE &&
+      (layer == NULL || oz_mask_find_structure(layer->mask, options->over_label) == NULL))
+    options->chosen_over = OZ_OVER_BACKGROUND;
   const gboolean erases = self->tool == OZ_EDIT_ERASER;
   g_autoptr(GStrvBuilder) structures = g_strv_builder_new(), overs = g_strv_builder_new();
   g_strv_builder_add(structures, _("No structure"));
+  /* In the order of OzOver. To the eraser the first and the third are the same. */
+  g_strv_builder_add(overs, erases ? _("The selected one") : _("No neighbour"));
   g_strv_builder_add(overs, _("Everything"));
-  g_strv_builder_add(overs, erases ? _("The selected one") : _("Background"));
+  if (!erases)
+    g_strv_builder_add(overs, _("Background"));
+  options->n_over_heads = erases ? OZ_OVER_BACKGROUND : OZ_OVER_ONE;
   g_array_set_size(options->labels, 0);
   for (guint i = 0; layer != NULL && i < layer->mask->structures->len; i++) {
     const OzStructure *structure = layer->mask->structures->pdata[i];
@@ -109,8 +114,10 @@ static void list_structures(OzEdit *self, gboolean is_new_case) {
   set_strings(options->over_names, overs);
   oz_drop_down_offer_search(options->structure, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
   oz_drop_down_offer_search(options->over, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
-  gtk_drop_down_set_selected(options->over, place_of(options, over_label, N_OVER_HEADS,
-                                                     MIN(over, (OzOver)OZ_OVER_BACKGROUND)));
+  guint place = options->chosen_over < options->n_over_heads ? options->chosen_over : 0;
+  if (options->chosen_over == OZ_OVER_ONE)
+    place = place_of(options, options->over_label, options->n_over_heads, 0);
+  gtk_drop_down_set_selected(options->over, place);
   apply_over(self);
 }
 
@@ -164,6 +171,16 @@ static void setting_changed_cb(OzEdit *self) {
   oz_window_redraw_tools(self->window);
 }
 
+static void over_chosen_cb(OzEdit *self) {
+  OzEditOptions *options = &self->options;
+  if (options->is_updating)
+    return;
+  const guint chosen = gtk_drop_down_get_selected(options->over);
+  options->chosen_over = chosen < options->n_over_heads ? chosen : OZ_OVER_ONE;
+  options->over_label = label_chosen(options, options->over, options->n_over_heads);
+  setting_changed_cb(self);
+}
+
 /* Typing a limit means wanting it, and a range that is in force shows on its button. */
 static void limit_changed_cb(OzEdit *self) {
   if (!self->options.is_updating)
@@ -187,7 +204,7 @@ static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int hei
   cairo_fill(cr);
 }
 
-/* A control that was clicked keeps the focus, but not the keys that only a tool can mean. */
+/* An entry that was clicked keeps the focus, but not the keys that only a tool can mean. */
 static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierType modifiers,
                                GtkEventControllerKey *controller) {
   GtkWindow *window = GTK_WINDOW(self->window);
@@ -200,15 +217,41 @@ static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierT
                                   ? key == GDK_KEY_z || key == GDK_KEY_Z || key == GDK_KEY_y
                                   : g_unichar_isalpha(gdk_keyval_to_unicode(key)) ||
                                         key == GDK_KEY_bracketleft || key == GDK_KEY_bracketright;
-  if (entry != NULL ? !is_return && !is_command
-                    : !is_return || gtk_window_get_focus_visible(window))
+  if (entry == NULL || (!is_return && !is_command))
     return GDK_EVENT_PROPAGATE;
-  if (entry != NULL)
-    gtk_spin_button_update(GTK_SPIN_BUTTON(entry));
+  gtk_spin_button_update(GTK_SPIN_BUTTON(entry));
   oz_viewer_focus(self->window->viewer);
-  if (entry == NULL || is_command)
+  if (is_command)
     gtk_event_controller_key_forward(controller, GTK_WIDGET(window));
   return GDK_EVENT_STOP;
+}
+
+/* Return applies a preview or closes a polygon, whichever control was used last. Only other text
+ * fields, open menus and the Cancel button keep it; Space still presses any button. */
+static gboolean return_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierType modifiers) {
+  const gboolean is_pending = oz_planner_is_started(self->preview) ||
+                              (self->tool == OZ_EDIT_POLYGON && oz_edit_has_polygon(self));
+  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self->window));
+  if ((key != GDK_KEY_Return && key != GDK_KEY_KP_Enter) || !is_pending || focus == NULL ||
+      !oz_window_shows_case(self->window) || focus == oz_edit_get_widget(self, "cancel"))
+    return GDK_EVENT_PROPAGATE;
+  GtkWidget *entry = gtk_widget_get_ancestor(focus, GTK_TYPE_SPIN_BUTTON);
+  GtkWidget *popover = gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER);
+  if (entry != NULL && gtk_widget_is_ancestor(entry, oz_edit_get_widget(self, "options")))
+    gtk_spin_button_update(GTK_SPIN_BUTTON(entry));
+  else if (GTK_IS_EDITABLE(focus) || (popover != NULL && gtk_widget_get_mapped(popover)))
+    return GDK_EVENT_PROPAGATE;
+  if (popover != NULL)
+    gtk_popover_popdown(GTK_POPOVER(popover));
+  oz_viewer_focus(self->window->viewer);
+  return oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
+}
+
+static void capture_keys(OzEdit *self, GtkWidget *widget, GCallback pressed_cb) {
+  GtkEventController *keys = gtk_event_controller_key_new();
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped(keys, "key-pressed", pressed_cb, self);
+  gtk_widget_add_controller(widget, keys);
 }
 
 static gpointer bind(OzEdit *self, const char *id, const char *signal) {
@@ -224,7 +267,7 @@ void oz_edit_init_options(OzEdit *self) {
   options->labels = g_array_new(FALSE, FALSE, sizeof(guint16));
   options->structure = bind(self, "structure", NULL);
   options->structure_names = bind(self, "structure_names", NULL);
-  options->over = bind(self, "over", "notify::selected");
+  options->over = bind(self, "over", NULL);
   options->over_names = bind(self, "over_names", NULL);
   options->diameter = bind(self, "diameter", "value-changed");
   options->low = bind(self, "low", NULL);
@@ -241,7 +284,10 @@ void oz_edit_init_options(OzEdit *self) {
   options->shrink = bind(self, "shrink", "toggled");
   options->limited = bind(self, "limited", NULL);
   options->status = bind(self, "status", NULL);
+  options->neighbours = bind(self, "preview_neighbours", NULL);
+  options->slices = bind(self, "preview_slices", NULL);
 
+  g_signal_connect_swapped(options->over, "notify::selected", G_CALLBACK(over_chosen_cb), self);
   g_signal_connect_swapped(options->structure, "notify::selected", G_CALLBACK(structure_chosen_cb),
                            self);
   g_signal_connect_swapped(options->limited, "toggled", G_CALLBACK(name_range_cb), self);
@@ -250,10 +296,10 @@ void oz_edit_init_options(OzEdit *self) {
     g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(limit_changed_cb), self);
     g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(name_range_cb), self);
   }
-  GtkEventController *keys = gtk_event_controller_key_new();
-  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
-  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(key_pressed_cb), self);
-  gtk_widget_add_controller(bind(self, "options", NULL), keys);
+  capture_keys(self, bind(self, "options", NULL), G_CALLBACK(key_pressed_cb));
+  capture_keys(self, GTK_WIDGET(self->window), G_CALLBACK(return_pressed_cb));
+  GtkMenuButton *reach = bind(self, "reach_button", NULL);
+  capture_keys(self, GTK_WIDGET(gtk_menu_button_get_popover(reach)), G_CALLBACK(return_pressed_cb));
   gtk_drawing_area_set_draw_func(bind(self, "swatch", NULL), draw_swatch_cb, self, NULL);
 }
 

@@ -9,7 +9,7 @@
 
 typedef double Point[3];
 
-typedef struct {
+typedef struct _OzOutlineTool {
   OzEdit *edit;
   OzEditTool tool;
   GArray *corners; /* Point, all in one slice */
@@ -26,19 +26,21 @@ static double *corner_at(const Outline *self, guint index) {
 
 static void keep_corners(Outline *self, guint count) {
   g_array_set_size(self->corners, count);
-  self->edit->has_outline = count > 0;
   self->held = -1;
 }
 
 static void set_active_cb(gpointer data, gboolean active) {
   Outline *self = data;
-  keep_corners(self, 0);
+  /* A polygon waits while another tool is used. */
+  if (self->corners->len < 3)
+    keep_corners(self, 0);
   oz_edit_set_tool(self->edit, self->tool, active);
 }
 
 static gboolean is_shown_in(const Outline *self, const OzView *view) {
   double screen[2];
-  return self->corners->len > 0 && view->axes.grid_axis[2] == self->axis &&
+  return self->corners->len > 0 && oz_edit_can_edit(self->edit) &&
+         view->axes.grid_axis[2] == self->axis &&
          self->frame == oz_state_get_frame(self->edit->state) &&
          lround(oz_view_point_to_screen(view, corner_at(self, 0), screen)) == view->slice;
 }
@@ -62,6 +64,15 @@ static gboolean start(Outline *self, const OzPointer *pointer) {
   return oz_edit_choose_paint(self->edit, pointer, self->erases, &from, &label);
 }
 
+/* The structure that all corners lie on, or 0. Whoever draws within one means to draw on it. */
+static guint16 find_ground(const Outline *self) {
+  const guint16 label = oz_edit_label_at(self->edit, self->frame, corner_at(self, 0));
+  for (guint i = 1; i < self->corners->len; i++)
+    if (oz_edit_label_at(self->edit, self->frame, corner_at(self, i)) != label)
+      return 0;
+  return label;
+}
+
 /* An outline that is refused stays, so that the user can unlock the structure and try again. */
 static void finish(Outline *self) {
   OzEdit *edit = self->edit;
@@ -72,10 +83,33 @@ static void finish(Outline *self) {
   g_autoptr(GArray) plan =
       oz_polygon_plan(&oz_state_get_case(edit->state)->image->grid, self->axis,
                       (const Point *)self->corners->data, self->corners->len, from, label);
+  oz_editor_begin(edit->editor, self->tool == OZ_EDIT_LASSO ? _("Lasso") : _("Polygon"),
+                  self->frame, &error);
+  if (!oz_edit_report(edit, error))
+    return;
+  oz_editor_draw_by_hand(edit->editor, self->axis, find_ground(self));
   keep_corners(self, 0);
-  oz_editor_apply(edit->editor, self->tool == OZ_EDIT_LASSO ? _("Lasso") : _("Polygon"),
-                  self->frame, plan, &error);
-  oz_edit_report(edit, error);
+  oz_editor_paint(edit->editor, plan);
+  if (!oz_editor_end(edit->editor) && plan->len > 0)
+    oz_edit_explain_no_change(edit, self->erases);
+}
+
+gboolean oz_edit_has_outline(OzEdit *self) {
+  return self->polygon->corners->len > 0 || self->lasso->corners->len > 0;
+}
+
+gboolean oz_edit_has_polygon(OzEdit *self) {
+  return self->polygon->corners->len >= 3;
+}
+
+void oz_edit_end_polygon(OzEdit *self, gboolean applies) {
+  if (applies && oz_edit_has_polygon(self)) {
+    oz_window_choose_tool(self->window, "polygon");
+    finish(self->polygon);
+  } else {
+    keep_corners(self->polygon, 0);
+  }
+  oz_window_redraw_tools(self->window);
 }
 
 /* The lasso */
@@ -222,6 +256,10 @@ void oz_edit_add_outlines(OzEdit *self) {
                          .tool = OZ_EDIT_POLYGON + i,
                          .corners = g_array_new(FALSE, FALSE, sizeof(Point)),
                          .held = -1};
+    if (outline->tool == OZ_EDIT_POLYGON)
+      self->polygon = outline;
+    else
+      self->lasso = outline;
     g_object_set_data_full(G_OBJECT(self->window), tools[i].id, outline, outline_free);
     oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), outline);
   }

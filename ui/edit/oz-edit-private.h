@@ -26,13 +26,25 @@ typedef struct {
   GtkStringList *structure_names, *over_names;
   GArray *labels; /* guint16: of the structures in both lists */
   gboolean is_updating;
+  OzOver chosen_over;
+  guint16 over_label;
+  guint n_over_heads; /* entries before the structures */
   GtkAdjustment *diameter, *low, *high, *tolerance, *reach, *amount;
   GtkToggleButton *sphere, *erase, *all_slices, *whole_island, *relabel, *grow, *shrink;
   GtkCheckButton *limited;
-  GtkLabel *status;
+  GtkLabel *status, *neighbours, *slices;
 } OzEditOptions;
 
 typedef struct _OzPlanner OzPlanner;
+typedef struct _OzOutlineTool OzOutlineTool;
+
+/* Whoever waits for pending edits. */
+typedef struct {
+  OzFinishedFunc finished; /* NULL when nobody does */
+  gpointer data;
+  GtkWindow *question; /* weak */
+  guint idle;
+} OzEditWaiting;
 
 typedef struct {
   OzWindow *window;
@@ -41,9 +53,10 @@ typedef struct {
   OzJournalFile *recovered; /* for the case that is about to be installed */
   OzEditOptions options;
   OzEditTool tool;
-  const char *last_tool;        /* the id of the one to return to after a preview */
-  gboolean has_worked;          /* since a model last started */
-  gboolean has_outline;         /* that is not finished yet */
+  const char *last_tool; /* the id of the one to return to after a preview */
+  gboolean has_worked;   /* since a model last started */
+  OzOutlineTool *polygon, *lasso;
+  OzEditWaiting waiting;
   OzLabelChange turned;         /* the last change, for its frame and box */
   int n_turned;                 /* changes since an undo or redo began */
   OzPlanner *preview;           /* waits for the user */
@@ -70,6 +83,10 @@ guint16 oz_edit_need_label(OzEdit *self, const OzPointer *pointer);
 /* What a tool paints: `label`, or 0 when it erases, over `from` as in a plan. */
 gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean erase, guint16 *from,
                               guint16 *label);
+/* For a tool that has changed nothing: says why, if the default rule may be the cause. */
+void oz_edit_explain_no_change(OzEdit *self, gboolean erases);
+/* The label at a place on the grid, which can lie beside the image. */
+guint16 oz_edit_label_at(OzEdit *self, int frame, const double point[3]);
 void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active);
 gboolean oz_edit_can_edit(gpointer self);
 
@@ -91,6 +108,17 @@ void oz_edit_add_structure_commands(OzEdit *self);
 
 /* oz-edit-operations.c. Follows the settings and the selection. */
 void oz_edit_update_preview(OzEdit *self);
+void oz_edit_cancel_preview(OzEdit *self);
+
+/* oz-edit-outline.c */
+gboolean oz_edit_has_outline(OzEdit *self);
+/* One with enough corners to enclose something. */
+gboolean oz_edit_has_polygon(OzEdit *self);
+void oz_edit_end_polygon(OzEdit *self, gboolean applies);
+
+/* oz-edit-unfinished.c */
+void oz_edit_check_waiting(OzEdit *self);
+void oz_edit_stop_waiting(OzEdit *self);
 
 /* oz-edit-recovery.c */
 void oz_edit_add_recovery(OzEdit *self);

@@ -1,5 +1,6 @@
 /* Keeps an editor for the open case, and has the commands that start masks and undo. */
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "edit/oz-edit-private.h"
 #include "edit/oz-planner.h"
@@ -88,6 +89,8 @@ static void take_case(OzEdit *self) {
                                             is_hidden_cb};
   OzCase *open_case = oz_state_get_case(self->state);
   oz_job_cancel(&self->copying);
+  oz_edit_stop_waiting(self);
+  oz_edit_end_polygon(self, FALSE);
   oz_planner_stop(self->preview);
   oz_planner_stop(self->command);
   g_clear_pointer(&self->editor, oz_editor_free);
@@ -146,7 +149,7 @@ void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
   if (self->editor == NULL)
     return;
   if (!active) {
-    oz_editor_set_over(self->editor, OZ_OVER_EVERYTHING, 0);
+    oz_editor_set_over(self->editor, OZ_OVER_NO_NEIGHBOUR, 0);
     return;
   }
   if (oz_edit_get_mask(self) != NULL)
@@ -169,7 +172,8 @@ void oz_window_add_mask(OzWindow *window, OzLayer *layer) {
   /* What the user answers, about exporting or discarding, is meant for the mask on view. */
   const gboolean is_asked = window->questions->len > 0 || window->chooser != NULL;
   const gboolean is_busy =
-      is_asked || self->has_outline || oz_planner_is_started(self->command) ||
+      is_asked || oz_edit_has_outline(self) || oz_planner_is_started(self->command) ||
+      oz_planner_has_change(self->preview) ||
       (is_result && (self->has_worked || oz_planner_is_started(self->preview)));
   if (!oz_editor_add_mask(self->editor, layer, is_busy))
     oz_window_show_toast(window, _("The new mask is in the list of masks, beside the one that you "
@@ -298,7 +302,7 @@ gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean e
   show_overlay(self);
   const OzOver over = oz_edit_get_over(self);
   *from = *label = 0;
-  if (erase && over != OZ_OVER_BACKGROUND)
+  if (erase && !oz_over_erases_selected(over))
     return oz_edit_need_mask(self);
   const guint16 selected = oz_edit_need_label(self, pointer);
   if (erase)
@@ -308,7 +312,39 @@ gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean e
   return selected != 0;
 }
 
+guint16 oz_edit_label_at(OzEdit *self, int frame, const double point[3]) {
+  const OzLayer *layer = oz_edit_get_mask(self);
+  int voxel[3];
+  for (int axis = 0; axis < 3; axis++)
+    voxel[axis] = (int)CLAMP(round(point[axis]), -1, layer->image->grid.size[axis]);
+  const OzStructure *structure = oz_box_holds(oz_box_of_grid(&layer->image->grid), voxel)
+                                     ? oz_layer_structure_at(layer, frame, voxel)
+                                     : NULL;
+  return structure != NULL ? structure->number : 0;
+}
+
+void oz_edit_explain_no_change(OzEdit *self, gboolean erases) {
+  if (oz_edit_get_over(self) != OZ_OVER_NO_NEIGHBOUR)
+    oz_window_show_toast(self->window, _("There was nothing to change"));
+  else if (erases)
+    oz_window_show_toast(
+        self->window,
+        _("Only the selected structure is erased. Q selects the one under the pointer."));
+  else
+    oz_window_show_toast(
+        self->window, _("Nothing changed. To replace other structures, set Over to Everything."));
+}
+
 /* History */
+
+void oz_window_add_undo_step(OzWindow *window, const char *title, void (*exchange)(gpointer data),
+                             gpointer data, GDestroyNotify free_data) {
+  OzEdit *self = oz_edit_get(window);
+  if (self->editor != NULL)
+    oz_editor_add_exchange(self->editor, title, exchange, data, free_data);
+  else
+    free_data(data);
+}
 
 static void turn(OzEdit *self, gboolean forwards) {
   g_autoptr(GError) error = NULL;
@@ -337,12 +373,17 @@ static void redo_cb(gpointer self) {
   turn(self, TRUE);
 }
 
+/* A presentation changes no mask, but it has rulers. */
+static gboolean can_turn(OzEdit *self, gboolean forwards) {
+  return oz_edit_can_edit(self) || !oz_editor_turn_changes_masks(self->editor, forwards);
+}
+
 static gboolean can_undo_cb(gpointer self) {
-  return oz_edit_can_edit(self) && oz_editor_get_undo_title(((OzEdit *)self)->editor) != NULL;
+  return can_turn(self, FALSE) && oz_editor_get_undo_title(((OzEdit *)self)->editor) != NULL;
 }
 
 static gboolean can_redo_cb(gpointer self) {
-  return oz_edit_can_edit(self) && oz_editor_get_redo_title(((OzEdit *)self)->editor) != NULL;
+  return can_turn(self, TRUE) && oz_editor_get_redo_title(((OzEdit *)self)->editor) != NULL;
 }
 
 static const OzCommand commands[] = {
@@ -355,6 +396,7 @@ static const OzCommand commands[] = {
 static void edit_free(gpointer data) {
   OzEdit *self = data;
   g_signal_handlers_disconnect_by_data(self->state, self);
+  oz_edit_stop_waiting(self);
   oz_planner_free(self->preview);
   oz_planner_free(self->command);
   oz_edit_clear_options(&self->options);

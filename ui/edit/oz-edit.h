@@ -16,5 +16,11 @@ void oz_window_add_mask(OzWindow *window, OzLayer *layer);
 /* A model has started, and whoever edits from now on is at work when it ends. */
 void oz_window_expect_mask(OzWindow *window);
 
+/* For whatever needs the mask as the user sees it. Returns TRUE when no preview, open polygon or
+ * command is pending. Otherwise it asks or waits, and later calls `finished`, which should try
+ * again unless the user has cancelled. Another such call, or another case, takes its place. */
+typedef void (*OzFinishedFunc)(gpointer data, gboolean go_on);
+gboolean oz_window_finish_edits(OzWindow *window, OzFinishedFunc finished, gpointer data);
+
 /* Looks for work that a crash has left, and offers it if there is any. */
 void oz_window_offer_recovery(OzWindow *window);

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "edit/oz-preview-summary.h"
+
 /* Premultiplied ARGB. What would go is darkened, and what would come has the structure's colour;
  * stripes tell both from what is there. */
 #define REMOVED 0xc0000000U
@@ -26,6 +28,7 @@ struct _OzPlanner {
 
   OzJob *job;
   GArray *plan;
+  int axis; /* across the slices that it was made for, or OZ_ALL_SLICES */
   GError *error;
   Picture pictures[3]; /* by the axis across them */
 };
@@ -34,6 +37,7 @@ typedef struct {
   OzOperation operation;
   OzImage *image;
   OzSnapshot *snapshot;
+  OzOperationContext *context;
   GArray *plan;
 } Planning;
 
@@ -79,6 +83,14 @@ gboolean oz_planner_is_working(const OzPlanner *self) {
   return self->job != NULL;
 }
 
+gboolean oz_planner_is_applying(const OzPlanner *self) {
+  return self->applies && self->job != NULL;
+}
+
+gboolean oz_planner_has_change(const OzPlanner *self) {
+  return self->job != NULL || (self->plan != NULL && self->plan->len > 0);
+}
+
 const OzOperation *oz_planner_get_operation(const OzPlanner *self) {
   return self->layer != NULL ? &self->operation : NULL;
 }
@@ -90,6 +102,7 @@ static void planning_free(gpointer data) {
   oz_image_unref(planning->image);
   g_clear_object(&planning->snapshot);
   g_clear_pointer(&planning->plan, g_array_unref);
+  oz_operation_context_free(planning->context);
   g_free(planning);
 }
 
@@ -97,8 +110,8 @@ static void plan_worker(gpointer data, GCancellable *cancellable, GError **error
   Planning *planning = data;
   const OzMask *mask = oz_snapshot_get_on_image(planning->snapshot, error);
   if (mask != NULL)
-    planning->plan =
-        oz_operation_plan(&planning->operation, planning->image, mask, cancellable, error);
+    planning->plan = oz_operation_plan(&planning->operation, planning->image, mask,
+                                       planning->context, cancellable, error);
 }
 
 static void planned_cb(gpointer owner, gpointer data, const GError *error) {
@@ -108,6 +121,7 @@ static void planned_cb(gpointer owner, gpointer data, const GError *error) {
   g_clear_object(&planning->snapshot);
   drop_plan(self);
   self->plan = g_steal_pointer(&planning->plan);
+  self->axis = planning->context->axis;
   self->error = error != NULL ? g_error_copy(error) : NULL;
   self->changed(self->edit);
   if (self->applies)
@@ -123,7 +137,7 @@ static gboolean are_same(const OzOperation *a, const OzOperation *b) {
          a->mm == b->mm && a->tolerance == b->tolerance &&
          memcmp(a->seed, b->seed, sizeof a->seed) == 0 && a->rules.over == b->rules.over &&
          a->rules.over_label == b->rules.over_label &&
-         memcmp(a->rules.frozen, b->rules.frozen, sizeof a->rules.frozen) == 0;
+         memcmp(&a->rules.frozen, &b->rules.frozen, sizeof a->rules.frozen) == 0;
 }
 
 /* The last plan stays on view until the next is ready, so that nothing flickers. */
@@ -148,8 +162,8 @@ void oz_planner_start(OzPlanner *self, const OzOperation *operation) {
     self->error = error;
   } else {
     Planning *planning = g_new(Planning, 1);
-    *planning =
-        (Planning){prepared, oz_image_ref(layer->image), g_object_ref(self->snapshot), NULL};
+    *planning = (Planning){prepared, oz_image_ref(layer->image), g_object_ref(self->snapshot),
+                           oz_editor_get_context(self->edit->editor, &prepared), NULL};
     oz_job_start(&self->job, &kind, self, planning);
   }
   self->changed(self->edit);
@@ -169,7 +183,6 @@ void oz_planner_apply(OzPlanner *self) {
     return;
   g_autoptr(GArray) plan = g_steal_pointer(&self->plan);
   g_autoptr(GError) error = g_steal_pointer(&self->error);
-  const OzOperationKind kind = self->operation.kind;
   oz_planner_stop(self);
   /* These would at once preview doing the same again. */
   if (self == edit->preview && edit->tool >= OZ_EDIT_INTERPOLATE && error == NULL)
@@ -177,8 +190,7 @@ void oz_planner_apply(OzPlanner *self) {
   if (plan != NULL && plan->len == 0)
     oz_window_show_toast(edit->window, _("There was nothing to change"));
   else if (plan != NULL)
-    oz_editor_apply(edit->editor, oz_operation_get_title(kind), self->operation.frame, plan,
-                    &error);
+    oz_editor_apply_operation(edit->editor, &self->operation, plan, &error);
   oz_edit_report(edit, error);
 }
 
@@ -187,17 +199,23 @@ void oz_planner_apply(OzPlanner *self) {
 char *oz_planner_describe(const OzPlanner *self) {
   if (self->plan == NULL)
     return g_strdup(self->error != NULL ? self->error->message : "");
-  double added = 0, removed = 0;
-  for (guint i = 0; i < self->plan->len; i++) {
-    const OzRun *run = &g_array_index(self->plan, OzRun, i);
-    *(run->to != 0 ? &added : &removed) += run->length;
-  }
-  const double ml = oz_grid_voxel_ml(&self->layer->image->grid);
-  if (added > 0 && removed > 0)
-    return g_strdup_printf(_("+%.2f ml\n−%.2f ml"), added * ml, removed * ml);
-  if (added > 0 || removed > 0)
-    return g_strdup_printf(added > 0 ? _("+%.2f ml") : _("−%.2f ml"), (added + removed) * ml);
-  return g_strdup(_("No change"));
+  return oz_preview_describe_volume(self->plan, &self->layer->image->grid, self->operation.label);
+}
+
+const GArray *oz_planner_get_plan(const OzPlanner *self) {
+  return self->plan != NULL && self->plan->len > 0 && self->layer == oz_edit_get_mask(self->edit)
+             ? self->plan
+             : NULL;
+}
+
+const OzView *oz_planner_get_view(const OzPlanner *self) {
+  OzState *state = self->edit->state;
+  const gboolean has_seed = self->operation.kind < OZ_OPERATION_KEEP_LARGEST;
+  const int axis = has_seed ? self->edit->seed_axis : self->axis;
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    if (oz_state_get_view(state, plane)->axes.grid_axis[2] == axis)
+      return oz_state_get_view(state, plane);
+  return oz_state_get_view(state, oz_view_acquired_plane(self->layer->image));
 }
 
 static guint32 added_pixel(guint32 color) {
@@ -223,7 +241,7 @@ static cairo_surface_t *draw_slice(const OzPlanner *self, int axis, int slice,
       continue;
     guint32 *first = pixels + voxel[across[1]] * stride + voxel[across[0]];
     for (size_t n = 0; n < (axis == 0 ? 1 : run->length); n++)
-      first[n] = run->to != 0 ? added : REMOVED;
+      first[n] = run->to != 0 && run->to == self->operation.label ? added : REMOVED;
   }
   cairo_surface_mark_dirty(surface);
   return surface;

@@ -16,11 +16,20 @@ void oz_planner_apply(OzPlanner *self);
 
 gboolean oz_planner_is_started(const OzPlanner *self);
 gboolean oz_planner_is_working(const OzPlanner *self);
+/* Whether it has been told to apply the plan that it is working on. */
+gboolean oz_planner_is_applying(const OzPlanner *self);
+/* Whether it has a plan that changes something, or may yet come to one. */
+gboolean oz_planner_has_change(const OzPlanner *self);
 /* NULL until it has started. */
 const OzOperation *oz_planner_get_operation(const OzPlanner *self);
 
 /* For the user: the volume that would be added and removed, or why there is no plan. */
 char *oz_planner_describe(const OzPlanner *self);
+
+/* The plan, while it changes something and its mask is on view; else NULL. */
+const GArray *oz_planner_get_plan(const OzPlanner *self);
+/* The plane whose slices say best where that lies. */
+const OzView *oz_planner_get_view(const OzPlanner *self);
 
 /* An OzDrawFunc, whose data is the planner. */
 void oz_planner_draw(gpointer data, const OzView *view, cairo_t *cr);

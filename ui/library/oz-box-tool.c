@@ -29,12 +29,21 @@ typedef struct {
   Hold holds[2];
   int anchors[2]; /* the side that stays, under HOLD_SIDE */
   gboolean has_moved;
+  gboolean had_box; /* with `unchanged`, as of the last step */
+  OzBox unchanged;
 
   GtkWidget *readout;
   GtkLabel *titles[OZ_N_PLANES];
   GtkSpinButton *entries[OZ_N_PLANES][N_ENDS];
   gboolean is_updating;
 } BoxTool;
+
+/* The box on the other side of a step that can be undone. */
+typedef struct {
+  BoxTool *tool;
+  gboolean has_box;
+  OzBox box;
+} Step;
 
 static const OzGrid *get_grid(BoxTool *self) {
   return &oz_state_get_case(self->state)->image->grid;
@@ -96,6 +105,27 @@ static void set_box(BoxTool *self, const OzBox *box) {
     oz_window_update(self->window);
 }
 
+static void remember(BoxTool *self) {
+  self->had_box = self->has_box;
+  self->unchanged = self->box;
+}
+
+static void exchange_cb(gpointer data) {
+  Step *step = data;
+  const Step wanted = *step;
+  *step = (Step){step->tool, step->tool->has_box, step->tool->box};
+  set_box(wanted.tool, wanted.has_box ? &wanted.box : NULL);
+  remember(wanted.tool);
+}
+
+static void add_step(BoxTool *self) {
+  const Step step = {self, self->had_box, self->unchanged};
+  remember(self);
+  if (step.has_box != self->has_box || memcmp(&step.box, &self->box, sizeof step.box) != 0)
+    oz_window_add_undo_step(self->window, self->has_box ? _("Box to Segment") : _("Remove the Box"),
+                            exchange_cb, g_memdup2(&step, sizeof step), g_free);
+}
+
 /* The other end gives way. */
 static void set_end(BoxTool *self, OzPlane plane, int end, int slice) {
   const OzView *view = oz_state_get_view(self->state, plane);
@@ -105,6 +135,7 @@ static void set_end(BoxTool *self, OzPlane plane, int end, int slice) {
   const int other = end == FIRST ? MAX(slices[LAST], slice) : MIN(slices[FIRST], slice);
   span(&box, view->axes.grid_axis[2], turn(view, slice), turn(view, other));
   set_box(self, &box);
+  add_step(self);
 }
 
 static gboolean has_box_cb(gpointer self) {
@@ -115,6 +146,7 @@ static void remove_cb(gpointer data) {
   BoxTool *self = data;
   oz_toolbox_release(oz_state_get_toolbox(self->state));
   set_box(self, NULL);
+  add_step(self);
 }
 
 /* The pointer */
@@ -188,6 +220,7 @@ static void drag_cb(gpointer data, const OzPointer *pointer) {
 static void release_cb(gpointer data, const OzPointer *pointer) {
   BoxTool *self = data;
   int voxel[3];
+  add_step(self);
   if (!self->has_moved && oz_state_get_case(self->state) != NULL &&
       oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, voxel))
     oz_state_set_crosshair(self->state, voxel);
@@ -317,9 +350,11 @@ static void state_changed_cb(BoxTool *self, OzChange changes) {
   if (!(changes & OZ_CHANGE_CASE))
     return;
   self->has_box = FALSE;
+  remember(self);
   if (oz_state_get_case(self->state) == NULL)
     return;
   self->box = oz_box_of_grid(get_grid(self));
+  remember(self);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
     g_autofree char *name = oz_view_describe_plane(oz_state_get_view(self->state, plane));
     gtk_label_set_label(self->titles[plane], name);
