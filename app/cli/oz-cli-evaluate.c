@@ -77,6 +77,7 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
   g_autofree char *outcome = describe_outcome(report);
   oz_cli_tell("[%u/%u] %s: %s", report->index + 1, telling->n_cases, report->result->id, outcome);
   oz_cli_warn(report->result->id, report->result->warnings);
+  oz_cli_warn(report->result->id, report->result->contradictions);
   if (report->changed != NULL)
     oz_cli_tell(_("Warning: %s is not as the model wrote it, so it was kept and not scored. The "
                   "model’s mask goes to “%s”."),

@@ -49,6 +49,7 @@ void oz_case_free(OzCase *self) {
   g_strfreev(self->kept_paths);
   g_free(self->correction_path);
   g_free(self->cohort_folder);
+  g_clear_pointer(&self->cohort_structures, g_ptr_array_unref);
   g_free(self);
 }
 

@@ -18,7 +18,8 @@ typedef struct {
    */
   GStrv kept_paths;
   char *correction_path;
-  char *cohort_folder; /* from which the cohort opens again */
+  GPtrArray *cohort_structures; /* OzStructure, with which an empty mask starts */
+  char *cohort_folder;          /* from which the cohort opens again */
 } OzCase;
 
 /* Takes a reference to the image. */

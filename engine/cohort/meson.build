@@ -1,6 +1,8 @@
 engine_sources += files(
   'oz-batch-case.c',
   'oz-batch.c',
+  'oz-cohort-numbering-start.c',
+  'oz-cohort-numbering.c',
   'oz-cohort.c',
   'oz-correction.c',
   'oz-custody.c',

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cohort/oz-batch-private.h"
+#include "cohort/oz-cohort-numbering.h"
 #include "cohort/oz-custody.h"
 #include "cohort/oz-member-open.h"
 #include "io/oz-io.h"
@@ -43,8 +44,23 @@ static gboolean has_current_mask(const OzBatchCase *self) {
          made->scan == self->scan && is_allowed;
 }
 
+/* The cohort numbers a folder of one file for each structure. */
+static OzDigest add_numbering(const OzBatchCase *self, OzRole role, OzDigest digest) {
+  if (!has(self, (OzFileKind)role) ||
+      !oz_member_file_is_folder(self->member->files[role]->pdata[0]))
+    return digest;
+  const GPtrArray *declared = self->member->numbering_starts[role].declared;
+  for (guint i = 0; i < declared->len; i++) {
+    const OzStructure *structure = declared->pdata[i];
+    digest = oz_digest_add_text(oz_digest_add_number(digest, structure->number), structure->name);
+  }
+  return oz_digest_add_number(digest, declared->len);
+}
+
 static OzDigest digest_inputs(const OzBatchCase *self) {
   OzDigest digest = oz_digest_add_number(0, self->settings);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    digest = add_numbering(self, role, digest);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
     g_autofree char *answers = oz_member_get_answers(self->member, self->batch->worklist, kind);
     const GPtrArray *files = self->member->files[kind];
@@ -273,6 +289,39 @@ static gboolean score(OzBatchCase *self, GError **error) {
   return TRUE;
 }
 
+static void check_file(OzBatchCase *self, const char *subject, OzRole role, const char *path) {
+  const gboolean is_models = path != NULL && path == self->shelf.path;
+  g_autofree char *sentence =
+      oz_cohort_check_file_numbering(self->member, self->batch->worklist, role, path, is_models);
+  if (sentence != NULL)
+    g_ptr_array_add(self->result->contradictions, g_strdup_printf(_("%s: %s"), subject, sentence));
+}
+
+/* Labels without names keep their numbers from other structures. */
+static void reserve_labels(const OzBatchCase *self) {
+  const GArray *rows = self->result->rows;
+  g_autoptr(OzMask) mask = oz_mask_new(&(OzGrid){0}, 1);
+  for (guint i = 0; i < rows->len; i++)
+    if (g_array_index(rows, OzResultRow, i).mask_label > 0)
+      oz_mask_set_structure(mask, oz_structure_new(g_array_index(rows, OzResultRow, i).mask_label));
+  if (mask->structures->len > 0)
+    g_free(oz_cohort_check_numbering(self->member, self->batch->worklist, OZ_ROLE_MASK, mask));
+}
+
+/* Also for a case whose scores are current, since a correction or another case can be new. */
+static void check_numbering(OzBatchCase *self) {
+  char *const *tables = get_settings(self)->tables;
+  if (counts_model(self) && self->result->files[OZ_FILE_MASK].content != 0)
+    check_file(self, _("Mask"), OZ_ROLE_MASK, self->shelf.path);
+  else if (!counts_model(self) && tables[OZ_ROLE_MASK] == NULL)
+    check_file(self, _("Mask"), OZ_ROLE_MASK, oz_member_get_path(self->member, OZ_FILE_MASK));
+  if (!counts_model(self))
+    reserve_labels(self);
+  check_file(self, _("Correction"), OZ_ROLE_MASK, oz_shelf_find_correction(&self->shelf));
+  if (tables[OZ_ROLE_TRUTH] == NULL)
+    check_file(self, _("Truth"), OZ_ROLE_TRUTH, oz_member_get_path(self->member, OZ_FILE_TRUTH));
+}
+
 /* Its message names files, and goes into the folder of results and to logs. */
 static void keep_problem(OzBatchCase *self) {
   g_autofree char *message = self->error->message;
@@ -312,6 +361,7 @@ void oz_batch_case_finish(OzBatchCase *self) {
     keep_error(self, error);
     keep_problem(self);
   }
+  check_numbering(self);
 }
 
 void oz_batch_case_free(OzBatchCase *self) {

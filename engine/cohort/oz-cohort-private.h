@@ -25,6 +25,11 @@ char *oz_wording_volume_stem(const char *name);
 /* "la_003" for "la_003_0000", or NULL. */
 char *oz_wording_without_channel(const char *key);
 
+/* oz-cohort-numbering-start.c */
+
+/* After its file, whose name can hold the patient's beside the structure's. */
+void oz_member_name_structure(const OzMember *member, OzStructure *structure, const char *name);
+
 /* oz-studies.c */
 
 typedef struct {

@@ -197,6 +197,7 @@ static void add_member(Index *index, OzFind *find, const char *id) {
     member = g_new0(OzMember, 1);
     member->patients = g_ptr_array_new();
     member->id = g_strdup(id);
+    member->numbering_starts = index->cohort->numbering_starts;
     for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
       member->files[kind] = g_ptr_array_new_with_free_func(file_free);
     g_ptr_array_add(index->cohort->members, member);
@@ -404,7 +405,7 @@ static void apply_choices(OzCohort *self, GHashTable *choices) {
 
 OzCohort *oz_cohort_find(const OzCohortSource *source, const char *results, GHashTable *choices,
                          GCancellable *cancellable, GError **error) {
-  g_autoptr(OzCohort) self = g_atomic_rc_box_new(OzCohort);
+  g_autoptr(OzCohort) self = g_atomic_rc_box_new0(OzCohort);
   self->members = g_ptr_array_new_with_free_func(member_free);
   self->strays = g_ptr_array_new_with_free_func(g_free);
   self->patients = g_ptr_array_new_with_free_func((GDestroyNotify)oz_patient_unref);
@@ -448,6 +449,10 @@ static void cohort_clear(gpointer data) {
   g_ptr_array_unref(self->members);
   g_ptr_array_unref(self->strays);
   g_ptr_array_unref(self->patients);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_clear_pointer(&self->numbering_starts[role].declared, g_ptr_array_unref);
+    g_clear_pointer(&self->numbering_starts[role].listed, g_ptr_array_unref);
+  }
 }
 
 void oz_cohort_unref(OzCohort *self) {

@@ -26,6 +26,12 @@ typedef struct {
   GPtrArray *slices;
 } OzMemberFile;
 
+/* What the numbering of a cohort's masks, or of its truths, starts from. Both hold OzStructure. */
+typedef struct {
+  GPtrArray *declared; /* by a dataset.json or a label table */
+  GPtrArray *listed;   /* by the names of files that each hold one */
+} OzNumberingStart;
+
 /* One case. Of each kind it has no file, one, one for each of some frames, or rivals. */
 typedef struct {
   char *id; /* UTF-8, unique, and fit to be a file's name */
@@ -33,12 +39,14 @@ typedef struct {
       original_id; /* from its files, where that names its patient and `id` is neutral; else NULL */
   GPtrArray *files[OZ_N_FILE_KINDS];
   GPtrArray *patients; /* OzPatient of its DICOM scan; without one, all of the cohort's */
+  const OzNumberingStart *numbering_starts; /* the cohort's */
 } OzMember;
 
 typedef struct {
   GPtrArray *members;  /* OzMember, in an order that is the same on every machine */
   GPtrArray *strays;   /* translated sentences on what belongs to no case, or could not be read */
   GPtrArray *patients; /* OzPatient of all its DICOM files */
+  OzNumberingStart numbering_starts[OZ_N_ROLES]; /* once a worklist has found it */
 } OzCohort;
 
 typedef struct {

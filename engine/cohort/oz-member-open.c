@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cohort/oz-cohort-numbering.h"
 #include "cohort/oz-custody.h"
 #include "io/oz-io-dicom.h"
 #include "io/oz-io-folder.h"
@@ -120,10 +121,14 @@ OzImage *oz_member_open_scan(const OzMember *self, const OzWorklist *worklist,
   return oz_io_open_dicom_files(folder, file->slices, &options, cancellable, error);
 }
 
-static gboolean apply_table(const OzWorklist *worklist, OzRole role, const char *path, OzMask *mask,
-                            GError **error) {
+static gboolean name_and_number(const OzMember *self, const OzWorklist *worklist, OzRole role,
+                                const OzMemberFile *file, OzMask *mask, GError **error) {
   const char *table = worklist->settings.tables[role];
-  return table == NULL || oz_label_table_name_masks(table, path, &mask, 1, error);
+  if (table != NULL && !oz_label_table_name_masks(table, file->path, &mask, 1, error))
+    return FALSE;
+  if (oz_member_file_is_folder(file))
+    oz_cohort_renumber(self, worklist, role, mask);
+  return TRUE;
 }
 
 static OzMask *open_file(const OzMemberFile *file, const char *given, const OzImage *image,
@@ -174,7 +179,7 @@ OzMask *oz_member_open_mask(const OzMember *self, const OzWorklist *worklist, Oz
   for (guint i = 0; i < files->len; i++) {
     const OzMemberFile *file = files->pdata[i];
     g_autoptr(OzMask) part = open_file(file, answers, image, cancellable, error);
-    if (part == NULL || !apply_table(worklist, role, file->path, part, error))
+    if (part == NULL || !name_and_number(self, worklist, role, file, part, error))
       return NULL;
     if (whole == NULL)
       return g_steal_pointer(&part);
@@ -199,6 +204,8 @@ gboolean oz_member_open_pair(const OzMember *self, const OzWorklist *worklist,
                                oz_member_get_path(self, OZ_FILE_TRUTH)};
   const OzIoOptions options[] = {{.answers = ours}, {.answers = theirs}};
   return oz_io_open_pair(paths, NULL, options, masks, cancellable, error) &&
-         apply_table(worklist, OZ_ROLE_MASK, paths[0], masks[0], error) &&
-         apply_table(worklist, OZ_ROLE_TRUTH, paths[1], masks[1], error);
+         name_and_number(self, worklist, OZ_ROLE_MASK, self->files[OZ_FILE_MASK]->pdata[0],
+                         masks[0], error) &&
+         name_and_number(self, worklist, OZ_ROLE_TRUTH, self->files[OZ_FILE_TRUTH]->pdata[0],
+                         masks[1], error);
 }

@@ -179,8 +179,10 @@ const OzPatient *oz_patients_find_named(const GPtrArray *patients, const char *t
 
 /* Hiding */
 
-static gboolean is_in_path(const char *separator) {
-  return separator != NULL && g_strv_contains((const char *[]){"/", "“", "”", NULL}, separator);
+/* Two spaces part the columns in a list of series. */
+static gboolean borders_name(const char *separator) {
+  return separator != NULL &&
+         g_strv_contains((const char *[]){"/", "“", "”", "  ", NULL}, separator);
 }
 
 char *oz_patients_hide_in_message(const GPtrArray *patients, const char *message) {
@@ -188,10 +190,11 @@ char *oz_patients_hide_in_message(const GPtrArray *patients, const char *message
   if (patients->len == 0)
     return g_steal_pointer(&valid);
   /* The separators come at the odd places. */
-  g_auto(GStrv) parts = g_regex_split_simple("(/|“|”|: |, )", valid, 0, 0);
+  g_auto(GStrv) parts = g_regex_split_simple("(/|“|”|: |, |  |\\n)", valid, 0, 0);
   for (guint i = 0, count = g_strv_length(parts); i < count; i += 2) {
     /* A sentence may have a word that is also a name. */
-    const gboolean is_name = is_in_path(i > 0 ? parts[i - 1] : NULL) || is_in_path(parts[i + 1]);
+    const gboolean is_name =
+        borders_name(i > 0 ? parts[i - 1] : NULL) || borders_name(parts[i + 1]);
     const gboolean is_sentence =
         !is_name && g_regex_match_simple("^(?!.*(_|\\.[[:alpha:]]))(\\S+ ){4}", parts[i], 0, 0);
     if (!is_sentence && oz_patients_find_named(patients, parts[i]) != NULL) {

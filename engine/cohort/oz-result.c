@@ -41,6 +41,7 @@ OzResult *oz_result_new(const char *id) {
   OzResult *self = g_atomic_rc_box_new0(OzResult);
   self->id = g_strdup(id);
   self->warnings = g_ptr_array_new_with_free_func(g_free);
+  self->contradictions = g_ptr_array_new_with_free_func(g_free);
   self->rows = g_array_new(FALSE, FALSE, sizeof(OzResultRow));
   g_array_set_clear_func(self->rows, row_clear);
   oz_result_forget_scores(self, OZ_STATUS_NO_MASK);
@@ -56,6 +57,7 @@ static void result_clear(gpointer data) {
   g_free(self->id);
   g_free(self->problem);
   g_ptr_array_unref(self->warnings);
+  g_ptr_array_unref(self->contradictions);
   g_array_unref(self->rows);
 }
 

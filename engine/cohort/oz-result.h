@@ -53,8 +53,9 @@ typedef struct {
 typedef struct {
   char *id;
   OzStatus status;
-  char *problem;       /* why it failed */
-  GPtrArray *warnings; /* on its files and their comparison */
+  char *problem;             /* why it failed */
+  GPtrArray *warnings;       /* on its files and their comparison */
+  GPtrArray *contradictions; /* of the cohort's numbering; each batch looks afresh */
   GArray *rows;
   double figures[OZ_N_FIGURES]; /* the means, as compare gives them */
   int misses;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/oz-error.h"
+#include "cohort/oz-cohort-numbering.h"
 #include "cohort/oz-neutral-names.h"
 #include "cohort/oz-store.h"
 
@@ -399,7 +400,11 @@ OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancella
     oz_error_name_file(error, self->folder);
     return NULL;
   }
-  return oz_cohort_find(&self->settings.source, self->folder, choices, cancellable, error);
+  OzCohort *cohort =
+      oz_cohort_find(&self->settings.source, self->folder, choices, cancellable, error);
+  if (cohort != NULL)
+    oz_cohort_start_numbering(cohort, &self->settings);
+  return cohort;
 }
 
 OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,

@@ -88,8 +88,11 @@ gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy) {
 gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error) {
   const OzLayer *truth = oz_case_get_layer(self->open_case, OZ_ROLE_TRUTH);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(self->open_case->image);
-  for (guint i = 0; truth != NULL && i < truth->mask->structures->len; i++)
-    oz_mask_set_structure(mask, oz_structure_copy(truth->mask->structures->pdata[i]));
+  const GPtrArray *structures = self->open_case->cohort_structures;
+  if (truth != NULL && (structures == NULL || structures->len == 0))
+    structures = truth->mask->structures;
+  for (guint i = 0; structures != NULL && i < structures->len; i++)
+    oz_mask_set_structure(mask, oz_structure_copy(structures->pdata[i]));
   if (mask->structures->len == 0)
     oz_mask_set_structure(mask, oz_structure_new(1));
   /* The label map comes afterwards, so that nobody reads through it for labels. */

@@ -91,7 +91,7 @@ gboolean oz_editor_set_structures(OzEditor *self, OzLayer *layer, const GPtrArra
  * only joins the case; the result says whether it came on view. The mask that a case starts from is
  * no step, unless a model made it. */
 gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy);
-/* With the truth's structures, or else a first one. */
+/* With the cohort's structures, or the truth's, or else a first one. */
 gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error);
 void oz_editor_remove_mask(OzEditor *self, OzLayer *layer);
 

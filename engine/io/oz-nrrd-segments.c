@@ -60,6 +60,15 @@ static OzStructure *read_segment(GHashTable *pairs, int segment, guint16 number)
   return structure;
 }
 
+void oz_nrrd_read_first_layer_structures(OzMask *mask, GHashTable *pairs) {
+  for (int segment = 0; pairs != NULL && has_segment(pairs, segment); segment++) {
+    guint64 layer = 0, number = 0;
+    if (read_number(pairs, segment, "Layer", 0, MOST_LAYERS, &layer, NULL) && layer == 0 &&
+        read_number(pairs, segment, "LabelValue", 1, G_MAXUINT16, &number, NULL) && number != 0)
+      oz_mask_set_structure(mask, read_segment(pairs, segment, number));
+  }
+}
+
 static OzMask *take_layer(OzMask *layers, int layer) {
   OzMask *mask = oz_mask_new(&layers->grid, 1);
   mask->oriented = layers->oriented;

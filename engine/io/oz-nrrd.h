@@ -13,6 +13,9 @@ OzRaster *oz_nrrd_read_header(const char *path, GError **error);
 /* Whether a header's keys and values, which can be NULL, describe segments. */
 gboolean oz_nrrd_has_segments(GHashTable *pairs);
 
+/* From the header alone, for a mask without labels. `pairs` can be NULL. */
+void oz_nrrd_read_first_layer_structures(OzMask *mask, GHashTable *pairs);
+
 /* Makes an OzMask of each layer, with its segments as structures. Takes the label maps of `layers`,
  * which was read with a frame for each. */
 GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **error);

@@ -56,6 +56,7 @@ static void test_hiding(void) {
       {"The truth “May Long gt.nii” belongs to no case.", "The truth “…” belongs to no case."},
       {"Several files could be its truth: long_gt.nii, b.nii",
        "Several files could be its truth: …, b.nii"},
+      {"Which?\n3  CT  The liver of Mrs May Long\n4  CT", "Which?\n3  CT  …\n4  CT"},
       {"", ""},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(messages); i++) {

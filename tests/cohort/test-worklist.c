@@ -292,6 +292,67 @@ static void test_mask_opened_on_a_copy_of_its_scan(void) {
   oz_toy_quit();
 }
 
+static const OzStructure *get_selected(void) {
+  return oz_mask_find_structure(oz_state_get_layer(state, OZ_ROLE_MASK)->mask,
+                                oz_state_get_selected(state, OZ_ROLE_MASK));
+}
+
+static const OzStructure *add_structure(const char *name) {
+  act("add-structure");
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Add a Structure") != NULL);
+  GtkWindow *dialog = GTK_WINDOW(oz_user_find_dialog("Add a Structure"));
+  gtk_editable_set_text(GTK_EDITABLE(gtk_window_get_focus(dialog)), name);
+  oz_user_answer("Add a Structure", "*Add");
+  OZ_WAIT_UNTIL(get_selected() != NULL && g_strcmp0(get_selected()->name, name) == 0);
+  return get_selected();
+}
+
+static void save_and_go_to(const char *id) {
+  act("save");
+  OZ_WAIT_UNTIL(is_idle());
+  act("next-case");
+  wait_for_case(id);
+}
+
+static void test_one_numbering(void) {
+  write_three_cases();
+  oz_cases_write_text("in/dataset.json", "{\"labels\": {\"background\": 0, \"liver\": 2}}");
+  oz_cases_write_scan("in/images/d.nii", 4, 1);
+  start("*Scored 3 of 4*");
+  act("next-case");
+  wait_for_case("a");
+  g_autoptr(OzStructure) left = oz_structure_copy(add_structure("psoas left"));
+  g_assert_cmpint(left->number, ==, 5);
+  save_and_go_to("b<i>&");
+  g_assert_cmpint(add_structure("psoas right")->number, ==, 6);
+  g_assert_cmpint(add_structure("Left_Psoas")->number, ==, 5);
+  g_assert_cmphex(get_selected()->color, ==, left->color);
+  g_assert_cmpint(add_structure("Liver")->number, ==, 2);
+  save_and_go_to("c");
+
+  /* Nothing stops a label table from naming a number otherwise. */
+  g_autoptr(OzStructure) wrong = oz_structure_new(5);
+  oz_structure_set_name(wrong, "psoas right");
+  g_assert_true(oz_editor_add_structure(oz_window_get_editor(window), wrong, NULL));
+  act("save");
+  OZ_WAIT_UNTIL(is_idle() && sees("*cohort’s numbering: “psoas right” is 5 rather than 6.*"));
+  g_assert_cmpuint(((OzResult *)g_hash_table_lookup(desk()->results, "c"))->contradictions->len, ==,
+                   1);
+  oz_toy_quit();
+
+  /* A case without a mask starts with them all. */
+  start("*Scored 3 of 4*");
+  oz_desk_open_case(desk(), "d", NULL);
+  wait_for_case("d");
+  g_assert_cmpint(add_structure("psoas right")->number, ==, 6);
+  const OzMask *mask = oz_state_get_layer(state, OZ_ROLE_MASK)->mask;
+  g_assert_cmpuint(mask->structures->len, ==, 3);
+  g_assert_cmpstr(oz_mask_find_structure(mask, 2)->name, ==, "liver");
+  act("save");
+  OZ_WAIT_UNTIL(is_idle());
+  oz_toy_quit();
+}
+
 static void open_first_of(guint seed) {
   oz_cases_write_scan("in/images/a.nii", seed, 1);
   start("*Scored 3 of 3*");
@@ -369,6 +430,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/worklist/found-from-files", test_cohort_is_found_from_the_files);
   g_test_add_func("/worklist/on-its-own", test_mask_opened_on_its_own);
   g_test_add_func("/worklist/on-a-copy", test_mask_opened_on_a_copy_of_its_scan);
+  g_test_add_func("/worklist/numbering", test_one_numbering);
   g_test_add_func("/worklist/other-scans", test_work_follows_its_scan);
   g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
   g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);

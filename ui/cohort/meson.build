@@ -3,6 +3,7 @@ ui_sources += files(
   'oz-desk-bar.c',
   'oz-desk-batch.c',
   'oz-desk-join.c',
+  'oz-desk-numbering.c',
   'oz-desk-open.c',
   'oz-desk-page.c',
   'oz-desk-table.c',

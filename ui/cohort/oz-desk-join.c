@@ -30,6 +30,7 @@ void oz_desk_join(OzWindow *window, const OzMembership *membership) {
   self->shown_mask = membership->visit->mask;
   self->subject = membership->visit->subject;
   self->shows_correction = holds_correction(oz_window_get_case(window));
+  oz_desk_check_numbering(self);
   oz_judge_set_defaults(window, &settings->compare,
                         settings->model != 0 ? settings->model_id : NULL);
   oz_desk_preload(self);

@@ -183,6 +183,7 @@ static void install_step(OzWindow *window, gpointer data) {
   self->is_installing = TRUE;
   oz_window_set_case(window, g_steal_pointer(&visit->open_case), visiting->contrast);
   self->is_installing = FALSE;
+  oz_desk_check_numbering(self);
   oz_judge_set_defaults(window, &settings->compare,
                         settings->model != 0 ? settings->model_id : NULL);
   oz_state_set_frame(window->state, visiting->frame);

@@ -27,6 +27,9 @@ typedef struct {
   OzJob *preloading;
   struct _OzDeskVisit *preloaded;
 
+  /* oz-desk-numbering.c */
+  GHashTable *contradictions; /* the sentences that layers have been given as warnings */
+
   /* oz-desk-join.c */
   OzJob *joining;
   char *tried_mask; /* the last of the open case whose cohort was looked for */
@@ -89,6 +92,11 @@ void oz_desk_preload(OzDesk *self);
 void oz_desk_drop_preloaded(OzDesk *self);
 /* Also ends the opening of a case. */
 void oz_desk_forget_cases(OzDesk *self);
+
+/* oz-desk-numbering.c */
+
+/* Warns of the open case's masks whose files contradict the cohort's numbering. */
+void oz_desk_check_numbering(OzDesk *self);
 
 /* oz-desk-join.c */
 

@@ -40,6 +40,8 @@ static char *write_note(const OzDesk *self, const OzResult *result, const char *
                        oz_desk_hides_identity(self) ? result->problem : skip_path(result->problem));
   else if (result != NULL && result->status == OZ_STATUS_CORRECTED)
     g_strv_builder_add(parts, _("Its only mask was corrected, and does not count"));
+  for (guint i = 0; result != NULL && i < result->contradictions->len; i++)
+    g_strv_builder_add(parts, result->contradictions->pdata[i]);
   for (guint i = 0; result != NULL && i < result->warnings->len; i++)
     g_strv_builder_add(parts, result->warnings->pdata[i]);
   g_auto(GStrv) lines = g_strv_builder_end(parts);

@@ -228,6 +228,7 @@ void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer) {
       oz_desk_set_verdict(self, OZ_CASE_CORRECTED);
   }
   update_cases_table(self);
+  oz_desk_check_numbering(self);
   oz_desk_refresh(self);
 }
 
@@ -311,6 +312,7 @@ static void desk_free(gpointer data) {
   g_hash_table_unref(self->members);
   g_hash_table_unref(self->results);
   g_hash_table_unref(self->cells);
+  g_hash_table_unref(self->contradictions);
   g_free(self);
 }
 
@@ -322,6 +324,7 @@ void oz_desk_attach(OzWindow *window) {
   self->results =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)oz_result_unref);
   self->cells = g_hash_table_new(NULL, NULL);
+  self->contradictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_object_set_data_full(G_OBJECT(window), "desk", self, desk_free);
   oz_desk_init_table(self);
   oz_window_add_commands(window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);

@@ -13,6 +13,13 @@ void oz_window_open_cohort(OzWindow *window, const char *folder);
 /* Opens the cohort around the case that is on view, to which `membership` has been applied. */
 void oz_desk_join(OzWindow *window, const OzMembership *membership);
 
+/* For a structure that is about to be added to the mask on view, or to replace its label `own`
+ * under another name. In a cohort it gets the number and colour that its name has in the other
+ * cases. A new one can then have the number of a structure in the mask, which is the same one. */
+void oz_desk_number_structure(OzWindow *window, guint16 own, OzStructure *structure);
+/* A number for a new structure that the cohort has not used; without a cohort, `otherwise`. */
+guint16 oz_desk_suggest_number(OzWindow *window, guint16 otherwise);
+
 /* For the window itself: a mask was written there, and the window is about to go. */
 void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer);
 void oz_desk_stop(OzWindow *window);

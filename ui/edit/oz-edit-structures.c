@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "cohort/oz-desk.h"
 #include "edit/oz-edit-private.h"
 #include "oz-drop-down.h"
 #include "oz-structure-list.h"
@@ -120,8 +121,13 @@ static void properties_accepted_cb(Form *form) {
   structure->number = read_number(form);
   structure->color = read_color(form);
   g_autoptr(GError) error = NULL;
-  if (form->label != 0 ? oz_editor_change_structure(self->editor, form->label, structure, &error)
-                       : oz_editor_add_structure(self->editor, structure, &error))
+  if (old == NULL || g_strcmp0(old->name, structure->name) != 0)
+    oz_desk_number_structure(self->window, form->label, structure);
+  /* In a cohort, the mask can have the new structure already. */
+  const gboolean is_there = oz_mask_find_structure(form->layer->mask, structure->number) != NULL;
+  const guint16 label = form->label == 0 && is_there ? structure->number : form->label;
+  if (label != 0 ? oz_editor_change_structure(self->editor, label, structure, &error)
+                 : oz_editor_add_structure(self->editor, structure, &error))
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
   oz_edit_report(self, error);
 }
@@ -144,15 +150,17 @@ static void ask_properties(OzEdit *self, const OzStructure *structure, gboolean 
   gtk_widget_grab_focus(field(form, "name"));
 }
 
-/* A mask that is made for this comes with a first structure, which needs only a name. */
+/* A mask that is made for this comes with its cohort's structures, or with a first one that needs
+ * only a name. */
 static void add_cb(gpointer data) {
   OzEdit *self = data;
   const gboolean had_mask = oz_edit_get_mask(self) != NULL;
   if (!oz_edit_need_mask(self))
     return;
-  g_autoptr(OzStructure) structure =
-      oz_structure_new(MAX(oz_editor_suggest_number(self->editor), 1));
-  ask_properties(self, had_mask ? structure : get_selected(self), had_mask);
+  g_autoptr(OzStructure) structure = oz_structure_new(
+      MAX(oz_desk_suggest_number(self->window, oz_editor_suggest_number(self->editor)), 1));
+  const gboolean is_new = had_mask || get_selected(self)->name != NULL;
+  ask_properties(self, is_new ? structure : get_selected(self), is_new);
 }
 
 static void change_cb(gpointer self) {

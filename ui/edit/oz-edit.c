@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "cohort/oz-desk.h"
 #include "edit/oz-edit-private.h"
 #include "edit/oz-planner.h"
 #include "oz-window-private.h"
@@ -267,7 +268,9 @@ static void adopt_from_truth(OzEdit *self, guint16 truth_label) {
   g_autoptr(OzStructure) structure = oz_structure_copy(oz_mask_find_structure(truth, truth_label));
   if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, truth_label) != NULL)
     structure->number = oz_editor_suggest_number(self->editor);
-  if (oz_editor_add_structure(self->editor, structure, NULL))
+  oz_desk_number_structure(self->window, 0, structure);
+  if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, structure->number) != NULL ||
+      oz_editor_add_structure(self->editor, structure, NULL))
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
 }
 
