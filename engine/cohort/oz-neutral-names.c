@@ -12,11 +12,10 @@
 #define DIGITS 12
 
 /* With the keys in it, a list of likely names is not enough to find the one that it stands for. */
-static char *make_name(const char *prefix, const OzPatient *patient, const char *study,
-                       const char *text) {
-  g_autofree char *all = g_strjoin("\\", patient->key, text, study, NULL);
+static char *make_name(const OzPatient *patient, const char *study, const char *id) {
+  g_autofree char *all = g_strjoin("\\", patient->key, id, study, NULL);
   g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
-  return g_strdup_printf("%s-%.*s", prefix, DIGITS, hash);
+  return g_strdup_printf("case-%.*s", DIGITS, hash);
 }
 
 static gboolean has_work(const char *results, const char *id) {
@@ -29,9 +28,8 @@ static gboolean has_work(const char *results, const char *id) {
 
 char *oz_neutral_name_new(const OzMember *member, const char *study, const char *results) {
   const OzPatient *patient = oz_patients_find_named(member->patients, member->id);
-  return patient != NULL && !has_work(results, member->id)
-             ? make_name("case", patient, study, member->id)
-             : NULL;
+  return patient != NULL && !has_work(results, member->id) ? make_name(patient, study, member->id)
+                                                           : NULL;
 }
 
 /* The user's own data */
@@ -82,8 +80,8 @@ gboolean oz_neutral_names_save_key(const OzCohort *cohort, const char *results, 
   return g_file_set_contents_full(*path, csv->str, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
 }
 
-char *oz_neutral_link_new(const char *path, const OzPatient *patient) {
-  g_autofree char *name = make_name("link", patient, NULL, path), *link = prepare_key(name, NULL);
+char *oz_neutral_link_new(const char *path) {
+  g_autofree char *name = g_uuid_string_random(), *link = prepare_key(name, NULL);
   if (link == NULL)
     return NULL;
   g_autoptr(GFile) file = g_file_new_for_path(link);

@@ -13,7 +13,7 @@ char *oz_neutral_name_new(const OzMember *member, const char *study, const char 
 gboolean oz_neutral_names_save_key(const OzCohort *cohort, const char *results, char **path,
                                    GError **error);
 
-/* A link to a folder or file that is named after this patient, to store in its place. NULL when it
+/* A link to a folder or file that is named after a patient, to store in its place. NULL when it
  * cannot be made. */
-char *oz_neutral_link_new(const char *path, const OzPatient *patient);
+char *oz_neutral_link_new(const char *path);
 gboolean oz_path_is_neutral_link(const char *path);

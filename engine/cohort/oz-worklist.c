@@ -133,26 +133,32 @@ static char *make_relative(const char *real, const char *folder) {
   return is_beside ? g_strconcat("..", real + length, NULL) : g_strdup(real);
 }
 
+static gboolean is_neutral_link(GKeyFile *keys, const char *key) {
+  g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
+  return stored != NULL && oz_path_is_neutral_link(stored);
+}
+
 static void set_path(GKeyFile *keys, const char *key, const char *path, const char *folder,
-                     const GPtrArray *patients) {
+                     const OzCohortSettings *settings) {
   g_autofree char *real = path != NULL ? oz_worklist_resolve_path(path) : NULL;
   g_autofree char *former = get_path(keys, key, folder);
-  /* A neutral link stays when settings are stored again by someone who has not looked for names. */
-  if (patients == NULL && g_strcmp0(former, real) == 0)
+  if (g_strcmp0(former, real) == 0 && (settings->patients == NULL || is_neutral_link(keys, key)))
     return;
   g_autofree char *plain = real != NULL ? make_relative(real, folder) : NULL;
-  const OzPatient *named =
-      plain != NULL && patients != NULL ? oz_patients_find_named(patients, plain) : NULL;
-  g_autofree char *link = named != NULL ? oz_neutral_link_new(real, named) : NULL;
-  oz_store_set_text(keys, SETTINGS, key, named != NULL ? link : plain);
+  const gboolean may_name_patient =
+      plain != NULL &&
+      (settings->patients != NULL ? oz_patients_find_named(settings->patients, plain) != NULL
+                                  : settings->has_neutral_links);
+  g_autofree char *link = may_name_patient ? oz_neutral_link_new(real) : NULL;
+  oz_store_set_text(keys, SETTINGS, key, may_name_patient ? link : plain);
 }
 
 static void write_settings(GKeyFile *keys, const OzCohortSettings *settings, const char *folder) {
   g_autofree char *mapping = mapping_text(settings);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    set_path(keys, folder_keys[kind], settings->source.folders[kind], folder, settings->patients);
+    set_path(keys, folder_keys[kind], settings->source.folders[kind], folder, settings);
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    set_path(keys, table_keys[role], settings->tables[role], folder, settings->patients);
+    set_path(keys, table_keys[role], settings->tables[role], folder, settings);
     oz_store_set_text(keys, SETTINGS, answer_keys[role], settings->answers[role]);
     oz_store_set_text(keys, SETTINGS, numbering_keys[role], numbering_id(settings, role));
   }
@@ -166,8 +172,10 @@ static void write_settings(GKeyFile *keys, const OzCohortSettings *settings, con
 
 static gboolean read_settings(GKeyFile *keys, OzCohortSettings *settings, const char *folder,
                               GError **error) {
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
+  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
     settings->source.folders[kind] = get_path(keys, folder_keys[kind], folder);
+    settings->has_neutral_links |= is_neutral_link(keys, folder_keys[kind]);
+  }
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     g_autofree char *numbering = oz_store_get_text(keys, SETTINGS, numbering_keys[role]);
     settings->tables[role] = get_path(keys, table_keys[role], folder);

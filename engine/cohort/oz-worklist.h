@@ -20,8 +20,9 @@ typedef struct {
   OzCompareOptions compare;
   OzDigest model; /* of the file whose masks count; 0 for the masks that were found */
   char *model_id;
-  gboolean counts_corrected; /* among the masks that were found */
-  GPtrArray *patients;       /* OzPatient whom the stored paths must not name, or NULL */
+  gboolean counts_corrected;  /* among the masks that were found */
+  GPtrArray *patients;        /* OzPatient whom the stored paths must not name, or NULL */
+  gboolean has_neutral_links; /* it was read with one in place of such a path */
 } OzCohortSettings;
 
 OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self);

@@ -177,7 +177,8 @@ static void test_marks_stay_and_reach_the_table(void) {
     g_assert_true(has_row("\"a\",scored,1,flagged,"));
   }
   oz_user_do("key shift+F8 ctrl+k type one,");
-  oz_user_do("key Return ctrl+k type two");
+  oz_user_do("key Return ctrl+k type tw");
+  oz_user_do("key Tab shift+Tab type o");
   oz_user_do("key Return");
   OZ_WAIT_UNTIL(has_row("\"a\",scored,1,,\"one,two\",0,1,"));
 

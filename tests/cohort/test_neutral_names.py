@@ -88,6 +88,7 @@ def test_messages_and_paths_name_nobody(cli, tmp_path):
     done = cli("evaluate", "--images", scans, *OPTIONS, out, status=1)
     assert "a_gt.nii" in done.stderr and "belongs to no case" in done.stderr
     assert_names_nobody(out, done, cli("merge", out, status=1))
+    assert_names_nobody(tmp_path / "all", cli("merge", out, "-o", tmp_path / "all", status=1))
     stored = re.search("scans=(.*)", (out / "worklist.ini").read_text())[1]
     assert Path(stored).resolve() == scans.resolve()
 

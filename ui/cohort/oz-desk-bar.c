@@ -42,6 +42,17 @@ static void comment_entered_cb(OzDesk *self) {
 }
 
 /* A comment can name anyone. */
+static gboolean unselect_cb(gpointer entry) {
+  if (gtk_editable_get_selection_bounds(entry, NULL, NULL))
+    gtk_editable_set_position(entry, -1);
+  return G_SOURCE_REMOVE;
+}
+
+/* GTK goes on to select all when Tab brings the focus, and the next key would replace it. */
+static void comment_focused_cb(GtkEditable *entry) {
+  g_idle_add_full(G_PRIORITY_HIGH, unselect_cb, g_object_ref(entry), g_object_unref);
+}
+
 static void show_comment(OzDesk *self) {
   GtkEditable *entry = get_entry(self);
   const gboolean is_hidden = oz_desk_hides_identity(self);
@@ -184,6 +195,9 @@ void oz_desk_init_bar(OzDesk *self) {
   oz_window_add_widget(self->window, OZ_PLACE_BELOW_PANES, oz_desk_get(self, "case_bar"));
   oz_window_add_widget(self->window, OZ_PLACE_STATUS_BAR, oz_desk_get(self, "case_progress"));
   oz_window_add_commands(self->window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  GtkEventController *focus = gtk_event_controller_focus_new();
+  g_signal_connect_swapped(focus, "enter", G_CALLBACK(comment_focused_cb), get_entry(self));
+  gtk_widget_add_controller(GTK_WIDGET(get_entry(self)), focus);
   g_signal_connect_swapped(get_entry(self), "changed", G_CALLBACK(comment_changed_cb), self);
   g_signal_connect_swapped(get_entry(self), "activate", G_CALLBACK(comment_entered_cb), self);
 }
