@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.dicom.test_dicom_references import make_series
+from tests.dicom.dicom_files import make_series
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = ROOT / "build/organza-cli"

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.cohort.test_evaluate import MODEL, contents, read
-from tests.dicom.test_dicom_references import make_series
+from tests.dicom.dicom_files import make_series
 
 PATIENTS = {
     "Doe_Jane": ("Doe^Jane", "P-123"),

@@ -80,7 +80,11 @@ def test_a_mask_that_contradicts_the_dataset_is_named(cli, tmp_path, suffix):
 def test_corrections_that_contradict_each_other_are_named(cli, tmp_path):
     options = ["evaluate", *write_cohort(tmp_path, "abc"), "-o", tmp_path / "out"]
     assert "contradicts" not in cli(*options).stderr
-    for case, name, number in ("a", "psoas left", 1), ("b", "psoas right", 1), ("c", "psoas left", 2):
+    for case, name, number in (
+        ("a", "psoas left", 1),
+        ("b", "psoas right", 1),
+        ("c", "psoas left", 2),
+    ):
         save_named(cli, tmp_path / f"out/corrected/{case}.nii.gz", name, number)
     first, second = (line for line in cli(*options).stderr.splitlines() if "contradicts" in line)
     assert "b: Correction" in first and "c: Correction" in second
