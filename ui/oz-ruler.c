@@ -144,7 +144,7 @@ static void keep_first(Ruler *self, guint count) {
 
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
   Ruler *self = data;
-  if (key != GDK_KEY_Delete && key != GDK_KEY_BackSpace)
+  if ((key != GDK_KEY_Delete && key != GDK_KEY_BackSpace) || (modifiers & GDK_SHIFT_MASK))
     return FALSE;
   if (self->lines->len > 0)
     keep_first(self, self->lines->len - 1);

@@ -5,7 +5,8 @@
 #include "base/oz-error.h"
 #include "edit/oz-flood.h"
 
-#define THIN 2 /* slices of a piece that can be a sparse drawing's */
+#define THIN 2      /* slices of a piece that can be a sparse drawing's */
+#define MUCH_MORE 3 /* times as many voxels */
 
 /* What the history says of a voxel. */
 #define BY_HAND(axis) (1 << (axis))
@@ -167,7 +168,7 @@ static OzKeyOutline *outline_new(const Search *self, GArray *runs) {
   *outline = (OzKeyOutline){.axis = axis,
                             .runs = runs,
                             .box = find_box(self->grid, runs),
-                            .is_drawn = (marks & BY_HAND(axis)) != 0,
+
                             .is_new = (marks & NEW) != 0 || (marks & ANY_HAND) == 0};
   outline->slice = outline->box.first[axis];
   oz_runs_tidy(runs, self->grid->size[0]);
@@ -217,14 +218,41 @@ static void flood_free(gpointer flood) {
   oz_flood_free(flood);
 }
 
+/* Takes what is joined to the voxel within its slice. `floods` keeps one for each slice. */
+static GArray *take_in_slice(const Search *self, const Piece *piece, GHashTable *floods,
+                             OzOpenFunc is_open, const int voxel[3]) {
+  const int axis = self->axis;
+  OzFlood *flood = g_hash_table_lookup(floods, GINT_TO_POINTER(voxel[axis]));
+  if (flood == NULL) {
+    OzBox slice = piece->box;
+    slice.first[axis] = slice.last[axis] = voxel[axis];
+    flood = oz_flood_new(self->grid, &slice, OZ_JOIN_CORNERS, is_open, self, NULL);
+    g_hash_table_insert(floods, GINT_TO_POINTER(voxel[axis]), flood);
+  }
+  GArray *runs = oz_runs_new();
+  oz_flood_take(flood, voxel, runs);
+  return runs;
+}
+
+/* What was drawn is the outline, or all that is joined to it where that is not much more. */
+static GArray *take_outline(const Search *self, const Piece *piece, Take take,
+                            GHashTable *floods[2], const int voxel[3]) {
+  g_autoptr(GArray) whole = take_in_slice(self, piece, floods[0], test_structure, voxel);
+  if (take != TAKE_DRAWN)
+    return g_steal_pointer(&whole);
+  g_autoptr(GArray) edited = take_in_slice(self, piece, floods[1], test_edited, voxel);
+  if (whole->len > 0 && oz_runs_count(whole) <= MUCH_MORE * oz_runs_count(edited))
+    return g_steal_pointer(&whole);
+  return g_steal_pointer(&edited);
+}
+
 static void outline_piece(const Search *self, guint number, Take take, GPtrArray *outlines) {
   const Piece *piece = &g_array_index(self->pieces, Piece, number);
-  const int axis = self->axis;
-  if (take == TAKE_DRAWN && (piece->marks & BY_HAND(axis)) == 0)
+  if (take == TAKE_DRAWN && (piece->marks & BY_HAND(self->axis)) == 0)
     return;
   const guint16 host = oz_nesting_find_host(self->planning->nesting, self->label, piece->runs);
-  g_autoptr(GHashTable) floods = g_hash_table_new_full(NULL, NULL, NULL, flood_free);
-  g_autoptr(GArray) runs = oz_runs_new();
+  g_autoptr(GHashTable) whole = g_hash_table_new_full(NULL, NULL, NULL, flood_free);
+  g_autoptr(GHashTable) edited = g_hash_table_new_full(NULL, NULL, NULL, flood_free);
   for (guint i = 0; i < piece->runs->len; i++) {
     const OzRun *run = &g_array_index(piece->runs, OzRun, i);
     int voxel[3];
@@ -232,23 +260,16 @@ static void outline_piece(const Search *self, guint number, Take take, GPtrArray
     for (size_t n = 0; n < run->length; n++, voxel[0]++) {
       if (!is_seed(self, piece, take, voxel))
         continue;
-      OzFlood *flood = g_hash_table_lookup(floods, GINT_TO_POINTER(voxel[axis]));
-      if (flood == NULL) {
-        OzBox slice = piece->box;
-        slice.first[axis] = slice.last[axis] = voxel[axis];
-        flood = oz_flood_new(self->grid, &slice, OZ_JOIN_CORNERS,
-                             take == TAKE_DRAWN ? test_edited : test_structure, self, NULL);
-        g_hash_table_insert(floods, GINT_TO_POINTER(voxel[axis]), flood);
-      }
-      if (oz_flood_take(flood, voxel, runs) == 0)
+      g_autoptr(GArray) runs =
+          take_outline(self, piece, take, (GHashTable *[]){whole, edited}, voxel);
+      if (runs->len == 0)
         continue;
-      OzKeyOutline *outline = outline_new(self, g_array_copy(runs));
+      OzKeyOutline *outline = outline_new(self, g_array_ref(runs));
       outline->piece = number;
       outline->host = host;
       outline->is_end = take == TAKE_ENDS;
-      outline->is_touch_up = take == TAKE_DRAWN && piece->n_unedited > 0;
+      outline->is_touch_up = take == TAKE_DRAWN && piece->n_unedited > oz_runs_count(runs);
       g_ptr_array_add(outlines, outline);
-      g_array_set_size(runs, 0);
     }
   }
 }

@@ -14,7 +14,6 @@ typedef struct {
   double centre[3], diameter; /* millimetres; that of a disc of its area */
   guint piece;                /* the number of the piece that it is part of */
   guint16 host;               /* of that piece */
-  gboolean is_drawn;          /* by hand, in this history */
   gboolean is_new;            /* not yet interpolated from */
   gboolean is_end;            /* the first or last slice of a piece that is not flat */
   gboolean is_touch_up;       /* a small addition to what a model or a file gave */

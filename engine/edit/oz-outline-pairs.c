@@ -5,9 +5,10 @@
 #include "edit/oz-key-outlines.h"
 
 /* Millimetres across which two outlines of a lesion always belong together, and the same in their
- * diameters. */
+ * diameters and in slices. */
 #define LESION_GAP 25
 #define LESION_GAP_IN_DIAMETERS 2
+#define LESION_GAP_IN_SLICES 5
 /* A gap that is so many times the one beside it lies between two lesions. */
 #define UNEVEN 2.5
 
@@ -115,8 +116,9 @@ static void link_nearest(Pairing *self, guint from) {
 static gboolean are_related(const Pairing *self, const Link *link) {
   const OzKeyOutline *a = self->outlines[link->ends[0]], *b = self->outlines[link->ends[1]];
   const gboolean is_close =
+      b->slice - a->slice <= LESION_GAP_IN_SLICES ||
       find_gap(self, a, b) <=
-      MAX(LESION_GAP, LESION_GAP_IN_DIAMETERS * MAX(a->diameter, b->diameter));
+          MAX(LESION_GAP, LESION_GAP_IN_DIAMETERS * MAX(a->diameter, b->diameter));
   if (a->is_end && b->is_end)
     return FALSE;
   if (!self->rules.is_anatomy && a->is_touch_up && b->is_touch_up && a->piece != b->piece)

@@ -263,6 +263,16 @@ static void test_piece_by_piece(Fixture *f, gconstpointer unused) {
   assert_fills(f, 2);
 }
 
+/* The model has found specks of one lesion, and the user paints over two of them. */
+static void test_over_specks(Fixture *f, gconstpointer unused) {
+  put_ball(f, TUMOR, 34, 36, 31, 0);
+  put_ball(f, TUMOR, 34, 36, 35, 0);
+  put_model_lesions(f);
+  dab(f, 2, 31, 34, 36);
+  dab(f, 2, 35, 34, 36);
+  assert_fills(f, 3);
+}
+
 static void test_renumbered(Fixture *f, gconstpointer unused) {
   put_model_lesions(f);
   dab(f, 2, 31, 34, 36);
@@ -305,6 +315,7 @@ int main(int argc, char **argv) {
   add("only-what-was-drawn", liver, test_only_what_was_drawn);
   add("piece-by-piece", liver, test_piece_by_piece);
   add("piece-by-piece-without-names", ",", test_piece_by_piece);
+  add("over-specks", liver, test_over_specks);
   add("renumbered", liver, test_renumbered);
   add("reopened", liver, test_reopened);
   return g_test_run();
