@@ -11,7 +11,7 @@
 #include "library/oz-model-library.h"
 
 #define DEMO_MODEL "abdomen-ct"
-#define VOLUME_SUFFIXES "nii nii.gz hdr img nrrd nhdr mha mhd dcm"
+#define VOLUME_SUFFIXES "nii nii.gz hdr img nrrd nhdr mha mhd mgz mgh dcm"
 
 void oz_request_clear(OzRequest *request) {
   g_free(request->image);
@@ -133,6 +133,10 @@ static void start_opening(OzWindow *self, const OzRequest *request, Intent inten
 
 void oz_window_open(OzWindow *self, const OzRequest *request) {
   start_opening(self, request, AS_SCAN, NULL);
+}
+
+void oz_window_open_answered(OzWindow *self, const OzRequest *request, const char *answers) {
+  start_opening(self, request, AS_SCAN, answers);
 }
 
 /* Masks and truths */
@@ -334,5 +338,6 @@ void oz_window_init_opening(OzWindow *self) {
   oz_window_add_commands(self, _("Files"), commands, G_N_ELEMENTS(commands), self);
   init_drops(self);
   oz_file_progress_attach(self);
+  oz_form_question_attach(self);
   oz_table_import_attach(self);
 }

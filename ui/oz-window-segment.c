@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "edit/oz-edit.h"
+#include "files/oz-files.h"
 #include "library/oz-box-tool.h"
 #include "oz-drop-down.h"
 #include "segment/oz-gpu.h"
@@ -306,6 +307,12 @@ static void check_orientation(OzWindow *self) {
 }
 
 void oz_window_segment(OzWindow *self) {
+  if (!oz_io_check_forms(oz_window_get_case(self)->image, NULL)) {
+    /* The scan opens again without its box, so a run would cover all of it. */
+    const char *model = oz_model_get_card(oz_window_get_model(self))->path;
+    oz_form_question_present(self, oz_box_tool_get_box(self) == NULL ? model : NULL);
+    return;
+  }
   g_autoptr(GError) error = NULL;
   if (oz_model_check_input(oz_window_get_model(self), oz_window_get_case(self)->image, &error)) {
     check_orientation(self);

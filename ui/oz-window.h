@@ -20,6 +20,8 @@ void oz_request_clear(OzRequest *request);
 
 OzWindow *oz_window_new(GtkApplication *application);
 void oz_window_open(OzWindow *self, const OzRequest *request);
+/* The same, with answers (io/oz-question.h) for the image. */
+void oz_window_open_answered(OzWindow *self, const OzRequest *request, const char *answers);
 
 /* These need an open case, and the last a mask. */
 void oz_window_load_layer(OzWindow *self, OzRole role, const char *path);

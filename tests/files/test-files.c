@@ -85,6 +85,43 @@ static void test_probability_map(void) {
   quit();
 }
 
+static void test_one_hot(void) {
+  start(1);
+  const OzGrid *grid = &open_case()->image->grid;
+  guint8 *values = g_malloc0(2 * oz_grid_count(grid));
+  values[3] = values[oz_grid_count(grid) + 7] = values[oz_grid_count(grid) + 8] = 1;
+  g_autoptr(OzImage) channels = oz_image_new(grid, 2, OZ_UINT8, values);
+  g_assert_true(oz_io_save_image(channels, file("channels.nii"), NULL, NULL));
+  oz_window_load_layer(window, OZ_ROLE_MASK, file("channels.nii"));
+  oz_user_answer("Structures or Frames?", "Read as Structures");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
+  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer(OZ_ROLE_MASK), 0, 2)->volume_ml, 2,
+                                 1e-9);
+  g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
+  quit();
+}
+
+static void test_forms_that_disagree(void) {
+  start(1);
+  g_autoptr(OzMask) mask = oz_io_load_mask(file("scan.nii"), NULL, NULL);
+  mask->source.sform[0][0] *= -1;
+  g_assert_true(oz_io_save_mask(mask, file("two-ways.nii"), NULL, NULL));
+  char *path = (char *)file("two-ways.nii");
+  oz_window_open(window, &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
+  g_assert_false(open_case()->image->oriented);
+  OZ_WAIT_UNTIL(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "segment"));
+  g_action_group_activate_action(G_ACTION_GROUP(window), "segment", NULL);
+  oz_user_answer("Which Side Is Left?", "Cancel");
+
+  g_action_group_activate_action(G_ACTION_GROUP(window), "choose-sides", NULL);
+  oz_user_answer("Which Side Is Left?", "*(qform)");
+  OZ_WAIT_UNTIL(open_case()->image->oriented && layer(OZ_ROLE_TRUTH) != NULL);
+  g_assert_true(oz_grid_equal(&open_case()->image->grid, &mask->grid));
+  g_assert_cmpint(layer(OZ_ROLE_TRUTH)->on_image->labels[0][500], ==, 1);
+  quit();
+}
+
 static void test_layers_in_and_out(void) {
   start(1);
   g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
@@ -186,6 +223,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/files/cancel", test_cancel);
   g_test_add_func("/files/two-questions", test_two_questions);
   g_test_add_func("/files/probability-map", test_probability_map);
+  g_test_add_func("/files/one-hot", test_one_hot);
+  g_test_add_func("/files/forms-that-disagree", test_forms_that_disagree);
   g_test_add_func("/files/layers-in-and-out", test_layers_in_and_out);
   g_test_add_func("/files/table-for-named-structures", test_table_for_named_structures);
   g_test_add_func("/files/export-dialog", test_export_dialog);

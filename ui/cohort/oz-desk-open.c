@@ -85,6 +85,19 @@ static void answered_cb(OzWindow *window, const char *answers, gpointer data) {
     oz_desk_search_again(asking->desk, change.id);
 }
 
+gboolean oz_desk_answer_for_scan(OzWindow *window, const char *answers) {
+  OzDesk *self = oz_desk_of(window);
+  const OzMember *member =
+      self->current != NULL ? g_hash_table_lookup(self->members, self->current) : NULL;
+  if (member == NULL)
+    return FALSE;
+  OzWorklistChange change = {.id = member->id, .answers[OZ_FILE_SCAN] = answers};
+  oz_member_fingerprint(member, OZ_FILE_SCAN, &change.answered, NULL, NULL);
+  if (oz_desk_change(self, &change))
+    oz_desk_search_again(self, change.id);
+  return TRUE;
+}
+
 static void chosen_cb(const Asking *asking, const char *response, AdwMessageDialog *dialog) {
   const guint place =
       gtk_drop_down_get_selected(GTK_DROP_DOWN(adw_message_dialog_get_extra_child(dialog)));

@@ -20,6 +20,9 @@ void oz_desk_number_structure(OzWindow *window, guint16 own, OzStructure *struct
 /* A number for a new structure that the cohort has not used; without a cohort, `otherwise`. */
 guint16 oz_desk_suggest_number(OzWindow *window, guint16 otherwise);
 
+/* Stores answers for the scan on view and opens its case again. FALSE when it is in no cohort. */
+gboolean oz_desk_answer_for_scan(OzWindow *window, const char *answers);
+
 /* For the window itself: a mask was written there, and the window is about to go. */
 void oz_desk_mask_saved(OzWindow *window, const OzLayer *layer);
 void oz_desk_stop(OzWindow *window);

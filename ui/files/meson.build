@@ -3,5 +3,6 @@ ui_sources += files(
   'oz-export.c',
   'oz-file-progress.c',
   'oz-file-question.c',
+  'oz-form-question.c',
   'oz-table-import.c',
 )

@@ -15,7 +15,6 @@ static const char *const headings[] = {
     [OZ_QUESTION_RESET_HEADER] = N_("Use the Scan’s Geometry?"),
     [OZ_QUESTION_UNRELATED] = N_("Does It Belong to This Scan?"),
     [OZ_QUESTION_NO_OVERLAP] = N_("It Lies Outside the Scan"),
-    [OZ_QUESTION_FORM] = N_("Which Side Is Left?"),
     [OZ_QUESTION_ONE_HOT] = N_("Structures or Frames?"),
 };
 

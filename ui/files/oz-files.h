@@ -34,6 +34,13 @@ void oz_file_question_present(OzWindow *window, const GError *error, const char 
                               const char *answers, OzAnsweredFunc answered, gpointer data,
                               GDestroyNotify free_data);
 
+/* oz-form-question.c */
+
+void oz_form_question_attach(OzWindow *window);
+
+/* For an open scan whose qform and sform disagree. `model`, which can be NULL, runs afterwards. */
+void oz_form_question_present(OzWindow *window, const char *model);
+
 /* oz-table-import.c */
 
 void oz_table_import_attach(OzWindow *window);
