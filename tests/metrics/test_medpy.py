@@ -223,7 +223,10 @@ def test_ignore_label_counts_for_nothing(compare, cli, tmp_path):
     assert result["pixel_accuracy"] == pytest.approx(np.mean((mask == truth)[counted]))
     ious = [binary.jc(mask[counted] == label, truth[counted] == label) for label in range(3)]
     assert result["mean_iou"] == pytest.approx(np.mean(ious))
-    assert (result["lesions"], result["unions"]) == (cleared["lesions"], cleared["unions"])
+    for key in ("found", "missed", "false"):
+        assert result["lesions"][key] == cleared["lesions"][key]
+    whole = [np.minimum(labels, 1) * counted for labels in (mask * (mask < 3), truth)]
+    assert_as_medpy({1: result["unions"][0]}, *whole, affine)
 
     folders = {"masks": mask, "truth": marked}
     for name, labels in folders.items():
