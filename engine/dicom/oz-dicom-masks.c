@@ -31,8 +31,8 @@ static const OzDicomFile *only_mask(const GPtrArray *files, const char *path, GE
     }
   }
   if (names.count == 0)
-    oz_fail(error, OZ_ERROR_UNSUPPORTED,
-            _("This is DICOM, but no SEG or RTSTRUCT: a scan cannot be loaded as a mask"));
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                        _("This is DICOM, but no SEG or RTSTRUCT"));
   else if (names.count > 1)
     oz_fail(error, OZ_ERROR_AMBIGUOUS, _("This folder holds several DICOM masks; open one of: %s"),
             oz_listing_text(&names));

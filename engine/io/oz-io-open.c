@@ -7,6 +7,7 @@
 
 #include "dicom/oz-dicom.h"
 #include "io/oz-frames.h"
+#include "io/oz-label-table.h"
 #include "io/oz-nifti.h"
 #include "io/oz-nrrd.h"
 
@@ -121,8 +122,7 @@ static GPtrArray *read_dicom_masks(const char *path, const OzImage *image, const
                                    GError **error) {
   g_autoptr(GError) failure = NULL;
   GPtrArray *masks = oz_io_read_dicom_masks(path, image, grid, options, cancellable, &failure);
-  if (g_error_matches(failure, OZ_ERROR, OZ_ERROR_UNSUPPORTED) &&
-      oz_io_identify(path) == OZ_CONTENT_VOLUME)
+  if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
     return oz_io_read_series_mask(path, options, cancellable, error);
   if (masks == NULL)
     g_propagate_error(error, g_steal_pointer(&failure));
@@ -137,10 +137,14 @@ static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGri
     return oz_io_read_mask_folder(volumes, options, cancellable, error);
   if (is_dicom(path))
     return read_dicom_masks(path, image, grid, options, cancellable, error);
-  if (!is_folder(path))
-    return oz_io_read_raster_masks(path, image, options, cancellable, error);
-  oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This folder holds no masks"));
-  return NULL;
+  if (is_folder(path)) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This folder holds no masks"));
+    return NULL;
+  }
+  GPtrArray *masks = oz_io_read_raster_masks(path, image, options, cancellable, error);
+  if (masks != NULL)
+    oz_label_table_name_ignore(path, masks->pdata[0]);
+  return masks;
 }
 
 static char *list_structures(const OzMask *mask) {

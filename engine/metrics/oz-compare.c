@@ -115,7 +115,7 @@ static void warn_of_ignored(OzComparison *self, guint n_frames) {
   if (ledger->n_ignored > 0)
     g_ptr_array_add(self->warnings,
                     g_strdup_printf(_("The truth marks %.3g%% of the voxels as not annotated. The "
-                                      "scores, and the volumes beside them, leave those out."),
+                                      "comparison leaves those out."),
                                     100 * share));
 }
 

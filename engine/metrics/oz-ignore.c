@@ -1,16 +1,13 @@
 /* nnU-Net's label "ignore", which marks the voxels that nobody has annotated. */
 #include "base/oz-error.h"
+#include "io/oz-label-table.h"
 #include "metrics/oz-compare-private.h"
-
-static gboolean is_ignore_label(const OzStructure *structure) {
-  return structure->name != NULL && g_ascii_strcasecmp(structure->name, "ignore") == 0;
-}
 
 GPtrArray *oz_ignore_sort_out(const GPtrArray *structures, guint8 ignored[OZ_N_LABELS]) {
   GPtrArray *others = g_ptr_array_new();
   for (guint i = 0; i < structures->len; i++) {
     OzStructure *structure = structures->pdata[i];
-    if (is_ignore_label(structure))
+    if (oz_label_table_is_ignore(structure))
       ignored[structure->number] = TRUE;
     else
       g_ptr_array_add(others, structure);

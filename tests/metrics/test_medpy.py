@@ -228,12 +228,12 @@ def test_ignore_label_counts_for_nothing(compare, cli, tmp_path):
     whole = [np.minimum(labels, 1) * counted for labels in (mask * (mask < 3), truth)]
     assert_as_medpy({1: result["unions"][0]}, *whole, affine)
 
-    folders = {"masks": mask, "truth": marked}
+    folders = {"masks": mask, "labelsTr": marked}
     for name, labels in folders.items():
         (tmp_path / name).mkdir()
         nibabel.save(nibabel.Nifti1Image(labels, affine), tmp_path / name / "a.nii.gz")
-    options = [f"--{name}={tmp_path / name}" for name in folders]
-    cli("evaluate", *options, "--truth-labels", table, "-o", tmp_path / "out")
+    options = ["--masks", tmp_path / "masks", "--truth", tmp_path / "labelsTr"]
+    cli("evaluate", *options, "-o", tmp_path / "out")
     with open(tmp_path / "out/results.csv") as file:
-        dice = {row["name"]: float(row["dice"]) for row in csv.DictReader(file)}
-    assert "ignore" not in dice and dice["tumor"] == pytest.approx(scores[2]["dice"], abs=1e-4)
+        dice = {row["label"]: float(row["dice"]) for row in csv.DictReader(file)}
+    assert dice.keys() == {"1", "2"} and dice["2"] == pytest.approx(scores[2]["dice"], abs=1e-4)
