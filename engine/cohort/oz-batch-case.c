@@ -154,6 +154,12 @@ static OzMask *open_shelved(OzBatchCase *self, GError **error) {
   }
   g_ptr_array_unref(mask->warnings);
   mask->warnings = g_ptr_array_ref(self->shelf.provenance.warnings);
+  /* An earlier release kept these here, and not in the mask. */
+  if (self->shelf.provenance.was_forced)
+    mask->caveats.kinds |= OZ_CAVEAT_FORCED;
+  if (self->shelf.provenance.was_unoriented &&
+      !(mask->caveats.kinds & OZ_CAVEAT_DOUBTFUL_ORIENTATION))
+    mask->caveats.kinds |= OZ_CAVEAT_ASSUMED_ORIENTATION;
   return g_steal_pointer(&mask);
 }
 

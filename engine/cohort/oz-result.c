@@ -5,6 +5,7 @@
 
 #include "cohort/oz-store.h"
 #include "cohort/oz-worklist.h"
+#include "measure/oz-cut-off.h"
 
 #define CASE "Case"
 
@@ -13,6 +14,7 @@ const char *const oz_status_keys[OZ_N_STATUSES] = {"failed", "no_mask", "no_trut
 const char *const oz_row_kind_keys[OZ_N_ROW_KINDS] = {"structure", "left_out", "union"};
 
 static const char *const file_groups[OZ_N_FILE_KINDS] = {"Mask", "Truth", "Scan"};
+static const char *const cut_off_keys[OZ_N_ROLES] = {"cut-off", "truth-cut-off"};
 
 const char *oz_status_describe(OzStatus status) {
   static const char *const words[OZ_N_STATUSES] = {N_("Failed"), N_("No mask"), N_("No truth"),
@@ -73,6 +75,7 @@ void oz_result_forget_scores(OzResult *self, OzStatus status) {
   g_array_set_size(self->rows, 0);
   undefine(self->figures);
   self->misses = 0;
+  memset(self->caveats, 0, sizeof self->caveats);
   self->inputs = 0;
 }
 
@@ -128,19 +131,23 @@ void oz_result_set_scores(OzResult *self, const OzComparison *comparison) {
                        .mask_label = score->mask_label,
                        .frame = score->frame};
     take_figures(row.figures, comparison, score);
+    memcpy(row.is_cut_off, score->is_cut_off, sizeof row.is_cut_off);
     g_array_append_val(self->rows, row);
   }
   take_figures(self->figures, comparison, &comparison->mean);
   self->figures[OZ_FIGURE_PIXEL_ACCURACY] = comparison->pixel_accuracy;
   self->figures[OZ_FIGURE_MEAN_IOU] = comparison->mean_iou;
   self->misses = comparison->misses;
+  memcpy(self->caveats, comparison->caveats, sizeof self->caveats);
 }
 
 void oz_result_set_volumes(OzResult *self, const OzMask *mask) {
   oz_result_forget_scores(self, OZ_STATUS_NO_TRUTH);
+  self->caveats[OZ_ROLE_MASK] = mask->caveats.kinds;
   for (int frame = 0; frame < mask->n_frames; frame++) {
     g_autofree guint64 *counts =
         mask->labels[frame] != NULL ? oz_mask_count_labels(mask, frame) : NULL;
+    g_autofree guint8 *cut_off = oz_cut_off_find(mask, frame);
     for (guint i = 0; counts != NULL && i < mask->structures->len; i++) {
       const OzStructure *structure = mask->structures->pdata[i];
       OzResultRow row = {.key = g_strdup(""),
@@ -149,6 +156,7 @@ void oz_result_set_volumes(OzResult *self, const OzMask *mask) {
                          .mask_label = structure->number,
                          .frame = frame};
       undefine(row.figures);
+      row.is_cut_off[OZ_ROLE_MASK] = cut_off[structure->number];
       row.figures[OZ_FIGURE_VOLUME] = counts[structure->number] * oz_grid_voxel_ml(&mask->grid);
       g_array_append_val(self->rows, row);
     }
@@ -176,6 +184,8 @@ static void write_row(GKeyFile *keys, const char *group, const OzResultRow *row)
   g_key_file_set_integer(keys, group, "mask-label", row->mask_label);
   g_key_file_set_integer(keys, group, "frame", row->frame);
   g_key_file_set_double_list(keys, group, "figures", (double *)row->figures, OZ_N_FIGURES);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_key_file_set_boolean(keys, group, cut_off_keys[role], row->is_cut_off[role]);
 }
 
 gboolean oz_result_save(const OzResult *self, const char *folder, GError **error) {
@@ -192,6 +202,10 @@ gboolean oz_result_save(const OzResult *self, const char *folder, GError **error
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
     g_key_file_set_uint64(keys, file_groups[kind], "stamp", self->files[kind].stamp);
     g_key_file_set_uint64(keys, file_groups[kind], "content", self->files[kind].content);
+  }
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_autofree char *caveats = oz_caveats_join_keys(self->caveats[role]);
+    g_key_file_set_string(keys, file_groups[role], "caveats", caveats);
   }
   g_key_file_set_integer(keys, CASE, "rows", (int)self->rows->len);
   for (guint i = 0; i < self->rows->len; i++) {
@@ -229,11 +243,24 @@ static gboolean read_row(GKeyFile *keys, int index, GArray *rows) {
                      .label = g_key_file_get_integer(keys, group, "label", NULL),
                      .mask_label = g_key_file_get_integer(keys, group, "mask-label", NULL),
                      .frame = g_key_file_get_integer(keys, group, "frame", NULL)};
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    row.is_cut_off[role] = g_key_file_get_boolean(keys, group, cut_off_keys[role], NULL);
   const gboolean is_whole = read_figures(keys, group, row.figures) && kind >= 0 &&
                             row.key != NULL && row.name != NULL &&
                             g_utf8_validate(row.name, -1, NULL);
   g_array_append_val(rows, row);
   return is_whole;
+}
+
+static void read_caveats(GKeyFile *keys, OzResult *self) {
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_autofree char *text = g_key_file_get_string(keys, file_groups[role], "caveats", NULL);
+    /* Scores that do not say what is cut off are kept until the next run, which renews them. */
+    if (text == NULL)
+      self->inputs = 0;
+    else
+      self->caveats[role] = oz_caveats_parse_keys(text);
+  }
 }
 
 static gboolean read_result(GKeyFile *keys, OzResult *self) {
@@ -250,6 +277,7 @@ static gboolean read_result(GKeyFile *keys, OzResult *self) {
     self->files[kind] =
         (OzFingerprint){g_key_file_get_uint64(keys, file_groups[kind], "stamp", NULL),
                         g_key_file_get_uint64(keys, file_groups[kind], "content", NULL)};
+  read_caveats(keys, self);
   for (int i = 0, count = g_key_file_get_integer(keys, CASE, "rows", NULL); i < count; i++)
     if (!read_row(keys, i, self->rows))
       return FALSE;

@@ -48,6 +48,7 @@ typedef struct {
   guint32 color;
   int label, mask_label, frame; /* as an OzScore's */
   double figures[OZ_N_FIGURES];
+  gboolean is_cut_off[OZ_N_ROLES];
 } OzResultRow;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
   GArray *rows;
   double figures[OZ_N_FIGURES]; /* the means, as compare gives them */
   int misses;
+  OzCaveat caveats[OZ_N_ROLES];
   gboolean has_correction; /* beside the mask that was scored */
 
   OzDigest subject;          /* can be 0 where nothing is kept for the case */

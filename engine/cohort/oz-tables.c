@@ -32,7 +32,7 @@ static GString *list_rows(const GPtrArray *results, gboolean of_unions) {
   GString *csv = g_string_new("case,kind,label,mask_label,name,frame");
   for (int i = 0; i < OZ_FIGURE_PIXEL_ACCURACY; i++)
     g_string_append_printf(csv, ",%s", oz_figure_key(i));
-  const gsize header = g_string_append(csv, OZ_CSV_END_OF_ROW)->len;
+  const gsize header = g_string_append(csv, OZ_CSV_FLAG_COLUMNS OZ_CSV_END_OF_ROW)->len;
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
     for (guint n = 0; n < result->rows->len; n++) {
@@ -48,6 +48,7 @@ static GString *list_rows(const GPtrArray *results, gboolean of_unions) {
       oz_csv_add_number(csv, row->frame);
       for (int figure = 0; figure < OZ_FIGURE_PIXEL_ACCURACY; figure++)
         oz_csv_add_number(csv, row->figures[figure]);
+      oz_csv_add_flags(csv, row->is_cut_off, result->caveats);
       g_string_append(csv, OZ_CSV_END_OF_ROW);
     }
   }
@@ -72,7 +73,7 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
   for (int i = 0; i < OZ_N_FIGURES; i++)
     if (oz_figure_is_summarised(i))
       g_string_append_printf(csv, ",%s", oz_figure_key(i));
-  g_string_append(csv, OZ_CSV_END_OF_ROW);
+  g_string_append(csv, ",mask_caveats,truth_caveats" OZ_CSV_END_OF_ROW);
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
     start_row(csv, result->id);
@@ -85,6 +86,7 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
     for (int figure = 0; figure < OZ_N_FIGURES; figure++)
       if (oz_figure_is_summarised(figure))
         oz_csv_add_number(csv, result->figures[figure]);
+    oz_csv_add_caveats(csv, result->caveats);
     g_string_append(csv, OZ_CSV_END_OF_ROW);
   }
   return csv;

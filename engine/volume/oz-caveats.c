@@ -143,6 +143,15 @@ char *oz_caveats_join_keys(OzCaveat kinds) {
   return g_strjoinv(" ", (char **)keys->pdata);
 }
 
+OzCaveat oz_caveats_parse_keys(const char *text) {
+  g_auto(GStrv) keys = g_strsplit(text, " ", 0);
+  OzCaveat kinds = 0;
+  for (size_t bit = 0; bit < G_N_ELEMENTS(caveats); bit++)
+    if (g_strv_contains((const char *const *)keys, caveats[bit].key))
+      kinds |= 1U << bit;
+  return kinds;
+}
+
 /* JSON */
 
 static JsonObject *write_limit(const OzLimit *limit) {
@@ -178,11 +187,8 @@ static OzCaveat read_kinds(JsonNode *node) {
   OzCaveat kinds = 0;
   for (guint i = 0; keys != NULL && i < json_array_get_length(keys); i++) {
     JsonNode *key = json_array_get_element(keys, i);
-    if (json_node_get_value_type(key) != G_TYPE_STRING)
-      continue;
-    for (size_t bit = 0; bit < G_N_ELEMENTS(caveats); bit++)
-      if (g_str_equal(json_node_get_string(key), caveats[bit].key))
-        kinds |= 1U << bit;
+    if (json_node_get_value_type(key) == G_TYPE_STRING)
+      kinds |= oz_caveats_parse_keys(json_node_get_string(key));
   }
   return kinds;
 }

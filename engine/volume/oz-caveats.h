@@ -64,8 +64,9 @@ const char *oz_caveat_describe(OzCaveat caveat);
 
 /* As JSON spells them. The strings are static. */
 GPtrArray *oz_caveats_list_keys(OzCaveat kinds);
-/* The same with spaces between them, for CSV. */
+/* The same with spaces between them, for CSV; and back. */
 char *oz_caveats_join_keys(OzCaveat kinds);
+OzCaveat oz_caveats_parse_keys(const char *text);
 
 /* The members "caveats" and "limits" of a description of a mask. Reading passes over what it does
  * not understand. */

@@ -134,3 +134,17 @@ def test_a_whole_truth_on_a_partial_scan(cli, organs, tmp_path):
     for options in ((), ("--image", scan)):
         rows = cli.json("compare", mask, truth, *options)["structures"]
         assert (flagged(rows), flagged(rows, "truth_flags")) == ({1}, {2})
+
+
+@pytest.mark.parametrize("has_truth", [False, True])
+def test_a_cohorts_table(cli, organs, tmp_path, has_truth):
+    for folder, voxels in {"images": noise(20, 20, 20), "masks": organs, "truth": organs}.items():
+        (tmp_path / folder).mkdir()
+        save(tmp_path / folder / "a.nii", voxels)
+    options = ["--images", tmp_path / "images", "--masks", tmp_path / "masks"]
+    options += ["--truth", tmp_path / "truth"] * has_truth
+    for _ in range(2):  # The second run reads the scores that the first kept.
+        cli("evaluate", *options, "-o", tmp_path / "out")
+        rows = read_csv((tmp_path / "out/results.csv").read_text())
+        assert flagged(rows, label="mask_label") == {"2"}
+        assert flagged(rows, "truth_flags") == ({"2"} if has_truth else set())

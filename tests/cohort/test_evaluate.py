@@ -61,7 +61,8 @@ def test_rows_are_those_of_segment_and_compare(cli, tmp_path):
     *expected, mean = csv.DictReader(text.splitlines())
     assert len(expected) == 2
     for ours, theirs in zip(rows, expected, strict=False):
-        assert list(ours.items())[1:] == list(theirs.items())[:-2]
+        del theirs["pixel_accuracy"], theirs["mean_iou"]
+        assert list(ours.items())[1:] == list(theirs.items())
     assert read(tmp_path / "out/cases.csv")[0]["mean_iou"] == mean["mean_iou"]
 
 
