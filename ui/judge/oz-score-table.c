@@ -56,9 +56,16 @@ static void fill_cell(GtkWidget *cell, OzScoreItem *item) {
   set_class(cell, "union", item->is_union);
 }
 
+/* A volume needs room for "≥1234.56". */
+static int count_chars(int column) {
+  if (column < OZ_N_METRICS && g_str_has_suffix(oz_metrics[column].key, "_ml"))
+    return 9;
+  return column == OZ_COLUMN_FRAME ? 3 : 7;
+}
+
 /* Unlike a label, an inscription takes new text without a new layout of the table. */
 static void setup_cell_cb(GtkListItemFactory *factory, GtkListItem *list_item, gpointer column) {
-  const int n_chars = GPOINTER_TO_INT(column) == OZ_COLUMN_FRAME ? 3 : 7;
+  const int n_chars = count_chars(GPOINTER_TO_INT(column));
   GtkWidget *cell =
       GPOINTER_TO_INT(column) == OZ_COLUMN_NAME
           ? g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
