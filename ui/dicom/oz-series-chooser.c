@@ -27,7 +27,7 @@ static void row_activated_cb(OzSeriesChooser *self, GObject *row) {
 
 static GtkWidget *row_new(OzSeriesChooser *self, const OzDicomSeries *series) {
   g_autofree char *size = oz_dicom_series_size(series);
-  g_autofree char *facts = g_strdup_printf(_("Series %s · %s"), series->id, size);
+  g_autofree char *facts = g_strdup_printf(_("Series %s · %s"), series->number, size);
   g_autofree char *title = g_markup_escape_text(
       *series->description != '\0' ? series->description : _("No description"), -1);
   g_autofree char *subtitle = g_markup_escape_text(facts, -1);
@@ -42,23 +42,44 @@ static GtkWidget *row_new(OzSeriesChooser *self, const OzDicomSeries *series) {
   return GTK_WIDGET(row);
 }
 
-/* Patients are numbered, since their names belong in the window's header alone. */
-static AdwPreferencesGroup *group_new(const OzDicomSeries *series, const OzDicomSeries *last) {
-  g_autoptr(GString) study = g_string_new(NULL);
-  if (last->patient > 1)
-    g_string_append_printf(study, _("Patient %d · "), series->patient);
-  if (last->study > 1)
-    g_string_append_printf(study, _("Study %d"), series->study);
-  return g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title",
-                      series->set_aside ? _("Scouts and Other Images") : study->str, "description",
-                      series->set_aside ? study->str
-                      : last->study > 1 ? series->date
-                                        : "",
+static void add_part(GString *text, const char *part) {
+  if (*part == '\0')
+    return;
+  g_autofree char *escaped = g_markup_escape_text(part, -1);
+  g_string_append_printf(text, "%s%s", text->len > 0 ? " · " : "", escaped);
+}
+
+/* Those whose identity is hidden or unknown are numbered. */
+static void add_patient(GString *text, const OzDicomSeries *series, const OzDicomSeries *last,
+                        gboolean hide_identity) {
+  g_autofree char *number = g_strdup_printf(_("Patient %d"), series->patient);
+  /* Translators: a patient's ID. */
+  g_autofree char *id = g_strdup_printf(_("ID %s"), series->patient_id);
+  if (hide_identity || (*series->patient_name == '\0' && *series->patient_id == '\0')) {
+    add_part(text, last->patient > 1 ? number : "");
+    return;
+  }
+  add_part(text, series->patient_name);
+  add_part(text, *series->patient_id != '\0' ? id : "");
+}
+
+static AdwPreferencesGroup *group_new(const OzDicomSeries *series, const OzDicomSeries *last,
+                                      gboolean hide_identity) {
+  g_autoptr(GString) title = g_string_new(NULL), study = g_string_new(NULL);
+  g_autofree char *number = g_strdup_printf(_("Study %d"), series->study);
+  if (series->set_aside)
+    add_part(title, _("Scouts and Other Images"));
+  add_patient(series->set_aside ? study : title, series, last, hide_identity);
+  add_part(study, last->study > 1 ? number : "");
+  add_part(study, hide_identity ? "" : series->date);
+  add_part(study, hide_identity ? "" : series->study_description);
+  return g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title->str, "description", study->str,
                       NULL);
 }
 
 /* A group for each study. */
-static void add_rows(OzSeriesChooser *self, const GPtrArray *choices, gboolean set_aside) {
+static void add_rows(OzSeriesChooser *self, const GPtrArray *choices, gboolean set_aside,
+                     gboolean hide_identity) {
   AdwPreferencesGroup *group = NULL;
   int study = 0;
   for (guint i = 0; i < choices->len; i++) {
@@ -66,7 +87,7 @@ static void add_rows(OzSeriesChooser *self, const GPtrArray *choices, gboolean s
     if (series->set_aside != set_aside)
       continue;
     if (series->study != study) {
-      group = group_new(series, choices->pdata[choices->len - 1]);
+      group = group_new(series, choices->pdata[choices->len - 1], hide_identity);
       adw_preferences_page_add(self->page, group);
       study = series->study;
     }
@@ -77,13 +98,13 @@ static void add_rows(OzSeriesChooser *self, const GPtrArray *choices, gboolean s
   }
 }
 
-void oz_series_chooser_present(GtkWindow *parent, GPtrArray *choices, OzSeriesChosen chosen,
-                               gpointer data) {
+void oz_series_chooser_present(GtkWindow *parent, GPtrArray *choices, gboolean hide_identity,
+                               OzSeriesChosen chosen, gpointer data) {
   OzSeriesChooser *self = g_object_new(OZ_TYPE_SERIES_CHOOSER, "transient-for", parent, NULL);
   self->chosen = chosen;
   self->data = data;
-  add_rows(self, choices, FALSE);
-  add_rows(self, choices, TRUE);
+  add_rows(self, choices, FALSE, hide_identity);
+  add_rows(self, choices, TRUE, hide_identity);
   gtk_window_present(GTK_WINDOW(self));
 }
 

@@ -10,5 +10,5 @@ G_DECLARE_FINAL_TYPE(OzSeriesChooser, oz_series_chooser, OZ, SERIES_CHOOSER, Adw
 typedef void (*OzSeriesChosen)(const char *id, gpointer data);
 
 /* `choices` holds OzDicomSeries. `chosen` is called exactly once. */
-void oz_series_chooser_present(GtkWindow *parent, GPtrArray *choices, OzSeriesChosen chosen,
-                               gpointer data);
+void oz_series_chooser_present(GtkWindow *parent, GPtrArray *choices, gboolean hide_identity,
+                               OzSeriesChosen chosen, gpointer data);

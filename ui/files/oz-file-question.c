@@ -160,8 +160,9 @@ void oz_file_question_present(OzWindow *window, const GError *error, const char 
   Asking *asking = g_new(Asking, 1);
   *asking = (Asking){window, g_strdup(answers), answered, data, free_data, NULL, NULL};
   if (error->code == OZ_QUESTION_SERIES) {
-    oz_series_chooser_present(GTK_WINDOW(window), oz_question_get_series(error), series_chosen_cb,
-                              asking);
+    oz_series_chooser_present(GTK_WINDOW(window), oz_question_get_series(error),
+                              oz_state_get_hide_identity(oz_window_get_state(window)),
+                              series_chosen_cb, asking);
     return;
   }
   g_autofree char *cause = g_utf8_make_valid(error->message, -1);
