@@ -53,6 +53,27 @@ foreach name : ['robustness', 'reading', 'showing', 'meanwhile']
   )
 endforeach
 
+# These work on files, which the helpers of other tests write.
+writers = static_library('writers', '../cohort/oz-cases.c', '../dicom/oz-scanner.c', dependencies: test_dep)
+foreach name : ['identity', 'random-input', 'saving-masks']
+  test(
+    name,
+    on_screen,
+    args: [
+      xvfb_args,
+      executable(
+        'test-' + name,
+        'test-' + name + '.c',
+        link_with: [toy, writers],
+        dependencies: [ui_test_dep, dependency('x11', include_type: 'system')],
+      ),
+    ],
+    depends: [backends, models, organza_dicom],
+    kwargs: test_options + {'env': ui_test_env},
+    suite: 'ui',
+  )
+endforeach
+
 test(
   'arguments',
   executable('test-arguments', 'test-arguments.c', dependencies: test_dep),

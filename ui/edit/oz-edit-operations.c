@@ -23,8 +23,9 @@ static void summarise_preview(OzEdit *self) {
   gtk_widget_set_visible(oz_edit_get_widget(self, "preview_summary"), plan != NULL);
   if (plan == NULL)
     return;
-  g_autofree char *neighbours = oz_preview_describe_neighbours(
-      plan, oz_edit_get_mask(self)->on_image, oz_planner_get_operation(self->preview)->label);
+  g_autofree char *neighbours =
+      oz_preview_describe_neighbours(self->state, plan, oz_edit_get_mask(self)->on_image,
+                                     oz_planner_get_operation(self->preview)->label);
   g_object_set(self->options.neighbours, "label", neighbours, "tooltip-text", neighbours, NULL);
   g_autofree char *slices = oz_preview_describe_slices(plan, oz_planner_get_view(self->preview));
   g_autofree char *link = g_markup_printf_escaped("<a href=\"preview\">%s</a>", slices);
@@ -51,7 +52,8 @@ static gboolean slices_clicked_cb(OzEdit *self) {
 }
 
 static void preview_changed_cb(OzEdit *self) {
-  g_autofree char *status = oz_planner_describe(self->preview);
+  g_autofree char *described = oz_planner_describe(self->preview);
+  g_autofree char *status = oz_state_redact(self->state, described);
   gtk_label_set_label(self->options.status, status);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->options.status), status);
   gtk_widget_set_visible(oz_edit_get_widget(self, "preview_options"),

@@ -105,7 +105,7 @@ static void list_structures(OzEdit *self, gboolean is_new_case) {
   g_array_set_size(options->labels, 0);
   for (guint i = 0; layer != NULL && i < layer->mask->structures->len; i++) {
     const OzStructure *structure = layer->mask->structures->pdata[i];
-    g_autofree char *name = oz_structure_display_name(structure);
+    g_autofree char *name = oz_state_name_structure(self->state, structure);
     g_array_append_val(options->labels, structure->number);
     g_strv_builder_add(structures, name);
     g_strv_builder_add(overs, name);
@@ -141,12 +141,13 @@ static void fit_to_image(OzEdit *self) {
 
 void oz_edit_update_options(OzEdit *self, OzChange changes) {
   OzEditOptions *options = &self->options;
-  if (!(changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_SELECTION)))
+  if (!(changes &
+        (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_SELECTION | OZ_CHANGE_HIDE_IDENTITY)))
     return;
   options->is_updating = TRUE;
   if (changes & OZ_CHANGE_CASE)
     fit_to_image(self);
-  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES))
+  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_HIDE_IDENTITY))
     list_structures(self, (changes & OZ_CHANGE_CASE) != 0);
   const guint16 selected = oz_edit_get_selected(self);
   gtk_drop_down_set_selected(options->structure, place_of(options, selected, N_STRUCTURE_HEADS, 0));

@@ -127,7 +127,7 @@ static void state_changed_cb(OzEdit *self, OzChange changes) {
   }
   oz_edit_update_options(self, changes);
   if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_FRAME |
-                 OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE))
+                 OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE | OZ_CHANGE_HIDE_IDENTITY))
     oz_edit_update_preview(self);
 }
 

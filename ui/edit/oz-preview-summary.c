@@ -35,7 +35,8 @@ static int compare_changes(gconstpointer first, gconstpointer second) {
   return (a->count < b->count) - (a->count > b->count);
 }
 
-char *oz_preview_describe_neighbours(const GArray *plan, const OzMask *mask, guint16 label) {
+char *oz_preview_describe_neighbours(OzState *state, const GArray *plan, const OzMask *mask,
+                                     guint16 label) {
   g_autofree size_t *lost = g_new0(size_t, N_LABELS), *gained = g_new0(size_t, N_LABELS);
   for (guint i = 0; i < plan->len; i++) {
     const OzRun *run = &g_array_index(plan, OzRun, i);
@@ -55,7 +56,7 @@ char *oz_preview_describe_neighbours(const GArray *plan, const OzMask *mask, gui
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < changes->len; i++) {
     const Change *change = &g_array_index(changes, Change, i);
-    g_autofree char *name = oz_structure_display_name(change->structure);
+    g_autofree char *name = oz_state_name_structure(state, change->structure);
     g_string_append(text, i > 0 ? ", " : "");
     g_string_append_printf(text, change->gains ? _("%s gains %.2f ml") : _("%s loses %.2f ml"),
                            name, (double)change->count * oz_grid_voxel_ml(&mask->grid));

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "edit/oz-operation.h"
+#include "oz-state.h"
 #include "render/oz-view.h"
 
 /* "+0.52 ml" for the structure that is worked on, or for label 0 all that goes. */
 char *oz_preview_describe_volume(const GArray *plan, const OzGrid *grid, guint16 label);
 
 /* "Liver loses 0.52 ml", with the largest change first; empty when no other structure changes. */
-char *oz_preview_describe_neighbours(const GArray *plan, const OzMask *mask, guint16 label);
+char *oz_preview_describe_neighbours(OzState *state, const GArray *plan, const OzMask *mask,
+                                     guint16 label);
 
 /* "Axial slices 72–74, 80" */
 char *oz_preview_describe_slices(const GArray *plan, const OzView *view);
