@@ -143,16 +143,21 @@ static gboolean is_flat(const Piece *piece, int axis, int most) {
          thickness < extent_of(&piece->box, (axis + 2) % 3);
 }
 
-/* The axis across which most of what the history does not explain is flat, or OZ_ALL_SLICES. */
+/* In thick slices many real lesions are that thin. */
+static gboolean is_thin(const Search *self, const Piece *piece, int axis) {
+  return is_flat(piece, axis, self->rules.is_lesion ? 1 : THIN);
+}
+
+/* The axis across which what the history does not explain is thin, or OZ_ALL_SLICES. */
 static int find_sparse_axis(const Search *self) {
   for (int axis = 2; axis >= 0; axis--) {
     size_t flat = 0, all = 0;
     for (guint i = 0; i < self->pieces->len; i++) {
       const Piece *piece = &g_array_index(self->pieces, Piece, i);
       all += piece->n_unedited;
-      flat += is_flat(piece, axis, THIN) ? piece->n_unedited : 0;
+      flat += is_thin(self, piece, axis) ? piece->n_unedited : 0;
     }
-    if (2 * flat > all)
+    if ((double)flat > (self->rules.is_anatomy ? 0.5 : 0.9) * (double)all)
       return axis;
   }
   return OZ_ALL_SLICES;
@@ -197,7 +202,7 @@ static Take choose_slices(const Search *self, const Piece *piece, Keys keys) {
   if (keys == KEYS_DRAWN || piece->n_unedited == 0)
     return TAKE_DRAWN;
   if (keys == KEYS_ALL)
-    return is_flat(piece, self->axis, THIN) || !self->rules.is_lesion ? TAKE_ALL : TAKE_DRAWN;
+    return is_thin(self, piece, self->axis) || !self->rules.is_lesion ? TAKE_ALL : TAKE_DRAWN;
   if (is_flat(piece, self->axis, 1))
     return TAKE_ALL;
   /* A drawing that goes on from slices that have been filled. */

@@ -11,6 +11,7 @@
 #define LESION_GAP_IN_SLICES 5
 /* A gap that is so many times the one beside it lies between two lesions. */
 #define UNEVEN 2.5
+#define LEAST_DRAWN 9 /* voxels */
 
 enum { BEFORE, AFTER };
 
@@ -31,21 +32,29 @@ static int compare_slices(gconstpointer first, gconstpointer second) {
   return (*(OzKeyOutline *const *)first)->slice - (*(OzKeyOutline *const *)second)->slice;
 }
 
-static gboolean overlap(const OzKeyOutline *a, const OzKeyOutline *b) {
+static size_t count_shared(const OzKeyOutline *a, const OzKeyOutline *b) {
   for (int axis = 0; axis < 3; axis++)
     if (axis != a->axis &&
         (a->box.last[axis] < b->box.first[axis] || b->box.last[axis] < a->box.first[axis]))
-      return FALSE;
+      return 0;
+  size_t count = 0;
   for (guint i = 0, j = 0; i < a->runs->len && j < b->runs->len;) {
     const OzRun *p = &g_array_index(a->runs, OzRun, i), *q = &g_array_index(b->runs, OzRun, j);
-    if (p->start + p->length <= q->start)
+    const size_t start = MAX(p->start, q->start),
+                 end = MIN(p->start + p->length, q->start + q->length);
+    count += start < end ? end - start : 0;
+    if (end == p->start + p->length)
       i++;
-    else if (q->start + q->length <= p->start)
-      j++;
     else
-      return TRUE;
+      j++;
   }
-  return FALSE;
+  return count;
+}
+
+/* Specks and small lesions are flat too, and some lie above one another by chance. */
+static gboolean look_drawn(const OzKeyOutline *a, const OzKeyOutline *b) {
+  const size_t smaller = MIN(oz_runs_count(a->runs), oz_runs_count(b->runs));
+  return smaller >= LEAST_DRAWN && 2 * count_shared(a, b) >= smaller;
 }
 
 static double find_offset(const OzKeyOutline *a, const OzKeyOutline *b) {
@@ -87,7 +96,7 @@ static void link_overlapping(Pairing *self, guint from, int step) {
       continue;
     if (last_slice >= 0 && other->slice != last_slice)
       return;
-    const gboolean overlaps = overlap(outline, other);
+    const gboolean overlaps = count_shared(outline, other) > 0;
     if (overlaps)
       add_link(self, from, i);
     if (overlaps || (self->rules.is_anatomy && are_near(self, outline, other)))
@@ -119,7 +128,7 @@ static gboolean are_related(const Pairing *self, const Link *link) {
       b->slice - a->slice <= LESION_GAP_IN_SLICES ||
       find_gap(self, a, b) <=
           MAX(LESION_GAP, LESION_GAP_IN_DIAMETERS * MAX(a->diameter, b->diameter));
-  if (a->is_end && b->is_end)
+  if ((a->is_end && b->is_end) || (self->rules.is_guess && !look_drawn(a, b)))
     return FALSE;
   if (!self->rules.is_anatomy && a->is_touch_up && b->is_touch_up && a->piece != b->piece)
     return FALSE;

@@ -298,6 +298,17 @@ static void test_reopened(Fixture *f, gconstpointer unused) {
   assert_fills(f, 3);
 }
 
+/* Flat pieces of a loaded mask: a speck above a lesion, and two lesions that barely overlap. */
+static void test_flat_by_chance(Fixture *f, gconstpointer unused) {
+  put_ball(f, TUMOR, 12, 12, 8, 4);
+  put_box(f, TUMOR, (OzBox){{30, 8, 20}, {31, 9, 20}});
+  put_box(f, TUMOR, (OzBox){{28, 6, 22}, {33, 11, 22}});
+  put_box(f, TUMOR, (OzBox){{20, 30, 40}, {25, 35, 40}});
+  put_box(f, TUMOR, (OzBox){{24, 34, 44}, {29, 39, 44}});
+  lay(f, OZ_ORIGIN_LOADED, NULL);
+  assert_fills(f, 0);
+}
+
 static void add(const char *name, const char *names, void (*test)(Fixture *, gconstpointer)) {
   g_autofree char *path = g_strconcat("/edit/neighbours/", name, NULL);
   g_test_add(path, Fixture, names, set_up, test, tear_down);
@@ -317,6 +328,7 @@ int main(int argc, char **argv) {
   add("piece-by-piece-without-names", ",", test_piece_by_piece);
   add("over-specks", liver, test_over_specks);
   add("renumbered", liver, test_renumbered);
+  add("flat-by-chance", liver, test_flat_by_chance);
   add("reopened", liver, test_reopened);
   return g_test_run();
 }

@@ -321,6 +321,9 @@ static void test_neighbour(void) {
   g_assert_cmpint(count(2), ==, 6);
   oz_user_do("key Escape");
   OZ_WAIT_UNTIL(!oz_user_sees(window, "*loses*"));
+  click_at(11, 30); /* with the eraser, which has not followed that setting */
+  expect(1, 3);
+  g_assert_cmpint(count(2), ==, 6);
   discard_and_quit();
 }
 

@@ -51,9 +51,19 @@ def test_as_scipy_does(shared, tmp_path, operation):
 
     found = correct(image, tmp_path / "mask.nii", tmp_path / "out.nii.gz", MYOCARDIUM, operation)
     inside = REFERENCES[operation](labels == MYOCARDIUM, source.header.get_zooms())
-    expected = np.where(inside, MYOCARDIUM, np.where(labels == MYOCARDIUM, 0, labels))
-    assert (expected != labels).any()
-    np.testing.assert_array_equal(found, expected)
+    neighbours = (labels != 0) & (labels != MYOCARDIUM)
+    assert (found != labels).any()
+    np.testing.assert_array_equal(found == MYOCARDIUM, inside & ~neighbours)
+    np.testing.assert_array_equal(found[neighbours], labels[neighbours])
+
+    # A speck goes back to the ventricle around it, and what the wall loses is background.
+    pieces, _ = ndimage.label(labels == MYOCARDIUM, np.ones((3, 3, 3)))
+    sizes = np.bincount(pieces.ravel())[pieces]
+    removed = (labels == MYOCARDIUM) & ~inside
+    assert not found[removed & (sizes > 100)].any()
+    for ventricle in (1, 3):
+        enclosed = ndimage.binary_erosion((labels == ventricle) | (sizes == 1))
+        assert (found[removed & enclosed] == ventricle).all()
 
     assert np.array_equal(nib.load(tmp_path / "out.nii.gz").affine, nib.load(image).affine)
     ours, theirs = sitk.ReadImage(tmp_path / "out.nii.gz"), sitk.ReadImage(image)

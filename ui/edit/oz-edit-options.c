@@ -57,8 +57,13 @@ static guint place_of(const OzEditOptions *options, guint16 label, guint n_heads
   return otherwise;
 }
 
+/* Whoever paints over everything for a moment does not expect the eraser to follow. */
+static OzOverChoice *get_choice(OzEdit *self) {
+  return self->tool == OZ_EDIT_ERASER ? &self->options.erases : &self->options.paints_over;
+}
+
 OzOver oz_edit_get_over(OzEdit *self) {
-  return self->options.chosen_over;
+  return get_choice(self)->over;
 }
 
 /* It holds only while it is on show, or it would keep Fill Holes from working for no visible
@@ -66,7 +71,7 @@ OzOver oz_edit_get_over(OzEdit *self) {
 static void apply_over(OzEdit *self) {
   const gboolean is_shown = self->tool != OZ_EDIT_NONE && self->tool != OZ_EDIT_ISLAND;
   oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_OVER_NO_NEIGHBOUR,
-                     self->options.over_label);
+                     get_choice(self)->label);
 }
 
 /* Each new item costs a widget, so those that are the same at either end stay. */
@@ -88,16 +93,17 @@ static void set_strings(GtkStringList *list, GStrvBuilder *builder) {
 static void list_structures(OzEdit *self, gboolean is_new_case) {
   OzEditOptions *options = &self->options;
   const OzLayer *layer = oz_edit_get_mask(self);
+  OzOverChoice *choice = get_choice(self);
   if (is_new_case)
-    options->chosen_over = OZ_OVER_NO_NEIGHBOUR;
-  if (options->chosen_over == OZ_OVER_ONE &&
-      (layer == NULL || oz_mask_find_structure(layer->mask, options->over_label) == NULL))
-    options->chosen_over = OZ_OVER_BACKGROUND;
+    options->paints_over = options->erases = (OzOverChoice){OZ_OVER_NO_NEIGHBOUR, 0};
+  if (choice->over == OZ_OVER_ONE &&
+      (layer == NULL || oz_mask_find_structure(layer->mask, choice->label) == NULL))
+    choice->over = OZ_OVER_BACKGROUND;
   const gboolean erases = self->tool == OZ_EDIT_ERASER;
   g_autoptr(GStrvBuilder) structures = g_strv_builder_new(), overs = g_strv_builder_new();
   g_strv_builder_add(structures, _("No structure"));
   /* In the order of OzOver. To the eraser the first and the third are the same. */
-  g_strv_builder_add(overs, erases ? _("The selected one") : _("No neighbour"));
+  g_strv_builder_add(overs, erases ? _("The selected one") : _("Free space"));
   g_strv_builder_add(overs, _("Everything"));
   if (!erases)
     g_strv_builder_add(overs, _("Background"));
@@ -114,9 +120,9 @@ static void list_structures(OzEdit *self, gboolean is_new_case) {
   set_strings(options->over_names, overs);
   oz_drop_down_offer_search(options->structure, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
   oz_drop_down_offer_search(options->over, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
-  guint place = options->chosen_over < options->n_over_heads ? options->chosen_over : 0;
-  if (options->chosen_over == OZ_OVER_ONE)
-    place = place_of(options, options->over_label, options->n_over_heads, 0);
+  guint place = choice->over < options->n_over_heads ? choice->over : 0;
+  if (choice->over == OZ_OVER_ONE)
+    place = place_of(options, choice->label, options->n_over_heads, 0);
   gtk_drop_down_set_selected(options->over, place);
   apply_over(self);
 }
@@ -176,9 +182,10 @@ static void over_chosen_cb(OzEdit *self) {
   OzEditOptions *options = &self->options;
   if (options->is_updating)
     return;
+  OzOverChoice *choice = get_choice(self);
   const guint chosen = gtk_drop_down_get_selected(options->over);
-  options->chosen_over = chosen < options->n_over_heads ? chosen : OZ_OVER_ONE;
-  options->over_label = label_chosen(options, options->over, options->n_over_heads);
+  choice->over = chosen < options->n_over_heads ? chosen : OZ_OVER_ONE;
+  choice->label = label_chosen(options, options->over, options->n_over_heads);
   setting_changed_cb(self);
 }
 

@@ -19,6 +19,11 @@ typedef enum {
   OZ_EDIT_NONE,
 } OzEditTool;
 
+typedef struct {
+  OzOver over;
+  guint16 label; /* for OZ_OVER_ONE */
+} OzOverChoice;
+
 /* The row of controls above the panes, which holds the tools' settings. */
 typedef struct {
   GtkBuilder *builder;
@@ -26,9 +31,8 @@ typedef struct {
   GtkStringList *structure_names, *over_names;
   GArray *labels; /* guint16: of the structures in both lists */
   gboolean is_updating;
-  OzOver chosen_over;
-  guint16 over_label;
-  guint n_over_heads; /* entries before the structures */
+  OzOverChoice paints_over, erases; /* the second is the eraser's */
+  guint n_over_heads;               /* entries before the structures */
   GtkAdjustment *diameter, *low, *high, *tolerance, *reach, *amount;
   GtkToggleButton *sphere, *erase, *all_slices, *whole_island, *relabel, *grow, *shrink;
   GtkCheckButton *limited;
