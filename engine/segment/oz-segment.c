@@ -110,8 +110,7 @@ static guint16 *label_frame(Run *run, OzVoxels voxels, GError **error) {
       (voxels.data = filled = oz_gaps_fill(gaps, job->grid, &voxels, error)) == NULL)
     return NULL;
   job->voxels = voxels;
-  g_autofree guint16 *labels = job->model->plans != NULL ? oz_device_label(run->device, *job, error)
-                                                         : label_by_slices(run, gaps, error);
+  g_autofree guint16 *labels = label_by_slices(run, gaps, error);
   if (labels == NULL)
     return NULL;
   if (gaps != NULL)
@@ -154,9 +153,10 @@ static gboolean label_frames_by_patches(Run *run, const OzImage *image, OzMask *
   run->pass_work = 1;
   for (int frame = 0; frame < image->n_frames; frame++) {
     run->work_done = frame;
+    job->voxels = oz_image_frame(image, frame);
     if (!oz_intensity_measure(&whole->grid, oz_image_frame(whole, frame), plans,
                               &job->patches.intensity, error) ||
-        (mask->labels[frame] = label_frame(run, oz_image_frame(image, frame), error)) == NULL)
+        (mask->labels[frame] = oz_device_label(run->device, *job, error)) == NULL)
       return FALSE;
   }
   return TRUE;

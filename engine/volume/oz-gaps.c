@@ -7,6 +7,8 @@
 #define SAMPLES_A_SIDE 24
 /* The air around a body can be as even as a blank slice, but the body grows out of it gradually. */
 #define LEAST_SHARE_BESIDE_A_GAP 0.08
+/* A mask or a drawing has even slices anywhere, and fewer values than this beside them. */
+#define LEAST_VALUES_BESIDE_A_GAP 8
 
 /* Slice s across an axis is `n_blocks` blocks of `length` voxels; block b starts at the index
  * (b * n_slices + s) * length. */
@@ -27,49 +29,68 @@ static size_t block_start(const Slicing *slicing, size_t block, size_t slice) {
   return (block * slicing->n_slices + slice) * slicing->length;
 }
 
-/* Of a lattice of at most `side` by `side` of a slice's voxels, the share unlike its first. */
-static double varying_share(const OzGrid *grid, const OzVoxels *frame, int axis, int slice,
-                            int side) {
+typedef struct {
+  int n_values; /* distinct ones, as far as there is room for them */
+  float values[LEAST_VALUES_BESIDE_A_GAP];
+  size_t count, n_unlike_first;
+} Sample;
+
+static void sample_add(Sample *sample, float value) {
+  value = isnan(value) ? INFINITY : value;
+  int known = 0;
+  while (known < sample->n_values && sample->values[known] != value)
+    known++;
+  if (known == sample->n_values && known < LEAST_VALUES_BESIDE_A_GAP)
+    sample->values[sample->n_values++] = value;
+  sample->count++;
+  sample->n_unlike_first += known > 0;
+}
+
+/* A lattice of at most `side` by `side` of a slice's voxels. */
+static Sample sample_slice(const OzGrid *grid, const OzVoxels *frame, int axis, int slice,
+                           int side) {
   const ptrdiff_t strides[3] = {1, grid->size[0], (ptrdiff_t)grid->size[0] * grid->size[1]};
   const int along = axis == 0 ? 1 : 0, down = axis == 2 ? 1 : 2;
   const int column_step = (grid->size[along] - 1) / side + 1;
   const int row_step = (grid->size[down] - 1) / side + 1;
   const int n_columns = (grid->size[along] - 1) / column_step + 1;
-  g_autofree float *values = g_new(float, n_columns);
-  float first = 0;
-  oz_voxels_read(frame, slice * strides[axis], 1, 1, &first);
-  double count = 0, varying = 0;
-  for (int row = 0; row < grid->size[down]; row += row_step, count += n_columns) {
+  g_autofree float *values = g_new0(float, n_columns);
+  Sample sample = {0};
+  for (int row = 0; row < grid->size[down]; row += row_step) {
     oz_voxels_read(frame, slice * strides[axis] + row * strides[down], column_step * strides[along],
                    n_columns, values);
     for (int i = 0; i < n_columns; i++)
-      varying += values[i] != first && !(isnan(values[i]) && isnan(first));
+      sample_add(&sample, values[i]);
   }
-  return varying / count;
+  return sample;
+}
+
+static gboolean shows_tissue(const Sample *sample) {
+  return sample->n_values == LEAST_VALUES_BESIDE_A_GAP &&
+         (double)sample->n_unlike_first >= LEAST_SHARE_BESIDE_A_GAP * (double)sample->count;
 }
 
 static OzGaps *find_along(const OzGrid *grid, const OzVoxels *frame, int axis) {
   const int n_slices = grid->size[axis];
   OzGaps *gaps = NULL;
-  int last_varying = -1;
-  double last_share = 0;
+  int before = -1; /* the last slice that was not even */
+  gboolean has_tissue_before = FALSE;
   for (int slice = 0; slice < n_slices; slice++) {
-    const double share = varying_share(grid, frame, axis, slice, SAMPLES_A_SIDE);
-    if (share == 0)
+    const Sample sample = sample_slice(grid, frame, axis, slice, SAMPLES_A_SIDE);
+    if (sample.n_values == 1)
       continue;
-    gboolean is_gap =
-        last_varying < slice - 1 && fmin(share, last_share) >= LEAST_SHARE_BESIDE_A_GAP;
-    for (int inside = last_varying + 1; is_gap && inside < slice; inside++)
-      is_gap = varying_share(grid, frame, axis, inside, G_MAXINT) == 0;
+    gboolean is_gap = before < slice - 1 && has_tissue_before && shows_tissue(&sample);
+    for (int inside = before + 1; is_gap && inside < slice; inside++)
+      is_gap = sample_slice(grid, frame, axis, inside, G_MAXINT).n_values == 1;
     if (is_gap && gaps == NULL) {
       gaps = g_malloc0(sizeof *gaps + n_slices * sizeof *gaps->blank);
       gaps->axis = axis;
       gaps->n_slices = n_slices;
     }
-    for (int inside = last_varying + 1; is_gap && inside < slice; inside++)
+    for (int inside = before + 1; is_gap && inside < slice; inside++)
       gaps->blank[inside] = TRUE;
-    last_varying = slice;
-    last_share = share;
+    before = slice;
+    has_tissue_before = shows_tissue(&sample);
   }
   return gaps;
 }

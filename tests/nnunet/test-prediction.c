@@ -95,7 +95,8 @@ static void test_source(gconstpointer name) {
 static void test_mask(gconstpointer name) {
   g_auto(Case) c = open_case(name);
   g_autoptr(OzMask) mask = segment(c.image, c.model, &on_cpu);
-  g_assert_cmpuint(mask->warnings->len, ==, 0);
+  /* Some of the scans have a blank band, which is worth a warning. */
+  g_assert_cmpuint(mask->warnings->len, ==, (mask->caveats.kinds & OZ_CAVEAT_MISSING_SLICES) != 0);
   g_assert_cmpfloat(share_differing(mask, c.expected), <=, CPU_TOLERANCE);
 }
 
@@ -176,8 +177,10 @@ static void test_faulty_gpu(void) {
     g_setenv("OZ_FAULT", is_faulty ? "wrong-scores" : "none", TRUE);
     g_assert_true(use_backend("tests/cuda/libfaulty.so"));
     g_autoptr(OzMask) mask = segment(c.image, c.model, &(OzSegmentOptions){0});
-    g_assert_cmpuint(mask->warnings->len, ==, is_faulty);
-    g_assert_true(!is_faulty || strstr(mask->warnings->pdata[0], "disagree") != NULL);
+    guint n_disagreements = 0;
+    for (guint i = 0; i < mask->warnings->len; i++)
+      n_disagreements += strstr(mask->warnings->pdata[i], "disagree") != NULL;
+    g_assert_cmpuint(n_disagreements, ==, is_faulty);
     g_assert_cmpfloat(share_differing(mask, c.expected), <=, CPU_TOLERANCE);
   }
   oz_gpu_release();
