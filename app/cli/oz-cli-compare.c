@@ -91,14 +91,14 @@ static void add_row(OzCliTable *table, const OzScore *score) {
     oz_cli_table_add(table, "%s", numbers);
   else
     oz_cli_table_add_number(table, label_or_none(score->label), 0);
-  g_autofree char *name = oz_sheet_name_cut_off(g_strdup(score->name), score);
-  oz_cli_table_add(table, score->left_out ? _("%s (left out)") : "%s", name);
+  oz_cli_table_add(table, score->left_out ? _("%s (left out)") : "%s", score->name);
   for (size_t i = 0; i < OZ_N_METRICS; i++)
     oz_cli_table_add_number(table, oz_metric_get(&oz_metrics[i], score), oz_metrics[i].decimals);
+  oz_cli_table_add(table, "%s", oz_sheet_note_cut_off(score));
 }
 
 static void print_scores(const OzComparison *comparison, gboolean with_frames) {
-  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlrrrrrrrrrr" : "rlrrrrrrrrrr");
+  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlrrrrrrrrrrl" : "rlrrrrrrrrrrl");
   g_autoptr(GPtrArray) rows = oz_sheet_rows(comparison);
   if (with_frames)
     oz_cli_table_add(table, "%s", _("Frame"));
@@ -106,6 +106,7 @@ static void print_scores(const OzComparison *comparison, gboolean with_frames) {
   oz_cli_table_add(table, "%s", _("Structure"));
   for (size_t i = 0; i < OZ_N_METRICS; i++)
     oz_cli_table_add(table, "%s", _(oz_metrics[i].heading));
+  oz_cli_table_add(table, "%s", "");
   for (guint i = 0; i < rows->len; i++) {
     const OzScore *score = rows->pdata[i];
     if (with_frames)

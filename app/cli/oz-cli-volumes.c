@@ -35,16 +35,16 @@ static GArray *list_volumes(const OzMask *mask) {
 void oz_cli_print_volumes(const OzMask *mask) {
   const gboolean with_frames = mask->n_frames > 1;
   g_autoptr(GArray) volumes = list_volumes(mask);
-  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlr" : "rlr");
+  g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlrl" : "rlrl");
   if (with_frames)
     oz_cli_table_add(table, "%s", _("Frame"));
   oz_cli_table_add(table, "%s", _("Label"));
   oz_cli_table_add(table, "%s", _("Structure"));
   oz_cli_table_add(table, "%s", _("Volume ml"));
+  oz_cli_table_add(table, "%s", "");
   for (guint i = 0; i < volumes->len; i++) {
     const Volume *volume = &g_array_index(volumes, Volume, i);
-    g_autofree char *name =
-        oz_cut_off_name(oz_structure_display_name(volume->structure), volume->is_cut_off);
+    g_autofree char *name = oz_structure_display_name(volume->structure);
     if (with_frames)
       oz_cli_table_add(table, "%d", volume->frame);
     oz_cli_table_add(table, "%d", volume->structure->number);
@@ -53,6 +53,7 @@ void oz_cli_print_volumes(const OzMask *mask) {
       oz_cli_table_add_number(table, volume->volume_ml, 2);
     else
       oz_cli_table_add(table, "%s", _("not found"));
+    oz_cli_table_add(table, "%s", oz_cut_off_note(volume->is_cut_off));
   }
   oz_cli_table_print(table);
 }

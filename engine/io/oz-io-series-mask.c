@@ -19,7 +19,15 @@ static OzMask *label_image(const OzImage *image, const char *answers, GError **e
   oz_labeller_list_unnamed(oz_labeller_get_counts(labeller), mask);
   g_free(mask->frame_of_reference);
   mask->frame_of_reference = g_strdup(image->frame_of_reference);
-  g_ptr_array_extend(mask->warnings, image->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  /* Empty slices between structures are no gap in the scan. */
+  oz_caveats_clear(&mask->caveats);
+  oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_SCAN, &mask->grid);
+  /* A mask's warnings are printed in reports, and so may name nobody. */
+  if (image->n_identifying_warnings > 0)
+    g_ptr_array_add(mask->warnings, g_strdup(_("Some of the files in its folder were set aside. "
+                                               "Open the folder as an image to see which.")));
+  for (guint i = image->n_identifying_warnings; i < image->warnings->len; i++)
+    g_ptr_array_add(mask->warnings, g_strdup(image->warnings->pdata[i]));
   return g_steal_pointer(&mask);
 }
 

@@ -182,12 +182,9 @@ char *oz_cut_off_mark(char *figure, gboolean is_cut_off) {
   return g_strconcat("≥", bare, NULL);
 }
 
-char *oz_cut_off_name(char *name, gboolean is_cut_off) {
-  if (!is_cut_off)
-    return name;
-  g_autofree char *bare = name;
-  /* Translators: %s is a structure or a lesion. */
-  return g_strdup_printf(_("%s (cut off)"), bare);
+const char *oz_cut_off_note(gboolean is_cut_off) {
+  /* Translators: of a structure or a lesion that goes on beyond the scan. */
+  return is_cut_off ? _("cut off") : "";
 }
 
 const char *oz_cut_off_explain(void) {

@@ -21,8 +21,8 @@ void oz_cut_off_limit_to_grid(OzMask *const *layers, guint n_layers);
 /* Takes a formatted volume or diameter, and puts "≥" before it if it is cut off. */
 char *oz_cut_off_mark(char *figure, gboolean is_cut_off);
 
-/* Takes a name, and adds "(cut off)" to it if it is. */
-char *oz_cut_off_name(char *name, gboolean is_cut_off);
+/* For a column of notes: "cut off", or the empty string. */
+const char *oz_cut_off_note(gboolean is_cut_off);
 
 /* A sentence that says what these marks mean. */
 const char *oz_cut_off_explain(void);

@@ -26,13 +26,11 @@ gboolean oz_metric_is_cut_off(const OzMetric *metric, const OzScore *score) {
          (metric->offset == offsetof(OzScore, truth_volume_ml) && score->is_cut_off[OZ_ROLE_TRUTH]);
 }
 
-char *oz_sheet_name_cut_off(char *name, const OzScore *score) {
+const char *oz_sheet_note_cut_off(const OzScore *score) {
   const gboolean in_mask = score->is_cut_off[OZ_ROLE_MASK];
   if (in_mask == score->is_cut_off[OZ_ROLE_TRUTH])
-    return oz_cut_off_name(name, in_mask);
-  g_autofree char *bare = name;
-  return g_strdup_printf(in_mask ? _("%s (cut off in the mask)") : _("%s (cut off in the truth)"),
-                         bare);
+    return oz_cut_off_note(in_mask);
+  return in_mask ? _("cut off in the mask") : _("cut off in the truth");
 }
 
 GStrv oz_sheet_list_caveats(const OzComparison *comparison) {

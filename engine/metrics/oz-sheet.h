@@ -22,8 +22,8 @@ static inline double oz_metric_get(const OzMetric *metric, const OzScore *score)
 /* Whether it is a volume, of a side on which the structure is cut off. */
 gboolean oz_metric_is_cut_off(const OzMetric *metric, const OzScore *score);
 
-/* Takes the score's name, and adds where it is cut off, if it is. */
-char *oz_sheet_name_cut_off(char *name, const OzScore *score);
+/* A few words on where it is cut off, or the empty string. */
+const char *oz_sheet_note_cut_off(const OzScore *score);
 
 /* A sentence for each caveat of the mask and of the truth. */
 GStrv oz_sheet_list_caveats(const OzComparison *comparison);

@@ -118,10 +118,11 @@ static void print_lesions(const OzMeasurement *structure, const OzReport *report
     oz_columns_add_heading(columns, _("DICOM instance"));
   oz_columns_add_heading(columns, _("Volume ml"));
   oz_columns_add_heading(columns, _("Diameter mm"));
+  if (structure->is_cut_off)
+    oz_columns_add_heading(columns, "");
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
     const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
-    g_autofree char *name =
-        oz_cut_off_name(g_strdup_printf(_("Lesion %u"), i + 1), lesion->is_cut_off);
+    g_autofree char *name = g_strdup_printf(_("Lesion %u"), i + 1);
     int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
     oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
     oz_columns_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
@@ -134,6 +135,8 @@ static void print_lesions(const OzMeasurement *structure, const OzReport *report
         columns, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
     oz_columns_take_figure(
         columns, oz_cut_off_mark(format_figure(lesion->diameter_mm, 1), lesion->is_cut_off));
+    if (structure->is_cut_off)
+      oz_columns_take_figure(columns, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
   }
   oz_pages_add_heading(pages, heading, 60);
   oz_columns_print(columns, pages);
@@ -166,15 +169,20 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   /* Translators: standard deviation. */
   add_intensity_heading(columns, _("SD"), image);
   gboolean any_cut_off = FALSE;
-  for (const OzMeasurement *row = rows; row < rows + count; row++) {
-    g_autofree char *name = oz_cut_off_name(g_strdup(row->name), row->is_cut_off);
+  for (const OzMeasurement *row = rows; row < rows + count; row++)
     any_cut_off |= row->is_cut_off;
-    oz_columns_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH, name);
+  if (any_cut_off)
+    oz_columns_add_heading(columns, "");
+  for (const OzMeasurement *row = rows; row < rows + count; row++) {
+    oz_columns_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
+                       row->name);
     oz_columns_take_figure(columns, format_figure(row->label != 0 ? row->label : NAN, 0));
     oz_columns_take_figure(columns,
                            oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off));
     oz_columns_take_figure(columns, oz_measure_format_intensity(row->mean, image));
     oz_columns_take_figure(columns, oz_measure_format_intensity(row->deviation, image));
+    if (any_cut_off)
+      oz_columns_take_figure(columns, g_strdup(oz_cut_off_note(row->is_cut_off)));
   }
   oz_columns_print(columns, pages);
   if (any_cut_off)

@@ -105,7 +105,7 @@ def test_the_report_says_so_and_names_nobody(cli, boxed, tmp_path):
     cli("report", scan, "--mask", mask, "-o", tmp_path / "r.pdf")
     text = subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"], text=True)
     assert "limited to a box" in text
-    assert "(cut off)" in text
+    assert "cut off" in text
     assert "Doe" not in text
 
 

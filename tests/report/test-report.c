@@ -83,8 +83,8 @@ static void test_everything(void) {
   assert_has(text, "Label 70 +3 +0\\.9677");
   assert_has(text, "(?s)Precision +Recall.*Page 1.*Precision +Recall.*Page 2");
   assert_has(text, "Ejection fraction +33\\.3 %");
-  assert_has(text, "Whole liver \\(cut off\\) +– +≥0\\.96");
-  assert_has(text, "Lesion 1 \\(cut off\\) +1 +≥0\\.48 +≥48\\.0");
+  assert_has(text, "Whole liver +– +≥0\\.96 .* cut off");
+  assert_has(text, "Lesion 1 +1 +≥0\\.48 +≥48\\.0 +cut off");
   assert_has(text, "gave 1 warning");
   assert_has(text, "Image: Six slices are missing");
   g_assert_null(strstr(text, "Secret"));

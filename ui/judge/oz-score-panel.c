@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "judge/oz-score-table.h"
-#include "measure/oz-cut-off.h"
 #include "metrics/oz-sheet.h"
 
 struct _OzScorePanel {
@@ -22,7 +21,9 @@ G_DEFINE_FINAL_TYPE(OzScorePanel, oz_score_panel, GTK_TYPE_BOX)
 /* Lesions */
 
 static char *describe_lesion(const OzLesionScore *lesion) {
-  g_autofree char *name = oz_cut_off_name(g_strdup(lesion->group->name), lesion->is_cut_off);
+  g_autofree char *name = lesion->is_cut_off
+                              ? g_strdup_printf(_("%s (cut off)"), lesion->group->name)
+                              : g_strdup(lesion->group->name);
   switch (lesion->outcome) {
   case OZ_LESION_FOUND:
     return g_strdup_printf(_("Found: %s, %.2f ml, %.0f%% marked"), name, lesion->volume_ml,
