@@ -148,7 +148,7 @@ static void test_refusals(void) {
   g_assert_nonnull(strstr(error->message, "DICOM SEG, not a scan"));
   g_clear_error(&error);
   g_assert_null(oz_dicom_load_masks(folder, &options, NULL, &error));
-  g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
 }
 
 static void test_colors(void) {

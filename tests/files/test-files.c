@@ -1,5 +1,6 @@
 /* Questions, Cancel, label tables and exporting, in the real window. */
 #include "base/oz-program.h"
+#include "cohort/oz-desk-private.h"
 #include "files/oz-files.h"
 #include "oz-application.h"
 #include "oz-user.h"
@@ -122,6 +123,27 @@ static void test_forms_that_disagree(void) {
   quit();
 }
 
+static void test_forms_in_a_cohort(void) {
+  start(1);
+  g_autoptr(OzMask) mask = oz_io_load_mask(file("scan.nii"), NULL, NULL);
+  mask->source.sform[0][0] *= -1;
+  g_autoptr(OzImage) scan =
+      oz_image_new(&mask->grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&mask->grid)));
+  scan->source = mask->source;
+  g_assert_cmpint(g_mkdir_with_parents(file("cases"), 0700), ==, 0);
+  g_assert_true(oz_io_save_image(scan, file("cases/one.nii"), NULL, NULL));
+  oz_window_open_cohort(window, file("cases"));
+  OzDesk *desk = oz_desk_of(window);
+  OZ_WAIT_UNTIL(desk->cohort != NULL && g_hash_table_contains(desk->results, "one"));
+  oz_desk_open_case(desk, "one", NULL);
+  OZ_WAIT_UNTIL(desk->current != NULL);
+  g_action_group_activate_action(G_ACTION_GROUP(window), "choose-sides", NULL);
+  oz_user_answer("Which Side Is Left?", "*(qform)");
+  OZ_WAIT_UNTIL(open_case()->image->oriented);
+  g_assert_cmpstr(desk->current, ==, "one");
+  quit();
+}
+
 static void test_layers_in_and_out(void) {
   start(1);
   g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
@@ -225,6 +247,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/files/probability-map", test_probability_map);
   g_test_add_func("/files/one-hot", test_one_hot);
   g_test_add_func("/files/forms-that-disagree", test_forms_that_disagree);
+  g_test_add_func("/files/forms-in-a-cohort", test_forms_in_a_cohort);
   g_test_add_func("/files/layers-in-and-out", test_layers_in_and_out);
   g_test_add_func("/files/table-for-named-structures", test_table_for_named_structures);
   g_test_add_func("/files/export-dialog", test_export_dialog);

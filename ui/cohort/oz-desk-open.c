@@ -255,9 +255,12 @@ static void want(Visiting *visiting, const char *structure) {
   visiting->structure = g_strdup(structure);
 }
 
-static gboolean is_on_view(OzDesk *self, const char *id) {
-  const OzResult *result = g_hash_table_lookup(self->results, id);
-  return g_strcmp0(id, self->current) == 0 && result != NULL &&
+static gboolean is_on_view(OzDesk *self, const OzMember *member) {
+  if (g_strcmp0(member->id, self->current) != 0)
+    return FALSE;
+  const OzResult *result = g_hash_table_lookup(self->results, member->id);
+  g_autofree char *answers = oz_member_get_answers(member, self->worklist, OZ_FILE_SCAN);
+  return g_strcmp0(answers, oz_window_get_case(self->window)->answers) == 0 && result != NULL &&
          result->status != OZ_STATUS_FAILED &&
          result->files[OZ_FILE_MASK].content == self->shown_mask &&
          (result->subject == 0 || result->subject == self->subject) &&
@@ -271,7 +274,7 @@ void oz_desk_open_case(OzDesk *self, const char *id, const char *structure) {
   if (member == NULL)
     return;
   oz_job_cancel(&window->opening);
-  if (is_on_view(self, id)) {
+  if (is_on_view(self, member)) {
     g_clear_pointer(&self->failed, g_free);
     oz_window_cover(window, NULL, NULL);
     go_to_structure(self, structure);
