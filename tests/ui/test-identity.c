@@ -139,11 +139,6 @@ static void test_messages_and_questions(void) {
   oz_window_save_picture(window, oz_cases_path("Zeller"));
   check_dialog("Replace the File?", "*already exists*", "Cancel");
 
-  act("save-as");
-  g_autofree char *name = gtk_file_chooser_get_current_name(GTK_FILE_CHOOSER(window->chooser));
-  g_assert_cmpstr(name, ==, "untitled.nii.gz");
-  oz_window_close_chooser(window);
-
   /* A window that is destroyed leaves its journal, as a crash does. */
   change_one_voxel();
   gtk_window_destroy(GTK_WINDOW(window));
@@ -227,6 +222,21 @@ static void test_cohort(void) {
   oz_toy_quit();
 }
 
+/* Runs last, since a chooser that is closed while it reads its folder leaves a modal error. */
+static void test_chooser(void) {
+  oz_toy_start();
+  open_patient();
+  act("hide-identity");
+  act("save-as");
+  g_autofree char *name = gtk_file_chooser_get_current_name(GTK_FILE_CHOOSER(window->chooser));
+  g_assert_cmpstr(name, ==, "untitled.nii");
+  g_autoptr(GFile) folder = NULL;
+  OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(GTK_FILE_CHOOSER(window->chooser))) !=
+                NULL);
+  g_assert_cmpstr(g_file_peek_path(folder), ==, g_get_home_dir());
+  oz_toy_quit();
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/identity/only-the-user-turns-it-off", test_only_the_user_turns_it_off);
@@ -234,5 +244,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/identity/damaged-slices", test_damaged_slices);
   g_test_add_func("/identity/structures-named-after-files", test_structures_named_after_files);
   g_test_add_func("/identity/cohort", test_cohort);
+  g_test_add_func("/identity/chooser", test_chooser);
   return oz_toy_run();
 }
