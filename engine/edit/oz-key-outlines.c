@@ -299,7 +299,7 @@ GArray *oz_key_outlines_pair(const OzPlanning *planning, GPtrArray *outlines, GE
   if (marks == NULL)
     return NULL;
   const OzStructure *structure = oz_mask_find_structure(planning->mask, operation->label);
-  const gboolean is_lesion = structure != NULL && oz_structure_is_lesion(structure);
+  const gboolean is_lesion = oz_nesting_is_lesion(planning->nesting, operation->label);
   g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
   g_array_set_clear_func(pieces, piece_clear);
   Search self = {

@@ -76,8 +76,7 @@ static double count_voxels(const OzNesting *self, guint16 label) {
 
 /* By name */
 
-/* Of just two structures, one that we have no name for and that is much the smaller counts too. */
-static gboolean is_lesion(const OzNesting *self, guint16 label) {
+gboolean oz_nesting_is_lesion(const OzNesting *self, guint16 label) {
   const GPtrArray *structures = self->mask->structures;
   const OzStructure *structure = oz_mask_find_structure(self->mask, label);
   if (structure == NULL || oz_structure_is_lesion(structure))
@@ -122,7 +121,7 @@ static Inner *get_inner(OzNesting *self, guint16 label) {
     return inner;
   inner = g_new(Inner, 1);
   *inner = (Inner){.label = label,
-                   .is_lesion = is_lesion(self, label),
+                   .is_lesion = oz_nesting_is_lesion(self, label),
                    .organs = g_array_new(FALSE, FALSE, sizeof(guint16)),
                    .nesting = self};
   g_hash_table_insert(self->inners, GUINT_TO_POINTER(label), inner);
@@ -218,7 +217,9 @@ guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const GArray *piece
   if (inner->organs->len > 0)
     return best.label;
   if (inner->is_lesion)
-    return best.area >= LESION_CONTACT * surface && !is_lesion(self, best.label) ? best.label : 0;
+    return best.area >= LESION_CONTACT * surface && !oz_nesting_is_lesion(self, best.label)
+               ? best.label
+               : 0;
   return best.area >= OTHER_CONTACT * surface &&
                  (double)count <= OTHER_SIZE * count_voxels(self, best.label)
              ? best.label
@@ -236,6 +237,7 @@ static void test_inner(gconstpointer data, const int first[3], int count, guint8
 
 static OzFlood *flood_pieces(const OzNesting *self, const Inner *inner) {
   const OzExtent *extent = find_extent(self, inner->label);
+  g_assert(extent != NULL);
   OzBox box;
   memcpy(box.first, extent->first, sizeof box.first);
   memcpy(box.last, extent->last, sizeof box.last);

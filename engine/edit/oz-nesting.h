@@ -15,6 +15,9 @@ typedef struct _OzNesting OzNesting;
 OzNesting *oz_nesting_new(const OzMask *mask, int frame, GArray *extents, const GArray *locked);
 void oz_nesting_free(OzNesting *self);
 
+/* Of just two structures, one that we have no name for and that is much the smaller counts too. */
+gboolean oz_nesting_is_lesion(const OzNesting *self, guint16 label);
+
 /* Lets the default rule paint over the structure's hosts. */
 void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzRules *rules);
 

@@ -225,7 +225,7 @@ static void dab(Fixture *f, int axis, int slice, int u, int v) {
 static void assert_fills(Fixture *f, int n_slices) {
   remember(f);
   g_assert_cmpint(operate(f, OZ_OPERATION_INTERPOLATE, TUMOR), ==, n_slices > 0);
-  g_assert_cmpint(count_changes(f, LIVER, TUMOR), ==, n_slices * 21);
+  g_assert_cmpint(count_changes(f, LIVER, TUMOR), ==, n_slices * 21L);
 }
 
 static void test_only_what_was_drawn(Fixture *f, gconstpointer unused) {
@@ -281,7 +281,7 @@ static void test_renumbered(Fixture *f, gconstpointer unused) {
   g_autoptr(OzStructure) wanted = oz_structure_new_for_term(9, oz_term_find("liver_tumor"));
   g_assert_true(oz_editor_change_structure(f->rig->editor, TUMOR, wanted, NULL));
   g_assert_true(operate(f, OZ_OPERATION_INTERPOLATE, 9));
-  g_assert_cmpint(count_changes(f, LIVER, 9), ==, 3 * 21);
+  g_assert_cmpint(count_changes(f, LIVER, 9), ==, 3 * 21L);
 }
 
 static void test_reopened(Fixture *f, gconstpointer unused) {

@@ -340,11 +340,11 @@ void oz_edit_explain_no_change(OzEdit *self, gboolean erases) {
 
 /* History */
 
-void oz_window_add_undo_step(OzWindow *window, const char *title, void (*exchange)(gpointer data),
+void oz_window_add_undo_step(OzWindow *self, const char *title, void (*exchange)(gpointer data),
                              gpointer data, GDestroyNotify free_data) {
-  OzEdit *self = oz_edit_get(window);
-  if (self->editor != NULL)
-    oz_editor_add_exchange(self->editor, title, exchange, data, free_data);
+  OzEditor *editor = oz_window_get_editor(self);
+  if (editor != NULL)
+    oz_editor_add_exchange(editor, title, exchange, data, free_data);
   else
     free_data(data);
 }
