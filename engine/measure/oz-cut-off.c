@@ -33,10 +33,6 @@ static Face find_face(const OzLimit *limit, double map[3][4], int axis, int side
                 is_gap ? floor(size / 2.0) : 0};
 }
 
-static guint16 label_at(const OzGrid *grid, const guint16 *labels, const int voxel[3]) {
-  return labels[oz_row_start(grid, voxel[1], voxel[2]) + voxel[0]];
-}
-
 static int steepest_axis(const Face *face) {
   int across = 0;
   for (int axis = 1; axis < 3; axis++)
@@ -59,27 +55,34 @@ static gboolean meets_box(const Face *face, const OzBox *box) {
   return low <= OZ_SAME_PLACE && high >= least_depth(face, steepest_axis(face));
 }
 
-/* A line of voxels along `across`, of which the first has the depth `start`. */
-static void weigh_line(Search *search, const Face *face, int across, int voxel[3], double start) {
+/* Where a line of voxels along the steepest axis meets a face. */
+typedef struct {
+  double start;    /* the depth of the line's first voxel */
+  int first, last; /* the voxels against the face; none when `last` is the smaller */
+  int beyond;      /* the one in which a structure goes on, or -1 where the grid has ended */
+} Crossing;
+
+static Crossing find_crossing(const Search *search, const Face *face, int across, double start) {
   const double slope = face->slope[across];
   const double ends[2] = {(least_depth(face, across) - start) / slope,
                           (OZ_SAME_PLACE - start) / slope};
-  const double from = fmax(ceil(MIN(ends[0], ends[1])), search->box.first[across]);
-  const double to = fmin(floor(MAX(ends[0], ends[1])), search->box.last[across]);
-  if (from > to)
-    return;
-  for (int index = (int)from; index <= (int)to; index++) {
-    voxel[across] = index;
-    const guint16 label = label_at(search->grid, search->labels, voxel);
+  const double first = fmax(ceil(MIN(ends[0], ends[1])), search->box.first[across]);
+  const double last = fmin(floor(MAX(ends[0], ends[1])), search->box.last[across]);
+  if (first > last)
+    return (Crossing){start, 0, -1, -1};
+  const double probe = (face->probe + OZ_SAME_PLACE - start) / slope;
+  const double beyond = slope > 0 ? floor(probe) + 1 : ceil(probe) - 1;
+  return (Crossing){start, (int)first, (int)last,
+                    beyond >= 0 && beyond < search->grid->size[across] ? (int)beyond : -1};
+}
+
+static void weigh_line(Search *search, const Crossing *crossing, const guint16 *line,
+                       size_t stride) {
+  for (int index = crossing->first; index <= crossing->last; index++) {
+    const guint16 label = line[index * stride];
     if (label == 0 || (search->only != 0 && label != search->only))
       continue;
-    const double probe = (face->probe + OZ_SAME_PLACE - start) / slope;
-    const double beyond = slope > 0 ? floor(probe) + 1 : ceil(probe) - 1;
-    gboolean goes_on = FALSE;
-    if (beyond >= 0 && beyond < search->grid->size[across]) {
-      voxel[across] = (int)beyond;
-      goes_on = label_at(search->grid, search->labels, voxel) == label;
-    }
+    const gboolean goes_on = crossing->beyond >= 0 && line[crossing->beyond * stride] == label;
     search->balance[label - search->only] += goes_on ? -1 : 1;
     search->highest = MAX(search->highest, label - search->only);
   }
@@ -91,12 +94,18 @@ static void weigh_face(Search *search, const Face *face) {
   if (!meets_box(face, box))
     return;
   const int across = steepest_axis(face), along = across == 0 ? 1 : 0, down = 3 - across - along;
-  int voxel[3];
-  for (voxel[down] = box->first[down]; voxel[down] <= box->last[down]; voxel[down]++)
-    for (voxel[along] = box->first[along]; voxel[along] <= box->last[along]; voxel[along]++)
-      weigh_line(search, face, across, voxel,
-                 face->offset + face->slope[down] * voxel[down] +
-                     face->slope[along] * voxel[along]);
+  const size_t strides[3] = {1, oz_row_start(search->grid, 1, 0), oz_row_start(search->grid, 0, 1)};
+  Crossing crossing = {.start = INFINITY};
+  for (int row = box->first[down]; row <= box->last[down]; row++) {
+    for (int column = box->first[along]; column <= box->last[along]; column++) {
+      const double start = face->offset + face->slope[down] * row + face->slope[along] * column;
+      /* On the limit's own lattice, all lines cross alike. */
+      if (fabs(start - crossing.start) > OZ_SAME_PLACE / 10)
+        crossing = find_crossing(search, face, across, start);
+      weigh_line(search, &crossing, search->labels + row * strides[down] + column * strides[along],
+                 strides[across]);
+    }
+  }
   for (int index = 0; index <= search->highest; index++) {
     search->cut_off[index] |= search->balance[index] > 0;
     search->balance[index] = 0;
@@ -146,7 +155,7 @@ static gboolean slice_has_labels(const OzMask *mask, int frame, int across, int 
   voxel[across] = slice;
   for (voxel[down] = 0; voxel[down] < mask->grid.size[down]; voxel[down]++)
     for (voxel[along] = 0; voxel[along] < mask->grid.size[along]; voxel[along]++)
-      if (label_at(&mask->grid, mask->labels[frame], voxel) != 0)
+      if (mask->labels[frame][oz_row_start(&mask->grid, voxel[1], voxel[2]) + voxel[0]] != 0)
         return TRUE;
   return FALSE;
 }
