@@ -27,7 +27,7 @@ static const OzDicomFile *only_mask(const GPtrArray *files, const char *path, GE
   for (guint i = 0; i < files->len; i++) {
     if (is_mask(files->pdata[i])) {
       g_autofree char *name = oz_dicom_file_name(found = files->pdata[i], path);
-      oz_listing_add(&names, "%s", name);
+      oz_listing_add(&names, _("“%s”"), name);
     }
   }
   if (names.count == 0)

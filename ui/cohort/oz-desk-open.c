@@ -136,8 +136,10 @@ static void present_problem(const Visiting *visiting, OzFileKind kind, const GEr
   *asking = (Asking){visiting->desk, oz_cohort_ref(visiting->cohort), visiting->member, kind,
                      shared != NULL ? strlen(shared) : 0};
   g_autofree char *answers = oz_member_get_answers(visiting->member, visiting->worklist, kind);
+  /* Choosing among files takes their names. */
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS) &&
-      !oz_member_check(visiting->member, kind, NULL) && !oz_state_get_presenting(window->state))
+      !oz_member_check(visiting->member, kind, NULL) && !oz_state_get_presenting(window->state) &&
+      !oz_state_get_hide_identity(window->state))
     ask_which(asking, error);
   else
     oz_file_question_present(window, error, _(failures[kind]), answers, answered_cb, asking,

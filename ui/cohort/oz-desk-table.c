@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/oz-redact.h"
 #include "cohort/oz-desk-private.h"
 
 typedef enum { CASE, DICE, REVIEW, NOTE, SCAN, TRUTH, MASK, N_COLUMNS } Column;
@@ -92,8 +93,8 @@ static char *write_shown_cell(const OzDesk *self, const OzMember *member, Column
   g_autofree char *text = write_cell(self, member, column);
   if (column == CASE)
     return oz_desk_name_case(self, member->id);
-  if (column == NOTE)
-    return oz_state_redact(self->window->state, text);
+  if (column == NOTE && oz_desk_hides_identity(self))
+    return oz_redact(text, (const char *[]){member->id, NULL}, (const char *[]){NULL});
   const gboolean names_file =
       column >= SCAN && !(column == MASK && self->worklist->settings.model != 0);
   if (names_file && *text != '\0' && oz_desk_hides_identity(self))

@@ -89,8 +89,12 @@ static GtkWidget *new_number_field(double lowest, double highest, double step, d
 
 static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *ways) {
   g_autoptr(GtkStringList) labels = gtk_string_list_new(NULL);
-  for (guint i = 0; i < ways->len; i++)
-    gtk_string_list_append(labels, ((const OzWay *)ways->pdata[i])->label);
+  /* A way lists its structures, which can be named after files. */
+  const gboolean is_hidden = oz_state_get_hide_identity(oz_window_get_state(asking->window));
+  for (guint i = 0; i < ways->len; i++) {
+    g_autofree char *number = g_strdup_printf(_("Layer %u"), i + 1);
+    gtk_string_list_append(labels, is_hidden ? number : ((const OzWay *)ways->pdata[i])->label);
+  }
   asking->field = g_object_new(ADW_TYPE_COMBO_ROW, "use-markup", FALSE, "title", _("_Layer"),
                                "use-underline", TRUE, "use-subtitle", TRUE, NULL);
   adw_combo_row_set_model(ADW_COMBO_ROW(asking->field), G_LIST_MODEL(labels));
