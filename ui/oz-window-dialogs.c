@@ -117,8 +117,10 @@ GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
   GtkFileChooser *chooser = GTK_FILE_CHOOSER(self->chooser);
   const OzCase *open_case = oz_window_get_case(self);
   g_autofree char *anonymous = NULL;
-  if (oz_state_get_hide_identity(self->state))
-    suggestion = anonymous = suggest_anonymously(suggestion);
+  if (oz_state_get_hide_identity(self->state)) {
+    anonymous = suggest_anonymously(suggestion);
+    suggestion = anonymous;
+  }
   if (suggestion != NULL && strchr(suggestion, G_DIR_SEPARATOR) != NULL)
     start_beside(chooser, suggestion);
   else if (open_case != NULL && open_case->path != NULL)

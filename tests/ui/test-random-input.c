@@ -292,19 +292,20 @@ static void start_window(int turn) {
   OZ_WAIT_UNTIL(window->opening == NULL);
 }
 
-/* As a user would, but now and then leaving a journal behind. */
+/* As a user would. Where a question keeps it open, it ends as in a crash and leaves its journal. */
 static void close_window(void) {
-  while (window != NULL) {
+  for (int i = 0; i < 6 && window != NULL; i++) {
     GtkWindow *top = find_top_window();
     oz_window_close_chooser(window);
-    if (top != NULL && top == window->unsaved_question && roll(2) == 0)
+    if (top != NULL && top == window->unsaved_question && roll(3) == 0)
       oz_user_answer("Save the Mask?", "Discard");
-    else if (top != NULL && top == window->unsaved_question)
-      gtk_window_destroy(GTK_WINDOW(window));
     else if (top != NULL)
       gtk_window_close(top);
     send_input(0, "keyup shift");
   }
+  if (window != NULL)
+    gtk_window_destroy(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(window == NULL);
 }
 
 static int read_number(const char *variable, int usual) {
