@@ -187,6 +187,8 @@ static gboolean shown_cb(GSignalInvocationHint *hint, guint count, const GValue 
     gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
     g_signal_connect(events, "event", G_CALLBACK(refuse_event_cb), NULL);
     gtk_widget_add_controller(widget, events);
+    /* Nor is it drawn: GTK 4.8's chooser can warn of buttons that it has not laid out yet. */
+    gtk_widget_set_opacity(gtk_window_get_child(GTK_WINDOW(widget)), 0);
   }
   return TRUE;
 }
