@@ -76,7 +76,10 @@ class Sampler:
         # Both of a pair of organs look alike in any sequence.
         kinds = [
             "",
-            *(re.sub("^(left|right)_", "", s.get("key", s["name"])) for s in recipe.structures),
+            *(
+                re.sub("^(left|right)_", "", s.get("key", str(s["number"])))
+                for s in recipe.structures
+            ),
         ]
         self.like = torch.tensor([kinds.index(kind) for kind in kinds], device=device)
 
