@@ -44,6 +44,7 @@ config.set_quoted('OZ_LOCALE_DIR', get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 # Tells the programs below it to use the models and back ends of the build folder.
 configure_file(output: 'organza-uninstalled', configuration: {})
+# Headers are included by their path from here, such as "engine/volume/oz-grid.h".
 root_include = include_directories('.')
 
 subdir('po')
@@ -53,7 +54,7 @@ subdir('resources')
 subdir('ui')
 subdir('app')
 
-allocation_guard_sources = files('engine/base/oz-allocation-guard.c')
+allocation_guard_sources = files('engine/os/oz-allocation-guard.c')
 
 # Declared here so that they land at the top of the build folder.
 organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
@@ -74,7 +75,7 @@ organza_dicom = executable(
   'organza-dicom',
   ['app/organza-dicom.c', dicom_helper_sources, allocation_guard_sources],
   dependencies: dicom_helper_deps,
-  include_directories: engine_include,
+  include_directories: root_include,
   install: true,
   install_dir: backend_dir,
 )

@@ -1,6 +1,6 @@
 /* The GPU helper, which the other two programs start. */
-#include "base/oz-program.h"
-#include "segment/oz-gpu-protocol.h"
+#include "engine/os/oz-program.h"
+#include "engine/segment/oz-gpu-protocol.h"
 
 int main(void) {
   oz_program_init();

@@ -3,12 +3,12 @@
 #include <glib/gi18n.h>
 #include <stdlib.h>
 
-#include "base/oz-program.h"
-#include "cohort/oz-desk.h"
-#include "dicom/oz-dicom.h"
-#include "edit/oz-edit.h"
-#include "oz-application.h"
-#include "oz-window.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/os/oz-program.h"
+#include "ui/cohort/oz-cohort-view.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/window/oz-application.h"
+#include "ui/window/oz-window.h"
 
 #define EXIT_USAGE 2
 

@@ -2,29 +2,28 @@ gio_dep = dependency('gio-unix-2.0', version: '>= 2.74')
 math_dep = cc.find_library('m')
 openmp_dep = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
 
-# Headers are included by their path below engine/, such as "volume/oz-grid.h".
-engine_include = [root_include, include_directories('.')]
 engine_deps = [gio_dep, math_dep, openmp_dep, dependency('json-glib-1.0')]
 engine_sources = []
 engine_parts = []
 
 subdir('base')
+subdir('os')
 subdir('volume')
-subdir('io')
-subdir('dicom')
+subdir('labels')
 subdir('nn')
-subdir('models')
-subdir('segment')
-subdir('library')
+subdir('dicom')
 subdir('metrics')
-subdir('measure')
-subdir('edit')
 subdir('render')
-subdir('surface')
-subdir('report')
+subdir('mesh')
+subdir('phantom')
+subdir('models')
+subdir('io')
+subdir('segment')
 subdir('case')
+subdir('edit')
+subdir('measure')
+subdir('report')
 subdir('cohort')
-subdir('demo')
 
 engine_dep = declare_dependency(
   link_with: static_library(
@@ -32,8 +31,8 @@ engine_dep = declare_dependency(
     engine_sources,
     link_whole: engine_parts,
     dependencies: engine_deps,
-    include_directories: engine_include,
+    include_directories: root_include,
   ),
   dependencies: engine_deps,
-  include_directories: engine_include,
+  include_directories: root_include,
 )

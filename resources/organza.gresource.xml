@@ -1,15 +1,21 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/organza/Organza">
-    <file>cohort/oz-desk.ui</file>
+    <file>cohort/oz-cohort-view.ui</file>
     <file>cohort/style.css</file>
-    <file>dicom/oz-series-chooser.ui</file>
+    <file>compare/oz-compare-feature.ui</file>
+    <file>compare/oz-pairing-dialog.ui</file>
+    <file>compare/oz-pairing-row.ui</file>
+    <file>compare/oz-score-panel.ui</file>
+    <file>compare/style.css</file>
+    <file>core/oz-toast.ui</file>
     <file>edit/oz-edit.ui</file>
     <file>edit/oz-long-name.ui</file>
     <file>edit/oz-short-name.ui</file>
     <file>edit/oz-structure-forms.ui</file>
     <file>files/oz-export-dialog.ui</file>
     <file>files/oz-file-progress.ui</file>
+    <file>files/oz-series-chooser.ui</file>
     <file>icons/scalable/actions/oz-box-symbolic.svg</file>
     <file>icons/scalable/actions/oz-brush-symbolic.svg</file>
     <file>icons/scalable/actions/oz-contrast-symbolic.svg</file>
@@ -24,27 +30,21 @@
     <file>icons/scalable/actions/oz-reshape-symbolic.svg</file>
     <file>icons/scalable/actions/oz-ruler-symbolic.svg</file>
     <file>icons/scalable/apps/org.organza.Organza.svg</file>
-    <file>judge/oz-judge.ui</file>
-    <file>judge/oz-pairing-dialog.ui</file>
-    <file>judge/oz-pairing-row.ui</file>
-    <file>judge/oz-score-panel.ui</file>
-    <file>judge/style.css</file>
     <file>measure/oz-cine-panel.ui</file>
     <file>measure/oz-figure-list.ui</file>
     <file>measure/oz-measure-page.ui</file>
     <file>measure/style.css</file>
-    <file>oz-model-card.ui</file>
-    <file>oz-model-choice.ui</file>
-    <file>oz-model-dialog.ui</file>
-    <file>oz-model-item.ui</file>
-    <file>oz-pane.ui</file>
-    <file>oz-slice-view.ui</file>
-    <file>oz-structure-list.ui</file>
-    <file>oz-structure-row.ui</file>
-    <file>oz-toast.ui</file>
-    <file>oz-viewer.ui</file>
-    <file>oz-window.ui</file>
+    <file>segment/oz-model-card.ui</file>
+    <file>segment/oz-model-choice.ui</file>
+    <file>segment/oz-model-dialog.ui</file>
+    <file>segment/oz-model-item.ui</file>
     <file>style.css</file>
-    <file>surface/oz-surface-view.ui</file>
+    <file>viewer/oz-pane.ui</file>
+    <file>viewer/oz-slice-view.ui</file>
+    <file>viewer/oz-structure-list.ui</file>
+    <file>viewer/oz-structure-row.ui</file>
+    <file>viewer/oz-view-3d.ui</file>
+    <file>viewer/oz-viewer.ui</file>
+    <file>window/oz-window.ui</file>
   </gresource>
 </gresources>

@@ -1,7 +1,6 @@
 test_dep = declare_dependency(
   link_with: static_library('test-support', 'support/oz-test.c', dependencies: engine_dep),
   dependencies: engine_dep,
-  include_directories: include_directories('.'),
 )
 
 test_env = environment({

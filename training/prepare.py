@@ -1,4 +1,4 @@
-"""From a scan to the network's input: the twin of engine/segment/oz-prepare.c."""
+"""From a scan to the network's input: the twin of engine/segment/slices/oz-preprocess.c."""
 
 import math
 from dataclasses import dataclass, replace

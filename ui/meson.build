@@ -14,53 +14,17 @@ ui_deps = [
   ),
 ]
 
-ui_sources = files(
-  'oz-application.c',
-  'oz-display.c',
-  'oz-job.c',
-  'oz-layer-name.c',
-  'oz-legend.c',
-  'oz-marks.c',
-  'oz-model-card-view.c',
-  'oz-navigation.c',
-  'oz-pane.c',
-  'oz-player.c',
-  'oz-ruler.c',
-  'oz-slice-view-input.c',
-  'oz-slice-view-marks.c',
-  'oz-slice-view.c',
-  'oz-state-identity.c',
-  'oz-state-structures.c',
-  'oz-state.c',
-  'oz-structure-list.c',
-  'oz-structure-row.c',
-  'oz-toast.c',
-  'oz-toolbox.c',
-  'oz-viewer.c',
-  'oz-window-commands.c',
-  'oz-window-contrast.c',
-  'oz-window-dialogs.c',
-  'oz-window-help.c',
-  'oz-window-masks.c',
-  'oz-window-open.c',
-  'oz-window-parts.c',
-  'oz-window-save.c',
-  'oz-window-segment.c',
-  'oz-window-settings.c',
-  'oz-window-show.c',
-  'oz-window-status.c',
-  'oz-window-view.c',
-  'oz-window.c',
-)
+ui_sources = []
 
-subdir('cohort')
-subdir('dicom')
-subdir('edit')
+subdir('core')
+subdir('viewer')
 subdir('files')
-subdir('judge')
-subdir('library')
+subdir('segment')
+subdir('edit')
+subdir('compare')
 subdir('measure')
-subdir('surface')
+subdir('cohort')
+subdir('window')
 
 ui_dep = declare_dependency(
   link_with: static_library(
@@ -69,8 +33,6 @@ ui_dep = declare_dependency(
     ui_resources,
     compiled_schema,
     dependencies: ui_deps,
-    include_directories: include_directories('.'),
   ),
   dependencies: ui_deps,
-  include_directories: include_directories('.'),
 )

@@ -4,15 +4,15 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/oz-allocation-guard.h"
-#include "base/oz-program.h"
-#include "io/oz-atomic-file.h"
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/os/oz-allocation-guard.h"
+#include "engine/os/oz-atomic-file.h"
+#include "engine/os/oz-program.h"
 
-static const OzCommand *const commands[] = {&oz_cli_models,  &oz_cli_devices,  &oz_cli_info,
-                                            &oz_cli_convert, &oz_cli_segment,  &oz_cli_compare,
-                                            &oz_cli_report,  &oz_cli_evaluate, &oz_cli_merge};
+static const OzCliCommand *const commands[] = {&oz_cli_models,  &oz_cli_devices,  &oz_cli_info,
+                                               &oz_cli_convert, &oz_cli_segment,  &oz_cli_compare,
+                                               &oz_cli_report,  &oz_cli_evaluate, &oz_cli_merge};
 
 static OzExit print_help(void) {
   oz_cli_print("%s", _("Usage: organza-cli COMMAND [OPTION…]"));

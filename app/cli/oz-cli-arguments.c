@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
 
-OzExit oz_cli_misuse(const OzCommand *command, const char *format, ...) {
+OzExit oz_cli_misuse(const OzCliCommand *command, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
@@ -16,7 +16,7 @@ OzExit oz_cli_misuse(const OzCommand *command, const char *format, ...) {
   return OZ_EXIT_USAGE;
 }
 
-static void print_help(const OzCommand *command, const GOptionEntry *options) {
+static void print_help(const OzCliCommand *command, const GOptionEntry *options) {
   oz_cli_print(_("Usage: organza-cli %s %s [OPTION…]"), command->name, _(command->usage));
   oz_cli_print("%s", _(command->summary));
   oz_cli_print_gap();
@@ -31,7 +31,7 @@ static void print_help(const OzCommand *command, const GOptionEntry *options) {
   oz_cli_table_print(table);
 }
 
-GStrv oz_cli_parse(const OzCommand *command, const GOptionEntry *options, char **arguments,
+GStrv oz_cli_parse(const OzCliCommand *command, const GOptionEntry *options, char **arguments,
                    OzExit *status) {
   g_auto(GStrv) operands = NULL;
   gboolean help = FALSE;
@@ -66,7 +66,7 @@ GStrv oz_cli_parse(const OzCommand *command, const GOptionEntry *options, char *
   return NULL;
 }
 
-GStrv oz_cli_parse_json_only(const OzCommand *command, char **arguments, gboolean *as_json,
+GStrv oz_cli_parse_json_only(const OzCliCommand *command, char **arguments, gboolean *as_json,
                              OzExit *status) {
   const GOptionEntry options[] = {
       {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print JSON"), NULL},

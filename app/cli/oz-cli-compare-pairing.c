@@ -1,7 +1,7 @@
 #include <glib/gi18n.h>
 
-#include "oz-cli-compare.h"
-#include "oz-cli-output.h"
+#include "app/cli/oz-cli-compare.h"
+#include "app/cli/oz-cli-output.h"
 
 static const char *const numbering_options[OZ_N_ROLES] = {"mask-numbering", "truth-numbering"};
 
@@ -36,14 +36,14 @@ const GOptionEntry *oz_cli_pairing_options(OzCliPairing *self, const GOptionEntr
   return &g_array_index(self->entries, GOptionEntry, 0);
 }
 
-static OzExit refuse_numbering(const OzCommand *command, const char *name) {
+static OzExit refuse_numbering(const OzCliCommand *command, const char *name) {
   g_autoptr(GString) ids = g_string_new(NULL);
   for (size_t i = 0; i < OZ_N_NUMBERINGS; i++)
     g_string_append_printf(ids, "%s%s", i > 0 ? ", " : "", oz_numberings[i].id);
   return oz_cli_misuse(command, _("There is no numbering “%s”. Choose from: %s"), name, ids->str);
 }
 
-OzExit oz_cli_pairing_read(OzCliPairing *self, const OzCommand *command) {
+OzExit oz_cli_pairing_read(OzCliPairing *self, const OzCliCommand *command) {
   OzCompareOptions *options = &self->options;
   options->leave_out = (self->leave_out_unlabelled ? OZ_LEAVE_OUT_UNLABELLED : 0) |
                        (self->leave_out_unknown ? OZ_LEAVE_OUT_UNKNOWN : 0);

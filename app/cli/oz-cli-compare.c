@@ -1,12 +1,12 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "metrics/oz-sheet.h"
-#include "oz-cli-compare.h"
-#include "oz-cli-input.h"
-#include "oz-cli-json.h"
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-compare.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-json.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/metrics/oz-metric-table.h"
 
 static double label_or_none(guint16 label) {
   return label != 0 ? (double)label : NAN;
@@ -94,12 +94,12 @@ static void add_row(OzCliTable *table, const OzScore *score) {
   oz_cli_table_add(table, score->left_out ? _("%s (left out)") : "%s", score->name);
   for (size_t i = 0; i < OZ_N_METRICS; i++)
     oz_cli_table_add_number(table, oz_metric_get(&oz_metrics[i], score), oz_metrics[i].decimals);
-  oz_cli_table_add(table, "%s", oz_sheet_note_cut_off(score));
+  oz_cli_table_add(table, "%s", oz_metric_table_note_cut_off(score));
 }
 
 static void print_scores(const OzComparison *comparison, gboolean with_frames) {
   g_autoptr(OzCliTable) table = oz_cli_table_new(with_frames ? "rrlrrrrrrrrrrl" : "rlrrrrrrrrrrl");
-  g_autoptr(GPtrArray) rows = oz_sheet_rows(comparison);
+  g_autoptr(GPtrArray) rows = oz_metric_table_rows(comparison);
   if (with_frames)
     oz_cli_table_add(table, "%s", _("Frame"));
   oz_cli_table_add(table, "%s", _("Label"));
@@ -129,27 +129,28 @@ static void print_summary(const OzComparison *comparison) {
   add_figure(table, _("Misses (in only one mask)"), comparison->misses, 0);
   if (comparison->leave_out != 0)
     add_figure(table, _("Structures left out of the means"),
-               oz_sheet_count_one_sided(comparison, comparison->leave_out), 0);
+               oz_metric_table_count_one_sided(comparison, comparison->leave_out), 0);
   for (OzLesionOutcome i = 0; comparison->lesions != NULL && i < OZ_N_OUTCOMES; i++)
     add_figure(table, outcomes[i], oz_comparison_count_lesions(comparison, NULL, i), 0);
   add_figure(table, _("Pixel accuracy"), comparison->pixel_accuracy, 4);
   add_figure(table, _("Mean IoU, with background"), comparison->mean_iou, 4);
   add_figure(table, _("Surface Dice tolerance mm"), OZ_SURFACE_TOLERANCE_MM, 1);
   oz_cli_table_print(table);
-  g_auto(GStrv) caveats = oz_sheet_list_caveats(comparison);
+  g_auto(GStrv) caveats = oz_metric_table_list_caveats(comparison);
   for (char **caveat = caveats; *caveat != NULL; caveat++)
     oz_cli_print("%s", *caveat);
 }
 
 /* Structures that only one file knows can swamp the mean, as with a truth of a hundred. */
 static void tell_ways_to_leave_out(const OzComparison *comparison) {
-  int n = oz_sheet_count_one_sided(comparison, OZ_LEAVE_OUT_UNLABELLED & ~comparison->leave_out);
+  int n =
+      oz_metric_table_count_one_sided(comparison, OZ_LEAVE_OUT_UNLABELLED & ~comparison->leave_out);
   if (n > 0)
     oz_cli_print(ngettext("The truth never labels %d structure. To keep it out of the means: %s",
                           "The truth never labels %d structures. To keep them out of the means: %s",
                           n),
                  n, "--leave-out-unlabelled");
-  n = oz_sheet_count_one_sided(comparison, OZ_LEAVE_OUT_UNKNOWN & ~comparison->leave_out);
+  n = oz_metric_table_count_one_sided(comparison, OZ_LEAVE_OUT_UNKNOWN & ~comparison->leave_out);
   if (n > 0)
     oz_cli_print(ngettext("The mask does not list %d structure. To keep it out of the means: %s",
                           "The mask does not list %d structures. To keep them out of the means: %s",
@@ -170,7 +171,7 @@ static OzExit compare_files(GStrv paths, const OzCliInput *input, const OzCliPai
   if (as_json) {
     print_json(comparison, mask, truth);
   } else if (as_csv) {
-    g_autofree char *csv = oz_sheet_to_csv(comparison);
+    g_autofree char *csv = oz_metric_table_to_csv(comparison);
     oz_cli_write(csv);
   } else {
     print_scores(comparison, truth->n_frames > 1);
@@ -181,7 +182,7 @@ static OzExit compare_files(GStrv paths, const OzCliInput *input, const OzCliPai
   return OZ_EXIT_SUCCESS;
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   gboolean as_json = FALSE, as_csv = FALSE;
   const GOptionEntry options[] = {
       {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL},
@@ -200,5 +201,5 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return compare_files(paths, &input, &pairing, as_json, as_csv);
 }
 
-const OzCommand oz_cli_compare = {"compare", N_("MASK TRUTH"), N_("Score a mask against a truth"),
-                                  2, run};
+const OzCliCommand oz_cli_compare = {"compare", N_("MASK TRUTH"),
+                                     N_("Score a mask against a truth"), 2, run};

@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "metrics/oz-compare.h"
-#include "oz-cli.h"
+#include "app/cli/oz-cli.h"
+#include "engine/metrics/oz-compare.h"
 
 typedef struct {
   GArray *entries; /* GOptionEntry */
@@ -26,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCliPairing, oz_cli_pairing_clear)
 const GOptionEntry *oz_cli_pairing_options(OzCliPairing *self, const GOptionEntry *own);
 
 /* Checks what was parsed, and reports wrong usage. */
-OzExit oz_cli_pairing_read(OzCliPairing *self, const OzCommand *command);
+OzExit oz_cli_pairing_read(OzCliPairing *self, const OzCliCommand *command);
 
 /* Prints the warnings; or, before returning NULL, the cause and any proposal. */
 OzComparison *oz_cli_pairing_compare(const OzCliPairing *self, OzMask *mask, OzMask *truth,

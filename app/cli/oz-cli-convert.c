@@ -1,10 +1,10 @@
 #include <glib/gi18n.h>
 
-#include "io/oz-frames.h"
-#include "io/oz-label-table.h"
-#include "oz-cli-input.h"
-#include "oz-cli-output.h"
-#include "volume/oz-resample.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-output.h"
+#include "engine/io/oz-frame-match.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/volume/oz-resample.h"
 
 typedef struct {
   const char *from, *to;
@@ -57,8 +57,8 @@ static gboolean convert_image(const Conversion *conversion, GError **error) {
   }
   if (oz_answers_have(answers, "frame")) {
     int frame;
-    if (!oz_frames_choose(image->n_frames, answers, _("The image has no such frame"), &frame,
-                          error))
+    if (!oz_frame_match_choose(image->n_frames, answers, _("The image has no such frame"), &frame,
+                               error))
       return FALSE;
     shown.voxels = oz_image_frame(image, frame);
     shown.n_frames = 1;
@@ -87,7 +87,7 @@ static gboolean move_to_image(GPtrArray *masks, const OzImage *image, const char
 
 static gboolean select_frame(GPtrArray *masks, const char *answers, GError **error) {
   for (guint i = 0; oz_answers_have(answers, "frame") && i < masks->len; i++)
-    if (!oz_frames_match(masks->pdata[i], 1, answers, error))
+    if (!oz_frame_match(masks->pdata[i], 1, answers, error))
       return FALSE;
   return TRUE;
 }
@@ -209,7 +209,7 @@ static gboolean convert(const Conversion *conversion, GError **error) {
              : convert_image(conversion, error);
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_MASK};
   int structure = 0;
   const GOptionEntry options[] = {
@@ -229,6 +229,6 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return convert(&conversion, &error) ? OZ_EXIT_SUCCESS : oz_cli_fail(error);
 }
 
-const OzCommand oz_cli_convert = {"convert", N_("IN OUT"),
-                                  N_("Write an image, a mask or a label table in another format"),
-                                  2, run};
+const OzCliCommand oz_cli_convert = {
+    "convert", N_("IN OUT"), N_("Write an image, a mask or a label table in another format"), 2,
+    run};

@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
-#include "oz-cli-json.h"
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
-#include "segment/oz-gpu.h"
+#include "app/cli/oz-cli-json.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/segment/oz-gpu.h"
 
 typedef struct {
   const char *kind; /* as --device takes it */
@@ -60,7 +60,7 @@ static void print_table(const Row *rows, guint count) {
   oz_cli_table_print(table);
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   gboolean as_json = FALSE;
   OzExit status;
   g_auto(GStrv) operands = oz_cli_parse_json_only(command, arguments, &as_json, &status);
@@ -74,5 +74,5 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return OZ_EXIT_SUCCESS;
 }
 
-const OzCommand oz_cli_devices = {"devices", N_("[--json]"),
-                                  N_("List the processors that can run models"), 0, run};
+const OzCliCommand oz_cli_devices = {"devices", N_("[--json]"),
+                                     N_("List the processors that can run models"), 0, run};

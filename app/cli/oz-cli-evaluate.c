@@ -1,15 +1,15 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "cohort/oz-batch.h"
-#include "cohort/oz-neutral-names.h"
-#include "io/oz-label-table.h"
-#include "oz-cli-compare.h"
-#include "oz-cli-input.h"
-#include "oz-cli-output.h"
-#include "oz-cli-segment.h"
-#include "oz-cli-summary.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-compare.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-segment.h"
+#include "app/cli/oz-cli-summary.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/cohort/oz-batch.h"
+#include "engine/cohort/oz-neutral-names.h"
+#include "engine/io/oz-label-table.h"
 
 typedef struct {
   OzCohortSettings settings; /* borrows from the other members, and from the parsed options */
@@ -97,13 +97,13 @@ static OzExit list_cases(const Request *request, const GPtrArray *members) {
   for (size_t i = 0; i <= n_kinds; i++)
     oz_cli_table_add(table, "%s", headings[i]);
   for (guint i = 0; i < members->len; i++) {
-    const OzMember *member = members->pdata[i];
+    const OzCohortCase *member = members->pdata[i];
     oz_cli_table_add(table, "%s", member->id);
     for (size_t n = 0; n < n_kinds; n++) {
-      g_autofree char *names = oz_member_describe(member, kinds[n], 0);
+      g_autofree char *names = oz_cohort_case_describe(member, kinds[n], 0);
       g_autoptr(GError) error = NULL;
       oz_cli_table_add(table, "%s", *names != '\0' ? names : "–");
-      if (oz_member_check(member, kinds[n], &error))
+      if (oz_cohort_case_check(member, kinds[n], &error))
         continue;
       g_prefix_error(&error, "%s: ", member->id);
       status = oz_cli_fail(error);
@@ -116,7 +116,7 @@ static OzExit list_cases(const Request *request, const GPtrArray *members) {
 static gboolean check_truths(const Request *request, const OzCohort *cohort, GError **error) {
   const char *folder = request->folders[OZ_FILE_TRUTH];
   for (guint i = 0; folder != NULL && i < cohort->members->len; i++)
-    if (oz_member_get_path(cohort->members->pdata[i], OZ_FILE_TRUTH) != NULL)
+    if (oz_cohort_case_get_path(cohort->members->pdata[i], OZ_FILE_TRUTH) != NULL)
       return TRUE;
   if (folder == NULL)
     return TRUE;
@@ -153,7 +153,7 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
   Telling telling = {.request = request, .n_cases = members->len, .failed = failed};
   const OzBatch batch = {worklist, members,     model,        request->options,
                          TRUE,     progress_cb, case_done_cb, &telling};
-  g_auto(OzHarvest) harvest = {0};
+  g_auto(OzMergedResults) harvest = {0};
   g_autoptr(GError) error = NULL;
   g_autoptr(OzWorklist) stored = oz_shard_claim_folder(worklist, &worklist->settings, &error);
   if (stored != NULL)
@@ -166,7 +166,7 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
       oz_cli_tell("%s", _("The same command goes on from here."));
     return OZ_EXIT_FAILURE;
   }
-  oz_cli_print_harvest(&harvest, request->as_json);
+  oz_cli_print_merged_results(&harvest, request->as_json);
   const gboolean is_whole = request->shard.count == 1 && failed->len == 0;
   return oz_cli_tell_failures(is_whole ? harvest.results : failed);
 }
@@ -228,7 +228,7 @@ static gboolean parse_shard(const char *text, OzShard *shard) {
   return TRUE;
 }
 
-static OzExit check_folders(const OzCommand *command, Request *request) {
+static OzExit check_folders(const OzCliCommand *command, Request *request) {
   char *const *folders = request->folders;
   if (request->model != NULL && folders[OZ_FILE_MASK] != NULL)
     return oz_cli_misuse(command, _("Choose -m or --masks, not both"));
@@ -246,7 +246,7 @@ static OzExit check_folders(const OzCommand *command, Request *request) {
   return OZ_EXIT_SUCCESS;
 }
 
-static OzExit complete(const OzCommand *command, Request *request, const OzCliInput *input,
+static OzExit complete(const OzCliCommand *command, Request *request, const OzCliInput *input,
                        const OzCliPairing *pairing) {
   OzCohortSettings *settings = &request->settings;
   guint64 channel = 0;
@@ -271,7 +271,7 @@ static OzExit complete(const OzCommand *command, Request *request, const OzCliIn
   return status != OZ_EXIT_SUCCESS ? status : check_folders(command, request);
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(Request) request = {.shard = {1, 1}};
   const GOptionEntry options[] = {
       {"images", 0, 0, G_OPTION_ARG_FILENAME, &request.folders[OZ_FILE_SCAN],
@@ -307,5 +307,5 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return evaluate(&request);
 }
 
-const OzCommand oz_cli_evaluate = {"evaluate", N_("--images DIR [--truth DIR] -m MODEL -o DIR"),
-                                   N_("Segment and score a folder of cases"), 0, run};
+const OzCliCommand oz_cli_evaluate = {"evaluate", N_("--images DIR [--truth DIR] -m MODEL -o DIR"),
+                                      N_("Segment and score a folder of cases"), 0, run};

@@ -1,10 +1,10 @@
 #include <glib/gi18n.h>
 
-#include "io/oz-label-table.h"
-#include "oz-cli-input.h"
-#include "oz-cli-json.h"
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-json.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/io/oz-label-table.h"
 
 static const char *const type_names[] = {
     [OZ_UINT8] = "uint8",     [OZ_INT8] = "int8",     [OZ_UINT16] = "uint16",
@@ -206,7 +206,7 @@ static void print_tables(const Contents *contents) {
     print_structures(contents->layers);
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_MASK};
   gboolean as_json = FALSE;
   const GOptionEntry options[] = {
@@ -227,5 +227,5 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return OZ_EXIT_SUCCESS;
 }
 
-const OzCommand oz_cli_info = {"info", N_("IMAGE"),
-                               N_("Describe an image, a mask or a label table"), 1, run};
+const OzCliCommand oz_cli_info = {"info", N_("IMAGE"),
+                                  N_("Describe an image, a mask or a label table"), 1, run};

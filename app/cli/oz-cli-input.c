@@ -1,11 +1,11 @@
-#include "oz-cli-input.h"
+#include "app/cli/oz-cli-input.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 #include <signal.h>
 
-#include "io/oz-label-table.h"
-#include "oz-cli-output.h"
+#include "app/cli/oz-cli-output.h"
+#include "engine/io/oz-label-table.h"
 
 #define ANY_MASK (OZ_CLI_READS_MASK | OZ_CLI_READS_TRUTH)
 #define TRUTH_PREFIX "truth-"
@@ -101,7 +101,7 @@ static void add_answer(char **answers, const char *name, const char *value) {
   *answers = oz_answers_add(before, name, value);
 }
 
-static OzExit take_answers(const OzCommand *command, const Given *given, OzCliInput *input) {
+static OzExit take_answers(const OzCliCommand *command, const Given *given, OzCliInput *input) {
   for (size_t i = 0; i < G_N_ELEMENTS(answer_options); i++) {
     const char *name = answer_options[i].name, *text = given[i].text;
     if (!given[i].is_set && text == NULL)
@@ -124,7 +124,7 @@ static OzExit take_answers(const OzCommand *command, const Given *given, OzCliIn
   return OZ_EXIT_SUCCESS;
 }
 
-GStrv oz_cli_parse_with_input(const OzCommand *command, const GOptionEntry *options,
+GStrv oz_cli_parse_with_input(const OzCliCommand *command, const GOptionEntry *options,
                               OzCliInput *input, char **arguments, OzExit *status) {
   Given given[G_N_ELEMENTS(answer_options)] = {0};
   g_autoptr(GArray) entries = list_entries(options, input, given);

@@ -9,8 +9,8 @@
  * These show progress and print the warnings. oz_cli_fail() prints a question's ways out. */
 #pragma once
 
-#include "io/oz-io.h"
-#include "oz-cli.h"
+#include "app/cli/oz-cli.h"
+#include "engine/io/oz-io.h"
 
 typedef enum {
   OZ_CLI_READS_IMAGE = 1 << 0,
@@ -29,7 +29,7 @@ void oz_cli_input_clear(OzCliInput *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCliInput, oz_cli_input_clear)
 
 /* As oz_cli_parse(). */
-GStrv oz_cli_parse_with_input(const OzCommand *command, const GOptionEntry *options,
+GStrv oz_cli_parse_with_input(const OzCliCommand *command, const GOptionEntry *options,
                               OzCliInput *input, char **arguments, OzExit *status);
 
 /* Whether an option was given that makes sense only for a mask. */

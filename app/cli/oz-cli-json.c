@@ -1,9 +1,9 @@
-#include "oz-cli-json.h"
+#include "app/cli/oz-cli-json.h"
 
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
-#include "oz-cli-output.h"
+#include "app/cli/oz-cli-output.h"
+#include "engine/labels/oz-cut-off.h"
 
 /* Rises when a member goes or changes its meaning, not when one is added. */
 #define FORMAT_VERSION 1

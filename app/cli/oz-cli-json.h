@@ -2,7 +2,7 @@
  * writes 1e20 as 1e+20.0, and leaves some control characters raw. */
 #pragma once
 
-#include "volume/oz-caveats.h"
+#include "engine/volume/oz-caveats.h"
 
 typedef struct {
   int depth;

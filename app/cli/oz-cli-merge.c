@@ -1,10 +1,10 @@
 #include <glib/gi18n.h>
 
-#include "oz-cli-input.h"
-#include "oz-cli-output.h"
-#include "oz-cli-summary.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-summary.h"
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   g_autofree char *output = NULL;
   gboolean as_json = FALSE;
   const GOptionEntry options[] = {
@@ -20,7 +20,7 @@ static OzExit run(const OzCommand *command, char **arguments) {
   if (output == NULL && folders[1] != NULL)
     return oz_cli_misuse(command, _("Name the folder for the results with -o"));
 
-  g_auto(OzHarvest) harvest = {0};
+  g_auto(OzMergedResults) harvest = {0};
   g_autoptr(GError) error = NULL;
   if (!oz_shards_merge((const char *const *)folders, output != NULL ? output : folders[0], &harvest,
                        oz_cli_cancel_on_signals(), &error))
@@ -30,10 +30,10 @@ static OzExit run(const OzCommand *command, char **arguments) {
     if (result->status == OZ_STATUS_FAILED)
       oz_cli_tell("organza-cli: %s: %s", result->id, result->problem);
   }
-  oz_cli_print_harvest(&harvest, as_json);
+  oz_cli_print_merged_results(&harvest, as_json);
   return oz_cli_tell_failures(harvest.results);
 }
 
-const OzCommand oz_cli_merge = {"merge", N_("DIR… [-o DIR]"),
-                                N_("Join the shards of an evaluation, and summarise them"),
-                                OZ_CLI_ONE_OR_MORE, run};
+const OzCliCommand oz_cli_merge = {"merge", N_("DIR… [-o DIR]"),
+                                   N_("Join the shards of an evaluation, and summarise them"),
+                                   OZ_CLI_ONE_OR_MORE, run};

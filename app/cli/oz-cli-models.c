@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
-#include "models/oz-model.h"
-#include "oz-cli-json.h"
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-json.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/models/oz-model.h"
 
 #define WRAP_COLUMNS 80
 
@@ -98,7 +98,7 @@ static void print_card(const OzModel *model) {
   oz_cli_table_print(table);
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   gboolean as_json = FALSE;
   OzExit status;
   g_auto(GStrv) operands = oz_cli_parse_json_only(command, arguments, &as_json, &status);
@@ -122,5 +122,5 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return OZ_EXIT_SUCCESS;
 }
 
-const OzCommand oz_cli_models = {"models", N_("[--json]"), N_("List the models, with their cards"),
-                                 0, run};
+const OzCliCommand oz_cli_models = {"models", N_("[--json]"),
+                                    N_("List the models, with their cards"), 0, run};

@@ -1,11 +1,11 @@
-#include "oz-cli-output.h"
+#include "app/cli/oz-cli-output.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/oz-question.h"
+#include "engine/base/oz-question.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
 #define CLEAR_LINE "\r\033[K"
@@ -93,12 +93,12 @@ static void tell_ways(const GPtrArray *ways) {
   g_auto(GStrv) options = g_new0(char *, ways->len + 1);
   int width = 0;
   for (guint i = 0; i < ways->len; i++) {
-    const OzWay *way = ways->pdata[i];
+    const OzChoice *way = ways->pdata[i];
     options[i] = g_strjoin(" ", way->name, way->value, NULL);
     width = MAX(width, (int)strlen(options[i]));
   }
   for (guint i = 0; i < ways->len; i++)
-    oz_cli_tell("  --%-*s  %s", width, options[i], ((const OzWay *)ways->pdata[i])->label);
+    oz_cli_tell("  --%-*s  %s", width, options[i], ((const OzChoice *)ways->pdata[i])->label);
 }
 
 OzExit oz_cli_fail(const GError *error) {

@@ -2,7 +2,7 @@
  * file cannot bring control characters into them. */
 #pragma once
 
-#include "oz-cli.h"
+#include "app/cli/oz-cli.h"
 
 /* Whether a terminal would act on this character, or reorder the line around it. */
 gboolean oz_cli_is_control(gunichar c);

@@ -1,14 +1,14 @@
-#include "oz-cli-overwrite.h"
+#include "app/cli/oz-cli-overwrite.h"
 
 #include <glib/gi18n.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-stamp.h"
-#include "io/oz-io.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/os/oz-file-stamp.h"
 
 gboolean oz_cli_check_overwrite(const char *path, GCancellable *cancellable, GError **error) {
   /* Scripts reserve a name by making an empty file. */
-  if (oz_stamp_take(path).size == 0)
+  if (oz_file_stamp_take(path).size == 0)
     return TRUE;
   g_autoptr(OzMask) mask = oz_io_load_mask(path, cancellable, NULL);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))

@@ -1,11 +1,11 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "io/oz-atomic-file.h"
-#include "oz-cli-compare.h"
-#include "oz-cli-input.h"
-#include "oz-cli-output.h"
-#include "report/oz-report.h"
+#include "app/cli/oz-cli-compare.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-output.h"
+#include "engine/os/oz-atomic-file.h"
+#include "engine/report/oz-report.h"
 
 typedef struct {
   OzCliInput input;
@@ -69,9 +69,9 @@ static gboolean add_layer(OzCase *open_case, const Request *request, OzRole role
     return FALSE;
   const OzNumbering *numbering =
       request->paths[OZ_ROLE_TRUTH] == NULL ? request->pairing.options.numberings[role] : NULL;
-  g_autoptr(OzLayer) layer = numbering == NULL || apply_numbering(mask, numbering, error)
-                                 ? oz_layer_new(open_case->image, mask, role, error)
-                                 : NULL;
+  g_autoptr(OzMaskLayer) layer = numbering == NULL || apply_numbering(mask, numbering, error)
+                                     ? oz_mask_layer_new(open_case->image, mask, role, error)
+                                     : NULL;
   if (layer == NULL) {
     oz_error_name_file(error, path);
     return FALSE;
@@ -153,7 +153,7 @@ static GArray *parse_labels(const char *text) {
   return g_steal_pointer(&labels);
 }
 
-static OzExit read_options(Request *request, const OzCommand *command) {
+static OzExit read_options(Request *request, const OzCliCommand *command) {
   if (request->paths[OZ_ROLE_MASK] == NULL)
     return oz_cli_misuse(command, _("Name the mask with --mask"));
   if (request->output == NULL)
@@ -168,7 +168,7 @@ static OzExit read_options(Request *request, const OzCommand *command) {
   return oz_cli_pairing_read(&request->pairing, command);
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(Request) request = {.input.reads =
                                  OZ_CLI_READS_IMAGE | OZ_CLI_READS_MASK | OZ_CLI_READS_TRUTH};
   const GOptionEntry options[] = {
@@ -195,6 +195,6 @@ static OzExit run(const OzCommand *command, char **arguments) {
   return write_report(&request, paths[0]);
 }
 
-const OzCommand oz_cli_report = {"report", N_("IMAGE --mask MASK [--truth TRUTH] -o REPORT.pdf"),
-                                 N_("Write a PDF with key slices, scores and measurements"), 1,
-                                 run};
+const OzCliCommand oz_cli_report = {"report", N_("IMAGE --mask MASK [--truth TRUTH] -o REPORT.pdf"),
+                                    N_("Write a PDF with key slices, scores and measurements"), 1,
+                                    run};

@@ -1,15 +1,15 @@
-#include "oz-cli-segment.h"
+#include "app/cli/oz-cli-segment.h"
 
 #include <glib/gi18n.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-dicom.h"
-#include "edit/oz-stamp.h"
-#include "oz-cli-input.h"
-#include "oz-cli-output.h"
-#include "oz-cli-overwrite.h"
-#include "oz-cli-volumes.h"
-#include "segment/oz-segment-box.h"
+#include "app/cli/oz-cli-input.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-overwrite.h"
+#include "app/cli/oz-cli-volumes.h"
+#include "engine/base/oz-error.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/os/oz-file-stamp.h"
+#include "engine/segment/oz-segment-box.h"
 
 #define TO_THE_END (-1)
 
@@ -96,7 +96,7 @@ static OzExit segment(const Request *request) {
   g_autoptr(OzImage) image = oz_cli_open_image(request->input, request->image, cancellable, &error);
   if (image == NULL)
     return oz_cli_fail(error);
-  const OzStamp checked = oz_stamp_take(request->output);
+  const OzFileStamp checked = oz_file_stamp_take(request->output);
   if (!request->overwrite && !oz_cli_check_overwrite(request->output, cancellable, &error))
     return oz_cli_fail(error);
 
@@ -104,7 +104,7 @@ static OzExit segment(const Request *request) {
   g_autoptr(OzMask) mask = label_image(request, image, model, &report, cancellable, &error);
   /* Someone may have saved a correction there during the run. */
   if (mask != NULL && !request->overwrite &&
-      !oz_stamp_equal(checked, oz_stamp_take(request->output)) &&
+      !oz_file_stamp_equal(checked, oz_file_stamp_take(request->output)) &&
       !oz_cli_check_overwrite(request->output, cancellable, &error))
     return oz_cli_fail(error);
   if (mask == NULL || !save(request, mask, image, cancellable, &error)) {
@@ -126,7 +126,7 @@ static OzExit segment(const Request *request) {
   return OZ_EXIT_SUCCESS;
 }
 
-OzExit oz_cli_read_segment_options(const OzCommand *command, const char *device,
+OzExit oz_cli_read_segment_options(const OzCliCommand *command, const char *device,
                                    OzSegmentOptions *options) {
   const char *const names[] = {
       [OZ_DEVICE_AUTO] = "auto", [OZ_DEVICE_CPU] = "cpu", [OZ_DEVICE_CUDA] = "cuda"};
@@ -159,7 +159,7 @@ static gboolean parse_box(const char *text, OzBox *box) {
   return valid;
 }
 
-static OzExit run(const OzCommand *command, char **arguments) {
+static OzExit run(const OzCliCommand *command, char **arguments) {
   g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL;
   gboolean overwrite = FALSE, as_json = FALSE;
   OzSegmentOptions settings = {.progress = progress_cb};
@@ -194,5 +194,5 @@ static OzExit run(const OzCommand *command, char **arguments) {
                             overwrite, as_json});
 }
 
-const OzCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),
-                                  N_("Label an image with a model, and save the mask"), 1, run};
+const OzCliCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),
+                                     N_("Label an image with a model, and save the mask"), 1, run};

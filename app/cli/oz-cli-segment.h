@@ -1,8 +1,8 @@
 /* What the commands that run a model share. */
 #pragma once
 
-#include "oz-cli.h"
-#include "segment/oz-segment.h"
+#include "app/cli/oz-cli.h"
+#include "engine/segment/oz-segment.h"
 
 /* GOptionEntry that fill a `char **` and an `OzSegmentOptions *`. */
 #define OZ_CLI_SEGMENT_OPTIONS(device, settings)                                                   \
@@ -35,7 +35,7 @@
   }
 
 /* Reports wrong usage. `device` can be NULL. */
-OzExit oz_cli_read_segment_options(const OzCommand *command, const char *device,
+OzExit oz_cli_read_segment_options(const OzCliCommand *command, const char *device,
                                    OzSegmentOptions *options);
 
 /* Names the option that runs the model all the same. */

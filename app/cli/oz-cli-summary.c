@@ -1,16 +1,16 @@
-#include "oz-cli-summary.h"
+#include "app/cli/oz-cli-summary.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "dicom/oz-listing.h"
-#include "oz-cli-json.h"
-#include "oz-cli-output.h"
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-json.h"
+#include "app/cli/oz-cli-output.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/base/oz-warnings.h"
 
 /* JSON */
 
-static void print_spread_json(OzCliJson *json, const char *name, OzSpread spread) {
+static void print_spread_json(OzCliJson *json, const char *name, OzSampleStats spread) {
   oz_cli_json_open(json, name, '{');
   oz_cli_json_number(json, "cases", spread.count);
   oz_cli_json_number(json, "mean", spread.mean);
@@ -53,7 +53,7 @@ static void print_rows_json(OzCliJson *json, const char *name, const OzSummary *
   oz_cli_json_close(json, ']');
 }
 
-static void print_json(const OzHarvest *harvest) {
+static void print_json(const OzMergedResults *harvest) {
   OzCliJson json = oz_cli_json_start();
   oz_cli_json_number(&json, "shards", harvest->n_shards);
   oz_cli_json_number(&json, "shards_finished", harvest->n_finished);
@@ -72,7 +72,7 @@ static void print_json(const OzHarvest *harvest) {
 /* Tables */
 
 static void add_estimate(OzCliTable *table, const OzSummaryRow *row, int figure, int decimals) {
-  const OzSpread spread = oz_summary_row_spread(row, figure);
+  const OzSampleStats spread = oz_summary_row_spread(row, figure);
   oz_cli_table_add_number(table, spread.mean, decimals);
   if (spread.count > 1)
     oz_cli_table_add(table, "%.*f–%.*f", decimals, spread.ci_low, decimals, spread.ci_high);
@@ -128,7 +128,7 @@ static void print_scores(const OzSummary *summary) {
   oz_cli_print_gap();
 }
 
-void oz_cli_print_harvest(const OzHarvest *harvest, gboolean as_json) {
+void oz_cli_print_merged_results(const OzMergedResults *harvest, gboolean as_json) {
   const OzSummary *summary = harvest->summary;
   if (as_json) {
     print_json(harvest);
@@ -146,14 +146,14 @@ void oz_cli_print_harvest(const OzHarvest *harvest, gboolean as_json) {
 }
 
 OzExit oz_cli_tell_failures(const GPtrArray *results) {
-  g_auto(OzListing) failed = {0};
+  g_auto(OzWarningList) failed = {0};
   for (guint i = 0; i < results->len; i++)
     if (((const OzResult *)results->pdata[i])->status == OZ_STATUS_FAILED)
-      oz_listing_add(&failed, "%s", ((const OzResult *)results->pdata[i])->id);
+      oz_warning_list_add(&failed, "%s", ((const OzResult *)results->pdata[i])->id);
   if (failed.count == 0)
     return OZ_EXIT_SUCCESS;
   oz_cli_tell(ngettext("organza-cli: %d case failed, and is in no figure: %s",
                        "organza-cli: %d cases failed, and are in no figure: %s", failed.count),
-              failed.count, oz_listing_text(&failed));
+              failed.count, oz_warning_list_text(&failed));
   return OZ_EXIT_FAILURE;
 }

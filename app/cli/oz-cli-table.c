@@ -1,8 +1,8 @@
-#include "oz-cli-table.h"
+#include "app/cli/oz-cli-table.h"
 
 #include <math.h>
 
-#include "oz-cli-output.h"
+#include "app/cli/oz-cli-output.h"
 
 struct OzCliTable {
   const char *alignments;

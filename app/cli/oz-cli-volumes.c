@@ -1,11 +1,11 @@
-#include "oz-cli-volumes.h"
+#include "app/cli/oz-cli-volumes.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
-#include "oz-cli-table.h"
-#include "volume/oz-union.h"
+#include "app/cli/oz-cli-table.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/volume/oz-union.h"
 
 /* One structure in one frame. */
 typedef struct {

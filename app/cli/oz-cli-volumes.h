@@ -1,8 +1,8 @@
 /* The volumes of a mask's structures, frame by frame. */
 #pragma once
 
-#include "oz-cli-json.h"
-#include "volume/oz-mask.h"
+#include "app/cli/oz-cli-json.h"
+#include "engine/volume/oz-mask.h"
 
 void oz_cli_print_volumes(const OzMask *mask);
 

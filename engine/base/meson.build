@@ -1,1 +1,8 @@
-engine_sources += files('oz-error.c', 'oz-json.c', 'oz-program.c', 'oz-redact.c')
+engine_sources += files(
+  'oz-error.c',
+  'oz-json.c',
+  'oz-question.c',
+  'oz-redact.c',
+  'oz-statistics.c',
+  'oz-warnings.c',
+)

@@ -1,4 +1,4 @@
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #include <glib/gi18n-lib.h>
 

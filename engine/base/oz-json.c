@@ -1,9 +1,9 @@
-#include "base/oz-json.h"
+#include "engine/base/oz-json.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define MAX_NESTING 32
 

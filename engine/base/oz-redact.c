@@ -1,4 +1,4 @@
-#include "base/oz-redact.h"
+#include "engine/base/oz-redact.h"
 
 #include <string.h>
 

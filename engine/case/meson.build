@@ -1,1 +1,7 @@
-engine_sources += files('oz-case.c', 'oz-layer.c', 'oz-layer-load.c', 'oz-survey.c', 'oz-table.c')
+engine_sources += files(
+  'oz-case.c',
+  'oz-mask-layer-load.c',
+  'oz-mask-layer.c',
+  'oz-snapshot.c',
+  'oz-structure-table.c',
+)

@@ -1,8 +1,8 @@
-#include "case/oz-case.h"
+#include "engine/case/oz-case.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "demo/oz-phantom.h"
+#include "engine/phantom/oz-phantom.h"
 
 #define MASK_SUFFIX ".nii.gz"
 
@@ -13,7 +13,7 @@ OzCase *oz_case_new(OzImage *image, const char *path) {
   OzCase *self = g_new0(OzCase, 1);
   self->image = oz_image_ref(image);
   self->path = g_strdup(path);
-  self->layers = g_ptr_array_new_with_free_func((GDestroyNotify)oz_layer_unref);
+  self->layers = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_layer_unref);
   return self;
 }
 
@@ -32,7 +32,7 @@ OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error) {
   g_autoptr(OzMask) truth = NULL;
   if (!oz_phantom_generate(&image, &truth, cancellable, error))
     return NULL;
-  g_autoptr(OzLayer) layer = oz_layer_new(image, truth, OZ_ROLE_TRUTH, error);
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, truth, OZ_ROLE_TRUTH, error);
   if (layer == NULL)
     return NULL;
   OzCase *self = oz_case_new(image, NULL);
@@ -53,29 +53,29 @@ void oz_case_free(OzCase *self) {
   g_free(self);
 }
 
-OzLayer *oz_case_get_layer(const OzCase *self, OzRole role) {
+OzMaskLayer *oz_case_get_layer(const OzCase *self, OzRole role) {
   return self->current[role];
 }
 
-void oz_case_add_layer(OzCase *self, OzLayer *layer) {
+void oz_case_add_layer(OzCase *self, OzMaskLayer *layer) {
   g_assert(layer->image == self->image);
-  g_ptr_array_add(self->layers, oz_layer_ref(layer));
+  g_ptr_array_add(self->layers, oz_mask_layer_ref(layer));
   oz_case_select_layer(self, layer);
 }
 
-void oz_case_select_layer(OzCase *self, OzLayer *layer) {
+void oz_case_select_layer(OzCase *self, OzMaskLayer *layer) {
   if (layer != self->current[layer->role])
     oz_case_set_comparison(self, NULL);
   self->current[layer->role] = layer;
 }
 
-void oz_case_remove_layer(OzCase *self, OzLayer *layer) {
+void oz_case_remove_layer(OzCase *self, OzMaskLayer *layer) {
   OzRole role = layer->role;
   if (layer == self->current[role]) {
     oz_case_set_comparison(self, NULL);
     self->current[role] = NULL;
     for (guint i = 0; i < self->layers->len; i++) {
-      OzLayer *other = self->layers->pdata[i];
+      OzMaskLayer *other = self->layers->pdata[i];
       if (other != layer && other->role == role)
         self->current[role] = other;
     }
@@ -88,7 +88,7 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison) {
   self->comparison = comparison;
 }
 
-gboolean oz_case_holds_work(const OzCase *self, const OzLayer *layer) {
+gboolean oz_case_holds_work(const OzCase *self, const OzMaskLayer *layer) {
   return layer->role == OZ_ROLE_MASK && layer->unsaved &&
          (self->path != NULL || layer->content != 0);
 }
@@ -126,7 +126,7 @@ static char *without_suffix(const char *path) {
   return g_regex_replace_literal(suffix, path, -1, 0, "", 0, NULL);
 }
 
-const char *oz_case_get_correction_path(const OzCase *self, const OzLayer *layer) {
+const char *oz_case_get_correction_path(const OzCase *self, const OzMaskLayer *layer) {
   gboolean is_kept = layer->path == NULL;
   for (char **kept = self->kept_paths; !is_kept && kept != NULL && *kept != NULL; kept++)
     is_kept = g_str_equal(*kept, layer->path) || oz_io_same_file(*kept, layer->path);

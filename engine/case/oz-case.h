@@ -2,16 +2,16 @@
  * take references to its image and layers instead. */
 #pragma once
 
-#include "case/oz-layer.h"
-#include "io/oz-io.h"
-#include "metrics/oz-compare.h"
+#include "engine/case/oz-mask-layer.h"
+#include "engine/io/oz-io.h"
+#include "engine/metrics/oz-compare.h"
 
 typedef struct {
   OzImage *image;
   char *path;        /* NULL for the synthetic demo */
   char *answers;     /* with which the image was opened, or NULL */
-  GPtrArray *layers; /* OzLayer, oldest first */
-  OzLayer *current[OZ_N_ROLES];
+  GPtrArray *layers; /* OzMaskLayer, oldest first */
+  OzMaskLayer *current[OZ_N_ROLES];
   OzComparison *comparison; /* of the current mask and truth, or NULL */
 
   /* In a cohort; else NULL. A mask that has no file, or one of these, is saved as the correction.
@@ -32,27 +32,27 @@ OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error);
 void oz_case_free(OzCase *self);
 
 /* The current layer in a role, or NULL when there is none in it. */
-OzLayer *oz_case_get_layer(const OzCase *self, OzRole role);
+OzMaskLayer *oz_case_get_layer(const OzCase *self, OzRole role);
 
 /* Adding takes a reference, and makes the layer current. When a current one is removed, the newest
  * in its role follows. All three drop the comparison when they change a current layer. */
-void oz_case_add_layer(OzCase *self, OzLayer *layer);
-void oz_case_select_layer(OzCase *self, OzLayer *layer);
-void oz_case_remove_layer(OzCase *self, OzLayer *layer);
+void oz_case_add_layer(OzCase *self, OzMaskLayer *layer);
+void oz_case_select_layer(OzCase *self, OzMaskLayer *layer);
+void oz_case_remove_layer(OzCase *self, OzMaskLayer *layer);
 
 /* Takes `comparison`, which can be NULL. */
 void oz_case_set_comparison(OzCase *self, OzComparison *comparison);
 
 /* Whether closing a layer, or the case, would lose work. In the demo only edits are work, since its
  * results can be had again. */
-gboolean oz_case_holds_work(const OzCase *self, const OzLayer *layer);
+gboolean oz_case_holds_work(const OzCase *self, const OzMaskLayer *layer);
 gboolean oz_case_is_unsaved(const OzCase *self);
 
 /* Those of the image, the current layers and the comparison, each saying which it is about. */
 GStrv oz_case_list_warnings(const OzCase *self);
 
 /* The correction's path if saving this mask should go there, else NULL. */
-const char *oz_case_get_correction_path(const OzCase *self, const OzLayer *layer);
+const char *oz_case_get_correction_path(const OzCase *self, const OzMaskLayer *layer);
 
 /* A name beside the image that no file has yet; for the demo, in the home folder. */
 char *oz_case_suggest_mask_path(const OzCase *self);

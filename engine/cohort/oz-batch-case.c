@@ -1,10 +1,10 @@
 #include <glib/gi18n-lib.h>
 
-#include "cohort/oz-batch-private.h"
-#include "cohort/oz-cohort-numbering.h"
-#include "cohort/oz-custody.h"
-#include "cohort/oz-member-open.h"
-#include "io/oz-io.h"
+#include "engine/cohort/oz-batch-private.h"
+#include "engine/cohort/oz-cohort-case-load.h"
+#include "engine/cohort/oz-cohort-numbering.h"
+#include "engine/cohort/oz-correction-owner.h"
+#include "engine/io/oz-io.h"
 
 static const OzCohortSettings *get_settings(const OzBatchCase *self) {
   return &self->batch->worklist->settings;
@@ -29,8 +29,8 @@ static void keep_error(OzBatchCase *self, GError *error) {
 /* What is out of date */
 
 static gboolean take_fingerprint(OzBatchCase *self, OzFileKind kind, GError **error) {
-  return oz_member_fingerprint(self->member, kind, &self->result->files[kind], self->cancellable,
-                               error);
+  return oz_cohort_case_fingerprint(self->member, kind, &self->result->files[kind],
+                                    self->cancellable, error);
 }
 
 static gboolean has_current_mask(const OzBatchCase *self) {
@@ -47,7 +47,7 @@ static gboolean has_current_mask(const OzBatchCase *self) {
 /* The cohort numbers a folder of one file for each structure. */
 static OzDigest add_numbering(const OzBatchCase *self, OzRole role, OzDigest digest) {
   if (!has(self, (OzFileKind)role) ||
-      !oz_member_file_is_folder(self->member->files[role]->pdata[0]))
+      !oz_cohort_case_file_is_folder(self->member->files[role]->pdata[0]))
     return digest;
   const GPtrArray *declared = self->member->numbering_starts[role].declared;
   for (guint i = 0; i < declared->len; i++) {
@@ -62,15 +62,16 @@ static OzDigest digest_inputs(const OzBatchCase *self) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     digest = add_numbering(self, role, digest);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
-    g_autofree char *answers = oz_member_get_answers(self->member, self->batch->worklist, kind);
+    g_autofree char *answers =
+        oz_cohort_case_get_answers(self->member, self->batch->worklist, kind);
     const GPtrArray *files = self->member->files[kind];
     digest = oz_digest_add_number(digest, self->result->files[kind].content);
     digest = oz_digest_add_text(digest, answers);
     for (guint i = 0; i < files->len && (kind != OZ_FILE_MASK || !counts_model(self)); i++)
-      digest = oz_digest_add_number(digest, ((const OzMemberFile *)files->pdata[i])->frame);
+      digest = oz_digest_add_number(digest, ((const OzCohortCaseFile *)files->pdata[i])->frame);
     /* Their names say which organs they are. */
     const GPtrArray *organs = kind == OZ_FILE_TRUTH && files->len > 0
-                                  ? ((const OzMemberFile *)files->pdata[0])->slices
+                                  ? ((const OzCohortCaseFile *)files->pdata[0])->slices
                                   : NULL;
     for (guint i = 0; organs != NULL && i < organs->len; i++)
       digest = oz_digest_add_text(digest, strrchr(organs->pdata[i], G_DIR_SEPARATOR));
@@ -79,38 +80,38 @@ static OzDigest digest_inputs(const OzBatchCase *self) {
 }
 
 static gboolean go_without_mask(OzBatchCase *self, GError **error) {
-  const gboolean is_corrected = oz_shelf_find_correction(&self->shelf) != NULL;
+  const gboolean is_corrected = oz_case_outputs_find_correction(&self->shelf) != NULL;
   oz_result_forget_scores(self->result, is_corrected ? OZ_STATUS_CORRECTED : OZ_STATUS_NO_MASK);
   g_ptr_array_set_size(self->result->warnings, 0);
-  self->result->files[OZ_FILE_MASK] = (OzFingerprint){0};
+  self->result->files[OZ_FILE_MASK] = (OzFileChecksum){0};
   if (self->batch->needs_masks && has(self, OZ_FILE_TRUTH))
     return oz_fail(error, OZ_ERROR_MISMATCH, _("No mask was found for it"));
-  return oz_member_check(self->member, OZ_FILE_SCAN, error) &&
-         oz_member_check(self->member, OZ_FILE_TRUTH, error);
+  return oz_cohort_case_check(self->member, OZ_FILE_SCAN, error) &&
+         oz_cohort_case_check(self->member, OZ_FILE_TRUTH, error);
 }
 
 /* A folder that only has scans need not be read to be listed. */
 static gboolean needs_subject(const OzBatchCase *self) {
   const OzWorklist *worklist = self->batch->worklist;
   return self->batch->model != NULL || has(self, OZ_FILE_MASK) || self->shelf.digest != 0 ||
-         oz_shelf_find_correction(&self->shelf) != NULL ||
+         oz_case_outputs_find_correction(&self->shelf) != NULL ||
          oz_worklist_get_entry(worklist, self->member->id) != NULL ||
-         oz_custody_is_recorded(worklist->folder, self->member->id);
+         oz_correction_owner_is_recorded(worklist->folder, self->member->id);
 }
 
 static gboolean look_at_shelf(OzBatchCase *self, GError **error) {
   const OzWorklist *worklist = self->batch->worklist;
-  const OzFileKind ground = oz_member_get_ground(self->member);
+  const OzFileKind ground = oz_cohort_case_get_ground(self->member);
   OzResult *result = self->result;
   result->subject = 0;
-  if (!oz_member_look_at_shelf(self->member, worklist, 0, &self->shelf, error))
+  if (!oz_cohort_case_find_outputs(self->member, worklist, 0, &self->shelf, error))
     return FALSE;
   if (!needs_subject(self))
     return TRUE;
   if (!take_fingerprint(self, ground, error))
     return FALSE;
-  result->subject = oz_member_identify_subject(self->member, worklist, result->files[ground]);
-  return oz_member_look_at_shelf(self->member, worklist, result->subject, &self->shelf, error);
+  result->subject = oz_cohort_case_identify_subject(self->member, worklist, result->files[ground]);
+  return oz_cohort_case_find_outputs(self->member, worklist, result->subject, &self->shelf, error);
 }
 
 static gboolean plan(OzBatchCase *self, GError **error) {
@@ -122,17 +123,17 @@ static gboolean plan(OzBatchCase *self, GError **error) {
     return go_without_mask(self, error);
   if (!take_fingerprint(self, OZ_FILE_SCAN, error))
     return FALSE;
-  self->scan =
-      oz_member_identify_scan(self->member, batch->worklist, self->result->files[OZ_FILE_SCAN]);
+  self->scan = oz_cohort_case_identify_scan(self->member, batch->worklist,
+                                            self->result->files[OZ_FILE_SCAN]);
   if (!counts_model(self)) {
     if (!take_fingerprint(self, OZ_FILE_MASK, error) ||
-        !oz_member_check_subject(self->member, self->result->subject, error))
+        !oz_cohort_case_check_subject(self->member, self->result->subject, error))
       return FALSE;
   } else if (has_current_mask(self)) {
-    self->result->files[OZ_FILE_MASK] = (OzFingerprint){.content = self->shelf.digest};
+    self->result->files[OZ_FILE_MASK] = (OzFileChecksum){.content = self->shelf.digest};
   } else if (batch->model == NULL) {
     return go_without_mask(self, error);
-  } else if (!(self->needs_model = oz_shelf_check_place(&self->shelf, error))) {
+  } else if (!(self->needs_model = oz_case_outputs_check_place(&self->shelf, error))) {
     return FALSE;
   }
   if (!take_fingerprint(self, OZ_FILE_TRUTH, error))
@@ -166,18 +167,18 @@ static OzMask *open_shelved(OzBatchCase *self, GError **error) {
 static gboolean read_masks(OzBatchCase *self, GError **error) {
   const OzWorklist *worklist = self->batch->worklist;
   if (self->image == NULL)
-    return oz_member_open_pair(self->member, worklist, self->masks, self->cancellable, error);
+    return oz_cohort_case_open_pair(self->member, worklist, self->masks, self->cancellable, error);
   if (!self->needs_model) {
-    self->masks[OZ_ROLE_MASK] = counts_model(self)
-                                    ? open_shelved(self, error)
-                                    : oz_member_open_mask(self->member, worklist, OZ_ROLE_MASK,
-                                                          self->image, self->cancellable, error);
+    self->masks[OZ_ROLE_MASK] =
+        counts_model(self) ? open_shelved(self, error)
+                           : oz_cohort_case_open_mask(self->member, worklist, OZ_ROLE_MASK,
+                                                      self->image, self->cancellable, error);
     if (self->masks[OZ_ROLE_MASK] == NULL)
       return FALSE;
   }
   if (has(self, OZ_FILE_TRUTH))
-    self->masks[OZ_ROLE_TRUTH] = oz_member_open_mask(self->member, worklist, OZ_ROLE_TRUTH,
-                                                     self->image, self->cancellable, error);
+    self->masks[OZ_ROLE_TRUTH] = oz_cohort_case_open_mask(self->member, worklist, OZ_ROLE_TRUTH,
+                                                          self->image, self->cancellable, error);
   return !has(self, OZ_FILE_TRUTH) || self->masks[OZ_ROLE_TRUTH] != NULL;
 }
 
@@ -189,7 +190,7 @@ void oz_batch_case_read(OzBatchCase *self) {
   if (has(self, OZ_FILE_SCAN)) {
     GError *error = NULL;
     self->image =
-        oz_member_open_scan(self->member, self->batch->worklist, self->cancellable, &error);
+        oz_cohort_case_open_scan(self->member, self->batch->worklist, self->cancellable, &error);
     self->needs_model &= self->image != NULL;
     keep_error(self, error);
   }
@@ -228,24 +229,25 @@ static gboolean shelve(OzBatchCase *self, GError **error) {
   const OzProvenance provenance = {get_settings(self)->model, self->scan,
                                    !oz_model_check_input(self->batch->model, self->image, NULL),
                                    !self->image->oriented, mask->warnings};
-  g_autofree char *staged = oz_shelf_new_staging_path(folder, error);
+  g_autofree char *staged = oz_case_outputs_new_staging_path(folder, error);
   /* A finished mask is worth saving, even after a cancellation. */
   if (staged == NULL || !oz_io_save_mask(mask, staged, NULL, error) ||
-      !oz_shelf_put(&self->shelf, folder, self->member->id, staged, &provenance, error))
+      !oz_case_outputs_put(&self->shelf, folder, self->member->id, staged, &provenance, error))
     return FALSE;
-  self->result->files[OZ_FILE_MASK] = (OzFingerprint){.content = self->shelf.digest};
+  self->result->files[OZ_FILE_MASK] = (OzFileChecksum){.content = self->shelf.digest};
   return self->shelf.changed != NULL ||
-         oz_custody_record(folder, self->member->id, OZ_CUSTODY_MASK, self->result->subject, error);
+         oz_correction_owner_record(folder, self->member->id, OZ_CORRECTION_OWNER_MASK,
+                                    self->result->subject, error);
 }
 
 /* It says so, or lies among another run's results and is not what that wrote. */
 static gboolean found_mask_is_corrected(const OzBatchCase *self) {
-  const char *path = oz_member_get_path(self->member, OZ_FILE_MASK);
+  const char *path = oz_cohort_case_get_path(self->member, OZ_FILE_MASK);
   g_autofree char *folder = g_path_get_dirname(path);
-  const char *id = oz_member_get_id_beside_mask(self->member);
-  g_auto(OzShelf) shelf = {0};
+  const char *id = oz_cohort_case_get_id_beside_mask(self->member);
+  g_auto(OzCaseOutputs) shelf = {0};
   return self->masks[OZ_ROLE_MASK]->origin == OZ_ORIGIN_CORRECTED ||
-         (oz_shelf_is_used(folder, id) && oz_shelf_look(&shelf, folder, id, NULL) &&
+         (oz_case_outputs_is_used(folder, id) && oz_case_outputs_look(&shelf, folder, id, NULL) &&
           shelf.changed != NULL && oz_io_same_file(shelf.changed, path));
 }
 
@@ -320,12 +322,13 @@ static void check_numbering(OzBatchCase *self) {
   if (counts_model(self) && self->result->files[OZ_FILE_MASK].content != 0)
     check_file(self, _("Mask"), OZ_ROLE_MASK, self->shelf.path);
   else if (!counts_model(self) && tables[OZ_ROLE_MASK] == NULL)
-    check_file(self, _("Mask"), OZ_ROLE_MASK, oz_member_get_path(self->member, OZ_FILE_MASK));
+    check_file(self, _("Mask"), OZ_ROLE_MASK, oz_cohort_case_get_path(self->member, OZ_FILE_MASK));
   if (!counts_model(self))
     reserve_labels(self);
-  check_file(self, _("Correction"), OZ_ROLE_MASK, oz_shelf_find_correction(&self->shelf));
+  check_file(self, _("Correction"), OZ_ROLE_MASK, oz_case_outputs_find_correction(&self->shelf));
   if (tables[OZ_ROLE_TRUTH] == NULL)
-    check_file(self, _("Truth"), OZ_ROLE_TRUTH, oz_member_get_path(self->member, OZ_FILE_TRUTH));
+    check_file(self, _("Truth"), OZ_ROLE_TRUTH,
+               oz_cohort_case_get_path(self->member, OZ_FILE_TRUTH));
 }
 
 /* Its message names files, and goes into the folder of results and to logs. */
@@ -356,7 +359,7 @@ void oz_batch_case_finish(OzBatchCase *self) {
         g_strdup_printf(_("A correction of another scan with this name is kept in “%s”."),
                         OZ_RESULTS_SET_ASIDE));
   result->settings = self->settings;
-  result->has_correction = oz_shelf_find_correction(&self->shelf) != NULL;
+  result->has_correction = oz_case_outputs_find_correction(&self->shelf) != NULL;
   const char *folder = self->batch->worklist->folder;
   if (self->batch->model == NULL && !self->batch->needs_masks) {
     /* Someone is only looking, so a folder without masks gets no files, and a read-only one will
@@ -372,7 +375,7 @@ void oz_batch_case_finish(OzBatchCase *self) {
 
 void oz_batch_case_free(OzBatchCase *self) {
   g_clear_pointer(&self->result, oz_result_unref);
-  oz_shelf_clear(&self->shelf);
+  oz_case_outputs_clear(&self->shelf);
   g_clear_pointer(&self->image, oz_image_unref);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_clear_pointer(&self->masks[role], oz_mask_unref);

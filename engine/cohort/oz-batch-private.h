@@ -1,17 +1,17 @@
 /* One case on its way through a batch. Each step can run on another thread than the last. */
 #pragma once
 
-#include "cohort/oz-batch.h"
-#include "cohort/oz-shelf.h"
+#include "engine/cohort/oz-batch.h"
+#include "engine/cohort/oz-case-outputs.h"
 
 typedef struct {
   const OzBatch *batch;
-  const OzMember *member;
+  const OzCohortCase *member;
   OzDigest settings;
   GCancellable *cancellable;
 
   OzResult *result;
-  OzShelf shelf;
+  OzCaseOutputs shelf;
   OzDigest scan; /* as a provenance has it */
   gboolean needs_model, needs_scores;
   OzImage *image;

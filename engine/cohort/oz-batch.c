@@ -1,8 +1,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "cohort/oz-batch-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/cohort/oz-batch-private.h"
 
 typedef struct {
   const OzBatch *batch;

@@ -2,9 +2,9 @@
  * and the last is saved and scored, so at most three are in memory. */
 #pragma once
 
-#include "cohort/oz-result.h"
-#include "cohort/oz-worklist.h"
-#include "segment/oz-segment.h"
+#include "engine/cohort/oz-result.h"
+#include "engine/cohort/oz-worklist.h"
+#include "engine/segment/oz-segment.h"
 
 typedef enum { OZ_REFUSAL_NONE, OZ_REFUSAL_UNSUITED, OZ_REFUSAL_UNORIENTED } OzRefusal;
 

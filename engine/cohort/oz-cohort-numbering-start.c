@@ -1,14 +1,14 @@
 /* What a cohort's numbering starts from: its dataset.json, and the names of its files. */
-#include "cohort/oz-cohort-numbering.h"
-#include "cohort/oz-cohort-private.h"
-#include "io/oz-io-private.h"
-#include "io/oz-label-table.h"
+#include "engine/cohort/oz-cohort-numbering.h"
+#include "engine/cohort/oz-cohort-private.h"
+#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-label-table.h"
 
 static GPtrArray *structures_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
 }
 
-gboolean oz_member_file_is_folder(const OzMemberFile *file) {
+gboolean oz_cohort_case_file_is_folder(const OzCohortCaseFile *file) {
   return file->slices != NULL || g_file_test(file->path, G_FILE_TEST_IS_DIR);
 }
 
@@ -20,7 +20,7 @@ static char *find_dataset(const char *folder) {
     return g_steal_pointer(&within);
   g_autofree char *name = g_filename_display_basename(real), *above = g_path_get_dirname(real);
   g_autofree char *beside = g_build_filename(above, "dataset.json", NULL);
-  const OzWording wording = oz_wording_of_folder(name);
+  const OzNamingConvention wording = oz_naming_convention_of_folder(name);
   g_free(wording.rest);
   return wording.is_said && g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&beside)
                                                                         : NULL;
@@ -37,7 +37,8 @@ static GPtrArray *load_dataset(const OzCohortSource *source, GPtrArray *strays) 
   return table != NULL ? table : structures_new();
 }
 
-void oz_member_name_structure(const OzMember *member, OzStructure *structure, const char *name) {
+void oz_cohort_case_name_structure(const OzCohortCase *member, OzStructure *structure,
+                                   const char *name) {
   g_autofree char *neutral = oz_patients_remove_from_name(member->patients, name);
   oz_structure_set_name(structure, neutral);
   const OzTerm *term = oz_structure_term(structure);
@@ -46,19 +47,20 @@ void oz_member_name_structure(const OzMember *member, OzStructure *structure, co
     structure->color = term->color;
 }
 
-static void list_folder(const OzMember *member, const OzMemberFile *file, GHashTable *seen,
+static void list_folder(const OzCohortCase *member, const OzCohortCaseFile *file, GHashTable *seen,
                         GPtrArray *listed) {
   g_autoptr(GPtrArray) paths =
       file->slices != NULL ? g_ptr_array_ref(file->slices) : oz_io_list_volumes(file->path);
   for (guint i = 0; i < MIN(paths->len, G_MAXUINT16); i++) {
     char *name = g_filename_display_basename(paths->pdata[i]);
-    g_autofree char *stem = g_hash_table_add(seen, name) ? oz_wording_volume_stem(name) : NULL;
+    g_autofree char *stem =
+        g_hash_table_add(seen, name) ? oz_naming_convention_volume_stem(name) : NULL;
     if (stem == NULL)
       continue;
     if (g_str_has_suffix(stem, ".seg"))
       stem[strlen(stem) - strlen(".seg")] = '\0';
     OzStructure *structure = oz_structure_new(i + 1);
-    oz_member_name_structure(member, structure, stem);
+    oz_cohort_case_name_structure(member, structure, stem);
     g_ptr_array_add(listed, structure);
   }
 }
@@ -68,9 +70,9 @@ static GPtrArray *list_folders(const OzCohort *cohort, OzRole role) {
   GPtrArray *listed = structures_new();
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < cohort->members->len; i++) {
-    const OzMember *member = cohort->members->pdata[i];
+    const OzCohortCase *member = cohort->members->pdata[i];
     for (guint n = 0; n < member->files[role]->len; n++)
-      if (oz_member_file_is_folder(member->files[role]->pdata[n]))
+      if (oz_cohort_case_file_is_folder(member->files[role]->pdata[n]))
         list_folder(member, member->files[role]->pdata[n], seen, listed);
   }
   return listed;

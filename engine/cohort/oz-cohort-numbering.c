@@ -1,15 +1,15 @@
-#include "cohort/oz-cohort-numbering.h"
+#include "engine/cohort/oz-cohort-numbering.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-json.h"
-#include "cohort/oz-cohort-private.h"
-#include "cohort/oz-store.h"
-#include "dicom/oz-listing.h"
-#include "io/oz-io-private.h"
-#include "io/oz-label-table.h"
-#include "io/oz-nifti.h"
-#include "io/oz-nrrd.h"
+#include "engine/base/oz-json.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/cohort/oz-cohort-private.h"
+#include "engine/cohort/oz-state-file.h"
+#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/io/oz-nifti.h"
+#include "engine/io/oz-nrrd.h"
 
 #define FILE_NAME_MEMBER "is_file_name"
 
@@ -77,7 +77,7 @@ static void store(Numbering *self, const char *group, const OzStructure *structu
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
   g_autofree char *key = g_strdup_printf("%d", structure->number);
   g_autofree char *text = json_to_string(node, FALSE);
-  oz_store_set_text(self->keys, group, key, text);
+  oz_state_file_set_text(self->keys, group, key, text);
   self->has_news = TRUE;
 }
 
@@ -135,7 +135,7 @@ static char *name_model_group(const OzWorklist *worklist) {
 static void add_stored(Numbering *self, const char *group) {
   g_auto(GStrv) numbers = g_key_file_get_keys(self->keys, group, NULL, NULL);
   for (char **number = numbers; number != NULL && *number != NULL; number++) {
-    g_autofree char *text = oz_store_get_text(self->keys, group, *number);
+    g_autofree char *text = oz_state_file_get_text(self->keys, group, *number);
     g_autoptr(JsonObject) object = text != NULL ? oz_json_parse(text, strlen(text), NULL) : NULL;
     g_autoptr(OzStructure) structure = object != NULL ? oz_structure_from_json(object, NULL) : NULL;
     if (structure == NULL)
@@ -149,7 +149,7 @@ typedef enum { ADD_NOTHING, ADD_AS_MODEL, ADD_AS_NUMBERED, ADD_BY_NAME } Manner;
 
 /* What to add to the numbering of one role. */
 typedef struct {
-  const OzMember *member;
+  const OzCohortCase *member;
   const OzWorklist *worklist;
   OzRole role;
   Manner manner;
@@ -185,16 +185,16 @@ static Numbering *numbering_new(GKeyFile *keys, const Addition *addition) {
 /* A file that cannot be read counts as empty here, and is an error when something is stored. */
 static Numbering *load(const Addition *addition) {
   g_autofree char *path = get_path(addition->worklist);
-  GKeyFile *keys = oz_store_load(path, NULL);
-  return numbering_new(keys != NULL ? keys : oz_store_new(), addition);
+  GKeyFile *keys = oz_state_file_load(path, NULL);
+  return numbering_new(keys != NULL ? keys : oz_state_file_new(), addition);
 }
 
 static Numbering *load_and_store(const Addition *addition, GError **error) {
   g_autofree char *path = get_path(addition->worklist);
-  g_autoptr(OzStoreLock) lock = oz_store_lock(addition->worklist->folder, error);
-  GKeyFile *keys = lock != NULL ? oz_store_load(path, error) : NULL;
+  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(addition->worklist->folder, error);
+  GKeyFile *keys = lock != NULL ? oz_state_file_load(path, error) : NULL;
   g_autoptr(Numbering) self = keys != NULL ? numbering_new(keys, addition) : NULL;
-  return self != NULL && oz_store_save(keys, path, error) ? g_steal_pointer(&self) : NULL;
+  return self != NULL && oz_state_file_save(keys, path, error) ? g_steal_pointer(&self) : NULL;
 }
 
 /* Someone who only looks makes no folder, and a read-only one will do. */
@@ -212,7 +212,7 @@ static int compare_numbers(gconstpointer a, gconstpointer b) {
   return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
 }
 
-GPtrArray *oz_cohort_list_structures(const OzMember *member, const OzWorklist *worklist) {
+GPtrArray *oz_cohort_list_structures(const OzCohortCase *member, const OzWorklist *worklist) {
   g_autoptr(Numbering) self = load(&(Addition){member, worklist, .role = OZ_ROLE_MASK});
   g_autoptr(GList) named = g_hash_table_get_values(self->by_identity);
   GPtrArray *structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
@@ -223,7 +223,7 @@ GPtrArray *oz_cohort_list_structures(const OzMember *member, const OzWorklist *w
 }
 
 static void list_contradiction(const Numbering *self, const OzMask *mask,
-                               const OzStructure *structure, OzListing *listing) {
+                               const OzStructure *structure, OzWarningList *listing) {
   const OzStructure *there = find_number(self, structure->number);
   const OzStructure *known = find_name(self, structure);
   if (known == there || (is_named(there) && agree(there, structure)))
@@ -232,33 +232,34 @@ static void list_contradiction(const Numbering *self, const OzMask *mask,
   const OzStructure *twin = known != NULL ? oz_mask_find_structure(mask, known->number) : NULL;
   g_autofree char *name = oz_structure_display_name(structure);
   if (known != NULL && (twin == NULL || find_name(self, twin) != known)) {
-    oz_listing_add(listing, _("“%s” is %d rather than %d"), name, structure->number, known->number);
+    oz_warning_list_add(listing, _("“%s” is %d rather than %d"), name, structure->number,
+                        known->number);
   } else if (is_named(there)) {
     g_autofree char *other = oz_structure_display_name(there);
-    oz_listing_add(listing, _("%d is “%s” rather than “%s”"), structure->number, name, other);
+    oz_warning_list_add(listing, _("%d is “%s” rather than “%s”"), structure->number, name, other);
   }
 }
 
-char *oz_cohort_check_numbering(const OzMember *member, const OzWorklist *worklist, OzRole role,
+char *oz_cohort_check_numbering(const OzCohortCase *member, const OzWorklist *worklist, OzRole role,
                                 const OzMask *mask) {
   const gboolean is_models = role == OZ_ROLE_MASK && worklist->settings.model != 0 &&
                              mask->origin == OZ_ORIGIN_MODEL &&
                              g_strcmp0(mask->model, worklist->settings.model_id) == 0;
   g_autoptr(Numbering) self = update(&(Addition){
       member, worklist, role, is_models ? ADD_AS_MODEL : ADD_AS_NUMBERED, mask->structures, NULL});
-  g_auto(OzListing) listing = {0};
+  g_auto(OzWarningList) listing = {0};
   for (guint i = 0; i < mask->structures->len; i++)
     list_contradiction(self, mask, mask->structures->pdata[i], &listing);
   return listing.count > 0 ? g_strdup_printf(_("It contradicts the cohort’s numbering: %s."),
-                                             oz_listing_text(&listing))
+                                             oz_warning_list_text(&listing))
                            : NULL;
 }
 
-char *oz_cohort_check_file_numbering(const OzMember *member, const OzWorklist *worklist,
+char *oz_cohort_check_file_numbering(const OzCohortCase *member, const OzWorklist *worklist,
                                      OzRole role, const char *path, gboolean is_models) {
-  g_autoptr(OzRaster) raster = path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                   ? oz_io_read_header(path, "trust-data-path", NULL)
-                                   : NULL;
+  g_autoptr(OzVolumeHeader) raster = path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                         ? oz_io_read_header(path, "trust-data-path", NULL)
+                                         : NULL;
   if (raster == NULL)
     return NULL;
   g_autoptr(OzMask) mask = oz_mask_new(&raster->grid, 1);
@@ -273,12 +274,12 @@ char *oz_cohort_check_file_numbering(const OzMember *member, const OzWorklist *w
   return mask->structures->len > 0 ? oz_cohort_check_numbering(member, worklist, role, mask) : NULL;
 }
 
-void oz_cohort_renumber(const OzMember *member, const OzWorklist *worklist, OzRole role,
+void oz_cohort_renumber(const OzCohortCase *member, const OzWorklist *worklist, OzRole role,
                         OzMask *mask) {
   for (guint i = 0; i < mask->structures->len; i++) {
     OzStructure *structure = mask->structures->pdata[i];
     if (structure->is_file_name)
-      oz_member_name_structure(member, structure, structure->name);
+      oz_cohort_case_name_structure(member, structure, structure->name);
   }
   g_autoptr(Numbering) self =
       update(&(Addition){member, worklist, role, ADD_BY_NAME, mask->structures, NULL});
@@ -304,13 +305,13 @@ void oz_cohort_renumber(const OzMember *member, const OzWorklist *worklist, OzRo
     oz_label_table_renumber(table->structures, mask);
 }
 
-guint16 oz_cohort_suggest_number(const OzMember *member, const OzWorklist *worklist,
+guint16 oz_cohort_suggest_number(const OzCohortCase *member, const OzWorklist *worklist,
                                  const OzMask *mask) {
   g_autoptr(Numbering) self = load(&(Addition){member, worklist, .role = OZ_ROLE_MASK});
   return find_free_number(self, mask);
 }
 
-gboolean oz_cohort_number_structure(const OzMember *member, const OzWorklist *worklist,
+gboolean oz_cohort_number_structure(const OzCohortCase *member, const OzWorklist *worklist,
                                     const OzMask *mask, guint16 own, OzStructure *structure,
                                     GError **error) {
   g_autoptr(GPtrArray) one = g_ptr_array_new();

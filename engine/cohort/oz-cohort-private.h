@@ -1,10 +1,10 @@
 /* What the files behind oz-cohort.h share. */
 #pragma once
 
-#include "cohort/oz-cohort.h"
-#include "dicom/oz-helpers.h"
+#include "engine/cohort/oz-cohort.h"
+#include "engine/dicom/oz-decoder-pool.h"
 
-/* oz-wording.c */
+/* oz-naming-conventions.c */
 
 /* What the name of a file or folder says that it holds. */
 typedef struct {
@@ -14,21 +14,22 @@ typedef struct {
   gboolean is_modality; /* "ct" tells one scan from another, where "image" does not */
   gboolean is_subset;   /* "train_images" stands for "train/images" */
   char *rest;           /* the name without that word; of a folder, its split, such as "tr" */
-} OzWording;
+} OzNamingConvention;
 
-OzWording oz_wording_of_file(const char *stem);
-OzWording oz_wording_of_folder(const char *name);
+OzNamingConvention oz_naming_convention_of_file(const char *stem);
+OzNamingConvention oz_naming_convention_of_folder(const char *name);
 
 /* The name without its suffix, or NULL when that is none of a volume's. */
-char *oz_wording_volume_stem(const char *name);
+char *oz_naming_convention_volume_stem(const char *name);
 
 /* "la_003" for "la_003_0000", or NULL. */
-char *oz_wording_without_channel(const char *key);
+char *oz_naming_convention_without_channel(const char *key);
 
 /* oz-cohort-numbering-start.c */
 
 /* After its file, whose name can hold the patient's beside the structure's. */
-void oz_member_name_structure(const OzMember *member, OzStructure *structure, const char *name);
+void oz_cohort_case_name_structure(const OzCohortCase *member, OzStructure *structure,
+                                   const char *name);
 
 /* oz-studies.c */
 
@@ -42,7 +43,7 @@ typedef struct {
 } OzStudy;
 
 /* Without its files. NULL when the file is damaged. */
-OzStudy *oz_study_read(OzHelpers *helpers, const char *path);
+OzStudy *oz_study_read(OzDecoderPool *helpers, const char *path);
 void oz_study_free(OzStudy *self);
 
 /* Not so a report or a lone screenshot. */
@@ -51,14 +52,15 @@ static inline gboolean oz_study_has_volume(const OzStudy *self) {
 }
 
 /* An OzStudy for each that these DICOM files name. */
-GPtrArray *oz_studies_gather(OzHelpers *helpers, const GPtrArray *paths, GCancellable *cancellable);
+GPtrArray *oz_studies_gather(OzDecoderPool *helpers, const GPtrArray *paths,
+                             GCancellable *cancellable);
 
 /* As oz_dicom_is_mask(), and quick for a slice. */
 gboolean oz_study_file_is_mask(const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzStudy, oz_study_free)
 
-/* oz-finds.c */
+/* oz-discovery.c */
 
 /* A file or DICOM folder that was found. Its keys are UTF-8: the folders above it that say no kind,
  * and then its name, joined by "_". */
@@ -72,7 +74,7 @@ typedef struct {
   char *own_key;      /* the bare key without its folders, or NULL */
   char *study;        /* the key of a DICOM find's OzStudy; NULL without a UID */
   OzPatient *patient; /* of a DICOM find, or NULL */
-  GPtrArray *slices;  /* as an OzMemberFile's */
+  GPtrArray *slices;  /* as an OzCohortCaseFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */
 
@@ -81,8 +83,8 @@ typedef struct {
   gboolean is_prefixed;    /* that word starts its name */
   gboolean is_among_scans; /* in a folder that is meant for them alone */
   gboolean is_sorted;      /* in a folder whose name says truths or masks */
-} OzFind;
+} OzFoundFile;
 
-/* All that `source` leads to, as OzFind. Adds to `strays` what could not be read. */
-GPtrArray *oz_finds_collect(const OzCohortSource *source, const char *skipped, GPtrArray *strays,
-                            GCancellable *cancellable, GError **error);
+/* All that `source` leads to, as OzFoundFile. Adds to `strays` what could not be read. */
+GPtrArray *oz_discovery_collect(const OzCohortSource *source, const char *skipped,
+                                GPtrArray *strays, GCancellable *cancellable, GError **error);

@@ -1,25 +1,25 @@
 /* Pairing what was found into cases. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "cohort/oz-cohort-private.h"
-#include "cohort/oz-neutral-names.h"
+#include "engine/base/oz-error.h"
+#include "engine/cohort/oz-cohort-private.h"
+#include "engine/cohort/oz-neutral-names.h"
 
 #define MOST_CHANNELS 8 /* without a truth to show that they are */
 
 typedef struct {
   OzCohort *cohort;
-  GHashTable *by_id;                                           /* OzMember */
-  GHashTable *by_bare_key, *by_own_key, *by_folder, *by_study; /* GPtrArray of OzMember */
-  GHashTable *splits;                                          /* of each OzMember */
-  GHashTable *studies;  /* the key of each OzMember's scan that has one */
+  GHashTable *by_id;                                           /* OzCohortCase */
+  GHashTable *by_bare_key, *by_own_key, *by_folder, *by_study; /* GPtrArray of OzCohortCase */
+  GHashTable *splits;                                          /* of each OzCohortCase */
+  GHashTable *studies;  /* the key of each OzCohortCase's scan that has one */
   GHashTable *patients; /* the cohort's, by their keys */
 } Index;
 
 /* Members */
 
 static void file_free(gpointer data) {
-  OzMemberFile *file = data;
+  OzCohortCaseFile *file = data;
   g_free(file->path);
   g_free(file->name);
   g_clear_pointer(&file->slices, g_ptr_array_unref);
@@ -27,7 +27,7 @@ static void file_free(gpointer data) {
 }
 
 static void member_free(gpointer data) {
-  OzMember *member = data;
+  OzCohortCase *member = data;
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     g_ptr_array_unref(member->files[kind]);
   g_free(member->id);
@@ -36,12 +36,12 @@ static void member_free(gpointer data) {
   g_free(member);
 }
 
-static const OzMemberFile *file_at(const OzMember *self, OzFileKind kind, guint i) {
+static const OzCohortCaseFile *file_at(const OzCohortCase *self, OzFileKind kind, guint i) {
   return self->files[kind]->pdata[i];
 }
 
 /* Copies `file`. */
-static void add_file(OzMember *self, OzFileKind kind, OzMemberFile file) {
+static void add_file(OzCohortCase *self, OzFileKind kind, OzCohortCaseFile file) {
   for (guint i = 0; i < self->files[kind]->len; i++)
     if (g_str_equal(file_at(self, kind, i)->path, file.path))
       return;
@@ -52,12 +52,12 @@ static void add_file(OzMember *self, OzFileKind kind, OzMemberFile file) {
   g_ptr_array_add(self->files[kind], g_memdup2(&file, sizeof file));
 }
 
-static gboolean are_rivals(const OzMemberFile *a, const OzMemberFile *b) {
+static gboolean are_rivals(const OzCohortCaseFile *a, const OzCohortCaseFile *b) {
   return a != b &&
          (a->frame == b->frame || a->frame == OZ_EVERY_FRAME || b->frame == OZ_EVERY_FRAME);
 }
 
-char *oz_member_name_choice(const OzMember *self, const OzMemberFile *file) {
+char *oz_cohort_case_name_choice(const OzCohortCase *self, const OzCohortCaseFile *file) {
   const OzPatient *patient = oz_patients_find_named(self->patients, file->name);
   if (patient == NULL)
     return g_strdup(file->name);
@@ -65,11 +65,11 @@ char *oz_member_name_choice(const OzMember *self, const OzMemberFile *file) {
   return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
 }
 
-static void choose(OzMember *self, OzFileKind kind, const char *name) {
+static void choose(OzCohortCase *self, OzFileKind kind, const char *name) {
   GPtrArray *files = self->files[kind];
   for (guint i = 0; i < files->len; i++) {
-    OzMemberFile *chosen = files->pdata[i];
-    g_autofree char *stored = oz_member_name_choice(self, chosen);
+    OzCohortCaseFile *chosen = files->pdata[i];
+    g_autofree char *stored = oz_cohort_case_name_choice(self, chosen);
     if (!g_str_equal(chosen->name, name) && !g_str_equal(stored, name))
       continue;
     chosen->is_doubtful = FALSE;
@@ -80,14 +80,14 @@ static void choose(OzMember *self, OzFileKind kind, const char *name) {
   }
 }
 
-const char *oz_member_get_path(const OzMember *self, OzFileKind kind) {
+const char *oz_cohort_case_get_path(const OzCohortCase *self, OzFileKind kind) {
   return self->files[kind]->len > 0 ? file_at(self, kind, 0)->path : NULL;
 }
 
-char *oz_member_describe(const OzMember *self, OzFileKind kind, int first_frame) {
+char *oz_cohort_case_describe(const OzCohortCase *self, OzFileKind kind, int first_frame) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < self->files[kind]->len; i++) {
-    const OzMemberFile *file = file_at(self, kind, i);
+    const OzCohortCaseFile *file = file_at(self, kind, i);
     g_string_append(text, i > 0 ? ", " : "");
     if (file->frame == OZ_EVERY_FRAME)
       g_string_append(text, file->name);
@@ -98,13 +98,13 @@ char *oz_member_describe(const OzMember *self, OzFileKind kind, int first_frame)
   return g_string_free(text, FALSE);
 }
 
-gboolean oz_member_check(const OzMember *self, OzFileKind kind, GError **error) {
+gboolean oz_cohort_case_check(const OzCohortCase *self, OzFileKind kind, GError **error) {
   for (guint i = 0; i < self->files[kind]->len; i++) {
-    const OzMemberFile *file = file_at(self, kind, i);
+    const OzCohortCaseFile *file = file_at(self, kind, i);
     for (guint other = 0; other < self->files[kind]->len; other++) {
       if (!are_rivals(file, file_at(self, kind, other)))
         continue;
-      g_autofree char *names = oz_member_describe(self, kind, 1);
+      g_autofree char *names = oz_cohort_case_describe(self, kind, 1);
       return oz_fail(error, OZ_ERROR_AMBIGUOUS,
                      kind == OZ_FILE_SCAN    ? _("Several files could be its scan: %s")
                      : kind == OZ_FILE_TRUTH ? _("Several files could be its truth: %s")
@@ -137,7 +137,7 @@ static void add_to_list(GHashTable *lists, const char *key, gpointer item) {
 static gboolean are_channels(const char *stem, const GPtrArray *scans, GHashTable *truths) {
   gboolean has_first = FALSE;
   for (guint i = 0; i < scans->len; i++) {
-    const OzFind *scan = scans->pdata[i];
+    const OzFoundFile *scan = scans->pdata[i];
     if (g_hash_table_contains(truths, scan->key))
       return FALSE;
     has_first |= g_str_has_suffix(scan->key, "_0000");
@@ -156,8 +156,8 @@ static void resolve_channels(GPtrArray *finds, const char *channel, GPtrArray *s
   g_autoptr(GHashTable) stems = lists_new();
   g_autoptr(GHashTable) truths = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < finds->len; i++) {
-    OzFind *find = finds->pdata[i];
-    g_autofree char *stem = oz_wording_without_channel(find->key);
+    OzFoundFile *find = finds->pdata[i];
+    g_autofree char *stem = oz_naming_convention_without_channel(find->key);
     if (find->kind == OZ_FILE_TRUTH) {
       g_hash_table_add(truths, find->key);
       g_hash_table_add(truths, find->bare_key);
@@ -175,8 +175,8 @@ static void resolve_channels(GPtrArray *finds, const char *channel, GPtrArray *s
       continue;
     const guint n_dropped = g_hash_table_size(dropped);
     for (guint i = 0; i < scans->len; i++) {
-      OzFind *scan = scans->pdata[i];
-      g_autofree char *bare = oz_wording_without_channel(scan->bare_key);
+      OzFoundFile *scan = scans->pdata[i];
+      g_autofree char *bare = oz_naming_convention_without_channel(scan->bare_key);
       if (channel != NULL && !g_str_has_suffix(scan->key, channel))
         g_hash_table_add(dropped, scan);
       set_key(&scan->key, stem);
@@ -191,10 +191,10 @@ static void resolve_channels(GPtrArray *finds, const char *channel, GPtrArray *s
       g_ptr_array_remove_index_fast(finds, i);
 }
 
-static void add_member(Index *index, OzFind *find, const char *id) {
-  OzMember *member = g_hash_table_lookup(index->by_id, id);
+static void add_member(Index *index, OzFoundFile *find, const char *id) {
+  OzCohortCase *member = g_hash_table_lookup(index->by_id, id);
   if (member == NULL) {
-    member = g_new0(OzMember, 1);
+    member = g_new0(OzCohortCase, 1);
     member->patients = g_ptr_array_new();
     member->id = g_strdup(id);
     member->numbering_starts = index->cohort->numbering_starts;
@@ -205,7 +205,7 @@ static void add_member(Index *index, OzFind *find, const char *id) {
     g_hash_table_insert(index->splits, member, find->split);
   }
   add_file(member, find->kind,
-           (OzMemberFile){find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices});
+           (OzCohortCaseFile){find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices});
   if (find->patient != NULL)
     g_ptr_array_add(member->patients, g_hash_table_lookup(index->patients, find->patient->key));
   if (find->study != NULL && !g_hash_table_contains(index->studies, member))
@@ -222,10 +222,10 @@ static void add_member(Index *index, OzFind *find, const char *id) {
 static void add_members(Index *index, const GPtrArray *finds, OzFileKind leading) {
   g_autoptr(GHashTable) alike = lists_new();
   for (guint i = 0; i < finds->len; i++)
-    if (((OzFind *)finds->pdata[i])->kind == leading)
-      add_to_list(alike, ((OzFind *)finds->pdata[i])->bare_key, finds->pdata[i]);
+    if (((OzFoundFile *)finds->pdata[i])->kind == leading)
+      add_to_list(alike, ((OzFoundFile *)finds->pdata[i])->bare_key, finds->pdata[i]);
   for (guint i = 0; i < finds->len; i++) {
-    OzFind *find = finds->pdata[i];
+    OzFoundFile *find = finds->pdata[i];
     if (find->kind != leading)
       continue;
     /* The only scan of a patient's folder, if it is just called "ct", has the folder's name. */
@@ -242,7 +242,7 @@ static void add_members(Index *index, const GPtrArray *finds, OzFileKind leading
 
 static void gather_patients(const Index *index, const GPtrArray *finds) {
   for (guint i = 0; i < finds->len; i++) {
-    OzPatient *patient = ((const OzFind *)finds->pdata[i])->patient;
+    OzPatient *patient = ((const OzFoundFile *)finds->pdata[i])->patient;
     if (patient == NULL || g_hash_table_contains(index->patients, patient->key))
       continue;
     g_hash_table_insert(index->patients, patient->key, patient);
@@ -254,7 +254,7 @@ static void gather_patients(const Index *index, const GPtrArray *finds) {
  */
 static void give_neutral_names(const Index *index, const char *results, GHashTable *choices) {
   for (guint i = 0; i < index->cohort->members->len; i++) {
-    OzMember *member = index->cohort->members->pdata[i];
+    OzCohortCase *member = index->cohort->members->pdata[i];
     if (member->patients->len == 0) {
       g_ptr_array_unref(member->patients);
       member->patients = g_ptr_array_ref(index->cohort->patients);
@@ -273,8 +273,8 @@ static void give_neutral_names(const Index *index, const char *results, GHashTab
 
 /* Truths and masks */
 
-static gboolean attach_to(const Index *index, OzMember *member, const OzFind *find,
-                          OzMemberFile file) {
+static gboolean attach_to(const Index *index, OzCohortCase *member, const OzFoundFile *find,
+                          OzCohortCaseFile file) {
   if (member == NULL)
     return FALSE;
   const char *split = g_hash_table_lookup(index->splits, member);
@@ -283,13 +283,13 @@ static gboolean attach_to(const Index *index, OzMember *member, const OzFind *fi
   return TRUE;
 }
 
-static gboolean attach_by_id(const Index *index, const char *id, const OzFind *find,
-                             OzMemberFile file) {
+static gboolean attach_by_id(const Index *index, const char *id, const OzFoundFile *find,
+                             OzCohortCaseFile file) {
   return id != NULL && attach_to(index, g_hash_table_lookup(index->by_id, id), find, file);
 }
 
-static gboolean attach_by_key(const Index *index, const char *key, const OzFind *find,
-                              OzMemberFile file) {
+static gboolean attach_by_key(const Index *index, const char *key, const OzFoundFile *find,
+                              OzCohortCaseFile file) {
   if (attach_by_id(index, key, find, file))
     return TRUE;
   const GPtrArray *members = g_hash_table_lookup(index->by_bare_key, key);
@@ -302,13 +302,13 @@ static gboolean attach_by_key(const Index *index, const char *key, const OzFind 
 }
 
 static gboolean attach_to_only(const Index *index, GHashTable *lists, const char *key,
-                               const OzFind *find, OzMemberFile file) {
+                               const OzFoundFile *find, OzCohortCaseFile file) {
   const GPtrArray *members = key != NULL && *key != '\0' ? g_hash_table_lookup(lists, key) : NULL;
   return members != NULL && members->len == 1 && attach_to(index, members->pdata[0], find, file);
 }
 
 /* ACDC has "patient001_4d" and "patient001_frame12_gt", and counts its frames from 1. */
-static gboolean attach_to_cine(const Index *index, const OzFind *find, OzMemberFile file) {
+static gboolean attach_to_cine(const Index *index, const OzFoundFile *find, OzCohortCaseFile file) {
   const char *word = g_strrstr(find->bare_key, "_frame");
   guint64 number;
   if (word == NULL ||
@@ -320,21 +320,21 @@ static gboolean attach_to_cine(const Index *index, const OzFind *find, OzMemberF
   return attach_by_id(index, id, find, file);
 }
 
-static gboolean attach_as_folder(const Index *index, const OzFind *find) {
+static gboolean attach_as_folder(const Index *index, const OzFoundFile *find) {
   g_autofree char *path = g_path_get_dirname(find->path), *name = g_path_get_dirname(find->name);
   return find->names_anatomy && find->folder_keys[0] != NULL &&
          attach_by_key(index, find->folder_keys[0], find,
-                       (OzMemberFile){path, name, OZ_EVERY_FRAME, FALSE, NULL});
+                       (OzCohortCaseFile){path, name, OZ_EVERY_FRAME, FALSE, NULL});
 }
 
-static gboolean lies_in(const OzFind *find, GHashTable *folders) {
+static gboolean lies_in(const OzFoundFile *find, GHashTable *folders) {
   g_autofree char *folder = g_path_get_dirname(find->path);
   return g_hash_table_contains(folders, folder);
 }
 
-static gboolean attach(const Index *index, const OzFind *find, GHashTable *scan_folders) {
-  const OzMemberFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices};
-  g_autofree char *stem = oz_wording_without_channel(find->bare_key);
+static gboolean attach(const Index *index, const OzFoundFile *find, GHashTable *scan_folders) {
+  const OzCohortCaseFile file = {find->path, find->name, OZ_EVERY_FRAME, FALSE, find->slices};
+  g_autofree char *stem = oz_naming_convention_without_channel(find->bare_key);
   if (attach_to_only(index, index->by_study, find->study, find, file) ||
       attach_by_id(index, find->key, find, file) ||
       attach_by_key(index, find->bare_key, find, file) ||
@@ -358,22 +358,23 @@ static void attach_all(const Index *index, const GPtrArray *finds, OzFileKind le
   g_autoptr(GHashTable) attached = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) left = g_ptr_array_new();
   for (guint i = 0; i < finds->len; i++)
-    if (((const OzFind *)finds->pdata[i])->kind == leading)
-      g_hash_table_add(scan_folders, g_path_get_dirname(((const OzFind *)finds->pdata[i])->path));
+    if (((const OzFoundFile *)finds->pdata[i])->kind == leading)
+      g_hash_table_add(scan_folders,
+                       g_path_get_dirname(((const OzFoundFile *)finds->pdata[i])->path));
   for (guint i = 0; i < finds->len; i++) {
-    OzFind *find = finds->pdata[i];
+    OzFoundFile *find = finds->pdata[i];
     if (find->kind < leading && !attach(index, find, scan_folders))
       g_ptr_array_add(left, find);
   }
   for (guint i = 0; i < index->cohort->members->len; i++) {
-    const OzMember *member = index->cohort->members->pdata[i];
+    const OzCohortCase *member = index->cohort->members->pdata[i];
     for (OzFileKind kind = 0; kind < leading; kind++)
       for (guint n = 0; n < member->files[kind]->len; n++)
         if (file_at(member, kind, n)->slices == NULL)
           g_hash_table_add(attached, file_at(member, kind, n)->path);
   }
   for (guint i = 0; i < left->len; i++) {
-    const OzFind *find = left->pdata[i];
+    const OzFoundFile *find = left->pdata[i];
     if (!lies_in(find, attached))
       g_ptr_array_add(index->cohort->strays,
                       g_strdup_printf(find->kind == OZ_FILE_TRUTH
@@ -386,16 +387,16 @@ static void attach_all(const Index *index, const GPtrArray *finds, OzFileKind le
 /* The cohort */
 
 static int compare_finds(gconstpointer a, gconstpointer b) {
-  return strverscmp((*(OzFind *const *)a)->path, (*(OzFind *const *)b)->path);
+  return strverscmp((*(OzFoundFile *const *)a)->path, (*(OzFoundFile *const *)b)->path);
 }
 
 static int compare_members(gconstpointer a, gconstpointer b) {
-  return strverscmp((*(OzMember *const *)a)->id, (*(OzMember *const *)b)->id);
+  return strverscmp((*(OzCohortCase *const *)a)->id, (*(OzCohortCase *const *)b)->id);
 }
 
 static void apply_choices(OzCohort *self, GHashTable *choices) {
   for (guint i = 0; i < self->members->len; i++) {
-    OzMember *member = self->members->pdata[i];
+    OzCohortCase *member = self->members->pdata[i];
     for (char **name = g_hash_table_lookup(choices, member->id); name != NULL && *name != NULL;
          name++)
       for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
@@ -409,7 +410,8 @@ OzCohort *oz_cohort_find(const OzCohortSource *source, const char *results, GHas
   self->members = g_ptr_array_new_with_free_func(member_free);
   self->strays = g_ptr_array_new_with_free_func(g_free);
   self->patients = g_ptr_array_new_with_free_func((GDestroyNotify)oz_patient_unref);
-  g_autoptr(GPtrArray) finds = oz_finds_collect(source, results, self->strays, cancellable, error);
+  g_autoptr(GPtrArray) finds =
+      oz_discovery_collect(source, results, self->strays, cancellable, error);
   if (finds == NULL)
     return NULL;
   resolve_channels(finds, source->channel, self->strays);

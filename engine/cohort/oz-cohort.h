@@ -4,8 +4,8 @@
 
 #include <gio/gio.h>
 
-#include "cohort/oz-patient.h"
-#include "volume/oz-mask.h"
+#include "engine/cohort/oz-patient.h"
+#include "engine/volume/oz-mask.h"
 
 typedef enum {
   OZ_FILE_MASK = OZ_ROLE_MASK,
@@ -24,7 +24,7 @@ typedef struct {
   /* Its own files, where it shares a folder; else NULL. `path` is one of a study's, and the folder
    * of masks that lie beside their scan. */
   GPtrArray *slices;
-} OzMemberFile;
+} OzCohortCaseFile;
 
 /* What the numbering of a cohort's masks, or of its truths, starts from. Both hold OzStructure. */
 typedef struct {
@@ -40,10 +40,10 @@ typedef struct {
   GPtrArray *files[OZ_N_FILE_KINDS];
   GPtrArray *patients; /* OzPatient of its DICOM scan; without one, all of the cohort's */
   const OzNumberingStart *numbering_starts; /* the cohort's */
-} OzMember;
+} OzCohortCase;
 
 typedef struct {
-  GPtrArray *members;  /* OzMember, in an order that is the same on every machine */
+  GPtrArray *members;  /* OzCohortCase, in an order that is the same on every machine */
   GPtrArray *strays;   /* translated sentences on what belongs to no case, or could not be read */
   GPtrArray *patients; /* OzPatient of all its DICOM files */
   OzNumberingStart numbering_starts[OZ_N_ROLES]; /* once a worklist has found it */
@@ -58,22 +58,22 @@ typedef struct {
 
 /* Blocks, but reads only names and headers. `results` is their folder, which is not looked into, or
  * NULL. `choices`, which can be NULL, has the id of each case in the worklist, with the GStrv of
- * its files that beat their rivals, as oz_member_name_choice() gives them. */
+ * its files that beat their rivals, as oz_cohort_case_name_choice() gives them. */
 OzCohort *oz_cohort_find(const OzCohortSource *source, const char *results, GHashTable *choices,
                          GCancellable *cancellable, GError **error);
 OzCohort *oz_cohort_ref(OzCohort *self);
 void oz_cohort_unref(OzCohort *self);
 
 /* An OZ_ERROR_AMBIGUOUS that names the candidates, if the files of this kind are in doubt. */
-gboolean oz_member_check(const OzMember *self, OzFileKind kind, GError **error);
+gboolean oz_cohort_case_check(const OzCohortCase *self, OzFileKind kind, GError **error);
 
 /* The names of its files of a kind, with their frames counted from `first_frame`. */
-char *oz_member_describe(const OzMember *self, OzFileKind kind, int first_frame);
+char *oz_cohort_case_describe(const OzCohortCase *self, OzFileKind kind, int first_frame);
 
 /* How to store the choice of one of its files, whose name may be the patient's. */
-char *oz_member_name_choice(const OzMember *self, const OzMemberFile *file);
+char *oz_cohort_case_name_choice(const OzCohortCase *self, const OzCohortCaseFile *file);
 
 /* That of the first file of a kind, or NULL. */
-const char *oz_member_get_path(const OzMember *self, OzFileKind kind);
+const char *oz_cohort_case_get_path(const OzCohortCase *self, OzFileKind kind);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCohort, oz_cohort_unref)

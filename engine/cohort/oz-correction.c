@@ -1,8 +1,8 @@
-#include "cohort/oz-correction.h"
+#include "engine/cohort/oz-correction.h"
 
-#include "cohort/oz-result.h"
-#include "cohort/oz-shelf.h"
-#include "cohort/oz-tables.h"
+#include "engine/cohort/oz-case-outputs.h"
+#include "engine/cohort/oz-result.h"
+#include "engine/cohort/oz-results-csv.h"
 
 char *oz_correction_find_results(const char *path, char **id) {
   if (path == NULL)
@@ -14,28 +14,29 @@ char *oz_correction_find_results(const char *path, char **id) {
       !oz_folder_holds_results(above) &&
       (g_str_equal(place, OZ_RESULTS_CORRECTED) || g_str_equal(place, OZ_RESULTS_UNCORRECTED));
   g_autofree char *folder = is_below ? g_path_get_dirname(above) : g_strdup(above);
-  if (!g_str_has_suffix(name, OZ_SHELF_SUFFIX) || !oz_folder_holds_results(folder))
+  if (!g_str_has_suffix(name, OZ_CASE_OUTPUTS_SUFFIX) || !oz_folder_holds_results(folder))
     return NULL;
   if (id != NULL)
-    *id = g_strndup(name, strlen(name) - strlen(OZ_SHELF_SUFFIX));
+    *id = g_strndup(name, strlen(name) - strlen(OZ_CASE_OUTPUTS_SUFFIX));
   return g_steal_pointer(&folder);
 }
 
-char *oz_correction_choose_path(const OzCase *open_case, const OzLayer *layer) {
+char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
   if (oz_case_get_correction_path(open_case, layer) != NULL)
     return g_strdup(open_case->correction_path);
   g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
-  g_auto(OzShelf) shelf = {0};
-  if (folder == NULL || !oz_shelf_look(&shelf, folder, id, NULL) || shelf.digest == 0 ||
+  g_auto(OzCaseOutputs) shelf = {0};
+  if (folder == NULL || !oz_case_outputs_look(&shelf, folder, id, NULL) || shelf.digest == 0 ||
       !oz_io_same_file(shelf.path, layer->path))
     return NULL;
   return g_strdup(open_case->correction_path != NULL ? open_case->correction_path
                                                      : shelf.correction);
 }
 
-gboolean oz_correction_note_saved(const OzLayer *layer, GError **error) {
+gboolean oz_correction_note_saved(const OzMaskLayer *layer, GError **error) {
   g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
-  g_autofree char *correction = folder != NULL ? oz_shelf_locate_correction(folder, id) : NULL;
+  g_autofree char *correction =
+      folder != NULL ? oz_case_outputs_locate_correction(folder, id) : NULL;
   if (correction == NULL || !oz_io_same_file(correction, layer->path))
     return TRUE;
   g_autoptr(OzResult) result = oz_result_load(folder, id);
@@ -53,5 +54,5 @@ gboolean oz_correction_note_saved(const OzLayer *layer, GError **error) {
       return FALSE;
   }
   const OzReviewedCase reviewed = {id, result->subject, result->files[OZ_FILE_MASK].content, TRUE};
-  return oz_tables_update_reviews(folder, &reviewed, 1, error);
+  return oz_results_csv_update_reviews(folder, &reviewed, 1, error);
 }

@@ -1,13 +1,13 @@
-#include "cohort/oz-membership-private.h"
+#include "engine/cohort/oz-membership-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cohort/oz-correction.h"
-#include "cohort/oz-member-open.h"
-#include "dicom/oz-dicom.h"
+#include "engine/cohort/oz-cohort-case-load.h"
+#include "engine/cohort/oz-correction.h"
+#include "engine/dicom/oz-dicom.h"
 
 /* A study can be opened by any of its files, or by the folder of one series. */
-static gboolean is_opened_by(const OzMemberFile *file, const char *scan) {
+static gboolean is_opened_by(const OzCohortCaseFile *file, const char *scan) {
   for (guint i = 0; file->slices != NULL && i < file->slices->len; i++)
     if (oz_io_same_file(file->slices->pdata[i], scan))
       return TRUE;
@@ -18,13 +18,13 @@ static gboolean is_opened_by(const OzMemberFile *file, const char *scan) {
 }
 
 /* The innermost, as one case's folder can hold another's. */
-static const OzMember *find_member(const OzCohort *cohort, const char *scan) {
+static const OzCohortCase *find_member(const OzCohort *cohort, const char *scan) {
   g_autofree char *real = oz_worklist_resolve_path(scan);
-  const OzMember *found = NULL;
+  const OzCohortCase *found = NULL;
   size_t longest = 0;
   for (guint i = 0; i < cohort->members->len; i++) {
-    const OzMember *member = cohort->members->pdata[i];
-    const OzMemberFile *file = member->files[oz_member_get_ground(member)]->pdata[0];
+    const OzCohortCase *member = cohort->members->pdata[i];
+    const OzCohortCaseFile *file = member->files[oz_cohort_case_get_ground(member)]->pdata[0];
     if (strlen(file->path) > longest && is_opened_by(file, real)) {
       found = member;
       longest = strlen(file->path);
@@ -39,14 +39,14 @@ OzMembership *oz_membership_find(const char *folder, const char *scan, GCancella
       (self->cohort = oz_worklist_find_cohort(self->worklist, cancellable, NULL)) == NULL ||
       (self->member = find_member(self->cohort, scan)) == NULL)
     return NULL;
-  self->visit = oz_visit_new_without_case(self->member, self->worklist, cancellable, NULL);
+  self->visit = oz_review_case_new_without_case(self->member, self->worklist, cancellable, NULL);
   return self->visit != NULL ? g_steal_pointer(&self) : NULL;
 }
 
 static OzMembership *find_by_masks(const OzCase *open_case, GCancellable *cancellable) {
   OzMembership *self = NULL;
   for (guint i = 0; self == NULL && i < open_case->layers->len; i++) {
-    const OzLayer *layer = open_case->layers->pdata[i];
+    const OzMaskLayer *layer = open_case->layers->pdata[i];
     g_autofree char *folder =
         layer->role == OZ_ROLE_MASK ? oz_correction_find_results(layer->path, NULL) : NULL;
     if (folder != NULL)
@@ -72,11 +72,11 @@ static OzMembership *find_by_scan(const char *scan, GCancellable *cancellable) {
 /* Nothing tells any longer which of them the cohort would have kept. */
 static void forget_files(OzCase *open_case) {
   for (guint i = 0; i < open_case->layers->len; i++) {
-    OzLayer *layer = open_case->layers->pdata[i];
+    OzMaskLayer *layer = open_case->layers->pdata[i];
     g_autofree char *results = oz_correction_find_results(layer->path, NULL);
     if (layer->role == OZ_ROLE_MASK && layer->unsaved && results == NULL) {
-      oz_layer_mark_saved(layer, NULL);
-      oz_layer_mark_unsaved(layer);
+      oz_mask_layer_mark_saved(layer, NULL);
+      oz_mask_layer_mark_unsaved(layer);
     }
   }
 }
@@ -101,11 +101,11 @@ OzMembership *oz_membership_recover(const char *folder, OzCase *open_case, GPtrA
 }
 
 void oz_membership_apply(const OzMembership *self, OzCase *open_case) {
-  oz_visit_direct_corrections(self->visit, open_case);
+  oz_review_case_direct_corrections(self->visit, open_case);
 }
 
 void oz_membership_free(OzMembership *self) {
-  g_clear_pointer(&self->visit, oz_visit_free);
+  g_clear_pointer(&self->visit, oz_review_case_free);
   g_clear_pointer(&self->cohort, oz_cohort_unref);
   g_clear_pointer(&self->worklist, oz_worklist_unref);
   g_free(self);

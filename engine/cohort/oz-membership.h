@@ -1,7 +1,7 @@
 /* Finding the cohort of a case that was opened without it: after a crash, or by its files. */
 #pragma once
 
-#include "case/oz-case.h"
+#include "engine/case/oz-case.h"
 
 typedef struct _OzMembership OzMembership;
 

@@ -1,13 +1,13 @@
-#include "cohort/oz-neutral-names.h"
+#include "engine/cohort/oz-neutral-names.h"
 
 #include <glib/gstdio.h>
 
-#include "base/oz-error.h"
-#include "cohort/oz-custody.h"
-#include "cohort/oz-member-open.h"
-#include "cohort/oz-result.h"
-#include "io/oz-errno.h"
-#include "metrics/oz-csv.h"
+#include "engine/base/oz-error.h"
+#include "engine/cohort/oz-cohort-case-load.h"
+#include "engine/cohort/oz-correction-owner.h"
+#include "engine/cohort/oz-result.h"
+#include "engine/metrics/oz-csv.h"
+#include "engine/os/oz-errno.h"
 
 #define DIGITS 12
 
@@ -21,12 +21,13 @@ static char *make_name(const OzPatient *patient, const char *study, const char *
 static gboolean has_work(const char *results, const char *id) {
   if (results == NULL)
     return FALSE;
-  g_autofree char *correction = oz_shelf_locate_correction(results, id);
-  return oz_result_is_stored(results, id) || oz_shelf_is_used(results, id) ||
-         oz_custody_is_recorded(results, id) || g_file_test(correction, G_FILE_TEST_EXISTS);
+  g_autofree char *correction = oz_case_outputs_locate_correction(results, id);
+  return oz_result_is_stored(results, id) || oz_case_outputs_is_used(results, id) ||
+         oz_correction_owner_is_recorded(results, id) ||
+         g_file_test(correction, G_FILE_TEST_EXISTS);
 }
 
-char *oz_neutral_name_new(const OzMember *member, const char *study, const char *results) {
+char *oz_neutral_name_new(const OzCohortCase *member, const char *study, const char *results) {
   const OzPatient *patient = oz_patients_find_named(member->patients, member->id);
   return patient != NULL && !has_work(results, member->id) ? make_name(patient, study, member->id)
                                                            : NULL;
@@ -48,9 +49,9 @@ static char *prepare_key(const char *name, GError **error) {
   return NULL;
 }
 
-static char *describe_case(const OzMember *member) {
+static char *describe_case(const OzCohortCase *member) {
   g_autofree char *scan =
-      oz_worklist_resolve_path(oz_member_get_path(member, oz_member_get_ground(member)));
+      oz_worklist_resolve_path(oz_cohort_case_get_path(member, oz_cohort_case_get_ground(member)));
   GString *row = g_string_new(member->id);
   oz_csv_add_text(row, member->original_id);
   oz_csv_add_text(row, scan);
@@ -61,7 +62,7 @@ gboolean oz_neutral_names_save_key(const OzCohort *cohort, const char *results, 
                                    GError **error) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < cohort->members->len; i++)
-    if (((const OzMember *)cohort->members->pdata[i])->original_id != NULL)
+    if (((const OzCohortCase *)cohort->members->pdata[i])->original_id != NULL)
       g_ptr_array_add(rows, describe_case(cohort->members->pdata[i]));
   *path = NULL;
   if (rows->len == 0)

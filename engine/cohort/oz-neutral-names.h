@@ -2,11 +2,11 @@
  * patients is kept among the user's own data, never in the folder of results. */
 #pragma once
 
-#include "cohort/oz-cohort.h"
+#include "engine/cohort/oz-cohort.h"
 
 /* The same on every machine. NULL for a case whose name tells nothing, or is one that `results`,
  * which can be NULL, has work under. `study` is the key of its DICOM scan, or NULL. */
-char *oz_neutral_name_new(const OzMember *member, const char *study, const char *results);
+char *oz_neutral_name_new(const OzCohortCase *member, const char *study, const char *results);
 
 /* Adds the cases that have one, with their scans, to a CSV file that only the user can read. Sets
  * `*path` to it, and to NULL when no case has one. */

@@ -1,4 +1,4 @@
-#include "cohort/oz-patient.h"
+#include "engine/cohort/oz-patient.h"
 
 #define MOST_WORDS 8     /* of a name, and of a text that are read as one */
 #define SHORTEST_ID 3    /* a shorter one counts only as the whole text */

@@ -1,11 +1,11 @@
-#include "cohort/oz-result.h"
+#include "engine/cohort/oz-result.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "cohort/oz-store.h"
-#include "cohort/oz-worklist.h"
-#include "measure/oz-cut-off.h"
+#include "engine/cohort/oz-state-file.h"
+#include "engine/cohort/oz-worklist.h"
+#include "engine/labels/oz-cut-off.h"
 
 #define CASE "Case"
 
@@ -117,7 +117,7 @@ static void take_figures(double *figures, const OzComparison *comparison, const 
 
 void oz_result_set_scores(OzResult *self, const OzComparison *comparison) {
   oz_result_forget_scores(self, OZ_STATUS_SCORED);
-  g_autoptr(GPtrArray) scores = oz_sheet_rows(comparison);
+  g_autoptr(GPtrArray) scores = oz_metric_table_rows(comparison);
   for (guint i = 0; i < scores->len; i++) {
     const OzScore *score = scores->pdata[i];
     OzResultRow row = {.kind = score->group->is_union ? OZ_ROW_UNION
@@ -177,8 +177,8 @@ gboolean oz_result_is_stored(const char *folder, const char *id) {
 
 static void write_row(GKeyFile *keys, const char *group, const OzResultRow *row) {
   g_key_file_set_string(keys, group, "kind", oz_row_kind_keys[row->kind]);
-  oz_store_set_text(keys, group, "key", row->key);
-  oz_store_set_text(keys, group, "name", row->name);
+  oz_state_file_set_text(keys, group, "key", row->key);
+  oz_state_file_set_text(keys, group, "name", row->name);
   g_key_file_set_integer(keys, group, "color", (int)row->color);
   g_key_file_set_integer(keys, group, "label", row->label);
   g_key_file_set_integer(keys, group, "mask-label", row->mask_label);
@@ -189,10 +189,10 @@ static void write_row(GKeyFile *keys, const char *group, const OzResultRow *row)
 }
 
 gboolean oz_result_save(const OzResult *self, const char *folder, GError **error) {
-  g_autoptr(GKeyFile) keys = oz_store_new();
+  g_autoptr(GKeyFile) keys = oz_state_file_new();
   g_key_file_set_string(keys, CASE, "status", oz_status_keys[self->status]);
-  oz_store_set_text(keys, CASE, "problem", self->problem);
-  oz_store_set_texts(keys, CASE, "warnings", self->warnings);
+  oz_state_file_set_text(keys, CASE, "problem", self->problem);
+  oz_state_file_set_texts(keys, CASE, "warnings", self->warnings);
   g_key_file_set_double_list(keys, CASE, "figures", (double *)self->figures, OZ_N_FIGURES);
   g_key_file_set_integer(keys, CASE, "misses", self->misses);
   g_key_file_set_boolean(keys, CASE, "has-correction", self->has_correction);
@@ -213,7 +213,7 @@ gboolean oz_result_save(const OzResult *self, const char *folder, GError **error
     write_row(keys, group, &g_array_index(self->rows, OzResultRow, i));
   }
   g_autofree char *path = path_for(folder, self->id);
-  return oz_store_save(keys, path, error);
+  return oz_state_file_save(keys, path, error);
 }
 
 /* Its place among `words`, or -1. */
@@ -237,8 +237,8 @@ static gboolean read_row(GKeyFile *keys, int index, GArray *rows) {
   g_autofree char *group = g_strdup_printf("Row %d", index);
   const int kind = read_word(keys, group, "kind", oz_row_kind_keys, OZ_N_ROW_KINDS);
   OzResultRow row = {.kind = MAX(kind, 0),
-                     .key = oz_store_get_text(keys, group, "key"),
-                     .name = oz_store_get_text(keys, group, "name"),
+                     .key = oz_state_file_get_text(keys, group, "key"),
+                     .name = oz_state_file_get_text(keys, group, "name"),
                      .color = g_key_file_get_integer(keys, group, "color", NULL),
                      .label = g_key_file_get_integer(keys, group, "label", NULL),
                      .mask_label = g_key_file_get_integer(keys, group, "mask-label", NULL),
@@ -266,8 +266,8 @@ static void read_caveats(GKeyFile *keys, OzResult *self) {
 static gboolean read_result(GKeyFile *keys, OzResult *self) {
   const int status = read_word(keys, CASE, "status", oz_status_keys, OZ_N_STATUSES);
   self->status = MAX(status, 0);
-  self->problem = oz_store_get_text(keys, CASE, "problem");
-  oz_store_get_texts(keys, CASE, "warnings", self->warnings);
+  self->problem = oz_state_file_get_text(keys, CASE, "problem");
+  oz_state_file_get_texts(keys, CASE, "warnings", self->warnings);
   self->misses = g_key_file_get_integer(keys, CASE, "misses", NULL);
   self->has_correction = g_key_file_get_boolean(keys, CASE, "has-correction", NULL);
   self->subject = g_key_file_get_uint64(keys, CASE, "subject", NULL);
@@ -275,8 +275,8 @@ static gboolean read_result(GKeyFile *keys, OzResult *self) {
   self->inputs = g_key_file_get_uint64(keys, CASE, "inputs", NULL);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     self->files[kind] =
-        (OzFingerprint){g_key_file_get_uint64(keys, file_groups[kind], "stamp", NULL),
-                        g_key_file_get_uint64(keys, file_groups[kind], "content", NULL)};
+        (OzFileChecksum){g_key_file_get_uint64(keys, file_groups[kind], "stamp", NULL),
+                         g_key_file_get_uint64(keys, file_groups[kind], "content", NULL)};
   read_caveats(keys, self);
   for (int i = 0, count = g_key_file_get_integer(keys, CASE, "rows", NULL); i < count; i++)
     if (!read_row(keys, i, self->rows))
@@ -287,7 +287,7 @@ static gboolean read_result(GKeyFile *keys, OzResult *self) {
 
 OzResult *oz_result_load(const char *folder, const char *id) {
   g_autofree char *path = path_for(folder, id);
-  g_autoptr(GKeyFile) keys = oz_store_load(path, NULL);
+  g_autoptr(GKeyFile) keys = oz_state_file_load(path, NULL);
   OzResult *self = oz_result_new(id);
   if (keys == NULL || !read_result(keys, self))
     oz_result_set_problem(self, _("Its scores are missing or damaged; evaluate it again"));

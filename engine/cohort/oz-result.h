@@ -1,9 +1,9 @@
 /* One case's scores, as they are kept between runs. A result never changes once it is shared. */
 #pragma once
 
-#include "cohort/oz-cohort.h"
-#include "cohort/oz-fingerprint.h"
-#include "metrics/oz-sheet.h"
+#include "engine/cohort/oz-cohort.h"
+#include "engine/cohort/oz-file-checksum.h"
+#include "engine/metrics/oz-metric-table.h"
 
 typedef enum {
   OZ_STATUS_FAILED,
@@ -65,7 +65,7 @@ typedef struct {
 
   OzDigest subject;          /* can be 0 where nothing is kept for the case */
   OzDigest settings, inputs; /* with which, and from which, it was scored */
-  OzFingerprint files[OZ_N_FILE_KINDS];
+  OzFileChecksum files[OZ_N_FILE_KINDS];
 } OzResult;
 
 /* Without a mask. */

@@ -1,13 +1,13 @@
-#include "cohort/oz-shard.h"
+#include "engine/cohort/oz-shard.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#include "cohort/oz-custody.h"
-#include "cohort/oz-store.h"
-#include "cohort/oz-tables.h"
-#include "dicom/oz-listing.h"
-#include "io/oz-io.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/cohort/oz-correction-owner.h"
+#include "engine/cohort/oz-results-csv.h"
+#include "engine/cohort/oz-state-file.h"
+#include "engine/io/oz-io.h"
 
 #define GROUP "Shard"
 #define MARKS "shards"
@@ -41,7 +41,7 @@ static Mark *mark_new(OzShard shard, const OzWorklist *worklist, const OzCohort 
   *mark = (Mark){shard, oz_cohort_settings_digest(&worklist->settings), 0,
                  g_ptr_array_new_with_free_func(g_free), worklist->folder};
   for (guint i = 0; i < cohort->members->len; i++) {
-    const OzMember *member = cohort->members->pdata[i];
+    const OzCohortCase *member = cohort->members->pdata[i];
     mark->cohort = oz_digest_add_text(mark->cohort, member->id);
     if (i % shard.count == shard.number - 1)
       g_ptr_array_add(mark->ids, g_strdup(member->id));
@@ -56,18 +56,18 @@ static char *mark_path(const char *folder, OzShard shard) {
 
 static gboolean save_mark(const Mark *mark, const char *folder, GError **error) {
   g_autofree char *path = mark_path(folder, mark->shard);
-  g_autoptr(GKeyFile) keys = oz_store_new();
+  g_autoptr(GKeyFile) keys = oz_state_file_new();
   g_key_file_set_integer(keys, GROUP, "number", (int)mark->shard.number);
   g_key_file_set_integer(keys, GROUP, "count", (int)mark->shard.count);
   g_key_file_set_uint64(keys, GROUP, "settings", mark->settings);
   g_key_file_set_uint64(keys, GROUP, "cohort", mark->cohort);
-  oz_store_set_texts(keys, GROUP, "cases", mark->ids);
-  return oz_store_save(keys, path, error);
+  oz_state_file_set_texts(keys, GROUP, "cases", mark->ids);
+  return oz_state_file_save(keys, path, error);
 }
 
 /* NULL for a damaged one, whose shard then counts as unfinished. */
 static Mark *load_mark(const char *path, const char *folder) {
-  g_autoptr(GKeyFile) keys = oz_store_load(path, NULL);
+  g_autoptr(GKeyFile) keys = oz_state_file_load(path, NULL);
   if (keys == NULL)
     return NULL;
   g_autoptr(Mark) mark = g_new(Mark, 1);
@@ -77,7 +77,7 @@ static Mark *load_mark(const char *path, const char *folder) {
                  g_key_file_get_uint64(keys, GROUP, "cohort", NULL),
                  g_ptr_array_new_with_free_func(g_free),
                  folder};
-  oz_store_get_texts(keys, GROUP, "cases", mark->ids);
+  oz_state_file_get_texts(keys, GROUP, "cases", mark->ids);
   gboolean is_valid = mark->shard.number >= 1 && mark->shard.number <= mark->shard.count &&
                       mark->shard.count <= OZ_MOST_SHARDS;
   for (guint i = 0; i < mark->ids->len; i++)
@@ -109,13 +109,13 @@ static void clear_way(const Mark *own, const char *folder) {
     if (!is_same_run(mark, own) || mark->shard.number == own->shard.number)
       g_unlink(path);
   }
-  oz_tables_remove(folder);
+  oz_results_csv_remove(folder);
 }
 
 OzWorklist *oz_shard_claim_folder(const OzWorklist *worklist, const OzCohortSettings *settings,
                                   GError **error) {
   /* In this order, as another shard makes its records before its tables. */
-  g_autofree char *table = oz_tables_find(worklist->folder);
+  g_autofree char *table = oz_results_csv_find(worklist->folder);
   if (table == NULL || oz_folder_holds_results(worklist->folder))
     return oz_worklist_change(worklist, &(OzWorklistChange){.settings = settings}, error);
   oz_fail(error, OZ_ERROR_MISMATCH,
@@ -127,7 +127,7 @@ OzWorklist *oz_shard_claim_folder(const OzWorklist *worklist, const OzCohortSett
 gboolean oz_shard_begin(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,
                         GError **error) {
   g_autoptr(Mark) own = mark_new(shard, worklist, cohort);
-  g_autoptr(OzStoreLock) lock = oz_store_lock(worklist->folder, error);
+  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(worklist->folder, error);
   if (lock != NULL)
     clear_way(own, worklist->folder);
   return lock != NULL;
@@ -135,7 +135,7 @@ gboolean oz_shard_begin(OzShard shard, const OzWorklist *worklist, const OzCohor
 
 /* Gathering */
 
-void oz_harvest_clear(OzHarvest *self) {
+void oz_merged_results_clear(OzMergedResults *self) {
   g_clear_pointer(&self->results, g_ptr_array_unref);
   g_clear_pointer(&self->summary, oz_summary_free);
 }
@@ -144,12 +144,13 @@ static int compare_results(gconstpointer a, gconstpointer b) {
   return strverscmp((*(OzResult *const *)a)->id, (*(OzResult *const *)b)->id);
 }
 
-static gboolean gather(const Mark *like, const OzWorklist *worklist, OzHarvest *harvest,
+static gboolean gather(const Mark *like, const OzWorklist *worklist, OzMergedResults *harvest,
                        GError **error) {
   g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(mark_free);
   load_marks(worklist->folder, marks);
-  *harvest = (OzHarvest){.results = g_ptr_array_new_with_free_func((GDestroyNotify)oz_result_unref),
-                         .n_shards = like->shard.count};
+  *harvest =
+      (OzMergedResults){.results = g_ptr_array_new_with_free_func((GDestroyNotify)oz_result_unref),
+                        .n_shards = like->shard.count};
   for (guint i = 0; i < marks->len; i++) {
     const Mark *mark = marks->pdata[i];
     if (!is_same_run(mark, like))
@@ -167,14 +168,15 @@ static gboolean gather(const Mark *like, const OzWorklist *worklist, OzHarvest *
   /* For what was reviewed while the run lasted. */
   g_autoptr(OzWorklist) now = oz_worklist_load(worklist->folder, error);
   return now != NULL &&
-         oz_tables_write(now, harvest->results,
-                         harvest->n_finished == harvest->n_shards ? harvest->summary : NULL, error);
+         oz_results_csv_write(now, harvest->results,
+                              harvest->n_finished == harvest->n_shards ? harvest->summary : NULL,
+                              error);
 }
 
 gboolean oz_shard_end(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,
-                      OzHarvest *harvest, GError **error) {
+                      OzMergedResults *harvest, GError **error) {
   g_autoptr(Mark) own = mark_new(shard, worklist, cohort);
-  g_autoptr(OzStoreLock) lock = oz_store_lock(worklist->folder, error);
+  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(worklist->folder, error);
   return lock != NULL && save_mark(own, worklist->folder, error) &&
          gather(own, worklist, harvest, error);
 }
@@ -195,30 +197,31 @@ static gboolean check_marks(const GPtrArray *marks, GError **error) {
                      mark->shard.count);
     is_there[mark->shard.number - 1] = TRUE;
   }
-  g_auto(OzListing) missing = {0};
+  g_auto(OzWarningList) missing = {0};
   for (guint i = 0; i < first->shard.count; i++)
     if (!is_there[i])
-      oz_listing_add(&missing, "%u/%u", i + 1, first->shard.count);
+      oz_warning_list_add(&missing, "%u/%u", i + 1, first->shard.count);
   return missing.count == 0 ||
          oz_fail(error, OZ_ERROR_MISMATCH, _("These shards have not finished: %s"),
-                 oz_listing_text(&missing));
+                 oz_warning_list_text(&missing));
 }
 
-static gboolean copy_mask(const OzShelf *from, const char *target, const char *id, OzDigest subject,
-                          GError **error) {
-  g_auto(OzShelf) to = {0};
-  g_autofree char *bytes = NULL, *staged = oz_shelf_new_staging_path(target, error);
+static gboolean copy_mask(const OzCaseOutputs *from, const char *target, const char *id,
+                          OzDigest subject, GError **error) {
+  g_auto(OzCaseOutputs) to = {0};
+  g_autofree char *bytes = NULL, *staged = oz_case_outputs_new_staging_path(target, error);
   gsize size;
   return staged != NULL && g_file_get_contents(from->path, &bytes, &size, error) &&
-         oz_store_write(staged, bytes, size, error) &&
-         oz_shelf_put(&to, target, id, staged, &from->provenance, error) &&
-         (to.changed != NULL || oz_custody_record(target, id, OZ_CUSTODY_MASK, subject, error));
+         oz_state_file_write(staged, bytes, size, error) &&
+         oz_case_outputs_put(&to, target, id, staged, &from->provenance, error) &&
+         (to.changed != NULL ||
+          oz_correction_owner_record(target, id, OZ_CORRECTION_OWNER_MASK, subject, error));
 }
 
 static gboolean copy_case(const char *folder, const char *target, const char *id, GError **error) {
   g_autoptr(OzResult) result = oz_result_load(folder, id);
-  g_auto(OzShelf) shelf = {0};
-  return oz_shelf_look(&shelf, folder, id, error) &&
+  g_auto(OzCaseOutputs) shelf = {0};
+  return oz_case_outputs_look(&shelf, folder, id, error) &&
          (shelf.digest == 0 || copy_mask(&shelf, target, id, result->subject, error)) &&
          oz_result_save(result, target, error);
 }
@@ -233,7 +236,7 @@ static gboolean copy_shard(const Mark *mark, const char *target, GCancellable *c
   return save_mark(mark, target, error);
 }
 
-gboolean oz_shards_merge(const char *const *folders, const char *target, OzHarvest *harvest,
+gboolean oz_shards_merge(const char *const *folders, const char *target, OzMergedResults *harvest,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(mark_free);
   for (const char *const *folder = folders; *folder != NULL; folder++)
@@ -252,6 +255,6 @@ gboolean oz_shards_merge(const char *const *folders, const char *target, OzHarve
     if (!oz_io_same_file(mark->folder, target) && !copy_shard(mark, target, cancellable, error))
       return FALSE;
   }
-  g_autoptr(OzStoreLock) lock = oz_store_lock(target, error);
+  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(target, error);
   return lock != NULL && gather(first, worklist, harvest, error);
 }

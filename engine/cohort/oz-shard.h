@@ -2,8 +2,8 @@
  * of the whole cohort is shard 1 of 1. */
 #pragma once
 
-#include "cohort/oz-summary.h"
-#include "cohort/oz-worklist.h"
+#include "engine/cohort/oz-summary.h"
+#include "engine/cohort/oz-worklist.h"
 
 #define OZ_MOST_SHARDS 1000000
 
@@ -28,18 +28,18 @@ typedef struct {
   GPtrArray *results; /* OzResult, in the cohort's order */
   OzSummary *summary; /* of those */
   guint n_finished, n_shards;
-} OzHarvest;
+} OzMergedResults;
 
-void oz_harvest_clear(OzHarvest *self);
+void oz_merged_results_clear(OzMergedResults *self);
 
 /* Marks it as finished, and writes the tables of all that are; the summary only once none is
  * missing. */
 gboolean oz_shard_end(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,
-                      OzHarvest *harvest, GError **error);
+                      OzMergedResults *harvest, GError **error);
 
 /* Checks that these folders hold every shard of one run, copies what is not in `target` yet, and
  * writes the tables there. A corrected mask in `target` stays. */
-gboolean oz_shards_merge(const char *const *folders, const char *target, OzHarvest *harvest,
+gboolean oz_shards_merge(const char *const *folders, const char *target, OzMergedResults *harvest,
                          GCancellable *cancellable, GError **error);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzHarvest, oz_harvest_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzMergedResults, oz_merged_results_clear)

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cohort/oz-cohort-private.h"
-#include "dicom/oz-dicom-file.h"
+#include "engine/cohort/oz-cohort-private.h"
+#include "engine/dicom/oz-dicom-file.h"
 
 /* Bytes within which a file names its class, and nearly always its study. */
 #define CLASS_WITHIN 1024
@@ -39,7 +39,7 @@ void oz_study_free(OzStudy *self) {
   g_free(self);
 }
 
-OzStudy *oz_study_read(OzHelpers *helpers, const char *path) {
+OzStudy *oz_study_read(OzDecoderPool *helpers, const char *path) {
   g_autoptr(GPtrArray) files = oz_dicom_read_file(helpers, path, NULL);
   if (files == NULL)
     return NULL;
@@ -91,7 +91,7 @@ static OzStudy *enter(GPtrArray *studies, GHashTable *by_key, OzStudy *found) {
   return known;
 }
 
-GPtrArray *oz_studies_gather(OzHelpers *helpers, const GPtrArray *paths,
+GPtrArray *oz_studies_gather(OzDecoderPool *helpers, const GPtrArray *paths,
                              GCancellable *cancellable) {
   GPtrArray *studies = g_ptr_array_new_with_free_func((GDestroyNotify)oz_study_free);
   g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);

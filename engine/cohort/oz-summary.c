@@ -1,4 +1,4 @@
-#include "cohort/oz-summary.h"
+#include "engine/cohort/oz-summary.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -182,12 +182,12 @@ char *oz_summary_describe_counts(const OzSummary *self) {
   return g_string_free(text, FALSE);
 }
 
-OzSpread oz_summary_row_spread(const OzSummaryRow *row, int figure) {
+OzSampleStats oz_summary_row_spread(const OzSummaryRow *row, int figure) {
   g_autofree double *values = g_new(double, row->points->len + 1);
   for (guint i = 0; i < row->points->len; i++)
     values[i] = g_array_index(row->points, OzSummaryPoint, i).figures[figure];
   const gboolean is_distance = g_str_has_suffix(oz_figure_key(figure), "_mm");
-  return oz_spread_of(values, row->points->len, is_distance ? INFINITY : 1);
+  return oz_sample_stats_of(values, row->points->len, is_distance ? INFINITY : 1);
 }
 
 double oz_summary_row_count_lesions(const OzSummaryRow *row, OzLesionOutcome outcome) {

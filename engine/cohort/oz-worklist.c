@@ -1,16 +1,16 @@
 #include "config.h"
 
-#include "cohort/oz-worklist.h"
+#include "engine/cohort/oz-worklist.h"
 
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "cohort/oz-cohort-numbering.h"
-#include "cohort/oz-neutral-names.h"
-#include "cohort/oz-store.h"
+#include "engine/base/oz-error.h"
+#include "engine/cohort/oz-cohort-numbering.h"
+#include "engine/cohort/oz-neutral-names.h"
+#include "engine/cohort/oz-state-file.h"
 
 #define SETTINGS "Settings"
 #define CASE_PREFIX "Case "
@@ -115,7 +115,7 @@ char *oz_worklist_resolve_path(const char *path) {
 }
 
 static char *get_path(GKeyFile *keys, const char *key, const char *folder) {
-  g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
+  g_autofree char *stored = oz_state_file_get_text(keys, SETTINGS, key);
   if (stored == NULL)
     return NULL;
   g_autofree char *results = oz_worklist_resolve_path(folder);
@@ -134,7 +134,7 @@ static char *make_relative(const char *real, const char *folder) {
 }
 
 static gboolean is_neutral_link(GKeyFile *keys, const char *key) {
-  g_autofree char *stored = oz_store_get_text(keys, SETTINGS, key);
+  g_autofree char *stored = oz_state_file_get_text(keys, SETTINGS, key);
   return stored != NULL && oz_path_is_neutral_link(stored);
 }
 
@@ -150,7 +150,7 @@ static void set_path(GKeyFile *keys, const char *key, const char *path, const ch
       (settings->patients != NULL ? oz_patients_find_named(settings->patients, plain) != NULL
                                   : settings->has_neutral_links);
   g_autofree char *link = may_name_patient ? oz_neutral_link_new(real) : NULL;
-  oz_store_set_text(keys, SETTINGS, key, may_name_patient ? link : plain);
+  oz_state_file_set_text(keys, SETTINGS, key, may_name_patient ? link : plain);
 }
 
 static void write_settings(GKeyFile *keys, const OzCohortSettings *settings, const char *folder) {
@@ -159,12 +159,12 @@ static void write_settings(GKeyFile *keys, const OzCohortSettings *settings, con
     set_path(keys, folder_keys[kind], settings->source.folders[kind], folder, settings);
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     set_path(keys, table_keys[role], settings->tables[role], folder, settings);
-    oz_store_set_text(keys, SETTINGS, answer_keys[role], settings->answers[role]);
-    oz_store_set_text(keys, SETTINGS, numbering_keys[role], numbering_id(settings, role));
+    oz_state_file_set_text(keys, SETTINGS, answer_keys[role], settings->answers[role]);
+    oz_state_file_set_text(keys, SETTINGS, numbering_keys[role], numbering_id(settings, role));
   }
-  oz_store_set_text(keys, SETTINGS, "channel", settings->source.channel);
-  oz_store_set_text(keys, SETTINGS, "map", mapping);
-  oz_store_set_text(keys, SETTINGS, "model", settings->model_id);
+  oz_state_file_set_text(keys, SETTINGS, "channel", settings->source.channel);
+  oz_state_file_set_text(keys, SETTINGS, "map", mapping);
+  oz_state_file_set_text(keys, SETTINGS, "model", settings->model_id);
   g_key_file_set_uint64(keys, SETTINGS, "model-digest", settings->model);
   g_key_file_set_integer(keys, SETTINGS, "leave-out", (int)settings->compare.leave_out);
   g_key_file_set_boolean(keys, SETTINGS, "count-corrected", settings->counts_corrected);
@@ -177,23 +177,23 @@ static gboolean read_settings(GKeyFile *keys, OzCohortSettings *settings, const 
     settings->has_neutral_links |= is_neutral_link(keys, folder_keys[kind]);
   }
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    g_autofree char *numbering = oz_store_get_text(keys, SETTINGS, numbering_keys[role]);
+    g_autofree char *numbering = oz_state_file_get_text(keys, SETTINGS, numbering_keys[role]);
     settings->tables[role] = get_path(keys, table_keys[role], folder);
-    settings->answers[role] = oz_store_get_text(keys, SETTINGS, answer_keys[role]);
+    settings->answers[role] = oz_state_file_get_text(keys, SETTINGS, answer_keys[role]);
     settings->compare.numberings[role] = numbering != NULL ? oz_numbering_find(numbering) : NULL;
   }
-  settings->source.channel = oz_store_get_text(keys, SETTINGS, "channel");
-  settings->model_id = oz_store_get_text(keys, SETTINGS, "model");
+  settings->source.channel = oz_state_file_get_text(keys, SETTINGS, "channel");
+  settings->model_id = oz_state_file_get_text(keys, SETTINGS, "model");
   settings->model = g_key_file_get_uint64(keys, SETTINGS, "model-digest", NULL);
   settings->compare.leave_out = g_key_file_get_integer(keys, SETTINGS, "leave-out", NULL);
   settings->counts_corrected = g_key_file_get_boolean(keys, SETTINGS, "count-corrected", NULL);
-  g_autofree char *mapping = oz_store_get_text(keys, SETTINGS, "map");
+  g_autofree char *mapping = oz_state_file_get_text(keys, SETTINGS, "map");
   return mapping == NULL || (settings->compare.mapping = oz_mapping_parse(mapping, error)) != NULL;
 }
 
 /* Reviews */
 
-OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask) {
+OzReviewDecision oz_review_get_decision(const OzReview *self, OzDigest mask) {
   const gboolean has_lapsed =
       self->verdict == OZ_CASE_ACCEPTED && self->mask != 0 && self->mask != mask;
   return has_lapsed ? OZ_CASE_UNREVIEWED : self->verdict;
@@ -226,9 +226,9 @@ static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest subject
   OzReview *review = g_new0(OzReview, 1);
   g_autofree char *verdict_key = key_for("verdict", subject), *mask_key = key_for("mask", subject);
   g_autofree char *comment_key = key_for("comment", subject);
-  g_autofree char *verdict = oz_store_get_text(keys, group, verdict_key);
-  g_autofree char *comment = oz_store_get_text(keys, group, comment_key);
-  for (OzCaseVerdict each = 0; each < OZ_N_CASE_VERDICTS; each++)
+  g_autofree char *verdict = oz_state_file_get_text(keys, group, verdict_key);
+  g_autofree char *comment = oz_state_file_get_text(keys, group, comment_key);
+  for (OzReviewDecision each = 0; each < OZ_N_CASE_VERDICTS; each++)
     if (g_strcmp0(verdict, oz_verdict_keys[each]) == 0)
       review->verdict = each;
   review->mask = g_key_file_get_uint64(keys, group, mask_key, NULL);
@@ -239,13 +239,13 @@ static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest subject
 static OzEntry *read_entry(GKeyFile *keys, const char *group) {
   OzEntry *entry = g_new(OzEntry, 1);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
-    entry->answers[kind] = oz_store_get_text(keys, group, answer_keys[kind]);
+    entry->answers[kind] = oz_state_file_get_text(keys, group, answer_keys[kind]);
     entry->answered[kind] =
-        (OzFingerprint){g_key_file_get_uint64(keys, group, stamp_keys[kind], NULL),
-                        g_key_file_get_uint64(keys, group, content_keys[kind], NULL)};
+        (OzFileChecksum){g_key_file_get_uint64(keys, group, stamp_keys[kind], NULL),
+                         g_key_file_get_uint64(keys, group, content_keys[kind], NULL)};
   }
   entry->choices = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-  oz_store_get_texts(keys, group, "choices", entry->choices);
+  oz_state_file_get_texts(keys, group, "choices", entry->choices);
   entry->reviews = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, review_free);
   g_auto(GStrv) names = g_key_file_get_keys(keys, group, NULL, NULL);
   for (char **name = names; *name != NULL; name++) {
@@ -265,23 +265,23 @@ static void write_review(GKeyFile *keys, const OzWorklistChange *change) {
   g_autofree char *mask_key = key_for("mask", change->subject);
   g_autofree char *comment_key = key_for("comment", change->subject);
   if (change->sets_verdict) {
-    oz_store_set_text(keys, group, verdict_key, oz_verdict_keys[change->verdict]);
+    oz_state_file_set_text(keys, group, verdict_key, oz_verdict_keys[change->verdict]);
     g_key_file_set_uint64(keys, group, mask_key, change->mask);
   }
   if (change->comment != NULL)
-    oz_store_set_text(keys, group, comment_key, change->comment);
+    oz_state_file_set_text(keys, group, comment_key, change->comment);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
     if (change->answers[kind] == NULL)
       continue;
-    oz_store_set_text(keys, group, answer_keys[kind], change->answers[kind]);
+    oz_state_file_set_text(keys, group, answer_keys[kind], change->answers[kind]);
     g_key_file_set_uint64(keys, group, stamp_keys[kind], change->answered.stamp);
     g_key_file_set_uint64(keys, group, content_keys[kind], change->answered.content);
   }
   if (change->choice != NULL) {
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(choices, g_strdup(change->choice));
-    oz_store_get_texts(keys, group, "choices", choices);
-    oz_store_set_texts(keys, group, "choices", choices);
+    oz_state_file_get_texts(keys, group, "choices", choices);
+    oz_state_file_set_texts(keys, group, "choices", choices);
   }
 }
 
@@ -315,13 +315,13 @@ static OzWorklist *worklist_new(GKeyFile *keys, const char *folder, GError **err
 
 OzWorklist *oz_worklist_load(const char *folder, GError **error) {
   g_autofree char *path = g_build_filename(folder, OZ_WORKLIST_FILE, NULL);
-  g_autoptr(GKeyFile) keys = oz_store_load(path, error);
+  g_autoptr(GKeyFile) keys = oz_state_file_load(path, error);
   return keys != NULL ? worklist_new(keys, folder, error) : NULL;
 }
 
 OzWorklist *oz_worklist_prepare(const char *folder, const OzCohortSettings *settings,
                                 GError **error) {
-  g_autoptr(GKeyFile) empty = oz_store_new();
+  g_autoptr(GKeyFile) empty = oz_state_file_new();
   OzWorklist *self =
       folder != NULL ? oz_worklist_load(folder, error) : worklist_new(empty, NULL, error);
   if (self != NULL) {
@@ -418,8 +418,8 @@ OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancella
 OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,
                                GError **error) {
   g_autofree char *path = g_build_filename(self->folder, OZ_WORKLIST_FILE, NULL);
-  g_autoptr(OzStoreLock) lock = oz_store_lock(self->folder, error);
-  g_autoptr(GKeyFile) keys = lock != NULL ? oz_store_load(path, error) : NULL;
+  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(self->folder, error);
+  g_autoptr(GKeyFile) keys = lock != NULL ? oz_state_file_load(path, error) : NULL;
   if (keys == NULL)
     return NULL;
   if (change->settings != NULL || !g_key_file_has_group(keys, SETTINGS))
@@ -427,5 +427,5 @@ OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *c
                    self->folder);
   if (change->id != NULL)
     write_review(keys, change);
-  return oz_store_save(keys, path, error) ? worklist_new(keys, self->folder, error) : NULL;
+  return oz_state_file_save(keys, path, error) ? worklist_new(keys, self->folder, error) : NULL;
 }

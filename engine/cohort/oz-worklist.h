@@ -2,9 +2,9 @@
  * and what people have said of each. docs/cohorts.md describes the folder. */
 #pragma once
 
-#include "cohort/oz-cohort.h"
-#include "cohort/oz-fingerprint.h"
-#include "metrics/oz-compare.h"
+#include "engine/cohort/oz-cohort.h"
+#include "engine/cohort/oz-file-checksum.h"
+#include "engine/metrics/oz-compare.h"
 
 #define OZ_WORKLIST_FILE "worklist.ini"
 #define OZ_RESULTS_RECORDS ".organza"
@@ -44,28 +44,28 @@ typedef enum {
   OZ_CASE_CORRECTED,
   OZ_CASE_FLAGGED,
   OZ_N_CASE_VERDICTS,
-} OzCaseVerdict;
+} OzReviewDecision;
 
 /* As files spell them; "" for none. */
 extern const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS];
 
 /* What was said of one scan under one name. */
 typedef struct {
-  OzCaseVerdict verdict;
+  OzReviewDecision verdict;
   OzDigest mask; /* that was accepted, or 0 for one of the user's own */
   char *comment;
 } OzReview;
 
 /* What the worklist has under a case's name. */
 typedef struct {
-  char *answers[OZ_N_FILE_KINDS];          /* to this case's questions */
-  OzFingerprint answered[OZ_N_FILE_KINDS]; /* the files that raised them */
-  GPtrArray *choices;                      /* names of files that beat their rivals */
-  GHashTable *reviews; /* OzReview by subject, as oz_member_identify_subject() gives it */
+  char *answers[OZ_N_FILE_KINDS];           /* to this case's questions */
+  OzFileChecksum answered[OZ_N_FILE_KINDS]; /* the files that raised them */
+  GPtrArray *choices;                       /* names of files that beat their rivals */
+  GHashTable *reviews; /* OzReview by subject, as oz_cohort_case_identify_subject() gives it */
 } OzEntry;
 
 /* Accepting holds only for the mask that was seen. */
-OzCaseVerdict oz_review_get_verdict(const OzReview *self, OzDigest mask);
+OzReviewDecision oz_review_get_decision(const OzReview *self, OzDigest mask);
 
 /* Whether saving a correction marks the case so. A flag stays, as does the acceptance of a
  * correction. */
@@ -118,12 +118,12 @@ typedef struct {
   const OzCohortSettings *settings;
   const char *id; /* of the case that the rest is about */
   gboolean sets_verdict;
-  OzCaseVerdict verdict;
+  OzReviewDecision verdict;
   OzDigest mask;
   const char *comment, *choice;
   const char *answers[OZ_N_FILE_KINDS];
-  OzFingerprint answered; /* the files that they are about */
-  OzDigest subject;       /* of the verdict and comment */
+  OzFileChecksum answered; /* the files that they are about */
+  OzDigest subject;        /* of the verdict and comment */
 } OzWorklistChange;
 
 /* Stores it, and returns the worklist with what others have changed meanwhile. */

@@ -1,4 +1,4 @@
-#include "dicom/oz-cielab.h"
+#include "engine/dicom/oz-cielab.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "dicom/oz-dataset.h"
+#include "engine/dicom/oz-dataset.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static gboolean take_element(OzDataset *rest, guint32 *tag, OzDataset *content) 
   return TRUE;
 }
 
-OzDataset oz_dataset_items(OzDataset dataset, OzTag tag) {
+OzDataset oz_dataset_items(OzDataset dataset, OzDicomTag tag) {
   OzDataset content;
   for (guint32 found; take_element(&dataset, &found, &content);)
     if (found == tag)
@@ -36,18 +36,18 @@ gboolean oz_dataset_next(OzDataset *items, OzDataset *item) {
   return take_element(items, &tag, item);
 }
 
-OzDataset oz_dataset_item(OzDataset dataset, OzTag tag) {
+OzDataset oz_dataset_item(OzDataset dataset, OzDicomTag tag) {
   OzDataset items = oz_dataset_items(dataset, tag), item = {0};
   oz_dataset_next(&items, &item);
   return item;
 }
 
-const char *oz_dataset_text(OzDataset dataset, OzTag tag) {
+const char *oz_dataset_text(OzDataset dataset, OzDicomTag tag) {
   OzDataset content = oz_dataset_items(dataset, tag);
   return content.size > 0 && content.data[content.size - 1] == '\0' ? content.data : "";
 }
 
-gboolean oz_dataset_has_value(OzDataset dataset, OzTag tag, const char *value) {
+gboolean oz_dataset_has_value(OzDataset dataset, OzDicomTag tag, const char *value) {
   const char *text = oz_dataset_text(dataset, tag);
   size_t length = strlen(value);
   for (const char *at = text; (at = strstr(at, value)) != NULL; at++)
@@ -56,7 +56,7 @@ gboolean oz_dataset_has_value(OzDataset dataset, OzTag tag, const char *value) {
   return FALSE;
 }
 
-size_t oz_dataset_numbers(OzDataset dataset, OzTag tag, double *values, size_t capacity) {
+size_t oz_dataset_numbers(OzDataset dataset, OzDicomTag tag, double *values, size_t capacity) {
   const char *text = oz_dataset_text(dataset, tag);
   size_t count = 0;
   while (count < capacity) {
@@ -71,12 +71,12 @@ size_t oz_dataset_numbers(OzDataset dataset, OzTag tag, double *values, size_t c
   return count;
 }
 
-double oz_dataset_number(OzDataset dataset, OzTag tag, double otherwise) {
+double oz_dataset_number(OzDataset dataset, OzDicomTag tag, double otherwise) {
   oz_dataset_numbers(dataset, tag, &otherwise, 1);
   return otherwise;
 }
 
-int oz_dataset_int(OzDataset dataset, OzTag tag, int otherwise) {
+int oz_dataset_int(OzDataset dataset, OzDicomTag tag, int otherwise) {
   double value = oz_dataset_number(dataset, tag, otherwise);
   return fabs(value) <= G_MAXINT ? (int)value : otherwise;
 }
@@ -91,7 +91,7 @@ void oz_dataset_end(GByteArray *buffer, guint mark) {
   memcpy(buffer->data + mark - sizeof length, &length, sizeof length);
 }
 
-void oz_dataset_put(GByteArray *buffer, OzTag tag, const char *text) {
+void oz_dataset_put(GByteArray *buffer, OzDicomTag tag, const char *text) {
   guint mark = oz_dataset_begin(buffer, tag);
   g_byte_array_append(buffer, (const guint8 *)text, strlen(text) + 1);
   oz_dataset_end(buffer, mark);

@@ -1,10 +1,10 @@
-#include "dicom/oz-dicom-file.h"
+#include "engine/dicom/oz-dicom-file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define PREAMBLE 128
 
@@ -95,10 +95,10 @@ static void file_free(gpointer data) {
   g_free(file);
 }
 
-static gboolean read_header_task(OzHelper *helper, guint index, gpointer files, GError **error) {
+static gboolean read_header_task(OzDecoder *helper, guint index, gpointer files, GError **error) {
   OzDicomFile *file = g_ptr_array_index((GPtrArray *)files, index);
   file->header =
-      oz_helper_ask(helper, file->path, &(OzDicomRequest){.kind = OZ_ASK_HEADER}, &file->problem);
+      oz_decoder_ask(helper, file->path, &(OzDicomRequest){.kind = OZ_ASK_HEADER}, &file->problem);
   if (file->header != NULL)
     file->dataset = oz_dataset_view(file->header);
   else if (file->problem->domain != OZ_ERROR || file->problem->code == OZ_ERROR_NO_MEMORY) {
@@ -108,7 +108,7 @@ static gboolean read_header_task(OzHelper *helper, guint index, gpointer files, 
   return TRUE;
 }
 
-GPtrArray *oz_dicom_read_files(OzHelpers *helpers, const GPtrArray *paths, double progress,
+GPtrArray *oz_dicom_read_files(OzDecoderPool *helpers, const GPtrArray *paths, double progress,
                                GError **error) {
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
   for (guint i = 0; i < paths->len; i++) {
@@ -116,12 +116,12 @@ GPtrArray *oz_dicom_read_files(OzHelpers *helpers, const GPtrArray *paths, doubl
     file->path = g_strdup(paths->pdata[i]);
     g_ptr_array_add(files, file);
   }
-  if (!oz_helpers_run(helpers, files->len, read_header_task, files, progress, error))
+  if (!oz_decoder_pool_run(helpers, files->len, read_header_task, files, progress, error))
     return NULL;
   return g_steal_pointer(&files);
 }
 
-GPtrArray *oz_dicom_read_file(OzHelpers *helpers, const char *path, GError **error) {
+GPtrArray *oz_dicom_read_file(OzDecoderPool *helpers, const char *path, GError **error) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   g_ptr_array_add(paths, (gpointer)path);
   g_autoptr(GPtrArray) files = oz_dicom_read_files(helpers, paths, 0, error);
@@ -132,7 +132,7 @@ GPtrArray *oz_dicom_read_file(OzHelpers *helpers, const char *path, GError **err
   return NULL;
 }
 
-static const char *either(const OzDicomFile *file, OzTag first, OzTag second) {
+static const char *either(const OzDicomFile *file, OzDicomTag first, OzDicomTag second) {
   const char *text = oz_dataset_text(file->dataset, first);
   return *text != '\0' ? text : oz_dataset_text(file->dataset, second);
 }
@@ -158,7 +158,7 @@ gboolean oz_dicom_is_mask(const char *path) {
   const OzDicomOptions options = {0};
   if (g_file_test(path, G_FILE_TEST_IS_DIR) || !oz_dicom_recognise(path))
     return FALSE;
-  g_autoptr(OzHelpers) helpers = oz_helpers_new(&options, NULL, NULL);
+  g_autoptr(OzDecoderPool) helpers = oz_decoder_pool_new(&options, NULL, NULL);
   g_autoptr(GPtrArray) files = helpers != NULL ? oz_dicom_read_file(helpers, path, NULL) : NULL;
   return files != NULL &&
          (oz_dicom_file_is_seg(files->pdata[0]) || oz_dicom_file_is_rtstruct(files->pdata[0]));

@@ -1,10 +1,10 @@
 /* A DICOM series as an image. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-catalog.h"
-#include "dicom/oz-listing.h"
-#include "dicom/oz-voxels.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-series-index.h"
+#include "engine/dicom/oz-voxels.h"
 
 static gboolean check_scalar(const OzDicomPlane *plane, GError **error) {
   OzDataset dataset = plane->file->dataset;
@@ -18,14 +18,14 @@ static gboolean check_scalar(const OzDicomPlane *plane, GError **error) {
   return TRUE;
 }
 
-static char *text_or_null(const OzDicomPlane *plane, OzTag tag) {
+static char *text_or_null(const OzDicomPlane *plane, OzDicomTag tag) {
   const char *text = oz_dicom_plane_text(plane, tag);
   return *text != '\0' ? g_strdup(text) : NULL;
 }
 
 static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane **table,
-                                      OzLattice *lattice) {
-  static const OzTag repeated[] = {
+                                      OzGridFit *lattice) {
+  static const OzDicomTag repeated[] = {
       OZ_TAG_STUDY_DATE,          OZ_TAG_STUDY_TIME,
       OZ_TAG_ACCESSION_NUMBER,    OZ_TAG_STUDY_DESCRIPTION,
       OZ_TAG_REFERRING_PHYSICIAN, OZ_TAG_PATIENT_NAME,
@@ -83,18 +83,19 @@ static void describe(OzImage *image, const OzStack *stack) {
 OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
                              GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(OzHelpers) helpers = oz_helpers_new(options, cancellable, error);
+  g_autoptr(OzDecoderPool) helpers = oz_decoder_pool_new(options, cancellable, error);
   if (helpers == NULL)
     return NULL;
-  g_autoptr(OzCatalog) catalog =
-      options->files != NULL ? oz_catalog_read_files(helpers, path, options->files, error)
-                             : oz_catalog_read(helpers, path, OZ_ANY_DEPTH, cancellable, error);
+  g_autoptr(OzSeriesIndex) catalog =
+      options->files != NULL
+          ? oz_series_index_read_files(helpers, path, options->files, error)
+          : oz_series_index_read(helpers, path, OZ_ANY_DEPTH, cancellable, error);
   const OzStack *stack =
-      catalog != NULL ? oz_catalog_choose(catalog, options, warnings, error) : NULL;
+      catalog != NULL ? oz_series_index_choose(catalog, options, warnings, error) : NULL;
   const guint n_identifying = warnings->len;
-  g_auto(OzLattice) lattice = {0};
+  g_auto(OzGridFit) lattice = {0};
   if (stack == NULL || !check_scalar(stack->first, error) ||
-      !oz_lattice_fit(&lattice, stack, warnings, error))
+      !oz_grid_fit(&lattice, stack, warnings, error))
     return NULL;
   g_autofree const OzDicomPlane **table = oz_stack_tabulate(stack, warnings, error);
   OzImage *image = table != NULL ? oz_voxels_load(helpers, stack, table, &lattice, catalog->path,

@@ -1,17 +1,17 @@
 /* A SEG or RTSTRUCT as masks. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-catalog.h"
-#include "dicom/oz-drawing.h"
-#include "dicom/oz-lattice.h"
-#include "dicom/oz-listing.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-grid-fit.h"
+#include "engine/dicom/oz-segment-set.h"
+#include "engine/dicom/oz-series-index.h"
 
 static gboolean is_mask(const OzDicomFile *file) {
   return oz_dicom_file_is_seg(file) || oz_dicom_file_is_rtstruct(file);
 }
 
-static GPtrArray *read_files(OzHelpers *helpers, const char *path, GCancellable *cancellable,
+static GPtrArray *read_files(OzDecoderPool *helpers, const char *path, GCancellable *cancellable,
                              GError **error) {
   if (!g_file_test(path, G_FILE_TEST_IS_DIR))
     return oz_dicom_read_file(helpers, path, error);
@@ -23,11 +23,11 @@ static GPtrArray *read_files(OzHelpers *helpers, const char *path, GCancellable 
 
 static const OzDicomFile *only_mask(const GPtrArray *files, const char *path, GError **error) {
   const OzDicomFile *found = NULL;
-  g_auto(OzListing) names = {0};
+  g_auto(OzWarningList) names = {0};
   for (guint i = 0; i < files->len; i++) {
     if (is_mask(files->pdata[i])) {
       g_autofree char *name = oz_dicom_file_name(found = files->pdata[i], path);
-      oz_listing_add(&names, _("“%s”"), name);
+      oz_warning_list_add(&names, _("“%s”"), name);
     }
   }
   if (names.count == 0)
@@ -35,7 +35,7 @@ static const OzDicomFile *only_mask(const GPtrArray *files, const char *path, GE
                         _("This is DICOM, but no SEG or RTSTRUCT"));
   else if (names.count > 1)
     oz_fail(error, OZ_ERROR_AMBIGUOUS, _("This folder holds several DICOM masks; open one of: %s"),
-            oz_listing_text(&names));
+            oz_warning_list_text(&names));
   return names.count == 1 ? found : NULL;
 }
 
@@ -70,7 +70,7 @@ static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_re
 }
 
 /* The one volume that has this UID, or NULL. */
-static const OzStack *only_volume(const OzCatalog *catalog, OzTag tag, const char *uid) {
+static const OzStack *only_volume(const OzSeriesIndex *catalog, OzDicomTag tag, const char *uid) {
   const OzStack *found = NULL;
   for (guint i = 0; *uid != '\0' && i < catalog->stacks->len; i++) {
     const OzStack *stack = catalog->stacks->pdata[i];
@@ -85,25 +85,25 @@ static const OzStack *only_volume(const OzCatalog *catalog, OzTag tag, const cha
   return found;
 }
 
-static gboolean find_grid_in(OzHelpers *helpers, const char *folder, const OzDicomFile *rtstruct,
-                             const char *frame_of_reference, OzGrid *grid,
-                             GCancellable *cancellable) {
-  g_autoptr(OzCatalog) catalog = oz_catalog_read(helpers, folder, 1, cancellable, NULL);
+static gboolean find_grid_in(OzDecoderPool *helpers, const char *folder,
+                             const OzDicomFile *rtstruct, const char *frame_of_reference,
+                             OzGrid *grid, GCancellable *cancellable) {
+  g_autoptr(OzSeriesIndex) catalog = oz_series_index_read(helpers, folder, 1, cancellable, NULL);
   if (catalog == NULL)
     return FALSE;
   g_auto(OzReferences) references = oz_references_read(rtstruct);
   const OzStack *stack = only_volume(catalog, OZ_TAG_SERIES_UID, references.series_uid);
   if (stack == NULL)
     stack = only_volume(catalog, OZ_TAG_FRAME_OF_REFERENCE, frame_of_reference);
-  g_auto(OzLattice) lattice = {0};
-  if (stack == NULL || !oz_lattice_fit(&lattice, stack, NULL, NULL))
+  g_auto(OzGridFit) lattice = {0};
+  if (stack == NULL || !oz_grid_fit(&lattice, stack, NULL, NULL))
     return FALSE;
   *grid = lattice.grid;
   return TRUE;
 }
 
 /* Exports put an RTSTRUCT among its slices, or in a folder beside theirs. */
-static gboolean find_grid(OzHelpers *helpers, const OzDicomFile *file,
+static gboolean find_grid(OzDecoderPool *helpers, const OzDicomFile *file,
                           const char *frame_of_reference, OzGrid *grid, GCancellable *cancellable,
                           GError **error) {
   g_autofree char *path = g_canonicalize_filename(file->path, NULL);
@@ -118,36 +118,36 @@ static gboolean find_grid(OzHelpers *helpers, const OzDicomFile *file,
   return FALSE;
 }
 
-static gboolean draw(OzDrawing *drawing, OzHelpers *helpers, const OzDicomFile *file,
+static gboolean draw(OzSegmentSet *drawing, OzDecoderPool *helpers, const OzDicomFile *file,
                      const char *frame_of_reference, const OzDicomOptions *options,
                      GCancellable *cancellable, GError **error) {
   const OzGrid *reference = options->image != NULL ? &options->image->grid : options->grid;
   if (oz_dicom_file_is_seg(file))
-    return oz_drawing_read_seg(drawing, helpers, file, reference, options, error);
+    return oz_segment_set_read_seg(drawing, helpers, file, reference, options, error);
   OzGrid found;
   if (reference == NULL &&
       !find_grid(helpers, file, frame_of_reference, &found, cancellable, error))
     return FALSE;
-  return oz_drawing_read_rtstruct(drawing, file, frame_of_reference,
-                                  reference != NULL ? reference : &found, options->image,
-                                  cancellable, error);
+  return oz_segment_set_read_rtstruct(drawing, file, frame_of_reference,
+                                      reference != NULL ? reference : &found, options->image,
+                                      cancellable, error);
 }
 
 GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
                                GCancellable *cancellable, GError **error) {
-  g_autoptr(OzHelpers) helpers = oz_helpers_new(options, cancellable, error);
+  g_autoptr(OzDecoderPool) helpers = oz_decoder_pool_new(options, cancellable, error);
   g_autoptr(GPtrArray) files =
       helpers != NULL ? read_files(helpers, path, cancellable, error) : NULL;
   const OzDicomFile *file = files != NULL ? only_mask(files, path, error) : NULL;
   if (file == NULL)
     return NULL;
   const char *frame_of_reference = find_frame_of_reference(file, options->image);
-  g_auto(OzDrawing) drawing;
-  oz_drawing_init(&drawing);
+  g_auto(OzSegmentSet) drawing;
+  oz_segment_set_init(&drawing);
   if (!check_belonging(file, frame_of_reference, options, error) ||
       !draw(&drawing, helpers, file, frame_of_reference, options, cancellable, error))
     return NULL;
-  GPtrArray *masks = oz_drawing_to_masks(&drawing, cancellable, error);
+  GPtrArray *masks = oz_segment_set_to_masks(&drawing, cancellable, error);
   for (guint i = 0; masks != NULL && *frame_of_reference != '\0' && i < masks->len; i++)
     ((OzMask *)masks->pdata[i])->frame_of_reference = g_strdup(frame_of_reference);
   return masks;

@@ -1,8 +1,8 @@
-#include "dicom/oz-dicom-plane.h"
+#include "engine/dicom/oz-dicom-plane.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define FARTHEST_MM 1e7
 
@@ -10,47 +10,46 @@ static gboolean is_spacing(double mm) {
   return mm >= 1e-5 && mm <= 1e4;
 }
 
-static double length_or_zero(OzDataset dataset, OzTag tag) {
+static double length_or_zero(OzDataset dataset, OzDicomTag tag) {
   double mm = fabs(oz_dataset_number(dataset, tag, 0));
   return is_spacing(mm) ? mm : 0;
 }
 
-OzDataset oz_dicom_plane_group(const OzDicomPlane *plane, OzTag group) {
+OzDataset oz_dicom_plane_group(const OzDicomPlane *plane, OzDicomTag group) {
   OzDataset found = oz_dataset_item(plane->groups, group);
   if (found.size == 0)
     found = oz_dataset_item(oz_dataset_item(plane->file->dataset, OZ_TAG_SHARED_GROUPS), group);
   return found.size > 0 ? found : plane->file->dataset;
 }
 
-const char *oz_dicom_plane_text(const OzDicomPlane *plane, OzTag tag) {
+const char *oz_dicom_plane_text(const OzDicomPlane *plane, OzDicomTag tag) {
   return oz_dataset_text(plane->file->dataset, tag);
 }
 
-OzVector oz_dicom_plane_normal(const OzDicomPlane *plane) {
-  return oz_vector_unit(oz_vector_cross(plane->axes[0], plane->axes[1]));
+OzVec3 oz_dicom_plane_normal(const OzDicomPlane *plane) {
+  return oz_vec3_unit(oz_vec3_cross(plane->axes[0], plane->axes[1]));
 }
 
 gboolean oz_dicom_planes_match(const OzDicomPlane *a, const OzDicomPlane *b) {
   for (int i = 0; i < 2; i++)
-    if (oz_vector_distance(a->axes[i], b->axes[i]) > 2e-3 ||
+    if (oz_vec3_distance(a->axes[i], b->axes[i]) > 2e-3 ||
         fabs(a->spacing[i] / b->spacing[i] - 1) > 1e-3)
       return FALSE;
   return a->placed == b->placed && a->format.columns == b->format.columns &&
          a->format.rows == b->format.rows;
 }
 
-OzGrid oz_dicom_plane_grid(const OzDicomPlane *plane, OzVector origin, OzVector step,
-                           int n_slices) {
+OzGrid oz_dicom_plane_grid(const OzDicomPlane *plane, OzVec3 origin, OzVec3 step, int n_slices) {
   OzGrid grid = {.size = {plane->format.columns, plane->format.rows, n_slices}};
   for (int i = 0; i < 2; i++)
-    oz_vector_into_grid(&grid, i, oz_vector_scale(plane->spacing[i], plane->axes[i]));
-  oz_vector_into_grid(&grid, 2, step);
-  oz_vector_into_grid(&grid, 3, origin);
+    oz_vec3_into_grid(&grid, i, oz_vec3_scale(plane->spacing[i], plane->axes[i]));
+  oz_vec3_into_grid(&grid, 2, step);
+  oz_vec3_into_grid(&grid, 3, origin);
   return grid;
 }
 
 double oz_slice_location(const OzDicomPlane *plane, double depth) {
-  OzVector normal = oz_dicom_plane_normal(plane);
+  OzVec3 normal = oz_dicom_plane_normal(plane);
   double largest = fabs(normal.x) > fabs(normal.y) ? -normal.x : -normal.y;
   return (fabs(normal.z) >= fabs(largest) ? normal.z : largest) < 0 ? -depth : depth;
 }
@@ -103,18 +102,18 @@ static gboolean read_position(OzDicomPlane *plane, OzDataset position, OzDataset
   if (oz_dataset_numbers(position, OZ_TAG_POSITION, point, 3) != 3 ||
       oz_dataset_numbers(orientation, OZ_TAG_ORIENTATION, cosines, 6) != 6)
     return FALSE;
-  OzVector origin = oz_vector_from_lps(point);
-  OzVector across = oz_vector_from_lps(cosines), down = oz_vector_from_lps(cosines + 3);
-  if (!(oz_vector_length(origin) < FARTHEST_MM && fabs(oz_vector_length(across) - 1) < 0.1 &&
-        fabs(oz_vector_length(down) - 1) < 0.1 && fabs(oz_vector_dot(across, down)) < 0.1))
+  OzVec3 origin = oz_vec3_from_lps(point);
+  OzVec3 across = oz_vec3_from_lps(cosines), down = oz_vec3_from_lps(cosines + 3);
+  if (!(oz_vec3_length(origin) < FARTHEST_MM && fabs(oz_vec3_length(across) - 1) < 0.1 &&
+        fabs(oz_vec3_length(down) - 1) < 0.1 && fabs(oz_vec3_dot(across, down)) < 0.1))
     return FALSE;
   plane->origin = origin;
-  plane->axes[0] = oz_vector_unit(across);
-  plane->axes[1] = oz_vector_unit(down);
+  plane->axes[0] = oz_vec3_unit(across);
+  plane->axes[1] = oz_vec3_unit(down);
   return TRUE;
 }
 
-static gboolean read_spacing(OzDicomPlane *plane, OzDataset dataset, OzTag tag) {
+static gboolean read_spacing(OzDicomPlane *plane, OzDataset dataset, OzDicomTag tag) {
   double mm[2];
   size_t count = oz_dataset_numbers(dataset, tag, mm, 2);
   /* Some writers give square pixels one value. */
@@ -131,8 +130,8 @@ static gboolean read_spacing(OzDicomPlane *plane, OzDataset dataset, OzTag tag) 
 static void read_geometry(OzDicomPlane *plane) {
   OzDataset dataset = plane->file->dataset, detector = oz_dataset_item(dataset, OZ_TAG_DETECTORS);
   OzDataset measures = oz_dicom_plane_group(plane, OZ_TAG_PIXEL_MEASURES);
-  plane->axes[0] = (OzVector){-1, 0, 0};
-  plane->axes[1] = (OzVector){0, -1, 0};
+  plane->axes[0] = (OzVec3){-1, 0, 0};
+  plane->axes[1] = (OzVec3){0, -1, 0};
   plane->spacing[0] = plane->spacing[1] = 1;
   plane->placed = read_position(plane, oz_dicom_plane_group(plane, OZ_TAG_PLANE_POSITION),
                                 oz_dicom_plane_group(plane, OZ_TAG_PLANE_ORIENTATION)) ||
@@ -242,10 +241,10 @@ static void read_rescale(OzDicomPlane *plane) {
 /* Nuclear medicine numbers each frame's energy window, time slot and so on, in a vector for each.
  * Their combinations are the image's frames. Returns whether any of them varies. */
 static gboolean time_by_vectors(OzDicomPlane *planes, int count) {
-  static const OzTag vectors[] = {OZ_TAG_ENERGY_WINDOW_VECTOR, OZ_TAG_DETECTOR_VECTOR,
-                                  OZ_TAG_PHASE_VECTOR,         OZ_TAG_ROTATION_VECTOR,
-                                  OZ_TAG_RR_INTERVAL_VECTOR,   OZ_TAG_TIME_SLOT_VECTOR,
-                                  OZ_TAG_TIME_SLICE_VECTOR,    OZ_TAG_ANGULAR_VIEW_VECTOR};
+  static const OzDicomTag vectors[] = {OZ_TAG_ENERGY_WINDOW_VECTOR, OZ_TAG_DETECTOR_VECTOR,
+                                       OZ_TAG_PHASE_VECTOR,         OZ_TAG_ROTATION_VECTOR,
+                                       OZ_TAG_RR_INTERVAL_VECTOR,   OZ_TAG_TIME_SLOT_VECTOR,
+                                       OZ_TAG_TIME_SLICE_VECTOR,    OZ_TAG_ANGULAR_VIEW_VECTOR};
   g_autofree double *values = g_new(double, count);
   gboolean varies = FALSE;
   for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++) {
@@ -291,8 +290,8 @@ static gboolean spread_by_vectors(OzDicomPlane *planes, int count, double step) 
     if (!has_slices)
       continue;
     plane->placed = plane->placed && step != 0;
-    plane->origin = oz_vector_add(plane->origin, (slices[i] - 1) * (step != 0 ? step : 1),
-                                  oz_dicom_plane_normal(plane));
+    plane->origin = oz_vec3_add(plane->origin, (slices[i] - 1) * (step != 0 ? step : 1),
+                                oz_dicom_plane_normal(plane));
   }
   return TRUE;
 }
@@ -318,7 +317,7 @@ static void spread_frames(OzDicomPlane *planes, int count) {
     if (interval > 0)
       planes[i].times[OZ_TIME_TRIGGER] = i * interval;
     else
-      planes[i].origin = oz_vector_add(planes[i].origin, offset, oz_dicom_plane_normal(&planes[i]));
+      planes[i].origin = oz_vec3_add(planes[i].origin, offset, oz_dicom_plane_normal(&planes[i]));
   }
 }
 

@@ -1,9 +1,9 @@
 /* One frame of one file, described alike whether the file is classic or enhanced. */
 #pragma once
 
-#include "dicom/oz-dicom-file.h"
-#include "dicom/oz-plane-traits.h"
-#include "dicom/oz-vector.h"
+#include "engine/dicom/oz-dicom-file.h"
+#include "engine/dicom/oz-plane-traits.h"
+#include "engine/volume/oz-vec3.h"
 
 /* As for NIfTI. */
 #define OZ_DICOM_LONGEST_AXIS 100000
@@ -32,8 +32,8 @@ typedef struct {
   gboolean placed;  /* without it, the origin and directions are made up */
   gboolean scaled;  /* the same for the spacing */
   gboolean indexed; /* its file numbers the slices, so its origin counts even when made up */
-  OzVector origin;  /* the centre of its first pixel */
-  OzVector axes[2]; /* unit vectors along a row and down a column */
+  OzVec3 origin;    /* the centre of its first pixel */
+  OzVec3 axes[2];   /* unit vectors along a row and down a column */
   double spacing[2];
   double thickness, pitch; /* as the file states them; else 0 */
 
@@ -50,18 +50,18 @@ gboolean oz_dicom_planes_append(GArray *planes, const OzDicomFile *file, GError 
 
 /* Where to look for a plane's attributes of this functional group: among its own groups, the
  * shared ones, or in the file itself. */
-OzDataset oz_dicom_plane_group(const OzDicomPlane *plane, OzTag group);
+OzDataset oz_dicom_plane_group(const OzDicomPlane *plane, OzDicomTag group);
 
 /* An attribute of its file. */
-const char *oz_dicom_plane_text(const OzDicomPlane *plane, OzTag tag);
+const char *oz_dicom_plane_text(const OzDicomPlane *plane, OzDicomTag tag);
 
-OzVector oz_dicom_plane_normal(const OzDicomPlane *plane);
+OzVec3 oz_dicom_plane_normal(const OzDicomPlane *plane);
 
 /* Whether both have the same pixels in the same directions, but for rounding. */
 gboolean oz_dicom_planes_match(const OzDicomPlane *a, const OzDicomPlane *b);
 
 /* A grid of the plane's pixels, with this step from slice to slice. */
-OzGrid oz_dicom_plane_grid(const OzDicomPlane *plane, OzVector origin, OzVector step, int n_slices);
+OzGrid oz_dicom_plane_grid(const OzDicomPlane *plane, OzVec3 origin, OzVec3 step, int n_slices);
 
 /* A distance along the plane's normal as scanners give a slice's location: its sign is that of the
  * nearest of DICOM's axes. */

@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-#include "volume/oz-scalar.h"
+#include "engine/volume/oz-scalar.h"
 
 #include <glib.h>
 

@@ -5,7 +5,7 @@
 
 #include <gio/gio.h>
 
-#include "volume/oz-mask.h"
+#include "engine/volume/oz-mask.h"
 
 /* Errors that the user can settle. The message gives the cause, and the option is the way out. */
 #define OZ_DICOM_QUESTION (oz_dicom_question_quark())

@@ -1,4 +1,4 @@
-#include "dicom/oz-encoder.h"
+#include "engine/dicom/oz-encoder.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
@@ -19,11 +19,11 @@ static void put_mark(GByteArray *out, guint32 tag, guint32 length) {
   put(out, &length, sizeof length);
 }
 
-static gboolean has_vr(OzTag tag, const char *among) {
+static gboolean has_vr(OzDicomTag tag, const char *among) {
   return strstr(among, oz_tag_vr(tag)) != NULL;
 }
 
-void oz_encode_head(GByteArray *out, OzTag tag, guint32 length) {
+void oz_encode_head(GByteArray *out, OzDicomTag tag, guint32 length) {
   put_tag(out, tag);
   put(out, oz_tag_vr(tag), 2);
   if (has_vr(tag, "OB SQ UT")) {
@@ -34,7 +34,7 @@ void oz_encode_head(GByteArray *out, OzTag tag, guint32 length) {
   }
 }
 
-void oz_encode_text(GByteArray *out, OzTag tag, const char *text) {
+void oz_encode_text(GByteArray *out, OzDicomTag tag, const char *text) {
   size_t length = strlen(text);
   size_t most = has_vr(tag, "LO UI") ? 64
                 : has_vr(tag, "SH")  ? 16
@@ -47,7 +47,7 @@ void oz_encode_text(GByteArray *out, OzTag tag, const char *text) {
   put(out, has_vr(tag, "UI") ? "" : " ", length % 2);
 }
 
-void oz_encode_numbers(GByteArray *out, OzTag tag, const double *values, int count) {
+void oz_encode_numbers(GByteArray *out, OzDicomTag tag, const double *values, int count) {
   if (has_vr(tag, "DS IS")) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int i = 0; i < count; i++) {
@@ -71,11 +71,11 @@ void oz_encode_numbers(GByteArray *out, OzTag tag, const double *values, int cou
   }
 }
 
-void oz_encode_number(GByteArray *out, OzTag tag, double value) {
+void oz_encode_number(GByteArray *out, OzDicomTag tag, double value) {
   oz_encode_numbers(out, tag, &value, 1);
 }
 
-void oz_encode_begin_sequence(GByteArray *out, OzTag tag) {
+void oz_encode_begin_sequence(GByteArray *out, OzDicomTag tag) {
   oz_encode_head(out, tag, UNDEFINED_LENGTH);
 }
 
@@ -91,7 +91,7 @@ void oz_encode_end_item(GByteArray *out) {
   put_mark(out, 0xfffee00d, 0);
 }
 
-void oz_encode_begin_single(GByteArray *out, OzTag tag) {
+void oz_encode_begin_single(GByteArray *out, OzDicomTag tag) {
   oz_encode_begin_sequence(out, tag);
   oz_encode_begin_item(out);
 }
@@ -108,7 +108,7 @@ void oz_encode_concept(GByteArray *out, const char *value, const char *scheme,
   oz_encode_text(out, OZ_TAG_CODE_MEANING, meaning);
 }
 
-void oz_encode_code(GByteArray *out, OzTag tag, const char *value, const char *scheme,
+void oz_encode_code(GByteArray *out, OzDicomTag tag, const char *value, const char *scheme,
                     const char *meaning) {
   oz_encode_begin_single(out, tag);
   oz_encode_concept(out, value, scheme, meaning);

@@ -1,4 +1,4 @@
-#include "dicom/oz-lut.h"
+#include "engine/dicom/oz-lut.h"
 
 #define MOST_ENTRIES 65536
 
@@ -19,7 +19,8 @@ gboolean oz_lut_init(OzLut *lut, const guint16 descriptor[3], const void *data, 
   return TRUE;
 }
 
-gboolean oz_lut_read(OzLut *lut, OzDataset dataset, OzTag descriptor_tag, OzTag data_tag) {
+gboolean oz_lut_read(OzLut *lut, OzDataset dataset, OzDicomTag descriptor_tag,
+                     OzDicomTag data_tag) {
   g_autofree double *numbers = g_new(double, MOST_ENTRIES);
   g_autofree guint16 *words = g_new0(guint16, MOST_ENTRIES);
   if (oz_dataset_numbers(dataset, descriptor_tag, numbers, 3) != 3)

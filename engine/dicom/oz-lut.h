@@ -1,7 +1,7 @@
 /* A look-up table: a modality LUT, or one channel of a palette. */
 #pragma once
 
-#include "dicom/oz-dataset.h"
+#include "engine/dicom/oz-dataset.h"
 
 typedef struct {
   guint16 *entries;
@@ -12,7 +12,7 @@ typedef struct {
 
 /* Both return FALSE when the data is shorter than its descriptor says. */
 gboolean oz_lut_init(OzLut *lut, const guint16 descriptor[3], const void *data, size_t size);
-gboolean oz_lut_read(OzLut *lut, OzDataset dataset, OzTag descriptor_tag, OzTag data_tag);
+gboolean oz_lut_read(OzLut *lut, OzDataset dataset, OzDicomTag descriptor_tag, OzDicomTag data_tag);
 void oz_lut_clear(OzLut *lut);
 
 /* Values beyond the table take its first or last entry. */

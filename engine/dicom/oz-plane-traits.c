@@ -1,4 +1,4 @@
-#include "dicom/oz-plane-traits.h"
+#include "engine/dicom/oz-plane-traits.h"
 
 #include <math.h>
 
@@ -19,13 +19,13 @@ enum {
 #define MOST_DIMENSIONS 16
 
 /* Shared groups are the same for all of a file's frames, and so tell none apart. */
-static OzDataset group_or_file(OzDataset file, OzDataset groups, OzTag group) {
+static OzDataset group_or_file(OzDataset file, OzDataset groups, OzDicomTag group) {
   OzDataset item = oz_dataset_item(groups, group);
   return item.size > 0 ? item : file;
 }
 
 /* The first of these attributes that is not 0, as makers fill in one and leave another at that. */
-static double first_number(OzDataset dataset, const OzTag *tags, size_t count) {
+static double first_number(OzDataset dataset, const OzDicomTag *tags, size_t count) {
   double value = 0;
   for (size_t i = 0; value == 0 && i < count; i++)
     value = oz_dataset_number(dataset, tags[i], 0);
@@ -33,8 +33,8 @@ static double first_number(OzDataset dataset, const OzTag *tags, size_t count) {
 }
 
 static double read_b_value(OzDataset diffusion) {
-  static const OzTag tags[] = {OZ_TAG_B_VALUE, OZ_TAG_SIEMENS_B_VALUE, OZ_TAG_PHILIPS_B_VALUE,
-                               OZ_TAG_UIH_B_VALUE, OZ_TAG_GE_B_VALUE};
+  static const OzDicomTag tags[] = {OZ_TAG_B_VALUE, OZ_TAG_SIEMENS_B_VALUE, OZ_TAG_PHILIPS_B_VALUE,
+                                    OZ_TAG_UIH_B_VALUE, OZ_TAG_GE_B_VALUE};
   /* GE can add a billion. */
   double value = fmod(first_number(diffusion, tags, G_N_ELEMENTS(tags)), 1e9);
   /* Siemens also names it in the sequence, "*ep_b1000t", which outlasts anonymising. */
@@ -45,11 +45,11 @@ static double read_b_value(OzDataset diffusion) {
 }
 
 static void read_gradient(OzDataset diffusion, double *values) {
-  static const OzTag vectors[] = {OZ_TAG_GRADIENT_DIRECTION, OZ_TAG_SIEMENS_GRADIENT,
-                                  OZ_TAG_UIH_GRADIENT};
-  static const OzTag components[3][2] = {{OZ_TAG_GE_GRADIENT_X, OZ_TAG_PHILIPS_GRADIENT_X},
-                                         {OZ_TAG_GE_GRADIENT_Y, OZ_TAG_PHILIPS_GRADIENT_Y},
-                                         {OZ_TAG_GE_GRADIENT_Z, OZ_TAG_PHILIPS_GRADIENT_Z}};
+  static const OzDicomTag vectors[] = {OZ_TAG_GRADIENT_DIRECTION, OZ_TAG_SIEMENS_GRADIENT,
+                                       OZ_TAG_UIH_GRADIENT};
+  static const OzDicomTag components[3][2] = {{OZ_TAG_GE_GRADIENT_X, OZ_TAG_PHILIPS_GRADIENT_X},
+                                              {OZ_TAG_GE_GRADIENT_Y, OZ_TAG_PHILIPS_GRADIENT_Y},
+                                              {OZ_TAG_GE_GRADIENT_Z, OZ_TAG_PHILIPS_GRADIENT_Z}};
   OzDataset gradient = group_or_file(diffusion, diffusion, OZ_TAG_GRADIENT);
   gboolean found = FALSE;
   for (size_t i = 0; !found && i < G_N_ELEMENTS(vectors); i++)
@@ -100,8 +100,8 @@ static void read_ct(OzDataset file, double *values) {
 
 /* For a series that was split into a file for each frame. */
 static void read_nm(OzDataset file, double *values) {
-  static const OzTag vectors[] = {OZ_TAG_ENERGY_WINDOW_VECTOR, OZ_TAG_DETECTOR_VECTOR,
-                                  OZ_TAG_PHASE_VECTOR, OZ_TAG_TIME_SLOT_VECTOR};
+  static const OzDicomTag vectors[] = {OZ_TAG_ENERGY_WINDOW_VECTOR, OZ_TAG_DETECTOR_VECTOR,
+                                       OZ_TAG_PHASE_VECTOR, OZ_TAG_TIME_SLOT_VECTOR};
   G_STATIC_ASSERT(DIMENSIONS + G_N_ELEMENTS(vectors) <= OZ_N_PLANE_TRAITS);
   for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
     values[DIMENSIONS + i] = oz_dataset_number(file, vectors[i], 0);

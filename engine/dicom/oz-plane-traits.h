@@ -2,7 +2,7 @@
  * diffusion image, the inversion time or flip angle of a map's series, and the like. */
 #pragma once
 
-#include "dicom/oz-dataset.h"
+#include "engine/dicom/oz-dataset.h"
 
 #define OZ_N_PLANE_TRAITS 16
 

@@ -1,4 +1,4 @@
-#include "dicom/oz-polygon.h"
+#include "engine/dicom/oz-polygon.h"
 
 /* In pixels; above the rounding of coordinates to a hundredth of a millimetre. */
 #define ON_CENTRE 0.03
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   const GArray *corners;
-  GArray *inside; /* OzStrip, by row and then from left to right */
+  GArray *inside; /* OzSegmentRun, by row and then from left to right */
   double area;
   int level; /* how deeply it is nested: a hole's is odd, and a repetition's -1 */
   GPtrArray *holes;
@@ -58,8 +58,8 @@ static void add_edge_pixels(GArray *runs, OzPixelPoint a, OzPixelPoint b, OzSpan
     rest = remainder;
   }
   for (int i = 0; i < MAX(steps, 1); i++) {
-    OzStrip run = {0, (int)a.x + dx / MAX(steps, 1) * i, (int)a.y + dy / MAX(steps, 1) * i, 1,
-                   slices};
+    OzSegmentRun run = {0, (int)a.x + dx / MAX(steps, 1) * i, (int)a.y + dy / MAX(steps, 1) * i, 1,
+                        slices};
     g_array_append_val(runs, run);
   }
 }
@@ -84,7 +84,7 @@ static void fill_between(GArray *crossings, FillRule rule, OzSpan slices, GArray
     const Crossing *pair = &g_array_index(crossings, Crossing, i);
     winding += pair[0].winding;
     int x = (int)ceil(pair[0].x);
-    OzStrip run = {0, x, pair[0].y, (int)ceil(pair[1].x) - x, slices};
+    OzSegmentRun run = {0, x, pair[0].y, (int)ceil(pair[1].x) - x, slices};
     if (run.length > 0 && (rule == NONZERO ? winding != 0 : winding % 2 != 0))
       g_array_append_val(runs, run);
   }
@@ -111,7 +111,7 @@ static double area_of(const GArray *corners) {
 /* A keyhole's inner loop can run either way round, which calls for the even-odd rule. That leaves
  * nothing of an outline that goes round twice. */
 static Polygon scan_polygon(const GArray *corners, OzSpan slices, GArray *edge_runs) {
-  Polygon polygon = {corners, g_array_new(FALSE, FALSE, sizeof(OzStrip)), area_of(corners), 0,
+  Polygon polygon = {corners, g_array_new(FALSE, FALSE, sizeof(OzSegmentRun)), area_of(corners), 0,
                      g_ptr_array_new()};
   g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(Crossing));
   trace(corners, slices, crossings, edge_runs);
@@ -127,7 +127,7 @@ static void polygon_clear(gpointer data) {
   g_ptr_array_unref(polygon->holes);
 }
 
-static void add_part(GArray *runs, OzStrip run, int from, int to) {
+static void add_part(GArray *runs, OzSegmentRun run, int from, int to) {
   run.x = from;
   run.length = to - from;
   if (run.length > 0)
@@ -136,10 +136,10 @@ static void add_part(GArray *runs, OzStrip run, int from, int to) {
 
 /* Both are in order, and so is the result. */
 static GArray *subtract(const GArray *runs, const GArray *cuts) {
-  GArray *rest = g_array_new(FALSE, FALSE, sizeof(OzStrip));
-  const OzStrip *cut = (const OzStrip *)cuts->data;
+  GArray *rest = g_array_new(FALSE, FALSE, sizeof(OzSegmentRun));
+  const OzSegmentRun *cut = (const OzSegmentRun *)cuts->data;
   for (guint i = 0, first = 0; i < runs->len; i++) {
-    OzStrip run = g_array_index(runs, OzStrip, i);
+    OzSegmentRun run = g_array_index(runs, OzSegmentRun, i);
     int x = run.x, end = run.x + run.length;
     while (first < cuts->len && (cut[first].y < run.y ||
                                  (cut[first].y == run.y && cut[first].x + cut[first].length <= x)))
@@ -154,10 +154,10 @@ static GArray *subtract(const GArray *runs, const GArray *cuts) {
 }
 
 static gboolean has_pixels_of(const Polygon *outer, const Polygon *inner) {
-  const OzStrip *runs = (const OzStrip *)outer->inside->data;
+  const OzSegmentRun *runs = (const OzSegmentRun *)outer->inside->data;
   if (outer->inside->len == 0 || inner->inside->len == 0)
     return FALSE;
-  int top = g_array_index(inner->inside, OzStrip, 0).y;
+  int top = g_array_index(inner->inside, OzSegmentRun, 0).y;
   if (top < runs[0].y || top > runs[outer->inside->len - 1].y)
     return FALSE;
   g_autoptr(GArray) rest = subtract(inner->inside, outer->inside);

@@ -1,7 +1,7 @@
 /* Filling contours on a plane of pixels. */
 #pragma once
 
-#include "dicom/oz-drawing.h"
+#include "engine/dicom/oz-segment-set.h"
 
 typedef struct {
   double x, y;

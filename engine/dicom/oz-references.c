@@ -1,4 +1,4 @@
-#include "dicom/oz-references.h"
+#include "engine/dicom/oz-references.h"
 
 const char *oz_references_of_contour(OzDataset contour) {
   return oz_dataset_text(oz_dataset_item(contour, OZ_TAG_CONTOUR_IMAGES),
@@ -15,7 +15,7 @@ static void add_used(OzReferences *references, const char *uid) {
     g_hash_table_add(references->used, (gpointer)uid);
 }
 
-static void read_series(OzReferences *references, OzDataset series, OzTag list) {
+static void read_series(OzReferences *references, OzDataset series, OzDicomTag list) {
   references->series_uid = oz_dataset_text(series, OZ_TAG_SERIES_UID);
   OzDataset items = oz_dataset_items(series, list);
   for (OzDataset item; oz_dataset_next(&items, &item);) {

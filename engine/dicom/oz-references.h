@@ -2,8 +2,8 @@
  * these, so they never place a plane. They only help to tell a thick slice from an empty one. */
 #pragma once
 
-#include "dicom/oz-dicom-file.h"
-#include "volume/oz-image.h"
+#include "engine/dicom/oz-dicom-file.h"
+#include "engine/volume/oz-image.h"
 
 /* The strings are the file's. */
 typedef struct {

@@ -2,17 +2,17 @@
  * anonymisers and exports rename. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-dicom-plane.h"
-#include "dicom/oz-listing.h"
-#include "dicom/oz-polygon.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-dicom-plane.h"
+#include "engine/dicom/oz-polygon.h"
 
 #define SAME_PLANE_MM 0.05
 #define FLAT_MM 1.0
 
 typedef struct {
-  OzDrawn *drawn;
-  GArray *points; /* OzVector */
+  OzSegment *drawn;
+  GArray *points; /* OzVec3 */
   double depth;   /* in slices of the drawing's grid */
   gboolean is_xor;
   const char *source_uid;
@@ -22,8 +22,8 @@ static void contour_clear(gpointer data) {
   g_array_unref(((Contour *)data)->points);
 }
 
-static OzVector point_of(const Contour *contour, guint index) {
-  return g_array_index(contour->points, OzVector, index);
+static OzVec3 point_of(const Contour *contour, guint index) {
+  return g_array_index(contour->points, OzVec3, index);
 }
 
 /* Reading */
@@ -36,10 +36,10 @@ static GArray *read_points(OzDataset contour) {
   g_autofree double *numbers = g_new(double, count);
   if (count % 3 != 0 || oz_dataset_numbers(contour, OZ_TAG_CONTOUR_DATA, numbers, count) != count)
     return NULL;
-  g_autoptr(GArray) points = g_array_sized_new(FALSE, FALSE, sizeof(OzVector), count / 3);
+  g_autoptr(GArray) points = g_array_sized_new(FALSE, FALSE, sizeof(OzVec3), count / 3);
   for (size_t i = 0; i < count; i += 3) {
-    OzVector point = oz_vector_from_lps(numbers + i);
-    if (!(oz_vector_length(point) < 1e7))
+    OzVec3 point = oz_vec3_from_lps(numbers + i);
+    if (!(oz_vec3_length(point) < 1e7))
       return NULL;
     g_array_append_val(points, point);
   }
@@ -50,7 +50,8 @@ static gboolean is_closed(OzDataset contour) {
   return g_str_has_prefix(oz_dataset_text(contour, OZ_TAG_CONTOUR_TYPE), "CLOSED");
 }
 
-static gboolean read_contours(GArray *contours, OzDrawn *drawn, OzDataset outline, GError **error) {
+static gboolean read_contours(GArray *contours, OzSegment *drawn, OzDataset outline,
+                              GError **error) {
   OzDataset items = oz_dataset_items(outline, OZ_TAG_CONTOURS);
   for (OzDataset item; oz_dataset_next(&items, &item);) {
     if (!is_closed(item) || *oz_dataset_text(item, OZ_TAG_CONTOUR_DATA) == '\0')
@@ -112,7 +113,7 @@ static OzStructure *read_structure(OzDataset roi, OzDataset outline, guint16 num
   return structure;
 }
 
-static gboolean is_outline_of_body(const OzDrawn *drawn) {
+static gboolean is_outline_of_body(const OzSegment *drawn) {
   const char *name = drawn->structure->name;
   return name != NULL && g_regex_match_simple("^(body|external|skin|patient|outer contour)", name,
                                               G_REGEX_CASELESS, 0);
@@ -120,12 +121,12 @@ static gboolean is_outline_of_body(const OzDrawn *drawn) {
 
 /* It overlaps every organ, and would push them all out of the first mask. */
 static int compare_body_last(gconstpointer a, gconstpointer b) {
-  return is_outline_of_body(*(OzDrawn *const *)a) - is_outline_of_body(*(OzDrawn *const *)b);
+  return is_outline_of_body(*(OzSegment *const *)a) - is_outline_of_body(*(OzSegment *const *)b);
 }
 
-static gboolean read_rois(OzDrawing *drawing, OzDataset dataset, const char *frame_of_reference,
+static gboolean read_rois(OzSegmentSet *drawing, OzDataset dataset, const char *frame_of_reference,
                           GArray *contours, GError **error) {
-  g_auto(OzListing) thin = {0}, foreign = {0};
+  g_auto(OzWarningList) thin = {0}, foreign = {0};
   guint16 last_spare = 0;
   OzDataset rois = oz_dataset_items(dataset, OZ_TAG_ROIS);
   for (OzDataset roi; oz_dataset_next(&rois, &roi);) {
@@ -134,22 +135,23 @@ static gboolean read_rois(OzDrawing *drawing, OzDataset dataset, const char *fra
     const char *space = oz_dataset_text(roi, OZ_TAG_ROI_FRAME_OF_REFERENCE);
     gboolean is_foreign = *space != '\0' && !g_str_equal(space, frame_of_reference);
     if (is_foreign || has_only_points_or_lines(outline)) {
-      oz_listing_add(is_foreign ? &foreign : &thin, "%s", oz_dataset_text(roi, OZ_TAG_ROI_NAME));
+      oz_warning_list_add(is_foreign ? &foreign : &thin, "%s",
+                          oz_dataset_text(roi, OZ_TAG_ROI_NAME));
       continue;
     }
     if (number < 1 || number > G_MAXUINT16)
       number = spare_number(dataset, &last_spare);
-    if (!read_contours(contours, oz_drawing_add(drawing, read_structure(roi, outline, number)),
+    if (!read_contours(contours, oz_segment_set_add(drawing, read_structure(roi, outline, number)),
                        outline, error))
       return FALSE;
   }
   g_ptr_array_sort(drawing->drawn, compare_body_last);
   if (thin.count > 0)
     oz_warn(drawing->warnings, _("Points and open lines enclose nothing, and were left out: %s"),
-            oz_listing_text(&thin));
+            oz_warning_list_text(&thin));
   if (foreign.count > 0)
     oz_warn(drawing->warnings, _("Structures in another frame of reference were left out: %s"),
-            oz_listing_text(&foreign));
+            oz_warning_list_text(&foreign));
   return contours->len > 0 ||
          oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This RTSTRUCT has no closed contours"));
 }
@@ -157,50 +159,49 @@ static gboolean read_rois(OzDrawing *drawing, OzDataset dataset, const char *fra
 /* Placing */
 
 /* Of the largest contour; zero when none has an area. */
-static OzVector find_normal(const GArray *contours) {
-  OzVector best = {0};
+static OzVec3 find_normal(const GArray *contours) {
+  OzVec3 best = {0};
   for (guint i = 0; i < contours->len; i++) {
     const Contour *contour = &g_array_index(contours, Contour, i);
-    OzVector area = {0}, start = point_of(contour, 0);
+    OzVec3 area = {0}, start = point_of(contour, 0);
     for (guint j = 2; j < contour->points->len; j++)
-      area = oz_vector_add(area, 1,
-                           oz_vector_cross(oz_vector_add(point_of(contour, j - 1), -1, start),
-                                           oz_vector_add(point_of(contour, j), -1, start)));
-    if (oz_vector_length(area) > oz_vector_length(best))
+      area = oz_vec3_add(area, 1,
+                         oz_vec3_cross(oz_vec3_add(point_of(contour, j - 1), -1, start),
+                                       oz_vec3_add(point_of(contour, j), -1, start)));
+    if (oz_vec3_length(area) > oz_vec3_length(best))
       best = area;
   }
-  return oz_vector_length(best) > 0 ? oz_vector_unit(best) : best;
+  return oz_vec3_length(best) > 0 ? oz_vec3_unit(best) : best;
 }
 
 /* The reference with the contours' axis last; or, for contours oblique to it, a finer grid of their
  * own. Returns that axis, or -1. */
 static int choose_grid(OzGrid *grid, const OzGrid *reference, const GArray *contours) {
-  OzVector normal = find_normal(contours);
+  OzVec3 normal = find_normal(contours);
   int axis = oz_axis_across(reference, normal);
   if (axis >= 0) {
     const int order[3] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2, axis};
     *grid = *reference;
     for (int i = 0; i < 3; i++) {
       grid->size[i] = reference->size[order[i]];
-      oz_vector_into_grid(grid, i, oz_vector_of_grid(reference, order[i]));
+      oz_vec3_into_grid(grid, i, oz_vec3_of_grid(reference, order[i]));
     }
     return axis;
   }
   double spacing = MIN(MIN(oz_grid_spacing(reference, 0), oz_grid_spacing(reference, 1)),
                        oz_grid_spacing(reference, 2));
-  OzVector other = fabs(normal.x) < 0.7 ? (OzVector){1, 0, 0} : (OzVector){0, 1, 0};
-  OzVector down = oz_vector_unit(oz_vector_cross(normal, other));
+  OzVec3 other = fabs(normal.x) < 0.7 ? (OzVec3){1, 0, 0} : (OzVec3){0, 1, 0};
+  OzVec3 down = oz_vec3_unit(oz_vec3_cross(normal, other));
   *grid = (OzGrid){.size = {1, 1, 1}};
-  oz_vector_into_grid(grid, 0, oz_vector_scale(0.7 * spacing, oz_vector_cross(down, normal)));
-  oz_vector_into_grid(grid, 1, oz_vector_scale(0.7 * spacing, down));
-  oz_vector_into_grid(grid, 2, oz_vector_scale(0.7 * spacing, normal));
-  oz_vector_into_grid(grid, 3, point_of(&g_array_index(contours, Contour, 0), 0));
+  oz_vec3_into_grid(grid, 0, oz_vec3_scale(0.7 * spacing, oz_vec3_cross(down, normal)));
+  oz_vec3_into_grid(grid, 1, oz_vec3_scale(0.7 * spacing, down));
+  oz_vec3_into_grid(grid, 2, oz_vec3_scale(0.7 * spacing, normal));
+  oz_vec3_into_grid(grid, 3, point_of(&g_array_index(contours, Contour, 0), 0));
   return -1;
 }
 
 static double millimetres_per_slice(const OzLocator *locator) {
-  return 1 /
-         oz_vector_length((OzVector){locator->map[2][0], locator->map[2][1], locator->map[2][2]});
+  return 1 / oz_vec3_length((OzVec3){locator->map[2][0], locator->map[2][1], locator->map[2][2]});
 }
 
 static gboolean measure_depth(Contour *contour, const OzLocator *locator, GError **error) {
@@ -278,30 +279,31 @@ static void fill_plane(const Contour *contours, guint count, const OzLocator *lo
   g_hash_table_iter_init(&iterator, by_structure);
   for (gpointer drawn, polygons; g_hash_table_iter_next(&iterator, &drawn, &polygons);) {
     if (g_hash_table_contains(with_xor, drawn))
-      oz_polygons_fill_xor(polygons, span, ((OzDrawn *)drawn)->runs);
+      oz_polygons_fill_xor(polygons, span, ((OzSegment *)drawn)->runs);
     else
-      oz_polygons_fill(polygons, span, ((OzDrawn *)drawn)->runs);
+      oz_polygons_fill(polygons, span, ((OzSegment *)drawn)->runs);
   }
 }
 
-static void warn_of_empty(OzDrawing *drawing, const GArray *contours) {
+static void warn_of_empty(OzSegmentSet *drawing, const GArray *contours) {
   g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-  g_auto(OzListing) empty = {0};
+  g_auto(OzWarningList) empty = {0};
   for (guint i = 0; i < contours->len; i++) {
-    OzDrawn *drawn = g_array_index(contours, Contour, i).drawn;
+    OzSegment *drawn = g_array_index(contours, Contour, i).drawn;
     if (drawn->runs->len == 0 && g_hash_table_add(named, drawn)) {
       g_autofree char *name = oz_structure_display_name(drawn->structure);
-      oz_listing_add(&empty, "%s", name);
+      oz_warning_list_add(&empty, "%s", name);
     }
   }
   if (empty.count > 0)
     oz_warn(drawing->warnings, _("Too small to hold the centre of a voxel, and so empty: %s"),
-            oz_listing_text(&empty));
+            oz_warning_list_text(&empty));
 }
 
-gboolean oz_drawing_read_rtstruct(OzDrawing *drawing, const OzDicomFile *file,
-                                  const char *frame_of_reference, const OzGrid *reference,
-                                  const OzImage *image, GCancellable *cancellable, GError **error) {
+gboolean oz_segment_set_read_rtstruct(OzSegmentSet *drawing, const OzDicomFile *file,
+                                      const char *frame_of_reference, const OzGrid *reference,
+                                      const OzImage *image, GCancellable *cancellable,
+                                      GError **error) {
   g_autoptr(GArray) contours = g_array_new(FALSE, FALSE, sizeof(Contour));
   g_array_set_clear_func(contours, contour_clear);
   if (!read_rois(drawing, file->dataset, frame_of_reference, contours, error))

@@ -3,11 +3,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "dicom/oz-encoder.h"
-#include "dicom/oz-listing.h"
-#include "dicom/oz-seg-plan.h"
-#include "dicom/oz-segment-item.h"
-#include "dicom/oz-vector.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-encoder.h"
+#include "engine/dicom/oz-seg-plan.h"
+#include "engine/dicom/oz-segment-item.h"
+#include "engine/volume/oz-vec3.h"
 
 #define SEG_CLASS OZ_STORAGE "66.4"
 /* After the scanner's own. */
@@ -30,11 +30,11 @@ static const char *uid_or_stand_in(const Writer *writer, const char *uid, gconst
   return g_hash_table_lookup(writer->stand_ins, owner);
 }
 
-static void repeat(const Writer *writer, OzTag tag) {
+static void repeat(const Writer *writer, OzDicomTag tag) {
   oz_encode_text(writer->out, tag, oz_dataset_text(writer->source, tag));
 }
 
-static void repeat_if_given(const Writer *writer, OzTag tag) {
+static void repeat_if_given(const Writer *writer, OzDicomTag tag) {
   if (*oz_dataset_text(writer->source, tag) != '\0')
     repeat(writer, tag);
 }
@@ -123,7 +123,8 @@ static void write_relations(const Writer *writer) {
   repeat(writer, OZ_TAG_POSITION_REFERENCE);
 }
 
-static void write_dimension(GByteArray *out, const char *uid, OzTag attribute, OzTag group) {
+static void write_dimension(GByteArray *out, const char *uid, OzDicomTag attribute,
+                            OzDicomTag group) {
   oz_encode_begin_item(out);
   oz_encode_text(out, OZ_TAG_DIMENSION_UID, uid);
   oz_encode_number(out, OZ_TAG_DIMENSION_POINTER, attribute);
@@ -197,9 +198,9 @@ static void write_segments(const Writer *writer) {
 static void write_shared_groups(const Writer *writer) {
   GByteArray *out = writer->out;
   const OzGrid *grid = &writer->image->grid;
-  OzVector across = oz_vector_unit(oz_vector_of_grid(grid, 0));
-  OzVector down = oz_vector_unit(oz_vector_of_grid(grid, 1));
-  double step = oz_vector_dot(oz_vector_of_grid(grid, 2), oz_vector_cross(across, down));
+  OzVec3 across = oz_vec3_unit(oz_vec3_of_grid(grid, 0));
+  OzVec3 down = oz_vec3_unit(oz_vec3_of_grid(grid, 1));
+  double step = oz_vec3_dot(oz_vec3_of_grid(grid, 2), oz_vec3_cross(across, down));
   oz_encode_begin_single(out, OZ_TAG_SHARED_GROUPS);
   oz_encode_begin_single(out, OZ_TAG_PLANE_ORIENTATION);
   oz_encode_numbers(out, OZ_TAG_ORIENTATION,

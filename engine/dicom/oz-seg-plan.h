@@ -1,7 +1,7 @@
 /* What a SEG will hold: a frame for each segment on each source slice where it has voxels. */
 #pragma once
 
-#include "volume/oz-mask.h"
+#include "engine/volume/oz-mask.h"
 
 typedef struct {
   const OzMask *mask;

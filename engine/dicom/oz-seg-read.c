@@ -2,13 +2,13 @@
  * leave out empty slices. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "dicom/oz-drawing.h"
-#include "dicom/oz-lattice.h"
-#include "dicom/oz-listing.h"
-#include "dicom/oz-lut.h"
-#include "dicom/oz-segment-item.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-grid-fit.h"
+#include "engine/dicom/oz-lut.h"
+#include "engine/dicom/oz-segment-item.h"
+#include "engine/dicom/oz-segment-set.h"
 
 #define WIDEST_BODY_MM 800
 
@@ -21,13 +21,13 @@ typedef struct {
 } Target;
 
 typedef struct {
-  OzDrawing *drawing;
+  OzSegmentSet *drawing;
   OzDataset dataset;
   OzReferences references;
   GArray *planes;
   OzStack *stack;
-  GArray *targets;    /* for each plane */
-  OzDrawn **segments; /* by segment number */
+  GArray *targets;      /* for each plane */
+  OzSegment **segments; /* by segment number */
 } Seg;
 
 static void target_clear(gpointer data) {
@@ -81,7 +81,7 @@ static gboolean stack_planes(Seg *seg, GError **error) {
 
 static gboolean has_same_pixels(const OzGrid *a, const OzGrid *b) {
   for (int axis = 0; axis < 2; axis++)
-    if (oz_vector_distance(oz_vector_of_grid(a, axis), oz_vector_of_grid(b, axis)) * a->size[axis] >
+    if (oz_vec3_distance(oz_vec3_of_grid(a, axis), oz_vec3_of_grid(b, axis)) * a->size[axis] >
         0.25 * oz_grid_spacing(b, axis))
       return FALSE;
   return TRUE;
@@ -121,8 +121,8 @@ static OzSlab *list_slabs(const Seg *seg, const double *depths, double slice_mm)
 
 /* Whether the plane's pixels are the grid's voxels, seen along this axis. */
 static gboolean shares_pixels(const OzDicomPlane *plane, const OzLocator *locator, int axis) {
-  OzVector next = oz_vector_add(oz_vector_add(plane->origin, plane->spacing[0], plane->axes[0]),
-                                plane->spacing[1], plane->axes[1]);
+  OzVec3 next = oz_vec3_add(oz_vec3_add(plane->origin, plane->spacing[0], plane->axes[0]),
+                            plane->spacing[1], plane->axes[1]);
   for (int i = 1; i <= 2; i++) {
     double first = oz_locate(locator, (axis + i) % 3, plane->origin);
     double step = oz_locate(locator, (axis + i) % 3, next) - first;
@@ -153,24 +153,24 @@ static gboolean fits_slices(const Seg *seg, const OzTargetSlices *target, gboole
 static gboolean use_reference(Seg *seg, const OzGrid *reference, const OzImage *image,
                               double *depths, OzSpan *spans) {
   const OzDicomPlane *first = oz_stack_plane(seg->stack, 0);
-  OzVector normal = oz_dicom_plane_normal(first);
+  OzVec3 normal = oz_dicom_plane_normal(first);
   int count = (int)seg->stack->places->len, axis = oz_axis_across(reference, normal);
   if (axis < 0)
     return FALSE;
   OzLocator locator = oz_locator_for(reference);
   for (int i = 0; i < count; i++) {
     depths[i] = oz_locate(&locator, axis, oz_stack_plane(seg->stack, i)->origin);
-    if (fabs(depths[i]) > OZ_DRAWING_REACH || (i > 0 && fabs(depths[i] - depths[i - 1]) < 0.1))
+    if (fabs(depths[i]) > OZ_SEGMENT_SET_REACH || (i > 0 && fabs(depths[i] - depths[i - 1]) < 0.1))
       return FALSE;
   }
-  OzVector step = oz_vector_of_grid(reference, axis);
+  OzVec3 step = oz_vec3_of_grid(reference, axis);
   const OzTargetSlices target = {axis == 2 ? image : NULL, reference->size[axis],
-                                 fabs(oz_vector_dot(step, normal))};
+                                 fabs(oz_vec3_dot(step, normal))};
   if (!fits_slices(seg, &target, shares_pixels(first, &locator, axis), depths, spans))
     return FALSE;
   g_autofree OzSlab *slabs = list_slabs(seg, depths, target.step_mm);
   oz_spans_find(slabs, count, &seg->references, &target, spans, seg->drawing->warnings);
-  OzGrid own = oz_dicom_plane_grid(first, oz_vector_add(first->origin, -depths[0], step), step,
+  OzGrid own = oz_dicom_plane_grid(first, oz_vec3_add(first->origin, -depths[0], step), step,
                                    reference->size[axis]);
   seg->drawing->grid = axis == 2 && has_same_pixels(&own, reference) ? *reference : own;
   return TRUE;
@@ -212,7 +212,7 @@ static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **e
   pitch = count > 1 ? extent / steps : pitch;
   for (int i = 0; i < count; i++)
     depths[i] = (depths[i] - start) / pitch;
-  seg->drawing->grid = oz_lattice_grid(seg->stack, start, pitch, (int)steps + 1);
+  seg->drawing->grid = oz_grid_fit_grid(seg->stack, start, pitch, (int)steps + 1);
   g_autofree OzSlab *slabs = list_slabs(seg, depths, pitch);
   oz_slabs_measure(slabs, count, &seg->references, pitch, FALSE);
   oz_spans_of_slabs(slabs, count, (int)steps + 1, spans);
@@ -245,7 +245,7 @@ static gboolean place_planes(Seg *seg, const OzGrid *reference, const OzImage *i
       const OzDicomPlane *plane = place->pdata[j];
       double x = oz_locate(&locator, 0, plane->origin), y = oz_locate(&locator, 1, plane->origin);
       double aside = hypot((x - first_x) * plane->spacing[0], (y - first_y) * plane->spacing[1]);
-      if (hypot(x, y) > OZ_DRAWING_REACH || aside > WIDEST_BODY_MM)
+      if (hypot(x, y) > OZ_SEGMENT_SET_REACH || aside > WIDEST_BODY_MM)
         return oz_fail(error, OZ_ERROR_CORRUPT, _("A frame of this SEG lies far outside the body"));
       *target_of(seg, plane) = (Target){.x = (int)round(x), .y = (int)round(y), .slices = spans[i]};
     }
@@ -324,7 +324,7 @@ static gboolean time_by_index(Seg *seg) {
 static gboolean check_timeless(const Seg *seg, GError **error) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < seg->planes->len; i++) {
-    const OzVector *origin = &plane_at(seg, i)->origin;
+    const OzVec3 *origin = &plane_at(seg, i)->origin;
     if (!g_hash_table_add(seen, g_strdup_printf("%d %.2f %.2f %.2f", segment_of(plane_at(seg, i)),
                                                 origin->x, origin->y, origin->z))) {
       g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_NEEDS_IMAGE,
@@ -338,7 +338,7 @@ static gboolean check_timeless(const Seg *seg, GError **error) {
 
 /* Segments and their pixels */
 
-static void read_origin(OzDrawing *drawing, OzDataset dataset) {
+static void read_origin(OzSegmentSet *drawing, OzDataset dataset) {
   OzDataset item = oz_dataset_item(dataset, OZ_TAG_SEGMENTS);
   const char *algorithm = oz_dataset_text(item, OZ_TAG_ALGORITHM_NAME);
   if (!oz_dataset_has_value(dataset, OZ_TAG_MODEL_NAME, OZ_SEG_MAKER) ||
@@ -350,7 +350,7 @@ static void read_origin(OzDrawing *drawing, OzDataset dataset) {
                         : OZ_ORIGIN_CORRECTED;
 }
 
-static void read_caveats(OzDrawing *drawing, OzDataset dataset) {
+static void read_caveats(OzSegmentSet *drawing, OzDataset dataset) {
   if (!oz_dataset_has_value(dataset, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE))
     return;
   const char *text = oz_dataset_text(dataset, OZ_TAG_PRIVATE_CAVEATS);
@@ -367,15 +367,15 @@ static void read_segments(Seg *seg) {
     int number = oz_dataset_int(item, OZ_TAG_SEGMENT_NUMBER, 0);
     if (number > 0 && number <= G_MAXUINT16 && number != background &&
         seg->segments[number] == NULL)
-      seg->segments[number] = oz_drawing_add(seg->drawing, oz_segment_item_read(item, number));
+      seg->segments[number] = oz_segment_set_add(seg->drawing, oz_segment_item_read(item, number));
   }
 }
 
-static gboolean read_runs_task(OzHelper *helper, guint index, gpointer data, GError **error) {
+static gboolean read_runs_task(OzDecoder *helper, guint index, gpointer data, GError **error) {
   const OzDicomPlane *plane = plane_at(data, index);
   OzDicomRequest request = {.kind = OZ_ASK_RUNS, .format = plane->format, .frame = plane->frame};
   Target *target = target_of(data, plane);
-  return (target->runs = oz_helper_ask(helper, plane->file->path, &request, error)) != NULL;
+  return (target->runs = oz_decoder_ask(helper, plane->file->path, &request, error)) != NULL;
 }
 
 /* The least value that is inside. A fractional SEG of only two values is a binary one. */
@@ -416,9 +416,9 @@ static gboolean draw_plane(Seg *seg, const OzDicomPlane *plane, double least, GE
     if (runs[i].value < least || (is_map && number == background))
       continue;
     if (seg->segments[number] == NULL)
-      seg->segments[number] = oz_drawing_add(seg->drawing, oz_structure_new(number));
-    OzStrip run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
-                   target->slices};
+      seg->segments[number] = oz_segment_set_add(seg->drawing, oz_structure_new(number));
+    OzSegmentRun run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
+                        target->slices};
     for (; run.frame <= target->frame + target->repeats; run.frame++)
       g_array_append_val(seg->segments[number]->runs, run);
   }
@@ -427,7 +427,8 @@ static gboolean draw_plane(Seg *seg, const OzDicomPlane *plane, double least, GE
 
 /* A label map with a palette has its colors there, and none in its segments. */
 static void read_palette(const Seg *seg) {
-  static const OzTag channels[] = {OZ_TAG_PALETTE_RED, OZ_TAG_PALETTE_GREEN, OZ_TAG_PALETTE_BLUE};
+  static const OzDicomTag channels[] = {OZ_TAG_PALETTE_RED, OZ_TAG_PALETTE_GREEN,
+                                        OZ_TAG_PALETTE_BLUE};
   OzLut luts[3] = {0};
   gboolean complete = oz_dataset_has_value(seg->dataset, OZ_TAG_PHOTOMETRIC, "PALETTE COLOR");
   for (int i = 0; complete && i < 3; i++)
@@ -444,15 +445,15 @@ static void read_palette(const Seg *seg) {
     oz_lut_clear(&luts[i]);
 }
 
-gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDicomFile *file,
-                             const OzGrid *reference, const OzDicomOptions *options,
-                             GError **error) {
+gboolean oz_segment_set_read_seg(OzSegmentSet *drawing, OzDecoderPool *helpers,
+                                 const OzDicomFile *file, const OzGrid *reference,
+                                 const OzDicomOptions *options, GError **error) {
   g_auto(Seg) seg = {.drawing = drawing,
                      .dataset = file->dataset,
                      .references = oz_references_read(file),
                      .planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane)),
                      .targets = g_array_new(FALSE, TRUE, sizeof(Target)),
-                     .segments = g_new0(OzDrawn *, G_MAXUINT16 + 1)};
+                     .segments = g_new0(OzSegment *, G_MAXUINT16 + 1)};
   g_array_set_clear_func(seg.targets, target_clear);
   if (*oz_dataset_text(file->dataset, OZ_TAG_PIXEL_DATA) == '\0')
     return oz_fail(error, OZ_ERROR_CORRUPT,
@@ -462,7 +463,7 @@ gboolean oz_drawing_read_seg(OzDrawing *drawing, OzHelpers *helpers, const OzDic
       !place_planes(&seg, reference, options->image, error) ||
       !(time_by_sources(&seg, options->image) || time_by_index(&seg) ||
         check_timeless(&seg, error)) ||
-      !oz_helpers_run(helpers, seg.planes->len, read_runs_task, &seg, 1, error) ||
+      !oz_decoder_pool_run(helpers, seg.planes->len, read_runs_task, &seg, 1, error) ||
       !find_least(&seg, options->threshold, &least, error))
     return FALSE;
   read_origin(drawing, file->dataset);

@@ -3,12 +3,12 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-dicom.h"
-#include "dicom/oz-listing.h"
-#include "dicom/oz-seg-plan.h"
-#include "dicom/oz-spans.h"
-#include "io/oz-atomic-file.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/dicom/oz-seg-plan.h"
+#include "engine/dicom/oz-spans.h"
+#include "engine/os/oz-atomic-file.h"
 
 static void plan_clear(OzSegPlan *plan) {
   g_array_unref(plan->segments);

@@ -1,8 +1,8 @@
-#include "dicom/oz-segment-item.h"
+#include "engine/dicom/oz-segment-item.h"
 
-#include "base/oz-json.h"
-#include "dicom/oz-cielab.h"
-#include "dicom/oz-encoder.h"
+#include "engine/base/oz-json.h"
+#include "engine/dicom/oz-cielab.h"
+#include "engine/dicom/oz-encoder.h"
 
 static const OzCode sides[] = {
     [OZ_LATERALITY_LEFT] = {"7771000", "Left"}, [OZ_LATERALITY_RIGHT] = {"24028007", "Right"}};

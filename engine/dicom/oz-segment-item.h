@@ -1,8 +1,8 @@
 /* A structure as an item of a SEG's Segment Sequence. */
 #pragma once
 
-#include "dicom/oz-dataset.h"
-#include "volume/oz-mask.h"
+#include "engine/dicom/oz-dataset.h"
+#include "engine/volume/oz-mask.h"
 
 #define OZ_SEG_MAKER "Organza"
 

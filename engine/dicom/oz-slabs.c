@@ -1,4 +1,4 @@
-#include "dicom/oz-slabs.h"
+#include "engine/dicom/oz-slabs.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * the interval between two planes is either a step from one slice to the next, or a gap. */
 #pragma once
 
-#include "dicom/oz-references.h"
+#include "engine/dicom/oz-references.h"
 
 /* One plane of the drawing. Lengths are in slices of the grid that it is laid on. */
 typedef struct {

@@ -1,8 +1,8 @@
-#include "dicom/oz-spans.h"
+#include "engine/dicom/oz-spans.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "dicom/oz-listing.h"
+#include "engine/base/oz-warnings.h"
 
 /* In slices; above the noise that an image's positions may have. */
 #define NEAR 0.25
@@ -130,11 +130,11 @@ void oz_spans_find(OzSlab *slabs, int count, const OzReferences *references,
     warn_of_slabs(spans, count, warnings);
 }
 
-int oz_axis_across(const OzGrid *grid, OzVector normal) {
+int oz_axis_across(const OzGrid *grid, OzVec3 normal) {
   for (int axis = 2; axis >= 0; axis--) {
-    OzVector across = oz_vector_cross(oz_vector_of_grid(grid, (axis + 1) % 3),
-                                      oz_vector_of_grid(grid, (axis + 2) % 3));
-    if (oz_vector_length(oz_vector_cross(oz_vector_unit(across), normal)) < 5e-3)
+    OzVec3 across =
+        oz_vec3_cross(oz_vec3_of_grid(grid, (axis + 1) % 3), oz_vec3_of_grid(grid, (axis + 2) % 3));
+    if (oz_vec3_length(oz_vec3_cross(oz_vec3_unit(across), normal)) < 5e-3)
       return axis;
   }
   return -1;

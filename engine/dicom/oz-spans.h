@@ -2,8 +2,8 @@
  * grid; each gets a span. */
 #pragma once
 
-#include "dicom/oz-slabs.h"
-#include "dicom/oz-vector.h"
+#include "engine/dicom/oz-slabs.h"
+#include "engine/volume/oz-vec3.h"
 
 typedef struct {
   int first, last; /* none when last < first */
@@ -33,4 +33,4 @@ void oz_spans_find(OzSlab *slabs, int count, const OzReferences *references,
                    const OzTargetSlices *target, OzSpan *spans, GPtrArray *warnings);
 
 /* The grid axis across which the grid's slices are parallel to planes of this normal, or -1. */
-int oz_axis_across(const OzGrid *grid, OzVector normal);
+int oz_axis_across(const OzGrid *grid, OzVec3 normal);

@@ -1,9 +1,9 @@
 /* Which of a place's planes goes to which frame, when places differ in how many they have. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-listing.h"
-#include "dicom/oz-stack.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-stack.h"
 
 static double time_at(const GPtrArray *place, guint index, OzTime time) {
   return ((const OzDicomPlane *)place->pdata[index])->times[time];
@@ -137,16 +137,16 @@ static gboolean assign_frames(const OzStack *stack, guint index, const OzDicomPl
 }
 
 static void warn_of_table(const OzStack *stack, const OzDicomPlane **table, GPtrArray *warnings) {
-  g_auto(OzListing) rephased = {0}, surplus = {0}, missing = {0};
+  g_auto(OzWarningList) rephased = {0}, surplus = {0}, missing = {0};
   for (guint i = 0; i < stack->places->len; i++) {
     double depth = oz_slice_location(stack->first, oz_stack_depth(stack, i));
     if (find_other_phases(stack, i) != OZ_N_TIMES)
-      oz_listing_add(&rephased, _("%u at %.1f mm"), oz_stack_count_at(stack, i), depth);
+      oz_warning_list_add(&rephased, _("%u at %.1f mm"), oz_stack_count_at(stack, i), depth);
     else if (oz_stack_count_at(stack, i) > (guint)stack->n_frames)
-      oz_listing_add(&surplus, _("%.1f mm"), depth);
+      oz_warning_list_add(&surplus, _("%.1f mm"), depth);
     for (int frame = 0; frame < stack->n_frames; frame++)
       if (table[(size_t)frame * stack->places->len + i] == NULL)
-        oz_listing_add(&missing, _("frame %d at %.1f mm"), frame + 1, depth);
+        oz_warning_list_add(&missing, _("frame %d at %.1f mm"), frame + 1, depth);
   }
   if (stack->n_duplicates > 0)
     oz_warn(warnings,
@@ -157,18 +157,18 @@ static void warn_of_table(const OzStack *stack, const OzDicomPlane **table, GPtr
     oz_warn(warnings,
             _("Some slices have another number of phases than the rest, and each frame shows their "
               "image that is nearest in trigger time: %s"),
-            oz_listing_text(&rephased));
+            oz_warning_list_text(&rephased));
   if (surplus.count > 0)
     oz_warn(warnings,
             _("Some positions have more images than the rest, and the surplus was set aside (of "
               "repeats, the earlier): %s"),
-            oz_listing_text(&surplus));
+            oz_warning_list_text(&surplus));
   if (missing.count > 0)
     oz_warn(warnings,
             ngettext("%d image is missing, and was copied from the nearest frame: %s",
                      "%d images are missing, and were copied from the nearest frame: %s",
                      missing.count),
-            missing.count, oz_listing_text(&missing));
+            missing.count, oz_warning_list_text(&missing));
 }
 
 const OzDicomPlane **oz_stack_tabulate(const OzStack *stack, GPtrArray *warnings, GError **error) {

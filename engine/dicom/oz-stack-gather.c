@@ -2,7 +2,7 @@
  * of an MR, the passes of a CT), and a stack can be spread over a series for each slice. */
 #include <glib/gi18n-lib.h>
 
-#include "dicom/oz-stack.h"
+#include "engine/dicom/oz-stack.h"
 
 /* Within one pass of a CT, no image follows the last by more than this. */
 #define LONGEST_PAUSE_MS 10000
@@ -76,7 +76,7 @@ static void make_up_positions(OzStack *stack) {
   double step = first->pitch > 0 ? first->pitch : first->thickness > 0 ? first->thickness : 1;
   g_ptr_array_sort(stack->planes, compare_instances);
   for (guint i = 0; i < stack->planes->len; i++)
-    ((OzDicomPlane *)stack->planes->pdata[i])->origin = (OzVector){0, 0, i * step};
+    ((OzDicomPlane *)stack->planes->pdata[i])->origin = (OzVec3){0, 0, i * step};
 }
 
 /* Within a series. These keys are also what the user sees. */

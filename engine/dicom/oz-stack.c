@@ -1,4 +1,4 @@
-#include "dicom/oz-stack.h"
+#include "engine/dicom/oz-stack.h"
 
 OzStack *oz_stack_new(const OzDicomPlane *first) {
   OzStack *stack = g_new0(OzStack, 1);
@@ -21,8 +21,8 @@ static int compare(double a, double b) {
 
 static int compare_depths(gconstpointer a, gconstpointer b, gpointer data) {
   const OzDicomPlane *first = *(OzDicomPlane *const *)a, *second = *(OzDicomPlane *const *)b;
-  const OzVector *normal = data;
-  return compare(oz_vector_dot(first->origin, *normal), oz_vector_dot(second->origin, *normal));
+  const OzVec3 *normal = data;
+  return compare(oz_vec3_dot(first->origin, *normal), oz_vec3_dot(second->origin, *normal));
 }
 
 static int series_number(const OzDicomPlane *plane) {
@@ -113,13 +113,13 @@ static gboolean mixes_traits(const OzStack *stack) {
 }
 
 void oz_stack_sort(OzStack *stack) {
-  OzVector normal = oz_dicom_plane_normal(stack->first);
+  OzVec3 normal = oz_dicom_plane_normal(stack->first);
   g_ptr_array_sort_with_data(stack->planes, compare_depths, &normal);
   GPtrArray *place = NULL;
   double last = -INFINITY;
   for (guint i = 0; i < stack->planes->len; i++) {
     OzDicomPlane *plane = stack->planes->pdata[i];
-    double depth = oz_vector_dot(plane->origin, normal);
+    double depth = oz_vec3_dot(plane->origin, normal);
     if (place == NULL || depth - last > same_place_mm(plane)) {
       g_ptr_array_add(stack->places, place = g_ptr_array_new());
       last = depth;
@@ -141,5 +141,5 @@ const OzDicomPlane *oz_stack_plane(const OzStack *stack, guint place) {
 }
 
 double oz_stack_depth(const OzStack *stack, guint place) {
-  return oz_vector_dot(oz_stack_plane(stack, place)->origin, oz_dicom_plane_normal(stack->first));
+  return oz_vec3_dot(oz_stack_plane(stack, place)->origin, oz_dicom_plane_normal(stack->first));
 }

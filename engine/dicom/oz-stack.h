@@ -1,7 +1,7 @@
 /* Planes that make one image, put in order of place and time. */
 #pragma once
 
-#include "dicom/oz-dicom-plane.h"
+#include "engine/dicom/oz-dicom-plane.h"
 
 typedef struct {
   GPtrArray *planes; /* all of them, with duplicates */

@@ -198,7 +198,7 @@
   X(PIXEL_DATA, 0x7fe00010, "OB")
 
 #define OZ_TAG_NAME(name, tag, vr) OZ_TAG_##name = (tag),
-typedef enum { OZ_FOR_EACH_TAG(OZ_TAG_NAME) } OzTag;
+typedef enum { OZ_FOR_EACH_TAG(OZ_TAG_NAME) } OzDicomTag;
 #undef OZ_TAG_NAME
 
 /* The UIDs of SOP classes start so. */

@@ -1,19 +1,19 @@
 /* The helpers write each plane straight to its slice of the shared file, whose mapping becomes the
  * image. Planes that lie between slices go behind the volume, and are freed as they are used. */
-#include "dicom/oz-voxels.h"
+#include "engine/dicom/oz-voxels.h"
 
 #include <glib/gi18n-lib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-listing.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-warnings.h"
 
 typedef struct {
   const OzStack *stack;
   const OzDicomPlane **table;
-  const OzLattice *lattice;
+  const OzGridFit *lattice;
   const char *opened;
   guint n_places, n_planes;
   gboolean as_floats;
@@ -154,7 +154,7 @@ static const OzDicomPlane *plane_for(const Load *load, guint index) {
   }
 }
 
-static gboolean decode_task(OzHelper *helper, guint index, gpointer data, GError **error) {
+static gboolean decode_task(OzDecoder *helper, guint index, gpointer data, GError **error) {
   const Load *load = data;
   const OzDicomPlane *plane = plane_for(load, index);
   OzVoxels scale = scale_of(plane);
@@ -167,7 +167,7 @@ static gboolean decode_task(OzHelper *helper, guint index, gpointer data, GError
                             .use_lut = plane->lut_bits > 0,
                             .slope = scale.slope,
                             .intercept = scale.intercept};
-  g_autoptr(GBytes) reply = oz_helper_ask(helper, plane->file->path, &request, error);
+  g_autoptr(GBytes) reply = oz_decoder_ask(helper, plane->file->path, &request, error);
   if (reply == NULL && (*error)->domain == OZ_ERROR &&
       !g_str_equal(plane->file->path, load->opened)) {
     g_autofree char *name = oz_dicom_file_name(plane->file, load->opened);
@@ -257,7 +257,7 @@ static void resample(const Load *load, const OzImage *image, GCancellable *cance
 
 /* Padding */
 
-static double padding_value(const OzDicomPlane *plane, OzTag tag, double otherwise) {
+static double padding_value(const OzDicomPlane *plane, OzDicomTag tag, double otherwise) {
   double stored = oz_dataset_number(plane->file->dataset, tag, NAN);
   OzVoxels scale = scale_of(plane);
   if (plane->format.is_signed && stored > G_MAXINT16)
@@ -296,8 +296,8 @@ static void treat_padding(const Load *load, OzImage *image, GPtrArray *warnings)
           image->min);
 }
 
-OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomPlane **table,
-                        const OzLattice *lattice, const char *opened, GPtrArray *warnings,
+OzImage *oz_voxels_load(OzDecoderPool *helpers, const OzStack *stack, const OzDicomPlane **table,
+                        const OzGridFit *lattice, const char *opened, GPtrArray *warnings,
                         GCancellable *cancellable, GError **error) {
   const OzGrid *grid = &lattice->grid;
   Load load = {.stack = stack, .table = table, .lattice = lattice, .opened = opened};
@@ -312,7 +312,7 @@ OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomP
   load.offsets = offsets;
   const size_t size = lay_out(&load);
   load.is_shared = fits_in_a_file(size);
-  GBytes *storage = map_shared(load.is_shared ? oz_helpers_shared_file(helpers) : -1, size,
+  GBytes *storage = map_shared(load.is_shared ? oz_decoder_pool_shared_file(helpers) : -1, size,
                                load.volume_size, error);
   if (storage == NULL)
     return NULL;
@@ -320,7 +320,7 @@ OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomP
   g_autoptr(OzImage) image = oz_image_new_from_bytes(grid, stack->n_frames, load.type, storage);
   image->voxels.slope = scale.slope;
   image->voxels.intercept = scale.intercept;
-  if (!oz_helpers_run(helpers, load.n_planes, decode_task, &load, 1, error))
+  if (!oz_decoder_pool_run(helpers, load.n_planes, decode_task, &load, 1, error))
     return NULL;
   if (lattice->resampled)
     resample(&load, image, cancellable);

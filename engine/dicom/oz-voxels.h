@@ -1,10 +1,10 @@
 /* From a stack's files to an image's voxels. */
 #pragma once
 
-#include "dicom/oz-lattice.h"
+#include "engine/dicom/oz-grid-fit.h"
 
 /* `table` is as oz_stack_tabulate() gives it, and `opened` the path that the user named. Returns a
  * finished image with nothing set but its grid and voxels. */
-OzImage *oz_voxels_load(OzHelpers *helpers, const OzStack *stack, const OzDicomPlane **table,
-                        const OzLattice *lattice, const char *opened, GPtrArray *warnings,
+OzImage *oz_voxels_load(OzDecoderPool *helpers, const OzStack *stack, const OzDicomPlane **table,
+                        const OzGridFit *lattice, const char *opened, GPtrArray *warnings,
                         GCancellable *cancellable, GError **error);

@@ -1,18 +1,18 @@
 /* Steps that add and remove masks. */
 #include <glib/gi18n-lib.h>
 
-#include "edit/oz-editor-private.h"
+#include "engine/edit/oz-editor-private.h"
 
 /* The absent layer, which has its labels, joins the case, and the present one goes on the shelf. */
 static void exchange(OzEditor *self, OzEditStep *step) {
   OzCase *open_case = self->open_case;
-  OzLayer *was_shown = oz_case_get_layer(open_case, OZ_ROLE_MASK);
-  OzLayer *coming = step->absent, *going = step->present;
+  OzMaskLayer *was_shown = oz_case_get_layer(open_case, OZ_ROLE_MASK);
+  OzMaskLayer *coming = step->absent, *going = step->present;
   guint place = step->place;
   if (going != NULL) {
     g_ptr_array_find(open_case->layers, going, &place);
     oz_case_remove_layer(open_case, going);
-    oz_layer_shelve(going);
+    oz_mask_layer_shelve(going);
   }
   if (coming != NULL) {
     oz_case_add_layer(open_case, coming);
@@ -28,7 +28,7 @@ static void exchange(OzEditor *self, OzEditStep *step) {
 }
 
 gboolean oz_editor_swap_layers(OzEditor *self, OzEditStep *step, GError **error) {
-  if (step->absent != NULL && !oz_layer_unshelve(step->absent, error))
+  if (step->absent != NULL && !oz_mask_layer_unshelve(step->absent, error))
     return FALSE;
   exchange(self, step);
   return TRUE;
@@ -40,16 +40,16 @@ static void take_step(OzEditor *self, OzEditStep *step) {
   oz_editor_announce(self, NULL, NULL, OZ_EDITED_LAYERS);
 }
 
-static gboolean is_fresh_result(const OzLayer *layer) {
+static gboolean is_fresh_result(const OzMaskLayer *layer) {
   return layer->role == OZ_ROLE_MASK && layer->mask->origin == OZ_ORIGIN_MODEL &&
          layer->path == NULL && layer->content == 0 && layer->locked->len == 0;
 }
 
-static OzLayer *find_earlier_result(const OzCase *open_case, const OzLayer *layer) {
+static OzMaskLayer *find_earlier_result(const OzCase *open_case, const OzMaskLayer *layer) {
   for (guint i = 0; is_fresh_result(layer) && i < open_case->layers->len; i++) {
-    OzLayer *other = open_case->layers->pdata[i];
+    OzMaskLayer *other = open_case->layers->pdata[i];
     if (is_fresh_result(other) && g_strcmp0(other->mask->model, layer->mask->model) == 0)
-      return oz_layer_ref(other);
+      return oz_mask_layer_ref(other);
   }
   return NULL;
 }
@@ -63,8 +63,8 @@ static gboolean has_steps_of_masks(const OzHistory *history) {
   return FALSE;
 }
 
-gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy) {
-  OzLayer *shown = oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
+gboolean oz_editor_add_mask(OzEditor *self, OzMaskLayer *layer, gboolean is_busy) {
+  OzMaskLayer *shown = oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
   /* Undoing all should lead back to the mask that the user started from, not to none. */
   if (shown == NULL && !has_steps_of_masks(&self->history) && !is_fresh_result(layer)) {
     oz_case_add_layer(self->open_case, layer);
@@ -72,7 +72,7 @@ gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy) {
     return TRUE;
   }
   OzEditStep *step = oz_edit_step_new(is_fresh_result(layer) ? _("Segment") : _("Add Mask"));
-  step->absent = oz_layer_ref(layer);
+  step->absent = oz_mask_layer_ref(layer);
   step->place = G_MAXUINT;
   /* What was undone does not depend on a mask that only joins, so that can still be redone. */
   if (shown != NULL && (is_busy || self->stroke != NULL)) {
@@ -86,7 +86,7 @@ gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy) {
 }
 
 gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error) {
-  const OzLayer *truth = oz_case_get_layer(self->open_case, OZ_ROLE_TRUTH);
+  const OzMaskLayer *truth = oz_case_get_layer(self->open_case, OZ_ROLE_TRUTH);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(self->open_case->image);
   const GPtrArray *structures = self->open_case->cohort_structures;
   if (truth != NULL && (structures == NULL || structures->len == 0))
@@ -96,20 +96,21 @@ gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error) {
   if (mask->structures->len == 0)
     oz_mask_set_structure(mask, oz_structure_new(1));
   /* The label map comes afterwards, so that nobody reads through it for labels. */
-  g_autoptr(OzLayer) layer = oz_layer_new(self->open_case->image, mask, OZ_ROLE_MASK, error);
+  g_autoptr(OzMaskLayer) layer =
+      oz_mask_layer_new(self->open_case->image, mask, OZ_ROLE_MASK, error);
   if (layer == NULL || oz_mask_ensure_frame(mask, frame, error) == NULL)
     return FALSE;
-  oz_layer_drop_empty_warning(layer);
-  oz_layer_mark_saved(layer, NULL);
+  oz_mask_layer_drop_empty_warning(layer);
+  oz_mask_layer_mark_saved(layer, NULL);
   oz_editor_end(self);
   oz_editor_add_mask(self, layer, FALSE);
   return TRUE;
 }
 
-void oz_editor_remove_mask(OzEditor *self, OzLayer *layer) {
+void oz_editor_remove_mask(OzEditor *self, OzMaskLayer *layer) {
   oz_editor_end(self);
   OzEditStep *step = oz_edit_step_new(_("Close Mask"));
-  step->present = oz_layer_ref(layer);
+  step->present = oz_mask_layer_ref(layer);
   oz_history_drop_undone(&self->history);
   take_step(self, step);
 }

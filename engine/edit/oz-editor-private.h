@@ -1,9 +1,9 @@
 /* What the editor's files share. */
 #pragma once
 
-#include "edit/oz-editor.h"
-#include "edit/oz-history.h"
-#include "edit/oz-nesting.h"
+#include "engine/edit/oz-editor.h"
+#include "engine/edit/oz-history.h"
+#include "engine/edit/oz-nesting.h"
 
 struct _OzEditor {
   OzCase *open_case;
@@ -12,7 +12,7 @@ struct _OzEditor {
   OzEditorListener listener;
   gpointer listener_data;
   OzHistory history;
-  OzRules rules;
+  OzPaintRules rules;
 
   /* The open stroke */
   OzEditStep *stroke;
@@ -23,10 +23,11 @@ struct _OzEditor {
 };
 
 /* The mask on view, or NULL and the reason. */
-OzLayer *oz_editor_get_mask(const OzEditor *self, GError **error);
+OzMaskLayer *oz_editor_get_mask(const OzEditor *self, GError **error);
 
 /* A step that edits the layer, holding its description as it is. Ends any stroke. */
-OzEditStep *oz_editor_open_step(OzEditor *self, OzLayer *layer, const char *title, GError **error);
+OzEditStep *oz_editor_open_step(OzEditor *self, OzMaskLayer *layer, const char *title,
+                                GError **error);
 
 /* For a step that is about to change labels, and for one that has put them back. */
 void oz_edit_step_move_to_image(OzEditStep *step);
@@ -43,6 +44,6 @@ void oz_editor_close_step(OzEditor *self, OzEditStep *step, GArray **changes);
 gboolean oz_editor_swap_layers(OzEditor *self, OzEditStep *step, GError **error);
 
 /* Writes the journal and tells the listener. `edited` and its `deltas` can be NULL. */
-void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what);
+void oz_editor_announce(OzEditor *self, OzMaskLayer *edited, const GArray *deltas, OzEdited what);
 void oz_editor_tell_changed(OzEditor *self, OzEdited what);
 void oz_editor_tell_labels(OzEditor *self, const OzLabelChange *change);

@@ -1,19 +1,19 @@
 /* Steps that change the list of structures. Lists are replaced, never changed in place. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-editor-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/edit/oz-editor-private.h"
 
 /* A list to change, in a mask without labels. */
-static OzMask *draft_without(const OzLayer *layer, guint16 label) {
+static OzMask *draft_without(const OzMaskLayer *layer, guint16 label) {
   OzMask *draft = oz_mask_new_like(layer->mask);
   g_ptr_array_remove(draft->structures, (gpointer)oz_mask_find_structure(draft, label));
   return draft;
 }
 
 /* The voxels of one label in a frame, or NULL. */
-static GArray *find_runs(const OzLayer *layer, int frame, guint16 from, guint16 to) {
-  const OzExtent *extent = oz_layer_find_extent(layer, frame, from);
+static GArray *find_runs(const OzMaskLayer *layer, int frame, guint16 from, guint16 to) {
+  const OzLabelStats *extent = oz_mask_layer_find_stats(layer, frame, from);
   if (extent == NULL)
     return NULL;
   GArray *runs = oz_runs_new();
@@ -32,7 +32,7 @@ static GArray *find_runs(const OzLayer *layer, int frame, guint16 from, guint16 
 }
 
 /* Takes `runs`. */
-static GArray *give_back(const OzLayer *layer, int frame, GArray *runs) {
+static GArray *give_back(const OzMaskLayer *layer, int frame, GArray *runs) {
   g_autoptr(GArray) erased = runs;
   g_autoptr(OzNesting) nesting =
       oz_nesting_new(layer->on_image, frame, layer->extents->pdata[frame], layer->locked);
@@ -40,7 +40,7 @@ static GArray *give_back(const OzLayer *layer, int frame, GArray *runs) {
 }
 
 /* Gives the layer the draft's structures, and the voxels of one label to another. */
-static gboolean restructure(OzEditor *self, OzLayer *layer, const char *title, OzMask *draft,
+static gboolean restructure(OzEditor *self, OzMaskLayer *layer, const char *title, OzMask *draft,
                             guint16 from, guint16 to, GError **error) {
   OzEditStep *step = oz_editor_open_step(self, layer, title, error);
   if (step == NULL)
@@ -66,7 +66,7 @@ static gboolean restructure(OzEditor *self, OzLayer *layer, const char *title, O
   return TRUE;
 }
 
-static gboolean check_number_is_free(const OzLayer *layer, guint16 number, GError **error) {
+static gboolean check_number_is_free(const OzMaskLayer *layer, guint16 number, GError **error) {
   const OzStructure *other = oz_mask_find_structure(layer->mask, number);
   if (number == 0)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A structure needs a number from 1 to 65535"));
@@ -77,7 +77,7 @@ static gboolean check_number_is_free(const OzLayer *layer, guint16 number, GErro
 }
 
 guint16 oz_editor_suggest_number(const OzEditor *self) {
-  const OzLayer *layer = oz_editor_get_mask(self, NULL);
+  const OzMaskLayer *layer = oz_editor_get_mask(self, NULL);
   if (layer == NULL || layer->mask->structures->len == 0)
     return 1;
   const GPtrArray *structures = layer->mask->structures;
@@ -91,7 +91,7 @@ guint16 oz_editor_suggest_number(const OzEditor *self) {
 }
 
 gboolean oz_editor_add_structure(OzEditor *self, const OzStructure *structure, GError **error) {
-  OzLayer *layer = oz_editor_get_mask(self, error);
+  OzMaskLayer *layer = oz_editor_get_mask(self, error);
   if (layer == NULL || !check_number_is_free(layer, structure->number, error))
     return FALSE;
   g_autoptr(OzMask) draft = oz_mask_new_like(layer->mask);
@@ -106,7 +106,7 @@ static gboolean are_alike(const OzStructure *a, const OzStructure *b) {
 
 gboolean oz_editor_change_structure(OzEditor *self, guint16 label, const OzStructure *wanted,
                                     GError **error) {
-  OzLayer *layer = oz_editor_get_mask(self, NULL);
+  OzMaskLayer *layer = oz_editor_get_mask(self, NULL);
   if (!oz_editor_check_structure(self, label, error) ||
       (wanted->number != label && !check_number_is_free(layer, wanted->number, error)))
     return FALSE;
@@ -118,7 +118,7 @@ gboolean oz_editor_change_structure(OzEditor *self, guint16 label, const OzStruc
 }
 
 gboolean oz_editor_remove_structure(OzEditor *self, guint16 label, guint16 heir, GError **error) {
-  OzLayer *layer = oz_editor_get_mask(self, NULL);
+  OzMaskLayer *layer = oz_editor_get_mask(self, NULL);
   if (!oz_editor_check_structure(self, label, error) ||
       (heir != 0 && !oz_editor_check_structure(self, heir, error)))
     return FALSE;
@@ -129,14 +129,14 @@ gboolean oz_editor_remove_structure(OzEditor *self, guint16 label, guint16 heir,
                      heir, error);
 }
 
-gboolean oz_editor_set_structures(OzEditor *self, OzLayer *layer, const GPtrArray *structures,
+gboolean oz_editor_set_structures(OzEditor *self, OzMaskLayer *layer, const GPtrArray *structures,
                                   GError **error) {
   g_autoptr(OzMask) draft = oz_mask_new_like(layer->mask);
   gboolean differs = FALSE;
   for (guint i = 0; i < structures->len; i++) {
     const OzStructure *wanted = structures->pdata[i];
     const OzStructure *present = oz_mask_find_structure(draft, wanted->number);
-    if (oz_layer_is_locked(layer, wanted->number) || (present && are_alike(present, wanted)))
+    if (oz_mask_layer_is_locked(layer, wanted->number) || (present && are_alike(present, wanted)))
       continue;
     oz_mask_set_structure(draft, oz_structure_copy(wanted));
     differs = TRUE;
@@ -145,12 +145,12 @@ gboolean oz_editor_set_structures(OzEditor *self, OzLayer *layer, const GPtrArra
 }
 
 gboolean oz_editor_lock_structure(OzEditor *self, guint16 label, gboolean locked, GError **error) {
-  OzLayer *layer = oz_editor_get_mask(self, error);
+  OzMaskLayer *layer = oz_editor_get_mask(self, error);
   if (layer == NULL)
     return FALSE;
   if (oz_mask_find_structure(layer->mask, label) == NULL)
     return oz_editor_check_structure(self, label, error);
-  if (oz_layer_is_locked(layer, label) == locked)
+  if (oz_mask_layer_is_locked(layer, label) == locked)
     return TRUE;
   OzEditStep *step = oz_editor_open_step(self, layer, locked ? _("Lock") : _("Unlock"), error);
   if (step == NULL)

@@ -1,5 +1,5 @@
 /* Undoing and redoing. */
-#include "edit/oz-editor-private.h"
+#include "engine/edit/oz-editor-private.h"
 
 static const char *title_of(const GQueue *steps) {
   return steps->head != NULL ? ((const OzEditStep *)steps->head->data)->title : NULL;
@@ -37,7 +37,7 @@ void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc ex
 
 /* All that can fail. */
 static gboolean prepare(OzEditStep *step, gboolean forwards, GError **error) {
-  if (!oz_layer_make_writable(step->edited, error))
+  if (!oz_mask_layer_make_writable(step->edited, error))
     return FALSE;
   for (guint i = 0; forwards && i < step->deltas->len; i++)
     if (oz_mask_ensure_frame(step->edited->on_image, g_array_index(step->deltas, OzDelta, i).frame,
@@ -57,23 +57,23 @@ static void write_deltas(const OzEditStep *step, gboolean forwards, GPtrArray *r
     g_ptr_array_add(runs, decoded);
     if (!forwards)
       oz_runs_reverse(decoded);
-    const OzLabelChange change = oz_layer_write(step->edited, delta->frame, decoded);
+    const OzLabelChange change = oz_mask_layer_write(step->edited, delta->frame, decoded);
     g_array_append_val(changes, change);
     oz_deltas_add(deltas, delta->frame, FALSE, decoded);
     if (!forwards && delta->adds_frame)
-      oz_layer_drop_frame(step->edited, delta->frame);
+      oz_mask_layer_drop_frame(step->edited, delta->frame);
   }
 }
 
 static void turn_edit(OzEditor *self, OzEditStep *step, gboolean forwards) {
-  OzLayer *layer = step->edited;
+  OzMaskLayer *layer = step->edited;
   g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(OzLabelChange));
   g_autoptr(GArray) deltas = oz_deltas_new();
   const guint64 content = layer->content;
   write_deltas(step, forwards, runs, changes, deltas);
   layer->content = content;
-  oz_layer_swap_description(layer, &step->description);
+  oz_mask_layer_swap_description(layer, &step->description);
   if (!forwards)
     oz_edit_step_move_back(step);
 

@@ -1,8 +1,8 @@
 /* Steps that change labels. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-editor-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/edit/oz-editor-private.h"
 
 OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal, const OzEditorListener *listener,
                         gpointer data) {
@@ -31,7 +31,7 @@ void oz_editor_discard(OzEditor *self) {
 
 /* Telling others */
 
-static void write_journal(OzEditor *self, OzLayer *edited, const GArray *deltas) {
+static void write_journal(OzEditor *self, OzMaskLayer *edited, const GArray *deltas) {
   /* Half a stroke is no finished edit, and its end will record all else too. */
   if (self->journal == NULL || self->stroke != NULL)
     return;
@@ -53,7 +53,7 @@ void oz_editor_tell_changed(OzEditor *self, OzEdited what) {
     self->listener.changed(self->listener_data, what);
 }
 
-void oz_editor_announce(OzEditor *self, OzLayer *edited, const GArray *deltas, OzEdited what) {
+void oz_editor_announce(OzEditor *self, OzMaskLayer *edited, const GArray *deltas, OzEdited what) {
   write_journal(self, edited, deltas);
   oz_editor_tell_changed(self, what);
 }
@@ -65,14 +65,14 @@ void oz_editor_tell_labels(OzEditor *self, const OzLabelChange *change) {
 
 /* Rules */
 
-OzLayer *oz_editor_get_mask(const OzEditor *self, GError **error) {
-  OzLayer *layer = oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
+OzMaskLayer *oz_editor_get_mask(const OzEditor *self, GError **error) {
+  OzMaskLayer *layer = oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
   if (layer == NULL)
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("There is no mask to edit"));
   return layer;
 }
 
-void oz_editor_set_over(OzEditor *self, OzOver over, guint16 over_label) {
+void oz_editor_set_over(OzEditor *self, OzPaintOver over, guint16 over_label) {
   self->rules.over = over;
   self->rules.over_label = over_label;
 }
@@ -81,26 +81,26 @@ static gboolean is_hidden(const OzEditor *self, guint16 label) {
   return self->listener.is_hidden != NULL && self->listener.is_hidden(self->listener_data, label);
 }
 
-static void update_rules(OzEditor *self, const OzLayer *layer) {
+static void update_rules(OzEditor *self, const OzMaskLayer *layer) {
   self->rules.frozen = self->rules.hosts = (OzLabelSet){0};
   for (guint i = 0; i < layer->locked->len; i++)
-    oz_rules_freeze(&self->rules, g_array_index(layer->locked, guint16, i));
+    oz_paint_rules_freeze(&self->rules, g_array_index(layer->locked, guint16, i));
   for (guint i = 0; i < layer->mask->structures->len; i++) {
     const OzStructure *structure = layer->mask->structures->pdata[i];
     if (is_hidden(self, structure->number))
-      oz_rules_freeze(&self->rules, structure->number);
+      oz_paint_rules_freeze(&self->rules, structure->number);
   }
 }
 
 gboolean oz_editor_check_structure(OzEditor *self, guint16 label, GError **error) {
-  const OzLayer *layer = oz_editor_get_mask(self, error);
+  const OzMaskLayer *layer = oz_editor_get_mask(self, error);
   if (layer == NULL)
     return FALSE;
   const OzStructure *structure = oz_mask_find_structure(layer->mask, label);
   if (structure == NULL)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Select one of the mask’s structures first"));
   g_autofree char *name = oz_structure_display_name(structure);
-  if (oz_layer_is_locked(layer, label))
+  if (oz_mask_layer_is_locked(layer, label))
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("“%s” is locked"), name);
   if (is_hidden(self, label))
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("“%s” is hidden; show it to change it"), name);
@@ -109,7 +109,7 @@ gboolean oz_editor_check_structure(OzEditor *self, guint16 label, GError **error
 
 gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **error) {
   const gboolean has_seed = operation->kind < OZ_OPERATION_KEEP_LARGEST;
-  const OzLayer *layer = oz_editor_get_mask(self, error);
+  const OzMaskLayer *layer = oz_editor_get_mask(self, error);
   if (layer == NULL || ((operation->label != 0 || !has_seed) &&
                         !oz_editor_check_structure(self, operation->label, error)))
     return FALSE;
@@ -117,7 +117,7 @@ gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **erro
   operation->rules = self->rules;
   if (has_seed)
     return TRUE;
-  const OzExtent *extent = oz_layer_find_extent(layer, operation->frame, operation->label);
+  const OzLabelStats *extent = oz_mask_layer_find_stats(layer, operation->frame, operation->label);
   if (extent == NULL || !extent->in_image)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Nothing of this structure is drawn yet"));
   memcpy(operation->box.first, extent->first, sizeof extent->first);
@@ -130,8 +130,8 @@ static void past_edit_clear(gpointer edit) {
 }
 
 /* Goes back through the steps, following the structure's number. */
-static void read_history(const OzEditor *self, const OzLayer *layer, const OzOperation *operation,
-                         OzOperationContext *context) {
+static void read_history(const OzEditor *self, const OzMaskLayer *layer,
+                         const OzOperation *operation, OzOperationContext *context) {
   guint16 label = operation->label;
   gboolean is_interpolated = FALSE;
   context->past_edits = g_array_new(FALSE, FALSE, sizeof(OzPastEdit));
@@ -154,7 +154,7 @@ static void read_history(const OzEditor *self, const OzLayer *layer, const OzOpe
 }
 
 OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *operation) {
-  const OzLayer *layer = oz_editor_get_mask(self, NULL);
+  const OzMaskLayer *layer = oz_editor_get_mask(self, NULL);
   OzOperationContext *context = g_new0(OzOperationContext, 1);
   context->extents = g_array_copy(layer->extents->pdata[operation->frame]);
   context->locked = g_array_ref(layer->locked);
@@ -167,25 +167,27 @@ OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *ope
 
 /* Steps */
 
-OzEditStep *oz_editor_open_step(OzEditor *self, OzLayer *layer, const char *title, GError **error) {
+OzEditStep *oz_editor_open_step(OzEditor *self, OzMaskLayer *layer, const char *title,
+                                GError **error) {
   oz_editor_end(self);
-  if (!oz_layer_make_writable(layer, error))
+  if (!oz_mask_layer_make_writable(layer, error))
     return NULL;
   OzEditStep *step = oz_edit_step_new(title);
-  step->edited = oz_layer_ref(layer);
+  step->edited = oz_mask_layer_ref(layer);
   step->description = (OzDescription){.origin = layer->mask->origin, .content = layer->content};
   return step;
 }
 
 void oz_edit_step_move_to_image(OzEditStep *step) {
   if (step->own_grid == NULL)
-    step->own_grid = oz_layer_leave_own_grid(step->edited);
+    step->own_grid = oz_mask_layer_leave_own_grid(step->edited);
   step->moves_to_image = step->own_grid != NULL;
 }
 
 /* Without the memory for that, it stays on the image's grid, where it is shown and saved. */
 void oz_edit_step_move_back(OzEditStep *step) {
-  if (step->own_grid != NULL && oz_layer_return_to_own_grid(step->edited, step->own_grid, NULL))
+  if (step->own_grid != NULL &&
+      oz_mask_layer_return_to_own_grid(step->edited, step->own_grid, NULL))
     step->own_grid = NULL;
 }
 
@@ -200,7 +202,7 @@ OzEdited oz_edit_step_get_effects(const OzEditStep *step) {
 
 /* Gives the layer its new description, and leaves the old one in the step. */
 static void describe_anew(OzEditStep *step) {
-  OzLayer *layer = step->edited;
+  OzMaskLayer *layer = step->edited;
   OzDescription *description = &step->description;
   const OzDescription before = *description;
   if (step->deltas->len > 0)
@@ -208,18 +210,18 @@ static void describe_anew(OzEditStep *step) {
   /* A lock is not saved, so it is no unsaved work. */
   if (step->deltas->len > 0 || description->structures != NULL)
     description->content = layer->revision + 1;
-  oz_layer_swap_description(layer, description);
+  oz_mask_layer_swap_description(layer, description);
   description->origin = before.origin;
   description->content = before.content;
 }
 
 void oz_editor_close_step(OzEditor *self, OzEditStep *step, GArray **changes) {
-  OzLayer *layer = step->edited;
+  OzMaskLayer *layer = step->edited;
   g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(OzLabelChange));
   for (int frame = 0; changes != NULL && frame < layer->mask->n_frames; frame++) {
     if (changes[frame] == NULL)
       continue;
-    const OzLabelChange change = oz_layer_write(layer, frame, changes[frame]);
+    const OzLabelChange change = oz_mask_layer_write(layer, frame, changes[frame]);
     g_array_append_val(written, change);
     oz_deltas_add(step->deltas, frame, FALSE, changes[frame]);
   }
@@ -235,7 +237,7 @@ void oz_editor_close_step(OzEditor *self, OzEditStep *step, GArray **changes) {
 /* Strokes */
 
 gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **error) {
-  OzLayer *layer = oz_editor_get_mask(self, error);
+  OzMaskLayer *layer = oz_editor_get_mask(self, error);
   g_autoptr(OzEditStep) step =
       layer != NULL ? oz_editor_open_step(self, layer, title, error) : NULL;
   if (step == NULL)
@@ -264,7 +266,7 @@ static void write_runs(OzEditor *self, const GArray *runs) {
   if (runs->len == 0)
     return;
   g_array_append_vals(self->stroke_runs, runs->data, runs->len);
-  const OzLabelChange change = oz_layer_write(self->stroke->edited, self->stroke_frame, runs);
+  const OzLabelChange change = oz_mask_layer_write(self->stroke->edited, self->stroke_frame, runs);
   oz_editor_tell_labels(self, &change);
 }
 
@@ -272,13 +274,13 @@ void oz_editor_paint(OzEditor *self, const GArray *plan) {
   if (self->stroke == NULL || plan->len == 0)
     return;
   const OzRun *first = &g_array_index(plan, OzRun, 0);
-  if (self->stroke->painted != first->to && self->rules.over == OZ_OVER_NO_NEIGHBOUR)
+  if (self->stroke->painted != first->to && self->rules.over == OZ_PAINT_OVER_NO_NEIGHBOUR)
     oz_nesting_open_hosts(self->stroke_nesting, first->to, &self->rules);
   self->stroke->painted = first->to;
   const guint16 *labels = self->stroke->edited->on_image->labels[self->stroke_frame];
-  g_autoptr(GArray) runs = oz_rules_filter(&self->rules, labels, plan);
+  g_autoptr(GArray) runs = oz_paint_rules_filter(&self->rules, labels, plan);
   /* Whoever erases everything erases the host too. */
-  if (first->to != 0 || (first->from == 0 && self->rules.over == OZ_OVER_EVERYTHING)) {
+  if (first->to != 0 || (first->from == 0 && self->rules.over == OZ_PAINT_OVER_EVERYTHING)) {
     write_runs(self, runs);
     return;
   }
@@ -294,7 +296,7 @@ gboolean oz_editor_end(OzEditor *self) {
   g_clear_pointer(&self->stroke_nesting, oz_nesting_free);
   if (runs->len == 0) {
     if (self->stroke_adds_frame)
-      oz_layer_drop_frame(step->edited, self->stroke_frame);
+      oz_mask_layer_drop_frame(step->edited, self->stroke_frame);
     oz_edit_step_move_back(step);
     write_journal(self, NULL, NULL);
     return FALSE;

@@ -10,9 +10,9 @@
  * nothing. A stroke that is still open ends when another step begins. */
 #pragma once
 
-#include "case/oz-case.h"
-#include "edit/oz-journal.h"
-#include "edit/oz-operation.h"
+#include "engine/case/oz-case.h"
+#include "engine/edit/oz-journal.h"
+#include "engine/edit/oz-operation.h"
 
 typedef struct _OzEditor OzEditor;
 
@@ -43,7 +43,7 @@ void oz_editor_sync(OzEditor *self);
 
 /* Labels */
 
-void oz_editor_set_over(OzEditor *self, OzOver over, guint16 over_label);
+void oz_editor_set_over(OzEditor *self, OzPaintOver over, guint16 over_label);
 
 /* Fails, with the reason, for a structure that is missing, locked or hidden. */
 gboolean oz_editor_check_structure(OzEditor *self, guint16 label, GError **error);
@@ -81,7 +81,7 @@ gboolean oz_editor_lock_structure(OzEditor *self, guint16 label, gboolean locked
 /* Hands its voxels to `heir`, and removes it. With 0 they are erased. */
 gboolean oz_editor_remove_structure(OzEditor *self, guint16 label, guint16 heir, GError **error);
 /* Each OzStructure is added, or replaces that of its number unless it is locked. For any role. */
-gboolean oz_editor_set_structures(OzEditor *self, OzLayer *layer, const GPtrArray *structures,
+gboolean oz_editor_set_structures(OzEditor *self, OzMaskLayer *layer, const GPtrArray *structures,
                                   GError **error);
 
 /* Masks */
@@ -90,10 +90,10 @@ gboolean oz_editor_set_structures(OzEditor *self, OzLayer *layer, const GPtrArra
  * same model that nobody has edited. While the user `is_busy`, or in the middle of a stroke, it
  * only joins the case; the result says whether it came on view. The mask that a case starts from is
  * no step, unless a model made it. */
-gboolean oz_editor_add_mask(OzEditor *self, OzLayer *layer, gboolean is_busy);
+gboolean oz_editor_add_mask(OzEditor *self, OzMaskLayer *layer, gboolean is_busy);
 /* With the cohort's structures, or the truth's, or else a first one. */
 gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error);
-void oz_editor_remove_mask(OzEditor *self, OzLayer *layer);
+void oz_editor_remove_mask(OzEditor *self, OzMaskLayer *layer);
 
 /* History */
 

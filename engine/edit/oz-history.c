@@ -1,4 +1,4 @@
-#include "edit/oz-history.h"
+#include "engine/edit/oz-history.h"
 
 #include <isa-l/igzip_lib.h>
 
@@ -68,12 +68,12 @@ OzEditStep *oz_edit_step_new(const char *title) {
 
 void oz_edit_step_free(OzEditStep *step) {
   g_free(step->title);
-  g_clear_pointer(&step->edited, oz_layer_unref);
+  g_clear_pointer(&step->edited, oz_mask_layer_unref);
   g_array_unref(step->deltas);
   oz_description_clear(&step->description);
   g_clear_pointer(&step->own_grid, oz_own_grid_free);
-  g_clear_pointer(&step->present, oz_layer_unref);
-  g_clear_pointer(&step->absent, oz_layer_unref);
+  g_clear_pointer(&step->present, oz_mask_layer_unref);
+  g_clear_pointer(&step->absent, oz_mask_layer_unref);
   if (step->free_data != NULL)
     step->free_data(step->data);
   g_free(step);
@@ -87,8 +87,8 @@ static size_t measure(const OzEditStep *step) {
     size += (size_t)step->description.structures->len * STRUCTURE_SIZE;
   if (step->own_grid != NULL)
     size += oz_own_grid_get_size(step->own_grid);
-  return size + MAX(step->present != NULL ? oz_layer_get_shelved_size(step->present) : 0,
-                    step->absent != NULL ? oz_layer_get_shelved_size(step->absent) : 0);
+  return size + MAX(step->present != NULL ? oz_mask_layer_get_shelved_size(step->present) : 0,
+                    step->absent != NULL ? oz_mask_layer_get_shelved_size(step->absent) : 0);
 }
 
 static void drop(OzHistory *self, OzEditStep *step) {

@@ -1,7 +1,7 @@
 /* The steps that can be undone and redone, within a budget of memory. */
 #pragma once
 
-#include "edit/oz-layer-edit.h"
+#include "engine/edit/oz-mask-layer-edit.h"
 
 #define OZ_HISTORY_BUDGET ((size_t)128 << 20)
 
@@ -22,7 +22,7 @@ typedef struct {
   char *title;
   size_t size; /* bytes, once it is in the history */
 
-  OzLayer *edited;
+  OzMaskLayer *edited;
   GArray *deltas; /* OzDelta */
   OzDescription description;
   gboolean moves_to_image;
@@ -32,9 +32,9 @@ typedef struct {
   gboolean interpolates; /* that label */
   guint16 renumbered[2]; /* a structure's number before and after, or zeros */
 
-  OzLayer *present, *absent; /* either can be NULL */
-  guint place;               /* of the absent one in the case */
-  OzLayer *shown;            /* the mask to put on view, or NULL; the case or a step holds it */
+  OzMaskLayer *present, *absent; /* either can be NULL */
+  guint place;                   /* of the absent one in the case */
+  OzMaskLayer *shown;            /* the mask to put on view, or NULL; the case or a step holds it */
 
   OzExchangeFunc exchange;
   gpointer data;

@@ -1,9 +1,9 @@
 /* Fills the slices between outlines that belong together. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-key-outlines.h"
-#include "edit/oz-morph.h"
+#include "engine/base/oz-error.h"
+#include "engine/edit/oz-key-outlines.h"
+#include "engine/labels/oz-shape-interpolation.h"
 
 /* The slices of a box across one axis. */
 typedef struct {
@@ -78,12 +78,12 @@ static void plan_gap(const OzPlanning *planning, const OzOutlinePair *pairs, gui
     draw_outline(planning->grid, &stack, &box, pairs[i].ends[0], first);
     draw_outline(planning->grid, &stack, &box, pairs[i].ends[1], second);
   }
-  g_autoptr(OzMorph) morph =
-      oz_morph_new((const guint8 *[]){first, second}, stack.size, stack.spacing);
+  g_autoptr(OzShapeInterpolation) morph =
+      oz_shape_interpolation_new((const guint8 *[]){first, second}, stack.size, stack.spacing);
   const int before = pairs->slices[0], after = pairs->slices[1];
   for (int slice = before + 1; slice < after && !g_cancellable_is_cancelled(planning->cancellable);
        slice++) {
-    oz_morph_draw(morph, (double)(slice - before) / (after - before), cells);
+    oz_shape_interpolation_draw(morph, (double)(slice - before) / (after - before), cells);
     plan_slice(&stack, cells, slice, planning->operation->label, plan);
   }
 }

@@ -1,4 +1,4 @@
-#include "edit/oz-journal-file.h"
+#include "engine/edit/oz-journal-file.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -6,9 +6,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-stamp.h"
-#include "io/oz-errno.h"
+#include "engine/base/oz-error.h"
+#include "engine/os/oz-errno.h"
+#include "engine/os/oz-file-stamp.h"
 
 #define SUFFIX ".journal"
 #define DRAFT_PREFIX "draft-"
@@ -113,7 +113,7 @@ GPtrArray *oz_journal_file_find_orphans(const char *folder) {
     const int fd = g_str_has_suffix(name, SUFFIX) ? open_unowned(path, &status) : -1;
     if (fd >= 0) {
       OzJournalFile *orphan = file_new(folder, name, fd);
-      orphan->modified = oz_stamp_take(path).modified;
+      orphan->modified = oz_file_stamp_take(path).modified;
       g_ptr_array_add(orphans, orphan);
     } else if (g_str_has_prefix(name, DRAFT_PREFIX)) {
       remove_if_abandoned(path);

@@ -1,14 +1,14 @@
-#include "edit/oz-journal.h"
+#include "engine/edit/oz-journal.h"
 
-#include "edit/oz-history.h"
-#include "edit/oz-record.h"
+#include "engine/edit/oz-history.h"
+#include "engine/edit/oz-journal-reader.h"
 
 /* A journal starts afresh when its later entries outweigh the first by so many bytes. */
 #define MOST_GROWTH ((size_t)64 << 20)
 
 /* What the file has of a layer. The references keep addresses from being used again. */
 typedef struct {
-  OzLayer *layer;
+  OzMaskLayer *layer;
   int id;
   OzGrid grid;
   GPtrArray *structures;
@@ -16,7 +16,7 @@ typedef struct {
 
 struct _OzJournal {
   OzJournalFile *file;
-  OzFingerprint fingerprint;
+  OzImageSignature fingerprint;
   GArray *known; /* Known; empty when the next entry must start a new file */
   int next_id;
   char *last_text;
@@ -25,7 +25,7 @@ struct _OzJournal {
 
 static void known_clear(gpointer data) {
   Known *known = data;
-  oz_layer_unref(known->layer);
+  oz_mask_layer_unref(known->layer);
   g_ptr_array_unref(known->structures);
 }
 
@@ -38,7 +38,7 @@ static GArray *known_list_new(void) {
 OzJournal *oz_journal_new(const OzCase *open_case, OzJournalFile *file) {
   OzJournal *self = g_new0(OzJournal, 1);
   self->file = file;
-  self->fingerprint = oz_fingerprint_take(open_case->image, open_case->path);
+  self->fingerprint = oz_image_signature_take(open_case->image, open_case->path);
   self->known = known_list_new();
   return self;
 }
@@ -70,7 +70,7 @@ static JsonArray *add_array(JsonObject *object, const char *name) {
 }
 
 /* As a URI, since a name need not be UTF-8. */
-static void describe_file(JsonObject *object, const char *path, OzStamp stamp) {
+static void describe_file(JsonObject *object, const char *path, OzFileStamp stamp) {
   if (path == NULL)
     return;
   g_autofree char *folder = g_get_current_dir();
@@ -116,11 +116,11 @@ static void describe_structures(JsonObject *object, const OzMask *mask) {
     json_array_add_object_element(structures, oz_structure_to_json(mask->structures->pdata[i]));
 }
 
-static JsonObject *describe_layer(const OzCase *open_case, const OzLayer *layer, int id) {
+static JsonObject *describe_layer(const OzCase *open_case, const OzMaskLayer *layer, int id) {
   JsonObject *object = json_object_new();
   json_object_set_int_member(object, "id", id);
-  set_text(object, "role", oz_record_roles[layer->role]);
-  set_text(object, "origin", oz_record_origins[layer->mask->origin]);
+  set_text(object, "role", oz_journal_roles[layer->role]);
+  set_text(object, "origin", oz_journal_origins[layer->mask->origin]);
   set_text(object, "model", layer->mask->model);
   json_object_set_boolean_member(object, "current",
                                  layer == oz_case_get_layer(open_case, layer->role));
@@ -154,10 +154,10 @@ static void put_piece(GByteArray *pieces, int id, int frame, GBytes *code) {
   put_part(pieces, g_bytes_get_data(code, NULL), g_bytes_get_size(code));
 }
 
-static void put_labels(GByteArray *pieces, int id, OzLayer *layer) {
-  oz_packed_refresh(layer->packed, layer->mask);
+static void put_labels(GByteArray *pieces, int id, OzMaskLayer *layer) {
+  oz_rle_mask_refresh(layer->packed, layer->mask);
   for (int frame = 0; frame < layer->mask->n_frames; frame++) {
-    const GPtrArray *blocks = oz_packed_get_blocks(layer->packed, frame);
+    const GPtrArray *blocks = oz_rle_mask_get_blocks(layer->packed, frame);
     for (guint i = 0; blocks != NULL && i < blocks->len; i++)
       if (blocks->pdata[i] != NULL)
         put_piece(pieces, id, frame, blocks->pdata[i]);
@@ -165,7 +165,7 @@ static void put_labels(GByteArray *pieces, int id, OzLayer *layer) {
 }
 
 /* NULL also for a layer that has moved to another grid since. */
-static const Known *find_known(const GArray *list, const OzLayer *layer) {
+static const Known *find_known(const GArray *list, const OzMaskLayer *layer) {
   for (guint i = 0; i < list->len; i++) {
     const Known *known = &g_array_index(list, Known, i);
     if (known->layer == layer && oz_grid_equal(&known->grid, &layer->mask->grid))
@@ -176,14 +176,14 @@ static const Known *find_known(const GArray *list, const OzLayer *layer) {
 
 /* Describes the layers, adds what the file lacks of their labels to `pieces`, and notes that it
  * will have them. */
-static void put_layers(OzJournal *self, const OzCase *open_case, const OzLayer *edited,
+static void put_layers(OzJournal *self, const OzCase *open_case, const OzMaskLayer *edited,
                        const GArray *deltas, JsonArray *objects, GByteArray *pieces) {
   g_autoptr(GArray) earlier = self->known;
   self->known = known_list_new();
   for (guint i = 0; i < open_case->layers->len; i++) {
-    OzLayer *layer = open_case->layers->pdata[i];
+    OzMaskLayer *layer = open_case->layers->pdata[i];
     const Known *was = find_known(earlier, layer);
-    const Known known = {oz_layer_ref(layer), was != NULL ? was->id : self->next_id++,
+    const Known known = {oz_mask_layer_ref(layer), was != NULL ? was->id : self->next_id++,
                          layer->mask->grid, g_ptr_array_ref(layer->mask->structures)};
     g_array_append_val(self->known, known);
     JsonObject *object = describe_layer(open_case, layer, known.id);
@@ -207,8 +207,8 @@ static void put_layers(OzJournal *self, const OzCase *open_case, const OzLayer *
 static void put_entry(GByteArray *bytes, const char *text, const GByteArray *pieces) {
   g_autoptr(GByteArray) head = g_byte_array_new();
   put_part(head, text, strlen(text));
-  const guint32 checksum = oz_record_checksum(0, head->data, head->len);
-  put_number(bytes, oz_record_checksum(checksum, pieces->data, pieces->len));
+  const guint32 checksum = oz_journal_checksum(0, head->data, head->len);
+  put_number(bytes, oz_journal_checksum(checksum, pieces->data, pieces->len));
   put_number(bytes, head->len + pieces->len);
   g_byte_array_append(bytes, head->data, head->len);
   g_byte_array_append(bytes, pieces->data, pieces->len);
@@ -218,8 +218,8 @@ static gboolean write_entry(OzJournal *self, gboolean is_first, const char *text
                             const GByteArray *pieces, GError **error) {
   g_autoptr(GByteArray) bytes = g_byte_array_new();
   if (is_first) {
-    g_byte_array_append(bytes, (const guint8 *)OZ_RECORD_MAGIC, strlen(OZ_RECORD_MAGIC));
-    put_number(bytes, OZ_RECORD_VERSION);
+    g_byte_array_append(bytes, (const guint8 *)OZ_JOURNAL_MAGIC, strlen(OZ_JOURNAL_MAGIC));
+    put_number(bytes, OZ_JOURNAL_VERSION);
   }
   put_entry(bytes, text, pieces);
   if (!is_first) {
@@ -231,7 +231,7 @@ static gboolean write_entry(OzJournal *self, gboolean is_first, const char *text
   return oz_journal_file_replace(self->file, bytes, error);
 }
 
-gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzLayer *edited,
+gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMaskLayer *edited,
                            const GArray *deltas, GError **error) {
   if (!oz_case_is_unsaved(open_case)) {
     oz_journal_remove(self);

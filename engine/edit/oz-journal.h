@@ -2,8 +2,8 @@
  * recovering them depends on no other file. */
 #pragma once
 
-#include "case/oz-case.h"
-#include "edit/oz-journal-file.h"
+#include "engine/case/oz-case.h"
+#include "engine/edit/oz-journal-file.h"
 
 typedef struct _OzJournal OzJournal;
 
@@ -15,5 +15,5 @@ void oz_journal_remove(OzJournal *self);
 
 /* Brings it up to date in one entry. Since the last call, only the labels of `edited` may have
  * changed, by `deltas`, which are OzDelta; both can be NULL. */
-gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzLayer *edited,
+gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMaskLayer *edited,
                            const GArray *deltas, GError **error);

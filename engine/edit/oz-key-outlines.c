@@ -1,9 +1,9 @@
-#include "edit/oz-key-outlines.h"
+#include "engine/edit/oz-key-outlines.h"
 
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-flood.h"
+#include "engine/base/oz-error.h"
+#include "engine/labels/oz-flood.h"
 
 #define THIN 2      /* slices of a piece that can be a sparse drawing's */
 #define MUCH_MORE 3 /* times as many voxels */

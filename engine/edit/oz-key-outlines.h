@@ -4,7 +4,7 @@
  * earlier is known by its pieces, which are flat. A model's pieces never count. */
 #pragma once
 
-#include "edit/oz-operation-private.h"
+#include "engine/edit/oz-operation-private.h"
 
 /* Voxels that are joined within one slice. */
 typedef struct {

@@ -2,7 +2,7 @@
  * Counting by runs needs no second volume, and is exact on any grid, sheared ones too. */
 #include <math.h>
 
-#include "edit/oz-operation-private.h"
+#include "engine/edit/oz-operation-private.h"
 
 typedef struct {
   int first, last;

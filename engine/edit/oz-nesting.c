@@ -1,7 +1,7 @@
-#include "edit/oz-nesting.h"
+#include "engine/edit/oz-nesting.h"
 
-#include "edit/oz-flood.h"
-#include "volume/oz-union.h"
+#include "engine/labels/oz-flood.h"
+#include "engine/volume/oz-union.h"
 
 /* The least share of a piece's surface that its host covers, where no name says which that is. */
 #define LESION_CONTACT (1.0 / 3)
@@ -65,12 +65,12 @@ static gboolean lists(const GArray *labels, guint16 label) {
   return FALSE;
 }
 
-static const OzExtent *find_extent(const OzNesting *self, guint16 label) {
-  return self->extents != NULL ? oz_survey_find(self->extents, label) : NULL;
+static const OzLabelStats *find_extent(const OzNesting *self, guint16 label) {
+  return self->extents != NULL ? oz_label_stats_find(self->extents, label) : NULL;
 }
 
 static double count_voxels(const OzNesting *self, guint16 label) {
-  const OzExtent *extent = find_extent(self, label);
+  const OzLabelStats *extent = find_extent(self, label);
   return extent != NULL ? (double)extent->count : 0;
 }
 
@@ -128,7 +128,7 @@ static Inner *get_inner(OzNesting *self, guint16 label) {
   if (inner->is_lesion)
     find_organs(self, inner);
   for (guint i = 0; self->extents != NULL && i < self->extents->len; i++) {
-    const OzExtent *other = &g_array_index(self->extents, OzExtent, i);
+    const OzLabelStats *other = &g_array_index(self->extents, OzLabelStats, i);
     const size_t most = inner->is_lesion ? G_MAXSIZE : (size_t)(OTHER_SIZE * (double)other->count);
     if (other->label != label)
       inner->largest = MAX(inner->largest, most);
@@ -138,7 +138,7 @@ static Inner *get_inner(OzNesting *self, guint16 label) {
 
 void oz_nesting_find_lesions(OzNesting *self, guint16 label, OzLabelSet *labels, OzBox *box) {
   for (guint i = 0; self->extents != NULL && i < self->extents->len; i++) {
-    const OzExtent *extent = &g_array_index(self->extents, OzExtent, i);
+    const OzLabelStats *extent = &g_array_index(self->extents, OzLabelStats, i);
     const Inner *inner = get_inner(self, extent->label);
     if (!inner->is_lesion || !extent->in_image || get_inner(self, label)->is_lesion ||
         (inner->organs->len > 0 && !lists(inner->organs, label)))
@@ -236,7 +236,7 @@ static void test_inner(gconstpointer data, const int first[3], int count, guint8
 }
 
 static OzFlood *flood_pieces(const OzNesting *self, const Inner *inner) {
-  const OzExtent *extent = find_extent(self, inner->label);
+  const OzLabelStats *extent = find_extent(self, inner->label);
   g_assert(extent != NULL);
   OzBox box;
   memcpy(box.first, extent->first, sizeof box.first);
@@ -244,7 +244,7 @@ static OzFlood *flood_pieces(const OzNesting *self, const Inner *inner) {
   return oz_flood_new(self->grid, &box, OZ_JOIN_CORNERS, test_inner, inner, NULL);
 }
 
-void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzRules *rules) {
+void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules) {
   const Inner *inner = get_inner(self, label);
   const double total = count_voxels(self, label);
   for (guint i = 0; i < inner->organs->len; i++)

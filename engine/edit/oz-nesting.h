@@ -4,9 +4,9 @@
  * A lesion's name can say which organ that is. Otherwise each piece goes by what surrounds it. */
 #pragma once
 
-#include "case/oz-survey.h"
-#include "edit/oz-rules.h"
-#include "edit/oz-shapes.h"
+#include "engine/edit/oz-paint-rules.h"
+#include "engine/labels/oz-label-stats.h"
+#include "engine/labels/oz-rasterize.h"
 
 typedef struct _OzNesting OzNesting;
 
@@ -19,7 +19,7 @@ void oz_nesting_free(OzNesting *self);
 gboolean oz_nesting_is_lesion(const OzNesting *self, guint16 label);
 
 /* Lets the default rule paint over the structure's hosts. */
-void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzRules *rules);
+void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules);
 
 /* The host of one piece of the structure, or 0. */
 guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const GArray *piece);

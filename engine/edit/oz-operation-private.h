@@ -1,8 +1,8 @@
 /* The operations that have a file of their own. Their plans are still to go through the rules. */
 #pragma once
 
-#include "edit/oz-nesting.h"
-#include "edit/oz-operation.h"
+#include "engine/edit/oz-nesting.h"
+#include "engine/edit/oz-operation.h"
 
 typedef struct {
   const OzOperation *operation;
@@ -13,7 +13,7 @@ typedef struct {
   const OzMask *mask;
   OzOperationContext *context;
   OzNesting *nesting;
-  OzRules *rules; /* the operation's, with the hosts */
+  OzPaintRules *rules; /* the operation's, with the hosts */
 } OzPlanning;
 
 /* The structure with the lesions that can lie in it, and a box around them all. */

@@ -1,9 +1,9 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-flood.h"
-#include "edit/oz-operation-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/edit/oz-operation-private.h"
+#include "engine/labels/oz-flood.h"
 
 const char *oz_operation_get_title(OzOperationKind kind) {
   static const char *const titles[OZ_N_OPERATIONS] = {
@@ -67,7 +67,7 @@ static void test_labels(gconstpointer data, const int first[3], int count, guint
     open[i] = (labels[i] == test.label) == test.inside;
 }
 
-static OzFlood *flood_labels(const LabelTest *test, OzBox box, OzJoin join) {
+static OzFlood *flood_labels(const LabelTest *test, OzBox box, OzConnectivity join) {
   return oz_flood_new(test->planning->grid, &box, join, test_labels, test,
                       test->planning->cancellable);
 }
@@ -142,8 +142,8 @@ static void plan_fill_holes(const OzPlanning *planning, GArray *plan) {
   while (oz_flood_take_next(flood, enclosed) > 0)
     continue;
   set_labels(enclosed, 0, test.label);
-  g_autoptr(GArray) holes =
-      oz_rules_filter(&(OzRules){.hosts = planning->rules->hosts}, planning->labels, enclosed);
+  g_autoptr(GArray) holes = oz_paint_rules_filter(&(OzPaintRules){.hosts = planning->rules->hosts},
+                                                  planning->labels, enclosed);
   g_array_append_vals(plan, holes->data, holes->len);
 }
 
@@ -180,7 +180,7 @@ static void test_region(gconstpointer data, const int first[3], int count, guint
     const guint16 label = planning->labels[start + i];
     open[i] = test->values[i] >= test->low && test->values[i] <= test->high &&
               first[0] + i >= range[0] && first[0] + i <= range[1] &&
-              (label == operation->label || oz_rules_can_paint_over(planning->rules, label));
+              (label == operation->label || oz_paint_rules_can_paint_over(planning->rules, label));
   }
 }
 
@@ -227,7 +227,7 @@ GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const O
   };
   g_autoptr(OzNesting) nesting =
       oz_nesting_new(mask, self->frame, context->extents, context->locked);
-  OzRules rules = self->rules;
+  OzPaintRules rules = self->rules;
   OzPlanning planning = {self,
                          &image->grid,
                          mask->labels[self->frame],
@@ -255,6 +255,6 @@ GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const O
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
   oz_runs_tidy(plan, image->grid.size[0]);
-  g_autoptr(GArray) allowed = oz_rules_filter(&rules, planning.labels, plan);
+  g_autoptr(GArray) allowed = oz_paint_rules_filter(&rules, planning.labels, plan);
   return oz_nesting_give_back(nesting, allowed);
 }

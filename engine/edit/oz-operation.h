@@ -4,9 +4,9 @@
 
 #include <gio/gio.h>
 
-#include "edit/oz-history.h"
-#include "edit/oz-rules.h"
-#include "edit/oz-shapes.h"
+#include "engine/edit/oz-history.h"
+#include "engine/edit/oz-paint-rules.h"
+#include "engine/labels/oz-rasterize.h"
 
 #define OZ_ALL_SLICES (-1)
 
@@ -37,7 +37,7 @@ typedef struct {
   double tolerance; /* how far a region's intensities can lie from the seed's */
 
   /* oz_editor_prepare() sets these. */
-  OzRules rules;
+  OzPaintRules rules;
   OzBox box; /* holds the structure that it works on */
 } OzOperation;
 

@@ -2,7 +2,7 @@
  * that lie near one another. */
 #include <math.h>
 
-#include "edit/oz-key-outlines.h"
+#include "engine/edit/oz-key-outlines.h"
 
 /* Millimetres across which two outlines of a lesion always belong together, and the same in their
  * diameters and in slices. */

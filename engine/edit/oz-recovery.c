@@ -1,18 +1,18 @@
-#include "edit/oz-recovery.h"
+#include "engine/edit/oz-recovery.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "io/oz-io.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
 
-OzRecord *oz_recovery_read(OzJournalFile *file, GError **error) {
+OzJournalContents *oz_recovery_read(OzJournalFile *file, GError **error) {
   g_autoptr(GBytes) bytes = oz_journal_file_read(file, error);
-  return bytes != NULL ? oz_record_parse(bytes, error) : NULL;
+  return bytes != NULL ? oz_journal_contents_parse(bytes, error) : NULL;
 }
 
 /* The demo's truth comes from the journal like any other. */
-static OzCase *open_image(const OzRecord *record, const char *path, GCancellable *cancellable,
-                          GError **error) {
+static OzCase *open_image(const OzJournalContents *record, const char *path,
+                          GCancellable *cancellable, GError **error) {
   OzCase *open_case = path != NULL ? oz_case_open(path, &(OzIoOptions){.answers = record->answers},
                                                   cancellable, error)
                                    : oz_case_open_demo(cancellable, error);
@@ -22,27 +22,28 @@ static OzCase *open_image(const OzRecord *record, const char *path, GCancellable
 }
 
 /* NULL when nothing has changed. A file that has been moved can well have another date. */
-static const char *describe_image_change(const OzRecord *record, const OzCase *open_case,
+static const char *describe_image_change(const OzJournalContents *record, const OzCase *open_case,
                                          gboolean has_moved) {
-  const OzFingerprint now = oz_fingerprint_take(open_case->image, open_case->path);
+  const OzImageSignature now = oz_image_signature_take(open_case->image, open_case->path);
   if (now.sample != record->fingerprint.sample)
     return _("The scan is not the one on which the masks were drawn: its voxels have changed. "
              "Check that they still fit.");
-  if (!has_moved && !oz_stamp_equal(now.stamp, record->fingerprint.stamp))
+  if (!has_moved && !oz_file_stamp_equal(now.stamp, record->fingerprint.stamp))
     return _("The scan’s file has been written since the masks were drawn. Check that they still "
              "fit.");
   return NULL;
 }
 
-static void restore_file_state(OzLayer *layer, const OzRecordedMask *recorded, GPtrArray *notes) {
+static void restore_file_state(OzMaskLayer *layer, const OzRecordedMask *recorded,
+                               GPtrArray *notes) {
   /* Whatever its origin says, someone may have worked on it. */
   layer->content = layer->revision = 1;
-  oz_layer_mark_saved(layer, recorded->path);
-  const gboolean has_changed = !oz_stamp_equal(layer->stamp, recorded->stamp);
+  oz_mask_layer_mark_saved(layer, recorded->path);
+  const gboolean has_changed = !oz_file_stamp_equal(layer->stamp, recorded->stamp);
   layer->stamp = recorded->stamp;
   layer->is_partial = recorded->partial;
   if (layer->role == OZ_ROLE_MASK && (recorded->unsaved || has_changed))
-    oz_layer_mark_unsaved(layer);
+    oz_mask_layer_mark_unsaved(layer);
   if (!has_changed)
     return;
   g_autofree char *name = g_filename_display_basename(recorded->path);
@@ -55,19 +56,19 @@ static void restore_file_state(OzLayer *layer, const OzRecordedMask *recorded, G
   g_ptr_array_add(notes, note);
 }
 
-static OzLayer *restore_layer(OzImage *image, const OzRecordedMask *recorded, GError **error) {
+static OzMaskLayer *restore_layer(OzImage *image, const OzRecordedMask *recorded, GError **error) {
   g_autoptr(OzMask) mask = oz_recorded_mask_expand(recorded, error);
   if (mask == NULL)
     return NULL;
   if (oz_grid_equal(&mask->grid, &image->grid))
     mask->source = image->source;
-  OzLayer *layer = oz_layer_new(image, mask, recorded->role, error);
+  OzMaskLayer *layer = oz_mask_layer_new(image, mask, recorded->role, error);
   if (layer != NULL)
     g_array_append_vals(layer->locked, recorded->locked->data, recorded->locked->len);
   return layer;
 }
 
-static gboolean lies_beside_image(const OzLayer *layer) {
+static gboolean lies_beside_image(const OzMaskLayer *layer) {
   gboolean has_labels = FALSE;
   for (int frame = 0; frame < layer->mask->n_frames; frame++) {
     if (!oz_mask_frame_is_empty(layer->on_image, frame))
@@ -77,7 +78,7 @@ static gboolean lies_beside_image(const OzLayer *layer) {
   return has_labels;
 }
 
-OzCase *oz_recovery_open(const OzRecord *record, const char *path, GPtrArray *notes,
+OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtrArray *notes,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(OzCase) open_case =
       open_image(record, path != NULL ? path : record->path, cancellable, error);
@@ -92,7 +93,7 @@ OzCase *oz_recovery_open(const OzRecord *record, const char *path, GPtrArray *no
     g_ptr_array_add(notes, g_strdup(image_change));
 
   for (guint i = 0; i < record->masks->len; i++) {
-    g_autoptr(OzLayer) layer = restore_layer(open_case->image, record->masks->pdata[i], error);
+    g_autoptr(OzMaskLayer) layer = restore_layer(open_case->image, record->masks->pdata[i], error);
     if (layer == NULL)
       return NULL;
     if (image_change != NULL && lies_beside_image(layer)) {
@@ -120,7 +121,7 @@ static char *find_free_name(const char *folder) {
   }
 }
 
-gboolean oz_recovery_export(const OzRecord *record, const char *folder, GError **error) {
+gboolean oz_recovery_export(const OzJournalContents *record, const char *folder, GError **error) {
   for (guint i = 0; i < record->masks->len; i++) {
     const OzRecordedMask *recorded = record->masks->pdata[i];
     if (!recorded->unsaved)

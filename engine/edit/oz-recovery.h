@@ -1,17 +1,17 @@
 /* Getting back the work that a crash has left in a journal. All of these block. */
 #pragma once
 
-#include "case/oz-case.h"
-#include "edit/oz-journal-file.h"
-#include "edit/oz-record.h"
+#include "engine/case/oz-case.h"
+#include "engine/edit/oz-journal-file.h"
+#include "engine/edit/oz-journal-reader.h"
 
-OzRecord *oz_recovery_read(OzJournalFile *file, GError **error);
+OzJournalContents *oz_recovery_read(OzJournalFile *file, GError **error);
 
 /* Opens the image as it was opened before, from `path` when it has moved or else NULL, and lays the
  * masks on it. Adds a sentence to `notes` for each file that has changed since. */
-OzCase *oz_recovery_open(const OzRecord *record, const char *path, GPtrArray *notes,
+OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtrArray *notes,
                          GCancellable *cancellable, GError **error);
 
 /* For when the image is gone for good: writes the unsaved masks into a folder, as NIfTI files with
  * names that are not taken. */
-gboolean oz_recovery_export(const OzRecord *record, const char *folder, GError **error);
+gboolean oz_recovery_export(const OzJournalContents *record, const char *folder, GError **error);

@@ -1,28 +1,31 @@
-#include "edit/oz-saving.h"
+#include "engine/edit/oz-saving.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-dicom.h"
-#include "io/oz-io.h"
+#include "engine/base/oz-error.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-io.h"
 
 static gboolean would_destroy(const char *path, const char *source) {
   return source != NULL && oz_io_is_part_of(path, source);
 }
 
-OzHazard oz_saving_find_hazard(const OzCase *open_case, const OzLayer *layer, const char *path) {
+OzOverwriteRisk oz_saving_find_hazard(const OzCase *open_case, const OzMaskLayer *layer,
+                                      const char *path) {
   if (would_destroy(path, open_case->path))
-    return OZ_HAZARD_IMAGE;
-  OzHazard hazard = g_file_test(path, G_FILE_TEST_EXISTS) ? OZ_HAZARD_FILE : OZ_HAZARD_NONE;
+    return OZ_OVERWRITE_RISK_IMAGE;
+  OzOverwriteRisk hazard =
+      g_file_test(path, G_FILE_TEST_EXISTS) ? OZ_OVERWRITE_RISK_FILE : OZ_OVERWRITE_RISK_NONE;
   if (layer->path != NULL && oz_io_same_file(path, layer->path)) {
-    hazard = layer->is_partial ? OZ_HAZARD_MORE : OZ_HAZARD_NONE;
-    if (!oz_stamp_equal(layer->stamp, oz_stamp_take(path)))
-      hazard = OZ_HAZARD_CHANGED;
+    hazard = layer->is_partial ? OZ_OVERWRITE_RISK_MORE : OZ_OVERWRITE_RISK_NONE;
+    if (!oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(path)))
+      hazard = OZ_OVERWRITE_RISK_CHANGED;
   }
   for (guint i = 0; i < open_case->layers->len; i++) {
-    const OzLayer *other = open_case->layers->pdata[i];
+    const OzMaskLayer *other = open_case->layers->pdata[i];
     if (other != layer && would_destroy(path, other->path))
-      hazard = MAX(hazard, other->role == OZ_ROLE_TRUTH ? OZ_HAZARD_TRUTH : OZ_HAZARD_OTHER_MASK);
+      hazard = MAX(hazard, other->role == OZ_ROLE_TRUTH ? OZ_OVERWRITE_RISK_TRUTH
+                                                        : OZ_OVERWRITE_RISK_OTHER_MASK);
   }
   return hazard;
 }
@@ -33,20 +36,21 @@ gboolean oz_saving_takes_format(const OzCase *open_case, const char *path) {
          (format == OZ_FORMAT_DICOM_SEG && oz_dicom_check_seg_source(open_case->image, NULL));
 }
 
-OzSaving *oz_saving_new(const OzCase *open_case, OzLayer *layer, const char *path, GError **error) {
+OzSaving *oz_saving_new(const OzCase *open_case, OzMaskLayer *layer, const char *path,
+                        GError **error) {
   if (would_destroy(path, open_case->path)) {
     oz_fail(error, OZ_ERROR_MISMATCH, _("This is the scan itself. Choose another name."));
     oz_error_name_file(error, path);
     return NULL;
   }
   OzSaving *self = g_new(OzSaving, 1);
-  *self = (OzSaving){oz_layer_ref(layer), g_strdup(path), oz_layer_snapshot(layer), layer->content,
-                     .warnings = g_ptr_array_new_with_free_func(g_free)};
+  *self = (OzSaving){oz_mask_layer_ref(layer), g_strdup(path), oz_mask_layer_snapshot(layer),
+                     layer->content, .warnings = g_ptr_array_new_with_free_func(g_free)};
   return self;
 }
 
 void oz_saving_free(OzSaving *self) {
-  oz_layer_unref(self->layer);
+  oz_mask_layer_unref(self->layer);
   g_free(self->path);
   g_object_unref(self->snapshot);
   g_ptr_array_unref(self->warnings);
@@ -71,25 +75,25 @@ gboolean oz_saving_write(OzSaving *self, GError **error) {
   const gboolean is_seg = oz_io_format_for_name(self->path) == OZ_FORMAT_DICOM_SEG;
   if (is_seg ? !write_seg(self, error) : !oz_snapshot_save(self->snapshot, self->path, error))
     return FALSE;
-  self->stamp = oz_stamp_take(self->path);
+  self->stamp = oz_file_stamp_take(self->path);
   return TRUE;
 }
 
 void oz_saving_finish(OzSaving *self, OzCase *open_case) {
-  OzLayer *layer = self->layer;
+  OzMaskLayer *layer = self->layer;
   if (!self->is_incomplete) {
-    oz_layer_mark_saved(layer, self->path);
+    oz_mask_layer_mark_saved(layer, self->path);
     layer->stamp = self->stamp;
     layer->is_partial = FALSE;
     layer->saved_content = self->content;
     layer->unsaved = layer->content != self->content;
   }
   for (guint i = 0; i < open_case->layers->len; i++) {
-    OzLayer *other = open_case->layers->pdata[i];
+    OzMaskLayer *other = open_case->layers->pdata[i];
     if ((other != layer || self->is_incomplete) && other->role == OZ_ROLE_MASK &&
         would_destroy(self->path, other->path)) {
-      oz_layer_mark_saved(other, NULL);
-      oz_layer_mark_unsaved(other);
+      oz_mask_layer_mark_saved(other, NULL);
+      oz_mask_layer_mark_unsaved(other);
     }
   }
 }

@@ -1,27 +1,28 @@
 /* Saving a mask without harm to any other file, while the user goes on editing. */
 #pragma once
 
-#include "case/oz-case.h"
+#include "engine/case/oz-case.h"
 
 /* What saving under some name would write over. */
 typedef enum {
-  OZ_HAZARD_NONE,       /* nothing, or the mask's own file as it was left */
-  OZ_HAZARD_FILE,       /* a file that is no part of the case */
-  OZ_HAZARD_MORE,       /* the mask's own file, which holds more than was loaded from it */
-  OZ_HAZARD_CHANGED,    /* the mask's own file, which something else has written since */
-  OZ_HAZARD_OTHER_MASK, /* the file of another of the case's masks */
-  OZ_HAZARD_TRUTH,
-  OZ_HAZARD_IMAGE, /* never allowed */
-} OzHazard;
+  OZ_OVERWRITE_RISK_NONE,       /* nothing, or the mask's own file as it was left */
+  OZ_OVERWRITE_RISK_FILE,       /* a file that is no part of the case */
+  OZ_OVERWRITE_RISK_MORE,       /* the mask's own file, which holds more than was loaded from it */
+  OZ_OVERWRITE_RISK_CHANGED,    /* the mask's own file, which something else has written since */
+  OZ_OVERWRITE_RISK_OTHER_MASK, /* the file of another of the case's masks */
+  OZ_OVERWRITE_RISK_TRUTH,
+  OZ_OVERWRITE_RISK_IMAGE, /* never allowed */
+} OzOverwriteRisk;
 
-OzHazard oz_saving_find_hazard(const OzCase *open_case, const OzLayer *layer, const char *path);
+OzOverwriteRisk oz_saving_find_hazard(const OzCase *open_case, const OzMaskLayer *layer,
+                                      const char *path);
 
 typedef struct {
-  OzLayer *layer;
+  OzMaskLayer *layer;
   char *path;
   OzSnapshot *snapshot;
   guint64 content;        /* the layer's, at that time */
-  OzStamp stamp;          /* of what was written */
+  OzFileStamp stamp;      /* of what was written */
   GPtrArray *warnings;    /* sentences on what the file could not hold */
   gboolean is_incomplete; /* it lacks some of the labels */
 } OzSaving;
@@ -31,7 +32,8 @@ gboolean oz_saving_takes_format(const OzCase *open_case, const char *path);
 
 /* Takes the layer as it is now. Refuses the image; any other hazard is the caller's to ask about.
  */
-OzSaving *oz_saving_new(const OzCase *open_case, OzLayer *layer, const char *path, GError **error);
+OzSaving *oz_saving_new(const OzCase *open_case, OzMaskLayer *layer, const char *path,
+                        GError **error);
 void oz_saving_free(OzSaving *self);
 
 /* For a worker. After a failure the old file is as it was. */

@@ -1,9 +1,9 @@
-#include "io/oz-caret-table.h"
+#include "engine/io/oz-caret-table.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 typedef struct {
   GPtrArray *structures;

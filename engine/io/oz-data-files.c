@@ -1,4 +1,4 @@
-#include "io/oz-data-files.h"
+#include "engine/io/oz-data-files.h"
 
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
@@ -10,7 +10,8 @@
 /* Endings that only voxels have, or a slice's number. */
 #define DATA_SUFFIX "\\.(z?raw|img|vol|nii|nrrd|mha|dcm|\\d+)(\\.(gz|bz2))?$"
 
-static gboolean add_name(OzLayout *layout, const char *folder, const char *name, GError **error) {
+static gboolean add_name(OzDataLayout *layout, const char *folder, const char *name,
+                         GError **error) {
   if (layout->paths->len == OZ_LONGEST_AXIS || strlen(name) > LONGEST_NAME)
     return oz_fail(
         error, OZ_ERROR_CORRUPT,
@@ -22,7 +23,8 @@ static gboolean add_name(OzLayout *layout, const char *folder, const char *name,
   return TRUE;
 }
 
-static gboolean add_lines(OzLayout *layout, const char *folder, const char *text, GError **error) {
+static gboolean add_lines(OzDataLayout *layout, const char *folder, const char *text,
+                          GError **error) {
   while (*(text += strspn(text, " \t\r\n")) != '\0') {
     size_t length = strcspn(text, "\r\n");
     g_autofree char *name = g_strchomp(g_strndup(text, length));
@@ -34,7 +36,7 @@ static gboolean add_lines(OzLayout *layout, const char *folder, const char *text
 }
 
 /* The header's text is never used as a format itself. */
-static gboolean add_numbered(OzLayout *layout, const char *folder, const GMatchInfo *match,
+static gboolean add_numbered(OzDataLayout *layout, const char *folder, const GMatchInfo *match,
                              GError **error) {
   g_auto(GStrv) parts = g_match_info_fetch_all(match);
   const int width = (int)g_ascii_strtoll(parts[3], NULL, 10);
@@ -50,7 +52,7 @@ static gboolean add_numbered(OzLayout *layout, const char *folder, const GMatchI
   return TRUE;
 }
 
-gboolean oz_data_files_add(OzLayout *layout, const char *header_path, const char *value,
+gboolean oz_data_files_add(OzDataLayout *layout, const char *header_path, const char *value,
                            const char *rest, GError **error) {
   g_autofree char *folder = g_path_get_dirname(header_path);
   g_autoptr(GRegex) pattern = g_regex_new(PATTERN, G_REGEX_RAW, 0, NULL);
@@ -71,8 +73,8 @@ static gboolean lies_in(const char *path, const char *folder) {
          strstr(path + length, "/.") == NULL;
 }
 
-gboolean oz_data_files_check(const OzLayout *layout, const char *header_path, const char *answers,
-                             GError **error) {
+gboolean oz_data_files_check(const OzDataLayout *layout, const char *header_path,
+                             const char *answers, GError **error) {
   if (!layout->detached || oz_answers_have(answers, "trust-data-path"))
     return TRUE;
   g_autofree char *named_folder = g_path_get_dirname(header_path);
@@ -94,7 +96,7 @@ gboolean oz_data_files_check(const OzLayout *layout, const char *header_path, co
            _("The header takes its voxels from “%s”, which is outside its folder or not named "
              "like its data. That may be an unrelated file"),
            shown);
-    oz_question_add_way(error, "trust-data-path", NULL, _("Read that file"));
+    oz_question_add_choice(error, "trust-data-path", NULL, _("Read that file"));
     return FALSE;
   }
   return TRUE;

@@ -1,11 +1,11 @@
-#include "io/oz-header-text.h"
+#include "engine/io/oz-header-text.h"
 
-#include "io/oz-reader.h"
+#include "engine/io/oz-reader.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 gboolean oz_header_text_read(OzHeaderText *text, const char *path, GError **error) {
-  text->bytes = oz_read_start(path, OZ_MOST_HEADER_TEXT_BYTES, OZ_PACKING_NONE, error);
+  text->bytes = oz_read_start(path, OZ_MOST_HEADER_TEXT_BYTES, OZ_COMPRESSION_NONE, error);
   if (text->bytes != NULL && g_str_has_prefix(oz_header_text_get_rest(text), BYTE_ORDER_MARK))
     text->position = strlen(BYTE_ORDER_MARK);
   return text->bytes != NULL;

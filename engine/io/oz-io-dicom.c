@@ -1,13 +1,13 @@
 /* Answers to the DICOM reader's options, and its questions to ours. */
-#include "io/oz-io-dicom.h"
+#include "engine/io/oz-io-dicom.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-dicom.h"
-#include "io/oz-io-private.h"
-#include "io/oz-reader.h"
+#include "engine/base/oz-error.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-reader.h"
 
 /* How many of a folder's entries are looked at for the sake of a message. */
 #define MOST_ENTRIES 200
@@ -27,7 +27,7 @@ static void pass_on(GError *failure, GPtrArray *choices, GError **error) {
     break;
   case OZ_DICOM_OTHER_REFERENCE:
     oz_ask(error, OZ_QUESTION_UNRELATED, "%s", failure->message);
-    oz_question_add_way(error, "trust-position", NULL, _("Place it where its header says"));
+    oz_question_add_choice(error, "trust-position", NULL, _("Place it where its header says"));
     break;
   case OZ_DICOM_NEEDS_IMAGE:
     oz_ask(error, OZ_QUESTION_NEEDS_IMAGE, "%s", failure->message);
@@ -35,7 +35,7 @@ static void pass_on(GError *failure, GPtrArray *choices, GError **error) {
     break;
   case OZ_DICOM_FRACTIONAL:
     oz_ask(error, OZ_QUESTION_NOT_LABELS, "%s", failure->message);
-    oz_question_add_way(error, "threshold", "0.5", _("Take the voxels from one half up"));
+    oz_question_add_choice(error, "threshold", "0.5", _("Take the voxels from one half up"));
     break;
   }
   g_error_free(failure);
@@ -92,10 +92,10 @@ GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const 
 
 static gboolean is_gzipped_dicom(const char *path) {
   const size_t preamble = 128;
-  g_autoptr(GBytes) plain = oz_read_start(path, 2, OZ_PACKING_NONE, NULL);
+  g_autoptr(GBytes) plain = oz_read_start(path, 2, OZ_COMPRESSION_NONE, NULL);
   if (plain == NULL || !g_str_equal(g_bytes_get_data(plain, NULL), "\x1f\x8b"))
     return FALSE;
-  g_autoptr(GBytes) start = oz_read_start(path, preamble + 4, OZ_PACKING_MAYBE_GZIP, NULL);
+  g_autoptr(GBytes) start = oz_read_start(path, preamble + 4, OZ_COMPRESSION_MAYBE_GZIP, NULL);
   return start != NULL && g_bytes_get_size(start) > preamble &&
          g_str_equal((const char *)g_bytes_get_data(start, NULL) + preamble, "DICM");
 }

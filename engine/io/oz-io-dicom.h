@@ -1,7 +1,7 @@
 /* Opening some of a folder's DICOM files, and knowing those that must be unpacked first. */
 #pragma once
 
-#include "io/oz-io.h"
+#include "engine/io/oz-io.h"
 
 /* As oz_io_open_image(), were these the only files in `folder`. */
 OzImage *oz_io_open_dicom_files(const char *folder, const GPtrArray *files,

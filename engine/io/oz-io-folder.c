@@ -1,11 +1,11 @@
 /* A folder with one binary mask for each structure, named after it, as TotalSegmentator writes. */
-#include "io/oz-io-private.h"
+#include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "io/oz-packer.h"
-#include "volume/oz-resample.h"
+#include "engine/io/oz-split-overlaps.h"
+#include "engine/volume/oz-resample.h"
 
 #define SUFFIX "(\\.seg)?\\.(nii|hdr|nrrd|nhdr|mha|mhd)(\\.gz)?$"
 #define MOST_FILES 4096
@@ -100,7 +100,7 @@ static gboolean add_file(GPtrArray *masks, const char *path, guint16 number, con
   /* The file is one structure. */
   g_autofree char *as_frames = oz_answers_add(answers, "as-frames", NULL);
   g_autoptr(GPtrArray) layers =
-      oz_io_read_raster_masks(path, NULL, &(OzIoOptions){.answers = as_frames}, cancellable, error);
+      oz_io_read_volume_masks(path, NULL, &(OzIoOptions){.answers = as_frames}, cancellable, error);
   const OzStructure *stored = NULL;
   if (layers == NULL || !check_binary(layers, &stored, error))
     return FALSE;
@@ -112,7 +112,8 @@ static gboolean add_file(GPtrArray *masks, const char *path, guint16 number, con
     return FALSE;
   const OzGrid *grid = masks->len > 0 ? &((OzMask *)masks->pdata[0])->grid : &read->grid;
   g_autoptr(OzMask) part = oz_resample_mask(read, grid, error);
-  if (part == NULL || !oz_packer_add(masks, part, structure_for(path, stored, number), error))
+  if (part == NULL ||
+      !oz_split_overlaps_add(masks, part, structure_for(path, stored, number), error))
     return FALSE;
   GPtrArray *warnings = ((OzMask *)masks->pdata[0])->warnings;
   for (guint i = 0; i < read->warnings->len; i++)

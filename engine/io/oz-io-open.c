@@ -1,15 +1,15 @@
-#include "io/oz-io-dicom.h"
-#include "io/oz-io-folder.h"
-#include "io/oz-io-private.h"
+#include "engine/io/oz-io-dicom.h"
+#include "engine/io/oz-io-folder.h"
+#include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "dicom/oz-dicom.h"
-#include "io/oz-frames.h"
-#include "io/oz-label-table.h"
-#include "io/oz-nifti.h"
-#include "io/oz-nrrd.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-frame-match.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/io/oz-nifti.h"
+#include "engine/io/oz-nrrd.h"
 
 #define MOST_NAMES_IN_A_WAY 4
 
@@ -20,7 +20,7 @@ static gboolean is_folder(const char *path) {
 }
 
 static gboolean is_dicom(const char *path) {
-  return !oz_io_is_raster(path) && oz_dicom_recognise(path);
+  return !oz_io_is_volume_file(path) && oz_dicom_recognise(path);
 }
 
 static OzContent identify_folder(const char *path) {
@@ -41,8 +41,8 @@ static OzContent identify_folder(const char *path) {
 OzContent oz_io_identify(const char *path) {
   if (is_folder(path))
     return identify_folder(path);
-  if (oz_io_is_raster(path)) {
-    g_autoptr(OzRaster) raster = oz_io_read_header(path, "trust-data-path", NULL);
+  if (oz_io_is_volume_file(path)) {
+    g_autoptr(OzVolumeHeader) raster = oz_io_read_header(path, "trust-data-path", NULL);
     if (raster == NULL || !(raster->is_labels || oz_nifti_has_structures(raster)))
       return OZ_CONTENT_VOLUME;
     return raster->pairs != NULL ? OZ_CONTENT_MASKS : OZ_CONTENT_NAMED_VOLUME;
@@ -96,10 +96,10 @@ static OzImage *read_image(const char *path, const OzIoOptions *options, GCancel
                              : _("This folder holds no DICOM images"));
     return NULL;
   }
-  g_autoptr(OzRaster) raster = oz_io_read_header(path, options->answers, error);
+  g_autoptr(OzVolumeHeader) raster = oz_io_read_header(path, options->answers, error);
   if (raster != NULL && raster->pairs != NULL && raster->is_labels)
-    return image_of_masks(oz_io_read_raster_masks(path, NULL, options, cancellable, error), error);
-  return raster != NULL ? oz_raster_read_image(raster, options, cancellable, error) : NULL;
+    return image_of_masks(oz_io_read_volume_masks(path, NULL, options, cancellable, error), error);
+  return raster != NULL ? oz_volume_read_image(raster, options, cancellable, error) : NULL;
 }
 
 OzImage *oz_io_open_image(const char *path, const OzIoOptions *options, GCancellable *cancellable,
@@ -141,7 +141,7 @@ static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGri
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This folder holds no masks"));
     return NULL;
   }
-  GPtrArray *masks = oz_io_read_raster_masks(path, image, options, cancellable, error);
+  GPtrArray *masks = oz_io_read_volume_masks(path, image, options, cancellable, error);
   if (masks != NULL)
     oz_label_table_name_ignore(path, masks->pdata[0]);
   return masks;
@@ -166,7 +166,7 @@ static gboolean ask_layer(const GPtrArray *masks, GError **error) {
                     *names = list_structures(masks->pdata[i]);
     /* Translators: the names of structures, such as "Liver, Spleen". */
     g_autofree char *label = g_strdup_printf(_("The mask with %s"), names);
-    oz_question_add_way(error, "layer", number, label);
+    oz_question_add_choice(error, "layer", number, label);
   }
   return FALSE;
 }
@@ -270,10 +270,10 @@ static gboolean relate_pair(const char *const paths[2], const OzIoOptions option
                             OzMask *masks[2], GError **error) {
   const int fewer = masks[1]->n_frames < masks[0]->n_frames;
   if (!oz_answers_have(options[fewer].answers, "frame"))
-    oz_frames_pair_drawn(masks[fewer], masks[!fewer]);
+    oz_frame_match_pair_drawn(masks[fewer], masks[!fewer]);
   if (!oz_place_together(masks[0], masks[1], options[0].answers, error))
     oz_error_name_file(error, paths[0]);
-  else if (!oz_frames_match(masks[fewer], masks[!fewer]->n_frames, options[fewer].answers, error))
+  else if (!oz_frame_match(masks[fewer], masks[!fewer]->n_frames, options[fewer].answers, error))
     oz_error_name_file(error, paths[fewer]);
   else
     return TRUE;

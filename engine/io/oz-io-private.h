@@ -2,7 +2,7 @@
  * is never NULL. */
 #pragma once
 
-#include "io/oz-raster.h"
+#include "engine/io/oz-volume-header.h"
 
 static inline GPtrArray *oz_masks_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
@@ -11,16 +11,16 @@ static inline GPtrArray *oz_masks_new(void) {
 /* Whatever its case. */
 gboolean oz_io_has_suffix(const char *path, const char *suffix);
 
-/* oz-io-raster.c */
+/* oz-io-volume.c */
 
 /* Whether it starts as NIfTI, NRRD, MetaImage or MGH does, or is the .img half of a pair. */
-gboolean oz_io_is_raster(const char *path);
+gboolean oz_io_is_volume_file(const char *path);
 
 /* For any other file, says what it is instead. */
-OzRaster *oz_io_read_header(const char *path, const char *answers, GError **error);
+OzVolumeHeader *oz_io_read_header(const char *path, const char *answers, GError **error);
 
 /* `image`, which can be NULL, only helps to tell frames from channels. */
-GPtrArray *oz_io_read_raster_masks(const char *path, const OzImage *image,
+GPtrArray *oz_io_read_volume_masks(const char *path, const OzImage *image,
                                    const OzIoOptions *options, GCancellable *cancellable,
                                    GError **error);
 
@@ -30,7 +30,7 @@ GPtrArray *oz_io_read_raster_masks(const char *path, const OzImage *image,
  * adds the masks that they make to `masks`. Asks where they look so, and else does nothing.
  * `counts` has the voxels of each label. */
 gboolean oz_one_hot_read(GPtrArray *masks, OzMask *stored, const guint64 *counts,
-                         const OzRaster *raster, const OzImage *image, const char *answers,
+                         const OzVolumeHeader *raster, const OzImage *image, const char *answers,
                          GError **error);
 
 /* Adds that way to the question that was just asked. */
@@ -58,15 +58,15 @@ GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const 
                                   const OzIoOptions *options, GCancellable *cancellable,
                                   GError **error);
 
-/* oz-placement.c. These change masks that nobody shares yet. */
+/* oz-geometry-check.c. These change masks that nobody shares yet. */
 
 gboolean oz_place_on_image(GPtrArray *masks, const OzImage *image, const char *answers,
                            GError **error);
 gboolean oz_place_together(OzMask *mask, OzMask *truth, const char *answers, GError **error);
 
-/* oz-straightened.c */
+/* oz-itk-geometry.c */
 
 /* Moves the layers to `scan` if they hold its slices without their tilt or, where `image` is given,
  * without their gaps. Leaves any others alone. */
-gboolean oz_place_straightened(OzMask *const *layers, guint n_layers, const OzGrid *scan,
-                               const OzImage *image, GError **error);
+gboolean oz_place_on_itk_geometry(OzMask *const *layers, guint n_layers, const OzGrid *scan,
+                                  const OzImage *image, GError **error);

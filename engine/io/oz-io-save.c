@@ -1,15 +1,15 @@
-#include "io/oz-io-private.h"
+#include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <sys/stat.h>
 
-#include "dicom/oz-dicom.h"
-#include "io/oz-atomic-file.h"
-#include "io/oz-frames.h"
-#include "io/oz-label-table.h"
-#include "io/oz-nifti.h"
-#include "io/oz-nrrd.h"
-#include "surface/oz-stl.h"
+#include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-frame-match.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/io/oz-nifti.h"
+#include "engine/io/oz-nrrd.h"
+#include "engine/mesh/oz-stl.h"
+#include "engine/os/oz-atomic-file.h"
 
 static const struct {
   const char *suffix;
@@ -121,7 +121,7 @@ static gboolean choose_frame(const GPtrArray *masks, const char *answers, int *f
   if (count_labelled_frames(masks, frame) <= 1 &&
       (n_frames == 1 || !oz_answers_have(answers, "frame")))
     return TRUE;
-  return oz_frames_choose(
+  return oz_frame_match_choose(
       n_frames, answers, _("The mask has several frames, and this format holds one"), frame, error);
 }
 
@@ -210,12 +210,12 @@ gboolean oz_io_is_part_of(const char *target, const char *source) {
   g_autofree char *header = oz_nifti_find_header(source);
   if (oz_io_same_file(target, source) || (header != NULL && oz_io_same_file(target, header)))
     return TRUE;
-  g_autoptr(OzRaster) raster = oz_io_read_header(source, "trust-data-path", NULL);
+  g_autoptr(OzVolumeHeader) raster = oz_io_read_header(source, "trust-data-path", NULL);
   if (raster != NULL)
     return is_among(target, raster->layout.paths);
   /* Any slice counts, as telling its series would take reading them all. */
   if (oz_dicom_recognise(source))
-    return !oz_io_is_raster(target) && oz_dicom_recognise(target) && !oz_dicom_is_mask(target);
+    return !oz_io_is_volume_file(target) && oz_dicom_recognise(target) && !oz_dicom_is_mask(target);
   g_autoptr(GPtrArray) volumes = oz_io_list_volumes(source);
   return is_among(target, volumes);
 }

@@ -1,22 +1,22 @@
 /* A mask that was saved as a series of ordinary DICOM slices. */
-#include "io/oz-io-private.h"
+#include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
 
 static OzMask *label_image(const OzImage *image, const char *answers, GError **error) {
-  g_autoptr(OzLabeller) labeller = oz_labeller_new(answers);
+  g_autoptr(OzLabelConverter) labeller = oz_label_converter_new(answers);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   for (int frame = 0; frame < image->n_frames; frame++) {
     const OzVoxels voxels = oz_image_frame(image, frame);
     guint16 *labels = oz_mask_ensure_frame(mask, frame, error);
     if (labels == NULL)
       return NULL;
-    if (!oz_labeller_convert(labeller, &voxels, oz_grid_count(&image->grid), labels))
+    if (!oz_label_converter_convert(labeller, &voxels, oz_grid_count(&image->grid), labels))
       break;
   }
-  if (!oz_labeller_check(labeller, FALSE, error))
+  if (!oz_label_converter_check(labeller, FALSE, error))
     return NULL;
-  oz_labeller_list_unnamed(oz_labeller_get_counts(labeller), mask);
+  oz_label_converter_list_unnamed(oz_label_converter_get_counts(labeller), mask);
   g_free(mask->frame_of_reference);
   mask->frame_of_reference = g_strdup(image->frame_of_reference);
   /* Empty slices between structures are no gap in the scan. */
@@ -41,7 +41,7 @@ static OzMask *take_labels(const OzImage *image, const char *answers, GError **e
                           _("Make one structure of the voxels from a value up"));
     return NULL;
   }
-  if (image->dicom->resampled || !oz_labeller_is_answered(answers))
+  if (image->dicom->resampled || !oz_label_converter_is_answered(answers))
     return label_image(image, answers, error);
   OzMask *as_stored = label_image(image, NULL, NULL);
   return as_stored != NULL ? as_stored : label_image(image, answers, error);

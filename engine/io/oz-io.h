@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "io/oz-question.h"
-#include "volume/oz-mask.h"
+#include "engine/base/oz-question.h"
+#include "engine/volume/oz-mask.h"
 
 /* Wherever these are asked for, NULL is no answers and no progress. */
 typedef struct {

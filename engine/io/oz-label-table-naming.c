@@ -1,9 +1,9 @@
 /* Naming a file's masks by a label table. */
-#include "io/oz-label-table.h"
+#include "engine/io/oz-label-table.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "io/oz-io.h"
+#include "engine/io/oz-io.h"
 
 /* In a folder, SEG, RTSTRUCT or .seg.nrrd the names say what a structure is, and the numbers only
  * count them. In a plain volume it is the names that can be out of date. */

@@ -1,7 +1,7 @@
 /* What the readers of label tables share. */
 #pragma once
 
-#include "io/oz-label-table.h"
+#include "engine/io/oz-label-table.h"
 
 /* A spreadsheet runs a cell that starts with one of these. */
 #define OZ_FORMULA_STARTS "=+-@"

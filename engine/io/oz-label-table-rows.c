@@ -5,12 +5,12 @@
  *   6 Liver 217 103 95 255        3D Slicer and FreeSurfer
  *   6 Liver
  */
-#include "io/oz-label-table-private.h"
+#include "engine/io/oz-label-table-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define DELIMITERS ",;\t|"
 #define SNAP_COLUMNS 8

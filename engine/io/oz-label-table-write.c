@@ -1,9 +1,9 @@
-#include "io/oz-label-table-private.h"
+#include "engine/io/oz-label-table-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "io/oz-io-private.h"
-#include "io/oz-writer.h"
+#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-writer.h"
 
 #define CHANNELS(color) (color) >> 16, (color) >> 8 & 0xff, (color)&0xff
 

@@ -1,10 +1,10 @@
-#include "io/oz-label-table-private.h"
+#include "engine/io/oz-label-table-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "io/oz-reader.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/io/oz-reader.h"
 
 #define MOST_BYTES ((size_t)8 << 20)
 
@@ -110,7 +110,7 @@ GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error) 
 }
 
 GPtrArray *oz_label_table_load(const char *path, GError **error) {
-  g_autoptr(GBytes) bytes = oz_read_start(path, MOST_BYTES + 1, OZ_PACKING_NONE, error);
+  g_autoptr(GBytes) bytes = oz_read_start(path, MOST_BYTES + 1, OZ_COMPRESSION_NONE, error);
   GPtrArray *table = bytes != NULL ? oz_label_table_parse(g_bytes_get_data(bytes, NULL),
                                                           g_bytes_get_size(bytes), error)
                                    : NULL;

@@ -2,7 +2,7 @@
  * an array of OzStructure by rising number. Every error's message starts with the file's path. */
 #pragma once
 
-#include "volume/oz-mask.h"
+#include "engine/volume/oz-mask.h"
 
 GPtrArray *oz_label_table_load(const char *path, GError **error);
 

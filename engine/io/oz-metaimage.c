@@ -1,11 +1,11 @@
 /* The header is lines of "Key = value", of which ElementDataFile comes last. Positions are LPS. */
-#include "io/oz-metaimage.h"
+#include "engine/io/oz-metaimage.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "io/oz-data-files.h"
-#include "io/oz-header-text.h"
+#include "engine/io/oz-data-files.h"
+#include "engine/io/oz-header-text.h"
 
 #define MOST_DIMENSIONS 4
 
@@ -79,7 +79,7 @@ static gboolean read_numbers(GHashTable *fields, const char *key, double *values
 }
 
 /* Returns the number of dimensions, or 0. */
-static int take_size(OzRaster *raster, GHashTable *fields, GError **error) {
+static int take_size(OzVolumeHeader *raster, GHashTable *fields, GError **error) {
   const char *object = g_hash_table_lookup(fields, "ObjectType");
   double n = 0, channels = 1, lengths[MOST_DIMENSIONS] = {1, 1, 1, 1};
   if (object != NULL && g_ascii_strcasecmp(object, "Image") != 0)
@@ -90,19 +90,19 @@ static int take_size(OzRaster *raster, GHashTable *fields, GError **error) {
   if (n < 1 || n != trunc(n))
     return fail_field("NDims", error);
   if (n > MOST_DIMENSIONS)
-    return oz_raster_refuse_vectors(error);
+    return oz_volume_header_refuse_vectors(error);
   if (!g_hash_table_contains(fields, "DimSize"))
     return fail_field("DimSize", error);
   if (!read_numbers(fields, "DimSize", lengths, (int)n, error))
     return 0;
   if (channels != 1 && lengths[3] != 1)
-    return oz_raster_refuse_vectors(error);
+    return oz_volume_header_refuse_vectors(error);
   raster->has_channels = raster->interleaved = channels != 1;
   lengths[3] *= channels;
-  return oz_raster_set_size(raster, lengths, error) ? (int)n : 0;
+  return oz_volume_header_set_size(raster, lengths, error) ? (int)n : 0;
 }
 
-static gboolean take_type(OzRaster *raster, GHashTable *fields, GError **error) {
+static gboolean take_type(OzVolumeHeader *raster, GHashTable *fields, GError **error) {
   g_autofree char *name = g_strdup(g_hash_table_lookup(fields, "ElementType"));
   if (name != NULL && g_str_has_suffix(name, "_ARRAY"))
     *strrchr(name, '_') = '\0';
@@ -121,7 +121,7 @@ static gboolean is_oriented(GHashTable *fields, int n) {
                     g_strcmp0(g_hash_table_lookup(fields, "AnatomicalOrientation"), "RAI") == 0);
 }
 
-static gboolean take_geometry(OzRaster *raster, GHashTable *fields, int n, GError **error) {
+static gboolean take_geometry(OzVolumeHeader *raster, GHashTable *fields, int n, GError **error) {
   double spacing[MOST_DIMENSIONS] = {1, 1, 1, 1}, origin[MOST_DIMENSIONS] = {0};
   double matrix[MOST_DIMENSIONS * MOST_DIMENSIONS] = {0}; /* an axis' direction in each row */
   for (int axis = 0; axis < n; axis++)
@@ -133,8 +133,9 @@ static gboolean take_geometry(OzRaster *raster, GHashTable *fields, int n, GErro
       !read_numbers(fields, "TransformMatrix", matrix, n * n, error))
     return FALSE;
   if (!g_hash_table_contains(fields, spacing_key))
-    oz_raster_warn(raster, _("The header gives no voxel spacing along an axis. It was taken as 1, "
-                             "so volumes and distances may be wrong."));
+    oz_volume_header_warn(raster,
+                          _("The header gives no voxel spacing along an axis. It was taken as 1, "
+                            "so volumes and distances may be wrong."));
   for (int row = 0; row < 3; row++) {
     const double to_ras = row < 2 ? -1 : 1;
     for (int axis = 0; axis < 3; axis++)
@@ -143,10 +144,10 @@ static gboolean take_geometry(OzRaster *raster, GHashTable *fields, int n, GErro
     raster->grid.affine[row][3] = to_ras * origin[row];
   }
   raster->oriented = is_oriented(fields, n);
-  return oz_raster_check_grid(raster, error);
+  return oz_volume_header_check_grid(raster, error);
 }
 
-static gboolean take_layout(OzLayout *layout, GHashTable *fields, const char *path,
+static gboolean take_layout(OzDataLayout *layout, GHashTable *fields, const char *path,
                             const OzHeaderText *text, GError **error) {
   double header_size = 0;
   if (!read_numbers(fields, "HeaderSize", &header_size, 1, error))
@@ -155,8 +156,8 @@ static gboolean take_layout(OzLayout *layout, GHashTable *fields, const char *pa
     return fail_field("HeaderSize", error);
   const gboolean packed = is_true(fields, "CompressedData", FALSE);
   layout->offset = packed && header_size < 0 ? 0 : (gint64)header_size;
-  layout->packing = packed ? OZ_PACKING_DEFLATE : OZ_PACKING_NONE;
-  layout->notation = is_true(fields, "BinaryData", TRUE) ? OZ_NOTATION_BINARY : OZ_NOTATION_DECIMAL;
+  layout->packing = packed ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
+  layout->notation = is_true(fields, "BinaryData", TRUE) ? OZ_ENCODING_BINARY : OZ_ENCODING_DECIMAL;
   layout->swapped =
       is_true(fields, "BinaryDataByteOrderMSB", FALSE) != (G_BYTE_ORDER == G_BIG_ENDIAN);
 
@@ -176,10 +177,10 @@ static const char *modality_of(GHashTable *fields) {
                                               : NULL;
 }
 
-OzRaster *oz_metaimage_read_header(const char *path, GError **error) {
+OzVolumeHeader *oz_metaimage_read_header(const char *path, GError **error) {
   g_auto(OzHeaderText) text = {0};
   g_autoptr(GHashTable) fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(OzRaster) raster = oz_raster_new();
+  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
   if (!oz_header_text_read(&text, path, error) || !read_fields(&text, fields, error))
     return NULL;
   int n = take_size(raster, fields, error);

@@ -1,9 +1,9 @@
 /* MetaImage: a .mha file, or a .mhd header with its data. Errors do not name the file. */
 #pragma once
 
-#include "io/oz-raster.h"
+#include "engine/io/oz-volume-header.h"
 
 /* `start` is the file's first bytes, ended by a zero. */
 gboolean oz_metaimage_recognise(const char *start);
 
-OzRaster *oz_metaimage_read_header(const char *path, GError **error);
+OzVolumeHeader *oz_metaimage_read_header(const char *path, GError **error);

@@ -1,5 +1,5 @@
 /* All numbers are big-endian, and positions are RAS. Notes on the scan follow the voxels. */
-#include "io/oz-mgh.h"
+#include "engine/io/oz-mgh.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -54,20 +54,20 @@ static void place(OzGrid *grid, const char *header) {
   }
 }
 
-OzRaster *oz_mgh_read_header(const char *path, GError **error) {
-  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_PACKING_MAYBE_GZIP, NULL, error);
-  g_autoptr(OzRaster) raster = oz_raster_new();
+OzVolumeHeader *oz_mgh_read_header(const char *path, GError **error) {
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_COMPRESSION_MAYBE_GZIP, NULL, error);
+  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
   char header[VOXELS];
   if (reader == NULL || !oz_reader_read(reader, header, sizeof header, error))
     return NULL;
   double lengths[4];
   for (int axis = 0; axis < 4; axis++)
     lengths[axis] = integer_at(header, SIZES + 4 * axis);
-  if (!oz_raster_set_size(raster, lengths, error))
+  if (!oz_volume_header_set_size(raster, lengths, error))
     return NULL;
   find_type(header, &raster->layout.type);
   g_ptr_array_add(raster->layout.paths, g_strdup(path));
-  raster->layout.packing = OZ_PACKING_MAYBE_GZIP;
+  raster->layout.packing = OZ_COMPRESSION_MAYBE_GZIP;
   raster->layout.skip = VOXELS;
   raster->layout.swapped = G_BYTE_ORDER != G_BIG_ENDIAN;
   raster->has_trailer = TRUE;
@@ -75,7 +75,8 @@ OzRaster *oz_mgh_read_header(const char *path, GError **error) {
   if (raster->oriented)
     place(&raster->grid, header);
   else
-    oz_raster_warn(raster, _("The header gives no voxel spacing along an axis. It was taken as 1, "
-                             "so volumes and distances may be wrong."));
-  return oz_raster_check_grid(raster, error) ? g_steal_pointer(&raster) : NULL;
+    oz_volume_header_warn(raster,
+                          _("The header gives no voxel spacing along an axis. It was taken as 1, "
+                            "so volumes and distances may be wrong."));
+  return oz_volume_header_check_grid(raster, error) ? g_steal_pointer(&raster) : NULL;
 }

@@ -1,9 +1,9 @@
 /* FreeSurfer's MGH format, which is called .mgz inside gzip. Errors do not name the file. */
 #pragma once
 
-#include "io/oz-raster.h"
+#include "engine/io/oz-volume-header.h"
 
 /* By its first 24 bytes, unpacked. */
 gboolean oz_mgh_recognise(const char *start);
 
-OzRaster *oz_mgh_read_header(const char *path, GError **error);
+OzVolumeHeader *oz_mgh_read_header(const char *path, GError **error);

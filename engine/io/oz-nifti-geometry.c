@@ -1,6 +1,6 @@
 /* A header can place its voxels three times over: by sform, by qform and by pixdim alone.
  * docs/files.md says which we believe. Lengths here are in the file's unit until the end. */
-#include "io/oz-nifti-private.h"
+#include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -184,26 +184,26 @@ static gboolean is_in_doubt(const OzSourceGeometry *source) {
   return source->form != OZ_FORM_EITHER && !source->is_chosen;
 }
 
-gboolean oz_nifti_geometry_place(OzRaster *raster, GError **error) {
+gboolean oz_nifti_geometry_place(OzVolumeHeader *raster, GError **error) {
   raster->oriented = place(&raster->source, &raster->grid, raster->warnings);
   int unit = XYZT_TO_SPACE(raster->source.units);
   double millimetres = unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
   for (int column = 0; column < 4; column++)
     scale_axis(&raster->grid, column, millimetres);
-  if (!oz_raster_check_grid(raster, error))
+  if (!oz_volume_header_check_grid(raster, error))
     return FALSE;
   raster->oriented &= !is_in_doubt(&raster->source);
   return TRUE;
 }
 
-static gboolean place_again(OzRaster *raster, OzForm form, GError **error) {
+static gboolean place_again(OzVolumeHeader *raster, OzForm form, GError **error) {
   raster->source.form = form;
   raster->source.is_chosen = TRUE;
   g_ptr_array_set_size(raster->warnings, 0);
   return oz_nifti_geometry_place(raster, error);
 }
 
-gboolean oz_nifti_choose_form(OzRaster *raster, const char *answers, GError **error) {
+gboolean oz_nifti_choose_form(OzVolumeHeader *raster, const char *answers, GError **error) {
   if (raster->source.form == OZ_FORM_EITHER)
     return TRUE;
   if (oz_answers_have(answers, "use-qform"))
@@ -214,7 +214,7 @@ gboolean oz_nifti_choose_form(OzRaster *raster, const char *answers, GError **er
 gboolean oz_nifti_place_by_other_form(const OzSourceGeometry *source, OzGrid *grid) {
   if (source->form == OZ_FORM_EITHER)
     return FALSE;
-  g_autoptr(OzRaster) raster = oz_raster_new();
+  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
   raster->source = *source;
   raster->grid = *grid;
   if (!place_again(raster, source->form == OZ_FORM_QFORM ? OZ_FORM_SFORM : OZ_FORM_QFORM, NULL))
@@ -229,9 +229,9 @@ gboolean oz_io_check_forms(const OzImage *image, GError **error) {
   oz_ask(error, OZ_QUESTION_FORM,
          _("Left and right are unknown, since the header’s qform and sform disagree about the "
            "orientation"));
-  oz_question_add_way(error, "use-sform", NULL, _("Go by the sform, as nibabel does"));
-  oz_question_add_way(error, "use-qform", NULL,
-                      _("Go by the qform, which usually comes from the scanner"));
+  oz_question_add_choice(error, "use-sform", NULL, _("Go by the sform, as nibabel does"));
+  oz_question_add_choice(error, "use-qform", NULL,
+                         _("Go by the qform, which usually comes from the scanner"));
   return FALSE;
 }
 

@@ -1,8 +1,8 @@
-#include "io/oz-nifti-private.h"
+#include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 /* The fields that we use and that both versions have under one name, in types of their own. */
 #define COPY_FIELDS(to, from)                                                                      \
@@ -62,7 +62,7 @@ int oz_nifti_version(const void *start) {
 }
 
 /* Reads a header of either version and byte order into NIfTI-2's wider fields. */
-static gboolean read_fields(OzRaster *raster, OzReader *reader, nifti_2_header *fields,
+static gboolean read_fields(OzVolumeHeader *raster, OzReader *reader, nifti_2_header *fields,
                             GError **error) {
   union {
     nifti_1_header one;
@@ -102,7 +102,7 @@ static Container container_of(const nifti_2_header *fields, int version) {
   return version == 1 && fields->magic[0] == '\0' ? ANALYZE_PAIR : UNMARKED;
 }
 
-static gboolean take_type(OzLayout *layout, const nifti_2_header *fields, GError **error) {
+static gboolean take_type(OzDataLayout *layout, const nifti_2_header *fields, GError **error) {
   /* The standard defines FLOAT128 as C's long double, whatever that is on the machine. */
   layout->long_doubles = fields->datatype == DT_FLOAT128;
   for (size_t i = 0; i < G_N_ELEMENTS(scalars); i++) {
@@ -128,7 +128,7 @@ static gboolean is_vector_intent(int intent) {
          intent == NIFTI_INTENT_FSL_FNIRT_DISPLACEMENT_FIELD;
 }
 
-static gboolean take_size(OzRaster *raster, const nifti_2_header *fields, GError **error) {
+static gboolean take_size(OzVolumeHeader *raster, const nifti_2_header *fields, GError **error) {
   if (fields->dim[0] < 1 || fields->dim[0] > 7)
     return oz_fail(error, OZ_ERROR_CORRUPT,
                    _("The header is corrupt: its number of dimensions is not from 1 to 7"));
@@ -145,8 +145,8 @@ static gboolean take_size(OzRaster *raster, const nifti_2_header *fields, GError
   if (length[4] != 1 || length[5] != 1 || length[6] != 1 ||
       (length[3] > 1 && is_vector_intent(fields->intent_code) &&
        fields->intent_code != NIFTI_INTENT_VECTOR))
-    return oz_raster_refuse_vectors(error);
-  return oz_raster_set_size(raster, length, error);
+    return oz_volume_header_refuse_vectors(error);
+  return oz_volume_header_set_size(raster, length, error);
 }
 
 /* The other half of a pair, with or without ".gz", preferring what `path` has. NULL when the name
@@ -173,7 +173,7 @@ char *oz_nifti_find_header(const char *path) {
   return find_partner(path, ".img", ".hdr");
 }
 
-static gboolean take_layout(OzLayout *layout, const nifti_2_header *fields, gint64 header_end,
+static gboolean take_layout(OzDataLayout *layout, const nifti_2_header *fields, gint64 header_end,
                             const char *path, GError **error) {
   if (fields->vox_offset < 0 || fields->vox_offset > header_end + OZ_NIFTI_MOST_EXTENSION_BYTES)
     return oz_fail(error, OZ_ERROR_CORRUPT,
@@ -187,14 +187,14 @@ static gboolean take_layout(OzLayout *layout, const nifti_2_header *fields, gint
   g_ptr_array_add(layout->paths, data);
   /* The voxels of a plain .img file could start as gzip does. */
   gboolean is_plain = layout->detached && g_ascii_tolower(data[strlen(data) - 1]) != 'z';
-  layout->packing = is_plain ? OZ_PACKING_NONE : OZ_PACKING_MAYBE_GZIP;
+  layout->packing = is_plain ? OZ_COMPRESSION_NONE : OZ_COMPRESSION_MAYBE_GZIP;
   /* The standard reads an offset inside the header as the header's end. */
   layout->skip = MAX(fields->vox_offset, layout->detached ? 0 : header_end);
   return TRUE;
 }
 
 /* They reach up to the voxels, or to the end of a pair's header. */
-static gboolean read_extensions(OzRaster *raster, OzReader *reader, gint64 header_end,
+static gboolean read_extensions(OzVolumeHeader *raster, OzReader *reader, gint64 header_end,
                                 GError **error) {
   nifti1_extender extender = {0};
   if (oz_reader_read_up_to(reader, &extender, sizeof extender, error) < 0)
@@ -211,7 +211,7 @@ static gboolean read_extensions(OzRaster *raster, OzReader *reader, gint64 heade
   return count >= 0;
 }
 
-static void take_meaning(OzRaster *raster, const nifti_2_header *fields) {
+static void take_meaning(OzVolumeHeader *raster, const nifti_2_header *fields) {
   gboolean scaled = isfinite(fields->scl_slope) && fields->scl_slope != 0;
   raster->slope = scaled ? fields->scl_slope : 1;
   raster->intercept = scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0;
@@ -249,9 +249,9 @@ static void forget_nifti_fields(nifti_2_header *fields) {
   fields->qform_code = fields->sform_code = fields->intent_code = fields->xyzt_units = 0;
 }
 
-OzRaster *oz_nifti_read_header(const char *path, GError **error) {
-  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_PACKING_MAYBE_GZIP, NULL, error);
-  g_autoptr(OzRaster) raster = oz_raster_new();
+OzVolumeHeader *oz_nifti_read_header(const char *path, GError **error) {
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_COMPRESSION_MAYBE_GZIP, NULL, error);
+  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
   nifti_2_header fields = {0};
   if (reader == NULL || !read_fields(raster, reader, &fields, error))
     return NULL;
@@ -283,7 +283,7 @@ static int datatype_of(OzScalar type) {
 }
 
 /* No text field is copied: in a scan they can name the patient. */
-static nifti_2_header fields_of(const OzRaster *raster) {
+static nifti_2_header fields_of(const OzVolumeHeader *raster) {
   const OzSourceGeometry *source = &raster->source;
   const int *size = raster->grid.size;
   const int dimensions = raster->n_frames > 1 ? 4 : source->is_flat && size[2] == 1 ? 2 : 3;
@@ -315,7 +315,7 @@ static nifti_2_header fields_of(const OzRaster *raster) {
   return fields;
 }
 
-gboolean oz_nifti_header_write(const OzRaster *raster, GBytes *extension, OzWriter *writer,
+gboolean oz_nifti_header_write(const OzVolumeHeader *raster, GBytes *extension, OzWriter *writer,
                                GError **error) {
   nifti_2_header two = fields_of(raster);
   int version = raster->source.version;

@@ -1,20 +1,20 @@
 /* Structures in header extensions: our own JSON, which docs/files.md defines, and Caret's XML. An
  * extension is its size, a multiple of 16, and a code, 32 bits each, and then its content. */
-#include "io/oz-nifti-private.h"
+#include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "io/oz-caret-table.h"
-#include "io/oz-description.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-caret-table.h"
+#include "engine/io/oz-mask-metadata.h"
 
-#define JSON_MARK "\"" OZ_DESCRIPTION_MEMBER "\""
+#define JSON_MARK "\"" OZ_MASK_METADATA_MEMBER "\""
 #define XML_MARK "<LabelTable"
 #define PREFIX_BYTES 8
 
 /* Sets *text to the first extension that holds `mark`, if one does. The code is no guide: like
  * ours, TotalSegmentator's is 0. */
-static gboolean find_extension(const OzRaster *raster, const char *mark, char **text,
+static gboolean find_extension(const OzVolumeHeader *raster, const char *mark, char **text,
                                GError **error) {
   gsize total = 0;
   const char *extensions =
@@ -37,13 +37,13 @@ static gboolean find_extension(const OzRaster *raster, const char *mark, char **
   return TRUE;
 }
 
-static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzRaster *raster,
+static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzVolumeHeader *raster,
                                 GError **error) {
   g_autofree char *text = NULL;
   if (!find_extension(raster, JSON_MARK, &text, error))
     return FALSE;
   if (text != NULL)
-    return oz_description_read(mask, counts, text, error);
+    return oz_mask_metadata_read(mask, counts, text, error);
   if (!find_extension(raster, XML_MARK, &text, error))
     return FALSE;
   if (text == NULL)
@@ -54,13 +54,13 @@ static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzRas
   return structures != NULL;
 }
 
-gboolean oz_nifti_has_structures(const OzRaster *raster) {
+gboolean oz_nifti_has_structures(const OzVolumeHeader *raster) {
   g_autofree char *json = NULL, *xml = NULL;
   return find_extension(raster, JSON_MARK, &json, NULL) &&
          find_extension(raster, XML_MARK, &xml, NULL) && (json != NULL || xml != NULL);
 }
 
-void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzRaster *raster) {
+void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *raster) {
   g_autoptr(GError) error = NULL;
   if (!read_extensions(mask, counts, raster, &error))
     g_ptr_array_add(mask->warnings,
@@ -69,7 +69,7 @@ void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzRaste
 }
 
 GBytes *oz_nifti_structures_encode(const OzMask *mask, const guint64 *counts) {
-  g_autofree char *text = oz_description_write(mask, counts);
+  g_autofree char *text = oz_mask_metadata_write(mask, counts);
   size_t size = (PREFIX_BYTES + strlen(text) + 16) / 16 * 16;
   const gint32 prefix[] = {(gint32)size, NIFTI_ECODE_IGNORE};
   char *extension = g_malloc0(size);

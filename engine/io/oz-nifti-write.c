@@ -1,8 +1,8 @@
-#include "io/oz-nifti-private.h"
+#include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define PIECE_VOXELS ((size_t)256 << 10)
 
@@ -51,7 +51,7 @@ static OzSourceGeometry source_for(const OzSourceGeometry *source, const OzGrid 
 
 gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error) {
   const OzVoxels *voxels = &image->voxels;
-  OzRaster raster = {
+  OzVolumeHeader raster = {
       .grid = image->grid,
       .source = source_for(&image->source, &image->grid, image->oriented),
       .n_frames = image->n_frames,
@@ -75,7 +75,7 @@ gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **erro
   if (g_bytes_get_size(extension) > OZ_NIFTI_MOST_EXTENSION_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The structures' names are too long to save"));
 
-  const OzRaster raster = {
+  const OzVolumeHeader raster = {
       .grid = mask->grid,
       .source = source_for(&mask->source, &mask->grid, mask->oriented),
       .n_frames = mask->n_frames,

@@ -1,8 +1,8 @@
 /* NIfTI-1 and NIfTI-2, in one file or as a .hdr and .img pair. Errors do not name the file. */
 #pragma once
 
-#include "io/oz-raster.h"
-#include "io/oz-writer.h"
+#include "engine/io/oz-volume-header.h"
+#include "engine/io/oz-writer.h"
 
 /* 1 or 2 when a file that starts with these four bytes claims to be NIfTI, else 0. */
 int oz_nifti_version(const void *start);
@@ -10,20 +10,20 @@ int oz_nifti_version(const void *start);
 /* The header that lies beside a .img file, or NULL. */
 char *oz_nifti_find_header(const char *path);
 
-OzRaster *oz_nifti_read_header(const char *path, GError **error);
+OzVolumeHeader *oz_nifti_read_header(const char *path, GError **error);
 
 /* Follows a "use-sform" or "use-qform" answer, if the raster's two forms disagree. */
-gboolean oz_nifti_choose_form(OzRaster *raster, const char *answers, GError **error);
+gboolean oz_nifti_choose_form(OzVolumeHeader *raster, const char *answers, GError **error);
 
 /* Where they disagree, moves `grid` to the place that the form not in use gives it. Else FALSE. */
 gboolean oz_nifti_place_by_other_form(const OzSourceGeometry *source, OzGrid *grid);
 
 /* Whether its extensions name structures. */
-gboolean oz_nifti_has_structures(const OzRaster *raster);
+gboolean oz_nifti_has_structures(const OzVolumeHeader *raster);
 
 /* Gives the mask what the extensions say of its structures and origin. Damage is only a warning.
  * `counts` has the voxels of each label over all frames. */
-void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzRaster *raster);
+void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *raster);
 
 /* Both leave the commit to the caller. */
 gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error);

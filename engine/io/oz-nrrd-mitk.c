@@ -1,12 +1,12 @@
 /* MITK stores a label map for each group of labels, and describes the groups in JSON. Its labels
  * have one numbering across the groups. */
-#include "io/oz-nrrd.h"
+#include "engine/io/oz-nrrd.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-json.h"
-#include "io/oz-packer.h"
+#include "engine/base/oz-json.h"
+#include "engine/io/oz-split-overlaps.h"
 
 #define GROUPS_KEY "org.mitk.multilabel.segmentation.labelgroups"
 
@@ -40,7 +40,7 @@ static void name_labels(OzMask *mask, JsonObject *group) {
   }
 }
 
-GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzRaster *raster, GError **error) {
+GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *raster, GError **error) {
   g_autofree char *text = g_strdup_printf(
       "{\"groups\": %s}", (const char *)g_hash_table_lookup(raster->pairs, GROUPS_KEY));
   g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);
@@ -63,9 +63,9 @@ GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzRaster *raster, GError *
     for (int frame = 0; frame < n_frames; frame++) {
       part->labels[frame] = g_steal_pointer(&stored->labels[group + frame]);
       g_autofree guint64 *counts = oz_mask_count_labels(part, frame);
-      oz_labeller_list_unnamed(counts, part);
+      oz_label_converter_list_unnamed(counts, part);
     }
-    if (!oz_packer_add_group(masks, part, error))
+    if (!oz_split_overlaps_add_group(masks, part, error))
       return NULL;
   }
   g_ptr_array_extend(((OzMask *)masks->pdata[0])->warnings, stored->warnings,

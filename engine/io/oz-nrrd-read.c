@@ -1,15 +1,15 @@
 /* Teem reads the fields that describe the array. It sees only those, and only short ones: it
  * formats its errors into a fixed buffer, and would open whatever data file a header names. The
  * voxels come through our own reader, which can be cancelled and needs no second copy. */
-#include "io/oz-nrrd.h"
+#include "engine/io/oz-nrrd.h"
 
 #include <glib/gi18n-lib.h>
 #include <locale.h>
 #include <math.h>
 #include <teem/nrrd.h>
 
-#include "io/oz-data-files.h"
-#include "io/oz-header-text.h"
+#include "engine/io/oz-data-files.h"
+#include "engine/io/oz-header-text.h"
 
 #define LONGEST_FIELD 440
 
@@ -59,7 +59,8 @@ static gboolean add_field(GString *fields, const char *name, const char *value, 
 }
 
 /* Sorts the lines into `fields` for Teem, the raster's pairs and its data files. */
-static gboolean split_header(OzRaster *raster, const char *path, GString *fields, GError **error) {
+static gboolean split_header(OzVolumeHeader *raster, const char *path, GString *fields,
+                             GError **error) {
   g_auto(OzHeaderText) text = {0};
   if (!oz_header_text_read(&text, path, error))
     return FALSE;
@@ -141,7 +142,8 @@ static gboolean lies_in_space(const Nrrd *nrrd, const NrrdAxisInfo *axis) {
 }
 
 /* Fills `spatial` with the axes in space, and returns their count, or 0. */
-static int take_axes(OzRaster *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3], GError **error) {
+static int take_axes(OzVolumeHeader *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3],
+                     GError **error) {
   double lengths[4] = {1, 1, 1, 1};
   int n = 0, before_frames = 0;
   for (guint i = 0; i < nrrd->dim; i++) {
@@ -154,7 +156,7 @@ static int take_axes(OzRaster *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3]
       raster->has_channels = axis->kind == nrrdKindVector;
       if (lengths[3] > 1 ||
           (is_component_kind(axis->kind) && !raster->has_channels && !raster->is_labels))
-        return oz_raster_refuse_vectors(error);
+        return oz_volume_header_refuse_vectors(error);
       lengths[3] = (double)axis->size;
       before_frames = n;
     }
@@ -163,12 +165,12 @@ static int take_axes(OzRaster *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3]
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
                    _("Its axes in space are missing, or another axis lies between them"));
   raster->interleaved = before_frames == 0;
-  return oz_raster_set_size(raster, lengths, error) ? n : 0;
+  return oz_volume_header_set_size(raster, lengths, error) ? n : 0;
 }
 
 /* Geometry */
 
-static double millimetres_in(OzRaster *raster, const char *unit) {
+static double millimetres_in(OzVolumeHeader *raster, const char *unit) {
   static const struct {
     const char *names;
     double millimetres;
@@ -187,18 +189,18 @@ static double millimetres_in(OzRaster *raster, const char *unit) {
       return units[i].millimetres;
   const char *warning = _("The header’s unit of length is unknown, and was taken as millimetres.");
   if (!g_ptr_array_find_with_equal_func(raster->warnings, warning, g_str_equal, NULL))
-    oz_raster_warn(raster, warning);
+    oz_volume_header_warn(raster, warning);
   return 1;
 }
 
-static double spacing_of(OzRaster *raster, const NrrdAxisInfo *axis, gboolean *missing) {
+static double spacing_of(OzVolumeHeader *raster, const NrrdAxisInfo *axis, gboolean *missing) {
   gboolean given = isfinite(axis->spacing) && axis->spacing != 0;
   *missing |= !given && axis->size > 1;
   return given ? axis->spacing * millimetres_in(raster, axis->units) : 1;
 }
 
-static gboolean take_geometry(OzRaster *raster, const Nrrd *nrrd, const NrrdAxisInfo spatial[3],
-                              int n, GError **error) {
+static gboolean take_geometry(OzVolumeHeader *raster, const Nrrd *nrrd,
+                              const NrrdAxisInfo spatial[3], int n, GError **error) {
   const int space = nrrd->space;
   const gboolean ras =
       space == nrrdSpaceRightAnteriorSuperior || space == nrrdSpaceRightAnteriorSuperiorTime;
@@ -225,30 +227,32 @@ static gboolean take_geometry(OzRaster *raster, const Nrrd *nrrd, const NrrdAxis
   if (directed && n == 2)
     oz_grid_set_normal(&raster->grid, 1);
   if (missing)
-    oz_raster_warn(raster, _("The header gives no voxel spacing along an axis. It was taken as 1, "
-                             "so volumes and distances may be wrong."));
+    oz_volume_header_warn(raster,
+                          _("The header gives no voxel spacing along an axis. It was taken as 1, "
+                            "so volumes and distances may be wrong."));
   /* ITK names a space only for three dimensions, and means LPS all the same. */
   const gboolean from_itk = space == nrrdSpaceUnknown && nrrd->spaceDim == 4 && nrrd->dim == 4;
   if (directed && from_itk)
-    oz_raster_warn(raster, _("The header names no space. It was taken as LPS, in which ITK writes "
-                             "such files."));
+    oz_volume_header_warn(raster,
+                          _("The header names no space. It was taken as LPS, in which ITK writes "
+                            "such files."));
   raster->oriented = directed && (ras || las || lps || from_itk);
-  return oz_raster_check_grid(raster, error);
+  return oz_volume_header_check_grid(raster, error);
 }
 
-static gboolean take_layout(OzLayout *layout, const Nrrd *nrrd, const NrrdIoState *state,
+static gboolean take_layout(OzDataLayout *layout, const Nrrd *nrrd, const NrrdIoState *state,
                             GError **error) {
   const NrrdEncoding *encoding = state->encoding;
   layout->type = scalars[nrrd->type];
   layout->swapped = state->endian != airEndianUnknown && state->endian != airMyEndian();
   layout->lines = state->lineSkip;
   layout->skip = MAX(state->byteSkip, 0);
-  layout->packing = encoding == nrrdEncodingGzip    ? OZ_PACKING_DEFLATE
-                    : encoding == nrrdEncodingBzip2 ? OZ_PACKING_BZIP2
-                                                    : OZ_PACKING_NONE;
-  layout->notation = encoding == nrrdEncodingAscii ? OZ_NOTATION_DECIMAL
-                     : encoding == nrrdEncodingHex ? OZ_NOTATION_HEX
-                                                   : OZ_NOTATION_BINARY;
+  layout->packing = encoding == nrrdEncodingGzip    ? OZ_COMPRESSION_DEFLATE
+                    : encoding == nrrdEncodingBzip2 ? OZ_COMPRESSION_BZIP2
+                                                    : OZ_COMPRESSION_NONE;
+  layout->notation = encoding == nrrdEncodingAscii ? OZ_ENCODING_DECIMAL
+                     : encoding == nrrdEncodingHex ? OZ_ENCODING_HEX
+                                                   : OZ_ENCODING_BINARY;
   if (state->byteSkip == -1 && layout->detached && encoding == nrrdEncodingRaw)
     layout->offset = OZ_OFFSET_FROM_END;
   else if (state->byteSkip < 0 && encoding != nrrdEncodingRaw)
@@ -258,8 +262,8 @@ static gboolean take_layout(OzLayout *layout, const Nrrd *nrrd, const NrrdIoStat
   return TRUE;
 }
 
-OzRaster *oz_nrrd_read_header(const char *path, GError **error) {
-  g_autoptr(OzRaster) raster = oz_raster_new();
+OzVolumeHeader *oz_nrrd_read_header(const char *path, GError **error) {
+  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
   g_autoptr(GString) fields = g_string_new("NRRD0005\n");
   g_autoptr(Nrrd) nrrd = nrrdNew();
   g_autoptr(NrrdIoState) state = nrrdIoStateNew();
@@ -267,7 +271,7 @@ OzRaster *oz_nrrd_read_header(const char *path, GError **error) {
   if (!split_header(raster, path, fields, error) || !parse_fields(fields->str, nrrd, state, error))
     return NULL;
   if (nrrd->type == nrrdTypeBlock) {
-    oz_raster_refuse_vectors(error);
+    oz_volume_header_refuse_vectors(error);
     return NULL;
   }
   raster->is_labels = oz_nrrd_has_segments(raster->pairs) || oz_nrrd_has_groups(raster->pairs);

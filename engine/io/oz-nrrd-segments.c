@@ -1,12 +1,12 @@
 /* 3D Slicer describes each segment by pairs such as "Segment0_Name:=liver". Segments that overlap
  * are in different layers. Before Slicer 4.11 each had a layer to itself, and named none. */
-#include "io/oz-nrrd.h"
+#include "engine/io/oz-nrrd.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "io/oz-description.h"
-#include "io/oz-packer.h"
+#include "engine/io/oz-mask-metadata.h"
+#include "engine/io/oz-split-overlaps.h"
 
 #define MOST_LAYERS 4096
 
@@ -79,7 +79,7 @@ static OzMask *take_layer(OzMask *layers, int layer) {
 static gboolean pack_segments(GPtrArray *masks, OzMask *layers, GHashTable *pairs, GError **error) {
   for (int layer = 0; layer < layers->n_frames; layer++) {
     g_autoptr(OzMask) part = take_layer(layers, layer);
-    if (!oz_packer_add(masks, part, read_segment(pairs, layer, layer + 1), error))
+    if (!oz_split_overlaps_add(masks, part, read_segment(pairs, layer, layer + 1), error))
       return FALSE;
   }
   return TRUE;
@@ -89,7 +89,7 @@ static gboolean pack_segments(GPtrArray *masks, OzMask *layers, GHashTable *pair
 static void add_description(OzMask *mask, const guint64 *counts, const char *text) {
   g_autoptr(OzMask) described = oz_mask_new(&mask->grid, 1);
   described->oriented = mask->oriented;
-  const gboolean is_valid = text != NULL && oz_description_read(described, counts, text, NULL);
+  const gboolean is_valid = text != NULL && oz_mask_metadata_read(described, counts, text, NULL);
   oz_mask_add_caveats(mask, &described->caveats);
   if (!is_valid)
     return;
@@ -119,7 +119,7 @@ static gboolean name_layers(GPtrArray *masks, OzMask *layers, GHashTable *pairs,
     g_autofree guint64 *counts = oz_mask_count_labels(masks->pdata[i], 0);
     g_autofree char *key = g_strdup_printf(OZ_NRRD_DESCRIPTION_KEY, i);
     add_description(masks->pdata[i], counts, g_hash_table_lookup(pairs, key));
-    oz_labeller_list_unnamed(counts, masks->pdata[i]);
+    oz_label_converter_list_unnamed(counts, masks->pdata[i]);
   }
   return TRUE;
 }

@@ -1,9 +1,9 @@
-#include "io/oz-nrrd.h"
+#include "engine/io/oz-nrrd.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "io/oz-description.h"
-#include "io/oz-header-text.h"
+#include "engine/io/oz-header-text.h"
+#include "engine/io/oz-mask-metadata.h"
 
 #define PIECE_VOXELS ((size_t)128 << 10)
 
@@ -123,7 +123,7 @@ static void append_segment(GString *header, int n, const OzStructure *structure,
 
 static void append_description(GString *header, const OzMask *mask, int frame, guint layer) {
   g_autofree guint64 *counts = oz_mask_count_labels(mask, frame);
-  g_autofree char *description = oz_description_write(mask, counts);
+  g_autofree char *description = oz_mask_metadata_write(mask, counts);
   g_autoptr(GString) escaped = g_string_new(description);
   g_string_replace(escaped, "\\", "\\\\", 0);
   g_string_append_printf(header, OZ_NRRD_DESCRIPTION_KEY ":=%s\n", layer, escaped->str);

@@ -2,13 +2,13 @@
  * the file. */
 #pragma once
 
-#include "io/oz-raster.h"
-#include "io/oz-writer.h"
+#include "engine/io/oz-volume-header.h"
+#include "engine/io/oz-writer.h"
 
 /* For each layer, what Slicer's pairs cannot say: its origin, and its structures' keys. */
 #define OZ_NRRD_DESCRIPTION_KEY "Organza_Layer%u"
 
-OzRaster *oz_nrrd_read_header(const char *path, GError **error);
+OzVolumeHeader *oz_nrrd_read_header(const char *path, GError **error);
 
 /* Whether a header's keys and values, which can be NULL, describe segments. */
 gboolean oz_nrrd_has_segments(GHashTable *pairs);
@@ -22,7 +22,7 @@ GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **erro
 
 /* The same two for MITK's groups of labels, which share a mask where they do not overlap. */
 gboolean oz_nrrd_has_groups(GHashTable *pairs);
-GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzRaster *raster, GError **error);
+GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *raster, GError **error);
 
 /* Both want a writer that is plain so far, and leave the commit to the caller. The masks share a
  * grid, and become layers. */

@@ -1,10 +1,10 @@
 /* A mask with a binary channel for each structure, which a file stores as it would frames. */
-#include "io/oz-io-private.h"
+#include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "io/oz-nifti.h"
-#include "io/oz-packer.h"
+#include "engine/io/oz-nifti.h"
+#include "engine/io/oz-split-overlaps.h"
 
 #define MOST_CHANNELS 4096
 /* Of the voxels that no other channel marks. A thresholded softmax leaves a few to none. */
@@ -74,7 +74,7 @@ static gboolean survey(const OzMask *mask, Channels *channels, GError **error) {
 }
 
 /* The frames of a cine overlap one another, and none is the inverse of the others. */
-static gboolean look_like_structures(const Channels *channels, const OzRaster *raster,
+static gboolean look_like_structures(const Channels *channels, const OzVolumeHeader *raster,
                                      const OzImage *image) {
   if (channels->background != NO_BACKGROUND)
     return TRUE;
@@ -84,7 +84,7 @@ static gboolean look_like_structures(const Channels *channels, const OzRaster *r
 }
 
 void oz_one_hot_offer(GError **error) {
-  oz_question_add_way(error, "one-hot", NULL, _("Read each channel as a structure"));
+  oz_question_add_choice(error, "one-hot", NULL, _("Read each channel as a structure"));
 }
 
 static gboolean split(GPtrArray *masks, OzMask *stored, int background, GError **error) {
@@ -95,7 +95,8 @@ static gboolean split(GPtrArray *masks, OzMask *stored, int background, GError *
     part->source = stored->source;
     part->oriented = stored->oriented;
     part->labels[0] = g_steal_pointer(&stored->labels[channel]);
-    if (channel != background && !oz_packer_add(masks, part, oz_structure_new(label++), error))
+    if (channel != background &&
+        !oz_split_overlaps_add(masks, part, oz_structure_new(label++), error))
       return FALSE;
   }
   GPtrArray *warnings = ((OzMask *)masks->pdata[0])->warnings;
@@ -110,7 +111,7 @@ static gboolean split(GPtrArray *masks, OzMask *stored, int background, GError *
 }
 
 gboolean oz_one_hot_read(GPtrArray *masks, OzMask *stored, const guint64 *counts,
-                         const OzRaster *raster, const OzImage *image, const char *answers,
+                         const OzVolumeHeader *raster, const OzImage *image, const char *answers,
                          GError **error) {
   if (stored->n_frames == 1 || oz_answers_have(answers, "as-frames") || !is_binary(counts))
     return TRUE;
@@ -133,6 +134,6 @@ gboolean oz_one_hot_read(GPtrArray *masks, OzMask *stored, const guint64 *counts
            "rather than frames in time"),
          stored->n_frames);
   oz_one_hot_offer(error);
-  oz_question_add_way(error, "as-frames", NULL, _("Read them as the frames of one structure"));
+  oz_question_add_choice(error, "as-frames", NULL, _("Read them as the frames of one structure"));
   return FALSE;
 }

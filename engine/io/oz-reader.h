@@ -6,15 +6,15 @@
 typedef struct _OzReader OzReader;
 
 typedef enum {
-  OZ_PACKING_NONE,
-  OZ_PACKING_MAYBE_GZIP, /* if it starts as gzip does */
-  OZ_PACKING_DEFLATE,    /* gzip or zlib */
-  OZ_PACKING_BZIP2,
-} OzPacking;
+  OZ_COMPRESSION_NONE,
+  OZ_COMPRESSION_MAYBE_GZIP, /* if it starts as gzip does */
+  OZ_COMPRESSION_DEFLATE,    /* gzip or zlib */
+  OZ_COMPRESSION_BZIP2,
+} OzCompression;
 
 /* Only for a regular file that is not empty. Reads from byte `offset` of it. `cancellable` must
  * outlive the reader. */
-OzReader *oz_reader_open(const char *path, guint64 offset, OzPacking packing,
+OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression packing,
                          GCancellable *cancellable, GError **error);
 void oz_reader_free(OzReader *reader);
 
@@ -34,6 +34,6 @@ gint64 oz_reader_finish(OzReader *reader, GError **error);
 gboolean oz_reader_fail_truncated(GError **error);
 
 /* Up to `size` of a file's first bytes, with a zero after them that is not counted. */
-GBytes *oz_read_start(const char *path, size_t size, OzPacking packing, GError **error);
+GBytes *oz_read_start(const char *path, size_t size, OzCompression packing, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzReader, oz_reader_free)

@@ -1,8 +1,8 @@
-#include "io/oz-writer.h"
+#include "engine/io/oz-writer.h"
 
 #include <isa-l/igzip_lib.h>
 
-#include "io/oz-atomic-file.h"
+#include "engine/os/oz-atomic-file.h"
 
 #define PIECE_BYTES ((size_t)1 << 20)
 

@@ -1,8 +1,6 @@
 engine_sources += files(
   'oz-cine.c',
-  'oz-cut-off.c',
+  'oz-display-structures.c',
   'oz-lesion.c',
   'oz-measure.c',
-  'oz-naming.c',
-  'oz-region.c',
 )

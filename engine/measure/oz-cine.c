@@ -1,4 +1,4 @@
-#include "measure/oz-cine.h"
+#include "engine/measure/oz-cine.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -10,12 +10,12 @@ static void curve_clear(gpointer data) {
   g_free(curve->is_cut_off);
 }
 
-static void add_curve(OzCine *cine, const OzLayer *layer, const OzStructure *structure) {
+static void add_curve(OzCine *cine, const OzMaskLayer *layer, const OzStructure *structure) {
   g_autofree double *volumes = g_new(double, cine->n_frames);
   g_autofree gboolean *is_cut_off = g_new(gboolean, cine->n_frames);
   gboolean is_present = FALSE;
   for (int frame = 0; frame < cine->n_frames; frame++) {
-    const OzExtent *extent = oz_layer_find_extent(layer, frame, structure->number);
+    const OzLabelStats *extent = oz_mask_layer_find_stats(layer, frame, structure->number);
     volumes[frame] = extent != NULL ? extent->volume_ml : NAN;
     is_cut_off[frame] = extent != NULL && extent->is_cut_off;
     is_present |= extent != NULL;
@@ -90,7 +90,7 @@ static void measure_heart(OzCine *cine) {
   heart->left[OZ_HEART_MASS] = OZ_MYOCARDIAL_DENSITY * volume_in(wall, heart->mass_frame);
 }
 
-OzCine *oz_cine_new(const OzLayer *layer, const GPtrArray *structures) {
+OzCine *oz_cine_new(const OzMaskLayer *layer, const GPtrArray *structures) {
   OzCine *cine = g_new0(OzCine, 1);
   cine->n_frames = layer->image->n_frames;
   cine->times_ms = g_memdup2(layer->image->frame_times, cine->n_frames * sizeof(double));

@@ -1,7 +1,7 @@
 /* Volumes over an image's frames, and what they say of a heart. */
 #pragma once
 
-#include "case/oz-layer.h"
+#include "engine/case/oz-mask-layer.h"
 
 /* Of the myocardium, in grams per millilitre. */
 #define OZ_MYOCARDIAL_DENSITY 1.05
@@ -41,7 +41,7 @@ typedef struct {
 } OzCine;
 
 /* Reads no voxels. `structures` has an OzStructure for each of the layer's labels. */
-OzCine *oz_cine_new(const OzLayer *layer, const GPtrArray *structures);
+OzCine *oz_cine_new(const OzMaskLayer *layer, const GPtrArray *structures);
 void oz_cine_free(OzCine *cine);
 
 /* How the heart's figures were reached, or why some are missing, in a few sentences. */

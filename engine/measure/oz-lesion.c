@@ -1,8 +1,8 @@
-#include "measure/oz-lesion.h"
+#include "engine/measure/oz-lesion.h"
 
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
+#include "engine/labels/oz-cut-off.h"
 
 /* The grid's axes in an axial slice. Runs lie along columns wherever they lie in the slice. */
 typedef struct {

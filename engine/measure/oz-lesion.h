@@ -1,8 +1,8 @@
 /* A structure's separate pieces, each measured as a radiologist measures a lesion. */
 #pragma once
 
-#include "measure/oz-region.h"
-#include "volume/oz-mask.h"
+#include "engine/labels/oz-region.h"
+#include "engine/volume/oz-mask.h"
 
 typedef struct {
   double volume_ml;

@@ -1,10 +1,10 @@
-#include "measure/oz-measure.h"
+#include "engine/measure/oz-measure.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
-#include "volume/oz-union.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/volume/oz-union.h"
 
 /* Sums that can be joined without losing the deviation to rounding. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* What can be measured of a mask in one frame. docs/measuring.md has the definitions. */
 #pragma once
 
-#include "measure/oz-lesion.h"
+#include "engine/measure/oz-lesion.h"
 
 typedef struct {
   guint16 label; /* 0 for a union */

@@ -1,15 +1,15 @@
 /* The steps of oz_compare(), in the order that it takes them. */
 #pragma once
 
-#include "metrics/oz-compare.h"
+#include "engine/metrics/oz-compare.h"
 
 #define OZ_N_LABELS (G_MAXUINT16 + 1)
 
-/* oz-lattice.c */
+/* oz-common-grid.c */
 
 /* The truth's lattice, extended to cover the mask. Warns when the mask's voxels are not on it. */
-gboolean oz_lattice_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
-                         GPtrArray *warnings, GError **error);
+gboolean oz_common_grid_join(const OzMask *mask, const OzMask *truth, OzGrid *joint,
+                             GPtrArray *warnings, GError **error);
 
 /* oz-overlap.c */
 
@@ -67,12 +67,13 @@ static inline OzSlot *oz_grouping_slot(const OzGrouping *self, guint slot) {
 typedef struct {
   size_t in[OZ_N_ROLES], in_both;
   gboolean drawn; /* also when it fell between the voxels of the lattice */
-} OzTally;
+} OzConfusionCounts;
 
 /* Adds overlaps to a tally for each slot. */
-void oz_tally_add(OzTally *tallies, guint16 *const slot_of[OZ_N_ROLES], const GArray *overlaps);
+void oz_tally_add(OzConfusionCounts *tallies, guint16 *const slot_of[OZ_N_ROLES],
+                  const GArray *overlaps);
 
-/* oz-surface.c and oz-distance.c */
+/* oz-boundary.c and oz-surface-distance.c */
 
 typedef struct {
   double hd95_mm, hd_mm, assd_mm, surface_dice;
@@ -87,12 +88,12 @@ OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grou
 typedef struct {
   double (*points)[3];
   size_t count, capacity;
-} OzSurface;
+} OzBoundary;
 
 /* Of two surfaces that are not empty, whose points it reorders. Threads that are idle in the
  * caller's parallel region join in. FALSE when memory ran out; the result is meaningless after a
  * cancellation. */
-gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzDistances *result,
+gboolean oz_distance_measure(OzBoundary *a, OzBoundary *b, OzDistances *result,
                              GCancellable *cancellable);
 
 /* oz-lesions.c */
@@ -101,7 +102,7 @@ gboolean oz_distance_measure(OzSurface *a, OzSurface *b, OzDistances *result,
 gboolean oz_lesions_score(const OzLabelMaps *maps, const OzGrouping *grouping, GArray *lesions,
                           GCancellable *cancellable, GError **error);
 
-/* oz-ledger.c: the counts that the scores follow from, kept so that they can follow an edit. */
+/* oz-scores.c: the counts that the scores follow from, kept so that they can follow an edit. */
 
 enum { OZ_PARTS, OZ_UNIONS, OZ_N_GROUPINGS };
 
@@ -110,18 +111,18 @@ typedef struct {
   GArray *overlaps;
   OzDistances *distances[OZ_N_GROUPINGS];
   guint8 *cut_off[OZ_N_ROLES]; /* for each label */
-} OzLedgerFrame;
+} OzScoresFrame;
 
-struct _OzLedger {
+struct _OzScores {
   OzGrid grid;
   OzGrouping groupings[OZ_N_GROUPINGS];
-  GArray *frames;                          /* OzLedgerFrame */
+  GArray *frames;                          /* OzScoresFrame */
   guint8 ignored[OZ_N_ROLES][OZ_N_LABELS]; /* whether a label is called "ignore" */
   size_t n_ignored; /* voxels of the truth with such a label, in all frames */
 };
 
-OzLedger *oz_ledger_new(const OzGrid *grid);
-void oz_ledger_free(OzLedger *self);
+OzScores *oz_scores_new(const OzGrid *grid);
+void oz_scores_free(OzScores *self);
 
 /* oz-ignore.c */
 
@@ -130,7 +131,7 @@ GPtrArray *oz_ignore_sort_out(const GPtrArray *structures, guint8 ignored[OZ_N_L
 
 /* Drops the overlaps with the truth's ignored labels, and returns their number of voxels. The
  * mask's own ignored labels become background. */
-size_t oz_ignore_drop_overlaps(const OzLedger *ledger, OzLabelMaps *maps);
+size_t oz_ignore_drop_overlaps(const OzScores *ledger, OzLabelMaps *maps);
 
 /* A copy of the mask's label map with background wherever the truth is ignored. */
-guint16 *oz_ignore_clear_mask(const OzLedger *ledger, const OzLabelMaps *maps, GError **error);
+guint16 *oz_ignore_clear_mask(const OzScores *ledger, const OzLabelMaps *maps, GError **error);

@@ -1,9 +1,9 @@
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "measure/oz-cut-off.h"
-#include "metrics/oz-compare-private.h"
-#include "volume/oz-resample.h"
+#include "engine/base/oz-error.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/metrics/oz-compare-private.h"
+#include "engine/volume/oz-resample.h"
 
 /* Appends an OzLabelMaps to `frames` for each frame to compare. A truth is often drawn on only some
  * frames of a series, but an empty frame of the mask is a miss. */
@@ -87,18 +87,18 @@ static gboolean group_structures(OzComparison *self, GError **error) {
 
 static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellable *cancellable,
                               GError **error) {
-  OzLedger *ledger = self->ledger;
+  OzScores *ledger = self->ledger;
   g_autofree guint16 *cleared = NULL;
   if (maps->n_ignored > 0) {
     if ((cleared = oz_ignore_clear_mask(ledger, maps, error)) == NULL)
       return FALSE;
     maps->labels[OZ_ROLE_MASK] = cleared;
   }
-  OzLedgerFrame entry = {.frame = maps->frame, .overlaps = g_array_ref(maps->overlaps)};
+  OzScoresFrame entry = {.frame = maps->frame, .overlaps = g_array_ref(maps->overlaps)};
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     entry.cut_off[role] = oz_cut_off_find(maps->masks[role], maps->frame);
   g_array_append_val(ledger->frames, entry);
-  OzLedgerFrame *frame = &g_array_index(ledger->frames, OzLedgerFrame, ledger->frames->len - 1);
+  OzScoresFrame *frame = &g_array_index(ledger->frames, OzScoresFrame, ledger->frames->len - 1);
   for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
     frame->distances[kind] =
         oz_surfaces_measure(maps, &ledger->groupings[kind], cancellable, error);
@@ -110,7 +110,7 @@ static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellabl
 }
 
 static void warn_of_ignored(OzComparison *self, guint n_frames) {
-  const OzLedger *ledger = self->ledger;
+  const OzScores *ledger = self->ledger;
   const double share = (double)ledger->n_ignored / (double)oz_grid_count(&ledger->grid) / n_frames;
   if (ledger->n_ignored > 0)
     g_ptr_array_add(self->warnings,
@@ -127,7 +127,7 @@ static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
   g_array_set_clear_func(frames, (GDestroyNotify)oz_overlap_clear);
   if (!pair_frames(mask, truth, frames, self->warnings, error))
     return FALSE;
-  OzLedger *ledger = self->ledger = oz_ledger_new(&truth->grid);
+  OzScores *ledger = self->ledger = oz_scores_new(&truth->grid);
   g_autoptr(GPtrArray) ours = oz_ignore_sort_out(mask->structures, ledger->ignored[OZ_ROLE_MASK]);
   g_autoptr(GPtrArray) theirs =
       oz_ignore_sort_out(truth->structures, ledger->ignored[OZ_ROLE_TRUTH]);
@@ -174,7 +174,7 @@ OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *op
   self->caveats[OZ_ROLE_MASK] = mask->caveats.kinds;
   self->caveats[OZ_ROLE_TRUTH] = truth->caveats.kinds;
   OzGrid joint;
-  if (!oz_lattice_join(mask, truth, &joint, self->warnings, error))
+  if (!oz_common_grid_join(mask, truth, &joint, self->warnings, error))
     return NULL;
   g_autoptr(OzMask) ours = oz_resample_mask(mask, &joint, error);
   if (ours == NULL || g_cancellable_set_error_if_cancelled(cancellable, error))
@@ -194,7 +194,7 @@ void oz_comparison_free(OzComparison *self) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_free(self->paired[role]);
   g_clear_pointer(&self->pairing, oz_pairing_free);
-  g_clear_pointer(&self->ledger, oz_ledger_free);
+  g_clear_pointer(&self->ledger, oz_scores_free);
   g_ptr_array_unref(self->warnings);
   g_free(self);
 }

@@ -3,7 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "metrics/oz-pairing.h"
+#include "engine/metrics/oz-pairing.h"
 
 /* Surface Dice counts the surface voxels that lie this near to the other surface. */
 #define OZ_SURFACE_TOLERANCE_MM 2.0
@@ -59,7 +59,7 @@ typedef struct {
   double centre[3]; /* of a voxel near its middle, in patient space */
 } OzLesionScore;
 
-typedef struct _OzLedger OzLedger;
+typedef struct _OzScores OzScores;
 
 typedef struct {
   GArray *scores;  /* OzScore for each structure that either draws, by frame and then label */
@@ -75,7 +75,7 @@ typedef struct {
   OzCaveat caveats[OZ_N_ROLES];
   OzPairing *pairing;
   GPtrArray *warnings; /* translated sentences */
-  OzLedger *ledger;    /* private */
+  OzScores *ledger;    /* private */
 } OzComparison;
 
 typedef struct {

@@ -1,10 +1,10 @@
 /* A comparison as CSV, in the form of RFC 4180. */
-#include "metrics/oz-csv.h"
+#include "engine/metrics/oz-csv.h"
 
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
-#include "metrics/oz-sheet.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/metrics/oz-metric-table.h"
 
 /* Without it, Excel reads UTF-8 in the system's code page. Scripts are better off without. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -96,9 +96,9 @@ static void add_means(GString *csv, const OzComparison *comparison) {
   g_string_append(csv, OZ_CSV_END_OF_ROW);
 }
 
-char *oz_sheet_to_csv(const OzComparison *comparison) {
+char *oz_metric_table_to_csv(const OzComparison *comparison) {
   GString *csv = g_string_new(NULL);
-  g_autoptr(GPtrArray) rows = oz_sheet_rows(comparison);
+  g_autoptr(GPtrArray) rows = oz_metric_table_rows(comparison);
   add_header(csv);
   for (guint i = 0; i < rows->len; i++)
     add_score(csv, comparison, rows->pdata[i]);

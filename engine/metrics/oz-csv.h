@@ -1,7 +1,7 @@
 /* Cells of CSV that read the same in every locale, and stay text in a spreadsheet. */
 #pragma once
 
-#include "volume/oz-mask.h"
+#include "engine/volume/oz-mask.h"
 
 #define OZ_CSV_END_OF_ROW "\r\n"
 

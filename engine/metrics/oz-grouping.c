@@ -1,9 +1,9 @@
 /* From a pairing to the groups of labels that are scored. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "metrics/oz-compare-private.h"
-#include "volume/oz-union.h"
+#include "engine/base/oz-error.h"
+#include "engine/metrics/oz-compare-private.h"
+#include "engine/volume/oz-union.h"
 
 #define MAX_NAMED 4 /* of the labels in one group */
 
@@ -213,11 +213,12 @@ void oz_grouping_clear(OzGrouping *self) {
     g_clear_pointer(&self->slot_of[role], g_free);
 }
 
-void oz_tally_add(OzTally *tallies, guint16 *const slot_of[OZ_N_ROLES], const GArray *overlaps) {
+void oz_tally_add(OzConfusionCounts *tallies, guint16 *const slot_of[OZ_N_ROLES],
+                  const GArray *overlaps) {
   for (guint i = 0; i < overlaps->len; i++) {
     const OzOverlap *overlap = &g_array_index(overlaps, OzOverlap, i);
-    OzTally *ours = &tallies[slot_of[OZ_ROLE_MASK][overlap->labels[OZ_ROLE_MASK]]];
-    OzTally *theirs = &tallies[slot_of[OZ_ROLE_TRUTH][overlap->labels[OZ_ROLE_TRUTH]]];
+    OzConfusionCounts *ours = &tallies[slot_of[OZ_ROLE_MASK][overlap->labels[OZ_ROLE_MASK]]];
+    OzConfusionCounts *theirs = &tallies[slot_of[OZ_ROLE_TRUTH][overlap->labels[OZ_ROLE_TRUTH]]];
     ours->drawn = theirs->drawn = TRUE;
     ours->in[OZ_ROLE_MASK] += overlap->count;
     theirs->in[OZ_ROLE_TRUTH] += overlap->count;

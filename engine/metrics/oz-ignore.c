@@ -1,7 +1,7 @@
 /* nnU-Net's label "ignore", which marks the voxels that nobody has annotated. */
-#include "base/oz-error.h"
-#include "io/oz-label-table.h"
-#include "metrics/oz-compare-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/metrics/oz-compare-private.h"
 
 GPtrArray *oz_ignore_sort_out(const GPtrArray *structures, guint8 ignored[OZ_N_LABELS]) {
   GPtrArray *others = g_ptr_array_new();
@@ -15,7 +15,7 @@ GPtrArray *oz_ignore_sort_out(const GPtrArray *structures, guint8 ignored[OZ_N_L
   return others;
 }
 
-size_t oz_ignore_drop_overlaps(const OzLedger *ledger, OzLabelMaps *maps) {
+size_t oz_ignore_drop_overlaps(const OzScores *ledger, OzLabelMaps *maps) {
   g_autoptr(GArray) all = g_steal_pointer(&maps->overlaps);
   maps->overlaps = g_array_sized_new(FALSE, FALSE, sizeof(OzOverlap), all->len);
   size_t dropped = 0;
@@ -32,7 +32,7 @@ size_t oz_ignore_drop_overlaps(const OzLedger *ledger, OzLabelMaps *maps) {
   return dropped;
 }
 
-guint16 *oz_ignore_clear_mask(const OzLedger *ledger, const OzLabelMaps *maps, GError **error) {
+guint16 *oz_ignore_clear_mask(const OzScores *ledger, const OzLabelMaps *maps, GError **error) {
   const size_t count = oz_grid_count(maps->grid);
   const guint16 *mask = maps->labels[OZ_ROLE_MASK], *truth = maps->labels[OZ_ROLE_TRUTH];
   guint16 *cleared = oz_try_alloc(count, sizeof *cleared, error);

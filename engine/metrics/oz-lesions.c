@@ -2,9 +2,9 @@
  * corner. */
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
-#include "measure/oz-region.h"
-#include "metrics/oz-compare-private.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/labels/oz-region.h"
+#include "engine/metrics/oz-compare-private.h"
 
 static int compare_runs(gconstpointer first, gconstpointer second) {
   const OzRegionRun *a = first, *b = second;

@@ -1,4 +1,4 @@
-#include "metrics/oz-mapping.h"
+#include "engine/metrics/oz-mapping.h"
 
 #include <glib/gi18n-lib.h>
 

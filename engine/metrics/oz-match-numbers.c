@@ -1,7 +1,7 @@
 /* Pairing by number what names leave open, and noticing when the numbers are not shared. */
 #include <glib/gi18n-lib.h>
 
-#include "metrics/oz-match-private.h"
+#include "engine/metrics/oz-match-private.h"
 
 /* Renumbering fits far better when it multiplies the sum of Dice by this. */
 #define FAR_BETTER 2

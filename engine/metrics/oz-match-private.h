@@ -1,7 +1,7 @@
 /* What finding a pairing and proposing one share: the labels, as far as names tell of them. */
 #pragma once
 
-#include "metrics/oz-compare-private.h"
+#include "engine/metrics/oz-compare-private.h"
 
 /* Dice below which two labels are unrelated, from which they are probably one structure, and from
  * which they look like one. */

@@ -1,5 +1,5 @@
 /* Pairing by name. */
-#include "metrics/oz-match-private.h"
+#include "engine/metrics/oz-match-private.h"
 
 static guint16 label_at(const OzMatch *self, OzRole role, guint i) {
   return ((const OzStructure *)self->pairing->structures[role]->pdata[i])->number;

@@ -1,4 +1,4 @@
-#include "metrics/oz-numbering.h"
+#include "engine/metrics/oz-numbering.h"
 
 const OzNumbering oz_numberings[OZ_N_NUMBERINGS] = {
     {"btcv",

@@ -1,7 +1,7 @@
 /* How public data sets number their structures, for files that hold only the numbers. */
 #pragma once
 
-#include "volume/oz-structure.h"
+#include "engine/volume/oz-structure.h"
 
 #define OZ_N_NUMBERINGS 5
 

@@ -1,8 +1,8 @@
 /* One pass over two label maps that counts every pair of labels. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "metrics/oz-compare-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/metrics/oz-compare-private.h"
 
 /* Far more than real masks have, and a bound on what two images taken for masks can cost. */
 #define MAX_PAIRS 1000000

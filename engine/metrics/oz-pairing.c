@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/oz-error.h"
-#include "metrics/oz-compare-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/metrics/oz-compare-private.h"
 
 static int compare_numbers(const void *a, const void *b) {
   return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
@@ -172,12 +172,12 @@ double *oz_pairing_measure(const OzPairing *self) {
   guint16 *slot_of[OZ_N_ROLES] = {ours, theirs};
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(guint16));
   const gboolean assigned = oz_grouping_assign(self, slot_of, numbers);
-  g_autofree OzTally *tallies = g_new0(OzTally, numbers->len);
+  g_autofree OzConfusionCounts *tallies = g_new0(OzConfusionCounts, numbers->len);
   oz_tally_add(tallies, slot_of, self->overlaps);
 
   double *dice = g_new(double, OZ_N_LABELS);
   for (int label = 0; label < OZ_N_LABELS; label++) {
-    const OzTally *tally = &tallies[ours[label]];
+    const OzConfusionCounts *tally = &tallies[ours[label]];
     const size_t total = tally->in[OZ_ROLE_MASK] + tally->in[OZ_ROLE_TRUTH];
     dice[label] = assigned && ours[label] != 0 && total > 0 ? 2.0 * tally->in_both / total : NAN;
   }

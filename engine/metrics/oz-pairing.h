@@ -2,9 +2,9 @@
  * on counts, so it is quick whatever the size of the masks. docs/metrics.md has the rules. */
 #pragma once
 
-#include "metrics/oz-mapping.h"
-#include "metrics/oz-numbering.h"
-#include "volume/oz-mask.h"
+#include "engine/metrics/oz-mapping.h"
+#include "engine/metrics/oz-numbering.h"
+#include "engine/volume/oz-mask.h"
 
 /* How many voxels have one label in the mask and another in the truth. */
 typedef struct {

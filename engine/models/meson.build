@@ -1,7 +1,7 @@
 engine_sources += files(
   'oz-layers.c',
-  'oz-model.c',
   'oz-model-list.c',
+  'oz-model.c',
   'oz-nnunet.c',
   'oz-plans.c',
   'oz-rdctrans.c',

@@ -1,12 +1,13 @@
-#include "models/oz-layers.h"
+#include "engine/models/oz-layers.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 OzBuild oz_build_start(const OzWeights *weights, int size, int channels) {
-  return (OzBuild){.graph = oz_graph_new((OzShape){{1, size, size}, channels}), .weights = weights};
+  return (OzBuild){.graph = oz_graph_new((OzTensorShape){{1, size, size}, channels}),
+                   .weights = weights};
 }
 
 OzGraph *oz_build_finish(OzBuild *build, GError **error) {

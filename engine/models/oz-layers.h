@@ -2,8 +2,8 @@
  * weight is recorded once and yields OZ_NO_TENSOR, which every later layer passes on. */
 #pragma once
 
-#include "nn/oz-graph.h"
-#include "nn/oz-weights.h"
+#include "engine/nn/oz-graph.h"
+#include "engine/nn/oz-weights.h"
 
 typedef struct {
   OzGraph *graph;

@@ -1,9 +1,9 @@
 /* What running a model needs beyond its card. docs/models.md describes the file. */
 #pragma once
 
-#include "models/oz-model.h"
-#include "models/oz-nnunet.h"
-#include "models/oz-plans.h"
+#include "engine/models/oz-model.h"
+#include "engine/models/oz-nnunet.h"
+#include "engine/models/oz-plans.h"
 
 #define OZ_MODEL_SUFFIX ".safetensors"
 #define OZ_MAX_NEIGHBOURS 64

@@ -1,12 +1,12 @@
-#include "models/oz-model-private.h"
+#include "engine/models/oz-model-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <isa-l/crc.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "models/oz-rdctrans.h"
-#include "models/oz-rexswinunet.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/models/oz-rdctrans.h"
+#include "engine/models/oz-rexswinunet.h"
 
 #define FORMAT_VERSION 2
 

@@ -3,7 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "volume/oz-structure.h"
+#include "engine/volume/oz-structure.h"
 
 typedef struct _OzModel OzModel;
 

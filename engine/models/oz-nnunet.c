@@ -1,13 +1,13 @@
 /* Weights have the names that nnU-Net gives them, after "fold0." and so on. Channels are padded to
  * whole panels with weights of zero, and a convolution's bias is left out where a norm would
  * subtract it again. */
-#include "models/oz-nnunet.h"
+#include "engine/models/oz-nnunet.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "models/oz-layers.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/models/oz-layers.h"
 
 #define MAX_STAGES 12
 #define MAX_BLOCKS 16
@@ -183,7 +183,7 @@ static void add_classifier(OzScope fold, int number, const Config *config, OzEns
 }
 
 /* `shape` is that of the stage before, and becomes this one's. */
-static gboolean read_stage(JsonObject *json, gboolean is_first, Stage *stage, OzShape *shape,
+static gboolean read_stage(JsonObject *json, gboolean is_first, Stage *stage, OzTensorShape *shape,
                            GError **error) {
   if (!oz_json_int(json, "features", 1, MAX_FEATURES, &stage->features, error) ||
       !oz_json_int(json, "blocks", 1, MAX_BLOCKS, &stage->blocks, error) ||
@@ -202,7 +202,7 @@ static gboolean read_stage(JsonObject *json, gboolean is_first, Stage *stage, Oz
          oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Its patch is too large"));
 }
 
-static gboolean read_config(JsonObject *json, OzShape shape, Config *config, GError **error) {
+static gboolean read_config(JsonObject *json, OzTensorShape shape, Config *config, GError **error) {
   JsonArray *stages = oz_json_objects(json, "stages", error);
   if (stages == NULL)
     return FALSE;
@@ -219,7 +219,7 @@ static gboolean read_config(JsonObject *json, OzShape shape, Config *config, GEr
 OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const int patch[3],
                             const OzWeights *weights, GError **error) {
   g_autoptr(OzEnsemble) ensemble = g_new0(OzEnsemble, 1);
-  const OzShape input = {{patch[0], patch[1], patch[2]}, 1};
+  const OzTensorShape input = {{patch[0], patch[1], patch[2]}, 1};
   Config config = {.residual = residual};
   if (!oz_json_int(configuration, "folds", 1, OZ_MAX_FOLDS, &ensemble->n_folds, error) ||
       !oz_json_int(configuration, "classes", 1, MAX_CLASSES, &ensemble->classes, error) ||

@@ -1,8 +1,8 @@
 /* nnU-Net's PlainConvUNet and ResidualEncoderUNet, in 2D and 3D. */
 #pragma once
 
-#include "nn/oz-graph.h"
-#include "nn/oz-weights.h"
+#include "engine/nn/oz-graph.h"
+#include "engine/nn/oz-weights.h"
 
 #define OZ_MAX_FOLDS 16
 

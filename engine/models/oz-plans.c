@@ -1,9 +1,9 @@
-#include "models/oz-plans.h"
+#include "engine/models/oz-plans.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
 
 #define MAX_PATCH_SIDE 4096
 

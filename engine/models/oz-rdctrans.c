@@ -1,11 +1,11 @@
 /* Sections and figures are those of the paper. */
-#include "models/oz-rdctrans.h"
+#include "engine/models/oz-rdctrans.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "models/oz-layers.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/models/oz-layers.h"
 
 #define STAGES 4
 #define STRIDE 16

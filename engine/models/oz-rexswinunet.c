@@ -1,11 +1,11 @@
 /* Sections and equations are those of the paper. */
-#include "models/oz-rexswinunet.h"
+#include "engine/models/oz-rexswinunet.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "models/oz-layers.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/models/oz-layers.h"
 
 #define ROPE_BASE 100.0
 #define GATE_REDUCTION 16

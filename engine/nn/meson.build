@@ -1,9 +1,9 @@
 engine_sources += files(
   'oz-backend.c',
-  'oz-graph.c',
   'oz-graph-fuse.c',
   'oz-graph-memory.c',
   'oz-graph-mirrors.c',
+  'oz-graph.c',
   'oz-weights.c',
 )
 engine_deps += [dependency('gmodule-no-export-2.0'), dependency('libisal')]

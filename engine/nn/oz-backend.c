@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "nn/oz-backend.h"
+#include "engine/nn/oz-backend.h"
 
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
-#include "base/oz-error.h"
-#include "base/oz-program.h"
+#include "engine/base/oz-error.h"
+#include "engine/os/oz-program.h"
 
 /* More than oneDNN takes. */
 #define LIBRARY_BYTES (128 << 20)

@@ -8,9 +8,9 @@
 
 #include <gio/gio.h>
 
-#include "nn/oz-graph.h"
-#include "nn/oz-half.h"
-#include "nn/oz-sampling.h"
+#include "engine/nn/oz-graph.h"
+#include "engine/nn/oz-half.h"
+#include "engine/nn/oz-sampling.h"
 
 /* One thread at a time uses a runner. */
 typedef struct _OzRunner OzRunner;

@@ -1,4 +1,4 @@
-#include "nn/oz-graph.h"
+#include "engine/nn/oz-graph.h"
 
 /* Makes `host`, the later of the node's inputs, compute the node too, if it can. */
 static gboolean absorb(OzNode *host, const OzNode *node) {

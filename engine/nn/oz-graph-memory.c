@@ -1,4 +1,4 @@
-#include "nn/oz-graph.h"
+#include "engine/nn/oz-graph.h"
 
 static size_t end_of(const OzNode *node) {
   size_t units = (oz_shape_count(node->shape) + OZ_ARENA_ALIGNMENT - 1) / OZ_ARENA_ALIGNMENT;

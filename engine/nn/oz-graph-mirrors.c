@@ -1,4 +1,4 @@
-#include "nn/oz-graph.h"
+#include "engine/nn/oz-graph.h"
 
 /* Appends a copy of the first `count` nodes that reads `input` instead. Returns its output. */
 static OzTensor repeat(OzGraph *graph, int count, OzTensor input) {

@@ -1,4 +1,4 @@
-#include "nn/oz-graph.h"
+#include "engine/nn/oz-graph.h"
 
 #include <math.h>
 
@@ -20,11 +20,11 @@ static float *copy_or_zeros(const float *values, size_t count) {
   return values != NULL ? g_memdup2(values, count * sizeof *values) : g_new0(float, count);
 }
 
-G_GNUC_UNUSED static gboolean same_size(OzShape a, OzShape b) {
+G_GNUC_UNUSED static gboolean same_size(OzTensorShape a, OzTensorShape b) {
   return memcmp(a.size, b.size, sizeof a.size) == 0;
 }
 
-OzGraph *oz_graph_new(OzShape input) {
+OzGraph *oz_graph_new(OzTensorShape input) {
   OzGraph *graph = g_new0(OzGraph, 1);
   append(graph, (OzNode){.op = OZ_OP_INPUT, .shape = input, .a = OZ_NO_TENSOR, .b = OZ_NO_TENSOR});
   return graph;
@@ -39,8 +39,8 @@ void oz_graph_free(OzGraph *graph) {
   g_free(graph);
 }
 
-OzShape oz_graph_shape(const OzGraph *graph, OzTensor x) {
-  return x == OZ_NO_TENSOR ? (OzShape){0} : graph->nodes[x].shape;
+OzTensorShape oz_graph_shape(const OzGraph *graph, OzTensor x) {
+  return x == OZ_NO_TENSOR ? (OzTensorShape){0} : graph->nodes[x].shape;
 }
 
 OzConv oz_conv_2d(int kernel, int stride, int padding) {
@@ -126,17 +126,17 @@ OzTensor oz_graph_activate(OzGraph *graph, OzTensor x, OzActivation activation) 
 OzTensor oz_graph_add(OzGraph *graph, OzTensor a, OzTensor b) {
   if (a == OZ_NO_TENSOR || b == OZ_NO_TENSOR)
     return OZ_NO_TENSOR;
-  g_assert(memcmp(&graph->nodes[a].shape, &graph->nodes[b].shape, sizeof(OzShape)) == 0);
+  g_assert(memcmp(&graph->nodes[a].shape, &graph->nodes[b].shape, sizeof(OzTensorShape)) == 0);
   return append(graph, binary(graph, OZ_OP_ADD, a, b));
 }
 
 OzTensor oz_graph_gate(OzGraph *graph, OzTensor x, OzTensor gate) {
   if (x == OZ_NO_TENSOR || gate == OZ_NO_TENSOR)
     return OZ_NO_TENSOR;
-  G_GNUC_UNUSED OzShape shape = graph->nodes[x].shape, gates = graph->nodes[gate].shape;
+  G_GNUC_UNUSED OzTensorShape shape = graph->nodes[x].shape, gates = graph->nodes[gate].shape;
   g_assert((oz_shape_positions(gates) == 1 && gates.channels == shape.channels) ||
            (same_size(gates, shape) && gates.channels == 1));
-  return append(graph, binary(graph, OZ_OP_GATE, x, gate));
+  return append(graph, binary(graph, OZ_OP_MUL, x, gate));
 }
 
 OzTensor oz_graph_concat(OzGraph *graph, OzTensor a, OzTensor b) {
@@ -161,7 +161,7 @@ static OzTensor shrink(OzGraph *graph, OzOp op, OzTensor x, int factor, int chan
 }
 
 OzTensor oz_graph_mean(OzGraph *graph, OzTensor x, int factor) {
-  return shrink(graph, OZ_OP_MEAN, x, factor, 1);
+  return shrink(graph, OZ_OP_AVG_POOL_2D, x, factor, 1);
 }
 
 OzTensor oz_graph_space_to_depth(OzGraph *graph, OzTensor x, int factor) {
@@ -184,7 +184,7 @@ static OzTensor global_pool(OzGraph *graph, OzOp op, OzTensor x) {
   if (x == OZ_NO_TENSOR)
     return x;
   OzNode node = unary(graph, op, x);
-  node.shape = (OzShape){{1, 1, 1}, node.shape.channels};
+  node.shape = (OzTensorShape){{1, 1, 1}, node.shape.channels};
   return append(graph, node);
 }
 
@@ -216,7 +216,7 @@ OzTensor oz_graph_mirror(OzGraph *graph, OzTensor x, OzMirror mirror) {
 OzTensor oz_graph_offset(OzGraph *graph, OzTensor x, const float *offsets) {
   if (x == OZ_NO_TENSOR)
     return x;
-  OzNode node = unary(graph, OZ_OP_OFFSET, x);
+  OzNode node = unary(graph, OZ_OP_ADD_CONSTANT, x);
   node.n_weights = oz_shape_count(node.shape);
   node.weight = copy_or_zeros(offsets, node.n_weights);
   return append(graph, node);
@@ -228,7 +228,7 @@ OzTensor oz_graph_instance_norm(OzGraph *graph, OzTensor x, const float *weight,
     return x;
   OzNode node = binary(graph, OZ_OP_INSTANCE_NORM, x, residual);
   g_assert(residual == OZ_NO_TENSOR ||
-           memcmp(&node.shape, &graph->nodes[residual].shape, sizeof(OzShape)) == 0);
+           memcmp(&node.shape, &graph->nodes[residual].shape, sizeof(OzTensorShape)) == 0);
   node.activation = activation;
   node.n_weights = node.n_biases = node.shape.channels;
   node.weight = copy_or_zeros(weight, node.n_weights);

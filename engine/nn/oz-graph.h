@@ -1,6 +1,6 @@
 /* A network as a list of operations on one sample. Building checks shapes and computes nothing:
  *
- *   g_autoptr(OzGraph) graph = oz_graph_new((OzShape){{1, 224, 224}, 5});
+ *   g_autoptr(OzGraph) graph = oz_graph_new((OzTensorShape){{1, 224, 224}, 5});
  *   OzTensor x = oz_graph_conv(graph, OZ_INPUT, 16, &conv, weight, bias);
  *   oz_graph_activate(graph, x, OZ_RELU);   // the last node is the output
  *   oz_graph_fuse(graph);
@@ -15,7 +15,7 @@
 typedef struct {
   int size[3];
   int channels;
-} OzShape;
+} OzTensorShape;
 
 /* The place of the node that computes it. A builder given OZ_NO_TENSOR returns the same, so that
  * an architecture need check for a missing weight only once, at its end. */
@@ -28,10 +28,10 @@ typedef enum {
   OZ_OP_CONV,           /* activation(conv(a) + bias), plus b if there is one */
   OZ_OP_ACTIVATE,       /* activation(a) */
   OZ_OP_ADD,            /* activation(a + b) */
-  OZ_OP_GATE,           /* a * b, where b has one value for each channel or for each position */
+  OZ_OP_MUL,            /* a * b, where b has one value for each channel or for each position */
   OZ_OP_LAYER_NORM,     /* over channels, then * weight + bias */
   OZ_OP_ATTENTION,      /* a holds queries, keys and values side by side */
-  OZ_OP_MEAN,           /* over each block of `factor` by `factor` pixels */
+  OZ_OP_AVG_POOL_2D,    /* over each block of `factor` by `factor` pixels */
   OZ_OP_GLOBAL_MEAN,    /* over all positions */
   OZ_OP_GLOBAL_MAX,     /* over all positions */
   OZ_OP_MEAN_AND_MAX,   /* over channels, giving two */
@@ -39,7 +39,7 @@ typedef enum {
   OZ_OP_DEPTH_TO_SPACE, /* channels [row][column][c] become a block of `factor` by `factor` */
   OZ_OP_SPACE_TO_DEPTH, /* the reverse */
   OZ_OP_MIRROR,         /* rows or columns in reverse */
-  OZ_OP_OFFSET,         /* a + weight, which has a's shape */
+  OZ_OP_ADD_CONSTANT,   /* a + weight, which has a's shape */
   OZ_OP_INSTANCE_NORM,  /* over positions, then activation(that * weight + bias + b) */
   OZ_OP_POOL,           /* the mean of each `block` of voxels */
 } OzOp;
@@ -78,7 +78,7 @@ typedef struct {
 
 typedef struct {
   OzOp op;
-  OzShape shape;
+  OzTensorShape shape;
   OzTensor a, b;
   OzActivation activation;
   float *weight, *bias;
@@ -121,15 +121,15 @@ static inline size_t oz_panel_index(const OzConv *conv, int inputs, size_t outpu
          output % OZ_PANEL;
 }
 
-static inline size_t oz_shape_positions(OzShape shape) {
+static inline size_t oz_shape_positions(OzTensorShape shape) {
   return (size_t)shape.size[0] * shape.size[1] * shape.size[2];
 }
 
-static inline size_t oz_shape_count(OzShape shape) {
+static inline size_t oz_shape_count(OzTensorShape shape) {
   return oz_shape_positions(shape) * shape.channels;
 }
 
-static inline OzShape oz_graph_output_shape(const OzGraph *graph) {
+static inline OzTensorShape oz_graph_output_shape(const OzGraph *graph) {
   return graph->nodes[graph->n_nodes - 1].shape;
 }
 
@@ -140,15 +140,15 @@ static inline OzConv oz_conv_pointwise(void) {
 }
 
 /* Libraries have better kernels for a plane than for a volume of depth 1. */
-static inline gboolean oz_conv_is_flat(const OzConv *conv, OzShape input) {
+static inline gboolean oz_conv_is_flat(const OzConv *conv, OzTensorShape input) {
   return input.size[0] == 1 && conv->kernel[0] == 1 && conv->padding[0] == 0;
 }
 
-OzGraph *oz_graph_new(OzShape input);
+OzGraph *oz_graph_new(OzTensorShape input);
 void oz_graph_free(OzGraph *graph);
 
 /* All zeros for OZ_NO_TENSOR. */
-OzShape oz_graph_shape(const OzGraph *graph, OzTensor x);
+OzTensorShape oz_graph_shape(const OzGraph *graph, OzTensor x);
 
 /* A square kernel in the plane, padded by `padding`. */
 OzConv oz_conv_2d(int kernel, int stride, int padding);

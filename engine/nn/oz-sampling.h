@@ -2,8 +2,8 @@
  * Slices, rows and columns are those of `axes`. */
 #pragma once
 
-#include "volume/oz-grid.h"
-#include "volume/oz-scalar.h"
+#include "engine/volume/oz-grid.h"
+#include "engine/volume/oz-scalar.h"
 
 /* Output i is the sum over t of weights[i * taps + t] times input first[i] + t, which exists. */
 typedef struct {

@@ -1,14 +1,14 @@
-#include "nn/oz-weights.h"
+#include "engine/nn/oz-weights.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <isa-l/crc.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
-#include "io/oz-errno.h"
-#include "nn/oz-half.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
+#include "engine/nn/oz-half.h"
+#include "engine/os/oz-errno.h"
 
 #define MAX_FILE_BYTES (G_GINT64_CONSTANT(8) << 30)
 #define CHUNK_BYTES (256 << 10)

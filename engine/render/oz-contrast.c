@@ -1,4 +1,4 @@
-#include "render/oz-contrast.h"
+#include "engine/render/oz-contrast.h"
 
 #include <math.h>
 

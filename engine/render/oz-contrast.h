@@ -1,7 +1,7 @@
 /* Window and level: the values that run from black to white. */
 #pragma once
 
-#include "volume/oz-image.h"
+#include "engine/volume/oz-image.h"
 
 typedef struct {
   double width; /* above 0 */

@@ -1,4 +1,4 @@
-#include "render/oz-instance.h"
+#include "engine/render/oz-instance.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* A PACS knows a slice by its DICOM instance number, which can run against our slice numbers. */
 #pragma once
 
-#include "render/oz-view.h"
+#include "engine/render/oz-view.h"
 
 /* That of the view's slice: "118", or for a multi-frame file "1, frame 12". NULL when the slice is
  * not one of the source's images, or that has no number. */

@@ -1,4 +1,4 @@
-#include "render/oz-render-private.h"
+#include "engine/render/oz-render-private.h"
 
 #define WHITE 0xffffffffU
 #define OUTLINE_PALENESS 56 /* of 256 */
@@ -164,7 +164,7 @@ void oz_render_fill(const OzView *view, const guint16 *labels, const guint32 *pa
 }
 
 /* Blue against orange is the pair that every kind of colour blindness leaves apart. */
-guint32 oz_verdict_color(OzVerdict verdict) {
+guint32 oz_error_color(OzErrorColor verdict) {
   static const guint32 colors[OZ_N_VERDICTS] = {[OZ_VERDICT_AGREED] = 0x009e73,
                                                 [OZ_VERDICT_MISSED] = 0x3d9bff,
                                                 [OZ_VERDICT_EXTRA] = 0xff8a1f,
@@ -181,10 +181,10 @@ void oz_render_verdicts(const OzView *view, const guint16 *verdicts, double opac
   static const Pattern patterns[OZ_N_VERDICTS] = {
       [OZ_VERDICT_MISSED] = RISING, [OZ_VERDICT_EXTRA] = FALLING, [OZ_VERDICT_CONFUSED] = CROSSED};
   Brush brushes[OZ_N_VERDICTS] = {0};
-  for (OzVerdict verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
+  for (OzErrorColor verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
     /* Errors are mostly thin rims, which only show when they are stronger than the rest. */
     guint32 alpha = opacity_to_alpha(opacity * (verdict == OZ_VERDICT_AGREED ? 0.6 : 2.25));
-    brushes[verdict] = (Brush){oz_verdict_color(verdict), alpha, patterns[verdict], thickness};
+    brushes[verdict] = (Brush){oz_error_color(verdict), alpha, patterns[verdict], thickness};
   }
   fill(view, verdicts, verdict_brush, brushes, pixels);
 }

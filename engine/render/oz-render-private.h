@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "render/oz-render.h"
+#include "engine/render/oz-render.h"
 
 #define OZ_BLACK 0xff000000U
 

@@ -1,4 +1,4 @@
-#include "render/oz-render-private.h"
+#include "engine/render/oz-render-private.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * Pixels are opaque 0xAARRGGBB, view->size[0] in each of view->size[1] rows. */
 #pragma once
 
-#include "render/oz-contrast.h"
-#include "render/oz-view.h"
+#include "engine/render/oz-contrast.h"
+#include "engine/render/oz-view.h"
 
 #define OZ_PALETTE_SIZE (G_MAXUINT16 + 1)
 
@@ -32,12 +32,12 @@ typedef enum {
   OZ_VERDICT_EXTRA,    /* only the mask has */
   OZ_VERDICT_CONFUSED, /* they have different ones */
   OZ_N_VERDICTS,
-} OzVerdict;
+} OzErrorColor;
 
 /* 0xRRGGBB */
-guint32 oz_verdict_color(OzVerdict verdict);
+guint32 oz_error_color(OzErrorColor verdict);
 
-/* `verdicts` is a label map of OzVerdict. Each error has a hatching of its own, whose lines are
+/* `verdicts` is a label map of OzErrorColor. Each error has a hatching of its own, whose lines are
  * `thickness` pixels wide, as well as a colour. */
 void oz_render_verdicts(const OzView *view, const guint16 *verdicts, double opacity, int thickness,
                         guint32 *pixels);

@@ -1,6 +1,6 @@
-#include "render/oz-scene.h"
+#include "engine/render/oz-scene.h"
 
-#include "metrics/oz-compare.h"
+#include "engine/metrics/oz-compare.h"
 
 #define LINE_WIDTH 2       /* in the interface's pixels */
 #define READ_AHEAD 32      /* voxels */
@@ -103,7 +103,7 @@ static inline gboolean is_ignored(const OzOverlay *truth, const guint16 *slice, 
   return slice != NULL && slice[index] != 0 && truth->paired[slice[index]] == OZ_PAIRED_IGNORED;
 }
 
-static OzVerdict judge(guint16 mask, guint16 truth) {
+static OzErrorColor judge(guint16 mask, guint16 truth) {
   if (mask == truth)
     return mask != 0 ? OZ_VERDICT_AGREED : OZ_VERDICT_NONE;
   if (mask != 0 && truth != 0)
@@ -155,7 +155,7 @@ void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels) 
     render_selection(scene, &flat, mask, pixels);
 }
 
-void oz_scene_render_swatch(OzVerdict verdict, int side, int scale, guint32 *pixels) {
+void oz_scene_render_swatch(OzErrorColor verdict, int side, int scale, guint32 *pixels) {
   const OzView one_voxel = {.axes = {.size = {1, 1, 1}, .spacing = {1, 1, 1}},
                             .size = {side, side},
                             .zoom = 1,

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "render/oz-render.h"
+#include "engine/render/oz-render.h"
 
 typedef enum { OZ_STYLE_FILL, OZ_STYLE_OUTLINE, OZ_STYLE_BOTH } OzStyle;
 
@@ -48,4 +48,4 @@ typedef struct {
 GArray *oz_scene_find_anchors(const OzOverlay *overlay, const OzView *view);
 
 /* `side` x `side` pixels that show how an error map draws a verdict. */
-void oz_scene_render_swatch(OzVerdict verdict, int side, int scale, guint32 *pixels);
+void oz_scene_render_swatch(OzErrorColor verdict, int side, int scale, guint32 *pixels);

@@ -1,4 +1,4 @@
-#include "render/oz-view.h"
+#include "engine/render/oz-view.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -6,7 +6,7 @@
  * from n to n + 1. A point is a place on the grid, whole at the centres of voxels. */
 #pragma once
 
-#include "volume/oz-image.h"
+#include "engine/volume/oz-image.h"
 
 typedef enum { OZ_PLANE_AXIAL, OZ_PLANE_CORONAL, OZ_PLANE_SAGITTAL, OZ_N_PLANES } OzPlane;
 typedef enum { OZ_SIDE_LEFT, OZ_SIDE_RIGHT, OZ_SIDE_TOP, OZ_SIDE_BOTTOM, OZ_N_SIDES } OzSide;

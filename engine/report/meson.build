@@ -3,10 +3,10 @@ engine_deps += [
   dependency('cairo-pdf', version: '>= 1.16', include_type: 'system'),
 ]
 engine_sources += files(
-  'oz-columns.c',
-  'oz-compass.c',
-  'oz-ink.c',
+  'oz-draw.c',
+  'oz-orientation-marker.c',
   'oz-pages.c',
+  'oz-pdf-table.c',
   'oz-plot.c',
   'oz-report-facts.c',
   'oz-report-figures.c',

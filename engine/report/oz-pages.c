@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "report/oz-pages.h"
+#include "engine/report/oz-pages.h"
 
 #include <cairo-pdf.h>
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "io/oz-atomic-file.h"
+#include "engine/base/oz-error.h"
+#include "engine/os/oz-atomic-file.h"
 
 /* A4, with margins that also suit US Letter. */
 #define PAGE_WIDTH 595.28
@@ -89,9 +89,9 @@ static void end_page(OzPages *pages) {
   PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);
   g_autofree char *number = g_strdup_printf(_("Page %d"), pages->number);
   cairo_identity_matrix(cr);
-  oz_ink_set_color(cr, OZ_PAGES_FAINT_INK, 1);
-  oz_ink_write(cr, layout, pages->footer, LEFT, BOTTOM + 16, 0, 0);
-  oz_ink_write(cr, layout, number, LEFT + OZ_PAGES_WIDTH, BOTTOM + 16, 1, 0);
+  oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_draw_text(cr, layout, pages->footer, LEFT, BOTTOM + 16, 0, 0);
+  oz_draw_text(cr, layout, number, LEFT + OZ_PAGES_WIDTH, BOTTOM + 16, 1, 0);
   cairo_show_page(cr);
   pages->number++;
   pages->y = TOP;
@@ -125,7 +125,7 @@ cairo_t *oz_pages_take(OzPages *pages, double height) {
   oz_pages_ensure(pages, height);
   cairo_identity_matrix(pages->cr);
   cairo_translate(pages->cr, LEFT, pages->y);
-  oz_ink_set_color(pages->cr, OZ_PAGES_INK, 1);
+  oz_draw_set_color(pages->cr, OZ_PAGES_INK, 1);
   pages->y += height;
   return pages->cr;
 }
@@ -172,7 +172,7 @@ static void add_text(OzPages *pages, OzFont font, guint32 color, const char *tex
   double height;
   oz_pages_wrap(pages, font, text, OZ_PAGES_WIDTH - indent, MAX_LINES, &height);
   cairo_t *cr = oz_pages_take(pages, height + gap);
-  oz_ink_set_color(cr, color, 1);
+  oz_draw_set_color(cr, color, 1);
   cairo_move_to(cr, indent, 0);
   pango_cairo_show_layout(
       cr, oz_pages_wrap(pages, font, text, OZ_PAGES_WIDTH - indent, MAX_LINES, &height));
@@ -194,7 +194,7 @@ void oz_pages_add_fact(OzPages *pages, const char *name, const char *value) {
   oz_pages_wrap(pages, OZ_FONT_BODY, value, OZ_PAGES_WIDTH - FACT_INDENT, MAX_LINES, &height);
   oz_pages_ensure(pages, height + 2);
   cairo_t *cr = oz_pages_take(pages, 0);
-  oz_ink_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
   cairo_move_to(cr, 0, 0);
   pango_cairo_show_layout(cr,
                           oz_pages_wrap(pages, OZ_FONT_BODY, name, FACT_INDENT - 4, 1, &height));

@@ -4,7 +4,7 @@
 
 #include <gio/gio.h>
 
-#include "report/oz-ink.h"
+#include "engine/report/oz-draw.h"
 
 #define OZ_PAGES_WIDTH 499.0 /* between the margins */
 #define OZ_PAGES_INK 0x1d1d20

@@ -1,8 +1,8 @@
 /* Each structure's volume over time, as a chart with its legend below. */
 #pragma once
 
-#include "measure/oz-cine.h"
-#include "report/oz-ink.h"
+#include "engine/measure/oz-cine.h"
+#include "engine/report/oz-draw.h"
 
 typedef struct {
   const OzCine *cine;

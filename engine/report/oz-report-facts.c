@@ -1,7 +1,7 @@
 /* What a report says about its case. Nothing that can name a person is written anywhere else. */
 #include "config.h"
 
-#include "report/oz-report-private.h"
+#include "engine/report/oz-report-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -19,8 +19,8 @@ static char *name_file(const char *path) {
 
 static void add_identity(GStrvBuilder *facts, const OzCase *open_case) {
   const OzImage *image = open_case->image;
-  const OzLayer *mask = oz_case_get_layer(open_case, OZ_ROLE_MASK);
-  const OzLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
+  const OzMaskLayer *mask = oz_case_get_layer(open_case, OZ_ROLE_MASK);
+  const OzMaskLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
   add_fact(facts, _("Patient"), g_strdup(image->patient_name));
   add_fact(facts, _("Patient ID"), g_strdup(image->patient_id));
   add_fact(facts, _("Study date"), g_strdup(image->date));
@@ -57,7 +57,7 @@ static void add_caveats(GStrvBuilder *facts, OzCaveat kinds) {
       add_fact(facts, _("Caution"), g_strdup(oz_caveat_describe(caveat)));
 }
 
-static char *describe_comparison(const OzCase *open_case, const OzLayer *layer) {
+static char *describe_comparison(const OzCase *open_case, const OzMaskLayer *layer) {
   const OzComparison *comparison = open_case->comparison;
   if (layer->role == OZ_ROLE_TRUTH)
     return g_strdup(_("Shown and measured here, as there is no mask"));
@@ -67,7 +67,7 @@ static char *describe_comparison(const OzCase *open_case, const OzLayer *layer) 
                                       : g_strdup_printf(_("Mean Dice %.4f"), comparison->mean.dice);
 }
 
-GStrv oz_report_list_facts(const OzCase *open_case, const OzLayer *layer, int frame,
+GStrv oz_report_list_facts(const OzCase *open_case, const OzMaskLayer *layer, int frame,
                            gboolean identify) {
   g_autoptr(GStrvBuilder) facts = g_strv_builder_new();
   if (identify)

@@ -1,12 +1,12 @@
 /* A report's pictures: the surfaces and the key slices, in tiles with captions. */
-#include "report/oz-report-private.h"
+#include "engine/report/oz-report-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "render/oz-instance.h"
-#include "render/oz-scene.h"
-#include "report/oz-compass.h"
-#include "report/oz-report-tags.h"
+#include "engine/render/oz-instance.h"
+#include "engine/render/oz-scene.h"
+#include "engine/report/oz-orientation-marker.h"
+#include "engine/report/oz-report-tags.h"
 
 #define ACROSS 3
 #define N_TILES 6
@@ -40,14 +40,14 @@ static void paint_pixels(cairo_t *cr, const guint32 *pixels, int side, cairo_for
 static void draw_side(cairo_t *cr, OzPages *pages, OzSide side, char *letters) {
   static const double places[OZ_N_SIDES][2] = {{0, 0.5}, {1, 0.5}, {0.5, 0}, {0.5, 1}};
   const double *place = places[side];
-  oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL_BOLD), letters, OZ_INK_LETTERS,
-                     4 + place[0] * (TILE - 8), 2 + place[1] * (TILE - 4), place[0], place[1]);
+  oz_draw_text_box(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL_BOLD), letters, OZ_DRAW_LETTERS,
+                   4 + place[0] * (TILE - 8), 2 + place[1] * (TILE - 4), place[0], place[1]);
   g_free(letters);
 }
 
 static void draw_caption(cairo_t *cr, OzPages *pages, const char *first, const char *second) {
   double height;
-  oz_ink_set_color(cr, OZ_PAGES_INK, 1);
+  oz_draw_set_color(cr, OZ_PAGES_INK, 1);
   cairo_move_to(cr, 0, TILE + 2);
   g_autofree char *text = g_strjoin(" · ", first, second, NULL);
   pango_cairo_show_layout(cr, oz_pages_wrap(pages, OZ_FONT_SMALL, text, TILE, 1, &height));
@@ -67,20 +67,20 @@ static GArray *list_taken(gboolean is_slice) {
 
 static void draw_shells(const OzReport *report, const GArray *shells, const OzReportTags *tags,
                         cairo_t *cr, OzPages *pages) {
-  g_autoptr(GArray) stage = oz_stage_new(shells, report->palettes[OZ_ROLE_MASK], 0);
+  g_autoptr(GArray) stage = oz_scene_3d_new(shells, report->palettes[OZ_ROLE_MASK], 0);
   OzCamera camera = oz_camera_new(PIXELS, PIXELS);
-  oz_stage_fit(stage, &camera);
+  oz_scene_3d_fit(stage, &camera);
   camera.zoom = SURFACES_ZOOM;
-  g_autoptr(OzPicture) picture = oz_picture_new(stage, &camera, 4);
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, &camera, 4);
   cairo_rectangle(cr, 0, 0, TILE, TILE);
-  oz_ink_set_color(cr, 0x000000, 1);
+  oz_draw_set_color(cr, 0x000000, 1);
   cairo_fill(cr);
   paint_pixels(cr, g_bytes_get_data(picture->pixels, NULL), PIXELS, CAIRO_FORMAT_ARGB32, TILE);
   g_autoptr(GArray) taken = list_taken(FALSE);
   oz_report_tags_draw_surfaces(tags, stage, picture, TILE, taken, cr,
                                oz_pages_get_layout(pages, OZ_FONT_TINY));
   for (OzSide side = 0; report->image->oriented && side < OZ_N_SIDES; side++)
-    draw_side(cr, pages, side, oz_compass_side_letters(&camera, side));
+    draw_side(cr, pages, side, oz_orientation_marker_side_letters(&camera, side));
   draw_caption(cr, pages, report->image->oriented ? _("Surfaces, from the front") : _("Surfaces"),
                NULL);
 }
@@ -89,8 +89,8 @@ static void draw_scale(const OzView *view, cairo_t *cr, OzPages *pages) {
   double points_per_mm = oz_view_pixels_per_mm(view) * POINTS_PER_PIXEL;
   double length_mm = oz_view_scale_bar_mm(view, PIXELS / 4.0);
   g_autofree char *text = g_strdup_printf(_("%g mm"), length_mm);
-  oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), text, 0xffffff, TILE - 6,
-                     TILE - 7, 1, 1);
+  oz_draw_text_box(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), text, 0xffffff, TILE - 6, TILE - 7,
+                   1, 1);
   cairo_rectangle(cr, TILE - 5, TILE - 6, -length_mm * points_per_mm, 1);
   cairo_fill(cr);
 }
@@ -121,8 +121,8 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
   cairo_clip(cr);
   paint_pixels(cr, pixels, PIXELS, CAIRO_FORMAT_RGB24, TILE);
   if (slice->lesion != NULL)
-    oz_ink_draw_diameter(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL), slice->lesion, view,
-                         POINTS_PER_PIXEL);
+    oz_draw_diameter(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL), slice->lesion, view,
+                     POINTS_PER_PIXEL);
   g_autoptr(GArray) taken = list_taken(TRUE);
   if (!slice->error_map)
     oz_report_tags_draw_slice(tags, slice, TILE, taken, cr,
@@ -132,8 +132,8 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
   draw_scale(view, cr, pages);
   g_autofree char *instance = oz_instance_describe(input->report->image, slice->frame, view);
   if (instance != NULL)
-    oz_ink_write_plate(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), instance, 0xffffff, 5,
-                       TILE - 4, 0, 1);
+    oz_draw_text_box(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), instance, 0xffffff, 5, TILE - 4,
+                     0, 1);
   cairo_restore(cr);
 
   g_autofree char *plane = oz_view_describe_plane(view);
@@ -152,15 +152,15 @@ static void print_verdict_key(OzPages *pages) {
   };
   cairo_t *cr = oz_pages_take(pages, 13);
   PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);
-  oz_ink_set_color(cr, OZ_PAGES_FAINT_INK, 1);
-  oz_ink_write(cr, layout, _("Errors:"), 0, SWATCH / 2, 0, 0.5);
-  cairo_translate(cr, oz_ink_measure(layout, _("Errors:")) + SWATCH, 0);
-  for (OzVerdict verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
+  oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_draw_text(cr, layout, _("Errors:"), 0, SWATCH / 2, 0, 0.5);
+  cairo_translate(cr, oz_draw_measure_text(layout, _("Errors:")) + SWATCH, 0);
+  for (OzErrorColor verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
     guint32 pixels[SWATCH_PIXELS * SWATCH_PIXELS];
     oz_scene_render_swatch(verdict, SWATCH_PIXELS, 1, pixels);
     paint_pixels(cr, pixels, SWATCH_PIXELS, CAIRO_FORMAT_RGB24, SWATCH);
-    oz_ink_write(cr, layout, _(names[verdict]), SWATCH + 3, SWATCH / 2, 0, 0.5);
-    cairo_translate(cr, 2 * SWATCH + 3 + oz_ink_measure(layout, _(names[verdict])), 0);
+    oz_draw_text(cr, layout, _(names[verdict]), SWATCH + 3, SWATCH / 2, 0, 0.5);
+    cairo_translate(cr, 2 * SWATCH + 3 + oz_draw_measure_text(layout, _(names[verdict])), 0);
   }
 }
 
@@ -182,7 +182,7 @@ static void print_key(const OzReport *report, const GArray *slices, const OzRepo
 
 gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error) {
   g_autoptr(GArray) shells =
-      oz_shells_new(input->mask, input->report->frame, NULL, input->cancellable, error);
+      oz_mesh_set_new(input->mask, input->report->frame, NULL, input->cancellable, error);
   if (shells == NULL)
     return FALSE;
   const guint first_slice = shells->len > 0 ? 1 : 0;

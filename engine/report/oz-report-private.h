@@ -1,9 +1,9 @@
 #pragma once
 
-#include "measure/oz-cine.h"
-#include "measure/oz-measure.h"
-#include "report/oz-columns.h"
-#include "report/oz-report.h"
+#include "engine/measure/oz-cine.h"
+#include "engine/measure/oz-measure.h"
+#include "engine/report/oz-pdf-table.h"
+#include "engine/report/oz-report.h"
 
 /* Arrays by role hold what is reported on as the mask. Their truth is NULL unless compared. */
 struct _OzReport {
@@ -17,8 +17,8 @@ struct _OzReport {
   int frame;
   OzContrast contrast;
 
-  GStrv facts;       /* names and values in turn */
-  OzColumns *scores; /* or NULL */
+  GStrv facts;        /* names and values in turn */
+  OzPdfTable *scores; /* or NULL */
   GStrv score_notes, warnings;
 };
 
@@ -30,11 +30,11 @@ typedef struct {
   GCancellable *cancellable;
 } OzReportInput;
 
-GStrv oz_report_list_facts(const OzCase *open_case, const OzLayer *layer, int frame,
+GStrv oz_report_list_facts(const OzCase *open_case, const OzMaskLayer *layer, int frame,
                            gboolean identify);
 GStrv oz_report_list_warnings(const OzCase *open_case, gboolean identify);
 
-OzColumns *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify);
+OzPdfTable *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify);
 GStrv oz_report_list_score_notes(const OzComparison *comparison);
 
 gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error);

@@ -1,10 +1,10 @@
 /* Which slices a report shows: first those that make a point, then those that show the most. */
-#include "report/oz-report-private.h"
+#include "engine/report/oz-report-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "metrics/oz-profile.h"
+#include "engine/metrics/oz-error-profile.h"
 
 /* Of a picture's side, which the labels' box fills when they are small in the image. */
 #define LABELLED_SHARE 0.68
@@ -142,11 +142,11 @@ static void add_worst(Choice *choice, OzPlane plane) {
   const OzMask *mask = input->on_image[OZ_ROLE_MASK], *truth = input->on_image[OZ_ROLE_TRUTH];
   if (truth == NULL || truth->labels[frame] == NULL || mask->labels[frame] == NULL)
     return;
-  g_autoptr(OzProfile) profile = oz_profile_new(&mask->grid, input->report->paired);
-  oz_profile_count(profile, mask->labels[frame], truth->labels[frame], input->cancellable);
+  g_autoptr(OzErrorProfile) profile = oz_error_profile_new(&mask->grid, input->report->paired);
+  oz_error_profile_count(profile, mask->labels[frame], truth->labels[frame], input->cancellable);
   /* What the mask missed can lie far from what it has. */
   OzView view = whole_view(choice, plane);
-  int worst = oz_profile_find_worst(profile, view.axes.grid_axis[2], NULL);
+  int worst = oz_error_profile_find_worst(profile, view.axes.grid_axis[2], NULL);
   if (worst < 0)
     return;
   set_grid_slice(&view, worst);

@@ -1,12 +1,12 @@
-#include "report/oz-report-private.h"
+#include "engine/report/oz-report-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "measure/oz-cut-off.h"
-#include "metrics/oz-sheet.h"
-#include "render/oz-instance.h"
-#include "report/oz-plot.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/metrics/oz-metric-table.h"
+#include "engine/render/oz-instance.h"
+#include "engine/report/oz-plot.h"
 
 /* Of one structure; more than these are specks. */
 #define MAX_LESIONS 1000
@@ -23,11 +23,11 @@ static void print_note(OzPages *pages, const char *text) {
 
 /* Scores */
 
-static void add_metrics(OzColumns *columns, const OzScore *score) {
+static void add_metrics(OzPdfTable *columns, const OzScore *score) {
   for (const OzMetric *metric = oz_metrics; metric < oz_metrics + OZ_N_METRICS; metric++) {
     double value = score->stale && metric->of_surfaces ? NAN : oz_metric_get(metric, score);
-    oz_columns_take_figure(columns, oz_cut_off_mark(format_figure(value, metric->decimals),
-                                                    oz_metric_is_cut_off(metric, score)));
+    oz_pdf_table_take_figure(columns, oz_cut_off_mark(format_figure(value, metric->decimals),
+                                                      oz_metric_is_cut_off(metric, score)));
   }
 }
 
@@ -45,16 +45,16 @@ static char *name_score(const OzCase *open_case, const OzScore *score, gboolean 
   return g_strdup(score->name);
 }
 
-OzColumns *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify) {
+OzPdfTable *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify) {
   const OzComparison *comparison = open_case->comparison;
-  const gboolean has_frames = oz_sheet_has_frames(comparison);
-  OzColumns *columns = oz_columns_new(_("Structure"));
+  const gboolean has_frames = oz_metric_table_has_frames(comparison);
+  OzPdfTable *columns = oz_pdf_table_new(_("Structure"));
   if (has_frames)
-    oz_columns_add_heading(columns, _("Frame"));
+    oz_pdf_table_add_heading(columns, _("Frame"));
   for (int i = 0; i < OZ_N_METRICS; i++)
-    oz_columns_add_heading(columns, _(oz_metrics[i].heading));
+    oz_pdf_table_add_heading(columns, _(oz_metrics[i].heading));
 
-  g_autoptr(GPtrArray) rows = oz_sheet_rows(comparison);
+  g_autoptr(GPtrArray) rows = oz_metric_table_rows(comparison);
   OzScore mean = comparison->mean;
   for (guint i = 0; i < rows->len; i++) {
     const OzScore *score = rows->pdata[i];
@@ -62,29 +62,30 @@ OzColumns *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify)
     g_autofree char *own = name_score(open_case, score, identify);
     g_autofree char *name =
         is_aside ? g_strdup_printf(_("%s (not in the mean)"), own) : g_strdup(own);
-    oz_columns_add_row(columns, is_aside ? OZ_ROW_ASIDE : OZ_ROW_PLAIN, score->group->color, name);
+    oz_pdf_table_add_row(columns, is_aside ? OZ_ROW_ASIDE : OZ_ROW_PLAIN, score->group->color,
+                         name);
     if (has_frames)
-      oz_columns_take_figure(columns, g_strdup_printf("%d", score->frame + 1));
+      oz_pdf_table_take_figure(columns, g_strdup_printf("%d", score->frame + 1));
     add_metrics(columns, score);
     mean.stale |= score->stale;
   }
-  oz_columns_add_row(columns, OZ_ROW_TOTAL, OZ_NO_SWATCH, _("Mean"));
+  oz_pdf_table_add_row(columns, OZ_ROW_TOTAL, OZ_NO_SWATCH, _("Mean"));
   if (has_frames)
-    oz_columns_take_figure(columns, g_strdup(""));
+    oz_pdf_table_take_figure(columns, g_strdup(""));
   add_metrics(columns, &mean);
   return columns;
 }
 
 GStrv oz_report_list_score_notes(const OzComparison *comparison) {
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
-  g_auto(GStrv) summary = oz_sheet_summary(comparison);
+  g_auto(GStrv) summary = oz_metric_table_summary(comparison);
   g_autofree char *joined = g_strjoinv(" ", summary);
   g_autofree char *terms = g_strdup_printf(
       _("HD95, HD and ASSD are the 95th percentile, the largest and the mean of the distances "
         "between the two surfaces. Surface Dice allows %g mm."),
       OZ_SURFACE_TOLERANCE_MM);
   g_strv_builder_add_many(notes, joined, terms, NULL);
-  g_auto(GStrv) caveats = oz_sheet_list_caveats(comparison);
+  g_auto(GStrv) caveats = oz_metric_table_list_caveats(comparison);
   g_strv_builder_addv(notes, (const char **)caveats);
   gboolean any_cut_off = FALSE;
   for (guint i = 0; i < comparison->scores->len; i++)
@@ -112,34 +113,34 @@ static void print_lesions(const OzMeasurement *structure, const OzReport *report
   const GArray *lesions = structure->lesions;
   g_autofree char *heading = g_strdup_printf(
       ngettext("%s: %u lesion", "%s: %u lesions", lesions->len), structure->name, lesions->len);
-  g_autoptr(OzColumns) columns = oz_columns_new(_("Lesion"));
-  oz_columns_add_heading(columns, _("Axial slice"));
+  g_autoptr(OzPdfTable) columns = oz_pdf_table_new(_("Lesion"));
+  oz_pdf_table_add_heading(columns, _("Axial slice"));
   if (has_instances)
-    oz_columns_add_heading(columns, _("DICOM instance"));
-  oz_columns_add_heading(columns, _("Volume ml"));
-  oz_columns_add_heading(columns, _("Diameter mm"));
+    oz_pdf_table_add_heading(columns, _("DICOM instance"));
+  oz_pdf_table_add_heading(columns, _("Volume ml"));
+  oz_pdf_table_add_heading(columns, _("Diameter mm"));
   if (structure->is_cut_off)
-    oz_columns_add_heading(columns, "");
+    oz_pdf_table_add_heading(columns, "");
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
     const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
     g_autofree char *name = g_strdup_printf(_("Lesion %u"), i + 1);
     int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
-    oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
-    oz_columns_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
+    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    oz_pdf_table_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
     if (has_instances) {
       oz_view_set_slice(&view, slice);
       char *instance = lesion->in_image ? oz_instance_format(image, report->frame, &view) : NULL;
-      oz_columns_take_figure(columns, instance != NULL ? instance : format_figure(NAN, 0));
+      oz_pdf_table_take_figure(columns, instance != NULL ? instance : format_figure(NAN, 0));
     }
-    oz_columns_take_figure(
+    oz_pdf_table_take_figure(
         columns, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
-    oz_columns_take_figure(
+    oz_pdf_table_take_figure(
         columns, oz_cut_off_mark(format_figure(lesion->diameter_mm, 1), lesion->is_cut_off));
     if (structure->is_cut_off)
-      oz_columns_take_figure(columns, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
+      oz_pdf_table_take_figure(columns, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
   }
   oz_pages_add_heading(pages, heading, 60);
-  oz_columns_print(columns, pages);
+  oz_pdf_table_print(columns, pages);
   if (lesions->len > MAX_LESIONS) {
     g_autofree char *cut = g_strdup_printf(_("Only the largest %d are listed."), MAX_LESIONS);
     print_note(pages, cut);
@@ -148,9 +149,9 @@ static void print_lesions(const OzMeasurement *structure, const OzReport *report
                       "that touch, even at a corner, are one lesion."));
 }
 
-static void add_intensity_heading(OzColumns *columns, const char *name, const OzImage *image) {
+static void add_intensity_heading(OzPdfTable *columns, const char *name, const OzImage *image) {
   g_autofree char *heading = g_strjoin(" ", name, oz_measure_intensity_unit(image), NULL);
-  oz_columns_add_heading(columns, heading);
+  oz_pdf_table_add_heading(columns, heading);
 }
 
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
@@ -162,9 +163,9 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
     oz_pages_add_paragraph(pages, OZ_FONT_BODY, OZ_PAGES_INK, _("No voxel is labelled."));
     return;
   }
-  g_autoptr(OzColumns) columns = oz_columns_new(_("Structure"));
-  oz_columns_add_heading(columns, _("Label"));
-  oz_columns_add_heading(columns, _("Volume ml"));
+  g_autoptr(OzPdfTable) columns = oz_pdf_table_new(_("Structure"));
+  oz_pdf_table_add_heading(columns, _("Label"));
+  oz_pdf_table_add_heading(columns, _("Volume ml"));
   add_intensity_heading(columns, _("Mean"), image);
   /* Translators: standard deviation. */
   add_intensity_heading(columns, _("SD"), image);
@@ -172,19 +173,19 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   for (const OzMeasurement *row = rows; row < rows + count; row++)
     any_cut_off |= row->is_cut_off;
   if (any_cut_off)
-    oz_columns_add_heading(columns, "");
+    oz_pdf_table_add_heading(columns, "");
   for (const OzMeasurement *row = rows; row < rows + count; row++) {
-    oz_columns_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
-                       row->name);
-    oz_columns_take_figure(columns, format_figure(row->label != 0 ? row->label : NAN, 0));
-    oz_columns_take_figure(columns,
-                           oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off));
-    oz_columns_take_figure(columns, oz_measure_format_intensity(row->mean, image));
-    oz_columns_take_figure(columns, oz_measure_format_intensity(row->deviation, image));
+    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
+                         row->name);
+    oz_pdf_table_take_figure(columns, format_figure(row->label != 0 ? row->label : NAN, 0));
+    oz_pdf_table_take_figure(
+        columns, oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off));
+    oz_pdf_table_take_figure(columns, oz_measure_format_intensity(row->mean, image));
+    oz_pdf_table_take_figure(columns, oz_measure_format_intensity(row->deviation, image));
     if (any_cut_off)
-      oz_columns_take_figure(columns, g_strdup(oz_cut_off_note(row->is_cut_off)));
+      oz_pdf_table_take_figure(columns, g_strdup(oz_cut_off_note(row->is_cut_off)));
   }
-  oz_columns_print(columns, pages);
+  oz_pdf_table_print(columns, pages);
   if (any_cut_off)
     print_note(pages, oz_cut_off_explain());
   print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
@@ -201,25 +202,25 @@ static void print_heart(const OzCine *cine, OzPages *pages) {
   g_autofree char *gaps = oz_cine_describe_gaps(cine), *method = oz_cine_describe_heart(cine);
   if (gaps != NULL)
     oz_pages_add_paragraph(pages, OZ_FONT_SMALL_BOLD, OZ_PAGES_INK, gaps);
-  g_autoptr(OzColumns) columns = oz_columns_new("");
-  oz_columns_add_heading(columns, _("Left ventricle"));
-  oz_columns_add_heading(columns, _("Right ventricle"));
+  g_autoptr(OzPdfTable) columns = oz_pdf_table_new("");
+  oz_pdf_table_add_heading(columns, _("Left ventricle"));
+  oz_pdf_table_add_heading(columns, _("Right ventricle"));
   for (OzHeartFigure figure = 0; figure < OZ_N_HEART_FIGURES; figure++) {
     if (isnan(heart->left[figure]) && isnan(heart->right[figure]))
       continue;
-    oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, oz_heart_figure_name(figure));
-    oz_columns_take_figure(columns, oz_heart_figure_format(figure, heart->left[figure]));
-    oz_columns_take_figure(columns, oz_heart_figure_format(figure, heart->right[figure]));
+    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, oz_heart_figure_name(figure));
+    oz_pdf_table_take_figure(columns, oz_heart_figure_format(figure, heart->left[figure]));
+    oz_pdf_table_take_figure(columns, oz_heart_figure_format(figure, heart->right[figure]));
   }
-  oz_columns_print(columns, pages);
+  oz_pdf_table_print(columns, pages);
   print_note(pages, method);
 }
 
 static void print_curves(const OzCine *cine, OzPages *pages) {
   const OzCurve *curves = (const OzCurve *)cine->curves->data;
-  g_autoptr(OzColumns) columns = oz_columns_new(_("Volume ml"));
+  g_autoptr(OzPdfTable) columns = oz_pdf_table_new(_("Volume ml"));
   for (guint i = 0; i < cine->curves->len; i++)
-    oz_columns_add_heading(columns, curves[i].name);
+    oz_pdf_table_add_heading(columns, curves[i].name);
   for (int frame = 0; frame < cine->n_frames; frame++) {
     gboolean is_labelled = FALSE;
     for (guint i = 0; i < cine->curves->len; i++)
@@ -227,13 +228,13 @@ static void print_curves(const OzCine *cine, OzPages *pages) {
     if (!is_labelled)
       continue;
     g_autofree char *name = g_strdup_printf(_("Frame %d"), frame + 1);
-    oz_columns_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
     for (guint i = 0; i < cine->curves->len; i++)
-      oz_columns_take_figure(columns,
-                             oz_cut_off_mark(oz_measure_format_ml(curves[i].volumes_ml[frame]),
-                                             curves[i].is_cut_off[frame]));
+      oz_pdf_table_take_figure(columns,
+                               oz_cut_off_mark(oz_measure_format_ml(curves[i].volumes_ml[frame]),
+                                               curves[i].is_cut_off[frame]));
   }
-  oz_columns_print(columns, pages);
+  oz_pdf_table_print(columns, pages);
 }
 
 void oz_report_print_cine(const OzCine *cine, OzPages *pages) {

@@ -1,10 +1,10 @@
 /* The tables say what the tags stand for, so colour is not the only cue. */
-#include "report/oz-report-tags.h"
+#include "engine/report/oz-report-tags.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "render/oz-scene.h"
-#include "surface/oz-callouts.h"
+#include "engine/mesh/oz-callouts.h"
+#include "engine/render/oz-scene.h"
 
 #define MAX_TAGS 24       /* of structures, and of lesions, in one picture */
 #define MAX_LESIONS 99    /* of one structure */
@@ -67,7 +67,7 @@ OzReportTags *oz_report_tags_new(const OzReportInput *input, const GArray *shell
     tags->n_lesion_structures +=
         g_array_index(input->measurements, OzMeasurement, i).lesions != NULL;
   for (guint i = 0; i < shells->len; i++) {
-    const OzRegion *region = g_array_index(shells, OzShell, i).region;
+    const OzRegion *region = g_array_index(shells, OzStructureMesh, i).region;
     const GArray *rows = find_lesions(tags, region->label);
     if (rows != NULL && tags->lesions->len + MAX_LESIONS < G_MAXINT16)
       add_lesions(tags, region, rows);
@@ -105,7 +105,8 @@ static cairo_rectangle_t measure_plate(PangoLayout *layout, const char *text) {
                              pango_units_to_double(height)};
 }
 
-static void add_callout(Callouts *all, const OzTag *tag, const char *text, gboolean is_name) {
+static void add_callout(Callouts *all, const OzCaptionAnchor *tag, const char *text,
+                        gboolean is_name) {
   all->callouts[all->count] = (OzCallout){.target = {tag->x * all->scale, tag->y * all->scale},
                                           .box = measure_plate(all->layout, text)};
   all->is_name[all->count] = is_name;
@@ -118,10 +119,10 @@ static void draw_leader(const OzCallout *callout, cairo_t *cr) {
   cairo_line_to(cr, callout->target[0], callout->target[1]);
   cairo_new_sub_path(cr);
   cairo_arc(cr, callout->target[0], callout->target[1], width / 2, 0, 2 * G_PI);
-  oz_ink_set_color(cr, 0x000000, 0.55);
+  oz_draw_set_color(cr, 0x000000, 0.55);
   cairo_set_line_width(cr, 2.5 * width);
   cairo_stroke_preserve(cr);
-  oz_ink_set_color(cr, 0xffffff, 1);
+  oz_draw_set_color(cr, 0xffffff, 1);
   cairo_set_line_width(cr, width);
   cairo_stroke(cr);
 }
@@ -130,12 +131,12 @@ static void draw_leader(const OzCallout *callout, cairo_t *cr) {
 static void draw_name(const cairo_rectangle_t *box, const char *name, cairo_t *cr,
                       PangoLayout *layout) {
   cairo_rectangle(cr, box->x, box->y, box->width, box->height);
-  oz_ink_set_color(cr, 0x000000, 0.55);
+  oz_draw_set_color(cr, 0x000000, 0.55);
   cairo_fill(cr);
   pango_layout_set_text(layout, name, -1);
   cairo_move_to(cr, box->x + box->height / 5, box->y);
   pango_cairo_layout_path(cr, layout);
-  oz_ink_set_color(cr, 0xffffff, 1);
+  oz_draw_set_color(cr, 0xffffff, 1);
   cairo_fill(cr);
 }
 
@@ -155,8 +156,8 @@ static void draw_callouts(Callouts *all, const OzTagMap *bodies, const GArray *t
     if (all->callouts[i].is_placed && all->is_name[i])
       draw_name(box, all->texts[i], cr, all->layout);
     else if (all->callouts[i].is_placed)
-      oz_ink_write_plate(cr, all->layout, all->texts[i], 0xffffff, box->x + box->width / 2, box->y,
-                         0.5, 0);
+      oz_draw_text_box(cr, all->layout, all->texts[i], 0xffffff, box->x + box->width / 2, box->y,
+                       0.5, 0);
   }
   cairo_restore(cr);
 }
@@ -168,9 +169,9 @@ static void draw_callouts(Callouts *all, const OzTagMap *bodies, const GArray *t
 static GArray *find_lesions_in_sight(const OzReportTags *tags, const GArray *stage,
                                      const OzCamera *camera) {
   g_autoptr(GPtrArray) meshes = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mesh_unref);
-  g_autoptr(GArray) split = g_array_new(FALSE, FALSE, sizeof(OzBody));
+  g_autoptr(GArray) split = g_array_new(FALSE, FALSE, sizeof(OzActor));
   for (guint i = 0; i < stage->len; i++) {
-    OzBody body = g_array_index(stage, OzBody, i);
+    OzActor body = g_array_index(stage, OzActor, i);
     const guint16 label = body.label;
     body.label = 0;
     if (find_lesions(tags, label) == NULL)
@@ -185,25 +186,26 @@ static GArray *find_lesions_in_sight(const OzReportTags *tags, const GArray *sta
       g_array_append_val(split, body);
     }
   }
-  g_autoptr(OzPicture) picture = oz_picture_new(split, camera, 1);
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(split, camera, 1);
   return g_array_ref(picture->tags);
 }
 
 static void add_lesion_callouts(Callouts *all, const OzReportTags *tags, const GArray *found) {
   for (guint i = 0; i < found->len && all->count < MAX_TAGS; i++) {
-    const OzTag *tag = &g_array_index(found, OzTag, i);
+    const OzCaptionAnchor *tag = &g_array_index(found, OzCaptionAnchor, i);
     if (tag->label != 0)
       add_callout(all, tag, g_array_index(tags->lesions, Lesion, tag->label - 1).text, FALSE);
   }
 }
 
 static int compare_areas(gconstpointer a, gconstpointer b) {
-  const float first = ((const OzTag *)a)->area, second = ((const OzTag *)b)->area;
+  const float first = ((const OzCaptionAnchor *)a)->area,
+              second = ((const OzCaptionAnchor *)b)->area;
   return (first < second) - (first > second);
 }
 
 void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
-                                  const OzPicture *picture, double side, const GArray *taken,
+                                  const OzPicture3d *picture, double side, const GArray *taken,
                                   cairo_t *cr, PangoLayout *layout) {
   Callouts all = {.side = side, .scale = side / picture->camera.size[0], .layout = layout};
   pango_layout_set_single_paragraph_mode(layout, TRUE);
@@ -218,7 +220,7 @@ void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
   g_autoptr(GArray) largest = g_array_copy(picture->tags);
   g_array_sort(largest, compare_areas);
   for (guint i = 0; i < MIN(largest->len, MAX_TAGS); i++) {
-    const OzTag *tag = &g_array_index(largest, OzTag, i);
+    const OzCaptionAnchor *tag = &g_array_index(largest, OzCaptionAnchor, i);
     const OzMeasurement *structure = find_measurement(tags, tag->label);
     if (structure == NULL || structure->lesions != NULL)
       continue;
@@ -252,7 +254,7 @@ static void draw_numbers(const OzReportTags *tags, const OzOverlay *mask, const 
     if (!oz_callouts_is_free(&box, (const cairo_rectangle_t *)taken->data, taken->len))
       continue;
     g_array_append_val(taken, box);
-    oz_ink_write_plate(cr, layout, number, 0xffffff, box.x + box.width / 2, box.y, 0.5, 0);
+    oz_draw_text_box(cr, layout, number, 0xffffff, box.x + box.width / 2, box.y, 0.5, 0);
   }
 }
 
@@ -301,7 +303,7 @@ static OzTagMap map_lesions(const OzReportTags *tags, const guint16 *labels, con
   return map;
 }
 
-/* Where oz_ink_draw_diameter() writes the length, with room to spare. */
+/* Where oz_draw_diameter() writes the length, with room to spare. */
 static cairo_rectangle_t find_length_box(const OzLesion *lesion, const OzView *view, double scale) {
   double ends[2][2];
   for (int end = 0; end < 2; end++)

@@ -1,8 +1,8 @@
 /* What a report's pictures call the structures and lesions in them. */
 #pragma once
 
-#include "report/oz-report-private.h"
-#include "surface/oz-picture.h"
+#include "engine/mesh/oz-render-3d.h"
+#include "engine/report/oz-report-private.h"
 
 typedef struct _OzReportTags OzReportTags;
 
@@ -13,7 +13,7 @@ void oz_report_tags_free(OzReportTags *tags);
 /* On a square tile of `side` points, which shows the picture or the view. `taken` holds the
  * cairo_rectangle_t of what else is written there. */
 void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
-                                  const OzPicture *picture, double side, const GArray *taken,
+                                  const OzPicture3d *picture, double side, const GArray *taken,
                                   cairo_t *cr, PangoLayout *layout);
 void oz_report_tags_draw_slice(const OzReportTags *tags, const OzKeySlice *slice, double side,
                                const GArray *taken, cairo_t *cr, PangoLayout *layout);

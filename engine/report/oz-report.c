@@ -1,18 +1,18 @@
 #include "config.h"
 
-#include "report/oz-report-private.h"
+#include "engine/report/oz-report-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "measure/oz-naming.h"
-#include "render/oz-render.h"
+#include "engine/base/oz-error.h"
+#include "engine/measure/oz-display-structures.h"
+#include "engine/render/oz-render.h"
 
-static gboolean is_labelled(const OzLayer *layer, int frame) {
+static gboolean is_labelled(const OzMaskLayer *layer, int frame) {
   return frame >= 0 && ((const GArray *)layer->extents->pdata[frame])->len > 0;
 }
 
-static int choose_frame(const OzLayer *layer, const OzCine *cine, int wanted) {
+static int choose_frame(const OzMaskLayer *layer, const OzCine *cine, int wanted) {
   if (is_labelled(layer, wanted))
     return wanted;
   if (cine->heart.diastole >= 0)
@@ -42,9 +42,9 @@ static void forget_file_names(GPtrArray *structures) {
 
 static void add_comparison(OzReport *report, const OzCase *open_case, gboolean identify) {
   const OzComparison *comparison = open_case->comparison;
-  OzLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
-  g_autoptr(GPtrArray) structures = oz_naming_list_structures(open_case, truth);
-  report->snapshots[OZ_ROLE_TRUTH] = oz_layer_snapshot(truth);
+  OzMaskLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
+  g_autoptr(GPtrArray) structures = oz_display_structures_list(open_case, truth);
+  report->snapshots[OZ_ROLE_TRUTH] = oz_mask_layer_snapshot(truth);
   report->palettes[OZ_ROLE_TRUTH] = palette_new(structures);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     report->paired[role] = g_memdup2(comparison->paired[role], OZ_PALETTE_SIZE * sizeof(guint16));
@@ -53,11 +53,11 @@ static void add_comparison(OzReport *report, const OzCase *open_case, gboolean i
 }
 
 OzReport *oz_report_new(const OzCase *open_case, const OzReportOptions *options) {
-  OzLayer *layer = oz_naming_choose_layer(open_case);
+  OzMaskLayer *layer = oz_display_structures_choose_layer(open_case);
   OzReport *report = g_new0(OzReport, 1);
   report->image = oz_image_ref(open_case->image);
-  report->snapshots[OZ_ROLE_MASK] = oz_layer_snapshot(layer);
-  report->structures = oz_naming_list_structures(open_case, layer);
+  report->snapshots[OZ_ROLE_MASK] = oz_mask_layer_snapshot(layer);
+  report->structures = oz_display_structures_list(open_case, layer);
   if (!options->identify)
     forget_file_names(report->structures);
   report->palettes[OZ_ROLE_MASK] = palette_new(report->structures);
@@ -84,7 +84,7 @@ void oz_report_free(OzReport *report) {
   g_clear_pointer(&report->as_lesions, g_array_unref);
   oz_cine_free(report->cine);
   g_strfreev(report->facts);
-  g_clear_pointer(&report->scores, oz_columns_free);
+  g_clear_pointer(&report->scores, oz_pdf_table_free);
   g_strfreev(report->score_notes);
   g_strfreev(report->warnings);
   g_free(report);
@@ -110,7 +110,7 @@ static gboolean print(const OzReportInput *input, const char *path, GError **err
     return FALSE;
   if (report->scores != NULL) {
     oz_pages_add_heading(pages, _("Agreement with the truth"), 70);
-    oz_columns_print(report->scores, pages);
+    oz_pdf_table_print(report->scores, pages);
     print_notes(pages, report->score_notes);
   }
   oz_report_print_cine(report->cine, pages);

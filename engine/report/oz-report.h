@@ -2,8 +2,8 @@
  * that it needs, so a worker can save it while the case changes. */
 #pragma once
 
-#include "case/oz-case.h"
-#include "render/oz-contrast.h"
+#include "engine/case/oz-case.h"
+#include "engine/render/oz-contrast.h"
 
 typedef struct _OzReport OzReport;
 

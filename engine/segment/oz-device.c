@@ -1,10 +1,10 @@
-#include "segment/oz-device.h"
+#include "engine/segment/oz-device.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-gpu.h"
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/oz-gpu.h"
 
 void oz_device_clear(OzDevice *device) {
   oz_model_runner_clear(&device->cpu);

@@ -1,7 +1,7 @@
 /* Where one run's network passes happen: on the GPU while that works, else on the CPU. */
 #pragma once
 
-#include "segment/oz-runner.h"
+#include "engine/segment/oz-runner.h"
 
 typedef struct {
   OzDeviceChoice choice;

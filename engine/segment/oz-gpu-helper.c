@@ -9,10 +9,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-gpu-protocol.h"
-#include "segment/oz-self-check.h"
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/oz-gpu-protocol.h"
+#include "engine/segment/oz-self-check.h"
 
 #define MAX_DEVICES 16
 

@@ -8,8 +8,8 @@
 
 #include <limits.h>
 
-#include "nn/oz-backend.h"
-#include "segment/oz-stream.h"
+#include "engine/nn/oz-backend.h"
+#include "engine/segment/slices/oz-slice-inference.h"
 
 #define OZ_GPU_SHARED_FD 3
 
@@ -18,7 +18,7 @@ typedef struct {
   guint32 model_checksum;
   OzGrid grid;
   OzVoxels voxels; /* all but the pointer */
-  OzField field;
+  OzFieldOfView field;
   OzPatchSettings patches;
   size_t labels_offset;
 } OzGpuRequest;

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "segment/oz-gpu.h"
+#include "engine/segment/oz-gpu.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
@@ -10,10 +10,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "base/oz-program.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-gpu-protocol.h"
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/os/oz-program.h"
+#include "engine/segment/oz-gpu-protocol.h"
 
 /* Long enough for a driver to compile code for a GPU newer than ours. */
 #define SILENCE_SECONDS 120

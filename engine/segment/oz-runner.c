@@ -1,7 +1,7 @@
-#include "segment/oz-runner.h"
+#include "engine/segment/oz-runner.h"
 
-#include "models/oz-model-private.h"
-#include "segment/patches/oz-patches.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/patches/oz-patch-inference.h"
 
 gboolean oz_model_runner_open(OzModelRunner *runner, const OzBackend *backend, const OzModel *model,
                               GError **error) {
@@ -28,5 +28,5 @@ void oz_model_runner_clear(OzModelRunner *runner) {
 gboolean oz_model_runner_label(const OzModelRunner *runner, const OzFrameJob *job, GError **error) {
   return runner->patches != NULL
              ? oz_patches_label_frame(runner->backend, runner->patches, job, error)
-             : oz_stream_frame(runner->backend, runner->slices, job, error);
+             : oz_slice_inference_frame(runner->backend, runner->slices, job, error);
 }

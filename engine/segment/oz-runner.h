@@ -1,7 +1,7 @@
 /* A back end, open for one model of either kind. */
 #pragma once
 
-#include "segment/oz-stream.h"
+#include "engine/segment/slices/oz-slice-inference.h"
 
 typedef struct {
   const OzBackend *backend;

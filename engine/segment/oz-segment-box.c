@@ -1,11 +1,11 @@
-#include "segment/oz-segment-box.h"
+#include "engine/segment/oz-segment-box.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-prepare.h"
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/slices/oz-preprocess.h"
 
 /* Clean-up judges a piece by the rest of its organ, and some organs by one that lies beside. */
 #define MARGIN_MM 50.0
@@ -26,7 +26,8 @@ static gboolean needs_a_neighbour(const OzModel *model) {
 /* A network that sees planes places its field on the body, so it gets whole ones. The first is one
  * of those that a whole run would merge the slices into. */
 static OzBox find_slab(const OzGrid *grid, const OzModel *model, OzBox box) {
-  g_autoptr(OzSampling) sampling = oz_prepare(grid, (OzVoxels){0}, model, (OzField){.zoom = 1});
+  g_autoptr(OzSampling) sampling =
+      oz_preprocess(grid, (OzVoxels){0}, model, (OzFieldOfView){.zoom = 1});
   const int across = sampling->axes.grid_axis[2], step = sampling->plane_step;
   oz_box_widen(&box, grid, needs_a_neighbour(model) ? NEIGHBOUR_MARGIN_MM : MARGIN_MM);
   OzBox slab = oz_box_of_grid(grid);
@@ -165,7 +166,7 @@ OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *
                        GCancellable *cancellable, GError **error) {
   if (box == NULL)
     return oz_segment(image, model, options, report, cancellable, error);
-  if (!check_box(box, &image->grid, error) || !oz_prepare_check(&image->grid, error) ||
+  if (!check_box(box, &image->grid, error) || !oz_preprocess_check(&image->grid, error) ||
       (!options->force && !oz_model_check_input(model, image, error)))
     return NULL;
   g_autoptr(OzModel) loaded = oz_model_with_weights(model, error);

@@ -1,14 +1,14 @@
-#include "segment/oz-segment.h"
+#include "engine/segment/oz-segment.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "io/oz-io.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-device.h"
-#include "segment/oz-field.h"
-#include "segment/oz-specks.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/oz-device.h"
+#include "engine/segment/oz-specks.h"
+#include "engine/segment/slices/oz-field-of-view.h"
 
 /* Over one frame. The field moves after each but the last. */
 #define MAX_PASSES 3
@@ -45,23 +45,23 @@ static double promise(const guint16 *labels, const OzFrameJob *job) {
 }
 
 /* Sets `*field` around what the most promising tile shows, if any shows something. */
-static gboolean search_tiles(Run *run, OzFrameJob job, OzField *field, GError **error) {
-  g_autoptr(GArray) tiles = oz_field_tiles(job.grid, job.model);
+static gboolean search_tiles(Run *run, OzFrameJob job, OzFieldOfView *field, GError **error) {
+  g_autoptr(GArray) tiles = oz_field_of_view_tiles(job.grid, job.model);
   run->pass_work = SEARCH_WORK / tiles->len;
   double best = 0;
   for (guint i = 0; i < tiles->len; i++) {
     run->work_done = i * run->pass_work;
-    job.field = g_array_index(tiles, OzField, i);
+    job.field = g_array_index(tiles, OzFieldOfView, i);
     g_autofree guint16 *labels = oz_device_label(run->device, job, error);
     if (labels == NULL)
       return FALSE;
     const OzExtremes extremes =
-        oz_pieces_remove_strays(labels, job.grid, NULL, job.model->clean_up, NULL);
+        oz_postprocess_remove_strays(labels, job.grid, NULL, job.model->clean_up, NULL);
     double found = promise(labels, &job);
     if (found > best) {
       best = found;
       *field = job.field;
-      oz_field_adjust(field, &extremes, job.grid, job.model);
+      oz_field_of_view_adjust(field, &extremes, job.grid, job.model);
     }
   }
   return TRUE;
@@ -70,16 +70,18 @@ static gboolean search_tiles(Run *run, OzFrameJob job, OzField *field, GError **
 /* Looks in the middle planes first, and then in all. */
 static gboolean search(Run *run, GError **error) {
   OzFrameJob *job = &run->job, in_middle = *job;
-  g_autoptr(OzImage) middle = oz_field_middle_planes(job->grid, job->voxels, job->model, error);
+  g_autoptr(OzImage) middle =
+      oz_field_of_view_middle_planes(job->grid, job->voxels, job->model, error);
   if (middle == NULL)
     return FALSE;
   in_middle.grid = &middle->grid;
   in_middle.voxels = middle->voxels;
-  OzField found = {.zoom = 0};
+  OzFieldOfView found = {.zoom = 0};
   if (!search_tiles(run, in_middle, &found, error) ||
       (found.zoom == 0 && !search_tiles(run, *job, &found, error)))
     return FALSE;
-  job->field = found.zoom > 0 ? found : oz_prepare_body_field(job->grid, job->voxels, job->model);
+  job->field =
+      found.zoom > 0 ? found : oz_preprocess_body_field(job->grid, job->voxels, job->model);
   return TRUE;
 }
 
@@ -92,10 +94,11 @@ static guint16 *label_by_slices(Run *run, const OzGaps *gaps, GError **error) {
       return NULL;
     g_array_set_size(run->dropped, n_dropped);
     const OzExtremes extremes =
-        oz_pieces_remove_strays(labels, job->grid, gaps, job->model->clean_up, run->dropped);
+        oz_postprocess_remove_strays(labels, job->grid, gaps, job->model->clean_up, run->dropped);
     if (pass == MAX_PASSES)
-      oz_field_narrow(&job->field, &extremes, job->grid, job->model, &run->seen);
-    if (pass == MAX_PASSES || !oz_field_adjust(&job->field, &extremes, job->grid, job->model))
+      oz_field_of_view_narrow(&job->field, &extremes, job->grid, job->model, &run->seen);
+    if (pass == MAX_PASSES ||
+        !oz_field_of_view_adjust(&job->field, &extremes, job->grid, job->model))
       return g_steal_pointer(&labels);
   }
 }
@@ -133,7 +136,7 @@ static gboolean label_frames(Run *run, const OzImage *image, OzMask *mask, GErro
     run->work_done = searches * SEARCH_WORK + frame;
     /* After a search, each frame starts from the field of the one before. */
     if (!searches)
-      job->field = oz_prepare_body_field(&whole->grid, oz_image_frame(whole, frame), job->model);
+      job->field = oz_preprocess_body_field(&whole->grid, oz_image_frame(whole, frame), job->model);
     if ((mask->labels[frame] = label_frame(run, oz_image_frame(image, frame), error)) == NULL)
       return FALSE;
   }
@@ -223,7 +226,7 @@ static gboolean may_run(const OzImage *image, const OzModel *model, const OzSegm
     return oz_fail(
         error, OZ_ERROR_AMBIGUOUS,
         _("The image does not say where left and right are, and the model depends on that"));
-  return oz_prepare_check(&image->grid, error) &&
+  return oz_preprocess_check(&image->grid, error) &&
          (options->force || oz_model_check_input(model, image, error));
 }
 

@@ -1,8 +1,8 @@
 /* From an image to a mask. */
 #pragma once
 
-#include "models/oz-model.h"
-#include "volume/oz-mask.h"
+#include "engine/models/oz-model.h"
+#include "engine/volume/oz-mask.h"
 
 typedef enum { OZ_DEVICE_AUTO, OZ_DEVICE_CPU, OZ_DEVICE_CUDA } OzDeviceChoice;
 

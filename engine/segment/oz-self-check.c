@@ -1,14 +1,14 @@
 /* The trial scan fills a whole batch of the GPU and starts the next. Its slices repeat, so the CPU
  * needs to run only the first, one period and the last to know the answer for every one. */
-#include "segment/oz-self-check.h"
+#include "engine/segment/oz-self-check.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-prepare.h"
-#include "segment/oz-stream.h"
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/slices/oz-preprocess.h"
+#include "engine/segment/slices/oz-slice-inference.h"
 
 #define SIDE 96
 /* Odd, so that a slice cannot pass for the one that lies a power of two away. */
@@ -25,7 +25,7 @@ typedef struct {
   float *voxels;
   OzSampling *sampling;
   guint16 *labels;
-  OzStream stream;
+  OzSliceInference stream;
   float *inputs, *scores; /* room for the planes that are read back */
 } Trial;
 
@@ -65,7 +65,7 @@ static double choose_slice_mm(const OzModel *model, double pixel_mm) {
 static void trial_init(Trial *trial, const OzModelRunner *runner, const OzModel *model,
                        int n_slices) {
   const OzPreprocessing *settings = &model->preprocessing;
-  const OzShape input = model->graph->nodes[OZ_INPUT].shape;
+  const OzTensorShape input = model->graph->nodes[OZ_INPUT].shape;
   const double mm = CLAMP(settings->spacing_mm * input.size[2] / SIDE, 0.1, 40);
   const OzGrid grid = {{SIDE, SIDE, n_slices},
                        {{mm, 0, 0, 0}, {0, -mm, 0, 0}, {0, 0, choose_slice_mm(model, mm), 0}}};
@@ -75,22 +75,22 @@ static void trial_init(Trial *trial, const OzModelRunner *runner, const OzModel 
                settings->window[1]);
   for (size_t i = period; i < count; i++)
     trial->voxels[i] = trial->voxels[i - period];
-  trial->sampling = oz_prepare(&grid, (OzVoxels){trial->voxels, OZ_FLOAT32, 1, 0}, model,
-                               (OzField){{SIDE / 2.0, SIDE / 2.0}, 1});
+  trial->sampling = oz_preprocess(&grid, (OzVoxels){trial->voxels, OZ_FLOAT32, 1, 0}, model,
+                                  (OzFieldOfView){{SIDE / 2.0, SIDE / 2.0}, 1});
   trial->labels = g_new0(guint16, count);
-  trial->stream =
-      (OzStream){.backend = runner->backend, .runner = runner->slices, .sampling = trial->sampling};
+  trial->stream = (OzSliceInference){
+      .backend = runner->backend, .runner = runner->slices, .sampling = trial->sampling};
 }
 
 /* Keeps the input and the scores of every plane. */
 static gboolean run_on_cpu(Trial *trial, size_t n_inputs, size_t n_scores, GError **error) {
-  OzStream *stream = &trial->stream;
+  OzSliceInference *stream = &trial->stream;
   if ((trial->inputs = oz_try_alloc(CPU_SLICES * n_inputs, sizeof(float), error)) == NULL ||
       (trial->scores = oz_try_alloc(CPU_SLICES * n_scores, sizeof(float), error)) == NULL ||
-      !oz_stream_start(stream, trial->labels, error))
+      !oz_slice_inference_start(stream, trial->labels, error))
     return FALSE;
   for (int first = 0; first < CPU_SLICES; first = stream->planes_done)
-    if (!oz_stream_step(stream, error) ||
+    if (!oz_slice_inference_step(stream, error) ||
         !stream->backend->read_input(stream->runner, trial->inputs + first * n_inputs,
                                      stream->planes_done - first, error) ||
         !stream->backend->read_scores(stream->runner, first, stream->planes_done - first,
@@ -125,9 +125,9 @@ static gboolean fail_disagreeing(GError **error) {
 
 static gboolean check_next_batch(Trial *trial, const Trial *cpu, size_t n_inputs, size_t n_scores,
                                  GError **error) {
-  OzStream *stream = &trial->stream;
+  OzSliceInference *stream = &trial->stream;
   const int first = stream->planes_done;
-  if (!oz_stream_step(stream, error) ||
+  if (!oz_slice_inference_step(stream, error) ||
       !stream->backend->read_input(stream->runner, trial->inputs, stream->planes_done - first,
                                    error))
     return FALSE;
@@ -174,7 +174,7 @@ static gboolean check_slices(const OzModelRunner *runner, const OzModelRunner *c
   if (!run_on_cpu(&expected, n_inputs, n_scores, error) ||
       (actual.inputs = oz_try_alloc(batch * n_inputs, sizeof(float), error)) == NULL ||
       (actual.scores = oz_try_alloc(n_scores, sizeof(float), error)) == NULL ||
-      !oz_stream_start(&actual.stream, actual.labels, error))
+      !oz_slice_inference_start(&actual.stream, actual.labels, error))
     return FALSE;
   while (actual.stream.planes_done < n_slices)
     if (!check_next_batch(&actual, &expected, n_inputs, n_scores, error))
@@ -193,7 +193,7 @@ static gboolean check_patches(const OzModelRunner *runner, const OzModelRunner *
   if (!cpu->backend->run_patch(cpu->patches, &patch, &expected, error) ||
       !runner->backend->run_patch(runner->patches, &patch, &actual, error))
     return FALSE;
-  const OzShape shape = oz_graph_output_shape(model->ensemble->graphs[0]);
+  const OzTensorShape shape = oz_graph_output_shape(model->ensemble->graphs[0]);
   g_autofree float *values = oz_try_alloc(oz_shape_count(shape), sizeof *values, error);
   if (values == NULL)
     return FALSE;

@@ -1,7 +1,7 @@
 /* Whether a device can be trusted with a model. */
 #pragma once
 
-#include "segment/oz-runner.h"
+#include "engine/segment/oz-runner.h"
 
 /* Takes a pattern through `runner` and the CPU: from voxels to labels, or as one patch through the
  * last fold. Fails if they differ by more than half precision explains. */

@@ -1,9 +1,9 @@
-#include "segment/oz-specks.h"
+#include "engine/segment/oz-specks.h"
 
 #include <math.h>
 
-#include "edit/oz-shapes.h"
-#include "measure/oz-region.h"
+#include "engine/labels/oz-rasterize.h"
+#include "engine/labels/oz-region.h"
 
 static gboolean is_speck(const OzRegion *component, const OzGaps *gaps, double speck_ml) {
   const OzGrid *grid = &component->grid;

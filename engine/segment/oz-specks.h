@@ -1,8 +1,8 @@
 /* Clean-up of lesions that are too small for a model to resolve. */
 #pragma once
 
-#include "models/oz-model-private.h"
-#include "volume/oz-gaps.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/volume/oz-gaps.h"
 
 /* Gives each component of a structure that is smaller than its `speck_ml` to the organ that it is
  * part of. One that the scan or a gap cuts is judged by its width instead. `gaps` can be NULL. */

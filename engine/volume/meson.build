@@ -1,6 +1,6 @@
 engine_sources += files(
-  'oz-gaps.c',
   'oz-caveats.c',
+  'oz-gaps.c',
   'oz-grid.c',
   'oz-image.c',
   'oz-mask.c',

@@ -1,9 +1,9 @@
-#include "volume/oz-caveats.h"
+#include "engine/volume/oz-caveats.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-json.h"
-#include "volume/oz-gaps.h"
+#include "engine/base/oz-json.h"
+#include "engine/volume/oz-gaps.h"
 
 /* Bounds what a damaged file can cost. */
 #define MOST_LIMITS 1024

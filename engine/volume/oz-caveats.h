@@ -3,7 +3,7 @@
 
 #include <json-glib/json-glib.h>
 
-#include "volume/oz-image.h"
+#include "engine/volume/oz-image.h"
 
 /* How the mask was made. */
 typedef enum {

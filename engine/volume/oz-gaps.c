@@ -1,8 +1,8 @@
-#include "volume/oz-gaps.h"
+#include "engine/volume/oz-gaps.h"
 
 #include <math.h>
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define SAMPLES_A_SIDE 24
 /* The air around a body can be as even as a blank slice, but the body grows out of it gradually. */

@@ -2,8 +2,8 @@
  * voxels, so a series and its copy in another format, or in another axis order, have the same. */
 #pragma once
 
-#include "volume/oz-grid.h"
-#include "volume/oz-scalar.h"
+#include "engine/volume/oz-grid.h"
+#include "engine/volume/oz-scalar.h"
 
 typedef struct {
   int axis;         /* of the grid, across the blank slices */

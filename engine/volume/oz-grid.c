@@ -1,4 +1,4 @@
-#include "volume/oz-grid.h"
+#include "engine/volume/oz-grid.h"
 
 #include <math.h>
 

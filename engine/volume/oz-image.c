@@ -1,4 +1,4 @@
-#include "volume/oz-image.h"
+#include "engine/volume/oz-image.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * threads share it without locks. */
 #pragma once
 
-#include "volume/oz-grid.h"
-#include "volume/oz-scalar.h"
+#include "engine/volume/oz-grid.h"
+#include "engine/volume/oz-scalar.h"
 
 /* One DICOM image, or one frame of a multi-frame file, that went into a scan. */
 typedef struct {

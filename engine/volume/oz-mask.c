@@ -1,6 +1,6 @@
-#include "volume/oz-mask.h"
+#include "engine/volume/oz-mask.h"
 
-#include "base/oz-error.h"
+#include "engine/base/oz-error.h"
 
 #define COUNT_RUN 32
 

@@ -3,9 +3,9 @@
  * refers to. */
 #pragma once
 
-#include "volume/oz-caveats.h"
-#include "volume/oz-image.h"
-#include "volume/oz-structure.h"
+#include "engine/volume/oz-caveats.h"
+#include "engine/volume/oz-image.h"
+#include "engine/volume/oz-structure.h"
 
 typedef enum {
   OZ_ORIGIN_LOADED,    /* from a file that does not say */

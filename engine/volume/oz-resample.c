@@ -1,4 +1,4 @@
-#include "volume/oz-resample.h"
+#include "engine/volume/oz-resample.h"
 
 #include <math.h>
 

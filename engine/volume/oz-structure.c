@@ -1,9 +1,9 @@
-#include "volume/oz-structure.h"
+#include "engine/volume/oz-structure.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "base/oz-json.h"
+#include "engine/base/oz-error.h"
+#include "engine/base/oz-json.h"
 
 /* For numbers from 1 on, and then round again. Chosen like the colours of oz-term-table.c. */
 static const guint32 palette[] = {

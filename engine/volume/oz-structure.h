@@ -3,7 +3,7 @@
 
 #include <json-glib/json-glib.h>
 
-#include "volume/oz-term.h"
+#include "engine/volume/oz-term.h"
 
 typedef struct {
   guint16 number;        /* never 0, the background */

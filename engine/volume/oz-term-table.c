@@ -2,7 +2,7 @@
  * tests/judge/test-colors.c measures again. */
 #include <glib/gi18n-lib.h>
 
-#include "volume/oz-term.h"
+#include "engine/volume/oz-term.h"
 
 #define KIDNEY .code = {"64033007", "Kidney"}
 #define ADRENAL_GLAND .code = {"23451007", "Adrenal gland"}

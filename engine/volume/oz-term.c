@@ -1,5 +1,5 @@
 /* Telling whether two programs mean the same structure by their names. */
-#include "volume/oz-term.h"
+#include "engine/volume/oz-term.h"
 
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>

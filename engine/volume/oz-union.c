@@ -1,4 +1,4 @@
-#include "volume/oz-union.h"
+#include "engine/volume/oz-union.h"
 
 static void union_clear(gpointer data) {
   g_array_unref(((OzUnion *)data)->labels);

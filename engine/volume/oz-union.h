@@ -2,7 +2,7 @@
  * structures are called, and never stored. */
 #pragma once
 
-#include "volume/oz-structure.h"
+#include "engine/volume/oz-structure.h"
 
 typedef struct {
   const OzTerm *organ; /* gives the colour, and `whole` is the English name */

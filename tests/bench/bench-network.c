@@ -1,8 +1,8 @@
 /* bench-network MODEL cpu|cuda: prints how many slices a second the network alone takes. */
 #include <math.h>
 
-#include "models/oz-model-private.h"
-#include "nn/oz-backend.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/nn/oz-backend.h"
 
 #define SECONDS 1.0
 

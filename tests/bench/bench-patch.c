@@ -1,7 +1,7 @@
 /* bench-patch MODEL: prints the seconds that each layer of an nnU-Net model takes on the CPU, at
  * best of a few runs of one patch, and a convolution's direct multiplications a second. */
-#include "models/oz-model-private.h"
-#include "nn/oz-backend.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/nn/oz-backend.h"
 
 #define RUNS 3
 
@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
   double total = 0;
   for (int i = 1; i < graph->n_nodes; i++) {
     const OzNode *node = &graph->nodes[i];
-    const OzShape from = graph->nodes[node->a].shape, to = node->shape;
+    const OzTensorShape from = graph->nodes[node->a].shape, to = node->shape;
     const size_t positions = MIN(oz_shape_positions(from), oz_shape_positions(to));
     g_print("%4d x %3d x %3d  %4d to %4d  %7.4f s", to.size[0], to.size[1], to.size[2],
             from.channels, to.channels, seconds[i]);

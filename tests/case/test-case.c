@@ -1,10 +1,10 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "case/oz-table.h"
-#include "io/oz-io.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/case/oz-structure-table.h"
+#include "engine/io/oz-io.h"
+#include "tests/support/oz-test.h"
 
 /* Voxels of 0.01 ml. */
 static OzGrid scan_grid(void) {
@@ -40,12 +40,12 @@ static OzCase *open_scan(int n_frames) {
   return open_case;
 }
 
-static OzLayer *load(OzCase *open_case, const OzMask *mask, OzRole role, int frame,
-                     GError **error) {
+static OzMaskLayer *load(OzCase *open_case, const OzMask *mask, OzRole role, int frame,
+                         GError **error) {
   g_autofree char *path = write_mask(mask, role == OZ_ROLE_TRUTH ? "truth.nii.gz" : "mask.nii.gz");
   g_autofree char *answers = oz_answers_add_number("trust-position", "frame", frame);
-  g_autoptr(GPtrArray) layers =
-      oz_layers_load(open_case->image, path, role, &(OzIoOptions){.answers = answers}, NULL, error);
+  g_autoptr(GPtrArray) layers = oz_mask_layers_load(
+      open_case->image, path, role, &(OzIoOptions){.answers = answers}, NULL, error);
   if (layers == NULL)
     return NULL;
   oz_case_add_layer(open_case, layers->pdata[0]);
@@ -63,15 +63,15 @@ static void test_roles_and_unsaved_work(void) {
   g_autoptr(OzCase) open_case = open_scan(1);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(open_case->image);
   add_cube(mask, 0, 1, 2, 2, 2, 3);
-  OzLayer *loaded = load(open_case, mask, OZ_ROLE_MASK, 0, NULL);
+  OzMaskLayer *loaded = load(open_case, mask, OZ_ROLE_MASK, 0, NULL);
   g_assert_false(oz_case_is_unsaved(open_case));
   g_assert_null(oz_case_get_layer(open_case, OZ_ROLE_TRUTH));
 
-  g_autoptr(OzLayer) result = oz_layer_new(open_case->image, mask, OZ_ROLE_MASK, NULL);
+  g_autoptr(OzMaskLayer) result = oz_mask_layer_new(open_case->image, mask, OZ_ROLE_MASK, NULL);
   oz_case_add_layer(open_case, result);
   g_assert_true(oz_case_get_layer(open_case, OZ_ROLE_MASK) == result);
   g_assert_true(oz_case_is_unsaved(open_case));
-  oz_layer_mark_saved(result, "result.nii");
+  oz_mask_layer_mark_saved(result, "result.nii");
   g_assert_false(oz_case_is_unsaved(open_case));
   oz_case_remove_layer(open_case, result);
   g_assert_true(oz_case_get_layer(open_case, OZ_ROLE_MASK) == loaded);
@@ -86,15 +86,15 @@ static void test_axis_orders(void) {
   g_autofree char *path = oz_test_scratch_file("saved.nii");
   for (int order = 0; order < OZ_TEST_AXIS_ORDERS; order++) {
     g_autoptr(OzMask) stored = oz_test_reorder_mask(mask, order);
-    g_autoptr(OzLayer) layer = oz_layer_new(open_case->image, stored, OZ_ROLE_MASK, NULL);
+    g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(open_case->image, stored, OZ_ROLE_MASK, NULL);
     g_assert_cmpuint(layer->warnings->len, ==, 0);
-    const OzExtent *extent = oz_layer_find_extent(layer, 0, 700);
+    const OzLabelStats *extent = oz_mask_layer_find_stats(layer, 0, 700);
     const int centre[3] = {13, 4, 6};
     g_assert_cmpfloat_with_epsilon(extent->volume_ml, 0.27, 1e-9);
     g_assert_cmpmem(extent->centre, sizeof centre, centre, sizeof centre);
-    g_assert_cmpint(oz_layer_structure_at(layer, 0, centre)->number, ==, 700);
+    g_assert_cmpint(oz_mask_layer_structure_at(layer, 0, centre)->number, ==, 700);
 
-    g_assert_true(oz_layer_save(layer, path, NULL));
+    g_assert_true(oz_mask_layer_save(layer, path, NULL));
     g_autoptr(OzMask) saved = oz_io_load_mask(path, NULL, NULL);
     size_t bytes = oz_grid_count(&image->grid) * sizeof(guint16);
     g_assert_true(oz_grid_equal(&saved->grid, &image->grid));
@@ -109,7 +109,7 @@ static void test_saving_repeats_the_source_geometry(void) {
   g_autoptr(OzMask) mask = oz_mask_new(&grid, 1);
   add_cube(mask, 0, 1, 0, 0, 0, 2);
   g_autofree char *path = oz_test_scratch_file("saved.nii");
-  g_assert_true(oz_layer_save(load(open_case, mask, OZ_ROLE_MASK, 0, NULL), path, NULL));
+  g_assert_true(oz_mask_layer_save(load(open_case, mask, OZ_ROLE_MASK, 0, NULL), path, NULL));
   g_autoptr(OzMask) saved = oz_io_load_mask(path, NULL, NULL);
   g_assert_cmpint(saved->source.sform_code, ==, 4);
 }
@@ -119,8 +119,8 @@ static void test_other_grids(void) {
   OzGrid grid = oz_test_grid(20, 20, 20, 0.5, 0.5, 0.5);
   g_autoptr(OzMask) mask = oz_mask_new(&grid, 1);
   add_cube(mask, 0, 1, 0, 0, 0, 10);
-  OzLayer *layer = load(open_case, mask, OZ_ROLE_TRUTH, 0, NULL);
-  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 0.125, 1e-9);
+  OzMaskLayer *layer = load(open_case, mask, OZ_ROLE_TRUTH, 0, NULL);
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer, 0, 1)->volume_ml, 0.125, 1e-9);
   assert_warning(open_case, "*Ground truth: It is on another grid*");
 
   mask->grid.affine[2][3] = 500;
@@ -133,10 +133,10 @@ static void test_frames(void) {
   OzGrid grid = scan_grid();
   g_autoptr(OzMask) single = oz_mask_new(&grid, 1);
   add_cube(single, 0, 1, 0, 0, 0, 2);
-  OzLayer *layer = load(open_case, single, OZ_ROLE_MASK, 2, NULL);
-  g_assert_null(oz_layer_find_extent(layer, 0, 1));
-  g_assert_null(oz_layer_structure_at(layer, 0, (int[3]){0}));
-  g_assert_nonnull(oz_layer_find_extent(layer, 2, 1));
+  OzMaskLayer *layer = load(open_case, single, OZ_ROLE_MASK, 2, NULL);
+  g_assert_null(oz_mask_layer_find_stats(layer, 0, 1));
+  g_assert_null(oz_mask_layer_structure_at(layer, 0, (int[3]){0}));
+  g_assert_nonnull(oz_mask_layer_find_stats(layer, 2, 1));
 
   g_autoptr(GError) error = NULL;
   g_autoptr(OzMask) pair = oz_mask_new(&grid, 2);
@@ -153,19 +153,19 @@ static void test_places(void) {
   add_cube(mask, 0, 2, 10, 0, 7, 3);
   add_cube(mask, 0, 3, 10, 5, 7, 3);
   add_cube(mask, 0, 4, 10, 10, 8, 2);
-  OzLayer *layer = load(open_case, mask, OZ_ROLE_MASK, 0, NULL);
+  OzMaskLayer *layer = load(open_case, mask, OZ_ROLE_MASK, 0, NULL);
 
   /* The centre of a hollow structure lies in its wall. */
-  const int *centre = oz_layer_find_extent(layer, 0, 1)->centre;
-  g_assert_nonnull(oz_layer_structure_at(layer, 0, centre));
+  const int *centre = oz_mask_layer_find_stats(layer, 0, 1)->centre;
+  g_assert_nonnull(oz_mask_layer_structure_at(layer, 0, centre));
   g_assert_cmpint(centre[2], ==, 3);
   OzAxes axes = oz_grid_patient_axes(&mask->grid);
-  g_assert_cmpint(oz_survey_richest_slice(mask->labels[0], &axes), ==, 8);
+  g_assert_cmpint(oz_label_stats_richest_slice(mask->labels[0], &axes), ==, 8);
 }
 
 static void assert_row(const GArray *rows, guint index, int mask_label, int truth_label,
                        double volume_ml, double dice) {
-  const OzTableRow *row = &g_array_index(rows, OzTableRow, index);
+  const OzStructureTableRow *row = &g_array_index(rows, OzStructureTableRow, index);
   g_assert_cmpint(row->label[OZ_ROLE_MASK], ==, mask_label);
   g_assert_cmpint(row->label[OZ_ROLE_TRUTH], ==, truth_label);
   g_assert_cmpfloat_with_epsilon(row->volume_ml, volume_ml, 1e-6);
@@ -178,29 +178,31 @@ static void test_table(void) {
   add_cube(truth, 0, 5, 1, 0, 0, 4);
   add_cube(truth, 0, 9, 10, 10, 7, 1);
   load(open_case, truth, OZ_ROLE_TRUTH, 0, NULL);
-  g_autoptr(GArray) alone = oz_table_new(open_case, 0);
+  g_autoptr(GArray) alone = oz_structure_table_new(open_case, 0);
   assert_row(alone, 0, 0, 5, 0.64, NAN);
 
   g_autoptr(OzMask) mask = oz_mask_new_for_image(open_case->image);
   add_cube(mask, 0, 1, 0, 0, 0, 4);
   add_cube(mask, 0, 2, 15, 0, 0, 2);
   oz_mask_set_structure(mask, oz_structure_new(3));
-  g_autoptr(OzLayer) result = oz_layer_new(open_case->image, mask, OZ_ROLE_MASK, NULL);
+  g_autoptr(OzMaskLayer) result = oz_mask_layer_new(open_case->image, mask, OZ_ROLE_MASK, NULL);
   oz_case_add_layer(open_case, result);
   g_autoptr(GArray) mapping = g_array_new(FALSE, FALSE, sizeof(OzLabelPair));
   g_array_append_vals(mapping, &(OzLabelPair){1, 5}, 1);
   oz_case_set_comparison(open_case, oz_compare(mask, truth, &(OzCompareOptions){.mapping = mapping},
                                                NULL, NULL, NULL));
 
-  g_autoptr(GArray) rows = oz_table_new(open_case, 0);
+  g_autoptr(GArray) rows = oz_structure_table_new(open_case, 0);
   g_assert_cmpuint(rows->len, ==, 4);
   assert_row(rows, 0, 1, 5, 0.64, 0.75);
   assert_row(rows, 1, 2, 0, 0.08, 0);
   assert_row(rows, 2, 3, 0, 0, NAN);
   assert_row(rows, 3, 0, 9, 0, 0);
   int voxel[3];
-  g_assert_false(oz_table_row_locate(&g_array_index(rows, OzTableRow, 2), open_case, 0, voxel));
-  g_assert_true(oz_table_row_locate(&g_array_index(rows, OzTableRow, 3), open_case, 0, voxel));
+  g_assert_false(oz_structure_table_row_locate(&g_array_index(rows, OzStructureTableRow, 2),
+                                               open_case, 0, voxel));
+  g_assert_true(oz_structure_table_row_locate(&g_array_index(rows, OzStructureTableRow, 3),
+                                              open_case, 0, voxel));
   g_assert_cmpint(voxel[2], ==, 7);
 
   oz_case_remove_layer(open_case, result);

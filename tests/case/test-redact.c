@@ -1,6 +1,6 @@
 /* Messages lose their names, and keep their causes. */
-#include "base/oz-redact.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-redact.h"
+#include "tests/support/oz-test.h"
 
 static void check(const char *text, const char *expected) {
   g_autofree char *redacted =

@@ -1,7 +1,7 @@
-#include "cli/oz-run.h"
+#include "tests/cli/oz-run.h"
 
-#include "base/oz-json.h"
-#include "io/oz-io.h"
+#include "engine/base/oz-json.h"
+#include "engine/io/oz-io.h"
 
 GSubprocessLauncher *oz_run_launcher(void) {
   GSubprocessLauncher *launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);

@@ -4,7 +4,7 @@
 
 #include <gio/gio.h>
 
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
 
 typedef struct {
   int status;

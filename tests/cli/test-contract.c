@@ -1,6 +1,6 @@
 /* What each command prints when all goes well, and how it answers wrong usage. */
-#include "cli/oz-run.h"
-#include "io/oz-io.h"
+#include "engine/io/oz-io.h"
+#include "tests/cli/oz-run.h"
 
 #define NIFTI_FORM_CODES 252
 

@@ -1,6 +1,6 @@
 /* Converting, and the options with which every command answers a file's questions. */
-#include "cli/oz-run.h"
-#include "io/oz-io.h"
+#include "engine/io/oz-io.h"
+#include "tests/cli/oz-run.h"
 
 static void assert_runs(const char *arguments, const char *words) {
   g_autoptr(OzOutcome) run = oz_run(arguments);

@@ -4,7 +4,7 @@
 #include <pty.h>
 #include <sys/resource.h>
 
-#include "cli/oz-run.h"
+#include "tests/cli/oz-run.h"
 
 #define NIFTI_SIZES 42
 #define EARLIER "an earlier mask"

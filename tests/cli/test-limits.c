@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <sys/resource.h>
 
-#include "cli/oz-run.h"
+#include "tests/cli/oz-run.h"
 
 #define MEGABYTE (1 << 20)
 #define MOST_MEGABYTES 2000

@@ -1,4 +1,4 @@
-#include "oz-cases.h"
+#include "tests/cohort/oz-cases.h"
 
 #define SIDE 24
 

@@ -1,8 +1,8 @@
 /* Small cases on disk. Names are relative to the test's scratch folder; their folders are made. */
 #pragma once
 
-#include "io/oz-io.h"
-#include "support/oz-test.h"
+#include "engine/io/oz-io.h"
+#include "tests/support/oz-test.h"
 
 /* It lasts as long as the program. */
 const char *oz_cases_path(const char *name);

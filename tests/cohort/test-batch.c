@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cohort/oz-batch.h"
-#include "cohort/oz-shard.h"
-#include "oz-cases.h"
+#include "engine/cohort/oz-batch.h"
+#include "engine/cohort/oz-shard.h"
+#include "tests/cohort/oz-cases.h"
 
 typedef struct {
   const char *model; /* a fixture; NULL to score the masks in "masks" */
@@ -15,11 +15,11 @@ typedef struct {
 
   GCancellable *cancellable;
   char outcomes[8]; /* of each case: worked on, current or failed */
-  OzHarvest harvest;
+  OzMergedResults harvest;
 } Run;
 
 static void run_clear(Run *run) {
-  oz_harvest_clear(&run->harvest);
+  oz_merged_results_clear(&run->harvest);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -52,7 +52,7 @@ static void evaluate(Run *run, const char *outcomes) {
       TRUE,     progress_cb,     case_done_cb, run};
   run->cancellable = cancellable;
   memset(run->outcomes, 0, sizeof run->outcomes);
-  oz_harvest_clear(&run->harvest);
+  oz_merged_results_clear(&run->harvest);
   g_assert_true(oz_shard_begin((OzShard){1, 1}, worklist, cohort, NULL));
   if (oz_batch_run(&batch, cancellable, NULL))
     g_assert_true(oz_shard_end((OzShard){1, 1}, worklist, cohort, &run->harvest, NULL));
@@ -258,7 +258,7 @@ static void test_cine_with_truths_of_frames(void) {
   g_assert_cmpint(rows[0].frame, ==, 0);
   g_assert_cmpint(rows[1].frame, ==, 3);
   g_assert_cmpfloat(rows[1].figures[OZ_FIGURE_DICE], ==, 0.5);
-  const OzSpread spread =
+  const OzSampleStats spread =
       oz_summary_row_spread(run.harvest.summary->rows->pdata[0], OZ_FIGURE_DICE);
   g_assert_cmpuint(spread.count, ==, 1);
   g_assert_cmpfloat(spread.mean, ==, 0.75);

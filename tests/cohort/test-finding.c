@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cohort/oz-member-open.h"
-#include "oz-cases.h"
+#include "engine/cohort/oz-cohort-case-load.h"
+#include "tests/cohort/oz-cases.h"
 
 typedef struct {
   const char *name;
@@ -100,13 +100,13 @@ static void make_files(const char *names) {
 static char *describe(const OzCohort *cohort) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < cohort->members->len; i++) {
-    const OzMember *member = cohort->members->pdata[i];
-    g_autofree char *truth = oz_member_describe(member, OZ_FILE_TRUTH, 0);
-    g_autofree char *mask = oz_member_describe(member, OZ_FILE_MASK, 0);
+    const OzCohortCase *member = cohort->members->pdata[i];
+    g_autofree char *truth = oz_cohort_case_describe(member, OZ_FILE_TRUTH, 0);
+    g_autofree char *mask = oz_cohort_case_describe(member, OZ_FILE_MASK, 0);
     g_string_append_printf(text, "%s%s=%s%s|%s%s ", member->id,
-                           oz_member_check(member, OZ_FILE_SCAN, NULL) ? "" : "?", truth,
-                           oz_member_check(member, OZ_FILE_TRUTH, NULL) ? "" : "?", mask,
-                           oz_member_check(member, OZ_FILE_MASK, NULL) ? "" : "?");
+                           oz_cohort_case_check(member, OZ_FILE_SCAN, NULL) ? "" : "?", truth,
+                           oz_cohort_case_check(member, OZ_FILE_TRUTH, NULL) ? "" : "?", mask,
+                           oz_cohort_case_check(member, OZ_FILE_MASK, NULL) ? "" : "?");
   }
   for (guint i = 0; i < cohort->strays->len; i++)
     g_string_append_c(text, '!');
@@ -167,8 +167,8 @@ static void test_two_windows_keep_both_reviews(void) {
   const OzReview *review = oz_worklist_get_review(both, id, 5);
   g_assert_null(oz_worklist_get_review(both, id, 6)->comment);
   g_assert_cmpstr(review->comment, ==, comment);
-  g_assert_cmpint(oz_review_get_verdict(review, 7), ==, OZ_CASE_ACCEPTED);
-  g_assert_cmpint(oz_review_get_verdict(review, 8), ==, OZ_CASE_UNREVIEWED);
+  g_assert_cmpint(oz_review_get_decision(review, 7), ==, OZ_CASE_ACCEPTED);
+  g_assert_cmpint(oz_review_get_decision(review, 8), ==, OZ_CASE_UNREVIEWED);
 }
 
 static void test_unreadable_worklist_is_left_alone(void) {
@@ -206,15 +206,15 @@ static void test_answers_hold_for_their_file(void) {
   oz_cases_write_text("answered/a.nii", "one scan");
   g_autoptr(OzWorklist) fresh = oz_worklist_open(oz_cases_path("answered"), NULL);
   g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(fresh, NULL, NULL);
-  const OzMember *member = cohort->members->pdata[0];
+  const OzCohortCase *member = cohort->members->pdata[0];
   OzWorklistChange change = {.id = member->id, .answers[OZ_FILE_SCAN] = "series=3"};
-  g_assert_true(oz_member_fingerprint(member, OZ_FILE_SCAN, &change.answered, NULL, NULL));
+  g_assert_true(oz_cohort_case_fingerprint(member, OZ_FILE_SCAN, &change.answered, NULL, NULL));
   g_autoptr(OzWorklist) worklist = oz_worklist_change(fresh, &change, NULL);
 
   oz_cases_write_text("answered/a.nii", "another scan");
-  g_assert_null(oz_member_get_answers(member, worklist, OZ_FILE_SCAN));
+  g_assert_null(oz_cohort_case_get_answers(member, worklist, OZ_FILE_SCAN));
   oz_cases_write_text("answered/a.nii", "one scan");
-  g_autofree char *answers = oz_member_get_answers(member, worklist, OZ_FILE_SCAN);
+  g_autofree char *answers = oz_cohort_case_get_answers(member, worklist, OZ_FILE_SCAN);
   g_assert_cmpstr(answers, ==, "series=3");
 }
 

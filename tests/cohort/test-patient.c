@@ -1,6 +1,6 @@
 /* Which names of files tell who the patient is. */
-#include "cohort/oz-patient.h"
-#include "support/oz-test.h"
+#include "engine/cohort/oz-patient.h"
+#include "tests/support/oz-test.h"
 
 static GPtrArray *only(const char *name, const char *id) {
   GPtrArray *patients = g_ptr_array_new_with_free_func((GDestroyNotify)oz_patient_unref);

@@ -1,12 +1,12 @@
 /* Working through a cohort in the real window. Needs an X server and xdotool. */
-#include "cohort/oz-box-plot.h"
-#include "cohort/oz-desk-private.h"
-#include "edit/oz-edit.h"
-#include "edit/oz-runs.h"
-#include "oz-cases.h"
-#include "oz-toy.h"
+#include "engine/labels/oz-runs.h"
+#include "tests/cohort/oz-cases.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/cohort/oz-box-plot.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+#include "ui/edit/oz-edit.h"
 
-static OzDesk *desk(void) {
+static OzCohortView *desk(void) {
   return g_object_get_data(G_OBJECT(window), "desk");
 }
 
@@ -46,7 +46,7 @@ static void write_three_cases(void) {
 }
 
 static void sort_by_dice(void) {
-  GtkColumnView *view = oz_desk_get(desk(), "case_list");
+  GtkColumnView *view = oz_cohort_view_get(desk(), "case_list");
   g_autoptr(GtkColumnViewColumn) column =
       g_list_model_get_item(gtk_column_view_get_columns(view), 1);
   gtk_column_view_sort_by_column(view, column, GTK_SORT_ASCENDING);
@@ -71,12 +71,13 @@ static void test_reviewing_worst_first(void) {
   wait_for_case("b<i>&");
   g_assert_nonnull(desk()->preloaded);
   oz_user_do("key F8 ctrl+k type oops");
-  OZ_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(oz_desk_get(desk(), "comment_entry")), "oops"));
+  OZ_WAIT_UNTIL(
+      g_str_equal(gtk_editable_get_text(oz_cohort_view_get(desk(), "comment_entry")), "oops"));
   act("next-case");
   /* It was read ahead, so the main loop need not run. */
   g_assert_cmpstr(desk()->current, ==, "c");
   act("accept-case");
-  gtk_editable_set_text(oz_desk_get(desk(), "comment_entry"), "=last words");
+  gtk_editable_set_text(oz_cohort_view_get(desk(), "comment_entry"), "=last words");
   oz_toy_quit();
 
   start("*Scored 3 of 3*");
@@ -89,7 +90,7 @@ static void test_reviewing_worst_first(void) {
   oz_cases_write_bar("in/predictions/c.nii", 2);
   act("search-again");
   OZ_WAIT_UNTIL(is_idle());
-  g_assert_cmpint(oz_desk_get_verdict(desk(), "c"), ==, OZ_CASE_UNREVIEWED);
+  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "c"), ==, OZ_CASE_UNREVIEWED);
 
   oz_user_wait_for_paint(desk()->plot);
   const graphene_point_t at = oz_box_plot_locate(OZ_BOX_PLOT(desk()->plot), 1, 1);
@@ -105,7 +106,7 @@ static void test_reviewing_worst_first(void) {
 
 static void segment_all(const char *fixture) {
   g_autoptr(OzModel) model = oz_model_load(oz_cases_model(fixture), NULL);
-  oz_desk_segment_all(desk(), model);
+  oz_cohort_view_segment_all(desk(), model);
 }
 
 static void test_correcting_beside_the_model(void) {
@@ -129,7 +130,7 @@ static void test_correcting_beside_the_model(void) {
   const OzDigest correction = digest("in/organza-results/corrected/a.nii.gz");
   g_assert_cmpuint(correction, !=, 0);
   g_assert_cmpuint(digest("in/organza-results/a.nii.gz"), ==, mask);
-  g_assert_cmpint(oz_desk_get_verdict(desk(), "a"), ==, OZ_CASE_CORRECTED);
+  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "a"), ==, OZ_CASE_CORRECTED);
   act("write-tables");
   g_assert_cmpuint(digest("in/organza-results/results.csv"), ==, table);
 
@@ -148,7 +149,7 @@ static void test_correcting_beside_the_model(void) {
 
   /* The mask of a scan that was replaced is not shown on the new one. */
   oz_cases_write_scan("in/images/c.nii", 9, 1);
-  oz_desk_open_case(desk(), "c", NULL);
+  oz_cohort_view_open_case(desk(), "c", NULL);
   wait_for_case("c");
   g_assert_null(oz_state_get_layer(state, OZ_ROLE_MASK));
   oz_toy_quit();
@@ -254,8 +255,8 @@ static void test_cohort_is_found_from_the_files(void) {
   const char *const masks[] = {"in/organza-results/a.nii.gz", "in/predictions/a.nii"};
   for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
     g_autoptr(OzCase) open_case = oz_case_open(oz_cases_path("in/images/a.nii"), NULL, NULL, NULL);
-    g_autoptr(GPtrArray) layers =
-        oz_layers_load(open_case->image, oz_cases_path(masks[i]), OZ_ROLE_MASK, NULL, NULL, NULL);
+    g_autoptr(GPtrArray) layers = oz_mask_layers_load(open_case->image, oz_cases_path(masks[i]),
+                                                      OZ_ROLE_MASK, NULL, NULL, NULL);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     oz_case_add_layer(open_case, layers->pdata[0]);
     g_autoptr(OzMembership) membership = oz_membership_recover(NULL, open_case, notes, NULL);
@@ -343,7 +344,7 @@ static void test_one_numbering(void) {
 
   /* A case without a mask starts with them all. */
   start("*Scored 3 of 4*");
-  oz_desk_open_case(desk(), "d", NULL);
+  oz_cohort_view_open_case(desk(), "d", NULL);
   wait_for_case("d");
   g_assert_cmpint(add_structure("psoas right")->number, ==, 6);
   const OzMask *mask = oz_state_get_layer(state, OZ_ROLE_MASK)->mask;
@@ -366,16 +367,16 @@ static void test_work_follows_its_scan(void) {
   open_first_of(0);
   change_one_voxel();
   act("mark-corrected");
-  gtk_editable_set_text(oz_desk_get(desk(), "comment_entry"), "first");
+  gtk_editable_set_text(oz_cohort_view_get(desk(), "comment_entry"), "first");
   OZ_WAIT_UNTIL(is_idle() && desk()->shows_correction);
   oz_toy_quit();
 
   open_first_of(9);
   g_assert_true(g_str_has_suffix(oz_state_get_layer(state, OZ_ROLE_MASK)->path, "ions/a.nii"));
-  g_assert_cmpint(oz_desk_get_verdict(desk(), "a"), ==, OZ_CASE_UNREVIEWED);
-  g_assert_cmpstr(gtk_editable_get_text(oz_desk_get(desk(), "comment_entry")), ==, "");
+  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "a"), ==, OZ_CASE_UNREVIEWED);
+  g_assert_cmpstr(gtk_editable_get_text(oz_cohort_view_get(desk(), "comment_entry")), ==, "");
   act("flag-case");
-  g_assert_cmpint(oz_desk_get_verdict(desk(), "a"), ==, OZ_CASE_FLAGGED);
+  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "a"), ==, OZ_CASE_FLAGGED);
   oz_toy_quit();
 
   open_first_of(0);

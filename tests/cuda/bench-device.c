@@ -3,10 +3,10 @@
  * its mask agrees with the CPU's. */
 #include <math.h>
 
-#include "io/oz-io.h"
-#include "metrics/oz-compare.h"
-#include "segment/oz-gpu.h"
-#include "segment/oz-segment.h"
+#include "engine/io/oz-io.h"
+#include "engine/metrics/oz-compare.h"
+#include "engine/segment/oz-gpu.h"
+#include "engine/segment/oz-segment.h"
 
 #define WARM_RUNS 3
 

@@ -4,7 +4,7 @@ faulty_backend = shared_module(
   'oz-faulty.c',
   backend_sources,
   dependencies: [gio_dep, dependency('gmodule-no-export-2.0')],
-  include_directories: engine_include,
+  include_directories: root_include,
   gnu_symbol_visibility: 'hidden',
 )
 test_backends = [backends, faulty_backend]
@@ -21,7 +21,7 @@ if have_cuda
     # A batch always runs whole, so small ones keep the tests quick.
     c_args: ['-DMAX_BATCH=3', '-fopenmp-simd'],
     dependencies: cuda_deps,
-    include_directories: [engine_include, include_directories('..')],
+    include_directories: [root_include, include_directories('..')],
     gnu_symbol_visibility: 'hidden',
     # Our versions of NVIDIA's functions must win over the real ones.
     link_args: '-Wl,-Bsymbolic',

@@ -1,7 +1,7 @@
 /* What cuBLASLt computes, from its documentation and its own descriptors. */
 #include <cublasLt.h>
 
-#include "cuda/oz-simulated.h"
+#include "tests/cuda/oz-simulated.h"
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t *lightHandle) {
   *lightHandle = g_malloc(1);
@@ -60,7 +60,7 @@ static Matrix read_matrix(cublasLtMatrixLayout_t layout, const void *data) {
   g_assert_true(type == CUDA_R_16F && order == CUBLASLT_ORDER_COL &&
                 (uint64_t)leading == matrix.rows);
   oz_simulated_assert_on_device(data, matrix.rows * matrix.columns * sizeof(OzHalf),
-                                OZ_LIBRARY_ALIGNMENT);
+                                OZ_MODEL_INSTALL_ALIGNMENT);
   return matrix;
 }
 
@@ -99,7 +99,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
   g_assert_true(turn_a == CUBLAS_OP_T && turn_b == CUBLAS_OP_N && sum_type == CUBLAS_COMPUTE_32F &&
                 *(const float *)alpha == 1);
   g_assert_true(p.a.rows == p.b.rows && p.d.rows == p.a.columns && p.d.columns == p.b.columns);
-  oz_simulated_assert_on_device(workspace, workspaceSizeInBytes, OZ_LIBRARY_ALIGNMENT);
+  oz_simulated_assert_on_device(workspace, workspaceSizeInBytes, OZ_MODEL_INSTALL_ALIGNMENT);
   oz_simulated_queue(stream, multiply, &p, sizeof p);
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -1,7 +1,7 @@
 /* What cuDNN computes, from its documentation and its own descriptors. */
 #include <cudnn.h>
 
-#include "cuda/oz-simulated.h"
+#include "tests/cuda/oz-simulated.h"
 
 struct cudnnContext {
   cudaStream_t stream;
@@ -94,7 +94,7 @@ static void read_tensor(cudnnTensorDescriptor_t tensor, const void *data, int si
   widen(given, rank, size);
   g_assert_true(type == CUDNN_DATA_HALF && strides[1] == 1 && strides[rank - 1] == size[1]);
   g_assert_cmpuint((size_t)strides[0] * size[0], ==, count_of(size));
-  oz_simulated_assert_on_device(data, count_of(size) * sizeof(OzHalf), OZ_LIBRARY_ALIGNMENT);
+  oz_simulated_assert_on_device(data, count_of(size) * sizeof(OzHalf), OZ_MODEL_INSTALL_ALIGNMENT);
 }
 
 /* The position in x that a tap reads for a position in y, or -1 in the padding. */
@@ -153,7 +153,8 @@ static cudnnStatus_t queue_convolution(cudnnHandle_t handle, Convolution c,
   read_tensor(y, c.y_data, c.y);
   g_assert_cmpint(cudnnGetFilterNdDescriptor(w, 5, &type, &format, &rank, given), ==, 0);
   widen(given, rank, c.w);
-  oz_simulated_assert_on_device(c.w_data, count_of(c.w) * sizeof(OzHalf), OZ_LIBRARY_ALIGNMENT);
+  oz_simulated_assert_on_device(c.w_data, count_of(c.w) * sizeof(OzHalf),
+                                OZ_MODEL_INSTALL_ALIGNMENT);
   g_assert_cmpint(
       cudnnGetConvolutionNdDescriptor(how, 3, &n_axes, padding, stride, dilation, &mode, &sum_type),
       ==, 0);
@@ -177,7 +178,7 @@ static cudnnStatus_t queue_convolution(cudnnHandle_t handle, Convolution c,
 
 static void assert_plain(const void *alpha, int algorithm, void *workspace, size_t size) {
   g_assert_true(*(const float *)alpha == 1 && algorithm == GOOD_ALGORITHM);
-  oz_simulated_assert_on_device(workspace, size, OZ_LIBRARY_ALIGNMENT);
+  oz_simulated_assert_on_device(workspace, size, OZ_MODEL_INSTALL_ALIGNMENT);
 }
 
 cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha,

@@ -3,8 +3,8 @@
  * gives a wrong result. */
 #include <ucontext.h>
 
-#include "cuda/oz-simulated.h"
-#include "nn/cuda/oz-cuda-kernels.h"
+#include "engine/nn/cuda/oz-cuda-kernels.h"
+#include "tests/cuda/oz-simulated.h"
 
 #define MAX_THREADS 256
 #define STACK_SIZE (32 << 10)
@@ -139,4 +139,4 @@ static inline void store(OzHalf *to, float value) {
       (Launch){.kernel = name##_entry, .blocks_x = (x), .blocks_y = (y), .threads = (n_threads)},  \
       stream, &(argument), sizeof(argument))
 
-#include "nn/cuda/oz-cuda-kernels.cu"
+#include "engine/nn/cuda/oz-cuda-kernels.cu"

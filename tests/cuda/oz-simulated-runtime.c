@@ -1,7 +1,7 @@
 /* Devices, memory, streams and events. */
 #include <stdlib.h>
 
-#include "cuda/oz-simulated.h"
+#include "tests/cuda/oz-simulated.h"
 
 #define GUARD 256
 #define NOT_A_NUMBER 0xff

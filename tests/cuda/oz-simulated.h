@@ -13,10 +13,10 @@
 #include <cuda_runtime_api.h>
 #include <glib.h>
 
-#include "nn/oz-half.h"
+#include "engine/nn/oz-half.h"
 
 /* In bytes: what the libraries may assume of a pointer. */
-#define OZ_LIBRARY_ALIGNMENT 256
+#define OZ_MODEL_INSTALL_ALIGNMENT 256
 
 gboolean oz_simulating(const char *defect);
 

@@ -1,9 +1,9 @@
 #include <math.h>
 #include <omp.h>
 
-#include "demo/oz-phantom.h"
-#include "segment/oz-segment.h"
-#include "support/oz-test.h"
+#include "engine/phantom/oz-phantom.h"
+#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test.h"
 
 /* Generated once, for all tests. */
 static OzImage *image;

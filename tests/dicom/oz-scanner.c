@@ -1,9 +1,9 @@
-#include "dicom/oz-scanner.h"
+#include "tests/dicom/oz-scanner.h"
 
 #include <math.h>
 
-#include "dicom/oz-encoder.h"
-#include "support/oz-test.h"
+#include "engine/dicom/oz-encoder.h"
+#include "tests/support/oz-test.h"
 
 static const double spacing[2] = {0.5, 0.8};
 

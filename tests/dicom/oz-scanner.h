@@ -1,7 +1,7 @@
 /* Writes small classic DICOM files, and loads them again. */
 #pragma once
 
-#include "dicom/oz-dicom.h"
+#include "engine/dicom/oz-dicom.h"
 
 #define OZ_SCANNER_COLUMNS 7
 #define OZ_SCANNER_ROWS 5

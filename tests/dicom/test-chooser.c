@@ -1,9 +1,9 @@
 /* The series chooser, by keyboard. */
-#include "dicom/oz-dicom.h"
-#include "dicom/oz-series-chooser.h"
-#include "oz-application.h"
-#include "support/oz-test.h"
-#include "ui/oz-user.h"
+#include "engine/dicom/oz-dicom.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/files/oz-series-chooser.h"
+#include "ui/window/oz-application.h"
 
 static void chosen_cb(const char *id, gpointer answers) {
   g_string_append_printf(answers, "[%s]", id != NULL ? id : "none");

@@ -1,11 +1,11 @@
 /* Masks through a SEG and back, and contours onto a grid. */
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-cielab.h"
-#include "dicom/oz-polygon.h"
-#include "dicom/oz-scanner.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/dicom/oz-cielab.h"
+#include "engine/dicom/oz-polygon.h"
+#include "tests/dicom/oz-scanner.h"
+#include "tests/support/oz-test.h"
 
 #define SLICE ((size_t)OZ_SCANNER_COLUMNS * OZ_SCANNER_ROWS)
 
@@ -170,12 +170,12 @@ static int ring_area(double margin) {
     g_ptr_array_add(polygons,
                     g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *corners), corners, 4));
   }
-  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(OzStrip));
+  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(OzSegmentRun));
   oz_polygons_fill(polygons, (OzSpan){0, 0}, runs);
   gboolean filled[13][13] = {0};
   int area = 0;
   for (guint i = 0; i < runs->len; i++) {
-    const OzStrip *run = &g_array_index(runs, OzStrip, i);
+    const OzSegmentRun *run = &g_array_index(runs, OzSegmentRun, i);
     for (int x = run->x; x < run->x + run->length; x++) {
       area += !filled[run->y][x];
       filled[run->y][x] = TRUE;

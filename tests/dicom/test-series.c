@@ -3,9 +3,9 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/oz-error.h"
-#include "dicom/oz-scanner.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "tests/dicom/oz-scanner.h"
+#include "tests/support/oz-test.h"
 
 #define SERIES(...)                                                                                \
   oz_scanner_series((double[]){__VA_ARGS__}, G_N_ELEMENTS(((double[]){__VA_ARGS__})))

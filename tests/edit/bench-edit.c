@@ -4,13 +4,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/oz-program.h"
-#include "edit/oz-edit.h"
-#include "oz-application.h"
-#include "oz-large-scan.h"
-#include "oz-user.h"
-#include "oz-window-private.h"
-#include "support/oz-test.h"
+#include "engine/os/oz-program.h"
+#include "tests/render/oz-large-scan.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/window/oz-application.h"
+#include "ui/window/oz-window-private.h"
 
 #define LIVER 6
 #define STROKES 6
@@ -84,7 +84,7 @@ static void rest(guint ms) {
 
 /* Strokes */
 
-static OzLayer *mask(void) {
+static OzMaskLayer *mask(void) {
   return oz_window_get_layer(window, OZ_ROLE_MASK);
 }
 
@@ -202,7 +202,7 @@ static void measure_history(double diameter) {
     g_autoptr(GArray) plan =
         oz_brush_plan(&(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
                       view->axes.grid_axis[2], start.voxel, end.voxel, 0, 1 + stroke % 13);
-    oz_editor_set_over(editor, OZ_OVER_EVERYTHING, 0);
+    oz_editor_set_over(editor, OZ_PAINT_OVER_EVERYTHING, 0);
     g_assert_true(oz_editor_apply(editor, "Brush", 0, plan, NULL));
   }
   g_print("\n1,000 strokes of a %.0f mm sphere take %.1f MB of the history\n", diameter,
@@ -221,7 +221,7 @@ static void open_case(void) {
   oz_large_scan_generate(&image, &masks[OZ_ROLE_MASK], &masks[OZ_ROLE_TRUTH]);
   oz_window_set_case(window, oz_case_new(image, NULL), (OzContrast){.width = 400, .level = 40});
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    g_autoptr(OzLayer) layer = oz_layer_new(image, masks[role], role, NULL);
+    g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, masks[role], role, NULL);
     oz_mask_unref(masks[role]);
     oz_window_set_layer(window, role, layer);
   }

@@ -3,8 +3,8 @@
  */
 #include <stdlib.h>
 
-#include "edit/oz-saving.h"
-#include "oz-rig.h"
+#include "engine/edit/oz-saving.h"
+#include "tests/edit/oz-rig.h"
 
 static gboolean correct(char **argv, GError **error) {
   OzCase *open_case = oz_case_open(argv[1], NULL, NULL, error);
@@ -12,7 +12,7 @@ static gboolean correct(char **argv, GError **error) {
     return FALSE;
   g_autoptr(OzRig) rig = oz_rig_new_for_case("/", open_case, NULL);
   g_autoptr(GPtrArray) layers =
-      oz_layers_load(open_case->image, argv[2], OZ_ROLE_MASK, NULL, NULL, error);
+      oz_mask_layers_load(open_case->image, argv[2], OZ_ROLE_MASK, NULL, NULL, error);
   if (layers == NULL)
     return FALSE;
   oz_editor_add_mask(rig->editor, layers->pdata[0], FALSE);

@@ -1,4 +1,4 @@
-#include "oz-disk.h"
+#include "tests/edit/oz-disk.h"
 
 #include <errno.h>
 #include <signal.h>

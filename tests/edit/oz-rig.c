@@ -1,11 +1,11 @@
-#include "oz-rig.h"
+#include "tests/edit/oz-rig.h"
 
 #include <math.h>
 
-#include "edit/oz-recovery.h"
-#include "edit/oz-saving.h"
-#include "io/oz-io.h"
-#include "support/oz-test.h"
+#include "engine/edit/oz-recovery.h"
+#include "engine/edit/oz-saving.h"
+#include "engine/io/oz-io.h"
+#include "tests/support/oz-test.h"
 
 static void changed_cb(gpointer data, OzEdited what) {
   ((OzRig *)data)->n_steps++;
@@ -69,7 +69,7 @@ char *oz_rig_get_path(const OzRig *self, const char *name) {
   return g_build_filename(self->folder, name, NULL);
 }
 
-OzLayer *oz_rig_get_mask(const OzRig *self) {
+OzMaskLayer *oz_rig_get_mask(const OzRig *self) {
   return oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
 }
 
@@ -77,7 +77,7 @@ static int pick(OzRig *self, int count) {
   return g_rand_int_range(self->random, 0, count);
 }
 
-OzLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid) {
+OzMaskLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid) {
   OzImage *image = self->open_case->image;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   OzGrid *grid = &mask->grid;
@@ -107,13 +107,13 @@ OzLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean 
   labels[0] = 1; /* beyond the image, on a grid of its own */
   mask->model = g_strdup(model);
   mask->origin = model != NULL ? OZ_ORIGIN_MODEL : OZ_ORIGIN_LOADED;
-  OzLayer *layer = oz_layer_new(image, mask, role, NULL);
+  OzMaskLayer *layer = oz_mask_layer_new(image, mask, role, NULL);
   g_assert_nonnull(layer);
   return layer;
 }
 
-OzLayer *oz_rig_add_mask(OzRig *self, const char *model) {
-  g_autoptr(OzLayer) layer = oz_rig_new_layer(self, OZ_ROLE_MASK, model, FALSE);
+OzMaskLayer *oz_rig_add_mask(OzRig *self, const char *model) {
+  g_autoptr(OzMaskLayer) layer = oz_rig_new_layer(self, OZ_ROLE_MASK, model, FALSE);
   oz_editor_add_mask(self->editor, layer, FALSE);
   return oz_rig_get_mask(self);
 }
@@ -161,7 +161,7 @@ static gboolean try_stroke(OzRig *self, guint16 from, guint16 label) {
 }
 
 void oz_rig_stroke(OzRig *self, guint16 label) {
-  oz_editor_set_over(self->editor, OZ_OVER_EVERYTHING, 0);
+  oz_editor_set_over(self->editor, OZ_PAINT_OVER_EVERYTHING, 0);
   for (int tries = 0; !try_stroke(self, 0, label); tries++)
     g_assert_cmpint(tries, <, 1000);
 }
@@ -250,7 +250,7 @@ static void do_mask(OzRig *self) {
   } else if (choice == 1) {
     g_assert_true(oz_editor_add_empty_mask(self->editor, pick_frame(self), NULL));
   } else {
-    g_autoptr(OzLayer) layer =
+    g_autoptr(OzMaskLayer) layer =
         oz_rig_new_layer(self, OZ_ROLE_MASK, choice == 2 ? NULL : "model", choice == 2);
     oz_editor_add_mask(self->editor, layer, pick(self, 3) == 0);
   }
@@ -264,12 +264,12 @@ void oz_rig_do_anything(OzRig *self) {
     do_mask(self);
     return;
   }
-  const OzOver over = pick(self, 2) ? pick(self, 2) : pick(self, OZ_OVER_ONE + 1);
+  const OzPaintOver over = pick(self, 2) ? pick(self, 2) : pick(self, OZ_PAINT_OVER_ONE + 1);
   oz_editor_set_over(self->editor, over, pick_label(self));
   choices[pick(self, G_N_ELEMENTS(choices))](self);
 }
 
-gboolean oz_rig_save(OzRig *self, OzLayer *layer, const char *name, GError **error) {
+gboolean oz_rig_save(OzRig *self, OzMaskLayer *layer, const char *name, GError **error) {
   g_autofree char *path = oz_rig_get_path(self, name);
   g_autoptr(OzSaving) saving = oz_saving_new(self->open_case, layer, path, error);
   if (saving == NULL || !oz_saving_write(saving, error))
@@ -301,7 +301,7 @@ char *oz_rig_digest_mask(const OzMask *mask) {
 char *oz_rig_digest_case(const OzCase *open_case) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < open_case->layers->len; i++) {
-    const OzLayer *layer = open_case->layers->pdata[i];
+    const OzMaskLayer *layer = open_case->layers->pdata[i];
     g_autofree char *own = oz_rig_digest_mask(layer->mask);
     g_autofree char *on_image = oz_rig_digest_mask(layer->on_image);
     g_string_append_printf(text, "role %d current %d origin %d at %g: %s / %s frames", layer->role,
@@ -316,7 +316,7 @@ char *oz_rig_digest_case(const OzCase *open_case) {
   return g_string_free(text, FALSE);
 }
 
-static void assert_extent(const OzLayer *layer, int frame, const OzExtent *extent) {
+static void assert_extent(const OzMaskLayer *layer, int frame, const OzLabelStats *extent) {
   const OzGrid *grid = &layer->image->grid;
   gint64 count = 0, sum[3] = {0}, own_count = 0;
   for (size_t i = 0; i < oz_grid_count(grid); i++) {
@@ -337,19 +337,20 @@ static void assert_extent(const OzLayer *layer, int frame, const OzExtent *exten
   g_assert_cmpfloat_with_epsilon(extent->volume_ml, (double)own_count * oz_grid_voxel_ml(grid),
                                  1e-9);
   if (count > 0)
-    g_assert_cmpint(oz_layer_structure_at(layer, frame, extent->centre)->number, ==, extent->label);
+    g_assert_cmpint(oz_mask_layer_structure_at(layer, frame, extent->centre)->number, ==,
+                    extent->label);
 }
 
 void oz_rig_assert_counts(const OzCase *open_case) {
   for (guint i = 0; i < open_case->layers->len; i++) {
-    const OzLayer *layer = open_case->layers->pdata[i];
+    const OzMaskLayer *layer = open_case->layers->pdata[i];
     for (int frame = 0; frame < layer->mask->n_frames; frame++) {
       const GArray *extents = layer->extents->pdata[frame];
       const guint16 *labels = layer->mask->labels[frame];
       for (guint n = 0; n < extents->len; n++)
-        assert_extent(layer, frame, &g_array_index(extents, OzExtent, n));
+        assert_extent(layer, frame, &g_array_index(extents, OzLabelStats, n));
       for (size_t n = 0; labels != NULL && n < oz_grid_count(&layer->mask->grid); n++)
-        g_assert_true(labels[n] == 0 || oz_layer_find_extent(layer, frame, labels[n]) != NULL);
+        g_assert_true(labels[n] == 0 || oz_mask_layer_find_stats(layer, frame, labels[n]) != NULL);
     }
   }
 }
@@ -362,7 +363,7 @@ OzCase *oz_rig_recover(const char *folder, GPtrArray *notes, OzJournalFile **fil
   if (orphans->len == 0)
     return NULL;
   g_assert_cmpint(orphans->len, ==, 1);
-  g_autoptr(OzRecord) record = oz_recovery_read(orphans->pdata[0], &error);
+  g_autoptr(OzJournalContents) record = oz_recovery_read(orphans->pdata[0], &error);
   g_assert_no_error(error);
   OzCase *open_case = oz_recovery_open(record, NULL, notes ? notes : unwanted, NULL, &error);
   g_assert_no_error(error);

@@ -1,7 +1,7 @@
 /* A small case with an editor, and a user who does anything at random. */
 #pragma once
 
-#include "edit/oz-editor.h"
+#include "engine/edit/oz-editor.h"
 
 typedef struct {
   char *folder; /* holds the scan, saved masks, and journals in "journals" */
@@ -21,15 +21,15 @@ OzRig *oz_rig_new_for_case(const char *folder, OzCase *open_case, OzJournalFile 
 void oz_rig_free(OzRig *self);
 
 char *oz_rig_get_path(const OzRig *self, const char *name);
-OzLayer *oz_rig_get_mask(const OzRig *self);
+OzMaskLayer *oz_rig_get_mask(const OzRig *self);
 
 /* Random hollow boxes of three structures and a tumor in its liver, in the first frame, as a
  * model's result unless that is NULL. `on_own_grid` makes it a mirrored one that reaches beyond the
  * image. */
-OzLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid);
+OzMaskLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid);
 
 /* Adds such a mask. */
-OzLayer *oz_rig_add_mask(OzRig *self, const char *model);
+OzMaskLayer *oz_rig_add_mask(OzRig *self, const char *model);
 
 /* A stroke of several moves over everything, which must change something. */
 void oz_rig_stroke(OzRig *self, guint16 label);
@@ -43,7 +43,7 @@ void oz_rig_do_anything(OzRig *self);
 /* Plans and applies it. */
 gboolean oz_rig_operate(OzRig *self, OzOperation *operation, GError **error);
 
-gboolean oz_rig_save(OzRig *self, OzLayer *layer, const char *name, GError **error);
+gboolean oz_rig_save(OzRig *self, OzMaskLayer *layer, const char *name, GError **error);
 
 /* Texts that are equal for equal labels and structures, and for equal cases. */
 char *oz_rig_digest_mask(const OzMask *mask);

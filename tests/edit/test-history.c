@@ -1,8 +1,8 @@
 /* Undo, running counts, snapshots, and masks that come and go. */
-#include "edit/oz-editor-private.h"
-#include "metrics/oz-compare.h"
-#include "oz-rig.h"
-#include "support/oz-test.h"
+#include "engine/edit/oz-editor-private.h"
+#include "engine/metrics/oz-compare.h"
+#include "tests/edit/oz-rig.h"
+#include "tests/support/oz-test.h"
 
 static OzRig *rig_new(int n_frames, guint32 seed) {
   g_autofree char *name = g_strdup_printf("%d", n_frames), *folder = oz_test_scratch_file(name);
@@ -70,8 +70,8 @@ static void test_wandering_with_readers(void) {
     oz_rig_add_mask(rig, "first");
     g_autofree char *start = oz_rig_digest_case(rig->open_case);
     for (int i = 0; i < 100; i++) {
-      OzLayer *layer = oz_rig_get_mask(rig);
-      g_autoptr(OzSnapshot) snapshot = layer != NULL ? oz_layer_snapshot(layer) : NULL;
+      OzMaskLayer *layer = oz_rig_get_mask(rig);
+      g_autoptr(OzSnapshot) snapshot = layer != NULL ? oz_mask_layer_snapshot(layer) : NULL;
       g_autofree char *then = layer != NULL ? oz_rig_digest_mask(layer->on_image) : NULL;
       const int choice = g_rand_int_range(rig->random, 0, 6);
       if (choice < 2 && rig->editor->history.done.length > 1)
@@ -113,10 +113,10 @@ static void assert_dice(const OzComparison *comparison, const OzMask *mask, cons
 
 static void test_dice_follows(void) {
   g_autoptr(OzRig) rig = rig_new(1, 1);
-  g_autoptr(OzLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
+  g_autoptr(OzMaskLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
   g_autoptr(GArray) same_numbers = g_array_new(FALSE, FALSE, sizeof(OzLabelPair));
   oz_case_add_layer(rig->open_case, truth);
-  const OzLayer *layer = oz_rig_add_mask(rig, "model");
+  const OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
   oz_case_set_comparison(rig->open_case, oz_compare(layer->mask, truth->mask,
                                                     &(OzCompareOptions){.mapping = same_numbers},
                                                     NULL, NULL, NULL));
@@ -159,12 +159,12 @@ static void test_depth_and_budget(void) {
 static void test_model_runs(void) {
   g_autoptr(OzRig) rig = rig_new(1, 3);
   const GPtrArray *layers = rig->open_case->layers;
-  OzLayer *first = oz_rig_add_mask(rig, "a");
+  OzMaskLayer *first = oz_rig_add_mask(rig, "a");
   oz_rig_add_mask(rig, "b");
   g_assert_cmpint(layers->len, ==, 2);
 
   g_autofree char *both = oz_rig_digest_case(rig->open_case);
-  OzLayer *again = oz_rig_add_mask(rig, "a");
+  OzMaskLayer *again = oz_rig_add_mask(rig, "a");
   g_assert_cmpint(layers->len, ==, 2);
   g_assert_true(layers->pdata[0] == again && again != first);
   g_assert_true(oz_editor_undo(rig->editor, NULL));
@@ -180,8 +180,8 @@ static void test_model_runs(void) {
 
 static void test_model_ends_in_a_stroke(void) {
   g_autoptr(OzRig) rig = rig_new(1, 4);
-  OzLayer *drawn = oz_rig_add_mask(rig, "a");
-  g_autoptr(OzLayer) result = oz_rig_new_layer(rig, OZ_ROLE_MASK, "a", FALSE);
+  OzMaskLayer *drawn = oz_rig_add_mask(rig, "a");
+  g_autoptr(OzMaskLayer) result = oz_rig_new_layer(rig, OZ_ROLE_MASK, "a", FALSE);
   g_autofree char *untouched = oz_rig_digest_mask(result->mask);
   g_assert_true(oz_editor_begin(rig->editor, "Brush", 0, NULL));
   for (size_t row = 0; row < 2; row++) {
@@ -200,19 +200,19 @@ static void test_model_ends_in_a_stroke(void) {
 
   /* Nor does one cost the user what they could redo. */
   g_assert_true(oz_editor_undo(rig->editor, NULL));
-  g_autoptr(OzLayer) another = oz_rig_new_layer(rig, OZ_ROLE_MASK, "b", FALSE);
+  g_autoptr(OzMaskLayer) another = oz_rig_new_layer(rig, OZ_ROLE_MASK, "b", FALSE);
   g_assert_false(oz_editor_add_mask(rig->editor, another, TRUE));
   g_assert_cmpstr(oz_editor_get_redo_title(rig->editor), ==, "Brush");
 }
 
 static void test_truth_is_read_only(void) {
   g_autoptr(OzRig) rig = rig_new(1, 5);
-  g_autoptr(OzLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
+  g_autoptr(OzMaskLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
   g_autofree char *before = oz_rig_digest_mask(truth->mask);
   oz_case_add_layer(rig->open_case, truth);
   g_assert_false(oz_editor_begin(rig->editor, "Brush", 0, NULL));
 
-  g_autoptr(OzLayer) copy = oz_layer_new_copy(truth->image, truth->mask, NULL);
+  g_autoptr(OzMaskLayer) copy = oz_mask_layer_new_copy(truth->image, truth->mask, NULL);
   oz_editor_add_mask(rig->editor, copy, FALSE);
   g_assert_false(oz_case_is_unsaved(rig->open_case));
   oz_rig_stroke(rig, 1);
@@ -223,7 +223,7 @@ static void test_truth_is_read_only(void) {
   g_assert_false(oz_case_is_unsaved(rig->open_case));
 }
 
-static GArray *find_voxels(const OzLayer *layer, guint16 label) {
+static GArray *find_voxels(const OzMaskLayer *layer, guint16 label) {
   GArray *voxels = g_array_new(FALSE, FALSE, sizeof(size_t));
   for (size_t i = 0; i < oz_grid_count(&layer->image->grid); i++)
     if (layer->on_image->labels[0][i] == label)
@@ -234,7 +234,7 @@ static GArray *find_voxels(const OzLayer *layer, guint16 label) {
 static void test_locked_and_hidden(void) {
   for (guint32 seed = 0; seed < 6; seed++) {
     g_autoptr(OzRig) rig = rig_new(1, seed);
-    OzLayer *layer = oz_rig_add_mask(rig, NULL);
+    OzMaskLayer *layer = oz_rig_add_mask(rig, NULL);
     if (seed % 2 == 0)
       g_assert_true(oz_editor_lock_structure(rig->editor, 3, TRUE, NULL));
     else
@@ -242,7 +242,7 @@ static void test_locked_and_hidden(void) {
     g_autoptr(GArray) before = find_voxels(layer, 3);
     for (int i = 0; i < 150; i++) {
       oz_rig_do_anything(rig);
-      if (oz_rig_get_mask(rig) != layer || (rig->hidden == 0 && !oz_layer_is_locked(layer, 3)))
+      if (oz_rig_get_mask(rig) != layer || (rig->hidden == 0 && !oz_mask_layer_is_locked(layer, 3)))
         g_assert_true(oz_editor_undo(rig->editor, NULL));
       for (guint n = 0; n < before->len; n++)
         g_assert_cmpint(layer->on_image->labels[0][g_array_index(before, size_t, n)], ==, 3);
@@ -255,19 +255,19 @@ static void test_locked_and_hidden(void) {
 
 static void test_structures_in_every_frame(void) {
   g_autoptr(OzRig) rig = rig_new(3, 6);
-  const OzLayer *layer = oz_rig_add_mask(rig, NULL);
-  while (oz_layer_find_extent(layer, 2, 1) == NULL)
+  const OzMaskLayer *layer = oz_rig_add_mask(rig, NULL);
+  while (oz_mask_layer_find_stats(layer, 2, 1) == NULL)
     oz_rig_stroke(rig, 1);
-  const gint64 count = oz_layer_find_extent(layer, 2, 1)->count;
+  const gint64 count = oz_mask_layer_find_stats(layer, 2, 1)->count;
   g_autoptr(OzStructure) taken = oz_structure_new(2), free_number = oz_structure_new(300);
   g_autoptr(GError) error = NULL;
   g_assert_false(oz_editor_change_structure(rig->editor, 1, taken, &error));
   g_assert_cmpstr(error->message, ==, "Number 2 belongs to “Liver tumor”");
   g_assert_true(oz_editor_change_structure(rig->editor, 1, free_number, NULL));
   g_assert_cmpint(oz_editor_suggest_number(rig->editor), ==, 301);
-  g_assert_cmpint(oz_layer_find_extent(layer, 2, 300)->count, ==, count);
+  g_assert_cmpint(oz_mask_layer_find_stats(layer, 2, 300)->count, ==, count);
   g_assert_true(oz_editor_remove_structure(rig->editor, 300, 2, NULL));
-  g_assert_cmpint(oz_layer_find_extent(layer, 2, 2)->count, ==, count);
+  g_assert_cmpint(oz_mask_layer_find_stats(layer, 2, 2)->count, ==, count);
   g_assert_true(oz_editor_remove_structure(rig->editor, 2, 0, NULL));
   g_assert_true(oz_mask_frame_is_empty(layer->mask, 2));
   g_assert_cmpint(layer->mask->structures->len, ==, 1);

@@ -4,13 +4,13 @@
 #include <unistd.h>
 #include <utime.h>
 
-#include "base/oz-error.h"
-#include "edit/oz-recovery.h"
-#include "edit/oz-saving.h"
-#include "io/oz-io.h"
-#include "oz-disk.h"
-#include "oz-rig.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/edit/oz-recovery.h"
+#include "engine/edit/oz-saving.h"
+#include "engine/io/oz-io.h"
+#include "tests/edit/oz-disk.h"
+#include "tests/edit/oz-rig.h"
+#include "tests/support/oz-test.h"
 
 static OzRig *rig_new(int n_frames) {
   g_autofree char *folder = oz_test_scratch_file("case");
@@ -67,14 +67,14 @@ static OzRig *assert_recovers(const char *folder, const char *expected, guint n_
 /* With a truth on its own grid, several unsaved masks, and crash after crash. */
 static void test_whole_case(void) {
   g_autoptr(OzRig) rig = rig_new(3);
-  g_autoptr(OzLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, TRUE);
+  g_autoptr(OzMaskLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, TRUE);
   oz_case_add_layer(rig->open_case, truth);
   oz_rig_add_mask(rig, "first");
   oz_rig_add_mask(rig, "second");
   for (int round = 0; round < 5; round++) {
     g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
     rig = assert_recovers(folder, digest, 0);
-    g_assert_cmpstr(((OzLayer *)rig->open_case->layers->pdata[1])->mask->model, ==, "first");
+    g_assert_cmpstr(((OzMaskLayer *)rig->open_case->layers->pdata[1])->mask->model, ==, "first");
     g_assert_true(oz_case_holds_work(rig->open_case, rig->open_case->layers->pdata[1]));
     g_rand_set_seed(rig->random, round);
     oz_rig_add_mask(rig, NULL);
@@ -85,7 +85,7 @@ static void test_whole_case(void) {
 
 static void test_caveats(void) {
   g_autoptr(OzRig) rig = rig_new(1);
-  g_autoptr(OzLayer) layer = oz_rig_new_layer(rig, OZ_ROLE_MASK, "boxed", FALSE);
+  g_autoptr(OzMaskLayer) layer = oz_rig_new_layer(rig, OZ_ROLE_MASK, "boxed", FALSE);
   const OzGrid box = oz_grid_box(&layer->mask->grid, (int[]){1, 1, 1}, (int[]){4, 4, 4});
   oz_mask_add_caveats(layer->mask, &(OzCaveats){.kinds = OZ_CAVEAT_BOX});
   oz_caveats_add_limit(&layer->mask->caveats, OZ_LIMIT_BOX, &box);
@@ -149,7 +149,7 @@ static void test_private_and_gone_when_done(void) {
 /* NULL when the bytes are refused. */
 static char *digest_journal(const guint8 *data, size_t size, gboolean *is_torn) {
   g_autoptr(GBytes) bytes = g_bytes_new(data, size);
-  g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
+  g_autoptr(OzJournalContents) record = oz_journal_contents_parse(bytes, NULL);
   if (record == NULL)
     return NULL;
   g_autoptr(OzMask) mask = oz_recorded_mask_expand(record->masks->pdata[0], NULL);
@@ -161,7 +161,7 @@ static char *digest_journal(const guint8 *data, size_t size, gboolean *is_torn) 
 static void test_follows_every_step(void) {
   g_autoptr(OzRig) rig = rig_new(2);
   oz_rig_add_mask(rig, "unsaved");
-  g_autoptr(OzLayer) cropped = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
+  g_autoptr(OzMaskLayer) cropped = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
   oz_editor_add_mask(rig->editor, cropped, FALSE);
   for (int step = 0; step < 90; step++) {
     if (step == 0)
@@ -174,7 +174,7 @@ static void test_follows_every_step(void) {
       continue;
     g_autofree char *path = find_journal(rig->folder);
     g_autoptr(GBytes) bytes = read_bytes(path);
-    g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
+    g_autoptr(OzJournalContents) record = oz_journal_contents_parse(bytes, NULL);
     g_assert_nonnull(record);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(OzCase) recovered = oz_recovery_open(record, NULL, notes, NULL, NULL);
@@ -187,14 +187,14 @@ static void test_follows_every_step(void) {
 static void test_torn_and_damaged(void) {
   enum { N_ENTRIES = 3 };
   g_autoptr(OzRig) rig = rig_new(1);
-  const OzLayer *layer = oz_rig_add_mask(rig, "model");
+  const OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
   g_autofree char *path = find_journal(rig->folder);
   g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
   size_t ends[N_ENTRIES];
   for (int i = 0; i < N_ENTRIES; i++) {
     if (i > 0)
       oz_rig_stroke(rig, i);
-    ends[i] = oz_stamp_take(path).size;
+    ends[i] = oz_file_stamp_take(path).size;
     g_ptr_array_add(digests, oz_rig_digest_mask(layer->mask));
   }
   const size_t size = ends[N_ENTRIES - 1];
@@ -216,10 +216,10 @@ static void test_torn_and_damaged(void) {
   g_autofree char *padded = digest_journal(data, size + 64, &is_torn);
   g_assert_cmpstr(padded, ==, digests->pdata[N_ENTRIES - 1]);
 
-  data[strlen(OZ_RECORD_MAGIC)] = OZ_RECORD_VERSION + 1;
+  data[strlen(OZ_JOURNAL_MAGIC)] = OZ_JOURNAL_VERSION + 1;
   g_autoptr(GBytes) newer = g_bytes_new(data, size);
   g_autoptr(GError) error = NULL;
-  g_assert_null(oz_record_parse(newer, &error));
+  g_assert_null(oz_journal_contents_parse(newer, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
 }
 
@@ -229,7 +229,7 @@ static void test_goes_on_after_a_torn_tail(void) {
   g_autofree char *before = oz_rig_digest_case(rig->open_case), *lost = NULL, *after = NULL;
   oz_rig_stroke(rig, 1);
   g_autofree char *folder = crash(&rig, &lost), *path = find_journal(folder);
-  g_assert_cmpint(truncate(path, oz_stamp_take(path).size - 1), ==, 0);
+  g_assert_cmpint(truncate(path, oz_file_stamp_take(path).size - 1), ==, 0);
   rig = assert_recovers(folder, before, 0);
   oz_rig_stroke(rig, 2);
   g_free(crash(&rig, &after));
@@ -254,7 +254,7 @@ static void test_two_copies(void) {
   g_assert_cmpint(count_files(folder, "journals"), ==, 1);
   g_assert_true(oz_rig_save(third, oz_rig_get_mask(third), "mask.nii.gz", NULL));
   g_assert_cmpint(oz_saving_find_hazard(first->open_case, oz_rig_get_mask(first), path), ==,
-                  OZ_HAZARD_CHANGED);
+                  OZ_OVERWRITE_RISK_CHANGED);
 }
 
 static void test_sources_changed(void) {
@@ -267,7 +267,7 @@ static void test_sources_changed(void) {
   g_assert_true(g_file_set_contents(mask, "something else", -1, NULL));
   rig = assert_recovers(folder, digest, 1);
   g_assert_cmpint(oz_saving_find_hazard(rig->open_case, oz_rig_get_mask(rig), mask), ==,
-                  OZ_HAZARD_CHANGED);
+                  OZ_OVERWRITE_RISK_CHANGED);
   g_clear_pointer(&rig, oz_rig_free);
 
   g_autoptr(GBytes) bytes = read_bytes(scan);
@@ -290,7 +290,7 @@ static void test_scan_is_gone(void) {
   g_assert_cmpint(g_rename(scan, moved), ==, 0);
 
   g_autoptr(GBytes) bytes = read_bytes(path);
-  g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
+  g_autoptr(OzJournalContents) record = oz_journal_contents_parse(bytes, NULL);
   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
   g_assert_null(oz_recovery_open(record, NULL, notes, NULL, NULL));
   g_assert_true(oz_recovery_export(record, folder, NULL));
@@ -311,7 +311,7 @@ static void test_scan_is_gone(void) {
 
 static void test_full_disk(void) {
   g_autoptr(OzRig) rig = rig_new(1);
-  OzLayer *layer = oz_rig_add_mask(rig, "model");
+  OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
   g_autofree char *path = oz_rig_get_path(rig, "mask.nii");
   g_assert_true(oz_rig_save(rig, layer, "mask.nii", NULL));
   g_autoptr(GBytes) saved = read_bytes(path);
@@ -400,7 +400,7 @@ static void test_dicom_series(void) {
     oz_rig_stroke(rig, 1);
     g_autofree char *slice = oz_rig_get_path(rig, "02.dcm"), *path = find_journal(folder);
     g_assert_cmpint(oz_saving_find_hazard(open_case, oz_rig_get_mask(rig), slice), ==,
-                    OZ_HAZARD_IMAGE);
+                    OZ_OVERWRITE_RISK_IMAGE);
     g_free(crash(&rig, &digest));
 
     g_autoptr(GBytes) bytes = read_bytes(path);
@@ -421,7 +421,7 @@ static void test_dicom_series(void) {
 static void test_version_1(void) {
   g_autoptr(GBytes) bytes =
       read_bytes(g_test_get_filename(G_TEST_DIST, "edit", "fixtures", "version-1.journal", NULL));
-  g_autoptr(OzRecord) record = oz_record_parse(bytes, NULL);
+  g_autoptr(OzJournalContents) record = oz_journal_contents_parse(bytes, NULL);
   g_assert_cmpstr(record->path, ==, "/scans/case 1.nii");
   g_assert_cmpstr(record->answers, ==, "series=2");
   g_assert_null(record->cohort);
@@ -448,45 +448,45 @@ static void test_version_1(void) {
   }
 }
 
-static OzHazard hazard_of(const OzRig *rig, const OzLayer *layer, const char *name) {
+static OzOverwriteRisk hazard_of(const OzRig *rig, const OzMaskLayer *layer, const char *name) {
   g_autofree char *path = oz_rig_get_path(rig, name);
   return oz_saving_find_hazard(rig->open_case, layer, path);
 }
 
 static void test_hazards(void) {
   g_autoptr(OzRig) rig = rig_new(1);
-  OzLayer *first = oz_rig_add_mask(rig, "a"), *second = oz_rig_add_mask(rig, "b");
+  OzMaskLayer *first = oz_rig_add_mask(rig, "a"), *second = oz_rig_add_mask(rig, "b");
   g_autofree char *link = oz_rig_get_path(rig, "link.nii"), *path = oz_rig_get_path(rig, "a.nii");
   g_assert_cmpint(symlink("scan.nii", link), ==, 0);
-  g_assert_cmpint(hazard_of(rig, first, "link.nii"), ==, OZ_HAZARD_IMAGE);
+  g_assert_cmpint(hazard_of(rig, first, "link.nii"), ==, OZ_OVERWRITE_RISK_IMAGE);
   g_assert_false(oz_rig_save(rig, first, "link.nii", NULL));
   g_assert_false(oz_rig_save(rig, first, "scan.nii", NULL));
 
   g_assert_true(oz_rig_save(rig, first, "a.nii", NULL));
-  g_assert_cmpint(hazard_of(rig, first, "a.nii"), ==, OZ_HAZARD_NONE);
-  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_HAZARD_OTHER_MASK);
+  g_assert_cmpint(hazard_of(rig, first, "a.nii"), ==, OZ_OVERWRITE_RISK_NONE);
+  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_OVERWRITE_RISK_OTHER_MASK);
   g_assert_true(oz_rig_save(rig, second, "a.nii", NULL));
   g_assert_true(first->unsaved && !second->unsaved);
   g_assert_cmpint(g_utime(path, &(struct utimbuf){1, 1}), ==, 0);
-  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_HAZARD_CHANGED);
+  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_OVERWRITE_RISK_CHANGED);
 
-  g_autoptr(OzLayer) wider = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
+  g_autoptr(OzMaskLayer) wider = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
   g_autofree char *wide_path = oz_rig_get_path(rig, "wide.nii");
   g_assert_true(g_file_set_contents(wide_path, "", 0, NULL));
-  g_assert_cmpint(hazard_of(rig, wider, "wide.nii"), ==, OZ_HAZARD_FILE);
-  oz_layer_mark_saved(wider, wide_path);
-  g_assert_cmpint(hazard_of(rig, wider, "wide.nii"), ==, OZ_HAZARD_MORE);
+  g_assert_cmpint(hazard_of(rig, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_FILE);
+  oz_mask_layer_mark_saved(wider, wide_path);
+  g_assert_cmpint(hazard_of(rig, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_MORE);
 
-  g_autoptr(OzLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
-  oz_layer_mark_saved(truth, path);
+  g_autoptr(OzMaskLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
+  oz_mask_layer_mark_saved(truth, path);
   oz_case_add_layer(rig->open_case, truth);
-  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_HAZARD_TRUTH);
+  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_OVERWRITE_RISK_TRUTH);
 }
 
 static void test_edits_while_saving(void) {
   static const char *const names[] = {"mask.nii.gz", "mask.seg.nrrd"};
   g_autoptr(OzRig) rig = rig_new(1);
-  OzLayer *layer = oz_rig_add_mask(rig, "model");
+  OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
   g_autoptr(OzStructure) structure = oz_structure_new(40000);
   oz_structure_set_name(structure, "Läsion <1> & “два”");
   structure->color = 0x123456;

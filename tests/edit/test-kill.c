@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/oz-io.h"
-#include "oz-disk.h"
-#include "oz-rig.h"
-#include "support/oz-test.h"
+#include "engine/io/oz-io.h"
+#include "tests/edit/oz-disk.h"
+#include "tests/edit/oz-rig.h"
+#include "tests/support/oz-test.h"
 
 #define N_KILLS 200
 #define N_SEEDS 10
@@ -22,7 +22,7 @@ static gboolean is_save(int step) {
 /* Each place in the list of masks has a file, which is saved over time and again. */
 static void save_first_unsaved(OzRig *rig) {
   for (guint i = 0; i < rig->open_case->layers->len; i++) {
-    OzLayer *layer = rig->open_case->layers->pdata[i];
+    OzMaskLayer *layer = rig->open_case->layers->pdata[i];
     g_autofree char *name = g_strdup_printf("mask%u.nii.gz", i);
     if (oz_case_holds_work(rig->open_case, layer)) {
       g_assert_true(oz_rig_save(rig, layer, name, NULL));
@@ -78,7 +78,7 @@ static Moment *moment_new(const OzCase *open_case) {
   *moment = (Moment){oz_rig_digest_case(open_case), oz_case_is_unsaved(open_case),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   for (guint i = 0; i < open_case->layers->len; i++) {
-    const OzLayer *layer = open_case->layers->pdata[i];
+    const OzMaskLayer *layer = open_case->layers->pdata[i];
     if (layer->path != NULL)
       g_hash_table_insert(moment->files, g_path_get_basename(layer->path),
                           oz_rig_digest_mask(layer->on_image));

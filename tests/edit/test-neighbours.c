@@ -1,6 +1,6 @@
 /* What an edit does to the structures around it, and what interpolation goes between. */
-#include "oz-rig.h"
-#include "support/oz-test.h"
+#include "tests/edit/oz-rig.h"
+#include "tests/support/oz-test.h"
 
 enum { SIDE = 64, COUNT = SIDE * SIDE * SIDE };
 enum { LIVER = 1, TUMOR, PANCREAS, VEIN };
@@ -59,7 +59,8 @@ static void lay(Fixture *f, OzOrigin origin, const char *model) {
   g_autoptr(OzMask) mask = g_steal_pointer(&f->mask);
   mask->origin = origin;
   mask->model = g_strdup(model);
-  g_autoptr(OzLayer) layer = oz_layer_new(f->rig->open_case->image, mask, OZ_ROLE_MASK, NULL);
+  g_autoptr(OzMaskLayer) layer =
+      oz_mask_layer_new(f->rig->open_case->image, mask, OZ_ROLE_MASK, NULL);
   oz_editor_add_mask(f->rig->editor, layer, FALSE);
   remember(f);
 }
@@ -117,7 +118,7 @@ static void test_neighbours_stay(Fixture *f, gconstpointer unused) {
   oz_rig_dab(f->rig, PANCREAS, 2, (double[]){53, 17, 15}, 16);
   g_assert_cmpint(count_changes(f, VEIN, PANCREAS) + count_changes(f, LIVER, PANCREAS), ==, 0);
   undo(f);
-  oz_editor_set_over(f->rig->editor, OZ_OVER_EVERYTHING, 0);
+  oz_editor_set_over(f->rig->editor, OZ_PAINT_OVER_EVERYTHING, 0);
   g_assert_true(operate(f, OZ_OPERATION_GROW, PANCREAS));
   g_assert_cmpint(count_changes(f, VEIN, PANCREAS), >, 0);
 }
@@ -178,7 +179,7 @@ static void test_host_stays_whole(Fixture *f, gconstpointer unused) {
   g_assert_cmpint(count_changes(f, TUMOR, 0), ==, 0);
   undo(f);
 
-  oz_editor_set_over(f->rig->editor, OZ_OVER_EVERYTHING, 0);
+  oz_editor_set_over(f->rig->editor, OZ_PAINT_OVER_EVERYTHING, 0);
   erase(f, 0, (double[]){20, 20, 30});
   g_assert_cmpint(count_changes(f, TUMOR, LIVER), ==, 0);
   undo(f);

@@ -2,15 +2,15 @@
  */
 #include <math.h>
 
-#include "base/oz-program.h"
-#include "edit/oz-edit.h"
-#include "edit/oz-shapes.h"
-#include "io/oz-io.h"
-#include "oz-application.h"
-#include "oz-slice-view.h"
-#include "oz-user.h"
-#include "oz-window-parts.h"
-#include "support/oz-test.h"
+#include "engine/io/oz-io.h"
+#include "engine/labels/oz-rasterize.h"
+#include "engine/os/oz-program.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/core/oz-feature-host.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/viewer/oz-slice-view.h"
+#include "ui/window/oz-application.h"
 
 /* Places in this file are in patient space, where the scan has a voxel at each whole millimetre.
  * The panes start on the slices through its middle. */
@@ -61,7 +61,7 @@ static OzState *state(void) {
   return oz_window_get_state(window);
 }
 
-static OzLayer *mask(void) {
+static OzMaskLayer *mask(void) {
   return oz_state_get_layer(state(), OZ_ROLE_MASK);
 }
 
@@ -127,7 +127,7 @@ static void click_at(double r, double a) {
 }
 
 static gint64 count(guint16 label) {
-  const OzExtent *extent = mask() != NULL ? oz_layer_find_extent(mask(), 0, label) : NULL;
+  const OzLabelStats *extent = mask() != NULL ? oz_mask_layer_find_stats(mask(), 0, label) : NULL;
   return extent != NULL ? extent->count : 0;
 }
 
@@ -316,7 +316,7 @@ static void test_neighbour(void) {
   oz_user_click(oz_user_find(window, "grow"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "Axial slices 18–24"));
   g_assert_false(oz_user_sees(window, "*loses*"));
-  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_OVER_EVERYTHING);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_PAINT_OVER_EVERYTHING);
   OZ_WAIT_UNTIL(oz_user_sees(window, "Portal* loses 0.01 ml"));
   g_assert_cmpint(count(2), ==, 6);
   oz_user_do("key Escape");
@@ -429,8 +429,8 @@ static void test_truth_and_dice(void) {
   g_assert_cmpfloat_with_epsilon(oz_state_get_comparison(state())->mean.dice, 222.0 / 231, 1e-12);
   OZ_WAIT_UNTIL(oz_user_sees(list, "0.961"));
   oz_user_do("mouseup 1");
-  g_assert_cmpint(oz_layer_find_extent(oz_state_get_layer(state(), OZ_ROLE_TRUTH), 0, 1)->count, ==,
-                  120);
+  g_assert_cmpint(oz_mask_layer_find_stats(oz_state_get_layer(state(), OZ_ROLE_TRUTH), 0, 1)->count,
+                  ==, 120);
   OZ_WAIT_UNTIL(g_array_index(oz_state_get_comparison(state())->scores, OzScore, 0).hd_mm > 0);
   discard_and_quit();
 }
@@ -471,8 +471,8 @@ static void test_recovery(void) {
   g_assert_true(has_title("• scan.nii"));
   expect(1, 9);
   OzState *recovered = oz_window_get_state(window);
-  g_assert_nonnull(oz_layer_structure_at(oz_state_get_layer(recovered, OZ_ROLE_MASK), 0,
-                                         oz_state_get_crosshair(recovered)));
+  g_assert_nonnull(oz_mask_layer_structure_at(oz_state_get_layer(recovered, OZ_ROLE_MASK), 0,
+                                              oz_state_get_crosshair(recovered)));
 
   /* Closing asks about each mask, and about the file that has changed. */
   gtk_window_close(GTK_WINDOW(window));

@@ -1,8 +1,8 @@
 /* Each tool against a plain voxel-by-voxel reference, on a sheared grid of unequal spacings. */
 #include <math.h>
 
-#include "edit/oz-operation.h"
-#include "support/oz-test.h"
+#include "engine/edit/oz-operation.h"
+#include "tests/support/oz-test.h"
 
 enum { NX = 70, NY = 17, NZ = 9, COUNT = NX * NY * NZ };
 
@@ -193,8 +193,8 @@ static void test_floods(Fixture *f, gconstpointer unused) {
     for (int n = 0; n < 3; n++)
       operation.seed[n] = (int)centre[n];
     operation.tolerance = 5;
-    operation.rules.over = OZ_OVER_EVERYTHING;
-    oz_rules_freeze(&operation.rules, 2);
+    operation.rules.over = OZ_PAINT_OVER_EVERYTHING;
+    oz_paint_rules_freeze(&operation.rules, 2);
     scatter(f, operation.kind == OZ_OPERATION_ISLAND ? 0.2 : 0.6);
     f->labels[seed] = 1;
     for (int i = 0; i < COUNT; i++) {
@@ -267,7 +267,7 @@ static void test_morphology(Fixture *f, gconstpointer unused) {
   for (int round = 0; round < 9; round++) {
     OzOperation operation = {
         .kind = OZ_OPERATION_SMOOTH + round % 3, .label = 1, .mm = radii[round / 3]};
-    operation.rules.over = OZ_OVER_BACKGROUND;
+    operation.rules.over = OZ_PAINT_OVER_BACKGROUND;
     scatter(f, chances[round % 3]);
     for (int i = 0, inside, all; i < COUNT; i++) {
       count_ball(f->labels, i, operation.mm, &inside, &all);
@@ -281,22 +281,23 @@ static void test_morphology(Fixture *f, gconstpointer unused) {
 
 static void test_paint_over(Fixture *f, gconstpointer unused) {
   static const struct {
-    OzOver over;
+    OzPaintOver over;
     guint16 to, expected[4];
   } cases[] = {
-      {OZ_OVER_EVERYTHING, 1, {1, 1, 1, 3}},   {OZ_OVER_BACKGROUND, 1, {1, 1, 2, 3}},
-      {OZ_OVER_ONE, 1, {0, 1, 1, 3}},          {OZ_OVER_EVERYTHING, 3, {0, 1, 2, 3}},
-      {OZ_OVER_EVERYTHING, 0, {0, 0, 0, 3}},   {OZ_OVER_BACKGROUND, 0, {0, 0, 2, 3}},
-      {OZ_OVER_ONE, 0, {0, 1, 0, 3}},          {OZ_OVER_NO_NEIGHBOUR, 1, {1, 1, 2, 3}},
-      {OZ_OVER_NO_NEIGHBOUR, 0, {0, 0, 2, 3}},
+      {OZ_PAINT_OVER_EVERYTHING, 1, {1, 1, 1, 3}},   {OZ_PAINT_OVER_BACKGROUND, 1, {1, 1, 2, 3}},
+      {OZ_PAINT_OVER_ONE, 1, {0, 1, 1, 3}},          {OZ_PAINT_OVER_EVERYTHING, 3, {0, 1, 2, 3}},
+      {OZ_PAINT_OVER_EVERYTHING, 0, {0, 0, 0, 3}},   {OZ_PAINT_OVER_BACKGROUND, 0, {0, 0, 2, 3}},
+      {OZ_PAINT_OVER_ONE, 0, {0, 1, 0, 3}},          {OZ_PAINT_OVER_NO_NEIGHBOUR, 1, {1, 1, 2, 3}},
+      {OZ_PAINT_OVER_NO_NEIGHBOUR, 0, {0, 0, 2, 3}},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     guint16 labels[4] = {0, 1, 2, 3};
-    OzRules rules = {.over = cases[i].over, .over_label = 2};
-    oz_rules_freeze(&rules, 3);
+    OzPaintRules rules = {.over = cases[i].over, .over_label = 2};
+    oz_paint_rules_freeze(&rules, 3);
     g_autoptr(GArray) plan = oz_runs_new();
-    oz_runs_add(plan, 0, 4, cases[i].to == 0 ? oz_rules_erase_from(rules.over, 1) : 0, cases[i].to);
-    write_plan(oz_rules_filter(&rules, labels, plan), &grid, labels);
+    oz_runs_add(plan, 0, 4, cases[i].to == 0 ? oz_paint_rules_erase_from(rules.over, 1) : 0,
+                cases[i].to);
+    write_plan(oz_paint_rules_filter(&rules, labels, plan), &grid, labels);
     g_assert_cmpmem(labels, sizeof labels, cases[i].expected, sizeof labels);
   }
 }

@@ -1,10 +1,10 @@
 /* Questions, Cancel, label tables and exporting, in the real window. */
-#include "base/oz-program.h"
-#include "cohort/oz-desk-private.h"
-#include "files/oz-files.h"
-#include "oz-application.h"
-#include "oz-user.h"
-#include "support/oz-test.h"
+#include "engine/os/oz-program.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+#include "ui/files/oz-files.h"
+#include "ui/window/oz-application.h"
 
 static OzWindow *window;
 
@@ -29,7 +29,7 @@ static void write_mask(const char *name, double spacing, int n_frames) {
   g_assert_true(oz_io_save_mask(mask, file(name), NULL, NULL));
 }
 
-static OzLayer *layer(OzRole role) {
+static OzMaskLayer *layer(OzRole role) {
   return oz_state_get_layer(oz_window_get_state(window), role);
 }
 
@@ -61,8 +61,8 @@ static void test_two_questions(void) {
   oz_user_answer("Use the Scan’s Geometry?", "*Geometry");
   oz_user_answer("Which Frame?", "Load");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
-  g_assert_null(oz_layer_find_extent(layer(OZ_ROLE_MASK), 0, 1));
-  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer(OZ_ROLE_MASK), 1, 1)->volume_ml, 5,
+  g_assert_null(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 0, 1));
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 1, 1)->volume_ml, 5,
                                  1e-9);
   g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
   quit();
@@ -77,7 +77,7 @@ static void test_probability_map(void) {
   oz_window_load_layer(window, OZ_ROLE_TRUTH, file("map.nrrd"));
   oz_user_answer("This Is Not a Mask", "Threshold");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
-  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer(OZ_ROLE_TRUTH), 0, 1)->volume_ml, 2,
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_TRUTH), 0, 1)->volume_ml, 2,
                                  1e-9);
 
   oz_window_load_layer(window, OZ_ROLE_MASK, file("map.nrrd"));
@@ -96,7 +96,7 @@ static void test_one_hot(void) {
   oz_window_load_layer(window, OZ_ROLE_MASK, file("channels.nii"));
   oz_user_answer("Structures or Frames?", "Read as Structures");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
-  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer(OZ_ROLE_MASK), 0, 2)->volume_ml, 2,
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 0, 2)->volume_ml, 2,
                                  1e-9);
   g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
   quit();
@@ -133,9 +133,9 @@ static void test_forms_in_a_cohort(void) {
   g_assert_cmpint(g_mkdir_with_parents(file("cases"), 0700), ==, 0);
   g_assert_true(oz_io_save_image(scan, file("cases/one.nii"), NULL, NULL));
   oz_window_open_cohort(window, file("cases"));
-  OzDesk *desk = oz_desk_of(window);
+  OzCohortView *desk = oz_cohort_view_of(window);
   OZ_WAIT_UNTIL(desk->cohort != NULL && g_hash_table_contains(desk->results, "one"));
-  oz_desk_open_case(desk, "one", NULL);
+  oz_cohort_view_open_case(desk, "one", NULL);
   OZ_WAIT_UNTIL(desk->current != NULL);
   g_action_group_activate_action(G_ACTION_GROUP(window), "choose-sides", NULL);
   oz_user_answer("Which Side Is Left?", "*(qform)");
@@ -192,7 +192,7 @@ static void test_table_for_named_structures(void) {
   g_assert_true(oz_io_save_mask(named, file("named.nii"), NULL, NULL));
   oz_window_load_layer(window, OZ_ROLE_MASK, file("named.nii"));
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
-  const OzLayer *original = layer(OZ_ROLE_MASK);
+  const OzMaskLayer *original = layer(OZ_ROLE_MASK);
 
   import_table("id,name\n1,spleen\n", "Cancel");
   g_assert_cmpstr(name_of_the_bar(), ==, "Liver");

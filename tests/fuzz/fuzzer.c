@@ -1,5 +1,5 @@
 /* libFuzzer's entry. The script `run` sets the two variables. */
-#include "oz-targets.h"
+#include "tests/fuzz/oz-targets.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 

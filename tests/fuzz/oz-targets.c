@@ -1,13 +1,13 @@
-#include "oz-targets.h"
+#include "tests/fuzz/oz-targets.h"
 
 #include <isa-l/crc.h>
 #include <math.h>
 #include <unistd.h>
 
-#include "edit/oz-record.h"
-#include "io/oz-io.h"
-#include "io/oz-label-table.h"
-#include "models/oz-model.h"
+#include "engine/edit/oz-journal-reader.h"
+#include "engine/io/oz-io.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/models/oz-model.h"
 
 /* Larger volumes are valid, but only slow the search down. */
 #define MOST_VOXELS (1 << 22)
@@ -134,7 +134,7 @@ static void mend_checksums(GByteArray *journal) {
     memcpy(prefix, journal->data + at, sizeof prefix);
     if (prefix[1] > journal->len - at - sizeof prefix)
       return;
-    prefix[0] = oz_record_checksum(0, journal->data + at + sizeof prefix, prefix[1]);
+    prefix[0] = oz_journal_checksum(0, journal->data + at + sizeof prefix, prefix[1]);
     memcpy(journal->data + at, prefix, sizeof prefix);
   }
 }
@@ -144,7 +144,7 @@ static gboolean run_journal(GBytes *bytes, const char *path) {
   mend_checksums(copy);
   g_autoptr(GBytes) mended = g_byte_array_free_to_bytes(copy);
   g_autoptr(GError) error = NULL;
-  g_autoptr(OzRecord) record = oz_record_parse(mended, &error);
+  g_autoptr(OzJournalContents) record = oz_journal_contents_parse(mended, &error);
   for (guint i = 0; check_outcome(record, error) && i < record->masks->len; i++) {
     const OzRecordedMask *recorded = record->masks->pdata[i];
     if ((double)oz_grid_count(&recorded->model->grid) * recorded->model->n_frames > MOST_VOXELS)

@@ -1,7 +1,7 @@
 /* Replays the fuzzers' seeds and findings. A seed must be accepted, or the search from it would not
  * reach far. A finding must only do no harm. */
-#include "oz-targets.h"
-#include "support/oz-test.h"
+#include "tests/fuzz/oz-targets.h"
+#include "tests/support/oz-test.h"
 
 static void test_target(gconstpointer data) {
   const OzFuzzTarget *target = data;

@@ -2,9 +2,9 @@
  * they share nothing with the engine, niftilib or ISA-L. */
 #pragma once
 
-#include "base/oz-error.h"
-#include "io/oz-io.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "tests/support/oz-test.h"
 
 enum { UINT8 = 2, INT16 = 4, INT32 = 8, FLOAT32 = 16, FLOAT64 = 64, INT8 = 256, UINT16 = 512 };
 enum { UINT32 = 768, INT64 = 1024, UINT64 = 1280, FLOAT128 = 1536, LABEL_INTENT = 1002 };

@@ -1,5 +1,5 @@
 /* Whatever happens to a file, it is refused with its name or gives a sound result. */
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 #include <math.h>
 

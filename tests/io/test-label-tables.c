@@ -1,6 +1,6 @@
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
-#include "io/oz-label-table.h"
+#include "engine/io/oz-label-table.h"
 
 #define COLORED "1=Rate é#ff0033 300=rib 2#000a14"
 #define NAMED "1=Rate é 300=rib 2"

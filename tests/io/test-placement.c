@@ -1,10 +1,10 @@
 /* A mask, stored in ways that break other tools, lands on its image or raises a question. */
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 #include <math.h>
 
-#include "io/oz-io-private.h"
-#include "volume/oz-resample.h"
+#include "engine/io/oz-io-private.h"
+#include "engine/volume/oz-resample.h"
 
 /* Two blocks, off centre, on an oblique grid of 48 × 40 × 12. Their faces are at even voxels. */
 static OzMask *new_clean(void) {
@@ -63,7 +63,7 @@ static void assert_question(GError *error, OzQuestion question, const char *ways
   g_autoptr(GString) names = g_string_new(NULL);
   const GPtrArray *offered = oz_question_get_ways(error);
   for (guint i = 0; i < offered->len; i++)
-    g_string_append_printf(names, "%s%s", i > 0 ? " " : "", ((OzWay *)offered->pdata[i])->name);
+    g_string_append_printf(names, "%s%s", i > 0 ? " " : "", ((OzChoice *)offered->pdata[i])->name);
   g_assert_cmpstr(names->str, ==, ways);
   g_error_free(error);
 }

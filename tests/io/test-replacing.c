@@ -1,11 +1,11 @@
 /* What saving does to the folder, and to a file that was there. */
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/oz-atomic-file.h"
+#include "engine/os/oz-atomic-file.h"
 
 #define OLD "yesterday's work"
 

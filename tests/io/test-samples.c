@@ -1,5 +1,5 @@
 /* Files that other programs wrote. The expected figures are nibabel's. */
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 static char *sample(const char *name) {
   g_autofree char *relative = g_build_filename("formats", name, NULL);

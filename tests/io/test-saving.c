@@ -1,9 +1,9 @@
 /* What a saved mask holds. */
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 #include <math.h>
 
-#include "volume/oz-resample.h"
+#include "engine/volume/oz-resample.h"
 
 static OzMask *counting_mask(const OzGrid *grid, int n_frames, int n_labels) {
   OzMask *mask = oz_mask_new(grid, n_frames);

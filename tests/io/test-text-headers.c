@@ -1,5 +1,5 @@
 /* NRRD, MetaImage and NIfTI pairs, with headers written out by hand. */
-#include "oz-fixture.h"
+#include "tests/io/oz-fixture.h"
 
 #include <glib/gstdio.h>
 

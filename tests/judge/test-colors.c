@@ -2,7 +2,7 @@
  * vision and under the protanopia, deuteranopia and tritanopia of Machado et al. 2009. */
 #include <math.h>
 
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
 
 /* About 2 is just noticeable. */
 #define APART 9

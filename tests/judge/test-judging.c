@@ -1,14 +1,14 @@
 /* Judging a mask in the real window. Needs an X server and xdotool. */
-#include "base/oz-program.h"
-#include "edit/oz-edit.h"
-#include "edit/oz-runs.h"
-#include "io/oz-io.h"
-#include "judge/oz-error-strip.h"
-#include "oz-application.h"
-#include "oz-user.h"
-#include "oz-window-parts.h"
-#include "render/oz-render.h"
-#include "support/oz-test.h"
+#include "engine/io/oz-io.h"
+#include "engine/labels/oz-runs.h"
+#include "engine/os/oz-program.h"
+#include "engine/render/oz-render.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/compare/oz-error-strip.h"
+#include "ui/core/oz-feature-host.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/window/oz-application.h"
 
 #define SIDE 24
 #define SLICES 12
@@ -39,7 +39,7 @@ static void name(OzMask *mask, guint16 label, const char *key) {
 }
 
 static void add_layer(OzMask *mask, OzRole role) {
-  g_autoptr(OzLayer) layer = oz_layer_new(get_image(), mask, role, NULL);
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(get_image(), mask, role, NULL);
   layer->unsaved = FALSE;
   oz_state_add_layer(state, layer);
 }
@@ -189,7 +189,7 @@ static void test_worst_slices(void) {
   GtkWidget *strip = find_strip(GTK_WIDGET(window));
   oz_user_wait_for_paint(strip);
   const int right = gtk_widget_get_width(strip) - 1, step = gtk_widget_get_height(strip) / 11;
-  const guint32 extra = oz_verdict_color(OZ_VERDICT_EXTRA);
+  const guint32 extra = oz_error_color(OZ_VERDICT_EXTRA);
   g_assert_cmphex(oz_user_pixel(strip, right, step + 4), ==, extra);
   g_assert_cmphex(oz_user_pixel(strip, right, 10 * step), !=, extra);
   g_assert_cmphex(oz_user_pixel(strip, 2, 10 * step), ==, extra);
@@ -198,7 +198,7 @@ static void test_worst_slices(void) {
   OZ_WAIT_UNTIL(oz_state_get_crosshair(state)[2] == 7);
 
   oz_state_set_hidden(state, OZ_ROLE_MASK, 1, TRUE);
-  OZ_WAIT_UNTIL(oz_user_pixel(strip, right, 8 * step) == oz_verdict_color(OZ_VERDICT_MISSED));
+  OZ_WAIT_UNTIL(oz_user_pixel(strip, right, 8 * step) == oz_error_color(OZ_VERDICT_MISSED));
   quit();
 }
 
@@ -236,7 +236,7 @@ static void test_other_numbering(void) {
   wait_for_mean("0.495");
 
   /* Each mask keeps its own pairing. */
-  OzLayer *abdomen = oz_state_get_layer(state, OZ_ROLE_MASK);
+  OzMaskLayer *abdomen = oz_state_get_layer(state, OZ_ROLE_MASK);
   add_liver_mask();
   wait_for_mean("0.820");
   oz_state_select_layer(state, abdomen);

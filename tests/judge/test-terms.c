@@ -1,9 +1,9 @@
 /* Knowing anatomy by name, and finding unions. */
 #include <libintl.h>
 
-#include "base/oz-program.h"
-#include "support/oz-test.h"
-#include "volume/oz-union.h"
+#include "engine/os/oz-program.h"
+#include "engine/volume/oz-union.h"
+#include "tests/support/oz-test.h"
 
 static const char *key_of(const OzTerm *term) {
   return term != NULL ? term->key : NULL;

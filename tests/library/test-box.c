@@ -1,10 +1,10 @@
 /* Runs that are limited to a box. */
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "cli/oz-run.h"
-#include "io/oz-io.h"
-#include "segment/oz-segment-box.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/segment/oz-segment-box.h"
+#include "tests/cli/oz-run.h"
 
 static const OzSegmentOptions on_cpu = {.device = OZ_DEVICE_CPU};
 

@@ -2,11 +2,11 @@
  * search for a structure. */
 #include <glib/gstdio.h>
 
-#include "library/oz-box-tool.h"
-#include "library/oz-model-dialog.h"
-#include "library/oz-model-library.h"
-#include "oz-toy.h"
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/segment/oz-box-tool.h"
+#include "ui/segment/oz-model-dialog.h"
+#include "ui/segment/oz-model-library.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -238,7 +238,7 @@ static void test_box(void) {
   oz_user_answer("This Model Does Not Suit the Scan", "Run Anyway");
   WAIT_FOR_BOX({0, 5, 15}, {59, 29, 17});
   OZ_WAIT_UNTIL(sees("Took *"));
-  OzLayer *result = oz_state_get_layer(state, OZ_ROLE_MASK);
+  OzMaskLayer *result = oz_state_get_layer(state, OZ_ROLE_MASK);
   g_assert_false(oz_mask_frame_is_empty(result->mask, 0));
   for (size_t i = 0; i < oz_grid_count(&result->mask->grid); i++)
     g_assert_true(result->mask->labels[0][i] == 0 ||
@@ -329,10 +329,10 @@ static void test_quick_clicks_on_islands(void) {
     oz_toolbox_press(oz_state_get_toolbox(state), &(OzPointer){&view, at[0], at[1], .n_press = 1});
     oz_toolbox_release(oz_state_get_toolbox(state));
   }
-  const OzLayer *layer = oz_state_get_layer(state, OZ_ROLE_MASK);
-  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 490, 1e-3);
-  OZ_WAIT_UNTIL(oz_layer_find_extent(layer, 0, 1)->volume_ml < 400);
-  g_assert_cmpfloat_with_epsilon(oz_layer_find_extent(layer, 0, 1)->volume_ml, 395, 1e-3);
+  const OzMaskLayer *layer = oz_state_get_layer(state, OZ_ROLE_MASK);
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer, 0, 1)->volume_ml, 490, 1e-3);
+  OZ_WAIT_UNTIL(oz_mask_layer_find_stats(layer, 0, 1)->volume_ml < 400);
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer, 0, 1)->volume_ml, 395, 1e-3);
   gtk_window_close(GTK_WINDOW(window));
   oz_user_answer("Save the Mask?", "Discard");
   OZ_WAIT_UNTIL(window == NULL);

@@ -1,9 +1,9 @@
 /* The user's folder of models. */
 #include <glib/gstdio.h>
 
-#include "base/oz-error.h"
-#include "cli/oz-run.h"
-#include "library/oz-library.h"
+#include "engine/base/oz-error.h"
+#include "engine/segment/oz-model-install.h"
+#include "tests/cli/oz-run.h"
 
 static GBytes *read_file(const char *path) {
   g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -46,8 +46,8 @@ static int count_own(void) {
 }
 
 static OzModel *add(const char *path, gboolean replace, GError **error) {
-  g_autofree char *id = oz_library_suggest_id(path, FALSE);
-  return oz_library_add(path, &(OzAddOptions){.id = id, .replace = replace}, NULL, error);
+  g_autofree char *id = oz_model_install_suggest_id(path, FALSE);
+  return oz_model_install(path, &(OzAddOptions){.id = id, .replace = replace}, NULL, error);
 }
 
 static void test_adding_and_removing(void) {
@@ -61,9 +61,9 @@ static void test_adding_and_removing(void) {
 
   g_autoptr(OzModel) bundled = oz_model_load("heart-mr", NULL),
                      original = oz_model_load(path, NULL);
-  g_assert_false(oz_library_remove(bundled, NULL));
-  g_assert_false(oz_library_remove(original, NULL));
-  g_assert_true(oz_library_remove(model, NULL));
+  g_assert_false(oz_model_uninstall(bundled, NULL));
+  g_assert_false(oz_model_uninstall(original, NULL));
+  g_assert_true(oz_model_uninstall(model, NULL));
   g_assert_cmpint(count_own(), ==, 0);
   assert_holds(path, "compact.safetensors");
   assert_holds(own("../../Trash/files/Lung (1).safetensors"), "compact.safetensors");
@@ -75,7 +75,7 @@ static void test_clashes(void) {
   g_assert_null(add(namesake, TRUE, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
   g_clear_error(&error);
-  g_autofree char *free_id = oz_library_suggest_id(namesake, TRUE);
+  g_autofree char *free_id = oz_model_install_suggest_id(namesake, TRUE);
   g_assert_cmpstr(free_id, ==, "heart-mr-2");
 
   /* The user has linked a file of their own into the folder. */
@@ -84,7 +84,7 @@ static void test_clashes(void) {
   g_assert_cmpint(g_mkdir_with_parents(own(NULL), 0700), ==, 0);
   g_assert_cmpint(symlink(original, own("mine.safetensors")), ==, 0);
   g_autoptr(OzModel) linked = oz_model_load("mine", NULL);
-  g_assert_true(oz_library_remove(linked, NULL));
+  g_assert_true(oz_model_uninstall(linked, NULL));
   assert_holds(original, "cine.safetensors");
   g_assert_cmpint(symlink(original, own("mine.safetensors")), ==, 0);
   g_assert_null(add(newer, FALSE, &error));
@@ -93,7 +93,7 @@ static void test_clashes(void) {
   g_autoptr(OzModel) model = add(newer, TRUE, NULL);
   assert_holds(own("mine.safetensors"), "compact.safetensors");
   assert_holds(original, "cine.safetensors");
-  g_assert_true(oz_library_remove(model, NULL));
+  g_assert_true(oz_model_uninstall(model, NULL));
   g_assert_cmpint(count_own(), ==, 0);
 }
 
@@ -114,14 +114,14 @@ static void test_failures_leave_nothing(void) {
   g_clear_error(&error);
 
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  g_assert_null(oz_library_add(path, &(OzAddOptions){"late", FALSE, cancel_cb, cancellable},
-                               cancellable, &error));
+  g_assert_null(oz_model_install(path, &(OzAddOptions){"late", FALSE, cancel_cb, cancellable},
+                                 cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_clear_error(&error);
   g_assert_cmpint(count_own(), ==, 0);
 
   g_assert_null(
-      oz_library_add(path, &(OzAddOptions){"late", FALSE, arrive_cb, NULL}, NULL, &error));
+      oz_model_install(path, &(OzAddOptions){"late", FALSE, arrive_cb, NULL}, NULL, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
   g_autoptr(GBytes) theirs = read_file(own("late.safetensors"));
   g_assert_cmpuint(g_bytes_get_size(theirs), ==, strlen("theirs"));
@@ -140,22 +140,22 @@ static void test_listing_reads_no_weights(void) {
   const OzModel *last = models->pdata[models->len - 1];
   g_assert_cmpstr(oz_model_get_card(last)->id, ==, "bad");
   g_assert_null(oz_model_load("bad", NULL));
-  g_assert_true(oz_library_remove(last, NULL));
+  g_assert_true(oz_model_uninstall(last, NULL));
 }
 
 static void test_checkpoints(void) {
   const char *fold = file("results [v2]/Dataset291_Total/nnUNetTrainer__nnUNetPlans__2d/fold_0");
   g_assert_cmpint(g_mkdir_with_parents(fold, 0700), ==, 0);
-  g_assert_cmpint(oz_library_recognise(fold), ==, OZ_OFFER_OTHER);
+  g_assert_cmpint(oz_model_install_recognise(fold), ==, OZ_MODEL_FILE_KIND_OTHER);
   g_autofree char *path = g_build_filename(fold, "checkpoint_final.pth", NULL);
   g_assert_true(g_file_set_contents(path, "PK", -1, NULL));
   for (int level = 0; level < 5; level++, *strrchr(path, '/') = '\0') {
     g_autoptr(GError) error = NULL;
-    g_assert_cmpint(oz_library_recognise(path), ==, OZ_OFFER_CHECKPOINT);
+    g_assert_cmpint(oz_model_install_recognise(path), ==, OZ_MODEL_FILE_KIND_CHECKPOINT);
     g_assert_null(add(path, FALSE, &error));
     g_assert_nonnull(strstr(error->message, "training.convert_nnunet"));
   }
-  g_assert_cmpint(oz_library_recognise(path), ==, OZ_OFFER_OTHER);
+  g_assert_cmpint(oz_model_install_recognise(path), ==, OZ_MODEL_FILE_KIND_OTHER);
 }
 
 int main(int argc, char **argv) {

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "measure/oz-cine.h"
-#include "support/oz-test.h"
+#include "engine/measure/oz-cine.h"
+#include "tests/support/oz-test.h"
 
 #define N_FRAMES 5
 
@@ -18,7 +18,7 @@ static OzCine *cine_new(const int volumes[N_FRAMES][3]) {
       for (int i = 0; i < volumes[frame][part]; i++)
         oz_mask_ensure_frame(mask, frame, NULL)[part * 160 + i] = part + 1;
   }
-  g_autoptr(OzLayer) layer = oz_layer_new(image, mask, OZ_ROLE_MASK, NULL);
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, mask, OZ_ROLE_MASK, NULL);
   return oz_cine_new(layer, mask->structures);
 }
 

@@ -1,9 +1,9 @@
 /* What is cut off, on any grid and after edits. */
-#include "case/oz-survey.h"
-#include "measure/oz-cut-off.h"
-#include "measure/oz-measure.h"
-#include "support/oz-test.h"
-#include "volume/oz-resample.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/labels/oz-label-stats.h"
+#include "engine/measure/oz-measure.h"
+#include "engine/volume/oz-resample.h"
+#include "tests/support/oz-test.h"
 
 enum { LIVER = 1, TUMOR, AT_EDGE, AT_GAP, THROUGH_GAP, AT_BOX, THROUGH_BOX, N_STRUCTURES };
 
@@ -99,16 +99,16 @@ static gboolean edit(OzMask *mask, GArray *extents, guint16 to, OzBox box, guint
     }
   }
   fill(mask, to, box);
-  oz_survey_follow(extents, mask, 0, runs);
-  return oz_survey_find(extents, label)->is_cut_off;
+  oz_label_stats_follow(extents, mask, 0, runs);
+  return oz_label_stats_find(extents, label)->is_cut_off;
 }
 
 static void test_edits(void) {
   g_autoptr(OzImage) image = scan_new();
   g_autoptr(OzMask) mask = mask_new(image);
-  g_autoptr(GArray) extents = oz_survey_extents(mask, mask, 0);
+  g_autoptr(GArray) extents = oz_label_stats_measure(mask, mask, 0);
   for (int label = 1; label < N_STRUCTURES; label++)
-    g_assert_cmpint(oz_survey_find(extents, label)->is_cut_off, ==, expected[label]);
+    g_assert_cmpint(oz_label_stats_find(extents, label)->is_cut_off, ==, expected[label]);
   g_assert_true(edit(mask, extents, LIVER, (OzBox){{3, 3, 0}, {3, 3, 2}}, LIVER));
   g_assert_false(edit(mask, extents, 0, (OzBox){{3, 3, 0}, {3, 3, 0}}, LIVER));
   /* A dab beyond the box does not complete it, nor does one slice in the gap. */

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "measure/oz-measure.h"
-#include "support/oz-test.h"
-#include "volume/oz-resample.h"
+#include "engine/measure/oz-measure.h"
+#include "engine/volume/oz-resample.h"
+#include "tests/support/oz-test.h"
 
 static OzImage *image_new(const OzGrid *grid) {
   return oz_image_new(grid, 1, OZ_FLOAT32, g_new0(float, oz_grid_count(grid)));

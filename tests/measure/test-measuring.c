@@ -1,9 +1,9 @@
 /* The 3D view, the Measure page and the report in the real window. Needs an X server. */
-#include "edit/oz-edit.h"
-#include "measure/oz-measuring.h"
-#include "support/oz-test.h"
-#include "surface/oz-surface-view.h"
-#include "ui/oz-toy.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/measure/oz-measuring.h"
+#include "ui/viewer/oz-view-3d.h"
 
 #define SIDE 40
 
@@ -18,7 +18,7 @@ static void add_box(OzMask *mask, int frame, guint16 label, const int first[3], 
 static OzMask *start(int n_frames, const char *const keys[]) {
   oz_toy_start();
   /* Whatever the last test's window left in the settings. */
-  g_object_set(oz_state_get_display(state), "layout", OZ_LAYOUT_FOUR, NULL);
+  g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, NULL);
   OzGrid grid = oz_test_grid(SIDE, SIDE, SIDE, 2, 2, 2);
   guint8 *values = g_malloc(oz_grid_count(&grid) * n_frames);
   for (size_t i = 0; i < oz_grid_count(&grid) * n_frames; i++)
@@ -48,15 +48,15 @@ static GtkWidget *surfaces(void) {
   return title != NULL ? gtk_widget_get_parent(title) : NULL;
 }
 
-static const OzPicture *picture(void) {
-  return surfaces() != NULL ? oz_surface_view_get_final_picture(OZ_SURFACE_VIEW(surfaces())) : NULL;
+static const OzPicture3d *picture(void) {
+  return surfaces() != NULL ? oz_view_3d_get_final_picture(OZ_VIEW_3D(surfaces())) : NULL;
 }
 
 /* In the finished picture; NULL until there is one. */
-static const OzTag *find_tag(guint16 label) {
+static const OzCaptionAnchor *find_tag(guint16 label) {
   for (guint i = 0; picture() != NULL && i < picture()->tags->len; i++)
-    if (g_array_index(picture()->tags, OzTag, i).label == label)
-      return &g_array_index(picture()->tags, OzTag, i);
+    if (g_array_index(picture()->tags, OzCaptionAnchor, i).label == label)
+      return &g_array_index(picture()->tags, OzCaptionAnchor, i);
   return NULL;
 }
 
@@ -65,8 +65,8 @@ static gboolean has_letter(const char *id, const char *letter) {
 }
 
 static guint16 label_at_crosshair(void) {
-  const OzStructure *structure = oz_layer_structure_at(oz_state_get_layer(state, OZ_ROLE_MASK), 0,
-                                                       oz_state_get_crosshair(state));
+  const OzStructure *structure = oz_mask_layer_structure_at(oz_state_get_layer(state, OZ_ROLE_MASK),
+                                                            0, oz_state_get_crosshair(state));
   return structure != NULL ? structure->number : 0;
 }
 

@@ -2,9 +2,9 @@
  * beside them, as the least that one pass over both masks costs. */
 #include <stdio.h>
 
-#include "edit/oz-runs.h"
-#include "metrics/oz-profile.h"
-#include "support/oz-test.h"
+#include "engine/labels/oz-runs.h"
+#include "engine/metrics/oz-error-profile.h"
+#include "tests/support/oz-test.h"
 
 #define SIDE 512
 #define SLICES 600
@@ -81,9 +81,9 @@ int main(int argc, char **argv) {
   printf("Every metric, a union and lesions: %.0f ms", lap());
   printf(", %.0f MB at the peak beyond the masks\n", resident_mb("VmHWM:") - before);
 
-  g_autoptr(OzProfile) profile = oz_profile_new(&mask->grid, comparison->paired);
+  g_autoptr(OzErrorProfile) profile = oz_error_profile_new(&mask->grid, comparison->paired);
   lap();
-  oz_profile_count(profile, mask->labels[0], truth->labels[0], NULL);
+  oz_error_profile_count(profile, mask->labels[0], truth->labels[0], NULL);
   printf("Error in each slice: %.0f ms\n", lap());
 
   double slowest = 0;
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
     g_autoptr(GArray) runs = paint_ball(mask, (int[]){50 + 4 * dab, 256, 300}, BRUSH_VOXELS, 3);
     lap();
     oz_comparison_follow(comparison, 0, &g_array_index(runs, OzRun, 0), runs->len, truth);
-    oz_profile_follow(profile, &g_array_index(runs, OzRun, 0), runs->len, truth->labels[0]);
+    oz_error_profile_follow(profile, &g_array_index(runs, OzRun, 0), runs->len, truth->labels[0]);
     const double taken = lap();
     slowest = MAX(slowest, taken);
   }

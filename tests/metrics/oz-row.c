@@ -1,6 +1,6 @@
-#include "oz-row.h"
+#include "tests/metrics/oz-row.h"
 
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
 
 #define PLACES 32
 

@@ -1,10 +1,10 @@
 /* Running counts, and the error in each slice, against a recount after random edits. */
 #include <math.h>
 
-#include "edit/oz-runs.h"
-#include "metrics/oz-profile.h"
-#include "metrics/oz-sheet.h"
-#include "support/oz-test.h"
+#include "engine/labels/oz-runs.h"
+#include "engine/metrics/oz-error-profile.h"
+#include "engine/metrics/oz-metric-table.h"
+#include "tests/support/oz-test.h"
 
 #define N_LABELS 6
 
@@ -46,7 +46,7 @@ static void assert_same_score(const OzScore *followed, const OzScore *fresh) {
 }
 
 static void assert_same_comparison(const OzComparison *followed, const OzComparison *fresh) {
-  g_autoptr(GPtrArray) a = oz_sheet_rows(followed), b = oz_sheet_rows(fresh);
+  g_autoptr(GPtrArray) a = oz_metric_table_rows(followed), b = oz_metric_table_rows(fresh);
   g_assert_cmpuint(a->len, ==, b->len);
   for (guint i = 0; i < a->len; i++)
     assert_same_score(a->pdata[i], b->pdata[i]);
@@ -56,16 +56,17 @@ static void assert_same_comparison(const OzComparison *followed, const OzCompari
   g_assert_cmpint(followed->misses, ==, fresh->misses);
 }
 
-static void assert_profile(const OzProfile *profile, const guint16 *mask, const guint16 *truth) {
+static void assert_profile(const OzErrorProfile *profile, const guint16 *mask,
+                           const guint16 *truth) {
   guint32 counts[3][11][OZ_N_FAULTS] = {0};
   for (int i = 0; i < size[0] * size[1] * size[2]; i++) {
     const int at[3] = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
     const int a = profile->paired[OZ_ROLE_MASK][mask[i]];
     const int b = profile->paired[OZ_ROLE_TRUTH][truth[i]];
     for (int axis = 0; b != OZ_PAIRED_IGNORED && axis < 3; axis++) {
-      counts[axis][at[axis]][OZ_FAULT_MISSED] += a == 0 && b != 0;
-      counts[axis][at[axis]][OZ_FAULT_EXTRA] += a != 0 && b == 0;
-      counts[axis][at[axis]][OZ_FAULT_CONFUSED] += a != 0 && b != 0 && a != b;
+      counts[axis][at[axis]][OZ_ERROR_CLASS_MISSED] += a == 0 && b != 0;
+      counts[axis][at[axis]][OZ_ERROR_CLASS_EXTRA] += a != 0 && b == 0;
+      counts[axis][at[axis]][OZ_ERROR_CLASS_CONFUSED] += a != 0 && b != 0 && a != b;
     }
   }
   for (int axis = 0; axis < 3; axis++)
@@ -93,13 +94,13 @@ static void follow_edits(guint32 seed) {
 
   g_autoptr(OzComparison) followed = oz_compare(mask, stored, &options, NULL, NULL, NULL);
   g_assert_cmpint(followed->paired[OZ_ROLE_TRUTH][2] == OZ_PAIRED_IGNORED, ==, seed >= 8);
-  g_autoptr(OzProfile) profile = oz_profile_new(&mask->grid, followed->paired);
-  oz_profile_count(profile, mask->labels[1], truth->labels[1], NULL);
+  g_autoptr(OzErrorProfile) profile = oz_error_profile_new(&mask->grid, followed->paired);
+  oz_error_profile_count(profile, mask->labels[1], truth->labels[1], NULL);
   for (int step = 0; step < 12; step++) {
     g_autoptr(GArray) runs = paint(mask, 1, g_rand_int_range(rand, 0, N_LABELS + 1), rand);
     const OzRun *first = &g_array_index(runs, OzRun, 0);
     oz_comparison_follow(followed, 1, first, runs->len, truth);
-    oz_profile_follow(profile, first, runs->len, truth->labels[1]);
+    oz_error_profile_follow(profile, first, runs->len, truth->labels[1]);
     g_autoptr(OzComparison) fresh = oz_compare(mask, stored, &options, NULL, NULL, NULL);
     assert_same_comparison(followed, fresh);
     assert_profile(profile, mask->labels[1], truth->labels[1]);
@@ -116,15 +117,15 @@ static void test_worst_slices(void) {
   guint16 mask[4][3][8] = {[1][0] = {1}, [3][2] = {0, 0, 1, 1, 1, 0, 1}}, truth[4][3][8] = {0};
   g_autofree guint16 *paired = g_new0(guint16, G_MAXUINT16 + 1);
   paired[1] = 1;
-  g_autoptr(OzProfile) profile = oz_profile_new(&grid, (guint16 *[]){paired, paired});
-  oz_profile_count(profile, (guint16 *)mask, (guint16 *)truth, NULL);
-  g_assert_cmpint(oz_profile_find_worst(profile, 2, NULL), ==, 3);
-  g_assert_cmpint(oz_profile_find_worst(profile, 2, (guint8[]){0, 0, 0, 1}), ==, 1);
-  g_assert_cmpint(oz_profile_find_worst(profile, 2, (guint8[]){0, 1, 0, 1}), ==, -1);
+  g_autoptr(OzErrorProfile) profile = oz_error_profile_new(&grid, (guint16 *[]){paired, paired});
+  oz_error_profile_count(profile, (guint16 *)mask, (guint16 *)truth, NULL);
+  g_assert_cmpint(oz_error_profile_find_worst(profile, 2, NULL), ==, 3);
+  g_assert_cmpint(oz_error_profile_find_worst(profile, 2, (guint8[]){0, 0, 0, 1}), ==, 1);
+  g_assert_cmpint(oz_error_profile_find_worst(profile, 2, (guint8[]){0, 1, 0, 1}), ==, -1);
   int voxel[3];
-  g_assert_true(oz_profile_locate(profile, (guint16 *)mask, (guint16 *)truth, 2, 3, voxel));
+  g_assert_true(oz_error_profile_locate(profile, (guint16 *)mask, (guint16 *)truth, 2, 3, voxel));
   g_assert_cmpmem(voxel, sizeof voxel, ((int[]){3, 2, 3}), sizeof voxel);
-  g_assert_false(oz_profile_locate(profile, (guint16 *)mask, (guint16 *)truth, 1, 1, voxel));
+  g_assert_false(oz_error_profile_locate(profile, (guint16 *)mask, (guint16 *)truth, 1, 1, voxel));
 }
 
 int main(int argc, char **argv) {

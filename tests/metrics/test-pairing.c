@@ -1,10 +1,10 @@
 /* Which structures are scored against which. */
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "metrics/oz-compare.h"
-#include "oz-row.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/metrics/oz-compare.h"
+#include "tests/metrics/oz-row.h"
+#include "tests/support/oz-test.h"
 
 /* "MASK_LABEL>LABEL=DICE" for each score, with Dice in per cent, and a "!" for each warning. */
 static char *describe(const OzComparison *comparison) {

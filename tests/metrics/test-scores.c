@@ -1,10 +1,10 @@
 /* The scores against a brute-force reading of their definitions, and masks on different grids. */
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "metrics/oz-compare.h"
-#include "support/oz-test.h"
-#include "volume/oz-resample.h"
+#include "engine/base/oz-error.h"
+#include "engine/metrics/oz-compare.h"
+#include "engine/volume/oz-resample.h"
+#include "tests/support/oz-test.h"
 
 #define N_SHAPES 4
 

@@ -1,9 +1,9 @@
 /* Unions, lesions, leaving out, and CSV, on rows worked by hand. */
 #include <math.h>
 
-#include "metrics/oz-sheet.h"
-#include "oz-row.h"
-#include "support/oz-test.h"
+#include "engine/metrics/oz-metric-table.h"
+#include "tests/metrics/oz-row.h"
+#include "tests/support/oz-test.h"
 
 static OzComparison *compare(const char *mask_row, const char *truth_row, const char *pairs) {
   g_autoptr(OzMask) mask = oz_row_mask(mask_row), truth = oz_row_mask(truth_row);
@@ -72,14 +72,14 @@ static void test_leaving_out(void) {
   g_assert_cmpfloat(comparison->mean.dice, ==, 0.5);
   g_assert_cmpint(comparison->misses, ==, 1);
   g_assert_cmpfloat(comparison->pixel_accuracy, ==, 31.0 / 32);
-  g_auto(GStrv) lines = oz_sheet_summary(comparison);
+  g_auto(GStrv) lines = oz_metric_table_summary(comparison);
   g_assert_true(g_strv_contains((const char *const *)lines,
                                 "The means leave out 1 structure that the truth never labels."));
 }
 
 static void test_csv(void) {
   g_autoptr(OzComparison) comparison = compare("1:Liver,1,2:Tumor", "1,0,2", NULL);
-  g_autofree char *csv = oz_sheet_to_csv(comparison);
+  g_autofree char *csv = oz_metric_table_to_csv(comparison);
   g_assert_cmpstr(
       csv, ==,
       "kind,label,mask_label,name,frame,dice,hd95_mm,hd_mm,assd_mm,surface_dice,iou,precision,"
@@ -100,7 +100,7 @@ static void test_csv_text(void) {
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(OzComparison) comparison = compare(cases[i][0], "1", NULL);
-    g_autofree char *csv = oz_sheet_to_csv(comparison);
+    g_autofree char *csv = oz_metric_table_to_csv(comparison);
     g_assert_nonnull(strstr(csv, cases[i][1]));
     g_assert_cmpint(g_str_has_prefix(csv, "kind"), ==, g_str_is_ascii(cases[i][0]));
   }

@@ -1,11 +1,11 @@
 #include <glib/gstdio.h>
 #include <isa-l/crc.h>
 
-#include "base/oz-error.h"
-#include "models/oz-model-private.h"
-#include "nn/oz-test-backend.h"
-#include "nn/oz-weights.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/nn/oz-weights.h"
+#include "tests/nn/oz-test-backend.h"
+#include "tests/support/oz-test.h"
 
 static const char *fixture(const char *name, const char *suffix) {
   g_autofree char *file = g_strconcat(name, suffix, NULL);

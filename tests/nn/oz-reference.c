@@ -1,9 +1,9 @@
-#include "nn/oz-reference.h"
+#include "tests/nn/oz-reference.h"
 
 #include <math.h>
 
 typedef struct {
-  OzShape shape;
+  OzTensorShape shape;
   double *values;
 } Tensor;
 
@@ -170,7 +170,7 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
   case OZ_OP_ACTIVATE:
   case OZ_OP_ADD:
     return activate(node->activation, a.values[i] + at(b, p.z, p.y, p.x, p.c));
-  case OZ_OP_GATE:
+  case OZ_OP_MUL:
     return a.values[i] * (b.shape.channels == 1 && oz_shape_positions(b.shape) > 1
                               ? at(b, p.z, p.y, p.x, 0)
                               : at(b, 0, 0, 0, MIN(p.c, b.shape.channels - 1)));
@@ -178,7 +178,7 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
     return normalise(node, a, p);
   case OZ_OP_ATTENTION:
     return attend(node, a, p);
-  case OZ_OP_MEAN:
+  case OZ_OP_AVG_POOL_2D:
     return block_mean(a, p, f);
   case OZ_OP_GLOBAL_MEAN:
   case OZ_OP_GLOBAL_MAX:
@@ -195,7 +195,7 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
   case OZ_OP_MIRROR:
     return at(a, p.z, node->mirror == OZ_MIRROR_COLUMNS ? p.y : a.shape.size[1] - 1 - p.y,
               node->mirror == OZ_MIRROR_ROWS ? p.x : a.shape.size[2] - 1 - p.x, p.c);
-  case OZ_OP_OFFSET:
+  case OZ_OP_ADD_CONSTANT:
     return a.values[i] + node->weight[i];
   case OZ_OP_POOL:
     return pool(a, p, node->block);
@@ -210,7 +210,7 @@ double *oz_reference_run(const OzGraph *graph, const float *input) {
   g_autofree Tensor *tensors = g_new0(Tensor, graph->n_nodes);
   for (int n = 0; n < graph->n_nodes; n++) {
     const OzNode *node = &graph->nodes[n];
-    OzShape shape = node->shape;
+    OzTensorShape shape = node->shape;
     Tensor b = node->b != OZ_NO_TENSOR ? tensors[node->b] : (Tensor){0};
     tensors[n] = (Tensor){shape, g_new0(double, oz_shape_count(shape))};
     if (node->op == OZ_OP_INSTANCE_NORM) {

@@ -1,4 +1,4 @@
-#include "nn/oz-test-backend.h"
+#include "tests/nn/oz-test-backend.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Running tests on each back end. */
 #pragma once
 
-#include "nn/oz-backend.h"
+#include "engine/nn/oz-backend.h"
 
 typedef struct {
   const OzBackend *backend;

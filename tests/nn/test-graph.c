@@ -1,9 +1,9 @@
 /* That fusion and the memory plan achieve something; test-operations.c shows that they are right.
  */
-#include "nn/oz-graph.h"
-#include "support/oz-test.h"
+#include "engine/nn/oz-graph.h"
+#include "tests/support/oz-test.h"
 
-static const OzShape shape = {{1, 8, 8}, 16};
+static const OzTensorShape shape = {{1, 8, 8}, 16};
 
 static OzTensor conv(OzGraph *graph, OzTensor x) {
   OzConv same_size = oz_conv_2d(3, 1, 1);

@@ -1,15 +1,15 @@
 /* Each operation, fused and planned on a back end, against the reference on the graph as built. */
 #include <math.h>
 
-#include "nn/oz-reference.h"
-#include "nn/oz-test-backend.h"
-#include "support/oz-test.h"
+#include "tests/nn/oz-reference.h"
+#include "tests/nn/oz-test-backend.h"
+#include "tests/support/oz-test.h"
 
 #define SAMPLES 2
 
 static GRand *seeded;
 
-static const OzShape shapes[] = {
+static const OzTensorShape shapes[] = {
     {{1, 1, 1}, 3}, {{1, 6, 10}, 1}, {{1, 5, 7}, 13}, {{1, 12, 6}, 32}, {{3, 4, 2}, 36}};
 
 static void run(const OzBackend *backend, OzRunner *runner, const float *input, int count,
@@ -76,7 +76,7 @@ static OzTensor random_linear(OzGraph *graph, OzTensor x, int outputs) {
 
 static void test_convolution(const OzTestBackend *test) {
   const struct {
-    OzShape input;
+    OzTensorShape input;
     int outputs;
     OzConv conv;
   } cases[] = {
@@ -111,7 +111,7 @@ static void test_fused_convolution(const OzTestBackend *test) {
   for (OzActivation activation = OZ_IDENTITY; activation <= OZ_SIGMOID; activation++) {
     for (int variant = 0; variant < 8; variant++) {
       int kernel = variant & 1 ? 3 : 1, channels = variant & 2 ? 16 : 11;
-      OzGraph *graph = oz_graph_new((OzShape){{1, 8, 9}, channels});
+      OzGraph *graph = oz_graph_new((OzTensorShape){{1, 8, 9}, channels});
       OzTensor x = random_conv(graph, OZ_INPUT, channels, oz_conv_2d(kernel, 1, kernel / 2));
       x = oz_graph_activate(graph, x, activation);
       if (variant & 4)
@@ -162,8 +162,8 @@ static void test_attention(const OzTestBackend *test) {
     g_autofree float *bias = attention->rope_base == 0
                                  ? oz_test_random_floats(seeded, cases[i].heads * span * span, 2)
                                  : NULL;
-    OzGraph *graph = oz_graph_new((OzShape){{1, cases[i].rows, cases[i].columns},
-                                            3 * cases[i].heads * attention->head_width});
+    OzGraph *graph = oz_graph_new((OzTensorShape){{1, cases[i].rows, cases[i].columns},
+                                                  3 * cases[i].heads * attention->head_width});
     oz_graph_attention(graph, OZ_INPUT, attention, bias);
     /* Errors in the scores grow with their size. */
     check_with(test, graph, cases[i].input_scale, pow(cases[i].input_scale / 2, 2));
@@ -206,7 +206,7 @@ static void test_blocks(const OzTestBackend *test) {
                                                            oz_graph_space_to_depth};
   for (size_t change = 0; change < G_N_ELEMENTS(changes); change++) {
     for (int f = 2; f <= 4; f++) {
-      OzGraph *graph = oz_graph_new((OzShape){{f - 1, 3 * f, 5 * f}, 3 * f * f});
+      OzGraph *graph = oz_graph_new((OzTensorShape){{f - 1, 3 * f, 5 * f}, 3 * f * f});
       changes[change](graph, OZ_INPUT, f);
       check(test, graph);
     }
@@ -214,7 +214,7 @@ static void test_blocks(const OzTestBackend *test) {
 }
 
 static void test_mirror_and_offset(const OzTestBackend *test) {
-  const OzShape shape = {{1, 5, 7}, 3};
+  const OzTensorShape shape = {{1, 5, 7}, 3};
   for (OzMirror mirror = OZ_MIRROR_COLUMNS; mirror <= OZ_MIRROR_BOTH; mirror++) {
     OzGraph *graph = oz_graph_new(shape);
     g_autofree float *offsets = oz_test_random_floats(seeded, oz_shape_count(shape), 1);
@@ -226,7 +226,7 @@ static void test_mirror_and_offset(const OzTestBackend *test) {
 /* Tensors with all manner of lifetimes, to try fusion and the memory plan. */
 static void test_random_graphs(const OzTestBackend *test) {
   for (int round = 0; round < 30; round++) {
-    OzGraph *graph = oz_graph_new((OzShape){{1, 4, 6}, 8});
+    OzGraph *graph = oz_graph_new((OzTensorShape){{1, 4, 6}, 8});
     OzTensor made[16] = {OZ_INPUT};
     for (int n = 1; n < (int)G_N_ELEMENTS(made); n++) {
       OzTensor last = made[n - 1], other = made[g_rand_int_range(seeded, 0, n)];

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <omp.h>
 
-#include "nn/oz-reference.h"
-#include "nn/oz-test-backend.h"
-#include "support/oz-test.h"
+#include "tests/nn/oz-reference.h"
+#include "tests/nn/oz-test-backend.h"
+#include "tests/support/oz-test.h"
 
 static GRand *seeded;
 
@@ -82,7 +82,7 @@ static OzConv transposed(int depth, int rows, int columns) {
 
 static void test_convolution(const OzTestBackend *test) {
   const struct {
-    OzShape input;
+    OzTensorShape input;
     int outputs;
     OzConv conv;
   } cases[] = {
@@ -115,7 +115,7 @@ static void test_convolution(const OzTestBackend *test) {
 static void test_sum_in_place(const OzTestBackend *test) {
   const OzConv convs[] = {padded(3, 3, 3, 1, 1), padded(3, 1, 1, 1, 1), oz_conv_pointwise()};
   for (size_t i = 0; i < G_N_ELEMENTS(convs); i++) {
-    OzGraph *graph = oz_graph_new((OzShape){{4, 6, 7}, 16});
+    OzGraph *graph = oz_graph_new((OzTensorShape){{4, 6, 7}, 16});
     const OzTensor first = add_conv(graph, OZ_INPUT, 16, convs[i]);
     oz_graph_add(graph, first, add_conv(graph, OZ_INPUT, 16, convs[i]));
     check(test, graph, 0, 1);
@@ -123,7 +123,7 @@ static void test_sum_in_place(const OzTestBackend *test) {
 }
 
 static void test_instance_norm(const OzTestBackend *test) {
-  const OzShape shapes[] = {{{1, 1, 2}, 16}, {{3, 5, 7}, 48}, {{9, 31, 33}, 16}};
+  const OzTensorShape shapes[] = {{{1, 1, 2}, 16}, {{3, 5, 7}, 48}, {{9, 31, 33}, 16}};
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
     OzGraph *graph = oz_graph_new(shapes[i]);
     add_norm(graph, OZ_INPUT, OZ_INPUT, OZ_LEAKY_RELU);
@@ -138,7 +138,7 @@ static void test_instance_norm(const OzTestBackend *test) {
 static void test_pool(const OzTestBackend *test) {
   const int blocks[][3] = {{2, 2, 2}, {1, 2, 2}, {2, 1, 3}};
   for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
-    OzGraph *graph = oz_graph_new((OzShape){{4, 10, 6}, 32});
+    OzGraph *graph = oz_graph_new((OzTensorShape){{4, 10, 6}, 32});
     oz_graph_pool(graph, OZ_INPUT, blocks[i]);
     check(test, graph, 0, 1);
   }
@@ -147,7 +147,7 @@ static void test_pool(const OzTestBackend *test) {
 /* Tensors with all manner of lifetimes, to try the plan that overwrites them. */
 static void test_random_graphs(const OzTestBackend *test) {
   for (int round = 0; round < 20; round++) {
-    OzGraph *graph = oz_graph_new((OzShape){{2, 3, 4}, 16});
+    OzGraph *graph = oz_graph_new((OzTensorShape){{2, 3, 4}, 16});
     OzTensor made[10] = {OZ_INPUT};
     for (int n = 1; n < (int)G_N_ELEMENTS(made); n++) {
       const OzTensor last = made[n - 1], other = made[g_rand_int_range(seeded, 0, n)];

@@ -1,11 +1,11 @@
 /* Converted models against what nnunetv2 itself made of the same scans; see make_fixtures.py. */
 #include <math.h>
 
-#include "base/oz-error.h"
-#include "io/oz-io.h"
-#include "segment/oz-gpu.h"
-#include "segment/patches/oz-source.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/segment/oz-gpu.h"
+#include "engine/segment/patches/oz-patch-input.h"
+#include "tests/support/oz-test.h"
 
 /* Random weights leave many near ties, and nnU-Net's Gaussian weights underflow half precision in a
  * scan's corners. These are shares of the voxels. */
@@ -79,12 +79,12 @@ static void test_source(gconstpointer name) {
   g_assert_true(
       oz_intensity_measure(job.grid, job.voxels, c.model->plans, &job.patches.intensity, NULL));
   const OzBox subject = oz_intensity_find_subject(job.grid, job.voxels);
-  g_autoptr(OzLayout) layout = oz_layout_new(job.grid, &subject, c.model, NULL);
-  g_auto(OzSource) source = {0};
-  g_assert_true(oz_source_init(&source, &job, &subject, layout, NULL));
+  g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job.grid, &subject, c.model, NULL);
+  g_auto(OzPatchInput) source = {0};
+  g_assert_true(oz_patch_input_init(&source, &job, &subject, layout, NULL));
   const size_t count = (size_t)source.size[0] * source.size[1] * source.size[2];
   g_autofree float *actual = g_new0(float, count), *expected = NULL;
-  oz_source_cut(&source, (int[]){0, 0, 0}, source.size, 0, actual);
+  oz_patch_input_cut(&source, (int[]){0, 0, 0}, source.size, 0, actual);
   gsize size = 0;
   g_assert_true(g_file_get_contents(fixture(name, ".source"), (char **)&expected, &size, NULL));
   g_assert_cmpuint(size, ==, count * sizeof *expected);
@@ -130,7 +130,7 @@ static void test_oblique(void) {
   g_auto(Case) c = open_case("old-plans");
   const OzGrid straight = oz_test_grid(9, 9, 9, 0.5, 0.5, 1.5);
   const OzBox box = {{0, 0, 0}, {8, 8, 8}};
-  g_autoptr(OzLayout) expected = oz_layout_new(&straight, &box, c.model, NULL);
+  g_autoptr(OzSlidingWindow) expected = oz_sliding_window_new(&straight, &box, c.model, NULL);
   for (int turn = 0; turn < 600; turn++) {
     const int one = turn % 3, other = (one + 1) % 3;
     const double cosine = cos(turn / 1000.0), sine = sin(turn / 1000.0);
@@ -140,9 +140,10 @@ static void test_oblique(void) {
       grid.affine[one][axis] = (float)(cosine * a - sine * b);
       grid.affine[other][axis] = (float)(sine * a + cosine * b);
     }
-    g_autoptr(OzLayout) layout = oz_layout_new(&grid, &box, c.model, NULL);
+    g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(&grid, &box, c.model, NULL);
     g_assert_cmpint(
-        oz_layout_thick_axis(OZ_THICK_WHEN_FOUND, layout->scan.spacing, layout->spacing), ==, -1);
+        oz_sliding_window_thick_axis(OZ_THICK_WHEN_FOUND, layout->scan.spacing, layout->spacing),
+        ==, -1);
     g_assert_cmpmem(layout->size, sizeof layout->size, expected->size, sizeof expected->size);
   }
 }
@@ -174,7 +175,7 @@ static void test_faulty_gpu(void) {
   g_setenv("OZ_FAULTY_BASE",
            g_test_get_filename(G_TEST_BUILT, "engine/nn/cpu/liborganza-cpu.so", NULL), TRUE);
   for (guint is_faulty = 0; is_faulty < 2; is_faulty++) {
-    g_setenv("OZ_FAULT", is_faulty ? "wrong-scores" : "none", TRUE);
+    g_setenv("OZ_ERROR_CLASS", is_faulty ? "wrong-scores" : "none", TRUE);
     g_assert_true(use_backend("tests/cuda/libfaulty.so"));
     g_autoptr(OzMask) mask = segment(c.image, c.model, &(OzSegmentOptions){0});
     guint n_disagreements = 0;

@@ -3,8 +3,8 @@
 #include <cairo.h>
 #include <stdlib.h>
 
-#include "oz-large-scan.h"
-#include "render/oz-scene.h"
+#include "engine/render/oz-scene.h"
+#include "tests/render/oz-large-scan.h"
 
 #define SIDE 1000
 #define SLICES 101

@@ -9,7 +9,6 @@ endforeach
 
 large_scan_dep = declare_dependency(
   link_with: static_library('large-scan', 'oz-large-scan.c', dependencies: engine_dep),
-  include_directories: include_directories('.'),
 )
 
 benchmark(

@@ -1,8 +1,8 @@
-#include "oz-large-scan.h"
+#include "tests/render/oz-large-scan.h"
 
-#include "base/oz-error.h"
-#include "demo/oz-phantom.h"
-#include "volume/oz-resample.h"
+#include "engine/base/oz-error.h"
+#include "engine/phantom/oz-phantom.h"
+#include "engine/volume/oz-resample.h"
 
 static const int size[3] = {512, 512, 600};
 

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "io/oz-io.h"
-#include "render/oz-contrast.h"
-#include "support/oz-test.h"
+#include "engine/io/oz-io.h"
+#include "engine/render/oz-contrast.h"
+#include "tests/support/oz-test.h"
 
 #define COUNT 8000
 

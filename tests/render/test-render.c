@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "render/oz-render.h"
-#include "support/oz-test.h"
+#include "engine/render/oz-render.h"
+#include "tests/support/oz-test.h"
 
 #define SIDE 320
 #define BLACK 0xff000000U

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "render/oz-scene.h"
-#include "support/oz-test.h"
+#include "engine/render/oz-scene.h"
+#include "tests/support/oz-test.h"
 
 #define SIDE 200
 #define GREY 0xff808080U
@@ -40,7 +40,7 @@ static void draw_row(OzScene scene) {
 }
 
 /* Tells a verdict by its hatching alone, as a reader without colour would. */
-static OzVerdict verdict_at(int voxel) {
+static OzErrorColor verdict_at(int voxel) {
   const guint32 *at = middle_of(voxel);
   gboolean rising = TRUE, falling = TRUE, even = TRUE;
   for (int i = -8; i < 8; i++) {
@@ -57,8 +57,8 @@ static void test_error_map(void) {
   OzScene scene = {.mask = {mask_row, colors, mask_pairs},
                    .truth = {truth_row, colors, truth_pairs},
                    .error_map = TRUE};
-  const OzVerdict expected[5] = {OZ_VERDICT_NONE, OZ_VERDICT_AGREED, OZ_VERDICT_EXTRA,
-                                 OZ_VERDICT_MISSED, OZ_VERDICT_CONFUSED};
+  const OzErrorColor expected[5] = {OZ_VERDICT_NONE, OZ_VERDICT_AGREED, OZ_VERDICT_EXTRA,
+                                    OZ_VERDICT_MISSED, OZ_VERDICT_CONFUSED};
   draw_row(scene);
   for (int voxel = 0; voxel < 5; voxel++)
     g_assert_cmpint(verdict_at(voxel), ==, expected[voxel]);

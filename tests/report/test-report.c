@@ -2,13 +2,13 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "report/oz-report.h"
-#include "support/oz-test.h"
+#include "engine/report/oz-report.h"
+#include "tests/support/oz-test.h"
 
 #define SIDE 24
 
 /* Each label is a row of voxels. Frames after the first have fewer of them. */
-static OzLayer *layer_new(OzImage *image, int n_labels, OzRole role) {
+static OzMaskLayer *layer_new(OzImage *image, int n_labels, OzRole role) {
   const char *keys[] = {"left_ventricle", "myocardium", "liver", "liver_tumor"};
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   for (int label = 1; label <= n_labels; label++) {
@@ -21,7 +21,7 @@ static OzLayer *layer_new(OzImage *image, int n_labels, OzRole role) {
   }
   mask->origin = OZ_ORIGIN_CORRECTED;
   mask->model = g_strdup("my-model");
-  return oz_layer_new(image, mask, role, NULL);
+  return oz_mask_layer_new(image, mask, role, NULL);
 }
 
 static OzCase *case_new(int n_slices, int n_frames, int n_labels, gboolean with_truth) {
@@ -36,7 +36,7 @@ static OzCase *case_new(int n_slices, int n_frames, int n_labels, gboolean with_
   image->n_identifying_warnings = 1;
   OzCase *open_case = oz_case_new(image, "/Secret.nii");
   for (OzRole role = 0; role <= (with_truth ? OZ_ROLE_TRUTH : OZ_ROLE_MASK); role++) {
-    g_autoptr(OzLayer) layer = layer_new(image, n_labels, role);
+    g_autoptr(OzMaskLayer) layer = layer_new(image, n_labels, role);
     oz_case_add_layer(open_case, layer);
   }
   if (with_truth)

@@ -1,19 +1,19 @@
 /* dump-planes IMAGE MODEL: prints each plane's network input and then its scores, as raw floats. */
 #include <stdio.h>
 
-#include "io/oz-io.h"
-#include "models/oz-model-private.h"
-#include "segment/oz-prepare.h"
-#include "segment/oz-stream.h"
+#include "engine/io/oz-io.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/slices/oz-preprocess.h"
+#include "engine/segment/slices/oz-slice-inference.h"
 
-static gboolean dump(OzStream *stream, const OzGraph *graph, GError **error) {
+static gboolean dump(OzSliceInference *stream, const OzGraph *graph, GError **error) {
   size_t n_in = oz_shape_count(graph->nodes[OZ_INPUT].shape);
   size_t n_out = oz_shape_count(oz_graph_output_shape(graph));
   int batch = stream->backend->get_batch_size(stream->runner);
   g_autofree float *input = g_new(float, n_in *batch);
   g_autofree float *scores = g_new(float, n_out *batch);
   for (int first = 0; first < stream->sampling->n_planes; first = stream->planes_done) {
-    if (!oz_stream_step(stream, error))
+    if (!oz_slice_inference_step(stream, error))
       return FALSE;
     int count = stream->planes_done - first;
     if (!stream->backend->read_input(stream->runner, input, count, error) ||
@@ -35,14 +35,14 @@ int main(int argc, char **argv) {
   g_autoptr(OzModel) model = oz_model_load(argv[2], &error);
   g_assert_no_error(error);
   g_autoptr(OzSampling) sampling =
-      oz_prepare(&image->grid, image->voxels, model,
-                 oz_prepare_body_field(&image->grid, image->voxels, model));
-  OzStream stream = {.backend = oz_backend_load("cpu", &error), .sampling = sampling};
+      oz_preprocess(&image->grid, image->voxels, model,
+                    oz_preprocess_body_field(&image->grid, image->voxels, model));
+  OzSliceInference stream = {.backend = oz_backend_load("cpu", &error), .sampling = sampling};
   g_assert_no_error(error);
   stream.runner = stream.backend->open(model->graph, &error);
   g_assert_no_error(error);
   g_autofree guint16 *labels = g_new0(guint16, oz_grid_count(&image->grid));
-  if (oz_stream_start(&stream, labels, &error))
+  if (oz_slice_inference_start(&stream, labels, &error))
     dump(&stream, model->graph, &error);
   g_assert_no_error(error);
   stream.backend->close(stream.runner);

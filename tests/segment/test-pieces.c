@@ -1,6 +1,6 @@
-#include "segment/oz-pieces.h"
-#include "segment/oz-specks.h"
-#include "support/oz-test.h"
+#include "engine/segment/oz-postprocess.h"
+#include "engine/segment/oz-specks.h"
+#include "tests/support/oz-test.h"
 
 enum { ORGAN = 3, TUMOR, LARGE_ORGAN, ITS_VEIN, VEIN = 500 };
 
@@ -32,7 +32,7 @@ static gboolean survives(guint16 label, int z_of_largest, int x, int y, int z, i
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
   add_cube(mask, label, 5, 5, z_of_largest, 10);
   add_cube(mask, label, x, y, z, side);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   gboolean survived = *voxel(mask, x, y, z) == label;
   g_assert_cmpuint(counts[label], ==, 1000 + survived * side * side * side);
@@ -56,7 +56,8 @@ static void test_every_tumor_in_the_organ_stays(void) {
   add_cube(mask, TUMOR, 25, 10, 10, 3); /* grows out of it */
   add_cube(mask, ORGAN, 28, 10, 10, 2); /* joined only through that tumor */
   add_cube(mask, TUMOR, 50, 50, 30, 4); /* in some other organ */
-  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  OzExtremes extremes =
+      oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[TUMOR], ==, 512 + 1 + 27);
   g_assert_cmpuint(counts[ORGAN], ==, 8000 - 512 - 1 + 8);
@@ -68,7 +69,8 @@ static void test_extremes_without_a_whole(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
   add_cube(mask, VEIN, 1, 2, 3, 2);
   add_cube(mask, VEIN, 15, 14, 13, 1);
-  OzExtremes extremes = oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  OzExtremes extremes =
+      oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   const OzExtremes expected = {{1, 2, 3}, {15, 14, 13}};
   g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
 }
@@ -76,7 +78,7 @@ static void test_extremes_without_a_whole(void) {
 static gboolean stands_alone(int z, int side) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
   add_cube(mask, LARGE_ORGAN, 5, 5, z, side);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   return !oz_mask_frame_is_empty(mask, 0);
 }
 
@@ -90,7 +92,7 @@ static gboolean vein_stays(int organ_side, int z) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 80, 2, 2, 2));
   add_cube(mask, LARGE_ORGAN, 5, 5, 5, organ_side);
   add_cube(mask, ITS_VEIN, 5, 5, z, 1);
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   return *voxel(mask, 5, 5, z) == ITS_VEIN;
 }
 
@@ -109,7 +111,7 @@ static void test_winding_piece_stays_whole(void) {
     for (int y = 1; y < 22; y++)
       if (x % 2 == 1 || y == (x % 4 == 0 ? 1 : 21))
         count += (*voxel(mask, x, y, 2) = ORGAN) != 0;
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[ORGAN], ==, count);
 }
@@ -125,8 +127,8 @@ static void test_any_axis_order(void) {
                g_rand_int_range(rand, 1, 3));
     g_autofree guint64 *before = oz_mask_count_labels(mask, 0);
     g_autoptr(OzMask) turned = oz_test_reorder_mask(mask, order);
-    oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
-    oz_pieces_remove_strays(turned->labels[0], &turned->grid, NULL, rules, NULL);
+    oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+    oz_postprocess_remove_strays(turned->labels[0], &turned->grid, NULL, rules, NULL);
     g_autoptr(OzMask) expected = oz_test_reorder_mask(mask, order);
     size_t bytes = oz_grid_count(&mask->grid) * sizeof(guint16);
     g_assert_cmpmem(turned->labels[0], bytes, expected->labels[0], bytes);
@@ -153,7 +155,7 @@ static void test_a_gap_cuts_nothing_off(void) {
   add_cube(mask, ORGAN, 20, 20, 30, 3);       /* just beyond the gap */
   add_cube(mask, ORGAN, 20, 20, 45, 4);       /* a stray */
   add_cube(mask, LARGE_ORGAN, 40, 40, 12, 3); /* the rest may lie in the gap */
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, gaps, rules, NULL);
+  oz_postprocess_remove_strays(mask->labels[0], &mask->grid, gaps, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[ORGAN], ==, 1000 + 27);
   g_assert_cmpuint(counts[LARGE_ORGAN], ==, 27);
@@ -171,7 +173,7 @@ static void test_large_dropped_pieces_are_reported(void) {
   add_cube(mask, ORGAN, 40, 40, 20, 10);
   add_cube(mask, ORGAN, 40, 5, 20, 3);
   g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedPiece));
-  oz_pieces_remove_strays(mask->labels[0], &mask->grid, NULL, rules, dropped);
+  oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, dropped);
   g_assert_cmpuint(dropped->len, ==, 1);
   g_assert_cmpuint(g_array_index(dropped, OzDroppedPiece, 0).label, ==, ORGAN);
   g_assert_cmpfloat_with_epsilon(g_array_index(dropped, OzDroppedPiece, 0).ml, 8, 1e-9);

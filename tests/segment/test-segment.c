@@ -1,10 +1,10 @@
 #include <omp.h>
 
-#include "base/oz-error.h"
-#include "io/oz-io.h"
-#include "metrics/oz-compare.h"
-#include "segment/oz-segment.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/metrics/oz-compare.h"
+#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test.h"
 
 static const OzSegmentOptions on_cpu = {.device = OZ_DEVICE_CPU};
 

@@ -1,11 +1,11 @@
 /* A back end's resampling and choice of labels, against the same done plainly for each voxel. */
 #include <math.h>
 
-#include "models/oz-model-private.h"
-#include "nn/oz-test-backend.h"
-#include "segment/oz-prepare.h"
-#include "segment/oz-stream.h"
-#include "support/oz-test.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/slices/oz-preprocess.h"
+#include "engine/segment/slices/oz-slice-inference.h"
+#include "tests/nn/oz-test-backend.h"
+#include "tests/support/oz-test.h"
 
 static double windowed(const OzSampling *s, int x, int y, int z) {
   float value = 0;
@@ -25,7 +25,7 @@ static double expected_input(const OzSampling *s, int x, int y, int n) {
   return sum;
 }
 
-static double score_at(const float *scores, OzShape shape, const double place[3], int c) {
+static double score_at(const float *scores, OzTensorShape shape, const double place[3], int c) {
   double sum = 0;
   for (int corner = 0; corner < 8; corner++) {
     double weight = 1;
@@ -41,7 +41,7 @@ static double score_at(const float *scores, OzShape shape, const double place[3]
   return sum;
 }
 
-static void check_labels(const OzSampling *s, const float *scores, OzShape shape,
+static void check_labels(const OzSampling *s, const float *scores, OzTensorShape shape,
                          const guint16 *labels, double tolerance) {
   for (int z = 0; z < s->axes.size[2]; z++) {
     for (int y = 0; y < s->axes.size[1]; y++) {
@@ -68,18 +68,18 @@ static void check_image(const OzTestBackend *test, OzRunner *runner, const OzMod
                         const OzImage *image) {
   g_autoptr(GError) error = NULL;
   g_autoptr(OzSampling) sampling =
-      oz_prepare(&image->grid, image->voxels, model,
-                 oz_prepare_body_field(&image->grid, image->voxels, model));
-  OzShape in = model->graph->nodes[OZ_INPUT].shape, out = oz_graph_output_shape(model->graph);
+      oz_preprocess(&image->grid, image->voxels, model,
+                    oz_preprocess_body_field(&image->grid, image->voxels, model));
+  OzTensorShape in = model->graph->nodes[OZ_INPUT].shape, out = oz_graph_output_shape(model->graph);
   size_t n_in = oz_shape_count(in), n_out = oz_shape_count(out);
   g_autofree float *input = g_new0(float, n_in * sampling->n_planes);
   g_autofree float *scores = g_new0(float, n_out * sampling->n_planes);
   g_autofree guint16 *labels = g_new0(guint16, oz_grid_count(&image->grid));
 
-  OzStream stream = {.backend = test->backend, .runner = runner, .sampling = sampling};
-  g_assert_true(oz_stream_start(&stream, labels, NULL));
+  OzSliceInference stream = {.backend = test->backend, .runner = runner, .sampling = sampling};
+  g_assert_true(oz_slice_inference_start(&stream, labels, NULL));
   for (int first = 0; first < sampling->n_planes; first = stream.planes_done) {
-    oz_stream_step(&stream, &error);
+    oz_slice_inference_step(&stream, &error);
     g_assert_no_error(error);
     int count = stream.planes_done - first;
     g_assert_true(test->backend->read_input(runner, input + first * n_in, count, NULL));
@@ -151,8 +151,8 @@ static void test_field_of_view(void) {
   g_autoptr(OzModel) model = oz_model_load(
       g_test_get_filename(G_TEST_DIST, "models", "fixtures", "compact.safetensors", NULL), NULL);
   g_autoptr(OzSampling) sampling =
-      oz_prepare(&image->grid, image->voxels, model,
-                 oz_prepare_body_field(&image->grid, image->voxels, model));
+      oz_preprocess(&image->grid, image->voxels, model,
+                    oz_preprocess_body_field(&image->grid, image->voxels, model));
 
   /* 48 pixels of 1.5 mm around the only tissue, giving 24 scores of 3 mm. */
   g_assert_cmpfloat_with_epsilon(sampling->score_x[120], 11.5, 1e-5);

@@ -1,7 +1,7 @@
-#include "base/oz-error.h"
-#include "io/oz-io.h"
-#include "segment/oz-segment.h"
-#include "support/oz-test.h"
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test.h"
 
 static GPtrArray *models;
 

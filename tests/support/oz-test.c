@@ -1,9 +1,9 @@
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
 
 #include <ftw.h>
 #include <stdio.h>
 
-#include "volume/oz-resample.h"
+#include "engine/volume/oz-resample.h"
 
 static char *scratch_root;
 

@@ -1,7 +1,7 @@
 /* What the test programs share. */
 #pragma once
 
-#include "volume/oz-mask.h"
+#include "engine/volume/oz-mask.h"
 
 #define OZ_TEST_AXIS_ORDERS 48
 

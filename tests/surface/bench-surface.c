@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "measure/oz-measure.h"
-#include "oz-large-scan.h"
-#include "render/oz-render.h"
-#include "surface/oz-callouts.h"
-#include "surface/oz-picture.h"
-#include "surface/oz-stl.h"
+#include "engine/measure/oz-measure.h"
+#include "engine/mesh/oz-callouts.h"
+#include "engine/mesh/oz-render-3d.h"
+#include "engine/mesh/oz-stl.h"
+#include "engine/render/oz-render.h"
+#include "tests/render/oz-large-scan.h"
 
 #define SIDE 1000
 #define TURNS 24
@@ -25,7 +25,7 @@ static double draw_ms(const GArray *stage, OzCamera camera, int samples) {
   double start = cpu_ms();
   for (int turn = 0; turn < TURNS; turn++) {
     oz_camera_rotate(&camera, 360.0 / TURNS, 0);
-    oz_picture_free(oz_picture_new(stage, &camera, samples));
+    oz_render_3d_free(oz_render_3d_new(stage, &camera, samples));
   }
   return (cpu_ms() - start) / TURNS;
 }
@@ -37,7 +37,7 @@ static double cairo_ms(const GArray *stage, const OzCamera *camera) {
   cairo_set_antialias(cr, CAIRO_ANTIALIAS_NONE);
   double start = cpu_ms();
   for (guint i = 0; i < stage->len; i++) {
-    const OzMesh *mesh = g_array_index(stage, OzBody, i).mesh;
+    const OzMesh *mesh = g_array_index(stage, OzActor, i).mesh;
     for (const OzTriangle *t = mesh->triangles; t < mesh->triangles + mesh->n_triangles; t++) {
       if (oz_dot(oz_triangle_normal(t, mesh->points), projection.near) <= 0)
         continue;
@@ -55,10 +55,10 @@ static double cairo_ms(const GArray *stage, const OzCamera *camera) {
 }
 
 static double names_ms(const GArray *stage, const OzCamera *camera) {
-  g_autoptr(OzPicture) picture = oz_picture_new(stage, camera, 1);
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, camera, 1);
   g_autofree OzCallout *callouts = g_new0(OzCallout, picture->tags->len);
   for (guint i = 0; i < picture->tags->len; i++) {
-    const OzTag *tag = &g_array_index(picture->tags, OzTag, i);
+    const OzCaptionAnchor *tag = &g_array_index(picture->tags, OzCaptionAnchor, i);
     callouts[i] = (OzCallout){.target = {tag->x, tag->y}, .box = {0, 0, 100, 20}};
   }
   const double start = cpu_ms();
@@ -70,12 +70,12 @@ static double names_ms(const GArray *stage, const OzCamera *camera) {
 static void bench_drawing(const GArray *shells) {
   g_autofree guint32 *palette = g_new(guint32, OZ_PALETTE_SIZE);
   memset(palette, 0xff, OZ_PALETTE_SIZE * sizeof *palette);
-  g_autoptr(GArray) stage = oz_stage_new(shells, palette, 0);
+  g_autoptr(GArray) stage = oz_scene_3d_new(shells, palette, 0);
   OzCamera camera = oz_camera_new(SIDE, SIDE);
-  oz_stage_fit(stage, &camera);
+  oz_scene_3d_fit(stage, &camera);
   guint n_triangles = 0;
   for (guint i = 0; i < stage->len; i++)
-    n_triangles += g_array_index(stage, OzBody, i).mesh->n_triangles;
+    n_triangles += g_array_index(stage, OzActor, i).mesh->n_triangles;
   printf("%u structures, %u triangles, %d x %d pixels\n", stage->len, n_triangles, SIDE, SIDE);
   printf("Picture while turning   %6.1f ms\n", draw_ms(stage, camera, 1));
   printf("Picture at rest         %6.1f ms\n", draw_ms(stage, camera, 4));
@@ -87,7 +87,7 @@ static void bench_labels(const OzMask *mask, const char *title) {
   g_autofree char *folder = g_dir_make_tmp("bench-surface-XXXXXX", NULL);
   g_autofree char *path = g_build_filename(folder, "labels.stl", NULL);
   double start = cpu_ms();
-  g_array_unref(oz_shells_new(mask, 0, NULL, NULL, NULL));
+  g_array_unref(oz_mesh_set_new(mask, 0, NULL, NULL, NULL));
   const double view_ms = cpu_ms() - start;
   start = cpu_ms();
   if (!oz_stl_save(mask, 0, 0, path, NULL, NULL))
@@ -126,13 +126,13 @@ int main(void) {
       oz_measure(&(OzMeasureInput){image, mask, mask, 0, mask->structures, NULL}, NULL, NULL));
   printf("Measuring               %6.1f ms\n", cpu_ms() - start);
   start = cpu_ms();
-  g_autoptr(GArray) shells = oz_shells_new(mask, 0, NULL, NULL, NULL);
+  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
   printf("Meshing                 %6.1f ms\n", cpu_ms() - start);
 
-  const OzRegionRun *run = oz_region_run(g_array_index(shells, OzShell, 5).region, 0);
+  const OzRegionRun *run = oz_region_run(g_array_index(shells, OzStructureMesh, 5).region, 0);
   mask->labels[0][((size_t)run->z * 512 + run->y) * 512 + run->x] = 0;
   start = cpu_ms();
-  g_autoptr(GArray) edited = oz_shells_new(mask, 0, shells, NULL, NULL);
+  g_autoptr(GArray) edited = oz_mesh_set_new(mask, 0, shells, NULL, NULL);
   printf("After editing the liver %6.1f ms\n", cpu_ms() - start);
   bench_drawing(edited);
   bench_strays();

@@ -1,8 +1,8 @@
 /* Names beside the bodies of a real picture, checked against its pixels. */
-#include "render/oz-render.h"
-#include "support/oz-test.h"
-#include "surface/oz-callouts.h"
-#include "surface/oz-picture.h"
+#include "engine/mesh/oz-callouts.h"
+#include "engine/mesh/oz-render-3d.h"
+#include "engine/render/oz-render.h"
+#include "tests/support/oz-test.h"
 
 #define SIDE 420
 #define N_BODIES 10
@@ -27,8 +27,8 @@ static GArray *stage_new(void) {
     oz_mask_set_structure(mask, oz_structure_new(label));
     palette[label] = 0xffffffff;
   }
-  g_autoptr(GArray) shells = oz_shells_new(mask, 0, NULL, NULL, NULL);
-  return oz_stage_new(shells, palette, 0);
+  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+  return oz_scene_3d_new(shells, palette, 0);
 }
 
 static gboolean are_apart(const cairo_rectangle_t *a, const cairo_rectangle_t *b) {
@@ -36,7 +36,7 @@ static gboolean are_apart(const cairo_rectangle_t *a, const cairo_rectangle_t *b
          b->y + b->height <= a->y;
 }
 
-static void assert_on_background(const OzPicture *picture, const cairo_rectangle_t *box) {
+static void assert_on_background(const OzPicture3d *picture, const cairo_rectangle_t *box) {
   const guint32(*pixels)[SIDE] = g_bytes_get_data(picture->pixels, NULL);
   for (int y = (int)box->y; y < box->y + box->height; y++)
     for (int x = (int)box->x; x < box->x + box->width; x++)
@@ -44,17 +44,17 @@ static void assert_on_background(const OzPicture *picture, const cairo_rectangle
 }
 
 static void check_view(const GArray *stage, const OzCamera *camera, gboolean has_room) {
-  g_autoptr(OzPicture) picture = oz_picture_new(stage, camera, 1);
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, camera, 1);
   const guint count = picture->tags->len;
   const cairo_rectangle_t title = {0, 0, 120, 40};
   OzCallout callouts[N_BODIES];
   g_assert_cmpuint(count, >, 0);
   for (guint i = 0; i < count; i++) {
-    const OzTag *tag = &g_array_index(picture->tags, OzTag, i);
+    const OzCaptionAnchor *tag = &g_array_index(picture->tags, OzCaptionAnchor, i);
     callouts[i] = (OzCallout){.target = {tag->x, tag->y}, .box = {0, 0, 40 + 5 * i, 16}};
     /* A click on the leader's end picks the body that it names. */
     if (has_room && tag->area > 200)
-      g_assert_cmpint(oz_stage_pick(stage, camera, tag->x, tag->y, &(OzVec){0})->label, ==,
+      g_assert_cmpint(oz_scene_3d_pick(stage, camera, tag->x, tag->y, &(OzVec){0})->label, ==,
                       tag->label);
   }
   oz_callouts_place(callouts, count,
@@ -75,9 +75,9 @@ static void check_view(const GArray *stage, const OzCamera *camera, gboolean has
 
 static void test_clear_of_bodies(void) {
   g_autoptr(GArray) stage = stage_new();
-  g_assert_cmpint(g_array_index(stage, OzBody, 0).fabric, ==, OZ_FABRIC_GLASS);
+  g_assert_cmpint(g_array_index(stage, OzActor, 0).fabric, ==, OZ_MATERIAL_GLASS);
   OzCamera camera = oz_camera_new(SIDE, SIDE);
-  oz_stage_fit(stage, &camera);
+  oz_scene_3d_fit(stage, &camera);
   for (int step = 0; step < 6; step++) {
     check_view(stage, &camera, TRUE);
     oz_camera_rotate(&camera, step == 2 ? 140 : 20, 5);

@@ -1,6 +1,6 @@
-#include "support/oz-test.h"
-#include "surface/oz-mesh.h"
-#include "surface/oz-stl.h"
+#include "engine/mesh/oz-mesh.h"
+#include "engine/mesh/oz-stl.h"
+#include "tests/support/oz-test.h"
 
 #define PLENTY 1000000
 

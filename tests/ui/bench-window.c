@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "base/oz-program.h"
-#include "io/oz-io.h"
-#include "oz-application.h"
-#include "oz-large-scan.h"
-#include "oz-user.h"
-#include "oz-window-private.h"
-#include "support/oz-test.h"
-#include "surface/oz-surface-view.h"
+#include "engine/io/oz-io.h"
+#include "engine/os/oz-program.h"
+#include "tests/render/oz-large-scan.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/viewer/oz-view-3d.h"
+#include "ui/window/oz-application.h"
+#include "ui/window/oz-window-private.h"
 
 #define VIEW_SIDE 1000
 #define MANY 500 /* structures */
@@ -171,7 +171,7 @@ static void add_many_structures(void) {
       labels[((size_t)(corner[2] + n / 64) * size[1] + corner[1] + n / 8 % 8) * size[0] +
              corner[0] + n % 8] = label;
   }
-  g_autoptr(OzLayer) layer = oz_layer_new(image, mask, OZ_ROLE_MASK, NULL);
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, mask, OZ_ROLE_MASK, NULL);
   start_step();
   oz_window_set_layer(window, OZ_ROLE_MASK, layer);
   end_step("A mask with " G_STRINGIFY(MANY) " structures");
@@ -199,8 +199,8 @@ static void bench(void) {
   start_step();
   oz_window_load_layer(window, OZ_ROLE_MASK, mask);
   end_step("Loading a mask, and meshing it");
-  g_assert_nonnull(oz_surface_view_get_final_picture(OZ_SURFACE_VIEW(
-      gtk_widget_get_first_child(GTK_WIDGET(window->places[OZ_PLACE_FOURTH_PANE])))));
+  g_assert_nonnull(oz_view_3d_get_final_picture(
+      OZ_VIEW_3D(gtk_widget_get_first_child(GTK_WIDGET(window->places[OZ_PLACE_FOURTH_PANE])))));
   start_step();
   g_action_group_activate_action(G_ACTION_GROUP(window), "measurements", NULL);
   end_step("Measuring");
@@ -213,7 +213,7 @@ static void bench(void) {
   end_step("Segmenting, and all that for its result");
   g_assert_cmpuint(oz_window_get_case(window)->layers->len, ==, 3);
 
-  OzLayer *result = oz_window_get_layer(window, OZ_ROLE_MASK);
+  OzMaskLayer *result = oz_window_get_layer(window, OZ_ROLE_MASK);
   start_step();
   oz_window_set_layer(window, OZ_ROLE_TRUTH, NULL);
   oz_window_show_page(window, "structures");
@@ -238,7 +238,7 @@ static void bench(void) {
 /* Long lists, on a small scan */
 
 /* Cubes of 4 voxels a side, with names like TotalSegmentator's. */
-static OzLayer *many_named(OzImage *image, int count, OzRole role) {
+static OzMaskLayer *many_named(OzImage *image, int count, OzRole role) {
   static const char *const kinds[] = {"rib_left", "rib_right", "vertebrae_T", "iliac_artery"};
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
@@ -252,8 +252,8 @@ static OzLayer *many_named(OzImage *image, int count, OzRole role) {
       labels[((size_t)(corner[2] + n / 16) * size[1] + corner[1] + n / 4 % 4) * size[0] +
              corner[0] + n % 4] = label;
   }
-  OzLayer *layer = oz_layer_new(image, mask, role, NULL);
-  oz_layer_mark_saved(layer, NULL);
+  OzMaskLayer *layer = oz_mask_layer_new(image, mask, role, NULL);
+  oz_mask_layer_mark_saved(layer, NULL);
   return layer;
 }
 
@@ -274,8 +274,8 @@ static void time_a_list(int count) {
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
   oz_image_finish(image);
   oz_window_set_case(window, oz_case_new(image, "scan.nii"), (OzContrast){400, 40});
-  g_autoptr(OzLayer) mask = many_named(image, count, OZ_ROLE_MASK);
-  g_autoptr(OzLayer) truth = many_named(image, count, OZ_ROLE_TRUTH);
+  g_autoptr(OzMaskLayer) mask = many_named(image, count, OZ_ROLE_MASK);
+  g_autoptr(OzMaskLayer) truth = many_named(image, count, OZ_ROLE_TRUTH);
   run_until_quiet();
   g_print("\n%-4d%-38s %8s %8s\n", count, "structures", "stall ms", "CPU ms");
   STEP("Adding the mask", oz_window_set_layer(window, OZ_ROLE_MASK, mask));

@@ -26,7 +26,6 @@ ui_test_deps = [test_dep, ui_dep, dependency('gtk4-x11', include_type: 'system')
 ui_test_dep = declare_dependency(
   link_with: static_library('user', 'oz-user.c', dependencies: ui_test_deps),
   dependencies: ui_test_deps,
-  include_directories: include_directories('.'),
 )
 
 test(

@@ -1,8 +1,8 @@
-#include "oz-toy.h"
+#include "tests/ui/oz-toy.h"
 
-#include "base/oz-program.h"
-#include "oz-application.h"
-#include "support/oz-test.h"
+#include "engine/os/oz-program.h"
+#include "tests/support/oz-test.h"
+#include "ui/window/oz-application.h"
 
 OzWindow *window;
 OzState *state;
@@ -53,9 +53,10 @@ void oz_toy_open(OzImage *image, const char *name) {
 
 void oz_toy_lay(OzMask *mask, OzRole role, const char *name) {
   g_autofree char *path = oz_test_scratch_file(name);
-  g_autoptr(OzLayer) layer = oz_layer_new(oz_state_get_case(state)->image, mask, role, NULL);
+  g_autoptr(OzMaskLayer) layer =
+      oz_mask_layer_new(oz_state_get_case(state)->image, mask, role, NULL);
   oz_mask_unref(mask);
-  oz_layer_mark_saved(layer, path);
+  oz_mask_layer_mark_saved(layer, path);
   oz_window_set_layer(window, role, layer);
 }
 
@@ -70,7 +71,7 @@ void oz_toy_start(void) {
 void oz_toy_start_with_mask(void) {
   oz_toy_start();
   /* Whatever the last test's window left in the settings. */
-  g_object_set(oz_state_get_display(state), "layout", OZ_LAYOUT_FOUR, "style", OZ_STYLE_FILL,
+  g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, "style", OZ_STYLE_FILL,
                "truth-style", OZ_TRUTH_OUTLINE, "opacity", 0.4, "show-crosshair", FALSE, NULL);
   oz_toy_open(oz_toy_image(1), "scan.nii");
   oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "first.nii");

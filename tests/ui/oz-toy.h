@@ -4,8 +4,8 @@
  * front and top: voxels 40 to 55, 24 to 35 and 20 to 25. "Node" lies opposite. */
 #pragma once
 
-#include "oz-user.h"
-#include "oz-window-private.h"
+#include "tests/ui/oz-user.h"
+#include "ui/window/oz-window-private.h"
 
 enum { CYST = 1, NODE = 2 };
 

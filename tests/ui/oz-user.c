@@ -1,4 +1,4 @@
-#include "oz-user.h"
+#include "tests/ui/oz-user.h"
 
 #include <gdk/x11/gdkx.h>
 #include <math.h>

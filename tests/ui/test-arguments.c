@@ -3,7 +3,7 @@
 
 #include <sys/wait.h>
 
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
 
 static void check_run(const char *arguments, int status, const char *out, const char *err) {
   g_autofree char *program = g_shell_quote(g_test_get_filename(G_TEST_BUILT, "organza", NULL));

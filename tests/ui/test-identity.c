@@ -3,11 +3,11 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "cohort/oz-cases.h"
-#include "dicom/oz-scanner.h"
-#include "edit/oz-edit.h"
-#include "edit/oz-runs.h"
-#include "oz-toy.h"
+#include "engine/labels/oz-runs.h"
+#include "tests/cohort/oz-cases.h"
+#include "tests/dicom/oz-scanner.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/edit/oz-edit.h"
 
 #define SECRETS "zeller|quentin|90417"
 

@@ -1,16 +1,16 @@
 /* What happens when work ends while the user is doing something else. Needs an X server. */
-#include "edit/oz-edit.h"
-#include "edit/oz-runs.h"
-#include "files/oz-files.h"
-#include "oz-toy.h"
-#include "support/oz-test.h"
+#include "engine/labels/oz-runs.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/files/oz-files.h"
 
 static const char *file(const char *name) {
   g_autofree char *path = oz_test_scratch_file(name);
   return g_intern_string(path);
 }
 
-static OzLayer *mask(void) {
+static OzMaskLayer *mask(void) {
   return oz_window_get_layer(window, OZ_ROLE_MASK);
 }
 
@@ -27,7 +27,7 @@ static void draw(void) {
 static void let_a_model_finish(void) {
   g_autoptr(OzMask) result = oz_toy_mask(1, 2);
   result->origin = OZ_ORIGIN_MODEL;
-  g_autoptr(OzLayer) layer = oz_layer_new(mask()->image, result, OZ_ROLE_MASK, NULL);
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(mask()->image, result, OZ_ROLE_MASK, NULL);
   oz_window_set_layer(window, OZ_ROLE_MASK, layer);
 }
 
@@ -38,7 +38,7 @@ static void close_and_answer(const char *button) {
 
 static void test_result_under_a_dialog(void) {
   oz_toy_start_with_mask();
-  const OzLayer *own = mask();
+  const OzMaskLayer *own = mask();
   draw();
   oz_window_expect_mask(window);
   run("export");
@@ -135,7 +135,7 @@ static void test_setting_of_a_former_tool(void) {
   oz_state_select(state, OZ_ROLE_MASK, CYST);
   oz_window_choose_tool(window, "brush");
   OZ_WAIT_UNTIL(oz_user_find(window, "over") != NULL);
-  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_OVER_ONE);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_PAINT_OVER_ONE);
   oz_window_choose_tool(window, "navigate");
   run("fill-holes");
   OZ_WAIT_UNTIL(mask()->mask->labels[0][hole] == CYST);
@@ -180,7 +180,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   name_built_file("ORGANZA_GPU_BACKEND", "tests/cuda/libfaulty.so");
   name_built_file("OZ_FAULTY_BASE", "engine/nn/cpu/liborganza-cpu.so");
-  g_setenv("OZ_FAULT", "none", TRUE);
+  g_setenv("OZ_ERROR_CLASS", "none", TRUE);
   g_test_add_func("/meanwhile/result-under-a-dialog", test_result_under_a_dialog);
   g_test_add_func("/meanwhile/undo-out-of-sight", test_undo_out_of_sight);
   g_test_add_func("/meanwhile/namesakes", test_namesakes);

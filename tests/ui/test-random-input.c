@@ -10,10 +10,10 @@
 #include <gdk/x11/gdkx.h>
 #include <glib/gstdio.h>
 
-#include "cohort/oz-cases.h"
-#include "dicom/oz-scanner.h"
-#include "edit/oz-edit.h"
-#include "oz-toy.h"
+#include "tests/cohort/oz-cases.h"
+#include "tests/dicom/oz-scanner.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/edit/oz-edit.h"
 
 #define USUAL_INPUTS 250
 #define INPUTS_PER_WINDOW 400

@@ -1,8 +1,8 @@
 /* Reading a scan and judging a mask in the real window. Needs an X server and xdotool. */
 #include <math.h>
 
-#include "oz-toy.h"
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-toy.h"
 
 static const int in_cyst[3] = {53, 26, 22}, in_node[3] = {5, 5, 5};
 

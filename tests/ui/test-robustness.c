@@ -1,7 +1,7 @@
 /* What must hold however quick the user is, and however busy the machine. Needs an X server and
  * xdotool. */
-#include "oz-toy.h"
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-toy.h"
 
 /* Each takes the place of one that is still appearing. */
 static void test_quick_toasts(void) {

@@ -1,13 +1,13 @@
 /* Saving as a DICOM SEG, and telling saved masks apart. Needs an X server and xdotool. */
-#include "cohort/oz-cases.h"
-#include "dicom/oz-scanner.h"
-#include "edit/oz-edit.h"
-#include "edit/oz-runs.h"
-#include "oz-toy.h"
+#include "engine/labels/oz-runs.h"
+#include "tests/cohort/oz-cases.h"
+#include "tests/dicom/oz-scanner.h"
+#include "tests/ui/oz-toy.h"
+#include "ui/edit/oz-edit.h"
 
 #define SLICE ((size_t)OZ_SCANNER_COLUMNS * OZ_SCANNER_ROWS)
 
-static OzLayer *get_mask(void) {
+static OzMaskLayer *get_mask(void) {
   return oz_state_get_layer(state, OZ_ROLE_MASK);
 }
 
@@ -33,8 +33,8 @@ static void paint(size_t voxel) {
 static void assert_holds_the_mask(const char *path) {
   OZ_WAIT_UNTIL(!get_mask()->unsaved);
   g_autoptr(GPtrArray) read =
-      oz_layers_load(get_mask()->image, path, OZ_ROLE_MASK, NULL, NULL, NULL);
-  const OzMask *mask = ((OzLayer *)read->pdata[0])->on_image;
+      oz_mask_layers_load(get_mask()->image, path, OZ_ROLE_MASK, NULL, NULL, NULL);
+  const OzMask *mask = ((OzMaskLayer *)read->pdata[0])->on_image;
   const size_t size = oz_grid_count(&mask->grid) * sizeof(guint16);
   g_assert_true(oz_dicom_is_mask(path));
   g_assert_cmpmem(mask->labels[0], size, get_mask()->on_image->labels[0], size);

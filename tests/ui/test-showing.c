@@ -1,6 +1,6 @@
 /* What the real window tells, hides and remembers. Needs an X server and xdotool. */
-#include "oz-toy.h"
-#include "support/oz-test.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-toy.h"
 
 static void open_patient(void) {
   OzImage *image = oz_toy_image(1);
@@ -191,7 +191,7 @@ static void test_remembering(void) {
   oz_toy_quit();
 
   oz_toy_start();
-  const OzDisplay *display = oz_state_get_display(state);
+  const OzDisplaySettings *display = oz_state_get_display(state);
   g_assert_cmpint(display->layout, ==, OZ_PLANE_SAGITTAL);
   g_assert_cmpint(display->style, ==, OZ_STYLE_OUTLINE);
   g_assert_cmpfloat_with_epsilon(display->opacity, 0.5, 1e-9);

@@ -4,15 +4,15 @@
 #include <nifti1.h>
 #include <sys/resource.h>
 
-#include "base/oz-program.h"
-#include "demo/oz-phantom.h"
-#include "io/oz-io.h"
-#include "oz-application.h"
-#include "oz-slice-view.h"
-#include "oz-user.h"
-#include "oz-window.h"
-#include "support/oz-test.h"
-#include "volume/oz-resample.h"
+#include "engine/io/oz-io.h"
+#include "engine/os/oz-program.h"
+#include "engine/phantom/oz-phantom.h"
+#include "engine/volume/oz-resample.h"
+#include "tests/support/oz-test.h"
+#include "tests/ui/oz-user.h"
+#include "ui/viewer/oz-slice-view.h"
+#include "ui/window/oz-application.h"
+#include "ui/window/oz-window.h"
 
 #define SLICES 8
 #define LIVER 6
@@ -63,7 +63,7 @@ static void write_files(void) {
   g_assert_true(oz_phantom_generate(&image, &whole, NULL, NULL));
   OzAxes axes = oz_grid_patient_axes(&image->grid);
   g_assert_cmpint(axes.stride[2], ==, (gint64)axes.size[0] * axes.size[1]);
-  int first = oz_survey_richest_slice(whole->labels[0], &axes) - SLICES / 2;
+  int first = oz_label_stats_richest_slice(whole->labels[0], &axes) - SLICES / 2;
   OzGrid grid = image->grid;
   grid.size[2] = SLICES;
   grid.affine[2][3] += first * grid.affine[2][2];

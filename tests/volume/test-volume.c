@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "support/oz-test.h"
-#include "volume/oz-resample.h"
+#include "engine/volume/oz-resample.h"
+#include "tests/support/oz-test.h"
 
 static OzMask *numbered_mask(OzGrid grid) {
   OzMask *mask = oz_mask_new(&grid, 1);

@@ -1,4 +1,4 @@
-#include "cohort/oz-box-plot.h"
+#include "ui/cohort/oz-box-plot.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -22,7 +22,7 @@ typedef struct {
 struct _OzBoxPlot {
   GtkWidget parent_instance;
   GPtrArray *rows; /* OzSummaryRow */
-  GArray *spreads; /* OzSpread of each */
+  GArray *spreads; /* OzSampleStats of each */
   OzCohort *cohort;
   int figure;
   double step, lowest, highest; /* of the axis */
@@ -127,7 +127,8 @@ static void draw_axis(const Painter *painter) {
             AXIS_HEIGHT / 2.0, 1);
 }
 
-static void draw_box(const Painter *painter, guint place, const OzSpread *spread, GdkRGBA color) {
+static void draw_box(const Painter *painter, guint place, const OzSampleStats *spread,
+                     GdkRGBA color) {
   OzBoxPlot *self = painter->plot;
   const OzSummaryRow *row = self->rows->pdata[place];
   const double y = row_middle(self, place), half = 0.33 * row_height(self);
@@ -180,7 +181,7 @@ static void draw_points(const Painter *painter, guint place, GdkRGBA color) {
 static void draw_row(const Painter *painter, guint place) {
   OzBoxPlot *self = painter->plot;
   const OzSummaryRow *row = self->rows->pdata[place];
-  const OzSpread *spread = &g_array_index(self->spreads, OzSpread, place);
+  const OzSampleStats *spread = &g_array_index(self->spreads, OzSampleStats, place);
   const guint32 rgb = place > 0 ? row->color : 0x909090;
   const GdkRGBA color = {(rgb >> 16 & 0xff) / 255.f, (rgb >> 8 & 0xff) / 255.f,
                          (rgb & 0xff) / 255.f, 1};
@@ -221,7 +222,7 @@ static void oz_box_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
 /* The pointer */
 
 static const char *get_id(const OzBoxPlot *self, const OzSummaryPoint *point) {
-  return ((const OzMember *)self->cohort->members->pdata[point->index])->id;
+  return ((const OzCohortCase *)self->cohort->members->pdata[point->index])->id;
 }
 
 static char *name_case(const OzBoxPlot *self, const OzSummaryPoint *point) {
@@ -260,7 +261,7 @@ static gboolean oz_box_plot_query_tooltip(GtkWidget *widget, int x, int y, gbool
   const Hit hit = find_hit(self, x, y);
   if (hit.row == NULL)
     return FALSE;
-  const OzSpread spread = oz_summary_row_spread(hit.row, self->figure);
+  const OzSampleStats spread = oz_summary_row_spread(hit.row, self->figure);
   g_autofree char *name = hit.point != NULL ? name_case(self, hit.point) : NULL;
   g_autofree char *text =
       hit.point != NULL
@@ -282,7 +283,7 @@ void oz_box_plot_set(OzBoxPlot *self, const OzSummary *summary, OzCohort *cohort
   g_array_set_size(self->spreads, 0);
   double lowest = figure == OZ_FIGURE_HD95 ? 0 : 0.9, highest = 1;
   for (guint i = 0; i < self->rows->len; i++) {
-    const OzSpread spread = oz_summary_row_spread(self->rows->pdata[i], figure);
+    const OzSampleStats spread = oz_summary_row_spread(self->rows->pdata[i], figure);
     g_array_append_val(self->spreads, spread);
     lowest = fmin(lowest, spread.min);
     highest = fmax(highest, spread.max);
@@ -322,7 +323,7 @@ static void oz_box_plot_class_init(OzBoxPlotClass *klass) {
 
 static void oz_box_plot_init(OzBoxPlot *self) {
   self->rows = g_ptr_array_new();
-  self->spreads = g_array_new(FALSE, FALSE, sizeof(OzSpread));
+  self->spreads = g_array_new(FALSE, FALSE, sizeof(OzSampleStats));
   self->hovered = G_MAXUINT;
   GtkEventController *motion = gtk_event_controller_motion_new();
   GtkGesture *click = gtk_gesture_click_new();

@@ -6,7 +6,7 @@
 
 #include <gtk/gtk.h>
 
-#include "cohort/oz-summary.h"
+#include "engine/cohort/oz-summary.h"
 
 #define OZ_TYPE_BOX_PLOT (oz_box_plot_get_type())
 G_DECLARE_FINAL_TYPE(OzBoxPlot, oz_box_plot, OZ, BOX_PLOT, GtkWidget)

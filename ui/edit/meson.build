@@ -3,10 +3,10 @@ ui_sources += files(
   'oz-edit-operations.c',
   'oz-edit-options.c',
   'oz-edit-outline.c',
+  'oz-edit-preview.c',
   'oz-edit-recovery.c',
   'oz-edit-structures.c',
   'oz-edit-unfinished.c',
   'oz-edit.c',
-  'oz-planner.c',
   'oz-preview-summary.c',
 )

@@ -2,8 +2,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "edit/oz-edit-private.h"
-#include "oz-marks.h"
+#include "ui/core/oz-annotations.h"
+#include "ui/edit/oz-edit-private.h"
 
 #define SIZE_STEP 1.25
 
@@ -135,8 +135,8 @@ static void pick_cb(gpointer data) {
   OzEdit *self = data;
   const int *pointer = oz_state_get_pointer(self->state);
   const OzStructure *structure =
-      oz_layer_structure_at(oz_edit_get_mask(self), oz_state_get_frame(self->state),
-                            pointer != NULL ? pointer : oz_state_get_crosshair(self->state));
+      oz_mask_layer_structure_at(oz_edit_get_mask(self), oz_state_get_frame(self->state),
+                                 pointer != NULL ? pointer : oz_state_get_crosshair(self->state));
   if (structure != NULL)
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
 }

@@ -1,8 +1,8 @@
 /* The tools and commands that plan an operation: fills, islands, interpolation and reshaping. */
 #include <glib/gi18n.h>
 
-#include "edit/oz-planner.h"
-#include "edit/oz-preview-summary.h"
+#include "ui/edit/oz-edit-preview.h"
+#include "ui/edit/oz-preview-summary.h"
 
 /* Voxels. Any piece of a smaller structure is found within a frame of the display. */
 #define LARGE_STRUCTURE 200000
@@ -19,29 +19,30 @@ static gboolean is_on(GtkToggleButton *button) {
 /* Previews */
 
 static void summarise_preview(OzEdit *self) {
-  const GArray *plan = oz_planner_get_plan(self->preview);
+  const GArray *plan = oz_edit_preview_get_plan(self->preview);
   gtk_widget_set_visible(oz_edit_get_widget(self, "preview_summary"), plan != NULL);
   if (plan == NULL)
     return;
   g_autofree char *neighbours =
       oz_preview_describe_neighbours(self->state, plan, oz_edit_get_mask(self)->on_image,
-                                     oz_planner_get_operation(self->preview)->label);
+                                     oz_edit_preview_get_operation(self->preview)->label);
   g_object_set(self->options.neighbours, "label", neighbours, "tooltip-text", neighbours, NULL);
-  g_autofree char *slices = oz_preview_describe_slices(plan, oz_planner_get_view(self->preview));
+  g_autofree char *slices =
+      oz_preview_describe_slices(plan, oz_edit_preview_get_view(self->preview));
   g_autofree char *link = g_markup_printf_escaped("<a href=\"preview\">%s</a>", slices);
   gtk_label_set_markup(self->options.slices, link);
 }
 
 static gboolean has_preview_cb(gpointer self) {
-  return oz_planner_get_plan(((OzEdit *)self)->preview) != NULL;
+  return oz_edit_preview_get_plan(((OzEdit *)self)->preview) != NULL;
 }
 
 static void show_preview_cb(gpointer data) {
   OzEdit *self = data;
-  const OzView *view = oz_planner_get_view(self->preview);
+  const OzView *view = oz_edit_preview_get_view(self->preview);
   int voxel[3] = {0};
-  oz_preview_find_next(oz_planner_get_plan(self->preview), view, voxel);
-  oz_state_set_frame(self->state, oz_planner_get_operation(self->preview)->frame);
+  oz_preview_find_next(oz_edit_preview_get_plan(self->preview), view, voxel);
+  oz_state_set_frame(self->state, oz_edit_preview_get_operation(self->preview)->frame);
   oz_state_set_crosshair(self->state, voxel);
 }
 
@@ -52,14 +53,14 @@ static gboolean slices_clicked_cb(OzEdit *self) {
 }
 
 static void preview_changed_cb(OzEdit *self) {
-  g_autofree char *described = oz_planner_describe(self->preview);
+  g_autofree char *described = oz_edit_preview_describe(self->preview);
   g_autofree char *status = oz_state_redact(self->state, described);
   gtk_label_set_label(self->options.status, status);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->options.status), status);
   gtk_widget_set_visible(oz_edit_get_widget(self, "preview_options"),
-                         oz_planner_is_started(self->preview));
+                         oz_edit_preview_is_started(self->preview));
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "preview_spinner")),
-                           oz_planner_is_working(self->preview));
+                           oz_edit_preview_is_working(self->preview));
   summarise_preview(self);
   oz_window_redraw_tools(self->window);
   oz_window_update(self->window);
@@ -81,12 +82,12 @@ static void read_settings(OzEdit *self, OzOperation *operation) {
 }
 
 void oz_edit_update_preview(OzEdit *self) {
-  const OzOperation *previous = oz_planner_get_operation(self->preview);
+  const OzOperation *previous = oz_edit_preview_get_operation(self->preview);
   const gboolean has_seed = self->tool == OZ_EDIT_FILL || self->tool == OZ_EDIT_REGION;
   const int frame = oz_state_get_frame(self->state);
   if (self->tool < OZ_EDIT_FILL || self->tool == OZ_EDIT_ISLAND || self->tool == OZ_EDIT_NONE ||
       oz_edit_get_mask(self) == NULL || (has_seed && previous == NULL)) {
-    oz_planner_stop(self->preview);
+    oz_edit_preview_stop(self->preview);
     return;
   }
   OzOperation operation =
@@ -94,17 +95,17 @@ void oz_edit_update_preview(OzEdit *self) {
   if (!has_seed || (operation.label != 0 && oz_edit_get_selected(self) != 0))
     operation.label = oz_edit_get_selected(self);
   read_settings(self, &operation);
-  oz_planner_start(self->preview, &operation);
+  oz_edit_preview_start(self->preview, &operation);
 }
 
 static void apply_cb(OzEdit *self) {
-  oz_planner_apply(self->preview);
+  oz_edit_preview_apply(self->preview);
 }
 
 void oz_edit_cancel_preview(OzEdit *self) {
   if (self->tool >= OZ_EDIT_INTERPOLATE)
     oz_window_choose_tool(self->window, self->last_tool);
-  oz_planner_stop(self->preview);
+  oz_edit_preview_stop(self->preview);
 }
 
 /* Tools */
@@ -120,7 +121,8 @@ static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifie
   /* The click that started this preview is the last thing that the user did. */
   const gboolean is_undo =
       key == GDK_KEY_z && (modifiers & GDK_CONTROL_MASK) && self->tool < OZ_EDIT_INTERPOLATE;
-  if (!oz_planner_is_started(self->preview) || (!is_return && !is_undo && key != GDK_KEY_Escape))
+  if (!oz_edit_preview_is_started(self->preview) ||
+      (!is_return && !is_undo && key != GDK_KEY_Escape))
     return FALSE;
   if (is_return)
     apply_cb(self);
@@ -137,7 +139,7 @@ static gboolean take_seed(OzEdit *self, const OzPointer *pointer, OzOperation *o
 
 /* For what reaches no further than a slice or a small structure. */
 static void operate_at_once(OzEdit *self, OzOperation *operation) {
-  const OzLayer *layer = oz_edit_get_mask(self);
+  const OzMaskLayer *layer = oz_edit_get_mask(self);
   g_autoptr(GError) error = NULL;
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
   g_autoptr(GArray) plan =
@@ -156,7 +158,7 @@ static void operate_at_once(OzEdit *self, OzOperation *operation) {
 /* 0 for the background, and after telling the user of a structure that cannot be changed. */
 static guint16 open_label_at(OzEdit *self, const OzOperation *operation) {
   const OzStructure *structure =
-      oz_layer_structure_at(oz_edit_get_mask(self), operation->frame, operation->seed);
+      oz_mask_layer_structure_at(oz_edit_get_mask(self), operation->frame, operation->seed);
   g_autoptr(GError) error = NULL;
   if (structure != NULL)
     oz_editor_check_structure(self->editor, structure->number, &error);
@@ -173,29 +175,29 @@ static void fill_press_cb(gpointer data, const OzPointer *pointer) {
     return;
   read_settings(self, &operation);
   if (is_fill && operation.axis != OZ_ALL_SLICES) {
-    oz_planner_stop(self->preview);
+    oz_edit_preview_stop(self->preview);
     operate_at_once(self, &operation);
   } else {
-    oz_planner_start(self->preview, &operation);
+    oz_edit_preview_start(self->preview, &operation);
   }
 }
 
 static gboolean reaches_far(OzEdit *self, const OzOperation *operation, guint16 label) {
-  const OzLayer *layer = oz_edit_get_mask(self);
-  const OzExtent *extent = oz_layer_find_extent(layer, operation->frame, label);
+  const OzMaskLayer *layer = oz_edit_get_mask(self);
+  const OzLabelStats *extent = oz_mask_layer_find_stats(layer, operation->frame, label);
   return operation->axis == OZ_ALL_SLICES && extent != NULL &&
          extent->volume_ml > LARGE_STRUCTURE * oz_grid_voxel_ml(&layer->image->grid);
 }
 
 /* One after another, so that no quick click is lost. */
 static void take_islands(OzEdit *self) {
-  while (self->islands->len > 0 && !oz_planner_is_started(self->command)) {
+  while (self->islands->len > 0 && !oz_edit_preview_is_started(self->command)) {
     OzOperation operation = g_array_index(self->islands, OzOperation, 0);
     g_array_remove_index(self->islands, 0);
     const guint16 label = open_label_at(self, &operation);
     if (label != 0 && reaches_far(self, &operation, label)) {
-      oz_planner_start(self->command, &operation);
-      oz_planner_apply(self->command);
+      oz_edit_preview_start(self->command, &operation);
+      oz_edit_preview_apply(self->command);
     } else if (label != 0) {
       operate_at_once(self, &operation);
     }
@@ -266,7 +268,7 @@ static const OzTool tools[] = {
 
 static void command_changed_cb(OzEdit *self) {
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "command_spinner")),
-                           oz_planner_is_working(self->command));
+                           oz_edit_preview_is_working(self->command));
   /* The plan that has just ended is yet to be applied. */
   if (self->islands->len > 0 && self->islands_idle == 0)
     self->islands_idle = g_idle_add_once(islands_idle_cb, self);
@@ -275,10 +277,10 @@ static void command_changed_cb(OzEdit *self) {
 }
 
 static void run_command(OzEdit *self, OzOperationKind kind) {
-  oz_planner_start(self->command, &(OzOperation){.kind = kind,
-                                                 .frame = oz_state_get_frame(self->state),
-                                                 .label = oz_edit_get_selected(self)});
-  oz_planner_apply(self->command);
+  oz_edit_preview_start(self->command, &(OzOperation){.kind = kind,
+                                                      .frame = oz_state_get_frame(self->state),
+                                                      .label = oz_edit_get_selected(self)});
+  oz_edit_preview_apply(self->command);
 }
 
 static void keep_largest_cb(gpointer self) {
@@ -304,7 +306,7 @@ static void interpolate_cb(gpointer self) {
 static gboolean can_run_cb(gpointer data) {
   OzEdit *self = data;
   return oz_edit_can_edit(self) && oz_edit_get_selected(self) != 0 &&
-         !oz_planner_is_started(self->command);
+         !oz_edit_preview_is_started(self->command);
 }
 
 static const OzCommand commands[] = {
@@ -319,8 +321,8 @@ static const OzCommand commands[] = {
 };
 
 void oz_edit_add_operations(OzEdit *self) {
-  self->preview = oz_planner_new(self, preview_changed_cb);
-  self->command = oz_planner_new(self, command_changed_cb);
+  self->preview = oz_edit_preview_new(self, preview_changed_cb);
+  self->command = oz_edit_preview_new(self, command_changed_cb);
   self->islands = g_array_new(FALSE, FALSE, sizeof(OzOperation));
   g_object_set_data_full(G_OBJECT(self->window), "islands", self->islands,
                          (GDestroyNotify)g_array_unref);
@@ -335,7 +337,7 @@ void oz_edit_add_operations(OzEdit *self) {
                        oz_edit_get_widget(self, "preview_summary"));
   g_signal_connect_swapped(self->options.slices, "activate-link", G_CALLBACK(slices_clicked_cb),
                            self);
-  oz_window_add_drawing(self->window, oz_planner_draw, self->preview);
+  oz_window_add_drawing(self->window, oz_edit_preview_draw, self->preview);
   oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(oz_edit_get_widget(self, "apply"), "clicked", G_CALLBACK(apply_cb),
                            self);

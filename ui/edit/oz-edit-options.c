@@ -2,10 +2,10 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "edit/oz-planner.h"
-#include "oz-drop-down.h"
-#include "oz-window-private.h"
-#include "report/oz-ink.h"
+#include "engine/report/oz-draw.h"
+#include "ui/core/oz-drop-down.h"
+#include "ui/edit/oz-edit-preview.h"
+#include "ui/window/oz-window-private.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
 
@@ -62,7 +62,7 @@ static OzOverChoice *get_choice(OzEdit *self) {
   return self->tool == OZ_EDIT_ERASER ? &self->options.erases : &self->options.paints_over;
 }
 
-OzOver oz_edit_get_over(OzEdit *self) {
+OzPaintOver oz_edit_get_over(OzEdit *self) {
   return get_choice(self)->over;
 }
 
@@ -70,7 +70,7 @@ OzOver oz_edit_get_over(OzEdit *self) {
  * reason. */
 static void apply_over(OzEdit *self) {
   const gboolean is_shown = self->tool != OZ_EDIT_NONE && self->tool != OZ_EDIT_ISLAND;
-  oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_OVER_NO_NEIGHBOUR,
+  oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_PAINT_OVER_NO_NEIGHBOUR,
                      get_choice(self)->label);
 }
 
@@ -92,22 +92,22 @@ static void set_strings(GtkStringList *list, GStrvBuilder *builder) {
 /* When the structure to paint over has gone, painting keeps to the background, which harms none. */
 static void list_structures(OzEdit *self, gboolean is_new_case) {
   OzEditOptions *options = &self->options;
-  const OzLayer *layer = oz_edit_get_mask(self);
+  const OzMaskLayer *layer = oz_edit_get_mask(self);
   OzOverChoice *choice = get_choice(self);
   if (is_new_case)
-    options->paints_over = options->erases = (OzOverChoice){OZ_OVER_NO_NEIGHBOUR, 0};
-  if (choice->over == OZ_OVER_ONE &&
+    options->paints_over = options->erases = (OzOverChoice){OZ_PAINT_OVER_NO_NEIGHBOUR, 0};
+  if (choice->over == OZ_PAINT_OVER_ONE &&
       (layer == NULL || oz_mask_find_structure(layer->mask, choice->label) == NULL))
-    choice->over = OZ_OVER_BACKGROUND;
+    choice->over = OZ_PAINT_OVER_BACKGROUND;
   const gboolean erases = self->tool == OZ_EDIT_ERASER;
   g_autoptr(GStrvBuilder) structures = g_strv_builder_new(), overs = g_strv_builder_new();
   g_strv_builder_add(structures, _("No structure"));
-  /* In the order of OzOver. To the eraser the first and the third are the same. */
+  /* In the order of OzPaintOver. To the eraser the first and the third are the same. */
   g_strv_builder_add(overs, erases ? _("The selected one") : _("Free space"));
   g_strv_builder_add(overs, _("Everything"));
   if (!erases)
     g_strv_builder_add(overs, _("Background"));
-  options->n_over_heads = erases ? OZ_OVER_BACKGROUND : OZ_OVER_ONE;
+  options->n_over_heads = erases ? OZ_PAINT_OVER_BACKGROUND : OZ_PAINT_OVER_ONE;
   g_array_set_size(options->labels, 0);
   for (guint i = 0; layer != NULL && i < layer->mask->structures->len; i++) {
     const OzStructure *structure = layer->mask->structures->pdata[i];
@@ -121,7 +121,7 @@ static void list_structures(OzEdit *self, gboolean is_new_case) {
   oz_drop_down_offer_search(options->structure, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
   oz_drop_down_offer_search(options->over, options->labels->len > OZ_STRUCTURES_AT_A_GLANCE);
   guint place = choice->over < options->n_over_heads ? choice->over : 0;
-  if (choice->over == OZ_OVER_ONE)
+  if (choice->over == OZ_PAINT_OVER_ONE)
     place = place_of(options, choice->label, options->n_over_heads, 0);
   gtk_drop_down_set_selected(options->over, place);
   apply_over(self);
@@ -157,7 +157,8 @@ void oz_edit_update_options(OzEdit *self, OzChange changes) {
     list_structures(self, (changes & OZ_CHANGE_CASE) != 0);
   const guint16 selected = oz_edit_get_selected(self);
   gtk_drop_down_set_selected(options->structure, place_of(options, selected, N_STRUCTURE_HEADS, 0));
-  const gboolean is_locked = selected != 0 && oz_layer_is_locked(oz_edit_get_mask(self), selected);
+  const gboolean is_locked =
+      selected != 0 && oz_mask_layer_is_locked(oz_edit_get_mask(self), selected);
   gtk_button_set_icon_name(GTK_BUTTON(oz_edit_get_widget(self, "lock")),
                            is_locked ? "changes-allow-symbolic" : "changes-prevent-symbolic");
   gtk_widget_queue_draw(oz_edit_get_widget(self, "swatch"));
@@ -184,7 +185,7 @@ static void over_chosen_cb(OzEdit *self) {
     return;
   OzOverChoice *choice = get_choice(self);
   const guint chosen = gtk_drop_down_get_selected(options->over);
-  choice->over = chosen < options->n_over_heads ? chosen : OZ_OVER_ONE;
+  choice->over = chosen < options->n_over_heads ? chosen : OZ_PAINT_OVER_ONE;
   choice->label = label_chosen(options, options->over, options->n_over_heads);
   setting_changed_cb(self);
 }
@@ -207,7 +208,7 @@ static void name_range_cb(OzEdit *self) {
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                            gpointer self) {
   const guint16 label = oz_edit_get_selected(self);
-  oz_ink_set_color(cr, oz_edit_get_color(self, label), label != 0 ? 1 : 0.15);
+  oz_draw_set_color(cr, oz_edit_get_color(self, label), label != 0 ? 1 : 0.15);
   cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0, 0, 2 * G_PI);
   cairo_fill(cr);
 }
@@ -237,7 +238,7 @@ static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierT
 /* Return applies a preview or closes a polygon, whichever control was used last. Only other text
  * fields, open menus and the Cancel button keep it; Space still presses any button. */
 static gboolean return_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierType modifiers) {
-  const gboolean is_pending = oz_planner_is_started(self->preview) ||
+  const gboolean is_pending = oz_edit_preview_is_started(self->preview) ||
                               (self->tool == OZ_EDIT_POLYGON && oz_edit_has_polygon(self));
   GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self->window));
   if ((key != GDK_KEY_Return && key != GDK_KEY_KP_Enter) || !is_pending || focus == NULL ||

@@ -2,8 +2,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "edit/oz-edit-private.h"
-#include "oz-marks.h"
+#include "ui/core/oz-annotations.h"
+#include "ui/edit/oz-edit-private.h"
 
 #define GRIP_PIXELS 7
 

@@ -1,9 +1,9 @@
 /* What the files of the editing tools share. */
 #pragma once
 
-#include "edit/oz-edit.h"
-#include "oz-job.h"
-#include "oz-window-parts.h"
+#include "ui/core/oz-feature-host.h"
+#include "ui/core/oz-job.h"
+#include "ui/edit/oz-edit.h"
 
 /* In the order of the tool bar. */
 typedef enum {
@@ -20,8 +20,8 @@ typedef enum {
 } OzEditTool;
 
 typedef struct {
-  OzOver over;
-  guint16 label; /* for OZ_OVER_ONE */
+  OzPaintOver over;
+  guint16 label; /* for OZ_PAINT_OVER_ONE */
 } OzOverChoice;
 
 /* The row of controls above the panes, which holds the tools' settings. */
@@ -39,7 +39,7 @@ typedef struct {
   GtkLabel *status, *neighbours, *slices;
 } OzEditOptions;
 
-typedef struct _OzPlanner OzPlanner;
+typedef struct _OzEditPreview OzEditPreview;
 typedef struct _OzOutlineTool OzOutlineTool;
 
 /* Whoever waits for pending edits. */
@@ -61,12 +61,12 @@ typedef struct {
   gboolean has_worked;   /* since a model last started */
   OzOutlineTool *polygon, *lasso;
   OzEditWaiting waiting;
-  OzLabelChange turned;         /* the last change, for its frame and box */
-  int n_turned;                 /* changes since an undo or redo began */
-  OzPlanner *preview;           /* waits for the user */
-  OzPlanner *command;           /* is applied as soon as it is planned */
-  GArray *islands;              /* OzOperation: clicks that wait for `command` */
-  const OzLayer *islands_layer; /* that they were meant for */
+  OzLabelChange turned;             /* the last change, for its frame and box */
+  int n_turned;                     /* changes since an undo or redo began */
+  OzEditPreview *preview;           /* waits for the user */
+  OzEditPreview *command;           /* is applied as soon as it is planned */
+  GArray *islands;                  /* OzOperation: clicks that wait for `command` */
+  const OzMaskLayer *islands_layer; /* that they were meant for */
   guint islands_idle;
   int seed_axis; /* across the slice of the last click */
   OzJob *copying;
@@ -74,7 +74,7 @@ typedef struct {
 
 /* oz-edit.c */
 OzEdit *oz_edit_get(OzWindow *window);
-OzLayer *oz_edit_get_mask(OzEdit *self);
+OzMaskLayer *oz_edit_get_mask(OzEdit *self);
 guint16 oz_edit_get_selected(OzEdit *self);
 /* 0xRRGGBB; white for 0. */
 guint32 oz_edit_get_color(OzEdit *self, guint16 label);
@@ -100,7 +100,7 @@ void oz_edit_clear_options(OzEditOptions *options);
 GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id);
 void oz_edit_update_options(OzEdit *self, OzChange changes);
 void oz_edit_show_options(OzEdit *self);
-OzOver oz_edit_get_over(OzEdit *self);
+OzPaintOver oz_edit_get_over(OzEdit *self);
 /* By the Erase button, or the reverse while Shift is held. */
 gboolean oz_edit_wants_erasing(OzEdit *self, const OzPointer *pointer);
 

@@ -1,20 +1,20 @@
 /* Offers the work that a crash has left, one journal at a time and the newest first. */
 #include <glib/gi18n.h>
 
-#include "cohort/oz-desk.h"
-#include "edit/oz-edit-private.h"
-#include "edit/oz-recovery.h"
-#include "files/oz-files.h"
-#include "oz-window-private.h"
+#include "engine/edit/oz-recovery.h"
+#include "ui/cohort/oz-cohort-view.h"
+#include "ui/edit/oz-edit-private.h"
+#include "ui/files/oz-files.h"
+#include "ui/window/oz-window-private.h"
 
 /* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
  * chooser or the job that is at work on it has a reference. */
 typedef struct {
   OzFileTask task;
   OzEdit *edit;
-  GPtrArray *files; /* OzJournalFile; the first is on offer */
-  OzRecord *record; /* of that, or NULL when it cannot be read */
-  char *path;       /* that the user has chosen: the scan, or a folder for the masks */
+  GPtrArray *files;          /* OzJournalFile; the first is on offer */
+  OzJournalContents *record; /* of that, or NULL when it cannot be read */
+  char *path;                /* that the user has chosen: the scan, or a folder for the masks */
   gboolean was_asked_for;
 
   OzCase *open_case;
@@ -31,7 +31,7 @@ static void start_opening(Offer *offer);
 static void offer_clear(gpointer data) {
   Offer *offer = data;
   g_clear_pointer(&offer->files, g_ptr_array_unref);
-  g_clear_pointer(&offer->record, oz_record_free);
+  g_clear_pointer(&offer->record, oz_journal_contents_free);
   g_free(offer->path);
   g_clear_pointer(&offer->open_case, oz_case_free);
   g_clear_pointer(&offer->membership, oz_membership_free);
@@ -125,7 +125,7 @@ static void ask_after_failure(Offer *offer, const GError *error) {
 }
 
 static void ask_to_recover(Offer *offer) {
-  const OzRecord *record = offer->record;
+  const OzJournalContents *record = offer->record;
   g_autoptr(GDateTime) time = oz_journal_file_get_time(offer->files->pdata[0]);
   /* Translators: a format for g_date_time_format(). */
   g_autofree char *when = g_date_time_format(time, _("%-d %B %Y at %H:%M"));
@@ -166,7 +166,7 @@ static void install_step(OzWindow *window, gpointer data) {
   offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
   oz_window_set_case(window, g_steal_pointer(&offer->open_case), offer->contrast);
   if (offer->membership != NULL)
-    oz_desk_join(window, offer->membership);
+    oz_cohort_view_join(window, offer->membership);
   if (offer->has_place) {
     oz_state_set_frame(window->state, offer->frame);
     oz_state_set_crosshair(window->state, offer->voxel);
@@ -189,7 +189,8 @@ static void opened_cb(gpointer window, gpointer offer, const GError *error) {
   if (error != NULL)
     ask_after_failure(offer, error);
   else
-    oz_window_guard_unsaved(window, (OzStep){install_step, g_rc_box_acquire(offer), offer_unref});
+    oz_window_guard_unsaved(window,
+                            (OzPendingAction){install_step, g_rc_box_acquire(offer), offer_unref});
 }
 
 static void start_opening(Offer *offer) {
@@ -223,7 +224,7 @@ static void read_cb(gpointer window, gpointer data, const GError *error) {
 
 static void offer_next(Offer *offer) {
   static const OzJobKind kind = {read_worker, read_cb, offer_unref};
-  g_clear_pointer(&offer->record, oz_record_free);
+  g_clear_pointer(&offer->record, oz_journal_contents_free);
   g_clear_pointer(&offer->path, g_free);
   oz_job_start(&window_of(offer)->recovering, &kind, window_of(offer), g_rc_box_acquire(offer));
 }

@@ -2,15 +2,15 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "cohort/oz-desk.h"
-#include "edit/oz-edit-private.h"
-#include "oz-drop-down.h"
-#include "oz-structure-list.h"
+#include "ui/cohort/oz-cohort-view.h"
+#include "ui/core/oz-drop-down.h"
+#include "ui/edit/oz-edit-private.h"
+#include "ui/viewer/oz-structure-list.h"
 
 /* A question about one structure of one mask. */
 typedef struct {
   OzEdit *edit;
-  OzLayer *layer;
+  OzMaskLayer *layer;
   guint16 label; /* 0 for a new one */
   AdwMessageDialog *dialog;
   GtkBuilder *builder;
@@ -24,7 +24,7 @@ static gpointer field(const Form *form, const char *id) {
 
 static void form_free(gpointer data) {
   Form *form = data;
-  oz_layer_unref(form->layer);
+  oz_mask_layer_unref(form->layer);
   g_object_unref(form->builder);
   g_array_unref(form->heirs);
   g_free(form);
@@ -34,7 +34,7 @@ static Form *form_new(OzEdit *self, guint16 label, const char *heading, const ch
                       const char *child, GCallback accepted_cb) {
   Form *form = g_new(Form, 1);
   *form = (Form){self,
-                 oz_layer_ref(oz_edit_get_mask(self)),
+                 oz_mask_layer_ref(oz_edit_get_mask(self)),
                  label,
                  oz_window_new_question(self->window, heading, NULL),
                  gtk_builder_new_from_resource("/org/organza/Organza/edit/oz-structure-forms.ui"),
@@ -122,7 +122,7 @@ static void properties_accepted_cb(Form *form) {
   structure->color = read_color(form);
   g_autoptr(GError) error = NULL;
   if (old == NULL || g_strcmp0(old->name, structure->name) != 0)
-    oz_desk_number_structure(self->window, form->label, structure);
+    oz_cohort_view_number_structure(self->window, form->label, structure);
   /* In a cohort, the mask can have the new structure already. */
   const gboolean is_there = oz_mask_find_structure(form->layer->mask, structure->number) != NULL;
   const guint16 label = form->label == 0 && is_there ? structure->number : form->label;
@@ -158,7 +158,7 @@ static void add_cb(gpointer data) {
   if (!oz_edit_need_mask(self))
     return;
   g_autoptr(OzStructure) structure = oz_structure_new(
-      MAX(oz_desk_suggest_number(self->window, oz_editor_suggest_number(self->editor)), 1));
+      MAX(oz_cohort_view_suggest_number(self->window, oz_editor_suggest_number(self->editor)), 1));
   const gboolean is_new = had_mask || get_selected(self)->name != NULL;
   ask_properties(self, is_new ? structure : get_selected(self), is_new);
 }
@@ -214,8 +214,8 @@ static void lock_cb(gpointer data) {
   OzEdit *self = data;
   const guint16 label = oz_edit_get_selected(self);
   g_autoptr(GError) error = NULL;
-  oz_editor_lock_structure(self->editor, label, !oz_layer_is_locked(oz_edit_get_mask(self), label),
-                           &error);
+  oz_editor_lock_structure(self->editor, label,
+                           !oz_mask_layer_is_locked(oz_edit_get_mask(self), label), &error);
   oz_edit_report(self, error);
 }
 

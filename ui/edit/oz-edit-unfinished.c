@@ -2,10 +2,10 @@
  * that is still being planned. What depends on the mask waits for them. */
 #include <glib/gi18n.h>
 
-#include "edit/oz-planner.h"
+#include "ui/edit/oz-edit-preview.h"
 
 static gboolean is_applying(OzEdit *self) {
-  return oz_planner_is_applying(self->preview) || oz_planner_is_started(self->command) ||
+  return oz_edit_preview_is_applying(self->preview) || oz_edit_preview_is_started(self->command) ||
          self->islands->len > 0;
 }
 
@@ -44,10 +44,10 @@ static void answered_cb(OzEdit *self, const char *response, GtkWindow *question)
     tell(self, FALSE);
     return;
   }
-  if (!oz_planner_has_change(self->preview))
+  if (!oz_edit_preview_has_change(self->preview))
     oz_edit_end_polygon(self, applies);
   else if (applies)
-    oz_planner_apply(self->preview);
+    oz_edit_preview_apply(self->preview);
   else
     oz_edit_cancel_preview(self);
   oz_edit_check_waiting(self);
@@ -68,7 +68,7 @@ gboolean oz_window_finish_edits(OzWindow *window, OzFinishedFunc finished, gpoin
   OzEdit *self = oz_edit_get(window);
   oz_window_withdraw_question(window, self->waiting.question);
   oz_edit_stop_waiting(self);
-  const gboolean has_preview = oz_planner_has_change(self->preview);
+  const gboolean has_preview = oz_edit_preview_has_change(self->preview);
   if (!is_applying(self) && !has_preview && !oz_edit_has_polygon(self))
     return TRUE;
   self->waiting.finished = finished;
@@ -78,7 +78,7 @@ gboolean oz_window_finish_edits(OzWindow *window, OzFinishedFunc finished, gpoin
   if (has_preview) {
     g_autofree char *body =
         g_strdup_printf(_("What “%s” shows is not part of the mask yet."),
-                        oz_operation_get_title(oz_planner_get_operation(self->preview)->kind));
+                        oz_operation_get_title(oz_edit_preview_get_operation(self->preview)->kind));
     ask(self, _("Apply the Preview?"), body);
   } else {
     ask(self, _("Apply the Polygon?"), _("It is still open, and not part of the mask yet."));

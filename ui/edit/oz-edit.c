@@ -2,10 +2,10 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "cohort/oz-desk.h"
-#include "edit/oz-edit-private.h"
-#include "edit/oz-planner.h"
-#include "oz-window-private.h"
+#include "ui/cohort/oz-cohort-view.h"
+#include "ui/edit/oz-edit-preview.h"
+#include "ui/edit/oz-edit-private.h"
+#include "ui/window/oz-window-private.h"
 
 OzEdit *oz_edit_get(OzWindow *window) {
   return g_object_get_data(G_OBJECT(window), "edit");
@@ -15,7 +15,7 @@ OzEditor *oz_window_get_editor(OzWindow *window) {
   return oz_edit_get(window)->editor;
 }
 
-OzLayer *oz_edit_get_mask(OzEdit *self) {
+OzMaskLayer *oz_edit_get_mask(OzEdit *self) {
   return oz_state_get_layer(self->state, OZ_ROLE_MASK);
 }
 
@@ -92,8 +92,8 @@ static void take_case(OzEdit *self) {
   oz_job_cancel(&self->copying);
   oz_edit_stop_waiting(self);
   oz_edit_end_polygon(self, FALSE);
-  oz_planner_stop(self->preview);
-  oz_planner_stop(self->command);
+  oz_edit_preview_stop(self->preview);
+  oz_edit_preview_stop(self->command);
   g_clear_pointer(&self->editor, oz_editor_free);
   if (self->tool != OZ_EDIT_NONE)
     oz_window_choose_tool(self->window, "navigate");
@@ -120,7 +120,7 @@ static void state_changed_cb(OzEdit *self, OzChange changes) {
   if (changes & OZ_CHANGE_LAYERS)
     oz_editor_sync(self->editor);
   if (self->tool != OZ_EDIT_NONE && oz_edit_get_mask(self) != NULL)
-    oz_layer_expect_edits(oz_edit_get_mask(self));
+    oz_mask_layer_expect_edits(oz_edit_get_mask(self));
   if ((changes & OZ_CHANGE_TABLE) && !oz_editor_is_drawing(self->editor)) {
     name_step(oz_edit_get_widget(self, "undo"), oz_editor_get_undo_title(self->editor), _("Undo"));
     name_step(oz_edit_get_widget(self, "redo"), oz_editor_get_redo_title(self->editor), _("Redo"));
@@ -133,7 +133,7 @@ static void state_changed_cb(OzEdit *self, OzChange changes) {
 
 /* Nobody should paint what they cannot see. Setting it redraws every pane. */
 static void show_overlay(OzEdit *self) {
-  OzDisplay *display = oz_state_get_display(self->state);
+  OzDisplaySettings *display = oz_state_get_display(self->state);
   if (!display->show_overlay)
     g_object_set(display, "show-overlay", TRUE, NULL);
 }
@@ -146,15 +146,15 @@ static void tool_chosen_cb(OzEdit *self, const char *action, GVariant *chosen) {
 
 void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
   self->tool = active ? tool : OZ_EDIT_NONE;
-  oz_planner_stop(self->preview);
+  oz_edit_preview_stop(self->preview);
   if (self->editor == NULL)
     return;
   if (!active) {
-    oz_editor_set_over(self->editor, OZ_OVER_NO_NEIGHBOUR, 0);
+    oz_editor_set_over(self->editor, OZ_PAINT_OVER_NO_NEIGHBOUR, 0);
     return;
   }
   if (oz_edit_get_mask(self) != NULL)
-    oz_layer_expect_edits(oz_edit_get_mask(self));
+    oz_mask_layer_expect_edits(oz_edit_get_mask(self));
   show_overlay(self);
   oz_edit_show_options(self);
   oz_edit_update_preview(self);
@@ -166,16 +166,16 @@ void oz_window_expect_mask(OzWindow *window) {
   oz_edit_get(window)->has_worked = FALSE;
 }
 
-void oz_window_add_mask(OzWindow *window, OzLayer *layer) {
+void oz_window_add_mask(OzWindow *window, OzMaskLayer *layer) {
   OzEdit *self = oz_edit_get(window);
   const gboolean is_result =
       layer->path == NULL && layer->content == 0 && layer->mask->origin == OZ_ORIGIN_MODEL;
   /* What the user answers, about exporting or discarding, is meant for the mask on view. */
   const gboolean is_asked = window->questions->len > 0 || window->chooser != NULL;
   const gboolean is_busy =
-      is_asked || oz_edit_has_outline(self) || oz_planner_is_started(self->command) ||
-      oz_planner_has_change(self->preview) ||
-      (is_result && (self->has_worked || oz_planner_is_started(self->preview)));
+      is_asked || oz_edit_has_outline(self) || oz_edit_preview_is_started(self->command) ||
+      oz_edit_preview_has_change(self->preview) ||
+      (is_result && (self->has_worked || oz_edit_preview_is_started(self->preview)));
   if (!oz_editor_add_mask(self->editor, layer, is_busy))
     oz_window_show_toast(window, _("The new mask is in the list of masks, beside the one that you "
                                    "are working on"));
@@ -199,14 +199,14 @@ static void new_mask_cb(gpointer data) {
 typedef struct {
   OzImage *image;
   OzSnapshot *truth;
-  OzLayer *copy;
+  OzMaskLayer *copy;
 } Copying;
 
 static void copying_free(gpointer data) {
   Copying *copying = data;
   oz_image_unref(copying->image);
   g_object_unref(copying->truth);
-  g_clear_pointer(&copying->copy, oz_layer_unref);
+  g_clear_pointer(&copying->copy, oz_mask_layer_unref);
   g_free(copying);
 }
 
@@ -214,7 +214,7 @@ static void copy_worker(gpointer data, GCancellable *cancellable, GError **error
   Copying *copying = data;
   const OzMask *mask = oz_snapshot_get_mask(copying->truth, error);
   if (mask != NULL)
-    copying->copy = oz_layer_new_copy(copying->image, mask, error);
+    copying->copy = oz_mask_layer_new_copy(copying->image, mask, error);
 }
 
 static void copied_cb(gpointer owner, gpointer data, const GError *error) {
@@ -226,9 +226,9 @@ static void copied_cb(gpointer owner, gpointer data, const GError *error) {
 static void copy_truth_cb(gpointer data) {
   static const OzJobKind kind = {copy_worker, copied_cb, copying_free};
   OzEdit *self = data;
-  OzLayer *truth = oz_state_get_layer(self->state, OZ_ROLE_TRUTH);
+  OzMaskLayer *truth = oz_state_get_layer(self->state, OZ_ROLE_TRUTH);
   Copying *copying = g_new(Copying, 1);
-  *copying = (Copying){oz_image_ref(truth->image), oz_layer_snapshot(truth), NULL};
+  *copying = (Copying){oz_image_ref(truth->image), oz_mask_layer_snapshot(truth), NULL};
   oz_job_start(&self->copying, &kind, self, copying);
 }
 
@@ -268,7 +268,7 @@ static void adopt_from_truth(OzEdit *self, guint16 truth_label) {
   g_autoptr(OzStructure) structure = oz_structure_copy(oz_mask_find_structure(truth, truth_label));
   if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, truth_label) != NULL)
     structure->number = oz_editor_suggest_number(self->editor);
-  oz_desk_number_structure(self->window, 0, structure);
+  oz_cohort_view_number_structure(self->window, 0, structure);
   if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, structure->number) != NULL ||
       oz_editor_add_structure(self->editor, structure, NULL))
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
@@ -276,7 +276,7 @@ static void adopt_from_truth(OzEdit *self, guint16 truth_label) {
 
 /* Without a selection: the only structure, or else the one under the pointer. */
 static void select_something(OzEdit *self, const OzPointer *pointer) {
-  const OzLayer *layer = oz_edit_get_mask(self);
+  const OzMaskLayer *layer = oz_edit_get_mask(self);
   const guint16 truth_label = oz_state_get_selected(self->state, OZ_ROLE_TRUTH);
   const OzStructure *structure = NULL;
   int voxel[3];
@@ -285,7 +285,7 @@ static void select_something(OzEdit *self, const OzPointer *pointer) {
   else if (layer->mask->structures->len == 1)
     structure = layer->mask->structures->pdata[0];
   else if (pointer != NULL && oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, voxel))
-    structure = oz_layer_structure_at(layer, oz_state_get_frame(self->state), voxel);
+    structure = oz_mask_layer_structure_at(layer, oz_state_get_frame(self->state), voxel);
   if (structure != NULL)
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
 }
@@ -303,31 +303,31 @@ guint16 oz_edit_need_label(OzEdit *self, const OzPointer *pointer) {
 gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean erase, guint16 *from,
                               guint16 *label) {
   show_overlay(self);
-  const OzOver over = oz_edit_get_over(self);
+  const OzPaintOver over = oz_edit_get_over(self);
   *from = *label = 0;
   if (erase && !oz_over_erases_selected(over))
     return oz_edit_need_mask(self);
   const guint16 selected = oz_edit_need_label(self, pointer);
   if (erase)
-    *from = oz_rules_erase_from(over, selected);
+    *from = oz_paint_rules_erase_from(over, selected);
   else
     *label = selected;
   return selected != 0;
 }
 
 guint16 oz_edit_label_at(OzEdit *self, int frame, const double point[3]) {
-  const OzLayer *layer = oz_edit_get_mask(self);
+  const OzMaskLayer *layer = oz_edit_get_mask(self);
   int voxel[3];
   for (int axis = 0; axis < 3; axis++)
     voxel[axis] = (int)CLAMP(round(point[axis]), -1, layer->image->grid.size[axis]);
   const OzStructure *structure = oz_box_holds(oz_box_of_grid(&layer->image->grid), voxel)
-                                     ? oz_layer_structure_at(layer, frame, voxel)
+                                     ? oz_mask_layer_structure_at(layer, frame, voxel)
                                      : NULL;
   return structure != NULL ? structure->number : 0;
 }
 
 void oz_edit_explain_no_change(OzEdit *self, gboolean erases) {
-  if (oz_edit_get_over(self) != OZ_OVER_NO_NEIGHBOUR)
+  if (oz_edit_get_over(self) != OZ_PAINT_OVER_NO_NEIGHBOUR)
     oz_window_show_toast(self->window, _("There was nothing to change"));
   else if (erases)
     oz_window_show_toast(
@@ -400,8 +400,8 @@ static void edit_free(gpointer data) {
   OzEdit *self = data;
   g_signal_handlers_disconnect_by_data(self->state, self);
   oz_edit_stop_waiting(self);
-  oz_planner_free(self->preview);
-  oz_planner_free(self->command);
+  oz_edit_preview_free(self->preview);
+  oz_edit_preview_free(self->command);
   oz_edit_clear_options(&self->options);
   g_free(self);
 }

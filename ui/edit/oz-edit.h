@@ -1,8 +1,8 @@
 /* Correcting masks in the window. The tools only forward the pointer to engine/edit. */
 #pragma once
 
-#include "edit/oz-editor.h"
-#include "oz-window.h"
+#include "engine/edit/oz-editor.h"
+#include "ui/window/oz-window.h"
 
 void oz_edit_attach(OzWindow *window);
 
@@ -11,7 +11,7 @@ OzEditor *oz_window_get_editor(OzWindow *window);
 
 /* A model's result or a loaded mask, as a step that can be undone. It comes on view unless the user
  * is at work on another. */
-void oz_window_add_mask(OzWindow *window, OzLayer *layer);
+void oz_window_add_mask(OzWindow *window, OzMaskLayer *layer);
 
 /* A model has started, and whoever edits from now on is at work when it ends. */
 void oz_window_expect_mask(OzWindow *window);

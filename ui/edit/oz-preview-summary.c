@@ -1,4 +1,4 @@
-#include "edit/oz-preview-summary.h"
+#include "ui/edit/oz-preview-summary.h"
 
 #include <glib/gi18n.h>
 

@@ -1,9 +1,9 @@
 /* A plan in words: how much it changes, what other structures lose and gain, and where it lies. */
 #pragma once
 
-#include "edit/oz-operation.h"
-#include "oz-state.h"
-#include "render/oz-view.h"
+#include "engine/edit/oz-operation.h"
+#include "engine/render/oz-view.h"
+#include "ui/core/oz-state.h"
 
 /* "+0.52 ml" for the structure that is worked on, or for label 0 all that goes. */
 char *oz_preview_describe_volume(const GArray *plan, const OzGrid *grid, guint16 label);

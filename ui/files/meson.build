@@ -4,5 +4,6 @@ ui_sources += files(
   'oz-file-progress.c',
   'oz-file-question.c',
   'oz-form-question.c',
+  'oz-series-chooser.c',
   'oz-table-import.c',
 )

@@ -1,10 +1,10 @@
 /* Choosing what to export, and then under which name. */
-#include "files/oz-files.h"
+#include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
-#include "dicom/oz-dicom.h"
-#include "oz-window-private.h"
+#include "engine/dicom/oz-dicom.h"
+#include "ui/window/oz-window-private.h"
 
 typedef struct {
   const char *title, *description;
@@ -118,7 +118,7 @@ static void export_cb(Choosing *choosing) {
 static guint count_masks(const OzCase *open_case) {
   guint count = 0;
   for (guint i = 0; i < open_case->layers->len; i++)
-    count += ((const OzLayer *)open_case->layers->pdata[i])->role == OZ_ROLE_MASK;
+    count += ((const OzMaskLayer *)open_case->layers->pdata[i])->role == OZ_ROLE_MASK;
   return count;
 }
 
@@ -172,7 +172,7 @@ static GtkWidget *build_content(Choosing *choosing, GtkBuilder *builder) {
 
 static void present_cb(gpointer data) {
   Choosing *choosing = data;
-  const OzLayer *mask = oz_window_get_layer(choosing->window, OZ_ROLE_MASK);
+  const OzMaskLayer *mask = oz_window_get_layer(choosing->window, OZ_ROLE_MASK);
   g_autoptr(GtkBuilder) builder =
       gtk_builder_new_from_resource("/org/organza/Organza/files/oz-export-dialog.ui");
   AdwMessageDialog *dialog = choosing->dialog =

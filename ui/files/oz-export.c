@@ -1,10 +1,10 @@
 /* Writing the scan or its masks for other programs. Unlike saving, it leaves the case as it is. */
-#include "files/oz-files.h"
+#include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
-#include "oz-window-private.h"
-#include "surface/oz-stl.h"
+#include "engine/mesh/oz-stl.h"
+#include "ui/window/oz-window-private.h"
 
 typedef struct {
   OzFileTask task;
@@ -109,12 +109,12 @@ void oz_window_export(OzWindow *window, const OzExport *what, const char *path) 
   const gboolean takes_all =
       what->all_masks && oz_io_format_holds_layers(oz_io_format_for_name(path));
   for (guint i = 0; i < open_case->layers->len; i++) {
-    OzLayer *layer = open_case->layers->pdata[i];
+    OzMaskLayer *layer = open_case->layers->pdata[i];
     const gboolean is_current = layer == oz_window_get_layer(window, OZ_ROLE_MASK);
     if (layer->path != NULL)
       g_ptr_array_add(exporting->sources, g_strdup(layer->path));
     if (!what->is_scan && (is_current || (takes_all && layer->role == OZ_ROLE_MASK)))
-      g_ptr_array_insert(exporting->snapshots, is_current ? 0 : -1, oz_layer_snapshot(layer));
+      g_ptr_array_insert(exporting->snapshots, is_current ? 0 : -1, oz_mask_layer_snapshot(layer));
   }
   oz_job_start(&window->exporting, &kind, window, exporting);
   oz_file_progress_follow(window);

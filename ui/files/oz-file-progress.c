@@ -1,9 +1,9 @@
 /* One of these is in the status bar, and one on the page that waits for the first scan. */
-#include "files/oz-files.h"
+#include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
-#include "oz-window-private.h"
+#include "ui/window/oz-window-private.h"
 
 #define TICK_MS 100
 

@@ -1,9 +1,9 @@
 /* The engine's questions as dialogs. Each way out is a response named like its answer. */
-#include "files/oz-files.h"
+#include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
-#include "dicom/oz-series-chooser.h"
+#include "ui/files/oz-series-chooser.h"
 
 #define AS_SCAN "as-scan"
 
@@ -93,7 +93,7 @@ static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *ways) {
   const gboolean is_hidden = oz_state_get_hide_identity(oz_window_get_state(asking->window));
   for (guint i = 0; i < ways->len; i++) {
     g_autofree char *number = g_strdup_printf(_("Layer %u"), i + 1);
-    gtk_string_list_append(labels, is_hidden ? number : ((const OzWay *)ways->pdata[i])->label);
+    gtk_string_list_append(labels, is_hidden ? number : ((const OzChoice *)ways->pdata[i])->label);
   }
   asking->field = g_object_new(ADW_TYPE_COMBO_ROW, "use-markup", FALSE, "title", _("_Layer"),
                                "use-underline", TRUE, "use-subtitle", TRUE, NULL);
@@ -105,7 +105,7 @@ static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *ways) {
 }
 
 /* For the way that takes a value. */
-static GtkWidget *new_field_row(Asking *asking, const GError *question, const OzWay *way) {
+static GtkWidget *new_field_row(Asking *asking, const GError *question, const OzChoice *way) {
   asking->valued = way->name;
   if (question->code == OZ_QUESTION_LAYER)
     return new_layer_row(asking, oz_question_get_ways(question));
@@ -133,7 +133,7 @@ static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *que
     adw_message_dialog_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
   for (size_t b = 0; b < G_N_ELEMENTS(buttons); b++) {
     for (guint i = 0; i < ways->len; i++) {
-      const OzWay *way = ways->pdata[i];
+      const OzChoice *way = ways->pdata[i];
       if (!g_str_equal(way->name, buttons[b].name) ||
           adw_message_dialog_has_response(dialog, way->name))
         continue;
@@ -146,7 +146,7 @@ static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *que
   const gboolean is_choice = question->code == OZ_QUESTION_FRAME ||
                              question->code == OZ_QUESTION_LAYER ||
                              question->code == OZ_QUESTION_ONE_HOT;
-  const char *first = ((const OzWay *)ways->pdata[0])->name;
+  const char *first = ((const OzChoice *)ways->pdata[0])->name;
   adw_message_dialog_set_default_response(dialog, is_choice ? first : "cancel");
   if (is_choice || question->code == OZ_QUESTION_RESET_HEADER)
     adw_message_dialog_set_response_appearance(dialog, first, ADW_RESPONSE_SUGGESTED);

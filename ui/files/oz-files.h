@@ -1,8 +1,8 @@
 /* What opening, importing and exporting share in the window. */
 #pragma once
 
-#include "io/oz-io.h"
-#include "oz-window-parts.h"
+#include "engine/io/oz-io.h"
+#include "ui/core/oz-feature-host.h"
 
 /* oz-file-progress.c */
 

@@ -1,9 +1,9 @@
 /* Asking which of a header's qform and sform is right. The scan then opens again by that one. */
-#include "files/oz-files.h"
+#include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
-#include "cohort/oz-desk.h"
+#include "ui/cohort/oz-cohort-view.h"
 
 static OzCase *get_case(OzWindow *window) {
   return oz_state_get_case(oz_window_get_state(window));
@@ -13,11 +13,11 @@ static void response_cb(OzWindow *window, const char *response, GObject *questio
   const OzCase *open_case = get_case(window);
   if (g_str_equal(response, "cancel") || open_case == NULL ||
       open_case->image != g_object_get_data(question, "image") ||
-      oz_desk_answer_for_scan(window, response))
+      oz_cohort_view_answer_for_scan(window, response))
     return;
   OzRequest request = {.image = open_case->path, .model = g_object_get_data(question, "model")};
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    const OzLayer *layer = oz_case_get_layer(open_case, role);
+    const OzMaskLayer *layer = oz_case_get_layer(open_case, role);
     request.layers[role] = layer != NULL ? layer->path : NULL;
   }
   oz_window_open_answered(window, &request, response);

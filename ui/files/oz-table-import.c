@@ -1,11 +1,11 @@
 /* Naming and colouring a mask's or truth's labels from a label table. */
-#include "files/oz-files.h"
+#include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
-#include "edit/oz-edit.h"
-#include "io/oz-label-table.h"
-#include "oz-window-private.h"
+#include "engine/io/oz-label-table.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/window/oz-window-private.h"
 
 /* A table up to this size is a project's own, whose other structures are still to be drawn. A
  * larger one is a dictionary. */
@@ -14,20 +14,20 @@
 typedef struct {
   OzFileTask task;
   OzWindow *window;
-  OzLayer *layer;
+  OzMaskLayer *layer;
   char *path;
   GPtrArray *table;
   OzSnapshot *snapshot; /* these two are for matching by name */
-  OzLayer *copy;
+  OzMaskLayer *copy;
 } Importing;
 
 static void importing_clear(gpointer data) {
   Importing *importing = data;
-  oz_layer_unref(importing->layer);
+  oz_mask_layer_unref(importing->layer);
   g_free(importing->path);
   g_clear_pointer(&importing->table, g_ptr_array_unref);
   g_clear_object(&importing->snapshot);
-  g_clear_pointer(&importing->copy, oz_layer_unref);
+  g_clear_pointer(&importing->copy, oz_mask_layer_unref);
 }
 
 static void importing_unref(gpointer importing) {
@@ -50,7 +50,7 @@ static gboolean is_open(const Importing *importing) {
 
 /* By number */
 
-static gboolean apply(OzWindow *window, OzLayer *layer, GPtrArray *table, GError **error) {
+static gboolean apply(OzWindow *window, OzMaskLayer *layer, GPtrArray *table, GError **error) {
   const gboolean takes_all = layer->role == OZ_ROLE_MASK && table->len <= LARGEST_PROJECT_TABLE;
   g_autoptr(GPtrArray) structures =
       takes_all ? g_ptr_array_ref(table) : oz_label_table_select(table, layer->mask);
@@ -77,16 +77,16 @@ static void renumber_worker(gpointer data, GCancellable *cancellable, GError **e
   const OzMask *mask = oz_snapshot_get_mask(importing->snapshot, error);
   if (mask == NULL)
     return;
-  g_autoptr(OzPacked) packed = oz_packed_new(mask);
-  g_autoptr(OzMask) copy = oz_packed_expand(packed, mask, error);
+  g_autoptr(OzRleMask) packed = oz_rle_mask_new(mask);
+  g_autoptr(OzMask) copy = oz_rle_mask_expand(packed, mask, error);
   if (copy == NULL)
     return;
   oz_label_table_renumber(importing->table, copy);
-  importing->copy = oz_layer_new(importing->layer->image, copy, OZ_ROLE_MASK, error);
+  importing->copy = oz_mask_layer_new(importing->layer->image, copy, OZ_ROLE_MASK, error);
 }
 
 static void renumbered_cb(gpointer window, gpointer data, const GError *error) {
-  OzLayer *copy = ((Importing *)data)->copy;
+  OzMaskLayer *copy = ((Importing *)data)->copy;
   if (error != NULL) {
     report(window, error);
   } else {
@@ -98,7 +98,7 @@ static void renumbered_cb(gpointer window, gpointer data, const GError *error) {
 
 static void match_by_name(Importing *importing) {
   static const OzJobKind kind = {renumber_worker, renumbered_cb, importing_unref};
-  importing->snapshot = oz_layer_snapshot(importing->layer);
+  importing->snapshot = oz_mask_layer_snapshot(importing->layer);
   start_job(g_rc_box_acquire(importing), &kind);
 }
 
@@ -157,7 +157,7 @@ static void imported_cb(gpointer window, gpointer data, const GError *error) {
     report(window, error);
     return;
   }
-  const OzLayer *layer = importing->layer;
+  const OzMaskLayer *layer = importing->layer;
   g_autofree char *renaming = describe_renaming(importing->table, layer->mask);
   const gboolean differs = oz_label_table_numbers_otherwise(importing->table, layer->mask);
   if (renaming == NULL && !differs)
@@ -171,7 +171,7 @@ void oz_window_import_table(OzWindow *window, OzRole role, const char *path) {
   Importing *importing = g_rc_box_new(Importing);
   *importing = (Importing){.task.doing = _("Importing…"),
                            .window = window,
-                           .layer = oz_layer_ref(oz_window_get_layer(window, role)),
+                           .layer = oz_mask_layer_ref(oz_window_get_layer(window, role)),
                            .path = g_strdup(path)};
   start_job(importing, &kind);
 }

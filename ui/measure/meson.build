@@ -1,7 +1,6 @@
 ui_sources += files(
   'oz-cine-panel.c',
   'oz-figure-list.c',
-  'oz-follower.c',
   'oz-measure-page.c',
   'oz-measuring.c',
   'oz-numbering-menu.c',

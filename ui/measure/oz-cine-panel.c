@@ -1,9 +1,9 @@
-#include "measure/oz-cine-panel.h"
+#include "ui/measure/oz-cine-panel.h"
 
 #include <math.h>
 
-#include "measure/oz-naming.h"
-#include "measure/oz-plot-view.h"
+#include "engine/measure/oz-display-structures.h"
+#include "ui/measure/oz-plot-view.h"
 
 #define CINE_INPUTS                                                                                \
   (OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON)
@@ -54,10 +54,11 @@ static void show_plot(OzCinePanel *self) {
 
 static void rebuild(OzCinePanel *self) {
   const OzCase *open_case = oz_state_get_case(self->state);
-  const OzLayer *layer = open_case != NULL ? oz_naming_choose_layer(open_case) : NULL;
+  const OzMaskLayer *layer =
+      open_case != NULL ? oz_display_structures_choose_layer(open_case) : NULL;
   g_clear_pointer(&self->cine, oz_cine_free);
   if (layer != NULL && gtk_widget_get_mapped(GTK_WIDGET(self))) {
-    g_autoptr(GPtrArray) structures = oz_naming_list_structures(open_case, layer);
+    g_autoptr(GPtrArray) structures = oz_display_structures_list(open_case, layer);
     self->cine = oz_cine_new(layer, structures);
     self->role = layer->role;
   }

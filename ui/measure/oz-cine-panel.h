@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "oz-state.h"
+#include "ui/core/oz-state.h"
 
 #define OZ_TYPE_CINE_PANEL (oz_cine_panel_get_type())
 G_DECLARE_FINAL_TYPE(OzCinePanel, oz_cine_panel, OZ, CINE_PANEL, GtkBox)

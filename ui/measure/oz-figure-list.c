@@ -1,6 +1,6 @@
-#include "measure/oz-figure-list.h"
+#include "ui/measure/oz-figure-list.h"
 
-#include "report/oz-ink.h"
+#include "engine/report/oz-draw.h"
 
 #define ROWS_AT_ONCE 16
 #define ROWS_OFFERED 120
@@ -43,7 +43,7 @@ static void add_cells(GtkBox *box, GtkLabel *cells[N_CELLS]) {
 
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                            gpointer line) {
-  oz_ink_set_color(cr, ((const Line *)line)->color, 1);
+  oz_draw_set_color(cr, ((const Line *)line)->color, 1);
   cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0, 0, 2 * G_PI);
   cairo_fill(cr);
 }

@@ -1,15 +1,15 @@
-#include "measure/oz-measure-page.h"
+#include "ui/measure/oz-measure-page.h"
 
 #include <glib/gi18n.h>
 
-#include "measure/oz-cine-panel.h"
-#include "measure/oz-cut-off.h"
-#include "measure/oz-figure-list.h"
-#include "measure/oz-follower.h"
-#include "measure/oz-measure.h"
-#include "measure/oz-naming.h"
-#include "measure/oz-numbering-menu.h"
-#include "report/oz-ink.h"
+#include "engine/labels/oz-cut-off.h"
+#include "engine/measure/oz-display-structures.h"
+#include "engine/measure/oz-measure.h"
+#include "engine/report/oz-draw.h"
+#include "ui/core/oz-live-result.h"
+#include "ui/measure/oz-cine-panel.h"
+#include "ui/measure/oz-figure-list.h"
+#include "ui/measure/oz-numbering-menu.h"
 
 typedef struct {
   const OzMeasurement *structure;
@@ -28,7 +28,7 @@ struct _OzMeasurePage {
 
   OzWindow *window;
   OzState *state;
-  OzFollower *follower;
+  OzLiveResult *follower;
   GArray *measurements;    /* on show, or NULL */
   GArray *lesions;         /* LesionRow, into those */
   const OzLesion *pointed; /* the one that the user went to, or NULL */
@@ -36,7 +36,7 @@ struct _OzMeasurePage {
 
 G_DEFINE_FINAL_TYPE(OzMeasurePage, oz_measure_page, GTK_TYPE_BOX)
 
-static GArray *measure_worker(const OzFollowerInput *input, GCancellable *cancellable,
+static GArray *measure_worker(const OzLiveResultInput *input, GCancellable *cancellable,
                               GError **error) {
   const OzMask *mask = oz_snapshot_get_mask(input->snapshot, error);
   const OzMask *on_image = mask != NULL ? oz_snapshot_get_on_image(input->snapshot, error) : NULL;
@@ -47,8 +47,8 @@ static GArray *measure_worker(const OzFollowerInput *input, GCancellable *cancel
                     cancellable, error);
 }
 
-static const OzLayer *get_layer(OzMeasurePage *self) {
-  return oz_follower_get_layer(self->follower);
+static const OzMaskLayer *get_layer(OzMeasurePage *self) {
+  return oz_live_result_get_layer(self->follower);
 }
 
 static guint16 get_selected(OzMeasurePage *self) {
@@ -122,7 +122,7 @@ static void draw_diameter_cb(gpointer data, const OzView *view, cairo_t *cr) {
   if (self->pointed == NULL)
     return;
   g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);
-  oz_ink_draw_diameter(cr, layout, self->pointed, view, 1);
+  oz_draw_diameter(cr, layout, self->pointed, view, 1);
 }
 
 /* Following the mask */
@@ -156,7 +156,7 @@ static void set_measurements(OzMeasurePage *self, GArray *measurements) {
 
 static gboolean has_no_names(OzMeasurePage *self) {
   g_autoptr(GPtrArray) structures =
-      oz_naming_list_structures(oz_state_get_case(self->state), get_layer(self));
+      oz_display_structures_list(oz_state_get_case(self->state), get_layer(self));
   for (guint i = 0; i < structures->len; i++)
     if (((const OzStructure *)structures->pdata[i])->name != NULL)
       return FALSE;
@@ -164,8 +164,8 @@ static gboolean has_no_names(OzMeasurePage *self) {
 }
 
 static const char *choose_note(OzMeasurePage *self, gboolean is_bare) {
-  if (oz_follower_get_problem(self->follower) != NULL)
-    return oz_follower_get_problem(self->follower);
+  if (oz_live_result_get_problem(self->follower) != NULL)
+    return oz_live_result_get_problem(self->follower);
   if (self->measurements == NULL)
     return _("Measuring…");
   if (self->measurements->len == 0)
@@ -195,7 +195,7 @@ static char *write_notes(OzMeasurePage *self, gboolean is_bare) {
 }
 
 static void update_labels(OzMeasurePage *self) {
-  const OzLayer *layer = get_layer(self);
+  const OzMaskLayer *layer = get_layer(self);
   const char *role = layer->role == OZ_ROLE_TRUTH ? _("Of the ground truth") : _("Of the mask");
   /* Translators: the first is "Of the mask" or "Of the ground truth". */
   g_autofree char *subject =
@@ -212,8 +212,8 @@ static void update_labels(OzMeasurePage *self) {
 
 static void follower_changed_cb(gpointer data) {
   OzMeasurePage *self = data;
-  GArray *measurements = oz_follower_get_result(self->follower);
-  gboolean is_up_to_date = oz_follower_is_up_to_date(self->follower);
+  GArray *measurements = oz_live_result_get_result(self->follower);
+  gboolean is_up_to_date = oz_live_result_is_up_to_date(self->follower);
   if (!is_up_to_date || measurements != self->measurements)
     point_at(self, NULL);
   if (measurements != self->measurements)
@@ -235,7 +235,7 @@ static void state_changed_cb(OzMeasurePage *self, OzChange changes) {
 /* Lesions by choice */
 
 const GArray *oz_measure_page_get_lesion_labels(OzMeasurePage *self) {
-  return oz_follower_get_labels(self->follower);
+  return oz_live_result_get_labels(self->follower);
 }
 
 gboolean oz_measure_page_can_toggle_lesions(OzMeasurePage *self) {
@@ -246,7 +246,7 @@ gboolean oz_measure_page_can_toggle_lesions(OzMeasurePage *self) {
 }
 
 void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
-  const GArray *former = oz_follower_get_labels(self->follower);
+  const GArray *former = oz_live_result_get_labels(self->follower);
   const guint16 selected = get_selected(self);
   g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(guint16));
   for (guint i = 0; former != NULL && i < former->len; i++)
@@ -254,18 +254,18 @@ void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
       g_array_append_val(labels, g_array_index(former, guint16, i));
   if (former == NULL || labels->len == former->len)
     g_array_append_val(labels, selected);
-  oz_follower_set_labels(self->follower, labels);
+  oz_live_result_set_labels(self->follower, labels);
 }
 
 /* The type */
 
 OzMeasurePage *oz_measure_page_new(OzWindow *window) {
-  static const OzFollowerKind kind = {measure_worker, follower_changed_cb,
-                                      OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON};
+  static const OzLiveResultKind kind = {measure_worker, follower_changed_cb,
+                                        OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON};
   OzMeasurePage *self = g_object_new(OZ_TYPE_MEASURE_PAGE, NULL);
   self->window = window;
   self->state = oz_window_get_state(window);
-  self->follower = oz_follower_new(&kind, GTK_WIDGET(self), self->state);
+  self->follower = oz_live_result_new(&kind, GTK_WIDGET(self), self->state);
   oz_numbering_menu_attach(self->naming_button, window);
   oz_cine_panel_bind(self->cine_panel, self->state);
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
@@ -275,7 +275,7 @@ OzMeasurePage *oz_measure_page_new(OzWindow *window) {
 }
 
 static void oz_measure_page_dispose(GObject *object) {
-  g_clear_pointer(&OZ_MEASURE_PAGE(object)->follower, oz_follower_free);
+  g_clear_pointer(&OZ_MEASURE_PAGE(object)->follower, oz_live_result_free);
   G_OBJECT_CLASS(oz_measure_page_parent_class)->dispose(object);
 }
 

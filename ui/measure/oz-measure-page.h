@@ -1,7 +1,7 @@
 /* The side bar's page of measurements. */
 #pragma once
 
-#include "oz-window-parts.h"
+#include "ui/core/oz-feature-host.h"
 
 #define OZ_TYPE_MEASURE_PAGE (oz_measure_page_get_type())
 G_DECLARE_FINAL_TYPE(OzMeasurePage, oz_measure_page, OZ, MEASURE_PAGE, GtkBox)

@@ -1,10 +1,10 @@
-#include "measure/oz-measuring.h"
+#include "ui/measure/oz-measuring.h"
 
 #include <glib/gi18n.h>
 
-#include "measure/oz-measure-page.h"
-#include "measure/oz-naming.h"
-#include "report/oz-report.h"
+#include "engine/measure/oz-display-structures.h"
+#include "engine/report/oz-report.h"
+#include "ui/measure/oz-measure-page.h"
 
 #define PAGE "measure"
 #define SUFFIX ".pdf"
@@ -30,7 +30,7 @@ void oz_measure_save_report(OzWindow *window, const char *path, gboolean identif
 }
 
 static gboolean has_layer_cb(gpointer window) {
-  return oz_naming_choose_layer(oz_state_get_case(oz_window_get_state(window))) != NULL;
+  return oz_display_structures_choose_layer(oz_state_get_case(oz_window_get_state(window))) != NULL;
 }
 
 static void save_anonymous_cb(gpointer window, const char *path) {

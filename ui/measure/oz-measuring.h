@@ -1,7 +1,7 @@
 /* Measuring in the window: the side bar's page, and the report. */
 #pragma once
 
-#include "oz-window-parts.h"
+#include "ui/core/oz-feature-host.h"
 
 void oz_measure_attach(OzWindow *window);
 

@@ -1,25 +1,25 @@
-#include "measure/oz-numbering-menu.h"
+#include "ui/measure/oz-numbering-menu.h"
 
 #include <glib/gi18n.h>
 
-#include "edit/oz-edit.h"
-#include "io/oz-label-table.h"
-#include "measure/oz-naming.h"
-#include "metrics/oz-numbering.h"
+#include "engine/io/oz-label-table.h"
+#include "engine/measure/oz-display-structures.h"
+#include "engine/metrics/oz-numbering.h"
+#include "ui/edit/oz-edit.h"
 
-static OzLayer *get_layer(OzWindow *window) {
+static OzMaskLayer *get_layer(OzWindow *window) {
   const OzCase *open_case = oz_state_get_case(oz_window_get_state(window));
-  return open_case != NULL ? oz_naming_choose_layer(open_case) : NULL;
+  return open_case != NULL ? oz_display_structures_choose_layer(open_case) : NULL;
 }
 
-static gboolean covers(const OzNumbering *numbering, const OzLayer *layer) {
+static gboolean covers(const OzNumbering *numbering, const OzMaskLayer *layer) {
   const GPtrArray *structures = layer != NULL ? layer->mask->structures : NULL;
   return structures != NULL && structures->len > 0 &&
          ((const OzStructure *)structures->pdata[structures->len - 1])->number <=
              oz_numbering_count(numbering);
 }
 
-gboolean oz_numbering_menu_has_choices(const OzLayer *layer) {
+gboolean oz_numbering_menu_has_choices(const OzMaskLayer *layer) {
   for (size_t i = 0; i < OZ_N_NUMBERINGS; i++)
     if (covers(&oz_numberings[i], layer))
       return TRUE;
@@ -28,7 +28,7 @@ gboolean oz_numbering_menu_has_choices(const OzLayer *layer) {
 
 static void apply_cb(GSimpleAction *action, GVariant *id, gpointer window) {
   const OzNumbering *numbering = oz_numbering_find(g_variant_get_string(id, NULL));
-  OzLayer *layer = get_layer(window);
+  OzMaskLayer *layer = get_layer(window);
   if (!covers(numbering, layer))
     return;
   g_autoptr(GPtrArray) all = oz_numbering_list_structures(numbering);

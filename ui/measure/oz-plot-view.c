@@ -1,8 +1,8 @@
-#include "measure/oz-plot-view.h"
+#include "ui/measure/oz-plot-view.h"
 
 #include <math.h>
 
-#include "report/oz-plot.h"
+#include "engine/report/oz-plot.h"
 
 #define MIN_WIDTH 240
 

@@ -3,8 +3,8 @@
 
 #include <gtk/gtk.h>
 
-#include "measure/oz-cine.h"
-#include "oz-state.h"
+#include "engine/measure/oz-cine.h"
+#include "ui/core/oz-state.h"
 
 #define OZ_TYPE_PLOT_VIEW (oz_plot_view_get_type())
 G_DECLARE_FINAL_TYPE(OzPlotView, oz_plot_view, OZ, PLOT_VIEW, GtkWidget)

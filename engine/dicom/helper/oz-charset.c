@@ -1,4 +1,4 @@
-#include "dicom/helper/oz-charset.h"
+#include "engine/dicom/helper/oz-charset.h"
 
 #define ESCAPE '\033'
 

@@ -1,6 +1,6 @@
 /* A codestream states its own size and depth. GDCM trusts the DICOM header's instead and overruns
  * its buffers where they differ, so we compare them first and tell it the codestream's. */
-#include "dicom/helper/oz-codestream.h"
+#include "engine/dicom/helper/oz-codestream.h"
 
 #define JPEG_START "\xff\xd8\xff"
 #define JPEG_END "\xff\xd9"

@@ -1,7 +1,7 @@
 /* One compressed frame. */
 #pragma once
 
-#include "dicom/helper/oz-gdcm.h"
+#include "engine/dicom/helper/oz-gdcm.h"
 
 #define OZ_CODESTREAM_MARK 8
 

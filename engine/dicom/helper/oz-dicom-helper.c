@@ -8,14 +8,14 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "dicom/helper/oz-frames.h"
-#include "dicom/helper/oz-header.h"
-#include "dicom/oz-lut.h"
+#include "engine/dicom/helper/oz-frame-reader.h"
+#include "engine/dicom/helper/oz-header.h"
+#include "engine/dicom/oz-lut.h"
 
 #define MEGABYTE ((size_t)1 << 20)
 
 typedef struct {
-  OzFrames frames; /* of the last request, as the next often asks for the same file */
+  OzFrameReader frames; /* of the last request, as the next often asks for the same file */
   GByteArray *pixels, *content;
 } Helper;
 
@@ -51,7 +51,7 @@ static void set_allowance(const OzDicomRequest *request) {
 static OzDicomStatus answer_header(Helper *helper) {
   if (!oz_header_pack(helper->frames.gdcm, helper->content))
     return OZ_DICOM_DAMAGED;
-  if (oz_frames_has_pixels(&helper->frames))
+  if (oz_frame_reader_has_pixels(&helper->frames))
     oz_dataset_put(helper->content, OZ_TAG_PIXEL_DATA,
                    oz_gdcm_has_float_pixels(helper->frames.gdcm) ? "FLOAT" : "INTEGER");
   return OZ_DICOM_DONE;
@@ -125,13 +125,13 @@ static void put_runs(Helper *helper, const OzPixelFormat *format) {
 static OzDicomStatus answer(Helper *helper, const OzDicomRequest *request) {
   OzDicomStatus status = OZ_DICOM_DONE;
   if (helper->frames.gdcm == NULL || !g_str_equal(helper->frames.path, request->path)) {
-    oz_frames_close(&helper->frames);
-    if ((status = oz_frames_open(&helper->frames, request->path)) != OZ_DICOM_DONE)
+    oz_frame_reader_close(&helper->frames);
+    if ((status = oz_frame_reader_open(&helper->frames, request->path)) != OZ_DICOM_DONE)
       return status;
   }
   if (request->kind == OZ_ASK_HEADER)
     return answer_header(helper);
-  status = oz_frames_read(&helper->frames, &request->format, request->frame, helper->pixels);
+  status = oz_frame_reader_read(&helper->frames, &request->format, request->frame, helper->pixels);
   if (status != OZ_DICOM_DONE)
     return status;
   if (request->kind == OZ_ASK_VOXELS)
@@ -176,7 +176,7 @@ int oz_dicom_helper_main(void) {
     if (!send_all(&reply, sizeof reply) || !send_all(helper.content->data, reply.size))
       break;
   }
-  oz_frames_close(&helper.frames);
+  oz_frame_reader_close(&helper.frames);
   g_byte_array_unref(helper.pixels);
   g_byte_array_unref(helper.content);
   return 0;

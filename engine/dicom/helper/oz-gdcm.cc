@@ -1,4 +1,4 @@
-#include "dicom/helper/oz-gdcm.h"
+#include "engine/dicom/helper/oz-gdcm.h"
 
 #include <gdcmJPEG2000Codec.h>
 #include <gdcmJPEGCodec.h>
@@ -13,7 +13,7 @@
 #include <memory>
 #include <sstream>
 
-#include "dicom/oz-tags.h"
+#include "engine/dicom/oz-tags.h"
 
 struct _OzGdcmFile {
   std::string path;

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-#include "dicom/oz-dicom-protocol.h"
+#include "engine/dicom/oz-dicom-protocol.h"
 
 typedef struct _OzGdcmFile OzGdcmFile;
 

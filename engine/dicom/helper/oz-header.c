@@ -1,7 +1,7 @@
-#include "dicom/helper/oz-header.h"
+#include "engine/dicom/helper/oz-header.h"
 
-#include "dicom/helper/oz-charset.h"
-#include "dicom/oz-dataset.h"
+#include "engine/dicom/helper/oz-charset.h"
+#include "engine/dicom/oz-dataset.h"
 
 typedef struct {
   OzGdcmVisitor visitor;

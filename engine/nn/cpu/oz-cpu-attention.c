@@ -3,8 +3,8 @@
  * within a vector, and keys and values are read as they lie. */
 #include <math.h>
 
-#include "nn/cpu/oz-cpu-private.h"
-#include "nn/cpu/oz-cpu-vector.h"
+#include "engine/nn/cpu/oz-cpu-private.h"
+#include "engine/nn/cpu/oz-simd.h"
 
 /* With three vectors, a tile of sums fills 12 of AVX2's 16 registers. */
 #define TILE_ROWS 4
@@ -103,15 +103,15 @@ typedef struct {
 
 static inline void multiply_strip(const Product *p, size_t column, const size_t vectors) {
   for (size_t row = 0; row < p->rows; row += TILE_ROWS) {
-    OzVector sums[TILE_ROWS][TILE_VECTORS] = {0};
+    OzSimd sums[TILE_ROWS][TILE_VECTORS] = {0};
     const float *a = p->a + row * p->row_step, *b = p->b + column;
     for (size_t k = 0; k < p->inner; k++, a += p->inner_step, b += p->columns)
       for (size_t r = 0; r < TILE_ROWS; r++)
         for (size_t v = 0; v < vectors; v++)
-          sums[r][v] += a[r * p->row_step] * oz_vector_load(b + v * OZ_LANES);
+          sums[r][v] += a[r * p->row_step] * oz_simd_load(b + v * OZ_LANES);
     for (size_t r = 0; r < TILE_ROWS; r++)
       for (size_t v = 0; v < vectors; v++)
-        oz_vector_store(p->out + (row + r) * p->columns + column + v * OZ_LANES, sums[r][v]);
+        oz_simd_store(p->out + (row + r) * p->columns + column + v * OZ_LANES, sums[r][v]);
   }
 }
 
@@ -144,20 +144,19 @@ static void add_position_bias(const OzNode *node, int head, Window window, const
 }
 
 /* Scores are in powers of two. The division by each query's total is left to the caller. */
-static void exponentiate(const Work *work, OzVector *totals) {
+static void exponentiate(const Work *work, OzSimd *totals) {
   size_t vectors = work->padded / OZ_LANES;
-  OzVector peaks[OZ_MAX_WINDOW * OZ_MAX_WINDOW / OZ_LANES];
+  OzSimd peaks[OZ_MAX_WINDOW * OZ_MAX_WINDOW / OZ_LANES];
   memcpy(peaks, work->scores, work->padded * sizeof(float));
   for (size_t key = 1; key < work->tokens; key++)
     for (size_t v = 0; v < vectors; v++)
-      peaks[v] =
-          oz_vector_max(peaks[v], oz_vector_load(work->scores + (key * vectors + v) * OZ_LANES));
+      peaks[v] = oz_simd_max(peaks[v], oz_simd_load(work->scores + (key * vectors + v) * OZ_LANES));
   for (size_t v = 0; v < vectors; v++) {
-    OzVector total = {0};
+    OzSimd total = {0};
     for (size_t key = 0; key < work->tokens; key++) {
       float *score = work->scores + key * work->padded + v * OZ_LANES;
-      OzVector weight = oz_vector_exp2(oz_vector_load(score) - peaks[v]);
-      oz_vector_store(score, weight);
+      OzSimd weight = oz_simd_exp2(oz_simd_load(score) - peaks[v]);
+      oz_simd_store(score, weight);
       total += weight;
     }
     totals[v] = total;
@@ -182,7 +181,7 @@ static void attend(const OzCpuCall *call, Window window, int head, const Work *w
   }
   transpose(work->turned, padded, width, work->queries);
 
-  OzVector totals[OZ_MAX_WINDOW * OZ_MAX_WINDOW / OZ_LANES];
+  OzSimd totals[OZ_MAX_WINDOW * OZ_MAX_WINDOW / OZ_LANES];
   multiply(
       (Product){work->keys, width, 1, work->tokens, width, work->queries, work->scores, padded});
   if (node->bias != NULL)
@@ -204,7 +203,7 @@ static void attend(const OzCpuCall *call, Window window, int head, const Work *w
 
 OZ_VECTORISED static void attend_all(const OzCpuCall *call, float *scratch) {
   const OzAttention *attention = &call->node->attention;
-  const OzShape shape = call->node->shape;
+  const OzTensorShape shape = call->node->shape;
   const int side = attention->window, start = attention->shift ? attention->shift - side : 0;
   Work work = divide_scratch(attention, scratch);
   expand_rotations(call->node, &work);

@@ -1,5 +1,5 @@
 /* Convolutions and linear layers through oneDNN, versions 2 and 3. */
-#include "nn/cpu/oz-cpu-private.h"
+#include "engine/nn/cpu/oz-cpu-private.h"
 
 #define TRY(call)                                                                                  \
   do {                                                                                             \
@@ -70,14 +70,14 @@ static void copy_axes(const Setup *setup, const int from[3], int offset, dnnl_di
     to[i] = from[3 - setup->n_axes + i] + offset;
 }
 
-static dnnl_status_t describe_tensor(const Setup *setup, OzShape shape, Layout *layout) {
+static dnnl_status_t describe_tensor(const Setup *setup, OzTensorShape shape, Layout *layout) {
   dnnl_dims_t size = {1, shape.channels};
   copy_axes(setup, shape.size, 0, size + 2);
   return layout_init(layout, 2 + setup->n_axes, size, dnnl_f32,
                      setup->n_axes == 2 ? dnnl_nhwc : dnnl_ndhwc);
 }
 
-static dnnl_status_t describe_operands(Setup *setup, const OzNode *node, OzShape input) {
+static dnnl_status_t describe_operands(Setup *setup, const OzNode *node, OzTensorShape input) {
   /* By transposed, ungrouped and 3D. oneDNN lists outputs before inputs in either case. */
   const dnnl_format_tag_t orders[2][2][2] = {{{dnnl_goihw, dnnl_goidhw}, {dnnl_oihw, dnnl_oidhw}},
                                              {{dnnl_giohw, dnnl_giodhw}, {dnnl_iohw, dnnl_iodhw}}};
@@ -147,7 +147,7 @@ static dnnl_status_t pack_weights(Setup *setup, const OzNode *node, dnnl_engine_
   return dnnl_stream_wait(setup->stream);
 }
 
-dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzShape input, dnnl_engine_t engine,
+dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzTensorShape input, dnnl_engine_t engine,
                               int n_workers, OzCpuConv **result) {
   OzCpuConv *conv = *result = g_malloc0(sizeof *conv + n_workers * sizeof conv->operands[0]);
   conv->n_workers = n_workers;

@@ -1,8 +1,8 @@
 /* The operations whose cost is that of moving their operands. */
 #include <math.h>
 
-#include "nn/cpu/oz-cpu-private.h"
-#include "nn/cpu/oz-cpu-vector.h"
+#include "engine/nn/cpu/oz-cpu-private.h"
+#include "engine/nn/cpu/oz-simd.h"
 
 static void activate(OzActivation activation, const float *in, size_t count, float *out) {
   switch (activation) {
@@ -53,24 +53,24 @@ static void gate(const OzCpuCall *call) {
 }
 
 static float mean_of(const float *values, size_t count) {
-  OzVector sums = {0};
+  OzSimd sums = {0};
   size_t i = 0;
   for (; i + OZ_LANES <= count; i += OZ_LANES)
-    sums += oz_vector_load(values + i);
-  float sum = oz_vector_sum(sums);
+    sums += oz_simd_load(values + i);
+  float sum = oz_simd_sum(sums);
   for (; i < count; i++)
     sum += values[i];
   return sum * (1 / (float)count);
 }
 
 static float variance_of(const float *values, size_t count, float mean) {
-  OzVector sums = {0};
+  OzSimd sums = {0};
   size_t i = 0;
   for (; i + OZ_LANES <= count; i += OZ_LANES) {
-    OzVector deviation = oz_vector_load(values + i) - mean;
+    OzSimd deviation = oz_simd_load(values + i) - mean;
     sums += deviation * deviation;
   }
-  float sum = oz_vector_sum(sums);
+  float sum = oz_simd_sum(sums);
   for (; i < count; i++)
     sum += (values[i] - mean) * (values[i] - mean);
   return sum * (1 / (float)count);
@@ -100,7 +100,7 @@ static void layer_norm(const OzCpuCall *call) {
 }
 
 static void block_mean(const OzCpuCall *call) {
-  OzShape shape = call->node->shape;
+  OzTensorShape shape = call->node->shape;
   size_t factor = call->node->factor, channels = shape.channels, width = shape.size[2];
   float share = 1 / (float)(factor * factor);
   const float *restrict in = call->a;
@@ -157,7 +157,7 @@ static void concat(const OzCpuCall *call) {
 /* Either way, each row of a block is one run of elements in both tensors. */
 static void rearrange(const OzCpuCall *call) {
   gboolean to_space = call->node->op == OZ_OP_DEPTH_TO_SPACE;
-  OzShape deep = to_space ? call->a_shape : call->node->shape;
+  OzTensorShape deep = to_space ? call->a_shape : call->node->shape;
   size_t factor = call->node->factor, width = deep.size[2], run = deep.channels / factor;
   size_t in_deep = 0;
   for (size_t row = 0; row < (size_t)deep.size[0] * deep.size[1]; row++) {
@@ -193,19 +193,19 @@ OZ_VECTORISED static void compute(const OzCpuCall *call) {
   case OZ_OP_ADD:
     add(call, call->b);
     break;
-  case OZ_OP_OFFSET:
+  case OZ_OP_ADD_CONSTANT:
     add(call, call->node->weight);
     break;
   case OZ_OP_MIRROR:
     mirror(call);
     break;
-  case OZ_OP_GATE:
+  case OZ_OP_MUL:
     gate(call);
     break;
   case OZ_OP_LAYER_NORM:
     layer_norm(call);
     break;
-  case OZ_OP_MEAN:
+  case OZ_OP_AVG_POOL_2D:
     block_mean(call);
     break;
   case OZ_OP_GLOBAL_MEAN:

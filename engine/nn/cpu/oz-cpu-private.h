@@ -3,8 +3,8 @@
 
 #include <dnnl.h>
 
-#include "nn/cpu/oz-cpu-shared.h"
-#include "nn/oz-backend.h"
+#include "engine/nn/cpu/oz-cpu-patch.h"
+#include "engine/nn/oz-backend.h"
 
 /* Aligned for any vector. Free with free(). */
 void *oz_cpu_alloc(size_t bytes, GError **error);
@@ -26,7 +26,7 @@ void oz_cpu_attention(const OzCpuCall *call, void *scratch);
 /* A convolution with its weights packed. Up to `n_workers` threads can run it at once. */
 typedef struct _OzCpuConv OzCpuConv;
 
-dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzShape input, dnnl_engine_t engine,
+dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzTensorShape input, dnnl_engine_t engine,
                               int n_workers, OzCpuConv **result);
 void oz_cpu_conv_free(OzCpuConv *conv);
 size_t oz_cpu_conv_scratch_size(const OzCpuConv *conv);
@@ -36,8 +36,8 @@ dnnl_status_t oz_cpu_conv_run(const OzCpuConv *conv, const OzCpuCall *call, int 
 /* A quicker way for the convolutions that it suits. Any number of threads can run it at once. */
 typedef struct _OzCpuWinograd OzCpuWinograd;
 
-gboolean oz_cpu_winograd_suits(const OzNode *node, OzShape input);
-OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzShape input);
+gboolean oz_cpu_winograd_suits(const OzNode *node, OzTensorShape input);
+OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input);
 void oz_cpu_winograd_free(OzCpuWinograd *self);
 size_t oz_cpu_winograd_scratch_size(const OzCpuWinograd *self);
 void oz_cpu_winograd_run(const OzCpuWinograd *self, const OzCpuCall *call, void *scratch);
@@ -63,9 +63,9 @@ static inline float *oz_cpu_ring_part(const OzCpuRing *ring, int n) {
   return ring->data + (size_t)(n % ring->length) * ring->part_size;
 }
 
-size_t oz_cpu_volume_scratch_size(const OzSampling *sampling, OzShape scores);
+size_t oz_cpu_volume_scratch_size(const OzSampling *sampling, OzTensorShape scores);
 void oz_cpu_resample(const OzSampling *sampling, int slice, float *out, void *scratch);
 void oz_cpu_gather(const OzSampling *sampling, const OzCpuRing *slices, int plane, int channels,
                    float *out);
-void oz_cpu_label(const OzSampling *sampling, const OzCpuRing *scores, OzShape shape, int slice,
-                  guint16 *labels, void *scratch);
+void oz_cpu_label(const OzSampling *sampling, const OzCpuRing *scores, OzTensorShape shape,
+                  int slice, guint16 *labels, void *scratch);

@@ -1,8 +1,8 @@
 /* Convolutions of 3 by 3 by Winograd's F(4, 3), which takes a quarter of the multiplications. Tiles
  * of 6 by 6 inputs are transformed, multiplied as 36 small matrices, and transformed back to 4 by 4
  * outputs, a few tiles at a time so that all of it stays in the cache. */
-#include "nn/cpu/oz-cpu-private.h"
-#include "nn/cpu/oz-cpu-transforms.h"
+#include "engine/nn/cpu/oz-cpu-private.h"
+#include "engine/nn/cpu/oz-winograd-transforms.h"
 
 #define TILES 24 /* at a time; whole strips of either height in oz_cpu_multiply() */
 
@@ -13,7 +13,7 @@ struct _OzCpuWinograd {
   float *weights;             /* [point][input of the group][padded] */
 };
 
-gboolean oz_cpu_winograd_suits(const OzNode *node, OzShape input) {
+gboolean oz_cpu_winograd_suits(const OzNode *node, OzTensorShape input) {
   const OzConv plain = {{1, 3, 3}, {1, 1, 1}, {1, 1, 1}, {0, 1, 1}, node->conv.groups, FALSE};
   const int outputs = node->shape.channels;
   return memcmp(&node->conv, &plain, sizeof plain) == 0 && input.size[0] == 1 &&
@@ -22,7 +22,7 @@ gboolean oz_cpu_winograd_suits(const OzNode *node, OzShape input) {
          outputs % (plain.groups == 1 ? OZ_LANES : plain.groups * OZ_WIDEST_LANES) == 0;
 }
 
-OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzShape input) {
+OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input) {
   OzCpuWinograd *self = g_new(OzCpuWinograd, 1);
   const size_t outputs = node->shape.channels, each = input.channels / node->conv.groups;
   const size_t padded = (outputs + OZ_WIDEST_LANES - 1) / OZ_WIDEST_LANES * OZ_WIDEST_LANES;
@@ -37,7 +37,7 @@ OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzShape input) {
   const size_t plane = each * padded;
   for (size_t i = 0; i < each; i++) {
     for (size_t o = 0; o < outputs; o += OZ_LANES) {
-      OzVector taps[3][3];
+      OzSimd taps[3][3];
       for (size_t lane = 0; lane < OZ_LANES; lane++)
         for (size_t tap = 0; tap < 9; tap++)
           taps[tap / 3][tap % 3][lane] = node->weight[((o + lane) * each + i) * 9 + tap];
@@ -77,20 +77,20 @@ static void write_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile ti
                        const float *products) {
   const size_t width = call->a_shape.size[2], outputs = self->outputs, plane = self->out_plane;
   const size_t rows = call->a_shape.size[1] - tile.top, columns = width - tile.left;
-  const OzVector floor = (OzVector){0} - (call->node->activation == OZ_RELU ? 0 : G_MAXFLOAT);
+  const OzSimd floor = (OzSimd){0} - (call->node->activation == OZ_RELU ? 0 : G_MAXFLOAT);
   const float *residual = call->b;
   float *out = call->out;
   for (size_t c = 0; c < outputs; c += OZ_LANES) {
-    OzVector result[OUT][OUT];
+    OzSimd result[OUT][OUT];
     transform_products(products + c, plane, result);
-    const OzVector bias = oz_vector_load(call->node->bias + c);
+    const OzSimd bias = oz_simd_load(call->node->bias + c);
     for (size_t i = 0; i < OUT && i < rows; i++) {
       size_t at = ((tile.top + i) * width + tile.left) * outputs + c;
       for (size_t j = 0; j < OUT; j++, at += outputs) {
         if (j >= columns)
           break;
-        const OzVector value = oz_vector_max(result[i][j] + bias, floor);
-        oz_vector_store(out + at, residual != NULL ? value + oz_vector_load(residual + at) : value);
+        const OzSimd value = oz_simd_max(result[i][j] + bias, floor);
+        oz_simd_store(out + at, residual != NULL ? value + oz_simd_load(residual + at) : value);
       }
     }
   }

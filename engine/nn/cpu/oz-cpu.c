@@ -5,8 +5,8 @@
 #include <glib/gi18n-lib.h>
 #include <omp.h>
 
-#include "base/oz-error.h"
-#include "nn/cpu/oz-cpu-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/nn/cpu/oz-cpu-private.h"
 
 /* More would add memory and little speed. */
 #define MAX_WORKERS 16

@@ -66,7 +66,7 @@ if get_option('werror')
 endif
 glib_dep = dependency('glib-2.0')
 nvcc_args += [
-  '-I' + meson.project_source_root() / 'engine',
+  '-I' + meson.project_source_root(),
   '-isystem=' + glib_dep.get_variable('includedir') / 'glib-2.0',
   '-isystem=' + glib_dep.get_variable('libdir') / 'glib-2.0/include',
 ]
@@ -84,7 +84,7 @@ backends += shared_module(
   cuda_sources,
   cuda_kernels,
   dependencies: [cuda_deps, cuda_libraries['cudart_static'], cc.find_library('stdc++')],
-  include_directories: engine_include,
+  include_directories: root_include,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: backend_dir,

@@ -140,7 +140,7 @@ DEFINE_ATTENTION(64)
 
 static void launch_attention(const OzCudaCall *call, cudaStream_t stream) {
   const OzAttention attention = call->node.attention;
-  const OzShape shape = call->node.shape;
+  const OzTensorShape shape = call->node.shape;
   unsigned blocks = windows_along(attention, shape.size[1]) *
                     windows_along(attention, shape.size[2]) *
                     (shape.channels / attention.head_width) * blocks_per_head(attention);

@@ -4,8 +4,8 @@
  * A transposed convolution is the backward pass of the convolution from its output to its input. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 /* Each algorithm can be listed twice, with and without tensor cores. */
 #define MAX_CANDIDATES (2 * CUDNN_CONVOLUTION_FWD_ALGO_COUNT)
@@ -33,7 +33,7 @@ static void list_sizes(int first, int second, const int space[3], int n_axes, in
   memcpy(sizes + 2, space + 3 - n_axes, n_axes * sizeof *sizes);
 }
 
-static gboolean describe_tensor(cudnnTensorDescriptor_t *tensor, int batch, OzShape shape,
+static gboolean describe_tensor(cudnnTensorDescriptor_t *tensor, int batch, OzTensorShape shape,
                                 int n_axes, GError **error) {
   int sizes[5];
   list_sizes(batch, shape.channels, shape.size, n_axes, sizes);

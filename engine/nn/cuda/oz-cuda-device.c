@@ -1,8 +1,8 @@
 /* Finding a GPU, and its handles and memory. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 /* The oldest compute capability that meson.build compiles for, times ten. */
 #define OLDEST_GPU 75

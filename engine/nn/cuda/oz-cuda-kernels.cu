@@ -1,7 +1,7 @@
 /* The kernels are written in what C and CUDA C++ share, with __syncthreads() as their only way to
  * cooperate, so that tests/cuda can run this same source on the host. Each takes one struct. All
  * arithmetic is in single precision; only storage is in half. */
-#include "nn/cuda/oz-cuda-kernels.h"
+#include "engine/nn/cuda/oz-cuda-kernels.h"
 
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
@@ -31,15 +31,15 @@ static __device__ __forceinline__ unsigned thread_number(void) {
   return blockIdx.x * BLOCK + threadIdx.x;
 }
 
-static __device__ __forceinline__ unsigned positions_in(OzShape shape) {
+static __device__ __forceinline__ unsigned positions_in(OzTensorShape shape) {
   return (unsigned)shape.size[0] * shape.size[1] * shape.size[2];
 }
 
 /* Where this block's sample starts. */
-static __device__ __forceinline__ size_t sample_start(OzShape shape) {
+static __device__ __forceinline__ size_t sample_start(OzTensorShape shape) {
   return (size_t)blockIdx.y * positions_in(shape) * shape.channels;
 }
 
-#include "nn/cuda/oz-cuda-attention.cuh"
-#include "nn/cuda/oz-cuda-ops.cuh"
-#include "nn/cuda/oz-cuda-volume.cuh"
+#include "engine/nn/cuda/oz-cuda-attention.cuh"
+#include "engine/nn/cuda/oz-cuda-ops.cuh"
+#include "engine/nn/cuda/oz-cuda-volume.cuh"

@@ -3,16 +3,16 @@
 
 #include <cuda_runtime_api.h>
 
-#include "nn/oz-graph.h"
-#include "nn/oz-half.h"
-#include "nn/oz-sampling.h"
+#include "engine/nn/oz-graph.h"
+#include "engine/nn/oz-half.h"
+#include "engine/nn/oz-sampling.h"
 
 G_BEGIN_DECLS
 
 /* One node's operands for a whole batch. A sample has fewer than 2^31 elements. */
 typedef struct {
   OzNode node; /* with its weight and bias on the device */
-  OzShape a_shape, b_shape;
+  OzTensorShape a_shape, b_shape;
   const OzHalf *a, *b;
   OzHalf *out;
   int batch;
@@ -35,7 +35,7 @@ typedef struct {
   OzHalf *input;
   int channels;
   const OzHalf *scores;
-  OzShape score_shape;
+  OzTensorShape score_shape;
   int n_scores;
   int *overflowed; /* set to 1 if a score is not finite, as half precision can make it */
 } OzCudaSlab;

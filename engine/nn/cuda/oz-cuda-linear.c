@@ -4,8 +4,8 @@
  * position, and our weight as the transpose of what it must multiply by. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 struct _OzCudaLinear {
   const OzCudaDevice *device;

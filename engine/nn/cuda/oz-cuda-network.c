@@ -1,6 +1,6 @@
 /* A graph's weights, arena and steps on the device. Each tensor holds a whole batch, at its planned
  * offset times the batch size. */
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 /* The libraries assume this of every pointer, in elements. */
 #define ALIGNMENT 128
@@ -120,7 +120,7 @@ static gboolean prepare_step(const OzCudaNetwork *network, OzTensor tensor,
   return upload(network, &call->node.weight, node->n_weights, error);
 }
 
-static size_t aligned_batch(const OzCudaNetwork *network, OzShape shape) {
+static size_t aligned_batch(const OzCudaNetwork *network, OzTensorShape shape) {
   return (oz_shape_count(shape) * network->batch + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 

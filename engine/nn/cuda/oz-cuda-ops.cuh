@@ -34,9 +34,9 @@ KERNEL(elementwise, OzCudaCall, call) {
     const unsigned c = i % channels;
     value = (load(call.a + at) - call.scratch[c]) * call.scratch[channels + c] + node->bias[c];
     value = activate(node->activation, value + (call.b != NULL ? load(call.b + at) : 0));
-  } else if (node->op == OZ_OP_OFFSET) {
+  } else if (node->op == OZ_OP_ADD_CONSTANT) {
     value = load(call.a + at) + node->weight[i];
-  } else if (node->op == OZ_OP_GATE) {
+  } else if (node->op == OZ_OP_MUL) {
     unsigned gate = positions_in(call.b_shape) > 1 ? i / channels : i % call.b_shape.channels;
     value = load(call.a + at) * load(call.b + sample_start(call.b_shape) + gate);
   } else {
@@ -147,7 +147,7 @@ KERNEL(across_positions, OzCudaCall, call) {
 /* An instance norm's scratch holds each channel's mean, then its scale, then a sum and a sum of
  * squares from each of so many threads. Those are taken about the first position, which keeps their
  * rounding small however far the mean lies from zero. */
-static __host__ __device__ __forceinline__ unsigned norm_parts(OzShape shape) {
+static __host__ __device__ __forceinline__ unsigned norm_parts(OzTensorShape shape) {
   const unsigned positions = (unsigned)shape.size[0] * shape.size[1] * shape.size[2];
   const unsigned most = OZ_CUDA_SCRATCH_BYTES / 32 / shape.channels, wanted = positions / 32 + 1;
   return wanted < most ? wanted : most;
@@ -210,11 +210,11 @@ void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
   case OZ_OP_CONV:
   case OZ_OP_ACTIVATE:
   case OZ_OP_ADD:
-  case OZ_OP_GATE:
-  case OZ_OP_OFFSET:
+  case OZ_OP_MUL:
+  case OZ_OP_ADD_CONSTANT:
     LAUNCH(elementwise, element_blocks, call->batch, BLOCK, stream, *call);
     break;
-  case OZ_OP_MEAN:
+  case OZ_OP_AVG_POOL_2D:
   case OZ_OP_CONCAT:
   case OZ_OP_DEPTH_TO_SPACE:
   case OZ_OP_SPACE_TO_DEPTH:

@@ -1,5 +1,5 @@
 /* Patches on the GPU: each goes up, through the network, and its output comes down. */
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 struct _OzPatchRunner {
   OzCudaDevice device;
@@ -17,7 +17,7 @@ void oz_cuda_close_patches(OzPatchRunner *runner) {
   g_free(runner);
 }
 
-static gboolean pin(OzHalf **memory, OzShape shape, GError **error) {
+static gboolean pin(OzHalf **memory, OzTensorShape shape, GError **error) {
   return oz_cuda_check(cudaMallocHost((void **)memory, oz_shape_count(shape) * sizeof **memory),
                        error);
 }

@@ -4,8 +4,8 @@
 #include <cublasLt.h>
 #include <cudnn.h>
 
-#include "nn/cuda/oz-cuda-kernels.h"
-#include "nn/oz-backend.h"
+#include "engine/nn/cuda/oz-cuda-kernels.h"
+#include "engine/nn/oz-backend.h"
 
 /* Each turns a library's status into TRUE, or into FALSE and an error. */
 gboolean oz_cuda_check(cudaError_t status, GError **error);

@@ -3,8 +3,8 @@
  * copies the other and computes. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 #define N_SLOTS 2
 #define SLOT_BYTES (32 << 20)

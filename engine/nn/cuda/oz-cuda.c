@@ -1,8 +1,8 @@
 /* The CUDA back end's table of functions. */
 #include <glib/gi18n-lib.h>
 
-#include "base/oz-error.h"
-#include "nn/cuda/oz-cuda-private.h"
+#include "engine/base/oz-error.h"
+#include "engine/nn/cuda/oz-cuda-private.h"
 
 /* Enough to fill the largest GPUs, and few enough that a last, short batch wastes little. */
 #ifndef MAX_BATCH

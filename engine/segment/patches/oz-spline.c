@@ -1,4 +1,4 @@
-#include "segment/patches/oz-spline.h"
+#include "engine/segment/patches/oz-spline.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
  * done against aliasing. */
 #pragma once
 
-#include "nn/oz-sampling.h"
+#include "engine/nn/oz-sampling.h"
 
 /* `order` is 0, 1 or 3. Below 3, the filter has at most two taps. */
 OzFilter oz_spline_filter(int n_inputs, int n_outputs, int order);

@@ -1,0 +1,83 @@
+/* A mask laid on an image, ready to be shown, measured, edited and saved. Making one reads every
+ * voxel, so a worker does that. From then on it belongs to the thread of its case, where an
+ * OzEditor changes it in place and can replace its masks. Other threads read snapshots. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "engine/case/oz-snapshot.h"
+#include "engine/io/oz-io.h"
+#include "engine/labels/oz-label-stats.h"
+#include "engine/os/oz-file-stamp.h"
+
+typedef struct {
+  OzRole role;
+  OzImage *image;
+  OzMask *mask;        /* on its own grid, where it is measured, with the image's frames */
+  OzMask *on_image;    /* on the image's grid, where it is shown; the same mask once edited */
+  GPtrArray *extents;  /* for each frame, a GArray of OzLabelStats */
+  GPtrArray *warnings; /* the mask's, and those from laying it on the image; they name nobody */
+  char *path;          /* the file that holds it, or NULL */
+  OzFileStamp stamp;   /* of that file, when it was read or written */
+  int part;            /* from 1, of the masks that its file gave; 0 for the only one */
+  gboolean is_partial; /* that file holds more, or finer, than saving this would write back */
+  gboolean unsaved;    /* work that exists nowhere else */
+  guint64 revision;    /* rises with every change of labels or structures, undoing included */
+
+  /* For engine/edit. */
+  GArray *locked;                 /* guint16 labels; replaced, never changed */
+  guint64 content, saved_content; /* the revision that first had what it, and its file, holds */
+  gboolean in_place;              /* snapshots get packed labels, not the mask itself */
+  OzRleMask *packed;              /* of `mask` */
+  OzRleMask *packed_on_image;     /* NULL when that is the same mask */
+  GWeakRef snapshot;              /* of this revision */
+} OzMaskLayer;
+
+/* What one pointer event, operation or undo did to one frame. */
+typedef struct {
+  OzMaskLayer *layer;
+  int frame;
+  int first[3], last[3]; /* the corners of a box of the image's voxels, both inside it */
+  const OzRun *runs;     /* on the image's grid, each within one row */
+  size_t n_runs;
+} OzLabelChange;
+
+/* For a mask that has the image's frames. It starts unsaved. */
+OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError **error);
+
+/* One OzMaskLayer, or for masks whose structures overlap, several. The error can be a question. */
+GPtrArray *oz_mask_layers_load(OzImage *image, const char *path, OzRole role,
+                               const OzIoOptions *options, GCancellable *cancellable,
+                               GError **error);
+/* A copy to edit, which has no file and is no unsaved work yet. */
+OzMaskLayer *oz_mask_layer_new_copy(OzImage *image, const OzMask *mask, GError **error);
+
+OzMaskLayer *oz_mask_layer_ref(OzMaskLayer *layer);
+void oz_mask_layer_unref(OzMaskLayer *layer);
+
+/* Quick: it copies no label map. Release it with g_object_unref(). */
+OzSnapshot *oz_mask_layer_snapshot(OzMaskLayer *layer);
+
+/* Later snapshots leave its label maps alone, so that the first edit need not copy them. */
+void oz_mask_layer_expect_edits(OzMaskLayer *layer);
+
+/* Saves a snapshot. Blocks, and does not mark the layer. */
+gboolean oz_mask_layer_save(OzMaskLayer *layer, const char *path, GError **error);
+/* `path` is NULL for one that has no file and needs none. */
+void oz_mask_layer_mark_saved(OzMaskLayer *layer, const char *path);
+/* For when its file no longer holds it. */
+void oz_mask_layer_mark_unsaved(OzMaskLayer *layer);
+
+/* For a mask that is being drawn. */
+void oz_mask_layer_drop_empty_warning(OzMaskLayer *layer);
+
+/* NULL when the frame has no voxel of this label. */
+const OzLabelStats *oz_mask_layer_find_stats(const OzMaskLayer *layer, int frame, guint16 label);
+
+/* The structure at a voxel of the image, or NULL. */
+const OzStructure *oz_mask_layer_structure_at(const OzMaskLayer *layer, int frame,
+                                              const int voxel[3]);
+
+gboolean oz_mask_layer_is_locked(const OzMaskLayer *layer, guint16 label);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzMaskLayer, oz_mask_layer_unref)

@@ -1,0 +1,35 @@
+/* A cohort's case, opened to be looked at and corrected. */
+#pragma once
+
+#include "engine/case/oz-case.h"
+#include "engine/cohort/oz-worklist.h"
+
+typedef struct {
+  OzCase *open_case; /* with its truth and masks; a correction is the one on view */
+  OzDigest mask;     /* of the mask that is scored, or 0 */
+  OzDigest subject;  /* as oz_cohort_case_identify_subject() gives it */
+  gboolean has_correction;
+  GError *problems[OZ_N_ROLES]; /* why a mask or the truth is not there; can be a question */
+
+  /* Private. */
+  GHashTable *stamps;
+  GStrv kept_paths;
+  char *correction_path, *cohort_folder;
+} OzReviewCase;
+
+/* Blocks. Fails only for the scan. */
+OzReviewCase *oz_review_case_new(const OzCohortCase *member, const OzWorklist *worklist,
+                                 GCancellable *cancellable, GError **error);
+/* For a case that is open already. Blocks, but opens nothing. */
+OzReviewCase *oz_review_case_new_without_case(const OzCohortCase *member,
+                                              const OzWorklist *worklist, GCancellable *cancellable,
+                                              GError **error);
+void oz_review_case_free(OzReviewCase *self);
+
+/* Makes that case save its masks as the correction. */
+void oz_review_case_direct_corrections(const OzReviewCase *self, OzCase *open_case);
+
+/* Whether one of its files has since been written, or has come or gone. Quick. */
+gboolean oz_review_case_is_stale(const OzReviewCase *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzReviewCase, oz_review_case_free)

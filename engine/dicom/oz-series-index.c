@@ -1,0 +1,132 @@
+#include "engine/dicom/oz-series-index.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "engine/base/oz-error.h"
+
+#define MOST_FILES 500000
+/* The share of a load that reading the headers takes. */
+#define PROGRESS 0.15
+#define DICOMDIR_CLASS "1.2.840.10008.1.3.10"
+
+void oz_series_index_free(OzSeriesIndex *catalog) {
+  g_free(catalog->path);
+  g_clear_pointer(&catalog->stacks, g_ptr_array_unref);
+  g_clear_pointer(&catalog->planes, g_array_unref);
+  g_clear_pointer(&catalog->files, g_ptr_array_unref);
+  g_free(catalog);
+}
+
+static gboolean should_have_pixels(const OzDicomFile *file) {
+  static const char *const scans[] = {"2", "2.1", "2.2", "4", "4.1", "4.4", "128", "130", NULL};
+  const char *class = oz_dicom_file_class(file);
+  return *class == '\0' || (g_str_has_prefix(class, OZ_STORAGE) &&
+                            g_strv_contains(scans, class + strlen(OZ_STORAGE)));
+}
+
+/* A file that is no image adds nothing; one that fails to be one gets a problem. */
+static void add_planes(GArray *planes, OzDicomFile *file) {
+  if (file->problem != NULL || oz_dicom_file_is_seg(file))
+    return;
+  if (*oz_dataset_text(file->dataset, OZ_TAG_PIXEL_DATA) != '\0')
+    oz_dicom_planes_append(planes, file, &file->problem);
+  else if (should_have_pixels(file))
+    oz_fail(&file->problem, OZ_ERROR_CORRUPT,
+            _("This DICOM file is truncated or damaged: it has no pixels"));
+}
+
+static int compare_stacks(gconstpointer a, gconstpointer b) {
+  static const OzDicomTag tags[] = {OZ_TAG_PATIENT_ID, OZ_TAG_PATIENT_NAME, OZ_TAG_STUDY_DATE,
+                                    OZ_TAG_STUDY_UID, OZ_TAG_SERIES_NUMBER};
+  const OzStack *first = *(OzStack *const *)a, *second = *(OzStack *const *)b;
+  int order = 0;
+  for (size_t i = 0; order == 0 && i < G_N_ELEMENTS(tags); i++)
+    order = strverscmp(oz_dicom_plane_text(first->first, tags[i]),
+                       oz_dicom_plane_text(second->first, tags[i]));
+  if (order == 0 && first->variant != NULL && second->variant != NULL)
+    order = strverscmp(first->variant, second->variant);
+  return order;
+}
+
+static gboolean find_files(const char *folder, int depth, GPtrArray *paths,
+                           GCancellable *cancellable, GError **error) {
+  if (!oz_dicom_find_files(folder, depth, MOST_FILES + 1, paths, cancellable, error))
+    return FALSE;
+  return paths->len <= MOST_FILES ||
+         oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                 _("This folder holds more than %d DICOM files; open one of the folders in it"),
+                 MOST_FILES);
+}
+
+/* A DICOMDIR stands for its folder, whose files say more about themselves than it does. */
+static gboolean find_neighbours(OzDecoderPool *helpers, OzSeriesIndex *catalog, GPtrArray *paths,
+                                GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) named = oz_dicom_read_file(helpers, catalog->path, error);
+  if (named == NULL)
+    return FALSE;
+  g_autofree char *folder = g_path_get_dirname(catalog->path);
+  if (g_str_equal(oz_dicom_file_class(named->pdata[0]), DICOMDIR_CLASS)) {
+    g_free(catalog->path);
+    catalog->path = g_strdup(folder);
+    return find_files(folder, OZ_ANY_DEPTH, paths, cancellable, error);
+  }
+  if (!find_files(folder, 0, paths, cancellable, error))
+    return FALSE;
+  g_autofree char *name = g_path_get_basename(catalog->path);
+  g_autofree char *listed = g_build_filename(folder, name, NULL);
+  guint index;
+  if (g_ptr_array_find_with_equal_func(paths, listed, g_str_equal, &index))
+    g_ptr_array_remove_index(paths, index);
+  g_ptr_array_insert(paths, 0, g_strdup(catalog->path));
+  return TRUE;
+}
+
+/* Takes `taken`. */
+static OzSeriesIndex *fill(OzDecoderPool *helpers, OzSeriesIndex *taken, const GPtrArray *paths,
+                           GError **error) {
+  g_autoptr(OzSeriesIndex) catalog = taken;
+  if ((catalog->files = oz_dicom_read_files(helpers, paths, PROGRESS, error)) == NULL)
+    return NULL;
+  catalog->planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane));
+  for (guint i = 0; i < catalog->files->len; i++)
+    add_planes(catalog->planes, catalog->files->pdata[i]);
+  catalog->stacks = oz_stacks_gather(catalog->planes);
+  g_ptr_array_sort(catalog->stacks, compare_stacks);
+  return g_steal_pointer(&catalog);
+}
+
+OzSeriesIndex *oz_series_index_read_files(OzDecoderPool *helpers, const char *path,
+                                          const GPtrArray *paths, GError **error) {
+  OzSeriesIndex *catalog = g_new0(OzSeriesIndex, 1);
+  catalog->path = g_strdup(path);
+  return fill(helpers, catalog, paths, error);
+}
+
+OzSeriesIndex *oz_series_index_read(OzDecoderPool *helpers, const char *path, int depth,
+                                    GCancellable *cancellable, GError **error) {
+  g_autoptr(OzSeriesIndex) catalog = g_new0(OzSeriesIndex, 1);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  catalog->path = g_strdup(path);
+  if (!(g_file_test(path, G_FILE_TEST_IS_DIR)
+            ? find_files(path, depth, paths, cancellable, error)
+            : find_neighbours(helpers, catalog, paths, cancellable, error)))
+    return NULL;
+  return fill(helpers, g_steal_pointer(&catalog), paths, error);
+}
+
+char *oz_dicom_format_date(const char *date) {
+  if (strlen(date) != 8 || strspn(date, "0123456789") != 8)
+    return NULL;
+  return g_strdup_printf("%.4s-%.2s-%.2s", date, date + 4, date + 6);
+}
+
+char *oz_dicom_format_name(const char *name) {
+  name += strspn(name, "=^ ");
+  g_autofree char *script = g_strndup(name, strcspn(name, "="));
+  g_auto(GStrv) parts = g_strsplit(script, "^", -1);
+  GString *text = g_string_new(NULL);
+  for (int i = 0; parts[i] != NULL; i++)
+    if (*g_strstrip(parts[i]) != '\0')
+      g_string_append_printf(text, "%s%s", i == 0 ? "" : i == 1 ? ", " : " ", parts[i]);
+  return g_string_free(text, text->len == 0);
+}

@@ -1,0 +1,171 @@
+#include "engine/edit/oz-mask-layer-edit.h"
+
+struct _OzOwnGrid {
+  OzMask *model; /* without labels */
+  OzRleMask *packed;
+  GPtrArray *extents;
+};
+
+static gboolean is_on_image(const OzMaskLayer *layer) {
+  return layer->mask == layer->on_image;
+}
+
+/* Takes both. */
+static void set_masks(OzMaskLayer *layer, OzMask *mask, OzMask *on_image) {
+  oz_mask_unref(layer->mask);
+  oz_mask_unref(layer->on_image);
+  layer->mask = mask;
+  layer->on_image = on_image;
+}
+
+static void start_revision(OzMaskLayer *layer) {
+  layer->revision++;
+  g_weak_ref_set(&layer->snapshot, NULL);
+}
+
+/* Of a layer whose packed labels are fresh. */
+static gboolean expand_masks(OzMaskLayer *layer, GError **error) {
+  g_autoptr(OzMask) mask = oz_rle_mask_expand(layer->packed, layer->mask, error);
+  if (mask == NULL)
+    return FALSE;
+  OzMask *on_image = is_on_image(layer)
+                         ? oz_mask_ref(mask)
+                         : oz_rle_mask_expand(layer->packed_on_image, layer->on_image, error);
+  if (on_image != NULL)
+    set_masks(layer, g_steal_pointer(&mask), on_image);
+  return on_image != NULL;
+}
+
+gboolean oz_mask_layer_make_writable(OzMaskLayer *layer, GError **error) {
+  const int ours = is_on_image(layer) ? 2 : 1;
+  oz_mask_layer_expect_edits(layer);
+  if (g_atomic_ref_count_compare(&layer->mask->references, ours) &&
+      g_atomic_ref_count_compare(&layer->on_image->references, ours))
+    return TRUE;
+  oz_rle_mask_refresh(layer->packed, layer->mask);
+  return expand_masks(layer, error);
+}
+
+static gpointer copy_extents(gconstpointer extents, gpointer unused) {
+  return g_array_copy((GArray *)extents);
+}
+
+OzOwnGrid *oz_mask_layer_leave_own_grid(OzMaskLayer *layer) {
+  if (is_on_image(layer))
+    return NULL;
+  OzOwnGrid *own_grid = g_new(OzOwnGrid, 1);
+  *own_grid = (OzOwnGrid){oz_mask_new_like(layer->mask), layer->packed,
+                          g_ptr_array_copy(layer->extents, copy_extents, NULL)};
+  layer->packed = g_steal_pointer(&layer->packed_on_image);
+  set_masks(layer, oz_mask_ref(layer->on_image), oz_mask_ref(layer->on_image));
+  g_autoptr(GArray) nothing = oz_runs_new();
+  for (int frame = 0; frame < layer->mask->n_frames; frame++)
+    oz_label_stats_follow(layer->extents->pdata[frame], layer->mask, frame, nothing);
+  oz_mask_layer_expect_edits(layer);
+  start_revision(layer);
+  return own_grid;
+}
+
+gboolean oz_mask_layer_return_to_own_grid(OzMaskLayer *layer, OzOwnGrid *own_grid, GError **error) {
+  OzMask *mask = oz_rle_mask_expand(own_grid->packed, own_grid->model, error);
+  if (mask == NULL)
+    return FALSE;
+  oz_rle_mask_refresh(layer->packed, layer->mask);
+  layer->packed_on_image = layer->packed;
+  layer->packed = g_steal_pointer(&own_grid->packed);
+  set_masks(layer, mask, oz_mask_ref(layer->on_image));
+  g_ptr_array_unref(layer->extents);
+  layer->extents = g_ptr_array_ref(own_grid->extents);
+  layer->in_place = FALSE;
+  start_revision(layer);
+  oz_own_grid_free(own_grid);
+  return TRUE;
+}
+
+size_t oz_own_grid_get_size(const OzOwnGrid *own_grid) {
+  return oz_rle_mask_get_size(own_grid->packed);
+}
+
+void oz_own_grid_free(OzOwnGrid *own_grid) {
+  oz_mask_unref(own_grid->model);
+  g_clear_pointer(&own_grid->packed, oz_rle_mask_free);
+  g_ptr_array_unref(own_grid->extents);
+  g_free(own_grid);
+}
+
+OzLabelChange oz_mask_layer_write(OzMaskLayer *layer, int frame, const GArray *runs) {
+  const int *size = layer->image->grid.size;
+  guint16 *labels = layer->mask->labels[frame];
+  OzLabelChange change = {
+      layer, frame, {size[0], size[1], size[2]}, {0}, (const OzRun *)runs->data, runs->len};
+  for (guint i = 0; i < runs->len; i++) {
+    const OzRun run = change.runs[i];
+    oz_runs_read_ahead(change.runs, runs->len, i, labels);
+    const size_t row = run.start / size[0];
+    const int voxel[3] = {(int)(run.start % size[0]), (int)(row % size[1]), (int)(row / size[1])};
+    for (size_t n = 0; n < run.length; n++)
+      labels[run.start + n] = run.to;
+    for (int axis = 0; axis < 3; axis++) {
+      const int last = voxel[axis] + (axis == 0 ? (int)run.length - 1 : 0);
+      change.first[axis] = MIN(change.first[axis], voxel[axis]);
+      change.last[axis] = MAX(change.last[axis], last);
+    }
+  }
+  oz_label_stats_follow(layer->extents->pdata[frame], layer->mask, frame, runs);
+  oz_rle_mask_touch(layer->packed, frame, runs);
+  start_revision(layer);
+  layer->content = layer->revision;
+  layer->unsaved = TRUE;
+  oz_mask_layer_drop_empty_warning(layer);
+  return change;
+}
+
+void oz_mask_layer_drop_frame(OzMaskLayer *layer, int frame) {
+  g_clear_pointer(&layer->mask->labels[frame], g_free);
+  start_revision(layer);
+}
+
+void oz_mask_layer_swap_description(OzMaskLayer *layer, OzDescription *description) {
+  const OzDescription wanted = *description;
+  *description = (OzDescription){.origin = layer->mask->origin, .content = layer->content};
+  if (wanted.structures != NULL) {
+    description->structures = layer->mask->structures;
+    layer->mask->structures = wanted.structures;
+    if (!is_on_image(layer)) {
+      g_ptr_array_unref(layer->on_image->structures);
+      layer->on_image->structures = g_ptr_array_ref(wanted.structures);
+    }
+  }
+  if (wanted.locked != NULL) {
+    description->locked = layer->locked;
+    layer->locked = wanted.locked;
+  }
+  layer->mask->origin = layer->on_image->origin = wanted.origin;
+  layer->content = wanted.content;
+  /* Names given to a truth are for reading it, and no work that its file lacks. */
+  layer->unsaved = layer->role == OZ_ROLE_MASK && layer->content != layer->saved_content;
+  start_revision(layer);
+}
+
+void oz_description_clear(OzDescription *description) {
+  g_clear_pointer(&description->structures, g_ptr_array_unref);
+  g_clear_pointer(&description->locked, g_array_unref);
+}
+
+void oz_mask_layer_shelve(OzMaskLayer *layer) {
+  oz_rle_mask_refresh(layer->packed, layer->mask);
+  OzMask *mask = oz_mask_new_like(layer->mask);
+  set_masks(layer, mask,
+            is_on_image(layer) ? oz_mask_ref(mask) : oz_mask_new_like(layer->on_image));
+}
+
+gboolean oz_mask_layer_unshelve(OzMaskLayer *layer, GError **error) {
+  if (!oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(layer->path)))
+    oz_mask_layer_mark_unsaved(layer);
+  return expand_masks(layer, error);
+}
+
+size_t oz_mask_layer_get_shelved_size(const OzMaskLayer *layer) {
+  return oz_rle_mask_get_size(layer->packed) +
+         (is_on_image(layer) ? 0 : oz_rle_mask_get_size(layer->packed_on_image));
+}

@@ -1,0 +1,28 @@
+/* Whether a structure is cut off by one of its mask's limits: the scan's edge, a gap of missing
+ * slices, or the box that a model labelled. docs/measuring.md has the rule. */
+#pragma once
+
+#include "engine/labels/oz-rasterize.h"
+
+/* The flag in JSON and CSV. */
+#define OZ_CUT_OFF_KEY "cut_off"
+
+/* For each of the G_MAXUINT16 + 1 labels, whether it is cut off in this frame. Reads only the
+ * voxels at the limits. Free with g_free(). */
+guint8 *oz_cut_off_find(const OzMask *mask, int frame);
+
+/* The same of one label's voxels between two corners, such as those of a lesion. */
+gboolean oz_cut_off_test(const OzMask *mask, int frame, guint16 label, const int first[3],
+                         const int last[3]);
+
+/* For the layers of one file: makes their grid a limit, unless it was cropped to their labels. */
+void oz_cut_off_limit_to_grid(OzMask *const *layers, guint n_layers);
+
+/* Takes a formatted volume or diameter, and puts "≥" before it if it is cut off. */
+char *oz_cut_off_mark(char *figure, gboolean is_cut_off);
+
+/* For a column of notes: "cut off", or the empty string. */
+const char *oz_cut_off_note(gboolean is_cut_off);
+
+/* A sentence that says what these marks mean. */
+const char *oz_cut_off_explain(void);

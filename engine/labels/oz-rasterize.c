@@ -1,0 +1,211 @@
+#include "engine/labels/oz-rasterize.h"
+
+#include <math.h>
+
+/* A voxel at exactly the radius is inside, whatever the rounding of the header. */
+#define SLACK (1 + 1e-5)
+
+OzBox oz_box_of_grid(const OzGrid *grid) {
+  return (OzBox){{0, 0, 0}, {grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1}};
+}
+
+/* How many voxels along an axis a ball reaches; on a sheared grid, more than its spacing says. */
+static double reach(const OzGrid *grid, int axis, double mm) {
+  const OzGrid patient = {.affine = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+  double map[3][4];
+  oz_grid_map(&patient, grid, map);
+  return mm * SLACK * hypot(hypot(map[axis][0], map[axis][1]), map[axis][2]);
+}
+
+void oz_box_widen(OzBox *box, const OzGrid *grid, double mm) {
+  for (int axis = 0; axis < 3; axis++) {
+    const double voxels = floor(reach(grid, axis, mm));
+    box->first[axis] = (int)fmax(box->first[axis] - voxels, 0);
+    box->last[axis] = (int)fmin(box->last[axis] + voxels, grid->size[axis] - 1);
+  }
+}
+
+/* Of two steps on the grid, in square millimetres. */
+static double dot(const OzGrid *grid, const double a[3], const double b[3]) {
+  double sum = 0;
+  for (int row = 0; row < 3; row++) {
+    const double *m = grid->affine[row];
+    sum += (m[0] * a[0] + m[1] * a[1] + m[2] * a[2]) * (m[0] * b[0] + m[1] * b[1] + m[2] * b[2]);
+  }
+  return sum;
+}
+
+static const double along_row[3] = {1, 0, 0};
+
+/* Where a x² + 2 b x + c is not positive, for a that is not negative. */
+static gboolean solve(double a, double b, double c, double range[2]) {
+  if (a < 1e-12) {
+    range[0] = -INFINITY;
+    range[1] = INFINITY;
+    return c <= 0;
+  }
+  const double discriminant = b * b - a * c;
+  if (discriminant < 0)
+    return FALSE;
+  range[0] = (-b - sqrt(discriminant)) / a;
+  range[1] = (-b + sqrt(discriminant)) / a;
+  return TRUE;
+}
+
+gboolean oz_ball_cut_row(const OzGrid *grid, const double centre[3], double radius, int j, int k,
+                         double range[2]) {
+  const double offset[3] = {-centre[0], j - centre[1], k - centre[2]};
+  radius *= SLACK;
+  return solve(dot(grid, along_row, along_row), dot(grid, along_row, offset),
+               dot(grid, offset, offset) - radius * radius, range);
+}
+
+/* The same for the cylinder between two points. */
+static gboolean cylinder_cut_row(const OzGrid *grid, const double start[3], const double end[3],
+                                 double radius, int j, int k, double range[2]) {
+  const double way[3] = {end[0] - start[0], end[1] - start[1], end[2] - start[2]};
+  const double offset[3] = {-start[0], j - start[1], k - start[2]};
+  const double length = sqrt(dot(grid, way, way));
+  if (length < 1e-9)
+    return FALSE;
+  /* Place x lies `at + x * slope` millimetres along the way. */
+  const double at = dot(grid, offset, way) / length, slope = dot(grid, along_row, way) / length;
+  const double from_middle = at - length / 2;
+  double between[2];
+  radius *= SLACK;
+  if (!solve(slope * slope, slope * from_middle, at * (at - length), between) ||
+      !solve(dot(grid, along_row, along_row) - slope * slope,
+             dot(grid, along_row, offset) - slope * at,
+             dot(grid, offset, offset) - at * at - radius * radius, range))
+    return FALSE;
+  range[0] = MAX(range[0], between[0]);
+  range[1] = MIN(range[1], between[1]);
+  return range[0] <= range[1];
+}
+
+/* Where the way itself lies in the row's voxels. */
+static gboolean way_cut_row(const double start[3], const double end[3], int j, int k,
+                            double range[2]) {
+  const int row[3] = {0, j, k};
+  double enters = 0, leaves = 1;
+  for (int axis = 1; axis < 3; axis++) {
+    const double step = end[axis] - start[axis], edge = row[axis] - 0.5 - start[axis];
+    if (step == 0 && floor(start[axis] + 0.5) != row[axis])
+      return FALSE;
+    if (step != 0) {
+      enters = MAX(enters, MIN(edge / step, (edge + 1) / step));
+      leaves = MIN(leaves, MAX(edge / step, (edge + 1) / step));
+    }
+  }
+  const double a = start[0] + enters * (end[0] - start[0]);
+  const double b = start[0] + leaves * (end[0] - start[0]);
+  range[0] = floor(MIN(a, b) + 0.5);
+  range[1] = floor(MAX(a, b) + 0.5);
+  return enters <= leaves;
+}
+
+static void include(double all[2], const double range[2]) {
+  all[0] = MIN(all[0], range[0]);
+  all[1] = MAX(all[1], range[1]);
+}
+
+/* The shape is convex, so it meets a row in one piece. */
+static void stroke_cut_row(const OzGrid *grid, const double start[3], const double end[3],
+                           double radius, int j, int k, double all[2]) {
+  double range[2];
+  all[0] = INFINITY;
+  all[1] = -INFINITY;
+  if (oz_ball_cut_row(grid, start, radius, j, k, range))
+    include(all, range);
+  if (oz_ball_cut_row(grid, end, radius, j, k, range))
+    include(all, range);
+  if (cylinder_cut_row(grid, start, end, radius, j, k, range))
+    include(all, range);
+  if (way_cut_row(start, end, j, k, range))
+    include(all, range);
+}
+
+static OzBox box_of_stroke(const OzBrush *brush, const OzGrid *grid, int normal,
+                           const double start[3], const double end[3]) {
+  OzBox box;
+  for (int axis = 0; axis < 3; axis++) {
+    const double margin =
+        axis != normal || brush->sphere ? reach(grid, axis, brush->diameter / 2) : 0;
+    const double first = floor(MIN(start[axis], end[axis]) - margin + 0.5);
+    const double last = floor(MAX(start[axis], end[axis]) + margin + 0.5);
+    box.first[axis] = (int)CLAMP(first, 0, grid->size[axis]);
+    box.last[axis] = (int)CLAMP(last, -1, grid->size[axis] - 1);
+  }
+  return box;
+}
+
+/* `values` has room for the run. */
+static void add_within_range(GArray *plan, OzRun run, const OzBrush *brush, const OzVoxels *frame,
+                             float *values) {
+  const float low = (float)brush->low, high = (float)brush->high;
+  oz_voxels_read(frame, (ptrdiff_t)run.start, 1, (int)run.length, values);
+  for (size_t i = 0, end; i < run.length; i = end + 1) {
+    for (end = i; end < run.length && values[end] >= low && values[end] <= high;)
+      end++;
+    if (end > i)
+      oz_runs_add(plan, run.start + i, end - i, run.from, run.to);
+  }
+}
+
+GArray *oz_brush_plan(const OzBrush *brush, const OzGrid *grid, const OzVoxels *frame, int axis,
+                      const double start[3], const double end[3], guint16 from, guint16 to) {
+  GArray *plan = oz_runs_new();
+  g_autofree float *values = g_new0(float, grid->size[0]);
+  const OzBox box = box_of_stroke(brush, grid, axis, start, end);
+  for (int k = box.first[2]; k <= box.last[2]; k++) {
+    for (int j = box.first[1]; j <= box.last[1]; j++) {
+      double range[2];
+      stroke_cut_row(grid, start, end, brush->diameter / 2, j, k, range);
+      const double first = fmax(ceil(range[0]), box.first[0]);
+      const double last = fmin(floor(range[1]), box.last[0]);
+      if (first > last)
+        continue;
+      OzRun run = {oz_row_start(grid, j, k) + (size_t)first, (guint32)(last - first + 1), from, to};
+      if (brush->limited)
+        add_within_range(plan, run, brush, frame, values);
+      else
+        g_array_append_val(plan, run);
+    }
+  }
+  return plan;
+}
+
+/* For each voxel of the line at `v`, how the winding number changes on reaching it. */
+static void cross_line(const double (*corners)[3], guint n_corners, int u_axis, int v_axis, int v,
+                       int width, int *turns) {
+  memset(turns, 0, (width + 1) * sizeof *turns);
+  for (guint i = 0; i < n_corners; i++) {
+    const double *a = corners[i], *b = corners[(i + 1) % n_corners];
+    if ((a[v_axis] <= v) == (b[v_axis] <= v))
+      continue;
+    const double t = (v - a[v_axis]) / (b[v_axis] - a[v_axis]);
+    const double u = ceil(a[u_axis] + t * (b[u_axis] - a[u_axis]));
+    turns[(int)CLAMP(u, 0, width)] += a[v_axis] <= v ? 1 : -1;
+  }
+}
+
+GArray *oz_polygon_plan(const OzGrid *grid, int axis, const double (*corners)[3], guint n_corners,
+                        guint16 from, guint16 to) {
+  GArray *plan = oz_runs_new();
+  const int u_axis = axis == 0 ? 1 : 0, v_axis = axis == 2 ? 1 : 2, width = grid->size[u_axis];
+  g_autofree int *turns = g_new(int, width + 1);
+  for (int v = 0; n_corners >= 3 && v < grid->size[v_axis]; v++) {
+    cross_line(corners, n_corners, u_axis, v_axis, v, width, turns);
+    int voxel[3];
+    voxel[axis] = (int)lround(corners[0][axis]);
+    voxel[v_axis] = v;
+    for (int u = 0, winding = 0; u < width; u++) {
+      winding += turns[u];
+      voxel[u_axis] = u;
+      if (winding != 0)
+        oz_runs_add(plan, oz_row_start(grid, voxel[1], voxel[2]) + voxel[0], 1, from, to);
+    }
+  }
+  oz_runs_tidy(plan, grid->size[0]);
+  return plan;
+}

@@ -1,0 +1,43 @@
+/* The voxels of one label, as runs. A region is a small copy that never changes, so measuring and
+ * meshing can go on while the label map is edited. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "engine/volume/oz-grid.h"
+
+/* Voxels (x, y, z) to (x + length - 1, y, z) of the grid. */
+typedef struct {
+  guint16 x, y, z, length;
+} OzRegionRun;
+
+typedef struct {
+  guint16 label;
+  OzGrid grid;
+  GArray *runs; /* OzRegionRun, in the order of storage; never empty */
+  size_t n_voxels;
+  int low[3], high[3]; /* the corner voxels of its box */
+} OzRegion;
+
+/* An OzRegion for each label in use, by rising number; none when `labels` is NULL. Reads every
+ * voxel. Refuses a map that is mostly noise, as its runs would outgrow it. */
+GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellable *cancellable,
+                           GError **error);
+
+/* The parts of a region whose voxels meet at a face, an edge or a corner, each an OzRegion. */
+GPtrArray *oz_region_split(const OzRegion *region);
+
+/* Its voxel that is nearest to a place in patient space, as one of `grid` or beside that. */
+void oz_region_find_nearest(const OzRegion *region, const double place[3], const OzGrid *grid,
+                            int voxel[3]);
+
+double oz_region_volume_ml(const OzRegion *region);
+gboolean oz_region_equal(const OzRegion *a, const OzRegion *b);
+OzRegion *oz_region_ref(OzRegion *region);
+void oz_region_unref(OzRegion *region);
+
+static inline const OzRegionRun *oz_region_run(const OzRegion *region, guint index) {
+  return &g_array_index(region->runs, OzRegionRun, index);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzRegion, oz_region_unref)

@@ -1,0 +1,15 @@
+engine_sources += files(
+  'oz-ambient-occlusion.c',
+  'oz-callouts.c',
+  'oz-camera.c',
+  'oz-caption-anchors.c',
+  'oz-mesh-cells.c',
+  'oz-mesh-march.c',
+  'oz-mesh-set.c',
+  'oz-mesh-smooth.c',
+  'oz-mesh.c',
+  'oz-render-3d-raster.c',
+  'oz-render-3d.c',
+  'oz-scene-3d.c',
+  'oz-stl.c',
+)

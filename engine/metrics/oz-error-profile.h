@@ -1,0 +1,42 @@
+/* How many voxels a mask has wrong in each slice, along each axis of the grid. */
+#pragma once
+
+#include "engine/metrics/oz-compare.h"
+
+typedef enum {
+  OZ_ERROR_CLASS_MISSED,   /* only the truth has a structure there */
+  OZ_ERROR_CLASS_EXTRA,    /* only the mask has */
+  OZ_ERROR_CLASS_CONFUSED, /* they have different ones */
+  OZ_N_FAULTS,
+} OzErrorClass;
+
+typedef struct {
+  OzGrid grid;
+  guint16 *paired[OZ_N_ROLES];       /* as a comparison's */
+  guint32 (*counts[3])[OZ_N_FAULTS]; /* by axis, slice and fault */
+} OzErrorProfile;
+
+/* Copies `paired`. The counts start at 0. */
+OzErrorProfile *oz_error_profile_new(const OzGrid *grid, guint16 *const paired[OZ_N_ROLES]);
+void oz_error_profile_free(OzErrorProfile *self);
+
+/* Reads every voxel of two label maps on its grid. */
+void oz_error_profile_count(OzErrorProfile *self, const guint16 *mask, const guint16 *truth,
+                            GCancellable *cancellable);
+
+/* After an edit of the mask. */
+void oz_error_profile_follow(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
+                             const guint16 *truth);
+
+/* Of all faults. */
+guint32 oz_error_profile_total(const OzErrorProfile *self, int axis, int slice);
+
+/* The slice with the most faults, of those whose entry in `skipped` is 0; -1 when none has any.
+ * `skipped` can be NULL. */
+int oz_error_profile_find_worst(const OzErrorProfile *self, int axis, const guint8 *skipped);
+
+/* The middle of a slice's longest line of wrong voxels. FALSE when it has none. */
+gboolean oz_error_profile_locate(const OzErrorProfile *self, const guint16 *mask,
+                                 const guint16 *truth, int axis, int slice, int voxel[3]);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzErrorProfile, oz_error_profile_free)

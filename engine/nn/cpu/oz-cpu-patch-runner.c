@@ -1,0 +1,124 @@
+/* Patches on the CPU. All threads work on one patch, so that more of them need no more memory. */
+#include <omp.h>
+#include <sys/mman.h>
+
+#include "engine/nn/cpu/oz-cpu-private.h"
+
+/* More would wait for memory and for each other. */
+#define MAX_THREADS 64
+/* Less is done before the other threads have woken, above all on a busy machine. */
+#define LEAST_SHARED_WORK 4e6
+#define HUGE_PAGE (2 << 20)
+
+typedef struct {
+  size_t (*conv_scratch_count)(const OzNode *node, OzTensorShape input);
+  void (*conv)(const OzCpuCall *call, float *scratch);
+  void (*norm)(const OzCpuCall *call, float *scratch);
+  void (*pool)(const OzCpuCall *call);
+} Form;
+
+#define FORM(lanes)                                                                                \
+  (Form) {                                                                                         \
+    oz_cpu_shared_conv_scratch_count_##lanes, oz_cpu_shared_conv_##lanes,                          \
+        oz_cpu_shared_norm_##lanes, oz_cpu_shared_pool_##lanes                                     \
+  }
+
+struct _OzPatchRunner {
+  OzGraph *const *graphs;
+  Form form;
+  int n_threads;
+  void *memory;
+  float *arena, *team_scratch, *scratch;
+  size_t scratch_count; /* of each thread */
+  double work;
+};
+
+/* ORGANZA_LANES lets the tests and benchmarks try what a narrower processor would run. */
+static Form choose_form(void) {
+#ifdef __x86_64__
+  const char *limit = g_getenv("ORGANZA_LANES");
+  const gint64 most = limit != NULL ? g_ascii_strtoll(limit, NULL, 10) : G_MAXINT;
+  if (most >= 16 && __builtin_cpu_supports("avx512f"))
+    return FORM(16);
+  if (most >= 8 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return FORM(8);
+#endif
+  return FORM(4);
+}
+
+/* Roughly, in multiplications, for progress. */
+static double work_of(const OzNode *node) {
+  const double per_output = node->op == OZ_OP_CONV && !node->conv.transposed
+                                ? (double)node->n_weights / node->shape.channels / 4
+                                : 0;
+  return (double)oz_shape_count(node->shape) * (per_output + 40);
+}
+
+OzPatchRunner *oz_cpu_open_patches(OzGraph *const *graphs, int count, OzDeviceInfo *device,
+                                   GError **error) {
+  const OzGraph *graph = graphs[0];
+  OzPatchRunner runner = {.graphs = graphs,
+                          .form = choose_form(),
+                          .n_threads = MIN(omp_get_max_threads(), MAX_THREADS)};
+  size_t team_count = 0;
+  for (const OzNode *node = graph->nodes + 1; node < graph->nodes + graph->n_nodes; node++) {
+    runner.work += work_of(node);
+    team_count = MAX(team_count, oz_cpu_norm_scratch_count(node->shape));
+    if (node->op == OZ_OP_CONV) {
+      const size_t needed = runner.form.conv_scratch_count(node, graph->nodes[node->a].shape);
+      runner.scratch_count = MAX(runner.scratch_count, (needed / OZ_PANEL + 1) * OZ_PANEL);
+    }
+  }
+  const size_t bytes =
+      (graph->arena_size + team_count + runner.n_threads * runner.scratch_count) * sizeof(float);
+  if ((runner.memory = oz_cpu_alloc(bytes + HUGE_PAGE, error)) == NULL)
+    return NULL;
+  /* A tile's rows and planes lie far apart, each in another small page. */
+  runner.arena = (float *)((char *)runner.memory + -(uintptr_t)runner.memory % HUGE_PAGE);
+  madvise(runner.arena, bytes, MADV_HUGEPAGE);
+  runner.team_scratch = runner.arena + graph->arena_size;
+  runner.scratch = runner.team_scratch + team_count;
+  oz_cpu_describe(device, runner.n_threads);
+  return g_memdup2(&runner, sizeof runner);
+}
+
+void oz_cpu_close_patches(OzPatchRunner *runner) {
+  free(runner->memory);
+  g_free(runner);
+}
+
+static void run_node(const OzPatchRunner *runner, const OzCpuCall *call) {
+#pragma omp parallel num_threads(runner->n_threads) if (work_of(call->node) > LEAST_SHARED_WORK)
+  {
+    if (call->node->op == OZ_OP_CONV)
+      runner->form.conv(call, runner->scratch + omp_get_thread_num() * runner->scratch_count);
+    else if (call->node->op == OZ_OP_INSTANCE_NORM)
+      runner->form.norm(call, runner->team_scratch);
+    else
+      runner->form.pool(call);
+  }
+}
+
+gboolean oz_cpu_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
+                          GError **error) {
+  const OzGraph *graph = runner->graphs[patch->graph];
+  const OzNode *nodes = graph->nodes;
+  double done = 0;
+  for (const OzNode *node = nodes + 1; node < nodes + graph->n_nodes; node++) {
+    if (g_cancellable_set_error_if_cancelled(patch->cancellable, error))
+      return FALSE;
+    OzCpuCall call = {.node = node,
+                      .a_shape = nodes[node->a].shape,
+                      .a = node->a == OZ_INPUT ? patch->input
+                                               : runner->arena + nodes[node->a].offset,
+                      .out = runner->arena + node->offset};
+    if (node->b != OZ_NO_TENSOR)
+      call.b = node->b == OZ_INPUT ? patch->input : runner->arena + nodes[node->b].offset;
+    run_node(runner, &call);
+    done += work_of(node);
+    if (patch->progress != NULL)
+      patch->progress(done / runner->work, patch->progress_data);
+  }
+  *output = (OzPatchOutput){.singles = runner->arena + nodes[graph->n_nodes - 1].offset};
+  return TRUE;
+}

@@ -1,0 +1,4 @@
+engine_sources += files(
+  'oz-atomic-file.c',
+  'oz-program.c',
+)

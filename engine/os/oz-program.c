@@ -1,0 +1,56 @@
+#include "config.h"
+
+#include "engine/os/oz-program.h"
+
+#include <libintl.h>
+#include <locale.h>
+
+/* The tests lie this many names below the build folder. */
+#define DEEPEST_PROGRAM 3
+
+void oz_program_init(void) {
+  g_autofree char *translations = oz_program_folder("po", OZ_LOCALE_DIR);
+  setlocale(LC_ALL, "");
+  bindtextdomain(GETTEXT_PACKAGE, translations);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  textdomain(GETTEXT_PACKAGE);
+}
+
+static char *find_build_folder(const char *program) {
+  g_autofree char *path = g_strdup(program);
+  for (int level = 0; level < DEEPEST_PROGRAM; level++) {
+    g_autofree char *child = g_steal_pointer(&path);
+    path = g_path_get_dirname(child);
+    g_autofree char *marker = g_build_filename(path, "organza-uninstalled", NULL);
+    if (g_file_test(marker, G_FILE_TEST_EXISTS))
+      return g_steal_pointer(&path);
+  }
+  return NULL;
+}
+
+/* An installation can be moved as a whole. A program that was copied out of one stays with the
+ * prefix that it was built for. */
+static char *find_prefix(const char *program) {
+  const char *const places[] = {"/" OZ_BIN_DIR, "/" OZ_BACKEND_DIR};
+  g_autofree char *folder = g_path_get_dirname(program);
+  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    if (!g_str_has_suffix(folder, places[i]))
+      continue;
+    g_autofree char *prefix = g_strndup(folder, strlen(folder) - strlen(places[i]) + 1);
+    g_autofree char *backends = g_canonicalize_filename(OZ_BACKEND_DIR, prefix);
+    if (g_file_test(backends, G_FILE_TEST_IS_DIR))
+      return g_steal_pointer(&prefix);
+  }
+  return g_strdup(OZ_PREFIX);
+}
+
+char *oz_program_folder(const char *in_build, const char *installed) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  if (program == NULL)
+    return g_canonicalize_filename(installed, OZ_PREFIX);
+  g_autofree char *build = find_build_folder(program);
+  if (build != NULL)
+    return g_build_filename(build, in_build, NULL);
+  g_autofree char *prefix = find_prefix(program);
+  return g_canonicalize_filename(installed, prefix);
+}

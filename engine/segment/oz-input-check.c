@@ -1,0 +1,125 @@
+/* Whether an image is of the kind that a model expects. */
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "engine/base/oz-error.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/segment/oz-segment.h"
+#include "engine/segment/patches/oz-sliding-window.h"
+#include "engine/segment/slices/oz-preprocess.h"
+
+#define SAMPLES 20000
+
+/* In Hounsfield units, every view of a body has fat or air below the first, even when it was
+ * clipped to a liver window, and little that is as dense as the third among what is not air. */
+#define FAT_HU (-25)
+#define AIR_HU (-500)
+#define BONE_HU 700
+#define LEAST_FAT_OR_AIR 0.02
+#define MOST_BONE 0.4
+#define LEAST_RANGE_HU 100
+/* A spline that resamples MR undershoots 0 beside bright tissue, but seldom by this share of the
+ * mean positive value. */
+#define RINGING 0.15
+
+typedef enum { HOUNSFIELD, TOO_NARROW, TOO_BRIGHT } Values;
+
+static Values judge_values(const OzImage *image) {
+  if (image->max - image->min < LEAST_RANGE_HU)
+    return TOO_NARROW;
+  /* Steps of the golden ratio spread evenly, whatever the lengths of rows and slices. */
+  const double count = (double)oz_grid_count(&image->grid), golden = (sqrt(5) - 1) / 2;
+  g_autofree float *values = g_new(float, SAMPLES);
+  double positive_sum = 0;
+  int positive = 0, dark = 0, solid = 0, bone = 0;
+  for (int i = 0; i < SAMPLES; i++) {
+    oz_voxels_read(&image->voxels, (ptrdiff_t)(fmod(i * golden, 1) * count), 1, 1, &values[i]);
+    if (values[i] > 0 && isfinite(values[i])) {
+      positive_sum += values[i];
+      positive++;
+    }
+  }
+  const double darkest_tissue = fmin(FAT_HU, -RINGING * positive_sum / MAX(positive, 1));
+  for (int i = 0; i < SAMPLES; i++) {
+    dark += values[i] < darkest_tissue;
+    solid += values[i] > AIR_HU;
+    bone += values[i] > BONE_HU;
+  }
+  return dark >= LEAST_FAT_OR_AIR * SAMPLES && bone <= MOST_BONE * solid ? HOUNSFIELD : TOO_BRIGHT;
+}
+
+static gboolean check_ct(const OzImage *image, GError **error) {
+  const Values values = judge_values(image);
+  if (values == TOO_NARROW)
+    return oz_fail(error, OZ_ERROR_MISMATCH,
+                   _("The model needs CT in Hounsfield units, but this image’s values run only "
+                     "from %g to %g, as if they had been rescaled"),
+                   image->min, image->max);
+  return values == HOUNSFIELD ||
+         oz_fail(error, OZ_ERROR_MISMATCH,
+                 _("The model needs CT in Hounsfield units, but this image’s values (%g to %g) "
+                   "are not those of air, fat and soft tissue. It may be MR, or a rescaled CT"),
+                 image->min, image->max);
+}
+
+gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error) {
+  const char *wanted = model->preprocessing.modality;
+  if (wanted == NULL)
+    return TRUE;
+  /* Programs that convert files write "OT", for "other". */
+  const gboolean is_stated = image->modality != NULL && !g_str_equal(image->modality, "OT");
+  if (is_stated && !g_str_equal(image->modality, wanted))
+    return oz_fail(error, OZ_ERROR_MISMATCH, _("The model needs %s, but this image is %s"), wanted,
+                   image->modality);
+  if (g_str_equal(wanted, "CT"))
+    return check_ct(image, error);
+  return is_stated || judge_values(image) != HOUNSFIELD ||
+         oz_fail(error, OZ_ERROR_MISMATCH,
+                 _("The model needs %s, but this image’s values (%g to %g) are those of a CT"),
+                 wanted, image->min, image->max);
+}
+
+/* From 0, for a model that does not suit, to 1. */
+static double fit(const OzModel *model, const OzImage *image) {
+  const OzPreprocessing *settings = &model->preprocessing;
+  if (!oz_model_check_input(model, image, NULL))
+    return 0;
+  if (settings->modality == NULL)
+    return 0.01;
+  /* Plans say nothing of what a model is for. */
+  if (model->plans != NULL)
+    return 0.02;
+  const OzAxes axes = oz_preprocess_axes(&image->grid, model);
+  if (settings->acquired_planes)
+    return axes.spacing[2] >= 2 * axes.spacing[0] ? 1 : 0;
+  if (settings->percentiles)
+    return 1;
+  /* A CT that was clipped to a window shows less than a model with a wider one needs. */
+  const double shown =
+      fmin(image->max, settings->window[1]) - fmax(image->min, settings->window[0]);
+  return round(20 * shown / (settings->window[1] - settings->window[0])) / 20;
+}
+
+int oz_model_suggest(const GPtrArray *models, const OzImage *image) {
+  int best = -1;
+  double best_fit = 0;
+  for (guint i = 0; i < models->len; i++) {
+    double this_fit = fit(models->pdata[i], image);
+    if (this_fit > best_fit) {
+      best = (int)i;
+      best_fit = this_fit;
+    }
+  }
+  return best;
+}
+
+gboolean oz_model_get_patch_mm(const OzModel *model, const OzGrid *grid, double mm[3]) {
+  const OzPlans *plans = model->plans;
+  if (plans == NULL)
+    return FALSE;
+  const OzAxes axes = oz_sliding_window_axes(grid, model);
+  for (int axis = 0; axis < 3; axis++)
+    mm[axes.grid_axis[axis]] =
+        plans->patch[axis] * (plans->spacing[axis] > 0 ? plans->spacing[axis] : axes.spacing[axis]);
+  return TRUE;
+}

@@ -1,0 +1,180 @@
+#include "config.h"
+
+#include "engine/segment/oz-model-install.h"
+
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <glob.h>
+
+#include "engine/base/oz-error.h"
+#include "engine/io/oz-io.h"
+#include "engine/models/oz-model-private.h"
+#include "engine/os/oz-atomic-file.h"
+#include "engine/os/oz-errno.h"
+#include "engine/os/oz-program.h"
+
+#define CHUNK_BYTES (1 << 20)
+
+/* Recognising */
+
+/* From one fold up to the folder of all results. */
+static gboolean holds_checkpoints(const char *folder) {
+  static const char *const levels[] = {"", "fold_*/", "*__*/fold_*/", "Dataset*/*__*/fold_*/"};
+  g_autoptr(GString) escaped = g_string_new(NULL);
+  for (const char *c = folder; *c != '\0'; c++)
+    g_string_append_printf(escaped, "%s%c", strchr("*?[\\", *c) != NULL ? "\\" : "", *c);
+  gboolean found = FALSE;
+  for (size_t i = 0; !found && i < G_N_ELEMENTS(levels); i++) {
+    g_autofree char *pattern = g_strconcat(escaped->str, "/", levels[i], "checkpoint_*.pth", NULL);
+    glob_t matches = {0};
+    found = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0;
+    globfree(&matches);
+  }
+  return found;
+}
+
+OzModelFileKind oz_model_install_recognise(const char *path) {
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return holds_checkpoints(path) ? OZ_MODEL_FILE_KIND_CHECKPOINT : OZ_MODEL_FILE_KIND_OTHER;
+  g_autofree char *lower = g_ascii_strdown(path, -1);
+  if (g_str_has_suffix(lower, OZ_MODEL_SUFFIX))
+    return OZ_MODEL_FILE_KIND_MODEL;
+  return g_str_has_suffix(lower, ".pth") || g_str_has_suffix(lower, ".pt") ||
+                 g_str_has_suffix(lower, "plans.json")
+             ? OZ_MODEL_FILE_KIND_CHECKPOINT
+             : OZ_MODEL_FILE_KIND_OTHER;
+}
+
+/* Places and names */
+
+static char *get_folder(OzModelLocation shelf) {
+  return shelf == OZ_MODEL_LOCATION_BUNDLED
+             ? oz_program_folder("data/models", OZ_MODEL_DIR)
+             : g_build_filename(g_get_user_data_dir(), "organza", "models", NULL);
+}
+
+static char *get_path(OzModelLocation shelf, const char *id) {
+  g_autofree char *folder = get_folder(shelf);
+  return g_strconcat(folder, "/", id, OZ_MODEL_SUFFIX, NULL);
+}
+
+OzModelLocation oz_model_install_find_id(const char *id) {
+  for (OzModelLocation shelf = OZ_MODEL_LOCATION_BUNDLED; shelf <= OZ_MODEL_LOCATION_OWN; shelf++) {
+    g_autofree char *path = get_path(shelf, id);
+    if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+      return shelf;
+  }
+  return OZ_MODEL_LOCATION_NONE;
+}
+
+OzModelLocation oz_model_install_find_model(const OzModel *model) {
+  g_autofree char *its_folder = g_path_get_dirname(model->card.path);
+  for (OzModelLocation shelf = OZ_MODEL_LOCATION_BUNDLED; shelf <= OZ_MODEL_LOCATION_OWN; shelf++) {
+    g_autofree char *folder = get_folder(shelf);
+    if (g_str_equal(folder, its_folder))
+      return shelf;
+  }
+  return OZ_MODEL_LOCATION_NONE;
+}
+
+char *oz_model_install_suggest_id(const char *path, gboolean is_free) {
+  g_autofree char *name = g_filename_display_basename(path);
+  char *suffix = strrchr(name, '.');
+  if (suffix != NULL && suffix != name && g_ascii_strcasecmp(suffix, OZ_MODEL_SUFFIX) == 0)
+    *suffix = '\0';
+  char *id = g_strdup(name);
+  for (int number = 2; is_free && oz_model_install_find_id(id) != OZ_MODEL_LOCATION_NONE;
+       number++) {
+    g_free(id);
+    id = g_strdup_printf("%s-%d", name, number);
+  }
+  return id;
+}
+
+/* Adding */
+
+static gboolean check_model(const char *path, GError **error) {
+  if (oz_model_install_recognise(path) == OZ_MODEL_FILE_KIND_CHECKPOINT) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED,
+            /* Translators: %s is a command. */
+            _("Organza runs nnU-Net models once they are converted. Convert the results folder "
+              "with “%s”, and add the file that this writes."),
+            "python -m training.convert_nnunet");
+    oz_error_name_file(error, path);
+    return FALSE;
+  }
+  g_autoptr(OzModel) model = oz_model_load_file(path, error);
+  return model != NULL;
+}
+
+static gboolean copy(const char *from, const char *to, const OzAddOptions *options,
+                     GCancellable *cancellable, GError **error) {
+  GStatBuf status;
+  if (g_stat(from, &status) != 0)
+    return oz_fail_errno(error, errno);
+  g_autoptr(GFile) source = g_file_new_for_path(from);
+  g_autoptr(GFileInputStream) input = g_file_read(source, cancellable, error);
+  g_autoptr(OzAtomicFile) output =
+      input != NULL ? oz_atomic_file_new(to, cancellable, error) : NULL;
+  if (output == NULL)
+    return FALSE;
+  g_autofree char *chunk = g_malloc(CHUNK_BYTES);
+  for (goffset done = 0;;) {
+    const gssize count =
+        g_input_stream_read(G_INPUT_STREAM(input), chunk, CHUNK_BYTES, cancellable, error);
+    if (count <= 0)
+      return count == 0 && oz_atomic_file_commit(output, error);
+    if (!oz_atomic_file_write(output, chunk, count, error))
+      return FALSE;
+    done += count;
+    if (options->progress != NULL)
+      options->progress((double)done / (double)MAX(status.st_size, done), options->progress_data);
+  }
+}
+
+/* Written straight to its name, the copy would follow a link there into the user's own file, and
+ * replace a model that had arrived meanwhile. */
+static gboolean install(const char *path, const char *target, const OzAddOptions *options,
+                        GCancellable *cancellable, GError **error) {
+  g_autofree char *folder = g_path_get_dirname(target), *unique = g_uuid_string_random();
+  if (g_mkdir_with_parents(folder, 0700) != 0)
+    return oz_fail_errno(error, errno);
+  g_autoptr(GFile) staged = g_file_new_build_filename(folder, unique, NULL);
+  g_autoptr(GFile) final = g_file_new_for_path(target);
+  if (copy(path, g_file_peek_path(staged), options, cancellable, error) &&
+      g_file_move(staged, final, options->replace ? G_FILE_COPY_OVERWRITE : G_FILE_COPY_NONE,
+                  cancellable, NULL, NULL, error))
+    return TRUE;
+  g_file_delete(staged, NULL, NULL);
+  return FALSE;
+}
+
+OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancellable *cancellable,
+                          GError **error) {
+  if (!check_model(path, error))
+    return NULL;
+  const OzModelLocation shelf = oz_model_install_find_id(options->id);
+  g_autofree char *target =
+      get_path(shelf == OZ_MODEL_LOCATION_NONE ? OZ_MODEL_LOCATION_OWN : shelf, options->id);
+  if (shelf != OZ_MODEL_LOCATION_NONE && oz_io_same_file(path, target))
+    return oz_model_describe_file(target, error);
+  if (shelf == OZ_MODEL_LOCATION_BUNDLED || (shelf == OZ_MODEL_LOCATION_OWN && !options->replace))
+    oz_fail_errno(error, EEXIST);
+  else if (install(path, target, options, cancellable, error))
+    return oz_model_describe_file(target, error);
+  oz_error_name_file(error, target);
+  return NULL;
+}
+
+gboolean oz_model_uninstall(const OzModel *model, GError **error) {
+  g_autoptr(GFile) file = g_file_new_for_path(model->card.path);
+  if (oz_model_install_find_model(model) != OZ_MODEL_LOCATION_OWN)
+    return oz_fail_errno(error, EPERM);
+  /* Whoever moved it there by hand may have no other copy. */
+  g_autoptr(GError) failure = NULL;
+  if (g_file_trash(file, NULL, &failure) ||
+      g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return FALSE;
+}

@@ -1,0 +1,151 @@
+#include "engine/segment/patches/oz-normalize.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "engine/base/oz-error.h"
+#include "engine/labels/oz-flood.h"
+#include "engine/labels/oz-runs.h"
+
+#define LEAST_DIVISOR 1e-8
+
+static void read_finite(const OzVoxels *voxels, ptrdiff_t first, ptrdiff_t stride, int count,
+                        float *values) {
+  oz_voxels_read(voxels, first, stride, count, values);
+  for (int i = 0; i < count; i++)
+    values[i] = fabsf(values[i]) <= FLT_MAX ? values[i] : 0;
+}
+
+static ptrdiff_t index_of(const OzGrid *grid, int i, int j, int k) {
+  return (ptrdiff_t)oz_row_start(grid, j, k) + i;
+}
+
+static gboolean is_zero(const OzVoxels *voxels, ptrdiff_t index) {
+  float value = 0;
+  read_finite(voxels, index, 1, 1, &value);
+  return value == 0;
+}
+
+OzBox oz_intensity_find_subject(const OzGrid *grid, OzVoxels voxels) {
+  const int *size = grid->size;
+  int first[3] = {size[0], size[1], size[2]}, last[3] = {-1, -1, -1};
+#pragma omp parallel for schedule(dynamic) reduction(min : first[:3]) reduction(max : last[:3])
+  for (int k = 0; k < size[2]; k++) {
+    for (int j = 0; j < size[1]; j++) {
+      int low[3] = {0, j, k}, high[3] = {size[0] - 1, j, k};
+      while (low[0] < size[0] && is_zero(&voxels, index_of(grid, low[0], j, k)))
+        low[0]++;
+      while (high[0] > low[0] && is_zero(&voxels, index_of(grid, high[0], j, k)))
+        high[0]--;
+      for (int axis = 0; low[0] < size[0] && axis < 3; axis++) {
+        first[axis] = MIN(first[axis], low[axis]);
+        last[axis] = MAX(last[axis], high[axis]);
+      }
+    }
+  }
+  if (last[0] < 0)
+    return oz_box_of_grid(grid);
+  return (OzBox){{first[0], first[1], first[2]}, {last[0], last[1], last[2]}};
+}
+
+typedef struct {
+  const OzGrid *grid;
+  OzVoxels voxels;
+  float *row;
+} Zeros;
+
+static void find_zeros_cb(gconstpointer data, const int first[3], int count, guint8 *open) {
+  const Zeros *zeros = data;
+  read_finite(&zeros->voxels, index_of(zeros->grid, first[0], first[1], first[2]), 1, count,
+              zeros->row);
+  for (int i = 0; i < count; i++)
+    open[i] = zeros->row[i] == 0;
+}
+
+guint8 *oz_intensity_find_holes(const OzGrid *grid, OzVoxels voxels, const OzBox *subject,
+                                GError **error) {
+  guint8 *holes = oz_try_alloc(oz_grid_count(grid), 1, error);
+  if (holes == NULL)
+    return NULL;
+  g_autofree float *row = g_new0(float, grid->size[0]);
+  const Zeros zeros = {grid, voxels, row};
+  g_autoptr(OzFlood) flood =
+      oz_flood_new(grid, subject, OZ_JOIN_FACES, find_zeros_cb, &zeros, NULL);
+  oz_flood_close_outside(flood, 3);
+  g_autoptr(GArray) runs = oz_runs_new();
+  while (oz_flood_take_next(flood, runs) > 0) {
+    for (guint i = 0; i < runs->len; i++)
+      memset(holes + g_array_index(runs, OzRun, i).start, 1, g_array_index(runs, OzRun, i).length);
+    g_array_set_size(runs, 0);
+  }
+  return holes;
+}
+
+typedef struct {
+  double count, sum, squares, min, max;
+} Moments;
+
+/* Of the values less `origin`. Slices are joined in order, so that threads change nothing. */
+static Moments find_moments(const OzGrid *grid, OzVoxels voxels, const OzBox *box,
+                            const guint8 *holes, double origin) {
+  const Moments none = {.min = INFINITY, .max = -INFINITY};
+  const int width = box->last[0] - box->first[0] + 1;
+  g_autofree Moments *slices = g_new0(Moments, grid->size[2]);
+#pragma omp parallel for schedule(dynamic)
+  for (int k = box->first[2]; k <= box->last[2]; k++) {
+    g_autofree float *row = g_new0(float, width);
+    Moments m = none;
+    for (int j = box->first[1]; j <= box->last[1]; j++) {
+      const ptrdiff_t start = index_of(grid, box->first[0], j, k);
+      read_finite(&voxels, start, 1, width, row);
+      for (int i = 0; i < width; i++) {
+        const double value = row[i] - origin;
+        if (holes == NULL || row[i] != 0 || holes[start + i])
+          m = (Moments){m.count + 1, m.sum + value, m.squares + value * value, MIN(m.min, value),
+                        MAX(m.max, value)};
+      }
+    }
+    slices[k] = m;
+  }
+  Moments all = none;
+  for (const Moments *m = slices + box->first[2]; m <= slices + box->last[2]; m++)
+    all = (Moments){all.count + m->count, all.sum + m->sum, all.squares + m->squares,
+                    MIN(all.min, m->min), MAX(all.max, m->max)};
+  return all;
+}
+
+gboolean oz_intensity_measure(const OzGrid *grid, OzVoxels voxels, const OzPlans *plans,
+                              OzIntensity *intensity, GError **error) {
+  *intensity = (OzIntensity){-FLT_MAX, FLT_MAX, 0, 1};
+  if (plans->normalisation == OZ_NORMALISE_FIXED)
+    *intensity = (OzIntensity){(float)plans->window[0], (float)plans->window[1], (float)plans->mean,
+                               (float)MAX(plans->deviation, LEAST_DIVISOR)};
+  if (plans->normalisation == OZ_NORMALISE_FIXED || plans->normalisation == OZ_NORMALISE_NONE)
+    return TRUE;
+
+  const OzBox box = oz_intensity_find_subject(grid, voxels);
+  g_autofree guint8 *holes = NULL;
+  if (plans->normalisation == OZ_NORMALISE_MASKED_Z_SCORE &&
+      (holes = oz_intensity_find_holes(grid, voxels, &box, error)) == NULL)
+    return FALSE;
+  const Moments plain = find_moments(grid, voxels, &box, holes, 0);
+  if (plans->normalisation == OZ_NORMALISE_RANGE) {
+    intensity->offset = (float)plain.min;
+    intensity->divisor = (float)MAX(plain.max - plain.min, LEAST_DIVISOR);
+  } else if (plain.count > 0) {
+    const double mean = plain.sum / plain.count;
+    const double variance = find_moments(grid, voxels, &box, holes, mean).squares / plain.count;
+    intensity->offset = (float)mean;
+    intensity->divisor = (float)MAX(sqrt(variance), LEAST_DIVISOR);
+  }
+  return TRUE;
+}
+
+void oz_intensity_read(const OzIntensity *intensity, const OzVoxels *voxels, const guint8 *holes,
+                       ptrdiff_t first, ptrdiff_t stride, int count, float *values) {
+  const OzIntensity scale = *intensity;
+  read_finite(voxels, first, stride, count, values);
+  for (int i = 0; i < count; i++)
+    if (holes == NULL || values[i] != 0 || holes[first + i * stride])
+      values[i] = (CLAMP(values[i], scale.low, scale.high) - scale.offset) / scale.divisor;
+}

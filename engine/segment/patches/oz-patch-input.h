@@ -1,0 +1,21 @@
+/* A scan as the network takes it: cropped, normalised and resampled. */
+#pragma once
+
+#include "engine/segment/patches/oz-sliding-window.h"
+#include "engine/segment/slices/oz-slice-inference.h"
+
+typedef struct {
+  float *values;
+  int size[3];
+  size_t stride[3];
+} OzPatchInput;
+
+gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const OzBox *subject,
+                             const OzSlidingWindow *layout, GError **error);
+void oz_patch_input_clear(OzPatchInput *source);
+
+/* Zeros lie around the scan. `mirror` has a bit for each axis along which the patch is reversed. */
+void oz_patch_input_cut(const OzPatchInput *source, const int start[3], const int patch[3],
+                        guint mirror, float *out);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzPatchInput, oz_patch_input_clear)

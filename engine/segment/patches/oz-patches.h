@@ -1,8 +1,0 @@
-/* Takes one scan through a model with plans, as nnU-Net's predictor does. */
-#pragma once
-
-#include "segment/oz-stream.h"
-
-/* From one frame's voxels to its labels, on a runner of the job's model. */
-gboolean oz_patches_label_frame(const OzBackend *backend, OzPatchRunner *runner,
-                                const OzFrameJob *job, GError **error);

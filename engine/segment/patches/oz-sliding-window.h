@@ -1,0 +1,36 @@
+/* Where a model's patches lie over a scan. Axes are the network's: depth, rows, columns. */
+#pragma once
+
+#include "engine/labels/oz-rasterize.h"
+#include "engine/models/oz-model-private.h"
+
+/* Fewer values than this are not worth waking other threads for. */
+#define OZ_LEAST_SHARED 100000
+
+/* The patches along one axis. */
+typedef struct {
+  int count;
+  int *starts;    /* negative where a small scan lies in the middle of its one patch */
+  float *weights; /* [patch][place in it]; those of all patches on a voxel add up to 1 */
+} OzWindows;
+
+typedef struct {
+  OzAxes scan; /* cropped to its subject */
+  int size[3]; /* once resampled */
+  double spacing[3];
+  OzWindows windows[3];
+  /* The axis along which the fewest scores need be held at a time, and then the other two. */
+  int sweep[3];
+} OzSlidingWindow;
+
+/* The whole grid in the network's order, whatever order it is stored in. */
+OzAxes oz_sliding_window_axes(const OzGrid *grid, const OzModel *model);
+
+OzSlidingWindow *oz_sliding_window_new(const OzGrid *grid, const OzBox *subject,
+                                       const OzModel *model, GError **error);
+void oz_sliding_window_free(OzSlidingWindow *layout);
+
+/* The axis that is resampled apart on the way from one spacing to another, or -1. */
+int oz_sliding_window_thick_axis(OzThickSlices rule, const double from[3], const double to[3]);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzSlidingWindow, oz_sliding_window_free)

@@ -1,0 +1,340 @@
+/* Segmenting and scoring a cohort in the background. */
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "engine/cohort/oz-batch.h"
+#include "engine/cohort/oz-results-csv.h"
+#include "engine/cohort/oz-shard.h"
+#include "engine/cohort/oz-state-file.h"
+#include "engine/segment/oz-gpu.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+
+#define TICK_MS 250
+
+/* What the main thread needs of an OzBatchReport. */
+typedef struct {
+  OzResult *result;
+  char *mask_path;
+} Done;
+
+typedef struct {
+  OzWorklist *worklist;
+  OzCohort *cohort;
+  OzModel *model; /* or NULL */
+  OzSegmentOptions options;
+  gboolean renews_tables;
+  GCancellable *cancellable;
+  GError **error;
+
+  GAsyncQueue *done;
+  int millionths, seconds_left; /* atomic */
+  guint n_done;                 /* as the main thread knows */
+  guint n_refused[OZ_REFUSAL_UNORIENTED + 1];
+} Running;
+
+static void done_free(gpointer data) {
+  Done *done = data;
+  oz_result_unref(done->result);
+  g_free(done->mask_path);
+  g_free(done);
+}
+
+static void running_free(gpointer data) {
+  Running *running = data;
+  oz_worklist_unref(running->worklist);
+  oz_cohort_unref(running->cohort);
+  g_clear_pointer(&running->model, oz_model_unref);
+  g_async_queue_unref(running->done);
+  g_free(running);
+}
+
+/* The worker */
+
+static void progress_cb(double fraction, double seconds_left, gpointer data) {
+  Running *running = data;
+  g_atomic_int_set(&running->millionths, (int)(1e6 * fraction));
+  g_atomic_int_set(&running->seconds_left, isnan(seconds_left) ? 0 : (int)MIN(seconds_left, 1e9));
+}
+
+static void case_done_cb(const OzBatchReport *report, gpointer data) {
+  Running *running = data;
+  Done *done = g_new(Done, 1);
+  *done = (Done){oz_result_ref(report->result), g_strdup(report->mask_path)};
+  running->n_refused[report->refusal]++;
+  g_async_queue_push(running->done, done);
+}
+
+static gpointer batch_worker(gpointer data) {
+  Running *running = data;
+  const OzBatch batch = {running->worklist,
+                         running->cohort->members,
+                         running->model,
+                         running->options,
+                         FALSE,
+                         progress_cb,
+                         case_done_cb,
+                         running};
+  if (!running->renews_tables ||
+      oz_shard_begin((OzShard){1, 1}, running->worklist, running->cohort, running->error))
+    oz_batch_run(&batch, running->cancellable, running->error);
+  if (running->model != NULL)
+    oz_gpu_release();
+  return NULL;
+}
+
+/* In a thread of its own, so that OpenMP's threads and their memory end with it, and only after a
+ * cancelled batch has ended. */
+static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  static GMutex turn;
+  g_mutex_lock(&turn);
+  Running *running = data;
+  running->cancellable = cancellable;
+  running->error = error;
+  if (!g_cancellable_is_cancelled(cancellable))
+    g_thread_join(g_thread_new("cohort", batch_worker, running));
+  g_mutex_unlock(&turn);
+}
+
+/* Results */
+
+/* A mask that is on view stays, whatever has become of its file. */
+static void offer_mask(OzCohortView *self, const Done *done) {
+  OzCase *open_case = oz_window_get_case(self->window);
+  const OzDigest digest = done->result->files[OZ_FILE_MASK].content;
+  if (done->mask_path == NULL || digest == 0 || digest == self->shown_mask ||
+      done->result->subject != self->subject)
+    return;
+  if (oz_case_get_layer(open_case, OZ_ROLE_MASK) != NULL) {
+    oz_window_show_toast(self->window,
+                         _("This case has a new mask. Open it again from the list to see that."));
+  } else if (g_strv_contains((const char *const *)open_case->kept_paths, done->mask_path)) {
+    self->shown_mask = digest;
+    oz_window_load_layer(self->window, OZ_ROLE_MASK, done->mask_path);
+  }
+}
+
+static gboolean take_results(OzCohortView *self, Running *running) {
+  const guint before = running->n_done;
+  for (Done *done; (done = g_async_queue_try_pop(running->done)) != NULL; done_free(done)) {
+    g_hash_table_replace(self->results, done->result->id, oz_result_ref(done->result));
+    running->n_done++;
+    if (running->model != NULL && g_strcmp0(done->result->id, self->current) == 0)
+      offer_mask(self, done);
+  }
+  return running->n_done > before;
+}
+
+static void show_progress(OzCohortView *self, const Running *running) {
+  static const char *const bars[] = {"cohort_progress", "case_progress"};
+  const guint count = running->cohort->members->len, number = MIN(running->n_done + 1, count);
+  g_autofree char *task = running->model != NULL
+                              ? g_strdup_printf(_("Segmenting %u of %u"), number, count)
+                              : g_strdup_printf(_("Scoring %u of %u"), number, count);
+  g_autofree char *left = oz_batch_describe_time_left(g_atomic_int_get(&running->seconds_left));
+  g_autofree char *text = g_strjoin(", ", task, left, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(bars); i++)
+    g_object_set(oz_cohort_view_get(self, bars[i]), "text", text, "fraction",
+                 g_atomic_int_get(&running->millionths) / 1e6, "visible", TRUE, NULL);
+}
+
+static gboolean tick_cb(gpointer data) {
+  OzCohortView *self = data;
+  Running *running = oz_job_get_data(self->batch);
+  if (take_results(self, running)) {
+    oz_cohort_view_update(self);
+    if (running->model != NULL && self->preloaded != NULL)
+      oz_cohort_view_preload(self);
+  }
+  show_progress(self, running);
+  return G_SOURCE_CONTINUE;
+}
+
+gboolean oz_cohort_view_write_tables(OzCohortView *self) {
+  g_autoptr(GPtrArray) results = oz_cohort_view_list_results(self);
+  g_autoptr(GError) error = NULL;
+  if (g_ptr_array_find(results, NULL, NULL))
+    return FALSE;
+  g_autoptr(OzSummary) summary = oz_summary_new(results);
+  /* With what other windows have marked. */
+  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(self->worklist->folder, &error);
+  g_autoptr(OzWorklist) now = lock != NULL ? oz_worklist_reload(self->worklist, &error) : NULL;
+  if (now == NULL || !oz_results_csv_write(now, results, summary, &error))
+    oz_window_show_error(self->window, _("Could Not Write the Tables"), error->message);
+  return error == NULL;
+}
+
+/* For corrections that other programs have saved or deleted. A read-only folder stays as it is. */
+static void update_reviews(OzCohortView *self) {
+  g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(OzReviewedCase));
+  g_autoptr(GList) results = g_hash_table_get_values(self->results);
+  for (const GList *each = results; each != NULL; each = each->next) {
+    const OzResult *result = each->data;
+    const OzReviewedCase reviewed = {result->id, result->subject,
+                                     result->files[OZ_FILE_MASK].content, result->has_correction};
+    if (result->subject != 0)
+      g_array_append_val(cases, reviewed);
+  }
+  oz_results_csv_update_reviews(self->worklist->folder, (OzReviewedCase *)cases->data, cases->len,
+                                NULL);
+}
+
+/* Starting and ending */
+
+void oz_cohort_view_stop_batch(OzCohortView *self) {
+  oz_job_cancel(&self->fetching_model);
+  oz_job_cancel(&self->batch);
+  g_clear_handle_id(&self->batch_timer, g_source_remove);
+  self->needs_refresh = FALSE;
+  gtk_widget_hide(oz_cohort_view_get(self, "cohort_progress"));
+  gtk_widget_hide(oz_cohort_view_get(self, "case_progress"));
+}
+
+static void start_batch(OzCohortView *self, OzModel *model, OzSegmentOptions options,
+                        gboolean renews_tables);
+
+static void insist_cb(OzCohortView *self, const char *response, GObject *question) {
+  const OzSegmentOptions *options = g_object_get_data(question, "options");
+  if (self->worklist != NULL &&
+      self->worklist->settings.model == *(OzDigest *)g_object_get_data(question, "digest"))
+    start_batch(self, g_object_get_data(question, "model"), *options, TRUE);
+  oz_cohort_view_update(self);
+}
+
+static void ask_to_insist(OzCohortView *self, const Running *running) {
+  const guint n_unsuited = running->n_refused[OZ_REFUSAL_UNSUITED];
+  const guint n_unoriented = running->n_refused[OZ_REFUSAL_UNORIENTED];
+  if (n_unsuited + n_unoriented == 0)
+    return;
+  OzSegmentOptions options = running->options;
+  *(n_unoriented > 0 ? &options.assume_orientation : &options.force) = TRUE;
+  g_autofree char *body =
+      n_unoriented > 0
+          ? g_strdup_printf(ngettext("%u scan does not say where left and right are. If the model "
+                                     "takes it as it is shown, the sides may be swapped.",
+                                     "%u scans do not say where left and right are. If the model "
+                                     "takes them as they are shown, the sides may be swapped.",
+                                     n_unoriented),
+                            n_unoriented)
+          : g_strdup_printf(
+                ngettext("%u scan is not of the kind that the model expects. The list says why.",
+                         "%u scans are not of the kind that the model expects. The list says why.",
+                         n_unsuited),
+                n_unsuited);
+  AdwMessageDialog *question =
+      oz_window_new_question(self->window, _("Some Scans Were Not Segmented"), body);
+  adw_message_dialog_add_response(question, "insist", _("_Run Anyway"));
+  g_object_set_data_full(G_OBJECT(question), "options", g_memdup2(&options, sizeof options),
+                         g_free);
+  g_object_set_data_full(G_OBJECT(question), "digest",
+                         g_memdup2(&running->worklist->settings.model, sizeof(OzDigest)), g_free);
+  g_object_set_data_full(G_OBJECT(question), "model", oz_model_ref(running->model),
+                         (GDestroyNotify)oz_model_unref);
+  g_signal_connect_swapped(question, "response::insist", G_CALLBACK(insist_cb), self);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+static void batch_done_cb(gpointer owner, gpointer data, const GError *error) {
+  OzCohortView *self = owner;
+  Running *running = data;
+  const gboolean needs_refresh = self->needs_refresh;
+  take_results(self, running);
+  oz_cohort_view_stop_batch(self);
+  if (error != NULL)
+    oz_window_show_error(self->window, _("Could Not Go Through the Cases"), error->message);
+  else if (running->renews_tables)
+    oz_cohort_view_write_tables(self);
+  else
+    update_reviews(self);
+  /* A question must not take the keys from someone who is at work on a case. */
+  if (error == NULL && running->model != NULL && self->window->cover != NULL)
+    ask_to_insist(self, running);
+  else if (error == NULL && running->model != NULL)
+    oz_window_show_toast(self->window, _("Segment All has ended"));
+  if (needs_refresh)
+    oz_cohort_view_refresh(self);
+  oz_cohort_view_update(self);
+  oz_cohort_view_preload(self);
+}
+
+static void start_batch(OzCohortView *self, OzModel *model, OzSegmentOptions options,
+                        gboolean renews_tables) {
+  static const OzJobKind kind = {run_worker, batch_done_cb, running_free};
+  Running *running = g_new(Running, 1);
+  *running = (Running){.worklist = oz_worklist_ref(self->worklist),
+                       .cohort = oz_cohort_ref(self->cohort),
+                       .model = model != NULL ? oz_model_ref(model) : NULL,
+                       .options = options,
+                       .renews_tables = renews_tables,
+                       .done = g_async_queue_new_full(done_free)};
+  oz_cohort_view_stop_batch(self);
+  oz_job_start(&self->batch, &kind, self, running);
+  self->batch_timer = g_timeout_add(TICK_MS, tick_cb, self);
+}
+
+static const Running *get_running(const OzCohortView *self) {
+  return self->batch != NULL ? oz_job_get_data(self->batch) : NULL;
+}
+
+gboolean oz_cohort_view_is_segmenting(const OzCohortView *self) {
+  return self->fetching_model != NULL ||
+         (get_running(self) != NULL && get_running(self)->model != NULL);
+}
+
+void oz_cohort_view_refresh(OzCohortView *self) {
+  if (oz_cohort_view_is_segmenting(self))
+    self->needs_refresh = TRUE;
+  else
+    start_batch(self, NULL, (OzSegmentOptions){0},
+                get_running(self) != NULL && get_running(self)->renews_tables);
+}
+
+void oz_cohort_view_rescore(OzCohortView *self, const OzCohortSettings *settings) {
+  if (oz_cohort_view_change(self, &(OzWorklistChange){.settings = settings}))
+    start_batch(self, NULL, (OzSegmentOptions){0}, TRUE);
+  oz_cohort_view_update(self);
+}
+
+/* The model */
+
+typedef struct {
+  char *path;
+  OzModel *model;
+  OzDigest digest;
+} Fetching;
+
+static void fetching_free(gpointer data) {
+  Fetching *fetching = data;
+  g_free(fetching->path);
+  g_clear_pointer(&fetching->model, oz_model_unref);
+  g_free(fetching);
+}
+
+static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Fetching *fetching = data;
+  fetching->model = oz_model_load(fetching->path, error);
+  if (fetching->model != NULL)
+    fetching->digest = oz_digest_file(fetching->path, error);
+}
+
+static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
+  OzCohortView *self = owner;
+  const Fetching *fetching = data;
+  if (error != NULL) {
+    oz_window_show_error(self->window, _("Could Not Load the Model"), error->message);
+  } else {
+    g_auto(OzCohortSettings) settings = oz_cohort_settings_copy(&self->worklist->settings);
+    oz_cohort_settings_set_model(&settings, fetching->digest,
+                                 oz_model_get_card(fetching->model)->id);
+    if (oz_cohort_view_change(self, &(OzWorklistChange){.settings = &settings}))
+      start_batch(self, fetching->model, (OzSegmentOptions){0}, TRUE);
+  }
+  oz_cohort_view_update(self);
+}
+
+void oz_cohort_view_segment_all(OzCohortView *self, const OzModel *model) {
+  static const OzJobKind kind = {fetch_worker, fetched_cb, fetching_free};
+  Fetching *fetching = g_new0(Fetching, 1);
+  fetching->path = g_strdup(oz_model_get_card(model)->path);
+  oz_job_start(&self->fetching_model, &kind, self, fetching);
+  oz_cohort_view_update(self);
+}

@@ -1,0 +1,93 @@
+/* Bringing a case that was opened without its cohort back into it. */
+#include "engine/cohort/oz-correction.h"
+#include "engine/cohort/oz-membership-private.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+#include "ui/compare/oz-compare-feature.h"
+#include "ui/edit/oz-edit.h"
+
+static gboolean is_open(const OzCohortView *self, const char *results) {
+  return self->worklist != NULL && (g_str_equal(self->worklist->folder, results) ||
+                                    oz_io_same_file(self->worklist->folder, results));
+}
+
+static gboolean holds_correction(const OzCase *open_case) {
+  for (guint i = 0; i < open_case->layers->len; i++) {
+    const OzMaskLayer *layer = open_case->layers->pdata[i];
+    if (layer->path != NULL && oz_io_same_file(layer->path, open_case->correction_path))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+void oz_cohort_view_join(OzWindow *window, const OzMembership *membership) {
+  OzCohortView *self = oz_cohort_view_of(window);
+  const OzCohortSettings *settings = &membership->worklist->settings;
+  oz_cohort_view_set_cohort(self, oz_worklist_ref(membership->worklist),
+                            oz_cohort_ref(membership->cohort),
+                            is_open(self, membership->worklist->folder));
+  g_free(self->current);
+  self->current = g_strdup(membership->member->id);
+  g_clear_pointer(&self->failed, g_free);
+  self->shown_mask = membership->visit->mask;
+  self->subject = membership->visit->subject;
+  self->shows_correction = holds_correction(oz_window_get_case(window));
+  oz_cohort_view_check_numbering(self);
+  oz_compare_feature_set_defaults(window, &settings->compare,
+                                  settings->model != 0 ? settings->model_id : NULL);
+  oz_cohort_view_preload(self);
+  oz_cohort_view_update(self);
+}
+
+typedef struct {
+  char *folder, *id, *scan;
+  OzMembership *membership;
+} Joining;
+
+static void joining_free(gpointer data) {
+  Joining *joining = data;
+  g_free(joining->folder);
+  g_free(joining->id);
+  g_free(joining->scan);
+  g_clear_pointer(&joining->membership, oz_membership_free);
+  g_free(joining);
+}
+
+static void join_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Joining *joining = data;
+  joining->membership = oz_membership_find(joining->folder, joining->scan, cancellable);
+}
+
+/* Another cohort that the user has open stays, and the mask is saved as a correction anyhow. */
+static void joined_cb(gpointer owner, gpointer data, const GError *error) {
+  OzCohortView *self = owner;
+  const Joining *joining = data;
+  const OzMembership *membership = joining->membership;
+  if (membership == NULL || !g_str_equal(membership->member->id, joining->id) ||
+      (self->worklist != NULL && !is_open(self, membership->worklist->folder)))
+    return;
+  oz_membership_apply(membership, oz_window_get_case(self->window));
+  oz_editor_sync(oz_window_get_editor(self->window));
+  oz_cohort_view_join(self->window, membership);
+}
+
+void oz_cohort_view_look_for_cohort(OzCohortView *self) {
+  static const OzJobKind kind = {join_worker, joined_cb, joining_free};
+  const OzCase *open_case = oz_window_get_case(self->window);
+  const OzMaskLayer *layer = oz_window_get_layer(self->window, OZ_ROLE_MASK);
+  if (layer == NULL || layer->path == NULL || open_case->path == NULL ||
+      open_case->cohort_folder != NULL || g_strcmp0(layer->path, self->tried_mask) == 0)
+    return;
+  g_free(self->tried_mask);
+  self->tried_mask = g_strdup(layer->path);
+  char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
+  if (folder == NULL)
+    return;
+  Joining *joining = g_new(Joining, 1);
+  *joining = (Joining){folder, id, g_strdup(open_case->path), NULL};
+  oz_job_start(&self->joining, &kind, self, joining);
+}
+
+void oz_cohort_view_stop_joining(OzCohortView *self) {
+  oz_job_cancel(&self->joining);
+  g_clear_pointer(&self->tried_mask, g_free);
+}

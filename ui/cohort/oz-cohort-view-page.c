@@ -1,0 +1,216 @@
+/* The cohort's page, around its list and its plot. */
+#include <glib/gi18n.h>
+
+#include "engine/segment/oz-segment.h"
+#include "ui/cohort/oz-box-plot.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+
+#define MOST_STRAYS_SHOWN 30
+
+/* In the order of the choice. */
+static const int figures[] = {OZ_FIGURE_DICE, OZ_FIGURE_HD95, OZ_FIGURE_PRECISION,
+                              OZ_FIGURE_RECALL};
+
+/* The model */
+
+static const OzModel *get_model(OzCohortView *self) {
+  const guint place = gtk_drop_down_get_selected(oz_cohort_view_get(self, "cohort_model"));
+  return place < self->window->models->len ? self->window->models->pdata[place] : NULL;
+}
+
+static void model_chosen_cb(OzCohortView *self) {
+  self->model_named = self->cohort != NULL;
+}
+
+/* The one that was run last, or else one that suits the first scan. */
+void oz_cohort_view_suggest_model(OzCohortView *self, const OzImage *image) {
+  const GPtrArray *models = self->window->models;
+  if (self->model_named)
+    return;
+  int place = oz_model_suggest(models, image);
+  for (guint i = 0; i < models->len; i++)
+    if (g_strcmp0(oz_model_get_card(models->pdata[i])->id, self->worklist->settings.model_id) == 0)
+      place = (int)i;
+  if (place >= 0)
+    gtk_drop_down_set_selected(oz_cohort_view_get(self, "cohort_model"), place);
+  self->model_named = place >= 0;
+}
+
+/* Showing */
+
+static char *describe_scores(const OzCohortView *self) {
+  const OzCohortSettings *settings = &self->worklist->settings;
+  const OzSampleStats dice = oz_summary_row_spread(&self->summary->mean, OZ_FIGURE_DICE);
+  g_autofree char *counts = oz_summary_describe_counts(self->summary);
+  g_autofree char *model =
+      g_utf8_make_valid(settings->model_id != NULL ? settings->model_id : "", -1);
+  GString *text = g_string_new(NULL);
+  if (dice.count > 1)
+    g_string_printf(text, _("Mean Dice %.3f (95%% CI %.3f–%.3f)."), dice.mean, dice.ci_low,
+                    dice.ci_high);
+  g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "", counts);
+  if (settings->model != 0)
+    /* Translators: %s is a model. */
+    g_string_append_printf(g_string_append_c(text, ' '),
+                           _("The scores are those of %s, before any correction."), model);
+  return g_string_free(text, FALSE);
+}
+
+static void show_strays(OzCohortView *self) {
+  const GPtrArray *strays = self->cohort->strays;
+  g_autoptr(GString) lines = g_string_new(NULL);
+  for (guint i = 0; i < MIN(strays->len, MOST_STRAYS_SHOWN); i++)
+    g_string_append_printf(lines, "%s%s", i > 0 ? "\n" : "", (char *)strays->pdata[i]);
+  g_autofree char *label =
+      g_strdup_printf(ngettext("%u File Left Out", "%u Files Left Out", strays->len), strays->len);
+  g_object_set(oz_cohort_view_get(self, "stray_button"), "visible", strays->len > 0, "label", label,
+               NULL);
+  if (strays->len > MOST_STRAYS_SHOWN)
+    g_string_append(lines, "\n…");
+  g_autofree char *text = oz_state_redact(self->window->state, lines->str);
+  gtk_label_set_text(oz_cohort_view_get(self, "stray_label"), text);
+}
+
+void oz_cohort_view_update_page(OzCohortView *self) {
+  if (self->cohort == NULL || self->window->cover != self->page)
+    return;
+  g_autoptr(GPtrArray) results = oz_cohort_view_list_results(self);
+  g_clear_pointer(&self->summary, oz_summary_free);
+  self->summary = oz_summary_new(results);
+  guint current = G_MAXUINT;
+  if (self->current != NULL)
+    g_ptr_array_find(self->cohort->members, g_hash_table_lookup(self->members, self->current),
+                     &current);
+  oz_box_plot_set(OZ_BOX_PLOT(self->plot), self->summary, self->cohort,
+                  figures[gtk_drop_down_get_selected(oz_cohort_view_get(self, "figure_choice"))],
+                  current);
+  oz_box_plot_set_hide_identity(OZ_BOX_PLOT(self->plot), oz_cohort_view_hides_identity(self));
+  /* Until there are scores, the room goes to the names of the paired files. */
+  gtk_widget_set_visible(oz_cohort_view_get(self, "plot_scroller"), self->summary->rows->len > 0);
+  gtk_widget_set_visible(oz_cohort_view_get(self, "figure_choice"), self->summary->rows->len > 0);
+
+  g_autofree char *scores = describe_scores(self),
+                  *folder = g_filename_display_name(self->worklist->folder);
+  g_autofree char *place = g_strdup_printf(_("Masks, marks and tables go to %s"), folder);
+  gtk_label_set_text(oz_cohort_view_get(self, "scores_label"), scores);
+  if (oz_cohort_view_hides_identity(self))
+    g_object_set(oz_cohort_view_get(self, "results_label"), "label", "", "tooltip-text", NULL,
+                 NULL);
+  else
+    g_object_set(oz_cohort_view_get(self, "results_label"), "label", place, "tooltip-text", folder,
+                 NULL);
+  gtk_widget_set_visible(oz_cohort_view_get(self, "segment_all_button"),
+                         !oz_cohort_view_is_segmenting(self));
+  gtk_widget_set_visible(oz_cohort_view_get(self, "stop_button"),
+                         oz_cohort_view_is_segmenting(self));
+  gtk_widget_set_sensitive(oz_cohort_view_get(self, "cohort_model"),
+                           !oz_cohort_view_is_segmenting(self));
+  show_strays(self);
+  oz_cohort_view_update_table(self);
+}
+
+void oz_cohort_view_show_page(OzCohortView *self) {
+  char *const *folders = self->worklist->settings.source.folders;
+  GtkWidget *list = oz_cohort_view_get(self, "case_list");
+  oz_cohort_view_store_comment(self);
+  oz_window_show_folder_page(self->window, self->page,
+                             folders[folders[OZ_FILE_SCAN] != NULL ? OZ_FILE_SCAN : OZ_FILE_TRUTH]);
+  oz_cohort_view_update(self);
+  const guint place = MAX(oz_cohort_view_find_row(self, self->current), 0);
+  gtk_single_selection_set_selected(self->rows, place);
+  gtk_widget_grab_focus(list);
+  gtk_widget_activate_action(gtk_widget_get_last_child(list), "list.scroll-to-item", "u", place);
+}
+
+static void point_activated_cb(OzCohortView *self, const char *id, const char *structure) {
+  oz_cohort_view_open_case(self, id, structure);
+}
+
+/* Commands */
+
+static gboolean has_cohort(gpointer data) {
+  return ((OzCohortView *)data)->cohort != NULL;
+}
+
+static gboolean can_segment(gpointer data) {
+  OzCohortView *self = data;
+  return has_cohort(self) && self->worklist->settings.source.folders[OZ_FILE_SCAN] != NULL &&
+         get_model(self) != NULL;
+}
+
+static void segment_all_cb(gpointer data) {
+  ((OzCohortView *)data)->model_named = TRUE;
+  oz_cohort_view_segment_all(data, get_model(data));
+}
+
+static void stop_cb(gpointer self) {
+  oz_cohort_view_stop_batch(self);
+  oz_cohort_view_refresh(self);
+  oz_cohort_view_update(self);
+}
+
+static void search_again_cb(gpointer self) {
+  oz_cohort_view_search_again(self, NULL);
+}
+
+static gboolean is_settled(gpointer data) {
+  OzCohortView *self = data;
+  return has_cohort(self) && self->batch == NULL &&
+         g_hash_table_size(self->results) >= self->cohort->members->len;
+}
+
+static void write_tables_cb(gpointer data) {
+  OzCohortView *self = data;
+  if (oz_cohort_view_change(self, &(OzWorklistChange){0}) && oz_cohort_view_write_tables(self))
+    oz_window_show_toast(self->window, _("Wrote results.csv, cases.csv and summary.csv"));
+}
+
+static gboolean counts_model(gpointer data) {
+  return has_cohort(data) && ((OzCohortView *)data)->worklist->settings.model != 0;
+}
+
+static void count_found_cb(gpointer data) {
+  OzCohortView *self = data;
+  g_auto(OzCohortSettings) settings = oz_cohort_settings_copy(&self->worklist->settings);
+  oz_cohort_settings_set_model(&settings, 0, NULL);
+  oz_cohort_view_rescore(self, &settings);
+}
+
+static const OzCommand commands[] = {
+    {"segment-all", N_("Segment _All"), NULL, OZ_MENU_NONE, TRUE, segment_all_cb, can_segment},
+    {"stop-segmenting-all", N_("_Stop"), NULL, OZ_MENU_NONE, TRUE, stop_cb, has_cohort},
+    {"search-again", N_("Look for Changes"), NULL, OZ_MENU_NONE, TRUE, search_again_cb, has_cohort},
+    {"write-tables", N_("Write the _Tables as CSV"), NULL, OZ_MENU_NONE, TRUE, write_tables_cb,
+     is_settled},
+    {"count-found", N_("Score the _Folder’s Own Masks"), NULL, OZ_MENU_NONE, TRUE, count_found_cb,
+     counts_model},
+};
+
+/* The list would take these keys for scrolling sideways. */
+static void pass_keys_on(OzCohortView *self) {
+  GtkEventController *keys = gtk_shortcut_controller_new();
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+  gtk_shortcut_controller_add_shortcut(
+      GTK_SHORTCUT_CONTROLLER(keys),
+      gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Page_Down, GDK_CONTROL_MASK),
+                       gtk_named_action_new("win.next-case")));
+  gtk_shortcut_controller_add_shortcut(
+      GTK_SHORTCUT_CONTROLLER(keys),
+      gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Page_Up, GDK_CONTROL_MASK),
+                       gtk_named_action_new("win.previous-case")));
+  gtk_widget_add_controller(self->page, keys);
+}
+
+void oz_cohort_view_init_page(OzCohortView *self) {
+  GtkDropDown *models = oz_cohort_view_get(self, "cohort_model");
+  self->page = oz_cohort_view_get(self, "cohort_page");
+  pass_keys_on(self);
+  self->plot = oz_box_plot_new();
+  gtk_scrolled_window_set_child(oz_cohort_view_get(self, "plot_scroller"), self->plot);
+  gtk_drop_down_set_model(models, G_LIST_MODEL(self->window->model_titles));
+  oz_window_add_commands(self->window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(models, "notify::selected", G_CALLBACK(model_chosen_cb), self);
+  g_signal_connect_swapped(oz_cohort_view_get(self, "figure_choice"), "notify::selected",
+                           G_CALLBACK(oz_cohort_view_update_page), self);
+  g_signal_connect_swapped(self->plot, "activated", G_CALLBACK(point_activated_cb), self);
+}

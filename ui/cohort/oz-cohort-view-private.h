@@ -1,0 +1,137 @@
+/* What the desk's files share. Cases go by their ids, which outlast a new search of the folder. */
+#pragma once
+
+#include "engine/cohort/oz-review-case.h"
+#include "engine/cohort/oz-summary.h"
+#include "ui/cohort/oz-cohort-view.h"
+#include "ui/window/oz-window-private.h"
+
+typedef struct {
+  OzWindow *window;
+  GtkBuilder *builder;
+
+  /* All NULL without a cohort. */
+  OzWorklist *worklist;
+  OzCohort *cohort;
+  GHashTable *members; /* OzCohortCase */
+  GHashTable *results; /* OzResult, for the worklist's settings */
+  OzJob *finding;
+
+  /* oz-cohort-view-open.c */
+  char *current;       /* the open case, if it is the cohort's */
+  char *failed;        /* one that has not opened since, and from which stepping goes on */
+  char *sought;        /* the structure to go to, once the case has been compared */
+  OzDigest shown_mask; /* as an OzReviewCase's `mask` */
+  OzDigest subject;    /* likewise */
+  gboolean shows_correction, is_installing;
+  OzJob *preloading;
+  struct _OzCohortViewVisit *preloaded;
+
+  /* oz-cohort-view-numbering.c */
+  GHashTable *contradictions; /* the sentences that layers have been given as warnings */
+
+  /* oz-cohort-view-join.c */
+  OzJob *joining;
+  char *tried_mask; /* the last of the open case whose cohort was looked for */
+
+  /* oz-cohort-view-batch.c */
+  OzJob *fetching_model, *batch;
+  guint batch_timer;
+  gboolean needs_refresh; /* once the model has run */
+
+  /* oz-cohort-view-page.c and oz-cohort-view-table.c */
+  GtkWidget *page, *plot;
+  GtkStringList *ids;
+  GtkSingleSelection *rows; /* those, sorted */
+  GHashTable *cells;        /* that are bound */
+  OzSummary *summary;
+  gboolean model_named;
+
+  /* oz-cohort-view-bar.c */
+  guint comment_timer;
+  OzDigest comment_subject;
+} OzCohortView;
+
+static inline gpointer oz_cohort_view_get(const OzCohortView *self, const char *id) {
+  return gtk_builder_get_object(self->builder, id);
+}
+
+static inline OzCohortView *oz_cohort_view_of(OzWindow *owner) {
+  return g_object_get_data(G_OBJECT(owner), "desk");
+}
+
+static inline gboolean oz_cohort_view_hides_identity(const OzCohortView *self) {
+  return oz_state_get_hide_identity(self->window->state);
+}
+
+/* oz-cohort-view.c */
+
+/* Its id, or its number while identity is hidden. */
+char *oz_cohort_view_name_case(const OzCohortView *self, const char *id);
+/* Brings the page, the bar and the commands up to date. */
+void oz_cohort_view_update(OzCohortView *self);
+/* Stores it, or tells the user why not. */
+gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *change);
+/* Takes both, in place of any others. Unless it `is_same` cohort, no case stays the current one. */
+void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohort *cohort,
+                               gboolean is_same);
+/* Searches the folder again. Then opens the case `id`, unless that is NULL. */
+void oz_cohort_view_search_again(OzCohortView *self, const char *id);
+const OzReview *oz_cohort_view_get_review(const OzCohortView *self, const char *id);
+OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const char *id);
+/* An OzResult or NULL for each member, without references. */
+GPtrArray *oz_cohort_view_list_results(const OzCohortView *self);
+
+/* oz-cohort-view-open.c */
+
+/* `structure` is the untranslated name of one to go to, or NULL. */
+void oz_cohort_view_open_case(OzCohortView *self, const char *id, const char *structure);
+void oz_cohort_view_go_to_sought(OzCohortView *self);
+/* The id so many places on in the list, or NULL. */
+const char *oz_cohort_view_get_neighbour(OzCohortView *self, int step);
+void oz_cohort_view_preload(OzCohortView *self);
+void oz_cohort_view_drop_preloaded(OzCohortView *self);
+/* Also ends the opening of a case. */
+void oz_cohort_view_forget_cases(OzCohortView *self);
+
+/* oz-cohort-view-numbering.c */
+
+/* Warns of the open case's masks whose files contradict the cohort's numbering. */
+void oz_cohort_view_check_numbering(OzCohortView *self);
+
+/* oz-cohort-view-join.c */
+
+/* For when the mask on view may come from a folder of results, and the case from no cohort. */
+void oz_cohort_view_look_for_cohort(OzCohortView *self);
+void oz_cohort_view_stop_joining(OzCohortView *self);
+
+/* oz-cohort-view-batch.c */
+
+/* Scores what is out of date, as soon as no model runs. */
+void oz_cohort_view_refresh(OzCohortView *self);
+/* The same after new settings, which also renews the tables. */
+void oz_cohort_view_rescore(OzCohortView *self, const OzCohortSettings *settings);
+void oz_cohort_view_segment_all(OzCohortView *self, const OzModel *model);
+void oz_cohort_view_stop_batch(OzCohortView *self);
+gboolean oz_cohort_view_is_segmenting(const OzCohortView *self);
+gboolean oz_cohort_view_write_tables(OzCohortView *self);
+
+/* oz-cohort-view-page.c */
+void oz_cohort_view_init_page(OzCohortView *self);
+void oz_cohort_view_update_page(OzCohortView *self);
+void oz_cohort_view_show_page(OzCohortView *self);
+void oz_cohort_view_suggest_model(OzCohortView *self, const OzImage *image);
+
+/* oz-cohort-view-table.c */
+void oz_cohort_view_init_table(OzCohortView *self);
+void oz_cohort_view_fill_table(OzCohortView *self);
+void oz_cohort_view_update_table(OzCohortView *self);
+/* Its place in the sorted list, or -1. */
+int oz_cohort_view_find_row(OzCohortView *self, const char *id);
+const char *oz_cohort_view_get_row(OzCohortView *self, int place);
+
+/* oz-cohort-view-bar.c */
+void oz_cohort_view_init_bar(OzCohortView *self);
+void oz_cohort_view_update_bar(OzCohortView *self);
+void oz_cohort_view_store_comment(OzCohortView *self);
+void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision verdict);

@@ -1,0 +1,260 @@
+/* The list of cases. Its items are their ids, and its cells look up the rest. */
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "engine/base/oz-redact.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+
+typedef enum { CASE, DICE, REVIEW, NOTE, SCAN, TRUTH, MASK, N_COLUMNS } Column;
+
+static const struct {
+  const char *title;
+  int n_chars;
+} columns[N_COLUMNS] = {{N_("Case"), 17}, {N_("Dice"), 5},   {N_("Review"), 9}, {N_("Note"), 17},
+                        {N_("Scan"), 14}, {N_("Truth"), 14}, {N_("Mask"), 14}};
+
+/* Text */
+
+static double get_dice(const OzCohortView *self, const char *id) {
+  const OzResult *result = g_hash_table_lookup(self->results, id);
+  return result != NULL && result->status == OZ_STATUS_SCORED ? result->figures[OZ_FIGURE_DICE]
+                                                              : NAN;
+}
+
+/* A cause starts with its file's path, which would fill the cell. The name is enough. */
+static const char *skip_path(const char *cause) {
+  const char *end = strstr(cause, ": ");
+  return g_path_is_absolute(cause) && end != NULL
+             ? g_strrstr_len(cause, end - cause, G_DIR_SEPARATOR_S) + 1
+             : cause;
+}
+
+static char *write_note(const OzCohortView *self, const OzResult *result, const char *id) {
+  const OzReview *review = oz_cohort_view_get_review(self, id);
+  g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+  if (review->comment != NULL && *review->comment != '\0')
+    g_strv_builder_add(parts,
+                       oz_cohort_view_hides_identity(self) ? _("Has a comment") : review->comment);
+  if (review->verdict != oz_cohort_view_get_decision(self, id))
+    g_strv_builder_add(parts, _("An earlier mask was accepted"));
+  if (result != NULL && result->problem != NULL)
+    g_strv_builder_add(parts, oz_cohort_view_hides_identity(self) ? result->problem
+                                                                  : skip_path(result->problem));
+  else if (result != NULL && result->status == OZ_STATUS_CORRECTED)
+    g_strv_builder_add(parts, _("Its only mask was corrected, and does not count"));
+  for (guint i = 0; result != NULL && i < result->contradictions->len; i++)
+    g_strv_builder_add(parts, result->contradictions->pdata[i]);
+  for (guint i = 0; result != NULL && i < result->warnings->len; i++)
+    g_strv_builder_add(parts, result->warnings->pdata[i]);
+  g_auto(GStrv) lines = g_strv_builder_end(parts);
+  g_autofree char *note = g_strjoinv("\n", lines);
+  return g_utf8_make_valid(note, -1);
+}
+
+static char *name_mask(const OzCohortView *self, const OzCohortCase *member,
+                       const OzResult *result) {
+  const OzCohortSettings *settings = &self->worklist->settings;
+  const gboolean is_made =
+      result != NULL && result->files[OZ_FILE_MASK].content != 0 && settings->model_id != NULL;
+  g_autofree char *name = settings->model == 0 ? oz_cohort_case_describe(member, OZ_FILE_MASK, 1)
+                          : is_made            ? g_utf8_make_valid(settings->model_id, -1)
+                                               : g_strdup("");
+  if (result == NULL || !result->has_correction)
+    return g_steal_pointer(&name);
+  /* Translators: %s is a model or a mask's file. */
+  return *name != '\0' ? g_strdup_printf(_("%s and a correction"), name)
+                       : g_strdup(_("Corrected mask"));
+}
+
+static char *write_cell(const OzCohortView *self, const OzCohortCase *member, Column column) {
+  static const char *const verdicts[OZ_N_CASE_VERDICTS] = {NULL, N_("Accepted"), N_("Corrected"),
+                                                           N_("Flagged")};
+  const OzResult *result = g_hash_table_lookup(self->results, member->id);
+  const OzReviewDecision verdict = oz_cohort_view_get_decision(self, member->id);
+  const double dice = get_dice(self, member->id);
+  switch (column) {
+  case DICE:
+    return isnan(dice) ? g_strdup(result != NULL ? "–" : "…") : g_strdup_printf("%.3f", dice);
+  case REVIEW:
+    return g_strdup(verdict != OZ_CASE_UNREVIEWED ? _(verdicts[verdict]) : "");
+  case NOTE:
+    return write_note(self, result, member->id);
+  case SCAN:
+    return oz_cohort_case_describe(member, OZ_FILE_SCAN, 1);
+  case TRUTH:
+    return oz_cohort_case_describe(member, OZ_FILE_TRUTH, 1);
+  case MASK:
+    return name_mask(self, member, result);
+  default:
+    return g_strdup(member->id);
+  }
+}
+
+/* As write_cell(), by which the list is sorted, but without names while identity is hidden. */
+static char *write_shown_cell(const OzCohortView *self, const OzCohortCase *member, Column column) {
+  g_autofree char *text = write_cell(self, member, column);
+  if (column == CASE)
+    return oz_cohort_view_name_case(self, member->id);
+  if (column == NOTE && oz_cohort_view_hides_identity(self))
+    return oz_redact(text, (const char *[]){member->id, NULL}, (const char *[]){NULL});
+  const gboolean names_file =
+      column >= SCAN && !(column == MASK && self->worklist->settings.model != 0);
+  if (names_file && *text != '\0' && oz_cohort_view_hides_identity(self))
+    /* Translators: in place of a file's name. */
+    return g_strdup(_("Name hidden"));
+  return g_steal_pointer(&text);
+}
+
+static const char *choose_class(const OzCohortView *self, const OzCohortCase *member,
+                                Column column) {
+  static const char *const verdicts[OZ_N_CASE_VERDICTS] = {NULL, "success", "accent", "warning"};
+  static const OzFileKind kinds[] = {OZ_FILE_SCAN, OZ_FILE_TRUTH, OZ_FILE_MASK};
+  const OzResult *result = g_hash_table_lookup(self->results, member->id);
+  if (column >= SCAN)
+    return oz_cohort_case_check(member, kinds[column - SCAN], NULL) ? "dim-label" : "error";
+  if (column == REVIEW)
+    return verdicts[oz_cohort_view_get_decision(self, member->id)];
+  if (column == CASE)
+    return g_strcmp0(member->id, self->current) == 0 ? "current" : NULL;
+  return column == NOTE && result != NULL && result->status == OZ_STATUS_FAILED ? "error" : NULL;
+}
+
+/* Cells */
+
+static Column get_column(gpointer object) {
+  return GPOINTER_TO_INT(g_object_get_data(object, "column"));
+}
+
+static void fill_cell(OzCohortView *self, GtkWidget *cell, GtkStringObject *item) {
+  const OzCohortCase *member =
+      g_hash_table_lookup(self->members, gtk_string_object_get_string(item));
+  if (member == NULL)
+    return;
+  const Column column = get_column(cell);
+  g_autofree char *text = write_shown_cell(self, member, column);
+  const char *class = choose_class(self, member, column);
+  gtk_widget_set_tooltip_text(cell,
+                              column != DICE && column != REVIEW && *text != '\0' ? text : NULL);
+  gtk_inscription_set_text(GTK_INSCRIPTION(cell), g_strdelimit(text, "\n", ' '));
+  if (class == NULL || !gtk_widget_has_css_class(cell, class))
+    gtk_widget_set_css_classes(cell, (const char *[]){class, NULL});
+}
+
+static void setup_cb(GtkListItemFactory *factory, GtkListItem *item, gpointer self) {
+  const Column column = get_column(factory);
+  GtkWidget *cell =
+      g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", columns[column].n_chars, "nat-chars",
+                   columns[column].n_chars, "xalign", column == DICE ? 1.0 : 0.0, "text-overflow",
+                   column == NOTE ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
+                                  : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START,
+                   NULL);
+  g_object_set_data(G_OBJECT(cell), "column", GINT_TO_POINTER(column));
+  gtk_list_item_set_child(item, cell);
+}
+
+static void bind_cb(GtkListItemFactory *factory, GtkListItem *item, OzCohortView *self) {
+  g_hash_table_insert(self->cells, gtk_list_item_get_child(item), gtk_list_item_get_item(item));
+  fill_cell(self, gtk_list_item_get_child(item), gtk_list_item_get_item(item));
+}
+
+static void unbind_cb(GtkListItemFactory *factory, GtkListItem *item, OzCohortView *self) {
+  g_hash_table_remove(self->cells, gtk_list_item_get_child(item));
+}
+
+/* Sorting */
+
+typedef struct {
+  OzCohortView *desk;
+  Column column;
+} Order;
+
+/* The worst and the flagged come first, and what has nothing to say last. */
+static int compare_cb(gconstpointer first, gconstpointer second, gpointer data) {
+  static const int urgency[OZ_N_CASE_VERDICTS] = {1, 3, 2, 0};
+  const Order *order = data;
+  const OzCohortView *self = order->desk;
+  const OzCohortCase *a =
+      g_hash_table_lookup(self->members, gtk_string_object_get_string((gpointer)first));
+  const OzCohortCase *b =
+      g_hash_table_lookup(self->members, gtk_string_object_get_string((gpointer)second));
+  if (a == NULL || b == NULL)
+    return (a == NULL) - (b == NULL);
+  if (order->column == DICE) {
+    const double x = fmin(get_dice(self, a->id), 2), y = fmin(get_dice(self, b->id), 2);
+    return (x > y) - (x < y);
+  }
+  if (order->column == REVIEW)
+    return gtk_ordering_from_cmpfunc(urgency[oz_cohort_view_get_decision(self, a->id)] -
+                                     urgency[oz_cohort_view_get_decision(self, b->id)]);
+  g_autofree char *x = write_cell(self, a, order->column), *y = write_cell(self, b, order->column);
+  return gtk_ordering_from_cmpfunc(*x == '\0' || *y == '\0' ? (*x == '\0') - (*y == '\0')
+                                                            : strverscmp(x, y));
+}
+
+static void add_column(OzCohortView *self, GtkColumnView *view, Column column) {
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+  g_object_set_data(G_OBJECT(factory), "column", GINT_TO_POINTER(column));
+  g_signal_connect(factory, "setup", G_CALLBACK(setup_cb), self);
+  g_signal_connect(factory, "bind", G_CALLBACK(bind_cb), self);
+  g_signal_connect(factory, "unbind", G_CALLBACK(unbind_cb), self);
+  g_autoptr(GtkColumnViewColumn) added =
+      gtk_column_view_column_new(_(columns[column].title), factory);
+  g_autoptr(GtkSorter) sorter = GTK_SORTER(
+      gtk_custom_sorter_new(compare_cb, g_memdup2(&(Order){self, column}, sizeof(Order)), g_free));
+  g_object_set(added, "sorter", sorter, "resizable", TRUE, "expand", column >= NOTE, NULL);
+  gtk_column_view_append_column(view, added);
+}
+
+/* The list */
+
+const char *oz_cohort_view_get_row(OzCohortView *self, int place) {
+  g_autoptr(GtkStringObject) item = place >= 0 && self->cohort != NULL
+                                        ? g_list_model_get_item(G_LIST_MODEL(self->rows), place)
+                                        : NULL;
+  return item != NULL ? gtk_string_object_get_string(item) : NULL;
+}
+
+int oz_cohort_view_find_row(OzCohortView *self, const char *id) {
+  for (int place = 0; id != NULL && oz_cohort_view_get_row(self, place) != NULL; place++)
+    if (g_str_equal(oz_cohort_view_get_row(self, place), id))
+      return place;
+  return -1;
+}
+
+static void activated_cb(OzCohortView *self, guint place) {
+  oz_cohort_view_open_case(self, oz_cohort_view_get_row(self, (int)place), NULL);
+}
+
+void oz_cohort_view_fill_table(OzCohortView *self) {
+  const guint count = self->cohort != NULL ? self->cohort->members->len : 0;
+  g_autofree const char **ids = g_new0(const char *, count + 1);
+  gboolean is_same = count == g_list_model_get_n_items(G_LIST_MODEL(self->ids));
+  for (guint i = 0; i < count; i++) {
+    ids[i] = ((const OzCohortCase *)self->cohort->members->pdata[i])->id;
+    is_same = is_same && g_str_equal(ids[i], gtk_string_list_get_string(self->ids, i));
+  }
+  if (!is_same)
+    gtk_string_list_splice(self->ids, 0, g_list_model_get_n_items(G_LIST_MODEL(self->ids)), ids);
+}
+
+/* Only while it is on view, so that marking a case never changes which comes next. */
+void oz_cohort_view_update_table(OzCohortView *self) {
+  GHashTableIter iter;
+  gpointer cell, item;
+  gtk_sorter_changed(gtk_column_view_get_sorter(oz_cohort_view_get(self, "case_list")),
+                     GTK_SORTER_CHANGE_DIFFERENT);
+  g_hash_table_iter_init(&iter, self->cells);
+  while (g_hash_table_iter_next(&iter, &cell, &item))
+    fill_cell(self, cell, item);
+}
+
+void oz_cohort_view_init_table(OzCohortView *self) {
+  GtkColumnView *view = oz_cohort_view_get(self, "case_list");
+  for (Column column = 0; column < N_COLUMNS; column++)
+    add_column(self, view, column);
+  self->ids = oz_cohort_view_get(self, "case_ids");
+  self->rows = oz_cohort_view_get(self, "case_rows");
+  gtk_sort_list_model_set_sorter(oz_cohort_view_get(self, "sorted_ids"),
+                                 gtk_column_view_get_sorter(view));
+  g_signal_connect_swapped(view, "activate", G_CALLBACK(activated_cb), self);
+}

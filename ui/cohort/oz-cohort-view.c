@@ -1,0 +1,337 @@
+#include "ui/cohort/oz-cohort-view-private.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/cohort/oz-correction-owner.h"
+#include "engine/cohort/oz-correction.h"
+#include "engine/cohort/oz-results-csv.h"
+#include "ui/files/oz-files.h"
+
+#define RESOURCES "/org/organza/Organza/cohort/"
+
+void oz_cohort_view_update(OzCohortView *self) {
+  oz_cohort_view_update_page(self);
+  oz_cohort_view_update_bar(self);
+  oz_window_update(self->window);
+}
+
+char *oz_cohort_view_name_case(const OzCohortView *self, const char *id) {
+  if (!oz_cohort_view_hides_identity(self))
+    return g_strdup(id);
+  guint index = 0;
+  g_ptr_array_find(self->cohort->members, g_hash_table_lookup(self->members, id), &index);
+  return g_strdup_printf(_("Case %u"), index + 1);
+}
+
+/* The worklist */
+
+/* Takes `worklist`. Returns whether it scores otherwise, as after another program's run. */
+static gboolean set_worklist(OzCohortView *self, OzWorklist *worklist) {
+  const gboolean differs =
+      self->worklist == NULL || oz_cohort_settings_digest(&worklist->settings) !=
+                                    oz_cohort_settings_digest(&self->worklist->settings);
+  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  self->worklist = worklist;
+  if (differs) {
+    oz_cohort_view_stop_batch(self);
+    oz_cohort_view_drop_preloaded(self);
+    g_hash_table_remove_all(self->results);
+  }
+  return differs;
+}
+
+/* The worklist has it all the same, so a failure need not stop the user's work. */
+static void update_cases_table(OzCohortView *self) {
+  const OzReviewedCase reviewed = {self->current, self->subject, self->shown_mask,
+                                   self->shows_correction};
+  g_autoptr(GError) error = NULL;
+  if (!oz_results_csv_update_reviews(self->worklist->folder, &reviewed, 1, &error))
+    oz_window_show_toast(self->window, error->message);
+}
+
+gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *change) {
+  g_autoptr(GError) error = NULL;
+  OzWorklist *worklist = oz_worklist_change(self->worklist, change, &error);
+  if (worklist == NULL) {
+    oz_window_show_error(self->window, _("Could Not Save the Worklist"), error->message);
+    return FALSE;
+  }
+  if (change->subject != 0 && g_strcmp0(change->id, self->current) == 0)
+    update_cases_table(self);
+  const OzResult *result =
+      change->id != NULL ? g_hash_table_lookup(self->results, change->id) : NULL;
+  const gboolean is_news =
+      change->subject != 0 && (result == NULL || result->subject != change->subject);
+  if (set_worklist(self, worklist) && change->settings == NULL)
+    oz_cohort_view_search_again(self, NULL);
+  else if (is_news)
+    oz_cohort_view_refresh(self);
+  return TRUE;
+}
+
+const OzReview *oz_cohort_view_get_review(const OzCohortView *self, const char *id) {
+  const OzResult *result = g_hash_table_lookup(self->results, id);
+  OzDigest subject = result != NULL ? result->subject : 0;
+  if (subject == 0 && g_strcmp0(id, self->current) == 0)
+    subject = self->subject;
+  return oz_worklist_get_review(self->worklist, id, subject);
+}
+
+OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const char *id) {
+  const OzReview *review = oz_cohort_view_get_review(self, id);
+  const OzResult *result = g_hash_table_lookup(self->results, id);
+  return result != NULL && result->status != OZ_STATUS_FAILED
+             ? oz_review_get_decision(review, result->files[OZ_FILE_MASK].content)
+             : review->verdict;
+}
+
+GPtrArray *oz_cohort_view_list_results(const OzCohortView *self) {
+  GPtrArray *results = g_ptr_array_new();
+  for (guint i = 0; i < self->cohort->members->len; i++)
+    g_ptr_array_add(
+        results,
+        g_hash_table_lookup(self->results, ((OzCohortCase *)self->cohort->members->pdata[i])->id));
+  return results;
+}
+
+/* Finding the cases */
+
+typedef struct {
+  OzFileTask task;
+  char *folder, *wanted;
+  OzWorklist *former; /* when it is the open cohort that is searched again */
+  OzWorklist *worklist;
+  OzCohort *cohort;
+} Finding;
+
+static void finding_free(gpointer data) {
+  Finding *finding = data;
+  g_free(finding->folder);
+  g_free(finding->wanted);
+  g_clear_pointer(&finding->former, oz_worklist_unref);
+  g_clear_pointer(&finding->worklist, oz_worklist_unref);
+  g_clear_pointer(&finding->cohort, oz_cohort_unref);
+  g_free(finding);
+}
+
+static void find_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Finding *finding = data;
+  finding->worklist = finding->former != NULL ? oz_worklist_reload(finding->former, error)
+                                              : oz_worklist_open(finding->folder, error);
+  if (finding->worklist != NULL)
+    finding->cohort = oz_worklist_find_cohort(finding->worklist, cancellable, error);
+}
+
+static void drop_cohort(OzCohortView *self) {
+  oz_cohort_view_store_comment(self);
+  oz_job_cancel(&self->finding);
+  oz_cohort_view_stop_batch(self);
+  oz_cohort_view_forget_cases(self);
+  g_hash_table_remove_all(self->members);
+  g_hash_table_remove_all(self->results);
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
+  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  self->model_named = FALSE;
+  oz_cohort_view_fill_table(self);
+}
+
+void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohort *cohort,
+                               gboolean is_same) {
+  g_autoptr(OzWorklist) read = worklist;
+  if (!is_same)
+    drop_cohort(self);
+  /* A review made during the search is newer than what that read. */
+  OzWorklist *newer = is_same ? oz_worklist_reload(read, NULL) : NULL;
+  set_worklist(self, newer != NULL ? newer : g_steal_pointer(&read));
+  oz_cohort_view_drop_preloaded(self);
+  g_hash_table_remove_all(self->members);
+  g_clear_pointer(&self->cohort, oz_cohort_unref);
+  self->cohort = cohort;
+  for (guint i = 0; i < cohort->members->len; i++) {
+    OzCohortCase *member = cohort->members->pdata[i];
+    g_hash_table_insert(self->members, member->id, member);
+  }
+  oz_cohort_view_fill_table(self);
+  oz_cohort_view_refresh(self);
+}
+
+static void found_cb(gpointer window, gpointer data, const GError *error) {
+  OzCohortView *self = oz_cohort_view_of(window);
+  Finding *finding = data;
+  if (error != NULL) {
+    oz_window_show_error(window, _("Could Not Open the Folder of Cases"), error->message);
+    oz_cohort_view_update(self);
+    return;
+  }
+  oz_cohort_view_set_cohort(self, g_steal_pointer(&finding->worklist),
+                            g_steal_pointer(&finding->cohort), finding->former != NULL);
+  if (finding->former == NULL)
+    oz_cohort_view_show_page(self);
+  if (finding->wanted != NULL)
+    oz_cohort_view_open_case(self, finding->wanted, NULL);
+  else
+    oz_cohort_view_preload(self);
+  oz_cohort_view_update(self);
+}
+
+static const OzJobKind finding_kind = {find_worker, found_cb, finding_free};
+
+void oz_window_open_cohort(OzWindow *window, const char *folder) {
+  Finding *finding = g_new(Finding, 1);
+  *finding = (Finding){.task.doing = _("Looking for cases…"), .folder = g_strdup(folder)};
+  oz_job_start(&window->opening, &finding_kind, window, finding);
+  oz_file_progress_follow(window);
+}
+
+void oz_cohort_view_search_again(OzCohortView *self, const char *id) {
+  Finding *finding = g_new(Finding, 1);
+  *finding = (Finding){.wanted = g_strdup(id), .former = oz_worklist_ref(self->worklist)};
+  oz_job_start(&self->finding, &finding_kind, self->window, finding);
+}
+
+/* The window's calls */
+
+static void state_changed_cb(OzCohortView *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CASE && !self->is_installing) {
+    oz_cohort_view_store_comment(self);
+    g_clear_pointer(&self->current, g_free);
+  }
+  if (changes & OZ_CHANGE_CASE)
+    oz_cohort_view_stop_joining(self);
+  if (changes & OZ_CHANGE_LAYERS)
+    oz_cohort_view_look_for_cohort(self);
+  if (changes & OZ_CHANGE_COMPARISON)
+    oz_cohort_view_go_to_sought(self);
+  if (changes & OZ_CHANGE_HIDE_IDENTITY && !(changes & OZ_CHANGE_CASE)) {
+    oz_cohort_view_store_comment(self);
+    oz_cohort_view_update_page(self);
+  }
+  if (changes & (OZ_CHANGE_CASE | OZ_CHANGE_PRESENTING | OZ_CHANGE_HIDE_IDENTITY))
+    oz_cohort_view_update_bar(self);
+}
+
+void oz_cohort_view_mask_saved(OzWindow *window, const OzMaskLayer *layer) {
+  OzCohortView *self = oz_cohort_view_of(window);
+  g_autoptr(GError) error = NULL;
+  if (self->current == NULL) {
+    if (!oz_correction_note_saved(layer, &error))
+      oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
+    return;
+  }
+  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->subject);
+  const gboolean is_in_place =
+      oz_io_same_file(layer->path, oz_window_get_case(window)->correction_path);
+  if (is_in_place &&
+      !oz_correction_owner_record(self->worklist->folder, self->current,
+                                  OZ_CORRECTION_OWNER_CORRECTION, self->subject, &error))
+    oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
+  if (layer->mask->origin == OZ_ORIGIN_CORRECTED && is_in_place) {
+    self->shows_correction = TRUE;
+    if (oz_review_yields_to_correction(review))
+      oz_cohort_view_set_decision(self, OZ_CASE_CORRECTED);
+  }
+  update_cases_table(self);
+  oz_cohort_view_check_numbering(self);
+  oz_cohort_view_refresh(self);
+}
+
+void oz_cohort_view_stop(OzWindow *window) {
+  if (oz_cohort_view_of(window) != NULL && oz_cohort_view_of(window)->cohort != NULL)
+    drop_cohort(oz_cohort_view_of(window));
+}
+
+/* Commands */
+
+static void folder_chosen_cb(gpointer data, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_open_cohort(((OzCohortView *)data)->window, path);
+}
+
+static void open_cb(gpointer data) {
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(
+      oz_window_new_chooser(((OzCohortView *)data)->window, _("Open a Folder of Cases"),
+                            GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, folder_chosen_cb, data)));
+}
+
+static gboolean can_show_page(gpointer data) {
+  OzCohortView *self = data;
+  return self->cohort != NULL && !oz_state_get_presenting(self->window->state);
+}
+
+static gboolean can_toggle_page(gpointer data) {
+  OzWindow *window = ((OzCohortView *)data)->window;
+  return can_show_page(data) && (window->cover == NULL || oz_window_get_case(window) != NULL);
+}
+
+static void toggle_page_cb(gpointer data) {
+  OzCohortView *self = data;
+  if (self->window->cover == NULL)
+    oz_cohort_view_show_page(self);
+  else
+    oz_window_show_folder_page(self->window, NULL, NULL);
+}
+
+static gboolean has_next(gpointer self) {
+  return oz_cohort_view_get_neighbour(self, 1) != NULL;
+}
+
+static gboolean has_previous(gpointer self) {
+  return oz_cohort_view_get_neighbour(self, -1) != NULL;
+}
+
+static void next_cb(gpointer self) {
+  oz_cohort_view_open_case(self, oz_cohort_view_get_neighbour(self, 1), NULL);
+}
+
+static void previous_cb(gpointer self) {
+  oz_cohort_view_open_case(self, oz_cohort_view_get_neighbour(self, -1), NULL);
+}
+
+static void close_cb(gpointer data) {
+  OzCohortView *self = data;
+  drop_cohort(self);
+  oz_window_show_folder_page(self->window, NULL, NULL);
+  oz_cohort_view_update(self);
+}
+
+static const OzCommand commands[] = {
+    {"open-cohort", N_("Open a Folder of _Cases…"), "<Control><Shift>k", OZ_MENU_OPEN,
+     .run = open_cb, .needs_no_case = TRUE},
+    {"cohort", N_("Show or Hide All Cases"), "F4", OZ_MENU_NONE, TRUE, toggle_page_cb,
+     can_toggle_page},
+    {"next-case", N_("Next Case"), "<Control>Page_Down", OZ_MENU_NONE, TRUE, next_cb, has_next},
+    {"previous-case", N_("Previous Case"), "<Control>Page_Up", OZ_MENU_NONE, TRUE, previous_cb,
+     has_previous},
+    {"close-cohort", N_("_Close the Folder"), NULL, OZ_MENU_NONE, TRUE, close_cb, can_show_page},
+};
+
+/* Joining the window */
+
+static void desk_free(gpointer data) {
+  OzCohortView *self = data;
+  g_signal_handlers_disconnect_by_data(self->window->state, self);
+  g_clear_pointer(&self->summary, oz_summary_free);
+  g_object_unref(self->builder);
+  g_hash_table_unref(self->members);
+  g_hash_table_unref(self->results);
+  g_hash_table_unref(self->cells);
+  g_hash_table_unref(self->contradictions);
+  g_free(self);
+}
+
+void oz_cohort_view_attach(OzWindow *window) {
+  OzCohortView *self = g_new0(OzCohortView, 1);
+  self->window = window;
+  self->builder = gtk_builder_new_from_resource(RESOURCES "oz-cohort-view.ui");
+  self->members = g_hash_table_new(g_str_hash, g_str_equal);
+  self->results =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)oz_result_unref);
+  self->cells = g_hash_table_new(NULL, NULL);
+  self->contradictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_object_set_data_full(G_OBJECT(window), "desk", self, desk_free);
+  oz_cohort_view_init_table(self);
+  oz_window_add_commands(window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  oz_cohort_view_init_bar(self);
+  oz_cohort_view_init_page(self);
+  g_signal_connect_swapped(window->state, "changed", G_CALLBACK(state_changed_cb), self);
+}

@@ -1,0 +1,186 @@
+#include "ui/compare/oz-compare-feature.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/compare/oz-error-strip.h"
+#include "ui/compare/oz-leave-out-check.h"
+#include "ui/compare/oz-pairing-dialog.h"
+#include "ui/compare/oz-score-export.h"
+#include "ui/compare/oz-score-panel.h"
+#include "ui/core/oz-feature-host.h"
+
+#define RESOURCES "/org/organza/Organza/compare/"
+
+typedef struct {
+  OzWindow *window;
+  OzState *state;
+  OzLiveComparison *scorer;
+  OzSliceErrors *errors;
+  GtkWidget *panel, *spinner, *controls, *banner, *banner_button, *table_button;
+  GtkLabel *banner_label;
+  GtkWindow *dialog; /* weak */
+  gboolean wants_table;
+} Judge;
+
+static void judge_free(gpointer data) {
+  Judge *self = data;
+  g_clear_weak_pointer(&self->dialog);
+  g_signal_handlers_disconnect_by_data(self->state, self);
+  g_signal_handlers_disconnect_by_data(self->scorer, self);
+  g_object_unref(self->errors);
+  g_object_unref(self->scorer);
+  g_object_unref(self->state);
+  g_free(self);
+}
+
+static gboolean has_comparison_cb(gpointer data) {
+  return oz_state_get_comparison(((Judge *)data)->state) != NULL;
+}
+
+/* The one that waits for an answer, or else that in force, or NULL. */
+static const OzPairing *get_pairing(Judge *self) {
+  const OzComparison *comparison = oz_state_get_comparison(self->state);
+  return comparison != NULL ? comparison->pairing : oz_live_comparison_get_proposal(self->scorer);
+}
+
+static void update_banner(Judge *self) {
+  const char *failure = oz_live_comparison_get_failure(self->scorer);
+  const gboolean asks = oz_live_comparison_get_proposal(self->scorer) != NULL;
+  g_autofree char *text =
+      failure != NULL
+          ? g_strdup_printf(_("Nothing is scored. %s."), failure)
+          : g_strdup(_("Nothing is scored: the truth seems to number its structures differently."));
+  g_autofree char *shown = oz_state_redact(self->state, text);
+  gtk_label_set_text(self->banner_label, shown);
+  gtk_widget_set_visible(self->banner_button, asks);
+  gtk_widget_set_visible(self->banner, asks || failure != NULL);
+}
+
+static void update(Judge *self) {
+  const gboolean busy = oz_live_comparison_is_busy(self->scorer);
+  const gboolean scored = has_comparison_cb(self) || busy;
+  g_object_set(self->spinner, "visible", busy, "spinning", busy, NULL);
+  gtk_widget_set_visible(self->panel,
+                         self->wants_table && scored && !oz_state_withholds_names(self->state));
+  gtk_widget_set_visible(self->controls, (scored || get_pairing(self) != NULL) &&
+                                             !oz_state_get_presenting(self->state));
+  gtk_button_set_label(GTK_BUTTON(self->table_button),
+                       self->wants_table ? _("Hide Metrics") : _("All Metrics"));
+  update_banner(self);
+}
+
+static void state_changed_cb(Judge *self, OzChange changes) {
+  if (changes & (OZ_CHANGE_PRESENTING | OZ_CHANGE_HIDE_IDENTITY | OZ_CHANGE_LAYERS) &&
+      oz_state_get_case(self->state) != NULL)
+    update(self);
+}
+
+/* Commands */
+
+static void toggle_table_cb(gpointer data) {
+  Judge *self = data;
+  self->wants_table = !self->wants_table;
+  update(self);
+}
+
+static gboolean has_pairing_cb(gpointer data) {
+  return get_pairing(data) != NULL;
+}
+
+static void pair_structures_cb(gpointer data) {
+  Judge *self = data;
+  if (oz_state_withholds_names(self->state)) {
+    oz_window_show_toast(
+        self->window,
+        _("These structures are named after files. Turn off Hide Identity to pair them."));
+    return;
+  }
+  if (self->dialog == NULL)
+    g_set_weak_pointer(&self->dialog, oz_pairing_dialog_new(GTK_WINDOW(self->window), self->scorer,
+                                                            get_pairing(self)));
+  gtk_window_present(self->dialog);
+}
+
+/* In a presentation the banner is enough. */
+static void mismatched_cb(Judge *self) {
+  if (!oz_state_get_presenting(self->state))
+    pair_structures_cb(self);
+}
+
+static void go_to_next_worst_cb(gpointer data) {
+  Judge *self = data;
+  if (oz_slice_errors_get_profile(self->errors) != NULL && !oz_slice_errors_go_on(self->errors))
+    oz_window_show_toast(self->window, _("What is shown agrees with the truth in every slice"));
+}
+
+static void go_to_previous_worst_cb(gpointer data) {
+  oz_slice_errors_go_back(((Judge *)data)->errors);
+}
+
+/* A file must not mix fresh counts with distances from before an edit. */
+static gboolean is_settled_cb(gpointer data) {
+  return has_comparison_cb(data) && !oz_live_comparison_is_busy(((Judge *)data)->scorer);
+}
+
+static void export_table_cb(gpointer data) {
+  oz_score_export(((Judge *)data)->window);
+}
+
+static const OzCommand commands[] = {
+    {"metrics", N_("Show or Hide All Met_rics"), "<Control>d", OZ_MENU_MAIN, .run = toggle_table_cb,
+     has_comparison_cb},
+    {"pair-structures", N_("_Pair Structures…"), "<Control><Shift>d", OZ_MENU_TRUTH,
+     .run = pair_structures_cb, has_pairing_cb},
+    {"next-worst", N_("_Next Worst Slice"), "n", OZ_MENU_MAIN, .run = go_to_next_worst_cb,
+     has_comparison_cb},
+    {"previous-worst", N_("Previous Worst Slice"), "<Shift>n", OZ_MENU_NONE,
+     .run = go_to_previous_worst_cb, has_comparison_cb},
+    {"export-metrics", N_("Export Metrics as _CSV…"), "<Control>e", OZ_MENU_SAVE,
+     .run = export_table_cb, is_settled_cb},
+};
+
+void oz_compare_feature_set_defaults(OzWindow *window, const OzCompareOptions *options,
+                                     const char *model) {
+  const Judge *self = g_object_get_data(G_OBJECT(window), "judge");
+  oz_live_comparison_set_defaults(self->scorer, options, model);
+}
+
+/* Joining the window */
+
+static GtkWidget *place(Judge *self, GtkBuilder *builder, const char *id, OzPlace where) {
+  GtkWidget *widget = GTK_WIDGET(gtk_builder_get_object(builder, id));
+  oz_window_add_widget(self->window, where, widget);
+  return widget;
+}
+
+static void add_widgets(Judge *self) {
+  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(RESOURCES "oz-compare-feature.ui");
+  self->spinner = place(self, builder, "compare_spinner", OZ_PLACE_TRUTH_LINE);
+  self->controls = place(self, builder, "judge_controls", OZ_PLACE_BELOW_STRUCTURES);
+  gtk_box_prepend(GTK_BOX(self->controls),
+                  oz_leave_out_check_new(self->state, self->scorer, OZ_LEAVE_OUT_UNKNOWN));
+  gtk_box_prepend(GTK_BOX(self->controls),
+                  oz_leave_out_check_new(self->state, self->scorer, OZ_LEAVE_OUT_UNLABELLED));
+  self->banner = place(self, builder, "judge_banner", OZ_PLACE_ABOVE_PANES);
+  self->banner_label = GTK_LABEL(gtk_builder_get_object(builder, "judge_banner_label"));
+  self->banner_button = GTK_WIDGET(gtk_builder_get_object(builder, "judge_banner_button"));
+  self->table_button = GTK_WIDGET(gtk_builder_get_object(builder, "metrics_button"));
+  self->panel = oz_score_panel_new(self->state);
+  oz_window_add_widget(self->window, OZ_PLACE_BELOW_PANES, self->panel);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    oz_window_add_strip(self->window, plane, oz_error_strip_new(self->state, self->errors, plane));
+}
+
+void oz_compare_feature_attach(OzWindow *window) {
+  Judge *self = g_new0(Judge, 1);
+  self->window = window;
+  self->state = g_object_ref(oz_window_get_state(window));
+  self->scorer = oz_live_comparison_new(self->state);
+  self->errors = oz_slice_errors_new(self->state);
+  g_object_set_data_full(G_OBJECT(window), "judge", self, judge_free);
+  add_widgets(self);
+  oz_window_add_commands(window, _("Judging"), commands, G_N_ELEMENTS(commands), self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  g_signal_connect_swapped(self->scorer, "changed", G_CALLBACK(update), self);
+  g_signal_connect_swapped(self->scorer, "mismatched", G_CALLBACK(mismatched_cb), self);
+}

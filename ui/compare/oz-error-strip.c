@@ -1,0 +1,169 @@
+#include "ui/compare/oz-error-strip.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "engine/render/oz-render.h"
+#include "engine/report/oz-draw.h"
+
+#define WIDTH 30
+
+struct _OzErrorStrip {
+  GtkWidget parent_instance;
+  OzState *state;
+  OzSliceErrors *errors;
+  OzPlane plane;
+  GskRenderNode *bars; /* kept until the counts or the size change */
+};
+
+/* As the error map colours them. */
+static const OzErrorColor verdicts[OZ_N_FAULTS] = {OZ_VERDICT_MISSED, OZ_VERDICT_EXTRA,
+                                                   OZ_VERDICT_CONFUSED};
+
+G_DEFINE_FINAL_TYPE(OzErrorStrip, oz_error_strip, GTK_TYPE_WIDGET)
+
+static const OzView *get_view(OzErrorStrip *self) {
+  return oz_state_get_view(self->state, self->plane);
+}
+
+static int last_slice(OzErrorStrip *self) {
+  return get_view(self)->axes.size[2] - 1;
+}
+
+static const guint32 *get_counts(OzErrorStrip *self, int slice) {
+  const OzAxes *axes = &get_view(self)->axes;
+  const int index = axes->stride[2] < 0 ? last_slice(self) - slice : slice;
+  return oz_slice_errors_get_profile(self->errors)->counts[axes->grid_axis[2]][index];
+}
+
+static double sum(const guint32 counts[OZ_N_FAULTS]) {
+  return (double)counts[OZ_ERROR_CLASS_MISSED] + counts[OZ_ERROR_CLASS_EXTRA] +
+         counts[OZ_ERROR_CLASS_CONFUSED];
+}
+
+static int slice_at(OzErrorStrip *self, double y) {
+  const double up = 1 - y / MAX(gtk_widget_get_height(GTK_WIDGET(self)), 1);
+  return (int)lround(CLAMP(up, 0, 1) * last_slice(self));
+}
+
+/* Several slices can share a row of pixels, and the worst of them stands for it. */
+static int worst_in_row(OzErrorStrip *self, int y) {
+  int worst = slice_at(self, y + 0.5);
+  for (int slice = slice_at(self, y + 1) + 1; slice <= slice_at(self, y); slice++)
+    if (sum(get_counts(self, slice)) > sum(get_counts(self, worst)))
+      worst = slice;
+  return worst;
+}
+
+static GskRenderNode *draw_bars(OzErrorStrip *self, int width, int height) {
+  double longest = 1;
+  for (int slice = 0; slice <= last_slice(self); slice++)
+    longest = fmax(longest, sum(get_counts(self, slice)));
+
+  GskRenderNode *node = gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, width, height));
+  cairo_t *cr = gsk_cairo_node_get_draw_context(node);
+  cairo_set_source_rgba(cr, 1, 1, 1, 0.08);
+  cairo_paint(cr);
+  for (OzErrorClass fault = 0; fault < OZ_N_FAULTS; fault++) {
+    for (int y = 0; y < height; y++) {
+      const guint32 *counts = get_counts(self, worst_in_row(self, y));
+      /* Even one wrong voxel shows. */
+      const double scale = fmax(width / longest, 1 / fmax(sum(counts), 1));
+      double before = 0;
+      for (OzErrorClass other = 0; other < fault; other++)
+        before += counts[other];
+      cairo_rectangle(cr, before * scale, y, counts[fault] * scale, 1);
+    }
+    oz_draw_set_color(cr, oz_error_color(verdicts[fault]), 1);
+    cairo_fill(cr);
+  }
+  cairo_destroy(cr);
+  return node;
+}
+
+static void oz_error_strip_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  OzErrorStrip *self = OZ_ERROR_STRIP(widget);
+  const int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+  if (self->bars == NULL)
+    self->bars = draw_bars(self, width, height);
+  gtk_snapshot_append_node(snapshot, self->bars);
+  const double up = (double)get_view(self)->slice / MAX(last_slice(self), 1);
+  gtk_snapshot_append_color(snapshot, &(GdkRGBA){1, 1, 1, 1},
+                            &GRAPHENE_RECT_INIT(0, round((1 - up) * (height - 1)), width, 1));
+}
+
+static void oz_error_strip_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  g_clear_pointer(&OZ_ERROR_STRIP(widget)->bars, gsk_render_node_unref);
+}
+
+static gboolean oz_error_strip_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
+                                             GtkTooltip *tooltip) {
+  OzErrorStrip *self = OZ_ERROR_STRIP(widget);
+  const int slice = worst_in_row(self, y);
+  const guint32 *counts = get_counts(self, slice);
+  const double *spacing = get_view(self)->axes.spacing, area = spacing[0] * spacing[1];
+  g_autofree char *text =
+      g_strdup_printf(_("Slice %d\nMissed: %.0f mm²\nExtra: %.0f mm²\nWrong structure: %.0f mm²\n"
+                        "N goes to the next worst slice"),
+                      slice + 1, area * counts[OZ_ERROR_CLASS_MISSED],
+                      area * counts[OZ_ERROR_CLASS_EXTRA], area * counts[OZ_ERROR_CLASS_CONFUSED]);
+  gtk_tooltip_set_text(tooltip, text);
+  return TRUE;
+}
+
+static void dragged_cb(OzErrorStrip *self, double x, double y, GtkGestureDrag *drag) {
+  double start, offset = 0;
+  gtk_gesture_drag_get_start_point(drag, NULL, &start);
+  gtk_gesture_drag_get_offset(drag, NULL, &offset);
+  if (oz_slice_errors_get_profile(self->errors) != NULL)
+    oz_state_set_slice(self->state, self->plane, worst_in_row(self, (int)(start + offset)));
+}
+
+static void errors_changed_cb(OzErrorStrip *self) {
+  g_clear_pointer(&self->bars, gsk_render_node_unref);
+  gtk_widget_set_visible(GTK_WIDGET(self), oz_slice_errors_get_profile(self->errors) != NULL);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void state_changed_cb(OzErrorStrip *self, OzChange changes) {
+  if (changes & OZ_CHANGE_CROSSHAIR)
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void oz_error_strip_finalize(GObject *object) {
+  OzErrorStrip *self = OZ_ERROR_STRIP(object);
+  g_clear_pointer(&self->bars, gsk_render_node_unref);
+  g_object_unref(self->errors);
+  g_object_unref(self->state);
+  G_OBJECT_CLASS(oz_error_strip_parent_class)->finalize(object);
+}
+
+static void oz_error_strip_class_init(OzErrorStripClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->finalize = oz_error_strip_finalize;
+  widget_class->snapshot = oz_error_strip_snapshot;
+  widget_class->size_allocate = oz_error_strip_size_allocate;
+  widget_class->query_tooltip = oz_error_strip_query_tooltip;
+  gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void oz_error_strip_init(OzErrorStrip *self) {
+  GtkGesture *drag = gtk_gesture_drag_new();
+  g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(dragged_cb), self);
+  g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(dragged_cb), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drag));
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Error in each slice"), -1);
+}
+
+GtkWidget *oz_error_strip_new(OzState *state, OzSliceErrors *errors, OzPlane plane) {
+  OzErrorStrip *self = g_object_new(OZ_TYPE_ERROR_STRIP, "width-request", WIDTH, "has-tooltip",
+                                    TRUE, "visible", FALSE, NULL);
+  self->state = g_object_ref(state);
+  self->errors = g_object_ref(errors);
+  self->plane = plane;
+  g_signal_connect_object(errors, "changed", G_CALLBACK(errors_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}

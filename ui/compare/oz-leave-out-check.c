@@ -1,0 +1,65 @@
+#include "ui/compare/oz-leave-out-check.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/metrics/oz-metric-table.h"
+
+struct _OzLeaveOutCheck {
+  GtkCheckButton parent_instance;
+  OzLiveComparison *scorer;
+  OzLeaveOut choice;
+  int count; /* as the label says */
+};
+
+G_DEFINE_FINAL_TYPE(OzLeaveOutCheck, oz_leave_out_check, GTK_TYPE_CHECK_BUTTON)
+
+static void oz_leave_out_check_toggled(GtkCheckButton *check) {
+  OzLeaveOutCheck *self = OZ_LEAVE_OUT_CHECK(check);
+  const OzLeaveOut others = oz_live_comparison_get_leave_out(self->scorer) & ~self->choice;
+  oz_live_comparison_set_leave_out(
+      self->scorer, others | (gtk_check_button_get_active(check) ? self->choice : 0));
+}
+
+static void state_changed_cb(OzLeaveOutCheck *self, OzChange changes, OzState *state) {
+  if (!(changes & (OZ_CHANGE_COMPARISON | OZ_CHANGE_LABELS)))
+    return;
+  const OzComparison *comparison = oz_state_get_comparison(state);
+  const int n = comparison != NULL ? oz_metric_table_count_one_sided(comparison, self->choice) : 0;
+  gtk_check_button_set_active(GTK_CHECK_BUTTON(self),
+                              (oz_live_comparison_get_leave_out(self->scorer) & self->choice) != 0);
+  if (n == self->count)
+    return;
+  self->count = n;
+  g_autofree char *text =
+      g_strdup_printf(self->choice == OZ_LEAVE_OUT_UNLABELLED
+                          ? ngettext("Leave out %d structure that the truth never labels",
+                                     "Leave out %d structures that the truth never labels", n)
+                          : ngettext("Leave out %d structure that the mask does not know",
+                                     "Leave out %d structures that the mask does not know", n),
+                      n);
+  gtk_check_button_set_label(GTK_CHECK_BUTTON(self), text);
+  gtk_widget_set_visible(GTK_WIDGET(self), n > 0);
+}
+
+static void oz_leave_out_check_finalize(GObject *object) {
+  g_object_unref(OZ_LEAVE_OUT_CHECK(object)->scorer);
+  G_OBJECT_CLASS(oz_leave_out_check_parent_class)->finalize(object);
+}
+
+static void oz_leave_out_check_class_init(OzLeaveOutCheckClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = oz_leave_out_check_finalize;
+  GTK_CHECK_BUTTON_CLASS(klass)->toggled = oz_leave_out_check_toggled;
+}
+
+static void oz_leave_out_check_init(OzLeaveOutCheck *self) {
+  gtk_widget_set_tooltip_text(
+      GTK_WIDGET(self), _("Keep them out of the means, instead of counting them with Dice 0"));
+}
+
+GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *scorer, OzLeaveOut choice) {
+  OzLeaveOutCheck *self = g_object_new(OZ_TYPE_LEAVE_OUT_CHECK, "visible", FALSE, NULL);
+  self->scorer = g_object_ref(scorer);
+  self->choice = choice;
+  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}

@@ -1,0 +1,334 @@
+#include "ui/compare/oz-live-comparison.h"
+
+#include "ui/core/oz-job.h"
+
+#define PAUSE_MS 300
+
+/* What the user decided for one mask and truth. */
+typedef struct {
+  OzMaskLayer *layers[OZ_N_ROLES];
+  OzPairing *pairing;
+} Choice;
+
+struct _OzLiveComparison {
+  GObject parent_instance;
+  OzState *state;
+  OzMaskLayer *layers[OZ_N_ROLES]; /* referenced, so that a new layer is never taken for them */
+  GArray *choices;
+  OzCompareOptions defaults;
+  char *default_model;
+  OzLeaveOut leave_out;
+  OzJob *job;
+  guint pause;
+  gboolean just_met;
+  OzPairing *proposal;
+  char *failure;
+};
+
+typedef struct {
+  OzSnapshot *snapshots[OZ_N_ROLES];
+  gboolean on_image;
+  OzCompareOptions options;
+  OzComparison *result;
+  OzPairing *proposal;
+} Comparing;
+
+enum { CHANGED, MISMATCHED, PARTED, N_SIGNALS };
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE(OzLiveComparison, oz_live_comparison, G_TYPE_OBJECT)
+
+static OzComparison *get_comparison(OzLiveComparison *self) {
+  OzCase *open_case = oz_state_get_case(self->state);
+  return open_case != NULL ? open_case->comparison : NULL;
+}
+
+/* Choices */
+
+static void choice_clear(gpointer data) {
+  Choice *choice = data;
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    oz_mask_layer_unref(choice->layers[role]);
+  oz_pairing_free(choice->pairing);
+}
+
+/* For this mask and truth, or else the latest for another mask and this truth, or NULL. */
+static Choice *find_choice(OzLiveComparison *self) {
+  Choice *found = NULL;
+  for (guint i = 0; i < self->choices->len; i++) {
+    Choice *choice = &g_array_index(self->choices, Choice, i);
+    if (choice->layers[OZ_ROLE_TRUTH] != self->layers[OZ_ROLE_TRUTH])
+      continue;
+    if (choice->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
+      return choice;
+    found = choice;
+  }
+  return found;
+}
+
+/* Takes `pairing`. */
+static void remember(OzLiveComparison *self, OzPairing *pairing) {
+  Choice *former = find_choice(self), choice = {.pairing = pairing};
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    choice.layers[role] = oz_mask_layer_ref(self->layers[role]);
+  if (former != NULL && former->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
+    g_array_remove_index(self->choices, former - &g_array_index(self->choices, Choice, 0));
+  g_array_append_val(self->choices, choice);
+}
+
+static void forget_closed_layers(OzLiveComparison *self) {
+  const OzCase *open_case = oz_state_get_case(self->state);
+  for (guint i = self->choices->len; i > 0; i--) {
+    const Choice *choice = &g_array_index(self->choices, Choice, i - 1);
+    if (open_case == NULL ||
+        !g_ptr_array_find(open_case->layers, choice->layers[OZ_ROLE_MASK], NULL) ||
+        !g_ptr_array_find(open_case->layers, choice->layers[OZ_ROLE_TRUTH], NULL))
+      g_array_remove_index(self->choices, i - 1);
+  }
+}
+
+static void forget_defaults(OzLiveComparison *self) {
+  g_clear_pointer(&self->defaults.mapping, g_array_unref);
+  g_clear_pointer(&self->default_model, g_free);
+  self->defaults = (OzCompareOptions){0};
+}
+
+static OzCompareOptions recall_defaults(OzLiveComparison *self) {
+  OzCompareOptions options = self->defaults;
+  if (self->default_model != NULL &&
+      g_strcmp0(self->default_model, self->layers[OZ_ROLE_MASK]->mask->model) != 0)
+    return (OzCompareOptions){.numberings[OZ_ROLE_TRUTH] = options.numberings[OZ_ROLE_TRUTH]};
+  if (options.mapping != NULL)
+    g_array_ref(options.mapping);
+  return options;
+}
+
+/* A truth keeps its numbering for every mask. */
+static OzCompareOptions recall_options(OzLiveComparison *self) {
+  const Choice *choice = find_choice(self);
+  OzCompareOptions options = {0};
+  if (choice == NULL)
+    return recall_defaults(self);
+  options.numberings[OZ_ROLE_TRUTH] = choice->pairing->numberings[OZ_ROLE_TRUTH];
+  if (choice->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
+    options.mapping =
+        oz_pairing_carry_over(choice->pairing, self->layers[OZ_ROLE_MASK]->mask->structures,
+                              &options.numberings[OZ_ROLE_MASK]);
+  return options;
+}
+
+/* The worker */
+
+static void comparing_free(gpointer data) {
+  Comparing *comparing = data;
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_object_unref(comparing->snapshots[role]);
+  g_clear_pointer(&comparing->options.mapping, g_array_unref);
+  g_clear_pointer(&comparing->result, oz_comparison_free);
+  g_clear_pointer(&comparing->proposal, oz_pairing_free);
+  g_free(comparing);
+}
+
+static void compare_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Comparing *comparing = data;
+  OzMask *masks[OZ_N_ROLES];
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    masks[role] = comparing->on_image ? oz_snapshot_get_on_image(comparing->snapshots[role], error)
+                                      : oz_snapshot_get_mask(comparing->snapshots[role], error);
+    if (masks[role] == NULL)
+      return;
+  }
+  comparing->result = oz_compare(masks[OZ_ROLE_MASK], masks[OZ_ROLE_TRUTH], &comparing->options,
+                                 &comparing->proposal, cancellable, error);
+}
+
+static void forget_outcome(OzLiveComparison *self) {
+  g_clear_pointer(&self->proposal, oz_pairing_free);
+  g_clear_pointer(&self->failure, g_free);
+}
+
+static void compared_cb(gpointer owner, gpointer data, const GError *error) {
+  OzLiveComparison *self = owner;
+  Comparing *comparing = data;
+  const gboolean just_met = self->just_met;
+  self->just_met = FALSE;
+  forget_outcome(self);
+  self->proposal = g_steal_pointer(&comparing->proposal);
+  if (error != NULL && self->proposal == NULL)
+    self->failure = g_strdup(error->message);
+  if (comparing->result != NULL) {
+    oz_comparison_leave_out(comparing->result, self->leave_out);
+    if (comparing->options.mapping != NULL)
+      remember(self, oz_pairing_copy(comparing->result->pairing));
+  }
+  oz_state_set_comparison(self->state, g_steal_pointer(&comparing->result));
+  g_signal_emit(self, signals[CHANGED], 0);
+  if (self->proposal != NULL && just_met)
+    g_signal_emit(self, signals[MISMATCHED], 0);
+}
+
+static void stop(OzLiveComparison *self) {
+  oz_job_cancel(&self->job);
+  g_clear_handle_id(&self->pause, g_source_remove);
+}
+
+static gboolean has_both(OzLiveComparison *self) {
+  return self->layers[OZ_ROLE_MASK] != NULL && self->layers[OZ_ROLE_TRUTH] != NULL;
+}
+
+static void start(OzLiveComparison *self) {
+  static const OzJobKind kind = {compare_worker, compared_cb, comparing_free};
+  stop(self);
+  if (has_both(self)) {
+    const OzMaskLayer *mask = self->layers[OZ_ROLE_MASK], *truth = self->layers[OZ_ROLE_TRUTH];
+    Comparing *comparing = g_new0(Comparing, 1);
+    for (OzRole role = 0; role < OZ_N_ROLES; role++)
+      comparing->snapshots[role] = oz_mask_layer_snapshot(self->layers[role]);
+    /* The copies on the image's grid exist already, and comparing them saves making another. */
+    comparing->on_image =
+        oz_compare_is_same_on(&mask->image->grid, &mask->mask->grid, &truth->mask->grid);
+    comparing->options = recall_options(self);
+    oz_job_start(&self->job, &kind, self, comparing);
+  }
+  g_signal_emit(self, signals[CHANGED], 0);
+}
+
+static gboolean paused_cb(gpointer data) {
+  OzLiveComparison *self = data;
+  self->pause = 0;
+  start(self);
+  return G_SOURCE_REMOVE;
+}
+
+/* The state */
+
+static void labels_changed_cb(OzLiveComparison *self, const OzLabelChange *change) {
+  if (change->layer != self->layers[OZ_ROLE_MASK] || !has_both(self))
+    return;
+  if (get_comparison(self) != NULL)
+    oz_comparison_follow(get_comparison(self), change->frame, change->runs, change->n_runs,
+                         self->layers[OZ_ROLE_TRUTH]->on_image);
+  stop(self);
+  self->just_met = FALSE;
+  self->pause = g_timeout_add(PAUSE_MS, paused_cb, self);
+}
+
+/* Returns whether either is another than before. */
+static gboolean take_layers(OzLiveComparison *self) {
+  gboolean changed = FALSE;
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    OzMaskLayer *layer = oz_state_get_layer(self->state, role);
+    if (layer == self->layers[role])
+      continue;
+    g_clear_pointer(&self->layers[role], oz_mask_layer_unref);
+    self->layers[role] = layer != NULL ? oz_mask_layer_ref(layer) : NULL;
+    changed = TRUE;
+  }
+  return changed;
+}
+
+/* Then its scores are those of labels that now mean something else. */
+static gboolean has_lost_a_structure(OzLiveComparison *self, const OzComparison *comparison) {
+  const GPtrArray *former = comparison->pairing->own[OZ_ROLE_MASK];
+  for (guint i = 0; i < former->len; i++)
+    if (oz_mask_find_structure(self->layers[OZ_ROLE_MASK]->mask,
+                               ((const OzStructure *)former->pdata[i])->number) == NULL)
+      return TRUE;
+  return FALSE;
+}
+
+static void state_changed_cb(OzLiveComparison *self, OzChange changes) {
+  if (!(changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES)))
+    return;
+  if (changes & OZ_CHANGE_CASE) {
+    self->leave_out = 0;
+    forget_defaults(self);
+  }
+  forget_closed_layers(self);
+  if (take_layers(self)) {
+    forget_outcome(self);
+    self->just_met = TRUE;
+    g_signal_emit(self, signals[PARTED], 0);
+  }
+  if (get_comparison(self) != NULL && has_lost_a_structure(self, get_comparison(self)))
+    oz_state_set_comparison(self->state, NULL);
+  start(self);
+}
+
+static void oz_live_comparison_dispose(GObject *object) {
+  OzLiveComparison *self = OZ_LIVE_COMPARISON(object);
+  stop(self);
+  forget_outcome(self);
+  forget_defaults(self);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_clear_pointer(&self->layers[role], oz_mask_layer_unref);
+  g_clear_pointer(&self->choices, g_array_unref);
+  g_clear_object(&self->state);
+  G_OBJECT_CLASS(oz_live_comparison_parent_class)->dispose(object);
+}
+
+static void oz_live_comparison_class_init(OzLiveComparisonClass *klass) {
+  static const char *const names[N_SIGNALS] = {"changed", "mismatched", "parted"};
+  G_OBJECT_CLASS(klass)->dispose = oz_live_comparison_dispose;
+  for (int i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new(names[i], OZ_TYPE_LIVE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                              NULL, G_TYPE_NONE, 0);
+}
+
+static void oz_live_comparison_init(OzLiveComparison *self) {
+  self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
+  g_array_set_clear_func(self->choices, choice_clear);
+}
+
+OzLiveComparison *oz_live_comparison_new(OzState *state) {
+  OzLiveComparison *self = g_object_new(OZ_TYPE_LIVE_COMPARISON, NULL);
+  self->state = g_object_ref(state);
+  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  return self;
+}
+
+gboolean oz_live_comparison_is_busy(OzLiveComparison *self) {
+  return self->job != NULL || self->pause != 0;
+}
+
+const OzPairing *oz_live_comparison_get_proposal(OzLiveComparison *self) {
+  return self->proposal;
+}
+
+const char *oz_live_comparison_get_failure(OzLiveComparison *self) {
+  return self->failure;
+}
+
+void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing) {
+  remember(self, pairing);
+  forget_outcome(self);
+  oz_state_set_comparison(self->state, NULL);
+  start(self);
+}
+
+void oz_live_comparison_set_defaults(OzLiveComparison *self, const OzCompareOptions *options,
+                                     const char *model) {
+  forget_defaults(self);
+  self->defaults = *options;
+  if (options->mapping != NULL)
+    g_array_ref(options->mapping);
+  self->default_model = g_strdup(model);
+  self->leave_out = options->leave_out;
+  start(self);
+}
+
+OzLeaveOut oz_live_comparison_get_leave_out(OzLiveComparison *self) {
+  return self->leave_out;
+}
+
+void oz_live_comparison_set_leave_out(OzLiveComparison *self, OzLeaveOut leave_out) {
+  if (leave_out == self->leave_out)
+    return;
+  self->leave_out = leave_out;
+  if (get_comparison(self) != NULL) {
+    oz_comparison_leave_out(get_comparison(self), leave_out);
+    oz_state_changed(self->state, OZ_CHANGE_COMPARISON);
+  }
+}

@@ -1,0 +1,85 @@
+#include "ui/core/oz-job.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Enough for the window to win every time, without starving a job on a busy machine. */
+#define NICENESS 5
+
+struct _OzJob {
+  const OzJobKind *kind;
+  OzJob **slot;
+  gpointer owner, data;
+  GCancellable *cancellable;
+  GError *error;
+};
+
+static void job_worker(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  OzJob *job = data;
+  /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + NICENESS);
+  job->kind->work(job->data, cancellable, &job->error);
+  g_task_return_boolean(task, TRUE);
+}
+
+static void job_finished_cb(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autofree OzJob *job = data;
+  if (!g_cancellable_is_cancelled(job->cancellable)) {
+    *job->slot = NULL;
+    job->kind->done(job->owner, job->data, job->error);
+  }
+  job->kind->free_data(job->data);
+  g_object_unref(job->cancellable);
+  g_clear_error(&job->error);
+  g_application_release(g_application_get_default());
+}
+
+void oz_job_start(OzJob **slot, const OzJobKind *kind, gpointer owner, gpointer data) {
+  oz_job_cancel(slot);
+  OzJob *job = *slot = g_new(OzJob, 1);
+  *job = (OzJob){kind, slot, owner, data, g_cancellable_new(), NULL};
+  g_application_hold(g_application_get_default());
+  g_autoptr(GTask) task = g_task_new(NULL, job->cancellable, job_finished_cb, job);
+  g_task_set_task_data(task, job, NULL);
+  g_task_run_in_thread(task, job_worker);
+}
+
+void oz_job_cancel(OzJob **slot) {
+  if (*slot != NULL)
+    g_cancellable_cancel((*slot)->cancellable);
+  *slot = NULL;
+}
+
+void oz_job_move(OzJob **from, OzJob **to) {
+  oz_job_cancel(to);
+  *to = g_steal_pointer(from);
+  (*to)->slot = to;
+}
+
+gboolean oz_job_is(const OzJob *job, const OzJobKind *kind) {
+  return job->kind == kind;
+}
+
+gpointer oz_job_get_data(const OzJob *job) {
+  return job->data;
+}
+
+typedef struct {
+  gpointer data;
+  GDestroyNotify release;
+  OzJob *job; /* its own slot, so that nothing cancels it */
+} Discarding;
+
+static void discard_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Discarding *discarding = data;
+  discarding->release(discarding->data);
+}
+
+static void discarded_cb(gpointer owner, gpointer data, const GError *error) {}
+
+void oz_job_discard(gpointer data, GDestroyNotify release) {
+  static const OzJobKind kind = {discard_worker, discarded_cb, g_free};
+  Discarding *discarding = g_new(Discarding, 1);
+  *discarding = (Discarding){data, release, NULL};
+  oz_job_start(&discarding->job, &kind, NULL, discarding);
+}

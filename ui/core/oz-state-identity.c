@@ -1,0 +1,48 @@
+/* The switch that hides identity, and what names and messages become while it is on. */
+#include "ui/core/oz-state-private.h"
+
+#include "engine/base/oz-redact.h"
+
+gboolean oz_state_get_hide_identity(OzState *self) {
+  return self->hide_identity;
+}
+
+void oz_state_set_hide_identity(OzState *self, gboolean hide_identity) {
+  if (hide_identity == self->hide_identity)
+    return;
+  self->hide_identity = hide_identity;
+  oz_state_changed(self, OZ_CHANGE_HIDE_IDENTITY);
+}
+
+char *oz_state_name_structure(OzState *self, const OzStructure *structure) {
+  if (self->hide_identity && structure->is_file_name)
+    return oz_structure_display_name(&(OzStructure){.number = structure->number});
+  return oz_structure_display_name(structure);
+}
+
+static GStrv list_secrets(const OzCase *open_case) {
+  g_autoptr(GStrvBuilder) secrets = g_strv_builder_new();
+  const OzImage *image = open_case != NULL ? open_case->image : NULL;
+  if (image != NULL && image->patient_id != NULL)
+    g_strv_builder_add(secrets, image->patient_id);
+  if (image != NULL && image->date != NULL)
+    g_strv_builder_add(secrets, image->date);
+  if (image != NULL && image->patient_name != NULL) {
+    g_auto(GStrv) words = g_strsplit_set(image->patient_name, " ,", -1);
+    /* An initial would take the word "a" out of every sentence. */
+    for (char **word = words; *word != NULL; word++)
+      if (strlen(*word) > 1)
+        g_strv_builder_add(secrets, *word);
+  }
+  return g_strv_builder_end(secrets);
+}
+
+char *oz_state_redact(OzState *self, const char *text) {
+  if (!self->hide_identity)
+    return g_utf8_make_valid(text, -1);
+  g_auto(GStrv) secrets = list_secrets(self->open_case);
+  g_autofree const char **shown = g_new0(const char *, self->table->len + 1);
+  for (guint i = 0; i < self->table->len; i++)
+    shown[i] = g_array_index(self->table, OzStructureTableRow, i).name;
+  return oz_redact(text, (const char *const *)secrets, shown);
+}

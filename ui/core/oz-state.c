@@ -1,0 +1,246 @@
+#include "ui/core/oz-state-private.h"
+
+#include "ui/core/oz-job.h"
+
+#define TABLE_INPUTS                                                                               \
+  (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES |                   \
+   OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING |               \
+   OZ_CHANGE_HIDE_IDENTITY)
+
+enum { CHANGED, LABELS_CHANGED, N_SIGNALS };
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE(OzState, oz_state, G_TYPE_OBJECT)
+
+static void oz_state_finalize(GObject *object) {
+  OzState *self = OZ_STATE(object);
+  g_object_unref(self->display);
+  g_object_unref(self->toolbox);
+  g_clear_pointer(&self->open_case, oz_case_free);
+  g_array_unref(self->table);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_free(self->palettes[role]);
+  gtk_bitset_unref(self->hidden);
+  G_OBJECT_CLASS(oz_state_parent_class)->finalize(object);
+}
+
+static void oz_state_class_init(OzStateClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = oz_state_finalize;
+  signals[CHANGED] = g_signal_new("changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, 1, G_TYPE_UINT);
+  signals[LABELS_CHANGED] = g_signal_new("labels-changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0,
+                                         NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+}
+
+static void oz_state_init(OzState *self) {
+  self->display = g_object_new(OZ_TYPE_DISPLAY_SETTINGS, NULL);
+  self->toolbox = g_object_new(OZ_TYPE_TOOLBOX, NULL);
+  self->hidden = gtk_bitset_new_empty();
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    self->palettes[role] = g_new0(guint32, OZ_PALETTE_SIZE);
+  oz_state_refresh_table(self);
+}
+
+OzState *oz_state_new(void) {
+  return g_object_new(OZ_TYPE_STATE, NULL);
+}
+
+OzDisplaySettings *oz_state_get_display(OzState *self) {
+  return self->display;
+}
+
+OzToolbox *oz_state_get_toolbox(OzState *self) {
+  return self->toolbox;
+}
+
+void oz_state_changed(OzState *self, OzChange changes) {
+  if (changes & TABLE_INPUTS)
+    changes |= oz_state_refresh_table(self);
+  if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE))
+    changes |= oz_state_refresh_palettes(self);
+  g_signal_emit(self, signals[CHANGED], 0, changes);
+}
+
+void oz_state_labels_changed(OzState *self, const OzLabelChange *change) {
+  g_signal_emit(self, signals[LABELS_CHANGED], 0, change);
+  oz_state_changed(self, OZ_CHANGE_LABELS);
+}
+
+/* The case */
+
+OzCase *oz_state_get_case(OzState *self) {
+  return self->open_case;
+}
+
+static void follow_crosshair(OzState *self) {
+  double screen[2];
+  for (OzView *view = self->views; view < self->views + OZ_N_PLANES; view++)
+    view->slice = oz_view_voxel_to_screen(view, self->crosshair, screen);
+}
+
+static void start_in_the_middle(OzState *self, const OzImage *image) {
+  OzAxes axes = oz_grid_patient_axes(&image->grid);
+  oz_axes_to_voxel(&axes, (int[]){axes.size[0] / 2, axes.size[1] / 2, axes.size[2] / 2},
+                   self->crosshair);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    self->views[plane] = oz_view_new(image, plane, 1, 1);
+  self->plane = oz_view_acquired_plane(image);
+  follow_crosshair(self);
+}
+
+void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
+  oz_toolbox_release(self->toolbox);
+  /* Those who are told may still have to let go of its layers. */
+  g_autoptr(OzCase) former = self->open_case;
+  self->open_case = open_case;
+  self->contrast = self->first_contrast = contrast;
+  self->frame = 0;
+  self->selected = 0;
+  self->alone = self->has_pointer = FALSE;
+  gtk_bitset_remove_all(self->hidden);
+  if (open_case != NULL)
+    start_in_the_middle(self, open_case->image);
+  oz_state_changed(self, OZ_CHANGE_ALL);
+  if (former != NULL && open_case != NULL)
+    oz_job_discard(g_steal_pointer(&former), (GDestroyNotify)oz_case_free);
+}
+
+OzMaskLayer *oz_state_get_layer(OzState *self, OzRole role) {
+  return self->open_case != NULL ? oz_case_get_layer(self->open_case, role) : NULL;
+}
+
+static void change_layers(OzState *self, void (*change)(OzCase *, OzMaskLayer *),
+                          OzMaskLayer *layer) {
+  oz_mask_layer_ref(layer);
+  OzNames names = oz_state_take_names(self);
+  change(self->open_case, layer);
+  oz_state_apply_names(self, names);
+  oz_state_changed(self, OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON | OZ_CHANGE_SELECTION);
+  oz_job_discard(layer, (GDestroyNotify)oz_mask_layer_unref);
+}
+
+void oz_state_layers_changed(OzState *self) {
+  oz_state_apply_names(self, oz_state_take_names(self));
+  oz_state_changed(self, OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON | OZ_CHANGE_SELECTION);
+}
+
+void oz_state_add_layer(OzState *self, OzMaskLayer *layer) {
+  change_layers(self, oz_case_add_layer, layer);
+}
+
+void oz_state_select_layer(OzState *self, OzMaskLayer *layer) {
+  if (layer != oz_state_get_layer(self, layer->role))
+    change_layers(self, oz_case_select_layer, layer);
+}
+
+void oz_state_remove_layer(OzState *self, OzMaskLayer *layer) {
+  change_layers(self, oz_case_remove_layer, layer);
+}
+
+const OzComparison *oz_state_get_comparison(OzState *self) {
+  return self->open_case != NULL ? self->open_case->comparison : NULL;
+}
+
+void oz_state_set_comparison(OzState *self, OzComparison *comparison) {
+  oz_case_set_comparison(self->open_case, comparison);
+  oz_state_changed(self, OZ_CHANGE_COMPARISON);
+}
+
+/* The place */
+
+const int *oz_state_get_crosshair(OzState *self) {
+  return self->crosshair;
+}
+
+void oz_state_set_crosshair(OzState *self, const int voxel[3]) {
+  int within[3];
+  for (int axis = 0; axis < 3; axis++)
+    within[axis] = CLAMP(voxel[axis], 0, self->open_case->image->grid.size[axis] - 1);
+  if (memcmp(within, self->crosshair, sizeof within) == 0)
+    return;
+  memcpy(self->crosshair, within, sizeof within);
+  follow_crosshair(self);
+  oz_state_changed(self, OZ_CHANGE_CROSSHAIR);
+}
+
+const int *oz_state_get_pointer(OzState *self) {
+  return self->has_pointer ? self->pointer : NULL;
+}
+
+void oz_state_set_pointer(OzState *self, const int *voxel) {
+  if (voxel == NULL ? !self->has_pointer
+                    : self->has_pointer && memcmp(voxel, self->pointer, sizeof self->pointer) == 0)
+    return;
+  self->has_pointer = voxel != NULL;
+  if (voxel != NULL)
+    memcpy(self->pointer, voxel, sizeof self->pointer);
+  oz_state_changed(self, OZ_CHANGE_POINTER);
+}
+
+const OzView *oz_state_get_view(OzState *self, OzPlane plane) {
+  return &self->views[plane];
+}
+
+void oz_state_set_view(OzState *self, const OzView *view) {
+  OzView *own = &self->views[view->plane];
+  if (own->zoom == view->zoom && own->centre[0] == view->centre[0] &&
+      own->centre[1] == view->centre[1])
+    return;
+  own->zoom = view->zoom;
+  memcpy(own->centre, view->centre, sizeof own->centre);
+  oz_state_changed(self, OZ_CHANGE_VIEW);
+}
+
+void oz_state_set_slice(OzState *self, OzPlane plane, int slice) {
+  const OzView *view = &self->views[plane];
+  int voxel[3], steps = CLAMP(slice, 0, view->axes.size[2] - 1) - view->slice;
+  memcpy(voxel, self->crosshair, sizeof voxel);
+  voxel[view->axes.grid_axis[2]] += view->axes.stride[2] < 0 ? -steps : steps;
+  oz_state_set_crosshair(self, voxel);
+}
+
+OzPlane oz_state_get_plane(OzState *self) {
+  return (int)self->display->layout < OZ_N_PLANES ? (OzPlane)self->display->layout : self->plane;
+}
+
+void oz_state_set_plane(OzState *self, OzPlane plane) {
+  self->plane = plane;
+}
+
+int oz_state_get_frame(OzState *self) {
+  return self->frame;
+}
+
+void oz_state_set_frame(OzState *self, int frame) {
+  frame = CLAMP(frame, 0, self->open_case->image->n_frames - 1);
+  if (frame == self->frame)
+    return;
+  self->frame = frame;
+  oz_state_changed(self, OZ_CHANGE_FRAME);
+}
+
+OzContrast oz_state_get_contrast(OzState *self) {
+  return self->contrast;
+}
+
+void oz_state_set_contrast(OzState *self, OzContrast contrast) {
+  self->contrast = contrast;
+  oz_state_changed(self, OZ_CHANGE_CONTRAST);
+}
+
+void oz_state_reset_contrast(OzState *self) {
+  oz_state_set_contrast(self, self->first_contrast);
+}
+
+gboolean oz_state_get_presenting(OzState *self) {
+  return self->presenting;
+}
+
+void oz_state_set_presenting(OzState *self, gboolean presenting) {
+  if (presenting == self->presenting)
+    return;
+  if (presenting)
+    oz_state_set_hide_identity(self, TRUE);
+  self->presenting = presenting;
+  oz_state_changed(self, OZ_CHANGE_PRESENTING);
+}

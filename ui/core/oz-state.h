@@ -1,0 +1,143 @@
+/* What every part of a window looks at: the open case, and the user's place in it. Parts never call
+ * one another. They change the state, and redraw when it tells them, all on the main thread:
+ *
+ *   static void changed_cb(MyWidget *self, OzChange changes) {
+ *     if (changes & (OZ_CHANGE_FRAME | OZ_CHANGE_TABLE)) …
+ *   }
+ *   g_signal_connect_object(state, "changed", G_CALLBACK(changed_cb), self, G_CONNECT_SWAPPED);
+ *
+ * "labels-changed" (const OzLabelChange *) comes just before an OZ_CHANGE_LABELS, and says where.
+ */
+#pragma once
+
+#include "engine/case/oz-structure-table.h"
+#include "ui/core/oz-display-settings.h"
+#include "ui/core/oz-toolbox.h"
+
+#define OZ_TYPE_STATE (oz_state_get_type())
+G_DECLARE_FINAL_TYPE(OzState, oz_state, OZ, STATE, GObject)
+
+typedef enum {
+  OZ_CHANGE_CASE = 1 << 0,       /* comes with all others; closing the window leaves no case */
+  OZ_CHANGE_LAYERS = 1 << 1,     /* the list of masks, which is current, or the truth */
+  OZ_CHANGE_LABELS = 1 << 2,     /* voxels were edited */
+  OZ_CHANGE_STRUCTURES = 1 << 3, /* added, removed, renamed, recoloured or locked */
+  OZ_CHANGE_COMPARISON = 1 << 4,
+  OZ_CHANGE_TABLE = 1 << 5,   /* comes with any of the above, and with another frame */
+  OZ_CHANGE_PALETTE = 1 << 6, /* colours, or what is hidden */
+  OZ_CHANGE_SELECTION = 1 << 7,
+  OZ_CHANGE_CROSSHAIR = 1 << 8, /* and so the slices */
+  OZ_CHANGE_FRAME = 1 << 9,
+  OZ_CHANGE_CONTRAST = 1 << 10,
+  OZ_CHANGE_VIEW = 1 << 11, /* zoom or pan */
+  OZ_CHANGE_PRESENTING = 1 << 12,
+  OZ_CHANGE_POINTER = 1 << 13,
+  OZ_CHANGE_HIDE_IDENTITY = 1 << 14,
+  OZ_CHANGE_ALL = (1 << 15) - 1,
+} OzChange;
+
+OzState *oz_state_new(void);
+OzDisplaySettings *oz_state_get_display(OzState *self);
+OzToolbox *oz_state_get_toolbox(OzState *self);
+
+/* For whoever has changed the case itself, such as its structures or its comparison's figures. */
+void oz_state_changed(OzState *self, OzChange changes);
+void oz_state_labels_changed(OzState *self, const OzLabelChange *change);
+
+/* The case. Getters return NULL for what is not there. */
+
+OzCase *oz_state_get_case(OzState *self);
+/* Takes `open_case`, which can be NULL. A reset returns to `contrast`. */
+void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast);
+
+/* The mask on view, or the truth. */
+OzMaskLayer *oz_state_get_layer(OzState *self, OzRole role);
+/* As the case's own functions, which ask nothing about unsaved work. */
+void oz_state_add_layer(OzState *self, OzMaskLayer *layer);
+void oz_state_select_layer(OzState *self, OzMaskLayer *layer);
+void oz_state_remove_layer(OzState *self, OzMaskLayer *layer);
+/* For after the case's own functions. */
+void oz_state_layers_changed(OzState *self);
+
+const OzComparison *oz_state_get_comparison(OzState *self);
+void oz_state_set_comparison(OzState *self, OzComparison *comparison);
+
+/* Structures. A label of one role stands for its whole row, so for its partner in the other too. */
+
+/* OzStructureTableRow for the frame on view, until the next OZ_CHANGE_TABLE. Empty without a case.
+ */
+const GArray *oz_state_get_table(OzState *self);
+
+/* Whether Hide Identity withholds the name of some structure. The table has its number. */
+gboolean oz_state_withholds_names(OzState *self);
+
+/* 0 when nothing is selected, or the selected structure has no number in that role. */
+guint16 oz_state_get_selected(OzState *self, OzRole role);
+/* Label 0 selects nothing. */
+void oz_state_select(OzState *self, OzRole role, guint16 label);
+/* Selects it, and takes the crosshair inside it. */
+void oz_state_go_to(OzState *self, OzRole role, guint16 label);
+
+gboolean oz_state_is_hidden(OzState *self, OzRole role, guint16 label);
+void oz_state_set_hidden(OzState *self, OzRole role, guint16 label, gboolean hidden);
+void oz_state_set_all_hidden(OzState *self, gboolean hidden);
+
+/* Hides all but the selection, and follows that until it is cleared or something else is shown. */
+gboolean oz_state_get_alone(OzState *self);
+void oz_state_set_alone(OzState *self, gboolean alone);
+
+/* The same by the table's rows, which include unions. NULL is no selection. */
+const OzStructureTableRow *oz_state_get_selected_row(OzState *self);
+void oz_state_select_row(OzState *self, const OzStructureTableRow *row);
+void oz_state_go_to_row(OzState *self, const OzStructureTableRow *row);
+gboolean oz_state_row_is_hidden(OzState *self, const OzStructureTableRow *row);
+void oz_state_set_row_hidden(OzState *self, const OzStructureTableRow *row, gboolean hidden);
+/* `places` holds a guint for each. */
+void oz_state_set_rows_hidden(OzState *self, const GArray *places, gboolean hidden);
+
+/* NULL for a label that the table does not list. */
+const OzStructureTableRow *oz_state_find_row(OzState *self, OzRole role, guint16 label);
+
+/* 0xAARRGGBB for each of the 65536 labels, with alpha 0 for those hidden or unknown. Partners have
+ * the same colour. It changes in place. */
+const guint32 *oz_state_get_palette(OzState *self, OzRole role);
+
+/* The place. Setters need a case, and keep within its image. */
+
+/* A voxel of the image, through which the three slices go. */
+const int *oz_state_get_crosshair(OzState *self);
+void oz_state_set_crosshair(OzState *self, const int voxel[3]);
+
+/* The voxel under the pointer, or NULL. */
+const int *oz_state_get_pointer(OzState *self);
+void oz_state_set_pointer(OzState *self, const int *voxel);
+
+/* A plane's slice, zoom and pan. Its size in pixels means nothing here. */
+const OzView *oz_state_get_view(OzState *self, OzPlane plane);
+/* Takes zoom and pan from `view`. */
+void oz_state_set_view(OzState *self, const OzView *view);
+void oz_state_set_slice(OzState *self, OzPlane plane, int slice);
+
+/* The plane that keys act on: the last one under the pointer, or given the focus. */
+OzPlane oz_state_get_plane(OzState *self);
+void oz_state_set_plane(OzState *self, OzPlane plane);
+
+int oz_state_get_frame(OzState *self);
+void oz_state_set_frame(OzState *self, int frame);
+
+OzContrast oz_state_get_contrast(OzState *self);
+void oz_state_set_contrast(OzState *self, OzContrast contrast);
+void oz_state_reset_contrast(OzState *self);
+
+gboolean oz_state_get_presenting(OzState *self);
+void oz_state_set_presenting(OzState *self, gboolean presenting);
+
+/* While this is on, nothing on screen gives a patient's name, ID or dates, nor the name of a file,
+ * folder or case. Starting a presentation turns it on, and only the user turns it off. */
+gboolean oz_state_get_hide_identity(OzState *self);
+void oz_state_set_hide_identity(OzState *self, gboolean hide_identity);
+/* For text from the engine or with a file's name in it. The window's errors, questions and toasts
+ * go through this by themselves. Returns valid UTF-8. */
+char *oz_state_redact(OzState *self, const char *text);
+/* Its number stands in for a name that came from a file's. */
+char *oz_state_name_structure(OzState *self, const OzStructure *structure);

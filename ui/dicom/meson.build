@@ -1,1 +1,0 @@
-ui_sources += files('oz-series-chooser.c')

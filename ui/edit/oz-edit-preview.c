@@ -1,0 +1,304 @@
+#include "ui/edit/oz-edit-preview.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/edit/oz-preview-summary.h"
+
+/* Premultiplied ARGB. What would go is darkened, and what would come has the structure's colour;
+ * stripes tell both from what is there. */
+#define REMOVED 0xc0000000U
+#define ADDED_ALPHA 0xc0
+#define STRIPE_PITCH 5 /* pixels */
+
+/* One slice of the plan, with a pixel for each voxel. */
+typedef struct {
+  cairo_surface_t *surface;
+  int slice;
+} Picture;
+
+struct _OzEditPreview {
+  OzEdit *edit;
+  void (*changed)(OzEdit *edit);
+
+  OzMaskLayer *layer; /* NULL while stopped */
+  guint64 revision;
+  OzSnapshot *snapshot; /* kept, so that other settings need not expand it again */
+  OzOperation operation;
+  gboolean applies;
+
+  OzJob *job;
+  GArray *plan;
+  int axis; /* across the slices that it was made for, or OZ_ALL_SLICES */
+  GError *error;
+  Picture pictures[3]; /* by the axis across them */
+};
+
+typedef struct {
+  OzOperation operation;
+  OzImage *image;
+  OzSnapshot *snapshot;
+  OzOperationContext *context;
+  GArray *plan;
+} Planning;
+
+OzEditPreview *oz_edit_preview_new(OzEdit *edit, void (*changed)(OzEdit *edit)) {
+  OzEditPreview *self = g_new0(OzEditPreview, 1);
+  self->edit = edit;
+  self->changed = changed;
+  return self;
+}
+
+static void drop_plan(OzEditPreview *self) {
+  g_clear_pointer(&self->plan, g_array_unref);
+  g_clear_error(&self->error);
+  for (int axis = 0; axis < 3; axis++)
+    g_clear_pointer(&self->pictures[axis].surface, cairo_surface_destroy);
+}
+
+static void reset(OzEditPreview *self) {
+  oz_job_cancel(&self->job);
+  drop_plan(self);
+  g_clear_pointer(&self->layer, oz_mask_layer_unref);
+  g_clear_object(&self->snapshot);
+}
+
+void oz_edit_preview_free(OzEditPreview *self) {
+  reset(self);
+  g_free(self);
+}
+
+void oz_edit_preview_stop(OzEditPreview *self) {
+  if (self->layer == NULL)
+    return;
+  reset(self);
+  self->applies = FALSE;
+  self->changed(self->edit);
+}
+
+gboolean oz_edit_preview_is_started(const OzEditPreview *self) {
+  return self->layer != NULL;
+}
+
+gboolean oz_edit_preview_is_working(const OzEditPreview *self) {
+  return self->job != NULL;
+}
+
+gboolean oz_edit_preview_is_applying(const OzEditPreview *self) {
+  return self->applies && self->job != NULL;
+}
+
+gboolean oz_edit_preview_has_change(const OzEditPreview *self) {
+  return self->job != NULL || (self->plan != NULL && self->plan->len > 0);
+}
+
+const OzOperation *oz_edit_preview_get_operation(const OzEditPreview *self) {
+  return self->layer != NULL ? &self->operation : NULL;
+}
+
+/* Planning */
+
+static void planning_free(gpointer data) {
+  Planning *planning = data;
+  oz_image_unref(planning->image);
+  g_clear_object(&planning->snapshot);
+  g_clear_pointer(&planning->plan, g_array_unref);
+  oz_operation_context_free(planning->context);
+  g_free(planning);
+}
+
+static void plan_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Planning *planning = data;
+  const OzMask *mask = oz_snapshot_get_on_image(planning->snapshot, error);
+  if (mask != NULL)
+    planning->plan = oz_operation_plan(&planning->operation, planning->image, mask,
+                                       planning->context, cancellable, error);
+}
+
+static void planned_cb(gpointer owner, gpointer data, const GError *error) {
+  OzEditPreview *self = owner;
+  Planning *planning = data;
+  /* Applying would have to copy a mask that is still referred to. */
+  g_clear_object(&planning->snapshot);
+  drop_plan(self);
+  self->plan = g_steal_pointer(&planning->plan);
+  self->axis = planning->context->axis;
+  self->error = error != NULL ? g_error_copy(error) : NULL;
+  self->changed(self->edit);
+  if (self->applies)
+    oz_edit_preview_apply(self);
+}
+
+static gboolean is_current(const OzEditPreview *self) {
+  return self->layer == oz_edit_get_mask(self->edit) && self->revision == self->layer->revision;
+}
+
+static gboolean are_same(const OzOperation *a, const OzOperation *b) {
+  return a->kind == b->kind && a->frame == b->frame && a->label == b->label && a->axis == b->axis &&
+         a->mm == b->mm && a->tolerance == b->tolerance &&
+         memcmp(a->seed, b->seed, sizeof a->seed) == 0 && a->rules.over == b->rules.over &&
+         a->rules.over_label == b->rules.over_label &&
+         memcmp(&a->rules.frozen, &b->rules.frozen, sizeof a->rules.frozen) == 0;
+}
+
+/* The last plan stays on view until the next is ready, so that nothing flickers. */
+void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
+  static const OzJobKind kind = {plan_worker, planned_cb, planning_free};
+  OzMaskLayer *layer = oz_edit_get_mask(self->edit);
+  OzOperation prepared = *operation;
+  GError *error = NULL;
+  oz_editor_prepare(self->edit->editor, &prepared, &error);
+  if (error == NULL && is_current(self) && are_same(&prepared, &self->operation))
+    return;
+  if (!is_current(self)) {
+    reset(self);
+    self->layer = oz_mask_layer_ref(layer);
+    self->revision = layer->revision;
+    self->snapshot = oz_mask_layer_snapshot(layer);
+  }
+  self->operation = prepared;
+  if (error != NULL) {
+    oz_job_cancel(&self->job);
+    drop_plan(self);
+    self->error = error;
+  } else {
+    Planning *planning = g_new(Planning, 1);
+    *planning = (Planning){prepared, oz_image_ref(layer->image), g_object_ref(self->snapshot),
+                           oz_editor_get_context(self->edit->editor, &prepared), NULL};
+    oz_job_start(&self->job, &kind, self, planning);
+  }
+  self->changed(self->edit);
+}
+
+void oz_edit_preview_apply(OzEditPreview *self) {
+  OzEdit *edit = self->edit;
+  if (self->layer != oz_edit_get_mask(edit)) {
+    oz_edit_preview_stop(self);
+    return;
+  }
+  /* The user has gone on drawing meanwhile. */
+  if (!is_current(self))
+    oz_edit_preview_start(self, &self->operation);
+  self->applies = TRUE;
+  if (self->job != NULL)
+    return;
+  g_autoptr(GArray) plan = g_steal_pointer(&self->plan);
+  g_autoptr(GError) error = g_steal_pointer(&self->error);
+  oz_edit_preview_stop(self);
+  /* These would at once preview doing the same again. */
+  if (self == edit->preview && edit->tool >= OZ_EDIT_INTERPOLATE && error == NULL)
+    oz_window_choose_tool(edit->window, edit->last_tool);
+  if (plan != NULL && plan->len == 0)
+    oz_window_show_toast(edit->window, _("There was nothing to change"));
+  else if (plan != NULL)
+    oz_editor_apply_operation(edit->editor, &self->operation, plan, &error);
+  oz_edit_report(edit, error);
+}
+
+/* Showing */
+
+char *oz_edit_preview_describe(const OzEditPreview *self) {
+  if (self->plan == NULL)
+    return g_strdup(self->error != NULL ? self->error->message : "");
+  return oz_preview_describe_volume(self->plan, &self->layer->image->grid, self->operation.label);
+}
+
+const GArray *oz_edit_preview_get_plan(const OzEditPreview *self) {
+  return self->plan != NULL && self->plan->len > 0 && self->layer == oz_edit_get_mask(self->edit)
+             ? self->plan
+             : NULL;
+}
+
+const OzView *oz_edit_preview_get_view(const OzEditPreview *self) {
+  OzState *state = self->edit->state;
+  const gboolean has_seed = self->operation.kind < OZ_OPERATION_KEEP_LARGEST;
+  const int axis = has_seed ? self->edit->seed_axis : self->axis;
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    if (oz_state_get_view(state, plane)->axes.grid_axis[2] == axis)
+      return oz_state_get_view(state, plane);
+  return oz_state_get_view(state, oz_view_acquired_plane(self->layer->image));
+}
+
+static guint32 added_pixel(guint32 color) {
+  guint32 pixel = ADDED_ALPHA;
+  for (int shift = 16; shift >= 0; shift -= 8)
+    pixel = pixel << 8 | (color >> shift & 0xff) * ADDED_ALPHA / 0xff;
+  return pixel;
+}
+
+static cairo_surface_t *draw_slice(const OzEditPreview *self, int axis, int slice,
+                                   const int across[2]) {
+  const int *size = self->layer->image->grid.size;
+  cairo_surface_t *surface =
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, size[across[0]], size[across[1]]);
+  guint32 *pixels = (guint32 *)cairo_image_surface_get_data(surface);
+  const size_t stride = cairo_image_surface_get_stride(surface) / sizeof *pixels;
+  const guint32 added = added_pixel(oz_edit_get_color(self->edit, self->operation.label));
+  for (guint i = 0; pixels != NULL && i < self->plan->len; i++) {
+    const OzRun *run = &g_array_index(self->plan, OzRun, i);
+    const size_t row = run->start / size[0];
+    const int voxel[3] = {(int)(run->start % size[0]), (int)(row % size[1]), (int)(row / size[1])};
+    if (slice < voxel[axis] || slice >= voxel[axis] + (axis == 0 ? (int)run->length : 1))
+      continue;
+    guint32 *first = pixels + voxel[across[1]] * stride + voxel[across[0]];
+    for (size_t n = 0; n < (axis == 0 ? 1 : run->length); n++)
+      first[n] = run->to != 0 && run->to == self->operation.label ? added : REMOVED;
+  }
+  cairo_surface_mark_dirty(surface);
+  return surface;
+}
+
+/* From a picture's pixels to the view's. */
+static cairo_matrix_t place_picture(const OzView *view, const int across[2]) {
+  double screen[3][2];
+  for (int i = 0; i < 3; i++) {
+    double corner[3] = {0};
+    corner[across[0]] = (i == 1) - 0.5;
+    corner[across[1]] = (i == 2) - 0.5;
+    oz_view_point_to_screen(view, corner, screen[i]);
+  }
+  return (cairo_matrix_t){screen[1][0] - screen[0][0],
+                          screen[1][1] - screen[0][1],
+                          screen[2][0] - screen[0][0],
+                          screen[2][1] - screen[0][1],
+                          screen[0][0],
+                          screen[0][1]};
+}
+
+static cairo_pattern_t *stripes_new(void) {
+  cairo_surface_t *tile =
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, STRIPE_PITCH, STRIPE_PITCH);
+  guint32 *pixels = (guint32 *)cairo_image_surface_get_data(tile);
+  for (int y = 0; y < STRIPE_PITCH; y++)
+    pixels[y * STRIPE_PITCH + STRIPE_PITCH - 1 - y] = G_MAXUINT32;
+  cairo_surface_mark_dirty(tile);
+  cairo_pattern_t *stripes = cairo_pattern_create_for_surface(tile);
+  cairo_pattern_set_extend(stripes, CAIRO_EXTEND_REPEAT);
+  cairo_surface_destroy(tile);
+  return stripes;
+}
+
+void oz_edit_preview_draw(gpointer data, const OzView *view, cairo_t *cr) {
+  OzEditPreview *self = data;
+  if (self->plan == NULL || self->operation.frame != oz_state_get_frame(self->edit->state))
+    return;
+  const int axis = view->axes.grid_axis[2], across[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
+  int voxel[3];
+  oz_axes_to_voxel(&view->axes, (int[]){0, 0, view->slice}, voxel);
+  Picture *picture = &self->pictures[axis];
+  if (picture->surface == NULL || picture->slice != voxel[axis]) {
+    cairo_surface_destroy(picture->surface);
+    *picture = (Picture){draw_slice(self, axis, voxel[axis], across), voxel[axis]};
+  }
+  cairo_matrix_t matrix = place_picture(view, across);
+  cairo_pattern_t *voxels = cairo_pattern_create_for_surface(picture->surface);
+  cairo_pattern_t *stripes = stripes_new();
+  cairo_matrix_invert(&matrix);
+  cairo_pattern_set_matrix(voxels, &matrix);
+  cairo_pattern_set_filter(voxels, CAIRO_FILTER_NEAREST);
+  cairo_set_source(cr, voxels);
+  cairo_paint(cr);
+  cairo_set_source(cr, stripes);
+  cairo_mask(cr, voxels);
+  cairo_pattern_destroy(voxels);
+  cairo_pattern_destroy(stripes);
+}

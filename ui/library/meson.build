@@ -1,1 +1,0 @@
-ui_sources += files('oz-box-tool.c', 'oz-model-dialog.c', 'oz-model-library.c')

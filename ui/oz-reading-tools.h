@@ -1,9 +1,0 @@
-/* The tools that change nothing but the view. Each adds itself, with the window's overlay controls
- * as its options. */
-#pragma once
-
-#include "oz-window-parts.h"
-
-/* The crosshair's, and that for window and level. */
-void oz_navigation_attach(OzWindow *window, GtkWidget *options);
-void oz_ruler_attach(OzWindow *window, GtkWidget *options);

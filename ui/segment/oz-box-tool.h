@@ -1,0 +1,13 @@
+/* The box that limits a run. It lasts as long as the case, and holds for every frame. */
+#pragma once
+
+#include "engine/labels/oz-rasterize.h"
+#include "ui/core/oz-feature-host.h"
+
+void oz_box_tool_attach(OzWindow *window);
+
+/* NULL without one. */
+const OzBox *oz_box_tool_get_box(OzWindow *window);
+
+/* Takes over a number that is still being typed. */
+void oz_box_tool_finish_typing(OzWindow *window);

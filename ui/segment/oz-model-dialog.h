@@ -1,0 +1,16 @@
+/* Lists a window's models beside the card of one. Its buttons activate the window's actions. */
+#pragma once
+
+#include "engine/models/oz-model.h"
+#include "ui/core/oz-feature-host.h"
+
+#define OZ_TYPE_MODEL_DIALOG (oz_model_dialog_get_type())
+G_DECLARE_FINAL_TYPE(OzModelDialog, oz_model_dialog, OZ, MODEL_DIALOG, AdwWindow)
+
+/* It emits "remove" (OzModel *) and "stop". */
+OzModelDialog *oz_model_dialog_new(OzWindow *window);
+
+void oz_model_dialog_select(OzModelDialog *self, guint place);
+
+/* NULL ends it. A `fraction` of 0 is unknown. */
+void oz_model_dialog_show_progress(OzModelDialog *self, const char *doing, double fraction);

@@ -1,0 +1,263 @@
+#include "ui/segment/oz-model-library.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/segment/oz-model-install.h"
+#include "ui/files/oz-files.h"
+#include "ui/segment/oz-model-dialog.h"
+#include "ui/window/oz-window-private.h"
+
+#define KEY "oz-model-library"
+#define TICK_MS 100
+
+typedef struct {
+  OzWindow *window;
+  OzModelDialog *dialog; /* once it has been wanted */
+  OzJob *job;            /* its data is a Change */
+  guint timer;
+} Library;
+
+/* Adding or removing one model. */
+typedef struct {
+  OzFileTask task;
+  Library *library;
+  char *path, *id; /* of one to add */
+  gboolean replace;
+  OzModel *model;
+} Change;
+
+static Change *change_new(Library *self, const char *doing) {
+  Change *change = g_rc_box_new0(Change);
+  change->task.doing = doing;
+  change->library = self;
+  return change;
+}
+
+static void change_clear(gpointer data) {
+  Change *change = data;
+  g_free(change->path);
+  g_free(change->id);
+  g_clear_pointer(&change->model, oz_model_unref);
+}
+
+static void change_unref(gpointer change) {
+  g_rc_box_release_full(change, change_clear);
+}
+
+static gboolean show_progress_cb(gpointer data) {
+  Library *self = data;
+  OzFileTask *task = self->job != NULL ? oz_job_get_data(self->job) : NULL;
+  if (task == NULL)
+    g_clear_handle_id(&self->timer, g_source_remove);
+  oz_model_dialog_show_progress(self->dialog, task != NULL ? task->doing : NULL,
+                                task != NULL ? g_atomic_int_get(&task->thousandths) / 1000.0 : 0);
+  return task != NULL;
+}
+
+static void start(Change *change, const OzJobKind *kind) {
+  Library *self = change->library;
+  oz_job_start(&self->job, kind, self, g_rc_box_acquire(change));
+  if (self->timer == 0)
+    self->timer = g_timeout_add(TICK_MS, show_progress_cb, self);
+  show_progress_cb(self);
+}
+
+static void stop_cb(Library *self) {
+  if (self->job == NULL || ((Change *)oz_job_get_data(self->job))->path == NULL)
+    return;
+  oz_job_cancel(&self->job);
+  /* It may have been too late. */
+  oz_window_list_models(self->window);
+  show_progress_cb(self);
+}
+
+static AdwMessageDialog *question_new(Change *change, const char *heading, const char *body) {
+  Library *self = change->library;
+  AdwMessageDialog *question = oz_window_new_question(self->window, heading, body);
+  if (gtk_widget_get_visible(GTK_WIDGET(self->dialog)))
+    gtk_window_set_transient_for(GTK_WINDOW(question), GTK_WINDOW(self->dialog));
+  g_object_set_data_full(G_OBJECT(question), "change", g_rc_box_acquire(change), change_unref);
+  return question;
+}
+
+/* Adding */
+
+static void add_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Change *change = data;
+  const OzAddOptions options = {change->id, change->replace, oz_file_task_progress_cb,
+                                &change->task};
+  change->model = oz_model_install(change->path, &options, cancellable, error);
+}
+
+static void added_cb(gpointer owner, gpointer data, const GError *error);
+
+static const OzJobKind adding = {add_worker, added_cb, change_unref};
+
+static void replace_cb(Change *change) {
+  change->replace = TRUE;
+  start(change, &adding);
+}
+
+static void keep_both_cb(Change *change) {
+  g_free(change->id);
+  change->id = oz_model_install_suggest_id(change->path, TRUE);
+  start(change, &adding);
+}
+
+static void ask_about_clash(Change *change) {
+  const gboolean is_own = oz_model_install_find_id(change->id) == OZ_MODEL_LOCATION_OWN;
+  g_autofree char *free_id = oz_model_install_suggest_id(change->path, TRUE);
+  g_autofree char *body = g_strdup_printf(
+      is_own ? _("You already have a model called “%s”. The new one can replace it, or be added as "
+                 "“%s”.")
+             : _("A model called “%s” comes with Organza. The new one can be added as “%s”."),
+      change->id, free_id);
+  AdwMessageDialog *question = question_new(change, _("This Name Is Taken"), body);
+  if (is_own) {
+    adw_message_dialog_add_response(question, "replace", _("_Replace"));
+    adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  }
+  adw_message_dialog_add_response(question, "both", _("_Keep Both"));
+  adw_message_dialog_set_default_response(question, "both");
+  g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), change);
+  g_signal_connect_swapped(question, "response::both", G_CALLBACK(keep_both_cb), change);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+static void added_cb(gpointer owner, gpointer data, const GError *error) {
+  Library *self = owner;
+  Change *change = data;
+  show_progress_cb(self);
+  if (error == NULL)
+    oz_model_dialog_select(self->dialog, oz_window_choose_model(self->window, change->model));
+  else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_EXISTS) &&
+           !oz_state_get_presenting(self->window->state))
+    ask_about_clash(change);
+  else
+    oz_window_show_error(self->window, _("Could Not Add the Model"), error->message);
+}
+
+static void path_chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_add_model(window, path);
+}
+
+static void choose_cb(gpointer data) {
+  OzWindow *window = ((Library *)data)->window;
+  GtkFileChooser *chooser = oz_window_new_chooser(
+      window, _("Add a Model"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, path_chosen_cb, window);
+  oz_chooser_add_filter(chooser, _("Models"), "safetensors pth");
+  oz_chooser_add_filter(chooser, _("All Files"), NULL);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+/* Removing */
+
+static void remove_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  oz_model_uninstall(((Change *)data)->model, error);
+}
+
+static void removed_cb(gpointer owner, gpointer data, const GError *error) {
+  Library *self = owner;
+  show_progress_cb(self);
+  if (error != NULL)
+    oz_window_show_error(self->window, _("Could Not Remove the Model"), error->message);
+  else
+    oz_window_drop_model(self->window, ((Change *)data)->model);
+}
+
+static void removal_agreed_cb(Change *change) {
+  static const OzJobKind kind = {remove_worker, removed_cb, change_unref};
+  start(change, &kind);
+}
+
+static void remove_cb(Library *self, OzModel *model) {
+  Change *change = change_new(self, _("Removing…"));
+  change->model = oz_model_ref(model);
+  g_autofree char *body =
+      g_strdup_printf(_("“%s” goes from your folder of models to the trash. The file that you "
+                        "added it from stays, and so do the masks that it made."),
+                      oz_model_get_card(model)->id);
+  AdwMessageDialog *question = question_new(change, _("Remove the Model?"), body);
+  adw_message_dialog_add_response(question, "remove", _("_Remove"));
+  adw_message_dialog_set_response_appearance(question, "remove", ADW_RESPONSE_DESTRUCTIVE);
+  g_signal_connect_swapped(question, "response::remove", G_CALLBACK(removal_agreed_cb), change);
+  gtk_window_present(GTK_WINDOW(question));
+  change_unref(change);
+}
+
+/* The dialog */
+
+static gboolean drop_cb(Library *self, const GValue *value) {
+  const GSList *files = g_value_get_boxed(value);
+  if (files == NULL || files->next != NULL) {
+    oz_window_show_toast(self->window, _("Drop one file or folder at a time"));
+    return FALSE;
+  }
+  const char *path = oz_window_local_path(self->window, files->data);
+  if (path != NULL)
+    oz_window_add_model(self->window, path);
+  return path != NULL;
+}
+
+static void present_cb(gpointer data) {
+  Library *self = data;
+  if (oz_state_get_presenting(self->window->state))
+    return;
+  gtk_menu_button_popdown(GTK_MENU_BUTTON(self->window->card_button));
+  if (self->dialog == NULL) {
+    self->dialog = oz_model_dialog_new(self->window);
+    g_signal_connect_swapped(self->dialog, "remove", G_CALLBACK(remove_cb), self);
+    g_signal_connect_swapped(self->dialog, "stop", G_CALLBACK(stop_cb), self);
+    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
+    gtk_widget_add_controller(GTK_WIDGET(self->dialog), GTK_EVENT_CONTROLLER(target));
+  }
+  oz_model_dialog_select(self->dialog, gtk_drop_down_get_selected(self->window->model_choice));
+  gtk_window_present(GTK_WINDOW(self->dialog));
+}
+
+void oz_window_add_model(OzWindow *window, const char *path) {
+  Library *self = g_object_get_data(G_OBJECT(window), KEY);
+  if (oz_state_get_presenting(window->state))
+    return;
+  present_cb(self);
+  if (self->job != NULL) {
+    oz_window_show_error(window, _("Could Not Add the Model"),
+                         _("Another model is still being added. Try again when that is done."));
+    return;
+  }
+  Change *change = change_new(self, _("Checking and copying…"));
+  change->path = g_strdup(path);
+  change->id = oz_model_install_suggest_id(path, FALSE);
+  start(change, &adding);
+  change_unref(change);
+}
+
+/* Cards name files. */
+static void state_changed_cb(Library *self, OzChange changes) {
+  if (self->dialog != NULL && oz_state_get_presenting(self->window->state))
+    gtk_widget_hide(GTK_WIDGET(self->dialog));
+}
+
+static void window_unrealize_cb(Library *self) {
+  oz_job_cancel(&self->job);
+  g_clear_handle_id(&self->timer, g_source_remove);
+  if (self->dialog != NULL)
+    gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&self->dialog)));
+}
+
+void oz_model_library_attach(OzWindow *window) {
+  static const OzCommand commands[] = {
+      {"models", N_("_Models"), "<Control><Shift>m", OZ_MENU_MAIN, .run = present_cb,
+       .needs_no_case = TRUE},
+      {"add-model", N_("_Add a Model…"), NULL, OZ_MENU_OPEN, .run = choose_cb,
+       .needs_no_case = TRUE},
+  };
+  Library *self = g_new0(Library, 1);
+  self->window = window;
+  g_object_set_data_full(G_OBJECT(window), KEY, self, g_free);
+  g_signal_connect_swapped(window, "unrealize", G_CALLBACK(window_unrealize_cb), self);
+  g_signal_connect_swapped(window->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_window_add_commands(window, _("General"), commands, G_N_ELEMENTS(commands), self);
+}

@@ -1,0 +1,17 @@
+ui_sources += files(
+  'oz-legend.c',
+  'oz-navigation.c',
+  'oz-pane.c',
+  'oz-player.c',
+  'oz-ruler.c',
+  'oz-slice-view-input.c',
+  'oz-slice-view-marks.c',
+  'oz-slice-view.c',
+  'oz-structure-list.c',
+  'oz-structure-row.c',
+  'oz-view-3d-input.c',
+  'oz-view-3d-marks.c',
+  'oz-view-3d-paint.c',
+  'oz-view-3d.c',
+  'oz-viewer.c',
+)

@@ -1,0 +1,118 @@
+#include "ui/viewer/oz-reading-tools.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "ui/viewer/oz-slice-view.h"
+
+typedef struct {
+  OzState *state;
+  enum { IGNORING, POINTING, PANNING } doing;
+  double start[2], last[2];
+  OzContrast contrast; /* at the press */
+} Navigation;
+
+static void move_crosshair(Navigation *self, const OzPointer *pointer) {
+  const int *size = pointer->view->grid.size;
+  int voxel[3];
+  for (int axis = 0; axis < 3; axis++)
+    voxel[axis] = (int)lround(CLAMP(pointer->voxel[axis], 0, size[axis] - 1));
+  oz_state_set_crosshair(self->state, voxel);
+}
+
+/* A click beside every structure leaves the selection, which editing paints with. */
+static void select_structure(Navigation *self, const OzPointer *pointer) {
+  int voxel[3];
+  if (!oz_state_get_display(self->state)->show_overlay ||
+      !oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, voxel))
+    return;
+  OzRole roles =
+      oz_slice_view_truth_style(self->state) == OZ_TRUTH_HIDDEN ? OZ_ROLE_TRUTH : OZ_N_ROLES;
+  for (OzRole role = 0; role < roles; role++) {
+    const OzMaskLayer *layer = oz_state_get_layer(self->state, role);
+    const OzStructure *structure =
+        layer != NULL ? oz_mask_layer_structure_at(layer, oz_state_get_frame(self->state), voxel)
+                      : NULL;
+    if (structure != NULL && !oz_state_is_hidden(self->state, role, structure->number)) {
+      oz_state_select(self->state, role, structure->number);
+      return;
+    }
+  }
+}
+
+static void navigate_press_cb(gpointer data, const OzPointer *pointer) {
+  Navigation *self = data;
+  OzDisplaySettings *display = oz_state_get_display(self->state);
+  self->last[0] = pointer->x;
+  self->last[1] = pointer->y;
+  if (pointer->modifiers & GDK_SHIFT_MASK) {
+    self->doing = PANNING;
+  } else if (pointer->n_press == 2) {
+    self->doing = IGNORING;
+    g_object_set(display, "layout",
+                 display->layout == OZ_PANE_LAYOUT_FOUR ? (int)pointer->view->plane
+                                                        : OZ_PANE_LAYOUT_FOUR,
+                 NULL);
+  } else {
+    self->doing = POINTING;
+    move_crosshair(self, pointer);
+    select_structure(self, pointer);
+  }
+}
+
+static void navigate_drag_cb(gpointer data, const OzPointer *pointer) {
+  Navigation *self = data;
+  if (self->doing == POINTING)
+    move_crosshair(self, pointer);
+  if (self->doing != PANNING)
+    return;
+  OzView view = *pointer->view;
+  oz_view_pan(&view, pointer->x - self->last[0], pointer->y - self->last[1]);
+  self->last[0] = pointer->x;
+  self->last[1] = pointer->y;
+  oz_state_set_view(self->state, &view);
+}
+
+static void contrast_press_cb(gpointer data, const OzPointer *pointer) {
+  Navigation *self = data;
+  self->start[0] = pointer->x;
+  self->start[1] = pointer->y;
+  self->contrast = oz_state_get_contrast(self->state);
+}
+
+static void contrast_drag_cb(gpointer data, const OzPointer *pointer) {
+  Navigation *self = data;
+  oz_state_set_contrast(self->state, oz_contrast_drag(self->contrast, pointer->x - self->start[0],
+                                                      pointer->y - self->start[1]));
+}
+
+static const OzTool navigate_tool = {
+    .id = "navigate",
+    .label = N_("Crosshair"),
+    .hint = N_("Wheel: slices  ·  Ctrl+wheel: zoom  ·  Middle-drag: pan  ·  Ctrl+drag: window and "
+               "level  ·  Double-click: maximise"),
+    .icon_name = "oz-crosshair-symbolic",
+    .key = "v",
+    .only_looks = TRUE,
+    .press = navigate_press_cb,
+    .drag = navigate_drag_cb,
+};
+
+static const OzTool contrast_tool = {
+    .id = "contrast",
+    .label = N_("Window and Level"),
+    .hint = N_("Drag to the right to widen the window, and down to darken the picture"),
+    .icon_name = "oz-contrast-symbolic",
+    .key = "w",
+    .only_looks = TRUE,
+    .press = contrast_press_cb,
+    .drag = contrast_drag_cb,
+};
+
+void oz_navigation_attach(OzWindow *window, GtkWidget *options) {
+  Navigation *self = g_new0(Navigation, 1);
+  self->state = oz_window_get_state(window);
+  g_object_set_data_full(G_OBJECT(window), "oz-navigation", self, g_free);
+  oz_window_add_tool(window, &navigate_tool, options, self);
+  oz_window_add_tool(window, &contrast_tool, options, self);
+}

@@ -1,0 +1,293 @@
+#include "ui/viewer/oz-slice-view-private.h"
+
+#define PICTURE_INPUTS                                                                             \
+  (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_PALETTE |                  \
+   OZ_CHANGE_SELECTION | OZ_CHANGE_FRAME | OZ_CHANGE_CONTRAST | OZ_CHANGE_VIEW)
+
+G_DEFINE_FINAL_TYPE(OzSliceView, oz_slice_view, GTK_TYPE_WIDGET)
+
+static gboolean has_case(OzSliceView *self) {
+  return self->state != NULL && oz_state_get_case(self->state) != NULL;
+}
+
+OzView oz_slice_view_get_view(OzSliceView *self) {
+  OzView view = *oz_state_get_view(self->state, self->plane);
+  view.size[0] = MAX(gtk_widget_get_width(GTK_WIDGET(self)), 1);
+  view.size[1] = MAX(gtk_widget_get_height(GTK_WIDGET(self)), 1);
+  return view;
+}
+
+/* What to draw */
+
+OzTruthStyle oz_slice_view_truth_style(OzState *state) {
+  OzTruthStyle chosen = oz_state_get_display(state)->truth_style;
+  if (oz_state_get_layer(state, OZ_ROLE_TRUTH) == NULL)
+    return OZ_TRUTH_HIDDEN;
+  if (chosen == OZ_TRUTH_BESIDE && oz_state_get_layer(state, OZ_ROLE_MASK) == NULL)
+    return OZ_TRUTH_OUTLINE;
+  /* Until they are compared, nobody knows which labels ought to agree. */
+  if (chosen == OZ_TRUTH_ERRORS && oz_state_get_comparison(state) == NULL)
+    return OZ_TRUTH_OUTLINE;
+  return chosen;
+}
+
+static OzOverlay overlay_for(OzSliceView *self, OzRole role) {
+  const OzMaskLayer *layer = oz_state_get_layer(self->state, role);
+  const OzComparison *comparison = oz_state_get_comparison(self->state);
+  if (layer == NULL || !oz_state_get_display(self->state)->show_overlay)
+    return (OzOverlay){0};
+  return (OzOverlay){layer->on_image->labels[oz_state_get_frame(self->state)],
+                     oz_state_get_palette(self->state, role),
+                     comparison != NULL ? comparison->paired[role] : NULL};
+}
+
+OzOverlay oz_slice_view_leading_overlay(OzSliceView *self, OzRole *role) {
+  gboolean only_truth = oz_state_get_layer(self->state, OZ_ROLE_MASK) == NULL &&
+                        oz_slice_view_truth_style(self->state) != OZ_TRUTH_HIDDEN;
+  *role = only_truth ? OZ_ROLE_TRUTH : self->role;
+  return overlay_for(self, *role);
+}
+
+static OzScene compose(OzSliceView *self, int scale) {
+  const OzDisplaySettings *display = oz_state_get_display(self->state);
+  const OzImage *image = oz_state_get_case(self->state)->image;
+  OzTruthStyle truth_style = oz_slice_view_truth_style(self->state);
+  gboolean with_truth = truth_style == OZ_TRUTH_OUTLINE || truth_style == OZ_TRUTH_ERRORS;
+  return (OzScene){
+      .frame = oz_image_frame(image, oz_state_get_frame(self->state)),
+      .contrast = oz_state_get_contrast(self->state),
+      .mask = overlay_for(self, self->role),
+      .truth = with_truth ? overlay_for(self, OZ_ROLE_TRUTH) : (OzOverlay){0},
+      .style = display->style,
+      .error_map = truth_style == OZ_TRUTH_ERRORS,
+      .opacity = display->opacity,
+      .selected = oz_state_get_selected(self->state, self->role),
+      .scale = scale,
+  };
+}
+
+/* Drawing */
+
+static OzView scaled_view(OzSliceView *self, int scale) {
+  OzView view = oz_slice_view_get_view(self);
+  view.size[0] *= scale;
+  view.size[1] *= scale;
+  return view;
+}
+
+/* GTK would blur the edges of labels if it scaled a picture, so it gets the final pixels. */
+static cairo_surface_t *render_picture(OzSliceView *self, int scale, gboolean from_kept) {
+  OzView view = scaled_view(self, scale);
+  OzScene scene = compose(self, scale);
+  if (from_kept) {
+    scene.grey = self->grey;
+    scene.mask_slice = self->mask_slice;
+    scene.truth_slice = self->truth_slice;
+  }
+  cairo_surface_t *picture =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, view.size[0], view.size[1]);
+  oz_scene_render(&scene, &view, (guint32 *)cairo_image_surface_get_data(picture));
+  cairo_surface_mark_dirty(picture);
+  cairo_surface_set_device_scale(picture, scale, scale);
+  return picture;
+}
+
+/* No texture: GTK's software renderer converts those through floating point at every frame. */
+static void draw(OzSliceView *self, GtkSnapshot *snapshot, cairo_surface_t *picture) {
+  OzView view = oz_slice_view_get_view(self);
+  cairo_t *cr =
+      gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, view.size[0], view.size[1]));
+  cairo_set_source_surface(cr, picture, 0, 0);
+  cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+  cairo_paint(cr);
+  oz_slice_view_draw_marks(self, &view, cr);
+  oz_toolbox_draw(oz_state_get_toolbox(self->state), &view, cr);
+  cairo_destroy(cr);
+  GTK_WIDGET_CLASS(oz_slice_view_parent_class)->snapshot(GTK_WIDGET(self), snapshot);
+}
+
+static void invalidate_labels(OzSliceView *self) {
+  g_clear_pointer(&self->picture, cairo_surface_destroy);
+  g_clear_pointer(&self->anchors, g_array_unref);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void drop_kept(OzSliceView *self) {
+  g_clear_pointer(&self->grey, g_free);
+  g_clear_pointer(&self->mask_slice, g_free);
+  g_clear_pointer(&self->truth_slice, g_free);
+}
+
+static void invalidate(OzSliceView *self) {
+  drop_kept(self);
+  invalidate_labels(self);
+}
+
+static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  OzSliceView *self = OZ_SLICE_VIEW(widget);
+  if (!has_case(self))
+    return;
+  int scale = gtk_widget_get_scale_factor(widget);
+  OzView view = scaled_view(self, scale);
+  if (memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
+    g_clear_pointer(&self->picture, cairo_surface_destroy);
+    drop_kept(self);
+  }
+  if (self->picture == NULL) {
+    self->picture = render_picture(self, scale, TRUE);
+    self->pictured = view;
+  }
+  draw(self, snapshot, self->picture);
+}
+
+void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
+  /* A label that has changed since the last frame, as they do while slices play, has no place yet.
+   */
+  GtkWidget *widget = GTK_WIDGET(self);
+  gtk_layout_manager_allocate(gtk_widget_get_layout_manager(widget), widget,
+                              gtk_widget_get_width(widget), gtk_widget_get_height(widget), -1);
+  cairo_surface_t *picture = render_picture(self, scale, FALSE);
+  draw(self, snapshot, picture);
+  cairo_surface_destroy(picture);
+}
+
+/* Following the state */
+
+/* Pans to a crosshair that has moved out of sight, unless it is being dragged here. */
+static void follow_crosshair(OzSliceView *self) {
+  OzView view = oz_slice_view_get_view(self);
+  const int *crosshair = oz_state_get_crosshair(self->state), *axes = view.axes.grid_axis;
+  gboolean moved = crosshair[axes[0]] != self->crosshair[axes[0]] ||
+                   crosshair[axes[1]] != self->crosshair[axes[1]];
+  memcpy(self->crosshair, crosshair, sizeof self->crosshair);
+  gboolean dragged_here = oz_toolbox_is_pressed(oz_state_get_toolbox(self->state)) &&
+                          oz_state_get_plane(self->state) == self->plane;
+  if (!moved || dragged_here || self->role != OZ_ROLE_MASK)
+    return;
+  oz_view_show_voxel(&view, crosshair);
+  oz_state_set_view(self->state, &view);
+}
+
+static void state_changed_cb(OzSliceView *self, OzChange changes) {
+  if (!has_case(self)) {
+    invalidate(self);
+    return;
+  }
+  gboolean other_slice = oz_state_get_view(self->state, self->plane)->slice != self->pictured.slice;
+  gboolean other_errors = (changes & OZ_CHANGE_COMPARISON) &&
+                          oz_state_get_display(self->state)->truth_style == OZ_TRUTH_ERRORS;
+  if (other_slice || other_errors || (changes & PICTURE_INPUTS))
+    invalidate(self);
+  if (changes & OZ_CHANGE_CROSSHAIR)
+    follow_crosshair(self);
+  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_PRESENTING))
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+  oz_slice_view_update_labels(self, changes);
+  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_VIEW))
+    oz_slice_view_report_pointer(self);
+}
+
+/* An undo can take a frame's labels away altogether. */
+static void update_kept(OzSliceView *self, guint16 **slice, const guint16 *labels,
+                        const OzLabelChange *change) {
+  if (labels == NULL)
+    g_clear_pointer(slice, g_free);
+  if (*slice != NULL)
+    oz_scene_update_slice(*slice, labels, &self->pictured, change->first, change->last);
+}
+
+static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
+  int axis = oz_state_get_view(self->state, self->plane)->axes.grid_axis[2];
+  int slice = oz_state_get_crosshair(self->state)[axis];
+  if (slice < change->first[axis] || slice > change->last[axis])
+    return;
+  /* More changes are likely to follow, all over the same image. */
+  const OzScene scene = compose(self, 1);
+  if (self->grey == NULL && self->picture != NULL) {
+    self->grey = g_new(guint32, (size_t)self->pictured.size[0] * self->pictured.size[1]);
+    oz_render_image(&self->pictured, &scene.frame, scene.contrast, self->grey);
+    self->mask_slice = oz_scene_copy_slice(scene.mask.labels, &self->pictured);
+    self->truth_slice = oz_scene_copy_slice(scene.truth.labels, &self->pictured);
+  }
+  update_kept(self, &self->mask_slice, scene.mask.labels, change);
+  update_kept(self, &self->truth_slice, scene.truth.labels, change);
+  invalidate_labels(self);
+}
+
+static void display_changed_cb(OzSliceView *self) {
+  invalidate(self);
+  if (has_case(self))
+    oz_slice_view_update_labels(self, OZ_CHANGE_LAYERS);
+}
+
+void oz_slice_view_bind(OzSliceView *self, OzState *state, OzPlane plane, OzRole role) {
+  self->state = g_object_ref(state);
+  self->plane = plane;
+  self->role = role;
+  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(display_changed_cb),
+                          self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_toolbox(state), "redraw", G_CALLBACK(gtk_widget_queue_draw),
+                          self, G_CONNECT_SWAPPED);
+}
+
+/* The type */
+
+static void oz_slice_view_dispose(GObject *object) {
+  for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(object))) != NULL;)
+    gtk_widget_unparent(child);
+  G_OBJECT_CLASS(oz_slice_view_parent_class)->dispose(object);
+}
+
+static void oz_slice_view_finalize(GObject *object) {
+  OzSliceView *self = OZ_SLICE_VIEW(object);
+  g_clear_object(&self->state);
+  g_clear_pointer(&self->picture, cairo_surface_destroy);
+  drop_kept(self);
+  g_clear_pointer(&self->anchors, g_array_unref);
+  G_OBJECT_CLASS(oz_slice_view_parent_class)->finalize(object);
+}
+
+static void oz_slice_view_class_init(OzSliceViewClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = oz_slice_view_dispose;
+  G_OBJECT_CLASS(klass)->finalize = oz_slice_view_finalize;
+  widget_class->snapshot = oz_slice_view_snapshot;
+  gtk_widget_class_set_css_name(widget_class, "sliceview");
+  gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+  gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BIN_LAYOUT);
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/organza/Organza/viewer/oz-slice-view.ui");
+#define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzSliceView, name)
+  BIND(left_letter);
+  BIND(right_letter);
+  BIND(top_letter);
+  BIND(bottom_letter);
+  BIND(plane_label);
+  BIND(slice_label);
+  BIND(position_label);
+  BIND(contrast_label);
+  BIND(zoom_label);
+  BIND(synthetic_label);
+#undef BIND
+}
+
+/* The pointer belongs to the picture, and a language written from the right must not swap the
+ * patient's sides. */
+static void pin(GtkWidget *widget) {
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child)) {
+    gtk_widget_set_direction(child, GTK_TEXT_DIR_LTR);
+    gtk_widget_set_can_target(child, FALSE);
+    pin(child);
+  }
+}
+
+static void oz_slice_view_init(OzSliceView *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  pin(GTK_WIDGET(self));
+  gtk_widget_set_cursor_from_name(GTK_WIDGET(self), "crosshair");
+  oz_slice_view_init_input(self);
+}

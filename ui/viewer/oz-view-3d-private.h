@@ -1,0 +1,58 @@
+#pragma once
+
+#include "ui/core/oz-job.h"
+#include "ui/core/oz-live-result.h"
+#include "ui/viewer/oz-view-3d.h"
+
+struct _OzView3d {
+  GtkWidget parent_instance;
+
+  GtkLabel *title_label, *status_label;
+  GtkLabel *left_letter, *right_letter, *top_letter, *bottom_letter;
+  GtkWidget *synthetic_label, *buttons, *sides_button;
+  GtkToggleButton *spin_button;
+
+  OzState *state; /* the follower keeps it */
+  OzLiveResult *follower;
+  GArray *shells, *stage;           /* NULL when there are none */
+  gboolean is_aimed, aimed_by_user; /* the camera, since the layer came on view */
+
+  OzCamera camera;       /* as wanted, in the interface's pixels */
+  OzCamera shown_camera; /* the same for `picture` */
+  OzPicture3d *picture;
+  cairo_surface_t *pixels;
+  OzJob *job;
+  gboolean outdated;  /* the job in progress will not show the latest */
+  double sample_ms;   /* how long `picture` took for each of its samples */
+  guint refine_timer; /* runs while `picture` is a draft of what is wanted */
+
+  guint spin_tick; /* 0 unless spinning */
+  gint64 spun_at;
+
+  /* Input. */
+  double pointer[2], dragged[2];
+  gboolean is_dragging, has_dragged, yields_keys;
+  guint16 selected_before_click;
+};
+
+/* After the camera or the stage has changed. */
+void oz_view_3d_repaint(OzView3d *self);
+void oz_view_3d_drop_picture(OzView3d *self);
+cairo_surface_t *oz_view_3d_pixels_new(const OzPicture3d *picture);
+
+void oz_view_3d_fit(OzView3d *self);
+void oz_view_3d_set_spinning(OzView3d *self, gboolean spinning);
+
+void oz_view_3d_init_input(OzView3d *self);
+void oz_view_3d_add_commands(OzView3d *self, OzWindow *window);
+
+void oz_view_3d_update_labels(OzView3d *self);
+void oz_view_3d_draw_marks(OzView3d *self, cairo_t *cr);
+
+static inline gboolean oz_view_3d_has_actors(OzView3d *self) {
+  return self->stage != NULL && self->stage->len > 0;
+}
+
+static inline OzRole oz_view_3d_get_role(OzView3d *self) {
+  return oz_live_result_get_layer(self->follower)->role;
+}

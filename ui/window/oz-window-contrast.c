@@ -1,0 +1,66 @@
+/* Window and level: the presets, and typed values. */
+#include "ui/window/oz-window-private.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define PRESET_CALLBACK(name, preset)                                                              \
+  static void name(gpointer state) {                                                               \
+    oz_state_set_contrast(state, oz_contrast_for_preset(preset));                                  \
+  }
+
+PRESET_CALLBACK(soft_tissue_cb, OZ_PRESET_SOFT_TISSUE)
+PRESET_CALLBACK(liver_cb, OZ_PRESET_LIVER)
+PRESET_CALLBACK(lung_cb, OZ_PRESET_LUNG)
+PRESET_CALLBACK(bone_cb, OZ_PRESET_BONE)
+PRESET_CALLBACK(brain_cb, OZ_PRESET_BRAIN)
+
+static void automatic_cb(gpointer state) {
+  oz_state_reset_contrast(state);
+}
+
+static void typed_cb(OzWindow *self, GtkSpinButton *entry) {
+  OzContrast contrast = oz_state_get_contrast(self->state);
+  *(entry == self->width_entry ? &contrast.width : &contrast.level) =
+      gtk_spin_button_get_value(entry);
+  if (contrast.width > 0)
+    oz_state_set_contrast(self->state, contrast);
+}
+
+/* Digits follow the first window, so that they do not change under the user's fingers. */
+static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if (!(changes & OZ_CHANGE_CONTRAST))
+    return;
+  OzContrast contrast = oz_state_get_contrast(self->state);
+  GtkSpinButton *entries[] = {self->width_entry, self->level_entry};
+  for (int i = 0; i < 2; i++) {
+    g_signal_handlers_block_by_func(entries[i], typed_cb, self);
+    if (changes & OZ_CHANGE_CASE) {
+      double step = pow(10, floor(log10(contrast.width)) - 1);
+      int decimals = oz_contrast_decimals(contrast);
+      gtk_spin_button_set_digits(entries[i], decimals);
+      gtk_spin_button_set_increments(entries[i], step, 10 * step);
+      gtk_spin_button_set_range(entries[i], i == 0 ? pow(10, -decimals) : -G_MAXFLOAT, G_MAXFLOAT);
+    }
+    gtk_spin_button_set_value(entries[i], i == 0 ? contrast.width : contrast.level);
+    g_signal_handlers_unblock_by_func(entries[i], typed_cb, self);
+  }
+}
+
+void oz_window_init_contrast(OzWindow *self) {
+  static const OzCommand commands[] = {
+      {"automatic", N_("_Automatic"), "0", OZ_MENU_CONTRAST, .run = automatic_cb},
+      {"soft-tissue", N_("_Soft Tissue (400/40)"), "1", OZ_MENU_CONTRAST, .run = soft_tissue_cb},
+      {"liver", N_("L_iver (150/90)"), "2", OZ_MENU_CONTRAST, .run = liver_cb},
+      {"lung", N_("L_ung (1500/−600)"), "3", OZ_MENU_CONTRAST, .run = lung_cb},
+      {"bone", N_("_Bone (2500/480)"), "4", OZ_MENU_CONTRAST, .run = bone_cb},
+      {"brain", N_("B_rain (80/40)"), "5", OZ_MENU_CONTRAST, .run = brain_cb},
+  };
+  oz_window_add_commands(self, _("Window and Level"), commands, G_N_ELEMENTS(commands),
+                         self->state);
+  gtk_popover_menu_add_child(GTK_POPOVER_MENU(gtk_menu_button_get_popover(self->contrast_button)),
+                             self->typed_contrast, "typed");
+  g_signal_connect_swapped(self->width_entry, "value-changed", G_CALLBACK(typed_cb), self);
+  g_signal_connect_swapped(self->level_entry, "value-changed", G_CALLBACK(typed_cb), self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+}

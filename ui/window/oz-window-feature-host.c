@@ -1,0 +1,115 @@
+/* Where the features' tools and widgets go. */
+#include "ui/window/oz-window-private.h"
+
+#include <glib/gi18n.h>
+
+/* Tools */
+
+static void show_options(OzWindow *self, GtkWidget *options) {
+  gtk_stack_set_visible_child(self->tool_options,
+                              options != NULL ? options : self->overlay_controls);
+}
+
+static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
+  OzWindow *self = data;
+  for (guint i = 0; i < self->tools->len; i++) {
+    const OzTool *tool = self->tools->pdata[i];
+    if (!g_str_equal(tool->id, g_variant_get_string(id, NULL)) ||
+        (!tool->only_looks &&
+         (oz_state_get_presenting(self->state) || !oz_window_shows_case(self))))
+      continue;
+    /* In this order, since a tool that cannot work may choose another at once. */
+    g_simple_action_set_state(action, id);
+    show_options(self, g_object_get_data(G_OBJECT(self->tool_options), tool->id));
+    oz_toolbox_choose(oz_state_get_toolbox(self->state), tool->id);
+    oz_window_update_probe(self);
+  }
+}
+
+static gboolean key_pressed_cb(OzWindow *self, guint key, guint code, GdkModifierType modifiers) {
+  return oz_window_shows_case(self) &&
+         oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
+}
+
+void oz_window_init_tools(OzWindow *self) {
+  static const GActionEntry action = {
+      .name = "tool", .parameter_type = "s", .state = "'navigate'", .change_state = tool_chosen_cb};
+  g_action_map_add_action_entries(G_ACTION_MAP(self), &action, 1, self);
+  /* Added after the commands' keys, and so asked before them. */
+  GtkEventController *keys = gtk_event_controller_key_new();
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(key_pressed_cb), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
+}
+
+static GtkWidget *tool_button_new(const OzTool *tool) {
+  g_autofree char *key = gtk_accelerator_get_label(gdk_keyval_from_name(tool->key), 0);
+  /* Translators: a tool and its key. */
+  g_autofree char *tooltip = g_strdup_printf(_("%s (%s)"), _(tool->label), key);
+  GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "name", tool->id, "icon-name",
+                                   tool->icon_name, "tooltip-text", tooltip, "has-frame", FALSE,
+                                   "focus-on-click", FALSE, "action-target",
+                                   g_variant_new_string(tool->id), "action-name", "win.tool", NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _(tool->label), -1);
+  return button;
+}
+
+void oz_window_add_tool(OzWindow *self, const OzTool *tool, GtkWidget *options, gpointer data) {
+  const OzTool *last = self->tools->len > 0 ? self->tools->pdata[self->tools->len - 1] : tool;
+  if (last->only_looks != tool->only_looks)
+    gtk_box_append(self->tool_bar, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
+  gtk_box_append(self->tool_bar, tool_button_new(tool));
+  g_ptr_array_add(self->tools, (gpointer)tool);
+  oz_toolbox_add(oz_state_get_toolbox(self->state), tool, data);
+  oz_window_bind_keys(self, tool->key, "win.tool", tool->id);
+  if (options != NULL && gtk_widget_get_parent(options) == NULL)
+    gtk_stack_add_child(self->tool_options, options);
+  g_object_set_data(G_OBJECT(self->tool_options), tool->id, options);
+}
+
+void oz_window_choose_tool(OzWindow *self, const char *id) {
+  g_action_group_change_action_state(G_ACTION_GROUP(self), "tool", g_variant_new_string(id));
+}
+
+void oz_window_add_drawing(OzWindow *self, OzDrawFunc draw, gpointer data) {
+  oz_toolbox_add_drawing(oz_state_get_toolbox(self->state), draw, data);
+}
+
+void oz_window_redraw_tools(OzWindow *self) {
+  oz_toolbox_redraw(oz_state_get_toolbox(self->state));
+}
+
+/* Widgets */
+
+void oz_window_add_widget(OzWindow *self, OzPlace place, GtkWidget *widget) {
+  if (place == OZ_PLACE_FOURTH_PANE)
+    g_object_set(widget, "hexpand", TRUE, "vexpand", TRUE, NULL);
+  gtk_box_append(self->places[place], widget);
+}
+
+void oz_window_add_page(OzWindow *self, const char *name, const char *title, GtkWidget *page) {
+  gtk_stack_add_titled(self->side_pages, page, name, title);
+  gtk_widget_set_visible(self->side_switcher, TRUE);
+}
+
+void oz_window_show_page(OzWindow *self, const char *name) {
+  gtk_widget_set_visible(self->side_bar, TRUE);
+  if (!oz_state_withholds_names(self->state))
+    gtk_stack_set_visible_child_name(self->side_pages, name);
+}
+
+void oz_window_show_folder_page(OzWindow *self, GtkWidget *page, const char *folder) {
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
+  if (page != NULL && gtk_widget_get_parent(page) == NULL)
+    gtk_stack_add_child(self->pages, page);
+  self->cover = page;
+  g_free(self->cover_folder);
+  self->cover_folder = g_strdup(folder);
+  oz_window_update(self);
+  if (page == NULL && oz_window_get_case(self) != NULL)
+    oz_viewer_focus(self->viewer);
+}
+
+void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip) {
+  oz_pane_add_strip(oz_viewer_get_pane(self->viewer, plane), strip);
+}

@@ -1,0 +1,291 @@
+/* Choosing among the masks, and how they and their structures are shown. */
+#include "ui/window/oz-window-private.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/edit/oz-edit.h"
+
+#include "ui/core/oz-mask-layer-name.h"
+#include "ui/files/oz-files.h"
+
+#define OPACITY_STEP 0.1
+
+static OzDisplaySettings *display(OzWindow *self) {
+  return oz_state_get_display(self->state);
+}
+
+/* The case's masks */
+
+/* Oldest first, without references. */
+static GPtrArray *list_masks(OzWindow *self) {
+  const OzCase *open_case = oz_window_get_case(self);
+  GPtrArray *masks = g_ptr_array_new();
+  for (guint i = 0; open_case != NULL && i < open_case->layers->len; i++)
+    if (((OzMaskLayer *)open_case->layers->pdata[i])->role == OZ_ROLE_MASK)
+      g_ptr_array_add(masks, open_case->layers->pdata[i]);
+  return masks;
+}
+
+static char *describe_layer(OzWindow *self, const OzMaskLayer *layer) {
+  g_autofree char *name = oz_mask_layer_name(self->state, layer);
+  if (layer->role == OZ_ROLE_TRUTH || !layer->unsaved)
+    return g_steal_pointer(&name);
+  /* Translators: %s is a mask. */
+  return g_strdup_printf(_("%s, not saved"), name);
+}
+
+static void update_name(OzWindow *self, OzRole role, GtkLabel *label) {
+  const OzMaskLayer *layer = oz_window_get_layer(self, role);
+  g_autofree char *name = layer != NULL ? describe_layer(self, layer) : g_strdup(_("None"));
+  g_autofree char *path =
+      layer != NULL && layer->path != NULL && !oz_state_get_hide_identity(self->state)
+          ? g_filename_display_name(layer->path)
+          : NULL;
+  const char *doing = role == OZ_ROLE_MASK && self->saving != NULL ? _("Saving…") : NULL;
+  doing = self->loading[role] != NULL ? _("Loading…") : doing;
+  gtk_label_set_label(label, doing != NULL ? doing : name);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(label), path);
+}
+
+static void show_chosen_mask_cb(gpointer data, gboolean go_on) {
+  OzWindow *self = data;
+  g_autoptr(GPtrArray) masks = list_masks(self);
+  if (go_on && self->chosen_mask < masks->len &&
+      oz_window_finish_edits(self, show_chosen_mask_cb, self))
+    oz_state_select_layer(self->state, masks->pdata[self->chosen_mask]);
+  else
+    oz_window_update_masks(self);
+}
+
+static void mask_chosen_cb(OzWindow *self) {
+  self->chosen_mask = gtk_drop_down_get_selected(self->mask_choice);
+  show_chosen_mask_cb(self, TRUE);
+}
+
+static void update_choice(OzWindow *self, GPtrArray *masks) {
+  guint count = g_list_model_get_n_items(G_LIST_MODEL(self->mask_names)), current = 0;
+  g_auto(GStrv) names = g_new0(char *, masks->len + 1);
+  gboolean same = count == masks->len;
+  for (guint i = 0; i < masks->len; i++) {
+    g_autofree char *name = describe_layer(self, masks->pdata[i]);
+    names[i] = g_strdup_printf("%u. %s", i + 1, name);
+    same = same && g_str_equal(names[i], gtk_string_list_get_string(self->mask_names, i));
+  }
+  g_signal_handlers_block_by_func(self->mask_choice, mask_chosen_cb, self);
+  if (!same)
+    gtk_string_list_splice(self->mask_names, 0, count, (const char *const *)names);
+  if (g_ptr_array_find(masks, oz_window_get_layer(self, OZ_ROLE_MASK), &current))
+    gtk_drop_down_set_selected(self->mask_choice, current);
+  g_signal_handlers_unblock_by_func(self->mask_choice, mask_chosen_cb, self);
+}
+
+void oz_window_update_masks(OzWindow *self) {
+  g_autoptr(GPtrArray) masks = list_masks(self);
+  gboolean choosing = masks->len > 1 && self->loading[OZ_ROLE_MASK] == NULL && self->saving == NULL;
+  update_name(self, OZ_ROLE_MASK, self->mask_name);
+  update_name(self, OZ_ROLE_TRUTH, self->truth_name);
+  update_choice(self, masks);
+  gtk_widget_set_visible(GTK_WIDGET(self->mask_choice), choosing);
+  gtk_widget_set_visible(GTK_WIDGET(self->mask_name), !choosing);
+  gtk_widget_set_sensitive(self->truth_controls, oz_window_get_layer(self, OZ_ROLE_TRUTH) != NULL);
+}
+
+static gboolean has_several_cb(gpointer self) {
+  g_autoptr(GPtrArray) masks = list_masks(self);
+  return masks->len > 1;
+}
+
+static void step_masks(OzWindow *self, int step) {
+  g_autoptr(GPtrArray) masks = list_masks(self);
+  guint current = 0;
+  g_ptr_array_find(masks, oz_window_get_layer(self, OZ_ROLE_MASK), &current);
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
+  oz_state_select_layer(self->state, masks->pdata[(current + masks->len + step) % masks->len]);
+}
+
+static void next_mask_cb(gpointer self) {
+  step_masks(self, 1);
+}
+
+static void previous_mask_cb(gpointer self) {
+  step_masks(self, -1);
+}
+
+static gboolean has_truth_cb(gpointer self) {
+  return oz_window_get_layer(self, OZ_ROLE_TRUTH) != NULL;
+}
+
+static void close_truth_cb(gpointer self) {
+  oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
+}
+
+/* Two masks are compared by making one the truth. */
+
+typedef struct {
+  OzFileTask task;
+  OzImage *image;
+  OzSnapshot *snapshot;
+  OzMaskLayer *truth;
+} Copying;
+
+static void copying_free(gpointer data) {
+  Copying *copying = data;
+  oz_image_unref(copying->image);
+  g_object_unref(copying->snapshot);
+  g_clear_pointer(&copying->truth, oz_mask_layer_unref);
+  g_free(copying);
+}
+
+static void copy_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Copying *copying = data;
+  OzMask *mask = oz_snapshot_get_mask(copying->snapshot, error);
+  if (mask != NULL)
+    copying->truth = oz_mask_layer_new(copying->image, mask, OZ_ROLE_TRUTH, error);
+}
+
+static void copied_cb(gpointer self, gpointer data, const GError *error) {
+  OzMaskLayer *truth = ((Copying *)data)->truth;
+  if (error != NULL) {
+    oz_window_show_error(self, _("Could Not Copy the Mask"), error->message);
+    oz_window_update(self);
+    return;
+  }
+  truth->unsaved = FALSE; /* the mask itself stays */
+  oz_window_set_layer(self, OZ_ROLE_TRUTH, truth);
+}
+
+static void use_as_truth_cb(gpointer data) {
+  static const OzJobKind kind = {copy_worker, copied_cb, copying_free};
+  OzWindow *self = data;
+  OzMaskLayer *mask = oz_window_get_layer(self, OZ_ROLE_MASK);
+  Copying *copying = g_new(Copying, 1);
+  *copying =
+      (Copying){{_("Copying…"), 0}, oz_image_ref(mask->image), oz_mask_layer_snapshot(mask), NULL};
+  oz_job_start(&self->loading[OZ_ROLE_TRUTH], &kind, self, copying);
+  oz_file_progress_follow(self);
+}
+
+static gboolean has_mask_cb(gpointer self) {
+  return oz_window_get_layer(self, OZ_ROLE_MASK) != NULL;
+}
+
+/* The overlay */
+
+static void overlay_cb(gpointer self) {
+  g_object_set(display(self), "show-overlay", !display(self)->show_overlay, NULL);
+}
+
+static void names_cb(gpointer self) {
+  g_object_set(display(self), "show-names", !display(self)->show_names, NULL);
+}
+
+static void style_cb(gpointer self) {
+  g_object_set(display(self), "style", (display(self)->style + 1) % (OZ_STYLE_BOTH + 1), NULL);
+}
+
+static void truth_style_cb(gpointer self) {
+  g_object_set(display(self), "truth-style",
+               (display(self)->truth_style + 1) % (OZ_TRUTH_HIDDEN + 1), NULL);
+}
+
+static void fainter_cb(gpointer self) {
+  gtk_adjustment_set_value(OZ_WINDOW(self)->opacity, display(self)->opacity - OPACITY_STEP);
+}
+
+static void stronger_cb(gpointer self) {
+  gtk_adjustment_set_value(OZ_WINDOW(self)->opacity, display(self)->opacity + OPACITY_STEP);
+}
+
+/* Structures */
+
+/* Goes round those that are there to be seen in this frame. */
+static void step_structures(OzState *state, int step) {
+  const GArray *table = oz_state_get_table(state);
+  const OzStructureTableRow *rows = (const OzStructureTableRow *)table->data;
+  const OzStructureTableRow *selected = oz_state_get_selected_row(state);
+  int count = (int)table->len, at = selected != NULL ? (int)(selected - rows) : step > 0 ? -1 : 0;
+  for (int tried = 0, voxel[3]; tried < count; tried++) {
+    at = (at + count + step) % count;
+    if ((oz_state_get_alone(state) || !oz_state_row_is_hidden(state, &rows[at])) &&
+        oz_structure_table_row_locate(&rows[at], oz_state_get_case(state),
+                                      oz_state_get_frame(state), voxel)) {
+      oz_state_go_to_row(state, &rows[at]);
+      return;
+    }
+  }
+}
+
+static void next_structure_cb(gpointer state) {
+  step_structures(state, 1);
+}
+
+static void previous_structure_cb(gpointer state) {
+  step_structures(state, -1);
+}
+
+static gboolean has_selection_cb(gpointer state) {
+  return oz_state_get_selected_row(state) != NULL;
+}
+
+static void alone_cb(gpointer state) {
+  oz_state_set_alone(state, !oz_state_get_alone(state));
+}
+
+static void hide_cb(gpointer state) {
+  const OzStructureTableRow *row = oz_state_get_selected_row(state);
+  oz_state_set_row_hidden(state, row, !oz_state_row_is_hidden(state, row));
+}
+
+static void show_all_cb(gpointer state) {
+  oz_state_set_all_hidden(state, FALSE);
+}
+
+static void find_cb(gpointer data) {
+  OzWindow *self = data;
+  oz_window_show_page(self, "structures");
+  oz_structure_list_search(self->structure_list);
+}
+
+static gboolean has_structures_cb(gpointer self) {
+  return oz_state_get_table(OZ_WINDOW(self)->state)->len > 0;
+}
+
+static const OzCommand find_command = {"find-structure",  N_("Fin_d…"),   "<Control>f",
+                                       OZ_MENU_STRUCTURE, .run = find_cb, has_structures_cb};
+
+static const OzCommand overlay_commands[] = {
+    {"overlay", N_("Hide or Show"), "h", .run = overlay_cb},
+    {"next-style", N_("Fill, Outline or Both"), "o", .run = style_cb},
+    {"fainter", N_("Fainter"), "a", .run = fainter_cb},
+    {"stronger", N_("Stronger"), "d", .run = stronger_cb},
+    {"names", N_("Names in the Picture"), "<Shift>o", .run = names_cb},
+    {"next-truth-style", N_("Truth: Outline, Side by Side, Errors"), "t", .run = truth_style_cb,
+     has_truth_cb},
+    {"next-mask", N_("Next Mask"), "period", .run = next_mask_cb, has_several_cb},
+    {"previous-mask", N_("Previous Mask"), "comma", .run = previous_mask_cb, has_several_cb},
+    {"use-as-truth", N_("Use a Copy as the Ground _Truth"), NULL, OZ_MENU_MASK,
+     .run = use_as_truth_cb, has_mask_cb},
+    {"close-truth", N_("_Close the Ground Truth"), NULL, OZ_MENU_TRUTH, .run = close_truth_cb,
+     has_truth_cb},
+};
+
+static const OzCommand structure_commands[] = {
+    {"next-structure", N_("Go to the Next"), "j", .run = next_structure_cb},
+    {"previous-structure", N_("Go to the Previous"), "k", .run = previous_structure_cb},
+    {"alone", N_("Show _Alone"), "i", OZ_MENU_STRUCTURE, .run = alone_cb, has_selection_cb},
+    {"hide", N_("_Hide or Show"), "<Shift>h", OZ_MENU_STRUCTURE, .run = hide_cb, has_selection_cb},
+    {"show-all", N_("Sho_w All"), "<Shift>i", OZ_MENU_STRUCTURE, .run = show_all_cb},
+};
+
+void oz_window_init_masks(OzWindow *self) {
+  oz_window_add_commands(self, _("Overlay"), overlay_commands, G_N_ELEMENTS(overlay_commands),
+                         self);
+  oz_window_add_commands(self, _("Structures"), structure_commands,
+                         G_N_ELEMENTS(structure_commands), self->state);
+  oz_window_add_commands(self, _("Structures"), &find_command, 1, self);
+  g_signal_connect_object(self->structure_list, "search-ended", G_CALLBACK(oz_viewer_focus),
+                          self->viewer, G_CONNECT_SWAPPED);
+  g_object_bind_property(display(self), "opacity", self->opacity, "value",
+                         G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+  g_signal_connect_swapped(self->mask_choice, "notify::selected", G_CALLBACK(mask_chosen_cb), self);
+}

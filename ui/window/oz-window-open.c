@@ -1,0 +1,343 @@
+/* Opening images and loading masks. A file is read first and only then put in place, so that a bad
+ * one leaves the open case as it is. */
+#include "ui/window/oz-window-private.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/dicom/oz-dicom.h"
+#include "engine/segment/oz-model-install.h"
+#include "ui/cohort/oz-cohort-view.h"
+#include "ui/files/oz-files.h"
+#include "ui/segment/oz-model-library.h"
+
+#define DEMO_MODEL "abdomen-ct"
+#define VOLUME_SUFFIXES "nii nii.gz hdr img nrrd nhdr mha mhd mgz mgh dcm"
+
+void oz_request_clear(OzRequest *request) {
+  g_free(request->image);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    g_free(request->layers[role]);
+  g_free(request->model);
+}
+
+/* Images */
+
+/* What becomes of a file that turns out to be no scan, while a case is open. */
+typedef enum {
+  AS_SCAN,          /* it is opened all the same */
+  UNLESS_ONLY_MASK, /* masks and label tables join the case */
+  UNLESS_LABELLED,  /* and so does any volume that says it holds labels */
+} Intent;
+
+typedef struct {
+  OzFileTask task;
+  OzRequest request;
+  Intent intent;
+  char *answers;
+  OzContent content;
+  gboolean is_cohort;
+  OzCase *open_case; /* stays NULL for a file that joins the open case */
+  OzContrast contrast;
+  int slice;
+} Opening;
+
+static void opening_clear(gpointer data) {
+  Opening *opening = data;
+  oz_request_clear(&opening->request);
+  g_free(opening->answers);
+  g_clear_pointer(&opening->open_case, oz_case_free);
+}
+
+static void opening_unref(gpointer data) {
+  g_rc_box_release_full(data, opening_clear);
+}
+
+static void open_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Opening *opening = data;
+  const char *path = opening->request.image;
+  opening->content = path != NULL ? oz_io_identify(path) : OZ_CONTENT_VOLUME;
+  if (opening->intent != AS_SCAN && opening->content != OZ_CONTENT_VOLUME &&
+      (opening->content != OZ_CONTENT_NAMED_VOLUME || opening->intent == UNLESS_LABELLED))
+    return;
+  opening->is_cohort =
+      path != NULL && g_file_test(path, G_FILE_TEST_IS_DIR) && !oz_dicom_recognise(path);
+  if (opening->is_cohort)
+    return;
+  const OzIoOptions options = {.answers = opening->answers,
+                               .progress = oz_file_task_progress_cb,
+                               .progress_data = &opening->task};
+  opening->open_case = path != NULL ? oz_case_open(path, &options, cancellable, error)
+                                    : oz_case_open_demo(cancellable, error);
+  if (opening->open_case == NULL)
+    return;
+  const OzImage *image = opening->open_case->image;
+  const OzMaskLayer *truth = oz_case_get_layer(opening->open_case, OZ_ROLE_TRUTH);
+  OzAxes axes = oz_grid_patient_axes(&image->grid);
+  opening->contrast = oz_contrast_for_image(image);
+  opening->slice = truth != NULL ? oz_label_stats_richest_slice(truth->on_image->labels[0], &axes)
+                                 : axes.size[2] / 2;
+}
+
+static void install_case_step(OzWindow *self, gpointer data) {
+  Opening *opening = data;
+  const OzRequest *request = &opening->request;
+  oz_window_set_case(self, g_steal_pointer(&opening->open_case), opening->contrast);
+  if (request->image == NULL)
+    oz_state_set_slice(self->state, OZ_PLANE_AXIAL, opening->slice);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    if (request->layers[role] != NULL)
+      oz_window_load_layer(self, role, request->layers[role]);
+  /* Without its scan, a mask is shown on itself, for the names and colours. */
+  if (opening->content == OZ_CONTENT_MASKS && request->layers[OZ_ROLE_MASK] == NULL)
+    oz_window_load_layer(self, OZ_ROLE_MASK, request->image);
+  if (request->model != NULL || request->image == NULL)
+    oz_window_segment_with(self, request->model != NULL ? request->model : DEMO_MODEL);
+}
+
+static void start_opening(OzWindow *self, const OzRequest *request, Intent intent,
+                          const char *answers);
+
+static void open_answered_cb(OzWindow *self, const char *answers, gpointer data) {
+  start_opening(self, &((Opening *)data)->request, AS_SCAN, answers);
+}
+
+static void opened_cb(gpointer self, gpointer data, const GError *error) {
+  Opening *opening = data;
+  if (error != NULL)
+    oz_file_question_present(self, error, _("Could Not Open the Scan"), opening->answers,
+                             open_answered_cb, g_rc_box_acquire(data), opening_unref);
+  else if (opening->is_cohort)
+    oz_window_open_cohort(self, opening->request.image);
+  else if (opening->open_case != NULL)
+    oz_window_guard_unsaved(
+        self, (OzPendingAction){install_case_step, g_rc_box_acquire(data), opening_unref});
+  else
+    oz_window_load_layer(self, OZ_ROLE_MASK, opening->request.image);
+  oz_window_update(self);
+}
+
+static void start_opening(OzWindow *self, const OzRequest *request, Intent intent,
+                          const char *answers) {
+  static const OzJobKind kind = {open_worker, opened_cb, opening_unref};
+  Opening *opening = g_rc_box_new0(Opening);
+  opening->task.doing = _("Opening…");
+  opening->request.image = g_strdup(request->image);
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    opening->request.layers[role] = g_strdup(request->layers[role]);
+  opening->request.model = g_strdup(request->model);
+  opening->intent = oz_window_get_case(self) != NULL ? intent : AS_SCAN;
+  opening->answers = g_strdup(answers);
+  oz_job_start(&self->opening, &kind, self, opening);
+  oz_file_progress_follow(self);
+}
+
+void oz_window_open(OzWindow *self, const OzRequest *request) {
+  start_opening(self, request, AS_SCAN, NULL);
+}
+
+void oz_window_open_answered(OzWindow *self, const OzRequest *request, const char *answers) {
+  start_opening(self, request, AS_SCAN, answers);
+}
+
+/* Masks and truths */
+
+typedef struct {
+  OzFileTask task;
+  OzImage *image;
+  char *path, *answers;
+  OzRole role;
+  GPtrArray *layers;
+} Loading;
+
+static void loading_clear(gpointer data) {
+  Loading *loading = data;
+  oz_image_unref(loading->image);
+  g_free(loading->path);
+  g_free(loading->answers);
+  g_clear_pointer(&loading->layers, g_ptr_array_unref);
+}
+
+static void loading_unref(gpointer data) {
+  g_rc_box_release_full(data, loading_clear);
+}
+
+static void load_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Loading *loading = data;
+  const OzIoOptions options = {.answers = loading->answers,
+                               .progress = oz_file_task_progress_cb,
+                               .progress_data = &loading->task};
+  loading->layers = oz_mask_layers_load(loading->image, loading->path, loading->role, &options,
+                                        cancellable, error);
+}
+
+static void start_loading(OzWindow *self, OzRole role, const char *path, const char *answers);
+
+static void load_answered_cb(OzWindow *self, const char *answers, gpointer data) {
+  const Loading *loading = data;
+  if (answers != NULL)
+    start_loading(self, loading->role, loading->path, answers);
+  else
+    oz_window_open(self, &(OzRequest){.image = loading->path});
+}
+
+static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
+  OzWindow *self = owner;
+  Loading *loading = data;
+  if (error != NULL) {
+    oz_file_question_present(self, error,
+                             loading->role == OZ_ROLE_TRUTH ? _("Could Not Load the Ground Truth")
+                                                            : _("Could Not Load the Mask"),
+                             loading->answers, load_answered_cb, g_rc_box_acquire(data),
+                             loading_unref);
+  } else {
+    for (guint i = 0; i < loading->layers->len; i++)
+      oz_window_set_layer(self, loading->role, loading->layers->pdata[i]);
+    if (g_ptr_array_find(loading->layers, oz_window_get_layer(self, loading->role), NULL))
+      oz_state_select_layer(self->state, loading->layers->pdata[0]);
+  }
+  oz_window_update(self);
+}
+
+static void start_loading(OzWindow *self, OzRole role, const char *path, const char *answers) {
+  static const OzJobKind kind = {load_worker, loaded_cb, loading_unref};
+  Loading *loading = g_rc_box_new(Loading);
+  *loading = (Loading){
+      .task.doing = _("Loading…"),
+      .image = oz_image_ref(oz_window_get_case(self)->image),
+      .path = g_strdup(path),
+      .answers = g_strdup(answers),
+      .role = role,
+  };
+  oz_job_start(&self->loading[role], &kind, self, loading);
+  oz_file_progress_follow(self);
+}
+
+void oz_window_load_layer(OzWindow *self, OzRole role, const char *path) {
+  if (!oz_io_is_label_table(path))
+    start_loading(self, role, path, NULL);
+  else if (oz_window_get_layer(self, role) != NULL)
+    oz_window_import_table(self, role, path);
+  else
+    oz_window_show_toast(self, _("This is a label table. Load or start a mask first."));
+}
+
+/* Drag and drop */
+
+/* Any one slice opens its whole series. */
+static gboolean are_slices(const GSList *files) {
+  const char *path = g_file_peek_path(files->data);
+  return path != NULL && !g_file_test(path, G_FILE_TEST_IS_DIR) && oz_dicom_recognise(path) &&
+         !oz_dicom_is_mask(path);
+}
+
+static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
+                        GtkEventController *target) {
+  const GSList *files = g_value_get_boxed(value);
+  if (files == NULL || (files->next != NULL && !are_slices(files))) {
+    oz_window_show_toast(self, _("Drop one file or folder at a time"));
+    return FALSE;
+  }
+  const char *path = oz_window_local_path(self, files->data);
+  if (path == NULL)
+    return FALSE;
+  GtkWidget *place = gtk_event_controller_get_widget(target);
+  if (oz_model_install_recognise(path) != OZ_MODEL_FILE_KIND_OTHER)
+    oz_window_add_model(self, path);
+  else if (place == self->mask_row || place == self->truth_row)
+    oz_window_load_layer(self, place == self->mask_row ? OZ_ROLE_MASK : OZ_ROLE_TRUTH, path);
+  else
+    start_opening(self, &(OzRequest){.image = (char *)path}, UNLESS_LABELLED, NULL);
+  return TRUE;
+}
+
+static void init_drops(OzWindow *self) {
+  GtkWidget *places[] = {self->content_overlay, self->mask_row, self->truth_row};
+  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
+    gtk_widget_add_controller(places[i], GTK_EVENT_CONTROLLER(target));
+  }
+}
+
+/* Commands */
+
+static void image_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL && oz_model_install_recognise(path) != OZ_MODEL_FILE_KIND_OTHER)
+    oz_window_add_model(self, path);
+  else if (path != NULL)
+    start_opening(self, &(OzRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
+}
+
+static void mask_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_load_layer(self, OZ_ROLE_MASK, path);
+}
+
+static void truth_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_load_layer(self, OZ_ROLE_TRUTH, path);
+}
+
+/* DICOM files often have no suffix, so all files are shown first. */
+static void choose_file(OzWindow *self, const char *title, OzChosenFunc chosen) {
+  GtkFileChooser *chooser =
+      oz_window_new_chooser(self, title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, self);
+  oz_chooser_add_filter(chooser, _("All Files"), NULL);
+  oz_chooser_add_filter(chooser, _("Scans and Masks"), VOLUME_SUFFIXES);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void choose_folder(OzWindow *self, const char *title, OzChosenFunc chosen) {
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(oz_window_new_chooser(
+      self, title, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, chosen, self)));
+}
+
+static void open_cb(gpointer self) {
+  choose_file(self, _("Open a Scan"), image_chosen_cb);
+}
+
+static void open_folder_cb(gpointer self) {
+  choose_folder(self, _("Open a DICOM Folder"), image_chosen_cb);
+}
+
+static void demo_cb(gpointer self) {
+  oz_window_open(self, &(OzRequest){0});
+}
+
+static void load_mask_cb(gpointer self) {
+  choose_file(self, _("Load a Mask"), mask_chosen_cb);
+}
+
+static void load_truth_cb(gpointer self) {
+  choose_file(self, _("Load a Ground Truth"), truth_chosen_cb);
+}
+
+static void load_mask_folder_cb(gpointer self) {
+  choose_folder(self, _("Load a Folder of Masks"), mask_chosen_cb);
+}
+
+static void load_truth_folder_cb(gpointer self) {
+  choose_folder(self, _("Load a Folder of Masks as the Ground Truth"), truth_chosen_cb);
+}
+
+void oz_window_init_opening(OzWindow *self) {
+  static const OzCommand commands[] = {
+      {"open", N_("_Open a Scan…"), "<Control>o", OZ_MENU_OPEN, .run = open_cb,
+       .needs_no_case = TRUE},
+      {"open-folder", N_("Open a DICOM _Folder…"), "<Control><Shift>o", OZ_MENU_OPEN,
+       .run = open_folder_cb, .needs_no_case = TRUE},
+      {"demo", N_("Open the _Demo"), NULL, OZ_MENU_OPEN, .run = demo_cb, .needs_no_case = TRUE},
+      {"load-mask", N_("Load a _Mask…"), "<Control>m", OZ_MENU_MASK, .run = load_mask_cb},
+      {"load-truth", N_("Load a Ground _Truth…"), "<Control>t", OZ_MENU_TRUTH,
+       .run = load_truth_cb},
+      {"load-mask-folder", N_("Load a _Folder of Masks…"), NULL, OZ_MENU_MASK,
+       .run = load_mask_folder_cb},
+      {"load-truth-folder", N_("Load a _Folder of Masks…"), NULL, OZ_MENU_TRUTH,
+       .run = load_truth_folder_cb},
+  };
+  oz_window_add_commands(self, _("Files"), commands, G_N_ELEMENTS(commands), self);
+  init_drops(self);
+  oz_file_progress_attach(self);
+  oz_form_question_attach(self);
+  oz_table_import_attach(self);
+}

@@ -1,0 +1,143 @@
+/* Showing a case to others: as a picture, and as a presentation. Neither names a file or a patient,
+ * and Hide Identity does the same for ordinary work. */
+#include "ui/window/oz-window-private.h"
+
+#include <glib/gi18n.h>
+
+#define SUFFIX ".png"
+#define IDENTITY_CHECK "identity-hidden"
+
+/* Pictures */
+
+static gboolean write_picture(gpointer picture, const char *path, GError **error) {
+  g_autoptr(GBytes) png = gdk_texture_save_to_png_bytes(picture);
+  return g_file_set_contents(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
+                             error);
+}
+
+static void start_saving(gpointer data, const char *path) {
+  OzWindow *self = data;
+  oz_window_save_file(self, path, _("Could Not Save the View"), write_picture,
+                      oz_viewer_take_picture(self->viewer), g_object_unref);
+}
+
+/* The suffix also keeps a picture from taking the place of a scan or a mask. */
+void oz_window_save_picture(OzWindow *self, const char *path) {
+  oz_window_complete_target(self, path, SUFFIX, start_saving, self);
+}
+
+static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    oz_window_save_picture(self, path);
+}
+
+static void save_picture_cb(gpointer self) {
+  /* Translators: the name of a picture's file. */
+  g_autofree char *name = g_strconcat(_("view"), SUFFIX, NULL);
+  GtkFileChooser *chooser = oz_window_new_chooser(
+      self, _("Save the View"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, self);
+  oz_chooser_add_filter(chooser, _("PNG Pictures"), "png");
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void copy_picture_cb(gpointer self) {
+  g_autoptr(GdkTexture) picture = oz_viewer_take_picture(OZ_WINDOW(self)->viewer);
+  gdk_clipboard_set_texture(gtk_widget_get_clipboard(self), picture);
+  oz_window_show_toast(self, _("Copied the view"));
+}
+
+/* Presenting */
+
+static void start_or_end_presenting(OzWindow *self) {
+  gboolean presenting = oz_state_get_presenting(self->state);
+  if (presenting == gtk_widget_has_css_class(GTK_WIDGET(self), "presenting"))
+    return;
+  /* These hold names, or controls that an audience has no use for. */
+  gpointer backstage[] = {self->header_bar,
+                          self->tool_bar,
+                          self->options_bar,
+                          self->case_controls,
+                          self->places[OZ_PLACE_ABOVE_PANES],
+                          self->places[OZ_PLACE_STATUS_BAR],
+                          self->places[OZ_PLACE_BELOW_STRUCTURES]};
+  for (size_t i = 0; i < G_N_ELEMENTS(backstage); i++)
+    gtk_widget_set_visible(backstage[i], !presenting);
+  (presenting ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self),
+                                                                        "presenting");
+  if (presenting)
+    self->was_fullscreen = gtk_window_is_fullscreen(GTK_WINDOW(self));
+  g_object_set(self, "fullscreened", presenting || self->was_fullscreen, NULL);
+  oz_window_choose_tool(self, "navigate");
+  oz_window_update_messages(self);
+  if (presenting)
+    oz_state_set_plane(self->state, oz_view_acquired_plane(oz_window_get_case(self)->image));
+  oz_player_set_playing(oz_viewer_get_player(self->viewer), presenting);
+  oz_viewer_focus(self->viewer);
+}
+
+/* Only the list and the panes go by the state's table. */
+static void hide_other_tables(OzWindow *self) {
+  const gboolean withholds = oz_state_withholds_names(self->state);
+  if (withholds)
+    gtk_stack_set_visible_child_name(self->side_pages, "structures");
+  gtk_widget_set_visible(self->side_switcher, !withholds);
+}
+
+static void state_changed_cb(OzWindow *self, OzChange changes) {
+  if (changes & (OZ_CHANGE_HIDE_IDENTITY | OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES))
+    hide_other_tables(self);
+  if (changes & OZ_CHANGE_HIDE_IDENTITY)
+    g_action_group_change_action_state(
+        G_ACTION_GROUP(self), IDENTITY_CHECK,
+        g_variant_new_boolean(oz_state_get_hide_identity(self->state)));
+  if (changes & OZ_CHANGE_PRESENTING)
+    start_or_end_presenting(self);
+}
+
+static void present_cb(gpointer self) {
+  OzState *state = OZ_WINDOW(self)->state;
+  oz_state_set_presenting(state, !oz_state_get_presenting(state));
+}
+
+static void hide_identity_cb(gpointer data) {
+  OzWindow *self = data;
+  oz_toast_clear(self->toast);
+  oz_state_set_hide_identity(self->state, !oz_state_get_hide_identity(self->state));
+}
+
+/* The menu's item needs an action with a state, for its check. */
+static void add_identity_check(OzWindow *self) {
+  g_autoptr(GSimpleAction) action =
+      g_simple_action_new_stateful(IDENTITY_CHECK, NULL, g_variant_new_boolean(FALSE));
+  g_signal_connect_swapped(action, "activate", G_CALLBACK(hide_identity_cb), self);
+  g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
+}
+
+/* Backs out of one thing at a time. */
+static void escape_cb(gpointer data) {
+  OzWindow *self = data;
+  if (oz_state_get_presenting(self->state))
+    oz_state_set_presenting(self->state, FALSE);
+  else if (g_action_group_get_action_enabled(G_ACTION_GROUP(self), "cancel"))
+    g_action_group_activate_action(G_ACTION_GROUP(self), "cancel", NULL);
+  else if (!oz_toolbox_get_active(oz_state_get_toolbox(self->state))->only_looks)
+    oz_window_choose_tool(self, "navigate");
+  else
+    oz_state_select_row(self->state, NULL);
+}
+
+void oz_window_init_showing(OzWindow *self) {
+  static const OzCommand commands[] = {
+      {"save-picture", N_("Save the _View as PNG…"), "<Control><Shift>p", OZ_MENU_SAVE,
+       .run = save_picture_cb},
+      {"copy-picture", N_("_Copy the View"), "<Control><Shift>c <Control>c", OZ_MENU_SAVE,
+       .run = copy_picture_cb},
+      {"present", N_("_Presentation"), "F5", OZ_MENU_MAIN, .run = present_cb},
+      {"hide-identity", N_("_Hide Identity"), "<Control><Shift>h", .needs_no_case = TRUE,
+       .run = hide_identity_cb},
+      {"escape", N_("Leave, Cancel or Deselect"), "Escape", .run = escape_cb},
+  };
+  oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  add_identity_check(self);
+  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+}
