@@ -43,6 +43,9 @@ MULTI_FRAME = [
     "pydicom-data/explicit_VR-UN.dcm",
     "niivue/demos/images/enh.dcm",
 ]
+MODALITY_LUT = "pydicom-data/mlut_18.dcm"
+# test_dicom_masks.py checks these.
+PACKED_SEGS = ["pydicom-data/liver_rle.dcm", "pydicom-data/liver_deflate.dcm"]
 # Each with its series, and the references that together hold its structures.
 DICOM_MASKS = {
     "dcmqi/liver.dcm": ("dcmqi/ct-3slice", "dcmqi/liver_seg.nrrd"),
@@ -147,6 +150,13 @@ def test_single_dicom_files(cli, root, name, tmp_path):
     assert np.allclose(ours, theirs) or np.allclose(ours[:, :, ::-1], theirs)
 
 
+def test_modality_lut(cli, root, tmp_path):
+    cli("convert", root / MODALITY_LUT, tmp_path / "out.nii")
+    dataset = pydicom.dcmread(root / MODALITY_LUT)
+    theirs = pydicom.pixels.apply_modality_lut(dataset.pixel_array, dataset)
+    np.testing.assert_array_equal(read_nibabel(tmp_path / "out.nii")[0].squeeze(), theirs.T)
+
+
 @pytest.mark.parametrize("name", DICOM_MASKS)
 def test_dicom_masks(cli, root, name, tmp_path):
     series, references = DICOM_MASKS[name]
@@ -169,5 +179,5 @@ def test_refusals(cli, root, name):
 
 def test_none_is_left_out(names):
     checked = {*with_suffix(names, NIBABEL + ITK + TABLES), LAYERED, "SOURCES.tsv"}
-    checked |= {*REFUSED, *MULTI_FRAME, *DICOM_MASKS}
+    checked |= {*REFUSED, *MULTI_FRAME, *DICOM_MASKS, *PACKED_SEGS, MODALITY_LUT}
     assert [n for n in names if n not in checked and n.rpartition("/")[0] not in SERIES] == []
