@@ -1,0 +1,73 @@
+"""Checks the layers of docs/architecture.md, and that no type or header name is used twice."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+# A folder includes only those in earlier rows, so the folders of one row never include each other.
+LAYERS = [
+    "engine/base",
+    "engine/os",
+    "engine/volume",
+    "engine/labels",
+    "engine/nn engine/dicom engine/metrics engine/phantom",
+    "engine/models engine/render engine/mesh",
+    "engine/io",
+    "engine/segment engine/case",
+    "engine/edit engine/measure",
+    "engine/report engine/cohort",
+    "ui/core",
+    "ui/viewer",
+    "ui/files ui/segment ui/edit ui/compare ui/measure ui/cohort",
+    "ui/window",
+    "app",
+]
+ROWS = {folder: row for row, folders in enumerate(LAYERS) for folder in folders.split()}
+SUFFIXES = {".c", ".cc", ".cu", ".cuh", ".h"}
+INCLUDE = re.compile(r'^\s*#\s*include "(?!config\.h|resources/)(.+)"', re.MULTILINE)
+TYPE = re.compile(
+    r"^(?:\} |typedef [^;{(]*?(?:\{[^}\n]*\} |\(\*)?|G_DECLARE_\w+\()(Oz\w+)(?=[;,)[]| __attr)",
+    re.MULTILINE,
+)
+
+
+def folder_of(path: Path) -> str:
+    return "app" if path.parts[0] == "app" else "/".join(path.parts[:2])
+
+
+def include_faults(root: Path, path: Path, text: str) -> Iterator[str]:
+    own = folder_of(path)
+    for header in map(Path, INCLUDE.findall(text)):
+        other = folder_of(header)
+        if not (root / header).is_file():
+            yield f"{path}: {header} is not a path from the repository's root"
+        elif other == own:
+            continue
+        elif ROWS.get(other, len(LAYERS)) >= ROWS[own]:
+            yield f"{path}: {header} is not in a lower layer"
+        elif header.stem.endswith("-private"):
+            yield f"{path}: {header} is private to its folder"
+
+
+def faults(root: Path) -> Iterator[str]:
+    owners: dict[str, set[str]] = defaultdict(set)
+    for file in sorted(file for top in ("engine", "ui", "app") for file in (root / top).rglob("*")):
+        if file.suffix not in SUFFIXES:
+            continue
+        path, text = file.relative_to(root), file.read_text(encoding="utf-8")
+        if folder_of(path) not in ROWS:
+            yield f"{path}: its folder is in no layer"
+            continue
+        yield from include_faults(root, path, text)
+        if path.suffix in (".h", ".cuh"):
+            for name in [path.name, *TYPE.findall(text)]:
+                owners[name].add(str(path))
+    for name, paths in owners.items():
+        if len(paths) > 1:
+            yield f"{name} is defined more than once: {', '.join(sorted(paths))}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults(Path(sys.argv[1] if sys.argv[1:] else "."))) or None)
