@@ -37,12 +37,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 typedef struct {
   const Request *request;
   guint n_cases;
+  int seconds_left;
   GPtrArray *failed; /* OzResult */
   gboolean has_proposed, has_advised[OZ_REFUSAL_UNORIENTED + 1];
 } Telling;
 
-static void progress_cb(double fraction, double seconds_left, gpointer data) {
-  g_autofree char *left = oz_batch_describe_time_left(seconds_left);
+static void progress_cb(double fraction, gpointer data) {
+  g_autofree char *left = oz_batch_describe_time_left(((Telling *)data)->seconds_left);
   g_autofree char *task = g_strjoin(", ", _("Evaluating"), left, NULL);
   oz_cli_progress(task, fraction);
 }
@@ -151,8 +152,9 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
   g_autoptr(GPtrArray) members = oz_shard_select(request->shard, cohort);
   g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func((GDestroyNotify)oz_result_unref);
   Telling telling = {.request = request, .n_cases = members->len, .failed = failed};
-  const OzBatch batch = {worklist, members,     model,        request->options,
-                         TRUE,     progress_cb, case_done_cb, &telling};
+  OzBatch batch = {worklist,     members, model, request->options, TRUE, &telling.seconds_left,
+                   case_done_cb, &telling};
+  batch.options.progress = (OzProgress){progress_cb, &telling};
   g_auto(OzMergedResults) harvest = {0};
   g_autoptr(GError) error = NULL;
   g_autoptr(OzWorklist) stored = oz_shard_claim_folder(worklist, &worklist->settings, &error);

@@ -153,7 +153,7 @@ static void progress_cb(double fraction, gpointer unused) {
 
 static OzIoOptions options_for(const OzCliInput *input, OzCliReads role) {
   return (OzIoOptions){.answers = input->answers[role == OZ_CLI_READS_TRUTH],
-                       .progress = progress_cb};
+                       .progress = {progress_cb, NULL}};
 }
 
 OzImage *oz_cli_open_image(const OzCliInput *input, const char *path, GCancellable *cancellable,

@@ -162,7 +162,7 @@ static gboolean parse_box(const char *text, OzBox *box) {
 static OzExit run(const OzCliCommand *command, char **arguments) {
   g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL;
   gboolean overwrite = FALSE, as_json = FALSE;
-  OzSegmentOptions settings = {.progress = progress_cb};
+  OzSegmentOptions settings = {.progress = {progress_cb, NULL}};
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_IMAGE};
   const GOptionEntry options[] = {
       {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model,

@@ -200,12 +200,11 @@ void oz_batch_case_read(OzBatchCase *self) {
 
 /* Segmenting */
 
-void oz_batch_case_segment(OzBatchCase *self, OzProgressFunc progress, gpointer data) {
+void oz_batch_case_segment(OzBatchCase *self, OzProgress progress) {
   if (!self->needs_model)
     return;
   OzSegmentOptions options = self->batch->options;
   options.progress = progress;
-  options.progress_data = data;
   GError *error = NULL;
   self->masks[OZ_ROLE_MASK] =
       oz_segment(self->image, self->batch->model, &options, NULL, self->cancellable, &error);

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Finds what is out of date, and reads what that needs. */
 void oz_batch_case_read(OzBatchCase *self);
-void oz_batch_case_segment(OzBatchCase *self, OzProgressFunc progress, gpointer data);
+void oz_batch_case_segment(OzBatchCase *self, OzProgress progress);
 /* Saves the mask, scores it and stores the result. */
 void oz_batch_case_finish(OzBatchCase *self);
 void oz_batch_case_free(OzBatchCase *self);

@@ -68,9 +68,10 @@ static void progress_cb(double fraction, gpointer data) {
   const double count = run->batch->members->len, done = run->place + fraction;
   if (g_atomic_int_get(&run->has_finished))
     report(run, fraction);
-  if (run->batch->progress != NULL)
-    run->batch->progress(done / count, estimate(run, run->n_started - 1 + fraction, count - done),
-                         run->batch->data);
+  const double left = estimate(run, run->n_started - 1 + fraction, count - done);
+  if (run->batch->seconds_left != NULL)
+    g_atomic_int_set(run->batch->seconds_left, isnan(left) ? 0 : (int)MIN(round(left), 1e9));
+  oz_progress_report(run->batch->options.progress, done / count);
 }
 
 gboolean oz_batch_run(const OzBatch *batch, GCancellable *cancellable, GError **error) {
@@ -93,7 +94,7 @@ gboolean oz_batch_run(const OzBatch *batch, GCancellable *cancellable, GError **
       run.n_started += current->needs_model || current->needs_scores;
       if (run.n_started == 0)
         run.start = g_get_monotonic_time();
-      oz_batch_case_segment(current, progress_cb, &run);
+      oz_batch_case_segment(current, (OzProgress){progress_cb, &run});
       report(&run, 1);
       if (ends_batch(current->error))
         failure = g_error_copy(current->error);

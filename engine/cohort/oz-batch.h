@@ -26,11 +26,12 @@ typedef struct {
   const GPtrArray *members;
   /* The one that the worklist's settings name, or NULL only to score the masks that are there. */
   const OzModel *model;
-  OzSegmentOptions options; /* without its progress */
+  OzSegmentOptions options; /* whose progress is that of the whole batch */
   gboolean needs_masks;     /* a case without one fails */
 
-  /* Both are called on the thread that runs the batch, and the first can be NULL. */
-  void (*progress)(double fraction, double seconds_left, gpointer data);
+  /* Is set atomically before each report of progress, to 0 while it is unknown. Can be NULL. */
+  int *seconds_left;
+  /* Is called on the thread that runs the batch. */
   void (*case_done)(const OzBatchReport *report, gpointer data);
   gpointer data;
 } OzBatch;

@@ -181,8 +181,7 @@ static gpointer run_worker(gpointer helper) {
 }
 
 static void report(const OzDecoderPool *helpers, double fraction) {
-  if (helpers->options->progress != NULL)
-    helpers->options->progress(fraction, helpers->options->progress_data);
+  oz_progress_report(helpers->options->progress, fraction);
 }
 
 gboolean oz_decoder_pool_run(OzDecoderPool *helpers, guint count, OzDecoderTask task, gpointer data,

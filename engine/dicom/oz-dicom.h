@@ -5,6 +5,7 @@
 
 #include <gio/gio.h>
 
+#include "engine/base/oz-progress.h"
 #include "engine/volume/oz-mask.h"
 
 /* Errors that the user can settle. The message gives the cause, and the option is the way out. */
@@ -46,8 +47,7 @@ typedef struct {
   gboolean ignore_frame_of_reference;
   double threshold; /* a fractional SEG's voxels from this fraction up are inside; 0 asks */
 
-  void (*progress)(double fraction, gpointer user_data); /* on the calling thread */
-  gpointer progress_data;
+  OzProgress progress;
 } OzDicomOptions;
 
 /* Whether a file starts as DICOM does, or a folder has such a file at any depth. Files without the

@@ -45,11 +45,8 @@ static OzImage *read_image(const char *path, const GPtrArray *files, const OzIoO
                            GCancellable *cancellable, GError **error) {
   g_autofree char *series = oz_answers_get(options->answers, "series");
   GPtrArray *choices = NULL;
-  const OzDicomOptions dicom = {.files = files,
-                                .series = series,
-                                .choices = &choices,
-                                .progress = options->progress,
-                                .progress_data = options->progress_data};
+  const OzDicomOptions dicom = {
+      .files = files, .series = series, .choices = &choices, .progress = options->progress};
   GError *failure = NULL;
   OzImage *image = oz_dicom_load_image(path, &dicom, cancellable, &failure);
   if (image == NULL)
@@ -81,7 +78,6 @@ GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const 
       .ignore_frame_of_reference = oz_answers_have(options->answers, "trust-position"),
       .threshold = isnan(threshold) ? 0 : threshold,
       .progress = options->progress,
-      .progress_data = options->progress_data,
   };
   GError *failure = NULL;
   GPtrArray *masks = oz_dicom_load_masks(path, &dicom, cancellable, &failure);

@@ -135,8 +135,7 @@ GPtrArray *oz_io_read_mask_folder(const GPtrArray *paths, const OzIoOptions *opt
       oz_error_name_file(error, name);
       return NULL;
     }
-    if (options->progress != NULL)
-      options->progress((i + 1.0) / paths->len, options->progress_data);
+    oz_progress_report(options->progress, (i + 1.0) / paths->len);
   }
   return g_steal_pointer(&masks);
 }

@@ -3,14 +3,14 @@
  */
 #pragma once
 
+#include "engine/base/oz-progress.h"
 #include "engine/base/oz-question.h"
 #include "engine/volume/oz-mask.h"
 
 /* Wherever these are asked for, NULL is no answers and no progress. */
 typedef struct {
   const char *answers;
-  void (*progress)(double fraction, gpointer data); /* on the calling thread; can be NULL */
-  gpointer progress_data;
+  OzProgress progress;
   GPtrArray *warnings; /* is given sentences on what an export could not hold; can be NULL */
 } OzIoOptions;
 

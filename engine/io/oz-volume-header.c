@@ -153,10 +153,9 @@ static void walk_advance(Walk *walk) {
     walk->first = 0;
   }
   walk->length = MIN(walk->most, walk->per_frame - walk->first);
-  if (walk->options->progress != NULL &&
-      (walk->length == 0 || walk->done >= walk->reported + PROGRESS_STEP)) {
+  if (walk->length == 0 || walk->done >= walk->reported + PROGRESS_STEP) {
     walk->reported = walk->length == 0 ? 1 : MIN(walk->done, 1);
-    walk->options->progress(walk->reported, walk->options->progress_data);
+    oz_progress_report(walk->options->progress, walk->reported);
   }
 }
 

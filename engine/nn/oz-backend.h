@@ -8,6 +8,7 @@
 
 #include <gio/gio.h>
 
+#include "engine/base/oz-progress.h"
 #include "engine/nn/oz-graph.h"
 #include "engine/nn/oz-half.h"
 #include "engine/nn/oz-sampling.h"
@@ -27,8 +28,7 @@ typedef struct {
   int graph; /* its place among the runner's */
   const float *input;
   GCancellable *cancellable;
-  void (*progress)(double fraction, gpointer data); /* or NULL */
-  gpointer progress_data;
+  OzProgress progress;
 } OzPatch;
 
 /* One of the two is set, in the host's memory, and stays valid until the runner's next call. */

@@ -85,7 +85,7 @@ static gboolean ensure_model(Session *session, const OzGpuRequest *request, GErr
   if (session->model->checksum != request->model_checksum)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("The model’s file has changed since it was loaded"));
   return oz_model_runner_open(&session->runner, session->backend, session->model, error) &&
-         oz_self_check(&session->runner, session->model, still_here_cb, error);
+         oz_self_check(&session->runner, session->model, (OzProgress){still_here_cb, NULL}, error);
 }
 
 static gboolean serve(Session *session, const OzGpuRequest *request, GError **error) {
@@ -101,7 +101,7 @@ static gboolean serve(Session *session, const OzGpuRequest *request, GError **er
                     .field = request->field,
                     .patches = request->patches,
                     .labels = (guint16 *)(shared + request->labels_offset),
-                    .progress = progress_cb};
+                    .progress = {progress_cb, NULL}};
   job.voxels.data = shared;
   gboolean done = oz_model_runner_label(&session->runner, &job, error);
   munmap(shared, size);

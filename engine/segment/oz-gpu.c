@@ -193,7 +193,7 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
 
   for (OzGpuReply reply; receive(helper, &reply, job->cancellable, error);) {
     if (reply.kind == OZ_GPU_PROGRESS) {
-      job->progress(reply.fraction, job->progress_data);
+      oz_progress_report(job->progress, reply.fraction);
       continue;
     }
     *device = reply.device;

@@ -127,8 +127,7 @@ static gboolean copy(const char *from, const char *to, const OzAddOptions *optio
     if (!oz_atomic_file_write(output, chunk, count, error))
       return FALSE;
     done += count;
-    if (options->progress != NULL)
-      options->progress((double)done / (double)MAX(status.st_size, done), options->progress_data);
+    oz_progress_report(options->progress, (double)done / (double)MAX(status.st_size, done));
   }
 }
 

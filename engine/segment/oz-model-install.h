@@ -1,6 +1,7 @@
 /* Adding models to the user's own folder, and removing them. */
 #pragma once
 
+#include "engine/base/oz-progress.h"
 #include "engine/segment/oz-segment.h"
 
 typedef enum {
@@ -29,9 +30,8 @@ char *oz_model_install_suggest_id(const char *path, gboolean is_free);
 
 typedef struct {
   const char *id;
-  gboolean replace;        /* one of the user's own with that id; never a bundled one */
-  OzProgressFunc progress; /* of the copy, or NULL */
-  gpointer progress_data;
+  gboolean replace;    /* one of the user's own with that id; never a bundled one */
+  OzProgress progress; /* of the copy */
 } OzAddOptions;
 
 /* Checks the whole model, and then copies it, so that it appears complete or not at all. Returns

@@ -29,8 +29,8 @@ typedef struct {
 static void pass_progress_cb(double fraction, gpointer data) {
   Run *run = data;
   double overall = (run->work_done + fraction * run->pass_work) / run->total_work;
-  if (run->options->progress != NULL && overall > run->progress)
-    run->options->progress(run->progress = overall, run->options->progress_data);
+  if (overall > run->progress)
+    oz_progress_report(run->options->progress, run->progress = overall);
 }
 
 /* Favours a view of every structure over a lot of one, which is what a look-alike gives. */
@@ -248,8 +248,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
              .seen = oz_box_of_grid(&image->grid),
              .job = {.model = model,
                      .grid = &image->grid,
-                     .progress = pass_progress_cb,
-                     .progress_data = &run,
+                     .progress = {pass_progress_cb, &run},
                      .cancellable = cancellable}};
   if (!(model->plans != NULL ? label_frames_by_patches : label_frames)(&run, image, mask, error))
     return NULL;

@@ -1,20 +1,17 @@
 /* From an image to a mask. */
 #pragma once
 
+#include "engine/base/oz-progress.h"
 #include "engine/models/oz-model.h"
 #include "engine/volume/oz-mask.h"
 
 typedef enum { OZ_DEVICE_AUTO, OZ_DEVICE_CPU, OZ_DEVICE_CUDA } OzDeviceChoice;
 
-/* Called on the thread that runs oz_segment(), with a fraction that rises to 1. */
-typedef void (*OzProgressFunc)(double fraction, gpointer user_data);
-
 typedef struct {
   OzDeviceChoice device;
   gboolean assume_orientation; /* run an image that has none as if its grid were true */
   gboolean force;              /* run an image that oz_model_check_input() refuses */
-  OzProgressFunc progress;     /* or NULL */
-  gpointer progress_data;
+  OzProgress progress;
   /* What the image was cut from, or NULL. Its kind is judged, and it gives a z-score, or the place
    * of the body in planes, which must then be whole. */
   const OzImage *whole;

@@ -183,7 +183,7 @@ static gboolean check_slices(const OzModelRunner *runner, const OzModelRunner *c
 }
 
 static gboolean check_patches(const OzModelRunner *runner, const OzModelRunner *cpu,
-                              const OzModel *model, OzProgressFunc progress, GError **error) {
+                              const OzModel *model, OzProgress progress, GError **error) {
   const int *size = model->plans->patch;
   g_autofree float *pattern = g_new(float, (size_t)size[0] * size[1] * size[2]);
   fill_pattern(pattern, size, 0.3, -2, 3);
@@ -203,7 +203,7 @@ static gboolean check_patches(const OzModelRunner *runner, const OzModelRunner *
          fail_disagreeing(error);
 }
 
-gboolean oz_self_check(const OzModelRunner *runner, const OzModel *model, OzProgressFunc progress,
+gboolean oz_self_check(const OzModelRunner *runner, const OzModel *model, OzProgress progress,
                        GError **error) {
   const OzBackend *backend = oz_backend_load("cpu", error);
   g_auto(OzModelRunner) cpu = {0};

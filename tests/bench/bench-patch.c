@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
   g_autofree double *seconds = g_new0(double, graph->n_nodes);
   for (int run = 0; run < RUNS; run++) {
     Clock clock = {g_get_monotonic_time(), seconds + 1};
-    const OzPatch patch = {.input = input, .progress = lap_cb, .progress_data = &clock};
+    const OzPatch patch = {.input = input, .progress = {lap_cb, &clock}};
     OzPatchOutput output;
     g_assert_true(backend->run_patch(runner, &patch, &output, NULL));
   }

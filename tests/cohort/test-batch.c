@@ -24,7 +24,7 @@ static void run_clear(Run *run) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-static void progress_cb(double fraction, double seconds_left, gpointer data) {
+static void progress_cb(double fraction, gpointer data) {
   Run *run = data;
   if (run->meanwhile != NULL)
     run->meanwhile(run->cancellable);
@@ -48,8 +48,10 @@ static void evaluate(Run *run, const char *outcomes) {
   g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(worklist, NULL, NULL);
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   const OzBatch batch = {
-      worklist, cohort->members, model,        {.device = OZ_DEVICE_CPU, .force = run->force},
-      TRUE,     progress_cb,     case_done_cb, run};
+      worklist,     cohort->members,
+      model,        {.device = OZ_DEVICE_CPU, .force = run->force, .progress = {progress_cb, run}},
+      TRUE,         NULL,
+      case_done_cb, run};
   run->cancellable = cancellable;
   memset(run->outcomes, 0, sizeof run->outcomes);
   oz_merged_results_clear(&run->harvest);

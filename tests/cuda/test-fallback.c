@@ -66,7 +66,7 @@ static void rising_cb(double fraction, gpointer data) {
 static void assert_auto_finishes(const char *device, const char *reason, double share_differing) {
   g_autoptr(GError) error = NULL;
   double progress = 0;
-  OzSegmentOptions options = {.progress = rising_cb, .progress_data = &progress};
+  OzSegmentOptions options = {.progress = {rising_cb, &progress}};
   OzSegmentReport report;
   g_autoptr(OzMask) mask = oz_segment(image, model, &options, &report, NULL, &error);
   g_assert_no_error(error);
@@ -138,7 +138,7 @@ static void test_cancel_a_hung_gpu(void) {
   use_fault("hang");
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GError) error = NULL;
-  OzSegmentOptions options = {.progress = cancel_cb, .progress_data = cancellable};
+  OzSegmentOptions options = {.progress = {cancel_cb, cancellable}};
   g_assert_null(oz_segment(image, model, &options, NULL, cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_setenv("OZ_ERROR_CLASS", "none", TRUE);

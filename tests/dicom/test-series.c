@@ -25,7 +25,7 @@ static void record_cb(double fraction, gpointer last) {
 static void test_plain(void) {
   g_autofree char *folder = SERIES(8, 2, 6, 4, 0);
   double progress = 0;
-  OzDicomOptions options = {.progress = record_cb, .progress_data = &progress};
+  OzDicomOptions options = {.progress = {record_cb, &progress}};
   g_autoptr(OzImage) image = oz_dicom_load_image(folder, &options, NULL, NULL);
   OzGrid expected = {{7, 5, 5}, {{-0.5, 0, 0, 10}, {0, -0.8, 0, -20}, {0, 0, 2, 0}}};
   g_assert_true(oz_grid_equal(&image->grid, &expected));

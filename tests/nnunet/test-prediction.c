@@ -204,8 +204,7 @@ static void watch_cb(double fraction, gpointer data) {
 static void test_progress_and_cancel(void) {
   g_auto(Case) c = open_case("residual-3d");
   Watch watch = {0};
-  const OzSegmentOptions options = {
-      .device = OZ_DEVICE_CPU, .progress = watch_cb, .progress_data = &watch};
+  const OzSegmentOptions options = {.device = OZ_DEVICE_CPU, .progress = {watch_cb, &watch}};
   g_autoptr(OzMask) G_GNUC_UNUSED mask = segment(c.image, c.model, &options);
   g_assert_cmpfloat(watch.latest, ==, 1);
 

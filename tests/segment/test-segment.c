@@ -112,8 +112,7 @@ static void test_progress_and_cancel(void) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GError) error = NULL;
   Watch watch = {0, 2, cancellable};
-  OzSegmentOptions options = {
-      .device = OZ_DEVICE_CPU, .progress = progress_cb, .progress_data = &watch};
+  OzSegmentOptions options = {.device = OZ_DEVICE_CPU, .progress = {progress_cb, &watch}};
   g_autoptr(OzMask) mask = oz_segment(image, model, &options, NULL, cancellable, NULL);
   g_assert_nonnull(mask);
   g_assert_cmpfloat(watch.latest, ==, 1);

@@ -50,10 +50,9 @@ static void running_free(gpointer data) {
 
 /* The worker */
 
-static void progress_cb(double fraction, double seconds_left, gpointer data) {
+static void progress_cb(double fraction, gpointer data) {
   Running *running = data;
   g_atomic_int_set(&running->millionths, (int)(1e6 * fraction));
-  g_atomic_int_set(&running->seconds_left, isnan(seconds_left) ? 0 : (int)MIN(seconds_left, 1e9));
 }
 
 static void case_done_cb(const OzBatchReport *report, gpointer data) {
@@ -66,12 +65,13 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
 
 static gpointer batch_worker(gpointer data) {
   Running *running = data;
+  running->options.progress = (OzProgress){progress_cb, running};
   const OzBatch batch = {running->worklist,
                          running->cohort->members,
                          running->model,
                          running->options,
                          FALSE,
-                         progress_cb,
+                         &running->seconds_left,
                          case_done_cb,
                          running};
   if (!running->renews_tables ||

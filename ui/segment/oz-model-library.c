@@ -84,8 +84,8 @@ static AdwMessageDialog *question_new(Change *change, const char *heading, const
 
 static void add_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Change *change = data;
-  const OzAddOptions options = {change->id, change->replace, oz_file_task_progress_cb,
-                                &change->task};
+  const OzAddOptions options = {
+      change->id, change->replace, {oz_file_task_progress_cb, &change->task}};
   change->model = oz_model_install(change->path, &options, cancellable, error);
 }
 

@@ -64,8 +64,7 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
   if (opening->is_cohort)
     return;
   const OzIoOptions options = {.answers = opening->answers,
-                               .progress = oz_file_task_progress_cb,
-                               .progress_data = &opening->task};
+                               .progress = {oz_file_task_progress_cb, &opening->task}};
   opening->open_case = path != NULL ? oz_case_open(path, &options, cancellable, error)
                                     : oz_case_open_demo(cancellable, error);
   if (opening->open_case == NULL)
@@ -164,8 +163,7 @@ static void loading_unref(gpointer data) {
 static void load_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Loading *loading = data;
   const OzIoOptions options = {.answers = loading->answers,
-                               .progress = oz_file_task_progress_cb,
-                               .progress_data = &loading->task};
+                               .progress = {oz_file_task_progress_cb, &loading->task}};
   loading->layers = oz_mask_layers_load(loading->image, loading->path, loading->role, &options,
                                         cancellable, error);
 }

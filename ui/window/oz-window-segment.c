@@ -208,10 +208,8 @@ static void progress_cb(double fraction, gpointer data) {
 static gpointer segment_worker(gpointer data) {
   Run *run = data;
   /* By now the user has agreed to whatever is doubtful. */
-  OzSegmentOptions options = {.assume_orientation = !run->image->oriented,
-                              .force = TRUE,
-                              .progress = progress_cb,
-                              .progress_data = run};
+  OzSegmentOptions options = {
+      .assume_orientation = !run->image->oriented, .force = TRUE, .progress = {progress_cb, run}};
   g_autoptr(OzMask) mask = oz_segment_box(run->image, run->model, run->box, &options, &run->report,
                                           run->cancellable, run->error);
   if (mask != NULL)

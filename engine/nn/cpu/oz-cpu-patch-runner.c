@@ -116,8 +116,7 @@ gboolean oz_cpu_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOu
       call.b = node->b == OZ_INPUT ? patch->input : runner->arena + nodes[node->b].offset;
     run_node(runner, &call);
     done += work_of(node);
-    if (patch->progress != NULL)
-      patch->progress(done / runner->work, patch->progress_data);
+    oz_progress_report(patch->progress, done / runner->work);
   }
   *output = (OzPatchOutput){.singles = runner->arena + nodes[graph->n_nodes - 1].offset};
   return TRUE;

@@ -56,8 +56,7 @@ gboolean oz_cuda_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchO
       !oz_cuda_copy(&runner->device, runner->output, network->scores, n_out * sizeof(OzHalf),
                     cudaMemcpyDeviceToHost, error))
     return FALSE;
-  if (patch->progress != NULL)
-    patch->progress(1, patch->progress_data);
+  oz_progress_report(patch->progress, 1);
   *output = (OzPatchOutput){.halves = runner->output};
   return TRUE;
 }

@@ -25,7 +25,7 @@ static void pass_progress_cb(double fraction, gpointer data) {
   const Sweep *sweep = data;
   const double passes = (sweep->passes_done + fraction) / sweep->n_passes;
   const double planes = (double)sweep->planes_done / sweep->layout->size[sweep->layout->sweep[0]];
-  sweep->job->progress(planes + NETWORK_SHARE * (passes - planes), sweep->job->progress_data);
+  oz_progress_report(sweep->job->progress, planes + NETWORK_SHARE * (passes - planes));
 }
 
 static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
@@ -38,7 +38,7 @@ static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
       if ((pass.mirror & ~job->patches.mirror_axes) != 0)
         continue;
       oz_patch_input_cut(sweep->source, start, job->model->plans->patch, pass.mirror, sweep->input);
-      const OzPatch patch = {pass.fold, sweep->input, job->cancellable, pass_progress_cb, sweep};
+      const OzPatch patch = {pass.fold, sweep->input, job->cancellable, {pass_progress_cb, sweep}};
       OzPatchOutput output;
       if (!sweep->backend->run_patch(sweep->runner, &patch, &output, error) ||
           !oz_accumulator_add(sweep->slab, &pass, output, error))

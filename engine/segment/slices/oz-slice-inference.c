@@ -53,7 +53,7 @@ gboolean oz_slice_inference_frame(const OzBackend *backend, OzRunner *runner, co
     if (g_cancellable_set_error_if_cancelled(job->cancellable, error) ||
         !oz_slice_inference_step(&stream, error))
       return FALSE;
-    job->progress((double)stream.planes_done / sampling->n_planes, job->progress_data);
+    oz_progress_report(job->progress, (double)stream.planes_done / sampling->n_planes);
   }
   return TRUE;
 }

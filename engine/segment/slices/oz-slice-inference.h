@@ -1,6 +1,7 @@
 /* Takes one scan through a back end, a batch of planes at a time. */
 #pragma once
 
+#include "engine/base/oz-progress.h"
 #include "engine/nn/oz-backend.h"
 #include "engine/segment/oz-segment.h"
 #include "engine/segment/patches/oz-normalize.h"
@@ -20,8 +21,7 @@ typedef struct {
   OzFieldOfView field;
   OzPatchSettings patches;
   guint16 *labels; /* all background */
-  OzProgressFunc progress;
-  gpointer progress_data;
+  OzProgress progress;
   GCancellable *cancellable;
 } OzFrameJob;
 
