@@ -142,7 +142,7 @@ static void print_summary(const OzComparison *comparison) {
 }
 
 /* Structures that only one file knows can swamp the mean, as with a truth of a hundred. */
-static void tell_ways_to_leave_out(const OzComparison *comparison) {
+static void tell_how_to_leave_out(const OzComparison *comparison) {
   int n =
       oz_metric_table_count_one_sided(comparison, OZ_LEAVE_OUT_UNLABELLED & ~comparison->leave_out);
   if (n > 0)
@@ -177,7 +177,7 @@ static OzExit compare_files(GStrv paths, const OzCliInput *input, const OzCliPai
     print_scores(comparison, truth->n_frames > 1);
     oz_cli_print_gap();
     print_summary(comparison);
-    tell_ways_to_leave_out(comparison);
+    tell_how_to_leave_out(comparison);
   }
   return OZ_EXIT_SUCCESS;
 }

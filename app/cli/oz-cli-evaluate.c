@@ -12,7 +12,7 @@
 #include "engine/io/oz-label-table.h"
 
 typedef struct {
-  OzCohortSettings settings; /* borrows from the other members, and from the parsed options */
+  OzCohortSettings settings; /* borrows from the other cases, and from the parsed options */
   char *folders[OZ_N_FILE_KINDS];
   char *model, *output, *device, *shard_text, *channel;
   gboolean only_lists, as_json;
@@ -67,7 +67,7 @@ static void tell_failure(Telling *telling, const OzBatchReport *report) {
   if (report->proposal != NULL && !telling->has_proposed)
     oz_cli_tell_proposal(report->proposal, &telling->request->settings.compare);
   if (report->refusal != OZ_REFUSAL_NONE && !telling->has_advised[report->refusal])
-    oz_cli_tell_way_past_refusal(report->refusal == OZ_REFUSAL_UNORIENTED);
+    oz_cli_tell_overriding_option(report->refusal == OZ_REFUSAL_UNORIENTED);
   telling->has_proposed |= report->proposal != NULL;
   telling->has_advised[report->refusal] = TRUE;
   g_ptr_array_add(telling->failed, oz_result_ref(report->result));
@@ -89,7 +89,7 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
 
 /* Running */
 
-static OzExit list_cases(const Request *request, const GPtrArray *members) {
+static OzExit list_cases(const Request *request, const GPtrArray *cases) {
   const OzFileKind kinds[] = {OZ_FILE_SCAN, OZ_FILE_TRUTH, OZ_FILE_MASK};
   const char *const headings[] = {_("Case"), _("Scan"), _("Truth"), _("Mask")};
   const size_t n_kinds = request->model != NULL ? 2 : 3;
@@ -97,16 +97,16 @@ static OzExit list_cases(const Request *request, const GPtrArray *members) {
   OzExit status = OZ_EXIT_SUCCESS;
   for (size_t i = 0; i <= n_kinds; i++)
     oz_cli_table_add(table, "%s", headings[i]);
-  for (guint i = 0; i < members->len; i++) {
-    const OzCohortCase *member = members->pdata[i];
-    oz_cli_table_add(table, "%s", member->id);
+  for (guint i = 0; i < cases->len; i++) {
+    const OzCohortCase *cohort_case = cases->pdata[i];
+    oz_cli_table_add(table, "%s", cohort_case->id);
     for (size_t n = 0; n < n_kinds; n++) {
-      g_autofree char *names = oz_cohort_case_describe(member, kinds[n], 0);
+      g_autofree char *names = oz_cohort_case_describe(cohort_case, kinds[n], 0);
       g_autoptr(GError) error = NULL;
       oz_cli_table_add(table, "%s", *names != '\0' ? names : "–");
-      if (oz_cohort_case_check(member, kinds[n], &error))
+      if (oz_cohort_case_check(cohort_case, kinds[n], &error))
         continue;
-      g_prefix_error(&error, "%s: ", member->id);
+      g_prefix_error(&error, "%s: ", cohort_case->id);
       status = oz_cli_fail(error);
     }
   }
@@ -116,8 +116,8 @@ static OzExit list_cases(const Request *request, const GPtrArray *members) {
 
 static gboolean check_truths(const Request *request, const OzCohort *cohort, GError **error) {
   const char *folder = request->folders[OZ_FILE_TRUTH];
-  for (guint i = 0; folder != NULL && i < cohort->members->len; i++)
-    if (oz_cohort_case_get_path(cohort->members->pdata[i], OZ_FILE_TRUTH) != NULL)
+  for (guint i = 0; folder != NULL && i < cohort->cases->len; i++)
+    if (oz_cohort_case_get_path(cohort->cases->pdata[i], OZ_FILE_TRUTH) != NULL)
       return TRUE;
   if (folder == NULL)
     return TRUE;
@@ -149,28 +149,28 @@ static void save_key(const OzCohort *cohort, const char *results) {
 
 static OzExit run_shard(const Request *request, const OzWorklist *worklist, const OzCohort *cohort,
                         const OzModel *model, GCancellable *cancellable) {
-  g_autoptr(GPtrArray) members = oz_shard_select(request->shard, cohort);
+  g_autoptr(GPtrArray) cases = oz_shard_select(request->shard, cohort);
   g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func((GDestroyNotify)oz_result_unref);
-  Telling telling = {.request = request, .n_cases = members->len, .failed = failed};
-  OzBatch batch = {worklist,     members, model, request->options, TRUE, &telling.seconds_left,
+  Telling telling = {.request = request, .n_cases = cases->len, .failed = failed};
+  OzBatch batch = {worklist,     cases,   model, request->options, TRUE, &telling.seconds_left,
                    case_done_cb, &telling};
   batch.options.progress = (OzProgress){progress_cb, &telling};
-  g_auto(OzMergedResults) harvest = {0};
+  g_auto(OzMergedResults) merged = {0};
   g_autoptr(GError) error = NULL;
   g_autoptr(OzWorklist) stored = oz_shard_claim_folder(worklist, &worklist->settings, &error);
   if (stored != NULL)
     save_key(cohort, worklist->folder);
   if (stored == NULL || !oz_shard_begin(request->shard, worklist, cohort, &error) ||
       !oz_batch_run(&batch, cancellable, &error) ||
-      !oz_shard_end(request->shard, worklist, cohort, &harvest, &error)) {
+      !oz_shard_end(request->shard, worklist, cohort, &merged, &error)) {
     oz_cli_fail(error);
     if (g_cancellable_is_cancelled(cancellable))
       oz_cli_tell("%s", _("The same command goes on from here."));
     return OZ_EXIT_FAILURE;
   }
-  oz_cli_print_merged_results(&harvest, request->as_json);
+  oz_cli_print_merged_results(&merged, request->as_json);
   const gboolean is_whole = request->shard.count == 1 && failed->len == 0;
-  return oz_cli_tell_failures(is_whole ? harvest.results : failed);
+  return oz_cli_tell_failures(is_whole ? merged.results : failed);
 }
 
 /* With fewer folds or no mirror images, its masks are another model's. */
@@ -209,8 +209,8 @@ static OzExit evaluate(Request *request) {
     oz_patients_hide_in_messages(cohort->patients, cohort->strays);
   oz_cli_warn(NULL, cohort->strays);
   if (request->only_lists) {
-    g_autoptr(GPtrArray) members = oz_shard_select(request->shard, cohort);
-    return list_cases(request, members);
+    g_autoptr(GPtrArray) cases = oz_shard_select(request->shard, cohort);
+    return list_cases(request, cases);
   }
   return check_truths(request, cohort, &error)
              ? run_shard(request, worklist, cohort, model, cancellable)

@@ -6,7 +6,7 @@
  *   if (image == NULL)
  *     return oz_cli_fail(error);
  *
- * These show progress and print the warnings. oz_cli_fail() prints a question's ways out. */
+ * These show progress and print the warnings. oz_cli_fail() prints a question's choices. */
 #pragma once
 
 #include "app/cli/oz-cli.h"

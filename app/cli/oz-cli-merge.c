@@ -20,18 +20,18 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
   if (output == NULL && folders[1] != NULL)
     return oz_cli_misuse(command, _("Name the folder for the results with -o"));
 
-  g_auto(OzMergedResults) harvest = {0};
+  g_auto(OzMergedResults) merged = {0};
   g_autoptr(GError) error = NULL;
-  if (!oz_shards_merge((const char *const *)folders, output != NULL ? output : folders[0], &harvest,
+  if (!oz_shards_merge((const char *const *)folders, output != NULL ? output : folders[0], &merged,
                        oz_cli_cancel_on_signals(), &error))
     return oz_cli_fail(error);
-  for (guint i = 0; i < harvest.results->len; i++) {
-    const OzResult *result = harvest.results->pdata[i];
+  for (guint i = 0; i < merged.results->len; i++) {
+    const OzResult *result = merged.results->pdata[i];
     if (result->status == OZ_STATUS_FAILED)
       oz_cli_tell("organza-cli: %s: %s", result->id, result->problem);
   }
-  oz_cli_print_merged_results(&harvest, as_json);
-  return oz_cli_tell_failures(harvest.results);
+  oz_cli_print_merged_results(&merged, as_json);
+  return oz_cli_tell_failures(merged.results);
 }
 
 const OzCliCommand oz_cli_merge = {"merge", N_("DIR… [-o DIR]"),

@@ -88,17 +88,17 @@ void oz_cli_warn(const char *path, const GPtrArray *warnings) {
   }
 }
 
-static void tell_ways(const GPtrArray *ways) {
-  oz_cli_tell("%s", ways->len > 1 ? _("To go on, add one of these:") : _("To go on, add:"));
-  g_auto(GStrv) options = g_new0(char *, ways->len + 1);
+static void tell_choices(const GPtrArray *choices) {
+  oz_cli_tell("%s", choices->len > 1 ? _("To go on, add one of these:") : _("To go on, add:"));
+  g_auto(GStrv) options = g_new0(char *, choices->len + 1);
   int width = 0;
-  for (guint i = 0; i < ways->len; i++) {
-    const OzChoice *way = ways->pdata[i];
-    options[i] = g_strjoin(" ", way->name, way->value, NULL);
+  for (guint i = 0; i < choices->len; i++) {
+    const OzChoice *choice = choices->pdata[i];
+    options[i] = g_strjoin(" ", choice->name, choice->value, NULL);
     width = MAX(width, (int)strlen(options[i]));
   }
-  for (guint i = 0; i < ways->len; i++)
-    oz_cli_tell("  --%-*s  %s", width, options[i], ((const OzChoice *)ways->pdata[i])->label);
+  for (guint i = 0; i < choices->len; i++)
+    oz_cli_tell("  --%-*s  %s", width, options[i], ((const OzChoice *)choices->pdata[i])->label);
 }
 
 OzExit oz_cli_fail(const GError *error) {
@@ -107,8 +107,8 @@ OzExit oz_cli_fail(const GError *error) {
   g_auto(GStrv) lines = g_strsplit(error->message, "\n", is_list ? -1 : 1);
   for (char **line = lines; *line != NULL; line++)
     oz_cli_tell("%s%s", line == lines ? "organza-cli: " : "  ", *line);
-  if (oz_question_get_ways(error) != NULL)
-    tell_ways(oz_question_get_ways(error));
+  if (oz_question_get_choices(error) != NULL)
+    tell_choices(oz_question_get_choices(error));
   return OZ_EXIT_FAILURE;
 }
 

@@ -80,7 +80,7 @@ static gboolean save(const Request *request, OzMask *mask, const OzImage *image,
                       cancellable, error);
 }
 
-void oz_cli_tell_way_past_refusal(gboolean is_unoriented) {
+void oz_cli_tell_overriding_option(gboolean is_unoriented) {
   oz_cli_tell("%s", is_unoriented
                         ? _("To take its grid as it stands, and check the sides yourself, add "
                             "--assume-orientation.")
@@ -112,7 +112,7 @@ static OzExit segment(const Request *request) {
     const gboolean is_unoriented = g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS);
     if (is_unoriented || (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) &&
                           !oz_model_check_input(model, image, NULL)))
-      oz_cli_tell_way_past_refusal(is_unoriented);
+      oz_cli_tell_overriding_option(is_unoriented);
     return OZ_EXIT_FAILURE;
   }
   oz_cli_warn(request->image, mask->warnings);

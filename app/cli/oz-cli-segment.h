@@ -39,4 +39,4 @@ OzExit oz_cli_read_segment_options(const OzCliCommand *command, const char *devi
                                    OzSegmentOptions *options);
 
 /* Names the option that runs the model all the same. */
-void oz_cli_tell_way_past_refusal(gboolean is_unoriented);
+void oz_cli_tell_overriding_option(gboolean is_unoriented);

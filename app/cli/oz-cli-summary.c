@@ -10,18 +10,18 @@
 
 /* JSON */
 
-static void print_spread_json(OzCliJson *json, const char *name, OzSampleStats spread) {
+static void print_stats_json(OzCliJson *json, const char *name, OzSampleStats stats) {
   oz_cli_json_open(json, name, '{');
-  oz_cli_json_number(json, "cases", spread.count);
-  oz_cli_json_number(json, "mean", spread.mean);
-  oz_cli_json_number(json, "sd", spread.sd);
-  oz_cli_json_number(json, "ci_low", spread.ci_low);
-  oz_cli_json_number(json, "ci_high", spread.ci_high);
-  oz_cli_json_number(json, "min", spread.min);
-  oz_cli_json_number(json, "q1", spread.q1);
-  oz_cli_json_number(json, "median", spread.median);
-  oz_cli_json_number(json, "q3", spread.q3);
-  oz_cli_json_number(json, "max", spread.max);
+  oz_cli_json_number(json, "cases", stats.count);
+  oz_cli_json_number(json, "mean", stats.mean);
+  oz_cli_json_number(json, "sd", stats.sd);
+  oz_cli_json_number(json, "ci_low", stats.ci_low);
+  oz_cli_json_number(json, "ci_high", stats.ci_high);
+  oz_cli_json_number(json, "min", stats.min);
+  oz_cli_json_number(json, "q1", stats.q1);
+  oz_cli_json_number(json, "median", stats.median);
+  oz_cli_json_number(json, "q3", stats.q3);
+  oz_cli_json_number(json, "max", stats.max);
   oz_cli_json_close(json, '}');
 }
 
@@ -37,7 +37,7 @@ static void print_row_json(OzCliJson *json, const char *name, const OzSummaryRow
   oz_cli_json_number(json, "misses", row->misses);
   for (int i = 0; i < (name != NULL ? OZ_N_FIGURES : OZ_N_METRICS); i++)
     if (oz_figure_is_summarised(i))
-      print_spread_json(json, oz_figure_key(i), oz_summary_row_spread(row, i));
+      print_stats_json(json, oz_figure_key(i), oz_summary_row_get_stats(row, i));
   for (OzLesionOutcome i = 0; i < OZ_N_OUTCOMES; i++)
     oz_cli_json_number(json, oz_figure_key(OZ_FIGURE_LESIONS + (int)i),
                        oz_summary_row_count_lesions(row, i));
@@ -53,18 +53,18 @@ static void print_rows_json(OzCliJson *json, const char *name, const OzSummary *
   oz_cli_json_close(json, ']');
 }
 
-static void print_json(const OzMergedResults *harvest) {
+static void print_json(const OzMergedResults *merged) {
   OzCliJson json = oz_cli_json_start();
-  oz_cli_json_number(&json, "shards", harvest->n_shards);
-  oz_cli_json_number(&json, "shards_finished", harvest->n_finished);
+  oz_cli_json_number(&json, "shards", merged->n_shards);
+  oz_cli_json_number(&json, "shards_finished", merged->n_finished);
   oz_cli_json_open(&json, "cases", '{');
   for (OzStatus status = 0; status < OZ_N_STATUSES; status++)
-    oz_cli_json_number(&json, oz_status_keys[status], harvest->summary->counts[status]);
+    oz_cli_json_number(&json, oz_status_keys[status], merged->summary->counts[status]);
   oz_cli_json_close(&json, '}');
-  if (harvest->n_finished == harvest->n_shards) {
-    print_rows_json(&json, "structures", harvest->summary, OZ_ROW_STRUCTURE);
-    print_rows_json(&json, "unions", harvest->summary, OZ_ROW_UNION);
-    print_row_json(&json, "mean", &harvest->summary->mean);
+  if (merged->n_finished == merged->n_shards) {
+    print_rows_json(&json, "structures", merged->summary, OZ_ROW_STRUCTURE);
+    print_rows_json(&json, "unions", merged->summary, OZ_ROW_UNION);
+    print_row_json(&json, "mean", &merged->summary->mean);
   }
   oz_cli_json_close(&json, '}');
 }
@@ -72,10 +72,10 @@ static void print_json(const OzMergedResults *harvest) {
 /* Tables */
 
 static void add_estimate(OzCliTable *table, const OzSummaryRow *row, int figure, int decimals) {
-  const OzSampleStats spread = oz_summary_row_spread(row, figure);
-  oz_cli_table_add_number(table, spread.mean, decimals);
-  if (spread.count > 1)
-    oz_cli_table_add(table, "%.*f–%.*f", decimals, spread.ci_low, decimals, spread.ci_high);
+  const OzSampleStats stats = oz_summary_row_get_stats(row, figure);
+  oz_cli_table_add_number(table, stats.mean, decimals);
+  if (stats.count > 1)
+    oz_cli_table_add(table, "%.*f–%.*f", decimals, stats.ci_low, decimals, stats.ci_high);
   else
     oz_cli_table_add_number(table, NAN, 0);
 }
@@ -85,8 +85,8 @@ static void add_row(OzCliTable *table, const OzSummaryRow *row) {
   oz_cli_table_add(table, "%u", row->points->len);
   add_estimate(table, row, OZ_FIGURE_DICE, 4);
   add_estimate(table, row, OZ_FIGURE_HD95, 2);
-  oz_cli_table_add_number(table, oz_summary_row_spread(row, OZ_FIGURE_PRECISION).mean, 3);
-  oz_cli_table_add_number(table, oz_summary_row_spread(row, OZ_FIGURE_RECALL).mean, 3);
+  oz_cli_table_add_number(table, oz_summary_row_get_stats(row, OZ_FIGURE_PRECISION).mean, 3);
+  oz_cli_table_add_number(table, oz_summary_row_get_stats(row, OZ_FIGURE_RECALL).mean, 3);
   oz_cli_table_add(table, "%d", row->misses);
 }
 
@@ -128,15 +128,15 @@ static void print_scores(const OzSummary *summary) {
   oz_cli_print_gap();
 }
 
-void oz_cli_print_merged_results(const OzMergedResults *harvest, gboolean as_json) {
-  const OzSummary *summary = harvest->summary;
+void oz_cli_print_merged_results(const OzMergedResults *merged, gboolean as_json) {
+  const OzSummary *summary = merged->summary;
   if (as_json) {
-    print_json(harvest);
-  } else if (harvest->n_finished < harvest->n_shards) {
+    print_json(merged);
+  } else if (merged->n_finished < merged->n_shards) {
     oz_cli_print(
         _("Shards finished in this folder: %u of %u. “organza-cli merge” gives the summary "
           "once all have."),
-        harvest->n_finished, harvest->n_shards);
+        merged->n_finished, merged->n_shards);
   } else {
     if (summary->counts[OZ_STATUS_SCORED] > 0)
       print_scores(summary);

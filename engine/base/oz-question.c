@@ -3,29 +3,29 @@
 #include <math.h>
 
 typedef struct {
-  GPtrArray *ways, *series;
+  GPtrArray *choices, *series;
   int count;
 } OzQuestionPrivate;
 
-static void way_free(gpointer data) {
-  OzChoice *way = data;
-  g_free(way->label);
-  g_free(way->value);
-  g_free(way);
+static void choice_free(gpointer data) {
+  OzChoice *choice = data;
+  g_free(choice->label);
+  g_free(choice->value);
+  g_free(choice);
 }
 
 static void oz_question_private_init(OzQuestionPrivate *question) {
-  question->ways = g_ptr_array_new_with_free_func(way_free);
+  question->choices = g_ptr_array_new_with_free_func(choice_free);
 }
 
 static void oz_question_private_clear(OzQuestionPrivate *question) {
-  g_ptr_array_unref(question->ways);
+  g_ptr_array_unref(question->choices);
   g_clear_pointer(&question->series, g_ptr_array_unref);
 }
 
 static void oz_question_private_copy(const OzQuestionPrivate *from, OzQuestionPrivate *to) {
-  g_ptr_array_unref(to->ways);
-  to->ways = g_ptr_array_ref(from->ways);
+  g_ptr_array_unref(to->choices);
+  to->choices = g_ptr_array_ref(from->choices);
   to->series = from->series != NULL ? g_ptr_array_ref(from->series) : NULL;
   to->count = from->count;
 }
@@ -40,26 +40,26 @@ gboolean oz_ask(GError **error, OzQuestion question, const char *format, ...) {
   return FALSE;
 }
 
-static void add_way(GError **error, const char *name, const char *value, const char *label,
-                    gboolean is_blank) {
+static void add_choice(GError **error, const char *name, const char *value, const char *label,
+                       gboolean is_blank) {
   if (error == NULL)
     return;
-  OzChoice *way = g_new(OzChoice, 1);
-  *way = (OzChoice){g_strdup(label), name, g_strdup(value), is_blank};
-  g_ptr_array_add(oz_question_get_private(*error)->ways, way);
+  OzChoice *choice = g_new(OzChoice, 1);
+  *choice = (OzChoice){g_strdup(label), name, g_strdup(value), is_blank};
+  g_ptr_array_add(oz_question_get_private(*error)->choices, choice);
 }
 
 void oz_question_add_choice(GError **error, const char *name, const char *value,
                             const char *label) {
-  add_way(error, name, value, label, FALSE);
+  add_choice(error, name, value, label, FALSE);
 }
 
 void oz_question_add_blank(GError **error, const char *name, const char *blank, const char *label) {
-  add_way(error, name, blank, label, TRUE);
+  add_choice(error, name, blank, label, TRUE);
 }
 
-const GPtrArray *oz_question_get_ways(const GError *error) {
-  return error->domain == OZ_QUESTION ? oz_question_get_private(error)->ways : NULL;
+const GPtrArray *oz_question_get_choices(const GError *error) {
+  return error->domain == OZ_QUESTION ? oz_question_get_private(error)->choices : NULL;
 }
 
 void oz_question_set_count(GError **error, int count) {

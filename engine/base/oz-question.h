@@ -1,6 +1,6 @@
 /* Where a file is ambiguous, opening it fails with a question: a GError whose message names the
- * cause and which carries the ways out. The window shows them as buttons and the command line as
- * options. The caller adds the chosen way to its answers, and opens the file again.
+ * cause and which carries the choices. The window shows them as buttons and the command line as
+ * options. The caller adds the chosen one to its answers, and opens the file again.
  *
  * Answers are text, such as "series=2 frame=4 trust-position", so they can be stored as they are.
  * Each is named like its command-line option. NULL is no answers. */
@@ -25,7 +25,7 @@ typedef enum {
 } OzQuestion;
 
 typedef struct {
-  char *label;       /* translated: what this way does, as a sentence without its full stop */
+  char *label;       /* translated: what this choice does, as a sentence without its full stop */
   const char *name;  /* of the answer */
   char *value;       /* NULL when the answer takes none */
   gboolean is_blank; /* `value` only stands for one that the user must give, such as "N" */
@@ -36,12 +36,12 @@ GQuark oz_question_quark(void);
 /* Sets the error and returns FALSE. */
 gboolean oz_ask(GError **error, OzQuestion question, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Both add a way to the question that was just asked. `name` must be static. */
+/* Both add a choice to the question that was just asked. `name` must be static. */
 void oz_question_add_choice(GError **error, const char *name, const char *value, const char *label);
 void oz_question_add_blank(GError **error, const char *name, const char *blank, const char *label);
 
 /* OzChoice, the likeliest first; NULL when the error is no question. */
-const GPtrArray *oz_question_get_ways(const GError *error);
+const GPtrArray *oz_question_get_choices(const GError *error);
 
 /* With OZ_QUESTION_FRAME, how many there are to choose from. */
 void oz_question_set_count(GError **error, int count);

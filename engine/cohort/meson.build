@@ -10,7 +10,7 @@ engine_sources += files(
   'oz-correction.c',
   'oz-discovery.c',
   'oz-file-checksum.c',
-  'oz-membership.c',
+  'oz-parent-cohort.c',
   'oz-naming-conventions.c',
   'oz-neutral-names.c',
   'oz-patient.c',

@@ -6,12 +6,12 @@
 
 typedef struct {
   const OzBatch *batch;
-  const OzCohortCase *member;
+  const OzCohortCase *cohort_case;
   OzDigest settings;
   GCancellable *cancellable;
 
   OzResult *result;
-  OzCaseOutputs shelf;
+  OzCaseOutputs outputs;
   OzDigest scan; /* as a provenance has it */
   gboolean needs_model, needs_scores;
   OzImage *image;

@@ -46,7 +46,7 @@ static void report(Run *run, double fraction) {
     return;
   g_thread_join(g_steal_pointer(&run->finisher));
   OzBatchCase *done = g_steal_pointer(&run->finishing);
-  const guint n_after = run->batch->members->len - run->n_reported - 1;
+  const guint n_after = run->batch->cases->len - run->n_reported - 1;
   const OzBatchReport report = {
       .index = run->n_reported++,
       .result = done->result,
@@ -54,8 +54,8 @@ static void report(Run *run, double fraction) {
       .error = done->error,
       .proposal = done->proposal,
       .refusal = done->refusal,
-      .mask_path = done->shelf.digest != 0 ? done->shelf.path : NULL,
-      .changed = done->batch->model != NULL ? done->shelf.changed : NULL,
+      .mask_path = done->outputs.digest != 0 ? done->outputs.path : NULL,
+      .changed = done->batch->model != NULL ? done->outputs.changed : NULL,
       .seconds_left = estimate(run, run->n_started - 1 + fraction, MAX(n_after - fraction, 0)),
   };
   if (!ends_batch(done->error))
@@ -65,7 +65,7 @@ static void report(Run *run, double fraction) {
 
 static void progress_cb(double fraction, gpointer data) {
   Run *run = data;
-  const double count = run->batch->members->len, done = run->place + fraction;
+  const double count = run->batch->cases->len, done = run->place + fraction;
   if (g_atomic_int_get(&run->has_finished))
     report(run, fraction);
   const double left = estimate(run, run->n_started - 1 + fraction, count - done);
@@ -81,12 +81,12 @@ gboolean oz_batch_run(const OzBatch *batch, GCancellable *cancellable, GError **
   Run run = {.batch = batch, .start = g_get_monotonic_time()};
   OzBatchCase *current = NULL;
   g_autoptr(GError) failure = NULL;
-  for (guint next = 0; next <= batch->members->len && failure == NULL; next++) {
+  for (guint next = 0; next <= batch->cases->len && failure == NULL; next++) {
     OzBatchCase *reading = NULL;
     GThread *reader = NULL;
-    if (next < batch->members->len) {
+    if (next < batch->cases->len) {
       reading = g_memdup2(&blank, sizeof blank);
-      reading->member = batch->members->pdata[next];
+      reading->cohort_case = batch->cases->pdata[next];
       reader = g_thread_new("read", read_worker, reading);
     }
     if (current != NULL) {

@@ -10,7 +10,7 @@ typedef enum { OZ_REFUSAL_NONE, OZ_REFUSAL_UNSUITED, OZ_REFUSAL_UNORIENTED } OzR
 
 /* How one case ended. All of it is lent for the call. */
 typedef struct {
-  guint index; /* among the batch's members */
+  guint index; /* among the batch's cases */
   OzResult *result;
   gboolean was_current;      /* nothing had to be done */
   const GError *error;       /* or NULL */
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   const OzWorklist *worklist;
-  const GPtrArray *members;
+  const GPtrArray *cases;
   /* The one that the worklist's settings name, or NULL only to score the masks that are there. */
   const OzModel *model;
   OzSegmentOptions options; /* whose progress is that of the whole batch */

@@ -18,7 +18,7 @@ char *oz_case_outputs_locate_correction(const char *folder, const char *id) {
 }
 
 /* It has a group for each mask that was ever written for the case. */
-static char *ledger_path(const char *folder, const char *id) {
+static char *record_path(const char *folder, const char *id) {
   return path_in(folder, OZ_RESULTS_RECORDS, id, ".masks");
 }
 
@@ -32,41 +32,41 @@ static gboolean exists(const char *path) {
 }
 
 /* Takes `path` for the model's mask, unless someone's work is there. */
-static gboolean try_place(OzCaseOutputs *self, GKeyFile *ledger, const char *path) {
+static gboolean try_place(OzCaseOutputs *self, GKeyFile *record, const char *path) {
   const gboolean is_there = exists(path);
   const OzDigest digest = is_there ? oz_digest_file(path, NULL) : 0;
   g_autofree char *group = group_for(digest);
-  if (is_there && !g_key_file_has_group(ledger, group))
+  if (is_there && !g_key_file_has_group(record, group))
     return FALSE;
   self->path = g_strdup(path);
   self->digest = digest;
-  self->provenance.model = g_key_file_get_uint64(ledger, group, "model", NULL);
-  self->provenance.scan = g_key_file_get_uint64(ledger, group, "scan", NULL);
-  self->provenance.was_forced = g_key_file_get_boolean(ledger, group, "forced", NULL);
-  self->provenance.was_unoriented = g_key_file_get_boolean(ledger, group, "unoriented", NULL);
-  oz_state_file_get_texts(ledger, group, "warnings", self->provenance.warnings);
+  self->provenance.model = g_key_file_get_uint64(record, group, "model", NULL);
+  self->provenance.scan = g_key_file_get_uint64(record, group, "scan", NULL);
+  self->provenance.was_forced = g_key_file_get_boolean(record, group, "forced", NULL);
+  self->provenance.was_unoriented = g_key_file_get_boolean(record, group, "unoriented", NULL);
+  oz_state_file_get_texts(record, group, "warnings", self->provenance.warnings);
   return TRUE;
 }
 
-static void look(OzCaseOutputs *self, GKeyFile *ledger, const char *folder, const char *id) {
+static void look(OzCaseOutputs *self, GKeyFile *record, const char *folder, const char *id) {
   g_autofree char *first = path_in(folder, "", id, OZ_CASE_OUTPUTS_SUFFIX);
   g_autofree char *second = path_in(folder, OZ_RESULTS_UNCORRECTED, id, OZ_CASE_OUTPUTS_SUFFIX);
   oz_case_outputs_clear(self);
   self->provenance.warnings = g_ptr_array_new_with_free_func(g_free);
   self->correction = oz_case_outputs_locate_correction(folder, id);
-  if (try_place(self, ledger, first))
+  if (try_place(self, record, first))
     return;
   self->changed = g_steal_pointer(&first);
-  try_place(self, ledger, second);
+  try_place(self, record, second);
 }
 
-gboolean oz_case_outputs_look(OzCaseOutputs *self, const char *folder, const char *id,
+gboolean oz_case_outputs_load(OzCaseOutputs *self, const char *folder, const char *id,
                               GError **error) {
-  g_autofree char *path = ledger_path(folder, id);
-  g_autoptr(GKeyFile) ledger = oz_state_file_load(path, error);
-  if (ledger != NULL)
-    look(self, ledger, folder, id);
-  return ledger != NULL;
+  g_autofree char *path = record_path(folder, id);
+  g_autoptr(GKeyFile) record = oz_state_file_load(path, error);
+  if (record != NULL)
+    look(self, record, folder, id);
+  return record != NULL;
 }
 
 void oz_case_outputs_clear(OzCaseOutputs *self) {
@@ -90,7 +90,7 @@ const char *oz_case_outputs_find_correction(const OzCaseOutputs *self) {
 }
 
 gboolean oz_case_outputs_is_used(const char *folder, const char *id) {
-  g_autofree char *path = ledger_path(folder, id);
+  g_autofree char *path = record_path(folder, id);
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -103,37 +103,37 @@ static gboolean make_folder_for(const char *path, GError **error) {
   return FALSE;
 }
 
-char *oz_case_outputs_new_staging_path(const char *folder, GError **error) {
+char *oz_case_outputs_new_temporary_path(const char *folder, GError **error) {
   g_autofree char *name = g_uuid_string_random();
   g_autofree char *path = path_in(folder, OZ_RESULTS_RECORDS, name, OZ_CASE_OUTPUTS_SUFFIX);
   return make_folder_for(path, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static void enter(GKeyFile *ledger, OzDigest digest, const OzProvenance *provenance) {
+static void enter(GKeyFile *record, OzDigest digest, const OzProvenance *provenance) {
   g_autofree char *group = group_for(digest);
-  g_key_file_set_uint64(ledger, group, "model", provenance->model);
-  g_key_file_set_uint64(ledger, group, "scan", provenance->scan);
-  g_key_file_set_boolean(ledger, group, "forced", provenance->was_forced);
-  g_key_file_set_boolean(ledger, group, "unoriented", provenance->was_unoriented);
-  oz_state_file_set_texts(ledger, group, "warnings", provenance->warnings);
+  g_key_file_set_uint64(record, group, "model", provenance->model);
+  g_key_file_set_uint64(record, group, "scan", provenance->scan);
+  g_key_file_set_boolean(record, group, "forced", provenance->was_forced);
+  g_key_file_set_boolean(record, group, "unoriented", provenance->was_unoriented);
+  oz_state_file_set_texts(record, group, "warnings", provenance->warnings);
 }
 
-static gboolean put(OzCaseOutputs *self, const char *folder, const char *id, const char *staged,
+static gboolean put(OzCaseOutputs *self, const char *folder, const char *id, const char *temporary,
                     const OzProvenance *provenance, GError **error) {
-  g_autofree char *path = ledger_path(folder, id);
-  const OzDigest digest = oz_digest_file(staged, error);
+  g_autofree char *path = record_path(folder, id);
+  const OzDigest digest = oz_digest_file(temporary, error);
   g_autoptr(OzStateFileLock) lock = digest != 0 ? oz_state_file_lock(folder, error) : NULL;
-  g_autoptr(GKeyFile) ledger = lock != NULL ? oz_state_file_load(path, error) : NULL;
-  if (ledger == NULL)
+  g_autoptr(GKeyFile) record = lock != NULL ? oz_state_file_load(path, error) : NULL;
+  if (record == NULL)
     return FALSE;
-  enter(ledger, digest, provenance);
-  if (!oz_state_file_save(ledger, path, error))
+  enter(record, digest, provenance);
+  if (!oz_state_file_save(record, path, error))
     return FALSE;
   /* Only now, since a correction can have been saved while the model ran. */
-  look(self, ledger, folder, id);
+  look(self, record, folder, id);
   if (!oz_case_outputs_check_place(self, error) || !make_folder_for(self->path, error))
     return FALSE;
-  if (self->digest != digest && g_rename(staged, self->path) != 0) {
+  if (self->digest != digest && g_rename(temporary, self->path) != 0) {
     oz_fail_errno(error, errno);
     oz_error_name_file(error, self->path);
     return FALSE;
@@ -143,8 +143,9 @@ static gboolean put(OzCaseOutputs *self, const char *folder, const char *id, con
 }
 
 gboolean oz_case_outputs_put(OzCaseOutputs *self, const char *folder, const char *id,
-                             const char *staged, const OzProvenance *provenance, GError **error) {
-  const gboolean done = put(self, folder, id, staged, provenance, error);
-  g_unlink(staged);
+                             const char *temporary, const OzProvenance *provenance,
+                             GError **error) {
+  const gboolean done = put(self, folder, id, temporary, provenance, error);
+  g_unlink(temporary);
   return done;
 }

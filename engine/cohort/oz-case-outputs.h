@@ -22,7 +22,7 @@ typedef struct {
   gboolean has_set_aside; /* another scan's correction; only oz_cohort_case_find_outputs() tells */
 } OzCaseOutputs;
 
-gboolean oz_case_outputs_look(OzCaseOutputs *self, const char *folder, const char *id,
+gboolean oz_case_outputs_load(OzCaseOutputs *self, const char *folder, const char *id,
                               GError **error);
 void oz_case_outputs_clear(OzCaseOutputs *self);
 
@@ -39,11 +39,11 @@ char *oz_case_outputs_locate_correction(const char *folder, const char *id);
 gboolean oz_case_outputs_is_used(const char *folder, const char *id);
 
 /* A name to write a new mask under, for oz_case_outputs_put(). */
-char *oz_case_outputs_new_staging_path(const char *folder, GError **error);
+char *oz_case_outputs_new_temporary_path(const char *folder, GError **error);
 
-/* Moves a staged mask to the place that is free by now, and sets the paths and digest. Anyhow the
- * staged file is gone. After a kill the old mask or the new is there, and known. */
+/* Moves the mask at `temporary` to the place that is free by now, and sets the paths and digest.
+ * Anyhow the temporary file is gone. After a kill the old mask or the new is there, and known. */
 gboolean oz_case_outputs_put(OzCaseOutputs *self, const char *folder, const char *id,
-                             const char *staged, const OzProvenance *provenance, GError **error);
+                             const char *temporary, const OzProvenance *provenance, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCaseOutputs, oz_case_outputs_clear)

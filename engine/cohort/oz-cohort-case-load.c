@@ -17,7 +17,7 @@ static const char *get_own_answers(const OzCohortCase *self, const OzEntry *entr
   if (entry == NULL || entry->answers[kind] == NULL)
     return NULL;
   OzFileChecksum now = entry->answered[kind];
-  const gboolean is_same = oz_cohort_case_fingerprint(self, kind, &now, NULL, NULL) &&
+  const gboolean is_same = oz_cohort_case_update_checksum(self, kind, &now, NULL, NULL) &&
                            now.content == entry->answered[kind].content;
   return is_same ? entry->answers[kind] : NULL;
 }
@@ -30,9 +30,9 @@ char *oz_cohort_case_get_answers(const OzCohortCase *self, const OzWorklist *wor
                                        : g_strdup(own != NULL ? own : shared);
 }
 
-gboolean oz_cohort_case_fingerprint(const OzCohortCase *self, OzFileKind kind,
-                                    OzFileChecksum *fingerprint, GCancellable *cancellable,
-                                    GError **error) {
+gboolean oz_cohort_case_update_checksum(const OzCohortCase *self, OzFileKind kind,
+                                        OzFileChecksum *checksum, GCancellable *cancellable,
+                                        GError **error) {
   const GPtrArray *files = self->files[kind];
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   for (guint i = 0; i < files->len; i++) {
@@ -43,12 +43,12 @@ gboolean oz_cohort_case_fingerprint(const OzCohortCase *self, OzFileKind kind,
       g_ptr_array_add(paths, file->path);
   }
   return oz_cohort_case_check(self, kind, error) &&
-         oz_file_checksum_update(fingerprint, (const char *const *)paths->pdata, paths->len,
+         oz_file_checksum_update(checksum, (const char *const *)paths->pdata, paths->len,
                                  cancellable, error);
 }
 
-OzDigest oz_cohort_case_identify_scan(const OzCohortCase *self, const OzWorklist *worklist,
-                                      OzFileChecksum scan) {
+OzDigest oz_cohort_case_digest_model_input(const OzCohortCase *self, const OzWorklist *worklist,
+                                           OzFileChecksum scan) {
   g_autofree char *answers = oz_cohort_case_get_answers(self, worklist, OZ_FILE_SCAN);
   g_autofree char *series = oz_answers_get(answers, "series");
   OzDigest digest = oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION), scan.content);
@@ -60,24 +60,24 @@ OzDigest oz_cohort_case_identify_scan(const OzCohortCase *self, const OzWorklist
   return oz_digest_add_text(digest, series);
 }
 
-OzDigest oz_cohort_case_identify_subject(const OzCohortCase *self, const OzWorklist *worklist,
-                                         OzFileChecksum ground) {
-  const OzCohortCaseFile *file = self->files[oz_cohort_case_get_ground(self)]->pdata[0];
+OzDigest oz_cohort_case_get_scan_id(const OzCohortCase *self, const OzWorklist *worklist,
+                                    OzFileChecksum image) {
+  const OzCohortCaseFile *file = self->files[oz_cohort_case_get_image_kind(self)]->pdata[0];
   g_autofree char *answers = oz_cohort_case_get_answers(self, worklist, OZ_FILE_SCAN);
   const gboolean has_series = file->slices != NULL || g_file_test(file->path, G_FILE_TEST_IS_DIR);
   g_autofree char *series = has_series ? oz_answers_get(answers, "series") : NULL;
-  return oz_digest_add_text(oz_digest_add_number(0, ground.content), series);
+  return oz_digest_add_text(oz_digest_add_number(0, image.content), series);
 }
 
-static gboolean look(const OzCohortCase *self, const OzWorklist *worklist, OzCaseOutputs *shelf,
+static gboolean look(const OzCohortCase *self, const OzWorklist *worklist, OzCaseOutputs *outputs,
                      GError **error) {
   const char *found = oz_cohort_case_get_path(self, OZ_FILE_MASK);
-  if (!oz_case_outputs_look(shelf, worklist->folder, self->id, error))
+  if (!oz_case_outputs_load(outputs, worklist->folder, self->id, error))
     return FALSE;
-  if (worklist->settings.model == 0 && found != NULL && shelf->changed != NULL &&
-      oz_io_same_file(found, shelf->changed) &&
+  if (worklist->settings.model == 0 && found != NULL && outputs->changed != NULL &&
+      oz_io_same_file(found, outputs->changed) &&
       !oz_case_outputs_is_used(worklist->folder, self->id))
-    g_clear_pointer(&shelf->changed, g_free);
+    g_clear_pointer(&outputs->changed, g_free);
   return TRUE;
 }
 
@@ -88,28 +88,30 @@ const char *oz_cohort_case_get_id_beside_mask(const OzCohortCase *self) {
              : self->id;
 }
 
-gboolean oz_cohort_case_check_subject(const OzCohortCase *self, OzDigest subject, GError **error) {
+gboolean oz_cohort_case_check_mask_owner(const OzCohortCase *self, OzDigest scan_id,
+                                         GError **error) {
   const char *found = oz_cohort_case_get_path(self, OZ_FILE_MASK);
-  return found == NULL || oz_cohort_case_get_ground(self) != OZ_FILE_SCAN ||
-         oz_correction_owner_check(found, oz_cohort_case_get_id_beside_mask(self), subject, error);
+  return found == NULL || oz_cohort_case_get_image_kind(self) != OZ_FILE_SCAN ||
+         oz_correction_owner_check(found, oz_cohort_case_get_id_beside_mask(self), scan_id, error);
 }
 
 gboolean oz_cohort_case_find_outputs(const OzCohortCase *self, const OzWorklist *worklist,
-                                     OzDigest subject, OzCaseOutputs *shelf, GError **error) {
+                                     OzDigest scan_id, OzCaseOutputs *outputs, GError **error) {
   const char *found =
       worklist->settings.model == 0 ? oz_cohort_case_get_path(self, OZ_FILE_MASK) : NULL;
   gboolean has_others = FALSE;
-  if (!look(self, worklist, shelf, error))
+  if (!look(self, worklist, outputs, error))
     return FALSE;
   /* A file that is to be scored stays where it was found. */
-  if (subject == 0 ||
-      (found != NULL && (oz_io_same_file(found, shelf->correction) ||
-                         (shelf->changed != NULL && oz_io_same_file(found, shelf->changed)))))
-    return subject == 0 || oz_cohort_case_check_subject(self, subject, error);
-  if (!oz_correction_owner_settle(shelf, worklist->folder, self->id, subject, &has_others, error) ||
-      !look(self, worklist, shelf, error))
+  if (scan_id == 0 ||
+      (found != NULL && (oz_io_same_file(found, outputs->correction) ||
+                         (outputs->changed != NULL && oz_io_same_file(found, outputs->changed)))))
+    return scan_id == 0 || oz_cohort_case_check_mask_owner(self, scan_id, error);
+  if (!oz_correction_owner_settle(outputs, worklist->folder, self->id, scan_id, &has_others,
+                                  error) ||
+      !look(self, worklist, outputs, error))
     return FALSE;
-  shelf->has_set_aside = has_others;
+  outputs->has_set_aside = has_others;
   return TRUE;
 }
 

@@ -10,34 +10,35 @@ char *oz_cohort_case_get_answers(const OzCohortCase *self, const OzWorklist *wor
                                  OzFileKind kind);
 
 /* As oz_file_checksum_update(), for its files of one kind. */
-gboolean oz_cohort_case_fingerprint(const OzCohortCase *self, OzFileKind kind,
-                                    OzFileChecksum *fingerprint, GCancellable *cancellable,
-                                    GError **error);
+gboolean oz_cohort_case_update_checksum(const OzCohortCase *self, OzFileKind kind,
+                                        OzFileChecksum *checksum, GCancellable *cancellable,
+                                        GError **error);
 
-/* What a model's mask rests on beside the model, from the fingerprint of the scan. */
-OzDigest oz_cohort_case_identify_scan(const OzCohortCase *self, const OzWorklist *worklist,
-                                      OzFileChecksum scan);
+/* What a model's mask rests on beside the model, from the checksum of the scan. */
+OzDigest oz_cohort_case_digest_model_input(const OzCohortCase *self, const OzWorklist *worklist,
+                                           OzFileChecksum scan);
 
 /* Without a scan, the masks are shown on the truth. */
-static inline OzFileKind oz_cohort_case_get_ground(const OzCohortCase *self) {
+static inline OzFileKind oz_cohort_case_get_image_kind(const OzCohortCase *self) {
   return self->files[OZ_FILE_SCAN]->len > 0 ? OZ_FILE_SCAN : OZ_FILE_TRUTH;
 }
 
-/* What corrections, marks and comments belong to, from the fingerprint of the ground: its bytes and
+/* What corrections, marks and comments belong to, from the checksum of its image: its bytes and
  * series, wherever it lies and whichever version of Organza reads it. */
-OzDigest oz_cohort_case_identify_subject(const OzCohortCase *self, const OzWorklist *worklist,
-                                         OzFileChecksum ground);
+OzDigest oz_cohort_case_get_scan_id(const OzCohortCase *self, const OzWorklist *worklist,
+                                    OzFileChecksum image);
 
-/* Leaves only the corrections of `subject` there, unless that is 0. Another program's mask is no
+/* Leaves only the corrections of `scan_id` there, unless that is 0. Another program's mask is no
  * correction just because the results go to its folder. */
 gboolean oz_cohort_case_find_outputs(const OzCohortCase *self, const OzWorklist *worklist,
-                                     OzDigest subject, OzCaseOutputs *shelf, GError **error);
+                                     OzDigest scan_id, OzCaseOutputs *outputs, GError **error);
 
 /* The case's id in the folder where its mask was found, which can be one of earlier results. */
 const char *oz_cohort_case_get_id_beside_mask(const OzCohortCase *self);
 
 /* Fails if the mask that was found is a correction of another scan. */
-gboolean oz_cohort_case_check_subject(const OzCohortCase *self, OzDigest subject, GError **error);
+gboolean oz_cohort_case_check_mask_owner(const OzCohortCase *self, OzDigest scan_id,
+                                         GError **error);
 
 OzImage *oz_cohort_case_open_scan(const OzCohortCase *self, const OzWorklist *worklist,
                                   GCancellable *cancellable, GError **error);

@@ -20,10 +20,11 @@ static char *find_dataset(const char *folder) {
     return g_steal_pointer(&within);
   g_autofree char *name = g_filename_display_basename(real), *above = g_path_get_dirname(real);
   g_autofree char *beside = g_build_filename(above, "dataset.json", NULL);
-  const OzNamingConvention wording = oz_naming_convention_of_folder(name);
-  g_free(wording.rest);
-  return wording.is_said && g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&beside)
-                                                                        : NULL;
+  const OzNamingConvention convention = oz_naming_convention_of_folder(name);
+  g_free(convention.rest);
+  return convention.is_said && g_file_test(beside, G_FILE_TEST_IS_REGULAR)
+             ? g_steal_pointer(&beside)
+             : NULL;
 }
 
 static GPtrArray *load_dataset(const OzCohortSource *source, GPtrArray *strays) {
@@ -37,9 +38,9 @@ static GPtrArray *load_dataset(const OzCohortSource *source, GPtrArray *strays) 
   return table != NULL ? table : structures_new();
 }
 
-void oz_cohort_case_name_structure(const OzCohortCase *member, OzStructure *structure,
+void oz_cohort_case_name_structure(const OzCohortCase *cohort_case, OzStructure *structure,
                                    const char *name) {
-  g_autofree char *neutral = oz_patients_remove_from_name(member->patients, name);
+  g_autofree char *neutral = oz_patients_remove_from_name(cohort_case->patients, name);
   oz_structure_set_name(structure, neutral);
   const OzTerm *term = oz_structure_term(structure);
   structure->is_file_name = term == NULL && neutral != NULL;
@@ -47,8 +48,8 @@ void oz_cohort_case_name_structure(const OzCohortCase *member, OzStructure *stru
     structure->color = term->color;
 }
 
-static void list_folder(const OzCohortCase *member, const OzCohortCaseFile *file, GHashTable *seen,
-                        GPtrArray *listed) {
+static void list_folder(const OzCohortCase *cohort_case, const OzCohortCaseFile *file,
+                        GHashTable *seen, GPtrArray *listed) {
   g_autoptr(GPtrArray) paths =
       file->slices != NULL ? g_ptr_array_ref(file->slices) : oz_io_list_volumes(file->path);
   for (guint i = 0; i < MIN(paths->len, G_MAXUINT16); i++) {
@@ -60,7 +61,7 @@ static void list_folder(const OzCohortCase *member, const OzCohortCaseFile *file
     if (g_str_has_suffix(stem, ".seg"))
       stem[strlen(stem) - strlen(".seg")] = '\0';
     OzStructure *structure = oz_structure_new(i + 1);
-    oz_cohort_case_name_structure(member, structure, stem);
+    oz_cohort_case_name_structure(cohort_case, structure, stem);
     g_ptr_array_add(listed, structure);
   }
 }
@@ -69,11 +70,11 @@ static void list_folder(const OzCohortCase *member, const OzCohortCaseFile *file
 static GPtrArray *list_folders(const OzCohort *cohort, OzRole role) {
   GPtrArray *listed = structures_new();
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < cohort->members->len; i++) {
-    const OzCohortCase *member = cohort->members->pdata[i];
-    for (guint n = 0; n < member->files[role]->len; n++)
-      if (oz_cohort_case_file_is_folder(member->files[role]->pdata[n]))
-        list_folder(member, member->files[role]->pdata[n], seen, listed);
+  for (guint i = 0; i < cohort->cases->len; i++) {
+    const OzCohortCase *cohort_case = cohort->cases->pdata[i];
+    for (guint n = 0; n < cohort_case->files[role]->len; n++)
+      if (oz_cohort_case_file_is_folder(cohort_case->files[role]->pdata[n]))
+        list_folder(cohort_case, cohort_case->files[role]->pdata[n], seen, listed);
   }
   return listed;
 }

@@ -149,7 +149,7 @@ typedef enum { ADD_NOTHING, ADD_AS_MODEL, ADD_AS_NUMBERED, ADD_BY_NAME } Manner;
 
 /* What to add to the numbering of one role. */
 typedef struct {
-  const OzCohortCase *member;
+  const OzCohortCase *cohort_case;
   const OzWorklist *worklist;
   OzRole role;
   Manner manner;
@@ -160,7 +160,7 @@ typedef struct {
 /* Takes `keys`. What comes first here wins. */
 static Numbering *numbering_new(GKeyFile *keys, const Addition *addition) {
   const OzRole role = addition->role;
-  const OzNumberingStart *start = &addition->member->numbering_starts[role];
+  const OzNumberingStart *start = &addition->cohort_case->numbering_starts[role];
   const gboolean has_model = role == OZ_ROLE_MASK && addition->worklist->settings.model != 0;
   g_autofree char *model_group = name_model_group(addition->worklist);
   Numbering *self = g_new(Numbering, 1);
@@ -212,8 +212,8 @@ static int compare_numbers(gconstpointer a, gconstpointer b) {
   return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
 }
 
-GPtrArray *oz_cohort_list_structures(const OzCohortCase *member, const OzWorklist *worklist) {
-  g_autoptr(Numbering) self = load(&(Addition){member, worklist, .role = OZ_ROLE_MASK});
+GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWorklist *worklist) {
+  g_autoptr(Numbering) self = load(&(Addition){cohort_case, worklist, .role = OZ_ROLE_MASK});
   g_autoptr(GList) named = g_hash_table_get_values(self->by_identity);
   GPtrArray *structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
   for (const GList *each = named; each != NULL; each = each->next)
@@ -240,13 +240,14 @@ static void list_contradiction(const Numbering *self, const OzMask *mask,
   }
 }
 
-char *oz_cohort_check_numbering(const OzCohortCase *member, const OzWorklist *worklist, OzRole role,
-                                const OzMask *mask) {
+char *oz_cohort_check_numbering(const OzCohortCase *cohort_case, const OzWorklist *worklist,
+                                OzRole role, const OzMask *mask) {
   const gboolean is_models = role == OZ_ROLE_MASK && worklist->settings.model != 0 &&
                              mask->origin == OZ_ORIGIN_MODEL &&
                              g_strcmp0(mask->model, worklist->settings.model_id) == 0;
-  g_autoptr(Numbering) self = update(&(Addition){
-      member, worklist, role, is_models ? ADD_AS_MODEL : ADD_AS_NUMBERED, mask->structures, NULL});
+  g_autoptr(Numbering) self =
+      update(&(Addition){cohort_case, worklist, role, is_models ? ADD_AS_MODEL : ADD_AS_NUMBERED,
+                         mask->structures, NULL});
   g_auto(OzWarningList) listing = {0};
   for (guint i = 0; i < mask->structures->len; i++)
     list_contradiction(self, mask, mask->structures->pdata[i], &listing);
@@ -255,34 +256,35 @@ char *oz_cohort_check_numbering(const OzCohortCase *member, const OzWorklist *wo
                            : NULL;
 }
 
-char *oz_cohort_check_file_numbering(const OzCohortCase *member, const OzWorklist *worklist,
+char *oz_cohort_check_file_numbering(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                      OzRole role, const char *path, gboolean is_models) {
-  g_autoptr(OzVolumeHeader) raster = path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+  g_autoptr(OzVolumeHeader) header = path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR)
                                          ? oz_io_read_header(path, "trust-data-path", NULL)
                                          : NULL;
-  if (raster == NULL)
+  if (header == NULL)
     return NULL;
-  g_autoptr(OzMask) mask = oz_mask_new(&raster->grid, 1);
-  if (oz_nifti_has_structures(raster)) {
+  g_autoptr(OzMask) mask = oz_mask_new(&header->grid, 1);
+  if (oz_nifti_has_structures(header)) {
     g_autofree guint64 *no_voxels = g_new0(guint64, G_MAXUINT16 + 1);
-    oz_nifti_read_structures(mask, no_voxels, raster);
+    oz_nifti_read_structures(mask, no_voxels, header);
   } else if (role == OZ_ROLE_MASK) {
-    oz_nrrd_read_first_layer_structures(mask, raster->pairs);
+    oz_nrrd_read_first_layer_structures(mask, header->pairs);
   }
   if (is_models)
     mask->origin = OZ_ORIGIN_MODEL;
-  return mask->structures->len > 0 ? oz_cohort_check_numbering(member, worklist, role, mask) : NULL;
+  return mask->structures->len > 0 ? oz_cohort_check_numbering(cohort_case, worklist, role, mask)
+                                   : NULL;
 }
 
-void oz_cohort_renumber(const OzCohortCase *member, const OzWorklist *worklist, OzRole role,
+void oz_cohort_renumber(const OzCohortCase *cohort_case, const OzWorklist *worklist, OzRole role,
                         OzMask *mask) {
   for (guint i = 0; i < mask->structures->len; i++) {
     OzStructure *structure = mask->structures->pdata[i];
     if (structure->is_file_name)
-      oz_cohort_case_name_structure(member, structure, structure->name);
+      oz_cohort_case_name_structure(cohort_case, structure, structure->name);
   }
   g_autoptr(Numbering) self =
-      update(&(Addition){member, worklist, role, ADD_BY_NAME, mask->structures, NULL});
+      update(&(Addition){cohort_case, worklist, role, ADD_BY_NAME, mask->structures, NULL});
   /* With the mask's own spellings, and the numbers that others must keep clear of. */
   g_autoptr(OzMask) table = oz_mask_new(&mask->grid, 1);
   g_autoptr(GList) numbers = g_hash_table_get_keys(self->by_number);
@@ -305,19 +307,19 @@ void oz_cohort_renumber(const OzCohortCase *member, const OzWorklist *worklist, 
     oz_label_table_renumber(table->structures, mask);
 }
 
-guint16 oz_cohort_suggest_number(const OzCohortCase *member, const OzWorklist *worklist,
+guint16 oz_cohort_suggest_number(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                  const OzMask *mask) {
-  g_autoptr(Numbering) self = load(&(Addition){member, worklist, .role = OZ_ROLE_MASK});
+  g_autoptr(Numbering) self = load(&(Addition){cohort_case, worklist, .role = OZ_ROLE_MASK});
   return find_free_number(self, mask);
 }
 
-gboolean oz_cohort_number_structure(const OzCohortCase *member, const OzWorklist *worklist,
+gboolean oz_cohort_number_structure(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                     const OzMask *mask, guint16 own, OzStructure *structure,
                                     GError **error) {
   g_autoptr(GPtrArray) one = g_ptr_array_new();
   g_ptr_array_add(one, structure);
-  g_autoptr(Numbering) self =
-      load_and_store(&(Addition){member, worklist, OZ_ROLE_MASK, ADD_BY_NAME, one, mask}, error);
+  g_autoptr(Numbering) self = load_and_store(
+      &(Addition){cohort_case, worklist, OZ_ROLE_MASK, ADD_BY_NAME, one, mask}, error);
   const OzStructure *known = self != NULL ? find_name(self, structure) : NULL;
   if (known == NULL)
     return self != NULL;

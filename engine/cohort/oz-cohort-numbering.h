@@ -10,33 +10,33 @@
 void oz_cohort_start_numbering(OzCohort *cohort, const OzCohortSettings *settings);
 
 /* The masks' OzStructure that have names, by rising number. */
-GPtrArray *oz_cohort_list_structures(const OzCohortCase *member, const OzWorklist *worklist);
+GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWorklist *worklist);
 
 /* Adds what is new among a mask's structures. Returns a sentence on those that contradict the
  * numbering, or NULL. */
-char *oz_cohort_check_numbering(const OzCohortCase *member, const OzWorklist *worklist, OzRole role,
-                                const OzMask *mask);
+char *oz_cohort_check_numbering(const OzCohortCase *cohort_case, const OzWorklist *worklist,
+                                OzRole role, const OzMask *mask);
 
 /* The same for a NIfTI or .seg.nrrd file, from its header alone. `path` can be NULL.
  * `is_models` says that it is as the cohort's model wrote it, which a header cannot show. */
-char *oz_cohort_check_file_numbering(const OzCohortCase *member, const OzWorklist *worklist,
+char *oz_cohort_check_file_numbering(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                      OzRole role, const char *path, gboolean is_models);
 
 /* Whether it is a folder of one file for each structure, where the numbers only count the files. */
 gboolean oz_cohort_case_file_is_folder(const OzCohortCaseFile *file);
 
 /* For a mask that was read from such a folder, and is not shared yet. */
-void oz_cohort_renumber(const OzCohortCase *member, const OzWorklist *worklist, OzRole role,
+void oz_cohort_renumber(const OzCohortCase *cohort_case, const OzWorklist *worklist, OzRole role,
                         OzMask *mask);
 
 /* A number that neither the cohort nor `mask`, which can be NULL, has used. 0 when there is none.
  */
-guint16 oz_cohort_suggest_number(const OzCohortCase *member, const OzWorklist *worklist,
+guint16 oz_cohort_suggest_number(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                  const OzMask *mask);
 
 /* Gives `structure` the number and colour that its name has in the cohort, which it joins if it is
  * new. It is about to replace the label `own` of `mask`, or with 0 to be added. The number can then
  * be that of a structure of `mask`, which is the same one. */
-gboolean oz_cohort_number_structure(const OzCohortCase *member, const OzWorklist *worklist,
+gboolean oz_cohort_number_structure(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                     const OzMask *mask, guint16 own, OzStructure *structure,
                                     GError **error);

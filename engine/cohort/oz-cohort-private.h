@@ -28,7 +28,7 @@ char *oz_naming_convention_without_channel(const char *key);
 /* oz-cohort-numbering-start.c */
 
 /* After its file, whose name can hold the patient's beside the structure's. */
-void oz_cohort_case_name_structure(const OzCohortCase *member, OzStructure *structure,
+void oz_cohort_case_name_structure(const OzCohortCase *cohort_case, OzStructure *structure,
                                    const char *name);
 
 /* oz-studies.c */
@@ -43,7 +43,7 @@ typedef struct {
 } OzStudy;
 
 /* Without its files. NULL when the file is damaged. */
-OzStudy *oz_study_read(OzDecoderPool *helpers, const char *path);
+OzStudy *oz_study_read(OzDecoderPool *decoders, const char *path);
 void oz_study_free(OzStudy *self);
 
 /* Not so a report or a lone screenshot. */
@@ -52,7 +52,7 @@ static inline gboolean oz_study_has_volume(const OzStudy *self) {
 }
 
 /* An OzStudy for each that these DICOM files name. */
-GPtrArray *oz_studies_gather(OzDecoderPool *helpers, const GPtrArray *paths,
+GPtrArray *oz_studies_gather(OzDecoderPool *decoders, const GPtrArray *paths,
                              GCancellable *cancellable);
 
 /* As oz_dicom_is_mask(), and quick for a slice. */
@@ -72,8 +72,8 @@ typedef struct {
   GStrv folder_keys;  /* of the folder that it is in, and then of those above; never "" */
   char *split;        /* such as "tr" for what is in imagesTr, or "" */
   char *own_key;      /* the bare key without its folders, or NULL */
-  char *study;        /* the key of a DICOM find's OzStudy; NULL without a UID */
-  OzPatient *patient; /* of a DICOM find, or NULL */
+  char *study;        /* the key of a DICOM file's OzStudy; NULL without a UID */
+  OzPatient *patient; /* of a DICOM file, or NULL */
   GPtrArray *slices;  /* as an OzCohortCaseFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */

@@ -43,7 +43,7 @@ typedef struct {
 } OzCohortCase;
 
 typedef struct {
-  GPtrArray *members;  /* OzCohortCase, in an order that is the same on every machine */
+  GPtrArray *cases;    /* OzCohortCase, in an order that is the same on every machine */
   GPtrArray *strays;   /* translated sentences on what belongs to no case, or could not be read */
   GPtrArray *patients; /* OzPatient of all its DICOM files */
   OzNumberingStart numbering_starts[OZ_N_ROLES]; /* once a worklist has found it */

@@ -25,12 +25,12 @@ char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *laye
   if (oz_case_get_correction_path(open_case, layer) != NULL)
     return g_strdup(open_case->correction_path);
   g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
-  g_auto(OzCaseOutputs) shelf = {0};
-  if (folder == NULL || !oz_case_outputs_look(&shelf, folder, id, NULL) || shelf.digest == 0 ||
-      !oz_io_same_file(shelf.path, layer->path))
+  g_auto(OzCaseOutputs) outputs = {0};
+  if (folder == NULL || !oz_case_outputs_load(&outputs, folder, id, NULL) || outputs.digest == 0 ||
+      !oz_io_same_file(outputs.path, layer->path))
     return NULL;
   return g_strdup(open_case->correction_path != NULL ? open_case->correction_path
-                                                     : shelf.correction);
+                                                     : outputs.correction);
 }
 
 gboolean oz_correction_note_saved(const OzMaskLayer *layer, GError **error) {
@@ -40,19 +40,19 @@ gboolean oz_correction_note_saved(const OzMaskLayer *layer, GError **error) {
   if (correction == NULL || !oz_io_same_file(correction, layer->path))
     return TRUE;
   g_autoptr(OzResult) result = oz_result_load(folder, id);
-  if (result->subject == 0)
+  if (result->scan_id == 0)
     return TRUE;
   g_autoptr(OzWorklist) worklist = oz_worklist_load(folder, error);
   if (worklist == NULL)
     return FALSE;
   if (layer->mask->origin == OZ_ORIGIN_CORRECTED &&
-      oz_review_yields_to_correction(oz_worklist_get_review(worklist, id, result->subject))) {
+      oz_review_yields_to_correction(oz_worklist_get_review(worklist, id, result->scan_id))) {
     const OzWorklistChange change = {
-        .id = id, .sets_verdict = TRUE, .verdict = OZ_CASE_CORRECTED, .subject = result->subject};
+        .id = id, .sets_decision = TRUE, .decision = OZ_CASE_CORRECTED, .scan_id = result->scan_id};
     g_autoptr(OzWorklist) changed = oz_worklist_change(worklist, &change, error);
     if (changed == NULL)
       return FALSE;
   }
-  const OzReviewedCase reviewed = {id, result->subject, result->files[OZ_FILE_MASK].content, TRUE};
+  const OzReviewedCase reviewed = {id, result->scan_id, result->files[OZ_FILE_MASK].content, TRUE};
   return oz_results_csv_update_reviews(folder, &reviewed, 1, error);
 }

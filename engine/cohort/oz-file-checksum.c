@@ -53,12 +53,12 @@ OzDigest oz_digest_file(const char *path, GError **error) {
 
 static void list_volume(const char *path, GPtrArray *files) {
   g_ptr_array_add(files, g_strdup(path));
-  g_autoptr(OzVolumeHeader) raster = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+  g_autoptr(OzVolumeHeader) header = g_file_test(path, G_FILE_TEST_IS_REGULAR)
                                          ? oz_io_read_header(path, "trust-data-path", NULL)
                                          : NULL;
-  for (guint i = 0; raster != NULL && i < raster->layout.paths->len; i++)
-    if (!oz_io_same_file(raster->layout.paths->pdata[i], path))
-      g_ptr_array_add(files, g_strdup(raster->layout.paths->pdata[i]));
+  for (guint i = 0; header != NULL && i < header->layout.paths->len; i++)
+    if (!oz_io_same_file(header->layout.paths->pdata[i], path))
+      g_ptr_array_add(files, g_strdup(header->layout.paths->pdata[i]));
 }
 
 /* In a folder of masks the names say what each is, so they go into `*names`. */

@@ -27,10 +27,11 @@ static gboolean has_work(const char *results, const char *id) {
          g_file_test(correction, G_FILE_TEST_EXISTS);
 }
 
-char *oz_neutral_name_new(const OzCohortCase *member, const char *study, const char *results) {
-  const OzPatient *patient = oz_patients_find_named(member->patients, member->id);
-  return patient != NULL && !has_work(results, member->id) ? make_name(patient, study, member->id)
-                                                           : NULL;
+char *oz_neutral_name_new(const OzCohortCase *cohort_case, const char *study, const char *results) {
+  const OzPatient *patient = oz_patients_find_named(cohort_case->patients, cohort_case->id);
+  return patient != NULL && !has_work(results, cohort_case->id)
+             ? make_name(patient, study, cohort_case->id)
+             : NULL;
 }
 
 /* The user's own data */
@@ -49,11 +50,11 @@ static char *prepare_key(const char *name, GError **error) {
   return NULL;
 }
 
-static char *describe_case(const OzCohortCase *member) {
-  g_autofree char *scan =
-      oz_worklist_resolve_path(oz_cohort_case_get_path(member, oz_cohort_case_get_ground(member)));
-  GString *row = g_string_new(member->id);
-  oz_csv_add_text(row, member->original_id);
+static char *describe_case(const OzCohortCase *cohort_case) {
+  g_autofree char *scan = oz_worklist_resolve_path(
+      oz_cohort_case_get_path(cohort_case, oz_cohort_case_get_image_kind(cohort_case)));
+  GString *row = g_string_new(cohort_case->id);
+  oz_csv_add_text(row, cohort_case->original_id);
   oz_csv_add_text(row, scan);
   return g_string_free(g_string_append(row, OZ_CSV_END_OF_ROW), FALSE);
 }
@@ -61,9 +62,9 @@ static char *describe_case(const OzCohortCase *member) {
 gboolean oz_neutral_names_save_key(const OzCohort *cohort, const char *results, char **path,
                                    GError **error) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < cohort->members->len; i++)
-    if (((const OzCohortCase *)cohort->members->pdata[i])->original_id != NULL)
-      g_ptr_array_add(rows, describe_case(cohort->members->pdata[i]));
+  for (guint i = 0; i < cohort->cases->len; i++)
+    if (((const OzCohortCase *)cohort->cases->pdata[i])->original_id != NULL)
+      g_ptr_array_add(rows, describe_case(cohort->cases->pdata[i]));
   *path = NULL;
   if (rows->len == 0)
     return TRUE;

@@ -6,7 +6,7 @@
 
 /* The same on every machine. NULL for a case whose name tells nothing, or is one that `results`,
  * which can be NULL, has work under. `study` is the key of its DICOM scan, or NULL. */
-char *oz_neutral_name_new(const OzCohortCase *member, const char *study, const char *results);
+char *oz_neutral_name_new(const OzCohortCase *cohort_case, const char *study, const char *results);
 
 /* Adds the cases that have one, with their scans, to a CSV file that only the user can read. Sets
  * `*path` to it, and to NULL when no case has one. */

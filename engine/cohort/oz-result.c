@@ -196,7 +196,7 @@ gboolean oz_result_save(const OzResult *self, const char *folder, GError **error
   g_key_file_set_double_list(keys, CASE, "figures", (double *)self->figures, OZ_N_FIGURES);
   g_key_file_set_integer(keys, CASE, "misses", self->misses);
   g_key_file_set_boolean(keys, CASE, "has-correction", self->has_correction);
-  g_key_file_set_uint64(keys, CASE, "subject", self->subject);
+  g_key_file_set_uint64(keys, CASE, "subject", self->scan_id);
   g_key_file_set_uint64(keys, CASE, "settings", self->settings);
   g_key_file_set_uint64(keys, CASE, "inputs", self->inputs);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
@@ -270,7 +270,7 @@ static gboolean read_result(GKeyFile *keys, OzResult *self) {
   oz_state_file_get_texts(keys, CASE, "warnings", self->warnings);
   self->misses = g_key_file_get_integer(keys, CASE, "misses", NULL);
   self->has_correction = g_key_file_get_boolean(keys, CASE, "has-correction", NULL);
-  self->subject = g_key_file_get_uint64(keys, CASE, "subject", NULL);
+  self->scan_id = g_key_file_get_uint64(keys, CASE, "subject", NULL);
   self->settings = g_key_file_get_uint64(keys, CASE, "settings", NULL);
   self->inputs = g_key_file_get_uint64(keys, CASE, "inputs", NULL);
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)

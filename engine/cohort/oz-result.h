@@ -63,7 +63,7 @@ typedef struct {
   OzCaveat caveats[OZ_N_ROLES];
   gboolean has_correction; /* beside the mask that was scored */
 
-  OzDigest subject;          /* can be 0 where nothing is kept for the case */
+  OzDigest scan_id;          /* can be 0 where nothing is kept for the case */
   OzDigest settings, inputs; /* with which, and from which, it was scored */
   OzFileChecksum files[OZ_N_FILE_KINDS];
 } OzResult;

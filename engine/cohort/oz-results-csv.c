@@ -60,11 +60,11 @@ static GString *list_rows(const GPtrArray *results, gboolean of_unions) {
 
 /* The columns has_correction, review and comment. A correction can be newer than the scores. */
 static void add_review(GString *csv, const OzWorklist *worklist, const OzReviewedCase *reviewed) {
-  const OzReview *review = oz_worklist_get_review(worklist, reviewed->id, reviewed->subject);
+  const OzReview *review = oz_worklist_get_review(worklist, reviewed->id, reviewed->scan_id);
   g_autofree char *correction = oz_case_outputs_locate_correction(worklist->folder, reviewed->id);
   g_string_append_printf(csv, ",%d,%s",
                          reviewed->has_correction || g_file_test(correction, G_FILE_TEST_EXISTS),
-                         oz_verdict_keys[oz_review_get_decision(review, reviewed->mask)]);
+                         oz_review_decision_keys[oz_review_get_decision(review, reviewed->mask)]);
   oz_csv_add_text(csv, review->comment != NULL ? review->comment : "");
 }
 
@@ -79,7 +79,7 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
     start_row(csv, result->id);
     g_string_append_printf(csv, ",%s", oz_status_keys[result->status]);
     add_review(csv, worklist,
-               &(OzReviewedCase){result->id, result->subject, result->files[OZ_FILE_MASK].content,
+               &(OzReviewedCase){result->id, result->scan_id, result->files[OZ_FILE_MASK].content,
                                  result->has_correction});
     oz_csv_add_number(csv,
                       isnan(result->figures[OZ_FIGURE_MEAN_IOU]) ? NAN : (double)result->misses);
@@ -101,8 +101,8 @@ static void add_summary_row(GString *csv, const char *kind, const OzSummaryRow *
   for (int i = 0; i < OZ_N_FIGURES; i++) {
     if (!oz_figure_is_summarised(i))
       continue;
-    const OzSampleStats spread = oz_summary_row_spread(row, i);
-    const double cells[] = {spread.mean, spread.sd, spread.ci_low, spread.ci_high, spread.median};
+    const OzSampleStats stats = oz_summary_row_get_stats(row, i);
+    const double cells[] = {stats.mean, stats.sd, stats.ci_low, stats.ci_high, stats.median};
     for (size_t n = 0; n < G_N_ELEMENTS(cells); n++)
       oz_csv_add_number(csv, cells[n]);
   }

@@ -12,7 +12,7 @@ gboolean oz_results_csv_write(const OzWorklist *worklist, const GPtrArray *resul
 /* A case as it is now, for looking up what was said of it. */
 typedef struct {
   const char *id;
-  OzDigest subject, mask;
+  OzDigest scan_id, mask;
   gboolean has_correction; /* a file in "corrected" counts in any case */
 } OzReviewedCase;
 

@@ -7,7 +7,7 @@
 typedef struct {
   OzCase *open_case; /* with its truth and masks; a correction is the one on view */
   OzDigest mask;     /* of the mask that is scored, or 0 */
-  OzDigest subject;  /* as oz_cohort_case_identify_subject() gives it */
+  OzDigest scan_id;  /* as oz_cohort_case_get_scan_id() gives it */
   gboolean has_correction;
   GError *problems[OZ_N_ROLES]; /* why a mask or the truth is not there; can be a question */
 
@@ -18,10 +18,10 @@ typedef struct {
 } OzReviewCase;
 
 /* Blocks. Fails only for the scan. */
-OzReviewCase *oz_review_case_new(const OzCohortCase *member, const OzWorklist *worklist,
+OzReviewCase *oz_review_case_new(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                  GCancellable *cancellable, GError **error);
 /* For a case that is open already. Blocks, but opens nothing. */
-OzReviewCase *oz_review_case_new_without_case(const OzCohortCase *member,
+OzReviewCase *oz_review_case_new_without_case(const OzCohortCase *cohort_case,
                                               const OzWorklist *worklist, GCancellable *cancellable,
                                               GError **error);
 void oz_review_case_free(OzReviewCase *self);

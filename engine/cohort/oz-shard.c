@@ -28,10 +28,10 @@ static void mark_free(gpointer data) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mark, mark_free)
 
 GPtrArray *oz_shard_select(OzShard shard, const OzCohort *cohort) {
-  GPtrArray *members = g_ptr_array_new();
-  for (guint i = shard.number - 1; i < cohort->members->len; i += shard.count)
-    g_ptr_array_add(members, cohort->members->pdata[i]);
-  return members;
+  GPtrArray *cases = g_ptr_array_new();
+  for (guint i = shard.number - 1; i < cohort->cases->len; i += shard.count)
+    g_ptr_array_add(cases, cohort->cases->pdata[i]);
+  return cases;
 }
 
 /* Marks */
@@ -40,11 +40,11 @@ static Mark *mark_new(OzShard shard, const OzWorklist *worklist, const OzCohort 
   Mark *mark = g_new(Mark, 1);
   *mark = (Mark){shard, oz_cohort_settings_digest(&worklist->settings), 0,
                  g_ptr_array_new_with_free_func(g_free), worklist->folder};
-  for (guint i = 0; i < cohort->members->len; i++) {
-    const OzCohortCase *member = cohort->members->pdata[i];
-    mark->cohort = oz_digest_add_text(mark->cohort, member->id);
+  for (guint i = 0; i < cohort->cases->len; i++) {
+    const OzCohortCase *cohort_case = cohort->cases->pdata[i];
+    mark->cohort = oz_digest_add_text(mark->cohort, cohort_case->id);
     if (i % shard.count == shard.number - 1)
-      g_ptr_array_add(mark->ids, g_strdup(member->id));
+      g_ptr_array_add(mark->ids, g_strdup(cohort_case->id));
   }
   return mark;
 }
@@ -144,41 +144,40 @@ static int compare_results(gconstpointer a, gconstpointer b) {
   return strverscmp((*(OzResult *const *)a)->id, (*(OzResult *const *)b)->id);
 }
 
-static gboolean gather(const Mark *like, const OzWorklist *worklist, OzMergedResults *harvest,
+static gboolean gather(const Mark *like, const OzWorklist *worklist, OzMergedResults *merged,
                        GError **error) {
   g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(mark_free);
   load_marks(worklist->folder, marks);
-  *harvest =
+  *merged =
       (OzMergedResults){.results = g_ptr_array_new_with_free_func((GDestroyNotify)oz_result_unref),
                         .n_shards = like->shard.count};
   for (guint i = 0; i < marks->len; i++) {
     const Mark *mark = marks->pdata[i];
     if (!is_same_run(mark, like))
       continue;
-    harvest->n_finished++;
+    merged->n_finished++;
     for (guint n = 0; n < mark->ids->len; n++) {
       OzResult *result = oz_result_load(worklist->folder, mark->ids->pdata[n]);
       if (result->status != OZ_STATUS_FAILED && result->settings != like->settings)
         oz_result_set_problem(result, _("Another run has since scored it with other settings"));
-      g_ptr_array_add(harvest->results, result);
+      g_ptr_array_add(merged->results, result);
     }
   }
-  g_ptr_array_sort(harvest->results, compare_results);
-  harvest->summary = oz_summary_new(harvest->results);
+  g_ptr_array_sort(merged->results, compare_results);
+  merged->summary = oz_summary_new(merged->results);
   /* For what was reviewed while the run lasted. */
   g_autoptr(OzWorklist) now = oz_worklist_load(worklist->folder, error);
-  return now != NULL &&
-         oz_results_csv_write(now, harvest->results,
-                              harvest->n_finished == harvest->n_shards ? harvest->summary : NULL,
-                              error);
+  return now != NULL && oz_results_csv_write(
+                            now, merged->results,
+                            merged->n_finished == merged->n_shards ? merged->summary : NULL, error);
 }
 
 gboolean oz_shard_end(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,
-                      OzMergedResults *harvest, GError **error) {
+                      OzMergedResults *merged, GError **error) {
   g_autoptr(Mark) own = mark_new(shard, worklist, cohort);
   g_autoptr(OzStateFileLock) lock = oz_state_file_lock(worklist->folder, error);
   return lock != NULL && save_mark(own, worklist->folder, error) &&
-         gather(own, worklist, harvest, error);
+         gather(own, worklist, merged, error);
 }
 
 /* Merging */
@@ -207,22 +206,22 @@ static gboolean check_marks(const GPtrArray *marks, GError **error) {
 }
 
 static gboolean copy_mask(const OzCaseOutputs *from, const char *target, const char *id,
-                          OzDigest subject, GError **error) {
+                          OzDigest scan_id, GError **error) {
   g_auto(OzCaseOutputs) to = {0};
-  g_autofree char *bytes = NULL, *staged = oz_case_outputs_new_staging_path(target, error);
+  g_autofree char *bytes = NULL, *temporary = oz_case_outputs_new_temporary_path(target, error);
   gsize size;
-  return staged != NULL && g_file_get_contents(from->path, &bytes, &size, error) &&
-         oz_state_file_write(staged, bytes, size, error) &&
-         oz_case_outputs_put(&to, target, id, staged, &from->provenance, error) &&
+  return temporary != NULL && g_file_get_contents(from->path, &bytes, &size, error) &&
+         oz_state_file_write(temporary, bytes, size, error) &&
+         oz_case_outputs_put(&to, target, id, temporary, &from->provenance, error) &&
          (to.changed != NULL ||
-          oz_correction_owner_record(target, id, OZ_CORRECTION_OWNER_MASK, subject, error));
+          oz_correction_owner_record(target, id, OZ_CORRECTION_PLACE_MASK, scan_id, error));
 }
 
 static gboolean copy_case(const char *folder, const char *target, const char *id, GError **error) {
   g_autoptr(OzResult) result = oz_result_load(folder, id);
-  g_auto(OzCaseOutputs) shelf = {0};
-  return oz_case_outputs_look(&shelf, folder, id, error) &&
-         (shelf.digest == 0 || copy_mask(&shelf, target, id, result->subject, error)) &&
+  g_auto(OzCaseOutputs) outputs = {0};
+  return oz_case_outputs_load(&outputs, folder, id, error) &&
+         (outputs.digest == 0 || copy_mask(&outputs, target, id, result->scan_id, error)) &&
          oz_result_save(result, target, error);
 }
 
@@ -236,7 +235,7 @@ static gboolean copy_shard(const Mark *mark, const char *target, GCancellable *c
   return save_mark(mark, target, error);
 }
 
-gboolean oz_shards_merge(const char *const *folders, const char *target, OzMergedResults *harvest,
+gboolean oz_shards_merge(const char *const *folders, const char *target, OzMergedResults *merged,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(mark_free);
   for (const char *const *folder = folders; *folder != NULL; folder++)
@@ -256,5 +255,5 @@ gboolean oz_shards_merge(const char *const *folders, const char *target, OzMerge
       return FALSE;
   }
   g_autoptr(OzStateFileLock) lock = oz_state_file_lock(target, error);
-  return lock != NULL && gather(first, worklist, harvest, error);
+  return lock != NULL && gather(first, worklist, merged, error);
 }

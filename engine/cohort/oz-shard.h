@@ -11,7 +11,7 @@ typedef struct {
   guint number, count; /* from 1 */
 } OzShard;
 
-/* Its members, without references. */
+/* Its cases, without references. */
 GPtrArray *oz_shard_select(OzShard shard, const OzCohort *cohort);
 
 /* Stores the settings, unless the folder is new to us and has a file that a table would replace. */
@@ -35,11 +35,11 @@ void oz_merged_results_clear(OzMergedResults *self);
 /* Marks it as finished, and writes the tables of all that are; the summary only once none is
  * missing. */
 gboolean oz_shard_end(OzShard shard, const OzWorklist *worklist, const OzCohort *cohort,
-                      OzMergedResults *harvest, GError **error);
+                      OzMergedResults *merged, GError **error);
 
 /* Checks that these folders hold every shard of one run, copies what is not in `target` yet, and
  * writes the tables there. A corrected mask in `target` stays. */
-gboolean oz_shards_merge(const char *const *folders, const char *target, OzMergedResults *harvest,
+gboolean oz_shards_merge(const char *const *folders, const char *target, OzMergedResults *merged,
                          GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzMergedResults, oz_merged_results_clear)

@@ -39,8 +39,8 @@ void oz_study_free(OzStudy *self) {
   g_free(self);
 }
 
-OzStudy *oz_study_read(OzDecoderPool *helpers, const char *path) {
-  g_autoptr(GPtrArray) files = oz_dicom_read_file(helpers, path, NULL);
+OzStudy *oz_study_read(OzDecoderPool *decoders, const char *path) {
+  g_autoptr(GPtrArray) files = oz_dicom_read_file(decoders, path, NULL);
   if (files == NULL)
     return NULL;
   const OzDataset dataset = ((const OzDicomFile *)files->pdata[0])->dataset;
@@ -91,7 +91,7 @@ static OzStudy *enter(GPtrArray *studies, GHashTable *by_key, OzStudy *found) {
   return known;
 }
 
-GPtrArray *oz_studies_gather(OzDecoderPool *helpers, const GPtrArray *paths,
+GPtrArray *oz_studies_gather(OzDecoderPool *decoders, const GPtrArray *paths,
                              GCancellable *cancellable) {
   GPtrArray *studies = g_ptr_array_new_with_free_func((GDestroyNotify)oz_study_free);
   g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
@@ -100,7 +100,7 @@ GPtrArray *oz_studies_gather(OzDecoderPool *helpers, const GPtrArray *paths,
   for (guint i = 0; i < paths->len && !g_cancellable_is_cancelled(cancellable); i++) {
     char *path = paths->pdata[i];
     if (last == NULL || !oz_study_has_volume(last) || !names_study(path, last)) {
-      OzStudy *found = oz_study_read(helpers, path);
+      OzStudy *found = oz_study_read(decoders, path);
       if (found == NULL) {
         g_ptr_array_add(damaged, path);
         continue;

@@ -182,7 +182,7 @@ char *oz_summary_describe_counts(const OzSummary *self) {
   return g_string_free(text, FALSE);
 }
 
-OzSampleStats oz_summary_row_spread(const OzSummaryRow *row, int figure) {
+OzSampleStats oz_summary_row_get_stats(const OzSummaryRow *row, int figure) {
   g_autofree double *values = g_new(double, row->points->len + 1);
   for (guint i = 0; i < row->points->len; i++)
     values[i] = g_array_index(row->points, OzSummaryPoint, i).figures[figure];

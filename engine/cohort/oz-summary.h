@@ -32,7 +32,7 @@ void oz_summary_free(OzSummary *self);
 /* Sentences on how many cases are scored, and why the others are not. */
 char *oz_summary_describe_counts(const OzSummary *self);
 
-OzSampleStats oz_summary_row_spread(const OzSummaryRow *row, int figure);
+OzSampleStats oz_summary_row_get_stats(const OzSummaryRow *row, int figure);
 
 /* Over all cases and frames; NaN for a structure that is no lesion. */
 double oz_summary_row_count_lesions(const OzSummaryRow *row, OzLesionOutcome outcome);

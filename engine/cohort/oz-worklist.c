@@ -16,7 +16,8 @@
 #define CASE_PREFIX "Case "
 #define DEFAULT_RESULTS "organza-results"
 
-const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS] = {"", "accepted", "corrected", "flagged"};
+const char *const oz_review_decision_keys[OZ_N_REVIEW_DECISIONS] = {"", "accepted", "corrected",
+                                                                    "flagged"};
 
 static const char *const folder_keys[OZ_N_FILE_KINDS] = {"masks", "truths", "scans"};
 static const char *const answer_keys[OZ_N_FILE_KINDS] = {"mask-answers", "truth-answers",
@@ -195,13 +196,13 @@ static gboolean read_settings(GKeyFile *keys, OzCohortSettings *settings, const 
 
 OzReviewDecision oz_review_get_decision(const OzReview *self, OzDigest mask) {
   const gboolean has_lapsed =
-      self->verdict == OZ_CASE_ACCEPTED && self->mask != 0 && self->mask != mask;
-  return has_lapsed ? OZ_CASE_UNREVIEWED : self->verdict;
+      self->decision == OZ_CASE_ACCEPTED && self->mask != 0 && self->mask != mask;
+  return has_lapsed ? OZ_CASE_UNREVIEWED : self->decision;
 }
 
 gboolean oz_review_yields_to_correction(const OzReview *self) {
-  return self->verdict == OZ_CASE_UNREVIEWED ||
-         (self->verdict == OZ_CASE_ACCEPTED && self->mask != 0);
+  return self->decision == OZ_CASE_UNREVIEWED ||
+         (self->decision == OZ_CASE_ACCEPTED && self->mask != 0);
 }
 
 static void review_free(gpointer data) {
@@ -218,19 +219,19 @@ static void entry_free(gpointer data) {
   g_free(entry);
 }
 
-static char *key_for(const char *word, OzDigest subject) {
-  return g_strdup_printf("%s-" OZ_DIGEST_FORMAT, word, subject);
+static char *key_for(const char *word, OzDigest scan_id) {
+  return g_strdup_printf("%s-" OZ_DIGEST_FORMAT, word, scan_id);
 }
 
-static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest subject) {
+static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest scan_id) {
   OzReview *review = g_new0(OzReview, 1);
-  g_autofree char *verdict_key = key_for("verdict", subject), *mask_key = key_for("mask", subject);
-  g_autofree char *comment_key = key_for("comment", subject);
-  g_autofree char *verdict = oz_state_file_get_text(keys, group, verdict_key);
+  g_autofree char *decision_key = key_for("verdict", scan_id), *mask_key = key_for("mask", scan_id);
+  g_autofree char *comment_key = key_for("comment", scan_id);
+  g_autofree char *decision = oz_state_file_get_text(keys, group, decision_key);
   g_autofree char *comment = oz_state_file_get_text(keys, group, comment_key);
-  for (OzReviewDecision each = 0; each < OZ_N_CASE_VERDICTS; each++)
-    if (g_strcmp0(verdict, oz_verdict_keys[each]) == 0)
-      review->verdict = each;
+  for (OzReviewDecision each = 0; each < OZ_N_REVIEW_DECISIONS; each++)
+    if (g_strcmp0(decision, oz_review_decision_keys[each]) == 0)
+      review->decision = each;
   review->mask = g_key_file_get_uint64(keys, group, mask_key, NULL);
   review->comment = comment != NULL ? g_utf8_make_valid(comment, -1) : NULL;
   return review;
@@ -250,10 +251,10 @@ static OzEntry *read_entry(GKeyFile *keys, const char *group) {
   g_auto(GStrv) names = g_key_file_get_keys(keys, group, NULL, NULL);
   for (char **name = names; *name != NULL; name++) {
     const char *dash = strchr(*name, '-');
-    OzDigest subject;
-    if (dash != NULL && g_ascii_string_to_unsigned(dash + 1, 16, 1, G_MAXUINT64, &subject, NULL))
-      g_hash_table_insert(entry->reviews, g_memdup2(&subject, sizeof subject),
-                          read_review(keys, group, subject));
+    OzDigest scan_id;
+    if (dash != NULL && g_ascii_string_to_unsigned(dash + 1, 16, 1, G_MAXUINT64, &scan_id, NULL))
+      g_hash_table_insert(entry->reviews, g_memdup2(&scan_id, sizeof scan_id),
+                          read_review(keys, group, scan_id));
   }
   return entry;
 }
@@ -261,11 +262,11 @@ static OzEntry *read_entry(GKeyFile *keys, const char *group) {
 static void write_review(GKeyFile *keys, const OzWorklistChange *change) {
   g_autofree char *escaped = g_uri_escape_string(change->id, " ", TRUE);
   g_autofree char *group = g_strconcat(CASE_PREFIX, escaped, NULL);
-  g_autofree char *verdict_key = key_for("verdict", change->subject);
-  g_autofree char *mask_key = key_for("mask", change->subject);
-  g_autofree char *comment_key = key_for("comment", change->subject);
-  if (change->sets_verdict) {
-    oz_state_file_set_text(keys, group, verdict_key, oz_verdict_keys[change->verdict]);
+  g_autofree char *decision_key = key_for("verdict", change->scan_id);
+  g_autofree char *mask_key = key_for("mask", change->scan_id);
+  g_autofree char *comment_key = key_for("comment", change->scan_id);
+  if (change->sets_decision) {
+    oz_state_file_set_text(keys, group, decision_key, oz_review_decision_keys[change->decision]);
     g_key_file_set_uint64(keys, group, mask_key, change->mask);
   }
   if (change->comment != NULL)
@@ -289,10 +290,10 @@ const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id) {
   return g_hash_table_lookup(self->entries, id);
 }
 
-const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest subject) {
+const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest scan_id) {
   static const OzReview none = {0};
   const OzEntry *entry = oz_worklist_get_entry(self, id);
-  const OzReview *review = entry != NULL ? g_hash_table_lookup(entry->reviews, &subject) : NULL;
+  const OzReview *review = entry != NULL ? g_hash_table_lookup(entry->reviews, &scan_id) : NULL;
   return review != NULL ? review : &none;
 }
 

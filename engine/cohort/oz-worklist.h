@@ -1,4 +1,4 @@
-/* What a folder of results remembers beside its scores: where the cases are, how they are scored,
+/* What a folder of results recases beside its scores: where the cases are, how they are scored,
  * and what people have said of each. docs/cohorts.md describes the folder. */
 #pragma once
 
@@ -43,15 +43,15 @@ typedef enum {
   OZ_CASE_ACCEPTED,
   OZ_CASE_CORRECTED,
   OZ_CASE_FLAGGED,
-  OZ_N_CASE_VERDICTS,
+  OZ_N_REVIEW_DECISIONS,
 } OzReviewDecision;
 
 /* As files spell them; "" for none. */
-extern const char *const oz_verdict_keys[OZ_N_CASE_VERDICTS];
+extern const char *const oz_review_decision_keys[OZ_N_REVIEW_DECISIONS];
 
 /* What was said of one scan under one name. */
 typedef struct {
-  OzReviewDecision verdict;
+  OzReviewDecision decision;
   OzDigest mask; /* that was accepted, or 0 for one of the user's own */
   char *comment;
 } OzReview;
@@ -61,7 +61,7 @@ typedef struct {
   char *answers[OZ_N_FILE_KINDS];           /* to this case's questions */
   OzFileChecksum answered[OZ_N_FILE_KINDS]; /* the files that raised them */
   GPtrArray *choices;                       /* names of files that beat their rivals */
-  GHashTable *reviews; /* OzReview by subject, as oz_cohort_case_identify_subject() gives it */
+  GHashTable *reviews; /* OzReview by scan ID, as oz_cohort_case_get_scan_id() gives it */
 } OzEntry;
 
 /* Accepting holds only for the mask that was seen. */
@@ -107,7 +107,7 @@ void oz_worklist_unref(OzWorklist *self);
 const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id);
 
 /* Never NULL. */
-const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest subject);
+const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest scan_id);
 
 OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancellable,
                                   GError **error);
@@ -117,13 +117,13 @@ OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancella
 typedef struct {
   const OzCohortSettings *settings;
   const char *id; /* of the case that the rest is about */
-  gboolean sets_verdict;
-  OzReviewDecision verdict;
+  gboolean sets_decision;
+  OzReviewDecision decision;
   OzDigest mask;
   const char *comment, *choice;
   const char *answers[OZ_N_FILE_KINDS];
   OzFileChecksum answered; /* the files that they are about */
-  OzDigest subject;        /* of the verdict and comment */
+  OzDigest scan_id;        /* of the decision and comment */
 } OzWorklistChange;
 
 /* Stores it, and returns the worklist with what others have changed meanwhile. */

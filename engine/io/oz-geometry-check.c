@@ -27,7 +27,7 @@ static Side side_of(OzMask *const *layers, guint n_layers) {
   return (Side){.layers = layers, .n_layers = n_layers, .first = layers[0]};
 }
 
-static void survey_labels(const guint16 *labels, const int size[3], int first[3], int last[3]) {
+static void extend_to_labels(const guint16 *labels, const int size[3], int first[3], int last[3]) {
   for (int k = 0; k < size[2]; k++) {
     for (int j = 0; j < size[1]; j++, labels += size[0]) {
       if (labels[0] == 0 && memcmp(labels, labels + 1, (size[0] - 1) * sizeof *labels) == 0)
@@ -45,13 +45,13 @@ static void survey_labels(const guint16 *labels, const int size[3], int first[3]
   }
 }
 
-static void survey(Side *side) {
+static void find_labelled_extent(Side *side) {
   const OzGrid *grid = &side->first->grid;
   int first[3] = {G_MAXINT, G_MAXINT, G_MAXINT}, last[3] = {-1, -1, -1};
   for (guint layer = 0; layer < side->n_layers; layer++)
     for (int frame = 0; frame < side->first->n_frames; frame++)
       if (side->layers[layer]->labels[frame] != NULL)
-        survey_labels(side->layers[layer]->labels[frame], grid->size, first, last);
+        extend_to_labels(side->layers[layer]->labels[frame], grid->size, first, last);
   side->has_labels = last[0] >= 0;
   side->labelled = side->has_labels ? oz_grid_box(grid, first, last) : *grid;
 }
@@ -195,7 +195,7 @@ typedef struct {
   const char *answers;
 } Meeting;
 
-/* Takes the way that was chosen, or asks. */
+/* Takes the choice that was made, or asks. */
 static gboolean settle(const Meeting *meeting, OzQuestion question, const char *cause,
                        GError **error) {
   const Side *ours = &meeting->ours, *theirs = &meeting->theirs;
@@ -306,8 +306,8 @@ static gboolean relate(Meeting *meeting, GError **error) {
                   _("The grids differ, and one file does not say where it lies in the patient"),
                   error);
 
-  survey(&meeting->ours);
-  survey(&meeting->theirs);
+  find_labelled_extent(&meeting->ours);
+  find_labelled_extent(&meeting->theirs);
   /* Between two masks, labels that miss each other are a result. */
   const OzGrid *place = on_image ? &meeting->ours.labelled : &ours->grid;
   if (!reaches_into(place, &theirs->grid) || !reaches_into(&theirs->grid, place))

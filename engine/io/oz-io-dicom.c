@@ -96,13 +96,13 @@ static gboolean is_gzipped_dicom(const char *path) {
          g_str_equal((const char *)g_bytes_get_data(start, NULL) + preamble, "DICM");
 }
 
-static gboolean finds_gzipped_dicom(const char *path, int *entries_left) {
+static gboolean has_gzipped_dicom(const char *path, int *entries_left) {
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
   if (folder == NULL)
     return is_gzipped_dicom(path);
   for (const char *name; --*entries_left > 0 && (name = g_dir_read_name(folder)) != NULL;) {
     g_autofree char *entry = g_build_filename(path, name, NULL);
-    if (finds_gzipped_dicom(entry, entries_left))
+    if (has_gzipped_dicom(entry, entries_left))
       return TRUE;
   }
   return FALSE;
@@ -110,7 +110,7 @@ static gboolean finds_gzipped_dicom(const char *path, int *entries_left) {
 
 gboolean oz_io_check_not_gzipped_dicom(const char *path, GError **error) {
   int entries_left = MOST_ENTRIES;
-  return !finds_gzipped_dicom(path, &entries_left) ||
+  return !has_gzipped_dicom(path, &entries_left) ||
          oz_fail(error, OZ_ERROR_UNSUPPORTED,
                  _("This is DICOM inside gzip; unpack the files with gunzip, and open them again"));
 }

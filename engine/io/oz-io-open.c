@@ -11,7 +11,7 @@
 #include "engine/io/oz-nifti.h"
 #include "engine/io/oz-nrrd.h"
 
-#define MOST_NAMES_IN_A_WAY 4
+#define MOST_NAMES_IN_A_CHOICE 4
 
 static const OzIoOptions no_options;
 
@@ -42,10 +42,10 @@ OzContent oz_io_identify(const char *path) {
   if (is_folder(path))
     return identify_folder(path);
   if (oz_io_is_volume_file(path)) {
-    g_autoptr(OzVolumeHeader) raster = oz_io_read_header(path, "trust-data-path", NULL);
-    if (raster == NULL || !(raster->is_labels || oz_nifti_has_structures(raster)))
+    g_autoptr(OzVolumeHeader) header = oz_io_read_header(path, "trust-data-path", NULL);
+    if (header == NULL || !(header->is_labels || oz_nifti_has_structures(header)))
       return OZ_CONTENT_VOLUME;
-    return raster->pairs != NULL ? OZ_CONTENT_MASKS : OZ_CONTENT_NAMED_VOLUME;
+    return header->pairs != NULL ? OZ_CONTENT_MASKS : OZ_CONTENT_NAMED_VOLUME;
   }
   if (oz_dicom_recognise(path))
     return oz_dicom_is_mask(path) ? OZ_CONTENT_MASKS : OZ_CONTENT_VOLUME;
@@ -96,10 +96,10 @@ static OzImage *read_image(const char *path, const OzIoOptions *options, GCancel
                              : _("This folder holds no DICOM images"));
     return NULL;
   }
-  g_autoptr(OzVolumeHeader) raster = oz_io_read_header(path, options->answers, error);
-  if (raster != NULL && raster->pairs != NULL && raster->is_labels)
+  g_autoptr(OzVolumeHeader) header = oz_io_read_header(path, options->answers, error);
+  if (header != NULL && header->pairs != NULL && header->is_labels)
     return image_of_masks(oz_io_read_volume_masks(path, NULL, options, cancellable, error), error);
-  return raster != NULL ? oz_volume_read_image(raster, options, cancellable, error) : NULL;
+  return header != NULL ? oz_volume_read_image(header, options, cancellable, error) : NULL;
 }
 
 OzImage *oz_io_open_image(const char *path, const OzIoOptions *options, GCancellable *cancellable,
@@ -149,11 +149,11 @@ static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGri
 
 static char *list_structures(const OzMask *mask) {
   GString *names = g_string_new(NULL);
-  for (guint i = 0; i < MIN(mask->structures->len, MOST_NAMES_IN_A_WAY); i++) {
+  for (guint i = 0; i < MIN(mask->structures->len, MOST_NAMES_IN_A_CHOICE); i++) {
     g_autofree char *name = oz_structure_display_name(mask->structures->pdata[i]);
     g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", name);
   }
-  if (mask->structures->len > MOST_NAMES_IN_A_WAY)
+  if (mask->structures->len > MOST_NAMES_IN_A_CHOICE)
     g_string_append(names, ", …");
   return g_string_free(names, FALSE);
 }

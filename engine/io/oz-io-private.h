@@ -30,10 +30,10 @@ GPtrArray *oz_io_read_volume_masks(const char *path, const OzImage *image,
  * adds the masks that they make to `masks`. Asks where they look so, and else does nothing.
  * `counts` has the voxels of each label. */
 gboolean oz_one_hot_read(GPtrArray *masks, OzMask *stored, const guint64 *counts,
-                         const OzVolumeHeader *raster, const OzImage *image, const char *answers,
+                         const OzVolumeHeader *header, const OzImage *image, const char *answers,
                          GError **error);
 
-/* Adds that way to the question that was just asked. */
+/* Adds that choice to the question that was just asked. */
 void oz_one_hot_offer(GError **error);
 
 /* oz-io-series-mask.c */

@@ -207,12 +207,13 @@ static gboolean is_among(const char *target, const GPtrArray *paths) {
 gboolean oz_io_is_part_of(const char *target, const char *source) {
   if (!g_file_test(target, G_FILE_TEST_EXISTS))
     return FALSE;
-  g_autofree char *header = oz_nifti_find_header(source);
-  if (oz_io_same_file(target, source) || (header != NULL && oz_io_same_file(target, header)))
+  g_autofree char *header_path = oz_nifti_find_header(source);
+  if (oz_io_same_file(target, source) ||
+      (header_path != NULL && oz_io_same_file(target, header_path)))
     return TRUE;
-  g_autoptr(OzVolumeHeader) raster = oz_io_read_header(source, "trust-data-path", NULL);
-  if (raster != NULL)
-    return is_among(target, raster->layout.paths);
+  g_autoptr(OzVolumeHeader) header = oz_io_read_header(source, "trust-data-path", NULL);
+  if (header != NULL)
+    return is_among(target, header->layout.paths);
   /* Any slice counts, as telling its series would take reading them all. */
   if (oz_dicom_recognise(source))
     return !oz_io_is_volume_file(target) && oz_dicom_recognise(target) && !oz_dicom_is_mask(target);

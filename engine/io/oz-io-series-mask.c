@@ -4,19 +4,19 @@
 #include <glib/gi18n-lib.h>
 
 static OzMask *label_image(const OzImage *image, const char *answers, GError **error) {
-  g_autoptr(OzLabelConverter) labeller = oz_label_converter_new(answers);
+  g_autoptr(OzLabelConverter) converter = oz_label_converter_new(answers);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   for (int frame = 0; frame < image->n_frames; frame++) {
     const OzVoxels voxels = oz_image_frame(image, frame);
     guint16 *labels = oz_mask_ensure_frame(mask, frame, error);
     if (labels == NULL)
       return NULL;
-    if (!oz_label_converter_convert(labeller, &voxels, oz_grid_count(&image->grid), labels))
+    if (!oz_label_converter_convert(converter, &voxels, oz_grid_count(&image->grid), labels))
       break;
   }
-  if (!oz_label_converter_check(labeller, FALSE, error))
+  if (!oz_label_converter_check(converter, FALSE, error))
     return NULL;
-  oz_label_converter_list_unnamed(oz_label_converter_get_counts(labeller), mask);
+  oz_label_converter_list_unnamed(oz_label_converter_get_counts(converter), mask);
   g_free(mask->frame_of_reference);
   mask->frame_of_reference = g_strdup(image->frame_of_reference);
   /* Empty slices between structures are no gap in the scan. */

@@ -29,16 +29,16 @@ gboolean oz_label_converter_is_answered(const char *answers) {
 }
 
 OzLabelConverter *oz_label_converter_new(const char *answers) {
-  OzLabelConverter *labeller = g_new0(OzLabelConverter, 1);
-  labeller->threshold = (float)oz_answers_get_number(answers, "threshold");
-  labeller->rounds = oz_answers_have(answers, "round");
-  labeller->takes_scans = oz_answers_have(answers, "as-labels");
-  labeller->drops_negative = oz_answers_have(answers, "negative-as-background");
-  return labeller;
+  OzLabelConverter *converter = g_new0(OzLabelConverter, 1);
+  converter->threshold = (float)oz_answers_get_number(answers, "threshold");
+  converter->rounds = oz_answers_have(answers, "round");
+  converter->takes_scans = oz_answers_have(answers, "as-labels");
+  converter->drops_negative = oz_answers_have(answers, "negative-as-background");
+  return converter;
 }
 
-void oz_label_converter_free(OzLabelConverter *labeller) {
-  g_free(labeller);
+void oz_label_converter_free(OzLabelConverter *converter) {
+  g_free(converter);
 }
 
 /* How many of the `count` elements, of `size` bytes each, equal the first without a break. */
@@ -63,46 +63,46 @@ static double tolerance_for(const OzVoxels *voxels) {
   return ROUNDING_ERROR + (step < 1 ? step / 2 : 0);
 }
 
-static void add_run(OzLabelConverter *labeller, guint16 label, size_t length, guint16 *labels) {
+static void add_run(OzLabelConverter *converter, guint16 label, size_t length, guint16 *labels) {
   if (label != 0) {
     for (size_t i = 0; i < length; i++)
       labels[i] = label;
-    labeller->counts[label] += length;
-    labeller->runs += label != labeller->current;
-    labeller->specks += label != labeller->current && labeller->current != 0 && length == 1;
+    converter->counts[label] += length;
+    converter->runs += label != converter->current;
+    converter->specks += label != converter->current && converter->current != 0 && length == 1;
   }
-  labeller->current = label;
+  converter->current = label;
 }
 
-static gboolean may_be_probabilities(const OzLabelConverter *labeller) {
-  return !labeller->out_of_range && labeller->highest <= 1 + ROUNDING_ERROR;
+static gboolean may_be_probabilities(const OzLabelConverter *converter) {
+  return !converter->out_of_range && converter->highest <= 1 + ROUNDING_ERROR;
 }
 
-gboolean oz_label_converter_convert(OzLabelConverter *labeller, const OzVoxels *voxels,
+gboolean oz_label_converter_convert(OzLabelConverter *converter, const OzVoxels *voxels,
                                     size_t count, guint16 *labels) {
   const size_t size = oz_scalar_size(voxels->type);
-  const double tolerance = labeller->rounds ? 0.5 : tolerance_for(voxels);
+  const double tolerance = converter->rounds ? 0.5 : tolerance_for(voxels);
   for (size_t first = 0, length; first < count; first += length) {
     float value = 0;
     oz_voxels_read(voxels, (ptrdiff_t)first, 1, 1, &value);
-    if (!isnan(labeller->threshold))
-      value = (float)(value >= labeller->threshold);
+    if (!isnan(converter->threshold))
+      value = (float)(value >= converter->threshold);
     else if (isnan(value))
       value = 0; /* as SPM marks what lies outside a mask */
-    if (value <= -1 && value == rintf(value) && labeller->odd == 0 &&
-        (labeller->negative == 0 || labeller->negative == value || labeller->drops_negative)) {
-      labeller->negative = value;
+    if (value <= -1 && value == rintf(value) && converter->odd == 0 &&
+        (converter->negative == 0 || converter->negative == value || converter->drops_negative)) {
+      converter->negative = value;
       value = 0;
     }
     const float whole = rintf(value);
-    labeller->highest = MAX(labeller->highest, value);
-    labeller->out_of_range |= !(whole >= 0 && whole <= G_MAXUINT16);
-    if (labeller->odd == 0 && (labeller->out_of_range || fabsf(value - whole) > tolerance))
-      labeller->odd = value;
-    if (labeller->odd != 0 && !may_be_probabilities(labeller))
+    converter->highest = MAX(converter->highest, value);
+    converter->out_of_range |= !(whole >= 0 && whole <= G_MAXUINT16);
+    if (converter->odd == 0 && (converter->out_of_range || fabsf(value - whole) > tolerance))
+      converter->odd = value;
+    if (converter->odd != 0 && !may_be_probabilities(converter))
       return FALSE;
     length = run_length((const guint8 *)voxels->data + first * size, size, count - first);
-    add_run(labeller, (guint16)whole, length, labels + first);
+    add_run(converter, (guint16)whole, length, labels + first);
   }
   return TRUE;
 }
@@ -113,8 +113,8 @@ static gboolean offer_threshold(GError **error) {
   return FALSE;
 }
 
-static gboolean ask_about_values(const OzLabelConverter *labeller, GError **error) {
-  if (may_be_probabilities(labeller) && labeller->negative == 0) {
+static gboolean ask_about_values(const OzLabelConverter *converter, GError **error) {
+  if (may_be_probabilities(converter) && converter->negative == 0) {
     oz_ask(error, OZ_QUESTION_NOT_LABELS,
            _("This is not a label map: its values lie between 0 and 1, like those of a "
              "probability map"));
@@ -125,30 +125,30 @@ static gboolean ask_about_values(const OzLabelConverter *labeller, GError **erro
   oz_ask(error, OZ_QUESTION_NOT_LABELS,
          _("This is not a label map: it holds the value %g, and labels are whole numbers from 0 to "
            "65535. It may be a scan, or a mask that was interpolated"),
-         labeller->odd);
-  if (!labeller->out_of_range)
+         converter->odd);
+  if (!converter->out_of_range)
     oz_question_add_choice(error, "round", NULL, _("Round each value to the nearest label"));
   return offer_threshold(error);
 }
 
-gboolean oz_label_converter_check(const OzLabelConverter *labeller, gboolean is_declared,
+gboolean oz_label_converter_check(const OzLabelConverter *converter, gboolean is_declared,
                                   GError **error) {
-  if (labeller->odd != 0)
-    return ask_about_values(labeller, error);
-  if (labeller->negative != 0 && !labeller->drops_negative) {
+  if (converter->odd != 0)
+    return ask_about_values(converter, error);
+  if (converter->negative != 0 && !converter->drops_negative) {
     oz_ask(error, OZ_QUESTION_NOT_LABELS,
            _("This is not a label map as it stands: it holds the value %g, and labels are whole "
              "numbers from 0 to 65535. That value may mark what lies outside the scan"),
-           labeller->negative);
+           converter->negative);
     oz_question_add_choice(error, "negative-as-background", NULL,
                            _("Take negative values as background"));
     return offer_threshold(error);
   }
   int levels = 0;
   for (int label = 1; label <= G_MAXUINT16; label++)
-    levels += labeller->counts[label] > 0;
-  if (is_declared || labeller->takes_scans || levels < FEWEST_SCAN_LEVELS ||
-      labeller->specks <= labeller->runs / 2)
+    levels += converter->counts[label] > 0;
+  if (is_declared || converter->takes_scans || levels < FEWEST_SCAN_LEVELS ||
+      converter->specks <= converter->runs / 2)
     return TRUE;
   oz_ask(error, OZ_QUESTION_NOT_LABELS,
          _("This is not a label map: like a scan, it has many values (%d) that change from voxel "
@@ -158,8 +158,8 @@ gboolean oz_label_converter_check(const OzLabelConverter *labeller, gboolean is_
   return offer_threshold(error);
 }
 
-const guint64 *oz_label_converter_get_counts(const OzLabelConverter *labeller) {
-  return labeller->counts;
+const guint64 *oz_label_converter_get_counts(const OzLabelConverter *converter) {
+  return converter->counts;
 }
 
 void oz_label_converter_list_unnamed(const guint64 *counts, OzMask *mask) {

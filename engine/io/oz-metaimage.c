@@ -79,7 +79,7 @@ static gboolean read_numbers(GHashTable *fields, const char *key, double *values
 }
 
 /* Returns the number of dimensions, or 0. */
-static int take_size(OzVolumeHeader *raster, GHashTable *fields, GError **error) {
+static int take_size(OzVolumeHeader *header, GHashTable *fields, GError **error) {
   const char *object = g_hash_table_lookup(fields, "ObjectType");
   double n = 0, channels = 1, lengths[MOST_DIMENSIONS] = {1, 1, 1, 1};
   if (object != NULL && g_ascii_strcasecmp(object, "Image") != 0)
@@ -97,18 +97,18 @@ static int take_size(OzVolumeHeader *raster, GHashTable *fields, GError **error)
     return 0;
   if (channels != 1 && lengths[3] != 1)
     return oz_volume_header_refuse_vectors(error);
-  raster->has_channels = raster->interleaved = channels != 1;
+  header->has_channels = header->interleaved = channels != 1;
   lengths[3] *= channels;
-  return oz_volume_header_set_size(raster, lengths, error) ? (int)n : 0;
+  return oz_volume_header_set_size(header, lengths, error) ? (int)n : 0;
 }
 
-static gboolean take_type(OzVolumeHeader *raster, GHashTable *fields, GError **error) {
+static gboolean take_type(OzVolumeHeader *header, GHashTable *fields, GError **error) {
   g_autofree char *name = g_strdup(g_hash_table_lookup(fields, "ElementType"));
   if (name != NULL && g_str_has_suffix(name, "_ARRAY"))
     *strrchr(name, '_') = '\0';
   for (size_t i = 0; name != NULL && i < G_N_ELEMENTS(types); i++) {
     if (g_str_equal(name, types[i].name)) {
-      raster->layout.type = types[i].type;
+      header->layout.type = types[i].type;
       return TRUE;
     }
   }
@@ -121,7 +121,7 @@ static gboolean is_oriented(GHashTable *fields, int n) {
                     g_strcmp0(g_hash_table_lookup(fields, "AnatomicalOrientation"), "RAI") == 0);
 }
 
-static gboolean take_geometry(OzVolumeHeader *raster, GHashTable *fields, int n, GError **error) {
+static gboolean take_geometry(OzVolumeHeader *header, GHashTable *fields, int n, GError **error) {
   double spacing[MOST_DIMENSIONS] = {1, 1, 1, 1}, origin[MOST_DIMENSIONS] = {0};
   double matrix[MOST_DIMENSIONS * MOST_DIMENSIONS] = {0}; /* an axis' direction in each row */
   for (int axis = 0; axis < n; axis++)
@@ -133,18 +133,18 @@ static gboolean take_geometry(OzVolumeHeader *raster, GHashTable *fields, int n,
       !read_numbers(fields, "TransformMatrix", matrix, n * n, error))
     return FALSE;
   if (!g_hash_table_contains(fields, spacing_key))
-    oz_volume_header_warn(raster,
+    oz_volume_header_warn(header,
                           _("The header gives no voxel spacing along an axis. It was taken as 1, "
                             "so volumes and distances may be wrong."));
   for (int row = 0; row < 3; row++) {
     const double to_ras = row < 2 ? -1 : 1;
     for (int axis = 0; axis < 3; axis++)
-      raster->grid.affine[row][axis] =
+      header->grid.affine[row][axis] =
           to_ras * spacing[axis] * (axis < n && row < n ? matrix[axis * n + row] : axis == row);
-    raster->grid.affine[row][3] = to_ras * origin[row];
+    header->grid.affine[row][3] = to_ras * origin[row];
   }
-  raster->oriented = is_oriented(fields, n);
-  return oz_volume_header_check_grid(raster, error);
+  header->oriented = is_oriented(fields, n);
+  return oz_volume_header_check_grid(header, error);
 }
 
 static gboolean take_layout(OzDataLayout *layout, GHashTable *fields, const char *path,
@@ -156,8 +156,8 @@ static gboolean take_layout(OzDataLayout *layout, GHashTable *fields, const char
     return fail_field("HeaderSize", error);
   const gboolean packed = is_true(fields, "CompressedData", FALSE);
   layout->offset = packed && header_size < 0 ? 0 : (gint64)header_size;
-  layout->packing = packed ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
-  layout->notation = is_true(fields, "BinaryData", TRUE) ? OZ_ENCODING_BINARY : OZ_ENCODING_DECIMAL;
+  layout->compression = packed ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
+  layout->encoding = is_true(fields, "BinaryData", TRUE) ? OZ_ENCODING_BINARY : OZ_ENCODING_DECIMAL;
   layout->swapped =
       is_true(fields, "BinaryDataByteOrderMSB", FALSE) != (G_BYTE_ORDER == G_BIG_ENDIAN);
 
@@ -180,13 +180,13 @@ static const char *modality_of(GHashTable *fields) {
 OzVolumeHeader *oz_metaimage_read_header(const char *path, GError **error) {
   g_auto(OzHeaderText) text = {0};
   g_autoptr(GHashTable) fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
+  g_autoptr(OzVolumeHeader) header = oz_volume_header_new();
   if (!oz_header_text_read(&text, path, error) || !read_fields(&text, fields, error))
     return NULL;
-  int n = take_size(raster, fields, error);
-  if (n == 0 || !take_type(raster, fields, error) || !take_geometry(raster, fields, n, error) ||
-      !take_layout(&raster->layout, fields, path, &text, error))
+  int n = take_size(header, fields, error);
+  if (n == 0 || !take_type(header, fields, error) || !take_geometry(header, fields, n, error) ||
+      !take_layout(&header->layout, fields, path, &text, error))
     return NULL;
-  raster->modality = modality_of(fields);
-  return g_steal_pointer(&raster);
+  header->modality = modality_of(fields);
+  return g_steal_pointer(&header);
 }

@@ -184,42 +184,42 @@ static gboolean is_in_doubt(const OzSourceGeometry *source) {
   return source->form != OZ_FORM_EITHER && !source->is_chosen;
 }
 
-gboolean oz_nifti_geometry_place(OzVolumeHeader *raster, GError **error) {
-  raster->oriented = place(&raster->source, &raster->grid, raster->warnings);
-  int unit = XYZT_TO_SPACE(raster->source.units);
+gboolean oz_nifti_geometry_place(OzVolumeHeader *header, GError **error) {
+  header->oriented = place(&header->source, &header->grid, header->warnings);
+  int unit = XYZT_TO_SPACE(header->source.units);
   double millimetres = unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
   for (int column = 0; column < 4; column++)
-    scale_axis(&raster->grid, column, millimetres);
-  if (!oz_volume_header_check_grid(raster, error))
+    scale_axis(&header->grid, column, millimetres);
+  if (!oz_volume_header_check_grid(header, error))
     return FALSE;
-  raster->oriented &= !is_in_doubt(&raster->source);
+  header->oriented &= !is_in_doubt(&header->source);
   return TRUE;
 }
 
-static gboolean place_again(OzVolumeHeader *raster, OzForm form, GError **error) {
-  raster->source.form = form;
-  raster->source.is_chosen = TRUE;
-  g_ptr_array_set_size(raster->warnings, 0);
-  return oz_nifti_geometry_place(raster, error);
+static gboolean place_again(OzVolumeHeader *header, OzForm form, GError **error) {
+  header->source.form = form;
+  header->source.is_chosen = TRUE;
+  g_ptr_array_set_size(header->warnings, 0);
+  return oz_nifti_geometry_place(header, error);
 }
 
-gboolean oz_nifti_choose_form(OzVolumeHeader *raster, const char *answers, GError **error) {
-  if (raster->source.form == OZ_FORM_EITHER)
+gboolean oz_nifti_choose_form(OzVolumeHeader *header, const char *answers, GError **error) {
+  if (header->source.form == OZ_FORM_EITHER)
     return TRUE;
   if (oz_answers_have(answers, "use-qform"))
-    return place_again(raster, OZ_FORM_QFORM, error);
-  return !oz_answers_have(answers, "use-sform") || place_again(raster, OZ_FORM_SFORM, error);
+    return place_again(header, OZ_FORM_QFORM, error);
+  return !oz_answers_have(answers, "use-sform") || place_again(header, OZ_FORM_SFORM, error);
 }
 
 gboolean oz_nifti_place_by_other_form(const OzSourceGeometry *source, OzGrid *grid) {
   if (source->form == OZ_FORM_EITHER)
     return FALSE;
-  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
-  raster->source = *source;
-  raster->grid = *grid;
-  if (!place_again(raster, source->form == OZ_FORM_QFORM ? OZ_FORM_SFORM : OZ_FORM_QFORM, NULL))
+  g_autoptr(OzVolumeHeader) header = oz_volume_header_new();
+  header->source = *source;
+  header->grid = *grid;
+  if (!place_again(header, source->form == OZ_FORM_QFORM ? OZ_FORM_SFORM : OZ_FORM_QFORM, NULL))
     return FALSE;
-  *grid = raster->grid;
+  *grid = header->grid;
   return TRUE;
 }
 

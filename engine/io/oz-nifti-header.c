@@ -62,7 +62,7 @@ int oz_nifti_version(const void *start) {
 }
 
 /* Reads a header of either version and byte order into NIfTI-2's wider fields. */
-static gboolean read_fields(OzVolumeHeader *raster, OzReader *reader, nifti_2_header *fields,
+static gboolean read_fields(OzVolumeHeader *header, OzReader *reader, nifti_2_header *fields,
                             GError **error) {
   union {
     nifti_1_header one;
@@ -71,21 +71,21 @@ static gboolean read_fields(OzVolumeHeader *raster, OzReader *reader, nifti_2_he
   const size_t first = sizeof stored.one.sizeof_hdr;
   if (!oz_reader_read(reader, &stored, first, error))
     return FALSE;
-  int version = raster->source.version = oz_nifti_version(&stored);
+  int version = header->source.version = oz_nifti_version(&stored);
   if (version == 0)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: it lacks NIfTI's signature"));
   if (!oz_reader_read(reader, (char *)&stored + first, header_size(version) - first, error))
     return FALSE;
-  raster->layout.swapped = (size_t)stored.one.sizeof_hdr != header_size(version);
+  header->layout.swapped = (size_t)stored.one.sizeof_hdr != header_size(version);
   if (version == 1) {
-    if (raster->layout.swapped)
+    if (header->layout.swapped)
       nifti_swap_as_nifti1(&stored.one);
     COPY_FIELDS(fields, &stored.one);
     memcpy(fields->magic, stored.one.magic, sizeof stored.one.magic);
     float offset = stored.one.vox_offset;
     fields->vox_offset = offset >= 0 && offset < 1e18 ? (gint64)offset : -1;
   } else {
-    if (raster->layout.swapped)
+    if (header->layout.swapped)
       nifti_swap_as_nifti2(&stored.two);
     *fields = stored.two;
   }
@@ -128,7 +128,7 @@ static gboolean is_vector_intent(int intent) {
          intent == NIFTI_INTENT_FSL_FNIRT_DISPLACEMENT_FIELD;
 }
 
-static gboolean take_size(OzVolumeHeader *raster, const nifti_2_header *fields, GError **error) {
+static gboolean take_size(OzVolumeHeader *header, const nifti_2_header *fields, GError **error) {
   if (fields->dim[0] < 1 || fields->dim[0] > 7)
     return oz_fail(error, OZ_ERROR_CORRUPT,
                    _("The header is corrupt: its number of dimensions is not from 1 to 7"));
@@ -136,7 +136,7 @@ static gboolean take_size(OzVolumeHeader *raster, const nifti_2_header *fields, 
   for (int axis = 0; axis < 7; axis++)
     length[axis] = axis < fields->dim[0] ? (double)fields->dim[axis + 1] : 1;
   /* ITK calls any channels a vector, and puts them on the fifth axis. */
-  raster->has_channels =
+  header->has_channels =
       length[4] > 1 || (length[3] > 1 && fields->intent_code == NIFTI_INTENT_VECTOR);
   if (length[3] == 1) {
     length[3] = length[4];
@@ -146,7 +146,7 @@ static gboolean take_size(OzVolumeHeader *raster, const nifti_2_header *fields, 
       (length[3] > 1 && is_vector_intent(fields->intent_code) &&
        fields->intent_code != NIFTI_INTENT_VECTOR))
     return oz_volume_header_refuse_vectors(error);
-  return oz_volume_header_set_size(raster, length, error);
+  return oz_volume_header_set_size(header, length, error);
 }
 
 /* The other half of a pair, with or without ".gz", preferring what `path` has. NULL when the name
@@ -187,14 +187,14 @@ static gboolean take_layout(OzDataLayout *layout, const nifti_2_header *fields, 
   g_ptr_array_add(layout->paths, data);
   /* The voxels of a plain .img file could start as gzip does. */
   gboolean is_plain = layout->detached && g_ascii_tolower(data[strlen(data) - 1]) != 'z';
-  layout->packing = is_plain ? OZ_COMPRESSION_NONE : OZ_COMPRESSION_MAYBE_GZIP;
+  layout->compression = is_plain ? OZ_COMPRESSION_NONE : OZ_COMPRESSION_MAYBE_GZIP;
   /* The standard reads an offset inside the header as the header's end. */
   layout->skip = MAX(fields->vox_offset, layout->detached ? 0 : header_end);
   return TRUE;
 }
 
 /* They reach up to the voxels, or to the end of a pair's header. */
-static gboolean read_extensions(OzVolumeHeader *raster, OzReader *reader, gint64 header_end,
+static gboolean read_extensions(OzVolumeHeader *header, OzReader *reader, gint64 header_end,
                                 GError **error) {
   nifti1_extender extender = {0};
   if (oz_reader_read_up_to(reader, &extender, sizeof extender, error) < 0)
@@ -202,24 +202,24 @@ static gboolean read_extensions(OzVolumeHeader *raster, OzReader *reader, gint64
   if (extender.extension[0] == 0)
     return TRUE;
   guint64 most =
-      raster->layout.detached ? OZ_NIFTI_MOST_EXTENSION_BYTES : raster->layout.skip - header_end;
+      header->layout.detached ? OZ_NIFTI_MOST_EXTENSION_BYTES : header->layout.skip - header_end;
   most = MIN(most, oz_reader_get_capacity(reader));
   g_autofree char *bytes = oz_try_alloc(most, 1, error);
   gssize count = bytes != NULL ? oz_reader_read_up_to(reader, bytes, most, error) : -1;
   if (count >= 0)
-    raster->extensions = g_bytes_new_take(g_steal_pointer(&bytes), count);
+    header->extensions = g_bytes_new_take(g_steal_pointer(&bytes), count);
   return count >= 0;
 }
 
-static void take_meaning(OzVolumeHeader *raster, const nifti_2_header *fields) {
+static void take_meaning(OzVolumeHeader *header, const nifti_2_header *fields) {
   gboolean scaled = isfinite(fields->scl_slope) && fields->scl_slope != 0;
-  raster->slope = scaled ? fields->scl_slope : 1;
-  raster->intercept = scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0;
-  raster->is_labels = fields->intent_code == NIFTI_INTENT_LABEL;
+  header->slope = scaled ? fields->scl_slope : 1;
+  header->intercept = scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0;
+  header->is_labels = fields->intent_code == NIFTI_INTENT_LABEL;
   /* Many programs write a step of one second where they know none. */
   const int unit = XYZT_TO_TIME(fields->xyzt_units);
   if (fields->pixdim[4] != 1)
-    raster->frame_ms =
+    header->frame_ms =
         fields->pixdim[4] * (unit == NIFTI_UNITS_SEC ? 1e3 : unit == NIFTI_UNITS_MSEC);
 }
 
@@ -251,11 +251,11 @@ static void forget_nifti_fields(nifti_2_header *fields) {
 
 OzVolumeHeader *oz_nifti_read_header(const char *path, GError **error) {
   g_autoptr(OzReader) reader = oz_reader_open(path, 0, OZ_COMPRESSION_MAYBE_GZIP, NULL, error);
-  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
+  g_autoptr(OzVolumeHeader) header = oz_volume_header_new();
   nifti_2_header fields = {0};
-  if (reader == NULL || !read_fields(raster, reader, &fields, error))
+  if (reader == NULL || !read_fields(header, reader, &fields, error))
     return NULL;
-  const int version = raster->source.version;
+  const int version = header->source.version;
   const gint64 header_end = (gint64)(header_size(version) + sizeof(nifti1_extender));
   const Container container = container_of(&fields, version);
   if (container == UNMARKED) {
@@ -264,14 +264,14 @@ OzVolumeHeader *oz_nifti_read_header(const char *path, GError **error) {
   }
   if (container == ANALYZE_PAIR)
     forget_nifti_fields(&fields);
-  raster->layout.detached = container != SINGLE_FILE;
-  raster->source = geometry_of(&fields, version);
-  take_meaning(raster, &fields);
-  return take_type(&raster->layout, &fields, error) && take_size(raster, &fields, error) &&
-                 take_layout(&raster->layout, &fields, header_end, path, error) &&
-                 read_extensions(raster, reader, header_end, error) &&
-                 oz_nifti_geometry_place(raster, error)
-             ? g_steal_pointer(&raster)
+  header->layout.detached = container != SINGLE_FILE;
+  header->source = geometry_of(&fields, version);
+  take_meaning(header, &fields);
+  return take_type(&header->layout, &fields, error) && take_size(header, &fields, error) &&
+                 take_layout(&header->layout, &fields, header_end, path, error) &&
+                 read_extensions(header, reader, header_end, error) &&
+                 oz_nifti_geometry_place(header, error)
+             ? g_steal_pointer(&header)
              : NULL;
 }
 
@@ -283,19 +283,19 @@ static int datatype_of(OzScalar type) {
 }
 
 /* No text field is copied: in a scan they can name the patient. */
-static nifti_2_header fields_of(const OzVolumeHeader *raster) {
-  const OzSourceGeometry *source = &raster->source;
-  const int *size = raster->grid.size;
-  const int dimensions = raster->n_frames > 1 ? 4 : source->is_flat && size[2] == 1 ? 2 : 3;
+static nifti_2_header fields_of(const OzVolumeHeader *header) {
+  const OzSourceGeometry *source = &header->source;
+  const int *size = header->grid.size;
+  const int dimensions = header->n_frames > 1 ? 4 : source->is_flat && size[2] == 1 ? 2 : 3;
   nifti_2_header fields = {
       .sizeof_hdr = sizeof fields,
       .magic = "n+2\0\r\n\032\n",
-      .datatype = datatype_of(raster->layout.type),
-      .bitpix = 8 * oz_scalar_size(raster->layout.type),
-      .intent_code = raster->is_labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE,
-      .dim = {dimensions, size[0], size[1], size[2], raster->n_frames, 1, 1, 1},
-      .scl_slope = raster->slope,
-      .scl_inter = raster->intercept,
+      .datatype = datatype_of(header->layout.type),
+      .bitpix = 8 * oz_scalar_size(header->layout.type),
+      .intent_code = header->is_labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE,
+      .dim = {dimensions, size[0], size[1], size[2], header->n_frames, 1, 1, 1},
+      .scl_slope = header->slope,
+      .scl_inter = header->intercept,
       .xyzt_units = source->units,
       .qform_code = source->qform_code,
       .sform_code = source->sform_code,
@@ -315,10 +315,10 @@ static nifti_2_header fields_of(const OzVolumeHeader *raster) {
   return fields;
 }
 
-gboolean oz_nifti_header_write(const OzVolumeHeader *raster, GBytes *extension, OzWriter *writer,
+gboolean oz_nifti_header_write(const OzVolumeHeader *header, GBytes *extension, OzWriter *writer,
                                GError **error) {
-  nifti_2_header two = fields_of(raster);
-  int version = raster->source.version;
+  nifti_2_header two = fields_of(header);
+  int version = header->source.version;
   for (int axis = 1; axis <= 4; axis++)
     if (two.dim[axis] > G_MAXINT16)
       version = 2;

@@ -14,13 +14,13 @@
 
 /* In the machine's byte order. Uses the source's version, or 2 if the size needs it. `extension`
  * can be NULL. */
-gboolean oz_nifti_header_write(const OzVolumeHeader *raster, GBytes *extension, OzWriter *writer,
+gboolean oz_nifti_header_write(const OzVolumeHeader *header, GBytes *extension, OzWriter *writer,
                                GError **error);
 
 /* oz-nifti-geometry.c */
 
-/* Places the voxels in the patient by the raster's source, and warns of what it had to decide. */
-gboolean oz_nifti_geometry_place(OzVolumeHeader *raster, GError **error);
+/* Places the voxels in the patient by the header's source, and warns of what it had to decide. */
+gboolean oz_nifti_geometry_place(OzVolumeHeader *header, GError **error);
 OzSourceGeometry oz_nifti_geometry_from_grid(const OzGrid *grid, gboolean oriented);
 
 /* oz-nifti-structures.c */

@@ -14,15 +14,15 @@
 
 /* Sets *text to the first extension that holds `mark`, if one does. The code is no guide: like
  * ours, TotalSegmentator's is 0. */
-static gboolean find_extension(const OzVolumeHeader *raster, const char *mark, char **text,
+static gboolean find_extension(const OzVolumeHeader *header, const char *mark, char **text,
                                GError **error) {
   gsize total = 0;
   const char *extensions =
-      raster->extensions != NULL ? g_bytes_get_data(raster->extensions, &total) : NULL;
+      header->extensions != NULL ? g_bytes_get_data(header->extensions, &total) : NULL;
   for (size_t start = 0; start + PREFIX_BYTES <= total;) {
     guint32 size;
     memcpy(&size, extensions + start, sizeof size);
-    size = raster->layout.swapped ? GUINT32_SWAP_LE_BE(size) : size;
+    size = header->layout.swapped ? GUINT32_SWAP_LE_BE(size) : size;
     if (size == 0)
       break; /* padding up to the voxels */
     if (size < PREFIX_BYTES || size > total - start)
@@ -37,14 +37,14 @@ static gboolean find_extension(const OzVolumeHeader *raster, const char *mark, c
   return TRUE;
 }
 
-static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzVolumeHeader *raster,
+static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzVolumeHeader *header,
                                 GError **error) {
   g_autofree char *text = NULL;
-  if (!find_extension(raster, JSON_MARK, &text, error))
+  if (!find_extension(header, JSON_MARK, &text, error))
     return FALSE;
   if (text != NULL)
     return oz_mask_metadata_read(mask, counts, text, error);
-  if (!find_extension(raster, XML_MARK, &text, error))
+  if (!find_extension(header, XML_MARK, &text, error))
     return FALSE;
   if (text == NULL)
     return TRUE;
@@ -54,15 +54,15 @@ static gboolean read_extensions(OzMask *mask, const guint64 *counts, const OzVol
   return structures != NULL;
 }
 
-gboolean oz_nifti_has_structures(const OzVolumeHeader *raster) {
+gboolean oz_nifti_has_structures(const OzVolumeHeader *header) {
   g_autofree char *json = NULL, *xml = NULL;
-  return find_extension(raster, JSON_MARK, &json, NULL) &&
-         find_extension(raster, XML_MARK, &xml, NULL) && (json != NULL || xml != NULL);
+  return find_extension(header, JSON_MARK, &json, NULL) &&
+         find_extension(header, XML_MARK, &xml, NULL) && (json != NULL || xml != NULL);
 }
 
-void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *raster) {
+void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *header) {
   g_autoptr(GError) error = NULL;
-  if (!read_extensions(mask, counts, raster, &error))
+  if (!read_extensions(mask, counts, header, &error))
     g_ptr_array_add(mask->warnings,
                     g_strdup_printf(_("The labels were read without their names and colours. %s."),
                                     error->message));

@@ -4,7 +4,7 @@
 
 #include "engine/base/oz-error.h"
 
-#define PIECE_VOXELS ((size_t)256 << 10)
+#define CHUNK_VOXELS ((size_t)256 << 10)
 
 static guint64 *count_all_frames(const OzMask *mask) {
   guint64 *totals = g_new0(guint64, G_MAXUINT16 + 1);
@@ -31,14 +31,14 @@ static void narrow(const guint16 *labels, size_t count, guint8 *restrict bytes) 
 /* Without `labels`, writes background. */
 static gboolean write_label_map(const guint16 *labels, size_t count, OzScalar type,
                                 OzWriter *writer, GError **error) {
-  g_autofree guint8 *piece = g_malloc0(PIECE_VOXELS * sizeof *labels);
+  g_autofree guint8 *chunk = g_malloc0(CHUNK_VOXELS * sizeof *labels);
   for (size_t first = 0, length; first < count; first += length) {
-    length = MIN(count - first, PIECE_VOXELS);
+    length = MIN(count - first, CHUNK_VOXELS);
     if (labels != NULL && type == OZ_UINT8)
-      narrow(labels + first, length, piece);
+      narrow(labels + first, length, chunk);
     else if (labels != NULL)
-      memcpy(piece, labels + first, length * sizeof *labels);
-    if (!oz_writer_write(writer, piece, length * oz_scalar_size(type), error))
+      memcpy(chunk, labels + first, length * sizeof *labels);
+    if (!oz_writer_write(writer, chunk, length * oz_scalar_size(type), error))
       return FALSE;
   }
   return TRUE;
@@ -51,7 +51,7 @@ static OzSourceGeometry source_for(const OzSourceGeometry *source, const OzGrid 
 
 gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error) {
   const OzVoxels *voxels = &image->voxels;
-  OzVolumeHeader raster = {
+  OzVolumeHeader header = {
       .grid = image->grid,
       .source = source_for(&image->source, &image->grid, image->oriented),
       .n_frames = image->n_frames,
@@ -61,11 +61,11 @@ gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **e
   };
   if (image->source.version == 0 && image->n_frames > 1 && image->frame_times != NULL) {
     const int last = image->n_frames - 1;
-    raster.source.pixdim[4] = (image->frame_times[last] - image->frame_times[0]) / last / 1e3;
-    raster.source.units |= NIFTI_UNITS_SEC;
+    header.source.pixdim[4] = (image->frame_times[last] - image->frame_times[0]) / last / 1e3;
+    header.source.units |= NIFTI_UNITS_SEC;
   }
   size_t size = oz_grid_count(&image->grid) * image->n_frames * oz_scalar_size(voxels->type);
-  return oz_nifti_header_write(&raster, NULL, writer, error) &&
+  return oz_nifti_header_write(&header, NULL, writer, error) &&
          oz_writer_write(writer, voxels->data, size, error);
 }
 
@@ -75,7 +75,7 @@ gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **erro
   if (g_bytes_get_size(extension) > OZ_NIFTI_MOST_EXTENSION_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The structures' names are too long to save"));
 
-  const OzVolumeHeader raster = {
+  const OzVolumeHeader header = {
       .grid = mask->grid,
       .source = source_for(&mask->source, &mask->grid, mask->oriented),
       .n_frames = mask->n_frames,
@@ -83,10 +83,10 @@ gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **erro
       .is_labels = TRUE,
       .layout.type = fits_in_bytes(counts) ? OZ_UINT8 : OZ_UINT16,
   };
-  if (!oz_nifti_header_write(&raster, extension, writer, error))
+  if (!oz_nifti_header_write(&header, extension, writer, error))
     return FALSE;
   for (int frame = 0; frame < mask->n_frames; frame++)
-    if (!write_label_map(mask->labels[frame], oz_grid_count(&mask->grid), raster.layout.type,
+    if (!write_label_map(mask->labels[frame], oz_grid_count(&mask->grid), header.layout.type,
                          writer, error))
       return FALSE;
   return TRUE;

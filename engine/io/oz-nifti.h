@@ -12,18 +12,18 @@ char *oz_nifti_find_header(const char *path);
 
 OzVolumeHeader *oz_nifti_read_header(const char *path, GError **error);
 
-/* Follows a "use-sform" or "use-qform" answer, if the raster's two forms disagree. */
-gboolean oz_nifti_choose_form(OzVolumeHeader *raster, const char *answers, GError **error);
+/* Follows a "use-sform" or "use-qform" answer, if the header's two forms disagree. */
+gboolean oz_nifti_choose_form(OzVolumeHeader *header, const char *answers, GError **error);
 
 /* Where they disagree, moves `grid` to the place that the form not in use gives it. Else FALSE. */
 gboolean oz_nifti_place_by_other_form(const OzSourceGeometry *source, OzGrid *grid);
 
 /* Whether its extensions name structures. */
-gboolean oz_nifti_has_structures(const OzVolumeHeader *raster);
+gboolean oz_nifti_has_structures(const OzVolumeHeader *header);
 
 /* Gives the mask what the extensions say of its structures and origin. Damage is only a warning.
  * `counts` has the voxels of each label over all frames. */
-void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *raster);
+void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *header);
 
 /* Both leave the commit to the caller. */
 gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error);

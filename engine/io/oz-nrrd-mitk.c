@@ -40,15 +40,15 @@ static void name_labels(OzMask *mask, JsonObject *group) {
   }
 }
 
-GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *raster, GError **error) {
+GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *header, GError **error) {
   g_autofree char *text = g_strdup_printf(
-      "{\"groups\": %s}", (const char *)g_hash_table_lookup(raster->pairs, GROUPS_KEY));
+      "{\"groups\": %s}", (const char *)g_hash_table_lookup(header->pairs, GROUPS_KEY));
   g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);
   JsonArray *groups = root != NULL ? oz_json_objects(root, "groups", error) : NULL;
   if (groups == NULL)
     return NULL;
   /* A single group can have frames in time. */
-  const int n_groups = raster->has_channels ? stored->n_frames : 1;
+  const int n_groups = header->has_channels ? stored->n_frames : 1;
   const int n_frames = stored->n_frames / n_groups;
   if (n_groups > MAX((int)json_array_get_length(groups), 1)) {
     oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: it describes too few label groups"));

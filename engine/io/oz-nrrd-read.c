@@ -58,36 +58,36 @@ static gboolean add_field(GString *fields, const char *name, const char *value, 
   return TRUE;
 }
 
-/* Sorts the lines into `fields` for Teem, the raster's pairs and its data files. */
-static gboolean split_header(OzVolumeHeader *raster, const char *path, GString *fields,
+/* Sorts the lines into `fields` for Teem, the header's pairs and its data files. */
+static gboolean split_header(OzVolumeHeader *header, const char *path, GString *fields,
                              GError **error) {
   g_auto(OzHeaderText) text = {0};
   if (!oz_header_text_read(&text, path, error))
     return FALSE;
   for (;;) {
     g_autofree char *line = oz_header_text_next_line(&text);
-    if (line == NULL && !raster->layout.detached)
+    if (line == NULL && !header->layout.detached)
       return oz_fail(error, OZ_ERROR_CORRUPT,
                      _("The file is truncated, or its header is too long: no voxels follow it"));
     if (line == NULL || *line == '\0')
       break;
     char *pair = strstr(line, ":="), *colon = strstr(line, ": ");
     if (*line != '#' && pair != NULL && (colon == NULL || pair < colon))
-      g_hash_table_insert(raster->pairs, g_strndup(line, pair - line), unescape(pair + 2));
+      g_hash_table_insert(header->pairs, g_strndup(line, pair - line), unescape(pair + 2));
     if (colon == NULL || colon - line > LONGEST_FIELD)
       continue;
     *colon = '\0';
     const char *value = g_strstrip(colon + 1);
     int field = airEnumVal(nrrdField, line);
-    if (field == nrrdField_data_file && !raster->layout.detached &&
-        !oz_data_files_add(&raster->layout, path, value, oz_header_text_get_rest(&text), error))
+    if (field == nrrdField_data_file && !header->layout.detached &&
+        !oz_data_files_add(&header->layout, path, value, oz_header_text_get_rest(&text), error))
       return FALSE;
     if (is_array_field(field) && !add_field(fields, line, value, error))
       return FALSE;
   }
-  if (!raster->layout.detached) {
-    raster->layout.offset = (gint64)text.position;
-    g_ptr_array_add(raster->layout.paths, g_strdup(path));
+  if (!header->layout.detached) {
+    header->layout.offset = (gint64)text.position;
+    g_ptr_array_add(header->layout.paths, g_strdup(path));
   }
   return TRUE;
 }
@@ -142,7 +142,7 @@ static gboolean lies_in_space(const Nrrd *nrrd, const NrrdAxisInfo *axis) {
 }
 
 /* Fills `spatial` with the axes in space, and returns their count, or 0. */
-static int take_axes(OzVolumeHeader *raster, const Nrrd *nrrd, NrrdAxisInfo spatial[3],
+static int take_axes(OzVolumeHeader *header, const Nrrd *nrrd, NrrdAxisInfo spatial[3],
                      GError **error) {
   double lengths[4] = {1, 1, 1, 1};
   int n = 0, before_frames = 0;
@@ -153,9 +153,9 @@ static int take_axes(OzVolumeHeader *raster, const Nrrd *nrrd, NrrdAxisInfo spat
       lengths[n++] = (double)axis->size;
     } else if (axis->size > 1) {
       /* ITK calls any channels a vector. */
-      raster->has_channels = axis->kind == nrrdKindVector;
+      header->has_channels = axis->kind == nrrdKindVector;
       if (lengths[3] > 1 ||
-          (is_component_kind(axis->kind) && !raster->has_channels && !raster->is_labels))
+          (is_component_kind(axis->kind) && !header->has_channels && !header->is_labels))
         return oz_volume_header_refuse_vectors(error);
       lengths[3] = (double)axis->size;
       before_frames = n;
@@ -164,13 +164,13 @@ static int take_axes(OzVolumeHeader *raster, const Nrrd *nrrd, NrrdAxisInfo spat
   if (n == 0 || (before_frames != 0 && before_frames != n))
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
                    _("Its axes in space are missing, or another axis lies between them"));
-  raster->interleaved = before_frames == 0;
-  return oz_volume_header_set_size(raster, lengths, error) ? n : 0;
+  header->interleaved = before_frames == 0;
+  return oz_volume_header_set_size(header, lengths, error) ? n : 0;
 }
 
 /* Geometry */
 
-static double millimetres_in(OzVolumeHeader *raster, const char *unit) {
+static double millimetres_in(OzVolumeHeader *header, const char *unit) {
   static const struct {
     const char *names;
     double millimetres;
@@ -188,18 +188,18 @@ static double millimetres_in(OzVolumeHeader *raster, const char *unit) {
     if (strstr(units[i].names, word) != NULL)
       return units[i].millimetres;
   const char *warning = _("The header’s unit of length is unknown, and was taken as millimetres.");
-  if (!g_ptr_array_find_with_equal_func(raster->warnings, warning, g_str_equal, NULL))
-    oz_volume_header_warn(raster, warning);
+  if (!g_ptr_array_find_with_equal_func(header->warnings, warning, g_str_equal, NULL))
+    oz_volume_header_warn(header, warning);
   return 1;
 }
 
-static double spacing_of(OzVolumeHeader *raster, const NrrdAxisInfo *axis, gboolean *missing) {
+static double spacing_of(OzVolumeHeader *header, const NrrdAxisInfo *axis, gboolean *missing) {
   gboolean given = isfinite(axis->spacing) && axis->spacing != 0;
   *missing |= !given && axis->size > 1;
-  return given ? axis->spacing * millimetres_in(raster, axis->units) : 1;
+  return given ? axis->spacing * millimetres_in(header, axis->units) : 1;
 }
 
-static gboolean take_geometry(OzVolumeHeader *raster, const Nrrd *nrrd,
+static gboolean take_geometry(OzVolumeHeader *header, const Nrrd *nrrd,
                               const NrrdAxisInfo spatial[3], int n, GError **error) {
   const int space = nrrd->space;
   const gboolean ras =
@@ -212,32 +212,32 @@ static gboolean take_geometry(OzVolumeHeader *raster, const Nrrd *nrrd,
   const double to_ras[3] = {ras ? 1 : -1, ras || las ? 1 : -1, 1};
   const gboolean directed = n > 1 && has_directions(nrrd);
   gboolean missing = FALSE;
-  memset(raster->grid.affine, 0, sizeof raster->grid.affine);
+  memset(header->grid.affine, 0, sizeof header->grid.affine);
   for (int row = 0; row < 3; row++) {
-    double *affine = raster->grid.affine[row];
+    double *affine = header->grid.affine[row];
     const gboolean in_space = (guint)row < nrrd->spaceDim;
     const double scale =
-        to_ras[row] * (in_space ? millimetres_in(raster, nrrd->spaceUnits[row]) : 1);
+        to_ras[row] * (in_space ? millimetres_in(header, nrrd->spaceUnits[row]) : 1);
     for (int axis = 0; directed && in_space && axis < n; axis++)
       affine[axis] = scale * spatial[axis].spaceDirection[row];
     if (!directed)
-      affine[row] = to_ras[row] * (row < n ? spacing_of(raster, &spatial[row], &missing) : 1);
+      affine[row] = to_ras[row] * (row < n ? spacing_of(header, &spatial[row], &missing) : 1);
     affine[3] = in_space && !isnan(nrrd->spaceOrigin[row]) ? scale * nrrd->spaceOrigin[row] : 0;
   }
   if (directed && n == 2)
-    oz_grid_set_normal(&raster->grid, 1);
+    oz_grid_set_normal(&header->grid, 1);
   if (missing)
-    oz_volume_header_warn(raster,
+    oz_volume_header_warn(header,
                           _("The header gives no voxel spacing along an axis. It was taken as 1, "
                             "so volumes and distances may be wrong."));
   /* ITK names a space only for three dimensions, and means LPS all the same. */
   const gboolean from_itk = space == nrrdSpaceUnknown && nrrd->spaceDim == 4 && nrrd->dim == 4;
   if (directed && from_itk)
-    oz_volume_header_warn(raster,
+    oz_volume_header_warn(header,
                           _("The header names no space. It was taken as LPS, in which ITK writes "
                             "such files."));
-  raster->oriented = directed && (ras || las || lps || from_itk);
-  return oz_volume_header_check_grid(raster, error);
+  header->oriented = directed && (ras || las || lps || from_itk);
+  return oz_volume_header_check_grid(header, error);
 }
 
 static gboolean take_layout(OzDataLayout *layout, const Nrrd *nrrd, const NrrdIoState *state,
@@ -247,10 +247,10 @@ static gboolean take_layout(OzDataLayout *layout, const Nrrd *nrrd, const NrrdIo
   layout->swapped = state->endian != airEndianUnknown && state->endian != airMyEndian();
   layout->lines = state->lineSkip;
   layout->skip = MAX(state->byteSkip, 0);
-  layout->packing = encoding == nrrdEncodingGzip    ? OZ_COMPRESSION_DEFLATE
-                    : encoding == nrrdEncodingBzip2 ? OZ_COMPRESSION_BZIP2
-                                                    : OZ_COMPRESSION_NONE;
-  layout->notation = encoding == nrrdEncodingAscii ? OZ_ENCODING_DECIMAL
+  layout->compression = encoding == nrrdEncodingGzip    ? OZ_COMPRESSION_DEFLATE
+                        : encoding == nrrdEncodingBzip2 ? OZ_COMPRESSION_BZIP2
+                                                        : OZ_COMPRESSION_NONE;
+  layout->encoding = encoding == nrrdEncodingAscii ? OZ_ENCODING_DECIMAL
                      : encoding == nrrdEncodingHex ? OZ_ENCODING_HEX
                                                    : OZ_ENCODING_BINARY;
   if (state->byteSkip == -1 && layout->detached && encoding == nrrdEncodingRaw)
@@ -263,22 +263,22 @@ static gboolean take_layout(OzDataLayout *layout, const Nrrd *nrrd, const NrrdIo
 }
 
 OzVolumeHeader *oz_nrrd_read_header(const char *path, GError **error) {
-  g_autoptr(OzVolumeHeader) raster = oz_volume_header_new();
+  g_autoptr(OzVolumeHeader) header = oz_volume_header_new();
   g_autoptr(GString) fields = g_string_new("NRRD0005\n");
   g_autoptr(Nrrd) nrrd = nrrdNew();
   g_autoptr(NrrdIoState) state = nrrdIoStateNew();
-  raster->pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  if (!split_header(raster, path, fields, error) || !parse_fields(fields->str, nrrd, state, error))
+  header->pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  if (!split_header(header, path, fields, error) || !parse_fields(fields->str, nrrd, state, error))
     return NULL;
   if (nrrd->type == nrrdTypeBlock) {
     oz_volume_header_refuse_vectors(error);
     return NULL;
   }
-  raster->is_labels = oz_nrrd_has_segments(raster->pairs) || oz_nrrd_has_groups(raster->pairs);
+  header->is_labels = oz_nrrd_has_segments(header->pairs) || oz_nrrd_has_groups(header->pairs);
   NrrdAxisInfo spatial[3] = {0};
-  int n = take_axes(raster, nrrd, spatial, error);
-  return n > 0 && take_geometry(raster, nrrd, spatial, n, error) &&
-                 take_layout(&raster->layout, nrrd, state, error)
-             ? g_steal_pointer(&raster)
+  int n = take_axes(header, nrrd, spatial, error);
+  return n > 0 && take_geometry(header, nrrd, spatial, n, error) &&
+                 take_layout(&header->layout, nrrd, state, error)
+             ? g_steal_pointer(&header)
              : NULL;
 }

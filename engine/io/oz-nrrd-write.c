@@ -5,7 +5,7 @@
 #include "engine/io/oz-header-text.h"
 #include "engine/io/oz-mask-metadata.h"
 
-#define PIECE_VOXELS ((size_t)128 << 10)
+#define CHUNK_VOXELS ((size_t)128 << 10)
 
 static const char *const type_names[] = {
     [OZ_UINT8] = "unsigned char",
@@ -70,11 +70,11 @@ gboolean oz_nrrd_write_image(const OzImage *image, OzWriter *writer, GError **er
     return FALSE;
   if (!scaled)
     return oz_writer_write(writer, voxels->data, count * oz_scalar_size(voxels->type), error);
-  g_autofree float *piece = g_new(float, PIECE_VOXELS);
+  g_autofree float *chunk = g_new(float, CHUNK_VOXELS);
   for (size_t first = 0, length; first < count; first += length) {
-    length = MIN(count - first, PIECE_VOXELS);
-    oz_voxels_read(voxels, (ptrdiff_t)first, 1, (int)length, piece);
-    if (!oz_writer_write(writer, piece, length * sizeof *piece, error))
+    length = MIN(count - first, CHUNK_VOXELS);
+    oz_voxels_read(voxels, (ptrdiff_t)first, 1, (int)length, chunk);
+    if (!oz_writer_write(writer, chunk, length * sizeof *chunk, error))
       return FALSE;
   }
   return TRUE;
@@ -132,18 +132,18 @@ static void append_description(GString *header, const OzMask *mask, int frame, g
 static gboolean write_layers(const GPtrArray *masks, int frame, OzScalar type, OzWriter *writer,
                              GError **error) {
   const size_t count = oz_grid_count(&((const OzMask *)masks->pdata[0])->grid), n = masks->len;
-  const size_t most = MAX(PIECE_VOXELS / n, 1);
-  g_autofree void *piece = g_new0(guint16, most * n);
+  const size_t most = MAX(CHUNK_VOXELS / n, 1);
+  g_autofree void *chunk = g_new0(guint16, most * n);
   for (size_t first = 0, length; first < count; first += length) {
     length = MIN(count - first, most);
     for (size_t layer = 0; layer < n; layer++) {
       const guint16 *labels = ((const OzMask *)masks->pdata[layer])->labels[frame];
       for (size_t i = 0; labels != NULL && type == OZ_UINT8 && i < length; i++)
-        ((guint8 *)piece)[i * n + layer] = (guint8)labels[first + i];
+        ((guint8 *)chunk)[i * n + layer] = (guint8)labels[first + i];
       for (size_t i = 0; labels != NULL && type == OZ_UINT16 && i < length; i++)
-        ((guint16 *)piece)[i * n + layer] = labels[first + i];
+        ((guint16 *)chunk)[i * n + layer] = labels[first + i];
     }
-    if (!oz_writer_write(writer, piece, length * n * oz_scalar_size(type), error))
+    if (!oz_writer_write(writer, chunk, length * n * oz_scalar_size(type), error))
       return FALSE;
   }
   return TRUE;

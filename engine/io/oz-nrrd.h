@@ -22,7 +22,7 @@ GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **erro
 
 /* The same two for MITK's groups of labels, which share a mask where they do not overlap. */
 gboolean oz_nrrd_has_groups(GHashTable *pairs);
-GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *raster, GError **error);
+GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *header, GError **error);
 
 /* Both want a writer that is plain so far, and leave the commit to the caller. The masks share a
  * grid, and become layers. */

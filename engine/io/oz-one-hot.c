@@ -46,7 +46,7 @@ static int count_corners(const guint16 *channel, const int size[3]) {
   return corners;
 }
 
-static gboolean survey(const OzMask *mask, Channels *channels, GError **error) {
+static gboolean examine_channels(const OzMask *mask, Channels *channels, GError **error) {
   const size_t count = oz_grid_count(&mask->grid);
   g_autofree guint8 *depths = oz_try_alloc(count, 1, error);
   if (depths == NULL)
@@ -74,13 +74,13 @@ static gboolean survey(const OzMask *mask, Channels *channels, GError **error) {
 }
 
 /* The frames of a cine overlap one another, and none is the inverse of the others. */
-static gboolean look_like_structures(const Channels *channels, const OzVolumeHeader *raster,
+static gboolean look_like_structures(const Channels *channels, const OzVolumeHeader *header,
                                      const OzImage *image) {
   if (channels->background != NO_BACKGROUND)
     return TRUE;
-  if (image != NULL && image->n_frames == raster->n_frames)
+  if (image != NULL && image->n_frames == header->n_frames)
     return FALSE;
-  return raster->has_channels || (!channels->overlap && channels->n_drawn > 1);
+  return header->has_channels || (!channels->overlap && channels->n_drawn > 1);
 }
 
 void oz_one_hot_offer(GError **error) {
@@ -111,18 +111,18 @@ static gboolean split(GPtrArray *masks, OzMask *stored, int background, GError *
 }
 
 gboolean oz_one_hot_read(GPtrArray *masks, OzMask *stored, const guint64 *counts,
-                         const OzVolumeHeader *raster, const OzImage *image, const char *answers,
+                         const OzVolumeHeader *header, const OzImage *image, const char *answers,
                          GError **error) {
   if (stored->n_frames == 1 || oz_answers_have(answers, "as-frames") || !is_binary(counts))
     return TRUE;
   const gboolean is_answered = oz_answers_have(answers, "one-hot");
   /* What we saved ourselves has frames. */
-  if (!is_answered && (oz_answers_have(answers, "frame") || oz_nifti_has_structures(raster)))
+  if (!is_answered && (oz_answers_have(answers, "frame") || oz_nifti_has_structures(header)))
     return TRUE;
   Channels channels = {0};
-  if (!survey(stored, &channels, error))
+  if (!examine_channels(stored, &channels, error))
     return FALSE;
-  const gboolean is_likely = look_like_structures(&channels, raster, image);
+  const gboolean is_likely = look_like_structures(&channels, header, image);
   /* One answer serves all the files of a command, among which a cine's mask stays what it is. */
   const gboolean fits_scan = image != NULL && image->n_frames == stored->n_frames;
   if (is_answered && (is_likely || !fits_scan || !channels.overlap))

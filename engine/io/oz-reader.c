@@ -20,7 +20,7 @@ struct _OzReader {
   int fd;
   guint64 size; /* of the file, from the offset */
   GCancellable *cancellable;
-  OzCompression packing;
+  OzCompression compression;
   gboolean in_member; /* a packed file is any number of members, each with its checksum */
   struct inflate_state inflater; /* keeps track of the input for bzip2 too */
   bz_stream bzip2;
@@ -72,7 +72,7 @@ static gboolean enter_member(OzReader *reader, GError **error) {
   /* ISA-L 2.30 forgets a header's flags between calls, so it must see the whole header at once. */
   if (!fill_input(reader, LONGEST_GZIP_HEADER, error))
     return FALSE;
-  if (reader->packing == OZ_COMPRESSION_BZIP2)
+  if (reader->compression == OZ_COMPRESSION_BZIP2)
     return enter_bzip2_member(reader, error);
   reader->in_member = is_gzip(reader->inflater.next_in, reader->inflater.avail_in);
   isal_inflate_reset(&reader->inflater);
@@ -109,8 +109,8 @@ static gboolean unpack_step(OzReader *reader, GError **error) {
   if (!fill_input(reader, 1, error))
     return FALSE;
   gboolean starved = reader->inflater.avail_in == 0, ended = FALSE;
-  if (reader->packing == OZ_COMPRESSION_BZIP2 ? !bzip2_step(reader, &ended, error)
-                                              : !inflate_step(&reader->inflater, &ended, error))
+  if (reader->compression == OZ_COMPRESSION_BZIP2 ? !bzip2_step(reader, &ended, error)
+                                                  : !inflate_step(&reader->inflater, &ended, error))
     return FALSE;
   if (ended)
     return enter_member(reader, error);
@@ -132,7 +132,7 @@ gssize oz_reader_read_up_to(OzReader *reader, void *buffer, size_t size, GError 
     if (g_cancellable_set_error_if_cancelled(reader->cancellable, error))
       return -1;
     size_t step = MIN(size - done, STEP_SIZE);
-    count = (reader->packing == OZ_COMPRESSION_NONE ? read_plain : read_packed)(
+    count = (reader->compression == OZ_COMPRESSION_NONE ? read_plain : read_packed)(
         reader, (guint8 *)buffer + done, step, error);
     if (count < 0)
       return -1;
@@ -145,7 +145,7 @@ static gboolean start_unpacking(OzReader *reader, gboolean as_gzip, GError **err
   reader->inflater.next_in = reader->input;
   if (!enter_member(reader, error))
     return FALSE;
-  if (reader->packing == OZ_COMPRESSION_DEFLATE && !as_gzip) {
+  if (reader->compression == OZ_COMPRESSION_DEFLATE && !as_gzip) {
     reader->in_member = TRUE;
     reader->inflater.crc_flag = ISAL_ZLIB;
   }
@@ -168,17 +168,17 @@ static gboolean start(OzReader *reader, guint64 offset, GError **error) {
   gssize count = pread(reader->fd, magic, sizeof magic, (off_t)offset);
   if (count < 0 || lseek(reader->fd, (off_t)offset, SEEK_SET) < 0)
     return oz_fail_errno(error, errno);
-  if (reader->packing == OZ_COMPRESSION_MAYBE_GZIP)
-    reader->packing = is_gzip(magic, count) ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
-  return reader->packing == OZ_COMPRESSION_NONE ||
+  if (reader->compression == OZ_COMPRESSION_MAYBE_GZIP)
+    reader->compression = is_gzip(magic, count) ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
+  return reader->compression == OZ_COMPRESSION_NONE ||
          start_unpacking(reader, is_gzip(magic, count), error);
 }
 
-OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression packing,
+OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression compression,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(OzReader) reader = g_new0(OzReader, 1);
   reader->cancellable = cancellable;
-  reader->packing = packing;
+  reader->compression = compression;
   /* Without O_NONBLOCK, a named pipe would wait here for a writer. */
   reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   return start(reader, offset, error) ? g_steal_pointer(&reader) : NULL;
@@ -192,9 +192,9 @@ void oz_reader_free(OzReader *reader) {
 }
 
 guint64 oz_reader_get_capacity(const OzReader *reader) {
-  return reader->size * (reader->packing == OZ_COMPRESSION_DEFLATE ? BEST_DEFLATE_RATIO
-                         : reader->packing == OZ_COMPRESSION_BZIP2 ? BEST_BZIP2_RATIO
-                                                                   : 1);
+  return reader->size * (reader->compression == OZ_COMPRESSION_DEFLATE ? BEST_DEFLATE_RATIO
+                         : reader->compression == OZ_COMPRESSION_BZIP2 ? BEST_BZIP2_RATIO
+                                                                       : 1);
 }
 
 gboolean oz_reader_read(OzReader *reader, void *buffer, size_t size, GError **error) {
@@ -221,8 +221,8 @@ gint64 oz_reader_finish(OzReader *reader, GError **error) {
   return discard(reader, G_MAXUINT64, error);
 }
 
-GBytes *oz_read_start(const char *path, size_t size, OzCompression packing, GError **error) {
-  g_autoptr(OzReader) reader = oz_reader_open(path, 0, packing, NULL, error);
+GBytes *oz_read_start(const char *path, size_t size, OzCompression compression, GError **error) {
+  g_autoptr(OzReader) reader = oz_reader_open(path, 0, compression, NULL, error);
   if (reader == NULL)
     return NULL;
   size = MIN(size, oz_reader_get_capacity(reader));

@@ -14,7 +14,7 @@ typedef enum {
 
 /* Only for a regular file that is not empty. Reads from byte `offset` of it. `cancellable` must
  * outlive the reader. */
-OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression packing,
+OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression compression,
                          GCancellable *cancellable, GError **error);
 void oz_reader_free(OzReader *reader);
 
@@ -34,6 +34,6 @@ gint64 oz_reader_finish(OzReader *reader, GError **error);
 gboolean oz_reader_fail_truncated(GError **error);
 
 /* Up to `size` of a file's first bytes, with a zero after them that is not counted. */
-GBytes *oz_read_start(const char *path, size_t size, OzCompression packing, GError **error);
+GBytes *oz_read_start(const char *path, size_t size, OzCompression compression, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzReader, oz_reader_free)

@@ -30,20 +30,20 @@ typedef struct {
 
 /* One frame, unscaled, on a grid of unit steps. */
 OzVolumeHeader *oz_volume_header_new(void);
-void oz_volume_header_free(OzVolumeHeader *raster);
+void oz_volume_header_free(OzVolumeHeader *header);
 
 /* For the readers of headers. `lengths` are those of the three axes, and the number of frames. */
-gboolean oz_volume_header_set_size(OzVolumeHeader *raster, const double lengths[4], GError **error);
-void oz_volume_header_warn(OzVolumeHeader *raster, const char *sentence);
+gboolean oz_volume_header_set_size(OzVolumeHeader *header, const double lengths[4], GError **error);
+void oz_volume_header_warn(OzVolumeHeader *header, const char *sentence);
 gboolean oz_volume_header_refuse_vectors(GError **error);
 
 /* Adds the warnings that are due, and fails on a grid that no scan has. */
-gboolean oz_volume_header_check_grid(OzVolumeHeader *raster, GError **error);
+gboolean oz_volume_header_check_grid(OzVolumeHeader *header, GError **error);
 
-/* Both read the voxels. The mask has no structures yet; `labeller` ends up with its counts. */
-OzImage *oz_volume_read_image(const OzVolumeHeader *raster, const OzIoOptions *options,
+/* Both read the voxels. The mask has no structures yet; `converter` ends up with its counts. */
+OzImage *oz_volume_read_image(const OzVolumeHeader *header, const OzIoOptions *options,
                               GCancellable *cancellable, GError **error);
-OzMask *oz_volume_read_mask(const OzVolumeHeader *raster, OzLabelConverter *labeller,
+OzMask *oz_volume_read_mask(const OzVolumeHeader *header, OzLabelConverter *converter,
                             const OzIoOptions *options, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzVolumeHeader, oz_volume_header_free)

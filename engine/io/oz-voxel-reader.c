@@ -25,45 +25,45 @@ static size_t stored_size(const OzDataLayout *layout) {
   return layout->long_doubles ? sizeof(long double) : oz_scalar_size(layout->type);
 }
 
-static gboolean name_file(const OzVoxelReader *payload, GError **error) {
-  if (payload->layout->detached)
-    oz_error_name_file(error, payload->layout->paths->pdata[payload->file]);
+static gboolean name_file(const OzVoxelReader *self, GError **error) {
+  if (self->layout->detached)
+    oz_error_name_file(error, self->layout->paths->pdata[self->file]);
   return FALSE;
 }
 
 /* A byte, END or FAILED. */
-static int next_character(OzVoxelReader *payload, GError **error) {
-  if (payload->text_next == payload->text_end) {
-    gssize count = oz_reader_read_up_to(payload->reader, payload->text, TEXT_BYTES, error);
+static int next_character(OzVoxelReader *self, GError **error) {
+  if (self->text_next == self->text_end) {
+    gssize count = oz_reader_read_up_to(self->reader, self->text, TEXT_BYTES, error);
     if (count <= 0)
       return count == 0 ? END : FAILED;
-    payload->text_next = 0;
-    payload->text_end = count;
+    self->text_next = 0;
+    self->text_end = count;
   }
-  return payload->text[payload->text_next++];
+  return self->text[self->text_next++];
 }
 
-static gboolean start_at(OzVoxelReader *payload, guint64 offset, OzCompression packing,
+static gboolean start_at(OzVoxelReader *self, guint64 offset, OzCompression compression,
                          GError **error) {
-  g_clear_pointer(&payload->reader, oz_reader_free);
-  payload->text_next = payload->text_end = 0;
-  payload->reader = oz_reader_open(payload->layout->paths->pdata[payload->file], offset, packing,
-                                   payload->cancellable, error);
-  return payload->reader != NULL;
+  g_clear_pointer(&self->reader, oz_reader_free);
+  self->text_next = self->text_end = 0;
+  self->reader = oz_reader_open(self->layout->paths->pdata[self->file], offset, compression,
+                                self->cancellable, error);
+  return self->reader != NULL;
 }
 
 /* Where the packed bytes start in the current file, or -1. */
-static gint64 find_start(OzVoxelReader *payload, guint64 needed, GError **error) {
-  const OzDataLayout *layout = payload->layout;
+static gint64 find_start(OzVoxelReader *self, guint64 needed, GError **error) {
+  const OzDataLayout *layout = self->layout;
   gint64 start = MAX(layout->offset, 0);
   if (layout->offset != OZ_OFFSET_FROM_END && layout->lines == 0)
     return start;
-  if (!start_at(payload, start, OZ_COMPRESSION_NONE, error))
+  if (!start_at(self, start, OZ_COMPRESSION_NONE, error))
     return -1;
   if (layout->offset == OZ_OFFSET_FROM_END)
-    return MAX((gint64)oz_reader_get_capacity(payload->reader) - (gint64)needed, 0);
+    return MAX((gint64)oz_reader_get_capacity(self->reader) - (gint64)needed, 0);
   for (gint64 lines = 0; lines < layout->lines; start++) {
-    int character = next_character(payload, error);
+    int character = next_character(self, error);
     if (character == END)
       oz_reader_fail_truncated(error);
     if (character < 0)
@@ -73,16 +73,16 @@ static gint64 find_start(OzVoxelReader *payload, guint64 needed, GError **error)
   return start;
 }
 
-static gboolean open_file(OzVoxelReader *payload, GError **error) {
-  const OzDataLayout *layout = payload->layout;
+static gboolean open_file(OzVoxelReader *self, GError **error) {
+  const OzDataLayout *layout = self->layout;
   guint64 needed =
-      payload->share * (layout->notation == OZ_ENCODING_DECIMAL ? 1 : stored_size(layout));
-  gint64 start = find_start(payload, needed, error);
-  if (start < 0 || !start_at(payload, start, layout->packing, error))
+      self->share * (layout->encoding == OZ_ENCODING_DECIMAL ? 1 : stored_size(layout));
+  gint64 start = find_start(self, needed, error);
+  if (start < 0 || !start_at(self, start, layout->compression, error))
     return FALSE;
-  payload->left = payload->share;
-  if (needed + layout->skip <= oz_reader_get_capacity(payload->reader))
-    return oz_reader_skip(payload->reader, layout->skip, error);
+  self->left = self->share;
+  if (needed + layout->skip <= oz_reader_get_capacity(self->reader))
+    return oz_reader_skip(self->reader, layout->skip, error);
   g_autofree char *amount = g_format_size(needed);
   return oz_fail(error, OZ_ERROR_CORRUPT,
                  _("The file is truncated, or its header is wrong: it is too short for %s of "
@@ -98,16 +98,16 @@ OzVoxelReader *oz_voxel_reader_open(const OzDataLayout *layout, size_t count,
             layout->paths->len);
     return NULL;
   }
-  g_autoptr(OzVoxelReader) payload = g_new0(OzVoxelReader, 1);
-  payload->layout = layout;
-  payload->cancellable = cancellable;
-  payload->share = count / layout->paths->len;
-  return open_file(payload, error) || name_file(payload, error) ? g_steal_pointer(&payload) : NULL;
+  g_autoptr(OzVoxelReader) self = g_new0(OzVoxelReader, 1);
+  self->layout = layout;
+  self->cancellable = cancellable;
+  self->share = count / layout->paths->len;
+  return open_file(self, error) || name_file(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
-void oz_voxel_reader_free(OzVoxelReader *payload) {
-  g_clear_pointer(&payload->reader, oz_reader_free);
-  g_free(payload);
+void oz_voxel_reader_free(OzVoxelReader *self) {
+  g_clear_pointer(&self->reader, oz_reader_free);
+  g_free(self);
 }
 
 static gboolean is_separator(int character) {
@@ -115,9 +115,9 @@ static gboolean is_separator(int character) {
 }
 
 /* The first character after any separators, END or FAILED. */
-static int next_significant(OzVoxelReader *payload, GError **error) {
+static int next_significant(OzVoxelReader *self, GError **error) {
   int character;
-  while (is_separator(character = next_character(payload, error)))
+  while (is_separator(character = next_character(self, error)))
     continue;
   return character;
 }
@@ -147,28 +147,28 @@ static gboolean store(double value, OzScalar type, void *voxels, size_t index) {
   return TRUE;
 }
 
-static gboolean read_decimal(OzVoxelReader *payload, void *voxels, size_t count, GError **error) {
+static gboolean read_decimal(OzVoxelReader *self, void *voxels, size_t count, GError **error) {
   for (size_t i = 0; i < count; i++) {
     char word[LONGEST_NUMBER + 1], *end;
-    int length = 0, character = next_significant(payload, error);
+    int length = 0, character = next_significant(self, error);
     for (; character >= 0 && !is_separator(character) && length < LONGEST_NUMBER; length++) {
       word[length] = (char)character;
-      character = next_character(payload, error);
+      character = next_character(self, error);
     }
     if (length == 0 || character == FAILED)
       return fail_text(character, error);
     word[length] = '\0';
     double value = g_ascii_strtod(word, &end);
     if (end != word + length || length == LONGEST_NUMBER ||
-        !store(value, payload->layout->type, voxels, i))
+        !store(value, self->layout->type, voxels, i))
       return fail_text(0, error);
   }
   return TRUE;
 }
 
-static gboolean read_hex(OzVoxelReader *payload, guint8 *bytes, size_t size, GError **error) {
+static gboolean read_hex(OzVoxelReader *self, guint8 *bytes, size_t size, GError **error) {
   for (size_t digit = 0; digit < 2 * size; digit++) {
-    int character = next_significant(payload, error);
+    int character = next_significant(self, error);
     if (character < 0 || !g_ascii_isxdigit(character))
       return fail_text(character, error);
     int value = g_ascii_xdigit_value((char)character);
@@ -188,68 +188,68 @@ static inline void reverse_each(guint8 *bytes, size_t count, size_t size) {
   }
 }
 
-static gboolean read_stored(OzVoxelReader *payload, void *voxels, size_t count, GError **error) {
-  const size_t size = stored_size(payload->layout);
-  if (payload->layout->notation == OZ_ENCODING_HEX
-          ? !read_hex(payload, voxels, count * size, error)
-          : !oz_reader_read(payload->reader, voxels, count * size, error))
+static gboolean read_stored(OzVoxelReader *self, void *voxels, size_t count, GError **error) {
+  const size_t size = stored_size(self->layout);
+  if (self->layout->encoding == OZ_ENCODING_HEX
+          ? !read_hex(self, voxels, count * size, error)
+          : !oz_reader_read(self->reader, voxels, count * size, error))
     return FALSE;
-  if (payload->layout->swapped && size == 2)
+  if (self->layout->swapped && size == 2)
     reverse_each(voxels, count, 2);
-  else if (payload->layout->swapped)
+  else if (self->layout->swapped)
     reverse_each(voxels, count, size);
   return TRUE;
 }
 
-static gboolean read_long_doubles(OzVoxelReader *payload, double *values, size_t count,
+static gboolean read_long_doubles(OzVoxelReader *self, double *values, size_t count,
                                   GError **error) {
-  long double piece[1024] = {0};
+  long double chunk[1024] = {0};
   for (size_t first = 0, length; first < count; first += length) {
-    length = MIN(count - first, G_N_ELEMENTS(piece));
-    if (!read_stored(payload, piece, length, error))
+    length = MIN(count - first, G_N_ELEMENTS(chunk));
+    if (!read_stored(self, chunk, length, error))
       return FALSE;
     for (size_t i = 0; i < length; i++)
-      values[first + i] = (double)piece[i];
+      values[first + i] = (double)chunk[i];
   }
   return TRUE;
 }
 
-static gboolean read_from_file(OzVoxelReader *payload, void *voxels, size_t count, GError **error) {
-  if (payload->layout->notation == OZ_ENCODING_DECIMAL)
-    return read_decimal(payload, voxels, count, error);
-  return payload->layout->long_doubles ? read_long_doubles(payload, voxels, count, error)
-                                       : read_stored(payload, voxels, count, error);
+static gboolean read_from_file(OzVoxelReader *self, void *voxels, size_t count, GError **error) {
+  if (self->layout->encoding == OZ_ENCODING_DECIMAL)
+    return read_decimal(self, voxels, count, error);
+  return self->layout->long_doubles ? read_long_doubles(self, voxels, count, error)
+                                    : read_stored(self, voxels, count, error);
 }
 
-gboolean oz_voxel_reader_read(OzVoxelReader *payload, void *voxels, size_t count, GError **error) {
-  const size_t size = oz_scalar_size(payload->layout->type);
+gboolean oz_voxel_reader_read(OzVoxelReader *self, void *voxels, size_t count, GError **error) {
+  const size_t size = oz_scalar_size(self->layout->type);
   for (size_t first = 0, length; first < count; first += length) {
-    if (payload->left == 0) {
-      if (!oz_voxel_reader_finish(payload, error))
+    if (self->left == 0) {
+      if (!oz_voxel_reader_finish(self, error))
         return FALSE;
-      payload->file++;
-      if (!open_file(payload, error))
-        return name_file(payload, error);
+      self->file++;
+      if (!open_file(self, error))
+        return name_file(self, error);
     }
-    length = MIN(count - first, payload->left);
-    payload->left -= length;
-    if (!read_from_file(payload, (char *)voxels + first * size, length, error))
-      return name_file(payload, error);
+    length = MIN(count - first, self->left);
+    self->left -= length;
+    if (!read_from_file(self, (char *)voxels + first * size, length, error))
+      return name_file(self, error);
   }
   return TRUE;
 }
 
-gboolean oz_voxel_reader_finish(OzVoxelReader *payload, GError **error) {
-  if (payload->layout->notation != OZ_ENCODING_BINARY) {
-    int character = next_significant(payload, error);
-    payload->had_surplus |= character >= 0;
-    return character != FAILED || name_file(payload, error);
+gboolean oz_voxel_reader_finish(OzVoxelReader *self, GError **error) {
+  if (self->layout->encoding != OZ_ENCODING_BINARY) {
+    int character = next_significant(self, error);
+    self->had_surplus |= character >= 0;
+    return character != FAILED || name_file(self, error);
   }
-  gint64 surplus = oz_reader_finish(payload->reader, error);
-  payload->had_surplus |= surplus > 0;
-  return surplus >= 0 || name_file(payload, error);
+  gint64 surplus = oz_reader_finish(self->reader, error);
+  self->had_surplus |= surplus > 0;
+  return surplus >= 0 || name_file(self, error);
 }
 
-gboolean oz_voxel_reader_had_surplus(const OzVoxelReader *payload) {
-  return payload->had_surplus;
+gboolean oz_voxel_reader_had_surplus(const OzVoxelReader *self) {
+  return self->had_surplus;
 }

@@ -15,9 +15,9 @@ typedef struct {
   /* In each file, in this order. */
   gint64 offset; /* bytes, or OZ_OFFSET_FROM_END where the voxels close a plain file */
   gint64 lines;  /* to pass over */
-  OzCompression packing;
+  OzCompression compression;
   gint64 skip; /* unpacked bytes to pass over */
-  OzEncoding notation;
+  OzEncoding encoding;
 
   OzScalar type;
   gboolean swapped;      /* the byte order is not the machine's */
@@ -27,17 +27,17 @@ typedef struct {
 typedef struct _OzVoxelReader OzVoxelReader;
 
 /* Fails at once when the files cannot hold `count` voxels. `layout` and `cancellable` must outlive
- * the payload. */
+ * the reader. */
 OzVoxelReader *oz_voxel_reader_open(const OzDataLayout *layout, size_t count,
                                     GCancellable *cancellable, GError **error);
-void oz_voxel_reader_free(OzVoxelReader *payload);
+void oz_voxel_reader_free(OzVoxelReader *self);
 
-gboolean oz_voxel_reader_read(OzVoxelReader *payload, void *voxels, size_t count, GError **error);
+gboolean oz_voxel_reader_read(OzVoxelReader *self, void *voxels, size_t count, GError **error);
 
 /* Reads the current file to its end, which checks its checksum. */
-gboolean oz_voxel_reader_finish(OzVoxelReader *payload, GError **error);
+gboolean oz_voxel_reader_finish(OzVoxelReader *self, GError **error);
 
 /* Whether a finished file held more than was read. */
-gboolean oz_voxel_reader_had_surplus(const OzVoxelReader *payload);
+gboolean oz_voxel_reader_had_surplus(const OzVoxelReader *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzVoxelReader, oz_voxel_reader_free)

@@ -4,7 +4,7 @@
 
 #include "engine/os/oz-atomic-file.h"
 
-#define PIECE_BYTES ((size_t)1 << 20)
+#define CHUNK_BYTES ((size_t)1 << 20)
 
 struct _OzWriter {
   OzAtomicFile *file;
@@ -56,8 +56,8 @@ static gboolean write_piece(OzWriter *writer, const void *data, size_t size, GEr
 }
 
 gboolean oz_writer_write(OzWriter *writer, const void *data, size_t size, GError **error) {
-  for (size_t done = 0; done < size; done += PIECE_BYTES)
-    if (!write_piece(writer, (const char *)data + done, MIN(size - done, PIECE_BYTES), error))
+  for (size_t done = 0; done < size; done += CHUNK_BYTES)
+    if (!write_piece(writer, (const char *)data + done, MIN(size - done, CHUNK_BYTES), error))
       return FALSE;
   return TRUE;
 }

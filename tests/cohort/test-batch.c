@@ -15,11 +15,11 @@ typedef struct {
 
   GCancellable *cancellable;
   char outcomes[8]; /* of each case: worked on, current or failed */
-  OzMergedResults harvest;
+  OzMergedResults merged;
 } Run;
 
 static void run_clear(Run *run) {
-  oz_merged_results_clear(&run->harvest);
+  oz_merged_results_clear(&run->merged);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -48,21 +48,21 @@ static void evaluate(Run *run, const char *outcomes) {
   g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(worklist, NULL, NULL);
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   const OzBatch batch = {
-      worklist,     cohort->members,
+      worklist,     cohort->cases,
       model,        {.device = OZ_DEVICE_CPU, .force = run->force, .progress = {progress_cb, run}},
       TRUE,         NULL,
       case_done_cb, run};
   run->cancellable = cancellable;
   memset(run->outcomes, 0, sizeof run->outcomes);
-  oz_merged_results_clear(&run->harvest);
+  oz_merged_results_clear(&run->merged);
   g_assert_true(oz_shard_begin((OzShard){1, 1}, worklist, cohort, NULL));
   if (oz_batch_run(&batch, cancellable, NULL))
-    g_assert_true(oz_shard_end((OzShard){1, 1}, worklist, cohort, &run->harvest, NULL));
+    g_assert_true(oz_shard_end((OzShard){1, 1}, worklist, cohort, &run->merged, NULL));
   g_assert_cmpstr(run->outcomes, ==, outcomes);
 }
 
 static const OzResult *result_at(const Run *run, guint i) {
-  return run->harvest.results->pdata[i];
+  return run->merged.results->pdata[i];
 }
 
 static double dice_at(const Run *run, guint i) {
@@ -141,7 +141,7 @@ static void test_correction_is_kept_and_not_counted(void) {
   run.model = NULL;
   evaluate(&run, "ww");
   g_assert_cmpint(result_at(&run, 0)->status, ==, OZ_STATUS_CORRECTED);
-  g_assert_cmpuint(run.harvest.summary->mean.points->len, ==, 1);
+  g_assert_cmpuint(run.merged.summary->mean.points->len, ==, 1);
 }
 
 static void test_correction_while_the_model_runs(void) {
@@ -260,10 +260,10 @@ static void test_cine_with_truths_of_frames(void) {
   g_assert_cmpint(rows[0].frame, ==, 0);
   g_assert_cmpint(rows[1].frame, ==, 3);
   g_assert_cmpfloat(rows[1].figures[OZ_FIGURE_DICE], ==, 0.5);
-  const OzSampleStats spread =
-      oz_summary_row_spread(run.harvest.summary->rows->pdata[0], OZ_FIGURE_DICE);
-  g_assert_cmpuint(spread.count, ==, 1);
-  g_assert_cmpfloat(spread.mean, ==, 0.75);
+  const OzSampleStats stats =
+      oz_summary_row_get_stats(run.merged.summary->rows->pdata[0], OZ_FIGURE_DICE);
+  g_assert_cmpuint(stats.count, ==, 1);
+  g_assert_cmpfloat(stats.mean, ==, 0.75);
 
   /* A frame without its mask must not just drop out of the mean. */
   unlink(oz_cases_path("masks/p_frame04.nii"));

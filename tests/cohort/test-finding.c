@@ -99,14 +99,14 @@ static void make_files(const char *names) {
 
 static char *describe(const OzCohort *cohort) {
   GString *text = g_string_new(NULL);
-  for (guint i = 0; i < cohort->members->len; i++) {
-    const OzCohortCase *member = cohort->members->pdata[i];
-    g_autofree char *truth = oz_cohort_case_describe(member, OZ_FILE_TRUTH, 0);
-    g_autofree char *mask = oz_cohort_case_describe(member, OZ_FILE_MASK, 0);
-    g_string_append_printf(text, "%s%s=%s%s|%s%s ", member->id,
-                           oz_cohort_case_check(member, OZ_FILE_SCAN, NULL) ? "" : "?", truth,
-                           oz_cohort_case_check(member, OZ_FILE_TRUTH, NULL) ? "" : "?", mask,
-                           oz_cohort_case_check(member, OZ_FILE_MASK, NULL) ? "" : "?");
+  for (guint i = 0; i < cohort->cases->len; i++) {
+    const OzCohortCase *cohort_case = cohort->cases->pdata[i];
+    g_autofree char *truth = oz_cohort_case_describe(cohort_case, OZ_FILE_TRUTH, 0);
+    g_autofree char *mask = oz_cohort_case_describe(cohort_case, OZ_FILE_MASK, 0);
+    g_string_append_printf(text, "%s%s=%s%s|%s%s ", cohort_case->id,
+                           oz_cohort_case_check(cohort_case, OZ_FILE_SCAN, NULL) ? "" : "?", truth,
+                           oz_cohort_case_check(cohort_case, OZ_FILE_TRUTH, NULL) ? "" : "?", mask,
+                           oz_cohort_case_check(cohort_case, OZ_FILE_MASK, NULL) ? "" : "?");
   }
   for (guint i = 0; i < cohort->strays->len; i++)
     g_string_append_c(text, '!');
@@ -133,7 +133,7 @@ static void test_circle_of_links(void) {
   g_assert_cmpint(symlink("..", below("p/up")), ==, 0);
   g_autoptr(OzCohort) cohort = oz_cohort_find(
       &(OzCohortSource){{NULL, NULL, (char *)below("")}, NULL}, NULL, NULL, NULL, NULL);
-  g_assert_cmpuint(cohort->members->len, ==, 1);
+  g_assert_cmpuint(cohort->cases->len, ==, 1);
 }
 
 static void test_choice_is_kept(void) {
@@ -157,11 +157,11 @@ static void test_two_windows_keep_both_reviews(void) {
   g_autoptr(OzWorklist) one = oz_worklist_open(below(""), NULL);
   g_autoptr(OzWorklist) other = oz_worklist_open(below(""), NULL);
   oz_worklist_unref(oz_worklist_change(
-      one, &(OzWorklistChange){.id = id, .comment = comment, .subject = 5}, NULL));
+      one, &(OzWorklistChange){.id = id, .comment = comment, .scan_id = 5}, NULL));
   oz_worklist_unref(oz_worklist_change(
       other,
       &(OzWorklistChange){
-          .id = id, .sets_verdict = TRUE, OZ_CASE_ACCEPTED, .mask = 7, .subject = 5},
+          .id = id, .sets_decision = TRUE, OZ_CASE_ACCEPTED, .mask = 7, .scan_id = 5},
       NULL));
   g_autoptr(OzWorklist) both = oz_worklist_open(below(""), NULL);
   const OzReview *review = oz_worklist_get_review(both, id, 5);
@@ -197,7 +197,7 @@ static void test_version_1(void) {
   g_assert_true(oz_mapping_has(worklist->settings.compare.mapping, 3, 1));
   g_assert_cmpstr(worklist->settings.compare.numberings[OZ_ROLE_TRUTH]->id, ==, "mnms");
   const OzReview *review = oz_worklist_get_review(worklist, "p[1]", 255);
-  g_assert_cmpint(review->verdict, ==, OZ_CASE_FLAGGED);
+  g_assert_cmpint(review->decision, ==, OZ_CASE_FLAGGED);
   g_assert_cmpstr(review->comment, ==, "50% off");
   g_assert_cmpstr(oz_worklist_get_entry(worklist, "p[1]")->answers[OZ_FILE_SCAN], ==, "series=3");
 }
@@ -206,15 +206,16 @@ static void test_answers_hold_for_their_file(void) {
   oz_cases_write_text("answered/a.nii", "one scan");
   g_autoptr(OzWorklist) fresh = oz_worklist_open(oz_cases_path("answered"), NULL);
   g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(fresh, NULL, NULL);
-  const OzCohortCase *member = cohort->members->pdata[0];
-  OzWorklistChange change = {.id = member->id, .answers[OZ_FILE_SCAN] = "series=3"};
-  g_assert_true(oz_cohort_case_fingerprint(member, OZ_FILE_SCAN, &change.answered, NULL, NULL));
+  const OzCohortCase *cohort_case = cohort->cases->pdata[0];
+  OzWorklistChange change = {.id = cohort_case->id, .answers[OZ_FILE_SCAN] = "series=3"};
+  g_assert_true(
+      oz_cohort_case_update_checksum(cohort_case, OZ_FILE_SCAN, &change.answered, NULL, NULL));
   g_autoptr(OzWorklist) worklist = oz_worklist_change(fresh, &change, NULL);
 
   oz_cases_write_text("answered/a.nii", "another scan");
-  g_assert_null(oz_cohort_case_get_answers(member, worklist, OZ_FILE_SCAN));
+  g_assert_null(oz_cohort_case_get_answers(cohort_case, worklist, OZ_FILE_SCAN));
   oz_cases_write_text("answered/a.nii", "one scan");
-  g_autofree char *answers = oz_cohort_case_get_answers(member, worklist, OZ_FILE_SCAN);
+  g_autofree char *answers = oz_cohort_case_get_answers(cohort_case, worklist, OZ_FILE_SCAN);
   g_assert_cmpstr(answers, ==, "series=3");
 }
 
@@ -225,7 +226,7 @@ static void test_read_only_cases(void) {
   g_assert_cmpint(chmod(below(""), 0755), ==, 0);
   g_assert_true(g_str_has_prefix(worklist->folder, g_get_user_data_dir()));
   oz_worklist_unref(oz_worklist_change(
-      worklist, &(OzWorklistChange){.id = "a", .comment = "x", .subject = 5}, NULL));
+      worklist, &(OzWorklistChange){.id = "a", .comment = "x", .scan_id = 5}, NULL));
   /* The reviews stay where they are when the folder can be written again. */
   g_autoptr(OzWorklist) again = oz_worklist_open(below(""), NULL);
   g_assert_cmpstr(oz_worklist_get_review(again, "a", 5)->comment, ==, "x");

@@ -6,8 +6,8 @@
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/edit/oz-edit.h"
 
-static OzCohortView *desk(void) {
-  return g_object_get_data(G_OBJECT(window), "desk");
+static OzCohortView *cohort_view(void) {
+  return g_object_get_data(G_OBJECT(window), "cohort-view");
 }
 
 static void act(const char *name) {
@@ -16,9 +16,9 @@ static void act(const char *name) {
 }
 
 static gboolean is_idle(void) {
-  return window->opening == NULL && window->saving == NULL && desk()->finding == NULL &&
-         desk()->joining == NULL && desk()->batch == NULL && desk()->fetching_model == NULL &&
-         desk()->preloading == NULL;
+  return window->opening == NULL && window->saving == NULL && cohort_view()->finding == NULL &&
+         cohort_view()->joining == NULL && cohort_view()->batch == NULL &&
+         cohort_view()->fetching_model == NULL && cohort_view()->preloading == NULL;
 }
 
 static void wait_for_case(const char *id) {
@@ -46,7 +46,7 @@ static void write_three_cases(void) {
 }
 
 static void sort_by_dice(void) {
-  GtkColumnView *view = oz_cohort_view_get(desk(), "case_list");
+  GtkColumnView *view = oz_cohort_view_get(cohort_view(), "case_list");
   g_autoptr(GtkColumnViewColumn) column =
       g_list_model_get_item(gtk_column_view_get_columns(view), 1);
   gtk_column_view_sort_by_column(view, column, GTK_SORT_ASCENDING);
@@ -69,15 +69,15 @@ static void test_reviewing_worst_first(void) {
   sort_by_dice();
   oz_user_do("key ctrl+Page_Down");
   wait_for_case("b<i>&");
-  g_assert_nonnull(desk()->preloaded);
+  g_assert_nonnull(cohort_view()->preloaded);
   oz_user_do("key F8 ctrl+k type oops");
-  OZ_WAIT_UNTIL(
-      g_str_equal(gtk_editable_get_text(oz_cohort_view_get(desk(), "comment_entry")), "oops"));
+  OZ_WAIT_UNTIL(g_str_equal(
+      gtk_editable_get_text(oz_cohort_view_get(cohort_view(), "comment_entry")), "oops"));
   act("next-case");
   /* It was read ahead, so the main loop need not run. */
-  g_assert_cmpstr(desk()->current, ==, "c");
+  g_assert_cmpstr(cohort_view()->current, ==, "c");
   act("accept-case");
-  gtk_editable_set_text(oz_cohort_view_get(desk(), "comment_entry"), "=last words");
+  gtk_editable_set_text(oz_cohort_view_get(cohort_view(), "comment_entry"), "=last words");
   oz_toy_quit();
 
   start("*Scored 3 of 3*");
@@ -90,11 +90,11 @@ static void test_reviewing_worst_first(void) {
   oz_cases_write_bar("in/predictions/c.nii", 2);
   act("search-again");
   OZ_WAIT_UNTIL(is_idle());
-  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "c"), ==, OZ_CASE_UNREVIEWED);
+  g_assert_cmpint(oz_cohort_view_get_decision(cohort_view(), "c"), ==, OZ_CASE_UNREVIEWED);
 
-  oz_user_wait_for_paint(desk()->plot);
-  const graphene_point_t at = oz_box_plot_locate(OZ_BOX_PLOT(desk()->plot), 1, 1);
-  oz_user_point_at(desk()->plot, at.x, at.y);
+  oz_user_wait_for_paint(cohort_view()->plot);
+  const graphene_point_t at = oz_box_plot_locate(OZ_BOX_PLOT(cohort_view()->plot), 1, 1);
+  oz_user_point_at(cohort_view()->plot, at.x, at.y);
   oz_user_do("click 1");
   wait_for_case("b<i>&");
   OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_TRUTH) == 4);
@@ -106,7 +106,7 @@ static void test_reviewing_worst_first(void) {
 
 static void segment_all(const char *fixture) {
   g_autoptr(OzModel) model = oz_model_load(oz_cases_model(fixture), NULL);
-  oz_cohort_view_segment_all(desk(), model);
+  oz_cohort_view_segment_all(cohort_view(), model);
 }
 
 static void test_correcting_beside_the_model(void) {
@@ -130,7 +130,7 @@ static void test_correcting_beside_the_model(void) {
   const OzDigest correction = digest("in/organza-results/corrected/a.nii.gz");
   g_assert_cmpuint(correction, !=, 0);
   g_assert_cmpuint(digest("in/organza-results/a.nii.gz"), ==, mask);
-  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "a"), ==, OZ_CASE_CORRECTED);
+  g_assert_cmpint(oz_cohort_view_get_decision(cohort_view(), "a"), ==, OZ_CASE_CORRECTED);
   act("write-tables");
   g_assert_cmpuint(digest("in/organza-results/results.csv"), ==, table);
 
@@ -149,7 +149,7 @@ static void test_correcting_beside_the_model(void) {
 
   /* The mask of a scan that was replaced is not shown on the new one. */
   oz_cases_write_scan("in/images/c.nii", 9, 1);
-  oz_cohort_view_open_case(desk(), "c", NULL);
+  oz_cohort_view_open_case(cohort_view(), "c", NULL);
   wait_for_case("c");
   g_assert_null(oz_state_get_layer(state, OZ_ROLE_MASK));
   oz_toy_quit();
@@ -184,10 +184,10 @@ static void test_marks_stay_and_reach_the_table(void) {
   OZ_WAIT_UNTIL(has_row("\"a\",scored,1,,\"one,two\",0,1,"));
 
   /* As another window would, which this one knows nothing of. */
-  const OzResult *other = g_hash_table_lookup(desk()->results, "c");
+  const OzResult *other = g_hash_table_lookup(cohort_view()->results, "c");
   oz_worklist_unref(oz_worklist_change(
-      desk()->worklist,
-      &(OzWorklistChange){.id = "c", .comment = "theirs", .subject = other->subject}, NULL));
+      cohort_view()->worklist,
+      &(OzWorklistChange){.id = "c", .comment = "theirs", .scan_id = other->scan_id}, NULL));
   act("write-tables");
   g_assert_true(has_row("\"c\",scored,0,,\"theirs\","));
   act("accept-case");
@@ -259,8 +259,8 @@ static void test_cohort_is_found_from_the_files(void) {
                                                       OZ_ROLE_MASK, NULL, NULL, NULL);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     oz_case_add_layer(open_case, layers->pdata[0]);
-    g_autoptr(OzMembership) membership = oz_membership_recover(NULL, open_case, notes, NULL);
-    g_assert_nonnull(membership);
+    g_autoptr(OzParentCohort) parent = oz_parent_cohort_recover(NULL, open_case, notes, NULL);
+    g_assert_nonnull(parent);
     g_assert_true(g_str_has_suffix(oz_case_get_correction_path(open_case, layers->pdata[0]),
                                    "in/organza-results/corrected/a.nii.gz"));
   }
@@ -289,7 +289,7 @@ static void test_mask_opened_on_a_copy_of_its_scan(void) {
   oz_toy_quit();
   oz_cases_write_scan("copy.nii", 0, 1);
   open_on_its_own("copy.nii");
-  g_assert_null(desk()->current);
+  g_assert_null(cohort_view()->current);
   check_saves_as_correction("in/organza-results/a.nii.gz");
   oz_toy_quit();
 }
@@ -338,13 +338,13 @@ static void test_one_numbering(void) {
   g_assert_true(oz_editor_add_structure(oz_window_get_editor(window), wrong, NULL));
   act("save");
   OZ_WAIT_UNTIL(is_idle() && sees("*cohort’s numbering: “psoas right” is 5 rather than 6.*"));
-  g_assert_cmpuint(((OzResult *)g_hash_table_lookup(desk()->results, "c"))->contradictions->len, ==,
-                   1);
+  g_assert_cmpuint(
+      ((OzResult *)g_hash_table_lookup(cohort_view()->results, "c"))->contradictions->len, ==, 1);
   oz_toy_quit();
 
   /* A case without a mask starts with them all. */
   start("*Scored 3 of 4*");
-  oz_cohort_view_open_case(desk(), "d", NULL);
+  oz_cohort_view_open_case(cohort_view(), "d", NULL);
   wait_for_case("d");
   g_assert_cmpint(add_structure("psoas right")->number, ==, 6);
   const OzMask *mask = oz_state_get_layer(state, OZ_ROLE_MASK)->mask;
@@ -367,16 +367,17 @@ static void test_work_follows_its_scan(void) {
   open_first_of(0);
   change_one_voxel();
   act("mark-corrected");
-  gtk_editable_set_text(oz_cohort_view_get(desk(), "comment_entry"), "first");
-  OZ_WAIT_UNTIL(is_idle() && desk()->shows_correction);
+  gtk_editable_set_text(oz_cohort_view_get(cohort_view(), "comment_entry"), "first");
+  OZ_WAIT_UNTIL(is_idle() && cohort_view()->shows_correction);
   oz_toy_quit();
 
   open_first_of(9);
   g_assert_true(g_str_has_suffix(oz_state_get_layer(state, OZ_ROLE_MASK)->path, "ions/a.nii"));
-  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "a"), ==, OZ_CASE_UNREVIEWED);
-  g_assert_cmpstr(gtk_editable_get_text(oz_cohort_view_get(desk(), "comment_entry")), ==, "");
+  g_assert_cmpint(oz_cohort_view_get_decision(cohort_view(), "a"), ==, OZ_CASE_UNREVIEWED);
+  g_assert_cmpstr(gtk_editable_get_text(oz_cohort_view_get(cohort_view(), "comment_entry")), ==,
+                  "");
   act("flag-case");
-  g_assert_cmpint(oz_cohort_view_get_decision(desk(), "a"), ==, OZ_CASE_FLAGGED);
+  g_assert_cmpint(oz_cohort_view_get_decision(cohort_view(), "a"), ==, OZ_CASE_FLAGGED);
   oz_toy_quit();
 
   open_first_of(0);
@@ -419,7 +420,8 @@ static void test_open_case_is_paired_as_the_cohort(void) {
   OZ_WAIT_UNTIL(is_idle() && oz_state_get_comparison(state) != NULL);
   g_assert_cmpfloat(oz_state_get_comparison(state)->mean.dice, ==, 0);
   act("pair-all");
-  g_assert_true(oz_mapping_has(desk()->worklist->settings.compare.mapping, 4, OZ_NO_PARTNER));
+  g_assert_true(
+      oz_mapping_has(cohort_view()->worklist->settings.compare.mapping, 4, OZ_NO_PARTNER));
   oz_toy_quit();
 }
 

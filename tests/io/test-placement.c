@@ -57,19 +57,19 @@ static void assert_lands(const OzMask *stored, const OzMask *clean, const char *
   assert_same_labels(mask, 0, truth);
 }
 
-/* `ways` are the answers' names, with spaces between. Takes the error. */
-static void assert_question(GError *error, OzQuestion question, const char *ways) {
+/* `choices` are the answers' names, with spaces between. Takes the error. */
+static void assert_question(GError *error, OzQuestion question, const char *choices) {
   g_assert_error(error, OZ_QUESTION, (int)question);
   g_autoptr(GString) names = g_string_new(NULL);
-  const GPtrArray *offered = oz_question_get_ways(error);
+  const GPtrArray *offered = oz_question_get_choices(error);
   for (guint i = 0; i < offered->len; i++)
     g_string_append_printf(names, "%s%s", i > 0 ? " " : "", ((OzChoice *)offered->pdata[i])->name);
-  g_assert_cmpstr(names->str, ==, ways);
+  g_assert_cmpstr(names->str, ==, choices);
   g_error_free(error);
 }
 
 static void assert_asks(const OzMask *stored, const OzMask *clean, OzQuestion question,
-                        const char *ways) {
+                        const char *choices) {
   g_autoptr(OzImage) image = image_for(clean, 1);
   g_autofree char *path = save(stored, "mask.nii"), *truth_path = save(clean, "truth.nii");
   GError *errors[2] = {NULL, NULL};
@@ -78,7 +78,7 @@ static void assert_asks(const OzMask *stored, const OzMask *clean, OzQuestion qu
   g_assert_false(
       oz_io_open_pair((const char *[]){path, truth_path}, NULL, NULL, pair, NULL, &errors[1]));
   for (int i = 0; i < 2; i++)
-    assert_question(errors[i], question, ways);
+    assert_question(errors[i], question, choices);
 }
 
 static OzMask *new_box(OzMask *mask, const int first[3], const int last[3]) {
@@ -265,7 +265,7 @@ static void test_frames(void) {
 static void test_not_labels(void) {
   const struct {
     double values[4];
-    const char *ways, *answer;
+    const char *choices, *answer;
     guint16 labels[4];
   } cases[] = {
       {{0, 0.2, 0.5, 1}, "threshold", "threshold=0.5", {0, 0, 1, 1}},
@@ -280,7 +280,7 @@ static void test_not_labels(void) {
     g_autofree char *path = oz_fixture_write(&fixture, "a.nii");
     GError *error = NULL;
     g_assert_null(oz_io_load_mask(path, NULL, &error));
-    assert_question(error, OZ_QUESTION_NOT_LABELS, cases[c].ways);
+    assert_question(error, OZ_QUESTION_NOT_LABELS, cases[c].choices);
     g_autoptr(OzMask) mask =
         oz_io_open_mask(path, NULL, &(OzIoOptions){.answers = cases[c].answer}, NULL, NULL);
     g_assert_cmpmem(mask->labels[0], 8, cases[c].labels, 8);

@@ -21,8 +21,8 @@ typedef struct {
 
 struct _OzBoxPlot {
   GtkWidget parent_instance;
-  GPtrArray *rows; /* OzSummaryRow */
-  GArray *spreads; /* OzSampleStats of each */
+  GPtrArray *rows;   /* OzSummaryRow */
+  GArray *row_stats; /* OzSampleStats of each */
   OzCohort *cohort;
   int figure;
   double step, lowest, highest; /* of the axis */
@@ -127,20 +127,20 @@ static void draw_axis(const Painter *painter) {
             AXIS_HEIGHT / 2.0, 1);
 }
 
-static void draw_box(const Painter *painter, guint place, const OzSampleStats *spread,
+static void draw_box(const Painter *painter, guint place, const OzSampleStats *stats,
                      GdkRGBA color) {
   OzBoxPlot *self = painter->plot;
   const OzSummaryRow *row = self->rows->pdata[place];
   const double y = row_middle(self, place), half = 0.33 * row_height(self);
-  const double fence = WHISKER * (spread->q3 - spread->q1);
-  double low = spread->q1, high = spread->q3;
+  const double fence = WHISKER * (stats->q3 - stats->q1);
+  double low = stats->q1, high = stats->q3;
   for (guint i = 0; i < row->points->len; i++) {
     const double value = point_at(row, i)->figures[self->figure];
-    low = value >= spread->q1 - fence ? fmin(low, value) : low;
-    high = value <= spread->q3 + fence ? fmax(high, value) : high;
+    low = value >= stats->q1 - fence ? fmin(low, value) : low;
+    high = value <= stats->q3 + fence ? fmax(high, value) : high;
   }
-  const double left = floor(to_x(self, spread->q1)) + 0.5,
-               right = floor(to_x(self, spread->q3)) + 0.5;
+  const double left = floor(to_x(self, stats->q1)) + 0.5,
+               right = floor(to_x(self, stats->q3)) + 0.5;
   cairo_rectangle(painter->cr, left, floor(y - half) + 0.5, right - left, round(2 * half));
   use(painter, color, 0.3);
   cairo_fill_preserve(painter->cr);
@@ -151,7 +151,7 @@ static void draw_box(const Painter *painter, guint place, const OzSampleStats *s
   draw_line(painter->cr, to_x(self, low), y - half / 2, to_x(self, low), y + half / 2);
   draw_line(painter->cr, to_x(self, high), y - half / 2, to_x(self, high), y + half / 2);
   use(painter, painter->ink, 0.9);
-  cairo_rectangle(painter->cr, floor(to_x(self, spread->median)) - 1, floor(y - half), 2,
+  cairo_rectangle(painter->cr, floor(to_x(self, stats->median)) - 1, floor(y - half), 2,
                   round(2 * half) + 1);
   cairo_fill(painter->cr);
 }
@@ -181,18 +181,18 @@ static void draw_points(const Painter *painter, guint place, GdkRGBA color) {
 static void draw_row(const Painter *painter, guint place) {
   OzBoxPlot *self = painter->plot;
   const OzSummaryRow *row = self->rows->pdata[place];
-  const OzSampleStats *spread = &g_array_index(self->spreads, OzSampleStats, place);
+  const OzSampleStats *stats = &g_array_index(self->row_stats, OzSampleStats, place);
   const guint32 rgb = place > 0 ? row->color : 0x909090;
   const GdkRGBA color = {(rgb >> 16 & 0xff) / 255.f, (rgb >> 8 & 0xff) / 255.f,
                          (rgb & 0xff) / 255.f, 1};
   g_autofree char *mean =
-      spread->count > 0 ? g_strdup_printf("%.*f", get_decimals(self), spread->mean) : g_strdup("–");
+      stats->count > 0 ? g_strdup_printf("%.*f", get_decimals(self), stats->mean) : g_strdup("–");
   use(painter, painter->ink, 1);
   draw_text(painter, row->title, NAME_WIDTH, row_middle(self, place), 1);
   draw_text(painter, mean, gtk_widget_get_width(GTK_WIDGET(self)) - GAP / 2.0,
             row_middle(self, place), 1);
-  if (spread->count > 0)
-    draw_box(painter, place, spread, color);
+  if (stats->count > 0)
+    draw_box(painter, place, stats, color);
   draw_points(painter, place, color);
 }
 
@@ -222,7 +222,7 @@ static void oz_box_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
 /* The pointer */
 
 static const char *get_id(const OzBoxPlot *self, const OzSummaryPoint *point) {
-  return ((const OzCohortCase *)self->cohort->members->pdata[point->index])->id;
+  return ((const OzCohortCase *)self->cohort->cases->pdata[point->index])->id;
 }
 
 static char *name_case(const OzBoxPlot *self, const OzSummaryPoint *point) {
@@ -261,16 +261,16 @@ static gboolean oz_box_plot_query_tooltip(GtkWidget *widget, int x, int y, gbool
   const Hit hit = find_hit(self, x, y);
   if (hit.row == NULL)
     return FALSE;
-  const OzSampleStats spread = oz_summary_row_spread(hit.row, self->figure);
+  const OzSampleStats stats = oz_summary_row_get_stats(hit.row, self->figure);
   g_autofree char *name = hit.point != NULL ? name_case(self, hit.point) : NULL;
   g_autofree char *text =
       hit.point != NULL
           ? g_strdup_printf("%s  ·  %.*f", name, get_decimals(self),
                             hit.point->figures[self->figure])
           : g_strdup_printf(_("%s. Cases: %u. Misses: %d. Median: %.*f."), hit.row->title,
-                            spread.count, hit.row->misses, get_decimals(self), spread.median);
+                            stats.count, hit.row->misses, get_decimals(self), stats.median);
   gtk_tooltip_set_text(tooltip, text);
-  return spread.count > 0;
+  return stats.count > 0;
 }
 
 /* The widget */
@@ -280,13 +280,13 @@ void oz_box_plot_set(OzBoxPlot *self, const OzSummary *summary, OzCohort *cohort
   g_ptr_array_set_size(self->rows, 0);
   g_ptr_array_add(self->rows, (gpointer)&summary->mean);
   g_ptr_array_extend(self->rows, summary->rows, NULL, NULL);
-  g_array_set_size(self->spreads, 0);
+  g_array_set_size(self->row_stats, 0);
   double lowest = figure == OZ_FIGURE_HD95 ? 0 : 0.9, highest = 1;
   for (guint i = 0; i < self->rows->len; i++) {
-    const OzSampleStats spread = oz_summary_row_spread(self->rows->pdata[i], figure);
-    g_array_append_val(self->spreads, spread);
-    lowest = fmin(lowest, spread.min);
-    highest = fmax(highest, spread.max);
+    const OzSampleStats stats = oz_summary_row_get_stats(self->rows->pdata[i], figure);
+    g_array_append_val(self->row_stats, stats);
+    lowest = fmin(lowest, stats.min);
+    highest = fmax(highest, stats.max);
   }
   const double span = (highest - lowest) * 0.999, power = pow(10, floor(log10(span / 5)));
   const double steps = span / power;
@@ -305,7 +305,7 @@ void oz_box_plot_set(OzBoxPlot *self, const OzSummary *summary, OzCohort *cohort
 static void oz_box_plot_finalize(GObject *object) {
   OzBoxPlot *self = OZ_BOX_PLOT(object);
   g_ptr_array_unref(self->rows);
-  g_array_unref(self->spreads);
+  g_array_unref(self->row_stats);
   g_clear_pointer(&self->cohort, oz_cohort_unref);
   G_OBJECT_CLASS(oz_box_plot_parent_class)->finalize(object);
 }
@@ -323,7 +323,7 @@ static void oz_box_plot_class_init(OzBoxPlotClass *klass) {
 
 static void oz_box_plot_init(OzBoxPlot *self) {
   self->rows = g_ptr_array_new();
-  self->spreads = g_array_new(FALSE, FALSE, sizeof(OzSampleStats));
+  self->row_stats = g_array_new(FALSE, FALSE, sizeof(OzSampleStats));
   self->hovered = G_MAXUINT;
   GtkEventController *motion = gtk_event_controller_motion_new();
   GtkGesture *click = gtk_gesture_click_new();

@@ -13,7 +13,7 @@ G_DECLARE_FINAL_TYPE(OzBoxPlot, oz_box_plot, OZ, BOX_PLOT, GtkWidget)
 
 GtkWidget *oz_box_plot_new(void);
 
-/* `summary` must last until the next call. Its points count in `cohort`'s members, as does the case
+/* `summary` must last until the next call. Its points count in `cohort`'s cases, as does the case
  * to mark, which can be G_MAXUINT. */
 void oz_box_plot_set(OzBoxPlot *self, const OzSummary *summary, OzCohort *cohort, int figure,
                      guint marked);

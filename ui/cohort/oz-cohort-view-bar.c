@@ -5,8 +5,8 @@
 
 #define COMMENT_PAUSE_MS 1000
 
-static const char *const buttons[OZ_N_CASE_VERDICTS] = {NULL, "accept_button", "corrected_button",
-                                                        "flag_button"};
+static const char *const buttons[OZ_N_REVIEW_DECISIONS] = {NULL, "accept_button",
+                                                           "corrected_button", "flag_button"};
 
 static GtkEditable *get_entry(OzCohortView *self) {
   return oz_cohort_view_get(self, "comment_entry");
@@ -22,7 +22,7 @@ void oz_cohort_view_store_comment(OzCohortView *self) {
   oz_cohort_view_change(
       self, &(OzWorklistChange){.id = g_object_get_data(G_OBJECT(get_entry(self)), "case"),
                                 .comment = gtk_editable_get_text(get_entry(self)),
-                                .subject = self->comment_subject});
+                                .scan_id = self->comment_scan_id});
 }
 
 static gboolean comment_paused_cb(gpointer self) {
@@ -62,22 +62,22 @@ static void show_comment(OzCohortView *self) {
   g_object_set(entry, "sensitive", !is_hidden, "placeholder-text",
                is_hidden ? _("Comments are hidden") : _("Comment"), NULL);
   if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), id) == 0 &&
-      self->comment_subject == self->subject)
+      self->comment_scan_id == self->scan_id)
     return;
-  self->comment_subject = self->subject;
+  self->comment_scan_id = self->scan_id;
   const char *comment =
-      id != NULL ? oz_worklist_get_review(self->worklist, id, self->subject)->comment : NULL;
+      id != NULL ? oz_worklist_get_review(self->worklist, id, self->scan_id)->comment : NULL;
   g_object_set_data_full(G_OBJECT(entry), "case", g_strdup(id), g_free);
   g_signal_handlers_block_by_func(entry, comment_changed_cb, self);
   gtk_editable_set_text(entry, comment != NULL ? comment : "");
   g_signal_handlers_unblock_by_func(entry, comment_changed_cb, self);
 }
 
-/* Verdicts */
+/* Review decisions */
 
-static OzReviewDecision get_verdict(OzCohortView *self) {
+static OzReviewDecision get_decision(OzCohortView *self) {
   return oz_review_get_decision(
-      oz_worklist_get_review(self->worklist, self->current, self->subject), self->shown_mask);
+      oz_worklist_get_review(self->worklist, self->current, self->scan_id), self->shown_mask);
 }
 
 static gboolean is_edited(OzCohortView *self) {
@@ -85,19 +85,19 @@ static gboolean is_edited(OzCohortView *self) {
   return layer != NULL && layer->unsaved;
 }
 
-void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision verdict) {
+void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision decision) {
   const OzDigest mask = self->shows_correction || is_edited(self) ? 0 : self->shown_mask;
   oz_cohort_view_change(
       self,
       &(OzWorklistChange){
-          .id = self->current, .sets_verdict = TRUE, verdict, mask, .subject = self->subject});
+          .id = self->current, .sets_decision = TRUE, decision, mask, .scan_id = self->scan_id});
   oz_cohort_view_update(self);
 }
 
 /* The same mark again stays, since saving can have set it unseen. Accepting edits saves them. */
-static void mark(OzCohortView *self, OzReviewDecision verdict) {
-  const gboolean saves = verdict != OZ_CASE_FLAGGED && is_edited(self);
-  oz_cohort_view_set_decision(self, verdict);
+static void mark(OzCohortView *self, OzReviewDecision decision) {
+  const gboolean saves = decision != OZ_CASE_FLAGGED && is_edited(self);
+  oz_cohort_view_set_decision(self, decision);
   if (saves)
     g_action_group_activate_action(G_ACTION_GROUP(self->window), "save", NULL);
 }
@@ -138,7 +138,7 @@ static gboolean has_mask(gpointer data) {
 }
 
 static gboolean has_mark(gpointer self) {
-  return is_shown(self) && get_verdict(self) != OZ_CASE_UNREVIEWED;
+  return is_shown(self) && get_decision(self) != OZ_CASE_UNREVIEWED;
 }
 
 /* The pairing */
@@ -176,13 +176,13 @@ void oz_cohort_view_update_bar(OzCohortView *self) {
   if (self->current == NULL)
     return;
   g_autofree char *place = g_strdup_printf(
-      _("%d of %u"), oz_cohort_view_find_row(self, self->current) + 1, self->cohort->members->len);
+      _("%d of %u"), oz_cohort_view_find_row(self, self->current) + 1, self->cohort->cases->len);
   gtk_label_set_text(oz_cohort_view_get(self, "place_label"), place);
   g_autofree char *name = oz_cohort_view_name_case(self, self->current);
   gtk_label_set_text(oz_cohort_view_get(self, "case_label"), name);
-  for (OzReviewDecision verdict = OZ_CASE_ACCEPTED; verdict < OZ_N_CASE_VERDICTS; verdict++)
-    gtk_toggle_button_set_active(oz_cohort_view_get(self, buttons[verdict]),
-                                 verdict == get_verdict(self));
+  for (OzReviewDecision decision = OZ_CASE_ACCEPTED; decision < OZ_N_REVIEW_DECISIONS; decision++)
+    gtk_toggle_button_set_active(oz_cohort_view_get(self, buttons[decision]),
+                                 decision == get_decision(self));
 }
 
 static void page_mapped_cb(GtkWidget *page, GtkToggleButton *button) {

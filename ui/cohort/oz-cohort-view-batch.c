@@ -66,14 +66,9 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
 static gpointer batch_worker(gpointer data) {
   Running *running = data;
   running->options.progress = (OzProgress){progress_cb, running};
-  const OzBatch batch = {running->worklist,
-                         running->cohort->members,
-                         running->model,
-                         running->options,
-                         FALSE,
-                         &running->seconds_left,
-                         case_done_cb,
-                         running};
+  const OzBatch batch = {
+      running->worklist,      running->cohort->cases, running->model, running->options, FALSE,
+      &running->seconds_left, case_done_cb,           running};
   if (!running->renews_tables ||
       oz_shard_begin((OzShard){1, 1}, running->worklist, running->cohort, running->error))
     oz_batch_run(&batch, running->cancellable, running->error);
@@ -102,7 +97,7 @@ static void offer_mask(OzCohortView *self, const Done *done) {
   OzCase *open_case = oz_window_get_case(self->window);
   const OzDigest digest = done->result->files[OZ_FILE_MASK].content;
   if (done->mask_path == NULL || digest == 0 || digest == self->shown_mask ||
-      done->result->subject != self->subject)
+      done->result->scan_id != self->scan_id)
     return;
   if (oz_case_get_layer(open_case, OZ_ROLE_MASK) != NULL) {
     oz_window_show_toast(self->window,
@@ -126,7 +121,7 @@ static gboolean take_results(OzCohortView *self, Running *running) {
 
 static void show_progress(OzCohortView *self, const Running *running) {
   static const char *const bars[] = {"cohort_progress", "case_progress"};
-  const guint count = running->cohort->members->len, number = MIN(running->n_done + 1, count);
+  const guint count = running->cohort->cases->len, number = MIN(running->n_done + 1, count);
   g_autofree char *task = running->model != NULL
                               ? g_strdup_printf(_("Segmenting %u of %u"), number, count)
                               : g_strdup_printf(_("Scoring %u of %u"), number, count);
@@ -169,9 +164,9 @@ static void update_reviews(OzCohortView *self) {
   g_autoptr(GList) results = g_hash_table_get_values(self->results);
   for (const GList *each = results; each != NULL; each = each->next) {
     const OzResult *result = each->data;
-    const OzReviewedCase reviewed = {result->id, result->subject,
+    const OzReviewedCase reviewed = {result->id, result->scan_id,
                                      result->files[OZ_FILE_MASK].content, result->has_correction};
-    if (result->subject != 0)
+    if (result->scan_id != 0)
       g_array_append_val(cases, reviewed);
   }
   oz_results_csv_update_reviews(self->worklist->folder, (OzReviewedCase *)cases->data, cases->len,

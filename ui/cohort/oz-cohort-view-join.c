@@ -1,6 +1,6 @@
 /* Bringing a case that was opened without its cohort back into it. */
 #include "engine/cohort/oz-correction.h"
-#include "engine/cohort/oz-membership-private.h"
+#include "engine/cohort/oz-parent-cohort.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/compare/oz-compare-feature.h"
 #include "ui/edit/oz-edit.h"
@@ -19,17 +19,16 @@ static gboolean holds_correction(const OzCase *open_case) {
   return FALSE;
 }
 
-void oz_cohort_view_join(OzWindow *window, const OzMembership *membership) {
+void oz_cohort_view_join(OzWindow *window, const OzParentCohort *parent) {
   OzCohortView *self = oz_cohort_view_of(window);
-  const OzCohortSettings *settings = &membership->worklist->settings;
-  oz_cohort_view_set_cohort(self, oz_worklist_ref(membership->worklist),
-                            oz_cohort_ref(membership->cohort),
-                            is_open(self, membership->worklist->folder));
+  const OzCohortSettings *settings = &parent->worklist->settings;
+  oz_cohort_view_set_cohort(self, oz_worklist_ref(parent->worklist), oz_cohort_ref(parent->cohort),
+                            is_open(self, parent->worklist->folder));
   g_free(self->current);
-  self->current = g_strdup(membership->member->id);
+  self->current = g_strdup(parent->cohort_case->id);
   g_clear_pointer(&self->failed, g_free);
-  self->shown_mask = membership->visit->mask;
-  self->subject = membership->visit->subject;
+  self->shown_mask = parent->review_case->mask;
+  self->scan_id = parent->review_case->scan_id;
   self->shows_correction = holds_correction(oz_window_get_case(window));
   oz_cohort_view_check_numbering(self);
   oz_compare_feature_set_defaults(window, &settings->compare,
@@ -40,7 +39,7 @@ void oz_cohort_view_join(OzWindow *window, const OzMembership *membership) {
 
 typedef struct {
   char *folder, *id, *scan;
-  OzMembership *membership;
+  OzParentCohort *parent;
 } Joining;
 
 static void joining_free(gpointer data) {
@@ -48,26 +47,26 @@ static void joining_free(gpointer data) {
   g_free(joining->folder);
   g_free(joining->id);
   g_free(joining->scan);
-  g_clear_pointer(&joining->membership, oz_membership_free);
+  g_clear_pointer(&joining->parent, oz_parent_cohort_free);
   g_free(joining);
 }
 
 static void join_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Joining *joining = data;
-  joining->membership = oz_membership_find(joining->folder, joining->scan, cancellable);
+  joining->parent = oz_parent_cohort_find(joining->folder, joining->scan, cancellable);
 }
 
 /* Another cohort that the user has open stays, and the mask is saved as a correction anyhow. */
 static void joined_cb(gpointer owner, gpointer data, const GError *error) {
   OzCohortView *self = owner;
   const Joining *joining = data;
-  const OzMembership *membership = joining->membership;
-  if (membership == NULL || !g_str_equal(membership->member->id, joining->id) ||
-      (self->worklist != NULL && !is_open(self, membership->worklist->folder)))
+  const OzParentCohort *parent = joining->parent;
+  if (parent == NULL || !g_str_equal(parent->cohort_case->id, joining->id) ||
+      (self->worklist != NULL && !is_open(self, parent->worklist->folder)))
     return;
-  oz_membership_apply(membership, oz_window_get_case(self->window));
+  oz_parent_cohort_apply(parent, oz_window_get_case(self->window));
   oz_editor_sync(oz_window_get_editor(self->window));
-  oz_cohort_view_join(self->window, membership);
+  oz_cohort_view_join(self->window, parent);
 }
 
 void oz_cohort_view_look_for_cohort(OzCohortView *self) {

@@ -4,14 +4,14 @@
 #include "engine/cohort/oz-cohort-numbering.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
-static const OzCohortCase *get_member(const OzCohortView *self) {
-  return self->current != NULL ? g_hash_table_lookup(self->members, self->current) : NULL;
+static const OzCohortCase *get_case(const OzCohortView *self) {
+  return self->current != NULL ? g_hash_table_lookup(self->cases, self->current) : NULL;
 }
 
 static void list_structures(const OzCohortView *self) {
   OzCase *open_case = oz_window_get_case(self->window);
   g_clear_pointer(&open_case->cohort_structures, g_ptr_array_unref);
-  open_case->cohort_structures = oz_cohort_list_structures(get_member(self), self->worklist);
+  open_case->cohort_structures = oz_cohort_list_structures(get_case(self), self->worklist);
 }
 
 static void check_layer(OzCohortView *self, OzMaskLayer *layer) {
@@ -19,7 +19,7 @@ static void check_layer(OzCohortView *self, OzMaskLayer *layer) {
     if (g_hash_table_contains(self->contradictions, layer->warnings->pdata[i]))
       g_ptr_array_remove_index(layer->warnings, i);
   char *sentence =
-      oz_cohort_check_numbering(get_member(self), self->worklist, OZ_ROLE_MASK, layer->mask);
+      oz_cohort_check_numbering(get_case(self), self->worklist, OZ_ROLE_MASK, layer->mask);
   if (sentence == NULL)
     return;
   g_ptr_array_add(layer->warnings, g_strdup(sentence));
@@ -27,7 +27,7 @@ static void check_layer(OzCohortView *self, OzMaskLayer *layer) {
 }
 
 void oz_cohort_view_check_numbering(OzCohortView *self) {
-  if (get_member(self) == NULL)
+  if (get_case(self) == NULL)
     return;
   const OzCase *open_case = oz_window_get_case(self->window);
   for (guint i = 0; i < open_case->layers->len; i++) {
@@ -43,19 +43,19 @@ void oz_cohort_view_check_numbering(OzCohortView *self) {
 
 guint16 oz_cohort_view_suggest_number(OzWindow *window, guint16 otherwise) {
   const OzCohortView *self = oz_cohort_view_of(window);
-  if (get_member(self) == NULL)
+  if (get_case(self) == NULL)
     return otherwise;
-  return oz_cohort_suggest_number(get_member(self), self->worklist,
+  return oz_cohort_suggest_number(get_case(self), self->worklist,
                                   oz_window_get_layer(window, OZ_ROLE_MASK)->mask);
 }
 
 void oz_cohort_view_number_structure(OzWindow *window, guint16 own, OzStructure *structure) {
   const OzCohortView *self = oz_cohort_view_of(window);
-  if (get_member(self) == NULL)
+  if (get_case(self) == NULL)
     return;
   const guint16 asked = structure->number;
   g_autoptr(GError) error = NULL;
-  if (!oz_cohort_number_structure(get_member(self), self->worklist,
+  if (!oz_cohort_number_structure(get_case(self), self->worklist,
                                   oz_window_get_layer(window, OZ_ROLE_MASK)->mask, own, structure,
                                   &error)) {
     oz_window_show_error(window, _("Could Not Save the Cohort’s Numbering"), error->message);

@@ -6,61 +6,62 @@
 #include "ui/compare/oz-compare-feature.h"
 #include "ui/files/oz-files.h"
 
-typedef struct _OzCohortViewVisit {
+typedef struct _OzCaseLoading {
   OzFileTask task;
-  OzCohortView *desk; /* for the main thread only */
+  OzCohortView *view; /* for the main thread only */
   OzCohort *cohort;
   OzWorklist *worklist;
-  const OzCohortCase *member;
+  const OzCohortCase *cohort_case;
   char *structure;
   gboolean is_wanted; /* rather than read ahead */
-  OzReviewCase *visit;
+  OzReviewCase *review_case;
   OzContrast contrast;
   int frame, slice;
-} Visiting;
+} Loading;
 
-static void visiting_clear(gpointer data) {
-  Visiting *visiting = data;
-  g_clear_pointer(&visiting->visit, oz_review_case_free);
-  oz_cohort_unref(visiting->cohort);
-  oz_worklist_unref(visiting->worklist);
-  g_free(visiting->structure);
+static void loading_clear(gpointer data) {
+  Loading *loading = data;
+  g_clear_pointer(&loading->review_case, oz_review_case_free);
+  oz_cohort_unref(loading->cohort);
+  oz_worklist_unref(loading->worklist);
+  g_free(loading->structure);
 }
 
-static void visiting_unref(gpointer data) {
-  g_rc_box_release_full(data, visiting_clear);
+static void loading_unref(gpointer data) {
+  g_rc_box_release_full(data, loading_clear);
 }
 
 /* Starts where there is most to see. */
-static void choose_place(Visiting *visiting) {
-  const OzCase *open_case = visiting->visit->open_case;
+static void choose_place(Loading *loading) {
+  const OzCase *open_case = loading->review_case->open_case;
   const OzMaskLayer *layer = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
   layer = layer != NULL ? layer : oz_case_get_layer(open_case, OZ_ROLE_MASK);
   const OzAxes axes = oz_grid_patient_axes(&open_case->image->grid);
-  visiting->contrast = oz_contrast_for_image(open_case->image);
-  visiting->slice = axes.size[2] / 2;
+  loading->contrast = oz_contrast_for_image(open_case->image);
+  loading->slice = axes.size[2] / 2;
   for (int frame = 0; layer != NULL && frame < open_case->image->n_frames; frame++) {
     if (oz_mask_frame_is_empty(layer->on_image, frame))
       continue;
-    visiting->frame = frame;
-    visiting->slice = oz_label_stats_richest_slice(layer->on_image->labels[frame], &axes);
+    loading->frame = frame;
+    loading->slice = oz_label_stats_richest_slice(layer->on_image->labels[frame], &axes);
     return;
   }
 }
 
-static void visit_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  Visiting *visiting = data;
-  visiting->visit = oz_review_case_new(visiting->member, visiting->worklist, cancellable, error);
-  if (visiting->visit != NULL)
-    choose_place(visiting);
+static void load_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Loading *loading = data;
+  loading->review_case =
+      oz_review_case_new(loading->cohort_case, loading->worklist, cancellable, error);
+  if (loading->review_case != NULL)
+    choose_place(loading);
 }
 
 /* Questions */
 
 typedef struct {
-  OzCohortView *desk;
+  OzCohortView *view;
   OzCohort *cohort;
-  const OzCohortCase *member;
+  const OzCohortCase *cohort_case;
   OzFileKind kind;
   size_t n_shared; /* bytes of the answers that are the whole cohort's */
 } Asking;
@@ -73,26 +74,26 @@ static void asking_free(gpointer data) {
 static void answered_cb(OzWindow *window, const char *answers, gpointer data) {
   const Asking *asking = data;
   if (answers == NULL) {
-    oz_window_open(window, &(OzRequest){.image = (char *)oz_cohort_case_get_path(asking->member,
-                                                                                 asking->kind)});
+    oz_window_open(window, &(OzRequest){.image = (char *)oz_cohort_case_get_path(
+                                            asking->cohort_case, asking->kind)});
     return;
   }
-  OzWorklistChange change = {.id = asking->member->id};
+  OzWorklistChange change = {.id = asking->cohort_case->id};
   change.answers[asking->kind] = answers + asking->n_shared + (asking->n_shared > 0);
   /* If they cannot be read now, opening them says so. */
-  oz_cohort_case_fingerprint(asking->member, asking->kind, &change.answered, NULL, NULL);
-  if (asking->desk->cohort == asking->cohort && oz_cohort_view_change(asking->desk, &change))
-    oz_cohort_view_search_again(asking->desk, change.id);
+  oz_cohort_case_update_checksum(asking->cohort_case, asking->kind, &change.answered, NULL, NULL);
+  if (asking->view->cohort == asking->cohort && oz_cohort_view_change(asking->view, &change))
+    oz_cohort_view_search_again(asking->view, change.id);
 }
 
 gboolean oz_cohort_view_answer_for_scan(OzWindow *window, const char *answers) {
   OzCohortView *self = oz_cohort_view_of(window);
-  const OzCohortCase *member =
-      self->current != NULL ? g_hash_table_lookup(self->members, self->current) : NULL;
-  if (member == NULL)
+  const OzCohortCase *cohort_case =
+      self->current != NULL ? g_hash_table_lookup(self->cases, self->current) : NULL;
+  if (cohort_case == NULL)
     return FALSE;
-  OzWorklistChange change = {.id = member->id, .answers[OZ_FILE_SCAN] = answers};
-  oz_cohort_case_fingerprint(member, OZ_FILE_SCAN, &change.answered, NULL, NULL);
+  OzWorklistChange change = {.id = cohort_case->id, .answers[OZ_FILE_SCAN] = answers};
+  oz_cohort_case_update_checksum(cohort_case, OZ_FILE_SCAN, &change.answered, NULL, NULL);
   if (oz_cohort_view_change(self, &change))
     oz_cohort_view_search_again(self, change.id);
   return TRUE;
@@ -101,24 +102,24 @@ gboolean oz_cohort_view_answer_for_scan(OzWindow *window, const char *answers) {
 static void chosen_cb(const Asking *asking, const char *response, AdwMessageDialog *dialog) {
   const guint place =
       gtk_drop_down_get_selected(GTK_DROP_DOWN(adw_message_dialog_get_extra_child(dialog)));
-  const OzCohortCaseFile *file = asking->member->files[asking->kind]->pdata[place];
-  g_autofree char *choice = oz_cohort_case_name_choice(asking->member, file);
-  const OzWorklistChange change = {.id = asking->member->id, .choice = choice};
-  if (asking->desk->cohort == asking->cohort && oz_cohort_view_change(asking->desk, &change))
-    oz_cohort_view_search_again(asking->desk, change.id);
+  const OzCohortCaseFile *file = asking->cohort_case->files[asking->kind]->pdata[place];
+  g_autofree char *choice = oz_cohort_case_name_choice(asking->cohort_case, file);
+  const OzWorklistChange change = {.id = asking->cohort_case->id, .choice = choice};
+  if (asking->view->cohort == asking->cohort && oz_cohort_view_change(asking->view, &change))
+    oz_cohort_view_search_again(asking->view, change.id);
 }
 
 /* Takes `asking`. */
 static void ask_which(Asking *asking, const GError *doubt) {
   static const char *const headings[OZ_N_FILE_KINDS] = {
       N_("Which Mask?"), N_("Which Ground Truth?"), N_("Which Scan?")};
-  const GPtrArray *files = asking->member->files[asking->kind];
+  const GPtrArray *files = asking->cohort_case->files[asking->kind];
   g_autofree const char **names = g_new0(const char *, files->len + 1);
   for (guint i = 0; i < files->len; i++)
     names[i] = ((const OzCohortCaseFile *)files->pdata[i])->name;
   g_autofree char *body = g_strconcat(doubt->message, ".", NULL);
   AdwMessageDialog *question =
-      oz_window_new_question(asking->desk->window, _(headings[asking->kind]), body);
+      oz_window_new_question(asking->view->window, _(headings[asking->kind]), body);
   adw_message_dialog_set_extra_child(question, gtk_drop_down_new_from_strings(names));
   adw_message_dialog_add_response(question, "choose", _("_Use This File"));
   g_object_set_data_full(G_OBJECT(question), "asking", asking, asking_free);
@@ -126,19 +127,20 @@ static void ask_which(Asking *asking, const GError *doubt) {
   gtk_window_present(GTK_WINDOW(question));
 }
 
-static void present_problem(const Visiting *visiting, OzFileKind kind, const GError *error) {
+static void present_problem(const Loading *loading, OzFileKind kind, const GError *error) {
   static const char *const failures[OZ_N_FILE_KINDS] = {N_("Could Not Load the Mask"),
                                                         N_("Could Not Load the Ground Truth"),
                                                         N_("Could Not Open the Scan")};
-  OzWindow *window = visiting->desk->window;
-  const char *shared = visiting->worklist->settings.answers[kind == OZ_FILE_TRUTH];
+  OzWindow *window = loading->view->window;
+  const char *shared = loading->worklist->settings.answers[kind == OZ_FILE_TRUTH];
   Asking *asking = g_new(Asking, 1);
-  *asking = (Asking){visiting->desk, oz_cohort_ref(visiting->cohort), visiting->member, kind,
+  *asking = (Asking){loading->view, oz_cohort_ref(loading->cohort), loading->cohort_case, kind,
                      shared != NULL ? strlen(shared) : 0};
-  g_autofree char *answers = oz_cohort_case_get_answers(visiting->member, visiting->worklist, kind);
+  g_autofree char *answers =
+      oz_cohort_case_get_answers(loading->cohort_case, loading->worklist, kind);
   /* Choosing among files takes their names. */
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS) &&
-      !oz_cohort_case_check(visiting->member, kind, NULL) &&
+      !oz_cohort_case_check(loading->cohort_case, kind, NULL) &&
       !oz_state_get_presenting(window->state) && !oz_state_get_hide_identity(window->state))
     ask_which(asking, error);
   else
@@ -149,11 +151,11 @@ static void present_problem(const Visiting *visiting, OzFileKind kind, const GEr
 /* Putting a case on view */
 
 /* In its worst frame. */
-void oz_cohort_view_go_to_sought(OzCohortView *self) {
-  if (self->sought == NULL || self->current == NULL ||
+void oz_cohort_view_go_to_wanted_structure(OzCohortView *self) {
+  if (self->wanted_structure == NULL || self->current == NULL ||
       oz_state_get_comparison(self->window->state) == NULL)
     return;
-  g_autofree char *name = g_steal_pointer(&self->sought);
+  g_autofree char *name = g_steal_pointer(&self->wanted_structure);
   const OzResult *result = g_hash_table_lookup(self->results, self->current);
   const OzResultRow *worst = NULL;
   for (guint i = 0; result != NULL && i < result->rows->len; i++) {
@@ -171,126 +173,126 @@ void oz_cohort_view_go_to_sought(OzCohortView *self) {
 }
 
 static void go_to_structure(OzCohortView *self, const char *name) {
-  g_free(self->sought);
-  self->sought = g_strdup(name);
-  oz_cohort_view_go_to_sought(self);
+  g_free(self->wanted_structure);
+  self->wanted_structure = g_strdup(name);
+  oz_cohort_view_go_to_wanted_structure(self);
 }
 
 static void install_step(OzWindow *window, gpointer data) {
-  Visiting *visiting = data;
-  OzCohortView *self = visiting->desk;
-  OzReviewCase *visit = visiting->visit;
-  const OzCohortSettings *settings = &visiting->worklist->settings;
+  Loading *loading = data;
+  OzCohortView *self = loading->view;
+  OzReviewCase *review_case = loading->review_case;
+  const OzCohortSettings *settings = &loading->worklist->settings;
   oz_cohort_view_store_comment(self);
   /* As after the user has just saved a correction of this same case. */
-  if (oz_review_case_is_stale(visit) &&
+  if (oz_review_case_is_stale(review_case) &&
       !(oz_window_get_case(window) != NULL && oz_case_is_unsaved(oz_window_get_case(window)))) {
-    oz_cohort_view_open_case(self, visiting->member->id, visiting->structure);
+    oz_cohort_view_open_case(self, loading->cohort_case->id, loading->structure);
     return;
   }
   g_free(self->current);
-  self->current = g_strdup(visiting->member->id);
+  self->current = g_strdup(loading->cohort_case->id);
   g_clear_pointer(&self->failed, g_free);
-  self->shown_mask = visit->mask;
-  self->subject = visit->subject;
-  self->shows_correction = visit->has_correction;
-  g_clear_pointer(&self->sought, g_free);
+  self->shown_mask = review_case->mask;
+  self->scan_id = review_case->scan_id;
+  self->shows_correction = review_case->has_correction;
+  g_clear_pointer(&self->wanted_structure, g_free);
   self->is_installing = TRUE;
-  oz_window_set_case(window, g_steal_pointer(&visit->open_case), visiting->contrast);
+  oz_window_set_case(window, g_steal_pointer(&review_case->open_case), loading->contrast);
   self->is_installing = FALSE;
   oz_cohort_view_check_numbering(self);
   oz_compare_feature_set_defaults(window, &settings->compare,
                                   settings->model != 0 ? settings->model_id : NULL);
-  oz_state_set_frame(window->state, visiting->frame);
-  oz_state_set_slice(window->state, OZ_PLANE_AXIAL, visiting->slice);
-  go_to_structure(self, visiting->structure);
-  if (visit->problems[OZ_ROLE_TRUTH] != NULL)
-    present_problem(visiting, OZ_FILE_TRUTH, visit->problems[OZ_ROLE_TRUTH]);
-  else if (visit->problems[OZ_ROLE_MASK] != NULL)
-    present_problem(visiting, OZ_FILE_MASK, visit->problems[OZ_ROLE_MASK]);
+  oz_state_set_frame(window->state, loading->frame);
+  oz_state_set_slice(window->state, OZ_PLANE_AXIAL, loading->slice);
+  go_to_structure(self, loading->structure);
+  if (review_case->problems[OZ_ROLE_TRUTH] != NULL)
+    present_problem(loading, OZ_FILE_TRUTH, review_case->problems[OZ_ROLE_TRUTH]);
+  else if (review_case->problems[OZ_ROLE_MASK] != NULL)
+    present_problem(loading, OZ_FILE_MASK, review_case->problems[OZ_ROLE_MASK]);
   oz_cohort_view_preload(self);
   oz_cohort_view_update(self);
 }
 
-static void visited_cb(gpointer owner, gpointer data, const GError *error) {
+static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
   OzCohortView *self = owner;
-  Visiting *visiting = data;
+  Loading *loading = data;
   if (error == NULL)
-    oz_cohort_view_suggest_model(self, visiting->visit->open_case->image);
-  if (!visiting->is_wanted) {
-    self->preloaded = error == NULL ? g_rc_box_acquire(visiting) : NULL;
+    oz_cohort_view_suggest_model(self, loading->review_case->open_case->image);
+  if (!loading->is_wanted) {
+    self->preloaded = error == NULL ? g_rc_box_acquire(loading) : NULL;
   } else if (error != NULL) {
     g_free(self->failed);
-    self->failed = g_strdup(visiting->member->id);
-    present_problem(visiting, OZ_FILE_SCAN, error);
+    self->failed = g_strdup(loading->cohort_case->id);
+    present_problem(loading, OZ_FILE_SCAN, error);
   } else {
     oz_window_guard_unsaved(
-        self->window, (OzPendingAction){install_step, g_rc_box_acquire(visiting), visiting_unref});
+        self->window, (OzPendingAction){install_step, g_rc_box_acquire(loading), loading_unref});
   }
   oz_cohort_view_update(self);
 }
 
-static const OzJobKind visiting_kind = {visit_worker, visited_cb, visiting_unref};
+static const OzJobKind loading_kind = {load_worker, loaded_cb, loading_unref};
 
-static void start_visiting(OzCohortView *self, const OzCohortCase *member, const char *structure,
-                           gboolean is_wanted) {
-  Visiting *visiting = g_rc_box_new(Visiting);
-  *visiting = (Visiting){.task.doing = _("Opening…"),
-                         .desk = self,
-                         .cohort = oz_cohort_ref(self->cohort),
-                         .worklist = oz_worklist_ref(self->worklist),
-                         .member = member,
-                         .structure = g_strdup(structure),
-                         .is_wanted = is_wanted};
-  oz_job_start(is_wanted ? &self->window->opening : &self->preloading, &visiting_kind, self,
-               visiting);
+static void start_loading(OzCohortView *self, const OzCohortCase *cohort_case,
+                          const char *structure, gboolean is_wanted) {
+  Loading *loading = g_rc_box_new(Loading);
+  *loading = (Loading){.task.doing = _("Opening…"),
+                       .view = self,
+                       .cohort = oz_cohort_ref(self->cohort),
+                       .worklist = oz_worklist_ref(self->worklist),
+                       .cohort_case = cohort_case,
+                       .structure = g_strdup(structure),
+                       .is_wanted = is_wanted};
+  oz_job_start(is_wanted ? &self->window->opening : &self->preloading, &loading_kind, self,
+               loading);
 }
 
 /* The case that the user waits for, or NULL. */
-static Visiting *get_wanted(OzCohortView *self) {
+static Loading *get_wanted(OzCohortView *self) {
   const OzJob *job = self->window->opening;
-  return job != NULL && oz_job_is(job, &visiting_kind) ? oz_job_get_data(job) : NULL;
+  return job != NULL && oz_job_is(job, &loading_kind) ? oz_job_get_data(job) : NULL;
 }
 
-static void want(Visiting *visiting, const char *structure) {
-  visiting->is_wanted = TRUE;
-  visiting->structure = g_strdup(structure);
+static void want(Loading *loading, const char *structure) {
+  loading->is_wanted = TRUE;
+  loading->structure = g_strdup(structure);
 }
 
-static gboolean is_on_view(OzCohortView *self, const OzCohortCase *member) {
-  if (g_strcmp0(member->id, self->current) != 0)
+static gboolean is_on_view(OzCohortView *self, const OzCohortCase *cohort_case) {
+  if (g_strcmp0(cohort_case->id, self->current) != 0)
     return FALSE;
-  const OzResult *result = g_hash_table_lookup(self->results, member->id);
-  g_autofree char *answers = oz_cohort_case_get_answers(member, self->worklist, OZ_FILE_SCAN);
+  const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
+  g_autofree char *answers = oz_cohort_case_get_answers(cohort_case, self->worklist, OZ_FILE_SCAN);
   return g_strcmp0(answers, oz_window_get_case(self->window)->answers) == 0 && result != NULL &&
          result->status != OZ_STATUS_FAILED &&
          result->files[OZ_FILE_MASK].content == self->shown_mask &&
-         (result->subject == 0 || result->subject == self->subject) &&
+         (result->scan_id == 0 || result->scan_id == self->scan_id) &&
          result->has_correction == self->shows_correction;
 }
 
 void oz_cohort_view_open_case(OzCohortView *self, const char *id, const char *structure) {
   OzWindow *window = self->window;
-  const OzCohortCase *member = g_hash_table_lookup(self->members, id);
-  Visiting *ahead = self->preloading != NULL ? oz_job_get_data(self->preloading) : NULL;
-  if (member == NULL)
+  const OzCohortCase *cohort_case = g_hash_table_lookup(self->cases, id);
+  Loading *ahead = self->preloading != NULL ? oz_job_get_data(self->preloading) : NULL;
+  if (cohort_case == NULL)
     return;
   oz_job_cancel(&window->opening);
-  if (is_on_view(self, member)) {
+  if (is_on_view(self, cohort_case)) {
     g_clear_pointer(&self->failed, g_free);
     oz_window_show_folder_page(window, NULL, NULL);
     go_to_structure(self, structure);
-  } else if (self->preloaded != NULL && self->preloaded->member == member &&
-             !oz_review_case_is_stale(self->preloaded->visit)) {
-    Visiting *visiting = g_steal_pointer(&self->preloaded);
-    want(visiting, structure);
-    oz_window_guard_unsaved(window, (OzPendingAction){install_step, visiting, visiting_unref});
-  } else if (ahead != NULL && ahead->member == member) {
+  } else if (self->preloaded != NULL && self->preloaded->cohort_case == cohort_case &&
+             !oz_review_case_is_stale(self->preloaded->review_case)) {
+    Loading *loading = g_steal_pointer(&self->preloaded);
+    want(loading, structure);
+    oz_window_guard_unsaved(window, (OzPendingAction){install_step, loading, loading_unref});
+  } else if (ahead != NULL && ahead->cohort_case == cohort_case) {
     want(ahead, structure);
     oz_job_move(&self->preloading, &window->opening);
   } else {
     oz_cohort_view_drop_preloaded(self);
-    start_visiting(self, member, structure, TRUE);
+    start_loading(self, cohort_case, structure, TRUE);
   }
   oz_file_progress_follow(window);
 }
@@ -298,8 +300,8 @@ void oz_cohort_view_open_case(OzCohortView *self, const char *id, const char *st
 /* Stepping */
 
 const char *oz_cohort_view_get_neighbour(OzCohortView *self, int step) {
-  const Visiting *wanted = get_wanted(self);
-  const char *from = wanted != NULL         ? wanted->member->id
+  const Loading *wanted = get_wanted(self);
+  const char *from = wanted != NULL         ? wanted->cohort_case->id
                      : self->failed != NULL ? self->failed
                                             : self->current;
   return oz_cohort_view_get_row(self, oz_cohort_view_find_row(self, from) + step);
@@ -307,20 +309,20 @@ const char *oz_cohort_view_get_neighbour(OzCohortView *self, int step) {
 
 void oz_cohort_view_drop_preloaded(OzCohortView *self) {
   oz_job_cancel(&self->preloading);
-  g_clear_pointer(&self->preloaded, visiting_unref);
+  g_clear_pointer(&self->preloaded, loading_unref);
 }
 
 void oz_cohort_view_preload(OzCohortView *self) {
   const char *id = oz_cohort_view_get_neighbour(self, 1);
-  const OzCohortCase *member = id != NULL ? g_hash_table_lookup(self->members, id) : NULL;
-  const Visiting *ahead =
+  const OzCohortCase *cohort_case = id != NULL ? g_hash_table_lookup(self->cases, id) : NULL;
+  const Loading *ahead =
       self->preloading != NULL ? oz_job_get_data(self->preloading) : self->preloaded;
-  if (ahead != NULL && ahead->member == member &&
-      (ahead != self->preloaded || !oz_review_case_is_stale(ahead->visit)))
+  if (ahead != NULL && ahead->cohort_case == cohort_case &&
+      (ahead != self->preloaded || !oz_review_case_is_stale(ahead->review_case)))
     return;
   oz_cohort_view_drop_preloaded(self);
-  if (member != NULL)
-    start_visiting(self, member, NULL, FALSE);
+  if (cohort_case != NULL)
+    start_loading(self, cohort_case, NULL, FALSE);
 }
 
 void oz_cohort_view_forget_cases(OzCohortView *self) {
@@ -333,5 +335,5 @@ void oz_cohort_view_forget_cases(OzCohortView *self) {
   oz_cohort_view_drop_preloaded(self);
   g_clear_pointer(&self->current, g_free);
   g_clear_pointer(&self->failed, g_free);
-  g_clear_pointer(&self->sought, g_free);
+  g_clear_pointer(&self->wanted_structure, g_free);
 }

@@ -40,7 +40,7 @@ void oz_cohort_view_suggest_model(OzCohortView *self, const OzImage *image) {
 
 static char *describe_scores(const OzCohortView *self) {
   const OzCohortSettings *settings = &self->worklist->settings;
-  const OzSampleStats dice = oz_summary_row_spread(&self->summary->mean, OZ_FIGURE_DICE);
+  const OzSampleStats dice = oz_summary_row_get_stats(&self->summary->mean, OZ_FIGURE_DICE);
   g_autofree char *counts = oz_summary_describe_counts(self->summary);
   g_autofree char *model =
       g_utf8_make_valid(settings->model_id != NULL ? settings->model_id : "", -1);
@@ -79,7 +79,7 @@ void oz_cohort_view_update_page(OzCohortView *self) {
   self->summary = oz_summary_new(results);
   guint current = G_MAXUINT;
   if (self->current != NULL)
-    g_ptr_array_find(self->cohort->members, g_hash_table_lookup(self->members, self->current),
+    g_ptr_array_find(self->cohort->cases, g_hash_table_lookup(self->cases, self->current),
                      &current);
   oz_box_plot_set(OZ_BOX_PLOT(self->plot), self->summary, self->cohort,
                   figures[gtk_drop_down_get_selected(oz_cohort_view_get(self, "figure_choice"))],
@@ -156,7 +156,7 @@ static void search_again_cb(gpointer self) {
 static gboolean is_settled(gpointer data) {
   OzCohortView *self = data;
   return has_cohort(self) && self->batch == NULL &&
-         g_hash_table_size(self->results) >= self->cohort->members->len;
+         g_hash_table_size(self->results) >= self->cohort->cases->len;
 }
 
 static void write_tables_cb(gpointer data) {

@@ -1,4 +1,5 @@
-/* What the desk's files share. Cases go by their ids, which outlast a new search of the folder. */
+/* What the cohort view's files share. Cases go by their ids, which outlast a new search of the
+ * folder. */
 #pragma once
 
 #include "engine/cohort/oz-review-case.h"
@@ -13,19 +14,19 @@ typedef struct {
   /* All NULL without a cohort. */
   OzWorklist *worklist;
   OzCohort *cohort;
-  GHashTable *members; /* OzCohortCase */
+  GHashTable *cases;   /* OzCohortCase */
   GHashTable *results; /* OzResult, for the worklist's settings */
   OzJob *finding;
 
   /* oz-cohort-view-open.c */
-  char *current;       /* the open case, if it is the cohort's */
-  char *failed;        /* one that has not opened since, and from which stepping goes on */
-  char *sought;        /* the structure to go to, once the case has been compared */
-  OzDigest shown_mask; /* as an OzReviewCase's `mask` */
-  OzDigest subject;    /* likewise */
+  char *current;          /* the open case, if it is the cohort's */
+  char *failed;           /* one that has not opened since, and from which stepping goes on */
+  char *wanted_structure; /* the structure to go to, once the case has been compared */
+  OzDigest shown_mask;    /* as an OzReviewCase's `mask` */
+  OzDigest scan_id;       /* likewise */
   gboolean shows_correction, is_installing;
   OzJob *preloading;
-  struct _OzCohortViewVisit *preloaded;
+  struct _OzCaseLoading *preloaded;
 
   /* oz-cohort-view-numbering.c */
   GHashTable *contradictions; /* the sentences that layers have been given as warnings */
@@ -49,7 +50,7 @@ typedef struct {
 
   /* oz-cohort-view-bar.c */
   guint comment_timer;
-  OzDigest comment_subject;
+  OzDigest comment_scan_id;
 } OzCohortView;
 
 static inline gpointer oz_cohort_view_get(const OzCohortView *self, const char *id) {
@@ -57,7 +58,7 @@ static inline gpointer oz_cohort_view_get(const OzCohortView *self, const char *
 }
 
 static inline OzCohortView *oz_cohort_view_of(OzWindow *owner) {
-  return g_object_get_data(G_OBJECT(owner), "desk");
+  return g_object_get_data(G_OBJECT(owner), "cohort-view");
 }
 
 static inline gboolean oz_cohort_view_hides_identity(const OzCohortView *self) {
@@ -79,14 +80,14 @@ void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohor
 void oz_cohort_view_search_again(OzCohortView *self, const char *id);
 const OzReview *oz_cohort_view_get_review(const OzCohortView *self, const char *id);
 OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const char *id);
-/* An OzResult or NULL for each member, without references. */
+/* An OzResult or NULL for each case, without references. */
 GPtrArray *oz_cohort_view_list_results(const OzCohortView *self);
 
 /* oz-cohort-view-open.c */
 
 /* `structure` is the untranslated name of one to go to, or NULL. */
 void oz_cohort_view_open_case(OzCohortView *self, const char *id, const char *structure);
-void oz_cohort_view_go_to_sought(OzCohortView *self);
+void oz_cohort_view_go_to_wanted_structure(OzCohortView *self);
 /* The id so many places on in the list, or NULL. */
 const char *oz_cohort_view_get_neighbour(OzCohortView *self, int step);
 void oz_cohort_view_preload(OzCohortView *self);
@@ -134,4 +135,4 @@ const char *oz_cohort_view_get_row(OzCohortView *self, int place);
 void oz_cohort_view_init_bar(OzCohortView *self);
 void oz_cohort_view_update_bar(OzCohortView *self);
 void oz_cohort_view_store_comment(OzCohortView *self);
-void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision verdict);
+void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision decision);

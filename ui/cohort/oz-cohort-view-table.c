@@ -35,7 +35,7 @@ static char *write_note(const OzCohortView *self, const OzResult *result, const 
   if (review->comment != NULL && *review->comment != '\0')
     g_strv_builder_add(parts,
                        oz_cohort_view_hides_identity(self) ? _("Has a comment") : review->comment);
-  if (review->verdict != oz_cohort_view_get_decision(self, id))
+  if (review->decision != oz_cohort_view_get_decision(self, id))
     g_strv_builder_add(parts, _("An earlier mask was accepted"));
   if (result != NULL && result->problem != NULL)
     g_strv_builder_add(parts, oz_cohort_view_hides_identity(self) ? result->problem
@@ -51,14 +51,15 @@ static char *write_note(const OzCohortView *self, const OzResult *result, const 
   return g_utf8_make_valid(note, -1);
 }
 
-static char *name_mask(const OzCohortView *self, const OzCohortCase *member,
+static char *name_mask(const OzCohortView *self, const OzCohortCase *cohort_case,
                        const OzResult *result) {
   const OzCohortSettings *settings = &self->worklist->settings;
   const gboolean is_made =
       result != NULL && result->files[OZ_FILE_MASK].content != 0 && settings->model_id != NULL;
-  g_autofree char *name = settings->model == 0 ? oz_cohort_case_describe(member, OZ_FILE_MASK, 1)
-                          : is_made            ? g_utf8_make_valid(settings->model_id, -1)
-                                               : g_strdup("");
+  g_autofree char *name = settings->model == 0
+                              ? oz_cohort_case_describe(cohort_case, OZ_FILE_MASK, 1)
+                          : is_made ? g_utf8_make_valid(settings->model_id, -1)
+                                    : g_strdup("");
   if (result == NULL || !result->has_correction)
     return g_steal_pointer(&name);
   /* Translators: %s is a model or a mask's file. */
@@ -66,37 +67,38 @@ static char *name_mask(const OzCohortView *self, const OzCohortCase *member,
                        : g_strdup(_("Corrected mask"));
 }
 
-static char *write_cell(const OzCohortView *self, const OzCohortCase *member, Column column) {
-  static const char *const verdicts[OZ_N_CASE_VERDICTS] = {NULL, N_("Accepted"), N_("Corrected"),
-                                                           N_("Flagged")};
-  const OzResult *result = g_hash_table_lookup(self->results, member->id);
-  const OzReviewDecision verdict = oz_cohort_view_get_decision(self, member->id);
-  const double dice = get_dice(self, member->id);
+static char *write_cell(const OzCohortView *self, const OzCohortCase *cohort_case, Column column) {
+  static const char *const decisions[OZ_N_REVIEW_DECISIONS] = {NULL, N_("Accepted"),
+                                                               N_("Corrected"), N_("Flagged")};
+  const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
+  const OzReviewDecision decision = oz_cohort_view_get_decision(self, cohort_case->id);
+  const double dice = get_dice(self, cohort_case->id);
   switch (column) {
   case DICE:
     return isnan(dice) ? g_strdup(result != NULL ? "–" : "…") : g_strdup_printf("%.3f", dice);
   case REVIEW:
-    return g_strdup(verdict != OZ_CASE_UNREVIEWED ? _(verdicts[verdict]) : "");
+    return g_strdup(decision != OZ_CASE_UNREVIEWED ? _(decisions[decision]) : "");
   case NOTE:
-    return write_note(self, result, member->id);
+    return write_note(self, result, cohort_case->id);
   case SCAN:
-    return oz_cohort_case_describe(member, OZ_FILE_SCAN, 1);
+    return oz_cohort_case_describe(cohort_case, OZ_FILE_SCAN, 1);
   case TRUTH:
-    return oz_cohort_case_describe(member, OZ_FILE_TRUTH, 1);
+    return oz_cohort_case_describe(cohort_case, OZ_FILE_TRUTH, 1);
   case MASK:
-    return name_mask(self, member, result);
+    return name_mask(self, cohort_case, result);
   default:
-    return g_strdup(member->id);
+    return g_strdup(cohort_case->id);
   }
 }
 
 /* As write_cell(), by which the list is sorted, but without names while identity is hidden. */
-static char *write_shown_cell(const OzCohortView *self, const OzCohortCase *member, Column column) {
-  g_autofree char *text = write_cell(self, member, column);
+static char *write_shown_cell(const OzCohortView *self, const OzCohortCase *cohort_case,
+                              Column column) {
+  g_autofree char *text = write_cell(self, cohort_case, column);
   if (column == CASE)
-    return oz_cohort_view_name_case(self, member->id);
+    return oz_cohort_view_name_case(self, cohort_case->id);
   if (column == NOTE && oz_cohort_view_hides_identity(self))
-    return oz_redact(text, (const char *[]){member->id, NULL}, (const char *[]){NULL});
+    return oz_redact(text, (const char *[]){cohort_case->id, NULL}, (const char *[]){NULL});
   const gboolean names_file =
       column >= SCAN && !(column == MASK && self->worklist->settings.model != 0);
   if (names_file && *text != '\0' && oz_cohort_view_hides_identity(self))
@@ -105,17 +107,18 @@ static char *write_shown_cell(const OzCohortView *self, const OzCohortCase *memb
   return g_steal_pointer(&text);
 }
 
-static const char *choose_class(const OzCohortView *self, const OzCohortCase *member,
+static const char *choose_class(const OzCohortView *self, const OzCohortCase *cohort_case,
                                 Column column) {
-  static const char *const verdicts[OZ_N_CASE_VERDICTS] = {NULL, "success", "accent", "warning"};
+  static const char *const decisions[OZ_N_REVIEW_DECISIONS] = {NULL, "success", "accent",
+                                                               "warning"};
   static const OzFileKind kinds[] = {OZ_FILE_SCAN, OZ_FILE_TRUTH, OZ_FILE_MASK};
-  const OzResult *result = g_hash_table_lookup(self->results, member->id);
+  const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
   if (column >= SCAN)
-    return oz_cohort_case_check(member, kinds[column - SCAN], NULL) ? "dim-label" : "error";
+    return oz_cohort_case_check(cohort_case, kinds[column - SCAN], NULL) ? "dim-label" : "error";
   if (column == REVIEW)
-    return verdicts[oz_cohort_view_get_decision(self, member->id)];
+    return decisions[oz_cohort_view_get_decision(self, cohort_case->id)];
   if (column == CASE)
-    return g_strcmp0(member->id, self->current) == 0 ? "current" : NULL;
+    return g_strcmp0(cohort_case->id, self->current) == 0 ? "current" : NULL;
   return column == NOTE && result != NULL && result->status == OZ_STATUS_FAILED ? "error" : NULL;
 }
 
@@ -126,13 +129,13 @@ static Column get_column(gpointer object) {
 }
 
 static void fill_cell(OzCohortView *self, GtkWidget *cell, GtkStringObject *item) {
-  const OzCohortCase *member =
-      g_hash_table_lookup(self->members, gtk_string_object_get_string(item));
-  if (member == NULL)
+  const OzCohortCase *cohort_case =
+      g_hash_table_lookup(self->cases, gtk_string_object_get_string(item));
+  if (cohort_case == NULL)
     return;
   const Column column = get_column(cell);
-  g_autofree char *text = write_shown_cell(self, member, column);
-  const char *class = choose_class(self, member, column);
+  g_autofree char *text = write_shown_cell(self, cohort_case, column);
+  const char *class = choose_class(self, cohort_case, column);
   gtk_widget_set_tooltip_text(cell,
                               column != DICE && column != REVIEW && *text != '\0' ? text : NULL);
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), g_strdelimit(text, "\n", ' '));
@@ -164,19 +167,19 @@ static void unbind_cb(GtkListItemFactory *factory, GtkListItem *item, OzCohortVi
 /* Sorting */
 
 typedef struct {
-  OzCohortView *desk;
+  OzCohortView *view;
   Column column;
 } Order;
 
 /* The worst and the flagged come first, and what has nothing to say last. */
 static int compare_cb(gconstpointer first, gconstpointer second, gpointer data) {
-  static const int urgency[OZ_N_CASE_VERDICTS] = {1, 3, 2, 0};
+  static const int urgency[OZ_N_REVIEW_DECISIONS] = {1, 3, 2, 0};
   const Order *order = data;
-  const OzCohortView *self = order->desk;
+  const OzCohortView *self = order->view;
   const OzCohortCase *a =
-      g_hash_table_lookup(self->members, gtk_string_object_get_string((gpointer)first));
+      g_hash_table_lookup(self->cases, gtk_string_object_get_string((gpointer)first));
   const OzCohortCase *b =
-      g_hash_table_lookup(self->members, gtk_string_object_get_string((gpointer)second));
+      g_hash_table_lookup(self->cases, gtk_string_object_get_string((gpointer)second));
   if (a == NULL || b == NULL)
     return (a == NULL) - (b == NULL);
   if (order->column == DICE) {
@@ -226,11 +229,11 @@ static void activated_cb(OzCohortView *self, guint place) {
 }
 
 void oz_cohort_view_fill_table(OzCohortView *self) {
-  const guint count = self->cohort != NULL ? self->cohort->members->len : 0;
+  const guint count = self->cohort != NULL ? self->cohort->cases->len : 0;
   g_autofree const char **ids = g_new0(const char *, count + 1);
   gboolean is_same = count == g_list_model_get_n_items(G_LIST_MODEL(self->ids));
   for (guint i = 0; i < count; i++) {
-    ids[i] = ((const OzCohortCase *)self->cohort->members->pdata[i])->id;
+    ids[i] = ((const OzCohortCase *)self->cohort->cases->pdata[i])->id;
     is_same = is_same && g_str_equal(ids[i], gtk_string_list_get_string(self->ids, i));
   }
   if (!is_same)

@@ -19,7 +19,7 @@ char *oz_cohort_view_name_case(const OzCohortView *self, const char *id) {
   if (!oz_cohort_view_hides_identity(self))
     return g_strdup(id);
   guint index = 0;
-  g_ptr_array_find(self->cohort->members, g_hash_table_lookup(self->members, id), &index);
+  g_ptr_array_find(self->cohort->cases, g_hash_table_lookup(self->cases, id), &index);
   return g_strdup_printf(_("Case %u"), index + 1);
 }
 
@@ -42,7 +42,7 @@ static gboolean set_worklist(OzCohortView *self, OzWorklist *worklist) {
 
 /* The worklist has it all the same, so a failure need not stop the user's work. */
 static void update_cases_table(OzCohortView *self) {
-  const OzReviewedCase reviewed = {self->current, self->subject, self->shown_mask,
+  const OzReviewedCase reviewed = {self->current, self->scan_id, self->shown_mask,
                                    self->shows_correction};
   g_autoptr(GError) error = NULL;
   if (!oz_results_csv_update_reviews(self->worklist->folder, &reviewed, 1, &error))
@@ -56,12 +56,12 @@ gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *chang
     oz_window_show_error(self->window, _("Could Not Save the Worklist"), error->message);
     return FALSE;
   }
-  if (change->subject != 0 && g_strcmp0(change->id, self->current) == 0)
+  if (change->scan_id != 0 && g_strcmp0(change->id, self->current) == 0)
     update_cases_table(self);
   const OzResult *result =
       change->id != NULL ? g_hash_table_lookup(self->results, change->id) : NULL;
   const gboolean is_news =
-      change->subject != 0 && (result == NULL || result->subject != change->subject);
+      change->scan_id != 0 && (result == NULL || result->scan_id != change->scan_id);
   if (set_worklist(self, worklist) && change->settings == NULL)
     oz_cohort_view_search_again(self, NULL);
   else if (is_news)
@@ -71,10 +71,10 @@ gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *chang
 
 const OzReview *oz_cohort_view_get_review(const OzCohortView *self, const char *id) {
   const OzResult *result = g_hash_table_lookup(self->results, id);
-  OzDigest subject = result != NULL ? result->subject : 0;
-  if (subject == 0 && g_strcmp0(id, self->current) == 0)
-    subject = self->subject;
-  return oz_worklist_get_review(self->worklist, id, subject);
+  OzDigest scan_id = result != NULL ? result->scan_id : 0;
+  if (scan_id == 0 && g_strcmp0(id, self->current) == 0)
+    scan_id = self->scan_id;
+  return oz_worklist_get_review(self->worklist, id, scan_id);
 }
 
 OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const char *id) {
@@ -82,15 +82,15 @@ OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const cha
   const OzResult *result = g_hash_table_lookup(self->results, id);
   return result != NULL && result->status != OZ_STATUS_FAILED
              ? oz_review_get_decision(review, result->files[OZ_FILE_MASK].content)
-             : review->verdict;
+             : review->decision;
 }
 
 GPtrArray *oz_cohort_view_list_results(const OzCohortView *self) {
   GPtrArray *results = g_ptr_array_new();
-  for (guint i = 0; i < self->cohort->members->len; i++)
+  for (guint i = 0; i < self->cohort->cases->len; i++)
     g_ptr_array_add(
         results,
-        g_hash_table_lookup(self->results, ((OzCohortCase *)self->cohort->members->pdata[i])->id));
+        g_hash_table_lookup(self->results, ((OzCohortCase *)self->cohort->cases->pdata[i])->id));
   return results;
 }
 
@@ -127,7 +127,7 @@ static void drop_cohort(OzCohortView *self) {
   oz_job_cancel(&self->finding);
   oz_cohort_view_stop_batch(self);
   oz_cohort_view_forget_cases(self);
-  g_hash_table_remove_all(self->members);
+  g_hash_table_remove_all(self->cases);
   g_hash_table_remove_all(self->results);
   g_clear_pointer(&self->cohort, oz_cohort_unref);
   g_clear_pointer(&self->worklist, oz_worklist_unref);
@@ -144,12 +144,12 @@ void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohor
   OzWorklist *newer = is_same ? oz_worklist_reload(read, NULL) : NULL;
   set_worklist(self, newer != NULL ? newer : g_steal_pointer(&read));
   oz_cohort_view_drop_preloaded(self);
-  g_hash_table_remove_all(self->members);
+  g_hash_table_remove_all(self->cases);
   g_clear_pointer(&self->cohort, oz_cohort_unref);
   self->cohort = cohort;
-  for (guint i = 0; i < cohort->members->len; i++) {
-    OzCohortCase *member = cohort->members->pdata[i];
-    g_hash_table_insert(self->members, member->id, member);
+  for (guint i = 0; i < cohort->cases->len; i++) {
+    OzCohortCase *cohort_case = cohort->cases->pdata[i];
+    g_hash_table_insert(self->cases, cohort_case->id, cohort_case);
   }
   oz_cohort_view_fill_table(self);
   oz_cohort_view_refresh(self);
@@ -201,7 +201,7 @@ static void state_changed_cb(OzCohortView *self, OzChange changes) {
   if (changes & OZ_CHANGE_LAYERS)
     oz_cohort_view_look_for_cohort(self);
   if (changes & OZ_CHANGE_COMPARISON)
-    oz_cohort_view_go_to_sought(self);
+    oz_cohort_view_go_to_wanted_structure(self);
   if (changes & OZ_CHANGE_HIDE_IDENTITY && !(changes & OZ_CHANGE_CASE)) {
     oz_cohort_view_store_comment(self);
     oz_cohort_view_update_page(self);
@@ -218,12 +218,12 @@ void oz_cohort_view_mask_saved(OzWindow *window, const OzMaskLayer *layer) {
       oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
     return;
   }
-  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->subject);
+  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->scan_id);
   const gboolean is_in_place =
       oz_io_same_file(layer->path, oz_window_get_case(window)->correction_path);
   if (is_in_place &&
       !oz_correction_owner_record(self->worklist->folder, self->current,
-                                  OZ_CORRECTION_OWNER_CORRECTION, self->subject, &error))
+                                  OZ_CORRECTION_PLACE_CORRECTED, self->scan_id, &error))
     oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
   if (layer->mask->origin == OZ_ORIGIN_CORRECTED && is_in_place) {
     self->shows_correction = TRUE;
@@ -307,12 +307,12 @@ static const OzCommand commands[] = {
 
 /* Joining the window */
 
-static void desk_free(gpointer data) {
+static void view_free(gpointer data) {
   OzCohortView *self = data;
   g_signal_handlers_disconnect_by_data(self->window->state, self);
   g_clear_pointer(&self->summary, oz_summary_free);
   g_object_unref(self->builder);
-  g_hash_table_unref(self->members);
+  g_hash_table_unref(self->cases);
   g_hash_table_unref(self->results);
   g_hash_table_unref(self->cells);
   g_hash_table_unref(self->contradictions);
@@ -323,12 +323,12 @@ void oz_cohort_view_attach(OzWindow *window) {
   OzCohortView *self = g_new0(OzCohortView, 1);
   self->window = window;
   self->builder = gtk_builder_new_from_resource(RESOURCES "oz-cohort-view.ui");
-  self->members = g_hash_table_new(g_str_hash, g_str_equal);
+  self->cases = g_hash_table_new(g_str_hash, g_str_equal);
   self->results =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)oz_result_unref);
   self->cells = g_hash_table_new(NULL, NULL);
   self->contradictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_object_set_data_full(G_OBJECT(window), "desk", self, desk_free);
+  g_object_set_data_full(G_OBJECT(window), "cohort-view", self, view_free);
   oz_cohort_view_init_table(self);
   oz_window_add_commands(window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   oz_cohort_view_init_bar(self);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/cohort/oz-membership.h"
+#include "engine/cohort/oz-parent-cohort.h"
 #include "ui/window/oz-window.h"
 
 void oz_cohort_view_attach(OzWindow *window);
@@ -10,8 +10,8 @@ void oz_cohort_view_attach(OzWindow *window);
 /* A folder of cases, or of results. The open case stays until another is chosen. */
 void oz_window_open_cohort(OzWindow *window, const char *folder);
 
-/* Opens the cohort around the case that is on view, to which `membership` has been applied. */
-void oz_cohort_view_join(OzWindow *window, const OzMembership *membership);
+/* Opens the cohort around the case that is on view, to which `parent` has been applied. */
+void oz_cohort_view_join(OzWindow *window, const OzParentCohort *parent);
 
 /* For a structure that is about to be added to the mask on view, or to replace its label `own`
  * under another name. In a cohort it gets the number and colour that its name has in the other

@@ -18,7 +18,7 @@ typedef struct {
   gboolean was_asked_for;
 
   OzCase *open_case;
-  OzMembership *membership; /* or NULL */
+  OzParentCohort *parent; /* or NULL */
   OzContrast contrast;
   gboolean has_place; /* of the last edit */
   int frame, voxel[3];
@@ -34,7 +34,7 @@ static void offer_clear(gpointer data) {
   g_clear_pointer(&offer->record, oz_journal_contents_free);
   g_free(offer->path);
   g_clear_pointer(&offer->open_case, oz_case_free);
-  g_clear_pointer(&offer->membership, oz_membership_free);
+  g_clear_pointer(&offer->parent, oz_parent_cohort_free);
   g_ptr_array_unref(offer->notes);
 }
 
@@ -148,8 +148,8 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
   offer->open_case = oz_recovery_open(offer->record, offer->path, offer->notes, cancellable, error);
   if (offer->open_case == NULL)
     return;
-  offer->membership =
-      oz_membership_recover(offer->record->cohort, offer->open_case, offer->notes, cancellable);
+  offer->parent =
+      oz_parent_cohort_recover(offer->record->cohort, offer->open_case, offer->notes, cancellable);
   const OzImage *image = offer->open_case->image;
   offer->contrast = oz_contrast_for_image(image);
   for (guint i = 0; i < offer->record->masks->len; i++) {
@@ -165,8 +165,8 @@ static void install_step(OzWindow *window, gpointer data) {
   oz_job_cancel(&window->opening);
   offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
   oz_window_set_case(window, g_steal_pointer(&offer->open_case), offer->contrast);
-  if (offer->membership != NULL)
-    oz_cohort_view_join(window, offer->membership);
+  if (offer->parent != NULL)
+    oz_cohort_view_join(window, offer->parent);
   if (offer->has_place) {
     oz_state_set_frame(window->state, offer->frame);
     oz_state_set_crosshair(window->state, offer->voxel);

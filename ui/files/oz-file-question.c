@@ -1,4 +1,4 @@
-/* The engine's questions as dialogs. Each way out is a response named like its answer. */
+/* The engine's questions as dialogs. Each choice is a response named like its answer. */
 #include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
@@ -87,13 +87,14 @@ static GtkWidget *new_number_field(double lowest, double highest, double step, d
   return field;
 }
 
-static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *ways) {
+static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *choices) {
   g_autoptr(GtkStringList) labels = gtk_string_list_new(NULL);
-  /* A way lists its structures, which can be named after files. */
+  /* A choice lists its structures, which can be named after files. */
   const gboolean is_hidden = oz_state_get_hide_identity(oz_window_get_state(asking->window));
-  for (guint i = 0; i < ways->len; i++) {
+  for (guint i = 0; i < choices->len; i++) {
     g_autofree char *number = g_strdup_printf(_("Layer %u"), i + 1);
-    gtk_string_list_append(labels, is_hidden ? number : ((const OzChoice *)ways->pdata[i])->label);
+    gtk_string_list_append(labels,
+                           is_hidden ? number : ((const OzChoice *)choices->pdata[i])->label);
   }
   asking->field = g_object_new(ADW_TYPE_COMBO_ROW, "use-markup", FALSE, "title", _("_Layer"),
                                "use-underline", TRUE, "use-subtitle", TRUE, NULL);
@@ -104,11 +105,11 @@ static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *ways) {
   return list;
 }
 
-/* For the way that takes a value. */
-static GtkWidget *new_field_row(Asking *asking, const GError *question, const OzChoice *way) {
-  asking->valued = way->name;
+/* For the choice that takes a value. */
+static GtkWidget *new_field_row(Asking *asking, const GError *question, const OzChoice *choice) {
+  asking->valued = choice->name;
   if (question->code == OZ_QUESTION_LAYER)
-    return new_layer_row(asking, oz_question_get_ways(question));
+    return new_layer_row(asking, oz_question_get_choices(question));
   const char *title;
   if (question->code == OZ_QUESTION_FRAME) {
     title = _("_Frame");
@@ -116,9 +117,9 @@ static GtkWidget *new_field_row(Asking *asking, const GError *question, const Oz
                                      oz_state_get_frame(oz_window_get_state(asking->window)) + 1);
   } else {
     title = _("Threshold _value");
-    asking->field = way->is_blank
+    asking->field = choice->is_blank
                         ? new_number_field(-1e6, 1e6, 0.1, 1)
-                        : new_number_field(0.01, 1, 0.01, g_ascii_strtod(way->value, NULL));
+                        : new_number_field(0.01, 1, 0.01, g_ascii_strtod(choice->value, NULL));
   }
   GtkWidget *row = g_object_new(GTK_TYPE_BOX, "spacing", 12, "halign", GTK_ALIGN_CENTER, NULL);
   gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_LABEL, "label", title, "use-underline", TRUE,
@@ -128,25 +129,25 @@ static GtkWidget *new_field_row(Asking *asking, const GError *question, const Oz
 }
 
 static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *question) {
-  const GPtrArray *ways = oz_question_get_ways(question);
+  const GPtrArray *choices = oz_question_get_choices(question);
   if (question->code == OZ_QUESTION_NOT_LABELS)
     adw_message_dialog_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
   for (size_t b = 0; b < G_N_ELEMENTS(buttons); b++) {
-    for (guint i = 0; i < ways->len; i++) {
-      const OzChoice *way = ways->pdata[i];
-      if (!g_str_equal(way->name, buttons[b].name) ||
-          adw_message_dialog_has_response(dialog, way->name))
+    for (guint i = 0; i < choices->len; i++) {
+      const OzChoice *choice = choices->pdata[i];
+      if (!g_str_equal(choice->name, buttons[b].name) ||
+          adw_message_dialog_has_response(dialog, choice->name))
         continue;
-      adw_message_dialog_add_response(dialog, way->name, _(buttons[b].label));
-      if (way->value != NULL)
-        adw_message_dialog_set_extra_child(dialog, new_field_row(asking, question, way));
+      adw_message_dialog_add_response(dialog, choice->name, _(buttons[b].label));
+      if (choice->value != NULL)
+        adw_message_dialog_set_extra_child(dialog, new_field_row(asking, question, choice));
     }
   }
-  /* Return takes a way only where it cannot put a stranger's mask on the scan. */
+  /* Return takes a choice only where it cannot put a stranger's mask on the scan. */
   const gboolean is_choice = question->code == OZ_QUESTION_FRAME ||
                              question->code == OZ_QUESTION_LAYER ||
                              question->code == OZ_QUESTION_ONE_HOT;
-  const char *first = ((const OzChoice *)ways->pdata[0])->name;
+  const char *first = ((const OzChoice *)choices->pdata[0])->name;
   adw_message_dialog_set_default_response(dialog, is_choice ? first : "cancel");
   if (is_choice || question->code == OZ_QUESTION_RESET_HEADER)
     adw_message_dialog_set_response_appearance(dialog, first, ADW_RESPONSE_SUGGESTED);

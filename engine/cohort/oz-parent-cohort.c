@@ -1,4 +1,4 @@
-#include "engine/cohort/oz-membership-private.h"
+#include "engine/cohort/oz-parent-cohort.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -18,52 +18,55 @@ static gboolean is_opened_by(const OzCohortCaseFile *file, const char *scan) {
 }
 
 /* The innermost, as one case's folder can hold another's. */
-static const OzCohortCase *find_member(const OzCohort *cohort, const char *scan) {
+static const OzCohortCase *find_case(const OzCohort *cohort, const char *scan) {
   g_autofree char *real = oz_worklist_resolve_path(scan);
   const OzCohortCase *found = NULL;
   size_t longest = 0;
-  for (guint i = 0; i < cohort->members->len; i++) {
-    const OzCohortCase *member = cohort->members->pdata[i];
-    const OzCohortCaseFile *file = member->files[oz_cohort_case_get_ground(member)]->pdata[0];
+  for (guint i = 0; i < cohort->cases->len; i++) {
+    const OzCohortCase *cohort_case = cohort->cases->pdata[i];
+    const OzCohortCaseFile *file =
+        cohort_case->files[oz_cohort_case_get_image_kind(cohort_case)]->pdata[0];
     if (strlen(file->path) > longest && is_opened_by(file, real)) {
-      found = member;
+      found = cohort_case;
       longest = strlen(file->path);
     }
   }
   return found;
 }
 
-OzMembership *oz_membership_find(const char *folder, const char *scan, GCancellable *cancellable) {
-  g_autoptr(OzMembership) self = g_new0(OzMembership, 1);
+OzParentCohort *oz_parent_cohort_find(const char *folder, const char *scan,
+                                      GCancellable *cancellable) {
+  g_autoptr(OzParentCohort) self = g_new0(OzParentCohort, 1);
   if ((self->worklist = oz_worklist_open(folder, NULL)) == NULL ||
       (self->cohort = oz_worklist_find_cohort(self->worklist, cancellable, NULL)) == NULL ||
-      (self->member = find_member(self->cohort, scan)) == NULL)
+      (self->cohort_case = find_case(self->cohort, scan)) == NULL)
     return NULL;
-  self->visit = oz_review_case_new_without_case(self->member, self->worklist, cancellable, NULL);
-  return self->visit != NULL ? g_steal_pointer(&self) : NULL;
+  self->review_case =
+      oz_review_case_new_without_case(self->cohort_case, self->worklist, cancellable, NULL);
+  return self->review_case != NULL ? g_steal_pointer(&self) : NULL;
 }
 
-static OzMembership *find_by_masks(const OzCase *open_case, GCancellable *cancellable) {
-  OzMembership *self = NULL;
+static OzParentCohort *find_by_masks(const OzCase *open_case, GCancellable *cancellable) {
+  OzParentCohort *self = NULL;
   for (guint i = 0; self == NULL && i < open_case->layers->len; i++) {
     const OzMaskLayer *layer = open_case->layers->pdata[i];
     g_autofree char *folder =
         layer->role == OZ_ROLE_MASK ? oz_correction_find_results(layer->path, NULL) : NULL;
     if (folder != NULL)
-      self = oz_membership_find(folder, open_case->path, cancellable);
+      self = oz_parent_cohort_find(folder, open_case->path, cancellable);
   }
   return self;
 }
 
 /* The nearest folder above the scan that has been worked on as a cohort. */
-static OzMembership *find_by_scan(const char *scan, GCancellable *cancellable) {
-  OzMembership *self = NULL;
+static OzParentCohort *find_by_scan(const char *scan, GCancellable *cancellable) {
+  OzParentCohort *self = NULL;
   g_autoptr(GFile) above = g_file_new_for_path(scan);
   while (self == NULL && above != NULL) {
     g_autoptr(GFile) folder = above;
     g_autoptr(OzWorklist) worklist = oz_worklist_open(g_file_peek_path(folder), NULL);
     if (worklist != NULL && oz_folder_holds_results(worklist->folder))
-      self = oz_membership_find(g_file_peek_path(folder), scan, cancellable);
+      self = oz_parent_cohort_find(g_file_peek_path(folder), scan, cancellable);
     above = g_file_get_parent(folder);
   }
   return self;
@@ -81,17 +84,17 @@ static void forget_files(OzCase *open_case) {
   }
 }
 
-OzMembership *oz_membership_recover(const char *folder, OzCase *open_case, GPtrArray *notes,
-                                    GCancellable *cancellable) {
+OzParentCohort *oz_parent_cohort_recover(const char *folder, OzCase *open_case, GPtrArray *notes,
+                                         GCancellable *cancellable) {
   if (open_case->path == NULL)
     return NULL;
   const gboolean is_named = folder != NULL && *folder != '\0';
-  OzMembership *self = is_named ? oz_membership_find(folder, open_case->path, cancellable)
-                                : find_by_masks(open_case, cancellable);
+  OzParentCohort *self = is_named ? oz_parent_cohort_find(folder, open_case->path, cancellable)
+                                  : find_by_masks(open_case, cancellable);
   if (self == NULL && (folder == NULL || is_named))
     self = find_by_scan(open_case->path, cancellable);
   if (self != NULL) {
-    oz_membership_apply(self, open_case);
+    oz_parent_cohort_apply(self, open_case);
   } else if (is_named) {
     forget_files(open_case);
     g_ptr_array_add(notes, g_strdup(_("The case was not found in its cohort again. Saving leaves "
@@ -100,12 +103,12 @@ OzMembership *oz_membership_recover(const char *folder, OzCase *open_case, GPtrA
   return self;
 }
 
-void oz_membership_apply(const OzMembership *self, OzCase *open_case) {
-  oz_review_case_direct_corrections(self->visit, open_case);
+void oz_parent_cohort_apply(const OzParentCohort *self, OzCase *open_case) {
+  oz_review_case_direct_corrections(self->review_case, open_case);
 }
 
-void oz_membership_free(OzMembership *self) {
-  g_clear_pointer(&self->visit, oz_review_case_free);
+void oz_parent_cohort_free(OzParentCohort *self) {
+  g_clear_pointer(&self->review_case, oz_review_case_free);
   g_clear_pointer(&self->cohort, oz_cohort_unref);
   g_clear_pointer(&self->worklist, oz_worklist_unref);
   g_free(self);
