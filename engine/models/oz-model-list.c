@@ -4,7 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-program.h"
 
 static int compare_paths(gconstpointer a, gconstpointer b) {

@@ -1,10 +1,11 @@
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model.h"
 
 #include <glib/gi18n-lib.h>
 #include <isa-l/crc.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-json.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/models/oz-rdctrans.h"
 #include "engine/models/oz-rexswinunet.h"
 

@@ -5,6 +5,8 @@
 
 #include "engine/volume/oz-structure.h"
 
+#define OZ_MODEL_SUFFIX ".safetensors"
+
 typedef struct _OzModel OzModel;
 
 /* What the model's file says of it, as plain text. */
@@ -20,6 +22,7 @@ typedef struct {
 
 /* `name` is the id of a listed model, or a path. */
 OzModel *oz_model_load(const char *name, GError **error);
+OzModel *oz_model_load_file(const char *path, GError **error);
 
 /* Reads only the card, the structures and what the model expects, so that damaged weights pass.
  * oz_segment() reads the rest anew for each run. */

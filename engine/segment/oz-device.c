@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-gpu.h"
 
 void oz_device_clear(OzDevice *device) {

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-gpu-protocol.h"
 #include "engine/segment/oz-self-check.h"
 

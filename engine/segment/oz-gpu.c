@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-program.h"
 #include "engine/segment/oz-gpu-protocol.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-segment.h"
 #include "engine/segment/patches/oz-sliding-window.h"
 #include "engine/segment/slices/oz-preprocess.h"

@@ -8,7 +8,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-program.h"

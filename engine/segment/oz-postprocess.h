@@ -1,7 +1,7 @@
 /* Clean-up of a model's labels. */
 #pragma once
 
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/volume/oz-gaps.h"
 
 /* The first and last voxel along each axis of a grid. Empty when the first lies past the last. */

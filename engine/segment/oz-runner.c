@@ -1,6 +1,6 @@
 #include "engine/segment/oz-runner.h"
 
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/patches/oz-patch-inference.h"
 
 gboolean oz_model_runner_open(OzModelRunner *runner, const OzBackend *backend, const OzModel *model,

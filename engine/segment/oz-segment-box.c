@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/slices/oz-preprocess.h"
 
 /* Clean-up judges a piece by the rest of its organ, and some organs by one that lies beside. */

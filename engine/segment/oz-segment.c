@@ -5,7 +5,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-device.h"
 #include "engine/segment/oz-specks.h"
 #include "engine/segment/slices/oz-field-of-view.h"

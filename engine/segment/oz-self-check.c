@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/slices/oz-preprocess.h"
 #include "engine/segment/slices/oz-slice-inference.h"
 

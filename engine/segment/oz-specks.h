@@ -1,7 +1,7 @@
 /* Clean-up of lesions that are too small for a model to resolve. */
 #pragma once
 
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/volume/oz-gaps.h"
 
 /* Gives each component of a structure that is smaller than its `speck_ml` to the organ that it is

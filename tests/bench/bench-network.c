@@ -1,7 +1,7 @@
 /* bench-network MODEL cpu|cuda: prints how many slices a second the network alone takes. */
 #include <math.h>
 
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/nn/oz-backend.h"
 
 #define SECONDS 1.0

@@ -1,6 +1,6 @@
 /* bench-patch MODEL: prints the seconds that each layer of an nnU-Net model takes on the CPU, at
  * best of a few runs of one patch, and a convolution's direct multiplications a second. */
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/nn/oz-backend.h"
 
 #define RUNS 3

@@ -2,7 +2,7 @@
 #include <isa-l/crc.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/nn/oz-weights.h"
 #include "tests/nn/oz-test-backend.h"
 #include "tests/support/oz-test.h"

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "engine/io/oz-io.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/slices/oz-preprocess.h"
 #include "engine/segment/slices/oz-slice-inference.h"
 

@@ -1,7 +1,7 @@
 /* A back end's resampling and choice of labels, against the same done plainly for each voxel. */
 #include <math.h>
 
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 #include "engine/segment/slices/oz-preprocess.h"
 #include "engine/segment/slices/oz-slice-inference.h"
 #include "tests/nn/oz-test-backend.h"

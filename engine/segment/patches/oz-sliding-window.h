@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/labels/oz-rasterize.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 
 /* Fewer values than this are not worth waking other threads for. */
 #define OZ_LEAST_SHARED 100000

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 
 /* Shares of the field's side: how near its edge counts as cut, how far a cut structure is taken to
  * go on, how much of it structures may fill, and how far off its middle a search may leave them. */

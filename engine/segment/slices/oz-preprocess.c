@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-private.h"
+#include "engine/models/oz-model-contents.h"
 
 #define MIN_SPACING_MM 0.05
 #define MAX_SPACING_MM 50.0

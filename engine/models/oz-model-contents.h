@@ -1,11 +1,11 @@
-/* What running a model needs beyond its card. docs/models.md describes the file. */
+/* What a model holds beyond its card, for the code that runs it. Like a graph, it is plain data that
+ * is only read. docs/models.md describes the file. */
 #pragma once
 
 #include "engine/models/oz-model.h"
 #include "engine/models/oz-nnunet.h"
 #include "engine/models/oz-plans.h"
 
-#define OZ_MODEL_SUFFIX ".safetensors"
 #define OZ_MAX_NEIGHBOURS 64
 
 typedef struct {
@@ -45,8 +45,6 @@ struct _OzModel {
 static inline gboolean oz_model_is_loaded(const OzModel *model) {
   return model->graph != NULL || model->ensemble != NULL;
 }
-
-OzModel *oz_model_load_file(const char *path, GError **error);
 
 /* A new reference to it or, if it was only described, to its file read whole. */
 static inline OzModel *oz_model_with_weights(const OzModel *model, GError **error) {
