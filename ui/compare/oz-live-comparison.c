@@ -1,6 +1,6 @@
 #include "ui/compare/oz-live-comparison.h"
 
-#include "ui/core/oz-job.h"
+#include "ui/core/oz-live-result.h"
 
 #define PAUSE_MS 300
 
@@ -18,15 +18,13 @@ struct _OzLiveComparison {
   OzCompareOptions defaults;
   char *default_model;
   OzLeaveOut leave_out;
-  OzJob *job;
-  guint pause;
+  OzLiveResult *live;
   gboolean just_met;
   OzPairing *proposal;
   char *failure;
 };
 
 typedef struct {
-  OzSnapshot *snapshots[OZ_N_ROLES];
   gboolean on_image;
   OzCompareOptions options;
   OzComparison *result;
@@ -121,20 +119,19 @@ static OzCompareOptions recall_options(OzLiveComparison *self) {
 
 static void comparing_free(gpointer data) {
   Comparing *comparing = data;
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    g_object_unref(comparing->snapshots[role]);
   g_clear_pointer(&comparing->options.mapping, g_array_unref);
   g_clear_pointer(&comparing->result, oz_comparison_free);
   g_clear_pointer(&comparing->proposal, oz_pairing_free);
   g_free(comparing);
 }
 
-static void compare_worker(gpointer data, GCancellable *cancellable, GError **error) {
+static void compare_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
+                           GCancellable *cancellable, GError **error) {
   Comparing *comparing = data;
   OzMask *masks[OZ_N_ROLES];
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    masks[role] = comparing->on_image ? oz_snapshot_get_on_image(comparing->snapshots[role], error)
-                                      : oz_snapshot_get_mask(comparing->snapshots[role], error);
+    masks[role] = comparing->on_image ? oz_snapshot_get_on_image(snapshots[role], error)
+                                      : oz_snapshot_get_mask(snapshots[role], error);
     if (masks[role] == NULL)
       return;
   }
@@ -167,37 +164,26 @@ static void compared_cb(gpointer owner, gpointer data, const GError *error) {
     g_signal_emit(self, signals[MISMATCHED], 0);
 }
 
-static void stop(OzLiveComparison *self) {
-  oz_job_cancel(&self->job);
-  g_clear_handle_id(&self->pause, g_source_remove);
-}
-
 static gboolean has_both(OzLiveComparison *self) {
   return self->layers[OZ_ROLE_MASK] != NULL && self->layers[OZ_ROLE_TRUTH] != NULL;
 }
 
-static void start(OzLiveComparison *self) {
-  static const OzJobKind kind = {compare_worker, compared_cb, comparing_free};
-  stop(self);
-  if (has_both(self)) {
-    const OzMaskLayer *mask = self->layers[OZ_ROLE_MASK], *truth = self->layers[OZ_ROLE_TRUTH];
-    Comparing *comparing = g_new0(Comparing, 1);
-    for (OzRole role = 0; role < OZ_N_ROLES; role++)
-      comparing->snapshots[role] = oz_mask_layer_snapshot(self->layers[role]);
-    /* The copies on the image's grid exist already, and comparing them saves making another. */
-    comparing->on_image =
-        oz_compare_is_same_on(&mask->image->grid, &mask->mask->grid, &truth->mask->grid);
-    comparing->options = recall_options(self);
-    oz_job_start(&self->job, &kind, self, comparing);
-  }
-  g_signal_emit(self, signals[CHANGED], 0);
+static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
+  OzLiveComparison *self = owner;
+  if (!has_both(self))
+    return NULL;
+  const OzMaskLayer *mask = layers[OZ_ROLE_MASK] = self->layers[OZ_ROLE_MASK];
+  const OzMaskLayer *truth = layers[OZ_ROLE_TRUTH] = self->layers[OZ_ROLE_TRUTH];
+  Comparing *comparing = g_new0(Comparing, 1);
+  /* The copies on the image's grid exist already, and comparing them saves making another. */
+  comparing->on_image =
+      oz_compare_is_same_on(&mask->image->grid, &mask->mask->grid, &truth->mask->grid);
+  comparing->options = recall_options(self);
+  return comparing;
 }
 
-static gboolean paused_cb(gpointer data) {
-  OzLiveComparison *self = data;
-  self->pause = 0;
-  start(self);
-  return G_SOURCE_REMOVE;
+static void refreshed_cb(gpointer self) {
+  g_signal_emit(self, signals[CHANGED], 0);
 }
 
 /* The state */
@@ -208,9 +194,8 @@ static void labels_changed_cb(OzLiveComparison *self, const OzLabelChange *chang
   if (get_comparison(self) != NULL)
     oz_comparison_follow(get_comparison(self), change->frame, change->runs, change->n_runs,
                          self->layers[OZ_ROLE_TRUTH]->on_image);
-  stop(self);
   self->just_met = FALSE;
-  self->pause = g_timeout_add(PAUSE_MS, paused_cb, self);
+  oz_live_result_refresh_after(self->live, PAUSE_MS);
 }
 
 /* Returns whether either is another than before. */
@@ -252,12 +237,12 @@ static void state_changed_cb(OzLiveComparison *self, OzChange changes) {
   }
   if (get_comparison(self) != NULL && has_lost_a_structure(self, get_comparison(self)))
     oz_state_set_comparison(self->state, NULL);
-  start(self);
+  oz_live_result_refresh(self->live);
 }
 
 static void oz_live_comparison_dispose(GObject *object) {
   OzLiveComparison *self = OZ_LIVE_COMPARISON(object);
-  stop(self);
+  g_clear_pointer(&self->live, oz_live_result_free);
   forget_outcome(self);
   forget_defaults(self);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
@@ -276,6 +261,9 @@ static void oz_live_comparison_class_init(OzLiveComparisonClass *klass) {
 }
 
 static void oz_live_comparison_init(OzLiveComparison *self) {
+  static const OzLiveResultKind kind = {prepare_cb, compare_worker, compared_cb, comparing_free,
+                                        refreshed_cb};
+  self->live = oz_live_result_new(&kind, self);
   self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
   g_array_set_clear_func(self->choices, choice_clear);
 }
@@ -290,7 +278,7 @@ OzLiveComparison *oz_live_comparison_new(OzState *state) {
 }
 
 gboolean oz_live_comparison_is_busy(OzLiveComparison *self) {
-  return self->job != NULL || self->pause != 0;
+  return oz_live_result_is_busy(self->live);
 }
 
 const OzPairing *oz_live_comparison_get_proposal(OzLiveComparison *self) {
@@ -305,7 +293,7 @@ void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing) {
   remember(self, pairing);
   forget_outcome(self);
   oz_state_set_comparison(self->state, NULL);
-  start(self);
+  oz_live_result_refresh(self->live);
 }
 
 void oz_live_comparison_set_defaults(OzLiveComparison *self, const OzCompareOptions *options,
@@ -316,7 +304,7 @@ void oz_live_comparison_set_defaults(OzLiveComparison *self, const OzCompareOpti
     g_array_ref(options->mapping);
   self->default_model = g_strdup(model);
   self->leave_out = options->leave_out;
-  start(self);
+  oz_live_result_refresh(self->live);
 }
 
 OzLeaveOut oz_live_comparison_get_leave_out(OzLiveComparison *self) {

@@ -1,22 +1,21 @@
 #include "ui/compare/oz-slice-errors.h"
 
-#include "ui/core/oz-job.h"
+#include "ui/core/oz-live-result.h"
 
 #define N_LABELS (G_MAXUINT16 + 1)
 
 struct _OzSliceErrors {
   GObject parent_instance;
   OzState *state;
-  OzErrorProfile
-      *profile; /* on show; it stays while the next is counted, so that no strip flickers */
-  int frame;    /* of that profile, or -1 once it is outdated */
-  OzJob *job;
-  GArray *tour; /* the slices visited along `tour_axis`, as int */
+  /* It stays on show while the next is counted, so that no strip flickers. */
+  OzErrorProfile *profile;
+  int frame; /* of that profile, or -1 once it is outdated */
+  OzLiveResult *live;
+  GArray *tour; /* the slices shown so far along `tour_axis`, as int */
   int tour_axis;
 };
 
 typedef struct {
-  OzSnapshot *snapshots[OZ_N_ROLES];
   int frame;
   OzErrorProfile *profile;
 } Counting;
@@ -33,17 +32,16 @@ static const guint16 *get_labels(OzSliceErrors *self, OzRole role) {
 
 static void counting_free(gpointer data) {
   Counting *counting = data;
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    g_object_unref(counting->snapshots[role]);
   g_clear_pointer(&counting->profile, oz_error_profile_free);
   g_free(counting);
 }
 
-static void count_worker(gpointer data, GCancellable *cancellable, GError **error) {
+static void count_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
+                         GCancellable *cancellable, GError **error) {
   Counting *counting = data;
   const guint16 *labels[OZ_N_ROLES];
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
-    const OzMask *mask = oz_snapshot_get_on_image(counting->snapshots[role], error);
+    const OzMask *mask = oz_snapshot_get_on_image(snapshots[role], error);
     if (mask == NULL)
       return;
     labels[role] = mask->labels[counting->frame];
@@ -96,37 +94,36 @@ static gboolean pair_alike(const OzErrorProfile *a, const OzErrorProfile *b) {
   return TRUE;
 }
 
-static void refresh(OzSliceErrors *self) {
-  static const OzJobKind kind = {count_worker, counted_cb, counting_free};
+static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
+  OzSliceErrors *self = owner;
   const int frame = oz_state_get_frame(self->state);
   if (!is_compared(self)) {
-    oz_job_cancel(&self->job);
     if (self->profile != NULL)
       set_profile(self, NULL, -1);
-    return;
+    return NULL;
   }
   g_autoptr(OzErrorProfile) wanted = start_profile(self);
   if (self->profile != NULL && self->frame == frame && pair_alike(self->profile, wanted))
-    return;
+    return NULL;
 
   self->frame = -1;
   Counting *counting = g_new(Counting, 1);
   *counting = (Counting){.frame = frame, .profile = g_steal_pointer(&wanted)};
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    counting->snapshots[role] = oz_mask_layer_snapshot(oz_state_get_layer(self->state, role));
-  oz_job_start(&self->job, &kind, self, counting);
+    layers[role] = oz_state_get_layer(self->state, role);
+  return counting;
 }
 
 static void state_changed_cb(OzSliceErrors *self, OzChange changes) {
   if (changes & (OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_PALETTE))
-    refresh(self);
+    oz_live_result_refresh(self->live);
 }
 
 /* A count that this cancels starts again with the comparison that follows the edit. */
 static void labels_changed_cb(OzSliceErrors *self, const OzLabelChange *change) {
   if (change->layer != oz_state_get_layer(self->state, OZ_ROLE_MASK))
     return;
-  oz_job_cancel(&self->job);
+  oz_live_result_cancel(self->live);
   if (self->profile != NULL && change->frame == self->frame) {
     oz_error_profile_follow(self->profile, change->runs, change->n_runs,
                             get_labels(self, OZ_ROLE_TRUTH));
@@ -136,7 +133,7 @@ static void labels_changed_cb(OzSliceErrors *self, const OzLabelChange *change) 
 
 static void oz_slice_errors_dispose(GObject *object) {
   OzSliceErrors *self = OZ_SLICE_ERRORS(object);
-  oz_job_cancel(&self->job);
+  g_clear_pointer(&self->live, oz_live_result_free);
   g_clear_pointer(&self->profile, oz_error_profile_free);
   g_clear_pointer(&self->tour, g_array_unref);
   g_clear_object(&self->state);
@@ -150,6 +147,8 @@ static void oz_slice_errors_class_init(OzSliceErrorsClass *klass) {
 }
 
 static void oz_slice_errors_init(OzSliceErrors *self) {
+  static const OzLiveResultKind kind = {prepare_cb, count_worker, counted_cb, counting_free, NULL};
+  self->live = oz_live_result_new(&kind, self);
   self->tour = g_array_new(FALSE, FALSE, sizeof(int));
 }
 
@@ -167,7 +166,7 @@ const OzErrorProfile *oz_slice_errors_get_profile(OzSliceErrors *self) {
 }
 
 /* The crosshair goes to the error, so that the other planes show it too. */
-static void visit_last(OzSliceErrors *self) {
+static void go_to_last(OzSliceErrors *self) {
   int voxel[3], slice = g_array_index(self->tour, int, self->tour->len - 1);
   memcpy(voxel, oz_state_get_crosshair(self->state), sizeof voxel);
   voxel[self->tour_axis] = slice;
@@ -183,10 +182,10 @@ gboolean oz_slice_errors_go_on(OzSliceErrors *self) {
     g_array_set_size(self->tour, 0);
   self->tour_axis = axis;
 
-  g_autofree guint8 *visited = g_new0(guint8, self->profile->grid.size[axis]);
+  g_autofree guint8 *seen = g_new0(guint8, self->profile->grid.size[axis]);
   for (guint i = 0; i < self->tour->len; i++)
-    visited[g_array_index(self->tour, int, i)] = TRUE;
-  int slice = oz_error_profile_find_worst(self->profile, axis, visited);
+    seen[g_array_index(self->tour, int, i)] = TRUE;
+  int slice = oz_error_profile_find_worst(self->profile, axis, seen);
   if (slice < 0) {
     g_array_set_size(self->tour, 0);
     slice = oz_error_profile_find_worst(self->profile, axis, NULL);
@@ -194,7 +193,7 @@ gboolean oz_slice_errors_go_on(OzSliceErrors *self) {
   if (slice < 0)
     return FALSE;
   g_array_append_val(self->tour, slice);
-  visit_last(self);
+  go_to_last(self);
   return TRUE;
 }
 
@@ -202,5 +201,5 @@ void oz_slice_errors_go_back(OzSliceErrors *self) {
   if (self->tour->len > 1)
     g_array_set_size(self->tour, self->tour->len - 1);
   if (self->tour->len > 0)
-    visit_last(self);
+    go_to_last(self);
 }

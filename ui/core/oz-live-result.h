@@ -1,45 +1,33 @@
-/* Keeps the result of slow work on the mask on view, or on the truth while there is none, up to
- * date with edits and with the frame. It works only while its widget is on screen. */
+/* Keeps the result of slow work on mask layers up to date while the user edits them. The work reads
+ * snapshots on a worker, and newer work cancels older, so only the latest result arrives. */
 #pragma once
 
-#include <gtk/gtk.h>
-
-#include "ui/core/oz-state.h"
+#include "engine/case/oz-mask-layer.h"
 
 typedef struct {
-  OzImage *image;
-  OzSnapshot *snapshot;
-  int frame;
-  GPtrArray *structures; /* as they are measured */
-  GArray *labels;        /* the last given to oz_live_result_set_labels(), or NULL */
-  GArray *previous;      /* an earlier result for this frame, or NULL */
-} OzLiveResultInput;
-
-typedef struct {
-  /* On a worker thread. */
-  GArray *(*work)(const OzLiveResultInput *input, GCancellable *cancellable, GError **error);
-  /* When the result, the problem or being up to date has changed. */
-  void (*changed)(gpointer widget);
-  OzChange inputs; /* besides the labels and the layer */
+  /* Returns a task, which holds the work's other inputs and later its results, or NULL when there
+   * is nothing to do. Fills in the layers that the work reads; the others stay NULL. */
+  gpointer (*prepare)(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]);
+  /* On a worker thread, with a snapshot in the place of each layer. */
+  void (*work)(gpointer task, OzSnapshot *const snapshots[OZ_N_ROLES], GCancellable *cancellable,
+               GError **error);
+  /* Never after a cancellation. The snapshots have gone, so an edit need not copy their masks. */
+  void (*done)(gpointer owner, gpointer task, const GError *error);
+  GDestroyNotify free_task;
+  /* After each refresh, whether or not it started work. Can be NULL. */
+  void (*refreshed)(gpointer owner);
 } OzLiveResultKind;
 
 typedef struct _OzLiveResult OzLiveResult;
 
-/* The widget frees it when it is disposed of. */
-OzLiveResult *oz_live_result_new(const OzLiveResultKind *kind, GtkWidget *widget, OzState *state);
+OzLiveResult *oz_live_result_new(const OzLiveResultKind *kind, gpointer owner);
 void oz_live_result_free(OzLiveResult *self);
 
-/* Labels of this layer, for the work to read. They must not change afterwards. */
-void oz_live_result_set_labels(OzLiveResult *self, GArray *labels);
-GArray *oz_live_result_get_labels(const OzLiveResult *self);
+/* Each of these cancels the work that is under way or that waits. */
+void oz_live_result_cancel(OzLiveResult *self);
+void oz_live_result_refresh(OzLiveResult *self);
+/* For each step of an edit, so that the work starts once the user pauses. */
+void oz_live_result_refresh_after(OzLiveResult *self, guint pause_ms);
 
-/* NULL when there is none. */
-OzMaskLayer *oz_live_result_get_layer(const OzLiveResult *self);
-
-/* The latest for this layer, or NULL. Until it is up to date, it can be from before an edit, or
- * for another frame. */
-GArray *oz_live_result_get_result(const OzLiveResult *self);
-gboolean oz_live_result_is_up_to_date(const OzLiveResult *self);
-
-/* Why the work failed, or NULL. */
-const char *oz_live_result_get_problem(const OzLiveResult *self);
+/* Whether work is under way or waits. */
+gboolean oz_live_result_is_busy(const OzLiveResult *self);

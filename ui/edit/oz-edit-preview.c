@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-live-result.h"
 #include "ui/edit/oz-preview-summary.h"
 
 /* Premultiplied ARGB. What would go is darkened, and what would come has the structure's colour;
@@ -26,7 +27,7 @@ struct _OzEditPreview {
   OzOperation operation;
   gboolean applies;
 
-  OzJob *job;
+  OzLiveResult *live;
   GArray *plan;
   int axis; /* across the slices that it was made for, or OZ_ALL_SLICES */
   GError *error;
@@ -36,17 +37,9 @@ struct _OzEditPreview {
 typedef struct {
   OzOperation operation;
   OzImage *image;
-  OzSnapshot *snapshot;
   OzOperationContext *context;
   GArray *plan;
 } Planning;
-
-OzEditPreview *oz_edit_preview_new(OzEdit *edit, void (*changed)(OzEdit *edit)) {
-  OzEditPreview *self = g_new0(OzEditPreview, 1);
-  self->edit = edit;
-  self->changed = changed;
-  return self;
-}
 
 static void drop_plan(OzEditPreview *self) {
   g_clear_pointer(&self->plan, g_array_unref);
@@ -56,7 +49,7 @@ static void drop_plan(OzEditPreview *self) {
 }
 
 static void reset(OzEditPreview *self) {
-  oz_job_cancel(&self->job);
+  oz_live_result_cancel(self->live);
   drop_plan(self);
   g_clear_pointer(&self->layer, oz_mask_layer_unref);
   g_clear_object(&self->snapshot);
@@ -64,6 +57,7 @@ static void reset(OzEditPreview *self) {
 
 void oz_edit_preview_free(OzEditPreview *self) {
   reset(self);
+  oz_live_result_free(self->live);
   g_free(self);
 }
 
@@ -80,15 +74,15 @@ gboolean oz_edit_preview_is_started(const OzEditPreview *self) {
 }
 
 gboolean oz_edit_preview_is_working(const OzEditPreview *self) {
-  return self->job != NULL;
+  return oz_live_result_is_busy(self->live);
 }
 
 gboolean oz_edit_preview_is_applying(const OzEditPreview *self) {
-  return self->applies && self->job != NULL;
+  return self->applies && oz_live_result_is_busy(self->live);
 }
 
 gboolean oz_edit_preview_has_change(const OzEditPreview *self) {
-  return self->job != NULL || (self->plan != NULL && self->plan->len > 0);
+  return oz_live_result_is_busy(self->live) || (self->plan != NULL && self->plan->len > 0);
 }
 
 const OzOperation *oz_edit_preview_get_operation(const OzEditPreview *self) {
@@ -100,15 +94,24 @@ const OzOperation *oz_edit_preview_get_operation(const OzEditPreview *self) {
 static void planning_free(gpointer data) {
   Planning *planning = data;
   oz_image_unref(planning->image);
-  g_clear_object(&planning->snapshot);
   g_clear_pointer(&planning->plan, g_array_unref);
   oz_operation_context_free(planning->context);
   g_free(planning);
 }
 
-static void plan_worker(gpointer data, GCancellable *cancellable, GError **error) {
+static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
+  OzEditPreview *self = owner;
+  Planning *planning = g_new(Planning, 1);
+  *planning = (Planning){self->operation, oz_image_ref(self->layer->image),
+                         oz_editor_get_context(self->edit->editor, &self->operation), NULL};
+  layers[OZ_ROLE_MASK] = self->layer;
+  return planning;
+}
+
+static void plan_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
+                        GCancellable *cancellable, GError **error) {
   Planning *planning = data;
-  const OzMask *mask = oz_snapshot_get_on_image(planning->snapshot, error);
+  const OzMask *mask = oz_snapshot_get_on_image(snapshots[OZ_ROLE_MASK], error);
   if (mask != NULL)
     planning->plan = oz_operation_plan(&planning->operation, planning->image, mask,
                                        planning->context, cancellable, error);
@@ -117,8 +120,6 @@ static void plan_worker(gpointer data, GCancellable *cancellable, GError **error
 static void planned_cb(gpointer owner, gpointer data, const GError *error) {
   OzEditPreview *self = owner;
   Planning *planning = data;
-  /* Applying would have to copy a mask that is still referred to. */
-  g_clear_object(&planning->snapshot);
   drop_plan(self);
   self->plan = g_steal_pointer(&planning->plan);
   self->axis = planning->context->axis;
@@ -126,6 +127,15 @@ static void planned_cb(gpointer owner, gpointer data, const GError *error) {
   self->changed(self->edit);
   if (self->applies)
     oz_edit_preview_apply(self);
+}
+
+OzEditPreview *oz_edit_preview_new(OzEdit *edit, void (*changed)(OzEdit *edit)) {
+  static const OzLiveResultKind kind = {prepare_cb, plan_worker, planned_cb, planning_free, NULL};
+  OzEditPreview *self = g_new0(OzEditPreview, 1);
+  self->edit = edit;
+  self->changed = changed;
+  self->live = oz_live_result_new(&kind, self);
+  return self;
 }
 
 static gboolean is_current(const OzEditPreview *self) {
@@ -142,7 +152,6 @@ static gboolean are_same(const OzOperation *a, const OzOperation *b) {
 
 /* The last plan stays on view until the next is ready, so that nothing flickers. */
 void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
-  static const OzJobKind kind = {plan_worker, planned_cb, planning_free};
   OzMaskLayer *layer = oz_edit_get_mask(self->edit);
   OzOperation prepared = *operation;
   GError *error = NULL;
@@ -157,14 +166,11 @@ void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
   }
   self->operation = prepared;
   if (error != NULL) {
-    oz_job_cancel(&self->job);
+    oz_live_result_cancel(self->live);
     drop_plan(self);
     self->error = error;
   } else {
-    Planning *planning = g_new(Planning, 1);
-    *planning = (Planning){prepared, oz_image_ref(layer->image), g_object_ref(self->snapshot),
-                           oz_editor_get_context(self->edit->editor, &prepared), NULL};
-    oz_job_start(&self->job, &kind, self, planning);
+    oz_live_result_refresh(self->live);
   }
   self->changed(self->edit);
 }
@@ -179,7 +185,7 @@ void oz_edit_preview_apply(OzEditPreview *self) {
   if (!is_current(self))
     oz_edit_preview_start(self, &self->operation);
   self->applies = TRUE;
-  if (self->job != NULL)
+  if (oz_live_result_is_busy(self->live))
     return;
   g_autoptr(GArray) plan = g_steal_pointer(&self->plan);
   g_autoptr(GError) error = g_steal_pointer(&self->error);

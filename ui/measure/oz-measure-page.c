@@ -6,7 +6,7 @@
 #include "engine/measure/oz-display-structures.h"
 #include "engine/measure/oz-measure.h"
 #include "engine/report/oz-draw.h"
-#include "ui/core/oz-live-result.h"
+#include "ui/core/oz-frame-results.h"
 #include "ui/measure/oz-cine-panel.h"
 #include "ui/measure/oz-figure-list.h"
 #include "ui/measure/oz-numbering-menu.h"
@@ -28,7 +28,7 @@ struct _OzMeasurePage {
 
   OzWindow *window;
   OzState *state;
-  OzLiveResult *follower;
+  OzFrameResults *results;
   GArray *measurements;    /* on show, or NULL */
   GArray *lesions;         /* LesionRow, into those */
   const OzLesion *pointed; /* the one that the user went to, or NULL */
@@ -36,7 +36,7 @@ struct _OzMeasurePage {
 
 G_DEFINE_FINAL_TYPE(OzMeasurePage, oz_measure_page, GTK_TYPE_BOX)
 
-static GArray *measure_worker(const OzLiveResultInput *input, GCancellable *cancellable,
+static GArray *measure_worker(const OzFrameInput *input, GCancellable *cancellable,
                               GError **error) {
   const OzMask *mask = oz_snapshot_get_mask(input->snapshot, error);
   const OzMask *on_image = mask != NULL ? oz_snapshot_get_on_image(input->snapshot, error) : NULL;
@@ -48,7 +48,7 @@ static GArray *measure_worker(const OzLiveResultInput *input, GCancellable *canc
 }
 
 static const OzMaskLayer *get_layer(OzMeasurePage *self) {
-  return oz_live_result_get_layer(self->follower);
+  return oz_frame_results_get_layer(self->results);
 }
 
 static guint16 get_selected(OzMeasurePage *self) {
@@ -164,8 +164,8 @@ static gboolean has_no_names(OzMeasurePage *self) {
 }
 
 static const char *choose_note(OzMeasurePage *self, gboolean is_bare) {
-  if (oz_live_result_get_problem(self->follower) != NULL)
-    return oz_live_result_get_problem(self->follower);
+  if (oz_frame_results_get_problem(self->results) != NULL)
+    return oz_frame_results_get_problem(self->results);
   if (self->measurements == NULL)
     return _("Measuring…");
   if (self->measurements->len == 0)
@@ -210,10 +210,10 @@ static void update_labels(OzMeasurePage *self) {
                          is_bare && oz_numbering_menu_has_choices(layer));
 }
 
-static void follower_changed_cb(gpointer data) {
+static void results_changed_cb(gpointer data) {
   OzMeasurePage *self = data;
-  GArray *measurements = oz_live_result_get_result(self->follower);
-  gboolean is_up_to_date = oz_live_result_is_up_to_date(self->follower);
+  GArray *measurements = oz_frame_results_get_shown(self->results);
+  gboolean is_up_to_date = oz_frame_results_is_up_to_date(self->results);
   if (!is_up_to_date || measurements != self->measurements)
     point_at(self, NULL);
   if (measurements != self->measurements)
@@ -235,7 +235,7 @@ static void state_changed_cb(OzMeasurePage *self, OzChange changes) {
 /* Lesions by choice */
 
 const GArray *oz_measure_page_get_lesion_labels(OzMeasurePage *self) {
-  return oz_live_result_get_labels(self->follower);
+  return oz_frame_results_get_labels(self->results);
 }
 
 gboolean oz_measure_page_can_toggle_lesions(OzMeasurePage *self) {
@@ -246,7 +246,7 @@ gboolean oz_measure_page_can_toggle_lesions(OzMeasurePage *self) {
 }
 
 void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
-  const GArray *former = oz_live_result_get_labels(self->follower);
+  const GArray *former = oz_frame_results_get_labels(self->results);
   const guint16 selected = get_selected(self);
   g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(guint16));
   for (guint i = 0; former != NULL && i < former->len; i++)
@@ -254,18 +254,18 @@ void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
       g_array_append_val(labels, g_array_index(former, guint16, i));
   if (former == NULL || labels->len == former->len)
     g_array_append_val(labels, selected);
-  oz_live_result_set_labels(self->follower, labels);
+  oz_frame_results_set_labels(self->results, labels);
 }
 
 /* The type */
 
 OzMeasurePage *oz_measure_page_new(OzWindow *window) {
-  static const OzLiveResultKind kind = {measure_worker, follower_changed_cb,
-                                        OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON};
+  static const OzFrameResultsKind kind = {measure_worker, results_changed_cb,
+                                          OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON};
   OzMeasurePage *self = g_object_new(OZ_TYPE_MEASURE_PAGE, NULL);
   self->window = window;
   self->state = oz_window_get_state(window);
-  self->follower = oz_live_result_new(&kind, GTK_WIDGET(self), self->state);
+  self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
   oz_numbering_menu_attach(self->naming_button, window);
   oz_cine_panel_bind(self->cine_panel, self->state);
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
@@ -275,7 +275,7 @@ OzMeasurePage *oz_measure_page_new(OzWindow *window) {
 }
 
 static void oz_measure_page_dispose(GObject *object) {
-  g_clear_pointer(&OZ_MEASURE_PAGE(object)->follower, oz_live_result_free);
+  g_clear_pointer(&OZ_MEASURE_PAGE(object)->results, oz_frame_results_free);
   G_OBJECT_CLASS(oz_measure_page_parent_class)->dispose(object);
 }
 

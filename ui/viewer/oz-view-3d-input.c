@@ -51,7 +51,7 @@ static const OzActor *pick(OzView3d *self, double x, double y, OzVec *place) {
 }
 
 static void go_to(OzView3d *self, const OzActor *body, OzVec place) {
-  const OzMaskLayer *layer = oz_live_result_get_layer(self->follower);
+  const OzMaskLayer *layer = oz_frame_results_get_layer(self->results);
   int voxel[3];
   place -= CLICK_DEPTH * oz_camera_get_projection(&self->shown_camera).near;
   oz_region_find_nearest(body->region, (double[]){place[0], place[1], place[2]},
@@ -148,7 +148,7 @@ static gboolean tooltip_cb(OzView3d *self, int x, int y, gboolean by_keyboard,
 /* Commands, which work wherever the focus is */
 
 static gboolean has_layer_cb(gpointer self) {
-  return oz_live_result_get_layer(OZ_VIEW_3D(self)->follower) != NULL;
+  return oz_frame_results_get_layer(OZ_VIEW_3D(self)->results) != NULL;
 }
 
 static void turn_left_cb(gpointer self) {

@@ -26,10 +26,10 @@ static void set_text(GtkLabel *label, const char *text) {
 }
 
 static const char *describe_status(OzView3d *self) {
-  if (oz_live_result_get_layer(self->follower) == NULL)
+  if (oz_frame_results_get_layer(self->results) == NULL)
     return _("Surfaces appear here once there is a mask");
-  if (oz_live_result_get_problem(self->follower) != NULL)
-    return oz_live_result_get_problem(self->follower);
+  if (oz_frame_results_get_problem(self->results) != NULL)
+    return oz_frame_results_get_problem(self->results);
   if (self->shells == NULL)
     return _("Building the surfaces…");
   if (self->shells->len == 0)
@@ -38,7 +38,7 @@ static const char *describe_status(OzView3d *self) {
 }
 
 void oz_view_3d_update_labels(OzView3d *self) {
-  const OzMaskLayer *layer = oz_live_result_get_layer(self->follower);
+  const OzMaskLayer *layer = oz_frame_results_get_layer(self->results);
   const gboolean is_oriented = layer != NULL && layer->image->oriented;
   GtkLabel *letters[OZ_N_SIDES] = {self->left_letter, self->right_letter, self->top_letter,
                                    self->bottom_letter};
@@ -171,7 +171,7 @@ static void draw_names(OzView3d *self, const cairo_rectangle_t *cube, cairo_t *c
 }
 
 void oz_view_3d_draw_marks(OzView3d *self, cairo_t *cr) {
-  const OzImage *image = oz_live_result_get_layer(self->follower)->image;
+  const OzImage *image = oz_frame_results_get_layer(self->results)->image;
   const OzDisplaySettings *display = oz_state_get_display(self->state);
   if (display->show_crosshair && display->layout == OZ_PANE_LAYOUT_FOUR)
     draw_crosshair(self, &image->grid, cr);

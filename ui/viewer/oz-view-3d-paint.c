@@ -103,7 +103,7 @@ void oz_view_3d_repaint(OzView3d *self) {
 
 const OzPicture3d *oz_view_3d_get_final_picture(OzView3d *self) {
   return self->job == NULL && self->refine_timer == 0 &&
-                 oz_live_result_is_up_to_date(self->follower)
+                 oz_frame_results_is_up_to_date(self->results)
              ? self->picture
              : NULL;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ui/core/oz-frame-results.h"
 #include "ui/core/oz-job.h"
-#include "ui/core/oz-live-result.h"
 #include "ui/viewer/oz-view-3d.h"
 
 struct _OzView3d {
@@ -12,8 +12,8 @@ struct _OzView3d {
   GtkWidget *synthetic_label, *buttons, *sides_button;
   GtkToggleButton *spin_button;
 
-  OzState *state; /* the follower keeps it */
-  OzLiveResult *follower;
+  OzState *state; /* the results keeps it */
+  OzFrameResults *results;
   GArray *shells, *stage;           /* NULL when there are none */
   gboolean is_aimed, aimed_by_user; /* the camera, since the layer came on view */
 
@@ -54,5 +54,5 @@ static inline gboolean oz_view_3d_has_actors(OzView3d *self) {
 }
 
 static inline OzRole oz_view_3d_get_role(OzView3d *self) {
-  return oz_live_result_get_layer(self->follower)->role;
+  return oz_frame_results_get_layer(self->results)->role;
 }

@@ -11,8 +11,7 @@ G_DEFINE_FINAL_TYPE(OzView3d, oz_view_3d, GTK_TYPE_WIDGET)
 
 /* The stage */
 
-static GArray *mesh_worker(const OzLiveResultInput *input, GCancellable *cancellable,
-                           GError **error) {
+static GArray *mesh_worker(const OzFrameInput *input, GCancellable *cancellable, GError **error) {
   const OzMask *mask = oz_snapshot_get_mask(input->snapshot, error);
   return mask != NULL ? oz_mesh_set_new(mask, input->frame, input->previous, cancellable, error)
                       : NULL;
@@ -43,9 +42,9 @@ static void set_stage(OzView3d *self) {
   oz_view_3d_repaint(self);
 }
 
-static void follower_changed_cb(gpointer data) {
+static void results_changed_cb(gpointer data) {
   OzView3d *self = data;
-  GArray *shells = oz_live_result_get_result(self->follower);
+  GArray *shells = oz_frame_results_get_shown(self->results);
   if (shells != self->shells) {
     g_clear_pointer(&self->shells, g_array_unref);
     self->shells = shells != NULL ? g_array_ref(shells) : NULL;
@@ -176,7 +175,7 @@ static void oz_view_3d_size_allocate(GtkWidget *widget, int width, int height, i
 static void oz_view_3d_dispose(GObject *object) {
   OzView3d *self = OZ_VIEW_3D(object);
   oz_view_3d_drop_picture(self);
-  g_clear_pointer(&self->follower, oz_live_result_free);
+  g_clear_pointer(&self->results, oz_frame_results_free);
   g_clear_pointer(&self->stage, g_array_unref);
   g_clear_pointer(&self->shells, g_array_unref);
   for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self))) != NULL;)
@@ -221,10 +220,10 @@ static void oz_view_3d_init(OzView3d *self) {
 }
 
 void oz_view_3d_attach(OzWindow *window) {
-  static const OzLiveResultKind kind = {mesh_worker, follower_changed_cb, OZ_CHANGE_STRUCTURES};
+  static const OzFrameResultsKind kind = {mesh_worker, results_changed_cb, OZ_CHANGE_STRUCTURES};
   OzView3d *self = g_object_new(OZ_TYPE_VIEW_3D, NULL);
   self->state = oz_window_get_state(window);
-  self->follower = oz_live_result_new(&kind, GTK_WIDGET(self), self->state);
+  self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(oz_state_get_display(self->state), "notify",
