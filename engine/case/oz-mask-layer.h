@@ -37,8 +37,8 @@ typedef struct {
 typedef struct {
   OzMaskLayer *layer;
   int frame;
-  int first[3], last[3]; /* the corners of a box of the image's voxels, both inside it */
-  const OzRun *runs;     /* on the image's grid, each within one row */
+  OzBox box;         /* of the image's voxels */
+  const OzRun *runs; /* on the image's grid, each within one row */
   size_t n_runs;
 } OzLabelChange;
 

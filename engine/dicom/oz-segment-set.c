@@ -33,53 +33,41 @@ OzSegment *oz_segment_set_add(OzSegmentSet *drawing, OzStructure *structure) {
   return drawn;
 }
 
-/* Voxels from `low` up to but without `high`. */
-typedef struct {
-  int low[3], high[3];
-} Box;
-
-static Box box_of_runs(const OzSegmentSet *drawing) {
-  Box box = {{G_MAXINT, G_MAXINT, G_MAXINT}, {G_MININT, G_MININT, G_MININT}};
+static OzBox box_of_runs(const OzSegmentSet *drawing) {
+  OzBox box = OZ_BOX_EMPTY;
   for (guint i = 0; i < drawing->drawn->len; i++) {
     const GArray *runs = ((OzSegment *)drawing->drawn->pdata[i])->runs;
     for (guint j = 0; j < runs->len; j++) {
       const OzSegmentRun *run = &g_array_index(runs, OzSegmentRun, j);
-      const int low[3] = {run->x, run->y, run->slices.first};
-      const int high[3] = {run->x + run->length, run->y + 1, run->slices.last + 1};
-      for (int axis = 0; axis < 3; axis++) {
-        box.low[axis] = MIN(box.low[axis], low[axis]);
-        box.high[axis] = MAX(box.high[axis], high[axis]);
-      }
+      oz_box_union(&box, &(OzBox){{run->x, run->y, run->slices.first},
+                                  {run->x + run->length - 1, run->y, run->slices.last}});
     }
   }
   return box;
 }
 
 /* The grid and the runs together, or the runs alone when they lie apart from it. */
-static gboolean choose_box(const OzSegmentSet *drawing, Box *box, GError **error) {
-  const int *size = drawing->grid.size;
+static gboolean choose_box(const OzSegmentSet *drawing, OzBox *box, GError **error) {
+  const OzBox whole = oz_box_of_grid(&drawing->grid);
   *box = box_of_runs(drawing);
-  gboolean is_empty = box->low[0] == G_MAXINT, apart = FALSE;
-  for (int axis = 0; axis < 3; axis++)
-    apart |= !is_empty && (box->low[axis] >= size[axis] || box->high[axis] <= 0);
+  const OzBox shared = oz_box_intersect(box, &whole);
+  if (oz_box_is_empty(box) || !oz_box_is_empty(&shared))
+    oz_box_union(box, &whole);
   double count = drawing->n_frames;
-  for (int axis = 0; axis < 3; axis++) {
-    box->low[axis] = apart ? box->low[axis] : MIN(box->low[axis], 0);
-    box->high[axis] = MAX(box->high[axis], apart ? box->low[axis] + 1 : size[axis]);
-    count *= box->high[axis] - box->low[axis];
-  }
+  for (int axis = 0; axis < 3; axis++)
+    count *= oz_box_size(box, axis);
   return count <= OZ_DICOM_MOST_VOXELS ||
          oz_fail(error, OZ_ERROR_UNSUPPORTED,
                  _("The structures span %.0f billion voxels; the limit is %.0f billion"),
                  count / 1e9, OZ_DICOM_MOST_VOXELS / 1e9);
 }
 
-static guint16 *start_of(const OzMask *mask, const Box *box, const OzSegmentRun *run, int slice) {
-  size_t row = (size_t)(slice - box->low[2]) * mask->grid.size[1] + (run->y - box->low[1]);
-  return mask->labels[run->frame] + row * mask->grid.size[0] + (run->x - box->low[0]);
+static guint16 *start_of(const OzMask *mask, const OzBox *box, const OzSegmentRun *run, int slice) {
+  size_t row = (size_t)(slice - box->first[2]) * mask->grid.size[1] + (run->y - box->first[1]);
+  return mask->labels[run->frame] + row * mask->grid.size[0] + (run->x - box->first[0]);
 }
 
-static gboolean fits(const OzMask *mask, const Box *box, const OzSegment *drawn) {
+static gboolean fits(const OzMask *mask, const OzBox *box, const OzSegment *drawn) {
   if (oz_mask_find_structure(mask, drawn->structure->number) != NULL)
     return FALSE;
   for (guint i = 0; i < drawn->runs->len; i++) {
@@ -94,7 +82,7 @@ static gboolean fits(const OzMask *mask, const Box *box, const OzSegment *drawn)
   return TRUE;
 }
 
-static gboolean paint(OzMask *mask, const Box *box, const OzSegment *drawn, GError **error) {
+static gboolean paint(OzMask *mask, const OzBox *box, const OzSegment *drawn, GError **error) {
   oz_mask_set_structure(mask, oz_structure_copy(drawn->structure));
   for (guint i = 0; i < drawn->runs->len; i++) {
     const OzSegmentRun *run = &g_array_index(drawn->runs, OzSegmentRun, i);
@@ -109,20 +97,14 @@ static gboolean paint(OzMask *mask, const Box *box, const OzSegment *drawn, GErr
   return TRUE;
 }
 
-static OzMask *add_mask(GPtrArray *masks, const OzSegmentSet *drawing, const Box *box,
+static OzMask *add_mask(GPtrArray *masks, const OzSegmentSet *drawing, const OzBox *box,
                         GError **error) {
   if (masks->len == MOST_MASKS) {
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("More than %d structures overlap each other"),
             MOST_MASKS);
     return NULL;
   }
-  OzGrid grid = drawing->grid;
-  double origin[3];
-  oz_grid_to_patient(&grid, (double[]){box->low[0], box->low[1], box->low[2]}, origin);
-  for (int axis = 0; axis < 3; axis++) {
-    grid.size[axis] = box->high[axis] - box->low[axis];
-    grid.affine[axis][3] = origin[axis];
-  }
+  const OzGrid grid = oz_box_to_grid(box, &drawing->grid);
   OzMask *mask = oz_mask_new(&grid, drawing->n_frames);
   mask->origin = drawing->origin;
   mask->model = g_strdup(drawing->model);
@@ -134,7 +116,7 @@ static OzMask *add_mask(GPtrArray *masks, const OzSegmentSet *drawing, const Box
 GPtrArray *oz_segment_set_to_masks(OzSegmentSet *drawing, GCancellable *cancellable,
                                    GError **error) {
   g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
-  Box box;
+  OzBox box;
   if (!choose_box(drawing, &box, error) || add_mask(masks, drawing, &box, error) == NULL)
     return NULL;
   for (guint i = 0; i < drawing->drawn->len; i++) {

@@ -18,10 +18,11 @@ static GArray *find_runs(const OzMaskLayer *layer, int frame, guint16 from, guin
     return NULL;
   GArray *runs = oz_runs_new();
   const guint16 *labels = layer->on_image->labels[frame];
-  for (int k = extent->first[2]; k <= extent->last[2]; k++) {
-    for (int j = extent->first[1]; j <= extent->last[1]; j++) {
-      const size_t row = oz_row_start(&layer->image->grid, j, k), limit = row + extent->last[0] + 1;
-      for (size_t start = row + extent->first[0], end; start < limit; start = end) {
+  for (int k = extent->box.first[2]; k <= extent->box.last[2]; k++) {
+    for (int j = extent->box.first[1]; j <= extent->box.last[1]; j++) {
+      const size_t row = oz_grid_row_start(&layer->image->grid, j, k),
+                   limit = row + extent->box.last[0] + 1;
+      for (size_t start = row + extent->box.first[0], end; start < limit; start = end) {
         end = oz_runs_find_end(labels, start, limit);
         if (labels[start] == from)
           oz_runs_add(runs, start, end - start, from, to);

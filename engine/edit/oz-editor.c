@@ -120,8 +120,7 @@ gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **erro
   const OzLabelStats *extent = oz_mask_layer_find_stats(layer, operation->frame, operation->label);
   if (extent == NULL || !extent->in_image)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Nothing of this structure is drawn yet"));
-  memcpy(operation->box.first, extent->first, sizeof extent->first);
-  memcpy(operation->box.last, extent->last, sizeof extent->last);
+  operation->box = extent->box;
   return TRUE;
 }
 

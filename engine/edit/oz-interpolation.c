@@ -13,11 +13,11 @@ typedef struct {
 } Stack;
 
 static Stack stack_across(const OzGrid *grid, const OzBox *box, int axis) {
-  const size_t strides[3] = {1, grid->size[0], oz_row_start(grid, 0, 1)};
+  const size_t strides[3] = {1, grid->size[0], oz_grid_row_start(grid, 0, 1)};
   const int in_slice[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
   Stack stack = {.axis = axis, .stride[2] = strides[axis]};
   for (int i = 0; i < 2; i++) {
-    stack.size[i] = box->last[in_slice[i]] - box->first[in_slice[i]] + 1;
+    stack.size[i] = oz_box_size(box, in_slice[i]);
     stack.stride[i] = strides[in_slice[i]];
     stack.origin += box->first[in_slice[i]] * stack.stride[i];
     stack.spacing[i] = oz_grid_spacing(grid, in_slice[i]);
@@ -35,7 +35,7 @@ static void draw_outline(const OzGrid *grid, const Stack *stack, const OzBox *bo
   for (guint i = 0; outline != NULL && i < outline->runs->len; i++) {
     const OzRun *run = &g_array_index(outline->runs, OzRun, i);
     int voxel[3];
-    oz_index_to_voxel(grid, run->start, voxel);
+    oz_grid_index_to_voxel(grid, run->start, voxel);
     memset(cells + (size_t)(voxel[v] - box->first[v]) * stack->size[0] + voxel[u] - box->first[u],
            TRUE, run->length);
   }
@@ -55,13 +55,11 @@ static void plan_slice(const Stack *stack, const guint8 *cells, int slice, guint
 }
 
 static OzBox find_box(const OzOutlinePair *pairs, guint count) {
-  OzBox box = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}};
+  OzBox box = OZ_BOX_EMPTY;
   for (guint i = 0; i < 2 * count; i++) {
     const OzKeyOutline *outline = pairs[i / 2].ends[i % 2];
-    for (int axis = 0; outline != NULL && axis < 3; axis++) {
-      box.first[axis] = MIN(box.first[axis], outline->box.first[axis]);
-      box.last[axis] = MAX(box.last[axis], outline->box.last[axis]);
-    }
+    if (outline != NULL)
+      oz_box_union(&box, &outline->box);
   }
   return box;
 }

@@ -44,15 +44,11 @@ void oz_key_outline_free(gpointer outline) {
   g_free(outline);
 }
 
-static int extent_of(const OzBox *box, int axis) {
-  return box->last[axis] - box->first[axis] + 1;
-}
-
 static guint8 *mark_at(const Search *self, const int voxel[3]) {
   const OzBox *box = &self->box;
   const size_t row =
-      (size_t)(voxel[2] - box->first[2]) * extent_of(box, 1) + voxel[1] - box->first[1];
-  return self->marks + row * extent_of(box, 0) + voxel[0] - box->first[0];
+      (size_t)(voxel[2] - box->first[2]) * oz_box_size(box, 1) + voxel[1] - box->first[1];
+  return self->marks + row * oz_box_size(box, 0) + voxel[0] - box->first[0];
 }
 
 static void mark_edit(Search *self, const OzPastEdit *edit) {
@@ -65,30 +61,26 @@ static void mark_edit(Search *self, const OzPastEdit *edit) {
     if (run->to != edit->label)
       continue;
     int voxel[3];
-    oz_index_to_voxel(self->grid, run->start, voxel);
+    oz_grid_index_to_voxel(self->grid, run->start, voxel);
     for (size_t n = 0; n < run->length; n++, voxel[0]++)
-      if (oz_box_holds(self->box, voxel))
+      if (oz_box_contains(&self->box, voxel))
         *mark_at(self, voxel) |= mark;
   }
 }
 
 static OzBox find_box(const OzGrid *grid, const GArray *runs) {
-  OzBox box = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}};
+  OzBox box = OZ_BOX_EMPTY;
   for (guint i = 0; i < runs->len; i++) {
     const OzRun *run = &g_array_index(runs, OzRun, i);
     int voxel[3];
-    oz_index_to_voxel(grid, run->start, voxel);
-    for (int axis = 0; axis < 3; axis++) {
-      box.first[axis] = MIN(box.first[axis], voxel[axis]);
-      box.last[axis] = MAX(box.last[axis], voxel[axis] + (axis == 0 ? (int)run->length - 1 : 0));
-    }
+    oz_grid_index_to_voxel(grid, run->start, voxel);
+    oz_box_include(&box, voxel, (int)run->length);
   }
   return box;
 }
 
 static gboolean is_in_structure(const Search *self, const int voxel[3]) {
-  return self->planning->labels[oz_row_start(self->grid, voxel[1], voxel[2]) + voxel[0]] ==
-         self->label;
+  return self->planning->labels[oz_grid_index(self->grid, voxel)] == self->label;
 }
 
 static void test_structure(gconstpointer data, const int first[3], int count, guint8 *open) {
@@ -116,7 +108,7 @@ static guint8 read_marks(const Search *self, const GArray *runs, size_t *n_unedi
   for (guint i = 0; i < runs->len; i++) {
     const OzRun *run = &g_array_index(runs, OzRun, i);
     int voxel[3];
-    oz_index_to_voxel(self->grid, run->start, voxel);
+    oz_grid_index_to_voxel(self->grid, run->start, voxel);
     const guint8 *marks = mark_at(self, voxel);
     for (size_t n = 0; n < run->length; n++) {
       all |= marks[n];
@@ -127,8 +119,8 @@ static guint8 read_marks(const Search *self, const GArray *runs, size_t *n_unedi
 }
 
 static void find_pieces(Search *self) {
-  g_autoptr(OzFlood) flood = oz_flood_new(self->grid, &self->box, OZ_JOIN_CORNERS, test_structure,
-                                          self, self->planning->cancellable);
+  g_autoptr(OzFlood) flood = oz_flood_new(self->grid, &self->box, OZ_CONNECT_CORNERS,
+                                          test_structure, self, self->planning->cancellable);
   g_autoptr(GArray) runs = oz_runs_new();
   for (; oz_flood_take_next(flood, runs) > 0; g_array_set_size(runs, 0)) {
     Piece piece = {g_array_copy(runs), find_box(self->grid, runs), 0, 0};
@@ -138,9 +130,9 @@ static void find_pieces(Search *self) {
 }
 
 static gboolean is_flat(const Piece *piece, int axis, int most) {
-  const int thickness = extent_of(&piece->box, axis);
-  return thickness <= most && thickness < extent_of(&piece->box, (axis + 1) % 3) &&
-         thickness < extent_of(&piece->box, (axis + 2) % 3);
+  const int thickness = oz_box_size(&piece->box, axis);
+  return thickness <= most && thickness < oz_box_size(&piece->box, (axis + 1) % 3) &&
+         thickness < oz_box_size(&piece->box, (axis + 2) % 3);
 }
 
 /* In thick slices many real lesions are that thin. */
@@ -166,7 +158,7 @@ static int find_sparse_axis(const Search *self) {
 /* Takes the runs. */
 static OzKeyOutline *outline_new(const Search *self, GArray *runs) {
   const int axis = self->axis;
-  const size_t strides[3] = {1, self->grid->size[0], oz_row_start(self->grid, 0, 1)};
+  const size_t strides[3] = {1, self->grid->size[0], oz_grid_row_start(self->grid, 0, 1)};
   OzKeyOutline *outline = g_new(OzKeyOutline, 1);
   size_t n_unedited;
   const guint8 marks = read_marks(self, runs, &n_unedited);
@@ -183,7 +175,7 @@ static OzKeyOutline *outline_new(const Search *self, GArray *runs) {
     OzRun *run = &g_array_index(runs, OzRun, i);
     run->start -= outline->slice * strides[axis];
     int voxel[3];
-    oz_index_to_voxel(self->grid, run->start, voxel);
+    oz_grid_index_to_voxel(self->grid, run->start, voxel);
     for (int n = 0; n < 3; n++)
       outline->centre[n] += (voxel[n] + (n == 0 ? (run->length - 1) / 2.0 : 0)) * run->length;
   }
@@ -207,7 +199,7 @@ static Take choose_slices(const Search *self, const Piece *piece, Keys keys) {
     return TAKE_ALL;
   /* A drawing that goes on from slices that have been filled. */
   return self->rules.is_anatomy && !self->planning->context->has_model &&
-                 extent_of(&piece->box, self->axis) > 1
+                 oz_box_size(&piece->box, self->axis) > 1
              ? TAKE_ENDS
              : TAKE_DRAWN;
 }
@@ -231,7 +223,7 @@ static GArray *take_in_slice(const Search *self, const Piece *piece, GHashTable 
   if (flood == NULL) {
     OzBox slice = piece->box;
     slice.first[axis] = slice.last[axis] = voxel[axis];
-    flood = oz_flood_new(self->grid, &slice, OZ_JOIN_CORNERS, is_open, self, NULL);
+    flood = oz_flood_new(self->grid, &slice, OZ_CONNECT_CORNERS, is_open, self, NULL);
     g_hash_table_insert(floods, GINT_TO_POINTER(voxel[axis]), flood);
   }
   GArray *runs = oz_runs_new();
@@ -261,7 +253,7 @@ static void outline_piece(const Search *self, guint number, Take take, GPtrArray
   for (guint i = 0; i < piece->runs->len; i++) {
     const OzRun *run = &g_array_index(piece->runs, OzRun, i);
     int voxel[3];
-    oz_index_to_voxel(self->grid, run->start, voxel);
+    oz_grid_index_to_voxel(self->grid, run->start, voxel);
     for (size_t n = 0; n < run->length; n++, voxel[0]++) {
       if (!is_seed(self, piece, take, voxel))
         continue;
@@ -295,7 +287,7 @@ GArray *oz_key_outlines_pair(const OzPlanning *planning, GPtrArray *outlines, GE
   const OzOperationContext *context = planning->context;
   const OzBox *box = &operation->box;
   g_autofree guint8 *marks =
-      oz_try_alloc((size_t)extent_of(box, 1) * extent_of(box, 2), extent_of(box, 0), error);
+      oz_try_alloc((size_t)oz_box_size(box, 1) * oz_box_size(box, 2), oz_box_size(box, 0), error);
   if (marks == NULL)
     return NULL;
   const OzStructure *structure = oz_mask_find_structure(planning->mask, operation->label);

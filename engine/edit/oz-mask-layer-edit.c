@@ -94,22 +94,16 @@ void oz_own_grid_free(OzOwnGrid *own_grid) {
 }
 
 OzLabelChange oz_mask_layer_write(OzMaskLayer *layer, int frame, const GArray *runs) {
-  const int *size = layer->image->grid.size;
   guint16 *labels = layer->mask->labels[frame];
-  OzLabelChange change = {
-      layer, frame, {size[0], size[1], size[2]}, {0}, (const OzRun *)runs->data, runs->len};
+  OzLabelChange change = {layer, frame, OZ_BOX_EMPTY, (const OzRun *)runs->data, runs->len};
   for (guint i = 0; i < runs->len; i++) {
     const OzRun run = change.runs[i];
     oz_runs_read_ahead(change.runs, runs->len, i, labels);
-    const size_t row = run.start / size[0];
-    const int voxel[3] = {(int)(run.start % size[0]), (int)(row % size[1]), (int)(row / size[1])};
+    int voxel[3];
+    oz_grid_index_to_voxel(&layer->image->grid, run.start, voxel);
     for (size_t n = 0; n < run.length; n++)
       labels[run.start + n] = run.to;
-    for (int axis = 0; axis < 3; axis++) {
-      const int last = voxel[axis] + (axis == 0 ? (int)run.length - 1 : 0);
-      change.first[axis] = MIN(change.first[axis], voxel[axis]);
-      change.last[axis] = MAX(change.last[axis], last);
-    }
+    oz_box_include(&change.box, voxel, (int)run.length);
   }
   oz_label_stats_follow(layer->extents->pdata[frame], layer->mask, frame, runs);
   oz_rle_mask_touch(layer->packed, frame, runs);

@@ -58,7 +58,7 @@ static Structure find_structure(const OzPlanning *planning) {
   structure.starts = g_new0(guint, row_in(box, box->last[1], box->last[2]) + 2);
   for (int k = box->first[2]; k <= box->last[2]; k++) {
     for (int j = box->first[1]; j <= box->last[1]; j++) {
-      const guint16 *row = planning->labels + oz_row_start(planning->grid, j, k);
+      const guint16 *row = planning->labels + oz_grid_row_start(planning->grid, j, k);
       for (int i = box->first[0], end; i <= box->last[0]; i = end) {
         end = (int)oz_runs_find_end(row, i, box->last[0] + 1);
         if (oz_label_set_has(&structure.labels, row[i]))
@@ -152,7 +152,7 @@ void oz_morphology_plan(const OzPlanning *planning, GArray *plan) {
         continue;
       sum_twice(inside, width);
       sum_twice(all, width);
-      plan_row(planning, &structure, oz_row_start(grid, j, k),
+      plan_row(planning, &structure, oz_grid_row_start(grid, j, k),
                (Interval){box.first[0], box.last[0]}, inside + margin, all + margin, plan);
     }
   }

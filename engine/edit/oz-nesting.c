@@ -144,10 +144,7 @@ void oz_nesting_find_lesions(OzNesting *self, guint16 label, OzLabelSet *labels,
         (inner->organs->len > 0 && !lists(inner->organs, label)))
       continue;
     oz_label_set_add(labels, extent->label);
-    for (int axis = 0; axis < 3; axis++) {
-      box->first[axis] = MIN(box->first[axis], extent->first[axis]);
-      box->last[axis] = MAX(box->last[axis], extent->last[axis]);
-    }
+    oz_box_union(box, &extent->box);
   }
 }
 
@@ -171,9 +168,9 @@ static void add_contact(GArray *contacts, guint16 label, double area) {
 /* Adds the faces between a run and `length` voxels from `first`. */
 static void touch(const OzNesting *self, guint16 label, const int first[3], size_t length,
                   double area, GArray *contacts) {
-  if (!oz_box_holds(oz_box_of_grid(self->grid), first))
+  if (!oz_grid_contains(self->grid, first))
     return;
-  const size_t start = oz_row_start(self->grid, first[1], first[2]) + first[0];
+  const size_t start = oz_grid_index(self->grid, first);
   for (size_t i = start, end; i < start + length; i = end) {
     end = oz_runs_find_end(self->labels, i, start + length);
     if (self->labels[i] != label)
@@ -189,7 +186,7 @@ static GArray *measure_contacts(const OzNesting *self, guint16 label, const GArr
       const OzRun *run = &g_array_index(piece, OzRun, i);
       const size_t length = axis == 0 ? 1 : run->length;
       int voxel[3];
-      oz_index_to_voxel(self->grid, run->start, voxel);
+      oz_grid_index_to_voxel(self->grid, run->start, voxel);
       voxel[axis]--;
       touch(self, label, voxel, length, area, contacts);
       voxel[axis] += 1 + (axis == 0 ? (int)run->length : 1);
@@ -229,7 +226,7 @@ guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const GArray *piece
 static void test_inner(gconstpointer data, const int first[3], int count, guint8 *open) {
   const Inner *inner = data;
   const OzNesting *self = inner->nesting;
-  const guint16 *labels = self->labels + oz_row_start(self->grid, first[1], first[2]) + first[0];
+  const guint16 *labels = self->labels + oz_grid_index(self->grid, first);
   const guint16 label = inner->label;
   for (int i = 0; i < count; i++)
     open[i] = labels[i] == label;
@@ -238,10 +235,7 @@ static void test_inner(gconstpointer data, const int first[3], int count, guint8
 static OzFlood *flood_pieces(const OzNesting *self, const Inner *inner) {
   const OzLabelStats *extent = find_extent(self, inner->label);
   g_assert(extent != NULL);
-  OzBox box;
-  memcpy(box.first, extent->first, sizeof box.first);
-  memcpy(box.last, extent->last, sizeof box.last);
-  return oz_flood_new(self->grid, &box, OZ_JOIN_CORNERS, test_inner, inner, NULL);
+  return oz_flood_new(self->grid, &extent->box, OZ_CONNECT_CORNERS, test_inner, inner, NULL);
 }
 
 void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules) {
@@ -312,15 +306,14 @@ static guint16 find_host_of_run(OzNesting *self, const OzRun *run, const int fir
 
 /* The first other label on the way from a voxel, which is 0 beyond the image. */
 static guint16 find_end(const OzNesting *self, const int from[3], const int way[3], int sign) {
-  const OzBox all = oz_box_of_grid(self->grid);
-  const guint16 label = self->labels[oz_row_start(self->grid, from[1], from[2]) + from[0]];
+  const guint16 label = self->labels[oz_grid_index(self->grid, from)];
   int voxel[3] = {from[0], from[1], from[2]};
   while (TRUE) {
     for (int axis = 0; axis < 3; axis++)
       voxel[axis] += sign * way[axis];
-    if (!oz_box_holds(all, voxel))
+    if (!oz_grid_contains(self->grid, voxel))
       return 0;
-    const guint16 here = self->labels[oz_row_start(self->grid, voxel[1], voxel[2]) + voxel[0]];
+    const guint16 here = self->labels[oz_grid_index(self->grid, voxel)];
     if (here != label)
       return here;
   }
@@ -347,7 +340,7 @@ GArray *oz_nesting_give_back(OzNesting *self, const GArray *runs) {
   for (guint i = 0; i < runs->len; i++) {
     const OzRun *run = &g_array_index(runs, OzRun, i);
     int voxel[3];
-    oz_index_to_voxel(self->grid, run->start, voxel);
+    oz_grid_index_to_voxel(self->grid, run->start, voxel);
     const guint16 host = run->to == 0 ? find_host_of_run(self, run, voxel) : 0;
     if (host == 0 || lies_between(self, voxel, (int[]){1, 0, 0}, host)) {
       oz_runs_add(result, run->start, run->length, run->from, host != 0 ? host : run->to);

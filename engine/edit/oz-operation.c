@@ -35,10 +35,6 @@ void oz_planning_find_whole(const OzPlanning *planning, OzLabelSet *labels, OzBo
   oz_nesting_find_lesions(planning->nesting, planning->operation->label, labels, box);
 }
 
-static size_t index_of(const OzGrid *grid, const int voxel[3]) {
-  return oz_row_start(grid, voxel[1], voxel[2]) + voxel[0];
-}
-
 static void set_labels(GArray *plan, guint16 from, guint16 to) {
   for (guint i = 0; i < plan->len; i++) {
     g_array_index(plan, OzRun, i).from = from;
@@ -62,7 +58,7 @@ typedef struct {
 
 static void test_labels(gconstpointer data, const int first[3], int count, guint8 *open) {
   const LabelTest test = *(const LabelTest *)data;
-  const guint16 *labels = test.planning->labels + index_of(test.planning->grid, first);
+  const guint16 *labels = test.planning->labels + oz_grid_index(test.planning->grid, first);
   for (int i = 0; i < count; i++)
     open[i] = (labels[i] == test.label) == test.inside;
 }
@@ -74,14 +70,14 @@ static OzFlood *flood_labels(const LabelTest *test, OzBox box, OzConnectivity jo
 
 static void plan_fill(const OzPlanning *planning, GArray *plan) {
   const OzOperation *operation = planning->operation;
-  const LabelTest test = {planning, planning->labels[index_of(planning->grid, operation->seed)],
-                          TRUE};
+  const LabelTest test = {planning,
+                          planning->labels[oz_grid_index(planning->grid, operation->seed)], TRUE};
   const gboolean island = operation->kind == OZ_OPERATION_ISLAND;
   if (island && test.label == 0)
     return;
   g_autoptr(OzFlood) flood =
       flood_labels(&test, keep_to_slice(oz_box_of_grid(planning->grid), operation),
-                   island ? OZ_JOIN_CORNERS : OZ_JOIN_FACES);
+                   island ? OZ_CONNECT_CORNERS : OZ_CONNECT_FACES);
   oz_flood_take(flood, operation->seed, plan);
   set_labels(plan, island ? test.label : operation->from, operation->label);
 }
@@ -93,7 +89,7 @@ typedef struct {
 
 static void test_whole(gconstpointer data, const int first[3], int count, guint8 *open) {
   const WholeTest *test = data;
-  const guint16 *labels = test->planning->labels + index_of(test->planning->grid, first);
+  const guint16 *labels = test->planning->labels + oz_grid_index(test->planning->grid, first);
   for (size_t i = 0, end; i < (size_t)count; i = end) {
     end = oz_runs_find_end(labels, i, count);
     memset(open + i, oz_label_set_has(&test->labels, labels[i]), end - i);
@@ -116,8 +112,8 @@ static void plan_keep_largest(const OzPlanning *planning, GArray *plan) {
   WholeTest test = {.planning = planning};
   OzBox box;
   oz_planning_find_whole(planning, &test.labels, &box);
-  g_autoptr(OzFlood) flood =
-      oz_flood_new(planning->grid, &box, OZ_JOIN_CORNERS, test_whole, &test, planning->cancellable);
+  g_autoptr(OzFlood) flood = oz_flood_new(planning->grid, &box, OZ_CONNECT_CORNERS, test_whole,
+                                          &test, planning->cancellable);
   size_t largest = 0;
   guint first = 0, length = 0;
   for (guint before = 0; oz_flood_take_next(flood, plan) > 0; before = plan->len) {
@@ -136,7 +132,7 @@ static void plan_keep_largest(const OzPlanning *planning, GArray *plan) {
 /* Another structure inside this one, as a tumor in the liver, is no hole. */
 static void plan_fill_holes(const OzPlanning *planning, GArray *plan) {
   const LabelTest test = {planning, planning->operation->label, FALSE};
-  g_autoptr(OzFlood) flood = flood_labels(&test, planning->operation->box, OZ_JOIN_FACES);
+  g_autoptr(OzFlood) flood = flood_labels(&test, planning->operation->box, OZ_CONNECT_FACES);
   g_autoptr(GArray) enclosed = oz_runs_new();
   oz_flood_close_outside(flood, planning->grid->size[2] > 1 ? 3 : 2);
   while (oz_flood_take_next(flood, enclosed) > 0)
@@ -151,7 +147,7 @@ static void plan_clear(const OzPlanning *planning, GArray *plan) {
   const OzBox *box = &planning->operation->box;
   for (int k = box->first[2]; k <= box->last[2]; k++)
     for (int j = box->first[1]; j <= box->last[1]; j++)
-      oz_runs_add(plan, oz_row_start(planning->grid, j, k) + box->first[0],
+      oz_runs_add(plan, oz_grid_row_start(planning->grid, j, k) + box->first[0],
                   box->last[0] - box->first[0] + 1, planning->operation->label, 0);
 }
 
@@ -169,7 +165,7 @@ static void test_region(gconstpointer data, const int first[3], int count, guint
   const OzPlanning *planning = test->planning;
   const OzOperation *operation = planning->operation;
   const double seed[3] = {operation->seed[0], operation->seed[1], operation->seed[2]};
-  const size_t start = index_of(planning->grid, first);
+  const size_t start = oz_grid_index(planning->grid, first);
   double range[2];
   if (!oz_ball_cut_row(planning->grid, seed, operation->mm, first[1], first[2], range)) {
     memset(open, FALSE, count);
@@ -188,14 +184,14 @@ static void plan_region(const OzPlanning *planning, GArray *plan) {
   const OzOperation *operation = planning->operation;
   const int *seed = operation->seed;
   g_autofree float *values = g_new0(float, planning->grid->size[0]);
-  oz_voxels_read(&planning->voxels, (ptrdiff_t)index_of(planning->grid, seed), 1, 1, values);
+  oz_voxels_read(&planning->voxels, (ptrdiff_t)oz_grid_index(planning->grid, seed), 1, 1, values);
   const RegionTest test = {planning, (float)(values[0] - operation->tolerance),
                            (float)(values[0] + operation->tolerance), values};
   OzBox box = {{seed[0], seed[1], seed[2]}, {seed[0], seed[1], seed[2]}};
   oz_box_widen(&box, planning->grid, operation->mm);
   box = keep_to_slice(box, operation);
-  g_autoptr(OzFlood) flood =
-      oz_flood_new(planning->grid, &box, OZ_JOIN_FACES, test_region, &test, planning->cancellable);
+  g_autoptr(OzFlood) flood = oz_flood_new(planning->grid, &box, OZ_CONNECT_FACES, test_region,
+                                          &test, planning->cancellable);
   oz_flood_take(flood, seed, plan);
   set_labels(plan, 0, operation->label);
 }
@@ -206,14 +202,15 @@ static void open_hosts(const OzPlanning *planning) {
   const OzOperationKind kind = operation->kind;
   if (kind == OZ_OPERATION_FILL || kind == OZ_OPERATION_REGION)
     oz_label_set_add(&planning->rules->hosts,
-                     planning->labels[index_of(planning->grid, operation->seed)]);
+                     planning->labels[oz_grid_index(planning->grid, operation->seed)]);
   if (kind == OZ_OPERATION_REGION || kind == OZ_OPERATION_FILL_HOLES ||
       kind == OZ_OPERATION_SMOOTH || kind == OZ_OPERATION_GROW)
     oz_nesting_open_hosts(planning->nesting, operation->label, planning->rules);
 }
 
-GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const OzMask *mask,
-                          OzOperationContext *context, GCancellable *cancellable, GError **error) {
+GArray *oz_operation_compute(const OzOperation *self, const OzImage *image, const OzMask *mask,
+                             OzOperationContext *context, GCancellable *cancellable,
+                             GError **error) {
   static void (*const planners[OZ_N_OPERATIONS])(const OzPlanning *, GArray *) = {
       [OZ_OPERATION_FILL] = plan_fill,
       [OZ_OPERATION_REGION] = plan_region,

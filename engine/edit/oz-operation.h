@@ -66,7 +66,8 @@ void oz_operation_context_free(OzOperationContext *context);
 const char *oz_operation_get_title(OzOperationKind kind);
 
 /* Sorted, and with just the voxels that would change. `mask` is on the image's grid. */
-GArray *oz_operation_plan(const OzOperation *self, const OzImage *image, const OzMask *mask,
-                          OzOperationContext *context, GCancellable *cancellable, GError **error);
+GArray *oz_operation_compute(const OzOperation *self, const OzImage *image, const OzMask *mask,
+                             OzOperationContext *context, GCancellable *cancellable,
+                             GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzOperationContext, oz_operation_context_free)

@@ -49,13 +49,13 @@ static inline gboolean oz_paint_rules_can_paint_over(const OzPaintRules *rules, 
 }
 
 /* The rules that leave other structures alone in painting do so in erasing too. */
-static inline gboolean oz_over_erases_selected(OzPaintOver over) {
+static inline gboolean oz_paint_over_erases_selected(OzPaintOver over) {
   return over == OZ_PAINT_OVER_NO_NEIGHBOUR || over == OZ_PAINT_OVER_BACKGROUND;
 }
 
 /* The `from` of a plan that erases. */
 static inline guint16 oz_paint_rules_erase_from(OzPaintOver over, guint16 selected) {
-  return oz_over_erases_selected(over) ? selected : 0;
+  return oz_paint_over_erases_selected(over) ? selected : 0;
 }
 
 /* What a plan (oz-rasterize.h) would really change, with the labels that are there as `from`. */

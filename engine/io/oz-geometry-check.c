@@ -27,33 +27,30 @@ static Side side_of(OzMask *const *layers, guint n_layers) {
   return (Side){.layers = layers, .n_layers = n_layers, .first = layers[0]};
 }
 
-static void extend_to_labels(const guint16 *labels, const int size[3], int first[3], int last[3]) {
+static void include_labels(OzBox *box, const guint16 *labels, const int size[3]) {
   for (int k = 0; k < size[2]; k++) {
     for (int j = 0; j < size[1]; j++, labels += size[0]) {
       if (labels[0] == 0 && memcmp(labels, labels + 1, (size[0] - 1) * sizeof *labels) == 0)
         continue;
-      int low[3] = {0, j, k}, high[3] = {size[0] - 1, j, k};
-      while (labels[low[0]] == 0)
-        low[0]++;
-      while (labels[high[0]] == 0)
-        high[0]--;
-      for (int axis = 0; axis < 3; axis++) {
-        first[axis] = MIN(first[axis], low[axis]);
-        last[axis] = MAX(last[axis], high[axis]);
-      }
+      int first = 0, last = size[0] - 1;
+      while (labels[first] == 0)
+        first++;
+      while (labels[last] == 0)
+        last--;
+      oz_box_include(box, (int[]){first, j, k}, last - first + 1);
     }
   }
 }
 
 static void find_labelled_extent(Side *side) {
   const OzGrid *grid = &side->first->grid;
-  int first[3] = {G_MAXINT, G_MAXINT, G_MAXINT}, last[3] = {-1, -1, -1};
+  OzBox box = OZ_BOX_EMPTY;
   for (guint layer = 0; layer < side->n_layers; layer++)
     for (int frame = 0; frame < side->first->n_frames; frame++)
       if (side->layers[layer]->labels[frame] != NULL)
-        extend_to_labels(side->layers[layer]->labels[frame], grid->size, first, last);
-  side->has_labels = last[0] >= 0;
-  side->labelled = side->has_labels ? oz_grid_box(grid, first, last) : *grid;
+        include_labels(&box, side->layers[layer]->labels[frame], grid->size);
+  side->has_labels = !oz_box_is_empty(&box);
+  side->labelled = side->has_labels ? oz_box_to_grid(&box, grid) : *grid;
 }
 
 static gboolean adopt_geometry(const Side *side, const OzMask *model) {

@@ -75,16 +75,17 @@ static gboolean make_room(GPtrArray *masks, const OzMask *part, GError **error) 
                    _("It is on another grid than the folder’s other masks, so it may belong to "
                      "another scan"));
   double low[3], high[3], voxels = 1;
-  int first[3], last[3];
+  OzBox box;
   oz_grid_extent_in(&part->grid, &so_far->grid, low, high);
   for (int axis = 0; axis < 3; axis++) {
-    first[axis] = (int)CLAMP(ceil(low[axis]), -OZ_LONGEST_AXIS, 0);
-    last[axis] = (int)CLAMP(floor(high[axis]), so_far->grid.size[axis] - 1, 2 * OZ_LONGEST_AXIS);
-    voxels *= last[axis] - first[axis] + 1;
+    box.first[axis] = (int)CLAMP(ceil(low[axis]), -OZ_LONGEST_AXIS, 0);
+    box.last[axis] =
+        (int)CLAMP(floor(high[axis]), so_far->grid.size[axis] - 1, 2 * OZ_LONGEST_AXIS);
+    voxels *= oz_box_size(&box, axis);
   }
   if (voxels > OZ_MOST_VOXELS)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("It lies far from the folder’s other masks"));
-  const OzGrid grid = oz_grid_box(&so_far->grid, first, last);
+  const OzGrid grid = oz_box_to_grid(&box, &so_far->grid);
   for (guint i = 0; i < masks->len; i++) {
     OzMask *grown = oz_resample_mask(masks->pdata[i], &grid, error);
     if (grown == NULL)

@@ -94,7 +94,8 @@ static void weigh_face(Search *search, const Face *face) {
   if (!meets_box(face, box))
     return;
   const int across = steepest_axis(face), along = across == 0 ? 1 : 0, down = 3 - across - along;
-  const size_t strides[3] = {1, oz_row_start(search->grid, 1, 0), oz_row_start(search->grid, 0, 1)};
+  const size_t strides[3] = {1, oz_grid_row_start(search->grid, 1, 0),
+                             oz_grid_row_start(search->grid, 0, 1)};
   Crossing crossing = {.start = INFINITY};
   for (int row = box->first[down]; row <= box->last[down]; row++) {
     for (int column = box->first[along]; column <= box->last[along]; column++) {
@@ -135,14 +136,11 @@ guint8 *oz_cut_off_find(const OzMask *mask, int frame) {
   return search.cut_off;
 }
 
-gboolean oz_cut_off_test(const OzMask *mask, int frame, guint16 label, const int first[3],
-                         const int last[3]) {
+gboolean oz_cut_off_test(const OzMask *mask, int frame, guint16 label, const OzBox *box) {
   int balance = 0;
   guint8 cut_off = FALSE;
-  Search search = {&mask->grid, mask->labels[frame], .only = label, .balance = &balance,
-                   .cut_off = &cut_off};
-  memcpy(search.box.first, first, sizeof search.box.first);
-  memcpy(search.box.last, last, sizeof search.box.last);
+  Search search = {&mask->grid,   mask->labels[frame], *box,
+                   .only = label, .balance = &balance, .cut_off = &cut_off};
   weigh_limits(&search, &mask->caveats);
   return cut_off;
 }
@@ -155,7 +153,7 @@ static gboolean slice_has_labels(const OzMask *mask, int frame, int across, int 
   voxel[across] = slice;
   for (voxel[down] = 0; voxel[down] < mask->grid.size[down]; voxel[down]++)
     for (voxel[along] = 0; voxel[along] < mask->grid.size[along]; voxel[along]++)
-      if (mask->labels[frame][oz_row_start(&mask->grid, voxel[1], voxel[2]) + voxel[0]] != 0)
+      if (mask->labels[frame][oz_grid_index(&mask->grid, voxel)] != 0)
         return TRUE;
   return FALSE;
 }

@@ -2,7 +2,7 @@
  * slices, or the box that a model labelled. docs/measuring.md has the rule. */
 #pragma once
 
-#include "engine/labels/oz-rasterize.h"
+#include "engine/volume/oz-mask.h"
 
 /* The flag in JSON and CSV. */
 #define OZ_CUT_OFF_KEY "cut_off"
@@ -11,9 +11,8 @@
  * voxels at the limits. Free with g_free(). */
 guint8 *oz_cut_off_find(const OzMask *mask, int frame);
 
-/* The same of one label's voxels between two corners, such as those of a lesion. */
-gboolean oz_cut_off_test(const OzMask *mask, int frame, guint16 label, const int first[3],
-                         const int last[3]);
+/* The same of one label's voxels in a box, such as that of a lesion. */
+gboolean oz_cut_off_test(const OzMask *mask, int frame, guint16 label, const OzBox *box);
 
 /* For the layers of one file: makes their grid a limit, unless it was cropped to their labels. */
 void oz_cut_off_limit_to_grid(OzMask *const *layers, guint n_layers);

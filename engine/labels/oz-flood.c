@@ -98,7 +98,7 @@ static void enter(OzFlood *self, Span where) {
 
 /* `runs` can be NULL. */
 static size_t spread(OzFlood *self, GArray *runs, size_t most) {
-  const int corners = self->join == OZ_JOIN_CORNERS, *origin = self->box.first;
+  const int corners = self->join == OZ_CONNECT_CORNERS, *origin = self->box.first;
   size_t count = 0;
   while (self->spans->len > 0 && count <= most && !g_cancellable_is_cancelled(self->cancellable)) {
     const Span span = g_array_index(self->spans, Span, self->spans->len - 1);
@@ -107,8 +107,8 @@ static size_t spread(OzFlood *self, GArray *runs, size_t most) {
     count += length;
     if (runs != NULL)
       oz_runs_add(runs,
-                  oz_row_start(self->grid, origin[1] + span.j, origin[2] + span.k) + origin[0] +
-                      span.first,
+                  oz_grid_row_start(self->grid, origin[1] + span.j, origin[2] + span.k) +
+                      origin[0] + span.first,
                   length, 0, 0);
     for (int dk = -1; dk <= 1; dk++)
       for (int dj = -1; dj <= 1; dj++)

@@ -10,7 +10,7 @@ typedef struct _OzFlood OzFlood;
 /* Sets `open` for `count` voxels from `first` along its row: whether a flood can enter them. */
 typedef void (*OzOpenFunc)(gconstpointer data, const int first[3], int count, guint8 *open);
 
-typedef enum { OZ_JOIN_FACES, OZ_JOIN_CORNERS } OzConnectivity;
+typedef enum { OZ_CONNECT_FACES, OZ_CONNECT_CORNERS } OzConnectivity;
 
 /* Keeps within `box`. The pointers must outlive it. After a cancellation it finds only a part. */
 OzFlood *oz_flood_new(const OzGrid *grid, const OzBox *box, OzConnectivity join, OzOpenFunc is_open,

@@ -33,11 +33,9 @@ static void add_mass(OzLabelStats *extent, const Row *row, int sign) {
 }
 
 static void add_row(OzLabelStats *extent, const Row *row) {
-  for (int axis = 0; axis < 3; axis++) {
-    const int first = row->first[axis], last = first + (axis == 0 ? row->length - 1 : 0);
-    extent->first[axis] = extent->in_image ? MIN(extent->first[axis], first) : first;
-    extent->last[axis] = extent->in_image ? MAX(extent->last[axis], last) : last;
-  }
+  if (!extent->in_image)
+    extent->box = OZ_BOX_EMPTY;
+  oz_box_include(&extent->box, row->first, row->length);
   extent->in_image = TRUE;
   add_mass(extent, row, 1);
 }
@@ -135,15 +133,15 @@ static OzLabelStats *ensure_extent(GArray *extents, guint16 label) {
 /* Moves the centre into slice `k`, unless the structure is not there. */
 static gboolean centre_in_slice(OzLabelStats *extent, const OzGrid *grid, const guint16 *labels,
                                 int k) {
-  if (k < extent->first[2] || k > extent->last[2])
+  if (k < extent->box.first[2] || k > extent->box.last[2])
     return FALSE;
   double spacing[3];
   get_spacing(grid, spacing);
   Tally tally = {*extent, INFINITY};
-  for (int j = extent->first[1]; j <= extent->last[1]; j++) {
+  for (int j = extent->box.first[1]; j <= extent->box.last[1]; j++) {
     const guint16 *row = labels + ((size_t)k * grid->size[1] + j) * grid->size[0];
-    for (int i = extent->first[0], end; i <= extent->last[0]; i = end) {
-      end = (int)oz_runs_find_end(row, i, extent->last[0] + 1);
+    for (int i = extent->box.first[0], end; i <= extent->box.last[0]; i = end) {
+      end = (int)oz_runs_find_end(row, i, extent->box.last[0] + 1);
       if (row[i] == extent->label)
         keep_nearest(&tally, &(Row){{i, j, k}, end - i}, spacing);
     }
@@ -190,8 +188,7 @@ void oz_label_stats_follow(GArray *extents, const OzMask *on_image, int frame, c
       follow_centre(extent, &on_image->grid, on_image->labels[frame]);
     /* Without runs, the mask has just come from a grid of its own. */
     if (touched[extent->label] || runs->len == 0)
-      extent->is_cut_off =
-          oz_cut_off_test(on_image, frame, extent->label, extent->first, extent->last);
+      extent->is_cut_off = oz_cut_off_test(on_image, frame, extent->label, &extent->box);
   }
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 
   /* These count the image's voxels. */
   int centre[3]; /* one of the structure's, near its centre of mass: the nearest until edited */
-  int first[3], last[3]; /* a box that holds it; erasing does not shrink that */
+  OzBox box;     /* holds it; erasing does not shrink that */
   gint64 count, sum[3];
 } OzLabelStats;
 

@@ -2,29 +2,6 @@
 
 #include <math.h>
 
-/* A voxel at exactly the radius is inside, whatever the rounding of the header. */
-#define SLACK (1 + 1e-5)
-
-OzBox oz_box_of_grid(const OzGrid *grid) {
-  return (OzBox){{0, 0, 0}, {grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1}};
-}
-
-/* How many voxels along an axis a ball reaches; on a sheared grid, more than its spacing says. */
-static double reach(const OzGrid *grid, int axis, double mm) {
-  const OzGrid patient = {.affine = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
-  double map[3][4];
-  oz_grid_map(&patient, grid, map);
-  return mm * SLACK * hypot(hypot(map[axis][0], map[axis][1]), map[axis][2]);
-}
-
-void oz_box_widen(OzBox *box, const OzGrid *grid, double mm) {
-  for (int axis = 0; axis < 3; axis++) {
-    const double voxels = floor(reach(grid, axis, mm));
-    box->first[axis] = (int)fmax(box->first[axis] - voxels, 0);
-    box->last[axis] = (int)fmin(box->last[axis] + voxels, grid->size[axis] - 1);
-  }
-}
-
 /* Of two steps on the grid, in square millimetres. */
 static double dot(const OzGrid *grid, const double a[3], const double b[3]) {
   double sum = 0;
@@ -55,7 +32,7 @@ static gboolean solve(double a, double b, double c, double range[2]) {
 gboolean oz_ball_cut_row(const OzGrid *grid, const double centre[3], double radius, int j, int k,
                          double range[2]) {
   const double offset[3] = {-centre[0], j - centre[1], k - centre[2]};
-  radius *= SLACK;
+  radius *= OZ_RADIUS_SLACK;
   return solve(dot(grid, along_row, along_row), dot(grid, along_row, offset),
                dot(grid, offset, offset) - radius * radius, range);
 }
@@ -72,7 +49,7 @@ static gboolean cylinder_cut_row(const OzGrid *grid, const double start[3], cons
   const double at = dot(grid, offset, way) / length, slope = dot(grid, along_row, way) / length;
   const double from_middle = at - length / 2;
   double between[2];
-  radius *= SLACK;
+  radius *= OZ_RADIUS_SLACK;
   if (!solve(slope * slope, slope * from_middle, at * (at - length), between) ||
       !solve(dot(grid, along_row, along_row) - slope * slope,
              dot(grid, along_row, offset) - slope * at,
@@ -130,7 +107,7 @@ static OzBox box_of_stroke(const OzBrush *brush, const OzGrid *grid, int normal,
   OzBox box;
   for (int axis = 0; axis < 3; axis++) {
     const double margin =
-        axis != normal || brush->sphere ? reach(grid, axis, brush->diameter / 2) : 0;
+        axis != normal || brush->sphere ? oz_box_margin(grid, axis, brush->diameter / 2) : 0;
     const double first = floor(MIN(start[axis], end[axis]) - margin + 0.5);
     const double last = floor(MAX(start[axis], end[axis]) + margin + 0.5);
     box.first[axis] = (int)CLAMP(first, 0, grid->size[axis]);
@@ -152,8 +129,9 @@ static void add_within_range(GArray *plan, OzRun run, const OzBrush *brush, cons
   }
 }
 
-GArray *oz_brush_plan(const OzBrush *brush, const OzGrid *grid, const OzVoxels *frame, int axis,
-                      const double start[3], const double end[3], guint16 from, guint16 to) {
+GArray *oz_rasterize_stroke(const OzBrush *brush, const OzGrid *grid, const OzVoxels *frame,
+                            int axis, const double start[3], const double end[3], guint16 from,
+                            guint16 to) {
   GArray *plan = oz_runs_new();
   g_autofree float *values = g_new0(float, grid->size[0]);
   const OzBox box = box_of_stroke(brush, grid, axis, start, end);
@@ -165,7 +143,8 @@ GArray *oz_brush_plan(const OzBrush *brush, const OzGrid *grid, const OzVoxels *
       const double last = fmin(floor(range[1]), box.last[0]);
       if (first > last)
         continue;
-      OzRun run = {oz_row_start(grid, j, k) + (size_t)first, (guint32)(last - first + 1), from, to};
+      OzRun run = {oz_grid_row_start(grid, j, k) + (size_t)first, (guint32)(last - first + 1), from,
+                   to};
       if (brush->limited)
         add_within_range(plan, run, brush, frame, values);
       else
@@ -189,8 +168,8 @@ static void cross_line(const double (*corners)[3], guint n_corners, int u_axis, 
   }
 }
 
-GArray *oz_polygon_plan(const OzGrid *grid, int axis, const double (*corners)[3], guint n_corners,
-                        guint16 from, guint16 to) {
+GArray *oz_rasterize_polygon(const OzGrid *grid, int axis, const double (*corners)[3],
+                             guint n_corners, guint16 from, guint16 to) {
   GArray *plan = oz_runs_new();
   const int u_axis = axis == 0 ? 1 : 0, v_axis = axis == 2 ? 1 : 2, width = grid->size[u_axis];
   g_autofree int *turns = g_new(int, width + 1);
@@ -203,7 +182,7 @@ GArray *oz_polygon_plan(const OzGrid *grid, int axis, const double (*corners)[3]
       winding += turns[u];
       voxel[u_axis] = u;
       if (winding != 0)
-        oz_runs_add(plan, oz_row_start(grid, voxel[1], voxel[2]) + voxel[0], 1, from, to);
+        oz_runs_add(plan, oz_grid_index(grid, voxel), 1, from, to);
     }
   }
   oz_runs_tidy(plan, grid->size[0]);

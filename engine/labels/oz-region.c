@@ -13,19 +13,15 @@ static OzRegion *region_new(guint16 label, const OzGrid *grid) {
   OzRegion *region = g_atomic_rc_box_new0(OzRegion);
   region->label = label;
   region->grid = *grid;
-  region->runs = g_array_new(FALSE, FALSE, sizeof(OzRegionRun));
-  memcpy(region->low, grid->size, sizeof region->low);
+  region->runs = g_array_new(FALSE, FALSE, sizeof(OzRowRun));
+  region->box = OZ_BOX_EMPTY;
   return region;
 }
 
-static void region_add(OzRegion *region, OzRegionRun run) {
-  const int first[3] = {run.x, run.y, run.z}, last[3] = {run.x + run.length - 1, run.y, run.z};
+static void region_add(OzRegion *region, OzRowRun run) {
   g_array_append_val(region->runs, run);
   region->n_voxels += run.length;
-  for (int axis = 0; axis < 3; axis++) {
-    region->low[axis] = MIN(region->low[axis], first[axis]);
-    region->high[axis] = MAX(region->high[axis], last[axis]);
-  }
+  oz_box_include(&region->box, (int[]){run.x, run.y, run.z}, run.length);
 }
 
 OzRegion *oz_region_ref(OzRegion *region) {
@@ -47,7 +43,7 @@ double oz_region_volume_ml(const OzRegion *region) {
 gboolean oz_region_equal(const OzRegion *a, const OzRegion *b) {
   return a->label == b->label && a->runs->len == b->runs->len &&
          oz_grid_equal(&a->grid, &b->grid) &&
-         memcmp(a->runs->data, b->runs->data, a->runs->len * sizeof(OzRegionRun)) == 0;
+         memcmp(a->runs->data, b->runs->data, a->runs->len * sizeof(OzRowRun)) == 0;
 }
 
 static void find_voxel(const OzGrid *grid, const double place[3], int voxel[3]) {
@@ -64,7 +60,7 @@ void oz_region_find_nearest(const OzRegion *region, const double place[3], const
   int own[3];
   find_voxel(&region->grid, place, own);
   for (guint i = 0; i < region->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(region, i);
+    const OzRowRun *run = oz_region_run(region, i);
     double centre[3], squared = 0;
     oz_grid_to_patient(&region->grid,
                        (double[]){CLAMP(own[0], run->x, run->x + run->length - 1), run->y, run->z},
@@ -99,7 +95,7 @@ static size_t scan_slice(const guint16 *slice, const OzGrid *grid, int z, OzRegi
         by_label[label] = region_new(label, grid);
         g_ptr_array_add(regions, by_label[label]);
       }
-      region_add(by_label[label], (OzRegionRun){x, y, z, end - x});
+      region_add(by_label[label], (OzRowRun){x, y, z, end - x});
       n_runs++;
     }
   }
@@ -149,9 +145,9 @@ static gint64 place(int x, int y, int z) {
 
 /* Joins each run to those that touch it in the row `dy` and `dz` away, which is an earlier one. */
 static void join_rows(const OzRegion *region, int dy, int dz, guint *parents) {
-  const OzRegionRun *runs = oz_region_run(region, 0);
+  const OzRowRun *runs = oz_region_run(region, 0);
   for (guint i = 0, first = 0; i < region->runs->len; i++) {
-    const OzRegionRun *run = &runs[i];
+    const OzRowRun *run = &runs[i];
     gint64 from = place(run->x - 1, run->y + dy, run->z + dz), to = from + run->length + 1;
     while (place(runs[first].x + runs[first].length - 1, runs[first].y, runs[first].z) < from)
       first++;

@@ -4,19 +4,19 @@
 
 #include <gio/gio.h>
 
-#include "engine/volume/oz-grid.h"
+#include "engine/volume/oz-box.h"
 
 /* Voxels (x, y, z) to (x + length - 1, y, z) of the grid. */
 typedef struct {
   guint16 x, y, z, length;
-} OzRegionRun;
+} OzRowRun;
 
 typedef struct {
   guint16 label;
   OzGrid grid;
-  GArray *runs; /* OzRegionRun, in the order of storage; never empty */
+  GArray *runs; /* OzRowRun, in the order of storage; never empty */
   size_t n_voxels;
-  int low[3], high[3]; /* the corner voxels of its box */
+  OzBox box;
 } OzRegion;
 
 /* An OzRegion for each label in use, by rising number; none when `labels` is NULL. Reads every
@@ -36,8 +36,8 @@ gboolean oz_region_equal(const OzRegion *a, const OzRegion *b);
 OzRegion *oz_region_ref(OzRegion *region);
 void oz_region_unref(OzRegion *region);
 
-static inline const OzRegionRun *oz_region_run(const OzRegion *region, guint index) {
-  return &g_array_index(region->runs, OzRegionRun, index);
+static inline const OzRowRun *oz_region_run(const OzRegion *region, guint index) {
+  return &g_array_index(region->runs, OzRowRun, index);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzRegion, oz_region_unref)

@@ -170,7 +170,7 @@ static GPtrArray *find_pairs(const guint8 *const shapes[2], const OzGrid *grid) 
   GPtrArray *pairs = g_ptr_array_new_with_free_func(pair_free);
   const Shapes both = {shapes, grid->size[0]};
   const OzBox box = oz_box_of_grid(grid);
-  g_autoptr(OzFlood) flood = oz_flood_new(grid, &box, OZ_JOIN_CORNERS, test_either, &both, NULL);
+  g_autoptr(OzFlood) flood = oz_flood_new(grid, &box, OZ_CONNECT_CORNERS, test_either, &both, NULL);
   g_autoptr(GArray) runs = oz_runs_new();
   for (; oz_flood_take_next(flood, runs) > 0; g_array_set_size(runs, 0)) {
     Pair *pair = g_new0(Pair, 1);
@@ -205,7 +205,7 @@ static void test_neither(gconstpointer data, const int first[3], int count, guin
 static guint8 *find_holes(const guint8 *shape, const OzGrid *grid) {
   const Shapes both = {(const guint8 *[]){shape, shape}, grid->size[0]};
   const OzBox box = oz_box_of_grid(grid);
-  g_autoptr(OzFlood) flood = oz_flood_new(grid, &box, OZ_JOIN_FACES, test_neither, &both, NULL);
+  g_autoptr(OzFlood) flood = oz_flood_new(grid, &box, OZ_CONNECT_FACES, test_neither, &both, NULL);
   g_autoptr(GArray) runs = oz_runs_new();
   oz_flood_close_outside(flood, 2);
   while (oz_flood_take_next(flood, runs) > 0)

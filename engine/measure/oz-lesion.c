@@ -50,12 +50,13 @@ static Reach *find_reaches(const OzRegion *piece, const Plane *plane, int n_slic
   for (size_t i = 0; i < count; i++)
     reaches[i] = (Reach){G_MAXINT, -1};
   for (guint i = 0; i < piece->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(piece, i);
+    const OzRowRun *run = oz_region_run(piece, i);
     int step = plane->column == 0 ? MAX(run->length - 1, 1) : 1;
     for (int voxel[3] = {run->x, run->y, run->z}; voxel[0] < run->x + run->length;
          voxel[0] += step) {
-      Reach *reach = &reaches[(size_t)(voxel[plane->slice] - piece->low[plane->slice]) * n_rows +
-                              voxel[plane->row] - piece->low[plane->row]];
+      Reach *reach =
+          &reaches[(size_t)(voxel[plane->slice] - piece->box.first[plane->slice]) * n_rows +
+                   voxel[plane->row] - piece->box.first[plane->row]];
       reach->first = MIN(reach->first, voxel[plane->column]);
       reach->last = MAX(reach->last, voxel[plane->column]);
     }
@@ -96,8 +97,8 @@ static void try_chords(const Plane *plane, Point a, Point b, int slice, Chord *l
 }
 
 static Chord find_longest_chord(const OzRegion *piece, const Plane *plane) {
-  const int n_slices = piece->high[plane->slice] - piece->low[plane->slice] + 1;
-  const int n_rows = piece->high[plane->row] - piece->low[plane->row] + 1;
+  const int n_slices = oz_box_size(&piece->box, plane->slice);
+  const int n_rows = oz_box_size(&piece->box, plane->row);
   g_autofree Reach *reaches = find_reaches(piece, plane, n_slices, n_rows);
   g_autofree Point *corners = g_new0(Point, (size_t)2 * n_rows);
   Chord longest = {0};
@@ -107,10 +108,10 @@ static Chord find_longest_chord(const OzRegion *piece, const Plane *plane) {
     count += trace_hull(rows, n_rows, 1, corners + count);
     for (int i = 0; i < count; i++)
       for (int j = 0; j < i; j++)
-        try_chords(plane, corners[i], corners[j], piece->low[plane->slice] + slice, &longest);
+        try_chords(plane, corners[i], corners[j], piece->box.first[plane->slice] + slice, &longest);
   }
   for (int end = 0; end < 2; end++)
-    longest.ends[end].row += piece->low[plane->row];
+    longest.ends[end].row += piece->box.first[plane->row];
   return longest;
 }
 
@@ -122,7 +123,7 @@ static Point find_middle(const OzRegion *piece, const Plane *plane, const Chord 
   Point nearest = middle;
   double least = INFINITY;
   for (guint i = 0; i < piece->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(piece, i);
+    const OzRowRun *run = oz_region_run(piece, i);
     const int voxel[3] = {CLAMP(wanted_x, run->x, run->x + run->length - 1), run->y, run->z};
     Point point = {voxel[plane->column], voxel[plane->row]};
     if (voxel[plane->slice] == chord->slice && squared_distance(plane, point, middle) < least) {
@@ -159,8 +160,7 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
     Chord chord = find_longest_chord(piece, &plane);
     OzLesion lesion = {.volume_ml = oz_region_volume_ml(piece),
                        .diameter_mm = sqrt(chord.squared),
-                       .is_cut_off =
-                           oz_cut_off_test(mask, frame, region->label, piece->low, piece->high),
+                       .is_cut_off = oz_cut_off_test(mask, frame, region->label, &piece->box),
                        .piece = i,
                        .in_image = TRUE};
     for (int end = 0; end < 2; end++)

@@ -45,7 +45,7 @@ static void tally_intensities(Tally *tally, const OzRegion *region, const OzImag
   const OzVoxels voxels = oz_image_frame(image, frame);
   g_autofree float *values = g_new0(float, size[0]);
   for (guint i = 0; i < region->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(region, i);
+    const OzRowRun *run = oz_region_run(region, i);
     oz_voxels_read(&voxels, ((ptrdiff_t)run->z * size[1] + run->y) * size[0] + run->x, 1,
                    run->length, values);
     Tally part = tally_values(values, run->length, (float)image->padding);
@@ -118,7 +118,7 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
     regions[region->label] = region;
     tallies[region->label].volume_ml = oz_region_volume_ml(region);
     tallies[region->label].is_cut_off =
-        oz_cut_off_test(mask, input->frame, region->label, region->low, region->high);
+        oz_cut_off_test(mask, input->frame, region->label, &region->box);
   }
   for (guint i = 0; i < shown->len; i++) {
     const OzRegion *region = shown->pdata[i];

@@ -8,7 +8,7 @@
 static const OzCellRange empty_range = {0};
 
 static int block_at(const OzCells *cells, const OzRegion *region, int axis, int voxel) {
-  return 1 + (voxel - region->low[axis]) / cells->pool[axis];
+  return 1 + (voxel - region->box.first[axis]) / cells->pool[axis];
 }
 
 static int count_blocks(const OzCells *cells, int axis) {
@@ -37,7 +37,7 @@ static const OzCellRange *find_row(const OzCells *cells, int y, int z) {
                                              : &empty_range;
 }
 
-static OzCellRange *row_of_run(OzCells *cells, const OzRegion *region, const OzRegionRun *run) {
+static OzCellRange *row_of_run(OzCells *cells, const OzRegion *region, const OzRowRun *run) {
   const OzCellRange *plane = &cells->planes[block_at(cells, region, 2, run->z)];
   return &cells->rows[plane->start + block_at(cells, region, 1, run->y) - plane->first];
 }
@@ -46,7 +46,7 @@ static OzCellRange *row_of_run(OzCells *cells, const OzRegion *region, const OzR
 static size_t find_ranges(OzCells *cells, const OzRegion *region) {
   cells->planes = g_new0(OzCellRange, count_blocks(cells, 2));
   for (guint i = 0; i < region->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(region, i);
+    const OzRowRun *run = oz_region_run(region, i);
     OzCellRange *plane = &cells->planes[block_at(cells, region, 2, run->z)];
     const int y = block_at(cells, region, 1, run->y);
     *plane = join(*plane, (OzCellRange){y, y + 1, 0});
@@ -54,7 +54,7 @@ static size_t find_ranges(OzCells *cells, const OzRegion *region) {
   const size_t n_rows = pack_ranges(cells->planes, count_blocks(cells, 2));
   cells->rows = g_new0(OzCellRange, n_rows);
   for (guint i = 0; i < region->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(region, i);
+    const OzRowRun *run = oz_region_run(region, i);
     OzCellRange *row = row_of_run(cells, region, run);
     *row = join(*row, (OzCellRange){block_at(cells, region, 0, run->x),
                                     block_at(cells, region, 0, run->x + run->length - 1) + 1, 0});
@@ -63,11 +63,11 @@ static size_t find_ranges(OzCells *cells, const OzRegion *region) {
 }
 
 /* `counts` starts with the block at `start`. */
-static void count_run(OzCells *cells, const OzRegion *region, const OzRegionRun *run, size_t start,
+static void count_run(OzCells *cells, const OzRegion *region, const OzRowRun *run, size_t start,
                       guint32 *counts) {
   const int pool = cells->pool[0];
   const OzCellRange *row = row_of_run(cells, region, run);
-  int x = run->x - region->low[0], end = x + run->length;
+  int x = run->x - region->box.first[0], end = x + run->length;
   for (int block = x / pool; x < end; block++) {
     int next = MIN((block + 1) * pool, end);
     counts[row->start - start + 1 + block - row->first] += next - x;
@@ -79,7 +79,7 @@ static void fill_blocks(OzCells *cells, const OzRegion *region) {
   const float scale = (float)OZ_CELL_FULL / cells->pool[0] / cells->pool[1] / cells->pool[2];
   for (guint i = 0; i < region->runs->len;) {
     const int z = block_at(cells, region, 2, oz_region_run(region, i)->z);
-    const int end = region->low[2] + z * cells->pool[2];
+    const int end = region->box.first[2] + z * cells->pool[2];
     const OzCellRange *last = find_row(cells, cells->planes[z].end - 1, z);
     const size_t start = find_row(cells, cells->planes[z].first, z)->start;
     const size_t count = last->start + last->end - last->first - start;
@@ -118,12 +118,12 @@ static void keep_specks(OzCells *cells) {
 void oz_cells_init(OzCells *cells, const OzRegion *region, double cell_mm) {
   for (int axis = 0; axis < 3; axis++) {
     double spacing = oz_grid_spacing(&region->grid, axis);
-    int extent = region->high[axis] - region->low[axis] + 1;
+    int extent = oz_box_size(&region->box, axis);
     int pool = cells->pool[axis] = (int)CLAMP(round(cell_mm / spacing), 1, extent);
     int cut = cells->cut[axis] = (int)CLAMP(round(spacing / cell_mm), 1, MAX_CUT);
     cells->size[axis] = (extent + pool - 1) / pool * cut + 2;
     cells->step[axis] = (double)pool / cut;
-    cells->first[axis] = region->low[axis] - 0.5 - cells->step[axis] / 2;
+    cells->first[axis] = region->box.first[axis] - 0.5 - cells->step[axis] / 2;
     cells->block_of[axis] = g_new0(int, cells->size[axis]);
     for (int i = 0; i < cells->size[axis]; i++)
       cells->block_of[axis][i] = (i + cut - 1) / cut;

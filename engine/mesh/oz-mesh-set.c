@@ -33,7 +33,7 @@ static void add_contact(Contacts *contacts, guint16 label, float area) {
   contacts->total += area;
 }
 
-static void add_run_contacts(Contacts *contacts, const OzRegion *region, const OzRegionRun *run,
+static void add_run_contacts(Contacts *contacts, const OzRegion *region, const OzRowRun *run,
                              const guint16 *labels) {
   const int *size = region->grid.size;
   const ptrdiff_t strides[3] = {1, size[0], (ptrdiff_t)size[0] * size[1]};

@@ -21,7 +21,7 @@ static double sample(OzCells *cells, const OzRegion *region, guint max_points) {
   const OzGrid *grid = &region->grid;
   double box_mm3 = 1;
   for (int axis = 0; axis < 3; axis++)
-    box_mm3 *= (region->high[axis] - region->low[axis] + 1) * oz_grid_spacing(grid, axis);
+    box_mm3 *= (oz_box_size(&region->box, axis)) * oz_grid_spacing(grid, axis);
   box_mm3 = MIN(box_mm3, BOX_PER_VOLUME * 1000 * oz_region_volume_ml(region));
   double cell_mm = MAX(finest_spacing(grid),
                        cbrt(box_mm3 / MAX((double)max_points * CELLS_PER_POINT, MIN_CELL_LIMIT)));

@@ -7,15 +7,15 @@
 #include "engine/metrics/oz-compare-private.h"
 
 static int compare_runs(gconstpointer first, gconstpointer second) {
-  const OzRegionRun *a = first, *b = second;
+  const OzRowRun *a = first, *b = second;
   return a->z != b->z ? a->z - b->z : a->y != b->y ? a->y - b->y : a->x - b->x;
 }
 
 /* Puts the runs of several labels in order, and joins those that continue one another. */
 static void tidy_runs(GArray *list) {
   g_array_sort(list, compare_runs);
-  OzRegionRun *runs = &g_array_index(list, OzRegionRun, 0), *last = runs;
-  for (const OzRegionRun *run = runs + 1; run < runs + list->len; run++) {
+  OzRowRun *runs = &g_array_index(list, OzRowRun, 0), *last = runs;
+  for (const OzRowRun *run = runs + 1; run < runs + list->len; run++) {
     if (run->z == last->z && run->y == last->y && run->x == last->x + last->length)
       last->length += run->length;
     else
@@ -26,7 +26,7 @@ static void tidy_runs(GArray *list) {
 
 /* The pieces of a slot's labels together, each an OzRegion. */
 static GPtrArray *find_pieces(const GPtrArray *regions, const guint16 *slot_of, guint slot) {
-  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(OzRegionRun));
+  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(OzRowRun));
   OzRegion whole = {.runs = runs};
   for (guint i = 0; i < regions->len; i++) {
     const OzRegion *region = regions->pdata[i];
@@ -47,7 +47,7 @@ static double measure_cover(const OzRegion *piece, const guint16 *labels, const 
   const int *size = piece->grid.size;
   size_t covered = 0;
   for (guint i = 0; i < piece->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(piece, i);
+    const OzRowRun *run = oz_region_run(piece, i);
     const guint16 *row = labels + ((size_t)run->z * size[1] + run->y) * size[0];
     for (int x = run->x; x < run->x + run->length; x++)
       covered += slot_of[row[x]] == slot;
@@ -59,11 +59,11 @@ static double measure_cover(const OzRegion *piece, const guint16 *labels, const 
 static void find_centre(const OzRegion *piece, double centre[3]) {
   double nearest = INFINITY;
   for (guint i = 0; i < piece->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(piece, i);
+    const OzRowRun *run = oz_region_run(piece, i);
     const double voxel[3] = {run->x + floor(run->length / 2.0), run->y, run->z};
     double distance = 0;
     for (int axis = 0; axis < 3; axis++)
-      distance += pow(2 * voxel[axis] - piece->low[axis] - piece->high[axis], 2);
+      distance += pow(2 * voxel[axis] - piece->box.first[axis] - piece->box.last[axis], 2);
     if (distance < nearest)
       oz_grid_to_patient(&piece->grid, voxel, centre);
     nearest = MIN(nearest, distance);
@@ -90,9 +90,8 @@ static void score_pieces(const OzLabelMaps *maps, const OzGrouping *grouping, gu
     find_centre(piece, lesion.centre);
     const GArray *labels = lesion.group->labels[role];
     for (guint n = 0; n < labels->len; n++)
-      lesion.is_cut_off |=
-          oz_cut_off_test(maps->masks[role], maps->frame, g_array_index(labels, guint16, n),
-                          piece->low, piece->high);
+      lesion.is_cut_off |= oz_cut_off_test(maps->masks[role], maps->frame,
+                                           g_array_index(labels, guint16, n), &piece->box);
     g_array_append_val(lesions, lesion);
   }
 }

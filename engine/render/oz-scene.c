@@ -41,13 +41,13 @@ guint16 *oz_scene_copy_slice(const guint16 *labels, const OzView *view) {
 }
 
 void oz_scene_update_slice(guint16 *slice, const guint16 *labels, const OzView *view,
-                           const int first[3], const int last[3]) {
+                           const OzBox *box) {
   const OzAxes *axes = &view->axes;
   int from[2], to[2];
   for (int i = 0; i < 2; i++) {
     const int along = axes->grid_axis[i], end = axes->size[i] - 1;
-    from[i] = axes->stride[i] < 0 ? end - last[along] : first[along];
-    to[i] = axes->stride[i] < 0 ? end - first[along] : last[along];
+    from[i] = axes->stride[i] < 0 ? end - box->last[along] : box->first[along];
+    to[i] = axes->stride[i] < 0 ? end - box->first[along] : box->last[along];
   }
   for (int y = from[1]; y <= to[1]; y++)
     for (int x = from[0]; x <= to[0]; x++)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/render/oz-render.h"
+#include "engine/volume/oz-box.h"
 
 typedef enum { OZ_STYLE_FILL, OZ_STYLE_OUTLINE, OZ_STYLE_BOTH } OzStyle;
 
@@ -29,10 +30,10 @@ typedef struct {
 void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels);
 
 /* The labels of the view's slice, for drawing it again and again; NULL without labels. After an
- * edit, the second brings the copy up to date within a box of voxels, corners included. */
+ * edit, the second brings the copy up to date within a box of voxels. */
 guint16 *oz_scene_copy_slice(const guint16 *labels, const OzView *view);
 void oz_scene_update_slice(guint16 *slice, const guint16 *labels, const OzView *view,
-                           const int first[3], const int last[3]);
+                           const OzBox *box);
 
 /* Whether the view's slice has a structure that is not hidden. */
 gboolean oz_scene_shows_any(const OzOverlay *overlay, const OzView *view);

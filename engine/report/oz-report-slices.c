@@ -13,7 +13,7 @@
 typedef struct {
   const OzReportInput *input;
   const GPtrArray *regions; /* on the image's grid */
-  int low[3], high[3];      /* round them all */
+  OzBox box;                /* around them all */
   int side;
   GArray *slices;
 } Choice;
@@ -23,16 +23,11 @@ static void key_slice_clear(gpointer data) {
 }
 
 static void find_box(Choice *choice) {
-  const int *size = choice->input->report->image->grid.size;
-  for (int axis = 0; axis < 3; axis++) {
-    choice->low[axis] = choice->regions->len > 0 ? size[axis] : 0;
-    choice->high[axis] = choice->regions->len > 0 ? 0 : size[axis] - 1;
-    for (guint i = 0; i < choice->regions->len; i++) {
-      const OzRegion *region = choice->regions->pdata[i];
-      choice->low[axis] = MIN(choice->low[axis], region->low[axis]);
-      choice->high[axis] = MAX(choice->high[axis], region->high[axis]);
-    }
-  }
+  choice->box = OZ_BOX_EMPTY;
+  for (guint i = 0; i < choice->regions->len; i++)
+    oz_box_union(&choice->box, &((const OzRegion *)choice->regions->pdata[i])->box);
+  if (oz_box_is_empty(&choice->box))
+    choice->box = oz_box_of_grid(&choice->input->report->image->grid);
 }
 
 static OzView whole_view(const Choice *choice, OzPlane plane) {
@@ -42,8 +37,8 @@ static OzView whole_view(const Choice *choice, OzPlane plane) {
 static OzView close_view(const Choice *choice, OzPlane plane) {
   OzView view = whole_view(choice, plane);
   double a[2], b[2];
-  oz_view_voxel_to_screen(&view, choice->low, a);
-  oz_view_voxel_to_screen(&view, choice->high, b);
+  oz_view_voxel_to_screen(&view, choice->box.first, a);
+  oz_view_voxel_to_screen(&view, choice->box.last, b);
   double zoom = LABELLED_SHARE * choice->side / MAX(MAX(fabs(a[0] - b[0]), fabs(a[1] - b[1])), 1);
   if (zoom > 1.1) {
     oz_view_pan(&view, (choice->side - a[0] - b[0]) / 2, (choice->side - a[1] - b[1]) / 2);
@@ -66,13 +61,13 @@ static double *score_slices(const Choice *choice, int axis, int count) {
   for (guint i = 0; i < choice->regions->len; i++) {
     const OzRegion *region = choice->regions->pdata[i];
     for (guint j = 0; j < region->runs->len; j++) {
-      const OzRegionRun *run = oz_region_run(region, j);
+      const OzRowRun *run = oz_region_run(region, j);
       for (int x = run->x; axis == 0 && x < run->x + run->length; x++)
         areas[x]++;
       if (axis != 0)
         areas[axis == 1 ? run->y : run->z] += run->length;
     }
-    for (int slice = region->low[axis]; slice <= region->high[axis]; slice++) {
+    for (int slice = region->box.first[axis]; slice <= region->box.last[axis]; slice++) {
       scores[slice] += log1p(areas[slice]);
       areas[slice] = 0;
     }
@@ -83,8 +78,8 @@ static double *score_slices(const Choice *choice, int axis, int count) {
 /* The slice that shows the most, between two shares of the way through the labels. */
 static OzView richest_view(const Choice *choice, OzPlane plane, double from, double to) {
   OzView view = close_view(choice, plane);
-  const int axis = view.axes.grid_axis[2], low = choice->low[axis];
-  const int span = choice->high[axis] - low;
+  const int axis = view.axes.grid_axis[2], low = choice->box.first[axis];
+  const int span = choice->box.last[axis] - low;
   g_autofree double *scores = score_slices(choice, axis, view.axes.size[2]);
   int best = low + (int)lround(span * (from + to) / 2);
   for (int slice = low + (int)ceil(span * from); slice <= low + (int)(span * to); slice++)

@@ -260,7 +260,7 @@ static void draw_numbers(const OzReportTags *tags, const OzOverlay *mask, const 
 
 static int compare_with_run(const void *key, const void *element) {
   const int *voxel = key;
-  const OzRegionRun *run = element;
+  const OzRowRun *run = element;
   if (voxel[2] != run->z || voxel[1] != run->y)
     return voxel[2] != run->z ? voxel[2] - run->z : voxel[1] - run->y;
   return (voxel[0] >= run->x + run->length) - (voxel[0] < run->x);
@@ -276,8 +276,8 @@ static guint find_lesion_at(const OzReportTags *tags, double to_mask[3][4], cons
   }
   for (guint i = 0; i < tags->lesions->len; i++) {
     const OzRegion *piece = g_array_index(tags->lesions, Lesion, i).piece;
-    if (own[2] >= piece->low[2] && own[2] <= piece->high[2] &&
-        bsearch(own, piece->runs->data, piece->runs->len, sizeof(OzRegionRun), compare_with_run))
+    if (own[2] >= piece->box.first[2] && own[2] <= piece->box.last[2] &&
+        bsearch(own, piece->runs->data, piece->runs->len, sizeof(OzRowRun), compare_with_run))
       return i + 1;
   }
   return 0;

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   size_t size;
-  int low[3], high[3];
+  OzBox box;
   guint16 label;
   gboolean meets_gap;
 } Piece;
@@ -71,17 +71,14 @@ static GArray *measure_pieces(Run *runs, const guint *starts, const OzGrid *grid
   for (size_t row = 0; row < (size_t)grid->size[1] * grid->size[2]; row++) {
     int y = (int)(row % grid->size[1]), z = (int)(row / grid->size[1]);
     for (guint i = starts[row]; i < starts[row + 1]; i++) {
-      Piece part = {0, {runs[i].first, y, z}, {runs[i].last, y, z}, runs[i].label, FALSE};
+      Piece part = {0, {{runs[i].first, y, z}, {runs[i].last, y, z}}, runs[i].label, FALSE};
       gboolean is_root = runs[i].parent == i;
       runs[i].parent = is_root ? pieces->len : runs[runs[i].parent].parent;
       if (is_root)
         g_array_append_val(pieces, part);
       Piece *piece = &g_array_index(pieces, Piece, runs[i].parent);
       piece->size += runs[i].last - runs[i].first + 1;
-      for (int axis = 0; axis < 3; axis++) {
-        piece->low[axis] = MIN(piece->low[axis], part.low[axis]);
-        piece->high[axis] = MAX(piece->high[axis], part.high[axis]);
-      }
+      oz_box_union(&piece->box, &part.box);
     }
   }
   return pieces;
@@ -91,7 +88,8 @@ static GArray *measure_pieces(Run *runs, const guint *starts, const OzGrid *grid
  * rounding. */
 static gboolean lie_within(const Piece *a, const Piece *b, const OzGrid *grid, double mm) {
   for (int axis = 0; axis < 3; axis++) {
-    int between = MAX(a->low[axis] - b->high[axis], b->low[axis] - a->high[axis]) - 1;
+    int between =
+        MAX(a->box.first[axis] - b->box.last[axis], b->box.first[axis] - a->box.last[axis]) - 1;
     if (between * oz_grid_spacing(grid, axis) > mm + 0.01)
       return FALSE;
   }
@@ -100,8 +98,8 @@ static gboolean lie_within(const Piece *a, const Piece *b, const OzGrid *grid, d
 
 static gboolean could_belong(const Piece *piece, const Piece *largest, const OzGrid *grid) {
   for (int axis = 0; axis < 3; axis++)
-    if (MAX(piece->low[axis], largest->low[axis]) == 0 ||
-        MIN(piece->high[axis], largest->high[axis]) == grid->size[axis] - 1)
+    if (MAX(piece->box.first[axis], largest->box.first[axis]) == 0 ||
+        MIN(piece->box.last[axis], largest->box.last[axis]) == grid->size[axis] - 1)
       return TRUE;
   return (piece->meets_gap && largest->meets_gap) ||
          (lie_within(piece, largest, grid, NEAR_MM) &&
@@ -117,17 +115,15 @@ static Piece *find_largest(const GArray *pieces) {
     if (piece->size > best->size)
       *best = *piece;
     best->meets_gap |= piece->size == best->size && piece->meets_gap;
-    for (int axis = 0; piece->size == best->size && axis < 3; axis++) {
-      best->low[axis] = MIN(best->low[axis], piece->low[axis]);
-      best->high[axis] = MAX(best->high[axis], piece->high[axis]);
-    }
+    if (piece->size == best->size)
+      oz_box_union(&best->box, &piece->box);
   }
   return largest;
 }
 
 static gboolean is_too_small(const Piece *whole, const OzGrid *grid, double min_ml) {
   for (int axis = 0; axis < 3; axis++)
-    if (whole->low[axis] == 0 || whole->high[axis] == grid->size[axis] - 1)
+    if (whole->box.first[axis] == 0 || whole->box.last[axis] == grid->size[axis] - 1)
       return FALSE;
   return !whole->meets_gap && (double)whole->size * oz_grid_voxel_ml(grid) < min_ml;
 }
@@ -146,14 +142,14 @@ static gboolean stays(const Piece *piece, const Piece *largest, const OzGrid *gr
 
 static void note_dropped(GArray *dropped, const Piece *piece, const Piece *largest,
                          const OzGrid *grid) {
-  const OzDroppedPiece entry = {piece->label, (double)piece->size * oz_grid_voxel_ml(grid)};
+  const OzDroppedComponent entry = {piece->label, (double)piece->size * oz_grid_voxel_ml(grid)};
   if (entry.ml >= REPORTED_ML || (entry.ml >= LEAST_REPORTED_ML &&
                                   (double)piece->size >= REPORTED_SHARE * (double)largest->size))
     g_array_append_val(dropped, entry);
 }
 
-OzExtremes oz_postprocess_remove_strays(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
-                                        const OzCleanUp *clean_up, GArray *dropped) {
+OzBox oz_postprocess_remove_strays(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
+                                   const OzCleanUp *clean_up, GArray *dropped) {
   const size_t width = grid->size[0], height = grid->size[1], n_rows = height * grid->size[2];
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Run));
   g_autofree guint *starts = g_new0(guint, n_rows + 1);
@@ -170,26 +166,23 @@ OzExtremes oz_postprocess_remove_strays(guint16 *labels, const OzGrid *grid, con
   g_autoptr(GArray) pieces = measure_pieces(runs, starts, grid);
   for (guint i = 0; gaps != NULL && i < pieces->len; i++) {
     Piece *piece = &g_array_index(pieces, Piece, i);
-    piece->meets_gap = oz_gaps_lie_within(gaps, gaps->axis, piece->low[gaps->axis] - 1,
-                                          piece->high[gaps->axis] + 1);
+    piece->meets_gap = oz_gaps_lie_within(gaps, gaps->axis, piece->box.first[gaps->axis] - 1,
+                                          piece->box.last[gaps->axis] + 1);
   }
   g_autofree Piece *largest = find_largest(pieces);
   g_autofree gboolean *kept = g_new(gboolean, pieces->len);
-  OzExtremes of_wholes = {{G_MAXINT, G_MAXINT, G_MAXINT}, {0}}, of_others = of_wholes;
+  OzBox of_wholes = OZ_BOX_EMPTY, of_others = of_wholes;
   for (guint i = 0; i < pieces->len; i++) {
     const Piece *piece = &g_array_index(pieces, Piece, i);
     kept[i] = stays(piece, largest, grid, clean_up);
     if (!kept[i] && dropped != NULL)
       note_dropped(dropped, piece, &largest[piece->label], grid);
-    OzExtremes *extremes = clean_up[piece->label].whole != 0 ? &of_wholes : &of_others;
-    for (int axis = 0; kept[i] && axis < 3; axis++) {
-      extremes->low[axis] = MIN(extremes->low[axis], piece->low[axis]);
-      extremes->high[axis] = MAX(extremes->high[axis], piece->high[axis]);
-    }
+    if (kept[i])
+      oz_box_union(clean_up[piece->label].whole != 0 ? &of_wholes : &of_others, &piece->box);
   }
   for (size_t row = 0; row < n_rows; row++)
     for (const Run *run = runs + starts[row]; run < runs + starts[row + 1]; run++)
       if (!kept[run->parent])
         memset(labels + row * width + run->first, 0, (run->last - run->first + 1) * sizeof *labels);
-  return of_wholes.low[0] <= of_wholes.high[0] ? of_wholes : of_others;
+  return !oz_box_is_empty(&of_wholes) ? of_wholes : of_others;
 }

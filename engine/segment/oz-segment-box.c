@@ -67,7 +67,7 @@ OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const Oz
 /* There and back */
 
 static OzImage *crop(const OzImage *image, const OzBox *box, GError **error) {
-  const OzGrid grid = oz_grid_box(&image->grid, box->first, box->last);
+  const OzGrid grid = oz_box_to_grid(box, &image->grid);
   const size_t width = oz_scalar_size(image->voxels.type), row_bytes = grid.size[0] * width;
   char *data = oz_try_alloc(oz_grid_count(&grid) * image->n_frames, width, error), *row = data;
   if (data == NULL)
@@ -76,7 +76,8 @@ static OzImage *crop(const OzImage *image, const OzBox *box, GError **error) {
     const char *source = oz_image_frame(image, frame).data;
     for (int k = box->first[2]; k <= box->last[2]; k++)
       for (int j = box->first[1]; j <= box->last[1]; j++, row += row_bytes)
-        memcpy(row, source + (oz_row_start(&image->grid, j, k) + box->first[0]) * width, row_bytes);
+        memcpy(row, source + (oz_grid_row_start(&image->grid, j, k) + box->first[0]) * width,
+               row_bytes);
   }
   OzImage *part = oz_image_new(&grid, image->n_frames, image->voxels.type, data);
   part->voxels.slope = image->voxels.slope;
@@ -98,7 +99,7 @@ static void paste(const guint16 *found, const OzBox *context, const OzBox *box, 
     for (int j = context->first[1]; j <= context->last[1]; j++) {
       const gboolean crosses =
           k >= box->first[2] && k <= box->last[2] && j >= box->first[1] && j <= box->last[1];
-      guint16 *row = labels + oz_row_start(grid, j, k);
+      guint16 *row = labels + oz_grid_row_start(grid, j, k);
       for (int i = context->first[0]; i <= context->last[0]; i++, found++) {
         if (*found == 0)
           continue;
@@ -141,7 +142,7 @@ static void limit_to_box(OzMask *mask, const OzMask *found, const OzBox *box) {
     if (limit->kind == OZ_LIMIT_BOX)
       oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &limit->grid);
   }
-  const OzGrid inside = oz_grid_box(&mask->grid, box->first, box->last);
+  const OzGrid inside = oz_box_to_grid(box, &mask->grid);
   if (oz_grid_equal(&inside, &mask->grid))
     return;
   oz_mask_add_caveats(mask, &(OzCaveats){.kinds = OZ_CAVEAT_BOX});

@@ -1,8 +1,8 @@
 /* A run that is limited to a box of the image's voxels. */
 #pragma once
 
-#include "engine/labels/oz-rasterize.h"
 #include "engine/segment/oz-segment.h"
+#include "engine/volume/oz-box.h"
 
 /* The part of the image that a loaded model must see for a sound result in `box`. */
 OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const OzBox *box);

@@ -20,7 +20,7 @@ typedef struct {
   const OzImage *whole;
   OzDevice *device;
   OzFrameJob job;
-  GArray *dropped; /* OzDroppedPiece, of every frame */
+  GArray *dropped; /* OzDroppedComponent, of every frame */
   OzBox seen;      /* narrower than the grid where the field of view cuts a frame's labels */
   double total_work, work_done, pass_work, progress;
 } Run;
@@ -55,13 +55,13 @@ static gboolean search_tiles(Run *run, OzFrameJob job, OzFieldOfView *field, GEr
     g_autofree guint16 *labels = oz_device_label(run->device, job, error);
     if (labels == NULL)
       return FALSE;
-    const OzExtremes extremes =
+    const OzBox box =
         oz_postprocess_remove_strays(labels, job.grid, NULL, job.model->clean_up, NULL);
     double found = promise(labels, &job);
     if (found > best) {
       best = found;
       *field = job.field;
-      oz_field_of_view_adjust(field, &extremes, job.grid, job.model);
+      oz_field_of_view_adjust(field, &box, job.grid, job.model);
     }
   }
   return TRUE;
@@ -93,12 +93,11 @@ static guint16 *label_by_slices(Run *run, const OzGaps *gaps, GError **error) {
     if (labels == NULL)
       return NULL;
     g_array_set_size(run->dropped, n_dropped);
-    const OzExtremes extremes =
+    const OzBox box =
         oz_postprocess_remove_strays(labels, job->grid, gaps, job->model->clean_up, run->dropped);
     if (pass == MAX_PASSES)
-      oz_field_of_view_narrow(&job->field, &extremes, job->grid, job->model, &run->seen);
-    if (pass == MAX_PASSES ||
-        !oz_field_of_view_adjust(&job->field, &extremes, job->grid, job->model))
+      oz_field_of_view_narrow(&job->field, &box, job->grid, job->model, &run->seen);
+    if (pass == MAX_PASSES || !oz_field_of_view_adjust(&job->field, &box, job->grid, job->model))
       return g_steal_pointer(&labels);
   }
 }
@@ -178,8 +177,8 @@ static void warn_of_dropped_pieces(OzMask *mask, const GArray *dropped) {
     const OzStructure *structure = mask->structures->pdata[i];
     double most_ml = 0;
     for (guint k = 0; k < dropped->len; k++)
-      if (g_array_index(dropped, OzDroppedPiece, k).label == structure->number)
-        most_ml = fmax(most_ml, g_array_index(dropped, OzDroppedPiece, k).ml);
+      if (g_array_index(dropped, OzDroppedComponent, k).label == structure->number)
+        most_ml = fmax(most_ml, g_array_index(dropped, OzDroppedComponent, k).ml);
     if (most_ml == 0)
       continue;
     g_autofree char *name = oz_structure_display_name(structure);
@@ -199,7 +198,7 @@ static void warn_of_dropped_pieces(OzMask *mask, const GArray *dropped) {
 }
 
 static void limit_to_field(OzMask *mask, const OzBox *seen) {
-  const OzGrid field = oz_grid_box(&mask->grid, seen->first, seen->last);
+  const OzGrid field = oz_box_to_grid(seen, &mask->grid);
   if (oz_grid_equal(&field, &mask->grid))
     return;
   oz_mask_add_caveats(mask, &(OzCaveats){.kinds = OZ_CAVEAT_FIELD_OF_VIEW});
@@ -240,7 +239,7 @@ OzMask *oz_segment(const OzImage *image, const OzModel *model, const OzSegmentOp
     return NULL;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   g_auto(OzDevice) device = {.choice = options->device, .warnings = mask->warnings};
-  g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedPiece));
+  g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedComponent));
   Run run = {.options = options,
              .whole = options->whole != NULL ? options->whole : image,
              .device = &device,

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "engine/labels/oz-rasterize.h"
 #include "engine/labels/oz-region.h"
 
 static gboolean is_speck(const OzRegion *component, const OzGaps *gaps, double speck_ml) {
@@ -12,7 +11,7 @@ static gboolean is_speck(const OzRegion *component, const OzGaps *gaps, double s
     return FALSE;
   const double radius = cbrt(1000 * speck_ml * 3 / (4 * G_PI));
   for (int axis = 0; axis < 3; axis++) {
-    const int first = component->low[axis], last = component->high[axis];
+    const int first = component->box.first[axis], last = component->box.last[axis];
     const gboolean is_cut = first == 0 || last == grid->size[axis] - 1 ||
                             oz_gaps_lie_within(gaps, axis, first - 1, last + 1);
     const double mean_area = mm3 / ((last - first + 1) * oz_grid_spacing(grid, axis));
@@ -24,8 +23,8 @@ static gboolean is_speck(const OzRegion *component, const OzGaps *gaps, double s
 
 static void relabel(guint16 *labels, const OzRegion *component, guint16 label) {
   for (guint i = 0; i < component->runs->len; i++) {
-    const OzRegionRun *run = oz_region_run(component, i);
-    guint16 *row = labels + oz_row_start(&component->grid, run->y, run->z);
+    const OzRowRun *run = oz_region_run(component, i);
+    guint16 *row = labels + oz_grid_row_start(&component->grid, run->y, run->z);
     for (int x = run->x; x < run->x + run->length; x++)
       row[x] = label;
   }

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-box.c',
   'oz-caveats.c',
   'oz-gaps.c',
   'oz-grid.c',

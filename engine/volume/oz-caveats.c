@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-json.h"
+#include "engine/volume/oz-box.h"
 #include "engine/volume/oz-gaps.h"
 
 /* Bounds what a damaged file can cost. */
@@ -50,15 +51,15 @@ void oz_caveats_add_limit(OzCaveats *self, OzLimitKind kind, const OzGrid *grid)
 
 /* `blank` has a flag for each of the grid's slices along `axis`. */
 static void add_gaps(OzCaveats *self, const OzGrid *grid, int axis, const gboolean *blank) {
-  int first[3] = {0}, last[3] = {grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1};
+  OzBox box = oz_box_of_grid(grid);
   for (int slice = 0; slice < grid->size[axis]; slice++) {
     if (!blank[slice])
       continue;
-    first[axis] = slice;
+    box.first[axis] = slice;
     while (slice + 1 < grid->size[axis] && blank[slice + 1])
       slice++;
-    last[axis] = slice;
-    const OzGrid gap = oz_grid_box(grid, first, last);
+    box.last[axis] = slice;
+    const OzGrid gap = oz_box_to_grid(&box, grid);
     oz_caveats_add_limit(self, OZ_LIMIT_GAP, &gap);
   }
 }

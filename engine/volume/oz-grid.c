@@ -125,17 +125,6 @@ void oz_grid_extent_in(const OzGrid *from, const OzGrid *to, double low[3], doub
   }
 }
 
-OzGrid oz_grid_box(const OzGrid *grid, const int first[3], const int last[3]) {
-  OzGrid box = *grid;
-  double origin[3];
-  oz_grid_to_patient(grid, (double[]){first[0], first[1], first[2]}, origin);
-  for (int axis = 0; axis < 3; axis++) {
-    box.size[axis] = last[axis] - first[axis] + 1;
-    box.affine[axis][3] = origin[axis];
-  }
-  return box;
-}
-
 /* Of the grid axes not yet taken, the one nearest to a patient axis not yet taken. A tie, as at 45
  * degrees, is settled by directions alone, so that the order of storage cannot matter. */
 static void nearest_pair(const OzGrid *grid, const gboolean row_taken[3],

@@ -13,6 +13,28 @@ typedef struct {
   double affine[3][4]; /* voxel centre to patient space; never singular */
 } OzGrid;
 
+static inline size_t oz_grid_row_start(const OzGrid *grid, int j, int k) {
+  return ((size_t)k * grid->size[1] + j) * grid->size[0];
+}
+
+static inline size_t oz_grid_index(const OzGrid *grid, const int voxel[3]) {
+  return oz_grid_row_start(grid, voxel[1], voxel[2]) + voxel[0];
+}
+
+static inline void oz_grid_index_to_voxel(const OzGrid *grid, size_t index, int voxel[3]) {
+  const size_t row = index / grid->size[0];
+  voxel[0] = (int)(index % grid->size[0]);
+  voxel[1] = (int)(row % grid->size[1]);
+  voxel[2] = (int)(row / grid->size[1]);
+}
+
+static inline gboolean oz_grid_contains(const OzGrid *grid, const int voxel[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    if (voxel[axis] < 0 || voxel[axis] >= grid->size[axis])
+      return FALSE;
+  return TRUE;
+}
+
 size_t oz_grid_count(const OzGrid *grid);
 double oz_grid_spacing(const OzGrid *grid, int axis);
 double oz_grid_voxel_ml(const OzGrid *grid);
@@ -45,9 +67,6 @@ gboolean oz_grid_shares_lattice(const OzGrid *a, const OzGrid *b);
 
 /* The box around `from`, to its voxels' outer faces, in the voxel coordinates of `to`. */
 void oz_grid_extent_in(const OzGrid *from, const OzGrid *to, double low[3], double high[3]);
-
-/* The part of a grid's lattice from voxel `first` to `last`, which may lie beyond it. */
-OzGrid oz_grid_box(const OzGrid *grid, const int first[3], const int last[3]);
 
 /* A grid's voxels in patient order, without moving them: x runs along the grid axis nearest to the
  * patient's left, y posterior and z superior. So x is right and y is down on an axial view, and

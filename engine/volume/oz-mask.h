@@ -3,6 +3,7 @@
  * refers to. */
 #pragma once
 
+#include "engine/volume/oz-box.h"
 #include "engine/volume/oz-caveats.h"
 #include "engine/volume/oz-image.h"
 #include "engine/volume/oz-structure.h"

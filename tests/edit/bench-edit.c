@@ -177,7 +177,7 @@ static void time_operations(void) {
     g_assert_true(oz_editor_prepare(editor, &operation, NULL));
     g_autoptr(OzOperationContext) context = oz_editor_get_context(editor, &operation);
     g_autoptr(GArray) plan =
-        oz_operation_plan(&operation, mask()->image, mask()->on_image, context, NULL, NULL);
+        oz_operation_compute(&operation, mask()->image, mask()->on_image, context, NULL, NULL);
     if (plan == NULL)
       continue;
     const double planning = ms_since(start);
@@ -200,8 +200,8 @@ static void measure_history(double diameter) {
     const OzView *view = oz_state_get_view(window->state, stroke % OZ_N_PLANES);
     const OzPointer start = pointer_on(view, stroke, 0), end = pointer_on(view, stroke, MOVES);
     g_autoptr(GArray) plan =
-        oz_brush_plan(&(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
-                      view->axes.grid_axis[2], start.voxel, end.voxel, 0, 1 + stroke % 13);
+        oz_rasterize_stroke(&(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
+                            view->axes.grid_axis[2], start.voxel, end.voxel, 0, 1 + stroke % 13);
     oz_editor_set_over(editor, OZ_PAINT_OVER_EVERYTHING, 0);
     g_assert_true(oz_editor_apply(editor, "Brush", 0, plan, NULL));
   }

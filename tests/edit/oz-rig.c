@@ -93,8 +93,8 @@ OzMaskLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gbool
     for (int k = first[2]; k < first[2] + 4; k++)
       for (int j = first[1]; j < first[1] + 5; j++)
         for (int i = first[0]; i < first[0] + 6; i++)
-          labels[oz_row_start(grid, j, k) + i] = 1 + box % 3;
-    labels[oz_row_start(grid, first[1] + 2, first[2] + 1) + first[0] + 2] = 0;
+          labels[oz_grid_row_start(grid, j, k) + i] = 1 + box % 3;
+    labels[oz_grid_row_start(grid, first[1] + 2, first[2] + 1) + first[0] + 2] = 0;
   }
   /* One lies in another, so that erasing it gives voxels back. */
   oz_mask_set_structure(mask, oz_structure_new_for_term(1, oz_term_find("liver")));
@@ -103,7 +103,8 @@ OzMaskLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gbool
   for (int k = 3; k < 8; k++)
     for (int j = 4; j < 11; j++)
       for (int i = 8; i < 16; i++)
-        labels[oz_row_start(grid, j, k) + i] = i > 9 && i < 14 && j > 5 && k > 3 && k < 7 ? 2 : 1;
+        labels[oz_grid_row_start(grid, j, k) + i] =
+            i > 9 && i < 14 && j > 5 && k > 3 && k < 7 ? 2 : 1;
   labels[0] = 1; /* beyond the image, on a grid of its own */
   mask->model = g_strdup(model);
   mask->origin = model != NULL ? OZ_ORIGIN_MODEL : OZ_ORIGIN_LOADED;
@@ -153,8 +154,8 @@ static gboolean try_stroke(OzRig *self, guint16 from, guint16 label) {
   oz_editor_draw_by_hand(self->editor, axis, 0);
   for (int i = 1; i < 4; i++) {
     pick_point(self, axis, slice, points[i]);
-    g_autoptr(GArray) plan =
-        oz_brush_plan(&brush, &image->grid, &voxels, axis, points[i - 1], points[i], from, label);
+    g_autoptr(GArray) plan = oz_rasterize_stroke(&brush, &image->grid, &voxels, axis, points[i - 1],
+                                                 points[i], from, label);
     oz_editor_paint(self->editor, plan);
   }
   return oz_editor_end(self->editor);
@@ -180,7 +181,7 @@ static void do_polygon(OzRig *self) {
   double corners[5][3];
   for (int i = 0; i < 5; i++)
     pick_point(self, axis, slice, corners[i]);
-  g_autoptr(GArray) plan = oz_polygon_plan(grid, axis, corners, 5, 0, pick_label(self));
+  g_autoptr(GArray) plan = oz_rasterize_polygon(grid, axis, corners, 5, 0, pick_label(self));
   g_assert_true(oz_editor_apply(self->editor, "Polygon", pick_frame(self), plan, NULL));
 }
 
@@ -188,8 +189,8 @@ gboolean oz_rig_operate(OzRig *self, OzOperation *operation, GError **error) {
   if (!oz_editor_prepare(self->editor, operation, error))
     return FALSE;
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
-  g_autoptr(GArray) plan = oz_operation_plan(operation, self->open_case->image,
-                                             oz_rig_get_mask(self)->on_image, context, NULL, error);
+  g_autoptr(GArray) plan = oz_operation_compute(
+      operation, self->open_case->image, oz_rig_get_mask(self)->on_image, context, NULL, error);
   return plan != NULL && oz_editor_apply_operation(self->editor, operation, plan, error);
 }
 
@@ -206,8 +207,8 @@ static void do_operation(OzRig *self) {
 
 void oz_rig_dab(OzRig *self, guint16 label, int axis, const double centre[3], double diameter) {
   g_autoptr(GArray) plan =
-      oz_brush_plan(&(OzBrush){.diameter = diameter}, &self->open_case->image->grid, NULL, axis,
-                    centre, centre, 0, label);
+      oz_rasterize_stroke(&(OzBrush){.diameter = diameter}, &self->open_case->image->grid, NULL,
+                          axis, centre, centre, 0, label);
   g_assert_true(oz_editor_begin(self->editor, "Brush", 0, NULL));
   oz_editor_draw_by_hand(self->editor, axis, 0);
   oz_editor_paint(self->editor, plan);
@@ -328,7 +329,8 @@ static void assert_extent(const OzMaskLayer *layer, int frame, const OzLabelStat
     count++;
     for (int axis = 0; axis < 3; axis++) {
       sum[axis] += voxel[axis];
-      g_assert_true(voxel[axis] >= extent->first[axis] && voxel[axis] <= extent->last[axis]);
+      g_assert_true(voxel[axis] >= extent->box.first[axis] &&
+                    voxel[axis] <= extent->box.last[axis]);
     }
   }
   g_assert_cmpint(own_count, >, 0);

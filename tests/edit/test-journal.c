@@ -86,7 +86,7 @@ static void test_whole_case(void) {
 static void test_caveats(void) {
   g_autoptr(OzRig) rig = rig_new(1);
   g_autoptr(OzMaskLayer) layer = oz_rig_new_layer(rig, OZ_ROLE_MASK, "boxed", FALSE);
-  const OzGrid box = oz_grid_box(&layer->mask->grid, (int[]){1, 1, 1}, (int[]){4, 4, 4});
+  const OzGrid box = oz_box_to_grid(&(OzBox){{1, 1, 1}, {4, 4, 4}}, &layer->mask->grid);
   oz_mask_add_caveats(layer->mask, &(OzCaveats){.kinds = OZ_CAVEAT_BOX});
   oz_caveats_add_limit(&layer->mask->caveats, OZ_LIMIT_BOX, &box);
   oz_editor_add_mask(rig->editor, layer, FALSE);

@@ -14,7 +14,7 @@ typedef struct {
 
 static void put_box(Fixture *f, guint16 label, OzBox box) {
   for (int n = 0; n < COUNT; n++)
-    if (oz_box_holds(box, (int[]){n % SIDE, n / SIDE % SIDE, n / SIDE / SIDE}))
+    if (oz_box_contains(&box, (int[]){n % SIDE, n / SIDE % SIDE, n / SIDE / SIDE}))
       f->mask->labels[0][n] = label;
 }
 
@@ -91,8 +91,8 @@ static void undo(Fixture *f) {
 
 static void erase(Fixture *f, guint16 from, const double centre[3]) {
   g_autoptr(GArray) plan =
-      oz_brush_plan(&(OzBrush){.diameter = 24, .sphere = TRUE}, &f->rig->open_case->image->grid,
-                    NULL, 2, centre, centre, from, 0);
+      oz_rasterize_stroke(&(OzBrush){.diameter = 24, .sphere = TRUE},
+                          &f->rig->open_case->image->grid, NULL, 2, centre, centre, from, 0);
   g_assert_true(oz_editor_apply(f->rig->editor, "Eraser", 0, plan, NULL));
 }
 

@@ -49,7 +49,7 @@ static void write_scan(int order) {
     values[i] = is_in_block(i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE) ? 1000 : 0;
   for (size_t i = 0; i < 2 * G_N_ELEMENTS(strokes); i++) {
     const Place end = strokes[i / 2].ends[i % 2];
-    values[oz_row_start(&grid, (int)end.a, (int)end.s) + (int)end.r] = 1000;
+    values[oz_grid_row_start(&grid, (int)end.a, (int)end.s) + (int)end.r] = 1000;
   }
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_INT16, values);
   oz_image_finish(image);

@@ -70,8 +70,9 @@ static void write_plan(GArray *plan, const OzGrid *on_grid, guint16 *labels) {
 
 static void operate(Fixture *f, OzOperation operation) {
   operation.box = oz_box_of_grid(&f->image->grid);
-  write_plan(oz_operation_plan(&operation, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL),
-             &f->image->grid, f->labels);
+  write_plan(
+      oz_operation_compute(&operation, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL),
+      &f->image->grid, f->labels);
 }
 
 static void pick_points(Fixture *f, int axis, int count, double (*points)[3]) {
@@ -94,8 +95,8 @@ static void test_brush(Fixture *f, gconstpointer unused) {
     if (round % 11 == 0)
       way[1][axis == 1 ? 2 : 1] = way[0][axis == 1 ? 2 : 1];
     memset(f->labels, 0, COUNT * sizeof *f->labels);
-    write_plan(oz_brush_plan(&brush, &grid, &f->image->voxels, axis, way[0], end, 0, 1), &grid,
-               f->labels);
+    write_plan(oz_rasterize_stroke(&brush, &grid, &f->image->voxels, axis, way[0], end, 0, 1),
+               &grid, f->labels);
     for (int i = 0; i < COUNT; i++) {
       double voxel[3];
       locate(&grid, i, voxel);
@@ -113,8 +114,8 @@ static void test_thin_brush_leaves_no_gaps(Fixture *f, gconstpointer unused) {
     double way[2][3];
     pick_points(f, round % 3, 2, way);
     memset(f->labels, 0, COUNT * sizeof *f->labels);
-    write_plan(oz_brush_plan(&(OzBrush){.diameter = 0.1, .sphere = round % 2}, &grid, NULL,
-                             round % 3, way[0], way[1], 0, 1),
+    write_plan(oz_rasterize_stroke(&(OzBrush){.diameter = 0.1, .sphere = round % 2}, &grid, NULL,
+                                   round % 3, way[0], way[1], 0, 1),
                &grid, f->labels);
     for (int step = 0; step <= 1000; step++) {
       long voxel[3], inside = TRUE;
@@ -135,7 +136,7 @@ static void test_polygon(Fixture *f, gconstpointer unused) {
     double corners[10][3];
     pick_points(f, axis, count, corners);
     memset(f->labels, 0, COUNT * sizeof *f->labels);
-    write_plan(oz_polygon_plan(&grid, axis, corners, count, 0, 1), &grid, f->labels);
+    write_plan(oz_rasterize_polygon(&grid, axis, corners, count, 0, 1), &grid, f->labels);
     for (int i = 0; i < COUNT; i++) {
       double p[3], angle = 0;
       locate(&grid, i, p);
@@ -344,7 +345,8 @@ static void test_interpolation(Fixture *f, gconstpointer unused) {
     }
   }
   OzOperation again = {.kind = OZ_OPERATION_INTERPOLATE, .label = 1, .box = oz_box_of_grid(&cube)};
-  g_assert_null(oz_operation_plan(&again, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL));
+  g_assert_null(
+      oz_operation_compute(&again, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL));
 }
 
 /* A piece of an organ that only one slice has tapers, and does not pull the other aside. */

@@ -81,14 +81,14 @@ static void assert_asks(const OzMask *stored, const OzMask *clean, OzQuestion qu
     assert_question(errors[i], question, choices);
 }
 
-static OzMask *new_box(OzMask *mask, const int first[3], const int last[3]) {
-  const OzGrid box = oz_grid_box(&mask->grid, first, last);
+static OzMask *new_box(OzMask *mask, OzBox voxels) {
+  const OzGrid box = oz_box_to_grid(&voxels, &mask->grid);
   return oz_resample_mask(mask, &box, NULL);
 }
 
 static void test_axis_orders(void) {
   g_autoptr(OzMask) clean = new_clean();
-  g_autoptr(OzMask) cropped = new_box(clean, (int[]){18, 16, 4}, (int[]){27, 21, 7});
+  g_autoptr(OzMask) cropped = new_box(clean, (OzBox){{18, 16, 4}, {27, 21, 7}});
   for (int order = 0; order < OZ_TEST_AXIS_ORDERS; order++) {
     g_autoptr(OzMask) stored = oz_test_reorder_mask(order % 2 ? clean : cropped, order);
     assert_lands(stored, clean, NULL);
@@ -96,13 +96,13 @@ static void test_axis_orders(void) {
 }
 
 static void test_crops(void) {
-  const int boxes[][2][3] = {{{0, 0, 3}, {47, 39, 9}},
-                             {{2, 1, 0}, {45, 38, 11}},
-                             {{-5, -5, -5}, {60, 50, 20}},
-                             {{14, 12, -2}, {31, 25, 13}}};
+  const OzBox boxes[] = {{{0, 0, 3}, {47, 39, 9}},
+                         {{2, 1, 0}, {45, 38, 11}},
+                         {{-5, -5, -5}, {60, 50, 20}},
+                         {{14, 12, -2}, {31, 25, 13}}};
   g_autoptr(OzMask) clean = new_clean();
   for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++) {
-    g_autoptr(OzMask) stored = new_box(clean, boxes[i][0], boxes[i][1]);
+    g_autoptr(OzMask) stored = new_box(clean, boxes[i]);
     assert_lands(stored, clean, NULL);
   }
 }
@@ -218,9 +218,9 @@ static void test_unrelated_grids(void) {
 static void test_lattice_by_chance(void) {
   g_autoptr(OzMask) clean = new_clean();
   clean->grid = (OzGrid){{48, 40, 12}, {{3, 0, 0, -70.5}, {0, 3, 0, -58.5}, {0, 0, 5, -27.5}}};
-  g_autoptr(OzMask) other = new_box(clean, (int[]){4, 0, 0}, (int[]){43, 39, 11});
+  g_autoptr(OzMask) other = new_box(clean, (OzBox){{4, 0, 0}, {43, 39, 11}});
   assert_asks(other, clean, OZ_QUESTION_UNRELATED, "trust-position");
-  g_autoptr(OzMask) cropped = new_box(clean, (int[]){16, 14, 2}, (int[]){31, 25, 9});
+  g_autoptr(OzMask) cropped = new_box(clean, (OzBox){{16, 14, 2}, {31, 25, 9}});
   assert_lands(cropped, clean, NULL);
 }
 
@@ -233,7 +233,7 @@ static void test_no_overlap(void) {
 
 static void test_labels_beyond_the_image(void) {
   g_autoptr(OzMask) clean = new_clean();
-  g_autoptr(OzMask) part = new_box(clean, (int[]){0, 0, 6}, (int[]){47, 39, 11});
+  g_autoptr(OzMask) part = new_box(clean, (OzBox){{0, 0, 6}, {47, 39, 11}});
   g_autoptr(OzImage) image = image_for(part, 1);
   g_autofree char *path = save(clean, "mask.nii");
   g_autoptr(OzMask) placed = oz_io_open_mask(path, image, NULL, NULL, NULL);

@@ -71,7 +71,7 @@ static gboolean warns(const OzMask *mask, const char *words) {
 }
 
 static OzBox box_on(const OzGrid *to, const OzGrid *from, const OzBox *box) {
-  const OzGrid part = oz_grid_box(from, box->first, box->last);
+  const OzGrid part = oz_box_to_grid(box, from);
   double low[3], high[3];
   OzBox turned;
   oz_grid_extent_in(&part, to, low, high);

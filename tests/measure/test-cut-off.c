@@ -15,7 +15,7 @@ static void fill(OzMask *mask, guint16 label, OzBox box) {
   for (int k = box.first[2]; k <= box.last[2]; k++)
     for (int j = box.first[1]; j <= box.last[1]; j++)
       for (int i = box.first[0]; i <= box.last[0]; i++)
-        labels[oz_row_start(&mask->grid, j, k) + i] = label;
+        labels[oz_grid_row_start(&mask->grid, j, k) + i] = label;
 }
 
 /* Its slices 18 to 23 are blank. */
@@ -23,7 +23,8 @@ static OzImage *scan_new(void) {
   const OzGrid grid = oz_test_grid(48, 48, 42, 1, 2, 3);
   guint8 *voxels = g_malloc0(oz_grid_count(&grid));
   for (size_t i = 0; i < oz_grid_count(&grid); i++)
-    voxels[i] = i >= oz_row_start(&grid, 0, 18) && i < oz_row_start(&grid, 0, 24) ? 0 : i % 251;
+    voxels[i] =
+        i >= oz_grid_row_start(&grid, 0, 18) && i < oz_grid_row_start(&grid, 0, 24) ? 0 : i % 251;
   OzImage *image = oz_image_new(&grid, 1, OZ_UINT8, voxels);
   oz_image_finish(image);
   return image;
@@ -32,7 +33,7 @@ static OzImage *scan_new(void) {
 /* In blocks of three voxels, and limited to the columns up to 35. */
 static OzMask *mask_new(const OzImage *image) {
   OzMask *mask = oz_mask_new_for_image(image);
-  const OzGrid box = oz_grid_box(&mask->grid, (int[]){0, 0, 0}, (int[]){35, 47, 41});
+  const OzGrid box = oz_box_to_grid(&(OzBox){{0, 0, 0}, {35, 47, 41}}, &mask->grid);
   oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &box);
   fill(mask, LIVER, (OzBox){{3, 3, 3}, {32, 11, 14}});
   fill(mask, TUMOR, (OzBox){{6, 6, 6}, {11, 8, 11}});
@@ -55,7 +56,7 @@ static void assert_expected_on(OzMask *mask, const OzGrid *grid) {
   const OzBox all = oz_box_of_grid(grid);
   for (int label = 1; label < N_STRUCTURES; label++) {
     g_assert_cmpint(cut_off[label], ==, expected[label]);
-    g_assert_cmpint(oz_cut_off_test(moved, 0, label, all.first, all.last), ==, expected[label]);
+    g_assert_cmpint(oz_cut_off_test(moved, 0, label, &all), ==, expected[label]);
   }
 }
 
@@ -67,8 +68,8 @@ static void test_any_grid(void) {
     assert_expected_on(mask, &turned->grid);
   }
   const OzGrid others[] = {
-      oz_grid_box(&mask->grid, (int[]){-5, -5, -5}, (int[]){60, 60, 60}),
-      oz_grid_box(&mask->grid, (int[]){0, 3, 3}, (int[]){41, 41, 41}),
+      oz_box_to_grid(&(OzBox){{-5, -5, -5}, {60, 60, 60}}, &mask->grid),
+      oz_box_to_grid(&(OzBox){{0, 3, 3}, {41, 41, 41}}, &mask->grid),
       {{16, 16, 14}, {{3, 0, 0, 1}, {0, 6, 0, 2}, {0, 0, 9, 3}}},
       {{96, 96, 84}, {{0.5, 0, 0, -0.25}, {0, 1, 0, -0.5}, {0, 0, 1.5, -0.75}}},
       {{60, 60, 50}, {{1, 0.1, 0, -8}, {-0.05, 2, 0.1, -8}, {0, -0.07, 3, -6}}},
@@ -94,7 +95,7 @@ static gboolean edit(OzMask *mask, GArray *extents, guint16 to, OzBox box, guint
   g_autoptr(GArray) runs = oz_runs_new();
   for (int k = box.first[2]; k <= box.last[2]; k++) {
     for (int j = box.first[1]; j <= box.last[1]; j++) {
-      const size_t start = oz_row_start(&mask->grid, j, k) + box.first[0];
+      const size_t start = oz_grid_row_start(&mask->grid, j, k) + box.first[0];
       oz_runs_add(runs, start, box.last[0] - box.first[0] + 1, mask->labels[0][start], to);
     }
   }

@@ -321,8 +321,8 @@ static void test_unrelated_grids(void) {
 
 static void test_same_on_another_grid(void) {
   const OzGrid whole = oz_test_grid(8, 8, 8, 1, 1, 1), coarse = oz_test_grid(4, 4, 4, 2, 2, 2);
-  const OzGrid crop = oz_grid_box(&whole, (int[]){1, 2, 3}, (int[]){7, 7, 7});
-  const OzGrid shifted = oz_grid_box(&whole, (int[]){1, 0, 0}, (int[]){8, 7, 7});
+  const OzGrid crop = oz_box_to_grid(&(OzBox){{1, 2, 3}, {7, 7, 7}}, &whole);
+  const OzGrid shifted = oz_box_to_grid(&(OzBox){{1, 0, 0}, {8, 7, 7}}, &whole);
   g_autoptr(OzMask) mask = new_mask(&whole, 1), reordered = oz_test_reorder_mask(mask, 29);
   g_assert_true(oz_compare_is_same_on(&whole, &reordered->grid, &crop));
   g_assert_false(oz_compare_is_same_on(&whole, &crop, &crop));

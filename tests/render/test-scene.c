@@ -247,7 +247,8 @@ static void test_kept_slice_follows_an_edit(void) {
       for (int y = first[1]; y <= end[1]; y++)
         for (int x = first[0]; x <= end[0]; x++)
           labels[(z * size[1] + y) * size[0] + x] = x + 10 * y + 100 * z;
-    oz_scene_update_slice(kept, labels, &view, first, end);
+    oz_scene_update_slice(kept, labels, &view,
+                          &(OzBox){{first[0], first[1], first[2]}, {end[0], end[1], end[2]}});
     g_autofree guint16 *fresh = oz_scene_copy_slice(labels, &view);
     const size_t bytes = sizeof *kept * view.axes.size[0] * view.axes.size[1];
     g_assert_cmpmem(kept, bytes, fresh, bytes);

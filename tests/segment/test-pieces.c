@@ -56,23 +56,21 @@ static void test_every_tumor_in_the_organ_stays(void) {
   add_cube(mask, TUMOR, 25, 10, 10, 3); /* grows out of it */
   add_cube(mask, ORGAN, 28, 10, 10, 2); /* joined only through that tumor */
   add_cube(mask, TUMOR, 50, 50, 30, 4); /* in some other organ */
-  OzExtremes extremes =
-      oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  OzBox box = oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
   g_assert_cmpuint(counts[TUMOR], ==, 512 + 1 + 27);
   g_assert_cmpuint(counts[ORGAN], ==, 8000 - 512 - 1 + 8);
-  const OzExtremes expected = {{5, 5, 5}, {29, 24, 24}};
-  g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
+  const OzBox expected = {{5, 5, 5}, {29, 24, 24}};
+  g_assert_cmpmem(&box, sizeof box, &expected, sizeof expected);
 }
 
 static void test_extremes_without_a_whole(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(20, 20, 20, 2, 2, 2));
   add_cube(mask, VEIN, 1, 2, 3, 2);
   add_cube(mask, VEIN, 15, 14, 13, 1);
-  OzExtremes extremes =
-      oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
-  const OzExtremes expected = {{1, 2, 3}, {15, 14, 13}};
-  g_assert_cmpmem(&extremes, sizeof extremes, &expected, sizeof expected);
+  OzBox box = oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, NULL);
+  const OzBox expected = {{1, 2, 3}, {15, 14, 13}};
+  g_assert_cmpmem(&box, sizeof box, &expected, sizeof expected);
 }
 
 static gboolean stands_alone(int z, int side) {
@@ -172,11 +170,11 @@ static void test_large_dropped_pieces_are_reported(void) {
   add_cube(mask, ORGAN, 5, 5, 5, 12);
   add_cube(mask, ORGAN, 40, 40, 20, 10);
   add_cube(mask, ORGAN, 40, 5, 20, 3);
-  g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedPiece));
+  g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(OzDroppedComponent));
   oz_postprocess_remove_strays(mask->labels[0], &mask->grid, NULL, rules, dropped);
   g_assert_cmpuint(dropped->len, ==, 1);
-  g_assert_cmpuint(g_array_index(dropped, OzDroppedPiece, 0).label, ==, ORGAN);
-  g_assert_cmpfloat_with_epsilon(g_array_index(dropped, OzDroppedPiece, 0).ml, 8, 1e-9);
+  g_assert_cmpuint(g_array_index(dropped, OzDroppedComponent, 0).label, ==, ORGAN);
+  g_assert_cmpfloat_with_epsilon(g_array_index(dropped, OzDroppedComponent, 0).ml, 8, 1e-9);
 }
 
 static void test_specks_go_back_to_the_organ(void) {
@@ -197,7 +195,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/pieces/rule", test_rule);
   g_test_add_func("/pieces/every-tumor-in-the-organ-stays", test_every_tumor_in_the_organ_stays);
-  g_test_add_func("/pieces/extremes-without-a-whole", test_extremes_without_a_whole);
+  g_test_add_func("/pieces/box-without-a-whole", test_extremes_without_a_whole);
   g_test_add_func("/pieces/beside-another", test_beside_another);
   g_test_add_func("/pieces/too-small-for-the-organ", test_too_small_for_the_organ);
   g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);

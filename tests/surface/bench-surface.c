@@ -129,7 +129,7 @@ int main(void) {
   g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
   printf("Meshing                 %6.1f ms\n", cpu_ms() - start);
 
-  const OzRegionRun *run = oz_region_run(g_array_index(shells, OzStructureMesh, 5).region, 0);
+  const OzRowRun *run = oz_region_run(g_array_index(shells, OzStructureMesh, 5).region, 0);
   mask->labels[0][((size_t)run->z * 512 + run->y) * 512 + run->x] = 0;
   start = cpu_ms();
   g_autoptr(GArray) edited = oz_mesh_set_new(mask, 0, shells, NULL, NULL);

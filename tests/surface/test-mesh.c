@@ -113,11 +113,11 @@ static void test_far_apart(void) {
   g_autoptr(OzMask) mask = ball_new(oz_test_grid(60, 66, 30, 1, 1, 2), 14);
   g_autoptr(OzRegion) region = first_region(mask);
   g_autoptr(OzMesh) alone = oz_mesh_new(region, PLENTY, OZ_FINISH_FAITHFUL);
-  const OzRegionRun strays[] = {{3, 2000, 700, 1}, {2000, 2, 700, 1}, {2000, 2000, 60000, 1}};
+  const OzRowRun strays[] = {{3, 2000, 700, 1}, {2000, 2, 700, 1}, {2000, 2000, 60000, 1}};
   g_array_append_vals(region->runs, strays, G_N_ELEMENTS(strays));
   region->n_voxels += G_N_ELEMENTS(strays);
-  memcpy(region->low, (int[]){3, 2, region->low[2]}, 2 * sizeof *region->low);
-  memcpy(region->high, (int[]){2000, 2000, 60000}, sizeof region->high);
+  memcpy(region->box.first, (int[]){3, 2, region->box.first[2]}, 2 * sizeof *region->box.first);
+  memcpy(region->box.last, (int[]){2000, 2000, 60000}, sizeof region->box.last);
   memcpy(region->grid.size, (int[]){2001, 2001, 60001}, sizeof region->grid.size);
 
   g_autoptr(OzMesh) mesh = oz_mesh_new(region, PLENTY, OZ_FINISH_FAITHFUL);

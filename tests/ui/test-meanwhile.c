@@ -128,7 +128,7 @@ static void test_mask_shown_on_itself(void) {
 
 static void test_setting_of_a_former_tool(void) {
   oz_toy_start_with_mask();
-  const size_t hole = oz_row_start(&mask()->image->grid, 30, 22) + 48;
+  const size_t hole = oz_grid_row_start(&mask()->image->grid, 30, 22) + 48;
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, hole, 1, CYST, 0);
   g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Eraser", 0, plan, NULL));

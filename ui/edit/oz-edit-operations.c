@@ -144,7 +144,7 @@ static void operate_at_once(OzEdit *self, OzOperation *operation) {
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
   g_autoptr(GArray) plan =
       oz_editor_prepare(self->editor, operation, &error)
-          ? oz_operation_plan(operation, layer->image, layer->on_image, context, NULL, &error)
+          ? oz_operation_compute(operation, layer->image, layer->on_image, context, NULL, &error)
           : NULL;
   if (plan != NULL && plan->len == 0 && operation->from != 0)
     oz_edit_explain_no_change(self, TRUE);

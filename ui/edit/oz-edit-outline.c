@@ -81,8 +81,8 @@ static void finish(Outline *self) {
     return;
   g_autoptr(GError) error = NULL;
   g_autoptr(GArray) plan =
-      oz_polygon_plan(&oz_state_get_case(edit->state)->image->grid, self->axis,
-                      (const Point *)self->corners->data, self->corners->len, from, label);
+      oz_rasterize_polygon(&oz_state_get_case(edit->state)->image->grid, self->axis,
+                           (const Point *)self->corners->data, self->corners->len, from, label);
   oz_editor_begin(edit->editor, self->tool == OZ_EDIT_LASSO ? _("Lasso") : _("Polygon"),
                   self->frame, &error);
   if (!oz_edit_report(edit, error))

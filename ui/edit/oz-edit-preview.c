@@ -113,8 +113,8 @@ static void plan_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
   Planning *planning = data;
   const OzMask *mask = oz_snapshot_get_on_image(snapshots[OZ_ROLE_MASK], error);
   if (mask != NULL)
-    planning->plan = oz_operation_plan(&planning->operation, planning->image, mask,
-                                       planning->context, cancellable, error);
+    planning->plan = oz_operation_compute(&planning->operation, planning->image, mask,
+                                          planning->context, cancellable, error);
 }
 
 static void planned_cb(gpointer owner, gpointer data, const GError *error) {

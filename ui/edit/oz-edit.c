@@ -45,8 +45,8 @@ static void bring_into_view(OzEdit *self, const OzLabelChange *change) {
   const OzView *view = oz_state_get_view(self->state, oz_state_get_plane(self->state));
   const int axis = view->axes.grid_axis[2], *crosshair = oz_state_get_crosshair(self->state);
   int voxel[3] = {crosshair[0], crosshair[1], crosshair[2]};
-  if (voxel[axis] < change->first[axis] || voxel[axis] > change->last[axis])
-    voxel[axis] = (change->first[axis] + change->last[axis]) / 2;
+  if (voxel[axis] < change->box.first[axis] || voxel[axis] > change->box.last[axis])
+    voxel[axis] = (change->box.first[axis] + change->box.last[axis]) / 2;
   oz_state_set_frame(self->state, change->frame);
   oz_state_set_crosshair(self->state, voxel);
 }
@@ -305,7 +305,7 @@ gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean e
   show_overlay(self);
   const OzPaintOver over = oz_edit_get_over(self);
   *from = *label = 0;
-  if (erase && !oz_over_erases_selected(over))
+  if (erase && !oz_paint_over_erases_selected(over))
     return oz_edit_need_mask(self);
   const guint16 selected = oz_edit_need_label(self, pointer);
   if (erase)
@@ -320,7 +320,7 @@ guint16 oz_edit_label_at(OzEdit *self, int frame, const double point[3]) {
   int voxel[3];
   for (int axis = 0; axis < 3; axis++)
     voxel[axis] = (int)CLAMP(round(point[axis]), -1, layer->image->grid.size[axis]);
-  const OzStructure *structure = oz_box_holds(oz_box_of_grid(&layer->image->grid), voxel)
+  const OzStructure *structure = oz_grid_contains(&layer->image->grid, voxel)
                                      ? oz_mask_layer_structure_at(layer, frame, voxel)
                                      : NULL;
   return structure != NULL ? structure->number : 0;

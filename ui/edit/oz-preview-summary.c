@@ -77,7 +77,7 @@ static int convert(const OzView *view, int index) {
 
 /* The indices along `axis` that a run covers, and its first voxel. */
 static Range locate(const OzRun *run, const OzGrid *grid, int axis, int voxel[3]) {
-  oz_index_to_voxel(grid, run->start, voxel);
+  oz_grid_index_to_voxel(grid, run->start, voxel);
   return (Range){voxel[axis], voxel[axis] + (axis == 0 ? (int)run->length - 1 : 0)};
 }
 

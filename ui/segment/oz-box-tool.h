@@ -1,7 +1,7 @@
 /* The box that limits a run. It lasts as long as the case, and holds for every frame. */
 #pragma once
 
-#include "engine/labels/oz-rasterize.h"
+#include "engine/volume/oz-box.h"
 #include "ui/core/oz-feature-host.h"
 
 void oz_box_tool_attach(OzWindow *window);

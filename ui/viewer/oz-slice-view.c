@@ -193,13 +193,13 @@ static void update_kept(OzSliceView *self, guint16 **slice, const guint16 *label
   if (labels == NULL)
     g_clear_pointer(slice, g_free);
   if (*slice != NULL)
-    oz_scene_update_slice(*slice, labels, &self->pictured, change->first, change->last);
+    oz_scene_update_slice(*slice, labels, &self->pictured, &change->box);
 }
 
 static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
   int axis = oz_state_get_view(self->state, self->plane)->axes.grid_axis[2];
   int slice = oz_state_get_crosshair(self->state)[axis];
-  if (slice < change->first[axis] || slice > change->last[axis])
+  if (slice < change->box.first[axis] || slice > change->box.last[axis])
     return;
   /* More changes are likely to follow, all over the same image. */
   const OzScene scene = compose(self, 1);

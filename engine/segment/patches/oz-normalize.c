@@ -17,7 +17,7 @@ static void read_finite(const OzVoxels *voxels, ptrdiff_t first, ptrdiff_t strid
 }
 
 static ptrdiff_t index_of(const OzGrid *grid, int i, int j, int k) {
-  return (ptrdiff_t)oz_row_start(grid, j, k) + i;
+  return (ptrdiff_t)oz_grid_row_start(grid, j, k) + i;
 }
 
 static gboolean is_zero(const OzVoxels *voxels, ptrdiff_t index) {
@@ -28,24 +28,23 @@ static gboolean is_zero(const OzVoxels *voxels, ptrdiff_t index) {
 
 OzBox oz_intensity_find_subject(const OzGrid *grid, OzVoxels voxels) {
   const int *size = grid->size;
-  int first[3] = {size[0], size[1], size[2]}, last[3] = {-1, -1, -1};
-#pragma omp parallel for schedule(dynamic) reduction(min : first[:3]) reduction(max : last[:3])
+  OzBox subject = OZ_BOX_EMPTY;
+#pragma omp parallel for schedule(dynamic)
   for (int k = 0; k < size[2]; k++) {
+    OzBox in_slice = OZ_BOX_EMPTY;
     for (int j = 0; j < size[1]; j++) {
-      int low[3] = {0, j, k}, high[3] = {size[0] - 1, j, k};
-      while (low[0] < size[0] && is_zero(&voxels, index_of(grid, low[0], j, k)))
-        low[0]++;
-      while (high[0] > low[0] && is_zero(&voxels, index_of(grid, high[0], j, k)))
-        high[0]--;
-      for (int axis = 0; low[0] < size[0] && axis < 3; axis++) {
-        first[axis] = MIN(first[axis], low[axis]);
-        last[axis] = MAX(last[axis], high[axis]);
-      }
+      int first = 0, last = size[0] - 1;
+      while (first <= last && is_zero(&voxels, index_of(grid, first, j, k)))
+        first++;
+      while (last > first && is_zero(&voxels, index_of(grid, last, j, k)))
+        last--;
+      if (first <= last)
+        oz_box_include(&in_slice, (int[]){first, j, k}, last - first + 1);
     }
+#pragma omp critical
+    oz_box_union(&subject, &in_slice);
   }
-  if (last[0] < 0)
-    return oz_box_of_grid(grid);
-  return (OzBox){{first[0], first[1], first[2]}, {last[0], last[1], last[2]}};
+  return oz_box_is_empty(&subject) ? oz_box_of_grid(grid) : subject;
 }
 
 typedef struct {
@@ -70,7 +69,7 @@ guint8 *oz_intensity_find_holes(const OzGrid *grid, OzVoxels voxels, const OzBox
   g_autofree float *row = g_new0(float, grid->size[0]);
   const Zeros zeros = {grid, voxels, row};
   g_autoptr(OzFlood) flood =
-      oz_flood_new(grid, subject, OZ_JOIN_FACES, find_zeros_cb, &zeros, NULL);
+      oz_flood_new(grid, subject, OZ_CONNECT_FACES, find_zeros_cb, &zeros, NULL);
   oz_flood_close_outside(flood, 3);
   g_autoptr(GArray) runs = oz_runs_new();
   while (oz_flood_take_next(flood, runs) > 0) {

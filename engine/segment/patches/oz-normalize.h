@@ -2,8 +2,8 @@
  * finite count as 0. */
 #pragma once
 
-#include "engine/labels/oz-rasterize.h"
 #include "engine/models/oz-plans.h"
+#include "engine/volume/oz-box.h"
 #include "engine/volume/oz-scalar.h"
 
 /* The box around the voxels that are not 0, or the whole grid if there are none. */

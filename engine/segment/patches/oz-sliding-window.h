@@ -1,8 +1,8 @@
 /* Where a model's patches lie over a scan. Axes are the network's: depth, rows, columns. */
 #pragma once
 
-#include "engine/labels/oz-rasterize.h"
 #include "engine/models/oz-model-contents.h"
+#include "engine/volume/oz-box.h"
 
 /* Fewer values than this are not worth waking other threads for. */
 #define OZ_LEAST_SHARED 100000

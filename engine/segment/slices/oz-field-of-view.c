@@ -28,35 +28,35 @@ typedef struct {
   gboolean cut_low, cut_high;
 } Reach;
 
-static Reach find_reach(const OzFieldOfView *field, const OzExtremes *box, const OzAxes *axes,
-                        int axis, const OzModel *model) {
+static Reach find_reach(const OzFieldOfView *field, const OzBox *box, const OzAxes *axes, int axis,
+                        const OzModel *model) {
   const int along = axes->grid_axis[axis], end = axes->size[axis] - 1;
   const gboolean reversed = axes->stride[axis] < 0;
   const double side = side_mm(model) * field->zoom / axes->spacing[axis];
-  const double low = reversed ? end - box->high[along] : box->low[along];
-  const double high = reversed ? end - box->low[along] : box->high[along];
+  const double low = reversed ? end - box->last[along] : box->first[along];
+  const double high = reversed ? end - box->first[along] : box->last[along];
   const double half = side * (0.5 - EDGE) - 1;
   return (Reach){side, low, high, low > 0 && low < field->centre[axis] - half,
                  high < end && high > field->centre[axis] + half};
 }
 
-void oz_field_of_view_narrow(const OzFieldOfView *field, const OzExtremes *box, const OzGrid *grid,
+void oz_field_of_view_narrow(const OzFieldOfView *field, const OzBox *box, const OzGrid *grid,
                              const OzModel *model, OzBox *seen) {
   const OzAxes axes = oz_preprocess_axes(grid, model);
-  for (int axis = 0; axis < 2 && box->low[0] <= box->high[0]; axis++) {
+  for (int axis = 0; axis < 2 && !oz_box_is_empty(box); axis++) {
     const Reach reach = find_reach(field, box, &axes, axis, model);
     const int along = axes.grid_axis[axis];
     const gboolean reversed = axes.stride[axis] < 0;
     if (reversed ? reach.cut_high : reach.cut_low)
-      seen->first[along] = CLAMP(box->low[along], seen->first[along], seen->last[along]);
+      seen->first[along] = CLAMP(box->first[along], seen->first[along], seen->last[along]);
     if (reversed ? reach.cut_low : reach.cut_high)
-      seen->last[along] = CLAMP(box->high[along], seen->first[along], seen->last[along]);
+      seen->last[along] = CLAMP(box->last[along], seen->first[along], seen->last[along]);
   }
 }
 
-gboolean oz_field_of_view_adjust(OzFieldOfView *field, const OzExtremes *box, const OzGrid *grid,
+gboolean oz_field_of_view_adjust(OzFieldOfView *field, const OzBox *box, const OzGrid *grid,
                                  const OzModel *model) {
-  if (box->low[0] > box->high[0])
+  if (oz_box_is_empty(box))
     return FALSE;
   const OzAxes axes = oz_preprocess_axes(grid, model);
   OzFieldOfView better = {.zoom = 1};
