@@ -86,7 +86,8 @@ static void add_score(GArray *rows, const OzScore *score, const OzMask *mask) {
       row->name = g_strdup(score->name);
     }
   }
-  if (!has_row)
+  /* A structure that has been deleted since, and that the truth lacks, leaves nothing to list. */
+  if (!has_row && score->group->labels[OZ_ROLE_TRUTH]->len > 0)
     take_score(add_row(rows, g_strdup(score->name), score->group->color), score);
 }
 

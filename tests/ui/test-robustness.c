@@ -2,6 +2,7 @@
  * xdotool. */
 #include "tests/support/oz-test.h"
 #include "tests/ui/oz-toy.h"
+#include "ui/edit/oz-edit.h"
 
 /* Each takes the place of one that is still appearing. */
 static void test_quick_toasts(void) {
@@ -33,6 +34,24 @@ static void test_leaving_an_empty_number(void) {
   OZ_WAIT_UNTIL(oz_user_find_dialog("Add a Structure") == NULL);
   g_assert_cmpuint(oz_state_get_table(state)->len, ==, 2);
   oz_toy_quit();
+}
+
+/* The comparison still has its score. */
+static void test_deleting_what_the_truth_lacks(void) {
+  oz_toy_start_with_mask();
+  OzMask *mask = oz_toy_mask(1, 0);
+  mask->labels[0][0] = 3;
+  oz_mask_set_structure(mask, oz_structure_new(3));
+  oz_toy_lay(mask, OZ_ROLE_MASK, "second.nii");
+  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_TRUTH, "truth.nii");
+  OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
+  g_autoptr(GArray) before = oz_structure_table_new(oz_state_get_case(state), 0);
+  g_assert_cmpuint(before->len, ==, 3);
+  oz_state_select(state, OZ_ROLE_MASK, 3);
+  g_assert_true(oz_editor_remove_structure(oz_window_get_editor(window), 3, 0, NULL));
+  g_assert_cmpuint(oz_state_get_table(state)->len, ==, 2);
+  gtk_window_destroy(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(window == NULL);
 }
 
 /* Returns how many icons the code and templates at this path name. */
@@ -71,5 +90,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/robustness/icons", test_icons);
   g_test_add_func("/robustness/quick-toasts", test_quick_toasts);
   g_test_add_func("/robustness/leaving-an-empty-number", test_leaving_an_empty_number);
+  g_test_add_func("/robustness/deleting-what-the-truth-lacks", test_deleting_what_the_truth_lacks);
   return oz_toy_run();
 }

@@ -235,6 +235,8 @@ static void oz_score_table_map(GtkWidget *widget) {
 static void oz_score_table_dispose(GObject *object) {
   OzScoreTable *self = OZ_SCORE_TABLE(object);
   g_clear_handle_id(&self->growing, g_source_remove);
+  /* Removing the sorted column changes the selection, when the case has already gone. */
+  self->following = TRUE;
   G_OBJECT_CLASS(oz_score_table_parent_class)->dispose(object);
   g_clear_object(&self->state);
 }
