@@ -5,6 +5,7 @@
 
 /* Enough for the window to win every time, without starving a job on a busy machine. */
 #define NICENESS 5
+#define WATCH_INTERVAL_MS 100
 
 struct _OzJob {
   const OzJobKind *kind;
@@ -12,20 +13,37 @@ struct _OzJob {
   gpointer owner, data;
   GCancellable *cancellable;
   GError *error;
+
+  const char *title;
+  int millionths; /* atomic */
+  void (*show)(gpointer watcher);
+  gpointer watcher;
+  guint timer;
 };
+
+static GPrivate own_job; /* of a worker thread */
+
+static void leave_slot(OzJob *job) {
+  *job->slot = NULL;
+  g_clear_handle_id(&job->timer, g_source_remove);
+  if (job->show != NULL)
+    job->show(job->watcher);
+}
 
 static void job_worker(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   OzJob *job = data;
   /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + NICENESS);
+  g_private_set(&own_job, job);
   job->kind->work(job->data, cancellable, &job->error);
+  g_private_set(&own_job, NULL);
   g_task_return_boolean(task, TRUE);
 }
 
 static void job_finished_cb(GObject *source, GAsyncResult *result, gpointer data) {
   g_autofree OzJob *job = data;
   if (!g_cancellable_is_cancelled(job->cancellable)) {
-    *job->slot = NULL;
+    leave_slot(job);
     job->kind->done(job->owner, job->data, job->error);
   }
   job->kind->free_data(job->data);
@@ -37,7 +55,7 @@ static void job_finished_cb(GObject *source, GAsyncResult *result, gpointer data
 void oz_job_start(OzJob **slot, const OzJobKind *kind, gpointer owner, gpointer data) {
   oz_job_cancel(slot);
   OzJob *job = *slot = g_new(OzJob, 1);
-  *job = (OzJob){kind, slot, owner, data, g_cancellable_new(), NULL};
+  *job = (OzJob){kind, slot, owner, data, .cancellable = g_cancellable_new()};
   g_application_hold(g_application_get_default());
   g_autoptr(GTask) task = g_task_new(NULL, job->cancellable, job_finished_cb, job);
   g_task_set_task_data(task, job, NULL);
@@ -45,9 +63,10 @@ void oz_job_start(OzJob **slot, const OzJobKind *kind, gpointer owner, gpointer 
 }
 
 void oz_job_cancel(OzJob **slot) {
-  if (*slot != NULL)
-    g_cancellable_cancel((*slot)->cancellable);
-  *slot = NULL;
+  if (*slot == NULL)
+    return;
+  g_cancellable_cancel((*slot)->cancellable);
+  leave_slot(*slot);
 }
 
 void oz_job_move(OzJob **from, OzJob **to) {
@@ -62,6 +81,41 @@ gboolean oz_job_is(const OzJob *job, const OzJobKind *kind) {
 
 gpointer oz_job_get_data(const OzJob *job) {
   return job->data;
+}
+
+static void progress_cb(double fraction, gpointer job) {
+  g_atomic_int_set(&((OzJob *)job)->millionths, (int)(1e6 * fraction));
+}
+
+OzProgress oz_job_get_own_progress(void) {
+  OzJob *job = g_private_get(&own_job);
+  g_return_val_if_fail(job != NULL, (OzProgress){0});
+  return (OzProgress){progress_cb, job};
+}
+
+double oz_job_get_fraction(const OzJob *job) {
+  return g_atomic_int_get(&job->millionths) / 1e6;
+}
+
+void oz_job_set_title(OzJob *job, const char *title) {
+  job->title = title;
+}
+
+const char *oz_job_get_title(const OzJob *job) {
+  return job->title;
+}
+
+static gboolean tick_cb(gpointer data) {
+  OzJob *job = data;
+  job->show(job->watcher);
+  return G_SOURCE_CONTINUE;
+}
+
+void oz_job_watch(OzJob *job, void (*show)(gpointer watcher), gpointer watcher) {
+  job->show = show;
+  job->watcher = watcher;
+  if (job->timer == 0)
+    job->timer = g_timeout_add(WATCH_INTERVAL_MS, tick_cb, job);
 }
 
 typedef struct {

@@ -5,6 +5,8 @@
 
 #include <gio/gio.h>
 
+#include "engine/base/oz-progress.h"
+
 typedef struct {
   /* On a worker thread. Reads its inputs from `data`, and leaves its results there. */
   void (*work)(gpointer data, GCancellable *cancellable, GError **error);
@@ -27,6 +29,19 @@ void oz_job_move(OzJob **from, OzJob **to);
 
 gboolean oz_job_is(const OzJob *job, const OzJobKind *kind);
 gpointer oz_job_get_data(const OzJob *job);
+
+/* For a work function to hand to the engine. It reports to the job that called the function. */
+OzProgress oz_job_get_own_progress(void);
+/* The last that was reported, or 0. */
+double oz_job_get_fraction(const OzJob *job);
+
+/* What it does, such as "Opening…". `title` is translated, and must stay. */
+void oz_job_set_title(OzJob *job, const char *title);
+const char *oz_job_get_title(const OzJob *job);
+
+/* Calls `show` on the main thread ten times a second, so not before quick work is over, and a last
+ * time as soon as the job has left its slot, done or cancelled. A job has one watcher. */
+void oz_job_watch(OzJob *job, void (*show)(gpointer watcher), gpointer watcher);
 
 /* Calls `release` on a worker, since giving a large volume back to the system takes a while. */
 void oz_job_discard(gpointer data, GDestroyNotify release);
