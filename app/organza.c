@@ -5,8 +5,6 @@
 
 #include "engine/dicom/oz-dicom.h"
 #include "engine/os/oz-program.h"
-#include "ui/cohort/oz-cohort-view.h"
-#include "ui/edit/oz-edit.h"
 #include "ui/window/oz-application.h"
 #include "ui/window/oz-window.h"
 
@@ -106,11 +104,11 @@ static gboolean open_others(char **images, GError **error) {
 static void activate_cb(GtkApplication *application, const Arguments *arguments) {
   OzWindow *window = oz_window_new(application);
   if (arguments->demo || arguments->request.image != NULL)
-    oz_window_open(window, &arguments->request);
+    oz_feature_host_open(OZ_FEATURE_HOST(window), &arguments->request);
   else if (arguments->cohort != NULL)
-    oz_window_open_cohort(window, arguments->cohort);
+    oz_feature_host_open_cohort(OZ_FEATURE_HOST(window), arguments->cohort);
   gtk_window_present(GTK_WINDOW(window));
-  oz_window_offer_recovery(window);
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
 }
 
 static int run(int argc, char **argv, Arguments *arguments) {

@@ -16,9 +16,11 @@ static void act(const char *name) {
 }
 
 static gboolean is_idle(void) {
-  return window->opening == NULL && window->saving == NULL && cohort_view()->finding == NULL &&
-         cohort_view()->joining == NULL && cohort_view()->batch == NULL &&
-         cohort_view()->fetching_model == NULL && cohort_view()->preloading == NULL;
+  return oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening == NULL &&
+         oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->saving == NULL &&
+         cohort_view()->finding == NULL && cohort_view()->joining == NULL &&
+         cohort_view()->batch == NULL && cohort_view()->fetching_model == NULL &&
+         cohort_view()->preloading == NULL;
 }
 
 static void wait_for_case(const char *id) {
@@ -27,7 +29,7 @@ static void wait_for_case(const char *id) {
 
 static void start(const char *scores) {
   oz_toy_start();
-  oz_window_open(window, &(OzRequest){.image = (char *)oz_cases_path("in")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)oz_cases_path("in")});
   OZ_WAIT_UNTIL(is_idle() && sees(scores));
 }
 
@@ -56,7 +58,8 @@ static void change_one_voxel(void) {
   const guint16 label = oz_state_get_layer(state, OZ_ROLE_MASK)->on_image->labels[0][0];
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, 0, 1, label, label == 4 ? 0 : 4);
-  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
 }
 
 static OzDigest digest(const char *name) {
@@ -214,7 +217,7 @@ static void crash(void) {
 
 static void recover(void) {
   oz_toy_start();
-  oz_window_offer_recovery(window);
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   oz_user_answer("Recover Unsaved Work?", "*Recover");
 }
 
@@ -268,9 +271,10 @@ static void test_cohort_is_found_from_the_files(void) {
 
 static void open_on_its_own(const char *scan) {
   oz_toy_start();
-  oz_window_open(window,
-                 &(OzRequest){.image = (char *)oz_cases_path(scan),
-                              .layers = {(char *)oz_cases_path("in/organza-results/a.nii.gz")}});
+  oz_feature_host_open(
+      OZ_FEATURE_HOST(window),
+      &(OzRequest){.image = (char *)oz_cases_path(scan),
+                   .layers = {(char *)oz_cases_path("in/organza-results/a.nii.gz")}});
   OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_MASK) != NULL && is_idle());
   change_one_voxel();
 }
@@ -335,7 +339,8 @@ static void test_one_numbering(void) {
   /* Nothing stops a label table from naming a number otherwise. */
   g_autoptr(OzStructure) wrong = oz_structure_new(5);
   oz_structure_set_name(wrong, "psoas right");
-  g_assert_true(oz_editor_add_structure(oz_window_get_editor(window), wrong, NULL));
+  g_assert_true(
+      oz_editor_add_structure(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), wrong, NULL));
   act("save");
   OZ_WAIT_UNTIL(is_idle() && sees("*cohort’s numbering: “psoas right” is 5 rather than 6.*"));
   g_assert_cmpuint(

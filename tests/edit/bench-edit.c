@@ -85,7 +85,7 @@ static void rest(guint ms) {
 /* Strokes */
 
 static OzMaskLayer *mask(void) {
-  return oz_window_get_layer(window, OZ_ROLE_MASK);
+  return oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK);
 }
 
 /* Along a wave through the crosshair, in another direction for each stroke. */
@@ -113,7 +113,7 @@ static void time_first_dab(void) {
   start_clock();
   oz_toolbox_release(toolbox);
   stop_clock(NULL, times);
-  g_assert_true(oz_case_is_unsaved(oz_window_get_case(window)));
+  g_assert_true(oz_case_is_unsaved(oz_feature_host_get_case(OZ_FEATURE_HOST(window))));
   g_print("The first dab: press %.1f ms, release %.1f ms\n", g_array_index(times, double, 0),
           g_array_index(times, double, 1));
 }
@@ -159,7 +159,8 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
 static void time_plain_way(void) {
   const size_t count = oz_grid_count(&mask()->image->grid);
   const guint16 *ours = mask()->on_image->labels[0];
-  const guint16 *theirs = oz_window_get_layer(window, OZ_ROLE_TRUTH)->on_image->labels[0];
+  const guint16 *theirs =
+      oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH)->on_image->labels[0];
   gint64 start = g_get_monotonic_time();
   guint32 both = 0;
   for (size_t i = 0; i < count; i++)
@@ -169,7 +170,7 @@ static void time_plain_way(void) {
 }
 
 static void time_operations(void) {
-  OzEditor *editor = oz_window_get_editor(window);
+  OzEditor *editor = oz_feature_host_get_editor(OZ_FEATURE_HOST(window));
   g_print("\nOn the liver, by 3 mm       plan ms  apply ms   undo ms\n");
   for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind < OZ_N_OPERATIONS; kind++) {
     OzOperation operation = {.kind = kind, .label = LIVER, .mm = 3};
@@ -193,7 +194,7 @@ static void time_operations(void) {
 
 /* Strokes of alternating labels, so that each changes all that it covers. */
 static void measure_history(double diameter) {
-  OzEditor *editor = oz_window_get_editor(window);
+  OzEditor *editor = oz_feature_host_get_editor(OZ_FEATURE_HOST(window));
   const OzGrid *grid = &mask()->image->grid;
   const size_t before = oz_editor_get_history_size(editor);
   for (int stroke = 0; stroke < 1000; stroke++) {
@@ -219,17 +220,18 @@ static void open_case(void) {
   g_autoptr(OzImage) image = NULL;
   OzMask *masks[OZ_N_ROLES];
   oz_large_scan_generate(&image, &masks[OZ_ROLE_MASK], &masks[OZ_ROLE_TRUTH]);
-  oz_window_set_case(window, oz_case_new(image, NULL), (OzContrast){.width = 400, .level = 40});
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), oz_case_new(image, NULL),
+                           (OzContrast){.width = 400, .level = 40});
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, masks[role], role, NULL);
     oz_mask_unref(masks[role]);
-    oz_window_set_layer(window, role, layer);
+    oz_feature_host_set_layer(OZ_FEATURE_HOST(window), role, layer);
   }
   while (oz_state_get_comparison(window->state) == NULL)
     rest(100);
   oz_state_go_to(window->state, OZ_ROLE_MASK, LIVER);
   oz_state_select(window->state, OZ_ROLE_MASK, 1);
-  oz_window_choose_tool(window, "brush");
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
   rest(5000);
 }
 

@@ -11,6 +11,7 @@
 #include "ui/edit/oz-edit.h"
 #include "ui/viewer/oz-slice-view.h"
 #include "ui/window/oz-application.h"
+#include "ui/window/oz-window.h"
 
 /* Places in this file are in patient space, where the scan has a voxel at each whole millimetre.
  * The panes start on the slices through its middle. */
@@ -58,7 +59,7 @@ static void write_scan(int order) {
 }
 
 static OzState *state(void) {
-  return oz_window_get_state(window);
+  return oz_feature_host_get_state(OZ_FEATURE_HOST(window));
 }
 
 static OzMaskLayer *mask(void) {
@@ -79,7 +80,7 @@ static void start(void) {
 static void open_scan(int order) {
   write_scan(order);
   start();
-  oz_window_open(window, &(OzRequest){.image = (char *)file("scan.nii")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("scan.nii")});
   OZ_WAIT_UNTIL(has_title("scan.nii"));
   oz_state_set_contrast(state(), (OzContrast){.width = 1000, .level = 500});
   oz_user_wait_for_paint(window);
@@ -133,7 +134,8 @@ static gint64 count(guint16 label) {
 
 /* Until the step has ended. */
 static void expect(guint16 label, gint64 n_voxels) {
-  OZ_WAIT_UNTIL(count(label) == n_voxels && !oz_editor_is_drawing(oz_window_get_editor(window)));
+  OZ_WAIT_UNTIL(count(label) == n_voxels &&
+                !oz_editor_is_drawing(oz_feature_host_get_editor(OZ_FEATURE_HOST(window))));
 }
 
 static void set_number(const char *id, double value) {
@@ -181,7 +183,7 @@ static void test_stroke(gconstpointer order) {
     expect(1, (gint64)(n_voxels += 8 - i));
   }
   g_assert_true(has_title("• scan.nii"));
-  oz_window_save_mask(window, file("mask.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("mask.nii"));
   OZ_WAIT_UNTIL(has_title("scan.nii"));
 
   g_autoptr(OzMask) saved = oz_io_load_mask(file("mask.nii"), NULL, NULL);
@@ -299,7 +301,8 @@ static void start_with_a_dab(void) {
 static void test_neighbour(void) {
   start_with_a_dab();
   g_autoptr(OzStructure) vein = oz_structure_new_for_term(2, oz_term_find("portal vein"));
-  g_assert_true(oz_editor_add_structure(oz_window_get_editor(window), vein, NULL));
+  g_assert_true(
+      oz_editor_add_structure(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), vein, NULL));
   oz_state_select(state(), OZ_ROLE_MASK, 2);
   click_at(12, 30);
   expect(2, 6);
@@ -346,7 +349,7 @@ static void test_return_wherever_the_focus_is(void) {
 
 static void test_unfinished_edits(void) {
   start_with_a_dab();
-  oz_window_save_mask(window, file("unfinished.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("unfinished.nii"));
   OZ_WAIT_UNTIL(has_title("scan.nii"));
   choose_tool("y", "region");
   click_at(28, 8);
@@ -412,7 +415,7 @@ static void write_truth(void) {
 static void test_truth_and_dice(void) {
   open_scan(0);
   write_truth();
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("truth.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("truth.nii"));
   OZ_WAIT_UNTIL(oz_state_get_layer(state(), OZ_ROLE_TRUTH) != NULL);
   choose_tool("e", "eraser");
   set_number("diameter_entry", 3);
@@ -450,7 +453,7 @@ static void test_recovery(void) {
   set_number("diameter_entry", 3);
   click_at(10, 30);
   expect(1, 9);
-  oz_window_save_mask(window, file("first.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("first.nii"));
   OZ_WAIT_UNTIL(has_title("scan.nii"));
   g_assert_cmpint(count_journals(), ==, 0);
   click_at(10, 10);
@@ -465,12 +468,12 @@ static void test_recovery(void) {
   OZ_WAIT_UNTIL(window == NULL);
   g_assert_true(g_file_set_contents(file("first.nii"), "changed", -1, NULL));
   start();
-  oz_window_offer_recovery(window);
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   oz_user_answer("Recover Unsaved Work?", "Recover");
   oz_user_answer("Check the Recovered Work", "Close");
   g_assert_true(has_title("• scan.nii"));
   expect(1, 9);
-  OzState *recovered = oz_window_get_state(window);
+  OzState *recovered = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
   g_assert_nonnull(oz_mask_layer_structure_at(oz_state_get_layer(recovered, OZ_ROLE_MASK), 0,
                                               oz_state_get_crosshair(recovered)));
 

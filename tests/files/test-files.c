@@ -5,6 +5,7 @@
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/files/oz-files.h"
 #include "ui/window/oz-application.h"
+#include "ui/window/oz-window.h"
 
 static OzWindow *window;
 
@@ -30,18 +31,18 @@ static void write_mask(const char *name, double spacing, int n_frames) {
 }
 
 static OzMaskLayer *layer(OzRole role) {
-  return oz_state_get_layer(oz_window_get_state(window), role);
+  return oz_state_get_layer(oz_feature_host_get_state(OZ_FEATURE_HOST(window)), role);
 }
 
 static OzCase *open_case(void) {
-  return oz_state_get_case(oz_window_get_state(window));
+  return oz_state_get_case(oz_feature_host_get_state(OZ_FEATURE_HOST(window)));
 }
 
 static void start(int n_frames) {
   write_mask("scan.nii", 10, n_frames);
   window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
   gtk_window_present(GTK_WINDOW(window));
-  oz_window_open(window, &(OzRequest){.image = (char *)file("scan.nii")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("scan.nii")});
   OZ_WAIT_UNTIL(open_case() != NULL);
 }
 
@@ -52,12 +53,12 @@ static void quit(void) {
 static void test_two_questions(void) {
   start(3);
   write_mask("reset.nii", 1, 1);
-  oz_state_set_frame(oz_window_get_state(window), 1);
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("reset.nii"));
+  oz_state_set_frame(oz_feature_host_get_state(OZ_FEATURE_HOST(window)), 1);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("reset.nii"));
   oz_user_answer("Use the Scan’s Geometry?", "Cancel");
   g_assert_null(layer(OZ_ROLE_MASK));
 
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("reset.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("reset.nii"));
   oz_user_answer("Use the Scan’s Geometry?", "*Geometry");
   oz_user_answer("Which Frame?", "Load");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
@@ -74,13 +75,13 @@ static void test_probability_map(void) {
   memcpy(values, (float[]){0.2F, 0.6F, 0.9F}, 3 * sizeof(float));
   g_autoptr(OzImage) map = oz_image_new(&open_case()->image->grid, 1, OZ_FLOAT32, values);
   g_assert_true(oz_io_save_image(map, file("map.nrrd"), NULL, NULL));
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("map.nrrd"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("map.nrrd"));
   oz_user_answer("This Is Not a Mask", "Threshold");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
   g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_TRUTH), 0, 1)->volume_ml, 2,
                                  1e-9);
 
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("map.nrrd"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("map.nrrd"));
   oz_user_answer("This Is Not a Mask", "Open as a Scan");
   OZ_WAIT_UNTIL(g_str_equal(open_case()->path, file("map.nrrd")));
   quit();
@@ -93,7 +94,7 @@ static void test_one_hot(void) {
   values[3] = values[oz_grid_count(grid) + 7] = values[oz_grid_count(grid) + 8] = 1;
   g_autoptr(OzImage) channels = oz_image_new(grid, 2, OZ_UINT8, values);
   g_assert_true(oz_io_save_image(channels, file("channels.nii"), NULL, NULL));
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("channels.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("channels.nii"));
   oz_user_answer("Structures or Frames?", "Read as Structures");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
   g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 0, 2)->volume_ml, 2,
@@ -108,7 +109,8 @@ static void test_forms_that_disagree(void) {
   mask->source.sform[0][0] *= -1;
   g_assert_true(oz_io_save_mask(mask, file("two-ways.nii"), NULL, NULL));
   char *path = (char *)file("two-ways.nii");
-  oz_window_open(window, &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
   g_assert_false(open_case()->image->oriented);
   OZ_WAIT_UNTIL(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "segment"));
@@ -132,8 +134,8 @@ static void test_forms_in_a_cohort(void) {
   scan->source = mask->source;
   g_assert_cmpint(g_mkdir_with_parents(file("cases"), 0700), ==, 0);
   g_assert_true(oz_io_save_image(scan, file("cases/one.nii"), NULL, NULL));
-  oz_window_open_cohort(window, file("cases"));
-  OzCohortView *desk = oz_cohort_view_of(window);
+  oz_feature_host_open_cohort(OZ_FEATURE_HOST(window), file("cases"));
+  OzCohortView *desk = oz_cohort_view_of(OZ_FEATURE_HOST(window));
   OZ_WAIT_UNTIL(desk->cohort != NULL && g_hash_table_contains(desk->results, "one"));
   oz_cohort_view_open_case(desk, "one", NULL);
   OZ_WAIT_UNTIL(desk->current != NULL);
@@ -150,22 +152,22 @@ static void test_layers_in_and_out(void) {
   g_ptr_array_add(masks, new_mask(10, 1, 4));
   g_ptr_array_add(masks, new_mask(10, 1, 7));
   g_assert_true(oz_io_export(masks, NULL, file("a.seg.nrrd"), NULL, NULL, NULL));
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("a.seg.nrrd"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("a.seg.nrrd"));
   OZ_WAIT_UNTIL(open_case()->layers->len == 2);
   g_assert_cmpint(layer(OZ_ROLE_MASK)->part, ==, 1);
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("a.seg.nrrd"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("a.seg.nrrd"));
   oz_user_answer("Which Structures?", "Load");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
 
   g_assert_true(
       g_file_set_contents(file("names.csv"), "id;name\r\n4;<b>Leber\r\n5;Milz\r\n", -1, NULL));
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("names.csv"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("names.csv"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "<b>Leber"));
 
   const OzExport all = {.all_masks = TRUE};
-  oz_window_export(window, &all, file("a.seg.nrrd"));
+  oz_export_start(OZ_FEATURE_HOST(window), &all, file("a.seg.nrrd"));
   oz_user_answer("Could Not Export", "Close");
-  oz_window_export(window, &all, file("b.seg.nrrd"));
+  oz_export_start(OZ_FEATURE_HOST(window), &all, file("b.seg.nrrd"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "Exported “b.seg.nrrd”"));
   g_autoptr(GPtrArray) exported = oz_io_open_masks(file("b.seg.nrrd"), NULL, NULL, NULL, NULL);
   g_assert_cmpuint(exported->len, ==, 2);
@@ -181,7 +183,7 @@ static const char *name_of_the_bar(void) {
 
 static void import_table(const char *text, const char *answer) {
   g_assert_true(g_file_set_contents(file("table.csv"), text, -1, NULL));
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("table.csv"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("table.csv"));
   oz_user_answer("The Structures Already Have Names", answer);
 }
 
@@ -190,7 +192,7 @@ static void test_table_for_named_structures(void) {
   g_autoptr(OzMask) named = new_mask(10, 1, 1);
   oz_structure_set_name(named->structures->pdata[0], "Liver");
   g_assert_true(oz_io_save_mask(named, file("named.nii"), NULL, NULL));
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("named.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("named.nii"));
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
   const OzMaskLayer *original = layer(OZ_ROLE_MASK);
 
@@ -229,7 +231,7 @@ static void test_cancel(void) {
   g_assert_true(g_file_set_contents(file("vast.mha"), header, -1, NULL));
   g_assert_cmpint(truncate(file("vast.mha"), (off_t)sizeof header + 8LL * 1000 * 1000 * 1000), ==,
                   0);
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("vast.mha"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("vast.mha"));
   OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") != NULL);
   oz_user_press(oz_user_find(window, "cancel_file_button"));
   OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") == NULL);

@@ -9,6 +9,7 @@
 #include "ui/core/oz-feature-host.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/window/oz-application.h"
+#include "ui/window/oz-window.h"
 
 #define SIDE 24
 #define SLICES 12
@@ -79,13 +80,13 @@ static void add_abdomen_mask(void) {
 static void start(void) {
   window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
   g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  state = oz_window_get_state(window);
+  state = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
   const OzGrid grid = oz_test_grid(SIDE, SIDE, SLICES, 1, 1, -2);
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
   oz_image_finish(image);
   g_autofree char *path = oz_test_scratch_file("scan.nii");
   g_assert_true(oz_io_save_image(image, path, NULL, NULL));
-  oz_window_open(window, &(OzRequest){.image = path});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = path});
   gtk_window_present(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
   oz_user_focus(window);
@@ -231,7 +232,8 @@ static void test_other_numbering(void) {
 
   /* The pairing follows a structure to another number. */
   g_autoptr(OzStructure) renumbered = oz_structure_new_for_term(9, oz_term_find("liver"));
-  g_assert_true(oz_editor_change_structure(oz_window_get_editor(window), 6, renumbered, NULL));
+  g_assert_true(oz_editor_change_structure(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), 6,
+                                           renumbered, NULL));
   g_assert_null(oz_state_get_comparison(state));
   wait_for_mean("0.495");
 
@@ -270,7 +272,8 @@ static void test_following_a_stroke(void) {
   g_autoptr(GArray) plan = oz_runs_new();
   for (int i = 0; i < 4; i++)
     oz_runs_add(plan, index_of(8, 8 + i % 2, 7 + i / 2), 2, 1, 2);
-  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
 
   /* The main loop has not run since. */
   g_assert_cmpstr(read_cell("*Liver tumor", DICE), ==, "1.0000");

@@ -159,14 +159,14 @@ static void test_clashes(void) {
   OZ_WAIT_UNTIL(oz_user_sees(find_models(), "*Comes with Organza"));
   g_assert_null(oz_user_find(find_models(), "remove_button"));
 
-  oz_window_add_model(window, download("heart-mr.safetensors"));
+  oz_feature_host_add_model(OZ_FEATURE_HOST(window), download("heart-mr.safetensors"));
   OZ_WAIT_UNTIL(oz_user_find_dialog("This Name Is Taken") != NULL);
   g_assert_false(oz_user_sees(oz_user_find_dialog("This Name Is Taken"), "Replace"));
   oz_user_answer("This Name Is Taken", "Keep Both");
   OZ_WAIT_UNTIL(g_str_equal(chosen_id(), "heart-mr-2"));
 
   const OzModel *first = oz_window_get_model(window);
-  oz_window_add_model(window, download("heart-mr-2.safetensors"));
+  oz_feature_host_add_model(OZ_FEATURE_HOST(window), download("heart-mr-2.safetensors"));
   oz_user_answer("This Name Is Taken", "Replace");
   OZ_WAIT_UNTIL(oz_window_get_model(window) != first);
   g_assert_cmpstr(chosen_id(), ==, "heart-mr-2");
@@ -181,9 +181,9 @@ static void test_a_converted_model(void) {
   g_autofree char *scan = g_strconcat(stem, ".nii.gz", NULL),
                   *model = g_strconcat(stem, ".safetensors", NULL);
   oz_toy_start();
-  oz_window_open(window, &(OzRequest){.image = scan});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = scan});
   OZ_WAIT_UNTIL(sees("old-plans.nii.gz"));
-  oz_window_add_model(window, model);
+  oz_feature_host_add_model(OZ_FEATURE_HOST(window), model);
   OZ_WAIT_UNTIL(sees("Finds 117 structures*"));
   oz_user_press(window->segment_button);
   OZ_WAIT_UNTIL(sees("Took *") && oz_user_find(window, "search_entry") != NULL);
@@ -196,8 +196,9 @@ static void test_a_converted_model(void) {
 /* The box */
 
 #define WAIT_FOR_BOX(...)                                                                          \
-  OZ_WAIT_UNTIL(oz_box_tool_get_box(window) != NULL &&                                             \
-                memcmp(oz_box_tool_get_box(window), &(OzBox){__VA_ARGS__}, sizeof(OzBox)) == 0)
+  OZ_WAIT_UNTIL(oz_box_tool_get_box(OZ_FEATURE_HOST(window)) != NULL &&                            \
+                memcmp(oz_box_tool_get_box(OZ_FEATURE_HOST(window)), &(OzBox){__VA_ARGS__},        \
+                       sizeof(OzBox)) == 0)
 
 static void drag_between(OzPlane plane, const int from[3], const int to[3]) {
   oz_toy_point_at(plane, from);
@@ -234,7 +235,7 @@ static void test_box(void) {
   GtkEditable *typed = GTK_EDITABLE(gtk_window_get_focus(GTK_WINDOW(window)));
   OZ_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(typed), "35"));
 
-  oz_window_segment_with(window, download("tiny.safetensors"));
+  oz_feature_host_segment_with(OZ_FEATURE_HOST(window), download("tiny.safetensors"));
   oz_user_answer("This Model Does Not Suit the Scan", "Run Anyway");
   WAIT_FOR_BOX({0, 5, 15}, {59, 29, 17});
   OZ_WAIT_UNTIL(sees("Took *"));
@@ -245,7 +246,7 @@ static void test_box(void) {
                   (i / 2400 >= 15 && i / 2400 <= 17 && i / 60 % 40 >= 5 && i / 60 % 40 <= 29));
 
   oz_toy_open(oz_toy_image(1), "other.nii");
-  g_assert_null(oz_box_tool_get_box(window));
+  g_assert_null(oz_box_tool_get_box(OZ_FEATURE_HOST(window)));
   oz_toy_quit();
 }
 
@@ -295,7 +296,7 @@ static void test_search(void) {
   OZ_WAIT_UNTIL(lists("Œsophage épais") && lists("rib_left_44"));
 
   /* The brush's menu of structures */
-  oz_window_choose_tool(window, "brush");
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
   oz_user_wait_for_paint(window);
   GtkWidget *menu = oz_user_find(window, "structure");
   oz_user_click(menu);
@@ -319,7 +320,7 @@ static void test_quick_clicks_on_islands(void) {
   oz_toy_start();
   oz_toy_open(image, "scan.nii");
   oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
-  oz_window_choose_tool(window, "island");
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "island");
   oz_user_wait_for_paint(window);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(oz_user_find(window, "whole_island")), TRUE);
   const OzView view = oz_slice_view_get_view(oz_toy_slice(OZ_PLANE_AXIAL));

@@ -126,7 +126,7 @@ static void test_measurements(void) {
   OZ_WAIT_UNTIL(row_has("lesion_list", "Spleen · 1", "8.00"));
 
   g_autofree char *path = oz_test_scratch_file("report.pdf");
-  oz_measure_save_report(window, path, FALSE);
+  oz_measure_save_report(OZ_FEATURE_HOST(window), path, FALSE);
   oz_toy_quit();
   OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
 }
@@ -135,7 +135,7 @@ static void test_following_edits(void) {
   start_with_organs();
   oz_user_do("key ctrl+l");
   OZ_WAIT_UNTIL(row_has("measure_list", "Spleen", "8.00") && find_tag(3) != NULL);
-  OzEditor *editor = oz_window_get_editor(window);
+  OzEditor *editor = oz_feature_host_get_editor(OZ_FEATURE_HOST(window));
   g_assert_true(oz_editor_remove_structure(editor, 3, 2, NULL));
   OZ_WAIT_UNTIL(row_has("lesion_list", "Liver tumor · 1", "8.00"));
   OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);

@@ -88,7 +88,7 @@ static double status_mb(const char *field) {
 }
 
 static double volumes_mb(void) {
-  const OzCase *open_case = oz_window_get_case(window);
+  const OzCase *open_case = oz_feature_host_get_case(OZ_FEATURE_HOST(window));
   size_t bytes =
       oz_scalar_size(open_case->image->voxels.type) + open_case->layers->len * sizeof(guint16);
   return (double)(bytes * oz_grid_count(&open_case->image->grid)) / 1e6;
@@ -160,7 +160,7 @@ static void time_slices(OzPlane plane) {
 
 /* Cubes of 8 voxels a side, in a sheet through the middle of the scan. */
 static void add_many_structures(void) {
-  OzImage *image = oz_window_get_case(window)->image;
+  OzImage *image = oz_feature_host_get_case(OZ_FEATURE_HOST(window))->image;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
   const int *size = image->grid.size;
@@ -173,7 +173,7 @@ static void add_many_structures(void) {
   }
   g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, mask, OZ_ROLE_MASK, NULL);
   start_step();
-  oz_window_set_layer(window, OZ_ROLE_MASK, layer);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, layer);
   end_step("A mask with " G_STRINGIFY(MANY) " structures");
   start_step();
   oz_state_go_to(window->state, OZ_ROLE_MASK, MANY);
@@ -194,10 +194,10 @@ static void bench(void) {
 
   g_print("%-42s %8s %8s %8s %8s %8s\n", "", "stall ms", "CPU ms", "peak MB", "rest MB", "volumes");
   start_step();
-  oz_window_open(window, &(OzRequest){.image = scan});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = scan});
   end_step("Opening the scan");
   start_step();
-  oz_window_load_layer(window, OZ_ROLE_MASK, mask);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, mask);
   end_step("Loading a mask, and meshing it");
   g_assert_nonnull(oz_view_3d_get_final_picture(
       OZ_VIEW_3D(gtk_widget_get_first_child(GTK_WIDGET(window->places[OZ_PLACE_FOURTH_PANE])))));
@@ -205,22 +205,22 @@ static void bench(void) {
   g_action_group_activate_action(G_ACTION_GROUP(window), "measurements", NULL);
   end_step("Measuring");
   start_step();
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, truth);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, truth);
   end_step("Loading the truth, and comparing");
   g_assert_nonnull(oz_state_get_comparison(window->state));
   start_step();
-  oz_window_segment_with(window, "abdomen-ct");
+  oz_feature_host_segment_with(OZ_FEATURE_HOST(window), "abdomen-ct");
   end_step("Segmenting, and all that for its result");
-  g_assert_cmpuint(oz_window_get_case(window)->layers->len, ==, 3);
+  g_assert_cmpuint(oz_feature_host_get_case(OZ_FEATURE_HOST(window))->layers->len, ==, 3);
 
-  OzMaskLayer *result = oz_window_get_layer(window, OZ_ROLE_MASK);
+  OzMaskLayer *result = oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK);
   start_step();
-  oz_window_set_layer(window, OZ_ROLE_TRUTH, NULL);
-  oz_window_show_page(window, "structures");
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, NULL);
+  oz_feature_host_show_page(OZ_FEATURE_HOST(window), "structures");
   end_step("Closing the truth");
   add_many_structures();
   oz_state_select_layer(window->state, result);
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, truth);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, truth);
   run_until_quiet();
 
   g_print("\nA new slice with mask and truth, median ms\n%-10s %8s %8s\n", "", "drawing", "frame");
@@ -230,7 +230,7 @@ static void bench(void) {
   /* Without asking about the result that is not saved. */
   g_autoptr(OzCase) next = oz_case_open(scan, &(OzIoOptions){0}, NULL, NULL);
   start_step();
-  oz_window_set_case(window, g_steal_pointer(&next), (OzContrast){400, 40});
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), g_steal_pointer(&next), (OzContrast){400, 40});
   end_step("Replacing the case");
   gtk_window_destroy(GTK_WINDOW(window));
 }
@@ -273,13 +273,14 @@ static void time_a_list(int count) {
   const OzGrid grid = oz_test_grid(160, 160, 24, 2, 2, 2);
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
   oz_image_finish(image);
-  oz_window_set_case(window, oz_case_new(image, "scan.nii"), (OzContrast){400, 40});
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), oz_case_new(image, "scan.nii"),
+                           (OzContrast){400, 40});
   g_autoptr(OzMaskLayer) mask = many_named(image, count, OZ_ROLE_MASK);
   g_autoptr(OzMaskLayer) truth = many_named(image, count, OZ_ROLE_TRUTH);
   run_until_quiet();
   g_print("\n%-4d%-38s %8s %8s\n", count, "structures", "stall ms", "CPU ms");
-  STEP("Adding the mask", oz_window_set_layer(window, OZ_ROLE_MASK, mask));
-  STEP("Adding a truth", oz_window_set_layer(window, OZ_ROLE_TRUTH, truth));
+  STEP("Adding the mask", oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, mask));
+  STEP("Adding a truth", oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, truth));
   STEP("Going to the last", oz_state_go_to(window->state, OZ_ROLE_MASK, count));
   GtkEditable *search = GTK_EDITABLE(oz_user_find(window, "search_entry"));
   STEP("Searching", gtk_editable_set_text(search, "rib 12"));
@@ -292,16 +293,16 @@ static void time_a_list(int count) {
   STEP("Selecting beside them", oz_state_go_to(window->state, OZ_ROLE_MASK, 1));
   STEP("Closing them", activate("metrics"));
   STEP("Measuring", activate("measurements"));
-  oz_window_show_page(window, "structures");
+  oz_feature_host_show_page(OZ_FEATURE_HOST(window), "structures");
   run_until_quiet();
-  STEP("Choosing the brush", oz_window_choose_tool(window, "brush"));
-  STEP("Choosing the eraser", oz_window_choose_tool(window, "eraser"));
+  STEP("Choosing the brush", oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush"));
+  STEP("Choosing the eraser", oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "eraser"));
   GtkWidget *menu = gtk_widget_get_first_child(oz_user_find(window, "structure"));
   STEP("Opening its menu of structures", g_object_set(menu, "active", TRUE, NULL));
   STEP("Closing it", g_object_set(menu, "active", FALSE, NULL));
   STEP("Opening the merge dialog", activate("merge-structure"));
-  oz_window_withdraw_questions(window);
-  oz_window_choose_tool(window, "navigate");
+  oz_feature_host_withdraw_questions(OZ_FEATURE_HOST(window));
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "navigate");
 }
 
 static void bench_lists(void) {

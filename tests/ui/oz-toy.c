@@ -47,7 +47,8 @@ OzMask *oz_toy_mask(int n_frames, int shift) {
 
 void oz_toy_open(OzImage *image, const char *name) {
   g_autofree char *path = oz_test_scratch_file(name);
-  oz_window_set_case(window, oz_case_new(image, path), (OzContrast){400, 40});
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), oz_case_new(image, path),
+                           (OzContrast){400, 40});
   oz_image_unref(image);
 }
 
@@ -57,12 +58,12 @@ void oz_toy_lay(OzMask *mask, OzRole role, const char *name) {
       oz_mask_layer_new(oz_state_get_case(state)->image, mask, role, NULL);
   oz_mask_unref(mask);
   oz_mask_layer_mark_saved(layer, path);
-  oz_window_set_layer(window, role, layer);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), role, layer);
 }
 
 void oz_toy_start(void) {
   window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
-  state = oz_window_get_state(window);
+  state = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
   g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
   gtk_window_present(GTK_WINDOW(window));
   oz_user_focus(window);

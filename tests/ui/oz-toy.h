@@ -5,6 +5,8 @@
 #pragma once
 
 #include "tests/ui/oz-user.h"
+#include "ui/core/oz-feature-host-private.h"
+#include "ui/files/oz-files.h"
 #include "ui/window/oz-window-private.h"
 
 enum { CYST = 1, NODE = 2 };

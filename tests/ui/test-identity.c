@@ -77,7 +77,8 @@ static void check_dialog(const char *heading, const char *cause, const char *but
 static void change_one_voxel(void) {
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, 0, 1, 0, CYST);
-  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
 }
 
 static void open_patient(void) {
@@ -95,7 +96,7 @@ static void open_patient(void) {
 static void test_only_the_user_turns_it_off(void) {
   oz_toy_start();
   open_patient();
-  oz_window_show_toast(window, "Saved “Zeller.nii”");
+  oz_feature_host_show_toast(OZ_FEATURE_HOST(window), "Saved “Zeller.nii”");
   assert_shown();
   oz_user_do("key F5");
   OZ_WAIT_UNTIL(oz_state_get_presenting(state));
@@ -125,14 +126,16 @@ static void test_messages_and_questions(void) {
   oz_toy_start();
   act("hide-identity");
   oz_cases_write_text("Zeller, Quentin: 2/a scan", "Not a scan");
-  oz_window_open(window, &(OzRequest){.image = (char *)oz_cases_path("Zeller, Quentin: 2/gone")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = (char *)oz_cases_path("Zeller, Quentin: 2/gone")});
   check_dialog("Could Not Open*", "*No such file*", "Close");
 
   open_patient();
   oz_cases_write_scan("Quentin Zeller.nii", 1, 1);
-  oz_window_load_layer(window, OZ_ROLE_MASK, oz_cases_path("Quentin Zeller.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK,
+                             oz_cases_path("Quentin Zeller.nii"));
   check_dialog("This Is Not a Mask", "Open as a Scan", "Cancel");
-  oz_window_save_mask(window, oz_cases_path("Quentin Zeller"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), oz_cases_path("Quentin Zeller"));
   OZ_WAIT_UNTIL(sees("Saved*"));
   assert_hidden();
   oz_cases_write_text("Zeller.png", "");
@@ -144,7 +147,7 @@ static void test_messages_and_questions(void) {
   gtk_window_destroy(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
   oz_toy_start();
-  oz_window_offer_recovery(window);
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   check_dialog("Recover Unsaved Work?", "*last changed*", "Recover");
   check_dialog("Could Not Recover*", "*No such file*", "Discard");
   oz_toy_quit();
@@ -157,8 +160,8 @@ static void test_damaged_slices(void) {
   g_assert_cmpint(g_rename(oz_scanner_write(series, &scan), damaged), ==, 0);
   g_assert_cmpint(truncate(damaged, 250), ==, 0);
   oz_toy_start();
-  oz_window_open(window, &(OzRequest){.image = series});
-  OZ_WAIT_UNTIL(window->opening == NULL);
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = series});
+  OZ_WAIT_UNTIL(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening == NULL);
   assert_shown();
   act("hide-identity");
   assert_hidden();
@@ -171,9 +174,10 @@ static void test_structures_named_after_files(void) {
   oz_cases_write_bar("masks/Zeller lesion.nii", 4);
   oz_cases_write_bar("masks/spleen.nii", 0);
   oz_toy_start();
-  oz_window_open(window, &(OzRequest){.image = (char *)oz_cases_path("scan.nii"),
-                                      .layers = {(char *)oz_cases_path("masks"),
-                                                 (char *)oz_cases_path("masks")}});
+  oz_feature_host_open(
+      OZ_FEATURE_HOST(window),
+      &(OzRequest){.image = (char *)oz_cases_path("scan.nii"),
+                   .layers = {(char *)oz_cases_path("masks"), (char *)oz_cases_path("masks")}});
   OZ_WAIT_UNTIL(sees("Zeller lesion") && oz_state_get_comparison(state) != NULL);
   oz_user_do("key j b ctrl+d ctrl+l ctrl+shift+h");
   OZ_WAIT_UNTIL(oz_state_get_hide_identity(state));
@@ -199,7 +203,8 @@ static void test_cohort(void) {
   oz_cases_write_bar("Zeller/predictions/Quentin B.nii", 8);
   oz_cases_write_bar("Zeller/labels/90417.nii", 4);
   oz_toy_start();
-  oz_window_open(window, &(OzRequest){.image = (char *)oz_cases_path("Zeller")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = (char *)oz_cases_path("Zeller")});
   OZ_WAIT_UNTIL(sees("*Scored 1 of 2*"));
   act("next-case");
   OZ_WAIT_UNTIL(sees("1 of 2"));
@@ -228,11 +233,12 @@ static void test_chooser(void) {
   open_patient();
   act("hide-identity");
   act("save-as");
-  g_autofree char *name = gtk_file_chooser_get_current_name(GTK_FILE_CHOOSER(window->chooser));
+  g_autofree char *name = gtk_file_chooser_get_current_name(
+      GTK_FILE_CHOOSER(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser));
   g_assert_cmpstr(name, ==, "untitled.nii");
   g_autoptr(GFile) folder = NULL;
-  OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(GTK_FILE_CHOOSER(window->chooser))) !=
-                NULL);
+  OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(GTK_FILE_CHOOSER(
+                     oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser))) != NULL);
   g_assert_cmpstr(g_file_peek_path(folder), ==, g_get_home_dir());
   oz_toy_quit();
 }

@@ -11,7 +11,7 @@ static const char *file(const char *name) {
 }
 
 static OzMaskLayer *mask(void) {
-  return oz_window_get_layer(window, OZ_ROLE_MASK);
+  return oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK);
 }
 
 static void run(const char *command) {
@@ -21,14 +21,15 @@ static void run(const char *command) {
 static void draw(void) {
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, 0, 5, 0, NODE);
-  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
 }
 
 static void let_a_model_finish(void) {
   g_autoptr(OzMask) result = oz_toy_mask(1, 2);
   result->origin = OZ_ORIGIN_MODEL;
   g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(mask()->image, result, OZ_ROLE_MASK, NULL);
-  oz_window_set_layer(window, OZ_ROLE_MASK, layer);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, layer);
 }
 
 static void close_and_answer(const char *button) {
@@ -40,7 +41,7 @@ static void test_result_under_a_dialog(void) {
   oz_toy_start_with_mask();
   const OzMaskLayer *own = mask();
   draw();
-  oz_window_expect_mask(window);
+  oz_feature_host_expect_mask(OZ_FEATURE_HOST(window));
   run("export");
   let_a_model_finish();
   g_assert_true(mask() == own);
@@ -78,11 +79,11 @@ static void test_namesakes(void) {
 
 static void test_closing_during_an_export(void) {
   oz_toy_start_with_mask();
-  oz_window_export(window, &(OzExport){0}, file("missing/surfaces.stl"));
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExport){0}, file("missing/surfaces.stl"));
   gtk_window_close(GTK_WINDOW(window));
   oz_user_answer("Could Not Export", "Close");
   g_assert_nonnull(window);
-  oz_window_export(window, &(OzExport){0}, file("surfaces.stl"));
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExport){0}, file("surfaces.stl"));
   oz_toy_quit();
   g_assert_true(g_file_test(file("surfaces.stl"), G_FILE_TEST_EXISTS));
 }
@@ -96,17 +97,19 @@ static void test_progress(void) {
   oz_toy_start_with_mask();
   g_assert_true(oz_io_save_image(mask()->image, file("scan.nii"), NULL, NULL));
   run("use-as-truth");
-  g_assert_cmpstr(doing(window->loading[OZ_ROLE_TRUTH]), ==, "Copying…");
+  g_assert_cmpstr(doing(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->loading[OZ_ROLE_TRUTH]),
+                  ==, "Copying…");
   draw();
   gtk_window_destroy(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
 
   oz_toy_start();
-  oz_window_offer_recovery(window);
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   OZ_WAIT_UNTIL(oz_user_find_dialog("Recover Unsaved Work?") != NULL);
   GtkWidget *offer = oz_user_find_dialog("Recover Unsaved Work?");
   adw_message_dialog_response(ADW_MESSAGE_DIALOG(offer), "recover");
-  g_assert_cmpstr(doing(window->opening), ==, "Recovering…");
+  g_assert_cmpstr(doing(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening), ==,
+                  "Recovering…");
   gtk_window_destroy(GTK_WINDOW(offer));
   oz_user_answer("Check the Recovered Work", "Close");
   close_and_answer("Discard");
@@ -131,12 +134,13 @@ static void test_setting_of_a_former_tool(void) {
   const size_t hole = oz_grid_row_start(&mask()->image->grid, 30, 22) + 48;
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, hole, 1, CYST, 0);
-  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Eraser", 0, plan, NULL));
+  g_assert_true(oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Eraser", 0,
+                                plan, NULL));
   oz_state_select(state, OZ_ROLE_MASK, CYST);
-  oz_window_choose_tool(window, "brush");
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
   OZ_WAIT_UNTIL(oz_user_find(window, "over") != NULL);
   gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_PAINT_OVER_ONE);
-  oz_window_choose_tool(window, "navigate");
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "navigate");
   run("fill-holes");
   OZ_WAIT_UNTIL(mask()->mask->labels[0][hole] == CYST);
   close_and_answer("Discard");
@@ -159,8 +163,9 @@ static void test_idle_gpu(void) {
   OzImage *image = oz_toy_image(1);
   image->modality = g_strdup("US");
   oz_toy_open(image, "scan.nii");
-  oz_window_segment_with(
-      window, g_test_get_filename(G_TEST_DIST, "models", "fixtures", "compact.safetensors", NULL));
+  oz_feature_host_segment_with(
+      OZ_FEATURE_HOST(window),
+      g_test_get_filename(G_TEST_DIST, "models", "fixtures", "compact.safetensors", NULL));
   oz_user_answer("This Model Does Not Suit the Scan", "Run Anyway");
   OZ_WAIT_UNTIL(sees("Took *"));
   g_assert_true(sees("Took * on Faulty GPU*"));

@@ -218,17 +218,19 @@ static const char *choose_path(GtkFileChooserAction action) {
 }
 
 static void answer_chooser(void) {
-  g_autoptr(GtkFileChooserNative) native = g_object_ref(window->chooser);
+  g_autoptr(GtkFileChooserNative) native =
+      g_object_ref(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser);
   GtkFileChooser *chooser = GTK_FILE_CHOOSER(native);
   const char *path = roll(5) > 0 ? choose_path(gtk_file_chooser_get_action(chooser)) : NULL;
   g_test_message("The chooser answers %s", path != NULL ? path : "nothing");
-  oz_window_close_chooser(window);
-  window->chosen(window->chosen_data, path, chooser);
+  oz_feature_host_close_chooser(OZ_FEATURE_HOST(window));
+  oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))
+      ->chosen(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chosen_data, path, chooser);
 }
 
 static void take_step(void) {
   GtkWindow *top = find_top_window();
-  if (window->chooser != NULL) {
+  if (oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser != NULL) {
     answer_chooser();
   } else if (top == NULL) {
     g_main_context_iteration(NULL, TRUE);
@@ -289,17 +291,19 @@ static void start_window(int turn) {
   g_test_message("A window opens %s", request.image);
   write_files();
   oz_toy_start();
-  oz_window_open(window, &request);
-  oz_window_offer_recovery(window);
-  OZ_WAIT_UNTIL(window->opening == NULL);
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &request);
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
+  OZ_WAIT_UNTIL(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening == NULL);
 }
 
 /* As a user would. Where a question keeps it open, it ends as in a crash and leaves its journal. */
 static void close_window(void) {
   for (int i = 0; i < 6 && window != NULL; i++) {
     GtkWindow *top = find_top_window();
-    oz_window_close_chooser(window);
-    if (top != NULL && top == window->unsaved_question && roll(3) == 0)
+    oz_feature_host_close_chooser(OZ_FEATURE_HOST(window));
+    if (ADW_IS_MESSAGE_DIALOG(top) &&
+        g_strcmp0(adw_message_dialog_get_heading(ADW_MESSAGE_DIALOG(top)), "Save the Mask?") == 0 &&
+        roll(3) == 0)
       oz_user_answer("Save the Mask?", "Discard");
     else if (top != NULL)
       gtk_window_close(top);

@@ -10,7 +10,7 @@ static void test_quick_toasts(void) {
   g_assert_true(adw_get_enable_animations(GTK_WIDGET(window)));
   for (int i = 0; i < 60; i++) {
     g_autofree char *text = g_strdup_printf("<b>Note %d", i);
-    oz_window_show_toast(window, text);
+    oz_feature_host_show_toast(OZ_FEATURE_HOST(window), text);
     oz_user_wait_for_paint(window);
     OZ_WAIT_UNTIL(sees(text));
   }
@@ -18,7 +18,7 @@ static void test_quick_toasts(void) {
   GtkWidget *close = gtk_widget_get_next_sibling(oz_user_find(window, "toast_label"));
   oz_user_click(close);
   OZ_WAIT_UNTIL(!sees("<b>Note*"));
-  oz_window_show_toast(window, "The window closes under this one");
+  oz_feature_host_show_toast(OZ_FEATURE_HOST(window), "The window closes under this one");
   oz_toy_quit();
 }
 
@@ -48,7 +48,8 @@ static void test_deleting_what_the_truth_lacks(void) {
   g_autoptr(GArray) before = oz_structure_table_new(oz_state_get_case(state), 0);
   g_assert_cmpuint(before->len, ==, 3);
   oz_state_select(state, OZ_ROLE_MASK, 3);
-  g_assert_true(oz_editor_remove_structure(oz_window_get_editor(window), 3, 0, NULL));
+  g_assert_true(
+      oz_editor_remove_structure(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), 3, 0, NULL));
   g_assert_cmpuint(oz_state_get_table(state)->len, ==, 2);
   gtk_window_destroy(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);

@@ -14,7 +14,7 @@ static OzMaskLayer *get_mask(void) {
 static void start_on_series(const double *heights, int count) {
   g_autofree char *series = oz_scanner_series(heights, count);
   oz_toy_start();
-  oz_window_open(window, &(OzRequest){.image = series});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = series});
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
   OzMask *mask = oz_mask_new_for_image(oz_state_get_case(state)->image);
   oz_mask_ensure_frame(mask, 0, NULL)[3] = 300;
@@ -27,7 +27,8 @@ static void start_on_series(const double *heights, int count) {
 static void paint(size_t voxel) {
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, voxel, 1, 0, 300);
-  g_assert_true(oz_editor_apply(oz_window_get_editor(window), "Brush", 0, plan, NULL));
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
 }
 
 static void assert_holds_the_mask(const char *path) {
@@ -45,7 +46,7 @@ static void test_seg(void) {
   const char *path = oz_cases_path("mask.dcm");
   start_on_series((double[]){0, 2, 4, 6}, 4);
   paint(SLICE + 1);
-  oz_window_save_mask(window, path);
+  oz_save_mask_as(OZ_FEATURE_HOST(window), path);
   assert_holds_the_mask(path);
   paint(2 * SLICE + 2);
   oz_user_do("key ctrl+s");
@@ -53,7 +54,7 @@ static void test_seg(void) {
 
   /* One that was only loaded may be another program's. */
   gtk_widget_activate_action(GTK_WIDGET(window), "win.close-mask", NULL);
-  oz_window_load_layer(window, OZ_ROLE_MASK, path);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, path);
   OZ_WAIT_UNTIL(get_mask() != NULL);
   paint(3 * SLICE);
   oz_user_do("key ctrl+s");
@@ -66,7 +67,7 @@ static void test_labels_between_the_slices_stay_unsaved(void) {
   start_on_series((double[]){0, 2, 4, 6, 13, 20}, 6);
   for (int slice = 1; slice < get_mask()->image->grid.size[2]; slice++)
     paint(slice * (SLICE + 1));
-  oz_window_save_mask(window, oz_cases_path("mask.dcm"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), oz_cases_path("mask.dcm"));
   oz_user_answer("Saved With Limits", "Close");
   g_assert_true(oz_dicom_is_mask(oz_cases_path("mask.dcm")));
   g_assert_true(get_mask()->unsaved);
@@ -78,7 +79,7 @@ static void test_labels_between_the_slices_stay_unsaved(void) {
 
 static void test_seg_needs_dicom(void) {
   oz_toy_start_with_mask();
-  oz_window_save_mask(window, oz_cases_path("mask.dcm"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), oz_cases_path("mask.dcm"));
   OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog("Could Not Save*"), "*must be DICOM*"));
   oz_user_answer("Could Not Save*", "Close");
   oz_toy_quit();

@@ -32,7 +32,7 @@ static void test_presentation(void) {
   open_patient();
   g_assert_true(sees("Secret, <b>Jane</b>  ·  secret-17"));
   g_assert_true(sees("2024-03-31  ·  Venous"));
-  oz_window_show_toast(window, "Saved “secret.nii”");
+  oz_feature_host_show_toast(OZ_FEATURE_HOST(window), "Saved “secret.nii”");
   oz_state_go_to(state, OZ_ROLE_MASK, CYST);
   GtkWidget *letter = oz_user_find(window, "left_letter");
   oz_user_wait_for_paint(window);
@@ -40,14 +40,14 @@ static void test_presentation(void) {
 
   oz_user_do("key F5");
   OZ_WAIT_UNTIL(oz_state_get_presenting(state));
-  oz_window_show_error(window, "Failed", "secret.nii: No space left");
+  oz_feature_host_show_error(OZ_FEATURE_HOST(window), "Failed", "secret.nii: No space left");
   oz_user_do("key ctrl+o ctrl+s b");
   /* The slices play to the end of the structures, and back. */
   OZ_WAIT_UNTIL(sees("Slice 26 of 30"));
   OZ_WAIT_UNTIL(!sees("Slice 26 of 30"));
   g_assert_true(sees("Slice 25 of 30"));
   g_assert_false(any_window_shows("*ecret*") || any_window_shows("*2024*"));
-  g_assert_null(window->chooser);
+  g_assert_null(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser);
   g_assert_true(sees("Cyst") && sees("*not a medical device"));
   g_assert_cmpint(gtk_widget_get_height(letter), >, 1.4 * usual_height);
 
@@ -87,8 +87,8 @@ static void test_names_from_files(void) {
   }
   oz_toy_start();
   oz_toy_open(oz_toy_image(1), "scan.nii");
-  oz_window_load_layer(window, OZ_ROLE_MASK, folder);
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, folder);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, folder);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, folder);
   OZ_WAIT_UNTIL(sees("Doe_cyst") && oz_state_get_comparison(state) != NULL);
   oz_user_do("key ctrl+d ctrl+l F5");
   OZ_WAIT_UNTIL(sees("Label 1") && sees("spleen"));

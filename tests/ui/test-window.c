@@ -10,6 +10,7 @@
 #include "engine/volume/oz-resample.h"
 #include "tests/support/oz-test.h"
 #include "tests/ui/oz-user.h"
+#include "ui/files/oz-files.h"
 #include "ui/viewer/oz-slice-view.h"
 #include "ui/window/oz-application.h"
 #include "ui/window/oz-window.h"
@@ -143,7 +144,7 @@ static void start(void) {
 }
 
 static void ask_to_open(const char *name) {
-  oz_window_open(window, &(OzRequest){.image = (char *)file(name)});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file(name)});
 }
 
 static void open_scan(const char *name) {
@@ -235,30 +236,31 @@ static void test_segment_measure_and_save(void) {
   oz_user_click(find("segment_button"));
   OZ_WAIT_UNTIL(sees("Took * s on *"));
   g_assert_cmpstr(title(), ==, "• scan.nii");
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("truth.nii.gz"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("truth.nii.gz"));
   OZ_WAIT_UNTIL(*cell("Liver", "dice") != '\0');
   double dice = g_ascii_strtod(cell("Liver", "dice"), NULL);
   g_assert_cmpfloat(dice, >, 0.5);
 
   /* The figure on screen is that of the voxels in the saved file. */
-  oz_window_save_mask(window, file("result"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("result"));
   OZ_WAIT_UNTIL(g_str_equal(title(), "scan.nii"));
   g_autoptr(OzMask) saved = oz_io_load_mask(file("result.nii.gz"), NULL, NULL);
   g_assert_cmpfloat_with_epsilon(dice_of(saved, LIVER), dice, 0.0005);
 
-  oz_window_open(window, &(OzRequest){.image = (char *)file("cine.nii")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("cine.nii")});
   OZ_WAIT_UNTIL(g_str_equal(title(), "cine.nii"));
   g_assert_null(row_of("Liver"));
-  oz_window_open(window, &(OzRequest){(char *)file("scan.nii"),
-                                      {(char *)file("result.nii.gz"), (char *)file("truth.nii.gz")},
-                                      NULL});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){(char *)file("scan.nii"),
+                                    {(char *)file("result.nii.gz"), (char *)file("truth.nii.gz")},
+                                    NULL});
   OZ_WAIT_UNTIL(*cell("Liver", "dice") != '\0');
   g_assert_cmpfloat(g_ascii_strtod(cell("Liver", "dice"), NULL), ==, dice);
 
   /* A truth that has been written over is no longer shown as one. */
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("result.nii.gz"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("result.nii.gz"));
   OZ_WAIT_UNTIL(g_str_equal(cell("Liver", "dice"), "1.000"));
-  oz_window_save_mask(window, file("result.nii.gz"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("result.nii.gz"));
   oz_user_answer("Replace the Ground Truth?", "Replace");
   OZ_WAIT_UNTIL(g_str_equal(oz_user_read(window, "truth_name"), "None"));
   quit();
@@ -289,7 +291,7 @@ static void test_structures(void) {
 
   start();
   open_scan("scan.nii");
-  oz_window_load_layer(window, OZ_ROLE_MASK, file("many.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("many.nii"));
   OZ_WAIT_UNTIL(row_of("<b>Cyst</b> & co") != NULL);
   oz_user_click(row_of("<b>Cyst</b> & co"));
   OZ_WAIT_UNTIL(sees("Slice 2 of 8"));
@@ -320,20 +322,20 @@ static void test_nothing_is_lost(void) {
 
   ask_to_open("broken.nii");
   expect_failure("Could Not Open the Scan", "*broken.nii: *");
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("elsewhere.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("elsewhere.nii"));
   oz_user_answer("It Lies Outside the Scan", "Cancel");
-  oz_window_save_mask(window, file("scan.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("scan.nii"));
   expect_failure("Could Not Save the Mask", "*scan.nii: *scan itself*");
   /* A failed save also stops the closing that waited for it. */
-  oz_window_save_mask(window, file("absent/mask.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("absent/mask.nii"));
   gtk_window_close(GTK_WINDOW(window));
   expect_failure("Could Not Save the Mask", "*absent/mask.nii: *");
 
-  oz_window_load_layer(window, OZ_ROLE_TRUTH, file("truth.nii.gz"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("truth.nii.gz"));
   OZ_WAIT_UNTIL(*cell("Liver", "dice") != '\0');
-  oz_window_save_mask(window, file("truth.nii.gz"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("truth.nii.gz"));
   oz_user_answer("Replace the Ground Truth?", "Cancel");
-  oz_window_save_mask(window, file("other"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("other"));
   oz_user_answer("Replace the File?", "Cancel");
   ask_to_open("cine.nii");
   oz_user_answer("Save the Mask?", "Cancel");
@@ -344,7 +346,7 @@ static void test_nothing_is_lost(void) {
   g_autoptr(OzMask) kept = oz_io_load_mask(file("other.nii.gz"), NULL, NULL);
   g_assert_cmpfloat(dice_of(kept, LIVER), ==, 1);
 
-  oz_window_save_mask(window, file("last.nii.gz"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), file("last.nii.gz"));
   quit();
   g_assert_true(exists("last.nii.gz"));
 }
@@ -373,7 +375,8 @@ static void test_choosing_a_model(void) {
   start();
   open_scan("scan.nii");
   OZ_WAIT_UNTIL(sees("Finds 13 structures*Check that it fits the body region"));
-  oz_window_open(window, &(OzRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
   oz_user_answer("This Model Does Not Suit the Scan", "Cancel");
   g_assert_true(sees("Finds 3 structures*Does not suit this scan"));
   oz_user_press(find("segment_button"));
@@ -430,7 +433,7 @@ static void test_another_case_mid_run(void) {
 /* Last, since it lets the application run out as the program does. */
 static void test_closing_mid_run(void) {
   start();
-  oz_window_open(window, &(OzRequest){0});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){0});
   OZ_WAIT_UNTIL(is_under_way());
   id_t worker = find_worker();
   g_assert_false(has_ended(worker));

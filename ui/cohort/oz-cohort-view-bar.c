@@ -38,7 +38,7 @@ static void comment_changed_cb(OzCohortView *self) {
 
 static void comment_entered_cb(OzCohortView *self) {
   oz_cohort_view_store_comment(self);
-  oz_viewer_focus(self->window->viewer);
+  oz_feature_host_focus_viewer(self->host);
 }
 
 /* A comment can name anyone. */
@@ -58,7 +58,7 @@ static void show_comment(OzCohortView *self) {
   const gboolean is_hidden = oz_cohort_view_hides_identity(self);
   const char *id = is_hidden ? NULL : self->current;
   if (is_hidden && gtk_widget_get_focus_child(GTK_WIDGET(entry)) != NULL)
-    oz_viewer_focus(self->window->viewer);
+    oz_feature_host_focus_viewer(self->host);
   g_object_set(entry, "sensitive", !is_hidden, "placeholder-text",
                is_hidden ? _("Comments are hidden") : _("Comment"), NULL);
   if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), id) == 0 &&
@@ -81,7 +81,7 @@ static OzReviewDecision get_decision(OzCohortView *self) {
 }
 
 static gboolean is_edited(OzCohortView *self) {
-  const OzMaskLayer *layer = oz_window_get_layer(self->window, OZ_ROLE_MASK);
+  const OzMaskLayer *layer = oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
   return layer != NULL && layer->unsaved;
 }
 
@@ -99,7 +99,7 @@ static void mark(OzCohortView *self, OzReviewDecision decision) {
   const gboolean saves = decision != OZ_CASE_FLAGGED && is_edited(self);
   oz_cohort_view_set_decision(self, decision);
   if (saves)
-    g_action_group_activate_action(G_ACTION_GROUP(self->window), "save", NULL);
+    g_action_group_activate_action(G_ACTION_GROUP(self->host), "save", NULL);
 }
 
 static void accept_cb(gpointer self) {
@@ -125,7 +125,7 @@ static void comment_cb(gpointer self) {
 
 static gboolean is_shown(gpointer data) {
   OzCohortView *self = data;
-  return self->current != NULL && !oz_state_get_presenting(self->window->state);
+  return self->current != NULL && !oz_state_get_presenting(oz_feature_host_get_state(self->host));
 }
 
 static gboolean can_comment(gpointer self) {
@@ -134,7 +134,7 @@ static gboolean can_comment(gpointer self) {
 
 static gboolean has_mask(gpointer data) {
   return is_shown(data) &&
-         oz_window_get_layer(((OzCohortView *)data)->window, OZ_ROLE_MASK) != NULL;
+         oz_feature_host_get_layer(((OzCohortView *)data)->host, OZ_ROLE_MASK) != NULL;
 }
 
 static gboolean has_mark(gpointer self) {
@@ -145,9 +145,9 @@ static gboolean has_mark(gpointer self) {
 
 static gboolean has_pairing(gpointer data) {
   OzCohortView *self = data;
-  const OzMaskLayer *mask = oz_window_get_layer(self->window, OZ_ROLE_MASK);
+  const OzMaskLayer *mask = oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
   return is_shown(self) && !oz_cohort_view_is_segmenting(self) &&
-         oz_state_get_comparison(self->window->state) != NULL &&
+         oz_state_get_comparison(oz_feature_host_get_state(self->host)) != NULL &&
          (self->worklist->settings.model == 0 ||
           g_strcmp0(mask->mask->model, self->worklist->settings.model_id) == 0);
 }
@@ -155,14 +155,17 @@ static gboolean has_pairing(gpointer data) {
 static void pair_all_cb(gpointer data) {
   OzCohortView *self = data;
   g_auto(OzCohortSettings) settings = oz_cohort_settings_copy(&self->worklist->settings);
-  oz_cohort_settings_pair_like(&settings, oz_state_get_comparison(self->window->state));
+  oz_cohort_settings_pair_like(&settings,
+                               oz_state_get_comparison(oz_feature_host_get_state(self->host)));
   oz_cohort_view_rescore(self, &settings);
 }
 
 static const OzCommand commands[] = {
-    {"accept-case", N_("Mark as Accepted"), "F6", .run = accept_cb, has_mask},
-    {"mark-corrected", N_("Mark as Corrected"), "F7", .run = corrected_cb, has_mask},
-    {"flag-case", N_("Flag"), "F8", .run = flag_cb, is_shown},
+    {"accept-case", N_("Mark as Accepted"), "F6", .run = accept_cb, has_mask,
+     .needs_finished_edits = TRUE},
+    {"mark-corrected", N_("Mark as Corrected"), "F7", .run = corrected_cb, has_mask,
+     .needs_finished_edits = TRUE},
+    {"flag-case", N_("Flag"), "F8", .run = flag_cb, is_shown, .needs_finished_edits = TRUE},
     {"remove-mark", N_("Remove the Mark"), "<Shift>F8", .run = remove_mark_cb, has_mark},
     {"comment", N_("Comment"), "<Control>k", .run = comment_cb, can_comment},
     {"pair-all", N_("Pair _All Cases Like This One"), NULL, OZ_MENU_TRUTH, .run = pair_all_cb,
@@ -194,11 +197,12 @@ void oz_cohort_view_init_bar(OzCohortView *self) {
            button = oz_cohort_view_get(self, "cohort_button");
   g_signal_connect_object(page, "map", G_CALLBACK(page_mapped_cb), button, G_CONNECT_AFTER);
   g_signal_connect_object(page, "unmap", G_CALLBACK(page_mapped_cb), button, G_CONNECT_AFTER);
-  oz_window_add_widget(self->window, OZ_PLACE_HEADER, button);
-  oz_window_add_widget(self->window, OZ_PLACE_BELOW_PANES, oz_cohort_view_get(self, "case_bar"));
-  oz_window_add_widget(self->window, OZ_PLACE_STATUS_BAR,
-                       oz_cohort_view_get(self, "case_progress"));
-  oz_window_add_commands(self->window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_widget(self->host, OZ_PLACE_HEADER, button);
+  oz_feature_host_add_widget(self->host, OZ_PLACE_BELOW_PANES,
+                             oz_cohort_view_get(self, "case_bar"));
+  oz_feature_host_add_widget(self->host, OZ_PLACE_STATUS_BAR,
+                             oz_cohort_view_get(self, "case_progress"));
+  oz_feature_host_add_commands(self->host, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   GtkEventController *focus = gtk_event_controller_focus_new();
   g_signal_connect_swapped(focus, "enter", G_CALLBACK(comment_focused_cb), get_entry(self));
   gtk_widget_add_controller(GTK_WIDGET(get_entry(self)), focus);

@@ -94,17 +94,17 @@ static void run_worker(gpointer data, GCancellable *cancellable, GError **error)
 
 /* A mask that is on view stays, whatever has become of its file. */
 static void offer_mask(OzCohortView *self, const Done *done) {
-  OzCase *open_case = oz_window_get_case(self->window);
+  OzCase *open_case = oz_feature_host_get_case(self->host);
   const OzDigest digest = done->result->files[OZ_FILE_MASK].content;
   if (done->mask_path == NULL || digest == 0 || digest == self->shown_mask ||
       done->result->scan_id != self->scan_id)
     return;
   if (oz_case_get_layer(open_case, OZ_ROLE_MASK) != NULL) {
-    oz_window_show_toast(self->window,
-                         _("This case has a new mask. Open it again from the list to see that."));
+    oz_feature_host_show_toast(
+        self->host, _("This case has a new mask. Open it again from the list to see that."));
   } else if (g_strv_contains((const char *const *)open_case->kept_paths, done->mask_path)) {
     self->shown_mask = digest;
-    oz_window_load_layer(self->window, OZ_ROLE_MASK, done->mask_path);
+    oz_feature_host_load_layer(self->host, OZ_ROLE_MASK, done->mask_path);
   }
 }
 
@@ -154,7 +154,7 @@ gboolean oz_cohort_view_write_tables(OzCohortView *self) {
   g_autoptr(OzStateFileLock) lock = oz_state_file_lock(self->worklist->folder, &error);
   g_autoptr(OzWorklist) now = lock != NULL ? oz_worklist_reload(self->worklist, &error) : NULL;
   if (now == NULL || !oz_results_csv_write(now, results, summary, &error))
-    oz_window_show_error(self->window, _("Could Not Write the Tables"), error->message);
+    oz_feature_host_show_error(self->host, _("Could Not Write the Tables"), error->message);
   return error == NULL;
 }
 
@@ -216,7 +216,7 @@ static void ask_to_insist(OzCohortView *self, const Running *running) {
                          n_unsuited),
                 n_unsuited);
   AdwMessageDialog *question =
-      oz_window_new_question(self->window, _("Some Scans Were Not Segmented"), body);
+      oz_feature_host_new_question(self->host, _("Some Scans Were Not Segmented"), body);
   adw_message_dialog_add_response(question, "insist", _("_Run Anyway"));
   g_object_set_data_full(G_OBJECT(question), "options", g_memdup2(&options, sizeof options),
                          g_free);
@@ -235,16 +235,17 @@ static void batch_done_cb(gpointer owner, gpointer data, const GError *error) {
   take_results(self, running);
   oz_cohort_view_stop_batch(self);
   if (error != NULL)
-    oz_window_show_error(self->window, _("Could Not Go Through the Cases"), error->message);
+    oz_feature_host_show_error(self->host, _("Could Not Go Through the Cases"), error->message);
   else if (running->renews_tables)
     oz_cohort_view_write_tables(self);
   else
     update_reviews(self);
   /* A question must not take the keys from someone who is at work on a case. */
-  if (error == NULL && running->model != NULL && self->window->cover != NULL)
+  if (error == NULL && running->model != NULL &&
+      oz_feature_host_get_folder_page(self->host) != NULL)
     ask_to_insist(self, running);
   else if (error == NULL && running->model != NULL)
-    oz_window_show_toast(self->window, _("Segment All has ended"));
+    oz_feature_host_show_toast(self->host, _("Segment All has ended"));
   if (needs_refresh)
     oz_cohort_view_refresh(self);
   oz_cohort_view_update(self);
@@ -315,7 +316,7 @@ static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
   OzCohortView *self = owner;
   const Fetching *fetching = data;
   if (error != NULL) {
-    oz_window_show_error(self->window, _("Could Not Load the Model"), error->message);
+    oz_feature_host_show_error(self->host, _("Could Not Load the Model"), error->message);
   } else {
     g_auto(OzCohortSettings) settings = oz_cohort_settings_copy(&self->worklist->settings);
     oz_cohort_settings_set_model(&settings, fetching->digest,

@@ -3,7 +3,6 @@
 #include "engine/cohort/oz-parent-cohort.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/compare/oz-compare-feature.h"
-#include "ui/edit/oz-edit.h"
 
 static gboolean is_open(const OzCohortView *self, const char *results) {
   return self->worklist != NULL && (g_str_equal(self->worklist->folder, results) ||
@@ -19,8 +18,8 @@ static gboolean holds_correction(const OzCase *open_case) {
   return FALSE;
 }
 
-void oz_cohort_view_join(OzWindow *window, const OzParentCohort *parent) {
-  OzCohortView *self = oz_cohort_view_of(window);
+void oz_cohort_view_join(OzFeatureHost *host, const OzParentCohort *parent) {
+  OzCohortView *self = oz_cohort_view_of(host);
   const OzCohortSettings *settings = &parent->worklist->settings;
   oz_cohort_view_set_cohort(self, oz_worklist_ref(parent->worklist), oz_cohort_ref(parent->cohort),
                             is_open(self, parent->worklist->folder));
@@ -29,9 +28,9 @@ void oz_cohort_view_join(OzWindow *window, const OzParentCohort *parent) {
   g_clear_pointer(&self->failed, g_free);
   self->shown_mask = parent->review_case->mask;
   self->scan_id = parent->review_case->scan_id;
-  self->shows_correction = holds_correction(oz_window_get_case(window));
+  self->shows_correction = holds_correction(oz_feature_host_get_case(host));
   oz_cohort_view_check_numbering(self);
-  oz_compare_feature_set_defaults(window, &settings->compare,
+  oz_compare_feature_set_defaults(host, &settings->compare,
                                   settings->model != 0 ? settings->model_id : NULL);
   oz_cohort_view_preload(self);
   oz_cohort_view_update(self);
@@ -64,15 +63,15 @@ static void joined_cb(gpointer owner, gpointer data, const GError *error) {
   if (parent == NULL || !g_str_equal(parent->cohort_case->id, joining->id) ||
       (self->worklist != NULL && !is_open(self, parent->worklist->folder)))
     return;
-  oz_parent_cohort_apply(parent, oz_window_get_case(self->window));
-  oz_editor_sync(oz_window_get_editor(self->window));
-  oz_cohort_view_join(self->window, parent);
+  oz_parent_cohort_apply(parent, oz_feature_host_get_case(self->host));
+  oz_editor_sync(oz_feature_host_get_editor(self->host));
+  oz_cohort_view_join(self->host, parent);
 }
 
 void oz_cohort_view_look_for_cohort(OzCohortView *self) {
   static const OzJobKind kind = {join_worker, joined_cb, joining_free};
-  const OzCase *open_case = oz_window_get_case(self->window);
-  const OzMaskLayer *layer = oz_window_get_layer(self->window, OZ_ROLE_MASK);
+  const OzCase *open_case = oz_feature_host_get_case(self->host);
+  const OzMaskLayer *layer = oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
   if (layer == NULL || layer->path == NULL || open_case->path == NULL ||
       open_case->cohort_folder != NULL || g_strcmp0(layer->path, self->tried_mask) == 0)
     return;

@@ -9,7 +9,7 @@ static const OzCohortCase *get_case(const OzCohortView *self) {
 }
 
 static void list_structures(const OzCohortView *self) {
-  OzCase *open_case = oz_window_get_case(self->window);
+  OzCase *open_case = oz_feature_host_get_case(self->host);
   g_clear_pointer(&open_case->cohort_structures, g_ptr_array_unref);
   open_case->cohort_structures = oz_cohort_list_structures(get_case(self), self->worklist);
 }
@@ -29,7 +29,7 @@ static void check_layer(OzCohortView *self, OzMaskLayer *layer) {
 void oz_cohort_view_check_numbering(OzCohortView *self) {
   if (get_case(self) == NULL)
     return;
-  const OzCase *open_case = oz_window_get_case(self->window);
+  const OzCase *open_case = oz_feature_host_get_case(self->host);
   for (guint i = 0; i < open_case->layers->len; i++) {
     OzMaskLayer *layer = open_case->layers->pdata[i];
     /* A mask that was only loaded for a look adds nothing to the cohort's structures. */
@@ -41,24 +41,24 @@ void oz_cohort_view_check_numbering(OzCohortView *self) {
   list_structures(self);
 }
 
-guint16 oz_cohort_view_suggest_number(OzWindow *window, guint16 otherwise) {
-  const OzCohortView *self = oz_cohort_view_of(window);
+guint16 oz_cohort_view_suggest_number(OzFeatureHost *host, guint16 otherwise) {
+  const OzCohortView *self = oz_cohort_view_of(host);
   if (get_case(self) == NULL)
     return otherwise;
   return oz_cohort_suggest_number(get_case(self), self->worklist,
-                                  oz_window_get_layer(window, OZ_ROLE_MASK)->mask);
+                                  oz_feature_host_get_layer(host, OZ_ROLE_MASK)->mask);
 }
 
-void oz_cohort_view_number_structure(OzWindow *window, guint16 own, OzStructure *structure) {
-  const OzCohortView *self = oz_cohort_view_of(window);
+void oz_cohort_view_number_structure(OzFeatureHost *host, guint16 own, OzStructure *structure) {
+  const OzCohortView *self = oz_cohort_view_of(host);
   if (get_case(self) == NULL)
     return;
   const guint16 asked = structure->number;
   g_autoptr(GError) error = NULL;
   if (!oz_cohort_number_structure(get_case(self), self->worklist,
-                                  oz_window_get_layer(window, OZ_ROLE_MASK)->mask, own, structure,
-                                  &error)) {
-    oz_window_show_error(window, _("Could Not Save the Cohort’s Numbering"), error->message);
+                                  oz_feature_host_get_layer(host, OZ_ROLE_MASK)->mask, own,
+                                  structure, &error)) {
+    oz_feature_host_show_error(host, _("Could Not Save the Cohort’s Numbering"), error->message);
     return;
   }
   list_structures(self);
@@ -67,5 +67,5 @@ void oz_cohort_view_number_structure(OzWindow *window, guint16 own, OzStructure 
   g_autofree char *name = oz_structure_display_name(structure);
   g_autofree char *text =
       g_strdup_printf(_("“%s” is number %d in this cohort"), name, structure->number);
-  oz_window_show_toast(window, text);
+  oz_feature_host_show_toast(host, text);
 }

@@ -4,7 +4,6 @@
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/compare/oz-compare-feature.h"
-#include "ui/files/oz-files.h"
 
 typedef struct _OzCaseLoading {
   OzFileTask task;
@@ -71,11 +70,11 @@ static void asking_free(gpointer data) {
   g_free(data);
 }
 
-static void answered_cb(OzWindow *window, const char *answers, gpointer data) {
+static void answered_cb(OzFeatureHost *host, const char *answers, gpointer data) {
   const Asking *asking = data;
   if (answers == NULL) {
-    oz_window_open(window, &(OzRequest){.image = (char *)oz_cohort_case_get_path(
-                                            asking->cohort_case, asking->kind)});
+    oz_feature_host_open(host, &(OzRequest){.image = (char *)oz_cohort_case_get_path(
+                                                asking->cohort_case, asking->kind)});
     return;
   }
   OzWorklistChange change = {.id = asking->cohort_case->id};
@@ -86,8 +85,8 @@ static void answered_cb(OzWindow *window, const char *answers, gpointer data) {
     oz_cohort_view_search_again(asking->view, change.id);
 }
 
-gboolean oz_cohort_view_answer_for_scan(OzWindow *window, const char *answers) {
-  OzCohortView *self = oz_cohort_view_of(window);
+gboolean oz_cohort_view_answer_for_scan(OzFeatureHost *host, const char *answers) {
+  OzCohortView *self = oz_cohort_view_of(host);
   const OzCohortCase *cohort_case =
       self->current != NULL ? g_hash_table_lookup(self->cases, self->current) : NULL;
   if (cohort_case == NULL)
@@ -119,7 +118,7 @@ static void ask_which(Asking *asking, const GError *doubt) {
     names[i] = ((const OzCohortCaseFile *)files->pdata[i])->name;
   g_autofree char *body = g_strconcat(doubt->message, ".", NULL);
   AdwMessageDialog *question =
-      oz_window_new_question(asking->view->window, _(headings[asking->kind]), body);
+      oz_feature_host_new_question(asking->view->host, _(headings[asking->kind]), body);
   adw_message_dialog_set_extra_child(question, gtk_drop_down_new_from_strings(names));
   adw_message_dialog_add_response(question, "choose", _("_Use This File"));
   g_object_set_data_full(G_OBJECT(question), "asking", asking, asking_free);
@@ -131,7 +130,7 @@ static void present_problem(const Loading *loading, OzFileKind kind, const GErro
   static const char *const failures[OZ_N_FILE_KINDS] = {N_("Could Not Load the Mask"),
                                                         N_("Could Not Load the Ground Truth"),
                                                         N_("Could Not Open the Scan")};
-  OzWindow *window = loading->view->window;
+  OzFeatureHost *host = loading->view->host;
   const char *shared = loading->worklist->settings.answers[kind == OZ_FILE_TRUTH];
   Asking *asking = g_new(Asking, 1);
   *asking = (Asking){loading->view, oz_cohort_ref(loading->cohort), loading->cohort_case, kind,
@@ -141,11 +140,12 @@ static void present_problem(const Loading *loading, OzFileKind kind, const GErro
   /* Choosing among files takes their names. */
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS) &&
       !oz_cohort_case_check(loading->cohort_case, kind, NULL) &&
-      !oz_state_get_presenting(window->state) && !oz_state_get_hide_identity(window->state))
+      !oz_state_get_presenting(oz_feature_host_get_state(host)) &&
+      !oz_state_get_hide_identity(oz_feature_host_get_state(host)))
     ask_which(asking, error);
   else
-    oz_file_question_present(window, error, _(failures[kind]), answers, answered_cb, asking,
-                             asking_free);
+    oz_feature_host_ask_about_file(host, error, _(failures[kind]), answers, answered_cb, asking,
+                                   asking_free);
 }
 
 /* Putting a case on view */
@@ -153,7 +153,7 @@ static void present_problem(const Loading *loading, OzFileKind kind, const GErro
 /* In its worst frame. */
 void oz_cohort_view_go_to_wanted_structure(OzCohortView *self) {
   if (self->wanted_structure == NULL || self->current == NULL ||
-      oz_state_get_comparison(self->window->state) == NULL)
+      oz_state_get_comparison(oz_feature_host_get_state(self->host)) == NULL)
     return;
   g_autofree char *name = g_steal_pointer(&self->wanted_structure);
   const OzResult *result = g_hash_table_lookup(self->results, self->current);
@@ -167,8 +167,8 @@ void oz_cohort_view_go_to_wanted_structure(OzCohortView *self) {
   if (worst == NULL || worst->kind == OZ_ROW_UNION)
     return;
   const gboolean in_truth = worst->figures[OZ_FIGURE_TRUTH_VOLUME] > 0;
-  oz_state_set_frame(self->window->state, worst->frame);
-  oz_state_go_to(self->window->state, in_truth ? OZ_ROLE_TRUTH : OZ_ROLE_MASK,
+  oz_state_set_frame(oz_feature_host_get_state(self->host), worst->frame);
+  oz_state_go_to(oz_feature_host_get_state(self->host), in_truth ? OZ_ROLE_TRUTH : OZ_ROLE_MASK,
                  in_truth ? worst->label : worst->mask_label);
 }
 
@@ -178,7 +178,7 @@ static void go_to_structure(OzCohortView *self, const char *name) {
   oz_cohort_view_go_to_wanted_structure(self);
 }
 
-static void install_step(OzWindow *window, gpointer data) {
+static void install_step(OzFeatureHost *host, gpointer data) {
   Loading *loading = data;
   OzCohortView *self = loading->view;
   OzReviewCase *review_case = loading->review_case;
@@ -186,7 +186,8 @@ static void install_step(OzWindow *window, gpointer data) {
   oz_cohort_view_store_comment(self);
   /* As after the user has just saved a correction of this same case. */
   if (oz_review_case_is_stale(review_case) &&
-      !(oz_window_get_case(window) != NULL && oz_case_is_unsaved(oz_window_get_case(window)))) {
+      !(oz_feature_host_get_case(host) != NULL &&
+        oz_case_is_unsaved(oz_feature_host_get_case(host)))) {
     oz_cohort_view_open_case(self, loading->cohort_case->id, loading->structure);
     return;
   }
@@ -198,13 +199,13 @@ static void install_step(OzWindow *window, gpointer data) {
   self->shows_correction = review_case->has_correction;
   g_clear_pointer(&self->wanted_structure, g_free);
   self->is_installing = TRUE;
-  oz_window_set_case(window, g_steal_pointer(&review_case->open_case), loading->contrast);
+  oz_feature_host_set_case(host, g_steal_pointer(&review_case->open_case), loading->contrast);
   self->is_installing = FALSE;
   oz_cohort_view_check_numbering(self);
-  oz_compare_feature_set_defaults(window, &settings->compare,
+  oz_compare_feature_set_defaults(host, &settings->compare,
                                   settings->model != 0 ? settings->model_id : NULL);
-  oz_state_set_frame(window->state, loading->frame);
-  oz_state_set_slice(window->state, OZ_PLANE_AXIAL, loading->slice);
+  oz_state_set_frame(oz_feature_host_get_state(host), loading->frame);
+  oz_state_set_slice(oz_feature_host_get_state(host), OZ_PLANE_AXIAL, loading->slice);
   go_to_structure(self, loading->structure);
   if (review_case->problems[OZ_ROLE_TRUTH] != NULL)
     present_problem(loading, OZ_FILE_TRUTH, review_case->problems[OZ_ROLE_TRUTH]);
@@ -226,8 +227,8 @@ static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
     self->failed = g_strdup(loading->cohort_case->id);
     present_problem(loading, OZ_FILE_SCAN, error);
   } else {
-    oz_window_guard_unsaved(
-        self->window, (OzPendingAction){install_step, g_rc_box_acquire(loading), loading_unref});
+    oz_feature_host_guard_unsaved(
+        self->host, (OzPendingAction){install_step, g_rc_box_acquire(loading), loading_unref});
   }
   oz_cohort_view_update(self);
 }
@@ -244,13 +245,13 @@ static void start_loading(OzCohortView *self, const OzCohortCase *cohort_case,
                        .cohort_case = cohort_case,
                        .structure = g_strdup(structure),
                        .is_wanted = is_wanted};
-  oz_job_start(is_wanted ? &self->window->opening : &self->preloading, &loading_kind, self,
-               loading);
+  oz_job_start(is_wanted ? &oz_feature_host_get_jobs(self->host)->opening : &self->preloading,
+               &loading_kind, self, loading);
 }
 
 /* The case that the user waits for, or NULL. */
 static Loading *get_wanted(OzCohortView *self) {
-  const OzJob *job = self->window->opening;
+  const OzJob *job = oz_feature_host_get_jobs(self->host)->opening;
   return job != NULL && oz_job_is(job, &loading_kind) ? oz_job_get_data(job) : NULL;
 }
 
@@ -264,7 +265,7 @@ static gboolean is_on_view(OzCohortView *self, const OzCohortCase *cohort_case) 
     return FALSE;
   const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
   g_autofree char *answers = oz_cohort_case_get_answers(cohort_case, self->worklist, OZ_FILE_SCAN);
-  return g_strcmp0(answers, oz_window_get_case(self->window)->answers) == 0 && result != NULL &&
+  return g_strcmp0(answers, oz_feature_host_get_case(self->host)->answers) == 0 && result != NULL &&
          result->status != OZ_STATUS_FAILED &&
          result->files[OZ_FILE_MASK].content == self->shown_mask &&
          (result->scan_id == 0 || result->scan_id == self->scan_id) &&
@@ -272,29 +273,29 @@ static gboolean is_on_view(OzCohortView *self, const OzCohortCase *cohort_case) 
 }
 
 void oz_cohort_view_open_case(OzCohortView *self, const char *id, const char *structure) {
-  OzWindow *window = self->window;
+  OzFeatureHost *host = self->host;
   const OzCohortCase *cohort_case = g_hash_table_lookup(self->cases, id);
   Loading *ahead = self->preloading != NULL ? oz_job_get_data(self->preloading) : NULL;
   if (cohort_case == NULL)
     return;
-  oz_job_cancel(&window->opening);
+  oz_job_cancel(&oz_feature_host_get_jobs(host)->opening);
   if (is_on_view(self, cohort_case)) {
     g_clear_pointer(&self->failed, g_free);
-    oz_window_show_folder_page(window, NULL, NULL);
+    oz_feature_host_show_folder_page(host, NULL, NULL);
     go_to_structure(self, structure);
   } else if (self->preloaded != NULL && self->preloaded->cohort_case == cohort_case &&
              !oz_review_case_is_stale(self->preloaded->review_case)) {
     Loading *loading = g_steal_pointer(&self->preloaded);
     want(loading, structure);
-    oz_window_guard_unsaved(window, (OzPendingAction){install_step, loading, loading_unref});
+    oz_feature_host_guard_unsaved(host, (OzPendingAction){install_step, loading, loading_unref});
   } else if (ahead != NULL && ahead->cohort_case == cohort_case) {
     want(ahead, structure);
-    oz_job_move(&self->preloading, &window->opening);
+    oz_job_move(&self->preloading, &oz_feature_host_get_jobs(host)->opening);
   } else {
     oz_cohort_view_drop_preloaded(self);
     start_loading(self, cohort_case, structure, TRUE);
   }
-  oz_file_progress_follow(window);
+  oz_feature_host_update(host);
 }
 
 /* Stepping */
@@ -327,11 +328,8 @@ void oz_cohort_view_preload(OzCohortView *self) {
 
 void oz_cohort_view_forget_cases(OzCohortView *self) {
   if (get_wanted(self) != NULL)
-    oz_job_cancel(&self->window->opening);
-  if (self->window->pending.run == install_step) {
-    oz_window_withdraw_question(self->window, self->window->unsaved_question);
-    oz_window_drop_pending(self->window);
-  }
+    oz_job_cancel(&oz_feature_host_get_jobs(self->host)->opening);
+  oz_feature_host_withdraw_pending(self->host, install_step);
   oz_cohort_view_drop_preloaded(self);
   g_clear_pointer(&self->current, g_free);
   g_clear_pointer(&self->failed, g_free);

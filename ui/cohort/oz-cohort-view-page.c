@@ -4,6 +4,7 @@
 #include "engine/segment/oz-segment.h"
 #include "ui/cohort/oz-box-plot.h"
 #include "ui/cohort/oz-cohort-view-private.h"
+#include "ui/window/oz-window-private.h"
 
 #define MOST_STRAYS_SHOWN 30
 
@@ -15,7 +16,8 @@ static const int figures[] = {OZ_FIGURE_DICE, OZ_FIGURE_HD95, OZ_FIGURE_PRECISIO
 
 static const OzModel *get_model(OzCohortView *self) {
   const guint place = gtk_drop_down_get_selected(oz_cohort_view_get(self, "cohort_model"));
-  return place < self->window->models->len ? self->window->models->pdata[place] : NULL;
+  return place < OZ_WINDOW(self->host)->models->len ? OZ_WINDOW(self->host)->models->pdata[place]
+                                                    : NULL;
 }
 
 static void model_chosen_cb(OzCohortView *self) {
@@ -24,7 +26,7 @@ static void model_chosen_cb(OzCohortView *self) {
 
 /* The one that was run last, or else one that suits the first scan. */
 void oz_cohort_view_suggest_model(OzCohortView *self, const OzImage *image) {
-  const GPtrArray *models = self->window->models;
+  const GPtrArray *models = OZ_WINDOW(self->host)->models;
   if (self->model_named)
     return;
   int place = oz_model_suggest(models, image);
@@ -67,12 +69,12 @@ static void show_strays(OzCohortView *self) {
                NULL);
   if (strays->len > MOST_STRAYS_SHOWN)
     g_string_append(lines, "\n…");
-  g_autofree char *text = oz_state_redact(self->window->state, lines->str);
+  g_autofree char *text = oz_state_redact(oz_feature_host_get_state(self->host), lines->str);
   gtk_label_set_text(oz_cohort_view_get(self, "stray_label"), text);
 }
 
 void oz_cohort_view_update_page(OzCohortView *self) {
-  if (self->cohort == NULL || self->window->cover != self->page)
+  if (self->cohort == NULL || oz_feature_host_get_folder_page(self->host) != self->page)
     return;
   g_autoptr(GPtrArray) results = oz_cohort_view_list_results(self);
   g_clear_pointer(&self->summary, oz_summary_free);
@@ -113,8 +115,9 @@ void oz_cohort_view_show_page(OzCohortView *self) {
   char *const *folders = self->worklist->settings.source.folders;
   GtkWidget *list = oz_cohort_view_get(self, "case_list");
   oz_cohort_view_store_comment(self);
-  oz_window_show_folder_page(self->window, self->page,
-                             folders[folders[OZ_FILE_SCAN] != NULL ? OZ_FILE_SCAN : OZ_FILE_TRUTH]);
+  oz_feature_host_show_folder_page(
+      self->host, self->page,
+      folders[folders[OZ_FILE_SCAN] != NULL ? OZ_FILE_SCAN : OZ_FILE_TRUTH]);
   oz_cohort_view_update(self);
   const guint place = MAX(oz_cohort_view_find_row(self, self->current), 0);
   gtk_single_selection_set_selected(self->rows, place);
@@ -162,7 +165,7 @@ static gboolean is_settled(gpointer data) {
 static void write_tables_cb(gpointer data) {
   OzCohortView *self = data;
   if (oz_cohort_view_change(self, &(OzWorklistChange){0}) && oz_cohort_view_write_tables(self))
-    oz_window_show_toast(self->window, _("Wrote results.csv, cases.csv and summary.csv"));
+    oz_feature_host_show_toast(self->host, _("Wrote results.csv, cases.csv and summary.csv"));
 }
 
 static gboolean counts_model(gpointer data) {
@@ -177,13 +180,16 @@ static void count_found_cb(gpointer data) {
 }
 
 static const OzCommand commands[] = {
-    {"segment-all", N_("Segment _All"), NULL, OZ_MENU_NONE, TRUE, segment_all_cb, can_segment},
-    {"stop-segmenting-all", N_("_Stop"), NULL, OZ_MENU_NONE, TRUE, stop_cb, has_cohort},
-    {"search-again", N_("Look for Changes"), NULL, OZ_MENU_NONE, TRUE, search_again_cb, has_cohort},
-    {"write-tables", N_("Write the _Tables as CSV"), NULL, OZ_MENU_NONE, TRUE, write_tables_cb,
-     is_settled},
-    {"count-found", N_("Score the _Folder’s Own Masks"), NULL, OZ_MENU_NONE, TRUE, count_found_cb,
-     counts_model},
+    {"segment-all", N_("Segment _All"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE, segment_all_cb,
+     can_segment},
+    {"stop-segmenting-all", N_("_Stop"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE, stop_cb,
+     has_cohort},
+    {"search-again", N_("Look for Changes"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE,
+     search_again_cb, has_cohort},
+    {"write-tables", N_("Write the _Tables as CSV"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE,
+     write_tables_cb, is_settled},
+    {"count-found", N_("Score the _Folder’s Own Masks"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE,
+     count_found_cb, counts_model},
 };
 
 /* The list would take these keys for scrolling sideways. */
@@ -207,8 +213,8 @@ void oz_cohort_view_init_page(OzCohortView *self) {
   pass_keys_on(self);
   self->plot = oz_box_plot_new();
   gtk_scrolled_window_set_child(oz_cohort_view_get(self, "plot_scroller"), self->plot);
-  gtk_drop_down_set_model(models, G_LIST_MODEL(self->window->model_titles));
-  oz_window_add_commands(self->window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  gtk_drop_down_set_model(models, G_LIST_MODEL(OZ_WINDOW(self->host)->model_titles));
+  oz_feature_host_add_commands(self->host, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(models, "notify::selected", G_CALLBACK(model_chosen_cb), self);
   g_signal_connect_swapped(oz_cohort_view_get(self, "figure_choice"), "notify::selected",
                            G_CALLBACK(oz_cohort_view_update_page), self);

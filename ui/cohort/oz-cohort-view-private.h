@@ -4,11 +4,12 @@
 
 #include "engine/cohort/oz-review-case.h"
 #include "engine/cohort/oz-summary.h"
+#include "engine/models/oz-model.h"
 #include "ui/cohort/oz-cohort-view.h"
-#include "ui/window/oz-window-private.h"
+#include "ui/core/oz-services.h"
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   GtkBuilder *builder;
 
   /* All NULL without a cohort. */
@@ -57,12 +58,12 @@ static inline gpointer oz_cohort_view_get(const OzCohortView *self, const char *
   return gtk_builder_get_object(self->builder, id);
 }
 
-static inline OzCohortView *oz_cohort_view_of(OzWindow *owner) {
+static inline OzCohortView *oz_cohort_view_of(OzFeatureHost *owner) {
   return g_object_get_data(G_OBJECT(owner), "cohort-view");
 }
 
 static inline gboolean oz_cohort_view_hides_identity(const OzCohortView *self) {
-  return oz_state_get_hide_identity(self->window->state);
+  return oz_state_get_hide_identity(oz_feature_host_get_state(self->host));
 }
 
 /* oz-cohort-view.c */
@@ -136,3 +137,11 @@ void oz_cohort_view_init_bar(OzCohortView *self);
 void oz_cohort_view_update_bar(OzCohortView *self);
 void oz_cohort_view_store_comment(OzCohortView *self);
 void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision decision);
+
+/* The services of oz-services.h */
+void oz_cohort_view_open_cohort(OzFeatureHost *host, const char *folder);
+void oz_cohort_view_join(OzFeatureHost *host, const OzParentCohort *parent);
+void oz_cohort_view_number_structure(OzFeatureHost *host, guint16 own, OzStructure *structure);
+guint16 oz_cohort_view_suggest_number(OzFeatureHost *host, guint16 otherwise);
+gboolean oz_cohort_view_answer_for_scan(OzFeatureHost *host, const char *answers);
+void oz_cohort_view_mask_saved(OzFeatureHost *host, const OzMaskLayer *layer);

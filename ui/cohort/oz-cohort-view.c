@@ -5,14 +5,13 @@
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/cohort/oz-correction.h"
 #include "engine/cohort/oz-results-csv.h"
-#include "ui/files/oz-files.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
 
 void oz_cohort_view_update(OzCohortView *self) {
   oz_cohort_view_update_page(self);
   oz_cohort_view_update_bar(self);
-  oz_window_update(self->window);
+  oz_feature_host_update(self->host);
 }
 
 char *oz_cohort_view_name_case(const OzCohortView *self, const char *id) {
@@ -46,14 +45,14 @@ static void update_cases_table(OzCohortView *self) {
                                    self->shows_correction};
   g_autoptr(GError) error = NULL;
   if (!oz_results_csv_update_reviews(self->worklist->folder, &reviewed, 1, &error))
-    oz_window_show_toast(self->window, error->message);
+    oz_feature_host_show_toast(self->host, error->message);
 }
 
 gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *change) {
   g_autoptr(GError) error = NULL;
   OzWorklist *worklist = oz_worklist_change(self->worklist, change, &error);
   if (worklist == NULL) {
-    oz_window_show_error(self->window, _("Could Not Save the Worklist"), error->message);
+    oz_feature_host_show_error(self->host, _("Could Not Save the Worklist"), error->message);
     return FALSE;
   }
   if (change->scan_id != 0 && g_strcmp0(change->id, self->current) == 0)
@@ -155,11 +154,11 @@ void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohor
   oz_cohort_view_refresh(self);
 }
 
-static void found_cb(gpointer window, gpointer data, const GError *error) {
-  OzCohortView *self = oz_cohort_view_of(window);
+static void found_cb(gpointer host, gpointer data, const GError *error) {
+  OzCohortView *self = oz_cohort_view_of(host);
   Finding *finding = data;
   if (error != NULL) {
-    oz_window_show_error(window, _("Could Not Open the Folder of Cases"), error->message);
+    oz_feature_host_show_error(host, _("Could Not Open the Folder of Cases"), error->message);
     oz_cohort_view_update(self);
     return;
   }
@@ -176,17 +175,17 @@ static void found_cb(gpointer window, gpointer data, const GError *error) {
 
 static const OzJobKind finding_kind = {find_worker, found_cb, finding_free};
 
-void oz_window_open_cohort(OzWindow *window, const char *folder) {
+void oz_cohort_view_open_cohort(OzFeatureHost *host, const char *folder) {
   Finding *finding = g_new(Finding, 1);
   *finding = (Finding){.task.doing = _("Looking for cases…"), .folder = g_strdup(folder)};
-  oz_job_start(&window->opening, &finding_kind, window, finding);
-  oz_file_progress_follow(window);
+  oz_job_start(&oz_feature_host_get_jobs(host)->opening, &finding_kind, host, finding);
+  oz_feature_host_update(host);
 }
 
 void oz_cohort_view_search_again(OzCohortView *self, const char *id) {
   Finding *finding = g_new(Finding, 1);
   *finding = (Finding){.wanted = g_strdup(id), .former = oz_worklist_ref(self->worklist)};
-  oz_job_start(&self->finding, &finding_kind, self->window, finding);
+  oz_job_start(&self->finding, &finding_kind, self->host, finding);
 }
 
 /* The window's calls */
@@ -210,21 +209,21 @@ static void state_changed_cb(OzCohortView *self, OzChange changes) {
     oz_cohort_view_update_bar(self);
 }
 
-void oz_cohort_view_mask_saved(OzWindow *window, const OzMaskLayer *layer) {
-  OzCohortView *self = oz_cohort_view_of(window);
+void oz_cohort_view_mask_saved(OzFeatureHost *host, const OzMaskLayer *layer) {
+  OzCohortView *self = oz_cohort_view_of(host);
   g_autoptr(GError) error = NULL;
   if (self->current == NULL) {
     if (!oz_correction_note_saved(layer, &error))
-      oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
+      oz_feature_host_show_error(host, _("Could Not Save the Worklist"), error->message);
     return;
   }
   const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->scan_id);
   const gboolean is_in_place =
-      oz_io_same_file(layer->path, oz_window_get_case(window)->correction_path);
+      oz_io_same_file(layer->path, oz_feature_host_get_case(host)->correction_path);
   if (is_in_place &&
       !oz_correction_owner_record(self->worklist->folder, self->current,
                                   OZ_CORRECTION_PLACE_CORRECTED, self->scan_id, &error))
-    oz_window_show_error(window, _("Could Not Save the Worklist"), error->message);
+    oz_feature_host_show_error(host, _("Could Not Save the Worklist"), error->message);
   if (layer->mask->origin == OZ_ORIGIN_CORRECTED && is_in_place) {
     self->shows_correction = TRUE;
     if (oz_review_yields_to_correction(review))
@@ -235,40 +234,41 @@ void oz_cohort_view_mask_saved(OzWindow *window, const OzMaskLayer *layer) {
   oz_cohort_view_refresh(self);
 }
 
-void oz_cohort_view_stop(OzWindow *window) {
-  if (oz_cohort_view_of(window) != NULL && oz_cohort_view_of(window)->cohort != NULL)
-    drop_cohort(oz_cohort_view_of(window));
+static void closing_cb(OzFeatureHost *host) {
+  if (oz_cohort_view_of(host) != NULL && oz_cohort_view_of(host)->cohort != NULL)
+    drop_cohort(oz_cohort_view_of(host));
 }
 
 /* Commands */
 
 static void folder_chosen_cb(gpointer data, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
-    oz_window_open_cohort(((OzCohortView *)data)->window, path);
+    oz_feature_host_open_cohort(((OzCohortView *)data)->host, path);
 }
 
 static void open_cb(gpointer data) {
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(
-      oz_window_new_chooser(((OzCohortView *)data)->window, _("Open a Folder of Cases"),
-                            GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, folder_chosen_cb, data)));
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(oz_feature_host_new_chooser(
+      ((OzCohortView *)data)->host, _("Open a Folder of Cases"),
+      GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, folder_chosen_cb, data)));
 }
 
 static gboolean can_show_page(gpointer data) {
   OzCohortView *self = data;
-  return self->cohort != NULL && !oz_state_get_presenting(self->window->state);
+  return self->cohort != NULL && !oz_state_get_presenting(oz_feature_host_get_state(self->host));
 }
 
 static gboolean can_toggle_page(gpointer data) {
-  OzWindow *window = ((OzCohortView *)data)->window;
-  return can_show_page(data) && (window->cover == NULL || oz_window_get_case(window) != NULL);
+  OzFeatureHost *host = ((OzCohortView *)data)->host;
+  return can_show_page(data) &&
+         (oz_feature_host_get_folder_page(host) == NULL || oz_feature_host_get_case(host) != NULL);
 }
 
 static void toggle_page_cb(gpointer data) {
   OzCohortView *self = data;
-  if (self->window->cover == NULL)
+  if (oz_feature_host_get_folder_page(self->host) == NULL)
     oz_cohort_view_show_page(self);
   else
-    oz_window_show_folder_page(self->window, NULL, NULL);
+    oz_feature_host_show_folder_page(self->host, NULL, NULL);
 }
 
 static gboolean has_next(gpointer self) {
@@ -290,26 +290,28 @@ static void previous_cb(gpointer self) {
 static void close_cb(gpointer data) {
   OzCohortView *self = data;
   drop_cohort(self);
-  oz_window_show_folder_page(self->window, NULL, NULL);
+  oz_feature_host_show_folder_page(self->host, NULL, NULL);
   oz_cohort_view_update(self);
 }
 
 static const OzCommand commands[] = {
     {"open-cohort", N_("Open a Folder of _Cases…"), "<Control><Shift>k", OZ_MENU_OPEN,
      .run = open_cb, .needs_no_case = TRUE},
-    {"cohort", N_("Show or Hide All Cases"), "F4", OZ_MENU_NONE, TRUE, toggle_page_cb,
-     can_toggle_page},
-    {"next-case", N_("Next Case"), "<Control>Page_Down", OZ_MENU_NONE, TRUE, next_cb, has_next},
-    {"previous-case", N_("Previous Case"), "<Control>Page_Up", OZ_MENU_NONE, TRUE, previous_cb,
-     has_previous},
-    {"close-cohort", N_("_Close the Folder"), NULL, OZ_MENU_NONE, TRUE, close_cb, can_show_page},
+    {"cohort", N_("Show or Hide All Cases"), "F4", OZ_MENU_NONE, .needs_no_case = TRUE,
+     toggle_page_cb, can_toggle_page},
+    {"next-case", N_("Next Case"), "<Control>Page_Down", OZ_MENU_NONE, .needs_no_case = TRUE,
+     next_cb, has_next},
+    {"previous-case", N_("Previous Case"), "<Control>Page_Up", OZ_MENU_NONE, .needs_no_case = TRUE,
+     previous_cb, has_previous},
+    {"close-cohort", N_("_Close the Folder"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE, close_cb,
+     can_show_page},
 };
 
 /* Joining the window */
 
 static void view_free(gpointer data) {
   OzCohortView *self = data;
-  g_signal_handlers_disconnect_by_data(self->window->state, self);
+  g_signal_handlers_disconnect_by_data(oz_feature_host_get_state(self->host), self);
   g_clear_pointer(&self->summary, oz_summary_free);
   g_object_unref(self->builder);
   g_hash_table_unref(self->cases);
@@ -319,19 +321,28 @@ static void view_free(gpointer data) {
   g_free(self);
 }
 
-void oz_cohort_view_attach(OzWindow *window) {
+void oz_cohort_view_attach(OzFeatureHost *host) {
   OzCohortView *self = g_new0(OzCohortView, 1);
-  self->window = window;
+  self->host = host;
   self->builder = gtk_builder_new_from_resource(RESOURCES "oz-cohort-view.ui");
   self->cases = g_hash_table_new(g_str_hash, g_str_equal);
   self->results =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)oz_result_unref);
   self->cells = g_hash_table_new(NULL, NULL);
   self->contradictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_object_set_data_full(G_OBJECT(window), "cohort-view", self, view_free);
+  g_object_set_data_full(G_OBJECT(host), "cohort-view", self, view_free);
+  OzServices *services = oz_feature_host_get_services(host);
+  services->open_cohort = oz_cohort_view_open_cohort;
+  services->join_cohort = oz_cohort_view_join;
+  services->number_structure = oz_cohort_view_number_structure;
+  services->suggest_number = oz_cohort_view_suggest_number;
+  services->answer_for_scan = oz_cohort_view_answer_for_scan;
+  services->mask_saved = oz_cohort_view_mask_saved;
+  g_signal_connect(host, "closing", G_CALLBACK(closing_cb), NULL);
   oz_cohort_view_init_table(self);
-  oz_window_add_commands(window, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(host, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   oz_cohort_view_init_bar(self);
   oz_cohort_view_init_page(self);
-  g_signal_connect_swapped(window->state, "changed", G_CALLBACK(state_changed_cb), self);
+  g_signal_connect_swapped(oz_feature_host_get_state(host), "changed", G_CALLBACK(state_changed_cb),
+                           self);
 }

@@ -12,7 +12,7 @@
 #define RESOURCES "/org/organza/Organza/compare/"
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   OzState *state;
   OzLiveComparison *scorer;
   OzSliceErrors *errors;
@@ -90,13 +90,13 @@ static gboolean has_pairing_cb(gpointer data) {
 static void pair_structures_cb(gpointer data) {
   Judge *self = data;
   if (oz_state_withholds_names(self->state)) {
-    oz_window_show_toast(
-        self->window,
+    oz_feature_host_show_toast(
+        self->host,
         _("These structures are named after files. Turn off Hide Identity to pair them."));
     return;
   }
   if (self->dialog == NULL)
-    g_set_weak_pointer(&self->dialog, oz_pairing_dialog_new(GTK_WINDOW(self->window), self->scorer,
+    g_set_weak_pointer(&self->dialog, oz_pairing_dialog_new(GTK_WINDOW(self->host), self->scorer,
                                                             get_pairing(self)));
   gtk_window_present(self->dialog);
 }
@@ -110,7 +110,7 @@ static void mismatched_cb(Judge *self) {
 static void go_to_next_worst_cb(gpointer data) {
   Judge *self = data;
   if (oz_slice_errors_get_profile(self->errors) != NULL && !oz_slice_errors_go_on(self->errors))
-    oz_window_show_toast(self->window, _("What is shown agrees with the truth in every slice"));
+    oz_feature_host_show_toast(self->host, _("What is shown agrees with the truth in every slice"));
 }
 
 static void go_to_previous_worst_cb(gpointer data) {
@@ -123,7 +123,7 @@ static gboolean is_settled_cb(gpointer data) {
 }
 
 static void export_table_cb(gpointer data) {
-  oz_score_export(((Judge *)data)->window);
+  oz_score_export(((Judge *)data)->host);
 }
 
 static const OzCommand commands[] = {
@@ -136,12 +136,12 @@ static const OzCommand commands[] = {
     {"previous-worst", N_("Previous Worst Slice"), "<Shift>n", OZ_MENU_NONE,
      .run = go_to_previous_worst_cb, has_comparison_cb},
     {"export-metrics", N_("Export Metrics as _CSV…"), "<Control>e", OZ_MENU_SAVE,
-     .run = export_table_cb, is_settled_cb},
+     .run = export_table_cb, is_settled_cb, .needs_finished_edits = TRUE},
 };
 
-void oz_compare_feature_set_defaults(OzWindow *window, const OzCompareOptions *options,
+void oz_compare_feature_set_defaults(OzFeatureHost *host, const OzCompareOptions *options,
                                      const char *model) {
-  const Judge *self = g_object_get_data(G_OBJECT(window), "judge");
+  const Judge *self = g_object_get_data(G_OBJECT(host), "judge");
   oz_live_comparison_set_defaults(self->scorer, options, model);
 }
 
@@ -149,7 +149,7 @@ void oz_compare_feature_set_defaults(OzWindow *window, const OzCompareOptions *o
 
 static GtkWidget *place(Judge *self, GtkBuilder *builder, const char *id, OzPlace where) {
   GtkWidget *widget = GTK_WIDGET(gtk_builder_get_object(builder, id));
-  oz_window_add_widget(self->window, where, widget);
+  oz_feature_host_add_widget(self->host, where, widget);
   return widget;
 }
 
@@ -166,20 +166,21 @@ static void add_widgets(Judge *self) {
   self->banner_button = GTK_WIDGET(gtk_builder_get_object(builder, "judge_banner_button"));
   self->table_button = GTK_WIDGET(gtk_builder_get_object(builder, "metrics_button"));
   self->panel = oz_score_panel_new(self->state);
-  oz_window_add_widget(self->window, OZ_PLACE_BELOW_PANES, self->panel);
+  oz_feature_host_add_widget(self->host, OZ_PLACE_BELOW_PANES, self->panel);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
-    oz_window_add_strip(self->window, plane, oz_error_strip_new(self->state, self->errors, plane));
+    oz_feature_host_add_strip(self->host, plane,
+                              oz_error_strip_new(self->state, self->errors, plane));
 }
 
-void oz_compare_feature_attach(OzWindow *window) {
+void oz_compare_feature_attach(OzFeatureHost *host) {
   Judge *self = g_new0(Judge, 1);
-  self->window = window;
-  self->state = g_object_ref(oz_window_get_state(window));
+  self->host = host;
+  self->state = g_object_ref(oz_feature_host_get_state(host));
   self->scorer = oz_live_comparison_new(self->state);
   self->errors = oz_slice_errors_new(self->state);
-  g_object_set_data_full(G_OBJECT(window), "judge", self, judge_free);
+  g_object_set_data_full(G_OBJECT(host), "judge", self, judge_free);
   add_widgets(self);
-  oz_window_add_commands(window, _("Judging"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(host, _("Judging"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
   g_signal_connect_swapped(self->scorer, "changed", G_CALLBACK(update), self);
   g_signal_connect_swapped(self->scorer, "mismatched", G_CALLBACK(mismatched_cb), self);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "engine/metrics/oz-compare.h"
-#include "ui/window/oz-window.h"
+#include "ui/core/oz-feature-host.h"
 
-void oz_compare_feature_attach(OzWindow *window);
+void oz_compare_feature_attach(OzFeatureHost *host);
 
 /* How the open case is paired until the user chooses. What `options` say of a mask's labels holds
  * only for that `model`'s masks, unless it is NULL. */
-void oz_compare_feature_set_defaults(OzWindow *window, const OzCompareOptions *options,
+void oz_compare_feature_set_defaults(OzFeatureHost *host, const OzCompareOptions *options,
                                      const char *model);

@@ -164,7 +164,7 @@ static void oz_pairing_dialog_finalize(GObject *object) {
 }
 
 /* The keys that open this dialog would open GTK's inspector, if they were held. */
-static gboolean oz_pairing_dialog_enable_debugging(GtkWindow *window, gboolean toggle) {
+static gboolean oz_pairing_dialog_enable_debugging(GtkWindow *host, gboolean toggle) {
   return FALSE;
 }
 

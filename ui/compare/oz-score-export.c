@@ -28,11 +28,11 @@ static void write_worker(gpointer data, GCancellable *cancellable, GError **erro
     oz_error_name_file(error, export->path);
 }
 
-static void written_cb(gpointer window, gpointer data, const GError *error) {
+static void written_cb(gpointer host, gpointer data, const GError *error) {
   if (error != NULL)
-    oz_window_show_error(window, _("Could Not Export the Metrics"), error->message);
+    oz_feature_host_show_error(host, _("Could Not Export the Metrics"), error->message);
   else
-    oz_window_show_toast(window, _("Metrics exported"));
+    oz_feature_host_show_toast(host, _("Metrics exported"));
 }
 
 static void slot_free(gpointer slot) {
@@ -40,27 +40,26 @@ static void slot_free(gpointer slot) {
   g_free(slot);
 }
 
-static void write_cb(gpointer window, const char *path) {
+static void write_cb(gpointer host, const char *path) {
   static const OzJobKind kind = {write_worker, written_cb, export_free};
-  OzState *state = oz_window_get_state(window);
+  OzState *state = oz_feature_host_get_state(host);
   if (oz_state_get_comparison(state) == NULL)
     return;
   Export *export = g_new(Export, 1);
   *export = (Export){g_strdup(path), oz_metric_table_to_csv(oz_state_get_comparison(state))};
   OzJob **slot = g_new0(OzJob *, 1);
-  g_object_set_data_full(window, "exporting-metrics", slot, slot_free);
-  oz_job_start(slot, &kind, window, export);
+  g_object_set_data_full(host, "exporting-metrics", slot, slot_free);
+  oz_job_start(slot, &kind, host, export);
 }
 
-static void chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+static void chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
-    oz_window_complete_target(window, path, ".csv", write_cb, window);
+    oz_feature_host_complete_target(host, path, ".csv", write_cb, host);
 }
 
-void oz_score_export(OzWindow *window) {
-  GtkFileChooser *chooser =
-      oz_window_new_chooser(window, _("Export Metrics"), GTK_FILE_CHOOSER_ACTION_SAVE,
-                            _("metrics.csv"), chosen_cb, window);
+void oz_score_export(OzFeatureHost *host) {
+  GtkFileChooser *chooser = oz_feature_host_new_chooser(
+      host, _("Export Metrics"), GTK_FILE_CHOOSER_ACTION_SAVE, _("metrics.csv"), chosen_cb, host);
   oz_chooser_add_filter(chooser, _("CSV tables"), "csv");
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }

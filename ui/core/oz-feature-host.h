@@ -1,16 +1,65 @@
-/* How a feature joins the window. Its oz_…_attach() runs once, before there is a case. It keeps its
- * own data with g_object_set_data_full(), and cancels its jobs at OZ_CHANGE_CASE. */
+/* All that a feature sees of the window, which derives from this type. A feature's oz_…_attach()
+ * runs once, before there is a case. It keeps its own data with g_object_set_data_full(), and
+ * reaches other features only through oz-services.h. The signals have no arguments:
+ *
+ *   "updated"       follows each oz_feature_host_update().
+ *   "leaving-case"  comes before the case is replaced, for the jobs that work on it to be
+ * cancelled. "closing"       comes before the window goes, for all other jobs. It can come more
+ * than once.
+ */
 #pragma once
 
+#include <adwaita.h>
+
+#include "ui/core/oz-job.h"
 #include "ui/core/oz-state.h"
 #include "ui/core/oz-tool.h"
-#include "ui/window/oz-window.h"
 
-OzState *oz_window_get_state(OzWindow *self);
+#define OZ_TYPE_FEATURE_HOST (oz_feature_host_get_type())
+G_DECLARE_DERIVABLE_TYPE(OzFeatureHost, oz_feature_host, OZ, FEATURE_HOST, AdwApplicationWindow)
 
-/* Brings the title, the warnings and the commands' availability up to date. The window does so
- * itself after an OZ_CHANGE_TABLE, _SELECTION or _PRESENTING. */
-void oz_window_update(OzWindow *self);
+OzState *oz_feature_host_get_state(OzFeatureHost *self);
+
+/* Brings the title, the warnings, the progress and the commands' availability up to date. The
+ * window does so itself after an OZ_CHANGE_TABLE, _SELECTION or _PRESENTING. */
+void oz_feature_host_update(OzFeatureHost *self);
+
+/* Gives the keyboard back to the panes. */
+void oz_feature_host_focus_viewer(OzFeatureHost *self);
+
+/* Ends all work and drops the case, without asking. */
+void oz_feature_host_shut_down(OzFeatureHost *self);
+
+/* The case. The getters return NULL for what is not there, and the setters do not ask about unsaved
+ * work. */
+
+OzCase *oz_feature_host_get_case(OzFeatureHost *self);
+void oz_feature_host_set_case(OzFeatureHost *self, OzCase *open_case, OzContrast contrast);
+/* Whether there is a case, and no folder's page hides it. */
+gboolean oz_feature_host_shows_case(OzFeatureHost *self);
+
+OzMaskLayer *oz_feature_host_get_layer(OzFeatureHost *self, OzRole role);
+/* A mask joins the others. A truth, which can be NULL, replaces the last. */
+void oz_feature_host_set_layer(OzFeatureHost *self, OzRole role, OzMaskLayer *layer);
+
+/* Files */
+
+/* The jobs on files that the window shows. Whichever feature starts one takes the place of the last
+ * of its kind, and calls oz_feature_host_update(). Loading ends with the case. */
+typedef struct {
+  OzJob *opening, *loading[OZ_N_ROLES], *saving, *exporting;
+} OzFileJobs;
+
+OzFileJobs *oz_feature_host_get_jobs(OzFeatureHost *self);
+
+/* The data of every job in `opening`, `loading` and `exporting` starts with this. */
+typedef struct {
+  const char *doing; /* translated, such as "Opening…" */
+  int thousandths;   /* atomic; 0 while unknown */
+} OzFileTask;
+
+/* An OzIoOptions' progress, whose data is the task. */
+void oz_file_task_progress_cb(double fraction, gpointer task);
 
 /* Commands */
 
@@ -35,29 +84,34 @@ typedef struct {
   gboolean needs_no_case; /* then it is available without one, and under a cover */
   void (*run)(gpointer data);
   gboolean (*is_enabled)(gpointer data); /* asked only when the above allows; NULL for yes */
+  /* It stores or scores the mask on view, or turns away from it, and so first asks about a preview
+   * or an open polygon. A command that drops the case leaves that to the guard of unsaved work. */
+  gboolean needs_finished_edits;
 } OzCommand;
 
 /* `commands` must stay. Each call makes a section in the menus that it names, and its keys appear
  * under `group`, which is translated, in the shortcuts window. */
-void oz_window_add_commands(OzWindow *self, const char *group, const OzCommand *commands,
-                            gsize count, gpointer data);
+void oz_feature_host_add_commands(OzFeatureHost *self, const char *group, const OzCommand *commands,
+                                  gsize count, gpointer data);
 
 /* Gives something that the user has just done, outside the masks, its place in the order of undo.
  * Undoing and redoing both call `exchange`, which swaps the state with the one in `data`. */
-void oz_window_add_undo_step(OzWindow *self, const char *title, void (*exchange)(gpointer data),
-                             gpointer data, GDestroyNotify free_data);
+void oz_feature_host_add_undo_step(OzFeatureHost *self, const char *title,
+                                   void (*exchange)(gpointer data), gpointer data,
+                                   GDestroyNotify free_data);
 
 /* Tools */
 
 /* `tool` must stay. It gets a button in the tool bar. `options`, which can be NULL or shared with
  * other tools, is a row of controls that shows above the panes while it is active, in place
  * of the overlay's. */
-void oz_window_add_tool(OzWindow *self, const OzTool *tool, GtkWidget *options, gpointer data);
-void oz_window_choose_tool(OzWindow *self, const char *id);
+void oz_feature_host_add_tool(OzFeatureHost *self, const OzTool *tool, GtkWidget *options,
+                              gpointer data);
+void oz_feature_host_choose_tool(OzFeatureHost *self, const char *id);
 /* Draws over each pane as a tool does, without being one. */
-void oz_window_add_drawing(OzWindow *self, OzDrawFunc draw, gpointer data);
+void oz_feature_host_add_drawing(OzFeatureHost *self, OzDrawFunc draw, gpointer data);
 /* For when such a drawing or a tool's changes by itself. */
-void oz_window_redraw_tools(OzWindow *self);
+void oz_feature_host_redraw_tools(OzFeatureHost *self);
 
 /* Widgets. Each shows and hides itself. */
 
@@ -69,31 +123,42 @@ typedef enum {
   OZ_PLACE_TRUTH_LINE,       /* before that line's buttons */
   OZ_PLACE_BELOW_STRUCTURES, /* a row of buttons */
   OZ_PLACE_STATUS_BAR,       /* progress */
+  OZ_PLACE_OPENING_PAGE,     /* one widget, shown while the first scan opens */
   OZ_N_PLACES,
 } OzPlace;
 
-void oz_window_add_widget(OzWindow *self, OzPlace place, GtkWidget *widget);
+void oz_feature_host_add_widget(OzFeatureHost *self, OzPlace place, GtkWidget *widget);
 
 /* A page of the side bar, 380 pixels wide and at least 400 high. `title` is one short word. */
-void oz_window_add_page(OzWindow *self, const char *name, const char *title, GtkWidget *page);
-void oz_window_show_page(OzWindow *self, const char *name);
+void oz_feature_host_add_page(OzFeatureHost *self, const char *name, const char *title,
+                              GtkWidget *page);
+void oz_feature_host_show_page(OzFeatureHost *self, const char *name);
 
 /* Shows a page about a folder in place of the case, whose commands then rest. NULL, another case or
  * a question about unsaved work takes it away. */
-void oz_window_show_folder_page(OzWindow *self, GtkWidget *page, const char *folder);
+void oz_feature_host_show_folder_page(OzFeatureHost *self, GtkWidget *page, const char *folder);
+GtkWidget *oz_feature_host_get_folder_page(OzFeatureHost *self);
+/* The folder that the page is about. */
+const char *oz_feature_host_get_folder(OzFeatureHost *self);
 
 /* Beside a plane's slider and as high as its travel: slice 0 at the bottom, the last at the top. */
-void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip);
+void oz_feature_host_add_strip(OzFeatureHost *self, OzPlane plane, GtkWidget *strip);
 
 /* Messages. All text is plain, and loses its names while identity is hidden. */
 
-void oz_window_show_error(OzWindow *self, const char *heading, const char *cause);
-void oz_window_show_toast(OzWindow *self, const char *text);
+void oz_feature_host_show_error(OzFeatureHost *self, const char *heading, const char *cause);
+void oz_feature_host_show_toast(OzFeatureHost *self, const char *text);
 /* Has a "cancel" response, to which the caller adds others before presenting it. It goes without an
  * answer when the case does. */
-AdwMessageDialog *oz_window_new_question(OzWindow *self, const char *heading, const char *body);
+AdwMessageDialog *oz_feature_host_new_question(OzFeatureHost *self, const char *heading,
+                                               const char *body);
 /* Does nothing for one that is no longer open, or NULL. */
-void oz_window_withdraw_question(OzWindow *self, GtkWindow *question);
+void oz_feature_host_withdraw_question(OzFeatureHost *self, GtkWindow *question);
+void oz_feature_host_withdraw_questions(OzFeatureHost *self);
+/* Whether a question or a chooser is open. */
+gboolean oz_feature_host_is_asking(OzFeatureHost *self);
+/* Shows the errors that a presentation has held back, once it has ended. */
+void oz_feature_host_show_held_errors(OzFeatureHost *self);
 
 /* `path` is NULL when the user cancels. `chooser` holds the filter and choices that were set. */
 typedef void (*OzChosenFunc)(gpointer data, const char *path, GtkFileChooser *chooser);
@@ -102,21 +167,42 @@ typedef void (*OzChosenFunc)(gpointer data, const char *path, GtkFileChooser *ch
  * and goes without an answer when the case does. It starts beside the open image, or at
  * `suggestion`, which is a path to save under, a bare name, or NULL. While identity is hidden it
  * starts in the home folder, under a name that tells nothing. */
-GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
-                                      GtkFileChooserAction action, const char *suggestion,
-                                      OzChosenFunc chosen, gpointer data);
+GtkFileChooser *oz_feature_host_new_chooser(OzFeatureHost *self, const char *title,
+                                            GtkFileChooserAction action, const char *suggestion,
+                                            OzChosenFunc chosen, gpointer data);
+
+void oz_feature_host_close_chooser(OzFeatureHost *self);
+/* Belongs to `file`. NULL, after telling the user, for a file that has no path. */
+const char *oz_feature_host_local_path(OzFeatureHost *self, GFile *file);
 
 /* Calls `write` with a chosen path, after adding `suffix`, such as ".png", where it lacks that. The
  * chooser has not asked about replacing a file of that name, so this does. */
 typedef void (*OzWriteFunc)(gpointer data, const char *path);
-void oz_window_complete_target(OzWindow *self, const char *path, const char *suffix,
-                               OzWriteFunc write, gpointer data);
+void oz_feature_host_complete_target(OzFeatureHost *self, const char *path, const char *suffix,
+                                     OzWriteFunc write, gpointer data);
 
 /* Writes a file on a worker, and then tells the user so, or of the error under `failure`. Nothing
  * cancels it, not even closing the window. Takes `content`, and releases it on the worker. */
 typedef gboolean (*OzSaveFunc)(gpointer content, const char *path, GError **error);
-void oz_window_save_file(OzWindow *self, const char *path, const char *failure, OzSaveFunc save,
-                         gpointer content, GDestroyNotify release);
+void oz_feature_host_save_file(OzFeatureHost *self, const char *path, const char *failure,
+                               OzSaveFunc save, gpointer content, GDestroyNotify release);
 
 /* `suffixes` is such as "nii nii.gz", or NULL for all files. */
 void oz_chooser_add_filter(GtkFileChooser *chooser, const char *name, const char *suffixes);
+
+/* What the window provides: the functions of the same names above. */
+struct _OzFeatureHostClass {
+  AdwApplicationWindowClass parent_class;
+
+  void (*update)(OzFeatureHost *self);
+  void (*add_commands)(OzFeatureHost *self, const char *group, const OzCommand *commands,
+                       gsize count, gpointer data);
+  void (*add_tool)(OzFeatureHost *self, const OzTool *tool, GtkWidget *options, gpointer data);
+  void (*add_widget)(OzFeatureHost *self, OzPlace place, GtkWidget *widget);
+  void (*add_page)(OzFeatureHost *self, const char *name, const char *title, GtkWidget *page);
+  void (*show_page)(OzFeatureHost *self, const char *name);
+  void (*add_strip)(OzFeatureHost *self, OzPlane plane, GtkWidget *strip);
+  void (*focus_viewer)(OzFeatureHost *self);
+  /* Shows the text as it is. */
+  void (*show_toast)(OzFeatureHost *self, const char *text);
+};

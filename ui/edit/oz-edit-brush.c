@@ -167,10 +167,11 @@ static const OzCommand commands[] = {
 
 void oz_edit_add_brushes(OzEdit *self) {
   Brush *brushes = g_new0(Brush, G_N_ELEMENTS(tools));
-  g_object_set_data_full(G_OBJECT(self->window), "brushes", brushes, g_free);
+  g_object_set_data_full(G_OBJECT(self->host), "brushes", brushes, g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
     brushes[i] = (Brush){.edit = self, .tool = OZ_EDIT_BRUSH + i};
-    oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), &brushes[i]);
+    oz_feature_host_add_tool(self->host, &tools[i], oz_edit_get_widget(self, "options"),
+                             &brushes[i]);
   }
-  oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(self->host, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
 }

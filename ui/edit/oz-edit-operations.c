@@ -62,8 +62,8 @@ static void preview_changed_cb(OzEdit *self) {
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "preview_spinner")),
                            oz_edit_preview_is_working(self->preview));
   summarise_preview(self);
-  oz_window_redraw_tools(self->window);
-  oz_window_update(self->window);
+  oz_feature_host_redraw_tools(self->host);
+  oz_feature_host_update(self->host);
   oz_edit_check_waiting(self);
 }
 
@@ -104,7 +104,7 @@ static void apply_cb(OzEdit *self) {
 
 void oz_edit_cancel_preview(OzEdit *self) {
   if (self->tool >= OZ_EDIT_INTERPOLATE)
-    oz_window_choose_tool(self->window, self->last_tool);
+    oz_feature_host_choose_tool(self->host, self->last_tool);
   oz_edit_preview_stop(self->preview);
 }
 
@@ -149,7 +149,7 @@ static void operate_at_once(OzEdit *self, OzOperation *operation) {
   if (plan != NULL && plan->len == 0 && operation->from != 0)
     oz_edit_explain_no_change(self, TRUE);
   else if (plan != NULL && plan->len == 0)
-    oz_window_show_toast(self->window, _("There was nothing to change"));
+    oz_feature_host_show_toast(self->host, _("There was nothing to change"));
   else if (plan != NULL)
     oz_editor_apply_operation(self->editor, operation, plan, &error);
   oz_edit_report(self, error);
@@ -272,7 +272,7 @@ static void command_changed_cb(OzEdit *self) {
   /* The plan that has just ended is yet to be applied. */
   if (self->islands->len > 0 && self->islands_idle == 0)
     self->islands_idle = g_idle_add_once(islands_idle_cb, self);
-  oz_window_update(self->window);
+  oz_feature_host_update(self->host);
   oz_edit_check_waiting(self);
 }
 
@@ -296,11 +296,11 @@ static void clear_cb(gpointer self) {
 }
 
 static void reshape_cb(gpointer self) {
-  oz_window_choose_tool(((OzEdit *)self)->window, "reshape");
+  oz_feature_host_choose_tool(((OzEdit *)self)->host, "reshape");
 }
 
 static void interpolate_cb(gpointer self) {
-  oz_window_choose_tool(((OzEdit *)self)->window, "interpolate");
+  oz_feature_host_choose_tool(((OzEdit *)self)->host, "interpolate");
 }
 
 static gboolean can_run_cb(gpointer data) {
@@ -324,21 +324,21 @@ void oz_edit_add_operations(OzEdit *self) {
   self->preview = oz_edit_preview_new(self, preview_changed_cb);
   self->command = oz_edit_preview_new(self, command_changed_cb);
   self->islands = g_array_new(FALSE, FALSE, sizeof(OzOperation));
-  g_object_set_data_full(G_OBJECT(self->window), "islands", self->islands,
+  g_object_set_data_full(G_OBJECT(self->host), "islands", self->islands,
                          (GDestroyNotify)g_array_unref);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(forget_islands_cb), self);
   Tool *data = g_new(Tool, G_N_ELEMENTS(tools));
-  g_object_set_data_full(G_OBJECT(self->window), "operations", data, g_free);
+  g_object_set_data_full(G_OBJECT(self->host), "operations", data, g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
     data[i] = (Tool){self, OZ_EDIT_FILL + i};
-    oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), &data[i]);
+    oz_feature_host_add_tool(self->host, &tools[i], oz_edit_get_widget(self, "options"), &data[i]);
   }
-  oz_window_add_widget(self->window, OZ_PLACE_STATUS_BAR,
-                       oz_edit_get_widget(self, "preview_summary"));
+  oz_feature_host_add_widget(self->host, OZ_PLACE_STATUS_BAR,
+                             oz_edit_get_widget(self, "preview_summary"));
   g_signal_connect_swapped(self->options.slices, "activate-link", G_CALLBACK(slices_clicked_cb),
                            self);
-  oz_window_add_drawing(self->window, oz_edit_preview_draw, self->preview);
-  oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_drawing(self->host, oz_edit_preview_draw, self->preview);
+  oz_feature_host_add_commands(self->host, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(oz_edit_get_widget(self, "apply"), "clicked", G_CALLBACK(apply_cb),
                            self);
   g_signal_connect_swapped(oz_edit_get_widget(self, "cancel"), "clicked",

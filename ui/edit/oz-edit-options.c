@@ -5,7 +5,7 @@
 #include "engine/report/oz-draw.h"
 #include "ui/core/oz-drop-down.h"
 #include "ui/edit/oz-edit-preview.h"
-#include "ui/window/oz-window-private.h"
+#include "ui/viewer/oz-structure-list.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
 
@@ -176,7 +176,7 @@ static void setting_changed_cb(OzEdit *self) {
     return;
   apply_over(self);
   oz_edit_update_preview(self);
-  oz_window_redraw_tools(self->window);
+  oz_feature_host_redraw_tools(self->host);
 }
 
 static void over_chosen_cb(OzEdit *self) {
@@ -216,9 +216,9 @@ static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int hei
 /* An entry that was clicked keeps the focus, but not the keys that only a tool can mean. */
 static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierType modifiers,
                                GtkEventControllerKey *controller) {
-  GtkWindow *window = GTK_WINDOW(self->window);
-  GtkWidget *focus = gtk_window_get_focus(window);
-  if (focus == NULL || gtk_widget_get_native(focus) != GTK_NATIVE(window))
+  GtkWindow *host = GTK_WINDOW(self->host);
+  GtkWidget *focus = gtk_window_get_focus(host);
+  if (focus == NULL || gtk_widget_get_native(focus) != GTK_NATIVE(host))
     return GDK_EVENT_PROPAGATE;
   GtkWidget *entry = gtk_widget_get_ancestor(focus, GTK_TYPE_SPIN_BUTTON);
   const gboolean is_return = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter;
@@ -229,9 +229,9 @@ static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierT
   if (entry == NULL || (!is_return && !is_command))
     return GDK_EVENT_PROPAGATE;
   gtk_spin_button_update(GTK_SPIN_BUTTON(entry));
-  oz_viewer_focus(self->window->viewer);
+  oz_feature_host_focus_viewer(self->host);
   if (is_command)
-    gtk_event_controller_key_forward(controller, GTK_WIDGET(window));
+    gtk_event_controller_key_forward(controller, GTK_WIDGET(host));
   return GDK_EVENT_STOP;
 }
 
@@ -240,9 +240,9 @@ static gboolean key_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierT
 static gboolean return_pressed_cb(OzEdit *self, guint key, guint code, GdkModifierType modifiers) {
   const gboolean is_pending = oz_edit_preview_is_started(self->preview) ||
                               (self->tool == OZ_EDIT_POLYGON && oz_edit_has_polygon(self));
-  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self->window));
+  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self->host));
   if ((key != GDK_KEY_Return && key != GDK_KEY_KP_Enter) || !is_pending || focus == NULL ||
-      !oz_window_shows_case(self->window) || focus == oz_edit_get_widget(self, "cancel"))
+      !oz_feature_host_shows_case(self->host) || focus == oz_edit_get_widget(self, "cancel"))
     return GDK_EVENT_PROPAGATE;
   GtkWidget *entry = gtk_widget_get_ancestor(focus, GTK_TYPE_SPIN_BUTTON);
   GtkWidget *popover = gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER);
@@ -252,7 +252,7 @@ static gboolean return_pressed_cb(OzEdit *self, guint key, guint code, GdkModifi
     return GDK_EVENT_PROPAGATE;
   if (popover != NULL)
     gtk_popover_popdown(GTK_POPOVER(popover));
-  oz_viewer_focus(self->window->viewer);
+  oz_feature_host_focus_viewer(self->host);
   return oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
 }
 
@@ -306,7 +306,7 @@ void oz_edit_init_options(OzEdit *self) {
     g_signal_connect_swapped(limits[i], "value-changed", G_CALLBACK(name_range_cb), self);
   }
   capture_keys(self, bind(self, "options", NULL), G_CALLBACK(key_pressed_cb));
-  capture_keys(self, GTK_WIDGET(self->window), G_CALLBACK(return_pressed_cb));
+  capture_keys(self, GTK_WIDGET(self->host), G_CALLBACK(return_pressed_cb));
   GtkMenuButton *reach = bind(self, "reach_button", NULL);
   capture_keys(self, GTK_WIDGET(gtk_menu_button_get_popover(reach)), G_CALLBACK(return_pressed_cb));
   gtk_drawing_area_set_draw_func(bind(self, "swatch", NULL), draw_swatch_cb, self, NULL);

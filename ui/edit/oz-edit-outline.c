@@ -104,12 +104,12 @@ gboolean oz_edit_has_polygon(OzEdit *self) {
 
 void oz_edit_end_polygon(OzEdit *self, gboolean applies) {
   if (applies && oz_edit_has_polygon(self)) {
-    oz_window_choose_tool(self->window, "polygon");
+    oz_feature_host_choose_tool(self->host, "polygon");
     finish(self->polygon);
   } else {
     keep_corners(self->polygon, 0);
   }
-  oz_window_redraw_tools(self->window);
+  oz_feature_host_redraw_tools(self->host);
 }
 
 /* The lasso */
@@ -149,8 +149,8 @@ static void polygon_press_cb(gpointer data, const OzPointer *pointer) {
   self->has_tip = FALSE;
   /* A click elsewhere must not cost the corners so far. */
   if (self->corners->len >= 3 && !is_shown_in(self, pointer->view)) {
-    oz_window_show_toast(self->edit->window,
-                         _("Finish the open polygon with Return, or drop it with Escape"));
+    oz_feature_host_show_toast(self->edit->host,
+                               _("Finish the open polygon with Return, or drop it with Escape"));
     return;
   }
   if (!is_shown_in(self, pointer->view) && (pointer->n_press > 1 || !start(self, pointer)))
@@ -260,7 +260,7 @@ void oz_edit_add_outlines(OzEdit *self) {
       self->polygon = outline;
     else
       self->lasso = outline;
-    g_object_set_data_full(G_OBJECT(self->window), tools[i].id, outline, outline_free);
-    oz_window_add_tool(self->window, &tools[i], oz_edit_get_widget(self, "options"), outline);
+    g_object_set_data_full(G_OBJECT(self->host), tools[i].id, outline, outline_free);
+    oz_feature_host_add_tool(self->host, &tools[i], oz_edit_get_widget(self, "options"), outline);
   }
 }

@@ -192,9 +192,9 @@ void oz_edit_preview_apply(OzEditPreview *self) {
   oz_edit_preview_stop(self);
   /* These would at once preview doing the same again. */
   if (self == edit->preview && edit->tool >= OZ_EDIT_INTERPOLATE && error == NULL)
-    oz_window_choose_tool(edit->window, edit->last_tool);
+    oz_feature_host_choose_tool(edit->host, edit->last_tool);
   if (plan != NULL && plan->len == 0)
-    oz_window_show_toast(edit->window, _("There was nothing to change"));
+    oz_feature_host_show_toast(edit->host, _("There was nothing to change"));
   else if (plan != NULL)
     oz_editor_apply_operation(edit->editor, &self->operation, plan, &error);
   oz_edit_report(edit, error);

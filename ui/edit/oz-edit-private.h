@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/core/oz-feature-host.h"
-#include "ui/core/oz-job.h"
+#include "ui/core/oz-services.h"
 #include "ui/edit/oz-edit.h"
 
 /* In the order of the tool bar. */
@@ -51,7 +51,7 @@ typedef struct {
 } OzEditWaiting;
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   OzState *state;
   OzEditor *editor;
   OzJournalFile *recovered; /* for the case that is about to be installed */
@@ -69,11 +69,11 @@ typedef struct {
   const OzMaskLayer *islands_layer; /* that they were meant for */
   guint islands_idle;
   int seed_axis; /* across the slice of the last click */
-  OzJob *copying;
+  OzJob *copying, *recovering;
 } OzEdit;
 
 /* oz-edit.c */
-OzEdit *oz_edit_get(OzWindow *window);
+OzEdit *oz_edit_get(OzFeatureHost *host);
 OzMaskLayer *oz_edit_get_mask(OzEdit *self);
 guint16 oz_edit_get_selected(OzEdit *self);
 /* 0xRRGGBB; white for 0. */
@@ -121,10 +121,12 @@ gboolean oz_edit_has_polygon(OzEdit *self);
 void oz_edit_end_polygon(OzEdit *self, gboolean applies);
 
 /* oz-edit-unfinished.c */
+gboolean oz_edit_finish_edits(OzFeatureHost *host, OzFinishedFunc finished, gpointer data);
 void oz_edit_check_waiting(OzEdit *self);
 void oz_edit_stop_waiting(OzEdit *self);
 
 /* oz-edit-recovery.c */
+void oz_edit_offer_recovery(OzFeatureHost *host);
 void oz_edit_add_recovery(OzEdit *self);
 
 static inline int oz_pointer_get_axis(const OzPointer *pointer) {

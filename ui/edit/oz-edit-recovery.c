@@ -2,10 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "engine/edit/oz-recovery.h"
-#include "ui/cohort/oz-cohort-view.h"
 #include "ui/edit/oz-edit-private.h"
-#include "ui/files/oz-files.h"
-#include "ui/window/oz-window-private.h"
 
 /* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
  * chooser or the job that is at work on it has a reference. */
@@ -42,8 +39,8 @@ static void offer_unref(gpointer offer) {
   g_rc_box_release_full(offer, offer_clear);
 }
 
-static OzWindow *window_of(const Offer *offer) {
-  return offer->edit->window;
+static OzFeatureHost *window_of(const Offer *offer) {
+  return offer->edit->host;
 }
 
 static void discard(Offer *offer) {
@@ -60,12 +57,12 @@ static void export_worker(gpointer data, GCancellable *cancellable, GError **err
   oz_recovery_export(offer->record, offer->path, error);
 }
 
-static void exported_cb(gpointer window, gpointer offer, const GError *error) {
+static void exported_cb(gpointer host, gpointer offer, const GError *error) {
   if (error != NULL) {
-    oz_window_show_error(window, _("Could Not Save the Masks"), error->message);
+    oz_feature_host_show_error(host, _("Could Not Save the Masks"), error->message);
     return;
   }
-  oz_window_show_toast(window, _("Saved the recovered masks"));
+  oz_feature_host_show_toast(host, _("Saved the recovered masks"));
   discard(offer);
 }
 
@@ -79,13 +76,12 @@ static void path_chosen_cb(gpointer data, const char *path, GtkFileChooser *choo
   if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_OPEN)
     start_opening(offer);
   else
-    oz_job_start(&window_of(offer)->recovering, &exporting, window_of(offer),
-                 g_rc_box_acquire(offer));
+    oz_job_start(&offer->edit->recovering, &exporting, window_of(offer), g_rc_box_acquire(offer));
 }
 
 static void choose_path(Offer *offer, const char *title, GtkFileChooserAction action) {
   GtkFileChooser *chooser =
-      oz_window_new_chooser(window_of(offer), title, action, NULL, path_chosen_cb, offer);
+      oz_feature_host_new_chooser(window_of(offer), title, action, NULL, path_chosen_cb, offer);
   g_object_set_data_full(G_OBJECT(chooser), "offer", g_rc_box_acquire(offer), offer_unref);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
@@ -160,16 +156,16 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
   }
 }
 
-static void install_step(OzWindow *window, gpointer data) {
+static void install_step(OzFeatureHost *host, gpointer data) {
   Offer *offer = data;
-  oz_job_cancel(&window->opening);
+  oz_job_cancel(&oz_feature_host_get_jobs(host)->opening);
   offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
-  oz_window_set_case(window, g_steal_pointer(&offer->open_case), offer->contrast);
+  oz_feature_host_set_case(host, g_steal_pointer(&offer->open_case), offer->contrast);
   if (offer->parent != NULL)
-    oz_cohort_view_join(window, offer->parent);
+    oz_feature_host_join_cohort(host, offer->parent);
   if (offer->has_place) {
-    oz_state_set_frame(window->state, offer->frame);
-    oz_state_set_crosshair(window->state, offer->voxel);
+    oz_state_set_frame(oz_feature_host_get_state(host), offer->frame);
+    oz_state_set_crosshair(oz_feature_host_get_state(host), offer->voxel);
   }
   if (offer->record->is_torn)
     g_ptr_array_add(offer->notes, g_strdup(_("The journal’s end was incomplete, so the last edits "
@@ -177,28 +173,28 @@ static void install_step(OzWindow *window, gpointer data) {
   g_ptr_array_add(offer->notes, NULL);
   g_autofree char *notes = g_strjoinv("\n\n", (char **)offer->notes->pdata);
   if (*notes != '\0')
-    oz_window_show_error(window, _("Check the Recovered Work"), notes);
+    oz_feature_host_show_error(host, _("Check the Recovered Work"), notes);
   else
-    oz_window_show_toast(window, offer->files->len > 0
-                                     ? _("Recovered. More work is waiting in the Open menu.")
-                                     : _("Recovered, and not saved yet"));
+    oz_feature_host_show_toast(host, offer->files->len > 0
+                                         ? _("Recovered. More work is waiting in the Open menu.")
+                                         : _("Recovered, and not saved yet"));
 }
 
-static void opened_cb(gpointer window, gpointer offer, const GError *error) {
-  oz_window_update(window);
+static void opened_cb(gpointer host, gpointer offer, const GError *error) {
+  oz_feature_host_update(host);
   if (error != NULL)
     ask_after_failure(offer, error);
   else
-    oz_window_guard_unsaved(window,
-                            (OzPendingAction){install_step, g_rc_box_acquire(offer), offer_unref});
+    oz_feature_host_guard_unsaved(
+        host, (OzPendingAction){install_step, g_rc_box_acquire(offer), offer_unref});
 }
 
 static void start_opening(Offer *offer) {
   static const OzJobKind kind = {open_worker, opened_cb, offer_unref};
-  OzWindow *window = window_of(offer);
+  OzFeatureHost *host = window_of(offer);
   offer->task.doing = _("Recovering…");
-  oz_job_start(&window->opening, &kind, window, g_rc_box_acquire(offer));
-  oz_file_progress_follow(window);
+  oz_job_start(&oz_feature_host_get_jobs(host)->opening, &kind, host, g_rc_box_acquire(offer));
+  oz_feature_host_update(host);
 }
 
 /* Looking */
@@ -212,21 +208,21 @@ static void read_worker(gpointer data, GCancellable *cancellable, GError **error
     offer->record = oz_recovery_read(offer->files->pdata[0], error);
 }
 
-static void read_cb(gpointer window, gpointer data, const GError *error) {
+static void read_cb(gpointer host, gpointer data, const GError *error) {
   Offer *offer = data;
   if (error != NULL)
     ask_after_failure(offer, error);
   else if (offer->record != NULL)
     ask_to_recover(offer);
   else if (offer->was_asked_for)
-    oz_window_show_toast(window, _("There is no work to recover"));
+    oz_feature_host_show_toast(host, _("There is no work to recover"));
 }
 
 static void offer_next(Offer *offer) {
   static const OzJobKind kind = {read_worker, read_cb, offer_unref};
   g_clear_pointer(&offer->record, oz_journal_contents_free);
   g_clear_pointer(&offer->path, g_free);
-  oz_job_start(&window_of(offer)->recovering, &kind, window_of(offer), g_rc_box_acquire(offer));
+  oz_job_start(&offer->edit->recovering, &kind, window_of(offer), g_rc_box_acquire(offer));
 }
 
 static void look(OzEdit *self, gboolean was_asked_for) {
@@ -238,8 +234,8 @@ static void look(OzEdit *self, gboolean was_asked_for) {
   offer_unref(offer);
 }
 
-void oz_window_offer_recovery(OzWindow *window) {
-  look(oz_edit_get(window), FALSE);
+void oz_edit_offer_recovery(OzFeatureHost *host) {
+  look(oz_edit_get(host), FALSE);
 }
 
 static void recover_cb(gpointer self) {
@@ -250,5 +246,6 @@ void oz_edit_add_recovery(OzEdit *self) {
   static const OzCommand command = {
       "recover",         N_("Reco_ver Unsaved Work…"), NULL, OZ_MENU_OPEN,
       .run = recover_cb, .needs_no_case = TRUE};
-  oz_window_add_commands(self->window, _("Files"), &command, 1, self);
+  oz_feature_host_add_commands(self->host, _("Files"), &command, 1, self);
+  g_signal_connect_swapped(self->host, "closing", G_CALLBACK(oz_job_cancel), &self->recovering);
 }

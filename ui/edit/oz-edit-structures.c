@@ -2,7 +2,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "ui/cohort/oz-cohort-view.h"
 #include "ui/core/oz-drop-down.h"
 #include "ui/edit/oz-edit-private.h"
 #include "ui/viewer/oz-structure-list.h"
@@ -36,7 +35,7 @@ static Form *form_new(OzEdit *self, guint16 label, const char *heading, const ch
   *form = (Form){self,
                  oz_mask_layer_ref(oz_edit_get_mask(self)),
                  label,
-                 oz_window_new_question(self->window, heading, NULL),
+                 oz_feature_host_new_question(self->host, heading, NULL),
                  gtk_builder_new_from_resource("/org/organza/Organza/edit/oz-structure-forms.ui"),
                  FALSE,
                  g_array_new(FALSE, FALSE, sizeof(guint16))};
@@ -122,7 +121,7 @@ static void properties_accepted_cb(Form *form) {
   structure->color = read_color(form);
   g_autoptr(GError) error = NULL;
   if (old == NULL || g_strcmp0(old->name, structure->name) != 0)
-    oz_cohort_view_number_structure(self->window, form->label, structure);
+    oz_feature_host_number_structure(self->host, form->label, structure);
   /* In a cohort, the mask can have the new structure already. */
   const gboolean is_there = oz_mask_find_structure(form->layer->mask, structure->number) != NULL;
   const guint16 label = form->label == 0 && is_there ? structure->number : form->label;
@@ -158,7 +157,7 @@ static void add_cb(gpointer data) {
   if (!oz_edit_need_mask(self))
     return;
   g_autoptr(OzStructure) structure = oz_structure_new(
-      MAX(oz_cohort_view_suggest_number(self->window, oz_editor_suggest_number(self->editor)), 1));
+      MAX(oz_feature_host_suggest_number(self->host, oz_editor_suggest_number(self->editor)), 1));
   const gboolean is_new = had_mask || get_selected(self)->name != NULL;
   ask_properties(self, is_new ? structure : get_selected(self), is_new);
 }
@@ -207,7 +206,7 @@ static void delete_cb(gpointer data) {
   g_autoptr(GError) error = NULL;
   oz_editor_remove_structure(self->editor, oz_edit_get_selected(self), 0, &error);
   if (oz_edit_report(self, error))
-    oz_window_show_toast(self->window, done);
+    oz_feature_host_show_toast(self->host, done);
 }
 
 static void lock_cb(gpointer data) {
@@ -240,5 +239,5 @@ static const OzCommand commands[] = {
 };
 
 void oz_edit_add_structure_commands(OzEdit *self) {
-  oz_window_add_commands(self->window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(self->host, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
 }

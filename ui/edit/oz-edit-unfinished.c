@@ -54,7 +54,7 @@ static void answered_cb(OzEdit *self, const char *response, GtkWindow *question)
 }
 
 static void ask(OzEdit *self, const char *heading, const char *body) {
-  AdwMessageDialog *question = oz_window_new_question(self->window, heading, body);
+  AdwMessageDialog *question = oz_feature_host_new_question(self->host, heading, body);
   adw_message_dialog_add_responses(question, "discard", _("_Discard"), "apply", _("_Apply"), NULL);
   adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance(question, "apply", ADW_RESPONSE_SUGGESTED);
@@ -64,9 +64,9 @@ static void ask(OzEdit *self, const char *heading, const char *body) {
   gtk_window_present(GTK_WINDOW(question));
 }
 
-gboolean oz_window_finish_edits(OzWindow *window, OzFinishedFunc finished, gpointer data) {
-  OzEdit *self = oz_edit_get(window);
-  oz_window_withdraw_question(window, self->waiting.question);
+gboolean oz_edit_finish_edits(OzFeatureHost *host, OzFinishedFunc finished, gpointer data) {
+  OzEdit *self = oz_edit_get(host);
+  oz_feature_host_withdraw_question(host, self->waiting.question);
   oz_edit_stop_waiting(self);
   const gboolean has_preview = oz_edit_preview_has_change(self->preview);
   if (!is_applying(self) && !has_preview && !oz_edit_has_polygon(self))

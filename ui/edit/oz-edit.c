@@ -2,17 +2,15 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "ui/cohort/oz-cohort-view.h"
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-edit-private.h"
-#include "ui/window/oz-window-private.h"
 
-OzEdit *oz_edit_get(OzWindow *window) {
-  return g_object_get_data(G_OBJECT(window), "edit");
+OzEdit *oz_edit_get(OzFeatureHost *host) {
+  return g_object_get_data(G_OBJECT(host), "edit");
 }
 
-OzEditor *oz_window_get_editor(OzWindow *window) {
-  return oz_edit_get(window)->editor;
+static OzEditor *get_editor(OzFeatureHost *host) {
+  return oz_edit_get(host)->editor;
 }
 
 OzMaskLayer *oz_edit_get_mask(OzEdit *self) {
@@ -30,7 +28,7 @@ guint32 oz_edit_get_color(OzEdit *self, guint16 label) {
 
 gboolean oz_edit_report(OzEdit *self, const GError *error) {
   if (error != NULL)
-    oz_window_show_toast(self->window, error->message);
+    oz_feature_host_show_toast(self->host, error->message);
   return error == NULL;
 }
 
@@ -76,7 +74,8 @@ static void journal_failed_cb(gpointer data, const GError *error) {
   g_autofree char *cause = g_strdup_printf(
       _("%s\n\nYour edits are still here, but a crash would lose them. Save the mask soon."),
       error->message);
-  oz_window_show_error(((OzEdit *)data)->window, _("Could Not Write the Recovery Journal"), cause);
+  oz_feature_host_show_error(((OzEdit *)data)->host, _("Could Not Write the Recovery Journal"),
+                             cause);
 }
 
 static gboolean is_hidden_cb(gpointer data, guint16 label) {
@@ -96,7 +95,7 @@ static void take_case(OzEdit *self) {
   oz_edit_preview_stop(self->command);
   g_clear_pointer(&self->editor, oz_editor_free);
   if (self->tool != OZ_EDIT_NONE)
-    oz_window_choose_tool(self->window, "navigate");
+    oz_feature_host_choose_tool(self->host, "navigate");
   if (open_case == NULL)
     return;
   g_autofree char *folder = oz_journal_get_folder();
@@ -162,23 +161,24 @@ void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
 
 /* Masks */
 
-void oz_window_expect_mask(OzWindow *window) {
-  oz_edit_get(window)->has_worked = FALSE;
+static void expect_mask(OzFeatureHost *host) {
+  oz_edit_get(host)->has_worked = FALSE;
 }
 
-void oz_window_add_mask(OzWindow *window, OzMaskLayer *layer) {
-  OzEdit *self = oz_edit_get(window);
+static void add_mask(OzFeatureHost *host, OzMaskLayer *layer) {
+  OzEdit *self = oz_edit_get(host);
   const gboolean is_result =
       layer->path == NULL && layer->content == 0 && layer->mask->origin == OZ_ORIGIN_MODEL;
   /* What the user answers, about exporting or discarding, is meant for the mask on view. */
-  const gboolean is_asked = window->questions->len > 0 || window->chooser != NULL;
+  const gboolean is_asked = oz_feature_host_is_asking(host);
   const gboolean is_busy =
       is_asked || oz_edit_has_outline(self) || oz_edit_preview_is_started(self->command) ||
       oz_edit_preview_has_change(self->preview) ||
       (is_result && (self->has_worked || oz_edit_preview_is_started(self->preview)));
   if (!oz_editor_add_mask(self->editor, layer, is_busy))
-    oz_window_show_toast(window, _("The new mask is in the list of masks, beside the one that you "
-                                   "are working on"));
+    oz_feature_host_show_toast(host,
+                               _("The new mask is in the list of masks, beside the one that you "
+                                 "are working on"));
 }
 
 static void new_mask_cb(gpointer data) {
@@ -193,7 +193,7 @@ static void new_mask_cb(gpointer data) {
   if (oz_edit_get_selected(self) == 0)
     oz_state_select(self->state, OZ_ROLE_MASK, first->number);
   if (self->tool == OZ_EDIT_NONE)
-    oz_window_choose_tool(self->window, "brush");
+    oz_feature_host_choose_tool(self->host, "brush");
 }
 
 typedef struct {
@@ -220,7 +220,7 @@ static void copy_worker(gpointer data, GCancellable *cancellable, GError **error
 static void copied_cb(gpointer owner, gpointer data, const GError *error) {
   OzEdit *self = owner;
   if (oz_edit_report(self, error))
-    oz_window_add_mask(self->window, ((Copying *)data)->copy);
+    oz_feature_host_add_mask(self->host, ((Copying *)data)->copy);
 }
 
 static void copy_truth_cb(gpointer data) {
@@ -249,8 +249,8 @@ gboolean oz_edit_need_mask(OzEdit *self) {
   if (oz_edit_get_mask(self) != NULL || !has_truth_cb(self) || self->copying != NULL)
     return oz_edit_get_mask(self) != NULL;
   AdwMessageDialog *question =
-      oz_window_new_question(self->window, _("The Ground Truth Is Read-Only"),
-                             _("You can edit a copy of it, or draw a mask of your own."));
+      oz_feature_host_new_question(self->host, _("The Ground Truth Is Read-Only"),
+                                   _("You can edit a copy of it, or draw a mask of your own."));
   adw_message_dialog_add_responses(question, "empty", _("Start an _Empty Mask"), "copy",
                                    _("Edit a C_opy"), NULL);
   adw_message_dialog_set_response_appearance(question, "copy", ADW_RESPONSE_SUGGESTED);
@@ -268,7 +268,7 @@ static void adopt_from_truth(OzEdit *self, guint16 truth_label) {
   g_autoptr(OzStructure) structure = oz_structure_copy(oz_mask_find_structure(truth, truth_label));
   if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, truth_label) != NULL)
     structure->number = oz_editor_suggest_number(self->editor);
-  oz_cohort_view_number_structure(self->window, 0, structure);
+  oz_feature_host_number_structure(self->host, 0, structure);
   if (oz_mask_find_structure(oz_edit_get_mask(self)->mask, structure->number) != NULL ||
       oz_editor_add_structure(self->editor, structure, NULL))
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
@@ -328,26 +328,17 @@ guint16 oz_edit_label_at(OzEdit *self, int frame, const double point[3]) {
 
 void oz_edit_explain_no_change(OzEdit *self, gboolean erases) {
   if (oz_edit_get_over(self) != OZ_PAINT_OVER_NO_NEIGHBOUR)
-    oz_window_show_toast(self->window, _("There was nothing to change"));
+    oz_feature_host_show_toast(self->host, _("There was nothing to change"));
   else if (erases)
-    oz_window_show_toast(
-        self->window,
+    oz_feature_host_show_toast(
+        self->host,
         _("Only the selected structure is erased. Q selects the one under the pointer."));
   else
-    oz_window_show_toast(
-        self->window, _("Nothing changed. To replace other structures, set Over to Everything."));
+    oz_feature_host_show_toast(
+        self->host, _("Nothing changed. To replace other structures, set Over to Everything."));
 }
 
 /* History */
-
-void oz_window_add_undo_step(OzWindow *self, const char *title, void (*exchange)(gpointer data),
-                             gpointer data, GDestroyNotify free_data) {
-  OzEditor *editor = oz_window_get_editor(self);
-  if (editor != NULL)
-    oz_editor_add_exchange(editor, title, exchange, data, free_data);
-  else
-    free_data(data);
-}
 
 static void turn(OzEdit *self, gboolean forwards) {
   g_autoptr(GError) error = NULL;
@@ -365,7 +356,7 @@ static void turn(OzEdit *self, gboolean forwards) {
   /* Such a step can be out of sight, as a model's result that joined while the user drew. */
   g_autofree char *text =
       g_strdup_printf(forwards ? _("Redid “%s”") : _("Undid “%s”. Ctrl+Shift+Z redoes it."), title);
-  oz_window_show_toast(self->window, text);
+  oz_feature_host_show_toast(self->host, text);
 }
 
 static void undo_cb(gpointer self) {
@@ -392,7 +383,8 @@ static gboolean can_redo_cb(gpointer self) {
 static const OzCommand commands[] = {
     {"undo", N_("_Undo"), "<Control>z", .run = undo_cb, can_undo_cb},
     {"redo", N_("_Redo"), "<Control><Shift>z <Control>y", .run = redo_cb, can_redo_cb},
-    {"new-mask", N_("_New Empty Mask"), "<Control>n", OZ_MENU_MASK, .run = new_mask_cb},
+    {"new-mask", N_("_New Empty Mask"), "<Control>n", OZ_MENU_MASK, .run = new_mask_cb,
+     .needs_finished_edits = TRUE},
     {"copy-truth", N_("_Edit a Copy"), NULL, OZ_MENU_TRUTH, .run = copy_truth_cb, has_truth_cb},
 };
 
@@ -406,22 +398,28 @@ static void edit_free(gpointer data) {
   g_free(self);
 }
 
-void oz_edit_attach(OzWindow *window) {
+void oz_edit_attach(OzFeatureHost *host) {
   OzEdit *self = g_new0(OzEdit, 1);
-  self->window = window;
-  self->state = oz_window_get_state(window);
+  self->host = host;
+  self->state = oz_feature_host_get_state(host);
   self->tool = OZ_EDIT_NONE;
   self->last_tool = "navigate";
-  g_object_set_data_full(G_OBJECT(window), "edit", self, edit_free);
-  oz_window_add_commands(window, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
+  g_object_set_data_full(G_OBJECT(host), "edit", self, edit_free);
+  OzServices *services = oz_feature_host_get_services(host);
+  services->get_editor = get_editor;
+  services->add_mask = add_mask;
+  services->expect_mask = expect_mask;
+  services->finish_edits = oz_edit_finish_edits;
+  services->offer_recovery = oz_edit_offer_recovery;
+  oz_feature_host_add_commands(host, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
   oz_edit_init_options(self);
   oz_edit_add_brushes(self);
   oz_edit_add_outlines(self);
   oz_edit_add_structure_commands(self);
   oz_edit_add_operations(self);
   oz_edit_add_recovery(self);
-  oz_window_add_widget(window, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
-  oz_window_add_widget(window, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
-  g_signal_connect_swapped(window, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);
+  oz_feature_host_add_widget(host, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
+  oz_feature_host_add_widget(host, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
+  g_signal_connect_swapped(host, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
 }

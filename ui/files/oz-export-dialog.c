@@ -4,7 +4,6 @@
 #include <glib/gi18n.h>
 
 #include "engine/dicom/oz-dicom.h"
-#include "ui/window/oz-window-private.h"
 
 typedef struct {
   const char *title, *description;
@@ -41,7 +40,7 @@ static const Kind kinds[] = {
 /* Kept by the window, so that the dialog opens as it was left. The widgets last while it is open.
  */
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   const Kind *kind;
   OzExport what;
   char *completed_path; /* while the user is asked about replacing it */
@@ -61,8 +60,8 @@ static void choosing_free(gpointer data) {
 /* The name */
 
 static void replace_cb(Choosing *choosing) {
-  if (choosing->what.is_scan || oz_window_get_layer(choosing->window, OZ_ROLE_MASK) != NULL)
-    oz_window_export(choosing->window, &choosing->what, choosing->completed_path);
+  if (choosing->what.is_scan || oz_feature_host_get_layer(choosing->host, OZ_ROLE_MASK) != NULL)
+    oz_export_start(choosing->host, &choosing->what, choosing->completed_path);
 }
 
 /* The file chooser has asked only about the name as it was typed. */
@@ -84,7 +83,7 @@ static void chosen_cb(gpointer data, const char *typed, GtkFileChooser *chooser)
   g_autofree char *name = g_filename_display_name(choosing->completed_path);
   g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
   AdwMessageDialog *question =
-      oz_window_new_question(choosing->window, _("Replace the File?"), body);
+      oz_feature_host_new_question(choosing->host, _("Replace the File?"), body);
   adw_message_dialog_add_response(question, "replace", _("_Replace"));
   adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), choosing);
@@ -98,17 +97,17 @@ static char *suggest_path(const OzCase *open_case, const Kind *kind) {
 }
 
 static void export_cb(Choosing *choosing) {
-  OzWindow *window = choosing->window;
+  OzFeatureHost *host = choosing->host;
   const gboolean only =
       gtk_widget_get_visible(choosing->only_row) && gtk_switch_get_active(choosing->only_switch);
   choosing->what = (OzExport){
       .is_scan = choosing->kind->is_scan,
       .all_masks = gtk_switch_get_active(choosing->all_switch),
-      .structure = only ? oz_state_get_selected(window->state, OZ_ROLE_MASK) : 0,
+      .structure = only ? oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) : 0,
   };
-  g_autofree char *suggestion = suggest_path(oz_window_get_case(window), choosing->kind);
-  GtkFileChooser *chooser = oz_window_new_chooser(window, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE,
-                                                  suggestion, chosen_cb, choosing);
+  g_autofree char *suggestion = suggest_path(oz_feature_host_get_case(host), choosing->kind);
+  GtkFileChooser *chooser = oz_feature_host_new_chooser(
+      host, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE, suggestion, chosen_cb, choosing);
   oz_chooser_add_filter(chooser, _(choosing->kind->title), choosing->kind->suffixes);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
@@ -124,7 +123,7 @@ static guint count_masks(const OzCase *open_case) {
 
 /* What the user should know, or why this kind is not possible now. */
 static char *describe(const Choosing *choosing, OzFormat format, gboolean *is_possible) {
-  const OzCase *open_case = oz_window_get_case(choosing->window);
+  const OzCase *open_case = oz_feature_host_get_case(choosing->host);
   g_autoptr(GError) error = NULL;
   *is_possible = FALSE;
   if (!choosing->kind->is_scan && count_masks(open_case) == 0)
@@ -138,12 +137,12 @@ static char *describe(const Choosing *choosing, OzFormat format, gboolean *is_po
   if (open_case->image->n_frames > 1 && (format == OZ_FORMAT_NRRD || format == OZ_FORMAT_STL))
     g_string_append_printf(g_string_append_c(text, '\n'),
                            _("It holds only frame %d, which is on view."),
-                           oz_state_get_frame(choosing->window->state) + 1);
+                           oz_state_get_frame(oz_feature_host_get_state(choosing->host)) + 1);
   return g_string_free(text, FALSE);
 }
 
 static void format_changed_cb(Choosing *choosing) {
-  OzWindow *window = choosing->window;
+  OzFeatureHost *host = choosing->host;
   choosing->kind = &kinds[adw_combo_row_get_selected(choosing->format_row)];
   const OzFormat format = oz_io_format_for_name(choosing->kind->ending);
   gboolean is_possible;
@@ -151,10 +150,11 @@ static void format_changed_cb(Choosing *choosing) {
   gtk_label_set_label(choosing->description, description);
   adw_message_dialog_set_response_enabled(choosing->dialog, "export", is_possible);
   gtk_widget_set_visible(choosing->all_row, is_possible && oz_io_format_holds_layers(format) &&
-                                                count_masks(oz_window_get_case(window)) > 1);
+                                                count_masks(oz_feature_host_get_case(host)) > 1);
   gtk_widget_set_visible(choosing->only_row,
                          format == OZ_FORMAT_STL &&
-                             oz_state_get_selected(window->state, OZ_ROLE_MASK) != 0);
+                             oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) !=
+                                 0);
 }
 
 static GtkWidget *build_content(Choosing *choosing, GtkBuilder *builder) {
@@ -172,11 +172,11 @@ static GtkWidget *build_content(Choosing *choosing, GtkBuilder *builder) {
 
 static void present_cb(gpointer data) {
   Choosing *choosing = data;
-  const OzMaskLayer *mask = oz_window_get_layer(choosing->window, OZ_ROLE_MASK);
+  const OzMaskLayer *mask = oz_feature_host_get_layer(choosing->host, OZ_ROLE_MASK);
   g_autoptr(GtkBuilder) builder =
       gtk_builder_new_from_resource("/org/organza/Organza/files/oz-export-dialog.ui");
   AdwMessageDialog *dialog = choosing->dialog =
-      oz_window_new_question(choosing->window, _("Export"), NULL);
+      oz_feature_host_new_question(choosing->host, _("Export"), NULL);
   adw_message_dialog_set_extra_child(dialog, build_content(choosing, builder));
   adw_message_dialog_add_response(dialog, "export", _("_Export…"));
   adw_message_dialog_set_response_appearance(dialog, "export", ADW_RESPONSE_SUGGESTED);
@@ -194,21 +194,21 @@ static void present_cb(gpointer data) {
 }
 
 static gboolean is_idle_cb(gpointer choosing) {
-  return ((Choosing *)choosing)->window->exporting == NULL;
+  return oz_feature_host_get_jobs(((Choosing *)choosing)->host)->exporting == NULL;
 }
 
-static void destroy_cb(OzWindow *window) {
-  oz_job_cancel(&window->exporting);
+static void destroy_cb(OzFeatureHost *host) {
+  oz_job_cancel(&oz_feature_host_get_jobs(host)->exporting);
 }
 
-void oz_export_dialog_attach(OzWindow *window) {
+void oz_export_dialog_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"export", N_("_Export as…"), "<Control><Shift>e", OZ_MENU_SAVE, .run = present_cb,
-       is_idle_cb},
+       is_idle_cb, .needs_finished_edits = TRUE},
   };
   Choosing *choosing = g_new0(Choosing, 1);
-  *choosing = (Choosing){.window = window, .kind = kinds};
-  g_object_set_data_full(G_OBJECT(window), "export", choosing, choosing_free);
-  oz_window_add_commands(window, _("Files"), commands, G_N_ELEMENTS(commands), choosing);
-  g_signal_connect(window, "destroy", G_CALLBACK(destroy_cb), NULL);
+  *choosing = (Choosing){.host = host, .kind = kinds};
+  g_object_set_data_full(G_OBJECT(host), "export", choosing, choosing_free);
+  oz_feature_host_add_commands(host, _("Files"), commands, G_N_ELEMENTS(commands), choosing);
+  g_signal_connect(host, "destroy", G_CALLBACK(destroy_cb), NULL);
 }

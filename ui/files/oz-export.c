@@ -4,7 +4,6 @@
 #include <glib/gi18n.h>
 
 #include "engine/mesh/oz-stl.h"
-#include "ui/window/oz-window-private.h"
 
 typedef struct {
   OzFileTask task;
@@ -70,35 +69,35 @@ static void export_worker(gpointer data, GCancellable *cancellable, GError **err
     export_masks(exporting, cancellable, error);
 }
 
-static void exported_cb(gpointer window, gpointer data, const GError *error) {
+static void exported_cb(gpointer host, gpointer data, const GError *error) {
   Exporting *exporting = data;
   g_autofree char *name = g_filename_display_basename(exporting->path);
   g_autofree char *done = g_strdup_printf(_("Exported “%s”"), name);
   /* A window that was waiting to close stays, so that the user can read why. */
   if (error != NULL || exporting->warnings->len > 0)
-    oz_window_drop_pending(window);
+    oz_unsaved_drop_pending(host);
   if (error != NULL) {
-    oz_window_show_error(window, _("Could Not Export"), error->message);
+    oz_feature_host_show_error(host, _("Could Not Export"), error->message);
   } else if (exporting->warnings->len > 0) {
     g_ptr_array_add(exporting->warnings, NULL);
     g_autofree char *text = g_strjoinv("\n", (char **)exporting->warnings->pdata);
-    oz_window_show_error(window, _("Exported With Limits"), text);
+    oz_feature_host_show_error(host, _("Exported With Limits"), text);
   } else {
-    oz_window_show_toast(window, done);
+    oz_feature_host_show_toast(host, done);
   }
-  oz_window_update(window);
-  oz_window_resume_pending(window);
+  oz_feature_host_update(host);
+  oz_unsaved_resume_pending(host);
 }
 
-void oz_window_export(OzWindow *window, const OzExport *what, const char *path) {
+void oz_export_start(OzFeatureHost *host, const OzExport *what, const char *path) {
   static const OzJobKind kind = {export_worker, exported_cb, exporting_free};
-  const OzCase *open_case = oz_window_get_case(window);
+  const OzCase *open_case = oz_feature_host_get_case(host);
   Exporting *exporting = g_new(Exporting, 1);
   *exporting = (Exporting){
       .task.doing = _("Exporting…"),
       .what = *what,
       .path = g_strdup(path),
-      .frame = oz_state_get_frame(window->state),
+      .frame = oz_state_get_frame(oz_feature_host_get_state(host)),
       .image = oz_image_ref(open_case->image),
       .snapshots = g_ptr_array_new_with_free_func(g_object_unref),
       .sources = g_ptr_array_new_with_free_func(g_free),
@@ -110,12 +109,12 @@ void oz_window_export(OzWindow *window, const OzExport *what, const char *path) 
       what->all_masks && oz_io_format_holds_layers(oz_io_format_for_name(path));
   for (guint i = 0; i < open_case->layers->len; i++) {
     OzMaskLayer *layer = open_case->layers->pdata[i];
-    const gboolean is_current = layer == oz_window_get_layer(window, OZ_ROLE_MASK);
+    const gboolean is_current = layer == oz_feature_host_get_layer(host, OZ_ROLE_MASK);
     if (layer->path != NULL)
       g_ptr_array_add(exporting->sources, g_strdup(layer->path));
     if (!what->is_scan && (is_current || (takes_all && layer->role == OZ_ROLE_MASK)))
       g_ptr_array_insert(exporting->snapshots, is_current ? 0 : -1, oz_mask_layer_snapshot(layer));
   }
-  oz_job_start(&window->exporting, &kind, window, exporting);
-  oz_file_progress_follow(window);
+  oz_job_start(&oz_feature_host_get_jobs(host)->exporting, &kind, host, exporting);
+  oz_feature_host_update(host);
 }

@@ -3,8 +3,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/window/oz-window-private.h"
-
 #define TICK_MS 100
 
 struct _OzFileProgress {
@@ -12,21 +10,18 @@ struct _OzFileProgress {
 
   GtkLabel *label;
   GtkProgressBar *bar;
-  OzWindow *window; /* its ancestor */
+  OzFeatureHost *host; /* its ancestor */
   gboolean is_for_case;
   guint timer;
 };
 
 G_DEFINE_FINAL_TYPE(OzFileProgress, oz_file_progress, GTK_TYPE_BOX)
 
-void oz_file_task_progress_cb(double fraction, gpointer task) {
-  g_atomic_int_set(&((OzFileTask *)task)->thousandths, (int)(1000 * fraction));
-}
-
 /* That of the job on show, or NULL. */
-static OzJob **busy_slot(OzWindow *window) {
-  OzJob **slots[] = {&window->opening, &window->loading[OZ_ROLE_MASK],
-                     &window->loading[OZ_ROLE_TRUTH], &window->exporting};
+static OzJob **busy_slot(OzFeatureHost *host) {
+  OzFileJobs *jobs = oz_feature_host_get_jobs(host);
+  OzJob **slots[] = {&jobs->opening, &jobs->loading[OZ_ROLE_MASK], &jobs->loading[OZ_ROLE_TRUTH],
+                     &jobs->exporting};
   for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
     if (*slots[i] != NULL)
       return slots[i];
@@ -35,9 +30,9 @@ static OzJob **busy_slot(OzWindow *window) {
 
 static gboolean tick_cb(gpointer data) {
   OzFileProgress *self = data;
-  OzJob **slot = busy_slot(self->window);
-  gtk_widget_set_visible(data, slot != NULL &&
-                                   self->is_for_case == (oz_window_get_case(self->window) != NULL));
+  OzJob **slot = busy_slot(self->host);
+  gtk_widget_set_visible(data, slot != NULL && self->is_for_case ==
+                                                   (oz_feature_host_get_case(self->host) != NULL));
   if (slot == NULL) {
     self->timer = 0;
     return G_SOURCE_REMOVE;
@@ -53,22 +48,18 @@ static gboolean tick_cb(gpointer data) {
 }
 
 static void cancel_cb(OzFileProgress *self) {
-  OzJob **slot = busy_slot(self->window);
-  if (slot == &self->window->exporting)
-    oz_window_drop_pending(self->window);
+  OzJob **slot = busy_slot(self->host);
+  if (slot == &oz_feature_host_get_jobs(self->host)->exporting)
+    oz_unsaved_drop_pending(self->host);
   if (slot != NULL)
     oz_job_cancel(slot);
-  oz_window_update(self->window);
+  oz_feature_host_update(self->host);
 }
 
 /* The first tick comes late enough that quick work shows nothing. */
-void oz_file_progress_follow(OzWindow *window) {
-  for (size_t i = 0; i < G_N_ELEMENTS(window->file_progress); i++) {
-    OzFileProgress *self = OZ_FILE_PROGRESS(window->file_progress[i]);
-    if (self->timer == 0)
-      self->timer = g_timeout_add(TICK_MS, tick_cb, self);
-  }
-  oz_window_update(window);
+static void host_updated_cb(OzFileProgress *self) {
+  if (self->timer == 0 && busy_slot(self->host) != NULL)
+    self->timer = g_timeout_add(TICK_MS, tick_cb, self);
 }
 
 static void oz_file_progress_dispose(GObject *object) {
@@ -90,9 +81,9 @@ static void oz_file_progress_init(OzFileProgress *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-static GtkWidget *progress_new(OzWindow *window, gboolean is_for_case) {
+static GtkWidget *progress_new(OzFeatureHost *host, gboolean is_for_case) {
   OzFileProgress *self = g_object_new(OZ_TYPE_FILE_PROGRESS, NULL);
-  self->window = window;
+  self->host = host;
   self->is_for_case = is_for_case;
   if (!is_for_case) {
     gtk_widget_hide(GTK_WIDGET(self->label)); /* the page has a title */
@@ -102,11 +93,11 @@ static GtkWidget *progress_new(OzWindow *window, gboolean is_for_case) {
     GtkWidget *button = gtk_widget_get_last_child(GTK_WIDGET(self));
     gtk_widget_set_css_classes(button, (const char *[]){"pill", NULL});
   }
-  return window->file_progress[is_for_case] = GTK_WIDGET(self);
+  g_signal_connect_object(host, "updated", G_CALLBACK(host_updated_cb), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
 }
 
-void oz_file_progress_attach(OzWindow *window) {
-  oz_window_add_widget(window, OZ_PLACE_STATUS_BAR, progress_new(window, TRUE));
-  adw_status_page_set_child(ADW_STATUS_PAGE(gtk_stack_get_child_by_name(window->pages, "opening")),
-                            progress_new(window, FALSE));
+void oz_file_progress_attach(OzFeatureHost *host) {
+  oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, progress_new(host, TRUE));
+  oz_feature_host_add_widget(host, OZ_PLACE_OPENING_PAGE, progress_new(host, FALSE));
 }

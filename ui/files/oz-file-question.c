@@ -36,7 +36,7 @@ static const struct {
 };
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   char *answers;
   OzAnsweredFunc answered;
   gpointer data;
@@ -56,7 +56,7 @@ static void series_chosen_cb(const char *id, gpointer data) {
   Asking *asking = data;
   if (id != NULL) {
     g_autofree char *answers = oz_answers_add(asking->answers, "series", id);
-    asking->answered(asking->window, answers, asking->data);
+    asking->answered(asking->host, answers, asking->data);
   }
   asking_free(asking);
 }
@@ -78,7 +78,7 @@ static void response_cb(Asking *asking, const char *response) {
     answers = oz_answers_add_number(asking->answers, response, read_field(asking));
   else if (!g_str_equal(response, AS_SCAN))
     answers = oz_answers_add(asking->answers, response, NULL);
-  asking->answered(asking->window, answers, asking->data);
+  asking->answered(asking->host, answers, asking->data);
 }
 
 static GtkWidget *new_number_field(double lowest, double highest, double step, double value) {
@@ -90,7 +90,7 @@ static GtkWidget *new_number_field(double lowest, double highest, double step, d
 static GtkWidget *new_layer_row(Asking *asking, const GPtrArray *choices) {
   g_autoptr(GtkStringList) labels = gtk_string_list_new(NULL);
   /* A choice lists its structures, which can be named after files. */
-  const gboolean is_hidden = oz_state_get_hide_identity(oz_window_get_state(asking->window));
+  const gboolean is_hidden = oz_state_get_hide_identity(oz_feature_host_get_state(asking->host));
   for (guint i = 0; i < choices->len; i++) {
     g_autofree char *number = g_strdup_printf(_("Layer %u"), i + 1);
     gtk_string_list_append(labels,
@@ -113,8 +113,9 @@ static GtkWidget *new_field_row(Asking *asking, const GError *question, const Oz
   const char *title;
   if (question->code == OZ_QUESTION_FRAME) {
     title = _("_Frame");
-    asking->field = new_number_field(1, oz_question_get_count(question), 1,
-                                     oz_state_get_frame(oz_window_get_state(asking->window)) + 1);
+    asking->field =
+        new_number_field(1, oz_question_get_count(question), 1,
+                         oz_state_get_frame(oz_feature_host_get_state(asking->host)) + 1);
   } else {
     title = _("Threshold _value");
     asking->field = choice->is_blank
@@ -153,26 +154,26 @@ static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *que
     adw_message_dialog_set_response_appearance(dialog, first, ADW_RESPONSE_SUGGESTED);
 }
 
-void oz_file_question_present(OzWindow *window, const GError *error, const char *failure,
+void oz_file_question_present(OzFeatureHost *host, const GError *error, const char *failure,
                               const char *answers, OzAnsweredFunc answered, gpointer data,
                               GDestroyNotify free_data) {
   if (error->domain != OZ_QUESTION || error->code == OZ_QUESTION_NEEDS_IMAGE ||
-      oz_state_get_presenting(oz_window_get_state(window))) {
-    oz_window_show_error(window, failure, error->message);
+      oz_state_get_presenting(oz_feature_host_get_state(host))) {
+    oz_feature_host_show_error(host, failure, error->message);
     free_data(data);
     return;
   }
   Asking *asking = g_new(Asking, 1);
-  *asking = (Asking){window, g_strdup(answers), answered, data, free_data, NULL, NULL};
+  *asking = (Asking){host, g_strdup(answers), answered, data, free_data, NULL, NULL};
   if (error->code == OZ_QUESTION_SERIES) {
-    oz_series_chooser_present(GTK_WINDOW(window), oz_question_get_series(error),
-                              oz_state_get_hide_identity(oz_window_get_state(window)),
+    oz_series_chooser_present(GTK_WINDOW(host), oz_question_get_series(error),
+                              oz_state_get_hide_identity(oz_feature_host_get_state(host)),
                               series_chosen_cb, asking);
     return;
   }
   g_autofree char *cause = g_utf8_make_valid(error->message, -1);
   g_autofree char *body = g_strconcat(cause, ".", NULL);
-  AdwMessageDialog *dialog = oz_window_new_question(window, _(headings[error->code]), body);
+  AdwMessageDialog *dialog = oz_feature_host_new_question(host, _(headings[error->code]), body);
   add_ways(dialog, asking, error);
   g_object_set_data_full(G_OBJECT(dialog), "asking", asking, asking_free);
   g_signal_connect_swapped(dialog, "response", G_CALLBACK(response_cb), asking);

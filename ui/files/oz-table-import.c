@@ -4,8 +4,6 @@
 #include <glib/gi18n.h>
 
 #include "engine/io/oz-label-table.h"
-#include "ui/edit/oz-edit.h"
-#include "ui/window/oz-window-private.h"
 
 /* A table up to this size is a project's own, whose other structures are still to be drawn. A
  * larger one is a dictionary. */
@@ -13,7 +11,7 @@
 
 typedef struct {
   OzFileTask task;
-  OzWindow *window;
+  OzFeatureHost *host;
   OzMaskLayer *layer;
   char *path;
   GPtrArray *table;
@@ -35,39 +33,41 @@ static void importing_unref(gpointer importing) {
 }
 
 static void start_job(Importing *importing, const OzJobKind *kind) {
-  OzWindow *window = importing->window;
-  oz_job_start(&window->loading[importing->layer->role], kind, window, importing);
-  oz_file_progress_follow(window);
+  OzFeatureHost *host = importing->host;
+  oz_job_start(&oz_feature_host_get_jobs(host)->loading[importing->layer->role], kind, host,
+               importing);
+  oz_feature_host_update(host);
 }
 
-static void report(OzWindow *window, const GError *error) {
-  oz_window_show_error(window, _("Could Not Import the Label Table"), error->message);
+static void report(OzFeatureHost *host, const GError *error) {
+  oz_feature_host_show_error(host, _("Could Not Import the Label Table"), error->message);
 }
 
 static gboolean is_open(const Importing *importing) {
-  return g_ptr_array_find(oz_window_get_case(importing->window)->layers, importing->layer, NULL);
+  return g_ptr_array_find(oz_feature_host_get_case(importing->host)->layers, importing->layer,
+                          NULL);
 }
 
 /* By number */
 
-static gboolean apply(OzWindow *window, OzMaskLayer *layer, GPtrArray *table, GError **error) {
+static gboolean apply(OzFeatureHost *host, OzMaskLayer *layer, GPtrArray *table, GError **error) {
   const gboolean takes_all = layer->role == OZ_ROLE_MASK && table->len <= LARGEST_PROJECT_TABLE;
   g_autoptr(GPtrArray) structures =
       takes_all ? g_ptr_array_ref(table) : oz_label_table_select(table, layer->mask);
   if (structures->len == 0)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("The label table names none of its labels."));
-  if (!oz_editor_set_structures(oz_window_get_editor(window), layer, structures, error))
+  if (!oz_editor_set_structures(oz_feature_host_get_editor(host), layer, structures, error))
     return FALSE;
   g_autofree char *text = g_strdup_printf(
       ngettext("Named %u structure", "Named %u structures", structures->len), structures->len);
-  oz_window_show_toast(window, text);
+  oz_feature_host_show_toast(host, text);
   return TRUE;
 }
 
 static void name_by_number(Importing *importing) {
   g_autoptr(GError) error = NULL;
-  if (is_open(importing) && !apply(importing->window, importing->layer, importing->table, &error))
-    report(importing->window, error);
+  if (is_open(importing) && !apply(importing->host, importing->layer, importing->table, &error))
+    report(importing->host, error);
 }
 
 /* By name */
@@ -85,15 +85,15 @@ static void renumber_worker(gpointer data, GCancellable *cancellable, GError **e
   importing->copy = oz_mask_layer_new(importing->layer->image, copy, OZ_ROLE_MASK, error);
 }
 
-static void renumbered_cb(gpointer window, gpointer data, const GError *error) {
+static void renumbered_cb(gpointer host, gpointer data, const GError *error) {
   OzMaskLayer *copy = ((Importing *)data)->copy;
   if (error != NULL) {
-    report(window, error);
+    report(host, error);
   } else {
     copy->content = copy->revision = 1; /* no longer a model's untouched result */
-    oz_window_set_layer(window, OZ_ROLE_MASK, copy);
+    oz_feature_host_set_layer(host, OZ_ROLE_MASK, copy);
   }
-  oz_window_update(window);
+  oz_feature_host_update(host);
 }
 
 static void match_by_name(Importing *importing) {
@@ -129,7 +129,7 @@ static void ask(Importing *importing, const char *renaming, gboolean can_match) 
       can_match ? _("Matching by name makes a copy of the mask with the table’s numbers.") : NULL,
       NULL);
   AdwMessageDialog *question =
-      oz_window_new_question(importing->window, _("The Structures Already Have Names"), body);
+      oz_feature_host_new_question(importing->host, _("The Structures Already Have Names"), body);
   adw_message_dialog_add_response(question, "number", _("Go by N_umber"));
   adw_message_dialog_set_response_appearance(question, "number", ADW_RESPONSE_DESTRUCTIVE);
   if (can_match) {
@@ -150,11 +150,11 @@ static void import_worker(gpointer data, GCancellable *cancellable, GError **err
 }
 
 /* A truth is read-only, and meets a mask by its names whatever its numbers. */
-static void imported_cb(gpointer window, gpointer data, const GError *error) {
+static void imported_cb(gpointer host, gpointer data, const GError *error) {
   Importing *importing = data;
-  oz_window_update(window);
+  oz_feature_host_update(host);
   if (error != NULL) {
-    report(window, error);
+    report(host, error);
     return;
   }
   const OzMaskLayer *layer = importing->layer;
@@ -166,60 +166,61 @@ static void imported_cb(gpointer window, gpointer data, const GError *error) {
     ask(importing, renaming, differs && layer->role == OZ_ROLE_MASK);
 }
 
-void oz_window_import_table(OzWindow *window, OzRole role, const char *path) {
+void oz_table_import_start(OzFeatureHost *host, OzRole role, const char *path) {
   static const OzJobKind kind = {import_worker, imported_cb, importing_unref};
   Importing *importing = g_rc_box_new(Importing);
   *importing = (Importing){.task.doing = _("Importing…"),
-                           .window = window,
-                           .layer = oz_mask_layer_ref(oz_window_get_layer(window, role)),
+                           .host = host,
+                           .layer = oz_mask_layer_ref(oz_feature_host_get_layer(host, role)),
                            .path = g_strdup(path)};
   start_job(importing, &kind);
 }
 
-static gboolean can_import(OzWindow *window, OzRole role) {
-  return oz_window_get_layer(window, role) != NULL && window->loading[role] == NULL;
+static gboolean can_import(OzFeatureHost *host, OzRole role) {
+  return oz_feature_host_get_layer(host, role) != NULL &&
+         oz_feature_host_get_jobs(host)->loading[role] == NULL;
 }
 
-static gboolean can_import_for_mask_cb(gpointer window) {
-  return can_import(window, OZ_ROLE_MASK);
+static gboolean can_import_for_mask_cb(gpointer host) {
+  return can_import(host, OZ_ROLE_MASK);
 }
 
-static gboolean can_import_for_truth_cb(gpointer window) {
-  return can_import(window, OZ_ROLE_TRUTH);
+static gboolean can_import_for_truth_cb(gpointer host) {
+  return can_import(host, OZ_ROLE_TRUTH);
 }
 
-static void chosen_for_mask_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
-  if (path != NULL && can_import(window, OZ_ROLE_MASK))
-    oz_window_import_table(window, OZ_ROLE_MASK, path);
+static void chosen_for_mask_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL && can_import(host, OZ_ROLE_MASK))
+    oz_table_import_start(host, OZ_ROLE_MASK, path);
 }
 
-static void chosen_for_truth_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
-  if (path != NULL && can_import(window, OZ_ROLE_TRUTH))
-    oz_window_import_table(window, OZ_ROLE_TRUTH, path);
+static void chosen_for_truth_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL && can_import(host, OZ_ROLE_TRUTH))
+    oz_table_import_start(host, OZ_ROLE_TRUTH, path);
 }
 
-static void choose_table(OzWindow *window, OzChosenFunc chosen) {
-  GtkFileChooser *chooser = oz_window_new_chooser(
-      window, _("Import a Label Table"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, window);
+static void choose_table(OzFeatureHost *host, OzChosenFunc chosen) {
+  GtkFileChooser *chooser = oz_feature_host_new_chooser(
+      host, _("Import a Label Table"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, host);
   oz_chooser_add_filter(chooser, _("Label Tables"), "label txt ctbl csv tsv json");
   oz_chooser_add_filter(chooser, _("All Files"), NULL);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
-static void import_for_mask_cb(gpointer window) {
-  choose_table(window, chosen_for_mask_cb);
+static void import_for_mask_cb(gpointer host) {
+  choose_table(host, chosen_for_mask_cb);
 }
 
-static void import_for_truth_cb(gpointer window) {
-  choose_table(window, chosen_for_truth_cb);
+static void import_for_truth_cb(gpointer host) {
+  choose_table(host, chosen_for_truth_cb);
 }
 
-void oz_table_import_attach(OzWindow *window) {
+void oz_table_import_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"import-mask-table", N_("_Import a Label Table…"), NULL, OZ_MENU_MASK,
        .run = import_for_mask_cb, can_import_for_mask_cb},
       {"import-truth-table", N_("_Import a Label Table…"), NULL, OZ_MENU_TRUTH,
        .run = import_for_truth_cb, can_import_for_truth_cb},
   };
-  oz_window_add_commands(window, _("Files"), commands, G_N_ELEMENTS(commands), window);
+  oz_feature_host_add_commands(host, _("Files"), commands, G_N_ELEMENTS(commands), host);
 }

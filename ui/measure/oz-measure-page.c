@@ -26,7 +26,7 @@ struct _OzMeasurePage {
   GtkLabel *note_label, *subject_label;
   GtkMenuButton *naming_button;
 
-  OzWindow *window;
+  OzFeatureHost *host;
   OzState *state;
   OzFrameResults *results;
   GArray *measurements;    /* on show, or NULL */
@@ -104,7 +104,7 @@ static void refresh_lists(OzMeasurePage *self) {
 
 static void point_at(OzMeasurePage *self, const OzLesion *lesion) {
   if (lesion != self->pointed)
-    oz_window_redraw_tools(self->window);
+    oz_feature_host_redraw_tools(self->host);
   self->pointed = lesion;
 }
 
@@ -259,18 +259,18 @@ void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
 
 /* The type */
 
-OzMeasurePage *oz_measure_page_new(OzWindow *window) {
+OzMeasurePage *oz_measure_page_new(OzFeatureHost *host) {
   static const OzFrameResultsKind kind = {measure_worker, results_changed_cb,
                                           OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON};
   OzMeasurePage *self = g_object_new(OZ_TYPE_MEASURE_PAGE, NULL);
-  self->window = window;
-  self->state = oz_window_get_state(window);
+  self->host = host;
+  self->state = oz_feature_host_get_state(host);
   self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
-  oz_numbering_menu_attach(self->naming_button, window);
+  oz_numbering_menu_attach(self->naming_button, host);
   oz_cine_panel_bind(self->cine_panel, self->state);
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
                           G_CONNECT_SWAPPED);
-  oz_window_add_drawing(window, draw_diameter_cb, self);
+  oz_feature_host_add_drawing(host, draw_diameter_cb, self);
   return self;
 }
 

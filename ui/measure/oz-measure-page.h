@@ -6,7 +6,7 @@
 #define OZ_TYPE_MEASURE_PAGE (oz_measure_page_get_type())
 G_DECLARE_FINAL_TYPE(OzMeasurePage, oz_measure_page, OZ, MEASURE_PAGE, GtkBox)
 
-OzMeasurePage *oz_measure_page_new(OzWindow *window);
+OzMeasurePage *oz_measure_page_new(OzFeatureHost *host);
 
 /* guint16 labels that the user has asked to see lesion by lesion, or NULL. */
 const GArray *oz_measure_page_get_lesion_labels(OzMeasurePage *self);

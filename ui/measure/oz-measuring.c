@@ -10,8 +10,8 @@
 #define SUFFIX ".pdf"
 #define IDENTIFY "identify"
 
-static OzMeasurePage *get_page(gpointer window) {
-  return g_object_get_data(window, PAGE);
+static OzMeasurePage *get_page(gpointer host) {
+  return g_object_get_data(host, PAGE);
 }
 
 /* The report */
@@ -20,41 +20,42 @@ static gboolean write_report(gpointer report, const char *path, GError **error) 
   return oz_report_save(report, path, NULL, error);
 }
 
-void oz_measure_save_report(OzWindow *window, const char *path, gboolean identify) {
-  OzState *state = oz_window_get_state(window);
+void oz_measure_save_report(OzFeatureHost *host, const char *path, gboolean identify) {
+  OzState *state = oz_feature_host_get_state(host);
   const OzReportOptions options = {oz_state_get_frame(state), oz_state_get_contrast(state),
-                                   oz_measure_page_get_lesion_labels(get_page(window)), identify};
-  oz_window_save_file(window, path, _("Could Not Save the Report"), write_report,
-                      oz_report_new(oz_state_get_case(state), &options),
-                      (GDestroyNotify)oz_report_free);
+                                   oz_measure_page_get_lesion_labels(get_page(host)), identify};
+  oz_feature_host_save_file(host, path, _("Could Not Save the Report"), write_report,
+                            oz_report_new(oz_state_get_case(state), &options),
+                            (GDestroyNotify)oz_report_free);
 }
 
-static gboolean has_layer_cb(gpointer window) {
-  return oz_display_structures_choose_layer(oz_state_get_case(oz_window_get_state(window))) != NULL;
+static gboolean has_layer_cb(gpointer host) {
+  return oz_display_structures_choose_layer(oz_state_get_case(oz_feature_host_get_state(host))) !=
+         NULL;
 }
 
-static void save_anonymous_cb(gpointer window, const char *path) {
-  if (has_layer_cb(window))
-    oz_measure_save_report(window, path, FALSE);
+static void save_anonymous_cb(gpointer host, const char *path) {
+  if (has_layer_cb(host))
+    oz_measure_save_report(host, path, FALSE);
 }
 
-static void save_identified_cb(gpointer window, const char *path) {
-  if (has_layer_cb(window))
-    oz_measure_save_report(window, path, TRUE);
+static void save_identified_cb(gpointer host, const char *path) {
+  if (has_layer_cb(host))
+    oz_measure_save_report(host, path, TRUE);
 }
 
-static void path_chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
   gboolean identify = g_strcmp0(gtk_file_chooser_get_choice(chooser, IDENTIFY), "true") == 0;
   if (path != NULL)
-    oz_window_complete_target(window, path, SUFFIX,
-                              identify ? save_identified_cb : save_anonymous_cb, window);
+    oz_feature_host_complete_target(host, path, SUFFIX,
+                                    identify ? save_identified_cb : save_anonymous_cb, host);
 }
 
-static void save_report_cb(gpointer window) {
+static void save_report_cb(gpointer host) {
   /* Translators: the name of a report's file. */
   g_autofree char *name = g_strconcat(_("report"), SUFFIX, NULL);
-  GtkFileChooser *chooser = oz_window_new_chooser(
-      window, _("Save the Report"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, window);
+  GtkFileChooser *chooser = oz_feature_host_new_chooser(
+      host, _("Save the Report"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, host);
   oz_chooser_add_filter(chooser, _("PDF Documents"), "pdf");
   gtk_file_chooser_add_choice(chooser, IDENTIFY, _("Include the patient, the study and file names"),
                               NULL, NULL);
@@ -64,30 +65,30 @@ static void save_report_cb(gpointer window) {
 
 /* The page */
 
-static void show_page_cb(gpointer window) {
-  oz_window_show_page(window, PAGE);
-  gtk_widget_child_focus(GTK_WIDGET(get_page(window)), GTK_DIR_TAB_FORWARD);
+static void show_page_cb(gpointer host) {
+  oz_feature_host_show_page(host, PAGE);
+  gtk_widget_child_focus(GTK_WIDGET(get_page(host)), GTK_DIR_TAB_FORWARD);
 }
 
-static void list_lesions_cb(gpointer window) {
-  oz_measure_page_toggle_lesions(get_page(window));
-  oz_window_show_page(window, PAGE);
+static void list_lesions_cb(gpointer host) {
+  oz_measure_page_toggle_lesions(get_page(host));
+  oz_feature_host_show_page(host, PAGE);
 }
 
-static gboolean can_list_lesions_cb(gpointer window) {
-  return oz_measure_page_can_toggle_lesions(get_page(window));
+static gboolean can_list_lesions_cb(gpointer host) {
+  return oz_measure_page_can_toggle_lesions(get_page(host));
 }
 
-void oz_measure_attach(OzWindow *window) {
+void oz_measure_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"measurements", N_("Measurements"), "<Control>l", .run = show_page_cb},
       {"list-lesions", N_("List as _Lesions"), NULL, OZ_MENU_STRUCTURE, .run = list_lesions_cb,
        can_list_lesions_cb},
       {"save-report", N_("Save a _Report as PDF…"), "<Control>p", OZ_MENU_SAVE,
-       .run = save_report_cb, has_layer_cb},
+       .run = save_report_cb, has_layer_cb, .needs_finished_edits = TRUE},
   };
-  OzMeasurePage *page = oz_measure_page_new(window);
-  g_object_set_data(G_OBJECT(window), PAGE, page);
-  oz_window_add_page(window, PAGE, _("Measure"), GTK_WIDGET(page));
-  oz_window_add_commands(window, _("Measuring"), commands, G_N_ELEMENTS(commands), window);
+  OzMeasurePage *page = oz_measure_page_new(host);
+  g_object_set_data(G_OBJECT(host), PAGE, page);
+  oz_feature_host_add_page(host, PAGE, _("Measure"), GTK_WIDGET(page));
+  oz_feature_host_add_commands(host, _("Measuring"), commands, G_N_ELEMENTS(commands), host);
 }

@@ -4,7 +4,7 @@
 #include "ui/core/oz-feature-host.h"
 
 /* Gives the button a menu of the numberings that cover the labels which are measured. */
-void oz_numbering_menu_attach(GtkMenuButton *button, OzWindow *window);
+void oz_numbering_menu_attach(GtkMenuButton *button, OzFeatureHost *host);
 
 /* Whether any does. */
 gboolean oz_numbering_menu_has_choices(const OzMaskLayer *layer);

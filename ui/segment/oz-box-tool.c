@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "ui/core/oz-annotations.h"
-#include "ui/window/oz-window-private.h"
+#include "ui/core/oz-feature-host.h"
 
 #define KEY "oz-box-tool"
 #define COLOR 0x5ee0ff
@@ -18,7 +18,7 @@ enum { FIRST, LAST, N_ENDS };
 typedef enum { HOLD_NOTHING, HOLD_SIDE, HOLD_BOTH } Hold;
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   OzState *state;
   gboolean has_box, is_active;
   OzBox box; /* the whole grid without one */
@@ -100,9 +100,9 @@ static void set_box(BoxTool *self, const OzBox *box) {
   self->has_box = box != NULL;
   self->box = box != NULL ? *box : oz_box_of_grid(get_grid(self));
   update_controls(self);
-  oz_window_redraw_tools(self->window);
+  oz_feature_host_redraw_tools(self->host);
   if (had_box != self->has_box)
-    oz_window_update(self->window);
+    oz_feature_host_update(self->host);
 }
 
 static void remember(BoxTool *self) {
@@ -122,8 +122,9 @@ static void add_step(BoxTool *self) {
   const Step step = {self, self->had_box, self->unchanged};
   remember(self);
   if (step.has_box != self->has_box || memcmp(&step.box, &self->box, sizeof step.box) != 0)
-    oz_window_add_undo_step(self->window, self->has_box ? _("Box to Segment") : _("Remove the Box"),
-                            exchange_cb, g_memdup2(&step, sizeof step), g_free);
+    oz_feature_host_add_undo_step(self->host,
+                                  self->has_box ? _("Box to Segment") : _("Remove the Box"),
+                                  exchange_cb, g_memdup2(&step, sizeof step), g_free);
 }
 
 /* The other end gives way. */
@@ -305,7 +306,7 @@ static void entry_changed_cb(BoxTool *self, GtkSpinButton *entry) {
 }
 
 static void entry_activated_cb(BoxTool *self) {
-  oz_viewer_focus(self->window->viewer);
+  oz_feature_host_focus_viewer(self->host);
 }
 
 /* Without its two buttons, since six with them would not fit a small screen. */
@@ -362,19 +363,19 @@ static void state_changed_cb(BoxTool *self, OzChange changes) {
   update_controls(self);
 }
 
-const OzBox *oz_box_tool_get_box(OzWindow *window) {
-  const BoxTool *self = g_object_get_data(G_OBJECT(window), KEY);
+const OzBox *oz_box_tool_get_box(OzFeatureHost *host) {
+  const BoxTool *self = g_object_get_data(G_OBJECT(host), KEY);
   return self->has_box ? &self->box : NULL;
 }
 
-void oz_box_tool_finish_typing(OzWindow *window) {
-  BoxTool *self = g_object_get_data(G_OBJECT(window), KEY);
+void oz_box_tool_finish_typing(OzFeatureHost *host) {
+  BoxTool *self = g_object_get_data(G_OBJECT(host), KEY);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     for (int end = FIRST; end < N_ENDS; end++)
       gtk_spin_button_update(self->entries[plane][end]);
 }
 
-void oz_box_tool_attach(OzWindow *window) {
+void oz_box_tool_attach(OzFeatureHost *host) {
   static const OzTool tool = {
       .id = "box",
       .label = N_("Box to Segment"),
@@ -393,12 +394,12 @@ void oz_box_tool_attach(OzWindow *window) {
   static const OzCommand command = {"remove-box", N_("Remove the _Box"), "<Shift>z",
                                     OZ_MENU_VIEW, .run = remove_cb,      has_box_cb};
   BoxTool *self = g_new0(BoxTool, 1);
-  self->window = window;
-  self->state = oz_window_get_state(window);
+  self->host = host;
+  self->state = oz_feature_host_get_state(host);
   self->readout = g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL);
-  g_object_set_data_full(G_OBJECT(window), KEY, self, g_free);
+  g_object_set_data_full(G_OBJECT(host), KEY, self, g_free);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
-  oz_window_add_widget(window, OZ_PLACE_STATUS_BAR, self->readout);
-  oz_window_add_tool(window, &tool, options_new(self), self);
-  oz_window_add_commands(window, _("Tools"), &command, 1, self);
+  oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, self->readout);
+  oz_feature_host_add_tool(host, &tool, options_new(self), self);
+  oz_feature_host_add_commands(host, _("Tools"), &command, 1, self);
 }

@@ -4,10 +4,10 @@
 #include "engine/volume/oz-box.h"
 #include "ui/core/oz-feature-host.h"
 
-void oz_box_tool_attach(OzWindow *window);
+void oz_box_tool_attach(OzFeatureHost *host);
 
 /* NULL without one. */
-const OzBox *oz_box_tool_get_box(OzWindow *window);
+const OzBox *oz_box_tool_get_box(OzFeatureHost *host);
 
 /* Takes over a number that is still being typed. */
-void oz_box_tool_finish_typing(OzWindow *window);
+void oz_box_tool_finish_typing(OzFeatureHost *host);

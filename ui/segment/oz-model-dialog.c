@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "engine/segment/oz-model-install.h"
+#include "ui/core/oz-feature-host.h"
 #include "ui/window/oz-window-private.h"
 
 struct _OzModelDialog {
@@ -14,7 +15,7 @@ struct _OzModelDialog {
   GtkLabel *place_label, *progress_label;
   GtkProgressBar *progress;
 
-  OzWindow *window; /* takes the dialog with it */
+  OzFeatureHost *host; /* takes the dialog with it */
 };
 
 static guint remove_signal, stop_signal;
@@ -23,7 +24,8 @@ G_DEFINE_FINAL_TYPE(OzModelDialog, oz_model_dialog, ADW_TYPE_WINDOW)
 
 static OzModel *get_selected(OzModelDialog *self) {
   const guint place = gtk_single_selection_get_selected(self->selection);
-  return place < self->window->models->len ? self->window->models->pdata[place] : NULL;
+  return place < OZ_WINDOW(self->host)->models->len ? OZ_WINDOW(self->host)->models->pdata[place]
+                                                    : NULL;
 }
 
 static void selected_cb(OzModelDialog *self) {
@@ -42,7 +44,7 @@ static void selected_cb(OzModelDialog *self) {
 }
 
 static void add_cb(OzModelDialog *self) {
-  g_action_group_activate_action(G_ACTION_GROUP(self->window), "add-model", NULL);
+  g_action_group_activate_action(G_ACTION_GROUP(self->host), "add-model", NULL);
 }
 
 static void remove_cb(OzModelDialog *self) {
@@ -100,10 +102,10 @@ static void oz_model_dialog_init(OzModelDialog *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-OzModelDialog *oz_model_dialog_new(OzWindow *window) {
-  OzModelDialog *self = g_object_new(OZ_TYPE_MODEL_DIALOG, "transient-for", window, NULL);
-  self->window = window;
-  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(window->model_titles));
+OzModelDialog *oz_model_dialog_new(OzFeatureHost *host) {
+  OzModelDialog *self = g_object_new(OZ_TYPE_MODEL_DIALOG, "transient-for", host, NULL);
+  self->host = host;
+  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(OZ_WINDOW(host)->model_titles));
   g_signal_connect_object(self->selection, "notify::selected-item", G_CALLBACK(selected_cb), self,
                           G_CONNECT_SWAPPED);
   selected_cb(self);

@@ -8,7 +8,7 @@
 G_DECLARE_FINAL_TYPE(OzModelDialog, oz_model_dialog, OZ, MODEL_DIALOG, AdwWindow)
 
 /* It emits "remove" (OzModel *) and "stop". */
-OzModelDialog *oz_model_dialog_new(OzWindow *window);
+OzModelDialog *oz_model_dialog_new(OzFeatureHost *host);
 
 void oz_model_dialog_select(OzModelDialog *self, guint place);
 

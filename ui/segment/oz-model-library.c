@@ -3,7 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "engine/segment/oz-model-install.h"
-#include "ui/files/oz-files.h"
+#include "ui/core/oz-feature-host.h"
+#include "ui/core/oz-services.h"
 #include "ui/segment/oz-model-dialog.h"
 #include "ui/window/oz-window-private.h"
 
@@ -11,7 +12,7 @@
 #define TICK_MS 100
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   OzModelDialog *dialog; /* once it has been wanted */
   OzJob *job;            /* its data is a Change */
   guint timer;
@@ -67,13 +68,13 @@ static void stop_cb(Library *self) {
     return;
   oz_job_cancel(&self->job);
   /* It may have been too late. */
-  oz_window_list_models(self->window);
+  oz_window_list_models(OZ_WINDOW(self->host));
   show_progress_cb(self);
 }
 
 static AdwMessageDialog *question_new(Change *change, const char *heading, const char *body) {
   Library *self = change->library;
-  AdwMessageDialog *question = oz_window_new_question(self->window, heading, body);
+  AdwMessageDialog *question = oz_feature_host_new_question(self->host, heading, body);
   if (gtk_widget_get_visible(GTK_WIDGET(self->dialog)))
     gtk_window_set_transient_for(GTK_WINDOW(question), GTK_WINDOW(self->dialog));
   g_object_set_data_full(G_OBJECT(question), "change", g_rc_box_acquire(change), change_unref);
@@ -129,23 +130,24 @@ static void added_cb(gpointer owner, gpointer data, const GError *error) {
   Change *change = data;
   show_progress_cb(self);
   if (error == NULL)
-    oz_model_dialog_select(self->dialog, oz_window_choose_model(self->window, change->model));
+    oz_model_dialog_select(self->dialog,
+                           oz_window_choose_model(OZ_WINDOW(self->host), change->model));
   else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_EXISTS) &&
-           !oz_state_get_presenting(self->window->state))
+           !oz_state_get_presenting(oz_feature_host_get_state(self->host)))
     ask_about_clash(change);
   else
-    oz_window_show_error(self->window, _("Could Not Add the Model"), error->message);
+    oz_feature_host_show_error(self->host, _("Could Not Add the Model"), error->message);
 }
 
-static void path_chosen_cb(gpointer window, const char *path, GtkFileChooser *chooser) {
+static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
-    oz_window_add_model(window, path);
+    oz_feature_host_add_model(host, path);
 }
 
 static void choose_cb(gpointer data) {
-  OzWindow *window = ((Library *)data)->window;
-  GtkFileChooser *chooser = oz_window_new_chooser(
-      window, _("Add a Model"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, path_chosen_cb, window);
+  OzFeatureHost *host = ((Library *)data)->host;
+  GtkFileChooser *chooser = oz_feature_host_new_chooser(
+      host, _("Add a Model"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, path_chosen_cb, host);
   oz_chooser_add_filter(chooser, _("Models"), "safetensors pth");
   oz_chooser_add_filter(chooser, _("All Files"), NULL);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
@@ -161,9 +163,9 @@ static void removed_cb(gpointer owner, gpointer data, const GError *error) {
   Library *self = owner;
   show_progress_cb(self);
   if (error != NULL)
-    oz_window_show_error(self->window, _("Could Not Remove the Model"), error->message);
+    oz_feature_host_show_error(self->host, _("Could Not Remove the Model"), error->message);
   else
-    oz_window_drop_model(self->window, ((Change *)data)->model);
+    oz_window_drop_model(OZ_WINDOW(self->host), ((Change *)data)->model);
 }
 
 static void removal_agreed_cb(Change *change) {
@@ -191,40 +193,42 @@ static void remove_cb(Library *self, OzModel *model) {
 static gboolean drop_cb(Library *self, const GValue *value) {
   const GSList *files = g_value_get_boxed(value);
   if (files == NULL || files->next != NULL) {
-    oz_window_show_toast(self->window, _("Drop one file or folder at a time"));
+    oz_feature_host_show_toast(self->host, _("Drop one file or folder at a time"));
     return FALSE;
   }
-  const char *path = oz_window_local_path(self->window, files->data);
+  const char *path = oz_feature_host_local_path(self->host, files->data);
   if (path != NULL)
-    oz_window_add_model(self->window, path);
+    oz_feature_host_add_model(self->host, path);
   return path != NULL;
 }
 
 static void present_cb(gpointer data) {
   Library *self = data;
-  if (oz_state_get_presenting(self->window->state))
+  if (oz_state_get_presenting(oz_feature_host_get_state(self->host)))
     return;
-  gtk_menu_button_popdown(GTK_MENU_BUTTON(self->window->card_button));
+  gtk_menu_button_popdown(GTK_MENU_BUTTON(OZ_WINDOW(self->host)->card_button));
   if (self->dialog == NULL) {
-    self->dialog = oz_model_dialog_new(self->window);
+    self->dialog = oz_model_dialog_new(self->host);
     g_signal_connect_swapped(self->dialog, "remove", G_CALLBACK(remove_cb), self);
     g_signal_connect_swapped(self->dialog, "stop", G_CALLBACK(stop_cb), self);
     GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
     gtk_widget_add_controller(GTK_WIDGET(self->dialog), GTK_EVENT_CONTROLLER(target));
   }
-  oz_model_dialog_select(self->dialog, gtk_drop_down_get_selected(self->window->model_choice));
+  oz_model_dialog_select(self->dialog,
+                         gtk_drop_down_get_selected(OZ_WINDOW(self->host)->model_choice));
   gtk_window_present(GTK_WINDOW(self->dialog));
 }
 
-void oz_window_add_model(OzWindow *window, const char *path) {
-  Library *self = g_object_get_data(G_OBJECT(window), KEY);
-  if (oz_state_get_presenting(window->state))
+static void add_model(OzFeatureHost *host, const char *path) {
+  Library *self = g_object_get_data(G_OBJECT(host), KEY);
+  if (oz_state_get_presenting(oz_feature_host_get_state(host)))
     return;
   present_cb(self);
   if (self->job != NULL) {
-    oz_window_show_error(window, _("Could Not Add the Model"),
-                         _("Another model is still being added. Try again when that is done."));
+    oz_feature_host_show_error(
+        host, _("Could Not Add the Model"),
+        _("Another model is still being added. Try again when that is done."));
     return;
   }
   Change *change = change_new(self, _("Checking and copying…"));
@@ -236,7 +240,7 @@ void oz_window_add_model(OzWindow *window, const char *path) {
 
 /* Cards name files. */
 static void state_changed_cb(Library *self, OzChange changes) {
-  if (self->dialog != NULL && oz_state_get_presenting(self->window->state))
+  if (self->dialog != NULL && oz_state_get_presenting(oz_feature_host_get_state(self->host)))
     gtk_widget_hide(GTK_WIDGET(self->dialog));
 }
 
@@ -247,7 +251,7 @@ static void window_unrealize_cb(Library *self) {
     gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&self->dialog)));
 }
 
-void oz_model_library_attach(OzWindow *window) {
+void oz_model_library_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"models", N_("_Models"), "<Control><Shift>m", OZ_MENU_MAIN, .run = present_cb,
        .needs_no_case = TRUE},
@@ -255,9 +259,11 @@ void oz_model_library_attach(OzWindow *window) {
        .needs_no_case = TRUE},
   };
   Library *self = g_new0(Library, 1);
-  self->window = window;
-  g_object_set_data_full(G_OBJECT(window), KEY, self, g_free);
-  g_signal_connect_swapped(window, "unrealize", G_CALLBACK(window_unrealize_cb), self);
-  g_signal_connect_swapped(window->state, "changed", G_CALLBACK(state_changed_cb), self);
-  oz_window_add_commands(window, _("General"), commands, G_N_ELEMENTS(commands), self);
+  self->host = host;
+  g_object_set_data_full(G_OBJECT(host), KEY, self, g_free);
+  oz_feature_host_get_services(host)->add_model = add_model;
+  g_signal_connect_swapped(host, "unrealize", G_CALLBACK(window_unrealize_cb), self);
+  g_signal_connect_swapped(oz_feature_host_get_state(host), "changed", G_CALLBACK(state_changed_cb),
+                           self);
+  oz_feature_host_add_commands(host, _("General"), commands, G_N_ELEMENTS(commands), self);
 }

@@ -3,7 +3,4 @@
 
 #include "ui/core/oz-feature-host.h"
 
-void oz_model_library_attach(OzWindow *window);
-
-/* Opens the list of models, and copies the file into the user's folder. */
-void oz_window_add_model(OzWindow *window, const char *path);
+void oz_model_library_attach(OzFeatureHost *host);

@@ -109,10 +109,10 @@ static const OzTool contrast_tool = {
     .drag = contrast_drag_cb,
 };
 
-void oz_navigation_attach(OzWindow *window, GtkWidget *options) {
+void oz_navigation_attach(OzFeatureHost *host, GtkWidget *options) {
   Navigation *self = g_new0(Navigation, 1);
-  self->state = oz_window_get_state(window);
-  g_object_set_data_full(G_OBJECT(window), "oz-navigation", self, g_free);
-  oz_window_add_tool(window, &navigate_tool, options, self);
-  oz_window_add_tool(window, &contrast_tool, options, self);
+  self->state = oz_feature_host_get_state(host);
+  g_object_set_data_full(G_OBJECT(host), "oz-navigation", self, g_free);
+  oz_feature_host_add_tool(host, &navigate_tool, options, self);
+  oz_feature_host_add_tool(host, &contrast_tool, options, self);
 }

@@ -5,5 +5,5 @@
 #include "ui/core/oz-feature-host.h"
 
 /* The crosshair's, and that for window and level. */
-void oz_navigation_attach(OzWindow *window, GtkWidget *options);
-void oz_ruler_attach(OzWindow *window, GtkWidget *options);
+void oz_navigation_attach(OzFeatureHost *host, GtkWidget *options);
+void oz_ruler_attach(OzFeatureHost *host, GtkWidget *options);

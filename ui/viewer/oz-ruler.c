@@ -18,7 +18,7 @@ typedef struct {
 } Line;
 
 typedef struct {
-  OzWindow *window;
+  OzFeatureHost *host;
   OzState *state;
   GtkWidget *readout; /* the last line's length, for those who cannot see the picture */
   GArray *lines;      /* the one being dragged is the last, by its second end */
@@ -93,8 +93,8 @@ static void lines_changed(Ruler *self) {
     g_autofree char *text = g_strdup_printf(_("Ruler: %s"), length);
     gtk_label_set_label(GTK_LABEL(self->readout), text);
   }
-  oz_window_redraw_tools(self->window);
-  oz_window_update(self->window);
+  oz_feature_host_redraw_tools(self->host);
+  oz_feature_host_update(self->host);
 }
 
 static void exchange_cb(gpointer data) {
@@ -113,7 +113,7 @@ static void step_free(gpointer step) {
 static void add_step(Ruler *self, const char *title, GArray *before) {
   Step *step = g_new(Step, 1);
   *step = (Step){self, g_array_ref(before)};
-  oz_window_add_undo_step(self->window, title, exchange_cb, step, step_free);
+  oz_feature_host_add_undo_step(self->host, title, exchange_cb, step, step_free);
 }
 
 static void release_cb(gpointer data, const OzPointer *pointer) {
@@ -172,7 +172,7 @@ static void draw_line(Ruler *self, const Line *line, const OzView *view, cairo_t
   oz_mark_stroke(cr, COLOR, 1.5);
 
   g_autofree char *figure = describe(self, line);
-  g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self->window), figure);
+  g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self->host), figure);
   int width;
   pango_layout_get_pixel_size(text, &width, NULL);
   GdkRectangle box = oz_mark_text_box(text, b[0] + along[0] * (width / 2.0 + REACH),
@@ -200,7 +200,7 @@ static void ruler_free(gpointer data) {
   g_free(data);
 }
 
-void oz_ruler_attach(OzWindow *window, GtkWidget *options) {
+void oz_ruler_attach(OzFeatureHost *host, GtkWidget *options) {
   static const OzTool tool = {
       .id = "ruler",
       .label = N_("Ruler"),
@@ -217,12 +217,12 @@ void oz_ruler_attach(OzWindow *window, GtkWidget *options) {
   static const OzCommand clear = {"clear-rulers", N_("Remove All _Rulers"), "<Shift>m",
                                   OZ_MENU_VIEW,   .run = clear_cb,          can_remove_cb};
   Ruler *self = g_new(Ruler, 1);
-  *self = (Ruler){window, oz_window_get_state(window),
+  *self = (Ruler){host, oz_feature_host_get_state(host),
                   g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL),
                   g_array_new(FALSE, FALSE, sizeof(Line)), NULL};
-  g_object_set_data_full(G_OBJECT(window), "oz-ruler", self, ruler_free);
+  g_object_set_data_full(G_OBJECT(host), "oz-ruler", self, ruler_free);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
-  oz_window_add_widget(window, OZ_PLACE_STATUS_BAR, self->readout);
-  oz_window_add_tool(window, &tool, options, self);
-  oz_window_add_commands(window, _("Tools"), &clear, 1, self);
+  oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, self->readout);
+  oz_feature_host_add_tool(host, &tool, options, self);
+  oz_feature_host_add_commands(host, _("Tools"), &clear, 1, self);
 }

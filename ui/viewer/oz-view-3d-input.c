@@ -176,7 +176,7 @@ static void spin_cb(gpointer self) {
   oz_view_3d_set_spinning(self, OZ_VIEW_3D(self)->spin_tick == 0);
 }
 
-void oz_view_3d_add_commands(OzView3d *self, OzWindow *window) {
+void oz_view_3d_add_commands(OzView3d *self, OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"turn-left", N_("Turn Left"), "<Alt>Left", .run = turn_left_cb, has_layer_cb},
       {"turn-right", N_("Turn Right"), "<Alt>Right", .run = turn_right_cb, has_layer_cb},
@@ -185,7 +185,7 @@ void oz_view_3d_add_commands(OzView3d *self, OzWindow *window) {
       {"reset-surfaces", N_("From the Front, Fitted"), "<Alt>Home", .run = reset_cb, has_layer_cb},
       {"spin", N_("Spin or Stop"), "<Shift>space", .run = spin_cb, has_layer_cb},
   };
-  oz_window_add_commands(window, _("3D"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(host, _("3D"), commands, G_N_ELEMENTS(commands), self);
 }
 
 /* Keys while it has the focus */

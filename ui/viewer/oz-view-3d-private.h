@@ -44,7 +44,7 @@ void oz_view_3d_fit(OzView3d *self);
 void oz_view_3d_set_spinning(OzView3d *self, gboolean spinning);
 
 void oz_view_3d_init_input(OzView3d *self);
-void oz_view_3d_add_commands(OzView3d *self, OzWindow *window);
+void oz_view_3d_add_commands(OzView3d *self, OzFeatureHost *host);
 
 void oz_view_3d_update_labels(OzView3d *self);
 void oz_view_3d_draw_marks(OzView3d *self, cairo_t *cr);

@@ -219,16 +219,16 @@ static void oz_view_3d_init(OzView3d *self) {
   oz_view_3d_init_input(self);
 }
 
-void oz_view_3d_attach(OzWindow *window) {
+void oz_view_3d_attach(OzFeatureHost *host) {
   static const OzFrameResultsKind kind = {mesh_worker, results_changed_cb, OZ_CHANGE_STRUCTURES};
   OzView3d *self = g_object_new(OZ_TYPE_VIEW_3D, NULL);
-  self->state = oz_window_get_state(window);
+  self->state = oz_feature_host_get_state(host);
   self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
   g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(oz_state_get_display(self->state), "notify",
                           G_CALLBACK(display_changed_cb), self, G_CONNECT_SWAPPED);
   oz_view_3d_update_labels(self);
-  oz_view_3d_add_commands(self, window);
-  oz_window_add_widget(window, OZ_PLACE_FOURTH_PANE, GTK_WIDGET(self));
+  oz_view_3d_add_commands(self, host);
+  oz_feature_host_add_widget(host, OZ_PLACE_FOURTH_PANE, GTK_WIDGET(self));
 }

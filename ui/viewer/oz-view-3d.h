@@ -9,7 +9,7 @@
 G_DECLARE_FINAL_TYPE(OzView3d, oz_view_3d, OZ, VIEW_3D, GtkWidget)
 
 /* Fills the window's fourth pane, and adds its commands. */
-void oz_view_3d_attach(OzWindow *window);
+void oz_view_3d_attach(OzFeatureHost *host);
 
 /* As it is on screen but for the buttons, with `scale` pixels for each of the interface's. */
 void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale);

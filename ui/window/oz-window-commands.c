@@ -3,8 +3,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/edit/oz-edit.h"
-
 void oz_window_init_commands(OzWindow *self) {
   /* Unlike an application's accelerators, these come after the focus, which may be a text field. */
   self->shortcuts = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
@@ -22,13 +20,6 @@ void oz_window_bind_keys(OzWindow *self, const char *keys, const char *action, c
   }
 }
 
-/* These commands store or judge the mask on view, or turn away from it. They first ask about a
- * preview or an open polygon. Those that drop the case do so in oz_window_guard_unsaved(). */
-static const char *const needing_finished_edits[] = {
-    "save",      "save-as",   "export",        "export-metrics", "save-report", "use-as-truth",
-    "new-mask",  "next-mask", "previous-mask", "present",        "accept-case", "mark-corrected",
-    "flag-case", NULL};
-
 /* A button that has toggled itself for a cancelled command follows the table. */
 static void edits_finished_cb(gpointer data, gboolean go_on) {
   const OzAddedCommand *added = data;
@@ -39,8 +30,8 @@ static void edits_finished_cb(gpointer data, gboolean go_on) {
 }
 
 static void activate_cb(OzAddedCommand *added) {
-  if (!g_strv_contains(needing_finished_edits, added->command->name) ||
-      oz_window_finish_edits(added->window, edits_finished_cb, added))
+  if (!added->command->needs_finished_edits ||
+      oz_feature_host_finish_edits(OZ_FEATURE_HOST(added->window), edits_finished_cb, added))
     added->command->run(added->data);
 }
 
@@ -60,8 +51,9 @@ static void add_section(OzWindow *self, OzMenu menu, GMenu *section) {
   g_menu_insert_section(self->menus[menu], count - has_tail, NULL, G_MENU_MODEL(section));
 }
 
-void oz_window_add_commands(OzWindow *self, const char *group, const OzCommand *commands,
+void oz_window_add_commands(OzFeatureHost *host, const char *group, const OzCommand *commands,
                             gsize count, gpointer data) {
+  OzWindow *self = OZ_WINDOW(host);
   GMenu *sections[OZ_N_MENUS] = {0};
   for (const OzCommand *command = commands; command < commands + count; command++) {
     g_autoptr(GSimpleAction) action = g_simple_action_new(command->name, NULL);
@@ -92,7 +84,7 @@ static gboolean is_available(OzWindow *self, const OzAddedCommand *added) {
                          command->menu == OZ_MENU_MASK || command->menu == OZ_MENU_TRUTH;
   if (names_files && oz_state_get_presenting(self->state))
     return FALSE;
-  return (command->needs_no_case || oz_window_shows_case(self)) &&
+  return (command->needs_no_case || oz_feature_host_shows_case(OZ_FEATURE_HOST(self))) &&
          (command->is_enabled == NULL || command->is_enabled(added->data));
 }
 

@@ -56,8 +56,8 @@ void oz_window_init_contrast(OzWindow *self) {
       {"bone", N_("_Bone (2500/480)"), "4", OZ_MENU_CONTRAST, .run = bone_cb},
       {"brain", N_("B_rain (80/40)"), "5", OZ_MENU_CONTRAST, .run = brain_cb},
   };
-  oz_window_add_commands(self, _("Window and Level"), commands, G_N_ELEMENTS(commands),
-                         self->state);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Window and Level"), commands,
+                               G_N_ELEMENTS(commands), self->state);
   gtk_popover_menu_add_child(GTK_POPOVER_MENU(gtk_menu_button_get_popover(self->contrast_button)),
                              self->typed_contrast, "typed");
   g_signal_connect_swapped(self->width_entry, "value-changed", G_CALLBACK(typed_cb), self);

@@ -15,8 +15,8 @@ static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
   for (guint i = 0; i < self->tools->len; i++) {
     const OzTool *tool = self->tools->pdata[i];
     if (!g_str_equal(tool->id, g_variant_get_string(id, NULL)) ||
-        (!tool->only_looks &&
-         (oz_state_get_presenting(self->state) || !oz_window_shows_case(self))))
+        (!tool->only_looks && (oz_state_get_presenting(self->state) ||
+                               !oz_feature_host_shows_case(OZ_FEATURE_HOST(self)))))
       continue;
     /* In this order, since a tool that cannot work may choose another at once. */
     g_simple_action_set_state(action, id);
@@ -27,7 +27,7 @@ static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
 }
 
 static gboolean key_pressed_cb(OzWindow *self, guint key, guint code, GdkModifierType modifiers) {
-  return oz_window_shows_case(self) &&
+  return oz_feature_host_shows_case(OZ_FEATURE_HOST(self)) &&
          oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
 }
 
@@ -54,7 +54,8 @@ static GtkWidget *tool_button_new(const OzTool *tool) {
   return button;
 }
 
-void oz_window_add_tool(OzWindow *self, const OzTool *tool, GtkWidget *options, gpointer data) {
+static void add_tool(OzFeatureHost *host, const OzTool *tool, GtkWidget *options, gpointer data) {
+  OzWindow *self = OZ_WINDOW(host);
   const OzTool *last = self->tools->len > 0 ? self->tools->pdata[self->tools->len - 1] : tool;
   if (last->only_looks != tool->only_looks)
     gtk_box_append(self->tool_bar, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
@@ -67,49 +68,53 @@ void oz_window_add_tool(OzWindow *self, const OzTool *tool, GtkWidget *options, 
   g_object_set_data(G_OBJECT(self->tool_options), tool->id, options);
 }
 
-void oz_window_choose_tool(OzWindow *self, const char *id) {
-  g_action_group_change_action_state(G_ACTION_GROUP(self), "tool", g_variant_new_string(id));
-}
-
-void oz_window_add_drawing(OzWindow *self, OzDrawFunc draw, gpointer data) {
-  oz_toolbox_add_drawing(oz_state_get_toolbox(self->state), draw, data);
-}
-
-void oz_window_redraw_tools(OzWindow *self) {
-  oz_toolbox_redraw(oz_state_get_toolbox(self->state));
-}
-
 /* Widgets */
 
-void oz_window_add_widget(OzWindow *self, OzPlace place, GtkWidget *widget) {
+static void add_widget(OzFeatureHost *host, OzPlace place, GtkWidget *widget) {
+  OzWindow *self = OZ_WINDOW(host);
   if (place == OZ_PLACE_FOURTH_PANE)
     g_object_set(widget, "hexpand", TRUE, "vexpand", TRUE, NULL);
-  gtk_box_append(self->places[place], widget);
+  if (place == OZ_PLACE_OPENING_PAGE)
+    adw_status_page_set_child(ADW_STATUS_PAGE(gtk_stack_get_child_by_name(self->pages, "opening")),
+                              widget);
+  else
+    gtk_box_append(self->places[place], widget);
 }
 
-void oz_window_add_page(OzWindow *self, const char *name, const char *title, GtkWidget *page) {
+static void add_page(OzFeatureHost *host, const char *name, const char *title, GtkWidget *page) {
+  OzWindow *self = OZ_WINDOW(host);
   gtk_stack_add_titled(self->side_pages, page, name, title);
   gtk_widget_set_visible(self->side_switcher, TRUE);
 }
 
-void oz_window_show_page(OzWindow *self, const char *name) {
+static void show_page(OzFeatureHost *host, const char *name) {
+  OzWindow *self = OZ_WINDOW(host);
   gtk_widget_set_visible(self->side_bar, TRUE);
   if (!oz_state_withholds_names(self->state))
     gtk_stack_set_visible_child_name(self->side_pages, name);
 }
 
-void oz_window_show_folder_page(OzWindow *self, GtkWidget *page, const char *folder) {
-  oz_toolbox_release(oz_state_get_toolbox(self->state));
-  if (page != NULL && gtk_widget_get_parent(page) == NULL)
-    gtk_stack_add_child(self->pages, page);
-  self->cover = page;
-  g_free(self->cover_folder);
-  self->cover_folder = g_strdup(folder);
-  oz_window_update(self);
-  if (page == NULL && oz_window_get_case(self) != NULL)
-    oz_viewer_focus(self->viewer);
+static void add_strip(OzFeatureHost *host, OzPlane plane, GtkWidget *strip) {
+  OzWindow *self = OZ_WINDOW(host);
+  oz_pane_add_strip(oz_viewer_get_pane(self->viewer, plane), strip);
 }
 
-void oz_window_add_strip(OzWindow *self, OzPlane plane, GtkWidget *strip) {
-  oz_pane_add_strip(oz_viewer_get_pane(self->viewer, plane), strip);
+static void focus_viewer(OzFeatureHost *host) {
+  oz_viewer_focus(OZ_WINDOW(host)->viewer);
+}
+
+static void show_toast(OzFeatureHost *host, const char *text) {
+  oz_toast_show(OZ_WINDOW(host)->toast, text);
+}
+
+void oz_window_init_host_class(OzFeatureHostClass *klass) {
+  klass->update = oz_window_update;
+  klass->add_commands = oz_window_add_commands;
+  klass->add_tool = add_tool;
+  klass->add_widget = add_widget;
+  klass->add_page = add_page;
+  klass->show_page = show_page;
+  klass->add_strip = add_strip;
+  klass->focus_viewer = focus_viewer;
+  klass->show_toast = show_toast;
 }

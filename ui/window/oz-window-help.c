@@ -82,5 +82,6 @@ void oz_window_init_help(OzWindow *self) {
       {"about", N_("_About Organza"), .run = about_cb, .needs_no_case = TRUE},
       {"quit", N_("_Quit"), "<Control>q <Control>w", .run = quit_cb, .needs_no_case = TRUE},
   };
-  oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("General"), commands,
+                               G_N_ELEMENTS(commands), self);
 }

@@ -3,10 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/edit/oz-edit.h"
-
 #include "ui/core/oz-mask-layer-name.h"
-#include "ui/files/oz-files.h"
 
 #define OPACITY_STEP 0.1
 
@@ -18,7 +15,7 @@ static OzDisplaySettings *display(OzWindow *self) {
 
 /* Oldest first, without references. */
 static GPtrArray *list_masks(OzWindow *self) {
-  const OzCase *open_case = oz_window_get_case(self);
+  const OzCase *open_case = oz_feature_host_get_case(OZ_FEATURE_HOST(self));
   GPtrArray *masks = g_ptr_array_new();
   for (guint i = 0; open_case != NULL && i < open_case->layers->len; i++)
     if (((OzMaskLayer *)open_case->layers->pdata[i])->role == OZ_ROLE_MASK)
@@ -35,14 +32,18 @@ static char *describe_layer(OzWindow *self, const OzMaskLayer *layer) {
 }
 
 static void update_name(OzWindow *self, OzRole role, GtkLabel *label) {
-  const OzMaskLayer *layer = oz_window_get_layer(self, role);
+  const OzMaskLayer *layer = oz_feature_host_get_layer(OZ_FEATURE_HOST(self), role);
   g_autofree char *name = layer != NULL ? describe_layer(self, layer) : g_strdup(_("None"));
   g_autofree char *path =
       layer != NULL && layer->path != NULL && !oz_state_get_hide_identity(self->state)
           ? g_filename_display_name(layer->path)
           : NULL;
-  const char *doing = role == OZ_ROLE_MASK && self->saving != NULL ? _("Saving…") : NULL;
-  doing = self->loading[role] != NULL ? _("Loading…") : doing;
+  const char *doing =
+      role == OZ_ROLE_MASK && oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->saving != NULL
+          ? _("Saving…")
+          : NULL;
+  doing = oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[role] != NULL ? _("Loading…")
+                                                                                 : doing;
   gtk_label_set_label(label, doing != NULL ? doing : name);
   gtk_widget_set_tooltip_text(GTK_WIDGET(label), path);
 }
@@ -51,7 +52,7 @@ static void show_chosen_mask_cb(gpointer data, gboolean go_on) {
   OzWindow *self = data;
   g_autoptr(GPtrArray) masks = list_masks(self);
   if (go_on && self->chosen_mask < masks->len &&
-      oz_window_finish_edits(self, show_chosen_mask_cb, self))
+      oz_feature_host_finish_edits(OZ_FEATURE_HOST(self), show_chosen_mask_cb, self))
     oz_state_select_layer(self->state, masks->pdata[self->chosen_mask]);
   else
     oz_window_update_masks(self);
@@ -74,20 +75,25 @@ static void update_choice(OzWindow *self, GPtrArray *masks) {
   g_signal_handlers_block_by_func(self->mask_choice, mask_chosen_cb, self);
   if (!same)
     gtk_string_list_splice(self->mask_names, 0, count, (const char *const *)names);
-  if (g_ptr_array_find(masks, oz_window_get_layer(self, OZ_ROLE_MASK), &current))
+  if (g_ptr_array_find(masks, oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK),
+                       &current))
     gtk_drop_down_set_selected(self->mask_choice, current);
   g_signal_handlers_unblock_by_func(self->mask_choice, mask_chosen_cb, self);
 }
 
 void oz_window_update_masks(OzWindow *self) {
   g_autoptr(GPtrArray) masks = list_masks(self);
-  gboolean choosing = masks->len > 1 && self->loading[OZ_ROLE_MASK] == NULL && self->saving == NULL;
+  gboolean choosing =
+      masks->len > 1 &&
+      oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[OZ_ROLE_MASK] == NULL &&
+      oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->saving == NULL;
   update_name(self, OZ_ROLE_MASK, self->mask_name);
   update_name(self, OZ_ROLE_TRUTH, self->truth_name);
   update_choice(self, masks);
   gtk_widget_set_visible(GTK_WIDGET(self->mask_choice), choosing);
   gtk_widget_set_visible(GTK_WIDGET(self->mask_name), !choosing);
-  gtk_widget_set_sensitive(self->truth_controls, oz_window_get_layer(self, OZ_ROLE_TRUTH) != NULL);
+  gtk_widget_set_sensitive(self->truth_controls,
+                           oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_TRUTH) != NULL);
 }
 
 static gboolean has_several_cb(gpointer self) {
@@ -98,7 +104,7 @@ static gboolean has_several_cb(gpointer self) {
 static void step_masks(OzWindow *self, int step) {
   g_autoptr(GPtrArray) masks = list_masks(self);
   guint current = 0;
-  g_ptr_array_find(masks, oz_window_get_layer(self, OZ_ROLE_MASK), &current);
+  g_ptr_array_find(masks, oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK), &current);
   oz_toolbox_release(oz_state_get_toolbox(self->state));
   oz_state_select_layer(self->state, masks->pdata[(current + masks->len + step) % masks->len]);
 }
@@ -112,11 +118,11 @@ static void previous_mask_cb(gpointer self) {
 }
 
 static gboolean has_truth_cb(gpointer self) {
-  return oz_window_get_layer(self, OZ_ROLE_TRUTH) != NULL;
+  return oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_TRUTH) != NULL;
 }
 
 static void close_truth_cb(gpointer self) {
-  oz_window_set_layer(self, OZ_ROLE_TRUTH, NULL);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(self), OZ_ROLE_TRUTH, NULL);
 }
 
 /* Two masks are compared by making one the truth. */
@@ -146,27 +152,28 @@ static void copy_worker(gpointer data, GCancellable *cancellable, GError **error
 static void copied_cb(gpointer self, gpointer data, const GError *error) {
   OzMaskLayer *truth = ((Copying *)data)->truth;
   if (error != NULL) {
-    oz_window_show_error(self, _("Could Not Copy the Mask"), error->message);
-    oz_window_update(self);
+    oz_feature_host_show_error(OZ_FEATURE_HOST(self), _("Could Not Copy the Mask"), error->message);
+    oz_feature_host_update(OZ_FEATURE_HOST(self));
     return;
   }
   truth->unsaved = FALSE; /* the mask itself stays */
-  oz_window_set_layer(self, OZ_ROLE_TRUTH, truth);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(self), OZ_ROLE_TRUTH, truth);
 }
 
 static void use_as_truth_cb(gpointer data) {
   static const OzJobKind kind = {copy_worker, copied_cb, copying_free};
   OzWindow *self = data;
-  OzMaskLayer *mask = oz_window_get_layer(self, OZ_ROLE_MASK);
+  OzMaskLayer *mask = oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK);
   Copying *copying = g_new(Copying, 1);
   *copying =
       (Copying){{_("Copying…"), 0}, oz_image_ref(mask->image), oz_mask_layer_snapshot(mask), NULL};
-  oz_job_start(&self->loading[OZ_ROLE_TRUTH], &kind, self, copying);
-  oz_file_progress_follow(self);
+  oz_job_start(&oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[OZ_ROLE_TRUTH], &kind,
+               self, copying);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
 static gboolean has_mask_cb(gpointer self) {
-  return oz_window_get_layer(self, OZ_ROLE_MASK) != NULL;
+  return oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK) != NULL;
 }
 
 /* The overlay */
@@ -242,7 +249,7 @@ static void show_all_cb(gpointer state) {
 
 static void find_cb(gpointer data) {
   OzWindow *self = data;
-  oz_window_show_page(self, "structures");
+  oz_feature_host_show_page(OZ_FEATURE_HOST(self), "structures");
   oz_structure_list_search(self->structure_list);
 }
 
@@ -261,10 +268,12 @@ static const OzCommand overlay_commands[] = {
     {"names", N_("Names in the Picture"), "<Shift>o", .run = names_cb},
     {"next-truth-style", N_("Truth: Outline, Side by Side, Errors"), "t", .run = truth_style_cb,
      has_truth_cb},
-    {"next-mask", N_("Next Mask"), "period", .run = next_mask_cb, has_several_cb},
-    {"previous-mask", N_("Previous Mask"), "comma", .run = previous_mask_cb, has_several_cb},
+    {"next-mask", N_("Next Mask"), "period", .run = next_mask_cb, has_several_cb,
+     .needs_finished_edits = TRUE},
+    {"previous-mask", N_("Previous Mask"), "comma", .run = previous_mask_cb, has_several_cb,
+     .needs_finished_edits = TRUE},
     {"use-as-truth", N_("Use a Copy as the Ground _Truth"), NULL, OZ_MENU_MASK,
-     .run = use_as_truth_cb, has_mask_cb},
+     .run = use_as_truth_cb, has_mask_cb, .needs_finished_edits = TRUE},
     {"close-truth", N_("_Close the Ground Truth"), NULL, OZ_MENU_TRUTH, .run = close_truth_cb,
      has_truth_cb},
 };
@@ -278,11 +287,11 @@ static const OzCommand structure_commands[] = {
 };
 
 void oz_window_init_masks(OzWindow *self) {
-  oz_window_add_commands(self, _("Overlay"), overlay_commands, G_N_ELEMENTS(overlay_commands),
-                         self);
-  oz_window_add_commands(self, _("Structures"), structure_commands,
-                         G_N_ELEMENTS(structure_commands), self->state);
-  oz_window_add_commands(self, _("Structures"), &find_command, 1, self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Overlay"), overlay_commands,
+                               G_N_ELEMENTS(overlay_commands), self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Structures"), structure_commands,
+                               G_N_ELEMENTS(structure_commands), self->state);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Structures"), &find_command, 1, self);
   g_signal_connect_object(self->structure_list, "search-ended", G_CALLBACK(oz_viewer_focus),
                           self->viewer, G_CONNECT_SWAPPED);
   g_object_bind_property(display(self), "opacity", self->opacity, "value",

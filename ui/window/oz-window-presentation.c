@@ -17,13 +17,13 @@ static gboolean write_picture(gpointer picture, const char *path, GError **error
 
 static void start_saving(gpointer data, const char *path) {
   OzWindow *self = data;
-  oz_window_save_file(self, path, _("Could Not Save the View"), write_picture,
-                      oz_viewer_take_picture(self->viewer), g_object_unref);
+  oz_feature_host_save_file(OZ_FEATURE_HOST(self), path, _("Could Not Save the View"),
+                            write_picture, oz_viewer_take_picture(self->viewer), g_object_unref);
 }
 
 /* The suffix also keeps a picture from taking the place of a scan or a mask. */
 void oz_window_save_picture(OzWindow *self, const char *path) {
-  oz_window_complete_target(self, path, SUFFIX, start_saving, self);
+  oz_feature_host_complete_target(OZ_FEATURE_HOST(self), path, SUFFIX, start_saving, self);
 }
 
 static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
@@ -34,8 +34,9 @@ static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *choo
 static void save_picture_cb(gpointer self) {
   /* Translators: the name of a picture's file. */
   g_autofree char *name = g_strconcat(_("view"), SUFFIX, NULL);
-  GtkFileChooser *chooser = oz_window_new_chooser(
-      self, _("Save the View"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, self);
+  GtkFileChooser *chooser =
+      oz_feature_host_new_chooser(OZ_FEATURE_HOST(self), _("Save the View"),
+                                  GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, self);
   oz_chooser_add_filter(chooser, _("PNG Pictures"), "png");
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
@@ -43,7 +44,7 @@ static void save_picture_cb(gpointer self) {
 static void copy_picture_cb(gpointer self) {
   g_autoptr(GdkTexture) picture = oz_viewer_take_picture(OZ_WINDOW(self)->viewer);
   gdk_clipboard_set_texture(gtk_widget_get_clipboard(self), picture);
-  oz_window_show_toast(self, _("Copied the view"));
+  oz_feature_host_show_toast(OZ_FEATURE_HOST(self), _("Copied the view"));
 }
 
 /* Presenting */
@@ -67,10 +68,12 @@ static void start_or_end_presenting(OzWindow *self) {
   if (presenting)
     self->was_fullscreen = gtk_window_is_fullscreen(GTK_WINDOW(self));
   g_object_set(self, "fullscreened", presenting || self->was_fullscreen, NULL);
-  oz_window_choose_tool(self, "navigate");
-  oz_window_update_messages(self);
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(self), "navigate");
+  oz_toast_clear(self->toast);
+  oz_feature_host_show_held_errors(OZ_FEATURE_HOST(self));
   if (presenting)
-    oz_state_set_plane(self->state, oz_view_acquired_plane(oz_window_get_case(self)->image));
+    oz_state_set_plane(self->state, oz_view_acquired_plane(
+                                        oz_feature_host_get_case(OZ_FEATURE_HOST(self))->image));
   oz_player_set_playing(oz_viewer_get_player(self->viewer), presenting);
   oz_viewer_focus(self->viewer);
 }
@@ -121,7 +124,7 @@ static void escape_cb(gpointer data) {
   else if (g_action_group_get_action_enabled(G_ACTION_GROUP(self), "cancel"))
     g_action_group_activate_action(G_ACTION_GROUP(self), "cancel", NULL);
   else if (!oz_toolbox_get_active(oz_state_get_toolbox(self->state))->only_looks)
-    oz_window_choose_tool(self, "navigate");
+    oz_feature_host_choose_tool(OZ_FEATURE_HOST(self), "navigate");
   else
     oz_state_select_row(self->state, NULL);
 }
@@ -132,12 +135,14 @@ void oz_window_init_showing(OzWindow *self) {
        .run = save_picture_cb},
       {"copy-picture", N_("_Copy the View"), "<Control><Shift>c <Control>c", OZ_MENU_SAVE,
        .run = copy_picture_cb},
-      {"present", N_("_Presentation"), "F5", OZ_MENU_MAIN, .run = present_cb},
+      {"present", N_("_Presentation"), "F5", OZ_MENU_MAIN, .run = present_cb,
+       .needs_finished_edits = TRUE},
       {"hide-identity", N_("_Hide Identity"), "<Control><Shift>h", .needs_no_case = TRUE,
        .run = hide_identity_cb},
       {"escape", N_("Leave, Cancel or Deselect"), "Escape", .run = escape_cb},
   };
-  oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("General"), commands,
+                               G_N_ELEMENTS(commands), self);
   add_identity_check(self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
 }

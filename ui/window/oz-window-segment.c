@@ -6,8 +6,6 @@
 #include "engine/segment/oz-gpu.h"
 #include "engine/segment/oz-segment-box.h"
 #include "ui/core/oz-drop-down.h"
-#include "ui/edit/oz-edit.h"
-#include "ui/files/oz-files.h"
 #include "ui/segment/oz-box-tool.h"
 
 #define MODELS_AT_A_GLANCE 10
@@ -47,7 +45,7 @@ OzModel *oz_window_get_model(OzWindow *self) {
 /* Makes the line about the last run describe the chosen model again. */
 static void describe_model(OzWindow *self) {
   const OzModel *model = oz_window_get_model(self);
-  const OzCase *open_case = oz_window_get_case(self);
+  const OzCase *open_case = oz_state_get_case(self->state);
   if (model == NULL || open_case == NULL) {
     gtk_label_set_label(self->run_label, "");
     return;
@@ -73,7 +71,7 @@ static void model_chosen_cb(OzWindow *self) {
 }
 
 static void suggest_model(OzWindow *self) {
-  const OzCase *open_case = oz_window_get_case(self);
+  const OzCase *open_case = oz_state_get_case(self->state);
   int place = open_case != NULL ? oz_model_suggest(self->models, open_case->image) : -1;
   if (place >= 0)
     gtk_drop_down_set_selected(self->model_choice, place);
@@ -109,7 +107,7 @@ guint oz_window_choose_model(OzWindow *self, OzModel *model) {
   put_model(self, place, model);
   gtk_drop_down_set_selected(self->model_choice, place);
   model_chosen_cb(self);
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
   return place;
 }
 
@@ -124,7 +122,7 @@ void oz_window_drop_model(OzWindow *self, const OzModel *model) {
   model_chosen_cb(self);
   if (!stays_named)
     suggest_model(self);
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
 static void list_worker(gpointer data, GCancellable *cancellable, GError **error) {
@@ -144,9 +142,9 @@ static void listed_cb(gpointer owner, gpointer data, const GError *error) {
   if (search->problems->len > 0) {
     g_ptr_array_add(search->problems, NULL);
     g_autofree char *causes = g_strjoinv("\n\n", (char **)search->problems->pdata);
-    oz_window_show_error(owner, _("Could Not Load Every Model"), causes);
+    oz_feature_host_show_error(OZ_FEATURE_HOST(owner), _("Could Not Load Every Model"), causes);
   }
-  oz_window_update(owner);
+  oz_feature_host_update(OZ_FEATURE_HOST(owner));
 }
 
 void oz_window_list_models(OzWindow *self) {
@@ -165,18 +163,20 @@ static void fetch_worker(gpointer data, GCancellable *cancellable, GError **erro
 static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
   OzWindow *self = owner;
   if (error != NULL) {
-    oz_window_show_error(self, _("Could Not Load the Model"), error->message);
+    oz_feature_host_show_error(OZ_FEATURE_HOST(self), _("Could Not Load the Model"),
+                               error->message);
   } else {
     oz_window_choose_model(self, ((Search *)data)->model);
     oz_window_segment(self);
   }
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
-void oz_window_segment_with(OzWindow *self, const char *model_name) {
+static void segment_with(OzFeatureHost *host, const char *model_name) {
+  OzWindow *self = OZ_WINDOW(host);
   static const OzJobKind kind = {fetch_worker, fetched_cb, search_free};
   oz_job_start(&self->fetching_model, &kind, self, search_new(model_name));
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
 /* Running */
@@ -247,14 +247,15 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   g_clear_handle_id(&self->progress_timer, g_source_remove);
   if (error != NULL) {
     describe_model(self);
-    oz_window_show_error(self, _("Could Not Segment the Scan"), error->message);
-    oz_window_update(self);
+    oz_feature_host_show_error(OZ_FEATURE_HOST(self), _("Could Not Segment the Scan"),
+                               error->message);
+    oz_feature_host_update(OZ_FEATURE_HOST(self));
     return;
   }
   /* Translators: seconds, then a processor or graphics card. */
   g_autofree char *report =
       g_strdup_printf(_("Took %.1f s on %s"), run->report.seconds, run->report.device);
-  oz_window_set_layer(self, OZ_ROLE_MASK, run->layer);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK, run->layer);
   gtk_label_set_label(self->run_label, report);
 }
 
@@ -275,27 +276,27 @@ static gboolean gpu_idle_cb(gpointer data) {
 static void start_run(OzWindow *self) {
   static const OzJobKind kind = {run_worker, run_done_cb, run_free};
   Run *run = g_new0(Run, 1);
-  run->image = oz_image_ref(oz_window_get_case(self)->image);
+  run->image = oz_image_ref(oz_state_get_case(self->state)->image);
   run->model = oz_model_ref(oz_window_get_model(self));
-  oz_box_tool_finish_typing(self);
-  run->box = g_memdup2(oz_box_tool_get_box(self), sizeof *run->box);
+  oz_box_tool_finish_typing(OZ_FEATURE_HOST(self));
+  run->box = g_memdup2(oz_box_tool_get_box(OZ_FEATURE_HOST(self)), sizeof *run->box);
   oz_window_cancel_segmenting(self);
-  oz_window_expect_mask(self);
+  oz_feature_host_expect_mask(OZ_FEATURE_HOST(self));
   oz_job_start(&self->segmenting, &kind, self, run);
   self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress_cb, self);
   g_clear_handle_id(&self->gpu_timer, g_source_remove);
   self->gpu_timer = g_timeout_add_seconds(GPU_IDLE_SECONDS, gpu_idle_cb, self);
   show_progress_cb(self);
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
 static void check_orientation(OzWindow *self) {
-  if (oz_window_get_case(self)->image->oriented) {
+  if (oz_state_get_case(self->state)->image->oriented) {
     start_run(self);
     return;
   }
-  AdwMessageDialog *question = oz_window_new_question(
-      self, _("Segment Without Orientation?"),
+  AdwMessageDialog *question = oz_feature_host_new_question(
+      OZ_FEATURE_HOST(self), _("Segment Without Orientation?"),
       _("The file does not say where left and right are. The model would take the picture as it is "
         "shown: the patient’s right on the left, the front at the top, and higher slices towards "
         "the head. If that is wrong, so is the result, and left and right may be swapped."));
@@ -305,19 +306,21 @@ static void check_orientation(OzWindow *self) {
 }
 
 void oz_window_segment(OzWindow *self) {
-  if (!oz_io_check_forms(oz_window_get_case(self)->image, NULL)) {
+  if (!oz_io_check_forms(oz_state_get_case(self->state)->image, NULL)) {
     /* The scan opens again without its box, so a run would cover all of it. */
     const char *model = oz_model_get_card(oz_window_get_model(self))->path;
-    oz_form_question_present(self, oz_box_tool_get_box(self) == NULL ? model : NULL);
+    oz_feature_host_ask_about_forms(
+        OZ_FEATURE_HOST(self), oz_box_tool_get_box(OZ_FEATURE_HOST(self)) == NULL ? model : NULL);
     return;
   }
   g_autoptr(GError) error = NULL;
-  if (oz_model_check_input(oz_window_get_model(self), oz_window_get_case(self)->image, &error)) {
+  if (oz_model_check_input(oz_window_get_model(self), oz_state_get_case(self->state)->image,
+                           &error)) {
     check_orientation(self);
     return;
   }
-  AdwMessageDialog *question =
-      oz_window_new_question(self, _("This Model Does Not Suit the Scan"), error->message);
+  AdwMessageDialog *question = oz_feature_host_new_question(
+      OZ_FEATURE_HOST(self), _("This Model Does Not Suit the Scan"), error->message);
   adw_message_dialog_add_response(question, "force", _("_Run Anyway"));
   g_signal_connect_swapped(question, "response::force", G_CALLBACK(check_orientation), self);
   gtk_window_present(GTK_WINDOW(question));
@@ -348,7 +351,7 @@ static void cancel_cb(gpointer data) {
   OzWindow *self = data;
   oz_window_cancel_segmenting(self);
   gtk_label_set_label(self->run_label, _("Cancelled"));
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
 static void state_changed_cb(OzWindow *self, OzChange changes) {
@@ -359,7 +362,8 @@ static void state_changed_cb(OzWindow *self, OzChange changes) {
 void oz_window_update_segmenting(OzWindow *self) {
   gboolean running = is_running_cb(self), has_model = oz_window_get_model(self) != NULL;
   gtk_button_set_label(GTK_BUTTON(self->segment_button),
-                       oz_box_tool_get_box(self) != NULL ? _("_Segment Box") : _("_Segment"));
+                       oz_box_tool_get_box(OZ_FEATURE_HOST(self)) != NULL ? _("_Segment Box")
+                                                                          : _("_Segment"));
   gtk_widget_set_visible(self->segment_button, !running);
   gtk_widget_set_visible(self->cancel_button, running);
   gtk_widget_set_visible(GTK_WIDGET(self->progress), self->segmenting != NULL);
@@ -374,9 +378,14 @@ void oz_window_init_segmenting(OzWindow *self) {
       {"segment", N_("Segment"), "<Control>Return", .run = segment_cb, can_segment_cb},
       {"cancel", N_("Cancel"), .run = cancel_cb, is_running_cb},
   };
-  oz_window_add_commands(self, _("General"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("General"), commands,
+                               G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(self->model_choice, "notify::selected", G_CALLBACK(model_chosen_cb),
                            self);
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_feature_host_get_services(OZ_FEATURE_HOST(self))->segment_with = segment_with;
+  g_signal_connect(self, "leaving-case", G_CALLBACK(oz_window_cancel_segmenting), NULL);
+  g_signal_connect_swapped(self, "closing", G_CALLBACK(oz_job_cancel), &self->listing);
+  g_signal_connect(self, "updated", G_CALLBACK(oz_window_update_segmenting), NULL);
   oz_window_list_models(self);
 }

@@ -71,7 +71,7 @@ static void show_recent(OzWindow *self) {
 }
 
 static void remember_scan(OzWindow *self) {
-  const OzCase *open_case = oz_window_get_case(self);
+  const OzCase *open_case = oz_state_get_case(self->state);
   if (open_case == NULL || open_case->path == NULL)
     return;
   /* The desktop's privacy setting for file history. */
@@ -100,7 +100,8 @@ static void state_changed_cb(OzWindow *self, OzChange changes) {
 }
 
 static void open_recent_cb(GSimpleAction *action, GVariant *path, gpointer self) {
-  oz_window_open(self, &(OzRequest){.image = (char *)g_variant_get_bytestring(path)});
+  oz_feature_host_open(OZ_FEATURE_HOST(self),
+                       &(OzRequest){.image = (char *)g_variant_get_bytestring(path)});
 }
 
 static void forget_recent_cb(GSimpleAction *action, GVariant *parameter, gpointer self) {

@@ -41,12 +41,12 @@ static void name_nobody(char **title, char **subtitle) {
 }
 
 static void update_title(OzWindow *self) {
-  const OzCase *open_case = oz_window_get_case(self);
+  const OzCase *open_case = oz_state_get_case(self->state);
   g_autofree char *name = NULL, *subtitle = NULL;
   if (oz_state_get_hide_identity(self->state))
     name_nobody(&name, &subtitle);
-  else if (self->cover != NULL)
-    name_folder(self->cover_folder, &name, &subtitle);
+  else if (oz_feature_host_get_folder_page(OZ_FEATURE_HOST(self)) != NULL)
+    name_folder(oz_feature_host_get_folder(OZ_FEATURE_HOST(self)), &name, &subtitle);
   else if (open_case != NULL)
     name_case(open_case, &name, &subtitle);
   const gboolean unsaved = open_case != NULL && oz_case_is_unsaved(open_case);
@@ -61,7 +61,7 @@ static void update_title(OzWindow *self) {
 static void update_inhibitor(OzWindow *self) {
   GtkApplication *application = gtk_window_get_application(GTK_WINDOW(self));
   gboolean unsaved =
-      oz_window_get_case(self) != NULL && oz_case_is_unsaved(oz_window_get_case(self));
+      oz_state_get_case(self->state) != NULL && oz_case_is_unsaved(oz_state_get_case(self->state));
   if (application == NULL)
     return;
   if (unsaved && self->inhibitor == 0) {
@@ -80,8 +80,8 @@ static void update_warnings(OzWindow *self) {
     return;
   }
   g_auto(GStrv) former = self->warnings;
-  self->warnings = oz_window_get_case(self) != NULL
-                       ? oz_case_list_warnings(oz_window_get_case(self))
+  self->warnings = oz_state_get_case(self->state) != NULL
+                       ? oz_case_list_warnings(oz_state_get_case(self->state))
                        : g_new0(char *, 1);
   gboolean any = self->warnings[0] != NULL;
   gboolean reveal = any && gtk_toggle_button_get_active(self->warning_button);
@@ -91,25 +91,32 @@ static void update_warnings(OzWindow *self) {
   g_autofree char *lines = g_strjoinv("\n", self->warnings);
   g_autofree char *text = oz_state_redact(self->state, lines);
   gtk_label_set_label(self->warning_label, text);
-  gtk_widget_set_visible(GTK_WIDGET(self->warning_button), any && self->cover == NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->warning_button),
+                         any && oz_feature_host_get_folder_page(OZ_FEATURE_HOST(self)) == NULL);
   gtk_toggle_button_set_active(self->warning_button, reveal);
 }
 
-void oz_window_update(OzWindow *self) {
-  const char *waiting_page = self->opening != NULL ? "opening" : "empty";
-  if (self->cover != NULL)
-    gtk_stack_set_visible_child(self->pages, self->cover);
+void oz_window_update(OzFeatureHost *host) {
+  OzWindow *self = OZ_WINDOW(host);
+  const char *waiting_page =
+      oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->opening != NULL ? "opening" : "empty";
+  GtkWidget *folder_page = oz_feature_host_get_folder_page(host);
+  if (folder_page != NULL && gtk_widget_get_parent(folder_page) == NULL)
+    gtk_stack_add_child(self->pages, folder_page);
+  if (folder_page != NULL)
+    gtk_stack_set_visible_child(self->pages, folder_page);
   else
-    gtk_stack_set_visible_child_name(self->pages,
-                                     oz_window_get_case(self) != NULL ? "case" : waiting_page);
-  gtk_widget_set_visible(self->spinner, self->opening != NULL || self->saving != NULL);
-  gtk_widget_set_visible(self->case_buttons, oz_window_shows_case(self));
-  gtk_widget_set_visible(self->side_bar_button, oz_window_shows_case(self));
+    gtk_stack_set_visible_child_name(
+        self->pages, oz_state_get_case(self->state) != NULL ? "case" : waiting_page);
+  gtk_widget_set_visible(self->spinner,
+                         oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->opening != NULL ||
+                             oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->saving != NULL);
+  gtk_widget_set_visible(self->case_buttons, oz_feature_host_shows_case(OZ_FEATURE_HOST(self)));
+  gtk_widget_set_visible(self->side_bar_button, oz_feature_host_shows_case(OZ_FEATURE_HOST(self)));
   oz_window_update_commands(self);
   update_title(self);
   update_inhibitor(self);
   update_warnings(self);
-  oz_window_update_segmenting(self);
   oz_window_update_masks(self);
   oz_window_update_probe(self);
 }
@@ -149,7 +156,7 @@ static char *describe_voxel(OzWindow *self, const int voxel[3]) {
   g_autofree char *position =
       oz_view_describe_position(oz_state_get_view(self->state, OZ_PLANE_AXIAL), voxel);
   GString *text = g_string_new(NULL);
-  append_value(text, oz_window_get_case(self)->image, frame, voxel);
+  append_value(text, oz_state_get_case(self->state)->image, frame, voxel);
   g_string_append(text, GAP);
   g_string_append_printf(text, _("Voxel %d, %d, %d"), voxel[0], voxel[1], voxel[2]);
   if (*position != '\0')
@@ -165,7 +172,8 @@ void oz_window_update_probe(OzWindow *self) {
   const int *voxel = oz_state_get_pointer(self->state);
   if (voxel == NULL && gtk_window_get_focus_visible(GTK_WINDOW(self)))
     voxel = oz_state_get_crosshair(self->state);
-  if (oz_window_get_case(self) == NULL || (voxel == NULL && oz_state_get_presenting(self->state))) {
+  if (oz_state_get_case(self->state) == NULL ||
+      (voxel == NULL && oz_state_get_presenting(self->state))) {
     gtk_label_set_label(self->probe_label, "");
   } else if (voxel != NULL) {
     g_autofree char *text = describe_voxel(self, voxel);

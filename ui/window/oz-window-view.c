@@ -49,7 +49,7 @@ static void first_slice_cb(gpointer self) {
 }
 
 static int count_frames(OzWindow *self) {
-  return oz_window_get_case(self)->image->n_frames;
+  return oz_feature_host_get_case(OZ_FEATURE_HOST(self))->image->n_frames;
 }
 
 static gboolean is_cine_cb(gpointer self) {
@@ -217,8 +217,10 @@ static void add_display_actions(OzWindow *self) {
 
 void oz_window_init_view(OzWindow *self) {
   add_display_actions(self);
-  oz_window_add_commands(self, _("Slices"), slice_commands, G_N_ELEMENTS(slice_commands), self);
-  oz_window_add_commands(self, _("Panes"), pane_commands, G_N_ELEMENTS(pane_commands), self);
-  oz_window_add_commands(self, _("Crosshair"), crosshair_commands, G_N_ELEMENTS(crosshair_commands),
-                         self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Slices"), slice_commands,
+                               G_N_ELEMENTS(slice_commands), self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Panes"), pane_commands,
+                               G_N_ELEMENTS(pane_commands), self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Crosshair"), crosshair_commands,
+                               G_N_ELEMENTS(crosshair_commands), self);
 }

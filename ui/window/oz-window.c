@@ -10,67 +10,35 @@
 #include "ui/viewer/oz-reading-tools.h"
 #include "ui/viewer/oz-view-3d.h"
 
-G_DEFINE_FINAL_TYPE(OzWindow, oz_window, ADW_TYPE_APPLICATION_WINDOW)
+G_DEFINE_FINAL_TYPE(OzWindow, oz_window, OZ_TYPE_FEATURE_HOST)
 
 /* In the order of their tools, pages and menu items. */
 static void attach_features(OzWindow *self) {
-  oz_window_init_opening(self);
-  oz_window_init_saving(self);
+  OzFeatureHost *host = OZ_FEATURE_HOST(self);
+  oz_files_attach(host);
   oz_window_init_segmenting(self);
   oz_window_init_view(self);
   oz_window_init_contrast(self);
   oz_window_init_masks(self);
-  oz_navigation_attach(self, self->overlay_controls);
-  oz_ruler_attach(self, self->overlay_controls);
-  oz_box_tool_attach(self);
-  oz_model_library_attach(self);
+  oz_navigation_attach(host, self->overlay_controls);
+  oz_ruler_attach(host, self->overlay_controls);
+  oz_box_tool_attach(host);
+  oz_model_library_attach(host);
 
-  oz_edit_attach(self);
-  oz_measure_attach(self);
-  oz_view_3d_attach(self);
-  oz_compare_feature_attach(self);
-  oz_cohort_view_attach(self);
+  oz_edit_attach(host);
+  oz_measure_attach(host);
+  oz_view_3d_attach(host);
+  oz_compare_feature_attach(host);
+  oz_cohort_view_attach(host);
 
-  oz_export_dialog_attach(self);
+  oz_export_dialog_attach(host);
   oz_window_init_showing(self);
   oz_window_init_help(self);
 }
 
-OzState *oz_window_get_state(OzWindow *self) {
-  return self->state;
-}
-
-/* Ends whatever was started for the open case. */
-static void leave_case(OzWindow *self) {
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    oz_job_cancel(&self->loading[role]);
-  oz_window_cancel_segmenting(self);
-  oz_window_withdraw_questions(self);
-  oz_window_close_chooser(self);
-  oz_window_drop_pending(self);
-  g_clear_pointer(&self->warnings, g_strfreev);
-}
-
-void oz_window_set_case(OzWindow *self, OzCase *open_case, OzContrast contrast) {
-  leave_case(self);
-  self->cover = NULL;
-  oz_state_set_case(self->state, open_case, contrast);
-  oz_viewer_focus(self->viewer);
-}
-
-void oz_window_set_layer(OzWindow *self, OzRole role, OzMaskLayer *layer) {
-  OzMaskLayer *truth = oz_window_get_layer(self, OZ_ROLE_TRUTH);
-  if (role == OZ_ROLE_TRUTH && truth != NULL)
-    oz_state_remove_layer(self->state, truth);
-  if (role == OZ_ROLE_MASK)
-    oz_window_add_mask(self, layer);
-  else if (layer != NULL)
-    oz_state_add_layer(self->state, layer);
-}
-
 static void state_changed_cb(OzWindow *self, OzChange changes) {
   if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE | OZ_CHANGE_PRESENTING))
-    oz_window_update(self);
+    oz_feature_host_update(OZ_FEATURE_HOST(self));
   else if (changes & (OZ_CHANGE_POINTER | OZ_CHANGE_CROSSHAIR))
     oz_window_update_probe(self);
 }
@@ -85,25 +53,36 @@ static void row_activated_cb(OzWindow *self) {
     oz_viewer_focus(self->viewer);
 }
 
-static void stop_all_work(OzWindow *self) {
-  oz_cohort_view_stop(self);
-  oz_job_cancel(&self->listing);
-  oz_job_cancel(&self->opening);
-  oz_job_cancel(&self->saving);
-  oz_job_cancel(&self->recovering);
-  leave_case(self);
-  if (oz_window_get_case(self) != NULL)
-    oz_state_set_case(self->state, NULL, (OzContrast){1, 0});
+static void forget_warnings_cb(OzWindow *self) {
+  g_clear_pointer(&self->warnings, g_strfreev);
 }
 
-static void close_step(OzWindow *self, gpointer data) {
-  oz_window_store_settings(self);
-  stop_all_work(self);
-  gtk_window_destroy(GTK_WINDOW(self));
+static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
+                        GtkEventController *target) {
+  GtkWidget *place = gtk_event_controller_get_widget(target);
+  const OzRole role = place == self->mask_row    ? OZ_ROLE_MASK
+                      : place == self->truth_row ? OZ_ROLE_TRUTH
+                                                 : OZ_N_ROLES;
+  return oz_feature_host_open_dropped(OZ_FEATURE_HOST(self), g_value_get_boxed(value), role);
+}
+
+static void init_drops(OzWindow *self) {
+  GtkWidget *places[] = {self->content_overlay, self->mask_row, self->truth_row};
+  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
+    gtk_widget_add_controller(places[i], GTK_EVENT_CONTROLLER(target));
+  }
+}
+
+static void close_step(OzFeatureHost *host, gpointer data) {
+  oz_window_store_settings(OZ_WINDOW(host));
+  oz_feature_host_shut_down(host);
+  gtk_window_destroy(GTK_WINDOW(host));
 }
 
 static gboolean oz_window_close_request(GtkWindow *window) {
-  oz_window_guard_unsaved(OZ_WINDOW(window), (OzPendingAction){.run = close_step});
+  oz_feature_host_guard_unsaved(OZ_FEATURE_HOST(window), (OzPendingAction){.run = close_step});
   return GDK_EVENT_STOP;
 }
 
@@ -114,29 +93,21 @@ static gboolean oz_window_enable_debugging(GtkWindow *window, gboolean toggle) {
 
 static void oz_window_dispose(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
-  stop_all_work(self);
+  oz_feature_host_shut_down(OZ_FEATURE_HOST(self));
   g_signal_handlers_disconnect_by_data(self->state, self);
   g_ptr_array_set_size(self->models, 0);
-  g_ptr_array_set_size(self->held_errors, 0);
   g_clear_handle_id(&self->gpu_timer, g_source_remove);
   g_clear_object(&self->settings);
-  g_clear_weak_pointer(&self->unsaved_question);
   G_OBJECT_CLASS(oz_window_parent_class)->dispose(object);
 }
 
 static void oz_window_finalize(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
-  /* The features' data goes with the parent, and may look at the state until then. */
-  OzState *state = self->state;
   g_ptr_array_unref(self->commands);
   g_ptr_array_unref(self->tools);
   g_ptr_array_unref(self->models);
-  g_ptr_array_unref(self->questions);
-  g_ptr_array_unref(self->held_errors);
   g_strfreev(self->warnings);
-  g_free(self->cover_folder);
   G_OBJECT_CLASS(oz_window_parent_class)->finalize(object);
-  g_object_unref(state);
 }
 
 #define BIND_AS(id, member)                                                                        \
@@ -220,6 +191,8 @@ static void oz_window_class_init(OzWindowClass *klass) {
   GTK_WINDOW_CLASS(klass)->close_request = oz_window_close_request;
   GTK_WINDOW_CLASS(klass)->enable_debugging = oz_window_enable_debugging;
 
+  oz_window_init_host_class(OZ_FEATURE_HOST_CLASS(klass));
+
   g_type_ensure(OZ_TYPE_MODEL_CARD_VIEW);
   g_type_ensure(OZ_TYPE_STRUCTURE_LIST);
   g_type_ensure(OZ_TYPE_TOAST);
@@ -241,12 +214,10 @@ static void name_arrow(AdwSplitButton *button) {
 }
 
 static void oz_window_init(OzWindow *self) {
-  self->state = oz_state_new();
+  self->state = oz_feature_host_get_state(OZ_FEATURE_HOST(self));
   self->commands = g_ptr_array_new_with_free_func(g_free);
   self->tools = g_ptr_array_new();
   self->models = g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
-  self->questions = g_ptr_array_new_with_free_func(g_object_unref);
-  self->held_errors = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
   gtk_widget_init_template(GTK_WIDGET(self));
   name_arrow(self->open_button);
   name_arrow(self->save_button);
@@ -257,6 +228,8 @@ static void oz_window_init(OzWindow *self) {
                          G_MENU_MODEL(self->menus[OZ_MENU_STRUCTURE]));
   oz_window_init_commands(self);
   oz_window_init_tools(self);
+  init_drops(self);
+  g_signal_connect(self, "leaving-case", G_CALLBACK(forget_warnings_cb), NULL);
 }
 
 OzWindow *oz_window_new(GtkApplication *application) {
@@ -265,6 +238,6 @@ OzWindow *oz_window_new(GtkApplication *application) {
   oz_window_restore_settings(self);
   /* After the features, so that it finds them up to date. */
   g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
-  oz_window_update(self);
+  oz_feature_host_update(OZ_FEATURE_HOST(self));
   return self;
 }

@@ -1,24 +1,14 @@
 /* Opening images and loading masks. A file is read first and only then put in place, so that a bad
  * one leaves the open case as it is. */
-#include "ui/window/oz-window-private.h"
 
 #include <glib/gi18n.h>
 
 #include "engine/dicom/oz-dicom.h"
 #include "engine/segment/oz-model-install.h"
-#include "ui/cohort/oz-cohort-view.h"
 #include "ui/files/oz-files.h"
-#include "ui/segment/oz-model-library.h"
 
 #define DEMO_MODEL "abdomen-ct"
 #define VOLUME_SUFFIXES "nii nii.gz hdr img nrrd nhdr mha mhd mgz mgh dcm"
-
-void oz_request_clear(OzRequest *request) {
-  g_free(request->image);
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    g_free(request->layers[role]);
-  g_free(request->model);
-}
 
 /* Images */
 
@@ -77,45 +67,45 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
                                  : axes.size[2] / 2;
 }
 
-static void install_case_step(OzWindow *self, gpointer data) {
+static void install_case_step(OzFeatureHost *host, gpointer data) {
   Opening *opening = data;
   const OzRequest *request = &opening->request;
-  oz_window_set_case(self, g_steal_pointer(&opening->open_case), opening->contrast);
+  oz_feature_host_set_case(host, g_steal_pointer(&opening->open_case), opening->contrast);
   if (request->image == NULL)
-    oz_state_set_slice(self->state, OZ_PLANE_AXIAL, opening->slice);
+    oz_state_set_slice(oz_feature_host_get_state(host), OZ_PLANE_AXIAL, opening->slice);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     if (request->layers[role] != NULL)
-      oz_window_load_layer(self, role, request->layers[role]);
+      oz_load_layer(host, role, request->layers[role]);
   /* Without its scan, a mask is shown on itself, for the names and colours. */
   if (opening->content == OZ_CONTENT_MASKS && request->layers[OZ_ROLE_MASK] == NULL)
-    oz_window_load_layer(self, OZ_ROLE_MASK, request->image);
+    oz_load_layer(host, OZ_ROLE_MASK, request->image);
   if (request->model != NULL || request->image == NULL)
-    oz_window_segment_with(self, request->model != NULL ? request->model : DEMO_MODEL);
+    oz_feature_host_segment_with(host, request->model != NULL ? request->model : DEMO_MODEL);
 }
 
-static void start_opening(OzWindow *self, const OzRequest *request, Intent intent,
+static void start_opening(OzFeatureHost *host, const OzRequest *request, Intent intent,
                           const char *answers);
 
-static void open_answered_cb(OzWindow *self, const char *answers, gpointer data) {
-  start_opening(self, &((Opening *)data)->request, AS_SCAN, answers);
+static void open_answered_cb(OzFeatureHost *host, const char *answers, gpointer data) {
+  start_opening(host, &((Opening *)data)->request, AS_SCAN, answers);
 }
 
-static void opened_cb(gpointer self, gpointer data, const GError *error) {
+static void opened_cb(gpointer host, gpointer data, const GError *error) {
   Opening *opening = data;
   if (error != NULL)
-    oz_file_question_present(self, error, _("Could Not Open the Scan"), opening->answers,
+    oz_file_question_present(host, error, _("Could Not Open the Scan"), opening->answers,
                              open_answered_cb, g_rc_box_acquire(data), opening_unref);
   else if (opening->is_cohort)
-    oz_window_open_cohort(self, opening->request.image);
+    oz_feature_host_open_cohort(host, opening->request.image);
   else if (opening->open_case != NULL)
-    oz_window_guard_unsaved(
-        self, (OzPendingAction){install_case_step, g_rc_box_acquire(data), opening_unref});
+    oz_feature_host_guard_unsaved(
+        host, (OzPendingAction){install_case_step, g_rc_box_acquire(data), opening_unref});
   else
-    oz_window_load_layer(self, OZ_ROLE_MASK, opening->request.image);
-  oz_window_update(self);
+    oz_load_layer(host, OZ_ROLE_MASK, opening->request.image);
+  oz_feature_host_update(host);
 }
 
-static void start_opening(OzWindow *self, const OzRequest *request, Intent intent,
+static void start_opening(OzFeatureHost *host, const OzRequest *request, Intent intent,
                           const char *answers) {
   static const OzJobKind kind = {open_worker, opened_cb, opening_unref};
   Opening *opening = g_rc_box_new0(Opening);
@@ -124,18 +114,14 @@ static void start_opening(OzWindow *self, const OzRequest *request, Intent inten
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     opening->request.layers[role] = g_strdup(request->layers[role]);
   opening->request.model = g_strdup(request->model);
-  opening->intent = oz_window_get_case(self) != NULL ? intent : AS_SCAN;
+  opening->intent = oz_feature_host_get_case(host) != NULL ? intent : AS_SCAN;
   opening->answers = g_strdup(answers);
-  oz_job_start(&self->opening, &kind, self, opening);
-  oz_file_progress_follow(self);
+  oz_job_start(&oz_feature_host_get_jobs(host)->opening, &kind, host, opening);
+  oz_feature_host_update(host);
 }
 
-void oz_window_open(OzWindow *self, const OzRequest *request) {
-  start_opening(self, request, AS_SCAN, NULL);
-}
-
-void oz_window_open_answered(OzWindow *self, const OzRequest *request, const char *answers) {
-  start_opening(self, request, AS_SCAN, answers);
+void oz_open_scan(OzFeatureHost *host, const OzRequest *request, const char *answers) {
+  start_opening(host, request, AS_SCAN, answers);
 }
 
 /* Masks and truths */
@@ -168,55 +154,55 @@ static void load_worker(gpointer data, GCancellable *cancellable, GError **error
                                         cancellable, error);
 }
 
-static void start_loading(OzWindow *self, OzRole role, const char *path, const char *answers);
+static void start_loading(OzFeatureHost *host, OzRole role, const char *path, const char *answers);
 
-static void load_answered_cb(OzWindow *self, const char *answers, gpointer data) {
+static void load_answered_cb(OzFeatureHost *host, const char *answers, gpointer data) {
   const Loading *loading = data;
   if (answers != NULL)
-    start_loading(self, loading->role, loading->path, answers);
+    start_loading(host, loading->role, loading->path, answers);
   else
-    oz_window_open(self, &(OzRequest){.image = loading->path});
+    oz_feature_host_open(host, &(OzRequest){.image = loading->path});
 }
 
 static void loaded_cb(gpointer owner, gpointer data, const GError *error) {
-  OzWindow *self = owner;
+  OzFeatureHost *host = owner;
   Loading *loading = data;
   if (error != NULL) {
-    oz_file_question_present(self, error,
+    oz_file_question_present(host, error,
                              loading->role == OZ_ROLE_TRUTH ? _("Could Not Load the Ground Truth")
                                                             : _("Could Not Load the Mask"),
                              loading->answers, load_answered_cb, g_rc_box_acquire(data),
                              loading_unref);
   } else {
     for (guint i = 0; i < loading->layers->len; i++)
-      oz_window_set_layer(self, loading->role, loading->layers->pdata[i]);
-    if (g_ptr_array_find(loading->layers, oz_window_get_layer(self, loading->role), NULL))
-      oz_state_select_layer(self->state, loading->layers->pdata[0]);
+      oz_feature_host_set_layer(host, loading->role, loading->layers->pdata[i]);
+    if (g_ptr_array_find(loading->layers, oz_feature_host_get_layer(host, loading->role), NULL))
+      oz_state_select_layer(oz_feature_host_get_state(host), loading->layers->pdata[0]);
   }
-  oz_window_update(self);
+  oz_feature_host_update(host);
 }
 
-static void start_loading(OzWindow *self, OzRole role, const char *path, const char *answers) {
+static void start_loading(OzFeatureHost *host, OzRole role, const char *path, const char *answers) {
   static const OzJobKind kind = {load_worker, loaded_cb, loading_unref};
   Loading *loading = g_rc_box_new(Loading);
   *loading = (Loading){
       .task.doing = _("Loading…"),
-      .image = oz_image_ref(oz_window_get_case(self)->image),
+      .image = oz_image_ref(oz_feature_host_get_case(host)->image),
       .path = g_strdup(path),
       .answers = g_strdup(answers),
       .role = role,
   };
-  oz_job_start(&self->loading[role], &kind, self, loading);
-  oz_file_progress_follow(self);
+  oz_job_start(&oz_feature_host_get_jobs(host)->loading[role], &kind, host, loading);
+  oz_feature_host_update(host);
 }
 
-void oz_window_load_layer(OzWindow *self, OzRole role, const char *path) {
+void oz_load_layer(OzFeatureHost *host, OzRole role, const char *path) {
   if (!oz_io_is_label_table(path))
-    start_loading(self, role, path, NULL);
-  else if (oz_window_get_layer(self, role) != NULL)
-    oz_window_import_table(self, role, path);
+    start_loading(host, role, path, NULL);
+  else if (oz_feature_host_get_layer(host, role) != NULL)
+    oz_table_import_start(host, role, path);
   else
-    oz_window_show_toast(self, _("This is a label table. Load or start a mask first."));
+    oz_feature_host_show_toast(host, _("This is a label table. Load or start a mask first."));
 }
 
 /* Drag and drop */
@@ -228,97 +214,85 @@ static gboolean are_slices(const GSList *files) {
          !oz_dicom_is_mask(path);
 }
 
-static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
-                        GtkEventController *target) {
-  const GSList *files = g_value_get_boxed(value);
+gboolean oz_open_dropped(OzFeatureHost *host, const GSList *files, OzRole role) {
   if (files == NULL || (files->next != NULL && !are_slices(files))) {
-    oz_window_show_toast(self, _("Drop one file or folder at a time"));
+    oz_feature_host_show_toast(host, _("Drop one file or folder at a time"));
     return FALSE;
   }
-  const char *path = oz_window_local_path(self, files->data);
+  const char *path = oz_feature_host_local_path(host, files->data);
   if (path == NULL)
     return FALSE;
-  GtkWidget *place = gtk_event_controller_get_widget(target);
   if (oz_model_install_recognise(path) != OZ_MODEL_FILE_KIND_OTHER)
-    oz_window_add_model(self, path);
-  else if (place == self->mask_row || place == self->truth_row)
-    oz_window_load_layer(self, place == self->mask_row ? OZ_ROLE_MASK : OZ_ROLE_TRUTH, path);
+    oz_feature_host_add_model(host, path);
+  else if (role != OZ_N_ROLES)
+    oz_load_layer(host, role, path);
   else
-    start_opening(self, &(OzRequest){.image = (char *)path}, UNLESS_LABELLED, NULL);
+    start_opening(host, &(OzRequest){.image = (char *)path}, UNLESS_LABELLED, NULL);
   return TRUE;
-}
-
-static void init_drops(OzWindow *self) {
-  GtkWidget *places[] = {self->content_overlay, self->mask_row, self->truth_row};
-  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
-    g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
-    gtk_widget_add_controller(places[i], GTK_EVENT_CONTROLLER(target));
-  }
 }
 
 /* Commands */
 
-static void image_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+static void image_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
   if (path != NULL && oz_model_install_recognise(path) != OZ_MODEL_FILE_KIND_OTHER)
-    oz_window_add_model(self, path);
+    oz_feature_host_add_model(host, path);
   else if (path != NULL)
-    start_opening(self, &(OzRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
+    start_opening(host, &(OzRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
 }
 
-static void mask_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+static void mask_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
-    oz_window_load_layer(self, OZ_ROLE_MASK, path);
+    oz_load_layer(host, OZ_ROLE_MASK, path);
 }
 
-static void truth_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+static void truth_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
   if (path != NULL)
-    oz_window_load_layer(self, OZ_ROLE_TRUTH, path);
+    oz_load_layer(host, OZ_ROLE_TRUTH, path);
 }
 
 /* DICOM files often have no suffix, so all files are shown first. */
-static void choose_file(OzWindow *self, const char *title, OzChosenFunc chosen) {
+static void choose_file(OzFeatureHost *host, const char *title, OzChosenFunc chosen) {
   GtkFileChooser *chooser =
-      oz_window_new_chooser(self, title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, self);
+      oz_feature_host_new_chooser(host, title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, host);
   oz_chooser_add_filter(chooser, _("All Files"), NULL);
   oz_chooser_add_filter(chooser, _("Scans and Masks"), VOLUME_SUFFIXES);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
-static void choose_folder(OzWindow *self, const char *title, OzChosenFunc chosen) {
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(oz_window_new_chooser(
-      self, title, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, chosen, self)));
+static void choose_folder(OzFeatureHost *host, const char *title, OzChosenFunc chosen) {
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(oz_feature_host_new_chooser(
+      host, title, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, chosen, host)));
 }
 
-static void open_cb(gpointer self) {
-  choose_file(self, _("Open a Scan"), image_chosen_cb);
+static void open_cb(gpointer host) {
+  choose_file(host, _("Open a Scan"), image_chosen_cb);
 }
 
-static void open_folder_cb(gpointer self) {
-  choose_folder(self, _("Open a DICOM Folder"), image_chosen_cb);
+static void open_folder_cb(gpointer host) {
+  choose_folder(host, _("Open a DICOM Folder"), image_chosen_cb);
 }
 
-static void demo_cb(gpointer self) {
-  oz_window_open(self, &(OzRequest){0});
+static void demo_cb(gpointer host) {
+  oz_feature_host_open(host, &(OzRequest){0});
 }
 
-static void load_mask_cb(gpointer self) {
-  choose_file(self, _("Load a Mask"), mask_chosen_cb);
+static void load_mask_cb(gpointer host) {
+  choose_file(host, _("Load a Mask"), mask_chosen_cb);
 }
 
-static void load_truth_cb(gpointer self) {
-  choose_file(self, _("Load a Ground Truth"), truth_chosen_cb);
+static void load_truth_cb(gpointer host) {
+  choose_file(host, _("Load a Ground Truth"), truth_chosen_cb);
 }
 
-static void load_mask_folder_cb(gpointer self) {
-  choose_folder(self, _("Load a Folder of Masks"), mask_chosen_cb);
+static void load_mask_folder_cb(gpointer host) {
+  choose_folder(host, _("Load a Folder of Masks"), mask_chosen_cb);
 }
 
-static void load_truth_folder_cb(gpointer self) {
-  choose_folder(self, _("Load a Folder of Masks as the Ground Truth"), truth_chosen_cb);
+static void load_truth_folder_cb(gpointer host) {
+  choose_folder(host, _("Load a Folder of Masks as the Ground Truth"), truth_chosen_cb);
 }
 
-void oz_window_init_opening(OzWindow *self) {
+void oz_open_add_commands(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"open", N_("_Open a Scan…"), "<Control>o", OZ_MENU_OPEN, .run = open_cb,
        .needs_no_case = TRUE},
@@ -333,9 +307,5 @@ void oz_window_init_opening(OzWindow *self) {
       {"load-truth-folder", N_("Load a _Folder of Masks…"), NULL, OZ_MENU_TRUTH,
        .run = load_truth_folder_cb},
   };
-  oz_window_add_commands(self, _("Files"), commands, G_N_ELEMENTS(commands), self);
-  init_drops(self);
-  oz_file_progress_attach(self);
-  oz_form_question_attach(self);
-  oz_table_import_attach(self);
+  oz_feature_host_add_commands(host, _("Files"), commands, G_N_ELEMENTS(commands), host);
 }

@@ -1,79 +1,93 @@
 /* Messages, questions and file choosers. */
-#include "ui/window/oz-window-private.h"
+#include "ui/core/oz-feature-host-private.h"
 
 #include <glib/gi18n.h>
 
-void oz_window_show_error(OzWindow *self, const char *heading, const char *cause) {
-  if (oz_state_get_presenting(self->state)) {
-    g_ptr_array_add(self->held_errors, g_strdupv((char *[]){(char *)heading, (char *)cause, NULL}));
-    oz_toast_show(self->toast, _("A message is waiting for the presentation to end"));
+void oz_feature_host_show_error(OzFeatureHost *self, const char *heading, const char *cause) {
+  if (oz_state_get_presenting(oz_feature_host_get_state(self))) {
+    g_ptr_array_add(oz_feature_host_get_dialogs(self)->held_errors,
+                    g_strdupv((char *[]){(char *)heading, (char *)cause, NULL}));
+    OZ_FEATURE_HOST_GET_CLASS(self)->show_toast(
+        self, _("A message is waiting for the presentation to end"));
     return;
   }
-  g_autofree char *body = oz_state_redact(self->state, cause);
+  g_autofree char *body = oz_state_redact(oz_feature_host_get_state(self), cause);
   GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), heading, body);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
-void oz_window_show_toast(OzWindow *self, const char *text) {
-  g_autofree char *shown = oz_state_redact(self->state, text);
-  if (!oz_state_get_presenting(self->state))
-    oz_toast_show(self->toast, shown);
+void oz_feature_host_show_toast(OzFeatureHost *self, const char *text) {
+  g_autofree char *shown = oz_state_redact(oz_feature_host_get_state(self), text);
+  if (!oz_state_get_presenting(oz_feature_host_get_state(self)))
+    OZ_FEATURE_HOST_GET_CLASS(self)->show_toast(self, shown);
 }
 
-void oz_window_update_messages(OzWindow *self) {
-  oz_toast_clear(self->toast);
-  if (oz_state_get_presenting(self->state))
+void oz_feature_host_show_held_errors(OzFeatureHost *self) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  if (oz_state_get_presenting(oz_feature_host_get_state(self)))
     return;
-  for (guint i = 0; i < self->held_errors->len; i++) {
-    char **error = self->held_errors->pdata[i];
-    oz_window_show_error(self, error[0], error[1]);
+  for (guint i = 0; i < dialogs->held_errors->len; i++) {
+    char **error = dialogs->held_errors->pdata[i];
+    oz_feature_host_show_error(self, error[0], error[1]);
   }
-  g_ptr_array_set_size(self->held_errors, 0);
+  g_ptr_array_set_size(dialogs->held_errors, 0);
 }
 
-static void question_answered_cb(OzWindow *self, const char *response, AdwMessageDialog *dialog) {
-  g_ptr_array_remove(self->questions, dialog);
+static void question_answered_cb(OzFeatureHost *self, const char *response,
+                                 AdwMessageDialog *dialog) {
+  g_ptr_array_remove(oz_feature_host_get_dialogs(self)->questions, dialog);
 }
 
-AdwMessageDialog *oz_window_new_question(OzWindow *self, const char *heading, const char *body) {
-  g_autofree char *shown = body != NULL ? oz_state_redact(self->state, body) : NULL;
+AdwMessageDialog *oz_feature_host_new_question(OzFeatureHost *self, const char *heading,
+                                               const char *body) {
+  g_autofree char *shown =
+      body != NULL ? oz_state_redact(oz_feature_host_get_state(self), body) : NULL;
   AdwMessageDialog *dialog =
       ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), heading, shown));
   adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
   adw_message_dialog_set_close_response(dialog, "cancel");
-  g_ptr_array_add(self->questions, g_object_ref(dialog));
+  g_ptr_array_add(oz_feature_host_get_dialogs(self)->questions, g_object_ref(dialog));
   g_signal_connect_swapped(dialog, "response", G_CALLBACK(question_answered_cb), self);
   return dialog;
 }
 
-void oz_window_withdraw_question(OzWindow *self, GtkWindow *question) {
-  if (!g_ptr_array_find(self->questions, question, NULL))
+void oz_feature_host_withdraw_question(OzFeatureHost *self, GtkWindow *question) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  if (!g_ptr_array_find(dialogs->questions, question, NULL))
     return;
   gtk_window_destroy(question);
-  g_ptr_array_remove(self->questions, question);
+  g_ptr_array_remove(dialogs->questions, question);
 }
 
-void oz_window_withdraw_questions(OzWindow *self) {
-  while (self->questions->len > 0)
-    oz_window_withdraw_question(self, self->questions->pdata[0]);
+void oz_feature_host_withdraw_questions(OzFeatureHost *self) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  while (dialogs->questions->len > 0)
+    oz_feature_host_withdraw_question(self, dialogs->questions->pdata[0]);
 }
 
-static void chooser_response_cb(OzWindow *self, int response) {
-  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
+gboolean oz_feature_host_is_asking(OzFeatureHost *self) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  return dialogs->questions->len > 0 || dialogs->chooser != NULL;
+}
+
+static void chooser_response_cb(OzFeatureHost *self, int response) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&dialogs->chooser);
   g_autoptr(GFile) file =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-  self->chosen(self->chosen_data, file != NULL ? oz_window_local_path(self, file) : NULL,
-               GTK_FILE_CHOOSER(chooser));
+  dialogs->chosen(dialogs->chosen_data,
+                  file != NULL ? oz_feature_host_local_path(self, file) : NULL,
+                  GTK_FILE_CHOOSER(chooser));
 }
 
-const char *oz_window_local_path(OzWindow *self, GFile *file) {
+const char *oz_feature_host_local_path(OzFeatureHost *self, GFile *file) {
   const char *path = g_file_peek_path(file);
   if (path == NULL) {
     g_autofree char *name = g_file_get_parse_name(file);
     g_autofree char *cause =
         g_strdup_printf(_("%s: It is not in a folder on this computer."), name);
-    oz_window_show_error(self, _("Could Not Use the File"), cause);
+    oz_feature_host_show_error(self, _("Could Not Use the File"), cause);
   }
   return path;
 }
@@ -107,17 +121,18 @@ static char *suggest_anonymously(const char *suggestion) {
   return g_build_filename(g_get_home_dir(), name, NULL);
 }
 
-GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
-                                      GtkFileChooserAction action, const char *suggestion,
-                                      OzChosenFunc chosen, gpointer data) {
-  oz_window_close_chooser(self);
-  self->chosen = chosen;
-  self->chosen_data = data;
-  self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), action, NULL, NULL);
-  GtkFileChooser *chooser = GTK_FILE_CHOOSER(self->chooser);
-  const OzCase *open_case = oz_window_get_case(self);
+GtkFileChooser *oz_feature_host_new_chooser(OzFeatureHost *self, const char *title,
+                                            GtkFileChooserAction action, const char *suggestion,
+                                            OzChosenFunc chosen, gpointer data) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  oz_feature_host_close_chooser(self);
+  dialogs->chosen = chosen;
+  dialogs->chosen_data = data;
+  dialogs->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), action, NULL, NULL);
+  GtkFileChooser *chooser = GTK_FILE_CHOOSER(dialogs->chooser);
+  const OzCase *open_case = oz_feature_host_get_case(self);
   g_autofree char *anonymous = NULL;
-  if (oz_state_get_hide_identity(self->state)) {
+  if (oz_state_get_hide_identity(oz_feature_host_get_state(self))) {
     anonymous = suggest_anonymously(suggestion);
     suggestion = anonymous;
   }
@@ -134,10 +149,11 @@ GtkFileChooser *oz_window_new_chooser(OzWindow *self, const char *title,
   return chooser;
 }
 
-void oz_window_close_chooser(OzWindow *self) {
-  if (self->chooser != NULL)
-    gtk_native_dialog_hide(GTK_NATIVE_DIALOG(self->chooser));
-  g_clear_object(&self->chooser);
+void oz_feature_host_close_chooser(OzFeatureHost *self) {
+  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
+  if (dialogs->chooser != NULL)
+    gtk_native_dialog_hide(GTK_NATIVE_DIALOG(dialogs->chooser));
+  g_clear_object(&dialogs->chooser);
 }
 
 typedef struct {
@@ -155,8 +171,8 @@ static void replace_cb(const Target *target) {
   target->write(target->data, target->path);
 }
 
-void oz_window_complete_target(OzWindow *self, const char *path, const char *suffix,
-                               OzWriteFunc write, gpointer data) {
+void oz_feature_host_complete_target(OzFeatureHost *self, const char *path, const char *suffix,
+                                     OzWriteFunc write, gpointer data) {
   g_autofree char *lower = g_ascii_strdown(path, -1);
   g_autofree char *complete =
       g_strconcat(path, g_str_has_suffix(lower, suffix) ? "" : suffix, NULL);
@@ -166,7 +182,7 @@ void oz_window_complete_target(OzWindow *self, const char *path, const char *suf
   }
   g_autofree char *name = g_filename_display_basename(complete);
   g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
-  AdwMessageDialog *question = oz_window_new_question(self, _("Replace the File?"), body);
+  AdwMessageDialog *question = oz_feature_host_new_question(self, _("Replace the File?"), body);
   adw_message_dialog_add_response(question, "replace", _("_Replace"));
   adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
   Target *target = g_new(Target, 1);
@@ -177,7 +193,7 @@ void oz_window_complete_target(OzWindow *self, const char *path, const char *suf
 }
 
 typedef struct {
-  OzWindow *window; /* NULL once it has gone */
+  OzFeatureHost *host; /* NULL once it has gone */
   char *path;
   const char *failure;
   OzSaveFunc save;
@@ -188,7 +204,7 @@ typedef struct {
 
 static void saving_free(gpointer data) {
   Saving *saving = data;
-  g_clear_weak_pointer(&saving->window);
+  g_clear_weak_pointer(&saving->host);
   g_free(saving->path);
   g_free(saving);
 }
@@ -203,17 +219,17 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   Saving *saving = data;
   g_autofree char *name = g_filename_display_basename(saving->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  if (saving->window != NULL && error != NULL)
-    oz_window_show_error(saving->window, saving->failure, error->message);
-  else if (saving->window != NULL)
-    oz_window_show_toast(saving->window, text);
+  if (saving->host != NULL && error != NULL)
+    oz_feature_host_show_error(saving->host, saving->failure, error->message);
+  else if (saving->host != NULL)
+    oz_feature_host_show_toast(saving->host, text);
 }
 
-void oz_window_save_file(OzWindow *self, const char *path, const char *failure, OzSaveFunc save,
-                         gpointer content, GDestroyNotify release) {
+void oz_feature_host_save_file(OzFeatureHost *self, const char *path, const char *failure,
+                               OzSaveFunc save, gpointer content, GDestroyNotify release) {
   static const OzJobKind kind = {save_worker, saved_cb, saving_free};
   Saving *saving = g_new(Saving, 1);
   *saving = (Saving){NULL, g_strdup(path), failure, save, content, release, NULL};
-  g_set_weak_pointer(&saving->window, self);
+  g_set_weak_pointer(&saving->host, self);
   oz_job_start(&saving->job, &kind, NULL, saving);
 }

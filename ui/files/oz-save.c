@@ -1,0 +1,235 @@
+/* Saving masks. */
+#include "ui/files/oz-files.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/cohort/oz-correction.h"
+#include "engine/edit/oz-saving.h"
+#include "engine/io/oz-io.h"
+
+/* A mask needs a new file when its format would not keep all of it, or when it is shown on itself.
+ */
+static gboolean has_own_file(OzFeatureHost *host, const OzMaskLayer *layer) {
+  return layer->path != NULL &&
+         oz_saving_takes_format(oz_feature_host_get_case(host), layer->path) &&
+         oz_saving_find_hazard(oz_feature_host_get_case(host), layer, layer->path) !=
+             OZ_OVERWRITE_RISK_IMAGE;
+}
+
+gboolean oz_save_has_place(OzFeatureHost *host, const OzMaskLayer *layer) {
+  return has_own_file(host, layer) ||
+         oz_case_get_correction_path(oz_feature_host_get_case(host), layer) != NULL;
+}
+
+void oz_save_attach_layer(gpointer object, OzMaskLayer *layer) {
+  g_object_set_data_full(object, "layer", oz_mask_layer_ref(layer),
+                         (GDestroyNotify)oz_mask_layer_unref);
+}
+
+static void save_worker(gpointer saving, GCancellable *cancellable, GError **error) {
+  oz_saving_write(saving, error);
+}
+
+static void save_failed(OzFeatureHost *host, const GError *error) {
+  oz_unsaved_drop_pending(host);
+  oz_feature_host_show_error(host, _("Could Not Save the Mask"), error->message);
+  oz_feature_host_update(host);
+}
+
+static void tell_of_limits(OzFeatureHost *host, OzSaving *saving) {
+  g_ptr_array_add(saving->warnings, NULL);
+  g_autofree char *text = g_strjoinv("\n", (char **)saving->warnings->pdata);
+  /* A window that was waiting to close stays, so that the user can read why. */
+  oz_unsaved_drop_pending(host);
+  oz_feature_host_show_error(host, _("Saved With Limits"), text);
+}
+
+static void saved_cb(gpointer owner, gpointer data, const GError *error) {
+  OzFeatureHost *host = owner;
+  OzSaving *saving = data;
+  OzCase *open_case = oz_feature_host_get_case(host);
+  if (error != NULL) {
+    save_failed(host, error);
+    return;
+  }
+  oz_saving_finish(saving, open_case);
+  /* Its name would now stand for other voxels than those on view. */
+  if (oz_saving_find_hazard(open_case, saving->layer, saving->path) == OZ_OVERWRITE_RISK_TRUTH)
+    oz_feature_host_set_layer(host, OZ_ROLE_TRUTH, NULL);
+  oz_editor_sync(oz_feature_host_get_editor(host));
+  if (!saving->is_incomplete)
+    oz_feature_host_mask_saved(host, saving->layer);
+  g_autofree char *name = g_filename_display_basename(saving->path);
+  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
+  if (saving->warnings->len > 0)
+    tell_of_limits(host, saving);
+  else
+    oz_feature_host_show_toast(host, text);
+  oz_feature_host_update(host);
+  oz_unsaved_resume_pending(host);
+}
+
+static void start_saving(OzFeatureHost *host, OzMaskLayer *layer, const char *path) {
+  static const OzJobKind kind = {save_worker, saved_cb, (GDestroyNotify)oz_saving_free};
+  g_autoptr(GError) error = NULL;
+  oz_toolbox_release(oz_state_get_toolbox(oz_feature_host_get_state(host)));
+  OzSaving *saving = oz_saving_new(oz_feature_host_get_case(host), layer, path, &error);
+  if (saving == NULL) {
+    save_failed(host, error);
+    return;
+  }
+  oz_unsaved_withdraw_question(host);
+  oz_job_start(&oz_feature_host_get_jobs(host)->saving, &kind, host, saving);
+  oz_feature_host_update(host);
+}
+
+static void choose_path(OzFeatureHost *host, OzMaskLayer *layer, const char *suggestion);
+
+static void replace_answered_cb(OzFeatureHost *host, const char *response, GObject *question) {
+  OzMaskLayer *layer = g_object_get_data(question, "layer");
+  if (g_str_equal(response, "replace"))
+    start_saving(host, layer, g_object_get_data(question, "path"));
+  else if (g_str_equal(response, "elsewhere"))
+    choose_path(host, layer, NULL);
+  else
+    oz_unsaved_drop_pending(host);
+}
+
+static char *describe_hazard(OzOverwriteRisk hazard, const char *name) {
+  switch (hazard) {
+  case OZ_OVERWRITE_RISK_TRUTH:
+    return g_strdup_printf(
+        _("“%s” is this case’s ground truth. Saving the mask there destroys it."), name);
+  case OZ_OVERWRITE_RISK_OTHER_MASK:
+    return g_strdup_printf(
+        _("“%s” holds another of this case’s masks. Saving this one there destroys that."), name);
+  case OZ_OVERWRITE_RISK_CHANGED:
+    return g_strdup_printf(_("“%s” has changed on disk since it was opened or saved here. Saving "
+                             "the mask there destroys those changes."),
+                           name);
+  case OZ_OVERWRITE_RISK_MORE:
+    if (oz_io_format_for_name(name) == OZ_FORMAT_DICOM_SEG)
+      return g_strdup_printf(_("“%s” is a DICOM object that may hold more than this mask. Saving "
+                               "there replaces it with a new SEG."),
+                             name);
+    return g_strdup_printf(_("“%s” is on another grid than the scan, or holds more than this "
+                             "mask. Saving there replaces all of it."),
+                           name);
+  default:
+    return g_strdup_printf(_("“%s” already exists. Saving the mask there destroys its contents."),
+                           name);
+  }
+}
+
+static void ask_to_replace(OzFeatureHost *host, OzMaskLayer *layer, const char *path,
+                           OzOverwriteRisk hazard) {
+  g_autofree char *name = g_filename_display_basename(path);
+  g_autofree char *body = describe_hazard(hazard, name);
+  AdwMessageDialog *question = oz_feature_host_new_question(
+      host,
+      hazard == OZ_OVERWRITE_RISK_TRUTH ? _("Replace the Ground Truth?") : _("Replace the File?"),
+      body);
+  adw_message_dialog_add_responses(question, "elsewhere", _("Save _As…"), "replace", _("_Replace"),
+                                   NULL);
+  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  g_object_set_data_full(G_OBJECT(question), "path", g_strdup(path), g_free);
+  oz_save_attach_layer(question, layer);
+  g_signal_connect_swapped(question, "response", G_CALLBACK(replace_answered_cb), host);
+  gtk_window_present(GTK_WINDOW(question));
+}
+
+/* `agreed` is the worst that the user has accepted already. */
+static void save_to(OzFeatureHost *host, OzMaskLayer *layer, const char *path,
+                    OzOverwriteRisk agreed) {
+  const OzOverwriteRisk hazard = oz_saving_find_hazard(oz_feature_host_get_case(host), layer, path);
+  if (hazard > agreed && hazard != OZ_OVERWRITE_RISK_IMAGE)
+    ask_to_replace(host, layer, path, hazard);
+  else
+    start_saving(host, layer, path);
+}
+
+/* The chooser has asked about the name as typed, but not about a completed one. */
+static void save_to_chosen(OzFeatureHost *host, OzMaskLayer *layer, const char *typed) {
+  g_autofree char *path = oz_case_complete_mask_path(typed);
+  save_to(host, layer, path,
+          g_str_equal(path, typed) ? OZ_OVERWRITE_RISK_FILE : OZ_OVERWRITE_RISK_NONE);
+}
+
+void oz_save_mask_as(OzFeatureHost *host, const char *path) {
+  save_to_chosen(host, oz_feature_host_get_layer(host, OZ_ROLE_MASK), path);
+}
+
+static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+  if (path != NULL)
+    save_to_chosen(host, g_object_get_data(G_OBJECT(chooser), "layer"), path);
+  else
+    oz_unsaved_drop_pending(host);
+}
+
+/* Without a `suggestion`, it offers a name that no file has. */
+static void choose_path(OzFeatureHost *host, OzMaskLayer *layer, const char *suggestion) {
+  g_autofree char *unused = oz_case_suggest_mask_path(oz_feature_host_get_case(host));
+  GtkFileChooser *chooser =
+      oz_feature_host_new_chooser(host, _("Save the Mask"), GTK_FILE_CHOOSER_ACTION_SAVE,
+                                  suggestion != NULL ? suggestion : unused, path_chosen_cb, host);
+  if (oz_saving_takes_format(oz_feature_host_get_case(host), ".dcm"))
+    oz_chooser_add_filter(chooser, _("NIfTI, NRRD and DICOM SEG Files"), "nii nii.gz seg.nrrd dcm");
+  else
+    oz_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
+  oz_save_attach_layer(chooser, layer);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+/* In a cohort, the model's mask stays as it is. Saving tells of a folder that could not be made. */
+static char *prepare_correction(OzFeatureHost *host, const OzMaskLayer *layer) {
+  char *path = oz_correction_choose_path(oz_feature_host_get_case(host), layer);
+  g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
+  if (folder != NULL)
+    g_mkdir_with_parents(folder, 0777);
+  return path;
+}
+
+void oz_save_mask(OzFeatureHost *host, OzMaskLayer *layer) {
+  g_autofree char *correction = prepare_correction(host, layer);
+  if (correction != NULL)
+    save_to(host, layer, correction, OZ_OVERWRITE_RISK_NONE);
+  else if (has_own_file(host, layer))
+    save_to(host, layer, layer->path, OZ_OVERWRITE_RISK_NONE);
+  else
+    choose_path(host, layer, NULL);
+}
+
+/* Commands */
+
+static void save_cb(gpointer host) {
+  oz_save_mask(host, oz_feature_host_get_layer(host, OZ_ROLE_MASK));
+}
+
+static void save_as_cb(gpointer host) {
+  OzMaskLayer *layer = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
+  g_autofree char *correction = prepare_correction(host, layer);
+  choose_path(host, layer,
+              correction != NULL          ? correction
+              : has_own_file(host, layer) ? layer->path
+                                          : NULL);
+}
+
+static void close_mask_cb(gpointer host) {
+  oz_unsaved_close_mask(host, oz_feature_host_get_layer(host, OZ_ROLE_MASK));
+}
+
+static gboolean can_save_cb(gpointer host) {
+  return oz_feature_host_get_layer(host, OZ_ROLE_MASK) != NULL &&
+         oz_feature_host_get_jobs(host)->saving == NULL;
+}
+
+void oz_save_add_commands(OzFeatureHost *host) {
+  static const OzCommand commands[] = {
+      {"save", N_("_Save the Mask"), "<Control>s", OZ_MENU_SAVE, .run = save_cb, can_save_cb,
+       .needs_finished_edits = TRUE},
+      {"save-as", N_("Save the Mask _As…"), "<Control><Shift>s", OZ_MENU_SAVE, .run = save_as_cb,
+       can_save_cb, .needs_finished_edits = TRUE},
+      {"close-mask", N_("_Close the Mask"), NULL, OZ_MENU_MASK, .run = close_mask_cb, can_save_cb},
+  };
+  oz_feature_host_add_commands(host, _("Files"), commands, G_N_ELEMENTS(commands), host);
+}
