@@ -1,8 +1,3 @@
-test_dep = declare_dependency(
-  link_with: static_library('test-support', 'support/oz-test.c', dependencies: engine_dep),
-  dependencies: engine_dep,
-)
-
 test_env = environment({
   'G_DEBUG': 'fatal-warnings',
   # Tests run side by side, and threads that spin would starve each other.
@@ -13,28 +8,31 @@ test_env = environment({
 
 test_options = {'env': test_env, 'protocol': 'tap', 'timeout': 600}
 
-subdir('volume')
-subdir('io')
-subdir('cuda')
-subdir('nn')
-subdir('models')
-subdir('segment')
-subdir('nnunet')
-subdir('metrics')
-subdir('render')
-subdir('case')
-subdir('demo')
-subdir('cli')
-subdir('ui')
-subdir('dicom')
-subdir('edit')
-subdir('files')
-subdir('judge')
-subdir('library')
-subdir('measure')
-subdir('surface')
-subdir('report')
-subdir('cohort')
-subdir('install')
-subdir('fuzz')
-subdir('bench')
+# No session bus, settings service or graphics card is needed.
+ui_test_env = test_env
+ui_test_env.set('GDK_BACKEND', 'x11')
+ui_test_env.set('GDK_DEBUG', 'gl-disable')
+ui_test_env.set('GSK_RENDERER', 'cairo')
+ui_test_env.set('GTK_A11Y', 'none')
+ui_test_env.set('GSETTINGS_BACKEND', 'memory')
+ui_test_env.set('GIO_USE_VFS', 'local')
+ui_test_env.set('DBUS_SESSION_BUS_ADDRESS', 'disabled:')
+ui_test_env.set('LC_ALL', 'C.UTF-8')
+ui_test_env.set('LANGUAGE', 'C')
+ui_test_env.set('G_SLICE', 'always-malloc')
+# However many cores there are, a run must last long enough to be interrupted.
+ui_test_env.set('OMP_NUM_THREADS', '2')
+ui_test_env.set(
+  'LSAN_OPTIONS',
+  'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'ui/leaks.supp',
+)
+ui_test_options = test_options + {'env': ui_test_env}
+
+# Window tests run as test(NAME, on_screen, args: [xvfb_args, PROGRAM]). Xvfb is found when the test
+# runs, so that building the program does not need it.
+on_screen = find_program('env')
+xvfb_args = ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1366x900x24']
+
+foreach folder : ['support', 'engine', 'ui', 'app', 'install', 'fuzz', 'bench']
+  subdir(folder)
+endforeach

@@ -1,5 +1,5 @@
 /* Colours were chosen by their distances under simulated colour blindness, which
- * tests/judge/test-colors.c measures again. */
+ * tests/engine/volume/test-term-colors.c measures again. */
 #include <glib/gi18n-lib.h>
 
 #include "engine/volume/oz-term.h"

@@ -14,7 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MODEL = ROOT / "tests/models/fixtures/no-rope.safetensors"
+MODEL = ROOT / "tests/engine/models/fixtures/no-rope.safetensors"
 SHAPE = (64, 64, 12)
 COUNTS = (20, 200)
 MOST_MEMORY_GROWTH = 1.15

@@ -1,7 +1,7 @@
 fuzz_targets = static_library(
   'fuzz-targets',
   'oz-targets.c',
-  c_args: '-DOZ_MODEL_FIXTURES="@0@"'.format(meson.project_source_root() / 'tests/models/fixtures'),
+  c_args: '-DOZ_MODEL_FIXTURES="@0@"'.format(meson.project_source_root() / 'tests/engine/models/fixtures'),
   dependencies: engine_dep,
 )
 

@@ -1,5 +1,5 @@
 /* The kernels are written in what C and CUDA C++ share, with __syncthreads() as their only way to
- * cooperate, so that tests/cuda can run this same source on the host. Each takes one struct. All
+ * cooperate, so that tests/engine/nn/cuda can run this same source on the host. Each takes one struct. All
  * arithmetic is in single precision; only storage is in half. */
 #include "engine/nn/cuda/oz-cuda-kernels.h"
 

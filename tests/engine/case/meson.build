@@ -1,0 +1,8 @@
+foreach name : ['case']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
+    kwargs: test_options,
+    suite: 'case',
+  )
+endforeach

@@ -1,0 +1,27 @@
+rig_dep = declare_dependency(
+  link_with: static_library('rig', 'oz-rig.c', dependencies: test_dep),
+  dependencies: test_dep,
+)
+
+faulty_disk_dep = declare_dependency(
+  sources: 'oz-disk.c',
+  link_args: '-Wl,--wrap=write,--wrap=rename,--wrap=unlink',
+)
+
+foreach name, extra : {
+  'tools': [],
+  'history': [],
+  'neighbours': [],
+  'journal': faulty_disk_dep,
+  'kill': faulty_disk_dep,
+}
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: [rig_dep, extra]),
+    depends: organza_dicom,
+    kwargs: test_options,
+    suite: 'edit',
+  )
+endforeach
+
+executable('correct-file', 'correct-file.c', dependencies: rig_dep)

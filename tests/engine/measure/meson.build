@@ -1,0 +1,8 @@
+foreach name : ['cine', 'measure']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
+    kwargs: test_options,
+    suite: 'measure',
+  )
+endforeach

@@ -1,0 +1,21 @@
+foreach folder : [
+  'base',
+  'volume',
+  'labels',
+  'nn',
+  'dicom',
+  'metrics',
+  'phantom',
+  'models',
+  'render',
+  'mesh',
+  'io',
+  'segment',
+  'case',
+  'edit',
+  'measure',
+  'report',
+  'cohort',
+]
+  subdir(folder)
+endforeach

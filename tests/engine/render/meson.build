@@ -1,0 +1,14 @@
+foreach name : ['contrast', 'render', 'scene']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
+    kwargs: test_options,
+    suite: 'render',
+  )
+endforeach
+
+benchmark(
+  'render',
+  executable('bench-render', 'bench-render.c', dependencies: [test_dep, dependency('cairo')]),
+  suite: 'render',
+)

@@ -1,0 +1,7 @@
+test(
+  'report',
+  executable('test-report', 'test-report.c', dependencies: test_dep),
+  # For its allowance for Fontconfig under the leak checker.
+  kwargs: ui_test_options,
+  suite: 'report',
+)

@@ -1,0 +1,23 @@
+test_dep = declare_dependency(
+  link_with: static_library(
+    'test-support',
+    'oz-cases.c',
+    'oz-large-scan.c',
+    'oz-run.c',
+    'oz-scanner.c',
+    'oz-test.c',
+    dependencies: engine_dep,
+  ),
+  dependencies: engine_dep,
+)
+
+ui_test_deps = [
+  test_dep,
+  ui_dep,
+  dependency('gtk4-x11', include_type: 'system'),
+  dependency('x11', include_type: 'system'),
+]
+ui_test_dep = declare_dependency(
+  link_with: static_library('window-support', 'oz-toy.c', 'oz-user.c', dependencies: ui_test_deps),
+  dependencies: ui_test_deps,
+)

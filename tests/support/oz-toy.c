@@ -1,0 +1,126 @@
+#include "tests/support/oz-toy.h"
+
+#include "engine/os/oz-program.h"
+#include "tests/support/oz-test.h"
+#include "ui/window/oz-application.h"
+
+OzWindow *window;
+OzState *state;
+
+static OzGrid toy_grid(void) {
+  return oz_test_grid(60, 40, 30, 2, 2, 4);
+}
+
+static guint16 label_at(size_t index, int shift) {
+  int i = (int)(index % 60), j = (int)(index / 60 % 40), k = (int)(index / 2400);
+  if (i + shift >= 40 && i + shift < 56 && j >= 24 && j < 36 && k >= 20 && k < 26)
+    return CYST;
+  return i >= 4 && i < 14 && j >= 4 && j < 14 && k >= 3 && k < 8 ? NODE : 0;
+}
+
+OzImage *oz_toy_image(int n_frames) {
+  OzGrid grid = toy_grid();
+  size_t count = oz_grid_count(&grid);
+  gint16 *values = g_new(gint16, count * n_frames);
+  for (size_t i = 0; i < count * n_frames; i++)
+    values[i] = (gint16)((label_at(i % count, 0) == CYST ? 200 : 0) + i / count);
+  OzImage *image = oz_image_new(&grid, n_frames, OZ_INT16, values);
+  oz_image_finish(image);
+  return image;
+}
+
+OzMask *oz_toy_mask(int n_frames, int shift) {
+  OzGrid grid = toy_grid();
+  OzMask *mask = oz_mask_new(&grid, n_frames);
+  for (int frame = 0; frame < n_frames; frame++) {
+    guint16 *labels = oz_mask_ensure_frame(mask, frame, NULL);
+    for (size_t i = 0; i < oz_grid_count(&grid); i++)
+      labels[i] = label_at(i, shift);
+  }
+  for (int label = CYST; label <= NODE; label++) {
+    OzStructure *structure = oz_structure_new(label);
+    structure->name = g_strdup(label == CYST ? "Cyst" : "Node");
+    oz_mask_set_structure(mask, structure);
+  }
+  return mask;
+}
+
+void oz_toy_open(OzImage *image, const char *name) {
+  g_autofree char *path = oz_test_scratch_file(name);
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), oz_case_new(image, path),
+                           (OzContrast){400, 40});
+  oz_image_unref(image);
+}
+
+void oz_toy_lay(OzMask *mask, OzRole role, const char *name) {
+  g_autofree char *path = oz_test_scratch_file(name);
+  g_autoptr(OzMaskLayer) layer =
+      oz_mask_layer_new(oz_state_get_case(state)->image, mask, role, NULL);
+  oz_mask_unref(mask);
+  oz_mask_layer_mark_saved(layer, path);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), role, layer);
+}
+
+void oz_toy_start(void) {
+  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
+  state = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
+  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+  gtk_window_present(GTK_WINDOW(window));
+  oz_user_focus(window);
+}
+
+void oz_toy_start_with_mask(void) {
+  oz_toy_start();
+  /* Whatever the last test's window left in the settings. */
+  g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, "style", OZ_STYLE_FILL,
+               "truth-style", OZ_TRUTH_OUTLINE, "opacity", 0.4, "show-crosshair", FALSE, NULL);
+  oz_toy_open(oz_toy_image(1), "scan.nii");
+  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "first.nii");
+  oz_user_wait_for_paint(window);
+}
+
+void oz_toy_quit(void) {
+  /* The next test's window would remember it. */
+  oz_state_set_hide_identity(state, FALSE);
+  gtk_window_close(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+GtkWidget *oz_toy_pane(OzPlane plane) {
+  return GTK_WIDGET(oz_viewer_get_pane(window->viewer, plane));
+}
+
+OzSliceView *oz_toy_slice(OzPlane plane) {
+  return oz_pane_get_slice_view(OZ_PANE(oz_toy_pane(plane)), OZ_ROLE_MASK);
+}
+
+static void find_on_screen(OzSliceView *slice, const int voxel[3], double at[2]) {
+  oz_user_wait_for_paint(slice);
+  OzView view = oz_slice_view_get_view(slice);
+  oz_view_voxel_to_screen(&view, voxel, at);
+}
+
+void oz_toy_point_at(OzPlane plane, const int voxel[3]) {
+  double at[2];
+  find_on_screen(oz_toy_slice(plane), voxel, at);
+  oz_user_point_at(GTK_WIDGET(oz_toy_slice(plane)), at[0], at[1]);
+}
+
+guint32 oz_toy_pixel(OzSliceView *slice, const int voxel[3]) {
+  double at[2];
+  find_on_screen(slice, voxel, at);
+  return oz_user_pixel(GTK_WIDGET(slice), (int)at[0], (int)at[1]);
+}
+
+static void activate_cb(GApplication *application) {}
+
+int oz_toy_run(void) {
+  oz_program_init();
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  int status = g_test_run();
+  /* Lets the last window's workers end. */
+  g_application_run(G_APPLICATION(application), 0, NULL);
+  return status;
+}

@@ -1,0 +1,10 @@
+foreach name : ['cohort-view']
+  test(
+    name,
+    on_screen,
+    args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    depends: backends,
+    kwargs: ui_test_options,
+    suite: 'cohort',
+  )
+endforeach

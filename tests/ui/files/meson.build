@@ -1,0 +1,9 @@
+foreach name : ['files', 'series-chooser']
+  test(
+    name,
+    on_screen,
+    args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    kwargs: ui_test_options,
+    suite: 'files',
+  )
+endforeach

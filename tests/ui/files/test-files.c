@@ -1,0 +1,257 @@
+/* Questions, Cancel, label tables and exporting, in the real window. */
+#include "engine/os/oz-program.h"
+#include "tests/support/oz-test.h"
+#include "tests/support/oz-user.h"
+#include "ui/cohort/oz-cohort-view-private.h"
+#include "ui/files/oz-files.h"
+#include "ui/window/oz-application.h"
+#include "ui/window/oz-window.h"
+
+static OzWindow *window;
+
+static const char *file(const char *name) {
+  g_autofree char *path = oz_test_scratch_file(name);
+  return g_intern_string(path);
+}
+
+/* A bar of this label in the last frame. */
+static OzMask *new_mask(double spacing, int n_frames, guint16 label) {
+  OzGrid grid = oz_test_grid(16, 12, 4, spacing, spacing, spacing);
+  OzMask *mask = oz_mask_new(&grid, n_frames);
+  guint16 *labels = oz_mask_ensure_frame(mask, n_frames - 1, NULL);
+  for (int i = 0; i < 5; i++)
+    labels[500 + i] = label;
+  oz_mask_set_structure(mask, oz_structure_new(label));
+  return mask;
+}
+
+static void write_mask(const char *name, double spacing, int n_frames) {
+  g_autoptr(OzMask) mask = new_mask(spacing, n_frames, 1);
+  g_assert_true(oz_io_save_mask(mask, file(name), NULL, NULL));
+}
+
+static OzMaskLayer *layer(OzRole role) {
+  return oz_state_get_layer(oz_feature_host_get_state(OZ_FEATURE_HOST(window)), role);
+}
+
+static OzCase *open_case(void) {
+  return oz_state_get_case(oz_feature_host_get_state(OZ_FEATURE_HOST(window)));
+}
+
+static void start(int n_frames) {
+  write_mask("scan.nii", 10, n_frames);
+  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
+  gtk_window_present(GTK_WINDOW(window));
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("scan.nii")});
+  OZ_WAIT_UNTIL(open_case() != NULL);
+}
+
+static void quit(void) {
+  gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&window)));
+}
+
+static void test_two_questions(void) {
+  start(3);
+  write_mask("reset.nii", 1, 1);
+  oz_state_set_frame(oz_feature_host_get_state(OZ_FEATURE_HOST(window)), 1);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("reset.nii"));
+  oz_user_answer("Use the Scan’s Geometry?", "Cancel");
+  g_assert_null(layer(OZ_ROLE_MASK));
+
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("reset.nii"));
+  oz_user_answer("Use the Scan’s Geometry?", "*Geometry");
+  oz_user_answer("Which Frame?", "Load");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
+  g_assert_null(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 0, 1));
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 1, 1)->volume_ml, 5,
+                                 1e-9);
+  g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
+  quit();
+}
+
+static void test_probability_map(void) {
+  start(1);
+  float *values = g_new0(float, oz_grid_count(&open_case()->image->grid));
+  memcpy(values, (float[]){0.2F, 0.6F, 0.9F}, 3 * sizeof(float));
+  g_autoptr(OzImage) map = oz_image_new(&open_case()->image->grid, 1, OZ_FLOAT32, values);
+  g_assert_true(oz_io_save_image(map, file("map.nrrd"), NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("map.nrrd"));
+  oz_user_answer("This Is Not a Mask", "Threshold");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_TRUTH), 0, 1)->volume_ml, 2,
+                                 1e-9);
+
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("map.nrrd"));
+  oz_user_answer("This Is Not a Mask", "Open as a Scan");
+  OZ_WAIT_UNTIL(g_str_equal(open_case()->path, file("map.nrrd")));
+  quit();
+}
+
+static void test_one_hot(void) {
+  start(1);
+  const OzGrid *grid = &open_case()->image->grid;
+  guint8 *values = g_malloc0(2 * oz_grid_count(grid));
+  values[3] = values[oz_grid_count(grid) + 7] = values[oz_grid_count(grid) + 8] = 1;
+  g_autoptr(OzImage) channels = oz_image_new(grid, 2, OZ_UINT8, values);
+  g_assert_true(oz_io_save_image(channels, file("channels.nii"), NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("channels.nii"));
+  oz_user_answer("Structures or Frames?", "Read as Structures");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
+  g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 0, 2)->volume_ml, 2,
+                                 1e-9);
+  g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
+  quit();
+}
+
+static void test_forms_that_disagree(void) {
+  start(1);
+  g_autoptr(OzMask) mask = oz_io_load_mask(file("scan.nii"), NULL, NULL);
+  mask->source.sform[0][0] *= -1;
+  g_assert_true(oz_io_save_mask(mask, file("two-ways.nii"), NULL, NULL));
+  char *path = (char *)file("two-ways.nii");
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
+  g_assert_false(open_case()->image->oriented);
+  OZ_WAIT_UNTIL(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "segment"));
+  g_action_group_activate_action(G_ACTION_GROUP(window), "segment", NULL);
+  oz_user_answer("Which Side Is Left?", "Cancel");
+
+  g_action_group_activate_action(G_ACTION_GROUP(window), "choose-sides", NULL);
+  oz_user_answer("Which Side Is Left?", "*(qform)");
+  OZ_WAIT_UNTIL(open_case()->image->oriented && layer(OZ_ROLE_TRUTH) != NULL);
+  g_assert_true(oz_grid_equal(&open_case()->image->grid, &mask->grid));
+  g_assert_cmpint(layer(OZ_ROLE_TRUTH)->on_image->labels[0][500], ==, 1);
+  quit();
+}
+
+static void test_forms_in_a_cohort(void) {
+  start(1);
+  g_autoptr(OzMask) mask = oz_io_load_mask(file("scan.nii"), NULL, NULL);
+  mask->source.sform[0][0] *= -1;
+  g_autoptr(OzImage) scan =
+      oz_image_new(&mask->grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&mask->grid)));
+  scan->source = mask->source;
+  g_assert_cmpint(g_mkdir_with_parents(file("cases"), 0700), ==, 0);
+  g_assert_true(oz_io_save_image(scan, file("cases/one.nii"), NULL, NULL));
+  oz_feature_host_open_cohort(OZ_FEATURE_HOST(window), file("cases"));
+  OzCohortView *desk = oz_cohort_view_of(OZ_FEATURE_HOST(window));
+  OZ_WAIT_UNTIL(desk->cohort != NULL && g_hash_table_contains(desk->results, "one"));
+  oz_cohort_view_open_case(desk, "one", NULL);
+  OZ_WAIT_UNTIL(desk->current != NULL);
+  g_action_group_activate_action(G_ACTION_GROUP(window), "choose-sides", NULL);
+  oz_user_answer("Which Side Is Left?", "*(qform)");
+  OZ_WAIT_UNTIL(open_case()->image->oriented);
+  g_assert_cmpstr(desk->current, ==, "one");
+  quit();
+}
+
+static void test_layers_in_and_out(void) {
+  start(1);
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
+  g_ptr_array_add(masks, new_mask(10, 1, 4));
+  g_ptr_array_add(masks, new_mask(10, 1, 7));
+  g_assert_true(oz_io_export(masks, NULL, file("a.seg.nrrd"), NULL, NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("a.seg.nrrd"));
+  OZ_WAIT_UNTIL(open_case()->layers->len == 2);
+  g_assert_cmpint(layer(OZ_ROLE_MASK)->part, ==, 1);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("a.seg.nrrd"));
+  oz_user_answer("Which Structures?", "Load");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
+
+  g_assert_true(
+      g_file_set_contents(file("names.csv"), "id;name\r\n4;<b>Leber\r\n5;Milz\r\n", -1, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("names.csv"));
+  OZ_WAIT_UNTIL(oz_user_sees(window, "<b>Leber"));
+
+  const OzExport all = {.all_masks = TRUE};
+  oz_export_start(OZ_FEATURE_HOST(window), &all, file("a.seg.nrrd"));
+  oz_user_answer("Could Not Export", "Close");
+  oz_export_start(OZ_FEATURE_HOST(window), &all, file("b.seg.nrrd"));
+  OZ_WAIT_UNTIL(oz_user_sees(window, "Exported “b.seg.nrrd”"));
+  g_autoptr(GPtrArray) exported = oz_io_open_masks(file("b.seg.nrrd"), NULL, NULL, NULL, NULL);
+  g_assert_cmpuint(exported->len, ==, 2);
+  g_assert_cmpstr(oz_mask_find_structure(exported->pdata[0], 5)->name, ==, "Milz");
+  g_assert_cmpint(((OzMask *)exported->pdata[1])->labels[0][500], ==, 7);
+  quit();
+}
+
+static const char *name_of_the_bar(void) {
+  const OzMask *mask = layer(OZ_ROLE_MASK)->mask;
+  return oz_mask_find_structure(mask, mask->labels[0][500])->name;
+}
+
+static void import_table(const char *text, const char *answer) {
+  g_assert_true(g_file_set_contents(file("table.csv"), text, -1, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("table.csv"));
+  oz_user_answer("The Structures Already Have Names", answer);
+}
+
+static void test_table_for_named_structures(void) {
+  start(1);
+  g_autoptr(OzMask) named = new_mask(10, 1, 1);
+  oz_structure_set_name(named->structures->pdata[0], "Liver");
+  g_assert_true(oz_io_save_mask(named, file("named.nii"), NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("named.nii"));
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
+  const OzMaskLayer *original = layer(OZ_ROLE_MASK);
+
+  import_table("id,name\n1,spleen\n", "Cancel");
+  g_assert_cmpstr(name_of_the_bar(), ==, "Liver");
+  import_table("id,name\n1,spleen\n6,liver\n", "Match by Name");
+  OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != original);
+  g_assert_cmpstr(name_of_the_bar(), ==, "liver");
+  g_assert_cmpint(layer(OZ_ROLE_MASK)->mask->labels[0][500], ==, 6);
+  g_assert_cmpint(original->mask->labels[0][500], ==, 1);
+  g_assert_cmpstr(oz_mask_find_structure(original->mask, 1)->name, ==, "Liver");
+  import_table("id,name\n6,Leber\n", "Go by Number");
+  OZ_WAIT_UNTIL(g_str_equal(name_of_the_bar(), "Leber"));
+  quit();
+}
+
+static void test_export_dialog(void) {
+  start(1);
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.export", NULL);
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Export") != NULL);
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(oz_user_find_dialog("Export"));
+  OZ_WAIT_UNTIL(oz_user_sees(dialog, "Scan as NIfTI"));
+  g_assert_true(adw_message_dialog_get_response_enabled(dialog, "export"));
+  adw_combo_row_set_selected(ADW_COMBO_ROW(oz_user_find(dialog, "format_row")), 0);
+  g_assert_true(oz_user_sees(dialog, "There is no mask yet."));
+  g_assert_false(adw_message_dialog_get_response_enabled(dialog, "export"));
+  oz_user_answer("Export", "Cancel");
+  quit();
+}
+
+/* A file without data blocks, which takes seconds to read through and no room on the disk. */
+static void test_cancel(void) {
+  start(1);
+  const char header[] =
+      "NDims = 3\nDimSize = 1000 1000 1000\nElementType = MET_DOUBLE\nElementDataFile = LOCAL\n";
+  g_assert_true(g_file_set_contents(file("vast.mha"), header, -1, NULL));
+  g_assert_cmpint(truncate(file("vast.mha"), (off_t)sizeof header + 8LL * 1000 * 1000 * 1000), ==,
+                  0);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("vast.mha"));
+  OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") != NULL);
+  oz_user_press(oz_user_find(window, "cancel_file_button"));
+  OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") == NULL);
+  g_assert_cmpuint(open_case()->layers->len, ==, 0);
+  quit();
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  oz_program_init();
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  g_test_add_func("/files/cancel", test_cancel);
+  g_test_add_func("/files/two-questions", test_two_questions);
+  g_test_add_func("/files/probability-map", test_probability_map);
+  g_test_add_func("/files/one-hot", test_one_hot);
+  g_test_add_func("/files/forms-that-disagree", test_forms_that_disagree);
+  g_test_add_func("/files/forms-in-a-cohort", test_forms_in_a_cohort);
+  g_test_add_func("/files/layers-in-and-out", test_layers_in_and_out);
+  g_test_add_func("/files/table-for-named-structures", test_table_for_named_structures);
+  g_test_add_func("/files/export-dialog", test_export_dialog);
+  return g_test_run();
+}

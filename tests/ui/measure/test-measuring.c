@@ -1,0 +1,182 @@
+/* The 3D view, the Measure page and the report in the real window. Needs an X server. */
+#include "tests/support/oz-test.h"
+#include "tests/support/oz-toy.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/measure/oz-measuring.h"
+#include "ui/viewer/oz-view-3d.h"
+
+#define SIDE 40
+
+static void add_box(OzMask *mask, int frame, guint16 label, const int first[3], int side) {
+  guint16 *labels = oz_mask_ensure_frame(mask, frame, NULL);
+  for (int i = 0; i < side * side * side; i++)
+    labels[((first[2] + i / side / side) * SIDE + first[1] + i / side % side) * SIDE + first[0] +
+           i % side] = label;
+}
+
+/* In voxels of 2 mm, whose values are their columns. */
+static OzMask *start(int n_frames, const char *const keys[]) {
+  oz_toy_start();
+  /* Whatever the last test's window left in the settings. */
+  g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, NULL);
+  OzGrid grid = oz_test_grid(SIDE, SIDE, SIDE, 2, 2, 2);
+  guint8 *values = g_malloc(oz_grid_count(&grid) * n_frames);
+  for (size_t i = 0; i < oz_grid_count(&grid) * n_frames; i++)
+    values[i] = i % SIDE;
+  g_autoptr(OzImage) image = oz_image_new(&grid, n_frames, OZ_UINT8, values);
+  oz_image_finish(image);
+  oz_toy_open(oz_image_ref(image), "scan.nii");
+  OzMask *mask = oz_mask_new_for_image(image);
+  for (int i = 0; keys[i] != NULL; i++)
+    oz_mask_set_structure(mask, oz_structure_new_for_term(i + 1, oz_term_find(keys[i])));
+  return mask;
+}
+
+/* A liver on the patient's right with two tumors, and a spleen on the left. */
+static void start_with_organs(void) {
+  OzMask *mask = start(1, (const char *[]){"liver", "liver_tumor", "spleen", NULL});
+  add_box(mask, 0, 1, (int[]){18, 10, 10}, 20);
+  add_box(mask, 0, 2, (int[]){21, 14, 12}, 5);
+  add_box(mask, 0, 2, (int[]){32, 20, 25}, 2);
+  add_box(mask, 0, 3, (int[]){2, 15, 15}, 10);
+  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
+}
+
+/* NULL until it has been drawn once. */
+static GtkWidget *surfaces(void) {
+  GtkWidget *title = oz_user_find(oz_user_find(window, "fourth_pane"), "title_label");
+  return title != NULL ? gtk_widget_get_parent(title) : NULL;
+}
+
+static const OzPicture3d *picture(void) {
+  return surfaces() != NULL ? oz_view_3d_get_final_picture(OZ_VIEW_3D(surfaces())) : NULL;
+}
+
+/* In the finished picture; NULL until there is one. */
+static const OzCaptionAnchor *find_tag(guint16 label) {
+  for (guint i = 0; picture() != NULL && i < picture()->tags->len; i++)
+    if (g_array_index(picture()->tags, OzCaptionAnchor, i).label == label)
+      return &g_array_index(picture()->tags, OzCaptionAnchor, i);
+  return NULL;
+}
+
+static gboolean has_letter(const char *id, const char *letter) {
+  return picture() != NULL && g_str_equal(oz_user_read(surfaces(), id), letter);
+}
+
+static guint16 label_at_crosshair(void) {
+  const OzStructure *structure = oz_mask_layer_structure_at(oz_state_get_layer(state, OZ_ROLE_MASK),
+                                                            0, oz_state_get_crosshair(state));
+  return structure != NULL ? structure->number : 0;
+}
+
+static void test_surfaces(void) {
+  start_with_organs();
+  OZ_WAIT_UNTIL(find_tag(3) != NULL);
+  g_assert_true(has_letter("left_letter", "R"));
+  g_assert_cmpfloat(find_tag(1)->x, <, find_tag(3)->x);
+
+  oz_user_point_at(surfaces(), find_tag(3)->x, find_tag(3)->y);
+  oz_user_do("click 1");
+  OZ_WAIT_UNTIL(label_at_crosshair() == 3);
+  g_assert_cmpint(oz_state_get_selected(state, OZ_ROLE_MASK), ==, 3);
+  OZ_WAIT_UNTIL(picture() != NULL && find_tag(1) == NULL);
+
+  oz_user_do("key Escape Right Right Right Right Right Right Right Right Right Right Right Right");
+  OZ_WAIT_UNTIL(has_letter("left_letter", "L") && find_tag(1) != NULL);
+  g_assert_cmpfloat(find_tag(1)->x, >, find_tag(3)->x);
+  oz_user_drag(1, 0, -100);
+  OZ_WAIT_UNTIL(picture() != NULL && picture()->camera.tilt < -30);
+  oz_user_do("key alt+Home");
+  OZ_WAIT_UNTIL(has_letter("left_letter", "R") && has_letter("top_letter", "S"));
+
+  oz_state_set_hidden(state, OZ_ROLE_MASK, 3, TRUE);
+  OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);
+  oz_state_set_all_hidden(state, TRUE);
+  OZ_WAIT_UNTIL(sees("Every structure is hidden"));
+  oz_toy_quit();
+}
+
+static GtkWidget *find_row(const char *list, const char *name) {
+  GtkWidget *page = oz_user_find(window, "tables");
+  GtkWidget *parent = page != NULL ? oz_user_find(page, list) : NULL;
+  GtkWidget *label = parent != NULL ? oz_user_find_text(parent, name) : NULL;
+  return label != NULL ? gtk_widget_get_parent(label) : NULL;
+}
+
+static gboolean row_has(const char *list, const char *name, const char *figure) {
+  return find_row(list, name) != NULL && oz_user_sees(find_row(list, name), figure);
+}
+
+static void test_measurements(void) {
+  start_with_organs();
+  oz_user_do("key ctrl+l");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Whole liver", "64.0"));
+  g_assert_true(row_has("measure_list", "Spleen", "6.50"));
+  g_assert_true(row_has("lesion_list", "Liver tumor · 1", "1.00"));
+  g_assert_true(row_has("lesion_list", "Liver tumor · 1", "12.8"));
+
+  oz_user_wait_for_paint(window);
+  oz_user_click(find_row("lesion_list", "Liver tumor · 2"));
+  OZ_WAIT_UNTIL(label_at_crosshair() == 2);
+  g_assert_cmpint(oz_state_get_crosshair(state)[2], ==, 25);
+
+  oz_state_select(state, OZ_ROLE_MASK, 3);
+  g_action_group_activate_action(G_ACTION_GROUP(window), "list-lesions", NULL);
+  OZ_WAIT_UNTIL(row_has("lesion_list", "Spleen · 1", "8.00"));
+
+  g_autofree char *path = oz_test_scratch_file("report.pdf");
+  oz_measure_save_report(OZ_FEATURE_HOST(window), path, FALSE);
+  oz_toy_quit();
+  OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
+}
+
+static void test_following_edits(void) {
+  start_with_organs();
+  oz_user_do("key ctrl+l");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Spleen", "8.00") && find_tag(3) != NULL);
+  OzEditor *editor = oz_feature_host_get_editor(OZ_FEATURE_HOST(window));
+  g_assert_true(oz_editor_remove_structure(editor, 3, 2, NULL));
+  OZ_WAIT_UNTIL(row_has("lesion_list", "Liver tumor · 1", "8.00"));
+  OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);
+  oz_user_do("key ctrl+z");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Spleen", "8.00") && find_tag(3) != NULL);
+  oz_toy_quit();
+}
+
+static void test_cine(void) {
+  OzMask *mask = start(4, (const char *[]){NULL});
+  oz_mask_set_structure(mask, oz_structure_new(1));
+  add_box(mask, 0, 1, (int[]){10, 10, 10}, 20);
+  add_box(mask, 3, 1, (int[]){15, 15, 15}, 10);
+  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
+  oz_user_do("key ctrl+l");
+  OZ_WAIT_UNTIL(row_has("measure_list", "Label 1", "64.0"));
+  g_assert_false(sees("Ejection fraction"));
+  gtk_menu_button_popup(GTK_MENU_BUTTON(oz_user_find(window, "naming_button")));
+  OZ_WAIT_UNTIL(sees("As in M&Ms (1: Left ventricle)"));
+  gtk_widget_activate(gtk_widget_get_parent(oz_user_find_text(window, "As in M&Ms*")));
+  OZ_WAIT_UNTIL(sees("87.5 %") && sees("Only 2 of the 4 frames*"));
+
+  GtkWidget *plot = oz_user_find(window, "plot_view");
+  oz_user_wait_for_paint(plot);
+  oz_user_point_at(plot, gtk_widget_get_width(plot) - 10, 50);
+  oz_user_do("click 1");
+  OZ_WAIT_UNTIL(oz_state_get_frame(state) == 3 &&
+                row_has("measure_list", "Left ventricle", "8.00"));
+  oz_state_set_frame(state, 1);
+  OZ_WAIT_UNTIL(find_row("measure_list", "Left ventricle") == NULL &&
+                oz_user_sees(surfaces(), "Nothing is labelled here"));
+  g_action_group_activate_action(G_ACTION_GROUP(window), "undo", NULL);
+  OZ_WAIT_UNTIL(!sees("Ejection fraction"));
+  oz_toy_quit();
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  g_test_add_func("/measuring/surfaces", test_surfaces);
+  g_test_add_func("/measuring/measurements", test_measurements);
+  g_test_add_func("/measuring/following-edits", test_following_edits);
+  g_test_add_func("/measuring/cine", test_cine);
+  return oz_toy_run();
+}

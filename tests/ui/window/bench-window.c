@@ -1,0 +1,326 @@
+/* The real window on 512 x 512 x 600 voxels with 13 structures: how long its main loop is ever held
+ * up, how much memory it takes, and what a new slice costs in a 1000-pixel view. */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "engine/io/oz-io.h"
+#include "engine/os/oz-program.h"
+#include "tests/support/oz-large-scan.h"
+#include "tests/support/oz-test.h"
+#include "tests/support/oz-user.h"
+#include "ui/viewer/oz-view-3d.h"
+#include "ui/window/oz-application.h"
+#include "ui/window/oz-window-private.h"
+
+#define VIEW_SIDE 1000
+#define MANY 500 /* structures */
+#define SLICES 61
+#define QUIET_MS 700 /* longer than any worker is put off */
+#define QUIET_SHARE 0.2
+
+static OzWindow *window;
+
+/* Files. A child writes them, so that they leave no trace in this process's memory. */
+
+static void write_files(const char *scan, const char *mask_path, const char *truth_path) {
+  pid_t child = fork();
+  if (child == 0) {
+    OzImage *image;
+    OzMask *mask, *truth;
+    oz_large_scan_generate(&image, &mask, &truth);
+    _exit(!oz_io_save_image(image, scan, NULL, NULL) ||
+          !oz_io_save_mask(mask, mask_path, NULL, NULL) ||
+          !oz_io_save_mask(truth, truth_path, NULL, NULL));
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  g_assert_cmpint(status, ==, 0);
+}
+
+/* Stalls. From one poll to the next, the window hears nothing. */
+
+static gint64 awake_since, longest_stall;
+static double busy_since,
+    longest_busy; /* the same in the thread's own time, which load leaves alone */
+
+static double cpu_ms(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static void wake(void) {
+  awake_since = g_get_monotonic_time();
+  busy_since = cpu_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static int timed_poll(GPollFD *fds, guint count, int timeout) {
+  longest_stall = MAX(longest_stall, g_get_monotonic_time() - awake_since);
+  longest_busy = fmax(longest_busy, cpu_ms(CLOCK_THREAD_CPUTIME_ID) - busy_since);
+  int ready = g_poll(fds, count, timeout);
+  wake();
+  return ready;
+}
+
+static void set_cb(gpointer flag) {
+  *(gboolean *)flag = TRUE;
+}
+
+/* Until every worker has ended, whoever started it. */
+static void run_until_quiet(void) {
+  for (double before = -G_MAXFLOAT;
+       cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - before > QUIET_SHARE * QUIET_MS;) {
+    gboolean elapsed = FALSE;
+    before = cpu_ms(CLOCK_PROCESS_CPUTIME_ID);
+    g_timeout_add_once(QUIET_MS, set_cb, &elapsed);
+    while (!elapsed)
+      g_main_context_iteration(NULL, TRUE);
+  }
+}
+
+/* Memory */
+
+static double status_mb(const char *field) {
+  g_autofree char *status = NULL;
+  g_assert_true(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
+  return g_ascii_strtod(strstr(status, field) + strlen(field), NULL) * 1024 / 1e6;
+}
+
+static double volumes_mb(void) {
+  const OzCase *open_case = oz_feature_host_get_case(OZ_FEATURE_HOST(window));
+  size_t bytes =
+      oz_scalar_size(open_case->image->voxels.type) + open_case->layers->len * sizeof(guint16);
+  return (double)(bytes * oz_grid_count(&open_case->image->grid)) / 1e6;
+}
+
+static void start_step(void) {
+  FILE *peak = fopen("/proc/self/clear_refs", "w");
+  fputs("5", peak);
+  fclose(peak);
+  longest_stall = 0;
+  longest_busy = 0;
+  wake();
+}
+
+static void end_step(const char *name) {
+  run_until_quiet();
+  g_print("%-42s %8.1f %8.1f %8.0f %8.0f %8.0f\n", name, (double)longest_stall / 1e3, longest_busy,
+          status_mb("VmHWM:"), status_mb("VmRSS:"), volumes_mb());
+}
+
+/* Slices */
+
+static int compare_times(const void *a, const void *b) {
+  return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+static double median_ms(gint64 times[SLICES]) {
+  qsort(times, SLICES, sizeof *times, compare_times);
+  gint64 median = times[SLICES / 2];
+  return (double)median / 1e3;
+}
+
+static void fit_window_to_view(GtkWidget *view) {
+  oz_user_wait_for_paint(view);
+  int width, height;
+  gtk_window_get_default_size(GTK_WINDOW(window), &width, &height);
+  gtk_window_set_default_size(GTK_WINDOW(window), width + VIEW_SIDE - gtk_widget_get_width(view),
+                              height + VIEW_SIDE - gtk_widget_get_height(view));
+  OZ_WAIT_UNTIL(gtk_widget_get_width(view) == VIEW_SIDE &&
+                gtk_widget_get_height(view) == VIEW_SIDE);
+}
+
+/* Drawing is from the change of slice to the view's finished picture and marks. A frame draws the
+ * slice again, and has GTK lay the window out and put it on screen. */
+static void time_slices(OzPlane plane) {
+  g_object_set(oz_state_get_display(window->state), "layout", plane, NULL);
+  GtkWidget *view =
+      GTK_WIDGET(oz_pane_get_slice_view(oz_viewer_get_pane(window->viewer, plane), OZ_ROLE_MASK));
+  fit_window_to_view(view);
+  run_until_quiet();
+  const OzView *shown = oz_state_get_view(window->state, plane);
+  gint64 drawing[SLICES], frames[SLICES];
+  for (int i = 0; i < SLICES; i++) {
+    gint64 start = g_get_monotonic_time();
+    oz_state_set_slice(window->state, plane, shown->axes.size[2] / 4 + 5 * i);
+    GtkSnapshot *snapshot = gtk_snapshot_new();
+    oz_slice_view_export(OZ_SLICE_VIEW(view), snapshot, 1);
+    gsk_render_node_unref(gtk_snapshot_free_to_node(snapshot));
+    awake_since = g_get_monotonic_time();
+    drawing[i] = awake_since - start;
+    longest_stall = 0;
+    oz_user_wait_for_paint(view);
+    g_main_context_iteration(NULL, FALSE); /* polls, which ends the frame's stall */
+    frames[i] = longest_stall;
+  }
+  g_autofree char *name = oz_view_describe_plane(shown);
+  g_print("%-10s %8.1f %8.1f\n", name, median_ms(drawing), median_ms(frames));
+}
+
+/* Cubes of 8 voxels a side, in a sheet through the middle of the scan. */
+static void add_many_structures(void) {
+  OzImage *image = oz_feature_host_get_case(OZ_FEATURE_HOST(window))->image;
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
+  const int *size = image->grid.size;
+  for (int label = 1; label <= MANY; label++) {
+    oz_mask_set_structure(mask, oz_structure_new(label));
+    int corner[3] = {label % 25 * 16, label / 25 * 16, size[2] / 2};
+    for (int n = 0; n < 8 * 8 * 8; n++)
+      labels[((size_t)(corner[2] + n / 64) * size[1] + corner[1] + n / 8 % 8) * size[0] +
+             corner[0] + n % 8] = label;
+  }
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, mask, OZ_ROLE_MASK, NULL);
+  start_step();
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, layer);
+  end_step("A mask with " G_STRINGIFY(MANY) " structures");
+  start_step();
+  oz_state_go_to(window->state, OZ_ROLE_MASK, MANY);
+  end_step("Going to its last");
+}
+
+static void bench(void) {
+  g_autofree char *scan = oz_test_scratch_file("scan.nii");
+  g_autofree char *mask = oz_test_scratch_file("mask.nii.gz"),
+                  *truth = oz_test_scratch_file("truth.nii.gz");
+  write_files(scan, mask, truth);
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  window = oz_window_new(application);
+  gtk_window_present(GTK_WINDOW(window));
+  g_main_context_set_poll_func(NULL, timed_poll);
+  run_until_quiet();
+
+  g_print("%-42s %8s %8s %8s %8s %8s\n", "", "stall ms", "CPU ms", "peak MB", "rest MB", "volumes");
+  start_step();
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = scan});
+  end_step("Opening the scan");
+  start_step();
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, mask);
+  end_step("Loading a mask, and meshing it");
+  g_assert_nonnull(oz_view_3d_get_final_picture(
+      OZ_VIEW_3D(gtk_widget_get_first_child(GTK_WIDGET(window->places[OZ_PLACE_FOURTH_PANE])))));
+  start_step();
+  g_action_group_activate_action(G_ACTION_GROUP(window), "measurements", NULL);
+  end_step("Measuring");
+  start_step();
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, truth);
+  end_step("Loading the truth, and comparing");
+  g_assert_nonnull(oz_state_get_comparison(window->state));
+  start_step();
+  oz_feature_host_segment_with(OZ_FEATURE_HOST(window), "abdomen-ct");
+  end_step("Segmenting, and all that for its result");
+  g_assert_cmpuint(oz_feature_host_get_case(OZ_FEATURE_HOST(window))->layers->len, ==, 3);
+
+  OzMaskLayer *result = oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK);
+  start_step();
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, NULL);
+  oz_feature_host_show_page(OZ_FEATURE_HOST(window), "structures");
+  end_step("Closing the truth");
+  add_many_structures();
+  oz_state_select_layer(window->state, result);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, truth);
+  run_until_quiet();
+
+  g_print("\nA new slice with mask and truth, median ms\n%-10s %8s %8s\n", "", "drawing", "frame");
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    time_slices(plane);
+  g_print("\n");
+  /* Without asking about the result that is not saved. */
+  g_autoptr(OzCase) next = oz_case_open(scan, &(OzIoOptions){0}, NULL, NULL);
+  start_step();
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), g_steal_pointer(&next), (OzContrast){400, 40});
+  end_step("Replacing the case");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+/* Long lists, on a small scan */
+
+/* Cubes of 4 voxels a side, with names like TotalSegmentator's. */
+static OzMaskLayer *many_named(OzImage *image, int count, OzRole role) {
+  static const char *const kinds[] = {"rib_left", "rib_right", "vertebrae_T", "iliac_artery"};
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
+  const int *size = image->grid.size;
+  for (int label = 1; label <= count; label++) {
+    OzStructure *structure = oz_structure_new(label);
+    structure->name = g_strdup_printf("%s_%d", kinds[label % 4], label / 4);
+    oz_mask_set_structure(mask, structure);
+    const int corner[3] = {label % 26 * 6 + (int)role, label / 26 * 6, size[2] / 2};
+    for (int n = 0; n < 4 * 4 * 4; n++)
+      labels[((size_t)(corner[2] + n / 16) * size[1] + corner[1] + n / 4 % 4) * size[0] +
+             corner[0] + n % 4] = label;
+  }
+  OzMaskLayer *layer = oz_mask_layer_new(image, mask, role, NULL);
+  oz_mask_layer_mark_saved(layer, NULL);
+  return layer;
+}
+
+static void activate(const char *action) {
+  g_action_group_activate_action(G_ACTION_GROUP(window), action, NULL);
+}
+
+#define STEP(name, statement)                                                                      \
+  G_STMT_START {                                                                                   \
+    start_step();                                                                                  \
+    statement;                                                                                     \
+    end_step(name);                                                                                \
+  }                                                                                                \
+  G_STMT_END
+
+static void time_a_list(int count) {
+  const OzGrid grid = oz_test_grid(160, 160, 24, 2, 2, 2);
+  g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
+  oz_image_finish(image);
+  oz_feature_host_set_case(OZ_FEATURE_HOST(window), oz_case_new(image, "scan.nii"),
+                           (OzContrast){400, 40});
+  g_autoptr(OzMaskLayer) mask = many_named(image, count, OZ_ROLE_MASK);
+  g_autoptr(OzMaskLayer) truth = many_named(image, count, OZ_ROLE_TRUTH);
+  run_until_quiet();
+  g_print("\n%-4d%-38s %8s %8s\n", count, "structures", "stall ms", "CPU ms");
+  STEP("Adding the mask", oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, mask));
+  STEP("Adding a truth", oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, truth));
+  STEP("Going to the last", oz_state_go_to(window->state, OZ_ROLE_MASK, count));
+  GtkEditable *search = GTK_EDITABLE(oz_user_find(window, "search_entry"));
+  STEP("Searching", gtk_editable_set_text(search, "rib 12"));
+  STEP("Clearing the search", gtk_editable_set_text(search, ""));
+  STEP("Showing one alone", activate("alone"));
+  STEP("Showing all", activate("show-all"));
+  STEP("Naming all in the picture", activate("names"));
+  activate("names");
+  STEP("Opening the metrics", activate("metrics"));
+  STEP("Selecting beside them", oz_state_go_to(window->state, OZ_ROLE_MASK, 1));
+  STEP("Closing them", activate("metrics"));
+  STEP("Measuring", activate("measurements"));
+  oz_feature_host_show_page(OZ_FEATURE_HOST(window), "structures");
+  run_until_quiet();
+  STEP("Choosing the brush", oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush"));
+  STEP("Choosing the eraser", oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "eraser"));
+  GtkWidget *menu = gtk_widget_get_first_child(oz_user_find(window, "structure"));
+  STEP("Opening its menu of structures", g_object_set(menu, "active", TRUE, NULL));
+  STEP("Closing it", g_object_set(menu, "active", FALSE, NULL));
+  STEP("Opening the merge dialog", activate("merge-structure"));
+  oz_feature_host_withdraw_questions(OZ_FEATURE_HOST(window));
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "navigate");
+}
+
+static void bench_lists(void) {
+  g_autoptr(GtkApplication) application = oz_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  window = oz_window_new(application);
+  gtk_window_set_default_size(GTK_WINDOW(window), 1366, 768);
+  gtk_window_present(GTK_WINDOW(window));
+  g_main_context_set_poll_func(NULL, timed_poll);
+  time_a_list(117);
+  time_a_list(640);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  oz_program_init();
+  g_test_add_func("/bench/window", bench);
+  g_test_add_func("/bench/lists", bench_lists);
+  return g_test_run();
+}

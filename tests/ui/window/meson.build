@@ -1,0 +1,44 @@
+foreach name : ['meanwhile', 'robustness', 'saving-masks', 'showing', 'window']
+  test(
+    name,
+    on_screen,
+    args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    depends: [test_backends, models, organza_dicom],
+    kwargs: ui_test_options,
+    suite: 'window',
+  )
+endforeach
+
+# GTK's file chooser leaks, in allocations that no suppression can tell from ours.
+chooser_test_env = ui_test_env
+chooser_test_env.set('LSAN_OPTIONS', 'detect_leaks=0')
+foreach name : ['identity', 'random-input']
+  test(
+    name,
+    on_screen,
+    args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    depends: [backends, models, organza_dicom],
+    kwargs: test_options + {'env': chooser_test_env},
+    suite: 'window',
+  )
+endforeach
+
+bench_window = executable('bench-window', 'bench-window.c', dependencies: ui_test_dep)
+# A process can start the application only once.
+foreach name : ['window', 'lists']
+  benchmark(
+    name,
+    on_screen,
+    args: [
+      'xvfb-run',
+      '--auto-servernum',
+      '--server-args=-screen 0 1920x1200x24',
+      bench_window,
+      ['-p', '/bench/' + name],
+    ],
+    depends: [backends, models],
+    env: ui_test_env,
+    timeout: 600,
+    suite: 'window',
+  )
+endforeach

@@ -1,0 +1,198 @@
+/* What happens when work ends while the user is doing something else. Needs an X server. */
+#include "engine/labels/oz-runs.h"
+#include "tests/support/oz-test.h"
+#include "tests/support/oz-toy.h"
+#include "ui/edit/oz-edit.h"
+#include "ui/files/oz-files.h"
+
+static const char *file(const char *name) {
+  g_autofree char *path = oz_test_scratch_file(name);
+  return g_intern_string(path);
+}
+
+static OzMaskLayer *mask(void) {
+  return oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK);
+}
+
+static void run(const char *command) {
+  g_action_group_activate_action(G_ACTION_GROUP(window), command, NULL);
+}
+
+static void draw(void) {
+  g_autoptr(GArray) plan = oz_runs_new();
+  oz_runs_add(plan, 0, 5, 0, NODE);
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
+}
+
+static void let_a_model_finish(void) {
+  g_autoptr(OzMask) result = oz_toy_mask(1, 2);
+  result->origin = OZ_ORIGIN_MODEL;
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(mask()->image, result, OZ_ROLE_MASK, NULL);
+  oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, layer);
+}
+
+static void close_and_answer(const char *button) {
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Save the Mask?", button);
+}
+
+static void test_result_under_a_dialog(void) {
+  oz_toy_start_with_mask();
+  const OzMaskLayer *own = mask();
+  draw();
+  oz_feature_host_expect_mask(OZ_FEATURE_HOST(window));
+  run("export");
+  let_a_model_finish();
+  g_assert_true(mask() == own);
+  oz_user_answer("Export", "Cancel");
+  let_a_model_finish();
+  g_assert_true(mask() != own);
+  close_and_answer("Discard All");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+static void test_undo_out_of_sight(void) {
+  oz_toy_start_with_mask();
+  draw();
+  let_a_model_finish();
+  run("undo");
+  OZ_WAIT_UNTIL(sees("Undid “Segment”*"));
+  run("undo");
+  oz_toy_quit();
+}
+
+static void test_namesakes(void) {
+  oz_toy_start();
+  oz_toy_open(oz_toy_image(1), "scan.nii");
+  OzMask *twins = oz_toy_mask(1, 0);
+  oz_structure_set_name(twins->structures->pdata[1], "Cyst");
+  oz_toy_lay(twins, OZ_ROLE_MASK, "twins.nii");
+  oz_state_select(state, OZ_ROLE_MASK, NODE);
+  oz_state_set_hidden(state, OZ_ROLE_MASK, CYST, TRUE);
+  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_TRUTH, "truth.nii");
+  g_assert_cmpint(oz_state_get_selected(state, OZ_ROLE_MASK), ==, NODE);
+  g_assert_true(oz_state_is_hidden(state, OZ_ROLE_MASK, CYST));
+  g_assert_false(oz_state_is_hidden(state, OZ_ROLE_MASK, NODE));
+  oz_toy_quit();
+}
+
+static void test_closing_during_an_export(void) {
+  oz_toy_start_with_mask();
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExport){0}, file("missing/surfaces.stl"));
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Could Not Export", "Close");
+  g_assert_nonnull(window);
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExport){0}, file("surfaces.stl"));
+  oz_toy_quit();
+  g_assert_true(g_file_test(file("surfaces.stl"), G_FILE_TEST_EXISTS));
+}
+
+/* The status bar reads this from whatever is in the slot. */
+static const char *doing(const OzJob *job) {
+  return ((const OzFileTask *)oz_job_get_data(job))->doing;
+}
+
+static void test_progress(void) {
+  oz_toy_start_with_mask();
+  g_assert_true(oz_io_save_image(mask()->image, file("scan.nii"), NULL, NULL));
+  run("use-as-truth");
+  g_assert_cmpstr(doing(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->loading[OZ_ROLE_TRUTH]),
+                  ==, "Copying…");
+  draw();
+  gtk_window_destroy(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(window == NULL);
+
+  oz_toy_start();
+  oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Recover Unsaved Work?") != NULL);
+  GtkWidget *offer = oz_user_find_dialog("Recover Unsaved Work?");
+  adw_message_dialog_response(ADW_MESSAGE_DIALOG(offer), "recover");
+  g_assert_cmpstr(doing(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening), ==,
+                  "Recovering…");
+  gtk_window_destroy(GTK_WINDOW(offer));
+  oz_user_answer("Check the Recovered Work", "Close");
+  close_and_answer("Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+static void test_mask_shown_on_itself(void) {
+  oz_toy_start();
+  g_assert_true(g_file_set_contents(file("labels.nii"), "labels", -1, NULL));
+  oz_toy_open(oz_toy_image(1), "labels.nii");
+  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "labels.nii");
+  draw();
+  gtk_window_close(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Save the Mask?") != NULL);
+  g_assert_true(oz_user_sees(oz_user_find_dialog("Save the Mask?"), "Save…"));
+  oz_user_answer("Save the Mask?", "Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+static void test_setting_of_a_former_tool(void) {
+  oz_toy_start_with_mask();
+  const size_t hole = oz_grid_row_start(&mask()->image->grid, 30, 22) + 48;
+  g_autoptr(GArray) plan = oz_runs_new();
+  oz_runs_add(plan, hole, 1, CYST, 0);
+  g_assert_true(oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Eraser", 0,
+                                plan, NULL));
+  oz_state_select(state, OZ_ROLE_MASK, CYST);
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
+  OZ_WAIT_UNTIL(oz_user_find(window, "over") != NULL);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "over")), OZ_PAINT_OVER_ONE);
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "navigate");
+  run("fill-holes");
+  OZ_WAIT_UNTIL(mask()->mask->labels[0][hole] == CYST);
+  close_and_answer("Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+static gboolean has_gpu_helper(void) {
+  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+  g_autofree char *pattern = g_strdup_printf("* (organza-gpu) ? %d *", getpid());
+  for (const char *id; (id = g_dir_read_name(processes)) != NULL;) {
+    g_autofree char *path = g_build_filename("/proc", id, "stat", NULL), *status = NULL;
+    if (g_file_get_contents(path, &status, NULL, NULL) && g_pattern_match_simple(pattern, status))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void test_idle_gpu(void) {
+  oz_toy_start();
+  OzImage *image = oz_toy_image(1);
+  image->modality = g_strdup("US");
+  oz_toy_open(image, "scan.nii");
+  oz_feature_host_segment_with(
+      OZ_FEATURE_HOST(window),
+      g_test_get_filename(G_TEST_DIST, "engine/models/fixtures", "compact.safetensors", NULL));
+  oz_user_answer("This Model Does Not Suit the Scan", "Run Anyway");
+  OZ_WAIT_UNTIL(sees("Took *"));
+  g_assert_true(sees("Took * on Faulty GPU*"));
+  g_assert_true(has_gpu_helper());
+  g_source_set_ready_time(g_main_context_find_source_by_id(NULL, window->gpu_timer), 0);
+  OZ_WAIT_UNTIL(!has_gpu_helper());
+  close_and_answer("Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+static void name_built_file(const char *variable, const char *name) {
+  g_autofree char *path = g_test_build_filename(G_TEST_BUILT, name, NULL);
+  g_setenv(variable, path, TRUE);
+}
+
+int main(int argc, char **argv) {
+  oz_test_init(&argc, &argv);
+  name_built_file("ORGANZA_GPU_BACKEND", "tests/engine/nn/cuda/libfaulty.so");
+  name_built_file("OZ_FAULTY_BASE", "engine/nn/cpu/liborganza-cpu.so");
+  g_setenv("OZ_ERROR_CLASS", "none", TRUE);
+  g_test_add_func("/meanwhile/result-under-a-dialog", test_result_under_a_dialog);
+  g_test_add_func("/meanwhile/undo-out-of-sight", test_undo_out_of_sight);
+  g_test_add_func("/meanwhile/namesakes", test_namesakes);
+  g_test_add_func("/meanwhile/closing-during-an-export", test_closing_during_an_export);
+  g_test_add_func("/meanwhile/progress", test_progress);
+  g_test_add_func("/meanwhile/mask-shown-on-itself", test_mask_shown_on_itself);
+  g_test_add_func("/meanwhile/setting-of-a-former-tool", test_setting_of_a_former_tool);
+  g_test_add_func("/meanwhile/idle-gpu", test_idle_gpu);
+  return oz_toy_run();
+}
