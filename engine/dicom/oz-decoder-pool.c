@@ -1,15 +1,10 @@
-#include "config.h"
-
 #include "engine/dicom/oz-decoder-pool.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/os/oz-program.h"
+#include "engine/os/oz-helper-process.h"
 
 /* More would cost memory, and then wait for the disk. */
 #define MOST_HELPERS 8
@@ -18,14 +13,13 @@
 
 struct _OzDecoder {
   OzDecoderPool *helpers;
-  GSubprocess *process;
-  GIOStream *stream;
+  OzHelperProcess *process; /* NULL until it is needed */
 };
 
 struct _OzDecoderPool {
   const OzDicomOptions *options;
   GCancellable *cancellable;
-  int shared;
+  OzSharedMemory *shared;
   double progress;
   OzDecoder each[MOST_HELPERS];
 
@@ -37,20 +31,11 @@ struct _OzDecoderPool {
   GError *error;
 };
 
-static gboolean fail_from_errno(GError **error) {
-  int number = errno;
-  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(number),
-              _("The DICOM helper cannot be started: %s"), g_strerror(number));
-  return FALSE;
-}
-
 OzDecoderPool *oz_decoder_pool_new(const OzDicomOptions *options, GCancellable *cancellable,
                                    GError **error) {
-  int shared = memfd_create("organza-dicom", MFD_CLOEXEC);
-  if (shared < 0) {
-    fail_from_errno(error);
+  OzSharedMemory *shared = oz_shared_memory_new(error);
+  if (shared == NULL)
     return NULL;
-  }
   OzDecoderPool *helpers = g_new(OzDecoderPool, 1);
   *helpers = (OzDecoderPool){.options = options, .cancellable = cancellable, .shared = shared};
   for (int i = 0; i < MOST_HELPERS; i++)
@@ -59,63 +44,40 @@ OzDecoderPool *oz_decoder_pool_new(const OzDicomOptions *options, GCancellable *
 }
 
 static void stop(OzDecoder *helper) {
-  if (helper->process != NULL)
-    g_subprocess_force_exit(helper->process);
-  g_clear_object(&helper->process);
-  g_clear_object(&helper->stream);
+  g_clear_pointer(&helper->process, oz_helper_process_free);
 }
 
 void oz_decoder_pool_free(OzDecoderPool *helpers) {
   for (int i = 0; i < MOST_HELPERS; i++)
     stop(&helpers->each[i]);
-  close(helpers->shared);
+  oz_shared_memory_free(helpers->shared);
   g_free(helpers);
 }
 
-int oz_decoder_pool_shared_file(const OzDecoderPool *helpers) {
+OzSharedMemory *oz_decoder_pool_shared_memory(const OzDecoderPool *helpers) {
   return helpers->shared;
 }
 
 static gboolean start(OzDecoder *helper, GError **error) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    return fail_from_errno(error);
-  /* What GDCM prints can hold a patient's name. */
-  g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
-  g_subprocess_launcher_take_stdin_fd(launcher, ends[1]);
-  g_subprocess_launcher_take_fd(launcher, dup(helper->helpers->shared), OZ_DICOM_SHARED_FD);
-  g_autoptr(GSocket) socket = g_socket_new_from_fd(ends[0], error);
-  if (socket == NULL)
-    return FALSE;
-  g_autofree char *folder = oz_program_folder("", OZ_BACKEND_DIR);
-  g_autofree char *path = g_build_filename(folder, "organza-dicom", NULL);
-  if ((helper->process = g_subprocess_launcher_spawn(launcher, error, path, NULL)) == NULL)
-    return FALSE;
-  helper->stream = G_IO_STREAM(g_socket_connection_factory_create_connection(socket));
-  return TRUE;
-}
-
-static gboolean receive(const OzDecoder *helper, void *data, size_t size) {
-  size_t received = 0;
-  g_input_stream_read_all(g_io_stream_get_input_stream(helper->stream), data, size, &received,
-                          helper->helpers->cancellable, NULL);
-  return received == size;
+  /* Its output is not kept, as what GDCM prints can hold a patient's name. */
+  const OzHelperOptions options = {.program = "organza-dicom", .shared = helper->helpers->shared};
+  helper->process = oz_helper_process_start(&options, error);
+  return helper->process != NULL;
 }
 
 /* NULL when the helper has gone, or on cancellation. */
 static GBytes *exchange(const OzDecoder *helper, const OzDicomRequest *request,
                         OzDicomReply *reply) {
-  if (!g_output_stream_write_all(g_io_stream_get_output_stream(helper->stream), request,
-                                 sizeof *request, NULL, helper->helpers->cancellable, NULL) ||
-      !receive(helper, reply, sizeof *reply))
+  GCancellable *cancellable = helper->helpers->cancellable;
+  if (!oz_helper_process_send(helper->process, request, sizeof *request, cancellable, NULL) ||
+      !oz_helper_process_receive(helper->process, reply, sizeof *reply, cancellable, NULL))
     return NULL;
   g_autofree char *content = oz_try_alloc(reply->size, 1, NULL);
   if (content == NULL) {
     *reply = (OzDicomReply){OZ_DICOM_SYSTEM_ERROR, ENOMEM, 0};
     return g_bytes_new(NULL, 0);
   }
-  if (!receive(helper, content, reply->size))
+  if (!oz_helper_process_receive(helper->process, content, reply->size, cancellable, NULL))
     return NULL;
   return g_bytes_new_take(g_steal_pointer(&content), reply->size);
 }

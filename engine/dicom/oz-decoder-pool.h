@@ -4,6 +4,7 @@
 
 #include "engine/dicom/oz-dicom-protocol.h"
 #include "engine/dicom/oz-dicom.h"
+#include "engine/os/oz-shared-memory.h"
 
 typedef struct _OzDecoderPool OzDecoderPool;
 typedef struct _OzDecoder OzDecoder;
@@ -13,8 +14,8 @@ OzDecoderPool *oz_decoder_pool_new(const OzDicomOptions *options, GCancellable *
                                    GError **error);
 void oz_decoder_pool_free(OzDecoderPool *helpers);
 
-/* The file in memory that OZ_ASK_VOXELS writes to. */
-int oz_decoder_pool_shared_file(const OzDecoderPool *helpers);
+/* The memory that OZ_ASK_VOXELS writes to. */
+OzSharedMemory *oz_decoder_pool_shared_memory(const OzDecoderPool *helpers);
 
 typedef gboolean (*OzDecoderTask)(OzDecoder *helper, guint index, gpointer data, GError **error);
 

@@ -1,7 +1,7 @@
 /* Between the programs and their DICOM helpers, which are always of one build.
  *
- * A helper's standard input is a stream socket. It answers each request with a reply and that
- * reply's content, and exits when the socket closes. */
+ * A helper answers each request with a reply and that reply's content, and exits when its parent
+ * has gone. */
 #pragma once
 
 #include <limits.h>
@@ -9,8 +9,6 @@
 #include "engine/volume/oz-scalar.h"
 
 #include <glib.h>
-
-#define OZ_DICOM_SHARED_FD 3
 
 /* How a file stores its frames, of one sample a pixel. */
 typedef struct {
@@ -22,7 +20,7 @@ typedef struct {
 typedef struct {
   enum {
     OZ_ASK_HEADER, /* the content is a data set, which has PIXEL_DATA if the file does */
-    OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared file, or is the content */
+    OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared memory, or is the content */
     OZ_ASK_RUNS,   /* the content is a frame's OzPixelRun, but for those of zero */
   } kind;
   char path[PATH_MAX];

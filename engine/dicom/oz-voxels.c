@@ -1,14 +1,13 @@
-/* The helpers write each plane straight to its slice of the shared file, whose mapping becomes the
- * image. Planes that lie between slices go behind the volume, and are freed as they are used. */
+/* The helpers write each plane straight to its slice of the shared memory, whose mapping becomes
+ * the image. Planes that lie between slices go behind the volume, and are freed as they are used.
+ */
 #include "engine/dicom/oz-voxels.h"
 
 #include <glib/gi18n-lib.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-warnings.h"
+#include "engine/os/oz-memory.h"
 
 typedef struct {
   const OzStack *stack;
@@ -19,21 +18,10 @@ typedef struct {
   gboolean as_floats;
   OzScalar type;
   size_t slice_size, volume_size; /* in bytes */
-  size_t *offsets;                /* of each of the table's planes in the shared file */
+  size_t *offsets;                /* of each of the table's planes in the shared memory */
   char *memory;
   gboolean is_shared; /* else the helpers send the planes, and we copy them */
 } Load;
-
-typedef struct {
-  void *start;
-  size_t size;
-} Mapping;
-
-static void unmap(gpointer data) {
-  Mapping *mapping = data;
-  munmap(mapping->start, mapping->size);
-  g_free(mapping);
-}
 
 /* Values */
 
@@ -102,46 +90,33 @@ static size_t slice_offset(const Load *load, guint frame, double slice) {
   return ((size_t)frame * load->lattice->grid.size[2] + (size_t)round(slice)) * load->slice_size;
 }
 
-static size_t whole_pages(size_t size) {
-  size_t page = getpagesize();
-  return (size + page - 1) / page * page;
-}
-
-/* Returns the size of the shared file. */
+/* Returns the size of the shared memory. */
 static size_t lay_out(Load *load) {
-  size_t size = whole_pages(load->volume_size);
+  size_t size = oz_memory_whole_pages(load->volume_size);
   for (guint i = 0; i < load->n_planes; i++) {
     guint place = i % load->n_places;
     if (lies_on_slice(load, place)) {
       load->offsets[i] = slice_offset(load, i / load->n_places, load->lattice->voxel[place][2]);
     } else {
       load->offsets[i] = size;
-      size += whole_pages(load->slice_size);
+      size += oz_memory_whole_pages(load->slice_size);
     }
   }
   return size;
 }
 
-/* The shared file counts against a limit on file size, although it is never on a disk. */
-static gboolean fits_in_a_file(size_t size) {
-  struct rlimit limit;
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
-}
-
-/* Memory of our own where `file` is -1. Shared memory is granted page by page, and running out of
- * it ends some process. */
-static GBytes *map_shared(int file, size_t size, size_t kept, GError **error) {
-  size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
-  const int flags = file < 0 ? MAP_SHARED | MAP_ANONYMOUS : MAP_SHARED;
-  void *start = kept < installed && (file < 0 || ftruncate(file, (off_t)size) == 0)
-                    ? mmap(NULL, size, PROT_READ | PROT_WRITE, flags, file, 0)
-                    : MAP_FAILED;
-  if (start == MAP_FAILED) {
+/* Returns the first `kept` of `size` bytes, which are our own if `shared` is NULL. Such memory is
+ * granted page by page, and running out of it ends some process. */
+static GBytes *allocate(OzSharedMemory *shared, size_t size, size_t kept, GError **error) {
+  g_autoptr(GBytes) mapping = NULL;
+  if (kept < oz_memory_installed() &&
+      (shared == NULL || oz_shared_memory_resize(shared, size, NULL)))
+    mapping = oz_shared_memory_map(shared, size, NULL);
+  if (mapping == NULL) {
     oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory for %.0f MB"), (double)kept / 1e6);
     return NULL;
   }
-  return g_bytes_new_with_free_func(start, kept, unmap,
-                                    g_memdup2(&(Mapping){start, size}, sizeof(Mapping)));
+  return g_bytes_new_from_bytes(mapping, 0, kept);
 }
 
 /* That of the nearest frame where it is missing; every place has one. */
@@ -251,7 +226,7 @@ static void resample(const Load *load, const OzImage *image, GCancellable *cance
         blend_slice(load, slice, below, above, (float)((k - from) / (to - from)));
     }
     if (!lies_on_slice(load, place - 1))
-      madvise(below, whole_pages(load->slice_size), MADV_REMOVE);
+      oz_shared_memory_discard(below, oz_memory_whole_pages(load->slice_size));
   }
 }
 
@@ -311,9 +286,9 @@ OzImage *oz_voxels_load(OzDecoderPool *helpers, const OzStack *stack, const OzDi
   g_autofree size_t *offsets = g_new0(size_t, load.n_planes);
   load.offsets = offsets;
   const size_t size = lay_out(&load);
-  load.is_shared = fits_in_a_file(size);
-  GBytes *storage = map_shared(load.is_shared ? oz_decoder_pool_shared_file(helpers) : -1, size,
-                               load.volume_size, error);
+  load.is_shared = oz_shared_memory_is_allowed(size);
+  GBytes *storage = allocate(load.is_shared ? oz_decoder_pool_shared_memory(helpers) : NULL, size,
+                             load.volume_size, error);
   if (storage == NULL)
     return NULL;
   load.memory = (char *)g_bytes_get_data(storage, NULL);

@@ -1,16 +1,10 @@
 /* The process in which the GPU's back end runs. */
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
+#include "engine/os/oz-helper-child.h"
 #include "engine/segment/oz-gpu-protocol.h"
 #include "engine/segment/oz-self-check.h"
 
@@ -22,16 +16,8 @@ typedef struct {
   OzModelRunner runner;
 } Session;
 
-/* The helper must not outlive its program, even while a library hangs. */
-static gpointer watch_program_worker(gpointer data) {
-  struct pollfd program = {.fd = STDIN_FILENO};
-  while (poll(&program, 1, -1) <= 0)
-    continue;
-  _exit(0);
-}
-
 static void send_reply(OzGpuReply reply) {
-  send(STDIN_FILENO, &reply, sizeof reply, 0);
+  oz_helper_child_send(&reply, sizeof reply);
 }
 
 static void send_failure(const GError *error) {
@@ -92,9 +78,10 @@ static gboolean serve(Session *session, const OzGpuRequest *request, GError **er
   if (!ensure_model(session, request, error))
     return FALSE;
   size_t size = request->labels_offset + oz_grid_count(&request->grid) * sizeof(guint16);
-  char *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, OZ_GPU_SHARED_FD, 0);
-  if (shared == MAP_FAILED)
-    return oz_fail(error, OZ_ERROR_NO_MEMORY, "%s", g_strerror(errno));
+  g_autoptr(GBytes) mapping = oz_shared_memory_map(oz_helper_child_shared_memory(), size, error);
+  if (mapping == NULL)
+    return FALSE;
+  char *shared = (char *)g_bytes_get_data(mapping, NULL);
   OzFrameJob job = {.model = session->model,
                     .grid = &request->grid,
                     .voxels = request->voxels,
@@ -103,25 +90,18 @@ static gboolean serve(Session *session, const OzGpuRequest *request, GError **er
                     .labels = (guint16 *)(shared + request->labels_offset),
                     .progress = {progress_cb, NULL}};
   job.voxels.data = shared;
-  gboolean done = oz_model_runner_label(&session->runner, &job, error);
-  munmap(shared, size);
-  return done;
+  return oz_model_runner_label(&session->runner, &job, error);
 }
 
 int oz_gpu_helper_main(void) {
-  /* A crash here is survived, and must not leave a patient's scan in a core file. */
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
-  g_thread_unref(g_thread_new("watch", watch_program_worker, NULL));
+  oz_helper_child_init();
+  oz_helper_child_watch_parent();
 
   Session session = {0};
   g_autoptr(GError) error = NULL;
   if (introduce(&session, &error))
     send_reply((OzGpuReply){.kind = OZ_GPU_DONE});
-  for (OzGpuRequest request; error == NULL &&
-                             recv(STDIN_FILENO, &request, sizeof request, 0) == sizeof request &&
+  for (OzGpuRequest request; error == NULL && oz_helper_child_receive(&request, sizeof request) &&
                              serve(&session, &request, &error);)
     send_reply((OzGpuReply){.kind = OZ_GPU_DONE, .device = session.runner.device});
   if (error != NULL)

@@ -1,17 +1,14 @@
 /* Between the programs and their GPU helper, which are always of one build.
  *
- * The helper's standard input is a packet socket. It starts with a DEVICE for each GPU, and answers
- * each request with PROGRESS; either series ends in DONE or FAILED. It exits when the socket
- * closes. A request's frame lies at the start of the shared file, and its labels go to
- * `labels_offset`. */
+ * The helper starts with a DEVICE for each GPU, and answers each request with PROGRESS; either
+ * series ends in DONE or FAILED. It exits when its parent has gone. A request's frame lies at the
+ * start of the shared memory, and its labels go to `labels_offset`. */
 #pragma once
 
 #include <limits.h>
 
 #include "engine/nn/oz-backend.h"
 #include "engine/segment/slices/oz-slice-inference.h"
-
-#define OZ_GPU_SHARED_FD 3
 
 typedef struct {
   char model_path[PATH_MAX];

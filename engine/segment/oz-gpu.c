@@ -1,18 +1,11 @@
-#include "config.h"
-
 #include "engine/segment/oz-gpu.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <math.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
-#include "engine/os/oz-program.h"
+#include "engine/os/oz-helper-process.h"
 #include "engine/segment/oz-gpu-protocol.h"
 
 /* Long enough for a driver to compile code for a GPU newer than ours. */
@@ -21,28 +14,18 @@
 #define CHUNK ((size_t)64 * PAGE) /* stays in the processor's cache */
 
 typedef struct {
-  GSubprocess *process;
-  GSocket *socket;
-  int shared, log; /* files in memory: voxels and labels, and whatever the libraries print */
+  OzHelperProcess *process;
+  OzSharedMemory *shared; /* for voxels and labels */
   GArray *devices;
 } Helper;
 
 static GMutex lock;
 static Helper *running;
 
-static gboolean fail_from_errno(GError **error) {
-  return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU helper cannot be reached: %s"),
-                 g_strerror(errno));
-}
-
 static void helper_free(Helper *helper) {
-  if (helper->process != NULL)
-    g_subprocess_force_exit(helper->process);
-  g_clear_object(&helper->process);
-  g_clear_object(&helper->socket);
+  g_clear_pointer(&helper->process, oz_helper_process_free);
+  g_clear_pointer(&helper->shared, oz_shared_memory_free);
   g_array_unref(helper->devices);
-  close(helper->shared);
-  close(helper->log);
   g_free(helper);
 }
 
@@ -50,27 +33,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Helper, helper_free)
 
 /* A library that aborts has usually just printed why. */
 static gboolean fail_crashed(const Helper *helper, GError **error) {
-  char tail[400] = {0};
-  off_t size = lseek(helper->log, 0, SEEK_END);
-  ssize_t length = pread(helper->log, tail, sizeof tail - 1, MAX(size - (off_t)sizeof tail + 1, 0));
-  g_autofree char *printed = g_utf8_make_valid(tail, MAX(length, 0));
-  if (*g_strstrip(printed) == '\0')
+  g_autofree char *printed = oz_helper_process_last_output(helper->process);
+  if (*printed == '\0')
     return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU’s libraries crashed"));
-  return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU’s libraries crashed: %s"),
-                 g_strdelimit(printed, "\n", ' '));
+  return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU’s libraries crashed: %s"), printed);
 }
 
 /* FALSE if none came, or if it reports a failure. */
 static gboolean receive(const Helper *helper, OzGpuReply *reply, GCancellable *cancellable,
                         GError **error) {
   g_autoptr(GError) failure = NULL;
-  gssize size =
-      g_socket_receive(helper->socket, (char *)reply, sizeof *reply, cancellable, &failure);
+  oz_helper_process_receive(helper->process, reply, sizeof *reply, cancellable, &failure);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return FALSE;
   if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
     return oz_fail(error, OZ_ERROR_DEVICE, _("The GPU stopped answering"));
-  if (size != sizeof *reply)
+  if (failure != NULL)
     return fail_crashed(helper, error);
   if (reply->kind != OZ_GPU_FAILED)
     return TRUE;
@@ -78,31 +56,16 @@ static gboolean receive(const Helper *helper, OzGpuReply *reply, GCancellable *c
   return oz_fail(error, reply->no_gpu ? OZ_ERROR_NO_GPU : OZ_ERROR_DEVICE, "%s", message);
 }
 
-static gboolean spawn(Helper *helper, GError **error) {
-  int ends[2];
-  if (helper->shared < 0 || helper->log < 0 ||
-      socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-    return fail_from_errno(error);
-  g_autoptr(GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
-  g_subprocess_launcher_take_stdin_fd(launcher, ends[1]);
-  g_subprocess_launcher_take_stdout_fd(launcher, dup(helper->log));
-  g_subprocess_launcher_take_fd(launcher, dup(helper->shared), OZ_GPU_SHARED_FD);
-  if ((helper->socket = g_socket_new_from_fd(ends[0], error)) == NULL)
-    return FALSE;
-  g_socket_set_timeout(helper->socket, SILENCE_SECONDS);
-  g_autofree char *folder = oz_program_folder("", OZ_BACKEND_DIR);
-  g_autofree char *path = g_build_filename(folder, "organza-gpu", NULL);
-  helper->process = g_subprocess_launcher_spawn(launcher, error, path, NULL);
-  return helper->process != NULL;
-}
-
 static Helper *start_helper(GCancellable *cancellable, GError **error) {
   g_autoptr(Helper) helper = g_new0(Helper, 1);
-  helper->shared = memfd_create("organza-voxels", MFD_CLOEXEC);
-  helper->log = memfd_create("organza-gpu-log", MFD_CLOEXEC);
   helper->devices = g_array_new(FALSE, FALSE, sizeof(OzDeviceInfo));
-  if (!spawn(helper, error))
+  if ((helper->shared = oz_shared_memory_new(error)) == NULL)
+    return NULL;
+  const OzHelperOptions options = {.program = "organza-gpu",
+                                   .shared = helper->shared,
+                                   .timeout_seconds = SILENCE_SECONDS,
+                                   .keep_output = TRUE};
+  if ((helper->process = oz_helper_process_start(&options, error)) == NULL)
     return NULL;
   for (OzGpuReply reply; receive(helper, &reply, cancellable, error);) {
     if (reply.kind == OZ_GPU_DONE)
@@ -112,9 +75,8 @@ static Helper *start_helper(GCancellable *cancellable, GError **error) {
   return NULL;
 }
 
-/* An idle helper says nothing, so anything to read means that it has gone. */
 static gboolean ensure_running(GCancellable *cancellable, GError **error) {
-  if (running != NULL && g_socket_condition_check(running->socket, G_IO_IN | G_IO_HUP) != 0)
+  if (running != NULL && !oz_helper_process_is_idle(running->process))
     g_clear_pointer(&running, helper_free);
   if (running == NULL)
     running = start_helper(cancellable, error);
@@ -131,26 +93,16 @@ void oz_gpu_release(void) {
   g_clear_pointer(&running, helper_free);
 }
 
-/* Writing is quicker than filling a mapping, which faults on every page. */
-static gboolean put_voxels(int file, const char *voxels, size_t size, GError **error) {
-  for (size_t done = 0; done < size;) {
-    ssize_t written = pwrite(file, voxels + done, size - done, (off_t)done);
-    if (written < 0)
-      return fail_from_errno(error);
-    done += written;
-  }
-  return TRUE;
-}
-
-/* Pages of background stay untouched in the label map, and so take no memory. The file's holes
- * would tell which they are, but sandboxed kernels refuse to seek them in shared memory. */
-static gboolean take_labels(int file, off_t offset, char *labels, size_t size, GError **error) {
+/* Pages of background stay untouched in the label map, and so take no memory. The holes in the
+ * shared memory would tell which they are, but sandboxed kernels refuse to seek them. */
+static gboolean take_labels(OzSharedMemory *shared, size_t offset, char *labels, size_t size,
+                            GError **error) {
   g_autofree char *chunk = g_malloc(CHUNK);
   for (size_t done = 0; done < size;) {
-    const ssize_t length = pread(file, chunk, MIN(CHUNK, size - done), offset + (off_t)done);
-    if (length <= 0)
-      return fail_from_errno(error);
-    for (ssize_t at = 0; at < length; at += PAGE) {
+    const size_t length = MIN(CHUNK, size - done);
+    if (!oz_shared_memory_read(shared, offset + done, chunk, length, error))
+      return FALSE;
+    for (size_t at = 0; at < length; at += PAGE) {
       const size_t part = MIN(PAGE, length - at);
       if (chunk[at] != 0 || memcmp(chunk + at, chunk + at + 1, part - 1) != 0)
         memcpy(labels + done + at, chunk + at, part);
@@ -160,13 +112,9 @@ static gboolean take_labels(int file, off_t offset, char *labels, size_t size, G
   return TRUE;
 }
 
-static gboolean resize_shared(int file, size_t size, GError **error) {
-  /* By default a limit on file size kills the process, where it could fail the call. */
-  signal(SIGXFSZ, SIG_IGN);
-  if (ftruncate(file, (off_t)size) == 0)
-    return TRUE;
-  if (errno != EFBIG)
-    return fail_from_errno(error);
+static gboolean resize_shared(OzSharedMemory *shared, size_t size, GError **error) {
+  if (oz_shared_memory_is_allowed(size))
+    return oz_shared_memory_resize(shared, size, error);
   return oz_fail(error, OZ_ERROR_DEVICE,
                  _("The limit on file size (ulimit -f) is below the %.0f MB that are shared with "
                    "the GPU helper"),
@@ -186,9 +134,9 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
   g_strlcpy(request.model_path, path, sizeof request.model_path);
   const size_t labels_size = count * sizeof *job->labels;
   if (!resize_shared(helper->shared, request.labels_offset + labels_size, error) ||
-      !put_voxels(helper->shared, job->voxels.data, size, error))
+      !oz_shared_memory_write(helper->shared, 0, job->voxels.data, size, error))
     return FALSE;
-  if (g_socket_send(helper->socket, (const char *)&request, sizeof request, NULL, NULL) < 0)
+  if (!oz_helper_process_send(helper->process, &request, sizeof request, NULL, NULL))
     return fail_crashed(helper, error);
 
   for (OzGpuReply reply; receive(helper, &reply, job->cancellable, error);) {
@@ -197,8 +145,8 @@ static gboolean ask(const Helper *helper, const OzFrameJob *job, OzDeviceInfo *d
       continue;
     }
     *device = reply.device;
-    return take_labels(helper->shared, (off_t)request.labels_offset, (char *)job->labels,
-                       labels_size, error) &&
+    return take_labels(helper->shared, request.labels_offset, (char *)job->labels, labels_size,
+                       error) &&
            resize_shared(helper->shared, 0, error);
   }
   return FALSE;

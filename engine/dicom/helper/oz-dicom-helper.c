@@ -1,16 +1,12 @@
 /* The helper's side of oz-dicom-protocol.h. */
 #include <errno.h>
-#include <malloc.h>
-#include <stdio.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/time.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "engine/dicom/helper/oz-frame-reader.h"
 #include "engine/dicom/helper/oz-header.h"
 #include "engine/dicom/oz-lut.h"
+#include "engine/os/oz-file-stamp.h"
+#include "engine/os/oz-helper-child.h"
 
 #define MEGABYTE ((size_t)1 << 20)
 
@@ -22,30 +18,17 @@ typedef struct {
 /* What a request may take, when the limit that the user has set leaves less than that; else 0. */
 static size_t allowance_denied = G_MAXSIZE;
 
-static size_t address_space_in_use(void) {
-  g_autofree char *figures = NULL;
-  g_file_get_contents("/proc/self/statm", &figures, NULL, NULL);
-  return figures != NULL ? g_ascii_strtoull(figures, NULL, 10) * getpagesize() : 0;
-}
-
 /* GDCM allocates whatever a length in the file says, and some damage makes it loop for ever. Each
  * request gets many times the memory and processor time that a sound file of its size needs. A slow
  * disk or a busy machine uses up neither. */
 static void set_allowance(const OzDicomRequest *request) {
   const OzPixelFormat *format = &request->format;
-  struct stat file = {0};
-  stat(request->path, &file);
+  const OzFileStamp file = oz_file_stamp_take(request->path);
   size_t count = (size_t)format->columns * format->rows;
-  size_t bytes =
-      16 * (file.st_size + count) + count * format->n_frames * format->bits_allocated / 2;
-  struct rlimit memory;
-  getrlimit(RLIMIT_AS, &memory);
-  const size_t allowance = 512 * MEGABYTE + 2 * bytes, wanted = address_space_in_use() + allowance;
-  allowance_denied = wanted > memory.rlim_max ? allowance : 0;
-  memory.rlim_cur = MIN(memory.rlim_max, wanted);
-  setrlimit(RLIMIT_AS, &memory);
-  struct itimerval time = {.it_value.tv_sec = (time_t)(5 + bytes / (32 * MEGABYTE))};
-  setitimer(ITIMER_PROF, &time, NULL);
+  size_t bytes = 16 * (file.size + count) + count * format->n_frames * format->bits_allocated / 2;
+  const size_t allowance = 512 * MEGABYTE + 2 * bytes;
+  allowance_denied = oz_helper_child_limit_memory(allowance) ? 0 : allowance;
+  oz_helper_child_limit_time(5 + bytes / (32 * MEGABYTE));
 }
 
 static OzDicomStatus answer_header(Helper *helper) {
@@ -98,9 +81,10 @@ static OzDicomStatus put_voxels(const Helper *helper, const OzDicomRequest *requ
     g_byte_array_append(helper->content, data, size);
     return OZ_DICOM_DONE;
   }
+  if (oz_shared_memory_write(oz_helper_child_shared_memory(), request->offset, data, size, NULL))
+    return OZ_DICOM_DONE;
   errno = ENOMEM;
-  ssize_t written = pwrite(OZ_DICOM_SHARED_FD, data, size, (off_t)request->offset);
-  return written == (ssize_t)size ? OZ_DICOM_DONE : OZ_DICOM_SYSTEM_ERROR;
+  return OZ_DICOM_SYSTEM_ERROR;
 }
 
 static void put_runs(Helper *helper, const OzPixelFormat *format) {
@@ -140,40 +124,28 @@ static OzDicomStatus answer(Helper *helper, const OzDicomRequest *request) {
   return OZ_DICOM_DONE;
 }
 
-static gboolean send_all(const void *data, size_t size) {
-  for (size_t done = 0; done < size;) {
-    ssize_t sent = send(STDIN_FILENO, (const char *)data + done, size - done, MSG_NOSIGNAL);
-    if (sent < 0)
-      return FALSE;
-    done += sent;
-  }
-  return TRUE;
-}
-
 void oz_dicom_helper_out_of_memory(size_t size) {
   if (size >= allowance_denied)
     return;
-  send_all(&(OzDicomReply){OZ_DICOM_SYSTEM_ERROR, ENOMEM, 0}, sizeof(OzDicomReply));
-  _exit(1);
+  oz_helper_child_send(&(OzDicomReply){OZ_DICOM_SYSTEM_ERROR, ENOMEM, 0}, sizeof(OzDicomReply));
+  _Exit(1);
 }
 
 int oz_dicom_helper_main(void) {
-  /* A core file would hold a patient's images. */
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  oz_helper_child_init();
   /* The codecs allocate several frames' worth for each frame: keep that memory between them. */
-  mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE);
-  mallopt(M_TRIM_THRESHOLD, 64 * MEGABYTE);
-  mallopt(M_ARENA_MAX, 1);
+  oz_helper_child_keep_freed_memory();
 
   Helper helper = {.pixels = g_byte_array_new(), .content = g_byte_array_new()};
   OzDicomRequest request;
-  while (recv(STDIN_FILENO, &request, sizeof request, MSG_WAITALL) == sizeof request) {
+  while (oz_helper_child_receive(&request, sizeof request)) {
     set_allowance(&request);
     g_byte_array_set_size(helper.content, 0);
     OzDicomReply reply = {.status = answer(&helper, &request)};
     reply.system_error = errno;
     reply.size = helper.content->len;
-    if (!send_all(&reply, sizeof reply) || !send_all(helper.content->data, reply.size))
+    if (!oz_helper_child_send(&reply, sizeof reply) ||
+        !oz_helper_child_send(helper.content->data, reply.size))
       break;
   }
   oz_frame_reader_close(&helper.frames);
