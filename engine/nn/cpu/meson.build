@@ -1,7 +1,7 @@
 # Vectors pass only between inlined functions, so their calling convention does not matter.
 cpu_args = ['-ffp-contract=fast', '-Wno-psabi']
 
-# The operations on patches, once for each width of vectors.
+# The matrix product and the operations on patches, once for each width of vectors.
 vector_forms = {'4': []}
 if host_machine.cpu_family() == 'x86_64'
   vector_forms += {'8': ['-mavx2', '-mfma'], '16': ['-mavx512f', '-mfma']}
@@ -10,6 +10,7 @@ cpu_forms = []
 foreach lanes, args : vector_forms
   cpu_forms += static_library(
     'cpu-lanes-' + lanes,
+    'oz-cpu-gemm.c',
     'oz-cpu-patch-conv.c',
     'oz-cpu-patch-ops.c',
     c_args: [cpu_args, args, '-DOZ_LANES=' + lanes],
@@ -26,7 +27,6 @@ backends += shared_module(
   'oz-cpu.c',
   'oz-cpu-attention.c',
   'oz-cpu-conv.c',
-  'oz-cpu-gemm.c',
   'oz-cpu-ops.c',
   'oz-cpu-patch-runner.c',
   'oz-cpu-resample.c',

@@ -201,7 +201,7 @@ static void attend(const OzCpuCall *call, Window window, int head, const Work *w
   }
 }
 
-OZ_VECTORISED static void attend_all(const OzCpuCall *call, float *scratch) {
+OZ_VECTORISED(void, attend_all, (const OzCpuCall *call, float *scratch), (call, scratch)) {
   const OzAttention *attention = &call->node->attention;
   const OzTensorShape shape = call->node->shape;
   const int side = attention->window, start = attention->shift ? attention->shift - side : 0;

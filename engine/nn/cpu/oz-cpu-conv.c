@@ -116,17 +116,20 @@ static dnnl_status_t choose_kernel(Setup *setup, const OzConv *conv, dnnl_engine
   copy_axes(setup, conv->padding, 0, padding);
 #if DNNL_VERSION_MAJOR < 3
   dnnl_convolution_desc_t operation;
-  TRY((conv->transposed ? dnnl_dilated_deconvolution_forward_desc_init
-                        : dnnl_dilated_convolution_forward_desc_init)(
-      &operation, dnnl_forward_inference, direct, &setup->source, &setup->any_weight, &setup->bias,
-      &setup->result, stride, gaps, padding, padding));
+  __auto_type describe = dnnl_dilated_convolution_forward_desc_init;
+  if (conv->transposed)
+    describe = dnnl_dilated_deconvolution_forward_desc_init;
+  TRY(describe(&operation, dnnl_forward_inference, direct, &setup->source, &setup->any_weight,
+               &setup->bias, &setup->result, stride, gaps, padding, padding));
   return dnnl_primitive_desc_create(&setup->description, &operation, setup->attributes, engine,
                                     NULL);
 #else
-  return (conv->transposed ? dnnl_deconvolution_forward_primitive_desc_create
-                           : dnnl_convolution_forward_primitive_desc_create)(
-      &setup->description, engine, dnnl_forward_inference, direct, setup->source, setup->any_weight,
-      setup->bias, setup->result, stride, gaps, padding, padding, setup->attributes);
+  __auto_type describe = dnnl_convolution_forward_primitive_desc_create;
+  if (conv->transposed)
+    describe = dnnl_deconvolution_forward_primitive_desc_create;
+  return describe(&setup->description, engine, dnnl_forward_inference, direct, setup->source,
+                  setup->any_weight, setup->bias, setup->result, stride, gaps, padding, padding,
+                  setup->attributes);
 #endif
 }
 

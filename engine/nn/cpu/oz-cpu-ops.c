@@ -185,7 +185,7 @@ static void mirror(const OzCpuCall *call) {
   }
 }
 
-OZ_VECTORISED static void compute(const OzCpuCall *call) {
+OZ_VECTORISED(void, compute, (const OzCpuCall *call), (call)) {
   switch (call->node->op) {
   case OZ_OP_ACTIVATE:
     activate(call->node->activation, call->a, oz_shape_count(call->a_shape), call->out);

@@ -4,6 +4,7 @@
  * between the transforms. The weights are transformed as they are needed, for a block of outputs at
  * a time, since keeping them so would take four times the model's memory. Any other kernel takes
  * rows of all the inputs that each output reads. */
+#include "engine/nn/cpu/oz-cpu-gemm.h"
 #include "engine/nn/cpu/oz-cpu-patch.h"
 #include "engine/nn/cpu/oz-winograd-transforms.h"
 
@@ -12,74 +13,6 @@
 #define ROWS ((size_t)48) /* at a time */
 #define MAX_PLANES 16     /* among the rows of tiles */
 #define LEAST_TILES 16    /* fewer do not repay transforming the weights */
-
-/* The sums that fit in registers: so many rows of so many panels. */
-#if OZ_LANES == 16
-#define HEIGHT 12
-#define WIDTH 2
-#elif OZ_LANES == 8 || !defined(__x86_64__)
-#define HEIGHT 6
-#define WIDTH 1
-#else
-#define HEIGHT 3
-#define WIDTH 1
-#endif
-#define LEAST_HEIGHT (HEIGHT / 3)
-#define PER_PANEL (OZ_PANEL / OZ_LANES)
-
-/* `a` holds `n_blocks` of [row][PANEL inputs], and each tap reads it `tap_step` further on. It
- * needs finite values in its rows rounded up to LEAST_HEIGHT. `out` is [row][BLOCK]. */
-typedef struct {
-  const float *a, *weights;
-  float *out;
-  size_t rows, n_taps, tap_step, n_blocks, block_step, n_panels, panel_step;
-} Product;
-
-static inline __attribute__((always_inline)) void multiply_strip(const Product *p, size_t row,
-                                                                 size_t panel, const size_t height,
-                                                                 const size_t width) {
-  OzSimd sums[HEIGHT][WIDTH * PER_PANEL] = {0};
-  const float *weights = p->weights + panel * p->panel_step;
-  const size_t panel_step = p->panel_step;
-  for (size_t tap = 0; tap < p->n_taps; tap++) {
-    const float *a = p->a + tap * p->tap_step + row * PANEL;
-    for (size_t block = 0; block < p->n_blocks; block++, a += p->block_step) {
-#pragma GCC unroll 2
-      for (size_t k = 0; k < PANEL; k++, weights += PANEL) {
-        OzSimd w[WIDTH * PER_PANEL];
-        for (size_t v = 0; v < width * PER_PANEL; v++)
-          w[v] = oz_simd_load(weights + v / PER_PANEL * panel_step + v % PER_PANEL * OZ_LANES);
-        for (size_t r = 0; r < height; r++)
-          for (size_t v = 0; v < width * PER_PANEL; v++)
-            sums[r][v] += a[r * PANEL + k] * w[v];
-      }
-    }
-  }
-  float *out = p->out + row * BLOCK + panel * PANEL;
-  for (size_t r = 0; r < height; r++)
-    for (size_t v = 0; v < width * PER_PANEL; v++)
-      oz_simd_store(out + r * BLOCK + v * OZ_LANES, sums[r][v]);
-}
-
-static inline __attribute__((always_inline)) void multiply_panels(const Product *p, size_t panel,
-                                                                  const size_t width) {
-  for (size_t row = 0; row < p->rows; row += HEIGHT) {
-    if (p->rows - row > (size_t)2 * LEAST_HEIGHT)
-      multiply_strip(p, row, panel, HEIGHT, width);
-    else if (p->rows - row > LEAST_HEIGHT)
-      multiply_strip(p, row, panel, (size_t)2 * LEAST_HEIGHT, width);
-    else
-      multiply_strip(p, row, panel, LEAST_HEIGHT, width);
-  }
-}
-
-G_GNUC_NO_INLINE static void multiply(const Product *p) {
-  if (p->n_panels == WIDTH)
-    multiply_panels(p, 0, WIDTH);
-  else
-    for (size_t panel = 0; panel < p->n_panels; panel++)
-      multiply_panels(p, panel, 1);
-}
 
 static size_t count_parts(size_t count, size_t each) {
   return (count + each - 1) / each;
@@ -102,7 +35,7 @@ static gboolean find_tiling(const OzNode *node, OzTensorShape input, Tiling *t) 
   t->n_planes = taps == 1 ? 1 : count_parts(input.size[0], count_parts(input.size[0], MAX_PLANES));
   t->n_tiles = MIN(ROWS / t->n_planes, t->per_plane);
   t->n_taps = taps;
-  t->block_step = ((t->n_planes + taps - 1) * t->n_tiles + LEAST_HEIGHT) * PANEL;
+  t->block_step = ((t->n_planes + taps - 1) * t->n_tiles + OZ_GEMM_ROWS) * PANEL;
   t->input_step = input.channels / PANEL * t->block_step + PANEL;
   t->weight_step = t->n_taps * input.channels * BLOCK + PANEL;
   t->product_step = ROWS * BLOCK + PANEL;
@@ -214,16 +147,18 @@ static void convolve_chunk(const Chunk *chunk) {
   for (size_t point = 0; point < POINTS; point++) {
     if (inputs <= BLOCK)
       read_ahead(chunk, point);
-    multiply(&(Product){.a = chunk->inputs + point * t->input_step,
-                        .weights = chunk->weights + point * t->weight_step,
-                        .out = chunk->products + point * t->product_step,
-                        .rows = chunk->n_planes * n_tiles,
-                        .n_taps = t->n_taps,
-                        .tap_step = n_tiles * PANEL,
-                        .n_blocks = inputs / PANEL,
-                        .block_step = t->block_step,
-                        .n_panels = chunk->n_outputs / PANEL,
-                        .panel_step = t->n_taps * inputs * PANEL});
+    OZ_FOR_LANES(oz_cpu_gemm)
+    (&(OzCpuProduct){.a = chunk->inputs + point * t->input_step,
+                     .weights = chunk->weights + point * t->weight_step,
+                     .out = chunk->products + point * t->product_step,
+                     .rows = chunk->n_planes * n_tiles,
+                     .n_taps = t->n_taps,
+                     .tap_step = n_tiles * PANEL,
+                     .n_inputs = inputs,
+                     .block_step = t->block_step,
+                     .n_columns = chunk->n_outputs,
+                     .out_step = BLOCK,
+                     .panel_step = t->n_taps * inputs * PANEL});
   }
   for (size_t plane = 0; plane < chunk->n_planes; plane++)
     for (size_t i = 0; i < n_tiles; i++)
@@ -321,12 +256,12 @@ static gboolean gather_scan_row(const OzCpuCall *call, const OzConv *conv, const
 }
 
 /* `starts` has each row's first element in the result. */
-static void write_rows(const OzCpuCall *call, const Product *p, const size_t *starts, size_t offset,
-                       size_t first_output) {
+static void write_rows(const OzCpuCall *call, const OzCpuProduct *p, const size_t *starts,
+                       size_t offset, size_t first_output) {
   const float *residual = call->b, *bias = call->node->bias + first_output;
   float *out = call->out;
   for (size_t r = 0; r < p->rows; r++) {
-    for (size_t o = 0; o < p->n_panels * PANEL; o += OZ_LANES) {
+    for (size_t o = 0; o < p->n_columns; o += OZ_LANES) {
       const size_t at = starts[r] + offset + first_output + o;
       const OzSimd value = oz_simd_load(p->out + r * BLOCK + o) + oz_simd_load(bias + o);
       oz_simd_store(out + at, residual != NULL ? value + oz_simd_load(residual + at) : value);
@@ -347,13 +282,14 @@ static void convolve_rows(const OzCpuCall *call, float *scratch) {
   /* Where there are few chunks, each block of outputs is a task of its own. */
   const size_t each = n_chunks < 64 ? BLOCK : (size_t)out.channels;
   float *rows = scratch + ROWS * BLOCK;
-  Product p = {.a = rows,
-               .out = scratch,
-               .n_taps = 1,
-               .n_blocks = oz_panel_length(conv, inputs) / PANEL,
-               .block_step = ROW_BLOCK_STEP,
-               .panel_step = oz_panel_length(&node->conv, inputs) * PANEL};
-  memset(rows, 0, p.n_blocks * ROW_BLOCK_STEP * sizeof *rows);
+  OzCpuProduct p = {.a = rows,
+                    .out = scratch,
+                    .n_taps = 1,
+                    .n_inputs = oz_panel_length(conv, inputs),
+                    .out_step = BLOCK,
+                    .block_step = ROW_BLOCK_STEP,
+                    .panel_step = oz_panel_length(&node->conv, inputs) * PANEL};
+  memset(rows, 0, p.n_inputs / PANEL * ROW_BLOCK_STEP * sizeof *rows);
   size_t starts[ROWS] = {0}, gathered = n_chunks;
   const size_t n_groups = count_parts(out.channels, each);
 
@@ -380,22 +316,22 @@ static void convolve_rows(const OzCpuCall *call, float *scratch) {
           (((size_t)at[0] * out.size[1] + at[1]) * out.size[2] + at[2]) * out.channels;
       for (size_t o = first; o < end; o += BLOCK) {
         p.weights = node->weight + oz_panel_index(&node->conv, inputs, o, tap, 0);
-        p.n_panels = MIN(BLOCK, end - o) / PANEL;
-        multiply(&p);
+        p.n_columns = MIN(BLOCK, end - o);
+        OZ_FOR_LANES(oz_cpu_gemm)(&p);
         write_rows(call, &p, starts, offset, o);
       }
     }
   }
 }
 
-size_t OZ_FORM(oz_cpu_shared_conv_scratch_count)(const OzNode *node, OzTensorShape input) {
+size_t OZ_FOR_LANES(oz_cpu_patch_conv_scratch_count)(const OzNode *node, OzTensorShape input) {
   Tiling t;
   if (find_tiling(node, input, &t))
     return POINTS * (t.weight_step + t.product_step + t.input_step) + input.channels;
   return ROWS * BLOCK + oz_panel_length(&node->conv, input.channels) / PANEL * ROW_BLOCK_STEP;
 }
 
-void OZ_FORM(oz_cpu_shared_conv)(const OzCpuCall *call, float *scratch) {
+void OZ_FOR_LANES(oz_cpu_patch_conv)(const OzCpuCall *call, float *scratch) {
   Tiling tiling;
   if (find_tiling(call->node, call->a_shape, &tiling))
     convolve_tiles(call, tiling, scratch);

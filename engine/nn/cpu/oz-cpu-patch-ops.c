@@ -32,7 +32,7 @@ static void measure_part(const float *in, size_t count, size_t channels, float *
   }
 }
 
-void OZ_FORM(oz_cpu_shared_norm)(const OzCpuCall *call, float *scratch) {
+void OZ_FOR_LANES(oz_cpu_patch_norm)(const OzCpuCall *call, float *scratch) {
   const size_t channels = call->a_shape.channels, positions = oz_shape_positions(call->a_shape);
   const size_t each = MAX((positions - 1) / OZ_NORM_PARTS + 1, RUN);
   const size_t n_parts = (positions - 1) / each + 1;
@@ -77,7 +77,7 @@ void OZ_FORM(oz_cpu_shared_norm)(const OzCpuCall *call, float *scratch) {
   }
 }
 
-void OZ_FORM(oz_cpu_shared_pool)(const OzCpuCall *call) {
+void OZ_FOR_LANES(oz_cpu_patch_pool)(const OzCpuCall *call) {
   const int *size = call->node->shape.size, *in = call->a_shape.size, *block = call->node->block;
   const size_t channels = call->a_shape.channels;
   const float share = 1 / (float)(block[0] * block[1] * block[2]);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "engine/nn/cpu/oz-cpu-private.h"
+#include "engine/nn/cpu/oz-simd.h"
 
 /* More would wait for memory and for each other. */
 #define MAX_THREADS 64
@@ -17,12 +18,6 @@ typedef struct {
   void (*pool)(const OzCpuCall *call);
 } Form;
 
-#define FORM(lanes)                                                                                \
-  (Form) {                                                                                         \
-    oz_cpu_shared_conv_scratch_count_##lanes, oz_cpu_shared_conv_##lanes,                          \
-        oz_cpu_shared_norm_##lanes, oz_cpu_shared_pool_##lanes                                     \
-  }
-
 struct _OzPatchRunner {
   OzGraph *const *graphs;
   Form form;
@@ -33,17 +28,11 @@ struct _OzPatchRunner {
   double work;
 };
 
-/* ORGANZA_LANES lets the tests and benchmarks try what a narrower processor would run. */
 static Form choose_form(void) {
-#ifdef __x86_64__
-  const char *limit = g_getenv("ORGANZA_LANES");
-  const gint64 most = limit != NULL ? g_ascii_strtoll(limit, NULL, 10) : G_MAXINT;
-  if (most >= 16 && __builtin_cpu_supports("avx512f"))
-    return FORM(16);
-  if (most >= 8 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return FORM(8);
-#endif
-  return FORM(4);
+  const int lanes = oz_simd_choose_lanes();
+  return (Form){OZ_WITH_LANES(oz_cpu_patch_conv_scratch_count, lanes),
+                OZ_WITH_LANES(oz_cpu_patch_conv, lanes), OZ_WITH_LANES(oz_cpu_patch_norm, lanes),
+                OZ_WITH_LANES(oz_cpu_patch_pool, lanes)};
 }
 
 /* Roughly, in multiplications, for progress. */

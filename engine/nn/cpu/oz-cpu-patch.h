@@ -22,15 +22,12 @@ static inline size_t oz_cpu_norm_scratch_count(OzTensorShape shape) {
 
 /* Each exists for vectors of 4 floats and, on x86-64, of 8 (AVX2) and 16 (AVX-512). A convolution's
  * scratch is the calling thread's own; a norm's is the team's. */
-#define OZ_DECLARE_SHARED(lanes)                                                                   \
-  size_t oz_cpu_shared_conv_scratch_count_##lanes(const OzNode *node, OzTensorShape input);        \
-  void oz_cpu_shared_conv_##lanes(const OzCpuCall *call, float *scratch);                          \
-  void oz_cpu_shared_norm_##lanes(const OzCpuCall *call, float *scratch);                          \
-  void oz_cpu_shared_pool_##lanes(const OzCpuCall *call);
+#define OZ_DECLARE_PATCH_OPS(lanes)                                                                \
+  size_t oz_cpu_patch_conv_scratch_count_##lanes(const OzNode *node, OzTensorShape input);         \
+  void oz_cpu_patch_conv_##lanes(const OzCpuCall *call, float *scratch);                           \
+  void oz_cpu_patch_norm_##lanes(const OzCpuCall *call, float *scratch);                           \
+  void oz_cpu_patch_pool_##lanes(const OzCpuCall *call);
 
-OZ_DECLARE_SHARED(4)
-OZ_DECLARE_SHARED(8)
-OZ_DECLARE_SHARED(16)
-
-/* The name of the form that is being compiled. */
-#define OZ_FORM(name) G_PASTE(name##_, OZ_LANES)
+OZ_DECLARE_PATCH_OPS(4)
+OZ_DECLARE_PATCH_OPS(8)
+OZ_DECLARE_PATCH_OPS(16)

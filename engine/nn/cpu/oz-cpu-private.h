@@ -33,24 +33,14 @@ size_t oz_cpu_conv_scratch_size(const OzCpuConv *conv);
 dnnl_status_t oz_cpu_conv_run(const OzCpuConv *conv, const OzCpuCall *call, int worker,
                               dnnl_stream_t stream, void *scratch);
 
-/* A quicker way for the convolutions that it suits. Any number of threads can run it at once. */
+/* A quicker way for the convolutions that it supports. Any number of threads can run it at once. */
 typedef struct _OzCpuWinograd OzCpuWinograd;
 
-gboolean oz_cpu_winograd_suits(const OzNode *node, OzTensorShape input);
+gboolean oz_cpu_winograd_supports(const OzNode *node, OzTensorShape input);
 OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input);
 void oz_cpu_winograd_free(OzCpuWinograd *self);
 size_t oz_cpu_winograd_scratch_size(const OzCpuWinograd *self);
 void oz_cpu_winograd_run(const OzCpuWinograd *self, const OzCpuCall *call, void *scratch);
-
-/* out = a times b. All three need room for rows rounded up to 12 and columns to OZ_WIDEST_LANES. */
-typedef struct {
-  const float *a, *b;
-  float *out;
-  size_t rows, inner, columns;
-  size_t a_step, step; /* from row to row of a, and of b and out */
-} OzCpuProduct;
-
-void oz_cpu_multiply(const OzCpuProduct *product);
 
 /* A ring of equal parts, in which part n replaces part n - length. */
 typedef struct {

@@ -30,8 +30,8 @@ static void add_scaled(float *restrict sum, float weight, const float *restrict 
     sum[i] += weight * values[i];
 }
 
-OZ_VECTORISED static void resample(const OzSampling *sampling, int slice, float *out,
-                                   float *scratch) {
+OZ_VECTORISED(void, resample, (const OzSampling *sampling, int slice, float *out, float *scratch),
+              (sampling, slice, out, scratch)) {
   const OzFilter *rows = &sampling->rows, *columns = &sampling->columns;
   const size_t width = sampling->axes.size[0];
   const OzCpuRing recent = {scratch + width, width, rows->taps};

@@ -1,38 +1,47 @@
 /* Convolutions of 3 by 3 by Winograd's F(4, 3), which takes a quarter of the multiplications. Tiles
  * of 6 by 6 inputs are transformed, multiplied as 36 small matrices, and transformed back to 4 by 4
  * outputs, a few tiles at a time so that all of it stays in the cache. */
+#include "engine/nn/cpu/oz-cpu-gemm.h"
 #include "engine/nn/cpu/oz-cpu-private.h"
 #include "engine/nn/cpu/oz-winograd-transforms.h"
 
-#define TILES 24 /* at a time; whole strips of either height in oz_cpu_multiply() */
+#define PANEL ((size_t)OZ_PANEL)
+#define TILES 24 /* at a time; whole strips of any height in the matrix product */
+#define BLOCK_STEP (TILES * PANEL)
 
 struct _OzCpuWinograd {
+  OzCpuGemmFunc gemm;
   size_t inputs, outputs, groups;
-  size_t padded;              /* outputs, rounded up for oz_cpu_multiply() */
+  size_t padded;              /* outputs, rounded up to whole panels */
   size_t in_plane, out_plane; /* elements from one point's matrix to the next's */
-  float *weights;             /* [point][input of the group][padded] */
+  float *weights;             /* [point][panel][input of the group][PANEL] */
 };
 
-gboolean oz_cpu_winograd_suits(const OzNode *node, OzTensorShape input) {
+gboolean oz_cpu_winograd_supports(const OzNode *node, OzTensorShape input) {
   const OzConv plain = {{1, 3, 3}, {1, 1, 1}, {1, 1, 1}, {0, 1, 1}, node->conv.groups, FALSE};
-  const int outputs = node->shape.channels;
+  const int multiple = plain.groups == 1 ? OZ_LANES : plain.groups * OZ_PANEL;
   return memcmp(&node->conv, &plain, sizeof plain) == 0 && input.size[0] == 1 &&
          MIN(input.size[1], input.size[2]) >= 2 * OUT && node->activation <= OZ_RELU &&
-         input.channels % OZ_LANES == 0 &&
-         outputs % (plain.groups == 1 ? OZ_LANES : plain.groups * OZ_WIDEST_LANES) == 0;
+         input.channels % multiple == 0 && node->shape.channels % multiple == 0;
+}
+
+static size_t count_panels(size_t channels) {
+  return (channels + PANEL - 1) / PANEL;
 }
 
 OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input) {
   OzCpuWinograd *self = g_new(OzCpuWinograd, 1);
   const size_t outputs = node->shape.channels, each = input.channels / node->conv.groups;
-  const size_t padded = (outputs + OZ_WIDEST_LANES - 1) / OZ_WIDEST_LANES * OZ_WIDEST_LANES;
+  const size_t padded = count_panels(outputs) * PANEL;
+  const int lanes = oz_simd_choose_lanes();
   /* The extra cache line keeps the 36 matrices from competing for the same few. */
-  *self = (OzCpuWinograd){input.channels,
+  *self = (OzCpuWinograd){OZ_WITH_LANES(oz_cpu_gemm, lanes),
+                          input.channels,
                           outputs,
                           node->conv.groups,
                           padded,
-                          TILES * input.channels + OZ_WIDEST_LANES,
-                          TILES * padded + OZ_WIDEST_LANES,
+                          count_panels(input.channels) * BLOCK_STEP + PANEL,
+                          TILES * padded + PANEL,
                           g_aligned_alloc0(POINTS * each * padded, sizeof(float), 64)};
   const size_t plane = each * padded;
   for (size_t i = 0; i < each; i++) {
@@ -41,7 +50,7 @@ OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input) {
       for (size_t lane = 0; lane < OZ_LANES; lane++)
         for (size_t tap = 0; tap < 9; tap++)
           taps[tap / 3][tap % 3][lane] = node->weight[((o + lane) * each + i) * 9 + tap];
-      transform_kernel(taps, self->weights + i * padded + o, plane);
+      transform_kernel(taps, self->weights + (o / PANEL * each + i) * PANEL + o % PANEL, plane);
     }
   }
   return self;
@@ -70,7 +79,7 @@ static void read_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile til
                          ? call->a + ((size_t)y * width + x) * self->inputs
                          : zeros;
   for (size_t c = 0; c < self->inputs; c += OZ_LANES)
-    transform_pixels(pixels, c, out + c, self->in_plane);
+    transform_pixels(pixels, c, out + c / PANEL * BLOCK_STEP + c % PANEL, self->in_plane);
 }
 
 static void write_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile tile,
@@ -96,8 +105,8 @@ static void write_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile ti
   }
 }
 
-OZ_VECTORISED static void convolve(const OzCpuWinograd *self, const OzCpuCall *call,
-                                   float *scratch) {
+OZ_VECTORISED(void, convolve, (const OzCpuWinograd *self, const OzCpuCall *call, float *scratch),
+              (self, call, scratch)) {
   const int across = (call->a_shape.size[2] + OUT - 1) / OUT;
   const int n_tiles = (call->a_shape.size[1] + OUT - 1) / OUT * across;
   const size_t each = self->inputs / self->groups, columns = self->outputs / self->groups;
@@ -111,18 +120,20 @@ OZ_VECTORISED static void convolve(const OzCpuWinograd *self, const OzCpuCall *c
     const int count = MIN(TILES, n_tiles - first);
     for (int i = 0, n = first; i < count; i++, n++)
       read_tile(self, call, (Tile){n / across * OUT, n % across * OUT}, zeros,
-                transformed + i * self->inputs);
+                transformed + i * PANEL);
     for (size_t point = 0; point < POINTS; point++)
       for (size_t group = 0; group < self->groups; group++)
-        oz_cpu_multiply(&(OzCpuProduct){
-            .a = transformed + point * self->in_plane + group * each,
-            .b = self->weights + point * each * self->padded + group * columns,
+        self->gemm(&(OzCpuProduct){
+            .a = transformed + point * self->in_plane + group * each * TILES,
+            .weights = self->weights + (point * self->padded + group * columns) * each,
             .out = products + point * self->out_plane + group * columns,
             .rows = count,
-            .inner = each,
-            .columns = columns,
-            .a_step = self->inputs,
-            .step = self->padded,
+            .n_inputs = each,
+            .n_columns = columns,
+            .n_taps = 1,
+            .block_step = BLOCK_STEP,
+            .panel_step = each * PANEL,
+            .out_step = self->padded,
         });
     for (int i = 0, n = first; i < count; i++, n++)
       write_tile(self, call, (Tile){n / across * OUT, n % across * OUT},

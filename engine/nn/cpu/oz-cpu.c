@@ -78,7 +78,7 @@ static gboolean make_convs(OzRunner *runner, GError **error) {
   for (int i = 0; i < runner->graph->n_nodes; i++) {
     if (nodes[i].op != OZ_OP_CONV)
       continue;
-    if (oz_cpu_winograd_suits(&nodes[i], nodes[nodes[i].a].shape)) {
+    if (oz_cpu_winograd_supports(&nodes[i], nodes[nodes[i].a].shape)) {
       runner->winograds[i] = oz_cpu_winograd_new(&nodes[i], nodes[nodes[i].a].shape);
       continue;
     }

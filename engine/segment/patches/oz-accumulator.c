@@ -81,8 +81,10 @@ void oz_accumulator_free(OzAccumulator *slab) {
 }
 
 /* `count` rows of `n_in` features, times `weight`, as rows of `n_out` scores. */
-OZ_VECTORISED static void classify(const float *features, size_t count, size_t n_in,
-                                   const float *weight, size_t n_out, float *scores) {
+OZ_VECTORISED(void, classify,
+              (const float *features, size_t count, size_t n_in, const float *weight, size_t n_out,
+               float *scores),
+              (features, count, n_in, weight, n_out, scores)) {
   for (size_t first = 0; first < count; first += GROUP) {
     const float *rows[GROUP];
     for (size_t r = 0; r < GROUP; r++)
@@ -107,8 +109,9 @@ OZ_VECTORISED static void classify(const float *features, size_t count, size_t n
 }
 
 /* Returns whether all that it read in half precision is finite. */
-OZ_VECTORISED static gboolean sum_row(const OzAccumulator *slab, OzPatchOutput output, guint mirror,
-                                      int row) {
+OZ_VECTORISED(gboolean, sum_row,
+              (const OzAccumulator *slab, OzPatchOutput output, guint mirror, int row),
+              (slab, output, mirror, row)) {
   const int *patch = slab->patch, k = row / patch[1], j = row % patch[1];
   const size_t features = slab->ensemble->features;
   const size_t z = mirror & 1 ? patch[0] - 1 - k : k, y = mirror & 2 ? patch[1] - 1 - j : j;
@@ -130,8 +133,10 @@ OZ_VECTORISED static gboolean sum_row(const OzAccumulator *slab, OzPatchOutput o
 }
 
 /* Returns whether the sums are finite. `values` is a row of the patch, `width` for each voxel. */
-OZ_VECTORISED static gboolean blend_row(const OzAccumulator *slab, const OzPass *pass, int row,
-                                        const float *values, size_t width) {
+OZ_VECTORISED(gboolean, blend_row,
+              (const OzAccumulator *slab, const OzPass *pass, int row, const float *values,
+               size_t width),
+              (slab, pass, row, values, width)) {
   const OzSlidingWindow *layout = slab->layout;
   const int *patch = slab->patch;
   int start[3], place[3] = {row / patch[1], row % patch[1], 0};
@@ -189,8 +194,10 @@ gboolean oz_accumulator_add(OzAccumulator *slab, const OzPass *pass, OzPatchOutp
                            _("The model’s values are too large for half precision"));
 }
 
-OZ_VECTORISED static void take_row(const OzAccumulator *slab, OzHalf *sums, size_t length,
-                                   float *scratch, float *scores) {
+OZ_VECTORISED(void, take_row,
+              (const OzAccumulator *slab, OzHalf *sums, size_t length, float *scratch,
+               float *scores),
+              (slab, sums, length, scratch, scores)) {
   const size_t classes = slab->ensemble->padded_classes;
   float *wide = slab->holds_features ? scratch : scores;
   for (size_t i = 0; i < length * slab->channels; i++)

@@ -104,7 +104,7 @@ static inline guint16 choose(const OzArgmax *self, const float *scores) {
   return (guint16)best;
 }
 
-OZ_VECTORISED static void choose_row(const OzArgmax *self, size_t first) {
+OZ_VECTORISED(void, choose_row, (const OzArgmax *self, size_t first), (self, first)) {
   for (size_t i = first; i < first + self->width; i++)
     self->best[i] = choose(self, self->scores + i * self->padded_classes);
 }
@@ -114,7 +114,8 @@ typedef struct {
   float *columns; /* those rows mixed at an even and an odd column, and then between the two */
 } Scratch;
 
-OZ_VECTORISED static void label_row(const OzArgmax *self, int slice, int row, Scratch scratch) {
+OZ_VECTORISED(void, label_row, (const OzArgmax *self, int slice, int row, Scratch scratch),
+              (self, slice, row, scratch)) {
   const Between z = self->places[0][slice], y = self->places[1][row];
   const size_t classes = self->padded_classes;
   size_t rows[4];

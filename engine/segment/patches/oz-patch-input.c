@@ -25,8 +25,10 @@ typedef struct {
 } Resampling;
 
 /* Output `n` of a filter over rows that are `step` apart. */
-OZ_VECTORISED static void mix_rows(const OzFilter *filter, int n, const float *rows, size_t step,
-                                   size_t length, float *restrict out) {
+OZ_VECTORISED(void, mix_rows,
+              (const OzFilter *filter, int n, const float *rows, size_t step, size_t length,
+               float *restrict out),
+              (filter, n, rows, step, length, out)) {
   memset(out, 0, length * sizeof *out);
   for (int tap = 0; tap < filter->taps; tap++) {
     const float weight = filter->weights[(size_t)n * filter->taps + tap];
@@ -36,7 +38,8 @@ OZ_VECTORISED static void mix_rows(const OzFilter *filter, int n, const float *r
   }
 }
 
-OZ_VECTORISED static void filter_row(const OzFilter *filter, const float *row, float *out) {
+OZ_VECTORISED(void, filter_row, (const OzFilter *filter, const float *row, float *out),
+              (filter, row, out)) {
   for (int n = 0; n < filter->count; n++) {
     const float *weights = filter->weights + (size_t)n * filter->taps, *in = row + filter->first[n];
     float sum = 0;
