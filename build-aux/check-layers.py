@@ -1,4 +1,5 @@
-"""Checks the layers of docs/architecture.md, and that no type or header name is used twice."""
+"""Checks the layers of docs/architecture.md, that no type or header name is used twice, and that
+only their wrappers name the dialogs that later versions of GTK and libadwaita replace."""
 
 import re
 import sys
@@ -31,6 +32,13 @@ TYPE = re.compile(
     r"^(?:\} |typedef [^;{(]*?(?:\{[^}\n]*\} |\(\*)?|G_DECLARE_\w+\()(Oz\w+)(?=[;,)[]| __attr)",
     re.MULTILINE,
 )
+DIALOG_WRAPPERS = {Path("ui/core/oz-choosers.c"), Path("ui/core/oz-dialogs.c")}
+# As a type, a function or a macro.
+OLD_DIALOG = re.compile(
+    r"\b(?:gtk|adw)_?(?:is_|type_|show_)?"
+    r"(?:file_?chooser|color_?(?:button|chooser)|message_?dialog|about_?window|shortcuts)\w*",
+    re.IGNORECASE,
+)
 
 
 def folder_of(path: Path) -> str:
@@ -51,7 +59,18 @@ def include_faults(root: Path, path: Path, text: str) -> Iterator[str]:
             yield f"{path}: {header} is private to its folder"
 
 
+def dialog_faults(root: Path) -> Iterator[str]:
+    for file in sorted(
+        file for top in ("ui", "app", "resources") for file in (root / top).rglob("*")
+    ):
+        path = file.relative_to(root)
+        if path.suffix in SUFFIXES | {".ui"} and path not in DIALOG_WRAPPERS:
+            for name in sorted(set(OLD_DIALOG.findall(file.read_text(encoding="utf-8")))):
+                yield f"{path}: {name} is deprecated, so use its wrapper in ui/core"
+
+
 def faults(root: Path) -> Iterator[str]:
+    yield from dialog_faults(root)
     owners: dict[str, set[str]] = defaultdict(set)
     for file in sorted(file for top in ("engine", "ui", "app") for file in (root / top).rglob("*")):
         if file.suffix not in SUFFIXES:

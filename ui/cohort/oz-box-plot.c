@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/core/oz-color-swatch.h"
+
 /* In pixels. */
 #define AXIS_HEIGHT 22
 #define LEAST_ROW 32
@@ -211,7 +213,7 @@ static void oz_box_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
                                                               gtk_widget_get_height(widget))),
       layout,
       {0, 0, 0, 0}};
-  gtk_style_context_get_color(gtk_widget_get_style_context(widget), &painter.ink);
+  painter.ink = oz_widget_get_color(widget);
   cairo_set_line_width(painter.cr, 1);
   draw_axis(&painter);
   for (guint place = 0; place < self->rows->len; place++)

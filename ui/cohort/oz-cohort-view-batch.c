@@ -180,8 +180,8 @@ void oz_cohort_view_stop_batch(OzCohortView *self) {
   oz_job_cancel(&self->batch);
   g_clear_handle_id(&self->batch_timer, g_source_remove);
   self->needs_refresh = FALSE;
-  gtk_widget_hide(oz_cohort_view_get(self, "cohort_progress"));
-  gtk_widget_hide(oz_cohort_view_get(self, "case_progress"));
+  gtk_widget_set_visible(oz_cohort_view_get(self, "cohort_progress"), FALSE);
+  gtk_widget_set_visible(oz_cohort_view_get(self, "case_progress"), FALSE);
 }
 
 static void start_batch(OzCohortView *self, OzModel *model, OzSegmentOptions options,
@@ -215,9 +215,9 @@ static void ask_to_insist(OzCohortView *self, const Running *running) {
                          "%u scans are not of the kind that the model expects. The list says why.",
                          n_unsuited),
                 n_unsuited);
-  AdwMessageDialog *question =
+  OzAlert *question =
       oz_feature_host_new_question(self->host, _("Some Scans Were Not Segmented"), body);
-  adw_message_dialog_add_response(question, "insist", _("_Run Anyway"));
+  oz_alert_add_response(question, "insist", _("_Run Anyway"));
   g_object_set_data_full(G_OBJECT(question), "options", g_memdup2(&options, sizeof options),
                          g_free);
   g_object_set_data_full(G_OBJECT(question), "digest",
@@ -225,7 +225,7 @@ static void ask_to_insist(OzCohortView *self, const Running *running) {
   g_object_set_data_full(G_OBJECT(question), "model", oz_model_ref(running->model),
                          (GDestroyNotify)oz_model_unref);
   g_signal_connect_swapped(question, "response::insist", G_CALLBACK(insist_cb), self);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static void batch_done_cb(gpointer owner, gpointer data, const GError *error) {

@@ -98,9 +98,8 @@ gboolean oz_cohort_view_answer_for_scan(OzFeatureHost *host, const char *answers
   return TRUE;
 }
 
-static void chosen_cb(const Asking *asking, const char *response, AdwMessageDialog *dialog) {
-  const guint place =
-      gtk_drop_down_get_selected(GTK_DROP_DOWN(adw_message_dialog_get_extra_child(dialog)));
+static void chosen_cb(const Asking *asking, const char *response, OzAlert *dialog) {
+  const guint place = gtk_drop_down_get_selected(GTK_DROP_DOWN(oz_alert_get_extra_child(dialog)));
   const OzCohortCaseFile *file = asking->cohort_case->files[asking->kind]->pdata[place];
   g_autofree char *choice = oz_cohort_case_name_choice(asking->cohort_case, file);
   const OzWorklistChange change = {.id = asking->cohort_case->id, .choice = choice};
@@ -117,13 +116,13 @@ static void ask_which(Asking *asking, const GError *doubt) {
   for (guint i = 0; i < files->len; i++)
     names[i] = ((const OzCohortCaseFile *)files->pdata[i])->name;
   g_autofree char *body = g_strconcat(doubt->message, ".", NULL);
-  AdwMessageDialog *question =
+  OzAlert *question =
       oz_feature_host_new_question(asking->view->host, _(headings[asking->kind]), body);
-  adw_message_dialog_set_extra_child(question, gtk_drop_down_new_from_strings(names));
-  adw_message_dialog_add_response(question, "choose", _("_Use This File"));
+  oz_alert_set_extra_child(question, gtk_drop_down_new_from_strings(names));
+  oz_alert_add_response(question, "choose", _("_Use This File"));
   g_object_set_data_full(G_OBJECT(question), "asking", asking, asking_free);
   g_signal_connect_swapped(question, "response::choose", G_CALLBACK(chosen_cb), asking);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static void present_problem(const Loading *loading, OzFileKind kind, const GError *error) {

@@ -241,15 +241,15 @@ static void closing_cb(OzFeatureHost *host) {
 
 /* Commands */
 
-static void folder_chosen_cb(gpointer data, const char *path, GtkFileChooser *chooser) {
+static void folder_chosen_cb(gpointer data, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     oz_feature_host_open_cohort(((OzCohortView *)data)->host, path);
 }
 
 static void open_cb(gpointer data) {
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(oz_feature_host_new_chooser(
-      ((OzCohortView *)data)->host, _("Open a Folder of Cases"),
-      GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, folder_chosen_cb, data)));
+  oz_file_chooser_present(oz_feature_host_new_chooser(((OzCohortView *)data)->host,
+                                                      _("Open a Folder of Cases"), OZ_CHOOSE_FOLDER,
+                                                      NULL, folder_chosen_cb, data));
 }
 
 static gboolean can_show_page(gpointer data) {

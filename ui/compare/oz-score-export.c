@@ -52,14 +52,14 @@ static void write_cb(gpointer host, const char *path) {
   oz_job_start(slot, &kind, host, export);
 }
 
-static void chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     oz_feature_host_complete_target(host, path, ".csv", write_cb, host);
 }
 
 void oz_score_export(OzFeatureHost *host) {
-  GtkFileChooser *chooser = oz_feature_host_new_chooser(
-      host, _("Export Metrics"), GTK_FILE_CHOOSER_ACTION_SAVE, _("metrics.csv"), chosen_cb, host);
-  oz_chooser_add_filter(chooser, _("CSV tables"), "csv");
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Export Metrics"), OZ_CHOOSE_TARGET,
+                                                       _("metrics.csv"), chosen_cb, host);
+  oz_file_chooser_add_filter(chooser, _("CSV tables"), "csv");
+  oz_file_chooser_present(chooser);
 }

@@ -1,6 +1,8 @@
 ui_sources += files(
   'oz-annotations.c',
+  'oz-choosers.c',
   'oz-color-swatch.c',
+  'oz-dialogs.c',
   'oz-display-settings.c',
   'oz-feature-host-dialogs.c',
   'oz-feature-host.c',

@@ -11,10 +11,9 @@ void oz_feature_host_show_error(OzFeatureHost *self, const char *heading, const 
         self, _("A message is waiting for the presentation to end"));
     return;
   }
-  g_autofree char *body = oz_state_redact(oz_feature_host_get_state(self), cause);
-  GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), heading, body);
-  adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
-  gtk_window_present(GTK_WINDOW(dialog));
+  OzAlert *alert = oz_alert_new(GTK_WINDOW(self), oz_feature_host_get_state(self), heading, cause);
+  oz_alert_add_response(alert, "close", _("_Close"));
+  oz_alert_present(alert);
 }
 
 void oz_feature_host_show_toast(OzFeatureHost *self, const char *text) {
@@ -34,29 +33,24 @@ void oz_feature_host_show_held_errors(OzFeatureHost *self) {
   g_ptr_array_set_size(dialogs->held_errors, 0);
 }
 
-static void question_answered_cb(OzFeatureHost *self, const char *response,
-                                 AdwMessageDialog *dialog) {
+static void question_answered_cb(OzFeatureHost *self, const char *response, OzAlert *dialog) {
   g_ptr_array_remove(oz_feature_host_get_dialogs(self)->questions, dialog);
 }
 
-AdwMessageDialog *oz_feature_host_new_question(OzFeatureHost *self, const char *heading,
-                                               const char *body) {
-  g_autofree char *shown =
-      body != NULL ? oz_state_redact(oz_feature_host_get_state(self), body) : NULL;
-  AdwMessageDialog *dialog =
-      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), heading, shown));
-  adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
-  adw_message_dialog_set_close_response(dialog, "cancel");
+OzAlert *oz_feature_host_new_question(OzFeatureHost *self, const char *heading, const char *body) {
+  OzAlert *dialog = oz_alert_new(GTK_WINDOW(self), oz_feature_host_get_state(self), heading, body);
+  oz_alert_add_response(dialog, "cancel", _("_Cancel"));
+  oz_alert_set_close_response(dialog, "cancel");
   g_ptr_array_add(oz_feature_host_get_dialogs(self)->questions, g_object_ref(dialog));
   g_signal_connect_swapped(dialog, "response", G_CALLBACK(question_answered_cb), self);
   return dialog;
 }
 
-void oz_feature_host_withdraw_question(OzFeatureHost *self, GtkWindow *question) {
+void oz_feature_host_withdraw_question(OzFeatureHost *self, OzAlert *question) {
   OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
   if (!g_ptr_array_find(dialogs->questions, question, NULL))
     return;
-  gtk_window_destroy(question);
+  oz_alert_dismiss(question);
   g_ptr_array_remove(dialogs->questions, question);
 }
 
@@ -71,14 +65,11 @@ gboolean oz_feature_host_is_asking(OzFeatureHost *self) {
   return dialogs->questions->len > 0 || dialogs->chooser != NULL;
 }
 
-static void chooser_response_cb(OzFeatureHost *self, int response) {
+static void chosen_cb(OzFeatureHost *self, GFile *file) {
   OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
-  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&dialogs->chooser);
-  g_autoptr(GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
+  g_autoptr(OzFileChooser) chooser = g_steal_pointer(&dialogs->chooser);
   dialogs->chosen(dialogs->chosen_data,
-                  file != NULL ? oz_feature_host_local_path(self, file) : NULL,
-                  GTK_FILE_CHOOSER(chooser));
+                  file != NULL ? oz_feature_host_local_path(self, file) : NULL, chooser);
 }
 
 const char *oz_feature_host_local_path(OzFeatureHost *self, GFile *file) {
@@ -92,68 +83,21 @@ const char *oz_feature_host_local_path(OzFeatureHost *self, GFile *file) {
   return path;
 }
 
-void oz_chooser_add_filter(GtkFileChooser *chooser, const char *name, const char *suffixes) {
-  g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
-  g_auto(GStrv) each = g_strsplit(suffixes != NULL ? suffixes : "", " ", 0);
-  gtk_file_filter_set_name(filter, name);
-  for (char **suffix = each; *suffix != NULL; suffix++)
-    gtk_file_filter_add_suffix(filter, *suffix);
-  if (suffixes == NULL)
-    gtk_file_filter_add_pattern(filter, "*");
-  gtk_file_chooser_add_filter(chooser, filter);
-}
-
-static void start_beside(GtkFileChooser *chooser, const char *path) {
-  g_autofree char *name = g_path_get_dirname(path);
-  g_autoptr(GFile) folder = g_file_new_for_path(name);
-  gtk_file_chooser_set_current_folder(chooser, folder, NULL);
-}
-
-/* In the home folder. A bare name is the program's own, and any other may be a patient's. */
-static char *suggest_anonymously(const char *suggestion) {
-  if (suggestion == NULL || strchr(suggestion, G_DIR_SEPARATOR) == NULL)
-    return g_build_filename(g_get_home_dir(), suggestion != NULL ? suggestion : ".", NULL);
-  g_autoptr(GRegex) stem = g_regex_new("^.*?(?=(\\.seg)?\\.[[:alpha:]]+(\\.gz)?$|$)",
-                                       G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  /* Translators: the name of a file. */
-  g_autofree char *name =
-      g_regex_replace_literal(stem, suggestion, -1, 0, _("untitled"), G_REGEX_MATCH_ANCHORED, NULL);
-  return g_build_filename(g_get_home_dir(), name, NULL);
-}
-
-GtkFileChooser *oz_feature_host_new_chooser(OzFeatureHost *self, const char *title,
-                                            GtkFileChooserAction action, const char *suggestion,
-                                            OzChosenFunc chosen, gpointer data) {
+OzFileChooser *oz_feature_host_new_chooser(OzFeatureHost *self, const char *title,
+                                           OzFileChooserMode mode, const char *suggestion,
+                                           OzChosenFunc chosen, gpointer data) {
   OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
   oz_feature_host_close_chooser(self);
   dialogs->chosen = chosen;
   dialogs->chosen_data = data;
-  dialogs->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), action, NULL, NULL);
-  GtkFileChooser *chooser = GTK_FILE_CHOOSER(dialogs->chooser);
-  const OzCase *open_case = oz_feature_host_get_case(self);
-  g_autofree char *anonymous = NULL;
-  if (oz_state_get_hide_identity(oz_feature_host_get_state(self))) {
-    anonymous = suggest_anonymously(suggestion);
-    suggestion = anonymous;
-  }
-  if (suggestion != NULL && strchr(suggestion, G_DIR_SEPARATOR) != NULL)
-    start_beside(chooser, suggestion);
-  else if (open_case != NULL && open_case->path != NULL)
-    start_beside(chooser, open_case->path);
-  if (suggestion != NULL && action == GTK_FILE_CHOOSER_ACTION_SAVE) {
-    g_autofree char *name = g_filename_display_basename(suggestion);
-    gtk_file_chooser_set_current_name(chooser, name);
-  }
-  g_signal_connect_swapped(chooser, "response", G_CALLBACK(chooser_response_cb), self);
-  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
-  return chooser;
+  dialogs->chooser = oz_file_chooser_new(GTK_WINDOW(self), oz_feature_host_get_state(self), title,
+                                         mode, suggestion);
+  g_signal_connect_swapped(dialogs->chooser, "chosen", G_CALLBACK(chosen_cb), self);
+  return dialogs->chooser;
 }
 
 void oz_feature_host_close_chooser(OzFeatureHost *self) {
-  OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
-  if (dialogs->chooser != NULL)
-    gtk_native_dialog_hide(GTK_NATIVE_DIALOG(dialogs->chooser));
-  g_clear_object(&dialogs->chooser);
+  g_clear_object(&oz_feature_host_get_dialogs(self)->chooser);
 }
 
 typedef struct {
@@ -182,14 +126,14 @@ void oz_feature_host_complete_target(OzFeatureHost *self, const char *path, cons
   }
   g_autofree char *name = g_filename_display_basename(complete);
   g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
-  AdwMessageDialog *question = oz_feature_host_new_question(self, _("Replace the File?"), body);
-  adw_message_dialog_add_response(question, "replace", _("_Replace"));
-  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  OzAlert *question = oz_feature_host_new_question(self, _("Replace the File?"), body);
+  oz_alert_add_response(question, "replace", _("_Replace"));
+  oz_alert_mark_destructive(question, "replace");
   Target *target = g_new(Target, 1);
   *target = (Target){write, data, g_steal_pointer(&complete)};
   g_signal_connect_data(question, "response::replace", G_CALLBACK(replace_cb), target, target_free,
                         G_CONNECT_SWAPPED);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "ui/core/oz-feature-host.h"
 
 typedef struct {
-  GtkFileChooserNative *chooser;
+  OzFileChooser *chooser;
   OzChosenFunc chosen;
   gpointer chosen_data;
   GPtrArray *questions;   /* the open dialogs that ask about the case */

@@ -11,6 +11,8 @@
 
 #include <adwaita.h>
 
+#include "ui/core/oz-choosers.h"
+#include "ui/core/oz-dialogs.h"
 #include "ui/core/oz-job.h"
 #include "ui/core/oz-state.h"
 #include "ui/core/oz-tool.h"
@@ -150,26 +152,23 @@ void oz_feature_host_show_error(OzFeatureHost *self, const char *heading, const 
 void oz_feature_host_show_toast(OzFeatureHost *self, const char *text);
 /* Has a "cancel" response, to which the caller adds others before presenting it. It goes without an
  * answer when the case does. */
-AdwMessageDialog *oz_feature_host_new_question(OzFeatureHost *self, const char *heading,
-                                               const char *body);
+OzAlert *oz_feature_host_new_question(OzFeatureHost *self, const char *heading, const char *body);
 /* Does nothing for one that is no longer open, or NULL. */
-void oz_feature_host_withdraw_question(OzFeatureHost *self, GtkWindow *question);
+void oz_feature_host_withdraw_question(OzFeatureHost *self, OzAlert *question);
 void oz_feature_host_withdraw_questions(OzFeatureHost *self);
 /* Whether a question or a chooser is open. */
 gboolean oz_feature_host_is_asking(OzFeatureHost *self);
 /* Shows the errors that a presentation has held back, once it has ended. */
 void oz_feature_host_show_held_errors(OzFeatureHost *self);
 
-/* `path` is NULL when the user cancels. `chooser` holds the filter and choices that were set. */
-typedef void (*OzChosenFunc)(gpointer data, const char *path, GtkFileChooser *chooser);
+/* `path` is NULL when the user cancels. `chooser` holds the option that was set. */
+typedef void (*OzChosenFunc)(gpointer data, const char *path, OzFileChooser *chooser);
 
-/* The caller adds filters and calls gtk_native_dialog_show(). The chooser belongs to the window,
- * and goes without an answer when the case does. It starts beside the open image, or at
- * `suggestion`, which is a path to save under, a bare name, or NULL. While identity is hidden it
- * starts in the home folder, under a name that tells nothing. */
-GtkFileChooser *oz_feature_host_new_chooser(OzFeatureHost *self, const char *title,
-                                            GtkFileChooserAction action, const char *suggestion,
-                                            OzChosenFunc chosen, gpointer data);
+/* As oz_file_chooser_new(). The caller adds filters and presents it. The chooser belongs to the
+ * window, and goes without an answer when the case does. */
+OzFileChooser *oz_feature_host_new_chooser(OzFeatureHost *self, const char *title,
+                                           OzFileChooserMode mode, const char *suggestion,
+                                           OzChosenFunc chosen, gpointer data);
 
 void oz_feature_host_close_chooser(OzFeatureHost *self);
 /* Belongs to `file`. NULL, after telling the user, for a file that has no path. */
@@ -186,9 +185,6 @@ void oz_feature_host_complete_target(OzFeatureHost *self, const char *path, cons
 typedef gboolean (*OzSaveFunc)(gpointer content, const char *path, GError **error);
 void oz_feature_host_save_file(OzFeatureHost *self, const char *path, const char *failure,
                                OzSaveFunc save, gpointer content, GDestroyNotify release);
-
-/* `suffixes` is such as "nii nii.gz", or NULL for all files. */
-void oz_chooser_add_filter(GtkFileChooser *chooser, const char *name, const char *suffixes);
 
 /* What the window provides: the functions of the same names above. */
 struct _OzFeatureHostClass {

@@ -46,7 +46,7 @@ typedef struct _OzOutlineTool OzOutlineTool;
 typedef struct {
   OzFinishedFunc finished; /* NULL when nobody does */
   gpointer data;
-  GtkWindow *question; /* weak */
+  OzAlert *question; /* weak */
   guint idle;
 } OzEditWaiting;
 

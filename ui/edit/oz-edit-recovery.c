@@ -66,24 +66,24 @@ static void exported_cb(gpointer host, gpointer offer, const GError *error) {
   discard(offer);
 }
 
-static void path_chosen_cb(gpointer data, const char *path, GtkFileChooser *chooser) {
+static void path_chosen_cb(gpointer data, const char *path, OzFileChooser *chooser) {
   static const OzJobKind exporting = {export_worker, exported_cb, offer_unref};
   Offer *offer = data;
   if (path == NULL)
     return;
   g_free(offer->path);
   offer->path = g_strdup(path);
-  if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_OPEN)
+  if (oz_file_chooser_get_mode(chooser) == OZ_CHOOSE_FILE)
     start_opening(offer);
   else
     oz_job_start(&offer->edit->recovering, &exporting, window_of(offer), g_rc_box_acquire(offer));
 }
 
-static void choose_path(Offer *offer, const char *title, GtkFileChooserAction action) {
-  GtkFileChooser *chooser =
-      oz_feature_host_new_chooser(window_of(offer), title, action, NULL, path_chosen_cb, offer);
+static void choose_path(Offer *offer, const char *title, OzFileChooserMode mode) {
+  OzFileChooser *chooser =
+      oz_feature_host_new_chooser(window_of(offer), title, mode, NULL, path_chosen_cb, offer);
   g_object_set_data_full(G_OBJECT(chooser), "offer", g_rc_box_acquire(offer), offer_unref);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  oz_file_chooser_present(chooser);
 }
 
 /* Questions. Unlike the window's own, they stay when a case opens behind them. */
@@ -94,30 +94,30 @@ static void answered_cb(Offer *offer, const char *response) {
   else if (g_str_equal(response, "discard"))
     discard(offer);
   else if (g_str_equal(response, "locate"))
-    choose_path(offer, _("Find the Scan"), GTK_FILE_CHOOSER_ACTION_OPEN);
+    choose_path(offer, _("Find the Scan"), OZ_CHOOSE_FILE);
   else if (g_str_equal(response, "export"))
-    choose_path(offer, _("Save the Masks in a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+    choose_path(offer, _("Save the Masks in a Folder"), OZ_CHOOSE_FOLDER);
 }
 
-static AdwMessageDialog *question_new(Offer *offer, const char *heading, const char *body) {
-  g_autofree char *shown = oz_state_redact(offer->edit->state, body);
-  AdwMessageDialog *question =
-      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(window_of(offer)), heading, shown));
-  adw_message_dialog_add_responses(question, "later", _("_Later"), "discard", _("_Discard"), NULL);
-  adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_close_response(question, "later");
-  adw_message_dialog_set_default_response(question, "later");
+static OzAlert *question_new(Offer *offer, const char *heading, const char *body) {
+  OzAlert *question = oz_alert_new(GTK_WINDOW(window_of(offer)), offer->edit->state, heading, body);
+  oz_alert_add_response(question, "later", _("_Later"));
+  oz_alert_add_response(question, "discard", _("_Discard"));
+  oz_alert_mark_destructive(question, "discard");
+  oz_alert_set_close_response(question, "later");
+  oz_alert_set_default_response(question, "later");
   g_object_set_data_full(G_OBJECT(question), "offer", g_rc_box_acquire(offer), offer_unref);
   g_signal_connect_swapped(question, "response", G_CALLBACK(answered_cb), offer);
   return question;
 }
 
 static void ask_after_failure(Offer *offer, const GError *error) {
-  AdwMessageDialog *question = question_new(offer, _("Could Not Recover the Work"), error->message);
-  if (offer->record != NULL)
-    adw_message_dialog_add_responses(question, "export", _("_Save the Masks…"), "locate",
-                                     _("_Find the Scan…"), NULL);
-  gtk_window_present(GTK_WINDOW(question));
+  OzAlert *question = question_new(offer, _("Could Not Recover the Work"), error->message);
+  if (offer->record != NULL) {
+    oz_alert_add_response(question, "export", _("_Save the Masks…"));
+    oz_alert_add_response(question, "locate", _("_Find the Scan…"));
+  }
+  oz_alert_present(question);
 }
 
 static void ask_to_recover(Offer *offer) {
@@ -129,11 +129,11 @@ static void ask_to_recover(Offer *offer) {
                                                : g_strdup(_("Synthetic Abdomen"));
   g_autofree char *body = g_strdup_printf(
       _("Organza ended before the work on “%s” was saved. It was last changed on %s."), name, when);
-  AdwMessageDialog *question = question_new(offer, _("Recover Unsaved Work?"), body);
-  adw_message_dialog_add_response(question, "recover", _("_Recover"));
-  adw_message_dialog_set_response_appearance(question, "recover", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(question, "recover");
-  gtk_window_present(GTK_WINDOW(question));
+  OzAlert *question = question_new(offer, _("Recover Unsaved Work?"), body);
+  oz_alert_add_response(question, "recover", _("_Recover"));
+  oz_alert_mark_suggested(question, "recover");
+  oz_alert_set_default_response(question, "recover");
+  oz_alert_present(question);
 }
 
 /* Opening */

@@ -1,6 +1,5 @@
 /* Adding, changing, locking, merging and deleting structures. */
 #include <glib/gi18n.h>
-#include <math.h>
 
 #include "ui/core/oz-drop-down.h"
 #include "ui/edit/oz-edit-private.h"
@@ -11,7 +10,7 @@ typedef struct {
   OzEdit *edit;
   OzMaskLayer *layer;
   guint16 label; /* 0 for a new one */
-  AdwMessageDialog *dialog;
+  OzAlert *dialog;
   GtkBuilder *builder;
   gboolean has_own_color;
   GArray *heirs; /* guint16, as listed */
@@ -31,6 +30,7 @@ static void form_free(gpointer data) {
 
 static Form *form_new(OzEdit *self, guint16 label, const char *heading, const char *action,
                       const char *child, GCallback accepted_cb) {
+  g_type_ensure(OZ_TYPE_COLOR_BUTTON);
   Form *form = g_new(Form, 1);
   *form = (Form){self,
                  oz_mask_layer_ref(oz_edit_get_mask(self)),
@@ -40,10 +40,10 @@ static Form *form_new(OzEdit *self, guint16 label, const char *heading, const ch
                  FALSE,
                  g_array_new(FALSE, FALSE, sizeof(guint16))};
   g_object_set_data_full(G_OBJECT(form->dialog), "form", form, form_free);
-  adw_message_dialog_set_extra_child(form->dialog, field(form, child));
-  adw_message_dialog_add_response(form->dialog, "accept", action);
-  adw_message_dialog_set_response_appearance(form->dialog, "accept", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(form->dialog, "accept");
+  oz_alert_set_extra_child(form->dialog, field(form, child));
+  oz_alert_add_response(form->dialog, "accept", action);
+  oz_alert_mark_suggested(form->dialog, "accept");
+  oz_alert_set_default_response(form->dialog, "accept");
   g_signal_connect_swapped(form->dialog, "response::accept", accepted_cb, form);
   return form;
 }
@@ -60,19 +60,6 @@ static const OzStructure *get_selected(OzEdit *self) {
 
 /* Name, number and colour */
 
-static void show_color(const Form *form, guint32 color) {
-  gtk_color_chooser_set_rgba(field(form, "color"), &(GdkRGBA){(float)(color >> 16) / 255,
-                                                              (float)(color >> 8 & 0xff) / 255,
-                                                              (float)(color & 0xff) / 255, 1});
-}
-
-static guint32 read_color(const Form *form) {
-  GdkRGBA color;
-  gtk_color_chooser_get_rgba(field(form, "color"), &color);
-  return lroundf(color.red * 255) << 16 | lroundf(color.green * 255) << 8 |
-         lroundf(color.blue * 255);
-}
-
 static void color_chosen_cb(Form *form) {
   form->has_own_color = TRUE;
 }
@@ -82,7 +69,7 @@ static void name_changed_cb(Form *form) {
   const OzTerm *term =
       oz_term_find(oz_term_untranslate(gtk_editable_get_text(field(form, "name"))));
   if (term != NULL && !form->has_own_color)
-    show_color(form, term->color);
+    oz_color_button_set_color(field(form, "color"), term->color);
 }
 
 /* From the text, which the spin button takes as its value only when it is left. */
@@ -95,7 +82,7 @@ static guint16 read_number(const Form *form) {
 
 static void number_changed_cb(Form *form) {
   /* A closing dialog takes the focus from the spin button, which then rewrites its text. */
-  if (!gtk_widget_get_visible(GTK_WIDGET(form->dialog)))
+  if (!oz_alert_is_open(form->dialog))
     return;
   const guint16 number = read_number(form);
   const OzStructure *other =
@@ -105,7 +92,7 @@ static void number_changed_cb(Form *form) {
       other != NULL ? g_strdup_printf(_("Number %d belongs to “%s”"), number, name) : NULL;
   gtk_label_set_label(field(form, "problem"), problem);
   gtk_widget_set_visible(field(form, "problem"), problem != NULL);
-  adw_message_dialog_set_response_enabled(form->dialog, "accept", number != 0 && other == NULL);
+  oz_alert_set_response_enabled(form->dialog, "accept", number != 0 && other == NULL);
 }
 
 static void properties_accepted_cb(Form *form) {
@@ -118,7 +105,7 @@ static void properties_accepted_cb(Form *form) {
   if (structure->name == NULL || !g_str_equal(name, shown))
     oz_structure_set_name(structure, *name != '\0' ? oz_term_untranslate(name) : NULL);
   structure->number = read_number(form);
-  structure->color = read_color(form);
+  structure->color = oz_color_button_get_color(field(form, "color"));
   g_autoptr(GError) error = NULL;
   if (old == NULL || g_strcmp0(old->name, structure->name) != 0)
     oz_feature_host_number_structure(self->host, form->label, structure);
@@ -140,12 +127,12 @@ static void ask_properties(OzEdit *self, const OzStructure *structure, gboolean 
   form->has_own_color = structure->name != NULL;
   gtk_editable_set_text(field(form, "name"), structure->name != NULL ? name : "");
   gtk_spin_button_set_value(field(form, "number"), structure->number);
-  show_color(form, structure->color);
+  oz_color_button_set_color(field(form, "color"), structure->color);
   g_signal_connect_swapped(field(form, "name"), "changed", G_CALLBACK(name_changed_cb), form);
   g_signal_connect_swapped(field(form, "number"), "changed", G_CALLBACK(number_changed_cb), form);
-  g_signal_connect_swapped(field(form, "color"), "color-set", G_CALLBACK(color_chosen_cb), form);
+  g_signal_connect_swapped(field(form, "color"), "chosen", G_CALLBACK(color_chosen_cb), form);
   g_object_set(gtk_editable_get_delegate(field(form, "number")), "activates-default", TRUE, NULL);
-  gtk_window_present(GTK_WINDOW(form->dialog));
+  oz_alert_present(form->dialog);
   gtk_widget_grab_focus(field(form, "name"));
 }
 
@@ -185,7 +172,8 @@ static void merge_cb(gpointer data) {
   Form *form = form_new(self, oz_edit_get_selected(self), _("Merge the Structure"), _("_Merge"),
                         "heir", G_CALLBACK(merge_accepted_cb));
   g_autofree char *own_name = oz_state_name_structure(self->state, get_selected(self));
-  adw_message_dialog_format_body(form->dialog, _("“%s” becomes part of:"), own_name);
+  g_autofree char *body = g_strdup_printf(_("“%s” becomes part of:"), own_name);
+  oz_alert_set_safe_body(form->dialog, body);
   const GPtrArray *structures = form->layer->mask->structures;
   for (guint i = 0; i < structures->len; i++) {
     const OzStructure *structure = structures->pdata[i];
@@ -196,7 +184,7 @@ static void merge_cb(gpointer data) {
     g_array_append_val(form->heirs, structure->number);
   }
   oz_drop_down_offer_search(field(form, "heir"), form->heirs->len > OZ_STRUCTURES_AT_A_GLANCE);
-  gtk_window_present(GTK_WINDOW(form->dialog));
+  oz_alert_present(form->dialog);
 }
 
 static void delete_cb(gpointer data) {

@@ -35,10 +35,10 @@ void oz_edit_stop_waiting(OzEdit *self) {
   self->waiting.finished = NULL;
 }
 
-static void answered_cb(OzEdit *self, const char *response, GtkWindow *question) {
+static void answered_cb(OzEdit *self, const char *response, OzAlert *question) {
   const gboolean applies = g_str_equal(response, "apply");
   /* The answer can end the window, which GTK 4.8 does not expect of a dialog that has closed. */
-  gtk_window_set_transient_for(question, NULL);
+  oz_alert_set_parent(question, NULL);
   g_clear_weak_pointer(&self->waiting.question);
   if (!applies && !g_str_equal(response, "discard")) {
     tell(self, FALSE);
@@ -54,14 +54,15 @@ static void answered_cb(OzEdit *self, const char *response, GtkWindow *question)
 }
 
 static void ask(OzEdit *self, const char *heading, const char *body) {
-  AdwMessageDialog *question = oz_feature_host_new_question(self->host, heading, body);
-  adw_message_dialog_add_responses(question, "discard", _("_Discard"), "apply", _("_Apply"), NULL);
-  adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance(question, "apply", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(question, "apply");
+  OzAlert *question = oz_feature_host_new_question(self->host, heading, body);
+  oz_alert_add_response(question, "discard", _("_Discard"));
+  oz_alert_add_response(question, "apply", _("_Apply"));
+  oz_alert_mark_destructive(question, "discard");
+  oz_alert_mark_suggested(question, "apply");
+  oz_alert_set_default_response(question, "apply");
   g_signal_connect_swapped(question, "response", G_CALLBACK(answered_cb), self);
-  g_set_weak_pointer(&self->waiting.question, GTK_WINDOW(question));
-  gtk_window_present(GTK_WINDOW(question));
+  g_set_weak_pointer(&self->waiting.question, question);
+  oz_alert_present(question);
 }
 
 gboolean oz_edit_finish_edits(OzFeatureHost *host, OzFinishedFunc finished, gpointer data) {

@@ -248,15 +248,15 @@ gboolean oz_edit_need_mask(OzEdit *self) {
     new_mask_cb(self);
   if (oz_edit_get_mask(self) != NULL || !has_truth_cb(self) || self->copying != NULL)
     return oz_edit_get_mask(self) != NULL;
-  AdwMessageDialog *question =
+  OzAlert *question =
       oz_feature_host_new_question(self->host, _("The Ground Truth Is Read-Only"),
                                    _("You can edit a copy of it, or draw a mask of your own."));
-  adw_message_dialog_add_responses(question, "empty", _("Start an _Empty Mask"), "copy",
-                                   _("Edit a C_opy"), NULL);
-  adw_message_dialog_set_response_appearance(question, "copy", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(question, "copy");
+  oz_alert_add_response(question, "empty", _("Start an _Empty Mask"));
+  oz_alert_add_response(question, "copy", _("Edit a C_opy"));
+  oz_alert_mark_suggested(question, "copy");
+  oz_alert_set_default_response(question, "copy");
   g_signal_connect_swapped(question, "response", G_CALLBACK(start_answered_cb), self);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
   return FALSE;
 }
 

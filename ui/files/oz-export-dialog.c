@@ -45,7 +45,7 @@ typedef struct {
   OzExport what;
   char *completed_path; /* while the user is asked about replacing it */
 
-  AdwMessageDialog *dialog;
+  OzAlert *dialog;
   AdwComboRow *format_row;
   GtkWidget *all_row, *only_row;
   GtkSwitch *all_switch, *only_switch;
@@ -65,7 +65,7 @@ static void replace_cb(Choosing *choosing) {
 }
 
 /* The file chooser has asked only about the name as it was typed. */
-static void chosen_cb(gpointer data, const char *typed, GtkFileChooser *chooser) {
+static void chosen_cb(gpointer data, const char *typed, OzFileChooser *chooser) {
   Choosing *choosing = data;
   if (typed == NULL)
     return;
@@ -82,12 +82,11 @@ static void chosen_cb(gpointer data, const char *typed, GtkFileChooser *chooser)
   }
   g_autofree char *name = g_filename_display_name(choosing->completed_path);
   g_autofree char *body = g_strdup_printf(_("“%s” already exists."), name);
-  AdwMessageDialog *question =
-      oz_feature_host_new_question(choosing->host, _("Replace the File?"), body);
-  adw_message_dialog_add_response(question, "replace", _("_Replace"));
-  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  OzAlert *question = oz_feature_host_new_question(choosing->host, _("Replace the File?"), body);
+  oz_alert_add_response(question, "replace", _("_Replace"));
+  oz_alert_mark_destructive(question, "replace");
   g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), choosing);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static char *suggest_path(const OzCase *open_case, const Kind *kind) {
@@ -106,10 +105,10 @@ static void export_cb(Choosing *choosing) {
       .structure = only ? oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) : 0,
   };
   g_autofree char *suggestion = suggest_path(oz_feature_host_get_case(host), choosing->kind);
-  GtkFileChooser *chooser = oz_feature_host_new_chooser(
-      host, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE, suggestion, chosen_cb, choosing);
-  oz_chooser_add_filter(chooser, _(choosing->kind->title), choosing->kind->suffixes);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Export"), OZ_CHOOSE_TARGET,
+                                                       suggestion, chosen_cb, choosing);
+  oz_file_chooser_add_filter(chooser, _(choosing->kind->title), choosing->kind->suffixes);
+  oz_file_chooser_present(chooser);
 }
 
 /* The format */
@@ -148,7 +147,7 @@ static void format_changed_cb(Choosing *choosing) {
   gboolean is_possible;
   g_autofree char *description = describe(choosing, format, &is_possible);
   gtk_label_set_label(choosing->description, description);
-  adw_message_dialog_set_response_enabled(choosing->dialog, "export", is_possible);
+  oz_alert_set_response_enabled(choosing->dialog, "export", is_possible);
   gtk_widget_set_visible(choosing->all_row, is_possible && oz_io_format_holds_layers(format) &&
                                                 count_masks(oz_feature_host_get_case(host)) > 1);
   gtk_widget_set_visible(choosing->only_row,
@@ -175,12 +174,12 @@ static void present_cb(gpointer data) {
   const OzMaskLayer *mask = oz_feature_host_get_layer(choosing->host, OZ_ROLE_MASK);
   g_autoptr(GtkBuilder) builder =
       gtk_builder_new_from_resource("/org/organza/Organza/files/oz-export-dialog.ui");
-  AdwMessageDialog *dialog = choosing->dialog =
+  OzAlert *dialog = choosing->dialog =
       oz_feature_host_new_question(choosing->host, _("Export"), NULL);
-  adw_message_dialog_set_extra_child(dialog, build_content(choosing, builder));
-  adw_message_dialog_add_response(dialog, "export", _("_Export…"));
-  adw_message_dialog_set_response_appearance(dialog, "export", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(dialog, "export");
+  oz_alert_set_extra_child(dialog, build_content(choosing, builder));
+  oz_alert_add_response(dialog, "export", _("_Export…"));
+  oz_alert_mark_suggested(dialog, "export");
+  oz_alert_set_default_response(dialog, "export");
   /* Overlapping structures that came as several masks leave together. */
   gtk_switch_set_active(choosing->all_switch, mask != NULL && mask->part > 0);
   adw_combo_row_set_selected(choosing->format_row, mask != NULL
@@ -190,7 +189,7 @@ static void present_cb(gpointer data) {
   g_signal_connect_swapped(choosing->format_row, "notify::selected-item",
                            G_CALLBACK(format_changed_cb), choosing);
   g_signal_connect_swapped(dialog, "response::export", G_CALLBACK(export_cb), choosing);
-  gtk_window_present(GTK_WINDOW(dialog));
+  oz_alert_present(dialog);
 }
 
 static gboolean is_idle_cb(gpointer choosing) {

@@ -86,7 +86,7 @@ static GtkWidget *progress_new(OzFeatureHost *host, gboolean is_for_case) {
   self->host = host;
   self->is_for_case = is_for_case;
   if (!is_for_case) {
-    gtk_widget_hide(GTK_WIDGET(self->label)); /* the page has a title */
+    gtk_widget_set_visible(GTK_WIDGET(self->label), FALSE); /* the page has a title */
     gtk_orientable_set_orientation(GTK_ORIENTABLE(self), GTK_ORIENTATION_VERTICAL);
     gtk_box_set_spacing(GTK_BOX(self), 24);
     gtk_widget_set_size_request(GTK_WIDGET(self->bar), 320, -1);

@@ -129,19 +129,19 @@ static GtkWidget *new_field_row(Asking *asking, const GError *question, const Oz
   return row;
 }
 
-static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *question) {
+static void add_ways(OzAlert *dialog, Asking *asking, const GError *question) {
   const GPtrArray *choices = oz_question_get_choices(question);
   if (question->code == OZ_QUESTION_NOT_LABELS)
-    adw_message_dialog_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
+    oz_alert_add_response(dialog, AS_SCAN, _("Open as a _Scan"));
   for (size_t b = 0; b < G_N_ELEMENTS(buttons); b++) {
     for (guint i = 0; i < choices->len; i++) {
       const OzChoice *choice = choices->pdata[i];
       if (!g_str_equal(choice->name, buttons[b].name) ||
-          adw_message_dialog_has_response(dialog, choice->name))
+          oz_alert_has_response(dialog, choice->name))
         continue;
-      adw_message_dialog_add_response(dialog, choice->name, _(buttons[b].label));
+      oz_alert_add_response(dialog, choice->name, _(buttons[b].label));
       if (choice->value != NULL)
-        adw_message_dialog_set_extra_child(dialog, new_field_row(asking, question, choice));
+        oz_alert_set_extra_child(dialog, new_field_row(asking, question, choice));
     }
   }
   /* Return takes a choice only where it cannot put a stranger's mask on the scan. */
@@ -149,9 +149,9 @@ static void add_ways(AdwMessageDialog *dialog, Asking *asking, const GError *que
                              question->code == OZ_QUESTION_LAYER ||
                              question->code == OZ_QUESTION_ONE_HOT;
   const char *first = ((const OzChoice *)choices->pdata[0])->name;
-  adw_message_dialog_set_default_response(dialog, is_choice ? first : "cancel");
+  oz_alert_set_default_response(dialog, is_choice ? first : "cancel");
   if (is_choice || question->code == OZ_QUESTION_RESET_HEADER)
-    adw_message_dialog_set_response_appearance(dialog, first, ADW_RESPONSE_SUGGESTED);
+    oz_alert_mark_suggested(dialog, first);
 }
 
 void oz_file_question_present(OzFeatureHost *host, const GError *error, const char *failure,
@@ -173,9 +173,9 @@ void oz_file_question_present(OzFeatureHost *host, const GError *error, const ch
   }
   g_autofree char *cause = g_utf8_make_valid(error->message, -1);
   g_autofree char *body = g_strconcat(cause, ".", NULL);
-  AdwMessageDialog *dialog = oz_feature_host_new_question(host, _(headings[error->code]), body);
+  OzAlert *dialog = oz_feature_host_new_question(host, _(headings[error->code]), body);
   add_ways(dialog, asking, error);
   g_object_set_data_full(G_OBJECT(dialog), "asking", asking, asking_free);
   g_signal_connect_swapped(dialog, "response", G_CALLBACK(response_cb), asking);
-  gtk_window_present(GTK_WINDOW(dialog));
+  oz_alert_present(dialog);
 }

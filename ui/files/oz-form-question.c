@@ -24,23 +24,22 @@ static void response_cb(OzFeatureHost *host, const char *response, GObject *ques
 void oz_form_question_present(OzFeatureHost *host, const char *model) {
   OzImage *image = get_case(host)->image;
   const gboolean shows_qform = image->source.form == OZ_FORM_QFORM;
-  AdwMessageDialog *question = oz_feature_host_new_question(
+  OzAlert *question = oz_feature_host_new_question(
       host, _("Which Side Is Left?"),
       _("The file’s header gives two orientations, a qform and an sform, and they disagree. By the "
         "wrong one, left and right can be swapped, and a model fails.\n\n"
         "Check the anatomy. The picture is right as shown if it has the patient’s right, with the "
         "liver, on the left, the front at the top, and higher slices towards the head."));
-  adw_message_dialog_add_response(question, shows_qform ? "use-sform" : "use-qform",
-                                  shows_qform ? _("The _Other Way (sform)")
-                                              : _("The _Other Way (qform)"));
-  adw_message_dialog_add_response(question, shows_qform ? "use-qform" : "use-sform",
-                                  shows_qform ? _("As _Shown (qform)") : _("As _Shown (sform)"));
-  adw_message_dialog_set_default_response(question, "cancel");
+  oz_alert_add_response(question, shows_qform ? "use-sform" : "use-qform",
+                        shows_qform ? _("The _Other Way (sform)") : _("The _Other Way (qform)"));
+  oz_alert_add_response(question, shows_qform ? "use-qform" : "use-sform",
+                        shows_qform ? _("As _Shown (qform)") : _("As _Shown (sform)"));
+  oz_alert_set_default_response(question, "cancel");
   g_object_set_data_full(G_OBJECT(question), "image", oz_image_ref(image),
                          (GDestroyNotify)oz_image_unref);
   g_object_set_data_full(G_OBJECT(question), "model", g_strdup(model), g_free);
   g_signal_connect_swapped(question, "response", G_CALLBACK(response_cb), host);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static void choose_cb(gpointer host) {

@@ -233,35 +233,35 @@ gboolean oz_open_dropped(OzFeatureHost *host, const GSList *files, OzRole role) 
 
 /* Commands */
 
-static void image_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void image_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL && oz_model_install_recognise(path) != OZ_MODEL_FILE_KIND_OTHER)
     oz_feature_host_add_model(host, path);
   else if (path != NULL)
     start_opening(host, &(OzRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
 }
 
-static void mask_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void mask_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     oz_load_layer(host, OZ_ROLE_MASK, path);
 }
 
-static void truth_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void truth_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     oz_load_layer(host, OZ_ROLE_TRUTH, path);
 }
 
 /* DICOM files often have no suffix, so all files are shown first. */
 static void choose_file(OzFeatureHost *host, const char *title, OzChosenFunc chosen) {
-  GtkFileChooser *chooser =
-      oz_feature_host_new_chooser(host, title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, host);
-  oz_chooser_add_filter(chooser, _("All Files"), NULL);
-  oz_chooser_add_filter(chooser, _("Scans and Masks"), VOLUME_SUFFIXES);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser =
+      oz_feature_host_new_chooser(host, title, OZ_CHOOSE_FILE, NULL, chosen, host);
+  oz_file_chooser_add_filter(chooser, _("All Files"), NULL);
+  oz_file_chooser_add_filter(chooser, _("Scans and Masks"), VOLUME_SUFFIXES);
+  oz_file_chooser_present(chooser);
 }
 
 static void choose_folder(OzFeatureHost *host, const char *title, OzChosenFunc chosen) {
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(oz_feature_host_new_chooser(
-      host, title, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, chosen, host)));
+  oz_file_chooser_present(
+      oz_feature_host_new_chooser(host, title, OZ_CHOOSE_FOLDER, NULL, chosen, host));
 }
 
 static void open_cb(gpointer host) {

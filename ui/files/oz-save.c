@@ -125,17 +125,17 @@ static void ask_to_replace(OzFeatureHost *host, OzMaskLayer *layer, const char *
                            OzOverwriteRisk hazard) {
   g_autofree char *name = g_filename_display_basename(path);
   g_autofree char *body = describe_hazard(hazard, name);
-  AdwMessageDialog *question = oz_feature_host_new_question(
+  OzAlert *question = oz_feature_host_new_question(
       host,
       hazard == OZ_OVERWRITE_RISK_TRUTH ? _("Replace the Ground Truth?") : _("Replace the File?"),
       body);
-  adw_message_dialog_add_responses(question, "elsewhere", _("Save _As…"), "replace", _("_Replace"),
-                                   NULL);
-  adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  oz_alert_add_response(question, "elsewhere", _("Save _As…"));
+  oz_alert_add_response(question, "replace", _("_Replace"));
+  oz_alert_mark_destructive(question, "replace");
   g_object_set_data_full(G_OBJECT(question), "path", g_strdup(path), g_free);
   oz_save_attach_layer(question, layer);
   g_signal_connect_swapped(question, "response", G_CALLBACK(replace_answered_cb), host);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 /* `agreed` is the worst that the user has accepted already. */
@@ -159,7 +159,7 @@ void oz_save_mask_as(OzFeatureHost *host, const char *path) {
   save_to_chosen(host, oz_feature_host_get_layer(host, OZ_ROLE_MASK), path);
 }
 
-static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     save_to_chosen(host, g_object_get_data(G_OBJECT(chooser), "layer"), path);
   else
@@ -169,15 +169,16 @@ static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *choo
 /* Without a `suggestion`, it offers a name that no file has. */
 static void choose_path(OzFeatureHost *host, OzMaskLayer *layer, const char *suggestion) {
   g_autofree char *unused = oz_case_suggest_mask_path(oz_feature_host_get_case(host));
-  GtkFileChooser *chooser =
-      oz_feature_host_new_chooser(host, _("Save the Mask"), GTK_FILE_CHOOSER_ACTION_SAVE,
+  OzFileChooser *chooser =
+      oz_feature_host_new_chooser(host, _("Save the Mask"), OZ_CHOOSE_TARGET,
                                   suggestion != NULL ? suggestion : unused, path_chosen_cb, host);
   if (oz_saving_takes_format(oz_feature_host_get_case(host), ".dcm"))
-    oz_chooser_add_filter(chooser, _("NIfTI, NRRD and DICOM SEG Files"), "nii nii.gz seg.nrrd dcm");
+    oz_file_chooser_add_filter(chooser, _("NIfTI, NRRD and DICOM SEG Files"),
+                               "nii nii.gz seg.nrrd dcm");
   else
-    oz_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
+    oz_file_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
   oz_save_attach_layer(chooser, layer);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  oz_file_chooser_present(chooser);
 }
 
 /* In a cohort, the model's mask stays as it is. Saving tells of a folder that could not be made. */

@@ -128,20 +128,20 @@ static void ask(Importing *importing, const char *renaming, gboolean can_match) 
       " ", renaming != NULL ? renaming : _("The table numbers the structures differently."),
       can_match ? _("Matching by name makes a copy of the mask with the table’s numbers.") : NULL,
       NULL);
-  AdwMessageDialog *question =
+  OzAlert *question =
       oz_feature_host_new_question(importing->host, _("The Structures Already Have Names"), body);
-  adw_message_dialog_add_response(question, "number", _("Go by N_umber"));
-  adw_message_dialog_set_response_appearance(question, "number", ADW_RESPONSE_DESTRUCTIVE);
+  oz_alert_add_response(question, "number", _("Go by N_umber"));
+  oz_alert_mark_destructive(question, "number");
   if (can_match) {
-    adw_message_dialog_add_response(question, "name", _("_Match by Name"));
-    adw_message_dialog_set_response_appearance(question, "name", ADW_RESPONSE_SUGGESTED);
+    oz_alert_add_response(question, "name", _("_Match by Name"));
+    oz_alert_mark_suggested(question, "name");
   }
-  adw_message_dialog_set_default_response(question, can_match ? "name" : "cancel");
+  oz_alert_set_default_response(question, can_match ? "name" : "cancel");
   g_object_set_data_full(G_OBJECT(question), "importing", g_rc_box_acquire(importing),
                          importing_unref);
   g_signal_connect_swapped(question, "response::number", G_CALLBACK(name_by_number), importing);
   g_signal_connect_swapped(question, "response::name", G_CALLBACK(match_by_name), importing);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static void import_worker(gpointer data, GCancellable *cancellable, GError **error) {
@@ -189,22 +189,22 @@ static gboolean can_import_for_truth_cb(gpointer host) {
   return can_import(host, OZ_ROLE_TRUTH);
 }
 
-static void chosen_for_mask_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void chosen_for_mask_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL && can_import(host, OZ_ROLE_MASK))
     oz_table_import_start(host, OZ_ROLE_MASK, path);
 }
 
-static void chosen_for_truth_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void chosen_for_truth_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL && can_import(host, OZ_ROLE_TRUTH))
     oz_table_import_start(host, OZ_ROLE_TRUTH, path);
 }
 
 static void choose_table(OzFeatureHost *host, OzChosenFunc chosen) {
-  GtkFileChooser *chooser = oz_feature_host_new_chooser(
-      host, _("Import a Label Table"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen, host);
-  oz_chooser_add_filter(chooser, _("Label Tables"), "label txt ctbl csv tsv json");
-  oz_chooser_add_filter(chooser, _("All Files"), NULL);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Import a Label Table"),
+                                                       OZ_CHOOSE_FILE, NULL, chosen, host);
+  oz_file_chooser_add_filter(chooser, _("Label Tables"), "label txt ctbl csv tsv json");
+  oz_file_chooser_add_filter(chooser, _("All Files"), NULL);
+  oz_file_chooser_present(chooser);
 }
 
 static void import_for_mask_cb(gpointer host) {

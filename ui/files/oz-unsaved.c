@@ -6,7 +6,7 @@
 typedef struct {
   OzPendingAction pending;     /* waits for an answer about unsaved work, or for a write */
   GPtrArray *discarded_layers; /* OzMaskLayer that the user has given up for that action */
-  GtkWindow *question;         /* weak */
+  OzAlert *question;           /* weak */
 } Guard;
 
 static Guard *get_guard(OzFeatureHost *host) {
@@ -61,10 +61,10 @@ static GPtrArray *list_at_stake(OzFeatureHost *host) {
   return layers;
 }
 
-static void unsaved_answered_cb(OzFeatureHost *host, const char *response, GObject *question) {
-  OzMaskLayer *layer = g_object_get_data(question, "layer");
+static void unsaved_answered_cb(OzFeatureHost *host, const char *response, OzAlert *question) {
+  OzMaskLayer *layer = g_object_get_data(G_OBJECT(question), "layer");
   /* The answer can end the window, which GTK 4.8 does not expect of a dialog that has closed. */
-  gtk_window_set_transient_for(GTK_WINDOW(question), NULL);
+  oz_alert_set_parent(question, NULL);
   if (g_str_equal(response, "save")) {
     oz_save_mask(host, layer);
   } else if (g_str_equal(response, "discard")) {
@@ -86,24 +86,24 @@ static void ask_about_unsaved(OzFeatureHost *host, OzMaskLayer *layer, guint n_u
                                      "%u masks are not saved. This is about the one on view.",
                                      n_unsaved),
                             n_unsaved);
-  AdwMessageDialog *question = oz_feature_host_new_question(host, _("Save the Mask?"), body);
+  OzAlert *question = oz_feature_host_new_question(host, _("Save the Mask?"), body);
   if (n_unsaved > 1) {
-    adw_message_dialog_add_response(question, "discard-all", _("Discard _All"));
-    adw_message_dialog_set_response_appearance(question, "discard-all", ADW_RESPONSE_DESTRUCTIVE);
+    oz_alert_add_response(question, "discard-all", _("Discard _All"));
+    oz_alert_mark_destructive(question, "discard-all");
   }
-  adw_message_dialog_add_response(question, "discard", _("_Discard"));
+  oz_alert_add_response(question, "discard", _("_Discard"));
   const gboolean has_place = oz_save_has_place(host, layer);
-  adw_message_dialog_add_response(question, "save", has_place ? _("_Save") : _("_Save…"));
-  adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance(question, "save", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(question, "save");
+  oz_alert_add_response(question, "save", has_place ? _("_Save") : _("_Save…"));
+  oz_alert_mark_destructive(question, "discard");
+  oz_alert_mark_suggested(question, "save");
+  oz_alert_set_default_response(question, "save");
   oz_save_attach_layer(question, layer);
   g_signal_connect_swapped(question, "response", G_CALLBACK(unsaved_answered_cb), host);
-  g_set_weak_pointer(&get_guard(host)->question, GTK_WINDOW(question));
+  g_set_weak_pointer(&get_guard(host)->question, question);
   oz_state_select_layer(oz_feature_host_get_state(host), layer);
   if (oz_feature_host_get_folder_page(host) != NULL)
     oz_feature_host_show_folder_page(host, NULL, NULL);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static void edits_finished_cb(gpointer host, gboolean go_on) {

@@ -8,7 +8,6 @@
 
 #define PAGE "measure"
 #define SUFFIX ".pdf"
-#define IDENTIFY "identify"
 
 static OzMeasurePage *get_page(gpointer host) {
   return g_object_get_data(host, PAGE);
@@ -44,8 +43,8 @@ static void save_identified_cb(gpointer host, const char *path) {
     oz_measure_save_report(host, path, TRUE);
 }
 
-static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
-  gboolean identify = g_strcmp0(gtk_file_chooser_get_choice(chooser, IDENTIFY), "true") == 0;
+static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
+  gboolean identify = oz_file_chooser_get_option(chooser);
   if (path != NULL)
     oz_feature_host_complete_target(host, path, SUFFIX,
                                     identify ? save_identified_cb : save_anonymous_cb, host);
@@ -54,13 +53,11 @@ static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *choo
 static void save_report_cb(gpointer host) {
   /* Translators: the name of a report's file. */
   g_autofree char *name = g_strconcat(_("report"), SUFFIX, NULL);
-  GtkFileChooser *chooser = oz_feature_host_new_chooser(
-      host, _("Save the Report"), GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, host);
-  oz_chooser_add_filter(chooser, _("PDF Documents"), "pdf");
-  gtk_file_chooser_add_choice(chooser, IDENTIFY, _("Include the patient, the study and file names"),
-                              NULL, NULL);
-  gtk_file_chooser_set_choice(chooser, IDENTIFY, "false");
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Save the Report"), OZ_CHOOSE_TARGET,
+                                                       name, path_chosen_cb, host);
+  oz_file_chooser_add_filter(chooser, _("PDF Documents"), "pdf");
+  oz_file_chooser_offer_option(chooser, _("Include the patient, the study and file names"));
+  oz_file_chooser_present(chooser);
 }
 
 /* The page */

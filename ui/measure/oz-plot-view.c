@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/report/oz-plot.h"
+#include "ui/core/oz-color-swatch.h"
 
 #define MIN_WIDTH 240
 
@@ -17,8 +18,7 @@ struct _OzPlotView {
 G_DEFINE_FINAL_TYPE(OzPlotView, oz_plot_view, GTK_TYPE_WIDGET)
 
 static guint32 text_color(OzPlotView *self) {
-  GdkRGBA color;
-  gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(self)), &color);
+  const GdkRGBA color = oz_widget_get_color(GTK_WIDGET(self));
   return lroundf(255 * color.red) << 16 | lroundf(255 * color.green) << 8 |
          lroundf(255 * color.blue);
 }

@@ -72,11 +72,11 @@ static void stop_cb(Library *self) {
   show_progress_cb(self);
 }
 
-static AdwMessageDialog *question_new(Change *change, const char *heading, const char *body) {
+static OzAlert *question_new(Change *change, const char *heading, const char *body) {
   Library *self = change->library;
-  AdwMessageDialog *question = oz_feature_host_new_question(self->host, heading, body);
+  OzAlert *question = oz_feature_host_new_question(self->host, heading, body);
   if (gtk_widget_get_visible(GTK_WIDGET(self->dialog)))
-    gtk_window_set_transient_for(GTK_WINDOW(question), GTK_WINDOW(self->dialog));
+    oz_alert_set_parent(question, GTK_WINDOW(self->dialog));
   g_object_set_data_full(G_OBJECT(question), "change", g_rc_box_acquire(change), change_unref);
   return question;
 }
@@ -113,16 +113,16 @@ static void ask_about_clash(Change *change) {
                  "“%s”.")
              : _("A model called “%s” comes with Organza. The new one can be added as “%s”."),
       change->id, free_id);
-  AdwMessageDialog *question = question_new(change, _("This Name Is Taken"), body);
+  OzAlert *question = question_new(change, _("This Name Is Taken"), body);
   if (is_own) {
-    adw_message_dialog_add_response(question, "replace", _("_Replace"));
-    adw_message_dialog_set_response_appearance(question, "replace", ADW_RESPONSE_DESTRUCTIVE);
+    oz_alert_add_response(question, "replace", _("_Replace"));
+    oz_alert_mark_destructive(question, "replace");
   }
-  adw_message_dialog_add_response(question, "both", _("_Keep Both"));
-  adw_message_dialog_set_default_response(question, "both");
+  oz_alert_add_response(question, "both", _("_Keep Both"));
+  oz_alert_set_default_response(question, "both");
   g_signal_connect_swapped(question, "response::replace", G_CALLBACK(replace_cb), change);
   g_signal_connect_swapped(question, "response::both", G_CALLBACK(keep_both_cb), change);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 static void added_cb(gpointer owner, gpointer data, const GError *error) {
@@ -139,18 +139,18 @@ static void added_cb(gpointer owner, gpointer data, const GError *error) {
     oz_feature_host_show_error(self->host, _("Could Not Add the Model"), error->message);
 }
 
-static void path_chosen_cb(gpointer host, const char *path, GtkFileChooser *chooser) {
+static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     oz_feature_host_add_model(host, path);
 }
 
 static void choose_cb(gpointer data) {
   OzFeatureHost *host = ((Library *)data)->host;
-  GtkFileChooser *chooser = oz_feature_host_new_chooser(
-      host, _("Add a Model"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, path_chosen_cb, host);
-  oz_chooser_add_filter(chooser, _("Models"), "safetensors pth");
-  oz_chooser_add_filter(chooser, _("All Files"), NULL);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Add a Model"), OZ_CHOOSE_FILE, NULL,
+                                                       path_chosen_cb, host);
+  oz_file_chooser_add_filter(chooser, _("Models"), "safetensors pth");
+  oz_file_chooser_add_filter(chooser, _("All Files"), NULL);
+  oz_file_chooser_present(chooser);
 }
 
 /* Removing */
@@ -180,11 +180,11 @@ static void remove_cb(Library *self, OzModel *model) {
       g_strdup_printf(_("“%s” goes from your folder of models to the trash. The file that you "
                         "added it from stays, and so do the masks that it made."),
                       oz_model_get_card(model)->id);
-  AdwMessageDialog *question = question_new(change, _("Remove the Model?"), body);
-  adw_message_dialog_add_response(question, "remove", _("_Remove"));
-  adw_message_dialog_set_response_appearance(question, "remove", ADW_RESPONSE_DESTRUCTIVE);
+  OzAlert *question = question_new(change, _("Remove the Model?"), body);
+  oz_alert_add_response(question, "remove", _("_Remove"));
+  oz_alert_mark_destructive(question, "remove");
   g_signal_connect_swapped(question, "response::remove", G_CALLBACK(removal_agreed_cb), change);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
   change_unref(change);
 }
 
@@ -241,7 +241,7 @@ static void add_model(OzFeatureHost *host, const char *path) {
 /* Cards name files. */
 static void state_changed_cb(Library *self, OzChange changes) {
   if (self->dialog != NULL && oz_state_get_presenting(oz_feature_host_get_state(self->host)))
-    gtk_widget_hide(GTK_WIDGET(self->dialog));
+    gtk_widget_set_visible(GTK_WIDGET(self->dialog), FALSE);
 }
 
 static void window_unrealize_cb(Library *self) {

@@ -212,9 +212,12 @@ static void context_menu_cb(GtkEventController *click, int n_press, double x, do
   GtkWidget *widget = gtk_event_controller_get_widget(click);
   OzStructureList *self = list_of(widget);
   oz_state_select_row(self->state, row_at(self, gtk_list_item_get_position(item)));
-  gtk_widget_translate_coordinates(widget, GTK_WIDGET(self), x, y, &x, &y);
+  graphene_point_t point;
+  if (!gtk_widget_compute_point(widget, GTK_WIDGET(self), &GRAPHENE_POINT_INIT((float)x, (float)y),
+                                &point))
+    return;
   gtk_popover_set_pointing_to(GTK_POPOVER(self->context_menu),
-                              &(GdkRectangle){(int)x, (int)y, 1, 1});
+                              &(GdkRectangle){(int)point.x, (int)point.y, 1, 1});
   gtk_popover_popup(GTK_POPOVER(self->context_menu));
 }
 

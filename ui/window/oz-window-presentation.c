@@ -26,7 +26,7 @@ void oz_window_save_picture(OzWindow *self, const char *path) {
   oz_feature_host_complete_target(OZ_FEATURE_HOST(self), path, SUFFIX, start_saving, self);
 }
 
-static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *chooser) {
+static void path_chosen_cb(gpointer self, const char *path, OzFileChooser *chooser) {
   if (path != NULL)
     oz_window_save_picture(self, path);
 }
@@ -34,11 +34,10 @@ static void path_chosen_cb(gpointer self, const char *path, GtkFileChooser *choo
 static void save_picture_cb(gpointer self) {
   /* Translators: the name of a picture's file. */
   g_autofree char *name = g_strconcat(_("view"), SUFFIX, NULL);
-  GtkFileChooser *chooser =
-      oz_feature_host_new_chooser(OZ_FEATURE_HOST(self), _("Save the View"),
-                                  GTK_FILE_CHOOSER_ACTION_SAVE, name, path_chosen_cb, self);
-  oz_chooser_add_filter(chooser, _("PNG Pictures"), "png");
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+  OzFileChooser *chooser = oz_feature_host_new_chooser(
+      OZ_FEATURE_HOST(self), _("Save the View"), OZ_CHOOSE_TARGET, name, path_chosen_cb, self);
+  oz_file_chooser_add_filter(chooser, _("PNG Pictures"), "png");
+  oz_file_chooser_present(chooser);
 }
 
 static void copy_picture_cb(gpointer self) {

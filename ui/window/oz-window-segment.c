@@ -295,14 +295,14 @@ static void check_orientation(OzWindow *self) {
     start_run(self);
     return;
   }
-  AdwMessageDialog *question = oz_feature_host_new_question(
+  OzAlert *question = oz_feature_host_new_question(
       OZ_FEATURE_HOST(self), _("Segment Without Orientation?"),
       _("The file does not say where left and right are. The model would take the picture as it is "
         "shown: the patient’s right on the left, the front at the top, and higher slices towards "
         "the head. If that is wrong, so is the result, and left and right may be swapped."));
-  adw_message_dialog_add_response(question, "assume", _("_Segment as Shown"));
+  oz_alert_add_response(question, "assume", _("_Segment as Shown"));
   g_signal_connect_swapped(question, "response::assume", G_CALLBACK(start_run), self);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 void oz_window_segment(OzWindow *self) {
@@ -319,11 +319,11 @@ void oz_window_segment(OzWindow *self) {
     check_orientation(self);
     return;
   }
-  AdwMessageDialog *question = oz_feature_host_new_question(
+  OzAlert *question = oz_feature_host_new_question(
       OZ_FEATURE_HOST(self), _("This Model Does Not Suit the Scan"), error->message);
-  adw_message_dialog_add_response(question, "force", _("_Run Anyway"));
+  oz_alert_add_response(question, "force", _("_Run Anyway"));
   g_signal_connect_swapped(question, "response::force", G_CALLBACK(check_orientation), self);
-  gtk_window_present(GTK_WINDOW(question));
+  oz_alert_present(question);
 }
 
 void oz_window_cancel_segmenting(OzWindow *self) {

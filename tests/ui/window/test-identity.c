@@ -227,18 +227,26 @@ static void test_cohort(void) {
   oz_toy_quit();
 }
 
+static GtkFileChooser *find_chooser(void) {
+  GListModel *toplevels = gtk_window_get_toplevels();
+  for (guint i = 0; i < g_list_model_get_n_items(toplevels); i++) {
+    g_autoptr(GtkWidget) each = g_list_model_get_item(toplevels, i);
+    if (GTK_IS_FILE_CHOOSER(each))
+      return GTK_FILE_CHOOSER(each);
+  }
+  g_assert_not_reached();
+}
+
 /* Runs last, since a chooser that is closed while it reads its folder leaves a modal error. */
 static void test_chooser(void) {
   oz_toy_start();
   open_patient();
   act("hide-identity");
   act("save-as");
-  g_autofree char *name = gtk_file_chooser_get_current_name(
-      GTK_FILE_CHOOSER(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser));
+  g_autofree char *name = gtk_file_chooser_get_current_name(find_chooser());
   g_assert_cmpstr(name, ==, "untitled.nii");
   g_autoptr(GFile) folder = NULL;
-  OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(GTK_FILE_CHOOSER(
-                     oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser))) != NULL);
+  OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(find_chooser())) != NULL);
   g_assert_cmpstr(g_file_peek_path(folder), ==, g_get_home_dir());
   oz_toy_quit();
 }

@@ -204,28 +204,25 @@ static GtkWindow *find_top_window(void) {
   return NULL;
 }
 
-static const char *choose_path(GtkFileChooserAction action) {
+static const char *choose_path(OzFileChooserMode mode) {
   static const char *const files[] = {"scan.nii", "cine.nii",   "mask.nii",    "truth.nii",
                                       "beat.nii", "labels.csv", "damaged.nii", "in/labels/a.nii"};
   static const char *const folders[] = {"in", "in/labels", "out"};
   static const char *const targets[] = {"out/a",          "out/a.nii.gz", "out/a.dcm", "mask.nii",
                                         "out/a.seg.nrrd", "out/a.stl",    "scan.nii",  "truth.nii"};
-  if (action == GTK_FILE_CHOOSER_ACTION_SAVE)
+  if (mode == OZ_CHOOSE_TARGET)
     return oz_cases_path(PICK(targets));
   if (roll(8) == 0)
     return series;
-  return oz_cases_path(action == GTK_FILE_CHOOSER_ACTION_OPEN ? PICK(files) : PICK(folders));
+  return oz_cases_path(mode == OZ_CHOOSE_FILE ? PICK(files) : PICK(folders));
 }
 
 static void answer_chooser(void) {
-  g_autoptr(GtkFileChooserNative) native =
-      g_object_ref(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser);
-  GtkFileChooser *chooser = GTK_FILE_CHOOSER(native);
-  const char *path = roll(5) > 0 ? choose_path(gtk_file_chooser_get_action(chooser)) : NULL;
+  OzFileChooser *chooser = oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser;
+  const char *path = roll(5) > 0 ? choose_path(oz_file_chooser_get_mode(chooser)) : NULL;
+  g_autoptr(GFile) file = path != NULL ? g_file_new_for_path(path) : NULL;
   g_test_message("The chooser answers %s", path != NULL ? path : "nothing");
-  oz_feature_host_close_chooser(OZ_FEATURE_HOST(window));
-  oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))
-      ->chosen(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chosen_data, path, chooser);
+  g_signal_emit_by_name(chooser, "chosen", file);
 }
 
 static void take_step(void) {
