@@ -27,8 +27,8 @@ typedef struct {
   GError **error;
 
   GAsyncQueue *done;
-  int millionths, seconds_left; /* atomic */
-  guint n_done;                 /* as the main thread knows */
+  int seconds_left; /* atomic */
+  guint n_done;     /* as the main thread knows */
   guint n_refused[OZ_REFUSAL_UNORIENTED + 1];
 } Running;
 
@@ -50,11 +50,6 @@ static void running_free(gpointer data) {
 
 /* The worker */
 
-static void progress_cb(double fraction, gpointer data) {
-  Running *running = data;
-  g_atomic_int_set(&running->millionths, (int)(1e6 * fraction));
-}
-
 static void case_done_cb(const OzBatchReport *report, gpointer data) {
   Running *running = data;
   Done *done = g_new(Done, 1);
@@ -65,7 +60,6 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
 
 static gpointer batch_worker(gpointer data) {
   Running *running = data;
-  running->options.progress = (OzProgress){progress_cb, running};
   const OzBatch batch = {
       running->worklist,      running->cohort->cases, running->model, running->options, FALSE,
       &running->seconds_left, case_done_cb,           running};
@@ -85,6 +79,7 @@ static void run_worker(gpointer data, GCancellable *cancellable, GError **error)
   Running *running = data;
   running->cancellable = cancellable;
   running->error = error;
+  running->options.progress = oz_job_get_own_progress();
   if (!g_cancellable_is_cancelled(cancellable))
     g_thread_join(g_thread_new("cohort", batch_worker, running));
   g_mutex_unlock(&turn);
@@ -129,11 +124,13 @@ static void show_progress(OzCohortView *self, const Running *running) {
   g_autofree char *text = g_strjoin(", ", task, left, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(bars); i++)
     g_object_set(oz_cohort_view_get(self, bars[i]), "text", text, "fraction",
-                 g_atomic_int_get(&running->millionths) / 1e6, "visible", TRUE, NULL);
+                 oz_job_get_fraction(self->batch), "visible", TRUE, NULL);
 }
 
-static gboolean tick_cb(gpointer data) {
+static void tick_cb(gpointer data) {
   OzCohortView *self = data;
+  if (self->batch == NULL)
+    return;
   Running *running = oz_job_get_data(self->batch);
   if (take_results(self, running)) {
     oz_cohort_view_update(self);
@@ -141,7 +138,6 @@ static gboolean tick_cb(gpointer data) {
       oz_cohort_view_preload(self);
   }
   show_progress(self, running);
-  return G_SOURCE_CONTINUE;
 }
 
 gboolean oz_cohort_view_write_tables(OzCohortView *self) {
@@ -178,7 +174,6 @@ static void update_reviews(OzCohortView *self) {
 void oz_cohort_view_stop_batch(OzCohortView *self) {
   oz_job_cancel(&self->fetching_model);
   oz_job_cancel(&self->batch);
-  g_clear_handle_id(&self->batch_timer, g_source_remove);
   self->needs_refresh = FALSE;
   gtk_widget_set_visible(oz_cohort_view_get(self, "cohort_progress"), FALSE);
   gtk_widget_set_visible(oz_cohort_view_get(self, "case_progress"), FALSE);
@@ -264,7 +259,7 @@ static void start_batch(OzCohortView *self, OzModel *model, OzSegmentOptions opt
                        .done = g_async_queue_new_full(done_free)};
   oz_cohort_view_stop_batch(self);
   oz_job_start(&self->batch, &kind, self, running);
-  self->batch_timer = g_timeout_add(TICK_MS, tick_cb, self);
+  oz_job_watch(self->batch, TICK_MS, tick_cb, self);
 }
 
 static const Running *get_running(const OzCohortView *self) {

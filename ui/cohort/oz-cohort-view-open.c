@@ -6,7 +6,6 @@
 #include "ui/compare/oz-compare-feature.h"
 
 typedef struct _OzCaseLoading {
-  OzFileTask task;
   OzCohortView *view; /* for the main thread only */
   OzCohort *cohort;
   OzWorklist *worklist;
@@ -237,15 +236,15 @@ static const OzJobKind loading_kind = {load_worker, loaded_cb, loading_unref};
 static void start_loading(OzCohortView *self, const OzCohortCase *cohort_case,
                           const char *structure, gboolean is_wanted) {
   Loading *loading = g_rc_box_new(Loading);
-  *loading = (Loading){.task.doing = _("Opening…"),
-                       .view = self,
+  *loading = (Loading){.view = self,
                        .cohort = oz_cohort_ref(self->cohort),
                        .worklist = oz_worklist_ref(self->worklist),
                        .cohort_case = cohort_case,
                        .structure = g_strdup(structure),
                        .is_wanted = is_wanted};
-  oz_job_start(is_wanted ? &oz_feature_host_get_jobs(self->host)->opening : &self->preloading,
-               &loading_kind, self, loading);
+  OzJob **slot = is_wanted ? &oz_feature_host_get_jobs(self->host)->opening : &self->preloading;
+  oz_job_start(slot, &loading_kind, self, loading);
+  oz_job_set_title(*slot, _("Opening…"));
 }
 
 /* The case that the user waits for, or NULL. */

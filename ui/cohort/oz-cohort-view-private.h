@@ -38,7 +38,6 @@ typedef struct {
 
   /* oz-cohort-view-batch.c */
   OzJob *fetching_model, *batch;
-  guint batch_timer;
   gboolean needs_refresh; /* once the model has run */
 
   /* oz-cohort-view-page.c and oz-cohort-view-table.c */

@@ -96,7 +96,6 @@ GPtrArray *oz_cohort_view_list_results(const OzCohortView *self) {
 /* Finding the cases */
 
 typedef struct {
-  OzFileTask task;
   char *folder, *wanted;
   OzWorklist *former; /* when it is the open cohort that is searched again */
   OzWorklist *worklist;
@@ -177,9 +176,9 @@ static const OzJobKind finding_kind = {find_worker, found_cb, finding_free};
 
 void oz_cohort_view_open_cohort(OzFeatureHost *host, const char *folder) {
   Finding *finding = g_new(Finding, 1);
-  *finding = (Finding){.task.doing = _("Looking for cases…"), .folder = g_strdup(folder)};
-  oz_job_start(&oz_feature_host_get_jobs(host)->opening, &finding_kind, host, finding);
-  oz_feature_host_update(host);
+  *finding = (Finding){.folder = g_strdup(folder)};
+  oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->opening,
+                                 _("Looking for cases…"), &finding_kind, host, finding);
 }
 
 void oz_cohort_view_search_again(OzCohortView *self, const char *id) {

@@ -36,8 +36,11 @@ OzHostDialogs *oz_feature_host_get_dialogs(OzFeatureHost *self) {
   return &get_private(self)->dialogs;
 }
 
-void oz_file_task_progress_cb(double fraction, gpointer task) {
-  g_atomic_int_set(&((OzFileTask *)task)->thousandths, (int)(1000 * fraction));
+void oz_feature_host_start_file_job(OzFeatureHost *self, OzJob **slot, const char *title,
+                                    const OzJobKind *kind, gpointer owner, gpointer data) {
+  oz_job_start(slot, kind, owner, data);
+  oz_job_set_title(*slot, title);
+  oz_feature_host_update(self);
 }
 
 void oz_feature_host_update(OzFeatureHost *self) {

@@ -47,21 +47,16 @@ void oz_feature_host_set_layer(OzFeatureHost *self, OzRole role, OzMaskLayer *la
 /* Files */
 
 /* The jobs on files that the window shows. Whichever feature starts one takes the place of the last
- * of its kind, and calls oz_feature_host_update(). Loading ends with the case. */
+ * of its kind. Loading ends with the case. */
 typedef struct {
   OzJob *opening, *loading[OZ_N_ROLES], *saving, *exporting;
 } OzFileJobs;
 
 OzFileJobs *oz_feature_host_get_jobs(OzFeatureHost *self);
 
-/* The data of every job in `opening`, `loading` and `exporting` starts with this. */
-typedef struct {
-  const char *doing; /* translated, such as "Opening…" */
-  int thousandths;   /* atomic; 0 while unknown */
-} OzFileTask;
-
-/* An OzIoOptions' progress, whose data is the task. */
-void oz_file_task_progress_cb(double fraction, gpointer task);
+/* As oz_job_start() for one of their slots. `title` shows beside the progress. */
+void oz_feature_host_start_file_job(OzFeatureHost *self, OzJob **slot, const char *title,
+                                    const OzJobKind *kind, gpointer owner, gpointer data);
 
 /* Commands */
 

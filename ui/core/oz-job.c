@@ -5,7 +5,6 @@
 
 /* Enough for the window to win every time, without starving a job on a busy machine. */
 #define NICENESS 5
-#define WATCH_INTERVAL_MS 100
 
 struct _OzJob {
   const OzJobKind *kind;
@@ -111,11 +110,11 @@ static gboolean tick_cb(gpointer data) {
   return G_SOURCE_CONTINUE;
 }
 
-void oz_job_watch(OzJob *job, void (*show)(gpointer watcher), gpointer watcher) {
+void oz_job_watch(OzJob *job, guint interval_ms, void (*show)(gpointer watcher), gpointer watcher) {
   job->show = show;
   job->watcher = watcher;
   if (job->timer == 0)
-    job->timer = g_timeout_add(WATCH_INTERVAL_MS, tick_cb, job);
+    job->timer = g_timeout_add(interval_ms, tick_cb, job);
 }
 
 typedef struct {

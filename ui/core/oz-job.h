@@ -39,9 +39,9 @@ double oz_job_get_fraction(const OzJob *job);
 void oz_job_set_title(OzJob *job, const char *title);
 const char *oz_job_get_title(const OzJob *job);
 
-/* Calls `show` on the main thread ten times a second, so not before quick work is over, and a last
+/* Calls `show` on the main thread after each interval, so not before quick work is over, and a last
  * time as soon as the job has left its slot, done or cancelled. A job has one watcher. */
-void oz_job_watch(OzJob *job, void (*show)(gpointer watcher), gpointer watcher);
+void oz_job_watch(OzJob *job, guint interval_ms, void (*show)(gpointer watcher), gpointer watcher);
 
 /* Calls `release` on a worker, since giving a large volume back to the system takes a while. */
 void oz_job_discard(gpointer data, GDestroyNotify release);

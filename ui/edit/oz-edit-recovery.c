@@ -7,7 +7,6 @@
 /* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
  * chooser or the job that is at work on it has a reference. */
 typedef struct {
-  OzFileTask task;
   OzEdit *edit;
   GPtrArray *files;          /* OzJournalFile; the first is on offer */
   OzJournalContents *record; /* of that, or NULL when it cannot be read */
@@ -192,9 +191,8 @@ static void opened_cb(gpointer host, gpointer offer, const GError *error) {
 static void start_opening(Offer *offer) {
   static const OzJobKind kind = {open_worker, opened_cb, offer_unref};
   OzFeatureHost *host = window_of(offer);
-  offer->task.doing = _("Recovering…");
-  oz_job_start(&oz_feature_host_get_jobs(host)->opening, &kind, host, g_rc_box_acquire(offer));
-  oz_feature_host_update(host);
+  oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->opening, _("Recovering…"),
+                                 &kind, host, g_rc_box_acquire(offer));
 }
 
 /* Looking */

@@ -6,7 +6,6 @@
 #include "engine/mesh/oz-stl.h"
 
 typedef struct {
-  OzFileTask task;
   OzExport what;
   char *path;
   int frame;
@@ -94,7 +93,6 @@ void oz_export_start(OzFeatureHost *host, const OzExport *what, const char *path
   const OzCase *open_case = oz_feature_host_get_case(host);
   Exporting *exporting = g_new(Exporting, 1);
   *exporting = (Exporting){
-      .task.doing = _("Exporting…"),
       .what = *what,
       .path = g_strdup(path),
       .frame = oz_state_get_frame(oz_feature_host_get_state(host)),
@@ -115,6 +113,6 @@ void oz_export_start(OzFeatureHost *host, const OzExport *what, const char *path
     if (!what->is_scan && (is_current || (takes_all && layer->role == OZ_ROLE_MASK)))
       g_ptr_array_insert(exporting->snapshots, is_current ? 0 : -1, oz_mask_layer_snapshot(layer));
   }
-  oz_job_start(&oz_feature_host_get_jobs(host)->exporting, &kind, host, exporting);
-  oz_feature_host_update(host);
+  oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->exporting, _("Exporting…"),
+                                 &kind, host, exporting);
 }

@@ -12,7 +12,7 @@ struct _OzFileProgress {
   GtkProgressBar *bar;
   OzFeatureHost *host; /* its ancestor */
   gboolean is_for_case;
-  guint timer;
+  OzFileProgress *on_page; /* of the one in the status bar, which watches for both */
 };
 
 G_DEFINE_FINAL_TYPE(OzFileProgress, oz_file_progress, GTK_TYPE_BOX)
@@ -28,23 +28,25 @@ static OzJob **busy_slot(OzFeatureHost *host) {
   return NULL;
 }
 
-static gboolean tick_cb(gpointer data) {
-  OzFileProgress *self = data;
-  OzJob **slot = busy_slot(self->host);
-  gtk_widget_set_visible(data, slot != NULL && self->is_for_case ==
-                                                   (oz_feature_host_get_case(self->host) != NULL));
-  if (slot == NULL) {
-    self->timer = 0;
-    return G_SOURCE_REMOVE;
-  }
-  OzFileTask *task = oz_job_get_data(*slot);
-  const int thousandths = g_atomic_int_get(&task->thousandths);
-  gtk_label_set_label(self->label, task->doing);
-  if (thousandths > 0)
-    gtk_progress_bar_set_fraction(self->bar, thousandths / 1000.0);
+static void show_job(OzFileProgress *self, const OzJob *job) {
+  const gboolean has_case = oz_feature_host_get_case(self->host) != NULL;
+  gtk_widget_set_visible(GTK_WIDGET(self), job != NULL && self->is_for_case == has_case);
+  if (job == NULL)
+    return;
+  gtk_label_set_label(self->label, oz_job_get_title(job));
+  if (oz_job_get_fraction(job) > 0)
+    gtk_progress_bar_set_fraction(self->bar, oz_job_get_fraction(job));
   else
     gtk_progress_bar_pulse(self->bar);
-  return G_SOURCE_CONTINUE;
+}
+
+static void show_cb(gpointer data) {
+  OzFileProgress *self = data;
+  OzJob **slot = busy_slot(self->host);
+  show_job(self, slot != NULL ? *slot : NULL);
+  show_job(self->on_page, slot != NULL ? *slot : NULL);
+  if (slot != NULL)
+    oz_job_watch(*slot, TICK_MS, show_cb, self);
 }
 
 static void cancel_cb(OzFileProgress *self) {
@@ -56,20 +58,14 @@ static void cancel_cb(OzFileProgress *self) {
   oz_feature_host_update(self->host);
 }
 
-/* The first tick comes late enough that quick work shows nothing. */
 static void host_updated_cb(OzFileProgress *self) {
-  if (self->timer == 0 && busy_slot(self->host) != NULL)
-    self->timer = g_timeout_add(TICK_MS, tick_cb, self);
-}
-
-static void oz_file_progress_dispose(GObject *object) {
-  g_clear_handle_id(&OZ_FILE_PROGRESS(object)->timer, g_source_remove);
-  G_OBJECT_CLASS(oz_file_progress_parent_class)->dispose(object);
+  OzJob **slot = busy_slot(self->host);
+  if (slot != NULL)
+    oz_job_watch(*slot, TICK_MS, show_cb, self);
 }
 
 static void oz_file_progress_class_init(OzFileProgressClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
-  G_OBJECT_CLASS(klass)->dispose = oz_file_progress_dispose;
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/organza/Organza/files/oz-file-progress.ui");
   gtk_widget_class_bind_template_child(widget_class, OzFileProgress, label);
@@ -81,7 +77,7 @@ static void oz_file_progress_init(OzFileProgress *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-static GtkWidget *progress_new(OzFeatureHost *host, gboolean is_for_case) {
+static OzFileProgress *progress_new(OzFeatureHost *host, gboolean is_for_case) {
   OzFileProgress *self = g_object_new(OZ_TYPE_FILE_PROGRESS, NULL);
   self->host = host;
   self->is_for_case = is_for_case;
@@ -93,11 +89,13 @@ static GtkWidget *progress_new(OzFeatureHost *host, gboolean is_for_case) {
     GtkWidget *button = gtk_widget_get_last_child(GTK_WIDGET(self));
     gtk_widget_set_css_classes(button, (const char *[]){"pill", NULL});
   }
-  g_signal_connect_object(host, "updated", G_CALLBACK(host_updated_cb), self, G_CONNECT_SWAPPED);
-  return GTK_WIDGET(self);
+  return self;
 }
 
 void oz_file_progress_attach(OzFeatureHost *host) {
-  oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, progress_new(host, TRUE));
-  oz_feature_host_add_widget(host, OZ_PLACE_OPENING_PAGE, progress_new(host, FALSE));
+  OzFileProgress *self = progress_new(host, TRUE);
+  self->on_page = progress_new(host, FALSE);
+  oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, GTK_WIDGET(self));
+  oz_feature_host_add_widget(host, OZ_PLACE_OPENING_PAGE, GTK_WIDGET(self->on_page));
+  g_signal_connect_object(host, "updated", G_CALLBACK(host_updated_cb), self, G_CONNECT_SWAPPED);
 }

@@ -20,7 +20,6 @@ typedef enum {
 } Intent;
 
 typedef struct {
-  OzFileTask task;
   OzRequest request;
   Intent intent;
   char *answers;
@@ -53,8 +52,7 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
       path != NULL && g_file_test(path, G_FILE_TEST_IS_DIR) && !oz_dicom_recognise(path);
   if (opening->is_cohort)
     return;
-  const OzIoOptions options = {.answers = opening->answers,
-                               .progress = {oz_file_task_progress_cb, &opening->task}};
+  const OzIoOptions options = {.answers = opening->answers, .progress = oz_job_get_own_progress()};
   opening->open_case = path != NULL ? oz_case_open(path, &options, cancellable, error)
                                     : oz_case_open_demo(cancellable, error);
   if (opening->open_case == NULL)
@@ -109,15 +107,14 @@ static void start_opening(OzFeatureHost *host, const OzRequest *request, Intent 
                           const char *answers) {
   static const OzJobKind kind = {open_worker, opened_cb, opening_unref};
   Opening *opening = g_rc_box_new0(Opening);
-  opening->task.doing = _("Opening…");
   opening->request.image = g_strdup(request->image);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     opening->request.layers[role] = g_strdup(request->layers[role]);
   opening->request.model = g_strdup(request->model);
   opening->intent = oz_feature_host_get_case(host) != NULL ? intent : AS_SCAN;
   opening->answers = g_strdup(answers);
-  oz_job_start(&oz_feature_host_get_jobs(host)->opening, &kind, host, opening);
-  oz_feature_host_update(host);
+  oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->opening, _("Opening…"),
+                                 &kind, host, opening);
 }
 
 void oz_open_scan(OzFeatureHost *host, const OzRequest *request, const char *answers) {
@@ -127,7 +124,6 @@ void oz_open_scan(OzFeatureHost *host, const OzRequest *request, const char *ans
 /* Masks and truths */
 
 typedef struct {
-  OzFileTask task;
   OzImage *image;
   char *path, *answers;
   OzRole role;
@@ -148,8 +144,7 @@ static void loading_unref(gpointer data) {
 
 static void load_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Loading *loading = data;
-  const OzIoOptions options = {.answers = loading->answers,
-                               .progress = {oz_file_task_progress_cb, &loading->task}};
+  const OzIoOptions options = {.answers = loading->answers, .progress = oz_job_get_own_progress()};
   loading->layers = oz_mask_layers_load(loading->image, loading->path, loading->role, &options,
                                         cancellable, error);
 }
@@ -186,14 +181,13 @@ static void start_loading(OzFeatureHost *host, OzRole role, const char *path, co
   static const OzJobKind kind = {load_worker, loaded_cb, loading_unref};
   Loading *loading = g_rc_box_new(Loading);
   *loading = (Loading){
-      .task.doing = _("Loading…"),
       .image = oz_image_ref(oz_feature_host_get_case(host)->image),
       .path = g_strdup(path),
       .answers = g_strdup(answers),
       .role = role,
   };
-  oz_job_start(&oz_feature_host_get_jobs(host)->loading[role], &kind, host, loading);
-  oz_feature_host_update(host);
+  oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->loading[role],
+                                 _("Loading…"), &kind, host, loading);
 }
 
 void oz_load_layer(OzFeatureHost *host, OzRole role, const char *path) {

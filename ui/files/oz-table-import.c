@@ -10,7 +10,6 @@
 #define LARGEST_PROJECT_TABLE 64
 
 typedef struct {
-  OzFileTask task;
   OzFeatureHost *host;
   OzMaskLayer *layer;
   char *path;
@@ -34,9 +33,9 @@ static void importing_unref(gpointer importing) {
 
 static void start_job(Importing *importing, const OzJobKind *kind) {
   OzFeatureHost *host = importing->host;
-  oz_job_start(&oz_feature_host_get_jobs(host)->loading[importing->layer->role], kind, host,
-               importing);
-  oz_feature_host_update(host);
+  oz_feature_host_start_file_job(host,
+                                 &oz_feature_host_get_jobs(host)->loading[importing->layer->role],
+                                 _("Importing…"), kind, host, importing);
 }
 
 static void report(OzFeatureHost *host, const GError *error) {
@@ -169,8 +168,7 @@ static void imported_cb(gpointer host, gpointer data, const GError *error) {
 void oz_table_import_start(OzFeatureHost *host, OzRole role, const char *path) {
   static const OzJobKind kind = {import_worker, imported_cb, importing_unref};
   Importing *importing = g_rc_box_new(Importing);
-  *importing = (Importing){.task.doing = _("Importing…"),
-                           .host = host,
+  *importing = (Importing){.host = host,
                            .layer = oz_mask_layer_ref(oz_feature_host_get_layer(host, role)),
                            .path = g_strdup(path)};
   start_job(importing, &kind);

@@ -15,21 +15,20 @@ typedef struct {
   OzFeatureHost *host;
   OzModelDialog *dialog; /* once it has been wanted */
   OzJob *job;            /* its data is a Change */
-  guint timer;
 } Library;
 
 /* Adding or removing one model. */
 typedef struct {
-  OzFileTask task;
+  const char *title;
   Library *library;
   char *path, *id; /* of one to add */
   gboolean replace;
   OzModel *model;
 } Change;
 
-static Change *change_new(Library *self, const char *doing) {
+static Change *change_new(Library *self, const char *title) {
   Change *change = g_rc_box_new0(Change);
-  change->task.doing = doing;
+  change->title = title;
   change->library = self;
   return change;
 }
@@ -45,21 +44,19 @@ static void change_unref(gpointer change) {
   g_rc_box_release_full(change, change_clear);
 }
 
-static gboolean show_progress_cb(gpointer data) {
+static void show_progress_cb(gpointer data) {
   Library *self = data;
-  OzFileTask *task = self->job != NULL ? oz_job_get_data(self->job) : NULL;
-  if (task == NULL)
-    g_clear_handle_id(&self->timer, g_source_remove);
-  oz_model_dialog_show_progress(self->dialog, task != NULL ? task->doing : NULL,
-                                task != NULL ? g_atomic_int_get(&task->thousandths) / 1000.0 : 0);
-  return task != NULL;
+  if (self->job != NULL)
+    oz_model_dialog_show_progress(self->dialog, ((Change *)oz_job_get_data(self->job))->title,
+                                  oz_job_get_fraction(self->job));
+  else
+    oz_model_dialog_show_progress(self->dialog, NULL, 0);
 }
 
 static void start(Change *change, const OzJobKind *kind) {
   Library *self = change->library;
   oz_job_start(&self->job, kind, self, g_rc_box_acquire(change));
-  if (self->timer == 0)
-    self->timer = g_timeout_add(TICK_MS, show_progress_cb, self);
+  oz_job_watch(self->job, TICK_MS, show_progress_cb, self);
   show_progress_cb(self);
 }
 
@@ -69,7 +66,6 @@ static void stop_cb(Library *self) {
   oz_job_cancel(&self->job);
   /* It may have been too late. */
   oz_window_list_models(OZ_WINDOW(self->host));
-  show_progress_cb(self);
 }
 
 static OzAlert *question_new(Change *change, const char *heading, const char *body) {
@@ -85,8 +81,7 @@ static OzAlert *question_new(Change *change, const char *heading, const char *bo
 
 static void add_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Change *change = data;
-  const OzAddOptions options = {
-      change->id, change->replace, {oz_file_task_progress_cb, &change->task}};
+  const OzAddOptions options = {change->id, change->replace, oz_job_get_own_progress()};
   change->model = oz_model_install(change->path, &options, cancellable, error);
 }
 
@@ -128,7 +123,6 @@ static void ask_about_clash(Change *change) {
 static void added_cb(gpointer owner, gpointer data, const GError *error) {
   Library *self = owner;
   Change *change = data;
-  show_progress_cb(self);
   if (error == NULL)
     oz_model_dialog_select(self->dialog,
                            oz_window_choose_model(OZ_WINDOW(self->host), change->model));
@@ -161,7 +155,6 @@ static void remove_worker(gpointer data, GCancellable *cancellable, GError **err
 
 static void removed_cb(gpointer owner, gpointer data, const GError *error) {
   Library *self = owner;
-  show_progress_cb(self);
   if (error != NULL)
     oz_feature_host_show_error(self->host, _("Could Not Remove the Model"), error->message);
   else
@@ -246,7 +239,6 @@ static void state_changed_cb(Library *self, OzChange changes) {
 
 static void window_unrealize_cb(Library *self) {
   oz_job_cancel(&self->job);
-  g_clear_handle_id(&self->timer, g_source_remove);
   if (self->dialog != NULL)
     gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&self->dialog)));
 }

@@ -128,7 +128,6 @@ static void close_truth_cb(gpointer self) {
 /* Two masks are compared by making one the truth. */
 
 typedef struct {
-  OzFileTask task;
   OzImage *image;
   OzSnapshot *snapshot;
   OzMaskLayer *truth;
@@ -165,11 +164,11 @@ static void use_as_truth_cb(gpointer data) {
   OzWindow *self = data;
   OzMaskLayer *mask = oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK);
   Copying *copying = g_new(Copying, 1);
-  *copying =
-      (Copying){{_("Copying…"), 0}, oz_image_ref(mask->image), oz_mask_layer_snapshot(mask), NULL};
-  oz_job_start(&oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[OZ_ROLE_TRUTH], &kind,
-               self, copying);
-  oz_feature_host_update(OZ_FEATURE_HOST(self));
+  *copying = (Copying){oz_image_ref(mask->image), oz_mask_layer_snapshot(mask), NULL};
+  oz_feature_host_start_file_job(
+      OZ_FEATURE_HOST(self),
+      &oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[OZ_ROLE_TRUTH], _("Copying…"),
+      &kind, self, copying);
 }
 
 static gboolean has_mask_cb(gpointer self) {

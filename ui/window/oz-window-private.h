@@ -65,7 +65,7 @@ struct _OzWindow {
   GPtrArray *models; /* OzModel without weights, in the order of model_titles */
   OzJob *listing, *fetching_model, *segmenting;
   gboolean model_named; /* by the user, for this case */
-  guint progress_timer, gpu_timer;
+  guint gpu_timer;
 };
 
 /* oz-window-commands.c */

@@ -187,7 +187,7 @@ typedef struct {
   OzBox *box; /* or NULL */
   GCancellable *cancellable;
   GError **error;
-  int permille; /* atomic */
+  OzProgress progress;
   OzSegmentReport report;
   OzMaskLayer *layer;
 } Run;
@@ -201,15 +201,11 @@ static void run_free(gpointer data) {
   g_free(run);
 }
 
-static void progress_cb(double fraction, gpointer data) {
-  g_atomic_int_set(&((Run *)data)->permille, (int)(1000 * fraction));
-}
-
 static gpointer segment_worker(gpointer data) {
   Run *run = data;
   /* By now the user has agreed to whatever is doubtful. */
   OzSegmentOptions options = {
-      .assume_orientation = !run->image->oriented, .force = TRUE, .progress = {progress_cb, run}};
+      .assume_orientation = !run->image->oriented, .force = TRUE, .progress = run->progress};
   g_autoptr(OzMask) mask = oz_segment_box(run->image, run->model, run->box, &options, &run->report,
                                           run->cancellable, run->error);
   if (mask != NULL)
@@ -225,26 +221,26 @@ static void run_worker(gpointer data, GCancellable *cancellable, GError **error)
   Run *run = data;
   run->cancellable = cancellable;
   run->error = error;
+  run->progress = oz_job_get_own_progress();
   GThread *thread = g_thread_try_new("segment", segment_worker, run, error);
   if (thread != NULL)
     g_thread_join(thread);
   g_mutex_unlock(&turn);
 }
 
-static gboolean show_progress_cb(gpointer data) {
+static void show_progress_cb(gpointer data) {
   OzWindow *self = data;
-  Run *run = oz_job_get_data(self->segmenting);
-  int permille = g_atomic_int_get(&run->permille);
-  g_autofree char *text = g_strdup_printf(_("Segmenting… %d%%"), permille / 10);
+  if (self->segmenting == NULL)
+    return;
+  const double fraction = oz_job_get_fraction(self->segmenting);
+  g_autofree char *text = g_strdup_printf(_("Segmenting… %d%%"), (int)(100 * fraction));
   gtk_label_set_label(self->run_label, text);
-  gtk_progress_bar_set_fraction(self->progress, permille / 1000.0);
-  return G_SOURCE_CONTINUE;
+  gtk_progress_bar_set_fraction(self->progress, fraction);
 }
 
 static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   OzWindow *self = owner;
   Run *run = data;
-  g_clear_handle_id(&self->progress_timer, g_source_remove);
   if (error != NULL) {
     describe_model(self);
     oz_feature_host_show_error(OZ_FEATURE_HOST(self), _("Could Not Segment the Scan"),
@@ -283,7 +279,7 @@ static void start_run(OzWindow *self) {
   oz_window_cancel_segmenting(self);
   oz_feature_host_expect_mask(OZ_FEATURE_HOST(self));
   oz_job_start(&self->segmenting, &kind, self, run);
-  self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress_cb, self);
+  oz_job_watch(self->segmenting, PROGRESS_INTERVAL_MS, show_progress_cb, self);
   g_clear_handle_id(&self->gpu_timer, g_source_remove);
   self->gpu_timer = g_timeout_add_seconds(GPU_IDLE_SECONDS, gpu_idle_cb, self);
   show_progress_cb(self);
@@ -327,7 +323,6 @@ void oz_window_segment(OzWindow *self) {
 }
 
 void oz_window_cancel_segmenting(OzWindow *self) {
-  g_clear_handle_id(&self->progress_timer, g_source_remove);
   oz_job_cancel(&self->fetching_model);
   oz_job_cancel(&self->segmenting);
 }

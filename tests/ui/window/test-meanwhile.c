@@ -88,17 +88,13 @@ static void test_closing_during_an_export(void) {
   g_assert_true(g_file_test(file("surfaces.stl"), G_FILE_TEST_EXISTS));
 }
 
-/* The status bar reads this from whatever is in the slot. */
-static const char *doing(const OzJob *job) {
-  return ((const OzFileTask *)oz_job_get_data(job))->doing;
-}
-
 static void test_progress(void) {
   oz_toy_start_with_mask();
   g_assert_true(oz_io_save_image(mask()->image, file("scan.nii"), NULL, NULL));
   run("use-as-truth");
-  g_assert_cmpstr(doing(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->loading[OZ_ROLE_TRUTH]),
-                  ==, "Copying…");
+  g_assert_cmpstr(
+      oz_job_get_title(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->loading[OZ_ROLE_TRUTH]),
+      ==, "Copying…");
   draw();
   gtk_window_destroy(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
@@ -108,7 +104,7 @@ static void test_progress(void) {
   OZ_WAIT_UNTIL(oz_user_find_dialog("Recover Unsaved Work?") != NULL);
   GtkWidget *offer = oz_user_find_dialog("Recover Unsaved Work?");
   adw_message_dialog_response(ADW_MESSAGE_DIALOG(offer), "recover");
-  g_assert_cmpstr(doing(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening), ==,
+  g_assert_cmpstr(oz_job_get_title(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening), ==,
                   "Recovering…");
   gtk_window_destroy(GTK_WINDOW(offer));
   oz_user_answer("Check the Recovered Work", "Close");
