@@ -8,6 +8,7 @@
 #include "app/cli/oz-cli-volumes.h"
 #include "engine/base/oz-error.h"
 #include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-export.h"
 #include "engine/os/oz-file-stamp.h"
 #include "engine/segment/oz-segment-box.h"
 
@@ -26,19 +27,26 @@ static void progress_cb(double fraction, gpointer unused) {
 }
 
 static gboolean wants_seg(const Request *request) {
-  return oz_io_format_for_name(request->output) == OZ_FORMAT_DICOM_SEG;
+  return oz_format_kind_for_output(request->output) == OZ_FORMAT_DICOM;
+}
+
+static OzExport describe_output(const Request *request, GCancellable *cancellable) {
+  return (OzExport){.path = request->output,
+                    .inputs = &request->image,
+                    .n_inputs = 1,
+                    .input_message = _("This is the image; give the mask another name"),
+                    .is_saving = TRUE,
+                    .cancellable = cancellable};
 }
 
 static gboolean check_output(const Request *request, const OzModel *model, GError **error) {
-  if (oz_io_is_part_of(request->output, request->image))
-    oz_fail(error, OZ_ERROR_MISMATCH, _("This is the image; give the mask another name"));
-  else if (oz_io_same_file(request->output, oz_model_get_card(model)->path))
+  if (oz_io_same_file(request->output, oz_model_get_card(model)->path)) {
     oz_fail(error, OZ_ERROR_MISMATCH, _("This is the model; give the mask another name"));
-  else
-    return (wants_seg(request) ? oz_io_check_export_path : oz_io_check_mask_path)(request->output,
-                                                                                  error);
-  oz_error_name_file(error, request->output);
-  return FALSE;
+    oz_error_name_file(error, request->output);
+    return FALSE;
+  }
+  const OzExport export = describe_output(request, NULL);
+  return oz_export_check(&export, error);
 }
 
 static void print_json(const OzMask *mask, const OzImage *image, const OzSegmentReport *report) {
@@ -72,12 +80,10 @@ static OzMask *label_image(const Request *request, const OzImage *image, const O
 
 static gboolean save(const Request *request, OzMask *mask, const OzImage *image,
                      GCancellable *cancellable, GError **error) {
-  if (!wants_seg(request))
-    return oz_io_save_mask(mask, request->output, cancellable, error);
-  g_autoptr(GPtrArray) masks = g_ptr_array_new();
-  g_ptr_array_add(masks, mask);
-  return oz_io_export(masks, image, request->output, &(OzIoOptions){.warnings = mask->warnings},
-                      cancellable, error);
+  OzExport export = describe_output(request, cancellable);
+  export.image = image;
+  export.warnings = mask->warnings;
+  return oz_export_masks(&export, &mask, 1, error);
 }
 
 void oz_cli_tell_overriding_option(gboolean is_unoriented) {

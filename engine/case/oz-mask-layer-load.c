@@ -1,5 +1,6 @@
 /* From a file to layers. */
 #include "engine/case/oz-mask-layer.h"
+#include "engine/io/oz-format.h"
 
 static GPtrArray *open_masks(const OzImage *image, const char *path, OzRole role,
                              const OzIoOptions *options, GCancellable *cancellable,
@@ -21,7 +22,7 @@ GPtrArray *oz_mask_layers_load(OzImage *image, const char *path, OzRole role,
   if (masks == NULL)
     return NULL;
   const gboolean is_whole = masks->len == 1 && (options == NULL || options->answers == NULL) &&
-                            oz_io_format_holds_voxels(oz_io_format_for_name(path));
+                            oz_format_kind_for_output(path) == OZ_FORMAT_VOLUME;
   g_autoptr(GPtrArray) layers = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_layer_unref);
   for (guint i = 0; i < masks->len; i++) {
     OzMaskLayer *layer = oz_mask_layer_new(image, masks->pdata[i], role, error);

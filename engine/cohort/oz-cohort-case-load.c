@@ -6,8 +6,7 @@
 
 #include "engine/cohort/oz-cohort-numbering.h"
 #include "engine/cohort/oz-correction-owner.h"
-#include "engine/io/oz-io-dicom.h"
-#include "engine/io/oz-io-folder.h"
+#include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
 #include "engine/volume/oz-resample.h"
 

@@ -1,7 +1,7 @@
 /* What a cohort's numbering starts from: its dataset.json, and the names of its files. */
 #include "engine/cohort/oz-cohort-numbering.h"
 #include "engine/cohort/oz-cohort-private.h"
-#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
 
 static GPtrArray *structures_new(void) {

@@ -6,10 +6,8 @@
 #include "engine/base/oz-warnings.h"
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/cohort/oz-state-file.h"
-#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
-#include "engine/io/oz-nifti.h"
-#include "engine/io/oz-nrrd.h"
 
 #define FILE_NAME_MEMBER "is_file_name"
 
@@ -258,18 +256,11 @@ char *oz_cohort_check_numbering(const OzCohortCase *cohort_case, const OzWorklis
 
 char *oz_cohort_check_file_numbering(const OzCohortCase *cohort_case, const OzWorklist *worklist,
                                      OzRole role, const char *path, gboolean is_models) {
-  g_autoptr(OzVolumeHeader) header = path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                         ? oz_io_read_header(path, "trust-data-path", NULL)
-                                         : NULL;
-  if (header == NULL)
+  if (path == NULL || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return NULL;
-  g_autoptr(OzMask) mask = oz_mask_new(&header->grid, 1);
-  if (oz_nifti_has_structures(header)) {
-    g_autofree guint64 *no_voxels = g_new0(guint64, G_MAXUINT16 + 1);
-    oz_nifti_read_structures(mask, no_voxels, header);
-  } else if (role == OZ_ROLE_MASK) {
-    oz_nrrd_read_first_layer_structures(mask, header->pairs);
-  }
+  g_autoptr(OzMask) mask = oz_io_read_structures(path, role == OZ_ROLE_MASK);
+  if (mask == NULL)
+    return NULL;
   if (is_models)
     mask->origin = OZ_ORIGIN_MODEL;
   return mask->structures->len > 0 ? oz_cohort_check_numbering(cohort_case, worklist, role, mask)

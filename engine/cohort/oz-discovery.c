@@ -3,7 +3,7 @@
 
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/cohort/oz-worklist.h"
-#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-io.h"
 
 #define DEEPEST 16
 #define MOST_FILES 1000000
@@ -122,11 +122,6 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
 
 /* Masks beside their scan */
 
-static gboolean has_bytes(const char *path) {
-  g_autoptr(OzVolumeHeader) header = oz_io_read_header(path, "trust-data-path", NULL);
-  return header != NULL && header->layout.type == OZ_UINT8;
-}
-
 /* Beside a scan that is just called "ct", the files that are named after organs are its truth. So
  * then are other files of bytes, since no vocabulary has every structure. */
 static void unite_organs(Search *search, const Folder *folder, guint first) {
@@ -149,7 +144,7 @@ static void unite_organs(Search *search, const Folder *folder, guint first) {
     OzFoundFile *found = others->pdata[i];
     const gboolean is_organ = oz_term_find(found->own_key) != NULL;
     has_organ |= is_organ;
-    if (is_organ || has_bytes(found->path))
+    if (is_organ || oz_io_stores_bytes(found->path))
       g_ptr_array_add(organs, found);
   }
   if (!has_organ)

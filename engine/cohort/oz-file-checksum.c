@@ -5,7 +5,7 @@
 
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/dicom/oz-dicom-file.h"
-#include "engine/io/oz-io-private.h"
+#include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
 
 #define BLOCK (256 << 10)
@@ -53,12 +53,11 @@ OzDigest oz_digest_file(const char *path, GError **error) {
 
 static void list_volume(const char *path, GPtrArray *files) {
   g_ptr_array_add(files, g_strdup(path));
-  g_autoptr(OzVolumeHeader) header = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                         ? oz_io_read_header(path, "trust-data-path", NULL)
-                                         : NULL;
-  for (guint i = 0; header != NULL && i < header->layout.paths->len; i++)
-    if (!oz_io_same_file(header->layout.paths->pdata[i], path))
-      g_ptr_array_add(files, g_strdup(header->layout.paths->pdata[i]));
+  g_autoptr(GPtrArray) data_files =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? oz_io_list_data_files(path) : NULL;
+  for (guint i = 0; data_files != NULL && i < data_files->len; i++)
+    if (!oz_io_same_file(data_files->pdata[i], path))
+      g_ptr_array_add(files, g_strdup(data_files->pdata[i]));
 }
 
 /* In a folder of masks the names say what each is, so they go into `*names`. */

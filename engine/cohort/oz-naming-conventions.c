@@ -1,5 +1,6 @@
 /* The words by which data sets tell scans, truths and masks apart. */
 #include "engine/cohort/oz-cohort-private.h"
+#include "engine/io/oz-format.h"
 
 #define CHANNEL_LENGTH 5 /* "_0000" */
 #define SEPARATOR "[-_. ]"
@@ -32,7 +33,7 @@ static const char *const forms[N_FORMS][2] = {
 
 typedef struct {
   GRegex *words[N_FORMS][G_N_ELEMENTS(meanings)];
-  GRegex *suffix;
+  GRegex *single_drawing;
 } Patterns;
 
 static gpointer compile_patterns(gpointer unused) {
@@ -45,9 +46,8 @@ static gpointer compile_patterns(gpointer unused) {
     }
   }
   /* KiTS keeps each annotator's drawing of each lesion beside the truth. */
-  patterns.suffix = g_regex_new(
-      "^(?!.*_instance-\\d+_annotation-\\d+\\.)(.+)\\.(?:nii|hdr|nrrd|nhdr|mha|mhd)(?:\\.gz)?$",
-      G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+  patterns.single_drawing =
+      g_regex_new("_instance-\\d+_annotation-\\d+\\.", G_REGEX_CASELESS, 0, NULL);
   return &patterns;
 }
 
@@ -97,5 +97,7 @@ char *oz_naming_convention_without_channel(const char *key) {
 }
 
 char *oz_naming_convention_volume_stem(const char *name) {
-  return first_group(get_patterns()->suffix, name);
+  if (g_regex_match(get_patterns()->single_drawing, name, 0, NULL))
+    return NULL;
+  return oz_format_get_stem_in_folder(name);
 }

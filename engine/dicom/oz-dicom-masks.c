@@ -51,10 +51,16 @@ static const char *find_frame_of_reference(const OzDicomFile *file, const OzImag
   return *found != '\0' ? found : oz_dataset_text(file->dataset, OZ_TAG_FRAME_OF_REFERENCE);
 }
 
+gboolean oz_dicom_ask_for_image(GError **error, const char *cause) {
+  oz_ask(error, OZ_QUESTION_NEEDS_IMAGE, "%s", cause);
+  oz_question_add_blank(error, "image", _("IMAGE"), _("Name the scan that it belongs to"));
+  return FALSE;
+}
+
 static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_reference,
                                 const OzDicomOptions *options, GError **error) {
   const OzImage *image = options->image;
-  if (image == NULL || options->ignore_frame_of_reference)
+  if (image == NULL || oz_answers_have(options->answers, "trust-position"))
     return TRUE;
   const char *patient = oz_dataset_text(file->dataset, OZ_TAG_PATIENT_ID), *cause = NULL;
   gboolean both_say = *frame_of_reference != '\0' && image->frame_of_reference != NULL;
@@ -64,9 +70,11 @@ static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_re
   else if (!both_say && *patient != '\0' && image->patient_id != NULL &&
            !g_str_equal(patient, image->patient_id))
     cause = _("This mask has another patient ID than the image, and may be another patient’s");
-  if (cause != NULL)
-    g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_OTHER_REFERENCE, cause);
-  return cause == NULL;
+  if (cause == NULL)
+    return TRUE;
+  oz_ask(error, OZ_QUESTION_UNRELATED, "%s", cause);
+  oz_question_add_choice(error, "trust-position", NULL, _("Place it where its header says"));
+  return FALSE;
 }
 
 /* The one volume that has this UID, or NULL. */
@@ -111,11 +119,10 @@ static gboolean find_grid(OzDecoderPool *helpers, const OzDicomFile *file,
   if (find_grid_in(helpers, folder, file, frame_of_reference, grid, cancellable) ||
       find_grid_in(helpers, parent, file, frame_of_reference, grid, cancellable))
     return TRUE;
-  if (!g_cancellable_set_error_if_cancelled(cancellable, error))
-    g_set_error_literal(
-        error, OZ_DICOM_QUESTION, OZ_DICOM_NEEDS_IMAGE,
-        _("An RTSTRUCT holds contours, and needs its image to turn them into voxels"));
-  return FALSE;
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return FALSE;
+  return oz_dicom_ask_for_image(
+      error, _("An RTSTRUCT holds contours, and needs its image to turn them into voxels"));
 }
 
 static gboolean draw(OzSegmentSet *drawing, OzDecoderPool *helpers, const OzDicomFile *file,

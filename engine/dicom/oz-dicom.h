@@ -1,28 +1,17 @@
 /* DICOM: series as images, SEG and RTSTRUCT as masks, and masks as SEG. These block, so the window
- * calls them from a worker. Errors do not name `path`; they do name a file inside a folder. No
- * message or warning holds a patient's identity. */
+ * calls them from a worker. An error can be a question (oz-question.h). Errors do not name `path`;
+ * they do name a file inside a folder. No message or warning holds a patient's identity. */
 #pragma once
 
 #include <gio/gio.h>
 
 #include "engine/base/oz-progress.h"
+#include "engine/base/oz-question.h"
 #include "engine/volume/oz-mask.h"
-
-/* Errors that the user can settle. The message gives the cause, and the option is the way out. */
-#define OZ_DICOM_QUESTION (oz_dicom_question_quark())
-
-typedef enum {
-  OZ_DICOM_WHICH_SERIES,    /* `series`; the message lists them, one on each further line */
-  OZ_DICOM_OTHER_REFERENCE, /* `ignore_frame_of_reference` */
-  OZ_DICOM_NEEDS_IMAGE,     /* `image` or `grid` */
-  OZ_DICOM_FRACTIONAL,      /* `threshold` */
-} OzDicomQuestion;
-
-GQuark oz_dicom_question_quark(void);
 
 /* A set of slices that opens as one image. Text is UTF-8, never NULL, and can be empty. */
 typedef struct {
-  char *id; /* for `series`: the series number, with a letter where that is not unique */
+  char *id; /* for the "series" answer: the series number, with a letter where that is not unique */
   char *modality, *description;
   char *date;         /* of the study, as an image's */
   int patient, study; /* counted from 1 within the list */
@@ -38,14 +27,13 @@ char *oz_dicom_series_size(const OzDicomSeries *series);
 
 /* All zero is a valid start. */
 typedef struct {
+  /* "series" is an OzDicomSeries' id or a Series Instance UID. "trust-position" takes a mask from
+   * another frame of reference. "threshold" is the least fraction that is inside a SEG. */
+  const char *answers;
   const GPtrArray *files; /* the paths within the folder that count, or NULL for all */
-  const char *series;     /* an OzDicomSeries' id, or a Series Instance UID */
-  GPtrArray **choices; /* with OZ_DICOM_WHICH_SERIES, is given the OzDicomSeries to choose from */
 
   const OzImage *image; /* the scan that a mask is meant for */
   const OzGrid *grid;   /* without one, the grid to draw an RTSTRUCT's contours on */
-  gboolean ignore_frame_of_reference;
-  double threshold; /* a fractional SEG's voxels from this fraction up are inside; 0 asks */
 
   OzProgress progress;
 } OzDicomOptions;

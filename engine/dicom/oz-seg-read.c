@@ -327,10 +327,9 @@ static gboolean check_timeless(const Seg *seg, GError **error) {
     const OzVec3 *origin = &plane_at(seg, i)->origin;
     if (!g_hash_table_add(seen, g_strdup_printf("%d %.2f %.2f %.2f", segment_of(plane_at(seg, i)),
                                                 origin->x, origin->y, origin->z))) {
-      g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_NEEDS_IMAGE,
-                          _("This SEG has several frames in one place, and only the DICOM series "
-                            "that it refers to can tell them apart"));
-      return FALSE;
+      return oz_dicom_ask_for_image(
+          error, _("This SEG has several frames in one place, and only the DICOM series "
+                   "that it refers to can tell them apart"));
     }
   }
   return TRUE;
@@ -393,8 +392,9 @@ static gboolean find_least(const Seg *seg, double threshold, double *least, GErr
     const OzPixelRun *runs = g_bytes_get_data(g_array_index(seg->targets, Target, i).runs, &size);
     for (size_t j = 0; j < size / sizeof *runs; value = runs[j++].value) {
       if (value != 0 && runs[j].value != value) {
-        g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_FRACTIONAL,
-                            _("This SEG holds probabilities or fractions, not labels"));
+        oz_ask(error, OZ_QUESTION_NOT_LABELS,
+               _("This SEG holds probabilities or fractions, not labels"));
+        oz_question_add_choice(error, "threshold", "0.5", _("Take the voxels from one half up"));
         return FALSE;
       }
     }
@@ -464,7 +464,7 @@ gboolean oz_segment_set_read_seg(OzSegmentSet *drawing, OzDecoderPool *helpers,
       !(time_by_sources(&seg, options->image) || time_by_index(&seg) ||
         check_timeless(&seg, error)) ||
       !oz_decoder_pool_run(helpers, seg.planes->len, read_runs_task, &seg, 1, error) ||
-      !find_least(&seg, options->threshold, &least, error))
+      !find_least(&seg, oz_answers_get_number(options->answers, "threshold"), &least, error))
     return FALSE;
   read_origin(drawing, file->dataset);
   read_caveats(drawing, file->dataset);

@@ -47,4 +47,7 @@ gboolean oz_segment_set_read_rtstruct(OzSegmentSet *drawing, const OzDicomFile *
                                       const OzImage *image, GCancellable *cancellable,
                                       GError **error);
 
+/* Asks OZ_QUESTION_NEEDS_IMAGE for either reader, and returns FALSE. */
+gboolean oz_dicom_ask_for_image(GError **error, const char *cause);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzSegmentSet, oz_segment_set_clear)

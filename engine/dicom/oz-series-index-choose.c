@@ -7,8 +7,6 @@
 /* In slices, for those known only by their description. */
 #define LONGEST_SCOUT 40
 
-G_DEFINE_QUARK(oz_dicom_question, oz_dicom_question)
-
 /* Describing */
 
 /* How much a stack looks like what one opens a folder for. All below the best are set aside. */
@@ -151,8 +149,7 @@ char *oz_dicom_series_size(const OzDicomSeries *series) {
   return g_string_free(text, FALSE);
 }
 
-static void ask_which(GPtrArray *list, const char *cause, const OzDicomOptions *options,
-                      GError **error) {
+static void ask_which(GPtrArray *list, const char *cause, GError **error) {
   const OzDicomSeries *last = list->pdata[list->len - 1];
   g_autoptr(GString) message = g_string_new(cause);
   int width = 0;
@@ -173,9 +170,9 @@ static void ask_which(GPtrArray *list, const char *cause, const OzDicomOptions *
     if (series->set_aside)
       g_string_append(message, _("  [set aside]"));
   }
-  g_set_error_literal(error, OZ_DICOM_QUESTION, OZ_DICOM_WHICH_SERIES, message->str);
-  if (options->choices != NULL)
-    *options->choices = g_ptr_array_ref(list);
+  oz_ask(error, OZ_QUESTION_SERIES, "%s", message->str);
+  oz_question_add_blank(error, "series", _("NUMBER"), _("Open one of them"));
+  oz_question_set_series(error, list);
 }
 
 /* Choosing */
@@ -280,16 +277,16 @@ static void warn_of_parts(const GPtrArray *stacks, const OzStack *chosen, GPtrAr
 const OzStack *oz_series_index_choose(const OzSeriesIndex *catalog, const OzDicomOptions *options,
                                       GPtrArray *warnings, GError **error) {
   g_autoptr(GPtrArray) list = list_series(catalog->stacks);
-  const OzDicomFile *named = options->series == NULL ? named_file(catalog) : NULL;
-  gboolean unasked = options->series == NULL && named == NULL;
+  g_autofree char *wanted = oz_answers_get(options->answers, "series");
+  const OzDicomFile *named = wanted == NULL ? named_file(catalog) : NULL;
+  gboolean unasked = wanted == NULL && named == NULL;
   /* Among the stacks that fit, a real scan goes before those set aside. */
   const OzStack *found[2] = {0};
   int counts[2] = {0};
   for (guint i = 0; i < list->len; i++) {
     const OzDicomSeries *series = list->pdata[i];
     const OzStack *stack = catalog->stacks->pdata[i];
-    if (unasked || g_strcmp0(series->id, options->series) == 0 ||
-        holds(stack, named, options->series)) {
+    if (unasked || g_strcmp0(series->id, wanted) == 0 || holds(stack, named, wanted)) {
       found[series->set_aside] = stack;
       counts[series->set_aside]++;
     }
@@ -307,9 +304,8 @@ const OzStack *oz_series_index_choose(const OzSeriesIndex *catalog, const OzDico
     return NULL;
   }
   g_autofree char *cause =
-      counts[rank] == 0
-          ? g_strdup_printf(_("There is no DICOM series “%s” among these:"), options->series)
-          : g_strdup(_("There are several DICOM series:"));
-  ask_which(list, cause, options, error);
+      counts[rank] == 0 ? g_strdup_printf(_("There is no DICOM series “%s” among these:"), wanted)
+                        : g_strdup(_("There are several DICOM series:"));
+  ask_which(list, cause, error);
   return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/dicom/oz-dicom.h"
-#include "engine/io/oz-io.h"
+#include "engine/io/oz-export.h"
 
 static gboolean would_destroy(const char *path, const char *source) {
   return source != NULL && oz_io_is_part_of(path, source);
@@ -31,9 +31,9 @@ OzOverwriteRisk oz_saving_find_hazard(const OzCase *open_case, const OzMaskLayer
 }
 
 gboolean oz_saving_takes_format(const OzCase *open_case, const char *path) {
-  const OzFormat format = oz_io_format_for_name(path);
-  return oz_io_format_holds_voxels(format) ||
-         (format == OZ_FORMAT_DICOM_SEG && oz_dicom_check_seg_source(open_case->image, NULL));
+  const OzFormatKind kind = oz_format_kind_for_output(path);
+  return kind == OZ_FORMAT_VOLUME ||
+         (kind == OZ_FORMAT_DICOM && oz_dicom_check_seg_source(open_case->image, NULL));
 }
 
 OzSaving *oz_saving_new(const OzCase *open_case, OzMaskLayer *layer, const char *path,
@@ -62,17 +62,16 @@ static gboolean write_seg(OzSaving *self, GError **error) {
   OzMask *mask = oz_snapshot_get_on_image(self->snapshot, error);
   if (mask == NULL)
     return FALSE;
-  g_autoptr(GPtrArray) masks = g_ptr_array_new();
-  g_ptr_array_add(masks, mask);
-  const OzIoOptions options = {.warnings = self->warnings};
-  if (!oz_io_export(masks, image, self->path, &options, NULL, error))
+  const OzExport export = {
+      .path = self->path, .image = image, .is_saving = TRUE, .warnings = self->warnings};
+  if (!oz_export_masks(&export, &mask, 1, error))
     return FALSE;
   self->is_incomplete = !oz_dicom_seg_holds_mask(mask, image);
   return TRUE;
 }
 
 gboolean oz_saving_write(OzSaving *self, GError **error) {
-  const gboolean is_seg = oz_io_format_for_name(self->path) == OZ_FORMAT_DICOM_SEG;
+  const gboolean is_seg = oz_format_kind_for_output(self->path) == OZ_FORMAT_DICOM;
   if (is_seg ? !write_seg(self, error) : !oz_snapshot_save(self->snapshot, self->path, error))
     return FALSE;
   self->stamp = oz_file_stamp_take(self->path);

@@ -22,7 +22,7 @@ gboolean oz_frame_match_choose(int n_frames, const char *answers, const char *ca
 static void move_frame(OzMask *mask, int from, int to, int n_frames) {
   guint16 **labels = g_new0(guint16 *, n_frames);
   labels[to] = g_steal_pointer(&mask->labels[from]);
-  for (int other = 0; other < mask->n_frames; other++)
+  for (int other = 0; mask->owner == NULL && other < mask->n_frames; other++)
     g_free(mask->labels[other]);
   g_free(mask->labels);
   mask->labels = labels;

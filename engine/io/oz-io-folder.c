@@ -4,26 +4,19 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "engine/io/oz-format.h"
 #include "engine/io/oz-split-overlaps.h"
 #include "engine/volume/oz-resample.h"
 
-#define SUFFIX "(\\.seg)?\\.(nii|hdr|nrrd|nhdr|mha|mhd)(\\.gz)?$"
 #define MOST_FILES 4096
 
-static int compare_paths(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-GPtrArray *oz_io_list_volumes(const char *folder) {
-  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-  g_autoptr(GRegex) suffix = g_regex_new(SUFFIX, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-  /* macOS leaves a hidden "._liver.nii.gz" beside each file on a memory stick. */
-  for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
-    if (name[0] != '.' && g_regex_match(suffix, name, 0, NULL))
-      g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-  g_ptr_array_sort(paths, compare_paths);
-  return paths;
+static char *name_after_file(const char *path) {
+  g_autofree char *base = g_filename_display_basename(path);
+  char *name = oz_format_get_stem_in_folder(base);
+  char *inner_suffix = name != NULL ? strrchr(name, '.') : NULL;
+  if (inner_suffix != NULL && g_ascii_strcasecmp(inner_suffix, ".seg") == 0)
+    *inner_suffix = '\0';
+  return name;
 }
 
 /* The file's own name for its structure, or else the file's name. */
@@ -33,9 +26,7 @@ static OzStructure *structure_for(const char *path, const OzStructure *stored, g
     copy->number = number;
     return copy;
   }
-  g_autofree char *base = g_filename_display_basename(path);
-  g_autoptr(GRegex) suffix = g_regex_new(SUFFIX, G_REGEX_CASELESS, 0, NULL);
-  g_autofree char *name = g_regex_replace_literal(suffix, base, -1, 0, "", 0, NULL);
+  g_autofree char *name = name_after_file(path);
   OzStructure *structure = oz_structure_new(number);
   oz_structure_set_name(structure, name);
   if (oz_structure_term(structure) != NULL)

@@ -1,5 +1,4 @@
-#include "engine/io/oz-io-dicom.h"
-#include "engine/io/oz-io-folder.h"
+/* Opening images and masks: choosing the reader, the layer and the place. */
 #include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -8,8 +7,6 @@
 #include "engine/dicom/oz-dicom.h"
 #include "engine/io/oz-frame-match.h"
 #include "engine/io/oz-label-table.h"
-#include "engine/io/oz-nifti.h"
-#include "engine/io/oz-nrrd.h"
 
 #define MOST_NAMES_IN_A_CHOICE 4
 
@@ -17,39 +14,6 @@ static const OzIoOptions no_options;
 
 static gboolean is_folder(const char *path) {
   return g_file_test(path, G_FILE_TEST_IS_DIR);
-}
-
-static gboolean is_dicom(const char *path) {
-  return !oz_io_is_volume_file(path) && oz_dicom_recognise(path);
-}
-
-static OzContent identify_folder(const char *path) {
-  g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
-  gboolean has_dicom_mask = FALSE;
-  for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
-    g_autofree char *entry = g_build_filename(path, name, NULL);
-    if (!is_dicom(entry))
-      continue;
-    if (is_folder(entry) || !oz_dicom_is_mask(entry))
-      return OZ_CONTENT_VOLUME;
-    has_dicom_mask = TRUE;
-  }
-  g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
-  return has_dicom_mask || volumes->len > 0 ? OZ_CONTENT_MASKS : OZ_CONTENT_VOLUME;
-}
-
-OzContent oz_io_identify(const char *path) {
-  if (is_folder(path))
-    return identify_folder(path);
-  if (oz_io_is_volume_file(path)) {
-    g_autoptr(OzVolumeHeader) header = oz_io_read_header(path, "trust-data-path", NULL);
-    if (header == NULL || !(header->is_labels || oz_nifti_has_structures(header)))
-      return OZ_CONTENT_VOLUME;
-    return header->pairs != NULL ? OZ_CONTENT_MASKS : OZ_CONTENT_NAMED_VOLUME;
-  }
-  if (oz_dicom_recognise(path))
-    return oz_dicom_is_mask(path) ? OZ_CONTENT_MASKS : OZ_CONTENT_VOLUME;
-  return oz_io_is_label_table(path) ? OZ_CONTENT_LABEL_TABLE : OZ_CONTENT_VOLUME;
 }
 
 /* Images */
@@ -81,12 +45,13 @@ static OzImage *image_of_masks(GPtrArray *masks, GError **error) {
 
 static OzImage *read_image(const char *path, const OzIoOptions *options, GCancellable *cancellable,
                            GError **error) {
-  if (is_dicom(path))
-    return !is_folder(path) && oz_dicom_is_mask(path)
-               ? image_of_masks(
-                     oz_io_read_dicom_masks(path, NULL, NULL, options, cancellable, error), error)
-               : oz_io_read_dicom_image(path, options, cancellable, error);
-  if (!oz_io_check_not_gzipped_dicom(path, error))
+  if (oz_io_is_dicom(path)) {
+    const OzDicomOptions dicom = {.answers = options->answers, .progress = options->progress};
+    if (!is_folder(path) && oz_dicom_is_mask(path))
+      return image_of_masks(oz_dicom_load_masks(path, &dicom, cancellable, error), error);
+    return oz_dicom_load_image(path, &dicom, cancellable, error);
+  }
+  if (!oz_foreign_formats_check_gzipped_dicom(path, error))
     return NULL;
   if (is_folder(path)) {
     g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
@@ -110,6 +75,17 @@ OzImage *oz_io_open_image(const char *path, const OzIoOptions *options, GCancell
   return image;
 }
 
+OzImage *oz_io_open_dicom_files(const char *folder, const GPtrArray *files,
+                                const OzIoOptions *options, GCancellable *cancellable,
+                                GError **error) {
+  const OzDicomOptions dicom = {
+      .answers = options->answers, .files = files, .progress = options->progress};
+  OzImage *image = oz_dicom_load_image(folder, &dicom, cancellable, error);
+  if (image == NULL)
+    oz_error_name_file(error, folder);
+  return image;
+}
+
 OzImage *oz_io_load_image(const char *path, GCancellable *cancellable, GError **error) {
   return oz_io_open_image(path, NULL, cancellable, error);
 }
@@ -121,7 +97,9 @@ static GPtrArray *read_dicom_masks(const char *path, const OzImage *image, const
                                    const OzIoOptions *options, GCancellable *cancellable,
                                    GError **error) {
   g_autoptr(GError) failure = NULL;
-  GPtrArray *masks = oz_io_read_dicom_masks(path, image, grid, options, cancellable, &failure);
+  const OzDicomOptions dicom = {
+      .answers = options->answers, .image = image, .grid = grid, .progress = options->progress};
+  GPtrArray *masks = oz_dicom_load_masks(path, &dicom, cancellable, &failure);
   if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
     return oz_io_read_series_mask(path, options, cancellable, error);
   if (masks == NULL)
@@ -135,7 +113,7 @@ static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGri
   g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
   if (volumes->len > 0)
     return oz_io_read_mask_folder(volumes, options, cancellable, error);
-  if (is_dicom(path))
+  if (oz_io_is_dicom(path))
     return read_dicom_masks(path, image, grid, options, cancellable, error);
   if (is_folder(path)) {
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This folder holds no masks"));
@@ -243,7 +221,7 @@ static gboolean open_both(const char *const paths[2], const OzImage *image,
                           const OzIoOptions options[2], OzMask *masks[2], GCancellable *cancellable,
                           GError **error) {
   GError *failures[2] = {NULL, NULL};
-  const gboolean dicom[2] = {is_dicom(paths[0]), is_dicom(paths[1])};
+  const gboolean dicom[2] = {oz_io_is_dicom(paths[0]), oz_io_is_dicom(paths[1])};
   if (dicom[0] || dicom[1]) {
     /* Contours are drawn on the other's grid, so that one comes first. */
     const int first = dicom[0] && !dicom[1], second = !first;

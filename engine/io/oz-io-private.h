@@ -8,12 +8,22 @@ static inline GPtrArray *oz_masks_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
 }
 
-/* Whatever its case. */
-gboolean oz_io_has_suffix(const char *path, const char *suffix);
+/* oz-foreign-formats.c */
+
+/* Sets the error for a file in none of the formats, saying what it is instead. */
+void oz_foreign_formats_explain(const char *path, GError **error);
+
+/* Fails when `path` is a gzipped DICOM file, or a folder with such files. */
+gboolean oz_foreign_formats_check_gzipped_dicom(const char *path, GError **error);
+
+/* oz-io-inspect.c */
+
+/* Whether it is a DICOM file or a folder with one, and in no other format. */
+gboolean oz_io_is_dicom(const char *path);
 
 /* oz-io-volume.c */
 
-/* Whether it starts as NIfTI, NRRD, MetaImage or MGH does, or is the .img half of a pair. */
+/* Whether it starts as a volume format does, or is the .img half of a pair. */
 gboolean oz_io_is_volume_file(const char *path);
 
 /* For any other file, says what it is instead. */
@@ -43,20 +53,8 @@ GPtrArray *oz_io_read_series_mask(const char *path, const OzIoOptions *options,
 
 /* oz-io-folder.c */
 
-/* The paths of the volumes directly in a folder, by name. Empty for anything else. */
-GPtrArray *oz_io_list_volumes(const char *folder);
 GPtrArray *oz_io_read_mask_folder(const GPtrArray *paths, const OzIoOptions *options,
                                   GCancellable *cancellable, GError **error);
-
-/* oz-io-dicom.c */
-
-OzImage *oz_io_read_dicom_image(const char *path, const OzIoOptions *options,
-                                GCancellable *cancellable, GError **error);
-
-/* Contours are drawn on `image`, else on `grid`. Both can be NULL. */
-GPtrArray *oz_io_read_dicom_masks(const char *path, const OzImage *image, const OzGrid *grid,
-                                  const OzIoOptions *options, GCancellable *cancellable,
-                                  GError **error);
 
 /* oz-geometry-check.c. These change masks that nobody shares yet. */
 

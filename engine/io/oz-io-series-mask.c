@@ -3,6 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "engine/dicom/oz-dicom.h"
+
 static OzMask *label_image(const OzImage *image, const char *answers, GError **error) {
   g_autoptr(OzLabelConverter) converter = oz_label_converter_new(answers);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
@@ -50,12 +52,12 @@ static OzMask *take_labels(const OzImage *image, const char *answers, GError **e
 GPtrArray *oz_io_read_series_mask(const char *path, const OzIoOptions *options,
                                   GCancellable *cancellable, GError **error) {
   /* The "series" answer is the scan's, unless this path has several too. */
-  OzIoOptions unanswered = *options;
-  unanswered.answers = NULL;
+  const OzDicomOptions unanswered = {.progress = options->progress};
+  const OzDicomOptions answered = {.answers = options->answers, .progress = options->progress};
   g_autoptr(GError) failure = NULL;
-  g_autoptr(OzImage) image = oz_io_read_dicom_image(path, &unanswered, cancellable, &failure);
+  g_autoptr(OzImage) image = oz_dicom_load_image(path, &unanswered, cancellable, &failure);
   if (g_error_matches(failure, OZ_QUESTION, OZ_QUESTION_SERIES))
-    image = oz_io_read_dicom_image(path, options, cancellable, error);
+    image = oz_dicom_load_image(path, &answered, cancellable, error);
   else if (image == NULL)
     g_propagate_error(error, g_steal_pointer(&failure));
   OzMask *mask = image != NULL ? take_labels(image, options->answers, error) : NULL;

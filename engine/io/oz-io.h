@@ -11,7 +11,6 @@
 typedef struct {
   const char *answers;
   OzProgress progress;
-  GPtrArray *warnings; /* is given sentences on what an export could not hold; can be NULL */
 } OzIoOptions;
 
 /* Opening. A path is a file or a folder. */
@@ -49,48 +48,40 @@ gboolean oz_io_open_pair(const char *const paths[2], const OzImage *image,
                          const OzIoOptions options[2], OzMask *masks[2], GCancellable *cancellable,
                          GError **error);
 
+/* As oz_io_open_image() and oz_io_open_mask(), were these the only files in `folder`. */
+OzImage *oz_io_open_dicom_files(const char *folder, const GPtrArray *files,
+                                const OzIoOptions *options, GCancellable *cancellable,
+                                GError **error);
+OzMask *oz_io_open_mask_files(const char *folder, const GPtrArray *files, const OzImage *image,
+                              const OzIoOptions *options, GCancellable *cancellable,
+                              GError **error);
+
 /* Short forms, without options or an image. */
 OzImage *oz_io_load_image(const char *path, GCancellable *cancellable, GError **error);
 OzMask *oz_io_load_mask(const char *path, GCancellable *cancellable, GError **error);
 
-/* Saving. The suffix chooses the format. After a failure the folder is as it was. */
+/* Saving. These are short forms of oz-export.h for the volume formats, which keep a mask's labels
+ * with their names and colours. After a failure the folder is as it was. */
 
-typedef enum {
-  OZ_FORMAT_UNKNOWN,
-  OZ_FORMAT_NIFTI,
-  OZ_FORMAT_NRRD,
-  OZ_FORMAT_DICOM_SEG,
-  OZ_FORMAT_STL,
-  OZ_FORMAT_LABEL_TABLE,
-} OzFormat;
-
-OzFormat oz_io_format_for_name(const char *path);
-
-/* By its name, of a file to read. More kinds are read than written. */
-gboolean oz_io_is_label_table(const char *path);
-
-/* Whether it takes any image or mask on any grid, and whether it takes several masks. */
-gboolean oz_io_format_holds_voxels(OzFormat format);
-gboolean oz_io_format_holds_layers(OzFormat format);
-
-/* NIfTI or NRRD. */
 gboolean oz_io_save_image(const OzImage *image, const char *path, GCancellable *cancellable,
                           GError **error);
-
-/* Whether a mask could be saved or exported under this name, so that a long run does not end in a
- * refusal. */
-gboolean oz_io_check_mask_path(const char *path, GError **error);
-gboolean oz_io_check_export_path(const char *path, GError **error);
-
-/* NIfTI or .seg.nrrd, which keep the labels with their names and colours. */
 gboolean oz_io_save_mask(const OzMask *mask, const char *path, GCancellable *cancellable,
                          GError **error);
 
-/* Any format, for OzMask that share a grid. There is one, unless it holds layers. DICOM SEG
- * needs the `image` of that grid, which can otherwise be NULL. A format that holds one frame takes
- * that of the "frame" answer, or the only one with labels, or asks. */
-gboolean oz_io_export(const GPtrArray *masks, const OzImage *image, const char *path,
-                      const OzIoOptions *options, GCancellable *cancellable, GError **error);
+/* Inspecting. These read only names and headers. */
+
+/* The paths of the volumes directly in a folder, by name. Empty for anything else. */
+GPtrArray *oz_io_list_volumes(const char *folder);
+
+/* The paths of the files that hold a volume's voxels, or NULL for what is no volume. */
+GPtrArray *oz_io_list_data_files(const char *path);
+
+/* Whether it is a volume of unsigned bytes, as most masks are. */
+gboolean oz_io_stores_bytes(const char *path);
+
+/* A mask without voxels that has the structures which a NIfTI header names or, if it
+ * `takes_segments`, the first layer of a .seg.nrrd. NULL for what is no volume. */
+OzMask *oz_io_read_structures(const char *path, gboolean takes_segments);
 
 /* Whether both paths lead to one existing file, through any links. */
 gboolean oz_io_same_file(const char *a, const char *b);

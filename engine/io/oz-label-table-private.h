@@ -1,4 +1,4 @@
-/* What the readers of label tables share. */
+/* What the readers and writers of label tables share. */
 #pragma once
 
 #include "engine/io/oz-label-table.h"
@@ -13,3 +13,14 @@ OzStructure *oz_label_table_add(GPtrArray *table, gint64 number, const char *nam
 /* Both take UTF-8. */
 gboolean oz_label_table_read_rows(GPtrArray *table, const char *text, GError **error);
 gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **error);
+
+/* Each appends a table in one format. */
+void oz_label_table_print_itk_snap(const GPtrArray *table, GString *text);
+void oz_label_table_print_ctbl(const GPtrArray *table, GString *text);
+void oz_label_table_print_csv(const GPtrArray *table, GString *text);
+void oz_label_table_print_json(const GPtrArray *table, GString *text);
+
+/* With one of those. The error does not name the file. */
+gboolean oz_label_table_write(const GPtrArray *table,
+                              void (*print)(const GPtrArray *table, GString *text),
+                              const char *path, GError **error);

@@ -1,8 +1,5 @@
 #include "engine/io/oz-label-table-private.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "engine/io/oz-io-private.h"
 #include "engine/io/oz-writer.h"
 
 #define CHANNELS(color) (color) >> 16, (color) >> 8 & 0xff, (color)&0xff
@@ -17,7 +14,7 @@ static GString *name_of(const OzStructure *structure) {
   return name;
 }
 
-static void write_itk_snap(const GPtrArray *table, GString *text) {
+void oz_label_table_print_itk_snap(const GPtrArray *table, GString *text) {
   g_string_append(text, "# ITK-SnAP Label Description File\n"
                         "# IDX   -R-  -G-  -B-  -A--  VIS MSH  LABEL\n"
                         "    0     0    0    0     0    0   0  \"Clear Label\"\n");
@@ -29,7 +26,7 @@ static void write_itk_snap(const GPtrArray *table, GString *text) {
   }
 }
 
-static void write_ctbl(const GPtrArray *table, GString *text) {
+void oz_label_table_print_ctbl(const GPtrArray *table, GString *text) {
   g_string_append(text, "# Color table file\n0 Background 0 0 0 0\n");
   for (guint i = 0; i < table->len; i++) {
     const OzStructure *structure = table->pdata[i];
@@ -39,7 +36,7 @@ static void write_ctbl(const GPtrArray *table, GString *text) {
   }
 }
 
-static void write_csv(const GPtrArray *table, GString *text) {
+void oz_label_table_print_csv(const GPtrArray *table, GString *text) {
   g_string_append(text, "LabelValue,Name,Color_R,Color_G,Color_B,Color_A\n");
   for (guint i = 0; i < table->len; i++) {
     const OzStructure *structure = table->pdata[i];
@@ -53,7 +50,7 @@ static void write_csv(const GPtrArray *table, GString *text) {
   }
 }
 
-static void write_json(const GPtrArray *table, GString *text) {
+void oz_label_table_print_json(const GPtrArray *table, GString *text) {
   JsonObject *labels = json_object_new();
   json_object_set_int_member(labels, "background", 0);
   for (guint i = 0; i < table->len; i++) {
@@ -70,20 +67,12 @@ static void write_json(const GPtrArray *table, GString *text) {
   g_string_append_printf(text, "%s\n", json);
 }
 
-gboolean oz_label_table_save(const GPtrArray *table, const char *path, GError **error) {
+gboolean oz_label_table_write(const GPtrArray *table,
+                              void (*print)(const GPtrArray *table, GString *text),
+                              const char *path, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
-  if (oz_io_has_suffix(path, ".ctbl"))
-    write_ctbl(table, text);
-  else if (oz_io_has_suffix(path, ".csv"))
-    write_csv(table, text);
-  else if (oz_io_has_suffix(path, ".json"))
-    write_json(table, text);
-  else
-    write_itk_snap(table, text);
+  print(table, text);
   g_autoptr(OzWriter) writer = oz_writer_new(path, NULL, error);
-  if (writer != NULL && oz_writer_write(writer, text->str, text->len, error) &&
-      oz_writer_commit(writer, error))
-    return TRUE;
-  oz_error_name_file(error, path);
-  return FALSE;
+  return writer != NULL && oz_writer_write(writer, text->str, text->len, error) &&
+         oz_writer_commit(writer, error);
 }

@@ -9,9 +9,6 @@ GPtrArray *oz_label_table_load(const char *path, GError **error);
 /* From a file's bytes. Its errors name no file. */
 GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error);
 
-/* The suffix chooses the format. */
-gboolean oz_label_table_save(const GPtrArray *table, const char *path, GError **error);
-
 /* The table's own entries for the structures that the mask has. */
 GPtrArray *oz_label_table_select(const GPtrArray *table, const OzMask *mask);
 

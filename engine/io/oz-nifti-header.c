@@ -61,6 +61,10 @@ int oz_nifti_version(const void *start) {
   return 0;
 }
 
+gboolean oz_nifti_recognise(const char *start) {
+  return oz_nifti_version(start) != 0;
+}
+
 /* Reads a header of either version and byte order into NIfTI-2's wider fields. */
 static gboolean read_fields(OzVolumeHeader *header, OzReader *reader, nifti_2_header *fields,
                             GError **error) {

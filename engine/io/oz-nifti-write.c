@@ -49,7 +49,16 @@ static OzSourceGeometry source_for(const OzSourceGeometry *source, const OzGrid 
   return source->version != 0 ? *source : oz_nifti_geometry_from_grid(grid, oriented);
 }
 
-gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error) {
+static OzWriter *start_writing(const OzOutput *output, GError **error) {
+  OzWriter *writer = oz_writer_new(output->path, output->cancellable, error);
+  const char *suffix = strrchr(output->path, '.');
+  if (writer != NULL && suffix != NULL && g_ascii_strcasecmp(suffix, ".gz") == 0)
+    oz_writer_start_gzip(writer);
+  return writer;
+}
+
+gboolean oz_nifti_write_image(const OzOutput *output, GError **error) {
+  const OzImage *image = output->image;
   const OzVoxels *voxels = &image->voxels;
   OzVolumeHeader header = {
       .grid = image->grid,
@@ -65,11 +74,13 @@ gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **e
     header.source.units |= NIFTI_UNITS_SEC;
   }
   size_t size = oz_grid_count(&image->grid) * image->n_frames * oz_scalar_size(voxels->type);
-  return oz_nifti_header_write(&header, NULL, writer, error) &&
-         oz_writer_write(writer, voxels->data, size, error);
+  g_autoptr(OzWriter) writer = start_writing(output, error);
+  return writer != NULL && oz_nifti_header_write(&header, NULL, writer, error) &&
+         oz_writer_write(writer, voxels->data, size, error) && oz_writer_commit(writer, error);
 }
 
-gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **error) {
+gboolean oz_nifti_write_mask(const OzOutput *output, GError **error) {
+  const OzMask *mask = output->masks->pdata[0];
   g_autofree guint64 *counts = count_all_frames(mask);
   g_autoptr(GBytes) extension = oz_nifti_structures_encode(mask, counts);
   if (g_bytes_get_size(extension) > OZ_NIFTI_MOST_EXTENSION_BYTES)
@@ -83,11 +94,12 @@ gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **erro
       .is_labels = TRUE,
       .layout.type = fits_in_bytes(counts) ? OZ_UINT8 : OZ_UINT16,
   };
-  if (!oz_nifti_header_write(&header, extension, writer, error))
+  g_autoptr(OzWriter) writer = start_writing(output, error);
+  if (writer == NULL || !oz_nifti_header_write(&header, extension, writer, error))
     return FALSE;
   for (int frame = 0; frame < mask->n_frames; frame++)
     if (!write_label_map(mask->labels[frame], oz_grid_count(&mask->grid), header.layout.type,
                          writer, error))
       return FALSE;
-  return TRUE;
+  return oz_writer_commit(writer, error);
 }

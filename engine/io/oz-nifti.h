@@ -1,8 +1,10 @@
 /* NIfTI-1 and NIfTI-2, in one file or as a .hdr and .img pair. Errors do not name the file. */
 #pragma once
 
-#include "engine/io/oz-volume-header.h"
+#include "engine/io/oz-format.h"
 #include "engine/io/oz-writer.h"
+
+gboolean oz_nifti_recognise(const char *start);
 
 /* 1 or 2 when a file that starts with these four bytes claims to be NIfTI, else 0. */
 int oz_nifti_version(const void *start);
@@ -25,6 +27,6 @@ gboolean oz_nifti_has_structures(const OzVolumeHeader *header);
  * `counts` has the voxels of each label over all frames. */
 void oz_nifti_read_structures(OzMask *mask, const guint64 *counts, const OzVolumeHeader *header);
 
-/* Both leave the commit to the caller. */
-gboolean oz_nifti_write_image(const OzImage *image, OzWriter *writer, GError **error);
-gboolean oz_nifti_write_mask(const OzMask *mask, OzWriter *writer, GError **error);
+/* Both compress where the name ends in ".gz". */
+gboolean oz_nifti_write_image(const OzOutput *output, GError **error);
+gboolean oz_nifti_write_mask(const OzOutput *output, GError **error);

@@ -262,6 +262,10 @@ static gboolean take_layout(OzDataLayout *layout, const Nrrd *nrrd, const NrrdIo
   return TRUE;
 }
 
+gboolean oz_nrrd_recognise(const char *start) {
+  return g_str_has_prefix(start, "NRRD0");
+}
+
 OzVolumeHeader *oz_nrrd_read_header(const char *path, GError **error) {
   g_autoptr(OzVolumeHeader) header = oz_volume_header_new();
   g_autoptr(GString) fields = g_string_new("NRRD0005\n");

@@ -4,6 +4,7 @@
 
 #include "engine/io/oz-header-text.h"
 #include "engine/io/oz-mask-metadata.h"
+#include "engine/io/oz-writer.h"
 
 #define CHUNK_VOXELS ((size_t)128 << 10)
 
@@ -60,7 +61,7 @@ static gboolean finish_header(GString *header, OzWriter *writer, GError **error)
   return TRUE;
 }
 
-gboolean oz_nrrd_write_image(const OzImage *image, OzWriter *writer, GError **error) {
+static gboolean write_image(const OzImage *image, OzWriter *writer, GError **error) {
   const OzVoxels *voxels = &image->voxels;
   const size_t count = oz_grid_count(&image->grid) * image->n_frames;
   const gboolean scaled = voxels->slope != 1 || voxels->intercept != 0; /* which NRRD cannot say */
@@ -78,6 +79,12 @@ gboolean oz_nrrd_write_image(const OzImage *image, OzWriter *writer, GError **er
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean oz_nrrd_write_image(const OzOutput *output, GError **error) {
+  g_autoptr(OzWriter) writer = oz_writer_new(output->path, output->cancellable, error);
+  return writer != NULL && write_image(output->image, writer, error) &&
+         oz_writer_commit(writer, error);
 }
 
 /* Slicer's own files carry the terminology in this tag, as category~type~modifier~region. */
@@ -149,7 +156,9 @@ static gboolean write_layers(const GPtrArray *masks, int frame, OzScalar type, O
   return TRUE;
 }
 
-gboolean oz_nrrd_write_masks(const GPtrArray *masks, int frame, OzWriter *writer, GError **error) {
+gboolean oz_nrrd_write_masks(const OzOutput *output, GError **error) {
+  const GPtrArray *masks = output->masks;
+  const int frame = output->frame;
   const OzMask *first = masks->pdata[0];
   g_autoptr(GString) segments = g_string_new(NULL);
   OzScalar type = OZ_UINT8;
@@ -171,5 +180,7 @@ gboolean oz_nrrd_write_masks(const GPtrArray *masks, int frame, OzWriter *writer
   if (header->len >= OZ_MOST_HEADER_TEXT_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
                    _("The structures are too many for a .seg.nrrd file; save as NIfTI"));
-  return finish_header(header, writer, error) && write_layers(masks, frame, type, writer, error);
+  g_autoptr(OzWriter) writer = oz_writer_new(output->path, output->cancellable, error);
+  return writer != NULL && finish_header(header, writer, error) &&
+         write_layers(masks, frame, type, writer, error) && oz_writer_commit(writer, error);
 }

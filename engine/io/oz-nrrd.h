@@ -2,12 +2,12 @@
  * the file. */
 #pragma once
 
-#include "engine/io/oz-volume-header.h"
-#include "engine/io/oz-writer.h"
+#include "engine/io/oz-format.h"
 
 /* For each layer, what Slicer's pairs cannot say: its origin, and its structures' keys. */
 #define OZ_NRRD_DESCRIPTION_KEY "Organza_Layer%u"
 
+gboolean oz_nrrd_recognise(const char *start);
 OzVolumeHeader *oz_nrrd_read_header(const char *path, GError **error);
 
 /* Whether a header's keys and values, which can be NULL, describe segments. */
@@ -24,7 +24,6 @@ GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **erro
 gboolean oz_nrrd_has_groups(GHashTable *pairs);
 GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *header, GError **error);
 
-/* Both want a writer that is plain so far, and leave the commit to the caller. The masks share a
- * grid, and become layers. */
-gboolean oz_nrrd_write_image(const OzImage *image, OzWriter *writer, GError **error);
-gboolean oz_nrrd_write_masks(const GPtrArray *masks, int frame, OzWriter *writer, GError **error);
+gboolean oz_nrrd_write_image(const OzOutput *output, GError **error);
+/* The masks become layers. */
+gboolean oz_nrrd_write_masks(const OzOutput *output, GError **error);

@@ -1,4 +1,4 @@
-/* What NIfTI, NRRD and MetaImage have in common: a header, and then the voxels in order. Each
+/* What the volume formats have in common: a header, and then the voxels in order. Each
  * format's reader fills this from its header, and the rest is shared. Errors do not name the file.
  */
 #pragma once

@@ -57,7 +57,7 @@ static gboolean write_meshes(const GPtrArray *meshes, const char *path, GCancell
   return oz_atomic_file_commit(file, error);
 }
 
-static gboolean save(const OzMask *mask, int frame, guint16 label, const char *path,
+gboolean oz_stl_save(const OzMask *mask, int frame, guint16 label, const char *path,
                      GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) regions =
       oz_regions_find(mask->labels[frame], &mask->grid, cancellable, error);
@@ -77,12 +77,4 @@ static gboolean save(const OzMask *mask, int frame, guint16 label, const char *p
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("No voxel is labelled, so there is no surface."));
   return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("No voxel has label %d, so it has no surface."),
                  label);
-}
-
-gboolean oz_stl_save(const OzMask *mask, int frame, guint16 label, const char *path,
-                     GCancellable *cancellable, GError **error) {
-  if (save(mask, frame, label, path, cancellable, error))
-    return TRUE;
-  oz_error_name_file(error, path);
-  return FALSE;
 }

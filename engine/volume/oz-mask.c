@@ -39,6 +39,13 @@ OzMask *oz_mask_new_like(const OzMask *model) {
   return mask;
 }
 
+OzMask *oz_mask_new_sharing(OzMask *owner) {
+  OzMask *mask = oz_mask_new_like(owner);
+  mask->owner = oz_mask_ref(owner);
+  memcpy(mask->labels, owner->labels, owner->n_frames * sizeof *mask->labels);
+  return mask;
+}
+
 OzMask *oz_mask_ref(OzMask *mask) {
   g_atomic_ref_count_inc(&mask->references);
   return mask;
@@ -47,8 +54,9 @@ OzMask *oz_mask_ref(OzMask *mask) {
 void oz_mask_unref(OzMask *mask) {
   if (!g_atomic_ref_count_dec(&mask->references))
     return;
-  for (int frame = 0; frame < mask->n_frames; frame++)
+  for (int frame = 0; mask->owner == NULL && frame < mask->n_frames; frame++)
     g_free(mask->labels[frame]);
+  g_clear_pointer(&mask->owner, oz_mask_unref);
   g_free(mask->labels);
   g_ptr_array_unref(mask->structures);
   g_ptr_array_unref(mask->warnings);

@@ -15,8 +15,9 @@ typedef enum {
   OZ_ORIGIN_SYNTHETIC, /* generated with its image */
 } OzOrigin;
 
-typedef struct {
+typedef struct _OzMask {
   gatomicrefcount references;
+  struct _OzMask *owner; /* of the label maps, where they are shared; else NULL */
   OzGrid grid;
   OzSourceGeometry source;
   gboolean oriented;
@@ -44,6 +45,8 @@ OzMask *oz_mask_new(const OzGrid *grid, int n_frames);
 OzMask *oz_mask_new_for_image(const OzImage *image);
 /* A copy of all but the label maps. */
 OzMask *oz_mask_new_like(const OzMask *model);
+/* The same with the very label maps of `owner`, which it keeps alive. They are only to be read. */
+OzMask *oz_mask_new_sharing(OzMask *owner);
 OzMask *oz_mask_ref(OzMask *mask);
 void oz_mask_unref(OzMask *mask);
 

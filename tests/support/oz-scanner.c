@@ -109,7 +109,8 @@ char *oz_scanner_series(const double *heights, int count) {
 
 OzImage *oz_scanner_load(const char *path, const char *series) {
   g_autoptr(GError) error = NULL;
-  OzImage *image = oz_dicom_load_image(path, &(OzDicomOptions){.series = series}, NULL, &error);
+  g_autofree char *answers = series != NULL ? oz_answers_add(NULL, "series", series) : NULL;
+  OzImage *image = oz_dicom_load_image(path, &(OzDicomOptions){.answers = answers}, NULL, &error);
   g_assert_no_error(error);
   return image;
 }

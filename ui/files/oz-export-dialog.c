@@ -3,46 +3,50 @@
 
 #include <glib/gi18n.h>
 
-#include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-format.h"
 
+/* One entry of the list of formats. */
 typedef struct {
-  const char *title, *description;
-  const char *ending; /* of the suggested name, from its suffix or just before */
-  const char *suffixes;
+  const OzFormat *format;
+  const OzExportEntry *text;
   gboolean is_scan;
 } Kind;
 
-static const Kind kinds[] = {
-    {N_("Mask as NIfTI"),
-     N_("For ITK-SNAP, nnU-Net and scripts. Names and colours travel inside the file."),
-     "_mask.nii.gz", "nii.gz nii", FALSE},
-    {N_("Mask for 3D Slicer"), N_("A segmentation with names, colours and anatomy codes."),
-     "_mask.seg.nrrd", "seg.nrrd", FALSE},
-    {N_("Mask as DICOM SEG"),
-     N_("For a PACS. It refers to this series, and names the patient as the series does."),
-     "_mask.dcm", "dcm", FALSE},
-    {N_("Surfaces as STL"), N_("Closed meshes in patient millimetres, for printing and planning."),
-     "_surfaces.stl", "stl", FALSE},
-    {N_("Label Table for ITK-SNAP"), N_("The structures’ numbers, names and colours."),
-     "_labels.label", "label txt", FALSE},
-    {N_("Label Table for 3D Slicer"), N_("The structures’ numbers, names and colours."),
-     "_labels.ctbl", "ctbl", FALSE},
-    {N_("Label Table as CSV"),
-     N_("The structures’ numbers, names and colours, for 3D Slicer or a spreadsheet."),
-     "_labels.csv", "csv", FALSE},
-    {N_("Labels for nnU-Net"), N_("The “labels” entry of a dataset.json."), "_labels.json", "json",
-     FALSE},
-    {N_("Scan as NIfTI"),
-     N_("The voxels and their place, without the patient’s name or any dates."), "_scan.nii.gz",
-     "nii.gz nii", TRUE},
-};
+/* What can be made of a mask, and then what can be made of the scan. */
+static GArray *list_kinds(void) {
+  GArray *kinds = g_array_new(FALSE, FALSE, sizeof(Kind));
+  size_t n_formats;
+  const OzFormat *formats = oz_formats_get(&n_formats);
+  for (gboolean is_scan = FALSE; is_scan <= TRUE; is_scan++) {
+    for (const OzFormat *format = formats; format < formats + n_formats; format++) {
+      const Kind kind = {format, is_scan ? &format->image_export : &format->mask_export, is_scan};
+      if (kind.text->title != NULL)
+        g_array_append_val(kinds, kind);
+    }
+  }
+  return kinds;
+}
+
+static OzSuffixUse get_use(const Kind *kind) {
+  return kind->is_scan ? OZ_SUFFIX_FOR_IMAGE : OZ_SUFFIX_FOR_MASK;
+}
+
+/* What follows the case's name in the name that is suggested. */
+static const char *get_name_ending(const Kind *kind) {
+  if (kind->is_scan)
+    return "_scan";
+  if (kind->format->kind == OZ_FORMAT_SURFACE)
+    return "_surfaces";
+  return kind->format->kind == OZ_FORMAT_LABEL_TABLE ? "_labels" : "_mask";
+}
 
 /* Kept by the window, so that the dialog opens as it was left. The widgets last while it is open.
  */
 typedef struct {
   OzFeatureHost *host;
+  GArray *kinds;
   const Kind *kind;
-  OzExport what;
+  OzExportRequest what;
   char *completed_path; /* while the user is asked about replacing it */
 
   OzAlert *dialog;
@@ -53,6 +57,7 @@ typedef struct {
 } Choosing;
 
 static void choosing_free(gpointer data) {
+  g_array_unref(((Choosing *)data)->kinds);
   g_free(((Choosing *)data)->completed_path);
   g_free(data);
 }
@@ -69,8 +74,12 @@ static void chosen_cb(gpointer data, const char *typed, OzFileChooser *chooser) 
   Choosing *choosing = data;
   if (typed == NULL)
     return;
-  const char *suffix = strchr(choosing->kind->ending, '.');
-  const gboolean is_whole = oz_io_format_for_name(typed) == oz_io_format_for_name(suffix);
+  const OzFormat *format = choosing->kind->format;
+  const char *suffix = oz_format_get_suffix(format, get_use(choosing->kind));
+  /* The suffix of another label table chooses that one. */
+  const gboolean is_whole =
+      oz_format_for_name(typed, OZ_SUFFIX_WRITTEN) == format ||
+      (format->kind == OZ_FORMAT_LABEL_TABLE && oz_format_kind_for_output(typed) == format->kind);
   /* Typing over the name that GTK's chooser selects leaves only ".gz" behind. */
   const int kept = (int)(strlen(typed) - (g_str_has_suffix(typed, ".gz") ? strlen(".gz") : 0));
   g_free(choosing->completed_path);
@@ -91,15 +100,15 @@ static void chosen_cb(gpointer data, const char *typed, OzFileChooser *chooser) 
 
 static char *suggest_path(const OzCase *open_case, const Kind *kind) {
   g_autofree char *for_mask = oz_case_suggest_mask_path(open_case);
-  return g_strdup_printf("%.*s%s", (int)(g_strrstr(for_mask, "_mask") - for_mask), for_mask,
-                         kind->ending);
+  return g_strdup_printf("%.*s%s%s", (int)(g_strrstr(for_mask, "_mask") - for_mask), for_mask,
+                         get_name_ending(kind), oz_format_get_suffix(kind->format, get_use(kind)));
 }
 
 static void export_cb(Choosing *choosing) {
   OzFeatureHost *host = choosing->host;
   const gboolean only =
       gtk_widget_get_visible(choosing->only_row) && gtk_switch_get_active(choosing->only_switch);
-  choosing->what = (OzExport){
+  choosing->what = (OzExportRequest){
       .is_scan = choosing->kind->is_scan,
       .all_masks = gtk_switch_get_active(choosing->all_switch),
       .structure = only ? oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) : 0,
@@ -107,7 +116,9 @@ static void export_cb(Choosing *choosing) {
   g_autofree char *suggestion = suggest_path(oz_feature_host_get_case(host), choosing->kind);
   OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Export"), OZ_CHOOSE_TARGET,
                                                        suggestion, chosen_cb, choosing);
-  oz_file_chooser_add_filter(chooser, _(choosing->kind->title), choosing->kind->suffixes);
+  g_autofree char *suffixes =
+      oz_format_list_suffixes(choosing->kind->format, get_use(choosing->kind));
+  oz_file_chooser_add_filter(chooser, _(choosing->kind->text->title), suffixes);
   oz_file_chooser_present(chooser);
 }
 
@@ -121,19 +132,19 @@ static guint count_masks(const OzCase *open_case) {
 }
 
 /* What the user should know, or why this kind is not possible now. */
-static char *describe(const Choosing *choosing, OzFormat format, gboolean *is_possible) {
+static char *describe(const Choosing *choosing, const OzFormat *format, gboolean *is_possible) {
   const OzCase *open_case = oz_feature_host_get_case(choosing->host);
   g_autoptr(GError) error = NULL;
   *is_possible = FALSE;
   if (!choosing->kind->is_scan && count_masks(open_case) == 0)
     return g_strdup(_("There is no mask yet."));
-  if (format == OZ_FORMAT_DICOM_SEG && !oz_dicom_check_seg_source(open_case->image, &error))
+  if (format->check_image != NULL && !format->check_image(open_case->image, &error))
     return g_strdup(error->message);
   *is_possible = TRUE;
-  GString *text = g_string_new(_(choosing->kind->description));
-  if (!choosing->kind->is_scan && count_masks(open_case) > 1 && !oz_io_format_holds_layers(format))
+  GString *text = g_string_new(_(choosing->kind->text->description));
+  if (!choosing->kind->is_scan && count_masks(open_case) > 1 && !format->holds_layers)
     g_string_append_printf(text, "\n%s", _("It holds only the mask on view."));
-  if (open_case->image->n_frames > 1 && (format == OZ_FORMAT_NRRD || format == OZ_FORMAT_STL))
+  if (open_case->image->n_frames > 1 && !choosing->kind->is_scan && format->holds_one_frame)
     g_string_append_printf(g_string_append_c(text, '\n'),
                            _("It holds only frame %d, which is on view."),
                            oz_state_get_frame(oz_feature_host_get_state(choosing->host)) + 1);
@@ -142,16 +153,17 @@ static char *describe(const Choosing *choosing, OzFormat format, gboolean *is_po
 
 static void format_changed_cb(Choosing *choosing) {
   OzFeatureHost *host = choosing->host;
-  choosing->kind = &kinds[adw_combo_row_get_selected(choosing->format_row)];
-  const OzFormat format = oz_io_format_for_name(choosing->kind->ending);
+  choosing->kind =
+      &g_array_index(choosing->kinds, Kind, adw_combo_row_get_selected(choosing->format_row));
+  const OzFormat *format = choosing->kind->format;
   gboolean is_possible;
   g_autofree char *description = describe(choosing, format, &is_possible);
   gtk_label_set_label(choosing->description, description);
   oz_alert_set_response_enabled(choosing->dialog, "export", is_possible);
-  gtk_widget_set_visible(choosing->all_row, is_possible && oz_io_format_holds_layers(format) &&
+  gtk_widget_set_visible(choosing->all_row, is_possible && format->holds_layers &&
                                                 count_masks(oz_feature_host_get_case(host)) > 1);
   gtk_widget_set_visible(choosing->only_row,
-                         format == OZ_FORMAT_STL &&
+                         format->kind == OZ_FORMAT_SURFACE &&
                              oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) !=
                                  0);
 }
@@ -164,8 +176,8 @@ static GtkWidget *build_content(Choosing *choosing, GtkBuilder *builder) {
   choosing->only_switch = GTK_SWITCH(gtk_builder_get_object(builder, "only_switch"));
   choosing->description = GTK_LABEL(gtk_builder_get_object(builder, "description"));
   GtkStringList *titles = GTK_STRING_LIST(gtk_builder_get_object(builder, "titles"));
-  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-    gtk_string_list_append(titles, _(kinds[i].title));
+  for (guint i = 0; i < choosing->kinds->len; i++)
+    gtk_string_list_append(titles, _(g_array_index(choosing->kinds, Kind, i).text->title));
   return GTK_WIDGET(gtk_builder_get_object(builder, "content"));
 }
 
@@ -182,9 +194,10 @@ static void present_cb(gpointer data) {
   oz_alert_set_default_response(dialog, "export");
   /* Overlapping structures that came as several masks leave together. */
   gtk_switch_set_active(choosing->all_switch, mask != NULL && mask->part > 0);
-  adw_combo_row_set_selected(choosing->format_row, mask != NULL
-                                                       ? choosing->kind - kinds
-                                                       : (ptrdiff_t)G_N_ELEMENTS(kinds) - 1);
+  adw_combo_row_set_selected(
+      choosing->format_row, mask != NULL
+                                ? (guint)(choosing->kind - &g_array_index(choosing->kinds, Kind, 0))
+                                : choosing->kinds->len - 1);
   format_changed_cb(choosing);
   g_signal_connect_swapped(choosing->format_row, "notify::selected-item",
                            G_CALLBACK(format_changed_cb), choosing);
@@ -206,7 +219,8 @@ void oz_export_dialog_attach(OzFeatureHost *host) {
        is_idle_cb, .needs_finished_edits = TRUE},
   };
   Choosing *choosing = g_new0(Choosing, 1);
-  *choosing = (Choosing){.host = host, .kind = kinds};
+  *choosing = (Choosing){.host = host, .kinds = list_kinds()};
+  choosing->kind = &g_array_index(choosing->kinds, Kind, 0);
   g_object_set_data_full(G_OBJECT(host), "export", choosing, choosing_free);
   oz_feature_host_add_commands(host, _("Files"), commands, G_N_ELEMENTS(commands), choosing);
   g_signal_connect(host, "destroy", G_CALLBACK(destroy_cb), NULL);

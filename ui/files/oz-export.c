@@ -3,10 +3,10 @@
 
 #include <glib/gi18n.h>
 
-#include "engine/mesh/oz-stl.h"
+#include "engine/io/oz-export.h"
 
 typedef struct {
-  OzExport what;
+  OzExportRequest what;
   char *path;
   int frame;
   OzImage *image;
@@ -25,47 +25,37 @@ static void exporting_free(gpointer data) {
   g_free(exporting);
 }
 
-static gboolean check_target(const Exporting *exporting, GError **error) {
-  for (guint i = 0; i < exporting->sources->len; i++) {
-    if (oz_io_is_part_of(exporting->path, exporting->sources->pdata[i])) {
-      oz_fail(error, OZ_ERROR_MISMATCH,
-              _("This file is open as the scan, a mask or the ground truth. Choose another name."));
-      oz_error_name_file(error, exporting->path);
-      return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-static gboolean export_masks(Exporting *exporting, GCancellable *cancellable, GError **error) {
-  const OzImage *image = exporting->image;
-  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func(g_free);
+static gboolean export_masks(const Exporting *exporting, const OzExport *export, GError **error) {
+  g_autofree OzMask **masks = g_new(OzMask *, exporting->snapshots->len);
   for (guint i = 0; i < exporting->snapshots->len; i++) {
-    const OzMask *on_image = oz_snapshot_get_on_image(exporting->snapshots->pdata[i], error);
-    if (on_image == NULL)
+    masks[i] = oz_snapshot_get_on_image(exporting->snapshots->pdata[i], error);
+    if (masks[i] == NULL)
       return FALSE;
-    OzMask *borrowed = g_memdup2(on_image, sizeof *on_image);
-    borrowed->grid = image->grid;
-    borrowed->source = image->source;
-    borrowed->oriented = image->oriented;
-    g_ptr_array_add(masks, borrowed);
   }
-  if (oz_io_format_for_name(exporting->path) == OZ_FORMAT_STL)
-    return oz_stl_save(masks->pdata[0], exporting->frame, exporting->what.structure,
-                       exporting->path, cancellable, error);
   g_autofree char *answers = oz_answers_add_number(NULL, "frame", exporting->frame);
-  const OzIoOptions options = {.answers = answers, .warnings = exporting->warnings};
-  return oz_io_export(masks, image, exporting->path, &options, cancellable, error);
+  OzExport of_masks = *export;
+  of_masks.image = exporting->image;
+  of_masks.is_on_image = TRUE;
+  of_masks.label = exporting->what.structure;
+  of_masks.answers = answers;
+  return oz_export_masks(&of_masks, masks, exporting->snapshots->len, error);
 }
 
 static void export_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  Exporting *exporting = data;
-  if (!check_target(exporting, error))
-    return;
+  const Exporting *exporting = data;
+  const OzExport export = {
+      .path = exporting->path,
+      .inputs = (const char *const *)exporting->sources->pdata,
+      .n_inputs = exporting->sources->len,
+      .input_message =
+          _("This file is open as the scan, a mask or the ground truth. Choose another name."),
+      .warnings = exporting->warnings,
+      .cancellable = cancellable,
+  };
   if (exporting->what.is_scan)
-    oz_io_save_image(exporting->image, exporting->path, cancellable, error);
+    oz_export_image(&export, exporting->image, error);
   else
-    export_masks(exporting, cancellable, error);
+    export_masks(exporting, &export, error);
 }
 
 static void exported_cb(gpointer host, gpointer data, const GError *error) {
@@ -88,7 +78,7 @@ static void exported_cb(gpointer host, gpointer data, const GError *error) {
   oz_unsaved_resume_pending(host);
 }
 
-void oz_export_start(OzFeatureHost *host, const OzExport *what, const char *path) {
+void oz_export_start(OzFeatureHost *host, const OzExportRequest *what, const char *path) {
   static const OzJobKind kind = {export_worker, exported_cb, exporting_free};
   const OzCase *open_case = oz_feature_host_get_case(host);
   Exporting *exporting = g_new(Exporting, 1);
@@ -103,8 +93,8 @@ void oz_export_start(OzFeatureHost *host, const OzExport *what, const char *path
   };
   if (open_case->path != NULL)
     g_ptr_array_add(exporting->sources, g_strdup(open_case->path));
-  const gboolean takes_all =
-      what->all_masks && oz_io_format_holds_layers(oz_io_format_for_name(path));
+  const OzFormat *format = oz_format_for_name(path, OZ_SUFFIX_WRITTEN);
+  const gboolean takes_all = what->all_masks && format != NULL && format->holds_layers;
   for (guint i = 0; i < open_case->layers->len; i++) {
     OzMaskLayer *layer = open_case->layers->pdata[i];
     const gboolean is_current = layer == oz_feature_host_get_layer(host, OZ_ROLE_MASK);

@@ -69,9 +69,9 @@ typedef struct {
   gboolean is_scan;   /* rather than the mask */
   gboolean all_masks; /* where the format holds layers */
   guint16 structure;  /* the only one for STL, or 0 */
-} OzExport;
+} OzExportRequest;
 
 void oz_export_dialog_attach(OzFeatureHost *host);
 
 /* The suffix chooses the format. A file of that name is replaced, unless the case has it open. */
-void oz_export_start(OzFeatureHost *host, const OzExport *what, const char *path);
+void oz_export_start(OzFeatureHost *host, const OzExportRequest *what, const char *path);

@@ -4,11 +4,11 @@
 #include <glib/gi18n.h>
 
 #include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-format.h"
 #include "engine/segment/oz-model-install.h"
 #include "ui/files/oz-files.h"
 
 #define DEMO_MODEL "abdomen-ct"
-#define VOLUME_SUFFIXES "nii nii.gz hdr img nrrd nhdr mha mhd mgz mgh dcm"
 
 /* Images */
 
@@ -191,7 +191,7 @@ static void start_loading(OzFeatureHost *host, OzRole role, const char *path, co
 }
 
 void oz_load_layer(OzFeatureHost *host, OzRole role, const char *path) {
-  if (!oz_io_is_label_table(path))
+  if (!oz_format_is_label_table(path))
     start_loading(host, role, path, NULL);
   else if (oz_feature_host_get_layer(host, role) != NULL)
     oz_table_import_start(host, role, path);
@@ -249,7 +249,9 @@ static void choose_file(OzFeatureHost *host, const char *title, OzChosenFunc cho
   OzFileChooser *chooser =
       oz_feature_host_new_chooser(host, title, OZ_CHOOSE_FILE, NULL, chosen, host);
   oz_file_chooser_add_filter(chooser, _("All Files"), NULL);
-  oz_file_chooser_add_filter(chooser, _("Scans and Masks"), VOLUME_SUFFIXES);
+  g_autofree char *suffixes =
+      oz_formats_list_suffixes(OZ_FORMAT_VOLUME | OZ_FORMAT_DICOM, OZ_SUFFIX_READ);
+  oz_file_chooser_add_filter(chooser, _("Scans and Masks"), suffixes);
   oz_file_chooser_present(chooser);
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/cohort/oz-correction.h"
 #include "engine/edit/oz-saving.h"
+#include "engine/io/oz-format.h"
 #include "engine/io/oz-io.h"
 
 /* A mask needs a new file when its format would not keep all of it, or when it is shown on itself.
@@ -108,7 +109,7 @@ static char *describe_hazard(OzOverwriteRisk hazard, const char *name) {
                              "the mask there destroys those changes."),
                            name);
   case OZ_OVERWRITE_RISK_MORE:
-    if (oz_io_format_for_name(name) == OZ_FORMAT_DICOM_SEG)
+    if (oz_format_kind_for_output(name) == OZ_FORMAT_DICOM)
       return g_strdup_printf(_("“%s” is a DICOM object that may hold more than this mask. Saving "
                                "there replaces it with a new SEG."),
                              name);
@@ -172,11 +173,13 @@ static void choose_path(OzFeatureHost *host, OzMaskLayer *layer, const char *sug
   OzFileChooser *chooser =
       oz_feature_host_new_chooser(host, _("Save the Mask"), OZ_CHOOSE_TARGET,
                                   suggestion != NULL ? suggestion : unused, path_chosen_cb, host);
-  if (oz_saving_takes_format(oz_feature_host_get_case(host), ".dcm"))
-    oz_file_chooser_add_filter(chooser, _("NIfTI, NRRD and DICOM SEG Files"),
-                               "nii nii.gz seg.nrrd dcm");
+  const gboolean takes_seg = oz_saving_takes_format(oz_feature_host_get_case(host), ".dcm");
+  g_autofree char *suffixes = oz_formats_list_suffixes(
+      takes_seg ? OZ_FORMAT_VOLUME | OZ_FORMAT_DICOM : OZ_FORMAT_VOLUME, OZ_SUFFIX_FOR_MASK);
+  if (takes_seg)
+    oz_file_chooser_add_filter(chooser, _("NIfTI, NRRD and DICOM SEG Files"), suffixes);
   else
-    oz_file_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), "nii nii.gz seg.nrrd");
+    oz_file_chooser_add_filter(chooser, _("NIfTI and NRRD Files"), suffixes);
   oz_save_attach_layer(chooser, layer);
   oz_file_chooser_present(chooser);
 }

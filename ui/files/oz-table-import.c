@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "engine/io/oz-format.h"
 #include "engine/io/oz-label-table.h"
 
 /* A table up to this size is a project's own, whose other structures are still to be drawn. A
@@ -200,7 +201,8 @@ static void chosen_for_truth_cb(gpointer host, const char *path, OzFileChooser *
 static void choose_table(OzFeatureHost *host, OzChosenFunc chosen) {
   OzFileChooser *chooser = oz_feature_host_new_chooser(host, _("Import a Label Table"),
                                                        OZ_CHOOSE_FILE, NULL, chosen, host);
-  oz_file_chooser_add_filter(chooser, _("Label Tables"), "label txt ctbl csv tsv json");
+  g_autofree char *suffixes = oz_formats_list_suffixes(OZ_FORMAT_LABEL_TABLE, OZ_SUFFIX_READ);
+  oz_file_chooser_add_filter(chooser, _("Label Tables"), suffixes);
   oz_file_chooser_add_filter(chooser, _("All Files"), NULL);
   oz_file_chooser_present(chooser);
 }

@@ -1,4 +1,5 @@
 /* Converting, and the options with which every command answers a file's questions. */
+#include "engine/io/oz-export.h"
 #include "engine/io/oz-io.h"
 #include "tests/support/oz-run.h"
 
@@ -25,7 +26,8 @@ static void write_layers(const char *name) {
   g_ptr_array_add(masks, oz_run_new_mask(2, 1, 2, 3));
   g_ptr_array_add(masks, oz_run_new_mask(2, 0, 1, 1));
   g_autofree char *path = oz_test_scratch_file(name);
-  g_assert_true(oz_io_export(masks, NULL, path, NULL, NULL, NULL));
+  g_assert_true(
+      oz_export_masks(&(OzExportRequest){.path = path}, (OzMask **)masks->pdata, masks->len, NULL));
 }
 
 static void test_overlaps_are_kept(void) {

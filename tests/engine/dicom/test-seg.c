@@ -137,9 +137,9 @@ static void test_refusals(void) {
   g_autoptr(GError) error = NULL;
   OzDicomOptions options = {.image = other};
   g_assert_null(oz_dicom_load_masks(path, &options, NULL, &error));
-  g_assert_error(error, OZ_DICOM_QUESTION, OZ_DICOM_OTHER_REFERENCE);
+  g_assert_error(error, OZ_QUESTION, OZ_QUESTION_UNRELATED);
   g_clear_error(&error);
-  options.ignore_frame_of_reference = TRUE;
+  options.answers = "trust-position";
   g_autoptr(GPtrArray) masks = oz_dicom_load_masks(path, &options, NULL, &error);
   g_assert_no_error(error);
   g_assert_cmpuint(masks->len, ==, 1);

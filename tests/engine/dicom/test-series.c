@@ -223,9 +223,9 @@ static void test_several(void) {
     scan.acquisition = 1 + i / 10;
     oz_scanner_write(folder, &scan);
   }
-  g_autoptr(GPtrArray) choices = NULL;
-  g_autoptr(GError) error = load_error(folder, &(OzDicomOptions){.choices = &choices});
-  g_assert_error(error, OZ_DICOM_QUESTION, OZ_DICOM_WHICH_SERIES);
+  g_autoptr(GError) error = load_error(folder, &(OzDicomOptions){0});
+  g_assert_error(error, OZ_QUESTION, OZ_QUESTION_SERIES);
+  const GPtrArray *choices = oz_question_get_series(error);
   g_assert_nonnull(strstr(error->message, "12b  MR  7 × 5, 4 slices  Abdomen (TE 4.8 ms)"));
   const char *ids[] = {"3", "5a", "5b", "12a", "12b"};
   const int slices[] = {3, 10, 6, 4, 4};
@@ -235,7 +235,7 @@ static void test_several(void) {
     g_autoptr(OzImage) image = oz_scanner_load(folder, i == 0 ? "2.25.1.3" : ids[i]);
     g_assert_cmpint((gint64)image->grid.size[2] * image->n_frames, ==, slices[i]);
   }
-  g_autoptr(GError) unknown = load_error(folder, &(OzDicomOptions){.series = "4"});
+  g_autoptr(GError) unknown = load_error(folder, &(OzDicomOptions){.answers = "series=4"});
   g_assert_nonnull(strstr(unknown->message, "no DICOM series “4”"));
 }
 

@@ -1,5 +1,6 @@
 #include "tests/engine/io/oz-fixture.h"
 
+#include "engine/io/oz-export.h"
 #include "engine/io/oz-label-table.h"
 
 #define COLORED "1=Rate é#ff0033 300=rib 2#000a14"
@@ -118,7 +119,7 @@ static void test_saving(void) {
   g_autoptr(GPtrArray) table = oz_label_table_parse(given, strlen(given), NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *path = oz_test_scratch_file(cases[i][0]), *text = NULL;
-    g_assert_true(oz_label_table_save(table, path, NULL));
+    g_assert_true(oz_export_label_table(&(OzExport){.path = path}, table, NULL));
     g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
     g_assert_nonnull(strstr(text, cases[i][1]));
     assert_reads(text, strlen(text), cases[i][2]);

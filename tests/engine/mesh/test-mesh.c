@@ -149,7 +149,7 @@ static void test_stl(void) {
   g_autofree char *path = oz_test_scratch_file("ball.stl"), *bytes = NULL;
   g_autoptr(GError) error = NULL;
   g_assert_false(oz_stl_save(mask, 0, 2, path, NULL, &error));
-  g_assert_true(g_str_has_prefix(error->message, path));
+  g_assert_nonnull(strstr(error->message, "label 2"));
   g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
 
   gsize size;

@@ -1,4 +1,5 @@
 /* Questions, Cancel, label tables and exporting, in the real window. */
+#include "engine/io/oz-export.h"
 #include "engine/os/oz-program.h"
 #include "tests/support/oz-test.h"
 #include "tests/support/oz-user.h"
@@ -151,7 +152,8 @@ static void test_layers_in_and_out(void) {
   g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
   g_ptr_array_add(masks, new_mask(10, 1, 4));
   g_ptr_array_add(masks, new_mask(10, 1, 7));
-  g_assert_true(oz_io_export(masks, NULL, file("a.seg.nrrd"), NULL, NULL, NULL));
+  g_assert_true(oz_export_masks(&(OzExport){.path = file("a.seg.nrrd")}, (OzMask **)masks->pdata,
+                                masks->len, NULL));
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("a.seg.nrrd"));
   OZ_WAIT_UNTIL(open_case()->layers->len == 2);
   g_assert_cmpint(layer(OZ_ROLE_MASK)->part, ==, 1);
@@ -164,7 +166,7 @@ static void test_layers_in_and_out(void) {
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("names.csv"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "<b>Leber"));
 
-  const OzExport all = {.all_masks = TRUE};
+  const OzExportRequest all = {.all_masks = TRUE};
   oz_export_start(OZ_FEATURE_HOST(window), &all, file("a.seg.nrrd"));
   oz_user_answer("Could Not Export", "Close");
   oz_export_start(OZ_FEATURE_HOST(window), &all, file("b.seg.nrrd"));

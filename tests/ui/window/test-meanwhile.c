@@ -79,11 +79,11 @@ static void test_namesakes(void) {
 
 static void test_closing_during_an_export(void) {
   oz_toy_start_with_mask();
-  oz_export_start(OZ_FEATURE_HOST(window), &(OzExport){0}, file("missing/surfaces.stl"));
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExportRequest){0}, file("missing/surfaces.stl"));
   gtk_window_close(GTK_WINDOW(window));
   oz_user_answer("Could Not Export", "Close");
   g_assert_nonnull(window);
-  oz_export_start(OZ_FEATURE_HOST(window), &(OzExport){0}, file("surfaces.stl"));
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExportRequest){0}, file("surfaces.stl"));
   oz_toy_quit();
   g_assert_true(g_file_test(file("surfaces.stl"), G_FILE_TEST_EXISTS));
 }
