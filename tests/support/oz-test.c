@@ -39,6 +39,14 @@ char *oz_test_shared_file(const char *relative) {
   return NULL;
 }
 
+void oz_test_skip_without_gpu(const char *reason) {
+  g_test_skip_printf("No GPU: %s", reason);
+}
+
+void oz_test_skip_under_sanitizer(const char *reason) {
+  g_test_skip_printf("Cannot run under the sanitizer: %s", reason);
+}
+
 char *oz_test_scratch_file(const char *name) {
   g_autofree char *folder = g_build_filename(scratch_root, "tests", g_test_get_path(), NULL);
   g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);

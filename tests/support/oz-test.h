@@ -11,6 +11,10 @@ void oz_test_init(int *argc, char ***argv);
 /* A file below ORGANZA_TEST_DATA. When that is absent, skips the test and returns NULL. */
 char *oz_test_shared_file(const char *relative);
 
+/* Where the samples are present, these are the only skips that CI allows. */
+void oz_test_skip_without_gpu(const char *reason);
+void oz_test_skip_under_sanitizer(const char *reason);
+
 /* A name in a folder of this test's own, which is removed when the program ends. */
 char *oz_test_scratch_file(const char *name);
 

@@ -48,7 +48,7 @@ static void save_stripes(void) {
 static void test_command(gconstpointer data) {
   const Command *command = data;
 #ifdef __SANITIZE_ADDRESS__
-  g_test_skip("The address sanitizer reserves terabytes, and cannot start under a limit");
+  oz_test_skip_under_sanitizer("It reserves terabytes, and cannot start under a limit");
   return;
 #endif
   oz_run_save(oz_run_new_mask(2, 1, 2, 3), "scan.nii");

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tests/support/oz-test.h"
+
 #define SINGLE 1e-5
 #define HALF 2e-3
 
@@ -23,17 +25,19 @@ static void run_entry(gconstpointer data) {
   const Entry *entry = data;
   const char *path = g_test_get_filename(G_TEST_BUILT, backends[entry->backend].module, NULL);
   if (entry->backend > 0 && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-    g_test_skip("This back end was not built: it needs the CUDA toolkit");
+    oz_test_skip_without_gpu("Built without the CUDA toolkit");
     return;
   }
   g_autoptr(GError) error = NULL;
   OzTestBackend test = {oz_backend_load_file(path, &error), backends[entry->backend].tolerance};
   g_assert_no_error(error);
   OzDeviceInfo device = {0};
-  if (test.backend->list_devices(&device, 1, &error) < 0 || *device.problem != '\0')
-    g_test_skip(error != NULL ? error->message : device.problem);
-  else
+  if (test.backend->list_devices(&device, 1, &error) >= 0 && *device.problem == '\0') {
     entry->func(&test);
+    return;
+  }
+  g_assert_cmpstr(backends[entry->backend].name, ==, "cuda");
+  oz_test_skip_without_gpu(error != NULL ? error->message : device.problem);
 }
 
 void oz_test_backend_add(const char *name, OzTestBackendFunc func) {

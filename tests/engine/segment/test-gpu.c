@@ -46,13 +46,13 @@ static gboolean use_backend(const char *module, const char *variable, const char
 static void use_fault(const char *fault) {
   g_setenv("OZ_FAULTY_BASE",
            g_test_get_filename(G_TEST_BUILT, "engine/nn/cpu/liborganza-cpu.so", NULL), TRUE);
-  g_assert_true(use_backend("libfaulty.so", "OZ_ERROR_CLASS", fault));
+  g_assert_true(use_backend("libfaulty.so", "OZ_FAULT", fault));
 }
 
 static gboolean use_simulation(const char *defect) {
   if (use_backend("libsimulated.so", "OZ_SIMULATE", defect))
     return TRUE;
-  g_test_skip("Built without the CUDA toolkit");
+  oz_test_skip_without_gpu("Built without the CUDA toolkit");
   return FALSE;
 }
 
@@ -102,7 +102,7 @@ static void test_healthy(void) {
   g_assert_cmpuint(devices->len, ==, 2);
   g_assert_cmpstr(g_array_index(devices, OzDeviceInfo, 0).problem, ==, "Too old");
   /* The helper keeps the environment that it started with, so this shows that it is kept. */
-  g_setenv("OZ_ERROR_CLASS", "abort", TRUE);
+  g_setenv("OZ_FAULT", "abort", TRUE);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }
 
@@ -114,7 +114,7 @@ static void test_fault(gconstpointer data) {
 }
 
 static void test_missing_library(void) {
-  use_backend("libabsent.so", "OZ_ERROR_CLASS", "none");
+  use_backend("libabsent.so", "OZ_FAULT", "none");
   assert_auto_finishes("CPU", "cannot be loaded", 0);
 }
 
@@ -141,7 +141,7 @@ static void test_cancel_a_hung_gpu(void) {
   OzSegmentOptions options = {.progress = {cancel_cb, cancellable}};
   g_assert_null(oz_segment(image, model, &options, NULL, cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  g_setenv("OZ_ERROR_CLASS", "none", TRUE);
+  g_setenv("OZ_FAULT", "none", TRUE);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }
 
@@ -163,7 +163,7 @@ static void test_real_gpu(void) {
   g_autoptr(GArray) devices = oz_gpu_list_devices(NULL, &error);
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_NO_GPU)) {
     assert_auto_finishes("CPU", NULL, 0);
-    g_test_skip(error->message);
+    oz_test_skip_without_gpu(error->message);
     return;
   }
   g_assert_no_error(error);

@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   name_built_file("ORGANZA_GPU_BACKEND", "tests/engine/nn/cuda/libfaulty.so");
   name_built_file("OZ_FAULTY_BASE", "engine/nn/cpu/liborganza-cpu.so");
-  g_setenv("OZ_ERROR_CLASS", "none", TRUE);
+  g_setenv("OZ_FAULT", "none", TRUE);
   g_test_add_func("/meanwhile/result-under-a-dialog", test_result_under_a_dialog);
   g_test_add_func("/meanwhile/undo-out-of-sight", test_undo_out_of_sight);
   g_test_add_func("/meanwhile/namesakes", test_namesakes);

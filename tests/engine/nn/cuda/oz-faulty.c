@@ -1,4 +1,4 @@
-/* A back end that passes for a GPU: the CPU's table, with the fault that OZ_ERROR_CLASS names. */
+/* A back end that passes for a GPU: the CPU's table, with the fault that OZ_FAULT names. */
 #include <gmodule.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ static guint16 *labels_now;
 static const OzSampling *sampling_now;
 
 static gboolean has_fault(const char *name) {
-  return g_strcmp0(g_getenv("OZ_ERROR_CLASS"), name) == 0;
+  return g_strcmp0(g_getenv("OZ_FAULT"), name) == 0;
 }
 
 static int list_devices(OzDeviceInfo *devices, int capacity, GError **error) {

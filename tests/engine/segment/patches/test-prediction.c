@@ -158,7 +158,7 @@ static gboolean use_backend(const char *module) {
 
 static void test_on_gpu(gconstpointer module) {
   if (!use_backend(module)) {
-    g_test_skip("This back end was not built, or has no GPU");
+    oz_test_skip_without_gpu("This back end was not built, or has no GPU");
     return;
   }
   /* Of the fixtures, these take the fewest patches. */
@@ -175,7 +175,7 @@ static void test_faulty_gpu(void) {
   g_setenv("OZ_FAULTY_BASE",
            g_test_get_filename(G_TEST_BUILT, "engine/nn/cpu/liborganza-cpu.so", NULL), TRUE);
   for (guint is_faulty = 0; is_faulty < 2; is_faulty++) {
-    g_setenv("OZ_ERROR_CLASS", is_faulty ? "wrong-scores" : "none", TRUE);
+    g_setenv("OZ_FAULT", is_faulty ? "wrong-scores" : "none", TRUE);
     g_assert_true(use_backend("tests/engine/nn/cuda/libfaulty.so"));
     g_autoptr(OzMask) mask = segment(c.image, c.model, &(OzSegmentOptions){0});
     guint n_disagreements = 0;
