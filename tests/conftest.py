@@ -7,18 +7,17 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tests.support.paths import CLI, SAMPLES
 
 
 @pytest.fixture(scope="session")
 def shared():
     """Finds a path below ORGANZA_TEST_DATA, or skips the test."""
-    folder = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
 
     def find(relative):
-        if not (folder / relative).exists():
+        if not (SAMPLES / relative).exists():
             pytest.skip(f"{relative} is absent: set ORGANZA_TEST_DATA")
-        return folder / relative
+        return SAMPLES / relative
 
     return find
 
@@ -37,7 +36,7 @@ class Cli:
     """Runs organza-cli, which must end with the given status."""
 
     def __call__(self, *arguments, status=0):
-        command = [ROOT / "build" / "organza-cli", *map(str, arguments)]
+        command = [CLI, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == status, done.stderr
         return done
@@ -54,6 +53,4 @@ def cli():
 @pytest.fixture(scope="session")
 def run_in_german(german):
     environment = {**os.environ, **german}
-    return lambda *arguments: subprocess.check_output(
-        [ROOT / "build/organza-cli", *arguments], env=environment
-    )
+    return lambda *arguments: subprocess.check_output([CLI, *arguments], env=environment)

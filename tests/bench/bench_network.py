@@ -41,7 +41,7 @@ def rate(calls):
         return sum(pool.map(repeat, calls))
 
 
-def pytorch_ways(network, image):
+def pytorch_variants(network, image):
     def call(threads, batch):
         images = torch.from_numpy(image).repeat(batch, 1, 1, 1)
 
@@ -55,7 +55,7 @@ def pytorch_ways(network, image):
     return [[call(CORES, 1)], [call(CORES, 4)], [call(1, 1)] * CORES]
 
 
-def onnx_runtime_ways(path, image):
+def onnx_runtime_variants(path, image):
     def call(threads):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
@@ -66,7 +66,7 @@ def onnx_runtime_ways(path, image):
     return [[call(CORES)], [call(1)] * CORES]
 
 
-def openvino_ways(path, image):
+def openvino_variants(path, image):
     def calls(streams):
         settings = {"NUM_STREAMS": str(streams), "INFERENCE_PRECISION_HINT": "f32"}
         compiled = openvino.Core().compile_model(path, "CPU", settings)
@@ -91,9 +91,9 @@ def bench(model, onnx_path):
         inputs = (torch.from_numpy(image),)
         torch.onnx.export(network, inputs, onnx_path, input_names=["image"], verbose=False)
     peers = {
-        "PyTorch": pytorch_ways(network, image),
-        "ONNX Runtime": onnx_runtime_ways(onnx_path, image),
-        "OpenVINO": openvino_ways(onnx_path, image),
+        "PyTorch": pytorch_variants(network, image),
+        "ONNX Runtime": onnx_runtime_variants(onnx_path, image),
+        "OpenVINO": openvino_variants(onnx_path, image),
     }
     for ways in peers.values():
         np.testing.assert_allclose(np.asarray(ways[0][0]()), expected, atol=1e-3)

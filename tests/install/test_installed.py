@@ -1,4 +1,4 @@
-"""An installation that was staged and then moved, used without any environment variable."""
+"""An installation that was moved, used without any environment variable."""
 
 import csv
 import json
@@ -12,7 +12,7 @@ import nibabel
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.support.paths import ROOT
 
 
 def run(*command, given=None, **environment):
@@ -22,11 +22,11 @@ def run(*command, given=None, **environment):
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    stage = tmp_path_factory.mktemp("stage")
-    command = ["meson", "install", "-C", ROOT / "build", "--no-rebuild", "--destdir", stage]
+    destdir = tmp_path_factory.mktemp("destdir")
+    command = ["meson", "install", "-C", ROOT / "build", "--no-rebuild", "--destdir", destdir]
     subprocess.run(command, check=True, capture_output=True)
-    staged = next(stage.rglob("bin/organza-cli")).parents[1]
-    return staged.rename(tmp_path_factory.mktemp("moved") / "my prógrams")
+    installed = next(destdir.rglob("bin/organza-cli")).parents[1]
+    return installed.rename(tmp_path_factory.mktemp("moved") / "my prógrams")
 
 
 @pytest.fixture(scope="module")

@@ -29,3 +29,8 @@ def sample_on(values, affine, shape, target):
     result = np.zeros(len(voxels))
     result[inside] = values[tuple(voxels[inside].T)]
     return result.reshape(shape)
+
+
+def dice(a, b):
+    """The Dice coefficient of two boolean arrays."""
+    return 2 * np.count_nonzero(a & b) / (np.count_nonzero(a) + np.count_nonzero(b))

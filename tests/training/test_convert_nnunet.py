@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -10,10 +9,9 @@ import pytest
 import safetensors.torch
 import torch
 
+from tests.support.paths import NNUNET_MODELS
 from training import convert_nnunet
 from training.nnunet.network import older_architecture
-
-FIXTURES = Path(__file__).parents[1] / "engine/segment/patches/fixtures"
 
 
 def resampling(order):
@@ -52,7 +50,7 @@ class Folder:
         }
         labels = {"background": 0} | {f"part_{n}": str(n) for n in range(1, 118)}
         self.dataset = {"channel_names": {"0": "CT"}, "labels": labels, "licence": "Apache 2.0"}
-        stored = safetensors.torch.load_file(FIXTURES / "old-plans.safetensors")
+        stored = safetensors.torch.load_file(NNUNET_MODELS / "old-plans.safetensors")
         # Not contiguous, as after training with channels last.
         self.weights = {
             name.removeprefix("fold0."): tensor.float()
@@ -92,7 +90,7 @@ class Folder:
         mask = self.model.with_name("mask.nii")
         cli(
             "segment",
-            FIXTURES / "old-plans.nii.gz",
+            NNUNET_MODELS / "old-plans.nii.gz",
             "-m",
             self.model,
             "-o",
@@ -100,7 +98,9 @@ class Folder:
             "--device",
             "cpu",
         )
-        a, b = (nibabel.load(p).get_fdata() for p in (mask, FIXTURES / "old-plans-mask.nii.gz"))
+        a, b = (
+            nibabel.load(p).get_fdata() for p in (mask, NNUNET_MODELS / "old-plans-mask.nii.gz")
+        )
         return np.mean(a == b)
 
 

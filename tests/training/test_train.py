@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -10,11 +9,12 @@ import pytest
 import SimpleITK
 import torch
 
+from tests.support.paths import ROOT
+from tests.support.references import dice
 from training import dataset, export, pack, train
 from training.recipe import Recipe
 from training.sampler import Sampler
 
-ROOT = Path(__file__).parents[2]
 RECIPES = ROOT / "training/recipes"
 SWIN = dict(size=32, width=16, stages=2, head_width=8, window=4, mlp_ratio=1, conv_stem=True)
 RDC = dict(size=48, stem_width=8, blocks=[1, 1, 1, 1], width=8, inner_width=4, layers=1)
@@ -93,7 +93,7 @@ def test_the_engine_runs_what_was_learnt(folder, monkeypatch, cli, kind, steps):
     found, truth = (
         nibabel.load(path).get_fdata() == LABEL for path in (mask, folder / "labelsTr/case.nii.gz")
     )
-    assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.8
+    assert dice(found, truth) > 0.8
 
 
 def test_a_pack_trains_as_its_folder_does(folder, monkeypatch):

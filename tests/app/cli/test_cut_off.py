@@ -3,13 +3,14 @@
 import csv
 import io
 import subprocess
-from pathlib import Path
 
 import nibabel
 import numpy as np
 import pytest
 
-MODEL = Path(__file__).parents[3] / "tests/engine/models/fixtures/compact.safetensors"
+from tests.support.paths import MODELS
+
+MODEL = MODELS / "compact.safetensors"
 AFFINE = np.array([[0, -1.2, 0, 30], [1.1, 0, 0, -7], [0, 0, 2.5, 100], [0, 0, 0, 1]])
 BOX = np.s_[4:31, 3:22, 5:12]
 
@@ -23,8 +24,8 @@ def noise(*shape):
     return np.random.default_rng(1).integers(-300, 400, shape).astype(np.int16)
 
 
-def flagged(rows, member="flags", label="label"):
-    return {row[label] for row in rows if "cut_off" in row[member]}
+def flagged(rows, key="flags", label="label"):
+    return {row[label] for row in rows if "cut_off" in row[key]}
 
 
 def at_faces(labels):

@@ -5,48 +5,14 @@ import json
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
-import nibabel as nib
 import numpy as np
 import pytest
 from scipy import stats
 
+from tests.support.cohorts import MODEL, bars, contents, read, save, write_cohort
 from tests.support.dicom_files import make_series
-
-ROOT = Path(__file__).parents[3]
-PROGRAM = ROOT / "build/organza-cli"
-MODEL = ROOT / "tests/engine/models/fixtures/no-rope.safetensors"
-SHAPE = (24, 24, 4)
-TABLES = ["results.csv", "cases.csv", "summary.csv"]
-
-
-def save(path, values):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nib.save(nib.Nifti1Image(values.astype(np.int16), np.diag([2, 2, 3, 1])), path)
-
-
-def read(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def bars(first, second, labels=(4, 300)):
-    values = np.zeros(SHAPE)
-    values[:first, :10], values[:second, 14:] = labels
-    return values
-
-
-def write_cohort(folder, names):
-    rng = np.random.default_rng(0)
-    for name in names:
-        save(folder / f"imagesTr/{name}_0000.nii.gz", rng.integers(-200, 300, SHAPE))
-        save(folder / f"labelsTr/{name}.nii.gz", bars(*rng.integers(5, 24, 2)))
-    return ["--images", folder / "imagesTr", "--truth", folder / "labelsTr", "-m", MODEL]
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("*.*") if path.is_file()}
+from tests.support.paths import CLI
 
 
 def test_rows_are_those_of_segment_and_compare(cli, tmp_path):
@@ -103,7 +69,7 @@ def test_merged_shards_equal_a_single_run(cli, tmp_path, shared_folder):
     options = write_cohort(tmp_path, [f"c{n}" for n in range(7, 12)])
     single = cli("evaluate", *options, "-o", tmp_path / "single").stdout
     output = tmp_path / ("merged" if shared_folder else "part{}")
-    command = [PROGRAM, "evaluate", *options, "-o", output, "--shard", "{}/3"]
+    command = [CLI, "evaluate", *options, "-o", output, "--shard", "{}/3"]
     parallel = ["parallel", "--will-cite", "-q", "-j3", *command, ":::", "1", "2", "3"]
     subprocess.run(parallel, check=True, capture_output=True)
     parts = [output] if shared_folder else sorted(tmp_path.glob("part*"))
@@ -129,7 +95,7 @@ def test_merge_refuses_missing_and_unlike_shards(cli, tmp_path):
 def test_a_killed_run_resumes(cli, tmp_path):
     options = write_cohort(tmp_path, [f"c{n}" for n in range(8)])
     cli("evaluate", *options, "-o", tmp_path / "single")
-    command = [PROGRAM, "evaluate", *options, "-o", tmp_path / "out"]
+    command = [CLI, "evaluate", *options, "-o", tmp_path / "out"]
     for stop, line in (signal.SIGKILL, "[2/8]"), (signal.SIGTERM, "[4/8]"):
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
             assert any(told.decode().startswith(line) for told in run.stderr)

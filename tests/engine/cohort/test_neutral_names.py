@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.engine.cohort.test_evaluate import MODEL, contents, read
+from tests.support.cohorts import MODEL, contents, read
 from tests.support.dicom_files import make_series
 
 PATIENTS = {

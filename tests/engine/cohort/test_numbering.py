@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.engine.cohort.test_evaluate import SHAPE, bars, read, save, write_cohort
+from tests.support.cohorts import SHAPE, bars, read, save, write_cohort
 
 ORGANS = {
     "a": ["psoas_left"],

@@ -1,7 +1,6 @@
 """Series whose images share positions or alternate, and values that pass through a table."""
 
 import copy
-from functools import partial
 
 import nibabel as nib
 import numpy as np
@@ -10,14 +9,9 @@ import pytest
 from pydicom import uid
 from pydicom.dataset import Dataset
 
-from tests.support.dicom_files import AXIAL, OBLIQUE, SHAPE, make_seg, make_series, to_nifti
+from tests.support.dicom_files import AXIAL, OBLIQUE, SHAPE, make_seg, make_series
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-
-@pytest.fixture
-def convert(tmp_path, cli):
-    return partial(to_nifti, cli, tmp_path)
 
 
 def make_images(folder, images, describe, **attributes):

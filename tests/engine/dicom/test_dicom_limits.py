@@ -2,19 +2,17 @@
 
 import resource
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.support.dicom_files import make_series
-
-PROGRAM = Path(__file__).parents[3] / "build" / "organza-cli"
+from tests.support.paths import CLI
 
 
 def info_within(limit, size, folder):
     return subprocess.run(
-        [PROGRAM, "info", folder, "--json"],
+        [CLI, "info", folder, "--json"],
         capture_output=True,
         text=True,
         check=False,

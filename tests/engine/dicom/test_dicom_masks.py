@@ -23,18 +23,12 @@ from tests.support.dicom_files import (
     make_seg,
     make_series,
     plane_affine,
-    to_nifti,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 X, Y = np.indices((18, 21))
 DISC = np.hypot(X - 9, Y - 10) < 5.5
-
-
-@pytest.fixture
-def convert(tmp_path, cli):
-    return partial(to_nifti, cli, tmp_path)
 
 
 def series_at(folder, depths, orientation=AXIAL, **attributes):

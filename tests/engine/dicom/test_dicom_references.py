@@ -5,7 +5,6 @@ import gzip
 import json
 import shutil
 import subprocess
-from functools import partial
 
 import highdicom as hd
 import nibabel as nib
@@ -31,7 +30,6 @@ from tests.support.dicom_files import (
     make_seg,
     make_series,
     plane_affine,
-    to_nifti,
     values_on,
 )
 
@@ -41,11 +39,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.fixture
 def sample(shared):
     return lambda name: shared(f"formats/{name}")
-
-
-@pytest.fixture
-def convert(tmp_path, cli):
-    return partial(to_nifti, cli, tmp_path)
 
 
 def from_itk(image):

@@ -1,7 +1,6 @@
 """Corrects real masks, and checks the saved files with SciPy, nibabel and SimpleITK."""
 
 import subprocess
-from pathlib import Path
 
 import nibabel as nib
 import numpy as np
@@ -9,7 +8,10 @@ import pytest
 import SimpleITK as sitk
 from scipy import ndimage
 
-PROGRAM = Path(__file__).parents[3] / "build" / "tests" / "edit" / "correct-file"
+from tests.support.paths import BUILD
+from tests.support.references import dice
+
+PROGRAM = BUILD / "tests/engine/edit/correct-file"
 MYOCARDIUM, LEFT_KIDNEY = 2, 3
 MM = 4.2
 
@@ -19,7 +21,7 @@ def correct(image, mask, output, label, operation):
     return np.asarray(nib.load(output).dataobj)
 
 
-def largest_piece(inside, spacing):
+def largest_component(inside, spacing):
     pieces, _ = ndimage.label(inside, np.ones((3, 3, 3)))
     return pieces == np.bincount(pieces[inside]).argmax()
 
@@ -35,7 +37,7 @@ REFERENCES = {
     "Grow": lambda inside, spacing: ndimage.distance_transform_edt(~inside, spacing) <= MM,
     "Shrink": lambda inside, spacing: ndimage.distance_transform_edt(inside, spacing) > MM,
     "Smooth": majority,
-    "Keep Largest Piece": largest_piece,
+    "Keep Largest Piece": largest_component,
 }
 
 
@@ -86,9 +88,6 @@ def test_interpolation_restores_a_kidney(shared, tmp_path):
     between = np.setdiff1d(np.arange(drawn[0], drawn[-1]), drawn)
     nearest = drawn[np.abs(between[:, None] - drawn).argmin(axis=1)]
 
-    def dice(guess):
-        truth = kidney[..., between]
-        return 2 * (guess & truth).sum() / (guess.sum() + truth.sum())
-
+    truth = kidney[..., between]
     np.testing.assert_array_equal(found[..., drawn], kidney[..., drawn])
-    assert dice(found[..., between]) > max(dice(kidney[..., nearest]), 0.9)
+    assert dice(found[..., between], truth) > max(dice(kidney[..., nearest], truth), 0.9)

@@ -12,7 +12,7 @@ import pydicom
 import pytest
 import SimpleITK as sitk
 
-from tests.support.references import read_itk, read_nibabel, sample_on
+from tests.support.references import dice, read_itk, read_nibabel, sample_on
 
 NIBABEL = (".nii", ".nii.gz", ".hdr", ".img")
 ITK = (".nrrd", ".nhdr", ".mha", ".mhd")
@@ -168,8 +168,8 @@ def test_dicom_masks(cli, root, name, tmp_path):
     expected = [labels == n for labels in theirs for n in np.unique(labels)[1:]]
     assert len(found) == len(expected) > 0
     for structure in expected:
-        dice = max(2 * (structure & f).sum() / (structure.sum() + f.sum()) for f in found)
-        assert dice >= (0.99 if name.endswith("RS.dcm") else 1)
+        best = max(dice(structure, f) for f in found)
+        assert best >= (0.99 if name.endswith("RS.dcm") else 1)
 
 
 @pytest.mark.parametrize("name", REFUSED)

@@ -8,6 +8,8 @@ import pytest
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
+from tests.support.references import dice
+
 LIVER = {"abdomen-ct": [6], "liver-tumor-ct": [1, 2]}
 NOTHING = "found none of its structures"
 
@@ -32,10 +34,6 @@ def load_case(shared, folder, name):
         for kind in ("imagesVal", "labelsVal")
     )
     return image.get_fdata(dtype=np.float32), np.asarray(truth.dataobj), image.affine
-
-
-def dice(a, b):
-    return 2 * np.count_nonzero(a & b) / (np.count_nonzero(a) + np.count_nonzero(b))
 
 
 @pytest.fixture

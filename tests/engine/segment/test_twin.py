@@ -1,7 +1,6 @@
 """The engine against its PyTorch twin: the bundled weights, and the papers' full sizes."""
 
 import subprocess
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -9,12 +8,12 @@ import pytest
 import torch
 
 from tests.engine.models.make_fixtures import randomise
+from tests.support.paths import ROOT
 from training.model_file import load_model, save_model
 from training.prepare import Planes
 from training.recipe import Recipe
 from training.scan import load_scan
 
-ROOT = Path(__file__).parents[3]
 ABDOMEN = "data/abdomen/imagesVal/btcv_0022.nii.gz"
 
 

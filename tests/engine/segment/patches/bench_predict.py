@@ -16,8 +16,8 @@ from pathlib import Path
 import nibabel
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[4]
-DATA = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared"))
+from tests.support.paths import ROOT, SAMPLES
+
 # Sizes and spacings. The first takes 2 x 2 x 1 patches, and the second 4 x 4 x 6.
 SCANS = {"small": ((256, 256, 96), (1.1, 1.1, 2.0)), "large": ((512, 512, 600), (0.8, 0.8, 1.0))}
 RESULTS = "Dataset900_Synthetic/nnUNetTrainer__nnUNetPlans__3d_fullres"
@@ -36,7 +36,7 @@ def prepare(folder):
     write_folder(folder / RESULTS, settings, {"labels": labels}, transpose=(2, 0, 1))
     convert_nnunet.main([str(folder / RESULTS), str(folder / "model.safetensors")])
 
-    source = nibabel.load(DATA / "data/abdomen/imagesTr/btcv_0005.nii.gz").get_fdata(dtype="f4")
+    source = nibabel.load(SAMPLES / "data/abdomen/imagesTr/btcv_0005.nii.gz").get_fdata(dtype="f4")
     for name, (size, spacing) in SCANS.items():
         places = [np.arange(n) * m // n for n, m in zip(size, source.shape, strict=True)]
         values = source.astype(np.int16)[np.ix_(*places)]

@@ -18,8 +18,10 @@ from pathlib import Path
 import nibabel
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[4]
-DATA = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared")) / "data"
+from tests.support.paths import ROOT, SAMPLES
+from tests.support.references import dice
+
+DATA = SAMPLES / "data"
 LEAST_DICE = 0.995
 # Data, channel, cases to train on and to compare on, planner, configuration, patch and iterations.
 MODELS = {
@@ -91,9 +93,10 @@ def compare(folder, results, images, cases):
         subprocess.run([*command, "--device", "cpu"], check=True, stdout=subprocess.DEVNULL)
         a, b = (np.asarray(nibabel.load(path).dataobj) for path in (theirs, ours))
         for label in np.union1d(a[a > 0], b[b > 0]):
-            sizes = np.sum(a == label), np.sum(b == label)
-            scores.append(2 * np.sum((a == label) & (b == label)) / sum(sizes))
-            print(f"Dice {scores[-1]:.5f} for label {label} of {case.name}, {sizes[0]} voxels")
+            scores.append(dice(a == label, b == label))
+            print(
+                f"Dice {scores[-1]:.5f} for label {label} of {case.name}, {np.sum(a == label)} voxels"
+            )
     return bool(scores) and min(scores) >= LEAST_DICE
 
 
