@@ -27,7 +27,7 @@ static void write_layers(const char *name) {
   g_ptr_array_add(masks, oz_run_new_mask(2, 0, 1, 1));
   g_autofree char *path = oz_test_scratch_file(name);
   g_assert_true(
-      oz_export_masks(&(OzExportRequest){.path = path}, (OzMask **)masks->pdata, masks->len, NULL));
+      oz_export_masks(&(OzExport){.path = path}, (OzMask **)masks->pdata, masks->len, NULL));
 }
 
 static void test_overlaps_are_kept(void) {

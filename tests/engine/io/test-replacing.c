@@ -41,7 +41,7 @@ static GError *try_save(const char *path, int slices, GCancellable *cancellable)
 
 /* Returns the status of the file that `path` leads to. */
 static struct stat assert_saves(const char *path) {
-  g_assert_true(oz_export_check(&(OzExportRequest){.path = path}, NULL));
+  g_assert_true(oz_export_check(&(OzExport){.path = path}, NULL));
   g_assert_null(try_save(path, 1, NULL));
   g_autoptr(OzMask) mask = oz_io_load_mask(path, NULL, NULL);
   g_assert_nonnull(mask);
@@ -52,7 +52,7 @@ static struct stat assert_saves(const char *path) {
 
 static void assert_refuses(const char *path, const char *words) {
   GError *error = NULL;
-  g_assert_false(oz_export_check(&(OzExportRequest){.path = path}, &error));
+  g_assert_false(oz_export_check(&(OzExport){.path = path}, &error));
   oz_fixture_assert_error(error, path, words);
   oz_fixture_assert_error(try_save(path, 1, NULL), path, words);
 }
@@ -110,7 +110,7 @@ static void test_bad_targets(void) {
   g_assert_cmpint(mkfifo(path, 0600), ==, 0);
   assert_refuses(path, "not a regular file");
   g_assert_cmpint(unlink(path), ==, 0);
-  g_assert_true(oz_export_check(&(OzExportRequest){.path = path}, NULL));
+  g_assert_true(oz_export_check(&(OzExport){.path = path}, NULL));
   assert_entries(0);
 }
 
