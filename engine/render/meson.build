@@ -4,5 +4,6 @@ engine_sources += files(
   'oz-render-labels.c',
   'oz-render.c',
   'oz-scene.c',
+  'oz-view-text.c',
   'oz-view.c',
 )

@@ -3,10 +3,9 @@
 #include <glib/gi18n-lib.h>
 
 char *oz_instance_format(const OzImage *image, int frame, const OzView *view) {
-  if (view->axes.grid_axis[2] != 2)
+  if (oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) != 2)
     return NULL;
-  const ptrdiff_t area = (ptrdiff_t)image->grid.size[0] * image->grid.size[1];
-  const int k = (int)(oz_axes_index(&view->axes, 0, 0, view->slice) / area);
+  const int k = oz_view_slice_to_index(view, view->slice);
   const OzSourceSlice *source = oz_image_find_source_slice(image, frame, k);
   gint64 number;
   if (source == NULL ||

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/render/oz-render.h"
+#include "engine/render/oz-view-private.h"
 
 #define OZ_BLACK 0xff000000U
 

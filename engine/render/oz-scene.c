@@ -156,7 +156,9 @@ void oz_scene_render(const OzScene *scene, const OzView *view, guint32 *pixels) 
 }
 
 void oz_scene_render_swatch(OzErrorColor verdict, int side, int scale, guint32 *pixels) {
-  const OzView one_voxel = {.axes = {.size = {1, 1, 1}, .spacing = {1, 1, 1}},
+  const OzView one_voxel = {.axes = {.size = {1, 1, 1}},
+                            .count = {1, 1, 1},
+                            .spacing = {1, 1, 1},
                             .size = {side, side},
                             .zoom = 1,
                             .centre = {0.5, 0.5}};

@@ -1,6 +1,5 @@
-#include "engine/render/oz-view.h"
+#include "engine/render/oz-view-private.h"
 
-#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #define MIN_ZOOM 0.25
@@ -10,14 +9,17 @@
 #define LEAST_SHEAR 1e-4
 #define MOST_SHEAR 0.95
 
-/* A direction earns a further letter once it leans 15 degrees towards it. */
-#define LEANING 0.2588
-
-/* The cosine of a degree, beyond which a plane is called oblique. */
-#define UPRIGHT 0.99985
-
 /* Slices this much thicker than the pixels are wide were acquired as such. */
 #define THICK 1.2
+
+/* Along the image's longest side, an oblique view has at most so many columns, rows or slices. */
+#define MOST_STEPS 4096
+
+/* Positions that come from millimetres are rounded to this, so that a voxel's centre stays whole.
+ */
+#define POSITION_UNIT 0x1p-20
+
+/* Making one */
 
 static OzAxes plane_axes(const OzGrid *grid, OzPlane plane) {
   const int patient_axis[][3] = {[OZ_PLANE_AXIAL] = {0, 1, 2},
@@ -39,33 +41,97 @@ static OzAxes plane_axes(const OzGrid *grid, OzPlane plane) {
   return axes;
 }
 
-/* The unit vector in patient space along which the column, row or slice rises. */
-static void axis_direction(const OzView *view, int axis, double direction[3]) {
-  double scale = (view->axes.stride[axis] < 0 ? -1 : 1) / view->axes.spacing[axis];
-  for (int row = 0; row < 3; row++)
-    direction[row] = scale * view->grid.affine[row][view->axes.grid_axis[axis]];
-}
-
 static double find_skew(const OzView *view) {
-  double across[3], down[3];
-  axis_direction(view, 0, across);
-  axis_direction(view, 1, down);
-  double cosine = across[0] * down[0] + across[1] * down[1] + across[2] * down[2];
+  double cosine = oz_vec3_dot(oz_view_get_direction(view, OZ_VIEW_ACROSS),
+                              oz_view_get_direction(view, OZ_VIEW_DOWN));
   return fabs(cosine) > LEAST_SHEAR && fabs(cosine) < MOST_SHEAR ? tan(asin(cosine)) : 0;
 }
 
-OzView oz_view_new(const OzImage *image, OzPlane plane, int width, int height) {
+static OzView view_for_stack(const OzImage *image, OzPlane plane, const OzGrid *stack, int width,
+                             int height) {
   OzView view = {
+      .plane = plane,
+      .size = {MAX(width, 1), MAX(height, 1)},
       .grid = image->grid,
+      .origin = oz_vec3_of_grid(stack, 3),
       .oriented = image->oriented,
       .inverted = image->inverted,
-      .plane = plane,
-      .axes = plane_axes(&image->grid, plane),
-      .size = {MAX(width, 1), MAX(height, 1)},
   };
+  for (OzViewAxis axis = 0; axis < OZ_N_VIEW_AXES; axis++) {
+    view.steps[axis] = oz_vec3_of_grid(stack, (int)axis);
+    view.count[axis] = stack->size[axis];
+    view.spacing[axis] = oz_grid_spacing(stack, (int)axis);
+  }
   view.skew = find_skew(&view);
-  view.slice = view.axes.size[2] / 2;
   oz_view_fit(&view);
+  return view;
+}
+
+OzView oz_view_new(const OzImage *image, OzPlane plane, int width, int height) {
+  const OzAxes axes = plane_axes(&image->grid, plane);
+  OzGrid stack;
+  int first[3];
+  oz_axes_to_voxel(&axes, (int[3]){0}, first);
+  oz_vec3_into_grid(&stack, 3, oz_vec3_of_voxel(&image->grid, first));
+  for (int axis = 0; axis < 3; axis++) {
+    const OzVec3 step = oz_vec3_of_grid(&image->grid, axes.grid_axis[axis]);
+    oz_vec3_into_grid(&stack, axis, oz_vec3_scale(axes.stride[axis] < 0 ? -1 : 1, step));
+    stack.size[axis] = axes.size[axis];
+  }
+  OzView view = view_for_stack(image, plane, &stack, width, height);
+  view.aligned = TRUE;
+  view.axes = axes;
+  view.slice = view.count[OZ_VIEW_THROUGH] / 2;
+  return view;
+}
+
+static OzPlane nearest_plane(OzVec3 normal) {
+  OzPlane nearest = OZ_PLANE_AXIAL;
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    if (fabs(oz_vec3_get(normal, oz_plane_normal_axis(plane))) >
+        fabs(oz_vec3_get(normal, oz_plane_normal_axis(nearest))))
+      nearest = plane;
+  return nearest;
+}
+
+static double oblique_spacing(const OzGrid *grid) {
+  double finest = INFINITY;
+  for (int axis = 0; axis < 3; axis++)
+    finest = fmin(finest, oz_grid_spacing(grid, axis));
+  return fmax(finest, oz_grid_longest_side(grid) / MOST_STEPS);
+}
+
+/* The part of a lattice that covers the image, and the slice that its origin lies in. */
+static OzGrid cover(const OzGrid *lattice, const OzGrid *image, int *slice) {
+  double low[3], high[3];
+  OzBox box;
+  oz_grid_extent_in(image, lattice, low, high);
+  for (int axis = 0; axis < 3; axis++) {
+    box.first[axis] = (int)floor(low[axis] + 0.5 + POSITION_UNIT);
+    box.last[axis] = MAX((int)ceil(high[axis] - 0.5 - POSITION_UNIT), box.first[axis]);
+  }
+  *slice = -box.first[OZ_VIEW_THROUGH];
+  return oz_box_to_grid(&box, lattice);
+}
+
+OzView oz_view_new_oblique(const OzImage *image, OzVec3 point, OzVec3 right, OzVec3 down, int width,
+                           int height) {
+  static const OzVec3 counted_towards[OZ_N_PLANES] = {{0, 0, 1}, {0, -1, 0}, {-1, 0, 0}};
+  const OzVec3 normal = oz_vec3_unit(oz_vec3_cross(right, down)), across = oz_vec3_unit(right);
+  const OzPlane plane = nearest_plane(normal);
+  const double spacing = oblique_spacing(&image->grid);
+  const double thickness = copysign(spacing, oz_vec3_dot(normal, counted_towards[plane]));
+  OzGrid lattice = {0};
+  oz_vec3_into_grid(&lattice, OZ_VIEW_ACROSS, oz_vec3_scale(spacing, across));
+  oz_vec3_into_grid(&lattice, OZ_VIEW_DOWN, oz_vec3_scale(spacing, oz_vec3_cross(normal, across)));
+  oz_vec3_into_grid(&lattice, OZ_VIEW_THROUGH, oz_vec3_scale(thickness, normal));
+  oz_vec3_into_grid(&lattice, 3, point);
+
+  int slice;
+  const OzGrid stack = cover(&lattice, &image->grid, &slice);
+  OzView view = view_for_stack(image, plane, &stack, width, height);
+  view.aligned = oz_view_align(&view, &image->grid, &view.axes);
+  oz_view_set_slice(&view, slice);
   return view;
 }
 
@@ -81,14 +147,173 @@ OzPlane oz_view_acquired_plane(const OzImage *image) {
   return acquired;
 }
 
+/* Columns, rows and slices */
+
+OzGrid oz_view_get_stack(const OzView *view) {
+  OzGrid stack;
+  oz_vec3_into_grid(&stack, 3, view->origin);
+  for (int axis = 0; axis < 3; axis++) {
+    oz_vec3_into_grid(&stack, axis, view->steps[axis]);
+    stack.size[axis] = view->count[axis];
+  }
+  return stack;
+}
+
+int oz_view_count(const OzView *view, OzViewAxis axis) {
+  return view->count[axis];
+}
+
+OzVec3 oz_view_get_step(const OzView *view, OzViewAxis axis) {
+  return view->steps[axis];
+}
+
+double oz_view_get_spacing(const OzView *view, OzViewAxis axis) {
+  return view->spacing[axis];
+}
+
+double oz_view_get_cell_area(const OzView *view) {
+  return view->spacing[OZ_VIEW_ACROSS] * view->spacing[OZ_VIEW_DOWN];
+}
+
+double oz_view_get_skew(const OzView *view) {
+  return view->skew;
+}
+
+/* An aligned view goes by the nearest voxel, so that the two agree halfway between slices. */
+int oz_view_find_slice(const OzView *view, OzVec3 point) {
+  double screen[2];
+  if (view->aligned) {
+    int voxel[3];
+    oz_vec3_find_voxel(&view->grid, point, voxel);
+    return oz_view_voxel_to_screen(view, voxel, screen);
+  }
+  const double slice = oz_view_point_to_screen(view, point, screen);
+  return (int)lround(CLAMP(slice, 0, view->count[OZ_VIEW_THROUGH] - 1));
+}
+
+gboolean oz_view_crosses_box(const OzView *view, const OzBox *box) {
+  if (view->aligned) {
+    const int axis = view->axes.grid_axis[OZ_VIEW_THROUGH];
+    const int index = oz_view_slice_to_index(view, view->slice);
+    return index >= box->first[axis] && index <= box->last[axis];
+  }
+  const OzGrid stack = oz_view_get_stack(view), voxels = oz_box_to_grid(box, &view->grid);
+  double low[3], high[3];
+  oz_grid_extent_in(&voxels, &stack, low, high);
+  return view->slice >= low[OZ_VIEW_THROUGH] && view->slice <= high[OZ_VIEW_THROUGH];
+}
+
+/* Alignment */
+
+gboolean oz_view_align(const OzView *view, const OzGrid *grid, OzAxes *axes) {
+  if (view->aligned && oz_grid_equal(grid, &view->grid)) {
+    *axes = view->axes;
+    return TRUE;
+  }
+  const OzGrid stack = oz_view_get_stack(view);
+  const ptrdiff_t strides[3] = {1, grid->size[0], (ptrdiff_t)grid->size[0] * grid->size[1]};
+  double map[3][4];
+  if (!oz_grid_is_usable(grid) || !oz_grid_shares_lattice(&stack, grid))
+    return FALSE;
+  oz_grid_map(&stack, grid, map);
+  *axes = (OzAxes){0};
+  for (int along = 0; along < 3; along++) {
+    int axis = 0;
+    while (axis < 2 && fabs(map[along][axis]) < 0.5)
+      axis++;
+    const int start = map[along][axis] < 0 ? grid->size[along] - 1 : 0;
+    if (grid->size[along] != stack.size[axis] || round(map[along][3]) != start)
+      return FALSE;
+    axes->grid_axis[axis] = along;
+    axes->size[axis] = grid->size[along];
+    axes->spacing[axis] = view->spacing[axis];
+    axes->stride[axis] = map[along][axis] < 0 ? -strides[along] : strides[along];
+    axes->origin += start * strides[along];
+  }
+  return TRUE;
+}
+
+gboolean oz_view_is_aligned(const OzView *view, const OzGrid *grid) {
+  OzAxes axes;
+  return oz_view_align(view, grid, &axes);
+}
+
+int oz_view_get_grid_axis(const OzView *view, OzViewAxis axis) {
+  return view->aligned ? view->axes.grid_axis[axis] : -1;
+}
+
+/* A column, row or slice from a coordinate of the grid, or the reverse. */
+static double turn(const OzAxes *axes, int axis, double coordinate) {
+  return axes->stride[axis] < 0 ? axes->size[axis] - 1 - coordinate : coordinate;
+}
+
+int oz_view_slice_to_index(const OzView *view, int slice) {
+  g_return_val_if_fail(view->aligned, 0);
+  return (int)turn(&view->axes, OZ_VIEW_THROUGH, slice);
+}
+
+int oz_view_index_to_slice(const OzView *view, int index) {
+  return oz_view_slice_to_index(view, index);
+}
+
+/* Positions and the patient. An aligned view converts grid coordinates without any rounding. */
+
+static void point_to_position(const OzView *view, OzVec3 point, double position[3]) {
+  const OzGrid stack = oz_view_get_stack(view);
+  const OzLocator locator = oz_locator_for(&stack);
+  for (int axis = 0; axis < 3; axis++)
+    position[axis] = POSITION_UNIT * round(oz_locate(&locator, axis, point) / POSITION_UNIT);
+}
+
+static OzVec3 position_to_point(const OzView *view, const double position[3]) {
+  OzVec3 point = view->origin;
+  for (int axis = 0; axis < 3; axis++)
+    point = oz_vec3_add(point, position[axis], view->steps[axis]);
+  return point;
+}
+
+static void grid_to_position(const OzView *view, const double coordinates[3], double position[3]) {
+  if (!view->aligned) {
+    point_to_position(view, oz_vec3_of_coordinates(&view->grid, coordinates), position);
+    return;
+  }
+  for (int axis = 0; axis < 3; axis++)
+    position[axis] = turn(&view->axes, axis, coordinates[view->axes.grid_axis[axis]]);
+}
+
+void oz_view_position_to_grid(const OzView *view, const double position[3], double coordinates[3]) {
+  if (view->aligned) {
+    for (int axis = 0; axis < 3; axis++)
+      coordinates[view->axes.grid_axis[axis]] = turn(&view->axes, axis, position[axis]);
+    return;
+  }
+  const OzLocator locator = oz_locator_for(&view->grid);
+  const OzVec3 point = position_to_point(view, position);
+  for (int axis = 0; axis < 3; axis++)
+    coordinates[axis] = oz_locate(&locator, axis, point);
+}
+
+gboolean oz_view_position_to_voxel(const OzView *view, const double position[3], int voxel[3]) {
+  double coordinates[3] = {0};
+  oz_view_position_to_grid(view, position, coordinates);
+  for (int axis = 0; axis < 3; axis++)
+    if (!(coordinates[axis] + 0.5 >= 0 && coordinates[axis] + 0.5 < view->grid.size[axis]))
+      return FALSE;
+  for (int axis = 0; axis < 3; axis++)
+    voxel[axis] = (int)(coordinates[axis] + 0.5);
+  return TRUE;
+}
+
+/* Positions and the screen */
+
 /* Millimetres from one column or row to the next, across or down the screen. */
 static double pitch(const OzView *view, int axis) {
-  return view->axes.spacing[axis] / (axis == 1 ? hypot(1, view->skew) : 1);
+  return view->spacing[axis] / (axis == 1 ? hypot(1, view->skew) : 1);
 }
 
 double oz_view_pixels_per_mm(const OzView *view) {
-  double height = view->axes.size[1] * pitch(view, 1);
-  double width = view->axes.size[0] * pitch(view, 0) + fabs(view->skew) * height;
+  double height = view->count[1] * pitch(view, 1);
+  double width = view->count[0] * pitch(view, 0) + fabs(view->skew) * height;
   return view->zoom * MIN(view->size[0] / width, view->size[1] / height);
 }
 
@@ -97,14 +322,7 @@ double oz_view_scale_bar_mm(const OzView *view, double pixels) {
   return power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
 }
 
-double oz_view_distance_mm(const OzView *view, const double a[3], const double b[3]) {
-  double from[3], to[3];
-  oz_grid_to_patient(&view->grid, a, from);
-  oz_grid_to_patient(&view->grid, b, to);
-  return hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]);
-}
-
-static double pixels_per_voxel(const OzView *view, int axis) {
+static double pixels_per_step(const OzView *view, int axis) {
   return oz_view_pixels_per_mm(view) * pitch(view, axis);
 }
 
@@ -113,20 +331,79 @@ static double lean(const OzView *view, double y) {
   return view->skew * (y - view->size[1] / 2.0);
 }
 
+double oz_view_screen_to_slice(const OzView *view, OzViewAxis axis, double screen) {
+  return view->centre[axis] + (screen - view->size[axis] / 2.0) / pixels_per_step(view, (int)axis);
+}
+
+static void screen_to_position(const OzView *view, double x, double y, double position[3]) {
+  position[0] = oz_view_screen_to_slice(view, OZ_VIEW_ACROSS, x - lean(view, y)) - 0.5;
+  position[1] = oz_view_screen_to_slice(view, OZ_VIEW_DOWN, y) - 0.5;
+  position[2] = view->slice;
+}
+
+static double position_to_screen(const OzView *view, const double position[3], double screen[2]) {
+  for (int axis = 0; axis < 2; axis++) {
+    double offset = position[axis] + 0.5 - view->centre[axis];
+    screen[axis] = view->size[axis] / 2.0 + offset * pixels_per_step(view, axis);
+  }
+  screen[0] += lean(view, screen[1]);
+  return position[2];
+}
+
+OzVec3 oz_view_screen_to_point(const OzView *view, double x, double y) {
+  double position[3];
+  screen_to_position(view, x, y, position);
+  return position_to_point(view, position);
+}
+
+void oz_view_screen_to_grid(const OzView *view, double x, double y, double coordinates[3]) {
+  double position[3];
+  screen_to_position(view, x, y, position);
+  oz_view_position_to_grid(view, position, coordinates);
+}
+
+gboolean oz_view_screen_to_voxel(const OzView *view, double x, double y, int voxel[3]) {
+  double position[3];
+  screen_to_position(view, x, y, position);
+  /* The line between two voxels belongs to the one right of it or below it, as in the picture. */
+  for (int axis = 0; view->aligned && axis < 2; axis++)
+    position[axis] = floor(position[axis] + 0.5);
+  return oz_view_position_to_voxel(view, position, voxel);
+}
+
+double oz_view_point_to_screen(const OzView *view, OzVec3 point, double screen[2]) {
+  double position[3];
+  point_to_position(view, point, position);
+  return position_to_screen(view, position, screen);
+}
+
+double oz_view_grid_to_screen(const OzView *view, const double coordinates[3], double screen[2]) {
+  double position[3];
+  grid_to_position(view, coordinates, position);
+  return position_to_screen(view, position, screen);
+}
+
+int oz_view_voxel_to_screen(const OzView *view, const int voxel[3], double screen[2]) {
+  return (int)lround(
+      oz_view_grid_to_screen(view, (double[]){voxel[0], voxel[1], voxel[2]}, screen));
+}
+
+/* Moving */
+
 void oz_view_fit(OzView *view) {
   view->zoom = 1;
   for (int axis = 0; axis < 2; axis++)
-    view->centre[axis] = view->axes.size[axis] / 2.0;
+    view->centre[axis] = view->count[axis] / 2.0;
 }
 
 void oz_view_set_slice(OzView *view, int slice) {
-  view->slice = CLAMP(slice, 0, view->axes.size[2] - 1);
+  view->slice = CLAMP(slice, 0, view->count[OZ_VIEW_THROUGH] - 1);
 }
 
 /* Puts a slice position at a screen position, as far as that keeps the picture in sight. */
 static void place(OzView *view, int axis, double position, double screen) {
-  double centre = position - (screen - view->size[axis] / 2.0) / pixels_per_voxel(view, axis);
-  view->centre[axis] = CLAMP(centre, 0, view->axes.size[axis]);
+  double centre = position - (screen - view->size[axis] / 2.0) / pixels_per_step(view, axis);
+  view->centre[axis] = CLAMP(centre, 0, view->count[axis]);
 }
 
 void oz_view_pan(OzView *view, double dx, double dy) {
@@ -136,139 +413,39 @@ void oz_view_pan(OzView *view, double dx, double dy) {
 
 void oz_view_zoom_at(OzView *view, double factor, double x, double y) {
   x -= lean(view, y);
-  double column = oz_view_screen_to_slice(view, 0, x), row = oz_view_screen_to_slice(view, 1, y);
+  double column = oz_view_screen_to_slice(view, OZ_VIEW_ACROSS, x);
+  double row = oz_view_screen_to_slice(view, OZ_VIEW_DOWN, y);
   view->zoom = CLAMP(view->zoom * factor, MIN_ZOOM, MAX_ZOOM);
   place(view, 0, column, x);
   place(view, 1, row, y);
 }
 
-/* A column, row or slice from a coordinate of the grid, or the reverse. */
-static double turn(const OzAxes *axes, int axis, double coordinate) {
-  return axes->stride[axis] < 0 ? axes->size[axis] - 1 - coordinate : coordinate;
+gboolean oz_view_copy_zoom_and_pan(OzView *view, const OzView *other) {
+  const gboolean differ = view->zoom != other->zoom || view->centre[0] != other->centre[0] ||
+                          view->centre[1] != other->centre[1];
+  view->zoom = other->zoom;
+  memcpy(view->centre, other->centre, sizeof view->centre);
+  return differ;
+}
+
+static void bring_into_sight(OzView *view, const double position[3]) {
+  double screen[2];
+  position_to_screen(view, position, screen);
+  if (screen[0] < 0 || screen[0] >= view->size[0] || screen[1] < 0 || screen[1] >= view->size[1])
+    for (int axis = 0; axis < 2; axis++)
+      view->centre[axis] = position[axis] + 0.5;
+}
+
+void oz_view_show_point(OzView *view, OzVec3 point) {
+  double position[3];
+  point_to_position(view, point, position);
+  view->slice = oz_view_find_slice(view, point);
+  bring_into_sight(view, position);
 }
 
 void oz_view_show_voxel(OzView *view, const int voxel[3]) {
-  double screen[2];
-  oz_view_set_slice(view, oz_view_voxel_to_screen(view, voxel, screen));
-  if (screen[0] < 0 || screen[0] >= view->size[0] || screen[1] < 0 || screen[1] >= view->size[1])
-    for (int axis = 0; axis < 2; axis++)
-      view->centre[axis] = turn(&view->axes, axis, voxel[view->axes.grid_axis[axis]]) + 0.5;
-}
-
-double oz_view_screen_to_slice(const OzView *view, int axis, double screen) {
-  return view->centre[axis] + (screen - view->size[axis] / 2.0) / pixels_per_voxel(view, axis);
-}
-
-void oz_view_screen_to_point(const OzView *view, double x, double y, double point[3]) {
-  double position[3] = {oz_view_screen_to_slice(view, 0, x - lean(view, y)) - 0.5,
-                        oz_view_screen_to_slice(view, 1, y) - 0.5, view->slice};
-  for (int axis = 0; axis < 3; axis++)
-    point[view->axes.grid_axis[axis]] = turn(&view->axes, axis, position[axis]);
-}
-
-double oz_view_point_to_screen(const OzView *view, const double point[3], double screen[2]) {
-  const OzAxes *axes = &view->axes;
-  for (int axis = 0; axis < 2; axis++) {
-    double offset = turn(axes, axis, point[axes->grid_axis[axis]]) + 0.5 - view->centre[axis];
-    screen[axis] = view->size[axis] / 2.0 + offset * pixels_per_voxel(view, axis);
-  }
-  screen[0] += lean(view, screen[1]);
-  return turn(axes, 2, point[axes->grid_axis[2]]);
-}
-
-gboolean oz_view_screen_to_voxel(const OzView *view, double x, double y, int voxel[3]) {
-  double column = oz_view_screen_to_slice(view, 0, x - lean(view, y));
-  double row = oz_view_screen_to_slice(view, 1, y);
-  if (!(column >= 0 && column < view->axes.size[0] && row >= 0 && row < view->axes.size[1]))
-    return FALSE;
-  oz_axes_to_voxel(&view->axes, (int[]){(int)column, (int)row, view->slice}, voxel);
-  return TRUE;
-}
-
-int oz_view_voxel_to_screen(const OzView *view, const int voxel[3], double screen[2]) {
-  return (int)oz_view_point_to_screen(view, (double[]){voxel[0], voxel[1], voxel[2]}, screen);
-}
-
-static const char *direction_letter(int patient_axis, double amount) {
-  /* Translators: the initials of left, right, posterior, anterior, inferior and superior. */
-  static const char *const letters[3][2] = {{NC_("direction", "L"), NC_("direction", "R")},
-                                            {NC_("direction", "P"), NC_("direction", "A")},
-                                            {NC_("direction", "I"), NC_("direction", "S")}};
-  return g_dpgettext2(GETTEXT_PACKAGE, "direction", letters[patient_axis][amount >= 0]);
-}
-
-/* The unit vectors in patient space that point right and down on the screen. */
-static void screen_directions(const OzView *view, double directions[2][3]) {
-  axis_direction(view, 0, directions[0]);
-  axis_direction(view, 1, directions[1]);
-  for (int row = 0; row < 3; row++)
-    directions[1][row] =
-        directions[1][row] * hypot(1, view->skew) - view->skew * directions[0][row];
-}
-
-char *oz_direction_letters(const double direction[3]) {
-  double rest[3] = {direction[0], direction[1], direction[2]};
-  GString *letters = g_string_new(NULL);
-  for (;;) {
-    int nearest = 0;
-    for (int row = 1; row < 3; row++)
-      if (fabs(rest[row]) > fabs(rest[nearest]))
-        nearest = row;
-    if (!(fabs(rest[nearest]) >= LEANING))
-      return g_string_free(letters, FALSE);
-    g_string_append(letters, direction_letter(nearest, rest[nearest]));
-    rest[nearest] = 0;
-  }
-}
-
-char *oz_view_side_letters(const OzView *view, OzSide side) {
-  if (!view->oriented)
-    return g_strdup("");
-  double directions[2][3];
-  screen_directions(view, directions);
-  const double *way = directions[side == OZ_SIDE_TOP || side == OZ_SIDE_BOTTOM];
-  double sign = side == OZ_SIDE_LEFT || side == OZ_SIDE_TOP ? -1 : 1;
-  return oz_direction_letters((double[]){sign * way[0], sign * way[1], sign * way[2]});
-}
-
-/* The patient's axis across a plane, in the order of RAS. */
-static int normal_axis(OzPlane plane) {
-  return OZ_PLANE_SAGITTAL - (int)plane;
-}
-
-char *oz_view_describe_plane(const OzView *view) {
-  static const char *const names[OZ_N_PLANES][2] = {{N_("Axial"), N_("Oblique axial")},
-                                                    {N_("Coronal"), N_("Oblique coronal")},
-                                                    {N_("Sagittal"), N_("Oblique sagittal")}};
-  if (!view->oriented)
-    return g_strdup_printf(_("Plane %d"), view->plane + 1);
-  double directions[2][3];
-  screen_directions(view, directions);
-  int a = (normal_axis(view->plane) + 1) % 3, b = (a + 1) % 3;
-  double normal = directions[0][a] * directions[1][b] - directions[0][b] * directions[1][a];
-  return g_strdup(_(names[view->plane][fabs(normal) < UPRIGHT]));
-}
-
-char *oz_view_describe_slice(const OzView *view) {
-  if (!view->oriented)
-    return g_strdup("");
-  double point[3], mm[3];
-  for (int axis = 0; axis < 3; axis++)
-    point[axis] = (view->grid.size[axis] - 1) / 2.0;
-  point[view->axes.grid_axis[2]] = turn(&view->axes, 2, view->slice);
-  oz_grid_to_patient(&view->grid, point, mm);
-  int axis = normal_axis(view->plane);
-  /* Translators: a direction's initial and a distance. */
-  return g_strdup_printf(_("%s %.1f mm"), direction_letter(axis, mm[axis]), fabs(mm[axis]));
-}
-
-char *oz_view_describe_position(const OzView *view, const int voxel[3]) {
-  if (!view->oriented)
-    return g_strdup("");
-  double mm[3];
-  oz_grid_to_patient(&view->grid, (double[]){voxel[0], voxel[1], voxel[2]}, mm);
-  /* Translators: three pairs of a direction's initial and a distance. */
-  return g_strdup_printf(_("%s %.1f  %s %.1f  %s %.1f mm"), direction_letter(0, mm[0]), fabs(mm[0]),
-                         direction_letter(1, mm[1]), fabs(mm[1]), direction_letter(2, mm[2]),
-                         fabs(mm[2]));
+  double position[3];
+  grid_to_position(view, (double[]){voxel[0], voxel[1], voxel[2]}, position);
+  oz_view_set_slice(view, (int)lround(position[2]));
+  bring_into_sight(view, position);
 }

@@ -1,34 +1,91 @@
-/* The one place that converts between voxel, patient and screen space.
+/* A plane through the patient, on a screen. This is the one place that converts between screen,
+ * patient and voxel space.
  *
- * A view shows the grid's planes nearest to an anatomical one, as radiologists read them: the
- * patient's right on the screen's left, and the head or the front at the top. Screen positions are
- * pixels from the top left corner. Slice positions are columns and rows, in which voxel n reaches
- * from n to n + 1. A point is a place on the grid, whole at the centres of voxels. */
+ * A view is an origin and two directions in patient space, along which its columns and rows lie.
+ * Parallel slices follow one another in a third. It is *aligned* with a grid when its columns, rows
+ * and slices are that grid's own, in whatever order.
+ *
+ * Screen positions are pixels from the top left corner. A point is in patient space, in
+ * millimetres. Grid coordinates are on the grid of the view's image, whole at the centres of
+ * voxels. */
 #pragma once
 
+#include "engine/volume/oz-box.h"
 #include "engine/volume/oz-image.h"
+#include "engine/volume/oz-vec3.h"
 
 typedef enum { OZ_PLANE_AXIAL, OZ_PLANE_CORONAL, OZ_PLANE_SAGITTAL, OZ_N_PLANES } OzPlane;
 typedef enum { OZ_SIDE_LEFT, OZ_SIDE_RIGHT, OZ_SIDE_TOP, OZ_SIDE_BOTTOM, OZ_N_SIDES } OzSide;
 
+/* From column to column, from row to row, and from slice to slice. */
+typedef enum { OZ_VIEW_ACROSS, OZ_VIEW_DOWN, OZ_VIEW_THROUGH, OZ_N_VIEW_AXES } OzViewAxis;
+
+/* A view is a plain value, which can be copied. */
 typedef struct {
-  OzGrid grid;
-  gboolean oriented, inverted; /* as the image's */
-  OzPlane plane;
-  OzAxes axes;      /* x is the column, y the row and z the slice */
-  double skew;      /* pixels to the right for each one down; 0 unless the grid is sheared */
-  int slice;        /* counted towards the head, the back or the patient's left */
-  int size[2];      /* in pixels, at least 1 */
-  double zoom;      /* at 1 the whole slice just fits */
-  double centre[2]; /* the slice position in the middle of the view */
+  OzPlane plane; /* the nearest anatomical one */
+  int slice;     /* counted towards the head, the back or the patient's left */
+  int size[2];   /* in pixels, at least 1 */
+  double zoom;   /* at 1 the whole slice just fits */
+  OzGrid grid;   /* the image's */
+
+  /* Only engine/render reads the rest. */
+  OzVec3 origin;                /* the centre of the first column, row and slice */
+  OzVec3 steps[OZ_N_VIEW_AXES]; /* from there to the next */
+  int count[OZ_N_VIEW_AXES];
+  double spacing[OZ_N_VIEW_AXES]; /* the lengths of the steps */
+  double skew;
+  double centre[2];  /* the position in the slice that is in the middle of the screen */
+  gboolean oriented; /* as the image is */
+  gboolean inverted;
+  gboolean aligned; /* with `grid` */
+  OzAxes axes;      /* if so, its voxels by column, row and slice */
 } OzView;
 
-/* Starts on the middle slice, fitted. */
+/* Shows the grid's own planes that are nearest to an anatomical one, as radiologists read them: the
+ * patient's right on the screen's left, and the head or the front at the top. It is aligned with
+ * the grid, also a sheared or oblique one, and starts on the middle slice, fitted. */
 OzView oz_view_new(const OzImage *image, OzPlane plane, int width, int height);
 
-/* The plane in which the image was acquired, going by its spacing; axial when that does not tell.
- */
+/* Shows any plane through a point, with `right` pointing right on the screen and `down` as nearly
+ * down as it can. The two must not be parallel. Columns, rows and slices cover the image at its
+ * finest spacing. */
+OzView oz_view_new_oblique(const OzImage *image, OzVec3 point, OzVec3 right, OzVec3 down, int width,
+                           int height);
+
+/* The plane in which the image was acquired, going by its spacing. It is axial when in doubt. */
 OzPlane oz_view_acquired_plane(const OzImage *image);
+
+/* Columns, rows and slices */
+
+int oz_view_count(const OzView *view, OzViewAxis axis);
+OzVec3 oz_view_get_step(const OzView *view, OzViewAxis axis);
+double oz_view_get_spacing(const OzView *view, OzViewAxis axis);
+
+/* The spacing across times the spacing down, in square millimetres. */
+double oz_view_get_cell_area(const OzView *view);
+
+/* How many pixels a column leans to the right for each one down. Only a sheared grid has any. */
+double oz_view_get_skew(const OzView *view);
+
+/* The slice nearest to a point. */
+int oz_view_find_slice(const OzView *view, OzVec3 point);
+
+/* Whether the slice on view goes through a box of the image's voxels. */
+gboolean oz_view_crosses_box(const OzView *view, const OzBox *box);
+
+/* Alignment */
+
+gboolean oz_view_is_aligned(const OzView *view, const OzGrid *grid);
+
+/* The axis of the image's grid that lies along one of the view's, or -1 if they are not aligned. */
+int oz_view_get_grid_axis(const OzView *view, OzViewAxis axis);
+
+/* These convert between an aligned view's slices and the indices along the grid's axis, which can
+ * run the other way. */
+int oz_view_slice_to_index(const OzView *view, int slice);
+int oz_view_index_to_slice(const OzView *view, int index);
+
+/* Moving */
 
 void oz_view_fit(OzView *view);
 void oz_view_set_slice(OzView *view, int slice);
@@ -39,33 +96,37 @@ void oz_view_pan(OzView *view, double dx, double dy);
 /* What lies under the screen position stays there. */
 void oz_view_zoom_at(OzView *view, double factor, double x, double y);
 
-/* Goes to the voxel's slice, and pans if it would be out of sight. */
+/* Takes them from another view of the same plane, and returns whether that changed anything. */
+gboolean oz_view_copy_zoom_and_pan(OzView *view, const OzView *other);
+
+/* These go to its slice, and pan if it would be out of sight. */
+void oz_view_show_point(OzView *view, OzVec3 point);
 void oz_view_show_voxel(OzView *view, const int voxel[3]);
+
+/* Converting */
 
 double oz_view_pixels_per_mm(const OzView *view);
 
 /* The longest round length, such as 20 or 50, that fits in so many pixels. */
 double oz_view_scale_bar_mm(const OzView *view, double pixels);
 
-double oz_view_distance_mm(const OzView *view, const double a[3], const double b[3]);
-
-/* `axis` is 0 across the screen and 1 down it. With a skew, columns are those of the middle row. */
-double oz_view_screen_to_slice(const OzView *view, int axis, double screen);
-
-/* The point lies in the middle of the slice on view, and can be beside the image. */
-void oz_view_screen_to_point(const OzView *view, double x, double y, double point[3]);
-
-/* Returns its slice, which is whole for a point in the middle of one. */
-double oz_view_point_to_screen(const OzView *view, const double point[3], double screen[2]);
+/* These give a place in the middle of the slice on view, which can be beside the image. */
+OzVec3 oz_view_screen_to_point(const OzView *view, double x, double y);
+void oz_view_screen_to_grid(const OzView *view, double x, double y, double coordinates[3]);
 
 /* FALSE beside the image. */
 gboolean oz_view_screen_to_voxel(const OzView *view, double x, double y, int voxel[3]);
 
-/* Where the voxel's centre is drawn when its slice, which is returned, is shown. */
+/* These give where a place is drawn when its slice is shown, and return that slice. It is whole for
+ * a place in the middle of one. */
+double oz_view_point_to_screen(const OzView *view, OzVec3 point, double screen[2]);
+double oz_view_grid_to_screen(const OzView *view, const double coordinates[3], double screen[2]);
 int oz_view_voxel_to_screen(const OzView *view, const int voxel[3], double screen[2]);
 
+/* In words */
+
 /* A unit vector in patient space as "R", or when it leans as "RA", with the nearest first. */
-char *oz_direction_letters(const double direction[3]);
+char *oz_direction_letters(OzVec3 direction);
 
 /* Those of the direction towards a side. Empty for an image without orientation. */
 char *oz_view_side_letters(const OzView *view, OzSide side);

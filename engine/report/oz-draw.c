@@ -61,7 +61,7 @@ void oz_draw_diameter(cairo_t *cr, PangoLayout *layout, const OzLesion *lesion, 
   pango_layout_set_text(layout, text, -1);
   get_size(layout, &width, &height);
   for (int end = 0; end < 2; end++)
-    oz_view_point_to_screen(view, lesion->ends[end], ends[end]);
+    oz_view_grid_to_screen(view, lesion->ends[end], ends[end]);
 
   cairo_save(cr);
   double angle = atan2(ends[1][1] - ends[0][1], ends[1][0] - ends[0][0]);

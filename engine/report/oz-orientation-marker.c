@@ -26,7 +26,7 @@ static void draw_face(const OzProjection *projection, cairo_t *cr, PangoLayout *
   cairo_stroke(cr);
 
   /* As an outline: a slanted font would be hinted, and cached anew for every angle. */
-  g_autofree char *letter = oz_direction_letters((double[]){face[0][0], face[0][1], face[0][2]});
+  g_autofree char *letter = oz_direction_letters((OzVec3){face[0][0], face[0][1], face[0][2]});
   PangoRectangle ink;
   pango_layout_set_text(layout, letter, -1);
   pango_layout_get_extents(layout, &ink, NULL);
@@ -53,7 +53,8 @@ void oz_orientation_marker_draw(const OzCamera *camera, cairo_t *cr, PangoLayout
 
 char *oz_orientation_marker_side_letters(const OzCamera *camera, OzSide side) {
   OzProjection projection = oz_camera_get_projection(camera);
-  const OzVec ways[OZ_N_SIDES] = {-projection.right, projection.right, -projection.down,
-                                  projection.down};
-  return oz_direction_letters((double[]){ways[side][0], ways[side][1], ways[side][2]});
+  const OzVec directions[OZ_N_SIDES] = {-projection.right, projection.right, -projection.down,
+                                        projection.down};
+  return oz_direction_letters(
+      (OzVec3){directions[side][0], directions[side][1], directions[side][2]});
 }

@@ -138,8 +138,8 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
 
   g_autofree char *plane = oz_view_describe_plane(view);
   /* Translators: a plane, such as "Axial", and a slice's number. */
-  g_autofree char *place =
-      g_strdup_printf(_("%s, %d of %d"), plane, view->slice + 1, view->axes.size[2]);
+  g_autofree char *place = g_strdup_printf(_("%s, %d of %d"), plane, view->slice + 1,
+                                           oz_view_count(view, OZ_VIEW_THROUGH));
   draw_caption(cr, pages, place, slice->reason);
 }
 

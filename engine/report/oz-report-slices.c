@@ -47,13 +47,6 @@ static OzView close_view(const Choice *choice, OzPlane plane) {
   return view;
 }
 
-/* Goes to the slice with this index on the grid's own axis. */
-static void set_grid_slice(OzView *view, int index) {
-  int voxel[3] = {0};
-  voxel[view->axes.grid_axis[2]] = index;
-  oz_view_set_slice(view, oz_view_voxel_to_screen(view, voxel, (double[2]){0}));
-}
-
 /* With logarithms, one more structure outweighs more of the same one. */
 static double *score_slices(const Choice *choice, int axis, int count) {
   double *scores = g_new0(double, count);
@@ -78,13 +71,13 @@ static double *score_slices(const Choice *choice, int axis, int count) {
 /* The slice that shows the most, between two shares of the way through the labels. */
 static OzView richest_view(const Choice *choice, OzPlane plane, double from, double to) {
   OzView view = close_view(choice, plane);
-  const int axis = view.axes.grid_axis[2], low = choice->box.first[axis];
+  const int axis = oz_view_get_grid_axis(&view, OZ_VIEW_THROUGH), low = choice->box.first[axis];
   const int span = choice->box.last[axis] - low;
-  g_autofree double *scores = score_slices(choice, axis, view.axes.size[2]);
+  g_autofree double *scores = score_slices(choice, axis, oz_view_count(&view, OZ_VIEW_THROUGH));
   int best = low + (int)lround(span * (from + to) / 2);
   for (int slice = low + (int)ceil(span * from); slice <= low + (int)(span * to); slice++)
     best = scores[slice] > scores[best] ? slice : best;
-  set_grid_slice(&view, best);
+  oz_view_set_slice(&view, oz_view_index_to_slice(&view, best));
   return view;
 }
 
@@ -141,10 +134,11 @@ static void add_worst(Choice *choice, OzPlane plane) {
   oz_error_profile_count(profile, mask->labels[frame], truth->labels[frame], input->cancellable);
   /* What the mask missed can lie far from what it has. */
   OzView view = whole_view(choice, plane);
-  int worst = oz_error_profile_find_worst(profile, view.axes.grid_axis[2], NULL);
+  int worst =
+      oz_error_profile_find_worst(profile, oz_view_get_grid_axis(&view, OZ_VIEW_THROUGH), NULL);
   if (worst < 0)
     return;
-  set_grid_slice(&view, worst);
+  oz_view_set_slice(&view, oz_view_index_to_slice(&view, worst));
   add_slice(choice, view, frame, _("Most errors"))->error_map = TRUE;
 }
 
@@ -166,7 +160,8 @@ GArray *oz_report_choose_slices(const OzReportInput *input, guint count, int sid
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
     OzView view = richest_view(&choice, (acquired + plane) % OZ_N_PLANES, 0, 1);
     /* Across a single slice there is nothing to see. */
-    if (plane == 0 || MIN(view.axes.size[0], view.axes.size[1]) > 1)
+    if (plane == 0 ||
+        MIN(oz_view_count(&view, OZ_VIEW_ACROSS), oz_view_count(&view, OZ_VIEW_DOWN)) > 1)
       add_unless_shown(&choice, view);
   }
   add_unless_shown(&choice, richest_view(&choice, acquired, 0.7, 0.8));

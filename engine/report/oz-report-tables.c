@@ -109,7 +109,8 @@ GStrv oz_report_list_score_notes(const OzComparison *comparison) {
 static void print_lesions(const OzMeasurement *structure, const OzReport *report, OzPages *pages) {
   const OzImage *image = report->image;
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
-  const gboolean has_instances = image->dicom != NULL && view.axes.grid_axis[2] == 2;
+  const gboolean has_instances =
+      image->dicom != NULL && oz_view_get_grid_axis(&view, OZ_VIEW_THROUGH) == 2;
   const GArray *lesions = structure->lesions;
   g_autofree char *heading = g_strdup_printf(
       ngettext("%s: %u lesion", "%s: %u lesions", lesions->len), structure->name, lesions->len);

@@ -239,8 +239,7 @@ static void draw_numbers(const OzReportTags *tags, const OzOverlay *mask, const 
                          double scale, GArray *taken, cairo_t *cr, PangoLayout *layout) {
   g_autoptr(GArray) anchors = oz_scene_find_anchors(mask, view);
   const double pixels_per_mm = oz_view_pixels_per_mm(view);
-  const double voxel_area =
-      view->axes.spacing[0] * view->axes.spacing[1] * pixels_per_mm * pixels_per_mm;
+  const double voxel_area = oz_view_get_cell_area(view) * pixels_per_mm * pixels_per_mm;
   for (guint i = 0; i < MIN(anchors->len, MAX_TAGS); i++) {
     const OzAnchor *anchor = &g_array_index(anchors, OzAnchor, i);
     if (anchor->area * voxel_area < MIN_NUMBERED_AREA || find_lesions(tags, anchor->label) != NULL)
@@ -307,7 +306,7 @@ static OzTagMap map_lesions(const OzReportTags *tags, const guint16 *labels, con
 static cairo_rectangle_t find_length_box(const OzLesion *lesion, const OzView *view, double scale) {
   double ends[2][2];
   for (int end = 0; end < 2; end++)
-    oz_view_point_to_screen(view, lesion->ends[end], ends[end]);
+    oz_view_grid_to_screen(view, lesion->ends[end], ends[end]);
   const double radius = hypot(ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]) / 2;
   return (cairo_rectangle_t){scale * (ends[0][0] + ends[1][0]) / 2 - 24,
                              scale * ((ends[0][1] + ends[1][1]) / 2 + radius), 48, 14};

@@ -14,6 +14,11 @@ static inline OzVec3 oz_vec3_from_lps(const double lps[3]) {
   return (OzVec3){0 - lps[0], 0 - lps[1], lps[2]};
 }
 
+/* Axis 0 is x, 1 is y and 2 is z. */
+static inline double oz_vec3_get(OzVec3 a, int axis) {
+  return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
 /* a + factor * b */
 static inline OzVec3 oz_vec3_add(OzVec3 a, double factor, OzVec3 b) {
   return (OzVec3){a.x + factor * b.x, a.y + factor * b.y, a.z + factor * b.z};
@@ -54,6 +59,17 @@ static inline void oz_vec3_into_grid(OzGrid *grid, int column, OzVec3 a) {
   grid->affine[2][column] = a.z;
 }
 
+/* The point at a grid's voxel coordinates. */
+static inline OzVec3 oz_vec3_of_coordinates(const OzGrid *grid, const double coordinates[3]) {
+  double mm[3];
+  oz_grid_to_patient(grid, coordinates, mm);
+  return (OzVec3){mm[0], mm[1], mm[2]};
+}
+
+static inline OzVec3 oz_vec3_of_voxel(const OzGrid *grid, const int voxel[3]) {
+  return oz_vec3_of_coordinates(grid, (double[]){voxel[0], voxel[1], voxel[2]});
+}
+
 /* From patient space to a grid's voxel coordinates. */
 typedef struct {
   double map[3][4];
@@ -69,4 +85,12 @@ static inline OzLocator oz_locator_for(const OzGrid *grid) {
 static inline double oz_locate(const OzLocator *locator, int axis, OzVec3 point) {
   const double *row = locator->map[axis];
   return row[0] * point.x + row[1] * point.y + row[2] * point.z + row[3];
+}
+
+/* The grid's voxel that holds a point, or the nearest along each axis for a point beside it. */
+static inline void oz_vec3_find_voxel(const OzGrid *grid, OzVec3 point, int voxel[3]) {
+  const OzLocator locator = oz_locator_for(grid);
+  for (int axis = 0; axis < 3; axis++)
+    voxel[axis] =
+        (int)lround(fmin(fmax(oz_locate(&locator, axis, point), 0), grid->size[axis] - 1));
 }

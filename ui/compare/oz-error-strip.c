@@ -27,13 +27,13 @@ static const OzView *get_view(OzErrorStrip *self) {
 }
 
 static int last_slice(OzErrorStrip *self) {
-  return get_view(self)->axes.size[2] - 1;
+  return oz_view_count(get_view(self), OZ_VIEW_THROUGH) - 1;
 }
 
 static const guint32 *get_counts(OzErrorStrip *self, int slice) {
-  const OzAxes *axes = &get_view(self)->axes;
-  const int index = axes->stride[2] < 0 ? last_slice(self) - slice : slice;
-  return oz_slice_errors_get_profile(self->errors)->counts[axes->grid_axis[2]][index];
+  const int axis = oz_view_get_grid_axis(get_view(self), OZ_VIEW_THROUGH);
+  const int index = oz_view_slice_to_index(get_view(self), slice);
+  return oz_slice_errors_get_profile(self->errors)->counts[axis][index];
 }
 
 static double sum(const guint32 counts[OZ_N_FAULTS]) {
@@ -101,7 +101,7 @@ static gboolean oz_error_strip_query_tooltip(GtkWidget *widget, int x, int y, gb
   OzErrorStrip *self = OZ_ERROR_STRIP(widget);
   const int slice = worst_in_row(self, y);
   const guint32 *counts = get_counts(self, slice);
-  const double *spacing = get_view(self)->axes.spacing, area = spacing[0] * spacing[1];
+  const double area = oz_view_get_cell_area(get_view(self));
   g_autofree char *text =
       g_strdup_printf(_("Slice %d\nMissed: %.0f mm²\nExtra: %.0f mm²\nWrong structure: %.0f mm²\n"
                         "N goes to the next worst slice"),

@@ -62,7 +62,7 @@ static void lesion_activated_cb(OzScorePanel *self, guint position) {
   oz_grid_map(&place, &oz_state_get_case(self->state)->image->grid, map);
   gtk_menu_button_popdown(self->lesion_button);
   oz_state_set_frame(self->state, lesion.frame);
-  oz_state_set_crosshair(
+  oz_state_set_crosshair_voxel(
       self->state, (int[]){(int)lround(map[0][3]), (int)lround(map[1][3]), (int)lround(map[2][3])});
 }
 

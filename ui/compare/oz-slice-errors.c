@@ -168,16 +168,16 @@ const OzErrorProfile *oz_slice_errors_get_profile(OzSliceErrors *self) {
 /* The crosshair goes to the error, so that the other planes show it too. */
 static void go_to_last(OzSliceErrors *self) {
   int voxel[3], slice = g_array_index(self->tour, int, self->tour->len - 1);
-  memcpy(voxel, oz_state_get_crosshair(self->state), sizeof voxel);
+  memcpy(voxel, oz_state_get_crosshair_voxel(self->state), sizeof voxel);
   voxel[self->tour_axis] = slice;
   oz_error_profile_locate(self->profile, get_labels(self, OZ_ROLE_MASK),
                           get_labels(self, OZ_ROLE_TRUTH), self->tour_axis, slice, voxel);
-  oz_state_set_crosshair(self->state, voxel);
+  oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
 gboolean oz_slice_errors_go_on(OzSliceErrors *self) {
-  const int axis =
-      oz_state_get_view(self->state, oz_state_get_plane(self->state))->axes.grid_axis[2];
+  const int axis = oz_view_get_grid_axis(
+      oz_state_get_view(self->state, oz_state_get_plane(self->state)), OZ_VIEW_THROUGH);
   if (axis != self->tour_axis)
     g_array_set_size(self->tour, 0);
   self->tour_axis = axis;

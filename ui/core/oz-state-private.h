@@ -17,7 +17,8 @@ struct _OzState {
   guint selected;    /* likewise; 0 for none */
   gboolean alone;    /* shows just the selection, whatever `hidden` says */
 
-  int crosshair[3], pointer[3], frame;
+  OzVec3 crosshair;
+  int crosshair_voxel[3], pointer[3], frame;
   gboolean has_pointer;
   OzView views[OZ_N_PLANES];
   OzPlane plane;

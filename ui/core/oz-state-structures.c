@@ -194,7 +194,7 @@ void oz_state_go_to_row(OzState *self, const OzStructureTableRow *row) {
   gboolean present = oz_structure_table_row_locate(row, self->open_case, self->frame, voxel);
   oz_state_select_row(self, row);
   if (present)
-    oz_state_set_crosshair(self, voxel);
+    oz_state_set_crosshair_voxel(self, voxel);
 }
 
 void oz_state_go_to(OzState *self, OzRole role, guint16 label) {

@@ -2,6 +2,9 @@
 
 #include "ui/core/oz-job.h"
 
+/* In millimetres: more than the rounding of arithmetic, and far less than any voxel. */
+#define SAME_POINT 1e-8
+
 #define TABLE_INPUTS                                                                               \
   (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES |                   \
    OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING |               \
@@ -72,20 +75,21 @@ OzCase *oz_state_get_case(OzState *self) {
   return self->open_case;
 }
 
-static void follow_crosshair(OzState *self) {
-  double screen[2];
+static void place_crosshair(OzState *self, OzVec3 point) {
+  self->crosshair = point;
+  oz_vec3_find_voxel(&self->views[0].grid, point, self->crosshair_voxel);
   for (OzView *view = self->views; view < self->views + OZ_N_PLANES; view++)
-    view->slice = oz_view_voxel_to_screen(view, self->crosshair, screen);
+    oz_view_set_slice(view, oz_view_find_slice(view, point));
 }
 
 static void start_in_the_middle(OzState *self, const OzImage *image) {
   OzAxes axes = oz_grid_patient_axes(&image->grid);
-  oz_axes_to_voxel(&axes, (int[]){axes.size[0] / 2, axes.size[1] / 2, axes.size[2] / 2},
-                   self->crosshair);
+  int middle[3];
+  oz_axes_to_voxel(&axes, (int[]){axes.size[0] / 2, axes.size[1] / 2, axes.size[2] / 2}, middle);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     self->views[plane] = oz_view_new(image, plane, 1, 1);
   self->plane = oz_view_acquired_plane(image);
-  follow_crosshair(self);
+  place_crosshair(self, oz_vec3_of_voxel(&image->grid, middle));
 }
 
 void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
@@ -148,19 +152,38 @@ void oz_state_set_comparison(OzState *self, OzComparison *comparison) {
 
 /* The place */
 
-const int *oz_state_get_crosshair(OzState *self) {
+OzVec3 oz_state_get_crosshair(OzState *self) {
   return self->crosshair;
 }
 
-void oz_state_set_crosshair(OzState *self, const int voxel[3]) {
-  int within[3];
+/* A point beyond the centres of the outermost voxels is brought back to them. */
+static OzVec3 keep_within(const OzGrid *grid, OzVec3 point) {
+  const OzLocator locator = oz_locator_for(grid);
+  double coordinates[3];
   for (int axis = 0; axis < 3; axis++)
-    within[axis] = CLAMP(voxel[axis], 0, self->open_case->image->grid.size[axis] - 1);
-  if (memcmp(within, self->crosshair, sizeof within) == 0)
+    coordinates[axis] = fmin(fmax(oz_locate(&locator, axis, point), 0), grid->size[axis] - 1);
+  return oz_vec3_of_coordinates(grid, coordinates);
+}
+
+void oz_state_set_crosshair(OzState *self, OzVec3 point) {
+  point = keep_within(&self->views[0].grid, point);
+  if (oz_vec3_distance(point, self->crosshair) < SAME_POINT)
     return;
-  memcpy(self->crosshair, within, sizeof within);
-  follow_crosshair(self);
+  place_crosshair(self, point);
   oz_state_changed(self, OZ_CHANGE_CROSSHAIR);
+}
+
+void oz_state_step_crosshair(OzState *self, OzPlane plane, OzViewAxis axis, int steps) {
+  const OzVec3 step = oz_view_get_step(&self->views[plane], axis);
+  oz_state_set_crosshair(self, oz_vec3_add(self->crosshair, steps, step));
+}
+
+const int *oz_state_get_crosshair_voxel(OzState *self) {
+  return self->crosshair_voxel;
+}
+
+void oz_state_set_crosshair_voxel(OzState *self, const int voxel[3]) {
+  oz_state_set_crosshair(self, oz_vec3_of_voxel(&self->views[0].grid, voxel));
 }
 
 const int *oz_state_get_pointer(OzState *self) {
@@ -182,21 +205,14 @@ const OzView *oz_state_get_view(OzState *self, OzPlane plane) {
 }
 
 void oz_state_set_view(OzState *self, const OzView *view) {
-  OzView *own = &self->views[view->plane];
-  if (own->zoom == view->zoom && own->centre[0] == view->centre[0] &&
-      own->centre[1] == view->centre[1])
-    return;
-  own->zoom = view->zoom;
-  memcpy(own->centre, view->centre, sizeof own->centre);
-  oz_state_changed(self, OZ_CHANGE_VIEW);
+  if (oz_view_copy_zoom_and_pan(&self->views[view->plane], view))
+    oz_state_changed(self, OZ_CHANGE_VIEW);
 }
 
 void oz_state_set_slice(OzState *self, OzPlane plane, int slice) {
   const OzView *view = &self->views[plane];
-  int voxel[3], steps = CLAMP(slice, 0, view->axes.size[2] - 1) - view->slice;
-  memcpy(voxel, self->crosshair, sizeof voxel);
-  voxel[view->axes.grid_axis[2]] += view->axes.stride[2] < 0 ? -steps : steps;
-  oz_state_set_crosshair(self, voxel);
+  const int last = oz_view_count(view, OZ_VIEW_THROUGH) - 1;
+  oz_state_step_crosshair(self, plane, OZ_VIEW_THROUGH, CLAMP(slice, 0, last) - view->slice);
 }
 
 OzPlane oz_state_get_plane(OzState *self) {

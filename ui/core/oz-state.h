@@ -104,9 +104,15 @@ const guint32 *oz_state_get_palette(OzState *self, OzRole role);
 
 /* The place. Setters need a case, and keep within its image. */
 
-/* A voxel of the image, through which the three slices go. */
-const int *oz_state_get_crosshair(OzState *self);
-void oz_state_set_crosshair(OzState *self, const int voxel[3]);
+/* A point in the patient, in millimetres. Each view shows the slice nearest to it. */
+OzVec3 oz_state_get_crosshair(OzState *self);
+void oz_state_set_crosshair(OzState *self, OzVec3 point);
+/* Moves it by so many of a view's columns, rows or slices. */
+void oz_state_step_crosshair(OzState *self, OzPlane plane, OzViewAxis axis, int steps);
+
+/* The image's voxel that the crosshair lies in. Setting one takes the crosshair to its centre. */
+const int *oz_state_get_crosshair_voxel(OzState *self);
+void oz_state_set_crosshair_voxel(OzState *self, const int voxel[3]);
 
 /* The voxel under the pointer, or NULL. */
 const int *oz_state_get_pointer(OzState *self);

@@ -10,6 +10,7 @@
 typedef struct {
   const OzView *view; /* of the pane, in the pixels of x and y */
   double x, y;
+  OzVec3 point;    /* in the patient */
   double voxel[3]; /* on the image's grid, whole at voxel centres; can lie beside the image */
   GdkModifierType modifiers;
   int n_press; /* 2 for the second press of a double click */

@@ -94,10 +94,11 @@ static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
   if (!self->is_over_image)
     return;
   const OzBrush settings = get_settings(&self->edit->options);
-  const gboolean is_own_pane = view->axes.grid_axis[2] == self->axis;
+  const gboolean is_own_pane = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) == self->axis;
   double centre[2];
-  const double slice = oz_view_point_to_screen(view, self->point, centre);
-  const double away = is_own_pane ? 0 : (slice - view->slice) * view->axes.spacing[2];
+  const double slice = oz_view_grid_to_screen(view, self->point, centre);
+  const double away =
+      is_own_pane ? 0 : (slice - view->slice) * oz_view_get_spacing(view, OZ_VIEW_THROUGH);
   const double square = pow(settings.diameter / 2, 2) - away * away;
   if ((!is_own_pane && !settings.sphere) || square <= 0)
     return;
@@ -135,9 +136,9 @@ static void shape_cb(gpointer data) {
 static void pick_cb(gpointer data) {
   OzEdit *self = data;
   const int *pointer = oz_state_get_pointer(self->state);
-  const OzStructure *structure =
-      oz_mask_layer_structure_at(oz_edit_get_mask(self), oz_state_get_frame(self->state),
-                                 pointer != NULL ? pointer : oz_state_get_crosshair(self->state));
+  const OzStructure *structure = oz_mask_layer_structure_at(
+      oz_edit_get_mask(self), oz_state_get_frame(self->state),
+      pointer != NULL ? pointer : oz_state_get_crosshair_voxel(self->state));
   if (structure != NULL)
     oz_state_select(self->state, OZ_ROLE_MASK, structure->number);
 }

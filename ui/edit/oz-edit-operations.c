@@ -43,7 +43,7 @@ static void show_preview_cb(gpointer data) {
   int voxel[3] = {0};
   oz_preview_find_next(oz_edit_preview_get_plan(self->preview), view, voxel);
   oz_state_set_frame(self->state, oz_edit_preview_get_operation(self->preview)->frame);
-  oz_state_set_crosshair(self->state, voxel);
+  oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
 static gboolean slices_clicked_cb(OzEdit *self) {
@@ -239,7 +239,7 @@ static void choose_press_cb(gpointer data, const OzPointer *pointer) {
   OzOperation operation = {0};
   if (!take_seed(self, pointer, &operation) || !oz_edit_need_mask(self))
     return;
-  oz_state_set_crosshair(self->state, operation.seed);
+  oz_state_set_crosshair_voxel(self->state, operation.seed);
   const guint16 label = open_label_at(self, &operation);
   if (label != 0)
     oz_state_select(self->state, OZ_ROLE_MASK, label);

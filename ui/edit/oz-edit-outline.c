@@ -40,9 +40,9 @@ static void set_active_cb(gpointer data, gboolean active) {
 static gboolean is_shown_in(const Outline *self, const OzView *view) {
   double screen[2];
   return self->corners->len > 0 && oz_edit_can_edit(self->edit) &&
-         view->axes.grid_axis[2] == self->axis &&
+         oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) == self->axis &&
          self->frame == oz_state_get_frame(self->edit->state) &&
-         lround(oz_view_point_to_screen(view, corner_at(self, 0), screen)) == view->slice;
+         lround(oz_view_grid_to_screen(view, corner_at(self, 0), screen)) == view->slice;
 }
 
 static void place_corner(Outline *self, guint index, const OzPointer *pointer) {
@@ -137,7 +137,7 @@ static void lasso_release_cb(gpointer data, const OzPointer *pointer) {
 static int find_corner(const Outline *self, const OzPointer *pointer) {
   for (guint i = 0; i < self->corners->len; i++) {
     double screen[2];
-    oz_view_point_to_screen(pointer->view, corner_at(self, i), screen);
+    oz_view_grid_to_screen(pointer->view, corner_at(self, i), screen);
     if (hypot(screen[0] - pointer->x, screen[1] - pointer->y) <= GRIP_PIXELS)
       return (int)i;
   }
@@ -202,7 +202,7 @@ static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifie
 
 static void line_to(cairo_t *cr, const OzView *view, const Point point) {
   double screen[2];
-  oz_view_point_to_screen(view, point, screen);
+  oz_view_grid_to_screen(view, point, screen);
   cairo_line_to(cr, screen[0], screen[1]);
 }
 
@@ -220,7 +220,7 @@ static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
 
   for (guint i = 0; self->tool == OZ_EDIT_POLYGON && i < self->corners->len; i++) {
     double screen[2];
-    oz_view_point_to_screen(view, corner_at(self, i), screen);
+    oz_view_grid_to_screen(view, corner_at(self, i), screen);
     cairo_new_sub_path(cr);
     cairo_arc(cr, screen[0], screen[1], i == 0 ? 5 : 2.5, 0, 2 * G_PI);
   }

@@ -219,7 +219,7 @@ const OzView *oz_edit_preview_get_view(const OzEditPreview *self) {
   const gboolean has_seed = self->operation.kind < OZ_OPERATION_KEEP_LARGEST;
   const int axis = has_seed ? self->edit->seed_axis : self->axis;
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
-    if (oz_state_get_view(state, plane)->axes.grid_axis[2] == axis)
+    if (oz_view_get_grid_axis(oz_state_get_view(state, plane), OZ_VIEW_THROUGH) == axis)
       return oz_state_get_view(state, plane);
   return oz_state_get_view(state, oz_view_acquired_plane(self->layer->image));
 }
@@ -260,7 +260,7 @@ static cairo_matrix_t place_picture(const OzView *view, const int across[2]) {
     double corner[3] = {0};
     corner[across[0]] = (i == 1) - 0.5;
     corner[across[1]] = (i == 2) - 0.5;
-    oz_view_point_to_screen(view, corner, screen[i]);
+    oz_view_grid_to_screen(view, corner, screen[i]);
   }
   return (cairo_matrix_t){screen[1][0] - screen[0][0],
                           screen[1][1] - screen[0][1],
@@ -287,13 +287,13 @@ void oz_edit_preview_draw(gpointer data, const OzView *view, cairo_t *cr) {
   OzEditPreview *self = data;
   if (self->plan == NULL || self->operation.frame != oz_state_get_frame(self->edit->state))
     return;
-  const int axis = view->axes.grid_axis[2], across[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
-  int voxel[3];
-  oz_axes_to_voxel(&view->axes, (int[]){0, 0, view->slice}, voxel);
+  const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
+  const int across[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
+  const int index = oz_view_slice_to_index(view, view->slice);
   Picture *picture = &self->pictures[axis];
-  if (picture->surface == NULL || picture->slice != voxel[axis]) {
+  if (picture->surface == NULL || picture->slice != index) {
     cairo_surface_destroy(picture->surface);
-    *picture = (Picture){draw_slice(self, axis, voxel[axis], across), voxel[axis]};
+    *picture = (Picture){draw_slice(self, axis, index, across), index};
   }
   cairo_matrix_t matrix = place_picture(view, across);
   cairo_pattern_t *voxels = cairo_pattern_create_for_surface(picture->surface);

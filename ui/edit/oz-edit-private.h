@@ -130,5 +130,5 @@ void oz_edit_offer_recovery(OzFeatureHost *host);
 void oz_edit_add_recovery(OzEdit *self);
 
 static inline int oz_pointer_get_axis(const OzPointer *pointer) {
-  return pointer->view->axes.grid_axis[2];
+  return oz_view_get_grid_axis(pointer->view, OZ_VIEW_THROUGH);
 }

@@ -164,7 +164,7 @@ static void install_step(OzFeatureHost *host, gpointer data) {
     oz_feature_host_join_cohort(host, offer->parent);
   if (offer->has_place) {
     oz_state_set_frame(oz_feature_host_get_state(host), offer->frame);
-    oz_state_set_crosshair(oz_feature_host_get_state(host), offer->voxel);
+    oz_state_set_crosshair_voxel(oz_feature_host_get_state(host), offer->voxel);
   }
   if (offer->record->is_torn)
     g_ptr_array_add(offer->notes, g_strdup(_("The journal’s end was incomplete, so the last edits "

@@ -41,12 +41,13 @@ gboolean oz_edit_can_edit(gpointer self) {
 /* An undo that nobody can see is easily one too many. */
 static void bring_into_view(OzEdit *self, const OzLabelChange *change) {
   const OzView *view = oz_state_get_view(self->state, oz_state_get_plane(self->state));
-  const int axis = view->axes.grid_axis[2], *crosshair = oz_state_get_crosshair(self->state);
+  const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
+  const int *crosshair = oz_state_get_crosshair_voxel(self->state);
   int voxel[3] = {crosshair[0], crosshair[1], crosshair[2]};
-  if (voxel[axis] < change->box.first[axis] || voxel[axis] > change->box.last[axis])
+  if (!oz_view_crosses_box(view, &change->box))
     voxel[axis] = (change->box.first[axis] + change->box.last[axis]) / 2;
   oz_state_set_frame(self->state, change->frame);
-  oz_state_set_crosshair(self->state, voxel);
+  oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
 static void labels_changed_cb(gpointer data, const OzLabelChange *change) {

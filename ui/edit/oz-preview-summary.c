@@ -70,11 +70,6 @@ typedef struct {
   int first, last;
 } Range;
 
-/* A view's slice from an index of the grid, or the reverse. */
-static int convert(const OzView *view, int index) {
-  return view->axes.stride[2] < 0 ? view->axes.size[2] - 1 - index : index;
-}
-
 /* The indices along `axis` that a run covers, and its first voxel. */
 static Range locate(const OzRun *run, const OzGrid *grid, int axis, int voxel[3]) {
   oz_grid_index_to_voxel(grid, run->start, voxel);
@@ -82,16 +77,16 @@ static Range locate(const OzRun *run, const OzGrid *grid, int axis, int voxel[3]
 }
 
 static GArray *find_ranges(const GArray *plan, const OzView *view) {
-  g_autofree guint8 *used = g_malloc0(view->axes.size[2]);
+  g_autofree guint8 *used = g_malloc0(oz_view_count(view, OZ_VIEW_THROUGH));
   for (guint i = 0; i < plan->len; i++) {
     int voxel[3];
-    const Range covered =
-        locate(&g_array_index(plan, OzRun, i), &view->grid, view->axes.grid_axis[2], voxel);
+    const Range covered = locate(&g_array_index(plan, OzRun, i), &view->grid,
+                                 oz_view_get_grid_axis(view, OZ_VIEW_THROUGH), voxel);
     for (int index = covered.first; index <= covered.last; index++)
-      used[convert(view, index)] = TRUE;
+      used[oz_view_index_to_slice(view, index)] = TRUE;
   }
   GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
-  for (int slice = 0; slice < view->axes.size[2]; slice++) {
+  for (int slice = 0; slice < oz_view_count(view, OZ_VIEW_THROUGH); slice++) {
     if (used[slice] && slice > 0 && used[slice - 1])
       g_array_index(ranges, Range, ranges->len - 1).last = slice;
     else if (used[slice])
@@ -126,7 +121,8 @@ void oz_preview_find_next(const GArray *plan, const OzView *view, int voxel[3]) 
   while (next < ranges->len && g_array_index(ranges, Range, next).first <= view->slice)
     next++;
   const Range range = g_array_index(ranges, Range, next < ranges->len ? next : 0);
-  const int axis = view->axes.grid_axis[2], index = convert(view, (range.first + range.last) / 2);
+  const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH),
+            index = oz_view_slice_to_index(view, (range.first + range.last) / 2);
   guint32 longest = 0;
   for (guint i = 0; i < plan->len; i++) {
     const OzRun *run = &g_array_index(plan, OzRun, i);

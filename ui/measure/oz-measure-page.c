@@ -112,7 +112,7 @@ static void lesion_chosen_cb(OzMeasurePage *self, guint index) {
   const LesionRow *row = &g_array_index(self->lesions, LesionRow, index);
   const OzLesion *lesion = lesion_of(row);
   oz_state_select(self->state, get_layer(self)->role, row->structure->label);
-  oz_state_set_crosshair(self->state, lesion->voxel);
+  oz_state_set_crosshair_voxel(self->state, lesion->voxel);
   point_at(self, lesion);
   refresh_lists(self);
 }

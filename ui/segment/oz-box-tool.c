@@ -49,21 +49,16 @@ static const OzGrid *get_grid(BoxTool *self) {
   return &oz_state_get_case(self->state)->image->grid;
 }
 
-/* A view's slice from an index of the grid, or the reverse. */
-static int turn(const OzView *view, int index) {
-  return view->axes.stride[2] < 0 ? view->axes.size[2] - 1 - index : index;
-}
-
 static void get_slices(const OzBox *box, const OzView *view, int slices[N_ENDS]) {
-  const int axis = view->axes.grid_axis[2];
-  slices[FIRST] = MIN(turn(view, box->first[axis]), turn(view, box->last[axis]));
-  slices[LAST] = MAX(turn(view, box->first[axis]), turn(view, box->last[axis]));
+  const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
+  const int a = oz_view_index_to_slice(view, box->first[axis]);
+  const int b = oz_view_index_to_slice(view, box->last[axis]);
+  slices[FIRST] = MIN(a, b);
+  slices[LAST] = MAX(a, b);
 }
 
 static gboolean is_crossed(BoxTool *self, const OzView *view) {
-  int slices[N_ENDS];
-  get_slices(&self->box, view, slices);
-  return view->slice >= slices[FIRST] && view->slice <= slices[LAST];
+  return oz_view_crosses_box(view, &self->box);
 }
 
 static void span(OzBox *box, int axis, int a, int b) {
@@ -81,10 +76,10 @@ static void update_controls(BoxTool *self) {
     int slices[N_ENDS];
     get_slices(&self->box, view, slices);
     for (int end = FIRST; end < N_ENDS; end++) {
-      gtk_spin_button_set_range(self->entries[plane][end], 1, view->axes.size[2]);
+      gtk_spin_button_set_range(self->entries[plane][end], 1, oz_view_count(view, OZ_VIEW_THROUGH));
       gtk_spin_button_set_value(self->entries[plane][end], slices[end] + 1);
     }
-    mm[plane] = (slices[LAST] - slices[FIRST] + 1) * view->axes.spacing[2];
+    mm[plane] = (slices[LAST] - slices[FIRST] + 1) * oz_view_get_spacing(view, OZ_VIEW_THROUGH);
   }
   self->is_updating = FALSE;
   /* Translators: its width, depth and height. */
@@ -134,7 +129,8 @@ static void set_end(BoxTool *self, OzPlane plane, int end, int slice) {
   int slices[N_ENDS];
   get_slices(&box, view, slices);
   const int other = end == FIRST ? MAX(slices[LAST], slice) : MIN(slices[FIRST], slice);
-  span(&box, view->axes.grid_axis[2], turn(view, slice), turn(view, other));
+  span(&box, oz_view_get_grid_axis(view, OZ_VIEW_THROUGH), oz_view_slice_to_index(view, slice),
+       oz_view_slice_to_index(view, other));
   set_box(self, &box);
   add_step(self);
 }
@@ -152,17 +148,17 @@ static void remove_cb(gpointer data) {
 
 /* The pointer */
 
-static int nearest_index(const OzView *view, int axis, double coordinate) {
-  return (int)CLAMP(round(coordinate), 0, view->axes.size[axis] - 1);
+static int nearest_index(const OzView *view, OzViewAxis axis, double coordinate) {
+  return (int)CLAMP(round(coordinate), 0, oz_view_count(view, axis) - 1);
 }
 
 /* Takes hold of the sides near the pointer, or of the whole box from within. */
 static gboolean take_hold(BoxTool *self, const OzPointer *pointer) {
   const OzView *view = pointer->view;
-  for (int axis = 0; axis < 2; axis++) {
-    const int along = view->axes.grid_axis[axis];
+  for (OzViewAxis axis = OZ_VIEW_ACROSS; axis <= OZ_VIEW_DOWN; axis++) {
+    const int along = oz_view_get_grid_axis(view, axis);
     const int first = self->box.first[along], last = self->box.last[along];
-    const double pixels = oz_view_pixels_per_mm(view) * view->axes.spacing[axis];
+    const double pixels = oz_view_pixels_per_mm(view) * oz_view_get_spacing(view, axis);
     /* Both are positive inside. */
     const double to_first = (pointer->voxel[along] - first + 0.5) * pixels;
     const double to_last = (last + 0.5 - pointer->voxel[along]) * pixels;
@@ -190,9 +186,10 @@ static void press_cb(gpointer data, const OzPointer *pointer) {
   /* A new outline keeps the depth, unless that would put the box out of this slice. */
   if (!is_crossed(self, view))
     self->before = oz_box_of_grid(get_grid(self));
-  for (int axis = 0; axis < 2; axis++) {
+  for (OzViewAxis axis = OZ_VIEW_ACROSS; axis <= OZ_VIEW_DOWN; axis++) {
     self->holds[axis] = HOLD_SIDE;
-    self->anchors[axis] = nearest_index(view, axis, pointer->voxel[view->axes.grid_axis[axis]]);
+    self->anchors[axis] =
+        nearest_index(view, axis, pointer->voxel[oz_view_get_grid_axis(view, axis)]);
   }
 }
 
@@ -204,13 +201,14 @@ static void drag_cb(gpointer data, const OzPointer *pointer) {
   if (!self->has_moved || view->plane != self->plane)
     return;
   OzBox box = self->before;
-  for (int axis = 0; axis < 2; axis++) {
-    const int along = view->axes.grid_axis[axis];
+  for (OzViewAxis axis = OZ_VIEW_ACROSS; axis <= OZ_VIEW_DOWN; axis++) {
+    const int along = oz_view_get_grid_axis(view, axis);
     if (self->holds[axis] == HOLD_SIDE) {
       span(&box, along, self->anchors[axis], nearest_index(view, axis, pointer->voxel[along]));
     } else if (self->holds[axis] == HOLD_BOTH) {
-      const int shift = (int)CLAMP(round(pointer->voxel[along] - self->pressed_point[along]),
-                                   -box.first[along], view->axes.size[axis] - 1 - box.last[along]);
+      const int shift =
+          (int)CLAMP(round(pointer->voxel[along] - self->pressed_point[along]), -box.first[along],
+                     oz_view_count(view, axis) - 1 - box.last[along]);
       span(&box, along, box.first[along] + shift, box.last[along] + shift);
     }
   }
@@ -224,7 +222,7 @@ static void release_cb(gpointer data, const OzPointer *pointer) {
   add_step(self);
   if (!self->has_moved && oz_state_get_case(self->state) != NULL &&
       oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, voxel))
-    oz_state_set_crosshair(self->state, voxel);
+    oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
@@ -249,12 +247,12 @@ static void set_active_cb(gpointer self, gboolean active) {
 /* A place on the box's outline, by shares of its sides along the view's two axes. */
 static void locate(const OzBox *box, const OzView *view, const double shares[2], double at[2]) {
   double point[3] = {0};
-  for (int axis = 0; axis < 2; axis++) {
-    const int along = view->axes.grid_axis[axis];
+  for (OzViewAxis axis = OZ_VIEW_ACROSS; axis <= OZ_VIEW_DOWN; axis++) {
+    const int along = oz_view_get_grid_axis(view, axis);
     point[along] =
         box->first[along] - 0.5 + shares[axis] * (box->last[along] - box->first[along] + 1);
   }
-  oz_view_point_to_screen(view, point, at);
+  oz_view_grid_to_screen(view, point, at);
 }
 
 static const double outline[][2] = {{0, 0}, {0.5, 0}, {1, 0}, {1, 0.5},

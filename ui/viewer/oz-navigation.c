@@ -17,7 +17,7 @@ static void move_crosshair(Navigation *self, const OzPointer *pointer) {
   int voxel[3];
   for (int axis = 0; axis < 3; axis++)
     voxel[axis] = (int)lround(CLAMP(pointer->voxel[axis], 0, size[axis] - 1));
-  oz_state_set_crosshair(self->state, voxel);
+  oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
 /* A click beside every structure leaves the selection, which editing paints with. */

@@ -40,7 +40,7 @@ static void state_changed_cb(OzPane *self, OzChange changes) {
   }
   if (changes & OZ_CHANGE_CROSSHAIR) {
     g_signal_handlers_block_by_func(self->slice, slider_moved_cb, self);
-    gtk_adjustment_set_upper(self->slice, view->axes.size[2] - 1);
+    gtk_adjustment_set_upper(self->slice, oz_view_count(view, OZ_VIEW_THROUGH) - 1);
     gtk_adjustment_set_value(self->slice, view->slice);
     g_signal_handlers_unblock_by_func(self->slice, slider_moved_cb, self);
   }

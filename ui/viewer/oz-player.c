@@ -28,7 +28,8 @@ static const OzImage *image(OzPlayer *self) {
 static guint step_ms(OzPlayer *self) {
   const double *times = image(self)->frame_times;
   int n_frames = image(self)->n_frames;
-  double ms = 1000 * oz_state_get_view(self->state, self->plane)->axes.spacing[2] / MM_PER_SECOND;
+  const OzView *view = oz_state_get_view(self->state, self->plane);
+  double ms = 1000 * oz_view_get_spacing(view, OZ_VIEW_THROUGH) / MM_PER_SECOND;
   if (n_frames > 1)
     ms = times != NULL ? (times[n_frames - 1] - times[0]) / (n_frames - 1) : LOOP_MS / n_frames;
   return (guint)fmin(fmax(ms, SHORTEST_STEP_MS), LONGEST_STEP_MS);

@@ -14,7 +14,7 @@
 typedef struct {
   OzPlane plane;
   int slice, frame;
-  double ends[2][3]; /* points of the grid */
+  OzVec3 ends[2];
 } Line;
 
 typedef struct {
@@ -40,20 +40,20 @@ static gboolean is_on_view(Ruler *self, const Line *line, const OzView *view) {
          line->frame == oz_state_get_frame(self->state);
 }
 
-static gboolean is_near(const OzPointer *pointer, const double point[3]) {
+static gboolean is_near(const OzPointer *pointer, OzVec3 point) {
   double at[2];
   oz_view_point_to_screen(pointer->view, point, at);
   return hypot(at[0] - pointer->x, at[1] - pointer->y) < REACH;
 }
 
 /* Takes the line with an end under the pointer out of the list, and gives its other end. */
-static gboolean pick_up(Ruler *self, const OzPointer *pointer, double other_end[3]) {
+static gboolean pick_up(Ruler *self, const OzPointer *pointer, OzVec3 *other_end) {
   for (guint i = 0; i < self->lines->len; i++) {
     const Line *line = line_at(self, i);
     for (int end = 0; end < 2 && is_on_view(self, line, pointer->view); end++) {
       if (!is_near(pointer, line->ends[end]))
         continue;
-      memcpy(other_end, line->ends[!end], sizeof line->ends[0]);
+      *other_end = line->ends[!end];
       g_array_remove_index(self->lines, i);
       return TRUE;
     }
@@ -67,9 +67,9 @@ static void press_cb(gpointer data, const OzPointer *pointer) {
                .slice = pointer->view->slice,
                .frame = oz_state_get_frame(self->state)};
   self->before = g_array_copy(self->lines);
-  if (!pick_up(self, pointer, line.ends[0]))
-    memcpy(line.ends[0], pointer->voxel, sizeof pointer->voxel);
-  memcpy(line.ends[1], pointer->voxel, sizeof pointer->voxel);
+  if (!pick_up(self, pointer, &line.ends[0]))
+    line.ends[0] = pointer->point;
+  line.ends[1] = pointer->point;
   g_array_append_val(self->lines, line);
 }
 
@@ -78,18 +78,17 @@ static void drag_cb(gpointer data, const OzPointer *pointer) {
   Line *line = line_at(self, self->lines->len - 1);
   /* A key may have changed the slice meanwhile. */
   if (is_on_view(self, line, pointer->view))
-    memcpy(line->ends[1], pointer->voxel, sizeof pointer->voxel);
+    line->ends[1] = pointer->point;
 }
 
-static char *describe(Ruler *self, const Line *line) {
-  const OzView *view = oz_state_get_view(self->state, line->plane);
-  return g_strdup_printf(_("%.1f mm"), oz_view_distance_mm(view, line->ends[0], line->ends[1]));
+static char *describe(const Line *line) {
+  return g_strdup_printf(_("%.1f mm"), oz_vec3_distance(line->ends[0], line->ends[1]));
 }
 
 static void lines_changed(Ruler *self) {
   gtk_widget_set_visible(self->readout, self->lines->len > 0);
   if (self->lines->len > 0) {
-    g_autofree char *length = describe(self, line_at(self, self->lines->len - 1));
+    g_autofree char *length = describe(line_at(self, self->lines->len - 1));
     g_autofree char *text = g_strdup_printf(_("Ruler: %s"), length);
     gtk_label_set_label(GTK_LABEL(self->readout), text);
   }
@@ -171,7 +170,7 @@ static void draw_line(Ruler *self, const Line *line, const OzView *view, cairo_t
   }
   oz_mark_stroke(cr, COLOR, 1.5);
 
-  g_autofree char *figure = describe(self, line);
+  g_autofree char *figure = describe(line);
   g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self->host), figure);
   int width;
   pango_layout_get_pixel_size(text, &width, NULL);

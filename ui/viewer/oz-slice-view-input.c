@@ -20,8 +20,12 @@ static GdkModifierType held(gpointer controller) {
 }
 
 static OzPointer pointer_at(const OzView *view, double x, double y, GdkModifierType modifiers) {
-  OzPointer pointer = {.view = view, .x = x, .y = y, .modifiers = modifiers};
-  oz_view_screen_to_point(view, x, y, pointer.voxel);
+  OzPointer pointer = {.view = view,
+                       .x = x,
+                       .y = y,
+                       .point = oz_view_screen_to_point(view, x, y),
+                       .modifiers = modifiers};
+  oz_view_screen_to_grid(view, x, y, pointer.voxel);
   return pointer;
 }
 

@@ -43,8 +43,8 @@ static void update_position(OzSliceView *self, const OzView *view) {
   g_autofree char *position = oz_view_describe_slice(view);
   g_autofree char *instance = oz_instance_describe(oz_state_get_case(self->state)->image,
                                                    oz_state_get_frame(self->state), view);
-  take_text(self->slice_label,
-            g_strdup_printf(_("Slice %d of %d"), view->slice + 1, view->axes.size[2]));
+  take_text(self->slice_label, g_strdup_printf(_("Slice %d of %d"), view->slice + 1,
+                                               oz_view_count(view, OZ_VIEW_THROUGH)));
   take_text(self->position_label, instance != NULL
                                       ? g_strchomp(g_strjoin("\n", instance, position, NULL))
                                       : g_strdup(position));
@@ -84,16 +84,16 @@ static double pixel_centre(double position) {
  * show, they are short. */
 static void draw_crosshair(OzSliceView *self, const OzView *view, gboolean full, cairo_t *cr) {
   double at[2];
-  oz_view_voxel_to_screen(view, oz_state_get_crosshair(self->state), at);
-  double x = pixel_centre(at[0]), y = pixel_centre(at[1]);
+  oz_view_point_to_screen(view, oz_state_get_crosshair(self->state), at);
+  double x = pixel_centre(at[0]), y = pixel_centre(at[1]), skew = oz_view_get_skew(view);
   for (int side = -1; side <= 1; side += 2) {
     double near = side * CROSSHAIR_GAP;
     double across = full ? side * (fabs(x) + view->size[0]) : 2 * near;
     double down = full ? side * (fabs(y) + view->size[1]) : 2 * near;
     cairo_move_to(cr, x + near, y);
     cairo_line_to(cr, x + across, y);
-    cairo_move_to(cr, x + view->skew * near, y + near);
-    cairo_line_to(cr, x + view->skew * down, y + down);
+    cairo_move_to(cr, x + skew * near, y + near);
+    cairo_line_to(cr, x + skew * down, y + down);
   }
   oz_draw_set_color(cr, CROSSHAIR_COLOR, full ? 0.55 : 1);
   cairo_set_line_width(cr, 1);
@@ -128,8 +128,8 @@ static void draw_name(OzSliceView *self, const OzView *view, const OzAnchor *anc
   pango_layout_set_text(text, name, -1);
   GdkRectangle box = oz_mark_text_box(text, at[0], at[1], view->size);
   /* It would hide a small structure, and so goes above that, on a stalk. */
-  double radius = oz_view_pixels_per_mm(view) *
-                  sqrt(anchor->area * view->axes.spacing[0] * view->axes.spacing[1] / G_PI);
+  double radius =
+      oz_view_pixels_per_mm(view) * sqrt(anchor->area * oz_view_get_cell_area(view) / G_PI);
   gboolean small = radius < 2 * box.height;
   if (small)
     box.y = MAX(0, box.y - (int)radius - box.height * 3 / 4);

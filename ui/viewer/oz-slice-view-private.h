@@ -12,7 +12,7 @@ struct _OzSliceView {
   OzState *state;
   OzPlane plane;
   OzRole role;
-  int crosshair[3]; /* as last followed */
+  OzVec3 crosshair; /* as last followed */
 
   cairo_surface_t *picture;          /* NULL when out of date */
   guint32 *grey;                     /* its image alone, kept while labels are edited; or NULL */

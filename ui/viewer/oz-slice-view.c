@@ -156,15 +156,17 @@ void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
 /* Pans to a crosshair that has moved out of sight, unless it is being dragged here. */
 static void follow_crosshair(OzSliceView *self) {
   OzView view = oz_slice_view_get_view(self);
-  const int *crosshair = oz_state_get_crosshair(self->state), *axes = view.axes.grid_axis;
-  gboolean moved = crosshair[axes[0]] != self->crosshair[axes[0]] ||
-                   crosshair[axes[1]] != self->crosshair[axes[1]];
-  memcpy(self->crosshair, crosshair, sizeof self->crosshair);
+  const OzVec3 crosshair = oz_state_get_crosshair(self->state);
+  double before[2], now[2];
+  oz_view_point_to_screen(&view, self->crosshair, before);
+  oz_view_point_to_screen(&view, crosshair, now);
+  gboolean moved = now[0] != before[0] || now[1] != before[1];
+  self->crosshair = crosshair;
   gboolean dragged_here = oz_toolbox_is_pressed(oz_state_get_toolbox(self->state)) &&
                           oz_state_get_plane(self->state) == self->plane;
   if (!moved || dragged_here || self->role != OZ_ROLE_MASK)
     return;
-  oz_view_show_voxel(&view, crosshair);
+  oz_view_show_point(&view, crosshair);
   oz_state_set_view(self->state, &view);
 }
 
@@ -197,9 +199,7 @@ static void update_kept(OzSliceView *self, guint16 **slice, const guint16 *label
 }
 
 static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
-  int axis = oz_state_get_view(self->state, self->plane)->axes.grid_axis[2];
-  int slice = oz_state_get_crosshair(self->state)[axis];
-  if (slice < change->box.first[axis] || slice > change->box.last[axis])
+  if (!oz_view_crosses_box(oz_state_get_view(self->state, self->plane), &change->box))
     return;
   /* More changes are likely to follow, all over the same image. */
   const OzScene scene = compose(self, 1);

@@ -57,7 +57,7 @@ static void go_to(OzView3d *self, const OzActor *body, OzVec place) {
   oz_region_find_nearest(body->region, (double[]){place[0], place[1], place[2]},
                          &layer->image->grid, voxel);
   oz_state_select(self->state, layer->role, body->label);
-  oz_state_set_crosshair(self->state, voxel);
+  oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
 static void pressed_cb(OzView3d *self, int n_press) {

@@ -82,10 +82,8 @@ static void trace_arm(OzView3d *self, OzVec centre, OzVec direction, gboolean hi
 
 /* Its arms are where the three slices meet, and are faint behind the surfaces. */
 static void draw_crosshair(OzView3d *self, const OzGrid *grid, cairo_t *cr) {
-  const int *voxel = oz_state_get_crosshair(self->state);
-  double mm[3];
-  oz_grid_to_patient(grid, (double[]){voxel[0], voxel[1], voxel[2]}, mm);
-  const OzVec centre = {mm[0], mm[1], mm[2]};
+  const OzVec3 mm = oz_state_get_crosshair(self->state);
+  const OzVec centre = {mm.x, mm.y, mm.z};
   cairo_set_line_width(cr, 1);
   for (int hidden = FALSE; hidden <= TRUE; hidden++) {
     for (int axis = 0; axis < 3; axis++) {

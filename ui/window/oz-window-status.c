@@ -171,7 +171,7 @@ void oz_window_update_probe(OzWindow *self) {
   const OzTool *tool = oz_toolbox_get_active(oz_state_get_toolbox(self->state));
   const int *voxel = oz_state_get_pointer(self->state);
   if (voxel == NULL && gtk_window_get_focus_visible(GTK_WINDOW(self)))
-    voxel = oz_state_get_crosshair(self->state);
+    voxel = oz_state_get_crosshair_voxel(self->state);
   if (oz_state_get_case(self->state) == NULL ||
       (voxel == NULL && oz_state_get_presenting(self->state))) {
     gtk_label_set_label(self->probe_label, "");

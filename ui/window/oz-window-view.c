@@ -24,6 +24,11 @@ static void step_slices(OzWindow *self, int count) {
     oz_state_set_slice(self->state, view.plane, view.slice + count);
 }
 
+static int count_slices(OzWindow *self) {
+  const OzView view = active_view(self);
+  return oz_view_count(&view, OZ_VIEW_THROUGH);
+}
+
 static void next_slice_cb(gpointer self) {
   step_slices(self, 1);
 }
@@ -41,11 +46,11 @@ static void previous_page_cb(gpointer self) {
 }
 
 static void last_slice_cb(gpointer self) {
-  step_slices(self, active_view(self).axes.size[2]);
+  step_slices(self, count_slices(self));
 }
 
 static void first_slice_cb(gpointer self) {
-  step_slices(self, -active_view(self).axes.size[2]);
+  step_slices(self, -count_slices(self));
 }
 
 static int count_frames(OzWindow *self) {
@@ -78,29 +83,25 @@ static void play_cb(gpointer self) {
 
 /* The crosshair */
 
-/* By one voxel across (axis 0) or down the active pane. */
-static void nudge(OzWindow *self, int axis, int step) {
-  OzView view = active_view(self);
-  int voxel[3];
-  memcpy(voxel, oz_state_get_crosshair(self->state), sizeof voxel);
-  voxel[view.axes.grid_axis[axis]] += view.axes.stride[axis] < 0 ? -step : step;
-  oz_state_set_crosshair(self->state, voxel);
+/* By one column or row of the active pane. */
+static void nudge(OzWindow *self, OzViewAxis axis, int step) {
+  oz_state_step_crosshair(self->state, oz_state_get_plane(self->state), axis, step);
 }
 
 static void nudge_left_cb(gpointer self) {
-  nudge(self, 0, -1);
+  nudge(self, OZ_VIEW_ACROSS, -1);
 }
 
 static void nudge_right_cb(gpointer self) {
-  nudge(self, 0, 1);
+  nudge(self, OZ_VIEW_ACROSS, 1);
 }
 
 static void nudge_up_cb(gpointer self) {
-  nudge(self, 1, -1);
+  nudge(self, OZ_VIEW_DOWN, -1);
 }
 
 static void nudge_down_cb(gpointer self) {
-  nudge(self, 1, 1);
+  nudge(self, OZ_VIEW_DOWN, 1);
 }
 
 /* Zoom */
@@ -108,7 +109,7 @@ static void nudge_down_cb(gpointer self) {
 static void zoom_at_crosshair(OzWindow *self, double factor) {
   OzView view = active_view(self);
   double at[2];
-  oz_view_voxel_to_screen(&view, oz_state_get_crosshair(self->state), at);
+  oz_view_point_to_screen(&view, oz_state_get_crosshair(self->state), at);
   oz_view_zoom_at(&view, factor, CLAMP(at[0], 0, view.size[0]), CLAMP(at[1], 0, view.size[1]));
   oz_state_set_view(self->state, &view);
 }

@@ -27,7 +27,8 @@ static void print_times(gint64 times[SLICES]) {
 static void time_scene(const OzScene *scene, OzView view) {
   gint64 times[SLICES];
   for (int i = 0; i < SLICES; i++) {
-    view.slice = view.axes.size[2] / 4 + i * LEAP % (view.axes.size[2] / 2);
+    view.slice = oz_view_count(&view, OZ_VIEW_THROUGH) / 4 +
+                 i * LEAP % (oz_view_count(&view, OZ_VIEW_THROUGH) / 2);
     gint64 start = g_get_monotonic_time();
     oz_scene_render(scene, &view, pixels);
     times[i] = g_get_monotonic_time() - start;

@@ -154,15 +154,16 @@ static void test_tilted_gantry(void) {
     double middle[3], centre[2], per_mm = oz_view_pixels_per_mm(&view);
     for (int axis = 0; axis < 3; axis++)
       middle[axis] = image->grid.size[axis] == 1 ? 0 : (image->grid.size[axis] - 1) / 2.0;
-    oz_view_point_to_screen(&view, middle, centre);
+    oz_view_grid_to_screen(&view, middle, centre);
     for (int y = 0; y < SIDE; y++) {
       for (int x = 0; x < SIDE; x++) {
-        double point[3], mm = hypot(x + 0.5 - centre[0], y + 0.5 - centre[1]) / per_mm;
+        double mm = hypot(x + 0.5 - centre[0], y + 0.5 - centre[1]) / per_mm;
         guint32 pixel = pixels[y * SIDE + x];
         if (fabs(mm - 20) > 1.2)
           g_assert_cmpint((pixel >> 16 & 0xff) != (pixel & 0xff), ==, mm < 20);
-        oz_view_screen_to_point(&view, x + 0.5, y + 0.5, point);
-        g_assert_cmpfloat_with_epsilon(oz_view_distance_mm(&view, point, middle), mm, 1e-6);
+        const OzVec3 point = oz_view_screen_to_point(&view, x + 0.5, y + 0.5);
+        g_assert_cmpfloat_with_epsilon(
+            oz_vec3_distance(point, oz_vec3_of_coordinates(&image->grid, middle)), mm, 1e-6);
       }
     }
   }
@@ -181,7 +182,7 @@ static void test_acquired_plane(void) {
     g_autoptr(OzImage) image = oz_test_reorder_image(given, order);
     g_assert_cmpint(oz_view_acquired_plane(image), ==, OZ_PLANE_SAGITTAL);
     OzView view = oz_view_new(image, OZ_PLANE_SAGITTAL, SIDE, SIDE);
-    g_assert_cmpint(view.axes.size[2], ==, 5);
+    g_assert_cmpint(oz_view_count(&view, OZ_VIEW_THROUGH), ==, 5);
     assert_text(oz_view_describe_plane(&view), "Oblique sagittal");
     assert_text(oz_view_side_letters(&view, OZ_SIDE_LEFT), "AL");
     assert_text(oz_view_side_letters(&view, OZ_SIDE_TOP), "S");
@@ -250,7 +251,8 @@ static void test_kept_slice_follows_an_edit(void) {
     oz_scene_update_slice(kept, labels, &view,
                           &(OzBox){{first[0], first[1], first[2]}, {end[0], end[1], end[2]}});
     g_autofree guint16 *fresh = oz_scene_copy_slice(labels, &view);
-    const size_t bytes = sizeof *kept * view.axes.size[0] * view.axes.size[1];
+    const size_t bytes =
+        sizeof *kept * oz_view_count(&view, OZ_VIEW_ACROSS) * oz_view_count(&view, OZ_VIEW_DOWN);
     g_assert_cmpmem(kept, bytes, fresh, bytes);
   }
 }

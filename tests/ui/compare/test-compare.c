@@ -165,8 +165,8 @@ static void test_table(void) {
   oz_user_click(oz_user_find_text(window, "Lesions: 1 found, 1 missed, 0 false"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "Missed: Liver tumor, 0.02 ml"));
   oz_user_click(oz_user_find_text(window, "Missed: *"));
-  OZ_WAIT_UNTIL(oz_state_get_crosshair(state)[0] == 9);
-  g_assert_cmpint(oz_state_get_crosshair(state)[2], ==, 7);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[0] == 9);
+  g_assert_cmpint(oz_state_get_crosshair_voxel(state)[2], ==, 7);
   quit();
 }
 
@@ -178,13 +178,13 @@ static void test_worst_slices(void) {
   const int order[] = {1, 10, 7, 8, 1};
   for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
     oz_user_do("key n");
-    OZ_WAIT_UNTIL(oz_state_get_crosshair(state)[2] == order[i]);
+    OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == order[i]);
   }
-  g_assert_cmpint(oz_state_get_crosshair(state)[0], ==, 17);
+  g_assert_cmpint(oz_state_get_crosshair_voxel(state)[0], ==, 17);
   oz_user_do("key n");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair(state)[2] == 10);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == 10);
   oz_user_do("key shift+n");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair(state)[2] == 1);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == 1);
 
   /* The longest bar is that of the second slice from the head. */
   GtkWidget *strip = find_strip(GTK_WIDGET(window));
@@ -196,7 +196,7 @@ static void test_worst_slices(void) {
   g_assert_cmphex(oz_user_pixel(strip, 2, 10 * step), ==, extra);
   oz_user_point_at(strip, 5, 7 * step);
   oz_user_do("click 1");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair(state)[2] == 7);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == 7);
 
   oz_state_set_hidden(state, OZ_ROLE_MASK, 1, TRUE);
   OZ_WAIT_UNTIL(oz_user_pixel(strip, right, 8 * step) == oz_error_color(OZ_VERDICT_MISSED));

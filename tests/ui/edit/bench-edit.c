@@ -91,12 +91,13 @@ static OzMaskLayer *mask(void) {
 /* Along a wave through the crosshair, in another direction for each stroke. */
 static OzPointer pointer_on(const OzView *view, int stroke, int move) {
   double centre[2];
-  oz_view_voxel_to_screen(view, oz_state_get_crosshair(window->state), centre);
+  oz_view_voxel_to_screen(view, oz_state_get_crosshair_voxel(window->state), centre);
   const double along = STROKE_MM * ((double)move / MOVES - 0.5) * oz_view_pixels_per_mm(view);
   const double angle = stroke + 0.1 * sin(move);
   OzPointer pointer = {view, centre[0] + along * cos(angle), centre[1] + along * sin(angle),
                        .n_press = 1};
-  oz_view_screen_to_point(view, pointer.x, pointer.y, pointer.voxel);
+  pointer.point = oz_view_screen_to_point(view, pointer.x, pointer.y);
+  oz_view_screen_to_grid(view, pointer.x, pointer.y, pointer.voxel);
   return pointer;
 }
 
@@ -200,9 +201,9 @@ static void measure_history(double diameter) {
   for (int stroke = 0; stroke < 1000; stroke++) {
     const OzView *view = oz_state_get_view(window->state, stroke % OZ_N_PLANES);
     const OzPointer start = pointer_on(view, stroke, 0), end = pointer_on(view, stroke, MOVES);
-    g_autoptr(GArray) plan =
-        oz_rasterize_stroke(&(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
-                            view->axes.grid_axis[2], start.voxel, end.voxel, 0, 1 + stroke % 13);
+    g_autoptr(GArray) plan = oz_rasterize_stroke(
+        &(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
+        oz_view_get_grid_axis(view, OZ_VIEW_THROUGH), start.voxel, end.voxel, 0, 1 + stroke % 13);
     oz_editor_set_over(editor, OZ_PAINT_OVER_EVERYTHING, 0);
     g_assert_true(oz_editor_apply(editor, "Brush", 0, plan, NULL));
   }

@@ -112,7 +112,7 @@ static void find_on_screen(const char *pane, Place place, double screen[2]) {
   oz_grid_map(&patient, &view.grid, map);
   for (int i = 0; i < 3; i++)
     point[i] = map[i][0] * place.r + map[i][1] * place.a + map[i][2] * place.s + map[i][3];
-  oz_view_point_to_screen(&view, point, screen);
+  oz_view_grid_to_screen(&view, point, screen);
 }
 
 static void point_at(const char *pane, Place place) {
@@ -123,7 +123,7 @@ static void point_at(const char *pane, Place place) {
 }
 
 static void click_at(double r, double a) {
-  point_at("axial", (Place){r, a, oz_state_get_crosshair(state())[2]});
+  point_at("axial", (Place){r, a, oz_state_get_crosshair_voxel(state())[2]});
   oz_user_do("click 1");
 }
 
@@ -151,9 +151,9 @@ static void draw_between_white_voxels(const char *pane, const Place ends[2]) {
   point_at(pane, ends[0]);
   oz_user_do("keydown ctrl click --repeat 3 --delay 1 4 keyup ctrl");
   OZ_WAIT_UNTIL(view_of(pane).zoom > 1.7);
-  const double centre = view_of(pane).centre[1];
+  OzView before = view_of(pane);
   oz_user_drag(GDK_BUTTON_MIDDLE, -23, 17);
-  OZ_WAIT_UNTIL(view_of(pane).centre[1] != centre);
+  OZ_WAIT_UNTIL(oz_view_copy_zoom_and_pan(&before, (OzView[]){view_of(pane)}));
   oz_user_point_at(picture_of(pane), 5, 40);
   for (int i = 0; i < 2; i++) {
     find_on_screen(pane, ends[i], screen[i]);
@@ -263,13 +263,13 @@ static void test_structures_and_interpolation(void) {
   click_at(10, 30);
   expect(1, 9);
   oz_user_do("key Up Up Up Up");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair(state())[2] == MIDDLE + 4);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state())[2] == MIDDLE + 4);
   click_at(14, 30);
   expect(1, 18);
   choose_tool("c", "interpolate");
   OZ_WAIT_UNTIL(oz_user_sees(window, "Axial slices 22–24"));
   oz_user_do("key shift+c");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair(state())[2] == MIDDLE + 2);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state())[2] == MIDDLE + 2);
   oz_user_do("key Up Up");
   apply_preview("+0.03 ml");
   expect(1, 45);
@@ -475,7 +475,7 @@ static void test_recovery(void) {
   expect(1, 9);
   OzState *recovered = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
   g_assert_nonnull(oz_mask_layer_structure_at(oz_state_get_layer(recovered, OZ_ROLE_MASK), 0,
-                                              oz_state_get_crosshair(recovered)));
+                                              oz_state_get_crosshair_voxel(recovered)));
 
   /* Closing asks about each mask, and about the file that has changed. */
   gtk_window_close(GTK_WINDOW(window));

@@ -66,7 +66,7 @@ static gboolean has_letter(const char *id, const char *letter) {
 
 static guint16 label_at_crosshair(void) {
   const OzStructure *structure = oz_mask_layer_structure_at(oz_state_get_layer(state, OZ_ROLE_MASK),
-                                                            0, oz_state_get_crosshair(state));
+                                                            0, oz_state_get_crosshair_voxel(state));
   return structure != NULL ? structure->number : 0;
 }
 
@@ -119,7 +119,7 @@ static void test_measurements(void) {
   oz_user_wait_for_paint(window);
   oz_user_click(find_row("lesion_list", "Liver tumor · 2"));
   OZ_WAIT_UNTIL(label_at_crosshair() == 2);
-  g_assert_cmpint(oz_state_get_crosshair(state)[2], ==, 25);
+  g_assert_cmpint(oz_state_get_crosshair_voxel(state)[2], ==, 25);
 
   oz_state_select(state, OZ_ROLE_MASK, 3);
   g_action_group_activate_action(G_ACTION_GROUP(window), "list-lesions", NULL);

@@ -278,7 +278,7 @@ static void test_search(void) {
   g_assert_cmpstr(oz_toolbox_get_active(oz_state_get_toolbox(state))->id, ==, "navigate");
   oz_user_do("key Return");
   OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_MASK) == 105);
-  g_assert_cmpmem(oz_state_get_crosshair(state), 3 * sizeof(int), ((int[]){7, 8, 9}),
+  g_assert_cmpmem(oz_state_get_crosshair_voxel(state), 3 * sizeof(int), ((int[]){7, 8, 9}),
                   3 * sizeof(int));
   oz_user_click(oz_user_find(window, "all_check"));
   OZ_WAIT_UNTIL(oz_state_is_hidden(state, OZ_ROLE_MASK, 11));

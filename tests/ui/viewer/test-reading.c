@@ -15,7 +15,7 @@ static gboolean is_shown(OzPlane plane) {
 }
 
 static gboolean is_painted(const int voxel[3]) {
-  oz_state_set_crosshair(state, voxel);
+  oz_state_set_crosshair_voxel(state, voxel);
   return !is_grey(oz_toy_pixel(oz_toy_slice(OZ_PLANE_AXIAL), voxel));
 }
 

@@ -143,7 +143,7 @@ static void time_slices(OzPlane plane) {
   gint64 drawing[SLICES], frames[SLICES];
   for (int i = 0; i < SLICES; i++) {
     gint64 start = g_get_monotonic_time();
-    oz_state_set_slice(window->state, plane, shown->axes.size[2] / 4 + 5 * i);
+    oz_state_set_slice(window->state, plane, oz_view_count(shown, OZ_VIEW_THROUGH) / 4 + 5 * i);
     GtkSnapshot *snapshot = gtk_snapshot_new();
     oz_slice_view_export(OZ_SLICE_VIEW(view), snapshot, 1);
     gsk_render_node_unref(gtk_snapshot_free_to_node(snapshot));

@@ -126,14 +126,14 @@ static void test_pictures(void) {
   oz_toy_start_with_mask();
   open_patient();
   gtk_toggle_button_set_active(window->warning_button, FALSE);
-  oz_state_set_crosshair(state, in_cyst);
+  oz_state_set_crosshair_voxel(state, in_cyst);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.axial", NULL);
   guint32 on_screen = oz_toy_pixel(oz_toy_slice(OZ_PLANE_AXIAL), in_cyst);
   g_assert_false(is_grey(on_screen));
 
   /* Between two frames, as while slices play. */
   oz_state_set_slice(state, OZ_PLANE_AXIAL, 3);
-  oz_state_set_crosshair(state, in_cyst);
+  oz_state_set_crosshair_voxel(state, in_cyst);
   oz_window_save_picture(window, typed);
   OZ_WAIT_UNTIL(sees("Saved “view.png”"));
   g_autoptr(GdkTexture) saved = gdk_texture_new_from_filename(path, NULL);
@@ -152,7 +152,7 @@ static void test_pictures(void) {
   oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "a.nii");
   oz_toy_lay(oz_toy_mask(1, 2), OZ_ROLE_TRUTH, "b.nii");
   OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
-  oz_state_set_crosshair(state, in_cyst);
+  oz_state_set_crosshair_voxel(state, in_cyst);
   oz_user_focus(window);
   oz_user_do("key ctrl+shift+c");
   OZ_WAIT_UNTIL(sees("Copied the view"));

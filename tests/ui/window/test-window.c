@@ -189,12 +189,12 @@ static void test_reading(void) {
   g_assert_cmpint(view()->slice, ==, 3);
 
   /* Zooming keeps the voxel under the pointer, and panning carries it along. */
-  double column = oz_view_screen_to_slice(view(), 0, 200);
+  const OzVec3 under = oz_view_screen_to_point(view(), 200, 150);
   oz_user_do("keydown ctrl click 4 keyup ctrl");
   OZ_WAIT_UNTIL(sees("Zoom 120%"));
-  g_assert_cmpfloat_with_epsilon(oz_view_screen_to_slice(view(), 0, 200), column, 1e-6);
+  g_assert_cmpfloat_with_epsilon(oz_view_screen_to_point(view(), 200, 150).x, under.x, 1e-6);
   oz_user_drag(GDK_BUTTON_MIDDLE, 40, 0);
-  OZ_WAIT_UNTIL(fabs(oz_view_screen_to_slice(view(), 0, 240) - column) < 1e-3);
+  OZ_WAIT_UNTIL(fabs(oz_view_screen_to_point(view(), 240, 150).x - under.x) < 1e-3);
   oz_user_drag(GDK_BUTTON_SECONDARY, 0, -150);
   OZ_WAIT_UNTIL(sees("Zoom 240%"));
 

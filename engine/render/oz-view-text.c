@@ -1,0 +1,80 @@
+/* A view in words: the letters at its sides, its plane, and places in it. */
+#include "engine/render/oz-view-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+/* A direction earns a further letter once it leans 15 degrees towards it. */
+#define LEANING 0.2588
+
+/* The cosine of a degree, beyond which a plane is called oblique. */
+#define UPRIGHT 0.99985
+
+static const char *direction_letter(int patient_axis, double amount) {
+  /* Translators: the initials of left, right, posterior, anterior, inferior and superior. */
+  static const char *const letters[3][2] = {{NC_("direction", "L"), NC_("direction", "R")},
+                                            {NC_("direction", "P"), NC_("direction", "A")},
+                                            {NC_("direction", "I"), NC_("direction", "S")}};
+  return g_dpgettext2(GETTEXT_PACKAGE, "direction", letters[patient_axis][amount >= 0]);
+}
+
+/* The unit vector in patient space that points towards a side of the screen. */
+static OzVec3 towards(const OzView *view, OzSide side) {
+  const OzVec3 right = oz_view_get_direction(view, OZ_VIEW_ACROSS);
+  const OzVec3 column = oz_view_get_direction(view, OZ_VIEW_DOWN);
+  const OzVec3 down = oz_vec3_add(oz_vec3_scale(hypot(1, view->skew), column), -view->skew, right);
+  return oz_vec3_scale(side == OZ_SIDE_LEFT || side == OZ_SIDE_TOP ? -1 : 1,
+                       side == OZ_SIDE_TOP || side == OZ_SIDE_BOTTOM ? down : right);
+}
+
+char *oz_direction_letters(OzVec3 direction) {
+  double rest[3] = {direction.x, direction.y, direction.z};
+  GString *letters = g_string_new(NULL);
+  for (;;) {
+    int nearest = 0;
+    for (int row = 1; row < 3; row++)
+      if (fabs(rest[row]) > fabs(rest[nearest]))
+        nearest = row;
+    if (!(fabs(rest[nearest]) >= LEANING))
+      return g_string_free(letters, FALSE);
+    g_string_append(letters, direction_letter(nearest, rest[nearest]));
+    rest[nearest] = 0;
+  }
+}
+
+char *oz_view_side_letters(const OzView *view, OzSide side) {
+  return view->oriented ? oz_direction_letters(towards(view, side)) : g_strdup("");
+}
+
+char *oz_view_describe_plane(const OzView *view) {
+  static const char *const names[OZ_N_PLANES][2] = {{N_("Axial"), N_("Oblique axial")},
+                                                    {N_("Coronal"), N_("Oblique coronal")},
+                                                    {N_("Sagittal"), N_("Oblique sagittal")}};
+  if (!view->oriented)
+    return g_strdup_printf(_("Plane %d"), view->plane + 1);
+  const OzVec3 normal = oz_vec3_cross(towards(view, OZ_SIDE_RIGHT), towards(view, OZ_SIDE_BOTTOM));
+  const double cosine = oz_vec3_get(normal, oz_plane_normal_axis(view->plane));
+  return g_strdup(_(names[view->plane][fabs(cosine) < UPRIGHT]));
+}
+
+char *oz_view_describe_slice(const OzView *view) {
+  if (!view->oriented)
+    return g_strdup("");
+  const double middle[3] = {(view->count[0] - 1) / 2.0, (view->count[1] - 1) / 2.0, view->slice};
+  const int axis = oz_plane_normal_axis(view->plane);
+  double coordinates[3];
+  oz_view_position_to_grid(view, middle, coordinates);
+  const double mm = oz_vec3_get(oz_vec3_of_coordinates(&view->grid, coordinates), axis);
+  /* Translators: a direction's initial and a distance. */
+  return g_strdup_printf(_("%s %.1f mm"), direction_letter(axis, mm), fabs(mm));
+}
+
+char *oz_view_describe_position(const OzView *view, const int voxel[3]) {
+  if (!view->oriented)
+    return g_strdup("");
+  const OzVec3 mm = oz_vec3_of_voxel(&view->grid, voxel);
+  /* Translators: three pairs of a direction's initial and a distance. */
+  return g_strdup_printf(_("%s %.1f  %s %.1f  %s %.1f mm"), direction_letter(0, mm.x), fabs(mm.x),
+                         direction_letter(1, mm.y), fabs(mm.y), direction_letter(2, mm.z),
+                         fabs(mm.z));
+}
