@@ -189,23 +189,17 @@ void oz_cohort_view_search_again(OzCohortView *self, const char *id) {
 
 /* The window's calls */
 
-static void state_changed_cb(OzCohortView *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE && !self->is_installing) {
+static void case_changed_cb(OzCohortView *self) {
+  if (!self->is_installing) {
     oz_cohort_view_store_comment(self);
     g_clear_pointer(&self->current, g_free);
   }
-  if (changes & OZ_CHANGE_CASE)
-    oz_cohort_view_stop_joining(self);
-  if (changes & OZ_CHANGE_LAYERS)
-    oz_cohort_view_look_for_cohort(self);
-  if (changes & OZ_CHANGE_COMPARISON)
-    oz_cohort_view_go_to_wanted_structure(self);
-  if (changes & OZ_CHANGE_HIDE_IDENTITY && !(changes & OZ_CHANGE_CASE)) {
-    oz_cohort_view_store_comment(self);
-    oz_cohort_view_update_page(self);
-  }
-  if (changes & (OZ_CHANGE_CASE | OZ_CHANGE_PRESENTING | OZ_CHANGE_HIDE_IDENTITY))
-    oz_cohort_view_update_bar(self);
+  oz_cohort_view_stop_joining(self);
+}
+
+static void hide_identity_changed_cb(OzCohortView *self) {
+  oz_cohort_view_store_comment(self);
+  oz_cohort_view_update_page(self);
 }
 
 void oz_cohort_view_mask_saved(OzFeatureHost *host, const OzMaskLayer *layer) {
@@ -342,6 +336,12 @@ void oz_cohort_view_attach(OzFeatureHost *host) {
   oz_feature_host_add_commands(host, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   oz_cohort_view_init_bar(self);
   oz_cohort_view_init_page(self);
-  g_signal_connect_swapped(oz_feature_host_get_state(host), "changed", G_CALLBACK(state_changed_cb),
-                           self);
+  OzState *state = oz_feature_host_get_state(host);
+  oz_state_connect(state, "notify::case", G_CALLBACK(case_changed_cb), self);
+  oz_state_connect(state, "layers-changed", G_CALLBACK(oz_cohort_view_look_for_cohort), self);
+  oz_state_connect(state, "notify::comparison", G_CALLBACK(oz_cohort_view_go_to_wanted_structure),
+                   self);
+  oz_state_connect(state, "notify::hide-identity", G_CALLBACK(hide_identity_changed_cb), self);
+  oz_state_connect(state, "notify::case notify::presenting notify::hide-identity",
+                   G_CALLBACK(oz_cohort_view_update_bar), self);
 }

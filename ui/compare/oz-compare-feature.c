@@ -69,12 +69,6 @@ static void update(Judge *self) {
   update_banner(self);
 }
 
-static void state_changed_cb(Judge *self, OzChange changes) {
-  if (changes & (OZ_CHANGE_PRESENTING | OZ_CHANGE_HIDE_IDENTITY | OZ_CHANGE_LAYERS) &&
-      oz_state_get_case(self->state) != NULL)
-    update(self);
-}
-
 /* Commands */
 
 static void toggle_table_cb(gpointer data) {
@@ -181,7 +175,8 @@ void oz_compare_feature_attach(OzFeatureHost *host) {
   g_object_set_data_full(G_OBJECT(host), "judge", self, judge_free);
   add_widgets(self);
   oz_feature_host_add_commands(host, _("Judging"), commands, G_N_ELEMENTS(commands), self);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "layers-changed notify::presenting notify::hide-identity",
+                   G_CALLBACK(update), self);
   g_signal_connect_swapped(self->scorer, "changed", G_CALLBACK(update), self);
   g_signal_connect_swapped(self->scorer, "mismatched", G_CALLBACK(mismatched_cb), self);
 }

@@ -125,11 +125,6 @@ static void errors_changed_cb(OzErrorStrip *self) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void state_changed_cb(OzErrorStrip *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CROSSHAIR)
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
 static void oz_error_strip_finalize(GObject *object) {
   OzErrorStrip *self = OZ_ERROR_STRIP(object);
   g_clear_pointer(&self->bars, gsk_render_node_unref);
@@ -164,6 +159,6 @@ GtkWidget *oz_error_strip_new(OzState *state, OzSliceErrors *errors, OzPlane pla
   self->plane = plane;
   g_signal_connect_object(errors, "changed", G_CALLBACK(errors_changed_cb), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(gtk_widget_queue_draw), self);
   return GTK_WIDGET(self);
 }

@@ -6,6 +6,7 @@
 
 struct _OzLeaveOutCheck {
   GtkCheckButton parent_instance;
+  OzState *state; /* which the comparison keeps */
   OzLiveComparison *scorer;
   OzLeaveOut choice;
   int count; /* as the label says */
@@ -20,10 +21,8 @@ static void oz_leave_out_check_toggled(GtkCheckButton *check) {
       self->scorer, others | (gtk_check_button_get_active(check) ? self->choice : 0));
 }
 
-static void state_changed_cb(OzLeaveOutCheck *self, OzChange changes, OzState *state) {
-  if (!(changes & (OZ_CHANGE_COMPARISON | OZ_CHANGE_LABELS)))
-    return;
-  const OzComparison *comparison = oz_state_get_comparison(state);
+static void update(OzLeaveOutCheck *self) {
+  const OzComparison *comparison = oz_state_get_comparison(self->state);
   const int n = comparison != NULL ? oz_metric_table_count_one_sided(comparison, self->choice) : 0;
   gtk_check_button_set_active(GTK_CHECK_BUTTON(self),
                               (oz_live_comparison_get_leave_out(self->scorer) & self->choice) != 0);
@@ -59,7 +58,8 @@ static void oz_leave_out_check_init(OzLeaveOutCheck *self) {
 GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *scorer, OzLeaveOut choice) {
   OzLeaveOutCheck *self = g_object_new(OZ_TYPE_LEAVE_OUT_CHECK, "visible", FALSE, NULL);
   self->scorer = g_object_ref(scorer);
+  self->state = state;
   self->choice = choice;
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::comparison labels-changed", G_CALLBACK(update), self);
   return GTK_WIDGET(self);
 }

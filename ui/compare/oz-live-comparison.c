@@ -222,13 +222,12 @@ static gboolean has_lost_a_structure(OzLiveComparison *self, const OzComparison 
   return FALSE;
 }
 
-static void state_changed_cb(OzLiveComparison *self, OzChange changes) {
-  if (!(changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES)))
-    return;
-  if (changes & OZ_CHANGE_CASE) {
-    self->leave_out = 0;
-    forget_defaults(self);
-  }
+static void case_changed_cb(OzLiveComparison *self) {
+  self->leave_out = 0;
+  forget_defaults(self);
+}
+
+static void layers_changed_cb(OzLiveComparison *self) {
   forget_closed_layers(self);
   if (take_layers(self)) {
     forget_outcome(self);
@@ -271,7 +270,9 @@ static void oz_live_comparison_init(OzLiveComparison *self) {
 OzLiveComparison *oz_live_comparison_new(OzState *state) {
   OzLiveComparison *self = g_object_new(OZ_TYPE_LIVE_COMPARISON, NULL);
   self->state = g_object_ref(state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::case", G_CALLBACK(case_changed_cb), self);
+  oz_state_connect_object(state, "layers-changed structures-changed", G_CALLBACK(layers_changed_cb),
+                          self);
   g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
                           G_CONNECT_SWAPPED);
   return self;
@@ -317,6 +318,6 @@ void oz_live_comparison_set_leave_out(OzLiveComparison *self, OzLeaveOut leave_o
   self->leave_out = leave_out;
   if (get_comparison(self) != NULL) {
     oz_comparison_leave_out(get_comparison(self), leave_out);
-    oz_state_changed(self->state, OZ_CHANGE_COMPARISON);
+    oz_state_comparison_changed(self->state);
   }
 }

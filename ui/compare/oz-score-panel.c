@@ -81,9 +81,8 @@ static void show_lesions(OzScorePanel *self, const OzComparison *comparison) {
   gtk_widget_set_sensitive(GTK_WIDGET(self->lesion_button), lesions->len > 0);
 }
 
-static void state_changed_cb(OzScorePanel *self, OzChange changes) {
-  if (!gtk_widget_get_visible(GTK_WIDGET(self)) ||
-      !(changes & (OZ_CHANGE_COMPARISON | OZ_CHANGE_LABELS)))
+static void show_figures(OzScorePanel *self) {
+  if (!gtk_widget_get_visible(GTK_WIDGET(self)))
     return;
   const OzComparison *comparison = oz_state_get_comparison(self->state);
   g_autofree char *figures = comparison != NULL
@@ -91,8 +90,12 @@ static void state_changed_cb(OzScorePanel *self, OzChange changes) {
                                                    comparison->pixel_accuracy, comparison->mean_iou)
                                  : g_strdup("");
   gtk_label_set_text(self->case_figures, figures);
-  if (changes & OZ_CHANGE_COMPARISON)
-    show_lesions(self, comparison);
+}
+
+static void show_comparison(OzScorePanel *self) {
+  show_figures(self);
+  if (gtk_widget_get_visible(GTK_WIDGET(self)))
+    show_lesions(self, oz_state_get_comparison(self->state));
 }
 
 /* GTK's column headers do not take the focus, so the keyboard sorts through a menu. */
@@ -121,7 +124,7 @@ static GMenu *sort_menu_new(void) {
 
 static void oz_score_panel_show(GtkWidget *widget) {
   GTK_WIDGET_CLASS(oz_score_panel_parent_class)->show(widget);
-  state_changed_cb(OZ_SCORE_PANEL(widget), OZ_CHANGE_ALL);
+  show_comparison(OZ_SCORE_PANEL(widget));
 }
 
 static void oz_score_panel_dispose(GObject *object) {
@@ -159,6 +162,7 @@ GtkWidget *oz_score_panel_new(OzState *state) {
   OzScorePanel *self = g_object_new(OZ_TYPE_SCORE_PANEL, NULL);
   self->state = g_object_ref(state);
   oz_score_table_set_state(self->score_table, state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "labels-changed", G_CALLBACK(show_figures), self);
+  oz_state_connect_object(state, "notify::comparison", G_CALLBACK(show_comparison), self);
   return GTK_WIDGET(self);
 }

@@ -203,6 +203,8 @@ static void replace_items(OzScoreTable *self, const GPtrArray *scores) {
 
 /* Rows keep their places during a stroke, and sort again when the distances have caught up. */
 static void refresh(OzScoreTable *self, gboolean sort) {
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
   const OzComparison *comparison = oz_state_get_comparison(self->state);
   g_autoptr(GPtrArray) scores =
       comparison != NULL ? oz_metric_table_rows(comparison) : g_ptr_array_new();
@@ -218,18 +220,23 @@ static void refresh(OzScoreTable *self, gboolean sort) {
   self->following = FALSE;
 }
 
-static void state_changed_cb(OzScoreTable *self, OzChange changes) {
-  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
-    return;
-  if (changes & (OZ_CHANGE_COMPARISON | OZ_CHANGE_LABELS))
-    refresh(self, (changes & OZ_CHANGE_COMPARISON) != 0);
-  if (changes & (OZ_CHANGE_SELECTION | OZ_CHANGE_FRAME) && !self->following)
+static void labels_changed_cb(OzScoreTable *self) {
+  refresh(self, FALSE);
+}
+
+static void comparison_changed_cb(OzScoreTable *self) {
+  refresh(self, TRUE);
+}
+
+static void selection_changed_cb(OzScoreTable *self) {
+  if (gtk_widget_get_mapped(GTK_WIDGET(self)) && !self->following)
     follow_selection(self);
 }
 
 static void oz_score_table_map(GtkWidget *widget) {
   GTK_WIDGET_CLASS(oz_score_table_parent_class)->map(widget);
-  state_changed_cb(OZ_SCORE_TABLE(widget), OZ_CHANGE_ALL);
+  comparison_changed_cb(OZ_SCORE_TABLE(widget));
+  selection_changed_cb(OZ_SCORE_TABLE(widget));
 }
 
 static void oz_score_table_dispose(GObject *object) {
@@ -284,7 +291,10 @@ static void oz_score_table_init(OzScoreTable *self) {
 
 void oz_score_table_set_state(OzScoreTable *self, OzState *state) {
   self->state = g_object_ref(state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self);
+  oz_state_connect_object(state, "notify::comparison", G_CALLBACK(comparison_changed_cb), self);
+  oz_state_connect_object(state, "notify::selection notify::frame",
+                          G_CALLBACK(selection_changed_cb), self);
 }
 
 void oz_score_table_sort(OzScoreTable *self, int metric, gboolean descending) {

@@ -114,9 +114,8 @@ static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   return counting;
 }
 
-static void state_changed_cb(OzSliceErrors *self, OzChange changes) {
-  if (changes & (OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_PALETTE))
-    oz_live_result_refresh(self->live);
+static void refresh(OzSliceErrors *self) {
+  oz_live_result_refresh(self->live);
 }
 
 /* A count that this cancels starts again with the comparison that follows the edit. */
@@ -155,7 +154,8 @@ static void oz_slice_errors_init(OzSliceErrors *self) {
 OzSliceErrors *oz_slice_errors_new(OzState *state) {
   OzSliceErrors *self = g_object_new(OZ_TYPE_SLICE_ERRORS, NULL);
   self->state = g_object_ref(state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::comparison notify::frame notify::palette",
+                          G_CALLBACK(refresh), self);
   g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
                           G_CONNECT_SWAPPED);
   return self;

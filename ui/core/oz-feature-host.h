@@ -23,7 +23,7 @@ G_DECLARE_DERIVABLE_TYPE(OzFeatureHost, oz_feature_host, OZ, FEATURE_HOST, AdwAp
 OzState *oz_feature_host_get_state(OzFeatureHost *self);
 
 /* Brings the title, the warnings, the progress and the commands' availability up to date. The
- * window does so itself after an OZ_CHANGE_TABLE, _SELECTION or _PRESENTING. */
+ * window does so itself when the state's table, palette or selection changes. */
 void oz_feature_host_update(OzFeatureHost *self);
 
 /* Gives the keyboard back to the panes. */

@@ -137,20 +137,24 @@ static void set_layer(OzFrameResults *self, OzMaskLayer *layer) {
   self->layer = layer != NULL ? oz_mask_layer_ref(layer) : NULL;
 }
 
-static void state_changed_cb(OzFrameResults *self, OzChange changes) {
+static void layers_changed_cb(OzFrameResults *self) {
   const OzCase *open_case = oz_state_get_case(self->state);
   OzMaskLayer *layer = open_case != NULL ? oz_display_structures_choose_layer(open_case) : NULL;
-  if (layer != self->layer) {
-    set_layer(self, layer);
-  } else if (changes & OZ_CHANGE_LABELS) {
-    outdate(self);
-    if (layer != NULL)
-      oz_live_result_refresh_after(self->live, PAUSE_MS);
-  } else if (changes & self->kind->inputs) {
-    outdate(self);
-  } else if (!(changes & OZ_CHANGE_FRAME)) {
+  if (layer == self->layer)
     return;
-  }
+  set_layer(self, layer);
+  update(self);
+}
+
+static void labels_changed_cb(OzFrameResults *self) {
+  outdate(self);
+  if (self->layer != NULL)
+    oz_live_result_refresh_after(self->live, PAUSE_MS);
+  update(self);
+}
+
+static void input_changed_cb(OzFrameResults *self) {
+  outdate(self);
   update(self);
 }
 
@@ -163,7 +167,12 @@ OzFrameResults *oz_frame_results_new(const OzFrameResultsKind *kind, GtkWidget *
   self->kind = kind;
   self->widget = widget;
   self->state = g_object_ref(state);
-  g_signal_connect_swapped(state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(state, "notify::case layers-changed", G_CALLBACK(layers_changed_cb), self);
+  oz_state_connect(state, "labels-changed", G_CALLBACK(labels_changed_cb), self);
+  oz_state_connect(state, "structures-changed", G_CALLBACK(input_changed_cb), self);
+  if (kind->reads_comparison)
+    oz_state_connect(state, "notify::comparison", G_CALLBACK(input_changed_cb), self);
+  oz_state_connect(state, "notify::frame", G_CALLBACK(update), self);
   g_signal_connect_data(widget, "map", G_CALLBACK(update), self, NULL,
                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   return self;
@@ -180,8 +189,7 @@ void oz_frame_results_free(OzFrameResults *self) {
 
 void oz_frame_results_set_labels(OzFrameResults *self, GArray *labels) {
   set_array(&self->labels, labels);
-  outdate(self);
-  update(self);
+  input_changed_cb(self);
 }
 
 GArray *oz_frame_results_get_labels(const OzFrameResults *self) {

@@ -20,7 +20,7 @@ typedef struct {
   GArray *(*work)(const OzFrameInput *input, GCancellable *cancellable, GError **error);
   /* When the result, the problem or being up to date has changed. */
   void (*changed)(gpointer widget);
-  OzChange inputs; /* besides the labels and the layer */
+  gboolean reads_comparison; /* besides the layer, its labels and its structures */
 } OzFrameResultsKind;
 
 typedef struct _OzFrameResults OzFrameResults;

@@ -11,7 +11,7 @@ void oz_state_set_hide_identity(OzState *self, gboolean hide_identity) {
   if (hide_identity == self->hide_identity)
     return;
   self->hide_identity = hide_identity;
-  oz_state_changed(self, OZ_CHANGE_HIDE_IDENTITY);
+  oz_state_tell(self, OZ_STATE_HIDE_IDENTITY);
 }
 
 char *oz_state_name_structure(OzState *self, const OzStructure *structure) {

@@ -3,8 +3,31 @@
 #include "engine/render/oz-render.h"
 #include "ui/core/oz-state.h"
 
+/* The state's properties and signals, in the order in which listeners are told of them. */
+typedef enum {
+  OZ_STATE_CASE = 1,
+  OZ_STATE_LAYERS,
+  OZ_STATE_STRUCTURES,
+  OZ_STATE_TABLE,
+  OZ_STATE_PALETTE,
+  OZ_STATE_COMPARISON,
+  OZ_STATE_SELECTION,
+  OZ_STATE_ALONE,
+  OZ_STATE_PLANE,
+  OZ_STATE_CROSSHAIR,
+  OZ_STATE_FRAME,
+  OZ_STATE_CONTRAST,
+  OZ_STATE_VIEW,
+  OZ_STATE_POINTER,
+  OZ_STATE_HIDE_IDENTITY,
+  OZ_STATE_PRESENTING,
+  OZ_STATE_N_ASPECTS,
+} OzStateAspect;
+
 struct _OzState {
   GObject parent_instance;
+  guint untold; /* a bit for each aspect that has changed */
+  gboolean is_telling_case, told_alone;
 
   OzDisplaySettings *display;
   OzToolbox *toolbox;
@@ -25,9 +48,14 @@ struct _OzState {
   OzContrast contrast, first_contrast;
 };
 
-/* Each returns what it changed. */
-OzChange oz_state_refresh_table(OzState *self);
-OzChange oz_state_refresh_palettes(OzState *self);
+/* Marks an aspect as changed. The second function then brings the table and the palettes up to
+ * date, and tells of all that is marked. */
+void oz_state_mark(OzState *self, OzStateAspect aspect);
+void oz_state_tell(OzState *self, OzStateAspect aspect);
+
+/* Each marks what it changes. */
+void oz_state_refresh_table(OzState *self);
+void oz_state_refresh_palettes(OzState *self);
 
 /* Numbers mean other things in another mask, so the selection and what is hidden go by name: take
  * the names before the layers change, and apply them, which frees them, afterwards. */

@@ -95,17 +95,18 @@ static void withhold_names(OzState *self) {
   }
 }
 
-OzChange oz_state_refresh_table(OzState *self) {
+void oz_state_refresh_table(OzState *self) {
   g_clear_pointer(&self->table, g_array_unref);
   self->table = self->open_case != NULL ? oz_structure_table_new(self->open_case, self->frame)
                                         : g_array_new(FALSE, FALSE, sizeof(OzStructureTableRow));
   if (self->hide_identity)
     withhold_names(self);
+  oz_state_mark(self, OZ_STATE_TABLE);
   if (self->selected == 0 || selection_exists(self))
-    return OZ_CHANGE_TABLE;
+    return;
   self->selected = 0;
   self->alone = FALSE;
-  return OZ_CHANGE_TABLE | OZ_CHANGE_SELECTION;
+  oz_state_mark(self, OZ_STATE_SELECTION);
 }
 
 /* Colours */
@@ -142,18 +143,16 @@ static void fill_palette(OzState *self, OzRole role, guint32 *palette) {
   }
 }
 
-OzChange oz_state_refresh_palettes(OzState *self) {
+void oz_state_refresh_palettes(OzState *self) {
   static guint32 palette[OZ_PALETTE_SIZE];
-  OzChange changes = 0;
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     memset(palette, 0, sizeof palette);
     fill_palette(self, role, palette);
     if (memcmp(palette, self->palettes[role], sizeof palette) == 0)
       continue;
     memcpy(self->palettes[role], palette, sizeof palette);
-    changes = OZ_CHANGE_PALETTE;
+    oz_state_mark(self, OZ_STATE_PALETTE);
   }
-  return changes;
 }
 
 const guint32 *oz_state_get_palette(OzState *self, OzRole role) {
@@ -178,7 +177,7 @@ static void select_key(OzState *self, guint key) {
     return;
   self->selected = key;
   self->alone &= key != 0;
-  oz_state_changed(self, OZ_CHANGE_SELECTION);
+  oz_state_tell(self, OZ_STATE_SELECTION);
 }
 
 void oz_state_select(OzState *self, OzRole role, guint16 label) {
@@ -218,7 +217,10 @@ gboolean oz_state_row_is_hidden(OzState *self, const OzStructureTableRow *row) {
 }
 
 static void mark(OzState *self, guint key, gboolean hidden) {
-  (hidden ? gtk_bitset_add : gtk_bitset_remove)(self->hidden, key);
+  if (hidden)
+    gtk_bitset_add(self->hidden, key);
+  else
+    gtk_bitset_remove(self->hidden, key);
 }
 
 /* Ends showing one alone, and leaves hidden what that hid. */
@@ -237,14 +239,14 @@ static void mark_row(OzState *self, const OzStructureTableRow *row, gboolean hid
 void oz_state_set_row_hidden(OzState *self, const OzStructureTableRow *row, gboolean hidden) {
   keep_as_shown(self);
   mark_row(self, row, hidden);
-  oz_state_changed(self, OZ_CHANGE_PALETTE);
+  oz_state_tell(self, OZ_STATE_PALETTE);
 }
 
 void oz_state_set_rows_hidden(OzState *self, const GArray *places, gboolean hidden) {
   keep_as_shown(self);
   for (guint i = 0; i < places->len; i++)
     mark_row(self, row_at(self, g_array_index(places, guint, i)), hidden);
-  oz_state_changed(self, OZ_CHANGE_PALETTE);
+  oz_state_tell(self, OZ_STATE_PALETTE);
 }
 
 void oz_state_set_hidden(OzState *self, OzRole role, guint16 label, gboolean hidden) {
@@ -259,7 +261,7 @@ void oz_state_set_all_hidden(OzState *self, gboolean hidden) {
   for (guint key = 0; hidden && key < UNIONS; key++)
     if (self->palettes[key / OZ_PALETTE_SIZE][key % OZ_PALETTE_SIZE] != 0)
       gtk_bitset_add(self->hidden, key);
-  oz_state_changed(self, OZ_CHANGE_PALETTE);
+  oz_state_tell(self, OZ_STATE_PALETTE);
 }
 
 gboolean oz_state_get_alone(OzState *self) {
@@ -268,7 +270,7 @@ gboolean oz_state_get_alone(OzState *self) {
 
 void oz_state_set_alone(OzState *self, gboolean alone) {
   self->alone = alone && self->selected != 0;
-  oz_state_changed(self, OZ_CHANGE_PALETTE);
+  oz_state_tell(self, OZ_STATE_PALETTE);
 }
 
 /* From one mask to another */

@@ -5,45 +5,6 @@
 /* In millimetres: more than the rounding of arithmetic, and far less than any voxel. */
 #define SAME_POINT 1e-8
 
-#define TABLE_INPUTS                                                                               \
-  (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES |                   \
-   OZ_CHANGE_COMPARISON | OZ_CHANGE_FRAME | OZ_CHANGE_TABLE | OZ_CHANGE_PRESENTING |               \
-   OZ_CHANGE_HIDE_IDENTITY)
-
-enum { CHANGED, LABELS_CHANGED, N_SIGNALS };
-static guint signals[N_SIGNALS];
-
-G_DEFINE_FINAL_TYPE(OzState, oz_state, G_TYPE_OBJECT)
-
-static void oz_state_finalize(GObject *object) {
-  OzState *self = OZ_STATE(object);
-  g_object_unref(self->display);
-  g_object_unref(self->toolbox);
-  g_clear_pointer(&self->open_case, oz_case_free);
-  g_array_unref(self->table);
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    g_free(self->palettes[role]);
-  gtk_bitset_unref(self->hidden);
-  G_OBJECT_CLASS(oz_state_parent_class)->finalize(object);
-}
-
-static void oz_state_class_init(OzStateClass *klass) {
-  G_OBJECT_CLASS(klass)->finalize = oz_state_finalize;
-  signals[CHANGED] = g_signal_new("changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                  G_TYPE_NONE, 1, G_TYPE_UINT);
-  signals[LABELS_CHANGED] = g_signal_new("labels-changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0,
-                                         NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
-}
-
-static void oz_state_init(OzState *self) {
-  self->display = g_object_new(OZ_TYPE_DISPLAY_SETTINGS, NULL);
-  self->toolbox = g_object_new(OZ_TYPE_TOOLBOX, NULL);
-  self->hidden = gtk_bitset_new_empty();
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    self->palettes[role] = g_new0(guint32, OZ_PALETTE_SIZE);
-  oz_state_refresh_table(self);
-}
-
 OzState *oz_state_new(void) {
   return g_object_new(OZ_TYPE_STATE, NULL);
 }
@@ -54,19 +15,6 @@ OzDisplaySettings *oz_state_get_display(OzState *self) {
 
 OzToolbox *oz_state_get_toolbox(OzState *self) {
   return self->toolbox;
-}
-
-void oz_state_changed(OzState *self, OzChange changes) {
-  if (changes & TABLE_INPUTS)
-    changes |= oz_state_refresh_table(self);
-  if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE))
-    changes |= oz_state_refresh_palettes(self);
-  g_signal_emit(self, signals[CHANGED], 0, changes);
-}
-
-void oz_state_labels_changed(OzState *self, const OzLabelChange *change) {
-  g_signal_emit(self, signals[LABELS_CHANGED], 0, change);
-  oz_state_changed(self, OZ_CHANGE_LABELS);
 }
 
 /* The case */
@@ -104,7 +52,10 @@ void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
   gtk_bitset_remove_all(self->hidden);
   if (open_case != NULL)
     start_in_the_middle(self, open_case->image);
-  oz_state_changed(self, OZ_CHANGE_ALL);
+  for (OzStateAspect aspect = OZ_STATE_LAYERS; aspect <= OZ_STATE_POINTER; aspect++)
+    if (aspect != OZ_STATE_STRUCTURES)
+      oz_state_mark(self, aspect);
+  oz_state_tell(self, OZ_STATE_CASE);
   if (former != NULL && open_case != NULL)
     oz_job_discard(g_steal_pointer(&former), (GDestroyNotify)oz_case_free);
 }
@@ -113,19 +64,25 @@ OzMaskLayer *oz_state_get_layer(OzState *self, OzRole role) {
   return self->open_case != NULL ? oz_case_get_layer(self->open_case, role) : NULL;
 }
 
+static void tell_of_layers(OzState *self) {
+  oz_state_mark(self, OZ_STATE_COMPARISON);
+  oz_state_mark(self, OZ_STATE_SELECTION);
+  oz_state_tell(self, OZ_STATE_LAYERS);
+}
+
 static void change_layers(OzState *self, void (*change)(OzCase *, OzMaskLayer *),
                           OzMaskLayer *layer) {
   oz_mask_layer_ref(layer);
   OzNames names = oz_state_take_names(self);
   change(self->open_case, layer);
   oz_state_apply_names(self, names);
-  oz_state_changed(self, OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON | OZ_CHANGE_SELECTION);
+  tell_of_layers(self);
   oz_job_discard(layer, (GDestroyNotify)oz_mask_layer_unref);
 }
 
 void oz_state_layers_changed(OzState *self) {
   oz_state_apply_names(self, oz_state_take_names(self));
-  oz_state_changed(self, OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON | OZ_CHANGE_SELECTION);
+  tell_of_layers(self);
 }
 
 void oz_state_add_layer(OzState *self, OzMaskLayer *layer) {
@@ -147,7 +104,7 @@ const OzComparison *oz_state_get_comparison(OzState *self) {
 
 void oz_state_set_comparison(OzState *self, OzComparison *comparison) {
   oz_case_set_comparison(self->open_case, comparison);
-  oz_state_changed(self, OZ_CHANGE_COMPARISON);
+  oz_state_tell(self, OZ_STATE_COMPARISON);
 }
 
 /* The place */
@@ -170,7 +127,7 @@ void oz_state_set_crosshair(OzState *self, OzVec3 point) {
   if (oz_vec3_distance(point, self->crosshair) < SAME_POINT)
     return;
   place_crosshair(self, point);
-  oz_state_changed(self, OZ_CHANGE_CROSSHAIR);
+  oz_state_tell(self, OZ_STATE_CROSSHAIR);
 }
 
 void oz_state_step_crosshair(OzState *self, OzPlane plane, OzViewAxis axis, int steps) {
@@ -197,7 +154,7 @@ void oz_state_set_pointer(OzState *self, const int *voxel) {
   self->has_pointer = voxel != NULL;
   if (voxel != NULL)
     memcpy(self->pointer, voxel, sizeof self->pointer);
-  oz_state_changed(self, OZ_CHANGE_POINTER);
+  oz_state_tell(self, OZ_STATE_POINTER);
 }
 
 const OzView *oz_state_get_view(OzState *self, OzPlane plane) {
@@ -206,7 +163,7 @@ const OzView *oz_state_get_view(OzState *self, OzPlane plane) {
 
 void oz_state_set_view(OzState *self, const OzView *view) {
   if (oz_view_copy_zoom_and_pan(&self->views[view->plane], view))
-    oz_state_changed(self, OZ_CHANGE_VIEW);
+    oz_state_tell(self, OZ_STATE_VIEW);
 }
 
 void oz_state_set_slice(OzState *self, OzPlane plane, int slice) {
@@ -220,7 +177,10 @@ OzPlane oz_state_get_plane(OzState *self) {
 }
 
 void oz_state_set_plane(OzState *self, OzPlane plane) {
+  if (plane == self->plane)
+    return;
   self->plane = plane;
+  oz_state_tell(self, OZ_STATE_PLANE);
 }
 
 int oz_state_get_frame(OzState *self) {
@@ -232,7 +192,7 @@ void oz_state_set_frame(OzState *self, int frame) {
   if (frame == self->frame)
     return;
   self->frame = frame;
-  oz_state_changed(self, OZ_CHANGE_FRAME);
+  oz_state_tell(self, OZ_STATE_FRAME);
 }
 
 OzContrast oz_state_get_contrast(OzState *self) {
@@ -241,7 +201,7 @@ OzContrast oz_state_get_contrast(OzState *self) {
 
 void oz_state_set_contrast(OzState *self, OzContrast contrast) {
   self->contrast = contrast;
-  oz_state_changed(self, OZ_CHANGE_CONTRAST);
+  oz_state_tell(self, OZ_STATE_CONTRAST);
 }
 
 void oz_state_reset_contrast(OzState *self) {
@@ -258,5 +218,5 @@ void oz_state_set_presenting(OzState *self, gboolean presenting) {
   if (presenting)
     oz_state_set_hide_identity(self, TRUE);
   self->presenting = presenting;
-  oz_state_changed(self, OZ_CHANGE_PRESENTING);
+  oz_state_tell(self, OZ_STATE_PRESENTING);
 }

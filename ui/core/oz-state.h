@@ -1,13 +1,26 @@
-/* What every part of a window looks at: the open case, and the user's place in it. Parts never call
- * one another. They change the state, and redraw when it tells them, all on the main thread:
+/* What every part of a window looks at: the open case, and the user's place in it. The parts change
+ * the state, and redraw when it tells them, all on the main thread.
  *
- *   static void changed_cb(MyWidget *self, OzChange changes) {
- *     if (changes & (OZ_CHANGE_FRAME | OZ_CHANGE_TABLE)) …
- *   }
- *   g_signal_connect_object(state, "changed", G_CALLBACK(changed_cb), self, G_CONNECT_SWAPPED);
+ * Each property has the value of its getter, and is followed with "notify":
  *
- * "labels-changed" (const OzLabelChange *) comes just before an OZ_CHANGE_LABELS, and says where.
- */
+ *   "case"           Closing the window leaves none.
+ *   "table"          It also follows each signal, the comparison, the frame and the two switches.
+ *   "palette"        Colours, or what is hidden. The value is the mask's.
+ *   "comparison"     Also when its figures change, except for the counts that follow an edit.
+ *   "selection"      The selected row.
+ *   "crosshair"      And so the slices.
+ *   "view"           The zoom or pan of any plane. The value is the current plane's.
+ *   "alone", "frame", "contrast", "plane", "pointer", "presenting", "hide-identity"
+ *
+ * Three signals tell of what has happened within the case:
+ *
+ *   "layers-changed"      The list of masks, which is current, or the truth.
+ *   "structures-changed"  One was added, removed, renamed, recoloured or locked.
+ *   "labels-changed"      Voxels were edited, where its `const OzLabelChange *` says. The table
+ *                         catches up afterwards.
+ *
+ * Every getter has its new value before anyone is told. Of another case, all hear "case" first,
+ * then "layers-changed", and then every property but the two switches. */
 #pragma once
 
 #include "engine/case/oz-structure-table.h"
@@ -17,31 +30,21 @@
 #define OZ_TYPE_STATE (oz_state_get_type())
 G_DECLARE_FINAL_TYPE(OzState, oz_state, OZ, STATE, GObject)
 
-typedef enum {
-  OZ_CHANGE_CASE = 1 << 0,       /* comes with all others; closing the window leaves no case */
-  OZ_CHANGE_LAYERS = 1 << 1,     /* the list of masks, which is current, or the truth */
-  OZ_CHANGE_LABELS = 1 << 2,     /* voxels were edited */
-  OZ_CHANGE_STRUCTURES = 1 << 3, /* added, removed, renamed, recoloured or locked */
-  OZ_CHANGE_COMPARISON = 1 << 4,
-  OZ_CHANGE_TABLE = 1 << 5,   /* comes with any of the above, and with another frame */
-  OZ_CHANGE_PALETTE = 1 << 6, /* colours, or what is hidden */
-  OZ_CHANGE_SELECTION = 1 << 7,
-  OZ_CHANGE_CROSSHAIR = 1 << 8, /* and so the slices */
-  OZ_CHANGE_FRAME = 1 << 9,
-  OZ_CHANGE_CONTRAST = 1 << 10,
-  OZ_CHANGE_VIEW = 1 << 11, /* zoom or pan */
-  OZ_CHANGE_PRESENTING = 1 << 12,
-  OZ_CHANGE_POINTER = 1 << 13,
-  OZ_CHANGE_HIDE_IDENTITY = 1 << 14,
-  OZ_CHANGE_ALL = (1 << 15) - 1,
-} OzChange;
-
 OzState *oz_state_new(void);
 OzDisplaySettings *oz_state_get_display(OzState *self);
 OzToolbox *oz_state_get_toolbox(OzState *self);
 
-/* For whoever has changed the case itself, such as its structures or its comparison's figures. */
-void oz_state_changed(OzState *self, OzChange changes);
+/* Calls `callback` with `data` as its first argument for each of `signals`, which is such as
+ * "notify::frame layers-changed". The second function also disconnects when `object` goes. */
+void oz_state_connect(OzState *self, const char *signals, GCallback callback, gpointer data);
+void oz_state_connect_object(OzState *self, const char *signals, GCallback callback,
+                             gpointer object);
+
+/* For whoever has changed the case itself. The first is for what has no signal, such as whether a
+ * mask is saved. */
+void oz_state_update_table(OzState *self);
+void oz_state_comparison_changed(OzState *self);
+void oz_state_structures_changed(OzState *self);
 void oz_state_labels_changed(OzState *self, const OzLabelChange *change);
 
 /* The case. Getters return NULL for what is not there. */
@@ -64,8 +67,7 @@ void oz_state_set_comparison(OzState *self, OzComparison *comparison);
 
 /* Structures. A label of one role stands for its whole row, so for its partner in the other too. */
 
-/* OzStructureTableRow for the frame on view, until the next OZ_CHANGE_TABLE. Empty without a case.
- */
+/* OzStructureTableRow for the frame on view, until it next changes. Empty without a case. */
 const GArray *oz_state_get_table(OzState *self);
 
 /* Whether Hide Identity withholds the name of some structure. The table has its number. */

@@ -20,6 +20,7 @@ struct _OzToolbox {
   OzView view;       /* that pointer's */
 };
 
+static GParamSpec *active_property;
 static guint redraw_signal;
 
 G_DEFINE_FINAL_TYPE(OzToolbox, oz_toolbox, G_TYPE_OBJECT)
@@ -30,8 +31,17 @@ static void oz_toolbox_finalize(GObject *object) {
   G_OBJECT_CLASS(oz_toolbox_parent_class)->finalize(object);
 }
 
+static void oz_toolbox_get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
+  const OzTool *tool = OZ_TOOLBOX(object)->active.tool;
+  g_value_set_string(value, tool != NULL ? tool->id : NULL);
+}
+
 static void oz_toolbox_class_init(OzToolboxClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = oz_toolbox_finalize;
+  G_OBJECT_CLASS(klass)->get_property = oz_toolbox_get_property;
+  active_property =
+      g_param_spec_string("active", NULL, NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property(G_OBJECT_CLASS(klass), 1, active_property);
   redraw_signal = g_signal_new("redraw", OZ_TYPE_TOOLBOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, 0);
 }
@@ -69,6 +79,8 @@ void oz_toolbox_choose(OzToolbox *self, const char *id) {
     oz_toolbox_hover(self, NULL);
     tell(self->active, FALSE);
     self->active = entry;
+    /* In this order, since a tool that cannot work may choose another at once. */
+    g_object_notify_by_pspec(G_OBJECT(self), active_property);
     tell(entry, TRUE);
     oz_toolbox_redraw(self);
   }

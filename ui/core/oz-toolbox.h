@@ -1,5 +1,5 @@
 /* A window's pointer tools, of which one is active. It passes events on to that one, and emits
- * "redraw" when the tools' drawing may have changed. */
+ * "redraw" when the tools' drawing may have changed. The property "active" has that one's id. */
 #pragma once
 
 #include "ui/core/oz-tool.h"

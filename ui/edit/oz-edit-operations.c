@@ -326,7 +326,7 @@ void oz_edit_add_operations(OzEdit *self) {
   self->islands = g_array_new(FALSE, FALSE, sizeof(OzOperation));
   g_object_set_data_full(G_OBJECT(self->host), "islands", self->islands,
                          (GDestroyNotify)g_array_unref);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(forget_islands_cb), self);
+  oz_state_connect(self->state, "layers-changed", G_CALLBACK(forget_islands_cb), self);
   Tool *data = g_new(Tool, G_N_ELEMENTS(tools));
   g_object_set_data_full(G_OBJECT(self->host), "operations", data, g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {

@@ -16,6 +16,8 @@ GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id) {
   return GTK_WIDGET(gtk_builder_get_object(self->options.builder, id));
 }
 
+static void structures_changed_cb(OzEdit *self);
+
 void oz_edit_show_options(OzEdit *self) {
   static const struct {
     const char *id;
@@ -34,7 +36,7 @@ void oz_edit_show_options(OzEdit *self) {
                            (parts[i].tools >> self->tool & 1) != 0);
   gtk_label_set_label(GTK_LABEL(oz_edit_get_widget(self, "over_title")),
                       self->tool == OZ_EDIT_ERASER ? _("Erase") : _("Over"));
-  oz_edit_update_options(self, OZ_CHANGE_STRUCTURES);
+  structures_changed_cb(self);
 }
 
 gboolean oz_edit_wants_erasing(OzEdit *self, const OzPointer *pointer) {
@@ -90,12 +92,10 @@ static void set_strings(GtkStringList *list, GStrvBuilder *builder) {
 }
 
 /* When the structure to paint over has gone, painting keeps to the background, which harms none. */
-static void list_structures(OzEdit *self, gboolean is_new_case) {
+static void list_structures(OzEdit *self) {
   OzEditOptions *options = &self->options;
   const OzMaskLayer *layer = oz_edit_get_mask(self);
   OzOverChoice *choice = get_choice(self);
-  if (is_new_case)
-    options->paints_over = options->erases = (OzOverChoice){OZ_PAINT_OVER_NO_NEIGHBOUR, 0};
   if (choice->over == OZ_PAINT_OVER_ONE &&
       (layer == NULL || oz_mask_find_structure(layer->mask, choice->label) == NULL))
     choice->over = OZ_PAINT_OVER_BACKGROUND;
@@ -145,16 +145,11 @@ static void fit_to_image(OzEdit *self) {
   gtk_check_button_set_active(self->options.limited, FALSE);
 }
 
-void oz_edit_update_options(OzEdit *self, OzChange changes) {
+static void selection_changed_cb(OzEdit *self) {
   OzEditOptions *options = &self->options;
-  if (!(changes &
-        (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_SELECTION | OZ_CHANGE_HIDE_IDENTITY)))
+  if (oz_state_get_case(self->state) == NULL)
     return;
   options->is_updating = TRUE;
-  if (changes & OZ_CHANGE_CASE)
-    fit_to_image(self);
-  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_HIDE_IDENTITY))
-    list_structures(self, (changes & OZ_CHANGE_CASE) != 0);
   const guint16 selected = oz_edit_get_selected(self);
   gtk_drop_down_set_selected(options->structure, place_of(options, selected, N_STRUCTURE_HEADS, 0));
   const gboolean is_locked =
@@ -163,6 +158,31 @@ void oz_edit_update_options(OzEdit *self, OzChange changes) {
                            is_locked ? "changes-allow-symbolic" : "changes-prevent-symbolic");
   gtk_widget_queue_draw(oz_edit_get_widget(self, "swatch"));
   options->is_updating = FALSE;
+}
+
+static void structures_changed_cb(OzEdit *self) {
+  if (oz_state_get_case(self->state) == NULL)
+    return;
+  self->options.is_updating = TRUE;
+  list_structures(self);
+  selection_changed_cb(self);
+}
+
+static void case_changed_cb(OzEdit *self) {
+  OzEditOptions *options = &self->options;
+  if (oz_state_get_case(self->state) == NULL)
+    return;
+  options->paints_over = options->erases = (OzOverChoice){OZ_PAINT_OVER_NO_NEIGHBOUR, 0};
+  options->is_updating = TRUE;
+  fit_to_image(self);
+  options->is_updating = FALSE;
+}
+
+void oz_edit_follow_state_in_options(OzEdit *self) {
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(case_changed_cb), self);
+  oz_state_connect(self->state, "layers-changed structures-changed notify::hide-identity",
+                   G_CALLBACK(structures_changed_cb), self);
+  oz_state_connect(self->state, "notify::selection", G_CALLBACK(selection_changed_cb), self);
 }
 
 static void structure_chosen_cb(OzEdit *self) {

@@ -98,7 +98,8 @@ gboolean oz_edit_can_edit(gpointer self);
 void oz_edit_init_options(OzEdit *self);
 void oz_edit_clear_options(OzEditOptions *options);
 GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id);
-void oz_edit_update_options(OzEdit *self, OzChange changes);
+/* Sets the options for a new case, and keeps them in step with the state from then on. */
+void oz_edit_follow_state_in_options(OzEdit *self);
 void oz_edit_show_options(OzEdit *self);
 OzPaintOver oz_edit_get_over(OzEdit *self);
 /* By the Erase button, or the reverse while Shift is held. */

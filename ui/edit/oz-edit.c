@@ -64,11 +64,11 @@ static void edited_cb(gpointer data, OzEdited what) {
     oz_state_layers_changed(self->state);
   if (what & OZ_EDITED_STRUCTURES) {
     self->has_worked = TRUE;
-    oz_state_changed(self->state, OZ_CHANGE_STRUCTURES);
+    oz_state_structures_changed(self->state);
   }
   /* The mask's name and the commands follow the table. */
   if (what == 0)
-    oz_state_changed(self->state, OZ_CHANGE_TABLE);
+    oz_state_update_table(self->state);
 }
 
 static void journal_failed_cb(gpointer data, const GError *error) {
@@ -111,23 +111,28 @@ static void name_step(GtkWidget *button, const char *title, const char *action) 
   gtk_widget_set_tooltip_text(button, tooltip != NULL ? tooltip : action);
 }
 
-static void state_changed_cb(OzEdit *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE)
-    take_case(self);
-  gtk_widget_set_visible(oz_edit_get_widget(self, "history"), self->editor != NULL);
-  if (self->editor == NULL)
-    return;
-  if (changes & OZ_CHANGE_LAYERS)
-    oz_editor_sync(self->editor);
+static void expect_edits(OzEdit *self) {
   if (self->tool != OZ_EDIT_NONE && oz_edit_get_mask(self) != NULL)
     oz_mask_layer_expect_edits(oz_edit_get_mask(self));
-  if ((changes & OZ_CHANGE_TABLE) && !oz_editor_is_drawing(self->editor)) {
-    name_step(oz_edit_get_widget(self, "undo"), oz_editor_get_undo_title(self->editor), _("Undo"));
-    name_step(oz_edit_get_widget(self, "redo"), oz_editor_get_redo_title(self->editor), _("Redo"));
-  }
-  oz_edit_update_options(self, changes);
-  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_FRAME |
-                 OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE | OZ_CHANGE_HIDE_IDENTITY))
+}
+
+static void layers_changed_cb(OzEdit *self) {
+  if (self->editor != NULL)
+    oz_editor_sync(self->editor);
+  expect_edits(self);
+}
+
+static void table_changed_cb(OzEdit *self) {
+  gtk_widget_set_visible(oz_edit_get_widget(self, "history"), self->editor != NULL);
+  expect_edits(self);
+  if (self->editor == NULL || oz_editor_is_drawing(self->editor))
+    return;
+  name_step(oz_edit_get_widget(self, "undo"), oz_editor_get_undo_title(self->editor), _("Undo"));
+  name_step(oz_edit_get_widget(self, "redo"), oz_editor_get_redo_title(self->editor), _("Redo"));
+}
+
+static void preview_input_changed_cb(OzEdit *self) {
+  if (self->editor != NULL)
     oz_edit_update_preview(self);
 }
 
@@ -422,5 +427,12 @@ void oz_edit_attach(OzFeatureHost *host) {
   oz_feature_host_add_widget(host, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
   oz_feature_host_add_widget(host, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
   g_signal_connect_swapped(host, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(take_case), self);
+  oz_state_connect(self->state, "layers-changed", G_CALLBACK(layers_changed_cb), self);
+  oz_state_connect(self->state, "notify::table", G_CALLBACK(table_changed_cb), self);
+  oz_edit_follow_state_in_options(self);
+  oz_state_connect(self->state,
+                   "layers-changed labels-changed structures-changed notify::frame "
+                   "notify::selection notify::palette notify::hide-identity",
+                   G_CALLBACK(preview_input_changed_cb), self);
 }

@@ -5,9 +5,6 @@
 #include "engine/measure/oz-display-structures.h"
 #include "ui/measure/oz-plot-view.h"
 
-#define CINE_INPUTS                                                                                \
-  (OZ_CHANGE_LAYERS | OZ_CHANGE_LABELS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON)
-
 struct _OzCinePanel {
   GtkBox parent_instance;
 
@@ -70,18 +67,14 @@ static void rebuild(OzCinePanel *self) {
   gtk_widget_set_visible(self->plot_box, has_plot(self));
 }
 
-static void state_changed_cb(OzCinePanel *self, OzChange changes) {
-  if (changes & CINE_INPUTS)
-    rebuild(self);
-  else if (changes & OZ_CHANGE_PALETTE)
-    show_plot(self);
-  else if (changes & (OZ_CHANGE_FRAME | OZ_CHANGE_SELECTION))
-    gtk_widget_queue_draw(GTK_WIDGET(self->plot_view));
-}
-
 void oz_cine_panel_bind(OzCinePanel *self, OzState *state) {
   self->state = g_object_ref(state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state,
+                          "layers-changed labels-changed structures-changed notify::comparison",
+                          G_CALLBACK(rebuild), self);
+  oz_state_connect_object(state, "notify::palette", G_CALLBACK(show_plot), self);
+  oz_state_connect_object(state, "notify::frame notify::selection",
+                          G_CALLBACK(gtk_widget_queue_draw), self->plot_view);
   g_signal_connect_after(self, "map", G_CALLBACK(rebuild), NULL);
 }
 

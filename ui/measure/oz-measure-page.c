@@ -225,11 +225,9 @@ static void results_changed_cb(gpointer data) {
     update_labels(self);
 }
 
-static void state_changed_cb(OzMeasurePage *self, OzChange changes) {
-  if (changes & OZ_CHANGE_SELECTION) {
-    point_at(self, NULL);
-    refresh_lists(self);
-  }
+static void selection_changed_cb(OzMeasurePage *self) {
+  point_at(self, NULL);
+  refresh_lists(self);
 }
 
 /* Lesions by choice */
@@ -261,15 +259,14 @@ void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
 
 OzMeasurePage *oz_measure_page_new(OzFeatureHost *host) {
   static const OzFrameResultsKind kind = {measure_worker, results_changed_cb,
-                                          OZ_CHANGE_STRUCTURES | OZ_CHANGE_COMPARISON};
+                                          .reads_comparison = TRUE};
   OzMeasurePage *self = g_object_new(OZ_TYPE_MEASURE_PAGE, NULL);
   self->host = host;
   self->state = oz_feature_host_get_state(host);
   self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
   oz_numbering_menu_attach(self->naming_button, host);
   oz_cine_panel_bind(self->cine_panel, self->state);
-  g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
-                          G_CONNECT_SWAPPED);
+  oz_state_connect_object(self->state, "notify::selection", G_CALLBACK(selection_changed_cb), self);
   oz_feature_host_add_drawing(host, draw_diameter_cb, self);
   return self;
 }

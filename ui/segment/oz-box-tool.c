@@ -345,9 +345,7 @@ static GtkWidget *options_new(BoxTool *self) {
   return GTK_WIDGET(row);
 }
 
-static void state_changed_cb(BoxTool *self, OzChange changes) {
-  if (!(changes & OZ_CHANGE_CASE))
-    return;
+static void case_changed_cb(BoxTool *self) {
   self->has_box = FALSE;
   remember(self);
   if (oz_state_get_case(self->state) == NULL)
@@ -396,7 +394,7 @@ void oz_box_tool_attach(OzFeatureHost *host) {
   self->state = oz_feature_host_get_state(host);
   self->readout = g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL);
   g_object_set_data_full(G_OBJECT(host), KEY, self, g_free);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(case_changed_cb), self);
   oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, self->readout);
   oz_feature_host_add_tool(host, &tool, options_new(self), self);
   oz_feature_host_add_commands(host, _("Tools"), &command, 1, self);

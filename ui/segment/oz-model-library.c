@@ -232,7 +232,7 @@ static void add_model(OzFeatureHost *host, const char *path) {
 }
 
 /* Cards name files. */
-static void state_changed_cb(Library *self, OzChange changes) {
+static void presenting_changed_cb(Library *self) {
   if (self->dialog != NULL && oz_state_get_presenting(oz_feature_host_get_state(self->host)))
     gtk_widget_set_visible(GTK_WIDGET(self->dialog), FALSE);
 }
@@ -255,7 +255,7 @@ void oz_model_library_attach(OzFeatureHost *host) {
   g_object_set_data_full(G_OBJECT(host), KEY, self, g_free);
   oz_feature_host_get_services(host)->add_model = add_model;
   g_signal_connect_swapped(host, "unrealize", G_CALLBACK(window_unrealize_cb), self);
-  g_signal_connect_swapped(oz_feature_host_get_state(host), "changed", G_CALLBACK(state_changed_cb),
-                           self);
+  oz_state_connect(oz_feature_host_get_state(host), "notify::presenting",
+                   G_CALLBACK(presenting_changed_cb), self);
   oz_feature_host_add_commands(host, _("General"), commands, G_N_ELEMENTS(commands), self);
 }

@@ -64,11 +64,6 @@ static void update(OzLegend *self) {
   gtk_label_set_label(GTK_LABEL(self->note), describe(self->state));
 }
 
-static void state_changed_cb(OzLegend *self, OzChange changes) {
-  if (changes & (OZ_CHANGE_LAYERS | OZ_CHANGE_COMPARISON))
-    update(self);
-}
-
 static void oz_legend_class_init(OzLegendClass *klass) {
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(klass), "legend");
 }
@@ -87,7 +82,7 @@ static void oz_legend_init(OzLegend *self) {
 
 void oz_legend_bind(OzLegend *self, OzState *state) {
   self->state = state;
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::comparison", G_CALLBACK(update), self);
   g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(update), self,
                           G_CONNECT_SWAPPED);
   update(self);

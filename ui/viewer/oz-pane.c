@@ -27,25 +27,25 @@ static void update_truth_view(OzPane *self) {
                          oz_slice_view_truth_style(self->state) == OZ_TRUTH_BESIDE);
 }
 
-static void state_changed_cb(OzPane *self, OzChange changes) {
+static void name_slider(OzPane *self) {
   if (oz_state_get_case(self->state) == NULL)
     return;
   const OzView *view = oz_state_get_view(self->state, self->plane);
-  if (changes & OZ_CHANGE_CASE) {
-    g_autofree char *plane = oz_view_describe_plane(view);
-    /* Translators: %s is a plane, such as "Axial". */
-    g_autofree char *name = g_strdup_printf(_("Slice: %s"), plane);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self->slice_scale), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   name, -1);
-  }
-  if (changes & OZ_CHANGE_CROSSHAIR) {
-    g_signal_handlers_block_by_func(self->slice, slider_moved_cb, self);
-    gtk_adjustment_set_upper(self->slice, oz_view_count(view, OZ_VIEW_THROUGH) - 1);
-    gtk_adjustment_set_value(self->slice, view->slice);
-    g_signal_handlers_unblock_by_func(self->slice, slider_moved_cb, self);
-  }
-  if (changes & OZ_CHANGE_LAYERS)
-    update_truth_view(self);
+  g_autofree char *plane = oz_view_describe_plane(view);
+  /* Translators: %s is a plane, such as "Axial". */
+  g_autofree char *name = g_strdup_printf(_("Slice: %s"), plane);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->slice_scale), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 name, -1);
+}
+
+static void move_slider(OzPane *self) {
+  if (oz_state_get_case(self->state) == NULL)
+    return;
+  const OzView *view = oz_state_get_view(self->state, self->plane);
+  g_signal_handlers_block_by_func(self->slice, slider_moved_cb, self);
+  gtk_adjustment_set_upper(self->slice, oz_view_count(view, OZ_VIEW_THROUGH) - 1);
+  gtk_adjustment_set_value(self->slice, view->slice);
+  g_signal_handlers_unblock_by_func(self->slice, slider_moved_cb, self);
 }
 
 static void oz_pane_class_init(OzPaneClass *klass) {
@@ -71,7 +71,9 @@ void oz_pane_bind(OzPane *self, OzState *state, OzPlane plane) {
   self->plane = plane;
   oz_slice_view_bind(self->slice_view, state, plane, OZ_ROLE_MASK);
   oz_slice_view_bind(self->truth_view, state, plane, OZ_ROLE_TRUTH);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::case", G_CALLBACK(name_slider), self);
+  oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(move_slider), self);
+  oz_state_connect_object(state, "layers-changed", G_CALLBACK(update_truth_view), self);
   g_signal_connect_object(oz_state_get_display(state), "notify::truth-style",
                           G_CALLBACK(update_truth_view), self, G_CONNECT_SWAPPED);
 }

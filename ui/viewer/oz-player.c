@@ -88,12 +88,14 @@ void oz_player_set_playing(OzPlayer *self, gboolean playing) {
 }
 
 /* Whoever takes hold of what is playing stops it. */
-static void state_changed_cb(OzPlayer *self, OzChange changes) {
-  if (self->timer == 0 || self->stepping)
-    return;
-  if ((changes & OZ_CHANGE_CASE) ||
-      (changes & (image(self)->n_frames > 1 ? OZ_CHANGE_FRAME : OZ_CHANGE_CROSSHAIR)))
+static void stop_cb(OzPlayer *self) {
+  if (self->timer != 0 && !self->stepping)
     oz_player_set_playing(self, FALSE);
+}
+
+static void crosshair_moved_cb(OzPlayer *self) {
+  if (self->timer != 0 && image(self)->n_frames == 1)
+    stop_cb(self);
 }
 
 static void oz_player_get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
@@ -122,6 +124,7 @@ static void oz_player_init(OzPlayer *self) {
 OzPlayer *oz_player_new(OzState *state) {
   OzPlayer *self = g_object_new(OZ_TYPE_PLAYER, NULL);
   self->state = g_object_ref(state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::case notify::frame", G_CALLBACK(stop_cb), self);
+  oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(crosshair_moved_cb), self);
   return self;
 }

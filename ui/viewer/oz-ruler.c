@@ -186,9 +186,7 @@ static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
       draw_line(self, line_at(self, i), view, cr);
 }
 
-static void state_changed_cb(Ruler *self, OzChange changes) {
-  if (!(changes & OZ_CHANGE_CASE))
-    return;
+static void case_changed_cb(Ruler *self) {
   g_array_set_size(self->lines, 0);
   gtk_widget_set_visible(self->readout, FALSE);
 }
@@ -220,7 +218,7 @@ void oz_ruler_attach(OzFeatureHost *host, GtkWidget *options) {
                   g_object_new(GTK_TYPE_LABEL, "visible", FALSE, NULL),
                   g_array_new(FALSE, FALSE, sizeof(Line)), NULL};
   g_object_set_data_full(G_OBJECT(host), "oz-ruler", self, ruler_free);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(case_changed_cb), self);
   oz_feature_host_add_widget(host, OZ_PLACE_STATUS_BAR, self->readout);
   oz_feature_host_add_tool(host, &tool, options, self);
   oz_feature_host_add_commands(host, _("Tools"), &clear, 1, self);

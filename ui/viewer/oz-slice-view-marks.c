@@ -24,7 +24,16 @@ static void take_text(GtkLabel *label, char *text) {
   g_free(text);
 }
 
-static void update_heading(OzSliceView *self, const OzView *view) {
+/* NULL without a case. */
+static const OzView *find_view(OzSliceView *self) {
+  return oz_state_get_case(self->state) != NULL ? oz_state_get_view(self->state, self->plane)
+                                                : NULL;
+}
+
+static void update_heading(OzSliceView *self) {
+  const OzView *view = find_view(self);
+  if (view == NULL)
+    return;
   g_autofree char *plane = oz_view_describe_plane(view);
   const char *role = self->role == OZ_ROLE_TRUTH ? _("Ground truth") : _("Mask");
   gboolean beside = oz_slice_view_truth_style(self->state) == OZ_TRUTH_BESIDE;
@@ -39,7 +48,10 @@ static void update_heading(OzSliceView *self, const OzView *view) {
                          first && oz_state_get_case(self->state)->path == NULL);
 }
 
-static void update_position(OzSliceView *self, const OzView *view) {
+static void update_position(OzSliceView *self) {
+  const OzView *view = find_view(self);
+  if (view == NULL)
+    return;
   g_autofree char *position = oz_view_describe_slice(view);
   g_autofree char *instance = oz_instance_describe(oz_state_get_case(self->state)->image,
                                                    oz_state_get_frame(self->state), view);
@@ -50,28 +62,44 @@ static void update_position(OzSliceView *self, const OzView *view) {
                                       : g_strdup(position));
 }
 
-void oz_slice_view_update_labels(OzSliceView *self, OzChange changes) {
-  const OzView *view = oz_state_get_view(self->state, self->plane);
-  if (changes & OZ_CHANGE_CASE) {
-    take_text(self->left_letter, oz_view_side_letters(view, OZ_SIDE_LEFT));
-    take_text(self->right_letter, oz_view_side_letters(view, OZ_SIDE_RIGHT));
-    take_text(self->top_letter, oz_view_side_letters(view, OZ_SIDE_TOP));
-    take_text(self->bottom_letter, oz_view_side_letters(view, OZ_SIDE_BOTTOM));
-  }
-  if (changes & OZ_CHANGE_LAYERS)
-    update_heading(self, view);
-  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_FRAME))
-    update_position(self, view);
-  if (changes & OZ_CHANGE_CONTRAST) {
-    OzContrast contrast = oz_state_get_contrast(self->state);
-    int decimals = oz_contrast_decimals(contrast);
-    /* Translators: the width and level of the display window. A lone L would mean left. */
-    take_text(self->contrast_label, g_strdup_printf(_("W/L %.*f / %.*f"), decimals, contrast.width,
-                                                    decimals, contrast.level));
-  }
-  if (changes & OZ_CHANGE_VIEW)
-    take_text(self->zoom_label,
-              view->zoom != 1 ? g_strdup_printf(_("Zoom %.0f%%"), 100 * view->zoom) : g_strdup(""));
+static void update_letters(OzSliceView *self) {
+  const OzView *view = find_view(self);
+  if (view == NULL)
+    return;
+  take_text(self->left_letter, oz_view_side_letters(view, OZ_SIDE_LEFT));
+  take_text(self->right_letter, oz_view_side_letters(view, OZ_SIDE_RIGHT));
+  take_text(self->top_letter, oz_view_side_letters(view, OZ_SIDE_TOP));
+  take_text(self->bottom_letter, oz_view_side_letters(view, OZ_SIDE_BOTTOM));
+}
+
+static void update_contrast(OzSliceView *self) {
+  if (find_view(self) == NULL)
+    return;
+  OzContrast contrast = oz_state_get_contrast(self->state);
+  int decimals = oz_contrast_decimals(contrast);
+  /* Translators: the width and level of the display window. A lone L would mean left. */
+  take_text(self->contrast_label, g_strdup_printf(_("W/L %.*f / %.*f"), decimals, contrast.width,
+                                                  decimals, contrast.level));
+}
+
+static void update_zoom(OzSliceView *self) {
+  const OzView *view = find_view(self);
+  if (view == NULL)
+    return;
+  take_text(self->zoom_label,
+            view->zoom != 1 ? g_strdup_printf(_("Zoom %.0f%%"), 100 * view->zoom) : g_strdup(""));
+}
+
+void oz_slice_view_bind_labels(OzSliceView *self) {
+  OzState *state = self->state;
+  oz_state_connect_object(state, "notify::case", G_CALLBACK(update_letters), self);
+  oz_state_connect_object(state, "layers-changed", G_CALLBACK(update_heading), self);
+  oz_state_connect_object(state, "notify::crosshair notify::frame", G_CALLBACK(update_position),
+                          self);
+  oz_state_connect_object(state, "notify::contrast", G_CALLBACK(update_contrast), self);
+  oz_state_connect_object(state, "notify::view", G_CALLBACK(update_zoom), self);
+  g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(update_heading), self,
+                          G_CONNECT_SWAPPED);
 }
 
 /* Marks */

@@ -38,5 +38,5 @@ void oz_slice_view_init_input(OzSliceView *self);
 void oz_slice_view_report_pointer(OzSliceView *self);
 
 /* oz-slice-view-marks.c */
-void oz_slice_view_update_labels(OzSliceView *self, OzChange changes);
+void oz_slice_view_bind_labels(OzSliceView *self);
 void oz_slice_view_draw_marks(OzSliceView *self, const OzView *view, cairo_t *cr);

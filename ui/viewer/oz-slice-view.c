@@ -1,9 +1,5 @@
 #include "ui/viewer/oz-slice-view-private.h"
 
-#define PICTURE_INPUTS                                                                             \
-  (OZ_CHANGE_CASE | OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES | OZ_CHANGE_PALETTE |                  \
-   OZ_CHANGE_SELECTION | OZ_CHANGE_FRAME | OZ_CHANGE_CONTRAST | OZ_CHANGE_VIEW)
-
 G_DEFINE_FINAL_TYPE(OzSliceView, oz_slice_view, GTK_TYPE_WIDGET)
 
 static gboolean has_case(OzSliceView *self) {
@@ -170,23 +166,25 @@ static void follow_crosshair(OzSliceView *self) {
   oz_state_set_view(self->state, &view);
 }
 
-static void state_changed_cb(OzSliceView *self, OzChange changes) {
-  if (!has_case(self)) {
-    invalidate(self);
+static void crosshair_moved_cb(OzSliceView *self) {
+  if (!has_case(self))
     return;
-  }
-  gboolean other_slice = oz_state_get_view(self->state, self->plane)->slice != self->pictured.slice;
-  gboolean other_errors = (changes & OZ_CHANGE_COMPARISON) &&
-                          oz_state_get_display(self->state)->truth_style == OZ_TRUTH_ERRORS;
-  if (other_slice || other_errors || (changes & PICTURE_INPUTS))
+  if (oz_state_get_view(self->state, self->plane)->slice != self->pictured.slice)
     invalidate(self);
-  if (changes & OZ_CHANGE_CROSSHAIR)
-    follow_crosshair(self);
-  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_PRESENTING))
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-  oz_slice_view_update_labels(self, changes);
-  if (changes & (OZ_CHANGE_CROSSHAIR | OZ_CHANGE_VIEW))
+  follow_crosshair(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+  oz_slice_view_report_pointer(self);
+}
+
+static void view_changed_cb(OzSliceView *self) {
+  invalidate(self);
+  if (has_case(self))
     oz_slice_view_report_pointer(self);
+}
+
+static void comparison_changed_cb(OzSliceView *self) {
+  if (oz_state_get_display(self->state)->truth_style == OZ_TRUTH_ERRORS)
+    invalidate(self);
 }
 
 /* An undo can take a frame's labels away altogether. */
@@ -214,23 +212,25 @@ static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
   invalidate_labels(self);
 }
 
-static void display_changed_cb(OzSliceView *self) {
-  invalidate(self);
-  if (has_case(self))
-    oz_slice_view_update_labels(self, OZ_CHANGE_LAYERS);
-}
-
 void oz_slice_view_bind(OzSliceView *self, OzState *state, OzPlane plane, OzRole role) {
   self->state = g_object_ref(state);
   self->plane = plane;
   self->role = role;
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state,
+                          "notify::case layers-changed structures-changed notify::palette "
+                          "notify::selection notify::frame notify::contrast",
+                          G_CALLBACK(invalidate), self);
+  oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(crosshair_moved_cb), self);
+  oz_state_connect_object(state, "notify::view", G_CALLBACK(view_changed_cb), self);
+  oz_state_connect_object(state, "notify::comparison", G_CALLBACK(comparison_changed_cb), self);
+  oz_state_connect_object(state, "notify::presenting", G_CALLBACK(gtk_widget_queue_draw), self);
   g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(display_changed_cb),
-                          self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(invalidate), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(oz_state_get_toolbox(state), "redraw", G_CALLBACK(gtk_widget_queue_draw),
                           self, G_CONNECT_SWAPPED);
+  oz_slice_view_bind_labels(self);
 }
 
 /* The type */

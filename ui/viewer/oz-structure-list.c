@@ -182,17 +182,9 @@ static void update_table(OzStructureList *self) {
   update_means(self);
 }
 
-static void state_changed_cb(OzStructureList *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE) {
-    self->is_searching = FALSE;
-    gtk_editable_set_text(GTK_EDITABLE(self->search_entry), "");
-  }
-  if (changes & OZ_CHANGE_TABLE)
-    update_table(self);
-  if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION))
-    update_rows(self);
-  if (changes & OZ_CHANGE_SELECTION)
-    scroll_to_selection(self);
+static void end_search(OzStructureList *self) {
+  self->is_searching = FALSE;
+  gtk_editable_set_text(GTK_EDITABLE(self->search_entry), "");
 }
 
 /* What the user does with a row */
@@ -341,5 +333,9 @@ void oz_structure_list_bind(OzStructureList *self, OzState *state, GMenuModel *m
   self->state = g_object_ref(state);
   gtk_menu_button_set_menu_model(self->menu_button, menu);
   gtk_popover_menu_set_menu_model(self->context_menu, menu);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::case", G_CALLBACK(end_search), self);
+  oz_state_connect_object(state, "notify::table", G_CALLBACK(update_table), self);
+  oz_state_connect_object(state, "notify::table notify::palette notify::selection",
+                          G_CALLBACK(update_rows), self);
+  oz_state_connect_object(state, "notify::selection", G_CALLBACK(scroll_to_selection), self);
 }

@@ -87,20 +87,19 @@ static void spin_toggled_cb(OzView3d *self) {
   oz_view_3d_set_spinning(self, gtk_toggle_button_get_active(self->spin_button));
 }
 
-static void state_changed_cb(OzView3d *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE) {
-    self->camera = oz_camera_new(self->camera.size[0], self->camera.size[1]);
-    self->aimed_by_user = FALSE;
-  }
-  if (changes & OZ_CHANGE_PRESENTING)
-    oz_view_3d_set_spinning(self, oz_state_get_presenting(self->state) &&
-                                      oz_state_get_case(self->state) != NULL &&
-                                      adw_get_enable_animations(GTK_WIDGET(self)));
-  if (changes & (OZ_CHANGE_PALETTE | OZ_CHANGE_SELECTION))
-    set_stage(self);
-  if (changes & (OZ_CHANGE_PALETTE | OZ_CHANGE_PRESENTING))
-    oz_view_3d_update_labels(self);
-  if ((changes & OZ_CHANGE_CROSSHAIR) && self->picture != NULL)
+static void reset_camera(OzView3d *self) {
+  self->camera = oz_camera_new(self->camera.size[0], self->camera.size[1]);
+  self->aimed_by_user = FALSE;
+}
+
+static void spin_while_presenting(OzView3d *self) {
+  oz_view_3d_set_spinning(self, oz_state_get_presenting(self->state) &&
+                                    oz_state_get_case(self->state) != NULL &&
+                                    adw_get_enable_animations(GTK_WIDGET(self)));
+}
+
+static void crosshair_moved_cb(OzView3d *self) {
+  if (self->picture != NULL)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
@@ -220,12 +219,19 @@ static void oz_view_3d_init(OzView3d *self) {
 }
 
 void oz_view_3d_attach(OzFeatureHost *host) {
-  static const OzFrameResultsKind kind = {mesh_worker, results_changed_cb, OZ_CHANGE_STRUCTURES};
+  static const OzFrameResultsKind kind = {mesh_worker, results_changed_cb,
+                                          .reads_comparison = FALSE};
   OzView3d *self = g_object_new(OZ_TYPE_VIEW_3D, NULL);
   self->state = oz_feature_host_get_state(host);
   self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
-  g_signal_connect_object(self->state, "changed", G_CALLBACK(state_changed_cb), self,
-                          G_CONNECT_SWAPPED);
+  oz_state_connect_object(self->state, "notify::case", G_CALLBACK(reset_camera), self);
+  oz_state_connect_object(self->state, "notify::case notify::presenting",
+                          G_CALLBACK(spin_while_presenting), self);
+  oz_state_connect_object(self->state, "notify::palette notify::selection", G_CALLBACK(set_stage),
+                          self);
+  oz_state_connect_object(self->state, "notify::palette notify::presenting",
+                          G_CALLBACK(oz_view_3d_update_labels), self);
+  oz_state_connect_object(self->state, "notify::crosshair", G_CALLBACK(crosshair_moved_cb), self);
   g_signal_connect_object(oz_state_get_display(self->state), "notify",
                           G_CALLBACK(display_changed_cb), self, G_CONNECT_SWAPPED);
   oz_view_3d_update_labels(self);

@@ -103,16 +103,18 @@ static void update_play_bar(OzViewer *self, const OzImage *image) {
   gtk_widget_set_visible(self->play_bar, cine || presenting);
 }
 
-static void state_changed_cb(OzViewer *self, OzChange changes) {
+static void frame_changed_cb(OzViewer *self) {
   const OzCase *open_case = oz_state_get_case(self->state);
-  if (open_case == NULL)
-    return;
-  if (changes & (OZ_CHANGE_FRAME | OZ_CHANGE_PRESENTING))
+  if (open_case != NULL)
     update_play_bar(self, open_case->image);
-  /* The pane that was large for the last scan may cut across this one's slices, and surfaces would
-   * show nothing of it. */
+}
+
+/* The pane that was large for the last scan may cut across this one's slices, and surfaces would
+ * show nothing of it. */
+static void case_changed_cb(OzViewer *self) {
+  const OzCase *open_case = oz_state_get_case(self->state);
   OzDisplaySettings *display = oz_state_get_display(self->state);
-  if ((changes & OZ_CHANGE_CASE) && display->layout != OZ_PANE_LAYOUT_FOUR)
+  if (open_case != NULL && display->layout != OZ_PANE_LAYOUT_FOUR)
     g_object_set(display, "layout", oz_view_acquired_plane(open_case->image), NULL);
 }
 
@@ -220,7 +222,9 @@ void oz_viewer_bind(OzViewer *self, OzState *state) {
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     oz_pane_bind(oz_viewer_get_pane(self, plane), state, plane);
   oz_legend_bind(self->legend, state);
-  g_signal_connect_object(state, "changed", G_CALLBACK(state_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::case", G_CALLBACK(case_changed_cb), self);
+  oz_state_connect_object(state, "notify::frame notify::presenting", G_CALLBACK(frame_changed_cb),
+                          self);
   g_signal_connect_object(oz_state_get_display(state), "notify::layout",
                           G_CALLBACK(layout_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->player, "notify::playing", G_CALLBACK(playing_changed_cb), self,

@@ -26,7 +26,7 @@ static void edits_finished_cb(gpointer data, gboolean go_on) {
   if (go_on)
     g_action_activate(G_ACTION(added->action), NULL);
   else
-    oz_state_changed(added->window->state, OZ_CHANGE_TABLE);
+    oz_state_update_table(added->window->state);
 }
 
 static void activate_cb(OzAddedCommand *added) {

@@ -28,23 +28,29 @@ static void typed_cb(OzWindow *self, GtkSpinButton *entry) {
 }
 
 /* Digits follow the first window, so that they do not change under the user's fingers. */
-static void state_changed_cb(OzWindow *self, OzChange changes) {
-  if (!(changes & OZ_CHANGE_CONTRAST))
-    return;
-  OzContrast contrast = oz_state_get_contrast(self->state);
+static void case_changed_cb(OzWindow *self) {
+  const OzContrast contrast = oz_state_get_contrast(self->state);
+  const double step = pow(10, floor(log10(contrast.width)) - 1);
+  const int decimals = oz_contrast_decimals(contrast);
   GtkSpinButton *entries[] = {self->width_entry, self->level_entry};
   for (int i = 0; i < 2; i++) {
     g_signal_handlers_block_by_func(entries[i], typed_cb, self);
-    if (changes & OZ_CHANGE_CASE) {
-      double step = pow(10, floor(log10(contrast.width)) - 1);
-      int decimals = oz_contrast_decimals(contrast);
-      gtk_spin_button_set_digits(entries[i], decimals);
-      gtk_spin_button_set_increments(entries[i], step, 10 * step);
-      gtk_spin_button_set_range(entries[i], i == 0 ? pow(10, -decimals) : -G_MAXFLOAT, G_MAXFLOAT);
-    }
-    gtk_spin_button_set_value(entries[i], i == 0 ? contrast.width : contrast.level);
+    gtk_spin_button_set_digits(entries[i], decimals);
+    gtk_spin_button_set_increments(entries[i], step, 10 * step);
+    gtk_spin_button_set_range(entries[i], i == 0 ? pow(10, -decimals) : -G_MAXFLOAT, G_MAXFLOAT);
     g_signal_handlers_unblock_by_func(entries[i], typed_cb, self);
   }
+}
+
+static void show_value(OzWindow *self, GtkSpinButton *entry, double value) {
+  g_signal_handlers_block_by_func(entry, typed_cb, self);
+  gtk_spin_button_set_value(entry, value);
+  g_signal_handlers_unblock_by_func(entry, typed_cb, self);
+}
+
+static void contrast_changed_cb(OzWindow *self) {
+  show_value(self, self->width_entry, oz_state_get_contrast(self->state).width);
+  show_value(self, self->level_entry, oz_state_get_contrast(self->state).level);
 }
 
 void oz_window_init_contrast(OzWindow *self) {
@@ -62,5 +68,6 @@ void oz_window_init_contrast(OzWindow *self) {
                              self->typed_contrast, "typed");
   g_signal_connect_swapped(self->width_entry, "value-changed", G_CALLBACK(typed_cb), self);
   g_signal_connect_swapped(self->level_entry, "value-changed", G_CALLBACK(typed_cb), self);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(case_changed_cb), self);
+  oz_state_connect(self->state, "notify::contrast", G_CALLBACK(contrast_changed_cb), self);
 }

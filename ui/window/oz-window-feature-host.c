@@ -5,9 +5,14 @@
 
 /* Tools */
 
-static void show_options(OzWindow *self, GtkWidget *options) {
+static void active_tool_changed_cb(OzWindow *self) {
+  const char *id = oz_toolbox_get_active(oz_state_get_toolbox(self->state))->id;
+  GtkWidget *options = g_object_get_data(G_OBJECT(self->tool_options), id);
+  GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self), "tool");
+  g_simple_action_set_state(G_SIMPLE_ACTION(action), g_variant_new_string(id));
   gtk_stack_set_visible_child(self->tool_options,
                               options != NULL ? options : self->overlay_controls);
+  oz_window_update_probe(self);
 }
 
 static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
@@ -18,11 +23,7 @@ static void tool_chosen_cb(GSimpleAction *action, GVariant *id, gpointer data) {
         (!tool->only_looks && (oz_state_get_presenting(self->state) ||
                                !oz_feature_host_shows_case(OZ_FEATURE_HOST(self)))))
       continue;
-    /* In this order, since a tool that cannot work may choose another at once. */
-    g_simple_action_set_state(action, id);
-    show_options(self, g_object_get_data(G_OBJECT(self->tool_options), tool->id));
     oz_toolbox_choose(oz_state_get_toolbox(self->state), tool->id);
-    oz_window_update_probe(self);
   }
 }
 
@@ -35,6 +36,8 @@ void oz_window_init_tools(OzWindow *self) {
   static const GActionEntry action = {
       .name = "tool", .parameter_type = "s", .state = "'navigate'", .change_state = tool_chosen_cb};
   g_action_map_add_action_entries(G_ACTION_MAP(self), &action, 1, self);
+  g_signal_connect_object(oz_state_get_toolbox(self->state), "notify::active",
+                          G_CALLBACK(active_tool_changed_cb), self, G_CONNECT_SWAPPED);
   /* Added after the commands' keys, and so asked before them. */
   GtkEventController *keys = gtk_event_controller_key_new();
   g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(key_pressed_cb), self);

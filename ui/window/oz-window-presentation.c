@@ -85,15 +85,9 @@ static void hide_other_tables(OzWindow *self) {
   gtk_widget_set_visible(self->side_switcher, !withholds);
 }
 
-static void state_changed_cb(OzWindow *self, OzChange changes) {
-  if (changes & (OZ_CHANGE_HIDE_IDENTITY | OZ_CHANGE_LAYERS | OZ_CHANGE_STRUCTURES))
-    hide_other_tables(self);
-  if (changes & OZ_CHANGE_HIDE_IDENTITY)
-    g_action_group_change_action_state(
-        G_ACTION_GROUP(self), IDENTITY_CHECK,
-        g_variant_new_boolean(oz_state_get_hide_identity(self->state)));
-  if (changes & OZ_CHANGE_PRESENTING)
-    start_or_end_presenting(self);
+/* A toast can hold a name. */
+static void hide_identity_changed_cb(OzWindow *self) {
+  oz_toast_clear(self->toast);
 }
 
 static void present_cb(gpointer self) {
@@ -103,15 +97,13 @@ static void present_cb(gpointer self) {
 
 static void hide_identity_cb(gpointer data) {
   OzWindow *self = data;
-  oz_toast_clear(self->toast);
   oz_state_set_hide_identity(self->state, !oz_state_get_hide_identity(self->state));
 }
 
 /* The menu's item needs an action with a state, for its check. */
 static void add_identity_check(OzWindow *self) {
-  g_autoptr(GSimpleAction) action =
-      g_simple_action_new_stateful(IDENTITY_CHECK, NULL, g_variant_new_boolean(FALSE));
-  g_signal_connect_swapped(action, "activate", G_CALLBACK(hide_identity_cb), self);
+  g_autoptr(GPropertyAction) action =
+      g_property_action_new(IDENTITY_CHECK, self->state, "hide-identity");
   g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
 }
 
@@ -143,5 +135,9 @@ void oz_window_init_showing(OzWindow *self) {
   oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("General"), commands,
                                G_N_ELEMENTS(commands), self);
   add_identity_check(self);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::hide-identity", G_CALLBACK(hide_identity_changed_cb),
+                   self);
+  oz_state_connect(self->state, "layers-changed structures-changed notify::hide-identity",
+                   G_CALLBACK(hide_other_tables), self);
+  oz_state_connect(self->state, "notify::presenting", G_CALLBACK(start_or_end_presenting), self);
 }

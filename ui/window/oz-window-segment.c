@@ -349,11 +349,6 @@ static void cancel_cb(gpointer data) {
   oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
 
-static void state_changed_cb(OzWindow *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE)
-    suggest_model(self);
-}
-
 void oz_window_update_segmenting(OzWindow *self) {
   gboolean running = is_running_cb(self), has_model = oz_window_get_model(self) != NULL;
   gtk_button_set_label(GTK_BUTTON(self->segment_button),
@@ -377,7 +372,7 @@ void oz_window_init_segmenting(OzWindow *self) {
                                G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(self->model_choice, "notify::selected", G_CALLBACK(model_chosen_cb),
                            self);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(suggest_model), self);
   oz_feature_host_get_services(OZ_FEATURE_HOST(self))->segment_with = segment_with;
   g_signal_connect(self, "leaving-case", G_CALLBACK(oz_window_cancel_segmenting), NULL);
   g_signal_connect_swapped(self, "closing", G_CALLBACK(oz_job_cancel), &self->listing);

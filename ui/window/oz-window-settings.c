@@ -88,17 +88,6 @@ static void remember_scan(OzWindow *self) {
   g_settings_set(self->settings, RECENT_KEY, "^aay", paths);
 }
 
-static void state_changed_cb(OzWindow *self, OzChange changes) {
-  if (changes & OZ_CHANGE_CASE) {
-    remember_scan(self);
-  } else if (changes & OZ_CHANGE_HIDE_IDENTITY) {
-    /* At once, so that it holds for a window that starts meanwhile, or after a crash. */
-    g_settings_set_boolean(self->settings, HIDE_IDENTITY_KEY,
-                           oz_state_get_hide_identity(self->state));
-    show_recent(self);
-  }
-}
-
 static void open_recent_cb(GSimpleAction *action, GVariant *path, gpointer self) {
   oz_feature_host_open(OZ_FEATURE_HOST(self),
                        &(OzRequest){.image = (char *)g_variant_get_bytestring(path)});
@@ -144,11 +133,15 @@ void oz_window_restore_settings(OzWindow *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   self->settings = settings_new();
   copy_state(self, self->settings, G_SETTINGS_BIND_GET);
-  oz_state_set_hide_identity(self->state,
-                             g_settings_get_boolean(self->settings, HIDE_IDENTITY_KEY));
+  /* It is written at once, so that it holds for a window that starts meanwhile, or after a crash.
+   */
+  g_settings_bind(self->settings, HIDE_IDENTITY_KEY, self->state, "hide-identity",
+                  G_SETTINGS_BIND_GET | G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET |
+                      G_SETTINGS_BIND_NO_SENSITIVITY);
   g_signal_connect_object(self->settings, "changed::" RECENT_KEY, G_CALLBACK(show_recent), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::case", G_CALLBACK(remember_scan), self);
+  oz_state_connect(self->state, "notify::hide-identity", G_CALLBACK(show_recent), self);
   show_recent(self);
 }
 

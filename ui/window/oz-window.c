@@ -36,13 +36,6 @@ static void attach_features(OzWindow *self) {
   oz_window_init_help(self);
 }
 
-static void state_changed_cb(OzWindow *self, OzChange changes) {
-  if (changes & (OZ_CHANGE_TABLE | OZ_CHANGE_SELECTION | OZ_CHANGE_PALETTE | OZ_CHANGE_PRESENTING))
-    oz_feature_host_update(OZ_FEATURE_HOST(self));
-  else if (changes & (OZ_CHANGE_POINTER | OZ_CHANGE_CROSSHAIR))
-    oz_window_update_probe(self);
-}
-
 static void hide_warnings_cb(OzWindow *self) {
   gtk_toggle_button_set_active(self->warning_button, FALSE);
 }
@@ -237,7 +230,10 @@ OzWindow *oz_window_new(GtkApplication *application) {
   attach_features(self);
   oz_window_restore_settings(self);
   /* After the features, so that it finds them up to date. */
-  g_signal_connect_swapped(self->state, "changed", G_CALLBACK(state_changed_cb), self);
+  oz_state_connect(self->state, "notify::table notify::palette notify::selection",
+                   G_CALLBACK(oz_feature_host_update), self);
+  oz_state_connect(self->state, "notify::pointer notify::crosshair",
+                   G_CALLBACK(oz_window_update_probe), self);
   oz_feature_host_update(OZ_FEATURE_HOST(self));
   return self;
 }

@@ -1,0 +1,9 @@
+foreach name : ['state']
+  test(
+    name,
+    on_screen,
+    args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    kwargs: ui_test_options,
+    suite: 'core',
+  )
+endforeach
