@@ -53,6 +53,11 @@ char *oz_test_scratch_file(const char *name) {
   return g_build_filename(folder, name, NULL);
 }
 
+const char *oz_test_path(const char *name) {
+  g_autofree char *path = oz_test_scratch_file(name);
+  return g_intern_string(path);
+}
+
 OzGrid oz_test_grid(int nx, int ny, int nz, double dx, double dy, double dz) {
   return (OzGrid){{nx, ny, nz}, {{dx, 0, 0, 0}, {0, dy, 0, 0}, {0, 0, dz, 0}}};
 }

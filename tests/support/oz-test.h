@@ -18,6 +18,9 @@ void oz_test_skip_under_sanitizer(const char *reason);
 /* A name in a folder of this test's own, which is removed when the program ends. */
 char *oz_test_scratch_file(const char *name);
 
+/* The same, as a string that lasts as long as the program. */
+const char *oz_test_path(const char *name);
+
 /* An axis-aligned RAS grid with voxel (0, 0, 0) at the origin. */
 OzGrid oz_test_grid(int nx, int ny, int nz, double dx, double dy, double dz);
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.support.cohorts import MODEL, bars, contents, read, save, write_cohort
+from tests.support.cohorts import MODEL, TABLES, bars, contents, read, save, write_cohort
 from tests.support.dicom_files import make_series
 from tests.support.paths import CLI
 

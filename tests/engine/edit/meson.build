@@ -1,5 +1,5 @@
-rig_dep = declare_dependency(
-  link_with: static_library('rig', 'oz-rig.c', dependencies: test_dep),
+test_editor_dep = declare_dependency(
+  link_with: static_library('test-editor', 'oz-test-editor.c', dependencies: test_dep),
   dependencies: test_dep,
 )
 
@@ -17,11 +17,11 @@ foreach name, extra : {
 }
   test(
     name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: [rig_dep, extra]),
+    executable('test-' + name, 'test-' + name + '.c', dependencies: [test_editor_dep, extra]),
     depends: organza_dicom,
     kwargs: test_options,
     suite: 'edit',
   )
 endforeach
 
-executable('correct-file', 'correct-file.c', dependencies: rig_dep)
+executable('correct-file', 'correct-file.c', dependencies: test_editor_dep)

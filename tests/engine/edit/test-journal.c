@@ -9,12 +9,12 @@
 #include "engine/edit/oz-saving.h"
 #include "engine/io/oz-io.h"
 #include "tests/engine/edit/oz-disk.h"
-#include "tests/engine/edit/oz-rig.h"
+#include "tests/engine/edit/oz-test-editor.h"
 #include "tests/support/oz-test.h"
 
-static OzRig *rig_new(int n_frames) {
+static OzTestEditor *test_editor_new(int n_frames) {
   g_autofree char *folder = oz_test_scratch_file("case");
-  return oz_rig_new(folder, n_frames, 1, TRUE);
+  return oz_test_editor_new(folder, n_frames, 1, TRUE);
 }
 
 static GPtrArray *list_folder(const char *folder, const char *below) {
@@ -44,59 +44,60 @@ static GBytes *read_bytes(const char *path) {
   return g_bytes_new_take(data, size);
 }
 
-/* Frees the rig, and returns its folder. */
-static char *crash(OzRig **rig, char **digest) {
-  char *folder = g_strdup((*rig)->folder);
-  *digest = oz_rig_digest_case((*rig)->open_case);
-  g_clear_pointer(rig, oz_rig_free);
+/* Frees the test, and returns its folder. */
+static char *crash(OzTestEditor **test, char **digest) {
+  char *folder = g_strdup((*test)->folder);
+  *digest = oz_test_editor_digest_case((*test)->open_case);
+  g_clear_pointer(test, oz_test_editor_free);
   return folder;
 }
 
-/* Returns a rig that goes on with the same journal. */
-static OzRig *assert_recovers(const char *folder, const char *expected, guint n_notes) {
+/* Returns an editor that goes on with the same journal. */
+static OzTestEditor *assert_recovers(const char *folder, const char *expected, guint n_notes) {
   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
   OzJournalFile *file;
-  OzCase *open_case = oz_rig_recover(folder, notes, &file);
+  OzCase *open_case = oz_test_editor_recover(folder, notes, &file);
   g_assert_nonnull(open_case);
-  g_autofree char *digest = oz_rig_digest_case(open_case);
+  g_autofree char *digest = oz_test_editor_digest_case(open_case);
   g_assert_cmpstr(digest, ==, expected);
   g_assert_cmpint(notes->len, ==, n_notes);
-  return oz_rig_new_for_case(folder, open_case, file);
+  return oz_test_editor_new_for_case(folder, open_case, file);
 }
 
 /* With a truth on its own grid, several unsaved masks, and crash after crash. */
 static void test_whole_case(void) {
-  g_autoptr(OzRig) rig = rig_new(3);
-  g_autoptr(OzMaskLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, TRUE);
-  oz_case_add_layer(rig->open_case, truth);
-  oz_rig_add_mask(rig, "first");
-  oz_rig_add_mask(rig, "second");
+  g_autoptr(OzTestEditor) test = test_editor_new(3);
+  g_autoptr(OzMaskLayer) truth = oz_test_editor_new_layer(test, OZ_ROLE_TRUTH, NULL, TRUE);
+  oz_case_add_layer(test->open_case, truth);
+  oz_test_editor_add_mask(test, "first");
+  oz_test_editor_add_mask(test, "second");
   for (int round = 0; round < 5; round++) {
-    g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
-    rig = assert_recovers(folder, digest, 0);
-    g_assert_cmpstr(((OzMaskLayer *)rig->open_case->layers->pdata[1])->mask->model, ==, "first");
-    g_assert_true(oz_case_holds_work(rig->open_case, rig->open_case->layers->pdata[1]));
-    g_rand_set_seed(rig->random, round);
-    oz_rig_add_mask(rig, NULL);
+    g_autofree char *digest = NULL, *folder = crash(&test, &digest);
+    test = assert_recovers(folder, digest, 0);
+    g_assert_cmpstr(((OzMaskLayer *)test->open_case->layers->pdata[1])->mask->model, ==, "first");
+    g_assert_true(oz_case_holds_work(test->open_case, test->open_case->layers->pdata[1]));
+    g_rand_set_seed(test->random, round);
+    oz_test_editor_add_mask(test, NULL);
     for (int i = 0; i < 12; i++)
-      oz_rig_do_anything(rig);
+      oz_test_editor_do_anything(test);
   }
 }
 
 static void test_caveats(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  g_autoptr(OzMaskLayer) layer = oz_rig_new_layer(rig, OZ_ROLE_MASK, "boxed", FALSE);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  g_autoptr(OzMaskLayer) layer = oz_test_editor_new_layer(test, OZ_ROLE_MASK, "boxed", FALSE);
   const OzGrid box = oz_box_to_grid(&(OzBox){{1, 1, 1}, {4, 4, 4}}, &layer->mask->grid);
   oz_mask_add_caveats(layer->mask, &(OzCaveats){.kinds = OZ_CAVEAT_BOX});
   oz_caveats_add_limit(&layer->mask->caveats, OZ_LIMIT_BOX, &box);
-  oz_editor_add_mask(rig->editor, layer, FALSE);
-  oz_rig_stroke(rig, 1);
-  g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
-  rig = assert_recovers(folder, digest, 0);
-  g_assert_cmpstr(oz_rig_get_mask(rig)->warnings->pdata[0], ==, oz_caveat_describe(OZ_CAVEAT_BOX));
-  oz_rig_stroke(rig, 2);
-  g_assert_true(oz_rig_save(rig, oz_rig_get_mask(rig), "saved.nii", NULL));
-  g_autofree char *path = oz_rig_get_path(rig, "saved.nii");
+  oz_editor_add_mask(test->editor, layer, FALSE);
+  oz_test_editor_stroke(test, 1);
+  g_autofree char *digest = NULL, *folder = crash(&test, &digest);
+  test = assert_recovers(folder, digest, 0);
+  g_assert_cmpstr(oz_test_editor_get_mask(test)->warnings->pdata[0], ==,
+                  oz_caveat_describe(OZ_CAVEAT_BOX));
+  oz_test_editor_stroke(test, 2);
+  g_assert_true(oz_test_editor_save(test, oz_test_editor_get_mask(test), "saved.nii", NULL));
+  g_autofree char *path = oz_test_editor_get_path(test, "saved.nii");
   g_autoptr(OzMask) saved = oz_io_open_mask(path, NULL, NULL, NULL, NULL);
   g_assert_cmpint(saved->caveats.kinds, ==, OZ_CAVEAT_BOX);
   g_assert_cmpint(oz_caveats_count_limits(&saved->caveats), ==, 2);
@@ -115,35 +116,35 @@ static void test_long_cine(void) {
   g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
   g_assert_true(oz_io_save_image(image, path, NULL, NULL));
 
-  g_autoptr(OzRig) rig = oz_rig_new(folder, n_frames, 1, TRUE);
-  g_assert_true(oz_editor_add_empty_mask(rig->editor, 0, NULL));
-  oz_rig_stroke(rig, 1);
-  g_autofree char *digest = oz_rig_digest_case(rig->open_case);
-  g_clear_pointer(&rig, oz_rig_free);
-  rig = assert_recovers(folder, digest, 0);
+  g_autoptr(OzTestEditor) test = oz_test_editor_new(folder, n_frames, 1, TRUE);
+  g_assert_true(oz_editor_add_empty_mask(test->editor, 0, NULL));
+  oz_test_editor_stroke(test, 1);
+  g_autofree char *digest = oz_test_editor_digest_case(test->open_case);
+  g_clear_pointer(&test, oz_test_editor_free);
+  test = assert_recovers(folder, digest, 0);
 }
 
 static void test_private_and_gone_when_done(void) {
   const mode_t old_mask = umask(0);
-  g_autoptr(OzRig) rig = rig_new(1);
-  g_assert_true(oz_editor_add_empty_mask(rig->editor, 0, NULL));
-  g_assert_cmpint(count_files(rig->folder, "journals"), ==, 0);
-  oz_rig_stroke(rig, 1);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  g_assert_true(oz_editor_add_empty_mask(test->editor, 0, NULL));
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
+  oz_test_editor_stroke(test, 1);
   umask(old_mask);
-  g_autofree char *path = find_journal(rig->folder), *folder = g_path_get_dirname(path);
+  g_autofree char *path = find_journal(test->folder), *folder = g_path_get_dirname(path);
   GStatBuf status;
   g_assert_true(g_stat(path, &status) == 0 && (status.st_mode & 0777) == 0600);
   g_assert_true(g_stat(folder, &status) == 0 && (status.st_mode & 0777) == 0700);
 
-  g_assert_true(oz_rig_save(rig, oz_rig_get_mask(rig), "mask.nii", NULL));
-  g_assert_cmpint(count_files(rig->folder, "journals"), ==, 0);
-  g_assert_true(oz_editor_undo(rig->editor, NULL));
-  g_assert_cmpint(count_files(rig->folder, "journals"), ==, 1);
-  g_assert_true(oz_editor_redo(rig->editor, NULL));
-  g_assert_cmpint(count_files(rig->folder, "journals"), ==, 0);
-  oz_rig_stroke(rig, 1);
-  oz_editor_discard(rig->editor);
-  g_assert_cmpint(count_files(rig->folder, "journals"), ==, 0);
+  g_assert_true(oz_test_editor_save(test, oz_test_editor_get_mask(test), "mask.nii", NULL));
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
+  g_assert_true(oz_editor_undo(test->editor, NULL));
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 1);
+  g_assert_true(oz_editor_redo(test->editor, NULL));
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
+  oz_test_editor_stroke(test, 1);
+  oz_editor_discard(test->editor);
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
 }
 
 /* NULL when the bytes are refused. */
@@ -154,48 +155,48 @@ static char *digest_journal(const guint8 *data, size_t size, gboolean *is_torn) 
     return NULL;
   g_autoptr(OzMask) mask = oz_recorded_mask_expand(record->masks->pdata[0], NULL);
   *is_torn = record->is_torn;
-  return oz_rig_digest_mask(mask);
+  return oz_test_editor_digest_mask(mask);
 }
 
 /* Undoing the first edit of a cropped mask moves it back to its own grid. */
 static void test_follows_every_step(void) {
-  g_autoptr(OzRig) rig = rig_new(2);
-  oz_rig_add_mask(rig, "unsaved");
-  g_autoptr(OzMaskLayer) cropped = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
-  oz_editor_add_mask(rig->editor, cropped, FALSE);
+  g_autoptr(OzTestEditor) test = test_editor_new(2);
+  oz_test_editor_add_mask(test, "unsaved");
+  g_autoptr(OzMaskLayer) cropped = oz_test_editor_new_layer(test, OZ_ROLE_MASK, NULL, TRUE);
+  oz_editor_add_mask(test->editor, cropped, FALSE);
   for (int step = 0; step < 90; step++) {
     if (step == 0)
-      oz_rig_stroke(rig, 1);
+      oz_test_editor_stroke(test, 1);
     else if (step % 3 == 0)
-      oz_rig_do_anything(rig);
+      oz_test_editor_do_anything(test);
     else
-      g_assert_true((step % 3 == 1 ? oz_editor_undo : oz_editor_redo)(rig->editor, NULL));
-    if (!oz_case_is_unsaved(rig->open_case))
+      g_assert_true((step % 3 == 1 ? oz_editor_undo : oz_editor_redo)(test->editor, NULL));
+    if (!oz_case_is_unsaved(test->open_case))
       continue;
-    g_autofree char *path = find_journal(rig->folder);
+    g_autofree char *path = find_journal(test->folder);
     g_autoptr(GBytes) bytes = read_bytes(path);
     g_autoptr(OzJournalContents) record = oz_journal_contents_parse(bytes, NULL);
     g_assert_nonnull(record);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(OzCase) recovered = oz_recovery_open(record, NULL, notes, NULL, NULL);
-    g_autofree char *found = oz_rig_digest_case(recovered);
-    g_autofree char *expected = oz_rig_digest_case(rig->open_case);
+    g_autofree char *found = oz_test_editor_digest_case(recovered);
+    g_autofree char *expected = oz_test_editor_digest_case(test->open_case);
     g_assert_cmpstr(found, ==, expected);
   }
 }
 
 static void test_torn_and_damaged(void) {
   enum { N_ENTRIES = 3 };
-  g_autoptr(OzRig) rig = rig_new(1);
-  const OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
-  g_autofree char *path = find_journal(rig->folder);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  const OzMaskLayer *layer = oz_test_editor_add_mask(test, "model");
+  g_autofree char *path = find_journal(test->folder);
   g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
   size_t ends[N_ENTRIES];
   for (int i = 0; i < N_ENTRIES; i++) {
     if (i > 0)
-      oz_rig_stroke(rig, i);
+      oz_test_editor_stroke(test, i);
     ends[i] = oz_file_stamp_take(path).size;
-    g_ptr_array_add(digests, oz_rig_digest_mask(layer->mask));
+    g_ptr_array_add(digests, oz_test_editor_digest_mask(layer->mask));
   }
   const size_t size = ends[N_ENTRIES - 1];
   g_autoptr(GBytes) whole = read_bytes(path);
@@ -224,51 +225,53 @@ static void test_torn_and_damaged(void) {
 }
 
 static void test_goes_on_after_a_torn_tail(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  oz_rig_add_mask(rig, "model");
-  g_autofree char *before = oz_rig_digest_case(rig->open_case), *lost = NULL, *after = NULL;
-  oz_rig_stroke(rig, 1);
-  g_autofree char *folder = crash(&rig, &lost), *path = find_journal(folder);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  oz_test_editor_add_mask(test, "model");
+  g_autofree char *before = oz_test_editor_digest_case(test->open_case), *lost = NULL,
+                  *after = NULL;
+  oz_test_editor_stroke(test, 1);
+  g_autofree char *folder = crash(&test, &lost), *path = find_journal(folder);
   g_assert_cmpint(truncate(path, oz_file_stamp_take(path).size - 1), ==, 0);
-  rig = assert_recovers(folder, before, 0);
-  oz_rig_stroke(rig, 2);
-  g_free(crash(&rig, &after));
-  rig = assert_recovers(folder, after, 0);
+  test = assert_recovers(folder, before, 0);
+  oz_test_editor_stroke(test, 2);
+  g_free(crash(&test, &after));
+  test = assert_recovers(folder, after, 0);
 }
 
 static void test_two_copies(void) {
-  g_autoptr(OzRig) first = rig_new(1), second = rig_new(1);
-  oz_rig_add_mask(first, "a");
-  oz_rig_add_mask(second, "b");
-  oz_rig_stroke(second, 1);
+  g_autoptr(OzTestEditor) first = test_editor_new(1), second = test_editor_new(1);
+  oz_test_editor_add_mask(first, "a");
+  oz_test_editor_add_mask(second, "b");
+  oz_test_editor_stroke(second, 1);
   g_assert_cmpint(count_files(first->folder, "journals"), ==, 2);
-  g_assert_null(oz_rig_recover(first->folder, NULL, NULL));
+  g_assert_null(oz_test_editor_recover(first->folder, NULL, NULL));
 
   g_autofree char *digest = NULL, *folder = crash(&second, &digest);
-  g_autoptr(OzRig) third = assert_recovers(folder, digest, 0);
-  g_assert_null(oz_rig_recover(folder, NULL, NULL));
+  g_autoptr(OzTestEditor) third = assert_recovers(folder, digest, 0);
+  g_assert_null(oz_test_editor_recover(folder, NULL, NULL));
 
   /* Each learns when the other has written its file. */
-  g_autofree char *path = oz_rig_get_path(first, "mask.nii.gz");
-  g_assert_true(oz_rig_save(first, oz_rig_get_mask(first), "mask.nii.gz", NULL));
+  g_autofree char *path = oz_test_editor_get_path(first, "mask.nii.gz");
+  g_assert_true(oz_test_editor_save(first, oz_test_editor_get_mask(first), "mask.nii.gz", NULL));
   g_assert_cmpint(count_files(folder, "journals"), ==, 1);
-  g_assert_true(oz_rig_save(third, oz_rig_get_mask(third), "mask.nii.gz", NULL));
-  g_assert_cmpint(oz_saving_find_hazard(first->open_case, oz_rig_get_mask(first), path), ==,
+  g_assert_true(oz_test_editor_save(third, oz_test_editor_get_mask(third), "mask.nii.gz", NULL));
+  g_assert_cmpint(oz_saving_find_hazard(first->open_case, oz_test_editor_get_mask(first), path), ==,
                   OZ_OVERWRITE_RISK_CHANGED);
 }
 
 static void test_sources_changed(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  g_autofree char *scan = oz_rig_get_path(rig, "scan.nii"), *mask = oz_rig_get_path(rig, "m.nii");
-  g_assert_true(oz_rig_save(rig, oz_rig_add_mask(rig, "model"), "m.nii", NULL));
-  oz_rig_stroke(rig, 1);
-  g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  g_autofree char *scan = oz_test_editor_get_path(test, "scan.nii"),
+                  *mask = oz_test_editor_get_path(test, "m.nii");
+  g_assert_true(oz_test_editor_save(test, oz_test_editor_add_mask(test, "model"), "m.nii", NULL));
+  oz_test_editor_stroke(test, 1);
+  g_autofree char *digest = NULL, *folder = crash(&test, &digest);
 
   g_assert_true(g_file_set_contents(mask, "something else", -1, NULL));
-  rig = assert_recovers(folder, digest, 1);
-  g_assert_cmpint(oz_saving_find_hazard(rig->open_case, oz_rig_get_mask(rig), mask), ==,
+  test = assert_recovers(folder, digest, 1);
+  g_assert_cmpint(oz_saving_find_hazard(test->open_case, oz_test_editor_get_mask(test), mask), ==,
                   OZ_OVERWRITE_RISK_CHANGED);
-  g_clear_pointer(&rig, oz_rig_free);
+  g_clear_pointer(&test, oz_test_editor_free);
 
   g_autoptr(GBytes) bytes = read_bytes(scan);
   gsize size;
@@ -276,17 +279,18 @@ static void test_sources_changed(void) {
   data[size - 1] ^= 1;
   g_assert_true(g_file_set_contents(scan, data, (gssize)size, NULL));
   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-  oz_case_free(oz_rig_recover(folder, notes, NULL));
+  oz_case_free(oz_test_editor_recover(folder, notes, NULL));
   g_assert_nonnull(strstr(notes->pdata[0], "its voxels have changed"));
 }
 
 static void test_scan_is_gone(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  g_autofree char *scan = oz_rig_get_path(rig, "scan.nii"),
-                  *moved = oz_rig_get_path(rig, "\xff.nii");
-  g_autofree char *rescued = oz_rig_get_path(rig, "recovered_mask_1.nii.gz");
-  g_autofree char *labels = oz_rig_digest_mask(oz_rig_add_mask(rig, "model")->mask);
-  g_autofree char *digest = NULL, *folder = crash(&rig, &digest), *path = find_journal(folder);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  g_autofree char *scan = oz_test_editor_get_path(test, "scan.nii"),
+                  *moved = oz_test_editor_get_path(test, "\xff.nii");
+  g_autofree char *rescued = oz_test_editor_get_path(test, "recovered_mask_1.nii.gz");
+  g_autofree char *labels =
+      oz_test_editor_digest_mask(oz_test_editor_add_mask(test, "model")->mask);
+  g_autofree char *digest = NULL, *folder = crash(&test, &digest), *path = find_journal(folder);
   g_assert_cmpint(g_rename(scan, moved), ==, 0);
 
   g_autoptr(GBytes) bytes = read_bytes(path);
@@ -295,45 +299,45 @@ static void test_scan_is_gone(void) {
   g_assert_null(oz_recovery_open(record, NULL, notes, NULL, NULL));
   g_assert_true(oz_recovery_export(record, folder, NULL));
   g_autoptr(OzMask) mask = oz_io_load_mask(rescued, NULL, NULL);
-  g_autofree char *found = oz_rig_digest_mask(mask);
+  g_autofree char *found = oz_test_editor_digest_mask(mask);
   g_assert_cmpstr(found, ==, labels);
 
   /* Once found, it is recorded under its new name, which is not UTF-8. */
   g_autofree char *journals = g_path_get_dirname(path);
   g_autoptr(GPtrArray) orphans = oz_journal_file_find_orphans(journals);
-  rig = oz_rig_new_for_case(folder, oz_recovery_open(record, moved, notes, NULL, NULL),
-                            g_ptr_array_steal_index(orphans, 0));
+  test = oz_test_editor_new_for_case(folder, oz_recovery_open(record, moved, notes, NULL, NULL),
+                                     g_ptr_array_steal_index(orphans, 0));
   g_assert_cmpint(notes->len, ==, 0);
-  oz_editor_sync(rig->editor);
-  g_clear_pointer(&rig, oz_rig_free);
-  rig = assert_recovers(folder, digest, 0);
+  oz_editor_sync(test->editor);
+  g_clear_pointer(&test, oz_test_editor_free);
+  test = assert_recovers(folder, digest, 0);
 }
 
 static void test_full_disk(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
-  g_autofree char *path = oz_rig_get_path(rig, "mask.nii");
-  g_assert_true(oz_rig_save(rig, layer, "mask.nii", NULL));
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  OzMaskLayer *layer = oz_test_editor_add_mask(test, "model");
+  g_autofree char *path = oz_test_editor_get_path(test, "mask.nii");
+  g_assert_true(oz_test_editor_save(test, layer, "mask.nii", NULL));
   g_autoptr(GBytes) saved = read_bytes(path);
-  oz_rig_stroke(rig, 1);
-  g_autofree char *recorded = oz_rig_digest_mask(layer->mask);
+  oz_test_editor_stroke(test, 1);
+  g_autofree char *recorded = oz_test_editor_digest_mask(layer->mask);
 
   oz_disk_set_space(100);
-  oz_rig_stroke(rig, 2);
-  oz_rig_stroke(rig, 3);
-  g_assert_cmpint(rig->n_journal_failures, ==, 1);
-  g_autofree char *edited = oz_rig_digest_case(rig->open_case);
+  oz_test_editor_stroke(test, 2);
+  oz_test_editor_stroke(test, 3);
+  g_assert_cmpint(test->n_journal_failures, ==, 1);
+  g_autofree char *edited = oz_test_editor_digest_case(test->open_case);
   oz_disk_set_space(1000);
   g_autoptr(GError) error = NULL;
-  g_assert_false(oz_rig_save(rig, layer, "mask.nii", &error));
+  g_assert_false(oz_test_editor_save(test, layer, "mask.nii", &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
   oz_disk_set_space(-1);
 
   g_autoptr(GBytes) kept = read_bytes(path);
   g_assert_true(g_bytes_equal(kept, saved));
   g_assert_true(layer->unsaved);
-  g_assert_cmpint(count_files(rig->folder, "."), ==, 3);
-  g_autofree char *journal = find_journal(rig->folder);
+  g_assert_cmpint(count_files(test->folder, "."), ==, 3);
+  g_autofree char *journal = find_journal(test->folder);
   g_autoptr(GBytes) bytes = read_bytes(journal);
   gboolean is_torn = FALSE;
   g_autofree char *found =
@@ -342,32 +346,33 @@ static void test_full_disk(void) {
   g_assert_true(is_torn);
 
   /* With room again, it catches up. */
-  oz_editor_sync(rig->editor);
-  g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
-  rig = assert_recovers(folder, edited, 0);
+  oz_editor_sync(test->editor);
+  g_autofree char *digest = NULL, *folder = crash(&test, &digest);
+  test = assert_recovers(folder, edited, 0);
 }
 
 /* Here it is the kernel that refuses, and by default it would kill the process. */
 static void test_file_size_limit(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
   struct rlimit old;
   g_assert_cmpint(getrlimit(RLIMIT_FSIZE, &old), ==, 0);
   g_assert_cmpint(setrlimit(RLIMIT_FSIZE, &(struct rlimit){200, old.rlim_max}), ==, 0);
-  const gboolean saved = oz_rig_save(rig, oz_rig_add_mask(rig, "model"), "mask.nii", NULL);
+  const gboolean saved =
+      oz_test_editor_save(test, oz_test_editor_add_mask(test, "model"), "mask.nii", NULL);
   g_assert_cmpint(setrlimit(RLIMIT_FSIZE, &old), ==, 0);
   g_assert_false(saved);
-  g_assert_cmpint(rig->n_journal_failures, ==, 1);
-  g_assert_cmpint(count_files(rig->folder, "journals"), ==, 0);
+  g_assert_cmpint(test->n_journal_failures, ==, 1);
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
 }
 
 static void test_journal_is_deleted(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  oz_rig_add_mask(rig, "model");
-  g_autofree char *path = find_journal(rig->folder);
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  oz_test_editor_add_mask(test, "model");
+  g_autofree char *path = find_journal(test->folder);
   g_assert_cmpint(g_unlink(path), ==, 0);
-  oz_rig_stroke(rig, 1);
-  g_autofree char *digest = NULL, *folder = crash(&rig, &digest);
-  rig = assert_recovers(folder, digest, 0);
+  oz_test_editor_stroke(test, 1);
+  g_autofree char *digest = NULL, *folder = crash(&test, &digest);
+  test = assert_recovers(folder, digest, 0);
 }
 
 static void copy_series(const char *source, const char *folder) {
@@ -394,14 +399,15 @@ static void test_dicom_series(void) {
   for (int round = 0; round < 2; round++) {
     g_autofree char *digest = NULL;
     OzCase *open_case = oz_case_open(folder, &(OzIoOptions){.answers = answers[round]}, NULL, NULL);
-    g_autoptr(OzRig) rig = oz_rig_new_for_case(folder, open_case, oz_journal_file_new(journals));
+    g_autoptr(OzTestEditor) test =
+        oz_test_editor_new_for_case(folder, open_case, oz_journal_file_new(journals));
     g_autoptr(OzImage) image = oz_image_ref(open_case->image);
-    g_assert_true(oz_editor_add_empty_mask(rig->editor, 0, NULL));
-    oz_rig_stroke(rig, 1);
-    g_autofree char *slice = oz_rig_get_path(rig, "02.dcm"), *path = find_journal(folder);
-    g_assert_cmpint(oz_saving_find_hazard(open_case, oz_rig_get_mask(rig), slice), ==,
+    g_assert_true(oz_editor_add_empty_mask(test->editor, 0, NULL));
+    oz_test_editor_stroke(test, 1);
+    g_autofree char *slice = oz_test_editor_get_path(test, "02.dcm"), *path = find_journal(folder);
+    g_assert_cmpint(oz_saving_find_hazard(open_case, oz_test_editor_get_mask(test), slice), ==,
                     OZ_OVERWRITE_RISK_IMAGE);
-    g_free(crash(&rig, &digest));
+    g_free(crash(&test, &digest));
 
     g_autoptr(GBytes) bytes = read_bytes(path);
     const char *identity[] = {image->patient_id, image->patient_name, image->date,
@@ -411,9 +417,9 @@ static void test_dicom_series(void) {
       g_assert_true(identity[i] == NULL ||
                     memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), identity[i],
                            strlen(identity[i])) == NULL);
-    rig = assert_recovers(folder, digest, 0);
-    g_assert_true(oz_grid_equal(&rig->open_case->image->grid, &image->grid));
-    oz_editor_discard(rig->editor);
+    test = assert_recovers(folder, digest, 0);
+    g_assert_true(oz_grid_equal(&test->open_case->image->grid, &image->grid));
+    oz_editor_discard(test->editor);
   }
 }
 
@@ -448,65 +454,68 @@ static void test_version_1(void) {
   }
 }
 
-static OzOverwriteRisk hazard_of(const OzRig *rig, const OzMaskLayer *layer, const char *name) {
-  g_autofree char *path = oz_rig_get_path(rig, name);
-  return oz_saving_find_hazard(rig->open_case, layer, path);
+static OzOverwriteRisk hazard_of(const OzTestEditor *test, const OzMaskLayer *layer,
+                                 const char *name) {
+  g_autofree char *path = oz_test_editor_get_path(test, name);
+  return oz_saving_find_hazard(test->open_case, layer, path);
 }
 
 static void test_hazards(void) {
-  g_autoptr(OzRig) rig = rig_new(1);
-  OzMaskLayer *first = oz_rig_add_mask(rig, "a"), *second = oz_rig_add_mask(rig, "b");
-  g_autofree char *link = oz_rig_get_path(rig, "link.nii"), *path = oz_rig_get_path(rig, "a.nii");
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  OzMaskLayer *first = oz_test_editor_add_mask(test, "a"),
+              *second = oz_test_editor_add_mask(test, "b");
+  g_autofree char *link = oz_test_editor_get_path(test, "link.nii"),
+                  *path = oz_test_editor_get_path(test, "a.nii");
   g_assert_cmpint(symlink("scan.nii", link), ==, 0);
-  g_assert_cmpint(hazard_of(rig, first, "link.nii"), ==, OZ_OVERWRITE_RISK_IMAGE);
-  g_assert_false(oz_rig_save(rig, first, "link.nii", NULL));
-  g_assert_false(oz_rig_save(rig, first, "scan.nii", NULL));
+  g_assert_cmpint(hazard_of(test, first, "link.nii"), ==, OZ_OVERWRITE_RISK_IMAGE);
+  g_assert_false(oz_test_editor_save(test, first, "link.nii", NULL));
+  g_assert_false(oz_test_editor_save(test, first, "scan.nii", NULL));
 
-  g_assert_true(oz_rig_save(rig, first, "a.nii", NULL));
-  g_assert_cmpint(hazard_of(rig, first, "a.nii"), ==, OZ_OVERWRITE_RISK_NONE);
-  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_OVERWRITE_RISK_OTHER_MASK);
-  g_assert_true(oz_rig_save(rig, second, "a.nii", NULL));
+  g_assert_true(oz_test_editor_save(test, first, "a.nii", NULL));
+  g_assert_cmpint(hazard_of(test, first, "a.nii"), ==, OZ_OVERWRITE_RISK_NONE);
+  g_assert_cmpint(hazard_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_OTHER_MASK);
+  g_assert_true(oz_test_editor_save(test, second, "a.nii", NULL));
   g_assert_true(first->unsaved && !second->unsaved);
   g_assert_cmpint(g_utime(path, &(struct utimbuf){1, 1}), ==, 0);
-  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_OVERWRITE_RISK_CHANGED);
+  g_assert_cmpint(hazard_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_CHANGED);
 
-  g_autoptr(OzMaskLayer) wider = oz_rig_new_layer(rig, OZ_ROLE_MASK, NULL, TRUE);
-  g_autofree char *wide_path = oz_rig_get_path(rig, "wide.nii");
+  g_autoptr(OzMaskLayer) wider = oz_test_editor_new_layer(test, OZ_ROLE_MASK, NULL, TRUE);
+  g_autofree char *wide_path = oz_test_editor_get_path(test, "wide.nii");
   g_assert_true(g_file_set_contents(wide_path, "", 0, NULL));
-  g_assert_cmpint(hazard_of(rig, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_FILE);
+  g_assert_cmpint(hazard_of(test, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_FILE);
   oz_mask_layer_mark_saved(wider, wide_path);
-  g_assert_cmpint(hazard_of(rig, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_MORE);
+  g_assert_cmpint(hazard_of(test, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_MORE);
 
-  g_autoptr(OzMaskLayer) truth = oz_rig_new_layer(rig, OZ_ROLE_TRUTH, NULL, FALSE);
+  g_autoptr(OzMaskLayer) truth = oz_test_editor_new_layer(test, OZ_ROLE_TRUTH, NULL, FALSE);
   oz_mask_layer_mark_saved(truth, path);
-  oz_case_add_layer(rig->open_case, truth);
-  g_assert_cmpint(hazard_of(rig, second, "a.nii"), ==, OZ_OVERWRITE_RISK_TRUTH);
+  oz_case_add_layer(test->open_case, truth);
+  g_assert_cmpint(hazard_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_TRUTH);
 }
 
 static void test_edits_while_saving(void) {
   static const char *const names[] = {"mask.nii.gz", "mask.seg.nrrd"};
-  g_autoptr(OzRig) rig = rig_new(1);
-  OzMaskLayer *layer = oz_rig_add_mask(rig, "model");
+  g_autoptr(OzTestEditor) test = test_editor_new(1);
+  OzMaskLayer *layer = oz_test_editor_add_mask(test, "model");
   g_autoptr(OzStructure) structure = oz_structure_new(40000);
   oz_structure_set_name(structure, "Läsion <1> & “два”");
   structure->color = 0x123456;
-  g_assert_true(oz_editor_change_structure(rig->editor, 2, structure, NULL));
-  g_assert_true(oz_editor_remove_structure(rig->editor, 3, 0, NULL));
+  g_assert_true(oz_editor_change_structure(test->editor, 2, structure, NULL));
+  g_assert_true(oz_editor_remove_structure(test->editor, 3, 0, NULL));
   structure->number = 1;
   oz_structure_set_name(structure, "Liver");
-  g_assert_true(oz_editor_change_structure(rig->editor, 1, structure, NULL));
-  g_autofree char *then = oz_rig_digest_mask(layer->mask);
+  g_assert_true(oz_editor_change_structure(test->editor, 1, structure, NULL));
+  g_autofree char *then = oz_test_editor_digest_mask(layer->mask);
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autofree char *path = oz_rig_get_path(rig, names[i]);
-    g_autoptr(OzSaving) saving = oz_saving_new(rig->open_case, layer, path, NULL);
-    oz_rig_stroke(rig, 1);
+    g_autofree char *path = oz_test_editor_get_path(test, names[i]);
+    g_autoptr(OzSaving) saving = oz_saving_new(test->open_case, layer, path, NULL);
+    oz_test_editor_stroke(test, 1);
     g_assert_true(oz_saving_write(saving, NULL));
-    oz_saving_finish(saving, rig->open_case);
+    oz_saving_finish(saving, test->open_case);
     g_assert_true(layer->unsaved);
     g_autoptr(OzMask) reopened = oz_io_load_mask(path, NULL, NULL);
-    g_autofree char *found = oz_rig_digest_mask(reopened);
+    g_autofree char *found = oz_test_editor_digest_mask(reopened);
     g_assert_cmpstr(found, ==, then);
-    g_assert_true(oz_editor_undo(rig->editor, NULL));
+    g_assert_true(oz_editor_undo(test->editor, NULL));
     g_assert_false(layer->unsaved);
   }
 }

@@ -7,7 +7,7 @@
 
 #include "engine/io/oz-io.h"
 #include "tests/engine/edit/oz-disk.h"
-#include "tests/engine/edit/oz-rig.h"
+#include "tests/engine/edit/oz-test-editor.h"
 #include "tests/support/oz-test.h"
 
 #define N_KILLS 200
@@ -20,37 +20,37 @@ static gboolean is_save(int step) {
 }
 
 /* Each place in the list of masks has a file, which is saved over time and again. */
-static void save_first_unsaved(OzRig *rig) {
-  for (guint i = 0; i < rig->open_case->layers->len; i++) {
-    OzMaskLayer *layer = rig->open_case->layers->pdata[i];
+static void save_first_unsaved(OzTestEditor *test) {
+  for (guint i = 0; i < test->open_case->layers->len; i++) {
+    OzMaskLayer *layer = test->open_case->layers->pdata[i];
     g_autofree char *name = g_strdup_printf("mask%u.nii.gz", i);
-    if (oz_case_holds_work(rig->open_case, layer)) {
-      g_assert_true(oz_rig_save(rig, layer, name, NULL));
+    if (oz_case_holds_work(test->open_case, layer)) {
+      g_assert_true(oz_test_editor_save(test, layer, name, NULL));
       return;
     }
   }
 }
 
-static void take_step(OzRig *rig, int step) {
-  const int choice = g_rand_int_range(rig->random, 0, 10);
+static void take_step(OzTestEditor *test, int step) {
+  const int choice = g_rand_int_range(test->random, 0, 10);
   if (is_save(step))
-    save_first_unsaved(rig);
+    save_first_unsaved(test);
   else if (choice < 2)
-    g_assert_true(oz_editor_undo(rig->editor, NULL));
+    g_assert_true(oz_editor_undo(test->editor, NULL));
   else if (choice < 3)
-    g_assert_true(oz_editor_redo(rig->editor, NULL));
+    g_assert_true(oz_editor_redo(test->editor, NULL));
   else
-    oz_rig_do_anything(rig);
+    oz_test_editor_do_anything(test);
 }
 
 /* Prints a byte for each step that it has finished. From step `fatal` on it counts `n_calls` to its
  * death, unless that is negative; two steps later it waits to be killed. */
 static int run_victim(const char *folder, int seed, int fatal, int n_calls) {
-  g_autoptr(OzRig) rig = oz_rig_new(folder, 1 + seed % 2, seed, TRUE);
+  g_autoptr(OzTestEditor) test = oz_test_editor_new(folder, 1 + seed % 2, seed, TRUE);
   for (int step = 0; step < fatal + 2; step++) {
     if (step == fatal)
       oz_disk_kill_after(n_calls);
-    take_step(rig, step);
+    take_step(test, step);
     putchar('.');
     fflush(stdout);
   }
@@ -75,13 +75,13 @@ static void moment_free(gpointer data) {
 
 static Moment *moment_new(const OzCase *open_case) {
   Moment *moment = g_new(Moment, 1);
-  *moment = (Moment){oz_rig_digest_case(open_case), oz_case_is_unsaved(open_case),
+  *moment = (Moment){oz_test_editor_digest_case(open_case), oz_case_is_unsaved(open_case),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   for (guint i = 0; i < open_case->layers->len; i++) {
     const OzMaskLayer *layer = open_case->layers->pdata[i];
     if (layer->path != NULL)
       g_hash_table_insert(moment->files, g_path_get_basename(layer->path),
-                          oz_rig_digest_mask(layer->on_image));
+                          oz_test_editor_digest_mask(layer->on_image));
   }
   return moment;
 }
@@ -89,10 +89,10 @@ static Moment *moment_new(const OzCase *open_case) {
 /* The same user, undisturbed and without a journal. */
 static GPtrArray *rehearse(const char *folder, int seed) {
   GPtrArray *moments = g_ptr_array_new_with_free_func(moment_free);
-  g_autoptr(OzRig) rig = oz_rig_new(folder, 1 + seed % 2, seed, FALSE);
+  g_autoptr(OzTestEditor) test = oz_test_editor_new(folder, 1 + seed % 2, seed, FALSE);
   for (int step = 0; step < N_STEPS + 3; step++) {
-    g_ptr_array_add(moments, moment_new(rig->open_case));
-    take_step(rig, step);
+    g_ptr_array_add(moments, moment_new(test->open_case));
+    take_step(test, step);
   }
   return moments;
 }
@@ -124,7 +124,7 @@ static char *digest_file(const char *folder, const char *name) {
     return NULL;
   g_autoptr(OzMask) mask = oz_io_load_mask(path, NULL, NULL);
   g_assert_nonnull(mask);
-  return oz_rig_digest_mask(mask);
+  return oz_test_editor_digest_mask(mask);
 }
 
 static gboolean files_hold(const Moment *moment, const char *folder) {
@@ -155,8 +155,8 @@ static void test_killed(void) {
       /* The step that was under way may have got through. */
       const Moment *before = moments->pdata[n_done], *after = moments->pdata[n_done + 1];
       const gboolean is_saved = files_hold(before, folder) | files_hold(after, folder);
-      g_autoptr(OzCase) recovered = oz_rig_recover(folder, NULL, NULL);
-      g_autofree char *digest = recovered != NULL ? oz_rig_digest_case(recovered) : NULL;
+      g_autoptr(OzCase) recovered = oz_test_editor_recover(folder, NULL, NULL);
+      g_autofree char *digest = recovered != NULL ? oz_test_editor_digest_case(recovered) : NULL;
       if (recovered == NULL)
         g_assert_true(is_saved);
       else if (!g_str_equal(digest, after->digest))

@@ -1,5 +1,5 @@
 /* What an edit does to the structures around it, and what interpolation goes between. */
-#include "tests/engine/edit/oz-rig.h"
+#include "tests/engine/edit/oz-test-editor.h"
 #include "tests/support/oz-test.h"
 
 enum { SIDE = 64, COUNT = SIDE * SIDE * SIDE };
@@ -7,7 +7,7 @@ enum { LIVER = 1, TUMOR, PANCREAS, VEIN };
 
 /* The liver fills the voxels with 2 <= i < 50, apart from a margin. */
 typedef struct {
-  OzRig *rig;
+  OzTestEditor *test;
   OzMask *mask; /* until it is laid */
   guint16 *before;
 } Fixture;
@@ -30,7 +30,7 @@ static void set_up(Fixture *f, gconstpointer names) {
   const OzGrid grid = oz_test_grid(SIDE, SIDE, SIDE, 1, 1, 1);
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_INT16, g_new0(gint16, COUNT));
   g_auto(GStrv) each = g_strsplit(names, ",", 0);
-  f->rig = oz_rig_new_for_case("/", oz_case_new(image, NULL), NULL);
+  f->test = oz_test_editor_new_for_case("/", oz_case_new(image, NULL), NULL);
   f->mask = oz_mask_new_for_image(image);
   oz_mask_ensure_frame(f->mask, 0, NULL);
   for (int i = 0; each[i] != NULL; i++) {
@@ -42,12 +42,12 @@ static void set_up(Fixture *f, gconstpointer names) {
 }
 
 static void tear_down(Fixture *f, gconstpointer unused) {
-  oz_rig_free(f->rig);
+  oz_test_editor_free(f->test);
   g_free(f->before);
 }
 
 static const guint16 *labels(Fixture *f) {
-  return oz_rig_get_mask(f->rig)->on_image->labels[0];
+  return oz_test_editor_get_mask(f->test)->on_image->labels[0];
 }
 
 static void remember(Fixture *f) {
@@ -60,14 +60,14 @@ static void lay(Fixture *f, OzOrigin origin, const char *model) {
   mask->origin = origin;
   mask->model = g_strdup(model);
   g_autoptr(OzMaskLayer) layer =
-      oz_mask_layer_new(f->rig->open_case->image, mask, OZ_ROLE_MASK, NULL);
-  oz_editor_add_mask(f->rig->editor, layer, FALSE);
+      oz_mask_layer_new(f->test->open_case->image, mask, OZ_ROLE_MASK, NULL);
+  oz_editor_add_mask(f->test->editor, layer, FALSE);
   remember(f);
 }
 
 /* As saving and opening do, it forgets the history. */
 static void reopen(Fixture *f) {
-  const OzMask *old = oz_rig_get_mask(f->rig)->mask;
+  const OzMask *old = oz_test_editor_get_mask(f->test)->mask;
   f->mask = oz_mask_new_like(old);
   memcpy(oz_mask_ensure_frame(f->mask, 0, NULL), labels(f), COUNT * sizeof(guint16));
   lay(f, OZ_ORIGIN_CORRECTED, old->model);
@@ -81,19 +81,20 @@ static int count_changes(Fixture *f, guint16 from, guint16 to) {
 }
 
 static gboolean operate(Fixture *f, OzOperationKind kind, guint16 label) {
-  return oz_rig_operate(f->rig, &(OzOperation){.kind = kind, .label = label, .mm = 3}, NULL);
+  return oz_test_editor_operate(f->test, &(OzOperation){.kind = kind, .label = label, .mm = 3},
+                                NULL);
 }
 
 static void undo(Fixture *f) {
-  g_assert_true(oz_editor_undo(f->rig->editor, NULL));
+  g_assert_true(oz_editor_undo(f->test->editor, NULL));
   g_assert_cmpmem(labels(f), COUNT * sizeof(guint16), f->before, COUNT * sizeof(guint16));
 }
 
 static void erase(Fixture *f, guint16 from, const double centre[3]) {
   g_autoptr(GArray) plan =
       oz_rasterize_stroke(&(OzBrush){.diameter = 24, .sphere = TRUE},
-                          &f->rig->open_case->image->grid, NULL, 2, centre, centre, from, 0);
-  g_assert_true(oz_editor_apply(f->rig->editor, "Eraser", 0, plan, NULL));
+                          &f->test->open_case->image->grid, NULL, 2, centre, centre, from, 0);
+  g_assert_true(oz_editor_apply(f->test->editor, "Eraser", 0, plan, NULL));
 }
 
 /* Neighbours */
@@ -104,7 +105,7 @@ static void test_neighbours_stay(Fixture *f, gconstpointer unused) {
   put_ball(f, PANCREAS, 20, 20, 20, 1); /* a stray piece */
   lay(f, OZ_ORIGIN_MODEL, "model");
   for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind < OZ_N_OPERATIONS; kind++) {
-    const int n_steps = f->rig->n_steps;
+    const int n_steps = f->test->n_steps;
     operate(f, kind, PANCREAS);
     g_assert_cmpint(count_changes(f, VEIN, PANCREAS) + count_changes(f, LIVER, PANCREAS), ==, 0);
     g_assert_cmpint(count_changes(f, PANCREAS, LIVER), <=, 7);
@@ -112,13 +113,13 @@ static void test_neighbours_stay(Fixture *f, gconstpointer unused) {
       g_assert_cmpint(count_changes(f, 0, PANCREAS), >, 0);
     if (kind == OZ_OPERATION_KEEP_LARGEST)
       g_assert_cmpint(count_changes(f, PANCREAS, LIVER), ==, 7);
-    if (f->rig->n_steps > n_steps)
+    if (f->test->n_steps > n_steps)
       undo(f);
   }
-  oz_rig_dab(f->rig, PANCREAS, 2, (double[]){53, 17, 15}, 16);
+  oz_test_editor_dab(f->test, PANCREAS, 2, (double[]){53, 17, 15}, 16);
   g_assert_cmpint(count_changes(f, VEIN, PANCREAS) + count_changes(f, LIVER, PANCREAS), ==, 0);
   undo(f);
-  oz_editor_set_over(f->rig->editor, OZ_PAINT_OVER_EVERYTHING, 0);
+  oz_editor_set_over(f->test->editor, OZ_PAINT_OVER_EVERYTHING, 0);
   g_assert_true(operate(f, OZ_OPERATION_GROW, PANCREAS));
   g_assert_cmpint(count_changes(f, VEIN, PANCREAS), >, 0);
 }
@@ -157,18 +158,18 @@ static void test_tumors_go_back(Fixture *f, gconstpointer unused) {
                              .from = TUMOR,
                              .seed = {47, 40, 40},
                              .axis = i % 2 ? OZ_ALL_SLICES : 2};
-    g_assert_true(oz_rig_operate(f->rig, &operation, NULL));
+    g_assert_true(oz_test_editor_operate(f->test, &operation, NULL));
     assert_given_back(f);
   }
   erase(f, TUMOR, (double[]){47, 48, 40});
   assert_given_back(f);
-  g_assert_true(oz_editor_remove_structure(f->rig->editor, TUMOR, 0, NULL));
+  g_assert_true(oz_editor_remove_structure(f->test->editor, TUMOR, 0, NULL));
   assert_given_back(f);
 
   g_assert_true(operate(f, OZ_OPERATION_GROW, TUMOR));
   g_assert_cmpint(count_changes(f, LIVER, TUMOR), >, 0);
   undo(f);
-  oz_rig_dab(f->rig, TUMOR, 2, (double[]){10, 50, 50}, 3);
+  oz_test_editor_dab(f->test, TUMOR, 2, (double[]){10, 50, 50}, 3);
   g_assert_cmpint(count_changes(f, LIVER, TUMOR), ==, 9);
 }
 
@@ -179,15 +180,15 @@ static void test_host_stays_whole(Fixture *f, gconstpointer unused) {
   g_assert_cmpint(count_changes(f, TUMOR, 0), ==, 0);
   undo(f);
 
-  oz_editor_set_over(f->rig->editor, OZ_PAINT_OVER_EVERYTHING, 0);
+  oz_editor_set_over(f->test->editor, OZ_PAINT_OVER_EVERYTHING, 0);
   erase(f, 0, (double[]){20, 20, 30});
   g_assert_cmpint(count_changes(f, TUMOR, LIVER), ==, 0);
   undo(f);
 
-  f->rig->hidden = LIVER;
+  f->test->hidden = LIVER;
   g_assert_true(operate(f, OZ_OPERATION_CLEAR, TUMOR));
   assert_given_back(f);
-  g_assert_true(oz_editor_lock_structure(f->rig->editor, LIVER, TRUE, NULL));
+  g_assert_true(oz_editor_lock_structure(f->test->editor, LIVER, TRUE, NULL));
   g_assert_true(operate(f, OZ_OPERATION_CLEAR, TUMOR));
   g_assert_cmpint(count_changes(f, TUMOR, LIVER), ==, 0);
 }
@@ -220,7 +221,7 @@ static void dab(Fixture *f, int axis, int slice, int u, int v) {
   centre[axis] = slice;
   centre[(axis + 1) % 3] = u;
   centre[(axis + 2) % 3] = v;
-  oz_rig_dab(f->rig, TUMOR, axis, centre, 5);
+  oz_test_editor_dab(f->test, TUMOR, axis, centre, 5);
 }
 
 static void assert_fills(Fixture *f, int n_slices) {
@@ -239,12 +240,12 @@ static void test_only_what_was_drawn(Fixture *f, gconstpointer unused) {
     assert_fills(f, 3);
     assert_fills(f, 0);
     for (int i = 0; i < 2; i++)
-      g_assert_true(oz_editor_undo(f->rig->editor, NULL));
+      g_assert_true(oz_editor_undo(f->test->editor, NULL));
     assert_fills(f, 0);
-    g_assert_true(oz_editor_redo(f->rig->editor, NULL));
+    g_assert_true(oz_editor_redo(f->test->editor, NULL));
     assert_fills(f, 3);
     for (int i = 0; i < 3; i++)
-      g_assert_true(oz_editor_undo(f->rig->editor, NULL));
+      g_assert_true(oz_editor_undo(f->test->editor, NULL));
   }
 }
 
@@ -280,7 +281,7 @@ static void test_renumbered(Fixture *f, gconstpointer unused) {
   dab(f, 2, 35, 34, 36);
   remember(f);
   g_autoptr(OzStructure) wanted = oz_structure_new_for_term(9, oz_term_find("liver_tumor"));
-  g_assert_true(oz_editor_change_structure(f->rig->editor, TUMOR, wanted, NULL));
+  g_assert_true(oz_editor_change_structure(f->test->editor, TUMOR, wanted, NULL));
   g_assert_true(operate(f, OZ_OPERATION_INTERPOLATE, 9));
   g_assert_cmpint(count_changes(f, LIVER, 9), ==, 3 * 21L);
 }

@@ -1,7 +1,7 @@
 /* Working through a cohort in the real window. Needs an X server and xdotool. */
 #include "engine/labels/oz-runs.h"
 #include "tests/support/oz-cases.h"
-#include "tests/support/oz-toy.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/cohort/oz-box-plot.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/edit/oz-edit.h"
@@ -28,7 +28,7 @@ static void wait_for_case(const char *id) {
 }
 
 static void start(const char *scores) {
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)oz_cases_path("in")});
   OZ_WAIT_UNTIL(is_idle() && sees(scores));
 }
@@ -81,7 +81,7 @@ static void test_reviewing_worst_first(void) {
   g_assert_cmpstr(cohort_view()->current, ==, "c");
   act("accept-case");
   gtk_editable_set_text(oz_cohort_view_get(cohort_view(), "comment_entry"), "=last words");
-  oz_toy_quit();
+  oz_test_window_close();
 
   start("*Scored 3 of 3*");
   act("write-tables");
@@ -104,7 +104,7 @@ static void test_reviewing_worst_first(void) {
   oz_state_set_presenting(state, TRUE);
   g_assert_false(sees("b<i>&"));
   oz_state_set_presenting(state, FALSE);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void segment_all(const char *fixture) {
@@ -155,7 +155,7 @@ static void test_correcting_beside_the_model(void) {
   oz_cohort_view_open_case(cohort_view(), "c", NULL);
   wait_for_case("c");
   g_assert_null(oz_state_get_layer(state, OZ_ROLE_MASK));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static gboolean has_row(const char *start) {
@@ -200,7 +200,7 @@ static void test_marks_stay_and_reach_the_table(void) {
   g_string_replace(expected, "\"a\",scored,0,,\"\"", "\"a\",scored,1,accepted,\"one,two\"", 1);
   g_string_replace(expected, "\"c\",scored,0,,\"\"", "\"c\",scored,0,,\"theirs\"", 1);
   g_assert_cmpstr(after, ==, expected->str);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void correct_first_case(void) {
@@ -216,7 +216,7 @@ static void crash(void) {
 }
 
 static void recover(void) {
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   oz_user_answer("Recover Unsaved Work?", "*Recover");
 }
@@ -248,13 +248,13 @@ static void test_recovered_case_is_in_its_cohort(void) {
   check_saves_as_correction("in/predictions/a.nii");
   act("next-case");
   wait_for_case("b<i>&");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 /* Journals that do not name the cohort leave it to the places of the files. */
 static void test_cohort_is_found_from_the_files(void) {
   start_with_model();
-  oz_toy_quit();
+  oz_test_window_close();
   const char *const masks[] = {"in/organza-results/a.nii.gz", "in/predictions/a.nii"};
   for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
     g_autoptr(OzCase) open_case = oz_case_open(oz_cases_path("in/images/a.nii"), NULL, NULL, NULL);
@@ -270,7 +270,7 @@ static void test_cohort_is_found_from_the_files(void) {
 }
 
 static void open_on_its_own(const char *scan) {
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(
       OZ_FEATURE_HOST(window),
       &(OzRequest){.image = (char *)oz_cases_path(scan),
@@ -281,21 +281,21 @@ static void open_on_its_own(const char *scan) {
 
 static void test_mask_opened_on_its_own(void) {
   start_with_model();
-  oz_toy_quit();
+  oz_test_window_close();
   open_on_its_own("in/images/a.nii");
   wait_for_case("a");
   check_saves_as_correction("in/organza-results/a.nii.gz");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_mask_opened_on_a_copy_of_its_scan(void) {
   start_with_model();
-  oz_toy_quit();
+  oz_test_window_close();
   oz_cases_write_scan("copy.nii", 0, 1);
   open_on_its_own("copy.nii");
   g_assert_null(cohort_view()->current);
   check_saves_as_correction("in/organza-results/a.nii.gz");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static const OzStructure *get_selected(void) {
@@ -345,7 +345,7 @@ static void test_one_numbering(void) {
   OZ_WAIT_UNTIL(is_idle() && sees("*cohort’s numbering: “psoas right” is 5 rather than 6.*"));
   g_assert_cmpuint(
       ((OzResult *)g_hash_table_lookup(cohort_view()->results, "c"))->contradictions->len, ==, 1);
-  oz_toy_quit();
+  oz_test_window_close();
 
   /* A case without a mask starts with them all. */
   start("*Scored 3 of 4*");
@@ -357,7 +357,7 @@ static void test_one_numbering(void) {
   g_assert_cmpstr(oz_mask_find_structure(mask, 2)->name, ==, "liver");
   act("save");
   OZ_WAIT_UNTIL(is_idle());
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void open_first_of(guint seed) {
@@ -374,7 +374,7 @@ static void test_work_follows_its_scan(void) {
   act("mark-corrected");
   gtk_editable_set_text(oz_cohort_view_get(cohort_view(), "comment_entry"), "first");
   OZ_WAIT_UNTIL(is_idle() && cohort_view()->shows_correction);
-  oz_toy_quit();
+  oz_test_window_close();
 
   open_first_of(9);
   g_assert_true(g_str_has_suffix(oz_state_get_layer(state, OZ_ROLE_MASK)->path, "ions/a.nii"));
@@ -383,7 +383,7 @@ static void test_work_follows_its_scan(void) {
                   "");
   act("flag-case");
   g_assert_cmpint(oz_cohort_view_get_decision(cohort_view(), "a"), ==, OZ_CASE_FLAGGED);
-  oz_toy_quit();
+  oz_test_window_close();
 
   open_first_of(0);
   g_assert_true(
@@ -391,7 +391,7 @@ static void test_work_follows_its_scan(void) {
   act("write-tables");
   g_autofree char *table = oz_cases_read_text("in/organza-results/cases.csv");
   g_assert_nonnull(strstr(table, "\"a\",scored,1,corrected,\"first\","));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_doubtful_and_broken_cases(void) {
@@ -413,7 +413,7 @@ static void test_doubtful_and_broken_cases(void) {
   act("cohort");
   OZ_WAIT_UNTIL(sees("Mean Dice 0.900*Scored 2 of 3*"));
   g_assert_false(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "save"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_open_case_is_paired_as_the_cohort(void) {
@@ -427,7 +427,7 @@ static void test_open_case_is_paired_as_the_cohort(void) {
   act("pair-all");
   g_assert_true(
       oz_mapping_has(cohort_view()->worklist->settings.compare.mapping, 4, OZ_NO_PARTNER));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 int main(int argc, char **argv) {
@@ -443,5 +443,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/worklist/other-scans", test_work_follows_its_scan);
   g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
   g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

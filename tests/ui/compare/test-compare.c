@@ -1,21 +1,14 @@
 /* Judging a mask in the real window. Needs an X server and xdotool. */
 #include "engine/io/oz-io.h"
 #include "engine/labels/oz-runs.h"
-#include "engine/os/oz-program.h"
 #include "engine/render/oz-render.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/compare/oz-error-strip.h"
 #include "ui/core/oz-feature-host.h"
 #include "ui/edit/oz-edit.h"
-#include "ui/window/oz-application.h"
-#include "ui/window/oz-window.h"
 
 #define SIDE 24
 #define SLICES 12
-
-static OzWindow *window;
-static OzState *state;
 
 /* The case. Its slices are stored from the head down, against the order of the slider. */
 
@@ -78,24 +71,15 @@ static void add_abdomen_mask(void) {
 /* Steps */
 
 static void start(void) {
-  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  state = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
+  oz_test_window_start();
   const OzGrid grid = oz_test_grid(SIDE, SIDE, SLICES, 1, 1, -2);
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
   oz_image_finish(image);
   g_autofree char *path = oz_test_scratch_file("scan.nii");
   g_assert_true(oz_io_save_image(image, path, NULL, NULL));
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = path});
-  gtk_window_present(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
-  oz_user_focus(window);
   add_truth();
-}
-
-static void quit(void) {
-  gtk_window_destroy(GTK_WINDOW(window));
-  OZ_WAIT_UNTIL(window == NULL);
 }
 
 static GtkWidget *find_dialog(void) {
@@ -167,7 +151,7 @@ static void test_table(void) {
   oz_user_click(oz_user_find_text(window, "Missed: *"));
   OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[0] == 9);
   g_assert_cmpint(oz_state_get_crosshair_voxel(state)[2], ==, 7);
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_worst_slices(void) {
@@ -200,7 +184,7 @@ static void test_worst_slices(void) {
 
   oz_state_set_hidden(state, OZ_ROLE_MASK, 1, TRUE);
   OZ_WAIT_UNTIL(oz_user_pixel(strip, right, 8 * step) == oz_error_color(OZ_VERDICT_MISSED));
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_other_numbering(void) {
@@ -244,7 +228,7 @@ static void test_other_numbering(void) {
   oz_state_select_layer(state, abdomen);
   wait_for_mean("0.495");
   g_assert_null(find_dialog());
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_question_goes_with_its_mask(void) {
@@ -259,7 +243,7 @@ static void test_question_goes_with_its_mask(void) {
   g_assert_null(find_dialog());
   wait_for_mean("0.820");
   g_assert_null(oz_user_find(window, "judge_banner"));
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_following_a_stroke(void) {
@@ -280,22 +264,16 @@ static void test_following_a_stroke(void) {
   g_assert_cmpstr(read_cell("*Liver tumor", HD), !=, "0.00");
   OZ_WAIT_UNTIL(g_str_equal(read_cell("*Liver tumor", HD), "0.00"));
   g_assert_true(oz_user_sees(window, "Lesions: 2 found, 0 missed, 0 false"));
-  quit();
+  oz_test_window_destroy();
 }
-
-static void activate_cb(GApplication *application) {}
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  oz_program_init();
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
 
   g_test_add_func("/judging/table", test_table);
   g_test_add_func("/judging/worst-slices", test_worst_slices);
   g_test_add_func("/judging/other-numbering", test_other_numbering);
   g_test_add_func("/judging/question-goes-with-its-mask", test_question_goes_with_its_mask);
   g_test_add_func("/judging/following-a-stroke", test_following_a_stroke);
-  return g_test_run();
+  return oz_test_window_run_tests();
 }

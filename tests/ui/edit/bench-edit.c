@@ -6,18 +6,13 @@
 
 #include "engine/os/oz-program.h"
 #include "tests/support/oz-large-scan.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/edit/oz-edit.h"
-#include "ui/window/oz-application.h"
-#include "ui/window/oz-window-private.h"
 
 #define LIVER 6
 #define STROKES 6
 #define MOVES 12
 #define STROKE_MM 120.0
-
-static OzWindow *window;
 
 /* Time that the main thread spends outside poll() */
 
@@ -237,9 +232,7 @@ static void open_case(void) {
 }
 
 static void bench(void) {
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  window = oz_window_new(application);
+  oz_test_window_create();
   gtk_window_set_default_size(GTK_WINDOW(window), 1366, 768);
   gtk_window_present(GTK_WINDOW(window));
   g_main_context_set_poll_func(NULL, timed_poll);

@@ -4,14 +4,10 @@
 
 #include "engine/io/oz-io.h"
 #include "engine/labels/oz-rasterize.h"
-#include "engine/os/oz-program.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/core/oz-feature-host.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/viewer/oz-slice-view.h"
-#include "ui/window/oz-application.h"
-#include "ui/window/oz-window.h"
 
 /* Places in this file are in patient space, where the scan has a voxel at each whole millimetre.
  * The panes start on the slices through its middle. */
@@ -32,13 +28,6 @@ static const struct {
     {"sagittal", {{MIDDLE, 17, 25}, {MIDDLE, 12, 25}}},
 };
 
-static OzWindow *window;
-
-static const char *file(const char *name) {
-  g_autofree char *path = oz_test_scratch_file(name);
-  return g_intern_string(path);
-}
-
 static gboolean is_in_block(int r, int a, int s) {
   return r >= 26 && r < 32 && a >= 6 && a < 11 && s >= 19 && s < 23;
 }
@@ -55,34 +44,24 @@ static void write_scan(int order) {
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_INT16, values);
   oz_image_finish(image);
   g_autoptr(OzImage) stored = oz_test_reorder_image(image, order);
-  g_assert_true(oz_io_save_image(stored, file("scan.nii"), NULL, NULL));
-}
-
-static OzState *state(void) {
-  return oz_feature_host_get_state(OZ_FEATURE_HOST(window));
+  g_assert_true(oz_io_save_image(stored, oz_test_path("scan.nii"), NULL, NULL));
 }
 
 static OzMaskLayer *mask(void) {
-  return oz_state_get_layer(state(), OZ_ROLE_MASK);
+  return oz_state_get_layer(state, OZ_ROLE_MASK);
 }
 
 static gboolean has_title(const char *title) {
   return g_strcmp0(gtk_window_get_title(GTK_WINDOW(window)), title) == 0;
 }
 
-static void start(void) {
-  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  gtk_window_present(GTK_WINDOW(window));
-  oz_user_focus(window);
-}
-
 static void open_scan(int order) {
   write_scan(order);
-  start();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("scan.nii")});
+  oz_test_window_start();
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = (char *)oz_test_path("scan.nii")});
   OZ_WAIT_UNTIL(has_title("scan.nii"));
-  oz_state_set_contrast(state(), (OzContrast){.width = 1000, .level = 500});
+  oz_state_set_contrast(state, (OzContrast){.width = 1000, .level = 500});
   oz_user_wait_for_paint(window);
 }
 
@@ -94,7 +73,7 @@ static void discard_and_quit(void) {
 
 static void choose_tool(const char *key, const char *id) {
   oz_user_do("key %s", key);
-  OZ_WAIT_UNTIL(g_str_equal(oz_toolbox_get_active(oz_state_get_toolbox(state()))->id, id));
+  OZ_WAIT_UNTIL(g_str_equal(oz_toolbox_get_active(oz_state_get_toolbox(state))->id, id));
 }
 
 static GtkWidget *picture_of(const char *pane) {
@@ -123,7 +102,7 @@ static void point_at(const char *pane, Place place) {
 }
 
 static void click_at(double r, double a) {
-  point_at("axial", (Place){r, a, oz_state_get_crosshair_voxel(state())[2]});
+  point_at("axial", (Place){r, a, oz_state_get_crosshair_voxel(state)[2]});
   oz_user_do("click 1");
 }
 
@@ -183,10 +162,10 @@ static void test_stroke(gconstpointer order) {
     expect(1, (gint64)(n_voxels += 8 - i));
   }
   g_assert_true(has_title("• scan.nii"));
-  oz_save_mask_as(OZ_FEATURE_HOST(window), file("mask.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), oz_test_path("mask.nii"));
   OZ_WAIT_UNTIL(has_title("scan.nii"));
 
-  g_autoptr(OzMask) saved = oz_io_load_mask(file("mask.nii"), NULL, NULL);
+  g_autoptr(OzMask) saved = oz_io_load_mask(oz_test_path("mask.nii"), NULL, NULL);
   for (int i = 0; i < SIDE * SIDE * SIDE; i++) {
     const int voxel[3] = {i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE};
     double place[3];
@@ -263,13 +242,13 @@ static void test_structures_and_interpolation(void) {
   click_at(10, 30);
   expect(1, 9);
   oz_user_do("key Up Up Up Up");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state())[2] == MIDDLE + 4);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == MIDDLE + 4);
   click_at(14, 30);
   expect(1, 18);
   choose_tool("c", "interpolate");
   OZ_WAIT_UNTIL(oz_user_sees(window, "Axial slices 22–24"));
   oz_user_do("key shift+c");
-  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state())[2] == MIDDLE + 2);
+  OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == MIDDLE + 2);
   oz_user_do("key Up Up");
   apply_preview("+0.03 ml");
   expect(1, 45);
@@ -303,7 +282,7 @@ static void test_neighbour(void) {
   g_autoptr(OzStructure) vein = oz_structure_new_for_term(2, oz_term_find("portal vein"));
   g_assert_true(
       oz_editor_add_structure(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), vein, NULL));
-  oz_state_select(state(), OZ_ROLE_MASK, 2);
+  oz_state_select(state, OZ_ROLE_MASK, 2);
   click_at(12, 30);
   expect(2, 6);
   click_at(11, 30); /* a stroke that starts on the neighbour takes it */
@@ -311,7 +290,7 @@ static void test_neighbour(void) {
   oz_user_do("key ctrl+z");
   expect(2, 6);
 
-  oz_state_select(state(), OZ_ROLE_MASK, 1);
+  oz_state_select(state, OZ_ROLE_MASK, 1);
   choose_tool("e", "eraser");
   click_at(12, 30);
   expect(1, 6);
@@ -349,7 +328,7 @@ static void test_return_wherever_the_focus_is(void) {
 
 static void test_unfinished_edits(void) {
   start_with_a_dab();
-  oz_save_mask_as(OZ_FEATURE_HOST(window), file("unfinished.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), oz_test_path("unfinished.nii"));
   OZ_WAIT_UNTIL(has_title("scan.nii"));
   choose_tool("y", "region");
   click_at(28, 8);
@@ -373,7 +352,7 @@ static void test_unfinished_edits(void) {
   oz_user_answer("Apply the Polygon?", "Apply");
   oz_user_answer("Save the Mask?", "Save");
   OZ_WAIT_UNTIL(window == NULL);
-  g_autoptr(OzMask) saved = oz_io_load_mask(file("unfinished.nii"), NULL, NULL);
+  g_autoptr(OzMask) saved = oz_io_load_mask(oz_test_path("unfinished.nii"), NULL, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(saved, 0);
   g_assert_cmpint(counts[1], ==, 9 + 30 + 100);
 }
@@ -405,18 +384,18 @@ static void test_undo_in_order(void) {
 }
 
 static void write_truth(void) {
-  g_autoptr(OzMask) truth = oz_mask_new_for_image(oz_state_get_case(state())->image);
+  g_autoptr(OzMask) truth = oz_mask_new_for_image(oz_state_get_case(state)->image);
   guint16 *labels = oz_mask_ensure_frame(truth, 0, NULL);
   for (int i = 0; i < SIDE * SIDE * SIDE; i++)
     labels[i] = is_in_block(i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE);
-  g_assert_true(oz_io_save_mask(truth, file("truth.nii"), NULL, NULL));
+  g_assert_true(oz_io_save_mask(truth, oz_test_path("truth.nii"), NULL, NULL));
 }
 
 static void test_truth_and_dice(void) {
   open_scan(0);
   write_truth();
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("truth.nii"));
-  OZ_WAIT_UNTIL(oz_state_get_layer(state(), OZ_ROLE_TRUTH) != NULL);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, oz_test_path("truth.nii"));
+  OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_TRUTH) != NULL);
   choose_tool("e", "eraser");
   set_number("diameter_entry", 3);
   click_at(28, 8);
@@ -429,12 +408,12 @@ static void test_truth_and_dice(void) {
   point_at("axial", (Place){28, 8, MIDDLE});
   oz_user_do("mousedown 1");
   OZ_WAIT_UNTIL(count(1) == 111);
-  g_assert_cmpfloat_with_epsilon(oz_state_get_comparison(state())->mean.dice, 222.0 / 231, 1e-12);
+  g_assert_cmpfloat_with_epsilon(oz_state_get_comparison(state)->mean.dice, 222.0 / 231, 1e-12);
   OZ_WAIT_UNTIL(oz_user_sees(list, "0.961"));
   oz_user_do("mouseup 1");
-  g_assert_cmpint(oz_mask_layer_find_stats(oz_state_get_layer(state(), OZ_ROLE_TRUTH), 0, 1)->count,
+  g_assert_cmpint(oz_mask_layer_find_stats(oz_state_get_layer(state, OZ_ROLE_TRUTH), 0, 1)->count,
                   ==, 120);
-  OZ_WAIT_UNTIL(g_array_index(oz_state_get_comparison(state())->scores, OzScore, 0).hd_mm > 0);
+  OZ_WAIT_UNTIL(g_array_index(oz_state_get_comparison(state)->scores, OzScore, 0).hd_mm > 0);
   discard_and_quit();
 }
 
@@ -453,7 +432,7 @@ static void test_recovery(void) {
   set_number("diameter_entry", 3);
   click_at(10, 30);
   expect(1, 9);
-  oz_save_mask_as(OZ_FEATURE_HOST(window), file("first.nii"));
+  oz_save_mask_as(OZ_FEATURE_HOST(window), oz_test_path("first.nii"));
   OZ_WAIT_UNTIL(has_title("scan.nii"));
   g_assert_cmpint(count_journals(), ==, 0);
   click_at(10, 10);
@@ -464,16 +443,15 @@ static void test_recovery(void) {
   expect(1, 9);
 
   /* A window that is destroyed has asked nothing, and leaves what a crash leaves. */
-  gtk_window_destroy(GTK_WINDOW(window));
-  OZ_WAIT_UNTIL(window == NULL);
-  g_assert_true(g_file_set_contents(file("first.nii"), "changed", -1, NULL));
-  start();
+  oz_test_window_destroy();
+  g_assert_true(g_file_set_contents(oz_test_path("first.nii"), "changed", -1, NULL));
+  oz_test_window_start();
   oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   oz_user_answer("Recover Unsaved Work?", "Recover");
   oz_user_answer("Check the Recovered Work", "Close");
   g_assert_true(has_title("• scan.nii"));
   expect(1, 9);
-  OzState *recovered = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
+  OzState *recovered = state;
   g_assert_nonnull(oz_mask_layer_structure_at(oz_state_get_layer(recovered, OZ_ROLE_MASK), 0,
                                               oz_state_get_crosshair_voxel(recovered)));
 
@@ -486,19 +464,13 @@ static void test_recovery(void) {
   oz_user_answer("Replace the File?", "Replace");
   OZ_WAIT_UNTIL(window == NULL);
   g_assert_cmpint(count_journals(), ==, 0);
-  g_autoptr(OzMask) saved = oz_io_load_mask(file("first.nii"), NULL, NULL);
+  g_autoptr(OzMask) saved = oz_io_load_mask(oz_test_path("first.nii"), NULL, NULL);
   g_autofree guint64 *counts = oz_mask_count_labels(saved, 0);
   g_assert_cmpint(counts[1], ==, 18);
 }
 
-static void activate_cb(GApplication *application) {}
-
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  oz_program_init();
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_test_add_data_func("/edit/window/stroke-mirrored", GINT_TO_POINTER(7), test_stroke);
   g_test_add_data_func("/edit/window/stroke-turned", GINT_TO_POINTER(34), test_stroke);
   g_test_add_func("/edit/window/outlines-and-fills", test_outlines_and_fills);
@@ -509,5 +481,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/edit/window/undo-in-order", test_undo_in_order);
   g_test_add_func("/edit/window/truth-and-dice", test_truth_and_dice);
   g_test_add_func("/edit/window/recovery", test_recovery);
-  return g_test_run();
+  return oz_test_window_run_tests();
 }

@@ -1,19 +1,8 @@
 /* Questions, Cancel, label tables and exporting, in the real window. */
 #include "engine/io/oz-export.h"
-#include "engine/os/oz-program.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/files/oz-files.h"
-#include "ui/window/oz-application.h"
-#include "ui/window/oz-window.h"
-
-static OzWindow *window;
-
-static const char *file(const char *name) {
-  g_autofree char *path = oz_test_scratch_file(name);
-  return g_intern_string(path);
-}
 
 /* A bar of this label in the last frame. */
 static OzMask *new_mask(double spacing, int n_frames, guint16 label) {
@@ -28,38 +17,34 @@ static OzMask *new_mask(double spacing, int n_frames, guint16 label) {
 
 static void write_mask(const char *name, double spacing, int n_frames) {
   g_autoptr(OzMask) mask = new_mask(spacing, n_frames, 1);
-  g_assert_true(oz_io_save_mask(mask, file(name), NULL, NULL));
+  g_assert_true(oz_io_save_mask(mask, oz_test_path(name), NULL, NULL));
 }
 
 static OzMaskLayer *layer(OzRole role) {
-  return oz_state_get_layer(oz_feature_host_get_state(OZ_FEATURE_HOST(window)), role);
+  return oz_state_get_layer(state, role);
 }
 
 static OzCase *open_case(void) {
-  return oz_state_get_case(oz_feature_host_get_state(OZ_FEATURE_HOST(window)));
+  return oz_state_get_case(state);
 }
 
 static void start(int n_frames) {
   write_mask("scan.nii", 10, n_frames);
-  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
-  gtk_window_present(GTK_WINDOW(window));
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("scan.nii")});
+  oz_test_window_start();
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzRequest){.image = (char *)oz_test_path("scan.nii")});
   OZ_WAIT_UNTIL(open_case() != NULL);
-}
-
-static void quit(void) {
-  gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&window)));
 }
 
 static void test_two_questions(void) {
   start(3);
   write_mask("reset.nii", 1, 1);
-  oz_state_set_frame(oz_feature_host_get_state(OZ_FEATURE_HOST(window)), 1);
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("reset.nii"));
+  oz_state_set_frame(state, 1);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("reset.nii"));
   oz_user_answer("Use the Scan’s Geometry?", "Cancel");
   g_assert_null(layer(OZ_ROLE_MASK));
 
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("reset.nii"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("reset.nii"));
   oz_user_answer("Use the Scan’s Geometry?", "*Geometry");
   oz_user_answer("Which Frame?", "Load");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
@@ -67,7 +52,7 @@ static void test_two_questions(void) {
   g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 1, 1)->volume_ml, 5,
                                  1e-9);
   g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_probability_map(void) {
@@ -75,17 +60,17 @@ static void test_probability_map(void) {
   float *values = g_new0(float, oz_grid_count(&open_case()->image->grid));
   memcpy(values, (float[]){0.2F, 0.6F, 0.9F}, 3 * sizeof(float));
   g_autoptr(OzImage) map = oz_image_new(&open_case()->image->grid, 1, OZ_FLOAT32, values);
-  g_assert_true(oz_io_save_image(map, file("map.nrrd"), NULL, NULL));
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("map.nrrd"));
+  g_assert_true(oz_io_save_image(map, oz_test_path("map.nrrd"), NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, oz_test_path("map.nrrd"));
   oz_user_answer("This Is Not a Mask", "Threshold");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
   g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_TRUTH), 0, 1)->volume_ml, 2,
                                  1e-9);
 
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("map.nrrd"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("map.nrrd"));
   oz_user_answer("This Is Not a Mask", "Open as a Scan");
-  OZ_WAIT_UNTIL(g_str_equal(open_case()->path, file("map.nrrd")));
-  quit();
+  OZ_WAIT_UNTIL(g_str_equal(open_case()->path, oz_test_path("map.nrrd")));
+  oz_test_window_destroy();
 }
 
 static void test_one_hot(void) {
@@ -94,22 +79,22 @@ static void test_one_hot(void) {
   guint8 *values = g_malloc0(2 * oz_grid_count(grid));
   values[3] = values[oz_grid_count(grid) + 7] = values[oz_grid_count(grid) + 8] = 1;
   g_autoptr(OzImage) channels = oz_image_new(grid, 2, OZ_UINT8, values);
-  g_assert_true(oz_io_save_image(channels, file("channels.nii"), NULL, NULL));
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("channels.nii"));
+  g_assert_true(oz_io_save_image(channels, oz_test_path("channels.nii"), NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("channels.nii"));
   oz_user_answer("Structures or Frames?", "Read as Structures");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
   g_assert_cmpfloat_with_epsilon(oz_mask_layer_find_stats(layer(OZ_ROLE_MASK), 0, 2)->volume_ml, 2,
                                  1e-9);
   g_assert_true(layer(OZ_ROLE_MASK)->is_partial);
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_forms_that_disagree(void) {
   start(1);
-  g_autoptr(OzMask) mask = oz_io_load_mask(file("scan.nii"), NULL, NULL);
+  g_autoptr(OzMask) mask = oz_io_load_mask(oz_test_path("scan.nii"), NULL, NULL);
   mask->source.sform[0][0] *= -1;
-  g_assert_true(oz_io_save_mask(mask, file("two-ways.nii"), NULL, NULL));
-  char *path = (char *)file("two-ways.nii");
+  g_assert_true(oz_io_save_mask(mask, oz_test_path("two-ways.nii"), NULL, NULL));
+  char *path = (char *)oz_test_path("two-ways.nii");
   oz_feature_host_open(OZ_FEATURE_HOST(window),
                        &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
@@ -123,19 +108,19 @@ static void test_forms_that_disagree(void) {
   OZ_WAIT_UNTIL(open_case()->image->oriented && layer(OZ_ROLE_TRUTH) != NULL);
   g_assert_true(oz_grid_equal(&open_case()->image->grid, &mask->grid));
   g_assert_cmpint(layer(OZ_ROLE_TRUTH)->on_image->labels[0][500], ==, 1);
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_forms_in_a_cohort(void) {
   start(1);
-  g_autoptr(OzMask) mask = oz_io_load_mask(file("scan.nii"), NULL, NULL);
+  g_autoptr(OzMask) mask = oz_io_load_mask(oz_test_path("scan.nii"), NULL, NULL);
   mask->source.sform[0][0] *= -1;
   g_autoptr(OzImage) scan =
       oz_image_new(&mask->grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&mask->grid)));
   scan->source = mask->source;
-  g_assert_cmpint(g_mkdir_with_parents(file("cases"), 0700), ==, 0);
-  g_assert_true(oz_io_save_image(scan, file("cases/one.nii"), NULL, NULL));
-  oz_feature_host_open_cohort(OZ_FEATURE_HOST(window), file("cases"));
+  g_assert_cmpint(g_mkdir_with_parents(oz_test_path("cases"), 0700), ==, 0);
+  g_assert_true(oz_io_save_image(scan, oz_test_path("cases/one.nii"), NULL, NULL));
+  oz_feature_host_open_cohort(OZ_FEATURE_HOST(window), oz_test_path("cases"));
   OzCohortView *desk = oz_cohort_view_of(OZ_FEATURE_HOST(window));
   OZ_WAIT_UNTIL(desk->cohort != NULL && g_hash_table_contains(desk->results, "one"));
   oz_cohort_view_open_case(desk, "one", NULL);
@@ -144,7 +129,7 @@ static void test_forms_in_a_cohort(void) {
   oz_user_answer("Which Side Is Left?", "*(qform)");
   OZ_WAIT_UNTIL(open_case()->image->oriented);
   g_assert_cmpstr(desk->current, ==, "one");
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_layers_in_and_out(void) {
@@ -152,30 +137,31 @@ static void test_layers_in_and_out(void) {
   g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
   g_ptr_array_add(masks, new_mask(10, 1, 4));
   g_ptr_array_add(masks, new_mask(10, 1, 7));
-  g_assert_true(oz_export_masks(&(OzExport){.path = file("a.seg.nrrd")}, (OzMask **)masks->pdata,
-                                masks->len, NULL));
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("a.seg.nrrd"));
+  g_assert_true(oz_export_masks(&(OzExport){.path = oz_test_path("a.seg.nrrd")},
+                                (OzMask **)masks->pdata, masks->len, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("a.seg.nrrd"));
   OZ_WAIT_UNTIL(open_case()->layers->len == 2);
   g_assert_cmpint(layer(OZ_ROLE_MASK)->part, ==, 1);
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, file("a.seg.nrrd"));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, oz_test_path("a.seg.nrrd"));
   oz_user_answer("Which Structures?", "Load");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
 
-  g_assert_true(
-      g_file_set_contents(file("names.csv"), "id;name\r\n4;<b>Leber\r\n5;Milz\r\n", -1, NULL));
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("names.csv"));
+  g_assert_true(g_file_set_contents(oz_test_path("names.csv"),
+                                    "id;name\r\n4;<b>Leber\r\n5;Milz\r\n", -1, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("names.csv"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "<b>Leber"));
 
   const OzExportRequest all = {.all_masks = TRUE};
-  oz_export_start(OZ_FEATURE_HOST(window), &all, file("a.seg.nrrd"));
+  oz_export_start(OZ_FEATURE_HOST(window), &all, oz_test_path("a.seg.nrrd"));
   oz_user_answer("Could Not Export", "Close");
-  oz_export_start(OZ_FEATURE_HOST(window), &all, file("b.seg.nrrd"));
+  oz_export_start(OZ_FEATURE_HOST(window), &all, oz_test_path("b.seg.nrrd"));
   OZ_WAIT_UNTIL(oz_user_sees(window, "Exported “b.seg.nrrd”"));
-  g_autoptr(GPtrArray) exported = oz_io_open_masks(file("b.seg.nrrd"), NULL, NULL, NULL, NULL);
+  g_autoptr(GPtrArray) exported =
+      oz_io_open_masks(oz_test_path("b.seg.nrrd"), NULL, NULL, NULL, NULL);
   g_assert_cmpuint(exported->len, ==, 2);
   g_assert_cmpstr(oz_mask_find_structure(exported->pdata[0], 5)->name, ==, "Milz");
   g_assert_cmpint(((OzMask *)exported->pdata[1])->labels[0][500], ==, 7);
-  quit();
+  oz_test_window_destroy();
 }
 
 static const char *name_of_the_bar(void) {
@@ -184,8 +170,8 @@ static const char *name_of_the_bar(void) {
 }
 
 static void import_table(const char *text, const char *answer) {
-  g_assert_true(g_file_set_contents(file("table.csv"), text, -1, NULL));
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("table.csv"));
+  g_assert_true(g_file_set_contents(oz_test_path("table.csv"), text, -1, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("table.csv"));
   oz_user_answer("The Structures Already Have Names", answer);
 }
 
@@ -193,8 +179,8 @@ static void test_table_for_named_structures(void) {
   start(1);
   g_autoptr(OzMask) named = new_mask(10, 1, 1);
   oz_structure_set_name(named->structures->pdata[0], "Liver");
-  g_assert_true(oz_io_save_mask(named, file("named.nii"), NULL, NULL));
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("named.nii"));
+  g_assert_true(oz_io_save_mask(named, oz_test_path("named.nii"), NULL, NULL));
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("named.nii"));
   OZ_WAIT_UNTIL(layer(OZ_ROLE_MASK) != NULL);
   const OzMaskLayer *original = layer(OZ_ROLE_MASK);
 
@@ -208,7 +194,7 @@ static void test_table_for_named_structures(void) {
   g_assert_cmpstr(oz_mask_find_structure(original->mask, 1)->name, ==, "Liver");
   import_table("id,name\n6,Leber\n", "Go by Number");
   OZ_WAIT_UNTIL(g_str_equal(name_of_the_bar(), "Leber"));
-  quit();
+  oz_test_window_destroy();
 }
 
 static void test_export_dialog(void) {
@@ -222,7 +208,7 @@ static void test_export_dialog(void) {
   g_assert_true(oz_user_sees(dialog, "There is no mask yet."));
   g_assert_false(adw_message_dialog_get_response_enabled(dialog, "export"));
   oz_user_answer("Export", "Cancel");
-  quit();
+  oz_test_window_destroy();
 }
 
 /* A file without data blocks, which takes seconds to read through and no room on the disk. */
@@ -230,22 +216,19 @@ static void test_cancel(void) {
   start(1);
   const char header[] =
       "NDims = 3\nDimSize = 1000 1000 1000\nElementType = MET_DOUBLE\nElementDataFile = LOCAL\n";
-  g_assert_true(g_file_set_contents(file("vast.mha"), header, -1, NULL));
-  g_assert_cmpint(truncate(file("vast.mha"), (off_t)sizeof header + 8LL * 1000 * 1000 * 1000), ==,
-                  0);
-  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("vast.mha"));
+  g_assert_true(g_file_set_contents(oz_test_path("vast.mha"), header, -1, NULL));
+  g_assert_cmpint(
+      truncate(oz_test_path("vast.mha"), (off_t)sizeof header + 8LL * 1000 * 1000 * 1000), ==, 0);
+  oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("vast.mha"));
   OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") != NULL);
   oz_user_press(oz_user_find(window, "cancel_file_button"));
   OZ_WAIT_UNTIL(oz_user_find(window, "cancel_file_button") == NULL);
   g_assert_cmpuint(open_case()->layers->len, ==, 0);
-  quit();
+  oz_test_window_destroy();
 }
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  oz_program_init();
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_test_add_func("/files/cancel", test_cancel);
   g_test_add_func("/files/two-questions", test_two_questions);
   g_test_add_func("/files/probability-map", test_probability_map);
@@ -255,5 +238,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/files/layers-in-and-out", test_layers_in_and_out);
   g_test_add_func("/files/table-for-named-structures", test_table_for_named_structures);
   g_test_add_func("/files/export-dialog", test_export_dialog);
-  return g_test_run();
+  return oz_test_window_run_tests();
 }

@@ -1,9 +1,7 @@
 /* The series chooser, by keyboard. */
 #include "engine/dicom/oz-dicom.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/files/oz-series-chooser.h"
-#include "ui/window/oz-application.h"
 
 static void chosen_cb(const char *id, gpointer answers) {
   g_string_append_printf(answers, "[%s]", id != NULL ? id : "none");
@@ -87,9 +85,7 @@ static void test_identity(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_test_add_func("/chooser/keys", test_keys);
   g_test_add_func("/chooser/identity", test_identity);
-  return g_test_run();
+  return oz_test_window_run_tests();
 }

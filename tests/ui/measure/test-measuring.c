@@ -1,6 +1,6 @@
 /* The 3D view, the Measure page and the report in the real window. Needs an X server. */
+#include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
-#include "tests/support/oz-toy.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/measure/oz-measuring.h"
 #include "ui/viewer/oz-view-3d.h"
@@ -16,7 +16,7 @@ static void add_box(OzMask *mask, int frame, guint16 label, const int first[3], 
 
 /* In voxels of 2 mm, whose values are their columns. */
 static OzMask *start(int n_frames, const char *const keys[]) {
-  oz_toy_start();
+  oz_test_window_start();
   /* Whatever the last test's window left in the settings. */
   g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, NULL);
   OzGrid grid = oz_test_grid(SIDE, SIDE, SIDE, 2, 2, 2);
@@ -25,7 +25,7 @@ static OzMask *start(int n_frames, const char *const keys[]) {
     values[i] = i % SIDE;
   g_autoptr(OzImage) image = oz_image_new(&grid, n_frames, OZ_UINT8, values);
   oz_image_finish(image);
-  oz_toy_open(oz_image_ref(image), "scan.nii");
+  oz_test_window_set_scan(oz_image_ref(image), "scan.nii");
   OzMask *mask = oz_mask_new_for_image(image);
   for (int i = 0; keys[i] != NULL; i++)
     oz_mask_set_structure(mask, oz_structure_new_for_term(i + 1, oz_term_find(keys[i])));
@@ -39,7 +39,7 @@ static void start_with_organs(void) {
   add_box(mask, 0, 2, (int[]){21, 14, 12}, 5);
   add_box(mask, 0, 2, (int[]){32, 20, 25}, 2);
   add_box(mask, 0, 3, (int[]){2, 15, 15}, 10);
-  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, "mask.nii");
 }
 
 /* NULL until it has been drawn once. */
@@ -94,7 +94,7 @@ static void test_surfaces(void) {
   OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);
   oz_state_set_all_hidden(state, TRUE);
   OZ_WAIT_UNTIL(sees("Every structure is hidden"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static GtkWidget *find_row(const char *list, const char *name) {
@@ -127,7 +127,7 @@ static void test_measurements(void) {
 
   g_autofree char *path = oz_test_scratch_file("report.pdf");
   oz_measure_save_report(OZ_FEATURE_HOST(window), path, FALSE);
-  oz_toy_quit();
+  oz_test_window_close();
   OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
@@ -141,7 +141,7 @@ static void test_following_edits(void) {
   OZ_WAIT_UNTIL(find_tag(1) != NULL && find_tag(3) == NULL);
   oz_user_do("key ctrl+z");
   OZ_WAIT_UNTIL(row_has("measure_list", "Spleen", "8.00") && find_tag(3) != NULL);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_cine(void) {
@@ -149,7 +149,7 @@ static void test_cine(void) {
   oz_mask_set_structure(mask, oz_structure_new(1));
   add_box(mask, 0, 1, (int[]){10, 10, 10}, 20);
   add_box(mask, 3, 1, (int[]){15, 15, 15}, 10);
-  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, "mask.nii");
   oz_user_do("key ctrl+l");
   OZ_WAIT_UNTIL(row_has("measure_list", "Label 1", "64.0"));
   g_assert_false(sees("Ejection fraction"));
@@ -169,7 +169,7 @@ static void test_cine(void) {
                 oz_user_sees(surfaces(), "Nothing is labelled here"));
   g_action_group_activate_action(G_ACTION_GROUP(window), "undo", NULL);
   OZ_WAIT_UNTIL(!sees("Ejection fraction"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 int main(int argc, char **argv) {
@@ -178,5 +178,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/measuring/measurements", test_measurements);
   g_test_add_func("/measuring/following-edits", test_following_edits);
   g_test_add_func("/measuring/cine", test_cine);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

@@ -2,8 +2,8 @@
  * search for a structure. */
 #include <glib/gstdio.h>
 
+#include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
-#include "tests/support/oz-toy.h"
 #include "ui/segment/oz-box-tool.h"
 #include "ui/segment/oz-model-dialog.h"
 #include "ui/segment/oz-model-library.h"
@@ -15,18 +15,12 @@
 #define CHECK_LEAKS(on) ((void)(on))
 #endif
 
-static const char *file(const char *name) {
-  char *path = oz_test_scratch_file(name);
-  g_test_queue_free(path);
-  return path;
-}
-
 static const char *download(const char *name) {
   g_autoptr(GFile) from = g_file_new_for_path(
       g_test_get_filename(G_TEST_DIST, "engine/models/fixtures", "compact.safetensors", NULL));
-  g_autoptr(GFile) to = g_file_new_for_path(file(name));
+  g_autoptr(GFile) to = g_file_new_for_path(oz_test_path(name));
   g_assert_true(g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL));
-  return file(name);
+  return oz_test_path(name);
 }
 
 /* Dragging */
@@ -42,7 +36,7 @@ static Source source_start(void) {
   source.process =
       g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL,
                        g_test_get_filename(G_TEST_BUILT, "tests/ui/segment", "drag-source", NULL),
-                       file("uris"), NULL);
+                       oz_test_path("uris"), NULL);
   source.lines = g_data_input_stream_new(g_subprocess_get_stdout_pipe(source.process));
   source.id = g_data_input_stream_read_line(source.lines, NULL, NULL, NULL);
   oz_user_do("windowmove --sync %s 0 850", source.id);
@@ -86,7 +80,7 @@ static gboolean welcomes_drop(GtkWidget *widget) {
 static void drop(Source *source, const char *path, gpointer place) {
   g_autofree char *uri = g_filename_to_uri(path, NULL, NULL),
                   *list = g_strconcat(uri, "\r\n", NULL);
-  g_assert_true(g_file_set_contents(file("uris"), list, -1, NULL));
+  g_assert_true(g_file_set_contents(oz_test_path("uris"), list, -1, NULL));
   oz_user_wait_for_paint(place);
   oz_user_do("windowraise %s mousemove --window %s 30 20 mousedown 1", source->id, source->id);
   OZ_WAIT_UNTIL(tremble_until(has_spoken(source)));
@@ -124,35 +118,36 @@ static void remove_selected(void) {
 }
 
 static void test_drops(void) {
-  g_autoptr(OzImage) image = oz_toy_image(1);
-  g_autoptr(OzMask) mask = oz_toy_mask(1, 0);
-  g_assert_true(oz_io_save_image(image, file("a scän #1.nii"), NULL, NULL));
-  g_assert_true(oz_io_save_mask(mask, file("mask.nii.gz"), NULL, NULL));
-  oz_toy_start();
+  g_autoptr(OzImage) image = oz_test_cyst_image(1);
+  g_autoptr(OzMask) mask = oz_test_cyst_mask(1, 0);
+  g_assert_true(oz_io_save_image(image, oz_test_path("a scän #1.nii"), NULL, NULL));
+  g_assert_true(oz_io_save_mask(mask, oz_test_path("mask.nii.gz"), NULL, NULL));
+  oz_test_window_start();
   Source source = source_start();
-  drop(&source, file("a scän #1.nii"), window->pages);
+  drop(&source, oz_test_path("a scän #1.nii"), window->pages);
   OZ_WAIT_UNTIL(sees("a scän #1.nii"));
-  drop(&source, file("mask.nii.gz"), window->truth_row);
+  drop(&source, oz_test_path("mask.nii.gz"), window->truth_row);
   OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_TRUTH) != NULL);
-  drop(&source, file("mask.nii.gz"), oz_toy_pane(OZ_PLANE_AXIAL));
+  drop(&source, oz_test_path("mask.nii.gz"), oz_test_window_pane(OZ_PLANE_AXIAL));
   OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
 
   drop(&source, download("mine.safetensors"), window->mask_row);
   OZ_WAIT_UNTIL(oz_user_sees(find_models(), "mine  ·  In your folder of models"));
   g_assert_cmpstr(chosen_id(), ==, "mine");
-  g_assert_cmpint(g_mkdir_with_parents(file("results/fold_0"), 0700), ==, 0);
-  g_assert_true(g_file_set_contents(file("results/fold_0/checkpoint_final.pth"), "", 0, NULL));
-  drop(&source, file("results"), find_models());
+  g_assert_cmpint(g_mkdir_with_parents(oz_test_path("results/fold_0"), 0700), ==, 0);
+  g_assert_true(
+      g_file_set_contents(oz_test_path("results/fold_0/checkpoint_final.pth"), "", 0, NULL));
+  drop(&source, oz_test_path("results"), find_models());
   OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog("Could Not Add the Model"), "*convert_nnunet*"));
   oz_user_answer("Could Not Add the Model", "Close");
   remove_selected();
-  g_assert_true(g_file_test(file("mine.safetensors"), G_FILE_TEST_EXISTS));
+  g_assert_true(g_file_test(oz_test_path("mine.safetensors"), G_FILE_TEST_EXISTS));
   source_stop(&source);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_clashes(void) {
-  oz_toy_start();
+  oz_test_window_start();
   OZ_WAIT_UNTIL(window->listing == NULL);
   const guint n_bundled = window->models->len;
   oz_user_do("key ctrl+shift+m");
@@ -173,7 +168,7 @@ static void test_clashes(void) {
   g_assert_cmpuint(window->models->len, ==, n_bundled + 1);
   remove_selected();
   g_assert_null(oz_user_find(find_models(), "remove_button"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_a_converted_model(void) {
@@ -181,7 +176,7 @@ static void test_a_converted_model(void) {
       g_test_get_filename(G_TEST_DIST, "engine/segment/patches/fixtures", "old-plans", NULL);
   g_autofree char *scan = g_strconcat(stem, ".nii.gz", NULL),
                   *model = g_strconcat(stem, ".safetensors", NULL);
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = scan});
   OZ_WAIT_UNTIL(sees("old-plans.nii.gz"));
   oz_feature_host_add_model(OZ_FEATURE_HOST(window), model);
@@ -190,8 +185,8 @@ static void test_a_converted_model(void) {
   OZ_WAIT_UNTIL(sees("Took *") && oz_user_find(window, "search_entry") != NULL);
   g_assert_false(oz_mask_frame_is_empty(oz_state_get_layer(state, OZ_ROLE_MASK)->mask, 0));
   remove_selected();
-  oz_toy_open(oz_toy_image(1), "other.nii");
-  oz_toy_quit();
+  oz_test_window_set_scan(oz_test_cyst_image(1), "other.nii");
+  oz_test_window_close();
 }
 
 /* The box */
@@ -202,14 +197,14 @@ static void test_a_converted_model(void) {
                        sizeof(OzBox)) == 0)
 
 static void drag_between(OzPlane plane, const int from[3], const int to[3]) {
-  oz_toy_point_at(plane, from);
+  oz_test_window_point_at(plane, from);
   oz_user_do("mousedown 1");
-  oz_toy_point_at(plane, to);
+  oz_test_window_point_at(plane, to);
   oz_user_do("mouseup 1");
 }
 
 static void test_box(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   oz_user_do("key z");
   OZ_WAIT_UNTIL(sees("Remove the Box"));
   drag_between(OZ_PLANE_AXIAL, (int[]){10, 5, 15}, (int[]){40, 30, 15});
@@ -246,9 +241,9 @@ static void test_box(void) {
     g_assert_true(result->mask->labels[0][i] == 0 ||
                   (i / 2400 >= 15 && i / 2400 <= 17 && i / 60 % 40 >= 5 && i / 60 % 40 <= 29));
 
-  oz_toy_open(oz_toy_image(1), "other.nii");
+  oz_test_window_set_scan(oz_test_cyst_image(1), "other.nii");
   g_assert_null(oz_box_tool_get_box(OZ_FEATURE_HOST(window)));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 /* The search */
@@ -258,9 +253,9 @@ static gboolean lists(const char *name) {
 }
 
 static void test_search(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   g_assert_null(oz_user_find(window, "search_entry"));
-  OzMask *mask = oz_toy_mask(1, 0);
+  OzMask *mask = oz_test_cyst_mask(1, 0);
   for (int label = 3; label <= 117; label++) {
     OzStructure *structure = oz_structure_new(label);
     structure->name = label == 90
@@ -269,7 +264,7 @@ static void test_search(void) {
     oz_mask_set_structure(mask, structure);
   }
   mask->labels[0][7 + 60 * 8 + 2400 * 9] = 105;
-  oz_toy_lay(mask, OZ_ROLE_MASK, "many.nii");
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, "many.nii");
   OZ_WAIT_UNTIL(oz_user_find(window, "search_entry") != NULL);
 
   /* Its letters are not the tools' keys, and Return passes over what is absent. */
@@ -306,7 +301,7 @@ static void test_search(void) {
   OZ_WAIT_UNTIL(oz_user_sees(menu, "rib_right_57") && !oz_user_sees(menu, "rib_right_58"));
   oz_user_click(oz_user_find_text(menu, "rib_right_57"));
   OZ_WAIT_UNTIL(oz_state_get_selected(state, OZ_ROLE_MASK) == 114);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 /* Islands of a large structure are found on a worker, while the next click comes. */
@@ -318,13 +313,13 @@ static void test_quick_clicks_on_islands(void) {
   for (size_t i = 0; i < oz_grid_count(&grid); i++)
     labels[i] = i % 100 != 10 && i % 100 != 20;
   oz_mask_set_structure(mask, oz_structure_new(1));
-  oz_toy_start();
-  oz_toy_open(image, "scan.nii");
-  oz_toy_lay(mask, OZ_ROLE_MASK, "mask.nii");
+  oz_test_window_start();
+  oz_test_window_set_scan(image, "scan.nii");
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, "mask.nii");
   oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "island");
   oz_user_wait_for_paint(window);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(oz_user_find(window, "whole_island")), TRUE);
-  const OzView view = oz_slice_view_get_view(oz_toy_slice(OZ_PLANE_AXIAL));
+  const OzView view = oz_slice_view_get_view(oz_test_window_slice(OZ_PLANE_AXIAL));
   for (int i = 3; i < 18; i += 4) {
     double at[2];
     oz_view_voxel_to_screen(&view, (int[]){i, 50, 25}, at);
@@ -348,5 +343,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/choosing/box", test_box);
   g_test_add_func("/choosing/search", test_search);
   g_test_add_func("/choosing/quick-clicks-on-islands", test_quick_clicks_on_islands);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

@@ -7,19 +7,14 @@
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-program.h"
 #include "tests/support/oz-large-scan.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/viewer/oz-view-3d.h"
-#include "ui/window/oz-application.h"
-#include "ui/window/oz-window-private.h"
 
 #define VIEW_SIDE 1000
 #define MANY 500 /* structures */
 #define SLICES 61
 #define QUIET_MS 700 /* longer than any worker is put off */
 #define QUIET_SHARE 0.2
-
-static OzWindow *window;
 
 /* Files. A child writes them, so that they leave no trace in this process's memory. */
 
@@ -185,9 +180,7 @@ static void bench(void) {
   g_autofree char *mask = oz_test_scratch_file("mask.nii.gz"),
                   *truth = oz_test_scratch_file("truth.nii.gz");
   write_files(scan, mask, truth);
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  window = oz_window_new(application);
+  oz_test_window_create();
   gtk_window_present(GTK_WINDOW(window));
   g_main_context_set_poll_func(NULL, timed_poll);
   run_until_quiet();
@@ -306,9 +299,7 @@ static void time_a_list(int count) {
 }
 
 static void bench_lists(void) {
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  window = oz_window_new(application);
+  oz_test_window_create();
   gtk_window_set_default_size(GTK_WINDOW(window), 1366, 768);
   gtk_window_present(GTK_WINDOW(window));
   g_main_context_set_poll_func(NULL, timed_poll);

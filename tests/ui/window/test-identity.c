@@ -6,7 +6,7 @@
 #include "engine/labels/oz-runs.h"
 #include "tests/support/oz-cases.h"
 #include "tests/support/oz-scanner.h"
-#include "tests/support/oz-toy.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/edit/oz-edit.h"
 
 #define SECRETS "zeller|quentin|90417"
@@ -82,19 +82,19 @@ static void change_one_voxel(void) {
 }
 
 static void open_patient(void) {
-  OzImage *image = oz_toy_image(1);
+  OzImage *image = oz_test_cyst_image(1);
   image->patient_name = g_strdup("Zeller, Quentin");
   image->patient_id = g_strdup("90417");
   image->series_description = g_strdup("Zeller venous");
   g_ptr_array_add(image->warnings, g_strdup("A file was set aside: “Quentin Z 004”"));
-  oz_toy_open(image, "Zeller Q");
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "Zeller first.nii");
-  oz_toy_lay(oz_toy_mask(1, 1), OZ_ROLE_MASK, "90417.nii");
-  oz_toy_lay(oz_toy_mask(1, 2), OZ_ROLE_TRUTH, "Quentin.nii");
+  oz_test_window_set_scan(image, "Zeller Q");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_MASK, "Zeller first.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 1), OZ_ROLE_MASK, "90417.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 2), OZ_ROLE_TRUTH, "Quentin.nii");
 }
 
 static void test_only_the_user_turns_it_off(void) {
-  oz_toy_start();
+  oz_test_window_start();
   open_patient();
   oz_feature_host_show_toast(OZ_FEATURE_HOST(window), "Saved “Zeller.nii”");
   assert_shown();
@@ -114,16 +114,16 @@ static void test_only_the_user_turns_it_off(void) {
   /* The next start page would list the scan. */
   gtk_window_close(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
-  oz_toy_start();
+  oz_test_window_start();
   assert_hidden();
   g_assert_cmpint(g_menu_model_get_n_items(G_MENU_MODEL(window->recent_menu)), ==, 0);
   oz_user_do("key ctrl+shift+h");
   OZ_WAIT_UNTIL(sees("Zeller Q"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_messages_and_questions(void) {
-  oz_toy_start();
+  oz_test_window_start();
   act("hide-identity");
   oz_cases_write_text("Zeller, Quentin: 2/a scan", "Not a scan");
   oz_feature_host_open(OZ_FEATURE_HOST(window),
@@ -146,11 +146,11 @@ static void test_messages_and_questions(void) {
   change_one_voxel();
   gtk_window_destroy(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   check_dialog("Recover Unsaved Work?", "*last changed*", "Recover");
   check_dialog("Could Not Recover*", "*No such file*", "Discard");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_damaged_slices(void) {
@@ -159,21 +159,21 @@ static void test_damaged_slices(void) {
   OzScan scan = oz_scan_axial(5, 8);
   g_assert_cmpint(g_rename(oz_scanner_write(series, &scan), damaged), ==, 0);
   g_assert_cmpint(truncate(damaged, 250), ==, 0);
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = series});
   OZ_WAIT_UNTIL(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening == NULL);
   assert_shown();
   act("hide-identity");
   assert_hidden();
   OZ_WAIT_UNTIL(sees("*set aside*"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_structures_named_after_files(void) {
   oz_cases_write_scan("scan.nii", 1, 1);
   oz_cases_write_bar("masks/Zeller lesion.nii", 4);
   oz_cases_write_bar("masks/spleen.nii", 0);
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(
       OZ_FEATURE_HOST(window),
       &(OzRequest){.image = (char *)oz_cases_path("scan.nii"),
@@ -202,7 +202,7 @@ static void test_cohort(void) {
   oz_cases_write_text("Zeller/labels/Quentin B.nii", "Damaged");
   oz_cases_write_bar("Zeller/predictions/Quentin B.nii", 8);
   oz_cases_write_bar("Zeller/labels/90417.nii", 4);
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window),
                        &(OzRequest){.image = (char *)oz_cases_path("Zeller")});
   OZ_WAIT_UNTIL(sees("*Scored 1 of 2*"));
@@ -224,7 +224,7 @@ static void test_cohort(void) {
   OZ_WAIT_UNTIL(sees("1 of 2"));
   g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(oz_user_find(window, "comment_entry"))), ==,
                   "Ask Mr Zeller");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static GtkFileChooser *find_chooser(void) {
@@ -239,7 +239,7 @@ static GtkFileChooser *find_chooser(void) {
 
 /* Runs last, since a chooser that is closed while it reads its folder leaves a modal error. */
 static void test_chooser(void) {
-  oz_toy_start();
+  oz_test_window_start();
   open_patient();
   act("hide-identity");
   act("save-as");
@@ -248,7 +248,7 @@ static void test_chooser(void) {
   g_autoptr(GFile) folder = NULL;
   OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(find_chooser())) != NULL);
   g_assert_cmpstr(g_file_peek_path(folder), ==, g_get_home_dir());
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 int main(int argc, char **argv) {
@@ -259,5 +259,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/identity/structures-named-after-files", test_structures_named_after_files);
   g_test_add_func("/identity/cohort", test_cohort);
   g_test_add_func("/identity/chooser", test_chooser);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

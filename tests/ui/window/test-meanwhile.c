@@ -1,14 +1,9 @@
 /* What happens when work ends while the user is doing something else. Needs an X server. */
 #include "engine/labels/oz-runs.h"
+#include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
-#include "tests/support/oz-toy.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/files/oz-files.h"
-
-static const char *file(const char *name) {
-  g_autofree char *path = oz_test_scratch_file(name);
-  return g_intern_string(path);
-}
 
 static OzMaskLayer *mask(void) {
   return oz_feature_host_get_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK);
@@ -26,7 +21,7 @@ static void draw(void) {
 }
 
 static void let_a_model_finish(void) {
-  g_autoptr(OzMask) result = oz_toy_mask(1, 2);
+  g_autoptr(OzMask) result = oz_test_cyst_mask(1, 2);
   result->origin = OZ_ORIGIN_MODEL;
   g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(mask()->image, result, OZ_ROLE_MASK, NULL);
   oz_feature_host_set_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, layer);
@@ -38,7 +33,7 @@ static void close_and_answer(const char *button) {
 }
 
 static void test_result_under_a_dialog(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   const OzMaskLayer *own = mask();
   draw();
   oz_feature_host_expect_mask(OZ_FEATURE_HOST(window));
@@ -53,44 +48,45 @@ static void test_result_under_a_dialog(void) {
 }
 
 static void test_undo_out_of_sight(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   draw();
   let_a_model_finish();
   run("undo");
   OZ_WAIT_UNTIL(sees("Undid “Segment”*"));
   run("undo");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_namesakes(void) {
-  oz_toy_start();
-  oz_toy_open(oz_toy_image(1), "scan.nii");
-  OzMask *twins = oz_toy_mask(1, 0);
+  oz_test_window_start();
+  oz_test_window_set_scan(oz_test_cyst_image(1), "scan.nii");
+  OzMask *twins = oz_test_cyst_mask(1, 0);
   oz_structure_set_name(twins->structures->pdata[1], "Cyst");
-  oz_toy_lay(twins, OZ_ROLE_MASK, "twins.nii");
+  oz_test_window_set_mask(twins, OZ_ROLE_MASK, "twins.nii");
   oz_state_select(state, OZ_ROLE_MASK, NODE);
   oz_state_set_hidden(state, OZ_ROLE_MASK, CYST, TRUE);
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_TRUTH, "truth.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_TRUTH, "truth.nii");
   g_assert_cmpint(oz_state_get_selected(state, OZ_ROLE_MASK), ==, NODE);
   g_assert_true(oz_state_is_hidden(state, OZ_ROLE_MASK, CYST));
   g_assert_false(oz_state_is_hidden(state, OZ_ROLE_MASK, NODE));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_closing_during_an_export(void) {
-  oz_toy_start_with_mask();
-  oz_export_start(OZ_FEATURE_HOST(window), &(OzExportRequest){0}, file("missing/surfaces.stl"));
+  oz_test_window_start_with_mask();
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExportRequest){0},
+                  oz_test_path("missing/surfaces.stl"));
   gtk_window_close(GTK_WINDOW(window));
   oz_user_answer("Could Not Export", "Close");
   g_assert_nonnull(window);
-  oz_export_start(OZ_FEATURE_HOST(window), &(OzExportRequest){0}, file("surfaces.stl"));
-  oz_toy_quit();
-  g_assert_true(g_file_test(file("surfaces.stl"), G_FILE_TEST_EXISTS));
+  oz_export_start(OZ_FEATURE_HOST(window), &(OzExportRequest){0}, oz_test_path("surfaces.stl"));
+  oz_test_window_close();
+  g_assert_true(g_file_test(oz_test_path("surfaces.stl"), G_FILE_TEST_EXISTS));
 }
 
 static void test_progress(void) {
-  oz_toy_start_with_mask();
-  g_assert_true(oz_io_save_image(mask()->image, file("scan.nii"), NULL, NULL));
+  oz_test_window_start_with_mask();
+  g_assert_true(oz_io_save_image(mask()->image, oz_test_path("scan.nii"), NULL, NULL));
   run("use-as-truth");
   g_assert_cmpstr(
       oz_job_get_title(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->loading[OZ_ROLE_TRUTH]),
@@ -99,7 +95,7 @@ static void test_progress(void) {
   gtk_window_destroy(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
 
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   OZ_WAIT_UNTIL(oz_user_find_dialog("Recover Unsaved Work?") != NULL);
   GtkWidget *offer = oz_user_find_dialog("Recover Unsaved Work?");
@@ -113,10 +109,10 @@ static void test_progress(void) {
 }
 
 static void test_mask_shown_on_itself(void) {
-  oz_toy_start();
-  g_assert_true(g_file_set_contents(file("labels.nii"), "labels", -1, NULL));
-  oz_toy_open(oz_toy_image(1), "labels.nii");
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "labels.nii");
+  oz_test_window_start();
+  g_assert_true(g_file_set_contents(oz_test_path("labels.nii"), "labels", -1, NULL));
+  oz_test_window_set_scan(oz_test_cyst_image(1), "labels.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_MASK, "labels.nii");
   draw();
   gtk_window_close(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(oz_user_find_dialog("Save the Mask?") != NULL);
@@ -126,7 +122,7 @@ static void test_mask_shown_on_itself(void) {
 }
 
 static void test_setting_of_a_former_tool(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   const size_t hole = oz_grid_row_start(&mask()->image->grid, 30, 22) + 48;
   g_autoptr(GArray) plan = oz_runs_new();
   oz_runs_add(plan, hole, 1, CYST, 0);
@@ -155,10 +151,10 @@ static gboolean has_gpu_helper(void) {
 }
 
 static void test_idle_gpu(void) {
-  oz_toy_start();
-  OzImage *image = oz_toy_image(1);
+  oz_test_window_start();
+  OzImage *image = oz_test_cyst_image(1);
   image->modality = g_strdup("US");
-  oz_toy_open(image, "scan.nii");
+  oz_test_window_set_scan(image, "scan.nii");
   oz_feature_host_segment_with(
       OZ_FEATURE_HOST(window),
       g_test_get_filename(G_TEST_DIST, "engine/models/fixtures", "compact.safetensors", NULL));
@@ -190,5 +186,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/meanwhile/mask-shown-on-itself", test_mask_shown_on_itself);
   g_test_add_func("/meanwhile/setting-of-a-former-tool", test_setting_of_a_former_tool);
   g_test_add_func("/meanwhile/idle-gpu", test_idle_gpu);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

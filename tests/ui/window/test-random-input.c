@@ -12,7 +12,7 @@
 
 #include "tests/support/oz-cases.h"
 #include "tests/support/oz-scanner.h"
-#include "tests/support/oz-toy.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/edit/oz-edit.h"
 
 #define USUAL_INPUTS 250
@@ -253,8 +253,8 @@ static void take_step(void) {
 /* Cases */
 
 static void write_toy(const char *scan, const char *mask, int n_frames, int shift) {
-  g_autoptr(OzImage) image = oz_toy_image(n_frames);
-  g_autoptr(OzMask) labels = oz_toy_mask(n_frames, shift);
+  g_autoptr(OzImage) image = oz_test_cyst_image(n_frames);
+  g_autoptr(OzMask) labels = oz_test_cyst_mask(n_frames, shift);
   g_assert_true(oz_io_save_image(image, oz_cases_path(scan), NULL, NULL));
   g_assert_true(oz_io_save_mask(labels, oz_cases_path(mask), NULL, NULL));
 }
@@ -287,7 +287,7 @@ static void start_window(int turn) {
   OzRequest request = {.image = (char *)paths[0], .layers = {(char *)paths[1], (char *)paths[2]}};
   g_test_message("A window opens %s", request.image);
   write_files();
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &request);
   oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
   OZ_WAIT_UNTIL(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening == NULL);
@@ -358,5 +358,5 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_log_set_writer_func(log_cb, NULL, NULL);
   g_test_add_func("/random-input/no-crash", test_random_input);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

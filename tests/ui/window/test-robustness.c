@@ -1,12 +1,12 @@
 /* What must hold however quick the user is, and however busy the machine. Needs an X server and
  * xdotool. */
+#include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
-#include "tests/support/oz-toy.h"
 #include "ui/edit/oz-edit.h"
 
 /* Each takes the place of one that is still appearing. */
 static void test_quick_toasts(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   g_assert_true(adw_get_enable_animations(GTK_WIDGET(window)));
   for (int i = 0; i < 60; i++) {
     g_autofree char *text = g_strdup_printf("<b>Note %d", i);
@@ -19,11 +19,11 @@ static void test_quick_toasts(void) {
   oz_user_click(close);
   OZ_WAIT_UNTIL(!sees("<b>Note*"));
   oz_feature_host_show_toast(OZ_FEATURE_HOST(window), "The window closes under this one");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_leaving_an_empty_number(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   oz_user_do("key Insert");
   OZ_WAIT_UNTIL(oz_user_find_dialog("Add a Structure") != NULL);
   GtkWidget *dialog = oz_user_find_dialog("Add a Structure");
@@ -33,17 +33,17 @@ static void test_leaving_an_empty_number(void) {
   oz_user_do("key Escape");
   OZ_WAIT_UNTIL(oz_user_find_dialog("Add a Structure") == NULL);
   g_assert_cmpuint(oz_state_get_table(state)->len, ==, 2);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 /* The comparison still has its score. */
 static void test_deleting_what_the_truth_lacks(void) {
-  oz_toy_start_with_mask();
-  OzMask *mask = oz_toy_mask(1, 0);
+  oz_test_window_start_with_mask();
+  OzMask *mask = oz_test_cyst_mask(1, 0);
   mask->labels[0][0] = 3;
   oz_mask_set_structure(mask, oz_structure_new(3));
-  oz_toy_lay(mask, OZ_ROLE_MASK, "second.nii");
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_TRUTH, "truth.nii");
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, "second.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_TRUTH, "truth.nii");
   OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
   g_autoptr(GArray) before = oz_structure_table_new(oz_state_get_case(state), 0);
   g_assert_cmpuint(before->len, ==, 3);
@@ -92,5 +92,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/robustness/quick-toasts", test_quick_toasts);
   g_test_add_func("/robustness/leaving-an-empty-number", test_leaving_an_empty_number);
   g_test_add_func("/robustness/deleting-what-the-truth-lacks", test_deleting_what_the_truth_lacks);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

@@ -2,7 +2,7 @@
 #include "engine/labels/oz-runs.h"
 #include "tests/support/oz-cases.h"
 #include "tests/support/oz-scanner.h"
-#include "tests/support/oz-toy.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/edit/oz-edit.h"
 
 #define SLICE ((size_t)OZ_SCANNER_COLUMNS * OZ_SCANNER_ROWS)
@@ -13,7 +13,7 @@ static OzMaskLayer *get_mask(void) {
 
 static void start_on_series(const double *heights, int count) {
   g_autofree char *series = oz_scanner_series(heights, count);
-  oz_toy_start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = series});
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
   OzMask *mask = oz_mask_new_for_image(oz_state_get_case(state)->image);
@@ -21,7 +21,7 @@ static void start_on_series(const double *heights, int count) {
   OzStructure *structure = oz_structure_new(300);
   oz_structure_set_name(structure, "Kn\u00f6tchen \\ 1");
   oz_mask_set_structure(mask, structure);
-  oz_toy_lay(mask, OZ_ROLE_MASK, "first.nii");
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, "first.nii");
 }
 
 static void paint(size_t voxel) {
@@ -60,7 +60,7 @@ static void test_seg(void) {
   oz_user_do("key ctrl+s");
   oz_user_answer("Replace the File?", "Replace");
   assert_holds_the_mask(path);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_labels_between_the_slices_stay_unsaved(void) {
@@ -78,23 +78,23 @@ static void test_labels_between_the_slices_stay_unsaved(void) {
 }
 
 static void test_seg_needs_dicom(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   oz_save_mask_as(OZ_FEATURE_HOST(window), oz_cases_path("mask.dcm"));
   OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog("Could Not Save*"), "*must be DICOM*"));
   oz_user_answer("Could Not Save*", "Close");
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void lay(const char *name, OzOrigin origin) {
-  OzMask *mask = oz_toy_mask(1, 0);
+  OzMask *mask = oz_test_cyst_mask(1, 0);
   mask->origin = origin;
   mask->model = origin != OZ_ORIGIN_LOADED ? g_strdup("organs") : NULL;
-  oz_toy_lay(mask, OZ_ROLE_MASK, name);
+  oz_test_window_set_mask(mask, OZ_ROLE_MASK, name);
 }
 
 static void test_names_of_masks(void) {
-  oz_toy_start();
-  oz_toy_open(oz_toy_image(1), "scan.nii");
+  oz_test_window_start();
+  oz_test_window_set_scan(oz_test_cyst_image(1), "scan.nii");
   lay("results/a.nii.gz", OZ_ORIGIN_MODEL);
   lay("results/corrected/a.nii.gz", OZ_ORIGIN_CORRECTED);
   lay("first/masks/a.nii.gz", OZ_ORIGIN_LOADED);
@@ -105,7 +105,7 @@ static void test_names_of_masks(void) {
                                "5. b.nii.gz"};
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)
     g_assert_cmpstr(gtk_string_list_get_string(window->mask_names, i), ==, names[i]);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 int main(int argc, char **argv) {
@@ -114,5 +114,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/saving/labels-between-slices", test_labels_between_the_slices_stay_unsaved);
   g_test_add_func("/saving/seg-needs-dicom", test_seg_needs_dicom);
   g_test_add_func("/saving/names-of-masks", test_names_of_masks);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

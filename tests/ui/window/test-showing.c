@@ -1,17 +1,17 @@
 /* What the real window tells, hides and remembers. Needs an X server and xdotool. */
+#include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
-#include "tests/support/oz-toy.h"
 
 static void open_patient(void) {
-  OzImage *image = oz_toy_image(1);
+  OzImage *image = oz_test_cyst_image(1);
   image->patient_name = g_strdup("Secret, <b>Jane</b>");
   image->patient_id = g_strdup("secret-17");
   image->date = g_strdup("2024-03-31");
   image->series_description = g_strdup("Venous");
   g_ptr_array_add(image->warnings, g_strdup("A file was set aside: secret.dcm"));
-  oz_toy_open(image, "secret-scan");
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "secret-mask.nii");
-  oz_toy_lay(oz_toy_mask(1, 2), OZ_ROLE_TRUTH, "secret-truth.nii");
+  oz_test_window_set_scan(image, "secret-scan");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_MASK, "secret-mask.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 2), OZ_ROLE_TRUTH, "secret-truth.nii");
   OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
 }
 
@@ -28,7 +28,7 @@ static gboolean any_window_shows(const char *pattern) {
 }
 
 static void test_presentation(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   open_patient();
   g_assert_true(sees("Secret, <b>Jane</b>  ·  secret-17"));
   g_assert_true(sees("2024-03-31  ·  Venous"));
@@ -56,7 +56,7 @@ static void test_presentation(void) {
   g_assert_false(any_window_shows("*ecret*"));
   oz_user_answer("Failed", "Close");
   g_assert_false(oz_player_get_playing(oz_viewer_get_player(window->viewer)));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void pasted_cb(GObject *clipboard, GAsyncResult *result, gpointer picture) {
@@ -76,7 +76,7 @@ static void test_names_from_files(void) {
   g_autofree char *folder = oz_test_scratch_file("masks");
   g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
   for (int label = CYST; label <= NODE; label++) {
-    g_autoptr(OzMask) both = oz_toy_mask(1, 0), one = oz_mask_new(&both->grid, 1);
+    g_autoptr(OzMask) both = oz_test_cyst_mask(1, 0), one = oz_mask_new(&both->grid, 1);
     guint16 *labels = oz_mask_ensure_frame(one, 0, NULL);
     for (size_t i = 0; i < oz_grid_count(&one->grid); i++)
       labels[i] = both->labels[0][i] == label;
@@ -85,8 +85,8 @@ static void test_names_from_files(void) {
         g_build_filename(folder, label == CYST ? "Doe_cyst.nii" : "spleen.nii", NULL);
     g_assert_true(oz_io_save_mask(one, path, NULL, NULL));
   }
-  oz_toy_start();
-  oz_toy_open(oz_toy_image(1), "scan.nii");
+  oz_test_window_start();
+  oz_test_window_set_scan(oz_test_cyst_image(1), "scan.nii");
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, folder);
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, folder);
   OZ_WAIT_UNTIL(sees("Doe_cyst") && oz_state_get_comparison(state) != NULL);
@@ -99,13 +99,13 @@ static void test_names_from_files(void) {
   g_assert_false(sees("*Doe*"));
   oz_user_do("key Escape ctrl+shift+h");
   OZ_WAIT_UNTIL(sees("Doe_cyst"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 /* The two frames are drawn alike. */
 static void test_a_picture_names_its_frame(void) {
-  oz_toy_start();
-  oz_toy_open(oz_toy_image(2), "cine.nii");
+  oz_test_window_start();
+  oz_test_window_set_scan(oz_test_cyst_image(2), "cine.nii");
   oz_state_set_contrast(state, (OzContrast){1, 1000});
   gtk_widget_activate_action(GTK_WIDGET(window), "win.axial", NULL);
   g_autoptr(GBytes) first = NULL, second = NULL;
@@ -117,18 +117,18 @@ static void test_a_picture_names_its_frame(void) {
   }
   g_assert_cmpuint(g_bytes_get_size(first), ==, g_bytes_get_size(second));
   g_assert_false(g_bytes_equal(first, second));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_pictures(void) {
   const int in_cyst[3] = {50, 30, 22};
   g_autofree char *typed = oz_test_scratch_file("view"), *path = g_strconcat(typed, ".png", NULL);
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   open_patient();
   gtk_toggle_button_set_active(window->warning_button, FALSE);
   oz_state_set_crosshair_voxel(state, in_cyst);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.axial", NULL);
-  guint32 on_screen = oz_toy_pixel(oz_toy_slice(OZ_PLANE_AXIAL), in_cyst);
+  guint32 on_screen = oz_test_window_pixel(oz_test_window_slice(OZ_PLANE_AXIAL), in_cyst);
   g_assert_false(is_grey(on_screen));
 
   /* Between two frames, as while slices play. */
@@ -138,7 +138,7 @@ static void test_pictures(void) {
   OZ_WAIT_UNTIL(sees("Saved “view.png”"));
   g_autoptr(GdkTexture) saved = gdk_texture_new_from_filename(path, NULL);
   g_autoptr(GBytes) pixels = pixels_of(saved);
-  OzView view = oz_slice_view_get_view(oz_toy_slice(OZ_PLANE_AXIAL));
+  OzView view = oz_slice_view_get_view(oz_test_window_slice(OZ_PLANE_AXIAL));
   double at[2];
   oz_view_voxel_to_screen(&view, in_cyst, at);
   size_t index = (size_t)(2 * at[1]) * gdk_texture_get_width(saved) + (size_t)(2 * at[0]);
@@ -148,9 +148,9 @@ static void test_pictures(void) {
   oz_user_answer("Replace the File?", "Cancel");
 
   /* The same case under no name copies the same picture, so that tells nothing of the patient. */
-  oz_toy_open(oz_toy_image(1), "other");
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "a.nii");
-  oz_toy_lay(oz_toy_mask(1, 2), OZ_ROLE_TRUTH, "b.nii");
+  oz_test_window_set_scan(oz_test_cyst_image(1), "other");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_MASK, "a.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 2), OZ_ROLE_TRUTH, "b.nii");
   OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
   oz_state_set_crosshair_voxel(state, in_cyst);
   oz_user_focus(window);
@@ -162,35 +162,35 @@ static void test_pictures(void) {
   OZ_WAIT_UNTIL(copied != NULL);
   g_autoptr(GBytes) copied_pixels = pixels_of(copied);
   g_assert_true(g_bytes_equal(pixels, copied_pixels));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_every_pane_has_its_scale_bar_in_a_picture(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   g_autoptr(GdkTexture) picture = oz_viewer_take_picture(window->viewer);
   g_autoptr(GBytes) bytes = pixels_of(picture);
   const guint32 *pixels = g_bytes_get_data(bytes, NULL);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
     graphene_rect_t pane;
-    g_assert_true(gtk_widget_compute_bounds(GTK_WIDGET(oz_toy_slice(plane)),
+    g_assert_true(gtk_widget_compute_bounds(GTK_WIDGET(oz_test_window_slice(plane)),
                                             GTK_WIDGET(window->viewer), &pane));
     size_t x = 2 * (size_t)(pane.origin.x + pane.size.width - 20);
     size_t y = 2 * (size_t)(pane.origin.y + pane.size.height - 10);
     g_assert_cmphex(pixels[y * gdk_texture_get_width(picture) + x], ==, 0xffdeddda);
   }
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void test_remembering(void) {
-  oz_toy_start_with_mask();
-  oz_toy_open(oz_toy_image(1), "R&D_<1>.nii");
+  oz_test_window_start_with_mask();
+  oz_test_window_set_scan(oz_test_cyst_image(1), "R&D_<1>.nii");
   oz_user_do("key ctrl+3 o d F9");
   OZ_WAIT_UNTIL(!sees("Segment"));
   gtk_window_set_default_size(GTK_WINDOW(window), 1100, 640);
   OZ_WAIT_UNTIL(gtk_widget_get_width(GTK_WIDGET(window)) < 1200);
-  oz_toy_quit();
+  oz_test_window_close();
 
-  oz_toy_start();
+  oz_test_window_start();
   const OzDisplaySettings *display = oz_state_get_display(state);
   g_assert_cmpint(display->layout, ==, OZ_PLANE_SAGITTAL);
   g_assert_cmpint(display->style, ==, OZ_STYLE_OUTLINE);
@@ -205,7 +205,7 @@ static void test_remembering(void) {
   oz_user_answer("Could Not Open*", "Close");
   gtk_widget_activate_action(GTK_WIDGET(window), "win.forget-recent", NULL);
   OZ_WAIT_UNTIL(!sees("R&D*"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static void take_keys(GHashTable *taken, const char *keys) {
@@ -220,7 +220,7 @@ static void take_keys(GHashTable *taken, const char *keys) {
 }
 
 static void test_shortcuts(void) {
-  oz_toy_start();
+  oz_test_window_start();
   g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < window->tools->len; i++)
     take_keys(taken, ((const OzTool *)window->tools->pdata[i])->key);
@@ -231,7 +231,7 @@ static void test_shortcuts(void) {
   }
   oz_user_do("key F1");
   OZ_WAIT_UNTIL(any_window_shows("Shortcuts") && any_window_shows("Ctrl"));
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 static gboolean has_text(GtkWidget *widget) {
@@ -270,12 +270,12 @@ static int check_names(GtkWidget *widget) {
 }
 
 static void test_accessible_names(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   open_patient();
   oz_user_do("key ctrl+d");
   OZ_WAIT_UNTIL(sees("Pixel accuracy*"));
   g_assert_cmpint(check_names(GTK_WIDGET(window)), >, 40);
-  oz_toy_quit();
+  oz_test_window_close();
 }
 
 int main(int argc, char **argv) {
@@ -289,5 +289,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/showing/shortcuts", test_shortcuts);
   g_test_add_func("/showing/remembering", test_remembering);
   g_test_add_func("/showing/accessible-names", test_accessible_names);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }

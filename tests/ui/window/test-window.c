@@ -5,15 +5,11 @@
 #include <sys/resource.h>
 
 #include "engine/io/oz-io.h"
-#include "engine/os/oz-program.h"
 #include "engine/phantom/oz-phantom.h"
 #include "engine/volume/oz-resample.h"
-#include "tests/support/oz-test.h"
-#include "tests/support/oz-user.h"
+#include "tests/support/oz-test-window.h"
 #include "ui/files/oz-files.h"
 #include "ui/viewer/oz-slice-view.h"
-#include "ui/window/oz-application.h"
-#include "ui/window/oz-window.h"
 
 #define SLICES 8
 #define LIVER 6
@@ -21,7 +17,6 @@
 /* The scan is a slab of the phantom, thin enough to segment in a moment. */
 static OzMask *truth;
 static char *folder;
-static OzWindow *window;
 
 /* Files */
 
@@ -113,10 +108,6 @@ static GtkWidget *find(const char *id) {
   return oz_user_find(window, id);
 }
 
-static gboolean sees(const char *pattern) {
-  return oz_user_sees(window, pattern);
-}
-
 static const char *title(void) {
   return gtk_window_get_title(GTK_WINDOW(window));
 }
@@ -136,13 +127,6 @@ static const char *cell(const char *name, const char *column) {
   return oz_user_read(row_of(name), column);
 }
 
-static void start(void) {
-  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  gtk_window_present(GTK_WINDOW(window));
-  oz_user_focus(window);
-}
-
 static void ask_to_open(const char *name) {
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file(name)});
 }
@@ -159,15 +143,10 @@ static void segment(void) {
   OZ_WAIT_UNTIL(sees("Took * s on *"));
 }
 
-static void quit(void) {
-  gtk_window_close(GTK_WINDOW(window));
-  OZ_WAIT_UNTIL(window == NULL);
-}
-
 /* Tests */
 
 static void test_reading(void) {
-  start();
+  oz_test_window_start();
   g_assert_true(sees("Try the Demo"));
   g_assert_true(sees("*not a medical device"));
   open_scan("scan.nii");
@@ -207,12 +186,12 @@ static void test_reading(void) {
   g_assert_cmphex(oz_user_pixel(picture, 240, 150), >, before);
   oz_user_do("key r");
   OZ_WAIT_UNTIL(!sees("Zoom *") && sees("W/L 400 / 40"));
-  quit();
+  oz_test_window_close();
 }
 
 static void test_sides_in_a_right_to_left_language(void) {
   gtk_widget_set_default_direction(GTK_TEXT_DIR_RTL);
-  start();
+  oz_test_window_start();
   open_scan("scan.nii");
   graphene_rect_t right, left;
   g_assert_true(
@@ -220,12 +199,12 @@ static void test_sides_in_a_right_to_left_language(void) {
   g_assert_true(
       gtk_widget_compute_bounds(oz_user_find_text(window, "L"), GTK_WIDGET(window), &left));
   g_assert_cmpfloat(right.origin.x, <, left.origin.x);
-  quit();
+  oz_test_window_close();
   gtk_widget_set_default_direction(GTK_TEXT_DIR_LTR);
 }
 
 static void test_segment_measure_and_save(void) {
-  start();
+  oz_test_window_start();
   open_scan("scan.nii");
   oz_user_press(find("segment_button"));
   g_assert_nonnull(find("progress"));
@@ -263,10 +242,10 @@ static void test_segment_measure_and_save(void) {
   oz_save_mask_as(OZ_FEATURE_HOST(window), file("result.nii.gz"));
   oz_user_answer("Replace the Ground Truth?", "Replace");
   OZ_WAIT_UNTIL(g_str_equal(oz_user_read(window, "truth_name"), "None"));
-  quit();
+  oz_test_window_close();
 }
 
-static gboolean is_grey(const int voxel[3]) {
+static gboolean is_grey_at(const int voxel[3]) {
   double at[2];
   GtkWidget *picture = find("slice_view");
   oz_user_wait_for_paint(picture);
@@ -289,19 +268,19 @@ static void test_structures(void) {
   oz_mask_set_structure(mask, structure);
   write_mask(mask, "many.nii");
 
-  start();
+  oz_test_window_start();
   open_scan("scan.nii");
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, file("many.nii"));
   OZ_WAIT_UNTIL(row_of("<b>Cyst</b> & co") != NULL);
   oz_user_click(row_of("<b>Cyst</b> & co"));
   OZ_WAIT_UNTIL(sees("Slice 2 of 8"));
 
-  OZ_WAIT_UNTIL(!is_grey(voxel));
+  OZ_WAIT_UNTIL(!is_grey_at(voxel));
   oz_user_click(oz_user_find(row_of("<b>Cyst</b> & co"), "check"));
-  OZ_WAIT_UNTIL(is_grey(voxel));
+  OZ_WAIT_UNTIL(is_grey_at(voxel));
   oz_user_click(find("all_check"));
-  OZ_WAIT_UNTIL(!is_grey(voxel));
-  quit();
+  OZ_WAIT_UNTIL(!is_grey_at(voxel));
+  oz_test_window_close();
 }
 
 static void expect_failure(const char *heading, const char *cause) {
@@ -316,7 +295,7 @@ static void test_nothing_is_lost(void) {
   elsewhere->grid.affine[2][3] += 1000;
   write_mask(elsewhere, "elsewhere.nii");
   write_mask(truth, "other.nii.gz");
-  start();
+  oz_test_window_start();
   open_scan("scan.nii");
   segment();
 
@@ -347,12 +326,12 @@ static void test_nothing_is_lost(void) {
   g_assert_cmpfloat(dice_of(kept, LIVER), ==, 1);
 
   oz_save_mask_as(OZ_FEATURE_HOST(window), file("last.nii.gz"));
-  quit();
+  oz_test_window_close();
   g_assert_true(exists("last.nii.gz"));
 }
 
 static void test_frames_without_orientation(void) {
-  start();
+  oz_test_window_start();
   open_scan("cine.nii");
   g_assert_null(find("left_letter"));
   OZ_WAIT_UNTIL(sees("Image: *orientation*"));
@@ -368,11 +347,11 @@ static void test_frames_without_orientation(void) {
   g_assert_cmpstr(title(), ==, "scan.nii");
   g_assert_null(find("frame_scale"));
   g_assert_null(find("warning_button"));
-  quit();
+  oz_test_window_close();
 }
 
 static void test_choosing_a_model(void) {
-  start();
+  oz_test_window_start();
   open_scan("scan.nii");
   OZ_WAIT_UNTIL(sees("Finds 13 structures*Check that it fits the body region"));
   oz_feature_host_open(OZ_FEATURE_HOST(window),
@@ -384,7 +363,7 @@ static void test_choosing_a_model(void) {
   g_assert_nonnull(find("progress"));
   open_scan("cine.nii");
   g_assert_true(sees("Finds 13 structures*"));
-  quit();
+  oz_test_window_close();
 }
 
 static gboolean is_under_way(void) {
@@ -414,7 +393,7 @@ static gboolean has_ended(id_t thread) {
 }
 
 static void test_another_case_mid_run(void) {
-  start();
+  oz_test_window_start();
   oz_user_click(find("demo_button"));
   OZ_WAIT_UNTIL(is_under_way());
   g_assert_true(sees("Synthetic: not a patient"));
@@ -427,31 +406,25 @@ static void test_another_case_mid_run(void) {
   g_assert_false(sees("Synthetic*"));
   g_assert_cmpstr(oz_user_read(window, "mask_name"), ==, "None");
   g_assert_cmpstr(oz_user_read(window, "truth_name"), ==, "None");
-  quit();
+  oz_test_window_close();
 }
 
 /* Last, since it lets the application run out as the program does. */
 static void test_closing_mid_run(void) {
-  start();
+  oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){0});
   OZ_WAIT_UNTIL(is_under_way());
   id_t worker = find_worker();
   g_assert_false(has_ended(worker));
   gtk_window_close(GTK_WINDOW(window));
   g_assert_null(window);
-  g_assert_cmpint(g_application_run(g_application_get_default(), 0, NULL), ==, 0);
+  oz_test_application_stop();
   g_assert_true(has_ended(worker));
 }
 
-/* Each test makes its own window. */
-static void activate_cb(GApplication *application) {}
-
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  oz_program_init();
-  g_autoptr(GtkApplication) application = oz_application_new();
-  g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  oz_test_application_start();
   folder = oz_test_scratch_file(".");
   write_files();
 
@@ -464,7 +437,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/window/choosing-a-model", test_choosing_a_model);
   g_test_add_func("/window/another-case-mid-run", test_another_case_mid_run);
   g_test_add_func("/window/closing-mid-run", test_closing_mid_run);
-  int status = g_test_run();
+  int status = oz_test_window_run_tests();
 
   g_free(folder);
   oz_mask_unref(truth);

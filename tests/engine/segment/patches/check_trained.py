@@ -94,9 +94,8 @@ def compare(folder, results, images, cases):
         a, b = (np.asarray(nibabel.load(path).dataobj) for path in (theirs, ours))
         for label in np.union1d(a[a > 0], b[b > 0]):
             scores.append(dice(a == label, b == label))
-            print(
-                f"Dice {scores[-1]:.5f} for label {label} of {case.name}, {np.sum(a == label)} voxels"
-            )
+            size = np.sum(a == label)
+            print(f"Dice {scores[-1]:.5f} for label {label} of {case.name}, {size} voxels")
     return bool(scores) and min(scores) >= LEAST_DICE
 
 

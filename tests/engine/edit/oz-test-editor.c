@@ -1,4 +1,4 @@
-#include "tests/engine/edit/oz-rig.h"
+#include "tests/engine/edit/oz-test-editor.h"
 
 #include <math.h>
 
@@ -8,15 +8,15 @@
 #include "tests/support/oz-test.h"
 
 static void changed_cb(gpointer data, OzEdited what) {
-  ((OzRig *)data)->n_steps++;
+  ((OzTestEditor *)data)->n_steps++;
 }
 
 static void journal_failed_cb(gpointer data, const GError *error) {
-  ((OzRig *)data)->n_journal_failures++;
+  ((OzTestEditor *)data)->n_journal_failures++;
 }
 
 static gboolean is_hidden_cb(gpointer data, guint16 label) {
-  return label == ((OzRig *)data)->hidden;
+  return label == ((OzTestEditor *)data)->hidden;
 }
 
 static void write_scan(const char *path, int n_frames) {
@@ -32,9 +32,10 @@ static void write_scan(const char *path, int n_frames) {
   g_assert_true(oz_io_save_image(image, path, NULL, NULL));
 }
 
-OzRig *oz_rig_new_for_case(const char *folder, OzCase *open_case, OzJournalFile *file) {
+OzTestEditor *oz_test_editor_new_for_case(const char *folder, OzCase *open_case,
+                                          OzJournalFile *file) {
   static const OzEditorListener listener = {NULL, changed_cb, journal_failed_cb, is_hidden_cb};
-  OzRig *self = g_new0(OzRig, 1);
+  OzTestEditor *self = g_new0(OzTestEditor, 1);
   self->folder = g_strdup(folder);
   self->open_case = open_case;
   self->random = g_rand_new_with_seed(0);
@@ -43,7 +44,7 @@ OzRig *oz_rig_new_for_case(const char *folder, OzCase *open_case, OzJournalFile 
   return self;
 }
 
-OzRig *oz_rig_new(const char *folder, int n_frames, guint32 seed, gboolean journal) {
+OzTestEditor *oz_test_editor_new(const char *folder, int n_frames, guint32 seed, gboolean journal) {
   g_autofree char *path = g_build_filename(folder, "scan.nii", NULL);
   g_autofree char *journals = g_build_filename(folder, "journals", NULL);
   g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
@@ -51,13 +52,13 @@ OzRig *oz_rig_new(const char *folder, int n_frames, guint32 seed, gboolean journ
     write_scan(path, n_frames);
   OzCase *open_case = oz_case_open(path, NULL, NULL, NULL);
   g_assert_nonnull(open_case);
-  OzRig *self =
-      oz_rig_new_for_case(folder, open_case, journal ? oz_journal_file_new(journals) : NULL);
+  OzTestEditor *self = oz_test_editor_new_for_case(folder, open_case,
+                                                   journal ? oz_journal_file_new(journals) : NULL);
   g_rand_set_seed(self->random, seed);
   return self;
 }
 
-void oz_rig_free(OzRig *self) {
+void oz_test_editor_free(OzTestEditor *self) {
   oz_editor_free(self->editor);
   oz_case_free(self->open_case);
   g_rand_free(self->random);
@@ -65,19 +66,20 @@ void oz_rig_free(OzRig *self) {
   g_free(self);
 }
 
-char *oz_rig_get_path(const OzRig *self, const char *name) {
+char *oz_test_editor_get_path(const OzTestEditor *self, const char *name) {
   return g_build_filename(self->folder, name, NULL);
 }
 
-OzMaskLayer *oz_rig_get_mask(const OzRig *self) {
+OzMaskLayer *oz_test_editor_get_mask(const OzTestEditor *self) {
   return oz_case_get_layer(self->open_case, OZ_ROLE_MASK);
 }
 
-static int pick(OzRig *self, int count) {
+static int pick(OzTestEditor *self, int count) {
   return g_rand_int_range(self->random, 0, count);
 }
 
-OzMaskLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gboolean on_own_grid) {
+OzMaskLayer *oz_test_editor_new_layer(OzTestEditor *self, OzRole role, const char *model,
+                                      gboolean on_own_grid) {
   OzImage *image = self->open_case->image;
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   OzGrid *grid = &mask->grid;
@@ -113,34 +115,34 @@ OzMaskLayer *oz_rig_new_layer(OzRig *self, OzRole role, const char *model, gbool
   return layer;
 }
 
-OzMaskLayer *oz_rig_add_mask(OzRig *self, const char *model) {
-  g_autoptr(OzMaskLayer) layer = oz_rig_new_layer(self, OZ_ROLE_MASK, model, FALSE);
+OzMaskLayer *oz_test_editor_add_mask(OzTestEditor *self, const char *model) {
+  g_autoptr(OzMaskLayer) layer = oz_test_editor_new_layer(self, OZ_ROLE_MASK, model, FALSE);
   oz_editor_add_mask(self->editor, layer, FALSE);
-  return oz_rig_get_mask(self);
+  return oz_test_editor_get_mask(self);
 }
 
 /* A random user */
 
-static int pick_frame(OzRig *self) {
+static int pick_frame(OzTestEditor *self) {
   return pick(self, self->open_case->image->n_frames);
 }
 
-static guint16 pick_label(OzRig *self) {
-  const GPtrArray *structures = oz_rig_get_mask(self)->mask->structures;
+static guint16 pick_label(OzTestEditor *self) {
+  const GPtrArray *structures = oz_test_editor_get_mask(self)->mask->structures;
   if (structures->len == 0)
     return 0;
   return ((const OzStructure *)structures->pdata[pick(self, (int)structures->len)])->number;
 }
 
 /* Sometimes beside the image. */
-static void pick_point(OzRig *self, int normal, int slice, double point[3]) {
+static void pick_point(OzTestEditor *self, int normal, int slice, double point[3]) {
   for (int axis = 0; axis < 3; axis++)
     point[axis] =
         g_rand_double_range(self->random, -2, self->open_case->image->grid.size[axis] + 1);
   point[normal] = slice;
 }
 
-static gboolean try_stroke(OzRig *self, guint16 from, guint16 label) {
+static gboolean try_stroke(OzTestEditor *self, guint16 from, guint16 label) {
   const OzImage *image = self->open_case->image;
   const int frame = pick_frame(self), axis = pick(self, 3);
   const int slice = pick(self, image->grid.size[axis]);
@@ -161,13 +163,13 @@ static gboolean try_stroke(OzRig *self, guint16 from, guint16 label) {
   return oz_editor_end(self->editor);
 }
 
-void oz_rig_stroke(OzRig *self, guint16 label) {
+void oz_test_editor_stroke(OzTestEditor *self, guint16 label) {
   oz_editor_set_over(self->editor, OZ_PAINT_OVER_EVERYTHING, 0);
   for (int tries = 0; !try_stroke(self, 0, label); tries++)
     g_assert_cmpint(tries, <, 1000);
 }
 
-static void do_stroke(OzRig *self) {
+static void do_stroke(OzTestEditor *self) {
   const guint16 label = pick_label(self);
   if (pick(self, 3) == 0)
     try_stroke(self, pick(self, 3) == 0 ? 0 : label, 0);
@@ -175,7 +177,7 @@ static void do_stroke(OzRig *self) {
     try_stroke(self, 0, label);
 }
 
-static void do_polygon(OzRig *self) {
+static void do_polygon(OzTestEditor *self) {
   const OzGrid *grid = &self->open_case->image->grid;
   const int axis = pick(self, 3), slice = pick(self, grid->size[axis]);
   double corners[5][3];
@@ -185,16 +187,17 @@ static void do_polygon(OzRig *self) {
   g_assert_true(oz_editor_apply(self->editor, "Polygon", pick_frame(self), plan, NULL));
 }
 
-gboolean oz_rig_operate(OzRig *self, OzOperation *operation, GError **error) {
+gboolean oz_test_editor_operate(OzTestEditor *self, OzOperation *operation, GError **error) {
   if (!oz_editor_prepare(self->editor, operation, error))
     return FALSE;
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
-  g_autoptr(GArray) plan = oz_operation_compute(
-      operation, self->open_case->image, oz_rig_get_mask(self)->on_image, context, NULL, error);
+  g_autoptr(GArray) plan =
+      oz_operation_compute(operation, self->open_case->image,
+                           oz_test_editor_get_mask(self)->on_image, context, NULL, error);
   return plan != NULL && oz_editor_apply_operation(self->editor, operation, plan, error);
 }
 
-static void do_operation(OzRig *self) {
+static void do_operation(OzTestEditor *self) {
   OzOperation operation = {.kind = pick(self, OZ_N_OPERATIONS), .tolerance = 40};
   operation.frame = pick_frame(self);
   operation.label = pick(self, 8) == 0 ? 0 : pick_label(self);
@@ -202,10 +205,11 @@ static void do_operation(OzRig *self) {
   operation.mm = g_rand_double_range(self->random, 0.5, 4);
   for (int axis = 0; axis < 3; axis++)
     operation.seed[axis] = pick(self, self->open_case->image->grid.size[axis]);
-  oz_rig_operate(self, &operation, NULL);
+  oz_test_editor_operate(self, &operation, NULL);
 }
 
-void oz_rig_dab(OzRig *self, guint16 label, int axis, const double centre[3], double diameter) {
+void oz_test_editor_dab(OzTestEditor *self, guint16 label, int axis, const double centre[3],
+                        double diameter) {
   g_autoptr(GArray) plan =
       oz_rasterize_stroke(&(OzBrush){.diameter = diameter}, &self->open_case->image->grid, NULL,
                           axis, centre, centre, 0, label);
@@ -216,14 +220,14 @@ void oz_rig_dab(OzRig *self, guint16 label, int axis, const double centre[3], do
 }
 
 /* All around one place, so that there is something to interpolate. */
-static void do_dab(OzRig *self) {
+static void do_dab(OzTestEditor *self) {
   const int axis = pick(self, 3);
   double centre[3] = {11, 9, 5};
   centre[axis] = pick(self, self->open_case->image->grid.size[axis]);
-  oz_rig_dab(self, pick_label(self), axis, centre, 5);
+  oz_test_editor_dab(self, pick_label(self), axis, centre, 5);
 }
 
-static void do_structure(OzRig *self) {
+static void do_structure(OzTestEditor *self) {
   const guint16 label = pick_label(self), other = pick_label(self);
   g_autoptr(OzStructure) structure = oz_structure_new(pick(self, 2) ? 1 + pick(self, 700) : label);
   g_autofree char *name = g_strdup_printf("“Größe” \\ %d", pick(self, 1000));
@@ -239,29 +243,29 @@ static void do_structure(OzRig *self) {
   else if (choice < 7)
     oz_editor_remove_structure(self->editor, label, pick(self, 2) ? other : 0, NULL);
   else if (choice < 8 && structure->number != 0)
-    oz_editor_set_structures(self->editor, oz_rig_get_mask(self), table, NULL);
+    oz_editor_set_structures(self->editor, oz_test_editor_get_mask(self), table, NULL);
   else
     oz_editor_lock_structure(self->editor, label, pick(self, 2), NULL);
 }
 
-static void do_mask(OzRig *self) {
+static void do_mask(OzTestEditor *self) {
   const int choice = pick(self, 5);
-  if (choice == 0 && oz_rig_get_mask(self) != NULL) {
-    oz_editor_remove_mask(self->editor, oz_rig_get_mask(self));
+  if (choice == 0 && oz_test_editor_get_mask(self) != NULL) {
+    oz_editor_remove_mask(self->editor, oz_test_editor_get_mask(self));
   } else if (choice == 1) {
     g_assert_true(oz_editor_add_empty_mask(self->editor, pick_frame(self), NULL));
   } else {
     g_autoptr(OzMaskLayer) layer =
-        oz_rig_new_layer(self, OZ_ROLE_MASK, choice == 2 ? NULL : "model", choice == 2);
+        oz_test_editor_new_layer(self, OZ_ROLE_MASK, choice == 2 ? NULL : "model", choice == 2);
     oz_editor_add_mask(self->editor, layer, pick(self, 3) == 0);
   }
 }
 
-void oz_rig_do_anything(OzRig *self) {
-  static void (*const choices[])(OzRig *) = {
+void oz_test_editor_do_anything(OzTestEditor *self) {
+  static void (*const choices[])(OzTestEditor *) = {
       do_mask,      do_stroke,    do_stroke,    do_dab,       do_polygon,   do_operation,
       do_operation, do_operation, do_operation, do_operation, do_structure, do_structure};
-  if (oz_rig_get_mask(self) == NULL) {
+  if (oz_test_editor_get_mask(self) == NULL) {
     do_mask(self);
     return;
   }
@@ -270,8 +274,9 @@ void oz_rig_do_anything(OzRig *self) {
   choices[pick(self, G_N_ELEMENTS(choices))](self);
 }
 
-gboolean oz_rig_save(OzRig *self, OzMaskLayer *layer, const char *name, GError **error) {
-  g_autofree char *path = oz_rig_get_path(self, name);
+gboolean oz_test_editor_save(OzTestEditor *self, OzMaskLayer *layer, const char *name,
+                             GError **error) {
+  g_autofree char *path = oz_test_editor_get_path(self, name);
   g_autoptr(OzSaving) saving = oz_saving_new(self->open_case, layer, path, error);
   if (saving == NULL || !oz_saving_write(saving, error))
     return FALSE;
@@ -282,7 +287,7 @@ gboolean oz_rig_save(OzRig *self, OzMaskLayer *layer, const char *name, GError *
 
 /* Checks */
 
-char *oz_rig_digest_mask(const OzMask *mask) {
+char *oz_test_editor_digest_mask(const OzMask *mask) {
   GString *text = g_string_new(NULL);
   const size_t count = oz_grid_count(&mask->grid);
   for (int frame = 0; frame < mask->n_frames; frame++) {
@@ -299,12 +304,12 @@ char *oz_rig_digest_mask(const OzMask *mask) {
   return g_string_free(text, FALSE);
 }
 
-char *oz_rig_digest_case(const OzCase *open_case) {
+char *oz_test_editor_digest_case(const OzCase *open_case) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < open_case->layers->len; i++) {
     const OzMaskLayer *layer = open_case->layers->pdata[i];
-    g_autofree char *own = oz_rig_digest_mask(layer->mask);
-    g_autofree char *on_image = oz_rig_digest_mask(layer->on_image);
+    g_autofree char *own = oz_test_editor_digest_mask(layer->mask);
+    g_autofree char *on_image = oz_test_editor_digest_mask(layer->on_image);
     g_string_append_printf(text, "role %d current %d origin %d at %g: %s / %s frames", layer->role,
                            layer == open_case->current[layer->role], layer->mask->origin,
                            layer->mask->grid.affine[0][3], own, on_image);
@@ -343,7 +348,7 @@ static void assert_extent(const OzMaskLayer *layer, int frame, const OzLabelStat
                     extent->label);
 }
 
-void oz_rig_assert_counts(const OzCase *open_case) {
+void oz_test_editor_assert_counts(const OzCase *open_case) {
   for (guint i = 0; i < open_case->layers->len; i++) {
     const OzMaskLayer *layer = open_case->layers->pdata[i];
     for (int frame = 0; frame < layer->mask->n_frames; frame++) {
@@ -357,7 +362,7 @@ void oz_rig_assert_counts(const OzCase *open_case) {
   }
 }
 
-OzCase *oz_rig_recover(const char *folder, GPtrArray *notes, OzJournalFile **file) {
+OzCase *oz_test_editor_recover(const char *folder, GPtrArray *notes, OzJournalFile **file) {
   g_autofree char *journals = g_build_filename(folder, "journals", NULL);
   g_autoptr(GPtrArray) orphans = oz_journal_file_find_orphans(journals);
   g_autoptr(GPtrArray) unwanted = g_ptr_array_new_with_free_func(g_free);

@@ -1,13 +1,14 @@
-#include "tests/support/oz-toy.h"
+#include "tests/support/oz-test-window.h"
 
 #include "engine/os/oz-program.h"
-#include "tests/support/oz-test.h"
 #include "ui/window/oz-application.h"
 
 OzWindow *window;
 OzState *state;
 
-static OzGrid toy_grid(void) {
+static GtkApplication *application;
+
+static OzGrid cyst_grid(void) {
   return oz_test_grid(60, 40, 30, 2, 2, 4);
 }
 
@@ -18,8 +19,8 @@ static guint16 label_at(size_t index, int shift) {
   return i >= 4 && i < 14 && j >= 4 && j < 14 && k >= 3 && k < 8 ? NODE : 0;
 }
 
-OzImage *oz_toy_image(int n_frames) {
-  OzGrid grid = toy_grid();
+OzImage *oz_test_cyst_image(int n_frames) {
+  OzGrid grid = cyst_grid();
   size_t count = oz_grid_count(&grid);
   gint16 *values = g_new(gint16, count * n_frames);
   for (size_t i = 0; i < count * n_frames; i++)
@@ -29,8 +30,8 @@ OzImage *oz_toy_image(int n_frames) {
   return image;
 }
 
-OzMask *oz_toy_mask(int n_frames, int shift) {
-  OzGrid grid = toy_grid();
+OzMask *oz_test_cyst_mask(int n_frames, int shift) {
+  OzGrid grid = cyst_grid();
   OzMask *mask = oz_mask_new(&grid, n_frames);
   for (int frame = 0; frame < n_frames; frame++) {
     guint16 *labels = oz_mask_ensure_frame(mask, frame, NULL);
@@ -45,14 +46,14 @@ OzMask *oz_toy_mask(int n_frames, int shift) {
   return mask;
 }
 
-void oz_toy_open(OzImage *image, const char *name) {
+void oz_test_window_set_scan(OzImage *image, const char *name) {
   g_autofree char *path = oz_test_scratch_file(name);
   oz_feature_host_set_case(OZ_FEATURE_HOST(window), oz_case_new(image, path),
                            (OzContrast){400, 40});
   oz_image_unref(image);
 }
 
-void oz_toy_lay(OzMask *mask, OzRole role, const char *name) {
+void oz_test_window_set_mask(OzMask *mask, OzRole role, const char *name) {
   g_autofree char *path = oz_test_scratch_file(name);
   g_autoptr(OzMaskLayer) layer =
       oz_mask_layer_new(oz_state_get_case(state)->image, mask, role, NULL);
@@ -61,37 +62,47 @@ void oz_toy_lay(OzMask *mask, OzRole role, const char *name) {
   oz_feature_host_set_layer(OZ_FEATURE_HOST(window), role, layer);
 }
 
-void oz_toy_start(void) {
-  window = oz_window_new(GTK_APPLICATION(g_application_get_default()));
+void oz_test_window_create(void) {
+  oz_test_application_start();
+  window = oz_window_new(application);
   state = oz_feature_host_get_state(OZ_FEATURE_HOST(window));
   g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+}
+
+void oz_test_window_start(void) {
+  oz_test_window_create();
   gtk_window_present(GTK_WINDOW(window));
   oz_user_focus(window);
 }
 
-void oz_toy_start_with_mask(void) {
-  oz_toy_start();
+void oz_test_window_start_with_mask(void) {
+  oz_test_window_start();
   /* Whatever the last test's window left in the settings. */
   g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, "style", OZ_STYLE_FILL,
                "truth-style", OZ_TRUTH_OUTLINE, "opacity", 0.4, "show-crosshair", FALSE, NULL);
-  oz_toy_open(oz_toy_image(1), "scan.nii");
-  oz_toy_lay(oz_toy_mask(1, 0), OZ_ROLE_MASK, "first.nii");
+  oz_test_window_set_scan(oz_test_cyst_image(1), "scan.nii");
+  oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_MASK, "first.nii");
   oz_user_wait_for_paint(window);
 }
 
-void oz_toy_quit(void) {
+void oz_test_window_close(void) {
   /* The next test's window would remember it. */
   oz_state_set_hide_identity(state, FALSE);
   gtk_window_close(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
 }
 
-GtkWidget *oz_toy_pane(OzPlane plane) {
+void oz_test_window_destroy(void) {
+  gtk_window_destroy(GTK_WINDOW(window));
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
+GtkWidget *oz_test_window_pane(OzPlane plane) {
   return GTK_WIDGET(oz_viewer_get_pane(window->viewer, plane));
 }
 
-OzSliceView *oz_toy_slice(OzPlane plane) {
-  return oz_pane_get_slice_view(OZ_PANE(oz_toy_pane(plane)), OZ_ROLE_MASK);
+OzSliceView *oz_test_window_slice(OzPlane plane) {
+  return oz_pane_get_slice_view(OZ_PANE(oz_test_window_pane(plane)), OZ_ROLE_MASK);
 }
 
 static void find_on_screen(OzSliceView *slice, const int voxel[3], double at[2]) {
@@ -100,27 +111,42 @@ static void find_on_screen(OzSliceView *slice, const int voxel[3], double at[2])
   oz_view_voxel_to_screen(&view, voxel, at);
 }
 
-void oz_toy_point_at(OzPlane plane, const int voxel[3]) {
+void oz_test_window_point_at(OzPlane plane, const int voxel[3]) {
   double at[2];
-  find_on_screen(oz_toy_slice(plane), voxel, at);
-  oz_user_point_at(GTK_WIDGET(oz_toy_slice(plane)), at[0], at[1]);
+  find_on_screen(oz_test_window_slice(plane), voxel, at);
+  oz_user_point_at(GTK_WIDGET(oz_test_window_slice(plane)), at[0], at[1]);
 }
 
-guint32 oz_toy_pixel(OzSliceView *slice, const int voxel[3]) {
+guint32 oz_test_window_pixel(OzSliceView *slice, const int voxel[3]) {
   double at[2];
   find_on_screen(slice, voxel, at);
   return oz_user_pixel(GTK_WIDGET(slice), (int)at[0], (int)at[1]);
 }
 
-static void activate_cb(GApplication *application) {}
+/* Each test makes its own window. */
+static void activate_cb(GApplication *activated) {}
 
-int oz_toy_run(void) {
+void oz_test_application_start(void) {
+  if (application != NULL)
+    return;
   oz_program_init();
-  g_autoptr(GtkApplication) application = oz_application_new();
+  application = oz_application_new();
   g_signal_connect(application, "activate", G_CALLBACK(activate_cb), NULL);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  /* Users have them on, and widgets then outlive what they show. */
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", TRUE, NULL);
+}
+
+void oz_test_application_stop(void) {
+  if (application == NULL)
+    return;
+  g_assert_cmpint(g_application_run(G_APPLICATION(application), 0, NULL), ==, 0);
+  g_clear_object(&application);
+}
+
+int oz_test_window_run_tests(void) {
+  oz_test_application_start();
   int status = g_test_run();
-  /* Lets the last window's workers end. */
-  g_application_run(G_APPLICATION(application), 0, NULL);
+  oz_test_application_stop();
   return status;
 }
