@@ -114,14 +114,14 @@ static void test_failures_leave_nothing(void) {
   g_clear_error(&error);
 
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  g_assert_null(oz_model_install(path, &(OzAddOptions){"late", FALSE, cancel_cb, cancellable},
+  g_assert_null(oz_model_install(path, &(OzAddOptions){"late", FALSE, {cancel_cb, cancellable}},
                                  cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_clear_error(&error);
   g_assert_cmpint(count_own(), ==, 0);
 
   g_assert_null(
-      oz_model_install(path, &(OzAddOptions){"late", FALSE, arrive_cb, NULL}, NULL, &error));
+      oz_model_install(path, &(OzAddOptions){"late", FALSE, {arrive_cb, NULL}}, NULL, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
   g_autoptr(GBytes) theirs = read_file(own("late.safetensors"));
   g_assert_cmpuint(g_bytes_get_size(theirs), ==, strlen("theirs"));

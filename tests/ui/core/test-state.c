@@ -1,6 +1,6 @@
 /* What the state tells and in which order, and the jobs that follow it. Needs an X server. */
+#include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
-#include "tests/support/oz-toy.h"
 #include "ui/core/oz-live-result.h"
 
 static GString *heard;
@@ -25,12 +25,12 @@ static void assert_heard(const char *names) {
 }
 
 static void quit(void) {
-  oz_toy_quit();
+  oz_test_window_close();
   g_string_free(g_steal_pointer(&heard), TRUE);
 }
 
 static void test_only_what_changed(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   start_listening();
   oz_state_set_pointer(state, (int[]){1, 2, 3});
   oz_state_set_pointer(state, (int[]){1, 2, 3});
@@ -52,10 +52,10 @@ static void point_cb(void) {
 
 /* The first listener changes the state while the second has not yet heard of the case. */
 static void test_case_comes_first(void) {
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   const gulong first = g_signal_connect(state, "notify::case", point_cb, NULL);
   start_listening();
-  oz_toy_open(oz_toy_image(2), "next.nii");
+  oz_test_window_set_scan(oz_test_cyst_image(2), "next.nii");
   g_signal_handler_disconnect(state, first);
   g_assert_true(g_str_has_prefix(heard->str, "case layers table palette comparison selection "));
   g_assert_null(strstr(heard->str, "presenting"));
@@ -84,7 +84,7 @@ static void done_cb(gpointer owner, gpointer task, const GError *error) {
 
 static void test_only_the_latest_result(void) {
   static const OzLiveResultKind kind = {prepare_cb, read_worker, done_cb, g_free, NULL};
-  oz_toy_start_with_mask();
+  oz_test_window_start_with_mask();
   heard = g_string_new("");
   OzLiveResult *live = oz_live_result_new(&kind, NULL);
   oz_live_result_refresh(live);
@@ -117,7 +117,7 @@ static void show_cb(gpointer watcher) {
 
 static void test_watched_job(void) {
   static const OzJobKind kind = {halfway_worker, done_cb, g_free};
-  oz_toy_start();
+  oz_test_window_start();
   heard = g_string_new("");
   OzJob *job = NULL;
   oz_job_start(&job, &kind, NULL, g_strdup("done"));
@@ -134,5 +134,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/state/case-comes-first", test_case_comes_first);
   g_test_add_func("/live-result/only-the-latest", test_only_the_latest_result);
   g_test_add_func("/job/watched", test_watched_job);
-  return oz_toy_run();
+  return oz_test_window_run_tests();
 }
