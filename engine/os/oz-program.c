@@ -6,7 +6,7 @@
 #include <locale.h>
 
 /* The tests lie this many names below the build folder. */
-#define DEEPEST_PROGRAM 3
+#define DEEPEST_PROGRAM 5
 
 void oz_program_init(void) {
   g_autofree char *translations = oz_program_folder("po", OZ_LOCALE_DIR);
