@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "ui/core/oz-color-swatch.h"
+#include "ui/core/oz-widget.h"
 
 /* In pixels. */
 #define AXIS_HEIGHT 22

@@ -5,6 +5,7 @@
 #include "engine/labels/oz-cut-off.h"
 #include "ui/compare/oz-score-item.h"
 #include "ui/core/oz-color-swatch.h"
+#include "ui/core/oz-widget.h"
 
 #define MAX_HEIGHT 250 /* pixels, beyond which it scrolls */
 
@@ -29,13 +30,6 @@ G_DEFINE_FINAL_TYPE(OzScoreTable, oz_score_table, ADW_TYPE_BIN)
 
 /* Cells */
 
-static void set_class(GtkWidget *widget, const char *name, gboolean present) {
-  if (present)
-    gtk_widget_add_css_class(widget, name);
-  else
-    gtk_widget_remove_css_class(widget, name);
-}
-
 static void fill_cell(GtkWidget *cell, OzScoreItem *item) {
   const int column = GPOINTER_TO_INT(g_object_get_data(G_OBJECT(cell), "column"));
   g_autofree char *text = oz_score_item_format(item, column);
@@ -46,14 +40,14 @@ static void fill_cell(GtkWidget *cell, OzScoreItem *item) {
   else
     oz_label_set_with_dot(GTK_LABEL(cell), item->color, text);
   const gboolean lags = column < OZ_N_METRICS && oz_metrics[column].of_surfaces;
-  set_class(cell, "dim-label", item->score.left_out || (item->score.stale && lags));
+  oz_widget_set_css_class(cell, "dim-label", item->score.left_out || (item->score.stale && lags));
   const gboolean is_cut_off =
       column < OZ_N_METRICS && oz_metric_is_cut_off(&oz_metrics[column], &item->score);
   if (is_cut_off != gtk_widget_has_css_class(cell, "warning"))
     gtk_widget_set_tooltip_text(cell, is_cut_off ? oz_cut_off_explain() : NULL);
-  set_class(cell, "warning", is_cut_off);
-  set_class(cell, "mean", item->is_mean);
-  set_class(cell, "union", item->is_union);
+  oz_widget_set_css_class(cell, "warning", is_cut_off);
+  oz_widget_set_css_class(cell, "mean", item->is_mean);
+  oz_widget_set_css_class(cell, "union", item->is_union);
 }
 
 /* A volume needs room for "≥1234.56". */

@@ -17,4 +17,5 @@ ui_sources += files(
   'oz-state.c',
   'oz-toast.c',
   'oz-toolbox.c',
+  'oz-widget.c',
 )

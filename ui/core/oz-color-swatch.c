@@ -6,9 +6,3 @@ void oz_label_set_with_dot(GtkLabel *label, guint32 color, const char *text) {
   if (!g_str_equal(markup, gtk_label_get_label(label)))
     gtk_label_set_markup(label, markup);
 }
-
-GdkRGBA oz_widget_get_color(GtkWidget *widget) {
-  GdkRGBA color;
-  gtk_style_context_get_color(gtk_widget_get_style_context(widget), &color);
-  return color;
-}

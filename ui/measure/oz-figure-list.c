@@ -1,6 +1,7 @@
 #include "ui/measure/oz-figure-list.h"
 
 #include "engine/report/oz-draw.h"
+#include "ui/core/oz-widget.h"
 
 #define ROWS_AT_ONCE 16
 #define ROWS_OFFERED 120
@@ -75,7 +76,7 @@ static void fill_line(OzFigureList *self, guint index) {
   gtk_accessible_update_property(GTK_ACCESSIBLE(line->row), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  spoken->str, -1);
   gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(line->row), row.is_activatable);
-  (row.is_chosen ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(line->row, "chosen");
+  oz_widget_set_css_class(line->row, "chosen", row.is_chosen);
   if (line->color != row.color)
     gtk_widget_queue_draw(line->swatch);
   line->color = row.color;

@@ -7,6 +7,7 @@
 #include "engine/measure/oz-measure.h"
 #include "engine/report/oz-draw.h"
 #include "ui/core/oz-frame-results.h"
+#include "ui/core/oz-widget.h"
 #include "ui/measure/oz-cine-panel.h"
 #include "ui/measure/oz-figure-list.h"
 #include "ui/measure/oz-numbering-menu.h"
@@ -219,7 +220,7 @@ static void results_changed_cb(gpointer data) {
   if (measurements != self->measurements)
     set_measurements(self, measurements);
   /* Figures from before an edit, or of another frame, must not pass for this one's. */
-  (is_up_to_date ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(self->tables, "stale");
+  oz_widget_set_css_class(self->tables, "stale", !is_up_to_date);
   gtk_stack_set_visible_child_name(self->stack, get_layer(self) != NULL ? "figures" : "empty");
   if (get_layer(self) != NULL)
     update_labels(self);

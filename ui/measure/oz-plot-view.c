@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "engine/report/oz-plot.h"
-#include "ui/core/oz-color-swatch.h"
+#include "ui/core/oz-widget.h"
 
 #define MIN_WIDTH 240
 

@@ -6,6 +6,7 @@
 #include "engine/labels/oz-cut-off.h"
 #include "engine/measure/oz-measure.h"
 #include "engine/report/oz-draw.h"
+#include "ui/core/oz-widget.h"
 
 struct _OzStructureRow {
   GtkBox parent_instance;
@@ -33,7 +34,10 @@ static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int hei
   oz_draw_set_color(cr, self->color, 1);
   /* A union has no colour of its own in the picture, and so only a ring. */
   cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0 - self->is_union, 0, 2 * G_PI);
-  (self->is_union ? cairo_stroke : cairo_fill)(cr);
+  if (self->is_union)
+    cairo_stroke(cr);
+  else
+    cairo_fill(cr);
 }
 
 static gboolean query_tooltip_cb(GtkLabel *name, int x, int y, gboolean by_keyboard,
@@ -71,15 +75,6 @@ void oz_label_set_number(GtkLabel *label, double number, int decimals) {
   gtk_label_set_label(label, text);
 }
 
-static void set_class(gpointer widget, const char *name, gboolean present) {
-  if (present == gtk_widget_has_css_class(widget, name))
-    return;
-  if (present)
-    gtk_widget_add_css_class(widget, name);
-  else
-    gtk_widget_remove_css_class(widget, name);
-}
-
 /* Every row is set after each stroke, so what has not changed must cost nothing. */
 static void set_identity(OzStructureRow *self, const OzStructureTableRow *row) {
   if (row->color != self->color || row->is_union != self->is_union)
@@ -103,7 +98,7 @@ static void set_figures(OzStructureRow *self, const OzStructureTableRow *row) {
   if (row->is_cut_off != gtk_widget_has_css_class(GTK_WIDGET(self->volume), "warning"))
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->volume),
                                 row->is_cut_off ? oz_cut_off_explain() : NULL);
-  set_class(self->volume, "warning", row->is_cut_off);
+  oz_widget_set_css_class(self->volume, "warning", row->is_cut_off);
   oz_label_set_number(self->dice, row->dice, 3);
   if (row->left_out)
     gtk_label_set_label(self->hd95, _("left out"));
@@ -111,8 +106,8 @@ static void set_figures(OzStructureRow *self, const OzStructureTableRow *row) {
     gtk_label_set_label(self->hd95, row->volume_ml == 0 ? _("missed") : _("extra"));
   else
     oz_label_set_number(self->hd95, row->hd95_mm, 1);
-  set_class(self, "absent", absent || row->left_out);
-  set_class(self->hd95, "warning", miss);
+  oz_widget_set_css_class(self, "absent", absent || row->left_out);
+  oz_widget_set_css_class(self->hd95, "warning", miss);
 }
 
 void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, OzRowState state) {
@@ -123,10 +118,10 @@ void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, 
   gtk_widget_set_visible(self->padlock, state.locked);
   gtk_widget_set_visible(GTK_WIDGET(self->dice), state.compared);
   gtk_widget_set_visible(GTK_WIDGET(self->hd95), state.compared);
-  set_class(self, "union", row->is_union);
+  oz_widget_set_css_class(self, "union", row->is_union);
   if (state.selected != self->selected) {
     self->selected = state.selected;
-    set_class(self, "chosen", state.selected);
+    oz_widget_set_css_class(self, "chosen", state.selected);
     gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_SELECTED, state.selected,
                                 -1);
   }

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-widget.h"
+
 #define SUFFIX ".png"
 #define IDENTITY_CHECK "identity-hidden"
 
@@ -62,8 +64,7 @@ static void start_or_end_presenting(OzWindow *self) {
                           self->places[OZ_PLACE_BELOW_STRUCTURES]};
   for (size_t i = 0; i < G_N_ELEMENTS(backstage); i++)
     gtk_widget_set_visible(backstage[i], !presenting);
-  (presenting ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self),
-                                                                        "presenting");
+  oz_widget_set_css_class(GTK_WIDGET(self), "presenting", presenting);
   if (presenting)
     self->was_fullscreen = gtk_window_is_fullscreen(GTK_WINDOW(self));
   g_object_set(self, "fullscreened", presenting || self->was_fullscreen, NULL);

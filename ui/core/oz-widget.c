@@ -1,0 +1,14 @@
+#include "ui/core/oz-widget.h"
+
+GdkRGBA oz_widget_get_color(GtkWidget *widget) {
+  GdkRGBA color;
+  gtk_style_context_get_color(gtk_widget_get_style_context(widget), &color);
+  return color;
+}
+
+void oz_widget_set_css_class(GtkWidget *widget, const char *name, gboolean has_class) {
+  if (has_class)
+    gtk_widget_add_css_class(widget, name);
+  else
+    gtk_widget_remove_css_class(widget, name);
+}
