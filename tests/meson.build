@@ -33,6 +33,6 @@ ui_test_options = test_options + {'env': ui_test_env}
 on_screen = find_program('env')
 xvfb_args = ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1366x900x24']
 
-foreach folder : ['support', 'engine', 'ui', 'app', 'install', 'fuzz', 'bench']
+foreach folder : ['support', 'engine', 'ui', 'app', 'releases', 'install', 'fuzz', 'bench']
   subdir(folder)
 endforeach
