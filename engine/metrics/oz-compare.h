@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 
+#include "engine/labels/oz-error-class.h"
 #include "engine/metrics/oz-pairing.h"
 
 /* Surface Dice counts the surface voxels that lie this near to the other surface. */
@@ -10,9 +11,6 @@
 
 /* A lesion of the truth is found when the mask marks this share of it. */
 #define OZ_LESION_COVER 0.1
-
-/* In a comparison's `paired`, for the truth's label "ignore": no voxel that has it is judged. */
-#define OZ_PAIRED_IGNORED G_MAXUINT16
 
 /* Labels of the two masks that are scored as one structure, or as a union of several. */
 typedef struct {

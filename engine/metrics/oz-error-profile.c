@@ -21,24 +21,17 @@ void oz_error_profile_free(OzErrorProfile *self) {
   g_free(self);
 }
 
-/* OZ_N_FAULTS where the labels agree, or the truth is ignored. */
-static OzErrorClass judge(const OzErrorProfile *self, guint16 mask, guint16 truth) {
-  const guint16 ours = self->paired[OZ_ROLE_MASK][mask];
-  const guint16 theirs = self->paired[OZ_ROLE_TRUTH][truth];
-  if (ours == theirs || theirs == OZ_PAIRED_IGNORED)
-    return OZ_N_FAULTS;
-  return ours == 0     ? OZ_ERROR_CLASS_MISSED
-         : theirs == 0 ? OZ_ERROR_CLASS_EXTRA
-                       : OZ_ERROR_CLASS_CONFUSED;
+static OzErrorClass classify(const OzErrorProfile *self, guint16 mask, guint16 truth) {
+  return oz_error_class_of(self->paired[OZ_ROLE_MASK][mask], self->paired[OZ_ROLE_TRUTH][truth]);
 }
 
 /* Along the rows, a run only marks where the counts rise and fall, so its length costs nothing. */
-typedef int Steps[OZ_N_FAULTS];
+typedef int Steps[OZ_N_ERROR_KINDS];
 
 static void take_steps(OzErrorProfile *self, Steps *steps) {
-  for (OzErrorClass fault = 0; fault < OZ_N_FAULTS; fault++)
+  for (OzErrorClass kind = 0; kind < OZ_N_ERROR_KINDS; kind++)
     for (int i = 0, change = 0; i < self->grid.size[0]; i++)
-      self->counts[0][i][fault] += change += steps[i][fault];
+      self->counts[0][i][kind] += change += steps[i][kind];
 }
 
 /* Voxels of one row change their label in the mask. While `is_new`, they had no count so far. */
@@ -50,13 +43,13 @@ static void move_run(OzErrorProfile *self, Steps *steps, const OzRun *run, gbool
   for (size_t start = run->start, end; start < limit; start = end) {
     end = oz_runs_find_end(truth, start, limit);
     for (int sign = is_new ? 1 : -1; sign <= 1; sign += 2) {
-      const OzErrorClass fault = judge(self, sign < 0 ? run->from : run->to, truth[start]);
-      if (fault == OZ_N_FAULTS)
+      const OzErrorClass kind = classify(self, sign < 0 ? run->from : run->to, truth[start]);
+      if (kind >= OZ_N_ERROR_KINDS)
         continue;
-      steps[start - row * size[0]][fault] += sign;
-      steps[end - row * size[0]][fault] -= sign;
-      self->counts[1][j][fault] += sign * (int)(end - start);
-      self->counts[2][k][fault] += sign * (int)(end - start);
+      steps[start - row * size[0]][kind] += sign;
+      steps[end - row * size[0]][kind] -= sign;
+      self->counts[1][j][kind] += sign * (int)(end - start);
+      self->counts[2][k][kind] += sign * (int)(end - start);
     }
   }
 }
@@ -111,7 +104,7 @@ gboolean oz_error_profile_locate(const OzErrorProfile *self, const guint16 *mask
     int length = 0;
     for (at[across] = 0; at[across] < size[across]; at[across]++) {
       const size_t index = ((size_t)at[2] * size[1] + at[1]) * size[0] + at[0];
-      length = judge(self, mask[index], truth[index]) != OZ_N_FAULTS ? length + 1 : 0;
+      length = classify(self, mask[index], truth[index]) < OZ_N_ERROR_KINDS ? length + 1 : 0;
       if (length > longest) {
         longest = length;
         memcpy(voxel, at, sizeof at);

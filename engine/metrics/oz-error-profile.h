@@ -3,17 +3,10 @@
 
 #include "engine/metrics/oz-compare.h"
 
-typedef enum {
-  OZ_ERROR_CLASS_MISSED,   /* only the truth has a structure there */
-  OZ_ERROR_CLASS_EXTRA,    /* only the mask has */
-  OZ_ERROR_CLASS_CONFUSED, /* they have different ones */
-  OZ_N_FAULTS,
-} OzErrorClass;
-
 typedef struct {
   OzGrid grid;
-  guint16 *paired[OZ_N_ROLES];       /* as a comparison's */
-  guint32 (*counts[3])[OZ_N_FAULTS]; /* by axis, slice and fault */
+  guint16 *paired[OZ_N_ROLES];            /* as a comparison's */
+  guint32 (*counts[3])[OZ_N_ERROR_KINDS]; /* by axis, slice and kind */
 } OzErrorProfile;
 
 /* Copies `paired`. The counts start at 0. */
@@ -28,10 +21,10 @@ void oz_error_profile_count(OzErrorProfile *self, const guint16 *mask, const gui
 void oz_error_profile_follow(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
                              const guint16 *truth);
 
-/* Of all faults. */
+/* Of all errors. */
 guint32 oz_error_profile_total(const OzErrorProfile *self, int axis, int slice);
 
-/* The slice with the most faults, of those whose entry in `skipped` is 0; -1 when none has any.
+/* The slice with the most errors, of those whose entry in `skipped` is 0; -1 when none has any.
  * `skipped` can be NULL. */
 int oz_error_profile_find_worst(const OzErrorProfile *self, int axis, const guint8 *skipped);
 

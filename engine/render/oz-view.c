@@ -55,7 +55,6 @@ static OzView view_for_stack(const OzImage *image, OzPlane plane, const OzGrid *
       .grid = image->grid,
       .origin = oz_vec3_of_grid(stack, 3),
       .oriented = image->oriented,
-      .inverted = image->inverted,
   };
   for (OzViewAxis axis = 0; axis < OZ_N_VIEW_AXES; axis++) {
     view.steps[axis] = oz_vec3_of_grid(stack, (int)axis);

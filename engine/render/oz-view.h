@@ -36,9 +36,8 @@ typedef struct {
   double skew;
   double centre[2];  /* the position in the slice that is in the middle of the screen */
   gboolean oriented; /* as the image is */
-  gboolean inverted;
-  gboolean aligned; /* with `grid` */
-  OzAxes axes;      /* if so, its voxels by column, row and slice */
+  gboolean aligned;  /* with `grid` */
+  OzAxes axes;       /* if so, its voxels by column, row and slice */
 } OzView;
 
 /* Shows the grid's own planes that are nearest to an anatomical one, as radiologists read them: the

@@ -105,17 +105,17 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
                        const OzReportTags *tags, cairo_t *cr, OzPages *pages) {
   const OzView *view = &slice->view;
   const OzScene scene = {
-      .frame = oz_image_frame(input->report->image, slice->frame),
+      .image = input->report->image,
+      .frame = slice->frame,
       .contrast = input->report->contrast,
       .mask = find_overlay(input, OZ_ROLE_MASK, slice->frame),
       .truth = find_overlay(input, OZ_ROLE_TRUTH, slice->frame),
       .style = input->on_image[OZ_ROLE_TRUTH] != NULL ? OZ_STYLE_FILL : OZ_STYLE_BOTH,
       .error_map = slice->error_map,
       .opacity = OPACITY,
-      .scale = 1,
   };
   g_autofree guint32 *pixels = g_new(guint32, (size_t)PIXELS * PIXELS);
-  oz_scene_render(&scene, view, pixels);
+  oz_scene_render(&scene, view, 1, NULL, pixels);
   cairo_save(cr);
   cairo_rectangle(cr, 0, 0, TILE, TILE);
   cairo_clip(cr);
@@ -143,24 +143,27 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
   draw_caption(cr, pages, place, slice->reason);
 }
 
-static void print_verdict_key(OzPages *pages) {
-  static const char *const names[OZ_N_VERDICTS] = {
-      [OZ_VERDICT_AGREED] = N_("Agreed"),
-      [OZ_VERDICT_MISSED] = N_("Missed"),
-      [OZ_VERDICT_EXTRA] = N_("Extra"),
-      [OZ_VERDICT_CONFUSED] = N_("Wrong structure"),
+static void print_error_key(OzPages *pages) {
+  static const struct {
+    OzErrorClass error;
+    const char *name;
+  } key[] = {
+      {OZ_ERROR_CLASS_AGREED, N_("Agreed")},
+      {OZ_ERROR_CLASS_MISSED, N_("Missed")},
+      {OZ_ERROR_CLASS_EXTRA, N_("Extra")},
+      {OZ_ERROR_CLASS_CONFUSED, N_("Wrong structure")},
   };
   cairo_t *cr = oz_pages_take(pages, 13);
   PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);
   oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
   oz_draw_text(cr, layout, _("Errors:"), 0, SWATCH / 2, 0, 0.5);
   cairo_translate(cr, oz_draw_measure_text(layout, _("Errors:")) + SWATCH, 0);
-  for (OzErrorColor verdict = OZ_VERDICT_AGREED; verdict < OZ_N_VERDICTS; verdict++) {
+  for (size_t i = 0; i < G_N_ELEMENTS(key); i++) {
     guint32 pixels[SWATCH_PIXELS * SWATCH_PIXELS];
-    oz_scene_render_swatch(verdict, SWATCH_PIXELS, 1, pixels);
+    oz_reslice_error_swatch(key[i].error, SWATCH_PIXELS, 1, pixels);
     paint_pixels(cr, pixels, SWATCH_PIXELS, CAIRO_FORMAT_RGB24, SWATCH);
-    oz_draw_text(cr, layout, _(names[verdict]), SWATCH + 3, SWATCH / 2, 0, 0.5);
-    cairo_translate(cr, 2 * SWATCH + 3 + oz_draw_measure_text(layout, _(names[verdict])), 0);
+    oz_draw_text(cr, layout, _(key[i].name), SWATCH + 3, SWATCH / 2, 0, 0.5);
+    cairo_translate(cr, 2 * SWATCH + 3 + oz_draw_measure_text(layout, _(key[i].name)), 0);
   }
 }
 
@@ -177,7 +180,7 @@ static void print_key(const OzReport *report, const GArray *slices, const OzRepo
   oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, text);
   for (guint i = 0; i < slices->len; i++)
     if (g_array_index(slices, OzKeySlice, i).error_map)
-      print_verdict_key(pages);
+      print_error_key(pages);
 }
 
 gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error) {

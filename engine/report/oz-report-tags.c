@@ -5,6 +5,7 @@
 
 #include "engine/mesh/oz-callouts.h"
 #include "engine/render/oz-scene.h"
+#include "engine/render/oz-slice-labels.h"
 
 #define MAX_TAGS 24       /* of structures, and of lesions, in one picture */
 #define MAX_LESIONS 99    /* of one structure */
@@ -237,7 +238,7 @@ void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
 /* On the structures themselves, where they are large enough. Adds each number's box to `taken`. */
 static void draw_numbers(const OzReportTags *tags, const OzOverlay *mask, const OzView *view,
                          double scale, GArray *taken, cairo_t *cr, PangoLayout *layout) {
-  g_autoptr(GArray) anchors = oz_scene_find_anchors(mask, view);
+  g_autoptr(GArray) anchors = oz_slice_labels_find_anchors(mask, view);
   const double pixels_per_mm = oz_view_pixels_per_mm(view);
   const double voxel_area = oz_view_get_cell_area(view) * pixels_per_mm * pixels_per_mm;
   for (guint i = 0; i < MIN(anchors->len, MAX_TAGS); i++) {

@@ -6,7 +6,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/measure/oz-display-structures.h"
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 
 static gboolean is_labelled(const OzMaskLayer *layer, int frame) {
   return frame >= 0 && ((const GArray *)layer->extents->pdata[frame])->len > 0;

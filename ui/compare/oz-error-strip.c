@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "engine/report/oz-draw.h"
 
 #define WIDTH 30
@@ -15,10 +15,6 @@ struct _OzErrorStrip {
   OzPlane plane;
   GskRenderNode *bars; /* kept until the counts or the size change */
 };
-
-/* As the error map colours them. */
-static const OzErrorColor verdicts[OZ_N_FAULTS] = {OZ_VERDICT_MISSED, OZ_VERDICT_EXTRA,
-                                                   OZ_VERDICT_CONFUSED};
 
 G_DEFINE_FINAL_TYPE(OzErrorStrip, oz_error_strip, GTK_TYPE_WIDGET)
 
@@ -36,7 +32,7 @@ static const guint32 *get_counts(OzErrorStrip *self, int slice) {
   return oz_slice_errors_get_profile(self->errors)->counts[axis][index];
 }
 
-static double sum(const guint32 counts[OZ_N_FAULTS]) {
+static double sum(const guint32 counts[OZ_N_ERROR_KINDS]) {
   return (double)counts[OZ_ERROR_CLASS_MISSED] + counts[OZ_ERROR_CLASS_EXTRA] +
          counts[OZ_ERROR_CLASS_CONFUSED];
 }
@@ -64,17 +60,17 @@ static GskRenderNode *draw_bars(OzErrorStrip *self, int width, int height) {
   cairo_t *cr = gsk_cairo_node_get_draw_context(node);
   cairo_set_source_rgba(cr, 1, 1, 1, 0.08);
   cairo_paint(cr);
-  for (OzErrorClass fault = 0; fault < OZ_N_FAULTS; fault++) {
+  for (OzErrorClass kind = 0; kind < OZ_N_ERROR_KINDS; kind++) {
     for (int y = 0; y < height; y++) {
       const guint32 *counts = get_counts(self, worst_in_row(self, y));
       /* Even one wrong voxel shows. */
       const double scale = fmax(width / longest, 1 / fmax(sum(counts), 1));
       double before = 0;
-      for (OzErrorClass other = 0; other < fault; other++)
+      for (OzErrorClass other = 0; other < kind; other++)
         before += counts[other];
-      cairo_rectangle(cr, before * scale, y, counts[fault] * scale, 1);
+      cairo_rectangle(cr, before * scale, y, counts[kind] * scale, 1);
     }
-    oz_draw_set_color(cr, oz_error_color(verdicts[fault]), 1);
+    oz_draw_set_color(cr, oz_reslice_error_color(kind), 1);
     cairo_fill(cr);
   }
   cairo_destroy(cr);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "ui/core/oz-state.h"
 
 /* The state's properties and signals, in the order in which listeners are told of them. */

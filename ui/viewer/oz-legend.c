@@ -10,17 +10,17 @@ struct _OzLegend {
   GtkBox parent_instance;
 
   OzState *state; /* outlives the window's widgets */
-  GtkWidget *note, *verdicts;
+  GtkWidget *note, *key;
 };
 
 G_DEFINE_FINAL_TYPE(OzLegend, oz_legend, GTK_TYPE_BOX)
 
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
-                           gpointer verdict) {
+                           gpointer error) {
   int scale = gtk_widget_get_scale_factor(GTK_WIDGET(area)), side = SWATCH_SIDE * scale;
   cairo_surface_t *swatch = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, side, side);
-  oz_scene_render_swatch(GPOINTER_TO_INT(verdict), side, scale,
-                         (guint32 *)cairo_image_surface_get_data(swatch));
+  oz_reslice_error_swatch(GPOINTER_TO_INT(error), side, scale,
+                          (guint32 *)cairo_image_surface_get_data(swatch));
   cairo_surface_mark_dirty(swatch);
   cairo_surface_set_device_scale(swatch, scale, scale);
   cairo_set_source_surface(cr, swatch, 0, 0);
@@ -28,13 +28,13 @@ static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int hei
   cairo_surface_destroy(swatch);
 }
 
-static void add_verdict(OzLegend *self, OzErrorColor verdict, const char *name) {
+static void add_class(OzLegend *self, OzErrorClass error, const char *name) {
   GtkWidget *swatch = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIDE,
                                    "content-height", SWATCH_SIDE, "valign", GTK_ALIGN_CENTER, NULL);
-  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch_cb, GINT_TO_POINTER(verdict),
+  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch_cb, GINT_TO_POINTER(error),
                                  NULL);
-  gtk_box_append(GTK_BOX(self->verdicts), swatch);
-  gtk_box_append(GTK_BOX(self->verdicts), gtk_label_new(name));
+  gtk_box_append(GTK_BOX(self->key), swatch);
+  gtk_box_append(GTK_BOX(self->key), gtk_label_new(name));
 }
 
 static const char *describe(OzState *state) {
@@ -59,7 +59,7 @@ static void update(OzLegend *self) {
   gboolean errors = oz_slice_view_truth_style(self->state) == OZ_TRUTH_ERRORS &&
                     oz_state_get_display(self->state)->show_overlay;
   gtk_widget_set_visible(GTK_WIDGET(self), oz_state_get_layer(self->state, OZ_ROLE_TRUTH) != NULL);
-  gtk_widget_set_visible(self->verdicts, errors);
+  gtk_widget_set_visible(self->key, errors);
   gtk_widget_set_visible(self->note, !errors);
   gtk_label_set_label(GTK_LABEL(self->note), describe(self->state));
 }
@@ -71,13 +71,13 @@ static void oz_legend_class_init(OzLegendClass *klass) {
 static void oz_legend_init(OzLegend *self) {
   self->note =
       g_object_new(GTK_TYPE_LABEL, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-  self->verdicts = g_object_new(GTK_TYPE_BOX, "hexpand", TRUE, "halign", GTK_ALIGN_CENTER, NULL);
-  add_verdict(self, OZ_VERDICT_AGREED, _("Agreed"));
-  add_verdict(self, OZ_VERDICT_MISSED, _("Missed"));
-  add_verdict(self, OZ_VERDICT_EXTRA, _("Extra"));
-  add_verdict(self, OZ_VERDICT_CONFUSED, _("Wrong structure"));
+  self->key = g_object_new(GTK_TYPE_BOX, "hexpand", TRUE, "halign", GTK_ALIGN_CENTER, NULL);
+  add_class(self, OZ_ERROR_CLASS_AGREED, _("Agreed"));
+  add_class(self, OZ_ERROR_CLASS_MISSED, _("Missed"));
+  add_class(self, OZ_ERROR_CLASS_EXTRA, _("Extra"));
+  add_class(self, OZ_ERROR_CLASS_CONFUSED, _("Wrong structure"));
   gtk_box_append(GTK_BOX(self), self->note);
-  gtk_box_append(GTK_BOX(self), self->verdicts);
+  gtk_box_append(GTK_BOX(self), self->key);
 }
 
 void oz_legend_bind(OzLegend *self, OzState *state) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/render/oz-slice-labels.h"
+
 #define MM_PER_SECOND 25.0
 #define LOOP_MS 1000.0 /* a heartbeat, for a cine that does not give its times */
 #define SHORTEST_STEP_MS 25
@@ -39,7 +41,7 @@ static gboolean shows_structure(OzPlayer *self, const OzView *view) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     const OzMaskLayer *layer = oz_state_get_layer(self->state, role);
     if (layer != NULL &&
-        oz_scene_shows_any(
+        oz_slice_labels_has_any(
             &(OzOverlay){.labels = layer->on_image->labels[oz_state_get_frame(self->state)],
                          .palette = oz_state_get_palette(self->state, role)},
             view))

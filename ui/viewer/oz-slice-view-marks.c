@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "engine/render/oz-instance.h"
+#include "engine/render/oz-slice-labels.h"
 #include "engine/report/oz-draw.h"
 #include "ui/core/oz-annotations.h"
 
@@ -182,7 +183,7 @@ static void draw_names(OzSliceView *self, const OzView *view, cairo_t *cr) {
   if (overlay.labels == NULL || !(all || (selected != 0 && reading)))
     return;
   if (self->anchors == NULL)
-    self->anchors = oz_scene_find_anchors(&overlay, view);
+    self->anchors = oz_slice_labels_find_anchors(&overlay, view);
 
   cairo_region_t *taken = cairo_region_create();
   for (int pass = 0; pass < (all ? 2 : 1); pass++) {

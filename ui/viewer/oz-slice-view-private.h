@@ -14,11 +14,10 @@ struct _OzSliceView {
   OzRole role;
   OzVec3 crosshair; /* as last followed */
 
-  cairo_surface_t *picture;          /* NULL when out of date */
-  guint32 *grey;                     /* its image alone, kept while labels are edited; or NULL */
-  guint16 *mask_slice, *truth_slice; /* its labels, likewise */
-  OzView pictured;                   /* what it shows, in the screen's pixels */
-  GArray *anchors;                   /* OzAnchor for that picture, or NULL until needed */
+  cairo_surface_t *picture; /* NULL when out of date */
+  OzResliceCache *cache;    /* kept while labels are edited, or NULL */
+  OzView pictured;          /* what the picture shows, in the screen's pixels */
+  GArray *anchors;          /* OzAnchor for that picture, or NULL until needed */
 
   gboolean has_pointer, drags_contrast;
   GdkModifierType modifiers;

@@ -44,13 +44,13 @@ OzOverlay oz_slice_view_leading_overlay(OzSliceView *self, OzRole *role) {
   return overlay_for(self, *role);
 }
 
-static OzScene compose(OzSliceView *self, int scale) {
+static OzScene compose(OzSliceView *self) {
   const OzDisplaySettings *display = oz_state_get_display(self->state);
-  const OzImage *image = oz_state_get_case(self->state)->image;
   OzTruthStyle truth_style = oz_slice_view_truth_style(self->state);
   gboolean with_truth = truth_style == OZ_TRUTH_OUTLINE || truth_style == OZ_TRUTH_ERRORS;
   return (OzScene){
-      .frame = oz_image_frame(image, oz_state_get_frame(self->state)),
+      .image = oz_state_get_case(self->state)->image,
+      .frame = oz_state_get_frame(self->state),
       .contrast = oz_state_get_contrast(self->state),
       .mask = overlay_for(self, self->role),
       .truth = with_truth ? overlay_for(self, OZ_ROLE_TRUTH) : (OzOverlay){0},
@@ -58,7 +58,6 @@ static OzScene compose(OzSliceView *self, int scale) {
       .error_map = truth_style == OZ_TRUTH_ERRORS,
       .opacity = display->opacity,
       .selected = oz_state_get_selected(self->state, self->role),
-      .scale = scale,
   };
 }
 
@@ -72,17 +71,12 @@ static OzView scaled_view(OzSliceView *self, int scale) {
 }
 
 /* GTK would blur the edges of labels if it scaled a picture, so it gets the final pixels. */
-static cairo_surface_t *render_picture(OzSliceView *self, int scale, gboolean from_kept) {
+static cairo_surface_t *render_picture(OzSliceView *self, int scale, OzResliceCache *cache) {
   OzView view = scaled_view(self, scale);
-  OzScene scene = compose(self, scale);
-  if (from_kept) {
-    scene.grey = self->grey;
-    scene.mask_slice = self->mask_slice;
-    scene.truth_slice = self->truth_slice;
-  }
+  const OzScene scene = compose(self);
   cairo_surface_t *picture =
       cairo_image_surface_create(CAIRO_FORMAT_RGB24, view.size[0], view.size[1]);
-  oz_scene_render(&scene, &view, (guint32 *)cairo_image_surface_get_data(picture));
+  oz_scene_render(&scene, &view, scale, cache, (guint32 *)cairo_image_surface_get_data(picture));
   cairo_surface_mark_dirty(picture);
   cairo_surface_set_device_scale(picture, scale, scale);
   return picture;
@@ -108,14 +102,8 @@ static void invalidate_labels(OzSliceView *self) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void drop_kept(OzSliceView *self) {
-  g_clear_pointer(&self->grey, g_free);
-  g_clear_pointer(&self->mask_slice, g_free);
-  g_clear_pointer(&self->truth_slice, g_free);
-}
-
 static void invalidate(OzSliceView *self) {
-  drop_kept(self);
+  g_clear_pointer(&self->cache, oz_reslice_cache_free);
   invalidate_labels(self);
 }
 
@@ -127,10 +115,10 @@ static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   OzView view = scaled_view(self, scale);
   if (memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
     g_clear_pointer(&self->picture, cairo_surface_destroy);
-    drop_kept(self);
+    g_clear_pointer(&self->cache, oz_reslice_cache_free);
   }
   if (self->picture == NULL) {
-    self->picture = render_picture(self, scale, TRUE);
+    self->picture = render_picture(self, scale, self->cache);
     self->pictured = view;
   }
   draw(self, snapshot, self->picture);
@@ -142,7 +130,7 @@ void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
   GtkWidget *widget = GTK_WIDGET(self);
   gtk_layout_manager_allocate(gtk_widget_get_layout_manager(widget), widget,
                               gtk_widget_get_width(widget), gtk_widget_get_height(widget), -1);
-  cairo_surface_t *picture = render_picture(self, scale, FALSE);
+  cairo_surface_t *picture = render_picture(self, scale, NULL);
   draw(self, snapshot, picture);
   cairo_surface_destroy(picture);
 }
@@ -187,28 +175,16 @@ static void comparison_changed_cb(OzSliceView *self) {
     invalidate(self);
 }
 
-/* An undo can take a frame's labels away altogether. */
-static void update_kept(OzSliceView *self, guint16 **slice, const guint16 *labels,
-                        const OzLabelChange *change) {
-  if (labels == NULL)
-    g_clear_pointer(slice, g_free);
-  if (*slice != NULL)
-    oz_scene_update_slice(*slice, labels, &self->pictured, &change->box);
-}
-
 static void labels_changed_cb(OzSliceView *self, const OzLabelChange *change) {
   if (!oz_view_crosses_box(oz_state_get_view(self->state, self->plane), &change->box))
     return;
   /* More changes are likely to follow, all over the same image. */
-  const OzScene scene = compose(self, 1);
-  if (self->grey == NULL && self->picture != NULL) {
-    self->grey = g_new(guint32, (size_t)self->pictured.size[0] * self->pictured.size[1]);
-    oz_render_image(&self->pictured, &scene.frame, scene.contrast, self->grey);
-    self->mask_slice = oz_scene_copy_slice(scene.mask.labels, &self->pictured);
-    self->truth_slice = oz_scene_copy_slice(scene.truth.labels, &self->pictured);
-  }
-  update_kept(self, &self->mask_slice, scene.mask.labels, change);
-  update_kept(self, &self->truth_slice, scene.truth.labels, change);
+  if (self->cache == NULL)
+    self->cache = oz_reslice_cache_new();
+  const OzScene scene = compose(self);
+  OzResliceLayer layers[OZ_SCENE_MAX_LAYERS];
+  const guint count = oz_scene_list_layers(&scene, layers);
+  oz_reslice_cache_update(self->cache, layers, count, &change->box);
   invalidate_labels(self);
 }
 
@@ -245,7 +221,7 @@ static void oz_slice_view_finalize(GObject *object) {
   OzSliceView *self = OZ_SLICE_VIEW(object);
   g_clear_object(&self->state);
   g_clear_pointer(&self->picture, cairo_surface_destroy);
-  drop_kept(self);
+  g_clear_pointer(&self->cache, oz_reslice_cache_free);
   g_clear_pointer(&self->anchors, g_array_unref);
   G_OBJECT_CLASS(oz_slice_view_parent_class)->finalize(object);
 }

@@ -8,7 +8,7 @@
 #include "engine/mesh/oz-callouts.h"
 #include "engine/mesh/oz-render-3d.h"
 #include "engine/mesh/oz-stl.h"
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "tests/support/oz-large-scan.h"
 
 #define SIDE 1000

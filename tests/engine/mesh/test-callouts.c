@@ -1,7 +1,7 @@
 /* Names beside the bodies of a real picture, checked against its pixels. */
 #include "engine/mesh/oz-callouts.h"
 #include "engine/mesh/oz-render-3d.h"
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "tests/support/oz-test.h"
 
 #define SIDE 420

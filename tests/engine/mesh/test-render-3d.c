@@ -1,5 +1,5 @@
 #include "engine/mesh/oz-render-3d.h"
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "tests/support/oz-test.h"
 
 #define SIDE 96

@@ -58,7 +58,7 @@ static void assert_same_comparison(const OzComparison *followed, const OzCompari
 
 static void assert_profile(const OzErrorProfile *profile, const guint16 *mask,
                            const guint16 *truth) {
-  guint32 counts[3][11][OZ_N_FAULTS] = {0};
+  guint32 counts[3][11][OZ_N_ERROR_KINDS] = {0};
   for (int i = 0; i < size[0] * size[1] * size[2]; i++) {
     const int at[3] = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
     const int a = profile->paired[OZ_ROLE_MASK][mask[i]];

@@ -27,23 +27,23 @@ static void print_times(gint64 times[SLICES]) {
 static void time_scene(const OzScene *scene, OzView view) {
   gint64 times[SLICES];
   for (int i = 0; i < SLICES; i++) {
-    view.slice = oz_view_count(&view, OZ_VIEW_THROUGH) / 4 +
-                 i * LEAP % (oz_view_count(&view, OZ_VIEW_THROUGH) / 2);
+    const int count = oz_view_count(&view, OZ_VIEW_THROUGH);
+    oz_view_set_slice(&view, count / 4 + i * LEAP % (count / 2));
     gint64 start = g_get_monotonic_time();
-    oz_scene_render(scene, &view, pixels);
+    oz_scene_render(scene, &view, 1, NULL, pixels);
     times[i] = g_get_monotonic_time() - start;
   }
   print_times(times);
 }
 
 static void time_cairo(const OzView *view) {
-  const OzAxes *axes = &view->axes;
-  cairo_surface_t *slice =
-      cairo_image_surface_create(CAIRO_FORMAT_RGB24, axes->size[0], axes->size[1]);
+  cairo_surface_t *slice = cairo_image_surface_create(
+      CAIRO_FORMAT_RGB24, oz_view_count(view, OZ_VIEW_ACROSS), oz_view_count(view, OZ_VIEW_DOWN));
   cairo_surface_t *target = cairo_image_surface_create(CAIRO_FORMAT_RGB24, SIDE, SIDE);
   cairo_t *cr = cairo_create(target);
   double fit = oz_view_pixels_per_mm(view);
-  cairo_scale(cr, fit * axes->spacing[0], fit * axes->spacing[1]);
+  cairo_scale(cr, fit * oz_view_get_spacing(view, OZ_VIEW_ACROSS),
+              fit * oz_view_get_spacing(view, OZ_VIEW_DOWN));
   cairo_set_source_surface(cr, slice, 0, 0);
   cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_BILINEAR);
   gint64 times[SLICES];
@@ -56,6 +56,21 @@ static void time_cairo(const OzView *view) {
   cairo_destroy(cr);
   cairo_surface_destroy(target);
   cairo_surface_destroy(slice);
+}
+
+static void time_view(const char *name, const OzView *view, const OzImage *image,
+                      const OzOverlay overlays[2]) {
+  OzScene scene = {.image = image, .contrast = {400, 40}, .style = OZ_STYLE_BOTH, .opacity = 0.4};
+  g_print("%-9s", name);
+  time_scene(&scene, *view);
+  scene.mask = overlays[0];
+  time_scene(&scene, *view);
+  scene.truth = overlays[1];
+  time_scene(&scene, *view);
+  scene.error_map = TRUE;
+  time_scene(&scene, *view);
+  time_cairo(view);
+  g_print("\n");
 }
 
 int main(void) {
@@ -71,21 +86,17 @@ int main(void) {
 
   g_print("%u structures; ms per slice, median / 95th percentile\n%-9s%14s%14s%14s%14s%14s\n",
           truth->structures->len, "plane", "image", "+ mask", "+ truth", "error map", "cairo");
+  const OzOverlay overlays[] = {{mask->labels[0], palette, paired},
+                                {truth->labels[0], palette, paired}};
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
-    OzView view = oz_view_new(image, plane, SIDE, SIDE);
-    OzScene scene = {.frame = image->voxels, .contrast = {400, 40}, .opacity = 0.4, .scale = 1};
+    const OzView view = oz_view_new(image, plane, SIDE, SIDE);
     g_autofree char *name = oz_view_describe_plane(&view);
-    g_print("%-9s", name);
-    time_scene(&scene, view);
-    scene.mask = (OzOverlay){mask->labels[0], palette, paired};
-    scene.style = OZ_STYLE_BOTH;
-    time_scene(&scene, view);
-    scene.truth = (OzOverlay){truth->labels[0], palette, paired};
-    time_scene(&scene, view);
-    scene.error_map = TRUE;
-    time_scene(&scene, view);
-    time_cairo(&view);
-    g_print("\n");
+    time_view(name, &view, image, overlays);
   }
+  /* It leans against all three axes, and is enlarged until the scan fills it as in the others. */
+  OzView oblique = oz_view_new_oblique(image, oz_vec3_of_grid(&image->grid, 3),
+                                       (OzVec3){-1, 0.3, 0.2}, (OzVec3){0, -1, -0.6}, SIDE, SIDE);
+  oz_view_zoom_at(&oblique, 1.8, SIDE / 2.0, SIDE / 2.0);
+  time_view("Oblique", &oblique, image, overlays);
   return 0;
 }

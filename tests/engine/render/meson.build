@@ -1,4 +1,4 @@
-foreach name : ['contrast', 'render', 'scene']
+foreach name : ['contrast', 'render', 'reslice', 'scene']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

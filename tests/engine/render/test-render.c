@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "tests/support/oz-test.h"
 
 #define SIDE 320
@@ -30,6 +30,25 @@ static void make_scan(OzImage **image, OzMask **mask) {
   }
   *image = oz_image_new(&grid, 1, OZ_FLOAT32, values);
   oz_image_finish(*image);
+}
+
+/* The image, with a fill and a line over it where the overlay has labels. */
+static void draw(const OzView *view, const OzImage *image, OzOverlay overlay, double opacity,
+                 OzLineStyle line) {
+  const OzResliceLayer layers[] = {
+      {OZ_RESLICE_IMAGE, &image->grid, .opacity = 1,
+       .image = {image->voxels, contrast, FALSE, NULL}},
+      {OZ_RESLICE_LABELS, &image->grid, .opacity = opacity, .labels = {overlay, line}},
+  };
+  oz_reslice(view, layers, G_N_ELEMENTS(layers), 1, NULL, pixels);
+}
+
+static void draw_image(const OzView *view, const OzImage *image) {
+  draw(view, image, (OzOverlay){0}, 0, OZ_LINE_NONE);
+}
+
+static OzOverlay overlay_of(const OzMask *mask, const guint32 *colors) {
+  return (OzOverlay){.labels = mask->labels[0], .palette = colors};
 }
 
 static guint32 pixel_at(int x, int y) {
@@ -93,10 +112,10 @@ static void check_plane(const OzImage *image, const OzMask *mask, OzPlane plane)
   oz_view_set_slice(&view, planes[plane].slice);
   assert_letters(&view, planes[plane].letters);
 
-  oz_render_image(&view, &image->voxels, contrast, pixels);
+  draw_image(&view, image);
   assert_box(is_lit, planes[plane].image);
   assert_box(is_bright, block);
-  oz_render_fill(&view, mask->labels[0], palette, 0.5, pixels);
+  draw(&view, image, overlay_of(mask, palette), 0.5, OZ_LINE_NONE);
   g_assert_cmpint(assert_box(is_coloured, block), ==,
                   (gint64)(block.right - block.left) * (block.bottom - block.top));
 }
@@ -133,9 +152,7 @@ static void test_moved_views(void) {
     oz_view_set_slice(&view, planes[order % 3].slice);
     oz_view_zoom_at(&view, exp(g_rand_double_range(random, -2, 2)), 10, 30);
     oz_view_pan(&view, g_rand_double_range(random, -40, 40), g_rand_double_range(random, -40, 40));
-    oz_render_image(&view, &image->voxels, contrast, pixels);
-    oz_render_fill(&view, mask->labels[0], palette, 1, pixels);
-    oz_render_outline(&view, mask->labels[0], palette, 2, pixels);
+    draw(&view, image, overlay_of(mask, palette), 1, OZ_LINE_SOLID);
 
     const int *size = image->grid.size;
     for (int y = 0; y < height; y++) {
@@ -180,24 +197,24 @@ static void test_smooth_image_and_overlays(void) {
   make_scan(&image, &mask);
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, SIDE, SIDE);
   oz_view_set_slice(&view, 7);
-  oz_render_image(&view, &image->voxels, contrast, pixels);
+  draw_image(&view, image);
   /* A ramp between the voxel centres at 75 and 85. */
   for (int x = 75; x < 85; x++)
     g_assert_cmpfloat_with_epsilon(pixel_at(x, 80) & 0xff, 2.55 * (25 + 5 * (x + 0.5 - 75)), 0.51);
 
-  oz_render_outline(&view, mask->labels[0], palette, 2, pixels);
+  draw(&view, image, overlay_of(mask, palette), 0, OZ_LINE_SOLID);
   g_assert_cmpint(assert_box(is_coloured, planes[OZ_PLANE_AXIAL].block), ==, 40 * 80 - 36 * 76);
-  oz_render_fill(&view, mask->labels[0], palette, 0.25, pixels);
+  draw(&view, image, overlay_of(mask, palette), 0.25, OZ_LINE_NONE);
   g_assert_cmphex(pixel_at(100, 80), ==, 0xffcf8f8f);
 
   /* Inside the block, the edge of the view is no outline, and a hidden label is not drawn. */
   static const guint32 hidden[OZ_PALETTE_SIZE];
   oz_view_zoom_at(&view, 20, 100, 80);
-  oz_render_image(&view, &image->voxels, contrast, pixels);
-  oz_render_outline(&view, mask->labels[0], palette, 2, pixels);
-  oz_render_fill(&view, mask->labels[0], hidden, 1, pixels);
-  for (size_t i = 0; i < G_N_ELEMENTS(pixels); i++)
-    g_assert_cmphex(pixels[i], ==, 0xffbfbfbf);
+  for (int is_hidden = FALSE; is_hidden <= TRUE; is_hidden++) {
+    draw(&view, image, overlay_of(mask, is_hidden ? hidden : palette), is_hidden, OZ_LINE_SOLID);
+    for (size_t i = 0; i < G_N_ELEMENTS(pixels); i++)
+      g_assert_cmphex(pixels[i], ==, 0xffbfbfbf);
+  }
 }
 
 static void test_values_that_are_not_finite(void) {
@@ -205,7 +222,7 @@ static void test_values_that_are_not_finite(void) {
   const float values[] = {INFINITY, -INFINITY, NAN, 50};
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_FLOAT32, g_memdup2(values, sizeof values));
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 4, 1);
-  oz_render_image(&view, &image->voxels, contrast, pixels);
+  draw_image(&view, image);
   const guint32 expected[] = {0xff808080, BLACK, BLACK, 0xffffffff};
   g_assert_cmpmem(pixels, sizeof expected, expected, sizeof expected);
 }

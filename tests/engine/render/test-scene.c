@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "engine/render/oz-scene.h"
+#include "engine/render/oz-slice-labels.h"
 #include "tests/support/oz-test.h"
 
 #define SIDE 200
@@ -16,7 +17,7 @@ static OzImage *flat_image(const OzGrid *grid) {
 }
 
 static OzScene plain_scene(const OzImage *image) {
-  return (OzScene){.frame = image->voxels, .contrast = {100, 0}, .opacity = 0.4, .scale = 1};
+  return (OzScene){.image = image, .contrast = {100, 0}, .opacity = 0.4};
 }
 
 /* A row of five voxels, each drawn 40 pixels wide. The patient's right is at the last. */
@@ -32,15 +33,14 @@ static void draw_row(OzScene scene) {
   OzGrid grid = oz_test_grid(5, 1, 1, 1, 1, 1);
   g_autoptr(OzImage) image = flat_image(&grid);
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, SIDE, SIDE);
-  scene.frame = image->voxels;
+  scene.image = image;
   scene.contrast = (OzContrast){100, 0};
   scene.opacity = 0.4;
-  scene.scale = 1;
-  oz_scene_render(&scene, &view, pixels);
+  oz_scene_render(&scene, &view, 1, NULL, pixels);
 }
 
-/* Tells a verdict by its hatching alone, as a reader without colour would. */
-static OzErrorColor verdict_at(int voxel) {
+/* Tells a class by its hatching alone, as a reader without colour would. */
+static OzErrorClass class_at(int voxel) {
   const guint32 *at = middle_of(voxel);
   gboolean rising = TRUE, falling = TRUE, even = TRUE;
   for (int i = -8; i < 8; i++) {
@@ -49,31 +49,32 @@ static OzErrorColor verdict_at(int voxel) {
     falling &= at[i] == at[i + 1 + SIDE];
   }
   if (even)
-    return *at == GREY ? OZ_VERDICT_NONE : OZ_VERDICT_AGREED;
-  return rising ? OZ_VERDICT_MISSED : falling ? OZ_VERDICT_EXTRA : OZ_VERDICT_CONFUSED;
+    return *at == GREY ? OZ_ERROR_CLASS_NONE : OZ_ERROR_CLASS_AGREED;
+  return rising ? OZ_ERROR_CLASS_MISSED : falling ? OZ_ERROR_CLASS_EXTRA : OZ_ERROR_CLASS_CONFUSED;
 }
 
 static void test_error_map(void) {
   OzScene scene = {.mask = {mask_row, colors, mask_pairs},
                    .truth = {truth_row, colors, truth_pairs},
                    .error_map = TRUE};
-  const OzErrorColor expected[5] = {OZ_VERDICT_NONE, OZ_VERDICT_AGREED, OZ_VERDICT_EXTRA,
-                                    OZ_VERDICT_MISSED, OZ_VERDICT_CONFUSED};
+  const OzErrorClass expected[5] = {OZ_ERROR_CLASS_NONE, OZ_ERROR_CLASS_AGREED,
+                                    OZ_ERROR_CLASS_EXTRA, OZ_ERROR_CLASS_MISSED,
+                                    OZ_ERROR_CLASS_CONFUSED};
   draw_row(scene);
   for (int voxel = 0; voxel < 5; voxel++)
-    g_assert_cmpint(verdict_at(voxel), ==, expected[voxel]);
+    g_assert_cmpint(class_at(voxel), ==, expected[voxel]);
 
   /* With the second structure hidden, what it took from the first is simply missed. */
   static const guint32 first_alone[OZ_PALETTE_SIZE] = {[1] = 0xffff0000};
   scene.mask.palette = first_alone;
   draw_row(scene);
-  g_assert_cmpint(verdict_at(4), ==, OZ_VERDICT_MISSED);
+  g_assert_cmpint(class_at(4), ==, OZ_ERROR_CLASS_MISSED);
 
   /* A frame that the mask does not cover. */
   scene.mask.labels = NULL;
   draw_row(scene);
-  g_assert_cmpint(verdict_at(1), ==, OZ_VERDICT_MISSED);
-  g_assert_cmpint(verdict_at(2), ==, OZ_VERDICT_NONE);
+  g_assert_cmpint(class_at(1), ==, OZ_ERROR_CLASS_MISSED);
+  g_assert_cmpint(class_at(2), ==, OZ_ERROR_CLASS_NONE);
 }
 
 static const guint32 *top_of(int voxel) {
@@ -110,28 +111,6 @@ static void test_styles(void) {
   g_assert_cmphex(*top_of(4), !=, WHITE);
 }
 
-/* Large enough for the labels to be read on a second thread when they lie across the storage. */
-static void test_scene_is_its_layers(void) {
-  OzGrid grid = oz_test_grid(3, 330, 320, 1, 1, 1);
-  g_autoptr(OzImage) image = flat_image(&grid);
-  g_autofree guint16 *labels = g_new(guint16, oz_grid_count(&grid));
-  g_autoptr(GRand) random = g_rand_new_with_seed(3);
-  for (size_t i = 0; i < oz_grid_count(&grid); i++)
-    labels[i] = g_rand_int_range(random, 0, 3);
-  static guint32 expected[SIDE * SIDE];
-  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
-    OzView view = oz_view_new(image, plane, SIDE, SIDE);
-    OzScene scene = plain_scene(image);
-    oz_view_zoom_at(&view, 5, 90, 30);
-    scene.mask = scene.truth = (OzOverlay){.labels = labels, .palette = colors};
-    oz_scene_render(&scene, &view, pixels);
-    oz_render_image(&view, &image->voxels, scene.contrast, expected);
-    oz_render_fill(&view, labels, colors, scene.opacity, expected);
-    oz_render_outline(&view, labels, colors, 2, expected);
-    g_assert_cmpmem(pixels, sizeof pixels, expected, sizeof expected);
-  }
-}
-
 /* A ball 40 mm across, scanned with the gantry tilted by 30 degrees, must look round. */
 static void test_tilted_gantry(void) {
   OzGrid grid = {{1, 120, 160}, {{1, 0, 0, 0}, {0, 0.433, 0, -26}, {0, 0.25, 0.5, -55}}};
@@ -149,7 +128,7 @@ static void test_tilted_gantry(void) {
     oz_view_zoom_at(&view, 1.7, 110, 90);
     OzScene scene = plain_scene(image);
     scene.mask = (OzOverlay){.labels = mask->labels[0], .palette = colors};
-    oz_scene_render(&scene, &view, pixels);
+    oz_scene_render(&scene, &view, 1, NULL, pixels);
 
     double middle[3], centre[2], per_mm = oz_view_pixels_per_mm(&view);
     for (int axis = 0; axis < 3; axis++)
@@ -214,7 +193,7 @@ static void test_names_lie_inside(void) {
   }
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, SIDE, SIDE);
   g_autoptr(GArray) anchors =
-      oz_scene_find_anchors(&(OzOverlay){.labels = rings, .palette = colors}, &view);
+      oz_slice_labels_find_anchors(&(OzOverlay){.labels = rings, .palette = colors}, &view);
   g_assert_cmpuint(anchors->len, ==, 2); /* the third is hidden */
   for (guint i = 0; i < 2; i++) {
     const OzAnchor *anchor = &g_array_index(anchors, OzAnchor, i);
@@ -228,41 +207,14 @@ static void test_inverted(void) {
   g_autoptr(OzImage) image = flat_image(&grid);
   image->inverted = TRUE;
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
-  oz_render_image(&view, &image->voxels, (OzContrast){100, 50}, pixels);
+  oz_scene_render(&(OzScene){.image = image, .contrast = {100, 50}}, &view, 1, NULL, pixels);
   g_assert_cmphex(pixels[0], ==, WHITE);
-}
-
-static void test_kept_slice_follows_an_edit(void) {
-  const OzGrid grid = oz_test_grid(9, 10, 11, 1, 1, 1);
-  const int first[3] = {1, 2, 4}, last[3] = {5, 5, 9};
-  g_autoptr(OzImage) upright = flat_image(&grid);
-  for (int i = 0; i < OZ_TEST_AXIS_ORDERS * OZ_N_PLANES; i++) {
-    g_autoptr(OzImage) image = oz_test_reorder_image(upright, i / OZ_N_PLANES);
-    const int *size = image->grid.size;
-    OzView view = oz_view_new(image, i % OZ_N_PLANES, SIDE, SIDE);
-    oz_view_show_voxel(&view, first);
-    g_autofree guint16 *labels = g_new0(guint16, oz_grid_count(&grid));
-    g_autofree guint16 *kept = oz_scene_copy_slice(labels, &view);
-    const int end[3] = {last[0], last[1], MIN(last[2], size[2] - 1)};
-    for (int z = first[2]; z <= end[2]; z++)
-      for (int y = first[1]; y <= end[1]; y++)
-        for (int x = first[0]; x <= end[0]; x++)
-          labels[(z * size[1] + y) * size[0] + x] = x + 10 * y + 100 * z;
-    oz_scene_update_slice(kept, labels, &view,
-                          &(OzBox){{first[0], first[1], first[2]}, {end[0], end[1], end[2]}});
-    g_autofree guint16 *fresh = oz_scene_copy_slice(labels, &view);
-    const size_t bytes =
-        sizeof *kept * oz_view_count(&view, OZ_VIEW_ACROSS) * oz_view_count(&view, OZ_VIEW_DOWN);
-    g_assert_cmpmem(kept, bytes, fresh, bytes);
-  }
 }
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/scene/error-map", test_error_map);
-  g_test_add_func("/scene/kept-slice-follows-an-edit", test_kept_slice_follows_an_edit);
   g_test_add_func("/scene/styles", test_styles);
-  g_test_add_func("/scene/is-its-layers", test_scene_is_its_layers);
   g_test_add_func("/scene/tilted-gantry", test_tilted_gantry);
   g_test_add_func("/scene/acquired-plane", test_acquired_plane);
   g_test_add_func("/scene/scale-bar", test_scale_bar);

@@ -1,7 +1,7 @@
 /* Judging a mask in the real window. Needs an X server and xdotool. */
 #include "engine/io/oz-io.h"
 #include "engine/labels/oz-runs.h"
-#include "engine/render/oz-render.h"
+#include "engine/render/oz-reslice.h"
 #include "tests/support/oz-test-window.h"
 #include "ui/compare/oz-error-strip.h"
 #include "ui/core/oz-feature-host.h"
@@ -174,7 +174,7 @@ static void test_worst_slices(void) {
   GtkWidget *strip = find_strip(GTK_WIDGET(window));
   oz_user_wait_for_paint(strip);
   const int right = gtk_widget_get_width(strip) - 1, step = gtk_widget_get_height(strip) / 11;
-  const guint32 extra = oz_error_color(OZ_VERDICT_EXTRA);
+  const guint32 extra = oz_reslice_error_color(OZ_ERROR_CLASS_EXTRA);
   g_assert_cmphex(oz_user_pixel(strip, right, step + 4), ==, extra);
   g_assert_cmphex(oz_user_pixel(strip, right, 10 * step), !=, extra);
   g_assert_cmphex(oz_user_pixel(strip, 2, 10 * step), ==, extra);
@@ -183,7 +183,8 @@ static void test_worst_slices(void) {
   OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == 7);
 
   oz_state_set_hidden(state, OZ_ROLE_MASK, 1, TRUE);
-  OZ_WAIT_UNTIL(oz_user_pixel(strip, right, 8 * step) == oz_error_color(OZ_VERDICT_MISSED));
+  OZ_WAIT_UNTIL(oz_user_pixel(strip, right, 8 * step) ==
+                oz_reslice_error_color(OZ_ERROR_CLASS_MISSED));
   oz_test_window_destroy();
 }
 
