@@ -95,15 +95,15 @@ def bench(model, onnx_path):
         "ONNX Runtime": onnx_runtime_variants(onnx_path, image),
         "OpenVINO": openvino_variants(onnx_path, image),
     }
-    for ways in peers.values():
-        np.testing.assert_allclose(np.asarray(ways[0][0]()), expected, atol=1e-3)
+    for variants in peers.values():
+        np.testing.assert_allclose(np.asarray(variants[0][0]()), expected, atol=1e-3)
 
     best = dict.fromkeys(["Organza", *peers], 0.0)
     command = [ROOT / "build/tests/bench/bench-network", model, "cpu"]
     for _ in range(ROUNDS):
         best["Organza"] = max(best["Organza"], float(subprocess.check_output(command)))
-        for name, ways in peers.items():
-            best[name] = max(best[name], *map(rate, ways))
+        for name, variants in peers.items():
+            best[name] = max(best[name], *map(rate, variants))
     over_pytorch = best["Organza"] / best["PyTorch"]
     over_runtimes = best["Organza"] / max(best["ONNX Runtime"], best["OpenVINO"])
     print(f"{model.stem}, slices a second:", ", ".join(f"{n} {r:.1f}" for n, r in best.items()))

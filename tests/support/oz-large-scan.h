@@ -1,4 +1,4 @@
-/* The scan that the window's speed is judged on. */
+/* The scan that the window's speed is measured on. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"

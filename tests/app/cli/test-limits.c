@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
   };
   oz_test_init(&argc, &argv);
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-    g_autofree char *path = g_strconcat("/memory/", commands[i].name, NULL);
+    g_autofree char *path = g_strconcat("/limits/", commands[i].name, NULL);
     g_test_add_data_func(path, &commands[i], test_command);
   }
   return g_test_run();

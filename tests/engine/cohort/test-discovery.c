@@ -235,11 +235,11 @@ static void test_read_only_cases(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
-    g_autofree char *path = g_strconcat("/finding/layout/", layouts[i].name, NULL);
+    g_autofree char *path = g_strconcat("/discovery/layout/", layouts[i].name, NULL);
     g_test_add_data_func(path, &layouts[i], test_layout);
   }
-  g_test_add_func("/finding/answers-hold-for-their-file", test_answers_hold_for_their_file);
-  g_test_add_func("/finding/circle-of-links", test_circle_of_links);
+  g_test_add_func("/discovery/answers-hold-for-their-file", test_answers_hold_for_their_file);
+  g_test_add_func("/discovery/circle-of-links", test_circle_of_links);
   g_test_add_func("/worklist/choice-is-kept", test_choice_is_kept);
   g_test_add_func("/worklist/two-windows", test_two_windows_keep_both_reviews);
   g_test_add_func("/worklist/unreadable", test_unreadable_worklist_is_left_alone);

@@ -13,7 +13,7 @@ static void check(const char *name, const char *id, const char *texts, gboolean 
   g_auto(GStrv) each = g_strsplit(texts, "|", -1);
   for (char **text = each; *text != NULL; text++)
     if ((oz_patients_find_named(patients, *text) != NULL) != names)
-      g_test_fail_printf("“%s” was misjudged for %s, %s", *text, name, id);
+      g_test_fail_printf("“%s” was classed wrongly for %s, %s", *text, name, id);
 }
 
 static void test_spellings(void) {

@@ -156,9 +156,9 @@ static gboolean try_stroke(OzTestEditor *self, guint16 from, guint16 label) {
   oz_editor_draw_by_hand(self->editor, axis, 0);
   for (int i = 1; i < 4; i++) {
     pick_point(self, axis, slice, points[i]);
-    g_autoptr(GArray) plan = oz_rasterize_stroke(&brush, &image->grid, &voxels, axis, points[i - 1],
+    g_autoptr(GArray) edit = oz_rasterize_stroke(&brush, &image->grid, &voxels, axis, points[i - 1],
                                                  points[i], from, label);
-    oz_editor_paint(self->editor, plan);
+    oz_editor_paint(self->editor, edit);
   }
   return oz_editor_end(self->editor);
 }
@@ -183,18 +183,18 @@ static void do_polygon(OzTestEditor *self) {
   double corners[5][3];
   for (int i = 0; i < 5; i++)
     pick_point(self, axis, slice, corners[i]);
-  g_autoptr(GArray) plan = oz_rasterize_polygon(grid, axis, corners, 5, 0, pick_label(self));
-  g_assert_true(oz_editor_apply(self->editor, "Polygon", pick_frame(self), plan, NULL));
+  g_autoptr(GArray) edit = oz_rasterize_polygon(grid, axis, corners, 5, 0, pick_label(self));
+  g_assert_true(oz_editor_apply(self->editor, "Polygon", pick_frame(self), edit, NULL));
 }
 
 gboolean oz_test_editor_operate(OzTestEditor *self, OzOperation *operation, GError **error) {
   if (!oz_editor_prepare(self->editor, operation, error))
     return FALSE;
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
-  g_autoptr(GArray) plan =
+  g_autoptr(GArray) edit =
       oz_operation_compute(operation, self->open_case->image,
                            oz_test_editor_get_mask(self)->on_image, context, NULL, error);
-  return plan != NULL && oz_editor_apply_operation(self->editor, operation, plan, error);
+  return edit != NULL && oz_editor_apply_operation(self->editor, operation, edit, error);
 }
 
 static void do_operation(OzTestEditor *self) {
@@ -210,12 +210,12 @@ static void do_operation(OzTestEditor *self) {
 
 void oz_test_editor_dab(OzTestEditor *self, guint16 label, int axis, const double centre[3],
                         double diameter) {
-  g_autoptr(GArray) plan =
+  g_autoptr(GArray) edit =
       oz_rasterize_stroke(&(OzBrush){.diameter = diameter}, &self->open_case->image->grid, NULL,
                           axis, centre, centre, 0, label);
   g_assert_true(oz_editor_begin(self->editor, "Brush", 0, NULL));
   oz_editor_draw_by_hand(self->editor, axis, 0);
-  oz_editor_paint(self->editor, plan);
+  oz_editor_paint(self->editor, edit);
   oz_editor_end(self->editor);
 }
 

@@ -43,7 +43,7 @@ void oz_test_editor_dab(OzTestEditor *self, guint16 label, int axis, const doubl
 /* Any one tool, operation or change of structures or masks; it can be refused or change nothing. */
 void oz_test_editor_do_anything(OzTestEditor *self);
 
-/* Plans and applies it. */
+/* Computes its label edit, and applies that. */
 gboolean oz_test_editor_operate(OzTestEditor *self, OzOperation *operation, GError **error);
 
 gboolean oz_test_editor_save(OzTestEditor *self, OzMaskLayer *layer, const char *name,

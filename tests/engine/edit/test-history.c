@@ -185,9 +185,9 @@ static void test_model_ends_in_a_stroke(void) {
   g_autofree char *untouched = oz_test_editor_digest_mask(result->mask);
   g_assert_true(oz_editor_begin(test->editor, "Brush", 0, NULL));
   for (size_t row = 0; row < 2; row++) {
-    g_autoptr(GArray) plan = oz_runs_new();
-    oz_runs_add(plan, row * 23, 23, 0, 2);
-    oz_editor_paint(test->editor, plan);
+    g_autoptr(GArray) edit = oz_runs_new();
+    oz_runs_add(edit, row * 23, 23, 0, 2);
+    oz_editor_paint(test->editor, edit);
     if (row == 0)
       g_assert_false(oz_editor_add_mask(test->editor, result, FALSE));
   }

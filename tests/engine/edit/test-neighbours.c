@@ -91,10 +91,10 @@ static void undo(Fixture *f) {
 }
 
 static void erase(Fixture *f, guint16 from, const double centre[3]) {
-  g_autoptr(GArray) plan =
+  g_autoptr(GArray) edit =
       oz_rasterize_stroke(&(OzBrush){.diameter = 24, .sphere = TRUE},
                           &f->test->open_case->image->grid, NULL, 2, centre, centre, from, 0);
-  g_assert_true(oz_editor_apply(f->test->editor, "Eraser", 0, plan, NULL));
+  g_assert_true(oz_editor_apply(f->test->editor, "Eraser", 0, edit, NULL));
 }
 
 /* Neighbours */
@@ -102,7 +102,7 @@ static void erase(Fixture *f, guint16 from, const double centre[3]) {
 static void test_neighbours_stay(Fixture *f, gconstpointer unused) {
   put_box(f, PANCREAS, (OzBox){{50, 10, 10}, {58, 20, 20}});
   put_box(f, VEIN, (OzBox){{52, 18, 5}, {55, 24, 30}});
-  put_ball(f, PANCREAS, 20, 20, 20, 1); /* a stray piece */
+  put_ball(f, PANCREAS, 20, 20, 20, 1); /* a stray component */
   lay(f, OZ_ORIGIN_MODEL, "model");
   for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind < OZ_N_OPERATIONS; kind++) {
     const int n_steps = f->test->n_steps;
@@ -249,7 +249,7 @@ static void test_only_what_was_drawn(Fixture *f, gconstpointer unused) {
   }
 }
 
-static void test_piece_by_piece(Fixture *f, gconstpointer unused) {
+static void test_component_by_component(Fixture *f, gconstpointer unused) {
   put_model_lesions(f);
   dab(f, 2, 10, 30, 30);
   dab(f, 2, 14, 30, 30);
@@ -300,7 +300,7 @@ static void test_reopened(Fixture *f, gconstpointer unused) {
   assert_fills(f, 3);
 }
 
-/* Flat pieces of a loaded mask: a speck above a lesion, and two lesions that barely overlap. */
+/* Flat components of a loaded mask: a speck above a lesion, and two lesions that barely overlap. */
 static void test_flat_by_chance(Fixture *f, gconstpointer unused) {
   put_ball(f, TUMOR, 12, 12, 8, 4);
   put_box(f, TUMOR, (OzBox){{30, 8, 20}, {31, 9, 20}});
@@ -326,8 +326,8 @@ int main(int argc, char **argv) {
   add("host-stays-whole", liver, test_host_stays_whole);
   add("ventricle", "Right ventricle,Myocardium,Left ventricle", test_ventricle_is_no_lesion);
   add("only-what-was-drawn", liver, test_only_what_was_drawn);
-  add("piece-by-piece", liver, test_piece_by_piece);
-  add("piece-by-piece-without-names", ",", test_piece_by_piece);
+  add("component-by-component", liver, test_component_by_component);
+  add("component-by-component-without-names", ",", test_component_by_component);
   add("over-specks", liver, test_over_specks);
   add("renumbered", liver, test_renumbered);
   add("flat-by-chance", liver, test_flat_by_chance);

@@ -38,7 +38,7 @@ static void locate(const OzGrid *on_grid, int index, double point[3]) {
 }
 
 /* In millimetres, from a voxel's centre to the nearest place between two points. */
-static double distance_to_way(int index, const double start[3], const double end[3]) {
+static double distance_to_stroke(int index, const double start[3], const double end[3]) {
   double voxel[3], p[3], a[3], b[3], along = 0, length = 0, square = 0;
   locate(&grid, index, voxel);
   oz_grid_to_patient(&grid, voxel, p);
@@ -54,23 +54,23 @@ static double distance_to_way(int index, const double start[3], const double end
   return sqrt(square);
 }
 
-/* Takes the plan. */
-static void write_plan(GArray *plan, const OzGrid *on_grid, guint16 *labels) {
-  g_assert_nonnull(plan);
-  for (guint i = 0; i < plan->len; i++) {
-    const OzRun *run = &g_array_index(plan, OzRun, i);
+/* Takes the label edit. */
+static void write_edit(GArray *edit, const OzGrid *on_grid, guint16 *labels) {
+  g_assert_nonnull(edit);
+  for (guint i = 0; i < edit->len; i++) {
+    const OzRun *run = &g_array_index(edit, OzRun, i);
     g_assert_cmpuint(run->start % on_grid->size[0] + run->length, <=, on_grid->size[0]);
     for (size_t n = run->start; n < run->start + run->length; n++) {
       g_assert_cmpint(labels[n], !=, run->to);
       labels[n] = run->to;
     }
   }
-  g_array_unref(plan);
+  g_array_unref(edit);
 }
 
 static void operate(Fixture *f, OzOperation operation) {
   operation.box = oz_box_of_grid(&f->image->grid);
-  write_plan(
+  write_edit(
       oz_operation_compute(&operation, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL),
       &f->image->grid, f->labels);
 }
@@ -89,18 +89,18 @@ static void test_brush(Fixture *f, gconstpointer unused) {
     const int axis = round % 3;
     const OzBrush brush = {g_rand_double_range(f->random, 3.2, 14), round % 2, round % 5 == 0, 2,
                            6};
-    double way[2][3];
-    pick_points(f, axis, 2, way);
-    const double *end = way[round % 7 != 0];
+    double ends[2][3];
+    pick_points(f, axis, 2, ends);
+    const double *end = ends[round % 7 != 0];
     if (round % 11 == 0)
-      way[1][axis == 1 ? 2 : 1] = way[0][axis == 1 ? 2 : 1];
+      ends[1][axis == 1 ? 2 : 1] = ends[0][axis == 1 ? 2 : 1];
     memset(f->labels, 0, COUNT * sizeof *f->labels);
-    write_plan(oz_rasterize_stroke(&brush, &grid, &f->image->voxels, axis, way[0], end, 0, 1),
+    write_edit(oz_rasterize_stroke(&brush, &grid, &f->image->voxels, axis, ends[0], end, 0, 1),
                &grid, f->labels);
     for (int i = 0; i < COUNT; i++) {
       double voxel[3];
       locate(&grid, i, voxel);
-      const double beyond = distance_to_way(i, way[0], end) - brush.diameter / 2;
+      const double beyond = distance_to_stroke(i, ends[0], end) - brush.diameter / 2;
       if (fabs(beyond) > 1e-3)
         g_assert_cmpint(f->labels[i], ==,
                         beyond < 0 && (brush.sphere || voxel[axis] == end[axis]) &&
@@ -111,22 +111,22 @@ static void test_brush(Fixture *f, gconstpointer unused) {
 
 static void test_thin_brush_leaves_no_gaps(Fixture *f, gconstpointer unused) {
   for (int round = 0; round < 90; round++) {
-    double way[2][3];
-    pick_points(f, round % 3, 2, way);
+    double ends[2][3];
+    pick_points(f, round % 3, 2, ends);
     memset(f->labels, 0, COUNT * sizeof *f->labels);
-    write_plan(oz_rasterize_stroke(&(OzBrush){.diameter = 0.1, .sphere = round % 2}, &grid, NULL,
-                                   round % 3, way[0], way[1], 0, 1),
+    write_edit(oz_rasterize_stroke(&(OzBrush){.diameter = 0.1, .sphere = round % 2}, &grid, NULL,
+                                   round % 3, ends[0], ends[1], 0, 1),
                &grid, f->labels);
     for (int step = 0; step <= 1000; step++) {
       long voxel[3], inside = TRUE;
       for (int n = 0; n < 3; n++) {
-        voxel[n] = lround(way[0][n] + (way[1][n] - way[0][n]) * step / 1000);
+        voxel[n] = lround(ends[0][n] + (ends[1][n] - ends[0][n]) * step / 1000);
         inside &= voxel[n] >= 0 && voxel[n] < grid.size[n];
       }
       g_assert_true(!inside || f->labels[(voxel[2] * NY + voxel[1]) * NX + voxel[0]] == 1);
     }
     for (int i = 0; i < COUNT; i++)
-      g_assert_true(f->labels[i] == 0 || distance_to_way(i, way[0], way[1]) < 1.4);
+      g_assert_true(f->labels[i] == 0 || distance_to_stroke(i, ends[0], ends[1]) < 1.4);
   }
 }
 
@@ -136,7 +136,7 @@ static void test_polygon(Fixture *f, gconstpointer unused) {
     double corners[10][3];
     pick_points(f, axis, count, corners);
     memset(f->labels, 0, COUNT * sizeof *f->labels);
-    write_plan(oz_rasterize_polygon(&grid, axis, corners, count, 0, 1), &grid, f->labels);
+    write_edit(oz_rasterize_polygon(&grid, axis, corners, count, 0, 1), &grid, f->labels);
     for (int i = 0; i < COUNT; i++) {
       double p[3], angle = 0;
       locate(&grid, i, p);
@@ -150,23 +150,24 @@ static void test_polygon(Fixture *f, gconstpointer unused) {
   }
 }
 
-/* Moves the open voxels that are joined to `seed` into `piece`, and returns their number. */
-static int take_piece(guint8 *open, int seed, int most_steps, guint8 *piece) {
+/* Moves the open voxels that are joined to `seed` into `component`, and returns their number. */
+static int take_component(guint8 *open, int seed, int most_steps, guint8 *component) {
   g_autofree int *queue = g_new(int, COUNT);
   int count = open[seed];
-  memset(piece, 0, COUNT);
-  piece[seed] = open[seed];
+  memset(component, 0, COUNT);
+  component[seed] = open[seed];
   open[seed] = FALSE;
   queue[0] = seed;
   for (int next = 0; next < count; next++) {
-    for (int way = 0; way < 27; way++) {
-      const int dx = way % 3 - 1, dy = way / 3 % 3 - 1, dz = way / 9 - 1, at = queue[next];
+    for (int neighbour = 0; neighbour < 27; neighbour++) {
+      const int dx = neighbour % 3 - 1, dy = neighbour / 3 % 3 - 1, dz = neighbour / 9 - 1,
+                at = queue[next];
       const int x = at % NX + dx, y = at / NX % NY + dy, z = at / NX / NY + dz;
       const int other = (z * NY + y) * NX + x;
       if (ABS(dx) + ABS(dy) + ABS(dz) <= most_steps && x >= 0 && x < NX && y >= 0 && y < NY &&
           z >= 0 && z < NZ && open[other]) {
         open[other] = FALSE;
-        piece[other] = TRUE;
+        component[other] = TRUE;
         queue[count++] = other;
       }
     }
@@ -184,7 +185,7 @@ static void scatter(Fixture *f, double chance) {
 }
 
 static void test_floods(Fixture *f, gconstpointer unused) {
-  static guint8 open[COUNT], piece[COUNT];
+  static guint8 open[COUNT], component[COUNT];
   static guint16 expected[COUNT];
   for (int round = 0; round < 60; round++) {
     const int seed = g_rand_int_range(f->random, 0, COUNT);
@@ -203,27 +204,27 @@ static void test_floods(Fixture *f, gconstpointer unused) {
       open[i] = operation.kind != OZ_OPERATION_REGION
                     ? f->labels[i] == 1
                     : f->labels[i] != 2 && ABS(f->values[i] - f->values[seed]) <= 5 &&
-                          distance_to_way(i, centre, centre) <= 12.3;
+                          distance_to_stroke(i, centre, centre) <= 12.3;
       open[i] &= operation.axis < 0 || voxel[operation.axis] == centre[operation.axis];
     }
-    take_piece(open, seed, operation.kind == OZ_OPERATION_ISLAND ? 3 : 1, piece);
+    take_component(open, seed, operation.kind == OZ_OPERATION_ISLAND ? 3 : 1, component);
     for (int i = 0; i < COUNT; i++)
-      expected[i] = piece[i] ? 7 : f->labels[i];
+      expected[i] = component[i] ? 7 : f->labels[i];
     operate(f, operation);
     g_assert_cmpmem(f->labels, sizeof expected, expected, sizeof expected);
   }
 }
 
 static void test_keep_largest(Fixture *f, gconstpointer unused) {
-  static guint8 open[COUNT], piece[COUNT];
+  static guint8 open[COUNT], component[COUNT];
   static guint16 expected[COUNT];
   scatter(f, 0.1);
   for (int i = 0; i < COUNT; i++)
     open[i] = f->labels[i] == 1;
   for (int seed = 0, largest = 0; seed < COUNT; seed++) {
-    const int count = open[seed] ? take_piece(open, seed, 3, piece) : 0;
+    const int count = open[seed] ? take_component(open, seed, 3, component) : 0;
     for (int i = 0; count > largest && i < COUNT; i++)
-      expected[i] = f->labels[i] == 1 ? piece[i] : f->labels[i];
+      expected[i] = f->labels[i] == 1 ? component[i] : f->labels[i];
     largest = MAX(largest, count);
   }
   operate(f, (OzOperation){.kind = OZ_OPERATION_KEEP_LARGEST, .label = 1});
@@ -231,7 +232,7 @@ static void test_keep_largest(Fixture *f, gconstpointer unused) {
 }
 
 static void test_fill_holes(Fixture *f, gconstpointer unused) {
-  static guint8 open[COUNT], piece[COUNT];
+  static guint8 open[COUNT], component[COUNT];
   static guint16 expected[COUNT];
   scatter(f, 0.7);
   for (int i = 0; i < COUNT; i++)
@@ -239,7 +240,7 @@ static void test_fill_holes(Fixture *f, gconstpointer unused) {
   for (int i = 0; i < COUNT; i++)
     if (open[i] &&
         (i % NX % (NX - 1) == 0 || i / NX % NY % (NY - 1) == 0 || i / NX / NY % (NZ - 1) == 0))
-      take_piece(open, i, 1, piece);
+      take_component(open, i, 1, component);
   for (int i = 0; i < COUNT; i++)
     expected[i] = open[i] && f->labels[i] == 0 ? 1 : f->labels[i];
   g_assert_true(memcmp(f->labels, expected, sizeof expected) != 0);
@@ -295,10 +296,10 @@ static void test_paint_over(Fixture *f, gconstpointer unused) {
     guint16 labels[4] = {0, 1, 2, 3};
     OzPaintRules rules = {.over = cases[i].over, .over_label = 2};
     oz_paint_rules_freeze(&rules, 3);
-    g_autoptr(GArray) plan = oz_runs_new();
-    oz_runs_add(plan, 0, 4, cases[i].to == 0 ? oz_paint_rules_erase_from(rules.over, 1) : 0,
+    g_autoptr(GArray) edit = oz_runs_new();
+    oz_runs_add(edit, 0, 4, cases[i].to == 0 ? oz_paint_rules_erase_from(rules.over, 1) : 0,
                 cases[i].to);
-    write_plan(oz_paint_rules_filter(&rules, labels, plan), &grid, labels);
+    write_edit(oz_paint_rules_filter(&rules, labels, edit), &grid, labels);
     g_assert_cmpmem(labels, sizeof labels, cases[i].expected, sizeof labels);
   }
 }
@@ -349,7 +350,7 @@ static void test_interpolation(Fixture *f, gconstpointer unused) {
       oz_operation_compute(&again, f->image, f->mask, &(OzOperationContext){0}, NULL, NULL));
 }
 
-/* A piece of an organ that only one slice has tapers, and does not pull the other aside. */
+/* A component of an organ that only one slice has tapers, and does not pull the other aside. */
 static void test_interpolation_of_a_branch(Fixture *f, gconstpointer unused) {
   int in_branch[48] = {0};
   double p[3];

@@ -22,8 +22,8 @@ def correct(image, mask, output, label, operation):
 
 
 def largest_component(inside, spacing):
-    pieces, _ = ndimage.label(inside, np.ones((3, 3, 3)))
-    return pieces == np.bincount(pieces[inside]).argmax()
+    components, _ = ndimage.label(inside, np.ones((3, 3, 3)))
+    return components == np.bincount(components[inside]).argmax()
 
 
 def majority(inside, spacing):
@@ -59,8 +59,8 @@ def test_as_scipy_does(shared, tmp_path, operation):
     np.testing.assert_array_equal(found[neighbours], labels[neighbours])
 
     # A speck goes back to the ventricle around it, and what the wall loses is background.
-    pieces, _ = ndimage.label(labels == MYOCARDIUM, np.ones((3, 3, 3)))
-    sizes = np.bincount(pieces.ravel())[pieces]
+    components, _ = ndimage.label(labels == MYOCARDIUM, np.ones((3, 3, 3)))
+    sizes = np.bincount(components.ravel())[components]
     removed = (labels == MYOCARDIUM) & ~inside
     assert not found[removed & (sizes > 100)].any()
     for ventricle in (1, 3):

@@ -10,7 +10,7 @@ static void assert_not_labels(const OzFixture *fixture, const char *words) {
   oz_fixture_assert_error(error, path, words);
 }
 
-/* Runs of every length, in two frames that each span more than one of the reader's pieces. */
+/* Runs of every length, in two frames that each span more than one of the reader's chunks. */
 static void test_runs(void) {
   const int types[] = {UINT8, INT8, INT16, UINT16, INT32, UINT64, FLOAT32, FLOAT64, FLOAT128};
   g_autoptr(GRand) random = g_rand_new_with_seed(2);

@@ -108,7 +108,7 @@ static void test_pooling(void) {
   g_assert_cmpfloat(oz_length(mesh->points[0]), <, 3);
 }
 
-/* Their box has 240 billion voxels, so anything that visits it cannot finish. */
+/* Their box has 240 billion voxels, so anything that reads all of it cannot finish. */
 static void test_far_apart(void) {
   g_autoptr(OzMask) mask = ball_new(oz_test_grid(60, 66, 30, 1, 1, 2), 14);
   g_autoptr(OzRegion) region = first_region(mask);

@@ -45,7 +45,7 @@ static void assert_lesions(const char *mask, const char *truth, int found, int m
 
 static void test_lesions(void) {
   assert_lesions("2:Tumor,0,0,0,2,0,2", "2,0,2", 1, 1, 2);
-  /* One piece can find two, and two pieces one. */
+  /* One component can find two, and two components one. */
   assert_lesions("2:Tumor,2,2", "2,0,2", 2, 0, 0);
   assert_lesions("2:Tumor,0,2", "2,2,2", 1, 0, 0);
   /* A tenth is enough. Less finds nothing, but is not false either. */
@@ -108,10 +108,10 @@ static void test_csv_text(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/sheet/unions", test_unions);
-  g_test_add_func("/sheet/lesions", test_lesions);
-  g_test_add_func("/sheet/leaving-out", test_leaving_out);
-  g_test_add_func("/sheet/csv", test_csv);
-  g_test_add_func("/sheet/csv-text", test_csv_text);
+  g_test_add_func("/metric-table/unions", test_unions);
+  g_test_add_func("/metric-table/lesions", test_lesions);
+  g_test_add_func("/metric-table/leaving-out", test_leaving_out);
+  g_test_add_func("/metric-table/csv", test_csv);
+  g_test_add_func("/metric-table/csv-text", test_csv_text);
   return g_test_run();
 }

@@ -59,7 +59,7 @@ def compare(cli, tmp_path):
 
 
 def spoil(labels):
-    """Moves and roughens every organ, drops the gallbladder, and adds a stray piece of spleen."""
+    """Moves and roughens every organ, drops the gallbladder, and adds a stray bit of spleen."""
     rng = np.random.default_rng(0)
     moved = np.roll(labels, (2, -1, 1), (0, 1, 2))
     spoilt = np.where(rng.random(labels.shape, np.float32) < 0.3, np.roll(moved, 1, 0), moved)
@@ -146,9 +146,9 @@ def test_whole_liver_and_lesions(compare, liver):
     (whole,) = result["unions"]
     assert_as_medpy({1: whole}, np.minimum(mask, 1), np.minimum(truth, 1), affine)
 
-    def cover(pieces_of, by):
-        pieces, count = ndimage.label(pieces_of == 2, np.ones((3, 3, 3)))
-        return ndimage.mean(by == 2, pieces, range(1, count + 1))
+    def cover(components_of, by):
+        components, count = ndimage.label(components_of == 2, np.ones((3, 3, 3)))
+        return ndimage.mean(by == 2, components, range(1, count + 1))
 
     found = cover(truth, mask) >= 0.1
     expected = {"found": found.sum(), "missed": (~found).sum()}

@@ -164,8 +164,8 @@ static double element(const OzNode *node, Tensor a, Tensor b, Place p, size_t i)
   int channels = a.shape.channels, f = node->factor;
   switch (node->op) {
   case OZ_OP_CONV:
-    return activate(node->activation,
-                    (node->conv.transposed ? convolve_transposed : convolve)(node, a, p)) +
+    return activate(node->activation, (node->conv.transposed ? convolve_transposed(node, a, p)
+                                                             : convolve(node, a, p))) +
            (b.values ? b.values[i] : 0);
   case OZ_OP_ACTIVATE:
   case OZ_OP_ADD:

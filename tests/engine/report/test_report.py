@@ -52,8 +52,8 @@ def check_liver(text, values, labels, affine):
         expected = [part.sum() * voxel_ml, values[part].mean(), values[part].std(ddof=1)]
         assert figures(text, name)[0][-3:] == pytest.approx(expected, abs=0.051)
 
-    pieces, count = ndimage.label(labels == 2, np.ones((3, 3, 3)))
-    lesions = [pieces[box] == i + 1 for i, box in enumerate(ndimage.find_objects(pieces))]
+    components, count = ndimage.label(labels == 2, np.ones((3, 3, 3)))
+    lesions = [components[box] == i + 1 for i, box in enumerate(ndimage.find_objects(components))]
     expected = sorted((x.sum() * voxel_ml, longest_diameter(x, affine)) for x in lesions)
     assert f"{count} lesions" in text
     for number, lesion in enumerate(reversed(expected), 1):

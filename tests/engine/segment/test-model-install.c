@@ -160,10 +160,10 @@ static void test_checkpoints(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/library/adding-and-removing", test_adding_and_removing);
-  g_test_add_func("/library/clashes", test_clashes);
-  g_test_add_func("/library/failures-leave-nothing", test_failures_leave_nothing);
-  g_test_add_func("/library/listing-reads-no-weights", test_listing_reads_no_weights);
-  g_test_add_func("/library/checkpoints", test_checkpoints);
+  g_test_add_func("/model-install/adding-and-removing", test_adding_and_removing);
+  g_test_add_func("/model-install/clashes", test_clashes);
+  g_test_add_func("/model-install/failures-leave-nothing", test_failures_leave_nothing);
+  g_test_add_func("/model-install/listing-reads-no-weights", test_listing_reads_no_weights);
+  g_test_add_func("/model-install/checkpoints", test_checkpoints);
   return g_test_run();
 }

@@ -41,7 +41,7 @@ static gboolean survives(guint16 label, int z_of_largest, int x, int y, int z, i
 
 static void test_rule(void) {
   g_assert_false(survives(ORGAN, 5, 40, 40, 20, 8)); /* far away */
-  g_assert_true(survives(VEIN, 5, 40, 40, 20, 1));   /* need not be one piece */
+  g_assert_true(survives(VEIN, 5, 40, 40, 20, 1));   /* need not be one component */
   g_assert_true(survives(ORGAN, 5, 5, 5, 16, 8));    /* beyond a slice that was missed */
   g_assert_false(survives(ORGAN, 5, 15, 15, 15, 2)); /* a speck that touches only at a corner */
   g_assert_true(survives(ORGAN, 0, 18, 5, 0, 2));    /* could join it outside the scan */
@@ -102,7 +102,7 @@ static void test_beside_another(void) {
 }
 
 /* A serpentine is joined only late, through many runs. */
-static void test_winding_piece_stays_whole(void) {
+static void test_winding_component_stays_whole(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(43, 23, 5, 20, 20, 20));
   int count = 0;
   for (int x = 1; x < 42; x++)
@@ -165,7 +165,7 @@ static void test_blank_ends_are_no_gaps(void) {
   g_assert_null(find_gaps(&grid, 15, 19));
 }
 
-static void test_large_dropped_pieces_are_reported(void) {
+static void test_large_dropped_components_are_reported(void) {
   g_autoptr(OzMask) mask = empty_mask(oz_test_grid(60, 60, 40, 2, 2, 2));
   add_cube(mask, ORGAN, 5, 5, 5, 12);
   add_cube(mask, ORGAN, 40, 40, 20, 10);
@@ -193,17 +193,18 @@ static void test_specks_go_back_to_the_organ(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/pieces/rule", test_rule);
-  g_test_add_func("/pieces/every-tumor-in-the-organ-stays", test_every_tumor_in_the_organ_stays);
-  g_test_add_func("/pieces/box-without-a-whole", test_extremes_without_a_whole);
-  g_test_add_func("/pieces/beside-another", test_beside_another);
-  g_test_add_func("/pieces/too-small-for-the-organ", test_too_small_for_the_organ);
-  g_test_add_func("/pieces/winding-piece-stays-whole", test_winding_piece_stays_whole);
-  g_test_add_func("/pieces/any-axis-order", test_any_axis_order);
-  g_test_add_func("/pieces/a-gap-cuts-nothing-off", test_a_gap_cuts_nothing_off);
-  g_test_add_func("/pieces/blank-ends-are-no-gaps", test_blank_ends_are_no_gaps);
-  g_test_add_func("/pieces/large-dropped-pieces-are-reported",
-                  test_large_dropped_pieces_are_reported);
-  g_test_add_func("/pieces/specks-go-back-to-the-organ", test_specks_go_back_to_the_organ);
+  g_test_add_func("/postprocess/rule", test_rule);
+  g_test_add_func("/postprocess/every-tumor-in-the-organ-stays",
+                  test_every_tumor_in_the_organ_stays);
+  g_test_add_func("/postprocess/box-without-a-whole", test_extremes_without_a_whole);
+  g_test_add_func("/postprocess/beside-another", test_beside_another);
+  g_test_add_func("/postprocess/too-small-for-the-organ", test_too_small_for_the_organ);
+  g_test_add_func("/postprocess/winding-component-stays-whole", test_winding_component_stays_whole);
+  g_test_add_func("/postprocess/any-axis-order", test_any_axis_order);
+  g_test_add_func("/postprocess/a-gap-cuts-nothing-off", test_a_gap_cuts_nothing_off);
+  g_test_add_func("/postprocess/blank-ends-are-no-gaps", test_blank_ends_are_no_gaps);
+  g_test_add_func("/postprocess/large-dropped-components-are-reported",
+                  test_large_dropped_components_are_reported);
+  g_test_add_func("/postprocess/specks-go-back-to-the-organ", test_specks_go_back_to_the_organ);
   return g_test_run();
 }

@@ -86,7 +86,7 @@ static void check_image(const OzTestBackend *test, OzRunner *runner, const OzMod
     g_assert_true(test->backend->read_scores(runner, first, count, scores + first * n_out, NULL));
   }
 
-  /* A prime step visits every channel and column in turn. */
+  /* A prime step reaches every channel and column in turn. */
   for (size_t i = 0; i < n_in * sampling->n_planes; i += 7) {
     int pixel = (int)(i % n_in / in.channels), n = (int)(i / n_in * in.channels + i % in.channels);
     g_assert_cmpfloat_with_epsilon(
@@ -172,6 +172,6 @@ static void test_field_of_view(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   oz_test_backend_add("stream", test_stream);
-  g_test_add_func("/prepare/field-of-view", test_field_of_view);
+  g_test_add_func("/slice-inference/field-of-view", test_field_of_view);
   return g_test_run();
 }

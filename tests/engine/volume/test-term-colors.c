@@ -148,8 +148,8 @@ static void test_palette(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/colors/method", test_method);
-  g_test_add_func("/colors/terms", test_terms);
-  g_test_add_func("/colors/palette", test_palette);
+  g_test_add_func("/term-colors/method", test_method);
+  g_test_add_func("/term-colors/terms", test_terms);
+  g_test_add_func("/term-colors/palette", test_palette);
   return g_test_run();
 }

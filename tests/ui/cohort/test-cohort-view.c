@@ -56,10 +56,10 @@ static void sort_by_dice(void) {
 
 static void change_one_voxel(void) {
   const guint16 label = oz_state_get_layer(state, OZ_ROLE_MASK)->on_image->labels[0][0];
-  g_autoptr(GArray) plan = oz_runs_new();
-  oz_runs_add(plan, 0, 1, label, label == 4 ? 0 : 4);
+  g_autoptr(GArray) edit = oz_runs_new();
+  oz_runs_add(edit, 0, 1, label, label == 4 ? 0 : 4);
   g_assert_true(
-      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, edit, NULL));
 }
 
 static OzDigest digest(const char *name) {
@@ -432,16 +432,16 @@ static void test_open_case_is_paired_as_the_cohort(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/worklist/reviewing", test_reviewing_worst_first);
-  g_test_add_func("/worklist/correcting", test_correcting_beside_the_model);
-  g_test_add_func("/worklist/marks", test_marks_stay_and_reach_the_table);
-  g_test_add_func("/worklist/recovered", test_recovered_case_is_in_its_cohort);
-  g_test_add_func("/worklist/found-from-files", test_cohort_is_found_from_the_files);
-  g_test_add_func("/worklist/on-its-own", test_mask_opened_on_its_own);
-  g_test_add_func("/worklist/on-a-copy", test_mask_opened_on_a_copy_of_its_scan);
-  g_test_add_func("/worklist/numbering", test_one_numbering);
-  g_test_add_func("/worklist/other-scans", test_work_follows_its_scan);
-  g_test_add_func("/worklist/doubtful-and-broken", test_doubtful_and_broken_cases);
-  g_test_add_func("/worklist/pairing", test_open_case_is_paired_as_the_cohort);
+  g_test_add_func("/cohort-view/reviewing", test_reviewing_worst_first);
+  g_test_add_func("/cohort-view/correcting", test_correcting_beside_the_model);
+  g_test_add_func("/cohort-view/marks", test_marks_stay_and_reach_the_table);
+  g_test_add_func("/cohort-view/recovered", test_recovered_case_is_in_its_cohort);
+  g_test_add_func("/cohort-view/found-from-files", test_cohort_is_found_from_the_files);
+  g_test_add_func("/cohort-view/on-its-own", test_mask_opened_on_its_own);
+  g_test_add_func("/cohort-view/on-a-copy", test_mask_opened_on_a_copy_of_its_scan);
+  g_test_add_func("/cohort-view/numbering", test_one_numbering);
+  g_test_add_func("/cohort-view/other-scans", test_work_follows_its_scan);
+  g_test_add_func("/cohort-view/doubtful-and-broken", test_doubtful_and_broken_cases);
+  g_test_add_func("/cohort-view/pairing", test_open_case_is_paired_as_the_cohort);
   return oz_test_window_run_tests();
 }

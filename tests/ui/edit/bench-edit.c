@@ -130,7 +130,10 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
     for (int move = 0; move <= MOVES; move++) {
       const OzPointer pointer = pointer_on(&view, stroke, move);
       start_clock();
-      (move == 0 ? oz_toolbox_press : oz_toolbox_drag)(toolbox, &pointer);
+      if (move == 0)
+        oz_toolbox_press(toolbox, &pointer);
+      else
+        oz_toolbox_drag(toolbox, &pointer);
       stop_clock(handling, moves);
     }
     g_assert_cmpfloat(oz_state_get_comparison(window->state)->mean.dice, !=, dice);
@@ -152,7 +155,7 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
 }
 
 /* What an editor without running counts and differences would do for each stroke. */
-static void time_plain_way(void) {
+static void time_baseline(void) {
   const size_t count = oz_grid_count(&mask()->image->grid);
   const guint16 *ours = mask()->on_image->labels[0];
   const guint16 *theirs =
@@ -167,22 +170,22 @@ static void time_plain_way(void) {
 
 static void time_operations(void) {
   OzEditor *editor = oz_feature_host_get_editor(OZ_FEATURE_HOST(window));
-  g_print("\nOn the liver, by 3 mm       plan ms  apply ms   undo ms\n");
+  g_print("\nOn the liver, by 3 mm    compute ms  apply ms   undo ms\n");
   for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind < OZ_N_OPERATIONS; kind++) {
     OzOperation operation = {.kind = kind, .label = LIVER, .mm = 3};
     gint64 start = g_get_monotonic_time();
     g_assert_true(oz_editor_prepare(editor, &operation, NULL));
     g_autoptr(OzOperationContext) context = oz_editor_get_context(editor, &operation);
-    g_autoptr(GArray) plan =
+    g_autoptr(GArray) edit =
         oz_operation_compute(&operation, mask()->image, mask()->on_image, context, NULL, NULL);
-    if (plan == NULL)
+    if (edit == NULL)
       continue;
     const double planning = ms_since(start);
     start = g_get_monotonic_time();
-    g_assert_true(oz_editor_apply_operation(editor, &operation, plan, NULL));
+    g_assert_true(oz_editor_apply_operation(editor, &operation, edit, NULL));
     const double applying = ms_since(start);
     start = g_get_monotonic_time();
-    g_assert_true(plan->len == 0 || oz_editor_undo(editor, NULL));
+    g_assert_true(edit->len == 0 || oz_editor_undo(editor, NULL));
     g_print("%-25s %9.0f %9.1f %9.1f\n", oz_operation_get_title(kind), planning, applying,
             ms_since(start));
   }
@@ -196,11 +199,11 @@ static void measure_history(double diameter) {
   for (int stroke = 0; stroke < 1000; stroke++) {
     const OzView *view = oz_state_get_view(window->state, stroke % OZ_N_PLANES);
     const OzPointer start = pointer_on(view, stroke, 0), end = pointer_on(view, stroke, MOVES);
-    g_autoptr(GArray) plan = oz_rasterize_stroke(
+    g_autoptr(GArray) edit = oz_rasterize_stroke(
         &(OzBrush){.diameter = diameter, .sphere = TRUE}, grid, NULL,
         oz_view_get_grid_axis(view, OZ_VIEW_THROUGH), start.voxel, end.voxel, 0, 1 + stroke % 13);
     oz_editor_set_over(editor, OZ_PAINT_OVER_EVERYTHING, 0);
-    g_assert_true(oz_editor_apply(editor, "Brush", 0, plan, NULL));
+    g_assert_true(oz_editor_apply(editor, "Brush", 0, edit, NULL));
   }
   g_print("\n1,000 strokes of a %.0f mm sphere take %.1f MB of the history\n", diameter,
           (double)(oz_editor_get_history_size(editor) - before) / 1e6);
@@ -246,7 +249,7 @@ static void bench(void) {
     time_strokes(plane, FALSE, 10);
     time_strokes(plane, TRUE, 30);
   }
-  time_plain_way();
+  time_baseline();
   time_operations();
   measure_history(30);
   rest(5000);

@@ -93,8 +93,8 @@ static void test_forms_that_disagree(void) {
   start(1);
   g_autoptr(OzMask) mask = oz_io_load_mask(oz_test_path("scan.nii"), NULL, NULL);
   mask->source.sform[0][0] *= -1;
-  g_assert_true(oz_io_save_mask(mask, oz_test_path("two-ways.nii"), NULL, NULL));
-  char *path = (char *)oz_test_path("two-ways.nii");
+  g_assert_true(oz_io_save_mask(mask, oz_test_path("two-forms.nii"), NULL, NULL));
+  char *path = (char *)oz_test_path("two-forms.nii");
   oz_feature_host_open(OZ_FEATURE_HOST(window),
                        &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
@@ -121,14 +121,14 @@ static void test_forms_in_a_cohort(void) {
   g_assert_cmpint(g_mkdir_with_parents(oz_test_path("cases"), 0700), ==, 0);
   g_assert_true(oz_io_save_image(scan, oz_test_path("cases/one.nii"), NULL, NULL));
   oz_feature_host_open_cohort(OZ_FEATURE_HOST(window), oz_test_path("cases"));
-  OzCohortView *desk = oz_cohort_view_of(OZ_FEATURE_HOST(window));
-  OZ_WAIT_UNTIL(desk->cohort != NULL && g_hash_table_contains(desk->results, "one"));
-  oz_cohort_view_open_case(desk, "one", NULL);
-  OZ_WAIT_UNTIL(desk->current != NULL);
+  OzCohortView *cohort_view = oz_cohort_view_of(OZ_FEATURE_HOST(window));
+  OZ_WAIT_UNTIL(cohort_view->cohort != NULL && g_hash_table_contains(cohort_view->results, "one"));
+  oz_cohort_view_open_case(cohort_view, "one", NULL);
+  OZ_WAIT_UNTIL(cohort_view->current != NULL);
   g_action_group_activate_action(G_ACTION_GROUP(window), "choose-sides", NULL);
   oz_user_answer("Which Side Is Left?", "*(qform)");
   OZ_WAIT_UNTIL(open_case()->image->oriented);
-  g_assert_cmpstr(desk->current, ==, "one");
+  g_assert_cmpstr(cohort_view->current, ==, "one");
   oz_test_window_destroy();
 }
 

@@ -85,7 +85,7 @@ static void test_identity(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/chooser/keys", test_keys);
-  g_test_add_func("/chooser/identity", test_identity);
+  g_test_add_func("/series-chooser/keys", test_keys);
+  g_test_add_func("/series-chooser/identity", test_identity);
   return oz_test_window_run_tests();
 }

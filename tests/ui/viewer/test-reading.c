@@ -1,4 +1,4 @@
-/* Reading a scan and judging a mask in the real window. Needs an X server and xdotool. */
+/* Reading a scan and checking a mask in the real window. Needs an X server and xdotool. */
 #include <math.h>
 
 #include "tests/support/oz-test-window.h"

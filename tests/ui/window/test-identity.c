@@ -75,10 +75,10 @@ static void check_dialog(const char *heading, const char *cause, const char *but
 }
 
 static void change_one_voxel(void) {
-  g_autoptr(GArray) plan = oz_runs_new();
-  oz_runs_add(plan, 0, 1, 0, CYST);
+  g_autoptr(GArray) edit = oz_runs_new();
+  oz_runs_add(edit, 0, 1, 0, CYST);
   g_assert_true(
-      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, edit, NULL));
 }
 
 static void open_patient(void) {

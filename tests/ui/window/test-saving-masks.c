@@ -25,10 +25,10 @@ static void start_on_series(const double *heights, int count) {
 }
 
 static void paint(size_t voxel) {
-  g_autoptr(GArray) plan = oz_runs_new();
-  oz_runs_add(plan, voxel, 1, 0, 300);
+  g_autoptr(GArray) edit = oz_runs_new();
+  oz_runs_add(edit, voxel, 1, 0, 300);
   g_assert_true(
-      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, edit, NULL));
 }
 
 static void assert_holds_the_mask(const char *path) {

@@ -66,8 +66,8 @@ def main():
         dice = ours["lowest_dice"]
         results.append((f"lowest Dice against the CPU: {dice:.4f}", "0.999", dice >= 0.999))
     for line, target, met in results:
-        verdict = f" (target on an H100 {target}: {'met' if met else 'MISSED'})"
-        print(line + verdict * (device == "cuda"))
+        outcome = f" (target on an H100 {target}: {'met' if met else 'MISSED'})"
+        print(line + outcome * (device == "cuda"))
     return device == "cuda" and not all(met for _, _, met in results)
 
 

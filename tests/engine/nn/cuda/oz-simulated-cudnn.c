@@ -168,7 +168,7 @@ static cudnnStatus_t queue_convolution(cudnnHandle_t handle, Convolution c,
     c.stride[axis] = i < 0 ? 1 : stride[i];
     c.dilation[axis] = i < 0 ? 1 : dilation[i];
   }
-  /* The real library's verdict on whether the descriptors fit together. */
+  /* The real library's check that the descriptors fit together. */
   g_assert_cmpint(cudnnGetConvolutionNdForwardOutputDim(how, x, w, rank, given), ==, 0);
   widen(given, rank, expected);
   g_assert_cmpmem(c.y, sizeof c.y, expected, sizeof expected);
