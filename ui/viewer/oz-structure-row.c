@@ -98,7 +98,7 @@ static void set_figures(OzStructureRow *self, const OzStructureTableRow *row) {
   if (row->is_cut_off != gtk_widget_has_css_class(GTK_WIDGET(self->volume), "warning"))
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->volume),
                                 row->is_cut_off ? oz_cut_off_explain() : NULL);
-  oz_widget_set_css_class(self->volume, "warning", row->is_cut_off);
+  oz_widget_set_css_class(GTK_WIDGET(self->volume), "warning", row->is_cut_off);
   oz_label_set_number(self->dice, row->dice, 3);
   if (row->left_out)
     gtk_label_set_label(self->hd95, _("left out"));
@@ -106,8 +106,8 @@ static void set_figures(OzStructureRow *self, const OzStructureTableRow *row) {
     gtk_label_set_label(self->hd95, row->volume_ml == 0 ? _("missed") : _("extra"));
   else
     oz_label_set_number(self->hd95, row->hd95_mm, 1);
-  oz_widget_set_css_class(self, "absent", absent || row->left_out);
-  oz_widget_set_css_class(self->hd95, "warning", miss);
+  oz_widget_set_css_class(GTK_WIDGET(self), "absent", absent || row->left_out);
+  oz_widget_set_css_class(GTK_WIDGET(self->hd95), "warning", miss);
 }
 
 void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, OzRowState state) {
@@ -118,10 +118,10 @@ void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, 
   gtk_widget_set_visible(self->padlock, state.locked);
   gtk_widget_set_visible(GTK_WIDGET(self->dice), state.compared);
   gtk_widget_set_visible(GTK_WIDGET(self->hd95), state.compared);
-  oz_widget_set_css_class(self, "union", row->is_union);
+  oz_widget_set_css_class(GTK_WIDGET(self), "union", row->is_union);
   if (state.selected != self->selected) {
     self->selected = state.selected;
-    oz_widget_set_css_class(self, "chosen", state.selected);
+    oz_widget_set_css_class(GTK_WIDGET(self), "chosen", state.selected);
     gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_SELECTED, state.selected,
                                 -1);
   }
