@@ -130,7 +130,7 @@ static void test_worst_slices(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/follow/edits", test_edits);
-  g_test_add_func("/follow/worst-slices", test_worst_slices);
+  g_test_add_func("/error-profile/edits", test_edits);
+  g_test_add_func("/error-profile/worst-slices", test_worst_slices);
   return g_test_run();
 }

@@ -1,4 +1,4 @@
-/* Judging a mask in the real window. Needs an X server and xdotool. */
+/* Comparing a mask with its truth in the real window. Needs an X server and xdotool. */
 #include "engine/io/oz-io.h"
 #include "engine/labels/oz-runs.h"
 #include "engine/render/oz-reslice.h"
@@ -254,11 +254,11 @@ static void test_following_a_stroke(void) {
   oz_user_press(oz_user_find(window, "metrics_button"));
   OZ_WAIT_UNTIL(g_str_equal(read_cell("*Liver tumor", DICE), "0.6667"));
 
-  g_autoptr(GArray) plan = oz_runs_new();
+  g_autoptr(GArray) edit = oz_runs_new();
   for (int i = 0; i < 4; i++)
-    oz_runs_add(plan, index_of(8, 8 + i % 2, 7 + i / 2), 2, 1, 2);
+    oz_runs_add(edit, index_of(8, 8 + i % 2, 7 + i / 2), 2, 1, 2);
   g_assert_true(
-      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, edit, NULL));
 
   /* The main loop has not run since. */
   g_assert_cmpstr(read_cell("*Liver tumor", DICE), ==, "1.0000");
@@ -271,10 +271,10 @@ static void test_following_a_stroke(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
 
-  g_test_add_func("/judging/table", test_table);
-  g_test_add_func("/judging/worst-slices", test_worst_slices);
-  g_test_add_func("/judging/other-numbering", test_other_numbering);
-  g_test_add_func("/judging/question-goes-with-its-mask", test_question_goes_with_its_mask);
-  g_test_add_func("/judging/following-a-stroke", test_following_a_stroke);
+  g_test_add_func("/compare/table", test_table);
+  g_test_add_func("/compare/worst-slices", test_worst_slices);
+  g_test_add_func("/compare/other-numbering", test_other_numbering);
+  g_test_add_func("/compare/question-goes-with-its-mask", test_question_goes_with_its_mask);
+  g_test_add_func("/compare/following-a-stroke", test_following_a_stroke);
   return oz_test_window_run_tests();
 }
