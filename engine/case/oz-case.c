@@ -46,10 +46,7 @@ void oz_case_free(OzCase *self) {
   oz_image_unref(self->image);
   g_free(self->path);
   g_free(self->answers);
-  g_strfreev(self->kept_paths);
-  g_free(self->correction_path);
-  g_free(self->cohort_folder);
-  g_clear_pointer(&self->cohort_structures, g_ptr_array_unref);
+  g_clear_pointer(&self->corrections, oz_case_corrections_free);
   g_free(self);
 }
 
@@ -90,7 +87,7 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison) {
 
 gboolean oz_case_holds_work(const OzCase *self, const OzMaskLayer *layer) {
   return layer->role == OZ_ROLE_MASK && layer->unsaved &&
-         (self->path != NULL || layer->content != 0);
+         (self->path != NULL || oz_mask_layer_is_edited(layer));
 }
 
 gboolean oz_case_is_unsaved(const OzCase *self) {
@@ -124,13 +121,6 @@ GStrv oz_case_list_warnings(const OzCase *self) {
 static char *without_suffix(const char *path) {
   g_autoptr(GRegex) suffix = g_regex_new(SUFFIX_PATTERN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
   return g_regex_replace_literal(suffix, path, -1, 0, "", 0, NULL);
-}
-
-const char *oz_case_get_correction_path(const OzCase *self, const OzMaskLayer *layer) {
-  gboolean is_kept = layer->path == NULL;
-  for (char **kept = self->kept_paths; !is_kept && kept != NULL && *kept != NULL; kept++)
-    is_kept = g_str_equal(*kept, layer->path) || oz_io_same_file(*kept, layer->path);
-  return is_kept ? self->correction_path : NULL;
 }
 
 char *oz_case_suggest_mask_path(const OzCase *self) {

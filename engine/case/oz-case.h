@@ -6,20 +6,16 @@
 #include "engine/io/oz-io.h"
 #include "engine/metrics/oz-compare.h"
 
+typedef struct _OzCaseCorrections OzCaseCorrections;
+
 typedef struct {
   OzImage *image;
   char *path;        /* NULL for the synthetic demo */
   char *answers;     /* with which the image was opened, or NULL */
   GPtrArray *layers; /* OzMaskLayer, oldest first */
   OzMaskLayer *current[OZ_N_ROLES];
-  OzComparison *comparison; /* of the current mask and truth, or NULL */
-
-  /* In a cohort; else NULL. A mask that has no file, or one of these, is saved as the correction.
-   */
-  GStrv kept_paths;
-  char *correction_path;
-  GPtrArray *cohort_structures; /* OzStructure, with which an empty mask starts */
-  char *cohort_folder;          /* from which the cohort opens again */
+  OzComparison *comparison;       /* of the current mask and truth, or NULL */
+  OzCaseCorrections *corrections; /* NULL outside a cohort */
 } OzCase;
 
 /* Takes a reference to the image. */
@@ -51,13 +47,31 @@ gboolean oz_case_is_unsaved(const OzCase *self);
 /* Those of the image, the current layers and the comparison, each saying which it is about. */
 GStrv oz_case_list_warnings(const OzCase *self);
 
-/* The correction's path if saving this mask should go there, else NULL. */
-const char *oz_case_get_correction_path(const OzCase *self, const OzMaskLayer *layer);
-
 /* A name beside the image that no file has yet; for the demo, in the home folder. */
 char *oz_case_suggest_mask_path(const OzCase *self);
 
 /* `typed`, ending in ".nii.gz" when it has no suffix or just ".gz". */
 char *oz_case_complete_mask_path(const char *typed);
+
+/* Corrections, in oz-case-corrections.c. Outside a cohort the getters return NULL or FALSE. */
+
+/* From now on a mask that has no file, or one of `kept_paths`, is saved at `path`. The cohort opens
+ * again from `cohort_folder`. */
+void oz_case_direct_corrections(OzCase *self, const char *cohort_folder, const char *path,
+                                GStrv kept_paths);
+void oz_case_corrections_free(OzCaseCorrections *corrections);
+
+const char *oz_case_get_cohort_folder(const OzCase *self);
+/* The correction's path if saving this mask should go there, else NULL. Without a `layer`, it is
+ * where a new mask would go. */
+const char *oz_case_get_correction_path(const OzCase *self, const OzMaskLayer *layer);
+/* Whether this mask's file is the correction. */
+gboolean oz_case_is_correction(const OzCase *self, const OzMaskLayer *layer);
+/* Whether saving leaves this file as it is. */
+gboolean oz_case_keeps_file(const OzCase *self, const char *path);
+
+/* OzStructure, with which an empty mask starts. The setter takes them, and needs a cohort. */
+const GPtrArray *oz_case_get_cohort_structures(const OzCase *self);
+void oz_case_set_cohort_structures(OzCase *self, GPtrArray *structures);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzCase, oz_case_free)

@@ -1,4 +1,4 @@
-#include "engine/case/oz-mask-layer.h"
+#include "engine/case/oz-mask-layer-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -56,11 +56,14 @@ OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError
       .warnings = g_ptr_array_new_with_free_func(g_free),
       .unsaved = TRUE,
       .locked = g_array_new(FALSE, FALSE, sizeof(guint16)),
+      .priv = g_new(OzMaskLayerPrivate, 1),
+  };
+  *layer->priv = (OzMaskLayerPrivate){
       .saved_content = G_MAXUINT64,
       .packed = oz_rle_mask_new(mask),
       .packed_on_image = on_image != mask ? oz_rle_mask_new(on_image) : NULL,
   };
-  g_weak_ref_init(&layer->snapshot, NULL);
+  g_weak_ref_init(&layer->priv->snapshot, NULL);
   for (int frame = 0; frame < mask->n_frames; frame++)
     g_ptr_array_add(layer->extents, oz_label_stats_measure(mask, on_image, frame));
   for (guint i = 0; i < mask->warnings->len; i++)
@@ -95,9 +98,10 @@ static void layer_clear(gpointer data) {
   g_ptr_array_unref(layer->warnings);
   g_free(layer->path);
   g_array_unref(layer->locked);
-  oz_rle_mask_free(layer->packed);
-  g_clear_pointer(&layer->packed_on_image, oz_rle_mask_free);
-  g_weak_ref_clear(&layer->snapshot);
+  oz_rle_mask_free(layer->priv->packed);
+  g_clear_pointer(&layer->priv->packed_on_image, oz_rle_mask_free);
+  g_weak_ref_clear(&layer->priv->snapshot);
+  g_free(layer->priv);
 }
 
 void oz_mask_layer_unref(OzMaskLayer *layer) {
@@ -105,19 +109,19 @@ void oz_mask_layer_unref(OzMaskLayer *layer) {
 }
 
 OzSnapshot *oz_mask_layer_snapshot(OzMaskLayer *layer) {
-  if (!layer->in_place)
+  if (!layer->priv->in_place)
     return oz_snapshot_new_shared(layer->image, layer->mask, layer->on_image);
-  OzSnapshot *snapshot = g_weak_ref_get(&layer->snapshot);
+  OzSnapshot *snapshot = g_weak_ref_get(&layer->priv->snapshot);
   if (snapshot == NULL) {
-    oz_rle_mask_refresh(layer->packed, layer->mask);
-    snapshot = oz_snapshot_new_packed(layer->image, layer->mask, layer->packed);
-    g_weak_ref_set(&layer->snapshot, snapshot);
+    oz_rle_mask_refresh(layer->priv->packed, layer->mask);
+    snapshot = oz_snapshot_new_packed(layer->image, layer->mask, layer->priv->packed);
+    g_weak_ref_set(&layer->priv->snapshot, snapshot);
   }
   return snapshot;
 }
 
 void oz_mask_layer_expect_edits(OzMaskLayer *layer) {
-  layer->in_place = layer->mask == layer->on_image;
+  layer->priv->in_place = layer->mask == layer->on_image;
 }
 
 gboolean oz_mask_layer_save(OzMaskLayer *layer, const char *path, GError **error) {
@@ -130,13 +134,21 @@ void oz_mask_layer_mark_saved(OzMaskLayer *layer, const char *path) {
   g_free(layer->path);
   layer->path = copy;
   layer->stamp = oz_file_stamp_take(copy);
-  layer->saved_content = layer->content;
+  layer->priv->saved_content = layer->priv->content;
   layer->unsaved = FALSE;
 }
 
 void oz_mask_layer_mark_unsaved(OzMaskLayer *layer) {
-  layer->saved_content = G_MAXUINT64;
+  layer->priv->saved_content = G_MAXUINT64;
   layer->unsaved = TRUE;
+}
+
+gboolean oz_mask_layer_is_edited(const OzMaskLayer *layer) {
+  return layer->priv->content != 0;
+}
+
+void oz_mask_layer_mark_edited(OzMaskLayer *layer) {
+  layer->priv->content = layer->revision = 1;
 }
 
 void oz_mask_layer_drop_empty_warning(OzMaskLayer *layer) {

@@ -10,6 +10,8 @@
 #include "engine/labels/oz-label-stats.h"
 #include "engine/os/oz-file-stamp.h"
 
+typedef struct _OzMaskLayerPrivate OzMaskLayerPrivate;
+
 typedef struct {
   OzRole role;
   OzImage *image;
@@ -23,14 +25,8 @@ typedef struct {
   gboolean is_partial; /* that file holds more, or finer, than saving this would write back */
   gboolean unsaved;    /* work that exists nowhere else */
   guint64 revision;    /* rises with every change of labels or structures, undoing included */
-
-  /* For engine/edit. */
-  GArray *locked;                 /* guint16 labels; replaced, never changed */
-  guint64 content, saved_content; /* the revision that first had what it, and its file, holds */
-  gboolean in_place;              /* snapshots get packed labels, not the mask itself */
-  OzRleMask *packed;              /* of `mask` */
-  OzRleMask *packed_on_image;     /* NULL when that is the same mask */
-  GWeakRef snapshot;              /* of this revision */
+  GArray *locked;      /* guint16 labels; replaced, never changed */
+  OzMaskLayerPrivate *priv;
 } OzMaskLayer;
 
 /* What one pointer event, operation or undo did to one frame. */
@@ -67,6 +63,11 @@ gboolean oz_mask_layer_save(OzMaskLayer *layer, const char *path, GError **error
 void oz_mask_layer_mark_saved(OzMaskLayer *layer, const char *path);
 /* For when its file no longer holds it. */
 void oz_mask_layer_mark_unsaved(OzMaskLayer *layer);
+
+/* Whether its labels or structures differ from those that it was made with. */
+gboolean oz_mask_layer_is_edited(const OzMaskLayer *layer);
+/* For a new layer that holds someone's work, whatever its origin says. */
+void oz_mask_layer_mark_edited(OzMaskLayer *layer);
 
 /* For a mask that is being drawn. */
 void oz_mask_layer_drop_empty_warning(OzMaskLayer *layer);

@@ -22,15 +22,15 @@ char *oz_correction_find_results(const char *path, char **id) {
 }
 
 char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
+  const char *in_cohort = oz_case_get_correction_path(open_case, NULL);
   if (oz_case_get_correction_path(open_case, layer) != NULL)
-    return g_strdup(open_case->correction_path);
+    return g_strdup(in_cohort);
   g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
   g_auto(OzCaseOutputs) outputs = {0};
   if (folder == NULL || !oz_case_outputs_load(&outputs, folder, id, NULL) || outputs.digest == 0 ||
       !oz_io_same_file(outputs.path, layer->path))
     return NULL;
-  return g_strdup(open_case->correction_path != NULL ? open_case->correction_path
-                                                     : outputs.correction);
+  return g_strdup(in_cohort != NULL ? in_cohort : outputs.correction);
 }
 
 gboolean oz_correction_note_saved(const OzMaskLayer *layer, GError **error) {

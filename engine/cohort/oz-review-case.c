@@ -82,10 +82,8 @@ static GStrv list_kept_paths(const OzCohortCase *cohort_case, const OzCaseOutput
 }
 
 void oz_review_case_direct_corrections(const OzReviewCase *self, OzCase *open_case) {
-  g_assert(open_case->cohort_folder == NULL);
-  open_case->kept_paths = g_strdupv(self->kept_paths);
-  open_case->correction_path = g_strdup(self->correction_path);
-  open_case->cohort_folder = g_strdup(self->cohort_folder);
+  oz_case_direct_corrections(open_case, self->cohort_folder, self->correction_path,
+                             self->kept_paths);
 }
 
 static OzReviewCase *review_case_new(void) {

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-document.c',
   'oz-editor-masks.c',
   'oz-editor-structures.c',
   'oz-editor-undo.c',
@@ -9,7 +10,6 @@ engine_sources += files(
   'oz-journal-reader.c',
   'oz-journal.c',
   'oz-key-outlines.c',
-  'oz-mask-layer-edit.c',
   'oz-morphology.c',
   'oz-nesting.c',
   'oz-operation.c',

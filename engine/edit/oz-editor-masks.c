@@ -3,7 +3,7 @@
 
 #include "engine/edit/oz-editor-private.h"
 
-/* The absent layer, which has its labels, joins the case, and the present one goes on the shelf. */
+/* The absent layer, which has its labels, joins the case, and the present one drops its labels. */
 static void exchange(OzEditor *self, OzEditStep *step) {
   OzCase *open_case = self->open_case;
   OzMaskLayer *was_shown = oz_case_get_layer(open_case, OZ_ROLE_MASK);
@@ -12,7 +12,7 @@ static void exchange(OzEditor *self, OzEditStep *step) {
   if (going != NULL) {
     g_ptr_array_find(open_case->layers, going, &place);
     oz_case_remove_layer(open_case, going);
-    oz_mask_layer_shelve(going);
+    oz_mask_layer_drop_labels(going);
   }
   if (coming != NULL) {
     oz_case_add_layer(open_case, coming);
@@ -28,7 +28,7 @@ static void exchange(OzEditor *self, OzEditStep *step) {
 }
 
 gboolean oz_editor_swap_layers(OzEditor *self, OzEditStep *step, GError **error) {
-  if (step->absent != NULL && !oz_mask_layer_unshelve(step->absent, error))
+  if (step->absent != NULL && !oz_mask_layer_restore_labels(step->absent, error))
     return FALSE;
   exchange(self, step);
   return TRUE;
@@ -42,7 +42,7 @@ static void take_step(OzEditor *self, OzEditStep *step) {
 
 static gboolean is_fresh_result(const OzMaskLayer *layer) {
   return layer->role == OZ_ROLE_MASK && layer->mask->origin == OZ_ORIGIN_MODEL &&
-         layer->path == NULL && layer->content == 0 && layer->locked->len == 0;
+         layer->path == NULL && !oz_mask_layer_is_edited(layer) && layer->locked->len == 0;
 }
 
 static OzMaskLayer *find_earlier_result(const OzCase *open_case, const OzMaskLayer *layer) {
@@ -88,7 +88,7 @@ gboolean oz_editor_add_mask(OzEditor *self, OzMaskLayer *layer, gboolean is_busy
 gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error) {
   const OzMaskLayer *truth = oz_case_get_layer(self->open_case, OZ_ROLE_TRUTH);
   g_autoptr(OzMask) mask = oz_mask_new_for_image(self->open_case->image);
-  const GPtrArray *structures = self->open_case->cohort_structures;
+  const GPtrArray *structures = oz_case_get_cohort_structures(self->open_case);
   if (truth != NULL && (structures == NULL || structures->len == 0))
     structures = truth->mask->structures;
   for (guint i = 0; structures != NULL && i < structures->len; i++)

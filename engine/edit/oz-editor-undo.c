@@ -70,9 +70,9 @@ static void turn_edit(OzEditor *self, OzEditStep *step, gboolean forwards) {
   g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(OzLabelChange));
   g_autoptr(GArray) deltas = oz_deltas_new();
-  const guint64 content = layer->content;
+  const guint64 content = oz_mask_layer_get_content(layer);
   write_deltas(step, forwards, runs, changes, deltas);
-  layer->content = content;
+  oz_mask_layer_set_content(layer, content);
   oz_mask_layer_swap_description(layer, &step->description);
   if (!forwards)
     oz_edit_step_move_back(step);

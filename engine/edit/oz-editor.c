@@ -4,13 +4,10 @@
 #include "engine/base/oz-error.h"
 #include "engine/edit/oz-editor-private.h"
 
-OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal, const OzEditorListener *listener,
-                        gpointer data) {
+OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal) {
   OzEditor *self = g_new0(OzEditor, 1);
   self->open_case = open_case;
   self->journal = journal;
-  self->listener = *listener;
-  self->listener_data = data;
   self->history.budget = OZ_HISTORY_BUDGET;
   return self;
 }
@@ -19,14 +16,13 @@ void oz_editor_free(OzEditor *self) {
   g_clear_pointer(&self->stroke, oz_edit_step_free);
   g_clear_pointer(&self->stroke_runs, g_array_unref);
   g_clear_pointer(&self->stroke_nesting, oz_nesting_free);
-  g_clear_pointer(&self->journal, oz_journal_free);
   oz_history_clear(&self->history);
   g_free(self);
 }
 
-void oz_editor_discard(OzEditor *self) {
-  if (self->journal != NULL)
-    oz_journal_remove(self->journal);
+void oz_editor_set_listener(OzEditor *self, const OzEditorListener *listener, gpointer data) {
+  self->listener = *listener;
+  self->listener_data = data;
 }
 
 /* Telling others */
@@ -173,7 +169,8 @@ OzEditStep *oz_editor_open_step(OzEditor *self, OzMaskLayer *layer, const char *
     return NULL;
   OzEditStep *step = oz_edit_step_new(title);
   step->edited = oz_mask_layer_ref(layer);
-  step->description = (OzDescription){.origin = layer->mask->origin, .content = layer->content};
+  step->description =
+      (OzDescription){.origin = layer->mask->origin, .content = oz_mask_layer_get_content(layer)};
   return step;
 }
 

@@ -31,15 +31,13 @@ typedef struct {
   gboolean (*is_hidden)(gpointer data, guint16 label);
 } OzEditorListener;
 
-/* Takes `journal`, which can be NULL. The case must outlast any use but freeing. */
-OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal, const OzEditorListener *listener,
-                        gpointer data);
-/* Leaves the journal's file, as a crash does, unless the work was discarded first. */
+/* These three are for its OzDocument. The case and the journal, which can be NULL, must outlast any
+ * use but freeing. Syncing follows any change of the case that did not come through here. */
+OzEditor *oz_editor_new(OzCase *open_case, OzJournal *journal);
 void oz_editor_free(OzEditor *self);
-void oz_editor_discard(OzEditor *self);
-
-/* For after a save, and any other change of the case that did not come through here. */
 void oz_editor_sync(OzEditor *self);
+
+void oz_editor_set_listener(OzEditor *self, const OzEditorListener *listener, gpointer data);
 
 /* Labels */
 
@@ -113,5 +111,3 @@ void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc ex
 
 /* In bytes. */
 size_t oz_editor_get_history_size(const OzEditor *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzEditor, oz_editor_free)

@@ -87,8 +87,8 @@ static size_t measure(const OzEditStep *step) {
     size += (size_t)step->description.structures->len * STRUCTURE_SIZE;
   if (step->own_grid != NULL)
     size += oz_own_grid_get_size(step->own_grid);
-  return size + MAX(step->present != NULL ? oz_mask_layer_get_shelved_size(step->present) : 0,
-                    step->absent != NULL ? oz_mask_layer_get_shelved_size(step->absent) : 0);
+  return size + MAX(step->present != NULL ? oz_mask_layer_get_packed_size(step->present) : 0,
+                    step->absent != NULL ? oz_mask_layer_get_packed_size(step->absent) : 0);
 }
 
 static void drop(OzHistory *self, OzEditStep *step) {

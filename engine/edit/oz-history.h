@@ -1,7 +1,7 @@
 /* The steps that can be undone and redone, within a budget of memory. */
 #pragma once
 
-#include "engine/edit/oz-mask-layer-edit.h"
+#include "engine/case/oz-mask-layer-edit.h"
 
 #define OZ_HISTORY_BUDGET ((size_t)128 << 20)
 

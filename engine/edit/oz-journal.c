@@ -1,5 +1,6 @@
 #include "engine/edit/oz-journal.h"
 
+#include "engine/case/oz-mask-layer-edit.h"
 #include "engine/edit/oz-history.h"
 #include "engine/edit/oz-journal-reader.h"
 
@@ -93,9 +94,8 @@ static JsonObject *describe_image(const OzJournal *self, const OzCase *open_case
 
 /* In every entry, since a case can join its cohort after it has opened. */
 static void describe_cohort(JsonObject *entry, const OzCase *open_case) {
-  g_autofree char *uri = open_case->cohort_folder != NULL
-                             ? g_filename_to_uri(open_case->cohort_folder, NULL, NULL)
-                             : NULL;
+  const char *folder = oz_case_get_cohort_folder(open_case);
+  g_autofree char *uri = folder != NULL ? g_filename_to_uri(folder, NULL, NULL) : NULL;
   set_text(entry, "cohort", uri != NULL ? uri : "");
 }
 
@@ -155,9 +155,9 @@ static void put_piece(GByteArray *pieces, int id, int frame, GBytes *code) {
 }
 
 static void put_labels(GByteArray *pieces, int id, OzMaskLayer *layer) {
-  oz_rle_mask_refresh(layer->packed, layer->mask);
+  const OzRleMask *packed = oz_mask_layer_get_packed(layer);
   for (int frame = 0; frame < layer->mask->n_frames; frame++) {
-    const GPtrArray *blocks = oz_rle_mask_get_blocks(layer->packed, frame);
+    const GPtrArray *blocks = oz_rle_mask_get_blocks(packed, frame);
     for (guint i = 0; blocks != NULL && i < blocks->len; i++)
       if (blocks->pdata[i] != NULL)
         put_piece(pieces, id, frame, blocks->pdata[i]);

@@ -36,8 +36,7 @@ static const char *describe_image_change(const OzJournalContents *record, const 
 
 static void restore_file_state(OzMaskLayer *layer, const OzRecordedMask *recorded,
                                GPtrArray *notes) {
-  /* Whatever its origin says, someone may have worked on it. */
-  layer->content = layer->revision = 1;
+  oz_mask_layer_mark_edited(layer);
   oz_mask_layer_mark_saved(layer, recorded->path);
   const gboolean has_changed = !oz_file_stamp_equal(layer->stamp, recorded->stamp);
   layer->stamp = recorded->stamp;

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/case/oz-mask-layer-edit.h"
 #include "engine/dicom/oz-dicom.h"
 #include "engine/io/oz-export.h"
 
@@ -10,24 +11,24 @@ static gboolean would_destroy(const char *path, const char *source) {
   return source != NULL && oz_io_is_part_of(path, source);
 }
 
-OzOverwriteRisk oz_saving_find_hazard(const OzCase *open_case, const OzMaskLayer *layer,
-                                      const char *path) {
+OzOverwriteRisk oz_saving_find_risk(const OzCase *open_case, const OzMaskLayer *layer,
+                                    const char *path) {
   if (would_destroy(path, open_case->path))
     return OZ_OVERWRITE_RISK_IMAGE;
-  OzOverwriteRisk hazard =
+  OzOverwriteRisk risk =
       g_file_test(path, G_FILE_TEST_EXISTS) ? OZ_OVERWRITE_RISK_FILE : OZ_OVERWRITE_RISK_NONE;
   if (layer->path != NULL && oz_io_same_file(path, layer->path)) {
-    hazard = layer->is_partial ? OZ_OVERWRITE_RISK_MORE : OZ_OVERWRITE_RISK_NONE;
+    risk = layer->is_partial ? OZ_OVERWRITE_RISK_MORE : OZ_OVERWRITE_RISK_NONE;
     if (!oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(path)))
-      hazard = OZ_OVERWRITE_RISK_CHANGED;
+      risk = OZ_OVERWRITE_RISK_CHANGED;
   }
   for (guint i = 0; i < open_case->layers->len; i++) {
     const OzMaskLayer *other = open_case->layers->pdata[i];
     if (other != layer && would_destroy(path, other->path))
-      hazard = MAX(hazard, other->role == OZ_ROLE_TRUTH ? OZ_OVERWRITE_RISK_TRUTH
-                                                        : OZ_OVERWRITE_RISK_OTHER_MASK);
+      risk = MAX(risk, other->role == OZ_ROLE_TRUTH ? OZ_OVERWRITE_RISK_TRUTH
+                                                    : OZ_OVERWRITE_RISK_OTHER_MASK);
   }
-  return hazard;
+  return risk;
 }
 
 gboolean oz_saving_takes_format(const OzCase *open_case, const char *path) {
@@ -45,12 +46,14 @@ OzSaving *oz_saving_new(const OzCase *open_case, OzMaskLayer *layer, const char 
   }
   OzSaving *self = g_new(OzSaving, 1);
   *self = (OzSaving){oz_mask_layer_ref(layer), g_strdup(path), oz_mask_layer_snapshot(layer),
-                     layer->content, .warnings = g_ptr_array_new_with_free_func(g_free)};
+                     oz_mask_layer_get_content(layer),
+                     .warnings = g_ptr_array_new_with_free_func(g_free)};
   return self;
 }
 
 void oz_saving_free(OzSaving *self) {
   oz_mask_layer_unref(self->layer);
+  g_clear_pointer(&self->replaced_truth, oz_mask_layer_unref);
   g_free(self->path);
   g_object_unref(self->snapshot);
   g_ptr_array_unref(self->warnings);
@@ -84,8 +87,7 @@ void oz_saving_finish(OzSaving *self, OzCase *open_case) {
     oz_mask_layer_mark_saved(layer, self->path);
     layer->stamp = self->stamp;
     layer->is_partial = FALSE;
-    layer->saved_content = self->content;
-    layer->unsaved = layer->content != self->content;
+    oz_mask_layer_set_saved_content(layer, self->content);
   }
   for (guint i = 0; i < open_case->layers->len; i++) {
     OzMaskLayer *other = open_case->layers->pdata[i];

@@ -14,23 +14,24 @@ typedef enum {
   OZ_OVERWRITE_RISK_IMAGE, /* never allowed */
 } OzOverwriteRisk;
 
-OzOverwriteRisk oz_saving_find_hazard(const OzCase *open_case, const OzMaskLayer *layer,
-                                      const char *path);
+OzOverwriteRisk oz_saving_find_risk(const OzCase *open_case, const OzMaskLayer *layer,
+                                    const char *path);
 
 typedef struct {
   OzMaskLayer *layer;
   char *path;
   OzSnapshot *snapshot;
-  guint64 content;        /* the layer's, at that time */
-  OzFileStamp stamp;      /* of what was written */
-  GPtrArray *warnings;    /* sentences on what the file could not hold */
-  gboolean is_incomplete; /* it lacks some of the labels */
+  guint64 content;             /* the layer's, at that time */
+  OzFileStamp stamp;           /* of what was written */
+  GPtrArray *warnings;         /* sentences on what the file could not hold */
+  gboolean is_incomplete;      /* it lacks some of the labels */
+  OzMaskLayer *replaced_truth; /* which the document has closed, since this was its file; or NULL */
 } OzSaving;
 
 /* Whether a mask of this case can be saved in the format that this name stands for. */
 gboolean oz_saving_takes_format(const OzCase *open_case, const char *path);
 
-/* Takes the layer as it is now. Refuses the image; any other hazard is the caller's to ask about.
+/* Takes the layer as it is now. Refuses the image; any other risk is the caller's to ask about.
  */
 OzSaving *oz_saving_new(const OzCase *open_case, OzMaskLayer *layer, const char *path,
                         GError **error);

@@ -97,7 +97,7 @@ static void offer_mask(OzCohortView *self, const Done *done) {
   if (oz_case_get_layer(open_case, OZ_ROLE_MASK) != NULL) {
     oz_feature_host_show_toast(
         self->host, _("This case has a new mask. Open it again from the list to see that."));
-  } else if (g_strv_contains((const char *const *)open_case->kept_paths, done->mask_path)) {
+  } else if (oz_case_keeps_file(open_case, done->mask_path)) {
     self->shown_mask = digest;
     oz_feature_host_load_layer(self->host, OZ_ROLE_MASK, done->mask_path);
   }

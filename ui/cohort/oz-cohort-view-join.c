@@ -2,7 +2,6 @@
 #include "engine/cohort/oz-correction.h"
 #include "engine/cohort/oz-parent-cohort.h"
 #include "ui/cohort/oz-cohort-view-private.h"
-#include "ui/compare/oz-compare-feature.h"
 
 static gboolean is_open(const OzCohortView *self, const char *results) {
   return self->worklist != NULL && (g_str_equal(self->worklist->folder, results) ||
@@ -12,7 +11,7 @@ static gboolean is_open(const OzCohortView *self, const char *results) {
 static gboolean holds_correction(const OzCase *open_case) {
   for (guint i = 0; i < open_case->layers->len; i++) {
     const OzMaskLayer *layer = open_case->layers->pdata[i];
-    if (layer->path != NULL && oz_io_same_file(layer->path, open_case->correction_path))
+    if (oz_case_is_correction(open_case, layer))
       return TRUE;
   }
   return FALSE;
@@ -30,8 +29,8 @@ void oz_cohort_view_join(OzFeatureHost *host, const OzParentCohort *parent) {
   self->scan_id = parent->review_case->scan_id;
   self->shows_correction = holds_correction(oz_feature_host_get_case(host));
   oz_cohort_view_check_numbering(self);
-  oz_compare_feature_set_defaults(host, &settings->compare,
-                                  settings->model != 0 ? settings->model_id : NULL);
+  oz_feature_host_set_pairing_defaults(host, &settings->compare,
+                                       settings->model != 0 ? settings->model_id : NULL);
   oz_cohort_view_preload(self);
   oz_cohort_view_update(self);
 }
@@ -64,7 +63,7 @@ static void joined_cb(gpointer owner, gpointer data, const GError *error) {
       (self->worklist != NULL && !is_open(self, parent->worklist->folder)))
     return;
   oz_parent_cohort_apply(parent, oz_feature_host_get_case(self->host));
-  oz_editor_sync(oz_feature_host_get_editor(self->host));
+  oz_document_sync(oz_feature_host_get_document(self->host));
   oz_cohort_view_join(self->host, parent);
 }
 
@@ -73,7 +72,7 @@ void oz_cohort_view_look_for_cohort(OzCohortView *self) {
   const OzCase *open_case = oz_feature_host_get_case(self->host);
   const OzMaskLayer *layer = oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
   if (layer == NULL || layer->path == NULL || open_case->path == NULL ||
-      open_case->cohort_folder != NULL || g_strcmp0(layer->path, self->tried_mask) == 0)
+      oz_case_get_cohort_folder(open_case) != NULL || g_strcmp0(layer->path, self->tried_mask) == 0)
     return;
   g_free(self->tried_mask);
   self->tried_mask = g_strdup(layer->path);

@@ -10,8 +10,8 @@ static const OzCohortCase *get_case(const OzCohortView *self) {
 
 static void list_structures(const OzCohortView *self) {
   OzCase *open_case = oz_feature_host_get_case(self->host);
-  g_clear_pointer(&open_case->cohort_structures, g_ptr_array_unref);
-  open_case->cohort_structures = oz_cohort_list_structures(get_case(self), self->worklist);
+  oz_case_set_cohort_structures(open_case,
+                                oz_cohort_list_structures(get_case(self), self->worklist));
 }
 
 static void check_layer(OzCohortView *self, OzMaskLayer *layer) {
@@ -35,7 +35,7 @@ void oz_cohort_view_check_numbering(OzCohortView *self) {
     /* A mask that was only loaded for a look adds nothing to the cohort's structures. */
     if (layer->role == OZ_ROLE_MASK && layer->path != NULL &&
         (oz_case_get_correction_path(open_case, layer) != NULL ||
-         oz_io_same_file(layer->path, open_case->correction_path)))
+         oz_case_is_correction(open_case, layer)))
       check_layer(self, layer);
   }
   list_structures(self);

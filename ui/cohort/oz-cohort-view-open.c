@@ -3,7 +3,6 @@
 
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "ui/cohort/oz-cohort-view-private.h"
-#include "ui/compare/oz-compare-feature.h"
 
 typedef struct _OzCaseLoading {
   OzCohortView *view; /* for the main thread only */
@@ -200,8 +199,8 @@ static void install_step(OzFeatureHost *host, gpointer data) {
   oz_feature_host_set_case(host, g_steal_pointer(&review_case->open_case), loading->contrast);
   self->is_installing = FALSE;
   oz_cohort_view_check_numbering(self);
-  oz_compare_feature_set_defaults(host, &settings->compare,
-                                  settings->model != 0 ? settings->model_id : NULL);
+  oz_feature_host_set_pairing_defaults(host, &settings->compare,
+                                       settings->model != 0 ? settings->model_id : NULL);
   oz_state_set_frame(oz_feature_host_get_state(host), loading->frame);
   oz_state_set_slice(oz_feature_host_get_state(host), OZ_PLANE_AXIAL, loading->slice);
   go_to_structure(self, loading->structure);

@@ -211,8 +211,7 @@ void oz_cohort_view_mask_saved(OzFeatureHost *host, const OzMaskLayer *layer) {
     return;
   }
   const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->scan_id);
-  const gboolean is_in_place =
-      oz_io_same_file(layer->path, oz_feature_host_get_case(host)->correction_path);
+  const gboolean is_in_place = oz_case_is_correction(oz_feature_host_get_case(host), layer);
   if (is_in_place &&
       !oz_correction_owner_record(self->worklist->folder, self->current,
                                   OZ_CORRECTION_PLACE_CORRECTED, self->scan_id, &error))

@@ -8,6 +8,7 @@
 #include "ui/compare/oz-score-export.h"
 #include "ui/compare/oz-score-panel.h"
 #include "ui/core/oz-feature-host.h"
+#include "ui/core/oz-services.h"
 
 #define RESOURCES "/org/organza/Organza/compare/"
 
@@ -133,8 +134,8 @@ static const OzCommand commands[] = {
      .run = export_table_cb, is_settled_cb, .needs_finished_edits = TRUE},
 };
 
-void oz_compare_feature_set_defaults(OzFeatureHost *host, const OzCompareOptions *options,
-                                     const char *model) {
+static void set_pairing_defaults(OzFeatureHost *host, const OzCompareOptions *options,
+                                 const char *model) {
   const Judge *self = g_object_get_data(G_OBJECT(host), "judge");
   oz_live_comparison_set_defaults(self->scorer, options, model);
 }
@@ -173,6 +174,7 @@ void oz_compare_feature_attach(OzFeatureHost *host) {
   self->scorer = oz_live_comparison_new(self->state);
   self->errors = oz_slice_errors_new(self->state);
   g_object_set_data_full(G_OBJECT(host), "judge", self, judge_free);
+  oz_feature_host_get_services(host)->set_pairing_defaults = set_pairing_defaults;
   add_widgets(self);
   oz_feature_host_add_commands(host, _("Judging"), commands, G_N_ELEMENTS(commands), self);
   oz_state_connect(self->state, "layers-changed notify::presenting notify::hide-identity",

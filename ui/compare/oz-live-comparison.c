@@ -4,20 +4,10 @@
 
 #define PAUSE_MS 300
 
-/* What the user decided for one mask and truth. */
-typedef struct {
-  OzMaskLayer *layers[OZ_N_ROLES];
-  OzPairing *pairing;
-} Choice;
-
 struct _OzLiveComparison {
   GObject parent_instance;
   OzState *state;
   OzMaskLayer *layers[OZ_N_ROLES]; /* referenced, so that a new layer is never taken for them */
-  GArray *choices;
-  OzCompareOptions defaults;
-  char *default_model;
-  OzLeaveOut leave_out;
   OzLiveResult *live;
   gboolean just_met;
   OzPairing *proposal;
@@ -41,78 +31,8 @@ static OzComparison *get_comparison(OzLiveComparison *self) {
   return open_case != NULL ? open_case->comparison : NULL;
 }
 
-/* Choices */
-
-static void choice_clear(gpointer data) {
-  Choice *choice = data;
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    oz_mask_layer_unref(choice->layers[role]);
-  oz_pairing_free(choice->pairing);
-}
-
-/* For this mask and truth, or else the latest for another mask and this truth, or NULL. */
-static Choice *find_choice(OzLiveComparison *self) {
-  Choice *found = NULL;
-  for (guint i = 0; i < self->choices->len; i++) {
-    Choice *choice = &g_array_index(self->choices, Choice, i);
-    if (choice->layers[OZ_ROLE_TRUTH] != self->layers[OZ_ROLE_TRUTH])
-      continue;
-    if (choice->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
-      return choice;
-    found = choice;
-  }
-  return found;
-}
-
-/* Takes `pairing`. */
-static void remember(OzLiveComparison *self, OzPairing *pairing) {
-  Choice *former = find_choice(self), choice = {.pairing = pairing};
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    choice.layers[role] = oz_mask_layer_ref(self->layers[role]);
-  if (former != NULL && former->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
-    g_array_remove_index(self->choices, former - &g_array_index(self->choices, Choice, 0));
-  g_array_append_val(self->choices, choice);
-}
-
-static void forget_closed_layers(OzLiveComparison *self) {
-  const OzCase *open_case = oz_state_get_case(self->state);
-  for (guint i = self->choices->len; i > 0; i--) {
-    const Choice *choice = &g_array_index(self->choices, Choice, i - 1);
-    if (open_case == NULL ||
-        !g_ptr_array_find(open_case->layers, choice->layers[OZ_ROLE_MASK], NULL) ||
-        !g_ptr_array_find(open_case->layers, choice->layers[OZ_ROLE_TRUTH], NULL))
-      g_array_remove_index(self->choices, i - 1);
-  }
-}
-
-static void forget_defaults(OzLiveComparison *self) {
-  g_clear_pointer(&self->defaults.mapping, g_array_unref);
-  g_clear_pointer(&self->default_model, g_free);
-  self->defaults = (OzCompareOptions){0};
-}
-
-static OzCompareOptions recall_defaults(OzLiveComparison *self) {
-  OzCompareOptions options = self->defaults;
-  if (self->default_model != NULL &&
-      g_strcmp0(self->default_model, self->layers[OZ_ROLE_MASK]->mask->model) != 0)
-    return (OzCompareOptions){.numberings[OZ_ROLE_TRUTH] = options.numberings[OZ_ROLE_TRUTH]};
-  if (options.mapping != NULL)
-    g_array_ref(options.mapping);
-  return options;
-}
-
-/* A truth keeps its numbering for every mask. */
-static OzCompareOptions recall_options(OzLiveComparison *self) {
-  const Choice *choice = find_choice(self);
-  OzCompareOptions options = {0};
-  if (choice == NULL)
-    return recall_defaults(self);
-  options.numberings[OZ_ROLE_TRUTH] = choice->pairing->numberings[OZ_ROLE_TRUTH];
-  if (choice->layers[OZ_ROLE_MASK] == self->layers[OZ_ROLE_MASK])
-    options.mapping =
-        oz_pairing_carry_over(choice->pairing, self->layers[OZ_ROLE_MASK]->mask->structures,
-                              &options.numberings[OZ_ROLE_MASK]);
-  return options;
+static OzPairingChoices *get_choices(OzLiveComparison *self) {
+  return oz_document_get_pairing_choices(oz_state_get_document(self->state));
 }
 
 /* The worker */
@@ -154,9 +74,9 @@ static void compared_cb(gpointer owner, gpointer data, const GError *error) {
   if (error != NULL && self->proposal == NULL)
     self->failure = g_strdup(error->message);
   if (comparing->result != NULL) {
-    oz_comparison_leave_out(comparing->result, self->leave_out);
+    oz_comparison_leave_out(comparing->result, oz_live_comparison_get_leave_out(self));
     if (comparing->options.mapping != NULL)
-      remember(self, oz_pairing_copy(comparing->result->pairing));
+      oz_pairing_choices_remember(get_choices(self), oz_pairing_copy(comparing->result->pairing));
   }
   oz_state_set_comparison(self->state, g_steal_pointer(&comparing->result));
   g_signal_emit(self, signals[CHANGED], 0);
@@ -178,7 +98,7 @@ static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   /* The copies on the image's grid exist already, and comparing them saves making another. */
   comparing->on_image =
       oz_compare_is_same_on(&mask->image->grid, &mask->mask->grid, &truth->mask->grid);
-  comparing->options = recall_options(self);
+  comparing->options = oz_pairing_choices_recall(get_choices(self));
   return comparing;
 }
 
@@ -222,13 +142,7 @@ static gboolean has_lost_a_structure(OzLiveComparison *self, const OzComparison 
   return FALSE;
 }
 
-static void case_changed_cb(OzLiveComparison *self) {
-  self->leave_out = 0;
-  forget_defaults(self);
-}
-
 static void layers_changed_cb(OzLiveComparison *self) {
-  forget_closed_layers(self);
   if (take_layers(self)) {
     forget_outcome(self);
     self->just_met = TRUE;
@@ -243,10 +157,8 @@ static void oz_live_comparison_dispose(GObject *object) {
   OzLiveComparison *self = OZ_LIVE_COMPARISON(object);
   g_clear_pointer(&self->live, oz_live_result_free);
   forget_outcome(self);
-  forget_defaults(self);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_clear_pointer(&self->layers[role], oz_mask_layer_unref);
-  g_clear_pointer(&self->choices, g_array_unref);
   g_clear_object(&self->state);
   G_OBJECT_CLASS(oz_live_comparison_parent_class)->dispose(object);
 }
@@ -263,14 +175,11 @@ static void oz_live_comparison_init(OzLiveComparison *self) {
   static const OzLiveResultKind kind = {prepare_cb, compare_worker, compared_cb, comparing_free,
                                         refreshed_cb};
   self->live = oz_live_result_new(&kind, self);
-  self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
-  g_array_set_clear_func(self->choices, choice_clear);
 }
 
 OzLiveComparison *oz_live_comparison_new(OzState *state) {
   OzLiveComparison *self = g_object_new(OZ_TYPE_LIVE_COMPARISON, NULL);
   self->state = g_object_ref(state);
-  oz_state_connect_object(state, "notify::case", G_CALLBACK(case_changed_cb), self);
   oz_state_connect_object(state, "layers-changed structures-changed", G_CALLBACK(layers_changed_cb),
                           self);
   g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
@@ -291,7 +200,7 @@ const char *oz_live_comparison_get_failure(OzLiveComparison *self) {
 }
 
 void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing) {
-  remember(self, pairing);
+  oz_pairing_choices_remember(get_choices(self), pairing);
   forget_outcome(self);
   oz_state_set_comparison(self->state, NULL);
   oz_live_result_refresh(self->live);
@@ -299,23 +208,20 @@ void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing) {
 
 void oz_live_comparison_set_defaults(OzLiveComparison *self, const OzCompareOptions *options,
                                      const char *model) {
-  forget_defaults(self);
-  self->defaults = *options;
-  if (options->mapping != NULL)
-    g_array_ref(options->mapping);
-  self->default_model = g_strdup(model);
-  self->leave_out = options->leave_out;
+  oz_pairing_choices_set_defaults(get_choices(self), options, model);
   oz_live_result_refresh(self->live);
 }
 
 OzLeaveOut oz_live_comparison_get_leave_out(OzLiveComparison *self) {
-  return self->leave_out;
+  return oz_state_get_document(self->state) != NULL
+             ? oz_pairing_choices_get_leave_out(get_choices(self))
+             : 0;
 }
 
 void oz_live_comparison_set_leave_out(OzLiveComparison *self, OzLeaveOut leave_out) {
-  if (leave_out == self->leave_out)
+  if (leave_out == oz_live_comparison_get_leave_out(self))
     return;
-  self->leave_out = leave_out;
+  oz_pairing_choices_set_leave_out(get_choices(self), leave_out);
   if (get_comparison(self) != NULL) {
     oz_comparison_leave_out(get_comparison(self), leave_out);
     oz_state_comparison_changed(self->state);

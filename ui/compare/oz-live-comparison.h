@@ -21,7 +21,7 @@ const char *oz_live_comparison_get_failure(OzLiveComparison *self);
 /* Takes `pairing`, which holds for this mask and truth from now on. */
 void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing);
 
-/* As oz_compare_feature_set_defaults(). */
+/* As oz_pairing_choices_set_defaults(). */
 void oz_live_comparison_set_defaults(OzLiveComparison *self, const OzCompareOptions *options,
                                      const char *model);
 

@@ -49,6 +49,15 @@ void oz_feature_host_update(OzFeatureHost *self) {
 
 /* The case */
 
+OzDocument *oz_feature_host_get_document(OzFeatureHost *self) {
+  return oz_state_get_document(get_private(self)->state);
+}
+
+OzEditor *oz_feature_host_get_editor(OzFeatureHost *self) {
+  const OzDocument *document = oz_feature_host_get_document(self);
+  return document != NULL ? oz_document_get_editor(document) : NULL;
+}
+
 OzCase *oz_feature_host_get_case(OzFeatureHost *self) {
   return oz_state_get_case(get_private(self)->state);
 }
@@ -70,11 +79,17 @@ static void leave_case(OzFeatureHost *self) {
   g_signal_emit(self, signals[LEAVING_CASE], 0);
 }
 
-void oz_feature_host_set_case(OzFeatureHost *self, OzCase *open_case, OzContrast contrast) {
+void oz_feature_host_set_document(OzFeatureHost *self, OzDocument *document, OzContrast contrast) {
   leave_case(self);
   get_private(self)->folder_page = NULL;
-  oz_state_set_case(get_private(self)->state, open_case, contrast);
+  oz_state_set_document(get_private(self)->state, document, contrast);
   oz_feature_host_focus_viewer(self);
+}
+
+void oz_feature_host_set_case(OzFeatureHost *self, OzCase *open_case, OzContrast contrast) {
+  g_autofree char *folder = oz_journal_get_folder();
+  oz_feature_host_set_document(self, oz_document_new(open_case, oz_journal_file_new(folder)),
+                               contrast);
 }
 
 void oz_feature_host_set_layer(OzFeatureHost *self, OzRole role, OzMaskLayer *layer) {
@@ -104,7 +119,7 @@ void oz_feature_host_shut_down(OzFeatureHost *self) {
   oz_job_cancel(&priv->jobs.saving);
   leave_case(self);
   if (oz_feature_host_get_case(self) != NULL)
-    oz_state_set_case(priv->state, NULL, (OzContrast){1, 0});
+    oz_state_set_document(priv->state, NULL, (OzContrast){1, 0});
 }
 
 /* Tools */

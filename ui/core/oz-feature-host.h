@@ -35,7 +35,11 @@ void oz_feature_host_shut_down(OzFeatureHost *self);
 /* The case. The getters return NULL for what is not there, and the setters do not ask about unsaved
  * work. */
 
+OzDocument *oz_feature_host_get_document(OzFeatureHost *self);
+OzEditor *oz_feature_host_get_editor(OzFeatureHost *self);
 OzCase *oz_feature_host_get_case(OzFeatureHost *self);
+/* Both take what they are given. The second makes a document with a new journal. */
+void oz_feature_host_set_document(OzFeatureHost *self, OzDocument *document, OzContrast contrast);
 void oz_feature_host_set_case(OzFeatureHost *self, OzCase *open_case, OzContrast contrast);
 /* Whether there is a case, and no folder's page hides it. */
 gboolean oz_feature_host_shows_case(OzFeatureHost *self);

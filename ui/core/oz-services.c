@@ -55,10 +55,6 @@ void oz_feature_host_segment_with(OzFeatureHost *self, const char *model) {
   oz_feature_host_get_services(self)->segment_with(self, model);
 }
 
-OzEditor *oz_feature_host_get_editor(OzFeatureHost *self) {
-  return oz_feature_host_get_services(self)->get_editor(self);
-}
-
 void oz_feature_host_add_mask(OzFeatureHost *self, OzMaskLayer *layer) {
   oz_feature_host_get_services(self)->add_mask(self, layer);
 }
@@ -69,6 +65,11 @@ void oz_feature_host_expect_mask(OzFeatureHost *self) {
 
 gboolean oz_feature_host_finish_edits(OzFeatureHost *self, OzFinishedFunc finished, gpointer data) {
   return oz_feature_host_get_services(self)->finish_edits(self, finished, data);
+}
+
+void oz_feature_host_set_pairing_defaults(OzFeatureHost *self, const OzCompareOptions *options,
+                                          const char *model) {
+  oz_feature_host_get_services(self)->set_pairing_defaults(self, options, model);
 }
 
 void oz_feature_host_open_cohort(OzFeatureHost *self, const char *folder) {

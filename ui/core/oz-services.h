@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/cohort/oz-parent-cohort.h"
-#include "engine/edit/oz-editor.h"
 #include "ui/core/oz-feature-host.h"
 
 /* A case to open. Any member can be NULL. */
@@ -64,8 +63,6 @@ void oz_feature_host_segment_with(OzFeatureHost *self, const char *model);
 
 /* Editing */
 
-/* Of the open case; NULL without one. */
-OzEditor *oz_feature_host_get_editor(OzFeatureHost *self);
 /* A model's result or a loaded mask, as a step that can be undone. It comes on view unless the user
  * is at work on another. */
 void oz_feature_host_add_mask(OzFeatureHost *self, OzMaskLayer *layer);
@@ -75,6 +72,12 @@ void oz_feature_host_expect_mask(OzFeatureHost *self);
  * command is pending. Otherwise it asks or waits, and later calls `finished`, which should try
  * again unless the user has cancelled. Another such call, or another case, takes its place. */
 gboolean oz_feature_host_finish_edits(OzFeatureHost *self, OzFinishedFunc finished, gpointer data);
+
+/* Comparing */
+
+/* Calls oz_pairing_choices_set_defaults() for the open case, and scores it again. */
+void oz_feature_host_set_pairing_defaults(OzFeatureHost *self, const OzCompareOptions *options,
+                                          const char *model);
 
 /* The cohort */
 
@@ -109,10 +112,12 @@ typedef struct {
   void (*add_model)(OzFeatureHost *host, const char *path);
   void (*segment_with)(OzFeatureHost *host, const char *model);
 
-  OzEditor *(*get_editor)(OzFeatureHost *host);
   void (*add_mask)(OzFeatureHost *host, OzMaskLayer *layer);
   void (*expect_mask)(OzFeatureHost *host);
   gboolean (*finish_edits)(OzFeatureHost *host, OzFinishedFunc finished, gpointer data);
+
+  void (*set_pairing_defaults)(OzFeatureHost *host, const OzCompareOptions *options,
+                               const char *model);
 
   void (*open_cohort)(OzFeatureHost *host, const char *folder);
   void (*join_cohort)(OzFeatureHost *host, const OzParentCohort *parent);

@@ -40,7 +40,7 @@ static GStrv list_secrets(const OzCase *open_case) {
 char *oz_state_redact(OzState *self, const char *text) {
   if (!self->hide_identity)
     return g_utf8_make_valid(text, -1);
-  g_auto(GStrv) secrets = list_secrets(self->open_case);
+  g_auto(GStrv) secrets = list_secrets(oz_state_get_case(self));
   g_autofree const char **shown = g_new0(const char *, self->table->len + 1);
   for (guint i = 0; i < self->table->len; i++)
     shown[i] = g_array_index(self->table, OzStructureTableRow, i).name;

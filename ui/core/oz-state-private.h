@@ -33,7 +33,7 @@ struct _OzState {
   OzToolbox *toolbox;
   gboolean presenting, hide_identity;
 
-  OzCase *open_case;
+  OzDocument *document; /* or NULL */
   GArray *table;
   guint32 *palettes[OZ_N_ROLES];
   GtkBitset *hidden; /* by the keys of oz-state-structures.c */

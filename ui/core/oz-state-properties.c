@@ -170,7 +170,7 @@ static void oz_state_finalize(GObject *object) {
   OzState *self = OZ_STATE(object);
   g_object_unref(self->display);
   g_object_unref(self->toolbox);
-  g_clear_pointer(&self->open_case, oz_case_free);
+  g_clear_pointer(&self->document, oz_document_free);
   g_array_unref(self->table);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_free(self->palettes[role]);

@@ -97,8 +97,9 @@ static void withhold_names(OzState *self) {
 
 void oz_state_refresh_table(OzState *self) {
   g_clear_pointer(&self->table, g_array_unref);
-  self->table = self->open_case != NULL ? oz_structure_table_new(self->open_case, self->frame)
-                                        : g_array_new(FALSE, FALSE, sizeof(OzStructureTableRow));
+  self->table = self->document != NULL
+                    ? oz_structure_table_new(oz_state_get_case(self), self->frame)
+                    : g_array_new(FALSE, FALSE, sizeof(OzStructureTableRow));
   if (self->hide_identity)
     withhold_names(self);
   oz_state_mark(self, OZ_STATE_TABLE);
@@ -190,7 +191,8 @@ void oz_state_select_row(OzState *self, const OzStructureTableRow *row) {
 
 void oz_state_go_to_row(OzState *self, const OzStructureTableRow *row) {
   int voxel[3];
-  gboolean present = oz_structure_table_row_locate(row, self->open_case, self->frame, voxel);
+  gboolean present =
+      oz_structure_table_row_locate(row, oz_state_get_case(self), self->frame, voxel);
   oz_state_select_row(self, row);
   if (present)
     oz_state_set_crosshair_voxel(self, voxel);

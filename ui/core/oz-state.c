@@ -19,8 +19,12 @@ OzToolbox *oz_state_get_toolbox(OzState *self) {
 
 /* The case */
 
+OzDocument *oz_state_get_document(OzState *self) {
+  return self->document;
+}
+
 OzCase *oz_state_get_case(OzState *self) {
-  return self->open_case;
+  return self->document != NULL ? oz_document_get_case(self->document) : NULL;
 }
 
 static void place_crosshair(OzState *self, OzVec3 point) {
@@ -40,11 +44,12 @@ static void start_in_the_middle(OzState *self, const OzImage *image) {
   place_crosshair(self, oz_vec3_of_voxel(&image->grid, middle));
 }
 
-void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
+void oz_state_set_document(OzState *self, OzDocument *document, OzContrast contrast) {
   oz_toolbox_release(self->toolbox);
   /* Those who are told may still have to let go of its layers. */
-  g_autoptr(OzCase) former = self->open_case;
-  self->open_case = open_case;
+  g_autoptr(OzDocument) former = self->document;
+  self->document = document;
+  const OzCase *open_case = oz_state_get_case(self);
   self->contrast = self->first_contrast = contrast;
   self->frame = 0;
   self->selected = 0;
@@ -56,12 +61,16 @@ void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast) {
     if (aspect != OZ_STATE_STRUCTURES)
       oz_state_mark(self, aspect);
   oz_state_tell(self, OZ_STATE_CASE);
-  if (former != NULL && open_case != NULL)
-    oz_job_discard(g_steal_pointer(&former), (GDestroyNotify)oz_case_free);
+  /* By now the editor has a listener, to tell of a journal that cannot be written. */
+  if (document != NULL)
+    oz_document_sync(document);
+  if (former != NULL && document != NULL)
+    oz_job_discard(oz_document_free_to_case(g_steal_pointer(&former)),
+                   (GDestroyNotify)oz_case_free);
 }
 
 OzMaskLayer *oz_state_get_layer(OzState *self, OzRole role) {
-  return self->open_case != NULL ? oz_case_get_layer(self->open_case, role) : NULL;
+  return self->document != NULL ? oz_case_get_layer(oz_state_get_case(self), role) : NULL;
 }
 
 static void tell_of_layers(OzState *self) {
@@ -70,11 +79,11 @@ static void tell_of_layers(OzState *self) {
   oz_state_tell(self, OZ_STATE_LAYERS);
 }
 
-static void change_layers(OzState *self, void (*change)(OzCase *, OzMaskLayer *),
+static void change_layers(OzState *self, void (*change)(OzDocument *, OzMaskLayer *),
                           OzMaskLayer *layer) {
   oz_mask_layer_ref(layer);
   OzNames names = oz_state_take_names(self);
-  change(self->open_case, layer);
+  change(self->document, layer);
   oz_state_apply_names(self, names);
   tell_of_layers(self);
   oz_job_discard(layer, (GDestroyNotify)oz_mask_layer_unref);
@@ -82,28 +91,29 @@ static void change_layers(OzState *self, void (*change)(OzCase *, OzMaskLayer *)
 
 void oz_state_layers_changed(OzState *self) {
   oz_state_apply_names(self, oz_state_take_names(self));
+  oz_document_sync(self->document);
   tell_of_layers(self);
 }
 
 void oz_state_add_layer(OzState *self, OzMaskLayer *layer) {
-  change_layers(self, oz_case_add_layer, layer);
+  change_layers(self, oz_document_add_layer, layer);
 }
 
 void oz_state_select_layer(OzState *self, OzMaskLayer *layer) {
   if (layer != oz_state_get_layer(self, layer->role))
-    change_layers(self, oz_case_select_layer, layer);
+    change_layers(self, oz_document_select_layer, layer);
 }
 
 void oz_state_remove_layer(OzState *self, OzMaskLayer *layer) {
-  change_layers(self, oz_case_remove_layer, layer);
+  change_layers(self, oz_document_remove_layer, layer);
 }
 
 const OzComparison *oz_state_get_comparison(OzState *self) {
-  return self->open_case != NULL ? self->open_case->comparison : NULL;
+  return self->document != NULL ? oz_state_get_case(self)->comparison : NULL;
 }
 
 void oz_state_set_comparison(OzState *self, OzComparison *comparison) {
-  oz_case_set_comparison(self->open_case, comparison);
+  oz_case_set_comparison(oz_state_get_case(self), comparison);
   oz_state_tell(self, OZ_STATE_COMPARISON);
 }
 
@@ -188,7 +198,7 @@ int oz_state_get_frame(OzState *self) {
 }
 
 void oz_state_set_frame(OzState *self, int frame) {
-  frame = CLAMP(frame, 0, self->open_case->image->n_frames - 1);
+  frame = CLAMP(frame, 0, oz_state_get_case(self)->image->n_frames - 1);
   if (frame == self->frame)
     return;
   self->frame = frame;

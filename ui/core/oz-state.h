@@ -24,6 +24,7 @@
 #pragma once
 
 #include "engine/case/oz-structure-table.h"
+#include "engine/edit/oz-document.h"
 #include "ui/core/oz-display-settings.h"
 #include "ui/core/oz-toolbox.h"
 
@@ -49,17 +50,18 @@ void oz_state_labels_changed(OzState *self, const OzLabelChange *change);
 
 /* The case. Getters return NULL for what is not there. */
 
+OzDocument *oz_state_get_document(OzState *self);
 OzCase *oz_state_get_case(OzState *self);
-/* Takes `open_case`, which can be NULL. A reset returns to `contrast`. */
-void oz_state_set_case(OzState *self, OzCase *open_case, OzContrast contrast);
+/* Takes `document`, which can be NULL. A reset returns to `contrast`. */
+void oz_state_set_document(OzState *self, OzDocument *document, OzContrast contrast);
 
 /* The mask on view, or the truth. */
 OzMaskLayer *oz_state_get_layer(OzState *self, OzRole role);
-/* As the case's own functions, which ask nothing about unsaved work. */
+/* As the document's own functions, which ask nothing about unsaved work. */
 void oz_state_add_layer(OzState *self, OzMaskLayer *layer);
 void oz_state_select_layer(OzState *self, OzMaskLayer *layer);
 void oz_state_remove_layer(OzState *self, OzMaskLayer *layer);
-/* For after the case's own functions. */
+/* For after the document or its editor has changed the layers. */
 void oz_state_layers_changed(OzState *self);
 
 const OzComparison *oz_state_get_comparison(OzState *self);

@@ -53,8 +53,7 @@ typedef struct {
 typedef struct {
   OzFeatureHost *host;
   OzState *state;
-  OzEditor *editor;
-  OzJournalFile *recovered; /* for the case that is about to be installed */
+  OzEditor *editor; /* the document's, or NULL */
   OzEditOptions options;
   OzEditTool tool;
   const char *last_tool; /* the id of the one to return to after a preview */

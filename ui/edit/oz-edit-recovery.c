@@ -158,8 +158,9 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
 static void install_step(OzFeatureHost *host, gpointer data) {
   Offer *offer = data;
   oz_job_cancel(&oz_feature_host_get_jobs(host)->opening);
-  offer->edit->recovered = g_ptr_array_steal_index(offer->files, 0);
-  oz_feature_host_set_case(host, g_steal_pointer(&offer->open_case), offer->contrast);
+  OzDocument *document =
+      oz_document_new(g_steal_pointer(&offer->open_case), g_ptr_array_steal_index(offer->files, 0));
+  oz_feature_host_set_document(host, document, offer->contrast);
   if (offer->parent != NULL)
     oz_feature_host_join_cohort(host, offer->parent);
   if (offer->has_place) {

@@ -1,4 +1,4 @@
-/* Keeps an editor for the open case, and has the commands that start masks and undo. */
+/* Listens to the editor of the open document, and has the commands that start masks and undo. */
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -7,10 +7,6 @@
 
 OzEdit *oz_edit_get(OzFeatureHost *host) {
   return g_object_get_data(G_OBJECT(host), "edit");
-}
-
-static OzEditor *get_editor(OzFeatureHost *host) {
-  return oz_edit_get(host)->editor;
 }
 
 OzMaskLayer *oz_edit_get_mask(OzEdit *self) {
@@ -88,21 +84,17 @@ static gboolean is_hidden_cb(gpointer data, guint16 label) {
 static void take_case(OzEdit *self) {
   static const OzEditorListener listener = {labels_changed_cb, edited_cb, journal_failed_cb,
                                             is_hidden_cb};
-  OzCase *open_case = oz_state_get_case(self->state);
   oz_job_cancel(&self->copying);
   oz_edit_stop_waiting(self);
   oz_edit_end_polygon(self, FALSE);
   oz_edit_preview_stop(self->preview);
   oz_edit_preview_stop(self->command);
-  g_clear_pointer(&self->editor, oz_editor_free);
+  self->editor = NULL;
   if (self->tool != OZ_EDIT_NONE)
     oz_feature_host_choose_tool(self->host, "navigate");
-  if (open_case == NULL)
-    return;
-  g_autofree char *folder = oz_journal_get_folder();
-  OzJournalFile *file =
-      self->recovered != NULL ? g_steal_pointer(&self->recovered) : oz_journal_file_new(folder);
-  self->editor = oz_editor_new(open_case, oz_journal_new(open_case, file), &listener, self);
+  self->editor = oz_feature_host_get_editor(self->host);
+  if (self->editor != NULL)
+    oz_editor_set_listener(self->editor, &listener, self);
 }
 
 static void name_step(GtkWidget *button, const char *title, const char *action) {
@@ -114,12 +106,6 @@ static void name_step(GtkWidget *button, const char *title, const char *action) 
 static void expect_edits(OzEdit *self) {
   if (self->tool != OZ_EDIT_NONE && oz_edit_get_mask(self) != NULL)
     oz_mask_layer_expect_edits(oz_edit_get_mask(self));
-}
-
-static void layers_changed_cb(OzEdit *self) {
-  if (self->editor != NULL)
-    oz_editor_sync(self->editor);
-  expect_edits(self);
 }
 
 static void table_changed_cb(OzEdit *self) {
@@ -173,8 +159,8 @@ static void expect_mask(OzFeatureHost *host) {
 
 static void add_mask(OzFeatureHost *host, OzMaskLayer *layer) {
   OzEdit *self = oz_edit_get(host);
-  const gboolean is_result =
-      layer->path == NULL && layer->content == 0 && layer->mask->origin == OZ_ORIGIN_MODEL;
+  const gboolean is_result = layer->path == NULL && !oz_mask_layer_is_edited(layer) &&
+                             layer->mask->origin == OZ_ORIGIN_MODEL;
   /* What the user answers, about exporting or discarding, is meant for the mask on view. */
   const gboolean is_asked = oz_feature_host_is_asking(host);
   const gboolean is_busy =
@@ -412,7 +398,6 @@ void oz_edit_attach(OzFeatureHost *host) {
   self->last_tool = "navigate";
   g_object_set_data_full(G_OBJECT(host), "edit", self, edit_free);
   OzServices *services = oz_feature_host_get_services(host);
-  services->get_editor = get_editor;
   services->add_mask = add_mask;
   services->expect_mask = expect_mask;
   services->finish_edits = oz_edit_finish_edits;
@@ -428,7 +413,7 @@ void oz_edit_attach(OzFeatureHost *host) {
   oz_feature_host_add_widget(host, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
   g_signal_connect_swapped(host, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);
   oz_state_connect(self->state, "notify::case", G_CALLBACK(take_case), self);
-  oz_state_connect(self->state, "layers-changed", G_CALLBACK(layers_changed_cb), self);
+  oz_state_connect(self->state, "layers-changed", G_CALLBACK(expect_edits), self);
   oz_state_connect(self->state, "notify::table", G_CALLBACK(table_changed_cb), self);
   oz_edit_follow_state_in_options(self);
   oz_state_connect(self->state,

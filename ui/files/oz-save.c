@@ -4,21 +4,15 @@
 #include <glib/gi18n.h>
 
 #include "engine/cohort/oz-correction.h"
-#include "engine/edit/oz-saving.h"
 #include "engine/io/oz-format.h"
 #include "engine/io/oz-io.h"
 
-/* A mask needs a new file when its format would not keep all of it, or when it is shown on itself.
- */
-static gboolean has_own_file(OzFeatureHost *host, const OzMaskLayer *layer) {
-  return layer->path != NULL &&
-         oz_saving_takes_format(oz_feature_host_get_case(host), layer->path) &&
-         oz_saving_find_hazard(oz_feature_host_get_case(host), layer, layer->path) !=
-             OZ_OVERWRITE_RISK_IMAGE;
+static const char *get_own_path(OzFeatureHost *host, const OzMaskLayer *layer) {
+  return oz_document_get_own_path(oz_feature_host_get_document(host), layer);
 }
 
 gboolean oz_save_has_place(OzFeatureHost *host, const OzMaskLayer *layer) {
-  return has_own_file(host, layer) ||
+  return get_own_path(host, layer) != NULL ||
          oz_case_get_correction_path(oz_feature_host_get_case(host), layer) != NULL;
 }
 
@@ -48,16 +42,13 @@ static void tell_of_limits(OzFeatureHost *host, OzSaving *saving) {
 static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   OzFeatureHost *host = owner;
   OzSaving *saving = data;
-  OzCase *open_case = oz_feature_host_get_case(host);
   if (error != NULL) {
     save_failed(host, error);
     return;
   }
-  oz_saving_finish(saving, open_case);
-  /* Its name would now stand for other voxels than those on view. */
-  if (oz_saving_find_hazard(open_case, saving->layer, saving->path) == OZ_OVERWRITE_RISK_TRUTH)
-    oz_feature_host_set_layer(host, OZ_ROLE_TRUTH, NULL);
-  oz_editor_sync(oz_feature_host_get_editor(host));
+  oz_document_finish_saving(oz_feature_host_get_document(host), saving);
+  if (saving->replaced_truth != NULL)
+    oz_state_layers_changed(oz_feature_host_get_state(host));
   if (!saving->is_incomplete)
     oz_feature_host_mask_saved(host, saving->layer);
   g_autofree char *name = g_filename_display_basename(saving->path);
@@ -74,7 +65,8 @@ static void start_saving(OzFeatureHost *host, OzMaskLayer *layer, const char *pa
   static const OzJobKind kind = {save_worker, saved_cb, (GDestroyNotify)oz_saving_free};
   g_autoptr(GError) error = NULL;
   oz_toolbox_release(oz_state_get_toolbox(oz_feature_host_get_state(host)));
-  OzSaving *saving = oz_saving_new(oz_feature_host_get_case(host), layer, path, &error);
+  OzSaving *saving =
+      oz_document_start_saving(oz_feature_host_get_document(host), layer, path, &error);
   if (saving == NULL) {
     save_failed(host, error);
     return;
@@ -96,8 +88,8 @@ static void replace_answered_cb(OzFeatureHost *host, const char *response, GObje
     oz_unsaved_drop_pending(host);
 }
 
-static char *describe_hazard(OzOverwriteRisk hazard, const char *name) {
-  switch (hazard) {
+static char *describe_risk(OzOverwriteRisk risk, const char *name) {
+  switch (risk) {
   case OZ_OVERWRITE_RISK_TRUTH:
     return g_strdup_printf(
         _("“%s” is this case’s ground truth. Saving the mask there destroys it."), name);
@@ -123,12 +115,12 @@ static char *describe_hazard(OzOverwriteRisk hazard, const char *name) {
 }
 
 static void ask_to_replace(OzFeatureHost *host, OzMaskLayer *layer, const char *path,
-                           OzOverwriteRisk hazard) {
+                           OzOverwriteRisk risk) {
   g_autofree char *name = g_filename_display_basename(path);
-  g_autofree char *body = describe_hazard(hazard, name);
+  g_autofree char *body = describe_risk(risk, name);
   OzAlert *question = oz_feature_host_new_question(
       host,
-      hazard == OZ_OVERWRITE_RISK_TRUTH ? _("Replace the Ground Truth?") : _("Replace the File?"),
+      risk == OZ_OVERWRITE_RISK_TRUTH ? _("Replace the Ground Truth?") : _("Replace the File?"),
       body);
   oz_alert_add_response(question, "elsewhere", _("Save _As…"));
   oz_alert_add_response(question, "replace", _("_Replace"));
@@ -142,9 +134,9 @@ static void ask_to_replace(OzFeatureHost *host, OzMaskLayer *layer, const char *
 /* `agreed` is the worst that the user has accepted already. */
 static void save_to(OzFeatureHost *host, OzMaskLayer *layer, const char *path,
                     OzOverwriteRisk agreed) {
-  const OzOverwriteRisk hazard = oz_saving_find_hazard(oz_feature_host_get_case(host), layer, path);
-  if (hazard > agreed && hazard != OZ_OVERWRITE_RISK_IMAGE)
-    ask_to_replace(host, layer, path, hazard);
+  const OzOverwriteRisk risk = oz_saving_find_risk(oz_feature_host_get_case(host), layer, path);
+  if (risk > agreed && risk != OZ_OVERWRITE_RISK_IMAGE)
+    ask_to_replace(host, layer, path, risk);
   else
     start_saving(host, layer, path);
 }
@@ -197,7 +189,7 @@ void oz_save_mask(OzFeatureHost *host, OzMaskLayer *layer) {
   g_autofree char *correction = prepare_correction(host, layer);
   if (correction != NULL)
     save_to(host, layer, correction, OZ_OVERWRITE_RISK_NONE);
-  else if (has_own_file(host, layer))
+  else if (get_own_path(host, layer) != NULL)
     save_to(host, layer, layer->path, OZ_OVERWRITE_RISK_NONE);
   else
     choose_path(host, layer, NULL);
@@ -212,10 +204,7 @@ static void save_cb(gpointer host) {
 static void save_as_cb(gpointer host) {
   OzMaskLayer *layer = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
   g_autofree char *correction = prepare_correction(host, layer);
-  choose_path(host, layer,
-              correction != NULL          ? correction
-              : has_own_file(host, layer) ? layer->path
-                                          : NULL);
+  choose_path(host, layer, correction != NULL ? correction : get_own_path(host, layer));
 }
 
 static void close_mask_cb(gpointer host) {

@@ -90,7 +90,7 @@ static void renumbered_cb(gpointer host, gpointer data, const GError *error) {
   if (error != NULL) {
     report(host, error);
   } else {
-    copy->content = copy->revision = 1; /* no longer a model's untouched result */
+    oz_mask_layer_mark_edited(copy); /* no longer a model's untouched result */
     oz_feature_host_set_layer(host, OZ_ROLE_MASK, copy);
   }
   oz_feature_host_update(host);

@@ -41,23 +41,21 @@ static void close_mask_step(OzFeatureHost *host, gpointer layer) {
  * way leaves it, as a crash does. */
 static void run_pending(OzFeatureHost *host) {
   g_auto(OzPendingAction) step = take_pending(host);
-  if (step.run != close_mask_step && oz_feature_host_get_editor(host) != NULL)
-    oz_editor_discard(oz_feature_host_get_editor(host));
+  if (step.run != close_mask_step && oz_feature_host_get_document(host) != NULL)
+    oz_document_discard(oz_feature_host_get_document(host));
   step.run(host, step.data);
 }
 
 /* The masks whose work the waiting step would lose, and that the user has not let go. A model can
  * add one at any time. */
 static GPtrArray *list_at_stake(OzFeatureHost *host) {
-  const OzCase *open_case = oz_feature_host_get_case(host);
-  GPtrArray *layers = g_ptr_array_new();
-  for (guint i = 0; open_case != NULL && i < open_case->layers->len; i++) {
-    OzMaskLayer *layer = open_case->layers->pdata[i];
-    if (oz_case_holds_work(open_case, layer) &&
-        !g_ptr_array_find(get_guard(host)->discarded_layers, layer, NULL) &&
-        (get_guard(host)->pending.run != close_mask_step || get_guard(host)->pending.data == layer))
-      g_ptr_array_add(layers, layer);
-  }
+  const Guard *guard = get_guard(host);
+  const OzDocument *document = oz_feature_host_get_document(host);
+  GPtrArray *layers = document != NULL ? oz_document_list_unsaved(document) : g_ptr_array_new();
+  for (guint i = layers->len; i-- > 0;)
+    if (g_ptr_array_find(guard->discarded_layers, layers->pdata[i], NULL) ||
+        (guard->pending.run == close_mask_step && guard->pending.data != layers->pdata[i]))
+      g_ptr_array_remove_index(layers, i);
   return layers;
 }
 

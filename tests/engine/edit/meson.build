@@ -9,6 +9,7 @@ faulty_disk_dep = declare_dependency(
 )
 
 foreach name, extra : {
+  'document': [],
   'tools': [],
   'history': [],
   'neighbours': [],

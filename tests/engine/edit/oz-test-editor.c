@@ -39,8 +39,9 @@ OzTestEditor *oz_test_editor_new_for_case(const char *folder, OzCase *open_case,
   self->folder = g_strdup(folder);
   self->open_case = open_case;
   self->random = g_rand_new_with_seed(0);
-  self->editor = oz_editor_new(open_case, file != NULL ? oz_journal_new(open_case, file) : NULL,
-                               &listener, self);
+  self->document = oz_document_new(open_case, file);
+  self->editor = oz_document_get_editor(self->document);
+  oz_editor_set_listener(self->editor, &listener, self);
   return self;
 }
 
@@ -59,8 +60,7 @@ OzTestEditor *oz_test_editor_new(const char *folder, int n_frames, guint32 seed,
 }
 
 void oz_test_editor_free(OzTestEditor *self) {
-  oz_editor_free(self->editor);
-  oz_case_free(self->open_case);
+  oz_document_free(self->document);
   g_rand_free(self->random);
   g_free(self->folder);
   g_free(self);
@@ -277,11 +277,10 @@ void oz_test_editor_do_anything(OzTestEditor *self) {
 gboolean oz_test_editor_save(OzTestEditor *self, OzMaskLayer *layer, const char *name,
                              GError **error) {
   g_autofree char *path = oz_test_editor_get_path(self, name);
-  g_autoptr(OzSaving) saving = oz_saving_new(self->open_case, layer, path, error);
+  g_autoptr(OzSaving) saving = oz_document_start_saving(self->document, layer, path, error);
   if (saving == NULL || !oz_saving_write(saving, error))
     return FALSE;
-  oz_saving_finish(saving, self->open_case);
-  oz_editor_sync(self->editor);
+  oz_document_finish_saving(self->document, saving);
   return TRUE;
 }
 

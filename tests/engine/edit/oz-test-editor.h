@@ -1,11 +1,12 @@
 /* A small case with an editor, and a user who does anything at random. */
 #pragma once
 
-#include "engine/edit/oz-editor.h"
+#include "engine/edit/oz-document.h"
 
 typedef struct {
   char *folder; /* holds the scan, saved masks, and journals in "journals" */
-  OzCase *open_case;
+  OzDocument *document;
+  OzCase *open_case; /* these two are the document's */
   OzEditor *editor;
   GRand *random;
   guint16 hidden; /* a label, or 0 */

@@ -143,7 +143,7 @@ static void test_private_and_gone_when_done(void) {
   g_assert_true(oz_editor_redo(test->editor, NULL));
   g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
   oz_test_editor_stroke(test, 1);
-  oz_editor_discard(test->editor);
+  oz_document_discard(test->document);
   g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
 }
 
@@ -255,7 +255,7 @@ static void test_two_copies(void) {
   g_assert_true(oz_test_editor_save(first, oz_test_editor_get_mask(first), "mask.nii.gz", NULL));
   g_assert_cmpint(count_files(folder, "journals"), ==, 1);
   g_assert_true(oz_test_editor_save(third, oz_test_editor_get_mask(third), "mask.nii.gz", NULL));
-  g_assert_cmpint(oz_saving_find_hazard(first->open_case, oz_test_editor_get_mask(first), path), ==,
+  g_assert_cmpint(oz_saving_find_risk(first->open_case, oz_test_editor_get_mask(first), path), ==,
                   OZ_OVERWRITE_RISK_CHANGED);
 }
 
@@ -269,7 +269,7 @@ static void test_sources_changed(void) {
 
   g_assert_true(g_file_set_contents(mask, "something else", -1, NULL));
   test = assert_recovers(folder, digest, 1);
-  g_assert_cmpint(oz_saving_find_hazard(test->open_case, oz_test_editor_get_mask(test), mask), ==,
+  g_assert_cmpint(oz_saving_find_risk(test->open_case, oz_test_editor_get_mask(test), mask), ==,
                   OZ_OVERWRITE_RISK_CHANGED);
   g_clear_pointer(&test, oz_test_editor_free);
 
@@ -308,7 +308,7 @@ static void test_scan_is_gone(void) {
   test = oz_test_editor_new_for_case(folder, oz_recovery_open(record, moved, notes, NULL, NULL),
                                      g_ptr_array_steal_index(orphans, 0));
   g_assert_cmpint(notes->len, ==, 0);
-  oz_editor_sync(test->editor);
+  oz_document_sync(test->document);
   g_clear_pointer(&test, oz_test_editor_free);
   test = assert_recovers(folder, digest, 0);
 }
@@ -346,7 +346,7 @@ static void test_full_disk(void) {
   g_assert_true(is_torn);
 
   /* With room again, it catches up. */
-  oz_editor_sync(test->editor);
+  oz_document_sync(test->document);
   g_autofree char *digest = NULL, *folder = crash(&test, &digest);
   test = assert_recovers(folder, edited, 0);
 }
@@ -405,7 +405,7 @@ static void test_dicom_series(void) {
     g_assert_true(oz_editor_add_empty_mask(test->editor, 0, NULL));
     oz_test_editor_stroke(test, 1);
     g_autofree char *slice = oz_test_editor_get_path(test, "02.dcm"), *path = find_journal(folder);
-    g_assert_cmpint(oz_saving_find_hazard(open_case, oz_test_editor_get_mask(test), slice), ==,
+    g_assert_cmpint(oz_saving_find_risk(open_case, oz_test_editor_get_mask(test), slice), ==,
                     OZ_OVERWRITE_RISK_IMAGE);
     g_free(crash(&test, &digest));
 
@@ -419,7 +419,7 @@ static void test_dicom_series(void) {
                            strlen(identity[i])) == NULL);
     test = assert_recovers(folder, digest, 0);
     g_assert_true(oz_grid_equal(&test->open_case->image->grid, &image->grid));
-    oz_editor_discard(test->editor);
+    oz_document_discard(test->document);
   }
 }
 
@@ -454,42 +454,42 @@ static void test_version_1(void) {
   }
 }
 
-static OzOverwriteRisk hazard_of(const OzTestEditor *test, const OzMaskLayer *layer,
-                                 const char *name) {
+static OzOverwriteRisk risk_of(const OzTestEditor *test, const OzMaskLayer *layer,
+                               const char *name) {
   g_autofree char *path = oz_test_editor_get_path(test, name);
-  return oz_saving_find_hazard(test->open_case, layer, path);
+  return oz_saving_find_risk(test->open_case, layer, path);
 }
 
-static void test_hazards(void) {
+static void test_risks(void) {
   g_autoptr(OzTestEditor) test = test_editor_new(1);
   OzMaskLayer *first = oz_test_editor_add_mask(test, "a"),
               *second = oz_test_editor_add_mask(test, "b");
   g_autofree char *link = oz_test_editor_get_path(test, "link.nii"),
                   *path = oz_test_editor_get_path(test, "a.nii");
   g_assert_cmpint(symlink("scan.nii", link), ==, 0);
-  g_assert_cmpint(hazard_of(test, first, "link.nii"), ==, OZ_OVERWRITE_RISK_IMAGE);
+  g_assert_cmpint(risk_of(test, first, "link.nii"), ==, OZ_OVERWRITE_RISK_IMAGE);
   g_assert_false(oz_test_editor_save(test, first, "link.nii", NULL));
   g_assert_false(oz_test_editor_save(test, first, "scan.nii", NULL));
 
   g_assert_true(oz_test_editor_save(test, first, "a.nii", NULL));
-  g_assert_cmpint(hazard_of(test, first, "a.nii"), ==, OZ_OVERWRITE_RISK_NONE);
-  g_assert_cmpint(hazard_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_OTHER_MASK);
+  g_assert_cmpint(risk_of(test, first, "a.nii"), ==, OZ_OVERWRITE_RISK_NONE);
+  g_assert_cmpint(risk_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_OTHER_MASK);
   g_assert_true(oz_test_editor_save(test, second, "a.nii", NULL));
   g_assert_true(first->unsaved && !second->unsaved);
   g_assert_cmpint(g_utime(path, &(struct utimbuf){1, 1}), ==, 0);
-  g_assert_cmpint(hazard_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_CHANGED);
+  g_assert_cmpint(risk_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_CHANGED);
 
   g_autoptr(OzMaskLayer) wider = oz_test_editor_new_layer(test, OZ_ROLE_MASK, NULL, TRUE);
   g_autofree char *wide_path = oz_test_editor_get_path(test, "wide.nii");
   g_assert_true(g_file_set_contents(wide_path, "", 0, NULL));
-  g_assert_cmpint(hazard_of(test, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_FILE);
+  g_assert_cmpint(risk_of(test, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_FILE);
   oz_mask_layer_mark_saved(wider, wide_path);
-  g_assert_cmpint(hazard_of(test, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_MORE);
+  g_assert_cmpint(risk_of(test, wider, "wide.nii"), ==, OZ_OVERWRITE_RISK_MORE);
 
   g_autoptr(OzMaskLayer) truth = oz_test_editor_new_layer(test, OZ_ROLE_TRUTH, NULL, FALSE);
   oz_mask_layer_mark_saved(truth, path);
   oz_case_add_layer(test->open_case, truth);
-  g_assert_cmpint(hazard_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_TRUTH);
+  g_assert_cmpint(risk_of(test, second, "a.nii"), ==, OZ_OVERWRITE_RISK_TRUTH);
 }
 
 static void test_edits_while_saving(void) {
@@ -537,7 +537,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/edit/journal/is-deleted", test_journal_is_deleted);
   g_test_add_func("/edit/journal/dicom-series", test_dicom_series);
   g_test_add_func("/edit/journal/version-1", test_version_1);
-  g_test_add_func("/edit/saving/hazards", test_hazards);
+  g_test_add_func("/edit/saving/risks", test_risks);
   g_test_add_func("/edit/saving/edits-meanwhile", test_edits_while_saving);
   return g_test_run();
 }

@@ -1,4 +1,6 @@
-#include "engine/edit/oz-mask-layer-edit.h"
+#include "engine/case/oz-mask-layer-edit.h"
+
+#include "engine/case/oz-mask-layer-private.h"
 
 struct _OzOwnGrid {
   OzMask *model; /* without labels */
@@ -20,17 +22,17 @@ static void set_masks(OzMaskLayer *layer, OzMask *mask, OzMask *on_image) {
 
 static void start_revision(OzMaskLayer *layer) {
   layer->revision++;
-  g_weak_ref_set(&layer->snapshot, NULL);
+  g_weak_ref_set(&layer->priv->snapshot, NULL);
 }
 
 /* Of a layer whose packed labels are fresh. */
 static gboolean expand_masks(OzMaskLayer *layer, GError **error) {
-  g_autoptr(OzMask) mask = oz_rle_mask_expand(layer->packed, layer->mask, error);
+  g_autoptr(OzMask) mask = oz_rle_mask_expand(layer->priv->packed, layer->mask, error);
   if (mask == NULL)
     return FALSE;
   OzMask *on_image = is_on_image(layer)
                          ? oz_mask_ref(mask)
-                         : oz_rle_mask_expand(layer->packed_on_image, layer->on_image, error);
+                         : oz_rle_mask_expand(layer->priv->packed_on_image, layer->on_image, error);
   if (on_image != NULL)
     set_masks(layer, g_steal_pointer(&mask), on_image);
   return on_image != NULL;
@@ -42,7 +44,7 @@ gboolean oz_mask_layer_make_writable(OzMaskLayer *layer, GError **error) {
   if (g_atomic_ref_count_compare(&layer->mask->references, ours) &&
       g_atomic_ref_count_compare(&layer->on_image->references, ours))
     return TRUE;
-  oz_rle_mask_refresh(layer->packed, layer->mask);
+  oz_rle_mask_refresh(layer->priv->packed, layer->mask);
   return expand_masks(layer, error);
 }
 
@@ -54,9 +56,9 @@ OzOwnGrid *oz_mask_layer_leave_own_grid(OzMaskLayer *layer) {
   if (is_on_image(layer))
     return NULL;
   OzOwnGrid *own_grid = g_new(OzOwnGrid, 1);
-  *own_grid = (OzOwnGrid){oz_mask_new_like(layer->mask), layer->packed,
+  *own_grid = (OzOwnGrid){oz_mask_new_like(layer->mask), layer->priv->packed,
                           g_ptr_array_copy(layer->extents, copy_extents, NULL)};
-  layer->packed = g_steal_pointer(&layer->packed_on_image);
+  layer->priv->packed = g_steal_pointer(&layer->priv->packed_on_image);
   set_masks(layer, oz_mask_ref(layer->on_image), oz_mask_ref(layer->on_image));
   g_autoptr(GArray) nothing = oz_runs_new();
   for (int frame = 0; frame < layer->mask->n_frames; frame++)
@@ -70,13 +72,13 @@ gboolean oz_mask_layer_return_to_own_grid(OzMaskLayer *layer, OzOwnGrid *own_gri
   OzMask *mask = oz_rle_mask_expand(own_grid->packed, own_grid->model, error);
   if (mask == NULL)
     return FALSE;
-  oz_rle_mask_refresh(layer->packed, layer->mask);
-  layer->packed_on_image = layer->packed;
-  layer->packed = g_steal_pointer(&own_grid->packed);
+  oz_rle_mask_refresh(layer->priv->packed, layer->mask);
+  layer->priv->packed_on_image = layer->priv->packed;
+  layer->priv->packed = g_steal_pointer(&own_grid->packed);
   set_masks(layer, mask, oz_mask_ref(layer->on_image));
   g_ptr_array_unref(layer->extents);
   layer->extents = g_ptr_array_ref(own_grid->extents);
-  layer->in_place = FALSE;
+  layer->priv->in_place = FALSE;
   start_revision(layer);
   oz_own_grid_free(own_grid);
   return TRUE;
@@ -106,9 +108,9 @@ OzLabelChange oz_mask_layer_write(OzMaskLayer *layer, int frame, const GArray *r
     oz_box_include(&change.box, voxel, (int)run.length);
   }
   oz_label_stats_follow(layer->extents->pdata[frame], layer->mask, frame, runs);
-  oz_rle_mask_touch(layer->packed, frame, runs);
+  oz_rle_mask_touch(layer->priv->packed, frame, runs);
   start_revision(layer);
-  layer->content = layer->revision;
+  layer->priv->content = layer->revision;
   layer->unsaved = TRUE;
   oz_mask_layer_drop_empty_warning(layer);
   return change;
@@ -121,7 +123,7 @@ void oz_mask_layer_drop_frame(OzMaskLayer *layer, int frame) {
 
 void oz_mask_layer_swap_description(OzMaskLayer *layer, OzDescription *description) {
   const OzDescription wanted = *description;
-  *description = (OzDescription){.origin = layer->mask->origin, .content = layer->content};
+  *description = (OzDescription){.origin = layer->mask->origin, .content = layer->priv->content};
   if (wanted.structures != NULL) {
     description->structures = layer->mask->structures;
     layer->mask->structures = wanted.structures;
@@ -135,10 +137,29 @@ void oz_mask_layer_swap_description(OzMaskLayer *layer, OzDescription *descripti
     layer->locked = wanted.locked;
   }
   layer->mask->origin = layer->on_image->origin = wanted.origin;
-  layer->content = wanted.content;
+  layer->priv->content = wanted.content;
   /* Names given to a truth are for reading it, and no work that its file lacks. */
-  layer->unsaved = layer->role == OZ_ROLE_MASK && layer->content != layer->saved_content;
+  layer->unsaved =
+      layer->role == OZ_ROLE_MASK && layer->priv->content != layer->priv->saved_content;
   start_revision(layer);
+}
+
+guint64 oz_mask_layer_get_content(const OzMaskLayer *layer) {
+  return layer->priv->content;
+}
+
+void oz_mask_layer_set_content(OzMaskLayer *layer, guint64 content) {
+  layer->priv->content = content;
+}
+
+void oz_mask_layer_set_saved_content(OzMaskLayer *layer, guint64 content) {
+  layer->priv->saved_content = content;
+  layer->unsaved = layer->priv->content != content;
+}
+
+const OzRleMask *oz_mask_layer_get_packed(OzMaskLayer *layer) {
+  oz_rle_mask_refresh(layer->priv->packed, layer->mask);
+  return layer->priv->packed;
 }
 
 void oz_description_clear(OzDescription *description) {
@@ -146,20 +167,20 @@ void oz_description_clear(OzDescription *description) {
   g_clear_pointer(&description->locked, g_array_unref);
 }
 
-void oz_mask_layer_shelve(OzMaskLayer *layer) {
-  oz_rle_mask_refresh(layer->packed, layer->mask);
+void oz_mask_layer_drop_labels(OzMaskLayer *layer) {
+  oz_rle_mask_refresh(layer->priv->packed, layer->mask);
   OzMask *mask = oz_mask_new_like(layer->mask);
   set_masks(layer, mask,
             is_on_image(layer) ? oz_mask_ref(mask) : oz_mask_new_like(layer->on_image));
 }
 
-gboolean oz_mask_layer_unshelve(OzMaskLayer *layer, GError **error) {
+gboolean oz_mask_layer_restore_labels(OzMaskLayer *layer, GError **error) {
   if (!oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(layer->path)))
     oz_mask_layer_mark_unsaved(layer);
   return expand_masks(layer, error);
 }
 
-size_t oz_mask_layer_get_shelved_size(const OzMaskLayer *layer) {
-  return oz_rle_mask_get_size(layer->packed) +
-         (is_on_image(layer) ? 0 : oz_rle_mask_get_size(layer->packed_on_image));
+size_t oz_mask_layer_get_packed_size(const OzMaskLayer *layer) {
+  return oz_rle_mask_get_size(layer->priv->packed) +
+         (is_on_image(layer) ? 0 : oz_rle_mask_get_size(layer->priv->packed_on_image));
 }

@@ -34,7 +34,16 @@ void oz_mask_layer_drop_frame(OzMaskLayer *layer, int frame);
 void oz_mask_layer_swap_description(OzMaskLayer *layer, OzDescription *description);
 void oz_description_clear(OzDescription *description);
 
+/* A layer's content is the revision that first had the labels and structures that it has now. It is
+ * unsaved when its file has another content. */
+guint64 oz_mask_layer_get_content(const OzMaskLayer *layer);
+void oz_mask_layer_set_content(OzMaskLayer *layer, guint64 content);
+void oz_mask_layer_set_saved_content(OzMaskLayer *layer, guint64 content);
+
+/* The labels of its `mask`, until the next change. */
+const OzRleMask *oz_mask_layer_get_packed(OzMaskLayer *layer);
+
 /* A layer that only the history holds keeps just its packed labels. */
-void oz_mask_layer_shelve(OzMaskLayer *layer);
-gboolean oz_mask_layer_unshelve(OzMaskLayer *layer, GError **error);
-size_t oz_mask_layer_get_shelved_size(const OzMaskLayer *layer);
+void oz_mask_layer_drop_labels(OzMaskLayer *layer);
+gboolean oz_mask_layer_restore_labels(OzMaskLayer *layer, GError **error);
+size_t oz_mask_layer_get_packed_size(const OzMaskLayer *layer);

@@ -1,0 +1,12 @@
+/* How a mask layer keeps track of its edits. */
+#pragma once
+
+#include "engine/case/oz-mask-layer.h"
+
+struct _OzMaskLayerPrivate {
+  guint64 content, saved_content; /* the revision that first had what it, and its file, holds */
+  gboolean in_place;              /* snapshots get packed labels, not the mask itself */
+  OzRleMask *packed;              /* of `mask` */
+  OzRleMask *packed_on_image;     /* NULL when that is the same mask */
+  GWeakRef snapshot;              /* of this revision */
+};
