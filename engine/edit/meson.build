@@ -10,7 +10,6 @@ engine_sources += files(
   'oz-journal-reader.c',
   'oz-journal.c',
   'oz-key-outlines.c',
-  'oz-morphology.c',
   'oz-nesting.c',
   'oz-operation.c',
   'oz-outline-pairs.c',

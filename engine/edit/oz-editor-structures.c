@@ -16,19 +16,11 @@ static GArray *find_runs(const OzMaskLayer *layer, int frame, guint16 from, guin
   const OzLabelStats *extent = oz_mask_layer_find_stats(layer, frame, from);
   if (extent == NULL)
     return NULL;
+  const OzGrid *grid = &layer->image->grid;
+  g_autoptr(GArray) voxels =
+      oz_row_runs_of_label(layer->on_image->labels[frame], grid, &extent->box, from);
   GArray *runs = oz_runs_new();
-  const guint16 *labels = layer->on_image->labels[frame];
-  for (int k = extent->box.first[2]; k <= extent->box.last[2]; k++) {
-    for (int j = extent->box.first[1]; j <= extent->box.last[1]; j++) {
-      const size_t row = oz_grid_row_start(&layer->image->grid, j, k),
-                   limit = row + extent->box.last[0] + 1;
-      for (size_t start = row + extent->box.first[0], end; start < limit; start = end) {
-        end = oz_runs_find_end(labels, start, limit);
-        if (labels[start] == from)
-          oz_runs_add(runs, start, end - start, from, to);
-      }
-    }
-  }
+  oz_row_runs_to_edit((const OzRowRun *)voxels->data, voxels->len, grid, from, to, runs);
   return runs;
 }
 

@@ -29,27 +29,26 @@ static size_t index_in(const Stack *stack, int u, int v, int slice) {
   return stack->origin + u * stack->stride[0] + v * stack->stride[1] + slice * stack->stride[2];
 }
 
-static void draw_outline(const OzGrid *grid, const Stack *stack, const OzBox *box,
-                         const OzKeyOutline *outline, guint8 *cells) {
+static void draw_outline(const Stack *stack, const OzBox *box, const OzKeyOutline *outline,
+                         guint8 *cells) {
   const int u = stack->axis == 0 ? 1 : 0, v = stack->axis == 2 ? 1 : 2;
   for (guint i = 0; outline != NULL && i < outline->runs->len; i++) {
-    const OzRun *run = &g_array_index(outline->runs, OzRun, i);
-    int voxel[3];
-    oz_grid_index_to_voxel(grid, run->start, voxel);
+    const OzRowRun *run = &g_array_index(outline->runs, OzRowRun, i);
+    const int voxel[3] = {run->x, run->y, run->z};
     memset(cells + (size_t)(voxel[v] - box->first[v]) * stack->size[0] + voxel[u] - box->first[u],
            TRUE, run->length);
   }
 }
 
-static void plan_slice(const Stack *stack, const guint8 *cells, int slice, guint16 label,
-                       GArray *plan) {
+static void fill_slice(const Stack *stack, const guint8 *cells, int slice, guint16 label,
+                       GArray *edit) {
   for (int v = 0; v < stack->size[1]; v++, cells += stack->size[0]) {
     for (int u = 0, end; u < stack->size[0]; u = end) {
       /* Across the first axis, a slice's neighbouring cells lie in different rows. */
       for (end = u + 1; stack->axis != 0 && end < stack->size[0] && cells[end] == cells[u];)
         end++;
       if (cells[u])
-        oz_runs_add(plan, index_in(stack, u, v, slice), end - u, 0, label);
+        oz_runs_add(edit, index_in(stack, u, v, slice), end - u, 0, label);
     }
   }
 }
@@ -65,28 +64,28 @@ static OzBox find_box(const OzOutlinePair *pairs, guint count) {
 }
 
 /* Pairs between the same two slices go together, since outlines can branch. */
-static void plan_gap(const OzPlanning *planning, const OzOutlinePair *pairs, guint count,
-                     GArray *plan) {
+static void fill_gap(const OzOperationInput *input, const OzOutlinePair *pairs, guint count,
+                     GArray *edit) {
   const OzBox box = find_box(pairs, count);
-  const Stack stack = stack_across(planning->grid, &box, pairs->axis);
+  const Stack stack = stack_across(input->grid, &box, pairs->axis);
   g_autofree guint8 *first = g_malloc0_n(stack.size[0], stack.size[1]);
   g_autofree guint8 *second = g_malloc0_n(stack.size[0], stack.size[1]);
   g_autofree guint8 *cells = g_malloc_n(stack.size[0], stack.size[1]);
   for (guint i = 0; i < count; i++) {
-    draw_outline(planning->grid, &stack, &box, pairs[i].ends[0], first);
-    draw_outline(planning->grid, &stack, &box, pairs[i].ends[1], second);
+    draw_outline(&stack, &box, pairs[i].ends[0], first);
+    draw_outline(&stack, &box, pairs[i].ends[1], second);
   }
-  g_autoptr(OzShapeInterpolation) morph =
+  g_autoptr(OzShapeInterpolation) shapes =
       oz_shape_interpolation_new((const guint8 *[]){first, second}, stack.size, stack.spacing);
   const int before = pairs->slices[0], after = pairs->slices[1];
-  for (int slice = before + 1; slice < after && !g_cancellable_is_cancelled(planning->cancellable);
+  for (int slice = before + 1; slice < after && !g_cancellable_is_cancelled(input->cancellable);
        slice++) {
-    oz_shape_interpolation_draw(morph, (double)(slice - before) / (after - before), cells);
-    plan_slice(&stack, cells, slice, planning->operation->label, plan);
+    oz_shape_interpolation_draw(shapes, (double)(slice - before) / (after - before), cells);
+    fill_slice(&stack, cells, slice, input->operation->label, edit);
   }
 }
 
-/* Those that taper come apart from the others, or the morph would find them partners. */
+/* Those that taper come apart from the others, or the interpolation would find them partners. */
 static int compare_pairs(gconstpointer first, gconstpointer second) {
   const OzOutlinePair *a = first, *b = second;
   const int differences[] = {b->axis - a->axis, a->slices[0] - b->slices[0],
@@ -98,22 +97,22 @@ static int compare_pairs(gconstpointer first, gconstpointer second) {
   return 0;
 }
 
-/* Different gaps can cover the same voxels, which a plan must not. */
-static void add_without_overlaps(GArray *runs, int row_length, GArray *plan) {
+/* Different gaps can cover the same voxels, which a label edit must not. */
+static void add_without_overlaps(GArray *runs, int row_length, GArray *edit) {
   size_t covered = 0;
   oz_runs_tidy(runs, row_length);
   for (guint i = 0; i < runs->len; i++) {
     const OzRun *run = &g_array_index(runs, OzRun, i);
     const size_t start = MAX(run->start, covered), end = run->start + run->length;
     if (start < end)
-      oz_runs_add(plan, start, end - start, run->from, run->to);
+      oz_runs_add(edit, start, end - start, run->from, run->to);
     covered = MAX(covered, end);
   }
 }
 
-gboolean oz_interpolation_plan(const OzPlanning *planning, GArray *plan, GError **error) {
+gboolean oz_interpolation_compute(const OzOperationInput *input, GArray *edit, GError **error) {
   g_autoptr(GPtrArray) outlines = g_ptr_array_new_with_free_func(oz_key_outline_free);
-  g_autoptr(GArray) found = oz_key_outlines_pair(planning, outlines, error);
+  g_autoptr(GArray) found = oz_key_outlines_pair(input, outlines, error);
   if (found == NULL)
     return FALSE;
   if (found->len == 0)
@@ -121,16 +120,16 @@ gboolean oz_interpolation_plan(const OzPlanning *planning, GArray *plan, GError 
                    _("Draw the same piece on two slices with others between them"));
   g_array_sort(found, compare_pairs);
   const OzOutlinePair *pairs = (const OzOutlinePair *)found->data;
-  planning->context->axis = pairs->axis;
+  input->context->axis = pairs->axis;
   g_autoptr(GArray) runs = oz_runs_new();
   for (guint first = 0, end; first < found->len; first = end) {
     for (end = first + 1; end < found->len && compare_pairs(&pairs[first], &pairs[end]) == 0;)
       end++;
-    plan_gap(planning, &pairs[first], end - first, runs);
+    fill_gap(input, &pairs[first], end - first, runs);
   }
   for (guint i = 0; i < 2 * found->len; i++)
     if (pairs[i / 2].ends[i % 2] != NULL)
-      oz_label_set_add(&planning->rules->hosts, pairs[i / 2].ends[i % 2]->host);
-  add_without_overlaps(runs, planning->grid->size[0], plan);
+      oz_label_set_add(&input->rules->hosts, pairs[i / 2].ends[i % 2]->host);
+  add_without_overlaps(runs, input->grid->size[0], edit);
   return TRUE;
 }

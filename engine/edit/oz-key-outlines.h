@@ -1,7 +1,7 @@
 /* The outlines that interpolation goes between, and which of them belong together.
  *
  * They are what the user has drawn by hand, as far as the history knows. A mask that was drawn
- * earlier is known by its pieces, which are flat. A model's pieces never count. */
+ * earlier is known by its components, which are flat. A model's components never count. */
 #pragma once
 
 #include "engine/edit/oz-operation-private.h"
@@ -9,13 +9,13 @@
 /* Voxels that are joined within one slice. */
 typedef struct {
   int axis, slice;
-  GArray *runs; /* sorted, and moved along the axis into slice 0 */
+  GArray *runs; /* tidy OzRowRun, moved along the axis into slice 0 */
   OzBox box;
   double centre[3], diameter; /* millimetres; that of a disc of its area */
-  guint piece;                /* the number of the piece that it is part of */
-  guint16 host;               /* of that piece */
+  guint component;            /* the number of the component that it is part of */
+  guint16 host;               /* of that component */
   gboolean is_new;            /* not yet interpolated from */
-  gboolean is_end;            /* the first or last slice of a piece that is not flat */
+  gboolean is_end;            /* the first or last slice of a component that is not flat */
   gboolean is_touch_up;       /* a small addition to what a model or a file gave */
 } OzKeyOutline;
 
@@ -27,7 +27,7 @@ typedef struct {
 
 /* Returns OzOutlinePair, which point into `outlines`. That must free its
  * items with oz_key_outline_free(). */
-GArray *oz_key_outlines_pair(const OzPlanning *planning, GPtrArray *outlines, GError **error);
+GArray *oz_key_outlines_pair(const OzOperationInput *input, GPtrArray *outlines, GError **error);
 void oz_key_outline_free(gpointer outline);
 
 /* For oz-key-outlines.c, from oz-outline-pairs.c. */

@@ -3,7 +3,8 @@
 #include "engine/labels/oz-flood.h"
 #include "engine/volume/oz-union.h"
 
-/* The least share of a piece's surface that its host covers, where no name says which that is. */
+/* The least share of a component's surface that its host covers, where no name says which that is.
+ */
 #define LESION_CONTACT (1.0 / 3)
 #define OTHER_CONTACT (2.0 / 3)
 /* What is no lesion is at most this share of its host. That keeps a ventricle, which its wall
@@ -15,8 +16,8 @@ typedef struct {
   guint16 label;
   gboolean is_lesion;
   GArray *organs; /* guint16: the hosts that its name gives */
-  size_t largest; /* voxels of the largest piece that can have a host */
-  OzFlood *flood; /* the pieces that have not been looked at are open */
+  size_t largest; /* voxels of the largest component that can have a host */
+  OzFlood *flood; /* the components that have not been looked at are open */
   const OzNesting *nesting;
 } Inner;
 
@@ -24,11 +25,11 @@ struct _OzNesting {
   const OzMask *mask;
   const OzGrid *grid;
   const guint16 *labels;
-  GArray *extents;
+  GArray *label_stats;
   const GArray *locked;
   GArray *unions;     /* NULL until needed */
   GHashTable *inners; /* Inner by label */
-  GHashTable *rows;   /* by a row's number, the runs of pieces with a host, which is their `to` */
+  GHashTable *rows; /* by a row's start, the runs of components with a host, which is their `to` */
 };
 
 static void inner_free(gpointer data) {
@@ -38,13 +39,14 @@ static void inner_free(gpointer data) {
   g_free(inner);
 }
 
-OzNesting *oz_nesting_new(const OzMask *mask, int frame, GArray *extents, const GArray *locked) {
+OzNesting *oz_nesting_new(const OzMask *mask, int frame, GArray *label_stats,
+                          const GArray *locked) {
   OzNesting *self = g_new(OzNesting, 1);
   *self =
       (OzNesting){.mask = mask,
                   .grid = &mask->grid,
                   .labels = mask->labels[frame],
-                  .extents = extents,
+                  .label_stats = label_stats,
                   .locked = locked,
                   .inners = g_hash_table_new_full(NULL, NULL, NULL, inner_free),
                   .rows = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
@@ -65,13 +67,13 @@ static gboolean lists(const GArray *labels, guint16 label) {
   return FALSE;
 }
 
-static const OzLabelStats *find_extent(const OzNesting *self, guint16 label) {
-  return self->extents != NULL ? oz_label_stats_find(self->extents, label) : NULL;
+static const OzLabelStats *find_stats(const OzNesting *self, guint16 label) {
+  return self->label_stats != NULL ? oz_label_stats_find(self->label_stats, label) : NULL;
 }
 
 static double count_voxels(const OzNesting *self, guint16 label) {
-  const OzLabelStats *extent = find_extent(self, label);
-  return extent != NULL ? (double)extent->count : 0;
+  const OzLabelStats *stats = find_stats(self, label);
+  return stats != NULL ? (double)stats->count : 0;
 }
 
 /* By name */
@@ -127,8 +129,8 @@ static Inner *get_inner(OzNesting *self, guint16 label) {
   g_hash_table_insert(self->inners, GUINT_TO_POINTER(label), inner);
   if (inner->is_lesion)
     find_organs(self, inner);
-  for (guint i = 0; self->extents != NULL && i < self->extents->len; i++) {
-    const OzLabelStats *other = &g_array_index(self->extents, OzLabelStats, i);
+  for (guint i = 0; self->label_stats != NULL && i < self->label_stats->len; i++) {
+    const OzLabelStats *other = &g_array_index(self->label_stats, OzLabelStats, i);
     const size_t most = inner->is_lesion ? G_MAXSIZE : (size_t)(OTHER_SIZE * (double)other->count);
     if (other->label != label)
       inner->largest = MAX(inner->largest, most);
@@ -137,18 +139,18 @@ static Inner *get_inner(OzNesting *self, guint16 label) {
 }
 
 void oz_nesting_find_lesions(OzNesting *self, guint16 label, OzLabelSet *labels, OzBox *box) {
-  for (guint i = 0; self->extents != NULL && i < self->extents->len; i++) {
-    const OzLabelStats *extent = &g_array_index(self->extents, OzLabelStats, i);
-    const Inner *inner = get_inner(self, extent->label);
-    if (!inner->is_lesion || !extent->in_image || get_inner(self, label)->is_lesion ||
+  for (guint i = 0; self->label_stats != NULL && i < self->label_stats->len; i++) {
+    const OzLabelStats *stats = &g_array_index(self->label_stats, OzLabelStats, i);
+    const Inner *inner = get_inner(self, stats->label);
+    if (!inner->is_lesion || !stats->in_image || get_inner(self, label)->is_lesion ||
         (inner->organs->len > 0 && !lists(inner->organs, label)))
       continue;
-    oz_label_set_add(labels, extent->label);
-    oz_box_union(box, &extent->box);
+    oz_label_set_add(labels, stats->label);
+    oz_box_union(box, &stats->box);
   }
 }
 
-/* By what surrounds a piece */
+/* By what surrounds a component */
 
 typedef struct {
   guint16 label;
@@ -178,30 +180,32 @@ static void touch(const OzNesting *self, guint16 label, const int first[3], size
   }
 }
 
-static GArray *measure_contacts(const OzNesting *self, guint16 label, const GArray *piece) {
+static GArray *measure_contacts(const OzNesting *self, guint16 label, const OzRowRun *runs,
+                                guint n_runs) {
   GArray *contacts = g_array_new(FALSE, FALSE, sizeof(Contact));
   for (int axis = 0; axis < 3; axis++) {
     const double area = 1 / oz_grid_spacing(self->grid, axis); /* as a share of a voxel's volume */
-    for (guint i = 0; i < piece->len; i++) {
-      const OzRun *run = &g_array_index(piece, OzRun, i);
+    for (guint i = 0; i < n_runs; i++) {
+      const OzRowRun *run = &runs[i];
       const size_t length = axis == 0 ? 1 : run->length;
-      int voxel[3];
-      oz_grid_index_to_voxel(self->grid, run->start, voxel);
+      int voxel[3] = {run->x, run->y, run->z};
       voxel[axis]--;
       touch(self, label, voxel, length, area, contacts);
-      voxel[axis] += 1 + (axis == 0 ? (int)run->length : 1);
+      voxel[axis] += 1 + (axis == 0 ? run->length : 1);
       touch(self, label, voxel, length, area, contacts);
     }
   }
   return contacts;
 }
 
-guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const GArray *piece) {
+guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const OzRowRun *runs, guint n_runs) {
   const Inner *inner = get_inner(self, label);
-  const size_t count = oz_runs_count(piece);
+  size_t count = 0;
+  for (guint i = 0; i < n_runs; i++)
+    count += runs[i].length;
   if (count > inner->largest)
     return 0;
-  g_autoptr(GArray) contacts = measure_contacts(self, label, piece);
+  g_autoptr(GArray) contacts = measure_contacts(self, label, runs, n_runs);
   Contact best = {0};
   double surface = 0;
   for (guint i = 0; i < contacts->len; i++) {
@@ -223,21 +227,6 @@ guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const GArray *piece
              : 0;
 }
 
-static void test_inner(gconstpointer data, const int first[3], int count, guint8 *open) {
-  const Inner *inner = data;
-  const OzNesting *self = inner->nesting;
-  const guint16 *labels = self->labels + oz_grid_index(self->grid, first);
-  const guint16 label = inner->label;
-  for (int i = 0; i < count; i++)
-    open[i] = labels[i] == label;
-}
-
-static OzFlood *flood_pieces(const OzNesting *self, const Inner *inner) {
-  const OzLabelStats *extent = find_extent(self, inner->label);
-  g_assert(extent != NULL);
-  return oz_flood_new(self->grid, &extent->box, OZ_CONNECT_CORNERS, test_inner, inner, NULL);
-}
-
 void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules) {
   const Inner *inner = get_inner(self, label);
   const double total = count_voxels(self, label);
@@ -245,11 +234,16 @@ void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules) 
     oz_label_set_add(&rules->hosts, g_array_index(inner->organs, guint16, i));
   if (inner->organs->len > 0 || total == 0 || total > (double)inner->largest)
     return;
-  g_autoptr(OzFlood) flood = flood_pieces(self, inner);
-  g_autoptr(GArray) piece = oz_runs_new(), hosted = g_array_new(FALSE, FALSE, sizeof(Contact));
-  for (size_t count; (count = oz_flood_take_next(flood, piece)) > 0; g_array_set_size(piece, 0))
-    add_contact(hosted, oz_nesting_find_host(self, label, piece), (double)count);
-  /* A stray piece of the pancreas in the liver does not open the liver to all of it. */
+  g_autoptr(GArray) runs =
+      oz_row_runs_of_label(self->labels, self->grid, &find_stats(self, label)->box, label);
+  g_autoptr(GArray) components = oz_components_find(runs, OZ_CONNECT_CORNERS);
+  g_autoptr(GArray) hosted = g_array_new(FALSE, FALSE, sizeof(Contact));
+  for (guint i = 0; i < components->len; i++) {
+    const OzComponent *component = &g_array_index(components, OzComponent, i);
+    add_contact(hosted, oz_nesting_find_host(self, label, component->runs, component->n_runs),
+                (double)component->n_voxels);
+  }
+  /* A stray component of the pancreas in the liver does not open the liver to all of it. */
   for (guint i = 0; i < hosted->len; i++) {
     const Contact share = g_array_index(hosted, Contact, i);
     if (inner->is_lesion || 2 * share.area > total)
@@ -259,34 +253,52 @@ void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules) 
 
 /* Giving back */
 
-static gpointer row_key(const OzNesting *self, const OzRun *run) {
-  return GSIZE_TO_POINTER(run->start / self->grid->size[0]);
+static void test_inner(gconstpointer data, const int first[3], int count, guint8 *passes) {
+  const Inner *inner = data;
+  const OzNesting *self = inner->nesting;
+  const guint16 *labels = self->labels + oz_grid_index(self->grid, first);
+  const guint16 label = inner->label;
+  for (int i = 0; i < count; i++)
+    passes[i] = labels[i] == label;
 }
 
-/* The flood stops in a piece that is too large to have a host, which spares the eraser a walk
+static OzFlood *flood_new(const OzNesting *self, const Inner *inner) {
+  const OzLabelStats *stats = find_stats(self, inner->label);
+  g_assert(stats != NULL);
+  return oz_flood_new(&stats->box, OZ_CONNECT_CORNERS, test_inner, inner, NULL);
+}
+
+static gpointer row_key(const OzNesting *self, int j, int k) {
+  return GSIZE_TO_POINTER(oz_grid_row_start(self->grid, j, k));
+}
+
+/* The flood stops in a component that is too large to have a host, which spares the eraser a walk
  * through the whole liver. */
-static void examine_piece(OzNesting *self, Inner *inner, const int seed[3]) {
+static void examine_component(OzNesting *self, Inner *inner, const int seed[3]) {
   if (inner->flood == NULL)
-    inner->flood = flood_pieces(self, inner);
-  g_autoptr(GArray) piece = oz_runs_new();
-  if (!oz_flood_take_small(inner->flood, seed, inner->largest, piece))
+    inner->flood = flood_new(self, inner);
+  g_autoptr(GArray) component = oz_flood_take_small(inner->flood, seed, inner->largest);
+  if (component == NULL)
+    return;
+  const OzRowRun *runs = (const OzRowRun *)component->data;
+  const guint16 host = oz_nesting_find_host(self, inner->label, runs, component->len);
+  if (host == 0 || lists(self->locked, host))
     return;
   /* That may have been only the rest of a large one, which a fresh flood tells. */
-  if (inner->largest < (size_t)count_voxels(self, inner->label) &&
-      oz_nesting_find_host(self, inner->label, piece) != 0) {
-    g_autoptr(OzFlood) fresh = flood_pieces(self, inner);
-    if (!oz_flood_take_small(fresh, seed, inner->largest, NULL))
+  if (inner->largest < (size_t)count_voxels(self, inner->label)) {
+    g_autoptr(OzFlood) fresh = flood_new(self, inner);
+    g_autoptr(GArray) whole = oz_flood_take_small(fresh, seed, inner->largest);
+    if (whole == NULL)
       return;
   }
-  const guint16 host = oz_nesting_find_host(self, inner->label, piece);
-  for (guint i = 0; host != 0 && !lists(self->locked, host) && i < piece->len; i++) {
-    const OzRun *run = &g_array_index(piece, OzRun, i);
-    GArray *row = g_hash_table_lookup(self->rows, row_key(self, run));
+  for (guint i = 0; i < component->len; i++) {
+    gpointer key = row_key(self, runs[i].y, runs[i].z);
+    GArray *row = g_hash_table_lookup(self->rows, key);
     if (row == NULL) {
       row = oz_runs_new();
-      g_hash_table_insert(self->rows, row_key(self, run), row);
+      g_hash_table_insert(self->rows, key, row);
     }
-    oz_runs_add(row, run->start, run->length, inner->label, host);
+    oz_row_runs_to_edit(&runs[i], 1, self->grid, inner->label, host, row);
   }
 }
 
@@ -294,8 +306,8 @@ static guint16 find_host_of_run(OzNesting *self, const OzRun *run, const int fir
   Inner *inner = get_inner(self, run->from);
   if (inner->largest == 0)
     return 0;
-  examine_piece(self, inner, first);
-  const GArray *row = g_hash_table_lookup(self->rows, row_key(self, run));
+  examine_component(self, inner, first);
+  const GArray *row = g_hash_table_lookup(self->rows, row_key(self, first[1], first[2]));
   for (guint i = 0; row != NULL && i < row->len; i++) {
     const OzRun *known = &g_array_index(row, OzRun, i);
     if (run->start >= known->start && run->start < known->start + known->length)
@@ -304,13 +316,14 @@ static guint16 find_host_of_run(OzNesting *self, const OzRun *run, const int fir
   return 0;
 }
 
-/* The first other label on the way from a voxel, which is 0 beyond the image. */
-static guint16 find_end(const OzNesting *self, const int from[3], const int way[3], int sign) {
+/* The first other label on the line from a voxel, which is 0 beyond the image. */
+static guint16 find_end(const OzNesting *self, const int from[3], const int direction[3],
+                        int sign) {
   const guint16 label = self->labels[oz_grid_index(self->grid, from)];
   int voxel[3] = {from[0], from[1], from[2]};
   while (TRUE) {
     for (int axis = 0; axis < 3; axis++)
-      voxel[axis] += sign * way[axis];
+      voxel[axis] += sign * direction[axis];
     if (!oz_grid_contains(self->grid, voxel))
       return 0;
     const guint16 here = self->labels[oz_grid_index(self->grid, voxel)];
@@ -319,18 +332,19 @@ static guint16 find_end(const OzNesting *self, const int from[3], const int way[
   }
 }
 
-static gboolean lies_between(const OzNesting *self, const int voxel[3], const int way[3],
+static gboolean lies_between(const OzNesting *self, const int voxel[3], const int direction[3],
                              guint16 host) {
-  return find_end(self, voxel, way, 1) == host && find_end(self, voxel, way, -1) == host;
+  return find_end(self, voxel, direction, 1) == host &&
+         find_end(self, voxel, direction, -1) == host;
 }
 
 /* Apart from that along the row. */
 static gboolean has_line_within(const OzNesting *self, const int voxel[3], guint16 host) {
-  static const int ways[][3] = {{0, 1, 0}, {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
-                                {1, 0, 1}, {1, 0, -1}, {0, 1, 1},  {0, 1, -1},
-                                {1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
-  for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
-    if (lies_between(self, voxel, ways[i], host))
+  static const int directions[][3] = {{0, 1, 0}, {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
+                                      {1, 0, 1}, {1, 0, -1}, {0, 1, 1},  {0, 1, -1},
+                                      {1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
+  for (size_t i = 0; i < G_N_ELEMENTS(directions); i++)
+    if (lies_between(self, voxel, directions[i], host))
       return TRUE;
   return FALSE;
 }

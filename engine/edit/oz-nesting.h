@@ -1,18 +1,19 @@
 /* Structures that lie in others, as a tumor does in the liver. The outer one is the host: the inner
  * one may take its voxels, and gives them back when it loses them.
  *
- * A lesion's name can say which organ that is. Otherwise each piece goes by what surrounds it. */
+ * A lesion's name can say which organ that is. Otherwise each component goes by what surrounds it.
+ */
 #pragma once
 
 #include "engine/edit/oz-paint-rules.h"
 #include "engine/labels/oz-label-stats.h"
-#include "engine/labels/oz-rasterize.h"
+#include "engine/labels/oz-row-runs.h"
 
 typedef struct _OzNesting OzNesting;
 
-/* For one frame of a mask on its image's grid, with that frame's extents and the locked labels.
- * Either array can be NULL. All must outlive it. */
-OzNesting *oz_nesting_new(const OzMask *mask, int frame, GArray *extents, const GArray *locked);
+/* For one frame of a mask on its image's grid, with that frame's OzLabelStats and the locked
+ * labels. Either array can be NULL. All must outlive it. */
+OzNesting *oz_nesting_new(const OzMask *mask, int frame, GArray *label_stats, const GArray *locked);
 void oz_nesting_free(OzNesting *self);
 
 /* Of just two structures, one that we have no name for and that is much the smaller counts too. */
@@ -21,10 +22,10 @@ gboolean oz_nesting_is_lesion(const OzNesting *self, guint16 label);
 /* Lets the default rule paint over the structure's hosts. */
 void oz_nesting_open_hosts(OzNesting *self, guint16 label, OzPaintRules *rules);
 
-/* The host of one piece of the structure, or 0. */
-guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const GArray *piece);
+/* The host of one component of the structure, which has these runs, or 0. */
+guint16 oz_nesting_find_host(OzNesting *self, guint16 label, const OzRowRun *runs, guint n_runs);
 
-/* Adds the lesions that can lie in the structure to `labels`, and their extents to `box`. */
+/* Adds the lesions that can lie in the structure to `labels`, and their boxes to `box`. */
 void oz_nesting_find_lesions(OzNesting *self, guint16 label, OzLabelSet *labels, OzBox *box);
 
 /* The same runs, in which what is erased within its host goes to the host unless that is locked. A

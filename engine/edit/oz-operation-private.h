@@ -1,4 +1,4 @@
-/* The operations that have a file of their own. Their plans are still to go through the rules. */
+/* What oz-operation.c shares with the files of interpolation. */
 #pragma once
 
 #include "engine/edit/oz-nesting.h"
@@ -14,12 +14,7 @@ typedef struct {
   OzOperationContext *context;
   OzNesting *nesting;
   OzPaintRules *rules; /* the operation's, with the hosts */
-} OzPlanning;
+} OzOperationInput;
 
-/* The structure with the lesions that can lie in it, and a box around them all. */
-void oz_planning_find_whole(const OzPlanning *planning, OzLabelSet *labels, OzBox *box);
-
-/* Smoothing, growing and shrinking. */
-void oz_morphology_plan(const OzPlanning *planning, GArray *plan);
-
-gboolean oz_interpolation_plan(const OzPlanning *planning, GArray *plan, GError **error);
+/* Appends to a label edit, which is still to go through the rules. */
+gboolean oz_interpolation_compute(const OzOperationInput *input, GArray *edit, GError **error);

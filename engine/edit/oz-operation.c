@@ -4,6 +4,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/edit/oz-operation-private.h"
 #include "engine/labels/oz-flood.h"
+#include "engine/labels/oz-morphology.h"
 
 const char *oz_operation_get_title(OzOperationKind kind) {
   static const char *const titles[OZ_N_OPERATIONS] = {
@@ -28,18 +29,12 @@ void oz_operation_context_free(OzOperationContext *context) {
   g_free(context);
 }
 
-void oz_planning_find_whole(const OzPlanning *planning, OzLabelSet *labels, OzBox *box) {
+/* The structure with the lesions that can lie in it, and a box around them all. */
+static void find_whole(const OzOperationInput *input, OzLabelSet *labels, OzBox *box) {
   *labels = (OzLabelSet){0};
-  *box = planning->operation->box;
-  oz_label_set_add(labels, planning->operation->label);
-  oz_nesting_find_lesions(planning->nesting, planning->operation->label, labels, box);
-}
-
-static void set_labels(GArray *plan, guint16 from, guint16 to) {
-  for (guint i = 0; i < plan->len; i++) {
-    g_array_index(plan, OzRun, i).from = from;
-    g_array_index(plan, OzRun, i).to = to;
-  }
+  *box = input->operation->box;
+  oz_label_set_add(labels, input->operation->label);
+  oz_nesting_find_lesions(input->nesting, input->operation->label, labels, box);
 }
 
 static OzBox keep_to_slice(OzBox box, const OzOperation *operation) {
@@ -48,210 +43,218 @@ static OzBox keep_to_slice(OzBox box, const OzOperation *operation) {
   return box;
 }
 
-/* Floods by label */
+/* Gives the operation's label to what a flood from its seed reaches. */
+static void flood_from_seed(const OzOperationInput *input, OzFlood *flood, guint16 from,
+                            GArray *edit) {
+  g_autoptr(GArray) runs = oz_flood_take(flood, input->operation->seed);
+  oz_row_runs_to_edit((const OzRowRun *)runs->data, runs->len, input->grid, from,
+                      input->operation->label, edit);
+}
+
+/* By label */
 
 typedef struct {
-  const OzPlanning *planning;
+  const OzOperationInput *input;
   guint16 label;
-  gboolean inside; /* whether the label's voxels are the open ones, or all others */
+  gboolean inside; /* whether the label's voxels pass, or all others */
 } LabelTest;
 
-static void test_labels(gconstpointer data, const int first[3], int count, guint8 *open) {
+static void test_labels(gconstpointer data, const int first[3], int count, guint8 *passes) {
   const LabelTest test = *(const LabelTest *)data;
-  const guint16 *labels = test.planning->labels + oz_grid_index(test.planning->grid, first);
+  const guint16 *labels = test.input->labels + oz_grid_index(test.input->grid, first);
   for (int i = 0; i < count; i++)
-    open[i] = (labels[i] == test.label) == test.inside;
+    passes[i] = (labels[i] == test.label) == test.inside;
 }
 
-static OzFlood *flood_labels(const LabelTest *test, OzBox box, OzConnectivity join) {
-  return oz_flood_new(test->planning->grid, &box, join, test_labels, test,
-                      test->planning->cancellable);
-}
-
-static void plan_fill(const OzPlanning *planning, GArray *plan) {
-  const OzOperation *operation = planning->operation;
-  const LabelTest test = {planning,
-                          planning->labels[oz_grid_index(planning->grid, operation->seed)], TRUE};
+static void compute_fill(const OzOperationInput *input, GArray *edit) {
+  const OzOperation *operation = input->operation;
+  const LabelTest test = {input, input->labels[oz_grid_index(input->grid, operation->seed)], TRUE};
   const gboolean island = operation->kind == OZ_OPERATION_ISLAND;
   if (island && test.label == 0)
     return;
-  g_autoptr(OzFlood) flood =
-      flood_labels(&test, keep_to_slice(oz_box_of_grid(planning->grid), operation),
-                   island ? OZ_CONNECT_CORNERS : OZ_CONNECT_FACES);
-  oz_flood_take(flood, operation->seed, plan);
-  set_labels(plan, island ? test.label : operation->from, operation->label);
+  const OzBox box = keep_to_slice(oz_box_of_grid(input->grid), operation);
+  g_autoptr(OzFlood) flood = oz_flood_new(&box, island ? OZ_CONNECT_CORNERS : OZ_CONNECT_FACES,
+                                          test_labels, &test, input->cancellable);
+  flood_from_seed(input, flood, island ? test.label : operation->from, edit);
 }
 
-typedef struct {
-  const OzPlanning *planning;
-  OzLabelSet labels;
-} WholeTest;
-
-static void test_whole(gconstpointer data, const int first[3], int count, guint8 *open) {
-  const WholeTest *test = data;
-  const guint16 *labels = test->planning->labels + oz_grid_index(test->planning->grid, first);
-  for (size_t i = 0, end; i < (size_t)count; i = end) {
-    end = oz_runs_find_end(labels, i, count);
-    memset(open + i, oz_label_set_has(&test->labels, labels[i]), end - i);
-  }
-}
-
-static size_t count_label(const guint16 *labels, const GArray *runs, guint first, guint16 label) {
+static size_t count_label(const OzOperationInput *input, const OzComponent *component) {
+  const guint16 label = input->operation->label;
   size_t count = 0;
-  for (guint i = first; i < runs->len; i++) {
-    const OzRun *run = &g_array_index(runs, OzRun, i);
-    for (size_t n = run->start; n < run->start + run->length; n++)
+  for (guint i = 0; i < component->n_runs; i++) {
+    const OzRowRun run = component->runs[i];
+    const guint16 *labels = input->labels + oz_row_run_start(&run, input->grid);
+    for (int n = 0; n < run.length; n++)
       count += labels[n] == label;
   }
   return count;
 }
 
-/* Liver that only a tumor parts from the rest is no piece of its own. */
-static void plan_keep_largest(const OzPlanning *planning, GArray *plan) {
-  const guint16 label = planning->operation->label;
-  WholeTest test = {.planning = planning};
+/* Liver that only a tumor parts from the rest is no component of its own. */
+static void compute_keep_largest(const OzOperationInput *input, GArray *edit) {
+  OzLabelSet whole;
   OzBox box;
-  oz_planning_find_whole(planning, &test.labels, &box);
-  g_autoptr(OzFlood) flood = oz_flood_new(planning->grid, &box, OZ_CONNECT_CORNERS, test_whole,
-                                          &test, planning->cancellable);
-  size_t largest = 0;
-  guint first = 0, length = 0;
-  for (guint before = 0; oz_flood_take_next(flood, plan) > 0; before = plan->len) {
-    const size_t count = count_label(planning->labels, plan, before, label);
-    if (count > largest) {
-      largest = count;
-      first = before;
-      length = plan->len - before;
+  find_whole(input, &whole, &box);
+  g_autoptr(GArray) runs = oz_row_runs_of_labels(input->labels, input->grid, &box, &whole);
+  g_autoptr(GArray) found = oz_components_find(runs, OZ_CONNECT_CORNERS);
+  const OzComponent *components = (const OzComponent *)found->data;
+  size_t most = 0;
+  guint largest = 0;
+  for (guint i = 0; i < found->len; i++) {
+    const size_t count = count_label(input, &components[i]);
+    if (count > most) {
+      most = count;
+      largest = i;
     }
   }
-  if (length > 0)
-    g_array_remove_range(plan, first, length);
-  set_labels(plan, label, 0);
+  for (guint i = 0; i < found->len; i++)
+    if (i != largest)
+      oz_row_runs_to_edit(components[i].runs, components[i].n_runs, input->grid,
+                          input->operation->label, 0, edit);
 }
 
 /* Another structure inside this one, as a tumor in the liver, is no hole. */
-static void plan_fill_holes(const OzPlanning *planning, GArray *plan) {
-  const LabelTest test = {planning, planning->operation->label, FALSE};
-  g_autoptr(OzFlood) flood = flood_labels(&test, planning->operation->box, OZ_CONNECT_FACES);
+static void compute_fill_holes(const OzOperationInput *input, GArray *edit) {
+  const LabelTest test = {input, input->operation->label, FALSE};
+  const OzBox *box = &input->operation->box;
+  g_autoptr(GArray) runs = oz_row_runs_select(box, test_labels, &test);
+  oz_components_keep_enclosed(runs, box, input->grid->size[2] > 1 ? 3 : 2);
   g_autoptr(GArray) enclosed = oz_runs_new();
-  oz_flood_close_outside(flood, planning->grid->size[2] > 1 ? 3 : 2);
-  while (oz_flood_take_next(flood, enclosed) > 0)
-    continue;
-  set_labels(enclosed, 0, test.label);
-  g_autoptr(GArray) holes = oz_paint_rules_filter(&(OzPaintRules){.hosts = planning->rules->hosts},
-                                                  planning->labels, enclosed);
-  g_array_append_vals(plan, holes->data, holes->len);
+  oz_row_runs_to_edit((const OzRowRun *)runs->data, runs->len, input->grid, 0, test.label,
+                      enclosed);
+  g_autoptr(GArray) holes =
+      oz_paint_rules_filter(&(OzPaintRules){.hosts = input->rules->hosts}, input->labels, enclosed);
+  g_array_append_vals(edit, holes->data, holes->len);
 }
 
-static void plan_clear(const OzPlanning *planning, GArray *plan) {
-  const OzBox *box = &planning->operation->box;
+/* An organ is smoothed and shrunk with its lesions, or it would draw back from each of them. */
+static void compute_morphology(const OzOperationInput *input, GArray *edit) {
+  const OzOperation *operation = input->operation;
+  OzMorphology morphology = {.mm = operation->mm,
+                             .grid = input->grid,
+                             .labels = input->labels,
+                             .label = operation->label,
+                             .box = operation->box};
+  if (operation->kind == OZ_OPERATION_GROW) {
+    morphology.kind = OZ_MORPHOLOGY_GROW;
+    oz_label_set_add(&morphology.whole, operation->label);
+    morphology.whole_box = operation->box;
+  } else {
+    morphology.kind =
+        operation->kind == OZ_OPERATION_SHRINK ? OZ_MORPHOLOGY_SHRINK : OZ_MORPHOLOGY_SMOOTH;
+    find_whole(input, &morphology.whole, &morphology.whole_box);
+  }
+  oz_morphology_compute(&morphology, edit, input->cancellable);
+}
+
+static void compute_clear(const OzOperationInput *input, GArray *edit) {
+  const OzBox *box = &input->operation->box;
   for (int k = box->first[2]; k <= box->last[2]; k++)
     for (int j = box->first[1]; j <= box->last[1]; j++)
-      oz_runs_add(plan, oz_grid_row_start(planning->grid, j, k) + box->first[0],
-                  box->last[0] - box->first[0] + 1, planning->operation->label, 0);
+      oz_runs_add(edit, oz_grid_row_start(input->grid, j, k) + box->first[0],
+                  box->last[0] - box->first[0] + 1, input->operation->label, 0);
 }
 
-/* Floods by intensity */
+/* By intensity */
 
 typedef struct {
-  const OzPlanning *planning;
+  const OzOperationInput *input;
   float low, high;
   float *values; /* room for a row */
 } RegionTest;
 
 /* What cannot be painted over also stops the region. */
-static void test_region(gconstpointer data, const int first[3], int count, guint8 *open) {
+static void test_region(gconstpointer data, const int first[3], int count, guint8 *passes) {
   const RegionTest *test = data;
-  const OzPlanning *planning = test->planning;
-  const OzOperation *operation = planning->operation;
+  const OzOperationInput *input = test->input;
+  const OzOperation *operation = input->operation;
   const double seed[3] = {operation->seed[0], operation->seed[1], operation->seed[2]};
-  const size_t start = oz_grid_index(planning->grid, first);
+  const size_t start = oz_grid_index(input->grid, first);
   double range[2];
-  if (!oz_ball_cut_row(planning->grid, seed, operation->mm, first[1], first[2], range)) {
-    memset(open, FALSE, count);
+  if (!oz_ball_cut_row(input->grid, seed, operation->mm, first[1], first[2], range)) {
+    memset(passes, FALSE, count);
     return;
   }
-  oz_voxels_read(&planning->voxels, (ptrdiff_t)start, 1, count, test->values);
+  oz_voxels_read(&input->voxels, (ptrdiff_t)start, 1, count, test->values);
   for (int i = 0; i < count; i++) {
-    const guint16 label = planning->labels[start + i];
-    open[i] = test->values[i] >= test->low && test->values[i] <= test->high &&
-              first[0] + i >= range[0] && first[0] + i <= range[1] &&
-              (label == operation->label || oz_paint_rules_can_paint_over(planning->rules, label));
+    const guint16 label = input->labels[start + i];
+    passes[i] = test->values[i] >= test->low && test->values[i] <= test->high &&
+                first[0] + i >= range[0] && first[0] + i <= range[1] &&
+                (label == operation->label || oz_paint_rules_can_paint_over(input->rules, label));
   }
 }
 
-static void plan_region(const OzPlanning *planning, GArray *plan) {
-  const OzOperation *operation = planning->operation;
+static void compute_region(const OzOperationInput *input, GArray *edit) {
+  const OzOperation *operation = input->operation;
   const int *seed = operation->seed;
-  g_autofree float *values = g_new0(float, planning->grid->size[0]);
-  oz_voxels_read(&planning->voxels, (ptrdiff_t)oz_grid_index(planning->grid, seed), 1, 1, values);
-  const RegionTest test = {planning, (float)(values[0] - operation->tolerance),
+  g_autofree float *values = g_new0(float, input->grid->size[0]);
+  oz_voxels_read(&input->voxels, (ptrdiff_t)oz_grid_index(input->grid, seed), 1, 1, values);
+  const RegionTest test = {input, (float)(values[0] - operation->tolerance),
                            (float)(values[0] + operation->tolerance), values};
   OzBox box = {{seed[0], seed[1], seed[2]}, {seed[0], seed[1], seed[2]}};
-  oz_box_widen(&box, planning->grid, operation->mm);
+  oz_box_widen(&box, input->grid, operation->mm);
   box = keep_to_slice(box, operation);
-  g_autoptr(OzFlood) flood = oz_flood_new(planning->grid, &box, OZ_CONNECT_FACES, test_region,
-                                          &test, planning->cancellable);
-  oz_flood_take(flood, seed, plan);
-  set_labels(plan, 0, operation->label);
+  g_autoptr(OzFlood) flood =
+      oz_flood_new(&box, OZ_CONNECT_FACES, test_region, &test, input->cancellable);
+  flood_from_seed(input, flood, 0, edit);
 }
 
 /* Interpolation finds the hosts of its outlines itself. */
-static void open_hosts(const OzPlanning *planning) {
-  const OzOperation *operation = planning->operation;
+static void open_hosts(const OzOperationInput *input) {
+  const OzOperation *operation = input->operation;
   const OzOperationKind kind = operation->kind;
   if (kind == OZ_OPERATION_FILL || kind == OZ_OPERATION_REGION)
-    oz_label_set_add(&planning->rules->hosts,
-                     planning->labels[oz_grid_index(planning->grid, operation->seed)]);
+    oz_label_set_add(&input->rules->hosts,
+                     input->labels[oz_grid_index(input->grid, operation->seed)]);
   if (kind == OZ_OPERATION_REGION || kind == OZ_OPERATION_FILL_HOLES ||
       kind == OZ_OPERATION_SMOOTH || kind == OZ_OPERATION_GROW)
-    oz_nesting_open_hosts(planning->nesting, operation->label, planning->rules);
+    oz_nesting_open_hosts(input->nesting, operation->label, input->rules);
 }
 
 GArray *oz_operation_compute(const OzOperation *self, const OzImage *image, const OzMask *mask,
                              OzOperationContext *context, GCancellable *cancellable,
                              GError **error) {
-  static void (*const planners[OZ_N_OPERATIONS])(const OzPlanning *, GArray *) = {
-      [OZ_OPERATION_FILL] = plan_fill,
-      [OZ_OPERATION_REGION] = plan_region,
-      [OZ_OPERATION_ISLAND] = plan_fill,
-      [OZ_OPERATION_KEEP_LARGEST] = plan_keep_largest,
-      [OZ_OPERATION_FILL_HOLES] = plan_fill_holes,
-      [OZ_OPERATION_SMOOTH] = oz_morphology_plan,
-      [OZ_OPERATION_GROW] = oz_morphology_plan,
-      [OZ_OPERATION_SHRINK] = oz_morphology_plan,
-      [OZ_OPERATION_CLEAR] = plan_clear,
+  static void (*const functions[OZ_N_OPERATIONS])(const OzOperationInput *, GArray *) = {
+      [OZ_OPERATION_FILL] = compute_fill,
+      [OZ_OPERATION_REGION] = compute_region,
+      [OZ_OPERATION_ISLAND] = compute_fill,
+      [OZ_OPERATION_KEEP_LARGEST] = compute_keep_largest,
+      [OZ_OPERATION_FILL_HOLES] = compute_fill_holes,
+      [OZ_OPERATION_SMOOTH] = compute_morphology,
+      [OZ_OPERATION_GROW] = compute_morphology,
+      [OZ_OPERATION_SHRINK] = compute_morphology,
+      [OZ_OPERATION_CLEAR] = compute_clear,
   };
   g_autoptr(OzNesting) nesting =
       oz_nesting_new(mask, self->frame, context->extents, context->locked);
   OzPaintRules rules = self->rules;
-  OzPlanning planning = {self,
-                         &image->grid,
-                         mask->labels[self->frame],
-                         oz_image_frame(image, self->frame),
-                         cancellable,
-                         mask,
-                         context,
-                         nesting,
-                         &rules};
+  OzOperationInput input = {self,
+                            &image->grid,
+                            mask->labels[self->frame],
+                            oz_image_frame(image, self->frame),
+                            cancellable,
+                            mask,
+                            context,
+                            nesting,
+                            &rules};
   g_autofree guint16 *background = NULL;
-  if (planning.labels == NULL) {
+  if (input.labels == NULL) {
     background = oz_try_alloc(oz_grid_count(&image->grid), sizeof *background, error);
-    planning.labels = background;
+    input.labels = background;
   }
-  if (planning.labels == NULL)
+  if (input.labels == NULL)
     return NULL;
 
-  g_autoptr(GArray) plan = oz_runs_new();
+  g_autoptr(GArray) edit = oz_runs_new();
   context->axis = OZ_ALL_SLICES;
-  open_hosts(&planning);
+  open_hosts(&input);
   if (self->kind != OZ_OPERATION_INTERPOLATE)
-    planners[self->kind](&planning, plan);
-  else if (!oz_interpolation_plan(&planning, plan, error))
+    functions[self->kind](&input, edit);
+  else if (!oz_interpolation_compute(&input, edit, error))
     return NULL;
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
-  oz_runs_tidy(plan, image->grid.size[0]);
-  g_autoptr(GArray) allowed = oz_paint_rules_filter(&rules, planning.labels, plan);
+  oz_runs_tidy(edit, image->grid.size[0]);
+  g_autoptr(GArray) allowed = oz_paint_rules_filter(&rules, input.labels, edit);
   return oz_nesting_give_back(nesting, allowed);
 }

@@ -1,5 +1,5 @@
-/* Changes that follow from the labels that are there. Planning one only reads, so a worker can do
- * it on a snapshot; oz_editor_apply() then carries the plan out. */
+/* Changes that follow from the labels that are there. Computing one only reads, so a worker can do
+ * it on a snapshot; oz_editor_apply() then carries the label edit out. */
 #pragma once
 
 #include <gio/gio.h>
@@ -14,7 +14,7 @@ typedef enum {
   /* These start from a seed, and give what they find the label, which can be 0. */
   OZ_OPERATION_FILL,   /* what has the seed's label and is joined to it by faces */
   OZ_OPERATION_REGION, /* the same by intensity, within `mm` of the seed */
-  OZ_OPERATION_ISLAND, /* the structure's piece at the seed; pieces join at corners too */
+  OZ_OPERATION_ISLAND, /* the structure's component at the seed; components join at corners too */
   /* These work on the label's structure. */
   OZ_OPERATION_KEEP_LARGEST,
   OZ_OPERATION_FILL_HOLES, /* background that it encloses, and its host there */
@@ -30,7 +30,7 @@ typedef struct {
   OzOperationKind kind;
   int frame;
   guint16 label;
-  guint16 from; /* for a fill, as in a plan */
+  guint16 from; /* for a fill, as in a label edit */
   int seed[3];
   int axis; /* across the slice that a seed's operation keeps to, or OZ_ALL_SLICES */
   double mm;
@@ -49,15 +49,15 @@ typedef struct {
   gboolean is_interpolated; /* since */
 } OzPastEdit;
 
-/* What planning has to know besides the labels. It shares nothing that changes. All zeros stand for
- * a loaded mask in which no structure lies in another. */
+/* What an operation has to know besides the labels. It shares nothing that changes. All zeros stand
+ * for a loaded mask in which no structure lies in another. */
 typedef struct {
   GArray *extents, *locked; /* as the layer's, for the operation's frame */
   GArray *past_edits;       /* OzPastEdit, for an interpolation */
   gboolean has_model;       /* the mask stems from one */
   gboolean began_as_model;  /* and was untouched before the history's first step */
 
-  int axis; /* Planning sets this to the one across which it interpolated, or OZ_ALL_SLICES. */
+  int axis; /* is set to the one across which it interpolated, or OZ_ALL_SLICES */
 } OzOperationContext;
 
 void oz_operation_context_free(OzOperationContext *context);
@@ -65,7 +65,8 @@ void oz_operation_context_free(OzOperationContext *context);
 /* Translated, such as "Fill Holes". */
 const char *oz_operation_get_title(OzOperationKind kind);
 
-/* Sorted, and with just the voxels that would change. `mask` is on the image's grid. */
+/* A label edit, sorted, and with just the voxels that would change. `mask` is on the image's grid.
+ */
 GArray *oz_operation_compute(const OzOperation *self, const OzImage *image, const OzMask *mask,
                              OzOperationContext *context, GCancellable *cancellable,
                              GError **error);

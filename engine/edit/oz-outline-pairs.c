@@ -37,23 +37,13 @@ static size_t count_shared(const OzKeyOutline *a, const OzKeyOutline *b) {
     if (axis != a->axis &&
         (a->box.last[axis] < b->box.first[axis] || b->box.last[axis] < a->box.first[axis]))
       return 0;
-  size_t count = 0;
-  for (guint i = 0, j = 0; i < a->runs->len && j < b->runs->len;) {
-    const OzRun *p = &g_array_index(a->runs, OzRun, i), *q = &g_array_index(b->runs, OzRun, j);
-    const size_t start = MAX(p->start, q->start),
-                 end = MIN(p->start + p->length, q->start + q->length);
-    count += start < end ? end - start : 0;
-    if (end == p->start + p->length)
-      i++;
-    else
-      j++;
-  }
-  return count;
+  g_autoptr(GArray) rest = oz_row_runs_subtract(a->runs, b->runs);
+  return oz_row_runs_count(a->runs) - oz_row_runs_count(rest);
 }
 
 /* Specks and small lesions are flat too, and some lie above one another by chance. */
 static gboolean look_drawn(const OzKeyOutline *a, const OzKeyOutline *b) {
-  const size_t smaller = MIN(oz_runs_count(a->runs), oz_runs_count(b->runs));
+  const size_t smaller = MIN(oz_row_runs_count(a->runs), oz_row_runs_count(b->runs));
   return smaller >= LEAST_DRAWN && 2 * count_shared(a, b) >= smaller;
 }
 
@@ -130,7 +120,7 @@ static gboolean are_related(const Pairing *self, const Link *link) {
           MAX(LESION_GAP, LESION_GAP_IN_DIAMETERS * MAX(a->diameter, b->diameter));
   if ((a->is_end && b->is_end) || (self->rules.is_guess && !look_drawn(a, b)))
     return FALSE;
-  if (!self->rules.is_anatomy && a->is_touch_up && b->is_touch_up && a->piece != b->piece)
+  if (!self->rules.is_anatomy && a->is_touch_up && b->is_touch_up && a->component != b->component)
     return FALSE;
   if (self->rules.is_guess || a->is_touch_up || b->is_touch_up)
     return is_close;
@@ -196,7 +186,7 @@ gboolean oz_outline_pairs_find(GPtrArray *outlines, const OzGrid *grid, OzOutlin
       continue;
     found = TRUE;
     /* What the user has erased between two outlines since must not come back. */
-    if (a->is_new || b->is_new || a->piece != b->piece)
+    if (a->is_new || b->is_new || a->component != b->component)
       g_array_append_vals(pairs, &(OzOutlinePair){axis, {a->slice, b->slice}, {a, b}}, 1);
   }
   if (rules.is_anatomy && !rules.is_guess)

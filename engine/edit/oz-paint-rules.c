@@ -8,12 +8,12 @@ static gboolean allows(const OzPaintRules *rules, const OzRun *run, guint16 pres
 }
 
 GArray *oz_paint_rules_filter(const OzPaintRules *rules, const guint16 *labels,
-                              const GArray *plan) {
+                              const GArray *edit) {
   GArray *runs = oz_runs_new();
-  for (guint i = 0; i < plan->len; i++) {
-    const OzRun *run = &g_array_index(plan, OzRun, i);
+  for (guint i = 0; i < edit->len; i++) {
+    const OzRun *run = &g_array_index(edit, OzRun, i);
     const size_t limit = run->start + run->length;
-    oz_runs_read_ahead((const OzRun *)plan->data, plan->len, i, labels);
+    oz_runs_read_ahead((const OzRun *)edit->data, edit->len, i, labels);
     for (size_t start = run->start, end; start < limit; start = end) {
       end = oz_runs_find_end(labels, start, limit);
       if (allows(rules, run, labels[start]))

@@ -1,20 +1,17 @@
 /* Which voxels an edit may change. */
 #pragma once
 
+#include "engine/labels/oz-label-set.h"
 #include "engine/labels/oz-runs.h"
 #include "engine/volume/oz-mask.h"
 
 typedef enum {
-  OZ_PAINT_OVER_NO_NEIGHBOUR, /* the background, the structure's hosts, and what the user pressed on
-                               */
+  /* The background, the structure's hosts, and what the user pressed on. */
+  OZ_PAINT_OVER_NO_NEIGHBOUR,
   OZ_PAINT_OVER_EVERYTHING,
   OZ_PAINT_OVER_BACKGROUND,
   OZ_PAINT_OVER_ONE,
 } OzPaintOver;
-
-typedef struct {
-  guint8 bits[(G_MAXUINT16 + 1) / 8];
-} OzLabelSet;
 
 typedef struct {
   OzPaintOver over;
@@ -22,14 +19,6 @@ typedef struct {
   OzLabelSet hosts;   /* for OZ_PAINT_OVER_NO_NEIGHBOUR */
   OzLabelSet frozen;  /* locked or hidden */
 } OzPaintRules;
-
-static inline void oz_label_set_add(OzLabelSet *set, guint16 label) {
-  set->bits[label / 8] |= 1U << (label % 8);
-}
-
-static inline gboolean oz_label_set_has(const OzLabelSet *set, guint16 label) {
-  return set->bits[label / 8] >> (label % 8) & 1;
-}
 
 static inline void oz_paint_rules_freeze(OzPaintRules *rules, guint16 label) {
   oz_label_set_add(&rules->frozen, label);
@@ -53,10 +42,10 @@ static inline gboolean oz_paint_over_erases_selected(OzPaintOver over) {
   return over == OZ_PAINT_OVER_NO_NEIGHBOUR || over == OZ_PAINT_OVER_BACKGROUND;
 }
 
-/* The `from` of a plan that erases. */
+/* The `from` of a label edit that erases. */
 static inline guint16 oz_paint_rules_erase_from(OzPaintOver over, guint16 selected) {
   return oz_paint_over_erases_selected(over) ? selected : 0;
 }
 
-/* What a plan (oz-rasterize.h) would really change, with the labels that are there as `from`. */
-GArray *oz_paint_rules_filter(const OzPaintRules *rules, const guint16 *labels, const GArray *plan);
+/* What a label edit (oz-runs.h) would really change, with the labels that are there as `from`. */
+GArray *oz_paint_rules_filter(const OzPaintRules *rules, const guint16 *labels, const GArray *edit);

@@ -7,6 +7,7 @@
 #include "engine/io/oz-frame-match.h"
 #include "engine/io/oz-nifti.h"
 #include "engine/labels/oz-cut-off.h"
+#include "engine/labels/oz-row-runs.h"
 
 /* In voxels. A header that was rounded this much still names the same voxels. */
 #define ROUNDING 0.25
@@ -27,28 +28,18 @@ static Side side_of(OzMask *const *layers, guint n_layers) {
   return (Side){.layers = layers, .n_layers = n_layers, .first = layers[0]};
 }
 
-static void include_labels(OzBox *box, const guint16 *labels, const int size[3]) {
-  for (int k = 0; k < size[2]; k++) {
-    for (int j = 0; j < size[1]; j++, labels += size[0]) {
-      if (labels[0] == 0 && memcmp(labels, labels + 1, (size[0] - 1) * sizeof *labels) == 0)
-        continue;
-      int first = 0, last = size[0] - 1;
-      while (labels[first] == 0)
-        first++;
-      while (labels[last] == 0)
-        last--;
-      oz_box_include(box, (int[]){first, j, k}, last - first + 1);
-    }
-  }
+static void include_run_cb(guint16 label, OzRowRun run, gpointer box) {
+  oz_box_include(box, (int[]){run.x, run.y, run.z}, run.length);
 }
 
 static void find_labelled_extent(Side *side) {
   const OzGrid *grid = &side->first->grid;
+  const OzBox whole = oz_box_of_grid(grid);
   OzBox box = OZ_BOX_EMPTY;
   for (guint layer = 0; layer < side->n_layers; layer++)
     for (int frame = 0; frame < side->first->n_frames; frame++)
       if (side->layers[layer]->labels[frame] != NULL)
-        include_labels(&box, side->layers[layer]->labels[frame], grid->size);
+        oz_row_runs_scan(side->layers[layer]->labels[frame], grid, &whole, include_run_cb, &box);
   side->has_labels = !oz_box_is_empty(&box);
   side->labelled = side->has_labels ? oz_box_to_grid(&box, grid) : *grid;
 }

@@ -16,7 +16,7 @@ typedef struct {
   const OzGrid *grid;
   const guint16 *labels;
   OzBox box;
-  guint16 only; /* the one label to judge, which then counts at index 0; or 0 for all */
+  guint16 only; /* the one label to test, which then counts at index 0; or 0 for all */
   int *balance; /* of each label at one face: its voxels that end there, less those that go on */
   int highest;  /* of the indices in use there */
   guint8 *cut_off;

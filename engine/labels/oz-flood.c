@@ -4,40 +4,33 @@
 
 /* Coordinates in this file count from the box's first corner. */
 struct _OzFlood {
-  const OzGrid *grid;
   OzBox box;
   int size[3];
-  OzConnectivity join;
-  OzOpenFunc is_open;
+  OzConnectivity connectivity;
+  OzRowTest test;
   gconstpointer data;
   GCancellable *cancellable;
 
   guint64 **rows; /* the open voxels as bits, with a closed one after the last; NULL until needed */
   guint8 *scratch;
-  GArray *spans;   /* Span, closed already, whose neighbours are still to be looked at */
-  size_t next_row; /* all before it are closed */
+  GArray *pending; /* OzRowRun, closed already, whose neighbours are still to be looked at */
 };
-
-typedef struct {
-  int first, last, j, k;
-} Span;
 
 static size_t count_rows(const OzFlood *self) {
   return (size_t)self->size[1] * self->size[2];
 }
 
-OzFlood *oz_flood_new(const OzGrid *grid, const OzBox *box, OzConnectivity join, OzOpenFunc is_open,
+OzFlood *oz_flood_new(const OzBox *box, OzConnectivity connectivity, OzRowTest test,
                       gconstpointer data, GCancellable *cancellable) {
   OzFlood *self = g_new(OzFlood, 1);
-  *self = (OzFlood){.grid = grid,
-                    .box = *box,
-                    .join = join,
-                    .is_open = is_open,
+  *self = (OzFlood){.box = *box,
+                    .connectivity = connectivity,
+                    .test = test,
                     .data = data,
                     .cancellable = cancellable,
-                    .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+                    .pending = oz_row_runs_new()};
   for (int axis = 0; axis < 3; axis++)
-    self->size[axis] = box->last[axis] - box->first[axis] + 1;
+    self->size[axis] = oz_box_size(box, axis);
   self->rows = g_new0(guint64 *, count_rows(self));
   self->scratch = g_malloc(self->size[0]);
   return self;
@@ -48,7 +41,7 @@ void oz_flood_free(OzFlood *self) {
     g_free(self->rows[row]);
   g_free(self->rows);
   g_free(self->scratch);
-  g_array_unref(self->spans);
+  g_array_unref(self->pending);
   g_free(self);
 }
 
@@ -57,8 +50,8 @@ static guint64 *get_row(OzFlood *self, int j, int k) {
   if (*row != NULL)
     return *row;
   const int *corner = self->box.first;
-  self->is_open(self->data, (int[]){corner[0], corner[1] + j, corner[2] + k}, self->size[0],
-                self->scratch);
+  self->test(self->data, (int[]){corner[0], corner[1] + j, corner[2] + k}, self->size[0],
+             self->scratch);
   guint64 *bits = g_new0(guint64, self->size[0] / WORD_BITS + 1);
   for (int i = 0; i < self->size[0]; i++)
     bits[i / WORD_BITS] |= (guint64)(self->scratch[i] != 0) << (i % WORD_BITS);
@@ -79,80 +72,50 @@ static int find_open(const guint64 *bits, int i, int last) {
   return i;
 }
 
-/* Closes and queues every open span of a row that reaches into `where`. */
-static void enter(OzFlood *self, Span where) {
-  if (where.j < 0 || where.j >= self->size[1] || where.k < 0 || where.k >= self->size[2])
+/* Closes and queues every open run that reaches into `where`. */
+static void enter(OzFlood *self, OzRowRun where) {
+  if (where.y < 0 || where.y >= self->size[1] || where.z < 0 || where.z >= self->size[2])
     return;
-  guint64 *bits = get_row(self, where.j, where.k);
-  const int last = MIN(where.last, self->size[0] - 1);
-  for (int i = MAX(where.first, 0); (i = find_open(bits, i, last)) <= last;) {
+  guint64 *bits = get_row(self, where.y, where.z);
+  const int last = MIN(where.x + where.length, self->size[0]) - 1;
+  for (int i = MAX(where.x, 0); (i = find_open(bits, i, last)) <= last;) {
     while (i > 0 && is_set(bits, i - 1))
       i--;
-    Span span = {i, i, where.j, where.k};
+    OzRowRun run = {i, where.y, where.z, 0};
     for (; is_set(bits, i); i++)
       bits[i / WORD_BITS] &= ~((guint64)1 << (i % WORD_BITS));
-    span.last = i - 1;
-    g_array_append_val(self->spans, span);
+    run.length = i - run.x;
+    g_array_append_val(self->pending, run);
   }
 }
 
-/* `runs` can be NULL. */
-static size_t spread(OzFlood *self, GArray *runs, size_t most) {
-  const int corners = self->join == OZ_CONNECT_CORNERS, *origin = self->box.first;
+static void enter_neighbours(OzFlood *self, OzRowRun run) {
+  const int reach = self->connectivity == OZ_CONNECT_CORNERS ? 1 : 0;
+  for (int dz = -1; dz <= 1; dz++)
+    for (int dy = -1; dy <= 1; dy++)
+      if (ABS(dy) + ABS(dz) == 1 || (reach > 0 && dy * dz != 0))
+        enter(self, (OzRowRun){run.x - reach, run.y + dy, run.z + dz, run.length + 2 * reach});
+}
+
+GArray *oz_flood_take_small(OzFlood *self, const int seed[3], size_t most) {
+  const int *origin = self->box.first;
+  g_autoptr(GArray) runs = oz_row_runs_new();
   size_t count = 0;
-  while (self->spans->len > 0 && count <= most && !g_cancellable_is_cancelled(self->cancellable)) {
-    const Span span = g_array_index(self->spans, Span, self->spans->len - 1);
-    const int length = span.last - span.first + 1;
-    g_array_set_size(self->spans, self->spans->len - 1);
-    count += length;
-    if (runs != NULL)
-      oz_runs_add(runs,
-                  oz_grid_row_start(self->grid, origin[1] + span.j, origin[2] + span.k) +
-                      origin[0] + span.first,
-                  length, 0, 0);
-    for (int dk = -1; dk <= 1; dk++)
-      for (int dj = -1; dj <= 1; dj++)
-        if (ABS(dj) + ABS(dk) == 1 || (corners && dj * dk != 0))
-          enter(self, (Span){span.first - corners, span.last + corners, span.j + dj, span.k + dk});
+  enter(self, (OzRowRun){seed[0] - origin[0], seed[1] - origin[1], seed[2] - origin[2], 1});
+  while (self->pending->len > 0 && count <= most &&
+         !g_cancellable_is_cancelled(self->cancellable)) {
+    const OzRowRun run = g_array_index(self->pending, OzRowRun, self->pending->len - 1);
+    const OzRowRun on_grid = {origin[0] + run.x, origin[1] + run.y, origin[2] + run.z, run.length};
+    g_array_set_size(self->pending, self->pending->len - 1);
+    g_array_append_val(runs, on_grid);
+    count += run.length;
+    enter_neighbours(self, run);
   }
-  return count;
+  g_array_set_size(self->pending, 0);
+  return count > 0 && count <= most ? g_steal_pointer(&runs) : NULL;
 }
 
-size_t oz_flood_take(OzFlood *self, const int seed[3], GArray *runs) {
-  const int *origin = self->box.first, i = seed[0] - origin[0];
-  enter(self, (Span){i, i, seed[1] - origin[1], seed[2] - origin[2]});
-  return spread(self, runs, G_MAXSIZE);
-}
-
-gboolean oz_flood_take_small(OzFlood *self, const int seed[3], size_t most, GArray *runs) {
-  const int *origin = self->box.first, i = seed[0] - origin[0];
-  enter(self, (Span){i, i, seed[1] - origin[1], seed[2] - origin[2]});
-  const size_t count = spread(self, runs, most);
-  g_array_set_size(self->spans, 0);
-  return count > 0 && count <= most;
-}
-
-size_t oz_flood_take_next(OzFlood *self, GArray *runs) {
-  for (; self->next_row < count_rows(self); self->next_row++) {
-    const int j = (int)(self->next_row % self->size[1]), k = (int)(self->next_row / self->size[1]);
-    const int i = find_open(get_row(self, j, k), 0, self->size[0] - 1);
-    if (i < self->size[0]) {
-      enter(self, (Span){i, i, j, k});
-      return spread(self, runs, G_MAXSIZE);
-    }
-  }
-  return 0;
-}
-
-void oz_flood_close_outside(OzFlood *self, int n_axes) {
-  const int last = self->size[0] - 1;
-  for (int k = 0; k < self->size[2]; k++) {
-    for (int j = 0; j < self->size[1]; j++) {
-      if (j == 0 || j == self->size[1] - 1 || (n_axes == 3 && (k == 0 || k == self->size[2] - 1)))
-        enter(self, (Span){0, last, j, k});
-      enter(self, (Span){0, 0, j, k});
-      enter(self, (Span){last, last, j, k});
-      spread(self, NULL, G_MAXSIZE);
-    }
-  }
+GArray *oz_flood_take(OzFlood *self, const int seed[3]) {
+  GArray *runs = oz_flood_take_small(self, seed, G_MAXSIZE);
+  return runs != NULL ? runs : oz_row_runs_new();
 }

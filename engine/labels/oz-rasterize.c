@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/labels/oz-polygon.h"
+
 /* Of two steps on the grid, in square millimetres. */
 static double dot(const OzGrid *grid, const double a[3], const double b[3]) {
   double sum = 0;
@@ -40,13 +42,13 @@ gboolean oz_ball_cut_row(const OzGrid *grid, const double centre[3], double radi
 /* The same for the cylinder between two points. */
 static gboolean cylinder_cut_row(const OzGrid *grid, const double start[3], const double end[3],
                                  double radius, int j, int k, double range[2]) {
-  const double way[3] = {end[0] - start[0], end[1] - start[1], end[2] - start[2]};
+  const double path[3] = {end[0] - start[0], end[1] - start[1], end[2] - start[2]};
   const double offset[3] = {-start[0], j - start[1], k - start[2]};
-  const double length = sqrt(dot(grid, way, way));
+  const double length = sqrt(dot(grid, path, path));
   if (length < 1e-9)
     return FALSE;
-  /* Place x lies `at + x * slope` millimetres along the way. */
-  const double at = dot(grid, offset, way) / length, slope = dot(grid, along_row, way) / length;
+  /* Place x lies `at + x * slope` millimetres along the path. */
+  const double at = dot(grid, offset, path) / length, slope = dot(grid, along_row, path) / length;
   const double from_middle = at - length / 2;
   double between[2];
   radius *= OZ_RADIUS_SLACK;
@@ -60,9 +62,9 @@ static gboolean cylinder_cut_row(const OzGrid *grid, const double start[3], cons
   return range[0] <= range[1];
 }
 
-/* Where the way itself lies in the row's voxels. */
-static gboolean way_cut_row(const double start[3], const double end[3], int j, int k,
-                            double range[2]) {
+/* Where the path itself lies in the row's voxels. */
+static gboolean path_cut_row(const double start[3], const double end[3], int j, int k,
+                             double range[2]) {
   const int row[3] = {0, j, k};
   double enters = 0, leaves = 1;
   for (int axis = 1; axis < 3; axis++) {
@@ -86,7 +88,7 @@ static void include(double all[2], const double range[2]) {
   all[1] = MAX(all[1], range[1]);
 }
 
-/* The shape is convex, so it meets a row in one piece. */
+/* The shape is convex, so it meets a row in one run. */
 static void stroke_cut_row(const OzGrid *grid, const double start[3], const double end[3],
                            double radius, int j, int k, double all[2]) {
   double range[2];
@@ -98,7 +100,7 @@ static void stroke_cut_row(const OzGrid *grid, const double start[3], const doub
     include(all, range);
   if (cylinder_cut_row(grid, start, end, radius, j, k, range))
     include(all, range);
-  if (way_cut_row(start, end, j, k, range))
+  if (path_cut_row(start, end, j, k, range))
     include(all, range);
 }
 
@@ -117,7 +119,7 @@ static OzBox box_of_stroke(const OzBrush *brush, const OzGrid *grid, int normal,
 }
 
 /* `values` has room for the run. */
-static void add_within_range(GArray *plan, OzRun run, const OzBrush *brush, const OzVoxels *frame,
+static void add_within_range(GArray *edit, OzRun run, const OzBrush *brush, const OzVoxels *frame,
                              float *values) {
   const float low = (float)brush->low, high = (float)brush->high;
   oz_voxels_read(frame, (ptrdiff_t)run.start, 1, (int)run.length, values);
@@ -125,14 +127,14 @@ static void add_within_range(GArray *plan, OzRun run, const OzBrush *brush, cons
     for (end = i; end < run.length && values[end] >= low && values[end] <= high;)
       end++;
     if (end > i)
-      oz_runs_add(plan, run.start + i, end - i, run.from, run.to);
+      oz_runs_add(edit, run.start + i, end - i, run.from, run.to);
   }
 }
 
 GArray *oz_rasterize_stroke(const OzBrush *brush, const OzGrid *grid, const OzVoxels *frame,
                             int axis, const double start[3], const double end[3], guint16 from,
                             guint16 to) {
-  GArray *plan = oz_runs_new();
+  GArray *edit = oz_runs_new();
   g_autofree float *values = g_new0(float, grid->size[0]);
   const OzBox box = box_of_stroke(brush, grid, axis, start, end);
   for (int k = box.first[2]; k <= box.last[2]; k++) {
@@ -146,45 +148,35 @@ GArray *oz_rasterize_stroke(const OzBrush *brush, const OzGrid *grid, const OzVo
       OzRun run = {oz_grid_row_start(grid, j, k) + (size_t)first, (guint32)(last - first + 1), from,
                    to};
       if (brush->limited)
-        add_within_range(plan, run, brush, frame, values);
+        add_within_range(edit, run, brush, frame, values);
       else
-        g_array_append_val(plan, run);
+        g_array_append_val(edit, run);
     }
   }
-  return plan;
-}
-
-/* For each voxel of the line at `v`, how the winding number changes on reaching it. */
-static void cross_line(const double (*corners)[3], guint n_corners, int u_axis, int v_axis, int v,
-                       int width, int *turns) {
-  memset(turns, 0, (width + 1) * sizeof *turns);
-  for (guint i = 0; i < n_corners; i++) {
-    const double *a = corners[i], *b = corners[(i + 1) % n_corners];
-    if ((a[v_axis] <= v) == (b[v_axis] <= v))
-      continue;
-    const double t = (v - a[v_axis]) / (b[v_axis] - a[v_axis]);
-    const double u = ceil(a[u_axis] + t * (b[u_axis] - a[u_axis]));
-    turns[(int)CLAMP(u, 0, width)] += a[v_axis] <= v ? 1 : -1;
-  }
+  return edit;
 }
 
 GArray *oz_rasterize_polygon(const OzGrid *grid, int axis, const double (*corners)[3],
                              guint n_corners, guint16 from, guint16 to) {
-  GArray *plan = oz_runs_new();
-  const int u_axis = axis == 0 ? 1 : 0, v_axis = axis == 2 ? 1 : 2, width = grid->size[u_axis];
-  g_autofree int *turns = g_new(int, width + 1);
-  for (int v = 0; n_corners >= 3 && v < grid->size[v_axis]; v++) {
-    cross_line(corners, n_corners, u_axis, v_axis, v, width, turns);
-    int voxel[3];
-    voxel[axis] = (int)lround(corners[0][axis]);
-    voxel[v_axis] = v;
-    for (int u = 0, winding = 0; u < width; u++) {
-      winding += turns[u];
-      voxel[u_axis] = u;
-      if (winding != 0)
-        oz_runs_add(plan, oz_grid_index(grid, voxel), 1, from, to);
-    }
+  GArray *edit = oz_runs_new();
+  if (n_corners < 3)
+    return edit;
+  const int u = axis == 0 ? 1 : 0, v = axis == 2 ? 1 : 2;
+  g_autoptr(GArray) polygon = g_array_sized_new(FALSE, FALSE, sizeof(OzPixelPoint), n_corners);
+  for (guint i = 0; i < n_corners; i++)
+    g_array_append_vals(polygon, &(OzPixelPoint){corners[i][u], corners[i][v]}, 1);
+  const OzBox slice = {.last = {grid->size[u] - 1, grid->size[v] - 1}};
+  g_autoptr(GArray) runs = oz_polygon_fill(&polygon, 1, OZ_FILL_NONZERO, &slice);
+
+  int voxel[3];
+  voxel[axis] = (int)lround(corners[0][axis]);
+  for (guint i = 0; i < runs->len; i++) {
+    const OzRowRun *run = &g_array_index(runs, OzRowRun, i);
+    /* Across the first axis, a slice's neighbouring pixels lie in different rows. */
+    const int length = axis == 0 ? 1 : run->length;
+    voxel[v] = run->y;
+    for (voxel[u] = run->x; voxel[u] < run->x + run->length; voxel[u] += length)
+      oz_runs_add(edit, oz_grid_index(grid, voxel), length, from, to);
   }
-  oz_runs_tidy(plan, grid->size[0]);
-  return plan;
+  return edit;
 }

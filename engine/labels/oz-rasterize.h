@@ -1,8 +1,5 @@
-/* The voxels under a brush or inside a polygon, as a plan.
- *
- * A plan is a GArray of OzRun that do not overlap, each within a row. A run whose `from` is 0
- * paints over whatever the rules allow; any other changes only that label. Points are places on the
- * grid, whole at the centres of voxels. */
+/* The voxels under a brush or inside a polygon, as a label edit (oz-runs.h). Points are places on
+ * the grid, whole at the centres of voxels. */
 #pragma once
 
 #include "engine/labels/oz-runs.h"
@@ -20,8 +17,8 @@ typedef struct {
 gboolean oz_ball_cut_row(const OzGrid *grid, const double centre[3], double radius, int j, int k,
                          double range[2]);
 
-/* All that the brush covers on the straight way between two points of a slice across `axis`: the
- * voxels whose centres it touches and, however small it is, those that the way crosses. */
+/* All that the brush covers on the straight path between two points of a slice across `axis`: the
+ * voxels whose centres it touches and, however small it is, those that the path crosses. */
 GArray *oz_rasterize_stroke(const OzBrush *brush, const OzGrid *grid, const OzVoxels *frame,
                             int axis, const double start[3], const double end[3], guint16 from,
                             guint16 to);

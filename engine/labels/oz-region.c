@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/labels/oz-runs.h"
+#include "engine/labels/oz-components.h"
 
 /* A whole body of 2,000 slices of 1024 x 1024 in a hundred structures has about 8 million. */
 #define MAX_RUNS (32 << 20)
@@ -13,15 +13,9 @@ static OzRegion *region_new(guint16 label, const OzGrid *grid) {
   OzRegion *region = g_atomic_rc_box_new0(OzRegion);
   region->label = label;
   region->grid = *grid;
-  region->runs = g_array_new(FALSE, FALSE, sizeof(OzRowRun));
+  region->runs = oz_row_runs_new();
   region->box = OZ_BOX_EMPTY;
   return region;
-}
-
-static void region_add(OzRegion *region, OzRowRun run) {
-  g_array_append_val(region->runs, run);
-  region->n_voxels += run.length;
-  oz_box_include(&region->box, (int[]){run.x, run.y, run.z}, run.length);
 }
 
 OzRegion *oz_region_ref(OzRegion *region) {
@@ -75,31 +69,24 @@ void oz_region_find_nearest(const OzRegion *region, const double place[3], const
   find_voxel(grid, nearest, voxel);
 }
 
-/* Finding */
+typedef struct {
+  const OzGrid *grid;
+  GPtrArray *regions;
+  OzRegion **by_label;
+  size_t n_runs;
+} Search;
 
-/* Returns the number of runs added. */
-static size_t scan_slice(const guint16 *slice, const OzGrid *grid, int z, OzRegion **by_label,
-                         GPtrArray *regions) {
-  const int width = grid->size[0];
-  size_t n_runs = 0;
-  for (int y = 0; y < grid->size[1]; y++) {
-    const guint16 *row = slice + (size_t)y * width;
-    if (row[0] == 0 && memcmp(row, row + 1, (width - 1) * sizeof *row) == 0)
-      continue;
-    for (int x = 0, end; x < width; x = end) {
-      guint16 label = row[x];
-      end = (int)oz_runs_find_end(row, x, width);
-      if (label == 0)
-        continue;
-      if (by_label[label] == NULL) {
-        by_label[label] = region_new(label, grid);
-        g_ptr_array_add(regions, by_label[label]);
-      }
-      region_add(by_label[label], (OzRowRun){x, y, z, end - x});
-      n_runs++;
-    }
+static void add_run_cb(guint16 label, OzRowRun run, gpointer data) {
+  Search *search = data;
+  OzRegion *region = search->by_label[label];
+  if (region == NULL) {
+    region = search->by_label[label] = region_new(label, search->grid);
+    g_ptr_array_add(search->regions, region);
   }
-  return n_runs;
+  g_array_append_val(region->runs, run);
+  region->n_voxels += run.length;
+  oz_box_include(&region->box, (int[]){run.x, run.y, run.z}, run.length);
+  search->n_runs++;
 }
 
 static int compare_labels(gconstpointer a, gconstpointer b) {
@@ -108,19 +95,16 @@ static int compare_labels(gconstpointer a, gconstpointer b) {
 
 GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellable *cancellable,
                            GError **error) {
-  const int *size = grid->size;
-  if (MAX(size[0], MAX(size[1], size[2])) > G_MAXUINT16) {
-    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The mask is more than %d voxels long."), G_MAXUINT16);
-    return NULL;
-  }
   g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func((GDestroyNotify)oz_region_unref);
   g_autofree OzRegion **by_label = g_new0(OzRegion *, G_MAXUINT16 + 1);
-  size_t n_runs = 0;
-  for (int z = 0; labels != NULL && z < size[2]; z++) {
+  Search search = {grid, regions, by_label, 0};
+  OzBox slice = oz_box_of_grid(grid);
+  for (int z = 0; labels != NULL && z < grid->size[2]; z++) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
-    n_runs += scan_slice(labels + (size_t)z * size[0] * size[1], grid, z, by_label, regions);
-    if (n_runs > MAX_RUNS) {
+    slice.first[2] = slice.last[2] = z;
+    oz_row_runs_scan(labels, grid, &slice, add_run_cb, &search);
+    if (search.n_runs > MAX_RUNS) {
       oz_fail(error, OZ_ERROR_UNSUPPORTED,
               _("The labels change too often from voxel to voxel to be structures."));
       return NULL;
@@ -130,51 +114,17 @@ GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellab
   return g_steal_pointer(&regions);
 }
 
-/* Splitting */
-
-static guint find_root(guint *parents, guint run) {
-  while (parents[run] != run)
-    run = parents[run] = parents[parents[run]];
-  return run;
-}
-
-/* Rises in the order of storage, and has room for places just outside the grid. */
-static gint64 place(int x, int y, int z) {
-  return ((z + (gint64)1) << 40) + ((y + (gint64)1) << 20) + x + 1;
-}
-
-/* Joins each run to those that touch it in the row `dy` and `dz` away, which is an earlier one. */
-static void join_rows(const OzRegion *region, int dy, int dz, guint *parents) {
-  const OzRowRun *runs = oz_region_run(region, 0);
-  for (guint i = 0, first = 0; i < region->runs->len; i++) {
-    const OzRowRun *run = &runs[i];
-    gint64 from = place(run->x - 1, run->y + dy, run->z + dz), to = from + run->length + 1;
-    while (place(runs[first].x + runs[first].length - 1, runs[first].y, runs[first].z) < from)
-      first++;
-    for (guint other = first; place(runs[other].x, runs[other].y, runs[other].z) <= to; other++) {
-      guint a = find_root(parents, i), b = find_root(parents, other);
-      parents[MAX(a, b)] = MIN(a, b);
-    }
-  }
-}
-
 GPtrArray *oz_region_split(const OzRegion *region) {
-  const guint n_runs = region->runs->len;
-  g_autofree guint *parents = g_new0(guint, n_runs);
-  for (guint i = 0; i < n_runs; i++)
-    parents[i] = i;
-  join_rows(region, -1, 0, parents);
-  for (int dy = -1; dy <= 1; dy++)
-    join_rows(region, dy, -1, parents);
-
-  /* Parents come before their runs, so each can be replaced by the number of its part. */
-  GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)oz_region_unref);
-  for (guint i = 0; i < n_runs; i++) {
-    gboolean is_root = parents[i] == i;
-    parents[i] = is_root ? parts->len : parents[parents[i]];
-    if (is_root)
-      g_ptr_array_add(parts, region_new(region->label, &region->grid));
-    region_add(parts->pdata[parents[i]], *oz_region_run(region, i));
+  g_autoptr(GArray) runs = g_array_copy(region->runs);
+  g_autoptr(GArray) components = oz_components_find(runs, OZ_CONNECT_CORNERS);
+  GPtrArray *regions = g_ptr_array_new_full(components->len, (GDestroyNotify)oz_region_unref);
+  for (guint i = 0; i < components->len; i++) {
+    const OzComponent *component = &g_array_index(components, OzComponent, i);
+    OzRegion *own = region_new(region->label, &region->grid);
+    g_array_append_vals(own->runs, component->runs, component->n_runs);
+    own->n_voxels = component->n_voxels;
+    own->box = component->box;
+    g_ptr_array_add(regions, own);
   }
-  return parts;
+  return regions;
 }

@@ -4,17 +4,12 @@
 
 #include <gio/gio.h>
 
-#include "engine/volume/oz-box.h"
-
-/* Voxels (x, y, z) to (x + length - 1, y, z) of the grid. */
-typedef struct {
-  guint16 x, y, z, length;
-} OzRowRun;
+#include "engine/labels/oz-row-runs.h"
 
 typedef struct {
   guint16 label;
   OzGrid grid;
-  GArray *runs; /* OzRowRun, in the order of storage; never empty */
+  GArray *runs; /* OzRowRun, tidy and never empty */
   size_t n_voxels;
   OzBox box;
 } OzRegion;
@@ -24,7 +19,7 @@ typedef struct {
 GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellable *cancellable,
                            GError **error);
 
-/* The parts of a region whose voxels meet at a face, an edge or a corner, each an OzRegion. */
+/* An OzRegion for each of its components, whose voxels meet at a face, an edge or a corner. */
 GPtrArray *oz_region_split(const OzRegion *region);
 
 /* Its voxel that is nearest to a place in patient space, as one of `grid` or beside that. */

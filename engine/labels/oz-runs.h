@@ -1,4 +1,7 @@
-/* Changes of labels as runs of voxels, and their compact form in the history and the journal. */
+/* Changes of labels as runs of voxels, and their compact form in the history and the journal.
+ *
+ * A label edit is a GArray of OzRun that do not overlap, each within a row. A run whose `from` is 0
+ * paints over whatever the rules allow; any other changes only that label. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"

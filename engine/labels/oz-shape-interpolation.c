@@ -1,16 +1,16 @@
-/* Pieces are paired, and the signed distances from their edges are blended while their centres
+/* Components are paired, and the signed distances from their edges are blended while their centres
  * travel. Outlines and holes go separately: blended whole, two thin rings would leave nothing. */
 #include "engine/labels/oz-shape-interpolation.h"
 
 #include <math.h>
 
-#include "engine/labels/oz-flood.h"
+#include "engine/labels/oz-components.h"
 
 #define FAR 1e9f /* square millimetres */
 
-/* Pieces that become one another. One that has no cells on a side tapers towards it. */
+/* Components that become one another. One that has no cells on a side tapers towards it. */
 typedef struct {
-  GArray *runs; /* the cells of both sides */
+  GArray *runs; /* OzRowRun: the cells of both sides */
   double count[2], sum[2][2];
   int first[2], size[2]; /* a window with a cell to spare around them */
   float *distance[2];    /* in that window, in millimetres; negative inside */
@@ -32,7 +32,7 @@ static void pair_free(gpointer data) {
 
 /* Distances */
 
-/* Each value becomes the least, over all others, of that value plus the squared way to it: the
+/* Each value becomes the least, over all others, of that value plus the squared distance to it: the
  * lower envelope of parabolas, as Felzenszwalb and Huttenlocher find it. */
 static void relax_line(float *line, int count, ptrdiff_t stride, double spacing) {
   typedef struct {
@@ -53,8 +53,8 @@ static void relax_line(float *line, int count, ptrdiff_t stride, double spacing)
   for (int i = 0, lowest = 0; i < count; i++) {
     while (lowest < top && hull[lowest + 1].from < i * spacing)
       lowest++;
-    const double way = i * spacing - hull[lowest].at;
-    line[i * stride] = (float)(hull[lowest].height + way * way);
+    const double distance = i * spacing - hull[lowest].at;
+    line[i * stride] = (float)(hull[lowest].height + distance * distance);
   }
 }
 
@@ -72,30 +72,25 @@ static float *distances_to(const guint8 *cells, guint8 target, const int size[2]
   return squares;
 }
 
-static void place_window(Pair *pair, int width) {
-  int first[2] = {G_MAXINT, G_MAXINT}, last[2] = {0, 0};
+static void place_window(Pair *pair) {
+  OzBox box = OZ_BOX_EMPTY;
   for (guint i = 0; i < pair->runs->len; i++) {
-    const OzRun *run = &g_array_index(pair->runs, OzRun, i);
-    const int u = (int)(run->start % width), v = (int)(run->start / width);
-    first[0] = MIN(first[0], u);
-    first[1] = MIN(first[1], v);
-    last[0] = MAX(last[0], u + (int)run->length - 1);
-    last[1] = MAX(last[1], v);
+    const OzBox own = oz_row_run_box(&g_array_index(pair->runs, OzRowRun, i));
+    oz_box_union(&box, &own);
   }
   for (int axis = 0; axis < 2; axis++) {
-    pair->first[axis] = first[axis] - 1;
-    pair->size[axis] = last[axis] - first[axis] + 3;
+    pair->first[axis] = box.first[axis] - 1;
+    pair->size[axis] = oz_box_size(&box, axis) + 2;
   }
 }
 
 static void measure_side(Pair *pair, int side, const guint8 *shape, const OzGrid *grid) {
   const size_t count = (size_t)pair->size[0] * pair->size[1];
-  const int width = grid->size[0];
   g_autofree guint8 *cells = g_malloc0(count);
   for (guint i = 0; i < pair->runs->len; i++) {
-    const OzRun *run = &g_array_index(pair->runs, OzRun, i);
-    const size_t u = run->start % width - pair->first[0], v = run->start / width - pair->first[1];
-    memcpy(cells + v * pair->size[0] + u, shape + run->start, run->length);
+    const OzRowRun *run = &g_array_index(pair->runs, OzRowRun, i);
+    const size_t u = run->x - pair->first[0], v = run->y - pair->first[1];
+    memcpy(cells + v * pair->size[0] + u, shape + oz_row_run_start(run, grid), run->length);
   }
   float *distance = pair->distance[side] = distances_to(cells, TRUE, pair->size, grid);
   g_autofree float *inside = distances_to(cells, FALSE, pair->size, grid);
@@ -114,25 +109,25 @@ typedef struct {
   int width;
 } Shapes;
 
-static void test_either(gconstpointer data, const int first[3], int count, guint8 *open) {
+static void test_either(gconstpointer data, const int first[3], int count, guint8 *passes) {
   const Shapes *both = data;
   const size_t start = (size_t)first[1] * both->width + first[0];
   for (int i = 0; i < count; i++)
-    open[i] = both->shapes[0][start + i] | both->shapes[1][start + i];
+    passes[i] = both->shapes[0][start + i] | both->shapes[1][start + i];
 }
 
 static void weigh(Pair *pair, const Shapes *both) {
   memset(pair->count, 0, sizeof pair->count);
   memset(pair->sum, 0, sizeof pair->sum);
   for (guint i = 0; i < pair->runs->len; i++) {
-    const OzRun *run = &g_array_index(pair->runs, OzRun, i);
-    const size_t u = run->start % both->width, v = run->start / both->width;
+    const OzRowRun *run = &g_array_index(pair->runs, OzRowRun, i);
+    const size_t row = (size_t)run->y * both->width;
     for (int side = 0; side < 2; side++) {
-      for (size_t n = 0; n < run->length; n++) {
-        const double inside = both->shapes[side][run->start + n];
+      for (int x = run->x; x < run->x + run->length; x++) {
+        const double inside = both->shapes[side][row + x];
         pair->count[side] += inside;
-        pair->sum[side][0] += inside * (double)(u + n);
-        pair->sum[side][1] += inside * (double)v;
+        pair->sum[side][0] += inside * x;
+        pair->sum[side][1] += inside * run->y;
       }
     }
   }
@@ -142,7 +137,7 @@ static double centre(const Pair *pair, int side, int axis) {
   return pair->sum[side][axis] / pair->count[side];
 }
 
-/* Of the pieces that only the second side has, the nearest to one that only the first has. */
+/* Of the components that only the second side has, the nearest to one that only the first has. */
 static int find_partner(const GPtrArray *pairs, const Pair *pair, const OzGrid *grid) {
   int best = -1;
   double least = INFINITY;
@@ -150,10 +145,10 @@ static int find_partner(const GPtrArray *pairs, const Pair *pair, const OzGrid *
     const Pair *other = pairs->pdata[i];
     if (other->count[0] > 0)
       continue;
-    const double way = hypot((centre(other, 1, 0) - centre(pair, 0, 0)) * grid->affine[0][0],
-                             (centre(other, 1, 1) - centre(pair, 0, 1)) * grid->affine[1][1]);
-    if (way < least) {
-      least = way;
+    const double distance = hypot((centre(other, 1, 0) - centre(pair, 0, 0)) * grid->affine[0][0],
+                                  (centre(other, 1, 1) - centre(pair, 0, 1)) * grid->affine[1][1]);
+    if (distance < least) {
+      least = distance;
       best = (int)i;
     }
   }
@@ -165,16 +160,17 @@ static int compare_sizes(gconstpointer first, gconstpointer second) {
   return (a->count[0] < b->count[0]) - (a->count[0] > b->count[0]);
 }
 
-/* Pieces that overlap belong together. Of the others, the largest choose first. */
+/* Components that overlap belong together. Of the others, the largest choose first. */
 static GPtrArray *find_pairs(const guint8 *const shapes[2], const OzGrid *grid) {
   GPtrArray *pairs = g_ptr_array_new_with_free_func(pair_free);
   const Shapes both = {shapes, grid->size[0]};
   const OzBox box = oz_box_of_grid(grid);
-  g_autoptr(OzFlood) flood = oz_flood_new(grid, &box, OZ_CONNECT_CORNERS, test_either, &both, NULL);
-  g_autoptr(GArray) runs = oz_runs_new();
-  for (; oz_flood_take_next(flood, runs) > 0; g_array_set_size(runs, 0)) {
+  g_autoptr(GArray) runs = oz_row_runs_select(&box, test_either, &both);
+  g_autoptr(GArray) components = oz_components_find(runs, OZ_CONNECT_CORNERS);
+  for (guint i = 0; i < components->len; i++) {
+    const OzComponent *component = &g_array_index(components, OzComponent, i);
     Pair *pair = g_new0(Pair, 1);
-    pair->runs = g_array_copy(runs);
+    pair->runs = g_array_append_vals(oz_row_runs_new(), component->runs, component->n_runs);
     weigh(pair, &both);
     g_ptr_array_add(pairs, pair);
   }
@@ -188,7 +184,7 @@ static GPtrArray *find_pairs(const guint8 *const shapes[2], const OzGrid *grid) 
       g_ptr_array_remove_index(pairs, partner);
       weigh(pair, &both);
     }
-    place_window(pair, grid->size[0]);
+    place_window(pair);
     for (int side = 0; side < 2; side++)
       if (pair->count[side] > 0)
         measure_side(pair, side, shapes[side], grid);
@@ -196,23 +192,19 @@ static GPtrArray *find_pairs(const guint8 *const shapes[2], const OzGrid *grid) 
   return pairs;
 }
 
-static void test_neither(gconstpointer data, const int first[3], int count, guint8 *open) {
-  test_either(data, first, count, open);
+static void test_neither(gconstpointer data, const int first[3], int count, guint8 *passes) {
+  test_either(data, first, count, passes);
   for (int i = 0; i < count; i++)
-    open[i] = !open[i];
+    passes[i] = !passes[i];
 }
 
 static guint8 *find_holes(const guint8 *shape, const OzGrid *grid) {
   const Shapes both = {(const guint8 *[]){shape, shape}, grid->size[0]};
   const OzBox box = oz_box_of_grid(grid);
-  g_autoptr(OzFlood) flood = oz_flood_new(grid, &box, OZ_CONNECT_FACES, test_neither, &both, NULL);
-  g_autoptr(GArray) runs = oz_runs_new();
-  oz_flood_close_outside(flood, 2);
-  while (oz_flood_take_next(flood, runs) > 0)
-    continue;
+  g_autoptr(GArray) runs = oz_row_runs_select(&box, test_neither, &both);
+  oz_components_keep_enclosed(runs, &box, 2);
   guint8 *holes = g_malloc0(oz_grid_count(grid));
-  for (guint i = 0; i < runs->len; i++)
-    memset(holes + g_array_index(runs, OzRun, i).start, TRUE, g_array_index(runs, OzRun, i).length);
+  oz_row_runs_mark(runs, grid, holes);
   return holes;
 }
 

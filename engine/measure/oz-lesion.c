@@ -43,20 +43,21 @@ static double squared_distance(const Plane *plane, Point a, Point b) {
          2 * columns * rows * plane->mixed;
 }
 
-/* For each slice of the piece's box, one for each of its rows. */
-static Reach *find_reaches(const OzRegion *piece, const Plane *plane, int n_slices, int n_rows) {
+/* For each slice of the component's box, one for each of its rows. */
+static Reach *find_reaches(const OzRegion *component, const Plane *plane, int n_slices,
+                           int n_rows) {
   size_t count = (size_t)n_slices * n_rows;
   Reach *reaches = g_new0(Reach, count);
   for (size_t i = 0; i < count; i++)
     reaches[i] = (Reach){G_MAXINT, -1};
-  for (guint i = 0; i < piece->runs->len; i++) {
-    const OzRowRun *run = oz_region_run(piece, i);
+  for (guint i = 0; i < component->runs->len; i++) {
+    const OzRowRun *run = oz_region_run(component, i);
     int step = plane->column == 0 ? MAX(run->length - 1, 1) : 1;
     for (int voxel[3] = {run->x, run->y, run->z}; voxel[0] < run->x + run->length;
          voxel[0] += step) {
       Reach *reach =
-          &reaches[(size_t)(voxel[plane->slice] - piece->box.first[plane->slice]) * n_rows +
-                   voxel[plane->row] - piece->box.first[plane->row]];
+          &reaches[(size_t)(voxel[plane->slice] - component->box.first[plane->slice]) * n_rows +
+                   voxel[plane->row] - component->box.first[plane->row]];
       reach->first = MIN(reach->first, voxel[plane->column]);
       reach->last = MAX(reach->last, voxel[plane->column]);
     }
@@ -96,10 +97,10 @@ static void try_chords(const Plane *plane, Point a, Point b, int slice, Chord *l
   }
 }
 
-static Chord find_longest_chord(const OzRegion *piece, const Plane *plane) {
-  const int n_slices = oz_box_size(&piece->box, plane->slice);
-  const int n_rows = oz_box_size(&piece->box, plane->row);
-  g_autofree Reach *reaches = find_reaches(piece, plane, n_slices, n_rows);
+static Chord find_longest_chord(const OzRegion *component, const Plane *plane) {
+  const int n_slices = oz_box_size(&component->box, plane->slice);
+  const int n_rows = oz_box_size(&component->box, plane->row);
+  g_autofree Reach *reaches = find_reaches(component, plane, n_slices, n_rows);
   g_autofree Point *corners = g_new0(Point, (size_t)2 * n_rows);
   Chord longest = {0};
   for (int slice = 0; slice < n_slices; slice++) {
@@ -108,22 +109,23 @@ static Chord find_longest_chord(const OzRegion *piece, const Plane *plane) {
     count += trace_hull(rows, n_rows, 1, corners + count);
     for (int i = 0; i < count; i++)
       for (int j = 0; j < i; j++)
-        try_chords(plane, corners[i], corners[j], piece->box.first[plane->slice] + slice, &longest);
+        try_chords(plane, corners[i], corners[j], component->box.first[plane->slice] + slice,
+                   &longest);
   }
   for (int end = 0; end < 2; end++)
-    longest.ends[end].row += piece->box.first[plane->row];
+    longest.ends[end].row += component->box.first[plane->row];
   return longest;
 }
 
 /* The chord's own middle can lie outside a crescent or a ring. */
-static Point find_middle(const OzRegion *piece, const Plane *plane, const Chord *chord) {
+static Point find_middle(const OzRegion *component, const Plane *plane, const Chord *chord) {
   const Point middle = {(chord->ends[0].column + chord->ends[1].column) / 2,
                         (chord->ends[0].row + chord->ends[1].row) / 2};
   const int wanted_x = plane->slice == 0 ? chord->slice : (int)lround(middle.column);
   Point nearest = middle;
   double least = INFINITY;
-  for (guint i = 0; i < piece->runs->len; i++) {
-    const OzRowRun *run = oz_region_run(piece, i);
+  for (guint i = 0; i < component->runs->len; i++) {
+    const OzRowRun *run = oz_region_run(component, i);
     const int voxel[3] = {CLAMP(wanted_x, run->x, run->x + run->length - 1), run->y, run->z};
     Point point = {voxel[plane->column], voxel[plane->row]};
     if (voxel[plane->slice] == chord->slice && squared_distance(plane, point, middle) < least) {
@@ -153,20 +155,20 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
   const Plane plane = axial_plane(&region->grid);
   double map[3][4];
   oz_grid_map(&region->grid, image_grid, map);
-  g_autoptr(GPtrArray) pieces = oz_region_split(region);
-  GArray *lesions = g_array_sized_new(FALSE, FALSE, sizeof(OzLesion), pieces->len);
-  for (guint i = 0; i < pieces->len; i++) {
-    const OzRegion *piece = pieces->pdata[i];
-    Chord chord = find_longest_chord(piece, &plane);
-    OzLesion lesion = {.volume_ml = oz_region_volume_ml(piece),
+  g_autoptr(GPtrArray) components = oz_region_split(region);
+  GArray *lesions = g_array_sized_new(FALSE, FALSE, sizeof(OzLesion), components->len);
+  for (guint i = 0; i < components->len; i++) {
+    const OzRegion *component = components->pdata[i];
+    Chord chord = find_longest_chord(component, &plane);
+    OzLesion lesion = {.volume_ml = oz_region_volume_ml(component),
                        .diameter_mm = sqrt(chord.squared),
-                       .is_cut_off = oz_cut_off_test(mask, frame, region->label, &piece->box),
-                       .piece = i,
+                       .is_cut_off = oz_cut_off_test(mask, frame, region->label, &component->box),
+                       .component = i,
                        .in_image = TRUE};
     for (int end = 0; end < 2; end++)
       place_on_image(&plane, chord.ends[end], chord.slice, map, lesion.ends[end]);
     double middle[3];
-    place_on_image(&plane, find_middle(piece, &plane, &chord), chord.slice, map, middle);
+    place_on_image(&plane, find_middle(component, &plane, &chord), chord.slice, map, middle);
     for (int axis = 0; axis < 3; axis++) {
       lesion.voxel[axis] = (int)CLAMP(round(middle[axis]), 0, image_grid->size[axis] - 1);
       lesion.in_image &= lesion.voxel[axis] == round(middle[axis]);

@@ -1,4 +1,4 @@
-/* A structure's separate pieces, each measured as a radiologist measures a lesion. */
+/* A structure's separate components, each measured as a radiologist measures a lesion. */
 #pragma once
 
 #include "engine/labels/oz-region.h"
@@ -8,7 +8,7 @@ typedef struct {
   double volume_ml;
   double diameter_mm; /* the longest in any axial slice, from edge to edge */
   gboolean is_cut_off;
-  guint piece; /* its place among those of oz_region_split() */
+  guint component; /* its place among those of oz_region_split() */
 
   /* These are on the image's grid. */
   double ends[2][3]; /* of that diameter; whole at the centres of voxels */
@@ -16,6 +16,6 @@ typedef struct {
   gboolean in_image; /* FALSE when that voxel lies beside the image */
 } OzLesion;
 
-/* An OzLesion for each piece of a region of this frame of the mask, largest first. */
+/* An OzLesion for each component of a region of this frame of the mask, largest first. */
 GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame,
                            const OzGrid *image_grid);

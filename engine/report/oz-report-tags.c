@@ -51,7 +51,7 @@ static void add_lesions(OzReportTags *tags, const OzRegion *region, const GArray
   for (guint i = 0; i < MIN(rows->len, MAX_LESIONS); i++) {
     /* Translators: short for "Lesion 1". */
     g_autofree char *number = g_strdup_printf(_("L%u"), i + 1);
-    Lesion lesion = {oz_region_ref(pieces->pdata[g_array_index(rows, OzLesion, i).piece]),
+    Lesion lesion = {oz_region_ref(pieces->pdata[g_array_index(rows, OzLesion, i).component]),
                      tags->n_lesion_structures > 1
                          ? g_strdup_printf("%s (%d)", number, region->label)
                          : g_strdup(number)};

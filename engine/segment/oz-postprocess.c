@@ -1,188 +1,166 @@
-/* Pieces are found by joining runs along rows, so the cost follows the organs' surfaces. */
 #include "engine/segment/oz-postprocess.h"
 
 #include <math.h>
 
+#include "engine/labels/oz-components.h"
+
 #define NEAR_MM 12.0
 #define BESIDE_MM 100.0
 #define LARGE_SHARE 0.05
-/* A dropped piece is reported from this size, or from that share of what stays and a small size. */
+/* A dropped component is reported from this size, or from that share of what stays and a small
+ * size. */
 #define REPORTED_ML 25.0
 #define REPORTED_SHARE 0.2
 #define LEAST_REPORTED_ML 2.0
 
+/* A component of a whole, or of a label that belongs to none. */
 typedef struct {
-  int first, last; /* columns */
-  guint parent;    /* an earlier run of the same piece, or itself */
-  guint16 label;
-} Run;
-
-typedef struct {
-  size_t size;
-  OzBox box;
+  OzComponent voxels;
   guint16 label;
   gboolean meets_gap;
-} Piece;
+} Component;
 
-static guint find_root(Run *runs, guint run) {
-  while (runs[run].parent != run)
-    run = runs[run].parent = runs[runs[run].parent].parent;
-  return run;
+typedef struct {
+  const OzCleanUp *clean_up;
+  GArray **runs; /* OzRowRun for each label, or NULL. A whole's label has the runs of all of it. */
+} Scan;
+
+static void scan_clear(Scan *scan) {
+  for (int label = 1; label <= G_MAXUINT16; label++)
+    g_clear_pointer(&scan->runs[label], g_array_unref);
+  g_free(scan->runs);
 }
 
-static guint16 piece_label(const OzCleanUp *clean_up, guint16 label) {
-  return clean_up[label].whole != 0 ? clean_up[label].whole : label;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
+
+static void add_run_cb(guint16 label, OzRowRun run, gpointer data) {
+  const Scan *scan = data;
+  const guint16 whole = scan->clean_up[label].whole;
+  GArray **runs = &scan->runs[whole != 0 ? whole : label];
+  if (*runs == NULL)
+    *runs = oz_row_runs_new();
+  oz_row_runs_add(*runs, run);
 }
 
-static void append_runs(GArray *runs, const guint16 *row, int width, const OzCleanUp *clean_up) {
-  for (int x = 0; x < width;) {
-    guint64 four;
-    if (x + 4 <= width && (memcpy(&four, row + x, sizeof four), four == 0)) {
-      x += 4;
+static int compare_first_runs(gconstpointer a, gconstpointer b) {
+  return oz_row_run_compare(((const Component *)a)->voxels.runs,
+                            ((const Component *)b)->voxels.runs);
+}
+
+static gboolean meets_gap(const OzBox *box, const OzGaps *gaps) {
+  return gaps != NULL && oz_gaps_lie_within(gaps, gaps->axis, box->first[gaps->axis] - 1,
+                                            box->last[gaps->axis] + 1);
+}
+
+/* Of all labels, in the order of storage. */
+static GArray *find_components(const Scan *scan, const OzGaps *gaps) {
+  GArray *components = g_array_new(FALSE, FALSE, sizeof(Component));
+  for (int label = 1; label <= G_MAXUINT16; label++) {
+    if (scan->runs[label] == NULL)
       continue;
-    }
-    Run run = {.first = x, .parent = runs->len, .label = piece_label(clean_up, row[x])};
-    while (x < width && piece_label(clean_up, row[x]) == run.label)
-      run.last = x++;
-    if (run.label != 0)
-      g_array_append_val(runs, run);
-  }
-}
-
-/* `starts` holds each row's first run. */
-static void join_rows(Run *runs, const guint *starts, size_t row, size_t other_row) {
-  for (guint a = starts[row], b = starts[other_row];
-       a < starts[row + 1] && b < starts[other_row + 1];) {
-    if (runs[a].label == runs[b].label && runs[a].first <= runs[b].last &&
-        runs[b].first <= runs[a].last) {
-      guint root_a = find_root(runs, a), root_b = find_root(runs, b);
-      runs[MAX(root_a, root_b)].parent = MIN(root_a, root_b);
-    }
-    if (runs[a].last < runs[b].last)
-      a++;
-    else
-      b++;
-  }
-}
-
-/* Also turns each run's parent into the number of its piece. */
-static GArray *measure_pieces(Run *runs, const guint *starts, const OzGrid *grid) {
-  GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-  for (size_t row = 0; row < (size_t)grid->size[1] * grid->size[2]; row++) {
-    int y = (int)(row % grid->size[1]), z = (int)(row / grid->size[1]);
-    for (guint i = starts[row]; i < starts[row + 1]; i++) {
-      Piece part = {0, {{runs[i].first, y, z}, {runs[i].last, y, z}}, runs[i].label, FALSE};
-      gboolean is_root = runs[i].parent == i;
-      runs[i].parent = is_root ? pieces->len : runs[runs[i].parent].parent;
-      if (is_root)
-        g_array_append_val(pieces, part);
-      Piece *piece = &g_array_index(pieces, Piece, runs[i].parent);
-      piece->size += runs[i].last - runs[i].first + 1;
-      oz_box_union(&piece->box, &part.box);
+    g_autoptr(GArray) found = oz_components_find(scan->runs[label], OZ_CONNECT_FACES);
+    for (guint i = 0; i < found->len; i++) {
+      const OzComponent *voxels = &g_array_index(found, OzComponent, i);
+      const Component component = {*voxels, label, meets_gap(&voxels->box, gaps)};
+      g_array_append_val(components, component);
     }
   }
-  return pieces;
+  g_array_sort(components, compare_first_runs);
+  return components;
 }
 
 /* Of their bounding boxes. The margin keeps a gap of exactly `mm` from depending on a header's
  * rounding. */
-static gboolean lie_within(const Piece *a, const Piece *b, const OzGrid *grid, double mm) {
+static gboolean lie_within(const Component *a, const Component *b, const OzGrid *grid, double mm) {
   for (int axis = 0; axis < 3; axis++) {
-    int between =
-        MAX(a->box.first[axis] - b->box.last[axis], b->box.first[axis] - a->box.last[axis]) - 1;
+    int between = MAX(a->voxels.box.first[axis] - b->voxels.box.last[axis],
+                      b->voxels.box.first[axis] - a->voxels.box.last[axis]) -
+                  1;
     if (between * oz_grid_spacing(grid, axis) > mm + 0.01)
       return FALSE;
   }
   return TRUE;
 }
 
-static gboolean could_belong(const Piece *piece, const Piece *largest, const OzGrid *grid) {
+static gboolean could_belong(const Component *component, const Component *largest,
+                             const OzGrid *grid) {
   for (int axis = 0; axis < 3; axis++)
-    if (MAX(piece->box.first[axis], largest->box.first[axis]) == 0 ||
-        MIN(piece->box.last[axis], largest->box.last[axis]) == grid->size[axis] - 1)
+    if (MAX(component->voxels.box.first[axis], largest->voxels.box.first[axis]) == 0 ||
+        MIN(component->voxels.box.last[axis], largest->voxels.box.last[axis]) ==
+            grid->size[axis] - 1)
       return TRUE;
-  return (piece->meets_gap && largest->meets_gap) ||
-         (lie_within(piece, largest, grid, NEAR_MM) &&
-          (double)piece->size >= LARGE_SHARE * (double)largest->size);
+  return (component->meets_gap && largest->meets_gap) ||
+         (lie_within(component, largest, grid, NEAR_MM) &&
+          (double)component->voxels.n_voxels >= LARGE_SHARE * (double)largest->voxels.n_voxels);
 }
 
-/* By label. Pieces that tie count as one, so that the order of storage cannot matter. */
-static Piece *find_largest(const GArray *pieces) {
-  Piece *largest = g_new0(Piece, G_MAXUINT16 + 1);
-  for (guint i = 0; i < pieces->len; i++) {
-    const Piece *piece = &g_array_index(pieces, Piece, i);
-    Piece *best = &largest[piece->label];
-    if (piece->size > best->size)
-      *best = *piece;
-    best->meets_gap |= piece->size == best->size && piece->meets_gap;
-    if (piece->size == best->size)
-      oz_box_union(&best->box, &piece->box);
+/* By label. Components that tie count as one, so that the order of storage cannot matter. */
+static Component *find_largest(const GArray *components) {
+  Component *largest = g_new0(Component, G_MAXUINT16 + 1);
+  for (guint i = 0; i < components->len; i++) {
+    const Component *component = &g_array_index(components, Component, i);
+    Component *best = &largest[component->label];
+    if (component->voxels.n_voxels > best->voxels.n_voxels)
+      *best = *component;
+    best->meets_gap |= component->voxels.n_voxels == best->voxels.n_voxels && component->meets_gap;
+    if (component->voxels.n_voxels == best->voxels.n_voxels)
+      oz_box_union(&best->voxels.box, &component->voxels.box);
   }
   return largest;
 }
 
-static gboolean is_too_small(const Piece *whole, const OzGrid *grid, double min_ml) {
+static gboolean is_too_small(const Component *whole, const OzGrid *grid, double min_ml) {
   for (int axis = 0; axis < 3; axis++)
-    if (whole->box.first[axis] == 0 || whole->box.last[axis] == grid->size[axis] - 1)
+    if (whole->voxels.box.first[axis] == 0 || whole->voxels.box.last[axis] == grid->size[axis] - 1)
       return FALSE;
-  return !whole->meets_gap && (double)whole->size * oz_grid_voxel_ml(grid) < min_ml;
+  return !whole->meets_gap && (double)whole->voxels.n_voxels * oz_grid_voxel_ml(grid) < min_ml;
 }
 
-static gboolean stays(const Piece *piece, const Piece *largest, const OzGrid *grid,
+static gboolean stays(const Component *component, const Component *largest, const OzGrid *grid,
                       const OzCleanUp *clean_up) {
-  const OzCleanUp rule = clean_up[piece->label];
-  const Piece *whole = &largest[piece->label], *neighbour = &largest[rule.beside];
-  if (rule.beside != 0 &&
-      (neighbour->size == 0 || is_too_small(neighbour, grid, clean_up[rule.beside].min_ml) ||
-       !lie_within(piece, neighbour, grid, BESIDE_MM)))
+  const OzCleanUp rule = clean_up[component->label];
+  const Component *whole = &largest[component->label], *neighbour = &largest[rule.beside];
+  if (rule.beside != 0 && (neighbour->voxels.n_voxels == 0 ||
+                           is_too_small(neighbour, grid, clean_up[rule.beside].min_ml) ||
+                           !lie_within(component, neighbour, grid, BESIDE_MM)))
     return FALSE;
   return rule.whole == 0 ||
-         (could_belong(piece, whole, grid) && !is_too_small(whole, grid, rule.min_ml));
+         (could_belong(component, whole, grid) && !is_too_small(whole, grid, rule.min_ml));
 }
 
-static void note_dropped(GArray *dropped, const Piece *piece, const Piece *largest,
+static void note_dropped(GArray *dropped, const Component *component, const Component *largest,
                          const OzGrid *grid) {
-  const OzDroppedComponent entry = {piece->label, (double)piece->size * oz_grid_voxel_ml(grid)};
-  if (entry.ml >= REPORTED_ML || (entry.ml >= LEAST_REPORTED_ML &&
-                                  (double)piece->size >= REPORTED_SHARE * (double)largest->size))
+  const OzDroppedComponent entry = {component->label,
+                                    (double)component->voxels.n_voxels * oz_grid_voxel_ml(grid)};
+  if (entry.ml >= REPORTED_ML ||
+      (entry.ml >= LEAST_REPORTED_ML &&
+       (double)component->voxels.n_voxels >= REPORTED_SHARE * (double)largest->voxels.n_voxels))
     g_array_append_val(dropped, entry);
+}
+
+static void erase(guint16 *labels, const OzGrid *grid, const OzComponent *voxels) {
+  for (const OzRowRun *run = voxels->runs; run < voxels->runs + voxels->n_runs; run++)
+    memset(labels + oz_row_run_start(run, grid), 0, run->length * sizeof *labels);
 }
 
 OzBox oz_postprocess_remove_strays(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
                                    const OzCleanUp *clean_up, GArray *dropped) {
-  const size_t width = grid->size[0], height = grid->size[1], n_rows = height * grid->size[2];
-  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Run));
-  g_autofree guint *starts = g_new0(guint, n_rows + 1);
-  for (size_t row = 0; row < n_rows; row++) {
-    append_runs(found, labels + row * width, grid->size[0], clean_up);
-    starts[row + 1] = found->len;
-    if (row % height > 0)
-      join_rows((Run *)found->data, starts, row, row - 1);
-    if (row >= height)
-      join_rows((Run *)found->data, starts, row, row - height);
+  const OzBox all = oz_box_of_grid(grid);
+  g_auto(Scan) scan = {clean_up, g_new0(GArray *, G_MAXUINT16 + 1)};
+  oz_row_runs_scan(labels, grid, &all, add_run_cb, &scan);
+  g_autoptr(GArray) components = find_components(&scan, gaps);
+  g_autofree Component *largest = find_largest(components);
+  OzBox of_wholes = OZ_BOX_EMPTY, of_others = OZ_BOX_EMPTY;
+  for (guint i = 0; i < components->len; i++) {
+    const Component *component = &g_array_index(components, Component, i);
+    if (stays(component, largest, grid, clean_up)) {
+      oz_box_union(clean_up[component->label].whole != 0 ? &of_wholes : &of_others,
+                   &component->voxels.box);
+      continue;
+    }
+    erase(labels, grid, &component->voxels);
+    if (dropped != NULL)
+      note_dropped(dropped, component, &largest[component->label], grid);
   }
-
-  Run *runs = (Run *)found->data;
-  g_autoptr(GArray) pieces = measure_pieces(runs, starts, grid);
-  for (guint i = 0; gaps != NULL && i < pieces->len; i++) {
-    Piece *piece = &g_array_index(pieces, Piece, i);
-    piece->meets_gap = oz_gaps_lie_within(gaps, gaps->axis, piece->box.first[gaps->axis] - 1,
-                                          piece->box.last[gaps->axis] + 1);
-  }
-  g_autofree Piece *largest = find_largest(pieces);
-  g_autofree gboolean *kept = g_new(gboolean, pieces->len);
-  OzBox of_wholes = OZ_BOX_EMPTY, of_others = of_wholes;
-  for (guint i = 0; i < pieces->len; i++) {
-    const Piece *piece = &g_array_index(pieces, Piece, i);
-    kept[i] = stays(piece, largest, grid, clean_up);
-    if (!kept[i] && dropped != NULL)
-      note_dropped(dropped, piece, &largest[piece->label], grid);
-    if (kept[i])
-      oz_box_union(clean_up[piece->label].whole != 0 ? &of_wholes : &of_others, &piece->box);
-  }
-  for (size_t row = 0; row < n_rows; row++)
-    for (const Run *run = runs + starts[row]; run < runs + starts[row + 1]; run++)
-      if (!kept[run->parent])
-        memset(labels + row * width + run->first, 0, (run->last - run->first + 1) * sizeof *labels);
   return !oz_box_is_empty(&of_wholes) ? of_wholes : of_others;
 }

@@ -24,9 +24,9 @@ static gboolean is_speck(const OzRegion *component, const OzGaps *gaps, double s
 static void relabel(guint16 *labels, const OzRegion *component, guint16 label) {
   for (guint i = 0; i < component->runs->len; i++) {
     const OzRowRun *run = oz_region_run(component, i);
-    guint16 *row = labels + oz_grid_row_start(&component->grid, run->y, run->z);
-    for (int x = run->x; x < run->x + run->length; x++)
-      row[x] = label;
+    guint16 *voxels = labels + oz_row_run_start(run, &component->grid);
+    for (int n = 0; n < run->length; n++)
+      voxels[n] = label;
   }
 }
 

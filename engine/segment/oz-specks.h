@@ -5,6 +5,6 @@
 #include "engine/volume/oz-gaps.h"
 
 /* Gives each component of a structure that is smaller than its `speck_ml` to the organ that it is
- * part of. One that the scan or a gap cuts is judged by its width instead. `gaps` can be NULL. */
+ * part of. One that the scan or a gap cuts goes by its width instead. `gaps` can be NULL. */
 gboolean oz_specks_remove(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
                           const OzCleanUp *clean_up, GError **error);

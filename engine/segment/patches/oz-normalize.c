@@ -4,8 +4,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/labels/oz-flood.h"
-#include "engine/labels/oz-runs.h"
+#include "engine/labels/oz-components.h"
 
 #define LEAST_DIVISOR 1e-8
 
@@ -53,12 +52,12 @@ typedef struct {
   float *row;
 } Zeros;
 
-static void find_zeros_cb(gconstpointer data, const int first[3], int count, guint8 *open) {
+static void find_zeros_cb(gconstpointer data, const int first[3], int count, guint8 *passes) {
   const Zeros *zeros = data;
   read_finite(&zeros->voxels, index_of(zeros->grid, first[0], first[1], first[2]), 1, count,
               zeros->row);
   for (int i = 0; i < count; i++)
-    open[i] = zeros->row[i] == 0;
+    passes[i] = zeros->row[i] == 0;
 }
 
 guint8 *oz_intensity_find_holes(const OzGrid *grid, OzVoxels voxels, const OzBox *subject,
@@ -68,15 +67,9 @@ guint8 *oz_intensity_find_holes(const OzGrid *grid, OzVoxels voxels, const OzBox
     return NULL;
   g_autofree float *row = g_new0(float, grid->size[0]);
   const Zeros zeros = {grid, voxels, row};
-  g_autoptr(OzFlood) flood =
-      oz_flood_new(grid, subject, OZ_CONNECT_FACES, find_zeros_cb, &zeros, NULL);
-  oz_flood_close_outside(flood, 3);
-  g_autoptr(GArray) runs = oz_runs_new();
-  while (oz_flood_take_next(flood, runs) > 0) {
-    for (guint i = 0; i < runs->len; i++)
-      memset(holes + g_array_index(runs, OzRun, i).start, 1, g_array_index(runs, OzRun, i).length);
-    g_array_set_size(runs, 0);
-  }
+  g_autoptr(GArray) runs = oz_row_runs_select(subject, find_zeros_cb, &zeros);
+  oz_components_keep_enclosed(runs, subject, 3);
+  oz_row_runs_mark(runs, grid, holes);
   return holes;
 }
 

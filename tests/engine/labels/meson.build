@@ -1,4 +1,4 @@
-foreach name : ['cut-off']
+foreach name : ['cut-off', 'row-runs']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
