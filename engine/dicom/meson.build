@@ -1,5 +1,6 @@
 engine_sources += files(
   'oz-cielab.c',
+  'oz-contours.c',
   'oz-dataset.c',
   'oz-decoder-pool.c',
   'oz-dicom-file.c',
@@ -10,7 +11,6 @@ engine_sources += files(
   'oz-grid-fit.c',
   'oz-lut.c',
   'oz-plane-traits.c',
-  'oz-polygon.c',
   'oz-references.c',
   'oz-rtstruct.c',
   'oz-seg-header.c',

@@ -125,17 +125,17 @@ static gboolean find_grid(OzDecoderPool *helpers, const OzDicomFile *file,
       error, _("An RTSTRUCT holds contours, and needs its image to turn them into voxels"));
 }
 
-static gboolean draw(OzSegmentSet *drawing, OzDecoderPool *helpers, const OzDicomFile *file,
+static gboolean draw(OzSegmentSet *set, OzDecoderPool *helpers, const OzDicomFile *file,
                      const char *frame_of_reference, const OzDicomOptions *options,
                      GCancellable *cancellable, GError **error) {
   const OzGrid *reference = options->image != NULL ? &options->image->grid : options->grid;
   if (oz_dicom_file_is_seg(file))
-    return oz_segment_set_read_seg(drawing, helpers, file, reference, options, error);
+    return oz_segment_set_read_seg(set, helpers, file, reference, options, error);
   OzGrid found;
   if (reference == NULL &&
       !find_grid(helpers, file, frame_of_reference, &found, cancellable, error))
     return FALSE;
-  return oz_segment_set_read_rtstruct(drawing, file, frame_of_reference,
+  return oz_segment_set_read_rtstruct(set, file, frame_of_reference,
                                       reference != NULL ? reference : &found, options->image,
                                       cancellable, error);
 }
@@ -149,12 +149,12 @@ GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
   if (file == NULL)
     return NULL;
   const char *frame_of_reference = find_frame_of_reference(file, options->image);
-  g_auto(OzSegmentSet) drawing;
-  oz_segment_set_init(&drawing);
+  g_auto(OzSegmentSet) set;
+  oz_segment_set_init(&set);
   if (!check_belonging(file, frame_of_reference, options, error) ||
-      !draw(&drawing, helpers, file, frame_of_reference, options, cancellable, error))
+      !draw(&set, helpers, file, frame_of_reference, options, cancellable, error))
     return NULL;
-  GPtrArray *masks = oz_segment_set_to_masks(&drawing, cancellable, error);
+  GPtrArray *masks = oz_segment_set_to_masks(&set, cancellable, error);
   for (guint i = 0; masks != NULL && *frame_of_reference != '\0' && i < masks->len; i++)
     ((OzMask *)masks->pdata[i])->frame_of_reference = g_strdup(frame_of_reference);
   return masks;

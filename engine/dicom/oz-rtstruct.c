@@ -4,14 +4,15 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-warnings.h"
+#include "engine/dicom/oz-contours.h"
 #include "engine/dicom/oz-dicom-plane.h"
-#include "engine/dicom/oz-polygon.h"
+#include "engine/dicom/oz-segment-set.h"
 
 #define SAME_PLANE_MM 0.05
 #define FLAT_MM 1.0
 
 typedef struct {
-  OzSegment *drawn;
+  OzSegment *segment;
   GArray *points; /* OzVec3 */
   double depth;   /* in slices of the drawing's grid */
   gboolean is_xor;
@@ -50,18 +51,18 @@ static gboolean is_closed(OzDataset contour) {
   return g_str_has_prefix(oz_dataset_text(contour, OZ_TAG_CONTOUR_TYPE), "CLOSED");
 }
 
-static gboolean read_contours(GArray *contours, OzSegment *drawn, OzDataset outline,
+static gboolean read_contours(GArray *contours, OzSegment *segment, OzDataset outline,
                               GError **error) {
   OzDataset items = oz_dataset_items(outline, OZ_TAG_CONTOURS);
   for (OzDataset item; oz_dataset_next(&items, &item);) {
     if (!is_closed(item) || *oz_dataset_text(item, OZ_TAG_CONTOUR_DATA) == '\0')
       continue;
-    Contour contour = {.drawn = drawn,
+    Contour contour = {.segment = segment,
                        .points = read_points(item),
                        .is_xor =
                            oz_dataset_has_value(item, OZ_TAG_CONTOUR_TYPE, "CLOSEDPLANAR_XOR"),
                        .source_uid = oz_references_of_contour(item)};
-    g_autofree char *name = oz_structure_display_name(drawn->structure);
+    g_autofree char *name = oz_structure_display_name(segment->structure);
     if (contour.points == NULL)
       return oz_fail(error, OZ_ERROR_CORRUPT, _("A contour of “%s” is damaged"), name);
     g_array_append_val(contours, contour);
@@ -113,8 +114,8 @@ static OzStructure *read_structure(OzDataset roi, OzDataset outline, guint16 num
   return structure;
 }
 
-static gboolean is_outline_of_body(const OzSegment *drawn) {
-  const char *name = drawn->structure->name;
+static gboolean is_outline_of_body(const OzSegment *segment) {
+  const char *name = segment->structure->name;
   return name != NULL && g_regex_match_simple("^(body|external|skin|patient|outer contour)", name,
                                               G_REGEX_CASELESS, 0);
 }
@@ -124,7 +125,7 @@ static int compare_body_last(gconstpointer a, gconstpointer b) {
   return is_outline_of_body(*(OzSegment *const *)a) - is_outline_of_body(*(OzSegment *const *)b);
 }
 
-static gboolean read_rois(OzSegmentSet *drawing, OzDataset dataset, const char *frame_of_reference,
+static gboolean read_rois(OzSegmentSet *set, OzDataset dataset, const char *frame_of_reference,
                           GArray *contours, GError **error) {
   g_auto(OzWarningList) thin = {0}, foreign = {0};
   guint16 last_spare = 0;
@@ -141,16 +142,16 @@ static gboolean read_rois(OzSegmentSet *drawing, OzDataset dataset, const char *
     }
     if (number < 1 || number > G_MAXUINT16)
       number = spare_number(dataset, &last_spare);
-    if (!read_contours(contours, oz_segment_set_add(drawing, read_structure(roi, outline, number)),
+    if (!read_contours(contours, oz_segment_set_add(set, read_structure(roi, outline, number)),
                        outline, error))
       return FALSE;
   }
-  g_ptr_array_sort(drawing->drawn, compare_body_last);
+  g_ptr_array_sort(set->segments, compare_body_last);
   if (thin.count > 0)
-    oz_warn(drawing->warnings, _("Points and open lines enclose nothing, and were left out: %s"),
+    oz_warn(set->warnings, _("Points and open lines enclose nothing, and were left out: %s"),
             oz_warning_list_text(&thin));
   if (foreign.count > 0)
-    oz_warn(drawing->warnings, _("Structures in another frame of reference were left out: %s"),
+    oz_warn(set->warnings, _("Structures in another frame of reference were left out: %s"),
             oz_warning_list_text(&foreign));
   return contours->len > 0 ||
          oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This RTSTRUCT has no closed contours"));
@@ -213,7 +214,7 @@ static gboolean measure_depth(Contour *contour, const OzLocator *locator, GError
       farthest = MAX(farthest, fabs(oz_locate(locator, axis, point_of(contour, i))));
   }
   contour->depth = (low + high) / 2;
-  g_autofree char *name = oz_structure_display_name(contour->drawn->structure);
+  g_autofree char *name = oz_structure_display_name(contour->segment->structure);
   if (farthest > 2 * OZ_DICOM_LONGEST_SIDE)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("A contour of “%s” lies far outside the image"),
                    name);
@@ -241,10 +242,10 @@ static GArray *list_planes(GArray *contours, double tolerance) {
       contour->depth = contour[-1].depth;
     else
       g_array_append_val(planes, plane);
-    guint before = GPOINTER_TO_UINT(g_hash_table_lookup(seen, contour->drawn));
+    guint before = GPOINTER_TO_UINT(g_hash_table_lookup(seen, contour->segment));
     if (before > 0 && before + 1 == planes->len)
       g_array_index(planes, OzSlab, before - 1).continues = TRUE;
-    g_hash_table_insert(seen, contour->drawn, GUINT_TO_POINTER(planes->len));
+    g_hash_table_insert(seen, contour->segment, GUINT_TO_POINTER(planes->len));
   }
   return planes;
 }
@@ -268,48 +269,51 @@ static void fill_plane(const Contour *contours, guint count, const OzLocator *lo
   g_autoptr(GHashTable) with_xor = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < count; i++) {
     if (contours[i].is_xor)
-      g_hash_table_add(with_xor, contours[i].drawn);
-    GPtrArray *polygons = g_hash_table_lookup(by_structure, contours[i].drawn);
+      g_hash_table_add(with_xor, contours[i].segment);
+    GPtrArray *polygons = g_hash_table_lookup(by_structure, contours[i].segment);
     if (polygons == NULL)
-      g_hash_table_insert(by_structure, contours[i].drawn,
+      g_hash_table_insert(by_structure, contours[i].segment,
                           polygons = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref));
     g_ptr_array_add(polygons, project(&contours[i], locator));
   }
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, by_structure);
-  for (gpointer drawn, polygons; g_hash_table_iter_next(&iterator, &drawn, &polygons);) {
-    if (g_hash_table_contains(with_xor, drawn))
-      oz_polygons_fill_xor(polygons, span, ((OzSegment *)drawn)->runs);
+  for (gpointer segment, polygons; g_hash_table_iter_next(&iterator, &segment, &polygons);) {
+    g_autoptr(GArray) runs = oz_row_runs_new();
+    if (g_hash_table_contains(with_xor, segment))
+      oz_contours_fill_xor(polygons, runs);
     else
-      oz_polygons_fill(polygons, span, ((OzSegment *)drawn)->runs);
+      oz_contours_fill(polygons, runs);
+    for (guint i = 0; i < runs->len; i++)
+      oz_segment_add_run(segment, 0, g_array_index(runs, OzRowRun, i), span);
   }
 }
 
-static void warn_of_empty(OzSegmentSet *drawing, const GArray *contours) {
+static void warn_of_empty(OzSegmentSet *set, const GArray *contours) {
   g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
   g_auto(OzWarningList) empty = {0};
   for (guint i = 0; i < contours->len; i++) {
-    OzSegment *drawn = g_array_index(contours, Contour, i).drawn;
-    if (drawn->runs->len == 0 && g_hash_table_add(named, drawn)) {
-      g_autofree char *name = oz_structure_display_name(drawn->structure);
+    OzSegment *segment = g_array_index(contours, Contour, i).segment;
+    if (segment->boxes->len == 0 && g_hash_table_add(named, segment)) {
+      g_autofree char *name = oz_structure_display_name(segment->structure);
       oz_warning_list_add(&empty, "%s", name);
     }
   }
   if (empty.count > 0)
-    oz_warn(drawing->warnings, _("Too small to hold the centre of a voxel, and so empty: %s"),
+    oz_warn(set->warnings, _("Too small to hold the centre of a voxel, and so empty: %s"),
             oz_warning_list_text(&empty));
 }
 
-gboolean oz_segment_set_read_rtstruct(OzSegmentSet *drawing, const OzDicomFile *file,
+gboolean oz_segment_set_read_rtstruct(OzSegmentSet *set, const OzDicomFile *file,
                                       const char *frame_of_reference, const OzGrid *reference,
                                       const OzImage *image, GCancellable *cancellable,
                                       GError **error) {
   g_autoptr(GArray) contours = g_array_new(FALSE, FALSE, sizeof(Contour));
   g_array_set_clear_func(contours, contour_clear);
-  if (!read_rois(drawing, file->dataset, frame_of_reference, contours, error))
+  if (!read_rois(set, file->dataset, frame_of_reference, contours, error))
     return FALSE;
-  int axis = choose_grid(&drawing->grid, reference, contours);
-  OzLocator locator = oz_locator_for(&drawing->grid);
+  int axis = choose_grid(&set->grid, reference, contours);
+  OzLocator locator = oz_locator_for(&set->grid);
   for (guint i = 0; i < contours->len; i++)
     if (!measure_depth(&g_array_index(contours, Contour, i), &locator, error))
       return FALSE;
@@ -317,10 +321,9 @@ gboolean oz_segment_set_read_rtstruct(OzSegmentSet *drawing, const OzDicomFile *
   g_autoptr(GArray) planes = list_planes(contours, MAX(SAME_PLANE_MM / mm, 0.1));
   g_autofree OzSpan *spans = g_new0(OzSpan, planes->len);
   g_auto(OzReferences) references = oz_references_read(file);
-  const OzTargetSlices target = {axis == 2 ? image : NULL, axis >= 0 ? drawing->grid.size[2] : 0,
-                                 mm};
+  const OzTargetSlices target = {axis == 2 ? image : NULL, axis >= 0 ? set->grid.size[2] : 0, mm};
   oz_spans_find((OzSlab *)planes->data, (int)planes->len, &references, &target, spans,
-                drawing->warnings);
+                set->warnings);
 
   const Contour *all = (const Contour *)contours->data;
   for (guint plane = 0, start = 0, end = 0; plane < planes->len; plane++, start = end) {
@@ -331,6 +334,6 @@ gboolean oz_segment_set_read_rtstruct(OzSegmentSet *drawing, const OzDicomFile *
     if (spans[plane].first <= spans[plane].last)
       fill_plane(all + start, end - start, &locator, spans[plane]);
   }
-  warn_of_empty(drawing, contours);
+  warn_of_empty(set, contours);
   return TRUE;
 }

@@ -21,7 +21,7 @@ typedef struct {
 } Target;
 
 typedef struct {
-  OzSegmentSet *drawing;
+  OzSegmentSet *set;
   OzDataset dataset;
   OzReferences references;
   GArray *planes;
@@ -169,10 +169,10 @@ static gboolean use_reference(Seg *seg, const OzGrid *reference, const OzImage *
   if (!fits_slices(seg, &target, shares_pixels(first, &locator, axis), depths, spans))
     return FALSE;
   g_autofree OzSlab *slabs = list_slabs(seg, depths, target.step_mm);
-  oz_spans_find(slabs, count, &seg->references, &target, spans, seg->drawing->warnings);
+  oz_spans_find(slabs, count, &seg->references, &target, spans, seg->set->warnings);
   OzGrid own = oz_dicom_plane_grid(first, oz_vec3_add(first->origin, -depths[0], step), step,
                                    reference->size[axis]);
-  seg->drawing->grid = axis == 2 && has_same_pixels(&own, reference) ? *reference : own;
+  seg->set->grid = axis == 2 && has_same_pixels(&own, reference) ? *reference : own;
   return TRUE;
 }
 
@@ -198,7 +198,7 @@ static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **e
   const OzDicomPlane *first = seg->stack->first;
   double pitch = choose_pitch(first, depths, count), steps = 0;
   if (pitch != first->pitch && first->thickness > 0 && pitch > 1.9 * first->thickness)
-    oz_warn(seg->drawing->warnings,
+    oz_warn(seg->set->warnings,
             _("The SEG states no slice spacing, and %.3g mm was taken from its frames. If it "
               "leaves out slices between them, load it with its scan"),
             pitch);
@@ -212,7 +212,7 @@ static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **e
   pitch = count > 1 ? extent / steps : pitch;
   for (int i = 0; i < count; i++)
     depths[i] = (depths[i] - start) / pitch;
-  seg->drawing->grid = oz_grid_fit_grid(seg->stack, start, pitch, (int)steps + 1);
+  seg->set->grid = oz_grid_fit_grid(seg->stack, start, pitch, (int)steps + 1);
   g_autofree OzSlab *slabs = list_slabs(seg, depths, pitch);
   oz_slabs_measure(slabs, count, &seg->references, pitch, FALSE);
   oz_spans_of_slabs(slabs, count, (int)steps + 1, spans);
@@ -223,7 +223,7 @@ static gboolean use_own_grid(Seg *seg, double *depths, OzSpan *spans, GError **e
       spans[i].first = spans[i].last = (int)round(depths[i]);
   }
   if (!even)
-    oz_warn(seg->drawing->warnings,
+    oz_warn(seg->set->warnings,
             _("The SEG’s slices are unevenly spaced, and were resampled to %.3g mm"), pitch);
   return TRUE;
 }
@@ -236,7 +236,7 @@ static gboolean place_planes(Seg *seg, const OzGrid *reference, const OzImage *i
   if ((reference == NULL || !use_reference(seg, reference, image, depths, spans)) &&
       !use_own_grid(seg, depths, spans, error))
     return FALSE;
-  OzLocator locator = oz_locator_for(&seg->drawing->grid);
+  OzLocator locator = oz_locator_for(&seg->set->grid);
   double first_x = oz_locate(&locator, 0, seg->stack->first->origin);
   double first_y = oz_locate(&locator, 1, seg->stack->first->origin);
   for (guint i = 0; i < places->len; i++) {
@@ -297,7 +297,7 @@ static gboolean time_by_sources(Seg *seg, const OzImage *image) {
     target_of(seg, plane_at(seg, i))->frame = showing->first->frame;
     target_of(seg, plane_at(seg, i))->repeats = showing->repeats;
   }
-  seg->drawing->n_frames = image->n_frames;
+  seg->set->n_frames = image->n_frames;
   return TRUE;
 }
 
@@ -316,7 +316,7 @@ static gboolean time_by_index(Seg *seg) {
     target->frame = timed ? (int)plane_at(seg, i)->times[OZ_TIME_INDEX] - 1 : 0;
     target->repeats = 0;
   }
-  seg->drawing->n_frames = timed ? (int)MAX(most, stated) : 1;
+  seg->set->n_frames = timed ? (int)MAX(most, stated) : 1;
   return timed;
 }
 
@@ -337,25 +337,25 @@ static gboolean check_timeless(const Seg *seg, GError **error) {
 
 /* Segments and their pixels */
 
-static void read_origin(OzSegmentSet *drawing, OzDataset dataset) {
+static void read_origin(OzSegmentSet *set, OzDataset dataset) {
   OzDataset item = oz_dataset_item(dataset, OZ_TAG_SEGMENTS);
   const char *algorithm = oz_dataset_text(item, OZ_TAG_ALGORITHM_NAME);
   if (!oz_dataset_has_value(dataset, OZ_TAG_MODEL_NAME, OZ_SEG_MAKER) ||
       g_str_equal(algorithm, OZ_SEG_MAKER))
     return;
-  drawing->model = algorithm;
-  drawing->origin = oz_dataset_has_value(item, OZ_TAG_ALGORITHM_TYPE, "AUTOMATIC")
-                        ? OZ_ORIGIN_MODEL
-                        : OZ_ORIGIN_CORRECTED;
+  set->model = algorithm;
+  set->origin = oz_dataset_has_value(item, OZ_TAG_ALGORITHM_TYPE, "AUTOMATIC")
+                    ? OZ_ORIGIN_MODEL
+                    : OZ_ORIGIN_CORRECTED;
 }
 
-static void read_caveats(OzSegmentSet *drawing, OzDataset dataset) {
+static void read_caveats(OzSegmentSet *set, OzDataset dataset) {
   if (!oz_dataset_has_value(dataset, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE))
     return;
   const char *text = oz_dataset_text(dataset, OZ_TAG_PRIVATE_CAVEATS);
   g_autoptr(JsonObject) object = oz_json_parse(text, strlen(text), NULL);
   if (object != NULL)
-    drawing->caveats = oz_caveats_read(object);
+    set->caveats = oz_caveats_read(object);
 }
 
 /* A label map's segment 0, or the one that is its padding, is the background. */
@@ -366,7 +366,7 @@ static void read_segments(Seg *seg) {
     int number = oz_dataset_int(item, OZ_TAG_SEGMENT_NUMBER, 0);
     if (number > 0 && number <= G_MAXUINT16 && number != background &&
         seg->segments[number] == NULL)
-      seg->segments[number] = oz_segment_set_add(seg->drawing, oz_segment_item_read(item, number));
+      seg->segments[number] = oz_segment_set_add(seg->set, oz_segment_item_read(item, number));
   }
 }
 
@@ -416,11 +416,10 @@ static gboolean draw_plane(Seg *seg, const OzDicomPlane *plane, double least, GE
     if (runs[i].value < least || (is_map && number == background))
       continue;
     if (seg->segments[number] == NULL)
-      seg->segments[number] = oz_segment_set_add(seg->drawing, oz_structure_new(number));
-    OzSegmentRun run = {target->frame, target->x + runs[i].x, target->y + runs[i].y, runs[i].length,
-                        target->slices};
-    for (; run.frame <= target->frame + target->repeats; run.frame++)
-      g_array_append_val(seg->segments[number]->runs, run);
+      seg->segments[number] = oz_segment_set_add(seg->set, oz_structure_new(number));
+    const OzRowRun run = {target->x + runs[i].x, target->y + runs[i].y, 0, runs[i].length};
+    for (int frame = target->frame; frame <= target->frame + target->repeats; frame++)
+      oz_segment_add_run(seg->segments[number], frame, run, target->slices);
   }
   return TRUE;
 }
@@ -445,10 +444,10 @@ static void read_palette(const Seg *seg) {
     oz_lut_clear(&luts[i]);
 }
 
-gboolean oz_segment_set_read_seg(OzSegmentSet *drawing, OzDecoderPool *helpers,
-                                 const OzDicomFile *file, const OzGrid *reference,
-                                 const OzDicomOptions *options, GError **error) {
-  g_auto(Seg) seg = {.drawing = drawing,
+gboolean oz_segment_set_read_seg(OzSegmentSet *set, OzDecoderPool *helpers, const OzDicomFile *file,
+                                 const OzGrid *reference, const OzDicomOptions *options,
+                                 GError **error) {
+  g_auto(Seg) seg = {.set = set,
                      .dataset = file->dataset,
                      .references = oz_references_read(file),
                      .planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane)),
@@ -466,8 +465,8 @@ gboolean oz_segment_set_read_seg(OzSegmentSet *drawing, OzDecoderPool *helpers,
       !oz_decoder_pool_run(helpers, seg.planes->len, read_runs_task, &seg, 1, error) ||
       !find_least(&seg, oz_answers_get_number(options->answers, "threshold"), &least, error))
     return FALSE;
-  read_origin(drawing, file->dataset);
-  read_caveats(drawing, file->dataset);
+  read_origin(set, file->dataset);
+  read_caveats(set, file->dataset);
   read_segments(&seg);
   for (guint i = 0; i < seg.planes->len; i++)
     if (!draw_plane(&seg, plane_at(&seg, i), least, error))

@@ -4,56 +4,61 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/dicom/oz-dicom-plane.h"
+#include "engine/labels/oz-split-overlaps.h"
 
 #define MOST_MASKS 200
 
-static void drawn_free(gpointer data) {
-  OzSegment *drawn = data;
-  oz_structure_free(drawn->structure);
-  g_array_unref(drawn->runs);
-  g_free(drawn);
+static void segment_free(gpointer data) {
+  OzSegment *segment = data;
+  oz_structure_free(segment->structure);
+  g_array_unref(segment->boxes);
+  g_free(segment);
 }
 
-void oz_segment_set_init(OzSegmentSet *drawing) {
-  *drawing = (OzSegmentSet){.n_frames = 1,
-                            .drawn = g_ptr_array_new_with_free_func(drawn_free),
-                            .warnings = g_ptr_array_new_with_free_func(g_free)};
+void oz_segment_set_init(OzSegmentSet *self) {
+  *self = (OzSegmentSet){.n_frames = 1,
+                         .segments = g_ptr_array_new_with_free_func(segment_free),
+                         .warnings = g_ptr_array_new_with_free_func(g_free)};
 }
 
-void oz_segment_set_clear(OzSegmentSet *drawing) {
-  g_ptr_array_unref(drawing->drawn);
-  oz_caveats_clear(&drawing->caveats);
-  g_clear_pointer(&drawing->warnings, g_ptr_array_unref);
+void oz_segment_set_clear(OzSegmentSet *self) {
+  g_ptr_array_unref(self->segments);
+  oz_caveats_clear(&self->caveats);
+  g_clear_pointer(&self->warnings, g_ptr_array_unref);
 }
 
-OzSegment *oz_segment_set_add(OzSegmentSet *drawing, OzStructure *structure) {
-  OzSegment *drawn = g_new(OzSegment, 1);
-  *drawn = (OzSegment){structure, g_array_new(FALSE, FALSE, sizeof(OzSegmentRun))};
-  g_ptr_array_add(drawing->drawn, drawn);
-  return drawn;
+OzSegment *oz_segment_set_add(OzSegmentSet *self, OzStructure *structure) {
+  OzSegment *segment = g_new(OzSegment, 1);
+  *segment = (OzSegment){structure, g_array_new(FALSE, FALSE, sizeof(OzFrameBox))};
+  g_ptr_array_add(self->segments, segment);
+  return segment;
 }
 
-static OzBox box_of_runs(const OzSegmentSet *drawing) {
+void oz_segment_add_run(OzSegment *segment, int frame, OzRowRun run, OzSpan slices) {
+  OzFrameBox at = {frame, oz_row_run_box(&run)};
+  at.box.first[2] = slices.first;
+  at.box.last[2] = slices.last;
+  g_array_append_val(segment->boxes, at);
+}
+
+static OzBox box_of_runs(const OzSegmentSet *self) {
   OzBox box = OZ_BOX_EMPTY;
-  for (guint i = 0; i < drawing->drawn->len; i++) {
-    const GArray *runs = ((OzSegment *)drawing->drawn->pdata[i])->runs;
-    for (guint j = 0; j < runs->len; j++) {
-      const OzSegmentRun *run = &g_array_index(runs, OzSegmentRun, j);
-      oz_box_union(&box, &(OzBox){{run->x, run->y, run->slices.first},
-                                  {run->x + run->length - 1, run->y, run->slices.last}});
-    }
+  for (guint i = 0; i < self->segments->len; i++) {
+    const GArray *boxes = ((OzSegment *)self->segments->pdata[i])->boxes;
+    for (guint j = 0; j < boxes->len; j++)
+      oz_box_union(&box, &g_array_index(boxes, OzFrameBox, j).box);
   }
   return box;
 }
 
 /* The grid and the runs together, or the runs alone when they lie apart from it. */
-static gboolean choose_box(const OzSegmentSet *drawing, OzBox *box, GError **error) {
-  const OzBox whole = oz_box_of_grid(&drawing->grid);
-  *box = box_of_runs(drawing);
+static gboolean choose_box(const OzSegmentSet *self, OzBox *box, GError **error) {
+  const OzBox whole = oz_box_of_grid(&self->grid);
+  *box = box_of_runs(self);
   const OzBox shared = oz_box_intersect(box, &whole);
   if (oz_box_is_empty(box) || !oz_box_is_empty(&shared))
     oz_box_union(box, &whole);
-  double count = drawing->n_frames;
+  double count = self->n_frames;
   for (int axis = 0; axis < 3; axis++)
     count *= oz_box_size(box, axis);
   return count <= OZ_DICOM_MOST_VOXELS ||
@@ -62,74 +67,46 @@ static gboolean choose_box(const OzSegmentSet *drawing, OzBox *box, GError **err
                  count / 1e9, OZ_DICOM_MOST_VOXELS / 1e9);
 }
 
-static guint16 *start_of(const OzMask *mask, const OzBox *box, const OzSegmentRun *run, int slice) {
-  size_t row = (size_t)(slice - box->first[2]) * mask->grid.size[1] + (run->y - box->first[1]);
-  return mask->labels[run->frame] + row * mask->grid.size[0] + (run->x - box->first[0]);
-}
-
-static gboolean fits(const OzMask *mask, const OzBox *box, const OzSegment *drawn) {
-  if (oz_mask_find_structure(mask, drawn->structure->number) != NULL)
-    return FALSE;
-  for (guint i = 0; i < drawn->runs->len; i++) {
-    const OzSegmentRun *run = &g_array_index(drawn->runs, OzSegmentRun, i);
-    for (int z = run->slices.first; mask->labels[run->frame] != NULL && z <= run->slices.last;
-         z++) {
-      const guint16 *labels = start_of(mask, box, run, z);
-      if (labels[0] != 0 || memcmp(labels, labels + 1, (run->length - 1) * sizeof *labels) != 0)
-        return FALSE;
+static void move_origin(OzSegment *segment, const int origin[3]) {
+  for (guint i = 0; i < segment->boxes->len; i++) {
+    OzBox *box = &g_array_index(segment->boxes, OzFrameBox, i).box;
+    for (int axis = 0; axis < 3; axis++) {
+      box->first[axis] -= origin[axis];
+      box->last[axis] -= origin[axis];
     }
   }
-  return TRUE;
 }
 
-static gboolean paint(OzMask *mask, const OzBox *box, const OzSegment *drawn, GError **error) {
-  oz_mask_set_structure(mask, oz_structure_copy(drawn->structure));
-  for (guint i = 0; i < drawn->runs->len; i++) {
-    const OzSegmentRun *run = &g_array_index(drawn->runs, OzSegmentRun, i);
-    if (oz_mask_ensure_frame(mask, run->frame, error) == NULL)
-      return FALSE;
-    for (int z = run->slices.first; z <= run->slices.last; z++) {
-      guint16 *labels = start_of(mask, box, run, z);
-      for (int x = 0; x < run->length; x++)
-        labels[x] = drawn->structure->number;
-    }
-  }
-  return TRUE;
+static gboolean finish_mask(OzMask *mask, const OzSegmentSet *self, GError **error) {
+  mask->origin = self->origin;
+  mask->model = g_strdup(self->model);
+  oz_mask_add_caveats(mask, &self->caveats);
+  return mask->n_frames > 1 || oz_mask_ensure_frame(mask, 0, error) != NULL;
 }
 
-static OzMask *add_mask(GPtrArray *masks, const OzSegmentSet *drawing, const OzBox *box,
-                        GError **error) {
-  if (masks->len == MOST_MASKS) {
-    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("More than %d structures overlap each other"),
-            MOST_MASKS);
-    return NULL;
-  }
-  const OzGrid grid = oz_box_to_grid(box, &drawing->grid);
-  OzMask *mask = oz_mask_new(&grid, drawing->n_frames);
-  mask->origin = drawing->origin;
-  mask->model = g_strdup(drawing->model);
-  oz_mask_add_caveats(mask, &drawing->caveats);
-  g_ptr_array_add(masks, mask);
-  return mask->n_frames > 1 || oz_mask_ensure_frame(mask, 0, error) != NULL ? mask : NULL;
-}
-
-GPtrArray *oz_segment_set_to_masks(OzSegmentSet *drawing, GCancellable *cancellable,
-                                   GError **error) {
-  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
+GPtrArray *oz_segment_set_to_masks(OzSegmentSet *self, GCancellable *cancellable, GError **error) {
   OzBox box;
-  if (!choose_box(drawing, &box, error) || add_mask(masks, drawing, &box, error) == NULL)
+  if (!choose_box(self, &box, error))
     return NULL;
-  for (guint i = 0; i < drawing->drawn->len; i++) {
-    const OzSegment *drawn = drawing->drawn->pdata[i];
-    guint layer = 0;
-    while (layer < masks->len && !fits(masks->pdata[layer], &box, drawn))
-      layer++;
+  self->grid = oz_box_to_grid(&box, &self->grid);
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
+  g_ptr_array_add(masks, oz_mask_new(&self->grid, self->n_frames));
+  for (guint i = 0; i < self->segments->len; i++) {
+    OzSegment *segment = self->segments->pdata[i];
+    move_origin(segment, box.first);
     if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
-        (layer == masks->len && add_mask(masks, drawing, &box, error) == NULL) ||
-        !paint(masks->pdata[layer], &box, drawn, error))
+        !oz_split_overlaps_add_boxes(masks, segment->boxes, segment->structure, error))
       return NULL;
+    if (masks->len > MOST_MASKS) {
+      oz_fail(error, OZ_ERROR_UNSUPPORTED, _("More than %d structures overlap each other"),
+              MOST_MASKS);
+      return NULL;
+    }
   }
+  for (guint i = 0; i < masks->len; i++)
+    if (!finish_mask(masks->pdata[i], self, error))
+      return NULL;
   g_ptr_array_extend_and_steal(((OzMask *)masks->pdata[0])->warnings,
-                               g_steal_pointer(&drawing->warnings));
+                               g_steal_pointer(&self->warnings));
   return g_steal_pointer(&masks);
 }

@@ -199,7 +199,7 @@ static void compute_region(const OzOperationInput *input, GArray *edit) {
   flood_from_seed(input, flood, 0, edit);
 }
 
-/* Interpolation finds the hosts of its outlines itself. */
+/* Interpolation adds the hosts of its outlines itself. */
 static void open_hosts(const OzOperationInput *input) {
   const OzOperation *operation = input->operation;
   const OzOperationKind kind = operation->kind;

@@ -31,7 +31,6 @@ engine_sources += files(
   'oz-nrrd-write.c',
   'oz-one-hot.c',
   'oz-reader.c',
-  'oz-split-overlaps.c',
   'oz-volume-header.c',
   'oz-voxel-reader.c',
   'oz-writer.c',

@@ -28,10 +28,6 @@ static Side side_of(OzMask *const *layers, guint n_layers) {
   return (Side){.layers = layers, .n_layers = n_layers, .first = layers[0]};
 }
 
-static void include_run_cb(guint16 label, OzRowRun run, gpointer box) {
-  oz_box_include(box, (int[]){run.x, run.y, run.z}, run.length);
-}
-
 static void find_labelled_extent(Side *side) {
   const OzGrid *grid = &side->first->grid;
   const OzBox whole = oz_box_of_grid(grid);
@@ -39,7 +35,8 @@ static void find_labelled_extent(Side *side) {
   for (guint layer = 0; layer < side->n_layers; layer++)
     for (int frame = 0; frame < side->first->n_frames; frame++)
       if (side->layers[layer]->labels[frame] != NULL)
-        oz_row_runs_scan(side->layers[layer]->labels[frame], grid, &whole, include_run_cb, &box);
+        oz_row_runs_scan(side->layers[layer]->labels[frame], grid, &whole, oz_row_run_include_cb,
+                         &box);
   side->has_labels = !oz_box_is_empty(&box);
   side->labelled = side->has_labels ? oz_box_to_grid(&box, grid) : *grid;
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "engine/io/oz-format.h"
-#include "engine/io/oz-split-overlaps.h"
+#include "engine/labels/oz-split-overlaps.h"
 #include "engine/volume/oz-resample.h"
 
 #define MOST_FILES 4096

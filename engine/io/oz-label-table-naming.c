@@ -31,10 +31,6 @@ gboolean oz_label_table_name_masks(const char *table_path, const char *path, OzM
   return TRUE;
 }
 
-gboolean oz_label_table_is_ignore(const OzStructure *structure) {
-  return structure->name != NULL && g_ascii_strcasecmp(structure->name, "ignore") == 0;
-}
-
 void oz_label_table_name_ignore(const char *path, OzMask *mask) {
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
   g_autofree char *folder = g_path_get_dirname(absolute), *name = g_path_get_basename(folder);
@@ -45,7 +41,7 @@ void oz_label_table_name_ignore(const char *path, OzMask *mask) {
   for (guint i = 0; table != NULL && i < table->len; i++) {
     const OzStructure *listed = table->pdata[i];
     const OzStructure *own = oz_mask_find_structure(mask, listed->number);
-    if (oz_label_table_is_ignore(listed) && own != NULL && own->name == NULL)
+    if (oz_structure_is_ignore(listed) && own != NULL && own->name == NULL)
       oz_mask_set_structure(mask, oz_structure_copy(listed));
   }
 }

@@ -27,8 +27,5 @@ guint oz_label_table_renumber(const GPtrArray *table, OzMask *mask);
 gboolean oz_label_table_name_masks(const char *table_path, const char *path, OzMask **masks,
                                    guint n_masks, GError **error);
 
-/* Whether it is nnU-Net's label "ignore", which marks the voxels that nobody has annotated. */
-gboolean oz_label_table_is_ignore(const OzStructure *structure);
-
-/* Names that label in a mask whose file lies among the labels of an nnU-Net data set. */
+/* Names the label "ignore" in a mask whose file lies among the labels of an nnU-Net data set. */
 void oz_label_table_name_ignore(const char *path, OzMask *mask);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "engine/base/oz-json.h"
-#include "engine/io/oz-split-overlaps.h"
+#include "engine/labels/oz-split-overlaps.h"
 
 #define GROUPS_KEY "org.mitk.multilabel.segmentation.labelgroups"
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "engine/io/oz-mask-metadata.h"
-#include "engine/io/oz-split-overlaps.h"
+#include "engine/labels/oz-split-overlaps.h"
 
 #define MOST_LAYERS 4096
 

@@ -4,7 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/io/oz-nifti.h"
-#include "engine/io/oz-split-overlaps.h"
+#include "engine/labels/oz-split-overlaps.h"
 
 #define MOST_CHANNELS 4096
 /* Of the voxels that no other channel marks. A thresholded softmax leaves a few to none. */

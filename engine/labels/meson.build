@@ -11,4 +11,5 @@ engine_sources += files(
   'oz-row-runs.c',
   'oz-runs.c',
   'oz-shape-interpolation.c',
+  'oz-split-overlaps.c',
 )

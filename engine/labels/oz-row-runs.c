@@ -29,6 +29,10 @@ void oz_row_runs_scan(const guint16 *labels, const OzGrid *grid, const OzBox *bo
   }
 }
 
+void oz_row_run_include_cb(guint16 label, OzRowRun run, gpointer box) {
+  oz_box_include(box, (int[]){run.x, run.y, run.z}, run.length);
+}
+
 GArray *oz_row_runs_new(void) {
   return g_array_new(FALSE, FALSE, sizeof(OzRowRun));
 }

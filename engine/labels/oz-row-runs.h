@@ -33,6 +33,9 @@ int oz_row_run_compare(gconstpointer first, gconstpointer second);
 void oz_row_runs_scan(const guint16 *labels, const OzGrid *grid, const OzBox *box,
                       OzRowRunFunc func, gpointer data);
 
+/* An OzRowRunFunc that makes the OzBox hold the run. */
+void oz_row_run_include_cb(guint16 label, OzRowRun run, gpointer box);
+
 GArray *oz_row_runs_new(void);
 
 /* These return the tidy runs of the voxels in a box that have the label, have one of the labels, or

@@ -11,20 +11,20 @@ typedef struct {
   double volume_ml;
   gboolean is_cut_off;
   double count, mean, squares; /* `squares` sums the squared distances from the mean */
-} Tally;
+} Sums;
 
-static void tally_join(Tally *tally, const Tally *other) {
-  tally->volume_ml += other->volume_ml;
-  tally->is_cut_off |= other->is_cut_off;
+static void sums_join(Sums *sums, const Sums *other) {
+  sums->volume_ml += other->volume_ml;
+  sums->is_cut_off |= other->is_cut_off;
   if (other->count == 0)
     return;
-  double count = tally->count + other->count, gap = other->mean - tally->mean;
-  tally->squares += other->squares + gap * gap * tally->count * other->count / count;
-  tally->mean += gap * other->count / count;
-  tally->count = count;
+  double count = sums->count + other->count, gap = other->mean - sums->mean;
+  sums->squares += other->squares + gap * gap * sums->count * other->count / count;
+  sums->mean += gap * other->count / count;
+  sums->count = count;
 }
 
-static Tally tally_values(float *values, int length, float padding) {
+static Sums sum_values(float *values, int length, float padding) {
   int count = 0;
   double sum = 0, squares = 0;
   for (int i = 0; i < length; i++) {
@@ -36,20 +36,17 @@ static Tally tally_values(float *values, int length, float padding) {
   double mean = sum / MAX(count, 1);
   for (int i = 0; i < count; i++)
     squares += (values[i] - mean) * (values[i] - mean);
-  return (Tally){.count = count, .mean = mean, .squares = squares};
+  return (Sums){.count = count, .mean = mean, .squares = squares};
 }
 
-static void tally_intensities(Tally *tally, const OzRegion *region, const OzImage *image,
-                              int frame) {
-  const int *size = image->grid.size;
+static void sum_intensities(Sums *sums, const OzRegion *region, const OzImage *image, int frame) {
   const OzVoxels voxels = oz_image_frame(image, frame);
-  g_autofree float *values = g_new0(float, size[0]);
+  g_autofree float *values = g_new0(float, image->grid.size[0]);
   for (guint i = 0; i < region->runs->len; i++) {
     const OzRowRun *run = oz_region_run(region, i);
-    oz_voxels_read(&voxels, ((ptrdiff_t)run->z * size[1] + run->y) * size[0] + run->x, 1,
-                   run->length, values);
-    Tally part = tally_values(values, run->length, (float)image->padding);
-    tally_join(tally, &part);
+    oz_voxels_read(&voxels, (ptrdiff_t)oz_row_run_start(run, &image->grid), 1, run->length, values);
+    Sums of_run = sum_values(values, run->length, (float)image->padding);
+    sums_join(sums, &of_run);
   }
 }
 
@@ -60,34 +57,34 @@ static void measurement_clear(gpointer data) {
 }
 
 /* Takes `name`. */
-static OzMeasurement *add_row(GArray *rows, char *name, guint32 color, const Tally *tally) {
+static OzMeasurement *add_row(GArray *rows, char *name, guint32 color, const Sums *sums) {
   OzMeasurement row = {
       .name = name,
       .color = color,
-      .volume_ml = tally->volume_ml,
-      .is_cut_off = tally->is_cut_off,
-      .mean = tally->count > 0 ? tally->mean : NAN,
-      .deviation = tally->count > 1 ? sqrt(tally->squares / (tally->count - 1)) : NAN,
+      .volume_ml = sums->volume_ml,
+      .is_cut_off = sums->is_cut_off,
+      .mean = sums->count > 0 ? sums->mean : NAN,
+      .deviation = sums->count > 1 ? sqrt(sums->squares / (sums->count - 1)) : NAN,
   };
   g_array_append_val(rows, row);
   return &g_array_index(rows, OzMeasurement, rows->len - 1);
 }
 
 /* Adds the union that ends with `label`, unless it would only repeat one part. */
-static void add_union(GArray *rows, const GArray *unions, guint16 label, const Tally *tallies) {
+static void add_union(GArray *rows, const GArray *unions, guint16 label, const Sums *by_label) {
   for (guint i = 0; i < unions->len; i++) {
     const OzUnion *whole = &g_array_index(unions, OzUnion, i);
     const guint16 *parts = (const guint16 *)whole->labels->data;
     if (parts[whole->labels->len - 1] != label)
       continue;
-    Tally tally = {0};
+    Sums sums = {0};
     int n_present = 0;
     for (guint part = 0; part < whole->labels->len; part++) {
-      tally_join(&tally, &tallies[parts[part]]);
-      n_present += tallies[parts[part]].volume_ml > 0;
+      sums_join(&sums, &by_label[parts[part]]);
+      n_present += by_label[parts[part]].volume_ml > 0;
     }
     if (n_present > 1)
-      add_row(rows, g_strdup(_(whole->organ->whole)), whole->organ->color, &tally);
+      add_row(rows, g_strdup(_(whole->organ->whole)), whole->organ->color, &sums);
   }
 }
 
@@ -111,20 +108,20 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
   if (shown == NULL)
     return NULL;
 
-  g_autofree Tally *tallies = g_new0(Tally, G_MAXUINT16 + 1);
+  g_autofree Sums *by_label = g_new0(Sums, G_MAXUINT16 + 1);
   g_autofree const OzRegion **regions = g_new0(const OzRegion *, G_MAXUINT16 + 1);
   for (guint i = 0; i < own->len; i++) {
     const OzRegion *region = own->pdata[i];
     regions[region->label] = region;
-    tallies[region->label].volume_ml = oz_region_volume_ml(region);
-    tallies[region->label].is_cut_off =
+    by_label[region->label].volume_ml = oz_region_volume_ml(region);
+    by_label[region->label].is_cut_off =
         oz_cut_off_test(mask, input->frame, region->label, &region->box);
   }
   for (guint i = 0; i < shown->len; i++) {
     const OzRegion *region = shown->pdata[i];
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
-    tally_intensities(&tallies[region->label], region, input->image, input->frame);
+    sum_intensities(&by_label[region->label], region, input->image, input->frame);
   }
 
   g_autoptr(GArray) unions = oz_unions_find(input->structures);
@@ -135,12 +132,12 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
     const OzRegion *region = regions[structure->number];
     if (region != NULL) {
       OzMeasurement *row = add_row(rows, oz_structure_display_name(structure), structure->color,
-                                   &tallies[region->label]);
+                                   &by_label[region->label]);
       row->label = region->label;
       if (lists_lesions(input, structure))
         row->lesions = oz_lesions_measure(region, mask, input->frame, &input->image->grid);
     }
-    add_union(rows, unions, structure->number, tallies);
+    add_union(rows, unions, structure->number, by_label);
   }
   return rows;
 }

@@ -26,7 +26,7 @@ typedef struct {
  * last part. Blocks. */
 GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GError **error);
 
-/* For the user, with a number of decimals that suits the size; a dash for NaN. */
+/* For the user, with a number of decimals that depends on the size; a dash for NaN. */
 char *oz_measure_format_ml(double volume_ml);
 char *oz_measure_format_intensity(double value, const OzImage *image);
 

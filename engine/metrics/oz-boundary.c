@@ -96,12 +96,12 @@ static gboolean collect(const OzLabelMaps *maps, OzRole role, const guint16 *slo
 typedef struct {
   const OzLabelMaps *maps;
   const OzGrouping *grouping;
-  const OzConfusionCounts *tallies;
+  const OzConfusionCounts *by_slot;
   guint first, end;
 } Batch;
 
-static gboolean in_both(const OzConfusionCounts *tally) {
-  return tally->in[OZ_ROLE_MASK] > 0 && tally->in[OZ_ROLE_TRUTH] > 0;
+static gboolean in_both(const OzConfusionCounts *counts) {
+  return counts->in[OZ_ROLE_MASK] > 0 && counts->in[OZ_ROLE_TRUTH] > 0;
 }
 
 static gboolean collect_side(const Batch *batch, OzRole role, OzBoundary *surfaces,
@@ -110,7 +110,7 @@ static gboolean collect_side(const Batch *batch, OzRole role, OzBoundary *surfac
   for (int label = 0; label < OZ_N_LABELS; label++) {
     const guint16 slot = batch->grouping->slot_of[role][label];
     const gboolean taken = slot >= batch->first && slot < batch->end;
-    slots[label] = taken && in_both(&batch->tallies[slot]) ? slot : 0;
+    slots[label] = taken && in_both(&batch->by_slot[slot]) ? slot : 0;
   }
   return collect(batch->maps, role, slots, surfaces, cancellable);
 }
@@ -142,9 +142,9 @@ static gboolean next_batch(Batch *batch) {
   double points = 0;
   batch->first = batch->end;
   for (; batch->end < batch->grouping->slots->len && points < BATCH_POINTS; batch->end++) {
-    const OzConfusionCounts *tally = &batch->tallies[batch->end];
-    for (OzRole role = 0; in_both(tally) && role < OZ_N_ROLES; role++)
-      points += fmin(tally->in[role], ROUGHNESS * pow(tally->in[role], 2 / 3.0));
+    const OzConfusionCounts *counts = &batch->by_slot[batch->end];
+    for (OzRole role = 0; in_both(counts) && role < OZ_N_ROLES; role++)
+      points += fmin(counts->in[role], ROUGHNESS * pow(counts->in[role], 2 / 3.0));
   }
   return points > 0;
 }
@@ -152,13 +152,13 @@ static gboolean next_batch(Batch *batch) {
 OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grouping,
                                  GCancellable *cancellable, GError **error) {
   const guint n_slots = grouping->slots->len;
-  g_autofree OzConfusionCounts *tallies = g_new0(OzConfusionCounts, n_slots);
-  oz_tally_add(tallies, grouping->slot_of, maps->overlaps);
+  g_autofree OzConfusionCounts *by_slot = g_new0(OzConfusionCounts, n_slots);
+  oz_confusion_counts_add(by_slot, grouping->slot_of, maps->overlaps);
   g_autofree OzDistances *results = g_new(OzDistances, n_slots);
   for (guint slot = 0; slot < n_slots; slot++)
     results[slot] = (OzDistances){NAN, NAN, NAN, NAN, FALSE};
 
-  for (Batch batch = {maps, grouping, tallies, .end = 1}; next_batch(&batch);) {
+  for (Batch batch = {maps, grouping, by_slot, .end = 1}; next_batch(&batch);) {
     if (!measure_batch(&batch, results, cancellable)) {
       oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory to measure the surfaces"));
       return NULL;

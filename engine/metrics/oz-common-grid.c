@@ -5,8 +5,8 @@
 #include "engine/base/oz-error.h"
 #include "engine/metrics/oz-compare-private.h"
 
-/* The joint lattice may hold this many voxels, or twice as many as the larger mask. */
-#define ROOMY_LATTICE 1e9
+/* The common grid may hold this many voxels, or twice as many as the larger mask. */
+#define ROOMY_GRID 1e9
 
 static gboolean extend(const OzGrid *truth, const OzGrid *mask, OzGrid *joint, GError **error) {
   double low[3], high[3], first[3], size[3], origin[3];
@@ -16,7 +16,7 @@ static gboolean extend(const OzGrid *truth, const OzGrid *mask, OzGrid *joint, G
     size[axis] = fmax(truth->size[axis] - 1, floor(high[axis] + OZ_SAME_PLACE)) + 1 - first[axis];
   }
   double count = size[0] * size[1] * size[2];
-  if (count > fmax(ROOMY_LATTICE, 2.0 * MAX(oz_grid_count(truth), oz_grid_count(mask))) ||
+  if (count > fmax(ROOMY_GRID, 2.0 * MAX(oz_grid_count(truth), oz_grid_count(mask))) ||
       fmax(size[0], fmax(size[1], size[2])) > G_MAXINT)
     return oz_fail(error, OZ_ERROR_MISMATCH,
                    _("Covering both masks would take %.0f × %.0f × %.0f of the truth’s voxels: "

@@ -13,7 +13,7 @@ gboolean oz_common_grid_join(const OzMask *mask, const OzMask *truth, OzGrid *jo
 
 /* oz-overlap.c */
 
-/* Two label maps on one grid, and what a single pass over them finds. */
+/* Two label maps on one grid, and what a single pass over them counts. */
 typedef struct {
   const OzGrid *grid;
   const guint16 *labels[OZ_N_ROLES];
@@ -66,12 +66,12 @@ static inline OzSlot *oz_grouping_slot(const OzGrouping *self, guint slot) {
 /* One slot's voxels. */
 typedef struct {
   size_t in[OZ_N_ROLES], in_both;
-  gboolean drawn; /* also when it fell between the voxels of the lattice */
+  gboolean drawn; /* also when it fell between the voxels of the common grid */
 } OzConfusionCounts;
 
-/* Adds overlaps to a tally for each slot. */
-void oz_tally_add(OzConfusionCounts *tallies, guint16 *const slot_of[OZ_N_ROLES],
-                  const GArray *overlaps);
+/* Adds overlaps to the counts of each slot. */
+void oz_confusion_counts_add(OzConfusionCounts *by_slot, guint16 *const slot_of[OZ_N_ROLES],
+                             const GArray *overlaps);
 
 /* oz-boundary.c and oz-surface-distance.c */
 
@@ -131,7 +131,7 @@ GPtrArray *oz_ignore_sort_out(const GPtrArray *structures, guint8 ignored[OZ_N_L
 
 /* Drops the overlaps with the truth's ignored labels, and returns their number of voxels. The
  * mask's own ignored labels become background. */
-size_t oz_ignore_drop_overlaps(const OzScores *ledger, OzLabelMaps *maps);
+size_t oz_ignore_drop_overlaps(const OzScores *table, OzLabelMaps *maps);
 
 /* A copy of the mask's label map with background wherever the truth is ignored. */
-guint16 *oz_ignore_clear_mask(const OzScores *ledger, const OzLabelMaps *maps, GError **error);
+guint16 *oz_ignore_clear_mask(const OzScores *table, const OzLabelMaps *maps, GError **error);

@@ -76,7 +76,7 @@ static gboolean has_lesions(const OzPairing *pairing, const OzGrouping *parts) {
 }
 
 static gboolean group_structures(OzComparison *self, GError **error) {
-  OzGrouping *groupings = self->ledger->groupings;
+  OzGrouping *groupings = self->table->groupings;
   if (!oz_grouping_init(&groupings[OZ_PARTS], self->pairing, error))
     return FALSE;
   oz_grouping_init_unions(&groupings[OZ_UNIONS], &groupings[OZ_PARTS], self->pairing);
@@ -87,32 +87,31 @@ static gboolean group_structures(OzComparison *self, GError **error) {
 
 static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellable *cancellable,
                               GError **error) {
-  OzScores *ledger = self->ledger;
+  OzScores *table = self->table;
   g_autofree guint16 *cleared = NULL;
   if (maps->n_ignored > 0) {
-    if ((cleared = oz_ignore_clear_mask(ledger, maps, error)) == NULL)
+    if ((cleared = oz_ignore_clear_mask(table, maps, error)) == NULL)
       return FALSE;
     maps->labels[OZ_ROLE_MASK] = cleared;
   }
   OzScoresFrame entry = {.frame = maps->frame, .overlaps = g_array_ref(maps->overlaps)};
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     entry.cut_off[role] = oz_cut_off_find(maps->masks[role], maps->frame);
-  g_array_append_val(ledger->frames, entry);
-  OzScoresFrame *frame = &g_array_index(ledger->frames, OzScoresFrame, ledger->frames->len - 1);
+  g_array_append_val(table->frames, entry);
+  OzScoresFrame *frame = &g_array_index(table->frames, OzScoresFrame, table->frames->len - 1);
   for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
-    frame->distances[kind] =
-        oz_surfaces_measure(maps, &ledger->groupings[kind], cancellable, error);
+    frame->distances[kind] = oz_surfaces_measure(maps, &table->groupings[kind], cancellable, error);
     if (frame->distances[kind] == NULL)
       return FALSE;
   }
   return self->lesions == NULL ||
-         oz_lesions_score(maps, &ledger->groupings[OZ_PARTS], self->lesions, cancellable, error);
+         oz_lesions_score(maps, &table->groupings[OZ_PARTS], self->lesions, cancellable, error);
 }
 
 static void warn_of_ignored(OzComparison *self, guint n_frames) {
-  const OzScores *ledger = self->ledger;
-  const double share = (double)ledger->n_ignored / (double)oz_grid_count(&ledger->grid) / n_frames;
-  if (ledger->n_ignored > 0)
+  const OzScores *table = self->table;
+  const double share = (double)table->n_ignored / (double)oz_grid_count(&table->grid) / n_frames;
+  if (table->n_ignored > 0)
     g_ptr_array_add(self->warnings,
                     g_strdup_printf(_("The truth marks %.3g%% of the voxels as not annotated. The "
                                       "comparison leaves those out."),
@@ -127,18 +126,18 @@ static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
   g_array_set_clear_func(frames, (GDestroyNotify)oz_overlap_clear);
   if (!pair_frames(mask, truth, frames, self->warnings, error))
     return FALSE;
-  OzScores *ledger = self->ledger = oz_scores_new(&truth->grid);
-  g_autoptr(GPtrArray) ours = oz_ignore_sort_out(mask->structures, ledger->ignored[OZ_ROLE_MASK]);
+  OzScores *table = self->table = oz_scores_new(&truth->grid);
+  g_autoptr(GPtrArray) ours = oz_ignore_sort_out(mask->structures, table->ignored[OZ_ROLE_MASK]);
   g_autoptr(GPtrArray) theirs =
-      oz_ignore_sort_out(truth->structures, ledger->ignored[OZ_ROLE_TRUTH]);
+      oz_ignore_sort_out(truth->structures, table->ignored[OZ_ROLE_TRUTH]);
   OzLabelMaps *maps = &g_array_index(frames, OzLabelMaps, 0);
   for (guint i = 0; i < frames->len; i++) {
     if (!oz_overlap_count(&maps[i], cancellable, error))
       return FALSE;
     if (mask != as_stored)
       add_vanished(as_stored, &maps[i]);
-    maps[i].n_ignored = oz_ignore_drop_overlaps(ledger, &maps[i]);
-    ledger->n_ignored += maps[i].n_ignored;
+    maps[i].n_ignored = oz_ignore_drop_overlaps(table, &maps[i]);
+    table->n_ignored += maps[i].n_ignored;
   }
   warn_of_ignored(self, frames->len);
 
@@ -150,7 +149,7 @@ static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
     if (!measure_frame(self, &maps[i], cancellable, error))
       return FALSE;
   for (int label = 1; label < OZ_N_LABELS; label++)
-    if (ledger->ignored[OZ_ROLE_TRUTH][label])
+    if (table->ignored[OZ_ROLE_TRUTH][label])
       self->paired[OZ_ROLE_TRUTH][label] = OZ_PAIRED_IGNORED;
   oz_comparison_leave_out(self, options->leave_out);
   return TRUE;
@@ -194,7 +193,7 @@ void oz_comparison_free(OzComparison *self) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_free(self->paired[role]);
   g_clear_pointer(&self->pairing, oz_pairing_free);
-  g_clear_pointer(&self->ledger, oz_scores_free);
+  g_clear_pointer(&self->table, oz_scores_free);
   g_ptr_array_unref(self->warnings);
   g_free(self);
 }

@@ -73,7 +73,7 @@ typedef struct {
   OzCaveat caveats[OZ_N_ROLES];
   OzPairing *pairing;
   GPtrArray *warnings; /* translated sentences */
-  OzScores *ledger;    /* private */
+  OzScores *table;     /* private */
 } OzComparison;
 
 typedef struct {
@@ -98,7 +98,8 @@ gboolean oz_compare_is_same_on(const OzGrid *grid, const OzGrid *mask, const OzG
 void oz_comparison_leave_out(OzComparison *self, OzLeaveOut leave_out);
 
 /* Brings all but distances and lesions up to date after an edit of the mask. `truth` is on the
- * runs' grid. When that is not the comparison's lattice, the scores are only marked as stale. */
+ * runs' grid. When that is not the lattice of the comparison's grid, the scores are only marked as
+ * stale. */
 void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
                           const OzMask *truth);
 

@@ -100,36 +100,36 @@ static void list_labels(OzGrouping *self, const OzPairing *pairing) {
 }
 
 /* The structures that speak for a group on one side: those drawn, or else those listed. */
-static GPtrArray *list_members(const OzGroup *group, const OzPairing *pairing, OzRole role) {
-  GPtrArray *members = g_ptr_array_new();
-  for (int drawn_only = TRUE; drawn_only >= FALSE && members->len == 0; drawn_only--) {
+static GPtrArray *list_structures(const OzGroup *group, const OzPairing *pairing, OzRole role) {
+  GPtrArray *structures = g_ptr_array_new();
+  for (int drawn_only = TRUE; drawn_only >= FALSE && structures->len == 0; drawn_only--) {
     for (guint i = 0; i < group->labels[role]->len; i++) {
       const guint16 label = g_array_index(group->labels[role], guint16, i);
       if (!drawn_only || pairing->counts[role][label] > 0)
-        g_ptr_array_add(members, (gpointer)oz_pairing_find_structure(pairing, role, label));
+        g_ptr_array_add(structures, (gpointer)oz_pairing_find_structure(pairing, role, label));
     }
   }
-  return members;
+  return structures;
 }
 
-static gboolean has_name(const GPtrArray *members) {
-  for (guint i = 0; i < members->len; i++)
-    if (((const OzStructure *)members->pdata[i])->name != NULL)
+static gboolean has_name(const GPtrArray *structures) {
+  for (guint i = 0; i < structures->len; i++)
+    if (((const OzStructure *)structures->pdata[i])->name != NULL)
       return TRUE;
   return FALSE;
 }
 
-static gboolean are_lesions(const GPtrArray *members) {
-  for (guint i = 0; i < members->len; i++)
-    if (!oz_structure_is_lesion(members->pdata[i]))
+static gboolean are_lesions(const GPtrArray *structures) {
+  for (guint i = 0; i < structures->len; i++)
+    if (!oz_structure_is_lesion(structures->pdata[i]))
       return FALSE;
-  return members->len > 0;
+  return structures->len > 0;
 }
 
-static char *join_names(const GPtrArray *members, char *(*name_of)(const OzStructure *)) {
+static char *join_names(const GPtrArray *structures, char *(*name_of)(const OzStructure *)) {
   GString *text = g_string_new(NULL);
-  for (guint i = 0; i < MIN(members->len, MAX_NAMED + 1); i++) {
-    g_autofree char *name = i < MAX_NAMED ? name_of(members->pdata[i]) : g_strdup("…");
+  for (guint i = 0; i < MIN(structures->len, MAX_NAMED + 1); i++) {
+    g_autofree char *name = i < MAX_NAMED ? name_of(structures->pdata[i]) : g_strdup("…");
     g_string_append_printf(text, "%s%s", i > 0 ? " + " : "", name);
   }
   return g_string_free(text, FALSE);
@@ -139,8 +139,8 @@ static char *join_names(const GPtrArray *members, char *(*name_of)(const OzStruc
  * one by one, so that a merge is never hidden. */
 static void describe(OzSlot *slot, const OzPairing *pairing) {
   OzGroup *group = &slot->public;
-  g_autoptr(GPtrArray) ours = list_members(group, pairing, OZ_ROLE_MASK);
-  g_autoptr(GPtrArray) theirs = list_members(group, pairing, OZ_ROLE_TRUTH);
+  g_autoptr(GPtrArray) ours = list_structures(group, pairing, OZ_ROLE_MASK);
+  g_autoptr(GPtrArray) theirs = list_structures(group, pairing, OZ_ROLE_TRUTH);
   if (ours->len == 0 && theirs->len == 0)
     return;
   const OzStructure *first = ours->len > 0 ? ours->pdata[0] : theirs->pdata[0];
@@ -213,12 +213,12 @@ void oz_grouping_clear(OzGrouping *self) {
     g_clear_pointer(&self->slot_of[role], g_free);
 }
 
-void oz_tally_add(OzConfusionCounts *tallies, guint16 *const slot_of[OZ_N_ROLES],
-                  const GArray *overlaps) {
+void oz_confusion_counts_add(OzConfusionCounts *by_slot, guint16 *const slot_of[OZ_N_ROLES],
+                             const GArray *overlaps) {
   for (guint i = 0; i < overlaps->len; i++) {
     const OzOverlap *overlap = &g_array_index(overlaps, OzOverlap, i);
-    OzConfusionCounts *ours = &tallies[slot_of[OZ_ROLE_MASK][overlap->labels[OZ_ROLE_MASK]]];
-    OzConfusionCounts *theirs = &tallies[slot_of[OZ_ROLE_TRUTH][overlap->labels[OZ_ROLE_TRUTH]]];
+    OzConfusionCounts *ours = &by_slot[slot_of[OZ_ROLE_MASK][overlap->labels[OZ_ROLE_MASK]]];
+    OzConfusionCounts *theirs = &by_slot[slot_of[OZ_ROLE_TRUTH][overlap->labels[OZ_ROLE_TRUTH]]];
     ours->drawn = theirs->drawn = TRUE;
     ours->in[OZ_ROLE_MASK] += overlap->count;
     theirs->in[OZ_ROLE_TRUTH] += overlap->count;

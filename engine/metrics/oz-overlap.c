@@ -13,20 +13,20 @@ static guint hash_pair(gconstpointer key) {
 }
 
 /* A table from mask << 16 | truth to a count. */
-static GHashTable *tally_new(void) {
+static GHashTable *table_new(void) {
   return g_hash_table_new(hash_pair, NULL);
 }
 
-static void tally_add(GHashTable *tally, guint16 mask, guint16 truth, size_t count) {
+static void table_add(GHashTable *table, guint16 mask, guint16 truth, size_t count) {
   gpointer key = GUINT_TO_POINTER((guint)mask << 16 | truth);
-  count += GPOINTER_TO_SIZE(g_hash_table_lookup(tally, key));
-  g_hash_table_insert(tally, key, GSIZE_TO_POINTER(count));
+  count += GPOINTER_TO_SIZE(g_hash_table_lookup(table, key));
+  g_hash_table_insert(table, key, GSIZE_TO_POINTER(count));
 }
 
-static void tally_add_all(GHashTable *tally, const GArray *overlaps) {
+static void table_add_all(GHashTable *table, const GArray *overlaps) {
   for (guint i = 0; i < overlaps->len; i++) {
     const OzOverlap *overlap = &g_array_index(overlaps, OzOverlap, i);
-    tally_add(tally, overlap->labels[OZ_ROLE_MASK], overlap->labels[OZ_ROLE_TRUTH], overlap->count);
+    table_add(table, overlap->labels[OZ_ROLE_MASK], overlap->labels[OZ_ROLE_TRUTH], overlap->count);
   }
 }
 
@@ -38,11 +38,11 @@ static int compare_overlaps(gconstpointer first, gconstpointer second) {
 }
 
 /* Sorted, so that nothing later depends on the order in which threads finished. */
-static GArray *tally_list(GHashTable *tally) {
+static GArray *table_list(GHashTable *table) {
   GArray *overlaps = g_array_new(FALSE, FALSE, sizeof(OzOverlap));
   GHashTableIter iter;
   gpointer key, count;
-  g_hash_table_iter_init(&iter, tally);
+  g_hash_table_iter_init(&iter, table);
   while (g_hash_table_iter_next(&iter, &key, &count)) {
     guint pair = GPOINTER_TO_UINT(key);
     OzOverlap overlap = {{pair >> 16, pair & G_MAXUINT16}, GPOINTER_TO_SIZE(count)};
@@ -53,7 +53,7 @@ static GArray *tally_list(GHashTable *tally) {
 }
 
 /* Returns whether the row holds any label. */
-static gboolean count_row(const guint16 *mask, const guint16 *truth, int width, GHashTable *tally) {
+static gboolean count_row(const guint16 *mask, const guint16 *truth, int width, GHashTable *table) {
   guint16 any = 0;
   for (int i = 0; i < width; i++)
     any |= mask[i] | truth[i];
@@ -64,7 +64,7 @@ static gboolean count_row(const guint16 *mask, const guint16 *truth, int width, 
     while (end < width && mask[end] == mask[start] && truth[end] == truth[start])
       end++;
     if (mask[start] != 0 || truth[start] != 0)
-      tally_add(tally, mask[start], truth[start], end - start);
+      table_add(table, mask[start], truth[start], end - start);
   }
   return TRUE;
 }
@@ -76,23 +76,23 @@ gboolean oz_overlap_count(OzLabelMaps *maps, GCancellable *cancellable, GError *
   if (maps->row_used == NULL)
     return FALSE;
 
-  g_autoptr(GHashTable) total = tally_new();
+  g_autoptr(GHashTable) total = table_new();
 #pragma omp parallel
   {
-    g_autoptr(GHashTable) tally = tally_new();
+    g_autoptr(GHashTable) table = table_new();
 #pragma omp for schedule(dynamic, 1024) nowait
     for (size_t row = 0; row < n_rows; row++)
-      if (g_hash_table_size(tally) <= MAX_PAIRS && !g_cancellable_is_cancelled(cancellable))
+      if (g_hash_table_size(table) <= MAX_PAIRS && !g_cancellable_is_cancelled(cancellable))
         maps->row_used[row] = count_row(maps->labels[OZ_ROLE_MASK] + row * width,
-                                        maps->labels[OZ_ROLE_TRUTH] + row * width, width, tally);
-    g_autoptr(GArray) overlaps = tally_list(tally);
+                                        maps->labels[OZ_ROLE_TRUTH] + row * width, width, table);
+    g_autoptr(GArray) overlaps = table_list(table);
 #pragma omp critical(oz_overlap)
-    tally_add_all(total, overlaps);
+    table_add_all(total, overlaps);
   }
   if (g_hash_table_size(total) > MAX_PAIRS)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
                    _("Their labels meet in more than a million ways: one may be an image"));
-  maps->overlaps = tally_list(total);
+  maps->overlaps = table_list(total);
   return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
@@ -102,10 +102,10 @@ void oz_overlap_clear(OzLabelMaps *maps) {
 }
 
 GArray *oz_overlap_sum(const OzLabelMaps *frames, guint n_frames) {
-  g_autoptr(GHashTable) tally = tally_new();
+  g_autoptr(GHashTable) table = table_new();
   for (guint i = 0; i < n_frames; i++)
-    tally_add_all(tally, frames[i].overlaps);
-  return tally_list(tally);
+    table_add_all(table, frames[i].overlaps);
+  return table_list(table);
 }
 
 void oz_overlap_adjust(GArray *overlaps, guint16 mask, guint16 truth, ptrdiff_t change) {

@@ -172,14 +172,14 @@ double *oz_pairing_measure(const OzPairing *self) {
   guint16 *slot_of[OZ_N_ROLES] = {ours, theirs};
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(guint16));
   const gboolean assigned = oz_grouping_assign(self, slot_of, numbers);
-  g_autofree OzConfusionCounts *tallies = g_new0(OzConfusionCounts, numbers->len);
-  oz_tally_add(tallies, slot_of, self->overlaps);
+  g_autofree OzConfusionCounts *by_slot = g_new0(OzConfusionCounts, numbers->len);
+  oz_confusion_counts_add(by_slot, slot_of, self->overlaps);
 
   double *dice = g_new(double, OZ_N_LABELS);
   for (int label = 0; label < OZ_N_LABELS; label++) {
-    const OzConfusionCounts *tally = &tallies[ours[label]];
-    const size_t total = tally->in[OZ_ROLE_MASK] + tally->in[OZ_ROLE_TRUTH];
-    dice[label] = assigned && ours[label] != 0 && total > 0 ? 2.0 * tally->in_both / total : NAN;
+    const OzConfusionCounts *counts = &by_slot[ours[label]];
+    const size_t total = counts->in[OZ_ROLE_MASK] + counts->in[OZ_ROLE_TRUTH];
+    dice[label] = assigned && ours[label] != 0 && total > 0 ? 2.0 * counts->in_both / total : NAN;
   }
   return dice;
 }

@@ -37,25 +37,25 @@ static double ratio(double part, size_t whole) {
   return whole > 0 ? part / (double)whole : NAN;
 }
 
-static size_t in_either(const OzConfusionCounts *tally) {
-  return tally->in[OZ_ROLE_MASK] + tally->in[OZ_ROLE_TRUTH] - tally->in_both;
+static size_t in_either(const OzConfusionCounts *counts) {
+  return counts->in[OZ_ROLE_MASK] + counts->in[OZ_ROLE_TRUTH] - counts->in_both;
 }
 
 /* Over all frames. */
 static OzConfusionCounts *pool(const OzScores *self, guint16 *const slot_of[OZ_N_ROLES]) {
-  OzConfusionCounts *tallies = g_new0(OzConfusionCounts, self->groupings[OZ_PARTS].slots->len);
+  OzConfusionCounts *by_slot = g_new0(OzConfusionCounts, self->groupings[OZ_PARTS].slots->len);
   for (guint i = 0; i < self->frames->len; i++)
-    oz_tally_add(tallies, slot_of, frame_at(self, i)->overlaps);
-  return tallies;
+    oz_confusion_counts_add(by_slot, slot_of, frame_at(self, i)->overlaps);
+  return by_slot;
 }
 
 /* For each slot, the choice that leaves it out, or 0. */
 static OzLeaveOut *find_one_sided(const OzScores *self) {
   const OzGrouping *parts = &self->groupings[OZ_PARTS];
-  g_autofree OzConfusionCounts *tallies = pool(self, parts->slot_of);
+  g_autofree OzConfusionCounts *by_slot = pool(self, parts->slot_of);
   OzLeaveOut *one_sided = g_new0(OzLeaveOut, parts->slots->len);
   for (guint slot = 1; slot < parts->slots->len; slot++) {
-    if (tallies[slot].in[OZ_ROLE_TRUTH] == 0)
+    if (by_slot[slot].in[OZ_ROLE_TRUTH] == 0)
       one_sided[slot] = OZ_LEAVE_OUT_UNLABELLED;
     else if (oz_grouping_slot(parts, slot)->public.labels[OZ_ROLE_MASK]->len == 0)
       one_sided[slot] = OZ_LEAVE_OUT_UNKNOWN;
@@ -63,9 +63,9 @@ static OzLeaveOut *find_one_sided(const OzScores *self) {
   return one_sided;
 }
 
-static OzScore score_slot(const OzSlot *slot, const OzConfusionCounts *tally,
+static OzScore score_slot(const OzSlot *slot, const OzConfusionCounts *counts,
                           const OzDistances *distances, double voxel_ml) {
-  const size_t in_mask = tally->in[OZ_ROLE_MASK], in_truth = tally->in[OZ_ROLE_TRUTH];
+  const size_t in_mask = counts->in[OZ_ROLE_MASK], in_truth = counts->in[OZ_ROLE_TRUTH];
   const OzDistances *known =
       in_mask > 0 && in_truth > 0 ? distances : &(OzDistances){NAN, NAN, NAN, 0, FALSE};
   return (OzScore){
@@ -73,10 +73,10 @@ static OzScore score_slot(const OzSlot *slot, const OzConfusionCounts *tally,
       .name = slot->public.name,
       .label = slot->numbers[OZ_ROLE_TRUTH],
       .mask_label = slot->numbers[OZ_ROLE_MASK],
-      .dice = tally->in_both > 0 ? ratio(2.0 * tally->in_both, in_mask + in_truth) : 0,
-      .iou = tally->in_both > 0 ? ratio(tally->in_both, in_either(tally)) : 0,
-      .precision = ratio(tally->in_both, in_mask),
-      .recall = ratio(tally->in_both, in_truth),
+      .dice = counts->in_both > 0 ? ratio(2.0 * counts->in_both, in_mask + in_truth) : 0,
+      .iou = counts->in_both > 0 ? ratio(counts->in_both, in_either(counts)) : 0,
+      .precision = ratio(counts->in_both, in_mask),
+      .recall = ratio(counts->in_both, in_truth),
       .hd95_mm = known->hd95_mm,
       .hd_mm = known->hd_mm,
       .assd_mm = known->assd_mm,
@@ -97,18 +97,18 @@ static gboolean is_cut_off(const OzScoresFrame *frame, const OzGroup *group, OzR
 /* `one_sided` is NULL for the unions. */
 static void list_scores(const OzComparison *self, int kind, const OzLeaveOut *one_sided,
                         GArray *scores) {
-  const OzGrouping *grouping = &self->ledger->groupings[kind];
+  const OzGrouping *grouping = &self->table->groupings[kind];
   g_array_set_size(scores, 0);
-  for (guint i = 0; i < self->ledger->frames->len; i++) {
-    const OzScoresFrame *frame = frame_at(self->ledger, i);
-    g_autofree OzConfusionCounts *tallies = g_new0(OzConfusionCounts, grouping->slots->len);
-    oz_tally_add(tallies, grouping->slot_of, frame->overlaps);
+  for (guint i = 0; i < self->table->frames->len; i++) {
+    const OzScoresFrame *frame = frame_at(self->table, i);
+    g_autofree OzConfusionCounts *by_slot = g_new0(OzConfusionCounts, grouping->slots->len);
+    oz_confusion_counts_add(by_slot, grouping->slot_of, frame->overlaps);
     for (guint slot = 1; slot < grouping->slots->len; slot++) {
-      if (!tallies[slot].drawn)
+      if (!by_slot[slot].drawn)
         continue;
       OzScore score =
-          score_slot(oz_grouping_slot(grouping, slot), &tallies[slot],
-                     &frame->distances[kind][slot], oz_grid_voxel_ml(&self->ledger->grid));
+          score_slot(oz_grouping_slot(grouping, slot), &by_slot[slot],
+                     &frame->distances[kind][slot], oz_grid_voxel_ml(&self->table->grid));
       score.frame = frame->frame;
       for (OzRole role = 0; role < OZ_N_ROLES; role++)
         score.is_cut_off[role] = is_cut_off(frame, score.group, role);
@@ -147,36 +147,36 @@ static void average_scores(OzComparison *self) {
 
 /* The background counts as a class, and takes in what is left out. */
 static void score_case(OzComparison *self) {
-  const guint n_slots = self->ledger->groupings[OZ_PARTS].slots->len;
+  const guint n_slots = self->table->groupings[OZ_PARTS].slots->len;
   const size_t n_voxels =
-      oz_grid_count(&self->ledger->grid) * self->ledger->frames->len - self->ledger->n_ignored;
-  g_autofree OzConfusionCounts *tallies = pool(self->ledger, self->paired);
+      oz_grid_count(&self->table->grid) * self->table->frames->len - self->table->n_ignored;
+  g_autofree OzConfusionCounts *by_slot = pool(self->table, self->paired);
   size_t empty = n_voxels, agreed = 0, n_classes = 0;
   for (guint slot = 0; slot < n_slots; slot++)
-    empty -= MIN(empty, tallies[slot].in[OZ_ROLE_MASK]);
-  tallies[0].in[OZ_ROLE_MASK] += empty;
-  tallies[0].in[OZ_ROLE_TRUTH] += empty;
-  tallies[0].in_both += empty;
+    empty -= MIN(empty, by_slot[slot].in[OZ_ROLE_MASK]);
+  by_slot[0].in[OZ_ROLE_MASK] += empty;
+  by_slot[0].in[OZ_ROLE_TRUTH] += empty;
+  by_slot[0].in_both += empty;
 
   double iou = 0;
-  for (const OzConfusionCounts *tally = tallies; tally < tallies + n_slots; tally++) {
-    agreed += tally->in_both;
-    iou += in_either(tally) > 0 ? ratio(tally->in_both, in_either(tally)) : 0;
-    n_classes += in_either(tally) > 0;
+  for (const OzConfusionCounts *counts = by_slot; counts < by_slot + n_slots; counts++) {
+    agreed += counts->in_both;
+    iou += in_either(counts) > 0 ? ratio(counts->in_both, in_either(counts)) : 0;
+    n_classes += in_either(counts) > 0;
   }
   self->pixel_accuracy = ratio(agreed, n_voxels);
   self->mean_iou = ratio(iou, n_classes);
 }
 
 void oz_comparison_leave_out(OzComparison *self, OzLeaveOut leave_out) {
-  const OzGrouping *parts = &self->ledger->groupings[OZ_PARTS];
-  g_autofree OzLeaveOut *one_sided = find_one_sided(self->ledger);
+  const OzGrouping *parts = &self->table->groupings[OZ_PARTS];
+  g_autofree OzLeaveOut *one_sided = find_one_sided(self->table);
   self->leave_out = leave_out;
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     for (guint i = 0; i < self->pairing->structures[role]->len; i++) {
       const guint16 label = ((OzStructure *)self->pairing->structures[role]->pdata[i])->number;
       const guint16 slot = parts->slot_of[role][label];
-      if (!self->ledger->ignored[role][label])
+      if (!self->table->ignored[role][label])
         self->paired[role][label] = one_sided[slot] & leave_out ? 0 : slot;
     }
   }
@@ -202,17 +202,17 @@ static void move_counts(const OzScores *self, GArray *overlaps, const OzRun *run
 
 void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
                           const OzMask *truth) {
-  OzScores *ledger = self->ledger;
-  const gboolean countable = oz_grid_shares_lattice(&truth->grid, &ledger->grid);
-  for (guint i = 0; i < ledger->frames->len; i++) {
-    OzScoresFrame *counts = frame_at(ledger, i);
+  OzScores *table = self->table;
+  const gboolean countable = oz_grid_shares_lattice(&truth->grid, &table->grid);
+  for (guint i = 0; i < table->frames->len; i++) {
+    OzScoresFrame *counts = frame_at(table, i);
     for (size_t n = 0; counts->frame == frame && n < n_runs; n++) {
       if (countable) {
         oz_runs_read_ahead(runs, n_runs, n, truth->labels[frame]);
-        move_counts(ledger, counts->overlaps, &runs[n], truth->labels[frame]);
+        move_counts(table, counts->overlaps, &runs[n], truth->labels[frame]);
       }
       for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
-        const guint16 *slot_of = ledger->groupings[kind].slot_of[OZ_ROLE_MASK];
+        const guint16 *slot_of = table->groupings[kind].slot_of[OZ_ROLE_MASK];
         counts->distances[kind][slot_of[runs[n].from]].stale = TRUE;
         counts->distances[kind][slot_of[runs[n].to]].stale = TRUE;
       }

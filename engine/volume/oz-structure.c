@@ -68,6 +68,10 @@ const OzTerm *oz_structure_term(const OzStructure *structure) {
   return term != NULL ? term : oz_term_find(structure->name);
 }
 
+gboolean oz_structure_is_ignore(const OzStructure *structure) {
+  return structure->name != NULL && g_ascii_strcasecmp(structure->name, "ignore") == 0;
+}
+
 gboolean oz_structure_is_lesion(const OzStructure *structure) {
   const OzTerm *term = oz_structure_term(structure);
   if (term != NULL)

@@ -34,6 +34,9 @@ const OzTerm *oz_structure_term(const OzStructure *structure);
 /* Also under a name that is no term of ours, such as "Lung nodule". */
 gboolean oz_structure_is_lesion(const OzStructure *structure);
 
+/* Whether it is nnU-Net's label "ignore", which marks the voxels that nobody has annotated. */
+gboolean oz_structure_is_ignore(const OzStructure *structure);
+
 /* {"number": 6, "key": "liver", "name": "Liver", "color": "#d9675f"}, as masks and models store it.
  * Only the number is required. */
 OzStructure *oz_structure_from_json(JsonObject *object, GError **error);

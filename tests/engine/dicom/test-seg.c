@@ -3,7 +3,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/dicom/oz-cielab.h"
-#include "engine/dicom/oz-polygon.h"
+#include "engine/dicom/oz-contours.h"
 #include "tests/support/oz-scanner.h"
 #include "tests/support/oz-test.h"
 
@@ -170,12 +170,12 @@ static int ring_area(double margin) {
     g_ptr_array_add(polygons,
                     g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *corners), corners, 4));
   }
-  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(OzSegmentRun));
-  oz_polygons_fill(polygons, (OzSpan){0, 0}, runs);
+  g_autoptr(GArray) runs = oz_row_runs_new();
+  oz_contours_fill(polygons, runs);
   gboolean filled[13][13] = {0};
   int area = 0;
   for (guint i = 0; i < runs->len; i++) {
-    const OzSegmentRun *run = &g_array_index(runs, OzSegmentRun, i);
+    const OzRowRun *run = &g_array_index(runs, OzRowRun, i);
     for (int x = run->x; x < run->x + run->length; x++) {
       area += !filled[run->y][x];
       filled[run->y][x] = TRUE;
