@@ -266,15 +266,15 @@ static void write_runs(OzEditor *self, const GArray *runs) {
   oz_editor_tell_labels(self, &change);
 }
 
-void oz_editor_paint(OzEditor *self, const GArray *plan) {
-  if (self->stroke == NULL || plan->len == 0)
+void oz_editor_paint(OzEditor *self, const GArray *edit) {
+  if (self->stroke == NULL || edit->len == 0)
     return;
-  const OzRun *first = &g_array_index(plan, OzRun, 0);
+  const OzRun *first = &g_array_index(edit, OzRun, 0);
   if (self->stroke->painted != first->to && self->rules.over == OZ_PAINT_OVER_NO_NEIGHBOUR)
     oz_nesting_open_hosts(self->stroke_nesting, first->to, &self->rules);
   self->stroke->painted = first->to;
   const guint16 *labels = self->stroke->edited->on_image->labels[self->stroke_frame];
-  g_autoptr(GArray) runs = oz_paint_rules_filter(&self->rules, labels, plan);
+  g_autoptr(GArray) runs = oz_paint_rules_filter(&self->rules, labels, edit);
   /* Whoever erases everything erases the host too. */
   if (first->to != 0 || (first->from == 0 && self->rules.over == OZ_PAINT_OVER_EVERYTHING)) {
     write_runs(self, runs);
@@ -307,7 +307,7 @@ gboolean oz_editor_is_drawing(const OzEditor *self) {
   return self->stroke != NULL;
 }
 
-gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *plan,
+gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *edit,
                                    GError **error) {
   if (!oz_editor_begin(self, oz_operation_get_title(operation->kind), operation->frame, error))
     return FALSE;
@@ -316,16 +316,16 @@ gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation,
   self->stroke->painted = operation->label;
   self->stroke->axis = draws ? operation->axis : OZ_ALL_SLICES;
   self->stroke->interpolates = operation->kind == OZ_OPERATION_INTERPOLATE;
-  write_runs(self, plan);
+  write_runs(self, edit);
   oz_editor_end(self);
   return TRUE;
 }
 
-gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *plan,
+gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *edit,
                          GError **error) {
   if (!oz_editor_begin(self, title, frame, error))
     return FALSE;
-  oz_editor_paint(self, plan);
+  oz_editor_paint(self, edit);
   oz_editor_end(self);
   return TRUE;
 }

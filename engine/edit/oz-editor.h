@@ -3,7 +3,7 @@
  *
  *   oz_editor_begin(editor, _("Brush"), frame, error);
  *   oz_editor_draw_by_hand(editor, axis, pressed_on);
- *   oz_editor_paint(editor, plan);    // for each move of the pointer
+ *   oz_editor_paint(editor, edit);    // for each move of the pointer
  *   oz_editor_end(editor);
  *
  * Unless they name a layer, these functions work on the mask on view. One that fails has changed
@@ -50,21 +50,22 @@ gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **
 /* Says that the open stroke is drawn in slices across `axis`, for interpolation to go between. The
  * default rule lets it paint over the structure that the user has pressed on, which can be 0. */
 void oz_editor_draw_by_hand(OzEditor *self, int axis, guint16 pressed_on);
-/* Within a stroke, every plan must paint the same label. Does nothing once the stroke has ended. */
-void oz_editor_paint(OzEditor *self, const GArray *plan);
+/* Within a stroke, every label edit must paint the same label. Does nothing once the stroke has
+ * ended. */
+void oz_editor_paint(OzEditor *self, const GArray *edit);
 /* Returns whether it changed anything; otherwise it is no step. */
 gboolean oz_editor_end(OzEditor *self);
 gboolean oz_editor_is_drawing(const OzEditor *self);
 
-/* Completes an operation for planning. */
+/* Completes an operation for oz_operation_compute(). */
 gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **error);
-/* What planning a prepared operation has to know besides the labels. */
+/* What a prepared operation has to know besides the labels. */
 OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *operation);
-/* An operation's plan as one step. The mask must not have changed since it was prepared. */
-gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *plan,
+/* An operation's label edit as one step. The mask must be as it was when that was prepared. */
+gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *edit,
                                    GError **error);
-/* Any other plan as one step. */
-gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *plan,
+/* Any other label edit as one step. */
+gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *edit,
                          GError **error);
 
 /* Structures. What these do to labels, they do in every frame. */

@@ -3,8 +3,7 @@
 #include "engine/labels/oz-flood.h"
 #include "engine/volume/oz-union.h"
 
-/* The least share of a component's surface that its host covers, where no name says which that is.
- */
+/* The least share of a component's surface that its host covers, where no name gives the host. */
 #define LESION_CONTACT (1.0 / 3)
 #define OTHER_CONTACT (2.0 / 3)
 /* What is no lesion is at most this share of its host. That keeps a ventricle, which its wall

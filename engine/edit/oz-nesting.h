@@ -1,8 +1,7 @@
 /* Structures that lie in others, as a tumor does in the liver. The outer one is the host: the inner
  * one may take its voxels, and gives them back when it loses them.
  *
- * A lesion's name can say which organ that is. Otherwise each component goes by what surrounds it.
- */
+ * A lesion's name can say which organ that is. Otherwise a component goes by what surrounds it. */
 #pragma once
 
 #include "engine/edit/oz-paint-rules.h"

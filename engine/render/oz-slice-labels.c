@@ -1,5 +1,6 @@
 #include "engine/render/oz-slice-labels.h"
 
+#include "engine/labels/oz-region.h"
 #include "engine/render/oz-view-private.h"
 
 #define READ_AHEAD 32 /* voxels */
@@ -52,28 +53,14 @@ gboolean oz_slice_labels_has_any(const OzOverlay *overlay, const OzView *view) {
 
 /* Anchors */
 
-typedef struct {
-  int label, row, first, count;
-} Run;
-
-static GArray *list_runs(const OzOverlay *overlay, const OzView *view) {
-  GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
-  const int width = view->count[0];
-  g_autofree guint16 *row = g_new0(guint16, width);
-  for (int y = 0; overlay->labels != NULL && y < view->count[1]; y++) {
-    read_row(overlay->labels, view, y, row);
-    for (int x = 0, end; x < width; x = end) {
-      for (end = x + 1; end < width && row[end] == row[x];)
-        end++;
-      if (overlay->palette[row[x]] >> 24 != 0)
-        g_array_append_vals(runs, &(Run){row[x], y, x, end - x}, 1);
-    }
-  }
-  return runs;
-}
-
-static int compare_labels(gconstpointer a, gconstpointer b) {
-  return ((const Run *)a)->label - ((const Run *)b)->label;
+/* An OzRegion for each label in the slice, whose runs count its columns and rows. NULL for noise.
+ */
+static GPtrArray *find_regions(const guint16 *labels, const OzView *view) {
+  const OzGrid grid = {.size = {view->count[0], view->count[1], 1}};
+  g_autofree guint16 *slice = g_new0(guint16, oz_grid_count(&grid));
+  for (int y = 0; y < view->count[1]; y++)
+    read_row(labels, view, y, slice + oz_grid_row_start(&grid, y, 0));
+  return oz_regions_find(slice, &grid, NULL, NULL);
 }
 
 static int compare_areas(gconstpointer a, gconstpointer b) {
@@ -81,30 +68,28 @@ static int compare_areas(gconstpointer a, gconstpointer b) {
 }
 
 /* The middle of the longest run in the median row, which is inside even a ring or a crescent. */
-static OzAnchor anchor_for(const Run *runs, guint count, const OzView *view) {
-  OzAnchor anchor = {.label = runs->label};
-  for (guint i = 0; i < count; i++)
-    anchor.area += runs[i].count;
-  const Run *best = runs;
-  for (int before = best->count; 2 * before < anchor.area; before += best->count)
+static OzAnchor anchor_for(const OzRegion *region, const OzView *view) {
+  OzAnchor anchor = {.label = region->label, .area = (int)region->n_voxels};
+  const OzRowRun *runs = oz_region_run(region, 0), *best = runs;
+  for (int before = best->length; 2 * before < anchor.area; before += best->length)
     best++;
-  for (guint i = 0; i < count; i++)
-    if (runs[i].row == best->row && runs[i].count > best->count)
+  for (guint i = 0; i < region->runs->len; i++)
+    if (runs[i].y == best->y && runs[i].length > best->length)
       best = &runs[i];
-  const int column = best->first + best->count / 2;
-  oz_view_position_to_voxel(view, (double[]){column, best->row, view->slice}, anchor.voxel);
+  const int column = best->x + best->length / 2;
+  oz_view_position_to_voxel(view, (double[]){column, best->y, view->slice}, anchor.voxel);
   return anchor;
 }
 
 GArray *oz_slice_labels_find_anchors(const OzOverlay *overlay, const OzView *view) {
-  g_autoptr(GArray) all = list_runs(overlay, view);
-  g_array_sort(all, compare_labels); /* stable, so rows stay in order */
-  const Run *runs = (const Run *)all->data;
   GArray *anchors = g_array_new(FALSE, FALSE, sizeof(OzAnchor));
-  for (guint first = 0, end; first < all->len; first = end) {
-    for (end = first + 1; end < all->len && runs[end].label == runs[first].label;)
-      end++;
-    OzAnchor anchor = anchor_for(runs + first, end - first, view);
+  g_autoptr(GPtrArray) regions =
+      overlay->labels != NULL ? find_regions(overlay->labels, view) : NULL;
+  for (guint i = 0; regions != NULL && i < regions->len; i++) {
+    const OzRegion *region = regions->pdata[i];
+    if (overlay->palette[region->label] >> 24 == 0)
+      continue;
+    const OzAnchor anchor = anchor_for(region, view);
     g_array_append_val(anchors, anchor);
   }
   g_array_sort(anchors, compare_areas);

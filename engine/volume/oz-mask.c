@@ -126,10 +126,9 @@ void oz_mask_set_structure(OzMask *mask, OzStructure *structure) {
   g_ptr_array_insert(mask->structures, (int)place, structure);
 }
 
-guint64 *oz_mask_count_labels(const OzMask *mask, int frame) {
+guint64 *oz_label_map_count(const guint16 *labels, const OzGrid *grid) {
   guint64 *counts = g_new0(guint64, G_MAXUINT16 + 1);
-  const guint16 *labels = mask->labels[frame];
-  size_t total = labels != NULL ? oz_grid_count(&mask->grid) : 0;
+  size_t total = labels != NULL ? oz_grid_count(grid) : 0;
   for (size_t start = 0; start < total; start += COUNT_RUN) {
     size_t length = MIN(COUNT_RUN, total - start);
     const guint16 *run = labels + start;
@@ -141,4 +140,8 @@ guint64 *oz_mask_count_labels(const OzMask *mask, int frame) {
         counts[run[i]]++;
   }
   return counts;
+}
+
+guint64 *oz_mask_count_labels(const OzMask *mask, int frame) {
+  return oz_label_map_count(mask->labels[frame], &mask->grid);
 }

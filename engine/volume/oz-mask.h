@@ -66,7 +66,9 @@ const OzStructure *oz_mask_find_structure(const OzMask *mask, guint16 number);
 /* Takes `structure`, which replaces any of the same number. */
 void oz_mask_set_structure(OzMask *mask, OzStructure *structure);
 
-/* The number of voxels of each label in a frame: G_MAXUINT16 + 1 counts. Free with g_free(). */
+/* The number of voxels of each label: G_MAXUINT16 + 1 counts, which are 0 without a label map. Free
+ * with g_free(). */
+guint64 *oz_label_map_count(const guint16 *labels, const OzGrid *grid);
 guint64 *oz_mask_count_labels(const OzMask *mask, int frame);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzMask, oz_mask_unref)
