@@ -1,4 +1,4 @@
-/* Judging a mask against the truth, in a window. */
+/* Comparing a mask with the truth, in a window. */
 #pragma once
 
 #include "ui/core/oz-feature-host.h"

@@ -153,7 +153,7 @@ GtkWidget *oz_error_strip_new(OzState *state, OzSliceErrors *errors, OzPlane pla
   self->state = g_object_ref(state);
   self->errors = g_object_ref(errors);
   self->plane = plane;
-  g_signal_connect_object(errors, "changed", G_CALLBACK(errors_changed_cb), self,
+  g_signal_connect_object(errors, "notify::profile", G_CALLBACK(errors_changed_cb), self,
                           G_CONNECT_SWAPPED);
   oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(gtk_widget_queue_draw), self);
   return GTK_WIDGET(self);

@@ -7,7 +7,7 @@
 struct _OzLeaveOutCheck {
   GtkCheckButton parent_instance;
   OzState *state; /* which the comparison keeps */
-  OzLiveComparison *scorer;
+  OzLiveComparison *live;
   OzLeaveOut choice;
   int count; /* as the label says */
 };
@@ -16,16 +16,16 @@ G_DEFINE_FINAL_TYPE(OzLeaveOutCheck, oz_leave_out_check, GTK_TYPE_CHECK_BUTTON)
 
 static void oz_leave_out_check_toggled(GtkCheckButton *check) {
   OzLeaveOutCheck *self = OZ_LEAVE_OUT_CHECK(check);
-  const OzLeaveOut others = oz_live_comparison_get_leave_out(self->scorer) & ~self->choice;
+  const OzLeaveOut others = oz_live_comparison_get_leave_out(self->live) & ~self->choice;
   oz_live_comparison_set_leave_out(
-      self->scorer, others | (gtk_check_button_get_active(check) ? self->choice : 0));
+      self->live, others | (gtk_check_button_get_active(check) ? self->choice : 0));
 }
 
 static void update(OzLeaveOutCheck *self) {
   const OzComparison *comparison = oz_state_get_comparison(self->state);
   const int n = comparison != NULL ? oz_metric_table_count_one_sided(comparison, self->choice) : 0;
   gtk_check_button_set_active(GTK_CHECK_BUTTON(self),
-                              (oz_live_comparison_get_leave_out(self->scorer) & self->choice) != 0);
+                              (oz_live_comparison_get_leave_out(self->live) & self->choice) != 0);
   if (n == self->count)
     return;
   self->count = n;
@@ -41,7 +41,7 @@ static void update(OzLeaveOutCheck *self) {
 }
 
 static void oz_leave_out_check_finalize(GObject *object) {
-  g_object_unref(OZ_LEAVE_OUT_CHECK(object)->scorer);
+  g_object_unref(OZ_LEAVE_OUT_CHECK(object)->live);
   G_OBJECT_CLASS(oz_leave_out_check_parent_class)->finalize(object);
 }
 
@@ -55,9 +55,9 @@ static void oz_leave_out_check_init(OzLeaveOutCheck *self) {
       GTK_WIDGET(self), _("Keep them out of the means, instead of counting them with Dice 0"));
 }
 
-GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *scorer, OzLeaveOut choice) {
+GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *live, OzLeaveOut choice) {
   OzLeaveOutCheck *self = g_object_new(OZ_TYPE_LEAVE_OUT_CHECK, "visible", FALSE, NULL);
-  self->scorer = g_object_ref(scorer);
+  self->live = g_object_ref(live);
   self->state = state;
   self->choice = choice;
   oz_state_connect_object(state, "notify::comparison labels-changed", G_CALLBACK(update), self);

@@ -8,4 +8,4 @@
 #define OZ_TYPE_LEAVE_OUT_CHECK (oz_leave_out_check_get_type())
 G_DECLARE_FINAL_TYPE(OzLeaveOutCheck, oz_leave_out_check, OZ, LEAVE_OUT_CHECK, GtkCheckButton)
 
-GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *scorer, OzLeaveOut choice);
+GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *live, OzLeaveOut choice);

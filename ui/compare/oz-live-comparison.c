@@ -9,7 +9,7 @@ struct _OzLiveComparison {
   OzState *state;
   OzMaskLayer *layers[OZ_N_ROLES]; /* referenced, so that a new layer is never taken for them */
   OzLiveResult *live;
-  gboolean just_met;
+  gboolean is_new_pair, is_working;
   OzPairing *proposal;
   char *failure;
 };
@@ -21,7 +21,10 @@ typedef struct {
   OzPairing *proposal;
 } Comparing;
 
-enum { CHANGED, MISMATCHED, PARTED, N_SIGNALS };
+enum { WORKING = 1, PROPOSAL, FAILURE, N_PROPERTIES };
+static GParamSpec *properties[N_PROPERTIES];
+
+enum { MISMATCHED, LAYERS_REPLACED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE(OzLiveComparison, oz_live_comparison, G_TYPE_OBJECT)
@@ -64,11 +67,19 @@ static void forget_outcome(OzLiveComparison *self) {
   g_clear_pointer(&self->failure, g_free);
 }
 
+/* Any of them can change when work starts or ends. */
+static void notify_all(gpointer data) {
+  OzLiveComparison *self = data;
+  self->is_working = oz_live_result_is_busy(self->live);
+  for (guint id = WORKING; id < N_PROPERTIES; id++)
+    g_object_notify_by_pspec(data, properties[id]);
+}
+
 static void compared_cb(gpointer owner, gpointer data, const GError *error) {
   OzLiveComparison *self = owner;
   Comparing *comparing = data;
-  const gboolean just_met = self->just_met;
-  self->just_met = FALSE;
+  const gboolean is_new_pair = self->is_new_pair;
+  self->is_new_pair = FALSE;
   forget_outcome(self);
   self->proposal = g_steal_pointer(&comparing->proposal);
   if (error != NULL && self->proposal == NULL)
@@ -79,8 +90,8 @@ static void compared_cb(gpointer owner, gpointer data, const GError *error) {
       oz_pairing_choices_remember(get_choices(self), oz_pairing_copy(comparing->result->pairing));
   }
   oz_state_set_comparison(self->state, g_steal_pointer(&comparing->result));
-  g_signal_emit(self, signals[CHANGED], 0);
-  if (self->proposal != NULL && just_met)
+  notify_all(self);
+  if (self->proposal != NULL && is_new_pair)
     g_signal_emit(self, signals[MISMATCHED], 0);
 }
 
@@ -102,10 +113,6 @@ static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   return comparing;
 }
 
-static void refreshed_cb(gpointer self) {
-  g_signal_emit(self, signals[CHANGED], 0);
-}
-
 /* The state */
 
 static void labels_changed_cb(OzLiveComparison *self, const OzLabelChange *change) {
@@ -114,7 +121,7 @@ static void labels_changed_cb(OzLiveComparison *self, const OzLabelChange *chang
   if (get_comparison(self) != NULL)
     oz_comparison_follow(get_comparison(self), change->frame, change->runs, change->n_runs,
                          self->layers[OZ_ROLE_TRUTH]->on_image);
-  self->just_met = FALSE;
+  self->is_new_pair = FALSE;
   oz_live_result_refresh_after(self->live, PAUSE_MS);
 }
 
@@ -145,8 +152,8 @@ static gboolean has_lost_a_structure(OzLiveComparison *self, const OzComparison 
 static void layers_changed_cb(OzLiveComparison *self) {
   if (take_layers(self)) {
     forget_outcome(self);
-    self->just_met = TRUE;
-    g_signal_emit(self, signals[PARTED], 0);
+    self->is_new_pair = TRUE;
+    g_signal_emit(self, signals[LAYERS_REPLACED], 0);
   }
   if (get_comparison(self) != NULL && has_lost_a_structure(self, get_comparison(self)))
     oz_state_set_comparison(self->state, NULL);
@@ -163,9 +170,26 @@ static void oz_live_comparison_dispose(GObject *object) {
   G_OBJECT_CLASS(oz_live_comparison_parent_class)->dispose(object);
 }
 
+static void oz_live_comparison_get_property(GObject *object, guint id, GValue *value,
+                                            GParamSpec *spec) {
+  OzLiveComparison *self = OZ_LIVE_COMPARISON(object);
+  if (id == WORKING)
+    g_value_set_boolean(value, self->is_working);
+  else if (id == PROPOSAL)
+    g_value_set_pointer(value, self->proposal);
+  else
+    g_value_set_string(value, self->failure);
+}
+
 static void oz_live_comparison_class_init(OzLiveComparisonClass *klass) {
-  static const char *const names[N_SIGNALS] = {"changed", "mismatched", "parted"};
+  static const char *const names[N_SIGNALS] = {"mismatched", "layers-replaced"};
   G_OBJECT_CLASS(klass)->dispose = oz_live_comparison_dispose;
+  G_OBJECT_CLASS(klass)->get_property = oz_live_comparison_get_property;
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  properties[WORKING] = g_param_spec_boolean("working", NULL, NULL, FALSE, flags);
+  properties[PROPOSAL] = g_param_spec_pointer("proposal", NULL, NULL, flags);
+  properties[FAILURE] = g_param_spec_string("failure", NULL, NULL, NULL, flags);
+  g_object_class_install_properties(G_OBJECT_CLASS(klass), N_PROPERTIES, properties);
   for (int i = 0; i < N_SIGNALS; i++)
     signals[i] = g_signal_new(names[i], OZ_TYPE_LIVE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                               NULL, G_TYPE_NONE, 0);
@@ -173,7 +197,7 @@ static void oz_live_comparison_class_init(OzLiveComparisonClass *klass) {
 
 static void oz_live_comparison_init(OzLiveComparison *self) {
   static const OzLiveResultKind kind = {prepare_cb, compare_worker, compared_cb, comparing_free,
-                                        refreshed_cb};
+                                        notify_all};
   self->live = oz_live_result_new(&kind, self);
 }
 

@@ -1,8 +1,9 @@
 /* Keeps the state's comparison in step with its mask and truth. Counts follow each edit at once,
  * and a worker measures the rest after a pause.
  *
- * "changed" tells that a getter's answer may have. "mismatched" tells that a mask and a truth which
- * have just met seem to be numbered differently. "parted" tells that either was replaced. */
+ * The properties "proposal" and "failure" have the values of their getters, and "working" is true
+ * from the start of a worker until a result arrives. "mismatched" tells that a new pair of mask and
+ * truth seem to be numbered differently. "layers-replaced" tells that either was replaced. */
 #pragma once
 
 #include "ui/core/oz-state.h"

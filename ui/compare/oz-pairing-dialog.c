@@ -14,7 +14,7 @@ struct _OzPairingDialog {
   GtkCheckButton *leave_out_check;
   GtkWidget *apply_button;
 
-  OzLiveComparison *scorer;
+  OzLiveComparison *live;
   OzPairing *pairing;
   double *dice;
 };
@@ -142,18 +142,16 @@ static void by_number_cb(OzPairingDialog *self) {
 }
 
 static void apply_cb(OzPairingDialog *self) {
-  const OzLeaveOut others =
-      oz_live_comparison_get_leave_out(self->scorer) & ~OZ_LEAVE_OUT_UNLABELLED;
+  const OzLeaveOut others = oz_live_comparison_get_leave_out(self->live) & ~OZ_LEAVE_OUT_UNLABELLED;
   const gboolean leave_out = gtk_check_button_get_active(self->leave_out_check);
-  oz_live_comparison_accept(self->scorer, oz_pairing_copy(self->pairing));
-  oz_live_comparison_set_leave_out(self->scorer,
-                                   others | (leave_out ? OZ_LEAVE_OUT_UNLABELLED : 0));
+  oz_live_comparison_accept(self->live, oz_pairing_copy(self->pairing));
+  oz_live_comparison_set_leave_out(self->live, others | (leave_out ? OZ_LEAVE_OUT_UNLABELLED : 0));
   gtk_window_destroy(GTK_WINDOW(self));
 }
 
 static void oz_pairing_dialog_dispose(GObject *object) {
   gtk_widget_dispose_template(GTK_WIDGET(object), OZ_TYPE_PAIRING_DIALOG);
-  g_clear_object(&OZ_PAIRING_DIALOG(object)->scorer);
+  g_clear_object(&OZ_PAIRING_DIALOG(object)->live);
   G_OBJECT_CLASS(oz_pairing_dialog_parent_class)->dispose(object);
 }
 
@@ -203,19 +201,19 @@ static void oz_pairing_dialog_init(OzPairingDialog *self) {
     gtk_drop_down_set_model(get_drop_down(self, role), G_LIST_MODEL(titles));
 }
 
-GtkWindow *oz_pairing_dialog_new(GtkWindow *parent, OzLiveComparison *scorer,
+GtkWindow *oz_pairing_dialog_new(GtkWindow *parent, OzLiveComparison *live,
                                  const OzPairing *pairing) {
   OzPairingDialog *self = g_object_new(OZ_TYPE_PAIRING_DIALOG, "transient-for", parent, NULL);
-  const gboolean is_proposal = pairing == oz_live_comparison_get_proposal(scorer);
-  self->scorer = g_object_ref(scorer);
+  const gboolean is_proposal = pairing == oz_live_comparison_get_proposal(live);
+  self->live = g_object_ref(live);
   self->pairing = oz_pairing_copy(pairing);
-  g_signal_connect_object(scorer, "parted", G_CALLBACK(gtk_window_destroy), self,
+  g_signal_connect_object(live, "layers-replaced", G_CALLBACK(gtk_window_destroy), self,
                           G_CONNECT_SWAPPED);
   if (is_proposal)
     gtk_label_set_text(self->explanation,
                        _("The mask and the truth seem to number their structures differently. They "
                          "overlap far better when paired as below. Neither file is changed."));
-  gtk_check_button_set_active(self->leave_out_check, (oz_live_comparison_get_leave_out(scorer) &
+  gtk_check_button_set_active(self->leave_out_check, (oz_live_comparison_get_leave_out(live) &
                                                       OZ_LEAVE_OUT_UNLABELLED) != 0);
   show_numberings(self);
   refresh(self);

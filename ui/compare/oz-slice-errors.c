@@ -20,7 +20,7 @@ typedef struct {
   OzErrorProfile *profile;
 } Counting;
 
-static guint changed_signal;
+static GParamSpec *profile_property;
 
 G_DEFINE_FINAL_TYPE(OzSliceErrors, oz_slice_errors, G_TYPE_OBJECT)
 
@@ -56,7 +56,7 @@ static void set_profile(OzSliceErrors *self, OzErrorProfile *profile, int frame)
   self->profile = profile;
   self->frame = frame;
   g_array_set_size(self->tour, 0);
-  g_signal_emit(self, changed_signal, 0);
+  g_object_notify_by_pspec(G_OBJECT(self), profile_property);
 }
 
 static void counted_cb(gpointer owner, gpointer data, const GError *error) {
@@ -126,7 +126,7 @@ static void labels_changed_cb(OzSliceErrors *self, const OzLabelChange *change) 
   if (self->profile != NULL && change->frame == self->frame) {
     oz_error_profile_follow(self->profile, change->runs, change->n_runs,
                             get_labels(self, OZ_ROLE_TRUTH));
-    g_signal_emit(self, changed_signal, 0);
+    g_object_notify_by_pspec(G_OBJECT(self), profile_property);
   }
 }
 
@@ -139,10 +139,17 @@ static void oz_slice_errors_dispose(GObject *object) {
   G_OBJECT_CLASS(oz_slice_errors_parent_class)->dispose(object);
 }
 
+static void oz_slice_errors_get_property(GObject *object, guint id, GValue *value,
+                                         GParamSpec *spec) {
+  g_value_set_pointer(value, OZ_SLICE_ERRORS(object)->profile);
+}
+
 static void oz_slice_errors_class_init(OzSliceErrorsClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = oz_slice_errors_dispose;
-  changed_signal = g_signal_new("changed", OZ_TYPE_SLICE_ERRORS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                NULL, G_TYPE_NONE, 0);
+  G_OBJECT_CLASS(klass)->get_property = oz_slice_errors_get_property;
+  profile_property =
+      g_param_spec_pointer("profile", NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property(G_OBJECT_CLASS(klass), 1, profile_property);
 }
 
 static void oz_slice_errors_init(OzSliceErrors *self) {

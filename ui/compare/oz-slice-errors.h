@@ -1,5 +1,5 @@
 /* The error in each slice of the frame on view, for the structures that are shown. It follows
- * edits, and tells with "changed". */
+ * edits, and notifies its property "profile", also when only the counts have changed. */
 #pragma once
 
 #include "engine/metrics/oz-error-profile.h"
@@ -13,7 +13,7 @@ OzSliceErrors *oz_slice_errors_new(OzState *state);
 /* On the image's grid. NULL while there is nothing to compare in this frame. */
 const OzErrorProfile *oz_slice_errors_get_profile(OzSliceErrors *self);
 
-/* Needs a profile. Goes to the worst slice of the current plane that this tour has not visited, and
+/* Needs a profile. Goes to the worst slice of the current plane that this tour has not shown, and
  * starts again after the last. FALSE when no slice has an error. */
 gboolean oz_slice_errors_go_on(OzSliceErrors *self);
 

@@ -196,7 +196,7 @@ static void test_other_numbering(void) {
   OZ_WAIT_UNTIL(find_dialog() == NULL);
   g_assert_null(oz_state_get_comparison(state));
 
-  oz_user_press(oz_user_find(window, "judge_banner_button"));
+  oz_user_press(oz_user_find(window, "compare_banner_button"));
   OZ_WAIT_UNTIL(oz_user_sees(find_dialog(), "1.00"));
   oz_user_press(oz_user_find(find_dialog(), "apply_button"));
   wait_for_mean("0.500");
@@ -243,7 +243,7 @@ static void test_question_goes_with_its_mask(void) {
   add_liver_mask();
   g_assert_null(find_dialog());
   wait_for_mean("0.820");
-  g_assert_null(oz_user_find(window, "judge_banner"));
+  g_assert_null(oz_user_find(window, "compare_banner"));
   oz_test_window_destroy();
 }
 
