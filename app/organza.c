@@ -86,7 +86,7 @@ static char *identify_scan(const char *path) {
 
 /* Starts a process for each scan but the first, which is this one's. */
 static gboolean open_others(char **images, GError **error) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+  g_autofree char *program = oz_program_get_path(error);
   if (program == NULL)
     return FALSE;
   g_autoptr(GHashTable) scans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -30,6 +30,8 @@ engine_sources += files(
 
 # Only the helper links GDCM, which has no pkg-config file.
 dicom_helper_sources = files(
+  '../os/oz-file-stamp.c',
+  '../os/oz-file.c',
   '../os/oz-helper-child.c',
   '../os/oz-shared-memory.c',
   'helper/oz-charset.c',

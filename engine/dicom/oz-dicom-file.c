@@ -1,10 +1,8 @@
 #include "engine/dicom/oz-dicom-file.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-file.h"
+#include "engine/os/oz-string.h"
 
 #define PREAMBLE 128
 
@@ -17,24 +15,19 @@ static gboolean starts_with_element(const guint8 *start) {
 
 static gboolean starts_as_dicom(const char *path) {
   guint8 start[PREAMBLE + 4];
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return FALSE;
-  ssize_t length = read(file, start, sizeof start);
-  close(file);
-  return length == sizeof start &&
+  return oz_file_read_start(path, start, sizeof start) == sizeof start &&
          (memcmp(start + PREAMBLE, "DICM", 4) == 0 || starts_with_element(start));
 }
 
 typedef struct {
   guint most;
   GPtrArray *paths;
-  GHashTable *seen; /* devices and inodes, since links can lead in circles */
+  GHashTable *seen; /* files and folders, since links can lead in circles */
   GCancellable *cancellable;
 } Search;
 
 static int compare_names(gconstpointer a, gconstpointer b) {
-  return strverscmp(*(char *const *)a, *(char *const *)b);
+  return oz_string_compare_natural(*(char *const *)a, *(char *const *)b);
 }
 
 static GPtrArray *list_folder(const char *folder, GError **error) {
@@ -48,24 +41,24 @@ static GPtrArray *list_folder(const char *folder, GError **error) {
   return paths;
 }
 
-static gboolean is_new(Search *search, const struct stat *status) {
-  return g_hash_table_add(search->seen, g_strdup_printf("%ju %ju", (uintmax_t)status->st_dev,
-                                                        (uintmax_t)status->st_ino));
+static gboolean is_new(Search *search, const OzFileInfo *info) {
+  return g_hash_table_add(search->seen, g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT,
+                                                        info->device, info->number));
 }
 
 static gboolean search_folder(Search *search, const char *folder, int depth, GError **error) {
   g_autoptr(GPtrArray) entries = list_folder(folder, error);
   for (guint i = 0; entries != NULL && i < entries->len; i++) {
     const char *path = entries->pdata[i];
-    struct stat status;
+    OzFileInfo info;
     if (search->paths->len >= search->most || g_cancellable_is_cancelled(search->cancellable))
       break;
-    if (stat(path, &status) != 0)
+    if (!oz_file_query(path, &info))
       continue;
     /* A folder that cannot be entered, such as lost+found, is no reason to stop. */
-    if (S_ISDIR(status.st_mode) && depth > 0 && is_new(search, &status))
+    if (info.is_folder && depth > 0 && is_new(search, &info))
       search_folder(search, path, depth - 1, NULL);
-    else if (S_ISREG(status.st_mode) && starts_as_dicom(path) && is_new(search, &status))
+    else if (info.is_regular && starts_as_dicom(path) && is_new(search, &info))
       g_ptr_array_add(search->paths, g_strdup(path));
   }
   return entries != NULL;

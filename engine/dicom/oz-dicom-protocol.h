@@ -4,11 +4,10 @@
  * has gone. */
 #pragma once
 
-#include <limits.h>
-
-#include "engine/volume/oz-scalar.h"
-
 #include <glib.h>
+
+#include "engine/os/oz-path.h"
+#include "engine/volume/oz-scalar.h"
 
 /* How a file stores its frames, of one sample a pixel. */
 typedef struct {
@@ -23,7 +22,7 @@ typedef struct {
     OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared memory, or is the content */
     OZ_ASK_RUNS,   /* the content is a frame's OzPixelRun, but for those of zero */
   } kind;
-  char path[PATH_MAX];
+  char path[OZ_PATH_SIZE];
   OzPixelFormat format;
   int frame;
   size_t offset;

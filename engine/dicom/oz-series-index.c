@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-string.h"
 
 #define MOST_FILES 500000
 /* The share of a load that reading the headers takes. */
@@ -41,10 +42,10 @@ static int compare_stacks(gconstpointer a, gconstpointer b) {
   const OzStack *first = *(OzStack *const *)a, *second = *(OzStack *const *)b;
   int order = 0;
   for (size_t i = 0; order == 0 && i < G_N_ELEMENTS(tags); i++)
-    order = strverscmp(oz_dicom_plane_text(first->first, tags[i]),
-                       oz_dicom_plane_text(second->first, tags[i]));
+    order = oz_string_compare_natural(oz_dicom_plane_text(first->first, tags[i]),
+                                      oz_dicom_plane_text(second->first, tags[i]));
   if (order == 0 && first->variant != NULL && second->variant != NULL)
-    order = strverscmp(first->variant, second->variant);
+    order = oz_string_compare_natural(first->variant, second->variant);
   return order;
 }
 

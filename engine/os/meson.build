@@ -1,8 +1,15 @@
 engine_sources += files(
   'oz-atomic-file.c',
+  'oz-file-lock.c',
+  'oz-file-stamp.c',
+  'oz-file.c',
+  'oz-folder.c',
   'oz-helper-child.c',
   'oz-helper-process.c',
   'oz-memory.c',
+  'oz-path.c',
   'oz-program.c',
   'oz-shared-memory.c',
+  'oz-signals.c',
+  'oz-thread.c',
 )

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <linux/limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -11,6 +10,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-file-private.h"
 
 /* Bytes held back before the temporary file is made. A compressed mask is far smaller, so a kill
  * can leave litter only during one write and its sync. */
@@ -109,8 +109,6 @@ static void copy_permissions(const OzAtomicFile *file) {
 }
 
 static gboolean create_temporary(OzAtomicFile *file, GError **error) {
-  /* By default a limit on file size kills the process, where it could fail the write. */
-  signal(SIGXFSZ, SIG_IGN);
   g_autofree char *name = g_build_filename(file->folder, ".organza-XXXXXX", NULL);
   if (!open_temporary(file, name)) {
     oz_fail_errno(error, errno);
@@ -126,24 +124,17 @@ static gboolean create_temporary(OzAtomicFile *file, GError **error) {
 static gboolean flush(OzAtomicFile *file, GError **error) {
   if (file->temporary == NULL && !create_temporary(file, error))
     return FALSE;
-  for (size_t done = 0; done < file->pending->len;) {
-    gssize count =
-        TEMP_FAILURE_RETRY(write(file->fd, file->pending->data + done, file->pending->len - done));
-    if (count < 0)
-      return oz_fail_errno(error, errno);
-    done += count;
-  }
+  if (!oz_file_write(&(OzFile){file->fd}, file->pending->data, file->pending->len))
+    return oz_fail_errno(error, errno);
   g_byte_array_set_size(file->pending, 0);
   return TRUE;
 }
 
 /* Hurries the new name to the disk. The save has happened by now, so a failure is not reported. */
 static void sync_folder(const OzAtomicFile *file) {
-  int fd = open(file->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (fd >= 0) {
-    fsync(fd);
-    close(fd);
-  }
+  g_autoptr(OzFile) folder = oz_file_open(file->folder);
+  if (folder != NULL)
+    oz_file_sync(folder);
 }
 
 gboolean oz_atomic_file_check(const char *path, GError **error) {

@@ -4,6 +4,7 @@
 
 #include <libintl.h>
 #include <locale.h>
+#include <unistd.h>
 
 /* The tests lie this many names below the build folder. */
 #define DEEPEST_PROGRAM 5
@@ -14,6 +15,14 @@ void oz_program_init(void) {
   bindtextdomain(GETTEXT_PACKAGE, translations);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+}
+
+char *oz_program_get_path(GError **error) {
+  return g_file_read_link("/proc/self/exe", error);
+}
+
+gboolean oz_program_has_terminal(void) {
+  return isatty(STDERR_FILENO);
 }
 
 static char *find_build_folder(const char *program) {
@@ -45,7 +54,7 @@ static char *find_prefix(const char *program) {
 }
 
 char *oz_program_folder(const char *in_build, const char *installed) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *program = oz_program_get_path(NULL);
   if (program == NULL)
     return g_canonicalize_filename(installed, OZ_PREFIX);
   g_autofree char *build = find_build_folder(program);

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "engine/os/oz-file-private.h"
 #include "engine/os/oz-helper-private.h"
 
 typedef struct {
@@ -59,14 +60,8 @@ gboolean oz_shared_memory_write(OzSharedMemory *memory, size_t offset, const voi
 
 gboolean oz_shared_memory_read(OzSharedMemory *memory, size_t offset, void *data, size_t size,
                                GError **error) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t count =
-        pread(memory->fd, (char *)data + done, size - done, (off_t)(offset + done));
-    if (count <= 0)
-      return fail(error, count < 0 ? errno : EIO);
-    done += count;
-  }
-  return TRUE;
+  const gssize count = oz_file_read_at(&(OzFile){memory->fd}, offset, data, size);
+  return count == (gssize)size || fail(error, count < 0 ? errno : EIO);
 }
 
 static void unmap(gpointer data) {

@@ -68,7 +68,7 @@ char *oz_charset_to_utf8(const char *terms, const char *text) {
   GString *result = g_string_new(NULL);
   State state = {ASCII, first_encoding(terms, text)};
   while (*text != '\0') {
-    const char *end = strchrnul(text, ESCAPE);
+    const char *end = text + strcspn(text, (const char[]){ESCAPE, 0});
     append_run(result, &state, text, end - text);
     text = *end == ESCAPE ? apply_escape(&state, end + 1) : end;
   }

@@ -2,6 +2,8 @@
  * its buffers where they differ, so we compare them first and tell it the codestream's. */
 #include "engine/dicom/helper/oz-codestream.h"
 
+#include "engine/os/oz-string.h"
+
 #define JPEG_START "\xff\xd8\xff"
 #define JPEG_END "\xff\xd9"
 #define JPEG_2000_START "\xff\x4f\xff\x51"
@@ -38,7 +40,7 @@ static Shape jpeg_shape(const GByteArray *stream) {
 }
 
 static Shape jpeg_2000_shape(const GByteArray *stream) {
-  const guint8 *start = memmem(stream->data, stream->len, JPEG_2000_START, 4);
+  const guint8 *start = oz_string_find_bytes(stream->data, stream->len, JPEG_2000_START, 4);
   if (start == NULL || stream->data + stream->len - start < 45)
     return (Shape){0};
   return (Shape){big_endian(start + 8, 4) - big_endian(start + 16, 4),
@@ -79,8 +81,8 @@ static OzDicomStatus find_precision(OzSyntax syntax, const GByteArray *stream,
     return OZ_DICOM_DAMAGED;
   *precision = shape.precision;
   /* Decoders fill in whatever a stream lacks, without complaint. */
-  return memmem(stream->data, stream->len, JPEG_END, 2) != NULL ? OZ_DICOM_DONE
-                                                                : OZ_DICOM_CUT_SHORT;
+  return oz_string_find_bytes(stream->data, stream->len, JPEG_END, 2) != NULL ? OZ_DICOM_DONE
+                                                                              : OZ_DICOM_CUT_SHORT;
 }
 
 /* From the last pixel down, so that it works in place. */

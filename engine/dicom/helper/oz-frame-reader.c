@@ -1,7 +1,5 @@
 #include "engine/dicom/helper/oz-frame-reader.h"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "engine/dicom/helper/oz-codestream.h"
@@ -18,22 +16,22 @@ typedef struct {
 
 OzDicomStatus oz_frame_reader_open(OzFrameReader *frames, const char *path) {
   frames->path = g_strdup(path);
-  if ((frames->descriptor = open(path, O_RDONLY)) < 0)
+  OzFileInfo info;
+  if ((frames->file = oz_file_open(path)) == NULL || !oz_file_get_info(frames->file, &info))
     return OZ_DICOM_SYSTEM_ERROR;
-  frames->size = lseek(frames->descriptor, 0, SEEK_END);
+  frames->size = info.stamp.size;
   return oz_gdcm_open(path, &frames->gdcm);
 }
 
 void oz_frame_reader_close(OzFrameReader *frames) {
-  if (frames->path != NULL && frames->descriptor >= 0)
-    close(frames->descriptor);
+  g_clear_pointer(&frames->file, oz_file_close);
   g_clear_pointer(&frames->path, g_free);
   g_clear_pointer(&frames->gdcm, oz_gdcm_free);
   g_clear_pointer(&frames->fragments, g_array_unref);
 }
 
 static gboolean read_at(const OzFrameReader *frames, goffset offset, void *data, size_t size) {
-  return pread(frames->descriptor, data, size, offset) == (ssize_t)size;
+  return oz_file_read_at(frames->file, offset, data, size) == (gssize)size;
 }
 
 /* Whether GDCM stopped just after the head of Pixel Data, with or without a VR. */
@@ -133,7 +131,7 @@ static OzDicomStatus list_fragments(OzFrameReader *frames, int n_frames) {
   goffset start = oz_gdcm_position(frames->gdcm);
   for (goffset at = start; at < frames->size;) {
     guint8 head[8 + OZ_CODESTREAM_MARK] = {0};
-    if (pread(frames->descriptor, head, sizeof head, at) < 8 || memcmp(head, END_TAG, 4) == 0)
+    if (oz_file_read_at(frames->file, at, head, sizeof head) < 8 || memcmp(head, END_TAG, 4) == 0)
       break;
     if (memcmp(head, ITEM_TAG, 4) != 0)
       return OZ_DICOM_DAMAGED;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "engine/dicom/helper/oz-gdcm.h"
+#include "engine/os/oz-file.h"
 
 typedef struct {
   char *path;
-  int descriptor;
+  OzFile *file;
   goffset size;
   OzGdcmFile *gdcm;
   GArray *fragments; /* of compressed pixels, once a frame has been asked for */

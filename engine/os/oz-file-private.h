@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/os/oz-file.h"
+
+struct _OzFile {
+  int fd;
+};
+
+/* Takes `fd`. Returns NULL if it is negative. */
+OzFile *oz_file_new_from_fd(int fd);
