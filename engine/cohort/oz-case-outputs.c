@@ -7,6 +7,8 @@
 #include "engine/cohort/oz-state-file.h"
 #include "engine/cohort/oz-worklist.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-folder.h"
+#include "engine/os/oz-path.h"
 
 static char *path_in(const char *folder, const char *below, const char *id, const char *suffix) {
   g_autofree char *name = g_strconcat(id, suffix, NULL);
@@ -26,14 +28,9 @@ static char *group_for(OzDigest digest) {
   return g_strdup_printf("Mask %" G_GUINT64_FORMAT, digest);
 }
 
-static gboolean exists(const char *path) {
-  GStatBuf status;
-  return g_lstat(path, &status) == 0 || errno != ENOENT;
-}
-
 /* Takes `path` for the model's mask, unless someone's work is there. */
 static gboolean try_place(OzCaseOutputs *self, GKeyFile *record, const char *path) {
-  const gboolean is_there = exists(path);
+  const gboolean is_there = oz_path_is_taken(path);
   const OzDigest digest = is_there ? oz_digest_file(path, NULL) : 0;
   g_autofree char *group = group_for(digest);
   if (is_there && !g_key_file_has_group(record, group))
@@ -86,7 +83,8 @@ gboolean oz_case_outputs_check_place(const OzCaseOutputs *self, GError **error) 
 }
 
 const char *oz_case_outputs_find_correction(const OzCaseOutputs *self) {
-  return self->correction != NULL && exists(self->correction) ? self->correction : self->changed;
+  return self->correction != NULL && oz_path_is_taken(self->correction) ? self->correction
+                                                                        : self->changed;
 }
 
 gboolean oz_case_outputs_is_used(const char *folder, const char *id) {
@@ -94,19 +92,10 @@ gboolean oz_case_outputs_is_used(const char *folder, const char *id) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static gboolean make_folder_for(const char *path, GError **error) {
-  g_autofree char *folder = g_path_get_dirname(path);
-  if (g_mkdir_with_parents(folder, 0777) == 0)
-    return TRUE;
-  oz_fail_errno(error, errno);
-  oz_error_name_file(error, folder);
-  return FALSE;
-}
-
 char *oz_case_outputs_new_temporary_path(const char *folder, GError **error) {
   g_autofree char *name = g_uuid_string_random();
   g_autofree char *path = path_in(folder, OZ_RESULTS_RECORDS, name, OZ_CASE_OUTPUTS_SUFFIX);
-  return make_folder_for(path, error) ? g_steal_pointer(&path) : NULL;
+  return oz_folder_make_for(path, OZ_FOLDER_ORDINARY, error) ? g_steal_pointer(&path) : NULL;
 }
 
 static void enter(GKeyFile *record, OzDigest digest, const OzProvenance *provenance) {
@@ -131,7 +120,8 @@ static gboolean put(OzCaseOutputs *self, const char *folder, const char *id, con
     return FALSE;
   /* Only now, since a correction can have been saved while the model ran. */
   look(self, record, folder, id);
-  if (!oz_case_outputs_check_place(self, error) || !make_folder_for(self->path, error))
+  if (!oz_case_outputs_check_place(self, error) ||
+      !oz_folder_make_for(self->path, OZ_FOLDER_ORDINARY, error))
     return FALSE;
   if (self->digest != digest && g_rename(temporary, self->path) != 0) {
     oz_fail_errno(error, errno);

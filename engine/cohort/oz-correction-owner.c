@@ -8,6 +8,7 @@
 #include "engine/cohort/oz-worklist.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-folder.h"
 
 #define OWNERS "Owners"
 #define ASIDE "Set aside"
@@ -65,8 +66,9 @@ static char *locate(const Settling *self, OzCorrectionPlace place, OzDigest owne
 }
 
 static gboolean move(const char *from, const char *to, GError **error) {
-  g_autofree char *folder = g_path_get_dirname(to);
-  if (g_mkdir_with_parents(folder, 0777) == 0 && g_rename(from, to) == 0)
+  if (!oz_folder_make_for(to, OZ_FOLDER_ORDINARY, error))
+    return FALSE;
+  if (g_rename(from, to) == 0)
     return TRUE;
   oz_fail_errno(error, errno);
   oz_error_name_file(error, from);

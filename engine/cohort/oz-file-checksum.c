@@ -1,12 +1,12 @@
 #include "engine/cohort/oz-file-checksum.h"
 
 #include <isa-l/crc64.h>
-#include <sys/stat.h>
 
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/dicom/oz-dicom-file.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-file.h"
 
 #define BLOCK (256 << 10)
 
@@ -81,12 +81,17 @@ static void list_files(const char *path, GPtrArray *files, OzDigest *names) {
   }
 }
 
-/* The time of the last change of status is one that no copying or touching can set back. */
+/* More than the file's stamp, which copying or touching can set back. */
 static OzDigest add_stamp(OzDigest digest, const char *path) {
-  struct stat status = {0};
-  stat(path, &status);
-  const guint64 facts[] = {status.st_size,         status.st_ino,         status.st_mtim.tv_sec,
-                           status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  const gint64 second = 1000000000;
+  OzFileInfo info;
+  oz_file_query(path, &info);
+  const guint64 facts[] = {info.stamp.size,
+                           info.number,
+                           info.stamp.modified / second,
+                           info.stamp.modified % second,
+                           info.status_changed / second,
+                           info.status_changed % second};
   return oz_digest_add(digest, facts, sizeof facts);
 }
 

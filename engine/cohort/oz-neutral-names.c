@@ -1,13 +1,10 @@
 #include "engine/cohort/oz-neutral-names.h"
 
-#include <glib/gstdio.h>
-
-#include "engine/base/oz-error.h"
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/cohort/oz-result.h"
 #include "engine/metrics/oz-csv.h"
-#include "engine/os/oz-errno.h"
+#include "engine/os/oz-folder.h"
 
 #define DIGITS 12
 
@@ -43,11 +40,9 @@ static char *get_keys_folder(void) {
 /* The path of a file there. */
 static char *prepare_key(const char *name, GError **error) {
   g_autofree char *folder = get_keys_folder();
-  if (g_mkdir_with_parents(folder, 0700) == 0)
-    return g_build_filename(folder, name, NULL);
-  oz_fail_errno(error, errno);
-  oz_error_name_file(error, folder);
-  return NULL;
+  if (!oz_folder_make(folder, OZ_FOLDER_PRIVATE, error))
+    return NULL;
+  return g_build_filename(folder, name, NULL);
 }
 
 static char *describe_case(const OzCohortCase *cohort_case) {

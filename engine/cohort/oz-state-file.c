@@ -1,20 +1,19 @@
 #include "engine/cohort/oz-state-file.h"
 
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/cohort/oz-worklist.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-file-lock.h"
+#include "engine/os/oz-folder.h"
 
 #define VERSION 1
 #define UNESCAPED " !\"#$&'()*+,/:<=>?@{|}"
 
 struct _OzStateFileLock {
-  int file;
+  OzFile *file;
 };
 
 GKeyFile *oz_state_file_new(void) {
@@ -42,18 +41,15 @@ GKeyFile *oz_state_file_load(const char *path, GError **error) {
   return NULL;
 }
 
-static gboolean make_folder(const char *folder, GError **error) {
-  return g_mkdir_with_parents(folder, 0777) == 0 || oz_fail_errno(error, errno);
-}
-
 gboolean oz_state_file_write(const char *path, const char *bytes, size_t size, GError **error) {
-  g_autofree char *folder = g_path_get_dirname(path), *former = NULL;
+  g_autofree char *former = NULL;
   gsize former_size;
   if (g_file_get_contents(path, &former, &former_size, NULL) && former_size == size &&
       memcmp(former, bytes, size) == 0)
     return TRUE;
-  g_autoptr(OzAtomicFile) file =
-      make_folder(folder, error) ? oz_atomic_file_new(path, NULL, error) : NULL;
+  if (!oz_folder_make_for(path, OZ_FOLDER_ORDINARY, error))
+    return FALSE;
+  g_autoptr(OzAtomicFile) file = oz_atomic_file_new(path, NULL, error);
   if (file != NULL && oz_atomic_file_write(file, bytes, size, error) &&
       oz_atomic_file_commit(file, error))
     return TRUE;
@@ -104,24 +100,22 @@ void oz_state_file_get_texts(GKeyFile *keys, const char *group, const char *key,
 OzStateFileLock *oz_state_file_lock(const char *folder, GError **error) {
   g_autofree char *records = g_build_filename(folder, OZ_RESULTS_RECORDS, NULL);
   g_autofree char *path = g_build_filename(records, "lock", NULL);
-  const int file = g_mkdir_with_parents(records, 0777) == 0
-                       ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
-                       : -1;
-  if (file < 0) {
+  if (!oz_folder_make(folder, OZ_FOLDER_ORDINARY, error) ||
+      !oz_folder_make(records, OZ_FOLDER_ORDINARY, error))
+    return NULL;
+  /* Shards work even where the file system has no locks, as each has its own cases. */
+  OzFile *file = oz_file_lock_wait(path);
+  if (file == NULL) {
     oz_fail_errno(error, errno);
     oz_error_name_file(error, folder);
     return NULL;
   }
-  /* Some clusters' file systems have no locks. Shards work there all the same, as each has its own
-   * cases. */
-  TEMP_FAILURE_RETRY(flock(file, LOCK_EX));
   OzStateFileLock *lock = g_new(OzStateFileLock, 1);
   lock->file = file;
   return lock;
 }
 
 void oz_state_file_unlock(OzStateFileLock *lock) {
-  flock(lock->file, LOCK_UN);
-  close(lock->file);
+  oz_file_lock_release(lock->file);
   g_free(lock);
 }

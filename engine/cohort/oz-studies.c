@@ -1,22 +1,12 @@
 /* Telling a folder's DICOM files apart, without having each one parsed. */
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/dicom/oz-dicom-file.h"
+#include "engine/os/oz-file.h"
 
 /* Bytes within which a file names its class, and nearly always its study. */
 #define CLASS_WITHIN 1024
 #define STUDY_WITHIN 16384
-
-static size_t read_start(const char *path, char *start, size_t size) {
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return 0;
-  const ssize_t length = read(file, start, size);
-  close(file);
-  return MAX(length, 0);
-}
 
 static const char *find_text(const char *start, size_t length, const char *text) {
   return memmem(start, length, text, strlen(text));
@@ -24,7 +14,7 @@ static const char *find_text(const char *start, size_t length, const char *text)
 
 gboolean oz_study_file_is_mask(const char *path) {
   char start[CLASS_WITHIN];
-  const size_t length = read_start(path, start, sizeof start);
+  const size_t length = oz_file_read_start(path, start, sizeof start);
   return (find_text(start, length, OZ_STORAGE "66.") != NULL ||
           find_text(start, length, OZ_STORAGE "481.3") != NULL) &&
          oz_dicom_is_mask(path);
@@ -71,7 +61,7 @@ static gboolean has_empty_uid(const char *start, size_t length) {
 
 static gboolean names_study(const char *path, const OzStudy *study) {
   char start[STUDY_WITHIN];
-  const size_t length = read_start(path, start, sizeof start);
+  const size_t length = oz_file_read_start(path, start, sizeof start);
   return length > 0 &&
          (*study->uid != '\0' ? has_value(start, length, study->uid)
                               : has_empty_uid(start, length)) &&

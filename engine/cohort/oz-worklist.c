@@ -4,8 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/cohort/oz-cohort-numbering.h"
@@ -342,13 +340,6 @@ gboolean oz_folder_holds_results(const char *folder) {
   return has_worklist(folder) || g_file_test(records, G_FILE_TEST_IS_DIR);
 }
 
-/* Root passes access() whatever the mode, which still says what the folder's owner wants. */
-static gboolean is_writable(const char *folder) {
-  struct stat status;
-  return access(folder, W_OK) == 0 && stat(folder, &status) == 0 &&
-         (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0;
-}
-
 static char *locate_results(const char *cases) {
   g_autofree char *real = oz_worklist_resolve_path(cases), *base = g_path_get_basename(real);
   g_autofree char *name =
@@ -357,7 +348,7 @@ static char *locate_results(const char *cases) {
   g_autofree char *within = g_build_filename(cases, DEFAULT_RESULTS, NULL);
   const gboolean exists = g_file_test(within, G_FILE_TEST_EXISTS);
   const gboolean stays_within =
-      !g_file_test(own, G_FILE_TEST_EXISTS) && is_writable(exists ? within : cases);
+      !g_file_test(own, G_FILE_TEST_EXISTS) && oz_path_is_writable(exists ? within : cases);
   return stays_within ? g_steal_pointer(&within) : g_steal_pointer(&own);
 }
 
