@@ -1,5 +1,6 @@
-"""Checks the layers of docs/architecture.md, that no type or header name is used twice, and that
-only their wrappers name the dialogs that later versions of GTK and libadwaita replace."""
+"""Checks the layers of docs/architecture.md, that only engine/os calls the system, that no type or
+header name is used twice, and that only their wrappers name the dialogs that later versions of GTK
+and libadwaita replace."""
 
 import re
 import sys
@@ -38,6 +39,19 @@ OLD_DIALOG = re.compile(
     r"\b(?:gtk|adw)_?(?:is_|type_|show_)?"
     r"(?:file_?chooser|color_?(?:button|chooser)|message_?dialog|about_?window|shortcuts)\w*",
     re.IGNORECASE,
+)
+# What standard C does not have, and engine/os therefore keeps to itself.
+SYSTEM_HEADERS = """
+    dirent dlfcn fcntl fnmatch ftw glib-unix glob grp iconv langinfo libgen libintl locale malloc
+    netdb poll pthread pwd sched semaphore signal spawn strings syslog termios unistd utime
+"""
+SYSTEM_FUNCTIONS = """
+    fdopen fileno fseeko ftello getline memmem mempcpy memrchr mkdtemp mkstemp popen posix_memalign
+    qsort_r realpath setenv strcasecmp strcasestr strchrnul strncasecmp strsep strverscmp
+"""
+SYSTEM = re.compile(
+    rf"<(?:(?:sys|linux|asm|arpa|netinet)/[\w/]+|gio/gunix\w+|{'|'.join(SYSTEM_HEADERS.split())})\.h>"
+    rf'|\b(?:{"|".join(SYSTEM_FUNCTIONS.split())})(?=\()|(?<=")/(?:proc|sys|dev)/'
 )
 
 
@@ -80,6 +94,8 @@ def faults(root: Path) -> Iterator[str]:
             yield f"{path}: its folder is in no layer"
             continue
         yield from include_faults(root, path, text)
+        if folder_of(path) != "engine/os":
+            yield from (f"{path}: {use} belongs in engine/os" for use in SYSTEM.findall(text))
         if path.suffix in (".h", ".cuh"):
             for name in [path.name, *TYPE.findall(text)]:
                 owners[name].add(str(path))

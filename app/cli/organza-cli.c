@@ -1,14 +1,14 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
-#include <signal.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "app/cli/oz-cli-output.h"
 #include "app/cli/oz-cli-table.h"
 #include "engine/os/oz-allocation-guard.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-program.h"
+#include "engine/os/oz-signals.h"
 
 static const OzCliCommand *const commands[] = {&oz_cli_models,  &oz_cli_devices,  &oz_cli_info,
                                                &oz_cli_convert, &oz_cli_segment,  &oz_cli_compare,
@@ -54,18 +54,16 @@ static void out_of_memory_cb(size_t size) {
   /* Another thread is already ending the program. */
   if (g_atomic_int_add(&n_calls, 1) > 0)
     for (;;)
-      pause();
+      g_usleep(G_USEC_PER_SEC);
   oz_atomic_files_abandon();
   oz_cli_tell_verbatim(out_of_memory_message);
-  _exit(OZ_EXIT_FAILURE);
+  _Exit(OZ_EXIT_FAILURE);
 }
 
 int main(int argc, char **argv) {
   oz_program_init();
   out_of_memory_message = g_strdup_printf("organza-cli: %s\n", _("Not enough memory"));
   oz_allocation_guard_install(out_of_memory_cb);
-  /* So that a closed pipe or a limit on file size fails the write, and we can say so. */
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
+  oz_signals_survive_failed_writes();
   return (int)oz_cli_finish(run(argv + 1));
 }

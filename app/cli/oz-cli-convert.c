@@ -4,6 +4,7 @@
 #include "app/cli/oz-cli-output.h"
 #include "engine/io/oz-export.h"
 #include "engine/io/oz-label-table.h"
+#include "engine/os/oz-signals.h"
 
 static gboolean convert_table(const OzExport *export, GError **error) {
   g_autoptr(GPtrArray) table = oz_label_table_load(export->origin, error);
@@ -75,7 +76,7 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
       .origin = paths[0],
       .label = structure,
       .answers = input.answers[0],
-      .cancellable = oz_cli_cancel_on_signals(),
+      .cancellable = oz_signals_cancel_on_stop(),
   };
   g_autoptr(GError) error = NULL;
   return convert(&export, &input, &error) ? OZ_EXIT_SUCCESS : oz_cli_fail(error);

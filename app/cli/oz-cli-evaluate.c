@@ -10,6 +10,8 @@
 #include "engine/cohort/oz-batch.h"
 #include "engine/cohort/oz-neutral-names.h"
 #include "engine/io/oz-label-table.h"
+#include "engine/os/oz-path.h"
+#include "engine/os/oz-signals.h"
 
 typedef struct {
   OzCohortSettings settings; /* borrows from the other cases, and from the parsed options */
@@ -184,7 +186,7 @@ static OzDigest identify_model(const OzModel *model, const OzSegmentOptions *opt
 }
 
 static OzExit evaluate(Request *request) {
-  GCancellable *cancellable = oz_cli_cancel_on_signals();
+  GCancellable *cancellable = oz_signals_cancel_on_stop();
   g_autoptr(GError) error = NULL;
   g_autoptr(OzModel) model = NULL;
   if (request->model != NULL) {
@@ -241,7 +243,7 @@ static OzExit check_folders(const OzCliCommand *command, Request *request) {
   if (request->output == NULL && !request->only_lists)
     return oz_cli_misuse(command, _("Name the folder for the results with -o"));
   for (OzFileKind kind = OZ_FILE_TRUTH; request->output != NULL && kind < OZ_N_FILE_KINDS; kind++)
-    if (folders[kind] != NULL && oz_io_same_file(folders[kind], request->output))
+    if (folders[kind] != NULL && oz_path_is_same_file(folders[kind], request->output))
       return oz_cli_misuse(command,
                            _("The results need a folder of their own, apart from the scans "
                              "and truths"));

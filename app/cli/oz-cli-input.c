@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 #include <math.h>
-#include <signal.h>
 
 #include "app/cli/oz-cli-output.h"
 #include "engine/io/oz-label-table.h"
@@ -209,31 +208,4 @@ gboolean oz_cli_open_pair(const OzCliInput *input, char **paths, OzMask **mask, 
   *truth = masks[1];
   return finish_masks(input, OZ_CLI_READS_MASK, paths[0], mask, 1, error) &&
          finish_masks(input, OZ_CLI_READS_TRUTH, paths[1], truth, 1, error);
-}
-
-/* Signals */
-
-static sigset_t stop_signals(void) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  return signals;
-}
-
-static gpointer signal_worker(gpointer cancellable) {
-  const sigset_t signals = stop_signals();
-  int number;
-  sigwait(&signals, &number);
-  g_cancellable_cancel(cancellable);
-  return NULL;
-}
-
-GCancellable *oz_cli_cancel_on_signals(void) {
-  static GCancellable *cancellable;
-  const sigset_t signals = stop_signals();
-  cancellable = g_cancellable_new();
-  pthread_sigmask(SIG_BLOCK, &signals, NULL);
-  g_thread_unref(g_thread_new("signals", signal_worker, cancellable));
-  return cancellable;
 }

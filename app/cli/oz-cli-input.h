@@ -47,6 +47,3 @@ OzMask *oz_cli_open_mask(const OzCliInput *input, OzCliReads role, const char *p
 /* As oz_io_open_pair(), on the image that --image names, if any. */
 gboolean oz_cli_open_pair(const OzCliInput *input, char **paths, OzMask **mask, OzMask **truth,
                           GCancellable *cancellable, GError **error);
-
-/* Cancelled by Ctrl+C and SIGTERM. Call before any other thread starts. */
-GCancellable *oz_cli_cancel_on_signals(void);

@@ -3,6 +3,7 @@
 #include "app/cli/oz-cli-input.h"
 #include "app/cli/oz-cli-output.h"
 #include "app/cli/oz-cli-summary.h"
+#include "engine/os/oz-signals.h"
 
 static OzExit run(const OzCliCommand *command, char **arguments) {
   g_autofree char *output = NULL;
@@ -23,7 +24,7 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(OzMergedResults) merged = {0};
   g_autoptr(GError) error = NULL;
   if (!oz_shards_merge((const char *const *)folders, output != NULL ? output : folders[0], &merged,
-                       oz_cli_cancel_on_signals(), &error))
+                       oz_signals_cancel_on_stop(), &error))
     return oz_cli_fail(error);
   for (guint i = 0; i < merged.results->len; i++) {
     const OzResult *result = merged.results->pdata[i];

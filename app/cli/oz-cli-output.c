@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "engine/base/oz-question.h"
+#include "engine/os/oz-program.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
 #define CLEAR_LINE "\r\033[K"
@@ -41,7 +41,7 @@ static void clear_progress(void) {
 
 void oz_cli_progress(const char *task, double fraction) {
   clear_progress();
-  shows_progress = isatty(STDERR_FILENO);
+  shows_progress = oz_program_has_terminal();
   if (shows_progress)
     /* Translators: a task, such as "Reading", and how far it is. */
     fprintf(stderr, _("%s: %.0f %%"), task, 100 * fraction);

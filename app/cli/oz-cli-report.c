@@ -5,6 +5,7 @@
 #include "app/cli/oz-cli-input.h"
 #include "app/cli/oz-cli-output.h"
 #include "engine/os/oz-atomic-file.h"
+#include "engine/os/oz-signals.h"
 #include "engine/report/oz-report.h"
 
 typedef struct {
@@ -103,7 +104,7 @@ static gboolean compare(OzCase *open_case, const Request *request, GCancellable 
 }
 
 static OzExit write_report(const Request *request, const char *image_path) {
-  GCancellable *cancellable = oz_cli_cancel_on_signals();
+  GCancellable *cancellable = oz_signals_cancel_on_stop();
   g_autoptr(GError) error = NULL;
   g_autoptr(OzCase) open_case = check_output(request, image_path, &error)
                                     ? read_case(request, image_path, cancellable, &error)

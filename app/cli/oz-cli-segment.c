@@ -10,6 +10,8 @@
 #include "engine/dicom/oz-dicom.h"
 #include "engine/io/oz-export.h"
 #include "engine/os/oz-file-stamp.h"
+#include "engine/os/oz-path.h"
+#include "engine/os/oz-signals.h"
 #include "engine/segment/oz-segment-box.h"
 
 #define TO_THE_END (-1)
@@ -40,7 +42,7 @@ static OzExport describe_output(const Request *request, GCancellable *cancellabl
 }
 
 static gboolean check_output(const Request *request, const OzModel *model, GError **error) {
-  if (oz_io_same_file(request->output, oz_model_get_card(model)->path)) {
+  if (oz_path_is_same_file(request->output, oz_model_get_card(model)->path)) {
     oz_fail(error, OZ_ERROR_MISMATCH, _("This is the model; give the mask another name"));
     oz_error_name_file(error, request->output);
     return FALSE;
@@ -94,7 +96,7 @@ void oz_cli_tell_overriding_option(gboolean is_unoriented) {
 }
 
 static OzExit segment(const Request *request) {
-  GCancellable *cancellable = oz_cli_cancel_on_signals();
+  GCancellable *cancellable = oz_signals_cancel_on_stop();
   g_autoptr(GError) error = NULL;
   g_autoptr(OzModel) model = oz_model_load(request->model, &error);
   if (model == NULL || !check_output(request, model, &error))

@@ -1,5 +1,6 @@
 /* Where the masks of a case in a cohort are saved. */
 #include "engine/case/oz-case.h"
+#include "engine/os/oz-path.h"
 
 struct _OzCaseCorrections {
   char *cohort_folder, *path;
@@ -36,14 +37,14 @@ const char *oz_case_get_correction_path(const OzCase *self, const OzMaskLayer *l
 
 gboolean oz_case_is_correction(const OzCase *self, const OzMaskLayer *layer) {
   return self->corrections != NULL && layer->path != NULL &&
-         oz_io_same_file(layer->path, self->corrections->path);
+         oz_path_is_same_file(layer->path, self->corrections->path);
 }
 
 gboolean oz_case_keeps_file(const OzCase *self, const char *path) {
   if (self->corrections == NULL)
     return FALSE;
   for (char **kept = self->corrections->kept_paths; *kept != NULL; kept++)
-    if (g_str_equal(*kept, path) || oz_io_same_file(*kept, path))
+    if (g_str_equal(*kept, path) || oz_path_is_same_file(*kept, path))
       return TRUE;
   return FALSE;
 }

@@ -5,6 +5,7 @@
 #include "engine/cohort/oz-cohort-numbering.h"
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/io/oz-io.h"
+#include "engine/os/oz-path.h"
 
 static const OzCohortSettings *get_settings(const OzBatchCase *self) {
   return &self->batch->worklist->settings;
@@ -251,7 +252,7 @@ static gboolean found_mask_is_corrected(const OzBatchCase *self) {
   g_auto(OzCaseOutputs) outputs = {0};
   return self->masks[OZ_ROLE_MASK]->origin == OZ_ORIGIN_CORRECTED ||
          (oz_case_outputs_is_used(folder, id) && oz_case_outputs_load(&outputs, folder, id, NULL) &&
-          outputs.changed != NULL && oz_io_same_file(outputs.changed, path));
+          outputs.changed != NULL && oz_path_is_same_file(outputs.changed, path));
 }
 
 static void add_warnings(OzResult *result, const char *prefix, const GPtrArray *warnings) {

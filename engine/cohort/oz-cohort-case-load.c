@@ -8,6 +8,7 @@
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
+#include "engine/os/oz-path.h"
 #include "engine/volume/oz-resample.h"
 
 /* What was said of one file, such as which way it lies, does not hold for another of its name. */
@@ -74,7 +75,7 @@ static gboolean look(const OzCohortCase *self, const OzWorklist *worklist, OzCas
   if (!oz_case_outputs_load(outputs, worklist->folder, self->id, error))
     return FALSE;
   if (worklist->settings.model == 0 && found != NULL && outputs->changed != NULL &&
-      oz_io_same_file(found, outputs->changed) &&
+      oz_path_is_same_file(found, outputs->changed) &&
       !oz_case_outputs_is_used(worklist->folder, self->id))
     g_clear_pointer(&outputs->changed, g_free);
   return TRUE;
@@ -102,9 +103,9 @@ gboolean oz_cohort_case_find_outputs(const OzCohortCase *self, const OzWorklist 
   if (!look(self, worklist, outputs, error))
     return FALSE;
   /* A file that is to be scored stays where it was found. */
-  if (scan_id == 0 ||
-      (found != NULL && (oz_io_same_file(found, outputs->correction) ||
-                         (outputs->changed != NULL && oz_io_same_file(found, outputs->changed)))))
+  if (scan_id == 0 || (found != NULL && (oz_path_is_same_file(found, outputs->correction) ||
+                                         (outputs->changed != NULL &&
+                                          oz_path_is_same_file(found, outputs->changed)))))
     return scan_id == 0 || oz_cohort_case_check_mask_owner(self, scan_id, error);
   if (!oz_correction_owner_settle(outputs, worklist->folder, self->id, scan_id, &has_others,
                                   error) ||

@@ -4,6 +4,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/cohort/oz-neutral-names.h"
+#include "engine/os/oz-string.h"
 
 #define MOST_CHANNELS 8 /* without a truth to show that they are */
 
@@ -389,11 +390,13 @@ static void attach_all(const Index *index, const GPtrArray *found_files, OzFileK
 /* The cohort */
 
 static int compare_found_files(gconstpointer a, gconstpointer b) {
-  return strverscmp((*(OzFoundFile *const *)a)->path, (*(OzFoundFile *const *)b)->path);
+  return oz_string_compare_natural((*(OzFoundFile *const *)a)->path,
+                                   (*(OzFoundFile *const *)b)->path);
 }
 
 static int compare_cases(gconstpointer a, gconstpointer b) {
-  return strverscmp((*(OzCohortCase *const *)a)->id, (*(OzCohortCase *const *)b)->id);
+  return oz_string_compare_natural((*(OzCohortCase *const *)a)->id,
+                                   (*(OzCohortCase *const *)b)->id);
 }
 
 static void apply_choices(OzCohort *self, GHashTable *choices) {

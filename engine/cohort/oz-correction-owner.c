@@ -9,6 +9,7 @@
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-folder.h"
+#include "engine/os/oz-path.h"
 
 #define OWNERS "Owners"
 #define ASIDE "Set aside"
@@ -154,7 +155,7 @@ gboolean oz_correction_owner_settle(const OzCaseOutputs *outputs, const char *fo
 
 gboolean oz_correction_owner_check(const char *path, const char *id, OzDigest scan_id,
                                    GError **error) {
-  g_autofree char *real = realpath(path, NULL);
+  g_autofree char *real = oz_path_resolve(path);
   g_autofree char *above = g_path_get_dirname(real != NULL ? real : path);
   const OzCorrectionPlace place = g_str_has_suffix(above, "/" OZ_RESULTS_CORRECTED)
                                       ? OZ_CORRECTION_PLACE_CORRECTED
@@ -171,7 +172,7 @@ gboolean oz_correction_owner_check(const char *path, const char *id, OzDigest sc
   if (!oz_case_outputs_load(&outputs, folder, id, error))
     return FALSE;
   const char *work = place == OZ_CORRECTION_PLACE_MASK ? outputs.changed : outputs.correction;
-  if (work == NULL || !oz_io_same_file(work, path))
+  if (work == NULL || !oz_path_is_same_file(work, path))
     return TRUE;
   oz_fail(error, OZ_ERROR_MISMATCH, _("It is a correction of another scan with this name"));
   oz_error_name_file(error, path);

@@ -3,6 +3,7 @@
 #include "engine/cohort/oz-case-outputs.h"
 #include "engine/cohort/oz-result.h"
 #include "engine/cohort/oz-results-csv.h"
+#include "engine/os/oz-path.h"
 
 char *oz_correction_find_results(const char *path, char **id) {
   if (path == NULL)
@@ -28,7 +29,7 @@ char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *laye
   g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
   g_auto(OzCaseOutputs) outputs = {0};
   if (folder == NULL || !oz_case_outputs_load(&outputs, folder, id, NULL) || outputs.digest == 0 ||
-      !oz_io_same_file(outputs.path, layer->path))
+      !oz_path_is_same_file(outputs.path, layer->path))
     return NULL;
   return g_strdup(in_cohort != NULL ? in_cohort : outputs.correction);
 }
@@ -37,7 +38,7 @@ gboolean oz_correction_note_saved(const OzMaskLayer *layer, GError **error) {
   g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
   g_autofree char *correction =
       folder != NULL ? oz_case_outputs_locate_correction(folder, id) : NULL;
-  if (correction == NULL || !oz_io_same_file(correction, layer->path))
+  if (correction == NULL || !oz_path_is_same_file(correction, layer->path))
     return TRUE;
   g_autoptr(OzResult) result = oz_result_load(folder, id);
   if (result->scan_id == 0)

@@ -4,6 +4,8 @@
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/cohort/oz-worklist.h"
 #include "engine/io/oz-io.h"
+#include "engine/os/oz-path.h"
+#include "engine/os/oz-string.h"
 
 #define DEEPEST 16
 #define MOST_FILES 1000000
@@ -131,7 +133,7 @@ static void unite_organs(Search *search, const Folder *folder, guint first) {
     OzFoundFile *found = search->found_files->pdata[i];
     g_autofree char *above = g_path_get_dirname(found->path),
                     *name = g_path_get_basename(found->name);
-    if (found->is_dicom || found->slices != NULL || !oz_io_same_file(above, folder->path))
+    if (found->is_dicom || found->slices != NULL || !oz_path_is_same_file(above, folder->path))
       continue;
     g_autofree char *stem = oz_naming_convention_volume_stem(name);
     if (g_str_equal(found->bare_key, folder->key))
@@ -241,17 +243,17 @@ static void unite_study(Search *search, const Folder *folder, guint first) {
 
 static gboolean is_set_apart(const Search *search, const Folder *folder, const char *path) {
   for (const Folder *above = folder; above != NULL; above = above->parent)
-    if (oz_io_same_file(path, above->path))
+    if (oz_path_is_same_file(path, above->path))
       return TRUE;
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     if (search->source->folders[kind] != NULL &&
-        oz_io_same_file(path, search->source->folders[kind]))
+        oz_path_is_same_file(path, search->source->folders[kind]))
       return TRUE;
   if (g_str_has_suffix(path, "/" OZ_RESULTS_CORRECTED) ||
       g_str_has_suffix(path, "/" OZ_RESULTS_SET_ASIDE) ||
       g_str_has_suffix(path, "/" OZ_RESULTS_UNCORRECTED))
     return oz_folder_holds_results(folder->path);
-  return (search->skipped != NULL && oz_io_same_file(path, search->skipped)) ||
+  return (search->skipped != NULL && oz_path_is_same_file(path, search->skipped)) ||
          oz_folder_holds_results(path);
 }
 
@@ -292,7 +294,7 @@ static gboolean enter(Search *search, const Folder *parent, const char *path, co
 }
 
 static int compare_names(gconstpointer a, gconstpointer b) {
-  return strverscmp(*(char *const *)a, *(char *const *)b);
+  return oz_string_compare_natural(*(char *const *)a, *(char *const *)b);
 }
 
 static GPtrArray *list_names(const char *folder, GError **error) {
@@ -419,7 +421,7 @@ static OzFileKind searcher_of(const OzCohortSource *source, OzFileKind kind) {
   if (folder == NULL)
     return OZ_FILE_SCAN;
   for (OzFileKind other = OZ_FILE_SCAN; other > kind; other--)
-    if (source->folders[other] != NULL && oz_io_same_file(folder, source->folders[other]))
+    if (source->folders[other] != NULL && oz_path_is_same_file(folder, source->folders[other]))
       return other;
   return kind;
 }

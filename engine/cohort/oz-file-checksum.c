@@ -7,6 +7,7 @@
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-file.h"
+#include "engine/os/oz-path.h"
 
 #define BLOCK (256 << 10)
 
@@ -56,7 +57,7 @@ static void list_volume(const char *path, GPtrArray *files) {
   g_autoptr(GPtrArray) data_files =
       g_file_test(path, G_FILE_TEST_IS_REGULAR) ? oz_io_list_data_files(path) : NULL;
   for (guint i = 0; data_files != NULL && i < data_files->len; i++)
-    if (!oz_io_same_file(data_files->pdata[i], path))
+    if (!oz_path_is_same_file(data_files->pdata[i], path))
       g_ptr_array_add(files, g_strdup(data_files->pdata[i]));
 }
 

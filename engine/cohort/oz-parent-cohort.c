@@ -5,15 +5,16 @@
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "engine/cohort/oz-correction.h"
 #include "engine/dicom/oz-dicom.h"
+#include "engine/os/oz-path.h"
 
 /* A study can be opened by any of its files, or by the folder of one series. */
 static gboolean is_opened_by(const OzCohortCaseFile *file, const char *scan) {
   for (guint i = 0; file->slices != NULL && i < file->slices->len; i++)
-    if (oz_io_same_file(file->slices->pdata[i], scan))
+    if (oz_path_is_same_file(file->slices->pdata[i], scan))
       return TRUE;
   g_autofree char *real = oz_worklist_resolve_path(file->path);
   g_autofree char *within = g_strconcat(real, G_DIR_SEPARATOR_S, NULL);
-  return oz_io_same_file(file->path, scan) ||
+  return oz_path_is_same_file(file->path, scan) ||
          (file->slices == NULL && g_str_has_prefix(scan, within) && oz_dicom_recognise(scan));
 }
 

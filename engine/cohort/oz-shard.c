@@ -8,6 +8,8 @@
 #include "engine/cohort/oz-results-csv.h"
 #include "engine/cohort/oz-state-file.h"
 #include "engine/io/oz-io.h"
+#include "engine/os/oz-path.h"
+#include "engine/os/oz-string.h"
 
 #define GROUP "Shard"
 #define MARKS "shards"
@@ -141,7 +143,7 @@ void oz_merged_results_clear(OzMergedResults *self) {
 }
 
 static int compare_results(gconstpointer a, gconstpointer b) {
-  return strverscmp((*(OzResult *const *)a)->id, (*(OzResult *const *)b)->id);
+  return oz_string_compare_natural((*(OzResult *const *)a)->id, (*(OzResult *const *)b)->id);
 }
 
 static gboolean gather(const Mark *like, const OzWorklist *worklist, OzMergedResults *merged,
@@ -251,7 +253,8 @@ gboolean oz_shards_merge(const char *const *folders, const char *target, OzMerge
     return FALSE;
   for (guint i = 0; i < marks->len; i++) {
     const Mark *mark = marks->pdata[i];
-    if (!oz_io_same_file(mark->folder, target) && !copy_shard(mark, target, cancellable, error))
+    if (!oz_path_is_same_file(mark->folder, target) &&
+        !copy_shard(mark, target, cancellable, error))
       return FALSE;
   }
   g_autoptr(OzStateFileLock) lock = oz_state_file_lock(target, error);

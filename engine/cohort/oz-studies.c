@@ -3,13 +3,14 @@
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/dicom/oz-dicom-file.h"
 #include "engine/os/oz-file.h"
+#include "engine/os/oz-string.h"
 
 /* Bytes within which a file names its class, and nearly always its study. */
 #define CLASS_WITHIN 1024
 #define STUDY_WITHIN 16384
 
 static const char *find_text(const char *start, size_t length, const char *text) {
-  return memmem(start, length, text, strlen(text));
+  return oz_string_find_bytes(start, length, text, strlen(text));
 }
 
 gboolean oz_study_file_is_mask(const char *path) {
@@ -55,8 +56,8 @@ static gboolean has_value(const char *start, size_t length, const char *text) {
 
 /* As anonymisers leave it: the tag (0020,000D) with no length, and with or without its VR. */
 static gboolean has_empty_uid(const char *start, size_t length) {
-  return memmem(start, length, "\x20\0\x0d\0UI\0\0", 8) != NULL ||
-         memmem(start, length, "\x20\0\x0d\0\0\0\0\0", 8) != NULL;
+  return oz_string_find_bytes(start, length, "\x20\0\x0d\0UI\0\0", 8) != NULL ||
+         oz_string_find_bytes(start, length, "\x20\0\x0d\0\0\0\0\0", 8) != NULL;
 }
 
 static gboolean names_study(const char *path, const OzStudy *study) {

@@ -9,6 +9,7 @@
 #include "engine/cohort/oz-cohort-numbering.h"
 #include "engine/cohort/oz-neutral-names.h"
 #include "engine/cohort/oz-state-file.h"
+#include "engine/os/oz-path.h"
 
 #define SETTINGS "Settings"
 #define CASE_PREFIX "Case "
@@ -109,7 +110,7 @@ OzDigest oz_cohort_settings_digest(const OzCohortSettings *self) {
 }
 
 char *oz_worklist_resolve_path(const char *path) {
-  g_autofree char *real = realpath(path, NULL);
+  g_autofree char *real = oz_path_resolve(path);
   return real != NULL ? g_strdup(real) : g_canonicalize_filename(path, NULL);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/case/oz-mask-layer-edit.h"
 #include "engine/dicom/oz-dicom.h"
 #include "engine/io/oz-export.h"
+#include "engine/os/oz-path.h"
 
 static gboolean would_destroy(const char *path, const char *source) {
   return source != NULL && oz_io_is_part_of(path, source);
@@ -17,7 +18,7 @@ OzOverwriteRisk oz_saving_find_risk(const OzCase *open_case, const OzMaskLayer *
     return OZ_OVERWRITE_RISK_IMAGE;
   OzOverwriteRisk risk =
       g_file_test(path, G_FILE_TEST_EXISTS) ? OZ_OVERWRITE_RISK_FILE : OZ_OVERWRITE_RISK_NONE;
-  if (layer->path != NULL && oz_io_same_file(path, layer->path)) {
+  if (layer->path != NULL && oz_path_is_same_file(path, layer->path)) {
     risk = layer->is_partial ? OZ_OVERWRITE_RISK_MORE : OZ_OVERWRITE_RISK_NONE;
     if (!oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(path)))
       risk = OZ_OVERWRITE_RISK_CHANGED;

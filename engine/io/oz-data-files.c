@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
 
+#include "engine/os/oz-path.h"
+
 #define PATTERN                                                                                    \
   "^(.*)%(0?)([0-9]?)[di]([^%]*?)\\s+(-?\\d{1,9})\\s+(-?\\d{1,9})\\s+(-?\\d{1,9})(\\s+\\d+)?$"
 #define LONGEST_NAME 1024
@@ -78,14 +80,14 @@ gboolean oz_data_files_check(const OzDataLayout *layout, const char *header_path
   if (!layout->detached || oz_answers_have(answers, "trust-data-path"))
     return TRUE;
   g_autofree char *named_folder = g_path_get_dirname(header_path);
-  g_autofree char *folder = realpath(named_folder, NULL);
+  g_autofree char *folder = oz_path_resolve(named_folder);
   g_autofree char *stem = g_path_get_basename(header_path);
   char *dot = strrchr(stem, '.');
   if (dot != NULL)
     dot[1] = '\0';
   g_autoptr(GRegex) suffix = g_regex_new(DATA_SUFFIX, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
   for (guint i = 0; i < layout->paths->len; i++) {
-    g_autofree char *path = realpath(layout->paths->pdata[i], NULL);
+    g_autofree char *path = oz_path_resolve(layout->paths->pdata[i]);
     if (path == NULL)
       return TRUE; /* reading stops there, and says why */
     if (folder != NULL && lies_in(path, folder) &&

@@ -1,12 +1,11 @@
 /* What names and headers tell of a file or folder, without its voxels. */
 #include "engine/io/oz-io-private.h"
 
-#include <sys/stat.h>
-
 #include "engine/dicom/oz-dicom.h"
 #include "engine/io/oz-format.h"
 #include "engine/io/oz-nifti.h"
 #include "engine/io/oz-nrrd.h"
+#include "engine/os/oz-path.h"
 
 /* NULL for what is no volume. Nothing is read from its data files, so they need not be trusted. */
 static OzVolumeHeader *peek_header(const char *path) {
@@ -87,15 +86,9 @@ OzMask *oz_io_read_structures(const char *path, gboolean takes_segments) {
   return mask;
 }
 
-gboolean oz_io_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
 static gboolean is_among(const char *target, const GPtrArray *paths) {
   for (guint i = 0; i < paths->len; i++)
-    if (oz_io_same_file(target, paths->pdata[i]))
+    if (oz_path_is_same_file(target, paths->pdata[i]))
       return TRUE;
   return FALSE;
 }
@@ -104,8 +97,8 @@ gboolean oz_io_is_part_of(const char *target, const char *source) {
   if (!g_file_test(target, G_FILE_TEST_EXISTS))
     return FALSE;
   g_autofree char *header_path = oz_nifti_find_header(source);
-  if (oz_io_same_file(target, source) ||
-      (header_path != NULL && oz_io_same_file(target, header_path)))
+  if (oz_path_is_same_file(target, source) ||
+      (header_path != NULL && oz_path_is_same_file(target, header_path)))
     return TRUE;
   g_autoptr(GPtrArray) data_files = oz_io_list_data_files(source);
   if (data_files != NULL)

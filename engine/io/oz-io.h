@@ -83,9 +83,6 @@ gboolean oz_io_stores_bytes(const char *path);
  * `takes_segments`, the first layer of a .seg.nrrd. NULL for what is no volume. */
 OzMask *oz_io_read_structures(const char *path, gboolean takes_segments);
 
-/* Whether both paths lead to one existing file, through any links. */
-gboolean oz_io_same_file(const char *a, const char *b);
-
 /* Whether writing `target` would destroy part of what `source` opens: the file itself, the other
  * half of a pair, a header's data, or a DICOM slice or a mask in its folder. */
 gboolean oz_io_is_part_of(const char *target, const char *source);

@@ -4,12 +4,12 @@
 #include "engine/io/oz-nrrd.h"
 
 #include <glib/gi18n-lib.h>
-#include <locale.h>
 #include <math.h>
 #include <teem/nrrd.h>
 
 #include "engine/io/oz-data-files.h"
 #include "engine/io/oz-header-text.h"
+#include "engine/os/oz-thread.h"
 
 #define LONGEST_FIELD 440
 
@@ -106,7 +106,7 @@ static gboolean fail_as_teem(GError **error) {
 static gboolean parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *state, GError **error) {
   static GMutex lock;
   g_mutex_lock(&lock);
-  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), users = uselocale(plain);
+  oz_thread_enter_c_locale();
   nrrdStateVerboseIO = 0;
   state->skipData = AIR_TRUE;
   state->headerStringRead = fields;
@@ -114,8 +114,7 @@ static gboolean parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *state,
   const gboolean parsed =
       (_nrrdOneLine(&length, state, NULL) == 0 && nrrdFormatNRRD->read(NULL, nrrd, state) == 0) ||
       fail_as_teem(error);
-  uselocale(users);
-  freelocale(plain);
+  oz_thread_leave_c_locale();
   g_mutex_unlock(&lock);
   return parsed;
 }

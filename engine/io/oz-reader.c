@@ -1,14 +1,12 @@
 #include "engine/io/oz-reader.h"
 
 #include <bzlib.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <isa-l/igzip_lib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-file.h"
 
 #define INPUT_SIZE ((size_t)256 << 10)
 #define STEP_SIZE ((size_t)4 << 20) /* between checks for cancellation */
@@ -17,8 +15,9 @@
 #define BEST_BZIP2_RATIO 2000000 /* a block of 46 MB from some 30 bytes */
 
 struct _OzReader {
-  int fd;
-  guint64 size; /* of the file, from the offset */
+  OzFile *file;
+  guint64 position; /* of the next byte to read from it */
+  guint64 size;     /* of the file, from the offset */
   GCancellable *cancellable;
   OzCompression compression;
   gboolean in_member; /* a packed file is any number of members, each with its checksum */
@@ -36,9 +35,11 @@ static gboolean fail_unpacking(GError **error) {
 }
 
 static gssize read_plain(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
-  gssize count = TEMP_FAILURE_RETRY(read(reader->fd, buffer, size));
+  gssize count = oz_file_read_at(reader->file, reader->position, buffer, size);
   if (count < 0)
     oz_fail_errno(error, errno);
+  else
+    reader->position += count;
   return count;
 }
 
@@ -153,20 +154,21 @@ static gboolean start_unpacking(OzReader *reader, gboolean as_gzip, GError **err
 }
 
 static gboolean start(OzReader *reader, guint64 offset, GError **error) {
-  struct stat status;
-  if (reader->fd < 0 || fstat(reader->fd, &status) != 0)
+  OzFileInfo info;
+  if (reader->file == NULL || !oz_file_get_info(reader->file, &info))
     return oz_fail_errno(error, errno);
-  if (!S_ISREG(status.st_mode))
+  if (!info.is_regular)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This is not a regular file"));
-  if (status.st_size == 0)
+  if (info.stamp.size == 0)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is empty"));
-  if (offset >= (guint64)status.st_size)
+  if (offset >= (guint64)info.stamp.size)
     return oz_reader_fail_truncated(error);
-  reader->size = status.st_size - offset;
+  reader->size = info.stamp.size - offset;
+  reader->position = offset;
 
   guint8 magic[2];
-  gssize count = pread(reader->fd, magic, sizeof magic, (off_t)offset);
-  if (count < 0 || lseek(reader->fd, (off_t)offset, SEEK_SET) < 0)
+  gssize count = oz_file_read_at(reader->file, offset, magic, sizeof magic);
+  if (count < 0)
     return oz_fail_errno(error, errno);
   if (reader->compression == OZ_COMPRESSION_MAYBE_GZIP)
     reader->compression = is_gzip(magic, count) ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
@@ -179,14 +181,12 @@ OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression compres
   g_autoptr(OzReader) reader = g_new0(OzReader, 1);
   reader->cancellable = cancellable;
   reader->compression = compression;
-  /* Without O_NONBLOCK, a named pipe would wait here for a writer. */
-  reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  reader->file = oz_file_open(path);
   return start(reader, offset, error) ? g_steal_pointer(&reader) : NULL;
 }
 
 void oz_reader_free(OzReader *reader) {
-  if (reader->fd >= 0)
-    close(reader->fd);
+  g_clear_pointer(&reader->file, oz_file_close);
   BZ2_bzDecompressEnd(&reader->bzip2);
   g_free(reader);
 }

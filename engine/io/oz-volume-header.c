@@ -2,7 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
-#include <sys/mman.h>
+
+#include "engine/os/oz-memory.h"
 
 #define FINEST_SPACING_MM 1e-5
 #define COARSEST_SPACING_MM 1e4
@@ -10,7 +11,6 @@
 #define LONGEST_LIKELY_MM 5000
 
 #define CHUNK_BYTES ((size_t)512 << 10) /* stays in the cache from inflating to converting */
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define PROGRESS_STEP 0.01
 
 OzVolumeHeader *oz_volume_header_new(void) {
@@ -171,13 +171,6 @@ static gboolean walk_finish(Walk *walk, GPtrArray *warnings, GError **error) {
   return TRUE;
 }
 
-/* Faulting in small pages takes longer than reading a plain file into them. Only a hint. */
-static void ask_for_huge_pages(char *data, size_t size) {
-  size_t skipped = -(uintptr_t)data % HUGE_PAGE_BYTES;
-  if (size >= skipped + HUGE_PAGE_BYTES)
-    madvise(data + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
-
 static void describe_image(OzImage *image, const OzVolumeHeader *header) {
   image->source = header->source;
   image->oriented = header->oriented;
@@ -202,7 +195,7 @@ OzImage *oz_volume_read_image(const OzVolumeHeader *header, const OzIoOptions *o
   char *data = oz_try_alloc(walk.per_frame * header->n_frames, walk.size, error);
   if (data == NULL)
     return NULL;
-  ask_for_huge_pages(data, walk.per_frame * header->n_frames * walk.size);
+  oz_memory_prefer_huge_pages(data, walk.per_frame * header->n_frames * walk.size);
 
   g_autoptr(OzImage) image =
       oz_image_new(&header->grid, header->n_frames, header->layout.type, data);

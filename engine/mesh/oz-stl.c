@@ -18,7 +18,8 @@ static guint8 *put_vector(guint8 *bytes, OzVec ras) {
   memcpy(words, lps, sizeof words);
   for (int i = 0; i < 3; i++)
     words[i] = GUINT32_TO_LE(words[i]);
-  return mempcpy(bytes, words, sizeof words);
+  memcpy(bytes, words, sizeof words);
+  return bytes + sizeof words;
 }
 
 static gboolean write_mesh(OzAtomicFile *file, const OzMesh *mesh, GError **error) {

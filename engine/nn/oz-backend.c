@@ -6,6 +6,7 @@
 #include <gmodule.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-library-names.h"
 #include "engine/os/oz-program.h"
 
 /* More than oneDNN takes. */
@@ -14,7 +15,8 @@
 const OzBackend *oz_backend_load(const char *name, GError **error) {
   g_autofree char *in_build = g_build_filename("engine", "nn", name, NULL);
   g_autofree char *folder = oz_program_folder(in_build, OZ_BACKEND_DIR);
-  g_autofree char *path = g_strdup_printf("%s/liborganza-%s.so", folder, name);
+  g_autofree char *path =
+      g_strdup_printf("%s/" OZ_MODULE_PREFIX "organza-%s" OZ_MODULE_SUFFIX, folder, name);
   if (g_str_equal(name, "cuda") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
     oz_fail(error, OZ_ERROR_NO_GPU, _("Organza’s CUDA back end is not installed"));
     return NULL;

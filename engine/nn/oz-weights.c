@@ -1,7 +1,6 @@
 #include "engine/nn/oz-weights.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 #include <isa-l/crc.h>
 #include <math.h>
 
@@ -9,6 +8,7 @@
 #include "engine/base/oz-json.h"
 #include "engine/nn/oz-half.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-file.h"
 
 #define MAX_FILE_BYTES (G_GINT64_CONSTANT(8) << 30)
 #define CHUNK_BYTES (256 << 10)
@@ -18,7 +18,7 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 struct _OzWeights {
   JsonObject *header, *metadata;
-  FILE *file;
+  OzFile *file;
   size_t start, size; /* of the tensors' bytes */
 };
 
@@ -26,45 +26,45 @@ static gboolean fail_truncated(GError **error) {
   return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is truncated"));
 }
 
-static gboolean read_exactly(FILE *file, void *bytes, size_t size, GError **error) {
-  if (fread(bytes, 1, size, file) == size)
-    return TRUE;
-  return ferror(file) ? oz_fail_errno(error, errno) : fail_truncated(error);
+static gboolean read_exactly(OzFile *file, size_t offset, void *bytes, size_t size,
+                             GError **error) {
+  const gssize count = oz_file_read_at(file, offset, bytes, size);
+  if (count < 0)
+    return oz_fail_errno(error, errno);
+  return (size_t)count == size || fail_truncated(error);
 }
 
 static gboolean read_data(const OzWeights *weights, size_t offset, void *bytes, size_t size,
                           GError **error) {
-  if (fseeko(weights->file, (off_t)(weights->start + offset), SEEK_SET) != 0)
-    return oz_fail_errno(error, errno);
-  return read_exactly(weights->file, bytes, size, error);
+  return read_exactly(weights->file, weights->start + offset, bytes, size, error);
 }
 
 static gboolean read_header(OzWeights *weights, const char *path, GError **error) {
-  GStatBuf status;
-  if (g_stat(path, &status) != 0)
+  OzFileInfo info;
+  if (!oz_file_query(path, &info))
     return oz_fail_errno(error, errno);
-  if (!S_ISREG(status.st_mode))
+  if (!info.is_regular)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not a model file"));
-  if (status.st_size > MAX_FILE_BYTES)
+  if (info.stamp.size > MAX_FILE_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A model file can be 8 GiB at most"));
-  FILE *file = weights->file = g_fopen(path, "rbe");
+  OzFile *file = weights->file = oz_file_open(path);
   if (file == NULL)
     return oz_fail_errno(error, errno);
 
   guint64 length;
-  if (!read_exactly(file, &length, sizeof length, error))
+  if (!read_exactly(file, 0, &length, sizeof length, error))
     return FALSE;
   if (length < 2 || length > MAX_HEADER_BYTES)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("Not a model file"));
-  if (sizeof length + length > (guint64)status.st_size)
+  if (sizeof length + length > (guint64)info.stamp.size)
     return fail_truncated(error);
   g_autofree char *text = g_malloc(length);
-  if (!read_exactly(file, text, length, error) ||
+  if (!read_exactly(file, sizeof length, text, length, error) ||
       (weights->header = oz_json_parse(text, length, error)) == NULL)
     return FALSE;
 
   weights->start = sizeof length + length;
-  weights->size = status.st_size - weights->start;
+  weights->size = info.stamp.size - weights->start;
   return TRUE;
 }
 
@@ -111,7 +111,7 @@ OzWeights *oz_weights_load(const char *path, GError **error) {
 
 void oz_weights_free(OzWeights *weights) {
   g_clear_pointer(&weights->header, json_object_unref);
-  g_clear_pointer(&weights->file, fclose);
+  g_clear_pointer(&weights->file, oz_file_close);
   g_free(weights);
 }
 

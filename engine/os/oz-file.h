@@ -36,8 +36,8 @@ size_t oz_file_read_start(const char *path, void *data, size_t size);
  * default it would kill the process. */
 gboolean oz_file_write(OzFile *file, const void *data, size_t size);
 
-/* Waits until what was written is on the disk. A folder from oz_file_open() can be synced too,
- * which covers its names; that also succeeds where the file system cannot do it. */
+/* Waits until what was written is on the disk, if the file system can tell. A folder from
+ * oz_file_open() can be synced too, which covers the names in it. */
 gboolean oz_file_sync(OzFile *file);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzFile, oz_file_close)

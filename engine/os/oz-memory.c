@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE ((size_t)2 << 20)
-
 size_t oz_memory_installed(void) {
   return (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
 }
@@ -16,7 +14,8 @@ size_t oz_memory_whole_pages(size_t size) {
 }
 
 void oz_memory_prefer_huge_pages(void *start, size_t size) {
-  const size_t skipped = -(uintptr_t)start % HUGE_PAGE;
-  if (size >= skipped + HUGE_PAGE)
-    madvise((char *)start + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  const size_t skipped = -(uintptr_t)start % OZ_HUGE_PAGE_SIZE;
+  if (size >= skipped + OZ_HUGE_PAGE_SIZE)
+    madvise((char *)start + skipped, (size - skipped) / OZ_HUGE_PAGE_SIZE * OZ_HUGE_PAGE_SIZE,
+            MADV_HUGEPAGE);
 }

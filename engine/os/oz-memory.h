@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#define OZ_HUGE_PAGE_SIZE ((size_t)2 << 20)
+
 /* In bytes. */
 size_t oz_memory_installed(void);
 

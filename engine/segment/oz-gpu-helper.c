@@ -5,6 +5,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-helper-child.h"
+#include "engine/os/oz-library-names.h"
 #include "engine/segment/oz-gpu-protocol.h"
 #include "engine/segment/oz-self-check.h"
 
@@ -40,7 +41,7 @@ static const OzBackend *load_backend(GError **error) {
   if (chosen != NULL)
     return oz_backend_load_file(chosen, error);
   /* Asked first, so that most machines never wait for the large libraries to load. */
-  if (g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) == NULL) {
+  if (g_module_open(OZ_NVIDIA_DRIVER_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) == NULL) {
     oz_fail(error, OZ_ERROR_NO_GPU, _("No NVIDIA driver is installed"));
     return NULL;
   }

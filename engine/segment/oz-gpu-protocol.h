@@ -5,13 +5,12 @@
  * start of the shared memory, and its labels go to `labels_offset`. */
 #pragma once
 
-#include <limits.h>
-
 #include "engine/nn/oz-backend.h"
+#include "engine/os/oz-path.h"
 #include "engine/segment/slices/oz-slice-inference.h"
 
 typedef struct {
-  char model_path[PATH_MAX];
+  char model_path[OZ_PATH_SIZE];
   guint32 model_checksum;
   OzGrid grid;
   OzVoxels voxels; /* all but the pointer */

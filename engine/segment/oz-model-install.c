@@ -3,14 +3,15 @@
 #include "engine/segment/oz-model-install.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
-#include <glob.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-errno.h"
+#include "engine/os/oz-file.h"
+#include "engine/os/oz-folder.h"
+#include "engine/os/oz-path.h"
 #include "engine/os/oz-program.h"
 
 #define CHUNK_BYTES (1 << 20)
@@ -20,15 +21,10 @@
 /* From one fold up to the folder of all results. */
 static gboolean holds_checkpoints(const char *folder) {
   static const char *const levels[] = {"", "fold_*/", "*__*/fold_*/", "Dataset*/*__*/fold_*/"};
-  g_autoptr(GString) escaped = g_string_new(NULL);
-  for (const char *c = folder; *c != '\0'; c++)
-    g_string_append_printf(escaped, "%s%c", strchr("*?[\\", *c) != NULL ? "\\" : "", *c);
   gboolean found = FALSE;
   for (size_t i = 0; !found && i < G_N_ELEMENTS(levels); i++) {
-    g_autofree char *pattern = g_strconcat(escaped->str, "/", levels[i], "checkpoint_*.pth", NULL);
-    glob_t matches = {0};
-    found = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0;
-    globfree(&matches);
+    g_autofree char *pattern = g_strconcat(levels[i], "checkpoint_*.pth", NULL);
+    found = oz_folder_has_match(folder, pattern);
   }
   return found;
 }
@@ -109,8 +105,8 @@ static gboolean check_model(const char *path, GError **error) {
 
 static gboolean copy(const char *from, const char *to, const OzAddOptions *options,
                      GCancellable *cancellable, GError **error) {
-  GStatBuf status;
-  if (g_stat(from, &status) != 0)
+  OzFileInfo info;
+  if (!oz_file_query(from, &info))
     return oz_fail_errno(error, errno);
   g_autoptr(GFile) source = g_file_new_for_path(from);
   g_autoptr(GFileInputStream) input = g_file_read(source, cancellable, error);
@@ -127,7 +123,7 @@ static gboolean copy(const char *from, const char *to, const OzAddOptions *optio
     if (!oz_atomic_file_write(output, chunk, count, error))
       return FALSE;
     done += count;
-    oz_progress_report(options->progress, (double)done / (double)MAX(status.st_size, done));
+    oz_progress_report(options->progress, (double)done / (double)MAX(info.stamp.size, done));
   }
 }
 
@@ -136,8 +132,8 @@ static gboolean copy(const char *from, const char *to, const OzAddOptions *optio
 static gboolean install(const char *path, const char *target, const OzAddOptions *options,
                         GCancellable *cancellable, GError **error) {
   g_autofree char *folder = g_path_get_dirname(target), *unique = g_uuid_string_random();
-  if (g_mkdir_with_parents(folder, 0700) != 0)
-    return oz_fail_errno(error, errno);
+  if (!oz_folder_make(folder, OZ_FOLDER_PRIVATE, error))
+    return FALSE;
   g_autoptr(GFile) staged = g_file_new_build_filename(folder, unique, NULL);
   g_autoptr(GFile) final = g_file_new_for_path(target);
   if (copy(path, g_file_peek_path(staged), options, cancellable, error) &&
@@ -155,7 +151,7 @@ OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancel
   const OzModelLocation shelf = oz_model_install_find_id(options->id);
   g_autofree char *target =
       get_path(shelf == OZ_MODEL_LOCATION_NONE ? OZ_MODEL_LOCATION_OWN : shelf, options->id);
-  if (shelf != OZ_MODEL_LOCATION_NONE && oz_io_same_file(path, target))
+  if (shelf != OZ_MODEL_LOCATION_NONE && oz_path_is_same_file(path, target))
     return oz_model_describe_file(target, error);
   if (shelf == OZ_MODEL_LOCATION_BUNDLED || (shelf == OZ_MODEL_LOCATION_OWN && !options->replace))
     oz_fail_errno(error, EEXIST);

@@ -1,11 +1,12 @@
 /* Bringing a case that was opened without its cohort back into it. */
 #include "engine/cohort/oz-correction.h"
 #include "engine/cohort/oz-parent-cohort.h"
+#include "engine/os/oz-path.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 static gboolean is_open(const OzCohortView *self, const char *results) {
   return self->worklist != NULL && (g_str_equal(self->worklist->folder, results) ||
-                                    oz_io_same_file(self->worklist->folder, results));
+                                    oz_path_is_same_file(self->worklist->folder, results));
 }
 
 static gboolean holds_correction(const OzCase *open_case) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/base/oz-redact.h"
+#include "engine/os/oz-string.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 typedef enum { CASE, DICE, REVIEW, NOTE, SCAN, TRUTH, MASK, N_COLUMNS } Column;
@@ -191,7 +192,7 @@ static int compare_cb(gconstpointer first, gconstpointer second, gpointer data) 
                                      urgency[oz_cohort_view_get_decision(self, b->id)]);
   g_autofree char *x = write_cell(self, a, order->column), *y = write_cell(self, b, order->column);
   return gtk_ordering_from_cmpfunc(*x == '\0' || *y == '\0' ? (*x == '\0') - (*y == '\0')
-                                                            : strverscmp(x, y));
+                                                            : oz_string_compare_natural(x, y));
 }
 
 static void add_column(OzCohortView *self, GtkColumnView *view, Column column) {

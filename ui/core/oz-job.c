@@ -1,10 +1,6 @@
 #include "ui/core/oz-job.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
-/* Enough for the window to win every time, without starving a job on a busy machine. */
-#define NICENESS 5
+#include "engine/os/oz-thread.h"
 
 struct _OzJob {
   const OzJobKind *kind;
@@ -31,8 +27,7 @@ static void leave_slot(OzJob *job) {
 
 static void job_worker(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   OzJob *job = data;
-  /* On Linux this holds for one thread and those that it starts, such as OpenMP's. */
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + NICENESS);
+  oz_thread_lower_priority();
   g_private_set(&own_job, job);
   job->kind->work(job->data, cancellable, &job->error);
   g_private_set(&own_job, NULL);

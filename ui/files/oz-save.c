@@ -6,6 +6,7 @@
 #include "engine/cohort/oz-correction.h"
 #include "engine/io/oz-format.h"
 #include "engine/io/oz-io.h"
+#include "engine/os/oz-folder.h"
 
 static const char *get_own_path(OzFeatureHost *host, const OzMaskLayer *layer) {
   return oz_document_get_own_path(oz_feature_host_get_document(host), layer);
@@ -181,7 +182,7 @@ static char *prepare_correction(OzFeatureHost *host, const OzMaskLayer *layer) {
   char *path = oz_correction_choose_path(oz_feature_host_get_case(host), layer);
   g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
   if (folder != NULL)
-    g_mkdir_with_parents(folder, 0777);
+    oz_folder_make(folder, OZ_FOLDER_ORDINARY, NULL);
   return path;
 }
 

@@ -24,6 +24,7 @@ endforeach
 backends += shared_module(
   'organza-cpu',
   backend_sources,
+  '../../os/oz-memory.c',
   'oz-cpu.c',
   'oz-cpu-attention.c',
   'oz-cpu-conv.c',

@@ -1,15 +1,14 @@
 /* Patches on the CPU. All threads work on one patch, so that more of them need no more memory. */
 #include <omp.h>
-#include <sys/mman.h>
 
 #include "engine/nn/cpu/oz-cpu-private.h"
 #include "engine/nn/cpu/oz-simd.h"
+#include "engine/os/oz-memory.h"
 
 /* More would wait for memory and for each other. */
 #define MAX_THREADS 64
 /* Less is done before the other threads have woken, above all on a busy machine. */
 #define LEAST_SHARED_WORK 4e6
-#define HUGE_PAGE (2 << 20)
 
 typedef struct {
   size_t (*conv_scratch_count)(const OzNode *node, OzTensorShape input);
@@ -60,11 +59,11 @@ OzPatchRunner *oz_cpu_open_patches(OzGraph *const *graphs, int count, OzDeviceIn
   }
   const size_t bytes =
       (graph->arena_size + team_count + runner.n_threads * runner.scratch_count) * sizeof(float);
-  if ((runner.memory = oz_cpu_alloc(bytes + HUGE_PAGE, error)) == NULL)
+  if ((runner.memory = oz_cpu_alloc(bytes + OZ_HUGE_PAGE_SIZE, error)) == NULL)
     return NULL;
   /* A tile's rows and planes lie far apart, each in another small page. */
-  runner.arena = (float *)((char *)runner.memory + -(uintptr_t)runner.memory % HUGE_PAGE);
-  madvise(runner.arena, bytes, MADV_HUGEPAGE);
+  runner.arena = (float *)((char *)runner.memory + -(uintptr_t)runner.memory % OZ_HUGE_PAGE_SIZE);
+  oz_memory_prefer_huge_pages(runner.arena, bytes);
   runner.team_scratch = runner.arena + graph->arena_size;
   runner.scratch = runner.team_scratch + team_count;
   oz_cpu_describe(device, runner.n_threads);

@@ -7,6 +7,7 @@
 
 #include "engine/io/oz-export.h"
 #include "engine/os/oz-atomic-file.h"
+#include "engine/os/oz-path.h"
 
 #define OLD "yesterday's work"
 
@@ -83,14 +84,14 @@ static void test_links(void) {
   g_autofree char *target = oz_test_scratch_file("target");
   g_assert_cmpint(symlink("second", first), ==, 0);
   g_assert_cmpint(symlink(target, second), ==, 0);
-  g_assert_false(oz_io_same_file(first, target));
+  g_assert_false(oz_path_is_same_file(first, target));
   for (int round = 0; round < 2; round++) {
     assert_saves(first);
     g_assert_true(g_file_test(first, G_FILE_TEST_IS_SYMLINK));
-    g_assert_true(oz_io_same_file(first, target));
+    g_assert_true(oz_path_is_same_file(first, target));
     assert_entries(3);
   }
-  g_assert_false(oz_io_same_file(first, g_get_user_cache_dir()));
+  g_assert_false(oz_path_is_same_file(first, g_get_user_cache_dir()));
 
   unlink(target);
   g_assert_cmpint(symlink(first, target), ==, 0);
