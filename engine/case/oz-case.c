@@ -54,6 +54,14 @@ OzMaskLayer *oz_case_get_layer(const OzCase *self, OzRole role) {
   return self->current[role];
 }
 
+GPtrArray *oz_case_list_masks(const OzCase *self) {
+  GPtrArray *masks = g_ptr_array_new();
+  for (guint i = 0; self != NULL && i < self->layers->len; i++)
+    if (((OzMaskLayer *)self->layers->pdata[i])->role == OZ_ROLE_MASK)
+      g_ptr_array_add(masks, self->layers->pdata[i]);
+  return masks;
+}
+
 void oz_case_add_layer(OzCase *self, OzMaskLayer *layer) {
   g_assert(layer->image == self->image);
   g_ptr_array_add(self->layers, oz_mask_layer_ref(layer));

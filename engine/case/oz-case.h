@@ -30,6 +30,9 @@ void oz_case_free(OzCase *self);
 /* The current layer in a role, or NULL when there is none in it. */
 OzMaskLayer *oz_case_get_layer(const OzCase *self, OzRole role);
 
+/* Those that are no truth, oldest first and without references. None for a NULL case. */
+GPtrArray *oz_case_list_masks(const OzCase *self);
+
 /* Adding takes a reference, and makes the layer current. When a current one is removed, the newest
  * in its role follows. All three drop the comparison when they change a current layer. */
 void oz_case_add_layer(OzCase *self, OzMaskLayer *layer);

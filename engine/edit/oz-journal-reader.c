@@ -11,8 +11,8 @@
 #define LONGEST_SIDE (1 << 20)
 #define MOST_MASKS 1000
 
-#define SAMPLE_PIECES 1024
-#define SAMPLE_PIECE_BYTES 4096
+#define SAMPLE_CHUNKS 1024
+#define SAMPLE_CHUNK_BYTES 4096
 
 const char *const oz_journal_roles[] = {[OZ_ROLE_MASK] = "mask", [OZ_ROLE_TRUTH] = "truth", NULL};
 const char *const oz_journal_origins[] = {[OZ_ORIGIN_LOADED] = "unknown",
@@ -25,7 +25,7 @@ const char *const oz_journal_origins[] = {[OZ_ORIGIN_LOADED] = "unknown",
 typedef struct {
   guint32 frame;
   GBytes *code;
-} Piece;
+} Chunk;
 
 /* Part of the journal's bytes. */
 typedef struct {
@@ -33,8 +33,8 @@ typedef struct {
   size_t next, end;
 } Cursor;
 
-static void piece_clear(gpointer piece) {
-  g_bytes_unref(((Piece *)piece)->code);
+static void chunk_clear(gpointer chunk) {
+  g_bytes_unref(((Chunk *)chunk)->code);
 }
 
 static void recorded_mask_free(gpointer data) {
@@ -43,7 +43,7 @@ static void recorded_mask_free(gpointer data) {
   g_clear_pointer(&mask->model, oz_mask_unref);
   g_array_unref(mask->frames);
   g_array_unref(mask->locked);
-  g_array_unref(mask->pieces);
+  g_array_unref(mask->chunks);
   g_free(mask);
 }
 
@@ -52,8 +52,8 @@ static OzRecordedMask *recorded_mask_new(int id) {
   mask->id = id;
   mask->frames = g_array_new(FALSE, FALSE, sizeof(int));
   mask->locked = g_array_new(FALSE, FALSE, sizeof(guint16));
-  mask->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-  g_array_set_clear_func(mask->pieces, piece_clear);
+  mask->chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
+  g_array_set_clear_func(mask->chunks, chunk_clear);
   return mask;
 }
 
@@ -120,11 +120,11 @@ static gboolean read_file(JsonObject *object, char **path, OzFileStamp *stamp) {
 static gboolean read_image(OzJournalContents *self, JsonObject *entry) {
   JsonObject *image = oz_json_object(entry, "image", NULL);
   gint64 sample;
-  if (image == NULL || !read_file(image, &self->path, &self->fingerprint.stamp) ||
+  if (image == NULL || !read_file(image, &self->path, &self->signature.stamp) ||
       !oz_json_int(image, "frames", 1, OZ_LONGEST_AXIS, &self->n_frames, NULL) ||
       !read_int64(image, "sample", &sample))
     return FALSE;
-  self->fingerprint.sample = (guint32)sample;
+  self->signature.sample = (guint32)sample;
   self->answers = g_strdup(oz_json_string(image, "answers", NULL));
   return TRUE;
 }
@@ -153,7 +153,7 @@ static gboolean read_grid(OzRecordedMask *mask, JsonObject *object, int n_frames
   mask->model = oz_mask_new(&grid, n_frames);
   mask->model->oriented = oriented;
   oz_mask_read_caveats(mask->model, object);
-  g_array_set_size(mask->pieces, 0);
+  g_array_set_size(mask->chunks, 0);
   return TRUE;
 }
 
@@ -251,7 +251,7 @@ static gboolean take_part(Cursor *cursor, Cursor *part) {
   return TRUE;
 }
 
-static gboolean read_piece(OzJournalContents *self, Cursor *cursor) {
+static gboolean read_chunk(OzJournalContents *self, Cursor *cursor) {
   guint32 id, frame;
   Cursor code;
   if (!take_number(cursor, &id) || !take_number(cursor, &frame) || !take_part(cursor, &code))
@@ -260,9 +260,9 @@ static gboolean read_piece(OzJournalContents *self, Cursor *cursor) {
   if (place < 0 || frame >= (guint32)self->n_frames)
     return FALSE;
   OzRecordedMask *mask = self->masks->pdata[place];
-  Piece piece = {frame, g_bytes_new_from_bytes(code.bytes, code.next, code.end - code.next)};
-  g_array_append_val(mask->pieces, piece);
-  return oz_runs_check(piece.code, oz_grid_count(&mask->model->grid));
+  Chunk chunk = {frame, g_bytes_new_from_bytes(code.bytes, code.next, code.end - code.next)};
+  g_array_append_val(mask->chunks, chunk);
+  return oz_runs_check(chunk.code, oz_grid_count(&mask->model->grid));
 }
 
 static gboolean read_entry(OzJournalContents *self, Cursor entry) {
@@ -275,7 +275,7 @@ static gboolean read_entry(OzJournalContents *self, Cursor entry) {
     return FALSE;
   read_cohort(self, object);
   while (entry.next < entry.end)
-    if (!read_piece(self, &entry))
+    if (!read_chunk(self, &entry))
       return FALSE;
   return TRUE;
 }
@@ -322,10 +322,10 @@ OzMask *oz_recorded_mask_expand(const OzRecordedMask *self, GError **error) {
   for (guint i = 0; i < self->frames->len; i++)
     if (oz_mask_ensure_frame(mask, g_array_index(self->frames, int, i), error) == NULL)
       return NULL;
-  for (guint i = 0; i < self->pieces->len; i++) {
-    const Piece *piece = &g_array_index(self->pieces, Piece, i);
-    if (mask->labels[piece->frame] != NULL)
-      oz_runs_write(piece->code, mask->labels[piece->frame]);
+  for (guint i = 0; i < self->chunks->len; i++) {
+    const Chunk *chunk = &g_array_index(self->chunks, Chunk, i);
+    if (mask->labels[chunk->frame] != NULL)
+      oz_runs_write(chunk->code, mask->labels[chunk->frame]);
   }
   for (guint i = 0; i < self->frames->len; i++) {
     g_autofree guint64 *counts = oz_mask_count_labels(mask, g_array_index(self->frames, int, i));
@@ -338,10 +338,10 @@ OzMask *oz_recorded_mask_expand(const OzRecordedMask *self, GError **error) {
 
 gboolean oz_recorded_mask_find_last_edit(const OzRecordedMask *self, const OzGrid *grid, int *frame,
                                          int voxel[3]) {
-  if (self->pieces->len == 0)
+  if (self->chunks->len == 0)
     return FALSE;
-  const Piece *piece = &g_array_index(self->pieces, Piece, self->pieces->len - 1);
-  g_autoptr(GArray) runs = oz_runs_decode(piece->code);
+  const Chunk *chunk = &g_array_index(self->chunks, Chunk, self->chunks->len - 1);
+  g_autoptr(GArray) runs = oz_runs_decode(chunk->code);
   if (runs->len == 0)
     return FALSE;
   const OzRun *middle = &g_array_index(runs, OzRun, runs->len / 2);
@@ -355,20 +355,20 @@ gboolean oz_recorded_mask_find_last_edit(const OzRecordedMask *self, const OzGri
                  at = row[0] * own[0] + row[1] * own[1] + row[2] * own[2] + row[3];
     voxel[axis] = (int)fmin(fmax(round(at), 0), grid->size[axis] - 1);
   }
-  *frame = (int)piece->frame;
+  *frame = (int)chunk->frame;
   return TRUE;
 }
 
 OzImageSignature oz_image_signature_take(const OzImage *image, const char *path) {
   const size_t size =
       oz_grid_count(&image->grid) * image->n_frames * oz_scalar_size(image->voxels.type);
-  const size_t step = MAX(size / SAMPLE_PIECES, SAMPLE_PIECE_BYTES);
-  OzImageSignature fingerprint = {0};
+  const size_t step = MAX(size / SAMPLE_CHUNKS, SAMPLE_CHUNK_BYTES);
+  OzImageSignature signature = {0};
   for (size_t start = 0; start < size; start += step)
-    fingerprint.sample =
-        oz_journal_checksum(fingerprint.sample, (const char *)image->voxels.data + start,
-                            MIN(SAMPLE_PIECE_BYTES, size - start));
+    signature.sample =
+        oz_journal_checksum(signature.sample, (const char *)image->voxels.data + start,
+                            MIN(SAMPLE_CHUNK_BYTES, size - start));
   if (path != NULL && !g_file_test(path, G_FILE_TEST_IS_DIR))
-    fingerprint.stamp = oz_file_stamp_take(path);
-  return fingerprint;
+    signature.stamp = oz_file_stamp_take(path);
+  return signature;
 }

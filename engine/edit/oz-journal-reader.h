@@ -17,7 +17,7 @@ extern const char *const oz_journal_roles[], *const oz_journal_origins[];
 /* Enough to tell whether an image is still the same. */
 typedef struct {
   OzFileStamp stamp; /* zero for a folder, which changes whenever something is put in it */
-  guint32 sample;    /* the checksum of pieces from all over its voxels */
+  guint32 sample;    /* the checksum of chunks from all over its voxels */
 } OzImageSignature;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
   OzMask *model;  /* all but its labels */
   GArray *frames; /* int: those with a label map */
   GArray *locked; /* guint16 */
-  GArray *pieces; /* private */
+  GArray *chunks; /* private */
 } OzRecordedMask;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
   char *answers; /* that opened it, or NULL */
   char *cohort;  /* a folder that opens it; "" for none, and NULL where the journal does not say */
   int n_frames;
-  OzImageSignature fingerprint;
+  OzImageSignature signature;
   GPtrArray *masks; /* OzRecordedMask */
   gboolean is_torn; /* what follows the last whole entry is incomplete or damaged */
 } OzJournalContents;

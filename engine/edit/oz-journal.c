@@ -17,7 +17,7 @@ typedef struct {
 
 struct _OzJournal {
   OzJournalFile *file;
-  OzImageSignature fingerprint;
+  OzImageSignature signature;
   GArray *known; /* Known; empty when the next entry must start a new file */
   int next_id;
   char *last_text;
@@ -39,7 +39,7 @@ static GArray *known_list_new(void) {
 OzJournal *oz_journal_new(const OzCase *open_case, OzJournalFile *file) {
   OzJournal *self = g_new0(OzJournal, 1);
   self->file = file;
-  self->fingerprint = oz_image_signature_take(open_case->image, open_case->path);
+  self->signature = oz_image_signature_take(open_case->image, open_case->path);
   self->known = known_list_new();
   return self;
 }
@@ -85,10 +85,10 @@ static void describe_file(JsonObject *object, const char *path, OzFileStamp stam
 
 static JsonObject *describe_image(const OzJournal *self, const OzCase *open_case) {
   JsonObject *object = json_object_new();
-  describe_file(object, open_case->path, self->fingerprint.stamp);
+  describe_file(object, open_case->path, self->signature.stamp);
   set_text(object, "answers", open_case->answers);
   json_object_set_int_member(object, "frames", open_case->image->n_frames);
-  json_object_set_int_member(object, "sample", self->fingerprint.sample);
+  json_object_set_int_member(object, "sample", self->signature.sample);
   return object;
 }
 
@@ -148,19 +148,19 @@ static void put_part(GByteArray *bytes, const void *data, size_t size) {
   g_byte_array_append(bytes, data, size);
 }
 
-static void put_piece(GByteArray *pieces, int id, int frame, GBytes *code) {
-  put_number(pieces, id);
-  put_number(pieces, frame);
-  put_part(pieces, g_bytes_get_data(code, NULL), g_bytes_get_size(code));
+static void put_chunk(GByteArray *chunks, int id, int frame, GBytes *code) {
+  put_number(chunks, id);
+  put_number(chunks, frame);
+  put_part(chunks, g_bytes_get_data(code, NULL), g_bytes_get_size(code));
 }
 
-static void put_labels(GByteArray *pieces, int id, OzMaskLayer *layer) {
+static void put_labels(GByteArray *chunks, int id, OzMaskLayer *layer) {
   const OzRleMask *packed = oz_mask_layer_get_packed(layer);
   for (int frame = 0; frame < layer->mask->n_frames; frame++) {
     const GPtrArray *blocks = oz_rle_mask_get_blocks(packed, frame);
     for (guint i = 0; blocks != NULL && i < blocks->len; i++)
       if (blocks->pdata[i] != NULL)
-        put_piece(pieces, id, frame, blocks->pdata[i]);
+        put_chunk(chunks, id, frame, blocks->pdata[i]);
   }
 }
 
@@ -174,10 +174,10 @@ static const Known *find_known(const GArray *list, const OzMaskLayer *layer) {
   return NULL;
 }
 
-/* Describes the layers, adds what the file lacks of their labels to `pieces`, and notes that it
+/* Describes the layers, adds what the file lacks of their labels to `chunks`, and notes that it
  * will have them. */
 static void put_layers(OzJournal *self, const OzCase *open_case, const OzMaskLayer *edited,
-                       const GArray *deltas, JsonArray *objects, GByteArray *pieces) {
+                       const GArray *deltas, JsonArray *objects, GByteArray *chunks) {
   g_autoptr(GArray) earlier = self->known;
   self->known = known_list_new();
   for (guint i = 0; i < open_case->layers->len; i++) {
@@ -192,36 +192,36 @@ static void put_layers(OzJournal *self, const OzCase *open_case, const OzMaskLay
       describe_structures(object, layer->mask);
     if (was == NULL) {
       describe_grid(object, layer->mask);
-      put_labels(pieces, known.id, layer);
+      put_labels(chunks, known.id, layer);
     }
     /* After all its labels these change nothing, but they tell where the work was. They are on the
      * image's grid, which an undo may just have moved the mask off. */
     const gboolean takes_deltas =
         layer == edited && oz_grid_equal(&known.grid, &layer->image->grid);
     for (guint n = 0; takes_deltas && n < deltas->len; n++)
-      put_piece(pieces, known.id, g_array_index(deltas, OzDelta, n).frame,
+      put_chunk(chunks, known.id, g_array_index(deltas, OzDelta, n).frame,
                 g_array_index(deltas, OzDelta, n).code);
   }
 }
 
-static void put_entry(GByteArray *bytes, const char *text, const GByteArray *pieces) {
+static void put_entry(GByteArray *bytes, const char *text, const GByteArray *chunks) {
   g_autoptr(GByteArray) head = g_byte_array_new();
   put_part(head, text, strlen(text));
   const guint32 checksum = oz_journal_checksum(0, head->data, head->len);
-  put_number(bytes, oz_journal_checksum(checksum, pieces->data, pieces->len));
-  put_number(bytes, head->len + pieces->len);
+  put_number(bytes, oz_journal_checksum(checksum, chunks->data, chunks->len));
+  put_number(bytes, head->len + chunks->len);
   g_byte_array_append(bytes, head->data, head->len);
-  g_byte_array_append(bytes, pieces->data, pieces->len);
+  g_byte_array_append(bytes, chunks->data, chunks->len);
 }
 
 static gboolean write_entry(OzJournal *self, gboolean is_first, const char *text,
-                            const GByteArray *pieces, GError **error) {
+                            const GByteArray *chunks, GError **error) {
   g_autoptr(GByteArray) bytes = g_byte_array_new();
   if (is_first) {
     g_byte_array_append(bytes, (const guint8 *)OZ_JOURNAL_MAGIC, strlen(OZ_JOURNAL_MAGIC));
     put_number(bytes, OZ_JOURNAL_VERSION);
   }
-  put_entry(bytes, text, pieces);
+  put_entry(bytes, text, chunks);
   if (!is_first) {
     self->size += bytes->len;
     return oz_journal_file_append(self->file, bytes, error);
@@ -241,18 +241,18 @@ gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMas
     g_array_set_size(self->known, 0);
   const gboolean is_first = self->known->len == 0;
   g_autoptr(JsonObject) entry = json_object_new();
-  g_autoptr(GByteArray) pieces = g_byte_array_new();
+  g_autoptr(GByteArray) chunks = g_byte_array_new();
   if (is_first)
     json_object_set_object_member(entry, "image", describe_image(self, open_case));
-  put_layers(self, open_case, edited, deltas, add_array(entry, "masks"), pieces);
+  put_layers(self, open_case, edited, deltas, add_array(entry, "masks"), chunks);
   describe_cohort(entry, open_case);
 
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), entry);
   g_autofree char *previous = self->last_text;
   self->last_text = json_to_string(node, FALSE);
-  if (!is_first && pieces->len == 0 && g_str_equal(previous, self->last_text))
+  if (!is_first && chunks->len == 0 && g_str_equal(previous, self->last_text))
     return TRUE;
-  if (write_entry(self, is_first, self->last_text, pieces, error))
+  if (write_entry(self, is_first, self->last_text, chunks, error))
     return TRUE;
   g_array_set_size(self->known, 0);
   return FALSE;

@@ -25,10 +25,10 @@ static OzCase *open_image(const OzJournalContents *record, const char *path,
 static const char *describe_image_change(const OzJournalContents *record, const OzCase *open_case,
                                          gboolean has_moved) {
   const OzImageSignature now = oz_image_signature_take(open_case->image, open_case->path);
-  if (now.sample != record->fingerprint.sample)
+  if (now.sample != record->signature.sample)
     return _("The scan is not the one on which the masks were drawn: its voxels have changed. "
              "Check that they still fit.");
-  if (!has_moved && !oz_file_stamp_equal(now.stamp, record->fingerprint.stamp))
+  if (!has_moved && !oz_file_stamp_equal(now.stamp, record->signature.stamp))
     return _("The scan’s file has been written since the masks were drawn. Check that they still "
              "fit.");
   return NULL;

@@ -4,7 +4,6 @@ ui_sources += files(
   'oz-edit-options.c',
   'oz-edit-outline.c',
   'oz-edit-preview.c',
-  'oz-edit-recovery.c',
   'oz-edit-structures.c',
   'oz-edit-unfinished.c',
   'oz-edit.c',

@@ -58,10 +58,10 @@ static void drag_cb(gpointer data, const OzPointer *pointer) {
     const OzImage *image = oz_state_get_case(edit->state)->image;
     const OzBrush settings = get_settings(&edit->options);
     const OzVoxels voxels = oz_image_frame(image, self->frame);
-    g_autoptr(GArray) plan =
+    g_autoptr(GArray) label_edit =
         oz_rasterize_stroke(&settings, &image->grid, &voxels, self->axis, self->point,
                             pointer->voxel, self->from, self->label);
-    oz_editor_paint(edit->editor, plan);
+    oz_editor_paint(edit->editor, label_edit);
   }
   follow(self, pointer);
 }

@@ -1,10 +1,10 @@
-/* The tools and commands that plan an operation: fills, islands, interpolation and reshaping. */
+/* The tools and commands that compute an operation: fills, islands, interpolation and reshaping. */
 #include <glib/gi18n.h>
 
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-preview-summary.h"
 
-/* Voxels. Any piece of a smaller structure is found within a frame of the display. */
+/* Voxels. Any component of a smaller structure is found within a frame of the display. */
 #define LARGE_STRUCTURE 200000
 
 typedef struct {
@@ -19,29 +19,29 @@ static gboolean is_on(GtkToggleButton *button) {
 /* Previews */
 
 static void summarise_preview(OzEdit *self) {
-  const GArray *plan = oz_edit_preview_get_plan(self->preview);
-  gtk_widget_set_visible(oz_edit_get_widget(self, "preview_summary"), plan != NULL);
-  if (plan == NULL)
+  const GArray *label_edit = oz_edit_preview_get_label_edit(self->preview);
+  gtk_widget_set_visible(oz_edit_get_widget(self, "preview_summary"), label_edit != NULL);
+  if (label_edit == NULL)
     return;
   g_autofree char *neighbours =
-      oz_preview_describe_neighbours(self->state, plan, oz_edit_get_mask(self)->on_image,
+      oz_preview_describe_neighbours(self->state, label_edit, oz_edit_get_mask(self)->on_image,
                                      oz_edit_preview_get_operation(self->preview)->label);
   g_object_set(self->options.neighbours, "label", neighbours, "tooltip-text", neighbours, NULL);
   g_autofree char *slices =
-      oz_preview_describe_slices(plan, oz_edit_preview_get_view(self->preview));
+      oz_preview_describe_slices(label_edit, oz_edit_preview_get_view(self->preview));
   g_autofree char *link = g_markup_printf_escaped("<a href=\"preview\">%s</a>", slices);
   gtk_label_set_markup(self->options.slices, link);
 }
 
 static gboolean has_preview_cb(gpointer self) {
-  return oz_edit_preview_get_plan(((OzEdit *)self)->preview) != NULL;
+  return oz_edit_preview_get_label_edit(((OzEdit *)self)->preview) != NULL;
 }
 
 static void show_preview_cb(gpointer data) {
   OzEdit *self = data;
   const OzView *view = oz_edit_preview_get_view(self->preview);
   int voxel[3] = {0};
-  oz_preview_find_next(oz_edit_preview_get_plan(self->preview), view, voxel);
+  oz_preview_find_next(oz_edit_preview_get_label_edit(self->preview), view, voxel);
   oz_state_set_frame(self->state, oz_edit_preview_get_operation(self->preview)->frame);
   oz_state_set_crosshair_voxel(self->state, voxel);
 }
@@ -142,16 +142,16 @@ static void operate_at_once(OzEdit *self, OzOperation *operation) {
   const OzMaskLayer *layer = oz_edit_get_mask(self);
   g_autoptr(GError) error = NULL;
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
-  g_autoptr(GArray) plan =
+  g_autoptr(GArray) label_edit =
       oz_editor_prepare(self->editor, operation, &error)
           ? oz_operation_compute(operation, layer->image, layer->on_image, context, NULL, &error)
           : NULL;
-  if (plan != NULL && plan->len == 0 && operation->from != 0)
+  if (label_edit != NULL && label_edit->len == 0 && operation->from != 0)
     oz_edit_explain_no_change(self, TRUE);
-  else if (plan != NULL && plan->len == 0)
+  else if (label_edit != NULL && label_edit->len == 0)
     oz_feature_host_show_toast(self->host, _("There was nothing to change"));
-  else if (plan != NULL)
-    oz_editor_apply_operation(self->editor, operation, plan, &error);
+  else if (label_edit != NULL)
+    oz_editor_apply_operation(self->editor, operation, label_edit, &error);
   oz_edit_report(self, error);
 }
 
@@ -269,7 +269,7 @@ static const OzTool tools[] = {
 static void command_changed_cb(OzEdit *self) {
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "command_spinner")),
                            oz_edit_preview_is_working(self->command));
-  /* The plan that has just ended is yet to be applied. */
+  /* The label edit that has just ended is yet to be applied. */
   if (self->islands->len > 0 && self->islands_idle == 0)
     self->islands_idle = g_idle_add_once(islands_idle_cb, self);
   oz_feature_host_update(self->host);

@@ -80,7 +80,7 @@ static void finish(Outline *self) {
   if (!oz_edit_choose_paint(edit, NULL, self->erases, &from, &label))
     return;
   g_autoptr(GError) error = NULL;
-  g_autoptr(GArray) plan =
+  g_autoptr(GArray) label_edit =
       oz_rasterize_polygon(&oz_state_get_case(edit->state)->image->grid, self->axis,
                            (const Point *)self->corners->data, self->corners->len, from, label);
   oz_editor_begin(edit->editor, self->tool == OZ_EDIT_LASSO ? _("Lasso") : _("Polygon"),
@@ -89,8 +89,8 @@ static void finish(Outline *self) {
     return;
   oz_editor_draw_by_hand(edit->editor, self->axis, find_ground(self));
   keep_corners(self, 0);
-  oz_editor_paint(edit->editor, plan);
-  if (!oz_editor_end(edit->editor) && plan->len > 0)
+  oz_editor_paint(edit->editor, label_edit);
+  if (!oz_editor_end(edit->editor) && label_edit->len > 0)
     oz_edit_explain_no_change(edit, self->erases);
 }
 

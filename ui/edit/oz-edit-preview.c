@@ -11,7 +11,7 @@
 #define ADDED_ALPHA 0xc0
 #define STRIPE_PITCH 5 /* pixels */
 
-/* One slice of the plan, with a pixel for each voxel. */
+/* One slice of the label edit, with a pixel for each voxel. */
 typedef struct {
   cairo_surface_t *surface;
   int slice;
@@ -28,7 +28,7 @@ struct _OzEditPreview {
   gboolean applies;
 
   OzLiveResult *live;
-  GArray *plan;
+  GArray *label_edit;
   int axis; /* across the slices that it was made for, or OZ_ALL_SLICES */
   GError *error;
   Picture pictures[3]; /* by the axis across them */
@@ -38,11 +38,11 @@ typedef struct {
   OzOperation operation;
   OzImage *image;
   OzOperationContext *context;
-  GArray *plan;
-} Planning;
+  GArray *label_edit;
+} Computing;
 
-static void drop_plan(OzEditPreview *self) {
-  g_clear_pointer(&self->plan, g_array_unref);
+static void drop_label_edit(OzEditPreview *self) {
+  g_clear_pointer(&self->label_edit, g_array_unref);
   g_clear_error(&self->error);
   for (int axis = 0; axis < 3; axis++)
     g_clear_pointer(&self->pictures[axis].surface, cairo_surface_destroy);
@@ -50,7 +50,7 @@ static void drop_plan(OzEditPreview *self) {
 
 static void reset(OzEditPreview *self) {
   oz_live_result_cancel(self->live);
-  drop_plan(self);
+  drop_label_edit(self);
   g_clear_pointer(&self->layer, oz_mask_layer_unref);
   g_clear_object(&self->snapshot);
 }
@@ -82,47 +82,48 @@ gboolean oz_edit_preview_is_applying(const OzEditPreview *self) {
 }
 
 gboolean oz_edit_preview_has_change(const OzEditPreview *self) {
-  return oz_live_result_is_busy(self->live) || (self->plan != NULL && self->plan->len > 0);
+  return oz_live_result_is_busy(self->live) ||
+         (self->label_edit != NULL && self->label_edit->len > 0);
 }
 
 const OzOperation *oz_edit_preview_get_operation(const OzEditPreview *self) {
   return self->layer != NULL ? &self->operation : NULL;
 }
 
-/* Planning */
+/* Computing */
 
-static void planning_free(gpointer data) {
-  Planning *planning = data;
-  oz_image_unref(planning->image);
-  g_clear_pointer(&planning->plan, g_array_unref);
-  oz_operation_context_free(planning->context);
-  g_free(planning);
+static void computing_free(gpointer data) {
+  Computing *computing = data;
+  oz_image_unref(computing->image);
+  g_clear_pointer(&computing->label_edit, g_array_unref);
+  oz_operation_context_free(computing->context);
+  g_free(computing);
 }
 
 static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   OzEditPreview *self = owner;
-  Planning *planning = g_new(Planning, 1);
-  *planning = (Planning){self->operation, oz_image_ref(self->layer->image),
-                         oz_editor_get_context(self->edit->editor, &self->operation), NULL};
+  Computing *computing = g_new(Computing, 1);
+  *computing = (Computing){self->operation, oz_image_ref(self->layer->image),
+                           oz_editor_get_context(self->edit->editor, &self->operation), NULL};
   layers[OZ_ROLE_MASK] = self->layer;
-  return planning;
+  return computing;
 }
 
-static void plan_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
-                        GCancellable *cancellable, GError **error) {
-  Planning *planning = data;
+static void compute_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
+                           GCancellable *cancellable, GError **error) {
+  Computing *computing = data;
   const OzMask *mask = oz_snapshot_get_on_image(snapshots[OZ_ROLE_MASK], error);
   if (mask != NULL)
-    planning->plan = oz_operation_compute(&planning->operation, planning->image, mask,
-                                          planning->context, cancellable, error);
+    computing->label_edit = oz_operation_compute(&computing->operation, computing->image, mask,
+                                                 computing->context, cancellable, error);
 }
 
-static void planned_cb(gpointer owner, gpointer data, const GError *error) {
+static void computed_cb(gpointer owner, gpointer data, const GError *error) {
   OzEditPreview *self = owner;
-  Planning *planning = data;
-  drop_plan(self);
-  self->plan = g_steal_pointer(&planning->plan);
-  self->axis = planning->context->axis;
+  Computing *computing = data;
+  drop_label_edit(self);
+  self->label_edit = g_steal_pointer(&computing->label_edit);
+  self->axis = computing->context->axis;
   self->error = error != NULL ? g_error_copy(error) : NULL;
   self->changed(self->edit);
   if (self->applies)
@@ -130,7 +131,8 @@ static void planned_cb(gpointer owner, gpointer data, const GError *error) {
 }
 
 OzEditPreview *oz_edit_preview_new(OzEdit *edit, void (*changed)(OzEdit *edit)) {
-  static const OzLiveResultKind kind = {prepare_cb, plan_worker, planned_cb, planning_free, NULL};
+  static const OzLiveResultKind kind = {prepare_cb, compute_worker, computed_cb, computing_free,
+                                        NULL};
   OzEditPreview *self = g_new0(OzEditPreview, 1);
   self->edit = edit;
   self->changed = changed;
@@ -150,7 +152,7 @@ static gboolean are_same(const OzOperation *a, const OzOperation *b) {
          memcmp(&a->rules.frozen, &b->rules.frozen, sizeof a->rules.frozen) == 0;
 }
 
-/* The last plan stays on view until the next is ready, so that nothing flickers. */
+/* The last label edit stays on view until the next is ready, so that nothing flickers. */
 void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
   OzMaskLayer *layer = oz_edit_get_mask(self->edit);
   OzOperation prepared = *operation;
@@ -167,7 +169,7 @@ void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
   self->operation = prepared;
   if (error != NULL) {
     oz_live_result_cancel(self->live);
-    drop_plan(self);
+    drop_label_edit(self);
     self->error = error;
   } else {
     oz_live_result_refresh(self->live);
@@ -187,30 +189,32 @@ void oz_edit_preview_apply(OzEditPreview *self) {
   self->applies = TRUE;
   if (oz_live_result_is_busy(self->live))
     return;
-  g_autoptr(GArray) plan = g_steal_pointer(&self->plan);
+  g_autoptr(GArray) label_edit = g_steal_pointer(&self->label_edit);
   g_autoptr(GError) error = g_steal_pointer(&self->error);
   oz_edit_preview_stop(self);
   /* These would at once preview doing the same again. */
   if (self == edit->preview && edit->tool >= OZ_EDIT_INTERPOLATE && error == NULL)
     oz_feature_host_choose_tool(edit->host, edit->last_tool);
-  if (plan != NULL && plan->len == 0)
+  if (label_edit != NULL && label_edit->len == 0)
     oz_feature_host_show_toast(edit->host, _("There was nothing to change"));
-  else if (plan != NULL)
-    oz_editor_apply_operation(edit->editor, &self->operation, plan, &error);
+  else if (label_edit != NULL)
+    oz_editor_apply_operation(edit->editor, &self->operation, label_edit, &error);
   oz_edit_report(edit, error);
 }
 
 /* Showing */
 
 char *oz_edit_preview_describe(const OzEditPreview *self) {
-  if (self->plan == NULL)
+  if (self->label_edit == NULL)
     return g_strdup(self->error != NULL ? self->error->message : "");
-  return oz_preview_describe_volume(self->plan, &self->layer->image->grid, self->operation.label);
+  return oz_preview_describe_volume(self->label_edit, &self->layer->image->grid,
+                                    self->operation.label);
 }
 
-const GArray *oz_edit_preview_get_plan(const OzEditPreview *self) {
-  return self->plan != NULL && self->plan->len > 0 && self->layer == oz_edit_get_mask(self->edit)
-             ? self->plan
+const GArray *oz_edit_preview_get_label_edit(const OzEditPreview *self) {
+  return self->label_edit != NULL && self->label_edit->len > 0 &&
+                 self->layer == oz_edit_get_mask(self->edit)
+             ? self->label_edit
              : NULL;
 }
 
@@ -239,8 +243,8 @@ static cairo_surface_t *draw_slice(const OzEditPreview *self, int axis, int slic
   guint32 *pixels = (guint32 *)cairo_image_surface_get_data(surface);
   const size_t stride = cairo_image_surface_get_stride(surface) / sizeof *pixels;
   const guint32 added = added_pixel(oz_edit_get_color(self->edit, self->operation.label));
-  for (guint i = 0; pixels != NULL && i < self->plan->len; i++) {
-    const OzRun *run = &g_array_index(self->plan, OzRun, i);
+  for (guint i = 0; pixels != NULL && i < self->label_edit->len; i++) {
+    const OzRun *run = &g_array_index(self->label_edit, OzRun, i);
     const size_t row = run->start / size[0];
     const int voxel[3] = {(int)(run->start % size[0]), (int)(row % size[1]), (int)(row / size[1])};
     if (slice < voxel[axis] || slice >= voxel[axis] + (axis == 0 ? (int)run->length : 1))
@@ -285,7 +289,7 @@ static cairo_pattern_t *stripes_new(void) {
 
 void oz_edit_preview_draw(gpointer data, const OzView *view, cairo_t *cr) {
   OzEditPreview *self = data;
-  if (self->plan == NULL || self->operation.frame != oz_state_get_frame(self->edit->state))
+  if (self->label_edit == NULL || self->operation.frame != oz_state_get_frame(self->edit->state))
     return;
   const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
   const int across[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};

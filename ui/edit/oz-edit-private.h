@@ -63,12 +63,12 @@ typedef struct {
   OzLabelChange turned;             /* the last change, for its frame and box */
   int n_turned;                     /* changes since an undo or redo began */
   OzEditPreview *preview;           /* waits for the user */
-  OzEditPreview *command;           /* is applied as soon as it is planned */
+  OzEditPreview *command;           /* is applied as soon as it is computed */
   GArray *islands;                  /* OzOperation: clicks that wait for `command` */
   const OzMaskLayer *islands_layer; /* that they were meant for */
   guint islands_idle;
   int seed_axis; /* across the slice of the last click */
-  OzJob *copying, *recovering;
+  OzJob *copying;
 } OzEdit;
 
 /* oz-edit.c */
@@ -83,7 +83,7 @@ gboolean oz_edit_report(OzEdit *self, const GError *error);
 gboolean oz_edit_need_mask(OzEdit *self);
 /* The same for a structure to paint with; 0 after telling the user why there is none. */
 guint16 oz_edit_need_label(OzEdit *self, const OzPointer *pointer);
-/* What a tool paints: `label`, or 0 when it erases, over `from` as in a plan. */
+/* What a tool paints: `label`, or 0 when it erases, over `from` as in a label edit. */
 gboolean oz_edit_choose_paint(OzEdit *self, const OzPointer *pointer, gboolean erase, guint16 *from,
                               guint16 *label);
 /* For a tool that has changed nothing: says why, if the default rule may be the cause. */
@@ -124,10 +124,6 @@ void oz_edit_end_polygon(OzEdit *self, gboolean applies);
 gboolean oz_edit_finish_edits(OzFeatureHost *host, OzFinishedFunc finished, gpointer data);
 void oz_edit_check_waiting(OzEdit *self);
 void oz_edit_stop_waiting(OzEdit *self);
-
-/* oz-edit-recovery.c */
-void oz_edit_offer_recovery(OzFeatureHost *host);
-void oz_edit_add_recovery(OzEdit *self);
 
 static inline int oz_pointer_get_axis(const OzPointer *pointer) {
   return oz_view_get_grid_axis(pointer->view, OZ_VIEW_THROUGH);

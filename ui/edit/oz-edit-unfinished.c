@@ -1,5 +1,5 @@
 /* Edits that are on the screen but not yet in the mask: a preview, an open polygon, and a command
- * that is still being planned. What depends on the mask waits for them. */
+ * that is still being computed. What depends on the mask waits for them. */
 #include <glib/gi18n.h>
 
 #include "ui/edit/oz-edit-preview.h"
@@ -23,7 +23,7 @@ static void waiting_idle_cb(gpointer data) {
     tell(self, TRUE);
 }
 
-/* In an idle, since a planner that has just stopped is yet to apply its plan. */
+/* In an idle, since a preview that has just stopped is yet to apply its label edit. */
 void oz_edit_check_waiting(OzEdit *self) {
   if (self->waiting.finished != NULL && self->waiting.idle == 0)
     self->waiting.idle = g_idle_add_once(waiting_idle_cb, self);

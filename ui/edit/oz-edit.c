@@ -336,9 +336,12 @@ static void turn(OzEdit *self, gboolean forwards) {
   g_autoptr(GError) error = NULL;
   oz_toolbox_release(oz_state_get_toolbox(self->state));
   self->n_turned = 0;
-  g_autofree char *title =
-      g_strdup((forwards ? oz_editor_get_redo_title : oz_editor_get_undo_title)(self->editor));
-  (forwards ? oz_editor_redo : oz_editor_undo)(self->editor, &error);
+  g_autofree char *title = g_strdup(forwards ? oz_editor_get_redo_title(self->editor)
+                                             : oz_editor_get_undo_title(self->editor));
+  if (forwards)
+    oz_editor_redo(self->editor, &error);
+  else
+    oz_editor_undo(self->editor, &error);
   if (!oz_edit_report(self, error) || title == NULL)
     return;
   if (self->n_turned == 1) {
@@ -401,14 +404,12 @@ void oz_edit_attach(OzFeatureHost *host) {
   services->add_mask = add_mask;
   services->expect_mask = expect_mask;
   services->finish_edits = oz_edit_finish_edits;
-  services->offer_recovery = oz_edit_offer_recovery;
   oz_feature_host_add_commands(host, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
   oz_edit_init_options(self);
   oz_edit_add_brushes(self);
   oz_edit_add_outlines(self);
   oz_edit_add_structure_commands(self);
   oz_edit_add_operations(self);
-  oz_edit_add_recovery(self);
   oz_feature_host_add_widget(host, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
   oz_feature_host_add_widget(host, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
   g_signal_connect_swapped(host, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);

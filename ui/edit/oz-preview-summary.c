@@ -5,11 +5,11 @@
 #define N_LABELS (G_MAXUINT16 + 1)
 #define MOST_RANGES 4
 
-char *oz_preview_describe_volume(const GArray *plan, const OzGrid *grid, guint16 label) {
+char *oz_preview_describe_volume(const GArray *label_edit, const OzGrid *grid, guint16 label) {
   const double ml = oz_grid_voxel_ml(grid);
   double added = 0, removed = 0;
-  for (guint i = 0; i < plan->len; i++) {
-    const OzRun *run = &g_array_index(plan, OzRun, i);
+  for (guint i = 0; i < label_edit->len; i++) {
+    const OzRun *run = &g_array_index(label_edit, OzRun, i);
     if (label != 0 && run->to == label)
       added += run->length * ml;
     else
@@ -35,11 +35,11 @@ static int compare_changes(gconstpointer first, gconstpointer second) {
   return (a->count < b->count) - (a->count > b->count);
 }
 
-char *oz_preview_describe_neighbours(OzState *state, const GArray *plan, const OzMask *mask,
+char *oz_preview_describe_neighbours(OzState *state, const GArray *label_edit, const OzMask *mask,
                                      guint16 label) {
   g_autofree size_t *lost = g_new0(size_t, N_LABELS), *gained = g_new0(size_t, N_LABELS);
-  for (guint i = 0; i < plan->len; i++) {
-    const OzRun *run = &g_array_index(plan, OzRun, i);
+  for (guint i = 0; i < label_edit->len; i++) {
+    const OzRun *run = &g_array_index(label_edit, OzRun, i);
     lost[run->from] += run->length;
     gained[run->to] += run->length;
   }
@@ -76,11 +76,11 @@ static Range locate(const OzRun *run, const OzGrid *grid, int axis, int voxel[3]
   return (Range){voxel[axis], voxel[axis] + (axis == 0 ? (int)run->length - 1 : 0)};
 }
 
-static GArray *find_ranges(const GArray *plan, const OzView *view) {
+static GArray *find_ranges(const GArray *label_edit, const OzView *view) {
   g_autofree guint8 *used = g_malloc0(oz_view_count(view, OZ_VIEW_THROUGH));
-  for (guint i = 0; i < plan->len; i++) {
+  for (guint i = 0; i < label_edit->len; i++) {
     int voxel[3];
-    const Range covered = locate(&g_array_index(plan, OzRun, i), &view->grid,
+    const Range covered = locate(&g_array_index(label_edit, OzRun, i), &view->grid,
                                  oz_view_get_grid_axis(view, OZ_VIEW_THROUGH), voxel);
     for (int index = covered.first; index <= covered.last; index++)
       used[oz_view_index_to_slice(view, index)] = TRUE;
@@ -95,8 +95,8 @@ static GArray *find_ranges(const GArray *plan, const OzView *view) {
   return ranges;
 }
 
-char *oz_preview_describe_slices(const GArray *plan, const OzView *view) {
-  g_autoptr(GArray) ranges = find_ranges(plan, view);
+char *oz_preview_describe_slices(const GArray *label_edit, const OzView *view) {
+  g_autoptr(GArray) ranges = find_ranges(label_edit, view);
   g_autoptr(GString) list = g_string_new(NULL);
   guint count = 0;
   for (guint i = 0; i < ranges->len; i++) {
@@ -115,8 +115,8 @@ char *oz_preview_describe_slices(const GArray *plan, const OzView *view) {
   return g_strdup_printf(ngettext("%s slice %s", "%s slices %s", count), plane, list->str);
 }
 
-void oz_preview_find_next(const GArray *plan, const OzView *view, int voxel[3]) {
-  g_autoptr(GArray) ranges = find_ranges(plan, view);
+void oz_preview_find_next(const GArray *label_edit, const OzView *view, int voxel[3]) {
+  g_autoptr(GArray) ranges = find_ranges(label_edit, view);
   guint next = 0;
   while (next < ranges->len && g_array_index(ranges, Range, next).first <= view->slice)
     next++;
@@ -124,8 +124,8 @@ void oz_preview_find_next(const GArray *plan, const OzView *view, int voxel[3]) 
   const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH),
             index = oz_view_slice_to_index(view, (range.first + range.last) / 2);
   guint32 longest = 0;
-  for (guint i = 0; i < plan->len; i++) {
-    const OzRun *run = &g_array_index(plan, OzRun, i);
+  for (guint i = 0; i < label_edit->len; i++) {
+    const OzRun *run = &g_array_index(label_edit, OzRun, i);
     int first[3];
     const Range covered = locate(run, &view->grid, axis, first);
     if (index < covered.first || index > covered.last || run->length <= longest)

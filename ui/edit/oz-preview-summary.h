@@ -1,4 +1,5 @@
-/* A plan in words: how much it changes, what other structures lose and gain, and where it lies. */
+/* A label edit in words: how much it changes, what other structures lose and gain, and where it
+ * lies. */
 #pragma once
 
 #include "engine/edit/oz-operation.h"
@@ -6,15 +7,15 @@
 #include "ui/core/oz-state.h"
 
 /* "+0.52 ml" for the structure that is worked on, or for label 0 all that goes. */
-char *oz_preview_describe_volume(const GArray *plan, const OzGrid *grid, guint16 label);
+char *oz_preview_describe_volume(const GArray *label_edit, const OzGrid *grid, guint16 label);
 
 /* "Liver loses 0.52 ml", with the largest change first; empty when no other structure changes. */
-char *oz_preview_describe_neighbours(OzState *state, const GArray *plan, const OzMask *mask,
+char *oz_preview_describe_neighbours(OzState *state, const GArray *label_edit, const OzMask *mask,
                                      guint16 label);
 
 /* "Axial slices 72–74, 80" */
-char *oz_preview_describe_slices(const GArray *plan, const OzView *view);
+char *oz_preview_describe_slices(const GArray *label_edit, const OzView *view);
 
-/* A voxel of the plan in the middle of the next range of its slices after the one on view, or of
- * the first. The plan must not be empty. */
-void oz_preview_find_next(const GArray *plan, const OzView *view, int voxel[3]);
+/* A voxel of the label edit in the middle of the next range of its slices after the one on view, or
+ * of the first. The label edit must not be empty. */
+void oz_preview_find_next(const GArray *label_edit, const OzView *view, int voxel[3]);

@@ -4,13 +4,19 @@
 #include "engine/io/oz-io.h"
 #include "ui/core/oz-services.h"
 
+/* The last two come later, for the sake of the menus' order. */
 void oz_files_attach(OzFeatureHost *host);
+void oz_recovery_offer_attach(OzFeatureHost *host);
+void oz_export_dialog_attach(OzFeatureHost *host);
 
 /* oz-open.c */
 
 void oz_open_add_commands(OzFeatureHost *host);
 void oz_open_scan(OzFeatureHost *host, const OzRequest *request, const char *answers);
 gboolean oz_open_dropped(OzFeatureHost *host, const GSList *files, OzRole role);
+
+/* oz-load.c */
+
 void oz_load_layer(OzFeatureHost *host, OzRole role, const char *path);
 
 /* oz-save.c */
@@ -27,7 +33,7 @@ void oz_save_attach_layer(gpointer object, OzMaskLayer *layer);
 /* oz-unsaved.c */
 
 void oz_unsaved_attach(OzFeatureHost *host);
-void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction step);
+void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction action);
 void oz_unsaved_close_mask(OzFeatureHost *host, OzMaskLayer *layer);
 /* Asks about the next mask, or runs the waiting action when none is left. */
 void oz_unsaved_resume_pending(OzFeatureHost *host);
@@ -70,8 +76,6 @@ typedef struct {
   gboolean all_masks; /* where the format holds layers */
   guint16 structure;  /* the only one for STL, or 0 */
 } OzExportRequest;
-
-void oz_export_dialog_attach(OzFeatureHost *host);
 
 /* The suffix chooses the format. A file of that name is replaced, unless the case has it open. */
 void oz_export_start(OzFeatureHost *host, const OzExportRequest *what, const char *path);

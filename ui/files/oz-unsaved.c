@@ -7,6 +7,7 @@ typedef struct {
   OzPendingAction pending;     /* waits for an answer about unsaved work, or for a write */
   GPtrArray *discarded_layers; /* OzMaskLayer that the user has given up for that action */
   OzAlert *question;           /* weak */
+  guint inhibitor;             /* against logging out with unsaved work */
 } Guard;
 
 static Guard *get_guard(OzFeatureHost *host) {
@@ -14,47 +15,47 @@ static Guard *get_guard(OzFeatureHost *host) {
 }
 
 static OzPendingAction take_pending(OzFeatureHost *host) {
-  OzPendingAction step = get_guard(host)->pending;
+  OzPendingAction action = get_guard(host)->pending;
   get_guard(host)->pending = (OzPendingAction){0};
   g_clear_pointer(&get_guard(host)->discarded_layers, g_ptr_array_unref);
-  return step;
+  return action;
 }
 
-static void step_clear(OzPendingAction *step) {
-  if (step->free_data != NULL)
-    step->free_data(step->data);
+static void action_clear(OzPendingAction *action) {
+  if (action->free_data != NULL)
+    action->free_data(action->data);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzPendingAction, step_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzPendingAction, action_clear)
 
 void oz_unsaved_drop_pending(OzFeatureHost *host) {
-  OzPendingAction step = take_pending(host);
-  step_clear(&step);
+  OzPendingAction action = take_pending(host);
+  action_clear(&action);
 }
 
-static void close_mask_step(OzFeatureHost *host, gpointer layer) {
+static void close_mask_cb(OzFeatureHost *host, gpointer layer) {
   if (g_ptr_array_find(oz_feature_host_get_case(host)->layers, layer, NULL))
     oz_editor_remove_mask(oz_feature_host_get_editor(host), layer);
 }
 
-/* The step can destroy the window. Only here is a journal given up: a window that goes in any other
- * way leaves it, as a crash does. */
+/* The action can destroy the window. Only here is a journal given up: a window that goes in any
+ * other way leaves it, as a crash does. */
 static void run_pending(OzFeatureHost *host) {
-  g_auto(OzPendingAction) step = take_pending(host);
-  if (step.run != close_mask_step && oz_feature_host_get_document(host) != NULL)
+  g_auto(OzPendingAction) action = take_pending(host);
+  if (action.run != close_mask_cb && oz_feature_host_get_document(host) != NULL)
     oz_document_discard(oz_feature_host_get_document(host));
-  step.run(host, step.data);
+  action.run(host, action.data);
 }
 
-/* The masks whose work the waiting step would lose, and that the user has not let go. A model can
+/* The masks whose work the waiting action would lose, and that the user has not let go. A model can
  * add one at any time. */
-static GPtrArray *list_at_stake(OzFeatureHost *host) {
+static GPtrArray *list_unsaved(OzFeatureHost *host) {
   const Guard *guard = get_guard(host);
   const OzDocument *document = oz_feature_host_get_document(host);
   GPtrArray *layers = document != NULL ? oz_document_list_unsaved(document) : g_ptr_array_new();
   for (guint i = layers->len; i-- > 0;)
     if (g_ptr_array_find(guard->discarded_layers, layers->pdata[i], NULL) ||
-        (guard->pending.run == close_mask_step && guard->pending.data != layers->pdata[i]))
+        (guard->pending.run == close_mask_cb && guard->pending.data != layers->pdata[i]))
       g_ptr_array_remove_index(layers, i);
   return layers;
 }
@@ -117,7 +118,7 @@ void oz_unsaved_resume_pending(OzFeatureHost *host) {
     return; /* their ends take it from here */
   if (!oz_feature_host_finish_edits(host, edits_finished_cb, host))
     return;
-  g_autoptr(GPtrArray) layers = list_at_stake(host);
+  g_autoptr(GPtrArray) layers = list_unsaved(host);
   OzMaskLayer *shown = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
   if (layers->len == 0)
     run_pending(host);
@@ -126,11 +127,11 @@ void oz_unsaved_resume_pending(OzFeatureHost *host) {
                       layers->len);
 }
 
-void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction step) {
+void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction action) {
   oz_toolbox_release(oz_state_get_toolbox(oz_feature_host_get_state(host)));
   oz_unsaved_withdraw_question(host);
   oz_unsaved_drop_pending(host);
-  get_guard(host)->pending = step;
+  get_guard(host)->pending = action;
   get_guard(host)->discarded_layers =
       g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_layer_unref);
   oz_unsaved_resume_pending(host);
@@ -148,8 +149,24 @@ void oz_unsaved_withdraw_pending(OzFeatureHost *host, OzPendingFunc run) {
 }
 
 void oz_unsaved_close_mask(OzFeatureHost *host, OzMaskLayer *layer) {
-  oz_unsaved_guard(host, (OzPendingAction){close_mask_step, oz_mask_layer_ref(layer),
+  oz_unsaved_guard(host, (OzPendingAction){close_mask_cb, oz_mask_layer_ref(layer),
                                            (GDestroyNotify)oz_mask_layer_unref});
+}
+
+static void update_inhibitor(OzFeatureHost *host) {
+  Guard *guard = get_guard(host);
+  GtkApplication *application = gtk_window_get_application(GTK_WINDOW(host));
+  const OzCase *open_case = oz_feature_host_get_case(host);
+  const gboolean unsaved = open_case != NULL && oz_case_is_unsaved(open_case);
+  if (application == NULL)
+    return;
+  if (unsaved && guard->inhibitor == 0) {
+    guard->inhibitor = gtk_application_inhibit(
+        application, GTK_WINDOW(host), GTK_APPLICATION_INHIBIT_LOGOUT, _("A mask is not saved"));
+  } else if (!unsaved && guard->inhibitor != 0) {
+    gtk_application_uninhibit(application, guard->inhibitor);
+    guard->inhibitor = 0;
+  }
 }
 
 static void guard_free(gpointer data) {
@@ -159,5 +176,6 @@ static void guard_free(gpointer data) {
 
 void oz_unsaved_attach(OzFeatureHost *host) {
   g_object_set_data_full(G_OBJECT(host), "unsaved-guard", g_new0(Guard, 1), guard_free);
+  g_signal_connect(host, "updated", G_CALLBACK(update_inhibitor), NULL);
   g_signal_connect(host, "leaving-case", G_CALLBACK(oz_unsaved_drop_pending), NULL);
 }

@@ -19,7 +19,12 @@ static void automatic_cb(gpointer state) {
   oz_state_reset_contrast(state);
 }
 
-static void typed_cb(OzWindow *self, GtkSpinButton *entry) {
+typedef struct {
+  OzState *state;
+  GtkSpinButton *width_entry, *level_entry;
+} TypedContrast;
+
+static void typed_cb(TypedContrast *self, GtkSpinButton *entry) {
   OzContrast contrast = oz_state_get_contrast(self->state);
   *(entry == self->width_entry ? &contrast.width : &contrast.level) =
       gtk_spin_button_get_value(entry);
@@ -28,7 +33,7 @@ static void typed_cb(OzWindow *self, GtkSpinButton *entry) {
 }
 
 /* Digits follow the first window, so that they do not change under the user's fingers. */
-static void case_changed_cb(OzWindow *self) {
+static void case_changed_cb(TypedContrast *self) {
   const OzContrast contrast = oz_state_get_contrast(self->state);
   const double step = pow(10, floor(log10(contrast.width)) - 1);
   const int decimals = oz_contrast_decimals(contrast);
@@ -42,18 +47,18 @@ static void case_changed_cb(OzWindow *self) {
   }
 }
 
-static void show_value(OzWindow *self, GtkSpinButton *entry, double value) {
+static void show_value(TypedContrast *self, GtkSpinButton *entry, double value) {
   g_signal_handlers_block_by_func(entry, typed_cb, self);
   gtk_spin_button_set_value(entry, value);
   g_signal_handlers_unblock_by_func(entry, typed_cb, self);
 }
 
-static void contrast_changed_cb(OzWindow *self) {
+static void contrast_changed_cb(TypedContrast *self) {
   show_value(self, self->width_entry, oz_state_get_contrast(self->state).width);
   show_value(self, self->level_entry, oz_state_get_contrast(self->state).level);
 }
 
-void oz_window_init_contrast(OzWindow *self) {
+void oz_window_init_contrast(OzWindow *window) {
   static const OzCommand commands[] = {
       {"automatic", N_("_Automatic"), "0", OZ_MENU_CONTRAST, .run = automatic_cb},
       {"soft-tissue", N_("_Soft Tissue (400/40)"), "1", OZ_MENU_CONTRAST, .run = soft_tissue_cb},
@@ -62,10 +67,15 @@ void oz_window_init_contrast(OzWindow *self) {
       {"bone", N_("_Bone (2500/480)"), "4", OZ_MENU_CONTRAST, .run = bone_cb},
       {"brain", N_("B_rain (80/40)"), "5", OZ_MENU_CONTRAST, .run = brain_cb},
   };
-  oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("Window and Level"), commands,
+  TypedContrast *self = g_new(TypedContrast, 1);
+  *self = (TypedContrast){window->state, oz_window_get_child(window, "width_entry"),
+                          oz_window_get_child(window, "level_entry")};
+  oz_window_keep_part(window, self);
+  oz_feature_host_add_commands(OZ_FEATURE_HOST(window), _("Window and Level"), commands,
                                G_N_ELEMENTS(commands), self->state);
-  gtk_popover_menu_add_child(GTK_POPOVER_MENU(gtk_menu_button_get_popover(self->contrast_button)),
-                             self->typed_contrast, "typed");
+  gtk_popover_menu_add_child(
+      GTK_POPOVER_MENU(gtk_menu_button_get_popover(oz_window_get_child(window, "contrast_button"))),
+      oz_window_get_child(window, "typed_contrast"), "typed");
   g_signal_connect_swapped(self->width_entry, "value-changed", G_CALLBACK(typed_cb), self);
   g_signal_connect_swapped(self->level_entry, "value-changed", G_CALLBACK(typed_cb), self);
   oz_state_connect(self->state, "notify::case", G_CALLBACK(case_changed_cb), self);

@@ -3,8 +3,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/core/oz-mask-layer-name.h"
-
 #define OPACITY_STEP 0.1
 
 static OzDisplaySettings *display(OzWindow *self) {
@@ -13,96 +11,13 @@ static OzDisplaySettings *display(OzWindow *self) {
 
 /* The case's masks */
 
-/* Oldest first, without references. */
-static GPtrArray *list_masks(OzWindow *self) {
-  const OzCase *open_case = oz_feature_host_get_case(OZ_FEATURE_HOST(self));
-  GPtrArray *masks = g_ptr_array_new();
-  for (guint i = 0; open_case != NULL && i < open_case->layers->len; i++)
-    if (((OzMaskLayer *)open_case->layers->pdata[i])->role == OZ_ROLE_MASK)
-      g_ptr_array_add(masks, open_case->layers->pdata[i]);
-  return masks;
-}
-
-static char *describe_layer(OzWindow *self, const OzMaskLayer *layer) {
-  g_autofree char *name = oz_mask_layer_name(self->state, layer);
-  if (layer->role == OZ_ROLE_TRUTH || !layer->unsaved)
-    return g_steal_pointer(&name);
-  /* Translators: %s is a mask. */
-  return g_strdup_printf(_("%s, not saved"), name);
-}
-
-static void update_name(OzWindow *self, OzRole role, GtkLabel *label) {
-  const OzMaskLayer *layer = oz_feature_host_get_layer(OZ_FEATURE_HOST(self), role);
-  g_autofree char *name = layer != NULL ? describe_layer(self, layer) : g_strdup(_("None"));
-  g_autofree char *path =
-      layer != NULL && layer->path != NULL && !oz_state_get_hide_identity(self->state)
-          ? g_filename_display_name(layer->path)
-          : NULL;
-  const char *doing =
-      role == OZ_ROLE_MASK && oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->saving != NULL
-          ? _("Saving…")
-          : NULL;
-  doing = oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[role] != NULL ? _("Loading…")
-                                                                                 : doing;
-  gtk_label_set_label(label, doing != NULL ? doing : name);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(label), path);
-}
-
-static void show_chosen_mask_cb(gpointer data, gboolean go_on) {
-  OzWindow *self = data;
-  g_autoptr(GPtrArray) masks = list_masks(self);
-  if (go_on && self->chosen_mask < masks->len &&
-      oz_feature_host_finish_edits(OZ_FEATURE_HOST(self), show_chosen_mask_cb, self))
-    oz_state_select_layer(self->state, masks->pdata[self->chosen_mask]);
-  else
-    oz_window_update_masks(self);
-}
-
-static void mask_chosen_cb(OzWindow *self) {
-  self->chosen_mask = gtk_drop_down_get_selected(self->mask_choice);
-  show_chosen_mask_cb(self, TRUE);
-}
-
-static void update_choice(OzWindow *self, GPtrArray *masks) {
-  guint count = g_list_model_get_n_items(G_LIST_MODEL(self->mask_names)), current = 0;
-  g_auto(GStrv) names = g_new0(char *, masks->len + 1);
-  gboolean same = count == masks->len;
-  for (guint i = 0; i < masks->len; i++) {
-    g_autofree char *name = describe_layer(self, masks->pdata[i]);
-    names[i] = g_strdup_printf("%u. %s", i + 1, name);
-    same = same && g_str_equal(names[i], gtk_string_list_get_string(self->mask_names, i));
-  }
-  g_signal_handlers_block_by_func(self->mask_choice, mask_chosen_cb, self);
-  if (!same)
-    gtk_string_list_splice(self->mask_names, 0, count, (const char *const *)names);
-  if (g_ptr_array_find(masks, oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK),
-                       &current))
-    gtk_drop_down_set_selected(self->mask_choice, current);
-  g_signal_handlers_unblock_by_func(self->mask_choice, mask_chosen_cb, self);
-}
-
-void oz_window_update_masks(OzWindow *self) {
-  g_autoptr(GPtrArray) masks = list_masks(self);
-  gboolean choosing =
-      masks->len > 1 &&
-      oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->loading[OZ_ROLE_MASK] == NULL &&
-      oz_feature_host_get_jobs(OZ_FEATURE_HOST(self))->saving == NULL;
-  update_name(self, OZ_ROLE_MASK, self->mask_name);
-  update_name(self, OZ_ROLE_TRUTH, self->truth_name);
-  update_choice(self, masks);
-  gtk_widget_set_visible(GTK_WIDGET(self->mask_choice), choosing);
-  gtk_widget_set_visible(GTK_WIDGET(self->mask_name), !choosing);
-  gtk_widget_set_sensitive(self->truth_controls,
-                           oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_TRUTH) != NULL);
-}
-
 static gboolean has_several_cb(gpointer self) {
-  g_autoptr(GPtrArray) masks = list_masks(self);
+  g_autoptr(GPtrArray) masks = oz_case_list_masks(oz_feature_host_get_case(OZ_FEATURE_HOST(self)));
   return masks->len > 1;
 }
 
 static void step_masks(OzWindow *self, int step) {
-  g_autoptr(GPtrArray) masks = list_masks(self);
+  g_autoptr(GPtrArray) masks = oz_case_list_masks(oz_feature_host_get_case(OZ_FEATURE_HOST(self)));
   guint current = 0;
   g_ptr_array_find(masks, oz_feature_host_get_layer(OZ_FEATURE_HOST(self), OZ_ROLE_MASK), &current);
   oz_toolbox_release(oz_state_get_toolbox(self->state));
@@ -295,5 +210,4 @@ void oz_window_init_masks(OzWindow *self) {
                           self->viewer, G_CONNECT_SWAPPED);
   g_object_bind_property(display(self), "opacity", self->opacity, "value",
                          G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
-  g_signal_connect_swapped(self->mask_choice, "notify::selected", G_CALLBACK(mask_chosen_cb), self);
 }

@@ -55,15 +55,15 @@ static void start_or_end_presenting(OzWindow *self) {
   if (presenting == gtk_widget_has_css_class(GTK_WIDGET(self), "presenting"))
     return;
   /* These hold names, or controls that an audience has no use for. */
-  gpointer backstage[] = {self->header_bar,
-                          self->tool_bar,
-                          self->options_bar,
-                          self->case_controls,
-                          self->places[OZ_PLACE_ABOVE_PANES],
-                          self->places[OZ_PLACE_STATUS_BAR],
-                          self->places[OZ_PLACE_BELOW_STRUCTURES]};
-  for (size_t i = 0; i < G_N_ELEMENTS(backstage); i++)
-    gtk_widget_set_visible(backstage[i], !presenting);
+  gpointer hidden[] = {self->header_bar,
+                       self->tool_bar,
+                       self->options_bar,
+                       self->case_controls,
+                       self->places[OZ_PLACE_ABOVE_PANES],
+                       self->places[OZ_PLACE_STATUS_BAR],
+                       self->places[OZ_PLACE_BELOW_STRUCTURES]};
+  for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++)
+    gtk_widget_set_visible(hidden[i], !presenting);
   oz_widget_set_css_class(GTK_WIDGET(self), "presenting", presenting);
   if (presenting)
     self->was_fullscreen = gtk_window_is_fullscreen(GTK_WINDOW(self));
@@ -121,7 +121,7 @@ static void escape_cb(gpointer data) {
     oz_state_select_row(self->state, NULL);
 }
 
-void oz_window_init_showing(OzWindow *self) {
+void oz_window_init_presentation(OzWindow *self) {
   static const OzCommand commands[] = {
       {"save-picture", N_("Save the _View as PNG…"), "<Control><Shift>p", OZ_MENU_SAVE,
        .run = save_picture_cb},

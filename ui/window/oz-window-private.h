@@ -20,30 +20,18 @@ struct _OzWindow {
   OzFeatureHost parent_instance;
 
   GtkWidget *header_bar, *spinner, *case_buttons;
-  AdwSplitButton *open_button, *save_button;
   AdwWindowTitle *heading;
   GtkToggleButton *warning_button;
   GtkLabel *warning_label, *probe_label;
-  GtkWidget *content_overlay;
   OzToast *toast;
   GtkStack *pages, *side_pages, *tool_options;
   GtkWidget *side_bar, *side_bar_button, *side_switcher, *case_controls, *options_bar;
-  GtkWidget *overlay_controls, *truth_controls, *recent_group;
+  GtkWidget *overlay_controls, *truth_controls;
   GtkBox *tool_bar, *places[OZ_N_PLACES];
   GtkAdjustment *opacity;
-  GtkMenuButton *contrast_button;
-  GtkWidget *typed_contrast;
-  GtkSpinButton *width_entry, *level_entry;
-  GtkListBox *recent_list;
-  GMenu *menus[OZ_N_MENUS], *recent_menu;
+  GMenu *menus[OZ_N_MENUS];
   OzStructureList *structure_list;
   OzViewer *viewer;
-
-  GtkWidget *mask_row, *truth_row;
-  GtkLabel *mask_name, *truth_name;
-  GtkDropDown *mask_choice;
-  GtkStringList *mask_names;
-  guint chosen_mask; /* its place among those, while a preview is asked about */
 
   GtkWidget *segment_button, *cancel_button, *card_button;
   GtkLabel *run_label;
@@ -56,9 +44,9 @@ struct _OzWindow {
   GSettings *settings;
   GPtrArray *commands; /* OzAddedCommand */
   GPtrArray *tools;    /* OzTool, in the order of the tool bar */
+  GPtrArray *parts;
   GtkShortcutController *shortcuts;
   GStrv warnings;          /* as last shown */
-  guint inhibitor;         /* against logging out with unsaved work */
   gboolean was_fullscreen; /* before a presentation */
 
   /* oz-window-segment.c. Fetching and segmenting end with the case. */
@@ -67,6 +55,13 @@ struct _OzWindow {
   gboolean model_named; /* by the user, for this case */
   guint gpu_timer;
 };
+
+/* oz-window.c */
+/* An object of the template that only one file needs. */
+gpointer oz_window_get_child(OzWindow *self, const char *id);
+/* Takes the struct in which such a file keeps its data. Its handlers of the state go with the
+ * window. */
+void oz_window_keep_part(OzWindow *self, gpointer part);
 
 /* oz-window-commands.c */
 void oz_window_init_commands(OzWindow *self);
@@ -87,18 +82,23 @@ void oz_window_init_help(OzWindow *self);
 void oz_window_init_view(OzWindow *self);
 
 /* oz-window-contrast.c */
-void oz_window_init_contrast(OzWindow *self);
+void oz_window_init_contrast(OzWindow *window);
 
 /* oz-window-masks.c */
 void oz_window_init_masks(OzWindow *self);
-void oz_window_update_masks(OzWindow *self);
+
+/* oz-window-layer-rows.c */
+void oz_window_init_layer_rows(OzWindow *window);
 
 /* oz-window-presentation.c */
-void oz_window_init_showing(OzWindow *self);
+void oz_window_init_presentation(OzWindow *self);
 
 /* oz-window-settings.c */
 void oz_window_restore_settings(OzWindow *self);
 void oz_window_store_settings(OzWindow *self);
+
+/* oz-window-recent.c */
+void oz_window_init_recent(OzWindow *window);
 
 /* oz-window-status.c */
 void oz_window_update(OzFeatureHost *host);

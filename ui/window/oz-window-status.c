@@ -58,21 +58,6 @@ static void update_title(OzWindow *self) {
   adw_window_title_set_subtitle(self->heading, subtitle != NULL ? subtitle : "");
 }
 
-static void update_inhibitor(OzWindow *self) {
-  GtkApplication *application = gtk_window_get_application(GTK_WINDOW(self));
-  gboolean unsaved =
-      oz_state_get_case(self->state) != NULL && oz_case_is_unsaved(oz_state_get_case(self->state));
-  if (application == NULL)
-    return;
-  if (unsaved && self->inhibitor == 0) {
-    self->inhibitor = gtk_application_inhibit(
-        application, GTK_WINDOW(self), GTK_APPLICATION_INHIBIT_LOGOUT, _("A mask is not saved"));
-  } else if (!unsaved && self->inhibitor != 0) {
-    gtk_application_uninhibit(application, self->inhibitor);
-    self->inhibitor = 0;
-  }
-}
-
 /* The bar opens by itself for a warning that it has not shown yet. */
 static void update_warnings(OzWindow *self) {
   if (oz_state_get_presenting(self->state)) {
@@ -115,9 +100,9 @@ void oz_window_update(OzFeatureHost *host) {
   gtk_widget_set_visible(self->side_bar_button, oz_feature_host_shows_case(OZ_FEATURE_HOST(self)));
   oz_window_update_commands(self);
   update_title(self);
-  update_inhibitor(self);
   update_warnings(self);
-  oz_window_update_masks(self);
+  gtk_widget_set_sensitive(self->truth_controls,
+                           oz_state_get_layer(self->state, OZ_ROLE_TRUTH) != NULL);
   oz_window_update_probe(self);
 }
 

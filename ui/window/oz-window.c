@@ -20,20 +20,30 @@ static void attach_features(OzWindow *self) {
   oz_window_init_view(self);
   oz_window_init_contrast(self);
   oz_window_init_masks(self);
+  oz_window_init_layer_rows(self);
   oz_navigation_attach(host, self->overlay_controls);
   oz_ruler_attach(host, self->overlay_controls);
   oz_box_tool_attach(host);
   oz_model_library_attach(host);
 
   oz_edit_attach(host);
+  oz_recovery_offer_attach(host);
   oz_measure_attach(host);
   oz_view_3d_attach(host);
   oz_compare_feature_attach(host);
   oz_cohort_view_attach(host);
 
   oz_export_dialog_attach(host);
-  oz_window_init_showing(self);
+  oz_window_init_presentation(self);
   oz_window_init_help(self);
+}
+
+gpointer oz_window_get_child(OzWindow *self, const char *id) {
+  return gtk_widget_get_template_child(GTK_WIDGET(self), OZ_TYPE_WINDOW, id);
+}
+
+void oz_window_keep_part(OzWindow *self, gpointer part) {
+  g_ptr_array_add(self->parts, part);
 }
 
 static void hide_warnings_cb(OzWindow *self) {
@@ -53,14 +63,16 @@ static void forget_warnings_cb(OzWindow *self) {
 static gboolean drop_cb(OzWindow *self, const GValue *value, double x, double y,
                         GtkEventController *target) {
   GtkWidget *place = gtk_event_controller_get_widget(target);
-  const OzRole role = place == self->mask_row    ? OZ_ROLE_MASK
-                      : place == self->truth_row ? OZ_ROLE_TRUTH
-                                                 : OZ_N_ROLES;
+  const OzRole role = place == oz_window_get_child(self, "mask_row")    ? OZ_ROLE_MASK
+                      : place == oz_window_get_child(self, "truth_row") ? OZ_ROLE_TRUTH
+                                                                        : OZ_N_ROLES;
   return oz_feature_host_open_dropped(OZ_FEATURE_HOST(self), g_value_get_boxed(value), role);
 }
 
 static void init_drops(OzWindow *self) {
-  GtkWidget *places[] = {self->content_overlay, self->mask_row, self->truth_row};
+  GtkWidget *places[] = {oz_window_get_child(self, "content_overlay"),
+                         oz_window_get_child(self, "mask_row"),
+                         oz_window_get_child(self, "truth_row")};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
     GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
@@ -88,6 +100,8 @@ static void oz_window_dispose(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
   oz_feature_host_shut_down(OZ_FEATURE_HOST(self));
   g_signal_handlers_disconnect_by_data(self->state, self);
+  for (guint i = 0; i < self->parts->len; i++)
+    g_signal_handlers_disconnect_by_data(self->state, self->parts->pdata[i]);
   g_ptr_array_set_size(self->models, 0);
   g_clear_handle_id(&self->gpu_timer, g_source_remove);
   g_clear_object(&self->settings);
@@ -98,6 +112,7 @@ static void oz_window_finalize(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
   g_ptr_array_unref(self->commands);
   g_ptr_array_unref(self->tools);
+  g_ptr_array_unref(self->parts);
   g_ptr_array_unref(self->models);
   g_strfreev(self->warnings);
   G_OBJECT_CLASS(oz_window_parent_class)->finalize(object);
@@ -110,15 +125,12 @@ static void oz_window_finalize(GObject *object) {
 
 static void bind_frame(GtkWidgetClass *widget_class) {
   BIND(header_bar);
-  BIND(open_button);
-  BIND(save_button);
   BIND(spinner);
   BIND(case_buttons);
   BIND(heading);
   BIND(warning_button);
   BIND(warning_label);
   BIND(probe_label);
-  BIND(content_overlay);
   BIND(toast);
   BIND(pages);
   BIND(tool_options);
@@ -127,13 +139,6 @@ static void bind_frame(GtkWidgetClass *widget_class) {
   BIND(truth_controls);
   BIND(tool_bar);
   BIND(opacity);
-  BIND(contrast_button);
-  BIND(typed_contrast);
-  BIND(width_entry);
-  BIND(level_entry);
-  BIND(recent_group);
-  BIND(recent_list);
-  BIND(recent_menu);
   BIND(viewer);
 }
 
@@ -144,12 +149,6 @@ static void bind_side_bar(GtkWidgetClass *widget_class) {
   BIND(side_pages);
   BIND(case_controls);
   BIND(structure_list);
-  BIND(mask_row);
-  BIND(truth_row);
-  BIND(mask_name);
-  BIND(truth_name);
-  BIND(mask_choice);
-  BIND(mask_names);
   BIND(segment_button);
   BIND(cancel_button);
   BIND(card_button);
@@ -158,6 +157,17 @@ static void bind_side_bar(GtkWidgetClass *widget_class) {
   BIND(model_titles);
   BIND(progress);
   BIND(card_view);
+}
+
+/* These have no field, and are for oz_window_get_child(). */
+static void bind_others(GtkWidgetClass *widget_class) {
+  static const char *const ids[] = {
+      "open_button",    "save_button", "content_overlay", "contrast_button",
+      "typed_contrast", "width_entry", "level_entry",     "recent_group",
+      "recent_list",    "recent_menu", "mask_row",        "truth_row",
+      "mask_name",      "truth_name",  "mask_choice",     "mask_names"};
+  for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
+    gtk_widget_class_bind_template_child_full(widget_class, ids[i], FALSE, 0);
 }
 
 static void bind_places(GtkWidgetClass *widget_class) {
@@ -195,6 +205,7 @@ static void oz_window_class_init(OzWindowClass *klass) {
   bind_frame(widget_class);
   bind_side_bar(widget_class);
   bind_places(widget_class);
+  bind_others(widget_class);
   gtk_widget_class_bind_template_callback(widget_class, hide_warnings_cb);
   gtk_widget_class_bind_template_callback(widget_class, row_activated_cb);
 }
@@ -210,10 +221,11 @@ static void oz_window_init(OzWindow *self) {
   self->state = oz_feature_host_get_state(OZ_FEATURE_HOST(self));
   self->commands = g_ptr_array_new_with_free_func(g_free);
   self->tools = g_ptr_array_new();
+  self->parts = g_ptr_array_new_with_free_func(g_free);
   self->models = g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
   gtk_widget_init_template(GTK_WIDGET(self));
-  name_arrow(self->open_button);
-  name_arrow(self->save_button);
+  name_arrow(oz_window_get_child(self, "open_button"));
+  name_arrow(oz_window_get_child(self, "save_button"));
   self->places[OZ_PLACE_FOURTH_PANE] = oz_viewer_get_fourth_pane(self->viewer);
 
   oz_viewer_bind(self->viewer, self->state);

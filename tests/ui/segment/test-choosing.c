@@ -126,12 +126,12 @@ static void test_drops(void) {
   Source source = source_start();
   drop(&source, oz_test_path("a scän #1.nii"), window->pages);
   OZ_WAIT_UNTIL(sees("a scän #1.nii"));
-  drop(&source, oz_test_path("mask.nii.gz"), window->truth_row);
+  drop(&source, oz_test_path("mask.nii.gz"), oz_window_get_child(window, "truth_row"));
   OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_TRUTH) != NULL);
   drop(&source, oz_test_path("mask.nii.gz"), oz_test_window_pane(OZ_PLANE_AXIAL));
   OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
 
-  drop(&source, download("mine.safetensors"), window->mask_row);
+  drop(&source, download("mine.safetensors"), oz_window_get_child(window, "mask_row"));
   OZ_WAIT_UNTIL(oz_user_sees(find_models(), "mine  ·  In your folder of models"));
   g_assert_cmpstr(chosen_id(), ==, "mine");
   g_assert_cmpint(g_mkdir_with_parents(oz_test_path("results/fold_0"), 0700), ==, 0);

@@ -101,12 +101,12 @@ static void test_window_and_level(void) {
     OZ_WAIT_UNTIL(sees(presets[i]));
   }
   /* Digits typed in a field are no presets. */
-  gtk_menu_button_popup(window->contrast_button);
+  gtk_menu_button_popup(oz_window_get_child(window, "contrast_button"));
   OZ_WAIT_UNTIL(oz_user_find(window, "width_entry") != NULL);
-  gtk_widget_grab_focus(GTK_WIDGET(window->width_entry));
+  gtk_widget_grab_focus(GTK_WIDGET(oz_window_get_child(window, "width_entry")));
   oz_user_do("key ctrl+a 3 2 1 Tab ctrl+a minus 4 5 Return");
   OZ_WAIT_UNTIL(sees("W/L 321 / -45"));
-  gtk_menu_button_popdown(window->contrast_button);
+  gtk_menu_button_popdown(oz_window_get_child(window, "contrast_button"));
   g_assert_cmphex(oz_test_window_pixel(oz_test_window_slice(OZ_PLANE_AXIAL), (int[]){30, 10, 15}),
                   ==, 0xa3a3a3 /* 128 + 45 * 255 / 321 */);
   oz_test_window_close();
@@ -222,7 +222,7 @@ static void test_several_masks(void) {
   g_assert_false(is_painted(in_node));
 
   /* One mask against the other. */
-  gtk_drop_down_set_selected(window->mask_choice, 1);
+  gtk_drop_down_set_selected(oz_window_get_child(window, "mask_choice"), 1);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.use-as-truth", NULL);
   OZ_WAIT_UNTIL(sees("A copy of *"));
   oz_user_do("key comma");

@@ -116,7 +116,8 @@ static void test_only_the_user_turns_it_off(void) {
   OZ_WAIT_UNTIL(window == NULL);
   oz_test_window_start();
   assert_hidden();
-  g_assert_cmpint(g_menu_model_get_n_items(G_MENU_MODEL(window->recent_menu)), ==, 0);
+  g_assert_cmpint(
+      g_menu_model_get_n_items(G_MENU_MODEL(oz_window_get_child(window, "recent_menu"))), ==, 0);
   oz_user_do("key ctrl+shift+h");
   OZ_WAIT_UNTIL(sees("Zeller Q"));
   oz_test_window_close();

@@ -104,7 +104,8 @@ static void test_names_of_masks(void) {
                                "3. first/masks/a.nii.gz", "4. second/masks/a.nii.gz",
                                "5. b.nii.gz"};
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)
-    g_assert_cmpstr(gtk_string_list_get_string(window->mask_names, i), ==, names[i]);
+    g_assert_cmpstr(gtk_string_list_get_string(oz_window_get_child(window, "mask_names"), i), ==,
+                    names[i]);
   oz_test_window_close();
 }
 

@@ -2,12 +2,14 @@
 #include <glib/gi18n.h>
 
 #include "engine/edit/oz-recovery.h"
-#include "ui/edit/oz-edit-private.h"
+#include "ui/files/oz-files.h"
+
+#define JOB_KEY "recovery-job"
 
 /* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
  * chooser or the job that is at work on it has a reference. */
 typedef struct {
-  OzEdit *edit;
+  OzFeatureHost *host;
   GPtrArray *files;          /* OzJournalFile; the first is on offer */
   OzJournalContents *record; /* of that, or NULL when it cannot be read */
   char *path;                /* that the user has chosen: the scan, or a folder for the masks */
@@ -38,8 +40,9 @@ static void offer_unref(gpointer offer) {
   g_rc_box_release_full(offer, offer_clear);
 }
 
-static OzFeatureHost *window_of(const Offer *offer) {
-  return offer->edit->host;
+/* The slot of the job that reads a journal or exports its masks. */
+static OzJob **get_job(OzFeatureHost *host) {
+  return g_object_get_data(G_OBJECT(host), JOB_KEY);
 }
 
 static void discard(Offer *offer) {
@@ -75,12 +78,12 @@ static void path_chosen_cb(gpointer data, const char *path, OzFileChooser *choos
   if (oz_file_chooser_get_mode(chooser) == OZ_CHOOSE_FILE)
     start_opening(offer);
   else
-    oz_job_start(&offer->edit->recovering, &exporting, window_of(offer), g_rc_box_acquire(offer));
+    oz_job_start(get_job(offer->host), &exporting, offer->host, g_rc_box_acquire(offer));
 }
 
 static void choose_path(Offer *offer, const char *title, OzFileChooserMode mode) {
   OzFileChooser *chooser =
-      oz_feature_host_new_chooser(window_of(offer), title, mode, NULL, path_chosen_cb, offer);
+      oz_feature_host_new_chooser(offer->host, title, mode, NULL, path_chosen_cb, offer);
   g_object_set_data_full(G_OBJECT(chooser), "offer", g_rc_box_acquire(offer), offer_unref);
   oz_file_chooser_present(chooser);
 }
@@ -99,7 +102,8 @@ static void answered_cb(Offer *offer, const char *response) {
 }
 
 static OzAlert *question_new(Offer *offer, const char *heading, const char *body) {
-  OzAlert *question = oz_alert_new(GTK_WINDOW(window_of(offer)), offer->edit->state, heading, body);
+  OzAlert *question =
+      oz_alert_new(GTK_WINDOW(offer->host), oz_feature_host_get_state(offer->host), heading, body);
   oz_alert_add_response(question, "later", _("_Later"));
   oz_alert_add_response(question, "discard", _("_Discard"));
   oz_alert_mark_destructive(question, "discard");
@@ -191,7 +195,7 @@ static void opened_cb(gpointer host, gpointer offer, const GError *error) {
 
 static void start_opening(Offer *offer) {
   static const OzJobKind kind = {open_worker, opened_cb, offer_unref};
-  OzFeatureHost *host = window_of(offer);
+  OzFeatureHost *host = offer->host;
   oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->opening, _("Recovering…"),
                                  &kind, host, g_rc_box_acquire(offer));
 }
@@ -221,30 +225,32 @@ static void offer_next(Offer *offer) {
   static const OzJobKind kind = {read_worker, read_cb, offer_unref};
   g_clear_pointer(&offer->record, oz_journal_contents_free);
   g_clear_pointer(&offer->path, g_free);
-  oz_job_start(&offer->edit->recovering, &kind, window_of(offer), g_rc_box_acquire(offer));
+  oz_job_start(get_job(offer->host), &kind, offer->host, g_rc_box_acquire(offer));
 }
 
-static void look(OzEdit *self, gboolean was_asked_for) {
+static void look(OzFeatureHost *host, gboolean was_asked_for) {
   Offer *offer = g_rc_box_new0(Offer);
-  offer->edit = self;
+  offer->host = host;
   offer->notes = g_ptr_array_new_with_free_func(g_free);
   offer->was_asked_for = was_asked_for;
   offer_next(offer);
   offer_unref(offer);
 }
 
-void oz_edit_offer_recovery(OzFeatureHost *host) {
-  look(oz_edit_get(host), FALSE);
+static void offer_recovery(OzFeatureHost *host) {
+  look(host, FALSE);
 }
 
-static void recover_cb(gpointer self) {
-  look(self, TRUE);
+static void recover_cb(gpointer host) {
+  look(host, TRUE);
 }
 
-void oz_edit_add_recovery(OzEdit *self) {
+void oz_recovery_offer_attach(OzFeatureHost *host) {
   static const OzCommand command = {
       "recover",         N_("Reco_ver Unsaved Work…"), NULL, OZ_MENU_OPEN,
       .run = recover_cb, .needs_no_case = TRUE};
-  oz_feature_host_add_commands(self->host, _("Files"), &command, 1, self);
-  g_signal_connect_swapped(self->host, "closing", G_CALLBACK(oz_job_cancel), &self->recovering);
+  oz_feature_host_add_commands(host, _("Files"), &command, 1, host);
+  oz_feature_host_get_services(host)->offer_recovery = offer_recovery;
+  g_object_set_data_full(G_OBJECT(host), JOB_KEY, g_new0(OzJob *, 1), g_free);
+  g_signal_connect_swapped(host, "closing", G_CALLBACK(oz_job_cancel), get_job(host));
 }
