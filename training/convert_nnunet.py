@@ -138,10 +138,11 @@ def convert(args: argparse.Namespace) -> Json:
     settings = plans.configuration(plan, checkpoints[0].configuration)
     plans.check_supported(plan, settings, dataset)
     structures, regions = plans.structures(dataset)
-    network = Network(settings, len(regions) or len(structures) + 1)
+    n_channels = len(plans.channel_names(dataset))
+    network = Network(settings, n_channels, len(regions) or len(structures) + 1)
     letters = plans.orientation(plan, args.orientation, args.training_images)
     mirror_axes = [] if args.no_mirroring else checkpoints[0].mirror_axes
-    preprocessing = plans.preprocessing(plan, settings, letters, mirror_axes) | {
+    preprocessing = plans.preprocessing(plan, settings, n_channels, letters, mirror_axes) | {
         "step": args.step,
         "acquired_planes": args.acquired_planes,
         "modality": plans.modality(dataset)

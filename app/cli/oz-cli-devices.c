@@ -3,7 +3,8 @@
 #include "app/cli/oz-cli-json.h"
 #include "app/cli/oz-cli-output.h"
 #include "app/cli/oz-cli-table.h"
-#include "engine/segment/oz-gpu.h"
+#include "engine/nn/oz-backend.h"
+#include "engine/segment/oz-segmenter.h"
 
 typedef struct {
   const char *kind; /* as --device takes it */
@@ -29,7 +30,8 @@ static void add_cpu(GArray *rows) {
 
 static void add_gpus(GArray *rows) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GArray) gpus = oz_gpu_list_devices(NULL, &error);
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  g_autoptr(GArray) gpus = oz_segmenter_list_gpus(segmenter, NULL, &error);
   if (gpus == NULL)
     add_failure(rows, "cuda", error);
   for (guint i = 0; gpus != NULL && i < gpus->len; i++)

@@ -12,7 +12,7 @@
 #include "engine/os/oz-file-stamp.h"
 #include "engine/os/oz-path.h"
 #include "engine/os/oz-signals.h"
-#include "engine/segment/oz-segment-box.h"
+#include "engine/segment/oz-segmenter.h"
 
 #define TO_THE_END (-1)
 
@@ -71,10 +71,14 @@ static OzMask *label_image(const Request *request, const OzImage *image, const O
   for (int axis = 0; axis < 3; axis++)
     if (box.last[axis] == TO_THE_END)
       box.last[axis] = image->grid.size[axis] - 1;
-  OzMask *mask = !wants_seg(request) || oz_dicom_check_seg_source(image, error)
-                     ? oz_segment_box(image, model, request->box != NULL ? &box : NULL,
-                                      &request->options, report, cancellable, error)
-                     : NULL;
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  const OzSegmentRequest work = {.model = model,
+                                 .channels = {image},
+                                 .box = request->box != NULL ? &box : NULL,
+                                 .options = request->options};
+  OzMask *mask = NULL;
+  if (!wants_seg(request) || oz_dicom_check_seg_source(image, error))
+    mask = oz_segmenter_run(segmenter, &work, report, cancellable, error);
   if (mask == NULL && !g_error_matches(*error, OZ_ERROR, OZ_ERROR_DEVICE))
     oz_error_name_file(error, request->image);
   return mask;

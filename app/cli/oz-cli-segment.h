@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/oz-cli.h"
-#include "engine/segment/oz-segment.h"
+#include "engine/segment/oz-segmenter.h"
 
 /* GOptionEntry that fill a `char **` and an `OzSegmentOptions *`. */
 #define OZ_CLI_SEGMENT_OPTIONS(device, settings)                                                   \

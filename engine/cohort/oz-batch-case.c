@@ -207,16 +207,17 @@ void oz_batch_case_read(OzBatchCase *self) {
 void oz_batch_case_segment(OzBatchCase *self, OzProgress progress) {
   if (!self->needs_model)
     return;
-  OzSegmentOptions options = self->batch->options;
-  options.progress = progress;
+  OzSegmentRequest request = {
+      .model = self->batch->model, .channels = {self->image}, .options = self->batch->options};
+  request.options.progress = progress;
   GError *error = NULL;
   self->masks[OZ_ROLE_MASK] =
-      oz_segment(self->image, self->batch->model, &options, NULL, self->cancellable, &error);
+      oz_segmenter_run(self->segmenter, &request, NULL, self->cancellable, &error);
   if (error == NULL)
     return;
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS))
     self->refusal = OZ_REFUSAL_UNORIENTED;
-  else if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) && !options.force &&
+  else if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) && !request.options.force &&
            !oz_model_check_input(self->batch->model, self->image, NULL))
     self->refusal = OZ_REFUSAL_UNSUITED;
   g_clear_error(&self->error);

@@ -8,6 +8,7 @@ typedef struct {
   const OzBatch *batch;
   const OzCohortCase *cohort_case;
   OzDigest settings;
+  OzSegmenter *segmenter;
   GCancellable *cancellable;
 
   OzResult *result;

@@ -75,7 +75,9 @@ static void progress_cb(double fraction, gpointer data) {
 }
 
 gboolean oz_batch_run(const OzBatch *batch, GCancellable *cancellable, GError **error) {
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   const OzBatchCase blank = {.batch = batch,
+                             .segmenter = segmenter,
                              .settings = oz_cohort_settings_digest(&batch->worklist->settings),
                              .cancellable = cancellable};
   Run run = {.batch = batch, .start = g_get_monotonic_time()};

@@ -4,7 +4,7 @@
 
 #include "engine/cohort/oz-result.h"
 #include "engine/cohort/oz-worklist.h"
-#include "engine/segment/oz-segment.h"
+#include "engine/segment/oz-segmenter.h"
 
 typedef enum { OZ_REFUSAL_NONE, OZ_REFUSAL_UNSUITED, OZ_REFUSAL_UNORIENTED } OzRefusal;
 

@@ -1,5 +1,5 @@
-/* What a model holds beyond its card, for the code that runs it. Like a graph, it is plain data that
- * is only read. docs/models.md describes the file. */
+/* What a model holds beyond its card, for the code that runs it. Like a graph, it is plain data
+ * that is only read. docs/models.md describes the file. */
 #pragma once
 
 #include "engine/models/oz-model.h"
@@ -13,7 +13,7 @@ typedef struct {
   double min_step_mm; /* thinner slices are merged into planes about this far apart */
   double window[2];
   gboolean percentiles;     /* whether the window is in percentiles of each scan */
-  char *modality;           /* as DICOM spells it, or NULL for any */
+  char *modality;           /* of the first channel, as DICOM spells it, or NULL for any */
   gboolean acquired_planes; /* rather than axial ones */
   gboolean search;          /* whether the field goes where the structures are, not on the body */
   gboolean mirrors;
@@ -23,7 +23,7 @@ typedef struct {
 
 /* How clean-up treats one label. */
 typedef struct {
-  guint16 whole;  /* the label whose pieces it joins; 0 if it may lie in any number of places */
+  guint16 whole;  /* the label whose components it joins; 0 if it may lie in any number of places */
   guint16 beside; /* the whole that it always lies close to, or 0 */
   float min_ml;   /* of a whole that the scan does not cut; a smaller one is a mistake */
   float speck_ml; /* a smaller component is beyond what the model resolves; 0 keeps all */
@@ -44,10 +44,4 @@ struct _OzModel {
 
 static inline gboolean oz_model_is_loaded(const OzModel *model) {
   return model->graph != NULL || model->ensemble != NULL;
-}
-
-/* A new reference to it or, if it was only described, to its file read whole. */
-static inline OzModel *oz_model_with_weights(const OzModel *model, GError **error) {
-  return oz_model_is_loaded(model) ? oz_model_ref((OzModel *)model)
-                                   : oz_model_load_file(model->card.path, error);
 }

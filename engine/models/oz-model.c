@@ -11,18 +11,21 @@
 
 #define FORMAT_VERSION 2
 
-typedef struct {
-  const char *name;
-  /* NULL for nnU-Net's, which work on patches. */
-  OzGraph *(*build)(JsonObject *configuration, const OzWeights *weights, GError **error);
-  gboolean residual;
-} Architecture;
+typedef struct Architecture Architecture;
 
-static const Architecture architectures[] = {
-    {.name = "RE-XSwinUNet", .build = oz_rexswinunet_build},
-    {.name = "RDCTrans U-Net", .build = oz_rdctrans_build},
-    {.name = "PlainConvUNet"},
-    {.name = "ResidualEncoderUNet", .residual = TRUE},
+/* How to read a model that works on slices, or one that works on patches. */
+typedef struct {
+  gboolean (*read_settings)(OzModel *model, JsonObject *json, GError **error);
+  gboolean (*build)(OzModel *model, const Architecture *architecture, JsonObject *config,
+                    const OzWeights *weights, GError **error);
+} Family;
+
+struct Architecture {
+  const char *name;
+  const Family *family;
+  /* One that works on slices has the first of these, and nnU-Net's have the second. */
+  OzGraph *(*build_graph)(JsonObject *configuration, const OzWeights *weights, GError **error);
+  gboolean residual;
 };
 
 static const struct {
@@ -68,17 +71,6 @@ static JsonObject *read_description(const OzWeights *weights, guint32 *checksum,
   return oz_json_parse(text, strlen(text), error);
 }
 
-static const Architecture *find_architecture(JsonObject *description, GError **error) {
-  const char *name = oz_json_string(description, "architecture", error);
-  if (name == NULL)
-    return NULL;
-  for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
-    if (g_str_equal(name, architectures[i].name))
-      return &architectures[i];
-  oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The architecture “%s” needs a newer Organza"), name);
-  return NULL;
-}
-
 static gboolean fail_classes(GError **error) {
   return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures do not match its network’s classes"));
 }
@@ -89,7 +81,7 @@ static gboolean fail_neighbours(GError **error) {
 
 static gboolean build_graph(OzModel *model, const Architecture *architecture, JsonObject *config,
                             const OzWeights *weights, GError **error) {
-  if ((model->graph = architecture->build(config, weights, error)) == NULL)
+  if ((model->graph = architecture->build_graph(config, weights, error)) == NULL)
     return FALSE;
   if (model->graph->nodes[OZ_INPUT].shape.channels != model->preprocessing.n_neighbours)
     return fail_neighbours(error);
@@ -112,7 +104,7 @@ static gboolean has_structure(const OzModel *model, int number) {
 static gboolean build_ensemble(OzModel *model, const Architecture *architecture, JsonObject *config,
                                const OzWeights *weights, GError **error) {
   const OzPlans *plans = model->plans;
-  model->ensemble = oz_nnunet_build(architecture->residual, config, plans->patch, weights, error);
+  model->ensemble = oz_nnunet_build(architecture->residual, config, plans, weights, error);
   if (model->ensemble == NULL)
     return FALSE;
   for (int i = 0; i < plans->n_regions; i++)
@@ -233,6 +225,27 @@ static gboolean read_card(OzModel *model, JsonObject *description, GError **erro
   return TRUE;
 }
 
+static const Family on_slices = {read_preprocessing, build_graph};
+static const Family on_patches = {read_plans, build_ensemble};
+
+static const Architecture architectures[] = {
+    {"RE-XSwinUNet", &on_slices, .build_graph = oz_rexswinunet_build},
+    {"RDCTrans U-Net", &on_slices, .build_graph = oz_rdctrans_build},
+    {"PlainConvUNet", &on_patches, .residual = FALSE},
+    {"ResidualEncoderUNet", &on_patches, .residual = TRUE},
+};
+
+static const Architecture *find_architecture(JsonObject *description, GError **error) {
+  const char *name = oz_json_string(description, "architecture", error);
+  if (name == NULL)
+    return NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
+    if (g_str_equal(name, architectures[i].name))
+      return &architectures[i];
+  oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The architecture “%s” needs a newer Organza"), name);
+  return NULL;
+}
+
 /* Without `weights`, leaves out the network. */
 static gboolean read_model(OzModel *model, JsonObject *description, const OzWeights *weights,
                            GError **error) {
@@ -243,11 +256,10 @@ static gboolean read_model(OzModel *model, JsonObject *description, const OzWeig
   if (settings == NULL)
     return FALSE;
   model->card.architecture = g_strdup(architecture->name);
-  const gboolean has_plans = architecture->build == NULL;
-  return (has_plans ? read_plans : read_preprocessing)(model, settings, error) &&
+  const Family *family = architecture->family;
+  return family->read_settings(model, settings, error) &&
          read_structures(model, description, error) && read_card(model, description, error) &&
-         (weights == NULL ||
-          (has_plans ? build_ensemble : build_graph)(model, architecture, config, weights, error));
+         (weights == NULL || family->build(model, architecture, config, weights, error));
 }
 
 static OzModel *read_file(const char *path, gboolean whole, GError **error) {
@@ -300,6 +312,10 @@ void oz_model_unref(OzModel *model) {
 
 const OzModelCard *oz_model_get_card(const OzModel *model) {
   return &model->card;
+}
+
+int oz_model_count_channels(const OzModel *model) {
+  return model->plans != NULL ? model->plans->n_channels : 1;
 }
 
 const GPtrArray *oz_model_get_structures(const OzModel *model) {

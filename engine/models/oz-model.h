@@ -6,6 +6,7 @@
 #include "engine/volume/oz-structure.h"
 
 #define OZ_MODEL_SUFFIX ".safetensors"
+#define OZ_MAX_CHANNELS 16
 
 typedef struct _OzModel OzModel;
 
@@ -25,13 +26,16 @@ OzModel *oz_model_load(const char *name, GError **error);
 OzModel *oz_model_load_file(const char *path, GError **error);
 
 /* Reads only the card, the structures and what the model expects, so that damaged weights pass.
- * oz_segment() reads the rest anew for each run. */
+ * A segmenter reads the rest when it first runs the model. */
 OzModel *oz_model_describe_file(const char *path, GError **error);
 
 OzModel *oz_model_ref(OzModel *model);
 void oz_model_unref(OzModel *model);
 
 const OzModelCard *oz_model_get_card(const OzModel *model);
+
+/* How many images it takes at once, from 1 to OZ_MAX_CHANNELS. */
+int oz_model_count_channels(const OzModel *model);
 
 /* OzStructure, by rising number. */
 const GPtrArray *oz_model_get_structures(const OzModel *model);

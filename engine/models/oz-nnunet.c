@@ -150,7 +150,7 @@ static Map decode(OzScope decoder, int number, Map below, Map skip, const Stage 
 }
 
 static void add_network(OzScope fold, const Config *config) {
-  Map x = {OZ_INPUT, 1}, skips[MAX_STAGES];
+  Map x = {OZ_INPUT, oz_graph_shape(fold.build->graph, OZ_INPUT).channels}, skips[MAX_STAGES];
   if (config->residual)
     x = plain_block(oz_scope(fold, "encoder.stem.convs.0"), x, config->stages, NULL);
   for (int s = 0; s < config->n_stages; s++) {
@@ -216,10 +216,11 @@ static gboolean read_config(JsonObject *json, OzTensorShape shape, Config *confi
   return TRUE;
 }
 
-OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const int patch[3],
+OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const OzPlans *plans,
                             const OzWeights *weights, GError **error) {
   g_autoptr(OzEnsemble) ensemble = g_new0(OzEnsemble, 1);
-  const OzTensorShape input = {{patch[0], patch[1], patch[2]}, 1};
+  const OzTensorShape input = {{plans->patch[0], plans->patch[1], plans->patch[2]},
+                               plans->n_channels};
   Config config = {.residual = residual};
   if (!oz_json_int(configuration, "folds", 1, OZ_MAX_FOLDS, &ensemble->n_folds, error) ||
       !oz_json_int(configuration, "classes", 1, MAX_CLASSES, &ensemble->classes, error) ||

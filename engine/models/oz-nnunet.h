@@ -1,6 +1,7 @@
 /* nnU-Net's PlainConvUNet and ResidualEncoderUNet, in 2D and 3D. */
 #pragma once
 
+#include "engine/models/oz-plans.h"
 #include "engine/nn/oz-graph.h"
 #include "engine/nn/oz-weights.h"
 
@@ -18,7 +19,7 @@ typedef struct {
 } OzEnsemble;
 
 /* `configuration` is described in docs/nnunet.md. */
-OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const int patch[3],
+OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const OzPlans *plans,
                             const OzWeights *weights, GError **error);
 void oz_ensemble_free(OzEnsemble *ensemble);
 

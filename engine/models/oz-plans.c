@@ -44,17 +44,34 @@ static gboolean read_spacing(JsonObject *json, OzPlans *plans, GError **error) {
   return valid || fail_invalid("spacing_mm", error);
 }
 
-static gboolean read_normalisation(JsonObject *json, OzPlans *plans, GError **error) {
+static gboolean read_channel(JsonObject *json, OzChannelPlan *channel, GError **error) {
   const char *const names[] = {"none", "fixed", "z-score", "masked z-score", "range", NULL};
   const int choice = read_choice(json, "normalisation", names, error);
-  plans->normalisation = choice;
+  channel->normalisation = choice;
   if (choice != OZ_NORMALISE_FIXED)
     return choice >= 0;
-  if (oz_json_numbers(json, "window", plans->window, 2, NULL) != 2 ||
-      plans->window[0] > plans->window[1])
+  if (oz_json_numbers(json, "window", channel->window, 2, NULL) != 2 ||
+      channel->window[0] > channel->window[1])
     return fail_invalid("window", error);
-  return oz_json_double(json, "mean", -1e30, 1e30, &plans->mean, error) &&
-         oz_json_double(json, "deviation", 0, 1e30, &plans->deviation, error);
+  return oz_json_double(json, "mean", -1e30, 1e30, &channel->mean, error) &&
+         oz_json_double(json, "deviation", 0, 1e30, &channel->deviation, error);
+}
+
+/* Plans for one channel have no list, and hold its members themselves. */
+static gboolean read_channels(JsonObject *json, OzPlans *plans, GError **error) {
+  plans->n_channels = 1;
+  if (!json_object_has_member(json, "channels"))
+    return read_channel(json, plans->channels, error);
+  JsonArray *list = oz_json_objects(json, "channels", error);
+  if (list == NULL)
+    return FALSE;
+  plans->n_channels = (int)json_array_get_length(list);
+  if (plans->n_channels < 1 || plans->n_channels > OZ_MAX_CHANNELS)
+    return fail_invalid("channels", error);
+  for (int i = 0; i < plans->n_channels; i++)
+    if (!read_channel(json_array_get_object_element(list, i), &plans->channels[i], error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean read_interpolation(JsonObject *parent, const char *name, int highest,
@@ -75,7 +92,7 @@ OzPlans *oz_plans_from_json(JsonObject *json, GError **error) {
       !oz_json_ints(json, "mirrors", 0, 1, mirrors, 3, 3, error) ||
       !oz_json_double(json, "step", 0.1, 1, &plans->step, error) ||
       !read_axes(json, plans, error) || !read_spacing(json, plans, error) ||
-      !read_normalisation(json, plans, error) ||
+      !read_channels(json, plans, error) ||
       !read_interpolation(json, "image", 3, &plans->image, error) ||
       !read_interpolation(json, "scores", 1, &plans->scores, error))
     return NULL;

@@ -4,6 +4,8 @@
 
 #include <json-glib/json-glib.h>
 
+#include "engine/models/oz-model.h"
+
 #define OZ_MAX_REGIONS 1024
 
 typedef enum {
@@ -13,6 +15,12 @@ typedef enum {
   OZ_NORMALISE_MASKED_Z_SCORE, /* the zeros around the subject take no part, and stay */
   OZ_NORMALISE_RANGE,
 } OzNormalisation;
+
+/* How the values of one input channel are scaled. */
+typedef struct {
+  OzNormalisation normalisation;
+  double window[2], mean, deviation;
+} OzChannelPlan;
 
 typedef enum { OZ_THICK_WHEN_FOUND, OZ_THICK_ALWAYS, OZ_THICK_NEVER } OzThickSlices;
 
@@ -29,8 +37,8 @@ typedef struct {
   double spacing[3];    /* in millimetres; 0 keeps the scan's */
   double step;          /* between patches at most, as a share of one */
   guint mirror_axes;    /* a bit for each */
-  OzNormalisation normalisation;
-  double window[2], mean, deviation;
+  int n_channels;
+  OzChannelPlan channels[OZ_MAX_CHANNELS];
   OzInterpolation image, scores;
   /* With regions, a voxel takes the label of the last one whose score is positive. */
   int n_regions, region_labels[OZ_MAX_REGIONS];

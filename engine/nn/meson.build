@@ -8,8 +8,8 @@ engine_sources += files(
 )
 engine_deps += [dependency('gmodule-no-export-2.0'), dependency('libisal')]
 
-# Modules do not link the engine; they take only its error helpers.
-backend_sources = files('../base/oz-error.c')
+# Modules do not link the engine; they take only these of its files.
+backend_sources = files('../base/oz-error.c', 'oz-graph-support.c')
 backends = []
 
 subdir('cpu')

@@ -9,7 +9,7 @@
 #include <gio/gio.h>
 
 #include "engine/base/oz-progress.h"
-#include "engine/nn/oz-graph.h"
+#include "engine/nn/oz-graph-support.h"
 #include "engine/nn/oz-half.h"
 #include "engine/nn/oz-sampling.h"
 
@@ -43,9 +43,15 @@ typedef struct {
   /* Returns how many it found, at least one, or -1. */
   int (*list_devices)(OzDeviceInfo *devices, int capacity, GError **error);
 
+  /* Whether it can run a node with these settings, in a graph for slices or in one for patches. To
+   * open a graph with any other is an OZ_ERROR_UNSUPPORTED. */
+  OzSupportsFunc supports_on_slices, supports_on_patches;
+
   /* Takes the first usable device. The graph, with its memory planned, must outlive the runner. */
   OzRunner *(*open)(const OzGraph *graph, GError **error);
   void (*close)(OzRunner *runner);
+  /* Between scans, frees the host's memory that the next can take again. It can be NULL. */
+  void (*trim)(OzRunner *runner);
   const char *(*get_device_name)(const OzRunner *runner);
   int (*get_batch_size)(const OzRunner *runner);
 
@@ -73,6 +79,7 @@ typedef struct {
   OzPatchRunner *(*open_patches)(OzGraph *const *graphs, int count, OzDeviceInfo *device,
                                  GError **error);
   void (*close_patches)(OzPatchRunner *runner);
+  void (*trim_patches)(OzPatchRunner *runner); /* as `trim` */
   gboolean (*run_patch)(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                         GError **error);
 } OzBackend;

@@ -44,7 +44,6 @@ void oz_graph_plan_memory(OzGraph *graph) {
 static void lay_out_panels(OzNode *node, int inputs) {
   const OzConv *conv = &node->conv;
   const size_t outputs = node->shape.channels, taps = node->n_weights / outputs / inputs;
-  g_assert(outputs % OZ_PANEL == 0 && conv->groups == 1 && node->activation == OZ_IDENTITY);
   g_autofree float *given = node->weight;
   node->n_weights = outputs * oz_panel_length(conv, inputs);
   node->weight = aligned_alloc(OZ_PANEL * sizeof(float), node->n_weights * sizeof(float));
@@ -110,7 +109,8 @@ void oz_graph_plan_patches(OzGraph *graph) {
   g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(OzTensor));
   for (OzTensor i = 1; i < graph->n_nodes; i++) {
     OzNode *node = &graph->nodes[i];
-    if (node->op == OZ_OP_CONV)
+    /* A back end refuses a convolution that does not fit. */
+    if (node->op == OZ_OP_CONV && oz_conv_fits_panels(node))
       lay_out_panels(node, graph->nodes[node->a].shape.channels);
     const OzTensor operand = overwritten_by(graph, i, last_read);
     owner[i] = operand != OZ_INPUT ? owner[operand] : i;

@@ -44,6 +44,8 @@ typedef enum {
   OZ_OP_POOL,           /* the mean of each `block` of voxels */
 } OzOp;
 
+#define OZ_N_OPS (OZ_OP_POOL + 1)
+
 typedef enum { OZ_MIRROR_COLUMNS = 1, OZ_MIRROR_ROWS, OZ_MIRROR_BOTH } OzMirror;
 
 typedef enum { OZ_IDENTITY, OZ_RELU, OZ_GELU, OZ_SIGMOID, OZ_LEAKY_RELU } OzActivation;
@@ -112,6 +114,10 @@ typedef struct {
 static inline size_t oz_panel_length(const OzConv *conv, int inputs) {
   size_t length = (size_t)conv->kernel[0] * conv->kernel[1] * conv->kernel[2] * inputs;
   return (length + OZ_PANEL - 1) / OZ_PANEL * OZ_PANEL;
+}
+
+static inline gboolean oz_conv_fits_panels(const OzNode *node) {
+  return node->shape.channels % OZ_PANEL == 0 && node->conv.groups == 1;
 }
 
 /* Where a graph for patches keeps a weight: [output / OZ_PANEL][tap][input][output % OZ_PANEL]. */
@@ -188,11 +194,7 @@ void oz_graph_fuse(OzGraph *graph);
 void oz_graph_plan_memory(OzGraph *graph);
 
 /* Instead of that, for a fused graph whose one sample is large: lays the weights out in panels, and
- * lets a norm or a sum overwrite an operand that nothing else will read.
- *
- * It may hold only instance norms (plain or with leaky ReLU), pools, and convolutions that have no
- * activation, dilation or groups, with outputs in whole panels. A transposed one has no residual,
- * and its stride is its kernel. */
+ * lets a norm or a sum overwrite an operand that nothing else will read. */
 void oz_graph_plan_patches(OzGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzGraph, oz_graph_free)

@@ -98,6 +98,12 @@ gboolean oz_helper_process_receive(OzHelperProcess *helper, void *data, size_t s
   return TRUE;
 }
 
+gboolean oz_helper_process_wait(OzHelperProcess *helper, double seconds, GCancellable *cancellable,
+                                GError **error) {
+  return g_socket_condition_timed_wait(
+      helper->socket, G_IO_IN, (gint64)(MAX(seconds, 0) * G_USEC_PER_SEC), cancellable, error);
+}
+
 gboolean oz_helper_process_is_idle(OzHelperProcess *helper) {
   return g_socket_condition_check(helper->socket, G_IO_IN | G_IO_HUP) == 0;
 }

@@ -27,6 +27,11 @@ gboolean oz_helper_process_send(OzHelperProcess *helper, const void *data, size_
 gboolean oz_helper_process_receive(OzHelperProcess *helper, void *data, size_t size,
                                    GCancellable *cancellable, GError **error);
 
+/* Waits until there is something to receive, or the process has ended. Unlike receiving, it can be
+ * cancelled or time out and leave the two sides in step. */
+gboolean oz_helper_process_wait(OzHelperProcess *helper, double seconds, GCancellable *cancellable,
+                                GError **error);
+
 /* Whether it still runs, and has sent nothing that is yet to be received. */
 gboolean oz_helper_process_is_idle(OzHelperProcess *helper);
 

@@ -1,18 +1,23 @@
 engine_sources += files(
-  'oz-device.c',
+  'oz-devices.c',
   'oz-gpu-helper.c',
   'oz-gpu.c',
   'oz-input-check.c',
   'oz-model-install.c',
+  'oz-model-runner.c',
+  'oz-pipeline.c',
   'oz-postprocess.c',
-  'oz-runner.c',
   'oz-segment-box.c',
-  'oz-segment.c',
+  'oz-segmentation.c',
+  'oz-segmenter.c',
   'oz-self-check.c',
   'oz-specks.c',
+  'patches/oz-patch-pipeline.c',
   'slices/oz-field-of-view.c',
   'slices/oz-preprocess.c',
   'slices/oz-slice-inference.c',
+  'slices/oz-slice-pipeline.c',
+  'slices/oz-slice-self-check.c',
 )
 
 # Its loops must become vectors however the rest is built.

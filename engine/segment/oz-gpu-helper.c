@@ -17,6 +17,12 @@ typedef struct {
   OzModelRunner runner;
 } Session;
 
+/* Passes the parent's cancellation on to a job. */
+typedef struct {
+  OzGpuControl *control;
+  GCancellable *cancellable;
+} Watch;
+
 static void send_reply(OzGpuReply reply) {
   oz_helper_child_send(&reply, sizeof reply);
 }
@@ -29,11 +35,15 @@ static void send_failure(const GError *error) {
 }
 
 static void progress_cb(double fraction, gpointer data) {
-  send_reply((OzGpuReply){.kind = OZ_GPU_PROGRESS, .fraction = fraction});
+  const Watch *watch = data;
+  if (g_atomic_int_get(&watch->control->is_cancelled))
+    g_cancellable_cancel(watch->cancellable);
+  else
+    send_reply((OzGpuReply){.kind = OZ_GPU_PROGRESS, .fraction = fraction});
 }
 
 static void still_here_cb(double fraction, gpointer data) {
-  progress_cb(0, NULL);
+  send_reply((OzGpuReply){.kind = OZ_GPU_PROGRESS});
 }
 
 static const OzBackend *load_backend(GError **error) {
@@ -75,23 +85,41 @@ static gboolean ensure_model(Session *session, const OzGpuRequest *request, GErr
          oz_self_check(&session->runner, session->model, (OzProgress){still_here_cb, NULL}, error);
 }
 
-static gboolean serve(Session *session, const OzGpuRequest *request, GError **error) {
-  if (!ensure_model(session, request, error))
-    return FALSE;
-  size_t size = request->labels_offset + oz_grid_count(&request->grid) * sizeof(guint16);
-  g_autoptr(GBytes) mapping = oz_shared_memory_map(oz_helper_child_shared_memory(), size, error);
+static gboolean label(Session *session, const OzGpuRequest *request, GCancellable *cancellable,
+                      GError **error) {
+  g_autoptr(GBytes) mapping =
+      oz_shared_memory_map(oz_helper_child_shared_memory(), request->size, error);
   if (mapping == NULL)
     return FALSE;
   char *shared = (char *)g_bytes_get_data(mapping, NULL);
+  Watch watch = {(OzGpuControl *)shared, cancellable};
   OzFrameJob job = {.model = session->model,
                     .grid = &request->grid,
-                    .voxels = request->voxels,
+                    .channels = request->channels,
                     .field = request->field,
                     .patches = request->patches,
                     .labels = (guint16 *)(shared + request->labels_offset),
-                    .progress = {progress_cb, NULL}};
-  job.voxels.data = shared;
+                    .progress = {progress_cb, &watch},
+                    .cancellable = cancellable};
+  for (int i = 0; i < job.channels.count; i++)
+    job.channels.voxels[i].data = shared + request->channel_offsets[i];
   return oz_model_runner_label(&session->runner, &job, error);
+}
+
+/* Loading a model is not cancelled, since the next request is likely to want it. */
+static gboolean serve(Session *session, const OzGpuRequest *request, GError **error) {
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  g_autoptr(GError) failure = NULL;
+  if (!ensure_model(session, request, error))
+    return FALSE;
+  if (!label(session, request, cancellable, &failure) &&
+      !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  /* The parent has not waited, so it cannot free the scan's memory. */
+  return !g_cancellable_is_cancelled(cancellable) ||
+         oz_shared_memory_resize(oz_helper_child_shared_memory(), 0, error);
 }
 
 int oz_gpu_helper_main(void) {

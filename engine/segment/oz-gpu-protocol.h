@@ -1,22 +1,29 @@
 /* Between the programs and their GPU helper, which are always of one build.
  *
  * The helper starts with a DEVICE for each GPU, and answers each request with PROGRESS; either
- * series ends in DONE or FAILED. It exits when its parent has gone. A request's frame lies at the
- * start of the shared memory, and its labels go to `labels_offset`. */
+ * series ends in DONE or FAILED. It exits after a failure, and when its parent has gone.
+ *
+ * The shared memory starts with an OzGpuControl, and a request says where its voxels and labels
+ * lie. A cancelled request ends in DONE too, with no labels. */
 #pragma once
 
 #include "engine/nn/oz-backend.h"
 #include "engine/os/oz-path.h"
-#include "engine/segment/slices/oz-slice-inference.h"
+#include "engine/segment/oz-frame-job.h"
+
+/* The helper looks at it whenever it reports progress. */
+typedef struct {
+  int is_cancelled;
+} OzGpuControl;
 
 typedef struct {
   char model_path[OZ_PATH_SIZE];
   guint32 model_checksum;
   OzGrid grid;
-  OzVoxels voxels; /* all but the pointer */
+  OzChannels channels; /* all but the pointers */
   OzFieldOfView field;
   OzPatchSettings patches;
-  size_t labels_offset;
+  size_t channel_offsets[OZ_MAX_CHANNELS], labels_offset, size; /* in the shared memory */
 } OzGpuRequest;
 
 typedef struct {

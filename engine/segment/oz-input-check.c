@@ -1,12 +1,11 @@
-/* Whether an image is of the kind that a model expects. */
+#include "engine/segment/oz-input-check.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
-#include "engine/segment/oz-segment.h"
-#include "engine/segment/patches/oz-sliding-window.h"
-#include "engine/segment/slices/oz-preprocess.h"
+#include "engine/segment/oz-pipeline.h"
 
 #define SAMPLES 20000
 
@@ -24,7 +23,7 @@
 
 typedef enum { HOUNSFIELD, TOO_NARROW, TOO_BRIGHT } Values;
 
-static Values judge_values(const OzImage *image) {
+static Values classify_values(const OzImage *image) {
   if (image->max - image->min < LEAST_RANGE_HU)
     return TOO_NARROW;
   /* Steps of the golden ratio spread evenly, whatever the lengths of rows and slices. */
@@ -49,7 +48,7 @@ static Values judge_values(const OzImage *image) {
 }
 
 static gboolean check_ct(const OzImage *image, GError **error) {
-  const Values values = judge_values(image);
+  const Values values = classify_values(image);
   if (values == TOO_NARROW)
     return oz_fail(error, OZ_ERROR_MISMATCH,
                    _("The model needs CT in Hounsfield units, but this image’s values run only "
@@ -73,7 +72,7 @@ gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError
                    image->modality);
   if (g_str_equal(wanted, "CT"))
     return check_ct(image, error);
-  return is_stated || judge_values(image) != HOUNSFIELD ||
+  return is_stated || classify_values(image) != HOUNSFIELD ||
          oz_fail(error, OZ_ERROR_MISMATCH,
                  _("The model needs %s, but this image’s values (%g to %g) are those of a CT"),
                  wanted, image->min, image->max);
@@ -81,23 +80,11 @@ gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError
 
 /* From 0, for a model that does not suit, to 1. */
 static double fit(const OzModel *model, const OzImage *image) {
-  const OzPreprocessing *settings = &model->preprocessing;
-  if (!oz_model_check_input(model, image, NULL))
+  if (oz_model_count_channels(model) > 1 || !oz_model_check_input(model, image, NULL))
     return 0;
-  if (settings->modality == NULL)
+  if (model->preprocessing.modality == NULL)
     return 0.01;
-  /* Plans say nothing of what a model is for. */
-  if (model->plans != NULL)
-    return 0.02;
-  const OzAxes axes = oz_preprocess_axes(&image->grid, model);
-  if (settings->acquired_planes)
-    return axes.spacing[2] >= 2 * axes.spacing[0] ? 1 : 0;
-  if (settings->percentiles)
-    return 1;
-  /* A CT that was clipped to a window shows less than a model with a wider one needs. */
-  const double shown =
-      fmin(image->max, settings->window[1]) - fmax(image->min, settings->window[0]);
-  return round(20 * shown / (settings->window[1] - settings->window[0])) / 20;
+  return oz_pipeline_for_model(model)->rate_fit(model, image);
 }
 
 int oz_model_suggest(const GPtrArray *models, const OzImage *image) {
@@ -111,15 +98,4 @@ int oz_model_suggest(const GPtrArray *models, const OzImage *image) {
     }
   }
   return best;
-}
-
-gboolean oz_model_get_patch_mm(const OzModel *model, const OzGrid *grid, double mm[3]) {
-  const OzPlans *plans = model->plans;
-  if (plans == NULL)
-    return FALSE;
-  const OzAxes axes = oz_sliding_window_axes(grid, model);
-  for (int axis = 0; axis < 3; axis++)
-    mm[axes.grid_axis[axis]] =
-        plans->patch[axis] * (plans->spacing[axis] > 0 ? plans->spacing[axis] : axes.spacing[axis]);
-  return TRUE;
 }

@@ -6,7 +6,6 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-file.h"
@@ -43,32 +42,34 @@ OzModelFileKind oz_model_install_recognise(const char *path) {
 
 /* Places and names */
 
-static char *get_folder(OzModelLocation shelf) {
-  return shelf == OZ_MODEL_LOCATION_BUNDLED
+static char *get_folder(OzModelLocation location) {
+  return location == OZ_MODEL_LOCATION_BUNDLED
              ? oz_program_folder("data/models", OZ_MODEL_DIR)
              : g_build_filename(g_get_user_data_dir(), "organza", "models", NULL);
 }
 
-static char *get_path(OzModelLocation shelf, const char *id) {
-  g_autofree char *folder = get_folder(shelf);
+static char *get_path(OzModelLocation location, const char *id) {
+  g_autofree char *folder = get_folder(location);
   return g_strconcat(folder, "/", id, OZ_MODEL_SUFFIX, NULL);
 }
 
 OzModelLocation oz_model_install_find_id(const char *id) {
-  for (OzModelLocation shelf = OZ_MODEL_LOCATION_BUNDLED; shelf <= OZ_MODEL_LOCATION_OWN; shelf++) {
-    g_autofree char *path = get_path(shelf, id);
+  for (OzModelLocation location = OZ_MODEL_LOCATION_BUNDLED; location <= OZ_MODEL_LOCATION_OWN;
+       location++) {
+    g_autofree char *path = get_path(location, id);
     if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
-      return shelf;
+      return location;
   }
   return OZ_MODEL_LOCATION_NONE;
 }
 
 OzModelLocation oz_model_install_find_model(const OzModel *model) {
-  g_autofree char *its_folder = g_path_get_dirname(model->card.path);
-  for (OzModelLocation shelf = OZ_MODEL_LOCATION_BUNDLED; shelf <= OZ_MODEL_LOCATION_OWN; shelf++) {
-    g_autofree char *folder = get_folder(shelf);
+  g_autofree char *its_folder = g_path_get_dirname(oz_model_get_card(model)->path);
+  for (OzModelLocation location = OZ_MODEL_LOCATION_BUNDLED; location <= OZ_MODEL_LOCATION_OWN;
+       location++) {
+    g_autofree char *folder = get_folder(location);
     if (g_str_equal(folder, its_folder))
-      return shelf;
+      return location;
   }
   return OZ_MODEL_LOCATION_NONE;
 }
@@ -148,12 +149,13 @@ OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancel
                           GError **error) {
   if (!check_model(path, error))
     return NULL;
-  const OzModelLocation shelf = oz_model_install_find_id(options->id);
+  const OzModelLocation location = oz_model_install_find_id(options->id);
   g_autofree char *target =
-      get_path(shelf == OZ_MODEL_LOCATION_NONE ? OZ_MODEL_LOCATION_OWN : shelf, options->id);
-  if (shelf != OZ_MODEL_LOCATION_NONE && oz_path_is_same_file(path, target))
+      get_path(location == OZ_MODEL_LOCATION_NONE ? OZ_MODEL_LOCATION_OWN : location, options->id);
+  if (location != OZ_MODEL_LOCATION_NONE && oz_path_is_same_file(path, target))
     return oz_model_describe_file(target, error);
-  if (shelf == OZ_MODEL_LOCATION_BUNDLED || (shelf == OZ_MODEL_LOCATION_OWN && !options->replace))
+  if (location == OZ_MODEL_LOCATION_BUNDLED ||
+      (location == OZ_MODEL_LOCATION_OWN && !options->replace))
     oz_fail_errno(error, EEXIST);
   else if (install(path, target, options, cancellable, error))
     return oz_model_describe_file(target, error);
@@ -162,7 +164,7 @@ OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancel
 }
 
 gboolean oz_model_uninstall(const OzModel *model, GError **error) {
-  g_autoptr(GFile) file = g_file_new_for_path(model->card.path);
+  g_autoptr(GFile) file = g_file_new_for_path(oz_model_get_card(model)->path);
   if (oz_model_install_find_model(model) != OZ_MODEL_LOCATION_OWN)
     return oz_fail_errno(error, EPERM);
   /* Whoever moved it there by hand may have no other copy. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/oz-progress.h"
-#include "engine/segment/oz-segment.h"
+#include "engine/models/oz-model.h"
 
 typedef enum {
   OZ_MODEL_FILE_KIND_OTHER,

@@ -1,92 +1,36 @@
 #include "engine/segment/oz-segment-box.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/models/oz-model-contents.h"
-#include "engine/segment/slices/oz-preprocess.h"
 
-/* Clean-up judges a piece by the rest of its organ, and some organs by one that lies beside. */
-#define MARGIN_MM 50.0
-#define NEIGHBOUR_MARGIN_MM 100.0
-/* A network is least sure near the edges of a patch. */
-#define MARGIN_PATCHES 0.25
 #define MOST_NAMES 6
-
-/* The context */
-
-static gboolean needs_a_neighbour(const OzModel *model) {
-  for (guint i = 0; i < model->structures->len; i++)
-    if (model->clean_up[((OzStructure *)model->structures->pdata[i])->number].beside != 0)
-      return TRUE;
-  return FALSE;
-}
-
-/* A network that sees planes places its field on the body, so it gets whole ones. The first is one
- * of those that a whole run would merge the slices into. */
-static OzBox find_slab(const OzGrid *grid, const OzModel *model, OzBox box) {
-  g_autoptr(OzSampling) sampling =
-      oz_preprocess(grid, (OzVoxels){0}, model, (OzFieldOfView){.zoom = 1});
-  const int across = sampling->axes.grid_axis[2], step = sampling->plane_step;
-  oz_box_widen(&box, grid, needs_a_neighbour(model) ? NEIGHBOUR_MARGIN_MM : MARGIN_MM);
-  OzBox slab = oz_box_of_grid(grid);
-  const int end = slab.last[across];
-  slab.first[across] = box.first[across];
-  slab.last[across] = box.last[across];
-  if (sampling->axes.stride[2] > 0)
-    slab.first[across] -= box.first[across] % step;
-  else
-    slab.last[across] += (end - box.last[across]) % step;
-  return slab;
-}
-
-/* Never less than a patch, which would be filled up with padding where the scan has tissue. */
-static OzBox find_block(const OzGrid *grid, const double patch_mm[3], OzBox box) {
-  for (int axis = 0; axis < 3; axis++) {
-    const int size = grid->size[axis];
-    const int patch = (int)fmin(ceil(patch_mm[axis] / oz_grid_spacing(grid, axis)), size);
-    const int lacking = patch - (box.last[axis] - box.first[axis] + 1);
-    const int margin = MAX((int)ceil(MARGIN_PATCHES * patch), (lacking + 1) / 2);
-    box.first[axis] = CLAMP(box.first[axis] - margin, 0, size - patch);
-    box.last[axis] = CLAMP(box.last[axis] + margin, patch - 1, size - 1);
-  }
-  return box;
-}
-
-OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const OzBox *box) {
-  double patch_mm[3];
-  if (oz_model_get_patch_mm(model, grid, patch_mm))
-    return find_block(grid, patch_mm, *box);
-  /* These take their window, or their field, from the whole scan. */
-  if (model->preprocessing.percentiles || model->preprocessing.search)
-    return oz_box_of_grid(grid);
-  return find_slab(grid, model, *box);
-}
 
 /* There and back */
 
-static OzImage *crop(const OzImage *image, const OzBox *box, GError **error) {
-  const OzGrid grid = oz_box_to_grid(box, &image->grid);
+OzImage *oz_segment_box_crop(const OzImage *image, const OzBox *context, GError **error) {
+  const OzGrid grid = oz_box_to_grid(context, &image->grid);
+  if (oz_grid_count(&grid) == oz_grid_count(&image->grid))
+    return oz_image_ref((OzImage *)image);
   const size_t width = oz_scalar_size(image->voxels.type), row_bytes = grid.size[0] * width;
   char *data = oz_try_alloc(oz_grid_count(&grid) * image->n_frames, width, error), *row = data;
   if (data == NULL)
     return NULL;
   for (int frame = 0; frame < image->n_frames; frame++) {
     const char *source = oz_image_frame(image, frame).data;
-    for (int k = box->first[2]; k <= box->last[2]; k++)
-      for (int j = box->first[1]; j <= box->last[1]; j++, row += row_bytes)
-        memcpy(row, source + (oz_grid_row_start(&image->grid, j, k) + box->first[0]) * width,
+    for (int k = context->first[2]; k <= context->last[2]; k++)
+      for (int j = context->first[1]; j <= context->last[1]; j++, row += row_bytes)
+        memcpy(row, source + (oz_grid_row_start(&image->grid, j, k) + context->first[0]) * width,
                row_bytes);
   }
-  OzImage *part = oz_image_new(&grid, image->n_frames, image->voxels.type, data);
-  part->voxels.slope = image->voxels.slope;
-  part->voxels.intercept = image->voxels.intercept;
-  part->oriented = image->oriented;
-  part->modality = g_strdup(image->modality);
-  part->padding = image->padding;
-  oz_image_finish(part);
-  return part;
+  OzImage *cropped = oz_image_new(&grid, image->n_frames, image->voxels.type, data);
+  cropped->voxels.slope = image->voxels.slope;
+  cropped->voxels.intercept = image->voxels.intercept;
+  cropped->oriented = image->oriented;
+  cropped->modality = g_strdup(image->modality);
+  cropped->padding = image->padding;
+  oz_image_finish(cropped);
+  return cropped;
 }
 
 /* Where a label was found. */
@@ -149,7 +93,7 @@ static void limit_to_box(OzMask *mask, const OzMask *found, const OzBox *box) {
   oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &inside);
 }
 
-static gboolean check_box(const OzBox *box, const OzGrid *grid, GError **error) {
+gboolean oz_segment_box_check(const OzBox *box, const OzGrid *grid, GError **error) {
   for (int axis = 0; axis < 3; axis++) {
     if (box->first[axis] >= 0 && box->first[axis] <= box->last[axis] &&
         box->last[axis] < grid->size[axis])
@@ -162,38 +106,15 @@ static gboolean check_box(const OzBox *box, const OzGrid *grid, GError **error) 
   return TRUE;
 }
 
-OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *box,
-                       const OzSegmentOptions *options, OzSegmentReport *report,
-                       GCancellable *cancellable, GError **error) {
-  if (box == NULL)
-    return oz_segment(image, model, options, report, cancellable, error);
-  if (!check_box(box, &image->grid, error) || !oz_preprocess_check(&image->grid, error) ||
-      (!options->force && !oz_model_check_input(model, image, error)))
-    return NULL;
-  g_autoptr(OzModel) loaded = oz_model_with_weights(model, error);
-  if (loaded == NULL)
-    return NULL;
-  model = loaded;
-  const OzBox context = oz_segment_find_context(&image->grid, model, box);
-  const OzBox whole = oz_box_of_grid(&image->grid);
-  g_autoptr(OzImage) part = memcmp(&context, &whole, sizeof whole) == 0
-                                ? oz_image_ref((OzImage *)image)
-                                : crop(image, &context, error);
-  OzSegmentOptions forced = *options;
-  forced.force = TRUE;
-  forced.whole = image;
-  g_autoptr(OzMask) found =
-      part != NULL ? oz_segment(part, model, &forced, report, cancellable, error) : NULL;
-  if (found == NULL)
-    return NULL;
-
+OzMask *oz_segment_box_paste(OzMask *found, const OzBox *context, const OzBox *box,
+                             const OzImage *image, GError **error) {
   g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
   g_autofree guint8 *places = g_new0(guint8, G_MAXUINT16 + 1);
   for (int frame = 0; frame < image->n_frames; frame++) {
     guint16 *labels = oz_mask_ensure_frame(mask, frame, error);
     if (labels == NULL)
       return NULL;
-    paste(found->labels[frame], &context, box, &image->grid, labels, places);
+    paste(found->labels[frame], context, box, &image->grid, labels, places);
     g_clear_pointer(&found->labels[frame], g_free);
   }
   mask->origin = found->origin;

@@ -1,14 +1,15 @@
-/* A run that is limited to a box of the image's voxels. */
+/* Limiting a run to a box. The model sees the box with some context around it. */
 #pragma once
 
-#include "engine/segment/oz-segment.h"
 #include "engine/volume/oz-box.h"
+#include "engine/volume/oz-mask.h"
 
-/* The part of the image that a loaded model must see for a sound result in `box`. */
-OzBox oz_segment_find_context(const OzGrid *grid, const OzModel *model, const OzBox *box);
+/* A box that is not within the grid is a G_IO_ERROR_INVALID_ARGUMENT. */
+gboolean oz_segment_box_check(const OzBox *box, const OzGrid *grid, GError **error);
 
-/* As oz_segment(), with a mask on the whole grid that is background outside `box` in every frame. A
- * box that is not within the image is a G_IO_ERROR_INVALID_ARGUMENT, and NULL is all of it. */
-OzMask *oz_segment_box(const OzImage *image, const OzModel *model, const OzBox *box,
-                       const OzSegmentOptions *options, OzSegmentReport *report,
-                       GCancellable *cancellable, GError **error);
+OzImage *oz_segment_box_crop(const OzImage *image, const OzBox *context, GError **error);
+
+/* A mask for `image` with what `found`, the mask of the context, has inside `box`. It warns of the
+ * structures that the box cuts. Takes the labels out of `found`. */
+OzMask *oz_segment_box_paste(OzMask *found, const OzBox *context, const OzBox *box,
+                             const OzImage *image, GError **error);

@@ -64,7 +64,7 @@ def check_layers(options: dict[str, Any]) -> None:
 
 
 class Network:
-    def __init__(self, settings: dict[str, Any], classes: int) -> None:
+    def __init__(self, settings: dict[str, Any], inputs: int, classes: int) -> None:
         if "architecture" in settings:
             name = settings["architecture"]["network_class_name"]
             options = settings["architecture"]["arch_kwargs"]
@@ -77,7 +77,7 @@ class Network:
             )
         if "architecture" in settings:
             check_layers(options)
-        self.classes = classes
+        self.inputs, self.classes = inputs, classes
         self.n_axes = len(settings["patch_size"])
         self.has_biases = bool(options.get("conv_bias", "architecture" not in settings))
         count = options["n_stages"]
@@ -145,10 +145,10 @@ class Network:
             shapes[f"{name}.conv.weight"] = (outputs, inputs, *kernel)
             shapes[f"{name}.norm.weight"] = shapes[f"{name}.norm.bias"] = (outputs,)
 
-        width, is_residual = 1, self.name == "ResidualEncoderUNet"
+        width, is_residual = self.inputs, self.name == "ResidualEncoderUNet"
         if is_residual:
             width = self.stages[0].features
-            block("encoder.stem.convs.0", 1, width, self.stages[0].kernel)
+            block("encoder.stem.convs.0", self.inputs, width, self.stages[0].kernel)
         for number, stage in enumerate(self.stages):
             for i in range(stage.blocks):
                 if is_residual:

@@ -34,14 +34,19 @@ def channel_names(dataset: Json) -> list[str]:
     return [str(name) for name in (dataset.get("modality") or dataset["channel_names"]).values()]
 
 
+def check_one_channel(dataset: Json) -> None:
+    """The engine takes several, but neither program has a way to name them."""
+    if len(channels := channel_names(dataset)) != 1:
+        raise Refusal(f"several input channels ({', '.join(channels)}) are not supported")
+
+
 def check_supported(plans: Json, settings: Json, dataset: Json) -> None:
     if settings.get("previous_stage"):
         raise Refusal(
             "cascades are not supported, and this model refines the masks of "
             f"{settings['previous_stage']}. That stage converts on its own"
         )
-    if len(channels := channel_names(dataset)) != 1:
-        raise Refusal(f"several input channels ({', '.join(channels)}) are not supported")
+    check_one_channel(dataset)
     for what, name, known in [
         ("reader", plans["image_reader_writer"], REORIENTING_READERS + PLAIN_READERS),
         ("label manager", plans.get("label_manager", "LabelManager"), ["LabelManager"]),
@@ -124,15 +129,16 @@ def interpolation(settings: Json, what: str, orders: tuple[int, ...]) -> Json:
     return {"order": order, "thick_order": thick_order, "thick_slices": thick_slices}
 
 
-def normalisation(plans: Json, settings: Json) -> Json:
-    name = NORMALISATIONS[settings["normalization_schemes"][0]]
-    if name == "z-score" and settings["use_mask_for_norm"][0]:
+def normalisation(plans: Json, settings: Json, channel: int) -> Json:
+    name = NORMALISATIONS[settings["normalization_schemes"][channel]]
+    if name == "z-score" and settings["use_mask_for_norm"][channel]:
         name = "masked z-score"
     if name != "fixed":
         return {"normalisation": name}
     # The earliest plans of version 2 have the second name.
     key = "foreground_intensity_properties_per_channel"
-    values = plans[key if key in plans else "foreground_intensity_properties_by_modality"]["0"]
+    values = plans[key if key in plans else "foreground_intensity_properties_by_modality"]
+    values = values[str(channel)]
     window = [values["percentile_00_5"], values["percentile_99_5"]]
     return {
         "normalisation": name,
@@ -150,7 +156,10 @@ def modality(dataset: Json) -> str | None:
     return "MR" if re.search(r"MRI|\b(MR|T[12](W|C|CE)?|FLAIR|ADC|DWI)\b", name) else None
 
 
-def preprocessing(plans: Json, settings: Json, letters: str, mirror_axes: list[int]) -> Json:
+def preprocessing(
+    plans: Json, settings: Json, n_channels: int, letters: str, mirror_axes: list[int]
+) -> Json:
+    channels = [normalisation(plans, settings, channel) for channel in range(n_channels)]
     # Readers list a file's axes from the slowest, and the plans then permute them.
     axes = "".join(letters[::-1][axis] for axis in plans["transpose_forward"])
     flat = 3 - len(settings["patch_size"])
@@ -161,7 +170,7 @@ def preprocessing(plans: Json, settings: Json, letters: str, mirror_axes: list[i
         "mirrors": [int(axis - flat in mirror_axes) for axis in range(3)],
         "image": interpolation(settings, "data", (0, 1, 3)),
         "scores": interpolation(settings, "probabilities", (0, 1)),
-    } | normalisation(plans, settings)
+    } | (channels[0] if n_channels == 1 else {"channels": channels})
 
 
 def structures(dataset: Json) -> tuple[list[Json], list[int]]:

@@ -6,7 +6,6 @@
 #include "engine/cohort/oz-results-csv.h"
 #include "engine/cohort/oz-shard.h"
 #include "engine/cohort/oz-state-file.h"
-#include "engine/segment/oz-gpu.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 #define TICK_MS 250
@@ -66,8 +65,6 @@ static gpointer batch_worker(gpointer data) {
   if (!running->renews_tables ||
       oz_shard_begin((OzShard){1, 1}, running->worklist, running->cohort, running->error))
     oz_batch_run(&batch, running->cancellable, running->error);
-  if (running->model != NULL)
-    oz_gpu_release();
   return NULL;
 }
 

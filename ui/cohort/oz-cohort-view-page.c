@@ -1,7 +1,7 @@
 /* The cohort's page, around its list and its plot. */
 #include <glib/gi18n.h>
 
-#include "engine/segment/oz-segment.h"
+#include "engine/segment/oz-segmenter.h"
 #include "ui/cohort/oz-box-plot.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 #include "ui/window/oz-window-private.h"

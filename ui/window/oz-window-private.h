@@ -53,7 +53,6 @@ struct _OzWindow {
   GPtrArray *models; /* OzModel without weights, in the order of model_titles */
   OzJob *listing, *fetching_model, *segmenting;
   gboolean model_named; /* by the user, for this case */
-  guint gpu_timer;
 };
 
 /* oz-window.c */

@@ -3,15 +3,12 @@
 
 #include <glib/gi18n.h>
 
-#include "engine/segment/oz-gpu.h"
-#include "engine/segment/oz-segment-box.h"
+#include "engine/segment/oz-segmenter.h"
 #include "ui/core/oz-drop-down.h"
 #include "ui/segment/oz-box-tool.h"
 
 #define MODELS_AT_A_GLANCE 10
 #define PROGRESS_INTERVAL_MS 100
-/* So long, the GPU stays warm for another run. Then other programs get its memory back. */
-#define GPU_IDLE_SECONDS 120
 
 /* Models */
 
@@ -185,9 +182,6 @@ typedef struct {
   OzImage *image;
   OzModel *model;
   OzBox *box; /* or NULL */
-  GCancellable *cancellable;
-  GError **error;
-  OzProgress progress;
   OzSegmentReport report;
   OzMaskLayer *layer;
 } Run;
@@ -201,31 +195,19 @@ static void run_free(gpointer data) {
   g_free(run);
 }
 
-static gpointer segment_worker(gpointer data) {
+static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Run *run = data;
   /* By now the user has agreed to whatever is doubtful. */
-  OzSegmentOptions options = {
-      .assume_orientation = !run->image->oriented, .force = TRUE, .progress = run->progress};
-  g_autoptr(OzMask) mask = oz_segment_box(run->image, run->model, run->box, &options, &run->report,
-                                          run->cancellable, run->error);
+  const OzSegmentRequest request = {.model = run->model,
+                                    .channels = {run->image},
+                                    .box = run->box,
+                                    .options = {.assume_orientation = !run->image->oriented,
+                                                .force = TRUE,
+                                                .progress = oz_job_get_own_progress()}};
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  g_autoptr(OzMask) mask = oz_segmenter_run(segmenter, &request, &run->report, cancellable, error);
   if (mask != NULL)
-    run->layer = oz_mask_layer_new(run->image, mask, OZ_ROLE_MASK, run->error);
-  return NULL;
-}
-
-/* The run gets a thread of its own, so that OpenMP's threads and their memory end with it. */
-static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  /* A cancelled run gives up its memory before the next takes any. */
-  static GMutex turn;
-  g_mutex_lock(&turn);
-  Run *run = data;
-  run->cancellable = cancellable;
-  run->error = error;
-  run->progress = oz_job_get_own_progress();
-  GThread *thread = g_thread_try_new("segment", segment_worker, run, error);
-  if (thread != NULL)
-    g_thread_join(thread);
-  g_mutex_unlock(&turn);
+    run->layer = oz_mask_layer_new(run->image, mask, OZ_ROLE_MASK, error);
 }
 
 static void show_progress_cb(gpointer data) {
@@ -255,20 +237,6 @@ static void run_done_cb(gpointer owner, gpointer data, const GError *error) {
   gtk_label_set_label(self->run_label, report);
 }
 
-static void release_gpu(gpointer unused) {
-  oz_gpu_release();
-}
-
-static gboolean gpu_idle_cb(gpointer data) {
-  OzWindow *self = data;
-  if (self->segmenting != NULL)
-    return G_SOURCE_CONTINUE;
-  self->gpu_timer = 0;
-  /* A cancelled run can still hold its lock. */
-  oz_job_discard(NULL, release_gpu);
-  return G_SOURCE_REMOVE;
-}
-
 static void start_run(OzWindow *self) {
   static const OzJobKind kind = {run_worker, run_done_cb, run_free};
   Run *run = g_new0(Run, 1);
@@ -280,8 +248,6 @@ static void start_run(OzWindow *self) {
   oz_feature_host_expect_mask(OZ_FEATURE_HOST(self));
   oz_job_start(&self->segmenting, &kind, self, run);
   oz_job_watch(self->segmenting, PROGRESS_INTERVAL_MS, show_progress_cb, self);
-  g_clear_handle_id(&self->gpu_timer, g_source_remove);
-  self->gpu_timer = g_timeout_add_seconds(GPU_IDLE_SECONDS, gpu_idle_cb, self);
   show_progress_cb(self);
   oz_feature_host_update(OZ_FEATURE_HOST(self));
 }
@@ -377,5 +343,7 @@ void oz_window_init_segmenting(OzWindow *self) {
   g_signal_connect(self, "leaving-case", G_CALLBACK(oz_window_cancel_segmenting), NULL);
   g_signal_connect_swapped(self, "closing", G_CALLBACK(oz_job_cancel), &self->listing);
   g_signal_connect(self, "updated", G_CALLBACK(oz_window_update_segmenting), NULL);
+  /* While the window holds it, it stays loaded between runs. */
+  g_object_set_data_full(G_OBJECT(self), "oz-segmenter", oz_segmenter_get(), g_object_unref);
   oz_window_list_models(self);
 }

@@ -103,7 +103,6 @@ static void oz_window_dispose(GObject *object) {
   for (guint i = 0; i < self->parts->len; i++)
     g_signal_handlers_disconnect_by_data(self->state, self->parts->pdata[i]);
   g_ptr_array_set_size(self->models, 0);
-  g_clear_handle_id(&self->gpu_timer, g_source_remove);
   g_clear_object(&self->settings);
   G_OBJECT_CLASS(oz_window_parent_class)->dispose(object);
 }

@@ -21,9 +21,9 @@ struct _OzPatchRunner {
   OzGraph *const *graphs;
   Form form;
   int n_threads;
-  void *memory;
+  void *memory; /* NULL until a patch needs it */
   float *arena, *team_scratch, *scratch;
-  size_t scratch_count; /* of each thread */
+  size_t team_count, scratch_count; /* the second of each thread */
   double work;
 };
 
@@ -44,34 +44,46 @@ static double work_of(const OzNode *node) {
 
 OzPatchRunner *oz_cpu_open_patches(OzGraph *const *graphs, int count, OzDeviceInfo *device,
                                    GError **error) {
+  if (!oz_graph_check_support(graphs[0], oz_node_is_for_patches, error))
+    return NULL;
   const OzGraph *graph = graphs[0];
   OzPatchRunner runner = {.graphs = graphs,
                           .form = choose_form(),
                           .n_threads = MIN(omp_get_max_threads(), MAX_THREADS)};
-  size_t team_count = 0;
   for (const OzNode *node = graph->nodes + 1; node < graph->nodes + graph->n_nodes; node++) {
     runner.work += work_of(node);
-    team_count = MAX(team_count, oz_cpu_norm_scratch_count(node->shape));
+    runner.team_count = MAX(runner.team_count, oz_cpu_norm_scratch_count(node->shape));
     if (node->op == OZ_OP_CONV) {
       const size_t needed = runner.form.conv_scratch_count(node, graph->nodes[node->a].shape);
       runner.scratch_count = MAX(runner.scratch_count, (needed / OZ_PANEL + 1) * OZ_PANEL);
     }
   }
-  const size_t bytes =
-      (graph->arena_size + team_count + runner.n_threads * runner.scratch_count) * sizeof(float);
-  if ((runner.memory = oz_cpu_alloc(bytes + OZ_HUGE_PAGE_SIZE, error)) == NULL)
-    return NULL;
-  /* A tile's rows and planes lie far apart, each in another small page. */
-  runner.arena = (float *)((char *)runner.memory + -(uintptr_t)runner.memory % OZ_HUGE_PAGE_SIZE);
-  oz_memory_prefer_huge_pages(runner.arena, bytes);
-  runner.team_scratch = runner.arena + graph->arena_size;
-  runner.scratch = runner.team_scratch + team_count;
   oz_cpu_describe(device, runner.n_threads);
   return g_memdup2(&runner, sizeof runner);
 }
 
+static gboolean reserve(OzPatchRunner *runner, GError **error) {
+  const OzGraph *graph = runner->graphs[0];
+  const size_t bytes =
+      (graph->arena_size + runner->team_count + runner->n_threads * runner->scratch_count) *
+      sizeof(float);
+  if ((runner->memory = oz_cpu_alloc(bytes + OZ_HUGE_PAGE_SIZE, error)) == NULL)
+    return FALSE;
+  /* A tile's rows and planes lie far apart, each in another small page. */
+  runner->arena =
+      (float *)((char *)runner->memory + -(uintptr_t)runner->memory % OZ_HUGE_PAGE_SIZE);
+  oz_memory_prefer_huge_pages(runner->arena, bytes);
+  runner->team_scratch = runner->arena + graph->arena_size;
+  runner->scratch = runner->team_scratch + runner->team_count;
+  return TRUE;
+}
+
+void oz_cpu_trim_patches(OzPatchRunner *runner) {
+  g_clear_pointer(&runner->memory, free);
+}
+
 void oz_cpu_close_patches(OzPatchRunner *runner) {
-  free(runner->memory);
+  oz_cpu_trim_patches(runner);
   g_free(runner);
 }
 
@@ -82,8 +94,10 @@ static void run_node(const OzPatchRunner *runner, const OzCpuCall *call) {
       runner->form.conv(call, runner->scratch + omp_get_thread_num() * runner->scratch_count);
     else if (call->node->op == OZ_OP_INSTANCE_NORM)
       runner->form.norm(call, runner->team_scratch);
-    else
+    else if (call->node->op == OZ_OP_POOL)
       runner->form.pool(call);
+    else
+      g_assert_not_reached();
   }
 }
 
@@ -91,6 +105,8 @@ gboolean oz_cpu_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOu
                           GError **error) {
   const OzGraph *graph = runner->graphs[patch->graph];
   const OzNode *nodes = graph->nodes;
+  if (runner->memory == NULL && !reserve(runner, error))
+    return FALSE;
   double done = 0;
   for (const OzNode *node = nodes + 1; node < nodes + graph->n_nodes; node++) {
     if (g_cancellable_set_error_if_cancelled(patch->cancellable, error))

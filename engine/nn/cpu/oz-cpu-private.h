@@ -14,6 +14,7 @@ void oz_cpu_describe(OzDeviceInfo *device, int n_threads);
 OzPatchRunner *oz_cpu_open_patches(OzGraph *const *graphs, int count, OzDeviceInfo *device,
                                    GError **error);
 void oz_cpu_close_patches(OzPatchRunner *runner);
+void oz_cpu_trim_patches(OzPatchRunner *runner);
 gboolean oz_cpu_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                           GError **error);
 

@@ -24,7 +24,8 @@ struct _OzRunner {
   dnnl_engine_t engine;
   OzCpuConv **convs; /* by node; a convolution has one of these two */
   OzCpuWinograd **winograds;
-  int n_workers;
+  int n_workers, batch;
+  size_t scratch_size;
   Worker workers[MAX_WORKERS];
   OzCpuRing slices, input, scores;
   const OzSampling *sampling;
@@ -51,21 +52,42 @@ static gboolean check(dnnl_status_t status, GError **error) {
          oz_fail(error, OZ_ERROR_DEVICE, _("oneDNN failed: %s"), dnnl_status2str(status));
 }
 
+static void cpu_trim(OzRunner *runner) {
+  for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++) {
+    g_clear_pointer(&worker->arena, free);
+    g_clear_pointer(&worker->scratch, free);
+    g_clear_pointer(&worker->volume_scratch, free);
+  }
+  g_clear_pointer(&runner->slices.data, free);
+  g_clear_pointer(&runner->input.data, free);
+  g_clear_pointer(&runner->scores.data, free);
+}
+
+/* Takes the memory that the network needs for a batch, unless the runner has it. */
+static gboolean reserve(OzRunner *runner, GError **error) {
+  const OzGraph *graph = runner->graph;
+  if (runner->scores.data != NULL)
+    return TRUE;
+  cpu_trim(runner);
+  for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++)
+    if ((worker->arena = oz_cpu_alloc(graph->arena_size * sizeof(float), error)) == NULL ||
+        (worker->scratch = oz_cpu_alloc(runner->scratch_size, error)) == NULL)
+      return FALSE;
+  return reset_ring(&runner->input, oz_shape_count(graph->nodes[OZ_INPUT].shape), runner->batch,
+                    error) &&
+         reset_ring(&runner->scores, oz_shape_count(oz_graph_output_shape(graph)),
+                    2 * runner->batch, error);
+}
+
 static void cpu_close(OzRunner *runner) {
+  cpu_trim(runner);
   for (int i = 0; i < runner->graph->n_nodes; i++) {
     g_clear_pointer(&runner->convs[i], oz_cpu_conv_free);
     g_clear_pointer(&runner->winograds[i], oz_cpu_winograd_free);
   }
-  for (int i = 0; i < runner->n_workers; i++) {
+  for (int i = 0; i < runner->n_workers; i++)
     dnnl_stream_destroy(runner->workers[i].stream);
-    free(runner->workers[i].arena);
-    free(runner->workers[i].scratch);
-    free(runner->workers[i].volume_scratch);
-  }
   dnnl_engine_destroy(runner->engine);
-  free(runner->slices.data);
-  free(runner->input.data);
-  free(runner->scores.data);
   g_free(runner->convs);
   g_free(runner->winograds);
   g_free(runner);
@@ -102,13 +124,11 @@ static gboolean make_workers(OzRunner *runner, GError **error) {
     else if (graph->nodes[i].op == OZ_OP_ATTENTION)
       scratch_size = MAX(scratch_size, oz_cpu_attention_scratch_size(&graph->nodes[i]));
   }
-  for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++) {
+  runner->scratch_size = scratch_size;
+  for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++)
     if (!check(dnnl_stream_create(&worker->stream, runner->engine, dnnl_stream_default_flags),
-               error) ||
-        (worker->arena = oz_cpu_alloc(graph->arena_size * sizeof(float), error)) == NULL ||
-        (worker->scratch = oz_cpu_alloc(scratch_size, error)) == NULL)
+               error))
       return FALSE;
-  }
   return TRUE;
 }
 
@@ -128,18 +148,18 @@ static int cpu_list_devices(OzDeviceInfo *devices, int capacity, GError **error)
 }
 
 static OzRunner *cpu_open(const OzGraph *graph, GError **error) {
+  if (!oz_graph_check_support(graph, oz_node_is_for_slices, error))
+    return NULL;
   OzRunner *runner = g_new0(OzRunner, 1);
   int n_workers = runner->n_workers = count_workers();
   /* Long enough to even out the workers' shares, short enough to cancel at once. */
-  int batch = n_workers * (n_workers <= 4 ? 4 : 2);
+  runner->batch = n_workers * (n_workers <= 4 ? 4 : 2);
   runner->graph = graph;
   runner->convs = g_new0(OzCpuConv *, graph->n_nodes);
   runner->winograds = g_new0(OzCpuWinograd *, graph->n_nodes);
   cpu_list_devices(&runner->device, 1, NULL);
   if (check(dnnl_engine_create(&runner->engine, dnnl_cpu, 0), error) && make_convs(runner, error) &&
-      make_workers(runner, error) &&
-      reset_ring(&runner->input, oz_shape_count(graph->nodes[OZ_INPUT].shape), batch, error) &&
-      reset_ring(&runner->scores, oz_shape_count(oz_graph_output_shape(graph)), 2 * batch, error))
+      make_workers(runner, error))
     return runner;
   cpu_close(runner);
   return NULL;
@@ -150,11 +170,13 @@ static const char *cpu_get_device_name(const OzRunner *runner) {
 }
 
 static int cpu_get_batch_size(const OzRunner *runner) {
-  return runner->input.length;
+  return runner->batch;
 }
 
 static gboolean cpu_start(OzRunner *runner, const OzSampling *sampling, int n_slices,
                           guint16 *labels, GError **error) {
+  if (!reserve(runner, error))
+    return FALSE;
   size_t scratch_size = oz_cpu_volume_scratch_size(sampling, oz_graph_output_shape(runner->graph));
   runner->sampling = sampling;
   runner->labels = labels;
@@ -233,6 +255,8 @@ static gboolean cpu_label(OzRunner *runner, int first_slice, int count, GError *
 }
 
 static gboolean cpu_write_input(OzRunner *runner, const float *input, int count, GError **error) {
+  if (!reserve(runner, error))
+    return FALSE;
   memcpy(runner->input.data, input, count * runner->input.part_size * sizeof *input);
   return TRUE;
 }
@@ -251,8 +275,11 @@ static gboolean cpu_read_scores(OzRunner *runner, int first_plane, int count, fl
 
 __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .list_devices = cpu_list_devices,
+    .supports_on_slices = oz_node_is_for_slices,
+    .supports_on_patches = oz_node_is_for_patches,
     .open = cpu_open,
     .close = cpu_close,
+    .trim = cpu_trim,
     .get_device_name = cpu_get_device_name,
     .get_batch_size = cpu_get_batch_size,
     .start = cpu_start,
@@ -265,5 +292,6 @@ __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .read_scores = cpu_read_scores,
     .open_patches = oz_cpu_open_patches,
     .close_patches = oz_cpu_close_patches,
+    .trim_patches = oz_cpu_trim_patches,
     .run_patch = oz_cpu_run_patch,
 };

@@ -24,6 +24,8 @@ static gboolean pin(OzHalf **memory, OzTensorShape shape, GError **error) {
 
 OzPatchRunner *oz_cuda_open_patches(OzGraph *const *graphs, int count, OzDeviceInfo *device,
                                     GError **error) {
+  if (!oz_graph_check_support(graphs[0], oz_node_is_for_patches, error))
+    return NULL;
   OzPatchRunner *runner = g_malloc0(sizeof *runner + count * sizeof(OzCudaNetwork *));
   runner->count = count;
   gboolean opened = oz_cuda_device_open(&runner->device, error) &&

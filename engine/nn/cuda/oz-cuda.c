@@ -43,6 +43,8 @@ static gboolean open_network(OzRunner *runner, const OzGraph *graph, GError **er
 }
 
 static OzRunner *cuda_open(const OzGraph *graph, GError **error) {
+  if (!oz_graph_check_support(graph, oz_node_is_for_slices, error))
+    return NULL;
   OzRunner *runner = g_new0(OzRunner, 1);
   if (!oz_cuda_device_open(&runner->device, error) || !open_network(runner, graph, error)) {
     cuda_close(runner);
@@ -119,6 +121,8 @@ static gboolean cuda_read_scores(OzRunner *runner, int first_plane, int count, f
 
 __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .list_devices = oz_cuda_list_devices,
+    .supports_on_slices = oz_node_is_for_slices,
+    .supports_on_patches = oz_node_is_for_patches,
     .open = cuda_open,
     .close = cuda_close,
     .get_device_name = cuda_get_device_name,

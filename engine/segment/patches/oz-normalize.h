@@ -3,23 +3,28 @@
 #pragma once
 
 #include "engine/models/oz-plans.h"
+#include "engine/segment/oz-channels.h"
 #include "engine/volume/oz-box.h"
-#include "engine/volume/oz-scalar.h"
 
-/* The box around the voxels that are not 0, or the whole grid if there are none. */
-OzBox oz_intensity_find_subject(const OzGrid *grid, OzVoxels voxels);
+/* The box around the voxels that are not 0 in some channel, or the whole grid if there are none. */
+OzBox oz_intensity_find_subject(const OzGrid *grid, const OzChannels *channels);
 
-/* A byte for each voxel of the grid, set for the zeros that the subject encloses. */
-guint8 *oz_intensity_find_holes(const OzGrid *grid, OzVoxels voxels, const OzBox *subject,
-                                GError **error);
+/* Whether any channel's normalisation leaves out the zeros around the subject. */
+gboolean oz_intensity_needs_holes(const OzPlans *plans);
+
+/* A byte for each voxel of the grid, set where a channel's 0 belongs to the subject: because that
+ * encloses it, or because another channel has a value there. */
+guint8 *oz_intensity_find_holes(const OzGrid *grid, const OzChannels *channels,
+                                const OzBox *subject, GError **error);
 
 /* A value is clipped to `low` and `high`, less `offset`, over `divisor`. */
 typedef struct {
   float low, high, offset, divisor;
 } OzIntensity;
 
-gboolean oz_intensity_measure(const OzGrid *grid, OzVoxels voxels, const OzPlans *plans,
-                              OzIntensity *intensity, GError **error);
+/* Sets one of `intensities` for each channel. */
+gboolean oz_intensity_measure(const OzGrid *grid, const OzChannels *channels, const OzPlans *plans,
+                              OzIntensity *intensities, GError **error);
 
 /* As oz_voxels_read(), normalised. With `holes`, the other zeros stay 0. */
 void oz_intensity_read(const OzIntensity *intensity, const OzVoxels *voxels, const guint8 *holes,

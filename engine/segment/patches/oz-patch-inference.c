@@ -14,8 +14,8 @@ typedef struct {
   const OzFrameJob *job;
   const OzSlidingWindow *layout;
   const OzPatchInput *source;
-  OzAccumulator *slab;
-  OzArgmax *verdict;
+  OzAccumulator *accumulator;
+  OzArgmax *argmax;
   float *input;
   double n_passes, passes_done;
   int planes_done;
@@ -41,7 +41,7 @@ static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
       const OzPatch patch = {pass.fold, sweep->input, job->cancellable, {pass_progress_cb, sweep}};
       OzPatchOutput output;
       if (!sweep->backend->run_patch(sweep->runner, &patch, &output, error) ||
-          !oz_accumulator_add(sweep->slab, &pass, output, error))
+          !oz_accumulator_add(sweep->accumulator, &pass, output, error))
         return FALSE;
       sweep->passes_done++;
     }
@@ -66,35 +66,35 @@ static gboolean run_layer(Sweep *sweep, int layer, GError **error) {
   while (sweep->planes_done < end) {
     if (g_cancellable_set_error_if_cancelled(sweep->job->cancellable, error))
       return FALSE;
-    oz_accumulator_take_plane(sweep->slab, sweep->planes_done++,
-                              oz_argmax_next_plane(sweep->verdict));
-    oz_argmax_advance(sweep->verdict);
+    oz_accumulator_take_plane(sweep->accumulator, sweep->planes_done++,
+                              oz_argmax_next_plane(sweep->argmax));
+    oz_argmax_advance(sweep->argmax);
     pass_progress_cb(0, sweep);
   }
   return TRUE;
 }
 
-gboolean oz_patches_label_frame(const OzBackend *backend, OzPatchRunner *runner,
-                                const OzFrameJob *job, GError **error) {
+gboolean oz_patch_inference_frame(const OzBackend *backend, OzPatchRunner *runner,
+                                  const OzFrameJob *job, GError **error) {
   const OzModel *model = job->model;
-  const OzBox subject = oz_intensity_find_subject(job->grid, job->voxels);
+  const OzBox subject = oz_intensity_find_subject(job->grid, &job->channels);
   g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job->grid, &subject, model, error);
   g_auto(OzPatchInput) source = {0};
   if (layout == NULL || !oz_patch_input_init(&source, job, &subject, layout, error))
     return FALSE;
   const int n_mirrors = 1 << __builtin_popcount(job->patches.mirror_axes);
-  g_autoptr(OzAccumulator) slab =
+  g_autoptr(OzAccumulator) accumulator =
       oz_accumulator_new(model, layout, job->patches.n_folds, n_mirrors, error);
-  g_autoptr(OzArgmax) verdict =
-      slab != NULL ? oz_argmax_new(model, layout, job->labels, error) : NULL;
+  g_autoptr(OzArgmax) argmax =
+      accumulator != NULL ? oz_argmax_new(model, layout, job->labels, error) : NULL;
   const size_t n_inputs = oz_shape_count(model->ensemble->graphs[0]->nodes[OZ_INPUT].shape);
-  g_autofree float *input = verdict != NULL ? oz_try_alloc(n_inputs, sizeof *input, error) : NULL;
+  g_autofree float *input = argmax != NULL ? oz_try_alloc(n_inputs, sizeof *input, error) : NULL;
   if (input == NULL)
     return FALSE;
 
   Sweep sweep = {backend, runner,  job,
-                 layout,  &source, slab,
-                 verdict, input,   .n_passes = job->patches.n_folds * n_mirrors};
+                 layout,  &source, accumulator,
+                 argmax,  input,   .n_passes = job->patches.n_folds * n_mirrors};
   for (int axis = 0; axis < 3; axis++)
     sweep.n_passes *= layout->windows[axis].count;
   for (int layer = 0; layer < layout->windows[layout->sweep[0]].count; layer++)

@@ -18,7 +18,8 @@ static const Range unlimited = {-INFINITY, INFINITY};
 typedef struct {
   const OzFrameJob *job;
   const OzAxes *scan;
-  const guint8 *holes;
+  int channel;
+  const guint8 *holes;     /* or NULL, if the channel's normalisation takes none */
   int across, down, along; /* the axes of slices, their rows, and the rows' values */
   gboolean is_thick;
   OzFilter filters[3];
@@ -60,7 +61,8 @@ static Range resample_slice(const Resampling *r, int slice, float *scratch, floa
   const OzAxes *scan = r->scan;
   const size_t width = scan->size[r->along], count = width * scan->size[r->down];
   for (int row = 0; row < scan->size[r->down]; row++)
-    oz_intensity_read(&r->job->patches.intensity, &r->job->voxels, r->holes,
+    oz_intensity_read(&r->job->patches.intensities[r->channel],
+                      &r->job->channels.voxels[r->channel], r->holes,
                       scan->origin + slice * scan->stride[r->across] + row * scan->stride[r->down],
                       scan->stride[r->along], (int)width, scratch + row * width);
   float low = INFINITY, high = -INFINITY;
@@ -100,12 +102,12 @@ static gboolean resample(const Resampling *r, OzPatchInput *source, GError **err
     }
   }
   if (g_cancellable_set_error_if_cancelled(r->job->cancellable, error) ||
-      (source->values = oz_try_alloc(n_planes * area, sizeof(float), error)) == NULL)
+      (source->values[r->channel] = oz_try_alloc(n_planes * area, sizeof(float), error)) == NULL)
     return FALSE;
 #pragma omp parallel for schedule(guided)
   for (int row = 0; row < source->size[r->down]; row++) {
     for (int plane = 0; plane < n_planes; plane++) {
-      float *out = source->values + plane * area + row * width;
+      float *out = source->values[r->channel] + plane * area + row * width;
       mix_rows(&r->filters[r->across], plane, stack + row * width, area, width, out);
       clip(out, width, r->is_thick ? unlimited : (Range){low, high});
     }
@@ -118,16 +120,15 @@ gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const 
   const OzPlans *plans = job->model->plans;
   const OzAxes *scan = &layout->scan;
   g_autofree guint8 *holes = NULL;
-  if (plans->normalisation == OZ_NORMALISE_MASKED_Z_SCORE &&
-      (holes = oz_intensity_find_holes(job->grid, job->voxels, subject, error)) == NULL)
+  if (oz_intensity_needs_holes(plans) &&
+      (holes = oz_intensity_find_holes(job->grid, &job->channels, subject, error)) == NULL)
     return FALSE;
 
   /* The network's axes, not the file's, set the order of the sums, so that storage changes nothing.
    */
   const int thick =
       oz_sliding_window_thick_axis(plans->image.thick_slices, scan->spacing, layout->spacing);
-  Resampling r = {
-      .job = job, .scan = scan, .holes = holes, .is_thick = thick >= 0, .across = thick};
+  Resampling r = {.job = job, .scan = scan, .is_thick = thick >= 0, .across = thick};
   for (int axis = 0; axis < 3; axis++)
     if (thick < 0 && plans->patient_axis[axis] == 2)
       r.across = axis;
@@ -144,32 +145,41 @@ gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const 
   source->stride[r.along] = 1;
   source->stride[r.down] = source->size[r.along];
   source->stride[r.across] = (size_t)source->size[r.along] * source->size[r.down];
-  const gboolean done = resample(&r, source, error);
+  source->n_channels = job->channels.count;
+  gboolean done = TRUE;
+  for (; done && r.channel < source->n_channels; r.channel++) {
+    r.holes =
+        plans->channels[r.channel].normalisation == OZ_NORMALISE_MASKED_Z_SCORE ? holes : NULL;
+    done = resample(&r, source, error);
+  }
   for (int axis = 0; axis < 3; axis++)
     oz_filter_clear(&r.filters[axis]);
   return done;
 }
 
 void oz_patch_input_clear(OzPatchInput *source) {
-  g_clear_pointer(&source->values, g_free);
+  for (int i = 0; i < source->n_channels; i++)
+    g_clear_pointer(&source->values[i], g_free);
 }
 
 void oz_patch_input_cut(const OzPatchInput *source, const int start[3], const int patch[3],
                         guint mirror, float *out) {
   const int *size = source->size;
-  const size_t *stride = source->stride;
+  const size_t *stride = source->stride, n_channels = source->n_channels;
 #pragma omp parallel for schedule(guided) if (patch[0] * patch[1] * patch[2] > OZ_LEAST_SHARED)
   for (int row = 0; row < patch[0] * patch[1]; row++) {
     const int k = row / patch[1], j = row % patch[1];
     const int z = start[0] + (mirror & 1 ? patch[0] - 1 - k : k);
     const int y = start[1] + (mirror & 2 ? patch[1] - 1 - j : j);
     const gboolean has_row = z >= 0 && z < size[0] && y >= 0 && y < size[1];
-    for (int i = 0; i < patch[2]; i++) {
-      const int x = start[2] + (mirror & 4 ? patch[2] - 1 - i : i);
-      out[(size_t)row * patch[2] + i] =
-          has_row && x >= 0 && x < size[2]
-              ? source->values[z * stride[0] + y * stride[1] + x * stride[2]]
-              : 0;
+    for (size_t channel = 0; channel < n_channels; channel++) {
+      const float *values = source->values[channel];
+      for (int i = 0; i < patch[2]; i++) {
+        const int x = start[2] + (mirror & 4 ? patch[2] - 1 - i : i);
+        out[((size_t)row * patch[2] + i) * n_channels + channel] =
+            has_row && x >= 0 && x < size[2] ? values[z * stride[0] + y * stride[1] + x * stride[2]]
+                                             : 0;
+      }
     }
   }
 }

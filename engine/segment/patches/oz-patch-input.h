@@ -1,11 +1,12 @@
 /* A scan as the network takes it: cropped, normalised and resampled. */
 #pragma once
 
+#include "engine/segment/oz-frame-job.h"
 #include "engine/segment/patches/oz-sliding-window.h"
-#include "engine/segment/slices/oz-slice-inference.h"
 
 typedef struct {
-  float *values;
+  int n_channels;
+  float *values[OZ_MAX_CHANNELS];
   int size[3];
   size_t stride[3];
 } OzPatchInput;
@@ -14,7 +15,8 @@ gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const 
                              const OzSlidingWindow *layout, GError **error);
 void oz_patch_input_clear(OzPatchInput *source);
 
-/* Zeros lie around the scan. `mirror` has a bit for each axis along which the patch is reversed. */
+/* Zeros lie around the scan. `mirror` has a bit for each axis along which the patch is reversed.
+ * In `out`, channels lie last. */
 void oz_patch_input_cut(const OzPatchInput *source, const int start[3], const int patch[3],
                         guint mirror, float *out);
 

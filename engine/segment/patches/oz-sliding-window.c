@@ -140,3 +140,11 @@ int oz_sliding_window_thick_axis(OzThickSlices rule, const double from[3], const
   }
   return ties == 1 ? found : -1;
 }
+
+void oz_sliding_window_patch_mm(const OzGrid *grid, const OzModel *model, double mm[3]) {
+  const OzPlans *plans = model->plans;
+  const OzAxes axes = oz_sliding_window_axes(grid, model);
+  for (int axis = 0; axis < 3; axis++)
+    mm[axes.grid_axis[axis]] =
+        plans->patch[axis] * (plans->spacing[axis] > 0 ? plans->spacing[axis] : axes.spacing[axis]);
+}

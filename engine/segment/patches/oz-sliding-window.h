@@ -26,6 +26,9 @@ typedef struct {
 /* The whole grid in the network's order, whatever order it is stored in. */
 OzAxes oz_sliding_window_axes(const OzGrid *grid, const OzModel *model);
 
+/* The size of the model's patches along the grid's axes. */
+void oz_sliding_window_patch_mm(const OzGrid *grid, const OzModel *model, double mm[3]);
+
 OzSlidingWindow *oz_sliding_window_new(const OzGrid *grid, const OzBox *subject,
                                        const OzModel *model, GError **error);
 void oz_sliding_window_free(OzSlidingWindow *layout);

@@ -1,29 +1,8 @@
 /* Takes one scan through a back end, a batch of planes at a time. */
 #pragma once
 
-#include "engine/base/oz-progress.h"
 #include "engine/nn/oz-backend.h"
-#include "engine/segment/oz-segment.h"
-#include "engine/segment/patches/oz-normalize.h"
-#include "engine/segment/slices/oz-preprocess.h"
-
-/* What a model with plans takes instead of a field. */
-typedef struct {
-  OzIntensity intensity;
-  int n_folds;
-  guint mirror_axes;
-} OzPatchSettings;
-
-typedef struct {
-  const OzModel *model;
-  const OzGrid *grid;
-  OzVoxels voxels;
-  OzFieldOfView field;
-  OzPatchSettings patches;
-  guint16 *labels; /* all background */
-  OzProgress progress;
-  GCancellable *cancellable;
-} OzFrameJob;
+#include "engine/segment/oz-frame-job.h"
 
 /* From one frame's voxels to its labels, on a runner of the job's model. */
 gboolean oz_slice_inference_frame(const OzBackend *backend, OzRunner *runner, const OzFrameJob *job,
@@ -38,7 +17,7 @@ typedef struct {
 } OzSliceInference;
 
 /* `labels` must be all background. The last three fields must be 0. */
-gboolean oz_slice_inference_start(OzSliceInference *stream, guint16 *labels, GError **error);
+gboolean oz_slice_inference_start(OzSliceInference *inference, guint16 *labels, GError **error);
 
 /* Does the next batch. The labels are complete once `planes_done` is the sampling's `n_planes`. */
-gboolean oz_slice_inference_step(OzSliceInference *stream, GError **error);
+gboolean oz_slice_inference_step(OzSliceInference *inference, GError **error);

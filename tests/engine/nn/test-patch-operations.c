@@ -2,6 +2,7 @@
 #include <math.h>
 #include <omp.h>
 
+#include "engine/base/oz-error.h"
 #include "tests/engine/nn/oz-reference.h"
 #include "tests/engine/nn/oz-test-backend.h"
 #include "tests/support/oz-test.h"
@@ -166,6 +167,57 @@ static void test_random_graphs(const OzTestBackend *test) {
   }
 }
 
+static void assert_refused(const OzBackend *backend, OzGraph *owned, const char *operation) {
+  g_autoptr(OzGraph) graph = owned;
+  g_autoptr(GError) error = NULL;
+  oz_graph_fuse(graph);
+  oz_graph_plan_patches(graph);
+  g_assert_false(backend->supports_on_patches(&graph->nodes[graph->n_nodes - 1]));
+  g_assert_null(backend->open_patches(&graph, 1, &(OzDeviceInfo){0}, &error));
+  g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
+  g_assert_nonnull(strstr(error->message, operation));
+}
+
+static void test_unsupported_on_patches(const OzTestBackend *test) {
+  const OzTensorShape shape = {{1, 8, 8}, 16};
+  OzGraph *graph = oz_graph_new(shape);
+  oz_graph_mirror(graph, OZ_INPUT, OZ_MIRROR_ROWS);
+  assert_refused(test->backend, graph, "mirror");
+  graph = oz_graph_new(shape);
+  add_norm(graph, OZ_INPUT, OZ_NO_TENSOR, OZ_GELU);
+  assert_refused(test->backend, graph, "instance norm");
+  graph = oz_graph_new(shape);
+  oz_graph_activate(graph, add_conv(graph, OZ_INPUT, 16, oz_conv_pointwise()), OZ_RELU);
+  assert_refused(test->backend, graph, "convolution");
+
+  OzConv convs[] = {padded(1, 3, 3, 1, 1), padded(1, 3, 3, 1, 1), transposed(1, 2, 2),
+                    oz_conv_pointwise()};
+  convs[0].dilation[2] = convs[1].groups = 2;
+  convs[2].stride[1] = 1;
+  for (size_t i = 0; i < G_N_ELEMENTS(convs); i++) {
+    graph = oz_graph_new(shape);
+    add_conv(graph, OZ_INPUT, i == 3 ? 5 : 16, convs[i]);
+    assert_refused(test->backend, graph, "convolution");
+  }
+}
+
+static void test_unsupported_on_slices(const OzTestBackend *test) {
+  for (int is_pool = 0; is_pool < 2; is_pool++) {
+    g_autoptr(OzGraph) graph = oz_graph_new((OzTensorShape){{1, 8, 8}, 16});
+    g_autoptr(GError) error = NULL;
+    if (is_pool)
+      oz_graph_pool(graph, OZ_INPUT, (int[]){1, 2, 2});
+    else
+      add_norm(graph, OZ_INPUT, OZ_NO_TENSOR, OZ_IDENTITY);
+    oz_graph_plan_memory(graph);
+    g_assert_true(test->backend->supports_on_patches(&graph->nodes[1]));
+    g_assert_false(test->backend->supports_on_slices(&graph->nodes[1]));
+    g_assert_null(test->backend->open(graph, &error));
+    g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
+    g_assert_nonnull(strstr(error->message, is_pool ? "pool" : "instance norm"));
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   seeded = g_rand_new_with_seed(9);
@@ -174,5 +226,7 @@ int main(int argc, char **argv) {
   oz_test_backend_add("instance-norm", test_instance_norm);
   oz_test_backend_add("pool", test_pool);
   oz_test_backend_add("random-graphs", test_random_graphs);
+  oz_test_backend_add("unsupported-on-patches", test_unsupported_on_patches);
+  oz_test_backend_add("unsupported-on-slices", test_unsupported_on_slices);
   return g_test_run();
 }

@@ -2,7 +2,7 @@
 #include <omp.h>
 
 #include "engine/phantom/oz-phantom.h"
-#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
 /* Generated once, for all tests. */
@@ -171,8 +171,8 @@ static double dice(const OzMask *mask, const char *key) {
 static void test_model_finds_the_large_organs(void) {
   g_autoptr(OzModel) model = load_model();
   g_autoptr(GError) error = NULL;
-  g_autoptr(OzMask) mask =
-      oz_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CPU}, NULL, NULL, &error);
+  g_autoptr(OzMask) mask = oz_test_segment(
+      image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CPU}, NULL, NULL, &error);
   g_assert_no_error(error);
   for (guint i = 0; i < truth->structures->len; i++) {
     const OzStructure *structure = g_ptr_array_index(truth->structures, i);

@@ -5,6 +5,7 @@ foreach name : [
   'postprocess',
   'segment',
   'segment-box',
+  'segmenter',
   'slice-inference',
 ]
   test(

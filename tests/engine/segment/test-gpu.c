@@ -1,14 +1,15 @@
 /* Segmenting through the GPU helper, whatever goes wrong in it. */
 #include <errno.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/segment/oz-gpu.h"
-#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
+static OzSegmenter *segmenter;
 static OzModel *model;
 static OzImage *image;
 static OzMask *on_cpu;
@@ -32,12 +33,13 @@ static void make_case(void) {
   g_autofree char *path =
       g_test_build_filename(G_TEST_DIST, "engine/models/fixtures", "compact.safetensors", NULL);
   model = oz_model_load(path, NULL);
-  on_cpu = oz_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CPU}, NULL, NULL, NULL);
+  on_cpu =
+      oz_test_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CPU}, NULL, NULL, NULL);
 }
 
 static gboolean use_backend(const char *module, const char *variable, const char *value) {
   const char *path = g_test_get_filename(G_TEST_BUILT, "tests/engine/nn/cuda", module, NULL);
-  oz_gpu_release();
+  oz_segmenter_unload(segmenter);
   g_setenv("ORGANZA_GPU_BACKEND", path, TRUE);
   g_setenv(variable, value, TRUE);
   return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -68,7 +70,7 @@ static void assert_auto_finishes(const char *device, const char *reason, double 
   double progress = 0;
   OzSegmentOptions options = {.progress = {rising_cb, &progress}};
   OzSegmentReport report;
-  g_autoptr(OzMask) mask = oz_segment(image, model, &options, &report, NULL, &error);
+  g_autoptr(OzMask) mask = oz_test_segment(image, model, &options, &report, NULL, &error);
   g_assert_no_error(error);
   g_assert_cmpfloat(progress, ==, 1);
   g_assert_cmpstr(reason == NULL && mask->warnings->len ? mask->warnings->pdata[0] : NULL, ==,
@@ -89,8 +91,8 @@ static void assert_auto_finishes(const char *device, const char *reason, double 
 
 static void assert_cuda_fails(const char *reason) {
   g_autoptr(GError) error = NULL;
-  g_assert_null(
-      oz_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CUDA}, NULL, NULL, &error));
+  g_assert_null(oz_test_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CUDA}, NULL,
+                                NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_DEVICE);
   g_assert_nonnull(strstr(error->message, reason));
 }
@@ -98,7 +100,7 @@ static void assert_cuda_fails(const char *reason) {
 static void test_healthy(void) {
   use_fault("none");
   assert_auto_finishes("Faulty GPU", NULL, 0);
-  g_autoptr(GArray) devices = oz_gpu_list_devices(NULL, NULL);
+  g_autoptr(GArray) devices = oz_segmenter_list_gpus(segmenter, NULL, NULL);
   g_assert_cmpuint(devices->len, ==, 2);
   g_assert_cmpstr(g_array_index(devices, OzDeviceInfo, 0).problem, ==, "Too old");
   /* The helper keeps the environment that it started with, so this shows that it is kept. */
@@ -124,7 +126,8 @@ static void test_file_size_limit(void) {
   getrlimit(RLIMIT_FSIZE, &usual);
   g_autoptr(GError) error = NULL;
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max});
-  g_autoptr(OzMask) mask = oz_segment(image, model, &(OzSegmentOptions){0}, NULL, NULL, &error);
+  g_autoptr(OzMask) mask =
+      oz_test_segment(image, model, &(OzSegmentOptions){0}, NULL, NULL, &error);
   setrlimit(RLIMIT_FSIZE, &usual);
   g_assert_no_error(error);
   g_assert_nonnull(strstr(mask->warnings->pdata[0], "limit on file size"));
@@ -134,14 +137,71 @@ static void cancel_cb(double fraction, gpointer cancellable) {
   g_cancellable_cancel(cancellable);
 }
 
-static void test_cancel_a_hung_gpu(void) {
-  use_fault("hang");
+static void cancel_a_run(void) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GError) error = NULL;
   OzSegmentOptions options = {.progress = {cancel_cb, cancellable}};
-  g_assert_null(oz_segment(image, model, &options, NULL, cancellable, &error));
+  g_assert_null(oz_test_segment(image, model, &options, NULL, cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+/* The device's name holds the helper's process id. */
+static char *name_device(void) {
+  OzSegmentReport report;
+  g_autoptr(OzMask) mask = oz_test_segment(
+      image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CUDA}, &report, NULL, NULL);
+  g_assert_nonnull(mask);
+  return g_strdup(report.device);
+}
+
+/* This helper aborts unless its first run stops, so a new one could not serve the next. */
+static void test_cancel_keeps_the_helper(void) {
+  g_autofree char *cancelled = oz_test_scratch_file("cancelled");
+  g_setenv("OZ_FAULTY_CANCELLED", cancelled, TRUE);
+  use_fault("await-cancel");
+  cancel_a_run();
+  g_assert_true(g_file_set_contents(cancelled, "", 0, NULL));
+  assert_auto_finishes("Faulty GPU", NULL, 0);
+
+  g_autofree char *before = name_device();
+  g_assert_true(g_str_has_suffix(before, ".1"));
+  for (int i = 0; i < 3; i++)
+    cancel_a_run();
+  assert_auto_finishes(before, NULL, 0);
+}
+
+static void test_cancel_a_hung_gpu(void) {
+  use_fault("hang");
+  oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 120, .stop = 0});
+  cancel_a_run();
   g_setenv("OZ_FAULT", "none", TRUE);
+  assert_auto_finishes("Faulty GPU", NULL, 0);
+  oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
+}
+
+static void test_cancel_on_simulated(void) {
+  if (!use_simulation("none"))
+    return;
+  oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 120, .stop = 120});
+  cancel_a_run();
+  /* A new helper would find no GPU. */
+  g_setenv("OZ_SIMULATE", "no-gpu", TRUE);
+  assert_auto_finishes("Simulated GPU", NULL, 0.005);
+  oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
+}
+
+static void test_idle_helper_ends(void) {
+  use_fault("none");
+  g_autofree char *name = name_device();
+  const pid_t helper = (pid_t)g_ascii_strtoll(name + strlen("Faulty GPU "), NULL, 10);
+  g_assert_cmpint(kill(helper, 0), ==, 0);
+  oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
+  const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
+  while (kill(helper, 0) == 0) {
+    g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+    g_thread_yield();
+  }
+  oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }
 
@@ -158,9 +218,9 @@ static void test_simulated(gconstpointer data) {
 
 static void test_real_gpu(void) {
   g_autoptr(GError) error = NULL;
-  oz_gpu_release();
+  oz_segmenter_unload(segmenter);
   g_unsetenv("ORGANZA_GPU_BACKEND");
-  g_autoptr(GArray) devices = oz_gpu_list_devices(NULL, &error);
+  g_autoptr(GArray) devices = oz_segmenter_list_gpus(segmenter, NULL, &error);
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_NO_GPU)) {
     assert_auto_finishes("CPU", NULL, 0);
     oz_test_skip_without_gpu(error->message);
@@ -193,10 +253,16 @@ int main(int argc, char **argv) {
       {"last-sample", "disagree"},
   };
   oz_test_init(&argc, &argv);
+  /* The slices then make more than two batches, however many cores there are. */
+  g_setenv("OMP_NUM_THREADS", "2", TRUE);
+  segmenter = oz_segmenter_get();
   make_case();
   g_test_add_func("/helper/healthy", test_healthy);
   g_test_add_func("/helper/missing-library", test_missing_library);
   g_test_add_func("/helper/file-size-limit", test_file_size_limit);
+  g_test_add_func("/helper/cancel-keeps-it", test_cancel_keeps_the_helper);
+  g_test_add_func("/helper/idle", test_idle_helper_ends);
+  g_test_add_func("/simulated/cancel", test_cancel_on_simulated);
   g_test_add_func("/helper/cancel-a-hung-gpu", test_cancel_a_hung_gpu);
   for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
     g_autofree char *path = g_strconcat("/fault/", faults[i][0], NULL);
@@ -208,6 +274,6 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/cuda/through-the-helper", test_real_gpu);
   int status = g_test_run();
-  oz_gpu_release();
+  g_object_unref(segmenter);
   return status;
 }

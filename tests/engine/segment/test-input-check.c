@@ -1,6 +1,6 @@
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
 static GPtrArray *models;
@@ -33,7 +33,7 @@ static OzImage *ct(float low, float high, double slope, double intercept) {
 
 static void assert_refused(const char *id, const OzImage *image, const char *reason) {
   g_autoptr(GError) error = NULL;
-  g_assert_null(oz_segment(image, bundled(id), &(OzSegmentOptions){0}, NULL, NULL, &error));
+  g_assert_null(oz_test_segment(image, bundled(id), &(OzSegmentOptions){0}, NULL, NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_MISMATCH);
   g_assert_nonnull(strstr(error->message, reason));
 }
@@ -68,7 +68,8 @@ static void test_stated_modality(void) {
 static void test_overruling(void) {
   g_autoptr(OzImage) unit = ct(-125, 275, 1 / 400.0, 125 / 400.0);
   const OzSegmentOptions options = {.device = OZ_DEVICE_CPU, .force = TRUE};
-  g_autoptr(OzMask) mask = oz_segment(unit, bundled("liver-tumor-ct"), &options, NULL, NULL, NULL);
+  g_autoptr(OzMask) mask =
+      oz_test_segment(unit, bundled("liver-tumor-ct"), &options, NULL, NULL, NULL);
   g_assert_nonnull(strstr(mask->warnings->pdata[0], "unlikely to be right"));
 }
 

@@ -3,8 +3,10 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/segment/oz-segment-box.h"
+#include "engine/segment/oz-pipeline.h"
+#include "engine/segment/patches/oz-sliding-window.h"
 #include "tests/support/oz-run.h"
+#include "tests/support/oz-test-segment.h"
 
 static const OzSegmentOptions on_cpu = {.device = OZ_DEVICE_CPU};
 
@@ -30,7 +32,8 @@ static OzImage *noise(OzGrid grid, int n_frames) {
 
 static OzMask *segment(const OzImage *image, const OzModel *model, const OzBox *box) {
   g_autoptr(GError) error = NULL;
-  OzMask *mask = oz_segment_box(image, model, box, &on_cpu, NULL, NULL, &error);
+  OzMask *mask =
+      oz_test_segment_request(&(OzSegmentRequest){model, {image}, box, on_cpu}, NULL, NULL, &error);
   g_assert_no_error(error);
   return mask;
 }
@@ -92,7 +95,7 @@ static void test_as_a_whole_run(void) {
   g_autoptr(OzMask) whole = segment(image, model, NULL);
   for (int start = 200; start < 202; start++) {
     const OzBox box = {{4, 3, start}, {30, 21, 215}};
-    const OzBox context = oz_segment_find_context(&grid, model, &box);
+    const OzBox context = oz_pipeline_for_model(model)->find_context(&grid, model, box);
     g_assert_true(context.first[2] > 0 && context.last[2] < 399);
     g_autoptr(OzMask) boxed = segment(image, model, &box);
     g_assert_cmpfloat(agreement(boxed, whole, &box), >, 0.99);
@@ -140,9 +143,9 @@ static void test_patches(void) {
     g_autoptr(OzModel) model = oz_model_describe_file(path, NULL);
     const OzGrid grid = oz_test_grid(900, 900, 900, 1, 2, 3);
     double patch_mm[3];
-    g_assert_true(oz_model_get_patch_mm(model, &grid, patch_mm));
+    oz_sliding_window_patch_mm(&grid, model, patch_mm);
     const OzBox corner = {{0, 450, 899}, {1, 451, 899}};
-    const OzBox context = oz_segment_find_context(&grid, model, &corner);
+    const OzBox context = oz_pipeline_for_model(model)->find_context(&grid, model, corner);
     for (int axis = 0; axis < 3; axis++) {
       const double mm =
           (context.last[axis] - context.first[axis] + 1) * oz_grid_spacing(&grid, axis);
@@ -167,12 +170,13 @@ static void test_a_z_score_is_the_whole_scans(void) {
     ((gint16 *)image->voxels.data)[i] += i % 12 < 4 ? 500 : 0;
   const OzBox box = {{8, 0, 0}, {9, 39, 35}};
   g_autoptr(OzMask) whole = segment(image, model, NULL), boxed = segment(image, model, &box);
-  g_assert_cmpint(oz_segment_find_context(&image->grid, model, &box).first[0], >, 4);
+  g_assert_cmpint(oz_pipeline_for_model(model)->find_context(&image->grid, model, box).first[0], >,
+                  4);
   g_assert_cmpfloat(agreement(boxed, whole, &box), >, 0.999);
 }
 
 /* The box's slab has neither fat nor air. */
-static void test_the_whole_scan_is_judged(void) {
+static void test_the_whole_scan_is_checked(void) {
   g_autoptr(OzModel) model = oz_model_load(fixture("compact.safetensors"), NULL);
   const OzGrid grid = oz_test_grid(20, 20, 60, 2, 2, 10);
   gint16 *data = g_new(gint16, oz_grid_count(&grid));
@@ -186,11 +190,11 @@ static void test_the_whole_scan_is_judged(void) {
 
   image->modality = g_strdup("MR");
   g_autoptr(GError) error = NULL;
-  g_assert_null(oz_segment_box(image, model, &box, &on_cpu, NULL, NULL, &error));
+  OzSegmentRequest request = {model, {image}, &box, on_cpu};
+  g_assert_null(oz_test_segment_request(&request, NULL, NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_MISMATCH);
-  g_autoptr(OzMask) forced =
-      oz_segment_box(image, model, &box,
-                     &(OzSegmentOptions){.device = OZ_DEVICE_CPU, .force = TRUE}, NULL, NULL, NULL);
+  request.options.force = TRUE;
+  g_autoptr(OzMask) forced = oz_test_segment_request(&request, NULL, NULL, NULL);
   g_assert_true(warns(forced, "not of the kind"));
 }
 
@@ -221,7 +225,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/box/a-model-that-searches", test_a_model_that_searches);
   g_test_add_func("/box/patches", test_patches);
   g_test_add_func("/box/z-score", test_a_z_score_is_the_whole_scans);
-  g_test_add_func("/box/the-whole-scan-is-judged", test_the_whole_scan_is_judged);
+  g_test_add_func("/box/the-whole-scan-is-checked", test_the_whole_scan_is_checked);
   g_test_add_func("/box/command-line", test_command_line);
   return g_test_run();
 }

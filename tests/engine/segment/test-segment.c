@@ -3,7 +3,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
 #include "engine/metrics/oz-compare.h"
-#include "engine/segment/oz-segment.h"
+#include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
 static const OzSegmentOptions on_cpu = {.device = OZ_DEVICE_CPU};
@@ -29,7 +29,7 @@ static OzImage *noise(OzGrid grid, int n_frames) {
 
 static OzMask *segment(const OzImage *image, const OzModel *model) {
   g_autoptr(GError) error = NULL;
-  OzMask *mask = oz_segment(image, model, &on_cpu, NULL, NULL, &error);
+  OzMask *mask = oz_test_segment(image, model, &on_cpu, NULL, NULL, &error);
   g_assert_no_error(error);
   return mask;
 }
@@ -114,12 +114,12 @@ static void test_progress_and_cancel(void) {
   g_autoptr(GError) error = NULL;
   Watch watch = {0, 2, cancellable};
   OzSegmentOptions options = {.device = OZ_DEVICE_CPU, .progress = {progress_cb, &watch}};
-  g_autoptr(OzMask) mask = oz_segment(image, model, &options, NULL, cancellable, NULL);
+  g_autoptr(OzMask) mask = oz_test_segment(image, model, &options, NULL, cancellable, NULL);
   g_assert_nonnull(mask);
   g_assert_cmpfloat(watch.latest, ==, 1);
 
   watch = (Watch){0, 0.3, cancellable};
-  g_assert_null(oz_segment(image, model, &options, NULL, cancellable, &error));
+  g_assert_null(oz_test_segment(image, model, &options, NULL, cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
@@ -127,16 +127,16 @@ static void test_refusals(void) {
   g_autoptr(OzModel) model = tiny_model();
   g_autoptr(GError) error = NULL;
   g_autoptr(OzImage) microscopic = noise(oz_test_grid(8, 8, 8, 0.001, 0.001, 0.001), 1);
-  g_assert_null(oz_segment(microscopic, model, &on_cpu, NULL, NULL, &error));
+  g_assert_null(oz_test_segment(microscopic, model, &on_cpu, NULL, NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
   g_clear_error(&error);
 
   g_autoptr(OzImage) image = noise(oz_test_grid(8, 8, 8, 1, 1, 1), 1);
   image->oriented = FALSE;
-  g_assert_null(oz_segment(image, model, &on_cpu, NULL, NULL, &error));
+  g_assert_null(oz_test_segment(image, model, &on_cpu, NULL, NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS);
   OzSegmentOptions anyway = {.device = OZ_DEVICE_CPU, .assume_orientation = TRUE};
-  g_autoptr(OzMask) mask = oz_segment(image, model, &anyway, NULL, NULL, NULL);
+  g_autoptr(OzMask) mask = oz_test_segment(image, model, &anyway, NULL, NULL, NULL);
   g_assert_false(mask->oriented);
 }
 

@@ -1,5 +1,6 @@
 /* What happens when work ends while the user is doing something else. Needs an X server. */
 #include "engine/labels/oz-runs.h"
+#include "engine/segment/oz-segmenter.h"
 #include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
 #include "ui/edit/oz-edit.h"
@@ -162,7 +163,8 @@ static void test_idle_gpu(void) {
   OZ_WAIT_UNTIL(sees("Took *"));
   g_assert_true(sees("Took * on Faulty GPU*"));
   g_assert_true(has_gpu_helper());
-  g_source_set_ready_time(g_main_context_find_source_by_id(NULL, window->gpu_timer), 0);
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
   OZ_WAIT_UNTIL(!has_gpu_helper());
   close_and_answer("Discard");
   OZ_WAIT_UNTIL(window == NULL);

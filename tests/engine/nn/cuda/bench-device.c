@@ -5,8 +5,7 @@
 
 #include "engine/io/oz-io.h"
 #include "engine/metrics/oz-compare.h"
-#include "engine/segment/oz-gpu.h"
-#include "engine/segment/oz-segment.h"
+#include "engine/segment/oz-segmenter.h"
 
 #define WARM_RUNS 3
 
@@ -31,11 +30,11 @@ static OzImage *enlarge(const OzImage *image) {
   return result;
 }
 
-static OzMask *segment(const OzImage *image, const OzModel *model, OzDeviceChoice device,
-                       OzSegmentReport *report) {
+static OzMask *segment(OzSegmenter *segmenter, const OzImage *image, const OzModel *model,
+                       OzDeviceChoice device, OzSegmentReport *report) {
   g_autoptr(GError) error = NULL;
-  OzMask *mask =
-      oz_segment(image, model, &(OzSegmentOptions){.device = device}, report, NULL, &error);
+  const OzSegmentRequest request = {.model = model, .channels = {image}, .options.device = device};
+  OzMask *mask = oz_segmenter_run(segmenter, &request, report, NULL, &error);
   g_assert_no_error(error);
   return mask;
 }
@@ -59,15 +58,16 @@ int main(int argc, char **argv) {
   g_assert_no_error(error);
   OzDeviceChoice device = g_str_equal(argv[3], "cuda") ? OZ_DEVICE_CUDA : OZ_DEVICE_CPU;
 
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   OzSegmentReport cold, warm;
-  g_autoptr(OzMask) on_cpu = segment(image, model, OZ_DEVICE_CPU, NULL);
-  g_autoptr(OzMask) mask = segment(image, model, device, &cold);
+  g_autoptr(OzMask) on_cpu = segment(segmenter, image, model, OZ_DEVICE_CPU, NULL);
+  oz_segmenter_unload(segmenter);
+  g_autoptr(OzMask) mask = segment(segmenter, image, model, device, &cold);
   double fastest = INFINITY;
   for (int i = 0; i < WARM_RUNS; i++) {
-    oz_mask_unref(segment(image, model, device, &warm));
+    oz_mask_unref(segment(segmenter, image, model, device, &warm));
     fastest = fmin(fastest, warm.seconds);
   }
-  oz_gpu_release();
   g_print("{\"device\": \"%s\", \"cold_s\": %f, \"warm_s\": %f,  "
           "\"lowest_dice\": %f}\n",
           cold.device, cold.seconds, fastest, lowest_dice(mask, on_cpu));

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/nn/oz-backend.h"
@@ -10,7 +11,8 @@
 __attribute__((visibility("default"))) OzBackend oz_backend;
 
 static OzBackend cpu;
-static int scans;       /* the first is the trial run */
+static int scans; /* the first is the trial run */
+static int n_opened;
 static size_t n_inputs; /* of a plane */
 static guint16 *labels_now;
 static const OzSampling *sampling_now;
@@ -30,6 +32,7 @@ static int list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
 }
 
 static OzRunner *open_runner(const OzGraph *graph, GError **error) {
+  n_opened++;
   n_inputs = oz_shape_count(graph->nodes[OZ_INPUT].shape);
   if (!has_fault("no-memory"))
     return cpu.open(graph, error);
@@ -37,8 +40,11 @@ static OzRunner *open_runner(const OzGraph *graph, GError **error) {
   return NULL;
 }
 
+/* It tells the tests which process this is, and how often that has opened a model. */
 static const char *get_device_name(const OzRunner *runner) {
-  return "Faulty GPU";
+  static char name[64];
+  g_snprintf(name, sizeof name, "Faulty GPU %d.%d", getpid(), n_opened);
+  return name;
 }
 
 static gboolean start(OzRunner *runner, const OzSampling *sampling, int n_slices, guint16 *labels,
@@ -57,6 +63,13 @@ static gboolean run(OzRunner *runner, int first_plane, int count, GError **error
     abort();
   while (mid_run && has_fault("hang"))
     g_usleep(G_USEC_PER_SEC);
+  /* The trial run is the first scan, and the second must be cancelled. */
+  if (scans == 2 && first_plane > 0 && has_fault("await-cancel")) {
+    while (!g_file_test(g_getenv("OZ_FAULTY_CANCELLED"), G_FILE_TEST_EXISTS))
+      g_usleep(1000);
+    if (first_plane > cpu.get_batch_size(runner))
+      abort();
+  }
   return cpu.run(runner, first_plane, count, error);
 }
 

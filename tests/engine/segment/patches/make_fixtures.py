@@ -7,6 +7,7 @@ PYTHONPATH=. python tests/engine/segment/patches/make_fixtures.py
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import nibabel
 import numpy as np
@@ -45,18 +46,20 @@ def write_scan(path, size, spacing, letters, is_ct, margins):
     nibabel.save(image, path)
 
 
-def predict(folder, scan, mask, folds=None, mirrors=True, step=0.5):
+def predict(folder, scans, mask, folds=None, mirrors=True, step=0.5):
     predictor = nnUNetPredictor(step, True, mirrors, False, torch.device("cpu"), allow_tqdm=False)
     predictor.initialize_from_trained_model_folder(str(folder), folds)
-    predictor.predict_from_files_sequential([[str(scan)]], [str(mask).removesuffix(".nii.gz")])
+    predictor.predict_from_files_sequential(
+        [list(map(str, scans))], [str(mask).removesuffix(".nii.gz")]
+    )
     return predictor
 
 
-def write_source(predictor, scan, path):
+def write_source(predictor, scans, path):
     """The scan as the network takes it: bare floats, in the network's order."""
     settings = predictor.configuration_manager
     values = settings.preprocessor_class(verbose=False).run_case(
-        [str(scan)], None, predictor.plans_manager, settings, predictor.dataset_json
+        list(map(str, scans)), None, predictor.plans_manager, settings, predictor.dataset_json
     )[0]
     path.write_bytes(values.astype("<f4").tobytes())
 
@@ -66,15 +69,39 @@ def make(name, scan, settings, dataset, options=(), step=0.5, **results):
         folder, image = Path(scratch), FIXTURES / f"{name}.nii.gz"
         write_folder(folder, settings, dataset, **results)
         write_scan(image, *scan)
-        predictor = predict(folder, image, folder / f"{name}-mask.nii.gz", step=step)
-        write_source(predictor, image, FIXTURES / f"{name}.source")
+        predictor = predict(folder, [image], folder / f"{name}-mask.nii.gz", step=step)
+        write_source(predictor, [image], FIXTURES / f"{name}.source")
         if results.get("folds", 1) > 1:
-            predict(folder, image, folder / f"{name}-quick.nii.gz", [0], mirrors=False, step=step)
+            predict(folder, [image], folder / f"{name}-quick.nii.gz", [0], mirrors=False, step=step)
         for mask in folder.glob("*.nii.gz"):
             shutil.copy(mask, FIXTURES)
         model = FIXTURES / f"{name}.safetensors"
         options = ["--step", str(step), "--training-images", str(image), *options]
         convert_nnunet.main([str(folder), str(model), *options])
+
+
+def make_two_channels():
+    """Each channel has its own normalisation and type, and zeros where the other has none."""
+    settings = configuration(
+        [8, 12, 12],
+        [2.4, 2.2, 1.8],
+        [(6, CUBE, ONE, 1), (8, CUBE, TWO, 1)],
+        normalization_schemes=["ZScoreNormalization", "CTNormalization"],
+        use_mask_for_norm=[True, False],
+    )
+    scans = [FIXTURES / "two-channels.nii.gz", FIXTURES / "two-channels-second.nii.gz"]
+    write_scan(scans[0], (18, 22, 9), (2, 1.5, 2.5), "RAS", False, [(2, 3), (0, 4), (1, 0)])
+    write_scan(scans[1], (20, 19, 7), (2, 1.5, 2.5), "RAS", True, [(1, 2), (5, 2), (1, 2)])
+    second = nibabel.load(scans[1])
+    nibabel.save(nibabel.Nifti1Image(second.get_fdata(dtype="f4"), second.affine), scans[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_folder(folder, settings, {"labels": ORGANS, "channel_names": {"0": "T2", "1": "CT"}})
+        predictor = predict(folder, scans, folder / "mask.nii.gz")
+        shutil.copy(folder / "mask.nii.gz", FIXTURES / "two-channels-mask.nii.gz")
+        write_source(predictor, scans, FIXTURES / "two-channels.source")
+        with mock.patch("training.nnunet.plans.check_one_channel"):
+            convert_nnunet.main([scratch, str(FIXTURES / "two-channels.safetensors"), "--half"])
 
 
 def with_orders(settings, what, **changes):
@@ -153,6 +180,7 @@ def main():
         ["--half"],
         transpose=(2, 0, 1),
     )
+    make_two_channels()
 
 
 if __name__ == "__main__":

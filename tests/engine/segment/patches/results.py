@@ -85,7 +85,8 @@ def write_folder(
         "transpose_backward": np.argsort(transpose).tolist(),
         "label_manager": "LabelManager",
         "foreground_intensity_properties_per_channel": {
-            "0": {"mean": 40.0, "std": 210.0, "percentile_00_5": -500.0, "percentile_99_5": 420.0}
+            "0": {"mean": 40.0, "std": 210.0, "percentile_00_5": -500.0, "percentile_99_5": 420.0},
+            "1": {"mean": -15.0, "std": 90.0, "percentile_00_5": -200.0, "percentile_99_5": 300.0},
         },
         "configurations": {"base": settings, "chosen": {"inherits_from": "base"}},
     }
@@ -98,7 +99,11 @@ def write_folder(
     for fold in range(folds):
         torch.manual_seed(fold)
         network = nnUNetTrainer.build_network_architecture(
-            manager, manager.get_configuration("chosen"), 1, classes, True
+            manager,
+            manager.get_configuration("chosen"),
+            len(dataset["channel_names"]),
+            classes,
+            True,
         )
         with torch.no_grad():
             for name, weight in network.named_parameters():

@@ -3,8 +3,9 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/segment/oz-gpu.h"
+#include "engine/segment/oz-pipeline.h"
 #include "engine/segment/patches/oz-patch-input.h"
+#include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
 /* Random weights leave many near ties, and nnU-Net's Gaussian weights underflow half precision in a
@@ -35,7 +36,7 @@ static OzMask *read_labels(const char *name, const char *suffix) {
 
 typedef struct {
   OzModel *model;
-  OzImage *image;
+  OzImage *image, *second; /* the second channel, or NULL */
   OzMask *expected;
 } Case;
 
@@ -45,6 +46,8 @@ static Case open_case(const char *name) {
   g_assert_no_error(error);
   c.image = oz_io_load_image(fixture(name, ".nii.gz"), NULL, &error);
   g_assert_no_error(error);
+  if (oz_model_count_channels(c.model) == 2)
+    c.second = oz_io_load_image(fixture(name, "-second.nii.gz"), NULL, NULL);
   c.expected = read_labels(name, "-mask.nii.gz");
   return c;
 }
@@ -52,6 +55,7 @@ static Case open_case(const char *name) {
 static void case_clear(Case *c) {
   oz_model_unref(c->model);
   oz_image_unref(c->image);
+  g_clear_pointer(&c->second, oz_image_unref);
   g_autoptr(OzMask) G_GNUC_UNUSED mask = c->expected;
 }
 
@@ -60,7 +64,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 static OzMask *segment(const OzImage *image, const OzModel *model,
                        const OzSegmentOptions *options) {
   g_autoptr(GError) error = NULL;
-  OzMask *mask = oz_segment(image, model, options, NULL, NULL, &error);
+  OzMask *mask = oz_test_segment(image, model, options, NULL, NULL, &error);
+  g_assert_no_error(error);
+  return mask;
+}
+
+static OzSegmentRequest make_request(const Case *c) {
+  return (OzSegmentRequest){
+      .model = c->model, .channels = {c->image, c->second}, .options = on_cpu};
+}
+
+static OzMask *run(const OzSegmentRequest *request) {
+  g_autoptr(GError) error = NULL;
+  OzMask *mask = oz_test_segment_request(request, NULL, NULL, &error);
   g_assert_no_error(error);
   return mask;
 }
@@ -73,23 +89,32 @@ static double share_differing(const OzMask *a, const OzMask *b) {
   return differing / (double)oz_grid_count(&a->grid);
 }
 
-static void test_source(gconstpointer name) {
-  g_auto(Case) c = open_case(name);
-  OzFrameJob job = {.model = c.model, .grid = &c.image->grid, .voxels = c.image->voxels};
-  g_assert_true(
-      oz_intensity_measure(job.grid, job.voxels, c.model->plans, &job.patches.intensity, NULL));
-  const OzBox subject = oz_intensity_find_subject(job.grid, job.voxels);
-  g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job.grid, &subject, c.model, NULL);
+static void check_source(const char *name, const Case *c) {
+  const OzSegmentRequest request = make_request(c);
+  OzFrameJob job = {.model = c->model,
+                    .grid = &c->image->grid,
+                    .channels = oz_channels_of_frame(request.channels, 0)};
+  g_assert_true(oz_intensity_measure(job.grid, &job.channels, c->model->plans,
+                                     job.patches.intensities, NULL));
+  const OzBox subject = oz_intensity_find_subject(job.grid, &job.channels);
+  g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job.grid, &subject, c->model, NULL);
   g_auto(OzPatchInput) source = {0};
   g_assert_true(oz_patch_input_init(&source, &job, &subject, layout, NULL));
-  const size_t count = (size_t)source.size[0] * source.size[1] * source.size[2];
+  const size_t n_voxels = (size_t)source.size[0] * source.size[1] * source.size[2];
+  const size_t n_channels = job.channels.count, count = n_voxels * n_channels;
   g_autofree float *actual = g_new0(float, count), *expected = NULL;
   oz_patch_input_cut(&source, (int[]){0, 0, 0}, source.size, 0, actual);
   gsize size = 0;
   g_assert_true(g_file_get_contents(fixture(name, ".source"), (char **)&expected, &size, NULL));
   g_assert_cmpuint(size, ==, count * sizeof *expected);
   for (size_t i = 0; i < count; i++)
-    g_assert_cmpfloat_with_epsilon(actual[i], expected[i], 1e-5);
+    g_assert_cmpfloat_with_epsilon(actual[i], expected[i % n_channels * n_voxels + i / n_channels],
+                                   1e-5);
+}
+
+static void test_source(gconstpointer name) {
+  g_auto(Case) c = open_case(name);
+  check_source(name, &c);
 }
 
 static void test_mask(gconstpointer name) {
@@ -150,9 +175,9 @@ static void test_oblique(void) {
 
 static gboolean use_backend(const char *module) {
   const char *path = g_test_get_filename(G_TEST_BUILT, module, NULL);
-  oz_gpu_release();
   g_setenv("ORGANZA_GPU_BACKEND", path, TRUE);
-  g_autoptr(GArray) devices = oz_gpu_list_devices(NULL, NULL);
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  g_autoptr(GArray) devices = oz_segmenter_list_gpus(segmenter, NULL, NULL);
   return devices != NULL && *g_array_index(devices, OzDeviceInfo, devices->len - 1).problem == '\0';
 }
 
@@ -162,29 +187,33 @@ static void test_on_gpu(gconstpointer module) {
     return;
   }
   /* Of the fixtures, these take the fewest patches. */
-  for (int i = 0; i < 2; i++) {
-    g_auto(Case) c = open_case(i == 0 ? "residual-3d" : "residual-2d");
-    g_autoptr(OzMask) mask =
-        segment(c.image, c.model, &(OzSegmentOptions){.device = OZ_DEVICE_CUDA});
+  const char *const quickest[] = {"residual-3d", "residual-2d", "two-channels"};
+  g_autoptr(OzSegmenter) G_GNUC_UNUSED one_helper_for_all = oz_segmenter_get();
+  for (size_t i = 0; i < G_N_ELEMENTS(quickest); i++) {
+    g_auto(Case) c = open_case(quickest[i]);
+    OzSegmentRequest request = make_request(&c);
+    request.options.device = OZ_DEVICE_CUDA;
+    g_autoptr(OzMask) mask = run(&request);
     g_assert_cmpfloat(share_differing(mask, c.expected), <=, GPU_TOLERANCE);
   }
 }
 
 static void test_faulty_gpu(void) {
-  g_auto(Case) c = open_case("plain-2d");
+  g_auto(Case) c = open_case("two-channels");
+  OzSegmentRequest request = make_request(&c);
+  request.options.device = OZ_DEVICE_AUTO;
   g_setenv("OZ_FAULTY_BASE",
            g_test_get_filename(G_TEST_BUILT, "engine/nn/cpu/liborganza-cpu.so", NULL), TRUE);
   for (guint is_faulty = 0; is_faulty < 2; is_faulty++) {
     g_setenv("OZ_FAULT", is_faulty ? "wrong-scores" : "none", TRUE);
     g_assert_true(use_backend("tests/engine/nn/cuda/libfaulty.so"));
-    g_autoptr(OzMask) mask = segment(c.image, c.model, &(OzSegmentOptions){0});
+    g_autoptr(OzMask) mask = run(&request);
     guint n_disagreements = 0;
     for (guint i = 0; i < mask->warnings->len; i++)
       n_disagreements += strstr(mask->warnings->pdata[i], "disagree") != NULL;
     g_assert_cmpuint(n_disagreements, ==, is_faulty);
     g_assert_cmpfloat(share_differing(mask, c.expected), <=, CPU_TOLERANCE);
   }
-  oz_gpu_release();
 }
 
 typedef struct {
@@ -212,7 +241,7 @@ static void test_progress_and_cancel(void) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GError) error = NULL;
   watch = (Watch){.cancellable = cancellable};
-  g_assert_null(oz_segment(c.image, c.model, &options, NULL, cancellable, &error));
+  g_assert_null(oz_test_segment(c.image, c.model, &options, NULL, cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_assert_cmpint(watch.calls, ==, 1);
   g_assert_cmpfloat(watch.latest, <, 0.02);
@@ -246,16 +275,74 @@ static void test_frames_and_whole(void) {
   for (size_t i = 0; i < count; i++)
     values[i] *= i % c.image->grid.size[0] == 0;
   oz_image_finish(part);
-  OzSegmentOptions options = quickly;
+  const int *size = c.image->grid.size;
+  const OzBox first_plane = {{0, 0, 0}, {0, size[1] - 1, size[2] - 1}};
   int differing[2] = {0};
   for (int informed = 0; informed < 2; informed++) {
-    options.whole = informed ? c.image : NULL;
-    g_autoptr(OzMask) of_part = segment(part, c.model, &options);
+    g_autoptr(OzMask) of_part =
+        run(&(OzSegmentRequest){c.model, {informed ? c.image : part}, &first_plane, quickly});
     for (size_t i = 0; i < count; i += c.image->grid.size[0])
       differing[informed] += of_part->labels[0][i] != plain->labels[0][i];
   }
   g_assert_cmpint(differing[0], >, 0);
   g_assert_cmpint(differing[1], ==, 0);
+}
+
+static void assert_mismatch(const OzSegmentRequest *request, const char *message) {
+  g_autoptr(GError) error = NULL;
+  g_assert_null(oz_test_segment_request(request, NULL, NULL, &error));
+  g_assert_error(error, OZ_ERROR, OZ_ERROR_MISMATCH);
+  g_assert_cmpstr(error->message, ==, message);
+}
+
+static void test_two_channels(void) {
+  g_auto(Case) c = open_case("two-channels");
+  check_source("two-channels", &c);
+  OzSegmentRequest request = make_request(&c);
+  g_autoptr(OzMask) mask = run(&request);
+  g_assert_cmpfloat(share_differing(mask, c.expected), <=, CPU_TOLERANCE);
+
+  request.channels[1] = c.image;
+  g_autoptr(OzMask) without_second = run(&request);
+  g_assert_cmpfloat(share_differing(without_second, c.expected), >, 0.1);
+}
+
+/* Its patches lie elsewhere than those of a whole run, so some labels differ. */
+static void test_two_channels_in_a_box(void) {
+  g_auto(Case) c = open_case("two-channels");
+  const int *size = c.image->grid.size;
+  const OzBox box = {{2, 3, 1}, {7, 9, 5}};
+  const OzBox context = oz_pipeline_for_model(c.model)->find_context(&c.image->grid, c.model, box);
+  g_assert_true(context.last[0] < size[0] - 1 && context.last[1] < size[1] - 1);
+  OzSegmentRequest request = make_request(&c);
+  request.box = &box;
+  g_autoptr(OzMask) mask = run(&request);
+  double same = 0, count = 0;
+  for (int k = box.first[2]; k <= box.last[2]; k++) {
+    for (int j = box.first[1]; j <= box.last[1]; j++) {
+      const size_t row = oz_grid_row_start(&mask->grid, j, k);
+      for (int i = box.first[0]; i <= box.last[0]; i++, count++)
+        same += mask->labels[0][row + i] == c.expected->labels[0][row + i];
+    }
+  }
+  g_test_message("agreement %g", same / count);
+  g_assert_cmpfloat(same / count, >, 0.7);
+}
+
+static void test_wrong_channels(void) {
+  g_auto(Case) two = open_case("two-channels");
+  g_auto(Case) one = open_case("plain-2d");
+  assert_mismatch(&(OzSegmentRequest){two.model, .channels = {two.image}},
+                  "The model takes 2 input channels, but was given 1");
+  assert_mismatch(&(OzSegmentRequest){one.model, .channels = {two.image, two.second}},
+                  "The model takes 1 input channel, but was given 2");
+  float *values;
+  g_autoptr(OzImage) cine = copy_image(two.second, 2, 1, &values);
+  oz_image_finish(cine);
+  for (int i = 0; i < 2; i++)
+    assert_mismatch(
+        &(OzSegmentRequest){two.model, .channels = {two.image, i == 0 ? one.image : cine}},
+        "Input channel 2 does not have the grid and the frames of the first");
 }
 
 static void test_odd_scans(void) {
@@ -275,7 +362,7 @@ static void test_odd_scans(void) {
   g_autoptr(OzImage) image = oz_image_new(&vast, 1, OZ_UINT8, g_malloc0(oz_grid_count(&vast)));
   oz_image_finish(image);
   g_autoptr(GError) error = NULL;
-  g_assert_null(oz_segment(image, c.model, &options, NULL, NULL, &error));
+  g_assert_null(oz_test_segment(image, c.model, &options, NULL, NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_UNSUPPORTED);
 }
 
@@ -284,7 +371,7 @@ static void test_overflow(void) {
   const OzGraph *graph = c.model->ensemble->graphs[0];
   graph->nodes[graph->n_nodes - 1].bias[0] = 1e5f;
   g_autoptr(GError) error = NULL;
-  g_assert_null(oz_segment(c.image, c.model, &on_cpu, NULL, NULL, &error));
+  g_assert_null(oz_test_segment(c.image, c.model, &on_cpu, NULL, NULL, &error));
   g_assert_nonnull(strstr(error->message, "half precision"));
 }
 
@@ -298,7 +385,7 @@ static void test_described(void) {
   for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
     g_assert_cmpstr(((OzStructure *)model->structures->pdata[i])->key, ==, keys[i]);
   double mm[3];
-  g_assert_true(oz_model_get_patch_mm(model, &c.image->grid, mm));
+  oz_sliding_window_patch_mm(&c.image->grid, model, mm);
   g_assert_true(mm[0] == 36 && mm[1] == 48 && mm[2] == 48);
   g_autoptr(OzMask) mask = segment(c.image, model, &on_cpu);
   g_assert_cmpuint(mask->structures->len, ==, 117);
@@ -318,6 +405,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/oblique", test_oblique);
   g_test_add_func("/progress-and-cancel", test_progress_and_cancel);
   g_test_add_func("/frames-and-whole", test_frames_and_whole);
+  g_test_add_func("/channels/two", test_two_channels);
+  g_test_add_func("/channels/in-a-box", test_two_channels_in_a_box);
+  g_test_add_func("/channels/wrong", test_wrong_channels);
   g_test_add_func("/odd-scans", test_odd_scans);
   g_test_add_func("/overflow", test_overflow);
   g_test_add_func("/described", test_described);

@@ -1,0 +1,24 @@
+/* One pass of a model over one frame, which is the work that a device is given. */
+#pragma once
+
+#include "engine/base/oz-progress.h"
+#include "engine/segment/patches/oz-normalize.h"
+#include "engine/segment/slices/oz-preprocess.h"
+
+/* What a model with plans takes instead of a field of view. */
+typedef struct {
+  OzIntensity intensities[OZ_MAX_CHANNELS];
+  int n_folds;
+  guint mirror_axes;
+} OzPatchSettings;
+
+typedef struct {
+  const OzModel *model;
+  const OzGrid *grid;
+  OzChannels channels;
+  OzFieldOfView field;
+  OzPatchSettings patches;
+  guint16 *labels; /* all background */
+  OzProgress progress;
+  GCancellable *cancellable;
+} OzFrameJob;

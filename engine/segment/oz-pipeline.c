@@ -1,0 +1,9 @@
+#include "engine/segment/oz-pipeline.h"
+
+#include "engine/models/oz-model-contents.h"
+#include "engine/segment/patches/oz-patch-pipeline.h"
+#include "engine/segment/slices/oz-slice-pipeline.h"
+
+const OzPipeline *oz_pipeline_for_model(const OzModel *model) {
+  return model->plans != NULL ? &oz_patch_pipeline : &oz_slice_pipeline;
+}
