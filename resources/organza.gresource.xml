@@ -38,6 +38,8 @@
     <file>segment/oz-model-choice.ui</file>
     <file>segment/oz-model-dialog.ui</file>
     <file>segment/oz-model-item.ui</file>
+    <file>segment/oz-model-picker.ui</file>
+    <file>segment/oz-segment-panel.ui</file>
     <file>style.css</file>
     <file>viewer/oz-pane.ui</file>
     <file>viewer/oz-slice-view.ui</file>

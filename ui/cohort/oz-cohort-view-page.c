@@ -1,10 +1,10 @@
 /* The cohort's page, around its list and its plot. */
 #include <glib/gi18n.h>
 
-#include "engine/segment/oz-segmenter.h"
+#include "engine/segment/oz-input-check.h"
 #include "ui/cohort/oz-box-plot.h"
 #include "ui/cohort/oz-cohort-view-private.h"
-#include "ui/window/oz-window-private.h"
+#include "ui/core/oz-services.h"
 
 #define MOST_STRAYS_SHOWN 30
 
@@ -16,8 +16,7 @@ static const int figures[] = {OZ_FIGURE_DICE, OZ_FIGURE_HD95, OZ_FIGURE_PRECISIO
 
 static const OzModel *get_model(OzCohortView *self) {
   const guint place = gtk_drop_down_get_selected(oz_cohort_view_get(self, "cohort_model"));
-  return place < OZ_WINDOW(self->host)->models->len ? OZ_WINDOW(self->host)->models->pdata[place]
-                                                    : NULL;
+  return oz_listed_models_get(oz_feature_host_get_models(self->host), place);
 }
 
 static void model_chosen_cb(OzCohortView *self) {
@@ -26,7 +25,7 @@ static void model_chosen_cb(OzCohortView *self) {
 
 /* The one that was run last, or else one that suits the first scan. */
 void oz_cohort_view_suggest_model(OzCohortView *self, const OzImage *image) {
-  const GPtrArray *models = OZ_WINDOW(self->host)->models;
+  const GPtrArray *models = oz_feature_host_get_models(self->host)->models;
   if (self->model_named)
     return;
   int place = oz_model_suggest(models, image);
@@ -213,7 +212,7 @@ void oz_cohort_view_init_page(OzCohortView *self) {
   pass_keys_on(self);
   self->plot = oz_box_plot_new();
   gtk_scrolled_window_set_child(oz_cohort_view_get(self, "plot_scroller"), self->plot);
-  gtk_drop_down_set_model(models, G_LIST_MODEL(OZ_WINDOW(self->host)->model_titles));
+  gtk_drop_down_set_model(models, G_LIST_MODEL(oz_feature_host_get_models(self->host)->titles));
   oz_feature_host_add_commands(self->host, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   g_signal_connect_swapped(models, "notify::selected", G_CALLBACK(model_chosen_cb), self);
   g_signal_connect_swapped(oz_cohort_view_get(self, "figure_choice"), "notify::selected",

@@ -121,6 +121,7 @@ typedef enum {
   OZ_PLACE_ABOVE_PANES,      /* a banner */
   OZ_PLACE_BELOW_PANES,      /* a panel some 900 pixels wide */
   OZ_PLACE_FOURTH_PANE,      /* fills it; a double click that it leaves unclaimed maximises */
+  OZ_PLACE_ABOVE_LAYERS,     /* a section of the side bar, over the line for the mask */
   OZ_PLACE_TRUTH_LINE,       /* before that line's buttons */
   OZ_PLACE_BELOW_STRUCTURES, /* a row of buttons */
   OZ_PLACE_STATUS_BAR,       /* progress */

@@ -47,6 +47,10 @@ void oz_feature_host_offer_recovery(OzFeatureHost *self) {
   oz_feature_host_get_services(self)->offer_recovery(self);
 }
 
+const OzListedModels *oz_feature_host_get_models(OzFeatureHost *self) {
+  return oz_feature_host_get_services(self)->get_models(self);
+}
+
 void oz_feature_host_add_model(OzFeatureHost *self, const char *path) {
   oz_feature_host_get_services(self)->add_model(self, path);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/cohort/oz-parent-cohort.h"
+#include "engine/models/oz-model.h"
 #include "ui/core/oz-feature-host.h"
 
 /* A case to open. Any member can be NULL. */
@@ -56,6 +57,19 @@ void oz_feature_host_offer_recovery(OzFeatureHost *self);
 
 /* Segmenting */
 
+/* The models that the user can choose from. Both lists are in the same order. */
+typedef struct {
+  GPtrArray *models; /* OzModel, only described */
+  GtkStringList *titles;
+} OzListedModels;
+
+/* NULL for a place beyond the list, such as that of no selection. */
+static inline OzModel *oz_listed_models_get(const OzListedModels *list, guint place) {
+  return place < list->models->len ? list->models->pdata[place] : NULL;
+}
+
+/* The lists stay, and change as models come and go. */
+const OzListedModels *oz_feature_host_get_models(OzFeatureHost *self);
 /* Opens the list of models, and copies the file into the user's folder. */
 void oz_feature_host_add_model(OzFeatureHost *self, const char *path);
 /* Runs the model with that id or path on the open case. */
@@ -109,6 +123,7 @@ typedef struct {
   void (*withdraw_pending)(OzFeatureHost *host, OzPendingFunc run);
   void (*offer_recovery)(OzFeatureHost *host);
 
+  const OzListedModels *(*get_models)(OzFeatureHost *host);
   void (*add_model)(OzFeatureHost *host, const char *path);
   void (*segment_with)(OzFeatureHost *host, const char *model);
 

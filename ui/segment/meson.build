@@ -3,4 +3,6 @@ ui_sources += files(
   'oz-model-card-view.c',
   'oz-model-dialog.c',
   'oz-model-library.c',
+  'oz-model-picker.c',
+  'oz-segment-panel.c',
 )

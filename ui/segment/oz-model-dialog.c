@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "engine/segment/oz-model-install.h"
-#include "ui/core/oz-feature-host.h"
-#include "ui/window/oz-window-private.h"
+#include "ui/core/oz-services.h"
+#include "ui/segment/oz-model-card-view.h"
 
 struct _OzModelDialog {
   AdwWindow parent_instance;
@@ -24,8 +24,7 @@ G_DEFINE_FINAL_TYPE(OzModelDialog, oz_model_dialog, ADW_TYPE_WINDOW)
 
 static OzModel *get_selected(OzModelDialog *self) {
   const guint place = gtk_single_selection_get_selected(self->selection);
-  return place < OZ_WINDOW(self->host)->models->len ? OZ_WINDOW(self->host)->models->pdata[place]
-                                                    : NULL;
+  return oz_listed_models_get(oz_feature_host_get_models(self->host), place);
 }
 
 static void selected_cb(OzModelDialog *self) {
@@ -33,13 +32,13 @@ static void selected_cb(OzModelDialog *self) {
   gtk_widget_set_visible(self->details, model != NULL);
   if (model == NULL)
     return;
-  const OzModelLocation shelf = oz_model_install_find_model(model);
+  const OzModelLocation location = oz_model_install_find_model(model);
   const char *const places[] = {[OZ_MODEL_LOCATION_NONE] = _("Named by its path"),
                                 [OZ_MODEL_LOCATION_BUNDLED] = _("Comes with Organza"),
                                 [OZ_MODEL_LOCATION_OWN] = _("In your folder of models")};
-  g_autofree char *text = g_strjoin("  ·  ", oz_model_get_card(model)->id, places[shelf], NULL);
+  g_autofree char *text = g_strjoin("  ·  ", oz_model_get_card(model)->id, places[location], NULL);
   gtk_label_set_label(self->place_label, text);
-  gtk_widget_set_visible(self->remove_button, shelf == OZ_MODEL_LOCATION_OWN);
+  gtk_widget_set_visible(self->remove_button, location == OZ_MODEL_LOCATION_OWN);
   oz_model_card_view_set_model(self->card_view, model);
 }
 
@@ -105,7 +104,8 @@ static void oz_model_dialog_init(OzModelDialog *self) {
 OzModelDialog *oz_model_dialog_new(OzFeatureHost *host) {
   OzModelDialog *self = g_object_new(OZ_TYPE_MODEL_DIALOG, "transient-for", host, NULL);
   self->host = host;
-  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(OZ_WINDOW(host)->model_titles));
+  gtk_single_selection_set_model(self->selection,
+                                 G_LIST_MODEL(oz_feature_host_get_models(host)->titles));
   g_signal_connect_object(self->selection, "notify::selected-item", G_CALLBACK(selected_cb), self,
                           G_CONNECT_SWAPPED);
   selected_cb(self);

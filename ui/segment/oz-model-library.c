@@ -6,13 +6,14 @@
 #include "ui/core/oz-feature-host.h"
 #include "ui/core/oz-services.h"
 #include "ui/segment/oz-model-dialog.h"
-#include "ui/window/oz-window-private.h"
+#include "ui/segment/oz-model-picker.h"
 
 #define KEY "oz-model-library"
 #define TICK_MS 100
 
 typedef struct {
   OzFeatureHost *host;
+  OzModelPicker *picker;
   OzModelDialog *dialog; /* once it has been wanted */
   OzJob *job;            /* its data is a Change */
 } Library;
@@ -65,7 +66,7 @@ static void stop_cb(Library *self) {
     return;
   oz_job_cancel(&self->job);
   /* It may have been too late. */
-  oz_window_list_models(OZ_WINDOW(self->host));
+  oz_model_picker_refresh(self->picker);
 }
 
 static OzAlert *question_new(Change *change, const char *heading, const char *body) {
@@ -123,14 +124,15 @@ static void ask_about_clash(Change *change) {
 static void added_cb(gpointer owner, gpointer data, const GError *error) {
   Library *self = owner;
   Change *change = data;
-  if (error == NULL)
-    oz_model_dialog_select(self->dialog,
-                           oz_window_choose_model(OZ_WINDOW(self->host), change->model));
-  else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_EXISTS) &&
-           !oz_state_get_presenting(oz_feature_host_get_state(self->host)))
+  if (error == NULL) {
+    oz_model_picker_choose(self->picker, change->model);
+    oz_model_dialog_select(self->dialog, oz_model_picker_get_chosen_place(self->picker));
+  } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_EXISTS) &&
+             !oz_state_get_presenting(oz_feature_host_get_state(self->host))) {
     ask_about_clash(change);
-  else
+  } else {
     oz_feature_host_show_error(self->host, _("Could Not Add the Model"), error->message);
+  }
 }
 
 static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
@@ -158,7 +160,7 @@ static void removed_cb(gpointer owner, gpointer data, const GError *error) {
   if (error != NULL)
     oz_feature_host_show_error(self->host, _("Could Not Remove the Model"), error->message);
   else
-    oz_window_drop_model(OZ_WINDOW(self->host), ((Change *)data)->model);
+    oz_model_picker_remove(self->picker, ((Change *)data)->model);
 }
 
 static void removal_agreed_cb(Change *change) {
@@ -199,7 +201,7 @@ static void present_cb(gpointer data) {
   Library *self = data;
   if (oz_state_get_presenting(oz_feature_host_get_state(self->host)))
     return;
-  gtk_menu_button_popdown(GTK_MENU_BUTTON(OZ_WINDOW(self->host)->card_button));
+  oz_model_picker_hide_card(self->picker);
   if (self->dialog == NULL) {
     self->dialog = oz_model_dialog_new(self->host);
     g_signal_connect_swapped(self->dialog, "remove", G_CALLBACK(remove_cb), self);
@@ -208,8 +210,7 @@ static void present_cb(gpointer data) {
     g_signal_connect_swapped(target, "drop", G_CALLBACK(drop_cb), self);
     gtk_widget_add_controller(GTK_WIDGET(self->dialog), GTK_EVENT_CONTROLLER(target));
   }
-  oz_model_dialog_select(self->dialog,
-                         gtk_drop_down_get_selected(OZ_WINDOW(self->host)->model_choice));
+  oz_model_dialog_select(self->dialog, oz_model_picker_get_chosen_place(self->picker));
   gtk_window_present(GTK_WINDOW(self->dialog));
 }
 
@@ -252,6 +253,7 @@ void oz_model_library_attach(OzFeatureHost *host) {
   };
   Library *self = g_new0(Library, 1);
   self->host = host;
+  self->picker = oz_model_picker_get(host);
   g_object_set_data_full(G_OBJECT(host), KEY, self, g_free);
   oz_feature_host_get_services(host)->add_model = add_model;
   g_signal_connect_swapped(host, "unrealize", G_CALLBACK(window_unrealize_cb), self);

@@ -3,4 +3,5 @@
 
 #include "ui/core/oz-feature-host.h"
 
+/* After oz_segment_panel_attach(). */
 void oz_model_library_attach(OzFeatureHost *host);

@@ -8,7 +8,6 @@ ui_sources += files(
   'oz-window-masks.c',
   'oz-window-presentation.c',
   'oz-window-recent.c',
-  'oz-window-segment.c',
   'oz-window-settings.c',
   'oz-window-status.c',
   'oz-window-view.c',

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ui/core/oz-toast.h"
-#include "ui/segment/oz-model-card-view.h"
 #include "ui/viewer/oz-structure-list.h"
 #include "ui/viewer/oz-viewer.h"
 #include "ui/window/oz-window.h"
@@ -33,13 +32,6 @@ struct _OzWindow {
   OzStructureList *structure_list;
   OzViewer *viewer;
 
-  GtkWidget *segment_button, *cancel_button, *card_button;
-  GtkLabel *run_label;
-  GtkDropDown *model_choice;
-  GtkStringList *model_titles;
-  GtkProgressBar *progress;
-  OzModelCardView *card_view;
-
   OzState *state; /* the host's */
   GSettings *settings;
   GPtrArray *commands; /* OzAddedCommand */
@@ -48,11 +40,6 @@ struct _OzWindow {
   GtkShortcutController *shortcuts;
   GStrv warnings;          /* as last shown */
   gboolean was_fullscreen; /* before a presentation */
-
-  /* oz-window-segment.c. Fetching and segmenting end with the case. */
-  GPtrArray *models; /* OzModel without weights, in the order of model_titles */
-  OzJob *listing, *fetching_model, *segmenting;
-  gboolean model_named; /* by the user, for this case */
 };
 
 /* oz-window.c */
@@ -102,15 +89,3 @@ void oz_window_init_recent(OzWindow *window);
 /* oz-window-status.c */
 void oz_window_update(OzFeatureHost *host);
 void oz_window_update_probe(OzWindow *self);
-
-/* oz-window-segment.c */
-void oz_window_init_segmenting(OzWindow *self);
-void oz_window_update_segmenting(OzWindow *self);
-OzModel *oz_window_get_model(OzWindow *self);
-/* Adds those that have appeared in the folders. */
-void oz_window_list_models(OzWindow *self);
-/* Takes the place of any from the same file. Returns its place. */
-guint oz_window_choose_model(OzWindow *self, OzModel *model);
-void oz_window_drop_model(OzWindow *self, const OzModel *model);
-void oz_window_segment(OzWindow *self);
-void oz_window_cancel_segmenting(OzWindow *self);

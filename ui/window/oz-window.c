@@ -7,6 +7,7 @@
 #include "ui/measure/oz-measuring.h"
 #include "ui/segment/oz-box-tool.h"
 #include "ui/segment/oz-model-library.h"
+#include "ui/segment/oz-segment-panel.h"
 #include "ui/viewer/oz-reading-tools.h"
 #include "ui/viewer/oz-view-3d.h"
 
@@ -16,7 +17,7 @@ G_DEFINE_FINAL_TYPE(OzWindow, oz_window, OZ_TYPE_FEATURE_HOST)
 static void attach_features(OzWindow *self) {
   OzFeatureHost *host = OZ_FEATURE_HOST(self);
   oz_files_attach(host);
-  oz_window_init_segmenting(self);
+  oz_segment_panel_attach(host);
   oz_window_init_view(self);
   oz_window_init_contrast(self);
   oz_window_init_masks(self);
@@ -102,7 +103,6 @@ static void oz_window_dispose(GObject *object) {
   g_signal_handlers_disconnect_by_data(self->state, self);
   for (guint i = 0; i < self->parts->len; i++)
     g_signal_handlers_disconnect_by_data(self->state, self->parts->pdata[i]);
-  g_ptr_array_set_size(self->models, 0);
   g_clear_object(&self->settings);
   G_OBJECT_CLASS(oz_window_parent_class)->dispose(object);
 }
@@ -112,7 +112,6 @@ static void oz_window_finalize(GObject *object) {
   g_ptr_array_unref(self->commands);
   g_ptr_array_unref(self->tools);
   g_ptr_array_unref(self->parts);
-  g_ptr_array_unref(self->models);
   g_strfreev(self->warnings);
   G_OBJECT_CLASS(oz_window_parent_class)->finalize(object);
 }
@@ -148,14 +147,6 @@ static void bind_side_bar(GtkWidgetClass *widget_class) {
   BIND(side_pages);
   BIND(case_controls);
   BIND(structure_list);
-  BIND(segment_button);
-  BIND(cancel_button);
-  BIND(card_button);
-  BIND(run_label);
-  BIND(model_choice);
-  BIND(model_titles);
-  BIND(progress);
-  BIND(card_view);
 }
 
 /* These have no field, and are for oz_window_get_child(). */
@@ -173,6 +164,7 @@ static void bind_places(GtkWidgetClass *widget_class) {
   BIND_AS("header_place", places[OZ_PLACE_HEADER]);
   BIND_AS("above_panes", places[OZ_PLACE_ABOVE_PANES]);
   BIND_AS("below_panes", places[OZ_PLACE_BELOW_PANES]);
+  BIND_AS("above_layers", places[OZ_PLACE_ABOVE_LAYERS]);
   BIND_AS("truth_place", places[OZ_PLACE_TRUTH_LINE]);
   BIND_AS("below_structures", places[OZ_PLACE_BELOW_STRUCTURES]);
   BIND_AS("status_place", places[OZ_PLACE_STATUS_BAR]);
@@ -195,7 +187,6 @@ static void oz_window_class_init(OzWindowClass *klass) {
 
   oz_window_init_host_class(OZ_FEATURE_HOST_CLASS(klass));
 
-  g_type_ensure(OZ_TYPE_MODEL_CARD_VIEW);
   g_type_ensure(OZ_TYPE_STRUCTURE_LIST);
   g_type_ensure(OZ_TYPE_TOAST);
   g_type_ensure(OZ_TYPE_VIEWER);
@@ -221,7 +212,6 @@ static void oz_window_init(OzWindow *self) {
   self->commands = g_ptr_array_new_with_free_func(g_free);
   self->tools = g_ptr_array_new();
   self->parts = g_ptr_array_new_with_free_func(g_free);
-  self->models = g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
   gtk_widget_init_template(GTK_WIDGET(self));
   name_arrow(oz_window_get_child(self, "open_button"));
   name_arrow(oz_window_get_child(self, "save_button"));

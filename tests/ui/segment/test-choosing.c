@@ -7,6 +7,7 @@
 #include "ui/segment/oz-box-tool.h"
 #include "ui/segment/oz-model-dialog.h"
 #include "ui/segment/oz-model-library.h"
+#include "ui/segment/oz-model-picker.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -105,16 +106,24 @@ static GtkWidget *find_models(void) {
   return NULL;
 }
 
+static OzModelPicker *picker(void) {
+  return oz_model_picker_get(OZ_FEATURE_HOST(window));
+}
+
+static guint count_models(void) {
+  return oz_feature_host_get_models(OZ_FEATURE_HOST(window))->models->len;
+}
+
 static const char *chosen_id(void) {
-  const OzModel *model = oz_window_get_model(window);
+  const OzModel *model = oz_model_picker_get_chosen(picker());
   return model != NULL ? oz_model_get_card(model)->id : "";
 }
 
 static void remove_selected(void) {
-  const guint count = window->models->len;
+  const guint count = count_models();
   oz_user_press(oz_user_find(find_models(), "remove_button"));
   oz_user_answer("Remove the Model?", "Remove");
-  OZ_WAIT_UNTIL(window->models->len == count - 1);
+  OZ_WAIT_UNTIL(count_models() == count - 1);
 }
 
 static void test_drops(void) {
@@ -148,8 +157,8 @@ static void test_drops(void) {
 
 static void test_clashes(void) {
   oz_test_window_start();
-  OZ_WAIT_UNTIL(window->listing == NULL);
-  const guint n_bundled = window->models->len;
+  OZ_WAIT_UNTIL(!oz_model_picker_is_refreshing(picker()));
+  const guint n_bundled = count_models();
   oz_user_do("key ctrl+shift+m");
   OZ_WAIT_UNTIL(oz_user_sees(find_models(), "*Comes with Organza"));
   g_assert_null(oz_user_find(find_models(), "remove_button"));
@@ -160,12 +169,12 @@ static void test_clashes(void) {
   oz_user_answer("This Name Is Taken", "Keep Both");
   OZ_WAIT_UNTIL(g_str_equal(chosen_id(), "heart-mr-2"));
 
-  const OzModel *first = oz_window_get_model(window);
+  const OzModel *first = oz_model_picker_get_chosen(picker());
   oz_feature_host_add_model(OZ_FEATURE_HOST(window), download("heart-mr-2.safetensors"));
   oz_user_answer("This Name Is Taken", "Replace");
-  OZ_WAIT_UNTIL(oz_window_get_model(window) != first);
+  OZ_WAIT_UNTIL(oz_model_picker_get_chosen(picker()) != first);
   g_assert_cmpstr(chosen_id(), ==, "heart-mr-2");
-  g_assert_cmpuint(window->models->len, ==, n_bundled + 1);
+  g_assert_cmpuint(count_models(), ==, n_bundled + 1);
   remove_selected();
   g_assert_null(oz_user_find(find_models(), "remove_button"));
   oz_test_window_close();
@@ -181,7 +190,7 @@ static void test_a_converted_model(void) {
   OZ_WAIT_UNTIL(sees("old-plans.nii.gz"));
   oz_feature_host_add_model(OZ_FEATURE_HOST(window), model);
   OZ_WAIT_UNTIL(sees("Finds 117 structures*"));
-  oz_user_press(window->segment_button);
+  oz_user_press(oz_user_find(window, "segment_button"));
   OZ_WAIT_UNTIL(sees("Took *") && oz_user_find(window, "search_entry") != NULL);
   g_assert_false(oz_mask_frame_is_empty(oz_state_get_layer(state, OZ_ROLE_MASK)->mask, 0));
   remove_selected();

@@ -1,0 +1,284 @@
+#include "ui/segment/oz-segment-panel.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/io/oz-io.h"
+#include "engine/segment/oz-segmenter.h"
+#include "ui/segment/oz-box-tool.h"
+#include "ui/segment/oz-model-picker.h"
+
+#define KEY "oz-segment-panel"
+#define PROGRESS_INTERVAL_MS 100
+
+struct _OzSegmentPanel {
+  GtkBox parent_instance;
+
+  OzModelPicker *picker;
+  GtkWidget *segment_button, *cancel_button;
+  GtkLabel *run_label;
+  GtkProgressBar *progress;
+
+  OzFeatureHost *host;
+  OzSegmenter *segmenter;             /* is held, so that it stays loaded between runs */
+  OzJob *fetching_model, *segmenting; /* both end with the case */
+};
+
+G_DEFINE_FINAL_TYPE(OzSegmentPanel, oz_segment_panel, GTK_TYPE_BOX)
+
+/* Makes the line about the last run describe the chosen model again. */
+static void describe_model(OzSegmentPanel *self) {
+  const OzModel *model = oz_model_picker_get_chosen(self->picker);
+  const OzCase *open_case = oz_feature_host_get_case(self->host);
+  if (model == NULL || open_case == NULL) {
+    gtk_label_set_label(self->run_label, "");
+    return;
+  }
+  guint count = oz_model_get_structures(model)->len;
+  g_autofree char *structures =
+      g_strdup_printf(ngettext("Finds %u structure", "Finds %u structures", count), count);
+  gboolean suits = oz_model_check_input(model, open_case->image, NULL);
+  /* Nothing here knows which part of the body a scan shows. */
+  g_autofree char *note = g_strjoin(
+      "  ·  ", structures,
+      suits ? _("Check that it fits the body region") : _("Does not suit this scan"), NULL);
+  gtk_label_set_label(self->run_label, note);
+}
+
+static void cancel_jobs(OzSegmentPanel *self) {
+  oz_job_cancel(&self->fetching_model);
+  oz_job_cancel(&self->segmenting);
+}
+
+/* Running */
+
+typedef struct {
+  OzSegmenter *segmenter;
+  OzImage *image;
+  OzModel *model;
+  OzBox *box; /* or NULL */
+  OzSegmentReport report;
+  OzMaskLayer *layer;
+} Segmenting;
+
+static void segmenting_free(gpointer data) {
+  Segmenting *segmenting = data;
+  g_object_unref(segmenting->segmenter);
+  oz_image_unref(segmenting->image);
+  oz_model_unref(segmenting->model);
+  g_free(segmenting->box);
+  g_clear_pointer(&segmenting->layer, oz_mask_layer_unref);
+  g_free(segmenting);
+}
+
+static void segment_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Segmenting *segmenting = data;
+  /* By now the user has agreed to whatever is doubtful. */
+  const OzSegmentRequest request = {.model = segmenting->model,
+                                    .channels = {segmenting->image},
+                                    .box = segmenting->box,
+                                    .options = {.assume_orientation = !segmenting->image->oriented,
+                                                .force = TRUE,
+                                                .progress = oz_job_get_own_progress()}};
+  g_autoptr(OzMask) mask =
+      oz_segmenter_run(segmenting->segmenter, &request, &segmenting->report, cancellable, error);
+  if (mask != NULL)
+    segmenting->layer = oz_mask_layer_new(segmenting->image, mask, OZ_ROLE_MASK, error);
+}
+
+static void show_progress_cb(gpointer data) {
+  OzSegmentPanel *self = data;
+  if (self->segmenting == NULL)
+    return;
+  const double fraction = oz_job_get_fraction(self->segmenting);
+  g_autofree char *text = g_strdup_printf(_("Segmenting… %d%%"), (int)(100 * fraction));
+  gtk_label_set_label(self->run_label, text);
+  gtk_progress_bar_set_fraction(self->progress, fraction);
+}
+
+static void segmented_cb(gpointer owner, gpointer data, const GError *error) {
+  OzSegmentPanel *self = owner;
+  Segmenting *segmenting = data;
+  if (error != NULL) {
+    describe_model(self);
+    oz_feature_host_show_error(self->host, _("Could Not Segment the Scan"), error->message);
+    oz_feature_host_update(self->host);
+    return;
+  }
+  /* Translators: seconds, then a processor or graphics card. */
+  g_autofree char *report = g_strdup_printf(_("Took %.1f s on %s"), segmenting->report.seconds,
+                                            segmenting->report.device);
+  oz_feature_host_set_layer(self->host, OZ_ROLE_MASK, segmenting->layer);
+  gtk_label_set_label(self->run_label, report);
+}
+
+static void start_segmenting(OzSegmentPanel *self) {
+  static const OzJobKind kind = {segment_worker, segmented_cb, segmenting_free};
+  Segmenting *segmenting = g_new0(Segmenting, 1);
+  segmenting->segmenter = g_object_ref(self->segmenter);
+  segmenting->image = oz_image_ref(oz_feature_host_get_case(self->host)->image);
+  segmenting->model = oz_model_ref(oz_model_picker_get_chosen(self->picker));
+  oz_box_tool_finish_typing(self->host);
+  segmenting->box = g_memdup2(oz_box_tool_get_box(self->host), sizeof *segmenting->box);
+  cancel_jobs(self);
+  oz_feature_host_expect_mask(self->host);
+  oz_job_start(&self->segmenting, &kind, self, segmenting);
+  oz_job_watch(self->segmenting, PROGRESS_INTERVAL_MS, show_progress_cb, self);
+  show_progress_cb(self);
+  oz_feature_host_update(self->host);
+}
+
+static void check_orientation(OzSegmentPanel *self) {
+  if (oz_feature_host_get_case(self->host)->image->oriented) {
+    start_segmenting(self);
+    return;
+  }
+  OzAlert *question = oz_feature_host_new_question(
+      self->host, _("Segment Without Orientation?"),
+      _("The file does not say where left and right are. The model would take the picture as it is "
+        "shown: the patient’s right on the left, the front at the top, and higher slices towards "
+        "the head. If that is wrong, so is the result, and left and right may be swapped."));
+  oz_alert_add_response(question, "assume", _("_Segment as Shown"));
+  g_signal_connect_swapped(question, "response::assume", G_CALLBACK(start_segmenting), self);
+  oz_alert_present(question);
+}
+
+static void check_scan(OzSegmentPanel *self) {
+  if (!oz_io_check_forms(oz_feature_host_get_case(self->host)->image, NULL)) {
+    /* The scan opens again without its box, so a run would cover all of it. */
+    const char *model = oz_model_get_card(oz_model_picker_get_chosen(self->picker))->path;
+    oz_feature_host_ask_about_forms(self->host,
+                                    oz_box_tool_get_box(self->host) == NULL ? model : NULL);
+    return;
+  }
+  g_autoptr(GError) error = NULL;
+  if (oz_model_check_input(oz_model_picker_get_chosen(self->picker),
+                           oz_feature_host_get_case(self->host)->image, &error)) {
+    check_orientation(self);
+    return;
+  }
+  OzAlert *question = oz_feature_host_new_question(
+      self->host, _("This Model Does Not Suit the Scan"), error->message);
+  oz_alert_add_response(question, "force", _("_Run Anyway"));
+  g_signal_connect_swapped(question, "response::force", G_CALLBACK(check_orientation), self);
+  oz_alert_present(question);
+}
+
+/* A model that is named by its id or its path */
+
+typedef struct {
+  char *name;
+  OzModel *model;
+} Fetching;
+
+static void fetching_free(gpointer data) {
+  Fetching *fetching = data;
+  g_free(fetching->name);
+  g_clear_pointer(&fetching->model, oz_model_unref);
+  g_free(fetching);
+}
+
+static void fetch_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Fetching *fetching = data;
+  g_autoptr(OzModel) whole = oz_model_load(fetching->name, error);
+  /* Only the segmenter keeps weights. */
+  if (whole != NULL)
+    fetching->model = oz_model_describe_file(oz_model_get_card(whole)->path, error);
+}
+
+static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
+  OzSegmentPanel *self = owner;
+  if (error != NULL) {
+    oz_feature_host_show_error(self->host, _("Could Not Load the Model"), error->message);
+  } else {
+    oz_model_picker_choose(self->picker, ((Fetching *)data)->model);
+    check_scan(self);
+  }
+  oz_feature_host_update(self->host);
+}
+
+static void segment_with(OzFeatureHost *host, const char *model_name) {
+  static const OzJobKind kind = {fetch_worker, fetched_cb, fetching_free};
+  OzSegmentPanel *self = g_object_get_data(G_OBJECT(host), KEY);
+  Fetching *fetching = g_new0(Fetching, 1);
+  fetching->name = g_strdup(model_name);
+  oz_job_start(&self->fetching_model, &kind, self, fetching);
+  oz_feature_host_update(host);
+}
+
+/* Controls */
+
+static gboolean is_running_cb(gpointer data) {
+  OzSegmentPanel *self = data;
+  return self->segmenting != NULL || self->fetching_model != NULL;
+}
+
+static gboolean can_segment_cb(gpointer data) {
+  OzSegmentPanel *self = data;
+  return !is_running_cb(self) && oz_model_picker_get_chosen(self->picker) != NULL;
+}
+
+static void segment_cb(gpointer self) {
+  check_scan(self);
+}
+
+static void cancel_cb(gpointer data) {
+  OzSegmentPanel *self = data;
+  cancel_jobs(self);
+  gtk_label_set_label(self->run_label, _("Cancelled"));
+  oz_feature_host_update(self->host);
+}
+
+static void updated_cb(OzSegmentPanel *self) {
+  const gboolean running = is_running_cb(self);
+  gtk_button_set_label(GTK_BUTTON(self->segment_button),
+                       oz_box_tool_get_box(self->host) != NULL ? _("_Segment Box") : _("_Segment"));
+  gtk_widget_set_visible(self->segment_button, !running);
+  gtk_widget_set_visible(self->cancel_button, running);
+  gtk_widget_set_visible(GTK_WIDGET(self->progress), self->segmenting != NULL);
+  oz_model_picker_set_locked(self->picker, running);
+  if (oz_model_picker_get_chosen(self->picker) == NULL &&
+      !oz_model_picker_is_refreshing(self->picker) && !running)
+    gtk_label_set_label(self->run_label, _("No model is installed"));
+}
+
+static void oz_segment_panel_finalize(GObject *object) {
+  g_object_unref(OZ_SEGMENT_PANEL(object)->segmenter);
+  G_OBJECT_CLASS(oz_segment_panel_parent_class)->finalize(object);
+}
+
+static void oz_segment_panel_class_init(OzSegmentPanelClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->finalize = oz_segment_panel_finalize;
+  g_type_ensure(OZ_TYPE_MODEL_PICKER);
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/organza/Organza/segment/oz-segment-panel.ui");
+#define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzSegmentPanel, name)
+  BIND(picker);
+  BIND(segment_button);
+  BIND(cancel_button);
+  BIND(run_label);
+  BIND(progress);
+#undef BIND
+}
+
+static void oz_segment_panel_init(OzSegmentPanel *self) {
+  self->segmenter = oz_segmenter_get();
+  gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+void oz_segment_panel_attach(OzFeatureHost *host) {
+  static const OzCommand commands[] = {
+      {"segment", N_("Segment"), "<Control>Return", .run = segment_cb, can_segment_cb},
+      {"cancel", N_("Cancel"), .run = cancel_cb, is_running_cb},
+  };
+  OzSegmentPanel *self = g_object_ref_sink(g_object_new(OZ_TYPE_SEGMENT_PANEL, NULL));
+  self->host = host;
+  g_object_set_data_full(G_OBJECT(host), KEY, self, g_object_unref);
+  oz_feature_host_add_widget(host, OZ_PLACE_ABOVE_LAYERS, GTK_WIDGET(self));
+  oz_feature_host_add_commands(host, _("General"), commands, G_N_ELEMENTS(commands), self);
+  oz_feature_host_get_services(host)->segment_with = segment_with;
+  g_signal_connect_swapped(self->picker, "chosen", G_CALLBACK(describe_model), self);
+  g_signal_connect_swapped(host, "leaving-case", G_CALLBACK(cancel_jobs), self);
+  g_signal_connect_swapped(host, "updated", G_CALLBACK(updated_cb), self);
+  oz_model_picker_bind(self->picker, host);
+}
