@@ -160,7 +160,8 @@ static void fuse_scales(OzScope root, const Config *config, OzTensor *features) 
 static OzTensor encode(OzScope root, const Config *config, OzTensor x, OzTensor *features) {
   for (int stage = 0; stage < config->stages - 1; stage++) {
     x = features[stage] = swin_blocks(oz_scope(root, "encoder"), config, x, stage);
-    x = (config->scar ? scar : patch_merging)(oz_scope(root, "down.%d", stage), x);
+    const OzScope down = oz_scope(root, "down.%d", stage);
+    x = config->scar ? scar(down, x) : patch_merging(down, x);
   }
   x = swin_blocks(oz_scope(root, "encoder"), config, x, config->stages - 1);
   return oz_layer_norm(oz_scope(root, "encoder_norm"), x);

@@ -48,8 +48,8 @@ OzAccumulator *oz_accumulator_new(const OzModel *model, const OzSlidingWindow *l
                                   int n_mirrors, GError **error) {
   const OzEnsemble *ensemble = model->ensemble;
   const int *sweep = layout->sweep, *patch = model->plans->patch;
-  g_autoptr(OzAccumulator) slab = g_new(OzAccumulator, 1);
-  *slab = (OzAccumulator){.layout = layout,
+  g_autoptr(OzAccumulator) self = g_new(OzAccumulator, 1);
+  *self = (OzAccumulator){.layout = layout,
                           .ensemble = ensemble,
                           .patch = patch,
                           .n_folds = n_folds,
@@ -59,25 +59,25 @@ OzAccumulator *oz_accumulator_new(const OzModel *model, const OzSlidingWindow *l
                           .n_planes = MIN(patch[sweep[0]], layout->size[sweep[0]]),
                           .bias = g_new(float, ensemble->padded_classes)};
   for (int c = 0; c < ensemble->padded_classes; c++)
-    slab->bias[c] = c < ensemble->classes
+    self->bias[c] = c < ensemble->classes
                         ? ensemble->bias[(n_folds - 1) * ensemble->padded_classes + c]
                         : NEVER_BEST;
-  slab->stride[sweep[2]] = slab->channels;
-  slab->stride[sweep[1]] = slab->stride[sweep[2]] * layout->size[sweep[2]];
-  slab->stride[sweep[0]] = slab->stride[sweep[1]] * layout->size[sweep[1]];
+  self->stride[sweep[2]] = self->channels;
+  self->stride[sweep[1]] = self->stride[sweep[2]] * layout->size[sweep[2]];
+  self->stride[sweep[0]] = self->stride[sweep[1]] * layout->size[sweep[1]];
   const size_t n_outputs = oz_shape_count(oz_graph_output_shape(ensemble->graphs[0]));
-  if ((slab->ring = oz_try_alloc(slab->stride[sweep[0]] * slab->n_planes, sizeof(OzHalf), error)) ==
+  if ((self->ring = oz_try_alloc(self->stride[sweep[0]] * self->n_planes, sizeof(OzHalf), error)) ==
           NULL ||
-      (slab->sum = oz_try_alloc(n_outputs, sizeof(float), error)) == NULL)
+      (self->sum = oz_try_alloc(n_outputs, sizeof(float), error)) == NULL)
     return NULL;
-  return g_steal_pointer(&slab);
+  return g_steal_pointer(&self);
 }
 
-void oz_accumulator_free(OzAccumulator *slab) {
-  g_free(slab->ring);
-  g_free(slab->sum);
-  g_free(slab->bias);
-  g_free(slab);
+void oz_accumulator_free(OzAccumulator *self) {
+  g_free(self->ring);
+  g_free(self->sum);
+  g_free(self->bias);
+  g_free(self);
 }
 
 /* `count` rows of `n_in` features, times `weight`, as rows of `n_out` scores. */
@@ -110,13 +110,13 @@ OZ_VECTORISED(void, classify,
 
 /* Returns whether all that it read in half precision is finite. */
 OZ_VECTORISED(gboolean, sum_row,
-              (const OzAccumulator *slab, OzPatchOutput output, guint mirror, int row),
-              (slab, output, mirror, row)) {
-  const int *patch = slab->patch, k = row / patch[1], j = row % patch[1];
-  const size_t features = slab->ensemble->features;
+              (const OzAccumulator *self, OzPatchOutput output, guint mirror, int row),
+              (self, output, mirror, row)) {
+  const int *patch = self->patch, k = row / patch[1], j = row % patch[1];
+  const size_t features = self->ensemble->features;
   const size_t z = mirror & 1 ? patch[0] - 1 - k : k, y = mirror & 2 ? patch[1] - 1 - j : j;
-  float *restrict sum = slab->sum + (size_t)row * patch[2] * features;
-  if (slab->mirrors_seen == 0)
+  float *restrict sum = self->sum + (size_t)row * patch[2] * features;
+  if (self->mirrors_seen == 0)
     memset(sum, 0, patch[2] * features * sizeof *sum);
   guint32 largest = 0;
   for (int i = 0; i < patch[2]; i++, sum += features) {
@@ -134,11 +134,11 @@ OZ_VECTORISED(gboolean, sum_row,
 
 /* Returns whether the sums are finite. `values` is a row of the patch, `width` for each voxel. */
 OZ_VECTORISED(gboolean, blend_row,
-              (const OzAccumulator *slab, const OzPass *pass, int row, const float *values,
+              (const OzAccumulator *self, const OzPass *pass, int row, const float *values,
                size_t width),
-              (slab, pass, row, values, width)) {
-  const OzSlidingWindow *layout = slab->layout;
-  const int *patch = slab->patch;
+              (self, pass, row, values, width)) {
+  const OzSlidingWindow *layout = self->layout;
+  const int *patch = self->patch;
   int start[3], place[3] = {row / patch[1], row % patch[1], 0};
   const float *weights[3];
   for (int axis = 0; axis < 3; axis++) {
@@ -146,17 +146,17 @@ OZ_VECTORISED(gboolean, blend_row,
     weights[axis] = layout->windows[axis].weights + (size_t)pass->window[axis] * patch[axis];
   }
   const float share =
-      weights[0][place[0]] * weights[1][place[1]] / (float)(slab->n_folds * slab->n_mirrors);
+      weights[0][place[0]] * weights[1][place[1]] / (float)(self->n_folds * self->n_mirrors);
   guint32 largest = 0;
   /* Only what lies around the scan has no weight. */
   for (; share > 0 && place[2] < patch[2]; place[2]++, values += width) {
     if (weights[2][place[2]] == 0)
       continue;
     const float weight = share * weights[2][place[2]];
-    OzHalf *restrict sums = slab->ring + (slab->holds_features ? pass->fold * width : 0);
+    OzHalf *restrict sums = self->ring + (self->holds_features ? pass->fold * width : 0);
     for (int axis = 0; axis < 3; axis++) {
       const int at = start[axis] + place[axis];
-      sums += (axis == layout->sweep[0] ? at % slab->n_planes : at) * slab->stride[axis];
+      sums += (axis == layout->sweep[0] ? at % self->n_planes : at) * self->stride[axis];
     }
     for (size_t c = 0; c < width; c++)
       sums[c] = narrow(widen(sums[c]) + weight * values[c], &largest);
@@ -164,62 +164,62 @@ OZ_VECTORISED(gboolean, blend_row,
   return largest < HALF_INFINITY;
 }
 
-gboolean oz_accumulator_add(OzAccumulator *slab, const OzPass *pass, OzPatchOutput output,
+gboolean oz_accumulator_add(OzAccumulator *self, const OzPass *pass, OzPatchOutput output,
                             GError **error) {
-  const OzEnsemble *ensemble = slab->ensemble;
-  const size_t features = ensemble->features, length = slab->patch[2];
-  const gboolean sums = slab->n_mirrors > 1 || output.singles == NULL;
-  const gboolean is_last = slab->mirrors_seen == slab->n_mirrors - 1;
+  const OzEnsemble *ensemble = self->ensemble;
+  const size_t features = ensemble->features, length = self->patch[2];
+  const gboolean sums = self->n_mirrors > 1 || output.singles == NULL;
+  const gboolean is_last = self->mirrors_seen == self->n_mirrors - 1;
   const float *weight = ensemble->weight + pass->fold * features * ensemble->padded_classes;
-  const int n_rows = slab->patch[0] * slab->patch[1];
+  const int n_rows = self->patch[0] * self->patch[1];
   int finite = TRUE;
 #pragma omp parallel reduction(& : finite) if (n_rows * length * features > OZ_LEAST_SHARED)
   {
-    g_autofree float *scores = g_new(float, length * slab->channels);
+    g_autofree float *scores = g_new(float, length * self->channels);
 #pragma omp for schedule(guided)
     for (int row = 0; row < n_rows; row++) {
       if (sums)
-        finite &= sum_row(slab, output, pass->mirror, row);
-      const float *values = (sums ? slab->sum : output.singles) + row * length * features;
-      if (is_last && slab->holds_features) {
-        finite &= blend_row(slab, pass, row, values, features);
+        finite &= sum_row(self, output, pass->mirror, row);
+      const float *values = (sums ? self->sum : output.singles) + row * length * features;
+      if (is_last && self->holds_features) {
+        finite &= blend_row(self, pass, row, values, features);
       } else if (is_last) {
-        classify(values, length, features, weight, slab->channels, scores);
-        finite &= blend_row(slab, pass, row, scores, slab->channels);
+        classify(values, length, features, weight, self->channels, scores);
+        finite &= blend_row(self, pass, row, scores, self->channels);
       }
     }
   }
-  slab->mirrors_seen = is_last ? 0 : slab->mirrors_seen + 1;
+  self->mirrors_seen = is_last ? 0 : self->mirrors_seen + 1;
   return finite || oz_fail(error, OZ_ERROR_UNSUPPORTED,
                            _("The model’s values are too large for half precision"));
 }
 
 OZ_VECTORISED(void, take_row,
-              (const OzAccumulator *slab, OzHalf *sums, size_t length, float *scratch,
+              (const OzAccumulator *self, OzHalf *sums, size_t length, float *scratch,
                float *scores),
-              (slab, sums, length, scratch, scores)) {
-  const size_t classes = slab->ensemble->padded_classes;
-  float *wide = slab->holds_features ? scratch : scores;
-  for (size_t i = 0; i < length * slab->channels; i++)
+              (self, sums, length, scratch, scores)) {
+  const size_t classes = self->ensemble->padded_classes;
+  float *wide = self->holds_features ? scratch : scores;
+  for (size_t i = 0; i < length * self->channels; i++)
     wide[i] = widen(sums[i]);
-  memset(sums, 0, length * slab->channels * sizeof *sums);
-  if (slab->holds_features)
-    classify(wide, length, slab->channels, slab->ensemble->weight, classes, scores);
+  memset(sums, 0, length * self->channels * sizeof *sums);
+  if (self->holds_features)
+    classify(wide, length, self->channels, self->ensemble->weight, classes, scores);
   for (size_t i = 0; i < length; i++)
     for (size_t c = 0; c < classes; c++)
-      scores[i * classes + c] += slab->bias[c];
+      scores[i * classes + c] += self->bias[c];
 }
 
-void oz_accumulator_take_plane(OzAccumulator *slab, int plane, float *scores) {
-  const int *sweep = slab->layout->sweep;
-  const size_t length = slab->layout->size[sweep[2]];
-  OzHalf *sums = slab->ring + plane % slab->n_planes * slab->stride[sweep[0]];
-#pragma omp parallel if (slab->stride[sweep[0]] > OZ_LEAST_SHARED)
+void oz_accumulator_take_plane(OzAccumulator *self, int plane, float *scores) {
+  const int *sweep = self->layout->sweep;
+  const size_t length = self->layout->size[sweep[2]];
+  OzHalf *sums = self->ring + plane % self->n_planes * self->stride[sweep[0]];
+#pragma omp parallel if (self->stride[sweep[0]] > OZ_LEAST_SHARED)
   {
-    g_autofree float *scratch = g_new0(float, length * slab->channels);
+    g_autofree float *scratch = g_new0(float, length * self->channels);
 #pragma omp for schedule(guided)
-    for (int row = 0; row < slab->layout->size[sweep[1]]; row++)
-      take_row(slab, sums + row * slab->stride[sweep[1]], length, scratch,
-               scores + row * length * slab->ensemble->padded_classes);
+    for (int row = 0; row < self->layout->size[sweep[1]]; row++)
+      take_row(self, sums + row * self->stride[sweep[1]], length, scratch,
+               scores + row * length * self->ensemble->padded_classes);
   }
 }

@@ -11,7 +11,7 @@ typedef struct _OzAccumulator OzAccumulator;
 /* For the first `n_folds` of the model, each run on `n_mirrors` mirror images of every patch. */
 OzAccumulator *oz_accumulator_new(const OzModel *model, const OzSlidingWindow *layout, int n_folds,
                                   int n_mirrors, GError **error);
-void oz_accumulator_free(OzAccumulator *slab);
+void oz_accumulator_free(OzAccumulator *self);
 
 typedef struct {
   int window[3]; /* its place among the layout's patches */
@@ -20,11 +20,11 @@ typedef struct {
 } OzPass;
 
 /* The mirror images of a patch and fold come one after another. */
-gboolean oz_accumulator_add(OzAccumulator *slab, const OzPass *pass, OzPatchOutput output,
+gboolean oz_accumulator_add(OzAccumulator *self, const OzPass *pass, OzPatchOutput output,
                             GError **error);
 
 /* Gives a finished plane as [row][column][padded class], and makes room for a later one. The
  * padding's scores are far below all others. */
-void oz_accumulator_take_plane(OzAccumulator *slab, int plane, float *scores);
+void oz_accumulator_take_plane(OzAccumulator *self, int plane, float *scores);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzAccumulator, oz_accumulator_free)
