@@ -7,14 +7,14 @@
 #include "app/cli/oz-cli-segment.h"
 #include "app/cli/oz-cli-summary.h"
 #include "app/cli/oz-cli-table.h"
-#include "engine/cohort/oz-batch.h"
+#include "engine/cohort/oz-cohort-run.h"
 #include "engine/cohort/oz-neutral-names.h"
 #include "engine/io/oz-label-table.h"
 #include "engine/os/oz-path.h"
 #include "engine/os/oz-signals.h"
 
 typedef struct {
-  OzCohortSettings settings; /* borrows from the other cases, and from the parsed options */
+  OzCohortSettings settings; /* borrows from the other fields, and from the parsed options */
   char *folders[OZ_N_FILE_KINDS];
   char *model, *output, *device, *shard_text, *channel;
   gboolean only_lists, as_json;
@@ -41,7 +41,7 @@ typedef struct {
   guint n_cases;
   int seconds_left;
   GPtrArray *failed; /* OzResult */
-  gboolean has_proposed, has_advised[OZ_REFUSAL_UNORIENTED + 1];
+  gboolean has_proposed, has_advised[OZ_N_REFUSALS];
 } Telling;
 
 static void progress_cb(double fraction, gpointer data) {
@@ -68,8 +68,8 @@ static void tell_failure(Telling *telling, const OzBatchReport *report) {
   oz_cli_fail(error);
   if (report->proposal != NULL && !telling->has_proposed)
     oz_cli_tell_proposal(report->proposal, &telling->request->settings.compare);
-  if (report->refusal != OZ_REFUSAL_NONE && !telling->has_advised[report->refusal])
-    oz_cli_tell_overriding_option(report->refusal == OZ_REFUSAL_UNORIENTED);
+  if (!telling->has_advised[report->refusal])
+    oz_cli_tell_overriding_option(report->refusal);
   telling->has_proposed |= report->proposal != NULL;
   telling->has_advised[report->refusal] = TRUE;
   g_ptr_array_add(telling->failed, oz_result_ref(report->result));
@@ -154,35 +154,30 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
   g_autoptr(GPtrArray) cases = oz_shard_select(request->shard, cohort);
   g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func((GDestroyNotify)oz_result_unref);
   Telling telling = {.request = request, .n_cases = cases->len, .failed = failed};
-  OzBatch batch = {worklist,     cases,   model, request->options, TRUE, &telling.seconds_left,
-                   case_done_cb, &telling};
-  batch.options.progress = (OzProgress){progress_cb, &telling};
-  g_auto(OzMergedResults) merged = {0};
+  OzCohortRun run = {.mode = OZ_COHORT_RUN_SHARD,
+                     .shard = request->shard,
+                     .worklist = worklist,
+                     .cohort = cohort,
+                     .model = model,
+                     .options = request->options,
+                     .seconds_left = &telling.seconds_left,
+                     .case_done = case_done_cb,
+                     .data = &telling};
+  run.options.progress = (OzProgress){progress_cb, &telling};
+  g_auto(OzCohortRunOutcome) outcome = {0};
   g_autoptr(GError) error = NULL;
   g_autoptr(OzWorklist) stored = oz_shard_claim_folder(worklist, &worklist->settings, &error);
   if (stored != NULL)
     save_key(cohort, worklist->folder);
-  if (stored == NULL || !oz_shard_begin(request->shard, worklist, cohort, &error) ||
-      !oz_batch_run(&batch, cancellable, &error) ||
-      !oz_shard_end(request->shard, worklist, cohort, &merged, &error)) {
+  if (stored == NULL || !oz_cohort_run(&run, &outcome, cancellable, &error)) {
     oz_cli_fail(error);
     if (g_cancellable_is_cancelled(cancellable))
       oz_cli_tell("%s", _("The same command goes on from here."));
     return OZ_EXIT_FAILURE;
   }
-  oz_cli_print_merged_results(&merged, request->as_json);
+  oz_cli_print_merged_results(&outcome.merged, request->as_json);
   const gboolean is_whole = request->shard.count == 1 && failed->len == 0;
-  return oz_cli_tell_failures(is_whole ? merged.results : failed);
-}
-
-/* With fewer folds or no mirror images, its masks are another model's. */
-static OzDigest identify_model(const OzModel *model, const OzSegmentOptions *options,
-                               GError **error) {
-  const OzDigest file = oz_digest_file(oz_model_get_card(model)->path, error);
-  return file != 0 && (options->no_mirroring || options->folds > 0)
-             ? oz_digest_add_number(oz_digest_add_number(file, options->no_mirroring),
-                                    options->folds)
-             : file;
+  return oz_cli_tell_failures(is_whole ? outcome.merged.results : failed);
 }
 
 static OzExit evaluate(Request *request) {
@@ -191,8 +186,8 @@ static OzExit evaluate(Request *request) {
   g_autoptr(OzModel) model = NULL;
   if (request->model != NULL) {
     model = oz_model_load(request->model, &error);
-    if (model == NULL ||
-        (request->settings.model = identify_model(model, &request->options, &error)) == 0)
+    if (model == NULL || (request->settings.model =
+                              oz_cohort_run_identify_model(model, &request->options, &error)) == 0)
       return oz_cli_fail(error);
     request->settings.model_id = oz_model_get_card(model)->id;
   }

@@ -92,11 +92,12 @@ static gboolean save(const Request *request, OzMask *mask, const OzImage *image,
   return oz_export_masks(&export, &mask, 1, error);
 }
 
-void oz_cli_tell_overriding_option(gboolean is_unoriented) {
-  oz_cli_tell("%s", is_unoriented
-                        ? _("To take its grid as it stands, and check the sides yourself, add "
-                            "--assume-orientation.")
-                        : _("To run the model all the same, add --force."));
+void oz_cli_tell_overriding_option(OzRefusal refusal) {
+  if (refusal == OZ_REFUSAL_UNORIENTED)
+    oz_cli_tell("%s", _("To take its grid as it stands, and check the sides yourself, add "
+                        "--assume-orientation."));
+  else if (refusal == OZ_REFUSAL_UNSUITED)
+    oz_cli_tell("%s", _("To run the model all the same, add --force."));
 }
 
 static OzExit segment(const Request *request) {
@@ -121,10 +122,7 @@ static OzExit segment(const Request *request) {
     return oz_cli_fail(error);
   if (mask == NULL || !save(request, mask, image, cancellable, &error)) {
     oz_cli_fail(error);
-    const gboolean is_unoriented = g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS);
-    if (is_unoriented || (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) &&
-                          !oz_model_check_input(model, image, NULL)))
-      oz_cli_tell_overriding_option(is_unoriented);
+    oz_cli_tell_overriding_option(oz_refusal_classify(error, model, image, &request->options));
     return OZ_EXIT_FAILURE;
   }
   oz_cli_warn(request->image, mask->warnings);

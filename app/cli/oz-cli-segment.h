@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/cli/oz-cli.h"
+#include "engine/segment/oz-refusal.h"
 #include "engine/segment/oz-segmenter.h"
 
 /* GOptionEntry that fill a `char **` and an `OzSegmentOptions *`. */
@@ -38,5 +39,5 @@
 OzExit oz_cli_read_segment_options(const OzCliCommand *command, const char *device,
                                    OzSegmentOptions *options);
 
-/* Names the option that runs the model all the same. */
-void oz_cli_tell_overriding_option(gboolean is_unoriented);
+/* Names the option that runs the model all the same, if there is one. */
+void oz_cli_tell_overriding_option(OzRefusal refusal);

@@ -215,11 +215,8 @@ void oz_batch_case_segment(OzBatchCase *self, OzProgress progress) {
       oz_segmenter_run(self->segmenter, &request, NULL, self->cancellable, &error);
   if (error == NULL)
     return;
-  if (g_error_matches(error, OZ_ERROR, OZ_ERROR_AMBIGUOUS))
-    self->refusal = OZ_REFUSAL_UNORIENTED;
-  else if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) && !request.options.force &&
-           !oz_model_check_input(self->batch->model, self->image, NULL))
-    self->refusal = OZ_REFUSAL_UNSUITED;
+  self->refusal =
+      oz_refusal_classify(error, self->batch->model, self->image, &self->batch->options);
   g_clear_error(&self->error);
   self->error = error;
 }

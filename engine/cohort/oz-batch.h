@@ -4,9 +4,8 @@
 
 #include "engine/cohort/oz-result.h"
 #include "engine/cohort/oz-worklist.h"
+#include "engine/segment/oz-refusal.h"
 #include "engine/segment/oz-segmenter.h"
-
-typedef enum { OZ_REFUSAL_NONE, OZ_REFUSAL_UNSUITED, OZ_REFUSAL_UNORIENTED } OzRefusal;
 
 /* How one case ended. All of it is lent for the call. */
 typedef struct {

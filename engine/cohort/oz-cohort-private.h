@@ -25,6 +25,17 @@ char *oz_naming_convention_volume_stem(const char *name);
 /* "la_003" for "la_003_0000", or NULL. */
 char *oz_naming_convention_without_channel(const char *key);
 
+/* oz-cohort-case.c */
+
+OzCohortCase *oz_cohort_case_new(const OzCohort *cohort, const char *id);
+void oz_cohort_case_free(OzCohortCase *self);
+
+/* Copies `file`, unless the case has it already. */
+void oz_cohort_case_add_file(OzCohortCase *self, OzFileKind kind, OzCohortCaseFile file);
+
+/* Drops the rivals of the file with this name, if it has one. */
+void oz_cohort_case_choose_file(OzCohortCase *self, OzFileKind kind, const char *name);
+
 /* oz-cohort-numbering-start.c */
 
 /* After its file, whose name can hold the patient's beside the structure's. */

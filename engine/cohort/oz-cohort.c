@@ -17,108 +17,6 @@ typedef struct {
   GHashTable *patients; /* the cohort's, by their keys */
 } Index;
 
-/* Cases */
-
-static void file_free(gpointer data) {
-  OzCohortCaseFile *file = data;
-  g_free(file->path);
-  g_free(file->name);
-  g_clear_pointer(&file->slices, g_ptr_array_unref);
-  g_free(file);
-}
-
-static void case_free(gpointer data) {
-  OzCohortCase *cohort_case = data;
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    g_ptr_array_unref(cohort_case->files[kind]);
-  g_free(cohort_case->id);
-  g_free(cohort_case->original_id);
-  g_ptr_array_unref(cohort_case->patients);
-  g_free(cohort_case);
-}
-
-static const OzCohortCaseFile *file_at(const OzCohortCase *self, OzFileKind kind, guint i) {
-  return self->files[kind]->pdata[i];
-}
-
-/* Copies `file`. */
-static void add_file(OzCohortCase *self, OzFileKind kind, OzCohortCaseFile file) {
-  for (guint i = 0; i < self->files[kind]->len; i++)
-    if (g_str_equal(file_at(self, kind, i)->path, file.path))
-      return;
-  file.path = g_strdup(file.path);
-  file.name = g_strdup(file.name);
-  if (file.slices != NULL)
-    g_ptr_array_ref(file.slices);
-  g_ptr_array_add(self->files[kind], g_memdup2(&file, sizeof file));
-}
-
-static gboolean are_rivals(const OzCohortCaseFile *a, const OzCohortCaseFile *b) {
-  return a != b &&
-         (a->frame == b->frame || a->frame == OZ_EVERY_FRAME || b->frame == OZ_EVERY_FRAME);
-}
-
-char *oz_cohort_case_name_choice(const OzCohortCase *self, const OzCohortCaseFile *file) {
-  const OzPatient *patient = oz_patients_find_named(self->patients, file->name);
-  if (patient == NULL)
-    return g_strdup(file->name);
-  g_autofree char *both = g_strconcat(patient->key, file->name, NULL);
-  return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
-}
-
-static void choose(OzCohortCase *self, OzFileKind kind, const char *name) {
-  GPtrArray *files = self->files[kind];
-  for (guint i = 0; i < files->len; i++) {
-    OzCohortCaseFile *chosen = files->pdata[i];
-    g_autofree char *stored = oz_cohort_case_name_choice(self, chosen);
-    if (!g_str_equal(chosen->name, name) && !g_str_equal(stored, name))
-      continue;
-    chosen->is_doubtful = FALSE;
-    for (guint other = files->len; other-- > 0;)
-      if (are_rivals(chosen, files->pdata[other]))
-        g_ptr_array_remove_index(files, other);
-    return;
-  }
-}
-
-const char *oz_cohort_case_get_path(const OzCohortCase *self, OzFileKind kind) {
-  return self->files[kind]->len > 0 ? file_at(self, kind, 0)->path : NULL;
-}
-
-char *oz_cohort_case_describe(const OzCohortCase *self, OzFileKind kind, int first_frame) {
-  GString *text = g_string_new(NULL);
-  for (guint i = 0; i < self->files[kind]->len; i++) {
-    const OzCohortCaseFile *file = file_at(self, kind, i);
-    g_string_append(text, i > 0 ? ", " : "");
-    if (file->frame == OZ_EVERY_FRAME)
-      g_string_append(text, file->name);
-    else
-      /* Translators: a file, and the frame of a cine that it belongs to. */
-      g_string_append_printf(text, _("%s (frame %d)"), file->name, file->frame + first_frame);
-  }
-  return g_string_free(text, FALSE);
-}
-
-gboolean oz_cohort_case_check(const OzCohortCase *self, OzFileKind kind, GError **error) {
-  for (guint i = 0; i < self->files[kind]->len; i++) {
-    const OzCohortCaseFile *file = file_at(self, kind, i);
-    for (guint other = 0; other < self->files[kind]->len; other++) {
-      if (!are_rivals(file, file_at(self, kind, other)))
-        continue;
-      g_autofree char *names = oz_cohort_case_describe(self, kind, 1);
-      return oz_fail(error, OZ_ERROR_AMBIGUOUS,
-                     kind == OZ_FILE_SCAN    ? _("Several files could be its scan: %s")
-                     : kind == OZ_FILE_TRUTH ? _("Several files could be its truth: %s")
-                                             : _("Several files could be its mask: %s"),
-                     names);
-    }
-    if (file->is_doubtful)
-      return oz_fail(error, OZ_ERROR_AMBIGUOUS, _("“%s” could as well belong to another scan"),
-                     file->name);
-  }
-  return TRUE;
-}
-
 /* Cases from scans */
 
 static GHashTable *lists_new(void) {
@@ -195,18 +93,14 @@ static void resolve_channels(GPtrArray *found_files, const char *channel, GPtrAr
 static void add_case(Index *index, OzFoundFile *found, const char *id) {
   OzCohortCase *cohort_case = g_hash_table_lookup(index->by_id, id);
   if (cohort_case == NULL) {
-    cohort_case = g_new0(OzCohortCase, 1);
-    cohort_case->patients = g_ptr_array_new();
-    cohort_case->id = g_strdup(id);
-    cohort_case->numbering_starts = index->cohort->numbering_starts;
-    for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-      cohort_case->files[kind] = g_ptr_array_new_with_free_func(file_free);
+    cohort_case = oz_cohort_case_new(index->cohort, id);
     g_ptr_array_add(index->cohort->cases, cohort_case);
     g_hash_table_insert(index->by_id, cohort_case->id, cohort_case);
     g_hash_table_insert(index->splits, cohort_case, found->split);
   }
-  add_file(cohort_case, found->kind,
-           (OzCohortCaseFile){found->path, found->name, OZ_EVERY_FRAME, FALSE, found->slices});
+  oz_cohort_case_add_file(
+      cohort_case, found->kind,
+      (OzCohortCaseFile){found->path, found->name, OZ_EVERY_FRAME, FALSE, found->slices});
   if (found->patient != NULL)
     g_ptr_array_add(cohort_case->patients,
                     g_hash_table_lookup(index->patients, found->patient->key));
@@ -281,7 +175,7 @@ static gboolean attach_to(const Index *index, OzCohortCase *cohort_case, const O
     return FALSE;
   const char *split = g_hash_table_lookup(index->splits, cohort_case);
   file.is_doubtful |= *split != '\0' && *found->split != '\0' && !g_str_equal(split, found->split);
-  add_file(cohort_case, found->kind, file);
+  oz_cohort_case_add_file(cohort_case, found->kind, file);
   return TRUE;
 }
 
@@ -372,9 +266,11 @@ static void attach_all(const Index *index, const GPtrArray *found_files, OzFileK
   for (guint i = 0; i < index->cohort->cases->len; i++) {
     const OzCohortCase *cohort_case = index->cohort->cases->pdata[i];
     for (OzFileKind kind = 0; kind < leading; kind++)
-      for (guint n = 0; n < cohort_case->files[kind]->len; n++)
-        if (file_at(cohort_case, kind, n)->slices == NULL)
-          g_hash_table_add(attached, file_at(cohort_case, kind, n)->path);
+      for (guint n = 0; n < cohort_case->files[kind]->len; n++) {
+        const OzCohortCaseFile *file = cohort_case->files[kind]->pdata[n];
+        if (file->slices == NULL)
+          g_hash_table_add(attached, file->path);
+      }
   }
   for (guint i = 0; i < left->len; i++) {
     const OzFoundFile *found = left->pdata[i];
@@ -405,14 +301,14 @@ static void apply_choices(OzCohort *self, GHashTable *choices) {
     for (char **name = g_hash_table_lookup(choices, cohort_case->id); name != NULL && *name != NULL;
          name++)
       for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-        choose(cohort_case, kind, *name);
+        oz_cohort_case_choose_file(cohort_case, kind, *name);
   }
 }
 
 OzCohort *oz_cohort_find(const OzCohortSource *source, const char *results, GHashTable *choices,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(OzCohort) self = g_atomic_rc_box_new0(OzCohort);
-  self->cases = g_ptr_array_new_with_free_func(case_free);
+  self->cases = g_ptr_array_new_with_free_func((GDestroyNotify)oz_cohort_case_free);
   self->strays = g_ptr_array_new_with_free_func(g_free);
   self->patients = g_ptr_array_new_with_free_func((GDestroyNotify)oz_patient_unref);
   g_autoptr(GPtrArray) found_files =

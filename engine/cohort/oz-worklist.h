@@ -2,41 +2,13 @@
  * and what people have said of each. docs/cohorts.md describes the folder. */
 #pragma once
 
-#include "engine/cohort/oz-cohort.h"
-#include "engine/cohort/oz-file-checksum.h"
-#include "engine/metrics/oz-compare.h"
+#include "engine/cohort/oz-cohort-settings.h"
 
 #define OZ_WORKLIST_FILE "worklist.ini"
 #define OZ_RESULTS_RECORDS ".organza"
 #define OZ_RESULTS_CORRECTED "corrected"
 #define OZ_RESULTS_UNCORRECTED "uncorrected"
 #define OZ_RESULTS_SET_ASIDE "set-aside"
-
-/* All that decides a case's scores, beside its files. */
-typedef struct {
-  OzCohortSource source;
-  char *answers[OZ_N_ROLES]; /* the mask's are also the scan's */
-  char *tables[OZ_N_ROLES];  /* paths of label tables, or NULL */
-  OzCompareOptions compare;
-  OzDigest model; /* of the file whose masks count; 0 for the masks that were found */
-  char *model_id;
-  gboolean counts_corrected;  /* among the masks that were found */
-  GPtrArray *patients;        /* OzPatient whom the stored paths must not name, or NULL */
-  gboolean has_neutral_links; /* it was read with one in place of such a path */
-} OzCohortSettings;
-
-OzCohortSettings oz_cohort_settings_copy(const OzCohortSettings *self);
-void oz_cohort_settings_clear(OzCohortSettings *self);
-
-/* Makes a model's masks count, or with 0 and NULL those that were found. What was said of other
- * masks' labels no longer holds. */
-void oz_cohort_settings_set_model(OzCohortSettings *self, OzDigest model, const char *id);
-
-/* Pairs and leaves out as this comparison does. */
-void oz_cohort_settings_pair_like(OzCohortSettings *self, const OzComparison *comparison);
-
-/* The same on every machine that scores alike, wherever its folders are. */
-OzDigest oz_cohort_settings_digest(const OzCohortSettings *self);
 
 typedef enum {
   OZ_CASE_UNREVIEWED,
@@ -130,5 +102,4 @@ typedef struct {
 OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,
                                GError **error);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCohortSettings, oz_cohort_settings_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzWorklist, oz_worklist_unref)

@@ -7,6 +7,7 @@ engine_sources += files(
   'oz-model-runner.c',
   'oz-pipeline.c',
   'oz-postprocess.c',
+  'oz-refusal.c',
   'oz-segment-box.c',
   'oz-segmentation.c',
   'oz-segmenter.c',

@@ -2,10 +2,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "engine/cohort/oz-batch.h"
-#include "engine/cohort/oz-results-csv.h"
-#include "engine/cohort/oz-shard.h"
-#include "engine/cohort/oz-state-file.h"
+#include "engine/cohort/oz-cohort-run.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 #define TICK_MS 250
@@ -28,7 +25,7 @@ typedef struct {
   GAsyncQueue *done;
   int seconds_left; /* atomic */
   guint n_done;     /* as the main thread knows */
-  guint n_refused[OZ_REFUSAL_UNORIENTED + 1];
+  OzCohortRunOutcome outcome;
 } Running;
 
 static void done_free(gpointer data) {
@@ -44,6 +41,7 @@ static void running_free(gpointer data) {
   oz_cohort_unref(running->cohort);
   g_clear_pointer(&running->model, oz_model_unref);
   g_async_queue_unref(running->done);
+  oz_cohort_run_outcome_clear(&running->outcome);
   g_free(running);
 }
 
@@ -53,18 +51,21 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
   Running *running = data;
   Done *done = g_new(Done, 1);
   *done = (Done){oz_result_ref(report->result), g_strdup(report->mask_path)};
-  running->n_refused[report->refusal]++;
   g_async_queue_push(running->done, done);
 }
 
 static gpointer batch_worker(gpointer data) {
   Running *running = data;
-  const OzBatch batch = {
-      running->worklist,      running->cohort->cases, running->model, running->options, FALSE,
-      &running->seconds_left, case_done_cb,           running};
-  if (!running->renews_tables ||
-      oz_shard_begin((OzShard){1, 1}, running->worklist, running->cohort, running->error))
-    oz_batch_run(&batch, running->cancellable, running->error);
+  const OzCohortRun run = {.mode =
+                               running->renews_tables ? OZ_COHORT_RUN_RENEW : OZ_COHORT_RUN_REFRESH,
+                           .worklist = running->worklist,
+                           .cohort = running->cohort,
+                           .model = running->model,
+                           .options = running->options,
+                           .seconds_left = &running->seconds_left,
+                           .case_done = case_done_cb,
+                           .data = running};
+  oz_cohort_run(&run, &running->outcome, running->cancellable, running->error);
   return NULL;
 }
 
@@ -142,28 +143,9 @@ gboolean oz_cohort_view_write_tables(OzCohortView *self) {
   g_autoptr(GError) error = NULL;
   if (g_ptr_array_find(results, NULL, NULL))
     return FALSE;
-  g_autoptr(OzSummary) summary = oz_summary_new(results);
-  /* With what other windows have marked. */
-  g_autoptr(OzStateFileLock) lock = oz_state_file_lock(self->worklist->folder, &error);
-  g_autoptr(OzWorklist) now = lock != NULL ? oz_worklist_reload(self->worklist, &error) : NULL;
-  if (now == NULL || !oz_results_csv_write(now, results, summary, &error))
+  if (!oz_cohort_run_write_tables(self->worklist, results, NULL, &error))
     oz_feature_host_show_error(self->host, _("Could Not Write the Tables"), error->message);
   return error == NULL;
-}
-
-/* For corrections that other programs have saved or deleted. A read-only folder stays as it is. */
-static void update_reviews(OzCohortView *self) {
-  g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(OzReviewedCase));
-  g_autoptr(GList) results = g_hash_table_get_values(self->results);
-  for (const GList *each = results; each != NULL; each = each->next) {
-    const OzResult *result = each->data;
-    const OzReviewedCase reviewed = {result->id, result->scan_id,
-                                     result->files[OZ_FILE_MASK].content, result->has_correction};
-    if (result->scan_id != 0)
-      g_array_append_val(cases, reviewed);
-  }
-  oz_results_csv_update_reviews(self->worklist->folder, (OzReviewedCase *)cases->data, cases->len,
-                                NULL);
 }
 
 /* Starting and ending */
@@ -188,12 +170,12 @@ static void insist_cb(OzCohortView *self, const char *response, GObject *questio
 }
 
 static void ask_to_insist(OzCohortView *self, const Running *running) {
-  const guint n_unsuited = running->n_refused[OZ_REFUSAL_UNSUITED];
-  const guint n_unoriented = running->n_refused[OZ_REFUSAL_UNORIENTED];
+  const guint n_unsuited = running->outcome.n_refused[OZ_REFUSAL_UNSUITED];
+  const guint n_unoriented = running->outcome.n_refused[OZ_REFUSAL_UNORIENTED];
   if (n_unsuited + n_unoriented == 0)
     return;
   OzSegmentOptions options = running->options;
-  *(n_unoriented > 0 ? &options.assume_orientation : &options.force) = TRUE;
+  oz_refusal_overrule(n_unoriented > 0 ? OZ_REFUSAL_UNORIENTED : OZ_REFUSAL_UNSUITED, &options);
   g_autofree char *body =
       n_unoriented > 0
           ? g_strdup_printf(ngettext("%u scan does not say where left and right are. If the model "
@@ -226,17 +208,17 @@ static void batch_done_cb(gpointer owner, gpointer data, const GError *error) {
   const gboolean needs_refresh = self->needs_refresh;
   take_results(self, running);
   oz_cohort_view_stop_batch(self);
+  const gboolean has_done_cases = running->outcome.has_done_cases;
   if (error != NULL)
-    oz_feature_host_show_error(self->host, _("Could Not Go Through the Cases"), error->message);
-  else if (running->renews_tables)
-    oz_cohort_view_write_tables(self);
-  else
-    update_reviews(self);
+    oz_feature_host_show_error(self->host,
+                               has_done_cases ? _("Could Not Write the Tables")
+                                              : _("Could Not Go Through the Cases"),
+                               error->message);
   /* A question must not take the keys from someone who is at work on a case. */
-  if (error == NULL && running->model != NULL &&
+  if (has_done_cases && running->model != NULL &&
       oz_feature_host_get_folder_page(self->host) != NULL)
     ask_to_insist(self, running);
-  else if (error == NULL && running->model != NULL)
+  else if (has_done_cases && running->model != NULL)
     oz_feature_host_show_toast(self->host, _("Segment All has ended"));
   if (needs_refresh)
     oz_cohort_view_refresh(self);
@@ -301,7 +283,7 @@ static void fetch_worker(gpointer data, GCancellable *cancellable, GError **erro
   Fetching *fetching = data;
   fetching->model = oz_model_load(fetching->path, error);
   if (fetching->model != NULL)
-    fetching->digest = oz_digest_file(fetching->path, error);
+    fetching->digest = oz_cohort_run_identify_model(fetching->model, &(OzSegmentOptions){0}, error);
 }
 
 static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
