@@ -2,6 +2,7 @@ fixture = static_library('io-fixture', 'oz-fixture.c', dependencies: test_dep)
 
 foreach name : [
   'damage',
+  'formats',
   'geometry',
   'images',
   'label-tables',
