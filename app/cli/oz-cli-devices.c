@@ -72,7 +72,10 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
   g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
   add_cpu(rows);
   add_gpus(rows);
-  (as_json ? print_json : print_table)((const Row *)rows->data, rows->len);
+  if (as_json)
+    print_json((const Row *)rows->data, rows->len);
+  else
+    print_table((const Row *)rows->data, rows->len);
   return OZ_EXIT_SUCCESS;
 }
 

@@ -223,7 +223,10 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
       .layers = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
   if (!read_contents(&contents, &input, paths[0], &error))
     return oz_cli_fail(error);
-  (as_json ? print_json : print_tables)(&contents);
+  if (as_json)
+    print_json(&contents);
+  else
+    print_tables(&contents);
   return OZ_EXIT_SUCCESS;
 }
 

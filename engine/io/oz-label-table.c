@@ -104,9 +104,9 @@ GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error) 
   const char *text = g_utf8_get_char(converted) == 0xfeff ? g_utf8_next_char(converted) : converted;
   g_autoptr(GPtrArray) table = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
   gboolean is_json = text[strspn(text, " \t\r\n")] == '{';
-  return (is_json ? oz_label_table_read_json : oz_label_table_read_rows)(table, text, error)
-             ? settle(table, error)
-             : NULL;
+  if (is_json)
+    return oz_label_table_read_json(table, text, error) ? settle(table, error) : NULL;
+  return oz_label_table_read_rows(table, text, error) ? settle(table, error) : NULL;
 }
 
 GPtrArray *oz_label_table_load(const char *path, GError **error) {

@@ -133,7 +133,9 @@ GPtrArray *oz_nrrd_split_layers(OzMask *layers, GHashTable *pairs, GError **erro
   const gboolean is_old = field_of(pairs, 0, "Layer") == NULL &&
                           field_of(pairs, 0, "LabelValue") == NULL &&
                           (layers->n_frames > 1 || !has_segment(pairs, 1));
-  if (!(is_old ? pack_segments : name_layers)(masks, layers, pairs, error))
+  if (is_old && !pack_segments(masks, layers, pairs, error))
+    return NULL;
+  if (!is_old && !name_layers(masks, layers, pairs, error))
     return NULL;
   for (guint i = 0; i < layers->warnings->len; i++)
     g_ptr_array_add(((OzMask *)masks->pdata[0])->warnings, g_strdup(layers->warnings->pdata[i]));

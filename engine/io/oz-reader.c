@@ -133,8 +133,10 @@ gssize oz_reader_read_up_to(OzReader *reader, void *buffer, size_t size, GError 
     if (g_cancellable_set_error_if_cancelled(reader->cancellable, error))
       return -1;
     size_t step = MIN(size - done, STEP_SIZE);
-    count = (reader->compression == OZ_COMPRESSION_NONE ? read_plain : read_packed)(
-        reader, (guint8 *)buffer + done, step, error);
+    if (reader->compression == OZ_COMPRESSION_NONE)
+      count = read_plain(reader, (guint8 *)buffer + done, step, error);
+    else
+      count = read_packed(reader, (guint8 *)buffer + done, step, error);
     if (count < 0)
       return -1;
   }
