@@ -35,8 +35,8 @@ static const OzFormat formats[] = {
         .kind = OZ_FORMAT_VOLUME,
         .suffixes = {{".nii.gz", READ | FOR_IMAGE | FOR_MASK, "application/x-nifti+gzip"},
                      {".nii", READ | IN_FOLDER | FOR_IMAGE | FOR_MASK, "application/x-nifti"},
-                     {".hdr", READ | IN_FOLDER},
-                     {".img", READ}},
+                     {".hdr", READ | IN_FOLDER, NULL},
+                     {".img", READ, NULL}},
         .recognise = oz_nifti_recognise,
         .read_header = oz_nifti_read_header,
         .may_be_gzipped = TRUE,
@@ -51,7 +51,7 @@ static const OzFormat formats[] = {
     {
         .name = "NRRD",
         .kind = OZ_FORMAT_VOLUME,
-        .suffixes = {{".seg.nrrd", FOR_MASK},
+        .suffixes = {{".seg.nrrd", FOR_MASK, NULL},
                      {".nrrd", READ | IN_FOLDER | FOR_IMAGE, "application/x-nrrd"},
                      {".nhdr", READ | IN_FOLDER, "application/x-nrrd"}},
         .recognise = oz_nrrd_recognise,
@@ -74,7 +74,7 @@ static const OzFormat formats[] = {
     {
         .name = "MGH",
         .kind = OZ_FORMAT_VOLUME,
-        .suffixes = {{".mgz", READ}, {".mgh", READ}},
+        .suffixes = {{".mgz", READ, NULL}, {".mgh", READ, NULL}},
         .recognise = oz_mgh_recognise,
         .read_header = oz_mgh_read_header,
         .may_be_gzipped = TRUE,
@@ -94,7 +94,7 @@ static const OzFormat formats[] = {
     {
         .name = "STL",
         .kind = OZ_FORMAT_SURFACE,
-        .suffixes = {{".stl", FOR_MASK}},
+        .suffixes = {{".stl", FOR_MASK, NULL}},
         .write_masks = write_stl,
         .holds_one_frame = TRUE,
         .mask_export = {N_("Surfaces as STL"),
@@ -103,7 +103,7 @@ static const OzFormat formats[] = {
     {
         .name = "ITK-SNAP label descriptions",
         .kind = OZ_FORMAT_LABEL_TABLE,
-        .suffixes = {{".label", READ | FOR_MASK}, {".txt", READ | FOR_MASK}},
+        .suffixes = {{".label", READ | FOR_MASK, NULL}, {".txt", READ | FOR_MASK, NULL}},
         .print_table = oz_label_table_print_itk_snap,
         .mask_export = {N_("Label Table for ITK-SNAP"),
                         N_("The structures’ numbers, names and colours.")},
@@ -111,7 +111,7 @@ static const OzFormat formats[] = {
     {
         .name = "3D Slicer colour table",
         .kind = OZ_FORMAT_LABEL_TABLE,
-        .suffixes = {{".ctbl", READ | FOR_MASK}},
+        .suffixes = {{".ctbl", READ | FOR_MASK, NULL}},
         .print_table = oz_label_table_print_ctbl,
         .mask_export = {N_("Label Table for 3D Slicer"),
                         N_("The structures’ numbers, names and colours.")},
@@ -119,7 +119,7 @@ static const OzFormat formats[] = {
     {
         .name = "CSV",
         .kind = OZ_FORMAT_LABEL_TABLE,
-        .suffixes = {{".csv", READ | FOR_MASK}, {".tsv", READ}},
+        .suffixes = {{".csv", READ | FOR_MASK, NULL}, {".tsv", READ, NULL}},
         .print_table = oz_label_table_print_csv,
         .mask_export = {N_("Label Table as CSV"), N_("The structures’ numbers, names and colours, "
                                                      "for 3D Slicer or a spreadsheet.")},
@@ -127,7 +127,7 @@ static const OzFormat formats[] = {
     {
         .name = "nnU-Net labels",
         .kind = OZ_FORMAT_LABEL_TABLE,
-        .suffixes = {{".json", READ | FOR_MASK}},
+        .suffixes = {{".json", READ | FOR_MASK, NULL}},
         .print_table = oz_label_table_print_json,
         .mask_export = {N_("Labels for nnU-Net"), N_("The “labels” entry of a dataset.json.")},
     },

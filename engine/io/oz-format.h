@@ -53,12 +53,13 @@ typedef struct {
 typedef struct {
   const char *name;
   OzFormatKind kind;
+  gboolean may_be_gzipped;                 /* as a whole */
   OzSuffix suffixes[OZ_MOST_SUFFIXES + 1]; /* the preferred one first, and an empty one last */
 
-  /* `start` is a file's first OZ_SIGNATURE_BYTES, padded and ended with zeros. */
+  /* `start` is a file's first OZ_SIGNATURE_BYTES, padded and ended with zeros. Where it
+   * may be gzipped, it is the first OZ_UNPACKED_SIGNATURE_BYTES after unpacking. */
   gboolean (*recognise)(const char *start);
   OzVolumeHeader *(*read_header)(const char *path, GError **error);
-  gboolean may_be_gzipped;          /* then `start` is OZ_UNPACKED_SIGNATURE_BYTES, unpacked */
   const char *unrecognised_message; /* for a file that has only its suffix; can be NULL */
 
   gboolean (*write_image)(const OzOutput *output, GError **error);
