@@ -1,11 +1,12 @@
 /* Bringing together the shards of a run that had folders of their own. */
 #include <glib/gi18n-lib.h>
 
+#include "engine/base/oz-error.h"
 #include "engine/base/oz-warnings.h"
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/cohort/oz-shard-private.h"
 #include "engine/cohort/oz-state-file.h"
-#include "engine/io/oz-io.h"
+#include "engine/os/oz-path.h"
 
 static gboolean check_marks(const GPtrArray *marks, GError **error) {
   if (marks->len == 0)

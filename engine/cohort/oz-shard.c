@@ -6,7 +6,6 @@
 #include "engine/base/oz-error.h"
 #include "engine/cohort/oz-results-csv.h"
 #include "engine/cohort/oz-state-file.h"
-#include "engine/os/oz-path.h"
 #include "engine/os/oz-string.h"
 
 #define GROUP "Shard"

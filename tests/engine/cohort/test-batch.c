@@ -4,8 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/cohort/oz-batch.h"
-#include "engine/cohort/oz-shard.h"
+#include "engine/cohort/oz-cohort-run.h"
 #include "tests/support/oz-cases.h"
 
 typedef struct {
@@ -15,11 +14,11 @@ typedef struct {
 
   GCancellable *cancellable;
   char outcomes[8]; /* of each case: worked on, current or failed */
-  OzMergedResults merged;
+  OzCohortRunOutcome end;
 } Run;
 
 static void run_clear(Run *run) {
-  oz_merged_results_clear(&run->merged);
+  oz_cohort_run_outcome_clear(&run->end);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -47,22 +46,26 @@ static void evaluate(Run *run, const char *outcomes) {
   g_autoptr(OzWorklist) worklist = oz_worklist_prepare(oz_cases_path("out"), &settings, NULL);
   g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(worklist, NULL, NULL);
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  const OzBatch batch = {
-      worklist,     cohort->cases,
-      model,        {.device = OZ_DEVICE_CPU, .force = run->force, .progress = {progress_cb, run}},
-      TRUE,         NULL,
-      case_done_cb, run};
+  const OzCohortRun whole = {
+      .mode = OZ_COHORT_RUN_SHARD,
+      .shard = {1, 1},
+      .worklist = worklist,
+      .cohort = cohort,
+      .model = model,
+      .options = {.device = OZ_DEVICE_CPU, .force = run->force, .progress = {progress_cb, run}},
+      .case_done = case_done_cb,
+      .data = run};
   run->cancellable = cancellable;
   memset(run->outcomes, 0, sizeof run->outcomes);
-  oz_merged_results_clear(&run->merged);
-  g_assert_true(oz_shard_begin((OzShard){1, 1}, worklist, cohort, NULL));
-  if (oz_batch_run(&batch, cancellable, NULL))
-    g_assert_true(oz_shard_end((OzShard){1, 1}, worklist, cohort, &run->merged, NULL));
+  run_clear(run);
+  run->end = (OzCohortRunOutcome){0};
+  const gboolean succeeded = oz_cohort_run(&whole, &run->end, cancellable, NULL);
+  g_assert_cmpint(succeeded, ==, !g_cancellable_is_cancelled(cancellable));
   g_assert_cmpstr(run->outcomes, ==, outcomes);
 }
 
 static const OzResult *result_at(const Run *run, guint i) {
-  return run->merged.results->pdata[i];
+  return run->end.merged.results->pdata[i];
 }
 
 static double dice_at(const Run *run, guint i) {
@@ -141,7 +144,7 @@ static void test_correction_is_kept_and_not_counted(void) {
   run.model = NULL;
   evaluate(&run, "ww");
   g_assert_cmpint(result_at(&run, 0)->status, ==, OZ_STATUS_CORRECTED);
-  g_assert_cmpuint(run.merged.summary->mean.points->len, ==, 1);
+  g_assert_cmpuint(run.end.merged.summary->mean.points->len, ==, 1);
 }
 
 static void test_correction_while_the_model_runs(void) {
@@ -261,7 +264,7 @@ static void test_cine_with_truths_of_frames(void) {
   g_assert_cmpint(rows[1].frame, ==, 3);
   g_assert_cmpfloat(rows[1].figures[OZ_FIGURE_DICE], ==, 0.5);
   const OzSampleStats stats =
-      oz_summary_row_get_stats(run.merged.summary->rows->pdata[0], OZ_FIGURE_DICE);
+      oz_summary_row_get_stats(run.end.merged.summary->rows->pdata[0], OZ_FIGURE_DICE);
   g_assert_cmpuint(stats.count, ==, 1);
   g_assert_cmpfloat(stats.mean, ==, 0.75);
 
