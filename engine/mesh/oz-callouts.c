@@ -12,7 +12,7 @@
 #define CROSSING_COST 6  /* of two leaders */
 #define STRIKING_COST 20 /* of a leader through a name */
 
-/* Of a name on a body, in widths plus heights of the area: more than any leader can cost. */
+/* Of a name on an actor, in widths plus heights of the area: more than any leader can cost. */
 #define COVERING_COST 100
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
   guint32 *sums; /* of the occupied cells above and to the left of each corner */
 } Placing;
 
-static guint32 *sum_cells(const OzTagMap *map) {
+static guint32 *sum_cells(const OzCaptionMap *map) {
   const size_t stride = map->size[0] + 1;
   guint32 *sums = g_new0(guint32, stride * (map->size[1] + 1));
   for (int y = 0; y < map->size[1]; y++) {
@@ -35,9 +35,9 @@ static guint32 *sum_cells(const OzTagMap *map) {
   return sums;
 }
 
-/* The share of a box, with the cells round it, that lies on bodies. */
+/* The share of a box, with the cells round it, that lies on actors. */
 static double find_covered(const Placing *placing, const cairo_rectangle_t *box) {
-  const OzTagMap *map = placing->area->bodies;
+  const OzCaptionMap *map = placing->area->actors;
   const double cells = 1 / (map->step * placing->area->scale);
   const size_t stride = map->size[0] + 1;
   const int left = MIN((int)(MAX(box->x, 0) * cells), map->size[0]);
@@ -200,7 +200,7 @@ static void try_precedence(const Placing *placing, OzCallout *callout) {
 void oz_callouts_place(OzCallout *callouts, guint count, const OzCalloutArea *area) {
   if (count == 0)
     return;
-  g_autofree guint32 *sums = sum_cells(area->bodies);
+  g_autofree guint32 *sums = sum_cells(area->actors);
   const Placing placing = {area, callouts, count, sums};
   for (guint i = 0; i < count; i++)
     callouts[i].is_placed = FALSE;

@@ -1,4 +1,4 @@
-/* Names beside a picture's bodies, each with a leader line to its own. Lengths are in the caller's
+/* Names beside a picture's actors, each with a leader line to its own. Lengths are in the caller's
  * units, from the picture's top left corner. */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct {
 } OzCallout;
 
 typedef struct {
-  const OzTagMap *bodies;
+  const OzCaptionMap *actors;
   double scale; /* of one of the picture's pixels */
   double size[2];
   const cairo_rectangle_t *reserved; /* what else is drawn on the picture */
@@ -22,7 +22,7 @@ typedef struct {
 } OzCalloutArea;
 
 /* Puts each box in the area, near its target, and clear of the other boxes and what is reserved;
- * the last ones stay unplaced if there is no room. A box lies on a body only when the picture has
+ * the last ones stay unplaced if there is no room. A box lies on an actor only when the picture has
  * no empty place left for it. */
 void oz_callouts_place(OzCallout *callouts, guint count, const OzCalloutArea *area);
 

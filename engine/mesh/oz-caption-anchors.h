@@ -8,11 +8,11 @@ typedef struct {
   int size[2]; /* in cells */
   int step;
   guint16 *cells;
-} OzTagMap;
+} OzCaptionMap;
 
 /* For a picture of this size. It starts empty. */
-OzTagMap oz_tag_map_new(const int size[2], int step);
-void oz_tag_map_clear(OzTagMap *map);
+OzCaptionMap oz_caption_map_new(const int size[2], int step);
+void oz_caption_map_clear(OzCaptionMap *map);
 
 typedef struct {
   guint16 label;
@@ -20,8 +20,8 @@ typedef struct {
   float area; /* in pixels */
 } OzCaptionAnchor;
 
-/* An OzCaptionAnchor for each number in the map, by rising number. Where it can, a tag avoids the
- * cells in which `other`, which can be NULL, has something else. */
-GArray *oz_tags_find(const OzTagMap *map, const OzTagMap *other);
+/* An OzCaptionAnchor for each number in the map, by rising number. Where it can, an anchor avoids
+ * the cells in which `other`, which can be NULL, has something else. */
+GArray *oz_caption_anchors_find(const OzCaptionMap *map, const OzCaptionMap *other);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzTagMap, oz_tag_map_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCaptionMap, oz_caption_map_clear)

@@ -46,10 +46,10 @@ size_t oz_cells_count_faces(const OzCells *cells);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzCells, oz_cells_clear)
 
-/* Fills the points, in cells, and the triangles. Returns a number for each point; over a piece of
- * the surface these add up to the volume of the cells that it encloses. */
+/* Fills the points, in cells, and the triangles. Returns a number for each point; over a component
+ * of the surface these add up to the volume of the cells that it encloses. */
 float *oz_mesh_march(OzMesh *mesh, const OzCells *cells);
 
-/* Moves no point further than `reach` while smoothing, gives each piece the volume that its
+/* Moves no point further than `reach` while smoothing, gives each component the volume that its
  * `shares` add up to, and sets the normals. */
 void oz_mesh_smooth(OzMesh *mesh, int rounds, float reach, const float *shares);

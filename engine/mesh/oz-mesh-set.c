@@ -14,10 +14,10 @@
 #define HOST_SHARE 0.62
 #define LESION_HOST_SHARE 0.1
 
-static void shell_clear(gpointer data) {
-  OzStructureMesh *shell = data;
-  oz_region_unref(shell->region);
-  oz_mesh_unref(shell->mesh);
+static void entry_clear(gpointer data) {
+  OzStructureMesh *entry = data;
+  oz_region_unref(entry->region);
+  oz_mesh_unref(entry->mesh);
 }
 
 /* The area that a region shares with each label. */
@@ -74,8 +74,8 @@ static guint16 find_host(const OzRegion *region, const OzMask *mask, int frame, 
   return host;
 }
 
-static int compare_label(const void *label, const void *shell) {
-  return *(const guint16 *)label - ((const OzStructureMesh *)shell)->region->label;
+static int compare_label(const void *label, const void *entry) {
+  return *(const guint16 *)label - ((const OzStructureMesh *)entry)->region->label;
 }
 
 static OzMesh *find_unchanged(const GArray *previous, const OzRegion *region) {
@@ -104,18 +104,18 @@ GArray *oz_mesh_set_new(const OzMask *mask, int frame, const GArray *previous,
     all_runs += ((const OzRegion *)regions->pdata[i])->runs->len;
 
   g_autofree float *areas = g_new0(float, G_MAXUINT16 + 1);
-  g_autoptr(GArray) shells = g_array_new(FALSE, FALSE, sizeof(OzStructureMesh));
-  g_array_set_clear_func(shells, shell_clear);
+  g_autoptr(GArray) meshes = g_array_new(FALSE, FALSE, sizeof(OzStructureMesh));
+  g_array_set_clear_func(meshes, entry_clear);
   for (guint i = 0; i < regions->len; i++) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
     OzRegion *region = regions->pdata[i];
-    OzStructureMesh shell = {oz_region_ref(region), find_unchanged(previous, region),
+    OzStructureMesh entry = {oz_region_ref(region), find_unchanged(previous, region),
                              find_host(region, mask, frame, areas)};
-    if (shell.mesh == NULL)
-      shell.mesh = oz_mesh_new(region, share_points(region, all_runs, regions->len, mask->n_frames),
+    if (entry.mesh == NULL)
+      entry.mesh = oz_mesh_new(region, share_points(region, all_runs, regions->len, mask->n_frames),
                                OZ_FINISH_POLISHED);
-    g_array_append_val(shells, shell);
+    g_array_append_val(meshes, entry);
   }
-  return g_steal_pointer(&shells);
+  return g_steal_pointer(&meshes);
 }

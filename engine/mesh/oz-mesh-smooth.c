@@ -84,66 +84,66 @@ static void smooth_round(OzMesh *mesh, const Web *web, const OzVec *start, float
   }
 }
 
-/* One closed piece of the surface. That round a cavity has a negative volume. */
+/* One closed component of the surface. That round a cavity has a negative volume. */
 typedef struct {
   OzVec anchor; /* one of its points, from which the sums lose less to rounding */
   double wanted, volume, area;
   float offset;
-} Piece;
+} Component;
 
-static GArray *find_pieces(const OzMesh *mesh, const Web *web, guint32 *piece_of) {
-  GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+static GArray *find_components(const OzMesh *mesh, const Web *web, guint32 *component_of) {
+  GArray *components = g_array_new(FALSE, FALSE, sizeof(Component));
   g_autofree guint32 *waiting = g_new(guint32, mesh->n_points);
-  memset(piece_of, 0xff, mesh->n_points * sizeof *piece_of);
+  memset(component_of, 0xff, mesh->n_points * sizeof *component_of);
   for (guint first = 0; first < mesh->n_points; first++) {
-    if (piece_of[first] != G_MAXUINT32)
+    if (component_of[first] != G_MAXUINT32)
       continue;
-    piece_of[first] = pieces->len;
+    component_of[first] = components->len;
     waiting[0] = first;
     for (guint n_waiting = 1; n_waiting > 0;) {
       guint32 point = waiting[--n_waiting];
       for (guint32 link = web->starts[point]; link < web->starts[point + 1]; link++) {
-        if (piece_of[web->neighbours[link]] == G_MAXUINT32) {
-          piece_of[web->neighbours[link]] = pieces->len;
+        if (component_of[web->neighbours[link]] == G_MAXUINT32) {
+          component_of[web->neighbours[link]] = components->len;
           waiting[n_waiting++] = web->neighbours[link];
         }
       }
     }
-    Piece piece = {.anchor = mesh->points[first]};
-    g_array_append_val(pieces, piece);
+    Component component = {.anchor = mesh->points[first]};
+    g_array_append_val(components, component);
   }
-  return pieces;
+  return components;
 }
 
-static float next_offset(const Piece *piece) {
+static float next_offset(const Component *component) {
   /* A speck can be far too small, and the first step would then overshoot. */
-  double limit = 0.2 * cbrt(fabs(piece->wanted));
-  double offset = (piece->wanted - piece->volume) / MAX(piece->area, 1e-12);
+  double limit = 0.2 * cbrt(fabs(component->wanted));
+  double offset = (component->wanted - component->volume) / MAX(component->area, 1e-12);
   return (float)CLAMP(offset, -limit, limit);
 }
 
-/* Newton's method on each piece's offset along its normals. */
+/* Newton's method on each component's offset along its normals. */
 static void restore_volumes(OzMesh *mesh, const Web *web, const float *shares) {
-  g_autofree guint32 *piece_of = g_new(guint32, mesh->n_points);
-  g_autoptr(GArray) found = find_pieces(mesh, web, piece_of);
-  Piece *pieces = (Piece *)found->data;
+  g_autofree guint32 *component_of = g_new(guint32, mesh->n_points);
+  g_autoptr(GArray) found = find_components(mesh, web, component_of);
+  Component *components = (Component *)found->data;
   for (guint i = 0; i < mesh->n_points; i++)
-    pieces[piece_of[i]].wanted += shares[i];
+    components[component_of[i]].wanted += shares[i];
 
   for (int step = 0; step < VOLUME_STEPS; step++) {
     sum_normals(mesh);
     for (guint i = 0; i < found->len; i++)
-      pieces[i].volume = pieces[i].area = 0;
+      components[i].volume = components[i].area = 0;
     for (guint i = 0; i < mesh->n_points; i++) {
-      Piece *piece = &pieces[piece_of[i]];
-      piece->volume += oz_dot(mesh->points[i] - piece->anchor, mesh->normals[i]) / 18;
-      piece->area += oz_length(mesh->normals[i]) / 6;
+      Component *component = &components[component_of[i]];
+      component->volume += oz_dot(mesh->points[i] - component->anchor, mesh->normals[i]) / 18;
+      component->area += oz_length(mesh->normals[i]) / 6;
     }
     normalise(mesh);
     for (guint i = 0; i < found->len; i++)
-      pieces[i].offset = next_offset(&pieces[i]);
+      components[i].offset = next_offset(&components[i]);
     for (guint i = 0; i < mesh->n_points; i++)
-      mesh->points[i] += pieces[piece_of[i]].offset * mesh->normals[i];
+      mesh->points[i] += components[component_of[i]].offset * mesh->normals[i];
   }
 }
 

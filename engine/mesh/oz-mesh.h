@@ -1,5 +1,5 @@
 /* The smooth surface of a region. It is closed, with two triangles at every edge, and each of its
- * pieces holds the volume of its voxels. It never changes, so threads share it. */
+ * components holds the volume of its voxels. It never changes, so threads share it. */
 #pragma once
 
 #include "engine/labels/oz-region.h"

@@ -21,7 +21,7 @@ static inline gint64 area(Spot a, Spot b, Spot c) {
 
 /* `values` holds each point's nearness and normal. */
 static inline void add_triangle(OzRender3dRaster *raster, const guint32 *corners, const Spot *spots,
-                                const OzVec *values, guint16 body) {
+                                const OzVec *values, guint16 actor) {
   const Spot a = spots[corners[0]], b = spots[corners[1]], c = spots[corners[2]];
   const gint64 whole = area(a, b, c);
   if (whole <= 0)
@@ -46,7 +46,7 @@ static inline void add_triangle(OzRender3dRaster *raster, const guint32 *corners
         continue;
       OzVec value = at_a + (float)weight_b * to_b + (float)weight_c * to_c;
       if (value[2] > row[x].nearness)
-        row[x] = (OzFragment){value[2], {(gint8)value[0], (gint8)value[1]}, body};
+        row[x] = (OzFragment){value[2], {(gint8)value[0], (gint8)value[1]}, actor};
     }
   }
 }
@@ -56,7 +56,7 @@ static inline gint32 to_spot(float position) {
 }
 
 void oz_render_3d_raster_add(OzRender3dRaster *raster, const OzMesh *mesh,
-                             const OzProjection *projection, guint16 body) {
+                             const OzProjection *projection, guint16 actor) {
   g_autofree Spot *spots = g_new(Spot, mesh->n_points);
   g_autofree OzVec *values = g_new(OzVec, mesh->n_points);
   for (guint i = 0; i < mesh->n_points; i++) {
@@ -66,5 +66,5 @@ void oz_render_3d_raster_add(OzRender3dRaster *raster, const OzMesh *mesh,
     values[i][2] = place[2];
   }
   for (guint i = 0; i < mesh->n_triangles; i++)
-    add_triangle(raster, mesh->triangles[i].corners, spots, values, body);
+    add_triangle(raster, mesh->triangles[i].corners, spots, values, actor);
 }

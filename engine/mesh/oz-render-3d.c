@@ -1,16 +1,16 @@
 #include "engine/mesh/oz-render-3d-private.h"
 
-/* As a share of the stage's radius. */
+/* As a share of the scene's radius. */
 #define SHADE_REACH 0.2F
 
 /* Of 256. A little of a deep colour over black only looks muddy. */
-#define SHEER_PALENESS 60
+#define TRANSLUCENT_PALENESS 60
 
 /* How a surface with some normal is lit, from 0 to 255. The lamps move with the camera. */
 typedef struct {
   guint8 diffuse; /* in the surface's colour */
   guint8 gloss;   /* white */
-  guint8 edge;    /* how far it faces away, which is where sheer fabric shows */
+  guint8 edge;    /* how far it faces away, which is where translucent material shows */
   guint8 unused;
 } Lighting;
 
@@ -58,92 +58,93 @@ static inline guint32 lit_color(guint32 color, Lighting lighting, float light) {
   return mix(matt, 0xffffffff, (guint32)(lighting.gloss * light));
 }
 
-/* Lays the fragments of one fabric over `pixels`. */
-static void light_fabric(const OzRender3dRaster *raster, const OzAmbientOcclusion *relief,
-                         const GArray *stage, OzMaterial fabric, guint32 *pixels) {
+/* Lays the fragments of one material over `pixels`. */
+static void light_material(const OzRender3dRaster *raster, const OzAmbientOcclusion *occlusion,
+                           const GArray *scene, OzMaterial material, guint32 *pixels) {
   /* Of 256: face on, and edge on. */
-  static const guint32 opacities[OZ_N_FABRICS][2] = {{256, 256}, {62, 250}, {24, 170}};
-  const guint32 face_on = opacities[fabric][0], gain = opacities[fabric][1] - face_on;
+  static const guint32 opacities[OZ_N_MATERIALS][2] = {{256, 256}, {62, 250}, {24, 170}};
+  const guint32 face_on = opacities[material][0], gain = opacities[material][1] - face_on;
   const Lighting *lightings = get_lightings();
   const int width = raster->size[0];
   g_autofree float *light = g_new0(float, width);
   for (int y = 0; y < raster->size[1]; y++, pixels += width) {
     const OzFragment *row = raster->fragments + (size_t)y * width;
-    if (fabric == OZ_MATERIAL_SOLID)
-      oz_ambient_occlusion_read_row(relief, y, width, light);
+    if (material == OZ_MATERIAL_SOLID)
+      oz_ambient_occlusion_read_row(occlusion, y, width, light);
     for (int x = 0; x < width; x++) {
-      if (row[x].body == 0)
+      if (row[x].actor == 0)
         continue;
-      const OzActor *body = &g_array_index(stage, OzActor, row[x].body - 1);
-      if (body->fabric != fabric)
+      const OzActor *actor = &g_array_index(scene, OzActor, row[x].actor - 1);
+      if (actor->material != material)
         continue;
       Lighting lighting = lightings[(guint8)row[x].normal[0] | (guint8)row[x].normal[1] << 8];
-      if (fabric == OZ_MATERIAL_SOLID)
-        pixels[x] = lit_color(body->color, lighting, light[x]);
+      if (material == OZ_MATERIAL_SOLID)
+        pixels[x] = lit_color(actor->color, lighting, light[x]);
       else
-        pixels[x] =
-            mix(pixels[x], lit_color(mix(body->color, 0xffffff, SHEER_PALENESS), lighting, 1),
-                face_on + gain * MIN(lighting.edge + lighting.gloss, 255) / 255);
+        pixels[x] = mix(pixels[x],
+                        lit_color(mix(actor->color, 0xffffff, TRANSLUCENT_PALENESS), lighting, 1),
+                        face_on + gain * MIN(lighting.edge + lighting.gloss, 255) / 255);
     }
   }
 }
 
-static OzTagMap map_bodies(const OzRender3dRaster *raster, int step) {
-  OzTagMap map = oz_tag_map_new(raster->size, step);
+static OzCaptionMap map_actors(const OzRender3dRaster *raster, int step) {
+  OzCaptionMap map = oz_caption_map_new(raster->size, step);
   guint16 *cell = map.cells;
   for (int y = 0; y < raster->size[1]; y += step)
     for (int x = 0; x < raster->size[0]; x += step)
-      *cell++ = raster->fragments[(size_t)y * raster->size[0] + x].body;
+      *cell++ = raster->fragments[(size_t)y * raster->size[0] + x].actor;
   return map;
 }
 
-/* Where a solid body shows through glass, a tag could be taken for either's. */
-static void add_tags(OzPicture3d *picture, const GArray *stage, const OzTagMap maps[OZ_N_FABRICS],
-                     OzMaterial fabric, OzMaterial other) {
-  g_autoptr(GArray) tags = oz_tags_find(&maps[fabric], &maps[other]);
-  for (guint i = 0; i < tags->len; i++) {
-    OzCaptionAnchor tag = g_array_index(tags, OzCaptionAnchor, i);
-    const OzActor *body = &g_array_index(stage, OzActor, tag.label - 1);
-    tag.label = body->label;
-    if (body->fabric == fabric)
-      g_array_append_val(picture->tags, tag);
+/* Where a solid actor shows through glass, an anchor could be taken for either's. */
+static void add_anchors(OzPicture3d *picture, const GArray *scene,
+                        const OzCaptionMap maps[OZ_N_MATERIALS], OzMaterial material,
+                        OzMaterial other) {
+  g_autoptr(GArray) anchors = oz_caption_anchors_find(&maps[material], &maps[other]);
+  for (guint i = 0; i < anchors->len; i++) {
+    OzCaptionAnchor anchor = g_array_index(anchors, OzCaptionAnchor, i);
+    const OzActor *actor = &g_array_index(scene, OzActor, anchor.label - 1);
+    anchor.label = actor->label;
+    if (actor->material == material)
+      g_array_append_val(picture->anchors, anchor);
   }
 }
 
-/* Only the nearest surface of each sheer fabric shows, which is also easier to read. */
-static void draw_sample(OzPicture3d *picture, const GArray *stage, const OzProjection *projection,
+/* Only the nearest surface of each translucent material shows, which is also easier to read. */
+static void draw_sample(OzPicture3d *picture, const GArray *scene, const OzProjection *projection,
                         OzRender3dRaster *raster, guint32 *pixels) {
-  const gboolean is_first = picture->relief == NULL;
-  OzTagMap maps[OZ_N_FABRICS] = {0};
+  const gboolean is_first = picture->occlusion == NULL;
+  OzCaptionMap maps[OZ_N_MATERIALS] = {0};
   oz_render_3d_raster_clear(raster);
-  for (OzMaterial fabric = 0; fabric < OZ_N_FABRICS; fabric++) {
+  for (OzMaterial material = 0; material < OZ_N_MATERIALS; material++) {
     gboolean in_use = FALSE;
-    for (guint i = 0; i < stage->len; i++) {
-      const OzActor *body = &g_array_index(stage, OzActor, i);
-      if (body->fabric == fabric) {
-        oz_render_3d_raster_add(raster, body->mesh, projection, i + 1);
+    for (guint i = 0; i < scene->len; i++) {
+      const OzActor *actor = &g_array_index(scene, OzActor, i);
+      if (actor->material == material) {
+        oz_render_3d_raster_add(raster, actor->mesh, projection, i + 1);
         in_use = TRUE;
       }
     }
-    if (picture->relief == NULL) {
+    if (picture->occlusion == NULL) {
       float reach = SHADE_REACH * picture->camera.radius * projection->pixels_per_mm;
-      picture->relief = oz_ambient_occlusion_new(raster, MIN(reach, raster->size[1] / 3.0F));
+      picture->occlusion = oz_ambient_occlusion_new(raster, MIN(reach, raster->size[1] / 3.0F));
     }
     if (is_first)
-      maps[fabric] = map_bodies(raster, picture->relief->step);
+      maps[material] = map_actors(raster, picture->occlusion->step);
     if (in_use)
-      light_fabric(raster, picture->relief, stage, fabric, pixels);
+      light_material(raster, picture->occlusion, scene, material, pixels);
   }
   if (!is_first)
     return;
-  add_tags(picture, stage, maps, OZ_MATERIAL_SOLID, OZ_MATERIAL_GLASS);
-  add_tags(picture, stage, maps, OZ_MATERIAL_GLASS, OZ_MATERIAL_SOLID);
-  oz_tag_map_clear(&maps[OZ_MATERIAL_SOLID]);
-  oz_tag_map_clear(&maps[OZ_MATERIAL_GLASS]);
-  picture->bodies = maps[OZ_MATERIAL_GHOST];
+  add_anchors(picture, scene, maps, OZ_MATERIAL_SOLID, OZ_MATERIAL_GLASS);
+  add_anchors(picture, scene, maps, OZ_MATERIAL_GLASS, OZ_MATERIAL_SOLID);
+  oz_caption_map_clear(&maps[OZ_MATERIAL_SOLID]);
+  oz_caption_map_clear(&maps[OZ_MATERIAL_GLASS]);
+  picture->actors = maps[OZ_MATERIAL_GHOST];
 }
 
-OzPicture3d *oz_render_3d_new(const GArray *stage, const OzCamera *camera, int samples) {
+OzPicture3d *oz_render_3d_new(const GArray *scene, const OzCamera *camera, int samples) {
   static const OzVec shifts[] = {
       {0.125F, 0.375F}, {-0.125F, -0.375F}, {0.375F, -0.125F}, {-0.375F, 0.125F}};
   g_assert(samples >= 1 && samples <= (int)G_N_ELEMENTS(shifts));
@@ -152,14 +153,14 @@ OzPicture3d *oz_render_3d_new(const GArray *stage, const OzCamera *camera, int s
   OzRender3dRaster raster = {{camera->size[0], camera->size[1]}, fragments};
   OzPicture3d *picture = g_new0(OzPicture3d, 1);
   picture->camera = *camera;
-  picture->tags = g_array_new(FALSE, FALSE, sizeof(OzCaptionAnchor));
+  picture->anchors = g_array_new(FALSE, FALSE, sizeof(OzCaptionAnchor));
 
   guint32 *pixels = g_new0(guint32, count);
   for (int sample = 0; sample < samples; sample++) {
     OzProjection projection = oz_camera_get_projection(camera);
     projection.middle += shifts[sample];
     g_autofree guint32 *further = sample > 0 ? g_new0(guint32, count) : NULL;
-    draw_sample(picture, stage, &projection, &raster, sample > 0 ? further : pixels);
+    draw_sample(picture, scene, &projection, &raster, sample > 0 ? further : pixels);
     for (size_t i = 0; sample > 0 && i < count; i++)
       pixels[i] = mix(pixels[i], further[i], 256 / (sample + 1));
   }
@@ -169,19 +170,19 @@ OzPicture3d *oz_render_3d_new(const GArray *stage, const OzCamera *camera, int s
 
 void oz_render_3d_free(OzPicture3d *picture) {
   g_bytes_unref(picture->pixels);
-  g_array_unref(picture->tags);
-  oz_tag_map_clear(&picture->bodies);
-  oz_ambient_occlusion_free(picture->relief);
+  g_array_unref(picture->anchors);
+  oz_caption_map_clear(&picture->actors);
+  oz_ambient_occlusion_free(picture->occlusion);
   g_free(picture);
 }
 
 gboolean oz_render_3d_hides(const OzPicture3d *picture, OzVec place) {
-  const OzAmbientOcclusion *relief = picture->relief;
+  const OzAmbientOcclusion *occlusion = picture->occlusion;
   OzProjection projection = oz_camera_get_projection(&picture->camera);
   OzVec seen = oz_projection_place(&projection, place);
   if (!(seen[0] >= 0 && seen[0] < picture->camera.size[0] && seen[1] >= 0 &&
         seen[1] < picture->camera.size[1]))
     return FALSE;
-  int cell = (int)seen[1] / relief->step * relief->size[0] + (int)seen[0] / relief->step;
-  return relief->nearness[cell] > seen[2] + relief->step;
+  int cell = (int)seen[1] / occlusion->step * occlusion->size[0] + (int)seen[0] / occlusion->step;
+  return occlusion->nearness[cell] > seen[2] + occlusion->step;
 }

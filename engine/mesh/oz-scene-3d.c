@@ -5,43 +5,43 @@
 /* In millimetres: a first dab of the brush should not fill the picture. */
 #define MIN_RADIUS 20.0F
 
-static void body_clear(gpointer data) {
-  OzActor *body = data;
-  oz_region_unref(body->region);
-  oz_mesh_unref(body->mesh);
+static void actor_clear(gpointer data) {
+  OzActor *actor = data;
+  oz_region_unref(actor->region);
+  oz_mesh_unref(actor->mesh);
 }
 
-GArray *oz_scene_3d_new(const GArray *shells, const guint32 *palette, guint16 selected) {
-  const OzStructureMesh *all = (const OzStructureMesh *)shells->data;
+GArray *oz_scene_3d_new(const GArray *meshes, const guint32 *palette, guint16 selected) {
+  const OzStructureMesh *all = (const OzStructureMesh *)meshes->data;
   g_autofree guint8 *is_host = g_new0(guint8, G_MAXUINT16 + 1);
   gboolean shows_selected = FALSE;
-  for (guint i = 0; i < shells->len; i++) {
+  for (guint i = 0; i < meshes->len; i++) {
     if (palette[all[i].region->label] >> 24 != 0) {
       is_host[all[i].host] = TRUE;
       shows_selected |= all[i].region->label == selected;
     }
   }
 
-  GArray *stage = g_array_new(FALSE, FALSE, sizeof(OzActor));
-  g_array_set_clear_func(stage, body_clear);
-  for (guint i = 0; i < shells->len; i++) {
+  GArray *scene = g_array_new(FALSE, FALSE, sizeof(OzActor));
+  g_array_set_clear_func(scene, actor_clear);
+  for (guint i = 0; i < meshes->len; i++) {
     guint16 label = all[i].region->label;
     if (palette[label] >> 24 == 0)
       continue;
-    OzActor body = {oz_region_ref(all[i].region), oz_mesh_ref(all[i].mesh), label,
-                    palette[label] & 0xffffff,
-                    is_host[label] ? OZ_MATERIAL_GLASS : OZ_MATERIAL_SOLID};
+    OzActor actor = {oz_region_ref(all[i].region), oz_mesh_ref(all[i].mesh), label,
+                     palette[label] & 0xffffff,
+                     is_host[label] ? OZ_MATERIAL_GLASS : OZ_MATERIAL_SOLID};
     if (shows_selected && label != selected && all[i].host != selected)
-      body.fabric = OZ_MATERIAL_GHOST;
-    g_array_append_val(stage, body);
+      actor.material = OZ_MATERIAL_GHOST;
+    g_array_append_val(scene, actor);
   }
-  return stage;
+  return scene;
 }
 
-static OzVec find_middle(const GArray *stage) {
-  OzVec low = g_array_index(stage, OzActor, 0).mesh->points[0], high = low;
-  for (guint i = 0; i < stage->len; i++) {
-    const OzMesh *mesh = g_array_index(stage, OzActor, i).mesh;
+static OzVec find_middle(const GArray *scene) {
+  OzVec low = g_array_index(scene, OzActor, 0).mesh->points[0], high = low;
+  for (guint i = 0; i < scene->len; i++) {
+    const OzMesh *mesh = g_array_index(scene, OzActor, i).mesh;
     for (guint point = 0; point < mesh->n_points; point++) {
       for (int axis = 0; axis < 3; axis++) {
         low[axis] = MIN(low[axis], mesh->points[point][axis]);
@@ -52,14 +52,14 @@ static OzVec find_middle(const GArray *stage) {
   return (low + high) / 2;
 }
 
-gboolean oz_scene_3d_fit(const GArray *stage, OzCamera *camera) {
-  if (stage->len == 0)
+gboolean oz_scene_3d_fit(const GArray *scene, OzCamera *camera) {
+  if (scene->len == 0)
     return FALSE;
-  camera->centre = find_middle(stage);
+  camera->centre = find_middle(scene);
   camera->zoom = 1;
   camera->radius = MIN_RADIUS;
-  for (guint i = 0; i < stage->len; i++) {
-    const OzMesh *mesh = g_array_index(stage, OzActor, i).mesh;
+  for (guint i = 0; i < scene->len; i++) {
+    const OzMesh *mesh = g_array_index(scene, OzActor, i).mesh;
     for (guint point = 0; point < mesh->n_points; point++) {
       float radius = MARGIN * oz_length(mesh->points[point] - camera->centre);
       camera->radius = MAX(camera->radius, radius);
@@ -94,20 +94,20 @@ static float pick_mesh(const OzMesh *mesh, const OzProjection *projection, OzVec
   return nearest;
 }
 
-const OzActor *oz_scene_3d_pick(const GArray *stage, const OzCamera *camera, double x, double y,
+const OzActor *oz_scene_3d_pick(const GArray *scene, const OzCamera *camera, double x, double y,
                                 OzVec *place) {
   OzProjection projection = oz_camera_get_projection(camera);
   const OzActor *picked = NULL;
   float nearest = -INFINITY;
-  for (guint i = 0; i < stage->len; i++) {
-    const OzActor *body = &g_array_index(stage, OzActor, i);
+  for (guint i = 0; i < scene->len; i++) {
+    const OzActor *actor = &g_array_index(scene, OzActor, i);
     OzVec hit = {0};
-    float nearness = pick_mesh(body->mesh, &projection, (OzVec){(float)x, (float)y}, &hit);
+    float nearness = pick_mesh(actor->mesh, &projection, (OzVec){(float)x, (float)y}, &hit);
     if (isinf(nearness))
       continue;
-    if (picked == NULL || body->fabric < picked->fabric ||
-        (body->fabric == picked->fabric && nearness > nearest)) {
-      picked = body;
+    if (picked == NULL || actor->material < picked->material ||
+        (actor->material == picked->material && nearness > nearest)) {
+      picked = actor;
       nearest = nearness;
       *place = hit;
     }

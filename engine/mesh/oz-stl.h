@@ -7,7 +7,7 @@
 #include "engine/volume/oz-mask.h"
 
 /* Writes the surface of structure `label` in a frame or, for 0, that of each structure, as closed
- * shells in one file. Having nothing to write is an OZ_ERROR_UNSUPPORTED. Blocks. An error
+ * meshes in one file. Having nothing to write is an OZ_ERROR_UNSUPPORTED. Blocks. An error
  * does not name the file, and the folder is then as it was. */
 gboolean oz_stl_save(const OzMask *mask, int frame, guint16 label, const char *path,
                      GCancellable *cancellable, GError **error);

@@ -27,13 +27,13 @@ static void draw_face(const OzProjection *projection, cairo_t *cr, PangoLayout *
 
   /* As an outline: a slanted font would be hinted, and cached anew for every angle. */
   g_autofree char *letter = oz_direction_letters((OzVec3){face[0][0], face[0][1], face[0][2]});
-  PangoRectangle ink;
+  PangoRectangle extents;
   pango_layout_set_text(layout, letter, -1);
-  pango_layout_get_extents(layout, &ink, NULL);
-  double scale = 1.05 / pango_units_to_double(MAX(MAX(ink.width, ink.height), 1));
+  pango_layout_get_extents(layout, &extents, NULL);
+  double scale = 1.05 / pango_units_to_double(MAX(MAX(extents.width, extents.height), 1));
   cairo_scale(cr, scale, scale);
-  cairo_move_to(cr, -pango_units_to_double(ink.x + ink.width / 2),
-                -pango_units_to_double(ink.y + ink.height / 2));
+  cairo_move_to(cr, -pango_units_to_double(extents.x + extents.width / 2),
+                -pango_units_to_double(extents.y + extents.height / 2));
   pango_cairo_layout_path(cr, layout);
   oz_draw_set_color(cr, OZ_DRAW_LETTERS, 1);
   cairo_fill(cr);

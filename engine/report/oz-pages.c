@@ -89,7 +89,7 @@ static void end_page(OzPages *pages) {
   PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);
   g_autofree char *number = g_strdup_printf(_("Page %d"), pages->number);
   cairo_identity_matrix(cr);
-  oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_draw_set_color(cr, OZ_PAGES_FAINT_COLOR, 1);
   oz_draw_text(cr, layout, pages->footer, LEFT, BOTTOM + 16, 0, 0);
   oz_draw_text(cr, layout, number, LEFT + OZ_PAGES_WIDTH, BOTTOM + 16, 1, 0);
   cairo_show_page(cr);
@@ -125,7 +125,7 @@ cairo_t *oz_pages_take(OzPages *pages, double height) {
   oz_pages_ensure(pages, height);
   cairo_identity_matrix(pages->cr);
   cairo_translate(pages->cr, LEFT, pages->y);
-  oz_draw_set_color(pages->cr, OZ_PAGES_INK, 1);
+  oz_draw_set_color(pages->cr, OZ_PAGES_TEXT_COLOR, 1);
   pages->y += height;
   return pages->cr;
 }
@@ -182,7 +182,7 @@ static void add_text(OzPages *pages, OzFont font, guint32 color, const char *tex
 void oz_pages_add_heading(OzPages *pages, const char *text, double following) {
   if (!oz_pages_ensure(pages, 36 + following))
     oz_pages_take(pages, 13);
-  add_text(pages, OZ_FONT_HEADING, OZ_PAGES_INK, text, 0, 5);
+  add_text(pages, OZ_FONT_HEADING, OZ_PAGES_TEXT_COLOR, text, 0, 5);
 }
 
 void oz_pages_add_paragraph(OzPages *pages, OzFont font, guint32 color, const char *text) {
@@ -194,9 +194,9 @@ void oz_pages_add_fact(OzPages *pages, const char *name, const char *value) {
   oz_pages_wrap(pages, OZ_FONT_BODY, value, OZ_PAGES_WIDTH - FACT_INDENT, MAX_LINES, &height);
   oz_pages_ensure(pages, height + 2);
   cairo_t *cr = oz_pages_take(pages, 0);
-  oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_draw_set_color(cr, OZ_PAGES_FAINT_COLOR, 1);
   cairo_move_to(cr, 0, 0);
   pango_cairo_show_layout(cr,
                           oz_pages_wrap(pages, OZ_FONT_BODY, name, FACT_INDENT - 4, 1, &height));
-  add_text(pages, OZ_FONT_BODY, OZ_PAGES_INK, value, FACT_INDENT, 2);
+  add_text(pages, OZ_FONT_BODY, OZ_PAGES_TEXT_COLOR, value, FACT_INDENT, 2);
 }

@@ -7,8 +7,8 @@
 #include "engine/report/oz-draw.h"
 
 #define OZ_PAGES_WIDTH 499.0 /* between the margins */
-#define OZ_PAGES_INK 0x1d1d20
-#define OZ_PAGES_FAINT_INK 0x5e5c64
+#define OZ_PAGES_TEXT_COLOR 0x1d1d20
+#define OZ_PAGES_FAINT_COLOR 0x5e5c64
 
 typedef struct _OzPages OzPages;
 

@@ -25,36 +25,36 @@ static void row_clear(gpointer data) {
   g_ptr_array_unref(((Row *)data)->cells);
 }
 
-static const Row *row_at(const OzPdfTable *columns, guint index) {
-  return &g_array_index(columns->rows, Row, index);
+static const Row *row_at(const OzPdfTable *table, guint index) {
+  return &g_array_index(table->rows, Row, index);
 }
 
 OzPdfTable *oz_pdf_table_new(const char *first_heading) {
-  OzPdfTable *columns = g_new0(OzPdfTable, 1);
-  columns->rows = g_array_new(FALSE, FALSE, sizeof(Row));
-  g_array_set_clear_func(columns->rows, row_clear);
-  oz_pdf_table_add_row(columns, OZ_ROW_TOTAL, OZ_NO_SWATCH, first_heading);
-  return columns;
+  OzPdfTable *table = g_new0(OzPdfTable, 1);
+  table->rows = g_array_new(FALSE, FALSE, sizeof(Row));
+  g_array_set_clear_func(table->rows, row_clear);
+  oz_pdf_table_add_row(table, OZ_ROW_TOTAL, OZ_NO_SWATCH, first_heading);
+  return table;
 }
 
-void oz_pdf_table_free(OzPdfTable *columns) {
-  g_array_unref(columns->rows);
-  g_free(columns);
+void oz_pdf_table_free(OzPdfTable *table) {
+  g_array_unref(table->rows);
+  g_free(table);
 }
 
-void oz_pdf_table_add_heading(OzPdfTable *columns, const char *heading) {
-  g_assert(columns->rows->len == 1);
-  oz_pdf_table_take_figure(columns, g_strdup(heading));
+void oz_pdf_table_add_heading(OzPdfTable *table, const char *heading) {
+  g_assert(table->rows->len == 1);
+  oz_pdf_table_take_figure(table, g_strdup(heading));
 }
 
-void oz_pdf_table_add_row(OzPdfTable *columns, OzRowStyle style, guint32 swatch, const char *name) {
+void oz_pdf_table_add_row(OzPdfTable *table, OzRowStyle style, guint32 swatch, const char *name) {
   Row row = {style, swatch, g_ptr_array_new_with_free_func(g_free)};
   g_ptr_array_add(row.cells, g_strdup(name));
-  g_array_append_val(columns->rows, row);
+  g_array_append_val(table->rows, row);
 }
 
-void oz_pdf_table_take_figure(OzPdfTable *columns, char *figure) {
-  g_ptr_array_add(row_at(columns, columns->rows->len - 1)->cells, figure);
+void oz_pdf_table_take_figure(OzPdfTable *table, char *figure) {
+  g_ptr_array_add(row_at(table, table->rows->len - 1)->cells, figure);
 }
 
 static OzFont font_of(const Row *row) {
@@ -62,14 +62,14 @@ static OzFont font_of(const Row *row) {
 }
 
 /* Figures stay on one line. A heading can break between its words, and does in a crowded table. */
-static double least_width(const OzPdfTable *columns, OzPages *pages, guint column) {
-  g_auto(GStrv) words = g_strsplit(row_at(columns, 0)->cells->pdata[column], " ", -1);
+static double least_width(const OzPdfTable *table, OzPages *pages, guint column) {
+  g_auto(GStrv) words = g_strsplit(row_at(table, 0)->cells->pdata[column], " ", -1);
   double width = 0;
   for (char **word = words; *word != NULL; word++)
     width =
         fmax(width, oz_draw_measure_text(oz_pages_get_layout(pages, OZ_FONT_SMALL_BOLD), *word));
-  for (guint i = 1; i < columns->rows->len; i++) {
-    const Row *row = row_at(columns, i);
+  for (guint i = 1; i < table->rows->len; i++) {
+    const Row *row = row_at(table, i);
     width = fmax(width, oz_draw_measure_text(oz_pages_get_layout(pages, font_of(row)),
                                              row->cells->pdata[column]));
   }
@@ -77,12 +77,12 @@ static double least_width(const OzPdfTable *columns, OzPages *pages, guint colum
 }
 
 /* The right edge of each column. */
-static double *find_edges(const OzPdfTable *columns, OzPages *pages, double *gap) {
-  const guint count = row_at(columns, 0)->cells->len;
+static double *find_edges(const OzPdfTable *table, OzPages *pages, double *gap) {
+  const guint count = row_at(table, 0)->cells->len;
   g_autofree double *widths = g_new0(double, count);
   double spare = OZ_PAGES_WIDTH - MIN_NAME_WIDTH - NAME_INDENT;
   for (guint column = 1; column < count; column++) {
-    widths[column] = least_width(columns, pages, column);
+    widths[column] = least_width(table, pages, column);
     spare -= widths[column];
   }
   *gap = CLAMP(spare / MAX(count - 1, 1), 2, MIN_GAP);
@@ -124,14 +124,14 @@ static void print_row(const Printer *printer, const Row *row, double height) {
   cairo_t *cr = oz_pages_take(printer->pages, height);
   gboolean is_bold = row->style == OZ_ROW_TOTAL;
   cairo_rectangle(cr, 0, height - 0.2, OZ_PAGES_WIDTH, is_bold ? 0.6 : 0.3);
-  oz_draw_set_color(cr, is_bold ? OZ_PAGES_FAINT_INK : 0xdeddda, 1);
+  oz_draw_set_color(cr, is_bold ? OZ_PAGES_FAINT_COLOR : 0xdeddda, 1);
   cairo_fill(cr);
   if (row->swatch != OZ_NO_SWATCH) {
     cairo_rectangle(cr, 1, PADDING + 2, SWATCH, SWATCH);
     oz_draw_set_color(cr, row->swatch, 1);
     cairo_fill(cr);
   }
-  oz_draw_set_color(cr, row->style == OZ_ROW_ASIDE ? OZ_PAGES_FAINT_INK : OZ_PAGES_INK, 1);
+  oz_draw_set_color(cr, row->style == OZ_ROW_ASIDE ? OZ_PAGES_FAINT_COLOR : OZ_PAGES_TEXT_COLOR, 1);
   for (guint column = 0; column < row->cells->len; column++) {
     double left, text_height;
     PangoLayout *layout = set_cell(printer, row, column, &left, &text_height);
@@ -141,20 +141,20 @@ static void print_row(const Printer *printer, const Row *row, double height) {
   cairo_new_path(cr);
 }
 
-void oz_pdf_table_print(const OzPdfTable *columns, OzPages *pages) {
+void oz_pdf_table_print(const OzPdfTable *table, OzPages *pages) {
   Printer printer = {.pages = pages};
-  g_autofree double *edges = find_edges(columns, pages, &printer.gap);
+  g_autofree double *edges = find_edges(table, pages, &printer.gap);
   printer.edges = edges;
-  const double headings_height = row_height(&printer, row_at(columns, 0));
-  for (guint i = 1; i < columns->rows->len; i++) {
-    double height = row_height(&printer, row_at(columns, i));
+  const double headings_height = row_height(&printer, row_at(table, 0));
+  for (guint i = 1; i < table->rows->len; i++) {
+    double height = row_height(&printer, row_at(table, i));
     double needed = height + (i == 1 ? headings_height : 0);
     /* The last row, which may be the mean, is not left alone on a page. */
-    if (i + 2 == columns->rows->len)
-      needed += row_height(&printer, row_at(columns, i + 1));
+    if (i + 2 == table->rows->len)
+      needed += row_height(&printer, row_at(table, i + 1));
     if (oz_pages_ensure(pages, needed) || i == 1)
-      print_row(&printer, row_at(columns, 0), headings_height);
-    print_row(&printer, row_at(columns, i), height);
+      print_row(&printer, row_at(table, 0), headings_height);
+    print_row(&printer, row_at(table, i), height);
   }
   oz_pages_take(pages, 5);
 }

@@ -15,15 +15,15 @@ typedef enum {
 
 /* The first column holds names, and the others figures. */
 OzPdfTable *oz_pdf_table_new(const char *first_heading);
-void oz_pdf_table_free(OzPdfTable *columns);
+void oz_pdf_table_free(OzPdfTable *table);
 
 /* All headings come before the first row. */
-void oz_pdf_table_add_heading(OzPdfTable *columns, const char *heading);
+void oz_pdf_table_add_heading(OzPdfTable *table, const char *heading);
 
 /* `swatch` is 0xRRGGBB. The row's figures follow, each of which is taken. */
-void oz_pdf_table_add_row(OzPdfTable *columns, OzRowStyle style, guint32 swatch, const char *name);
-void oz_pdf_table_take_figure(OzPdfTable *columns, char *figure);
+void oz_pdf_table_add_row(OzPdfTable *table, OzRowStyle style, guint32 swatch, const char *name);
+void oz_pdf_table_take_figure(OzPdfTable *table, char *figure);
 
-void oz_pdf_table_print(const OzPdfTable *columns, OzPages *pages);
+void oz_pdf_table_print(const OzPdfTable *table, OzPages *pages);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzPdfTable, oz_pdf_table_free)

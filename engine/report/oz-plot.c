@@ -83,9 +83,9 @@ static void draw_volume_axis(const OzPlot *plot, const Axes *axes, cairo_t *cr) 
   for (int i = 0; i <= lround(axes->top_ml / axes->step_ml); i++) {
     g_autofree char *text = g_strdup_printf("%g", i * axes->step_ml);
     double y = y_of(axes, i * axes->step_ml);
-    oz_draw_set_color(cr, plot->ink, i == 0 ? 0.5 : 0.13);
+    oz_draw_set_color(cr, plot->text_color, i == 0 ? 0.5 : 0.13);
     draw_rule(cr, axes->left, y, axes->right - axes->left, 0);
-    oz_draw_set_color(cr, plot->ink, 0.75);
+    oz_draw_set_color(cr, plot->text_color, 0.75);
     oz_draw_text(cr, plot->layout, text, axes->left - 0.5 * axes->line, y, 1, 0.5);
   }
   oz_draw_text(cr, plot->layout, _("ml"), axes->left - 0.5 * axes->line, 0, 1, 0);
@@ -95,7 +95,7 @@ static void draw_time_axis(const OzPlot *plot, const Axes *axes, cairo_t *cr) {
   double first = time_of(axes, 0), last = time_of(axes, plot->cine->n_frames - 1);
   double step = round_step(MAX((last - first) * 3 * axes->line / (axes->right - axes->left), 1));
   gboolean in_seconds = axes->times_ms != NULL && last > SECONDS_FROM_MS;
-  oz_draw_set_color(cr, plot->ink, 0.75);
+  oz_draw_set_color(cr, plot->text_color, 0.75);
   for (int i = 0; i * step <= last; i++) {
     double time = MAX(i * step, first);
     if (i > 0 && time - first < 0.6 * step)
@@ -117,7 +117,7 @@ static void draw_phase(const OzPlot *plot, const Axes *axes, cairo_t *cr, int fr
   if (frame < 0)
     return;
   double x = x_of(plot, axes, frame), dash = axes->line / 5;
-  oz_draw_set_color(cr, plot->ink, 0.75);
+  oz_draw_set_color(cr, plot->text_color, 0.75);
   oz_draw_text(cr, plot->layout, name, x, 0, frame == 0 ? 0 : 0.5, 0);
   cairo_set_dash(cr, &dash, 1, 0);
   draw_rule(cr, x, 1.1 * axes->line, 0, axes->bottom - 1.1 * axes->line);
@@ -146,14 +146,14 @@ static void paint_markers(const OzPlot *plot, const Axes *axes, cairo_t *cr, gui
                           double alpha) {
   oz_draw_set_color(cr, color, alpha);
   cairo_fill_preserve(cr);
-  oz_draw_set_color(cr, plot->ink, 0.7 * alpha);
+  oz_draw_set_color(cr, plot->text_color, 0.7 * alpha);
   cairo_set_line_width(cr, axes->line / 22);
   cairo_stroke(cr);
 }
 
 static void paint_line(const OzPlot *plot, const Axes *axes, cairo_t *cr, guint32 color,
                        double alpha) {
-  oz_draw_set_color(cr, plot->ink, 0.3 * alpha);
+  oz_draw_set_color(cr, plot->text_color, 0.3 * alpha);
   cairo_set_line_width(cr, axes->line / 5.5);
   cairo_stroke_preserve(cr);
   oz_draw_set_color(cr, color, alpha);
@@ -211,7 +211,7 @@ static int lay_out_legend(const OzPlot *plot, const Axes *axes, cairo_t *cr) {
       paint_line(plot, axes, cr, curve->color, 1);
       add_marker(cr, i, x + 0.4 * key, y, axes->line / 4);
       paint_markers(plot, axes, cr, curve->color, 1);
-      oz_draw_set_color(cr, plot->ink, 1);
+      oz_draw_set_color(cr, plot->text_color, 1);
       oz_draw_text(cr, plot->layout, curve->name, x + key, y, 0, 0.5);
     }
     x += width + 0.8 * axes->line;
@@ -238,7 +238,7 @@ void oz_plot_draw(const OzPlot *plot, cairo_t *cr) {
   /* Translators: end-systole. */
   draw_phase(plot, &axes, cr, cine->heart.systole, _("ES"));
   if (plot->frame >= 0) {
-    oz_draw_set_color(cr, plot->ink, 0.22);
+    oz_draw_set_color(cr, plot->text_color, 0.22);
     cairo_set_line_width(cr, axes.line / 2.5);
     draw_rule(cr, x_of(plot, &axes, plot->frame), axes.top, 0, axes.bottom - axes.top);
   }

@@ -8,7 +8,7 @@ typedef struct {
   const OzCine *cine;
   PangoLayout *layout; /* its font sets the size of everything */
   double width;
-  guint32 ink;            /* 0xRRGGBB of the text */
+  guint32 text_color;     /* 0xRRGGBB of the text */
   const guint32 *palette; /* labels whose alpha is 0 in it are left out; NULL shows all */
   guint16 selected;       /* a label that stands out, or 0 */
   int frame;              /* that gets a line, or -1 */

@@ -47,7 +47,7 @@ static void draw_side(cairo_t *cr, OzPages *pages, OzSide side, char *letters) {
 
 static void draw_caption(cairo_t *cr, OzPages *pages, const char *first, const char *second) {
   double height;
-  oz_draw_set_color(cr, OZ_PAGES_INK, 1);
+  oz_draw_set_color(cr, OZ_PAGES_TEXT_COLOR, 1);
   cairo_move_to(cr, 0, TILE + 2);
   g_autofree char *text = g_strjoin(" · ", first, second, NULL);
   pango_cairo_show_layout(cr, oz_pages_wrap(pages, OZ_FONT_SMALL, text, TILE, 1, &height));
@@ -65,19 +65,19 @@ static GArray *list_taken(gboolean is_slice) {
                              is_slice ? G_N_ELEMENTS(boxes) : OZ_N_SIDES);
 }
 
-static void draw_shells(const OzReport *report, const GArray *shells, const OzReportTags *tags,
-                        cairo_t *cr, OzPages *pages) {
-  g_autoptr(GArray) stage = oz_scene_3d_new(shells, report->palettes[OZ_ROLE_MASK], 0);
+static void draw_surfaces(const OzReport *report, const GArray *meshes, const OzReportTags *tags,
+                          cairo_t *cr, OzPages *pages) {
+  g_autoptr(GArray) scene = oz_scene_3d_new(meshes, report->palettes[OZ_ROLE_MASK], 0);
   OzCamera camera = oz_camera_new(PIXELS, PIXELS);
-  oz_scene_3d_fit(stage, &camera);
+  oz_scene_3d_fit(scene, &camera);
   camera.zoom = SURFACES_ZOOM;
-  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, &camera, 4);
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(scene, &camera, 4);
   cairo_rectangle(cr, 0, 0, TILE, TILE);
   oz_draw_set_color(cr, 0x000000, 1);
   cairo_fill(cr);
   paint_pixels(cr, g_bytes_get_data(picture->pixels, NULL), PIXELS, CAIRO_FORMAT_ARGB32, TILE);
   g_autoptr(GArray) taken = list_taken(FALSE);
-  oz_report_tags_draw_surfaces(tags, stage, picture, TILE, taken, cr,
+  oz_report_tags_draw_surfaces(tags, scene, picture, TILE, taken, cr,
                                oz_pages_get_layout(pages, OZ_FONT_TINY));
   for (OzSide side = 0; report->image->oriented && side < OZ_N_SIDES; side++)
     draw_side(cr, pages, side, oz_orientation_marker_side_letters(&camera, side));
@@ -155,7 +155,7 @@ static void print_error_key(OzPages *pages) {
   };
   cairo_t *cr = oz_pages_take(pages, 13);
   PangoLayout *layout = oz_pages_get_layout(pages, OZ_FONT_SMALL);
-  oz_draw_set_color(cr, OZ_PAGES_FAINT_INK, 1);
+  oz_draw_set_color(cr, OZ_PAGES_FAINT_COLOR, 1);
   oz_draw_text(cr, layout, _("Errors:"), 0, SWATCH / 2, 0, 0.5);
   cairo_translate(cr, oz_draw_measure_text(layout, _("Errors:")) + SWATCH, 0);
   for (size_t i = 0; i < G_N_ELEMENTS(key); i++) {
@@ -177,30 +177,30 @@ static void print_key(const OzReport *report, const GArray *slices, const OzRepo
                           : _("Structures are numbered by label. Window width %.4g, level %.4g."),
                       report->contrast.width, report->contrast.level);
   g_autofree char *text = g_strjoin(" ", key, oz_report_tags_explain(tags), NULL);
-  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, text);
+  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_COLOR, text);
   for (guint i = 0; i < slices->len; i++)
     if (g_array_index(slices, OzKeySlice, i).error_map)
       print_error_key(pages);
 }
 
 gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error) {
-  g_autoptr(GArray) shells =
+  g_autoptr(GArray) meshes =
       oz_mesh_set_new(input->mask, input->report->frame, NULL, input->cancellable, error);
-  if (shells == NULL)
+  if (meshes == NULL)
     return FALSE;
-  const guint first_slice = shells->len > 0 ? 1 : 0;
+  const guint first_slice = meshes->len > 0 ? 1 : 0;
   g_autoptr(GArray) slices = oz_report_choose_slices(input, N_TILES - first_slice, PIXELS, error);
   if (slices == NULL)
     return FALSE;
 
-  g_autoptr(OzReportTags) tags = oz_report_tags_new(input, shells);
+  g_autoptr(OzReportTags) tags = oz_report_tags_new(input, meshes);
   oz_pages_add_heading(pages, _("Key slices"), TILE + CAPTION);
   cairo_t *cr = NULL;
   for (guint tile = 0; tile < first_slice + slices->len; tile++) {
     if (tile % ACROSS == 0)
       cr = oz_pages_take(pages, TILE + CAPTION);
     if (tile < first_slice)
-      draw_shells(input->report, shells, tags, cr, pages);
+      draw_surfaces(input->report, meshes, tags, cr, pages);
     else
       draw_slice(input, &g_array_index(slices, OzKeySlice, tile - first_slice), tags, cr, pages);
     cairo_translate(cr, TILE + GAP, 0);

@@ -18,16 +18,16 @@ static char *format_figure(double value, int decimals) {
 }
 
 static void print_note(OzPages *pages, const char *text) {
-  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, text);
+  oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_COLOR, text);
 }
 
 /* Scores */
 
-static void add_metrics(OzPdfTable *columns, const OzScore *score) {
+static void add_metrics(OzPdfTable *table, const OzScore *score) {
   for (const OzMetric *metric = oz_metrics; metric < oz_metrics + OZ_N_METRICS; metric++) {
     double value = score->stale && metric->of_surfaces ? NAN : oz_metric_get(metric, score);
-    oz_pdf_table_take_figure(columns, oz_cut_off_mark(format_figure(value, metric->decimals),
-                                                      oz_metric_is_cut_off(metric, score)));
+    oz_pdf_table_take_figure(table, oz_cut_off_mark(format_figure(value, metric->decimals),
+                                                    oz_metric_is_cut_off(metric, score)));
   }
 }
 
@@ -48,11 +48,11 @@ static char *name_score(const OzCase *open_case, const OzScore *score, gboolean 
 OzPdfTable *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify) {
   const OzComparison *comparison = open_case->comparison;
   const gboolean has_frames = oz_metric_table_has_frames(comparison);
-  OzPdfTable *columns = oz_pdf_table_new(_("Structure"));
+  OzPdfTable *table = oz_pdf_table_new(_("Structure"));
   if (has_frames)
-    oz_pdf_table_add_heading(columns, _("Frame"));
+    oz_pdf_table_add_heading(table, _("Frame"));
   for (int i = 0; i < OZ_N_METRICS; i++)
-    oz_pdf_table_add_heading(columns, _(oz_metrics[i].heading));
+    oz_pdf_table_add_heading(table, _(oz_metrics[i].heading));
 
   g_autoptr(GPtrArray) rows = oz_metric_table_rows(comparison);
   OzScore mean = comparison->mean;
@@ -62,18 +62,17 @@ OzPdfTable *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify
     g_autofree char *own = name_score(open_case, score, identify);
     g_autofree char *name =
         is_aside ? g_strdup_printf(_("%s (not in the mean)"), own) : g_strdup(own);
-    oz_pdf_table_add_row(columns, is_aside ? OZ_ROW_ASIDE : OZ_ROW_PLAIN, score->group->color,
-                         name);
+    oz_pdf_table_add_row(table, is_aside ? OZ_ROW_ASIDE : OZ_ROW_PLAIN, score->group->color, name);
     if (has_frames)
-      oz_pdf_table_take_figure(columns, g_strdup_printf("%d", score->frame + 1));
-    add_metrics(columns, score);
+      oz_pdf_table_take_figure(table, g_strdup_printf("%d", score->frame + 1));
+    add_metrics(table, score);
     mean.stale |= score->stale;
   }
-  oz_pdf_table_add_row(columns, OZ_ROW_TOTAL, OZ_NO_SWATCH, _("Mean"));
+  oz_pdf_table_add_row(table, OZ_ROW_TOTAL, OZ_NO_SWATCH, _("Mean"));
   if (has_frames)
-    oz_pdf_table_take_figure(columns, g_strdup(""));
-  add_metrics(columns, &mean);
-  return columns;
+    oz_pdf_table_take_figure(table, g_strdup(""));
+  add_metrics(table, &mean);
+  return table;
 }
 
 GStrv oz_report_list_score_notes(const OzComparison *comparison) {
@@ -114,34 +113,34 @@ static void print_lesions(const OzMeasurement *structure, const OzReport *report
   const GArray *lesions = structure->lesions;
   g_autofree char *heading = g_strdup_printf(
       ngettext("%s: %u lesion", "%s: %u lesions", lesions->len), structure->name, lesions->len);
-  g_autoptr(OzPdfTable) columns = oz_pdf_table_new(_("Lesion"));
-  oz_pdf_table_add_heading(columns, _("Axial slice"));
+  g_autoptr(OzPdfTable) table = oz_pdf_table_new(_("Lesion"));
+  oz_pdf_table_add_heading(table, _("Axial slice"));
   if (has_instances)
-    oz_pdf_table_add_heading(columns, _("DICOM instance"));
-  oz_pdf_table_add_heading(columns, _("Volume ml"));
-  oz_pdf_table_add_heading(columns, _("Diameter mm"));
+    oz_pdf_table_add_heading(table, _("DICOM instance"));
+  oz_pdf_table_add_heading(table, _("Volume ml"));
+  oz_pdf_table_add_heading(table, _("Diameter mm"));
   if (structure->is_cut_off)
-    oz_pdf_table_add_heading(columns, "");
+    oz_pdf_table_add_heading(table, "");
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
     const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
     g_autofree char *name = g_strdup_printf(_("Lesion %u"), i + 1);
     int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
-    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
-    oz_pdf_table_take_figure(columns, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
+    oz_pdf_table_add_row(table, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    oz_pdf_table_take_figure(table, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
     if (has_instances) {
       oz_view_set_slice(&view, slice);
       char *instance = lesion->in_image ? oz_instance_format(image, report->frame, &view) : NULL;
-      oz_pdf_table_take_figure(columns, instance != NULL ? instance : format_figure(NAN, 0));
+      oz_pdf_table_take_figure(table, instance != NULL ? instance : format_figure(NAN, 0));
     }
     oz_pdf_table_take_figure(
-        columns, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
+        table, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
     oz_pdf_table_take_figure(
-        columns, oz_cut_off_mark(format_figure(lesion->diameter_mm, 1), lesion->is_cut_off));
+        table, oz_cut_off_mark(format_figure(lesion->diameter_mm, 1), lesion->is_cut_off));
     if (structure->is_cut_off)
-      oz_pdf_table_take_figure(columns, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
+      oz_pdf_table_take_figure(table, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
   }
   oz_pages_add_heading(pages, heading, 60);
-  oz_pdf_table_print(columns, pages);
+  oz_pdf_table_print(table, pages);
   if (lesions->len > MAX_LESIONS) {
     g_autofree char *cut = g_strdup_printf(_("Only the largest %d are listed."), MAX_LESIONS);
     print_note(pages, cut);
@@ -150,9 +149,9 @@ static void print_lesions(const OzMeasurement *structure, const OzReport *report
                       "that touch, even at a corner, are one lesion."));
 }
 
-static void add_intensity_heading(OzPdfTable *columns, const char *name, const OzImage *image) {
+static void add_intensity_heading(OzPdfTable *table, const char *name, const OzImage *image) {
   g_autofree char *heading = g_strjoin(" ", name, oz_measure_intensity_unit(image), NULL);
-  oz_pdf_table_add_heading(columns, heading);
+  oz_pdf_table_add_heading(table, heading);
 }
 
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
@@ -161,32 +160,32 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   const guint count = input->measurements->len;
   oz_pages_add_heading(pages, _("Measurements"), 60);
   if (count == 0) {
-    oz_pages_add_paragraph(pages, OZ_FONT_BODY, OZ_PAGES_INK, _("No voxel is labelled."));
+    oz_pages_add_paragraph(pages, OZ_FONT_BODY, OZ_PAGES_TEXT_COLOR, _("No voxel is labelled."));
     return;
   }
-  g_autoptr(OzPdfTable) columns = oz_pdf_table_new(_("Structure"));
-  oz_pdf_table_add_heading(columns, _("Label"));
-  oz_pdf_table_add_heading(columns, _("Volume ml"));
-  add_intensity_heading(columns, _("Mean"), image);
+  g_autoptr(OzPdfTable) table = oz_pdf_table_new(_("Structure"));
+  oz_pdf_table_add_heading(table, _("Label"));
+  oz_pdf_table_add_heading(table, _("Volume ml"));
+  add_intensity_heading(table, _("Mean"), image);
   /* Translators: standard deviation. */
-  add_intensity_heading(columns, _("SD"), image);
+  add_intensity_heading(table, _("SD"), image);
   gboolean any_cut_off = FALSE;
   for (const OzMeasurement *row = rows; row < rows + count; row++)
     any_cut_off |= row->is_cut_off;
   if (any_cut_off)
-    oz_pdf_table_add_heading(columns, "");
+    oz_pdf_table_add_heading(table, "");
   for (const OzMeasurement *row = rows; row < rows + count; row++) {
-    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
+    oz_pdf_table_add_row(table, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
                          row->name);
-    oz_pdf_table_take_figure(columns, format_figure(row->label != 0 ? row->label : NAN, 0));
+    oz_pdf_table_take_figure(table, format_figure(row->label != 0 ? row->label : NAN, 0));
     oz_pdf_table_take_figure(
-        columns, oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off));
-    oz_pdf_table_take_figure(columns, oz_measure_format_intensity(row->mean, image));
-    oz_pdf_table_take_figure(columns, oz_measure_format_intensity(row->deviation, image));
+        table, oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off));
+    oz_pdf_table_take_figure(table, oz_measure_format_intensity(row->mean, image));
+    oz_pdf_table_take_figure(table, oz_measure_format_intensity(row->deviation, image));
     if (any_cut_off)
-      oz_pdf_table_take_figure(columns, g_strdup(oz_cut_off_note(row->is_cut_off)));
+      oz_pdf_table_take_figure(table, g_strdup(oz_cut_off_note(row->is_cut_off)));
   }
-  oz_pdf_table_print(columns, pages);
+  oz_pdf_table_print(table, pages);
   if (any_cut_off)
     print_note(pages, oz_cut_off_explain());
   print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
@@ -202,26 +201,26 @@ static void print_heart(const OzCine *cine, OzPages *pages) {
   oz_pages_add_heading(pages, _("Heart"), 110);
   g_autofree char *gaps = oz_cine_describe_gaps(cine), *method = oz_cine_describe_heart(cine);
   if (gaps != NULL)
-    oz_pages_add_paragraph(pages, OZ_FONT_SMALL_BOLD, OZ_PAGES_INK, gaps);
-  g_autoptr(OzPdfTable) columns = oz_pdf_table_new("");
-  oz_pdf_table_add_heading(columns, _("Left ventricle"));
-  oz_pdf_table_add_heading(columns, _("Right ventricle"));
+    oz_pages_add_paragraph(pages, OZ_FONT_SMALL_BOLD, OZ_PAGES_TEXT_COLOR, gaps);
+  g_autoptr(OzPdfTable) table = oz_pdf_table_new("");
+  oz_pdf_table_add_heading(table, _("Left ventricle"));
+  oz_pdf_table_add_heading(table, _("Right ventricle"));
   for (OzHeartFigure figure = 0; figure < OZ_N_HEART_FIGURES; figure++) {
     if (isnan(heart->left[figure]) && isnan(heart->right[figure]))
       continue;
-    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, oz_heart_figure_name(figure));
-    oz_pdf_table_take_figure(columns, oz_heart_figure_format(figure, heart->left[figure]));
-    oz_pdf_table_take_figure(columns, oz_heart_figure_format(figure, heart->right[figure]));
+    oz_pdf_table_add_row(table, OZ_ROW_PLAIN, OZ_NO_SWATCH, oz_heart_figure_name(figure));
+    oz_pdf_table_take_figure(table, oz_heart_figure_format(figure, heart->left[figure]));
+    oz_pdf_table_take_figure(table, oz_heart_figure_format(figure, heart->right[figure]));
   }
-  oz_pdf_table_print(columns, pages);
+  oz_pdf_table_print(table, pages);
   print_note(pages, method);
 }
 
 static void print_curves(const OzCine *cine, OzPages *pages) {
   const OzCurve *curves = (const OzCurve *)cine->curves->data;
-  g_autoptr(OzPdfTable) columns = oz_pdf_table_new(_("Volume ml"));
+  g_autoptr(OzPdfTable) table = oz_pdf_table_new(_("Volume ml"));
   for (guint i = 0; i < cine->curves->len; i++)
-    oz_pdf_table_add_heading(columns, curves[i].name);
+    oz_pdf_table_add_heading(table, curves[i].name);
   for (int frame = 0; frame < cine->n_frames; frame++) {
     gboolean is_labelled = FALSE;
     for (guint i = 0; i < cine->curves->len; i++)
@@ -229,13 +228,13 @@ static void print_curves(const OzCine *cine, OzPages *pages) {
     if (!is_labelled)
       continue;
     g_autofree char *name = g_strdup_printf(_("Frame %d"), frame + 1);
-    oz_pdf_table_add_row(columns, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    oz_pdf_table_add_row(table, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
     for (guint i = 0; i < cine->curves->len; i++)
-      oz_pdf_table_take_figure(columns,
+      oz_pdf_table_take_figure(table,
                                oz_cut_off_mark(oz_measure_format_ml(curves[i].volumes_ml[frame]),
                                                curves[i].is_cut_off[frame]));
   }
-  oz_pdf_table_print(columns, pages);
+  oz_pdf_table_print(table, pages);
 }
 
 void oz_report_print_cine(const OzCine *cine, OzPages *pages) {
@@ -244,7 +243,7 @@ void oz_report_print_cine(const OzCine *cine, OzPages *pages) {
   if (cine->n_frames == 1 || cine->curves->len == 0)
     return;
   g_autoptr(PangoLayout) layout = pango_layout_copy(oz_pages_get_layout(pages, OZ_FONT_BODY));
-  const OzPlot plot = {cine, layout, OZ_PAGES_WIDTH, OZ_PAGES_INK, .frame = -1};
+  const OzPlot plot = {cine, layout, OZ_PAGES_WIDTH, OZ_PAGES_TEXT_COLOR, .frame = -1};
   double height = oz_plot_get_height(&plot) + 8;
   oz_pages_add_heading(pages, _("Volume over time"), height);
   oz_plot_draw(&plot, oz_pages_take(pages, height));

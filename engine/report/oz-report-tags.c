@@ -59,7 +59,7 @@ static void add_lesions(OzReportTags *tags, const OzRegion *region, const GArray
   }
 }
 
-OzReportTags *oz_report_tags_new(const OzReportInput *input, const GArray *shells) {
+OzReportTags *oz_report_tags_new(const OzReportInput *input, const GArray *meshes) {
   OzReportTags *tags = g_new0(OzReportTags, 1);
   tags->input = input;
   tags->lesions = g_array_new(FALSE, FALSE, sizeof(Lesion));
@@ -67,8 +67,8 @@ OzReportTags *oz_report_tags_new(const OzReportInput *input, const GArray *shell
   for (guint i = 0; i < input->measurements->len; i++)
     tags->n_lesion_structures +=
         g_array_index(input->measurements, OzMeasurement, i).lesions != NULL;
-  for (guint i = 0; i < shells->len; i++) {
-    const OzRegion *region = g_array_index(shells, OzStructureMesh, i).region;
+  for (guint i = 0; i < meshes->len; i++) {
+    const OzRegion *region = g_array_index(meshes, OzStructureMesh, i).region;
     const GArray *rows = find_lesions(tags, region->label);
     if (rows != NULL && tags->lesions->len + MAX_LESIONS < G_MAXINT16)
       add_lesions(tags, region, rows);
@@ -141,8 +141,9 @@ static void draw_name(const cairo_rectangle_t *box, const char *name, cairo_t *c
   cairo_fill(cr);
 }
 
-static void draw_callouts(Callouts *all, const OzTagMap *bodies, const GArray *taken, cairo_t *cr) {
-  const OzCalloutArea area = {bodies,
+static void draw_callouts(Callouts *all, const OzCaptionMap *actors, const GArray *taken,
+                          cairo_t *cr) {
+  const OzCalloutArea area = {actors,
                               all->scale,
                               {all->side, all->side},
                               (const cairo_rectangle_t *)taken->data,
@@ -165,30 +166,30 @@ static void draw_callouts(Callouts *all, const OzTagMap *bodies, const GArray *t
 
 /* Surfaces */
 
-/* The stage with a body for each lesion, whose label is its place among the lesions from 1. The
+/* The scene with an actor for each lesion, whose label is its place among the lesions from 1. The
  * structures' labels are 0. */
-static GArray *find_lesions_in_sight(const OzReportTags *tags, const GArray *stage,
+static GArray *find_lesions_in_sight(const OzReportTags *tags, const GArray *scene,
                                      const OzCamera *camera) {
   g_autoptr(GPtrArray) meshes = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mesh_unref);
   g_autoptr(GArray) split = g_array_new(FALSE, FALSE, sizeof(OzActor));
-  for (guint i = 0; i < stage->len; i++) {
-    OzActor body = g_array_index(stage, OzActor, i);
-    const guint16 label = body.label;
-    body.label = 0;
+  for (guint i = 0; i < scene->len; i++) {
+    OzActor actor = g_array_index(scene, OzActor, i);
+    const guint16 label = actor.label;
+    actor.label = 0;
     if (find_lesions(tags, label) == NULL)
-      g_array_append_val(split, body);
+      g_array_append_val(split, actor);
     for (guint j = 0; j < tags->lesions->len; j++) {
-      body.region = g_array_index(tags->lesions, Lesion, j).piece;
-      if (body.region->label != label)
+      actor.region = g_array_index(tags->lesions, Lesion, j).piece;
+      if (actor.region->label != label)
         continue;
-      body.label = j + 1;
-      body.mesh = oz_mesh_new(body.region, LESION_POINTS, OZ_FINISH_POLISHED);
-      g_ptr_array_add(meshes, body.mesh);
-      g_array_append_val(split, body);
+      actor.label = j + 1;
+      actor.mesh = oz_mesh_new(actor.region, LESION_POINTS, OZ_FINISH_POLISHED);
+      g_ptr_array_add(meshes, actor.mesh);
+      g_array_append_val(split, actor);
     }
   }
   g_autoptr(OzPicture3d) picture = oz_render_3d_new(split, camera, 1);
-  return g_array_ref(picture->tags);
+  return g_array_ref(picture->anchors);
 }
 
 static void add_lesion_callouts(Callouts *all, const OzReportTags *tags, const GArray *found) {
@@ -205,7 +206,7 @@ static int compare_areas(gconstpointer a, gconstpointer b) {
   return (first < second) - (first > second);
 }
 
-void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
+void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *scene,
                                   const OzPicture3d *picture, double side, const GArray *taken,
                                   cairo_t *cr, PangoLayout *layout) {
   Callouts all = {.side = side, .scale = side / picture->camera.size[0], .layout = layout};
@@ -213,12 +214,12 @@ void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
   pango_layout_set_width(layout, pango_units_from_double(LONGEST_NAME * side));
   pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_MIDDLE);
   if (tags->lesions->len > 0) {
-    g_autoptr(GArray) found = find_lesions_in_sight(tags, stage, &picture->camera);
+    g_autoptr(GArray) found = find_lesions_in_sight(tags, scene, &picture->camera);
     add_lesion_callouts(&all, tags, found);
   }
 
   char numbers[MAX_TAGS][8];
-  g_autoptr(GArray) largest = g_array_copy(picture->tags);
+  g_autoptr(GArray) largest = g_array_copy(picture->anchors);
   g_array_sort(largest, compare_areas);
   for (guint i = 0; i < MIN(largest->len, MAX_TAGS); i++) {
     const OzCaptionAnchor *tag = &g_array_index(largest, OzCaptionAnchor, i);
@@ -229,7 +230,7 @@ void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *stage,
     const gboolean by_name = largest->len <= MAX_NAMES;
     add_callout(&all, tag, by_name ? structure->name : numbers[i], by_name);
   }
-  draw_callouts(&all, &picture->bodies, taken, cr);
+  draw_callouts(&all, &picture->actors, taken, cr);
   pango_layout_set_single_paragraph_mode(layout, FALSE);
 }
 
@@ -283,8 +284,9 @@ static guint find_lesion_at(const OzReportTags *tags, double to_mask[3][4], cons
   return 0;
 }
 
-static OzTagMap map_lesions(const OzReportTags *tags, const guint16 *labels, const OzView *view) {
-  OzTagMap map = oz_tag_map_new(view->size, SLICE_STEP);
+static OzCaptionMap map_lesions(const OzReportTags *tags, const guint16 *labels,
+                                const OzView *view) {
+  OzCaptionMap map = oz_caption_map_new(view->size, SLICE_STEP);
   const int *size = view->grid.size;
   double to_mask[3][4];
   oz_grid_map(&view->grid, &tags->input->mask->grid, to_mask);
@@ -330,8 +332,8 @@ void oz_report_tags_draw_slice(const OzReportTags *tags, const OzKeySlice *slice
   /* The tables are of one frame. */
   if (tags->lesions->len == 0 || slice->frame != input->report->frame)
     return;
-  g_auto(OzTagMap) map = map_lesions(tags, mask.labels, view);
-  g_autoptr(GArray) found = oz_tags_find(&map, NULL);
+  g_auto(OzCaptionMap) map = map_lesions(tags, mask.labels, view);
+  g_autoptr(GArray) found = oz_caption_anchors_find(&map, NULL);
   add_lesion_callouts(&all, tags, found);
   draw_callouts(&all, &map, boxes, cr);
 }

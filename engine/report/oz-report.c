@@ -92,7 +92,7 @@ void oz_report_free(OzReport *report) {
 
 static void print_notes(OzPages *pages, GStrv notes) {
   for (char **note = notes; *note != NULL; note++)
-    oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_INK, *note);
+    oz_pages_add_paragraph(pages, OZ_FONT_SMALL, OZ_PAGES_FAINT_COLOR, *note);
 }
 
 static gboolean print(const OzReportInput *input, const char *path, GError **error) {
@@ -103,7 +103,7 @@ static gboolean print(const OzReportInput *input, const char *path, GError **err
   g_autoptr(OzPages) pages = oz_pages_new(path, title, footer, input->cancellable, error);
   if (pages == NULL)
     return FALSE;
-  oz_pages_add_paragraph(pages, OZ_FONT_TITLE, OZ_PAGES_INK, title);
+  oz_pages_add_paragraph(pages, OZ_FONT_TITLE, OZ_PAGES_TEXT_COLOR, title);
   for (char **fact = report->facts; *fact != NULL; fact += 2)
     oz_pages_add_fact(pages, fact[0], fact[1]);
   if (!oz_report_print_figures(input, pages, error))

@@ -46,17 +46,17 @@ static void look_from(OzView3d *self, float turn, float tilt) {
 
 /* NULL for the background. */
 static const OzActor *pick(OzView3d *self, double x, double y, OzVec *place) {
-  return self->picture != NULL ? oz_scene_3d_pick(self->stage, &self->shown_camera, x, y, place)
+  return self->picture != NULL ? oz_scene_3d_pick(self->scene, &self->shown_camera, x, y, place)
                                : NULL;
 }
 
-static void go_to(OzView3d *self, const OzActor *body, OzVec place) {
+static void go_to(OzView3d *self, const OzActor *actor, OzVec place) {
   const OzMaskLayer *layer = oz_frame_results_get_layer(self->results);
   int voxel[3];
   place -= CLICK_DEPTH * oz_camera_get_projection(&self->shown_camera).near;
-  oz_region_find_nearest(body->region, (double[]){place[0], place[1], place[2]},
+  oz_region_find_nearest(actor->region, (double[]){place[0], place[1], place[2]},
                          &layer->image->grid, voxel);
-  oz_state_select(self->state, layer->role, body->label);
+  oz_state_select(self->state, layer->role, actor->label);
   oz_state_set_crosshair_voxel(self->state, voxel);
 }
 
@@ -75,9 +75,9 @@ static void released_cb(OzView3d *self, int n_press, double x, double y) {
   if (n_press > 1 || self->has_dragged || self->picture == NULL)
     return;
   OzVec place;
-  const OzActor *body = pick(self, x, y, &place);
-  if (body != NULL)
-    go_to(self, body, place);
+  const OzActor *actor = pick(self, x, y, &place);
+  if (actor != NULL)
+    go_to(self, actor, place);
   else
     oz_state_select_row(self->state, NULL);
 }
@@ -137,9 +137,10 @@ static gboolean scroll_cb(OzView3d *self, double dx, double dy, GtkEventControll
 static gboolean tooltip_cb(OzView3d *self, int x, int y, gboolean by_keyboard,
                            GtkTooltip *tooltip) {
   OzVec place;
-  const OzActor *body = by_keyboard || self->is_dragging ? NULL : pick(self, x, y, &place);
+  const OzActor *actor = by_keyboard || self->is_dragging ? NULL : pick(self, x, y, &place);
   const OzStructureTableRow *row =
-      body != NULL ? oz_state_find_row(self->state, oz_view_3d_get_role(self), body->label) : NULL;
+      actor != NULL ? oz_state_find_row(self->state, oz_view_3d_get_role(self), actor->label)
+                    : NULL;
   if (row != NULL)
     gtk_tooltip_set_text(tooltip, row->name);
   return row != NULL;

@@ -11,8 +11,8 @@
 #define CROSSHAIR_GAP 7  /* pixels left clear around its centre */
 #define CROSSHAIR_STEP 3 /* pixels between looks at whether it is hidden */
 
-#define COMPASS_SHARE 0.075 /* of the pane's shorter side */
-#define MIN_COMPASS 24
+#define MARKER_SHARE 0.075 /* of the pane's shorter side */
+#define MIN_MARKER 24
 #define MARGIN 6
 
 #define MOST_NAMES 40
@@ -30,11 +30,11 @@ static const char *describe_status(OzView3d *self) {
     return _("Surfaces appear here once there is a mask");
   if (oz_frame_results_get_problem(self->results) != NULL)
     return oz_frame_results_get_problem(self->results);
-  if (self->shells == NULL)
+  if (self->meshes == NULL)
     return _("Building the surfaces…");
-  if (self->shells->len == 0)
+  if (self->meshes->len == 0)
     return _("Nothing is labelled here");
-  return self->stage->len == 0 ? _("Every structure is hidden") : "";
+  return self->scene->len == 0 ? _("Every structure is hidden") : "";
 }
 
 void oz_view_3d_update_labels(OzView3d *self) {
@@ -132,24 +132,24 @@ static void draw_names(OzView3d *self, const cairo_rectangle_t *cube, cairo_t *c
   const gboolean all = oz_state_get_display(self->state)->show_names;
   const int *size = self->shown_camera.size;
   const double scale = (double)size[0] / self->picture->camera.size[0];
-  const GArray *tags = self->picture->tags;
+  const GArray *anchors = self->picture->anchors;
   g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_object_unref);
   OzCallout callouts[MOST_NAMES];
-  for (guint i = 0; i < tags->len && texts->len < MOST_NAMES; i++) {
-    const OzCaptionAnchor *tag = &g_array_index(tags, OzCaptionAnchor, i);
-    const OzStructureTableRow *row = oz_state_find_row(self->state, role, tag->label);
-    if (row == NULL || !(all || tag->label == selected))
+  for (guint i = 0; i < anchors->len && texts->len < MOST_NAMES; i++) {
+    const OzCaptionAnchor *anchor = &g_array_index(anchors, OzCaptionAnchor, i);
+    const OzStructureTableRow *row = oz_state_find_row(self->state, role, anchor->label);
+    if (row == NULL || !(all || anchor->label == selected))
       continue;
     PangoLayout *text = oz_mark_name_new(GTK_WIDGET(self));
     pango_layout_set_text(text, row->name, -1);
     const GdkRectangle box = oz_mark_text_box(text, 0, 0, size);
-    callouts[texts->len] = (OzCallout){.target = {scale * tag->x, scale * tag->y},
+    callouts[texts->len] = (OzCallout){.target = {scale * anchor->x, scale * anchor->y},
                                        .box = {0, 0, box.width, box.height}};
     g_ptr_array_add(texts, text);
   }
 
   g_autoptr(GArray) reserved = list_reserved(self, cube);
-  const OzCalloutArea area = {&self->picture->bodies,
+  const OzCalloutArea area = {&self->picture->actors,
                               scale,
                               {size[0], size[1]},
                               (const cairo_rectangle_t *)reserved->data,
@@ -175,7 +175,7 @@ void oz_view_3d_draw_marks(OzView3d *self, cairo_t *cr) {
     draw_crosshair(self, &image->grid, cr);
 
   const int *size = self->shown_camera.size;
-  const double radius = MAX(COMPASS_SHARE * MIN(size[0], size[1]), MIN_COMPASS);
+  const double radius = MAX(MARKER_SHARE * MIN(size[0], size[1]), MIN_MARKER);
   const cairo_rectangle_t cube = {MARGIN, size[1] - MARGIN - 2 * radius, 2 * radius, 2 * radius};
   draw_names(self, &cube, cr);
 

@@ -7,7 +7,7 @@
 #define REST_MS 120
 
 typedef struct {
-  GArray *stage;
+  GArray *scene;
   OzCamera camera;
   int scale, samples;
   OzPicture3d *picture;
@@ -16,7 +16,7 @@ typedef struct {
 
 static void painting_free(gpointer data) {
   Painting *painting = data;
-  g_array_unref(painting->stage);
+  g_array_unref(painting->scene);
   g_clear_pointer(&painting->picture, oz_render_3d_free);
   g_free(painting);
 }
@@ -25,7 +25,7 @@ static void paint_worker(gpointer data, GCancellable *cancellable, GError **erro
   Painting *painting = data;
   const gint64 start = g_get_monotonic_time();
   OzCamera camera = oz_camera_magnify(&painting->camera, painting->scale);
-  painting->picture = oz_render_3d_new(painting->stage, &camera, painting->samples);
+  painting->picture = oz_render_3d_new(painting->scene, &camera, painting->samples);
   painting->sample_ms = (g_get_monotonic_time() - start) / 1e3 / painting->samples;
 }
 
@@ -67,7 +67,7 @@ static void painted_cb(gpointer owner, gpointer data, const GError *error) {
 static void start(OzView3d *self, int samples) {
   static const OzJobKind kind = {paint_worker, painted_cb, painting_free};
   Painting *painting = g_new0(Painting, 1);
-  painting->stage = g_array_ref(self->stage);
+  painting->scene = g_array_ref(self->scene);
   painting->camera = self->camera;
   painting->scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
   painting->samples = samples;

@@ -14,7 +14,7 @@ struct _OzView3d {
 
   OzState *state; /* the results keeps it */
   OzFrameResults *results;
-  GArray *shells, *stage;           /* NULL when there are none */
+  GArray *meshes, *scene;           /* NULL when there are none */
   gboolean is_aimed, aimed_by_user; /* the camera, since the layer came on view */
 
   OzCamera camera;       /* as wanted, in the interface's pixels */
@@ -35,7 +35,7 @@ struct _OzView3d {
   guint16 selected_before_click;
 };
 
-/* After the camera or the stage has changed. */
+/* After the camera or the scene has changed. */
 void oz_view_3d_repaint(OzView3d *self);
 void oz_view_3d_drop_picture(OzView3d *self);
 cairo_surface_t *oz_view_3d_pixels_new(const OzPicture3d *picture);
@@ -50,7 +50,7 @@ void oz_view_3d_update_labels(OzView3d *self);
 void oz_view_3d_draw_marks(OzView3d *self, cairo_t *cr);
 
 static inline gboolean oz_view_3d_has_actors(OzView3d *self) {
-  return self->stage != NULL && self->stage->len > 0;
+  return self->scene != NULL && self->scene->len > 0;
 }
 
 static inline OzRole oz_view_3d_get_role(OzView3d *self) {

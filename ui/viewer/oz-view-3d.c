@@ -3,13 +3,13 @@
 #define SPIN_DEGREES_PER_S 18
 #define SPIN_INTERVAL_US 30000
 
-/* Of the camera's radius: between these, the bodies can change without the camera following. */
+/* Of the camera's radius: between these, the actors can change without the camera following. */
 #define LEAST_REACH 0.5F
 #define MOST_REACH 1.04F
 
 G_DEFINE_FINAL_TYPE(OzView3d, oz_view_3d, GTK_TYPE_WIDGET)
 
-/* The stage */
+/* The scene */
 
 static GArray *mesh_worker(const OzFrameInput *input, GCancellable *cancellable, GError **error) {
   const OzMask *mask = oz_snapshot_get_mask(input->snapshot, error);
@@ -17,10 +17,10 @@ static GArray *mesh_worker(const OzFrameInput *input, GCancellable *cancellable,
                       : NULL;
 }
 
-/* The camera stays put through edits and heartbeats, as long as it suits the bodies. */
+/* The camera stays put through edits and heartbeats, as long as it suits the actors. */
 static void keep_in_sight(OzView3d *self) {
   OzCamera fitted = self->camera;
-  if (self->aimed_by_user || !oz_scene_3d_fit(self->stage, &fitted))
+  if (self->aimed_by_user || !oz_scene_3d_fit(self->scene, &fitted))
     return;
   float reach = oz_length(fitted.centre - self->camera.centre) / 2 + fitted.radius;
   if (!self->is_aimed || reach > MOST_REACH * self->camera.radius ||
@@ -29,11 +29,11 @@ static void keep_in_sight(OzView3d *self) {
   self->is_aimed = TRUE;
 }
 
-static void set_stage(OzView3d *self) {
-  g_clear_pointer(&self->stage, g_array_unref);
-  if (self->shells != NULL) {
+static void set_scene(OzView3d *self) {
+  g_clear_pointer(&self->scene, g_array_unref);
+  if (self->meshes != NULL) {
     OzRole role = oz_view_3d_get_role(self);
-    self->stage = oz_scene_3d_new(self->shells, oz_state_get_palette(self->state, role),
+    self->scene = oz_scene_3d_new(self->meshes, oz_state_get_palette(self->state, role),
                                   oz_state_get_selected(self->state, role));
     keep_in_sight(self);
   } else {
@@ -44,18 +44,18 @@ static void set_stage(OzView3d *self) {
 
 static void results_changed_cb(gpointer data) {
   OzView3d *self = data;
-  GArray *shells = oz_frame_results_get_shown(self->results);
-  if (shells != self->shells) {
-    g_clear_pointer(&self->shells, g_array_unref);
-    self->shells = shells != NULL ? g_array_ref(shells) : NULL;
-    set_stage(self);
+  GArray *meshes = oz_frame_results_get_shown(self->results);
+  if (meshes != self->meshes) {
+    g_clear_pointer(&self->meshes, g_array_unref);
+    self->meshes = meshes != NULL ? g_array_ref(meshes) : NULL;
+    set_scene(self);
   }
   oz_view_3d_update_labels(self);
 }
 
 void oz_view_3d_fit(OzView3d *self) {
-  if (self->stage != NULL)
-    oz_scene_3d_fit(self->stage, &self->camera);
+  if (self->scene != NULL)
+    oz_scene_3d_fit(self->scene, &self->camera);
   self->aimed_by_user = FALSE;
   oz_view_3d_repaint(self);
 }
@@ -141,7 +141,7 @@ void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
   GtkWidget *widget = GTK_WIDGET(self);
   if (self->picture != NULL) {
     OzCamera camera = oz_camera_magnify(&self->shown_camera, scale);
-    g_autoptr(OzPicture3d) picture = oz_render_3d_new(self->stage, &camera, 2);
+    g_autoptr(OzPicture3d) picture = oz_render_3d_new(self->scene, &camera, 2);
     cairo_surface_t *pixels = oz_view_3d_pixels_new(picture);
     draw(self, snapshot, pixels);
     cairo_surface_destroy(pixels);
@@ -175,8 +175,8 @@ static void oz_view_3d_dispose(GObject *object) {
   OzView3d *self = OZ_VIEW_3D(object);
   oz_view_3d_drop_picture(self);
   g_clear_pointer(&self->results, oz_frame_results_free);
-  g_clear_pointer(&self->stage, g_array_unref);
-  g_clear_pointer(&self->shells, g_array_unref);
+  g_clear_pointer(&self->scene, g_array_unref);
+  g_clear_pointer(&self->meshes, g_array_unref);
   for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self))) != NULL;)
     gtk_widget_unparent(child);
   G_OBJECT_CLASS(oz_view_3d_parent_class)->dispose(object);
@@ -227,7 +227,7 @@ void oz_view_3d_attach(OzFeatureHost *host) {
   oz_state_connect_object(self->state, "notify::case", G_CALLBACK(reset_camera), self);
   oz_state_connect_object(self->state, "notify::case notify::presenting",
                           G_CALLBACK(spin_while_presenting), self);
-  oz_state_connect_object(self->state, "notify::palette notify::selection", G_CALLBACK(set_stage),
+  oz_state_connect_object(self->state, "notify::palette notify::selection", G_CALLBACK(set_scene),
                           self);
   oz_state_connect_object(self->state, "notify::palette notify::presenting",
                           G_CALLBACK(oz_view_3d_update_labels), self);

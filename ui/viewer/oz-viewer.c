@@ -15,7 +15,7 @@ struct _OzViewer {
   OzPane *axial, *coronal, *sagittal;
   GtkBox *fourth_pane;
   OzLegend *legend;
-  GtkWidget *stage, *play_bar, *play_button, *frame_scale, *leave_button;
+  GtkWidget *picture_area, *play_bar, *play_button, *frame_scale, *leave_button;
   GtkLabel *frame_label;
   GtkAdjustment *frame;
 
@@ -53,7 +53,7 @@ void oz_viewer_focus(OzViewer *self) {
 
 static void layout_changed_cb(OzViewer *self) {
   OzPaneLayout layout = oz_state_get_display(self->state)->layout;
-  gboolean had_focus = gtk_widget_get_focus_child(self->stage) != NULL;
+  gboolean had_focus = gtk_widget_get_focus_child(self->picture_area) != NULL;
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     gtk_widget_set_visible(GTK_WIDGET(oz_viewer_get_pane(self, plane)),
                            layout == OZ_PANE_LAYOUT_FOUR || (int)layout == (int)plane);
@@ -122,7 +122,8 @@ static void case_changed_cb(OzViewer *self) {
 
 static void add_to_picture(OzViewer *self, GtkSnapshot *snapshot, gpointer widget) {
   graphene_rect_t bounds;
-  if (!gtk_widget_get_mapped(widget) || !gtk_widget_compute_bounds(widget, self->stage, &bounds))
+  if (!gtk_widget_get_mapped(widget) ||
+      !gtk_widget_compute_bounds(widget, self->picture_area, &bounds))
     return;
   gtk_snapshot_save(snapshot);
   gtk_snapshot_translate(snapshot, &bounds.origin);
@@ -160,8 +161,8 @@ static int add_frame_number(OzViewer *self, GtkSnapshot *snapshot) {
   int width, height;
   pango_layout_get_pixel_size(text, &width, &height);
   gtk_snapshot_translate(
-      snapshot, &GRAPHENE_POINT_INIT((gtk_widget_get_width(self->stage) - width) / 2.0f,
-                                     gtk_widget_get_height(self->stage) + CAPTION_PADDING));
+      snapshot, &GRAPHENE_POINT_INIT((gtk_widget_get_width(self->picture_area) - width) / 2.0f,
+                                     gtk_widget_get_height(self->picture_area) + CAPTION_PADDING));
   gtk_snapshot_append_layout(snapshot, text, &(GdkRGBA){1, 1, 1, 1});
   return height + 2 * CAPTION_PADDING;
 }
@@ -173,9 +174,9 @@ GdkTexture *oz_viewer_take_picture(OzViewer *self) {
       add_to_picture(self, snapshot, slice_view(self, plane, role));
   add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->fourth_pane)));
   add_to_picture(self, snapshot, self->legend);
-  const int height = gtk_widget_get_height(self->stage) + add_frame_number(self, snapshot);
+  const int height = gtk_widget_get_height(self->picture_area) + add_frame_number(self, snapshot);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
-  return render_node(node, PICTURE_SCALE * gtk_widget_get_width(self->stage),
+  return render_node(node, PICTURE_SCALE * gtk_widget_get_width(self->picture_area),
                      PICTURE_SCALE * height);
 }
 
@@ -200,7 +201,7 @@ static void oz_viewer_class_init(OzViewerClass *klass) {
   BIND(sagittal);
   BIND(fourth_pane);
   BIND(legend);
-  BIND(stage);
+  BIND(picture_area);
   BIND(play_bar);
   BIND(play_button);
   BIND(frame_scale);

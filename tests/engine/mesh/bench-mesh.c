@@ -21,23 +21,23 @@ static double cpu_ms(void) {
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-static double draw_ms(const GArray *stage, OzCamera camera, int samples) {
+static double draw_ms(const GArray *scene, OzCamera camera, int samples) {
   double start = cpu_ms();
   for (int turn = 0; turn < TURNS; turn++) {
     oz_camera_rotate(&camera, 360.0 / TURNS, 0);
-    oz_render_3d_free(oz_render_3d_new(stage, &camera, samples));
+    oz_render_3d_free(oz_render_3d_new(scene, &camera, samples));
   }
   return (cpu_ms() - start) / TURNS;
 }
 
-static double cairo_ms(const GArray *stage, const OzCamera *camera) {
+static double cairo_ms(const GArray *scene, const OzCamera *camera) {
   const OzProjection projection = oz_camera_get_projection(camera);
   cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, SIDE, SIDE);
   cairo_t *cr = cairo_create(surface);
   cairo_set_antialias(cr, CAIRO_ANTIALIAS_NONE);
   double start = cpu_ms();
-  for (guint i = 0; i < stage->len; i++) {
-    const OzMesh *mesh = g_array_index(stage, OzActor, i).mesh;
+  for (guint i = 0; i < scene->len; i++) {
+    const OzMesh *mesh = g_array_index(scene, OzActor, i).mesh;
     for (const OzTriangle *t = mesh->triangles; t < mesh->triangles + mesh->n_triangles; t++) {
       if (oz_dot(oz_triangle_normal(t, mesh->points), projection.near) <= 0)
         continue;
@@ -54,33 +54,33 @@ static double cairo_ms(const GArray *stage, const OzCamera *camera) {
   return elapsed;
 }
 
-static double names_ms(const GArray *stage, const OzCamera *camera) {
-  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, camera, 1);
-  g_autofree OzCallout *callouts = g_new0(OzCallout, picture->tags->len);
-  for (guint i = 0; i < picture->tags->len; i++) {
-    const OzCaptionAnchor *tag = &g_array_index(picture->tags, OzCaptionAnchor, i);
-    callouts[i] = (OzCallout){.target = {tag->x, tag->y}, .box = {0, 0, 100, 20}};
+static double names_ms(const GArray *scene, const OzCamera *camera) {
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(scene, camera, 1);
+  g_autofree OzCallout *callouts = g_new0(OzCallout, picture->anchors->len);
+  for (guint i = 0; i < picture->anchors->len; i++) {
+    const OzCaptionAnchor *anchor = &g_array_index(picture->anchors, OzCaptionAnchor, i);
+    callouts[i] = (OzCallout){.target = {anchor->x, anchor->y}, .box = {0, 0, 100, 20}};
   }
   const double start = cpu_ms();
-  oz_callouts_place(callouts, picture->tags->len,
-                    &(OzCalloutArea){&picture->bodies, 1, {SIDE, SIDE}, NULL, 0});
+  oz_callouts_place(callouts, picture->anchors->len,
+                    &(OzCalloutArea){&picture->actors, 1, {SIDE, SIDE}, NULL, 0});
   return cpu_ms() - start;
 }
 
-static void bench_drawing(const GArray *shells) {
+static void bench_drawing(const GArray *meshes) {
   g_autofree guint32 *palette = g_new(guint32, OZ_PALETTE_SIZE);
   memset(palette, 0xff, OZ_PALETTE_SIZE * sizeof *palette);
-  g_autoptr(GArray) stage = oz_scene_3d_new(shells, palette, 0);
+  g_autoptr(GArray) scene = oz_scene_3d_new(meshes, palette, 0);
   OzCamera camera = oz_camera_new(SIDE, SIDE);
-  oz_scene_3d_fit(stage, &camera);
+  oz_scene_3d_fit(scene, &camera);
   guint n_triangles = 0;
-  for (guint i = 0; i < stage->len; i++)
-    n_triangles += g_array_index(stage, OzActor, i).mesh->n_triangles;
-  printf("%u structures, %u triangles, %d x %d pixels\n", stage->len, n_triangles, SIDE, SIDE);
-  printf("Picture while turning   %6.1f ms\n", draw_ms(stage, camera, 1));
-  printf("Picture at rest         %6.1f ms\n", draw_ms(stage, camera, 4));
-  printf("Placing the names       %6.1f ms\n", names_ms(stage, &camera));
-  printf("cairo, flat             %6.1f ms\n", cairo_ms(stage, &camera));
+  for (guint i = 0; i < scene->len; i++)
+    n_triangles += g_array_index(scene, OzActor, i).mesh->n_triangles;
+  printf("%u structures, %u triangles, %d x %d pixels\n", scene->len, n_triangles, SIDE, SIDE);
+  printf("Picture while turning   %6.1f ms\n", draw_ms(scene, camera, 1));
+  printf("Picture at rest         %6.1f ms\n", draw_ms(scene, camera, 4));
+  printf("Placing the names       %6.1f ms\n", names_ms(scene, &camera));
+  printf("cairo, flat             %6.1f ms\n", cairo_ms(scene, &camera));
 }
 
 static void bench_labels(const OzMask *mask, const char *title) {
@@ -126,13 +126,13 @@ int main(void) {
       oz_measure(&(OzMeasureInput){image, mask, mask, 0, mask->structures, NULL}, NULL, NULL));
   printf("Measuring               %6.1f ms\n", cpu_ms() - start);
   start = cpu_ms();
-  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+  g_autoptr(GArray) meshes = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
   printf("Meshing                 %6.1f ms\n", cpu_ms() - start);
 
-  const OzRowRun *run = oz_region_run(g_array_index(shells, OzStructureMesh, 5).region, 0);
+  const OzRowRun *run = oz_region_run(g_array_index(meshes, OzStructureMesh, 5).region, 0);
   mask->labels[0][((size_t)run->z * 512 + run->y) * 512 + run->x] = 0;
   start = cpu_ms();
-  g_autoptr(GArray) edited = oz_mesh_set_new(mask, 0, shells, NULL, NULL);
+  g_autoptr(GArray) edited = oz_mesh_set_new(mask, 0, meshes, NULL, NULL);
   printf("After editing the liver %6.1f ms\n", cpu_ms() - start);
   bench_drawing(edited);
   bench_strays();

@@ -1,24 +1,24 @@
-/* Names beside the bodies of a real picture, checked against its pixels. */
+/* Names beside the actors of a real picture, checked against its pixels. */
 #include "engine/mesh/oz-callouts.h"
 #include "engine/mesh/oz-render-3d.h"
 #include "engine/render/oz-reslice.h"
 #include "tests/support/oz-test.h"
 
 #define SIDE 420
-#define N_BODIES 10
+#define N_ACTORS 10
 
 /* Overlapping balls. The last lies inside the first, which so turns to glass. */
-static GArray *stage_new(void) {
+static GArray *scene_new(void) {
   g_autoptr(GRand) rand = g_rand_new_with_seed(2);
   const OzGrid grid = oz_test_grid(48, 48, 48, 3, 3, 3);
   g_autoptr(OzMask) mask = oz_mask_new(&grid, 1);
   guint16 *labels = oz_mask_ensure_frame(mask, 0, NULL);
   g_autofree guint32 *palette = g_new0(guint32, OZ_PALETTE_SIZE);
-  for (int label = 1; label <= N_BODIES; label++) {
+  for (int label = 1; label <= N_ACTORS; label++) {
     int centre[3] = {11, 36, 24};
-    for (int axis = 0; label > 1 && label < N_BODIES && axis < 3; axis++)
+    for (int axis = 0; label > 1 && label < N_ACTORS && axis < 3; axis++)
       centre[axis] = g_rand_int_range(rand, axis == 0 ? 24 : 10, 38);
-    const int radius = label == 1 ? 9 : label == N_BODIES ? 3 : 5;
+    const int radius = label == 1 ? 9 : label == N_ACTORS ? 3 : 5;
     for (int i = 0; i < 48 * 48 * 48; i++) {
       const int x = i % 48, y = i / 48 % 48, z = i / 48 / 48;
       if (hypot(hypot(x - centre[0], y - centre[1]), z - centre[2]) < radius)
@@ -27,8 +27,8 @@ static GArray *stage_new(void) {
     oz_mask_set_structure(mask, oz_structure_new(label));
     palette[label] = 0xffffffff;
   }
-  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
-  return oz_scene_3d_new(shells, palette, 0);
+  g_autoptr(GArray) meshes = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+  return oz_scene_3d_new(meshes, palette, 0);
 }
 
 static gboolean are_apart(const cairo_rectangle_t *a, const cairo_rectangle_t *b) {
@@ -43,22 +43,22 @@ static void assert_on_background(const OzPicture3d *picture, const cairo_rectang
       g_assert_cmphex(pixels[y][x], ==, 0);
 }
 
-static void check_view(const GArray *stage, const OzCamera *camera, gboolean has_room) {
-  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, camera, 1);
-  const guint count = picture->tags->len;
+static void check_view(const GArray *scene, const OzCamera *camera, gboolean has_room) {
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(scene, camera, 1);
+  const guint count = picture->anchors->len;
   const cairo_rectangle_t title = {0, 0, 120, 40};
-  OzCallout callouts[N_BODIES];
+  OzCallout callouts[N_ACTORS];
   g_assert_cmpuint(count, >, 0);
   for (guint i = 0; i < count; i++) {
-    const OzCaptionAnchor *tag = &g_array_index(picture->tags, OzCaptionAnchor, i);
-    callouts[i] = (OzCallout){.target = {tag->x, tag->y}, .box = {0, 0, 40 + 5 * i, 16}};
-    /* A click on the leader's end picks the body that it names. */
-    if (has_room && tag->area > 200)
-      g_assert_cmpint(oz_scene_3d_pick(stage, camera, tag->x, tag->y, &(OzVec){0})->label, ==,
-                      tag->label);
+    const OzCaptionAnchor *anchor = &g_array_index(picture->anchors, OzCaptionAnchor, i);
+    callouts[i] = (OzCallout){.target = {anchor->x, anchor->y}, .box = {0, 0, 40 + 5 * i, 16}};
+    /* A click on the leader's end picks the actor that it names. */
+    if (has_room && anchor->area > 200)
+      g_assert_cmpint(oz_scene_3d_pick(scene, camera, anchor->x, anchor->y, &(OzVec){0})->label, ==,
+                      anchor->label);
   }
   oz_callouts_place(callouts, count,
-                    &(OzCalloutArea){&picture->bodies, 1, {SIDE, SIDE}, &title, 1});
+                    &(OzCalloutArea){&picture->actors, 1, {SIDE, SIDE}, &title, 1});
   for (guint i = 0; i < count; i++) {
     const cairo_rectangle_t *box = &callouts[i].box;
     g_assert_true(callouts[i].is_placed && are_apart(box, &title));
@@ -73,25 +73,25 @@ static void check_view(const GArray *stage, const OzCamera *camera, gboolean has
   }
 }
 
-static void test_clear_of_bodies(void) {
-  g_autoptr(GArray) stage = stage_new();
-  g_assert_cmpint(g_array_index(stage, OzActor, 0).fabric, ==, OZ_MATERIAL_GLASS);
+static void test_clear_of_actors(void) {
+  g_autoptr(GArray) scene = scene_new();
+  g_assert_cmpint(g_array_index(scene, OzActor, 0).material, ==, OZ_MATERIAL_GLASS);
   OzCamera camera = oz_camera_new(SIDE, SIDE);
-  oz_scene_3d_fit(stage, &camera);
+  oz_scene_3d_fit(scene, &camera);
   for (int step = 0; step < 6; step++) {
-    check_view(stage, &camera, TRUE);
+    check_view(scene, &camera, TRUE);
     oz_camera_rotate(&camera, step == 2 ? 140 : 20, 5);
   }
 }
 
 static void test_zoomed_in(void) {
-  g_autoptr(GArray) stage = stage_new();
+  g_autoptr(GArray) scene = scene_new();
   OzCamera camera = {{33, 108, 72}, 15, 1, 0, 0, {SIDE, SIDE}};
-  check_view(stage, &camera, FALSE);
+  check_view(scene, &camera, FALSE);
 }
 
 static void test_no_room(void) {
-  g_auto(OzTagMap) map = oz_tag_map_new((int[]){60, 50}, 2);
+  g_auto(OzCaptionMap) map = oz_caption_map_new((int[]){60, 50}, 2);
   OzCallout callouts[3];
   for (int i = 0; i < 3; i++)
     callouts[i] = (OzCallout){.target = {30, 49}, .box = {0, 0, i == 0 ? 70 : 50, 20}};
@@ -101,7 +101,7 @@ static void test_no_room(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/callouts/clear-of-bodies", test_clear_of_bodies);
+  g_test_add_func("/callouts/clear-of-actors", test_clear_of_actors);
   g_test_add_func("/callouts/zoomed-in", test_zoomed_in);
   g_test_add_func("/callouts/no-room", test_no_room);
   return g_test_run();

@@ -40,12 +40,12 @@ static guint32 pixel_at(const OzPicture3d *picture, int right, int up) {
   return pixels[(SIDE / 2 - up) * SIDE + SIDE / 2 + right];
 }
 
-static void assert_shows(const GArray *stage, OzCamera camera, int right, int up, guint16 label) {
-  g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, &camera, 1);
+static void assert_shows(const GArray *scene, OzCamera camera, int right, int up, guint16 label) {
+  g_autoptr(OzPicture3d) picture = oz_render_3d_new(scene, &camera, 1);
   OzVec place;
-  const OzActor *body =
-      oz_scene_3d_pick(stage, &camera, SIDE / 2.0 + right, SIDE / 2.0 - up, &place);
-  g_assert_cmpint(body != NULL ? body->label : 0, ==, label);
+  const OzActor *actor =
+      oz_scene_3d_pick(scene, &camera, SIDE / 2.0 + right, SIDE / 2.0 - up, &place);
+  g_assert_cmpint(actor != NULL ? actor->label : 0, ==, label);
   /* Bright in the channels of its colour, and dark in the others. */
   g_assert_cmphex(pixel_at(picture, right, up) & 0x80808080, ==, palette[label] & 0x80808080);
 }
@@ -54,16 +54,16 @@ static void test_sides(void) {
   g_autoptr(OzMask) markers = markers_new();
   for (int order = 0; order < OZ_TEST_AXIS_ORDERS; order++) {
     g_autoptr(OzMask) mask = oz_test_reorder_mask(markers, order);
-    g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
-    g_autoptr(GArray) stage = oz_scene_3d_new(shells, palette, 0);
-    assert_shows(stage, camera_new(0, 0), -27, 0, RIGHT);
-    assert_shows(stage, camera_new(0, 0), 27, 0, 0);
-    assert_shows(stage, camera_new(0, 0), 0, 27, TOP);
-    assert_shows(stage, camera_new(180, 0), 27, 0, RIGHT);
-    assert_shows(stage, camera_new(90, 0), -27, 0, FRONT);
+    g_autoptr(GArray) meshes = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+    g_autoptr(GArray) scene = oz_scene_3d_new(meshes, palette, 0);
+    assert_shows(scene, camera_new(0, 0), -27, 0, RIGHT);
+    assert_shows(scene, camera_new(0, 0), 27, 0, 0);
+    assert_shows(scene, camera_new(0, 0), 0, 27, TOP);
+    assert_shows(scene, camera_new(180, 0), 27, 0, RIGHT);
+    assert_shows(scene, camera_new(90, 0), -27, 0, FRONT);
     /* From the feet, as an axial slice is shown. */
-    assert_shows(stage, camera_new(0, -90), -27, 0, RIGHT);
-    assert_shows(stage, camera_new(0, -90), 0, 27, FRONT);
+    assert_shows(scene, camera_new(0, -90), -27, 0, RIGHT);
+    assert_shows(scene, camera_new(0, -90), 0, 27, FRONT);
   }
 }
 
@@ -84,13 +84,13 @@ static void test_camera(void) {
 
 static void test_fit(void) {
   g_autoptr(OzMask) mask = markers_new();
-  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
-  g_autoptr(GArray) stage = oz_scene_3d_new(shells, palette, 0);
+  g_autoptr(GArray) meshes = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+  g_autoptr(GArray) scene = oz_scene_3d_new(meshes, palette, 0);
   OzCamera camera = oz_camera_new(SIDE, SIDE);
-  g_assert_true(oz_scene_3d_fit(stage, &camera));
+  g_assert_true(oz_scene_3d_fit(scene, &camera));
   for (int step = 0; step < 12; step++) {
     oz_camera_rotate(&camera, 30, step < 4 ? 20 : -20);
-    g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, &camera, 4);
+    g_autoptr(OzPicture3d) picture = oz_render_3d_new(scene, &camera, 4);
     const guint32(*pixels)[SIDE] = g_bytes_get_data(picture->pixels, NULL);
     int n_solid = 0;
     for (int i = 0; i < SIDE * SIDE; i++)
@@ -105,33 +105,33 @@ static void test_fit(void) {
 /* Far inside one surface, whose triangles are larger than the picture. */
 static void test_no_gaps(void) {
   g_autoptr(OzMask) mask = markers_new();
-  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
-  g_autoptr(GArray) stage = oz_scene_3d_new(shells, palette, 0);
+  g_autoptr(GArray) meshes = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+  g_autoptr(GArray) scene = oz_scene_3d_new(meshes, palette, 0);
   for (int zoom = 12; zoom <= 32; zoom += 10) {
     OzCamera camera = {{57, 30, 30}, SIDE / 2.0F, zoom, 17, 23, {SIDE - 1, 33}};
     camera.radius = 12;
-    g_autoptr(OzPicture3d) picture = oz_render_3d_new(stage, &camera, 1);
+    g_autoptr(OzPicture3d) picture = oz_render_3d_new(scene, &camera, 1);
     const guint32 *pixels = g_bytes_get_data(picture->pixels, NULL);
     for (int i = 0; i < (SIDE - 1) * 33; i++)
       g_assert_cmphex(pixels[i] >> 24, ==, 0xff);
   }
 }
 
-static void test_fabrics(void) {
+static void test_materials(void) {
   g_autoptr(OzMask) mask = markers_new();
   add_box(mask, ORGAN, 10, 10, 10, 5);
   add_box(mask, INSIDE, 10, 10, 10, 2);
-  g_autoptr(GArray) shells = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
-  g_autoptr(GArray) stage = oz_scene_3d_new(shells, palette, 0);
-  assert_shows(stage, camera_new(180, 0), 0, 0, INSIDE);
-  assert_shows(stage, camera_new(0, 0), 0, 0, FRONT);
+  g_autoptr(GArray) meshes = oz_mesh_set_new(mask, 0, NULL, NULL, NULL);
+  g_autoptr(GArray) scene = oz_scene_3d_new(meshes, palette, 0);
+  assert_shows(scene, camera_new(180, 0), 0, 0, INSIDE);
+  assert_shows(scene, camera_new(0, 0), 0, 0, FRONT);
 
-  g_autoptr(GArray) selected = oz_scene_3d_new(shells, palette, INSIDE);
+  g_autoptr(GArray) selected = oz_scene_3d_new(meshes, palette, INSIDE);
   assert_shows(selected, camera_new(0, 0), 0, 0, INSIDE);
 
   g_autofree guint32 *fewer = g_memdup2(palette, sizeof palette);
   fewer[INSIDE] = fewer[RIGHT] = 0;
-  g_autoptr(GArray) hidden = oz_scene_3d_new(shells, fewer, 0);
+  g_autoptr(GArray) hidden = oz_scene_3d_new(meshes, fewer, 0);
   assert_shows(hidden, camera_new(180, 0), 0, 0, ORGAN);
   assert_shows(hidden, camera_new(180, 0), 27, 0, 0);
 
@@ -148,8 +148,8 @@ static void test_edit(void) {
   g_autoptr(GArray) after = oz_mesh_set_new(mask, 0, before, NULL, NULL);
   g_assert_true(g_array_index(after, OzStructureMesh, 0).mesh ==
                 g_array_index(before, OzStructureMesh, 0).mesh);
-  g_autoptr(GArray) stage = oz_scene_3d_new(after, palette, 0);
-  assert_shows(stage, camera_new(0, 0), 21, 0, TOP);
+  g_autoptr(GArray) scene = oz_scene_3d_new(after, palette, 0);
+  assert_shows(scene, camera_new(0, 0), 21, 0, TOP);
 }
 
 int main(int argc, char **argv) {
@@ -158,7 +158,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/picture/camera", test_camera);
   g_test_add_func("/picture/fit", test_fit);
   g_test_add_func("/picture/no-gaps", test_no_gaps);
-  g_test_add_func("/picture/fabrics", test_fabrics);
+  g_test_add_func("/picture/materials", test_materials);
   g_test_add_func("/picture/edit", test_edit);
   return g_test_run();
 }

@@ -54,9 +54,9 @@ static const OzPicture3d *picture(void) {
 
 /* In the finished picture; NULL until there is one. */
 static const OzCaptionAnchor *find_tag(guint16 label) {
-  for (guint i = 0; picture() != NULL && i < picture()->tags->len; i++)
-    if (g_array_index(picture()->tags, OzCaptionAnchor, i).label == label)
-      return &g_array_index(picture()->tags, OzCaptionAnchor, i);
+  for (guint i = 0; picture() != NULL && i < picture()->anchors->len; i++)
+    if (g_array_index(picture()->anchors, OzCaptionAnchor, i).label == label)
+      return &g_array_index(picture()->anchors, OzCaptionAnchor, i);
   return NULL;
 }
 
