@@ -170,7 +170,8 @@ static void test_follows_every_step(void) {
     else if (step % 3 == 0)
       oz_test_editor_do_anything(test);
     else
-      g_assert_true((step % 3 == 1 ? oz_editor_undo : oz_editor_redo)(test->editor, NULL));
+      g_assert_true(step % 3 == 1 ? oz_editor_undo(test->editor, NULL)
+                                  : oz_editor_redo(test->editor, NULL));
     if (!oz_case_is_unsaved(test->open_case))
       continue;
     g_autofree char *path = find_journal(test->folder);
