@@ -21,45 +21,77 @@ static double t_critical(guint freedom) {
   double low = 0, high = G_PI_2;
   for (int step = 0; step < 56; step++) {
     const double middle = (low + high) / 2;
-    *(t_coverage(middle, freedom) < CONFIDENCE ? &low : &high) = middle;
+    if (t_coverage(middle, freedom) < CONFIDENCE)
+      low = middle;
+    else
+      high = middle;
   }
   return sqrt(freedom) * tan(low);
 }
 
-static int compare_values(const void *a, const void *b) {
+int oz_order_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double quantile(const double *sorted, guint count, double share) {
-  const double place = share * (count - 1);
-  const guint below = (guint)place, above = MIN(below + 1, count - 1);
-  return sorted[below] + (place - below) * (sorted[above] - sorted[below]);
+int oz_order_floats(const void *a, const void *b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+/* Reorders `values` so that none before `rank` is larger than that one, and none after smaller. */
+static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank) {
+  for (ptrdiff_t first = 0, last = count - 1; first < last;) {
+    const double pivot = values[first + (last - first) / 2];
+    ptrdiff_t up = first, down = last;
+    while (up <= down) {
+      while (values[up] < pivot)
+        up++;
+      while (values[down] > pivot)
+        down--;
+      if (up <= down) {
+        double value = values[up];
+        values[up++] = values[down];
+        values[down--] = value;
+      }
+    }
+    first = down < rank ? up : first;
+    last = rank < up ? down : last;
+  }
+}
+
+double oz_quantile(double *values, size_t count, double share) {
+  const double position = share * (double)(count - 1);
+  const size_t rank = (size_t)position;
+  select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
+  double next = values[MIN(rank + 1, count - 1)];
+  for (size_t i = rank + 2; i < count; i++)
+    next = MIN(next, values[i]);
+  return values[rank] + (next - values[rank]) * (position - (double)rank);
 }
 
 OzSampleStats oz_sample_stats_of(const double *values, guint count, double highest) {
-  OzSampleStats spread = {0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+  OzSampleStats stats = {0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
   g_autofree double *sorted = g_new0(double, count + 1);
   double sum = 0, squares = 0;
   for (guint i = 0; i < count; i++)
     if (!isnan(values[i]))
-      sum += sorted[spread.count++] = values[i];
-  const guint n = spread.count;
+      sum += sorted[stats.count++] = values[i];
+  const guint n = stats.count;
   if (n == 0)
-    return spread;
-  qsort(sorted, n, sizeof *sorted, compare_values);
-  spread.mean = sum / n;
-  spread.min = sorted[0];
-  spread.q1 = quantile(sorted, n, 0.25);
-  spread.median = quantile(sorted, n, 0.5);
-  spread.q3 = quantile(sorted, n, 0.75);
-  spread.max = sorted[n - 1];
+    return stats;
+  qsort(sorted, n, sizeof *sorted, oz_order_doubles);
+  stats.mean = sum / n;
+  stats.min = sorted[0];
+  stats.q1 = oz_quantile(sorted, n, 0.25);
+  stats.median = oz_quantile(sorted, n, 0.5);
+  stats.q3 = oz_quantile(sorted, n, 0.75);
+  stats.max = sorted[n - 1];
   if (n == 1)
-    return spread;
+    return stats;
   for (guint i = 0; i < n; i++)
-    squares += (sorted[i] - spread.mean) * (sorted[i] - spread.mean);
-  spread.sd = sqrt(squares / (n - 1));
-  const double reach = t_critical(n - 1) * spread.sd / sqrt(n);
-  spread.ci_low = fmax(spread.mean - reach, 0);
-  spread.ci_high = fmin(spread.mean + reach, highest);
-  return spread;
+    squares += (sorted[i] - stats.mean) * (sorted[i] - stats.mean);
+  stats.sd = sqrt(squares / (n - 1));
+  const double margin = t_critical(n - 1) * stats.sd / sqrt(n);
+  stats.ci_low = fmax(stats.mean - margin, 0);
+  stats.ci_high = fmin(stats.mean + margin, highest);
+  return stats;
 }

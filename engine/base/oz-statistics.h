@@ -3,6 +3,15 @@
 
 #include <glib.h>
 
+/* Rising order, for qsort() and g_array_sort(). No value may be NaN. */
+int oz_order_doubles(const void *a, const void *b);
+int oz_order_floats(const void *a, const void *b);
+
+/* The value that a `share` from 0 to 1 of the others lies below, interpolated linearly as NumPy
+ * does. There must be at least one value, and no NaN. They are reordered, unless they are sorted.
+ */
+double oz_quantile(double *values, size_t count, double share);
+
 /* What a sample is too small for is NaN. */
 typedef struct {
   guint count;

@@ -3,6 +3,7 @@
  * and a stray voxel far from its organ adds no work. */
 #include <math.h>
 
+#include "engine/base/oz-statistics.h"
 #include "engine/metrics/oz-compare-private.h"
 
 #define LEAF_POINTS 32
@@ -148,38 +149,6 @@ static void find_distances(const Tree *from, const Tree *to, double *distances,
   }
 }
 
-/* Reorders `values` so that none before `rank` is larger than that one, and none after smaller. */
-static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank) {
-  for (ptrdiff_t first = 0, last = count - 1; first < last;) {
-    const double pivot = values[first + (last - first) / 2];
-    ptrdiff_t up = first, down = last;
-    while (up <= down) {
-      while (values[up] < pivot)
-        up++;
-      while (values[down] > pivot)
-        down--;
-      if (up <= down) {
-        double value = values[up];
-        values[up++] = values[down];
-        values[down--] = value;
-      }
-    }
-    first = down < rank ? up : first;
-    last = rank < up ? down : last;
-  }
-}
-
-/* Of two or more values. */
-static double percentile_95(double *values, size_t count) {
-  const double position = 0.95 * (double)(count - 1);
-  const size_t rank = (size_t)position;
-  select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
-  double next = INFINITY;
-  for (size_t i = rank + 1; i < count; i++)
-    next = MIN(next, values[i]);
-  return values[rank] + (next - values[rank]) * (position - (double)rank);
-}
-
 static void summarise(double *distances, size_t count, OzDistances *result) {
   double sum = 0, largest = 0;
   size_t near = 0;
@@ -191,7 +160,7 @@ static void summarise(double *distances, size_t count, OzDistances *result) {
   result->hd_mm = largest;
   result->assd_mm = sum / (double)count;
   result->surface_dice = (double)near / (double)count;
-  result->hd95_mm = percentile_95(distances, count);
+  result->hd95_mm = oz_quantile(distances, count, 0.95);
 }
 
 gboolean oz_distance_measure(OzBoundary *a, OzBoundary *b, OzDistances *result,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/base/oz-statistics.h"
+
 #define SAMPLES_PER_AXIS 48
 #define OUTLIERS 0.005
 #define BONE_HU 700
@@ -14,11 +16,6 @@ OzContrast oz_contrast_for_preset(OzPreset preset) {
       [OZ_PRESET_BRAIN] = {80, 40},
   };
   return presets[preset];
-}
-
-static int compare_floats(gconstpointer a, gconstpointer b) {
-  float first = *(const float *)a, second = *(const float *)b;
-  return (first > second) - (first < second);
 }
 
 /* Finite values but the padding, in rising order, from a lattice that does not depend on the order
@@ -42,7 +39,7 @@ static GArray *sample_values(const OzImage *image) {
       }
     }
   }
-  g_array_sort(values, compare_floats);
+  g_array_sort(values, oz_order_floats);
   return values;
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/base/oz-statistics.h"
 #include "engine/models/oz-model-contents.h"
 
 #define MIN_SPACING_MM 0.05
@@ -15,10 +16,6 @@
 #define BODY_STRIDE 4
 /* Percentiles are taken from those rows and columns of at most so many slices. */
 #define PERCENTILE_SLICES 32
-
-static int compare_floats_cb(const void *a, const void *b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
 
 static void find_percentiles(OzSampling *sampling, const double percentiles[2]) {
   const OzAxes *axes = &sampling->axes;
@@ -34,7 +31,7 @@ static void find_percentiles(OzSampling *sampling, const double percentiles[2]) 
       }
     }
   }
-  g_array_sort(values, compare_floats_cb);
+  g_array_sort(values, oz_order_floats);
   float *window = sampling->window;
   for (int i = 0; i < 2 && values->len > 0; i++)
     window[i] = g_array_index(values, float, (guint)(percentiles[i] / 100 * (values->len - 1)));

@@ -1,4 +1,4 @@
-foreach name : ['redact']
+foreach name : ['redact', 'quantile']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
