@@ -1,5 +1,6 @@
 foreach folder : [
   'base',
+  'os',
   'volume',
   'labels',
   'nn',
