@@ -7,12 +7,12 @@
 #include "engine/os/oz-helper-process.h"
 
 /* More would cost memory, and then wait for the disk. */
-#define MOST_HELPERS 8
+#define MOST_DECODERS 8
 /* Starting a helper takes as long as this many requests. */
-#define REQUESTS_PER_HELPER 8
+#define REQUESTS_PER_DECODER 8
 
 struct _OzDecoder {
-  OzDecoderPool *helpers;
+  OzDecoderPool *pool;
   OzHelperProcess *process; /* NULL until it is needed */
 };
 
@@ -21,7 +21,7 @@ struct _OzDecoderPool {
   GCancellable *cancellable;
   OzSharedMemory *shared;
   double progress;
-  OzDecoder each[MOST_HELPERS];
+  OzDecoder each[MOST_DECODERS];
 
   /* The present run. */
   OzDecoderTask task;
@@ -36,48 +36,48 @@ OzDecoderPool *oz_decoder_pool_new(const OzDicomOptions *options, GCancellable *
   OzSharedMemory *shared = oz_shared_memory_new(error);
   if (shared == NULL)
     return NULL;
-  OzDecoderPool *helpers = g_new(OzDecoderPool, 1);
-  *helpers = (OzDecoderPool){.options = options, .cancellable = cancellable, .shared = shared};
-  for (int i = 0; i < MOST_HELPERS; i++)
-    helpers->each[i].helpers = helpers;
-  return helpers;
+  OzDecoderPool *pool = g_new(OzDecoderPool, 1);
+  *pool = (OzDecoderPool){.options = options, .cancellable = cancellable, .shared = shared};
+  for (int i = 0; i < MOST_DECODERS; i++)
+    pool->each[i].pool = pool;
+  return pool;
 }
 
-static void stop(OzDecoder *helper) {
-  g_clear_pointer(&helper->process, oz_helper_process_free);
+static void stop(OzDecoder *decoder) {
+  g_clear_pointer(&decoder->process, oz_helper_process_free);
 }
 
-void oz_decoder_pool_free(OzDecoderPool *helpers) {
-  for (int i = 0; i < MOST_HELPERS; i++)
-    stop(&helpers->each[i]);
-  oz_shared_memory_free(helpers->shared);
-  g_free(helpers);
+void oz_decoder_pool_free(OzDecoderPool *pool) {
+  for (int i = 0; i < MOST_DECODERS; i++)
+    stop(&pool->each[i]);
+  oz_shared_memory_free(pool->shared);
+  g_free(pool);
 }
 
-OzSharedMemory *oz_decoder_pool_shared_memory(const OzDecoderPool *helpers) {
-  return helpers->shared;
+OzSharedMemory *oz_decoder_pool_shared_memory(const OzDecoderPool *pool) {
+  return pool->shared;
 }
 
-static gboolean start(OzDecoder *helper, GError **error) {
+static gboolean start(OzDecoder *decoder, GError **error) {
   /* Its output is not kept, as what GDCM prints can hold a patient's name. */
-  const OzHelperOptions options = {.program = "organza-dicom", .shared = helper->helpers->shared};
-  helper->process = oz_helper_process_start(&options, error);
-  return helper->process != NULL;
+  const OzHelperOptions options = {.program = "organza-dicom", .shared = decoder->pool->shared};
+  decoder->process = oz_helper_process_start(&options, error);
+  return decoder->process != NULL;
 }
 
 /* NULL when the helper has gone, or on cancellation. */
-static GBytes *exchange(const OzDecoder *helper, const OzDicomRequest *request,
+static GBytes *exchange(const OzDecoder *decoder, const OzDicomRequest *request,
                         OzDicomReply *reply) {
-  GCancellable *cancellable = helper->helpers->cancellable;
-  if (!oz_helper_process_send(helper->process, request, sizeof *request, cancellable, NULL) ||
-      !oz_helper_process_receive(helper->process, reply, sizeof *reply, cancellable, NULL))
+  GCancellable *cancellable = decoder->pool->cancellable;
+  if (!oz_helper_process_send(decoder->process, request, sizeof *request, cancellable, NULL) ||
+      !oz_helper_process_receive(decoder->process, reply, sizeof *reply, cancellable, NULL))
     return NULL;
   g_autofree char *content = oz_try_alloc(reply->size, 1, NULL);
   if (content == NULL) {
     *reply = (OzDicomReply){OZ_DICOM_SYSTEM_ERROR, ENOMEM, 0};
     return g_bytes_new(NULL, 0);
   }
-  if (!oz_helper_process_receive(helper->process, content, reply->size, cancellable, NULL))
+  if (!oz_helper_process_receive(decoder->process, content, reply->size, cancellable, NULL))
     return NULL;
   return g_bytes_new_take(g_steal_pointer(&content), reply->size);
 }
@@ -102,72 +102,72 @@ static gboolean check_reply(const OzDicomReply *reply, GError **error) {
   }
 }
 
-GBytes *oz_decoder_ask(OzDecoder *helper, const char *path, OzDicomRequest *request,
+GBytes *oz_decoder_ask(OzDecoder *decoder, const char *path, OzDicomRequest *request,
                        GError **error) {
-  if (helper->process == NULL && !start(helper, error))
+  if (decoder->process == NULL && !start(decoder, error))
     return NULL;
   g_strlcpy(request->path, path, sizeof request->path);
   OzDicomReply reply = {0};
-  g_autoptr(GBytes) content = exchange(helper, request, &reply);
+  g_autoptr(GBytes) content = exchange(decoder, request, &reply);
   if (content == NULL) {
-    stop(helper);
+    stop(decoder);
     reply.status = OZ_DICOM_DAMAGED;
   } else if (reply.status == OZ_DICOM_SYSTEM_ERROR && reply.system_error == ENOMEM) {
-    stop(helper);
+    stop(decoder);
   }
-  if (g_cancellable_set_error_if_cancelled(helper->helpers->cancellable, error) ||
+  if (g_cancellable_set_error_if_cancelled(decoder->pool->cancellable, error) ||
       !check_reply(&reply, error))
     return NULL;
   return g_steal_pointer(&content);
 }
 
 /* FALSE when there is nothing left to do. */
-static gboolean run_next(OzDecoder *helper) {
-  OzDecoderPool *helpers = helper->helpers;
-  guint index = g_atomic_int_add(&helpers->next, 1);
-  if (index >= helpers->count || g_atomic_pointer_get(&helpers->error) != NULL)
+static gboolean run_next(OzDecoder *decoder) {
+  OzDecoderPool *pool = decoder->pool;
+  guint index = g_atomic_int_add(&pool->next, 1);
+  if (index >= pool->count || g_atomic_pointer_get(&pool->error) != NULL)
     return FALSE;
   GError *error = NULL;
-  if (!g_cancellable_set_error_if_cancelled(helpers->cancellable, &error) &&
-      helpers->task(helper, index, helpers->data, &error))
+  if (!g_cancellable_set_error_if_cancelled(pool->cancellable, &error) &&
+      pool->task(decoder, index, pool->data, &error))
     return TRUE;
-  if (!g_atomic_pointer_compare_and_exchange(&helpers->error, NULL, error))
+  if (!g_atomic_pointer_compare_and_exchange(&pool->error, NULL, error))
     g_error_free(error);
   return FALSE;
 }
 
-static gpointer run_worker(gpointer helper) {
-  while (run_next(helper))
+static gpointer run_worker(gpointer decoder) {
+  while (run_next(decoder))
     continue;
   return NULL;
 }
 
-static void report(const OzDecoderPool *helpers, double fraction) {
-  oz_progress_report(helpers->options->progress, fraction);
+static void report(const OzDecoderPool *pool, double fraction) {
+  oz_progress_report(pool->options->progress, fraction);
 }
 
-gboolean oz_decoder_pool_run(OzDecoderPool *helpers, guint count, OzDecoderTask task, gpointer data,
+gboolean oz_decoder_pool_run(OzDecoderPool *pool, guint count, OzDecoderTask task, gpointer data,
                              double progress, GError **error) {
-  helpers->task = task;
-  helpers->data = data;
-  helpers->count = count;
-  helpers->next = 0;
-  guint n_threads = MIN(MIN(g_get_num_processors(), MOST_HELPERS), count / REQUESTS_PER_HELPER);
-  GThread *threads[MOST_HELPERS] = {0};
+  pool->task = task;
+  pool->data = data;
+  pool->count = count;
+  pool->next = 0;
+  guint n_threads = MIN(MIN(g_get_num_processors(), MOST_DECODERS), count / REQUESTS_PER_DECODER);
+  GThread *threads[MOST_DECODERS] = {0};
   for (guint i = 1; i < n_threads; i++)
-    threads[i] = g_thread_try_new("dicom", run_worker, &helpers->each[i], NULL);
-  progress = MAX(progress, helpers->progress);
-  while (run_next(&helpers->each[0])) {
-    double done = (double)MIN((guint)g_atomic_int_get(&helpers->next), count) / count;
-    report(helpers, helpers->progress + done * (progress - helpers->progress));
+    threads[i] = g_thread_try_new("dicom", run_worker, &pool->each[i], NULL);
+  progress = MAX(progress, pool->progress);
+  while (run_next(&pool->each[0])) {
+    double done = (double)MIN((guint)g_atomic_int_get(&pool->next), count) / count;
+    report(pool, pool->progress + done * (progress - pool->progress));
   }
   for (guint i = 1; i < n_threads; i++)
     if (threads[i] != NULL)
       g_thread_join(threads[i]);
-  if (helpers->error != NULL) {
-    g_propagate_error(error, g_steal_pointer(&helpers->error));
+  if (pool->error != NULL) {
+    g_propagate_error(error, g_steal_pointer(&pool->error));
     return FALSE;
   }
-  report(helpers, helpers->progress = progress);
+  report(pool, pool->progress = progress);
   return TRUE;
 }

@@ -88,10 +88,10 @@ static void file_free(gpointer data) {
   g_free(file);
 }
 
-static gboolean read_header_task(OzDecoder *helper, guint index, gpointer files, GError **error) {
+static gboolean read_header_task(OzDecoder *decoder, guint index, gpointer files, GError **error) {
   OzDicomFile *file = g_ptr_array_index((GPtrArray *)files, index);
   file->header =
-      oz_decoder_ask(helper, file->path, &(OzDicomRequest){.kind = OZ_ASK_HEADER}, &file->problem);
+      oz_decoder_ask(decoder, file->path, &(OzDicomRequest){.kind = OZ_ASK_HEADER}, &file->problem);
   if (file->header != NULL)
     file->dataset = oz_dataset_view(file->header);
   else if (file->problem->domain != OZ_ERROR || file->problem->code == OZ_ERROR_NO_MEMORY) {
@@ -101,7 +101,7 @@ static gboolean read_header_task(OzDecoder *helper, guint index, gpointer files,
   return TRUE;
 }
 
-GPtrArray *oz_dicom_read_files(OzDecoderPool *helpers, const GPtrArray *paths, double progress,
+GPtrArray *oz_dicom_read_files(OzDecoderPool *decoders, const GPtrArray *paths, double progress,
                                GError **error) {
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
   for (guint i = 0; i < paths->len; i++) {
@@ -109,15 +109,15 @@ GPtrArray *oz_dicom_read_files(OzDecoderPool *helpers, const GPtrArray *paths, d
     file->path = g_strdup(paths->pdata[i]);
     g_ptr_array_add(files, file);
   }
-  if (!oz_decoder_pool_run(helpers, files->len, read_header_task, files, progress, error))
+  if (!oz_decoder_pool_run(decoders, files->len, read_header_task, files, progress, error))
     return NULL;
   return g_steal_pointer(&files);
 }
 
-GPtrArray *oz_dicom_read_file(OzDecoderPool *helpers, const char *path, GError **error) {
+GPtrArray *oz_dicom_read_file(OzDecoderPool *decoders, const char *path, GError **error) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   g_ptr_array_add(paths, (gpointer)path);
-  g_autoptr(GPtrArray) files = oz_dicom_read_files(helpers, paths, 0, error);
+  g_autoptr(GPtrArray) files = oz_dicom_read_files(decoders, paths, 0, error);
   OzDicomFile *file = files != NULL ? files->pdata[0] : NULL;
   if (file == NULL || file->problem == NULL)
     return g_steal_pointer(&files);
@@ -151,8 +151,8 @@ gboolean oz_dicom_is_mask(const char *path) {
   const OzDicomOptions options = {0};
   if (g_file_test(path, G_FILE_TEST_IS_DIR) || !oz_dicom_recognise(path))
     return FALSE;
-  g_autoptr(OzDecoderPool) helpers = oz_decoder_pool_new(&options, NULL, NULL);
-  g_autoptr(GPtrArray) files = helpers != NULL ? oz_dicom_read_file(helpers, path, NULL) : NULL;
+  g_autoptr(OzDecoderPool) decoders = oz_decoder_pool_new(&options, NULL, NULL);
+  g_autoptr(GPtrArray) files = decoders != NULL ? oz_dicom_read_file(decoders, path, NULL) : NULL;
   return files != NULL &&
          (oz_dicom_file_is_seg(files->pdata[0]) || oz_dicom_file_is_rtstruct(files->pdata[0]));
 }

@@ -19,11 +19,11 @@ gboolean oz_dicom_find_files(const char *folder, int depth, guint most, GPtrArra
                              GCancellable *cancellable, GError **error);
 
 /* An OzDicomFile for each path, also for the damaged ones. */
-GPtrArray *oz_dicom_read_files(OzDecoderPool *helpers, const GPtrArray *paths, double progress,
+GPtrArray *oz_dicom_read_files(OzDecoderPool *decoders, const GPtrArray *paths, double progress,
                                GError **error);
 
 /* An array of that one file, whose damage is an error. */
-GPtrArray *oz_dicom_read_file(OzDecoderPool *helpers, const char *path, GError **error);
+GPtrArray *oz_dicom_read_file(OzDecoderPool *decoders, const char *path, GError **error);
 
 /* The SOP class and instance. Anonymisers can leave them only in the file's meta information. */
 const char *oz_dicom_file_class(const OzDicomFile *file);

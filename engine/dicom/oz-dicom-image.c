@@ -24,7 +24,7 @@ static char *text_or_null(const OzDicomPlane *plane, OzDicomTag tag) {
 }
 
 static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane **table,
-                                      OzGridFit *lattice) {
+                                      OzGridFit *fit) {
   static const OzDicomTag repeated[] = {
       OZ_TAG_STUDY_DATE,          OZ_TAG_STUDY_TIME,
       OZ_TAG_ACCESSION_NUMBER,    OZ_TAG_STUDY_DESCRIPTION,
@@ -40,8 +40,8 @@ static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane *
     oz_dataset_put(attributes, repeated[i], oz_dicom_plane_text(stack->first, repeated[i]));
   OzDicomSource *source = g_new(OzDicomSource, 1);
   *source = (OzDicomSource){.slices = g_array_new(FALSE, FALSE, sizeof(OzSourceSlice)),
-                            .resampled = lattice->resampled,
-                            .blank = g_steal_pointer(&lattice->blank),
+                            .resampled = fit->resampled,
+                            .blank = g_steal_pointer(&fit->blank),
                             .attributes = g_byte_array_free_to_bytes(attributes),
                             .texts = g_string_chunk_new(4096)};
   for (guint i = 0; i < stack->places->len * stack->n_frames; i++) {
@@ -57,7 +57,7 @@ static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane *
         .instance_number = g_string_chunk_insert_const(
             source->texts, oz_dicom_plane_text(plane, OZ_TAG_INSTANCE_NUMBER)),
         .position = {plane->origin.x, plane->origin.y, plane->origin.z}};
-    memcpy(slice.voxel, lattice->voxel[i % stack->places->len], sizeof slice.voxel);
+    memcpy(slice.voxel, fit->voxel[i % stack->places->len], sizeof slice.voxel);
     g_array_append_val(source->slices, slice);
   }
   return source;
@@ -83,22 +83,22 @@ static void describe(OzImage *image, const OzStack *stack) {
 OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
                              GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(OzDecoderPool) helpers = oz_decoder_pool_new(options, cancellable, error);
-  if (helpers == NULL)
+  g_autoptr(OzDecoderPool) decoders = oz_decoder_pool_new(options, cancellable, error);
+  if (decoders == NULL)
     return NULL;
-  g_autoptr(OzSeriesIndex) catalog =
+  g_autoptr(OzSeriesIndex) series_index =
       options->files != NULL
-          ? oz_series_index_read_files(helpers, path, options->files, error)
-          : oz_series_index_read(helpers, path, OZ_ANY_DEPTH, cancellable, error);
+          ? oz_series_index_read_files(decoders, path, options->files, error)
+          : oz_series_index_read(decoders, path, OZ_ANY_DEPTH, cancellable, error);
   const OzStack *stack =
-      catalog != NULL ? oz_series_index_choose(catalog, options, warnings, error) : NULL;
+      series_index != NULL ? oz_series_index_choose(series_index, options, warnings, error) : NULL;
   const guint n_identifying = warnings->len;
-  g_auto(OzGridFit) lattice = {0};
+  g_auto(OzGridFit) fit = {0};
   if (stack == NULL || !check_scalar(stack->first, error) ||
-      !oz_grid_fit(&lattice, stack, warnings, error))
+      !oz_grid_fit(&fit, stack, warnings, error))
     return NULL;
   g_autofree const OzDicomPlane **table = oz_stack_tabulate(stack, warnings, error);
-  OzImage *image = table != NULL ? oz_voxels_load(helpers, stack, table, &lattice, catalog->path,
+  OzImage *image = table != NULL ? oz_voxels_load(decoders, stack, table, &fit, series_index->path,
                                                   warnings, cancellable, error)
                                  : NULL;
   if (image == NULL)
@@ -106,6 +106,6 @@ OzImage *oz_dicom_load_image(const char *path, const OzDicomOptions *options,
   g_ptr_array_extend_and_steal(image->warnings, g_steal_pointer(&warnings));
   image->n_identifying_warnings = n_identifying;
   describe(image, stack);
-  image->dicom = describe_source(stack, table, &lattice);
+  image->dicom = describe_source(stack, table, &fit);
   return image;
 }

@@ -11,14 +11,14 @@ static gboolean is_mask(const OzDicomFile *file) {
   return oz_dicom_file_is_seg(file) || oz_dicom_file_is_rtstruct(file);
 }
 
-static GPtrArray *read_files(OzDecoderPool *helpers, const char *path, GCancellable *cancellable,
+static GPtrArray *read_files(OzDecoderPool *decoders, const char *path, GCancellable *cancellable,
                              GError **error) {
   if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-    return oz_dicom_read_file(helpers, path, error);
+    return oz_dicom_read_file(decoders, path, error);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   if (!oz_dicom_find_files(path, OZ_ANY_DEPTH, G_MAXUINT, paths, cancellable, error))
     return NULL;
-  return oz_dicom_read_files(helpers, paths, 0.3, error);
+  return oz_dicom_read_files(decoders, paths, 0.3, error);
 }
 
 static const OzDicomFile *only_mask(const GPtrArray *files, const char *path, GError **error) {
@@ -78,10 +78,11 @@ static gboolean check_belonging(const OzDicomFile *file, const char *frame_of_re
 }
 
 /* The one volume that has this UID, or NULL. */
-static const OzStack *only_volume(const OzSeriesIndex *catalog, OzDicomTag tag, const char *uid) {
+static const OzStack *only_volume(const OzSeriesIndex *series_index, OzDicomTag tag,
+                                  const char *uid) {
   const OzStack *found = NULL;
-  for (guint i = 0; *uid != '\0' && i < catalog->stacks->len; i++) {
-    const OzStack *stack = catalog->stacks->pdata[i];
+  for (guint i = 0; *uid != '\0' && i < series_index->stacks->len; i++) {
+    const OzStack *stack = series_index->stacks->pdata[i];
     OzDataset dataset = stack->first->file->dataset;
     if (stack->places->len == 1 || oz_dataset_has_value(dataset, OZ_TAG_MODALITY, "RTDOSE") ||
         !g_str_equal(oz_dataset_text(dataset, tag), uid))
@@ -93,31 +94,32 @@ static const OzStack *only_volume(const OzSeriesIndex *catalog, OzDicomTag tag, 
   return found;
 }
 
-static gboolean find_grid_in(OzDecoderPool *helpers, const char *folder,
+static gboolean find_grid_in(OzDecoderPool *decoders, const char *folder,
                              const OzDicomFile *rtstruct, const char *frame_of_reference,
                              OzGrid *grid, GCancellable *cancellable) {
-  g_autoptr(OzSeriesIndex) catalog = oz_series_index_read(helpers, folder, 1, cancellable, NULL);
-  if (catalog == NULL)
+  g_autoptr(OzSeriesIndex) series_index =
+      oz_series_index_read(decoders, folder, 1, cancellable, NULL);
+  if (series_index == NULL)
     return FALSE;
   g_auto(OzReferences) references = oz_references_read(rtstruct);
-  const OzStack *stack = only_volume(catalog, OZ_TAG_SERIES_UID, references.series_uid);
+  const OzStack *stack = only_volume(series_index, OZ_TAG_SERIES_UID, references.series_uid);
   if (stack == NULL)
-    stack = only_volume(catalog, OZ_TAG_FRAME_OF_REFERENCE, frame_of_reference);
-  g_auto(OzGridFit) lattice = {0};
-  if (stack == NULL || !oz_grid_fit(&lattice, stack, NULL, NULL))
+    stack = only_volume(series_index, OZ_TAG_FRAME_OF_REFERENCE, frame_of_reference);
+  g_auto(OzGridFit) fit = {0};
+  if (stack == NULL || !oz_grid_fit(&fit, stack, NULL, NULL))
     return FALSE;
-  *grid = lattice.grid;
+  *grid = fit.grid;
   return TRUE;
 }
 
 /* Exports put an RTSTRUCT among its slices, or in a folder beside theirs. */
-static gboolean find_grid(OzDecoderPool *helpers, const OzDicomFile *file,
+static gboolean find_grid(OzDecoderPool *decoders, const OzDicomFile *file,
                           const char *frame_of_reference, OzGrid *grid, GCancellable *cancellable,
                           GError **error) {
   g_autofree char *path = g_canonicalize_filename(file->path, NULL);
   g_autofree char *folder = g_path_get_dirname(path), *parent = g_path_get_dirname(folder);
-  if (find_grid_in(helpers, folder, file, frame_of_reference, grid, cancellable) ||
-      find_grid_in(helpers, parent, file, frame_of_reference, grid, cancellable))
+  if (find_grid_in(decoders, folder, file, frame_of_reference, grid, cancellable) ||
+      find_grid_in(decoders, parent, file, frame_of_reference, grid, cancellable))
     return TRUE;
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return FALSE;
@@ -125,15 +127,15 @@ static gboolean find_grid(OzDecoderPool *helpers, const OzDicomFile *file,
       error, _("An RTSTRUCT holds contours, and needs its image to turn them into voxels"));
 }
 
-static gboolean draw(OzSegmentSet *set, OzDecoderPool *helpers, const OzDicomFile *file,
+static gboolean draw(OzSegmentSet *set, OzDecoderPool *decoders, const OzDicomFile *file,
                      const char *frame_of_reference, const OzDicomOptions *options,
                      GCancellable *cancellable, GError **error) {
   const OzGrid *reference = options->image != NULL ? &options->image->grid : options->grid;
   if (oz_dicom_file_is_seg(file))
-    return oz_segment_set_read_seg(set, helpers, file, reference, options, error);
+    return oz_segment_set_read_seg(set, decoders, file, reference, options, error);
   OzGrid found;
   if (reference == NULL &&
-      !find_grid(helpers, file, frame_of_reference, &found, cancellable, error))
+      !find_grid(decoders, file, frame_of_reference, &found, cancellable, error))
     return FALSE;
   return oz_segment_set_read_rtstruct(set, file, frame_of_reference,
                                       reference != NULL ? reference : &found, options->image,
@@ -142,9 +144,9 @@ static gboolean draw(OzSegmentSet *set, OzDecoderPool *helpers, const OzDicomFil
 
 GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
                                GCancellable *cancellable, GError **error) {
-  g_autoptr(OzDecoderPool) helpers = oz_decoder_pool_new(options, cancellable, error);
+  g_autoptr(OzDecoderPool) decoders = oz_decoder_pool_new(options, cancellable, error);
   g_autoptr(GPtrArray) files =
-      helpers != NULL ? read_files(helpers, path, cancellable, error) : NULL;
+      decoders != NULL ? read_files(decoders, path, cancellable, error) : NULL;
   const OzDicomFile *file = files != NULL ? only_mask(files, path, error) : NULL;
   if (file == NULL)
     return NULL;
@@ -152,7 +154,7 @@ GPtrArray *oz_dicom_load_masks(const char *path, const OzDicomOptions *options,
   g_auto(OzSegmentSet) set;
   oz_segment_set_init(&set);
   if (!check_belonging(file, frame_of_reference, options, error) ||
-      !draw(&set, helpers, file, frame_of_reference, options, cancellable, error))
+      !draw(&set, decoders, file, frame_of_reference, options, cancellable, error))
     return NULL;
   GPtrArray *masks = oz_segment_set_to_masks(&set, cancellable, error);
   for (guint i = 0; masks != NULL && *frame_of_reference != '\0' && i < masks->len; i++)

@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/base/oz-statistics.h"
 #include "engine/base/oz-warnings.h"
 
 /* Positions may be this far off a regular grid. */
@@ -19,17 +20,13 @@ typedef struct {
   double *slices; /* the same on the grid */
   double start, step;
   gboolean regular; /* whether every place lies on one of the grid's slices */
-} Fit;
-
-static int compare_doubles(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+} DepthFit;
 
 static double *sorted_gaps(const double *values, int count) {
   double *gaps = g_new(double, (guint)count - 1);
   for (int i = 1; i < count; i++)
     gaps[i - 1] = values[i] - values[i - 1];
-  qsort(gaps, count - 1, sizeof *gaps, compare_doubles);
+  qsort(gaps, count - 1, sizeof *gaps, oz_order_doubles);
   return gaps;
 }
 
@@ -73,7 +70,7 @@ OzGrid oz_grid_fit_grid(const OzStack *stack, double start, double step, int n_s
     double residual = fit_line(depths, offsets, count, &offset, &drift);
     double travel = fabs(drift) * (depths[count - 1] - depths[0]);
     if (residual > NOISE_MM || travel < MAX(3 * residual, 0.05)) {
-      qsort(offsets, count, sizeof *offsets, compare_doubles);
+      qsort(offsets, count, sizeof *offsets, oz_order_doubles);
       offset = offsets[count / 2];
       drift = 0;
     }
@@ -84,7 +81,7 @@ OzGrid oz_grid_fit_grid(const OzStack *stack, double start, double step, int n_s
 }
 
 /* `slack` is in steps. */
-static gboolean fit_regular(Fit *fit, double guess, double slack) {
+static gboolean fit_regular(DepthFit *fit, double guess, double slack) {
   for (int i = 1; i < fit->count; i++)
     fit->slices[i] =
         fit->slices[i - 1] + MAX(1, round((fit->depths[i] - fit->depths[i - 1]) / guess));
@@ -93,7 +90,7 @@ static gboolean fit_regular(Fit *fit, double guess, double slack) {
 }
 
 /* Fine enough for each place to have a slice of its own, within reason. */
-static void fit_uneven(Fit *fit, double least_gap) {
+static void fit_uneven(DepthFit *fit, double least_gap) {
   double extent = fit->depths[fit->count - 1] - fit->depths[0];
   fit->start = fit->depths[0];
   fit->step = extent / ceil(extent / least_gap - 1e-3);
@@ -102,7 +99,7 @@ static void fit_uneven(Fit *fit, double least_gap) {
   fit->slices[fit->count - 1] = round(fit->slices[fit->count - 1]);
 }
 
-static void fit_depths(Fit *fit) {
+static void fit_depths(DepthFit *fit) {
   const OzDicomPlane *first = fit->stack->first;
   if (fit->count == 1) {
     fit->start = fit->depths[0];
@@ -121,16 +118,16 @@ static void fit_depths(Fit *fit) {
 /* Missing slices */
 
 /* Of the gap after a place; 0 beyond the ends. */
-static double gap_after(const Fit *fit, int place) {
+static double gap_after(const DepthFit *fit, int place) {
   return place >= 0 && place + 1 < fit->count ? fit->depths[place + 1] - fit->depths[place] : 0;
 }
 
-static double instance_at(const Fit *fit, int place) {
+static double instance_at(const DepthFit *fit, int place) {
   return oz_stack_plane(fit->stack, place)->times[OZ_TIME_INSTANCE];
 }
 
 /* 1 or -1 when the instance numbers count the places up or down, else 0. */
-static int numbering_of(const Fit *fit) {
+static int numbering_of(const DepthFit *fit) {
   int direction = instance_at(fit, fit->count - 1) > instance_at(fit, 0) ? 1 : -1;
   for (int i = 1; i < fit->count; i++)
     if ((instance_at(fit, i) - instance_at(fit, i - 1)) * direction <= 0)
@@ -143,7 +140,7 @@ static gboolean is_near(double a, double b) {
 }
 
 /* How many instance numbers are skipped after a place, if the gap there has room for them. */
-static int skipped_after(const Fit *fit, int place, int numbering) {
+static int skipped_after(const DepthFit *fit, int place, int numbering) {
   const OzDicomPlane *plane = oz_stack_plane(fit->stack, place);
   double jump = (instance_at(fit, place + 1) - instance_at(fit, place)) * numbering;
   if (jump < 2 || jump > OZ_DICOM_LONGEST_AXIS)
@@ -156,7 +153,7 @@ static int skipped_after(const Fit *fit, int place, int numbering) {
 }
 
 /* Without numbers to go by. Three equal gaps in a row are a part with thicker slices. */
-static int room_after(const Fit *fit, int place) {
+static int room_after(const DepthFit *fit, int place) {
   double gap = gap_after(fit, place);
   int run = 1;
   for (int side = -1; side <= 1; side += 2)
@@ -170,7 +167,7 @@ static int room_after(const Fit *fit, int place) {
   return is_near(before, after) && gap > 1.75 * before ? (int)round(gap / before) - 1 : 0;
 }
 
-static void name_gap(const Fit *fit, int place, int missing, int numbering,
+static void name_gap(const DepthFit *fit, int place, int missing, int numbering,
                      OzWarningList *listing) {
   double each = gap_after(fit, place) / (missing + 1), number = instance_at(fit, place);
   double from = oz_slice_location(fit->stack->first, fit->depths[place] + each);
@@ -187,7 +184,7 @@ static void name_gap(const Fit *fit, int place, int missing, int numbering,
 }
 
 /* Returns how many there are. */
-static int find_missing(const Fit *fit, gboolean *blank, GPtrArray *warnings) {
+static int find_missing(const DepthFit *fit, gboolean *blank, GPtrArray *warnings) {
   g_auto(OzWarningList) listing = {0};
   int total = 0, longest = 0, numbering = numbering_of(fit);
   for (int i = 0; i + 1 < fit->count; i++) {
@@ -210,27 +207,27 @@ static int find_missing(const Fit *fit, gboolean *blank, GPtrArray *warnings) {
   return total;
 }
 
-static void warn_of_geometry(const Fit *fit, const OzGridFit *lattice, int missing,
+static void warn_of_geometry(const DepthFit *fit, const OzGridFit *fitted, int missing,
                              GPtrArray *warnings) {
-  if (!fit->regular || lattice->grid.size[2] > fit->count + missing) {
+  if (!fit->regular || fitted->grid.size[2] > fit->count + missing) {
     g_autofree double *gaps = sorted_gaps(fit->depths, fit->count);
     oz_warn(warnings,
             _("The slices are unevenly spaced (%.3g to %.3g mm), and were resampled to %.3g mm"),
             gaps[0], gaps[fit->count - 2], fit->step);
   }
-  double tilt = acos(MIN(fit->step / oz_grid_spacing(&lattice->grid, 2), 1)) * 180 / G_PI;
+  double tilt = acos(MIN(fit->step / oz_grid_spacing(&fitted->grid, 2), 1)) * 180 / G_PI;
   if (tilt >= 0.5)
     oz_warn(warnings, _("The slices are tilted by %.1f° (gantry tilt), so the grid is sheared"),
             tilt);
 }
 
 /* Returns how many places lie to one side of the others. */
-static int locate_places(const Fit *fit, OzGridFit *lattice) {
-  OzLocator locator = oz_locator_for(&lattice->grid);
+static int locate_places(const DepthFit *fit, OzGridFit *fitted) {
+  OzLocator locator = oz_locator_for(&fitted->grid);
   int shifted = 0;
   for (int i = 0; i < fit->count; i++) {
     const OzDicomPlane *plane = oz_stack_plane(fit->stack, i);
-    double *voxel = lattice->voxel[i];
+    double *voxel = fitted->voxel[i];
     for (int axis = 0; axis < 2; axis++) {
       voxel[axis] = oz_locate(&locator, axis, plane->origin);
       if (fabs(voxel[axis]) * plane->spacing[axis] <= NOISE_MM)
@@ -243,7 +240,7 @@ static int locate_places(const Fit *fit, OzGridFit *lattice) {
   return shifted;
 }
 
-static gboolean check_extent(const Fit *fit, GError **error) {
+static gboolean check_extent(const DepthFit *fit, GError **error) {
   const OzPixelFormat *format = &fit->stack->first->format;
   double n_slices = fit->slices[fit->count - 1] + 1, n_frames = fit->stack->n_frames;
   if (n_slices > SPARSEST * (fit->count + 4))
@@ -261,34 +258,33 @@ static gboolean check_extent(const Fit *fit, GError **error) {
   return TRUE;
 }
 
-gboolean oz_grid_fit(OzGridFit *lattice, const OzStack *stack, GPtrArray *warnings,
-                     GError **error) {
+gboolean oz_grid_fit(OzGridFit *fitted, const OzStack *stack, GPtrArray *warnings, GError **error) {
   int count = (int)stack->places->len;
   g_autofree double *depths = g_new0(double, count), *slices = g_new0(double, count);
   for (int i = 0; i < count; i++)
     depths[i] = oz_stack_depth(stack, i);
-  Fit fit = {.stack = stack, .count = count, .depths = depths, .slices = slices};
+  DepthFit fit = {.stack = stack, .count = count, .depths = depths, .slices = slices};
   fit_depths(&fit);
   if (!check_extent(&fit, error))
     return FALSE;
 
   int n_slices = (int)slices[count - 1] + 1;
-  lattice->grid = oz_grid_fit_grid(stack, fit.start, fit.step, n_slices);
-  lattice->voxel = g_malloc_n(count, sizeof *lattice->voxel);
-  lattice->blank = g_new0(gboolean, n_slices);
-  warn_of_geometry(&fit, lattice, find_missing(&fit, lattice->blank, warnings), warnings);
-  int shifted = locate_places(&fit, lattice);
+  fitted->grid = oz_grid_fit_grid(stack, fit.start, fit.step, n_slices);
+  fitted->voxel = g_malloc_n(count, sizeof *fitted->voxel);
+  fitted->blank = g_new0(gboolean, n_slices);
+  warn_of_geometry(&fit, fitted, find_missing(&fit, fitted->blank, warnings), warnings);
+  int shifted = locate_places(&fit, fitted);
   if (shifted > 0)
     oz_warn(warnings,
             ngettext("%d slice lies to one side of the others, and was resampled in line",
                      "%d slices lie to one side of the others, and were resampled in line",
                      shifted),
             shifted);
-  lattice->resampled = !fit.regular || n_slices != count || shifted > 0;
+  fitted->resampled = !fit.regular || n_slices != count || shifted > 0;
   return TRUE;
 }
 
-void oz_grid_fit_clear(OzGridFit *lattice) {
-  g_free(lattice->voxel);
-  g_free(lattice->blank);
+void oz_grid_fit_clear(OzGridFit *fitted) {
+  g_free(fitted->voxel);
+  g_free(fitted->blank);
 }

@@ -11,8 +11,8 @@ typedef struct {
 } OzGridFit;
 
 /* Adds warnings on missing slices, uneven spacing and tilt. */
-gboolean oz_grid_fit(OzGridFit *lattice, const OzStack *stack, GPtrArray *warnings, GError **error);
-void oz_grid_fit_clear(OzGridFit *lattice);
+gboolean oz_grid_fit(OzGridFit *fit, const OzStack *stack, GPtrArray *warnings, GError **error);
+void oz_grid_fit_clear(OzGridFit *fit);
 
 /* The grid whose slices start at this depth along the stack's normal and are `step` apart along it.
  * It is sheared when the places' origins move sideways in a line, as with a tilted gantry. */

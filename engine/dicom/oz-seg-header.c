@@ -5,7 +5,7 @@
 
 #include "engine/base/oz-warnings.h"
 #include "engine/dicom/oz-encoder.h"
-#include "engine/dicom/oz-seg-plan.h"
+#include "engine/dicom/oz-seg-header.h"
 #include "engine/dicom/oz-segment-item.h"
 #include "engine/volume/oz-vec3.h"
 
@@ -14,7 +14,7 @@
 #define SERIES_NUMBER 900
 
 typedef struct {
-  const OzSegPlan *plan;
+  const OzSegContents *contents;
   const OzImage *image;
   OzDataset source;
   GByteArray *out;
@@ -150,7 +150,7 @@ static void write_format(const Writer *writer) {
   GByteArray *out = writer->out;
   oz_encode_number(out, OZ_TAG_SAMPLES, 1);
   oz_encode_text(out, OZ_TAG_PHOTOMETRIC, "MONOCHROME2");
-  oz_encode_number(out, OZ_TAG_FRAMES, writer->plan->frames->len);
+  oz_encode_number(out, OZ_TAG_FRAMES, writer->contents->frames->len);
   oz_encode_number(out, OZ_TAG_ROWS, writer->image->grid.size[1]);
   oz_encode_number(out, OZ_TAG_COLUMNS, writer->image->grid.size[0]);
   oz_encode_number(out, OZ_TAG_BITS_ALLOCATED, 1);
@@ -163,7 +163,7 @@ static void write_format(const Writer *writer) {
 
 /* Those of all its masks, since a reader can divide the segments among masks otherwise. */
 static void write_caveats(const Writer *writer) {
-  const GArray *segments = writer->plan->segments;
+  const GArray *segments = writer->contents->segments;
   g_auto(OzCaveats) caveats = {0};
   for (guint i = 0; i < segments->len; i++)
     oz_caveats_add_all(&caveats, &g_array_index(segments, OzSegSegment, i).mask->caveats);
@@ -178,14 +178,14 @@ static void write_segments(const Writer *writer) {
   GByteArray *out = writer->out;
   oz_encode_text(out, OZ_TAG_SEGMENTATION_TYPE, "BINARY");
   oz_encode_begin_sequence(out, OZ_TAG_SEGMENTS);
-  for (guint i = 0; i < writer->plan->segments->len; i++) {
-    const OzSegSegment *segment = &g_array_index(writer->plan->segments, OzSegSegment, i);
+  for (guint i = 0; i < writer->contents->segments->len; i++) {
+    const OzSegSegment *segment = &g_array_index(writer->contents->segments, OzSegSegment, i);
     oz_encode_begin_item(out);
     oz_segment_item_write(out, segment->mask, segment->structure, (int)i + 1);
     oz_encode_end_item(out);
   }
   oz_encode_end_sequence(out);
-  oz_encode_text(out, OZ_TAG_SEGMENTS_OVERLAP, writer->plan->may_overlap ? "UNDEFINED" : "NO");
+  oz_encode_text(out, OZ_TAG_SEGMENTS_OVERLAP, writer->contents->may_overlap ? "UNDEFINED" : "NO");
   oz_encode_text(out, OZ_TAG_PRIVATE_CREATOR, OZ_SEG_PRIVATE);
   if (writer->image->n_frames > 1)
     oz_encode_number(out, OZ_TAG_PRIVATE_FRAMES, writer->image->n_frames);
@@ -257,7 +257,7 @@ static void write_frame(const Writer *writer, const OzSegFrame *frame, int place
 
 /* The index of a position counts those that the SEG uses, from 1. */
 static void write_frame_groups(const Writer *writer) {
-  const GArray *frames = writer->plan->frames;
+  const GArray *frames = writer->contents->frames;
   int n_slices = writer->image->grid.size[2];
   g_autofree int *places = g_new0(int, n_slices);
   for (guint i = 0; i < frames->len; i++)
@@ -274,10 +274,10 @@ static void write_frame_groups(const Writer *writer) {
   oz_encode_end_sequence(writer->out);
 }
 
-GByteArray *oz_seg_header(const OzSegPlan *plan, guint32 pixel_bytes, GPtrArray *warnings) {
+GByteArray *oz_seg_header(const OzSegContents *contents, guint32 pixel_bytes, GPtrArray *warnings) {
   g_autoptr(GHashTable) stand_ins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   g_autofree char *instance_uid = oz_uid_new();
-  Writer writer = {plan, plan->image, oz_dataset_view(plan->image->dicom->attributes),
+  Writer writer = {contents, contents->image, oz_dataset_view(contents->image->dicom->attributes),
                    g_byte_array_new(), stand_ins};
   oz_encode_file_start(writer.out, SEG_CLASS, instance_uid);
   write_identification(&writer, instance_uid);

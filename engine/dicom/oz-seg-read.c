@@ -370,11 +370,11 @@ static void read_segments(Seg *seg) {
   }
 }
 
-static gboolean read_runs_task(OzDecoder *helper, guint index, gpointer data, GError **error) {
+static gboolean read_runs_task(OzDecoder *decoder, guint index, gpointer data, GError **error) {
   const OzDicomPlane *plane = plane_at(data, index);
   OzDicomRequest request = {.kind = OZ_ASK_RUNS, .format = plane->format, .frame = plane->frame};
   Target *target = target_of(data, plane);
-  return (target->runs = oz_decoder_ask(helper, plane->file->path, &request, error)) != NULL;
+  return (target->runs = oz_decoder_ask(decoder, plane->file->path, &request, error)) != NULL;
 }
 
 /* The least value that is inside. A fractional SEG of only two values is a binary one. */
@@ -444,9 +444,9 @@ static void read_palette(const Seg *seg) {
     oz_lut_clear(&luts[i]);
 }
 
-gboolean oz_segment_set_read_seg(OzSegmentSet *set, OzDecoderPool *helpers, const OzDicomFile *file,
-                                 const OzGrid *reference, const OzDicomOptions *options,
-                                 GError **error) {
+gboolean oz_segment_set_read_seg(OzSegmentSet *set, OzDecoderPool *decoders,
+                                 const OzDicomFile *file, const OzGrid *reference,
+                                 const OzDicomOptions *options, GError **error) {
   g_auto(Seg) seg = {.set = set,
                      .dataset = file->dataset,
                      .references = oz_references_read(file),
@@ -462,7 +462,7 @@ gboolean oz_segment_set_read_seg(OzSegmentSet *set, OzDecoderPool *helpers, cons
       !place_planes(&seg, reference, options->image, error) ||
       !(time_by_sources(&seg, options->image) || time_by_index(&seg) ||
         check_timeless(&seg, error)) ||
-      !oz_decoder_pool_run(helpers, seg.planes->len, read_runs_task, &seg, 1, error) ||
+      !oz_decoder_pool_run(decoders, seg.planes->len, read_runs_task, &seg, 1, error) ||
       !find_least(&seg, oz_answers_get_number(options->answers, "threshold"), &least, error))
     return FALSE;
   read_origin(set, file->dataset);

@@ -6,16 +6,16 @@
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-warnings.h"
 #include "engine/dicom/oz-dicom.h"
-#include "engine/dicom/oz-seg-plan.h"
+#include "engine/dicom/oz-seg-header.h"
 #include "engine/dicom/oz-spans.h"
 #include "engine/os/oz-atomic-file.h"
 
-static void plan_clear(OzSegPlan *plan) {
-  g_array_unref(plan->segments);
-  g_array_unref(plan->frames);
+static void contents_clear(OzSegContents *contents) {
+  g_array_unref(contents->segments);
+  g_array_unref(contents->frames);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzSegPlan, plan_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzSegContents, contents_clear)
 
 gboolean oz_dicom_check_seg_source(const OzImage *image, GError **error) {
   if (image == NULL || image->dicom == NULL)
@@ -54,25 +54,25 @@ static int compare_numbers(gconstpointer a, gconstpointer b) {
 }
 
 /* In order of number, so that a SEG whose overlaps were spread over masks gets its own back. */
-static void plan_segments(OzSegPlan *plan, const OzMask *const *masks, int n_masks) {
+static void list_segments(OzSegContents *contents, const OzMask *const *masks, int n_masks) {
   for (int i = 0; i < n_masks; i++) {
     for (guint j = 0; j < masks[i]->structures->len; j++) {
       OzSegSegment segment = {masks[i], masks[i]->structures->pdata[j]};
-      g_array_append_val(plan->segments, segment);
+      g_array_append_val(contents->segments, segment);
     }
   }
-  g_array_sort(plan->segments, compare_numbers);
+  g_array_sort(contents->segments, compare_numbers);
 }
 
-static void plan_frames(OzSegPlan *plan, const OzMask *mask) {
+static void list_frames(OzSegContents *contents, const OzMask *mask) {
   g_autofree int *segments = g_new0(int, G_MAXUINT16 + 1);
   g_autofree guint *seen_until = g_new0(guint, G_MAXUINT16 + 1);
-  for (guint i = 0; i < plan->segments->len; i++) {
-    const OzSegSegment *segment = &g_array_index(plan->segments, OzSegSegment, i);
+  for (guint i = 0; i < contents->segments->len; i++) {
+    const OzSegSegment *segment = &g_array_index(contents->segments, OzSegSegment, i);
     if (segment->mask == mask)
       segments[segment->structure->number] = (int)i;
   }
-  const GArray *sources = plan->image->dicom->slices;
+  const GArray *sources = contents->image->dicom->slices;
   size_t count = slice_count(&mask->grid);
   for (guint i = 0; i < sources->len; i++) {
     const OzSourceSlice *source = &g_array_index(sources, OzSourceSlice, i);
@@ -84,23 +84,23 @@ static void plan_frames(OzSegPlan *plan, const OzMask *mask) {
         continue;
       seen_until[labels[at]] = i + 1;
       OzSegFrame frame = {segments[labels[at]], source};
-      g_array_append_val(plan->frames, frame);
+      g_array_append_val(contents->frames, frame);
     }
   }
 }
 
 /* A SEG must have a frame. Where the slices are uneven, one for each of them also tells a reader
  * without the image how far each reaches. */
-static void add_empty_frames(OzSegPlan *plan) {
-  const GArray *sources = plan->image->dicom->slices;
+static void add_empty_frames(OzSegContents *contents) {
+  const GArray *sources = contents->image->dicom->slices;
   g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < plan->frames->len; i++)
-    g_hash_table_add(used, (gpointer)g_array_index(plan->frames, OzSegFrame, i).source);
+  for (guint i = 0; i < contents->frames->len; i++)
+    g_hash_table_add(used, (gpointer)g_array_index(contents->frames, OzSegFrame, i).source);
   for (guint i = 0; i < sources->len; i++) {
     OzSegFrame frame = {0, &g_array_index(sources, OzSourceSlice, i)};
-    if (plan->frames->len == 0 ||
-        (plan->image->dicom->resampled && !g_hash_table_contains(used, frame.source)))
-      g_array_append_val(plan->frames, frame);
+    if (contents->frames->len == 0 ||
+        (contents->image->dicom->resampled && !g_hash_table_contains(used, frame.source)))
+      g_array_append_val(contents->frames, frame);
   }
 }
 
@@ -133,12 +133,12 @@ gboolean oz_dicom_seg_holds_mask(const OzMask *mask, const OzImage *image) {
 }
 
 /* Sets the frame's bits, from `first_bit` on. */
-static void pack_frame(const OzSegPlan *plan, const OzSegFrame *frame, guint8 *bits,
+static void pack_frame(const OzSegContents *contents, const OzSegFrame *frame, guint8 *bits,
                        size_t first_bit) {
-  const OzSegSegment *segment = &g_array_index(plan->segments, OzSegSegment, frame->segment);
+  const OzSegSegment *segment = &g_array_index(contents->segments, OzSegSegment, frame->segment);
   const double *voxel = frame->source->voxel;
   const guint16 *labels = slice_of(segment->mask, frame->source->frame, lround(voxel[2]));
-  int width = plan->image->grid.size[0], height = plan->image->grid.size[1];
+  int width = contents->image->grid.size[0], height = contents->image->grid.size[1];
   int dx = (int)lround(voxel[0]), dy = (int)lround(voxel[1]);
   guint16 number = segment->structure->number;
   for (int y = MAX(0, -dy); labels != NULL && y < MIN(height, height - dy); y++) {
@@ -154,33 +154,33 @@ static void pack_frame(const OzSegPlan *plan, const OzSegFrame *frame, guint8 *b
 }
 
 /* Frames follow each other without regard to bytes, so they go eight at a time. */
-static gboolean write_pixels(const OzSegPlan *plan, size_t size, OzAtomicFile *file,
+static gboolean write_pixels(const OzSegContents *contents, size_t size, OzAtomicFile *file,
                              GError **error) {
-  size_t count = slice_count(&plan->image->grid);
+  size_t count = slice_count(&contents->image->grid);
   g_autofree guint8 *bits = g_malloc(count);
   for (size_t done = 0, next = 0; done < size; done += count) {
     memset(bits, 0, count);
-    for (size_t i = 0; i < 8 && next < plan->frames->len; i++)
-      pack_frame(plan, &g_array_index(plan->frames, OzSegFrame, next++), bits, i * count);
+    for (size_t i = 0; i < 8 && next < contents->frames->len; i++)
+      pack_frame(contents, &g_array_index(contents->frames, OzSegFrame, next++), bits, i * count);
     if (!oz_atomic_file_write(file, bits, MIN(count, size - done), error))
       return FALSE;
   }
   return TRUE;
 }
 
-static gboolean write_file(const OzSegPlan *plan, const char *path, GPtrArray *warnings,
+static gboolean write_file(const OzSegContents *contents, const char *path, GPtrArray *warnings,
                            GCancellable *cancellable, GError **error) {
-  size_t size = (slice_count(&plan->image->grid) * plan->frames->len + 15) / 16 * 2;
-  if (plan->segments->len == 0)
+  size_t size = (slice_count(&contents->image->grid) * contents->frames->len + 15) / 16 * 2;
+  if (contents->segments->len == 0)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A DICOM SEG needs at least one structure"));
-  if (size >= G_MAXUINT32 || plan->segments->len > G_MAXUINT16)
+  if (size >= G_MAXUINT32 || contents->segments->len > G_MAXUINT16)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
                    _("These %u structures need %.1f GB, which is more than a DICOM SEG can hold"),
-                   plan->segments->len, (double)size / 1e9);
-  g_autoptr(GByteArray) header = oz_seg_header(plan, size, warnings);
+                   contents->segments->len, (double)size / 1e9);
+  g_autoptr(GByteArray) header = oz_seg_header(contents, size, warnings);
   g_autoptr(OzAtomicFile) file = oz_atomic_file_new(path, cancellable, error);
   return file != NULL && oz_atomic_file_write(file, header->data, header->len, error) &&
-         write_pixels(plan, size, file, error) && oz_atomic_file_commit(file, error);
+         write_pixels(contents, size, file, error) && oz_atomic_file_commit(file, error);
 }
 
 gboolean oz_dicom_save_seg(const OzMask *const *masks, int n_masks, const OzImage *image,
@@ -188,21 +188,21 @@ gboolean oz_dicom_save_seg(const OzMask *const *masks, int n_masks, const OzImag
                            GError **error) {
   if (!oz_dicom_check_seg_source(image, error))
     return FALSE;
-  g_auto(OzSegPlan) plan = {image, g_array_new(FALSE, FALSE, sizeof(OzSegSegment)),
-                            g_array_new(FALSE, FALSE, sizeof(OzSegFrame)), n_masks > 1};
+  g_auto(OzSegContents) contents = {image, g_array_new(FALSE, FALSE, sizeof(OzSegSegment)),
+                                    g_array_new(FALSE, FALSE, sizeof(OzSegFrame)), n_masks > 1};
   gboolean loses = FALSE;
-  plan_segments(&plan, masks, n_masks);
+  list_segments(&contents, masks, n_masks);
   for (int i = 0; i < n_masks; i++) {
     if (!oz_grid_equal(&masks[i]->grid, &image->grid) || masks[i]->n_frames != image->n_frames)
       return oz_fail(error, OZ_ERROR_MISMATCH,
                      _("A DICOM SEG needs the mask on its image’s grid and frames"));
-    plan_frames(&plan, masks[i]);
+    list_frames(&contents, masks[i]);
     loses |= loses_labels(masks[i], image);
   }
-  add_empty_frames(&plan);
-  g_array_sort(plan.frames, compare_frames);
+  add_empty_frames(&contents);
+  g_array_sort(contents.frames, compare_frames);
   if (loses)
     oz_warn(warnings, _("The SEG holds the labels on the scan’s own slices. To keep those on the "
                         "interpolated slices between them, save as NIfTI or NRRD too"));
-  return write_file(&plan, path, warnings, cancellable, error);
+  return write_file(&contents, path, warnings, cancellable, error);
 }

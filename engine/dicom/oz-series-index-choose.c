@@ -187,16 +187,16 @@ static gboolean holds(const OzStack *stack, const OzDicomFile *file, const char 
   return FALSE;
 }
 
-static const OzDicomFile *named_file(const OzSeriesIndex *catalog) {
-  const OzDicomFile *first = catalog->files->len > 0 ? catalog->files->pdata[0] : NULL;
-  return first != NULL && g_str_equal(first->path, catalog->path) ? first : NULL;
+static const OzDicomFile *named_file(const OzSeriesIndex *series_index) {
+  const OzDicomFile *first = series_index->files->len > 0 ? series_index->files->pdata[0] : NULL;
+  return first != NULL && g_str_equal(first->path, series_index->path) ? first : NULL;
 }
 
-static void explain_no_image(const OzSeriesIndex *catalog, GError **error) {
-  const OzDicomFile *named = named_file(catalog);
-  for (guint i = 0; i < (named != NULL ? 1 : catalog->files->len); i++) {
-    const OzDicomFile *file = catalog->files->pdata[i];
-    g_autofree char *name = oz_dicom_file_name(file, catalog->path);
+static void explain_no_image(const OzSeriesIndex *series_index, GError **error) {
+  const OzDicomFile *named = named_file(series_index);
+  for (guint i = 0; i < (named != NULL ? 1 : series_index->files->len); i++) {
+    const OzDicomFile *file = series_index->files->pdata[i];
+    g_autofree char *name = oz_dicom_file_name(file, series_index->path);
     if (file->problem != NULL)
       g_propagate_error(error, g_error_copy(file->problem));
     else if (oz_dicom_file_is_seg(file) || oz_dicom_file_is_rtstruct(file))
@@ -215,14 +215,14 @@ static void explain_no_image(const OzSeriesIndex *catalog, GError **error) {
 }
 
 /* A damaged file can be one of its slices, even the first or last. */
-static void warn_of_damage(const OzSeriesIndex *catalog, const OzStack *stack,
+static void warn_of_damage(const OzSeriesIndex *series_index, const OzStack *stack,
                            GPtrArray *warnings) {
   g_autofree char *folder = g_path_get_dirname(stack->first->file->path);
   g_auto(OzWarningList) damaged = {0};
-  for (guint i = 0; i < catalog->files->len; i++) {
-    const OzDicomFile *file = catalog->files->pdata[i];
+  for (guint i = 0; i < series_index->files->len; i++) {
+    const OzDicomFile *file = series_index->files->pdata[i];
     g_autofree char *its_folder = g_path_get_dirname(file->path);
-    g_autofree char *name = oz_dicom_file_name(file, catalog->path);
+    g_autofree char *name = oz_dicom_file_name(file, series_index->path);
     if (file->problem != NULL && g_str_equal(its_folder, folder))
       oz_warning_list_add(&damaged, _("“%s”"), name);
   }
@@ -236,11 +236,11 @@ static void warn_of_damage(const OzSeriesIndex *catalog, const OzStack *stack,
             damaged.count, oz_warning_list_text(&damaged));
 }
 
-static void warn_of_others(const OzSeriesIndex *catalog, const OzStack *chosen, gboolean unasked,
-                           GPtrArray *warnings) {
+static void warn_of_others(const OzSeriesIndex *series_index, const OzStack *chosen,
+                           gboolean unasked, GPtrArray *warnings) {
   guint others = 0;
-  for (guint i = 0; i < catalog->stacks->len; i++) {
-    const OzStack *stack = catalog->stacks->pdata[i];
+  for (guint i = 0; i < series_index->stacks->len; i++) {
+    const OzStack *stack = series_index->stacks->pdata[i];
     gboolean is_sibling = stack->places->len == 1 && !differ(stack, chosen, OZ_TAG_SERIES_UID);
     if (stack != chosen && (unasked || is_sibling))
       others += stack->planes->len;
@@ -274,18 +274,19 @@ static void warn_of_parts(const GPtrArray *stacks, const OzStack *chosen, GPtrAr
             others);
 }
 
-const OzStack *oz_series_index_choose(const OzSeriesIndex *catalog, const OzDicomOptions *options,
-                                      GPtrArray *warnings, GError **error) {
-  g_autoptr(GPtrArray) list = list_series(catalog->stacks);
+const OzStack *oz_series_index_choose(const OzSeriesIndex *series_index,
+                                      const OzDicomOptions *options, GPtrArray *warnings,
+                                      GError **error) {
+  g_autoptr(GPtrArray) list = list_series(series_index->stacks);
   g_autofree char *wanted = oz_answers_get(options->answers, "series");
-  const OzDicomFile *named = wanted == NULL ? named_file(catalog) : NULL;
+  const OzDicomFile *named = wanted == NULL ? named_file(series_index) : NULL;
   gboolean unasked = wanted == NULL && named == NULL;
   /* Among the stacks that fit, a real scan goes before those set aside. */
   const OzStack *found[2] = {0};
   int counts[2] = {0};
   for (guint i = 0; i < list->len; i++) {
     const OzDicomSeries *series = list->pdata[i];
-    const OzStack *stack = catalog->stacks->pdata[i];
+    const OzStack *stack = series_index->stacks->pdata[i];
     if (unasked || g_strcmp0(series->id, wanted) == 0 || holds(stack, named, wanted)) {
       found[series->set_aside] = stack;
       counts[series->set_aside]++;
@@ -293,14 +294,14 @@ const OzStack *oz_series_index_choose(const OzSeriesIndex *catalog, const OzDico
   }
   int rank = counts[0] == 0;
   if (counts[rank] == 1) {
-    warn_of_damage(catalog, found[rank], warnings);
-    warn_of_others(catalog, found[rank], unasked, warnings);
+    warn_of_damage(series_index, found[rank], warnings);
+    warn_of_others(series_index, found[rank], unasked, warnings);
     if (named != NULL)
-      warn_of_parts(catalog->stacks, found[rank], warnings);
+      warn_of_parts(series_index->stacks, found[rank], warnings);
     return found[rank];
   }
   if (list->len == 0 || (named != NULL && counts[rank] == 0)) {
-    explain_no_image(catalog, error);
+    explain_no_image(series_index, error);
     return NULL;
   }
   g_autofree char *cause =

@@ -10,12 +10,12 @@
 #define PROGRESS 0.15
 #define DICOMDIR_CLASS "1.2.840.10008.1.3.10"
 
-void oz_series_index_free(OzSeriesIndex *catalog) {
-  g_free(catalog->path);
-  g_clear_pointer(&catalog->stacks, g_ptr_array_unref);
-  g_clear_pointer(&catalog->planes, g_array_unref);
-  g_clear_pointer(&catalog->files, g_ptr_array_unref);
-  g_free(catalog);
+void oz_series_index_free(OzSeriesIndex *series_index) {
+  g_free(series_index->path);
+  g_clear_pointer(&series_index->stacks, g_ptr_array_unref);
+  g_clear_pointer(&series_index->planes, g_array_unref);
+  g_clear_pointer(&series_index->files, g_ptr_array_unref);
+  g_free(series_index);
 }
 
 static gboolean should_have_pixels(const OzDicomFile *file) {
@@ -60,59 +60,59 @@ static gboolean find_files(const char *folder, int depth, GPtrArray *paths,
 }
 
 /* A DICOMDIR stands for its folder, whose files say more about themselves than it does. */
-static gboolean find_neighbours(OzDecoderPool *helpers, OzSeriesIndex *catalog, GPtrArray *paths,
-                                GCancellable *cancellable, GError **error) {
-  g_autoptr(GPtrArray) named = oz_dicom_read_file(helpers, catalog->path, error);
+static gboolean find_neighbours(OzDecoderPool *decoders, OzSeriesIndex *series_index,
+                                GPtrArray *paths, GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) named = oz_dicom_read_file(decoders, series_index->path, error);
   if (named == NULL)
     return FALSE;
-  g_autofree char *folder = g_path_get_dirname(catalog->path);
+  g_autofree char *folder = g_path_get_dirname(series_index->path);
   if (g_str_equal(oz_dicom_file_class(named->pdata[0]), DICOMDIR_CLASS)) {
-    g_free(catalog->path);
-    catalog->path = g_strdup(folder);
+    g_free(series_index->path);
+    series_index->path = g_strdup(folder);
     return find_files(folder, OZ_ANY_DEPTH, paths, cancellable, error);
   }
   if (!find_files(folder, 0, paths, cancellable, error))
     return FALSE;
-  g_autofree char *name = g_path_get_basename(catalog->path);
+  g_autofree char *name = g_path_get_basename(series_index->path);
   g_autofree char *listed = g_build_filename(folder, name, NULL);
   guint index;
   if (g_ptr_array_find_with_equal_func(paths, listed, g_str_equal, &index))
     g_ptr_array_remove_index(paths, index);
-  g_ptr_array_insert(paths, 0, g_strdup(catalog->path));
+  g_ptr_array_insert(paths, 0, g_strdup(series_index->path));
   return TRUE;
 }
 
 /* Takes `taken`. */
-static OzSeriesIndex *fill(OzDecoderPool *helpers, OzSeriesIndex *taken, const GPtrArray *paths,
+static OzSeriesIndex *fill(OzDecoderPool *decoders, OzSeriesIndex *taken, const GPtrArray *paths,
                            GError **error) {
-  g_autoptr(OzSeriesIndex) catalog = taken;
-  if ((catalog->files = oz_dicom_read_files(helpers, paths, PROGRESS, error)) == NULL)
+  g_autoptr(OzSeriesIndex) series_index = taken;
+  if ((series_index->files = oz_dicom_read_files(decoders, paths, PROGRESS, error)) == NULL)
     return NULL;
-  catalog->planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane));
-  for (guint i = 0; i < catalog->files->len; i++)
-    add_planes(catalog->planes, catalog->files->pdata[i]);
-  catalog->stacks = oz_stacks_gather(catalog->planes);
-  g_ptr_array_sort(catalog->stacks, compare_stacks);
-  return g_steal_pointer(&catalog);
+  series_index->planes = g_array_new(FALSE, FALSE, sizeof(OzDicomPlane));
+  for (guint i = 0; i < series_index->files->len; i++)
+    add_planes(series_index->planes, series_index->files->pdata[i]);
+  series_index->stacks = oz_stacks_gather(series_index->planes);
+  g_ptr_array_sort(series_index->stacks, compare_stacks);
+  return g_steal_pointer(&series_index);
 }
 
-OzSeriesIndex *oz_series_index_read_files(OzDecoderPool *helpers, const char *path,
+OzSeriesIndex *oz_series_index_read_files(OzDecoderPool *decoders, const char *path,
                                           const GPtrArray *paths, GError **error) {
-  OzSeriesIndex *catalog = g_new0(OzSeriesIndex, 1);
-  catalog->path = g_strdup(path);
-  return fill(helpers, catalog, paths, error);
+  OzSeriesIndex *series_index = g_new0(OzSeriesIndex, 1);
+  series_index->path = g_strdup(path);
+  return fill(decoders, series_index, paths, error);
 }
 
-OzSeriesIndex *oz_series_index_read(OzDecoderPool *helpers, const char *path, int depth,
+OzSeriesIndex *oz_series_index_read(OzDecoderPool *decoders, const char *path, int depth,
                                     GCancellable *cancellable, GError **error) {
-  g_autoptr(OzSeriesIndex) catalog = g_new0(OzSeriesIndex, 1);
+  g_autoptr(OzSeriesIndex) series_index = g_new0(OzSeriesIndex, 1);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  catalog->path = g_strdup(path);
+  series_index->path = g_strdup(path);
   if (!(g_file_test(path, G_FILE_TEST_IS_DIR)
             ? find_files(path, depth, paths, cancellable, error)
-            : find_neighbours(helpers, catalog, paths, cancellable, error)))
+            : find_neighbours(decoders, series_index, paths, cancellable, error)))
     return NULL;
-  return fill(helpers, g_steal_pointer(&catalog), paths, error);
+  return fill(decoders, g_steal_pointer(&series_index), paths, error);
 }
 
 char *oz_dicom_format_date(const char *date) {

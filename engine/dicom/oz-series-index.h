@@ -11,17 +11,18 @@ typedef struct {
 } OzSeriesIndex;
 
 /* Of a folder and `depth` levels below it, or of a file and its neighbours. */
-OzSeriesIndex *oz_series_index_read(OzDecoderPool *helpers, const char *path, int depth,
+OzSeriesIndex *oz_series_index_read(OzDecoderPool *decoders, const char *path, int depth,
                                     GCancellable *cancellable, GError **error);
 /* Of these files within the folder `path`. */
-OzSeriesIndex *oz_series_index_read_files(OzDecoderPool *helpers, const char *path,
+OzSeriesIndex *oz_series_index_read_files(OzDecoderPool *decoders, const char *path,
                                           const GPtrArray *paths, GError **error);
-void oz_series_index_free(OzSeriesIndex *catalog);
+void oz_series_index_free(OzSeriesIndex *series_index);
 
 /* The stack that the options name, that holds the named file, or that is the only real scan. Adds
  * warnings on what was set aside. */
-const OzStack *oz_series_index_choose(const OzSeriesIndex *catalog, const OzDicomOptions *options,
-                                      GPtrArray *warnings, GError **error);
+const OzStack *oz_series_index_choose(const OzSeriesIndex *series_index,
+                                      const OzDicomOptions *options, GPtrArray *warnings,
+                                      GError **error);
 
 /* A date as DICOM writes it, as "2024-03-31". NULL when it is none. */
 char *oz_dicom_format_date(const char *date);

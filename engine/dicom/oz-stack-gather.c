@@ -238,20 +238,20 @@ static char *slice_key(const OzStack *stack) {
 static OzStack *join_slices(const GPtrArray *stacks, char **keys, guint start) {
   const OzStack *model = stacks->pdata[start];
   g_autoptr(OzStack) joined = oz_stack_new(model->first);
-  g_autoptr(GPtrArray) members = g_ptr_array_new();
+  g_autoptr(GPtrArray) joined_keys = g_ptr_array_new();
   for (guint i = start; i < stacks->len; i++) {
     const OzStack *stack = stacks->pdata[i];
     if (g_strcmp0(keys[i], keys[start]) == 0 && oz_dicom_planes_match(stack->first, model->first)) {
       g_ptr_array_extend(joined->planes, stack->planes, NULL, NULL);
-      g_ptr_array_add(members, &keys[i]);
+      g_ptr_array_add(joined_keys, &keys[i]);
     }
   }
   oz_stack_sort(joined);
   if (joined->places->len < 3)
     return NULL;
   joined->variant = g_strdup(model->variant);
-  for (guint i = 0; i < members->len; i++)
-    **(char **)members->pdata[i] = '\0';
+  for (guint i = 0; i < joined_keys->len; i++)
+    **(char **)joined_keys->pdata[i] = '\0';
   return g_steal_pointer(&joined);
 }
 

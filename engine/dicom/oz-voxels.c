@@ -12,7 +12,7 @@
 typedef struct {
   const OzStack *stack;
   const OzDicomPlane **table;
-  const OzGridFit *lattice;
+  const OzGridFit *fit;
   const char *opened;
   guint n_places, n_planes;
   gboolean as_floats;
@@ -71,23 +71,23 @@ static void store_row(OzScalar scalar, void *row, int count, const float *values
 }
 
 static void load_row(const Load *load, const char *slice, int y, float *values) {
-  int width = load->lattice->grid.size[0];
+  int width = load->fit->grid.size[0];
   oz_voxels_read(&(OzVoxels){slice, load->type, 1, 0}, (ptrdiff_t)y * width, 1, width, values);
 }
 
 static char *row_of(const Load *load, char *slice, int y) {
-  return slice + load->slice_size / load->lattice->grid.size[1] * y;
+  return slice + load->slice_size / load->fit->grid.size[1] * y;
 }
 
 /* Decoding */
 
 static gboolean lies_on_slice(const Load *load, guint place) {
-  const double *voxel = load->lattice->voxel[place];
+  const double *voxel = load->fit->voxel[place];
   return fabs(voxel[2] - round(voxel[2])) < 1e-6;
 }
 
 static size_t slice_offset(const Load *load, guint frame, double slice) {
-  return ((size_t)frame * load->lattice->grid.size[2] + (size_t)round(slice)) * load->slice_size;
+  return ((size_t)frame * load->fit->grid.size[2] + (size_t)round(slice)) * load->slice_size;
 }
 
 /* Returns the size of the shared memory. */
@@ -96,7 +96,7 @@ static size_t lay_out(Load *load) {
   for (guint i = 0; i < load->n_planes; i++) {
     guint place = i % load->n_places;
     if (lies_on_slice(load, place)) {
-      load->offsets[i] = slice_offset(load, i / load->n_places, load->lattice->voxel[place][2]);
+      load->offsets[i] = slice_offset(load, i / load->n_places, load->fit->voxel[place][2]);
     } else {
       load->offsets[i] = size;
       size += oz_memory_whole_pages(load->slice_size);
@@ -129,7 +129,7 @@ static const OzDicomPlane *plane_for(const Load *load, guint index) {
   }
 }
 
-static gboolean decode_task(OzDecoder *helper, guint index, gpointer data, GError **error) {
+static gboolean decode_task(OzDecoder *decoder, guint index, gpointer data, GError **error) {
   const Load *load = data;
   const OzDicomPlane *plane = plane_for(load, index);
   OzVoxels scale = scale_of(plane);
@@ -142,7 +142,7 @@ static gboolean decode_task(OzDecoder *helper, guint index, gpointer data, GErro
                             .use_lut = plane->lut_bits > 0,
                             .slope = scale.slope,
                             .intercept = scale.intercept};
-  g_autoptr(GBytes) reply = oz_decoder_ask(helper, plane->file->path, &request, error);
+  g_autoptr(GBytes) reply = oz_decoder_ask(decoder, plane->file->path, &request, error);
   if (reply == NULL && (*error)->domain == OZ_ERROR &&
       !g_str_equal(plane->file->path, load->opened)) {
     g_autofree char *name = oz_dicom_file_name(plane->file, load->opened);
@@ -163,7 +163,7 @@ static void blend_rows(float *first, const float *second, int count, float weigh
 
 /* Bilinear. What comes into view repeats the edge. */
 static void shift_plane(const Load *load, char *plane, const double *voxel) {
-  int width = load->lattice->grid.size[0], height = load->lattice->grid.size[1];
+  int width = load->fit->grid.size[0], height = load->fit->grid.size[1];
   g_autofree char *source = g_memdup2(plane, load->slice_size);
   g_autofree float *upper = g_new0(float, width), *lower = g_new0(float, width);
   int dx = (int)floor(-voxel[0]), dy = (int)floor(-voxel[1]);
@@ -181,9 +181,9 @@ static void shift_plane(const Load *load, char *plane, const double *voxel) {
 
 static void blend_slice(const Load *load, char *slice, const char *below, const char *above,
                         float weight) {
-  int width = load->lattice->grid.size[0];
+  int width = load->fit->grid.size[0];
   g_autofree float *first = g_new0(float, width), *second = g_new0(float, width);
-  for (int y = 0; y < load->lattice->grid.size[1]; y++) {
+  for (int y = 0; y < load->fit->grid.size[1]; y++) {
     load_row(load, below, y, first);
     load_row(load, above, y, second);
     blend_rows(first, second, width, weight);
@@ -193,7 +193,7 @@ static void blend_slice(const Load *load, char *slice, const char *below, const 
 
 /* With the lowest value of the slice before the gap, which is air. */
 static void blank_slice(const Load *load, char *slice, const char *before, gboolean is_inverted) {
-  int width = load->lattice->grid.size[0], height = load->lattice->grid.size[1];
+  int width = load->fit->grid.size[0], height = load->fit->grid.size[1];
   g_autofree float *values = g_new0(float, width);
   float air = is_inverted ? -INFINITY : INFINITY;
   for (int y = 0; y < height; y++) {
@@ -210,17 +210,17 @@ static void blank_slice(const Load *load, char *slice, const char *before, gbool
 static void resample(const Load *load, const OzImage *image, GCancellable *cancellable) {
   for (guint i = 0; i < load->n_planes && !g_cancellable_is_cancelled(cancellable); i++) {
     guint place = i % load->n_places;
-    const double *voxel = load->lattice->voxel[place];
+    const double *voxel = load->fit->voxel[place];
     char *above = load->memory + load->offsets[i];
     if (voxel[0] != 0 || voxel[1] != 0)
       shift_plane(load, above, voxel);
     if (place == 0)
       continue;
     char *below = load->memory + load->offsets[i - 1];
-    double from = load->lattice->voxel[place - 1][2], to = voxel[2];
+    double from = load->fit->voxel[place - 1][2], to = voxel[2];
     for (int k = (int)floor(from + 1e-6) + 1; k < to - 1e-6; k++) {
       char *slice = load->memory + slice_offset(load, i / load->n_places, k);
-      if (load->lattice->blank[k])
+      if (load->fit->blank[k])
         blank_slice(load, slice, below, image->voxels.slope < 0);
       else
         blend_slice(load, slice, below, above, (float)((k - from) / (to - from)));
@@ -271,11 +271,11 @@ static void treat_padding(const Load *load, OzImage *image, GPtrArray *warnings)
           image->min);
 }
 
-OzImage *oz_voxels_load(OzDecoderPool *helpers, const OzStack *stack, const OzDicomPlane **table,
-                        const OzGridFit *lattice, const char *opened, GPtrArray *warnings,
+OzImage *oz_voxels_load(OzDecoderPool *decoders, const OzStack *stack, const OzDicomPlane **table,
+                        const OzGridFit *fit, const char *opened, GPtrArray *warnings,
                         GCancellable *cancellable, GError **error) {
-  const OzGrid *grid = &lattice->grid;
-  Load load = {.stack = stack, .table = table, .lattice = lattice, .opened = opened};
+  const OzGrid *grid = &fit->grid;
+  Load load = {.stack = stack, .table = table, .fit = fit, .opened = opened};
   load.n_places = stack->places->len;
   load.n_planes = load.n_places * stack->n_frames;
   load.as_floats = needs_floats(&load);
@@ -287,7 +287,7 @@ OzImage *oz_voxels_load(OzDecoderPool *helpers, const OzStack *stack, const OzDi
   load.offsets = offsets;
   const size_t size = lay_out(&load);
   load.is_shared = oz_shared_memory_is_allowed(size);
-  GBytes *storage = allocate(load.is_shared ? oz_decoder_pool_shared_memory(helpers) : NULL, size,
+  GBytes *storage = allocate(load.is_shared ? oz_decoder_pool_shared_memory(decoders) : NULL, size,
                              load.volume_size, error);
   if (storage == NULL)
     return NULL;
@@ -295,9 +295,9 @@ OzImage *oz_voxels_load(OzDecoderPool *helpers, const OzStack *stack, const OzDi
   g_autoptr(OzImage) image = oz_image_new_from_bytes(grid, stack->n_frames, load.type, storage);
   image->voxels.slope = scale.slope;
   image->voxels.intercept = scale.intercept;
-  if (!oz_decoder_pool_run(helpers, load.n_planes, decode_task, &load, 1, error))
+  if (!oz_decoder_pool_run(decoders, load.n_planes, decode_task, &load, 1, error))
     return NULL;
-  if (lattice->resampled)
+  if (fit->resampled)
     resample(&load, image, cancellable);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;

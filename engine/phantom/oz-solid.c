@@ -20,10 +20,10 @@ typedef struct {
       float radius, growth, height;
     } segment;
   };
-} Piece;
+} Primitive;
 
 struct _OzSolid {
-  GArray *pieces;
+  GArray *primitives;
   float reach;
   guint32 draws; /* random numbers used so far */
 };
@@ -64,44 +64,44 @@ static void place_point(const OzPlacement *placement, float side, float point[3]
 
 static void add_round(OzSolid *solid, const OzPhantomShape *shape, const OzPlacement *placement,
                       float side) {
-  Piece piece = {.kind = shape->kind,
-                 .round = {.blend = shape->blend, .sign = shape->cut ? -1 : 1}};
-  memcpy(piece.origin, shape->centre, sizeof piece.origin);
-  place_point(placement, side, piece.origin);
+  Primitive primitive = {.kind = shape->kind,
+                         .round = {.blend = shape->blend, .sign = shape->cut ? -1 : 1}};
+  memcpy(primitive.origin, shape->centre, sizeof primitive.origin);
+  place_point(placement, side, primitive.origin);
 
   float spans[3][3];
   for (int own = 0; own < 3; own++) {
-    float *direction = piece.round.axes[own];
+    float *direction = primitive.round.axes[own];
     direction[own] = 1;
     rotate(shape->tilt, shape->turn, direction);
     place_direction(placement, side, direction);
-    piece.round.radii[own] = shape->radii[own] * placement->scale;
+    primitive.round.radii[own] = shape->radii[own] * placement->scale;
     for (int axis = 0; axis < 3; axis++)
-      spans[axis][own] = direction[axis] * piece.round.radii[own];
+      spans[axis][own] = direction[axis] * primitive.round.radii[own];
   }
   for (int axis = 0; axis < 3; axis++) {
     const float *span = spans[axis];
     float extent = shape->kind == OZ_PHANTOM_SHAPE_BLOB ? length(span[0], span[1], span[2])
                                                         : hypotf(span[0], span[1]) + fabsf(span[2]);
-    piece.low[axis] = piece.origin[axis] - extent - shape->blend - solid->reach;
-    piece.high[axis] = piece.origin[axis] + extent + shape->blend + solid->reach;
+    primitive.low[axis] = primitive.origin[axis] - extent - shape->blend - solid->reach;
+    primitive.high[axis] = primitive.origin[axis] + extent + shape->blend + solid->reach;
   }
-  g_array_append_val(solid->pieces, piece);
+  g_array_append_val(solid->primitives, primitive);
 }
 
 static void add_segment(OzSolid *solid, const OzKnot *from, const OzKnot *to, float height) {
-  Piece piece = {
+  Primitive primitive = {
       .kind = OZ_PHANTOM_SHAPE_TUBE,
       .segment = {.radius = from->radius, .growth = to->radius - from->radius, .height = height},
   };
   for (int axis = 0; axis < 3; axis++) {
     float extent = (MAX(from->radius, to->radius) + solid->reach) * (axis == 2 ? height : 1);
-    piece.origin[axis] = from->at[axis];
-    piece.segment.along[axis] = to->at[axis] - from->at[axis];
-    piece.low[axis] = MIN(from->at[axis], to->at[axis]) - extent;
-    piece.high[axis] = MAX(from->at[axis], to->at[axis]) + extent;
+    primitive.origin[axis] = from->at[axis];
+    primitive.segment.along[axis] = to->at[axis] - from->at[axis];
+    primitive.low[axis] = MIN(from->at[axis], to->at[axis]) - extent;
+    primitive.high[axis] = MAX(from->at[axis], to->at[axis]) + extent;
   }
-  g_array_append_val(solid->pieces, piece);
+  g_array_append_val(solid->primitives, primitive);
 }
 
 /* A thinner vessel that leaves `fork` at an angle to the way from `before`, and forks in turn. */
@@ -160,20 +160,28 @@ static void add_tube(OzSolid *solid, const OzPhantomShape *shape, const OzPlacem
   }
 }
 
+static void add_shape(OzSolid *solid, const OzPhantomShape *shape, const OzPlacement *placement,
+                      float side) {
+  if (shape->kind == OZ_PHANTOM_SHAPE_TUBE)
+    add_tube(solid, shape, placement, side);
+  else
+    add_round(solid, shape, placement, side);
+}
+
 OzSolid *oz_solid_new(const OzPhantomShape *shapes, const OzPlacement *placements, float reach) {
   static const OzPlacement as_given[] = {{.scale = 1}, {.scale = 0}};
   OzSolid *solid = g_new0(OzSolid, 1);
-  solid->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+  solid->primitives = g_array_new(FALSE, FALSE, sizeof(Primitive));
   solid->reach = reach;
   for (const OzPlacement *at = placements != NULL ? placements : as_given; at->scale > 0; at++)
     for (const OzPhantomShape *shape = shapes; shape->kind != OZ_PHANTOM_SHAPE_END; shape++)
       for (int side = 1; side >= (shape->paired ? -1 : 1); side -= 2)
-        (shape->kind == OZ_PHANTOM_SHAPE_TUBE ? add_tube : add_round)(solid, shape, at, side);
+        add_shape(solid, shape, at, side);
   return solid;
 }
 
 void oz_solid_free(OzSolid *solid) {
-  g_array_unref(solid->pieces);
+  g_array_unref(solid->primitives);
   g_free(solid);
 }
 
@@ -182,16 +190,17 @@ static int pixel_at(const OzSamples *samples, int axis, float position) {
   return CLAMP(pixel, 0, OZ_PHANTOM_SLICE_SIZE);
 }
 
-/* FALSE when the piece has no influence on this slice. */
-static gboolean find_area(const Piece *piece, const OzSamples *samples, OzPhantomSliceArea *area) {
+/* FALSE when the primitive has no influence on this slice. */
+static gboolean find_area(const Primitive *primitive, const OzSamples *samples,
+                          OzPhantomSliceArea *area) {
   float slack = samples->slack, z = samples->origin[2];
-  if (z + slack < piece->low[2] || z - slack > piece->high[2])
+  if (z + slack < primitive->low[2] || z - slack > primitive->high[2])
     return FALSE;
   *area = (OzPhantomSliceArea){
-      pixel_at(samples, 0, piece->low[0] - slack),
-      pixel_at(samples, 0, piece->high[0] + slack),
-      pixel_at(samples, 1, piece->low[1] - slack),
-      pixel_at(samples, 1, piece->high[1] + slack),
+      pixel_at(samples, 0, primitive->low[0] - slack),
+      pixel_at(samples, 0, primitive->high[0] + slack),
+      pixel_at(samples, 1, primitive->low[1] - slack),
+      pixel_at(samples, 1, primitive->high[1] + slack),
   };
   return TRUE;
 }
@@ -204,61 +213,63 @@ static inline float ellipsoid_distance(float u, float v, float w, const float in
   return level * (level - 1) / slope;
 }
 
-static inline void join_round(Piece piece, OzPhantomShapeKind kind, const OzSamples *samples,
-                              OzPhantomSliceArea area, OzPhantomSlice distance) {
-  const float *radii = piece.round.radii, sign = piece.round.sign;
+static inline void join_round(Primitive primitive, OzPhantomShapeKind kind,
+                              const OzSamples *samples, OzPhantomSliceArea area,
+                              OzPhantomSlice distance) {
+  const float *radii = primitive.round.radii, sign = primitive.round.sign;
   const float inverse_radii[3] = {1 / radii[0], 1 / radii[1], 1 / radii[2]};
-  const float *a = piece.round.axes[0], *b = piece.round.axes[1], *c = piece.round.axes[2];
+  const float *a = primitive.round.axes[0], *b = primitive.round.axes[1],
+              *c = primitive.round.axes[2];
   for (int j = area.y0; j < area.y1; j++)
     for (int i = area.x0; i < area.x1; i++) {
-      float x = samples->x[j][i] - piece.origin[0], y = samples->y[j][i] - piece.origin[1],
-            z = samples->z[j][i] - piece.origin[2];
+      float x = samples->x[j][i] - primitive.origin[0], y = samples->y[j][i] - primitive.origin[1],
+            z = samples->z[j][i] - primitive.origin[2];
       float u = a[0] * x + a[1] * y + a[2] * z, v = b[0] * x + b[1] * y + b[2] * z,
             w = c[0] * x + c[1] * y + c[2] * z;
       float own =
           kind == OZ_PHANTOM_SHAPE_BLOB
               ? ellipsoid_distance(u, v, w, inverse_radii)
               : oz_smooth_max(ellipsoid_distance(u, v, 0, inverse_radii), fabsf(w) - radii[2], 2);
-      distance[j][i] = -sign * oz_smooth_max(-sign * distance[j][i], -own, piece.round.blend);
+      distance[j][i] = -sign * oz_smooth_max(-sign * distance[j][i], -own, primitive.round.blend);
     }
 }
 
-static void join_segment(Piece piece, const OzSamples *samples, OzPhantomSliceArea area,
+static void join_segment(Primitive primitive, const OzSamples *samples, OzPhantomSliceArea area,
                          OzPhantomSlice distance) {
-  const float squash = 1 / piece.segment.height;
-  const float dx = piece.segment.along[0], dy = piece.segment.along[1],
-              dz = piece.segment.along[2] * squash;
+  const float squash = 1 / primitive.segment.height;
+  const float dx = primitive.segment.along[0], dy = primitive.segment.along[1],
+              dz = primitive.segment.along[2] * squash;
   const float inverse_square = 1 / (dx * dx + dy * dy + dz * dz);
   for (int j = area.y0; j < area.y1; j++)
     for (int i = area.x0; i < area.x1; i++) {
-      float x = samples->x[j][i] - piece.origin[0], y = samples->y[j][i] - piece.origin[1],
-            z = (samples->z[j][i] - piece.origin[2]) * squash;
+      float x = samples->x[j][i] - primitive.origin[0], y = samples->y[j][i] - primitive.origin[1],
+            z = (samples->z[j][i] - primitive.origin[2]) * squash;
       float t = oz_saturate((x * dx + y * dy + z * dz) * inverse_square);
-      float own = length(x - t * dx, y - t * dy, z - t * dz) - piece.segment.radius -
-                  t * piece.segment.growth;
+      float own = length(x - t * dx, y - t * dy, z - t * dz) - primitive.segment.radius -
+                  t * primitive.segment.growth;
       distance[j][i] = MIN(distance[j][i], own);
     }
 }
 
 OzPhantomSliceArea oz_solid_measure(const OzSolid *solid, const OzSamples *samples,
                                     OzPhantomSlice distance) {
-  const Piece *pieces = (const Piece *)solid->pieces->data;
+  const Primitive *primitives = (const Primitive *)solid->primitives->data;
   OzPhantomSliceArea all = {OZ_PHANTOM_SLICE_SIZE, 0, OZ_PHANTOM_SLICE_SIZE, 0}, own;
-  for (guint i = 0; i < solid->pieces->len; i++)
-    if (find_area(&pieces[i], samples, &own))
+  for (guint i = 0; i < solid->primitives->len; i++)
+    if (find_area(&primitives[i], samples, &own))
       all = (OzPhantomSliceArea){MIN(all.x0, own.x0), MAX(all.x1, own.x1), MIN(all.y0, own.y0),
                                  MAX(all.y1, own.y1)};
   oz_phantom_slice_fill(distance, all, OZ_FAR);
 
-  for (guint i = 0; i < solid->pieces->len; i++) {
-    if (!find_area(&pieces[i], samples, &own))
+  for (guint i = 0; i < solid->primitives->len; i++) {
+    if (!find_area(&primitives[i], samples, &own))
       continue;
-    if (pieces[i].kind == OZ_PHANTOM_SHAPE_TUBE)
-      join_segment(pieces[i], samples, own, distance);
-    else if (pieces[i].kind == OZ_PHANTOM_SHAPE_BLOB)
-      join_round(pieces[i], OZ_PHANTOM_SHAPE_BLOB, samples, own, distance);
+    if (primitives[i].kind == OZ_PHANTOM_SHAPE_TUBE)
+      join_segment(primitives[i], samples, own, distance);
+    else if (primitives[i].kind == OZ_PHANTOM_SHAPE_BLOB)
+      join_round(primitives[i], OZ_PHANTOM_SHAPE_BLOB, samples, own, distance);
     else
-      join_round(pieces[i], OZ_PHANTOM_SHAPE_COLUMN, samples, own, distance);
+      join_round(primitives[i], OZ_PHANTOM_SHAPE_COLUMN, samples, own, distance);
   }
   return all;
 }

@@ -107,29 +107,29 @@ guint32 table_tag(const gdcm::DataSet &dataset, const gdcm::Tag &tag) {
   return is_named ? usual : 0;
 }
 
-void visit(const gdcm::DataSet &dataset, OzGdcmVisitor *visitor);
+void walk_dataset(const gdcm::DataSet &dataset, OzGdcmElementHandler *handler);
 
-void visit_sequence(const gdcm::DataElement &element, OzGdcmVisitor *visitor) {
+void walk_sequence(const gdcm::DataElement &element, OzGdcmElementHandler *handler) {
   gdcm::SmartPointer<gdcm::SequenceOfItems> items = element.GetValueAsSQ();
-  guint sequence = visitor->begin(visitor, element.GetTag().GetElementTag());
+  guint sequence = handler->begin(handler, element.GetTag().GetElementTag());
   for (size_t i = 1; items != nullptr && i <= items->GetNumberOfItems(); i++) {
-    guint item = visitor->begin(visitor, 0);
-    visit(items->GetItem(i).GetNestedDataSet(), visitor);
-    visitor->end(visitor, item);
+    guint item = handler->begin(handler, 0);
+    walk_dataset(items->GetItem(i).GetNestedDataSet(), handler);
+    handler->end(handler, item);
   }
-  visitor->end(visitor, sequence);
+  handler->end(handler, sequence);
 }
 
-void visit(const gdcm::DataSet &dataset, OzGdcmVisitor *visitor) {
+void walk_dataset(const gdcm::DataSet &dataset, OzGdcmElementHandler *handler) {
   for (const gdcm::DataElement &element : dataset.GetDES()) {
     guint32 tag = table_tag(dataset, element.GetTag());
     const char *vr = oz_tag_vr(tag);
     if (vr == nullptr || element.IsEmpty())
       continue;
     if (strcmp(vr, "SQ") == 0)
-      visit_sequence(element, visitor);
+      walk_sequence(element, handler);
     else if (const gdcm::ByteValue *value = element.GetByteValue())
-      visitor->value(visitor, tag, value->GetPointer(), value->GetLength());
+      handler->value(handler, tag, value->GetPointer(), value->GetLength());
   }
 }
 
@@ -243,9 +243,9 @@ const void *oz_gdcm_item_value(OzGdcmFile *file, guint32 sequence, guint32 tag, 
   return nullptr;
 }
 
-gboolean oz_gdcm_visit(const OzGdcmFile *file, OzGdcmVisitor *visitor) try {
-  visit(file->contents->GetHeader(), visitor);
-  visit(file->contents->GetDataSet(), visitor);
+gboolean oz_gdcm_for_each_element(const OzGdcmFile *file, OzGdcmElementHandler *handler) try {
+  walk_dataset(file->contents->GetHeader(), handler);
+  walk_dataset(file->contents->GetDataSet(), handler);
   return TRUE;
 } catch (...) {
   return FALSE;

@@ -40,14 +40,15 @@ gboolean oz_gdcm_has_float_pixels(const OzGdcmFile *file);
 const void *oz_gdcm_item_value(OzGdcmFile *file, guint32 sequence, guint32 tag, size_t *size);
 
 /* Is shown the attributes of oz-tags.h in order, with numbers in the machine's byte order. */
-typedef struct _OzGdcmVisitor OzGdcmVisitor;
-struct _OzGdcmVisitor {
-  void (*value)(OzGdcmVisitor *visitor, guint32 tag, const char *bytes, size_t size);
-  guint (*begin)(OzGdcmVisitor *visitor, guint32 tag); /* a sequence, or with tag 0 an item */
-  void (*end)(OzGdcmVisitor *visitor, guint mark);
+typedef struct _OzGdcmElementHandler OzGdcmElementHandler;
+struct _OzGdcmElementHandler {
+  void (*value)(OzGdcmElementHandler *handler, guint32 tag, const char *bytes, size_t size);
+  guint (*begin)(OzGdcmElementHandler *handler,
+                 guint32 tag); /* a sequence, or with tag 0 an item */
+  void (*end)(OzGdcmElementHandler *handler, guint mark);
 };
 
-gboolean oz_gdcm_visit(const OzGdcmFile *file, OzGdcmVisitor *visitor);
+gboolean oz_gdcm_for_each_element(const OzGdcmFile *file, OzGdcmElementHandler *handler);
 
 /* Decompresses one frame of 8, 16 or 32 bits a pixel. */
 gboolean oz_gdcm_decode(const OzGdcmFile *file, const void *stream, size_t size,

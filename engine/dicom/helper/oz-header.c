@@ -4,7 +4,7 @@
 #include "engine/dicom/oz-dataset.h"
 
 typedef struct {
-  OzGdcmVisitor visitor;
+  OzGdcmElementHandler handler;
   GByteArray *buffer;
   char character_set[128];
 } Packer;
@@ -50,8 +50,8 @@ static char *to_text(const Packer *packer, const char *vr, const char *bytes, si
   return g_strstrip(text);
 }
 
-static void value_cb(OzGdcmVisitor *visitor, guint32 tag, const char *bytes, size_t size) {
-  Packer *packer = (Packer *)visitor;
+static void value_cb(OzGdcmElementHandler *handler, guint32 tag, const char *bytes, size_t size) {
+  Packer *packer = (Packer *)handler;
   const char *vr = oz_tag_vr(tag);
   if (g_str_equal(vr, "OB"))
     return;
@@ -61,15 +61,15 @@ static void value_cb(OzGdcmVisitor *visitor, guint32 tag, const char *bytes, siz
   oz_dataset_put(packer->buffer, tag, text);
 }
 
-static guint begin_cb(OzGdcmVisitor *visitor, guint32 tag) {
-  return oz_dataset_begin(((Packer *)visitor)->buffer, tag);
+static guint begin_cb(OzGdcmElementHandler *handler, guint32 tag) {
+  return oz_dataset_begin(((Packer *)handler)->buffer, tag);
 }
 
-static void end_cb(OzGdcmVisitor *visitor, guint mark) {
-  oz_dataset_end(((Packer *)visitor)->buffer, mark);
+static void end_cb(OzGdcmElementHandler *handler, guint mark) {
+  oz_dataset_end(((Packer *)handler)->buffer, mark);
 }
 
 gboolean oz_header_pack(const OzGdcmFile *file, GByteArray *buffer) {
-  Packer packer = {.visitor = {value_cb, begin_cb, end_cb}, .buffer = buffer};
-  return oz_gdcm_visit(file, &packer.visitor);
+  Packer packer = {.handler = {value_cb, begin_cb, end_cb}, .buffer = buffer};
+  return oz_gdcm_for_each_element(file, &packer.handler);
 }

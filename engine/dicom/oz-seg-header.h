@@ -1,4 +1,5 @@
-/* What a SEG will hold: a frame for each segment on each source slice where it has voxels. */
+/* The attributes of a SEG that is being written. It has a frame for each segment on each source
+ * slice where that has voxels. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"
@@ -18,7 +19,7 @@ typedef struct {
   GArray *segments; /* OzSegSegment */
   GArray *frames;   /* OzSegFrame, by segment and then as the source slices are */
   gboolean may_overlap;
-} OzSegPlan;
+} OzSegContents;
 
 /* All that precedes the pixels' bytes, of which there are `pixel_bytes`. */
-GByteArray *oz_seg_header(const OzSegPlan *plan, guint32 pixel_bytes, GPtrArray *warnings);
+GByteArray *oz_seg_header(const OzSegContents *contents, guint32 pixel_bytes, GPtrArray *warnings);
