@@ -154,11 +154,11 @@ static void test_edit(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/picture/sides", test_sides);
-  g_test_add_func("/picture/camera", test_camera);
-  g_test_add_func("/picture/fit", test_fit);
-  g_test_add_func("/picture/no-gaps", test_no_gaps);
-  g_test_add_func("/picture/materials", test_materials);
-  g_test_add_func("/picture/edit", test_edit);
+  g_test_add_func("/render-3d/sides", test_sides);
+  g_test_add_func("/render-3d/camera", test_camera);
+  g_test_add_func("/render-3d/fit", test_fit);
+  g_test_add_func("/render-3d/no-gaps", test_no_gaps);
+  g_test_add_func("/render-3d/materials", test_materials);
+  g_test_add_func("/render-3d/edit", test_edit);
   return g_test_run();
 }

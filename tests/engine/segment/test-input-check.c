@@ -98,9 +98,9 @@ int main(int argc, char **argv) {
       g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
   for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
     g_ptr_array_add(loaded, oz_model_load(ids[i], NULL));
-  g_test_add_func("/suit/values", test_values);
-  g_test_add_func("/suit/stated-modality", test_stated_modality);
-  g_test_add_func("/suit/overruling", test_overruling);
-  g_test_add_func("/suit/real-scans", test_real_scans);
+  g_test_add_func("/input-check/values", test_values);
+  g_test_add_func("/input-check/stated-modality", test_stated_modality);
+  g_test_add_func("/input-check/overruling", test_overruling);
+  g_test_add_func("/input-check/real-scans", test_real_scans);
   return g_test_run();
 }

@@ -185,8 +185,8 @@ static void test_the_whole_scan_is_checked(void) {
   g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_INT16, data);
   oz_image_finish(image);
   const OzBox box = {{0, 0, 50}, {19, 19, 52}};
-  g_autoptr(OzMask) suited = segment(image, model, &box);
-  g_assert_false(warns(suited, "not of the kind"));
+  g_autoptr(OzMask) fitting = segment(image, model, &box);
+  g_assert_false(warns(fitting, "not of the kind"));
 
   image->modality = g_strdup("MR");
   g_autoptr(GError) error = NULL;
@@ -220,12 +220,12 @@ static void test_command_line(void) {
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  g_test_add_func("/box/field-of-view", test_field_of_view);
-  g_test_add_func("/box/as-a-whole-run", test_as_a_whole_run);
-  g_test_add_func("/box/a-model-that-searches", test_a_model_that_searches);
-  g_test_add_func("/box/patches", test_patches);
-  g_test_add_func("/box/z-score", test_a_z_score_is_the_whole_scans);
-  g_test_add_func("/box/the-whole-scan-is-checked", test_the_whole_scan_is_checked);
-  g_test_add_func("/box/command-line", test_command_line);
+  g_test_add_func("/segment-box/field-of-view", test_field_of_view);
+  g_test_add_func("/segment-box/as-a-whole-run", test_as_a_whole_run);
+  g_test_add_func("/segment-box/a-model-that-searches", test_a_model_that_searches);
+  g_test_add_func("/segment-box/patches", test_patches);
+  g_test_add_func("/segment-box/z-score", test_a_z_score_is_the_whole_scans);
+  g_test_add_func("/segment-box/the-whole-scan-is-checked", test_the_whole_scan_is_checked);
+  g_test_add_func("/segment-box/command-line", test_command_line);
   return g_test_run();
 }

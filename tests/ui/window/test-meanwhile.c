@@ -15,10 +15,10 @@ static void run(const char *command) {
 }
 
 static void draw(void) {
-  g_autoptr(GArray) plan = oz_runs_new();
-  oz_runs_add(plan, 0, 5, 0, NODE);
+  g_autoptr(GArray) edit = oz_runs_new();
+  oz_runs_add(edit, 0, 5, 0, NODE);
   g_assert_true(
-      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, plan, NULL));
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, edit, NULL));
 }
 
 static void let_a_model_finish(void) {
@@ -125,10 +125,10 @@ static void test_mask_shown_on_itself(void) {
 static void test_setting_of_a_former_tool(void) {
   oz_test_window_start_with_mask();
   const size_t hole = oz_grid_row_start(&mask()->image->grid, 30, 22) + 48;
-  g_autoptr(GArray) plan = oz_runs_new();
-  oz_runs_add(plan, hole, 1, CYST, 0);
+  g_autoptr(GArray) edit = oz_runs_new();
+  oz_runs_add(edit, hole, 1, CYST, 0);
   g_assert_true(oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Eraser", 0,
-                                plan, NULL));
+                                edit, NULL));
   oz_state_select(state, OZ_ROLE_MASK, CYST);
   oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
   OZ_WAIT_UNTIL(oz_user_find(window, "over") != NULL);
