@@ -151,7 +151,7 @@ static void read_history(const OzEditor *self, const OzMaskLayer *layer,
 OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *operation) {
   const OzMaskLayer *layer = oz_editor_get_mask(self, NULL);
   OzOperationContext *context = g_new0(OzOperationContext, 1);
-  context->extents = g_array_copy(layer->extents->pdata[operation->frame]);
+  context->label_stats = g_array_copy(layer->extents->pdata[operation->frame]);
   context->locked = g_array_ref(layer->locked);
   context->began_as_model = layer->mask->origin == OZ_ORIGIN_MODEL;
   if (operation->kind == OZ_OPERATION_INTERPOLATE)

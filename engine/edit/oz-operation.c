@@ -23,7 +23,7 @@ const char *oz_operation_get_title(OzOperationKind kind) {
 }
 
 void oz_operation_context_free(OzOperationContext *context) {
-  g_clear_pointer(&context->extents, g_array_unref);
+  g_clear_pointer(&context->label_stats, g_array_unref);
   g_clear_pointer(&context->locked, g_array_unref);
   g_clear_pointer(&context->past_edits, g_array_unref);
   g_free(context);
@@ -226,7 +226,7 @@ GArray *oz_operation_compute(const OzOperation *self, const OzImage *image, cons
       [OZ_OPERATION_CLEAR] = compute_clear,
   };
   g_autoptr(OzNesting) nesting =
-      oz_nesting_new(mask, self->frame, context->extents, context->locked);
+      oz_nesting_new(mask, self->frame, context->label_stats, context->locked);
   OzPaintRules rules = self->rules;
   OzOperationInput input = {self,
                             &image->grid,

@@ -52,10 +52,10 @@ typedef struct {
 /* What an operation has to know besides the labels. It shares nothing that changes. All zeros stand
  * for a loaded mask in which no structure lies in another. */
 typedef struct {
-  GArray *extents, *locked; /* as the layer's, for the operation's frame */
-  GArray *past_edits;       /* OzPastEdit, for an interpolation */
-  gboolean has_model;       /* the mask stems from one */
-  gboolean began_as_model;  /* and was untouched before the history's first step */
+  GArray *label_stats, *locked; /* as the layer's, for the operation's frame */
+  GArray *past_edits;           /* OzPastEdit, for an interpolation */
+  gboolean has_model;           /* the mask stems from one */
+  gboolean began_as_model;      /* and was untouched before the history's first step */
 
   int axis; /* is set to the one across which it interpolated, or OZ_ALL_SLICES */
 } OzOperationContext;

@@ -76,7 +76,7 @@ static void warn_of_dropped_components(OzMask *mask, const GArray *dropped) {
   if (list->len == 0)
     return;
   /* This run can say more than the caveat's own warning. */
-  mask->caveats.kinds |= OZ_CAVEAT_DROPPED_PIECES;
+  mask->caveats.kinds |= OZ_CAVEAT_DROPPED_COMPONENTS;
   g_ptr_array_add(mask->warnings,
                   /* Translators: %s is a list of structures with volumes. */
                   g_strdup_printf(_("Large pieces were left out, because they lie apart from "

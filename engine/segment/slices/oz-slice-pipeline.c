@@ -69,12 +69,10 @@ static OzBox find_context(const OzGrid *grid, const OzModel *model, OzBox box) {
 
 /* Favours a view of every structure over a lot of one, which is what a look-alike gives. */
 static double rate_view(const guint16 *labels, const OzFrameJob *job) {
-  g_autofree guint *counts = g_new0(guint, G_MAXUINT16 + 1);
-  for (size_t i = 0, count = oz_grid_count(job->grid); i < count; i++)
-    counts[labels[i]]++;
+  g_autofree guint64 *counts = oz_label_map_count(labels, job->grid);
   double sum = 0;
   for (guint i = 0; i < job->model->structures->len; i++)
-    sum += sqrt(counts[((OzStructure *)job->model->structures->pdata[i])->number]);
+    sum += sqrt((double)counts[((OzStructure *)job->model->structures->pdata[i])->number]);
   return sum;
 }
 
