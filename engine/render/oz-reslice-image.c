@@ -125,23 +125,26 @@ typedef struct {
 
 /* Beyond the outermost centres, the outermost voxels hold. */
 static void place_block(Block *block, const OzScanline *line, int done, const OzGrid *grid) {
+  const int count = block->count;
   for (int axis = 0; axis < 3; axis++) {
-    /* Counted from the block's first voxel, floats are precise enough on a grid of any size. */
+    /* Counted from the block's lowest voxel, floats are precise enough on a grid of any size. */
     const gint64 start = line->start[axis] + done * line->step[axis];
-    const int base = (int)(start >> OZ_SCANLINE_BITS), last = grid->size[axis] - 1;
+    const gint64 lowest = MIN(start, start + (count - 1) * line->step[axis]);
+    const int base = MAX((int)(lowest >> OZ_SCANLINE_BITS) - 1, 0);
+    const int highest = MAX(grid->size[axis] - 2, 0) - base;
     const float offset = (float)(start - base * OZ_SCANLINE_ONE) / OZ_SCANLINE_ONE - 0.5F;
     const float step = (float)line->step[axis] / OZ_SCANLINE_ONE;
-    const int lowest = -base, highest = MAX(last - 1, 0) - base;
-    for (int i = 0; i < BLOCK; i++) {
-      const float at = offset + (float)MIN(i, block->count - 1) * step;
-      int before = (int)at - (at < 0);
-      before = MAX(before, lowest);
-      before = MIN(before, highest);
-      float weight = at - (float)before;
-      weight = MAX(weight, 0);
-      block->weights[axis][i] = MIN(weight, 1);
+    float *weights = block->weights[axis];
+    for (int i = 0; i < count; i++) {
+      const float at = offset + (float)i * step;
+      const int before = MIN((int)at, highest);
       block->before[axis][i] = base + before;
+      weights[i] = at - (float)before;
     }
+    for (int i = 0; i < count; i++)
+      weights[i] = MAX(weights[i], 0);
+    for (int i = 0; i < count; i++)
+      weights[i] = MIN(weights[i], 1);
   }
 }
 

@@ -2,14 +2,14 @@
  *
  *   const OzResliceLayer layers[] = {
  *       {OZ_RESLICE_IMAGE, &ct->grid, .opacity = 1, .image = {ct->voxels, soft_tissue}},
- *       {OZ_RESLICE_IMAGE, &pet->grid, &pet_to_ct, 0.5, .image = {pet->voxels, uptake, FALSE,
- * hot}},
+ *       {OZ_RESLICE_IMAGE, &pet->grid, &pet_to_ct, .opacity = 0.5,
+ *        .image = {pet->voxels, uptake, .color_map = hot}},
  *   };
  *   oz_reslice(&view, layers, G_N_ELEMENTS(layers), 1, NULL, pixels);
  *
- * Images are interpolated linearly, and labels keep their voxels' edges. A layer whose grid the
- * view is aligned with is drawn row by row, which is faster than the pixel by pixel of any other.
- */
+ * Images are interpolated linearly, and labels keep their voxels' edges. A grid that the view is
+ * aligned with is stretched a row of voxels at a time. Any other is sampled at every pixel, which
+ * is slower. */
 #pragma once
 
 #include "engine/labels/oz-error-class.h"
