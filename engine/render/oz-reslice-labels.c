@@ -197,7 +197,7 @@ void oz_reslice_selection(const OzResliceLayer *layer, const OzLabelCells *cells
     return;
   const size_t count = oz_label_cells_count(cells);
   const guint16 *labels = cells->labels;
-  g_autofree guint16 *inside = g_new(guint16, count);
+  g_autofree guint16 *inside = g_new0(guint16, count);
   for (size_t i = 0; i < count; i++)
     inside[i] = labels[i] == selected;
   OzLabelCells alone = *cells;
