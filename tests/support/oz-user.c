@@ -55,6 +55,14 @@ GtkWidget *oz_user_find(gpointer root, const char *id) {
   return search(root, has_id, id);
 }
 
+static gboolean has_type(GtkWidget *widget, const char *name) {
+  return g_str_equal(G_OBJECT_TYPE_NAME(widget), name);
+}
+
+GtkWidget *oz_user_find_type(gpointer root, const char *type_name) {
+  return search(root, has_type, type_name);
+}
+
 GtkWidget *oz_user_find_text(gpointer root, const char *pattern) {
   return search(root, has_text, pattern);
 }

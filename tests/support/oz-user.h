@@ -17,6 +17,7 @@ void oz_user_wait_for_paint(gpointer widget);
 
 /* Seeing. Only what is on screen counts. */
 GtkWidget *oz_user_find(gpointer root, const char *id);
+GtkWidget *oz_user_find_type(gpointer root, const char *type_name);
 GtkWidget *oz_user_find_text(gpointer root, const char *pattern);
 const char *oz_user_read(gpointer root, const char *id); /* "" when it is not there */
 gboolean oz_user_sees(gpointer root, const char *pattern);

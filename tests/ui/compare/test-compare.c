@@ -117,14 +117,6 @@ static double top_of(const char *row) {
   return y;
 }
 
-static GtkWidget *find_strip(GtkWidget *widget) {
-  GtkWidget *found = OZ_IS_ERROR_STRIP(widget) && gtk_widget_get_mapped(widget) ? widget : NULL;
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling(child))
-    found = find_strip(child);
-  return found;
-}
-
 /* Tests */
 
 static void test_table(void) {
@@ -158,7 +150,7 @@ static void test_worst_slices(void) {
   start();
   add_liver_mask();
   gtk_widget_activate_action(GTK_WIDGET(window), "win.axial", NULL);
-  OZ_WAIT_UNTIL(find_strip(GTK_WIDGET(window)) != NULL);
+  OZ_WAIT_UNTIL(oz_user_find_type(GTK_WIDGET(window), "OzErrorStrip") != NULL);
   const int order[] = {1, 10, 7, 8, 1};
   for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
     oz_user_do("key n");
@@ -171,7 +163,7 @@ static void test_worst_slices(void) {
   OZ_WAIT_UNTIL(oz_state_get_crosshair_voxel(state)[2] == 1);
 
   /* The longest bar is that of the second slice from the head. */
-  GtkWidget *strip = find_strip(GTK_WIDGET(window));
+  GtkWidget *strip = oz_user_find_type(GTK_WIDGET(window), "OzErrorStrip");
   oz_user_wait_for_paint(strip);
   const int right = gtk_widget_get_width(strip) - 1, step = gtk_widget_get_height(strip) / 11;
   const guint32 extra = oz_reslice_error_color(OZ_ERROR_CLASS_EXTRA);

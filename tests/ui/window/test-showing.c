@@ -120,6 +120,12 @@ static void test_a_picture_names_its_frame(void) {
   oz_test_window_close();
 }
 
+/* The strip takes its width from the pane, once a worker has counted the errors. */
+static void wait_for_error_strip(void) {
+  OZ_WAIT_UNTIL(oz_user_find_type(window, "OzErrorStrip") != NULL);
+  oz_user_wait_for_paint(window);
+}
+
 static void test_pictures(void) {
   const int in_cyst[3] = {50, 30, 22};
   g_autofree char *typed = oz_test_scratch_file("view"), *path = g_strconcat(typed, ".png", NULL);
@@ -128,6 +134,7 @@ static void test_pictures(void) {
   gtk_toggle_button_set_active(window->warning_button, FALSE);
   oz_state_set_crosshair_voxel(state, in_cyst);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.axial", NULL);
+  wait_for_error_strip();
   guint32 on_screen = oz_test_window_pixel(oz_test_window_slice(OZ_PLANE_AXIAL), in_cyst);
   g_assert_false(is_grey(on_screen));
 
@@ -151,7 +158,7 @@ static void test_pictures(void) {
   oz_test_window_set_scan(oz_test_cyst_image(1), "other");
   oz_test_window_set_mask(oz_test_cyst_mask(1, 0), OZ_ROLE_MASK, "a.nii");
   oz_test_window_set_mask(oz_test_cyst_mask(1, 2), OZ_ROLE_TRUTH, "b.nii");
-  OZ_WAIT_UNTIL(oz_state_get_comparison(state) != NULL);
+  wait_for_error_strip();
   oz_state_set_crosshair_voxel(state, in_cyst);
   oz_user_focus(window);
   oz_user_do("key ctrl+shift+c");
