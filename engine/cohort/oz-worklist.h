@@ -1,4 +1,4 @@
-/* What a folder of results recases beside its scores: where the cases are, how they are scored,
+/* What a folder of results remembers beside its scores: where the cases are, how they are scored,
  * and what people have said of each. docs/cohorts.md describes the folder. */
 #pragma once
 
