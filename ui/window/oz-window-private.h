@@ -36,7 +36,7 @@ struct _OzWindow {
   GSettings *settings;
   GPtrArray *commands; /* OzAddedCommand */
   GPtrArray *tools;    /* OzTool, in the order of the tool bar */
-  GPtrArray *parts;
+  GPtrArray *parts;    /* see oz_window_keep_part() */
   GtkShortcutController *shortcuts;
   GStrv warnings;          /* as last shown */
   gboolean was_fullscreen; /* before a presentation */
