@@ -145,11 +145,12 @@ static OzMask *label_channels(const OzSegmentRequest *request, const OzImage *co
 static OzMask *label_box(const OzSegmentRequest *request, OzDevices *devices,
                          GCancellable *cancellable, GError **error) {
   const OzImage *first = request->channels[0];
+  g_assert(first != NULL);
   const OzBox context = oz_pipeline_for_model(request->model)
                             ->find_context(&first->grid, request->model, *request->box);
   g_autoptr(GPtrArray) owner = g_ptr_array_new_with_free_func((GDestroyNotify)oz_image_unref);
   const OzImage *cropped[OZ_MAX_CHANNELS] = {NULL};
-  for (int i = 0; i < oz_channels_count(request->channels); i++) {
+  for (int i = 0; i < OZ_MAX_CHANNELS && request->channels[i] != NULL; i++) {
     OzImage *image = oz_segment_box_crop(request->channels[i], &context, error);
     if ((cropped[i] = image) == NULL)
       return NULL;

@@ -69,18 +69,18 @@ static gpointer batch_worker(gpointer data) {
   return NULL;
 }
 
-/* In a thread of its own, so that OpenMP's threads and their memory end with it, and only after a
- * cancelled batch has ended. */
+/* It waits until a cancelled batch has written its last files. It has a thread of its own, so that
+ * the threads that OpenMP starts for scoring end with it. */
 static void run_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  static GMutex turn;
-  g_mutex_lock(&turn);
+  static GMutex writing;
+  g_mutex_lock(&writing);
   Running *running = data;
   running->cancellable = cancellable;
   running->error = error;
   running->options.progress = oz_job_get_own_progress();
   if (!g_cancellable_is_cancelled(cancellable))
     g_thread_join(g_thread_new("cohort", batch_worker, running));
-  g_mutex_unlock(&turn);
+  g_mutex_unlock(&writing);
 }
 
 /* Results */

@@ -141,10 +141,11 @@ static guint16 *label_in_passes(OzSegmentation *self, const OzGaps *gaps, GError
 static guint16 *label_frame(OzSegmentation *self, OzVoxels voxels, GError **error) {
   OzFrameJob *job = &self->job;
   g_autofree OzGaps *gaps = oz_gaps_find(job->grid, &voxels);
-  g_autofree void *filled = NULL;
-  if (gaps != NULL &&
-      (voxels.data = filled = oz_gaps_fill(gaps, job->grid, &voxels, error)) == NULL)
+  g_autofree void *filled = gaps != NULL ? oz_gaps_fill(gaps, job->grid, &voxels, error) : NULL;
+  if (gaps != NULL && filled == NULL)
     return NULL;
+  if (filled != NULL)
+    voxels.data = filled;
   job->channels.voxels[0] = voxels;
   g_autofree guint16 *labels = label_in_passes(self, gaps, error);
   if (labels == NULL)

@@ -337,7 +337,7 @@ static void test_wrong_channels(void) {
   assert_mismatch(&(OzSegmentRequest){one.model, .channels = {two.image, two.second}},
                   "The model takes 1 input channel, but was given 2");
   float *values;
-  g_autoptr(OzImage) cine = copy_image(two.second, 2, 1, &values);
+  g_autoptr(OzImage) cine = copy_image(two.image, 2, 1, &values);
   oz_image_finish(cine);
   for (int i = 0; i < 2; i++)
     assert_mismatch(
