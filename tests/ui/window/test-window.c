@@ -6,6 +6,7 @@
 
 #include "engine/io/oz-io.h"
 #include "engine/phantom/oz-phantom.h"
+#include "engine/segment/oz-segmenter.h"
 #include "engine/volume/oz-resample.h"
 #include "tests/support/oz-test-window.h"
 #include "ui/files/oz-files.h"
@@ -371,25 +372,17 @@ static gboolean is_under_way(void) {
          gtk_progress_bar_get_fraction(GTK_PROGRESS_BAR(find("progress"))) > 0;
 }
 
-/* The oldest thread named "segment", or 0. Those that it starts take the same name. */
-static id_t find_worker(void) {
+/* Whether a thread at a job's low priority is computing. */
+static gboolean works_in_the_background(void) {
+  const int niceness = MIN(getpriority(PRIO_PROCESS, 0) + 5, 19);
   g_autoptr(GDir) threads = g_dir_open("/proc/self/task", 0, NULL);
   for (const char *id; (id = g_dir_read_name(threads)) != NULL;) {
-    g_autofree char *path = g_build_filename("/proc/self/task", id, "comm", NULL), *name = NULL;
-    if (g_file_get_contents(path, &name, NULL, NULL) && g_str_equal(name, "segment\n"))
-      return (id_t)g_ascii_strtoull(id, NULL, 10);
+    g_autofree char *path = g_build_filename("/proc/self/task", id, "stat", NULL), *line = NULL;
+    if (g_file_get_contents(path, &line, NULL, NULL) && strstr(line, ") R ") != NULL &&
+        getpriority(PRIO_PROCESS, (id_t)g_ascii_strtoull(id, NULL, 10)) == niceness)
+      return TRUE;
   }
-  return 0;
-}
-
-/* A thread that has been joined can still be listed for a moment, flagged as exiting. */
-static gboolean has_ended(id_t thread) {
-  const guint64 flags_field = 8, exiting = 4;
-  g_autofree char *path = g_strdup_printf("/proc/self/task/%u/stat", thread), *line = NULL;
-  if (!g_file_get_contents(path, &line, NULL, NULL))
-    return TRUE;
-  g_auto(GStrv) fields = g_strsplit(line, " ", 0);
-  return (g_ascii_strtoull(fields[flags_field], NULL, 10) & exiting) != 0;
+  return FALSE;
 }
 
 static void test_another_case_mid_run(void) {
@@ -397,11 +390,12 @@ static void test_another_case_mid_run(void) {
   oz_user_click(find("demo_button"));
   OZ_WAIT_UNTIL(is_under_way());
   g_assert_true(sees("Synthetic: not a patient"));
-  id_t worker = find_worker();
-  g_assert_cmpint(getpriority(PRIO_PROCESS, worker), ==, MIN(getpriority(PRIO_PROCESS, 0) + 5, 19));
+  OZ_WAIT_UNTIL(works_in_the_background());
 
   open_scan("scan.nii");
-  OZ_WAIT_UNTIL(find_worker() == 0);
+  /* This waits until the cancelled run has ended. */
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  oz_segmenter_unload(segmenter);
   oz_user_wait_for_paint(window);
   g_assert_false(sees("Synthetic*"));
   g_assert_cmpstr(oz_user_read(window, "mask_name"), ==, "None");
@@ -414,12 +408,14 @@ static void test_closing_mid_run(void) {
   oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){0});
   OZ_WAIT_UNTIL(is_under_way());
-  id_t worker = find_worker();
-  g_assert_false(has_ended(worker));
+  /* The run holds the segmenter until it has ended. */
+  OzSegmenter *segmenter = oz_segmenter_get();
+  g_object_add_weak_pointer(G_OBJECT(segmenter), (gpointer *)&segmenter);
+  g_object_unref(segmenter);
   gtk_window_close(GTK_WINDOW(window));
   g_assert_null(window);
   oz_test_application_stop();
-  g_assert_true(has_ended(worker));
+  g_assert_null(segmenter);
 }
 
 int main(int argc, char **argv) {
