@@ -123,6 +123,9 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
   g_autoptr(GArray) undos = g_array_copy(handling);
   g_object_set(oz_user_find(window, "diameter_entry"), "value", diameter, NULL);
   g_object_set(oz_user_find(window, sphere ? "sphere" : "disc"), "active", TRUE, NULL);
+  /* The strokes lie in the liver, where by default they would paint nothing. */
+  oz_editor_set_over(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), OZ_PAINT_OVER_EVERYTHING,
+                     0);
   oz_state_set_plane(window->state, plane);
   rest(100);
   for (int stroke = 0; stroke < STROKES; stroke++) {
