@@ -98,11 +98,11 @@ static gboolean run_safetensors(GBytes *bytes, const char *path) {
 static gboolean run_model(GBytes *bytes, const char *path) {
   g_autofree char *description = g_strndup(
       g_bytes_get_size(bytes) > 0 ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
-  const char *fixture = strstr(description, "RDCTrans") != NULL ? OZ_MODEL_FIXTURES
-                            "/rdctrans.safetensors"
-                        : strstr(description, "ResidualEncoder") != NULL
-                            ? OZ_MODEL_FIXTURES "/../../nnunet/fixtures/residual-3d.safetensors"
-                            : OZ_MODEL_FIXTURES "/compact.safetensors";
+  const char *fixture =
+      strstr(description, "RDCTrans") != NULL          ? OZ_MODEL_FIXTURES "/rdctrans.safetensors"
+      : strstr(description, "ResidualEncoder") != NULL ? OZ_MODEL_FIXTURES
+          "/../../segment/patches/fixtures/residual-3d.safetensors"
+                                                       : OZ_MODEL_FIXTURES "/compact.safetensors";
   g_autofree char *file = NULL;
   gsize size;
   guint64 length;
