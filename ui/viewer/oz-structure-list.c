@@ -112,10 +112,28 @@ static void scroll_to_selection(OzStructureList *self) {
       scroll_to(self, i);
 }
 
+static gboolean shows_row_from(OzStructureList *self, guint position) {
+  GHashTableIter items;
+  gpointer item;
+  g_hash_table_iter_init(&items, self->bound);
+  while (g_hash_table_iter_next(&items, &item, NULL))
+    if (gtk_list_item_get_position(item) >= position &&
+        gtk_widget_get_mapped(gtk_list_item_get_child(item)))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean grow_cb(gpointer data) {
   OzStructureList *self = data;
   guint have = g_list_model_get_n_items(G_LIST_MODEL(self->slots));
   guint want = self->listed->len;
+  /* GTK 4.8 goes on showing rows that are removed from the end while it is scrolled to them. */
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->list_view));
+  if (want < have && gtk_adjustment_get_value(scroll) > 0 && shows_row_from(self, want)) {
+    gtk_string_list_splice(self->slots, 0, have, NULL);
+    have = 0;
+    self->owes_scroll = TRUE;
+  }
   guint count = want < have ? 0 : want - have;
   if (have < ROWS_WITH_WIDGETS)
     count = MIN(count, ROWS_AT_A_TIME);

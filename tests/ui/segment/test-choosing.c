@@ -261,6 +261,23 @@ static gboolean lists(const char *name) {
   return oz_user_sees(window->structure_list, name);
 }
 
+static void test_short_list_after_a_long_one(void) {
+  oz_test_window_start_with_mask();
+  OzMaskLayer *few = oz_state_get_layer(state, OZ_ROLE_MASK);
+  OzMask *many = oz_test_cyst_mask(1, 0);
+  for (int label = 3; label <= 500; label++)
+    oz_mask_set_structure(many, oz_structure_new(label));
+  many->labels[0][7 + 60 * 8 + 2400 * 9] = 500;
+  oz_test_window_set_mask(many, OZ_ROLE_MASK, "many.nii");
+  oz_state_go_to(state, OZ_ROLE_MASK, 500);
+  OZ_WAIT_UNTIL(lists("Label 500"));
+  oz_user_wait_for_paint(window->structure_list);
+  oz_state_select_layer(state, few);
+  oz_user_wait_for_paint(window->structure_list);
+  g_assert_true(lists("Cyst") && lists("Node") && !lists("Label *"));
+  oz_test_window_close();
+}
+
 static void test_search(void) {
   oz_test_window_start_with_mask();
   g_assert_null(oz_user_find(window, "search_entry"));
@@ -350,6 +367,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/choosing/clashes", test_clashes);
   g_test_add_func("/choosing/a-converted-model", test_a_converted_model);
   g_test_add_func("/choosing/box", test_box);
+  g_test_add_func("/choosing/short-list-after-a-long-one", test_short_list_after_a_long_one);
   g_test_add_func("/choosing/search", test_search);
   g_test_add_func("/choosing/quick-clicks-on-islands", test_quick_clicks_on_islands);
   return oz_test_window_run_tests();
