@@ -206,17 +206,13 @@ static Numbering *update(const Addition *addition) {
 
 /* Using it */
 
-static int compare_numbers(gconstpointer a, gconstpointer b) {
-  return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
-}
-
 GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWorklist *worklist) {
   g_autoptr(Numbering) self = load(&(Addition){cohort_case, worklist, .role = OZ_ROLE_MASK});
   g_autoptr(GList) named = g_hash_table_get_values(self->by_identity);
   GPtrArray *structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
   for (const GList *each = named; each != NULL; each = each->next)
     g_ptr_array_add(structures, oz_structure_copy(each->data));
-  g_ptr_array_sort(structures, compare_numbers);
+  g_ptr_array_sort(structures, oz_order_structures);
   return structures;
 }
 

@@ -293,10 +293,6 @@ static gboolean enter(Search *search, const Folder *parent, const char *path, co
   return TRUE;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-  return oz_string_compare_natural(*(char *const *)a, *(char *const *)b);
-}
-
 static GPtrArray *list_names(const char *folder, GError **error) {
   g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
   if (listing == NULL)
@@ -305,7 +301,7 @@ static GPtrArray *list_names(const char *folder, GError **error) {
   for (const char *name; (name = g_dir_read_name(listing)) != NULL;)
     if (name[0] != '.' && !g_str_equal(name, "DICOMDIR"))
       g_ptr_array_add(names, g_strdup(name));
-  g_ptr_array_sort(names, compare_names);
+  g_ptr_array_sort(names, oz_order_strings_naturally);
   return names;
 }
 

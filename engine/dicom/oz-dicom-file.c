@@ -26,10 +26,6 @@ typedef struct {
   GCancellable *cancellable;
 } Search;
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-  return oz_string_compare_natural(*(char *const *)a, *(char *const *)b);
-}
-
 static GPtrArray *list_folder(const char *folder, GError **error) {
   g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
   if (listing == NULL)
@@ -37,7 +33,7 @@ static GPtrArray *list_folder(const char *folder, GError **error) {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
   for (const char *name; (name = g_dir_read_name(listing)) != NULL;)
     g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-  g_ptr_array_sort(paths, compare_names);
+  g_ptr_array_sort(paths, oz_order_strings_naturally);
   return paths;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/io/oz-nifti.h"
 #include "engine/io/oz-nrrd.h"
 #include "engine/os/oz-path.h"
+#include "engine/os/oz-string.h"
 
 /* NULL for what is no volume. Nothing is read from its data files, so they need not be trusted. */
 static OzVolumeHeader *peek_header(const char *path) {
@@ -14,10 +15,6 @@ static OzVolumeHeader *peek_header(const char *path) {
 
 gboolean oz_io_is_dicom(const char *path) {
   return !oz_io_is_volume_file(path) && oz_dicom_recognise(path);
-}
-
-static int compare_paths(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 GPtrArray *oz_io_list_volumes(const char *folder) {
@@ -29,7 +26,7 @@ GPtrArray *oz_io_list_volumes(const char *folder) {
     if (stem != NULL)
       g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
   }
-  g_ptr_array_sort(paths, compare_paths);
+  g_ptr_array_sort(paths, oz_order_strings);
   return paths;
 }
 

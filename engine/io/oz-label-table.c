@@ -55,13 +55,9 @@ gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **e
   return labels != NULL;
 }
 
-static int compare_numbers(gconstpointer a, gconstpointer b) {
-  return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
-}
-
 /* Sorts the table, and drops what it repeats. */
 static GPtrArray *settle(GPtrArray *table, GError **error) {
-  g_ptr_array_sort(table, compare_numbers);
+  g_ptr_array_sort(table, oz_order_structures);
   g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
   const OzStructure *last = NULL;
   for (guint i = 0; i < table->len; last = table->pdata[i++]) {
@@ -216,6 +212,6 @@ guint oz_label_table_renumber(const GPtrArray *table, OzMask *mask) {
       matched++;
     }
   }
-  g_ptr_array_sort(mask->structures, compare_numbers);
+  g_ptr_array_sort(mask->structures, oz_order_structures);
   return matched;
 }

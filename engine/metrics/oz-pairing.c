@@ -5,14 +5,10 @@
 #include "engine/base/oz-error.h"
 #include "engine/metrics/oz-compare-private.h"
 
-static int compare_numbers(const void *a, const void *b) {
-  return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
-}
-
 static const OzStructure *find_structure(const GPtrArray *structures, guint16 label) {
   const OzStructure *wanted = &(OzStructure){.number = label};
   OzStructure **found = structures->len > 0 ? bsearch(&wanted, structures->pdata, structures->len,
-                                                      sizeof(gpointer), compare_numbers)
+                                                      sizeof(gpointer), oz_order_structures)
                                             : NULL;
   return found != NULL ? *found : NULL;
 }
@@ -34,7 +30,7 @@ static void add_side(OzPairing *self, OzRole role, const GPtrArray *listed) {
       g_ptr_array_add(own, oz_structure_new(label));
     seen[label] = TRUE;
   }
-  g_ptr_array_sort(own, compare_numbers);
+  g_ptr_array_sort(own, oz_order_structures);
   self->own[role] = own;
   self->structures[role] = g_ptr_array_ref(own);
 }

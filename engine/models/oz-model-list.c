@@ -6,10 +6,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-program.h"
-
-static int compare_paths(gconstpointer a, gconstpointer b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
+#include "engine/os/oz-string.h"
 
 static void add_folder(GPtrArray *paths, const char *folder) {
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
@@ -17,7 +14,7 @@ static void add_folder(GPtrArray *paths, const char *folder) {
   for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;)
     if (g_str_has_suffix(name, OZ_MODEL_SUFFIX))
       g_ptr_array_add(found, g_build_filename(folder, name, NULL));
-  g_ptr_array_sort(found, compare_paths);
+  g_ptr_array_sort(found, oz_order_strings);
   g_ptr_array_extend_and_steal(paths, found);
 }
 

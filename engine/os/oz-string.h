@@ -14,3 +14,12 @@ static inline const void *oz_string_find_bytes(const void *data, size_t size, co
 static inline int oz_string_compare_natural(const char *a, const char *b) {
   return strverscmp(a, b);
 }
+
+/* Both are for an array of strings. The first goes by their bytes. */
+static inline int oz_order_strings(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static inline int oz_order_strings_naturally(const void *a, const void *b) {
+  return oz_string_compare_natural(*(const char *const *)a, *(const char *const *)b);
+}

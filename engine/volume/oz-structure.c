@@ -39,6 +39,10 @@ void oz_structure_free(OzStructure *structure) {
   g_free(structure);
 }
 
+int oz_order_structures(const void *a, const void *b) {
+  return (*(OzStructure *const *)a)->number - (*(OzStructure *const *)b)->number;
+}
+
 void oz_structure_set_name(OzStructure *structure, const char *name) {
   const OzTerm *term = oz_term_find(name);
   char *copy = g_strdup(name);

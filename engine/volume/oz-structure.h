@@ -19,6 +19,9 @@ OzStructure *oz_structure_new_for_term(guint16 number, const OzTerm *term);
 OzStructure *oz_structure_copy(const OzStructure *structure);
 void oz_structure_free(OzStructure *structure);
 
+/* By rising number, for an array of pointers to structures. */
+int oz_order_structures(const void *a, const void *b);
+
 /* Sets the name, which can be NULL, and the key to that of the term that it names, or to NULL. */
 void oz_structure_set_name(OzStructure *structure, const char *name);
 

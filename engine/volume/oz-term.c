@@ -4,6 +4,8 @@
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
 
+#include "engine/os/oz-string.h"
+
 /* Each word on the left is read as the one on the right. */
 static const char *const spellings[][2] = {
     {"l", "left"},
@@ -47,10 +49,6 @@ static GStrv split_words(const char *name) {
   return g_str_tokenize_and_fold(spaced->str, NULL, NULL);
 }
 
-static int compare_words(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* The name's words in one spelling, sorted, each once and followed by a space. */
 static char *sort_words(const char *name) {
   g_auto(GStrv) words = split_words(name);
@@ -62,7 +60,7 @@ static char *sort_words(const char *name) {
       if (g_str_equal(words[i], spellings[n][0]))
         spelt[i] = spellings[n][1];
   }
-  qsort(spelt, count, sizeof *spelt, compare_words);
+  qsort(spelt, count, sizeof *spelt, oz_order_strings);
 
   GString *result = g_string_new(NULL);
   for (guint i = 0; i < count; i++)

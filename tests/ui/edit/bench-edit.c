@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "engine/base/oz-statistics.h"
 #include "engine/os/oz-program.h"
 #include "tests/support/oz-large-scan.h"
 #include "tests/support/oz-test-window.h"
@@ -59,13 +60,9 @@ static void stop_clock(GArray *handling, GArray *whole) {
   g_array_append_val(whole, ms);
 }
 
-static int compare_times(gconstpointer a, gconstpointer b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* And empties them. */
 static void print_times(GArray *times) {
-  g_array_sort(times, compare_times);
+  g_array_sort(times, oz_order_doubles);
   g_print("  %5.1f %5.1f", g_array_index(times, double, times->len / 2),
           g_array_index(times, double, (times->len - 1) * 95 / 100));
   g_array_set_size(times, 0);
