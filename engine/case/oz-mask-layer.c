@@ -124,11 +124,6 @@ void oz_mask_layer_expect_edits(OzMaskLayer *layer) {
   layer->priv->in_place = layer->mask == layer->on_image;
 }
 
-gboolean oz_mask_layer_save(OzMaskLayer *layer, const char *path, GError **error) {
-  g_autoptr(OzSnapshot) snapshot = oz_mask_layer_snapshot(layer);
-  return oz_snapshot_save(snapshot, path, error);
-}
-
 void oz_mask_layer_mark_saved(OzMaskLayer *layer, const char *path) {
   char *copy = g_strdup(path);
   g_free(layer->path);

@@ -57,8 +57,6 @@ OzSnapshot *oz_mask_layer_snapshot(OzMaskLayer *layer);
 /* Later snapshots leave its label maps alone, so that the first edit need not copy them. */
 void oz_mask_layer_expect_edits(OzMaskLayer *layer);
 
-/* Saves a snapshot. Blocks, and does not mark the layer. */
-gboolean oz_mask_layer_save(OzMaskLayer *layer, const char *path, GError **error);
 /* `path` is NULL for one that has no file and needs none. */
 void oz_mask_layer_mark_saved(OzMaskLayer *layer, const char *path);
 /* For when its file no longer holds it. */

@@ -11,7 +11,7 @@
 
 #define BLOCK (256 << 10)
 
-OzDigest oz_digest_add(OzDigest digest, const void *data, size_t size) {
+static OzDigest add_data(OzDigest digest, const void *data, size_t size) {
   return crc64_ecma_refl(digest, data, size);
 }
 
@@ -24,7 +24,7 @@ OzDigest oz_digest_add_number(OzDigest digest, guint64 number) {
 
 OzDigest oz_digest_add_text(OzDigest digest, const char *text) {
   text = text != NULL ? text : "";
-  return oz_digest_add(digest, text, strlen(text) + 1);
+  return add_data(digest, text, strlen(text) + 1);
 }
 
 static gboolean add_bytes(OzDigest *digest, const char *path, GCancellable *cancellable,
@@ -39,7 +39,7 @@ static gboolean add_bytes(OzDigest *digest, const char *path, GCancellable *canc
   gssize count;
   while ((count = g_input_stream_read(G_INPUT_STREAM(stream), block, BLOCK, cancellable, error)) >
          0)
-    *digest = oz_digest_add(*digest, block, count);
+    *digest = add_data(*digest, block, count);
   *digest = oz_digest_add_text(*digest, NULL);
   return count == 0;
 }
@@ -93,7 +93,7 @@ static OzDigest add_stamp(OzDigest digest, const char *path) {
                            info.stamp.modified % second,
                            info.status_changed / second,
                            info.status_changed % second};
-  return oz_digest_add(digest, facts, sizeof facts);
+  return add_data(digest, facts, sizeof facts);
 }
 
 gboolean oz_file_checksum_update(OzFileChecksum *self, const char *const *paths, guint n_paths,

@@ -8,7 +8,6 @@ typedef guint64 OzDigest;
 
 #define OZ_DIGEST_FORMAT "%016" G_GINT64_MODIFIER "x"
 
-OzDigest oz_digest_add(OzDigest digest, const void *data, size_t size);
 OzDigest oz_digest_add_number(OzDigest digest, guint64 number);
 OzDigest oz_digest_add_text(OzDigest digest, const char *text); /* NULL is "" */
 

@@ -10,9 +10,8 @@
  * it keeps that of the anatomy that it names. NULL for a number that no structure can have. */
 OzStructure *oz_label_table_add(GPtrArray *table, gint64 number, const char *name);
 
-/* Both take UTF-8. */
+/* `text` is UTF-8. */
 gboolean oz_label_table_read_rows(GPtrArray *table, const char *text, GError **error);
-gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **error);
 
 /* Each appends a table in one format. */
 void oz_label_table_print_itk_snap(const GPtrArray *table, GString *text);

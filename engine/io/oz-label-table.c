@@ -33,7 +33,7 @@ static gboolean number_in(JsonNode *node, gint64 *number) {
 
 /* nnU-Net writes "liver": 1, and its first version "1": "liver". A region of several labels names
  * none of them. */
-gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **error) {
+static gboolean read_json(GPtrArray *table, const char *text, GError **error) {
   g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);
   if (root == NULL)
     return FALSE;
@@ -101,7 +101,7 @@ GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error) 
   g_autoptr(GPtrArray) table = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
   gboolean is_json = text[strspn(text, " \t\r\n")] == '{';
   if (is_json)
-    return oz_label_table_read_json(table, text, error) ? settle(table, error) : NULL;
+    return read_json(table, text, error) ? settle(table, error) : NULL;
   return oz_label_table_read_rows(table, text, error) ? settle(table, error) : NULL;
 }
 

@@ -52,7 +52,8 @@ static size_t header_size(int version) {
   return version == 1 ? sizeof(nifti_1_header) : sizeof(nifti_2_header);
 }
 
-int oz_nifti_version(const void *start) {
+/* 1 or 2 when a file that starts with these four bytes claims to be NIfTI, else 0. */
+static int find_version(const void *start) {
   guint32 claimed;
   memcpy(&claimed, start, sizeof claimed);
   for (int version = 1; version <= 2; version++)
@@ -62,7 +63,7 @@ int oz_nifti_version(const void *start) {
 }
 
 gboolean oz_nifti_recognise(const char *start) {
-  return oz_nifti_version(start) != 0;
+  return find_version(start) != 0;
 }
 
 /* Reads a header of either version and byte order into NIfTI-2's wider fields. */
@@ -75,7 +76,7 @@ static gboolean read_fields(OzVolumeHeader *header, OzReader *reader, nifti_2_he
   const size_t first = sizeof stored.one.sizeof_hdr;
   if (!oz_reader_read(reader, &stored, first, error))
     return FALSE;
-  int version = header->source.version = oz_nifti_version(&stored);
+  int version = header->source.version = find_version(&stored);
   if (version == 0)
     return oz_fail(error, OZ_ERROR_CORRUPT, _("The header is corrupt: it lacks NIfTI's signature"));
   if (!oz_reader_read(reader, (char *)&stored + first, header_size(version) - first, error))

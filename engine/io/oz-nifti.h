@@ -6,9 +6,6 @@
 
 gboolean oz_nifti_recognise(const char *start);
 
-/* 1 or 2 when a file that starts with these four bytes claims to be NIfTI, else 0. */
-int oz_nifti_version(const void *start);
-
 /* The header that lies beside a .img file, or NULL. */
 char *oz_nifti_find_header(const char *path);
 

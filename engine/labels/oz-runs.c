@@ -14,13 +14,6 @@ GArray *oz_runs_new(void) {
   return g_array_new(FALSE, FALSE, sizeof(OzRun));
 }
 
-size_t oz_runs_count(const GArray *runs) {
-  size_t count = 0;
-  for (guint i = 0; i < runs->len; i++)
-    count += g_array_index(runs, OzRun, i).length;
-  return count;
-}
-
 static int compare_starts(gconstpointer first, gconstpointer second) {
   const OzRun *a = first, *b = second;
   return (a->start > b->start) - (a->start < b->start);

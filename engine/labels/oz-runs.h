@@ -38,9 +38,6 @@ static inline size_t oz_runs_find_end(const guint16 *labels, size_t start, size_
   return end;
 }
 
-/* The number of their voxels. */
-size_t oz_runs_count(const GArray *runs);
-
 /* Sorts runs that do not overlap, and joins those that continue one another in a row. */
 void oz_runs_tidy(GArray *runs, int row_length);
 

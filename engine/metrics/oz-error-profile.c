@@ -77,7 +77,7 @@ void oz_error_profile_follow(OzErrorProfile *self, const OzRun *runs, size_t n_r
   take_steps(self, steps);
 }
 
-guint32 oz_error_profile_total(const OzErrorProfile *self, int axis, int slice) {
+static guint32 count_errors(const OzErrorProfile *self, int axis, int slice) {
   const guint32 *counts = self->counts[axis][slice];
   return counts[OZ_ERROR_CLASS_MISSED] + counts[OZ_ERROR_CLASS_EXTRA] +
          counts[OZ_ERROR_CLASS_CONFUSED];
@@ -87,8 +87,8 @@ int oz_error_profile_find_worst(const OzErrorProfile *self, int axis, const guin
   int worst = -1;
   guint32 most = 0;
   for (int slice = 0; slice < self->grid.size[axis]; slice++) {
-    if ((skipped == NULL || !skipped[slice]) && oz_error_profile_total(self, axis, slice) > most) {
-      most = oz_error_profile_total(self, axis, slice);
+    if ((skipped == NULL || !skipped[slice]) && count_errors(self, axis, slice) > most) {
+      most = count_errors(self, axis, slice);
       worst = slice;
     }
   }

@@ -21,9 +21,6 @@ void oz_error_profile_count(OzErrorProfile *self, const guint16 *mask, const gui
 void oz_error_profile_follow(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
                              const guint16 *truth);
 
-/* Of all errors. */
-guint32 oz_error_profile_total(const OzErrorProfile *self, int axis, int slice);
-
 /* The slice with the most errors, of those whose entry in `skipped` is 0; -1 when none has any.
  * `skipped` can be NULL. */
 int oz_error_profile_find_worst(const OzErrorProfile *self, int axis, const guint8 *skipped);

@@ -23,9 +23,6 @@ typedef struct {
   int sweep[3];
 } OzSlidingWindow;
 
-/* The whole grid in the network's order, whatever order it is stored in. */
-OzAxes oz_sliding_window_axes(const OzGrid *grid, const OzModel *model);
-
 /* The size of the model's patches along the grid's axes. */
 void oz_sliding_window_patch_mm(const OzGrid *grid, const OzModel *model, double mm[3]);
 

@@ -94,7 +94,8 @@ static void test_axis_orders(void) {
     g_assert_cmpmem(extent->centre, sizeof centre, centre, sizeof centre);
     g_assert_cmpint(oz_mask_layer_structure_at(layer, 0, centre)->number, ==, 700);
 
-    g_assert_true(oz_mask_layer_save(layer, path, NULL));
+    g_autoptr(OzSnapshot) snapshot = oz_mask_layer_snapshot(layer);
+    g_assert_true(oz_snapshot_save(snapshot, path, NULL));
     g_autoptr(OzMask) saved = oz_io_load_mask(path, NULL, NULL);
     size_t bytes = oz_grid_count(&image->grid) * sizeof(guint16);
     g_assert_true(oz_grid_equal(&saved->grid, &image->grid));
@@ -109,7 +110,9 @@ static void test_saving_repeats_the_source_geometry(void) {
   g_autoptr(OzMask) mask = oz_mask_new(&grid, 1);
   add_cube(mask, 0, 1, 0, 0, 0, 2);
   g_autofree char *path = oz_test_scratch_file("saved.nii");
-  g_assert_true(oz_mask_layer_save(load(open_case, mask, OZ_ROLE_MASK, 0, NULL), path, NULL));
+  g_autoptr(OzSnapshot) snapshot =
+      oz_mask_layer_snapshot(load(open_case, mask, OZ_ROLE_MASK, 0, NULL));
+  g_assert_true(oz_snapshot_save(snapshot, path, NULL));
   g_autoptr(OzMask) saved = oz_io_load_mask(path, NULL, NULL);
   g_assert_cmpint(saved->source.sform_code, ==, 4);
 }
