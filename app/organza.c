@@ -11,7 +11,7 @@
 #define EXIT_USAGE 2
 
 typedef struct {
-  OzRequest request;
+  OzOpenRequest request;
   gboolean demo, version, each;
   GStrv images;
   char *cohort;
@@ -32,7 +32,7 @@ static void resolve_path(char **path) {
 }
 
 static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GError **error) {
-  OzRequest *request = &arguments->request;
+  OzOpenRequest *request = &arguments->request;
   const GOptionEntry entries[] = {
       {"mask", 0, 0, G_OPTION_ARG_FILENAME, &request->layers[OZ_ROLE_MASK],
        _("Lay this mask over the image"), _("FILE")},
@@ -134,7 +134,7 @@ int main(int argc, char **argv) {
   oz_program_init();
   Arguments arguments = {0};
   int status = run(argc, argv, &arguments);
-  oz_request_clear(&arguments.request);
+  oz_open_request_clear(&arguments.request);
   g_strfreev(arguments.images);
   g_free(arguments.cohort);
   return status;

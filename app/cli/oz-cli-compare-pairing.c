@@ -1,6 +1,6 @@
 #include <glib/gi18n.h>
 
-#include "app/cli/oz-cli-compare.h"
+#include "app/cli/oz-cli-compare-pairing.h"
 #include "app/cli/oz-cli-output.h"
 
 static const char *const numbering_options[OZ_N_ROLES] = {"mask-numbering", "truth-numbering"};

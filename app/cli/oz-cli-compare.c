@@ -1,7 +1,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "app/cli/oz-cli-compare.h"
+#include "app/cli/oz-cli-compare-pairing.h"
 #include "app/cli/oz-cli-input.h"
 #include "app/cli/oz-cli-json.h"
 #include "app/cli/oz-cli-output.h"

@@ -5,7 +5,7 @@
 struct _OzOwnGrid {
   OzMask *model; /* without labels */
   OzRleMask *packed;
-  GPtrArray *extents;
+  GPtrArray *label_stats;
 };
 
 static gboolean is_on_image(const OzMaskLayer *layer) {
@@ -48,8 +48,8 @@ gboolean oz_mask_layer_make_writable(OzMaskLayer *layer, GError **error) {
   return expand_masks(layer, error);
 }
 
-static gpointer copy_extents(gconstpointer extents, gpointer unused) {
-  return g_array_copy((GArray *)extents);
+static gpointer copy_label_stats(gconstpointer label_stats, gpointer unused) {
+  return g_array_copy((GArray *)label_stats);
 }
 
 OzOwnGrid *oz_mask_layer_leave_own_grid(OzMaskLayer *layer) {
@@ -57,12 +57,12 @@ OzOwnGrid *oz_mask_layer_leave_own_grid(OzMaskLayer *layer) {
     return NULL;
   OzOwnGrid *own_grid = g_new(OzOwnGrid, 1);
   *own_grid = (OzOwnGrid){oz_mask_new_like(layer->mask), layer->priv->packed,
-                          g_ptr_array_copy(layer->extents, copy_extents, NULL)};
+                          g_ptr_array_copy(layer->label_stats, copy_label_stats, NULL)};
   layer->priv->packed = g_steal_pointer(&layer->priv->packed_on_image);
   set_masks(layer, oz_mask_ref(layer->on_image), oz_mask_ref(layer->on_image));
   g_autoptr(GArray) nothing = oz_runs_new();
   for (int frame = 0; frame < layer->mask->n_frames; frame++)
-    oz_label_stats_follow(layer->extents->pdata[frame], layer->mask, frame, nothing);
+    oz_label_stats_follow_edit(layer->label_stats->pdata[frame], layer->mask, frame, nothing);
   oz_mask_layer_expect_edits(layer);
   start_revision(layer);
   return own_grid;
@@ -76,8 +76,8 @@ gboolean oz_mask_layer_return_to_own_grid(OzMaskLayer *layer, OzOwnGrid *own_gri
   layer->priv->packed_on_image = layer->priv->packed;
   layer->priv->packed = g_steal_pointer(&own_grid->packed);
   set_masks(layer, mask, oz_mask_ref(layer->on_image));
-  g_ptr_array_unref(layer->extents);
-  layer->extents = g_ptr_array_ref(own_grid->extents);
+  g_ptr_array_unref(layer->label_stats);
+  layer->label_stats = g_ptr_array_ref(own_grid->label_stats);
   layer->priv->in_place = FALSE;
   start_revision(layer);
   oz_own_grid_free(own_grid);
@@ -91,7 +91,7 @@ size_t oz_own_grid_get_size(const OzOwnGrid *own_grid) {
 void oz_own_grid_free(OzOwnGrid *own_grid) {
   oz_mask_unref(own_grid->model);
   g_clear_pointer(&own_grid->packed, oz_rle_mask_free);
-  g_ptr_array_unref(own_grid->extents);
+  g_ptr_array_unref(own_grid->label_stats);
   g_free(own_grid);
 }
 
@@ -107,7 +107,7 @@ OzLabelChange oz_mask_layer_write(OzMaskLayer *layer, int frame, const GArray *r
       labels[run.start + n] = run.to;
     oz_box_include(&change.box, voxel, (int)run.length);
   }
-  oz_label_stats_follow(layer->extents->pdata[frame], layer->mask, frame, runs);
+  oz_label_stats_follow_edit(layer->label_stats->pdata[frame], layer->mask, frame, runs);
   oz_rle_mask_touch(layer->priv->packed, frame, runs);
   start_revision(layer);
   layer->priv->content = layer->revision;

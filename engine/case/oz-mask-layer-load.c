@@ -32,7 +32,7 @@ GPtrArray *oz_mask_layers_load(OzImage *image, const char *path, OzRole role,
     }
     oz_mask_layer_mark_saved(layer, path);
     layer->is_partial |= !is_whole;
-    layer->part = masks->len > 1 ? (int)i + 1 : 0;
+    layer->place_in_file = masks->len > 1 ? (int)i + 1 : 0;
     g_ptr_array_add(layers, layer);
   }
   return g_steal_pointer(&layers);

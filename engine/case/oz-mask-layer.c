@@ -12,11 +12,11 @@ static void add_warning(OzMaskLayer *layer, const char *sentence) {
 
 static void check_overlap(OzMaskLayer *layer) {
   guint present = 0, in_image = 0;
-  for (guint frame = 0; frame < layer->extents->len; frame++) {
-    const GArray *extents = layer->extents->pdata[frame];
-    present += extents->len;
-    for (guint i = 0; i < extents->len; i++)
-      in_image += g_array_index(extents, OzLabelStats, i).in_image;
+  for (guint frame = 0; frame < layer->label_stats->len; frame++) {
+    const GArray *label_stats = layer->label_stats->pdata[frame];
+    present += label_stats->len;
+    for (guint i = 0; i < label_stats->len; i++)
+      in_image += g_array_index(label_stats, OzLabelStats, i).in_image;
   }
   if (present == 0)
     add_warning(layer, _(EMPTY_WARNING));
@@ -26,11 +26,11 @@ static void check_overlap(OzMaskLayer *layer) {
 
 static gboolean reaches_beyond_image(const OzMaskLayer *layer) {
   const double voxel_ml = oz_grid_voxel_ml(&layer->mask->grid);
-  for (guint frame = 0; frame < layer->extents->len; frame++) {
-    const GArray *extents = layer->extents->pdata[frame];
-    for (guint i = 0; i < extents->len; i++) {
-      const OzLabelStats *extent = &g_array_index(extents, OzLabelStats, i);
-      if (extent->volume_ml > ((double)extent->count + 0.5) * voxel_ml)
+  for (guint frame = 0; frame < layer->label_stats->len; frame++) {
+    const GArray *label_stats = layer->label_stats->pdata[frame];
+    for (guint i = 0; i < label_stats->len; i++) {
+      const OzLabelStats *stats = &g_array_index(label_stats, OzLabelStats, i);
+      if (stats->volume_ml > ((double)stats->count + 0.5) * voxel_ml)
         return TRUE;
     }
   }
@@ -52,7 +52,7 @@ OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError
       .image = oz_image_ref(image),
       .mask = oz_mask_ref(mask),
       .on_image = on_image,
-      .extents = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+      .label_stats = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
       .warnings = g_ptr_array_new_with_free_func(g_free),
       .unsaved = TRUE,
       .locked = g_array_new(FALSE, FALSE, sizeof(guint16)),
@@ -65,7 +65,7 @@ OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError
   };
   g_weak_ref_init(&layer->priv->snapshot, NULL);
   for (int frame = 0; frame < mask->n_frames; frame++)
-    g_ptr_array_add(layer->extents, oz_label_stats_measure(mask, on_image, frame));
+    g_ptr_array_add(layer->label_stats, oz_label_stats_measure(mask, on_image, frame));
   for (guint i = 0; i < mask->warnings->len; i++)
     add_warning(layer, mask->warnings->pdata[i]);
   layer->is_partial = !oz_grid_shares_lattice(&mask->grid, &image->grid);
@@ -94,7 +94,7 @@ static void layer_clear(gpointer data) {
   oz_image_unref(layer->image);
   oz_mask_unref(layer->mask);
   oz_mask_unref(layer->on_image);
-  g_ptr_array_unref(layer->extents);
+  g_ptr_array_unref(layer->label_stats);
   g_ptr_array_unref(layer->warnings);
   g_free(layer->path);
   g_array_unref(layer->locked);
@@ -153,7 +153,7 @@ void oz_mask_layer_drop_empty_warning(OzMaskLayer *layer) {
 }
 
 const OzLabelStats *oz_mask_layer_find_stats(const OzMaskLayer *layer, int frame, guint16 label) {
-  return oz_label_stats_find(layer->extents->pdata[frame], label);
+  return oz_label_stats_find(layer->label_stats->pdata[frame], label);
 }
 
 const OzStructure *oz_mask_layer_structure_at(const OzMaskLayer *layer, int frame,

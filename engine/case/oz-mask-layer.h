@@ -15,17 +15,17 @@ typedef struct _OzMaskLayerPrivate OzMaskLayerPrivate;
 typedef struct {
   OzRole role;
   OzImage *image;
-  OzMask *mask;        /* on its own grid, where it is measured, with the image's frames */
-  OzMask *on_image;    /* on the image's grid, where it is shown; the same mask once edited */
-  GPtrArray *extents;  /* for each frame, a GArray of OzLabelStats */
-  GPtrArray *warnings; /* the mask's, and those from laying it on the image; they name nobody */
-  char *path;          /* the file that holds it, or NULL */
-  OzFileStamp stamp;   /* of that file, when it was read or written */
-  int part;            /* from 1, of the masks that its file gave; 0 for the only one */
-  gboolean is_partial; /* that file holds more, or finer, than saving this would write back */
-  gboolean unsaved;    /* work that exists nowhere else */
-  guint64 revision;    /* rises with every change of labels or structures, undoing included */
-  GArray *locked;      /* guint16 labels; replaced, never changed */
+  OzMask *mask;           /* on its own grid, where it is measured, with the image's frames */
+  OzMask *on_image;       /* on the image's grid, where it is shown; the same mask once edited */
+  GPtrArray *label_stats; /* for each frame, a GArray of OzLabelStats */
+  GPtrArray *warnings;    /* the mask's, and those from laying it on the image; they name nobody */
+  char *path;             /* the file that holds it, or NULL */
+  OzFileStamp stamp;      /* of that file, when it was read or written */
+  int place_in_file;      /* from 1, among the masks that its file gave; 0 for the only one */
+  gboolean is_partial;    /* that file holds more, or finer, than saving this would write back */
+  gboolean unsaved;       /* work that exists nowhere else */
+  guint64 revision;       /* rises with every change of labels or structures, undoing included */
+  GArray *locked;         /* guint16 labels; replaced, never changed */
   OzMaskLayerPrivate *priv;
 } OzMaskLayer;
 

@@ -28,7 +28,7 @@ static GArray *find_runs(const OzMaskLayer *layer, int frame, guint16 from, guin
 static GArray *give_back(const OzMaskLayer *layer, int frame, GArray *runs) {
   g_autoptr(GArray) erased = runs;
   g_autoptr(OzNesting) nesting =
-      oz_nesting_new(layer->on_image, frame, layer->extents->pdata[frame], layer->locked);
+      oz_nesting_new(layer->on_image, frame, layer->label_stats->pdata[frame], layer->locked);
   return oz_nesting_give_back(nesting, erased);
 }
 

@@ -17,7 +17,7 @@ size_t oz_editor_get_history_size(const OzEditor *self) {
   return self->history.size;
 }
 
-gboolean oz_editor_turn_changes_masks(const OzEditor *self, gboolean forwards) {
+gboolean oz_editor_next_step_changes_masks(const OzEditor *self, gboolean forwards) {
   const GList *next = forwards ? self->history.undone.head : self->history.done.head;
   return next != NULL && ((const OzEditStep *)next->data)->exchange == NULL;
 }
@@ -65,7 +65,7 @@ static void write_deltas(const OzEditStep *step, gboolean forwards, GPtrArray *r
   }
 }
 
-static void turn_edit(OzEditor *self, OzEditStep *step, gboolean forwards) {
+static void undo_or_redo_edit(OzEditor *self, OzEditStep *step, gboolean forwards) {
   OzMaskLayer *layer = step->edited;
   g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(OzLabelChange));
@@ -87,7 +87,7 @@ static void turn_edit(OzEditor *self, OzEditStep *step, gboolean forwards) {
   oz_editor_announce(self, layer, deltas, what);
 }
 
-static gboolean turn(OzEditor *self, GQueue *from, GQueue *to, GError **error) {
+static gboolean undo_or_redo(OzEditor *self, GQueue *from, GQueue *to, GError **error) {
   const gboolean forwards = to == &self->history.done;
   oz_editor_end(self);
   OzEditStep *step = g_queue_peek_head(from);
@@ -104,16 +104,16 @@ static gboolean turn(OzEditor *self, GQueue *from, GQueue *to, GError **error) {
     return FALSE;
   g_queue_push_head(to, g_queue_pop_head(from));
   if (step->edited != NULL)
-    turn_edit(self, step, forwards);
+    undo_or_redo_edit(self, step, forwards);
   else
     oz_editor_announce(self, NULL, NULL, OZ_EDITED_LAYERS);
   return TRUE;
 }
 
 gboolean oz_editor_undo(OzEditor *self, GError **error) {
-  return turn(self, &self->history.done, &self->history.undone, error);
+  return undo_or_redo(self, &self->history.done, &self->history.undone, error);
 }
 
 gboolean oz_editor_redo(OzEditor *self, GError **error) {
-  return turn(self, &self->history.undone, &self->history.done, error);
+  return undo_or_redo(self, &self->history.undone, &self->history.done, error);
 }

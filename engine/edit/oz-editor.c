@@ -113,10 +113,10 @@ gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **erro
   operation->rules = self->rules;
   if (has_seed)
     return TRUE;
-  const OzLabelStats *extent = oz_mask_layer_find_stats(layer, operation->frame, operation->label);
-  if (extent == NULL || !extent->in_image)
+  const OzLabelStats *stats = oz_mask_layer_find_stats(layer, operation->frame, operation->label);
+  if (stats == NULL || !stats->in_image)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Nothing of this structure is drawn yet"));
-  operation->box = extent->box;
+  operation->box = stats->box;
   return TRUE;
 }
 
@@ -151,7 +151,7 @@ static void read_history(const OzEditor *self, const OzMaskLayer *layer,
 OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *operation) {
   const OzMaskLayer *layer = oz_editor_get_mask(self, NULL);
   OzOperationContext *context = g_new0(OzOperationContext, 1);
-  context->label_stats = g_array_copy(layer->extents->pdata[operation->frame]);
+  context->label_stats = g_array_copy(layer->label_stats->pdata[operation->frame]);
   context->locked = g_array_ref(layer->locked);
   context->began_as_model = layer->mask->origin == OZ_ORIGIN_MODEL;
   if (operation->kind == OZ_OPERATION_INTERPOLATE)
@@ -247,7 +247,7 @@ gboolean oz_editor_begin(OzEditor *self, const char *title, int frame, GError **
   self->stroke = g_steal_pointer(&step);
   self->stroke_runs = oz_runs_new();
   self->stroke_nesting =
-      oz_nesting_new(layer->on_image, frame, layer->extents->pdata[frame], layer->locked);
+      oz_nesting_new(layer->on_image, frame, layer->label_stats->pdata[frame], layer->locked);
   return TRUE;
 }
 

@@ -104,7 +104,7 @@ gboolean oz_editor_undo(OzEditor *self, GError **error);
 gboolean oz_editor_redo(OzEditor *self, GError **error);
 
 /* FALSE when the step to undo or redo is an exchange, or there is none. */
-gboolean oz_editor_turn_changes_masks(const OzEditor *self, gboolean forwards);
+gboolean oz_editor_next_step_changes_masks(const OzEditor *self, gboolean forwards);
 
 /* Gives what the user has done outside the masks its place among the steps. Takes `data`. */
 void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc exchange,

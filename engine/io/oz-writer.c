@@ -47,7 +47,7 @@ void oz_writer_start_gzip(OzWriter *writer) {
   writer->deflater.level_buf_size = sizeof writer->workspace;
 }
 
-static gboolean write_piece(OzWriter *writer, const void *data, size_t size, GError **error) {
+static gboolean write_chunk(OzWriter *writer, const void *data, size_t size, GError **error) {
   if (!writer->gzip)
     return oz_atomic_file_write(writer->file, data, size, error);
   writer->deflater.next_in = (guint8 *)data;
@@ -57,7 +57,7 @@ static gboolean write_piece(OzWriter *writer, const void *data, size_t size, GEr
 
 gboolean oz_writer_write(OzWriter *writer, const void *data, size_t size, GError **error) {
   for (size_t done = 0; done < size; done += CHUNK_BYTES)
-    if (!write_piece(writer, (const char *)data + done, MIN(size - done, CHUNK_BYTES), error))
+    if (!write_chunk(writer, (const char *)data + done, MIN(size - done, CHUNK_BYTES), error))
       return FALSE;
   return TRUE;
 }

@@ -148,7 +148,8 @@ static void follow_centre(OzLabelStats *stats, const OzGrid *grid, const guint16
       return;
 }
 
-void oz_label_stats_follow(GArray *all, const OzMask *on_image, int frame, const GArray *runs) {
+void oz_label_stats_follow_edit(GArray *all, const OzMask *on_image, int frame,
+                                const GArray *runs) {
   g_autofree guint8 *touched = g_new0(guint8, N_LABELS);
   for (guint i = 0; i < runs->len; i++) {
     const OzRun *run = &g_array_index(runs, OzRun, i);

@@ -25,7 +25,7 @@ OzLabelStats *oz_label_stats_find(GArray *all, guint16 label);
 
 /* Brings the statistics up to date after `runs`, each within a row, were written to `on_image`.
  * Volumes are then those on the image's grid. */
-void oz_label_stats_follow(GArray *all, const OzMask *on_image, int frame, const GArray *runs);
+void oz_label_stats_follow_edit(GArray *all, const OzMask *on_image, int frame, const GArray *runs);
 
 /* The slice along z of `axes` that shows the most structures at a good size. Reads every voxel. */
 int oz_label_stats_richest_slice(const guint16 *labels, const OzAxes *axes);

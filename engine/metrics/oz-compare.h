@@ -100,8 +100,8 @@ void oz_comparison_leave_out(OzComparison *self, OzLeaveOut leave_out);
 /* Brings all but distances and lesions up to date after an edit of the mask. `truth` is on the
  * runs' grid. When that is not the lattice of the comparison's grid, the scores are only marked as
  * stale. */
-void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
-                          const OzMask *truth);
+void oz_comparison_follow_edit(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
+                               const OzMask *truth);
 
 /* Of one structure in one frame, or of all when `score` is NULL. */
 int oz_comparison_count_lesions(const OzComparison *self, const OzScore *score,

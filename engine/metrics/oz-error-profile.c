@@ -67,8 +67,8 @@ void oz_error_profile_count(OzErrorProfile *self, const guint16 *mask, const gui
   take_steps(self, steps);
 }
 
-void oz_error_profile_follow(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
-                             const guint16 *truth) {
+void oz_error_profile_follow_edit(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
+                                  const guint16 *truth) {
   g_autofree Steps *steps = g_new0(Steps, self->grid.size[0] + 1);
   for (size_t i = 0; i < n_runs; i++) {
     oz_runs_read_ahead(runs, n_runs, i, truth);

@@ -18,8 +18,8 @@ void oz_error_profile_count(OzErrorProfile *self, const guint16 *mask, const gui
                             GCancellable *cancellable);
 
 /* After an edit of the mask. */
-void oz_error_profile_follow(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
-                             const guint16 *truth);
+void oz_error_profile_follow_edit(OzErrorProfile *self, const OzRun *runs, size_t n_runs,
+                                  const guint16 *truth);
 
 /* The slice with the most errors, of those whose entry in `skipped` is 0; -1 when none has any.
  * `skipped` can be NULL. */

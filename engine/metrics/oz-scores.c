@@ -200,8 +200,8 @@ static void move_counts(const OzScores *self, GArray *overlaps, const OzRun *run
   }
 }
 
-void oz_comparison_follow(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
-                          const OzMask *truth) {
+void oz_comparison_follow_edit(OzComparison *self, int frame, const OzRun *runs, size_t n_runs,
+                               const OzMask *truth) {
   OzScores *table = self->table;
   const gboolean countable = oz_grid_shares_lattice(&truth->grid, &table->grid);
   for (guint i = 0; i < table->frames->len; i++) {

@@ -9,7 +9,7 @@
 #include "engine/render/oz-reslice.h"
 
 static gboolean is_labelled(const OzMaskLayer *layer, int frame) {
-  return frame >= 0 && ((const GArray *)layer->extents->pdata[frame])->len > 0;
+  return frame >= 0 && ((const GArray *)layer->label_stats->pdata[frame])->len > 0;
 }
 
 static int choose_frame(const OzMaskLayer *layer, const OzCine *cine, int wanted) {

@@ -91,7 +91,7 @@ typedef struct {
   OzBoxPlot *plot;
   cairo_t *cr;
   PangoLayout *layout;
-  GdkRGBA ink;
+  GdkRGBA foreground;
 } Painter;
 
 static void use(const Painter *painter, GdkRGBA color, double alpha) {
@@ -120,9 +120,9 @@ static void draw_axis(const Painter *painter) {
        tick <= (int)round(self->highest / self->step); tick++) {
     const double x = to_x(self, tick * self->step);
     g_autofree char *text = g_strdup_printf("%g", tick * self->step);
-    use(painter, painter->ink, 0.12);
+    use(painter, painter->foreground, 0.12);
     draw_line(painter->cr, x, AXIS_HEIGHT, x, AXIS_HEIGHT + self->rows->len * row_height(self));
-    use(painter, painter->ink, 0.7);
+    use(painter, painter->foreground, 0.7);
     draw_text(painter, text, x, AXIS_HEIGHT / 2.0, 0.5);
   }
   draw_text(painter, _("Mean"), gtk_widget_get_width(GTK_WIDGET(self)) - GAP / 2.0,
@@ -146,13 +146,13 @@ static void draw_box(const Painter *painter, guint place, const OzSampleStats *s
   cairo_rectangle(painter->cr, left, floor(y - half) + 0.5, right - left, round(2 * half));
   use(painter, color, 0.3);
   cairo_fill_preserve(painter->cr);
-  use(painter, painter->ink, 0.55);
+  use(painter, painter->foreground, 0.55);
   cairo_stroke(painter->cr);
   draw_line(painter->cr, to_x(self, low), y, left, y);
   draw_line(painter->cr, right, y, to_x(self, high), y);
   draw_line(painter->cr, to_x(self, low), y - half / 2, to_x(self, low), y + half / 2);
   draw_line(painter->cr, to_x(self, high), y - half / 2, to_x(self, high), y + half / 2);
-  use(painter, painter->ink, 0.9);
+  use(painter, painter->foreground, 0.9);
   cairo_rectangle(painter->cr, floor(to_x(self, stats->median)) - 1, floor(y - half), 2,
                   round(2 * half) + 1);
   cairo_fill(painter->cr);
@@ -170,12 +170,12 @@ static void draw_points(const Painter *painter, guint place, GdkRGBA color) {
     cairo_arc(painter->cr, at.x, at.y, radius, 0, 2 * G_PI);
     use(painter, color, 1);
     cairo_fill_preserve(painter->cr);
-    use(painter, painter->ink, 0.6);
+    use(painter, painter->foreground, 0.6);
     cairo_stroke(painter->cr);
     if (index != self->marked && index != self->hovered)
       continue;
     cairo_arc(painter->cr, at.x, at.y, radius + 3, 0, 2 * G_PI);
-    use(painter, painter->ink, 1);
+    use(painter, painter->foreground, 1);
     cairo_stroke(painter->cr);
   }
 }
@@ -189,7 +189,7 @@ static void draw_row(const Painter *painter, guint place) {
                          (rgb & 0xff) / 255.f, 1};
   g_autofree char *mean =
       stats->count > 0 ? g_strdup_printf("%.*f", get_decimals(self), stats->mean) : g_strdup("–");
-  use(painter, painter->ink, 1);
+  use(painter, painter->foreground, 1);
   draw_text(painter, row->title, NAME_WIDTH, row_middle(self, place), 1);
   draw_text(painter, mean, gtk_widget_get_width(GTK_WIDGET(self)) - GAP / 2.0,
             row_middle(self, place), 1);
@@ -213,7 +213,7 @@ static void oz_box_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
                                                               gtk_widget_get_height(widget))),
       layout,
       {0, 0, 0, 0}};
-  painter.ink = oz_widget_get_color(widget);
+  painter.foreground = oz_widget_get_color(widget);
   cairo_set_line_width(painter.cr, 1);
   draw_axis(&painter);
   for (guint place = 0; place < self->rows->len; place++)

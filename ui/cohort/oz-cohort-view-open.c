@@ -71,8 +71,8 @@ static void asking_free(gpointer data) {
 static void answered_cb(OzFeatureHost *host, const char *answers, gpointer data) {
   const Asking *asking = data;
   if (answers == NULL) {
-    oz_feature_host_open(host, &(OzRequest){.image = (char *)oz_cohort_case_get_path(
-                                                asking->cohort_case, asking->kind)});
+    oz_feature_host_open(host, &(OzOpenRequest){.image = (char *)oz_cohort_case_get_path(
+                                                    asking->cohort_case, asking->kind)});
     return;
   }
   OzWorklistChange change = {.id = asking->cohort_case->id};

@@ -119,8 +119,8 @@ static void labels_changed_cb(OzLiveComparison *self, const OzLabelChange *chang
   if (change->layer != self->layers[OZ_ROLE_MASK] || !has_both(self))
     return;
   if (get_comparison(self) != NULL)
-    oz_comparison_follow(get_comparison(self), change->frame, change->runs, change->n_runs,
-                         self->layers[OZ_ROLE_TRUTH]->on_image);
+    oz_comparison_follow_edit(get_comparison(self), change->frame, change->runs, change->n_runs,
+                              self->layers[OZ_ROLE_TRUTH]->on_image);
   self->is_new_pair = FALSE;
   oz_live_result_refresh_after(self->live, PAUSE_MS);
 }

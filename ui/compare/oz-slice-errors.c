@@ -124,8 +124,8 @@ static void labels_changed_cb(OzSliceErrors *self, const OzLabelChange *change) 
     return;
   oz_live_result_cancel(self->live);
   if (self->profile != NULL && change->frame == self->frame) {
-    oz_error_profile_follow(self->profile, change->runs, change->n_runs,
-                            get_labels(self, OZ_ROLE_TRUTH));
+    oz_error_profile_follow_edit(self->profile, change->runs, change->n_runs,
+                                 get_labels(self, OZ_ROLE_TRUTH));
     g_object_notify_by_pspec(G_OBJECT(self), profile_property);
   }
 }

@@ -77,8 +77,8 @@ char *oz_mask_layer_name(OzState *state, const OzMaskLayer *layer) {
   g_autofree char *name = layer->path != NULL && !oz_state_get_hide_identity(state)
                               ? name_by_file(oz_state_get_case(state)->layers, layer)
                               : name_by_origin(layer);
-  if (layer->path == NULL || layer->part == 0)
+  if (layer->path == NULL || layer->place_in_file == 0)
     return g_steal_pointer(&name);
   /* Translators: a file, and one of the several masks in it. */
-  return g_strdup_printf(_("%s, layer %d"), name, layer->part);
+  return g_strdup_printf(_("%s, layer %d"), name, layer->place_in_file);
 }

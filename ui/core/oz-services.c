@@ -1,17 +1,17 @@
 #include "ui/core/oz-services.h"
 
-void oz_request_clear(OzRequest *request) {
+void oz_open_request_clear(OzOpenRequest *request) {
   g_free(request->image);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_free(request->layers[role]);
   g_free(request->model);
 }
 
-void oz_feature_host_open(OzFeatureHost *self, const OzRequest *request) {
+void oz_feature_host_open(OzFeatureHost *self, const OzOpenRequest *request) {
   oz_feature_host_open_answered(self, request, NULL);
 }
 
-void oz_feature_host_open_answered(OzFeatureHost *self, const OzRequest *request,
+void oz_feature_host_open_answered(OzFeatureHost *self, const OzOpenRequest *request,
                                    const char *answers) {
   oz_feature_host_get_services(self)->open_answered(self, request, answers);
 }

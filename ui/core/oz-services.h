@@ -11,9 +11,9 @@ typedef struct {
   char *image;              /* NULL for the demo */
   char *layers[OZ_N_ROLES]; /* files to lay on the image */
   char *model;              /* id or path of a model to run at once */
-} OzRequest;
+} OzOpenRequest;
 
-void oz_request_clear(OzRequest *request);
+void oz_open_request_clear(OzOpenRequest *request);
 
 /* Something to do once it would lose no work. */
 typedef void (*OzPendingFunc)(OzFeatureHost *host, gpointer data);
@@ -33,9 +33,9 @@ typedef void (*OzFinishedFunc)(gpointer data, gboolean go_on);
 
 /* Returns at once, and reports a failure in a dialog. `answers` (oz-question.h) are for the image,
  * and can be NULL. */
-void oz_feature_host_open_answered(OzFeatureHost *self, const OzRequest *request,
+void oz_feature_host_open_answered(OzFeatureHost *self, const OzOpenRequest *request,
                                    const char *answers);
-void oz_feature_host_open(OzFeatureHost *self, const OzRequest *request);
+void oz_feature_host_open(OzFeatureHost *self, const OzOpenRequest *request);
 /* `files` holds a GFile for each. `role` is that of the line that they were dropped on, or else
  * OZ_N_ROLES. Returns whether they were taken. */
 gboolean oz_feature_host_open_dropped(OzFeatureHost *self, const GSList *files, OzRole role);
@@ -112,7 +112,7 @@ void oz_feature_host_mask_saved(OzFeatureHost *self, const OzMaskLayer *layer);
 
 /* The functions above, in the same order. */
 typedef struct {
-  void (*open_answered)(OzFeatureHost *host, const OzRequest *request, const char *answers);
+  void (*open_answered)(OzFeatureHost *host, const OzOpenRequest *request, const char *answers);
   gboolean (*open_dropped)(OzFeatureHost *host, const GSList *files, OzRole role);
   void (*load_layer)(OzFeatureHost *host, OzRole role, const char *path);
   void (*ask_about_file)(OzFeatureHost *host, const GError *error, const char *failure,

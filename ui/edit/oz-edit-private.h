@@ -60,8 +60,8 @@ typedef struct {
   gboolean has_worked;   /* since a model last started */
   OzOutlineTool *polygon, *lasso;
   OzEditWaiting waiting;
-  OzLabelChange turned;             /* the last change, for its frame and box */
-  int n_turned;                     /* changes since an undo or redo began */
+  OzLabelChange last_change;        /* kept for its frame and box */
+  int n_changes;                    /* since an undo or redo began */
   OzEditPreview *preview;           /* waits for the user */
   OzEditPreview *command;           /* is applied as soon as it is computed */
   GArray *islands;                  /* OzOperation: clicks that wait for `command` */

@@ -49,8 +49,8 @@ static void bring_into_view(OzEdit *self, const OzLabelChange *change) {
 static void labels_changed_cb(gpointer data, const OzLabelChange *change) {
   OzEdit *self = data;
   self->has_worked = TRUE;
-  self->turned = *change;
-  self->n_turned++;
+  self->last_change = *change;
+  self->n_changes++;
   oz_state_labels_changed(self->state, change);
 }
 
@@ -332,10 +332,10 @@ void oz_edit_explain_no_change(OzEdit *self, gboolean erases) {
 
 /* History */
 
-static void turn(OzEdit *self, gboolean forwards) {
+static void undo_or_redo(OzEdit *self, gboolean forwards) {
   g_autoptr(GError) error = NULL;
   oz_toolbox_release(oz_state_get_toolbox(self->state));
-  self->n_turned = 0;
+  self->n_changes = 0;
   g_autofree char *title = g_strdup(forwards ? oz_editor_get_redo_title(self->editor)
                                              : oz_editor_get_undo_title(self->editor));
   if (forwards)
@@ -344,8 +344,8 @@ static void turn(OzEdit *self, gboolean forwards) {
     oz_editor_undo(self->editor, &error);
   if (!oz_edit_report(self, error) || title == NULL)
     return;
-  if (self->n_turned == 1) {
-    bring_into_view(self, &self->turned);
+  if (self->n_changes == 1) {
+    bring_into_view(self, &self->last_change);
     return;
   }
   /* Such a step can be out of sight, as a model's result that joined while the user drew. */
@@ -355,24 +355,25 @@ static void turn(OzEdit *self, gboolean forwards) {
 }
 
 static void undo_cb(gpointer self) {
-  turn(self, FALSE);
+  undo_or_redo(self, FALSE);
 }
 
 static void redo_cb(gpointer self) {
-  turn(self, TRUE);
+  undo_or_redo(self, TRUE);
 }
 
 /* A presentation changes no mask, but it has rulers. */
-static gboolean can_turn(OzEdit *self, gboolean forwards) {
-  return oz_edit_can_edit(self) || !oz_editor_turn_changes_masks(self->editor, forwards);
+static gboolean can_undo_or_redo(OzEdit *self, gboolean forwards) {
+  return oz_edit_can_edit(self) || !oz_editor_next_step_changes_masks(self->editor, forwards);
 }
 
 static gboolean can_undo_cb(gpointer self) {
-  return can_turn(self, FALSE) && oz_editor_get_undo_title(((OzEdit *)self)->editor) != NULL;
+  return can_undo_or_redo(self, FALSE) &&
+         oz_editor_get_undo_title(((OzEdit *)self)->editor) != NULL;
 }
 
 static gboolean can_redo_cb(gpointer self) {
-  return can_turn(self, TRUE) && oz_editor_get_redo_title(((OzEdit *)self)->editor) != NULL;
+  return can_undo_or_redo(self, TRUE) && oz_editor_get_redo_title(((OzEdit *)self)->editor) != NULL;
 }
 
 static const OzCommand commands[] = {

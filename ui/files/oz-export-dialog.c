@@ -193,7 +193,7 @@ static void present_cb(gpointer data) {
   oz_alert_mark_suggested(dialog, "export");
   oz_alert_set_default_response(dialog, "export");
   /* Overlapping structures that came as several masks leave together. */
-  gtk_switch_set_active(choosing->all_switch, mask != NULL && mask->part > 0);
+  gtk_switch_set_active(choosing->all_switch, mask != NULL && mask->place_in_file > 0);
   adw_combo_row_set_selected(
       choosing->format_row, mask != NULL
                                 ? (guint)(choosing->kind - &g_array_index(choosing->kinds, Kind, 0))

@@ -12,7 +12,7 @@ void oz_export_dialog_attach(OzFeatureHost *host);
 /* oz-open.c */
 
 void oz_open_add_commands(OzFeatureHost *host);
-void oz_open_scan(OzFeatureHost *host, const OzRequest *request, const char *answers);
+void oz_open_scan(OzFeatureHost *host, const OzOpenRequest *request, const char *answers);
 gboolean oz_open_dropped(OzFeatureHost *host, const GSList *files, OzRole role);
 
 /* oz-load.c */

@@ -13,7 +13,7 @@ static void response_cb(OzFeatureHost *host, const char *response, GObject *ques
       open_case->image != g_object_get_data(question, "image") ||
       oz_feature_host_answer_for_scan(host, response))
     return;
-  OzRequest request = {.image = open_case->path, .model = g_object_get_data(question, "model")};
+  OzOpenRequest request = {.image = open_case->path, .model = g_object_get_data(question, "model")};
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     const OzMaskLayer *layer = oz_case_get_layer(open_case, role);
     request.layers[role] = layer != NULL ? layer->path : NULL;

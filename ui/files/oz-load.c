@@ -38,7 +38,7 @@ static void load_answered_cb(OzFeatureHost *host, const char *answers, gpointer 
   if (answers != NULL)
     start_loading(host, loading->role, loading->path, answers);
   else
-    oz_feature_host_open(host, &(OzRequest){.image = loading->path});
+    oz_feature_host_open(host, &(OzOpenRequest){.image = loading->path});
 }
 
 static void loaded_cb(gpointer owner, gpointer data, const GError *error) {

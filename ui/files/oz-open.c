@@ -20,7 +20,7 @@ typedef enum {
 } Intent;
 
 typedef struct {
-  OzRequest request;
+  OzOpenRequest request;
   Intent intent;
   char *answers;
   OzContent content;
@@ -32,7 +32,7 @@ typedef struct {
 
 static void opening_clear(gpointer data) {
   Opening *opening = data;
-  oz_request_clear(&opening->request);
+  oz_open_request_clear(&opening->request);
   g_free(opening->answers);
   g_clear_pointer(&opening->open_case, oz_case_free);
 }
@@ -67,7 +67,7 @@ static void open_worker(gpointer data, GCancellable *cancellable, GError **error
 
 static void install_case_step(OzFeatureHost *host, gpointer data) {
   Opening *opening = data;
-  const OzRequest *request = &opening->request;
+  const OzOpenRequest *request = &opening->request;
   oz_feature_host_set_case(host, g_steal_pointer(&opening->open_case), opening->contrast);
   if (request->image == NULL)
     oz_state_set_slice(oz_feature_host_get_state(host), OZ_PLANE_AXIAL, opening->slice);
@@ -81,7 +81,7 @@ static void install_case_step(OzFeatureHost *host, gpointer data) {
     oz_feature_host_segment_with(host, request->model != NULL ? request->model : DEMO_MODEL);
 }
 
-static void start_opening(OzFeatureHost *host, const OzRequest *request, Intent intent,
+static void start_opening(OzFeatureHost *host, const OzOpenRequest *request, Intent intent,
                           const char *answers);
 
 static void open_answered_cb(OzFeatureHost *host, const char *answers, gpointer data) {
@@ -103,7 +103,7 @@ static void opened_cb(gpointer host, gpointer data, const GError *error) {
   oz_feature_host_update(host);
 }
 
-static void start_opening(OzFeatureHost *host, const OzRequest *request, Intent intent,
+static void start_opening(OzFeatureHost *host, const OzOpenRequest *request, Intent intent,
                           const char *answers) {
   static const OzJobKind kind = {open_worker, opened_cb, opening_unref};
   Opening *opening = g_rc_box_new0(Opening);
@@ -117,7 +117,7 @@ static void start_opening(OzFeatureHost *host, const OzRequest *request, Intent 
                                  &kind, host, opening);
 }
 
-void oz_open_scan(OzFeatureHost *host, const OzRequest *request, const char *answers) {
+void oz_open_scan(OzFeatureHost *host, const OzOpenRequest *request, const char *answers) {
   start_opening(host, request, AS_SCAN, answers);
 }
 
@@ -143,7 +143,7 @@ gboolean oz_open_dropped(OzFeatureHost *host, const GSList *files, OzRole role) 
   else if (role != OZ_N_ROLES)
     oz_load_layer(host, role, path);
   else
-    start_opening(host, &(OzRequest){.image = (char *)path}, UNLESS_LABELLED, NULL);
+    start_opening(host, &(OzOpenRequest){.image = (char *)path}, UNLESS_LABELLED, NULL);
   return TRUE;
 }
 
@@ -153,7 +153,7 @@ static void image_chosen_cb(gpointer host, const char *path, OzFileChooser *choo
   if (path != NULL && oz_model_install_recognise(path) != OZ_MODEL_FILE_KIND_OTHER)
     oz_feature_host_add_model(host, path);
   else if (path != NULL)
-    start_opening(host, &(OzRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
+    start_opening(host, &(OzOpenRequest){.image = (char *)path}, UNLESS_ONLY_MASK, NULL);
 }
 
 static void mask_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
@@ -191,7 +191,7 @@ static void open_folder_cb(gpointer host) {
 }
 
 static void demo_cb(gpointer host) {
-  oz_feature_host_open(host, &(OzRequest){0});
+  oz_feature_host_open(host, &(OzOpenRequest){0});
 }
 
 static void load_mask_cb(gpointer host) {

@@ -19,7 +19,7 @@ static gboolean write_report(gpointer report, const char *path, GError **error) 
   return oz_report_save(report, path, NULL, error);
 }
 
-void oz_measure_save_report(OzFeatureHost *host, const char *path, gboolean identify) {
+void oz_measuring_save_report(OzFeatureHost *host, const char *path, gboolean identify) {
   OzState *state = oz_feature_host_get_state(host);
   const OzReportOptions options = {oz_state_get_frame(state), oz_state_get_contrast(state),
                                    oz_measure_page_get_lesion_labels(get_page(host)), identify};
@@ -35,12 +35,12 @@ static gboolean has_layer_cb(gpointer host) {
 
 static void save_anonymous_cb(gpointer host, const char *path) {
   if (has_layer_cb(host))
-    oz_measure_save_report(host, path, FALSE);
+    oz_measuring_save_report(host, path, FALSE);
 }
 
 static void save_identified_cb(gpointer host, const char *path) {
   if (has_layer_cb(host))
-    oz_measure_save_report(host, path, TRUE);
+    oz_measuring_save_report(host, path, TRUE);
 }
 
 static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *chooser) {
@@ -76,7 +76,7 @@ static gboolean can_list_lesions_cb(gpointer host) {
   return oz_measure_page_can_toggle_lesions(get_page(host));
 }
 
-void oz_measure_attach(OzFeatureHost *host) {
+void oz_measuring_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"measurements", N_("Measurements"), "<Control>l", .run = show_page_cb},
       {"list-lesions", N_("List as _Lesions"), NULL, OZ_MENU_STRUCTURE, .run = list_lesions_cb,

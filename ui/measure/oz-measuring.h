@@ -3,7 +3,7 @@
 
 #include "ui/core/oz-feature-host.h"
 
-void oz_measure_attach(OzFeatureHost *host);
+void oz_measuring_attach(OzFeatureHost *host);
 
 /* Starts saving the report of a window whose case has a mask or a truth. Nothing cancels that. */
-void oz_measure_save_report(OzFeatureHost *host, const char *path, gboolean identify);
+void oz_measuring_save_report(OzFeatureHost *host, const char *path, gboolean identify);

@@ -80,7 +80,7 @@ static void remember_scan(RecentScans *self) {
 
 static void open_recent_cb(GSimpleAction *action, GVariant *path, gpointer self) {
   oz_feature_host_open(((RecentScans *)self)->host,
-                       &(OzRequest){.image = (char *)g_variant_get_bytestring(path)});
+                       &(OzOpenRequest){.image = (char *)g_variant_get_bytestring(path)});
 }
 
 static void forget_recent_cb(GSimpleAction *action, GVariant *parameter, gpointer self) {

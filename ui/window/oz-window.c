@@ -29,7 +29,7 @@ static void attach_features(OzWindow *self) {
 
   oz_edit_attach(host);
   oz_recovery_offer_attach(host);
-  oz_measure_attach(host);
+  oz_measuring_attach(host);
   oz_view_3d_attach(host);
   oz_compare_feature_attach(host);
   oz_cohort_view_attach(host);

@@ -351,7 +351,7 @@ void oz_test_editor_assert_counts(const OzCase *open_case) {
   for (guint i = 0; i < open_case->layers->len; i++) {
     const OzMaskLayer *layer = open_case->layers->pdata[i];
     for (int frame = 0; frame < layer->mask->n_frames; frame++) {
-      const GArray *extents = layer->extents->pdata[frame];
+      const GArray *extents = layer->label_stats->pdata[frame];
       const guint16 *labels = layer->mask->labels[frame];
       for (guint n = 0; n < extents->len; n++)
         assert_extent(layer, frame, &g_array_index(extents, OzLabelStats, n));

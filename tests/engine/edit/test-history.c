@@ -92,8 +92,8 @@ static void test_wandering_with_readers(void) {
 
 static void follow_cb(gpointer data, const OzLabelChange *change) {
   const OzCase *open_case = ((OzTestEditor *)data)->open_case;
-  oz_comparison_follow(open_case->comparison, change->frame, change->runs, change->n_runs,
-                       oz_case_get_layer(open_case, OZ_ROLE_TRUTH)->on_image);
+  oz_comparison_follow_edit(open_case->comparison, change->frame, change->runs, change->n_runs,
+                            oz_case_get_layer(open_case, OZ_ROLE_TRUTH)->on_image);
 }
 
 static void assert_dice(const OzComparison *comparison, const OzMask *mask, const OzMask *truth) {

@@ -100,7 +100,7 @@ static gboolean edit(OzMask *mask, GArray *extents, guint16 to, OzBox box, guint
     }
   }
   fill(mask, to, box);
-  oz_label_stats_follow(extents, mask, 0, runs);
+  oz_label_stats_follow_edit(extents, mask, 0, runs);
   return oz_label_stats_find(extents, label)->is_cut_off;
 }
 

@@ -90,8 +90,9 @@ int main(int argc, char **argv) {
   for (int dab = 0; dab < N_DABS; dab++) {
     g_autoptr(GArray) runs = paint_ball(mask, (int[]){50 + 4 * dab, 256, 300}, BRUSH_VOXELS, 3);
     lap();
-    oz_comparison_follow(comparison, 0, &g_array_index(runs, OzRun, 0), runs->len, truth);
-    oz_error_profile_follow(profile, &g_array_index(runs, OzRun, 0), runs->len, truth->labels[0]);
+    oz_comparison_follow_edit(comparison, 0, &g_array_index(runs, OzRun, 0), runs->len, truth);
+    oz_error_profile_follow_edit(profile, &g_array_index(runs, OzRun, 0), runs->len,
+                                 truth->labels[0]);
     const double taken = lap();
     slowest = MAX(slowest, taken);
   }

@@ -99,8 +99,8 @@ static void follow_edits(guint32 seed) {
   for (int step = 0; step < 12; step++) {
     g_autoptr(GArray) runs = paint(mask, 1, g_rand_int_range(rand, 0, N_LABELS + 1), rand);
     const OzRun *first = &g_array_index(runs, OzRun, 0);
-    oz_comparison_follow(followed, 1, first, runs->len, truth);
-    oz_error_profile_follow(profile, first, runs->len, truth->labels[1]);
+    oz_comparison_follow_edit(followed, 1, first, runs->len, truth);
+    oz_error_profile_follow_edit(profile, first, runs->len, truth->labels[1]);
     g_autoptr(OzComparison) fresh = oz_compare(mask, stored, &options, NULL, NULL, NULL);
     assert_same_comparison(followed, fresh);
     assert_profile(profile, mask->labels[1], truth->labels[1]);

@@ -29,7 +29,8 @@ static void wait_for_case(const char *id) {
 
 static void start(const char *scores) {
   oz_test_window_start();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)oz_cases_path("in")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzOpenRequest){.image = (char *)oz_cases_path("in")});
   OZ_WAIT_UNTIL(is_idle() && sees(scores));
 }
 
@@ -273,8 +274,8 @@ static void open_on_its_own(const char *scan) {
   oz_test_window_start();
   oz_feature_host_open(
       OZ_FEATURE_HOST(window),
-      &(OzRequest){.image = (char *)oz_cases_path(scan),
-                   .layers = {(char *)oz_cases_path("in/organza-results/a.nii.gz")}});
+      &(OzOpenRequest){.image = (char *)oz_cases_path(scan),
+                       .layers = {(char *)oz_cases_path("in/organza-results/a.nii.gz")}});
   OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_MASK) != NULL && is_idle());
   change_one_voxel();
 }

@@ -77,7 +77,7 @@ static void start(void) {
   oz_image_finish(image);
   g_autofree char *path = oz_test_scratch_file("scan.nii");
   g_assert_true(oz_io_save_image(image, path, NULL, NULL));
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = path});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){.image = path});
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
   add_truth();
 }

@@ -59,7 +59,7 @@ static void open_scan(int order) {
   write_scan(order);
   oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){.image = (char *)oz_test_path("scan.nii")});
+                       &(OzOpenRequest){.image = (char *)oz_test_path("scan.nii")});
   OZ_WAIT_UNTIL(has_title("scan.nii"));
   oz_state_set_contrast(state, (OzContrast){.width = 1000, .level = 500});
   oz_user_wait_for_paint(window);

@@ -32,7 +32,7 @@ static void start(int n_frames) {
   write_mask("scan.nii", 10, n_frames);
   oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){.image = (char *)oz_test_path("scan.nii")});
+                       &(OzOpenRequest){.image = (char *)oz_test_path("scan.nii")});
   OZ_WAIT_UNTIL(open_case() != NULL);
 }
 
@@ -96,7 +96,7 @@ static void test_forms_that_disagree(void) {
   g_assert_true(oz_io_save_mask(mask, oz_test_path("two-forms.nii"), NULL, NULL));
   char *path = (char *)oz_test_path("two-forms.nii");
   oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
+                       &(OzOpenRequest){.image = path, .layers[OZ_ROLE_TRUTH] = path});
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);
   g_assert_false(open_case()->image->oriented);
   OZ_WAIT_UNTIL(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "segment"));
@@ -141,7 +141,7 @@ static void test_layers_in_and_out(void) {
                                 (OzMask **)masks->pdata, masks->len, NULL));
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, oz_test_path("a.seg.nrrd"));
   OZ_WAIT_UNTIL(open_case()->layers->len == 2);
-  g_assert_cmpint(layer(OZ_ROLE_MASK)->part, ==, 1);
+  g_assert_cmpint(layer(OZ_ROLE_MASK)->place_in_file, ==, 1);
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_TRUTH, oz_test_path("a.seg.nrrd"));
   oz_user_answer("Which Structures?", "Load");
   OZ_WAIT_UNTIL(layer(OZ_ROLE_TRUTH) != NULL);

@@ -126,7 +126,7 @@ static void test_measurements(void) {
   OZ_WAIT_UNTIL(row_has("lesion_list", "Spleen · 1", "8.00"));
 
   g_autofree char *path = oz_test_scratch_file("report.pdf");
-  oz_measure_save_report(OZ_FEATURE_HOST(window), path, FALSE);
+  oz_measuring_save_report(OZ_FEATURE_HOST(window), path, FALSE);
   oz_test_window_close();
   OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
 }

@@ -186,7 +186,7 @@ static void test_a_converted_model(void) {
   g_autofree char *scan = g_strconcat(stem, ".nii.gz", NULL),
                   *model = g_strconcat(stem, ".safetensors", NULL);
   oz_test_window_start();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = scan});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){.image = scan});
   OZ_WAIT_UNTIL(sees("old-plans.nii.gz"));
   oz_feature_host_add_model(OZ_FEATURE_HOST(window), model);
   OZ_WAIT_UNTIL(sees("Finds 117 structures*"));

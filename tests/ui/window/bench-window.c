@@ -187,7 +187,7 @@ static void bench(void) {
 
   g_print("%-42s %8s %8s %8s %8s %8s\n", "", "stall ms", "CPU ms", "peak MB", "rest MB", "volumes");
   start_step();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = scan});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){.image = scan});
   end_step("Opening the scan");
   start_step();
   oz_feature_host_load_layer(OZ_FEATURE_HOST(window), OZ_ROLE_MASK, mask);

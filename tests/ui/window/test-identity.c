@@ -128,7 +128,7 @@ static void test_messages_and_questions(void) {
   act("hide-identity");
   oz_cases_write_text("Zeller, Quentin: 2/a scan", "Not a scan");
   oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){.image = (char *)oz_cases_path("Zeller, Quentin: 2/gone")});
+                       &(OzOpenRequest){.image = (char *)oz_cases_path("Zeller, Quentin: 2/gone")});
   check_dialog("Could Not Open*", "*No such file*", "Close");
 
   open_patient();
@@ -161,7 +161,7 @@ static void test_damaged_slices(void) {
   g_assert_cmpint(g_rename(oz_scanner_write(series, &scan), damaged), ==, 0);
   g_assert_cmpint(truncate(damaged, 250), ==, 0);
   oz_test_window_start();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = series});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){.image = series});
   OZ_WAIT_UNTIL(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening == NULL);
   assert_shown();
   act("hide-identity");
@@ -177,8 +177,8 @@ static void test_structures_named_after_files(void) {
   oz_test_window_start();
   oz_feature_host_open(
       OZ_FEATURE_HOST(window),
-      &(OzRequest){.image = (char *)oz_cases_path("scan.nii"),
-                   .layers = {(char *)oz_cases_path("masks"), (char *)oz_cases_path("masks")}});
+      &(OzOpenRequest){.image = (char *)oz_cases_path("scan.nii"),
+                       .layers = {(char *)oz_cases_path("masks"), (char *)oz_cases_path("masks")}});
   OZ_WAIT_UNTIL(sees("Zeller lesion") && oz_state_get_comparison(state) != NULL);
   oz_user_do("key j b ctrl+d ctrl+l ctrl+shift+h");
   OZ_WAIT_UNTIL(oz_state_get_hide_identity(state));
@@ -205,7 +205,7 @@ static void test_cohort(void) {
   oz_cases_write_bar("Zeller/labels/90417.nii", 4);
   oz_test_window_start();
   oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){.image = (char *)oz_cases_path("Zeller")});
+                       &(OzOpenRequest){.image = (char *)oz_cases_path("Zeller")});
   OZ_WAIT_UNTIL(sees("*Scored 1 of 2*"));
   act("next-case");
   OZ_WAIT_UNTIL(sees("1 of 2"));

@@ -284,7 +284,8 @@ static void start_window(int turn) {
       {series},
   };
   const char *const *paths = requests[turn % G_N_ELEMENTS(requests)];
-  OzRequest request = {.image = (char *)paths[0], .layers = {(char *)paths[1], (char *)paths[2]}};
+  OzOpenRequest request = {.image = (char *)paths[0],
+                           .layers = {(char *)paths[1], (char *)paths[2]}};
   g_test_message("A window opens %s", request.image);
   write_files();
   oz_test_window_start();

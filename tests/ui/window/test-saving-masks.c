@@ -14,7 +14,7 @@ static OzMaskLayer *get_mask(void) {
 static void start_on_series(const double *heights, int count) {
   g_autofree char *series = oz_scanner_series(heights, count);
   oz_test_window_start();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = series});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){.image = series});
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
   OzMask *mask = oz_mask_new_for_image(oz_state_get_case(state)->image);
   oz_mask_ensure_frame(mask, 0, NULL)[3] = 300;

@@ -129,7 +129,7 @@ static const char *cell(const char *name, const char *column) {
 }
 
 static void ask_to_open(const char *name) {
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file(name)});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){.image = (char *)file(name)});
 }
 
 static void open_scan(const char *name) {
@@ -227,13 +227,14 @@ static void test_segment_measure_and_save(void) {
   g_autoptr(OzMask) saved = oz_io_load_mask(file("result.nii.gz"), NULL, NULL);
   g_assert_cmpfloat_with_epsilon(dice_of(saved, LIVER), dice, 0.0005);
 
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){.image = (char *)file("cine.nii")});
+  oz_feature_host_open(OZ_FEATURE_HOST(window),
+                       &(OzOpenRequest){.image = (char *)file("cine.nii")});
   OZ_WAIT_UNTIL(g_str_equal(title(), "cine.nii"));
   g_assert_null(row_of("Liver"));
-  oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){(char *)file("scan.nii"),
-                                    {(char *)file("result.nii.gz"), (char *)file("truth.nii.gz")},
-                                    NULL});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){(char *)file("scan.nii"),
+                                                                 {(char *)file("result.nii.gz"),
+                                                                  (char *)file("truth.nii.gz")},
+                                                                 NULL});
   OZ_WAIT_UNTIL(*cell("Liver", "dice") != '\0');
   g_assert_cmpfloat(g_ascii_strtod(cell("Liver", "dice"), NULL), ==, dice);
 
@@ -356,7 +357,7 @@ static void test_choosing_a_model(void) {
   open_scan("scan.nii");
   OZ_WAIT_UNTIL(sees("Finds 13 structures*Check that it fits the body region"));
   oz_feature_host_open(OZ_FEATURE_HOST(window),
-                       &(OzRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
+                       &(OzOpenRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
   oz_user_answer("This Model Does Not Suit the Scan", "Cancel");
   g_assert_true(sees("Finds 3 structures*Does not suit this scan"));
   oz_user_press(find("segment_button"));
@@ -406,7 +407,7 @@ static void test_another_case_mid_run(void) {
 /* Last, since it lets the application run out as the program does. */
 static void test_closing_mid_run(void) {
   oz_test_window_start();
-  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzRequest){0});
+  oz_feature_host_open(OZ_FEATURE_HOST(window), &(OzOpenRequest){0});
   OZ_WAIT_UNTIL(is_under_way());
   /* The run holds the segmenter until it has ended. */
   OzSegmenter *segmenter = oz_segmenter_get();
