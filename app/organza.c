@@ -1,3 +1,4 @@
+/* The window's program: its arguments, and the first window. */
 #include "config.h"
 
 #include <glib/gi18n.h>

@@ -1,3 +1,4 @@
+/* The command line: finds the command, and runs it. */
 #include "config.h"
 
 #include <glib/gi18n.h>

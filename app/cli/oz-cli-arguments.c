@@ -1,3 +1,4 @@
+/* Reading a command's options, and reporting wrong usage. */
 #include <glib/gi18n.h>
 
 #include "app/cli/oz-cli-output.h"

@@ -30,7 +30,7 @@ void oz_case_free(OzCase *self);
 /* The current layer in a role, or NULL when there is none in it. */
 OzMaskLayer *oz_case_get_layer(const OzCase *self, OzRole role);
 
-/* Those that are no truth, oldest first and without references. None for a NULL case. */
+/* The layers other than truths, oldest first and without references. None for a NULL case. */
 GPtrArray *oz_case_list_masks(const OzCase *self);
 
 /* Adding takes a reference, and makes the layer current. When a current one is removed, the newest
@@ -47,7 +47,8 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison);
 gboolean oz_case_holds_work(const OzCase *self, const OzMaskLayer *layer);
 gboolean oz_case_is_unsaved(const OzCase *self);
 
-/* Those of the image, the current layers and the comparison, each saying which it is about. */
+/* The warnings of the image, the current layers and the comparison, each saying which it is about.
+ */
 GStrv oz_case_list_warnings(const OzCase *self);
 
 /* A name beside the image that no file has yet; for the demo, in the home folder. */

@@ -12,9 +12,9 @@
 #define OZ_TYPE_SNAPSHOT (oz_snapshot_get_type())
 G_DECLARE_FINAL_TYPE(OzSnapshot, oz_snapshot, OZ, SNAPSHOT, GObject)
 
-/* Of masks that will not change while anyone else refers to them. */
+/* For masks that will not change while anyone else refers to them. */
 OzSnapshot *oz_snapshot_new_shared(OzImage *image, OzMask *mask, OzMask *on_image);
-/* Of a mask on the image's grid that will, and whose labels `packed` has now. */
+/* For a mask on the image's grid that will change. `packed` has its labels as they are now. */
 OzSnapshot *oz_snapshot_new_packed(OzImage *image, const OzMask *mask, const OzRleMask *packed);
 
 /* The mask on its own grid, or on the image's. It belongs to the snapshot, and never changes. These

@@ -1,3 +1,4 @@
+/* One case's steps in a batch: reading, segmenting, and then saving and scoring. */
 #include <glib/gi18n-lib.h>
 
 #include "engine/cohort/oz-batch-private.h"

@@ -1,3 +1,4 @@
+/* Choosing the series that is meant, or asking which. */
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"

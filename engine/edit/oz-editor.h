@@ -103,10 +103,11 @@ const char *oz_editor_get_redo_title(const OzEditor *self);
 gboolean oz_editor_undo(OzEditor *self, GError **error);
 gboolean oz_editor_redo(OzEditor *self, GError **error);
 
-/* FALSE when the step to undo or redo is an exchange, or there is none. */
+/* Of the step to redo if `forwards`, else to undo. FALSE for an exchange, or when there is none. */
 gboolean oz_editor_next_step_changes_masks(const OzEditor *self, gboolean forwards);
 
-/* Gives what the user has done outside the masks its place among the steps. Takes `data`. */
+/* An exchange is a step outside the masks, such as drawing a ruler. Undoing and redoing both call
+ * `exchange`. Takes `data`. */
 void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc exchange,
                             gpointer data, GDestroyNotify free_data);
 

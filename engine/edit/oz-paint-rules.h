@@ -6,7 +6,7 @@
 #include "engine/volume/oz-mask.h"
 
 typedef enum {
-  /* The background, the structure's hosts, and what the user pressed on. */
+  /* The background, the structure's hosts (oz-nesting.h), and what the user pressed on. */
   OZ_PAINT_OVER_NO_NEIGHBOUR,
   OZ_PAINT_OVER_EVERYTHING,
   OZ_PAINT_OVER_BACKGROUND,

@@ -1,3 +1,4 @@
+/* Reading and writing NIfTI's header. */
 #include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>

@@ -63,7 +63,7 @@ static gboolean pair_structures(OzComparison *self, const OzCompareOptions *opti
   return FALSE;
 }
 
-/* One that the truth only lists, among a hundred others, is no reason to count. */
+/* A lesion that the truth lists but never draws is no reason to count lesions. */
 static gboolean has_lesions(const OzPairing *pairing, const OzGrouping *parts) {
   for (int label = 1; label < OZ_N_LABELS; label++) {
     const OzSlot *ours = oz_grouping_slot(parts, parts->slot_of[OZ_ROLE_MASK][label]);

@@ -39,7 +39,7 @@ typedef struct {
   double hd95_mm, hd_mm, assd_mm, surface_dice;
   double volume_ml, truth_volume_ml;
   gboolean is_cut_off[OZ_N_ROLES]; /* as of the last whole comparison */
-  OzLeaveOut one_sided;            /* under which it would be left out, or 0 */
+  OzLeaveOut one_sided;            /* the flag that would leave it out; 0 when none would */
   gboolean left_out;
   gboolean stale; /* its distances and surface Dice are from before an edit */
 } OzScore;

@@ -1,3 +1,4 @@
+/* Gives each tensor its place in the arena, for slices and for patches. */
 #include "engine/nn/oz-graph.h"
 
 static size_t end_of(const OzNode *node) {

@@ -1,3 +1,4 @@
+/* The descriptor behind an OzFile. */
 #pragma once
 
 #include "engine/os/oz-file.h"

@@ -1,3 +1,4 @@
+/* Reads a label map in a view's plane, as a grid of cells. */
 #include "engine/render/oz-reslice-private.h"
 
 #define READ_AHEAD 32 /* cells */

@@ -1,3 +1,4 @@
+/* What the files behind oz-reslice.h share. */
 #pragma once
 
 #include <math.h>

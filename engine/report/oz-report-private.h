@@ -1,3 +1,4 @@
+/* What the report's files share. */
 #pragma once
 
 #include "engine/measure/oz-cine.h"

@@ -1,3 +1,4 @@
+/* The report's tables of scores, measurements and the heart's function. */
 #include "engine/report/oz-report-private.h"
 
 #include <glib/gi18n-lib.h>

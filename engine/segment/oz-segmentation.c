@@ -135,7 +135,7 @@ static OzMask *label_channels(const OzSegmentRequest *request, const OzImage *co
                          .warnings = mask->warnings};
   if (!oz_pipeline_for_model(request->model)->label_frames(&self, mask, error))
     return NULL;
-  /* Whether a scan suits a model cannot be told from a part of it, as one without fat or air. */
+  /* The whole scan decides whether it fits the model, since a box may hold no fat or air. */
   describe(mask, request->channels[0], request->model);
   limit_to_field(mask, &self.seen);
   warn_of_dropped_components(mask, dropped);

@@ -1,4 +1,5 @@
-/* One request on its way to a mask. */
+/* One request on its way to a mask. Only the segmenter calls these, in a request's turn or just
+ * before it; others use oz-segmenter.h. */
 #pragma once
 
 #include "engine/segment/oz-devices.h"

@@ -67,7 +67,7 @@ static void forget_outcome(OzLiveComparison *self) {
   g_clear_pointer(&self->failure, g_free);
 }
 
-/* Any of them can change when work starts or ends. */
+/* Any property can change when work starts or ends. */
 static void notify_all(gpointer data) {
   OzLiveComparison *self = data;
   self->is_working = oz_live_result_is_busy(self->live);
@@ -139,7 +139,7 @@ static gboolean take_layers(OzLiveComparison *self) {
   return changed;
 }
 
-/* Then its scores are those of labels that now mean something else. */
+/* After the mask has lost one, the comparison's scores are of labels that mean something else. */
 static gboolean has_lost_a_structure(OzLiveComparison *self, const OzComparison *comparison) {
   const GPtrArray *former = comparison->pairing->own[OZ_ROLE_MASK];
   for (guint i = 0; i < former->len; i++)

@@ -3,10 +3,8 @@
  * reaches other features only through oz-services.h. The signals have no arguments:
  *
  *   "updated"       follows each oz_feature_host_update().
- *   "leaving-case"  comes before the case is replaced, for the jobs that work on it to be
- * cancelled. "closing"       comes before the window goes, for all other jobs. It can come more
- * than once.
- */
+ *   "leaving-case"  comes before the case is replaced. Cancel the jobs that work on it then.
+ *   "closing"       comes before the window goes, maybe more than once. Cancel all other jobs. */
 #pragma once
 
 #include <adwaita.h>
@@ -82,7 +80,7 @@ typedef struct {
   const char *label; /* N_(), as in a menu */
   const char *keys;  /* such as "<Control>y <Control><Shift>z", or NULL; text fields come first */
   OzMenu menu;
-  gboolean needs_no_case; /* then it is available without one, and under a cover */
+  gboolean needs_no_case; /* then it is available without one, and under a folder's page */
   void (*run)(gpointer data);
   gboolean (*is_enabled)(gpointer data); /* asked only when the above allows; NULL for yes */
   /* It stores or scores the mask on view, or turns away from it, and so first asks about a preview
@@ -136,8 +134,8 @@ void oz_feature_host_add_page(OzFeatureHost *self, const char *name, const char 
                               GtkWidget *page);
 void oz_feature_host_show_page(OzFeatureHost *self, const char *name);
 
-/* Shows a page about a folder in place of the case, whose commands then rest. NULL, another case or
- * a question about unsaved work takes it away. */
+/* Shows a page about a folder in place of the case, whose commands are then disabled. NULL, another
+ * case or a question about unsaved work takes it away. */
 void oz_feature_host_show_folder_page(OzFeatureHost *self, GtkWidget *page, const char *folder);
 GtkWidget *oz_feature_host_get_folder_page(OzFeatureHost *self);
 /* The folder that the page is about. */

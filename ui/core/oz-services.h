@@ -1,5 +1,6 @@
 /* What one feature does for the others and for the window. Each fills in its members of OzServices
- * when it attaches, so that no feature needs to know another. */
+ * when it attaches, so that no feature needs to know another. To find what oz_feature_host_NAME()
+ * runs, search for "->NAME =". */
 #pragma once
 
 #include "engine/cohort/oz-parent-cohort.h"
@@ -80,7 +81,7 @@ void oz_feature_host_segment_with(OzFeatureHost *self, const char *model);
 /* A model's result or a loaded mask, as a step that can be undone. It comes on view unless the user
  * is at work on another. */
 void oz_feature_host_add_mask(OzFeatureHost *self, OzMaskLayer *layer);
-/* A model has started, and whoever edits from now on is at work when it ends. */
+/* Says that a model has started. If the user edits before it ends, its mask stays out of view. */
 void oz_feature_host_expect_mask(OzFeatureHost *self);
 /* For whatever needs the mask as the user sees it. Returns TRUE when no preview, open polygon or
  * command is pending. Otherwise it asks or waits, and later calls `finished`, which should try
@@ -140,7 +141,6 @@ typedef struct {
   guint16 (*suggest_number)(OzFeatureHost *host, guint16 otherwise);
   gboolean (*answer_for_scan)(OzFeatureHost *host, const char *answers);
   void (*mask_saved)(OzFeatureHost *host, const OzMaskLayer *layer);
-
 } OzServices;
 
 OzServices *oz_feature_host_get_services(OzFeatureHost *self);

@@ -1,3 +1,4 @@
+/* What the state's files share. */
 #pragma once
 
 #include "engine/render/oz-reslice.h"

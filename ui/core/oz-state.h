@@ -4,11 +4,12 @@
  * Each property has the value of its getter, and is followed with "notify":
  *
  *   "case"           Closing the window leaves none.
- *   "table"          It also follows each signal, the comparison, the frame and the two switches.
+ *   "table"          The table of structures. It also follows each signal, "comparison", "frame",
+ *                    "presenting" and "hide-identity".
  *   "palette"        Colours, or what is hidden. The value is the mask's.
  *   "comparison"     Also when its figures change, except for the counts that follow an edit.
  *   "selection"      The selected row.
- *   "crosshair"      And so the slices.
+ *   "crosshair"      It decides which slices are shown.
  *   "view"           The zoom or pan of any plane. The value is the current plane's.
  *   "alone", "frame", "contrast", "plane", "pointer", "presenting", "hide-identity"
  *
@@ -20,7 +21,7 @@
  *                         catches up afterwards.
  *
  * Every getter has its new value before anyone is told. Of another case, all hear "case" first,
- * then "layers-changed", and then every property but the two switches. */
+ * then "layers-changed", and then every property but "presenting" and "hide-identity". */
 #pragma once
 
 #include "engine/case/oz-structure-table.h"

@@ -57,7 +57,7 @@ typedef struct {
   OzEditOptions options;
   OzEditTool tool;
   const char *last_tool; /* the id of the one to return to after a preview */
-  gboolean has_worked;   /* since a model last started */
+  gboolean has_worked;   /* the user has edited since a model last started */
   OzOutlineTool *polygon, *lasso;
   OzEditWaiting waiting;
   OzLabelChange last_change;        /* kept for its frame and box */
@@ -67,8 +67,8 @@ typedef struct {
   GArray *islands;                  /* OzOperation: clicks that wait for `command` */
   const OzMaskLayer *islands_layer; /* that they were meant for */
   guint islands_idle;
-  int seed_axis; /* across the slice of the last click */
-  OzJob *copying;
+  int seed_axis;  /* across the slice of the last click */
+  OzJob *copying; /* makes a mask from the truth */
 } OzEdit;
 
 /* oz-edit.c */

@@ -4,7 +4,7 @@
 #include "engine/io/oz-io.h"
 #include "ui/core/oz-services.h"
 
-/* The last two come later, for the sake of the menus' order. */
+/* The window attaches the last two later, for the sake of the menus' order. */
 void oz_files_attach(OzFeatureHost *host);
 void oz_recovery_offer_attach(OzFeatureHost *host);
 void oz_export_dialog_attach(OzFeatureHost *host);

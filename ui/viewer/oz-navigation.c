@@ -1,3 +1,4 @@
+/* The tools that move the crosshair and drag the contrast. */
 #include "ui/viewer/oz-reading-tools.h"
 
 #include <glib/gi18n.h>

@@ -1,3 +1,4 @@
+/* What the slice view's files share. */
 #pragma once
 
 #include "ui/viewer/oz-slice-view.h"

@@ -1,3 +1,4 @@
+/* The 3D pane's pointer, keys and commands. */
 #include "ui/viewer/oz-view-3d-private.h"
 
 #include <glib/gi18n.h>

@@ -1,3 +1,4 @@
+/* What the 3D pane's files share. */
 #pragma once
 
 #include "ui/core/oz-frame-results.h"

@@ -1,3 +1,4 @@
+/* The application, which the program and the tests start alike. */
 #pragma once
 
 #include <adwaita.h>
