@@ -32,7 +32,7 @@ foreach name : ['window', 'lists']
     args: [
       'xvfb-run',
       '--auto-servernum',
-      '--server-args=-screen 0 1920x1200x24',
+      '--server-args=-screen 0 1920x1400x24',
       bench_window,
       ['-p', '/bench/' + name],
     ],
