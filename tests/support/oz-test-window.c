@@ -3,6 +3,23 @@
 #include "engine/os/oz-program.h"
 #include "ui/window/oz-application.h"
 
+/* GLib abandons its first table of quarks on purpose when a program outgrows it. So what the
+ * libraries allocate as they load counts as no leak. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+static void before_libraries_load(void) {
+  __lsan_disable();
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const preinit)(void) = before_libraries_load;
+
+__attribute__((constructor)) static void after_libraries_load(void) {
+  __lsan_enable();
+}
+#endif
+
 OzWindow *window;
 OzState *state;
 

@@ -58,6 +58,7 @@ static void remember(Fixture *f) {
 static void lay(Fixture *f, OzOrigin origin, const char *model) {
   g_autoptr(OzMask) mask = g_steal_pointer(&f->mask);
   mask->origin = origin;
+  g_free(mask->model);
   mask->model = g_strdup(model);
   g_autoptr(OzMaskLayer) layer =
       oz_mask_layer_new(f->test->open_case->image, mask, OZ_ROLE_MASK, NULL);

@@ -4,6 +4,7 @@
 #include "engine/os/oz-file-lock.h"
 #include "engine/os/oz-folder.h"
 #include "engine/os/oz-shared-memory.h"
+#include "tests/support/oz-test.h"
 
 static char *make_file(const char *name) {
   char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
@@ -64,7 +65,7 @@ static void test_shared_memory(void) {
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  oz_test_init(&argc, &argv);
   g_test_add_func("/file/read-past-end", test_read_past_end);
   g_test_add_func("/file/lock", test_lock);
   g_test_add_func("/folder/named-in-error", test_folder_is_named);
