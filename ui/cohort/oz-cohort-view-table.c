@@ -139,7 +139,9 @@ static void fill_cell(OzCohortView *self, GtkWidget *cell, GtkStringObject *item
   const char *class = choose_class(self, cohort_case, column);
   gtk_widget_set_tooltip_text(cell,
                               column != DICE && column != REVIEW && *text != '\0' ? text : NULL);
-  gtk_inscription_set_text(GTK_INSCRIPTION(cell), g_strdelimit(text, "\n", ' '));
+  g_autoptr(GString) line = g_string_new(text);
+  g_string_replace(line, "\n", " · ", 0);
+  gtk_inscription_set_text(GTK_INSCRIPTION(cell), line->str);
   if (class == NULL || !gtk_widget_has_css_class(cell, class))
     gtk_widget_set_css_classes(cell, (const char *[]){class, NULL});
 }

@@ -395,6 +395,35 @@ static void test_work_follows_its_scan(void) {
   oz_test_window_close();
 }
 
+static gboolean has_cell(GtkWidget *widget, const char *start) {
+  const char *text =
+      GTK_IS_INSCRIPTION(widget) ? gtk_inscription_get_text(GTK_INSCRIPTION(widget)) : NULL;
+  gboolean found = text != NULL && g_str_has_prefix(text, start);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && !found;
+       child = gtk_widget_get_next_sibling(child))
+    found = has_cell(child, start);
+  return found;
+}
+
+static void test_comment_stands_apart_from_notes(void) {
+  oz_cases_write_scan("in/images/a.nii", 0, 1);
+  oz_cases_write_bar("in/labels/a.nii", 12);
+  oz_cases_write_scan("in/images/b.nii", 1, 1);
+  start("*Scored 0 of 2*");
+  act("next-case");
+  wait_for_case("a");
+  act("new-mask");
+  change_one_voxel();
+  act("mark-corrected");
+  gtk_editable_set_text(oz_cohort_view_get(cohort_view(), "comment_entry"), "by hand");
+  OZ_WAIT_UNTIL(is_idle() && cohort_view()->shows_correction);
+  act("next-case");
+  wait_for_case("b");
+  act("cohort");
+  OZ_WAIT_UNTIL(has_cell(GTK_WIDGET(window), "by hand · Its only mask"));
+  oz_test_window_close();
+}
+
 static void test_doubtful_and_broken_cases(void) {
   write_three_cases();
   oz_cases_write_text("in/images/a.nii", "no scan");
@@ -442,6 +471,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/cohort-view/on-a-copy", test_mask_opened_on_a_copy_of_its_scan);
   g_test_add_func("/cohort-view/numbering", test_one_numbering);
   g_test_add_func("/cohort-view/other-scans", test_work_follows_its_scan);
+  g_test_add_func("/cohort-view/comment-stands-apart-from-notes",
+                  test_comment_stands_apart_from_notes);
   g_test_add_func("/cohort-view/doubtful-and-broken", test_doubtful_and_broken_cases);
   g_test_add_func("/cohort-view/pairing", test_open_case_is_paired_as_the_cohort);
   return oz_test_window_run_tests();
