@@ -22,6 +22,10 @@ void oz_feature_host_show_toast(OzFeatureHost *self, const char *text) {
     OZ_FEATURE_HOST_GET_CLASS(self)->show_toast(self, shown);
 }
 
+void oz_feature_host_dismiss_toast(OzFeatureHost *self) {
+  OZ_FEATURE_HOST_GET_CLASS(self)->dismiss_toast(self);
+}
+
 void oz_feature_host_show_held_errors(OzFeatureHost *self) {
   OzHostDialogs *dialogs = oz_feature_host_get_dialogs(self);
   if (oz_state_get_presenting(oz_feature_host_get_state(self)))

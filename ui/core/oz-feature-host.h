@@ -148,6 +148,7 @@ void oz_feature_host_add_strip(OzFeatureHost *self, OzPlane plane, GtkWidget *st
 
 void oz_feature_host_show_error(OzFeatureHost *self, const char *heading, const char *cause);
 void oz_feature_host_show_toast(OzFeatureHost *self, const char *text);
+void oz_feature_host_dismiss_toast(OzFeatureHost *self);
 /* Has a "cancel" response, to which the caller adds others before presenting it. It goes without an
  * answer when the case does. */
 OzAlert *oz_feature_host_new_question(OzFeatureHost *self, const char *heading, const char *body);
@@ -199,4 +200,5 @@ struct _OzFeatureHostClass {
   void (*focus_viewer)(OzFeatureHost *self);
   /* Shows the text as it is. */
   void (*show_toast)(OzFeatureHost *self, const char *text);
+  void (*dismiss_toast)(OzFeatureHost *self);
 };

@@ -13,7 +13,7 @@ struct _OzToast {
 
 G_DEFINE_FINAL_TYPE(OzToast, oz_toast, ADW_TYPE_BIN)
 
-static void dismiss_cb(OzToast *self) {
+void oz_toast_dismiss(OzToast *self) {
   g_clear_handle_id(&self->timer, g_source_remove);
   gtk_revealer_set_reveal_child(self->revealer, FALSE);
 }
@@ -22,7 +22,7 @@ static void dismiss_cb(OzToast *self) {
 static gboolean timer_cb(gpointer data) {
   OzToast *self = data;
   if (!gtk_event_controller_motion_contains_pointer(self->pointer))
-    dismiss_cb(self);
+    oz_toast_dismiss(self);
   return G_SOURCE_CONTINUE;
 }
 
@@ -35,7 +35,7 @@ void oz_toast_show(OzToast *self, const char *text) {
 
 void oz_toast_clear(OzToast *self) {
   gtk_label_set_text(self->toast_label, "");
-  dismiss_cb(self);
+  oz_toast_dismiss(self);
 }
 
 static void oz_toast_dispose(GObject *object) {
@@ -52,7 +52,7 @@ static void oz_toast_class_init(OzToastClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, OzToast, revealer);
   gtk_widget_class_bind_template_child(widget_class, OzToast, toast_label);
   gtk_widget_class_bind_template_child(widget_class, OzToast, pointer);
-  gtk_widget_class_bind_template_callback(widget_class, dismiss_cb);
+  gtk_widget_class_bind_template_callback(widget_class, oz_toast_dismiss);
 }
 
 static void oz_toast_init(OzToast *self) {

@@ -10,5 +10,7 @@
 G_DECLARE_FINAL_TYPE(OzToast, oz_toast, OZ, TOAST, AdwBin)
 
 void oz_toast_show(OzToast *self, const char *text);
+/* Lets it slide away. */
+void oz_toast_dismiss(OzToast *self);
 /* Takes its text off the screen at once. */
 void oz_toast_clear(OzToast *self);

@@ -338,6 +338,8 @@ static void undo_or_redo(OzEdit *self, gboolean forwards) {
   self->n_changes = 0;
   g_autofree char *title = g_strdup(forwards ? oz_editor_get_redo_title(self->editor)
                                              : oz_editor_get_undo_title(self->editor));
+  /* What it says about undoing or redoing would now be about another step. */
+  oz_feature_host_dismiss_toast(self->host);
   if (forwards)
     oz_editor_redo(self->editor, &error);
   else

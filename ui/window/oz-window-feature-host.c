@@ -110,6 +110,10 @@ static void show_toast(OzFeatureHost *host, const char *text) {
   oz_toast_show(OZ_WINDOW(host)->toast, text);
 }
 
+static void dismiss_toast(OzFeatureHost *host) {
+  oz_toast_dismiss(OZ_WINDOW(host)->toast);
+}
+
 void oz_window_init_host_class(OzFeatureHostClass *klass) {
   klass->update = oz_window_update;
   klass->add_commands = oz_window_add_commands;
@@ -120,4 +124,5 @@ void oz_window_init_host_class(OzFeatureHostClass *klass) {
   klass->add_strip = add_strip;
   klass->focus_viewer = focus_viewer;
   klass->show_toast = show_toast;
+  klass->dismiss_toast = dismiss_toast;
 }

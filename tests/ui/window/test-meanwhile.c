@@ -54,7 +54,10 @@ static void test_undo_out_of_sight(void) {
   let_a_model_finish();
   run("undo");
   OZ_WAIT_UNTIL(sees("Undid “Segment”*"));
+  GtkWidget *revealer =
+      gtk_widget_get_ancestor(oz_user_find_text(window, "Undid*"), GTK_TYPE_REVEALER);
   run("undo");
+  g_assert_false(gtk_revealer_get_reveal_child(GTK_REVEALER(revealer)));
   oz_test_window_close();
 }
 
