@@ -9,7 +9,7 @@
 #define LARGE_SHARE 0.05
 /* A dropped component is reported from this size, or from that share of what stays and a small
  * size. */
-#define REPORTED_ML 25.0
+#define REPORTED_ML 50.0
 #define REPORTED_SHARE 0.2
 #define LEAST_REPORTED_ML 2.0
 
