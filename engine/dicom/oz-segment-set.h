@@ -37,10 +37,10 @@ GPtrArray *oz_segment_set_to_masks(OzSegmentSet *self, GCancellable *cancellable
 
 /* The two readers. `reference` is the grid of the options' image, or their grid; a SEG can do
  * without. Of an RTSTRUCT, the structures in `frame_of_reference` are read. */
-gboolean oz_segment_set_read_seg(OzSegmentSet *self, OzDecoderPool *decoders,
+gboolean oz_segment_set_read_seg(OzSegmentSet *set, OzDecoderPool *decoders,
                                  const OzDicomFile *file, const OzGrid *reference,
                                  const OzDicomOptions *options, GError **error);
-gboolean oz_segment_set_read_rtstruct(OzSegmentSet *self, const OzDicomFile *file,
+gboolean oz_segment_set_read_rtstruct(OzSegmentSet *set, const OzDicomFile *file,
                                       const char *frame_of_reference, const OzGrid *reference,
                                       const OzImage *image, GCancellable *cancellable,
                                       GError **error);

@@ -26,7 +26,8 @@ static void draw_face(const OzProjection *projection, cairo_t *cr, PangoLayout *
   cairo_stroke(cr);
 
   /* As an outline: a slanted font would be hinted, and cached anew for every angle. */
-  g_autofree char *letter = oz_direction_letters((OzVec3){face[0][0], face[0][1], face[0][2]});
+  const OzVec outwards = face[0];
+  g_autofree char *letter = oz_direction_letters((OzVec3){outwards[0], outwards[1], outwards[2]});
   PangoRectangle extents;
   pango_layout_set_text(layout, letter, -1);
   pango_layout_get_extents(layout, &extents, NULL);

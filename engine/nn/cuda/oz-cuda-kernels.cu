@@ -1,6 +1,6 @@
 /* The kernels are written in what C and CUDA C++ share, with __syncthreads() as their only way to
- * cooperate, so that tests/engine/nn/cuda can run this same source on the host. Each takes one struct. All
- * arithmetic is in single precision; only storage is in half. */
+ * cooperate, so that tests/engine/nn/cuda can run this same source on the host. Each takes one
+ * struct. All arithmetic is in single precision; only storage is in half. */
 #include "engine/nn/cuda/oz-cuda-kernels.h"
 
 #ifdef __CUDACC__
