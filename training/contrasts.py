@@ -10,6 +10,8 @@ from .intensity import blur
 
 # As a share of the window. Fat is a little brighter, and air is clipped to 0.
 AIR = 0.012
+# Half way from fat to muscle.
+FAT = 0.24
 CURVE_KNOTS = 9
 SHIFTED_SHARE = 0.65
 
@@ -59,14 +61,27 @@ def vary_organs(image: Tensor, classes: Tensor, like: Tensor, chance: Chance) ->
     return (image + blur(image * (gains - 1) + offsets, 0.8, 0.8)).clamp(min=0)
 
 
+def fat_edges(image: Tensor) -> Tensor:
+    """From 0 to 1 where fat meets other tissue. In opposed phase, their signals cancel there."""
+    fat = blur(((FAT - image) * 12 + 0.5).clamp(0, 1), 1.0, 1.0)
+    return 4 * fat * (1 - fat)
+
+
+def lower_resolution(image: Tensor, chance: Chance) -> Tensor:
+    """MR's pixels are often twice the size of CT's."""
+    amount = chance.uniform(0.3, 1) * chance.happens(0.4)
+    return blur(blur(image, amount, amount), amount, amount)
+
+
 def imitate_mr(image: Tensor, classes: Tensor, like: Tensor, chance: Chance) -> Tensor:
     """`classes` has the image's shape. The result is scaled to its 99.5th percentile, as MR is."""
     size = image.shape[-1]
     body = (blur(image, 1.0, 1.0) / AIR).clamp(max=1) ** 2
+    signal = body * (1 - fat_edges(image) * (chance.uniform(0.4, 0.95) * chance.happens(0.25)))
     mixture = (3 * chance.smooth(1, 5, size) + chance.uniform(-4, 4)).sigmoid()
     filtered = random_filter(image, chance).lerp(random_filter(image, chance), mixture)
     image = filtered.lerp(random_curve(image, chance), chance.uniform(0.6, 1) * chance.happens(0.4))
-    image = vary_organs(image, classes, like, chance) * body
+    image = lower_resolution(vary_organs(image, classes, like, chance) * signal, chance)
     image = image * (chance.smooth(1, 4, size) * chance.uniform(0, 0.25)).exp()
     bright = image[:, :, ::4, ::4].flatten(1).quantile(0.995, 1).clamp(min=0.05)
     return (image / bright[:, None, None, None]).clamp(0, 1) ** chance.between(0.8, 1.35)

@@ -5,7 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from training import intensity, lesions
+from training import contrasts, intensity, lesions
 from training.chance import Chance
 from training.recipe import Training
 from training.train import segmentation_loss
@@ -34,6 +34,18 @@ def test_patches_shade_the_organ_alone(chance):
     change = lesions.add_patches(image, organ, chance, DEPTHS, 1.5) / image - 1
     assert -0.25 < change.min() < -0.1 and 0.05 < change.max() < 0.25
     assert not change[F.max_pool2d(organ, 3, 1, 1) == 0].any()
+
+
+def test_random_contrasts_keep_air_dark_and_pairs_alike(chance):
+    classes = torch.zeros(SAMPLES, 5, 64, 64, dtype=torch.long)
+    classes[..., 20:30, 20:30], classes[..., 20:30, 36:46] = 1, 2
+    image = F.pad(torch.full((SAMPLES, 5, 48, 48), 0.4), [8] * 4) + 0.3 * (classes > 0)
+    like = torch.tensor([0, 1, 1])
+    varied = contrasts.vary_organs(image, classes, like, chance)
+    torch.testing.assert_close(varied[..., 25, 25], varied[..., 25, 41])
+    mr = contrasts.imitate_mr(image, classes, like, chance)
+    assert not mr[..., :4, :].any()
+    assert 0.2 < (mr[:, 2, 25, 25] < mr[:, 2, 35, 25]).float().mean() < 0.8
 
 
 @pytest.mark.parametrize(("balance", "weights"), [(0, (1, 1)), (1, (1 / 9, 1 / 2))])
