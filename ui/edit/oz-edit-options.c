@@ -103,7 +103,7 @@ static void list_structures(OzEdit *self) {
   g_autoptr(GStrvBuilder) structures = g_strv_builder_new(), overs = g_strv_builder_new();
   g_strv_builder_add(structures, _("No structure"));
   /* In the order of OzPaintOver. To the eraser the first and the third are the same. */
-  g_strv_builder_add(overs, erases ? _("The selected one") : _("Free space"));
+  g_strv_builder_add(overs, erases ? _("Selected") : _("Free space"));
   g_strv_builder_add(overs, _("Everything"));
   if (!erases)
     g_strv_builder_add(overs, _("Background"));

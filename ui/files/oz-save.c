@@ -32,12 +32,19 @@ static void save_failed(OzFeatureHost *host, const GError *error) {
   oz_feature_host_update(host);
 }
 
-static void tell_of_limits(OzFeatureHost *host, OzSaving *saving) {
+/* Returns FALSE when the same was said of the last save, and the file holds the whole mask. */
+static gboolean tell_of_limits(OzFeatureHost *host, OzSaving *saving) {
   g_ptr_array_add(saving->warnings, NULL);
   g_autofree char *text = g_strjoinv("\n", (char **)saving->warnings->pdata);
+  g_autofree char *limits = g_strconcat(saving->path, "\n", text, NULL);
+  if (!saving->is_incomplete &&
+      g_strcmp0(limits, g_object_get_data(G_OBJECT(host), "told-limits")) == 0)
+    return FALSE;
+  g_object_set_data_full(G_OBJECT(host), "told-limits", g_steal_pointer(&limits), g_free);
   /* A window that was waiting to close stays, so that the user can read why. */
   oz_unsaved_drop_pending(host);
   oz_feature_host_show_error(host, _("Saved With Limits"), text);
+  return TRUE;
 }
 
 static void saved_cb(gpointer owner, gpointer data, const GError *error) {
@@ -54,9 +61,7 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
     oz_feature_host_mask_saved(host, saving->layer);
   g_autofree char *name = g_filename_display_basename(saving->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  if (saving->warnings->len > 0)
-    tell_of_limits(host, saving);
-  else
+  if (saving->warnings->len == 0 || !tell_of_limits(host, saving))
     oz_feature_host_show_toast(host, text);
   oz_feature_host_update(host);
   oz_unsaved_resume_pending(host);
