@@ -4,7 +4,21 @@
 
 #include "resources/oz-resources.h"
 
+#ifdef GDK_WINDOWING_X11
+#include <gdk/x11/gdkx.h>
+#endif
+
+/* When a window moves, GTK 4.8 can also move a popup that it has just destroyed. It would end the
+ * program for the X server's answer to that, so the trap stays for good. */
+static void survive_x_errors(GdkDisplay *display) {
+#ifdef GDK_WINDOWING_X11
+  if (GDK_IS_X11_DISPLAY(display))
+    gdk_x11_display_error_trap_push(display);
+#endif
+}
+
 static void startup_cb(GtkApplication *application) {
+  survive_x_errors(gdk_display_get_default());
   adw_style_manager_set_color_scheme(adw_style_manager_get_default(), ADW_COLOR_SCHEME_FORCE_DARK);
   gtk_window_set_default_icon_name(OZ_APPLICATION_ID);
 }

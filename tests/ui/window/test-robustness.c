@@ -1,5 +1,7 @@
 /* What must hold however quick the user is, and however busy the machine. Needs an X server and
  * xdotool. */
+#include <gdk/x11/gdkx.h>
+
 #include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
 #include "ui/edit/oz-edit.h"
@@ -86,11 +88,25 @@ static void test_icons(void) {
                   9);
 }
 
+/* As GTK 4.8 does with a popup, when their window moves at the wrong moment. */
+static void test_moving_a_destroyed_popup(void) {
+  oz_test_window_start_with_mask();
+  Display *display = gdk_x11_display_get_xdisplay(gdk_display_get_default());
+  const Window popup =
+      XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0);
+  XDestroyWindow(display, popup);
+  XMoveWindow(display, popup, 1, 1);
+  gdk_display_sync(gdk_display_get_default());
+  OZ_WAIT_UNTIL(sees("Cyst"));
+  oz_test_window_close();
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/robustness/icons", test_icons);
   g_test_add_func("/robustness/quick-toasts", test_quick_toasts);
   g_test_add_func("/robustness/leaving-an-empty-number", test_leaving_an_empty_number);
   g_test_add_func("/robustness/deleting-what-the-truth-lacks", test_deleting_what_the_truth_lacks);
+  g_test_add_func("/robustness/moving-a-destroyed-popup", test_moving_a_destroyed_popup);
   return oz_test_window_run_tests();
 }
