@@ -137,24 +137,7 @@ static void oz_view_3d_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   GTK_WIDGET_CLASS(oz_view_3d_parent_class)->snapshot(widget, snapshot);
 }
 
-void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
-  GtkWidget *widget = GTK_WIDGET(self);
-  if (self->picture != NULL) {
-    OzCamera camera = oz_camera_magnify(&self->shown_camera, scale);
-    g_autoptr(OzPicture3d) picture = oz_render_3d_new(self->scene, &camera, 2);
-    cairo_surface_t *pixels = oz_view_3d_pixels_new(picture);
-    draw(self, snapshot, pixels);
-    cairo_surface_destroy(pixels);
-  }
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
-       child = gtk_widget_get_next_sibling(child))
-    if (child != self->buttons)
-      gtk_widget_snapshot_child(widget, child, snapshot);
-}
-
-/* A layout manager would keep the size from the widget. */
-static void oz_view_3d_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
-  OzView3d *self = OZ_VIEW_3D(widget);
+static void allocate_children(GtkWidget *widget, int width, int height) {
   for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
        child = gtk_widget_get_next_sibling(child)) {
     int least_width, least_height;
@@ -164,6 +147,29 @@ static void oz_view_3d_size_allocate(GtkWidget *widget, int width, int height, i
     if (gtk_widget_should_layout(child))
       gtk_widget_allocate(child, MAX(width, least_width), MAX(height, least_height), -1, NULL);
   }
+}
+
+void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  if (self->picture != NULL) {
+    OzCamera camera = oz_camera_magnify(&self->shown_camera, scale);
+    g_autoptr(OzPicture3d) picture = oz_render_3d_new(self->scene, &camera, 2);
+    cairo_surface_t *pixels = oz_view_3d_pixels_new(picture);
+    draw(self, snapshot, pixels);
+    cairo_surface_destroy(pixels);
+  }
+  /* A label that has changed since the last frame has no place yet. */
+  allocate_children(widget, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    if (child != self->buttons)
+      gtk_widget_snapshot_child(widget, child, snapshot);
+}
+
+/* A layout manager would keep the size from the widget. */
+static void oz_view_3d_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  OzView3d *self = OZ_VIEW_3D(widget);
+  allocate_children(widget, width, height);
   if (width == self->camera.size[0] && height == self->camera.size[1])
     return;
   self->camera.size[0] = MAX(width, 1);
