@@ -345,12 +345,14 @@ static void test_random_input(void) {
   g_free(series);
 }
 
-/* GTK 4.8 warns of its own count when a popover opens or closes under a pressed button. */
+/* GTK 4.8 warns of its own count when a popover opens or closes under a pressed button, and of its
+ * own cursor when text is selected while that blinks. It mends both by itself. */
 static GLogWriterOutput log_cb(GLogLevelFlags level, const GLogField *fields, gsize n_fields,
                                gpointer data) {
   for (gsize i = 0; i < n_fields && (level & G_LOG_LEVEL_WARNING); i++)
     if (g_str_equal(fields[i].key, "MESSAGE") &&
-        g_str_has_prefix(fields[i].value, "Broken accounting of active state"))
+        (g_str_has_prefix(fields[i].value, "Broken accounting of active state") ||
+         g_str_has_prefix(fields[i].value, "GtkText - unexpected blinking selection")))
       return G_LOG_WRITER_HANDLED;
   return g_log_writer_default(level, fields, n_fields, data);
 }
