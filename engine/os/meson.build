@@ -1,3 +1,5 @@
+engine_deps += dependency('libzip')
+
 engine_sources += files(
   'oz-atomic-file.c',
   'oz-file-lock.c',
@@ -12,4 +14,5 @@ engine_sources += files(
   'oz-shared-memory.c',
   'oz-signals.c',
   'oz-thread.c',
+  'oz-zip.c',
 )
