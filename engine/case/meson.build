@@ -1,6 +1,8 @@
 engine_sources += files(
   'oz-case-corrections.c',
   'oz-case.c',
+  'oz-findings-json.c',
+  'oz-findings.c',
   'oz-mask-layer-edit.c',
   'oz-mask-layer-load.c',
   'oz-mask-layer.c',

@@ -12,6 +12,7 @@
 OzCase *oz_case_new(OzImage *image, const char *path) {
   OzCase *self = g_new0(OzCase, 1);
   self->image = oz_image_ref(image);
+  self->findings = oz_findings_new();
   self->path = g_strdup(path);
   self->layers = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_layer_unref);
   return self;
@@ -41,6 +42,8 @@ OzCase *oz_case_open_demo(GCancellable *cancellable, GError **error) {
 }
 
 void oz_case_free(OzCase *self) {
+  oz_findings_unref(self->findings);
+  g_clear_pointer(&self->saved_findings, oz_findings_unref);
   oz_case_set_comparison(self, NULL);
   g_ptr_array_unref(self->layers);
   oz_image_unref(self->image);
@@ -96,6 +99,16 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison) {
 gboolean oz_case_holds_work(const OzCase *self, const OzMaskLayer *layer) {
   return layer->role == OZ_ROLE_MASK && layer->unsaved &&
          (self->path != NULL || oz_mask_layer_is_edited(layer));
+}
+
+gboolean oz_case_has_unsaved_findings(const OzCase *self) {
+  return self->saved_findings != NULL ? self->findings != self->saved_findings
+                                      : !oz_findings_is_empty(self->findings);
+}
+
+void oz_case_mark_findings_saved(OzCase *self, const OzFindings *findings) {
+  g_autoptr(OzFindings) former = self->saved_findings;
+  self->saved_findings = oz_findings_ref(findings);
 }
 
 gboolean oz_case_is_unsaved(const OzCase *self) {

@@ -2,6 +2,7 @@
  * take references to its image and layers instead. */
 #pragma once
 
+#include "engine/case/oz-findings.h"
 #include "engine/case/oz-mask-layer.h"
 #include "engine/io/oz-io.h"
 #include "engine/metrics/oz-compare.h"
@@ -16,6 +17,8 @@ typedef struct {
   OzMaskLayer *current[OZ_N_ROLES];
   OzComparison *comparison;       /* of the current mask and truth, or NULL */
   OzCaseCorrections *corrections; /* NULL outside a cohort */
+  OzFindings *findings;           /* replaced, never changed */
+  OzFindings *saved_findings;     /* those that a file holds, or NULL */
 } OzCase;
 
 /* Takes a reference to the image. */
@@ -46,6 +49,10 @@ void oz_case_set_comparison(OzCase *self, OzComparison *comparison);
  * results can be had again. */
 gboolean oz_case_holds_work(const OzCase *self, const OzMaskLayer *layer);
 gboolean oz_case_is_unsaved(const OzCase *self);
+
+/* The two above are about the masks alone. Marking takes a reference to what a file now holds. */
+gboolean oz_case_has_unsaved_findings(const OzCase *self);
+void oz_case_mark_findings_saved(OzCase *self, const OzFindings *findings);
 
 /* The warnings of the image, the current layers and the comparison, each saying which it is about.
  */

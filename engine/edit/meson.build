@@ -1,5 +1,6 @@
 engine_sources += files(
   'oz-document.c',
+  'oz-editor-findings.c',
   'oz-editor-masks.c',
   'oz-editor-structures.c',
   'oz-editor-undo.c',

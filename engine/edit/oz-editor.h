@@ -19,6 +19,7 @@ typedef struct _OzEditor OzEditor;
 typedef enum {
   OZ_EDITED_STRUCTURES = 1 << 0,
   OZ_EDITED_LAYERS = 1 << 1, /* the list of masks, which is on view, or its grid or frames */
+  OZ_EDITED_FINDINGS = 1 << 2,
 } OzEdited;
 
 /* Any of these can be NULL. */
@@ -94,6 +95,11 @@ gboolean oz_editor_add_mask(OzEditor *self, OzMaskLayer *layer, gboolean is_busy
 gboolean oz_editor_add_empty_mask(OzEditor *self, int frame, GError **error);
 void oz_editor_remove_mask(OzEditor *self, OzMaskLayer *layer);
 
+/* Findings */
+
+/* Takes them, in place of the case's, as one step. Equal ones are no step. */
+void oz_editor_set_findings(OzEditor *self, const char *title, OzFindings *findings);
+
 /* History */
 
 /* NULL when there is no such step. */
@@ -106,7 +112,7 @@ gboolean oz_editor_redo(OzEditor *self, GError **error);
 /* Of the step to redo if `forwards`, else to undo. FALSE for an exchange, or when there is none. */
 gboolean oz_editor_next_step_changes_masks(const OzEditor *self, gboolean forwards);
 
-/* An exchange is a step outside the masks, such as drawing a ruler. Undoing and redoing both call
+/* An exchange is a step outside the masks, such as drawing the box. Undoing and redoing both call
  * `exchange`. Takes `data`. */
 void oz_editor_add_exchange(OzEditor *self, const char *title, OzExchangeFunc exchange,
                             gpointer data, GDestroyNotify free_data);

@@ -13,7 +13,7 @@ typedef struct {
   size_t size;         /* of the code while the history keeps it deflated, and else 0 */
 } OzDelta;
 
-/* Exchanges something outside the masks, such as the rulers, with what `data` holds. */
+/* Exchanges something outside the masks, such as the findings, with what `data` holds. */
 typedef void (*OzExchangeFunc)(gpointer data);
 
 /* Edits a layer, adds and removes layers, or exchanges something else. Where it can, it holds the

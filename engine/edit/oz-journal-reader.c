@@ -62,6 +62,7 @@ void oz_journal_contents_free(OzJournalContents *self) {
   g_free(self->answers);
   g_free(self->cohort);
   g_ptr_array_unref(self->masks);
+  g_clear_pointer(&self->findings, oz_findings_unref);
   g_free(self);
 }
 
@@ -226,6 +227,17 @@ static gboolean read_masks(OzJournalContents *self, JsonObject *entry) {
   return TRUE;
 }
 
+/* An entry has them only when they have changed, and version 1 has none. */
+static gboolean read_findings(OzJournalContents *self, JsonObject *entry) {
+  if (json_object_has_member(entry, "findings")) {
+    JsonObject *object = oz_json_object(entry, "findings", NULL);
+    oz_findings_unref(self->findings);
+    self->findings = object != NULL ? oz_findings_from_json(object, self->n_frames, NULL) : NULL;
+  }
+  return self->findings != NULL &&
+         oz_json_flag(entry, "findings_saved", &self->findings_are_saved, NULL);
+}
+
 /* Entries */
 
 static const char *peek(const Cursor *cursor) {
@@ -271,7 +283,7 @@ static gboolean read_entry(OzJournalContents *self, Cursor entry) {
     return FALSE;
   g_autoptr(JsonObject) object = oz_json_parse(peek(&text), text.end - text.next, NULL);
   if (object == NULL || (self->n_frames == 0 && !read_image(self, object)) ||
-      !read_masks(self, object))
+      !read_masks(self, object) || !read_findings(self, object))
     return FALSE;
   read_cohort(self, object);
   while (entry.next < entry.end)
@@ -306,6 +318,7 @@ OzJournalContents *oz_journal_contents_parse(GBytes *bytes, GError **error) {
     return NULL;
   g_autoptr(OzJournalContents) self = g_new0(OzJournalContents, 1);
   self->masks = g_ptr_array_new_with_free_func(recorded_mask_free);
+  self->findings = oz_findings_new();
   gboolean valid = TRUE;
   while (valid && file.next < file.end && !self->is_torn) {
     self->is_torn = !take_entry(&file, &entry);

@@ -5,11 +5,12 @@
 #include <gio/gio.h>
 #include <isa-l/crc.h>
 
+#include "engine/case/oz-findings.h"
 #include "engine/labels/oz-runs.h"
 #include "engine/os/oz-file-stamp.h"
 
 #define OZ_JOURNAL_MAGIC "ORGANZAJ"
-#define OZ_JOURNAL_VERSION 1
+#define OZ_JOURNAL_VERSION 2
 
 /* By OzRole and by OzOrigin. */
 extern const char *const oz_journal_roles[], *const oz_journal_origins[];
@@ -39,6 +40,8 @@ typedef struct {
   int n_frames;
   OzImageSignature signature;
   GPtrArray *masks; /* OzRecordedMask */
+  OzFindings *findings;
+  gboolean findings_are_saved;
   gboolean is_torn; /* what follows the last whole entry is incomplete or damaged */
 } OzJournalContents;
 

@@ -18,7 +18,8 @@ typedef struct {
 struct _OzJournal {
   OzJournalFile *file;
   OzImageSignature signature;
-  GArray *known; /* Known; empty when the next entry must start a new file */
+  GArray *known;        /* Known */
+  OzFindings *findings; /* that the file has; NULL when the next entry must start a new file */
   int next_id;
   char *last_text;
   size_t size, size_limit;
@@ -47,13 +48,19 @@ OzJournal *oz_journal_new(const OzCase *open_case, OzJournalFile *file) {
 void oz_journal_free(OzJournal *self) {
   oz_journal_file_free(self->file);
   g_array_unref(self->known);
+  g_clear_pointer(&self->findings, oz_findings_unref);
   g_free(self->last_text);
   g_free(self);
 }
 
+static void start_afresh(OzJournal *self) {
+  g_array_set_size(self->known, 0);
+  g_clear_pointer(&self->findings, oz_findings_unref);
+}
+
 void oz_journal_remove(OzJournal *self) {
   oz_journal_file_remove(self->file);
-  g_array_set_size(self->known, 0);
+  start_afresh(self);
 }
 
 /* Descriptions */
@@ -204,6 +211,15 @@ static void put_layers(OzJournal *self, const OzCase *open_case, const OzMaskLay
   }
 }
 
+static void put_findings(OzJournal *self, const OzCase *open_case, JsonObject *entry) {
+  g_autoptr(OzFindings) earlier = self->findings;
+  self->findings = oz_findings_ref(open_case->findings);
+  if (earlier != NULL ? earlier != self->findings : !oz_findings_is_empty(self->findings))
+    json_object_set_object_member(entry, "findings", oz_findings_to_json(self->findings));
+  if (open_case->saved_findings == self->findings)
+    json_object_set_boolean_member(entry, "findings_saved", TRUE);
+}
+
 static void put_entry(GByteArray *bytes, const char *text, const GByteArray *chunks) {
   g_autoptr(GByteArray) head = g_byte_array_new();
   put_part(head, text, strlen(text));
@@ -233,19 +249,20 @@ static gboolean write_entry(OzJournal *self, gboolean is_first, const char *text
 
 gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMaskLayer *edited,
                            const GArray *deltas, GError **error) {
-  if (!oz_case_is_unsaved(open_case)) {
+  if (!oz_case_is_unsaved(open_case) && !oz_case_has_unsaved_findings(open_case)) {
     oz_journal_remove(self);
     return TRUE;
   }
   if (self->size > self->size_limit || !oz_journal_file_is_sound(self->file))
-    g_array_set_size(self->known, 0);
-  const gboolean is_first = self->known->len == 0;
+    start_afresh(self);
+  const gboolean is_first = self->findings == NULL;
   g_autoptr(JsonObject) entry = json_object_new();
   g_autoptr(GByteArray) chunks = g_byte_array_new();
   if (is_first)
     json_object_set_object_member(entry, "image", describe_image(self, open_case));
   put_layers(self, open_case, edited, deltas, add_array(entry, "masks"), chunks);
   describe_cohort(entry, open_case);
+  put_findings(self, open_case, entry);
 
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), entry);
   g_autofree char *previous = self->last_text;
@@ -254,6 +271,6 @@ gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMas
     return TRUE;
   if (write_entry(self, is_first, self->last_text, chunks, error))
     return TRUE;
-  g_array_set_size(self->known, 0);
+  start_afresh(self);
   return FALSE;
 }

@@ -1,5 +1,5 @@
-/* Keeps a case's masks on the disk for as long as it has unsaved work. They are there whole, so
- * recovering them depends on no other file. */
+/* Keeps a case's masks and findings on the disk for as long as it has unsaved work. They are there
+ * whole, so recovering them depends on no other file. */
 #pragma once
 
 #include "engine/case/oz-case.h"

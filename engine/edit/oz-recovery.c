@@ -108,16 +108,28 @@ OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtr
   for (guint i = 0; i < record->masks->len; i++)
     if (((const OzRecordedMask *)record->masks->pdata[i])->current)
       oz_case_select_layer(open_case, open_case->layers->pdata[i]);
+  oz_findings_unref(open_case->findings);
+  open_case->findings = oz_findings_ref(record->findings);
+  if (record->findings_are_saved)
+    oz_case_mark_findings_saved(open_case, record->findings);
   return g_steal_pointer(&open_case);
 }
 
-static char *find_free_name(const char *folder) {
+static char *find_free_name(const char *folder, const char *what, const char *suffix) {
   for (int number = 1;; number++) {
-    g_autofree char *name = g_strdup_printf("recovered_mask_%d.nii.gz", number);
+    g_autofree char *name = g_strdup_printf("recovered_%s_%d%s", what, number, suffix);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
       return g_steal_pointer(&path);
   }
+}
+
+static gboolean export_findings(const OzFindings *findings, const char *folder, GError **error) {
+  g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
+  json_node_take_object(node, oz_findings_to_json(findings));
+  g_autofree char *text = json_to_string(node, TRUE);
+  g_autofree char *path = find_free_name(folder, "findings", ".json");
+  return g_file_set_contents(path, text, -1, error);
 }
 
 gboolean oz_recovery_export(const OzJournalContents *record, const char *folder, GError **error) {
@@ -126,9 +138,9 @@ gboolean oz_recovery_export(const OzJournalContents *record, const char *folder,
     if (!recorded->unsaved)
       continue;
     g_autoptr(OzMask) mask = oz_recorded_mask_expand(recorded, error);
-    g_autofree char *path = find_free_name(folder);
+    g_autofree char *path = find_free_name(folder, "mask", ".nii.gz");
     if (mask == NULL || !oz_io_save_mask(mask, path, NULL, error))
       return FALSE;
   }
-  return TRUE;
+  return oz_findings_is_empty(record->findings) || export_findings(record->findings, folder, error);
 }

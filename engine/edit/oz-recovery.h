@@ -13,5 +13,5 @@ OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtr
                          GCancellable *cancellable, GError **error);
 
 /* For when the image is gone for good: writes the unsaved masks into a folder, as NIfTI files with
- * names that are not taken. */
+ * names that are not taken, and any findings as JSON. */
 gboolean oz_recovery_export(const OzJournalContents *record, const char *folder, GError **error);

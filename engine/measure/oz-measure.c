@@ -51,14 +51,14 @@ static void sum_intensities(Sums *sums, const OzRegion *region, const OzImage *i
 }
 
 static void measurement_clear(gpointer data) {
-  OzMeasurement *measurement = data;
+  OzStructureFigures *measurement = data;
   g_free(measurement->name);
   g_clear_pointer(&measurement->lesions, g_array_unref);
 }
 
 /* Takes `name`. */
-static OzMeasurement *add_row(GArray *rows, char *name, guint32 color, const Sums *sums) {
-  OzMeasurement row = {
+static OzStructureFigures *add_row(GArray *rows, char *name, guint32 color, const Sums *sums) {
+  OzStructureFigures row = {
       .name = name,
       .color = color,
       .volume_ml = sums->volume_ml,
@@ -67,7 +67,7 @@ static OzMeasurement *add_row(GArray *rows, char *name, guint32 color, const Sum
       .deviation = sums->count > 1 ? sqrt(sums->squares / (sums->count - 1)) : NAN,
   };
   g_array_append_val(rows, row);
-  return &g_array_index(rows, OzMeasurement, rows->len - 1);
+  return &g_array_index(rows, OzStructureFigures, rows->len - 1);
 }
 
 /* Adds the union that ends with `label`, unless it would only repeat one part. */
@@ -125,14 +125,14 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
   }
 
   g_autoptr(GArray) unions = oz_unions_find(input->structures);
-  GArray *rows = g_array_new(FALSE, FALSE, sizeof(OzMeasurement));
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(OzStructureFigures));
   g_array_set_clear_func(rows, measurement_clear);
   for (guint i = 0; i < input->structures->len; i++) {
     const OzStructure *structure = input->structures->pdata[i];
     const OzRegion *region = regions[structure->number];
     if (region != NULL) {
-      OzMeasurement *row = add_row(rows, oz_structure_display_name(structure), structure->color,
-                                   &by_label[region->label]);
+      OzStructureFigures *row = add_row(rows, oz_structure_display_name(structure),
+                                        structure->color, &by_label[region->label]);
       row->label = region->label;
       if (lists_lesions(input, structure))
         row->lesions = oz_lesions_measure(region, mask, input->frame, &input->image->grid);

@@ -11,7 +11,7 @@ typedef struct {
   gboolean is_cut_off;
   double mean, deviation; /* of the image's values; NaN where there are too few */
   GArray *lesions;        /* OzLesion, largest first; NULL unless it is listed lesion by lesion */
-} OzMeasurement;
+} OzStructureFigures;
 
 typedef struct {
   const OzImage *image;
@@ -22,8 +22,8 @@ typedef struct {
   const GArray *as_lesions;    /* guint16 labels to list as lesions whatever their names; or NULL */
 } OzMeasureInput;
 
-/* An OzMeasurement for each structure in the frame by rising number, and for each union after its
- * last part. Blocks. */
+/* An OzStructureFigures for each structure in the frame by rising number, and for each union after
+ * its last part. Blocks. */
 GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GError **error);
 
 /* For the user, with a number of decimals that depends on the size; a dash for NaN. */

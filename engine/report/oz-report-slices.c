@@ -111,7 +111,7 @@ static void add_largest_lesion(Choice *choice) {
   const GArray *measurements = choice->input->measurements;
   const OzLesion *largest = NULL;
   for (guint i = 0; i < measurements->len; i++) {
-    const GArray *lesions = g_array_index(measurements, OzMeasurement, i).lesions;
+    const GArray *lesions = g_array_index(measurements, OzStructureFigures, i).lesions;
     const OzLesion *lesion = lesions != NULL ? &g_array_index(lesions, OzLesion, 0) : NULL;
     if (lesion != NULL && lesion->in_image &&
         (largest == NULL || lesion->volume_ml > largest->volume_ml))

@@ -106,7 +106,8 @@ GStrv oz_report_list_score_notes(const OzComparison *comparison) {
 
 /* Measurements */
 
-static void print_lesions(const OzMeasurement *structure, const OzReport *report, OzPages *pages) {
+static void print_lesions(const OzStructureFigures *structure, const OzReport *report,
+                          OzPages *pages) {
   const OzImage *image = report->image;
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
   const gboolean has_instances =
@@ -157,7 +158,7 @@ static void add_intensity_heading(OzPdfTable *table, const char *name, const OzI
 
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   const OzImage *image = input->report->image;
-  const OzMeasurement *rows = (const OzMeasurement *)input->measurements->data;
+  const OzStructureFigures *rows = (const OzStructureFigures *)input->measurements->data;
   const guint count = input->measurements->len;
   oz_pages_add_heading(pages, _("Measurements"), 60);
   if (count == 0) {
@@ -171,11 +172,11 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   /* Translators: standard deviation. */
   add_intensity_heading(table, _("SD"), image);
   gboolean any_cut_off = FALSE;
-  for (const OzMeasurement *row = rows; row < rows + count; row++)
+  for (const OzStructureFigures *row = rows; row < rows + count; row++)
     any_cut_off |= row->is_cut_off;
   if (any_cut_off)
     oz_pdf_table_add_heading(table, "");
-  for (const OzMeasurement *row = rows; row < rows + count; row++) {
+  for (const OzStructureFigures *row = rows; row < rows + count; row++) {
     oz_pdf_table_add_row(table, OZ_ROW_PLAIN, row->label != 0 ? row->color : OZ_NO_SWATCH,
                          row->name);
     oz_pdf_table_take_figure(table, format_figure(row->label != 0 ? row->label : NAN, 0));
@@ -190,7 +191,7 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   if (any_cut_off)
     print_note(pages, oz_cut_off_explain());
   print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
-  for (const OzMeasurement *row = rows; row < rows + count; row++)
+  for (const OzStructureFigures *row = rows; row < rows + count; row++)
     if (row->lesions != NULL)
       print_lesions(row, input->report, pages);
 }

@@ -33,16 +33,16 @@ static void lesion_clear(gpointer data) {
   g_free(lesion->text);
 }
 
-static const OzMeasurement *find_measurement(const OzReportTags *tags, guint16 label) {
+static const OzStructureFigures *find_measurement(const OzReportTags *tags, guint16 label) {
   const GArray *measurements = tags->input->measurements;
   for (guint i = 0; i < measurements->len; i++)
-    if (g_array_index(measurements, OzMeasurement, i).label == label)
-      return &g_array_index(measurements, OzMeasurement, i);
+    if (g_array_index(measurements, OzStructureFigures, i).label == label)
+      return &g_array_index(measurements, OzStructureFigures, i);
   return NULL;
 }
 
 static const GArray *find_lesions(const OzReportTags *tags, guint16 label) {
-  const OzMeasurement *measurement = find_measurement(tags, label);
+  const OzStructureFigures *measurement = find_measurement(tags, label);
   return measurement != NULL ? measurement->lesions : NULL;
 }
 
@@ -66,7 +66,7 @@ OzReportTags *oz_report_tags_new(const OzReportInput *input, const GArray *meshe
   g_array_set_clear_func(tags->lesions, lesion_clear);
   for (guint i = 0; i < input->measurements->len; i++)
     tags->n_lesion_structures +=
-        g_array_index(input->measurements, OzMeasurement, i).lesions != NULL;
+        g_array_index(input->measurements, OzStructureFigures, i).lesions != NULL;
   for (guint i = 0; i < meshes->len; i++) {
     const OzRegion *region = g_array_index(meshes, OzStructureMesh, i).region;
     const GArray *rows = find_lesions(tags, region->label);
@@ -223,7 +223,7 @@ void oz_report_tags_draw_surfaces(const OzReportTags *tags, const GArray *scene,
   g_array_sort(largest, compare_areas);
   for (guint i = 0; i < MIN(largest->len, MAX_TAGS); i++) {
     const OzCaptionAnchor *tag = &g_array_index(largest, OzCaptionAnchor, i);
-    const OzMeasurement *structure = find_measurement(tags, tag->label);
+    const OzStructureFigures *structure = find_measurement(tags, tag->label);
     if (structure == NULL || structure->lesions != NULL)
       continue;
     g_snprintf(numbers[i], sizeof numbers[i], "%d", tag->label);

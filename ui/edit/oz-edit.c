@@ -63,7 +63,7 @@ static void edited_cb(gpointer data, OzEdited what) {
     oz_state_structures_changed(self->state);
   }
   /* The mask's name and the commands follow the table. */
-  if (what == 0)
+  if (what == 0 || what == OZ_EDITED_FINDINGS)
     oz_state_update_table(self->state);
 }
 

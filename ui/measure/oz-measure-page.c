@@ -13,7 +13,7 @@
 #include "ui/measure/oz-numbering-menu.h"
 
 typedef struct {
-  const OzMeasurement *structure;
+  const OzStructureFigures *structure;
   guint index; /* among its lesions */
 } LesionRow;
 
@@ -60,7 +60,7 @@ static guint16 get_selected(OzMeasurePage *self) {
 
 static OzFigureRow structure_row_cb(gpointer data, guint index) {
   OzMeasurePage *self = data;
-  const OzMeasurement *row = &g_array_index(self->measurements, OzMeasurement, index);
+  const OzStructureFigures *row = &g_array_index(self->measurements, OzStructureFigures, index);
   const OzImage *image = get_layer(self)->image;
   return (OzFigureRow){g_strdup(row->name),
                        {oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off),
@@ -73,7 +73,7 @@ static OzFigureRow structure_row_cb(gpointer data, guint index) {
 
 static void structure_chosen_cb(OzMeasurePage *self, guint index) {
   oz_state_go_to(self->state, get_layer(self)->role,
-                 g_array_index(self->measurements, OzMeasurement, index).label);
+                 g_array_index(self->measurements, OzStructureFigures, index).label);
 }
 
 static const OzLesion *lesion_of(const LesionRow *row) {
@@ -146,7 +146,7 @@ static void set_measurements(OzMeasurePage *self, GArray *measurements) {
   if (measurements != NULL) {
     self->measurements = g_array_ref(measurements);
     for (guint i = 0; i < measurements->len; i++) {
-      LesionRow row = {&g_array_index(measurements, OzMeasurement, i), 0};
+      LesionRow row = {&g_array_index(measurements, OzStructureFigures, i), 0};
       for (; row.structure->lesions != NULL && row.index < row.structure->lesions->len; row.index++)
         g_array_append_val(self->lesions, row);
     }
@@ -188,7 +188,7 @@ static char *write_notes(OzMeasurePage *self, gboolean is_bare) {
       g_string_append_printf(notes, "%s\n", oz_caveat_describe(caveat));
   gboolean any_cut_off = FALSE;
   for (guint i = 0; self->measurements != NULL && i < self->measurements->len; i++)
-    any_cut_off |= g_array_index(self->measurements, OzMeasurement, i).is_cut_off;
+    any_cut_off |= g_array_index(self->measurements, OzStructureFigures, i).is_cut_off;
   if (any_cut_off)
     g_string_append_printf(notes, "%s\n", oz_cut_off_explain());
   g_string_append(notes, choose_note(self, is_bare));

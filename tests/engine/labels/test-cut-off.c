@@ -83,7 +83,7 @@ static void test_unions_and_lesions(void) {
   g_autoptr(OzMask) mask = mask_new(image);
   g_autoptr(GArray) rows =
       oz_measure(&(OzMeasureInput){image, mask, mask, 0, mask->structures, NULL}, NULL, NULL);
-  const OzMeasurement *row = (const OzMeasurement *)rows->data;
+  const OzStructureFigures *row = (const OzStructureFigures *)rows->data;
   g_assert_cmpstr(row[2].name, ==, "Whole liver");
   g_assert_true(!row[0].is_cut_off && row[1].is_cut_off && row[2].is_cut_off);
   g_assert_false(g_array_index(row[1].lesions, OzLesion, 0).is_cut_off);

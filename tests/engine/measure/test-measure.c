@@ -32,7 +32,7 @@ static GArray *measure(const OzImage *image, OzMask *mask) {
                     NULL);
 }
 
-#define ROW(rows, index) (&g_array_index(rows, OzMeasurement, index))
+#define ROW(rows, index) (&g_array_index(rows, OzStructureFigures, index))
 #define LESION(row, index) (&g_array_index((row)->lesions, OzLesion, index))
 
 static void test_intensities(void) {
