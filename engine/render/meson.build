@@ -1,6 +1,7 @@
 engine_sources += files(
   'oz-contrast.c',
   'oz-instance.c',
+  'oz-planes.c',
   'oz-reslice-cells.c',
   'oz-reslice-image.c',
   'oz-reslice-labels.c',

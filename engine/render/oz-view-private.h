@@ -23,6 +23,9 @@ static inline OzVec3 oz_view_get_direction(const OzView *view, OzViewAxis axis) 
   return oz_vec3_scale(1 / view->spacing[axis], view->steps[axis]);
 }
 
+/* The anatomical plane that is most nearly at right angles to a direction. */
+OzPlane oz_plane_nearest(OzVec3 normal);
+
 /* The patient's axis through a plane, in the order of RAS. */
 static inline int oz_plane_normal_axis(OzPlane plane) {
   return OZ_PLANE_SAGITTAL - (int)plane;

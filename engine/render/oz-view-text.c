@@ -46,22 +46,52 @@ char *oz_view_side_letters(const OzView *view, OzSide side) {
   return view->oriented ? oz_direction_letters(towards(view, side)) : g_strdup("");
 }
 
+/* The grid's own three planes are always given three different names. */
+static OzPlane find_plane(const OzView *view) {
+  const OzAxes patient = oz_grid_patient_axes(&view->grid);
+  for (OzPlane plane = 0; view->aligned && plane < OZ_N_PLANES; plane++)
+    if (patient.grid_axis[oz_plane_normal_axis(plane)] == view->axes.grid_axis[OZ_VIEW_THROUGH])
+      return plane;
+  return oz_plane_nearest(oz_view_get_normal(view));
+}
+
 char *oz_view_describe_plane(const OzView *view) {
   static const char *const names[OZ_N_PLANES][2] = {{N_("Axial"), N_("Oblique axial")},
                                                     {N_("Coronal"), N_("Oblique coronal")},
                                                     {N_("Sagittal"), N_("Oblique sagittal")}};
+  static const char *const own_names[] = {[OZ_VIEW_SHORT_AXIS] = N_("Short axis"),
+                                          [OZ_VIEW_LONG_AXIS] = N_("Long axis"),
+                                          [OZ_VIEW_FOUR_CHAMBER] = N_("Four-chamber"),
+                                          [OZ_VIEW_TWO_CHAMBER] = N_("Two-chamber")};
+  if (view->name != OZ_VIEW_ANATOMICAL)
+    return g_strdup(_(own_names[view->name]));
   if (!view->oriented)
     return g_strdup_printf(_("Plane %d"), view->plane + 1);
-  const OzVec3 normal = oz_vec3_cross(towards(view, OZ_SIDE_RIGHT), towards(view, OZ_SIDE_BOTTOM));
-  const double cosine = oz_vec3_get(normal, oz_plane_normal_axis(view->plane));
-  return g_strdup(_(names[view->plane][fabs(cosine) < UPRIGHT]));
+  const OzVec3 normal = oz_view_get_normal(view);
+  const OzPlane plane = find_plane(view);
+  const double cosine = oz_vec3_get(normal, oz_plane_normal_axis(plane));
+  return g_strdup(_(names[plane][fabs(cosine) < UPRIGHT]));
+}
+
+char *oz_view_describe_thickness(const OzView *view) {
+  const double mm = oz_view_get_thickness(view), slab = MAX(view->slab.mm, mm);
+  switch (view->slab.mode) {
+  case OZ_SLAB_MAXIMUM:
+    return g_strdup_printf(_("Maximum of %.3g mm"), slab);
+  case OZ_SLAB_MINIMUM:
+    return g_strdup_printf(_("Minimum of %.3g mm"), slab);
+  case OZ_SLAB_MEAN:
+    return g_strdup_printf(_("Mean of %.3g mm"), slab);
+  default:
+    return g_strdup_printf(_("Thickness %.3g mm"), mm);
+  }
 }
 
 char *oz_view_describe_slice(const OzView *view) {
   if (!view->oriented)
     return g_strdup("");
   const double middle[3] = {(view->count[0] - 1) / 2.0, (view->count[1] - 1) / 2.0, view->slice};
-  const int axis = oz_plane_normal_axis(view->plane);
+  const int axis = oz_plane_normal_axis(find_plane(view));
   double coordinates[3];
   oz_view_position_to_grid(view, middle, coordinates);
   const double mm = oz_vec3_get(oz_vec3_of_coordinates(&view->grid, coordinates), axis);

@@ -47,6 +47,11 @@ static double find_skew(const OzView *view) {
   return fabs(cosine) > LEAST_SHEAR && fabs(cosine) < MOST_SHEAR ? tan(asin(cosine)) : 0;
 }
 
+/* Millimetres from one column or row to the next, across or down the screen. */
+static double pitch(const OzView *view, int axis) {
+  return view->spacing[axis] / (axis == 1 ? hypot(1, view->skew) : 1);
+}
+
 static OzView view_for_stack(const OzImage *image, OzPlane plane, const OzGrid *stack, int width,
                              int height) {
   OzView view = {
@@ -62,6 +67,8 @@ static OzView view_for_stack(const OzImage *image, OzPlane plane, const OzGrid *
     view.spacing[axis] = oz_grid_spacing(stack, (int)axis);
   }
   view.skew = find_skew(&view);
+  view.fitted[1] = view.count[1] * pitch(&view, 1);
+  view.fitted[0] = view.count[0] * pitch(&view, 0) + fabs(view.skew) * view.fitted[1];
   oz_view_fit(&view);
   return view;
 }
@@ -84,7 +91,7 @@ OzView oz_view_new(const OzImage *image, OzPlane plane, int width, int height) {
   return view;
 }
 
-static OzPlane nearest_plane(OzVec3 normal) {
+OzPlane oz_plane_nearest(OzVec3 normal) {
   OzPlane nearest = OZ_PLANE_AXIAL;
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     if (fabs(oz_vec3_get(normal, oz_plane_normal_axis(plane))) >
@@ -117,7 +124,7 @@ OzView oz_view_new_oblique(const OzImage *image, OzVec3 point, OzVec3 right, OzV
                            int height) {
   static const OzVec3 counted_towards[OZ_N_PLANES] = {{0, 0, 1}, {0, -1, 0}, {-1, 0, 0}};
   const OzVec3 normal = oz_vec3_unit(oz_vec3_cross(right, down)), across = oz_vec3_unit(right);
-  const OzPlane plane = nearest_plane(normal);
+  const OzPlane plane = oz_plane_nearest(normal);
   const double spacing = oblique_spacing(&image->grid);
   const double thickness = copysign(spacing, oz_vec3_dot(normal, counted_towards[plane]));
   OzGrid lattice = {0};
@@ -176,6 +183,21 @@ double oz_view_get_cell_area(const OzView *view) {
 
 double oz_view_get_skew(const OzView *view) {
   return view->skew;
+}
+
+OzVec3 oz_view_get_normal(const OzView *view) {
+  return oz_vec3_unit(oz_vec3_cross(view->steps[OZ_VIEW_ACROSS], view->steps[OZ_VIEW_DOWN]));
+}
+
+double oz_view_get_thickness(const OzView *view) {
+  return fabs(oz_vec3_dot(oz_view_get_normal(view), view->steps[OZ_VIEW_THROUGH]));
+}
+
+gboolean oz_view_has_same_slice(const OzView *view, const OzView *other) {
+  for (OzViewAxis axis = 0; axis < OZ_N_VIEW_AXES; axis++)
+    if (oz_vec3_distance(view->steps[axis], other->steps[axis]) != 0)
+      return FALSE;
+  return view->slice == other->slice && oz_vec3_distance(view->origin, other->origin) == 0;
 }
 
 /* An aligned view goes by the nearest voxel, so that the two agree halfway between slices. */
@@ -305,15 +327,8 @@ gboolean oz_view_position_to_voxel(const OzView *view, const double position[3],
 
 /* Positions and the screen */
 
-/* Millimetres from one column or row to the next, across or down the screen. */
-static double pitch(const OzView *view, int axis) {
-  return view->spacing[axis] / (axis == 1 ? hypot(1, view->skew) : 1);
-}
-
 double oz_view_pixels_per_mm(const OzView *view) {
-  double height = view->count[1] * pitch(view, 1);
-  double width = view->count[0] * pitch(view, 0) + fabs(view->skew) * height;
-  return view->zoom * MIN(view->size[0] / width, view->size[1] / height);
+  return view->zoom * MIN(view->size[0] / view->fitted[0], view->size[1] / view->fitted[1]);
 }
 
 double oz_view_scale_bar_mm(const OzView *view, double pixels) {
@@ -387,6 +402,44 @@ int oz_view_voxel_to_screen(const OzView *view, const int voxel[3], double scree
       oz_view_grid_to_screen(view, (double[]){voxel[0], voxel[1], voxel[2]}, screen));
 }
 
+/* Adds where the slice cuts the edges of the box. Each corner has its screen position and slice. */
+static int cut_edges(const OzView *view, const OzBox *box, double cuts[OZ_VIEW_MOST_CORNERS][2]) {
+  double corners[8][3];
+  int count = 0;
+  for (int i = 0; i < 8; i++) {
+    double at[3];
+    for (int axis = 0; axis < 3; axis++)
+      at[axis] = i >> axis & 1 ? box->last[axis] + 0.5 : box->first[axis] - 0.5;
+    corners[i][2] = oz_view_grid_to_screen(view, at, corners[i]) - view->slice;
+    for (int axis = 0; axis < 3; axis++) {
+      const double *a = corners[i], *b = corners[i & ~(1 << axis)];
+      if ((a[2] < 0) == (b[2] < 0))
+        continue;
+      for (int n = 0; n < 2; n++)
+        cuts[count][n] = a[n] + (b[n] - a[n]) * a[2] / (a[2] - b[2]);
+      count++;
+    }
+  }
+  return count;
+}
+
+int oz_view_cut_box(const OzView *view, const OzBox *box, double corners[OZ_VIEW_MOST_CORNERS][2]) {
+  double cuts[OZ_VIEW_MOST_CORNERS][2], angles[OZ_VIEW_MOST_CORNERS], middle[2] = {0};
+  const int count = cut_edges(view, box, cuts);
+  for (int i = 0; i < count; i++)
+    for (int n = 0; n < 2; n++)
+      middle[n] += cuts[i][n] / count;
+  for (int i = 0; i < count; i++)
+    angles[i] = atan2(cuts[i][1] - middle[1], cuts[i][0] - middle[0]);
+  for (int i = 0; i < count; i++) {
+    int rank = 0;
+    for (int other = 0; other < count; other++)
+      rank += angles[other] < angles[i] || (angles[other] == angles[i] && other < i);
+    memcpy(corners[rank], cuts[i], sizeof cuts[i]);
+  }
+  return count;
+}
+
 /* Moving */
 
 void oz_view_fit(OzView *view) {
@@ -425,6 +478,25 @@ gboolean oz_view_copy_zoom_and_pan(OzView *view, const OzView *other) {
   view->zoom = other->zoom;
   memcpy(view->centre, other->centre, sizeof view->centre);
   return differ;
+}
+
+void oz_view_follow(OzView *view, const OzView *other, OzVec3 point) {
+  double here[3], there[3];
+  point_to_position(view, point, here);
+  point_to_position(other, point, there);
+  view->zoom = other->zoom;
+  for (int axis = 0; axis < 2; axis++) {
+    const double mm = (there[axis] + 0.5 - other->centre[axis]) * pitch(other, axis);
+    view->centre[axis] = CLAMP(here[axis] + 0.5 - mm / pitch(view, axis), 0, view->count[axis]);
+  }
+}
+
+void oz_view_close_in(OzView *view, OzVec3 point, double mm) {
+  double position[3];
+  point_to_position(view, point, position);
+  view->zoom = CLAMP(MAX(view->fitted[0], view->fitted[1]) / mm, 1, MAX_ZOOM);
+  for (int axis = 0; axis < 2; axis++)
+    view->centre[axis] = CLAMP(position[axis] + 0.5, 0, view->count[axis]);
 }
 
 static void bring_into_sight(OzView *view, const double position[3]) {

@@ -20,13 +20,33 @@ typedef enum { OZ_SIDE_LEFT, OZ_SIDE_RIGHT, OZ_SIDE_TOP, OZ_SIDE_BOTTOM, OZ_N_SI
 /* From column to column, from row to row, and from slice to slice. */
 typedef enum { OZ_VIEW_ACROSS, OZ_VIEW_DOWN, OZ_VIEW_THROUGH, OZ_N_VIEW_AXES } OzViewAxis;
 
+/* What a plane is called, where that is not the nearest anatomical one. */
+typedef enum {
+  OZ_VIEW_ANATOMICAL,
+  OZ_VIEW_SHORT_AXIS,
+  OZ_VIEW_LONG_AXIS,
+  OZ_VIEW_FOUR_CHAMBER,
+  OZ_VIEW_TWO_CHAMBER,
+} OzViewName;
+
+typedef enum { OZ_SLAB_NONE, OZ_SLAB_MAXIMUM, OZ_SLAB_MINIMUM, OZ_SLAB_MEAN } OzSlabMode;
+
+/* Images are projected through a slab that has the slice in its middle. Labels stay those of the
+ * slice. */
+typedef struct {
+  OzSlabMode mode;
+  double mm; /* its thickness */
+} OzViewSlab;
+
 /* A view is a plain value, which can be copied. */
 typedef struct {
-  OzPlane plane; /* the nearest anatomical one */
-  int slice;     /* counted towards the head, the back or the patient's left */
-  int size[2];   /* in pixels, at least 1 */
-  double zoom;   /* at 1 the whole slice just fits */
-  OzGrid grid;   /* the image's */
+  OzPlane plane; /* of its pane, which is the nearest anatomical one until it is rotated */
+  OzViewName name;
+  OzViewSlab slab;
+  int slice;   /* counted towards the head, the back or the patient's left */
+  int size[2]; /* in pixels, at least 1 */
+  double zoom; /* at 1 the whole slice just fits */
+  OzGrid grid; /* the image's */
 
   /* Only engine/render reads the rest. */
   OzVec3 origin;                /* the centre of the first column, row and slice */
@@ -34,6 +54,7 @@ typedef struct {
   int count[OZ_N_VIEW_AXES];
   double spacing[OZ_N_VIEW_AXES]; /* the lengths of the steps */
   double skew;
+  double fitted[2];  /* the millimetres across and down that just fit at a zoom of 1 */
   double centre[2];  /* the position in the slice that is in the middle of the screen */
   gboolean oriented; /* as the image is */
   gboolean aligned;  /* with `grid` */
@@ -66,11 +87,25 @@ double oz_view_get_cell_area(const OzView *view);
 /* How many pixels a column leans to the right for each one down. Only a sheared grid has any. */
 double oz_view_get_skew(const OzView *view);
 
+/* The unit vector at right angles to the slice, which points away from whoever looks at it. */
+OzVec3 oz_view_get_normal(const OzView *view);
+
+/* From one slice to the next along that. */
+double oz_view_get_thickness(const OzView *view);
+
+/* Whether two views show the very same plane in the same way, whatever their size, zoom and pan. */
+gboolean oz_view_has_same_slice(const OzView *view, const OzView *other);
+
 /* The slice nearest to a point. */
 int oz_view_find_slice(const OzView *view, OzVec3 point);
 
 /* Whether the slice on view goes through a box of the image's voxels. */
 gboolean oz_view_crosses_box(const OzView *view, const OzBox *box);
+
+/* Gives the screen positions of the corners, in order, of the polygon in which the slice cuts such
+ * a box, and returns how many there are. */
+#define OZ_VIEW_MOST_CORNERS 12
+int oz_view_cut_box(const OzView *view, const OzBox *box, double corners[OZ_VIEW_MOST_CORNERS][2]);
 
 /* Alignment */
 
@@ -97,6 +132,13 @@ void oz_view_zoom_at(OzView *view, double factor, double x, double y);
 
 /* Takes them from another view of the same plane, and returns whether that changed anything. */
 gboolean oz_view_copy_zoom_and_pan(OzView *view, const OzView *other);
+
+/* Takes the zoom from a view of any plane, and pans so that a point is as far from the middle of
+ * the screen as it is there. */
+void oz_view_follow(OzView *view, const OzView *other, OzVec3 point);
+
+/* Puts a point in the middle of the screen, and zooms in until so many millimetres fill it. */
+void oz_view_close_in(OzView *view, OzVec3 point, double mm);
 
 /* These go to its slice, and pan if it would be out of sight. */
 void oz_view_show_point(OzView *view, OzVec3 point);
@@ -130,8 +172,12 @@ char *oz_direction_letters(OzVec3 direction);
 /* Those of the direction towards a side. Empty for an image without orientation. */
 char *oz_view_side_letters(const OzView *view, OzSide side);
 
-/* "Axial", or "Oblique axial" for a plane that leans; a number for an image without orientation. */
+/* "Axial", "Oblique axial" for a plane that leans, or its own name, such as "Short axis"; else a
+ * number for an image without orientation. */
 char *oz_view_describe_plane(const OzView *view);
+
+/* "Thickness 2.5 mm", or for a slab "Maximum of 20 mm". */
+char *oz_view_describe_thickness(const OzView *view);
 
 /* How far along the patient's axis the slice's middle lies, such as "S 3.0 mm". Empty for an image
  * without orientation. */

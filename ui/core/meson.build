@@ -12,6 +12,7 @@ ui_sources += files(
   'oz-mask-layer-name.c',
   'oz-services.c',
   'oz-state-identity.c',
+  'oz-state-planes.c',
   'oz-state-properties.c',
   'oz-state-structures.c',
   'oz-state.c',

@@ -15,6 +15,8 @@ typedef enum {
   OZ_STATE_SELECTION,
   OZ_STATE_ALONE,
   OZ_STATE_PLANE,
+  OZ_STATE_PLANES,
+  OZ_STATE_SLAB,
   OZ_STATE_CROSSHAIR,
   OZ_STATE_FRAME,
   OZ_STATE_CONTRAST,
@@ -45,6 +47,9 @@ struct _OzState {
   int crosshair_voxel[3], pointer[3], frame;
   gboolean has_pointer;
   OzView views[OZ_N_PLANES];
+  OzPlanes planes;
+  OzViewSlab slab;
+  gboolean is_short_axis;
   OzPlane plane;
   OzContrast contrast, first_contrast;
 };
@@ -53,6 +58,9 @@ struct _OzState {
  * date, and tells of all that is marked. */
 void oz_state_mark(OzState *self, OzStateAspect aspect);
 void oz_state_tell(OzState *self, OzStateAspect aspect);
+
+/* Gives a new case the grid's own planes, without a slab. */
+void oz_state_reset_planes(OzState *self, const OzImage *image);
 
 /* Each marks what it changes. */
 void oz_state_refresh_table(OzState *self);

@@ -101,6 +101,10 @@ static gconstpointer get_address(OzState *self, OzStateAspect aspect) {
     return oz_state_get_selected_row(self);
   case OZ_STATE_CROSSHAIR:
     return &self->crosshair;
+  case OZ_STATE_PLANES:
+    return &self->planes;
+  case OZ_STATE_SLAB:
+    return &self->slab;
   case OZ_STATE_CONTRAST:
     return &self->contrast;
   case OZ_STATE_VIEW:
@@ -147,7 +151,8 @@ static void install_properties(GObjectClass *klass) {
       [OZ_STATE_PALETTE] = "palette",     [OZ_STATE_COMPARISON] = "comparison",
       [OZ_STATE_SELECTION] = "selection", [OZ_STATE_CROSSHAIR] = "crosshair",
       [OZ_STATE_CONTRAST] = "contrast",   [OZ_STATE_VIEW] = "view",
-      [OZ_STATE_POINTER] = "pointer",
+      [OZ_STATE_POINTER] = "pointer",     [OZ_STATE_PLANES] = "planes",
+      [OZ_STATE_SLAB] = "slab",
   };
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS;
   properties[OZ_STATE_ALONE] = g_param_spec_boolean("alone", NULL, NULL, FALSE, flags);

@@ -4,6 +4,7 @@
 
 /* In millimetres: more than the rounding of arithmetic, and far less than any voxel. */
 #define SAME_POINT 1e-8
+#define MOST_SLIDES 200
 
 OzState *oz_state_new(void) {
   return g_object_new(OZ_TYPE_STATE, NULL);
@@ -38,8 +39,7 @@ static void start_in_the_middle(OzState *self, const OzImage *image) {
   OzAxes axes = oz_grid_patient_axes(&image->grid);
   int middle[3];
   oz_axes_to_voxel(&axes, (int[]){axes.size[0] / 2, axes.size[1] / 2, axes.size[2] / 2}, middle);
-  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
-    self->views[plane] = oz_view_new(image, plane, 1, 1);
+  oz_state_reset_planes(self, image);
   self->plane = oz_view_acquired_plane(image);
   place_crosshair(self, oz_vec3_of_voxel(&image->grid, middle));
 }
@@ -179,7 +179,14 @@ void oz_state_set_view(OzState *self, const OzView *view) {
 void oz_state_set_slice(OzState *self, OzPlane plane, int slice) {
   const OzView *view = &self->views[plane];
   const int last = oz_view_count(view, OZ_VIEW_THROUGH) - 1;
-  oz_state_step_crosshair(self, plane, OZ_VIEW_THROUGH, CLAMP(slice, 0, last) - view->slice);
+  const OzVec3 step = oz_view_get_step(view, OZ_VIEW_THROUGH);
+  OzVec3 point = self->crosshair;
+  /* On its way to an oblique slice, the crosshair may have to slide along a side of the image. */
+  for (int tries = 0, left = 1; tries < MOST_SLIDES && left != 0; tries++) {
+    left = CLAMP(slice, 0, last) - oz_view_find_slice(view, point);
+    point = keep_within(&view->grid, oz_vec3_add(point, left, step));
+  }
+  oz_state_set_crosshair(self, point);
 }
 
 OzPlane oz_state_get_plane(OzState *self) {

@@ -11,6 +11,8 @@
  *   "selection"      The selected row.
  *   "crosshair"      It decides which slices are shown.
  *   "view"           The zoom or pan of any plane. The value is the current plane's.
+ *   "planes"         How the planes lie, and their names. "crosshair" and "view" follow it.
+ *   "slab"           "view" follows it.
  *   "alone", "frame", "contrast", "plane", "pointer", "presenting", "hide-identity"
  *
  * Three signals tell of what has happened within the case:
@@ -26,6 +28,7 @@
 
 #include "engine/case/oz-structure-table.h"
 #include "engine/edit/oz-document.h"
+#include "engine/render/oz-planes.h"
 #include "ui/core/oz-display-settings.h"
 #include "ui/core/oz-toolbox.h"
 
@@ -128,6 +131,22 @@ const OzView *oz_state_get_view(OzState *self, OzPlane plane);
 /* Takes zoom and pan from `view`. */
 void oz_state_set_view(OzState *self, const OzView *view);
 void oz_state_set_slice(OzState *self, OzPlane plane, int slice);
+
+/* The same for the grid's own planes, whatever the panes show. Slices go by its numbers wherever
+ * they are listed or typed. */
+OzView oz_state_get_grid_view(OzState *self, OzPlane plane);
+
+/* Rotated planes keep their zoom and the crosshair's place on screen. Any others are fitted. */
+const OzPlanes *oz_state_get_planes(OzState *self);
+void oz_state_set_planes(OzState *self, const OzPlanes *planes);
+
+/* Whether the scan's own slices are the heart's short axis, after which their pane is named. */
+gboolean oz_state_get_short_axis(OzState *self);
+void oz_state_set_short_axis(OzState *self, gboolean is_short_axis);
+
+/* Of all three planes. */
+OzViewSlab oz_state_get_slab(OzState *self);
+void oz_state_set_slab(OzState *self, OzViewSlab slab);
 
 /* The plane that keys act on: the last one under the pointer, or given the focus. */
 OzPlane oz_state_get_plane(OzState *self);
