@@ -50,6 +50,7 @@ void oz_case_free(OzCase *self) {
   g_free(self->path);
   g_free(self->answers);
   g_clear_pointer(&self->corrections, oz_case_corrections_free);
+  g_clear_pointer(&self->fusion, oz_fusion_free);
   g_free(self);
 }
 
@@ -62,6 +63,15 @@ GPtrArray *oz_case_list_masks(const OzCase *self) {
   for (guint i = 0; self != NULL && i < self->layers->len; i++)
     if (((OzMaskLayer *)self->layers->pdata[i])->role == OZ_ROLE_MASK)
       g_ptr_array_add(masks, self->layers->pdata[i]);
+  return masks;
+}
+
+GPtrArray *oz_case_list_further_masks(const OzCase *self) {
+  GPtrArray *masks = oz_case_list_masks(self);
+  for (guint i = masks->len; i-- > 0;)
+    if (!((OzMaskLayer *)masks->pdata[i])->stays_on_view ||
+        masks->pdata[i] == self->current[OZ_ROLE_MASK])
+      g_ptr_array_remove_index(masks, i);
   return masks;
 }
 
@@ -129,6 +139,8 @@ static void add_warnings(GStrvBuilder *all, const char *subject, const GPtrArray
 GStrv oz_case_list_warnings(const OzCase *self) {
   g_autoptr(GStrvBuilder) all = g_strv_builder_new();
   add_warnings(all, _("Image"), self->image->warnings);
+  if (self->fusion != NULL)
+    add_warnings(all, _("Fused image"), self->fusion->image->warnings);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     if (self->current[role] != NULL)
       add_warnings(all, role == OZ_ROLE_TRUTH ? _("Ground truth") : _("Mask"),

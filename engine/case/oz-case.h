@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/case/oz-findings.h"
+#include "engine/case/oz-fusion.h"
 #include "engine/case/oz-mask-layer.h"
 #include "engine/io/oz-io.h"
 #include "engine/metrics/oz-compare.h"
@@ -19,6 +20,7 @@ typedef struct {
   OzCaseCorrections *corrections; /* NULL outside a cohort */
   OzFindings *findings;           /* replaced, never changed */
   OzFindings *saved_findings;     /* those that a file holds, or NULL */
+  OzFusion *fusion;               /* or NULL */
 } OzCase;
 
 /* Takes a reference to the image. */
@@ -35,6 +37,9 @@ OzMaskLayer *oz_case_get_layer(const OzCase *self, OzRole role);
 
 /* The layers other than truths, oldest first and without references. None for a NULL case. */
 GPtrArray *oz_case_list_masks(const OzCase *self);
+
+/* Those of them that are on view besides the current one. */
+GPtrArray *oz_case_list_further_masks(const OzCase *self);
 
 /* Adding takes a reference, and makes the layer current. When a current one is removed, the newest
  * in its role follows. All three drop the comparison when they change a current layer. */
@@ -54,7 +59,7 @@ gboolean oz_case_is_unsaved(const OzCase *self);
 gboolean oz_case_has_unsaved_findings(const OzCase *self);
 void oz_case_mark_findings_saved(OzCase *self, const OzFindings *findings);
 
-/* The warnings of the image, the current layers and the comparison, each saying which it is about.
+/* The warnings of the images, the current layers and the comparison, each saying which it is about.
  */
 GStrv oz_case_list_warnings(const OzCase *self);
 

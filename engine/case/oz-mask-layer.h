@@ -24,6 +24,7 @@ typedef struct {
   int place_in_file;      /* from 1, among the masks that its file gave; 0 for the only one */
   gboolean is_partial;    /* that file holds more, or finer, than saving this would write back */
   gboolean unsaved;       /* work that exists nowhere else */
+  gboolean stays_on_view; /* while another mask is the current one */
   guint64 revision;       /* rises with every change of labels or structures, undoing included */
   GArray *locked;         /* guint16 labels; replaced, never changed */
   OzMaskLayerPrivate *priv;

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-color-map.c',
   'oz-contrast.c',
   'oz-instance.c',
   'oz-planes.c',

@@ -1,10 +1,11 @@
-/* The layers of a case's picture: the image, a mask and a truth, in the ways that a reader can
+/* The layers of a case's picture: its images, its masks and a truth, in the ways that a reader can
  * choose. The window and the PDF report both draw these. */
 #pragma once
 
 #include "engine/render/oz-reslice.h"
 
-#define OZ_SCENE_MAX_LAYERS 4
+#define OZ_SCENE_MAX_FURTHER_MASKS 7
+#define OZ_SCENE_MAX_LAYERS (5 + OZ_SCENE_MAX_FURTHER_MASKS)
 
 typedef enum { OZ_STYLE_FILL, OZ_STYLE_OUTLINE, OZ_STYLE_BOTH } OzStyle;
 
@@ -17,7 +18,9 @@ typedef struct {
   OzStyle style;
   gboolean error_map; /* shows where the two differ, in place of both */
   double opacity;
-  guint16 selected; /* a label of the mask that gets a white edge, or 0 */
+  guint16 selected;     /* a label of the mask that gets a white edge, or 0 */
+  OzResliceLayer fused; /* an image over the first, unless it has no grid */
+  OzOverlay further_masks[OZ_SCENE_MAX_FURTHER_MASKS]; /* drawn as the mask is, and under it */
 } OzScene;
 
 /* Returns how many there are. */

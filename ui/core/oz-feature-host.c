@@ -1,6 +1,9 @@
 #include "ui/core/oz-feature-host-private.h"
 
+#include <glib/gi18n.h>
+
 #include "ui/core/oz-services.h"
+#include "ui/core/oz-state-scans.h"
 
 typedef struct {
   OzState *state;
@@ -90,6 +93,24 @@ void oz_feature_host_set_case(OzFeatureHost *self, OzCase *open_case, OzContrast
   g_autofree char *folder = oz_journal_get_folder();
   oz_feature_host_set_document(self, oz_document_new(open_case, oz_journal_file_new(folder)),
                                contrast);
+}
+
+gboolean oz_feature_host_swap_scans(OzFeatureHost *self) {
+  OzFeatureHostPrivate *priv = get_private(self);
+  const OzFileJobs *jobs = &priv->jobs;
+  if (oz_feature_host_is_segmenting(self)) {
+    oz_feature_host_show_toast(self,
+                               _("A model is running on this scan. Wait for it, or stop it."));
+    return FALSE;
+  }
+  if (jobs->loading[OZ_ROLE_MASK] != NULL || jobs->loading[OZ_ROLE_TRUTH] != NULL ||
+      jobs->saving != NULL || jobs->exporting != NULL) {
+    oz_feature_host_show_toast(self, _("A file of this scan is still being read or written"));
+    return FALSE;
+  }
+  leave_case(self);
+  oz_state_swap_scans(priv->state);
+  return TRUE;
 }
 
 void oz_feature_host_set_layer(OzFeatureHost *self, OzRole role, OzMaskLayer *layer) {

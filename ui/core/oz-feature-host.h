@@ -39,6 +39,10 @@ OzCase *oz_feature_host_get_case(OzFeatureHost *self);
 /* Both take what they are given. The second makes a document with a new journal. */
 void oz_feature_host_set_document(OzFeatureHost *self, OzDocument *document, OzContrast contrast);
 void oz_feature_host_set_case(OzFeatureHost *self, OzCase *open_case, OzContrast contrast);
+/* Makes the other of two scans the one that is worked on, as oz-state-scans.h describes. While a
+ * model or a job on a mask's file runs, it tells the user so and returns FALSE. Finish the edits
+ * first. */
+gboolean oz_feature_host_swap_scans(OzFeatureHost *self);
 /* Whether there is a case, and no folder's page hides it. */
 gboolean oz_feature_host_shows_case(OzFeatureHost *self);
 

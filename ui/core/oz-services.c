@@ -39,6 +39,10 @@ void oz_feature_host_guard_unsaved(OzFeatureHost *self, OzPendingAction action) 
   oz_feature_host_get_services(self)->guard_unsaved(self, action);
 }
 
+void oz_feature_host_guard_unsaved_scan(OzFeatureHost *self, OzPendingAction action) {
+  oz_feature_host_get_services(self)->guard_unsaved_scan(self, action);
+}
+
 void oz_feature_host_withdraw_pending(OzFeatureHost *self, OzPendingFunc run) {
   oz_feature_host_get_services(self)->withdraw_pending(self, run);
 }
@@ -59,6 +63,10 @@ void oz_feature_host_segment_with(OzFeatureHost *self, const char *model) {
   oz_feature_host_get_services(self)->segment_with(self, model);
 }
 
+gboolean oz_feature_host_is_segmenting(OzFeatureHost *self) {
+  return oz_feature_host_get_services(self)->is_segmenting(self);
+}
+
 void oz_feature_host_add_mask(OzFeatureHost *self, OzMaskLayer *layer) {
   oz_feature_host_get_services(self)->add_mask(self, layer);
 }
@@ -74,6 +82,14 @@ gboolean oz_feature_host_finish_edits(OzFeatureHost *self, OzFinishedFunc finish
 void oz_feature_host_set_pairing_defaults(OzFeatureHost *self, const OzCompareOptions *options,
                                           const char *model) {
   oz_feature_host_get_services(self)->set_pairing_defaults(self, options, model);
+}
+
+void oz_feature_host_open_prior(OzFeatureHost *self, const OzSecondScanRequest *request) {
+  oz_feature_host_get_services(self)->open_prior(self, request);
+}
+
+void oz_feature_host_fuse(OzFeatureHost *self, const OzSecondScanRequest *request) {
+  oz_feature_host_get_services(self)->fuse(self, request);
 }
 
 void oz_feature_host_open_cohort(OzFeatureHost *self, const char *folder) {

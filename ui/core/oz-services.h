@@ -51,6 +51,8 @@ void oz_feature_host_ask_about_forms(OzFeatureHost *self, const char *model);
 /* Runs an action that drops the case: at once if that loses nothing, and otherwise when the user
  * has saved the masks or let them go. It replaces any action that is still waiting. */
 void oz_feature_host_guard_unsaved(OzFeatureHost *self, OzPendingAction action);
+/* The same for an action that drops only the scan that is worked on, of two. */
+void oz_feature_host_guard_unsaved_scan(OzFeatureHost *self, OzPendingAction action);
 /* Drops the waiting action and its question, if it would call `run`. */
 void oz_feature_host_withdraw_pending(OzFeatureHost *self, OzPendingFunc run);
 /* Looks for work that a crash has left, and offers it if there is any. */
@@ -75,6 +77,7 @@ const OzListedModels *oz_feature_host_get_models(OzFeatureHost *self);
 void oz_feature_host_add_model(OzFeatureHost *self, const char *path);
 /* Runs the model with that id or path on the open case. */
 void oz_feature_host_segment_with(OzFeatureHost *self, const char *model);
+gboolean oz_feature_host_is_segmenting(OzFeatureHost *self);
 
 /* Editing */
 
@@ -93,6 +96,20 @@ gboolean oz_feature_host_finish_edits(OzFeatureHost *self, OzFinishedFunc finish
 /* Calls oz_pairing_choices_set_defaults() for the open case, and scores it again. */
 void oz_feature_host_set_pairing_defaults(OzFeatureHost *self, const OzCompareOptions *options,
                                           const char *model);
+
+/* Priors and fusion, which oz-state-scans.h holds */
+
+/* A second scan to open with the current one. */
+typedef struct {
+  const char *path, *answers;
+  /* With one, nothing is registered, and nobody is asked whether it is the same patient. */
+  const OzAlignment *alignment;
+} OzSecondScanRequest;
+
+/* Both return at once, and report a failure in a dialog. The first replaces the prior, and the
+ * second the fused image of the scan that is worked on. */
+void oz_feature_host_open_prior(OzFeatureHost *self, const OzSecondScanRequest *request);
+void oz_feature_host_fuse(OzFeatureHost *self, const OzSecondScanRequest *request);
 
 /* The cohort */
 
@@ -121,12 +138,14 @@ typedef struct {
                          GDestroyNotify free_data);
   void (*ask_about_forms)(OzFeatureHost *host, const char *model);
   void (*guard_unsaved)(OzFeatureHost *host, OzPendingAction action);
+  void (*guard_unsaved_scan)(OzFeatureHost *host, OzPendingAction action);
   void (*withdraw_pending)(OzFeatureHost *host, OzPendingFunc run);
   void (*offer_recovery)(OzFeatureHost *host);
 
   const OzListedModels *(*get_models)(OzFeatureHost *host);
   void (*add_model)(OzFeatureHost *host, const char *path);
   void (*segment_with)(OzFeatureHost *host, const char *model);
+  gboolean (*is_segmenting)(OzFeatureHost *host);
 
   void (*add_mask)(OzFeatureHost *host, OzMaskLayer *layer);
   void (*expect_mask)(OzFeatureHost *host);
@@ -134,6 +153,9 @@ typedef struct {
 
   void (*set_pairing_defaults)(OzFeatureHost *host, const OzCompareOptions *options,
                                const char *model);
+
+  void (*open_prior)(OzFeatureHost *host, const OzSecondScanRequest *request);
+  void (*fuse)(OzFeatureHost *host, const OzSecondScanRequest *request);
 
   void (*open_cohort)(OzFeatureHost *host, const char *folder);
   void (*join_cohort)(OzFeatureHost *host, const OzParentCohort *parent);

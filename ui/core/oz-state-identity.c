@@ -11,6 +11,7 @@ void oz_state_set_hide_identity(OzState *self, gboolean hide_identity) {
   if (hide_identity == self->hide_identity)
     return;
   self->hide_identity = hide_identity;
+  oz_state_set_hide_identity(self->other, hide_identity);
   oz_state_tell(self, OZ_STATE_HIDE_IDENTITY);
 }
 
@@ -20,19 +21,28 @@ char *oz_state_name_structure(OzState *self, const OzStructure *structure) {
   return oz_structure_display_name(structure);
 }
 
-static GStrv list_secrets(const OzCase *open_case) {
-  g_autoptr(GStrvBuilder) secrets = g_strv_builder_new();
-  const OzImage *image = open_case != NULL ? open_case->image : NULL;
-  if (image != NULL && image->patient_id != NULL)
+static void add_secrets(GStrvBuilder *secrets, const OzImage *image) {
+  if (image->patient_id != NULL)
     g_strv_builder_add(secrets, image->patient_id);
-  if (image != NULL && image->date != NULL)
+  if (image->date != NULL)
     g_strv_builder_add(secrets, image->date);
-  if (image != NULL && image->patient_name != NULL) {
+  if (image->patient_name != NULL) {
     g_auto(GStrv) words = g_strsplit_set(image->patient_name, " ,", -1);
     /* An initial would take the word "a" out of every sentence. */
     for (char **word = words; *word != NULL; word++)
       if (strlen(*word) > 1)
         g_strv_builder_add(secrets, *word);
+  }
+}
+
+static GStrv list_secrets(OzState *self) {
+  g_autoptr(GStrvBuilder) secrets = g_strv_builder_new();
+  for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++) {
+    const OzCase *open_case = oz_state_get_case(oz_state_get_scan(self, role));
+    if (open_case != NULL)
+      add_secrets(secrets, open_case->image);
+    if (open_case != NULL && open_case->fusion != NULL)
+      add_secrets(secrets, open_case->fusion->image);
   }
   return g_strv_builder_end(secrets);
 }
@@ -40,7 +50,7 @@ static GStrv list_secrets(const OzCase *open_case) {
 char *oz_state_redact(OzState *self, const char *text) {
   if (!self->hide_identity)
     return g_utf8_make_valid(text, -1);
-  g_auto(GStrv) secrets = list_secrets(oz_state_get_case(self));
+  g_auto(GStrv) secrets = list_secrets(self);
   g_autofree const char **shown = g_new0(const char *, self->table->len + 1);
   for (guint i = 0; i < self->table->len; i++)
     shown[i] = g_array_index(self->table, OzStructureTableRow, i).name;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/render/oz-reslice.h"
-#include "ui/core/oz-state.h"
+#include "ui/core/oz-state-scans.h"
 
 /* The state's properties and signals, in the order in which listeners are told of them. */
 typedef enum {
@@ -21,7 +21,9 @@ typedef enum {
   OZ_STATE_FRAME,
   OZ_STATE_CONTRAST,
   OZ_STATE_VIEW,
+  OZ_STATE_FUSION,
   OZ_STATE_POINTER,
+  OZ_STATE_PRIOR,
   OZ_STATE_HIDE_IDENTITY,
   OZ_STATE_PRESENTING,
   OZ_STATE_N_ASPECTS,
@@ -36,6 +38,14 @@ struct _OzState {
   OzToolbox *toolbox;
   gboolean presenting, hide_identity;
 
+  OzState *other; /* the window's state owns it, and it points back */
+  gboolean is_other;
+  guint32 *further_palettes[OZ_SCENE_MAX_FURTHER_MASKS]; /* or NULL */
+  /* These count in the window's state alone. */
+  OzAlignment prior_alignment;
+  gboolean is_linked, is_swapped, is_swapping;
+
+  /* All from here on belongs to the case, and changes places with the other state's in a swap. */
   OzDocument *document; /* or NULL */
   GArray *table;
   guint32 *palettes[OZ_N_ROLES];
@@ -61,6 +71,12 @@ void oz_state_tell(OzState *self, OzStateAspect aspect);
 
 /* Gives a new case the grid's own planes, without a slab. */
 void oz_state_reset_planes(OzState *self, const OzImage *image);
+
+/* Marks all that belongs to the case, and tells of it. */
+void oz_state_tell_of_case(OzState *self);
+
+/* Shares the display settings of the window's state. */
+OzState *oz_state_new_other(OzState *window_state);
 
 /* Each marks what it changes. */
 void oz_state_refresh_table(OzState *self);

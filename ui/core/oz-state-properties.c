@@ -4,7 +4,7 @@
 #define BIT(aspect) (1U << OZ_STATE_##aspect)
 
 static GParamSpec *properties[OZ_STATE_N_ASPECTS];
-static guint layers_signal, structures_signal, labels_signal;
+static guint layers_signal, structures_signal, labels_signal, fusion_signal, prior_signal;
 
 G_DEFINE_FINAL_TYPE(OzState, oz_state, G_TYPE_OBJECT)
 
@@ -19,6 +19,10 @@ static void emit(OzState *self, OzStateAspect aspect) {
     g_signal_emit(self, layers_signal, 0);
   else if (aspect == OZ_STATE_STRUCTURES)
     g_signal_emit(self, structures_signal, 0);
+  else if (aspect == OZ_STATE_FUSION)
+    g_signal_emit(self, fusion_signal, 0);
+  else if (aspect == OZ_STATE_PRIOR)
+    g_signal_emit(self, prior_signal, 0);
   else
     g_object_notify_by_pspec(G_OBJECT(self), properties[aspect]);
 }
@@ -173,6 +177,10 @@ static void install_properties(GObjectClass *klass) {
 
 static void oz_state_finalize(GObject *object) {
   OzState *self = OZ_STATE(object);
+  if (!self->is_other)
+    g_object_unref(self->other);
+  for (int i = 0; i < OZ_SCENE_MAX_FURTHER_MASKS; i++)
+    g_free(self->further_palettes[i]);
   g_object_unref(self->display);
   g_object_unref(self->toolbox);
   g_clear_pointer(&self->document, oz_document_free);
@@ -183,6 +191,10 @@ static void oz_state_finalize(GObject *object) {
   G_OBJECT_CLASS(oz_state_parent_class)->finalize(object);
 }
 
+static guint signal_new(const char *name) {
+  return g_signal_new(name, OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
 static void oz_state_class_init(OzStateClass *klass) {
   GObjectClass *object_class = G_OBJECT_CLASS(klass);
   object_class->finalize = oz_state_finalize;
@@ -190,10 +202,10 @@ static void oz_state_class_init(OzStateClass *klass) {
   object_class->set_property = oz_state_set_property;
   object_class->dispatch_properties_changed = oz_state_dispatch_properties_changed;
   install_properties(object_class);
-  layers_signal = g_signal_new("layers-changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                               NULL, G_TYPE_NONE, 0);
-  structures_signal = g_signal_new("structures-changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL,
-                                   NULL, NULL, G_TYPE_NONE, 0);
+  layers_signal = signal_new("layers-changed");
+  structures_signal = signal_new("structures-changed");
+  fusion_signal = signal_new("fusion-changed");
+  prior_signal = signal_new("prior-changed");
   labels_signal = g_signal_new("labels-changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
 }
@@ -212,4 +224,14 @@ static void oz_state_init(OzState *self) {
   oz_state_update_table(self);
   g_signal_connect_object(self->display, "notify::layout", G_CALLBACK(layout_changed_cb), self,
                           G_CONNECT_SWAPPED);
+}
+
+OzState *oz_state_new_other(OzState *window_state) {
+  OzState *self = g_object_new(OZ_TYPE_STATE, NULL);
+  self->is_other = TRUE;
+  self->other = window_state;
+  g_set_object(&self->display, window_state->display);
+  g_signal_connect_object(self->display, "notify::layout", G_CALLBACK(layout_changed_cb), self,
+                          G_CONNECT_SWAPPED);
+  return self;
 }

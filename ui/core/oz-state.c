@@ -7,7 +7,9 @@
 #define MOST_SLIDES 200
 
 OzState *oz_state_new(void) {
-  return g_object_new(OZ_TYPE_STATE, NULL);
+  OzState *self = g_object_new(OZ_TYPE_STATE, NULL);
+  self->other = oz_state_new_other(self);
+  return self;
 }
 
 OzDisplaySettings *oz_state_get_display(OzState *self) {
@@ -44,7 +46,18 @@ static void start_in_the_middle(OzState *self, const OzImage *image) {
   place_crosshair(self, oz_vec3_of_voxel(&image->grid, middle));
 }
 
+void oz_state_tell_of_case(OzState *self) {
+  for (OzStateAspect aspect = OZ_STATE_LAYERS; aspect <= OZ_STATE_POINTER; aspect++)
+    if (aspect != OZ_STATE_STRUCTURES)
+      oz_state_mark(self, aspect);
+  oz_state_tell(self, OZ_STATE_CASE);
+}
+
 void oz_state_set_document(OzState *self, OzDocument *document, OzContrast contrast) {
+  if (!self->is_other && oz_state_has_prior(self)) {
+    self->is_swapped = FALSE;
+    oz_state_set_prior(self, NULL, contrast, NULL);
+  }
   oz_toolbox_release(self->toolbox);
   /* Those who are told may still have to let go of its layers. */
   g_autoptr(OzDocument) former = self->document;
@@ -57,14 +70,11 @@ void oz_state_set_document(OzState *self, OzDocument *document, OzContrast contr
   gtk_bitset_remove_all(self->hidden);
   if (open_case != NULL)
     start_in_the_middle(self, open_case->image);
-  for (OzStateAspect aspect = OZ_STATE_LAYERS; aspect <= OZ_STATE_POINTER; aspect++)
-    if (aspect != OZ_STATE_STRUCTURES)
-      oz_state_mark(self, aspect);
-  oz_state_tell(self, OZ_STATE_CASE);
+  oz_state_tell_of_case(self);
   /* By now the editor has a listener, to tell of a journal that cannot be written. */
   if (document != NULL)
     oz_document_sync(document);
-  if (former != NULL && document != NULL)
+  if (former != NULL && (document != NULL || self->is_other))
     oz_job_discard(oz_document_free_to_case(g_steal_pointer(&former)),
                    (GDestroyNotify)oz_case_free);
 }
@@ -235,5 +245,6 @@ void oz_state_set_presenting(OzState *self, gboolean presenting) {
   if (presenting)
     oz_state_set_hide_identity(self, TRUE);
   self->presenting = presenting;
+  oz_state_set_presenting(self->other, presenting);
   oz_state_tell(self, OZ_STATE_PRESENTING);
 }

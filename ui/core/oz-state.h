@@ -22,6 +22,8 @@
  *   "labels-changed"      Voxels were edited, where its `const OzLabelChange *` says. The table
  *                         catches up afterwards.
  *
+ * oz-state-scans.h adds a prior, a fused image and further masks.
+ *
  * Every getter has its new value before anyone is told. Of another case, all hear "case" first,
  * then "layers-changed", and then every property but "presenting" and "hide-identity". */
 #pragma once

@@ -8,6 +8,7 @@ void oz_files_attach(OzFeatureHost *host) {
   services->ask_about_file = oz_file_question_present;
   services->ask_about_forms = oz_form_question_present;
   services->guard_unsaved = oz_unsaved_guard;
+  services->guard_unsaved_scan = oz_unsaved_guard_scan;
   services->withdraw_pending = oz_unsaved_withdraw_pending;
   oz_open_add_commands(host);
   oz_file_progress_attach(host);

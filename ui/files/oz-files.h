@@ -34,6 +34,7 @@ void oz_save_attach_layer(gpointer object, OzMaskLayer *layer);
 
 void oz_unsaved_attach(OzFeatureHost *host);
 void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction action);
+void oz_unsaved_guard_scan(OzFeatureHost *host, OzPendingAction action);
 void oz_unsaved_close_mask(OzFeatureHost *host, OzMaskLayer *layer);
 /* Asks about the next mask, or runs the waiting action when none is left. */
 void oz_unsaved_resume_pending(OzFeatureHost *host);

@@ -3,9 +3,13 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-state-scans.h"
+
 typedef struct {
   OzPendingAction pending;     /* waits for an answer about unsaved work, or for a write */
   GPtrArray *discarded_layers; /* OzMaskLayer that the user has given up for that action */
+  gboolean drops_both;         /* that action also drops the other of two scans */
+  gboolean is_swapping;        /* to ask about that one's masks */
   OzAlert *question;           /* weak */
   guint inhibitor;             /* against logging out with unsaved work */
 } Guard;
@@ -29,6 +33,8 @@ static void action_clear(OzPendingAction *action) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzPendingAction, action_clear)
 
 void oz_unsaved_drop_pending(OzFeatureHost *host) {
+  if (get_guard(host)->is_swapping)
+    return;
   OzPendingAction action = take_pending(host);
   action_clear(&action);
 }
@@ -38,20 +44,27 @@ static void close_mask_cb(OzFeatureHost *host, gpointer layer) {
     oz_editor_remove_mask(oz_feature_host_get_editor(host), layer);
 }
 
+/* That of the other scan, if there is one and the waiting action drops it. */
+static OzDocument *find_other_document(OzFeatureHost *host) {
+  OzState *other = oz_state_get_other(oz_feature_host_get_state(host));
+  return get_guard(host)->drops_both ? oz_state_get_document(other) : NULL;
+}
+
 /* The action can destroy the window. Only here is a journal given up: a window that goes in any
  * other way leaves it, as a crash does. */
 static void run_pending(OzFeatureHost *host) {
   g_auto(OzPendingAction) action = take_pending(host);
   if (action.run != close_mask_cb && oz_feature_host_get_document(host) != NULL)
     oz_document_discard(oz_feature_host_get_document(host));
+  if (find_other_document(host) != NULL)
+    oz_document_discard(find_other_document(host));
   action.run(host, action.data);
 }
 
 /* The masks whose work the waiting action would lose, and that the user has not let go. A model can
  * add one at any time. */
-static GPtrArray *list_unsaved(OzFeatureHost *host) {
+static GPtrArray *list_unsaved(OzFeatureHost *host, const OzDocument *document) {
   const Guard *guard = get_guard(host);
-  const OzDocument *document = oz_feature_host_get_document(host);
   GPtrArray *layers = document != NULL ? oz_document_list_unsaved(document) : g_ptr_array_new();
   for (guint i = layers->len; i-- > 0;)
     if (g_ptr_array_find(guard->discarded_layers, layers->pdata[i], NULL) ||
@@ -112,29 +125,52 @@ static void edits_finished_cb(gpointer host, gboolean go_on) {
     oz_unsaved_drop_pending(host);
 }
 
+/* A mask is saved, and asked about, where the user sees it. */
+static void turn_to_other_scan(OzFeatureHost *host) {
+  get_guard(host)->is_swapping = TRUE;
+  const gboolean swapped = oz_feature_host_swap_scans(host);
+  get_guard(host)->is_swapping = FALSE;
+  if (swapped)
+    oz_unsaved_resume_pending(host);
+  else
+    oz_unsaved_drop_pending(host);
+}
+
 void oz_unsaved_resume_pending(OzFeatureHost *host) {
   if (get_guard(host)->pending.run == NULL || oz_feature_host_get_jobs(host)->saving != NULL ||
       oz_feature_host_get_jobs(host)->exporting != NULL)
     return; /* their ends take it from here */
   if (!oz_feature_host_finish_edits(host, edits_finished_cb, host))
     return;
-  g_autoptr(GPtrArray) layers = list_unsaved(host);
+  g_autoptr(GPtrArray) layers = list_unsaved(host, oz_feature_host_get_document(host));
+  g_autoptr(GPtrArray) others = list_unsaved(host, find_other_document(host));
   OzMaskLayer *shown = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
-  if (layers->len == 0)
+  if (layers->len + others->len == 0)
     run_pending(host);
+  else if (layers->len == 0)
+    turn_to_other_scan(host);
   else
     ask_about_unsaved(host, g_ptr_array_find(layers, shown, NULL) ? shown : layers->pdata[0],
-                      layers->len);
+                      layers->len + others->len);
 }
 
-void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction action) {
+static void start_guarding(OzFeatureHost *host, OzPendingAction action, gboolean drops_both) {
   oz_toolbox_release(oz_state_get_toolbox(oz_feature_host_get_state(host)));
   oz_unsaved_withdraw_question(host);
   oz_unsaved_drop_pending(host);
   get_guard(host)->pending = action;
+  get_guard(host)->drops_both = drops_both;
   get_guard(host)->discarded_layers =
       g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_layer_unref);
   oz_unsaved_resume_pending(host);
+}
+
+void oz_unsaved_guard(OzFeatureHost *host, OzPendingAction action) {
+  start_guarding(host, action, TRUE);
+}
+
+void oz_unsaved_guard_scan(OzFeatureHost *host, OzPendingAction action) {
+  start_guarding(host, action, FALSE);
 }
 
 void oz_unsaved_withdraw_question(OzFeatureHost *host) {
@@ -149,15 +185,14 @@ void oz_unsaved_withdraw_pending(OzFeatureHost *host, OzPendingFunc run) {
 }
 
 void oz_unsaved_close_mask(OzFeatureHost *host, OzMaskLayer *layer) {
-  oz_unsaved_guard(host, (OzPendingAction){close_mask_cb, oz_mask_layer_ref(layer),
-                                           (GDestroyNotify)oz_mask_layer_unref});
+  oz_unsaved_guard_scan(host, (OzPendingAction){close_mask_cb, oz_mask_layer_ref(layer),
+                                                (GDestroyNotify)oz_mask_layer_unref});
 }
 
 static void update_inhibitor(OzFeatureHost *host) {
   Guard *guard = get_guard(host);
   GtkApplication *application = gtk_window_get_application(GTK_WINDOW(host));
-  const OzCase *open_case = oz_feature_host_get_case(host);
-  const gboolean unsaved = open_case != NULL && oz_case_is_unsaved(open_case);
+  const gboolean unsaved = oz_state_is_unsaved(oz_feature_host_get_state(host));
   if (application == NULL)
     return;
   if (unsaved && guard->inhibitor == 0) {

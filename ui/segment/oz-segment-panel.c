@@ -212,6 +212,10 @@ static gboolean is_running_cb(gpointer data) {
   return self->segmenting != NULL || self->fetching_model != NULL;
 }
 
+static gboolean is_segmenting(OzFeatureHost *host) {
+  return is_running_cb(g_object_get_data(G_OBJECT(host), KEY));
+}
+
 static gboolean can_segment_cb(gpointer data) {
   OzSegmentPanel *self = data;
   return !is_running_cb(self) && oz_model_picker_get_chosen(self->picker) != NULL;
@@ -277,6 +281,7 @@ void oz_segment_panel_attach(OzFeatureHost *host) {
   oz_feature_host_add_widget(host, OZ_PLACE_ABOVE_LAYERS, GTK_WIDGET(self));
   oz_feature_host_add_commands(host, _("General"), commands, G_N_ELEMENTS(commands), self);
   oz_feature_host_get_services(host)->segment_with = segment_with;
+  oz_feature_host_get_services(host)->is_segmenting = is_segmenting;
   g_signal_connect_swapped(self->picker, "chosen", G_CALLBACK(describe_model), self);
   g_signal_connect_swapped(host, "leaving-case", G_CALLBACK(cancel_jobs), self);
   g_signal_connect_swapped(host, "updated", G_CALLBACK(updated_cb), self);

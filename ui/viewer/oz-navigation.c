@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/core/oz-state-scans.h"
 #include "ui/viewer/oz-slice-view.h"
 
 typedef struct {
@@ -116,4 +117,11 @@ void oz_navigation_attach(OzFeatureHost *host, GtkWidget *options) {
   g_object_set_data_full(G_OBJECT(host), "oz-navigation", self, g_free);
   oz_feature_host_add_tool(host, &navigate_tool, options, self);
   oz_feature_host_add_tool(host, &contrast_tool, options, self);
+
+  /* The scan beside the one that is worked on can be read in the same ways. */
+  Navigation *other = g_new0(Navigation, 1);
+  other->state = oz_state_get_other(self->state);
+  g_object_set_data_full(G_OBJECT(other->state), "oz-navigation", other, g_free);
+  oz_toolbox_add(oz_state_get_toolbox(other->state), &navigate_tool, other);
+  oz_toolbox_add(oz_state_get_toolbox(other->state), &contrast_tool, other);
 }

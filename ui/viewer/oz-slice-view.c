@@ -1,5 +1,7 @@
 #include "ui/viewer/oz-slice-view-private.h"
 
+#include "ui/core/oz-state-scans.h"
+
 G_DEFINE_FINAL_TYPE(OzSliceView, oz_slice_view, GTK_TYPE_WIDGET)
 
 static gboolean has_case(OzSliceView *self) {
@@ -48,7 +50,7 @@ static OzScene compose(OzSliceView *self) {
   const OzDisplaySettings *display = oz_state_get_display(self->state);
   OzTruthStyle truth_style = oz_slice_view_truth_style(self->state);
   gboolean with_truth = truth_style == OZ_TRUTH_OUTLINE || truth_style == OZ_TRUTH_ERRORS;
-  return (OzScene){
+  OzScene scene = {
       .image = oz_state_get_case(self->state)->image,
       .frame = oz_state_get_frame(self->state),
       .contrast = oz_state_get_contrast(self->state),
@@ -59,6 +61,8 @@ static OzScene compose(OzSliceView *self) {
       .opacity = display->opacity,
       .selected = oz_state_get_selected(self->state, self->role),
   };
+  oz_state_complete_scene(self->state, &scene);
+  return scene;
 }
 
 /* Drawing */
@@ -194,7 +198,7 @@ void oz_slice_view_bind(OzSliceView *self, OzState *state, OzPlane plane, OzRole
   self->role = role;
   oz_state_connect_object(state,
                           "notify::case layers-changed structures-changed notify::palette "
-                          "notify::selection notify::frame notify::contrast",
+                          "notify::selection notify::frame notify::contrast fusion-changed",
                           G_CALLBACK(invalidate), self);
   oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(crosshair_moved_cb), self);
   oz_state_connect_object(state, "notify::view", G_CALLBACK(view_changed_cb), self);

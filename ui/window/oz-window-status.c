@@ -4,6 +4,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/core/oz-state-scans.h"
+
 #define GAP "     "
 
 /* Those of the parts that are known, between dots. */
@@ -49,7 +51,7 @@ static void update_title(OzWindow *self) {
     name_folder(oz_feature_host_get_folder(OZ_FEATURE_HOST(self)), &name, &subtitle);
   else if (open_case != NULL)
     name_case(open_case, &name, &subtitle);
-  const gboolean unsaved = open_case != NULL && oz_case_is_unsaved(open_case);
+  const gboolean unsaved = oz_state_is_unsaved(self->state);
   g_autofree char *title = name != NULL ? g_strconcat(unsaved ? "• " : "", name, NULL)
                                         : g_strdup(g_get_application_name());
   if (g_strcmp0(title, gtk_window_get_title(GTK_WINDOW(self))) != 0)

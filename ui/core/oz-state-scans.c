@@ -1,0 +1,143 @@
+#include "ui/core/oz-state-private.h"
+
+#include "ui/core/oz-job.h"
+
+#define OPAQUE 0xff000000U
+
+/* The prior */
+
+static OzState *window_state(OzState *self) {
+  return self->is_other ? self->other : self;
+}
+
+OzState *oz_state_get_other(OzState *self) {
+  return self->other;
+}
+
+gboolean oz_state_has_prior(OzState *self) {
+  return window_state(self)->other->document != NULL;
+}
+
+gboolean oz_state_is_unsaved(OzState *self) {
+  const OzCase *own = oz_state_get_case(self), *other = oz_state_get_case(self->other);
+  return (own != NULL && oz_case_is_unsaved(own)) || (other != NULL && oz_case_is_unsaved(other));
+}
+
+OzScanRole oz_state_get_scan_role(OzState *self) {
+  return self->is_other != window_state(self)->is_swapped ? OZ_SCAN_PRIOR : OZ_SCAN_CURRENT;
+}
+
+OzState *oz_state_get_scan(OzState *self, OzScanRole role) {
+  return oz_state_get_scan_role(self) == role ? self : self->other;
+}
+
+void oz_state_set_prior(OzState *self, OzDocument *document, OzContrast contrast,
+                        const OzAlignment *alignment) {
+  self = window_state(self);
+  g_return_if_fail(!self->is_swapped);
+  self->prior_alignment = alignment != NULL ? *alignment : oz_alignment_by_position();
+  /* The new prior's first place must not move the current scan. */
+  self->is_linked = FALSE;
+  oz_state_set_document(self->other, document, contrast);
+  self->is_linked = TRUE;
+  oz_state_tell(self, OZ_STATE_PRIOR);
+}
+
+const OzAlignment *oz_state_get_prior_alignment(OzState *self) {
+  return &window_state(self)->prior_alignment;
+}
+
+void oz_state_set_prior_alignment(OzState *self, const OzAlignment *alignment) {
+  window_state(self)->prior_alignment = *alignment;
+  oz_state_tell(window_state(self), OZ_STATE_PRIOR);
+}
+
+OzVec3 oz_state_map_to_other(OzState *self, OzVec3 point) {
+  if (oz_state_get_scan_role(self) == OZ_SCAN_PRIOR)
+    return oz_alignment_to_fixed(oz_state_get_prior_alignment(self), point);
+  return oz_alignment_to_moving(oz_state_get_prior_alignment(self), point);
+}
+
+gboolean oz_state_get_linked(OzState *self) {
+  return window_state(self)->is_linked && oz_state_has_prior(self);
+}
+
+void oz_state_set_linked(OzState *self, gboolean linked) {
+  window_state(self)->is_linked = linked;
+  oz_state_tell(window_state(self), OZ_STATE_PRIOR);
+}
+
+void oz_state_swap_scans(OzState *self) {
+  self = window_state(self);
+  g_return_if_fail(oz_state_has_prior(self));
+  OzState *both[] = {self, self->other};
+  for (int i = 0; i < 2; i++)
+    oz_toolbox_release(both[i]->toolbox);
+
+  const size_t first = offsetof(OzState, document), size = sizeof(OzState) - first;
+  g_autofree char *kept = g_memdup2((char *)self + first, size);
+  memcpy((char *)self + first, (char *)self->other + first, size);
+  memcpy((char *)self->other + first, kept, size);
+  self->is_swapped = !self->is_swapped;
+
+  self->is_swapping = TRUE;
+  for (int i = 0; i < 2; i++) {
+    both[i]->has_pointer = FALSE;
+    oz_state_tell_of_case(both[i]);
+  }
+  oz_state_tell(self, OZ_STATE_PRIOR);
+  self->is_swapping = FALSE;
+}
+
+gboolean oz_state_is_swapping(OzState *self) {
+  return window_state(self)->is_swapping;
+}
+
+/* The fused image */
+
+OzFusion *oz_state_get_fusion(OzState *self) {
+  return self->document != NULL ? oz_state_get_case(self)->fusion : NULL;
+}
+
+void oz_state_fusion_changed(OzState *self) {
+  oz_state_tell(self, OZ_STATE_FUSION);
+}
+
+void oz_state_set_fusion(OzState *self, OzFusion *fusion) {
+  OzFusion *former = oz_state_get_fusion(self);
+  oz_state_get_case(self)->fusion = fusion;
+  oz_state_fusion_changed(self);
+  if (former != NULL)
+    oz_job_discard(former, (GDestroyNotify)oz_fusion_free);
+}
+
+/* Further masks */
+
+void oz_state_keep_on_view(OzState *self, OzMaskLayer *layer, gboolean keep) {
+  layer->stays_on_view = keep;
+  oz_state_tell(self, OZ_STATE_LAYERS);
+}
+
+/* The table lists only the current mask, so these have their own colours, and none is hidden. */
+static const guint32 *fill_further_palette(OzState *self, guint place, const OzMask *mask) {
+  if (self->further_palettes[place] == NULL)
+    self->further_palettes[place] = g_new0(guint32, OZ_PALETTE_SIZE);
+  /* Labels without a structure do not occur, so what an earlier mask has left does no harm. */
+  for (guint i = 0; i < mask->structures->len; i++) {
+    const OzStructure *structure = mask->structures->pdata[i];
+    self->further_palettes[place][structure->number] = OPAQUE | structure->color;
+  }
+  return self->further_palettes[place];
+}
+
+void oz_state_complete_scene(OzState *self, OzScene *scene) {
+  scene->fused = oz_fusion_get_layer(oz_state_get_fusion(self));
+  if (!self->display->show_overlay || self->alone)
+    return;
+  g_autoptr(GPtrArray) layers = oz_case_list_further_masks(oz_state_get_case(self));
+  for (guint i = 0; i < MIN(layers->len, OZ_SCENE_MAX_FURTHER_MASKS); i++) {
+    const OzMaskLayer *layer = layers->pdata[i];
+    scene->further_masks[i] = (OzOverlay){layer->on_image->labels[self->frame],
+                                          fill_further_palette(self, i, layer->mask), NULL};
+  }
+}
