@@ -15,7 +15,7 @@ LAYERS = [
     "engine/volume",
     "engine/labels",
     "engine/nn engine/dicom engine/metrics engine/phantom",
-    "engine/models engine/render engine/mesh",
+    "engine/models engine/render engine/mesh engine/register",
     "engine/io",
     "engine/segment engine/case",
     "engine/edit engine/measure",

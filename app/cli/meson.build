@@ -13,6 +13,7 @@ cli_sources = files(
   'oz-cli-models.c',
   'oz-cli-output.c',
   'oz-cli-overwrite.c',
+  'oz-cli-register.c',
   'oz-cli-report.c',
   'oz-cli-segment.c',
   'oz-cli-summary.c',

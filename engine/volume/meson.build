@@ -9,5 +9,6 @@ engine_sources += files(
   'oz-structure.c',
   'oz-term-table.c',
   'oz-term.c',
+  'oz-transform.c',
   'oz-union.c',
 )

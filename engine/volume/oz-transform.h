@@ -1,11 +1,21 @@
 /* An affine map from one patient space to another, such as a registration gives. */
 #pragma once
 
-#include "engine/volume/oz-grid.h"
+#include "engine/volume/oz-vec3.h"
 
 typedef struct {
   double matrix[3][4]; /* in RAS millimetres; the last column is the shift */
 } OzTransform;
+
+#define OZ_TRANSFORM_IDENTITY ((OzTransform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
+
+/* Turns by the right-hand rule about the unit vector `axis` through `centre`. */
+OzTransform oz_transform_rotation(OzVec3 centre, OzVec3 axis, double radians);
+
+/* Applies `first`, and then `second`. */
+OzTransform oz_transform_compose(const OzTransform *second, const OzTransform *first);
+OzTransform oz_transform_invert(const OzTransform *transform);
+OzVec3 oz_transform_point(const OzTransform *transform, OzVec3 point);
 
 /* The same voxels where the transform puts them. */
 static inline OzGrid oz_transform_grid(const OzTransform *transform, const OzGrid *grid) {

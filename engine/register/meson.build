@@ -1,0 +1,8 @@
+engine_sources += files(
+  'oz-alignment.c',
+  'oz-pyramid.c',
+  'oz-register.c',
+  'oz-shift-search.c',
+  'oz-transform-file.c',
+  'oz-warp.c',
+)

@@ -1,0 +1,32 @@
+/* Improves and scores a transform at one level of two pyramids. Points are drawn in the smaller
+ * scan, and a transform leads from there into the larger. */
+#pragma once
+
+#include "engine/register/oz-pyramid-private.h"
+#include "engine/volume/oz-transform.h"
+
+typedef struct {
+  OzTransform transform;
+  double overlap;     /* the share of the points that fall in the larger scan */
+  double information; /* mutual, in nats, less what so few points would have by chance */
+} OzPlacement;
+
+typedef struct _OzAlignment OzAlignment;
+
+/* The levels must outlive it. It never changes, so threads can share it. */
+OzAlignment *oz_alignment_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
+                              int n_points);
+void oz_alignment_free(OzAlignment *self);
+
+/* Climbs to the nearest maximum of the information, until a step moves the points by less than
+ * `tolerance` voxels. With no `most_steps` it only scores the transform. */
+OzPlacement oz_alignment_improve(const OzAlignment *self, const OzTransform *start,
+                                 gboolean is_affine, int most_steps, double tolerance);
+
+/* How well the directions of the two scans' edges agree, from 0 for chance to 1. */
+double oz_alignment_compare_edges(const OzAlignment *self, const OzTransform *transform);
+
+/* The root mean square of the distance between where two transforms put the points. */
+double oz_alignment_distance(const OzAlignment *self, const OzTransform *a, const OzTransform *b);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzAlignment, oz_alignment_free)

@@ -1,0 +1,253 @@
+/* A search over all shifts of the coarsest level gives some starting places. Each is improved, and
+ * the better ones go on to the next finer level, until one is left. */
+#include "engine/register/oz-register.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "engine/base/oz-error.h"
+#include "engine/register/oz-shift-search-private.h"
+
+/* The most voxels at the finest level, of the smaller scan and of the larger. */
+#define SMALLER_VOXELS 1e6
+#define LARGER_VOXELS 16e6
+/* The search's lattice has this many points in the smaller scan, or fewer to keep to the pairs. */
+#define SEARCH_POINTS 3000
+#define SEARCH_PAIRS 1e8
+#define MOST_EXTENT_MM 1e4
+
+#define N_STARTS 12
+#define WIDE_TURN (30 * G_PI / 180)
+
+#define LEAST_OVERLAP 0.15
+#define LEAST_AGREEMENT 0.12
+#define CLEAR_AGREEMENT 0.5
+#define MOST_RIVAL_SCORE 0.95
+#define MOST_STRETCH 1.35
+
+typedef struct {
+  const OzPyramid *smaller, *larger;
+  double search_step;
+  gboolean is_affine;
+  GCancellable *cancellable;
+} Job;
+
+typedef struct {
+  OzPlacement placement;
+  double agreement;
+  gboolean has_rival;
+} Outcome;
+
+static OzAlignment *align_at(const Job *job, int level, int n_points) {
+  return oz_alignment_new(&job->smaller->levels[level], &job->larger->levels[level], n_points);
+}
+
+static void add_start(GArray *starts, const OzTransform *transform) {
+  const OzPlacement placement = {.transform = *transform};
+  g_array_append_val(starts, placement);
+}
+
+static void search(const Job *job, const OzTransform *turn, guint most, GArray *starts) {
+  const int top = job->smaller->n_levels - 1;
+  oz_shift_search(&job->smaller->levels[top], &job->larger->levels[top], turn, job->search_step,
+                  most, starts, job->cancellable);
+}
+
+/* Improves each, and keeps the best `most` that have not arrived at the same place. */
+static void improve_all(const Job *job, int level, int n_points, guint most, GArray *placements) {
+  g_autoptr(OzAlignment) alignment = align_at(job, level, n_points);
+  OzPlacement *all = (OzPlacement *)placements->data;
+#pragma omp parallel for schedule(dynamic)
+  for (guint i = 0; i < placements->len; i++)
+    if (!g_cancellable_is_cancelled(job->cancellable))
+      all[i] = oz_alignment_improve(alignment, &all[i].transform, FALSE, 30, 0.02);
+  g_array_sort(placements, oz_placement_order);
+
+  guint n_kept = 1;
+  for (guint i = 1; i < placements->len && n_kept < most; i++) {
+    gboolean is_new = oz_placement_score(&all[i]) > 0.5 * oz_placement_score(&all[0]);
+    for (guint j = 0; j < n_kept && is_new; j++)
+      is_new = oz_alignment_distance(alignment, &all[i].transform, &all[j].transform) >
+               job->search_step / 2;
+    if (is_new)
+      all[n_kept++] = all[i];
+  }
+  g_array_set_size(placements, n_kept);
+}
+
+static Outcome refine(const Job *job, GArray *starts) {
+  const int top = job->smaller->n_levels - 1;
+  for (int level = MAX(top - 1, 1); level >= 1; level--)
+    improve_all(job, level, level > 1 ? 3000 : 8000, level > 1 ? 5 : 2, starts);
+  const OzPlacement *best = (OzPlacement *)starts->data;
+  Outcome outcome = {
+      .placement = *best,
+      .has_rival = starts->len > 1 &&
+                   oz_placement_score(&best[1]) > MOST_RIVAL_SCORE * oz_placement_score(best),
+  };
+
+  const double more = 1 / fmax(best->overlap, 0.25);
+  for (int level = job->is_affine ? MAX(top - 1, 1) : 0;
+       level >= 0 && !g_cancellable_is_cancelled(job->cancellable); level--) {
+    g_autoptr(OzAlignment) alignment = align_at(job, level, (int)(more * (level ? 1e4 : 5e4)));
+    outcome.placement =
+        oz_alignment_improve(alignment, &outcome.placement.transform, job->is_affine, 50, 0.004);
+  }
+  g_autoptr(OzAlignment) edges = align_at(job, 1, (int)(more * 2e4));
+  outcome.agreement = oz_alignment_compare_edges(edges, &outcome.placement.transform);
+  return outcome;
+}
+
+/* Whether some direction is stretched or squeezed too much. */
+static gboolean is_distorted(const OzTransform *transform) {
+  const OzVec3 origin = oz_transform_point(transform, (OzVec3){0});
+  for (int i = 0; i < 13; i++) {
+    const int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
+    const OzVec3 direction = oz_vec3_unit((OzVec3){x, y, z});
+    const double length = oz_vec3_distance(oz_transform_point(transform, direction), origin);
+    if (length > MOST_STRETCH || length < 1 / MOST_STRETCH)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static OzFit judge(const Outcome *outcome) {
+  if (outcome->placement.overlap < LEAST_OVERLAP)
+    return OZ_FIT_LITTLE_OVERLAP;
+  if (outcome->agreement < LEAST_AGREEMENT)
+    return OZ_FIT_UNLIKE;
+  if (is_distorted(&outcome->placement.transform))
+    return OZ_FIT_DISTORTED;
+  return outcome->has_rival ? OZ_FIT_AMBIGUOUS : OZ_FIT_GOOD;
+}
+
+static Outcome find(const Job *job, OzProgress progress) {
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPlacement));
+  add_start(starts, &OZ_TRANSFORM_IDENTITY);
+  search(job, &OZ_TRANSFORM_IDENTITY, N_STARTS, starts);
+  oz_progress_report(progress, 0.6);
+  const Outcome first = refine(job, starts);
+  if (judge(&first) == OZ_FIT_GOOD && first.agreement >= CLEAR_AGREEMENT)
+    return first;
+
+  /* The patient may have been turned further than the first search can see. */
+  oz_progress_report(progress, 0.7);
+  const OzVec3 middle = oz_pyramid_middle(&job->smaller->levels[0].grid);
+  for (int i = 0; i < 6; i++) {
+    const OzVec3 axis = {i / 2 == 0, i / 2 == 1, i / 2 == 2};
+    const OzTransform turn = oz_transform_rotation(middle, axis, i % 2 ? WIDE_TURN : -WIDE_TURN);
+    search(job, &turn, 3, starts);
+    oz_progress_report(progress, 0.72 + 0.03 * i);
+  }
+  const Outcome second = refine(job, starts);
+  return second.agreement > 1.2 * first.agreement && judge(&second) == OZ_FIT_GOOD ? second : first;
+}
+
+static double volume_of(const OzGrid *grid) {
+  return 1e3 * oz_grid_voxel_ml(grid) * (double)oz_grid_count(grid);
+}
+
+static gboolean check_grid(const OzGrid *grid, GError **error) {
+  for (int axis = 0; axis < 3; axis++) {
+    if (grid->size[axis] < OZ_PYRAMID_LEAST_SIZE)
+      return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                     _("A scan needs at least four slices to be registered"));
+    if (grid->size[axis] * oz_grid_spacing(grid, axis) > MOST_EXTENT_MM)
+      return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                     _("A scan that is more than 10 metres long cannot be registered. Its voxel "
+                       "size is probably wrong"));
+  }
+  return TRUE;
+}
+
+static double diagonal_of(const OzGrid *grid) {
+  double sum = 0;
+  for (int axis = 0; axis < 3; axis++)
+    sum += pow(grid->size[axis] * oz_grid_spacing(grid, axis), 2);
+  return sqrt(sum);
+}
+
+static void describe(const OzImage *moving, OzRegistration *result) {
+  const OzTransform *transform = &result->moving_to_fixed;
+  const OzVec3 middle = oz_pyramid_middle(&moving->grid);
+  result->shift = oz_vec3_distance(oz_transform_point(transform, middle), middle);
+  const double(*m)[4] = transform->matrix;
+  const OzVec3 skew = {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1]};
+  result->rotation = atan2(oz_vec3_length(skew), m[0][0] + m[1][1] + m[2][2] - 1) * 180 / G_PI;
+}
+
+gboolean oz_register(const OzImage *fixed, const OzImage *moving, const OzRegisterOptions *options,
+                     OzRegistration *result, GCancellable *cancellable, GError **error) {
+  const OzRegisterOptions given = options != NULL ? *options : (OzRegisterOptions){0};
+  if (!check_grid(&fixed->grid, error) || !check_grid(&moving->grid, error))
+    return FALSE;
+  const gboolean is_moving_smaller = volume_of(&moving->grid) < 0.99 * volume_of(&fixed->grid);
+  const OzGrid *small = is_moving_smaller ? &moving->grid : &fixed->grid;
+  const OzGrid *large = is_moving_smaller ? &fixed->grid : &moving->grid;
+
+  /* Detail that only one scan has is noise to the other. */
+  const double coarser = cbrt(1e3 * fmax(oz_grid_voxel_ml(small), oz_grid_voxel_ml(large)));
+  const double spacing =
+      fmax(cbrt(fmax(volume_of(small) / SMALLER_VOXELS, volume_of(large) / LARGER_VOXELS)),
+           0.7 * coarser);
+  /* The diagonals bound the lattices, however thin or oblique the scans are. */
+  const double step = fmax(fmax(cbrt(volume_of(small) / SEARCH_POINTS),
+                                pow(volume_of(small) * volume_of(large) / SEARCH_PAIRS, 1. / 6)),
+                           (diagonal_of(small) + diagonal_of(large)) / 200);
+  const int n_levels = (int)CLAMP(round(log2(step / spacing)) + 1, 2, OZ_PYRAMID_MOST_LEVELS);
+
+  g_autoptr(OzPyramid) of_fixed =
+      oz_pyramid_new(fixed, given.fixed_frame, spacing, n_levels, cancellable, error);
+  if (of_fixed == NULL)
+    return FALSE;
+  oz_progress_report(given.progress, 0.25);
+  g_autoptr(OzPyramid) of_moving =
+      oz_pyramid_new(moving, given.moving_frame, spacing, n_levels, cancellable, error);
+  if (of_moving == NULL)
+    return FALSE;
+  oz_progress_report(given.progress, 0.5);
+
+  const Job job = {
+      .smaller = is_moving_smaller ? of_moving : of_fixed,
+      .larger = is_moving_smaller ? of_fixed : of_moving,
+      .search_step = step,
+      .is_affine = given.is_affine,
+      .cancellable = cancellable,
+  };
+  Outcome outcome;
+  if (given.start != NULL) {
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPlacement));
+    const OzTransform start = is_moving_smaller ? *given.start : oz_transform_invert(given.start);
+    add_start(starts, &start);
+    outcome = refine(&job, starts);
+  } else {
+    outcome = find(&job, given.progress);
+  }
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return FALSE;
+
+  const OzTransform *found = &outcome.placement.transform;
+  *result = (OzRegistration){
+      .moving_to_fixed = is_moving_smaller ? *found : oz_transform_invert(found),
+      .fit = judge(&outcome),
+      .overlap = outcome.placement.overlap,
+      .agreement = outcome.agreement,
+  };
+  describe(moving, result);
+  oz_progress_report(given.progress, 1);
+  return TRUE;
+}
+
+const char *oz_fit_get_warning(OzFit fit) {
+  switch (fit) {
+  case OZ_FIT_LITTLE_OVERLAP:
+    return _("The fit is poor: the scans hardly overlap.");
+  case OZ_FIT_UNLIKE:
+    return _("The fit is poor: the scans’ edges do not coincide. They may show different anatomy.");
+  case OZ_FIT_AMBIGUOUS:
+    return _("The fit is poor: the scans match about as well in another position.");
+  case OZ_FIT_DISTORTED:
+    return _("The fit is poor: it stretches the scan by more than a third.");
+  default:
+    return NULL;
+  }
+}
