@@ -1,5 +1,5 @@
 engine_sources += files(
-  'oz-alignment.c',
+  'oz-optimiser.c',
   'oz-pyramid.c',
   'oz-register.c',
   'oz-shift-search.c',

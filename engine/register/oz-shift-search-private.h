@@ -1,16 +1,16 @@
 /* Tries every shift of one coarse scan over another, to find where to start a registration. */
 #pragma once
 
-#include "engine/register/oz-alignment-private.h"
+#include "engine/register/oz-optimiser-private.h"
 
-/* By which placements are ranked. A small overlap fits well more easily, so it counts for less. */
-double oz_placement_score(const OzPlacement *placement);
+/* By which candidates are ranked. A small overlap fits well more easily, so it counts for less. */
+double oz_candidate_score(const OzCandidate *candidate);
 
-/* Appends up to `most` OzPlacement to `found`: the best of those that beat their neighbours. Each
+/* Appends up to `most` OzCandidate to `found`: the best of those that beat their neighbours. Each
  * is `turn` followed by a shift, in steps of `step` millimetres. */
 void oz_shift_search(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
                      const OzTransform *turn, double step, guint most, GArray *found,
                      GCancellable *cancellable);
 
 /* The best first, for g_array_sort(). */
-int oz_placement_order(const void *a, const void *b);
+int oz_candidate_order(const void *a, const void *b);

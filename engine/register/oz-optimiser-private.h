@@ -9,24 +9,24 @@ typedef struct {
   OzTransform transform;
   double overlap;     /* the share of the points that fall in the larger scan */
   double information; /* mutual, in nats, less what so few points would have by chance */
-} OzPlacement;
+} OzCandidate;
 
-typedef struct _OzAlignment OzAlignment;
+typedef struct _OzOptimiser OzOptimiser;
 
 /* The levels must outlive it. It never changes, so threads can share it. */
-OzAlignment *oz_alignment_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
+OzOptimiser *oz_optimiser_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
                               int n_points);
-void oz_alignment_free(OzAlignment *self);
+void oz_optimiser_free(OzOptimiser *self);
 
 /* Climbs to the nearest maximum of the information, until a step moves the points by less than
  * `tolerance` voxels. With no `most_steps` it only scores the transform. */
-OzPlacement oz_alignment_improve(const OzAlignment *self, const OzTransform *start,
+OzCandidate oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start,
                                  gboolean is_affine, int most_steps, double tolerance);
 
 /* How well the directions of the two scans' edges agree, from 0 for chance to 1. */
-double oz_alignment_compare_edges(const OzAlignment *self, const OzTransform *transform);
+double oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform);
 
 /* The root mean square of the distance between where two transforms put the points. */
-double oz_alignment_distance(const OzAlignment *self, const OzTransform *a, const OzTransform *b);
+double oz_optimiser_distance(const OzOptimiser *self, const OzTransform *a, const OzTransform *b);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzAlignment, oz_alignment_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzOptimiser, oz_optimiser_free)

@@ -1,7 +1,7 @@
 /* Mutual information is the likelihood of one scan's values given the other's. So each point has a
  * score, the derivative of its likelihood, and the scores' covariance has the shape of the Hessian.
  * Steps along that need no tuning of millimetres against degrees, and few of them are needed. */
-#include "engine/register/oz-alignment-private.h"
+#include "engine/register/oz-optimiser-private.h"
 
 #define MOST_BINS 32
 #define MOST_PARAMETERS 12
@@ -12,7 +12,7 @@ typedef struct {
   int bin;
 } Point;
 
-struct _OzAlignment {
+struct _OzOptimiser {
   const OzPyramidLevel *smaller, *larger;
   OzVec3 middle;
   double moments[3][3]; /* the mean products of the offsets */
@@ -39,7 +39,7 @@ typedef struct {
   double hessian[MOST_PARAMETERS][MOST_PARAMETERS]; /* its Cholesky factor, once it is complete */
 } Slope;
 
-static Map map_for(const OzAlignment *self, const OzTransform *transform,
+static Map map_for(const OzOptimiser *self, const OzTransform *transform,
                    const OzPyramidLevel *level) {
   OzGrid offsets = {.affine = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
   oz_vec3_into_grid(&offsets, 3, self->middle);
@@ -67,7 +67,7 @@ static inline gboolean sample(const OzPyramidLevel *level, const Map *map, const
   return TRUE;
 }
 
-static void add_point(OzAlignment *self, const double voxel[3]) {
+static void add_point(OzOptimiser *self, const double voxel[3]) {
   float value, gradient[3];
   if (!oz_pyramid_level_sample(self->smaller,
                                (float[]){(float)voxel[0], (float)voxel[1], (float)voxel[2]}, &value,
@@ -83,9 +83,9 @@ static void add_point(OzAlignment *self, const double voxel[3]) {
 
 /* There is one point at a random place in each cell of a lattice. Points on the voxels' centres
  * would favour transforms that make the two grids coincide. */
-OzAlignment *oz_alignment_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
+OzOptimiser *oz_optimiser_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
                               int n_points) {
-  OzAlignment *self = g_new0(OzAlignment, 1);
+  OzOptimiser *self = g_new0(OzOptimiser, 1);
   self->smaller = smaller;
   self->larger = larger;
   self->middle = oz_pyramid_middle(&smaller->grid);
@@ -117,12 +117,12 @@ OzAlignment *oz_alignment_new(const OzPyramidLevel *smaller, const OzPyramidLeve
   return self;
 }
 
-void oz_alignment_free(OzAlignment *self) {
+void oz_optimiser_free(OzOptimiser *self) {
   g_free(self->points);
   g_free(self);
 }
 
-double oz_alignment_distance(const OzAlignment *self, const OzTransform *a, const OzTransform *b) {
+double oz_optimiser_distance(const OzOptimiser *self, const OzTransform *a, const OzTransform *b) {
   double sum = 0;
   for (int row = 0; row < 3; row++) {
     double d[4];
@@ -141,7 +141,7 @@ double oz_alignment_distance(const OzAlignment *self, const OzTransform *a, cons
  * B-spline, which makes the information smooth. */
 typedef float Histogram[MOST_BINS][MOST_BINS + 3];
 
-static int fill_histogram(const OzAlignment *self, const OzTransform *transform, Hit *hits,
+static int fill_histogram(const OzOptimiser *self, const OzTransform *transform, Hit *hits,
                           Histogram histogram) {
   const Map map = map_for(self, transform, self->larger);
   Hit *hit = hits;
@@ -242,7 +242,7 @@ static void find_slope(const Hit *hits, int n_hits, Histogram logarithms, gboole
     factorise(slope);
 }
 
-static OzTransform take_step(const OzAlignment *self, const OzTransform *transform,
+static OzTransform take_step(const OzOptimiser *self, const OzTransform *transform,
                              const double *step, int n_parameters, double gain) {
   OzTransform change = OZ_TRANSFORM_IDENTITY;
   if (n_parameters == MOST_PARAMETERS) {
@@ -268,22 +268,22 @@ static double dot(const double *a, const double *b, int count) {
 
 /* A step's length comes from how the slope along the last one changed. The information itself would
  * be a poor guide, because it also changes with the points that enter and leave the overlap. */
-OzPlacement oz_alignment_improve(const OzAlignment *self, const OzTransform *start,
+OzCandidate oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start,
                                  gboolean is_affine, int most_steps, double tolerance) {
   const int n = is_affine ? MOST_PARAMETERS : 6;
   const double voxel = self->smaller->spacing;
   g_autofree Hit *hits = g_new(Hit, self->n_points + 1);
-  OzPlacement placement = {.transform = *start};
+  OzCandidate candidate = {.transform = *start};
   Slope slope = {.n_parameters = n};
   double step[MOST_PARAMETERS], gain = 1. / self->n_bins, rise = 0, reach = voxel;
   for (int n_steps = 0, n_short = 0;; n_steps++) {
     Histogram histogram = {{0}};
-    const int n_hits = fill_histogram(self, &placement.transform, hits, histogram);
-    placement.overlap = (double)n_hits / MAX(self->n_points, 1);
-    placement.information =
+    const int n_hits = fill_histogram(self, &candidate.transform, hits, histogram);
+    candidate.overlap = (double)n_hits / MAX(self->n_points, 1);
+    candidate.information =
         n_hits < LEAST_POINTS ? 0 : take_logarithms(histogram, self->n_bins, n_hits);
     if (n_hits < LEAST_POINTS || n_steps == most_steps || n_short == 2)
-      return placement;
+      return candidate;
 
     find_slope(hits, n_hits, histogram, n_steps % 4 == 0, &slope);
     if (n_steps > 0) {
@@ -294,20 +294,20 @@ OzPlacement oz_alignment_improve(const OzAlignment *self, const OzTransform *sta
     solve(&slope, step);
     rise = dot(slope.gradient, step, n);
     if (!(rise > 0))
-      return placement;
+      return candidate;
     /* Far below a voxel, a step's effect is in proportion to its gain. */
-    const OzTransform probe = take_step(self, &placement.transform, step, n, gain * 1e-3);
-    const double length = 1e3 * oz_alignment_distance(self, &placement.transform, &probe);
+    const OzTransform probe = take_step(self, &candidate.transform, step, n, gain * 1e-3);
+    const double length = 1e3 * oz_optimiser_distance(self, &candidate.transform, &probe);
     if (length > reach)
       gain *= reach / length;
-    placement.transform = take_step(self, &placement.transform, step, n, gain);
+    candidate.transform = take_step(self, &candidate.transform, step, n, gain);
     n_short = fmin(length, reach) < tolerance * voxel ? n_short + 1 : 0;
   }
 }
 
 /* Between two scans of one thing, edges run in the same direction, whichever side is brighter. In
  * a body most edges are upright anyway, so chance is measured too, a few voxels to either side. */
-double oz_alignment_compare_edges(const OzAlignment *self, const OzTransform *transform) {
+double oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform) {
   const Map own = map_for(self, &OZ_TRANSFORM_IDENTITY, self->smaller);
   const Map other = map_for(self, transform, self->larger);
   const float aside = (float)(4 * self->smaller->spacing);
