@@ -9,7 +9,7 @@ typedef struct {
   OzTransform transform;
   double overlap;     /* the share of the points that fall in the larger scan */
   double information; /* mutual, in nats, less what so few points would have by chance */
-} OzCandidate;
+} OzPose;
 
 typedef struct _OzOptimiser OzOptimiser;
 
@@ -20,8 +20,8 @@ void oz_optimiser_free(OzOptimiser *self);
 
 /* Climbs to the nearest maximum of the information, until a step moves the points by less than
  * `tolerance` voxels. With no `most_steps` it only scores the transform. */
-OzCandidate oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start,
-                                 gboolean is_affine, int most_steps, double tolerance);
+OzPose oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start, gboolean is_affine,
+                            int most_steps, double tolerance);
 
 /* How well the directions of the two scans' edges agree, from 0 for chance to 1. */
 double oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform);

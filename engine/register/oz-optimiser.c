@@ -268,22 +268,21 @@ static double dot(const double *a, const double *b, int count) {
 
 /* A step's length comes from how the slope along the last one changed. The information itself would
  * be a poor guide, because it also changes with the points that enter and leave the overlap. */
-OzCandidate oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start,
-                                 gboolean is_affine, int most_steps, double tolerance) {
+OzPose oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start, gboolean is_affine,
+                            int most_steps, double tolerance) {
   const int n = is_affine ? MOST_PARAMETERS : 6;
   const double voxel = self->smaller->spacing;
   g_autofree Hit *hits = g_new(Hit, self->n_points + 1);
-  OzCandidate candidate = {.transform = *start};
+  OzPose pose = {.transform = *start};
   Slope slope = {.n_parameters = n};
   double step[MOST_PARAMETERS], gain = 1. / self->n_bins, rise = 0, reach = voxel;
   for (int n_steps = 0, n_short = 0;; n_steps++) {
     Histogram histogram = {{0}};
-    const int n_hits = fill_histogram(self, &candidate.transform, hits, histogram);
-    candidate.overlap = (double)n_hits / MAX(self->n_points, 1);
-    candidate.information =
-        n_hits < LEAST_POINTS ? 0 : take_logarithms(histogram, self->n_bins, n_hits);
+    const int n_hits = fill_histogram(self, &pose.transform, hits, histogram);
+    pose.overlap = (double)n_hits / MAX(self->n_points, 1);
+    pose.information = n_hits < LEAST_POINTS ? 0 : take_logarithms(histogram, self->n_bins, n_hits);
     if (n_hits < LEAST_POINTS || n_steps == most_steps || n_short == 2)
-      return candidate;
+      return pose;
 
     find_slope(hits, n_hits, histogram, n_steps % 4 == 0, &slope);
     if (n_steps > 0) {
@@ -294,13 +293,13 @@ OzCandidate oz_optimiser_improve(const OzOptimiser *self, const OzTransform *sta
     solve(&slope, step);
     rise = dot(slope.gradient, step, n);
     if (!(rise > 0))
-      return candidate;
+      return pose;
     /* Far below a voxel, a step's effect is in proportion to its gain. */
-    const OzTransform probe = take_step(self, &candidate.transform, step, n, gain * 1e-3);
-    const double length = 1e3 * oz_optimiser_distance(self, &candidate.transform, &probe);
+    const OzTransform probe = take_step(self, &pose.transform, step, n, gain * 1e-3);
+    const double length = 1e3 * oz_optimiser_distance(self, &pose.transform, &probe);
     if (length > reach)
       gain *= reach / length;
-    candidate.transform = take_step(self, &candidate.transform, step, n, gain);
+    pose.transform = take_step(self, &pose.transform, step, n, gain);
     n_short = fmin(length, reach) < tolerance * voxel ? n_short + 1 : 0;
   }
 }

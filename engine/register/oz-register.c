@@ -32,7 +32,7 @@ typedef struct {
 } Job;
 
 typedef struct {
-  OzCandidate candidate;
+  OzPose pose;
   double agreement;
   gboolean has_rival;
 } Outcome;
@@ -42,8 +42,8 @@ static OzOptimiser *optimiser_at(const Job *job, int level, int n_points) {
 }
 
 static void add_start(GArray *starts, const OzTransform *transform) {
-  const OzCandidate candidate = {.transform = *transform};
-  g_array_append_val(starts, candidate);
+  const OzPose pose = {.transform = *transform};
+  g_array_append_val(starts, pose);
 }
 
 static void search(const Job *job, const OzTransform *turn, guint most, GArray *starts) {
@@ -53,47 +53,47 @@ static void search(const Job *job, const OzTransform *turn, guint most, GArray *
 }
 
 /* Improves each, and keeps the best `most` that have not arrived at the same place. */
-static void improve_all(const Job *job, int level, int n_points, guint most, GArray *candidates) {
+static void improve_all(const Job *job, int level, int n_points, guint most, GArray *poses) {
   g_autoptr(OzOptimiser) optimiser = optimiser_at(job, level, n_points);
-  OzCandidate *all = (OzCandidate *)candidates->data;
+  OzPose *all = (OzPose *)poses->data;
 #pragma omp parallel for schedule(dynamic)
-  for (guint i = 0; i < candidates->len; i++)
+  for (guint i = 0; i < poses->len; i++)
     if (!g_cancellable_is_cancelled(job->cancellable))
       all[i] = oz_optimiser_improve(optimiser, &all[i].transform, FALSE, 30, 0.02);
-  g_array_sort(candidates, oz_candidate_order);
+  g_array_sort(poses, oz_pose_order);
 
   guint n_kept = 1;
-  for (guint i = 1; i < candidates->len && n_kept < most; i++) {
-    gboolean is_new = oz_candidate_score(&all[i]) > 0.5 * oz_candidate_score(&all[0]);
+  for (guint i = 1; i < poses->len && n_kept < most; i++) {
+    gboolean is_new = oz_pose_score(&all[i]) > 0.5 * oz_pose_score(&all[0]);
     for (guint j = 0; j < n_kept && is_new; j++)
       is_new = oz_optimiser_distance(optimiser, &all[i].transform, &all[j].transform) >
                job->search_step / 2;
     if (is_new)
       all[n_kept++] = all[i];
   }
-  g_array_set_size(candidates, n_kept);
+  g_array_set_size(poses, n_kept);
 }
 
 static Outcome refine(const Job *job, GArray *starts) {
   const int top = job->smaller->n_levels - 1;
   for (int level = MAX(top - 1, 1); level >= 1; level--)
     improve_all(job, level, level > 1 ? 3000 : 8000, level > 1 ? 5 : 2, starts);
-  const OzCandidate *best = (OzCandidate *)starts->data;
+  const OzPose *best = (OzPose *)starts->data;
   Outcome outcome = {
-      .candidate = *best,
-      .has_rival = starts->len > 1 &&
-                   oz_candidate_score(&best[1]) > MOST_RIVAL_SCORE * oz_candidate_score(best),
+      .pose = *best,
+      .has_rival =
+          starts->len > 1 && oz_pose_score(&best[1]) > MOST_RIVAL_SCORE * oz_pose_score(best),
   };
 
   const double more = 1 / fmax(best->overlap, 0.25);
   for (int level = job->is_affine ? MAX(top - 1, 1) : 0;
        level >= 0 && !g_cancellable_is_cancelled(job->cancellable); level--) {
     g_autoptr(OzOptimiser) optimiser = optimiser_at(job, level, (int)(more * (level ? 1e4 : 5e4)));
-    outcome.candidate =
-        oz_optimiser_improve(optimiser, &outcome.candidate.transform, job->is_affine, 50, 0.004);
+    outcome.pose =
+        oz_optimiser_improve(optimiser, &outcome.pose.transform, job->is_affine, 50, 0.004);
   }
   g_autoptr(OzOptimiser) edges = optimiser_at(job, 1, (int)(more * 2e4));
-  outcome.agreement = oz_optimiser_compare_edges(edges, &outcome.candidate.transform);
+  outcome.agreement = oz_optimiser_compare_edges(edges, &outcome.pose.transform);
   return outcome;
 }
 
@@ -111,17 +111,17 @@ static gboolean is_distorted(const OzTransform *transform) {
 }
 
 static OzFit judge(const Outcome *outcome) {
-  if (outcome->candidate.overlap < LEAST_OVERLAP)
+  if (outcome->pose.overlap < LEAST_OVERLAP)
     return OZ_FIT_LITTLE_OVERLAP;
   if (outcome->agreement < LEAST_AGREEMENT)
     return OZ_FIT_UNLIKE;
-  if (is_distorted(&outcome->candidate.transform))
+  if (is_distorted(&outcome->pose.transform))
     return OZ_FIT_DISTORTED;
   return outcome->has_rival ? OZ_FIT_AMBIGUOUS : OZ_FIT_GOOD;
 }
 
 static Outcome find(const Job *job, OzProgress progress) {
-  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzCandidate));
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPose));
   add_start(starts, &OZ_TRANSFORM_IDENTITY);
   search(job, &OZ_TRANSFORM_IDENTITY, N_STARTS, starts);
   oz_progress_report(progress, 0.6);
@@ -215,7 +215,7 @@ gboolean oz_register(const OzImage *fixed, const OzImage *moving, const OzRegist
   };
   Outcome outcome;
   if (given.start != NULL) {
-    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzCandidate));
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPose));
     const OzTransform start = is_moving_smaller ? *given.start : oz_transform_invert(given.start);
     add_start(starts, &start);
     outcome = refine(&job, starts);
@@ -225,11 +225,11 @@ gboolean oz_register(const OzImage *fixed, const OzImage *moving, const OzRegist
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return FALSE;
 
-  const OzTransform *found = &outcome.candidate.transform;
+  const OzTransform *found = &outcome.pose.transform;
   *result = (OzRegistration){
       .moving_to_fixed = is_moving_smaller ? *found : oz_transform_invert(found),
       .fit = judge(&outcome),
-      .overlap = outcome.candidate.overlap,
+      .overlap = outcome.pose.overlap,
       .agreement = outcome.agreement,
   };
   describe(moving, result);

@@ -40,18 +40,18 @@ static Lattice lattice_of(const OzPyramidLevel *level, const OzGrid *placed, con
   return lattice;
 }
 
-double oz_candidate_score(const OzCandidate *candidate) {
-  return candidate->information * sqrt(candidate->overlap);
+double oz_pose_score(const OzPose *pose) {
+  return pose->information * sqrt(pose->overlap);
 }
 
-int oz_candidate_order(const void *a, const void *b) {
-  const double first = oz_candidate_score(a), second = oz_candidate_score(b);
+int oz_pose_order(const void *a, const void *b) {
+  const double first = oz_pose_score(a), second = oz_pose_score(b);
   return (first < second) - (first > second);
 }
 
 /* `n_log_n` is a table of that function. The transform is left for the caller. */
-static OzCandidate try_shift(const Lattice *a, const Lattice *b, const int shift[3],
-                             const float *n_log_n) {
+static OzPose try_shift(const Lattice *a, const Lattice *b, const int shift[3],
+                        const float *n_log_n) {
   int low[3], high[3];
   double most = 1;
   for (int axis = 0; axis < 3; axis++) {
@@ -60,7 +60,7 @@ static OzCandidate try_shift(const Lattice *a, const Lattice *b, const int shift
     most *= high[axis] - low[axis];
   }
   if (most < LEAST_OVERLAP * a->n_inside)
-    return (OzCandidate){0};
+    return (OzPose){0};
 
   int counts[BINS + 1][BINS + 1] = {{0}};
   for (int k = low[2]; k < high[2]; k++)
@@ -85,9 +85,9 @@ static OzCandidate try_shift(const Lattice *a, const Lattice *b, const int shift
     total += row;
   }
   if (total == 0 || total < LEAST_OVERLAP * a->n_inside)
-    return (OzCandidate){0};
-  return (OzCandidate){.overlap = (double)total / a->n_inside,
-                       .information = (sum + n_log_n[total] - n_used / 2.) / total};
+    return (OzPose){0};
+  return (OzPose){.overlap = (double)total / a->n_inside,
+                  .information = (sum + n_log_n[total] - n_used / 2.) / total};
 }
 
 static gboolean is_peak(const OzGrid *shifts, const float *scores, size_t index) {
@@ -132,25 +132,25 @@ void oz_shift_search(const OzPyramidLevel *smaller, const OzPyramidLevel *larger
       continue;
     int shift[3];
     shift_at(&shifts, &a, i, shift);
-    const OzCandidate candidate = try_shift(&a, &b, shift, n_log_n);
-    scores[i] = (float)oz_candidate_score(&candidate);
+    const OzPose pose = try_shift(&a, &b, shift, n_log_n);
+    scores[i] = (float)oz_pose_score(&pose);
   }
 
-  g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(OzCandidate));
+  g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(OzPose));
   for (size_t i = 0; i < count; i++) {
     if (scores[i] <= 0 || !is_peak(&shifts, scores, i))
       continue;
     int shift[3];
     shift_at(&shifts, &a, i, shift);
-    OzCandidate candidate = try_shift(&a, &b, shift, n_log_n);
+    OzPose pose = try_shift(&a, &b, shift, n_log_n);
     const OzVec3 move =
         oz_vec3_add(oz_vec3_of_voxel(&b.grid, shift), -1, oz_vec3_of_grid(&a.grid, 3));
-    candidate.transform = *turn;
+    pose.transform = *turn;
     for (int row = 0; row < 3; row++)
-      candidate.transform.matrix[row][3] += oz_vec3_get(move, row);
-    g_array_append_val(peaks, candidate);
+      pose.transform.matrix[row][3] += oz_vec3_get(move, row);
+    g_array_append_val(peaks, pose);
   }
-  g_array_sort(peaks, oz_candidate_order);
+  g_array_sort(peaks, oz_pose_order);
   g_array_append_vals(found, peaks->data, MIN(peaks->len, most));
   g_free(a.bins);
   g_free(b.bins);
