@@ -10,7 +10,7 @@ OzDataset oz_dataset_view(GBytes *bytes) {
   return (OzDataset){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
 }
 
-static gboolean take_element(OzDataset *rest, guint32 *tag, OzDataset *content) {
+gboolean oz_dataset_next_element(OzDataset *rest, guint32 *tag, OzDataset *content) {
   Head head;
   if (rest->size < sizeof head)
     return FALSE;
@@ -25,7 +25,7 @@ static gboolean take_element(OzDataset *rest, guint32 *tag, OzDataset *content) 
 
 OzDataset oz_dataset_items(OzDataset dataset, OzDicomTag tag) {
   OzDataset content;
-  for (guint32 found; take_element(&dataset, &found, &content);)
+  for (guint32 found; oz_dataset_next_element(&dataset, &found, &content);)
     if (found == tag)
       return content;
   return (OzDataset){0};
@@ -33,7 +33,7 @@ OzDataset oz_dataset_items(OzDataset dataset, OzDicomTag tag) {
 
 gboolean oz_dataset_next(OzDataset *items, OzDataset *item) {
   guint32 tag;
-  return take_element(items, &tag, item);
+  return oz_dataset_next_element(items, &tag, item);
 }
 
 OzDataset oz_dataset_item(OzDataset dataset, OzDicomTag tag) {

@@ -34,6 +34,9 @@ OzDataset oz_dataset_item(OzDataset dataset, OzDicomTag tag);
 OzDataset oz_dataset_items(OzDataset dataset, OzDicomTag tag);
 gboolean oz_dataset_next(OzDataset *items, OzDataset *item);
 
+/* Takes the first element off `rest`, whatever its tag. */
+gboolean oz_dataset_next_element(OzDataset *rest, guint32 *tag, OzDataset *content);
+
 /* Writing. An element is its tag, its length and its content: text with its NUL, or a sequence's
  * items, which are elements themselves. oz_dataset_begin() returns the mark to end it with. */
 guint oz_dataset_begin(GByteArray *buffer, guint32 tag);

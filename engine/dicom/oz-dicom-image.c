@@ -23,6 +23,18 @@ static char *text_or_null(const OzDicomPlane *plane, OzDicomTag tag) {
   return *text != '\0' ? g_strdup(text) : NULL;
 }
 
+/* An archive can hold only some slices of a series lossily, and one is enough to tell of. */
+static void repeat_compression(GByteArray *attributes, const OzDicomPlane **table, guint count) {
+  static const OzDicomTag tags[] = {OZ_TAG_LOSSY, OZ_TAG_LOSSY_RATIO, OZ_TAG_LOSSY_METHOD};
+  for (guint i = 0; i < count; i++) {
+    if (table[i] == NULL || !oz_dataset_has_value(table[i]->file->dataset, OZ_TAG_LOSSY, "01"))
+      continue;
+    for (size_t j = 0; j < G_N_ELEMENTS(tags); j++)
+      oz_dataset_put(attributes, tags[j], oz_dataset_text(table[i]->file->dataset, tags[j]));
+    return;
+  }
+}
+
 static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane **table,
                                       OzGridFit *fit) {
   static const OzDicomTag repeated[] = {
@@ -32,12 +44,12 @@ static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane *
       OZ_TAG_PATIENT_ID,          OZ_TAG_ISSUER_OF_PATIENT_ID,
       OZ_TAG_PATIENT_BIRTH_DATE,  OZ_TAG_PATIENT_SEX,
       OZ_TAG_STUDY_UID,           OZ_TAG_STUDY_ID,
-      OZ_TAG_POSITION_REFERENCE,  OZ_TAG_LOSSY,
-      OZ_TAG_SLICE_THICKNESS,
+      OZ_TAG_POSITION_REFERENCE,  OZ_TAG_SLICE_THICKNESS,
   };
   GByteArray *attributes = g_byte_array_new();
   for (size_t i = 0; i < G_N_ELEMENTS(repeated); i++)
     oz_dataset_put(attributes, repeated[i], oz_dicom_plane_text(stack->first, repeated[i]));
+  repeat_compression(attributes, table, stack->places->len * stack->n_frames);
   OzDicomSource *source = g_new(OzDicomSource, 1);
   *source = (OzDicomSource){.slices = g_array_new(FALSE, FALSE, sizeof(OzSourceSlice)),
                             .resampled = fit->resampled,

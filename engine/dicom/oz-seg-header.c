@@ -159,6 +159,8 @@ static void write_format(const Writer *writer) {
   oz_encode_number(out, OZ_TAG_PIXEL_REPRESENTATION, 0);
   oz_encode_text(out, OZ_TAG_LOSSY,
                  oz_dataset_has_value(writer->source, OZ_TAG_LOSSY, "01") ? "01" : "00");
+  repeat_if_given(writer, OZ_TAG_LOSSY_RATIO);
+  repeat_if_given(writer, OZ_TAG_LOSSY_METHOD);
 }
 
 /* Those of all its masks, since a reader can divide the segments among masks otherwise. */

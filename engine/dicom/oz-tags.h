@@ -13,6 +13,8 @@
   X(IMPLEMENTATION_CLASS, 0x00020012, "UI")                                                        \
   X(CHARACTER_SET, 0x00080005, "CS")                                                               \
   X(IMAGE_TYPE, 0x00080008, "CS")                                                                  \
+  X(INSTANCE_CREATION_DATE, 0x00080012, "DA")                                                      \
+  X(INSTANCE_CREATION_TIME, 0x00080013, "TM")                                                      \
   X(CLASS_UID, 0x00080016, "UI")                                                                   \
   X(INSTANCE_UID, 0x00080018, "UI")                                                                \
   X(STUDY_DATE, 0x00080020, "DA")                                                                  \
@@ -24,20 +26,27 @@
   X(ACQUISITION_TIME, 0x00080032, "TM")                                                            \
   X(CONTENT_TIME, 0x00080033, "TM")                                                                \
   X(ACCESSION_NUMBER, 0x00080050, "SH")                                                            \
+  X(QUERY_LEVEL, 0x00080052, "CS")                                                                 \
   X(MODALITY, 0x00080060, "CS")                                                                    \
+  X(MODALITIES_IN_STUDY, 0x00080061, "CS")                                                         \
+  X(CONVERSION_TYPE, 0x00080064, "CS")                                                             \
   X(MANUFACTURER, 0x00080070, "LO")                                                                \
   X(REFERRING_PHYSICIAN, 0x00080090, "PN")                                                         \
   X(CODE_VALUE, 0x00080100, "SH")                                                                  \
   X(CODING_SCHEME, 0x00080102, "SH")                                                               \
   X(CODE_MEANING, 0x00080104, "LO")                                                                \
+  X(MAPPING_RESOURCE, 0x00080105, "CS")                                                            \
   X(STUDY_DESCRIPTION, 0x00081030, "LO")                                                           \
   X(SERIES_DESCRIPTION, 0x0008103e, "LO")                                                          \
+  X(OPERATOR, 0x00081070, "PN")                                                                    \
   X(MODEL_NAME, 0x00081090, "LO")                                                                  \
+  X(REFERENCED_STEPS, 0x00081111, "SQ")                                                            \
   X(REFERENCED_SERIES, 0x00081115, "SQ")                                                           \
   X(REFERENCED_INSTANCES, 0x0008114a, "SQ")                                                        \
   X(REFERENCED_CLASS, 0x00081150, "UI")                                                            \
   X(REFERENCED_INSTANCE, 0x00081155, "UI")                                                         \
   X(REFERENCED_FRAME, 0x00081160, "IS")                                                            \
+  X(REFERENCED_SOPS, 0x00081199, "SQ")                                                             \
   X(SOURCE_IMAGES, 0x00082112, "SQ")                                                               \
   X(FRAME_TYPE, 0x00089007, "CS")                                                                  \
   X(DERIVATION_IMAGES, 0x00089124, "SQ")                                                           \
@@ -94,6 +103,8 @@
   X(FRAME_OF_REFERENCE, 0x00200052, "UI")                                                          \
   X(TEMPORAL_POSITION, 0x00200100, "IS")                                                           \
   X(POSITION_REFERENCE, 0x00201040, "LO")                                                          \
+  X(INSTANCES_IN_STUDY, 0x00201208, "IS")                                                          \
+  X(INSTANCES_IN_SERIES, 0x00201209, "IS")                                                         \
   X(STACK_ID, 0x00209056, "SH")                                                                    \
   X(STACK_POSITION, 0x00209057, "UL")                                                              \
   X(FRAME_CONTENT, 0x00209111, "SQ")                                                               \
@@ -123,6 +134,7 @@
   X(PIXEL_REPRESENTATION, 0x00280103, "US")                                                        \
   X(PADDING, 0x00280120, "US")                                                                     \
   X(PADDING_LIMIT, 0x00280121, "US")                                                               \
+  X(BURNED_IN, 0x00280301, "CS")                                                                   \
   X(INTERCEPT, 0x00281052, "DS")                                                                   \
   X(SLOPE, 0x00281053, "DS")                                                                       \
   X(PALETTE_DESCRIPTOR, 0x00281101, "US")                                                          \
@@ -131,12 +143,36 @@
   X(PALETTE_BLUE, 0x00281203, "US")                                                                \
   X(LOCATIONS_PRESERVED, 0x0028135a, "CS")                                                         \
   X(LOSSY, 0x00282110, "CS")                                                                       \
+  X(LOSSY_RATIO, 0x00282112, "DS")                                                                 \
+  X(LOSSY_METHOD, 0x00282114, "CS")                                                                \
   X(MODALITY_LUT, 0x00283000, "SQ")                                                                \
   X(LUT_DESCRIPTOR, 0x00283002, "US")                                                              \
   X(LUT_DATA, 0x00283006, "OB")                                                                    \
   X(PIXEL_MEASURES, 0x00289110, "SQ")                                                              \
   X(VALUE_TRANSFORMATION, 0x00289145, "SQ")                                                        \
+  X(UNITS_CODE, 0x004008ea, "SQ")                                                                  \
+  X(RELATIONSHIP, 0x0040a010, "CS")                                                                \
+  X(VALUE_TYPE, 0x0040a040, "CS")                                                                  \
+  X(CONCEPT_NAME, 0x0040a043, "SQ")                                                                \
+  X(CONTINUITY, 0x0040a050, "CS")                                                                  \
+  X(UID_VALUE, 0x0040a124, "UI")                                                                   \
+  X(TEXT_VALUE, 0x0040a160, "UT")                                                                  \
+  X(CONCEPT_CODE, 0x0040a168, "SQ")                                                                \
   X(PURPOSE_CODE, 0x0040a170, "SQ")                                                                \
+  X(MEASURED_VALUE, 0x0040a300, "SQ")                                                              \
+  X(NUMERIC_VALUE, 0x0040a30a, "DS")                                                               \
+  X(PERFORMED_CODES, 0x0040a372, "SQ")                                                             \
+  X(EVIDENCE, 0x0040a375, "SQ")                                                                    \
+  X(COMPLETION, 0x0040a491, "CS")                                                                  \
+  X(VERIFICATION, 0x0040a493, "CS")                                                                \
+  X(TEMPLATE, 0x0040a504, "SQ")                                                                    \
+  X(CONTENT, 0x0040a730, "SQ")                                                                     \
+  X(TEMPLATE_ID, 0x0040db00, "CS")                                                                 \
+  X(DOCUMENT_TITLE, 0x00420010, "ST")                                                              \
+  X(DOCUMENT, 0x00420011, "OB")                                                                    \
+  X(DOCUMENT_TYPE, 0x00420012, "LO")                                                               \
+  X(SOURCE_INSTANCES, 0x00420013, "SQ")                                                            \
+  X(DOCUMENT_LENGTH, 0x00420015, "UL")                                                             \
   X(GE_B_VALUE, 0x00431039, "IS")                                                                  \
   X(ENERGY_WINDOW_VECTOR, 0x00540010, "US")                                                        \
   X(DETECTOR_VECTOR, 0x00540020, "US")                                                             \
@@ -169,6 +205,8 @@
   X(PRIVATE_CAVEATS, 0x00631003, "UT")                                                             \
   X(UIH_B_VALUE, 0x00651009, "FD")                                                                 \
   X(UIH_GRADIENT, 0x00651037, "FD")                                                                \
+  X(GRAPHIC_DATA, 0x00700022, "FL")                                                                \
+  X(GRAPHIC_TYPE, 0x00700023, "CS")                                                                \
   X(CONTENT_LABEL, 0x00700080, "CS")                                                               \
   X(CONTENT_DESCRIPTION, 0x00700081, "LO")                                                         \
   X(CONTENT_CREATOR, 0x00700084, "PN")                                                             \
@@ -179,6 +217,9 @@
   X(PHILIPS_GRADIENT_Z, 0x200510b2, "FL")                                                          \
   X(FRAME_OFFSETS, 0x3004000c, "DS")                                                               \
   X(DOSE_SCALING, 0x3004000e, "DS")                                                                \
+  X(STRUCTURE_SET_LABEL, 0x30060002, "SH")                                                         \
+  X(STRUCTURE_SET_DATE, 0x30060008, "DA")                                                          \
+  X(STRUCTURE_SET_TIME, 0x30060009, "TM")                                                          \
   X(RT_FRAMES_OF_REFERENCE, 0x30060010, "SQ")                                                      \
   X(RT_STUDIES, 0x30060012, "SQ")                                                                  \
   X(RT_SERIES, 0x30060014, "SQ")                                                                   \
@@ -188,11 +229,18 @@
   X(ROI_FRAME_OF_REFERENCE, 0x30060024, "UI")                                                      \
   X(ROI_NAME, 0x30060026, "LO")                                                                    \
   X(ROI_COLOR, 0x3006002a, "IS")                                                                   \
+  X(ROI_ALGORITHM, 0x30060036, "CS")                                                               \
+  X(ROI_ALGORITHM_NAME, 0x30060038, "LO")                                                          \
   X(ROI_CONTOURS, 0x30060039, "SQ")                                                                \
   X(CONTOURS, 0x30060040, "SQ")                                                                    \
   X(CONTOUR_TYPE, 0x30060042, "CS")                                                                \
+  X(CONTOUR_POINTS, 0x30060046, "IS")                                                              \
   X(CONTOUR_DATA, 0x30060050, "DS")                                                                \
+  X(ROI_OBSERVATIONS, 0x30060080, "SQ")                                                            \
+  X(OBSERVATION_NUMBER, 0x30060082, "IS")                                                          \
   X(REFERENCED_ROI, 0x30060084, "IS")                                                              \
+  X(ROI_TYPE, 0x300600a4, "CS")                                                                    \
+  X(ROI_INTERPRETER, 0x300600a6, "PN")                                                             \
   X(SHARED_GROUPS, 0x52009229, "SQ")                                                               \
   X(FRAME_GROUPS, 0x52009230, "SQ")                                                                \
   X(PIXEL_DATA, 0x7fe00010, "OB")
