@@ -27,8 +27,8 @@ static void print_scores_json(OzCliJson *json, const char *name, const GArray *s
     oz_cli_json_labels(json, "labels", score->group->labels[OZ_ROLE_TRUTH]);
     oz_cli_json_labels(json, "mask_labels", score->group->labels[OZ_ROLE_MASK]);
     oz_cli_json_string(json, "left_out", score->left_out ? reason : NULL);
-    oz_cli_json_flags(json, "flags", score->is_cut_off[OZ_ROLE_MASK]);
-    oz_cli_json_flags(json, "truth_flags", score->is_cut_off[OZ_ROLE_TRUTH]);
+    oz_cli_json_flags(json, "flags", score->is_cut_off[OZ_ROLE_MASK], 0);
+    oz_cli_json_flags(json, "truth_flags", score->is_cut_off[OZ_ROLE_TRUTH], 0);
     oz_cli_json_close(json, '}');
   }
   oz_cli_json_close(json, ']');
@@ -40,7 +40,7 @@ static void print_lesion_json(OzCliJson *json, const OzLesionScore *lesion) {
   oz_cli_json_number(json, "frame", lesion->frame);
   oz_cli_json_string(json, "outcome", oz_lesion_outcome_key(lesion->outcome));
   oz_cli_json_number(json, "volume_ml", lesion->volume_ml);
-  oz_cli_json_flags(json, "flags", lesion->is_cut_off);
+  oz_cli_json_flags(json, "flags", lesion->is_cut_off, 0);
   oz_cli_json_number(json, "covered", lesion->covered);
   oz_cli_json_open(json, "position_mm", '[');
   for (int axis = 0; axis < 3; axis++)

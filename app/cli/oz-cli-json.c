@@ -94,11 +94,11 @@ void oz_cli_json_labels(OzCliJson *json, const char *name, const GArray *labels)
   oz_cli_json_close(json, ']');
 }
 
-void oz_cli_json_flags(OzCliJson *json, const char *name, gboolean is_cut_off) {
-  oz_cli_json_open(json, name, '[');
+void oz_cli_json_flags(OzCliJson *json, const char *name, gboolean is_cut_off, OzFlag flags) {
+  g_autoptr(GPtrArray) keys = oz_flags_list_keys(flags);
   if (is_cut_off)
-    oz_cli_json_string(json, NULL, OZ_CUT_OFF_KEY);
-  oz_cli_json_close(json, ']');
+    g_ptr_array_insert(keys, 0, (gpointer)OZ_CUT_OFF_KEY);
+  oz_cli_json_strings(json, name, keys);
 }
 
 void oz_cli_json_caveats(OzCliJson *json, const char *name, OzCaveat kinds) {

@@ -2,6 +2,7 @@
  * writes 1e20 as 1e+20.0, and leaves some control characters raw. */
 #pragma once
 
+#include "engine/volume/oz-assessment.h"
 #include "engine/volume/oz-caveats.h"
 
 typedef struct {
@@ -24,5 +25,5 @@ void oz_cli_json_strings(OzCliJson *json, const char *name, const GPtrArray *val
 
 /* Arrays of guint16 labels, of a structure's flags, and of the keys of a mask's caveats. */
 void oz_cli_json_labels(OzCliJson *json, const char *name, const GArray *labels);
-void oz_cli_json_flags(OzCliJson *json, const char *name, gboolean is_cut_off);
+void oz_cli_json_flags(OzCliJson *json, const char *name, gboolean is_cut_off, OzFlag flags);
 void oz_cli_json_caveats(OzCliJson *json, const char *name, OzCaveat kinds);

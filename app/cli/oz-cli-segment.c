@@ -182,7 +182,8 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
        N_("Replace MASK even if it is not a model’s untouched mask"), NULL},
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json,
+       N_("Print JSON, with each structure’s expected Dice"), NULL},
       OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
       G_OPTION_ENTRY_NULL,
   };
@@ -196,6 +197,7 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
     return oz_cli_misuse(command, _("Name the mask to write with -o"));
   if ((status = oz_cli_read_segment_options(command, device, &settings)) != OZ_EXIT_SUCCESS)
     return status;
+  settings.assess = as_json;
   OzBox box;
   if (ranges != NULL && !parse_box(ranges, &box))
     return oz_cli_misuse(

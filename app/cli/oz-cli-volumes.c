@@ -13,6 +13,7 @@ typedef struct {
   int frame;
   double volume_ml;
   gboolean is_cut_off;
+  const OzEstimate *estimate;
 } Volume;
 
 /* By frame, and then as the mask lists its structures. */
@@ -25,7 +26,8 @@ static GArray *list_volumes(const OzMask *mask) {
       const OzStructure *structure = mask->structures->pdata[i];
       const Volume volume = {structure, frame,
                              (double)counts[structure->number] * oz_grid_voxel_ml(&mask->grid),
-                             cut_off[structure->number]};
+                             cut_off[structure->number],
+                             oz_assessment_find(mask->assessment, frame, structure->number)};
       g_array_append_val(volumes, volume);
     }
   }
@@ -63,13 +65,20 @@ static void print_members(OzCliJson *json, double label, const char *name, const
   oz_cli_json_string(json, "name", name);
   oz_cli_json_number(json, "frame", volume->frame);
   oz_cli_json_number(json, "volume_ml", volume->volume_ml);
-  oz_cli_json_number(json, "expected_dice", NAN);
-  oz_cli_json_flags(json, "flags", volume->is_cut_off);
+  const OzEstimate *estimate = volume->estimate;
+  oz_cli_json_number(json, "agreement", round(1e3 * estimate->agreement) / 1e3);
+  oz_cli_json_number(json, "expected_dice", estimate->expected_dice);
+  oz_cli_json_flags(json, "flags", volume->is_cut_off, estimate->flags);
+  oz_cli_json_string(json, "flag_reason",
+                     estimate->flags != 0 ? oz_flag_reason_get_key(estimate->reason) : NULL);
 }
 
 /* `parts` are the frame's volumes, of which there is one for each of the union's labels. */
-static void print_union(OzCliJson *json, const OzUnion *whole, const Volume *parts) {
-  Volume sum = {.frame = parts->frame};
+static void print_union(OzCliJson *json, const OzMask *mask, const OzUnion *whole,
+                        const Volume *parts) {
+  Volume sum = {.frame = parts->frame,
+                .estimate = oz_assessment_find_union(mask->assessment, parts->frame,
+                                                     g_array_index(whole->labels, guint16, 0))};
   for (guint i = 0; i < whole->labels->len; i++) {
     while (parts->structure->number != g_array_index(whole->labels, guint16, i))
       parts++;
@@ -80,6 +89,25 @@ static void print_union(OzCliJson *json, const OzUnion *whole, const Volume *par
   print_members(json, NAN, whole->organ->whole, &sum);
   oz_cli_json_labels(json, "labels", whole->labels);
   oz_cli_json_close(json, '}');
+}
+
+static void print_lesions(OzCliJson *json, const OzAssessment *assessment) {
+  oz_cli_json_open(json, "lesions", '[');
+  for (guint i = 0; assessment != NULL && i < assessment->lesions->len; i++) {
+    const OzLesionEstimate *lesion = &g_array_index(assessment->lesions, OzLesionEstimate, i);
+    oz_cli_json_open(json, NULL, '{');
+    oz_cli_json_number(json, "label", lesion->label);
+    oz_cli_json_number(json, "frame", lesion->frame);
+    oz_cli_json_number(json, "volume_ml", lesion->volume_ml);
+    oz_cli_json_open(json, "centre", '[');
+    for (int axis = 0; axis < 3; axis++)
+      oz_cli_json_number(json, NULL, oz_vec3_get(lesion->centre, axis));
+    oz_cli_json_close(json, ']');
+    oz_cli_json_number(json, "agreement", round(1e3 * lesion->agreement) / 1e3);
+    oz_cli_json_number(json, "confidence", lesion->confidence);
+    oz_cli_json_close(json, '}');
+  }
+  oz_cli_json_close(json, ']');
 }
 
 void oz_cli_print_volumes_json(OzCliJson *json, const OzMask *mask) {
@@ -98,6 +126,8 @@ void oz_cli_print_volumes_json(OzCliJson *json, const OzMask *mask) {
   oz_cli_json_open(json, "unions", '[');
   for (guint first = 0; first < volumes->len; first += mask->structures->len)
     for (guint i = 0; i < unions->len; i++)
-      print_union(json, &g_array_index(unions, OzUnion, i), &g_array_index(volumes, Volume, first));
+      print_union(json, mask, &g_array_index(unions, OzUnion, i),
+                  &g_array_index(volumes, Volume, first));
   oz_cli_json_close(json, ']');
+  print_lesions(json, mask->assessment);
 }

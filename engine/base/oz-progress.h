@@ -16,3 +16,20 @@ static inline void oz_progress_report(OzProgress progress, double fraction) {
   if (progress.func != NULL)
     progress.func(fraction, progress.data);
 }
+
+/* A share of the whole, which begins at `start`. */
+typedef struct {
+  OzProgress whole;
+  double start, share;
+} OzProgressPart;
+
+static inline void oz_progress_part_cb(double fraction, gpointer data) {
+  const OzProgressPart *part = (const OzProgressPart *)data;
+  oz_progress_report(part->whole, part->start + fraction * part->share);
+}
+
+/* For one step of the work. `part` must outlive it. */
+static inline OzProgress oz_progress_of_part(OzProgressPart *part) {
+  const OzProgress progress = {oz_progress_part_cb, part};
+  return progress;
+}

@@ -5,6 +5,7 @@ engine_sources += files(
   'oz-findings-json.c',
   'oz-findings.c',
   'oz-fusion.c',
+  'oz-mask-layer-assessment.c',
   'oz-mask-layer-edit.c',
   'oz-mask-layer-load.c',
   'oz-mask-layer.c',

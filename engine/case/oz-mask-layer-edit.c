@@ -22,6 +22,7 @@ static void set_masks(OzMaskLayer *layer, OzMask *mask, OzMask *on_image) {
 
 static void start_revision(OzMaskLayer *layer) {
   layer->revision++;
+  oz_mask_layer_update_assessment(layer);
   g_weak_ref_set(&layer->priv->snapshot, NULL);
 }
 

@@ -9,4 +9,11 @@ struct _OzMaskLayerPrivate {
   OzRleMask *packed;              /* of `mask` */
   OzRleMask *packed_on_image;     /* NULL when that is the same mask */
   GWeakRef snapshot;              /* of this revision */
+
+  /* The assessment is of the labels and structures that the layer was made with. */
+  OzAssessment *assessment; /* or NULL */
+  GPtrArray *first_label_stats, *first_structures;
 };
+
+/* Leaves its masks the estimates of just those structures that are as they were at first. */
+void oz_mask_layer_update_assessment(OzMaskLayer *layer);

@@ -62,10 +62,17 @@ OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError
       .saved_content = G_MAXUINT64,
       .packed = oz_rle_mask_new(mask),
       .packed_on_image = on_image != mask ? oz_rle_mask_new(on_image) : NULL,
+      .assessment = mask->assessment != NULL ? oz_assessment_ref(mask->assessment) : NULL,
+      .first_label_stats = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+      .first_structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free),
   };
   g_weak_ref_init(&layer->priv->snapshot, NULL);
-  for (int frame = 0; frame < mask->n_frames; frame++)
+  for (int frame = 0; frame < mask->n_frames; frame++) {
     g_ptr_array_add(layer->label_stats, oz_label_stats_measure(mask, on_image, frame));
+    g_ptr_array_add(layer->priv->first_label_stats, g_array_copy(layer->label_stats->pdata[frame]));
+  }
+  for (guint i = 0; i < mask->structures->len; i++)
+    g_ptr_array_add(layer->priv->first_structures, oz_structure_copy(mask->structures->pdata[i]));
   for (guint i = 0; i < mask->warnings->len; i++)
     add_warning(layer, mask->warnings->pdata[i]);
   layer->is_partial = !oz_grid_shares_lattice(&mask->grid, &image->grid);
@@ -101,6 +108,9 @@ static void layer_clear(gpointer data) {
   oz_rle_mask_free(layer->priv->packed);
   g_clear_pointer(&layer->priv->packed_on_image, oz_rle_mask_free);
   g_weak_ref_clear(&layer->priv->snapshot);
+  g_clear_pointer(&layer->priv->assessment, oz_assessment_unref);
+  g_ptr_array_unref(layer->priv->first_label_stats);
+  g_ptr_array_unref(layer->priv->first_structures);
   g_free(layer->priv);
 }
 

@@ -68,6 +68,10 @@ gboolean oz_mask_layer_is_edited(const OzMaskLayer *layer);
 /* For a new layer that holds someone's work, whatever its origin says. */
 void oz_mask_layer_mark_edited(OzMaskLayer *layer);
 
+/* Gives a layer without one the assessment of the mask that it was made with. From then on, an
+ * edit of a structure takes its estimate off the layer's masks, and undoing brings it back. */
+void oz_mask_layer_set_assessment(OzMaskLayer *layer, OzAssessment *assessment);
+
 /* For a mask that is being drawn. */
 void oz_mask_layer_drop_empty_warning(OzMaskLayer *layer);
 

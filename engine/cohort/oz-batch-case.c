@@ -211,6 +211,7 @@ void oz_batch_case_segment(OzBatchCase *self, OzProgress progress) {
   OzSegmentRequest request = {
       .model = self->batch->model, .channels = {self->image}, .options = self->batch->options};
   request.options.progress = progress;
+  request.options.assess = TRUE;
   GError *error = NULL;
   self->masks[OZ_ROLE_MASK] =
       oz_segmenter_run(self->segmenter, &request, NULL, self->cancellable, &error);
@@ -280,6 +281,7 @@ static gboolean score(OzBatchCase *self, GError **error) {
   add_warnings(result, _("Mask"), mask->warnings);
   if (truth == NULL) {
     oz_result_set_volumes(result, mask);
+    oz_result_set_estimates(result, mask, NULL);
   } else {
     if (!check_frames(mask, truth, error))
       return FALSE;
@@ -292,6 +294,7 @@ static gboolean score(OzBatchCase *self, GError **error) {
       return FALSE;
     add_warnings(result, NULL, comparison->warnings);
     oz_result_set_scores(result, comparison);
+    oz_result_set_estimates(result, mask, comparison);
   }
   if (!counts_model(self) && !get_settings(self)->counts_corrected && found_mask_is_corrected(self))
     result->status = OZ_STATUS_CORRECTED;

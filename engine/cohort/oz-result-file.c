@@ -21,6 +21,22 @@ gboolean oz_result_is_stored(const char *folder, const char *id) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+static void write_estimate(GKeyFile *keys, const char *group, double expected_dice, OzFlag flags) {
+  g_autofree char *words = oz_flags_join_keys(flags);
+  if (!isnan(expected_dice))
+    g_key_file_set_double(keys, group, "expected-dice", expected_dice);
+  if (flags != 0)
+    g_key_file_set_string(keys, group, "flags", words);
+}
+
+static void read_estimate(GKeyFile *keys, const char *group, double *expected_dice, OzFlag *flags) {
+  g_autofree char *words = g_key_file_get_string(keys, group, "flags", NULL);
+  *expected_dice = g_key_file_has_key(keys, group, "expected-dice", NULL)
+                       ? g_key_file_get_double(keys, group, "expected-dice", NULL)
+                       : NAN;
+  *flags = oz_flags_parse_keys(words);
+}
+
 static void write_row(GKeyFile *keys, const char *group, const OzResultRow *row) {
   g_key_file_set_string(keys, group, "kind", oz_row_kind_keys[row->kind]);
   oz_state_file_set_text(keys, group, "key", row->key);
@@ -32,6 +48,9 @@ static void write_row(GKeyFile *keys, const char *group, const OzResultRow *row)
   g_key_file_set_double_list(keys, group, "figures", (double *)row->figures, OZ_N_FIGURES);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_key_file_set_boolean(keys, group, cut_off_keys[role], row->is_cut_off[role]);
+  write_estimate(keys, group, row->expected_dice, row->flags);
+  if (row->flags != 0)
+    g_key_file_set_string(keys, group, "flag-reason", oz_flag_reason_get_key(row->reason));
 }
 
 gboolean oz_result_save(const OzResult *self, const char *folder, GError **error) {
@@ -41,6 +60,7 @@ gboolean oz_result_save(const OzResult *self, const char *folder, GError **error
   oz_state_file_set_texts(keys, CASE, "warnings", self->warnings);
   g_key_file_set_double_list(keys, CASE, "figures", (double *)self->figures, OZ_N_FIGURES);
   g_key_file_set_integer(keys, CASE, "misses", self->misses);
+  write_estimate(keys, CASE, self->expected_dice, self->flags);
   g_key_file_set_boolean(keys, CASE, "has-correction", self->has_correction);
   g_key_file_set_uint64(keys, CASE, "subject", self->scan_id);
   g_key_file_set_uint64(keys, CASE, "settings", self->settings);
@@ -91,6 +111,9 @@ static gboolean read_row(GKeyFile *keys, int index, GArray *rows) {
                      .frame = g_key_file_get_integer(keys, group, "frame", NULL)};
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     row.is_cut_off[role] = g_key_file_get_boolean(keys, group, cut_off_keys[role], NULL);
+  read_estimate(keys, group, &row.expected_dice, &row.flags);
+  g_autofree char *reason = g_key_file_get_string(keys, group, "flag-reason", NULL);
+  row.reason = oz_flag_reason_parse_key(reason);
   const gboolean is_whole = read_figures(keys, group, row.figures) && kind >= 0 &&
                             row.key != NULL && row.name != NULL &&
                             g_utf8_validate(row.name, -1, NULL);
@@ -124,6 +147,7 @@ static gboolean read_result(GKeyFile *keys, OzResult *self) {
         (OzFileChecksum){g_key_file_get_uint64(keys, file_groups[kind], "stamp", NULL),
                          g_key_file_get_uint64(keys, file_groups[kind], "content", NULL)};
   read_caveats(keys, self);
+  read_estimate(keys, CASE, &self->expected_dice, &self->flags);
   for (int i = 0, count = g_key_file_get_integer(keys, CASE, "rows", NULL); i < count; i++)
     if (!read_row(keys, i, self->rows))
       return FALSE;

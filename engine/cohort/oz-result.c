@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/labels/oz-cut-off.h"
+#include "engine/volume/oz-union.h"
 
 const char *const oz_status_keys[OZ_N_STATUSES] = {"failed", "no_mask", "no_truth", "corrected",
                                                    "scored"};
@@ -69,6 +70,8 @@ void oz_result_forget_scores(OzResult *self, OzStatus status) {
   undefine(self->figures);
   self->misses = 0;
   memset(self->caveats, 0, sizeof self->caveats);
+  self->expected_dice = NAN;
+  self->flags = 0;
   self->inputs = 0;
 }
 
@@ -122,7 +125,8 @@ void oz_result_set_scores(OzResult *self, const OzComparison *comparison) {
                        .color = score->group->color,
                        .label = score->label,
                        .mask_label = score->mask_label,
-                       .frame = score->frame};
+                       .frame = score->frame,
+                       .expected_dice = NAN};
     take_figures(row.figures, comparison, score);
     memcpy(row.is_cut_off, score->is_cut_off, sizeof row.is_cut_off);
     g_array_append_val(self->rows, row);
@@ -147,11 +151,42 @@ void oz_result_set_volumes(OzResult *self, const OzMask *mask) {
                          .name = oz_structure_plain_name(structure),
                          .color = structure->color,
                          .mask_label = structure->number,
-                         .frame = frame};
+                         .frame = frame,
+                         .expected_dice = NAN};
       undefine(row.figures);
       row.is_cut_off[OZ_ROLE_MASK] = cut_off[structure->number];
       row.figures[OZ_FIGURE_VOLUME] = counts[structure->number] * oz_grid_voxel_ml(&mask->grid);
       g_array_append_val(self->rows, row);
     }
   }
+}
+
+/* None for a row that joins labels in another way than the mask's own unions do. */
+static const OzEstimate *find_estimate(const OzMask *mask, const OzScore *score) {
+  const GArray *labels = score->group->labels[OZ_ROLE_MASK];
+  const guint16 first = labels->len > 0 ? g_array_index(labels, guint16, 0) : 0;
+  if (labels->len <= 1)
+    return oz_assessment_find(mask->assessment, score->frame, first);
+  g_autoptr(GArray) unions = oz_unions_find(mask->structures);
+  for (guint i = 0; i < unions->len; i++) {
+    const GArray *own = g_array_index(unions, OzUnion, i).labels;
+    if (own->len == labels->len && memcmp(own->data, labels->data, own->len * sizeof first) == 0)
+      return oz_assessment_find_union(mask->assessment, score->frame, first);
+  }
+  return oz_assessment_find(NULL, 0, 0);
+}
+
+void oz_result_set_estimates(OzResult *self, const OzMask *mask, const OzComparison *comparison) {
+  g_autoptr(GPtrArray) scores = comparison != NULL ? oz_metric_table_rows(comparison) : NULL;
+  for (guint i = 0; i < self->rows->len; i++) {
+    OzResultRow *row = &g_array_index(self->rows, OzResultRow, i);
+    const OzEstimate *estimate =
+        scores != NULL ? find_estimate(mask, scores->pdata[i])
+                       : oz_assessment_find(mask->assessment, row->frame, row->mask_label);
+    row->expected_dice = estimate->expected_dice;
+    row->flags = estimate->flags;
+    row->reason = estimate->reason;
+  }
+  self->expected_dice = oz_assessment_get_mean(mask->assessment);
+  self->flags = oz_assessment_get_flags(mask->assessment);
 }

@@ -49,6 +49,9 @@ typedef struct {
   int label, mask_label, frame; /* as an OzScore's */
   double figures[OZ_N_FIGURES];
   gboolean is_cut_off[OZ_N_ROLES];
+  double expected_dice; /* of the mask's structure; NaN where it has none */
+  OzFlag flags;
+  OzFlagReason reason;
 } OzResultRow;
 
 typedef struct {
@@ -61,6 +64,8 @@ typedef struct {
   double figures[OZ_N_FIGURES]; /* the means, as compare gives them */
   int misses;
   OzCaveat caveats[OZ_N_ROLES];
+  double expected_dice;    /* the mean over the mask's structures; NaN where it has none */
+  OzFlag flags;            /* of any of them */
   gboolean has_correction; /* beside the mask that was scored */
 
   OzDigest scan_id;          /* can be 0 where nothing is kept for the case */
@@ -83,6 +88,10 @@ void oz_result_set_problem(OzResult *self, const char *problem);
 void oz_result_set_scores(OzResult *self, const OzComparison *comparison);
 void oz_result_set_volumes(OzResult *self, const OzMask *mask);
 void oz_result_forget_scores(OzResult *self, OzStatus status);
+
+/* Adds the mask's expected Dice and flags to the scores or volumes that were just set from it.
+ * `comparison` gave the scores, and is NULL for volumes. */
+void oz_result_set_estimates(OzResult *self, const OzMask *mask, const OzComparison *comparison);
 
 /* Only one of the two draws it. */
 static inline gboolean oz_result_row_is_miss(const OzResultRow *row) {

@@ -32,7 +32,8 @@ static GString *list_rows(const GPtrArray *results, gboolean of_unions) {
   GString *csv = g_string_new("case,kind,label,mask_label,name,frame");
   for (int i = 0; i < OZ_FIGURE_PIXEL_ACCURACY; i++)
     g_string_append_printf(csv, ",%s", oz_figure_key(i));
-  const gsize header = g_string_append(csv, OZ_CSV_FLAG_COLUMNS OZ_CSV_END_OF_ROW)->len;
+  g_string_append(csv, OZ_CSV_FLAG_COLUMNS ",expected_dice,flag_reason" OZ_CSV_END_OF_ROW);
+  const gsize header = csv->len;
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
     for (guint n = 0; n < result->rows->len; n++) {
@@ -48,7 +49,10 @@ static GString *list_rows(const GPtrArray *results, gboolean of_unions) {
       oz_csv_add_number(csv, row->frame);
       for (int figure = 0; figure < OZ_FIGURE_PIXEL_ACCURACY; figure++)
         oz_csv_add_number(csv, row->figures[figure]);
-      oz_csv_add_flags(csv, row->is_cut_off, result->caveats);
+      oz_csv_add_flags(csv, row->is_cut_off, row->flags, result->caveats);
+      oz_csv_add_number(csv, row->expected_dice);
+      const char *reason = oz_flag_reason_get_sentence(row->reason);
+      oz_csv_add_text(csv, reason != NULL ? reason : "");
       g_string_append(csv, OZ_CSV_END_OF_ROW);
     }
   }
@@ -73,7 +77,7 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
   for (int i = 0; i < OZ_N_FIGURES; i++)
     if (oz_figure_is_summarised(i))
       g_string_append_printf(csv, ",%s", oz_figure_key(i));
-  g_string_append(csv, ",mask_caveats,truth_caveats" OZ_CSV_END_OF_ROW);
+  g_string_append(csv, ",mask_caveats,truth_caveats,expected_dice,flags" OZ_CSV_END_OF_ROW);
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
     start_row(csv, result->id);
@@ -87,6 +91,9 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
       if (oz_figure_is_summarised(figure))
         oz_csv_add_number(csv, result->figures[figure]);
     oz_csv_add_caveats(csv, result->caveats);
+    oz_csv_add_number(csv, result->expected_dice);
+    g_autofree char *flags = oz_flags_join_keys(result->flags);
+    g_string_append_printf(csv, ",%s", flags);
     g_string_append(csv, OZ_CSV_END_OF_ROW);
   }
   return csv;

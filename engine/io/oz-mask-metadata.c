@@ -51,6 +51,28 @@ static OzOrigin origin_named(const char *name) {
   return OZ_ORIGIN_LOADED;
 }
 
+typedef struct {
+  const guint64 *stated, *counts;
+} Counts;
+
+static gboolean has_stated_count(int frame, guint16 label, gconstpointer data) {
+  const Counts *counts = data;
+  return counts->stated[label] == counts->counts[label];
+}
+
+static void read_assessment(OzMask *mask, JsonObject *root, const Counts *counts) {
+  JsonObject *object = oz_json_object(root, "assessment", NULL);
+  if (object == NULL || counts->stated == NULL)
+    return;
+  g_autoptr(OzAssessment) stored = oz_assessment_from_json(object);
+  g_clear_pointer(&mask->assessment, oz_assessment_unref);
+  mask->assessment = oz_assessment_keep(stored, has_stated_count, counts);
+}
+
+static gboolean is_listed(int frame, guint16 label, gconstpointer mask) {
+  return oz_mask_find_structure(mask, label) != NULL;
+}
+
 gboolean oz_mask_metadata_read(OzMask *mask, const guint64 *counts, const char *text,
                                GError **error) {
   g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);
@@ -83,6 +105,7 @@ gboolean oz_mask_metadata_read(OzMask *mask, const guint64 *counts, const char *
   if (mask->origin == OZ_ORIGIN_MODEL &&
       (stated == NULL || memcmp(stated + 1, counts + 1, G_MAXUINT16 * sizeof *counts) != 0))
     mask->origin = OZ_ORIGIN_CORRECTED;
+  read_assessment(mask, root, &(Counts){stated, counts});
   return TRUE;
 }
 
@@ -103,6 +126,10 @@ char *oz_mask_metadata_write(const OzMask *mask, const guint64 *counts) {
   }
   json_object_set_array_member(root, "structures", entries);
   oz_caveats_write(&mask->caveats, root);
+  if (mask->assessment != NULL) {
+    g_autoptr(OzAssessment) listed = oz_assessment_keep(mask->assessment, is_listed, mask);
+    json_object_set_object_member(root, "assessment", oz_assessment_to_json(listed));
+  }
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
   return json_to_string(node, FALSE);
 }

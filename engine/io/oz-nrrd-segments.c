@@ -95,6 +95,7 @@ static void add_description(OzMask *mask, const guint64 *counts, const char *tex
     return;
   mask->origin = described->origin;
   mask->model = g_steal_pointer(&described->model);
+  mask->assessment = g_steal_pointer(&described->assessment);
   for (guint i = 0; i < mask->structures->len; i++) {
     OzStructure *structure = mask->structures->pdata[i];
     const OzStructure *ours = oz_mask_find_structure(described, structure->number);

@@ -36,10 +36,13 @@ void oz_csv_add_caveats(GString *csv, const OzCaveat caveats[OZ_N_ROLES]) {
   }
 }
 
-void oz_csv_add_flags(GString *csv, const gboolean is_cut_off[OZ_N_ROLES],
+void oz_csv_add_flags(GString *csv, const gboolean is_cut_off[OZ_N_ROLES], OzFlag mask_flags,
                       const OzCaveat caveats[OZ_N_ROLES]) {
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    g_string_append(csv, is_cut_off[role] ? "," OZ_CUT_OFF_KEY : ",");
+  for (OzRole role = 0; role < OZ_N_ROLES; role++) {
+    g_autofree char *keys = oz_flags_join_keys(role == OZ_ROLE_MASK ? mask_flags : 0);
+    g_string_append_printf(csv, ",%s%s%s", is_cut_off[role] ? OZ_CUT_OFF_KEY : "",
+                           is_cut_off[role] && *keys != '\0' ? " " : "", keys);
+  }
   oz_csv_add_caveats(csv, caveats);
 }
 
@@ -82,7 +85,7 @@ static void add_score(GString *csv, const OzComparison *comparison, const OzScor
   add_metrics(csv, score);
   add_lesions(csv, comparison, score);
   g_string_append(csv, ",,");
-  oz_csv_add_flags(csv, score->is_cut_off, comparison->caveats);
+  oz_csv_add_flags(csv, score->is_cut_off, 0, comparison->caveats);
   g_string_append(csv, OZ_CSV_END_OF_ROW);
 }
 
@@ -92,7 +95,7 @@ static void add_means(GString *csv, const OzComparison *comparison) {
   add_lesions(csv, comparison, NULL);
   oz_csv_add_number(csv, comparison->pixel_accuracy);
   oz_csv_add_number(csv, comparison->mean_iou);
-  oz_csv_add_flags(csv, comparison->mean.is_cut_off, comparison->caveats);
+  oz_csv_add_flags(csv, comparison->mean.is_cut_off, 0, comparison->caveats);
   g_string_append(csv, OZ_CSV_END_OF_ROW);
 }
 

@@ -11,7 +11,7 @@ void oz_csv_add_number(GString *csv, double value);
 
 /* The last columns of a row of scores, and their cells. */
 #define OZ_CSV_FLAG_COLUMNS ",flags,truth_flags,mask_caveats,truth_caveats"
-void oz_csv_add_flags(GString *csv, const gboolean is_cut_off[OZ_N_ROLES],
+void oz_csv_add_flags(GString *csv, const gboolean is_cut_off[OZ_N_ROLES], OzFlag mask_flags,
                       const OzCaveat caveats[OZ_N_ROLES]);
 /* The last two of those alone. */
 void oz_csv_add_caveats(GString *csv, const OzCaveat caveats[OZ_N_ROLES]);

@@ -19,6 +19,9 @@ engine_sources += files(
   'slices/oz-slice-inference.c',
   'slices/oz-slice-pipeline.c',
   'slices/oz-slice-self-check.c',
+  'trust/oz-agreement.c',
+  'trust/oz-assess.c',
+  'trust/oz-calibration.c',
 )
 
 # Its loops must become vectors however the rest is built.

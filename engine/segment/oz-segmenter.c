@@ -5,6 +5,10 @@
 #include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-file-stamp.h"
 #include "engine/segment/oz-segmentation.h"
+#include "engine/segment/trust/oz-assess.h"
+
+/* The share of the first run in the time of an assessed one. */
+#define FIRST_RUN_SHARE (1.0 / 3)
 
 struct _OzSegmenter {
   GObject parent_instance;
@@ -132,12 +136,27 @@ static OzMask *run_in_turn(OzSegmenter *self, OzSegmentRequest request, OzSegmen
     return NULL;
   request.model = self->model;
   self->devices.stop_seconds = get_stop_seconds(self);
-  OzMask *mask = oz_segmentation_run(&request, &self->devices, cancellable, error);
-  if (mask != NULL && report != NULL) {
+  OzProgressPart part = {request.options.progress, 0, request.options.assess ? FIRST_RUN_SHARE : 1};
+  request.options.progress = oz_progress_of_part(&part);
+  g_autoptr(OzMask) mask = oz_segmentation_run(&request, &self->devices, cancellable, error);
+  if (mask == NULL)
+    return NULL;
+  if (report != NULL) {
     g_strlcpy(report->device, self->devices.last_used.name, sizeof report->device);
     report->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
   }
-  return mask;
+  part = (OzProgressPart){part.whole, FIRST_RUN_SHARE, 1 - FIRST_RUN_SHARE};
+  if (request.options.assess &&
+      (mask->assessment = oz_assess(&request, mask, &self->devices, cancellable, error)) == NULL)
+    return NULL;
+  return g_steal_pointer(&mask);
+}
+
+static void end_run(OzSegmenter *self) {
+  oz_model_runner_trim(&self->devices.cpu);
+  /* This ends the threads that OpenMP keeps for the calling one, and frees their memory. */
+  omp_pause_resource_all(omp_pause_soft);
+  end_turn(self);
 }
 
 OzMask *oz_segmenter_run(OzSegmenter *self, const OzSegmentRequest *request,
@@ -146,11 +165,22 @@ OzMask *oz_segmenter_run(OzSegmenter *self, const OzSegmentRequest *request,
   if (!oz_segmentation_check(request, error) || !take_turn(self, cancellable, error))
     return NULL;
   OzMask *mask = run_in_turn(self, *request, report, cancellable, error);
-  oz_model_runner_trim(&self->devices.cpu);
-  /* This ends the threads that OpenMP keeps for the calling one, and frees their memory. */
-  omp_pause_resource_all(omp_pause_soft);
-  end_turn(self);
+  end_run(self);
   return mask;
+}
+
+OzAssessment *oz_segmenter_assess(OzSegmenter *self, const OzSegmentRequest *request,
+                                  const OzMask *mask, GCancellable *cancellable, GError **error) {
+  if (!take_turn(self, cancellable, error))
+    return NULL;
+  OzAssessment *assessment = NULL;
+  if (ensure_model(self, request->model, error)) {
+    OzSegmentRequest loaded = *request;
+    loaded.model = self->model;
+    assessment = oz_assess(&loaded, mask, &self->devices, cancellable, error);
+  }
+  end_run(self);
+  return assessment;
 }
 
 GArray *oz_segmenter_list_gpus(OzSegmenter *self, GCancellable *cancellable, GError **error) {

@@ -22,6 +22,7 @@ typedef struct {
   OzDeviceChoice device;
   gboolean assume_orientation; /* run an image that has none as if its grid were true */
   gboolean force;              /* run an image that oz_model_check_input() refuses */
+  gboolean assess;             /* give the mask its assessment, which takes two more runs */
   OzProgress progress;
 
   /* For nnU-Net's models. */
@@ -41,7 +42,7 @@ typedef struct {
 
 typedef struct {
   char device[128]; /* what ran it, for the user */
-  double seconds;   /* without the wait for its turn */
+  double seconds;   /* without the wait for its turn, and the assessment */
 } OzSegmentReport;
 
 #define OZ_TYPE_SEGMENTER (oz_segmenter_get_type())
@@ -59,6 +60,11 @@ OzSegmenter *oz_segmenter_get(void);
  * are always an OZ_ERROR_MISMATCH, and a box beyond the grid is a G_IO_ERROR_INVALID_ARGUMENT. */
 OzMask *oz_segmenter_run(OzSegmenter *self, const OzSegmentRequest *request,
                          OzSegmentReport *report, GCancellable *cancellable, GError **error);
+
+/* The assessment of the mask that this request gave, for a caller that shows the mask first. The
+ * mask must be as the model left it. */
+OzAssessment *oz_segmenter_assess(OzSegmenter *self, const OzSegmentRequest *request,
+                                  const OzMask *mask, GCancellable *cancellable, GError **error);
 
 /* An OzDeviceInfo for each GPU. A machine without any gives OZ_ERROR_NO_GPU. */
 GArray *oz_segmenter_list_gpus(OzSegmenter *self, GCancellable *cancellable, GError **error);

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-assessment.c',
   'oz-box.c',
   'oz-caveats.c',
   'oz-gaps.c',

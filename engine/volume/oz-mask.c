@@ -32,6 +32,8 @@ OzMask *oz_mask_new_like(const OzMask *model) {
   mask->model = g_strdup(model->model);
   mask->frame_of_reference = g_strdup(model->frame_of_reference);
   oz_caveats_add_all(&mask->caveats, &model->caveats);
+  OzAssessment *assessment = g_atomic_pointer_get(&model->assessment);
+  mask->assessment = assessment != NULL ? oz_assessment_ref(assessment) : NULL;
   for (guint i = 0; i < model->structures->len; i++)
     g_ptr_array_add(mask->structures, oz_structure_copy(model->structures->pdata[i]));
   for (guint i = 0; i < model->warnings->len; i++)
@@ -61,6 +63,7 @@ void oz_mask_unref(OzMask *mask) {
   g_ptr_array_unref(mask->structures);
   g_ptr_array_unref(mask->warnings);
   oz_caveats_clear(&mask->caveats);
+  g_clear_pointer(&mask->assessment, oz_assessment_unref);
   g_free(mask->model);
   g_free(mask->frame_of_reference);
   g_free(mask);

@@ -3,6 +3,7 @@
  * refers to. */
 #pragma once
 
+#include "engine/volume/oz-assessment.h"
 #include "engine/volume/oz-box.h"
 #include "engine/volume/oz-caveats.h"
 #include "engine/volume/oz-image.h"
@@ -29,6 +30,7 @@ typedef struct _OzMask {
   char *frame_of_reference; /* as an image's */
   GPtrArray *warnings;      /* as an image's; one for each of the caveats too */
   OzCaveats caveats;
+  OzAssessment *assessment; /* or NULL; a layer may set it once, atomically, while it is shared */
 } OzMask;
 
 typedef enum { OZ_ROLE_MASK, OZ_ROLE_TRUTH, OZ_N_ROLES } OzRole;

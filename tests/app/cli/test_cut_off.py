@@ -51,7 +51,7 @@ def test_segment_json(boxed):
     assert flagged(result["structures"]) == at_faces(labels[BOX]) != set()
     for row in result["structures"]:
         assert row["volume_ml"] == pytest.approx((labels == row["label"]).sum() * 0.0033)
-        assert row["expected_dice"] is None
+        assert row["expected_dice"] is None or 0 <= row["expected_dice"] <= 1
     assert result["caveats"] == ["box"]
     assert any("limited to a box" in warning for warning in result["warnings"])
 
