@@ -7,9 +7,11 @@
 #include "engine/base/oz-json.h"
 
 #define FARTHEST_MM 1e9
+#define THICKEST_SLAB_MM 1000
 #define HIGHEST_NUMBER 1000000000
 
 static const char *const kinds[] = {"ruler", "caliper", "angle", "ellipse", "arrow", "text", NULL};
+static const char *const slabs[] = {"none", "maximum", "minimum", "mean", NULL};
 static const char *const decisions[] = {"undecided", "accepted", "rejected", NULL};
 
 /* Writing */
@@ -54,7 +56,6 @@ static void write_measurement(JsonObject *object, const OzMeasurement *measureme
   set_text(object, "kind", kinds[measurement->kind]);
   json_object_set_int_member(object, "number", measurement->number);
   set_text(object, "name", measurement->name);
-  json_object_set_int_member(object, "scan", measurement->scan);
   json_object_set_int_member(object, "frame", measurement->frame);
   set_axes(object, &measurement->axes);
   set_points(object, "points", measurement->points, oz_measurement_count_points(measurement->kind));
@@ -83,6 +84,8 @@ static void write_key_image(JsonObject *object, const OzKeyImage *image) {
   json_object_set_double_member(object, "side_mm", image->side_mm);
   json_object_set_double_member(object, "width", image->contrast.width);
   json_object_set_double_member(object, "level", image->contrast.level);
+  set_text(object, "slab", slabs[image->slab.mode]);
+  json_object_set_double_member(object, "slab_mm", image->slab.mm);
   json_object_set_boolean_member(object, "masks", image->shows_masks);
 }
 
@@ -100,6 +103,9 @@ JsonObject *oz_findings_to_json(const OzFindings *self) {
   array = add_array(object, "key_images");
   for (guint i = 0; i < self->key_images->len; i++)
     write_key_image(add_element(array), &g_array_index(self->key_images, OzKeyImage, i));
+  array = add_array(object, "lesion_structures");
+  for (guint i = 0; i < self->lesion_structures->len; i++)
+    set_text(add_element(array), "name", self->lesion_structures->pdata[i]);
   json_object_set_int_member(object, "diastole", self->diastole);
   json_object_set_int_member(object, "systole", self->systole);
   json_object_set_double_member(object, "height_cm", self->height_cm);
@@ -169,7 +175,7 @@ static gboolean read_measurement(JsonObject *object, int n_frames, gpointer elem
   return kind >= 0 &&
          oz_json_int(object, "number", 1, HIGHEST_NUMBER, &measurement->number, NULL) &&
          read_text(object, "name", &measurement->name) &&
-         read_scan(object, n_frames, &measurement->scan, &measurement->frame) &&
+         oz_json_int(object, "frame", 0, n_frames - 1, &measurement->frame, NULL) &&
          read_axes(object, &measurement->axes) &&
          read_points(object, "points", measurement->points, oz_measurement_count_points(kind));
 }
@@ -193,7 +199,11 @@ static gboolean read_match(JsonObject *object, int n_frames, gpointer element) {
 
 static gboolean read_key_image(JsonObject *object, int n_frames, gpointer element) {
   OzKeyImage *image = element;
-  return read_text(object, "name", &image->name) &&
+  const int slab = read_choice(object, "slab", slabs);
+  image->slab.mode = MAX(slab, 0);
+  return slab >= 0 &&
+         oz_json_double(object, "slab_mm", 0, THICKEST_SLAB_MM, &image->slab.mm, NULL) &&
+         read_text(object, "name", &image->name) &&
          oz_json_int(object, "frame", 0, n_frames - 1, &image->frame, NULL) &&
          read_axes(object, &image->axes) && read_points(object, "centre", &image->centre, 1) &&
          oz_json_double(object, "side_mm", 1e-9, FARTHEST_MM, &image->side_mm, NULL) &&
@@ -214,12 +224,24 @@ static gboolean read_list(JsonObject *object, const char *name, int n_frames, GA
   return valid || oz_fail(error, OZ_ERROR_CORRUPT, _("The entry “%s” is missing or invalid"), name);
 }
 
+static gboolean read_structures(JsonObject *object, GPtrArray *names, GError **error) {
+  JsonArray *array = oz_json_objects(object, "lesion_structures", error);
+  for (guint i = 0; array != NULL && i < json_array_get_length(array); i++) {
+    const char *name = oz_json_string(json_array_get_object_element(array, i), "name", error);
+    if (name == NULL)
+      return FALSE;
+    g_ptr_array_add(names, g_strdup(name));
+  }
+  return array != NULL;
+}
+
 OzFindings *oz_findings_from_json(JsonObject *object, int n_frames, GError **error) {
   g_autoptr(OzFindings) self = oz_findings_new();
   if (!read_list(object, "measurements", n_frames, self->measurements, read_measurement, error) ||
       !read_list(object, "lesions", n_frames, self->lesion_notes, read_note, error) ||
       !read_list(object, "matches", n_frames, self->matches, read_match, error) ||
       !read_list(object, "key_images", n_frames, self->key_images, read_key_image, error) ||
+      !read_structures(object, self->lesion_structures, error) ||
       !oz_json_int(object, "diastole", -1, n_frames - 1, &self->diastole, error) ||
       !oz_json_int(object, "systole", -1, n_frames - 1, &self->systole, error) ||
       !oz_json_double(object, "height_cm", 0, OZ_TALLEST_CM, &self->height_cm, error) ||

@@ -25,6 +25,7 @@ OzFindings *oz_findings_new(void) {
   self->lesion_notes = list_new(sizeof(OzLesionNote), lesion_note_clear);
   self->matches = list_new(sizeof(OzLesionMatch), NULL);
   self->key_images = list_new(sizeof(OzKeyImage), key_image_clear);
+  self->lesion_structures = g_ptr_array_new_with_free_func(g_free);
   self->diastole = self->systole = -1;
   return self;
 }
@@ -48,6 +49,8 @@ OzFindings *oz_findings_copy(const OzFindings *self) {
     g_array_append_val(copy->key_images, image);
   }
   g_array_append_vals(copy->matches, self->matches->data, self->matches->len);
+  for (guint i = 0; i < self->lesion_structures->len; i++)
+    g_ptr_array_add(copy->lesion_structures, g_strdup(self->lesion_structures->pdata[i]));
   copy->diastole = self->diastole;
   copy->systole = self->systole;
   copy->height_cm = self->height_cm;
@@ -67,6 +70,7 @@ static void findings_clear(gpointer data) {
   g_array_unref(self->lesion_notes);
   g_array_unref(self->matches);
   g_array_unref(self->key_images);
+  g_ptr_array_unref(self->lesion_structures);
   g_free(self->comment);
   g_free(self->reader);
 }
@@ -77,9 +81,9 @@ void oz_findings_unref(OzFindings *self) {
 
 gboolean oz_findings_is_empty(const OzFindings *self) {
   return self->measurements->len == 0 && self->lesion_notes->len == 0 && self->matches->len == 0 &&
-         self->key_images->len == 0 && self->diastole < 0 && self->systole < 0 &&
-         self->height_cm == 0 && self->weight_kg == 0 && self->comment == NULL &&
-         self->reader == NULL;
+         self->key_images->len == 0 && self->lesion_structures->len == 0 && self->diastole < 0 &&
+         self->systole < 0 && self->height_cm == 0 && self->weight_kg == 0 &&
+         self->comment == NULL && self->reader == NULL;
 }
 
 int oz_findings_find_measurement(const OzFindings *self, int number) {

@@ -12,13 +12,14 @@
 #include <json-glib/json-glib.h>
 
 #include "engine/render/oz-contrast.h"
-#include "engine/volume/oz-vec3.h"
+#include "engine/render/oz-view.h"
 
 /* Of each list. */
 #define OZ_MOST_FINDINGS 10000
 
-/* A finding's `scan` is this, or oz_findings_identify_scan() of a prior, in whose own patient space
- * its points then are. */
+/* A place's `scan` is this, or oz_findings_identify_scan() of a prior, in whose own patient space
+ * its point then is. A prior is a case with findings of its own, so of a note on one of its lesions
+ * only `is_target` counts. */
 #define OZ_OWN_SCAN 0
 
 /* Unit vectors at right angles, which point right and down in a picture. */
@@ -40,7 +41,6 @@ typedef struct {
   OzMeasurementKind kind;
   int number; /* from 1, and unique among the measurements */
   char *name; /* or NULL; what an arrow or a text says */
-  guint32 scan;
   int frame;
   OzPlaneAxes axes; /* of the view that it was drawn in */
   OzVec3 points[4];
@@ -77,17 +77,19 @@ typedef struct {
   OzVec3 centre;
   double side_mm; /* of the square that it shows */
   OzContrast contrast;
+  OzViewSlab slab;
   gboolean shows_masks;
 } OzKeyImage;
 
 /* All text is plain UTF-8, and NULL rather than empty. */
 typedef struct {
-  GArray *measurements;        /* OzMeasurement, oldest first */
-  GArray *lesion_notes;        /* OzLesionNote */
-  GArray *matches;             /* OzLesionMatch */
-  GArray *key_images;          /* OzKeyImage, in the report's order */
-  int diastole, systole;       /* frames chosen by hand, or -1 */
-  double height_cm, weight_kg; /* or 0 */
+  GArray *measurements;         /* OzMeasurement, oldest first */
+  GArray *lesion_notes;         /* OzLesionNote */
+  GArray *matches;              /* OzLesionMatch */
+  GArray *key_images;           /* OzKeyImage, in the report's order */
+  GPtrArray *lesion_structures; /* plain names of those that the reader lists as lesions */
+  int diastole, systole;        /* frames chosen by hand, or -1 */
+  double height_cm, weight_kg;  /* or 0 */
   char *comment, *reader;
 } OzFindings;
 

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "engine/measure/oz-display-structures.h"
+
 static void curve_clear(gpointer data) {
   OzCurve *curve = data;
   g_free(curve->name);
@@ -64,6 +66,18 @@ static void find_phases(OzHeart *heart, const double *cavity, int n_frames) {
   heart->systole = largest != smallest ? smallest : -1;
 }
 
+/* A phase that is chosen by hand stands, labelled or not. */
+static void choose_phases(OzHeart *heart, const OzFindings *findings) {
+  heart->is_by_hand[0] = findings->diastole >= 0;
+  heart->is_by_hand[1] = findings->systole >= 0;
+  if (heart->is_by_hand[0])
+    heart->diastole = findings->diastole;
+  if (heart->is_by_hand[1])
+    heart->systole = findings->systole;
+  if (heart->diastole == heart->systole || heart->diastole < 0 || heart->systole < 0)
+    heart->diastole = heart->systole = -1;
+}
+
 static void measure_ventricle(const OzHeart *heart, const double *volumes, double *figures) {
   double full = volume_in(volumes, heart->diastole), empty = volume_in(volumes, heart->systole);
   figures[OZ_HEART_DIASTOLIC] = full;
@@ -73,13 +87,15 @@ static void measure_ventricle(const OzHeart *heart, const double *volumes, doubl
   figures[OZ_HEART_MASS] = NAN;
 }
 
-static void measure_heart(OzCine *cine) {
+static void measure_heart(OzCine *cine, const OzFindings *findings) {
   const double *left = find_volumes(cine, "left_ventricle");
   const double *right = find_volumes(cine, "right_ventricle");
   const double *wall = find_volumes(cine, "myocardium");
   OzHeart *heart = &cine->heart;
   cine->is_heart = wall != NULL || (cine->n_frames > 1 && (left != NULL || right != NULL));
   find_phases(heart, left != NULL ? left : right, cine->n_frames);
+  if (findings != NULL)
+    choose_phases(heart, findings);
   measure_ventricle(heart, left, heart->left);
   measure_ventricle(heart, right, heart->right);
 
@@ -90,7 +106,8 @@ static void measure_heart(OzCine *cine) {
   heart->left[OZ_HEART_MASS] = OZ_MYOCARDIAL_DENSITY * volume_in(wall, heart->mass_frame);
 }
 
-OzCine *oz_cine_new(const OzMaskLayer *layer, const GPtrArray *structures) {
+static OzCine *cine_new(const OzMaskLayer *layer, const GPtrArray *structures,
+                        const OzFindings *findings) {
   OzCine *cine = g_new0(OzCine, 1);
   cine->n_frames = layer->image->n_frames;
   cine->times_ms = g_memdup2(layer->image->frame_times, cine->n_frames * sizeof(double));
@@ -98,7 +115,34 @@ OzCine *oz_cine_new(const OzMaskLayer *layer, const GPtrArray *structures) {
   g_array_set_clear_func(cine->curves, curve_clear);
   for (guint i = 0; i < structures->len; i++)
     add_curve(cine, layer, structures->pdata[i]);
-  measure_heart(cine);
+  measure_heart(cine, findings);
+  cine->surface_m2 = NAN;
+  return cine;
+}
+
+OzCine *oz_cine_new(const OzMaskLayer *layer, const GPtrArray *structures) {
+  return cine_new(layer, structures, NULL);
+}
+
+/* A truth is often labelled in two frames only, so it keeps its own phases. */
+static void add_truth(OzCine *cine, const OzCase *open_case, const OzMaskLayer *truth) {
+  g_autoptr(GPtrArray) structures = oz_display_structures_list(open_case, truth);
+  g_autoptr(OzCine) of_truth = oz_cine_new(truth, structures);
+  cine->has_truth = of_truth->is_heart;
+  cine->truth = of_truth->heart;
+}
+
+OzCine *oz_cine_new_for_case(const OzCase *open_case, const GPtrArray *structures) {
+  const OzFindings *findings = open_case->findings;
+  const OzMaskLayer *layer = oz_display_structures_choose_layer(open_case);
+  const OzMaskLayer *truth = oz_case_get_layer(open_case, OZ_ROLE_TRUTH);
+  OzCine *cine = cine_new(layer, structures, findings);
+  if (cine->is_heart && truth != NULL && truth != layer)
+    add_truth(cine, open_case, truth);
+  cine->height_cm = findings->height_cm;
+  cine->weight_kg = findings->weight_kg;
+  if (cine->height_cm > 0 && cine->weight_kg > 0)
+    cine->surface_m2 = sqrt(cine->height_cm * cine->weight_kg / 3600);
   return cine;
 }
 
@@ -113,6 +157,12 @@ static char *describe_phases(const OzCine *cine) {
   if (heart->diastole < 0)
     return g_strdup(_("An ejection fraction needs a ventricle labelled in two different phases of "
                       "a cine."));
+  if (heart->is_by_hand[0] || heart->is_by_hand[1])
+    return g_strdup_printf(
+        _("End-diastole is frame %d (%s) and end-systole frame %d (%s). Volumes are sums of "
+          "voxels."),
+        heart->diastole + 1, heart->is_by_hand[0] ? _("chosen by hand") : _("the largest"),
+        heart->systole + 1, heart->is_by_hand[1] ? _("chosen by hand") : _("the smallest"));
   return g_strdup_printf(
       isnan(heart->left[OZ_HEART_DIASTOLIC])
           ? _("End-diastole is frame %d and end-systole frame %d, where the right ventricle is "
@@ -135,6 +185,17 @@ char *oz_cine_describe_heart(const OzCine *cine) {
       g_string_append_printf(text, _("Mass is the myocardium’s volume at %.2f g/ml."),
                              OZ_MYOCARDIAL_DENSITY);
   }
+  if (cine->has_truth && cine->truth.diastole >= 0) {
+    g_string_append_c(text, ' ');
+    g_string_append_printf(text, _("The truth’s own phases are frames %d and %d."),
+                           cine->truth.diastole + 1, cine->truth.systole + 1);
+  }
+  if (!isnan(cine->surface_m2)) {
+    g_string_append_c(text, ' ');
+    g_string_append_printf(
+        text, _("The body surface is %.2f m², by Mosteller’s formula from %g cm and %g kg."),
+        cine->surface_m2, cine->height_cm, cine->weight_kg);
+  }
   return g_string_free(text, FALSE);
 }
 
@@ -147,7 +208,16 @@ static void list_if_cut_off(GString *names, const OzCurve *curve, int first, int
 char *oz_cine_describe_gaps(const OzCine *cine) {
   const OzHeart *heart = &cine->heart;
   GString *text = g_string_new(NULL);
-  if (heart->diastole >= 0 && heart->n_frames < cine->n_frames)
+  if (heart->diastole >= 0 && isnan(heart->left[OZ_HEART_STROKE]) &&
+      isnan(heart->right[OZ_HEART_STROKE]))
+    g_string_append(text, _("No ventricle is labelled in both of the chosen frames."));
+  else if (heart->left[OZ_HEART_STROKE] < 0 ||
+           (isnan(heart->left[OZ_HEART_STROKE]) && heart->right[OZ_HEART_STROKE] < 0))
+    g_string_append(
+        text,
+        _("The ventricle is larger at end-systole than at end-diastole. Check the chosen frames."));
+  else if (heart->diastole >= 0 && heart->n_frames < cine->n_frames &&
+           !(heart->is_by_hand[0] && heart->is_by_hand[1]))
     g_string_printf(text,
                     _("Only %d of the %d frames have the ventricle labelled. These figures "
                       "hold only if end-diastole and end-systole are among them."),
@@ -178,4 +248,11 @@ char *oz_heart_figure_format(OzHeartFigure figure, double value) {
   if (figure == OZ_HEART_EJECTION)
     return g_strdup_printf(_("%.1f %%"), value);
   return g_strdup_printf(figure == OZ_HEART_MASS ? _("%.1f g") : _("%.1f ml"), value);
+}
+
+char *oz_heart_figure_format_index(OzHeartFigure figure, double value, double surface_m2) {
+  if (isnan(value / surface_m2) || figure == OZ_HEART_EJECTION)
+    return g_strdup("–");
+  return g_strdup_printf(figure == OZ_HEART_MASS ? _("%.1f g/m²") : _("%.1f ml/m²"),
+                         value / surface_m2);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/base/oz-statistics.h"
 #include "engine/labels/oz-cut-off.h"
 
 /* The grid's axes in an axial slice. Runs lie along columns wherever they lie in the slice. */
@@ -37,10 +38,18 @@ static Plane axial_plane(const OzGrid *grid) {
   return plane;
 }
 
+static Point subtract(Point a, Point b) {
+  return (Point){a.column - b.column, a.row - b.row};
+}
+
+/* In square millimetres. */
+static double dot(const Plane *plane, Point a, Point b) {
+  return a.column * b.column * plane->column_squared + a.row * b.row * plane->row_squared +
+         (a.column * b.row + a.row * b.column) * plane->mixed;
+}
+
 static double squared_distance(const Plane *plane, Point a, Point b) {
-  double columns = a.column - b.column, rows = a.row - b.row;
-  return columns * columns * plane->column_squared + rows * rows * plane->row_squared +
-         2 * columns * rows * plane->mixed;
+  return dot(plane, subtract(a, b), subtract(a, b));
 }
 
 /* For each slice of the component's box, one for each of its rows. */
@@ -85,9 +94,11 @@ static int trace_hull(const Reach *rows, int n_rows, int side, Point *corners) {
   return count;
 }
 
+/* From a voxel's centre to the middles of its edges. */
+static const Point edges[4] = {{-0.5, 0}, {0.5, 0}, {0, -0.5}, {0, 0.5}};
+
 /* Between the middles of the two voxels' edges. */
 static void try_chords(const Plane *plane, Point a, Point b, int slice, Chord *longest) {
-  static const Point edges[4] = {{-0.5, 0}, {0.5, 0}, {0, -0.5}, {0, 0.5}};
   for (int i = 0; i < 4; i++) {
     Point from = {a.column + edges[i].column, a.row + edges[i].row};
     Point to = {b.column - edges[i].column, b.row - edges[i].row};
@@ -97,23 +108,94 @@ static void try_chords(const Plane *plane, Point a, Point b, int slice, Chord *l
   }
 }
 
-static Chord find_longest_chord(const OzRegion *component, const Plane *plane) {
+/* A point of a slice's outline, and how far it lies along the diameter. */
+typedef struct {
+  Point point;
+  double along;
+} Corner;
+
+static int compare_corners(const void *a, const void *b) {
+  return oz_order_doubles(&((const Corner *)a)->along, &((const Corner *)b)->along);
+}
+
+/* The chain from one end of the diameter to the other, on one side of the convex outline of corners
+ * that are sorted along it. Returns its length. */
+static int trace_side(const Corner *corners, int count, int side, Corner *chain) {
+  int length = 0;
+  for (int i = 0; i < count; i++) {
+    for (; length >= 2; length--) {
+      const Point a = subtract(chain[length - 1].point, chain[length - 2].point);
+      const Point b = subtract(corners[i].point, chain[length - 2].point);
+      if (side * (a.column * b.row - a.row * b.column) > 0)
+        break;
+    }
+    chain[length++] = corners[i];
+  }
+  return length;
+}
+
+/* From each corner of one chain straight across to the other. */
+static void try_crossings(const Plane *plane, const Corner *from, int n_from, const Corner *to,
+                          int n_to, Chord *longest) {
+  for (int i = 0, j = 1; i < n_from; i++) {
+    while (j < n_to - 1 && to[j].along < from[i].along)
+      j++;
+    const double span = to[j].along - to[j - 1].along;
+    const double share = span > 0 ? (from[i].along - to[j - 1].along) / span : 0;
+    const Point step = subtract(to[j].point, to[j - 1].point);
+    const Point end = {to[j - 1].point.column + share * step.column,
+                       to[j - 1].point.row + share * step.row};
+    const double squared = squared_distance(plane, from[i].point, end);
+    if (squared > longest->squared)
+      *longest = (Chord){squared, {from[i].point, end}, longest->slice};
+  }
+}
+
+/* The longest chord of a convex outline in any one direction starts at one of its corners. */
+static Chord find_short_axis(const Plane *plane, const Point *voxels, int n_voxels,
+                             const Chord *diameter) {
+  const int count = 4 * n_voxels;
+  const Point direction = subtract(diameter->ends[1], diameter->ends[0]);
+  g_autofree Corner *corners = g_new0(Corner, (size_t)3 * count + 1);
+  Corner *left = corners + count, *right = left + count;
+  for (int i = 0; i < count; i++) {
+    corners[i].point = subtract(voxels[i / 4], edges[i % 4]);
+    corners[i].along = dot(plane, corners[i].point, direction);
+  }
+  qsort(corners, count, sizeof *corners, compare_corners);
+  const int n_left = trace_side(corners, count, -1, left);
+  const int n_right = trace_side(corners, count, 1, right);
+  Chord longest = {.slice = diameter->slice};
+  try_crossings(plane, left, n_left, right, n_right, &longest);
+  try_crossings(plane, right, n_right, left, n_left, &longest);
+  return longest;
+}
+
+static int trace_outline(const Reach *rows, int n_rows, Point *corners) {
+  const int count = trace_hull(rows, n_rows, -1, corners);
+  return count + trace_hull(rows, n_rows, 1, corners + count);
+}
+
+static Chord find_longest_chord(const OzRegion *component, const Plane *plane, Chord *short_axis) {
   const int n_slices = oz_box_size(&component->box, plane->slice);
   const int n_rows = oz_box_size(&component->box, plane->row);
   g_autofree Reach *reaches = find_reaches(component, plane, n_slices, n_rows);
   g_autofree Point *corners = g_new0(Point, (size_t)2 * n_rows);
   Chord longest = {0};
   for (int slice = 0; slice < n_slices; slice++) {
-    const Reach *rows = reaches + (size_t)slice * n_rows;
-    int count = trace_hull(rows, n_rows, -1, corners);
-    count += trace_hull(rows, n_rows, 1, corners + count);
+    const int count = trace_outline(reaches + (size_t)slice * n_rows, n_rows, corners);
     for (int i = 0; i < count; i++)
       for (int j = 0; j < i; j++)
         try_chords(plane, corners[i], corners[j], component->box.first[plane->slice] + slice,
                    &longest);
   }
-  for (int end = 0; end < 2; end++)
+  const size_t widest = longest.slice - component->box.first[plane->slice];
+  const int count = trace_outline(reaches + widest * n_rows, n_rows, corners);
+  *short_axis = find_short_axis(plane, corners, count, &longest);
+  for (int end = 0; end < 2; end++) {
     longest.ends[end].row += component->box.first[plane->row];
+    short_axis->ends[end].row += component->box.first[plane->row];
+  }
   return longest;
 }
 
@@ -143,6 +225,22 @@ static void place_on_image(const Plane *plane, Point point, int slice, double ma
                map[i][plane->slice] * slice + map[i][3];
 }
 
+static OzVec3 find_centre(const OzRegion *component) {
+  double sums[3] = {0};
+  for (guint i = 0; i < component->runs->len; i++) {
+    const OzRowRun *run = oz_region_run(component, i);
+    const double share = run->length / (double)component->n_voxels;
+    sums[0] += share * (run->x + (run->length - 1) / 2.0);
+    sums[1] += share * run->y;
+    sums[2] += share * run->z;
+  }
+  return oz_vec3_of_coordinates(&component->grid, sums);
+}
+
+static void lesion_clear(gpointer lesion) {
+  oz_region_unref(((OzLesion *)lesion)->region);
+}
+
 static int compare_sizes(gconstpointer a, gconstpointer b) {
   const OzLesion *first = a, *second = b;
   if (first->volume_ml != second->volume_ml)
@@ -157,18 +255,26 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
   oz_grid_map(&region->grid, image_grid, map);
   g_autoptr(GPtrArray) components = oz_region_split(region);
   GArray *lesions = g_array_sized_new(FALSE, FALSE, sizeof(OzLesion), components->len);
+  g_array_set_clear_func(lesions, lesion_clear);
   for (guint i = 0; i < components->len; i++) {
-    const OzRegion *component = components->pdata[i];
-    Chord chord = find_longest_chord(component, &plane);
+    OzRegion *component = components->pdata[i];
+    Chord short_axis, chord = find_longest_chord(component, &plane, &short_axis);
     OzLesion lesion = {.volume_ml = oz_region_volume_ml(component),
                        .diameter_mm = sqrt(chord.squared),
+                       .short_axis_mm = sqrt(short_axis.squared),
+                       .mean = NAN,
+                       .region = oz_region_ref(component),
+                       .centre = find_centre(component),
                        .is_cut_off = oz_cut_off_test(mask, frame, region->label, &component->box),
                        .component = i,
                        .in_image = TRUE};
-    for (int end = 0; end < 2; end++)
+    for (int end = 0; end < 2; end++) {
       place_on_image(&plane, chord.ends[end], chord.slice, map, lesion.ends[end]);
+      place_on_image(&plane, short_axis.ends[end], chord.slice, map, lesion.short_ends[end]);
+    }
     double middle[3];
     place_on_image(&plane, find_middle(component, &plane, &chord), chord.slice, map, middle);
+    lesion.point = oz_vec3_of_coordinates(image_grid, middle);
     for (int axis = 0; axis < 3; axis++) {
       lesion.voxel[axis] = (int)CLAMP(round(middle[axis]), 0, image_grid->size[axis] - 1);
       lesion.in_image &= lesion.voxel[axis] == round(middle[axis]);
@@ -177,4 +283,18 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
   }
   g_array_sort(lesions, compare_sizes);
   return lesions;
+}
+
+static int compare_with_run(const void *key, const void *element) {
+  const int *voxel = key;
+  const OzRowRun *run = element;
+  if (voxel[2] != run->z || voxel[1] != run->y)
+    return voxel[2] != run->z ? voxel[2] - run->z : voxel[1] - run->y;
+  return (voxel[0] >= run->x + run->length) - (voxel[0] < run->x);
+}
+
+gboolean oz_lesion_has_voxel(const OzLesion *lesion, const int voxel[3]) {
+  const GArray *runs = lesion->region->runs;
+  return oz_box_contains(&lesion->region->box, voxel) &&
+         bsearch(voxel, runs->data, runs->len, sizeof(OzRowRun), compare_with_run) != NULL;
 }

@@ -4,27 +4,22 @@
 #include <math.h>
 
 #include "engine/labels/oz-cut-off.h"
+#include "engine/measure/oz-value-sums.h"
 #include "engine/volume/oz-union.h"
 
-/* Sums that can be joined without losing the deviation to rounding. */
 typedef struct {
   double volume_ml;
   gboolean is_cut_off;
-  double count, mean, squares; /* `squares` sums the squared distances from the mean */
+  OzValueSums values;
 } Sums;
 
 static void sums_join(Sums *sums, const Sums *other) {
   sums->volume_ml += other->volume_ml;
   sums->is_cut_off |= other->is_cut_off;
-  if (other->count == 0)
-    return;
-  double count = sums->count + other->count, gap = other->mean - sums->mean;
-  sums->squares += other->squares + gap * gap * sums->count * other->count / count;
-  sums->mean += gap * other->count / count;
-  sums->count = count;
+  oz_value_sums_join(&sums->values, &other->values);
 }
 
-static Sums sum_values(float *values, int length, float padding) {
+static OzValueSums sum_values(float *values, int length, float padding) {
   int count = 0;
   double sum = 0, squares = 0;
   for (int i = 0; i < length; i++) {
@@ -36,17 +31,41 @@ static Sums sum_values(float *values, int length, float padding) {
   double mean = sum / MAX(count, 1);
   for (int i = 0; i < count; i++)
     squares += (values[i] - mean) * (values[i] - mean);
-  return (Sums){.count = count, .mean = mean, .squares = squares};
+  return (OzValueSums){count, mean, squares};
 }
 
-static void sum_intensities(Sums *sums, const OzRegion *region, const OzImage *image, int frame) {
+static void sum_intensities(OzValueSums *sums, const OzRegion *region, const OzImage *image,
+                            int frame) {
   const OzVoxels voxels = oz_image_frame(image, frame);
   g_autofree float *values = g_new0(float, image->grid.size[0]);
   for (guint i = 0; i < region->runs->len; i++) {
     const OzRowRun *run = oz_region_run(region, i);
     oz_voxels_read(&voxels, (ptrdiff_t)oz_row_run_start(run, &image->grid), 1, run->length, values);
-    Sums of_run = sum_values(values, run->length, (float)image->padding);
-    sums_join(sums, &of_run);
+    OzValueSums of_run = sum_values(values, run->length, (float)image->padding);
+    oz_value_sums_join(sums, &of_run);
+  }
+}
+
+/* For a region on another grid. Each of its voxels takes the value of the image's nearest. */
+static void sample_intensities(OzValueSums *sums, const OzRegion *region, const OzImage *image,
+                               int frame) {
+  const OzVoxels voxels = oz_image_frame(image, frame);
+  double map[3][4];
+  oz_grid_map(&region->grid, &image->grid, map);
+  for (guint i = 0; i < region->runs->len; i++) {
+    const OzRowRun *run = oz_region_run(region, i);
+    for (int x = run->x; x < run->x + run->length; x++) {
+      int voxel[3];
+      for (int axis = 0; axis < 3; axis++) {
+        const double *row = map[axis];
+        const double place = row[0] * x + row[1] * run->y + row[2] * run->z + row[3];
+        voxel[axis] = (int)CLAMP(floor(place + 0.5), -1, image->grid.size[axis]);
+      }
+      float value = NAN;
+      if (oz_grid_contains(&image->grid, voxel))
+        oz_voxels_read(&voxels, (ptrdiff_t)oz_grid_index(&image->grid, voxel), 1, 1, &value);
+      oz_value_sums_add(sums, value != (float)image->padding ? value : NAN);
+    }
   }
 }
 
@@ -63,8 +82,8 @@ static OzStructureFigures *add_row(GArray *rows, char *name, guint32 color, cons
       .color = color,
       .volume_ml = sums->volume_ml,
       .is_cut_off = sums->is_cut_off,
-      .mean = sums->count > 0 ? sums->mean : NAN,
-      .deviation = sums->count > 1 ? sqrt(sums->squares / (sums->count - 1)) : NAN,
+      .mean = oz_value_sums_get_mean(&sums->values),
+      .deviation = oz_value_sums_get_deviation(&sums->values),
   };
   g_array_append_val(rows, row);
   return &g_array_index(rows, OzStructureFigures, rows->len - 1);
@@ -88,11 +107,45 @@ static void add_union(GArray *rows, const GArray *unions, guint16 label, const S
   }
 }
 
+static gboolean is_node(const OzStructure *structure) {
+  return structure->name != NULL &&
+         g_regex_match_simple("lymph(?!oma)|(?<![a-z])(lns?|gtvn)(?![a-z])", structure->name,
+                              G_REGEX_CASELESS, 0);
+}
+
+static const OzTerm *find_organ(const GArray *unions, const OzStructure *structure) {
+  const OzTerm *term = oz_structure_term(structure);
+  if (term != NULL && term->organ != NULL)
+    return oz_term_find(term->organ);
+  for (guint i = 0; i < unions->len; i++) {
+    const OzUnion *whole = &g_array_index(unions, OzUnion, i);
+    for (guint part = 0; part < whole->labels->len; part++)
+      if (g_array_index(whole->labels, guint16, part) == structure->number)
+        return whole->organ;
+  }
+  return NULL;
+}
+
+static GArray *measure_lesions(const OzMeasureInput *input, const OzRegion *region) {
+  const gboolean is_on_image = oz_grid_equal(&region->grid, &input->image->grid);
+  GArray *lesions = oz_lesions_measure(region, input->mask, input->frame, &input->image->grid);
+  for (guint i = 0; i < lesions->len; i++) {
+    OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
+    OzValueSums sums = {0};
+    if (is_on_image)
+      sum_intensities(&sums, lesion->region, input->image, input->frame);
+    else
+      sample_intensities(&sums, lesion->region, input->image, input->frame);
+    lesion->mean = oz_value_sums_get_mean(&sums);
+  }
+  return lesions;
+}
+
 static gboolean lists_lesions(const OzMeasureInput *input, const OzStructure *structure) {
   for (guint i = 0; input->as_lesions != NULL && i < input->as_lesions->len; i++)
     if (g_array_index(input->as_lesions, guint16, i) == structure->number)
       return TRUE;
-  return oz_structure_is_lesion(structure);
+  return oz_structure_is_lesion(structure) || is_node(structure);
 }
 
 GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GError **error) {
@@ -121,7 +174,7 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
     const OzRegion *region = shown->pdata[i];
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
-    sum_intensities(&by_label[region->label], region, input->image, input->frame);
+    sum_intensities(&by_label[region->label].values, region, input->image, input->frame);
   }
 
   g_autoptr(GArray) unions = oz_unions_find(input->structures);
@@ -134,8 +187,12 @@ GArray *oz_measure(const OzMeasureInput *input, GCancellable *cancellable, GErro
       OzStructureFigures *row = add_row(rows, oz_structure_display_name(structure),
                                         structure->color, &by_label[region->label]);
       row->label = region->label;
-      if (lists_lesions(input, structure))
-        row->lesions = oz_lesions_measure(region, mask, input->frame, &input->image->grid);
+      if (lists_lesions(input, structure)) {
+        row->lesions = measure_lesions(input, region);
+        row->term = oz_structure_term(structure);
+        row->organ = find_organ(unions, structure);
+        row->is_node = is_node(structure);
+      }
     }
     add_union(rows, unions, structure->number, by_label);
   }

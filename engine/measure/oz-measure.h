@@ -11,6 +11,9 @@ typedef struct {
   gboolean is_cut_off;
   double mean, deviation; /* of the image's values; NaN where there are too few */
   GArray *lesions;        /* OzLesion, largest first; NULL unless it is listed lesion by lesion */
+  /* These are set only where it is. */
+  const OzTerm *term, *organ; /* of the structure, and what it lies in; NULL where unknown */
+  gboolean is_node;           /* its name is that of lymph nodes */
 } OzStructureFigures;
 
 typedef struct {

@@ -17,7 +17,7 @@
 #define SLICE_STEP 2          /* pixels */
 
 typedef struct {
-  OzRegion *component;
+  const OzLesion *lesion;
   char *text;
 } Lesion;
 
@@ -29,7 +29,6 @@ struct _OzReportTags {
 
 static void lesion_clear(gpointer data) {
   Lesion *lesion = data;
-  oz_region_unref(lesion->component);
   g_free(lesion->text);
 }
 
@@ -47,11 +46,10 @@ static const GArray *find_lesions(const OzReportTags *tags, guint16 label) {
 }
 
 static void add_lesions(OzReportTags *tags, const OzRegion *region, const GArray *rows) {
-  g_autoptr(GPtrArray) components = oz_region_split(region);
   for (guint i = 0; i < MIN(rows->len, MAX_LESIONS); i++) {
     /* Translators: short for "Lesion 1". */
     g_autofree char *number = g_strdup_printf(_("L%u"), i + 1);
-    Lesion lesion = {oz_region_ref(components->pdata[g_array_index(rows, OzLesion, i).component]),
+    Lesion lesion = {&g_array_index(rows, OzLesion, i),
                      tags->n_lesion_structures > 1
                          ? g_strdup_printf("%s (%d)", number, region->label)
                          : g_strdup(number)};
@@ -179,7 +177,7 @@ static GArray *find_lesions_in_sight(const OzReportTags *tags, const GArray *sce
     if (find_lesions(tags, label) == NULL)
       g_array_append_val(split, actor);
     for (guint j = 0; j < tags->lesions->len; j++) {
-      actor.region = g_array_index(tags->lesions, Lesion, j).component;
+      actor.region = g_array_index(tags->lesions, Lesion, j).lesion->region;
       if (actor.region->label != label)
         continue;
       actor.label = j + 1;
@@ -259,14 +257,6 @@ static void draw_numbers(const OzReportTags *tags, const OzOverlay *mask, const 
   }
 }
 
-static int compare_with_run(const void *key, const void *element) {
-  const int *voxel = key;
-  const OzRowRun *run = element;
-  if (voxel[2] != run->z || voxel[1] != run->y)
-    return voxel[2] != run->z ? voxel[2] - run->z : voxel[1] - run->y;
-  return (voxel[0] >= run->x + run->length) - (voxel[0] < run->x);
-}
-
 /* The place, from 1, of the lesion that holds a voxel of the image; or 0. */
 static guint find_lesion_at(const OzReportTags *tags, double to_mask[3][4], const int voxel[3]) {
   int own[3];
@@ -275,13 +265,9 @@ static guint find_lesion_at(const OzReportTags *tags, double to_mask[3][4], cons
     const double place = row[0] * voxel[0] + row[1] * voxel[1] + row[2] * voxel[2] + row[3];
     own[axis] = (int)CLAMP(floor(place + 0.5), -1, G_MAXUINT16);
   }
-  for (guint i = 0; i < tags->lesions->len; i++) {
-    const OzRegion *component = g_array_index(tags->lesions, Lesion, i).component;
-    if (own[2] >= component->box.first[2] && own[2] <= component->box.last[2] &&
-        bsearch(own, component->runs->data, component->runs->len, sizeof(OzRowRun),
-                compare_with_run))
+  for (guint i = 0; i < tags->lesions->len; i++)
+    if (oz_lesion_has_voxel(g_array_index(tags->lesions, Lesion, i).lesion, own))
       return i + 1;
-  }
   return 0;
 }
 
@@ -293,7 +279,7 @@ static OzCaptionMap map_lesions(const OzReportTags *tags, const guint16 *labels,
   oz_grid_map(&view->grid, &tags->input->mask->grid, to_mask);
   g_autofree guint8 *is_lesion = g_new0(guint8, G_MAXUINT16 + 1);
   for (guint i = 0; i < tags->lesions->len; i++)
-    is_lesion[g_array_index(tags->lesions, Lesion, i).component->label] = TRUE;
+    is_lesion[g_array_index(tags->lesions, Lesion, i).lesion->region->label] = TRUE;
   guint16 *cell = map.cells;
   for (int y = 0; y < map.size[1]; y++) {
     for (int x = 0; x < map.size[0]; x++, cell++) {
