@@ -79,7 +79,15 @@ organza_dicom = executable(
   install: true,
   install_dir: backend_dir,
 )
-backends += [organza_gpu, organza_dicom]
+organza_dcmtk = executable(
+  'organza-dcmtk',
+  ['app/organza-dcmtk.c', dcmtk_helper_sources],
+  dependencies: dcmtk_helper_deps,
+  include_directories: root_include,
+  install: true,
+  install_dir: backend_dir,
+)
+backends += [organza_gpu, organza_dcmtk, organza_dicom]
 alias_target('programs', organza, organza_cli, backends, models, translations)
 
 manual_dir = get_option('datadir') / 'doc' / 'organza'

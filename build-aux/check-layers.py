@@ -19,7 +19,7 @@ LAYERS = [
     "engine/io",
     "engine/segment engine/case",
     "engine/edit engine/measure",
-    "engine/report engine/cohort",
+    "engine/report engine/cohort engine/pacs",
     "ui/core",
     "ui/viewer",
     "ui/files ui/segment ui/edit ui/compare ui/measure ui/cohort",

@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   gcc g++ libc6-dev meson ninja-build pkgconf gettext libxml2-utils desktop-file-utils shared-mime-info
   libgtk-4-dev libadwaita-1-dev libjson-glib-dev libnifti2-dev libisal-dev libdnnl-dev
-  libgdcm-dev libteem-dev libbz2-dev libzip-dev zlib1g-dev
+  libgdcm-dev libdcmtk-dev libssl-dev libteem-dev libbz2-dev libzip-dev zlib1g-dev
   adwaita-icon-theme librsvg2-common fonts-cantarell
 )
 test_packages=(xvfb xauth xdotool appstream mandoc)
@@ -31,6 +31,19 @@ install_missing() {
   "${as_root[@]}" apt-get update >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# The same for a server that the tests start by themselves. Debian would start it on every interface,
+# now and at each boot, so its service is masked first.
+install_without_service() {
+  command -v apt-get >/dev/null || return 0
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]] && return
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Masking $1.service, so that installing it starts no server." >&2
+  "${as_root[@]}" mkdir -p /etc/systemd/system
+  "${as_root[@]}" ln -sfn /dev/null "/etc/systemd/system/$1.service"
+  install_missing "$1"
 }
 
 # Builds the named targets, or all, in build/.

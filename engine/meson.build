@@ -25,6 +25,7 @@ subdir('edit')
 subdir('measure')
 subdir('report')
 subdir('cohort')
+subdir('pacs')
 
 engine_dep = declare_dependency(
   link_with: static_library(

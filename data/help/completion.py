@@ -10,6 +10,15 @@ from usage import Command, Option, Value
 MODEL_IDS = r"organza-cli models 2>/dev/null | sed -n 's/^\([[:alnum:]_.+-]*\): .*/\1/p'"
 
 
+def all_options(command: Command) -> list[Option]:
+    """With those of the commands below it, as “pacs” has."""
+    return list({o.name: o for c in [command, *command.commands] for o in c.options}.values())
+
+
+def names_below(command: Command) -> str:
+    return " ".join(c.name for c in command.commands)
+
+
 def bash_value(option: Option) -> str:
     return {
         Value.FILE: "",
@@ -21,17 +30,19 @@ def bash_value(option: Option) -> str:
 
 
 def bash_cases(command: Command, indent: str) -> list[str]:
-    names = " ".join(f"--{option.name}" for option in command.options)
+    names = " ".join(f"--{option.name}" for option in all_options(command))
     lines = [
         "case $previous in",
         *(
             f"  {'|'.join(o.spellings)}) {bash_value(o)} ;;"
-            for o in command.options
+            for o in all_options(command)
             if o.placeholder
         ),
         f"  *) [[ $current == -* ]] && words='{names}' ;;",
         "esac",
     ]
+    if command.commands:
+        lines.append(f"if ((COMP_CWORD == 2)); then words='{names_below(command)} --help'; fi")
     return [indent + line for line in lines]
 
 
@@ -62,8 +73,8 @@ def bash(program: Command) -> list[str]:
 
 
 def zsh_arguments(command: Command) -> str:
-    specs = []
-    for option in command.options:
+    specs = [f"1:command:({names_below(command)})"] if command.commands else []
+    for option in all_options(command):
         action = {
             Value.FILE: "_files",
             Value.FOLDER: "_files -/",
@@ -130,4 +141,10 @@ def fish(program: Command) -> list[str]:
         lines.append(shlex.join([*at_first, "-fa", command.name, "-d", command.summary]))
         within = [*start, "-n", f"__fish_seen_subcommand_from {command.name}"]
         lines += fish_options(command, within)
+        for below in command.commands:
+            unchosen = ["-n", f"not __fish_seen_subcommand_from {names_below(command)}"]
+            lines.append(shlex.join([*within, *unchosen, "-fa", below.name, "-d", below.summary]))
+            lines += fish_options(
+                below, [*within, "-n", f"__fish_seen_subcommand_from {below.name}"]
+            )
     return lines

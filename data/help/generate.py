@@ -23,11 +23,12 @@ def describe_options(command: usage.Command) -> list[str]:
     return lines
 
 
-def describe_commands(program: usage.Command) -> list[str]:
+def describe_commands(program: usage.Command, start: str = "") -> list[str]:
     lines = []
     for command in program.commands:
-        lines += [f".SS {roff(f'{command.name} {command.usage}')}", roff(command.summary + ".")]
-        lines += describe_options(command)
+        heading = f"{start}{command.name} {command.usage}"
+        lines += [f".SS {roff(heading)}", roff(command.summary + ".")]
+        lines += describe_options(command) + describe_commands(command, f"{command.name} ")
     return lines
 
 

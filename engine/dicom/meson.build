@@ -2,6 +2,7 @@ engine_sources += files(
   'oz-cielab.c',
   'oz-contours.c',
   'oz-dataset.c',
+  'oz-dcmtk-process.c',
   'oz-decoder-pool.c',
   'oz-dicom-file.c',
   'oz-dicom-image.c',

@@ -17,6 +17,7 @@ foreach folder : [
   'measure',
   'report',
   'cohort',
+  'pacs',
 ]
   subdir(folder)
 endforeach

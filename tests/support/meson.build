@@ -3,12 +3,20 @@ test_dep = declare_dependency(
     'test-support',
     'oz-cases.c',
     'oz-large-scan.c',
+    'oz-orthanc.c',
     'oz-run.c',
     'oz-scanner.c',
     'oz-test.c',
     dependencies: engine_dep,
   ),
   dependencies: engine_dep,
+)
+
+# It runs inside Orthanc, which has no sanitizer.
+orthanc_shim = shared_module(
+  'orthanc-shim',
+  'oz-orthanc-shim.c',
+  override_options: ['b_sanitize=none'],
 )
 
 ui_test_deps = [
