@@ -21,7 +21,7 @@ def test_rows_are_those_of_segment_and_compare(cli, tmp_path):
     assert {row["case"] for row in rows} == {"'=1+1", 'a,"b" <i>é'}
     assert read(tmp_path / "out/cases.csv")[0]["case"] == "'=1+1"
     mask = tmp_path / "alone.nii.gz"
-    cli("segment", tmp_path / "imagesTr/=1+1_0000.nii.gz", "-m", MODEL, "-o", mask)
+    cli("segment", tmp_path / "imagesTr/=1+1_0000.nii.gz", "-m", MODEL, "-o", mask, "--json")
     assert mask.read_bytes() == (tmp_path / "out/=1+1.nii.gz").read_bytes()
     text = cli("compare", mask, tmp_path / "labelsTr/=1+1.nii.gz", "--csv").stdout
     *expected, mean = csv.DictReader(text.splitlines())
@@ -187,7 +187,7 @@ def test_a_flat_folder_of_patients_has_a_case_for_each_study(cli, tmp_path):
         own = tmp_path / f"own{number}"
         pixels = np.random.default_rng(number).integers(-200, 300, (5, 21, 18), dtype=np.int16)
         make_series(own, pixels=pixels, StudyInstanceUID=study, PatientID=f"P-{number}")
-        cli("segment", own, *options, tmp_path / f"own{number}.nii.gz")
+        cli("segment", own, *options, tmp_path / f"own{number}.nii.gz", "--json")
         cli("segment", own, *options, flat / f"x{number}.dcm")
         for path in own.iterdir():
             shutil.copy(path, flat / f"{path.name}-{number}")
