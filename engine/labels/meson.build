@@ -5,6 +5,7 @@ engine_sources += files(
   'oz-label-stats.c',
   'oz-morphology.c',
   'oz-polygon.c',
+  'oz-rasterize-oblique.c',
   'oz-rasterize.c',
   'oz-region.c',
   'oz-rle-mask.c',

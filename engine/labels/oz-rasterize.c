@@ -1,4 +1,4 @@
-#include "engine/labels/oz-rasterize.h"
+#include "engine/labels/oz-rasterize-private.h"
 
 #include <math.h>
 
@@ -62,9 +62,8 @@ static gboolean cylinder_cut_row(const OzGrid *grid, const double start[3], cons
   return range[0] <= range[1];
 }
 
-/* Where the path itself lies in the row's voxels. */
-static gboolean path_cut_row(const double start[3], const double end[3], int j, int k,
-                             double range[2]) {
+gboolean oz_path_cut_row(const double start[3], const double end[3], int j, int k,
+                         double range[2]) {
   const int row[3] = {0, j, k};
   double enters = 0, leaves = 1;
   for (int axis = 1; axis < 3; axis++) {
@@ -100,7 +99,7 @@ static void stroke_cut_row(const OzGrid *grid, const double start[3], const doub
     include(all, range);
   if (cylinder_cut_row(grid, start, end, radius, j, k, range))
     include(all, range);
-  if (path_cut_row(start, end, j, k, range))
+  if (oz_path_cut_row(start, end, j, k, range))
     include(all, range);
 }
 
@@ -118,9 +117,12 @@ static OzBox box_of_stroke(const OzBrush *brush, const OzGrid *grid, int normal,
   return box;
 }
 
-/* `values` has room for the run. */
-static void add_within_range(GArray *edit, OzRun run, const OzBrush *brush, const OzVoxels *frame,
-                             float *values) {
+void oz_brush_add_run(const OzBrush *brush, const OzVoxels *frame, OzRun run, float *values,
+                      GArray *edit) {
+  if (!brush->limited) {
+    g_array_append_val(edit, run);
+    return;
+  }
   const float low = (float)brush->low, high = (float)brush->high;
   oz_voxels_read(frame, (ptrdiff_t)run.start, 1, (int)run.length, values);
   for (size_t i = 0, end; i < run.length; i = end + 1) {
@@ -147,10 +149,7 @@ GArray *oz_rasterize_stroke(const OzBrush *brush, const OzGrid *grid, const OzVo
         continue;
       OzRun run = {oz_grid_row_start(grid, j, k) + (size_t)first, (guint32)(last - first + 1), from,
                    to};
-      if (brush->limited)
-        add_within_range(edit, run, brush, frame, values);
-      else
-        g_array_append_val(edit, run);
+      oz_brush_add_run(brush, frame, run, values, edit);
     }
   }
   return edit;

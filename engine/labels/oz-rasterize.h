@@ -5,6 +5,7 @@
 #include "engine/labels/oz-runs.h"
 #include "engine/volume/oz-box.h"
 #include "engine/volume/oz-scalar.h"
+#include "engine/volume/oz-vec3.h"
 
 typedef struct {
   double diameter; /* millimetres */
@@ -26,3 +27,11 @@ GArray *oz_rasterize_stroke(const OzBrush *brush, const OzGrid *grid, const OzVo
 /* The voxels whose centres the corners wind around. They lie in one slice across `axis`. */
 GArray *oz_rasterize_polygon(const OzGrid *grid, int axis, const double (*corners)[3],
                              guint n_corners, guint16 from, guint16 to);
+
+/* The same two for points in any plane, whose `normal` is in patient space. A disc and a polygon
+ * keep to the voxels that the plane cuts. */
+GArray *oz_rasterize_oblique_stroke(const OzBrush *brush, const OzGrid *grid, const OzVoxels *frame,
+                                    OzVec3 normal, const double start[3], const double end[3],
+                                    guint16 from, guint16 to);
+GArray *oz_rasterize_oblique_polygon(const OzGrid *grid, OzVec3 normal, const double (*corners)[3],
+                                     guint n_corners, guint16 from, guint16 to);

@@ -85,6 +85,8 @@ static void read_aligned(OzLabelCells *cells, const guint16 *labels, const OzBox
 
 static void read_general(OzLabelCells *cells, const guint16 *labels) {
   const gint64 width = cells->grid.size[0], area = width * cells->grid.size[1];
+#pragma omp parallel for num_threads(oz_reslice_count_threads(&cells->view))                       \
+    schedule(dynamic, OZ_ROWS_AT_A_TIME)
   for (int y = 0; y < cells->count[1]; y++) {
     const OzScanline line = oz_scanline_new(&cells->view, &cells->grid, y - 1, 1);
     guint16 *to = cells->labels + (size_t)y * cells->count[0] + line.first + 1;

@@ -1,4 +1,5 @@
 /* Image layers. Both paths make rows of grey pixels, which are then coloured and blended. */
+#include "engine/base/oz-vectorised.h"
 #include "engine/render/oz-reslice-private.h"
 
 /* Grey levels are interpolated before they are clipped; this only keeps infinities out. */
@@ -121,10 +122,11 @@ typedef struct {
   int before[3][BLOCK]; /* along each axis, the first of the two voxels that are mixed */
   float weights[3][BLOCK];
   float corners[8][BLOCK];
+  guint32 pairs[4][BLOCK];
 } Block;
 
 /* Beyond the outermost centres, the outermost voxels hold. */
-static void place_block(Block *block, const OzScanline *line, int done, const OzGrid *grid) {
+static inline void place_block(Block *block, const OzScanline *line, int done, const OzGrid *grid) {
   const int count = block->count;
   for (int axis = 0; axis < 3; axis++) {
     /* Counted from the block's lowest voxel, floats are precise enough on a grid of any size. */
@@ -148,19 +150,46 @@ static void place_block(Block *block, const OzScanline *line, int done, const Oz
   }
 }
 
-/* The stored values of the eight voxels around each pixel. */
-static void read_block(Block *block, const OzVoxels *voxels, const OzGrid *grid) {
+/* Nearly every scan has 16 bits, and then one load brings two neighbours in a row. */
+static inline void read_pairs(Block *block, const OzVoxels *voxels, ptrdiff_t width, ptrdiff_t area,
+                              const ptrdiff_t offsets[8]) {
+  const int count = block->count, shift = G_BYTE_ORDER == G_LITTLE_ENDIAN ? 0 : 16;
+  const guint32 sign = voxels->type == OZ_INT16 ? 0x8000 : 0;
+  const guint16 *data = voxels->data;
+  for (int i = 0; i < count; i++) {
+    const guint16 *first =
+        data + block->before[0][i] + block->before[1][i] * width + block->before[2][i] * area;
+    for (size_t pair = 0; pair < 4; pair++)
+      memcpy(&block->pairs[pair][i], first + offsets[2 * pair], sizeof(guint32));
+  }
+  for (size_t pair = 0; pair < 4; pair++) {
+    for (int i = 0; i < count; i++) {
+      const guint32 both = block->pairs[pair][i] ^ (sign << 16 | sign);
+      block->corners[2 * pair][i] = (float)((int)(both >> shift & 0xffff) - (int)sign);
+      block->corners[2 * pair + 1][i] = (float)((int)(both >> (16 - shift) & 0xffff) - (int)sign);
+    }
+  }
+}
+
+/* The stored values of the eight voxels around each pixel, or of the four in a flat grid. */
+static inline void read_block(Block *block, const OzVoxels *voxels, const OzGrid *grid) {
   const ptrdiff_t width = grid->size[0], area = width * grid->size[1];
   const ptrdiff_t x = width > 1, y = grid->size[1] > 1 ? width : 0,
                   z = grid->size[2] > 1 ? area : 0;
   const ptrdiff_t offsets[8] = {0, x, y, x + y, z, x + z, y + z, x + y + z};
+  if (oz_scalar_size(voxels->type) == sizeof(guint16) && width > 1) {
+    read_pairs(block, voxels, width, area, offsets);
+    return;
+  }
   switch (voxels->type) {
 #define READ_CORNERS(name, type)                                                                   \
   case name:                                                                                       \
     for (int i = 0; i < block->count; i++) {                                                       \
       const type *first = (const type *)voxels->data + block->before[0][i] +                       \
                           block->before[1][i] * width + block->before[2][i] * area;                \
-      for (int corner = 0; corner < 8; corner++)                                                   \
+      for (int corner = 0; corner < 4; corner++)                                                   \
+        block->corners[corner][i] = (float)first[offsets[corner]];                                 \
+      for (int corner = 4; z != 0 && corner < 8; corner++)                                         \
         block->corners[corner][i] = (float)first[offsets[corner]];                                 \
     }                                                                                              \
     break;
@@ -174,53 +203,90 @@ static inline float mix(float a, float b, float weight) {
 }
 
 /* Whole numbers can be mixed first and windowed once. Others may not be finite. */
-static void mix_block(Block *block, const Painter *painter, guint32 *restrict pixels) {
+static inline void mix_block(Block *block, const Painter *painter, gboolean is_flat,
+                             guint32 *restrict pixels) {
   const OzVoxels *voxels = &painter->layer->image.voxels;
   const float slope = (float)voxels->slope, intercept = (float)voxels->intercept;
   const float level = painter->level, gain = painter->gain;
   const gboolean is_whole = voxels->type != OZ_FLOAT32 && voxels->type != OZ_FLOAT64;
+  const int count = block->count;
   float(*c)[BLOCK] = block->corners;
-  for (int corner = 0; !is_whole && corner < 8; corner++)
-    for (int i = 0; i < block->count; i++)
+  for (int corner = 0; !is_whole && corner < (is_flat ? 4 : 8); corner++)
+    for (int i = 0; i < count; i++)
       c[corner][i] = to_grey(c[corner][i] * slope + intercept, level, gain);
-  for (int i = 0; i < block->count; i++) {
+  for (int i = 0; i < count; i++) {
     const float x = block->weights[0][i], y = block->weights[1][i];
-    c[0][i] = mix(mix(mix(c[0][i], c[1][i], x), mix(c[2][i], c[3][i], x), y),
-                  mix(mix(c[4][i], c[5][i], x), mix(c[6][i], c[7][i], x), y), block->weights[2][i]);
+    c[0][i] = mix(mix(c[0][i], c[1][i], x), mix(c[2][i], c[3][i], x), y);
   }
-  for (int i = 0; is_whole && i < block->count; i++)
+  for (int i = 0; !is_flat && i < count; i++) {
+    const float x = block->weights[0][i], y = block->weights[1][i];
+    c[0][i] = mix(c[0][i], mix(mix(c[4][i], c[5][i], x), mix(c[6][i], c[7][i], x), y),
+                  block->weights[2][i]);
+  }
+  for (int i = 0; is_whole && i < count; i++)
     c[0][i] = to_grey(c[0][i] * slope + intercept, level, gain);
-  for (int i = 0; i < block->count; i++)
+  for (int i = 0; i < count; i++)
     pixels[i] = to_pixel(c[0][i]);
 }
 
-static void draw_general(const Painter *painter, const OzGrid *grid) {
-  g_autofree Block *block = g_new0(Block, 1);
-  for (int y = 0; y < painter->view->size[1]; y++) {
-    const OzScanline line = oz_scanline_new(painter->view, grid, y, 0);
-    guint32 *pixels = begin_row(painter, line.first, y);
-    for (int done = 0; done < line.count; done += BLOCK) {
-      block->count = MIN(BLOCK, line.count - done);
-      place_block(block, &line, done, grid);
-      read_block(block, &painter->layer->image.voxels, grid);
-      mix_block(block, painter, pixels + done);
-    }
-    end_row(painter, line.first, y, line.count);
+OZ_VECTORISED(void, draw_row, (const Painter *painter, const OzGrid *grid, int y, Block *block),
+              (painter, grid, y, block)) {
+  const OzScanline line = oz_scanline_new(painter->view, grid, y, 0);
+  guint32 *pixels = begin_row(painter, line.first, y);
+  for (int done = 0; done < line.count; done += BLOCK) {
+    block->count = MIN(BLOCK, line.count - done);
+    place_block(block, &line, done, grid);
+    read_block(block, &painter->layer->image.voxels, grid);
+    mix_block(block, painter, grid->size[2] == 1, pixels + done);
   }
+  end_row(painter, line.first, y, line.count);
+}
+
+/* Each thread has a painter of its own. Free its `greys`. */
+static Painter painter_for(const OzView *view, const OzResliceLayer *layer, guint32 *pixels) {
+  const OzContrast contrast = layer->image.contrast;
+  const gboolean is_plain = layer->image.color_map == NULL && layer->opacity >= 1;
+  Painter painter = {view, layer, (float)contrast.level,
+                     (float)((layer->image.inverted ? -255 : 255) / contrast.width),
+                     .greys = is_plain ? NULL : g_new0(guint32, view->size[0])};
+  painter.pixels = pixels;
+  return painter;
+}
+
+static void draw_general(const OzView *view, const OzResliceLayer *layer, const OzGrid *grid,
+                         guint32 *pixels) {
+#pragma omp parallel num_threads(oz_reslice_count_threads(view))
+  {
+    g_autofree Block *block = g_new0(Block, 1);
+    const Painter painter = painter_for(view, layer, pixels);
+#pragma omp for schedule(dynamic, OZ_ROWS_AT_A_TIME)
+    for (int y = 0; y < view->size[1]; y++)
+      draw_row(&painter, grid, y, block);
+    g_free(painter.greys);
+  }
+}
+
+static void draw_slab(const OzView *view, const OzResliceLayer *layer, const OzGrid *grid,
+                      guint32 *pixels) {
+  OzGrid flat;
+  g_autofree float *values = oz_reslice_project(view, &layer->image.voxels, grid, &flat);
+  OzResliceLayer projected = *layer;
+  projected.image.voxels.data = values;
+  projected.image.voxels.type = OZ_FLOAT32;
+  if (values != NULL)
+    draw_general(view, &projected, &flat, pixels);
 }
 
 void oz_reslice_image(const OzView *view, const OzResliceLayer *layer, const OzGrid *grid,
                       guint32 *pixels) {
-  const OzContrast contrast = layer->image.contrast;
-  const gboolean is_plain = layer->image.color_map == NULL && layer->opacity >= 1;
-  g_autofree guint32 *greys = is_plain ? NULL : g_new0(guint32, view->size[0]);
-  Painter painter = {view, layer, (float)contrast.level,
-                     (float)((layer->image.inverted ? -255 : 255) / contrast.width),
-                     .greys = greys};
-  painter.pixels = pixels;
   OzAxes axes;
-  if (oz_view_align(view, grid, &axes))
+  if (view->slab.mode != OZ_SLAB_NONE && view->slab.mm > oz_view_get_thickness(view)) {
+    draw_slab(view, layer, grid, pixels);
+  } else if (oz_view_align(view, grid, &axes)) {
+    const Painter painter = painter_for(view, layer, pixels);
     draw_aligned(&painter, &axes);
-  else
-    draw_general(&painter, grid);
+    g_free(painter.greys);
+  } else {
+    draw_general(view, layer, grid, pixels);
+  }
 }

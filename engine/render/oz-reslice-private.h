@@ -20,6 +20,12 @@ static inline guint32 oz_opacity_to_alpha(double opacity) {
   return (guint32)lround(256 * CLAMP(opacity, 0, 1));
 }
 
+/* Threads take turns at so many rows of a picture that is sampled at every pixel. */
+#define OZ_ROWS_AT_A_TIME 32
+
+/* oz-reslice.c. How many threads a view's picture is worth. */
+int oz_reslice_count_threads(const OzView *view);
+
 /* oz-reslice-sampling.c: which voxel each pixel shows. */
 
 /* How many pixels to the right the columns of a skewed view are drawn in row `y`. */
@@ -65,6 +71,12 @@ OzScanline oz_scanline_new(const OzView *view, const OzGrid *grid, int y, int ri
 
 void oz_reslice_image(const OzView *view, const OzResliceLayer *layer, const OzGrid *grid,
                       guint32 *pixels);
+
+/* oz-reslice-slab.c. Returns the stored values of the part of the view's slab that is in sight, on
+ * a flat grid in the slice, with NaN where there are none. NULL when nothing is in sight. */
+
+float *oz_reslice_project(const OzView *view, const OzVoxels *voxels, const OzGrid *grid,
+                          OzGrid *flat);
 
 /* oz-reslice-cells.c: the labels in sight. */
 

@@ -2,6 +2,13 @@
 
 /* From so many cells on, labels that are slow to read are worth a thread. */
 #define MANY_CELLS 100000
+#define PIXELS_PER_THREAD 50000
+#define MOST_THREADS 4
+
+int oz_reslice_count_threads(const OzView *view) {
+  const gint64 worth = (gint64)view->size[0] * view->size[1] / PIXELS_PER_THREAD;
+  return (int)CLAMP(worth, 1, MIN(g_get_num_processors(), MOST_THREADS));
+}
 
 /* One label map in one place. It is read once, however many layers draw it. */
 typedef struct {
@@ -119,12 +126,12 @@ static gpointer read_worker(gpointer data) {
 }
 
 /* A large slice across the order of storage waits on memory, and a second core waits on it just as
- * fast. */
+ * fast. A grid that is not aligned has threads of its own. */
 static gboolean is_slow_to_read(const GArray *sources) {
   for (guint i = 0; i < sources->len; i++) {
     const Source *source = &g_array_index(sources, Source, i);
     if (!source->is_read && oz_label_cells_count(source->cells) > MANY_CELLS &&
-        (!source->cells->aligned || ABS(source->cells->axes.stride[0]) > 1))
+        source->cells->aligned && ABS(source->cells->axes.stride[0]) > 1)
       return TRUE;
   }
   return FALSE;

@@ -9,7 +9,7 @@
  *
  * Images are interpolated linearly, and labels keep their voxels' edges. A grid that the view is
  * aligned with is stretched a row of voxels at a time. Any other is sampled at every pixel, which
- * is slower. */
+ * is slower. Where the view has a slab, every image is projected through it. */
 #pragma once
 
 #include "engine/labels/oz-error-class.h"

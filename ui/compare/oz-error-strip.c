@@ -22,6 +22,11 @@ static const OzView *get_view(OzErrorStrip *self) {
   return oz_state_get_view(self->state, self->plane);
 }
 
+/* Errors are counted in the grid's own slices. */
+static gboolean is_resliced(OzErrorStrip *self) {
+  return oz_view_get_grid_axis(get_view(self), OZ_VIEW_THROUGH) < 0;
+}
+
 static int last_slice(OzErrorStrip *self) {
   return oz_view_count(get_view(self), OZ_VIEW_THROUGH) - 1;
 }
@@ -77,9 +82,28 @@ static GskRenderNode *draw_bars(OzErrorStrip *self, int width, int height) {
   return node;
 }
 
+/* From the bottom up, in place of the bars. */
+static void explain(GtkWidget *widget, GtkSnapshot *snapshot, int width, int height) {
+  g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(widget, _("No plot when resliced"));
+  int text_height;
+  pango_layout_set_width(text, height * PANGO_SCALE);
+  pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_END);
+  pango_layout_set_alignment(text, PANGO_ALIGN_CENTER);
+  pango_layout_get_pixel_size(text, NULL, &text_height);
+  gtk_snapshot_save(snapshot);
+  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((width - text_height) / 2.0F, height));
+  gtk_snapshot_rotate(snapshot, -90);
+  gtk_snapshot_append_layout(snapshot, text, &(GdkRGBA){1, 1, 1, 0.6F});
+  gtk_snapshot_restore(snapshot);
+}
+
 static void oz_error_strip_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   OzErrorStrip *self = OZ_ERROR_STRIP(widget);
   const int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+  if (is_resliced(self)) {
+    explain(widget, snapshot, width, height);
+    return;
+  }
   if (self->bars == NULL)
     self->bars = draw_bars(self, width, height);
   gtk_snapshot_append_node(snapshot, self->bars);
@@ -95,6 +119,11 @@ static void oz_error_strip_size_allocate(GtkWidget *widget, int width, int heigh
 static gboolean oz_error_strip_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
                                              GtkTooltip *tooltip) {
   OzErrorStrip *self = OZ_ERROR_STRIP(widget);
+  if (is_resliced(self)) {
+    gtk_tooltip_set_text(
+        tooltip, _("Errors are plotted for the scan’s own slices. Shift+R returns to them."));
+    return TRUE;
+  }
   const int slice = worst_in_row(self, y);
   const guint32 *counts = get_counts(self, slice);
   const double area = oz_view_get_cell_area(get_view(self));
@@ -111,8 +140,12 @@ static void dragged_cb(OzErrorStrip *self, double x, double y, GtkGestureDrag *d
   double start, offset = 0;
   gtk_gesture_drag_get_start_point(drag, NULL, &start);
   gtk_gesture_drag_get_offset(drag, NULL, &offset);
-  if (oz_slice_errors_get_profile(self->errors) != NULL)
+  if (oz_slice_errors_get_profile(self->errors) != NULL && !is_resliced(self))
     oz_state_set_slice(self->state, self->plane, worst_in_row(self, (int)(start + offset)));
+}
+
+static void planes_changed_cb(OzErrorStrip *self) {
+  g_clear_pointer(&self->bars, gsk_render_node_unref);
 }
 
 static void errors_changed_cb(OzErrorStrip *self) {
@@ -155,6 +188,7 @@ GtkWidget *oz_error_strip_new(OzState *state, OzSliceErrors *errors, OzPlane pla
   self->plane = plane;
   g_signal_connect_object(errors, "notify::profile", G_CALLBACK(errors_changed_cb), self,
                           G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::planes", G_CALLBACK(planes_changed_cb), self);
   oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(gtk_widget_queue_draw), self);
   return GTK_WIDGET(self);
 }

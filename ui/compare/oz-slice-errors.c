@@ -183,8 +183,8 @@ static void go_to_last(OzSliceErrors *self) {
 }
 
 gboolean oz_slice_errors_go_on(OzSliceErrors *self) {
-  const int axis = oz_view_get_grid_axis(
-      oz_state_get_view(self->state, oz_state_get_plane(self->state)), OZ_VIEW_THROUGH);
+  const OzView view = oz_state_get_grid_view(self->state, oz_state_get_plane(self->state));
+  const int axis = oz_view_get_grid_axis(&view, OZ_VIEW_THROUGH);
   if (axis != self->tour_axis)
     g_array_set_size(self->tour, 0);
   self->tour_axis = axis;

@@ -11,7 +11,7 @@ typedef struct {
   OzEdit *edit;
   OzEditTool tool;
   gboolean is_over_image, erases;
-  int axis;        /* across the slice that the pointer is in */
+  OzView view;     /* that the pointer is in */
   double point[3]; /* where it last was */
 
   /* Of the open stroke */
@@ -35,7 +35,7 @@ static void set_active_cb(gpointer data, gboolean active) {
 
 static void follow(Brush *self, const OzPointer *pointer) {
   self->is_over_image = TRUE;
-  self->axis = oz_pointer_get_axis(pointer);
+  self->view = *pointer->view;
   memcpy(self->point, pointer->voxel, sizeof self->point);
 }
 
@@ -48,19 +48,27 @@ static void hover_cb(gpointer data, const OzPointer *pointer) {
   self->erases = self->tool == OZ_EDIT_ERASER || (pointer->modifiers & GDK_SHIFT_MASK);
 }
 
+static GArray *rasterize(const Brush *self, const OzPointer *pointer) {
+  const OzImage *image = oz_state_get_case(self->edit->state)->image;
+  const OzBrush settings = get_settings(&self->edit->options);
+  const OzVoxels voxels = oz_image_frame(image, self->frame);
+  const int axis = oz_pointer_get_axis(pointer);
+  if (axis < 0)
+    return oz_rasterize_oblique_stroke(&settings, &image->grid, &voxels,
+                                       oz_view_get_normal(pointer->view), self->point,
+                                       pointer->voxel, self->from, self->label);
+  return oz_rasterize_stroke(&settings, &image->grid, &voxels, axis, self->point, pointer->voxel,
+                             self->from, self->label);
+}
+
 static void drag_cb(gpointer data, const OzPointer *pointer) {
   Brush *self = data;
   OzEdit *edit = self->edit;
   /* Keys can turn to another slice in the middle of a stroke. */
-  if (pointer->voxel[self->axis] != self->point[self->axis])
+  if (!oz_view_has_same_slice(pointer->view, &self->view))
     follow(self, pointer);
   if (oz_editor_is_drawing(edit->editor)) {
-    const OzImage *image = oz_state_get_case(edit->state)->image;
-    const OzBrush settings = get_settings(&edit->options);
-    const OzVoxels voxels = oz_image_frame(image, self->frame);
-    g_autoptr(GArray) label_edit =
-        oz_rasterize_stroke(&settings, &image->grid, &voxels, self->axis, self->point,
-                            pointer->voxel, self->from, self->label);
+    g_autoptr(GArray) label_edit = rasterize(self, pointer);
     oz_editor_paint(edit->editor, label_edit);
   }
   follow(self, pointer);
@@ -77,7 +85,7 @@ static void press_cb(gpointer data, const OzPointer *pointer) {
   if (!oz_edit_report(self->edit, error))
     return;
   self->pressed_on = oz_edit_label_at(self->edit, self->frame, pointer->voxel);
-  oz_editor_draw_by_hand(self->edit->editor, self->axis, self->pressed_on);
+  oz_editor_draw_by_hand(self->edit->editor, oz_pointer_get_axis(pointer), self->pressed_on);
   drag_cb(self, pointer);
 }
 
@@ -94,7 +102,7 @@ static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
   if (!self->is_over_image)
     return;
   const OzBrush settings = get_settings(&self->edit->options);
-  const gboolean is_own_pane = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) == self->axis;
+  const gboolean is_own_pane = view->plane == self->view.plane;
   double centre[2];
   const double slice = oz_view_grid_to_screen(view, self->point, centre);
   const double away =

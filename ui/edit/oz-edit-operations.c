@@ -27,8 +27,8 @@ static void summarise_preview(OzEdit *self) {
       oz_preview_describe_neighbours(self->state, label_edit, oz_edit_get_mask(self)->on_image,
                                      oz_edit_preview_get_operation(self->preview)->label);
   g_object_set(self->options.neighbours, "label", neighbours, "tooltip-text", neighbours, NULL);
-  g_autofree char *slices =
-      oz_preview_describe_slices(label_edit, oz_edit_preview_get_view(self->preview));
+  const OzView view = oz_edit_preview_get_view(self->preview);
+  g_autofree char *slices = oz_preview_describe_slices(label_edit, &view);
   g_autofree char *link = g_markup_printf_escaped("<a href=\"preview\">%s</a>", slices);
   gtk_label_set_markup(self->options.slices, link);
 }
@@ -39,9 +39,9 @@ static gboolean has_preview_cb(gpointer self) {
 
 static void show_preview_cb(gpointer data) {
   OzEdit *self = data;
-  const OzView *view = oz_edit_preview_get_view(self->preview);
+  const OzView view = oz_edit_preview_get_view(self->preview);
   int voxel[3] = {0};
-  oz_preview_find_next(oz_edit_preview_get_label_edit(self->preview), view, voxel);
+  oz_preview_find_next(oz_edit_preview_get_label_edit(self->preview), &view, voxel);
   oz_state_set_frame(self->state, oz_edit_preview_get_operation(self->preview)->frame);
   oz_state_set_crosshair_voxel(self->state, voxel);
 }
@@ -81,12 +81,22 @@ static void read_settings(OzEdit *self, OzOperation *operation) {
   operation->axis = is_on(options->all_slices) ? OZ_ALL_SLICES : self->seed_axis;
 }
 
+/* The last click's slice may be none of the grid's. Says so if the tool is to keep to it. */
+static gboolean lacks_slice(OzEdit *self, GtkToggleButton *goes_through) {
+  if (self->seed_axis >= 0 || is_on(goes_through))
+    return FALSE;
+  oz_feature_host_show_toast(self->host, _("This tool cannot keep to a resliced plane. Let it work "
+                                           "in 3D, or press Shift+R for the scan’s own planes."));
+  return TRUE;
+}
+
 void oz_edit_update_preview(OzEdit *self) {
   const OzOperation *previous = oz_edit_preview_get_operation(self->preview);
   const gboolean has_seed = self->tool == OZ_EDIT_FILL || self->tool == OZ_EDIT_REGION;
   const int frame = oz_state_get_frame(self->state);
   if (self->tool < OZ_EDIT_FILL || self->tool == OZ_EDIT_ISLAND || self->tool == OZ_EDIT_NONE ||
-      oz_edit_get_mask(self) == NULL || (has_seed && previous == NULL)) {
+      oz_edit_get_mask(self) == NULL ||
+      (has_seed && (previous == NULL || lacks_slice(self, self->options.all_slices)))) {
     oz_edit_preview_stop(self->preview);
     return;
   }
@@ -169,7 +179,7 @@ static void fill_press_cb(gpointer data, const OzPointer *pointer) {
   OzEdit *self = ((Tool *)data)->edit;
   const gboolean is_fill = self->tool == OZ_EDIT_FILL;
   OzOperation operation = {.kind = is_fill ? OZ_OPERATION_FILL : OZ_OPERATION_REGION};
-  if (!take_seed(self, pointer, &operation) ||
+  if (!take_seed(self, pointer, &operation) || lacks_slice(self, self->options.all_slices) ||
       !oz_edit_choose_paint(self, pointer, is_fill && oz_edit_wants_erasing(self, pointer),
                             &operation.from, &operation.label))
     return;
@@ -221,8 +231,8 @@ static void forget_islands_cb(OzEdit *self) {
 static void island_press_cb(gpointer data, const OzPointer *pointer) {
   OzEdit *self = ((Tool *)data)->edit;
   OzOperation operation = {.kind = OZ_OPERATION_ISLAND};
-  if (!take_seed(self, pointer, &operation) || !oz_edit_need_mask(self) ||
-      open_label_at(self, &operation) == 0)
+  if (!take_seed(self, pointer, &operation) || lacks_slice(self, self->options.whole_island) ||
+      !oz_edit_need_mask(self) || open_label_at(self, &operation) == 0)
     return;
   if (is_on(self->options.relabel) && (operation.label = oz_edit_need_label(self, NULL)) == 0)
     return;

@@ -13,7 +13,8 @@ typedef struct _OzOutlineTool {
   OzEdit *edit;
   OzEditTool tool;
   GArray *corners; /* Point, all in one slice */
-  int axis, frame;
+  OzView view;     /* of that slice */
+  int frame;
   gboolean erases;
   int held;         /* the corner that the pointer drags, or -1 */
   gboolean has_tip; /* whether the pointer is in the outline's pane */
@@ -38,27 +39,27 @@ static void set_active_cb(gpointer data, gboolean active) {
 }
 
 static gboolean is_shown_in(const Outline *self, const OzView *view) {
-  double screen[2];
   return self->corners->len > 0 && oz_edit_can_edit(self->edit) &&
-         oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) == self->axis &&
          self->frame == oz_state_get_frame(self->edit->state) &&
-         lround(oz_view_grid_to_screen(view, corner_at(self, 0), screen)) == view->slice;
+         oz_view_has_same_slice(view, &self->view);
 }
 
+/* In the outline's own slice, even if the pane has left that meanwhile. */
 static void place_corner(Outline *self, guint index, const OzPointer *pointer) {
-  const double slice = self->corners->len > 0 ? corner_at(self, 0)[self->axis] : 0;
-  const gboolean is_first = self->corners->len == 0;
+  double screen[2];
+  oz_view_grid_to_screen(&self->view, pointer->voxel, screen);
   if (index == self->corners->len)
     keep_corners(self, index + 1);
-  memcpy(corner_at(self, index), pointer->voxel, sizeof(Point));
-  if (!is_first)
-    corner_at(self, index)[self->axis] = slice;
+  if (oz_view_has_same_slice(pointer->view, &self->view))
+    memcpy(corner_at(self, index), pointer->voxel, sizeof(Point));
+  else
+    oz_view_screen_to_grid(&self->view, screen[0], screen[1], corner_at(self, index));
 }
 
 static gboolean start(Outline *self, const OzPointer *pointer) {
   guint16 from, label;
   keep_corners(self, 0);
-  self->axis = oz_pointer_get_axis(pointer);
+  self->view = *pointer->view;
   self->frame = oz_state_get_frame(self->edit->state);
   self->erases = oz_edit_wants_erasing(self->edit, pointer);
   return oz_edit_choose_paint(self->edit, pointer, self->erases, &from, &label);
@@ -80,14 +81,18 @@ static void finish(Outline *self) {
   if (!oz_edit_choose_paint(edit, NULL, self->erases, &from, &label))
     return;
   g_autoptr(GError) error = NULL;
+  const int axis = oz_view_get_grid_axis(&self->view, OZ_VIEW_THROUGH);
+  const OzGrid *grid = &self->view.grid;
+  const Point *corners = (const Point *)self->corners->data;
   g_autoptr(GArray) label_edit =
-      oz_rasterize_polygon(&oz_state_get_case(edit->state)->image->grid, self->axis,
-                           (const Point *)self->corners->data, self->corners->len, from, label);
+      axis >= 0 ? oz_rasterize_polygon(grid, axis, corners, self->corners->len, from, label)
+                : oz_rasterize_oblique_polygon(grid, oz_view_get_normal(&self->view), corners,
+                                               self->corners->len, from, label);
   oz_editor_begin(edit->editor, self->tool == OZ_EDIT_LASSO ? _("Lasso") : _("Polygon"),
                   self->frame, &error);
   if (!oz_edit_report(edit, error))
     return;
-  oz_editor_draw_by_hand(edit->editor, self->axis, find_ground(self));
+  oz_editor_draw_by_hand(edit->editor, axis, find_ground(self));
   keep_corners(self, 0);
   oz_editor_paint(edit->editor, label_edit);
   if (!oz_editor_end(edit->editor) && label_edit->len > 0)

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "engine/report/oz-draw.h"
 #include "ui/core/oz-live-result.h"
 #include "ui/edit/oz-preview-summary.h"
 
@@ -11,10 +12,11 @@
 #define ADDED_ALPHA 0xc0
 #define STRIPE_PITCH 5 /* pixels */
 
-/* One slice of the label edit, with a pixel for each voxel. */
+/* One slice of the label edit, with a pixel for each voxel, or where it is resliced for each of
+ * the pane's. */
 typedef struct {
   cairo_surface_t *surface;
-  int slice;
+  OzView view;
 } Picture;
 
 struct _OzEditPreview {
@@ -31,7 +33,7 @@ struct _OzEditPreview {
   GArray *label_edit;
   int axis; /* across the slices that it was made for, or OZ_ALL_SLICES */
   GError *error;
-  Picture pictures[3]; /* by the axis across them */
+  Picture pictures[OZ_N_PLANES];
 };
 
 typedef struct {
@@ -218,14 +220,16 @@ const GArray *oz_edit_preview_get_label_edit(const OzEditPreview *self) {
              : NULL;
 }
 
-const OzView *oz_edit_preview_get_view(const OzEditPreview *self) {
+OzView oz_edit_preview_get_view(const OzEditPreview *self) {
   OzState *state = self->edit->state;
   const gboolean has_seed = self->operation.kind < OZ_OPERATION_KEEP_LARGEST;
   const int axis = has_seed ? self->edit->seed_axis : self->axis;
-  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
-    if (oz_view_get_grid_axis(oz_state_get_view(state, plane), OZ_VIEW_THROUGH) == axis)
-      return oz_state_get_view(state, plane);
-  return oz_state_get_view(state, oz_view_acquired_plane(self->layer->image));
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
+    const OzView view = oz_state_get_grid_view(state, plane);
+    if (oz_view_get_grid_axis(&view, OZ_VIEW_THROUGH) == axis)
+      return view;
+  }
+  return oz_state_get_grid_view(state, oz_view_acquired_plane(self->layer->image));
 }
 
 static guint32 added_pixel(guint32 color) {
@@ -255,6 +259,49 @@ static cairo_surface_t *draw_slice(const OzEditPreview *self, int axis, int slic
   }
   cairo_surface_mark_dirty(surface);
   return surface;
+}
+
+/* Fills the polygon in which the slice cuts each run. */
+static cairo_surface_t *draw_resliced(const OzEditPreview *self, const OzView *view) {
+  cairo_surface_t *surface =
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, view->size[0], view->size[1]);
+  const guint32 color = oz_edit_get_color(self->edit, self->operation.label);
+  /* A run that lies further from the slice than half a voxel's depth is not cut. */
+  const OzVec3 normal = oz_view_get_normal(view), in_slice = oz_view_screen_to_point(view, 0, 0);
+  double reach = 0;
+  for (int axis = 0; axis < 3; axis++)
+    reach += fabs(oz_vec3_dot(normal, oz_vec3_of_grid(&view->grid, axis))) / 2;
+  const double rise = oz_vec3_dot(normal, oz_vec3_of_grid(&view->grid, 0));
+  cairo_t *cr = cairo_create(surface);
+  cairo_set_antialias(cr, CAIRO_ANTIALIAS_NONE);
+  cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
+  for (guint i = 0; i < self->label_edit->len; i++) {
+    const OzRun *run = &g_array_index(self->label_edit, OzRun, i);
+    OzBox box;
+    oz_grid_index_to_voxel(&view->grid, run->start, box.first);
+    const double first =
+        oz_vec3_dot(normal, oz_vec3_add(oz_vec3_of_voxel(&view->grid, box.first), -1, in_slice));
+    const double last = first + (run->length - 1) * rise;
+    if (MIN(first, last) > reach || MAX(first, last) < -reach)
+      continue;
+    oz_grid_index_to_voxel(&view->grid, run->start + run->length - 1, box.last);
+    double corners[OZ_VIEW_MOST_CORNERS][2];
+    for (int n = oz_view_cut_box(view, &box, corners); n-- > 0;)
+      cairo_line_to(cr, corners[n][0], corners[n][1]);
+    oz_draw_set_color(cr, run->to != 0 && run->to == self->operation.label ? color : 0,
+                      ADDED_ALPHA / 255.0);
+    cairo_fill(cr);
+  }
+  cairo_destroy(cr);
+  return surface;
+}
+
+static gboolean still_shows(Picture *picture, const OzView *view) {
+  if (picture->surface == NULL || !oz_view_has_same_slice(&picture->view, view))
+    return FALSE;
+  return oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) >= 0 ||
+         (memcmp(picture->view.size, view->size, sizeof view->size) == 0 &&
+          !oz_view_copy_zoom_and_pan(&picture->view, view));
 }
 
 /* From a picture's pixels to the view's. */
@@ -293,13 +340,16 @@ void oz_edit_preview_draw(gpointer data, const OzView *view, cairo_t *cr) {
     return;
   const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
   const int across[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
-  const int index = oz_view_slice_to_index(view, view->slice);
-  Picture *picture = &self->pictures[axis];
-  if (picture->surface == NULL || picture->slice != index) {
+  Picture *picture = &self->pictures[view->plane];
+  if (!still_shows(picture, view)) {
     cairo_surface_destroy(picture->surface);
-    *picture = (Picture){draw_slice(self, axis, index, across), index};
+    picture->view = *view;
+    picture->surface =
+        axis < 0 ? draw_resliced(self, view)
+                 : draw_slice(self, axis, oz_view_slice_to_index(view, view->slice), across);
   }
-  cairo_matrix_t matrix = place_picture(view, across);
+  cairo_matrix_t matrix =
+      axis < 0 ? (cairo_matrix_t){.xx = 1, .yy = 1} : place_picture(view, across);
   cairo_pattern_t *voxels = cairo_pattern_create_for_surface(picture->surface);
   cairo_pattern_t *stripes = stripes_new();
   cairo_matrix_invert(&matrix);

@@ -31,7 +31,7 @@ char *oz_edit_preview_describe(const OzEditPreview *self);
 /* The label edit, while it changes something and its mask is on view; else NULL. */
 const GArray *oz_edit_preview_get_label_edit(const OzEditPreview *self);
 /* The plane whose slices say best where that lies. */
-const OzView *oz_edit_preview_get_view(const OzEditPreview *self);
+OzView oz_edit_preview_get_view(const OzEditPreview *self);
 
 /* An OzDrawFunc, whose data is the preview. */
 void oz_edit_preview_draw(gpointer data, const OzView *view, cairo_t *cr);

@@ -125,6 +125,7 @@ gboolean oz_edit_finish_edits(OzFeatureHost *host, OzFinishedFunc finished, gpoi
 void oz_edit_check_waiting(OzEdit *self);
 void oz_edit_stop_waiting(OzEdit *self);
 
+/* The grid's axis across the pointer's slice, or -1 where that is resliced. */
 static inline int oz_pointer_get_axis(const OzPointer *pointer) {
   return oz_view_get_grid_axis(pointer->view, OZ_VIEW_THROUGH);
 }

@@ -40,9 +40,12 @@ static void bring_into_view(OzEdit *self, const OzLabelChange *change) {
   const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
   const int *crosshair = oz_state_get_crosshair_voxel(self->state);
   int voxel[3] = {crosshair[0], crosshair[1], crosshair[2]};
-  if (!oz_view_crosses_box(view, &change->box))
-    voxel[axis] = (change->box.first[axis] + change->box.last[axis]) / 2;
   oz_state_set_frame(self->state, change->frame);
+  if (oz_view_crosses_box(view, &change->box))
+    return;
+  for (int i = 0; i < 3; i++)
+    if (i == axis || axis < 0)
+      voxel[i] = (change->box.first[i] + change->box.last[i]) / 2;
   oz_state_set_crosshair_voxel(self->state, voxel);
 }
 

@@ -84,8 +84,8 @@ static OzFigureRow lesion_row_cb(gpointer data, guint index) {
   OzMeasurePage *self = data;
   const LesionRow *row = &g_array_index(self->lesions, LesionRow, index);
   const OzLesion *lesion = lesion_of(row);
-  int slice = oz_view_voxel_to_screen(oz_state_get_view(self->state, OZ_PLANE_AXIAL), lesion->voxel,
-                                      (double[2]){0});
+  const OzView axial = oz_state_get_grid_view(self->state, OZ_PLANE_AXIAL);
+  int slice = oz_view_voxel_to_screen(&axial, lesion->voxel, (double[2]){0});
   /* Translators: a structure, such as "Liver tumor", and the number of one of its lesions. */
   return (OzFigureRow){
       g_strdup_printf(_("%s · %u"), row->structure->name, row->index + 1),

@@ -72,7 +72,7 @@ static void update_controls(BoxTool *self) {
   double mm[OZ_N_PLANES];
   self->is_updating = TRUE;
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
-    const OzView *view = oz_state_get_view(self->state, plane);
+    const OzView own = oz_state_get_grid_view(self->state, plane), *view = &own;
     int slices[N_ENDS];
     get_slices(&self->box, view, slices);
     for (int end = FIRST; end < N_ENDS; end++) {
@@ -124,7 +124,7 @@ static void add_step(BoxTool *self) {
 
 /* The other end gives way. */
 static void set_end(BoxTool *self, OzPlane plane, int end, int slice) {
-  const OzView *view = oz_state_get_view(self->state, plane);
+  const OzView own = oz_state_get_grid_view(self->state, plane), *view = &own;
   OzBox box = self->box;
   int slices[N_ENDS];
   get_slices(&box, view, slices);
@@ -147,6 +147,15 @@ static void remove_cb(gpointer data) {
 }
 
 /* The pointer */
+
+static gboolean is_resliced(const OzView *view) {
+  return oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) < 0;
+}
+
+static void explain_planes(BoxTool *self) {
+  oz_feature_host_show_toast(self->host, _("The box follows the scan’s own planes, and cannot be "
+                                           "changed in a resliced one. Shift+R returns to them."));
+}
 
 static int nearest_index(const OzView *view, OzViewAxis axis, double coordinate) {
   return (int)CLAMP(round(coordinate), 0, oz_view_count(view, axis) - 1);
@@ -181,6 +190,10 @@ static void press_cb(gpointer data, const OzPointer *pointer) {
   memcpy(self->pressed_point, pointer->voxel, sizeof pointer->voxel);
   self->has_moved = FALSE;
   self->before = self->box;
+  if (is_resliced(view)) {
+    explain_planes(self);
+    return;
+  }
   if (self->has_box && !(pointer->modifiers & GDK_SHIFT_MASK) && take_hold(self, pointer))
     return;
   /* A new outline keeps the depth, unless that would put the box out of this slice. */
@@ -198,7 +211,7 @@ static void drag_cb(gpointer data, const OzPointer *pointer) {
   const OzView *view = pointer->view;
   self->has_moved |=
       hypot(pointer->x - self->pressed_at[0], pointer->y - self->pressed_at[1]) >= REACH / 2.0;
-  if (!self->has_moved || view->plane != self->plane)
+  if (!self->has_moved || view->plane != self->plane || is_resliced(view))
     return;
   OzBox box = self->before;
   for (OzViewAxis axis = OZ_VIEW_ACROSS; axis <= OZ_VIEW_DOWN; axis++) {
@@ -228,11 +241,14 @@ static void release_cb(gpointer data, const OzPointer *pointer) {
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
   BoxTool *self = data;
   const OzPlane plane = oz_state_get_plane(self->state);
+  const gboolean is_end = key == GDK_KEY_bracketleft || key == GDK_KEY_bracketright;
   if (key == GDK_KEY_Delete || key == GDK_KEY_BackSpace)
     remove_cb(self);
-  else if (key == GDK_KEY_bracketleft || key == GDK_KEY_bracketright)
+  else if (is_end && is_resliced(oz_state_get_view(self->state, plane)))
+    explain_planes(self);
+  else if (is_end)
     set_end(self, plane, key == GDK_KEY_bracketleft ? FIRST : LAST,
-            oz_state_get_view(self->state, plane)->slice);
+            oz_state_get_grid_view(self->state, plane).slice);
   else
     return FALSE;
   return TRUE;
@@ -259,8 +275,11 @@ static const double outline[][2] = {{0, 0}, {0.5, 0}, {1, 0}, {1, 0.5},
                                     {1, 1}, {0.5, 1}, {0, 1}, {0, 0.5}};
 
 static void trace(const OzBox *box, const OzView *view, cairo_t *cr) {
+  double corners[OZ_VIEW_MOST_CORNERS][2];
   cairo_new_sub_path(cr);
-  for (size_t i = 0; i < G_N_ELEMENTS(outline); i += 2) {
+  for (int i = is_resliced(view) ? oz_view_cut_box(view, box, corners) : 0; i-- > 0;)
+    cairo_line_to(cr, corners[i][0], corners[i][1]);
+  for (size_t i = 0; !is_resliced(view) && i < G_N_ELEMENTS(outline); i += 2) {
     double at[2];
     locate(box, view, outline[i], at);
     cairo_line_to(cr, at[0], at[1]);
@@ -268,7 +287,7 @@ static void trace(const OzBox *box, const OzView *view, cairo_t *cr) {
   cairo_close_path(cr);
 }
 
-/* Dashed in the slices that miss it. */
+/* Dashed in the grid's slices that miss it. */
 static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
   BoxTool *self = data;
   if (!self->has_box || oz_state_get_presenting(self->state))
@@ -286,7 +305,7 @@ static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
   cairo_set_dash(cr, (double[]){4, 4}, crossed ? 0 : 2, 0);
   oz_mark_stroke(cr, COLOR, crossed ? 1.5 : 1);
   cairo_set_dash(cr, NULL, 0, 0);
-  for (size_t i = 0; self->is_active && i < G_N_ELEMENTS(outline); i++) {
+  for (size_t i = 0; self->is_active && !is_resliced(view) && i < G_N_ELEMENTS(outline); i++) {
     double at[2];
     locate(&self->box, view, outline[i], at);
     cairo_rectangle(cr, at[0] - HANDLE / 2.0, at[1] - HANDLE / 2.0, HANDLE, HANDLE);
@@ -353,7 +372,8 @@ static void case_changed_cb(BoxTool *self) {
   self->box = oz_box_of_grid(get_grid(self));
   remember(self);
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
-    g_autofree char *name = oz_view_describe_plane(oz_state_get_view(self->state, plane));
+    const OzView view = oz_state_get_grid_view(self->state, plane);
+    g_autofree char *name = oz_view_describe_plane(&view);
     gtk_label_set_label(self->titles[plane], name);
   }
   update_controls(self);

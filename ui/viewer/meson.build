@@ -1,4 +1,5 @@
 ui_sources += files(
+  'oz-crosshair.c',
   'oz-legend.c',
   'oz-navigation.c',
   'oz-pane.c',
@@ -6,6 +7,7 @@ ui_sources += files(
   'oz-ruler.c',
   'oz-slice-view-input.c',
   'oz-slice-view-marks.c',
+  'oz-slice-view-names.c',
   'oz-slice-view.c',
   'oz-structure-list.c',
   'oz-structure-row.c',

@@ -5,16 +5,28 @@
 #include <math.h>
 
 #include "ui/core/oz-state-scans.h"
+#include "ui/viewer/oz-crosshair.h"
 #include "ui/viewer/oz-slice-view.h"
+
+#define CLICK_PIXELS 3 /* that a press on a handle may move and still be a click */
 
 typedef struct {
   OzState *state;
-  enum { IGNORING, POINTING, PANNING } doing;
+  enum { IGNORING, POINTING, PANNING, HOLDING, ROTATING } doing;
   double start[2], last[2];
   OzContrast contrast; /* at the press */
+  OzPlanes planes;     /* likewise */
+  gboolean has_pointer, is_on_handle;
+  OzPlane plane; /* that the pointer is in */
 } Navigation;
 
+/* Where the slice is not one of the grid's, the centres of voxels lie off it. */
 static void move_crosshair(Navigation *self, const OzPointer *pointer) {
+  if (oz_view_get_grid_axis(pointer->view, OZ_VIEW_THROUGH) < 0) {
+    if (oz_view_screen_to_voxel(pointer->view, pointer->x, pointer->y, (int[3]){0}))
+      oz_state_set_crosshair(self->state, pointer->point);
+    return;
+  }
   const int *size = pointer->view->grid.size;
   int voxel[3];
   for (int axis = 0; axis < 3; axis++)
@@ -55,6 +67,9 @@ static void navigate_press_cb(gpointer data, const OzPointer *pointer) {
                  display->layout == OZ_PANE_LAYOUT_FOUR ? (int)pointer->view->plane
                                                         : OZ_PANE_LAYOUT_FOUR,
                  NULL);
+  } else if (oz_crosshair_has_handle_at(self->state, pointer->view, pointer->x, pointer->y)) {
+    self->doing = HOLDING;
+    self->planes = *oz_state_get_planes(self->state);
   } else {
     self->doing = POINTING;
     move_crosshair(self, pointer);
@@ -62,8 +77,21 @@ static void navigate_press_cb(gpointer data, const OzPointer *pointer) {
   }
 }
 
+static void rotate(Navigation *self, const OzPointer *pointer) {
+  const OzView *view = pointer->view;
+  const double angle = oz_crosshair_get_angle(self->state, view, pointer->x, pointer->y) -
+                       oz_crosshair_get_angle(self->state, view, self->last[0], self->last[1]);
+  const OzPlanes planes = oz_planes_rotate(&self->planes, view, angle);
+  oz_state_set_planes(self->state, &planes);
+}
+
 static void navigate_drag_cb(gpointer data, const OzPointer *pointer) {
   Navigation *self = data;
+  if (self->doing == HOLDING &&
+      hypot(pointer->x - self->last[0], pointer->y - self->last[1]) > CLICK_PIXELS)
+    self->doing = ROTATING;
+  if (self->doing == ROTATING)
+    rotate(self, pointer);
   if (self->doing == POINTING)
     move_crosshair(self, pointer);
   if (self->doing != PANNING)
@@ -73,6 +101,32 @@ static void navigate_drag_cb(gpointer data, const OzPointer *pointer) {
   self->last[0] = pointer->x;
   self->last[1] = pointer->y;
   oz_state_set_view(self->state, &view);
+}
+
+/* A handle does not keep a click from what lies under it. */
+static void navigate_release_cb(gpointer data, const OzPointer *pointer) {
+  Navigation *self = data;
+  if (self->doing == HOLDING && oz_state_get_case(self->state) != NULL) {
+    move_crosshair(self, pointer);
+    select_structure(self, pointer);
+  }
+  self->doing = IGNORING;
+}
+
+static void navigate_hover_cb(gpointer data, const OzPointer *pointer) {
+  Navigation *self = data;
+  self->has_pointer = pointer != NULL;
+  if (pointer == NULL)
+    return;
+  self->plane = pointer->view->plane;
+  self->is_on_handle =
+      oz_crosshair_has_handle_at(self->state, pointer->view, pointer->x, pointer->y);
+}
+
+static void navigate_draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
+  Navigation *self = data;
+  if (self->has_pointer && view->plane == self->plane && self->doing != POINTING)
+    oz_crosshair_draw_handles(self->state, view, self->is_on_handle, cr);
 }
 
 static void contrast_press_cb(gpointer data, const OzPointer *pointer) {
@@ -92,12 +146,15 @@ static const OzTool navigate_tool = {
     .id = "navigate",
     .label = N_("Crosshair"),
     .hint = N_("Wheel: slices  ·  Ctrl+wheel: zoom  ·  Middle-drag: pan  ·  Ctrl+drag: window and "
-               "level  ·  Double-click: maximise"),
+               "level  ·  Double-click: maximise  ·  Drag a ring: rotate"),
     .icon_name = "oz-crosshair-symbolic",
     .key = "v",
     .only_looks = TRUE,
     .press = navigate_press_cb,
     .drag = navigate_drag_cb,
+    .release = navigate_release_cb,
+    .hover = navigate_hover_cb,
+    .draw = navigate_draw_cb,
 };
 
 static const OzTool contrast_tool = {

@@ -71,7 +71,7 @@ void oz_pane_bind(OzPane *self, OzState *state, OzPlane plane) {
   self->plane = plane;
   oz_slice_view_bind(self->slice_view, state, plane, OZ_ROLE_MASK);
   oz_slice_view_bind(self->truth_view, state, plane, OZ_ROLE_TRUTH);
-  oz_state_connect_object(state, "notify::case", G_CALLBACK(name_slider), self);
+  oz_state_connect_object(state, "notify::planes", G_CALLBACK(name_slider), self);
   oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(move_slider), self);
   oz_state_connect_object(state, "layers-changed", G_CALLBACK(update_truth_view), self);
   g_signal_connect_object(oz_state_get_display(state), "notify::truth-style",

@@ -5,6 +5,7 @@
 
 #define ZOOM_STEP 1.2             /* for a notch of the wheel */
 #define DRAG_PIXELS_TO_DOUBLE 150 /* the zoom */
+#define CLICK_PIXELS 4            /* that the second button may move and still open the menu */
 #define TOUCHPAD_PIXELS_PER_NOTCH 12
 
 static gboolean has_case(OzSliceView *self) {
@@ -42,10 +43,20 @@ void oz_slice_view_report_pointer(OzSliceView *self) {
   oz_toolbox_hover(toolbox(self), &pointer);
 }
 
+/* A list or a slider would keep the arrow keys for itself. Text that is being typed keeps them, and
+ * so does an open menu. */
+static void take_keys(OzSliceView *self) {
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
+  oz_state_set_plane(self->state, self->plane);
+  if (focus == NULL || (!GTK_IS_EDITABLE(focus) && !GTK_IS_TEXT_VIEW(focus) &&
+                        gtk_widget_get_native(focus) == gtk_widget_get_native(GTK_WIDGET(self))))
+    gtk_widget_grab_focus(GTK_WIDGET(self));
+}
+
 static void motion_cb(OzSliceView *self, double x, double y, GtkEventController *controller) {
   /* GTK repeats the last motion after each frame, which must not take the keys from the focus. */
   if (x != self->pointer[0] || y != self->pointer[1])
-    oz_state_set_plane(self->state, self->plane);
+    take_keys(self);
   else if (self->has_pointer)
     return;
   self->has_pointer = TRUE;
@@ -121,6 +132,7 @@ static void pressed_cb(OzSliceView *self, int n_press, double x, double y, GtkGe
 static void drag_begin_cb(OzSliceView *self, double x, double y, GtkGesture *drag) {
   gtk_widget_grab_focus(GTK_WIDGET(self));
   self->dragged[0] = self->dragged[1] = 0;
+  self->has_dragged = FALSE;
   self->contrast_before_drag = oz_state_get_contrast(self->state);
   self->drags_contrast = (held(drag) & GDK_CONTROL_MASK) != 0;
 }
@@ -150,7 +162,8 @@ static void drag_tool(OzSliceView *self, double x, double y, GtkEventController 
 static void drag_update_cb(OzSliceView *self, double x, double y, GtkGestureDrag *drag) {
   guint button = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag));
   double dx = x - self->dragged[0], dy = y - self->dragged[1], start_x, start_y;
-  if (!has_case(self) || (dx == 0 && dy == 0))
+  self->has_dragged |= button != GDK_BUTTON_SECONDARY || hypot(x, y) > CLICK_PIXELS;
+  if (!has_case(self) || !self->has_dragged || (dx == 0 && dy == 0))
     return;
   self->dragged[0] = x;
   self->dragged[1] = y;
@@ -169,9 +182,22 @@ static void drag_update_cb(OzSliceView *self, double x, double y, GtkGestureDrag
   }
 }
 
-static void drag_end_cb(OzSliceView *self) {
+static void open_menu(OzSliceView *self, double x, double y) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  if (gtk_widget_translate_coordinates(widget, GTK_WIDGET(gtk_widget_get_root(widget)), x, y, &x,
+                                       &y))
+    gtk_widget_activate_action(widget, "win.pane-menu-at", "(dd)", x, y);
+}
+
+static void drag_end_cb(OzSliceView *self, double dx, double dy, GtkGestureDrag *drag) {
+  GdkEvent *event = gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(drag));
   oz_toolbox_release(toolbox(self));
   oz_slice_view_report_pointer(self);
+  if (has_case(self) && !self->has_dragged && event != NULL &&
+      gdk_event_get_event_type(event) == GDK_BUTTON_RELEASE &&
+      gdk_button_event_get_button(event) == GDK_BUTTON_SECONDARY &&
+      gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag)) == GDK_BUTTON_SECONDARY)
+    open_menu(self, self->pointer[0], self->pointer[1]);
 }
 
 static void connect_to(OzSliceView *self, gpointer controller, const char *signal,

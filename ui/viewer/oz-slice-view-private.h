@@ -8,6 +8,7 @@ struct _OzSliceView {
 
   GtkLabel *left_letter, *right_letter, *top_letter, *bottom_letter;
   GtkLabel *plane_label, *slice_label, *position_label, *contrast_label, *zoom_label;
+  GtkLabel *thickness_label;
   GtkWidget *synthetic_label;
 
   OzState *state;
@@ -20,7 +21,7 @@ struct _OzSliceView {
   OzView pictured;          /* what the picture shows, in the screen's pixels */
   GArray *anchors;          /* OzAnchor for that picture, or NULL until needed */
 
-  gboolean has_pointer, drags_contrast;
+  gboolean has_pointer, drags_contrast, has_dragged;
   GdkModifierType modifiers;
   double pointer[2];
   double scrolled;   /* the part of a slice that a touchpad has moved so far */
@@ -40,3 +41,6 @@ void oz_slice_view_report_pointer(OzSliceView *self);
 /* oz-slice-view-marks.c */
 void oz_slice_view_bind_labels(OzSliceView *self);
 void oz_slice_view_draw_marks(OzSliceView *self, const OzView *view, cairo_t *cr);
+
+/* oz-slice-view-names.c */
+void oz_slice_view_draw_names(OzSliceView *self, const OzView *view, cairo_t *cr);

@@ -250,6 +250,7 @@ static void oz_slice_view_class_init(OzSliceViewClass *klass) {
   BIND(position_label);
   BIND(contrast_label);
   BIND(zoom_label);
+  BIND(thickness_label);
   BIND(synthetic_label);
 #undef BIND
 }

@@ -6,6 +6,8 @@ ui_sources += files(
   'oz-window-help.c',
   'oz-window-layer-rows.c',
   'oz-window-masks.c',
+  'oz-window-pane-menu.c',
+  'oz-window-planes.c',
   'oz-window-presentation.c',
   'oz-window-recent.c',
   'oz-window-settings.c',

@@ -35,7 +35,7 @@ static void activate_cb(OzAddedCommand *added) {
     added->command->run(added->data);
 }
 
-static void add_item(GMenu *section, const OzCommand *command, const char *action) {
+void oz_window_add_menu_item(GMenu *section, const OzCommand *command, const char *action) {
   g_autoptr(GMenuItem) item = g_menu_item_new(_(command->label), action);
   if (command->keys != NULL) {
     g_autofree char *first = g_strndup(command->keys, strcspn(command->keys, " "));
@@ -69,7 +69,7 @@ void oz_window_add_commands(OzFeatureHost *host, const char *group, const OzComm
       continue;
     if (sections[command->menu] == NULL)
       sections[command->menu] = g_menu_new();
-    add_item(sections[command->menu], command, name);
+    oz_window_add_menu_item(sections[command->menu], command, name);
   }
   for (OzMenu menu = 0; menu < OZ_N_MENUS; menu++) {
     g_autoptr(GMenu) section = sections[menu];

@@ -53,6 +53,7 @@ void oz_window_keep_part(OzWindow *self, gpointer part);
 void oz_window_init_commands(OzWindow *self);
 void oz_window_add_commands(OzFeatureHost *host, const char *group, const OzCommand *commands,
                             gsize count, gpointer data);
+void oz_window_add_menu_item(GMenu *section, const OzCommand *command, const char *action);
 void oz_window_update_commands(OzWindow *self);
 /* `target` can be NULL. */
 void oz_window_bind_keys(OzWindow *self, const char *keys, const char *action, const char *target);
@@ -66,6 +67,14 @@ void oz_window_init_help(OzWindow *self);
 
 /* oz-window-view.c */
 void oz_window_init_view(OzWindow *self);
+
+/* oz-window-planes.c */
+void oz_window_init_planes(OzWindow *window);
+/* Gives back the four panes that a stack of thick slices had put aside. */
+void oz_window_restore_layout(OzWindow *window);
+
+/* oz-window-pane-menu.c. It comes after the commands that it lists. */
+void oz_window_init_pane_menu(OzWindow *self);
 
 /* oz-window-contrast.c */
 void oz_window_init_contrast(OzWindow *window);

@@ -59,6 +59,7 @@ void oz_window_restore_settings(OzWindow *self) {
 }
 
 void oz_window_store_settings(OzWindow *self) {
+  oz_window_restore_layout(self);
   g_settings_delay(self->settings);
   copy_state(self, self->settings, G_SETTINGS_BIND_SET);
   g_settings_apply(self->settings);

@@ -19,6 +19,7 @@ static void attach_features(OzWindow *self) {
   oz_files_attach(host);
   oz_segment_panel_attach(host);
   oz_window_init_view(self);
+  oz_window_init_planes(self);
   oz_window_init_contrast(self);
   oz_window_init_masks(self);
   oz_window_init_layer_rows(self);
@@ -36,6 +37,7 @@ static void attach_features(OzWindow *self) {
 
   oz_export_dialog_attach(host);
   oz_window_init_presentation(self);
+  oz_window_init_pane_menu(self);
   oz_window_init_help(self);
 }
 

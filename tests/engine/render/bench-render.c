@@ -1,17 +1,30 @@
 /* The time to draw a new slice of 512 x 512 x 600 voxels in a 1000-pixel view, beside cairo doing
- * the part that it can: enlarging the same slice's ready-made pixels bilinearly. */
+ * the part that it can: enlarging the same slice's ready-made pixels bilinearly.
+ *
+ * With --cpu it gives the processor time of all threads together, which other programs disturb
+ * less. Set OMP_WAIT_POLICY=passive then, or it counts their waiting too. */
 #include <cairo.h>
 #include <stdlib.h>
+#include <time.h>
 
+#include "engine/render/oz-planes.h"
 #include "engine/render/oz-scene.h"
 #include "tests/support/oz-large-scan.h"
 
 #define SIDE 1000
-#define SLICES 101
+#define SLAB_MM 20
+#define SLICES 21
 #define LEAP 37 /* slices, so that none finds its voxels in a cache from the last */
 
 static guint32 pixels[SIDE * SIDE], palette[OZ_PALETTE_SIZE];
 static guint16 paired[OZ_PALETTE_SIZE];
+
+static gboolean counts_cpu;
+
+/* In microseconds. */
+static gint64 now(void) {
+  return counts_cpu ? (gint64)clock() * G_USEC_PER_SEC / CLOCKS_PER_SEC : g_get_monotonic_time();
+}
 
 static int compare_times(const void *a, const void *b) {
   return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
@@ -29,9 +42,9 @@ static void time_scene(const OzScene *scene, OzView view) {
   for (int i = 0; i < SLICES; i++) {
     const int count = oz_view_count(&view, OZ_VIEW_THROUGH);
     oz_view_set_slice(&view, count / 4 + i * LEAP % (count / 2));
-    gint64 start = g_get_monotonic_time();
+    gint64 start = now();
     oz_scene_render(scene, &view, 1, NULL, pixels);
-    times[i] = g_get_monotonic_time() - start;
+    times[i] = now() - start;
   }
   print_times(times);
 }
@@ -48,9 +61,9 @@ static void time_cairo(const OzView *view) {
   cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_BILINEAR);
   gint64 times[SLICES];
   for (int i = 0; i < SLICES; i++) {
-    gint64 start = g_get_monotonic_time();
+    gint64 start = now();
     cairo_paint(cr);
-    times[i] = g_get_monotonic_time() - start;
+    times[i] = now() - start;
   }
   print_times(times);
   cairo_destroy(cr);
@@ -73,7 +86,38 @@ static void time_view(const char *name, const OzView *view, const OzImage *image
   g_print("\n");
 }
 
-int main(void) {
+static void time_slabs(const char *name, OzView view, const OzImage *image, OzOverlay mask) {
+  const OzScene scene = {
+      .image = image, .contrast = {400, 40}, .mask = mask, .style = OZ_STYLE_BOTH, .opacity = 0.4};
+  g_print("%-18s", name);
+  for (OzSlabMode mode = OZ_SLAB_NONE; mode <= OZ_SLAB_MEAN; mode++) {
+    view.slab = (OzViewSlab){mode, SLAB_MM};
+    time_scene(&scene, view);
+  }
+  g_print("\n");
+}
+
+/* The grid's own planes, and then each after the crosshair was rotated in two panes. */
+static void time_planes(const OzImage *image, OzOverlay mask) {
+  const OzVec3 middle = oz_vec3_of_voxel(&image->grid, (int[]){256, 256, 300});
+  OzPlanes planes = oz_planes_of_grid(image);
+  g_print("\nWith the mask, and slabs of %d mm\n%-18s%14s%14s%14s%14s\n", SLAB_MM, "plane", "slice",
+          "maximum", "minimum", "mean");
+  for (int pass = 0; pass < 2; pass++) {
+    for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
+      const OzView view = oz_planes_make_view(&planes, image, plane, middle, SIDE, SIDE);
+      g_autofree char *name = oz_view_describe_plane(&view);
+      time_slabs(name, view, image, mask);
+    }
+    for (OzPlane plane = OZ_PLANE_AXIAL; plane <= OZ_PLANE_CORONAL; plane++) {
+      const OzView view = oz_planes_make_view(&planes, image, plane, middle, SIDE, SIDE);
+      planes = oz_planes_rotate(&planes, &view, G_PI / 7);
+    }
+  }
+}
+
+int main(int argc, char **argv) {
+  counts_cpu = argc > 1 && g_str_equal(argv[1], "--cpu");
   g_autoptr(OzImage) image = NULL;
   g_autoptr(OzMask) mask = NULL;
   g_autoptr(OzMask) truth = NULL;
@@ -98,5 +142,6 @@ int main(void) {
                                        (OzVec3){-1, 0.3, 0.2}, (OzVec3){0, -1, -0.6}, SIDE, SIDE);
   oz_view_zoom_at(&oblique, 1.8, SIDE / 2.0, SIDE / 2.0);
   time_view("Oblique", &oblique, image, overlays);
+  time_planes(image, overlays[0]);
   return 0;
 }
