@@ -48,7 +48,7 @@ static gboolean convert(const OzExport *export, const OzCliInput *input, GError 
     return convert_table(export, error);
   /* A file that does not say what it is is a mask where the arguments suit only that. */
   if (content != OZ_CONTENT_VOLUME || oz_cli_input_is_for_mask(input) || export->label != 0 ||
-      oz_format_is_only_for_masks(export->path))
+      export->format != NULL || oz_format_is_only_for_masks(export->path))
     return convert_masks(*export, input, error);
   return convert_image(export, input, error);
 }
@@ -56,8 +56,11 @@ static gboolean convert(const OzExport *export, const OzCliInput *input, GError 
 static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_MASK};
   int structure = 0;
+  g_autofree char *format = NULL;
   const GOptionEntry options[] = {
       {"structure", 0, 0, G_OPTION_ARG_INT, &structure, N_("Write only this label"), "N"},
+      {"format", 0, 0, G_OPTION_ARG_STRING, &format,
+       N_("Which DICOM object to write: seg (the default) or rtstruct"), N_("NAME")},
       G_OPTION_ENTRY_NULL,
   };
   OzExit status;
@@ -66,10 +69,15 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
     return status;
   if (structure < 0 || structure > G_MAXUINT16)
     return oz_cli_misuse(command, _("--structure takes a label from 1 to 65535"));
+  const gboolean is_rtstruct = g_strcmp0(format, "rtstruct") == 0;
+  if (format != NULL && !is_rtstruct && !g_str_equal(format, "seg"))
+    return oz_cli_misuse(command, _("--format takes seg or rtstruct"));
+  const OzFormat *seg = format != NULL ? oz_format_for_name(".dcm", OZ_SUFFIX_WRITTEN) : NULL;
 
   const char *const inputs[] = {paths[0], input.image, input.tables[0]};
   const OzExport export = {
       .path = paths[1],
+      .format = is_rtstruct ? &oz_export_rtstruct : seg,
       .inputs = inputs,
       .n_inputs = G_N_ELEMENTS(inputs),
       .input_message = _("This is part of the input; give the result another name"),

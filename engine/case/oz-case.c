@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "engine/os/oz-path.h"
 #include "engine/phantom/oz-phantom.h"
 
 #define MASK_SUFFIX ".nii.gz"
@@ -160,6 +161,11 @@ char *oz_case_suggest_mask_path(const OzCase *self) {
   g_autofree char *stem = self->path != NULL
                               ? without_suffix(self->path)
                               : g_build_filename(g_get_home_dir(), "synthetic_abdomen", NULL);
+  if (oz_path_is_in_cache(stem)) {
+    g_autofree char *name = g_path_get_basename(stem);
+    g_free(stem);
+    stem = g_build_filename(g_get_home_dir(), name, NULL);
+  }
   char *path = g_strconcat(stem, "_mask" MASK_SUFFIX, NULL);
   for (int number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
     g_free(path);

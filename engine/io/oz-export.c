@@ -2,11 +2,32 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "engine/dicom/oz-object.h"
+#include "engine/dicom/oz-rtstruct-write.h"
 #include "engine/io/oz-frame-match.h"
 #include "engine/io/oz-io-private.h"
 #include "engine/io/oz-label-table-private.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/volume/oz-resample.h"
+
+static gboolean write_rtstruct(const OzOutput *output, GError **error) {
+  return oz_rtstruct_write((const OzMask *const *)output->masks->pdata, (int)output->masks->len,
+                           output->image, output->frame, output->path, output->warnings,
+                           output->cancellable, error);
+}
+
+const OzFormat oz_export_rtstruct = {
+    .name = "RTSTRUCT",
+    .kind = OZ_FORMAT_DICOM,
+    .suffixes = {{".dcm", OZ_SUFFIX_FOR_MASK, NULL}},
+    .write_masks = write_rtstruct,
+    .check_image = oz_object_check_source,
+    .holds_layers = TRUE,
+    .holds_one_frame = TRUE,
+    .mask_export = {N_("Mask as RTSTRUCT"),
+                    N_("Contours for radiotherapy planning. They refer to this series, and name "
+                       "the patient as the series does.")},
+};
 
 static gboolean name_file(gboolean succeeded, const char *path, GError **error) {
   if (!succeeded)
@@ -19,7 +40,7 @@ static const char *get_origin(const OzExport *self) {
 }
 
 static const OzFormat *get_format(const OzExport *self) {
-  return oz_format_for_name(self->path, OZ_SUFFIX_WRITTEN);
+  return self->format != NULL ? self->format : oz_format_for_name(self->path, OZ_SUFFIX_WRITTEN);
 }
 
 /* The target. These errors do not name it. */
@@ -31,6 +52,10 @@ static gboolean refuse_mask_suffix(GError **error) {
 
 static gboolean check_suffix(const OzExport *self, GError **error) {
   const OzFormatKind kind = oz_format_kind_for_output(self->path);
+  /* DICOM files often have no suffix, but another format's would mislead. */
+  if (self->format != NULL)
+    return kind == OZ_FORMAT_NONE || kind == self->format->kind ||
+           oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The name has the suffix of another format"));
   if (self->is_saving)
     return (kind & (OZ_FORMAT_VOLUME | OZ_FORMAT_DICOM)) != 0 || refuse_mask_suffix(error);
   if (kind != OZ_FORMAT_NONE)
@@ -206,9 +231,10 @@ static gboolean choose_frame(const OzExport *self, const GPtrArray *masks, int *
                                error);
 }
 
-static gboolean ask_for_series(GError **error) {
+static gboolean ask_for_series(gboolean is_seg, GError **error) {
   oz_ask(error, OZ_QUESTION_NEEDS_IMAGE,
-         _("A DICOM SEG refers to the series that it was drawn on"));
+         is_seg ? _("A DICOM SEG refers to the series that it was drawn on")
+                : _("An RTSTRUCT refers to the series that it was drawn on"));
   oz_question_add_blank(error, "image", _("IMAGE"), _("Name that series"));
   return FALSE;
 }
@@ -221,7 +247,7 @@ static gboolean write_file(const OzExport *self, const GPtrArray *masks, const c
     return oz_label_table_write(((const OzMask *)masks->pdata[0])->structures, format->print_table,
                                 path, error);
   if (format->kind == OZ_FORMAT_DICOM && self->image == NULL)
-    return ask_for_series(error);
+    return ask_for_series(format != &oz_export_rtstruct, error);
   if (format->check_image != NULL && !format->check_image(self->image, error))
     return FALSE;
   OzOutput output = {.path = path,

@@ -5,9 +5,13 @@
 
 #include "engine/io/oz-format.h"
 
+/* It shares its suffix with a SEG, and so is written only when it is named as the `format`. */
+extern const OzFormat oz_export_rtstruct;
+
 /* All but the path can be zero. */
 typedef struct {
   const char *path;
+  const OzFormat *format;    /* in place of the one that the suffix chooses */
   const char *const *inputs; /* no part of these files and folders is replaced; some can be NULL */
   size_t n_inputs;
   const char *input_message; /* translated: the error for a path that is such a part */

@@ -30,3 +30,8 @@ gboolean oz_path_is_writable(const char *path) {
   return access(path, W_OK) == 0 && stat(path, &status) == 0 &&
          (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0;
 }
+
+gboolean oz_path_is_in_cache(const char *path) {
+  g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "organza", "pacs/", NULL);
+  return g_str_has_prefix(path, cache);
+}

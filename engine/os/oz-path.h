@@ -15,5 +15,8 @@ gboolean oz_path_is_taken(const char *path);
 /* Whether both exist and are one file, whatever links lead to it. */
 gboolean oz_path_is_same_file(const char *a, const char *b);
 
+/* Whether it lies among the retrieved studies, which is no place to suggest for a user's work. */
+gboolean oz_path_is_in_cache(const char *path);
+
 /* Whether we may write there. What its owner has made read-only is so for root too. */
 gboolean oz_path_is_writable(const char *path);

@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "engine/os/oz-path.h"
+
 #define OPTION "option"
 
 /* Files */
@@ -41,7 +43,8 @@ static void response_cb(OzFileChooser *self, int response) {
 
 static void start_beside(OzFileChooser *self, const char *path) {
   g_autofree char *name = g_path_get_dirname(path);
-  g_autoptr(GFile) folder = g_file_new_for_path(name);
+  g_autoptr(GFile) folder =
+      g_file_new_for_path(oz_path_is_in_cache(path) ? g_get_home_dir() : name);
   gtk_file_chooser_set_current_folder(self->native, folder, NULL);
 }
 

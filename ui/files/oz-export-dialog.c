@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "engine/io/oz-format.h"
+#include "engine/io/oz-export.h"
 
 /* One entry of the list of formats. */
 typedef struct {
@@ -22,6 +22,9 @@ static GArray *list_kinds(void) {
       const Kind kind = {format, is_scan ? &format->image_export : &format->mask_export, is_scan};
       if (kind.text->title != NULL)
         g_array_append_val(kinds, kind);
+      if (!is_scan && format->kind == OZ_FORMAT_DICOM)
+        g_array_append_vals(
+            kinds, &(Kind){&oz_export_rtstruct, &oz_export_rtstruct.mask_export, FALSE}, 1);
     }
   }
   return kinds;
@@ -35,6 +38,8 @@ static OzSuffixUse get_use(const Kind *kind) {
 static const char *get_name_ending(const Kind *kind) {
   if (kind->is_scan)
     return "_scan";
+  if (kind->format == &oz_export_rtstruct)
+    return "_rtstruct";
   if (kind->format->kind == OZ_FORMAT_SURFACE)
     return "_surfaces";
   return kind->format->kind == OZ_FORMAT_LABEL_TABLE ? "_labels" : "_mask";
@@ -79,7 +84,7 @@ static void chosen_cb(gpointer data, const char *typed, OzFileChooser *chooser) 
   /* The suffix of another label table chooses that one. */
   const gboolean is_whole =
       oz_format_for_name(typed, OZ_SUFFIX_WRITTEN) == format ||
-      (format->kind == OZ_FORMAT_LABEL_TABLE && oz_format_kind_for_output(typed) == format->kind);
+      (format->kind != OZ_FORMAT_VOLUME && oz_format_kind_for_output(typed) == format->kind);
   /* Typing over the name that GTK's chooser selects leaves only ".gz" behind. */
   const int kept = (int)(strlen(typed) - (g_str_has_suffix(typed, ".gz") ? strlen(".gz") : 0));
   g_free(choosing->completed_path);
@@ -110,6 +115,7 @@ static void export_cb(Choosing *choosing) {
       gtk_widget_get_visible(choosing->only_row) && gtk_switch_get_active(choosing->only_switch);
   choosing->what = (OzExportRequest){
       .is_scan = choosing->kind->is_scan,
+      .is_rtstruct = choosing->kind->format == &oz_export_rtstruct,
       .all_masks = gtk_switch_get_active(choosing->all_switch),
       .structure = only ? oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) : 0,
   };

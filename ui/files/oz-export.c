@@ -45,6 +45,7 @@ static void export_worker(gpointer data, GCancellable *cancellable, GError **err
   const Exporting *exporting = data;
   const OzExport export = {
       .path = exporting->path,
+      .format = exporting->what.is_rtstruct ? &oz_export_rtstruct : NULL,
       .inputs = (const char *const *)exporting->sources->pdata,
       .n_inputs = exporting->sources->len,
       .input_message =

@@ -16,7 +16,7 @@ namespace {
 const size_t part_bytes = 1 << 20;
 
 bool fill_sequence(DcmItem &item, const DcmTag &tag, OzDataset items) {
-  if (item.insertEmptyElement(tag).bad())
+  if (!item.tagExists(tag) && item.insertEmptyElement(tag).bad())
     return false;
   for (OzDataset content; oz_dataset_next(&items, &content);) {
     const signed long append = -2;

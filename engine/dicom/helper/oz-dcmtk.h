@@ -12,7 +12,8 @@ extern "C" {
 
 class DcmItem;
 
-/* The attributes can come in any order. One of VR OB holds bytes, and no text. */
+/* The attributes can come in any order. One that comes again replaces its value, or adds to its
+ * sequence. One of VR OB holds bytes, and no text. */
 bool oz_dcmtk_fill(DcmItem &item, OzDataset dataset);
 
 /* As UTF-8 without padding or control characters; empty when it is absent. */
