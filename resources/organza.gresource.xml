@@ -32,6 +32,7 @@
     <file>icons/scalable/apps/org.organza.Organza.svg</file>
     <file>measure/oz-cine-panel.ui</file>
     <file>measure/oz-figure-list.ui</file>
+    <file>measure/oz-findings-forms.ui</file>
     <file>measure/oz-measure-page.ui</file>
     <file>measure/style.css</file>
     <file>segment/oz-model-card.ui</file>

@@ -87,6 +87,7 @@ static void write_key_image(JsonObject *object, const OzKeyImage *image) {
   set_text(object, "slab", slabs[image->slab.mode]);
   json_object_set_double_member(object, "slab_mm", image->slab.mm);
   json_object_set_boolean_member(object, "masks", image->shows_masks);
+  json_object_set_boolean_member(object, "fusion", image->shows_fusion);
 }
 
 JsonObject *oz_findings_to_json(const OzFindings *self) {
@@ -209,7 +210,8 @@ static gboolean read_key_image(JsonObject *object, int n_frames, gpointer elemen
          oz_json_double(object, "side_mm", 1e-9, FARTHEST_MM, &image->side_mm, NULL) &&
          oz_json_double(object, "width", G_MINDOUBLE, G_MAXDOUBLE, &image->contrast.width, NULL) &&
          oz_json_double(object, "level", -G_MAXDOUBLE, G_MAXDOUBLE, &image->contrast.level, NULL) &&
-         oz_json_boolean(object, "masks", &image->shows_masks, NULL);
+         oz_json_boolean(object, "masks", &image->shows_masks, NULL) &&
+         oz_json_flag(object, "fusion", &image->shows_fusion, NULL);
 }
 
 static gboolean read_list(JsonObject *object, const char *name, int n_frames, GArray *list,

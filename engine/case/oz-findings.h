@@ -78,7 +78,7 @@ typedef struct {
   double side_mm; /* of the square that it shows */
   OzContrast contrast;
   OzViewSlab slab;
-  gboolean shows_masks;
+  gboolean shows_masks, shows_fusion;
 } OzKeyImage;
 
 /* All text is plain UTF-8, and NULL rather than empty. */

@@ -152,6 +152,25 @@ void oz_cine_free(OzCine *cine) {
   g_free(cine);
 }
 
+guint oz_cine_list_columns(const OzCine *cine, OzHeartColumn columns[OZ_MOST_HEART_COLUMNS]) {
+  guint count = 0;
+  columns[count++] = (OzHeartColumn){_("Left ventricle"), cine->heart.left};
+  if (cine->has_truth)
+    columns[count++] = (OzHeartColumn){_("Truth, left"), cine->truth.left};
+  columns[count++] = (OzHeartColumn){_("Right ventricle"), cine->heart.right};
+  if (cine->has_truth)
+    columns[count++] = (OzHeartColumn){_("Truth, right"), cine->truth.right};
+  return count;
+}
+
+gboolean oz_cine_has_figure(const OzCine *cine, OzHeartFigure figure) {
+  OzHeartColumn columns[OZ_MOST_HEART_COLUMNS];
+  for (guint i = oz_cine_list_columns(cine, columns); i-- > 0;)
+    if (!isnan(columns[i].figures[figure]))
+      return TRUE;
+  return FALSE;
+}
+
 static char *describe_phases(const OzCine *cine) {
   const OzHeart *heart = &cine->heart;
   if (heart->diastole < 0)

@@ -52,6 +52,17 @@ OzCine *oz_cine_new(const OzMaskLayer *layer, const GPtrArray *structures);
 OzCine *oz_cine_new_for_case(const OzCase *open_case, const GPtrArray *structures);
 void oz_cine_free(OzCine *cine);
 
+/* A table of the heart has each ventricle, with the truth's beside it where there is one. */
+#define OZ_MOST_HEART_COLUMNS 4
+typedef struct {
+  const char *heading;   /* translated */
+  const double *figures; /* by OzHeartFigure */
+} OzHeartColumn;
+
+guint oz_cine_list_columns(const OzCine *cine, OzHeartColumn columns[OZ_MOST_HEART_COLUMNS]);
+/* Whether any of those has it. */
+gboolean oz_cine_has_figure(const OzCine *cine, OzHeartFigure figure);
+
 /* How the heart's figures were reached, or why some are missing, in a few sentences. */
 char *oz_cine_describe_heart(const OzCine *cine);
 

@@ -54,13 +54,17 @@ OzKeyImage oz_key_image_of_view(const OzView *view) {
                       .slab = view->slab};
 }
 
+void oz_key_image_frame_view(const OzKeyImage *self, OzView *view) {
+  const double x = view->size[0] / 2.0, y = view->size[1] / 2.0;
+  double centre[2];
+  oz_view_point_to_screen(view, self->centre, centre);
+  oz_view_pan(view, x - centre[0], y - centre[1]);
+  oz_view_zoom_at(view, oz_key_image_of_view(view).side_mm / self->side_mm, x, y);
+}
+
 OzView oz_key_image_make_view(const OzKeyImage *self, const OzImage *image, int side) {
   OzView view = oz_plane_axes_make_view(&self->axes, image, self->centre, side);
-  double centre[2];
-  oz_view_point_to_screen(&view, self->centre, centre);
-  oz_view_pan(&view, side / 2.0 - centre[0], side / 2.0 - centre[1]);
-  oz_view_zoom_at(&view, side / self->side_mm / oz_view_pixels_per_mm(&view), side / 2.0,
-                  side / 2.0);
+  oz_key_image_frame_view(self, &view);
   view.slab = self->slab;
   return view;
 }

@@ -19,4 +19,6 @@ char *oz_plane_axes_describe_view(const OzView *view);
 
 /* Has the plane, middle, zoom and slab of a view, as a square picture would show them. */
 OzKeyImage oz_key_image_of_view(const OzView *view);
+/* Gives a view of its plane its middle and zoom. */
+void oz_key_image_frame_view(const OzKeyImage *self, OzView *view);
 OzView oz_key_image_make_view(const OzKeyImage *self, const OzImage *image, int side);

@@ -4,6 +4,7 @@
 
 #include "engine/base/oz-statistics.h"
 #include "engine/labels/oz-cut-off.h"
+#include "engine/labels/oz-runs.h"
 
 /* The grid's axes in an axial slice. Runs lie along columns wherever they lie in the slice. */
 typedef struct {
@@ -297,4 +298,31 @@ gboolean oz_lesion_has_voxel(const OzLesion *lesion, const int voxel[3]) {
   const GArray *runs = lesion->region->runs;
   return oz_box_contains(&lesion->region->box, voxel) &&
          bsearch(voxel, runs->data, runs->len, sizeof(OzRowRun), compare_with_run) != NULL;
+}
+
+void oz_lesion_erase(const OzLesion *lesion, const OzMask *on_image, int frame, GArray *edit) {
+  const OzRegion *region = lesion->region;
+  const OzGrid *grid = &on_image->grid, around = oz_box_to_grid(&region->box, &region->grid);
+  const OzLocator locator = oz_locator_for(&region->grid);
+  double low[3], high[3];
+  OzBox box;
+  oz_grid_extent_in(&around, grid, low, high);
+  for (int axis = 0; axis < 3; axis++) {
+    box.first[axis] = (int)CLAMP(floor(low[axis]), 0, grid->size[axis]);
+    box.last[axis] = (int)CLAMP(ceil(high[axis]), -1, grid->size[axis] - 1);
+  }
+  int voxel[3], own[3];
+  for (voxel[2] = box.first[2]; voxel[2] <= box.last[2]; voxel[2]++) {
+    for (voxel[1] = box.first[1]; voxel[1] <= box.last[1]; voxel[1]++) {
+      for (voxel[0] = box.first[0]; voxel[0] <= box.last[0]; voxel[0]++) {
+        const size_t index = oz_grid_index(grid, voxel);
+        if (on_image->labels[frame][index] != region->label)
+          continue;
+        for (int axis = 0; axis < 3; axis++)
+          own[axis] = (int)floor(oz_locate(&locator, axis, oz_vec3_of_voxel(grid, voxel)) + 0.5);
+        if (oz_lesion_has_voxel(lesion, own))
+          oz_runs_add(edit, index, 1, region->label, 0);
+      }
+    }
+  }
 }

@@ -29,3 +29,6 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
 
 /* The voxel is one of the mask's grid. */
 gboolean oz_lesion_has_voxel(const OzLesion *lesion, const int voxel[3]);
+
+/* Adds what erases it from a frame of its mask to a label edit, which is still to be tidied. */
+void oz_lesion_erase(const OzLesion *lesion, const OzMask *on_image, int frame, GArray *edit);

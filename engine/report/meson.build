@@ -3,6 +3,7 @@ engine_deps += [
   dependency('cairo-pdf', version: '>= 1.16', include_type: 'system'),
 ]
 engine_sources += files(
+  'oz-draw-measurement.c',
   'oz-draw.c',
   'oz-orientation-marker.c',
   'oz-pages.c',
@@ -10,6 +11,7 @@ engine_sources += files(
   'oz-plot.c',
   'oz-report-facts.c',
   'oz-report-figures.c',
+  'oz-report-findings.c',
   'oz-report-slices.c',
   'oz-report-tables.c',
   'oz-report-tags.c',

@@ -53,11 +53,13 @@ void oz_draw_text_box(cairo_t *cr, PangoLayout *layout, const char *text, guint3
 void oz_draw_diameter(cairo_t *cr, PangoLayout *layout, const OzLesion *lesion, const OzView *view,
                       double scale) {
   double ends[2][2], width, height;
-  if (view->plane != OZ_PLANE_AXIAL ||
+  if (oz_view_get_grid_axis(view, OZ_VIEW_THROUGH) !=
+          oz_grid_patient_axes(&view->grid).grid_axis[2] ||
       oz_view_voxel_to_screen(view, lesion->voxel, ends[0]) != view->slice)
     return;
-  g_autofree char *text =
-      oz_cut_off_mark(g_strdup_printf(_("%.1f mm"), lesion->diameter_mm), lesion->is_cut_off);
+  g_autofree char *text = oz_cut_off_mark(
+      g_strdup_printf(_("%.1f × %.1f mm"), lesion->diameter_mm, lesion->short_axis_mm),
+      lesion->is_cut_off);
   pango_layout_set_text(layout, text, -1);
   get_size(layout, &width, &height);
   for (int end = 0; end < 2; end++)
@@ -71,6 +73,13 @@ void oz_draw_diameter(cairo_t *cr, PangoLayout *layout, const OzLesion *lesion, 
   for (int end = 0; end < 2; end++) {
     cairo_move_to(cr, scale * ends[end][0] - tick_x, scale * ends[end][1] - tick_y);
     cairo_rel_line_to(cr, 2 * tick_x, 2 * tick_y);
+  }
+  for (int end = 0; end < 2; end++) {
+    double at[2];
+    oz_view_grid_to_screen(view, lesion->short_ends[end], at);
+    if (end == 0)
+      cairo_new_sub_path(cr);
+    cairo_line_to(cr, scale * at[0], scale * at[1]);
   }
   cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
   cairo_set_line_width(cr, height / 6);

@@ -23,7 +23,8 @@ void oz_draw_text(cairo_t *cr, PangoLayout *layout, const char *text, double x, 
 void oz_draw_text_box(cairo_t *cr, PangoLayout *layout, const char *text, guint32 color, double x,
                       double y, double align_x, double align_y);
 
-/* With its length, if it lies in the view's slice. `scale` is the size of one of the view's pixels.
+/* With its short axis and their lengths, if they lie in the view's slice. `scale` is the size of
+ * one of the view's pixels.
  */
 void oz_draw_diameter(cairo_t *cr, PangoLayout *layout, const OzLesion *lesion, const OzView *view,
                       double scale);

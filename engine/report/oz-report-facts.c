@@ -6,6 +6,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "engine/measure/oz-display-structures.h"
+
 /* Takes `value`, and leaves the fact out when that is NULL. */
 static void add_fact(GStrvBuilder *facts, const char *name, char *value) {
   if (value != NULL)
@@ -67,21 +69,37 @@ static char *describe_comparison(const OzCase *open_case, const OzMaskLayer *lay
                                       : g_strdup_printf(_("Mean Dice %.4f"), comparison->mean.dice);
 }
 
+static void add_prior(GStrvBuilder *facts, const OzCase *prior, gboolean identify) {
+  const OzMaskLayer *layer = oz_display_structures_choose_layer(prior);
+  add_fact(facts, _("Prior"), describe_image(prior));
+  if (identify) {
+    add_fact(facts, _("Prior’s ID"), g_strdup(prior->image->patient_id));
+    add_fact(facts, _("Prior’s date"), g_strdup(prior->image->date));
+    add_fact(facts, _("Prior’s file"), name_file(prior->path));
+  }
+  add_fact(facts, _("Prior’s model"), describe_origin(layer->mask));
+}
+
 GStrv oz_report_list_facts(const OzCase *open_case, const OzMaskLayer *layer, int frame,
-                           gboolean identify) {
+                           const OzCase *prior, gboolean identify) {
   g_autoptr(GStrvBuilder) facts = g_strv_builder_new();
   if (identify)
     add_identity(facts, open_case);
   add_fact(facts, _("Image"), describe_image(open_case));
-  if (open_case->image->n_frames > 1)
+  if (prior != NULL)
+    add_prior(facts, prior, identify);
+  if (layer != NULL && open_case->image->n_frames > 1)
     add_fact(facts, _("Frame"),
              g_strdup_printf(_("%d of %d is shown and measured"), frame + 1,
                              open_case->image->n_frames));
   if (!open_case->image->oriented)
     add_fact(facts, _("Sides"), g_strdup(_("Unknown: the image has no orientation")));
-  add_fact(facts, _("Model"), describe_origin(layer->mask));
-  add_caveats(facts, layer->mask->caveats.kinds);
-  add_fact(facts, _("Truth"), describe_comparison(open_case, layer));
+  if (layer != NULL) {
+    add_fact(facts, _("Model"), describe_origin(layer->mask));
+    add_caveats(facts, layer->mask->caveats.kinds);
+    add_fact(facts, _("Truth"), describe_comparison(open_case, layer));
+  }
+  add_fact(facts, _("Read by"), g_strdup(open_case->findings->reader));
   g_autoptr(GDateTime) now = g_date_time_new_now_local();
   g_autofree char *today = g_date_time_format(now, "%F");
   add_fact(facts, _("Report"), g_strdup_printf(_("Organza %s, on %s"), OZ_VERSION, today));

@@ -3,8 +3,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "engine/measure/oz-key-image.h"
 #include "engine/render/oz-instance.h"
 #include "engine/render/oz-scene.h"
+#include "engine/report/oz-draw-measurement.h"
 #include "engine/report/oz-orientation-marker.h"
 #include "engine/report/oz-report-tags.h"
 
@@ -15,6 +17,14 @@
 #define CAPTION 17.0
 #define PIXELS 540 /* along a tile */
 #define POINTS_PER_PIXEL (TILE / PIXELS)
+
+/* The reader's key images stand two in a row. */
+#define ENLARGED ((OZ_PAGES_WIDTH - GAP) / 2 / TILE)
+#define KEY_CAPTION 40.0
+#define MOST_MEASURED_SLICES 24
+/* A picture of a target or a measurement shows at least so much around it. */
+#define SMALLEST_SIDE_MM 120.0
+#define SIDE_PER_SIZE 2.5
 
 #define OPACITY 0.35
 #define SURFACES_ZOOM 0.9F /* leaves room for the names */
@@ -101,10 +111,25 @@ static OzOverlay find_overlay(const OzReportInput *input, OzRole role, int frame
                      input->report->paired[role]};
 }
 
+static void draw_measurements(const OzReport *report, const OzKeySlice *slice, cairo_t *cr,
+                              OzPages *pages) {
+  const GArray *measurements = report->findings->measurements;
+  for (guint i = 0; i < measurements->len; i++) {
+    const OzMeasurement *measurement = &g_array_index(measurements, OzMeasurement, i);
+    if (measurement->frame != slice->frame ||
+        !oz_measurement_is_in_slice(measurement, &slice->view))
+      continue;
+    g_autofree char *figures = oz_measurement_format(measurement, report->image);
+    oz_draw_measurement(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), measurement, figures,
+                        &slice->view, POINTS_PER_PIXEL, OZ_MEASUREMENT_COLOR);
+  }
+}
+
+/* `tags` can be NULL. */
 static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
                        const OzReportTags *tags, cairo_t *cr, OzPages *pages) {
   const OzView *view = &slice->view;
-  const OzScene scene = {
+  OzScene scene = {
       .image = input->report->image,
       .frame = slice->frame,
       .contrast = input->report->contrast,
@@ -114,6 +139,14 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
       .error_map = slice->error_map,
       .opacity = OPACITY,
   };
+  if (slice->chosen != NULL) {
+    scene.contrast = slice->chosen->contrast;
+    scene.fused = oz_fusion_get_layer(slice->chosen->shows_fusion ? input->report->fusion : NULL);
+    if (!slice->chosen->shows_masks)
+      scene.mask.labels = scene.truth.labels = NULL;
+  }
+  if (slice->lesion != NULL && tags == NULL)
+    scene.style = OZ_STYLE_OUTLINE;
   g_autofree guint32 *pixels = g_new(guint32, (size_t)PIXELS * PIXELS);
   oz_scene_render(&scene, view, 1, NULL, pixels);
   cairo_save(cr);
@@ -124,9 +157,10 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
     oz_draw_diameter(cr, oz_pages_get_layout(pages, OZ_FONT_SMALL), slice->lesion, view,
                      POINTS_PER_PIXEL);
   g_autoptr(GArray) taken = list_taken(TRUE);
-  if (!slice->error_map)
+  if (!slice->error_map && tags != NULL && scene.mask.labels != NULL)
     oz_report_tags_draw_slice(tags, slice, TILE, taken, cr,
                               oz_pages_get_layout(pages, OZ_FONT_TINY));
+  draw_measurements(input->report, slice, cr, pages);
   for (OzSide side = 0; side < OZ_N_SIDES; side++)
     draw_side(cr, pages, side, oz_view_side_letters(view, side));
   draw_scale(view, cr, pages);
@@ -135,11 +169,12 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
     oz_draw_text_box(cr, oz_pages_get_layout(pages, OZ_FONT_TINY), instance, 0xffffff, 5, TILE - 4,
                      0, 1);
   cairo_restore(cr);
+}
 
-  g_autofree char *plane = oz_view_describe_plane(view);
-  /* Translators: a plane, such as "Axial", and a slice's number. */
-  g_autofree char *place = g_strdup_printf(_("%s, %d of %d"), plane, view->slice + 1,
-                                           oz_view_count(view, OZ_VIEW_THROUGH));
+static void draw_tile(const OzReportInput *input, const OzKeySlice *slice, const OzReportTags *tags,
+                      cairo_t *cr, OzPages *pages) {
+  g_autofree char *place = oz_plane_axes_describe_view(&slice->view);
+  draw_slice(input, slice, tags, cr, pages);
   draw_caption(cr, pages, place, slice->reason);
 }
 
@@ -189,12 +224,17 @@ gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GEr
   if (meshes == NULL)
     return FALSE;
   const guint first_slice = meshes->len > 0 ? 1 : 0;
-  g_autoptr(GArray) slices = oz_report_choose_slices(input, N_TILES - first_slice, PIXELS, error);
+  /* The reader's key images take the place of those that would be chosen here. */
+  const gboolean is_chosen = input->report->findings->key_images->len > 0;
+  if (is_chosen && first_slice == 0)
+    return TRUE;
+  g_autoptr(GArray) slices =
+      oz_report_choose_slices(input, is_chosen ? 0 : N_TILES - first_slice, PIXELS, error);
   if (slices == NULL)
     return FALSE;
 
   g_autoptr(OzReportTags) tags = oz_report_tags_new(input, meshes);
-  oz_pages_add_heading(pages, _("Key slices"), TILE + CAPTION);
+  oz_pages_add_heading(pages, is_chosen ? _("Surfaces") : _("Key slices"), TILE + CAPTION);
   cairo_t *cr = NULL;
   for (guint tile = 0; tile < first_slice + slices->len; tile++) {
     if (tile % ACROSS == 0)
@@ -202,9 +242,141 @@ gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GEr
     if (tile < first_slice)
       draw_surfaces(input->report, meshes, tags, cr, pages);
     else
-      draw_slice(input, &g_array_index(slices, OzKeySlice, tile - first_slice), tags, cr, pages);
+      draw_tile(input, &g_array_index(slices, OzKeySlice, tile - first_slice), tags, cr, pages);
     cairo_translate(cr, TILE + GAP, 0);
   }
-  print_key(input->report, slices, tags, pages);
+  if (!is_chosen)
+    print_key(input->report, slices, tags, pages);
   return TRUE;
+}
+
+/* The reader's pictures */
+
+static char *describe_key_image(const OzReport *report, const OzKeyImage *image,
+                                const OzView *view) {
+  g_autofree char *place = oz_plane_axes_describe_view(view);
+  GString *text = g_string_new(place);
+  if (report->image->n_frames > 1)
+    g_string_append_printf(text, _(" · frame %d"), image->frame + 1);
+  if (image->slab.mode != OZ_SLAB_NONE) {
+    g_autofree char *slab = oz_view_describe_thickness(view);
+    g_string_append_printf(text, " · %s", slab);
+  }
+  g_string_append_printf(text, _(" · window %.4g/%.4g"), image->contrast.width,
+                         image->contrast.level);
+  if (image->shows_fusion && report->fusion != NULL)
+    g_string_append(text, _(" · with the fused image"));
+  return g_string_free(text, FALSE);
+}
+
+static void draw_key_image(const OzReportInput *input, const OzKeyImage *image, cairo_t *cr,
+                           OzPages *pages) {
+  const OzKeySlice slice = {.view = oz_key_image_make_view(image, input->report->image, PIXELS),
+                            .frame = image->frame,
+                            .chosen = image};
+  cairo_save(cr);
+  cairo_scale(cr, ENLARGED, ENLARGED);
+  draw_slice(input, &slice, NULL, cr, pages);
+  cairo_restore(cr);
+  double height = 0;
+  oz_draw_set_color(cr, OZ_PAGES_TEXT_COLOR, 1);
+  cairo_move_to(cr, 0, ENLARGED * TILE + 2);
+  if (image->name != NULL)
+    pango_cairo_show_layout(
+        cr, oz_pages_wrap(pages, OZ_FONT_SMALL_BOLD, image->name, ENLARGED * TILE, 2, &height));
+  g_autofree char *facts = describe_key_image(input->report, image, &slice.view);
+  cairo_move_to(cr, 0, ENLARGED * TILE + 2 + height);
+  pango_cairo_show_layout(cr,
+                          oz_pages_wrap(pages, OZ_FONT_SMALL, facts, ENLARGED * TILE, 1, &height));
+  cairo_new_path(cr);
+}
+
+/* A whole slice for each that has measurements. */
+static GArray *list_measured_slices(const OzReport *report) {
+  const GArray *measurements = report->findings->measurements;
+  GArray *images = g_array_new(FALSE, FALSE, sizeof(OzKeyImage));
+  for (guint i = 0; i < measurements->len && images->len < MOST_MEASURED_SLICES; i++) {
+    const OzMeasurement *measurement = &g_array_index(measurements, OzMeasurement, i);
+    gboolean is_shown = FALSE;
+    for (guint j = 0; j < images->len && !is_shown; j++) {
+      const OzKeyImage *image = &g_array_index(images, OzKeyImage, j);
+      const OzView view = oz_key_image_make_view(image, report->image, PIXELS);
+      is_shown =
+          image->frame == measurement->frame && oz_measurement_is_in_slice(measurement, &view);
+    }
+    if (is_shown)
+      continue;
+    const OzView view = oz_plane_axes_make_view(&measurement->axes, report->image,
+                                                oz_measurement_get_centre(measurement), PIXELS);
+    OzKeyImage image = oz_key_image_of_view(&view);
+    image.frame = measurement->frame;
+    image.contrast = report->contrast;
+    g_array_append_val(images, image);
+  }
+  return images;
+}
+
+void oz_report_print_key_images(const OzReportInput *input, OzPages *pages) {
+  GArray *chosen = input->report->findings->key_images;
+  g_autoptr(GArray) images =
+      chosen->len > 0 ? g_array_ref(chosen) : list_measured_slices(input->report);
+  if (images->len > 0)
+    oz_pages_add_heading(pages, chosen->len > 0 ? _("Key images") : _("Measured slices"),
+                         ENLARGED * TILE + KEY_CAPTION);
+  cairo_t *cr = NULL;
+  for (guint i = 0; i < images->len; i++) {
+    if (i % 2 == 0)
+      cr = oz_pages_take(pages, ENLARGED * TILE + KEY_CAPTION);
+    draw_key_image(input, &g_array_index(images, OzKeyImage, i), cr, pages);
+    cairo_translate(cr, ENLARGED * TILE + GAP, 0);
+  }
+}
+
+/* Where a visit lacks the lesion, its picture shows the place at which the other has it. */
+static void draw_target(const OzReportInput *input, const OzFollowUp *follow_up,
+                        const OzLesionChange *change, OzVisit visit, cairo_t *cr, OzPages *pages) {
+  const OzLesion *lesions[OZ_N_VISITS] = {NULL};
+  double side_mm = SMALLEST_SIDE_MM;
+  for (OzVisit each = 0; each < OZ_N_VISITS; each++) {
+    if (change->lesions[each]->len == 0)
+      continue;
+    lesions[each] =
+        oz_lesion_list_get(follow_up->lists[each], g_array_index(change->lesions[each], guint, 0))
+            ->lesion;
+    side_mm = fmax(side_mm, SIDE_PER_SIZE * lesions[each]->diameter_mm);
+  }
+  const OzView axial = oz_view_new(input->report->image, OZ_PLANE_AXIAL, 1, 1);
+  OzKeyImage image = {.axes = oz_plane_axes_of_view(&axial), .side_mm = side_mm};
+  if (lesions[visit] != NULL)
+    image.centre = lesions[visit]->point;
+  else if (lesions[OZ_VISIT_PRIOR] != NULL)
+    image.centre = oz_alignment_to_fixed(&follow_up->alignment, lesions[OZ_VISIT_PRIOR]->point);
+  else if (lesions[OZ_VISIT_CURRENT] != NULL)
+    image.centre = oz_alignment_to_moving(&follow_up->alignment, lesions[OZ_VISIT_CURRENT]->point);
+  const OzKeySlice slice = {.view = oz_key_image_make_view(&image, input->report->image, PIXELS),
+                            .frame = input->report->frame,
+                            .lesion = lesions[visit]};
+  draw_slice(input, &slice, NULL, cr, pages);
+  g_autofree char *place = oz_plane_axes_describe_view(&slice.view);
+  draw_caption(cr, pages, visit == OZ_VISIT_PRIOR ? _("Prior") : _("Now"), place);
+}
+
+void oz_report_print_targets(const OzReportInput *const inputs[OZ_N_VISITS],
+                             const OzFollowUp *follow_up, OzPages *pages) {
+  for (guint i = 0; i < follow_up->changes->len; i++) {
+    const OzLesionChange *change = oz_follow_up_get(follow_up, i);
+    if (!change->is_target ||
+        (change->kind != OZ_CHANGE_MATCHED && change->kind != OZ_CHANGE_VANISHED))
+      continue;
+    cairo_t *cr = oz_pages_take(pages, TILE + CAPTION);
+    double height;
+    cairo_move_to(cr, 0, 0);
+    pango_cairo_show_layout(
+        cr, oz_pages_wrap(pages, OZ_FONT_SMALL_BOLD, change->name, TILE - GAP, 4, &height));
+    cairo_new_path(cr);
+    for (int visit = OZ_VISIT_PRIOR; visit >= OZ_VISIT_CURRENT; visit--) {
+      cairo_translate(cr, TILE + GAP, 0);
+      draw_target(inputs[visit], follow_up, change, visit, cr, pages);
+    }
+  }
 }

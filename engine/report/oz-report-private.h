@@ -2,11 +2,12 @@
 #pragma once
 
 #include "engine/measure/oz-cine.h"
-#include "engine/measure/oz-measure.h"
+#include "engine/measure/oz-follow-up.h"
 #include "engine/report/oz-pdf-table.h"
 #include "engine/report/oz-report.h"
 
-/* Arrays by role hold what is reported on as the mask. Their truth is NULL unless compared. */
+/* Arrays by role hold what is reported on as the mask. Their truth is NULL unless compared.
+ * A case without a mask has only its image, findings, facts and warnings here. */
 struct _OzReport {
   OzImage *image;
   OzSnapshot *snapshots[OZ_N_ROLES];
@@ -17,6 +18,10 @@ struct _OzReport {
   OzCine *cine;
   int frame;
   OzContrast contrast;
+  OzFindings *findings;
+  OzFusion *fusion; /* or NULL */
+  OzReport *prior;  /* or NULL */
+  OzAlignment alignment;
 
   GStrv facts;        /* names and values in turn */
   OzPdfTable *scores; /* or NULL */
@@ -27,12 +32,14 @@ struct _OzReport {
 typedef struct {
   const OzReport *report;
   const OzMask *mask, *on_image[OZ_N_ROLES];
-  const GArray *measurements;
+  GArray *measurements;
+  OzLesionList *lesions;
   GCancellable *cancellable;
 } OzReportInput;
 
+/* `layer` and `prior` can be NULL. */
 GStrv oz_report_list_facts(const OzCase *open_case, const OzMaskLayer *layer, int frame,
-                           gboolean identify);
+                           const OzCase *prior, gboolean identify);
 GStrv oz_report_list_warnings(const OzCase *open_case, gboolean identify);
 
 OzPdfTable *oz_report_tabulate_scores(const OzCase *open_case, gboolean identify);
@@ -42,6 +49,18 @@ gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GEr
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages);
 void oz_report_print_cine(const OzCine *cine, OzPages *pages);
 
+void oz_report_print_comment(const OzReport *report, OzPages *pages);
+void oz_report_print_drawn(const OzReport *report, OzPages *pages);
+/* `prior` can be NULL. */
+void oz_report_print_follow_up(const OzReportInput *input, const OzReportInput *prior,
+                               OzPages *pages);
+
+/* Pictures of the reader's key images, or without any, of the slices that have measurements. */
+void oz_report_print_key_images(const OzReportInput *input, OzPages *pages);
+/* Pictures of each target on the prior and now. */
+void oz_report_print_targets(const OzReportInput *const inputs[OZ_N_VISITS],
+                             const OzFollowUp *follow_up, OzPages *pages);
+
 /* Pictures to print, which oz-report-slices.c chooses. */
 
 typedef struct {
@@ -50,6 +69,7 @@ typedef struct {
   char *reason;           /* why it was chosen, or NULL */
   const OzLesion *lesion; /* whose diameter is drawn, or NULL */
   gboolean error_map;
+  const OzKeyImage *chosen; /* says how it is shown, or NULL */
 } OzKeySlice;
 
 /* At most `count` OzKeySlice, each `side` pixels square. */

@@ -108,14 +108,13 @@ static void add_phases(Choice *choice, OzPlane plane) {
 }
 
 static void add_largest_lesion(Choice *choice) {
-  const GArray *measurements = choice->input->measurements;
+  const OzLesionList *list = choice->input->lesions;
   const OzLesion *largest = NULL;
-  for (guint i = 0; i < measurements->len; i++) {
-    const GArray *lesions = g_array_index(measurements, OzStructureFigures, i).lesions;
-    const OzLesion *lesion = lesions != NULL ? &g_array_index(lesions, OzLesion, 0) : NULL;
-    if (lesion != NULL && lesion->in_image &&
-        (largest == NULL || lesion->volume_ml > largest->volume_ml))
-      largest = lesion;
+  for (guint i = 0; i < list->lesions->len; i++) {
+    const OzListedLesion *listed = oz_lesion_list_get(list, i);
+    if (listed->lesion->in_image && listed->note->decision != OZ_LESION_REJECTED &&
+        (largest == NULL || listed->lesion->volume_ml > largest->volume_ml))
+      largest = listed->lesion;
   }
   if (largest == NULL)
     return;

@@ -106,8 +106,33 @@ GStrv oz_report_list_score_notes(const OzComparison *comparison) {
 
 /* Measurements */
 
-static void print_lesions(const OzStructureFigures *structure, const OzReport *report,
-                          OzPages *pages) {
+static void add_intensity_heading(OzPdfTable *table, const char *name, const OzImage *image) {
+  g_autofree char *heading = g_strjoin(" ", name, oz_measure_intensity_unit(image), NULL);
+  oz_pdf_table_add_heading(table, heading);
+}
+
+static void print_rejected(const OzListedLesion *listed, guint count, OzPages *pages) {
+  guint n_rejected = 0;
+  double kept_ml = 0;
+  for (guint i = 0; i < count; i++) {
+    const gboolean is_rejected = listed[i].note->decision == OZ_LESION_REJECTED;
+    n_rejected += is_rejected;
+    kept_ml += is_rejected ? 0 : listed[i].lesion->volume_ml;
+  }
+  g_autofree char *kept = oz_measure_format_ml(kept_ml);
+  g_autofree char *note = g_strdup_printf(
+      ngettext(
+          "%u is rejected, but still part of the mask and its volumes. The others come to %s ml.",
+          "%u are rejected, but still part of the mask and its volumes. The others come to %s ml.",
+          n_rejected),
+      n_rejected, kept);
+  if (n_rejected > 0)
+    oz_pages_add_paragraph(pages, OZ_FONT_SMALL_BOLD, OZ_PAGES_TEXT_COLOR, note);
+}
+
+/* `listed` is the first of a structure's, which the others follow. */
+static void print_lesions(const OzListedLesion *listed, const OzReport *report, OzPages *pages) {
+  const OzStructureFigures *structure = listed->structure;
   const OzImage *image = report->image;
   OzView view = oz_view_new(image, OZ_PLANE_AXIAL, 1, 1);
   const gboolean has_instances =
@@ -121,13 +146,23 @@ static void print_lesions(const OzStructureFigures *structure, const OzReport *r
     oz_pdf_table_add_heading(table, _("DICOM instance"));
   oz_pdf_table_add_heading(table, _("Volume ml"));
   oz_pdf_table_add_heading(table, _("Diameter mm"));
+  oz_pdf_table_add_heading(table, _("Short axis mm"));
+  add_intensity_heading(table, _("Mean"), image);
+  gboolean any_decided = FALSE;
+  for (guint i = 0; i < lesions->len; i++)
+    any_decided |= listed[i].note->decision != OZ_LESION_UNDECIDED;
+  if (any_decided)
+    oz_pdf_table_add_heading(table, _("Decision"));
   if (structure->is_cut_off)
     oz_pdf_table_add_heading(table, "");
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
     const OzLesion *lesion = &g_array_index(lesions, OzLesion, i);
-    g_autofree char *name = g_strdup_printf(_("Lesion %u"), i + 1);
+    const OzLesionNote *note = listed[i].note;
+    g_autofree char *number = g_strdup_printf(_("Lesion %u"), i + 1);
+    g_autofree char *name = g_strjoin(": ", number, note->name, NULL);
     int slice = oz_view_voxel_to_screen(&view, lesion->voxel, (double[2]){0});
-    oz_pdf_table_add_row(table, OZ_ROW_PLAIN, OZ_NO_SWATCH, name);
+    oz_pdf_table_add_row(table, note->decision == OZ_LESION_REJECTED ? OZ_ROW_ASIDE : OZ_ROW_PLAIN,
+                         OZ_NO_SWATCH, name);
     oz_pdf_table_take_figure(table, format_figure(lesion->in_image ? slice + 1.0 : NAN, 0));
     if (has_instances) {
       oz_view_set_slice(&view, slice);
@@ -138,22 +173,25 @@ static void print_lesions(const OzStructureFigures *structure, const OzReport *r
         table, oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off));
     oz_pdf_table_take_figure(
         table, oz_cut_off_mark(format_figure(lesion->diameter_mm, 1), lesion->is_cut_off));
+    oz_pdf_table_take_figure(
+        table, oz_cut_off_mark(format_figure(lesion->short_axis_mm, 1), lesion->is_cut_off));
+    oz_pdf_table_take_figure(table, oz_measure_format_intensity(lesion->mean, image));
+    if (any_decided)
+      oz_pdf_table_take_figure(table, g_strdup(oz_lesion_decision_describe(note->decision)));
     if (structure->is_cut_off)
       oz_pdf_table_take_figure(table, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
   }
   oz_pages_add_heading(pages, heading, 60);
   oz_pdf_table_print(table, pages);
+  print_rejected(listed, lesions->len, pages);
   if (lesions->len > MAX_LESIONS) {
     g_autofree char *cut = g_strdup_printf(_("Only the largest %d are listed."), MAX_LESIONS);
     print_note(pages, cut);
   }
-  print_note(pages, _("The diameter is the longest in any axial slice, from edge to edge. Voxels "
-                      "that touch, even at a corner, are one lesion."));
-}
-
-static void add_intensity_heading(OzPdfTable *table, const char *name, const OzImage *image) {
-  g_autofree char *heading = g_strjoin(" ", name, oz_measure_intensity_unit(image), NULL);
-  oz_pdf_table_add_heading(table, heading);
+  print_note(
+      pages,
+      _("The diameter is the longest in any axial slice, from edge to edge, and the short axis the "
+        "longest at right angles to it. Voxels that touch, even at a corner, are one lesion."));
 }
 
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
@@ -191,28 +229,35 @@ void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {
   if (any_cut_off)
     print_note(pages, oz_cut_off_explain());
   print_note(pages, _("Mean and standard deviation (SD) are those of the image’s values."));
-  for (const OzStructureFigures *row = rows; row < rows + count; row++)
-    if (row->lesions != NULL)
-      print_lesions(row, input->report, pages);
+  for (guint i = 0; i < input->lesions->lesions->len; i++)
+    if (oz_lesion_list_get(input->lesions, i)->number == 1)
+      print_lesions(oz_lesion_list_get(input->lesions, i), input->report, pages);
 }
 
 /* Cine */
 
 static void print_heart(const OzCine *cine, OzPages *pages) {
-  const OzHeart *heart = &cine->heart;
   oz_pages_add_heading(pages, _("Heart"), 110);
   g_autofree char *gaps = oz_cine_describe_gaps(cine), *method = oz_cine_describe_heart(cine);
   if (gaps != NULL)
     oz_pages_add_paragraph(pages, OZ_FONT_SMALL_BOLD, OZ_PAGES_TEXT_COLOR, gaps);
   g_autoptr(OzPdfTable) table = oz_pdf_table_new("");
-  oz_pdf_table_add_heading(table, _("Left ventricle"));
-  oz_pdf_table_add_heading(table, _("Right ventricle"));
+  OzHeartColumn columns[OZ_MOST_HEART_COLUMNS];
+  const guint count = oz_cine_list_columns(cine, columns);
+  for (guint i = 0; i < count; i++)
+    oz_pdf_table_add_heading(table, columns[i].heading);
   for (OzHeartFigure figure = 0; figure < OZ_N_HEART_FIGURES; figure++) {
-    if (isnan(heart->left[figure]) && isnan(heart->right[figure]))
+    if (!oz_cine_has_figure(cine, figure))
       continue;
     oz_pdf_table_add_row(table, OZ_ROW_PLAIN, OZ_NO_SWATCH, oz_heart_figure_name(figure));
-    oz_pdf_table_take_figure(table, oz_heart_figure_format(figure, heart->left[figure]));
-    oz_pdf_table_take_figure(table, oz_heart_figure_format(figure, heart->right[figure]));
+    for (guint i = 0; i < count; i++)
+      oz_pdf_table_take_figure(table, oz_heart_figure_format(figure, columns[i].figures[figure]));
+    if (isnan(cine->surface_m2) || figure == OZ_HEART_EJECTION)
+      continue;
+    oz_pdf_table_add_row(table, OZ_ROW_ASIDE, OZ_NO_SWATCH, _("Indexed to body surface"));
+    for (guint i = 0; i < count; i++)
+      oz_pdf_table_take_figure(table, oz_heart_figure_format_index(
+                                          figure, columns[i].figures[figure], cine->surface_m2));
   }
   oz_pdf_table_print(table, pages);
   print_note(pages, method);

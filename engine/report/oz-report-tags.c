@@ -298,8 +298,8 @@ static cairo_rectangle_t find_length_box(const OzLesion *lesion, const OzView *v
   for (int end = 0; end < 2; end++)
     oz_view_grid_to_screen(view, lesion->ends[end], ends[end]);
   const double radius = hypot(ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]) / 2;
-  return (cairo_rectangle_t){scale * (ends[0][0] + ends[1][0]) / 2 - 24,
-                             scale * ((ends[0][1] + ends[1][1]) / 2 + radius), 48, 14};
+  return (cairo_rectangle_t){scale * (ends[0][0] + ends[1][0]) / 2 - 36,
+                             scale * ((ends[0][1] + ends[1][1]) / 2 + radius), 72, 14};
 }
 
 void oz_report_tags_draw_slice(const OzReportTags *tags, const OzKeySlice *slice, double side,

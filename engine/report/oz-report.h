@@ -12,9 +12,15 @@ typedef struct {
   OzContrast contrast;
   const GArray *as_lesions; /* as oz_measure() takes them */
   gboolean identify;        /* adds the patient, the study and the files' names */
+
+  /* To compare the lesions with, or NULL. */
+  const OzCase *prior;
+  int prior_frame;
+  OzContrast prior_contrast;
+  const OzAlignment *alignment; /* in which the prior is the moving scan */
 } OzReportOptions;
 
-/* Of the current mask, or of the truth when there is none. One of them must exist. */
+/* Of the findings, and of the current mask or else the truth, where the case has one. */
 OzReport *oz_report_new(const OzCase *open_case, const OzReportOptions *options);
 void oz_report_free(OzReport *report);
 

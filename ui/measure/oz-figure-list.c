@@ -9,7 +9,7 @@
 
 typedef struct {
   GtkWidget *row, *swatch;
-  GtkLabel *cells[N_CELLS];
+  GtkLabel *cells[N_CELLS], *detail;
   guint32 color;
 } Line;
 
@@ -58,8 +58,18 @@ static Line *line_new(void) {
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(line->swatch), draw_swatch_cb, line, NULL);
   gtk_box_append(box, line->swatch);
   add_cells(box, line->cells);
-  line->row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+  line->detail = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "max-width-chars", 1,
+                              "css-classes", (const char *[]){"detail", "caption", NULL}, NULL);
+  GtkBox *lines = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+  gtk_box_append(lines, GTK_WIDGET(box));
+  gtk_box_append(lines, GTK_WIDGET(line->detail));
+  line->row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", lines, NULL);
   return line;
+}
+
+static void fill_cell(GtkLabel *cell, const char *text) {
+  gtk_label_set_text(cell, text != NULL ? text : "");
+  gtk_widget_set_visible(GTK_WIDGET(cell), text != NULL);
 }
 
 static void fill_line(OzFigureList *self, guint index) {
@@ -70,9 +80,15 @@ static void fill_line(OzFigureList *self, guint index) {
   gtk_label_set_text(line->cells[0], name);
   for (int i = 0; i < OZ_N_FIGURES; i++) {
     g_autofree char *figure = row.figures[i];
-    gtk_label_set_text(line->cells[1 + i], figure);
-    g_string_append_printf(spoken, ", %s %s", gtk_label_get_text(self->headings[1 + i]), figure);
+    fill_cell(line->cells[1 + i], figure);
+    if (figure != NULL)
+      g_string_append_printf(spoken, ", %s %s", gtk_label_get_text(self->headings[1 + i]), figure);
   }
+  g_autofree char *detail = row.detail;
+  fill_cell(line->detail, detail != NULL && *detail != '\0' ? detail : NULL);
+  if (detail != NULL)
+    g_string_append_printf(spoken, ", %s", detail);
+  oz_widget_set_css_class(line->row, "struck", row.is_struck);
   gtk_accessible_update_property(GTK_ACCESSIBLE(line->row), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  spoken->str, -1);
   gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(line->row), row.is_activatable);
@@ -130,7 +146,7 @@ void oz_figure_list_bind(OzFigureList *self, OzFigureFunc get_row, gpointer data
 
 void oz_figure_list_set_headings(OzFigureList *self, const char *const headings[N_CELLS]) {
   for (int i = 0; i < N_CELLS; i++)
-    gtk_label_set_text(self->headings[i], headings[i]);
+    fill_cell(self->headings[i], headings[i]);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->list), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  headings[0], -1);
 }

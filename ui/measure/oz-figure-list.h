@@ -9,11 +9,14 @@
 #define OZ_TYPE_FIGURE_LIST (oz_figure_list_get_type())
 G_DECLARE_FINAL_TYPE(OzFigureList, oz_figure_list, OZ, FIGURE_LIST, GtkBox)
 
-/* The strings are plain text, and the list frees them. */
+/* The strings are plain text, and the list frees them. A figure or heading that is NULL takes no
+ * room. */
 typedef struct {
   char *name, *figures[OZ_N_FIGURES];
   guint32 color; /* 0xRRGGBB */
   gboolean is_chosen, is_activatable;
+  gboolean is_struck; /* it does not count */
+  char *detail;       /* a second line; or NULL */
 } OzFigureRow;
 
 typedef OzFigureRow (*OzFigureFunc)(gpointer data, guint index);

@@ -1,39 +1,12 @@
-#include "ui/measure/oz-measure-page.h"
+#include "ui/measure/oz-measure-page-private.h"
 
 #include <glib/gi18n.h>
 
 #include "engine/labels/oz-cut-off.h"
 #include "engine/measure/oz-display-structures.h"
-#include "engine/measure/oz-measure.h"
-#include "engine/report/oz-draw.h"
-#include "ui/core/oz-frame-results.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/core/oz-widget.h"
-#include "ui/measure/oz-cine-panel.h"
-#include "ui/measure/oz-figure-list.h"
 #include "ui/measure/oz-numbering-menu.h"
-
-typedef struct {
-  const OzStructureFigures *structure;
-  guint index; /* among its lesions */
-} LesionRow;
-
-struct _OzMeasurePage {
-  GtkBox parent_instance;
-
-  GtkStack *stack;
-  OzCinePanel *cine_panel;
-  GtkWidget *tables;
-  OzFigureList *measure_list, *lesion_list;
-  GtkLabel *note_label, *subject_label;
-  GtkMenuButton *naming_button;
-
-  OzFeatureHost *host;
-  OzState *state;
-  OzFrameResults *results;
-  GArray *measurements;    /* on show, or NULL */
-  GArray *lesions;         /* LesionRow, into those */
-  const OzLesion *pointed; /* the one that the user went to, or NULL */
-};
 
 G_DEFINE_FINAL_TYPE(OzMeasurePage, oz_measure_page, GTK_TYPE_BOX)
 
@@ -49,7 +22,7 @@ static GArray *measure_worker(const OzFrameInput *input, GCancellable *cancellab
 }
 
 static const OzMaskLayer *get_layer(OzMeasurePage *self) {
-  return oz_frame_results_get_layer(self->results);
+  return oz_measure_page_get_layer(self);
 }
 
 static guint16 get_selected(OzMeasurePage *self) {
@@ -76,54 +49,9 @@ static void structure_chosen_cb(OzMeasurePage *self, guint index) {
                  g_array_index(self->measurements, OzStructureFigures, index).label);
 }
 
-static const OzLesion *lesion_of(const LesionRow *row) {
-  return &g_array_index(row->structure->lesions, OzLesion, row->index);
-}
-
-static OzFigureRow lesion_row_cb(gpointer data, guint index) {
-  OzMeasurePage *self = data;
-  const LesionRow *row = &g_array_index(self->lesions, LesionRow, index);
-  const OzLesion *lesion = lesion_of(row);
-  const OzView axial = oz_state_get_grid_view(self->state, OZ_PLANE_AXIAL);
-  int slice = oz_view_voxel_to_screen(&axial, lesion->voxel, (double[2]){0});
-  /* Translators: a structure, such as "Liver tumor", and the number of one of its lesions. */
-  return (OzFigureRow){
-      g_strdup_printf(_("%s · %u"), row->structure->name, row->index + 1),
-      {oz_cut_off_mark(oz_measure_format_ml(lesion->volume_ml), lesion->is_cut_off),
-       oz_cut_off_mark(g_strdup_printf("%.1f", lesion->diameter_mm), lesion->is_cut_off),
-       lesion->in_image ? g_strdup_printf("%d", slice + 1) : g_strdup("–")},
-      row->structure->color,
-      .is_chosen = lesion == self->pointed,
-      .is_activatable = lesion->in_image};
-}
-
-static void refresh_lists(OzMeasurePage *self) {
+static void refresh_list(OzMeasurePage *self) {
   oz_figure_list_refresh(self->measure_list,
                          self->measurements != NULL ? self->measurements->len : 0);
-  oz_figure_list_refresh(self->lesion_list, self->lesions->len);
-}
-
-static void point_at(OzMeasurePage *self, const OzLesion *lesion) {
-  if (lesion != self->pointed)
-    oz_feature_host_redraw_tools(self->host);
-  self->pointed = lesion;
-}
-
-static void lesion_chosen_cb(OzMeasurePage *self, guint index) {
-  const LesionRow *row = &g_array_index(self->lesions, LesionRow, index);
-  const OzLesion *lesion = lesion_of(row);
-  oz_state_select(self->state, get_layer(self)->role, row->structure->label);
-  oz_state_set_crosshair_voxel(self->state, lesion->voxel);
-  point_at(self, lesion);
-  refresh_lists(self);
-}
-
-static void draw_diameter_cb(gpointer data, const OzView *view, cairo_t *cr) {
-  OzMeasurePage *self = data;
-  if (self->pointed == NULL)
-    return;
-  g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);
-  oz_draw_diameter(cr, layout, self->pointed, view, 1);
 }
 
 /* Following the mask */
@@ -131,28 +59,17 @@ static void draw_diameter_cb(gpointer data, const OzView *view, cairo_t *cr) {
 static void set_headings(OzMeasurePage *self, const OzImage *image) {
   g_autofree char *mean = g_strjoin(" ", _("Mean"), oz_measure_intensity_unit(image), NULL);
   g_autofree char *deviation = g_strjoin(" ", _("SD"), oz_measure_intensity_unit(image), NULL);
-  g_autofree char *lesions =
-      g_strdup_printf(ngettext("%u Lesion", "%u Lesions", self->lesions->len), self->lesions->len);
   oz_figure_list_set_headings(self->measure_list,
                               (const char *[]){_("Structures"), _("ml"), mean, deviation});
-  /* Translators: a diameter in millimetres. */
-  oz_figure_list_set_headings(self->lesion_list,
-                              (const char *[]){lesions, _("ml"), _("Ø mm"), _("Slice")});
 }
 
 static void set_measurements(OzMeasurePage *self, GArray *measurements) {
   g_clear_pointer(&self->measurements, g_array_unref);
-  g_array_set_size(self->lesions, 0);
   if (measurements != NULL) {
     self->measurements = g_array_ref(measurements);
-    for (guint i = 0; i < measurements->len; i++) {
-      LesionRow row = {&g_array_index(measurements, OzStructureFigures, i), 0};
-      for (; row.structure->lesions != NULL && row.index < row.structure->lesions->len; row.index++)
-        g_array_append_val(self->lesions, row);
-    }
     set_headings(self, get_layer(self)->image);
   }
-  refresh_lists(self);
+  refresh_list(self);
 }
 
 static gboolean has_no_names(OzMeasurePage *self) {
@@ -165,14 +82,17 @@ static gboolean has_no_names(OzMeasurePage *self) {
 }
 
 static const char *choose_note(OzMeasurePage *self, gboolean is_bare) {
-  if (oz_frame_results_get_problem(self->results) != NULL)
-    return oz_frame_results_get_problem(self->results);
+  const char *problem = oz_frame_results_get_problem(self->results[OZ_VISIT_CURRENT]);
+  if (problem != NULL)
+    return problem;
   if (self->measurements == NULL)
     return _("Measuring…");
   if (self->measurements->len == 0)
     return _("Nothing is labelled here.");
-  if (self->lesions->len > 0)
-    return _("Ø is a lesion’s longest diameter in any axial slice.");
+  for (guint i = 0; i < self->measurements->len; i++)
+    if (g_array_index(self->measurements, OzStructureFigures, i).lesions != NULL)
+      return _("Ø is a lesion’s longest diameter in any axial slice. Y goes to a lesion and "
+               "accepts it, and Shift+Y rejects it.");
   return is_bare
              ? _("Tumors and the heart are recognised by name. Name the labels, or choose “List "
                  "as Lesions” in a structure’s menu.")
@@ -211,49 +131,68 @@ static void update_labels(OzMeasurePage *self) {
                          is_bare && oz_numbering_menu_has_choices(layer));
 }
 
+static void show_stack_page(OzMeasurePage *self) {
+  const OzCase *open_case = oz_state_get_case(self->state);
+  const gboolean has_layer = get_layer(self) != NULL;
+  const gboolean has_findings = open_case != NULL && !oz_findings_is_empty(open_case->findings);
+  gtk_stack_set_visible_child_name(self->stack, has_layer || has_findings ? "figures" : "empty");
+  gtk_widget_set_visible(GTK_WIDGET(self->note_label), has_layer);
+  if (has_layer)
+    return;
+  gtk_widget_set_visible(GTK_WIDGET(self->naming_button), FALSE);
+  gtk_label_set_text(self->subject_label, "");
+}
+
 static void results_changed_cb(gpointer data) {
   OzMeasurePage *self = data;
-  GArray *measurements = oz_frame_results_get_shown(self->results);
-  gboolean is_up_to_date = oz_frame_results_is_up_to_date(self->results);
-  if (!is_up_to_date || measurements != self->measurements)
-    point_at(self, NULL);
+  GArray *measurements = oz_frame_results_get_shown(self->results[OZ_VISIT_CURRENT]);
   if (measurements != self->measurements)
     set_measurements(self, measurements);
   /* Figures from before an edit, or of another frame, must not pass for this one's. */
-  oz_widget_set_css_class(self->tables, "stale", !is_up_to_date);
-  gtk_stack_set_visible_child_name(self->stack, get_layer(self) != NULL ? "figures" : "empty");
-  if (get_layer(self) != NULL)
+  oz_widget_set_css_class(GTK_WIDGET(self), "stale",
+                          !oz_frame_results_is_up_to_date(self->results[OZ_VISIT_CURRENT]) ||
+                              !oz_frame_results_is_up_to_date(self->results[OZ_VISIT_PRIOR]));
+  show_stack_page(self);
+  /* While the states change cases, the layer can still be that of the case before. */
+  const OzCase *open_case = oz_state_get_case(self->state);
+  if (get_layer(self) != NULL && open_case != NULL &&
+      get_layer(self) == oz_display_structures_choose_layer(open_case))
     update_labels(self);
+  oz_measure_page_update_lesions(self);
+  oz_feature_host_redraw_tools(self->host);
+  if (self->awaits_lesions && oz_measure_page_has_lesions(self)) {
+    self->awaits_lesions = FALSE;
+    if (self->selected < 0)
+      oz_measure_page_go_to_undecided(self);
+  }
 }
 
-static void selection_changed_cb(OzMeasurePage *self) {
-  point_at(self, NULL);
-  refresh_lists(self);
-}
-
-/* Lesions by choice */
-
-const GArray *oz_measure_page_get_lesion_labels(OzMeasurePage *self) {
-  return oz_frame_results_get_labels(self->results);
-}
-
-gboolean oz_measure_page_can_toggle_lesions(OzMeasurePage *self) {
-  const OzStructure *structure =
-      get_selected(self) != 0 ? oz_mask_find_structure(get_layer(self)->mask, get_selected(self))
-                              : NULL;
-  return structure != NULL && !oz_structure_is_lesion(structure);
-}
-
-void oz_measure_page_toggle_lesions(OzMeasurePage *self) {
-  const GArray *former = oz_frame_results_get_labels(self->results);
-  const guint16 selected = get_selected(self);
+/* What the reader lists as lesions on this scan is so on the prior too. */
+static void follow_lesion_structures(OzMeasurePage *self, OzVisit visit, OzState *state) {
+  const OzCase *open_case = oz_state_get_case(state);
+  const OzMaskLayer *layer = oz_frame_results_get_layer(self->results[visit]);
+  if (open_case == NULL || layer == NULL || layer != oz_display_structures_choose_layer(open_case))
+    return;
+  const GArray *former = oz_frame_results_get_labels(self->results[visit]);
+  g_autoptr(GPtrArray) structures = oz_display_structures_list(open_case, layer);
   g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(guint16));
-  for (guint i = 0; former != NULL && i < former->len; i++)
-    if (g_array_index(former, guint16, i) != selected)
-      g_array_append_val(labels, g_array_index(former, guint16, i));
-  if (former == NULL || labels->len == former->len)
-    g_array_append_val(labels, selected);
-  oz_frame_results_set_labels(self->results, labels);
+  oz_lesion_list_add_labels(labels, open_case->findings, structures);
+  if (visit == OZ_VISIT_PRIOR && oz_state_get_case(self->state) != NULL)
+    oz_lesion_list_add_labels(labels, oz_state_get_case(self->state)->findings, structures);
+  if (labels->len != (former != NULL ? former->len : 0) ||
+      (labels->len > 0 && memcmp(labels->data, former->data, labels->len * sizeof(guint16)) != 0))
+    oz_frame_results_set_labels(self->results[visit], labels);
+}
+
+/* The window is updated after each change of the findings. */
+static void updated_cb(OzMeasurePage *self) {
+  if (self->results[OZ_VISIT_CURRENT] == NULL)
+    return;
+  follow_lesion_structures(self, OZ_VISIT_CURRENT, self->state);
+  follow_lesion_structures(self, OZ_VISIT_PRIOR, oz_state_get_other(self->state));
+  oz_measure_page_update_findings(self);
+  oz_measure_page_update_lesions(self);
+  show_stack_page(self);
 }
 
 /* The type */
@@ -264,23 +203,32 @@ OzMeasurePage *oz_measure_page_new(OzFeatureHost *host) {
   OzMeasurePage *self = g_object_new(OZ_TYPE_MEASURE_PAGE, NULL);
   self->host = host;
   self->state = oz_feature_host_get_state(host);
-  self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
+  self->results[OZ_VISIT_CURRENT] = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
+  self->results[OZ_VISIT_PRIOR] =
+      oz_frame_results_new(&kind, GTK_WIDGET(self), oz_state_get_other(self->state));
   oz_numbering_menu_attach(self->naming_button, host);
-  oz_cine_panel_bind(self->cine_panel, self->state);
-  oz_state_connect_object(self->state, "notify::selection", G_CALLBACK(selection_changed_cb), self);
-  oz_feature_host_add_drawing(host, draw_diameter_cb, self);
+  oz_cine_panel_bind(self->cine_panel, host);
+  oz_measure_page_init_findings(self);
+  oz_measure_page_init_lesions(self);
+  oz_measure_page_add_lesion_commands(self);
+  oz_state_connect_object(self->state, "notify::selection", G_CALLBACK(refresh_list), self);
+  g_signal_connect_object(host, "updated", G_CALLBACK(updated_cb), self, G_CONNECT_SWAPPED);
   return self;
 }
 
 static void oz_measure_page_dispose(GObject *object) {
-  g_clear_pointer(&OZ_MEASURE_PAGE(object)->results, oz_frame_results_free);
+  OzMeasurePage *self = OZ_MEASURE_PAGE(object);
+  oz_measure_page_clear_lesions(self);
+  for (OzVisit visit = 0; visit < OZ_N_VISITS; visit++)
+    g_clear_pointer(&self->results[visit], oz_frame_results_free);
   G_OBJECT_CLASS(oz_measure_page_parent_class)->dispose(object);
 }
 
 static void oz_measure_page_finalize(GObject *object) {
   OzMeasurePage *self = OZ_MEASURE_PAGE(object);
   g_clear_pointer(&self->measurements, g_array_unref);
-  g_array_unref(self->lesions);
+  g_clear_pointer(&self->findings, oz_findings_unref);
+  g_array_unref(self->change_rows);
   G_OBJECT_CLASS(oz_measure_page_parent_class)->finalize(object);
 }
 
@@ -296,7 +244,18 @@ static void oz_measure_page_class_init(OzMeasurePageClass *klass) {
 #define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzMeasurePage, name)
   BIND(stack);
   BIND(cine_panel);
-  BIND(tables);
+  BIND(drawn_buttons);
+  BIND(key_image_buttons);
+  BIND(lesion_bar);
+  BIND(match_button);
+  BIND(erase_button);
+  BIND(change_list);
+  BIND(drawn_list);
+  BIND(key_image_list);
+  BIND(sum_label);
+  BIND(caution_label);
+  BIND(change_label);
+  BIND(lesion_label);
   BIND(measure_list);
   BIND(lesion_list);
   BIND(note_label);
@@ -304,12 +263,11 @@ static void oz_measure_page_class_init(OzMeasurePageClass *klass) {
   BIND(naming_button);
 #undef BIND
   gtk_widget_class_bind_template_callback(widget_class, structure_chosen_cb);
-  gtk_widget_class_bind_template_callback(widget_class, lesion_chosen_cb);
 }
 
 static void oz_measure_page_init(OzMeasurePage *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->lesions = g_array_new(FALSE, FALSE, sizeof(LesionRow));
+  self->change_rows = g_array_new(FALSE, FALSE, sizeof(guint));
+  self->selected = self->selected_key_image = -1;
   oz_figure_list_bind(self->measure_list, structure_row_cb, self);
-  oz_figure_list_bind(self->lesion_list, lesion_row_cb, self);
 }

@@ -4,9 +4,10 @@
 
 #include "engine/measure/oz-display-structures.h"
 #include "engine/report/oz-report.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/measure/oz-measure-page.h"
 
-#define PAGE "measure"
+#define PAGE OZ_MEASURE_PAGE_NAME
 #define SUFFIX ".pdf"
 
 static OzMeasurePage *get_page(gpointer host) {
@@ -21,25 +22,34 @@ static gboolean write_report(gpointer report, const char *path, GError **error) 
 
 void oz_measuring_save_report(OzFeatureHost *host, const char *path, gboolean identify) {
   OzState *state = oz_feature_host_get_state(host);
-  const OzReportOptions options = {oz_state_get_frame(state), oz_state_get_contrast(state),
-                                   oz_measure_page_get_lesion_labels(get_page(host)), identify};
+  OzState *other = oz_state_get_other(state);
+  const OzReportOptions options = {
+      .frame = oz_state_get_frame(state),
+      .contrast = oz_state_get_contrast(state),
+      .identify = identify,
+      .prior = oz_state_get_scan_role(state) == OZ_SCAN_CURRENT ? oz_state_get_case(other) : NULL,
+      .prior_frame = oz_state_get_frame(other),
+      .prior_contrast = oz_state_get_contrast(other),
+      .alignment = oz_state_get_prior_alignment(state),
+  };
   oz_feature_host_save_file(host, path, _("Could Not Save the Report"), write_report,
                             oz_report_new(oz_state_get_case(state), &options),
                             (GDestroyNotify)oz_report_free);
 }
 
-static gboolean has_layer_cb(gpointer host) {
-  return oz_display_structures_choose_layer(oz_state_get_case(oz_feature_host_get_state(host))) !=
-         NULL;
+static gboolean can_report_cb(gpointer host) {
+  const OzCase *open_case = oz_feature_host_get_case(host);
+  return oz_display_structures_choose_layer(open_case) != NULL ||
+         !oz_findings_is_empty(open_case->findings);
 }
 
 static void save_anonymous_cb(gpointer host, const char *path) {
-  if (has_layer_cb(host))
+  if (can_report_cb(host))
     oz_measuring_save_report(host, path, FALSE);
 }
 
 static void save_identified_cb(gpointer host, const char *path) {
-  if (has_layer_cb(host))
+  if (can_report_cb(host))
     oz_measuring_save_report(host, path, TRUE);
 }
 
@@ -67,22 +77,11 @@ static void show_page_cb(gpointer host) {
   gtk_widget_child_focus(GTK_WIDGET(get_page(host)), GTK_DIR_TAB_FORWARD);
 }
 
-static void list_lesions_cb(gpointer host) {
-  oz_measure_page_toggle_lesions(get_page(host));
-  oz_feature_host_show_page(host, PAGE);
-}
-
-static gboolean can_list_lesions_cb(gpointer host) {
-  return oz_measure_page_can_toggle_lesions(get_page(host));
-}
-
 void oz_measuring_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"measurements", N_("Measurements"), "<Control>l", .run = show_page_cb},
-      {"list-lesions", N_("List as _Lesions"), NULL, OZ_MENU_STRUCTURE, .run = list_lesions_cb,
-       can_list_lesions_cb},
       {"save-report", N_("Save a _Report as PDF…"), "<Control>p", OZ_MENU_SAVE,
-       .run = save_report_cb, has_layer_cb, .needs_finished_edits = TRUE},
+       .run = save_report_cb, can_report_cb, .needs_finished_edits = TRUE},
   };
   OzMeasurePage *page = oz_measure_page_new(host);
   g_object_set_data(G_OBJECT(host), PAGE, page);

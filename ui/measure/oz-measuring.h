@@ -5,5 +5,5 @@
 
 void oz_measuring_attach(OzFeatureHost *host);
 
-/* Starts saving the report of a window whose case has a mask or a truth. Nothing cancels that. */
+/* Starts saving the report of a window with a case. Nothing cancels that. */
 void oz_measuring_save_report(OzFeatureHost *host, const char *path, gboolean identify);

@@ -4,7 +4,6 @@ ui_sources += files(
   'oz-navigation.c',
   'oz-pane.c',
   'oz-player.c',
-  'oz-ruler.c',
   'oz-slice-view-input.c',
   'oz-slice-view-marks.c',
   'oz-slice-view-names.c',

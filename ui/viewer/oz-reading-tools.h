@@ -6,4 +6,3 @@
 
 /* The crosshair's, and that for window and level. */
 void oz_navigation_attach(OzFeatureHost *host, GtkWidget *options);
-void oz_ruler_attach(OzFeatureHost *host, GtkWidget *options);

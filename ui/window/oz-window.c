@@ -4,6 +4,7 @@
 #include "ui/compare/oz-compare-feature.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/files/oz-files.h"
+#include "ui/measure/oz-measure-tool.h"
 #include "ui/measure/oz-measuring.h"
 #include "ui/segment/oz-box-tool.h"
 #include "ui/segment/oz-model-library.h"
@@ -24,7 +25,7 @@ static void attach_features(OzWindow *self) {
   oz_window_init_masks(self);
   oz_window_init_layer_rows(self);
   oz_navigation_attach(host, self->overlay_controls);
-  oz_ruler_attach(host, self->overlay_controls);
+  oz_measure_tool_attach(host);
   oz_box_tool_attach(host);
   oz_model_library_attach(host);
 

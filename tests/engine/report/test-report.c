@@ -84,7 +84,7 @@ static void test_everything(void) {
   assert_has(text, "(?s)Precision +Recall.*Page 1.*Precision +Recall.*Page 2");
   assert_has(text, "Ejection fraction +33\\.3 %");
   assert_has(text, "Whole liver +– +≥0\\.96 .* cut off");
-  assert_has(text, "Lesion 1 +1 +≥0\\.48 +≥48\\.0 +cut off");
+  assert_has(text, "Lesion 1 +1 +≥0\\.48 +≥48\\.0 +≥[0-9.]+ +[0-9.−]+ +cut off");
   assert_has(text, "gave 1 warning");
   assert_has(text, "Image: Six slices are missing");
   g_assert_null(strstr(text, "Secret"));

@@ -57,7 +57,7 @@ def check_liver(text, values, labels, affine):
     expected = sorted((x.sum() * voxel_ml, longest_diameter(x, affine)) for x in lesions)
     assert f"{count} lesions" in text
     for number, lesion in enumerate(reversed(expected), 1):
-        assert figures(text, f"Lesion {number}")[0][1:] == pytest.approx(lesion, abs=0.051)
+        assert figures(text, f"Lesion {number}")[0][1:3] == pytest.approx(lesion, abs=0.051)
 
 
 def test_random_lesions_on_a_sheared_grid(report, tmp_path):
