@@ -8,13 +8,14 @@
 #define MAX_NESTING 32
 
 /* The parser recurses once for each level and has no limit of its own, and leaks when there is
- * anything beside one object. */
-static gboolean is_misshapen(const char *text, size_t length) {
-  int depth = 0;
+ * anything beside one object. Returns the line of such a fault, or 0. */
+static int find_misshapen_line(const char *text, size_t length) {
+  int depth = 0, line = 1;
   gboolean quoted = FALSE, begun = FALSE;
-  for (size_t i = 0; i < length && depth <= MAX_NESTING; i++) {
+  for (size_t i = 0; i < length; i++) {
     if (depth == 0 && !g_ascii_isspace(text[i]) && (begun || text[i] != '{'))
-      return TRUE;
+      return line;
+    line += text[i] == '\n';
     begun |= text[i] == '{';
     if (text[i] == '"')
       quoted = !quoted;
@@ -22,17 +23,28 @@ static gboolean is_misshapen(const char *text, size_t length) {
       i += text[i] == '\\';
     else
       depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+    if (depth > MAX_NESTING)
+      return line;
   }
-  return depth > MAX_NESTING;
+  return 0;
+}
+
+/* The parser tells the line only in its message, as "<data>:3:14: …". */
+static int line_of(const GError *fault) {
+  const char *colon = fault != NULL ? strchr(fault->message, ':') : NULL;
+  const gint64 line = colon != NULL ? g_ascii_strtoll(colon + 1, NULL, 10) : 1;
+  return (int)CLAMP(line, 1, G_MAXINT);
 }
 
 JsonObject *oz_json_parse(const char *text, size_t length, GError **error) {
   g_autoptr(JsonParser) parser = json_parser_new_immutable();
-  if (is_misshapen(text, length) ||
-      !json_parser_load_from_data(parser, text, (gssize)length, NULL) ||
+  g_autoptr(GError) fault = NULL;
+  const int line = find_misshapen_line(text, length);
+  if (line > 0 || !json_parser_load_from_data(parser, text, (gssize)length, &fault) ||
       json_parser_get_root(parser) == NULL ||
       !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
-    oz_fail(error, OZ_ERROR_CORRUPT, _("Its description is not valid JSON"));
+    oz_fail(error, OZ_ERROR_CORRUPT, _("It is not valid JSON at line %d"),
+            line > 0 ? line : line_of(fault));
     return NULL;
   }
   return json_node_dup_object(json_parser_get_root(parser));

@@ -4,16 +4,24 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/dicom/oz-dataset.h"
+#include "engine/os/oz-file.h"
 #include "engine/os/oz-helper-process.h"
+#include "engine/os/oz-string.h"
+#include "engine/os/oz-unpacker.h"
 
 /* More would cost memory, and then wait for the disk. */
 #define MOST_DECODERS 8
 /* Starting a helper takes as long as this many requests. */
 #define REQUESTS_PER_DECODER 8
+/* The start of a packed file that holds the header of nearly every slice. */
+#define HEADER_BYTES 16384
 
 struct _OzDecoder {
   OzDecoderPool *pool;
   OzHelperProcess *process; /* NULL until it is needed */
+  OzUnpacker *unpacker;     /* likewise */
+  char *held;               /* the path of the unpacked file that the helper holds, or NULL */
 };
 
 struct _OzDecoderPool {
@@ -45,11 +53,14 @@ OzDecoderPool *oz_decoder_pool_new(const OzDicomOptions *options, GCancellable *
 
 static void stop(OzDecoder *decoder) {
   g_clear_pointer(&decoder->process, oz_helper_process_free);
+  g_clear_pointer(&decoder->held, g_free);
 }
 
 void oz_decoder_pool_free(OzDecoderPool *pool) {
-  for (int i = 0; i < MOST_DECODERS; i++)
+  for (int i = 0; i < MOST_DECODERS; i++) {
     stop(&pool->each[i]);
+    g_clear_pointer(&pool->each[i].unpacker, oz_unpacker_free);
+  }
   oz_shared_memory_free(pool->shared);
   g_free(pool);
 }
@@ -66,10 +77,13 @@ static gboolean start(OzDecoder *decoder, GError **error) {
 }
 
 /* NULL when the helper has gone, or on cancellation. */
-static GBytes *exchange(const OzDecoder *decoder, const OzDicomRequest *request,
+static GBytes *exchange(const OzDecoder *decoder, const OzDicomRequest *request, GBytes *unpacked,
                         OzDicomReply *reply) {
   GCancellable *cancellable = decoder->pool->cancellable;
   if (!oz_helper_process_send(decoder->process, request, sizeof *request, cancellable, NULL) ||
+      (unpacked != NULL &&
+       !oz_helper_process_send(decoder->process, g_bytes_get_data(unpacked, NULL),
+                               request->unpacked_size, cancellable, NULL)) ||
       !oz_helper_process_receive(decoder->process, reply, sizeof *reply, cancellable, NULL))
     return NULL;
   g_autofree char *content = oz_try_alloc(reply->size, 1, NULL);
@@ -82,7 +96,36 @@ static GBytes *exchange(const OzDecoder *decoder, const OzDicomRequest *request,
   return g_bytes_new_take(g_steal_pointer(&content), reply->size);
 }
 
-static gboolean check_reply(const OzDicomReply *reply, GError **error) {
+static gboolean refuse_syntax(GBytes *content, GError **error) {
+  /* By what follows "1.2.840.10008.1.2." */
+  static const struct {
+    const char *pattern, *name;
+  } names[] = {
+      {"4\\.11[0-2]", "JPEG XL"},
+      {"4\\.10[01](\\.1)?", "MPEG-2"},
+      {"4\\.10[2-6](\\.1)?", "H.264"},
+      {"4\\.10[78]", "H.265"},
+      {"4\\.9[23]", "JPEG 2000 Part 2"},
+      {"4\\.(9[45]|20[45])", "JPIP"},
+      {"4\\.(5[2-689]|6[0-6])", "retired JPEG"},
+  };
+  gsize size;
+  const char *bytes = g_bytes_get_data(content, &size);
+  g_autofree char *uid = g_strndup(size > 0 ? bytes : "", size);
+  uid[strspn(uid, "0123456789.")] = '\0';
+  const char *name = *uid != '\0' ? uid : "?";
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autofree char *pattern = g_strdup_printf("^1.2.840.10008.1.2.%s$", names[i].pattern);
+    if (g_regex_match_simple(pattern, uid, 0, 0))
+      name = names[i].name;
+  }
+  return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                 _("This DICOM file’s compression (%s) is not supported; export it uncompressed, "
+                   "or as JPEG, JPEG-LS, JPEG 2000 or RLE"),
+                 name);
+}
+
+static gboolean check_reply(const OzDicomReply *reply, GBytes *content, GError **error) {
   switch (reply->status) {
   case OZ_DICOM_DONE:
     return TRUE;
@@ -90,9 +133,7 @@ static gboolean check_reply(const OzDicomReply *reply, GError **error) {
     return oz_fail(error, OZ_ERROR_CORRUPT,
                    _("This DICOM file is truncated: it holds less than its header promises"));
   case OZ_DICOM_UNKNOWN_SYNTAX:
-    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                   _("This DICOM file’s compression is not supported; export it uncompressed, or "
-                     "as JPEG, JPEG-LS, JPEG 2000 or RLE"));
+    return refuse_syntax(content, error);
   case OZ_DICOM_SYSTEM_ERROR:
     if (reply->system_error == ENOMEM)
       return oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory"));
@@ -102,13 +143,14 @@ static gboolean check_reply(const OzDicomReply *reply, GError **error) {
   }
 }
 
-GBytes *oz_decoder_ask(OzDecoder *decoder, const char *path, OzDicomRequest *request,
-                       GError **error) {
+static GBytes *ask(OzDecoder *decoder, const char *path, GBytes *unpacked, OzDicomRequest *request,
+                   GError **error) {
   if (decoder->process == NULL && !start(decoder, error))
     return NULL;
   g_strlcpy(request->path, path, sizeof request->path);
+  request->unpacked_size = unpacked != NULL ? g_bytes_get_size(unpacked) : 0;
   OzDicomReply reply = {0};
-  g_autoptr(GBytes) content = exchange(decoder, request, &reply);
+  g_autoptr(GBytes) content = exchange(decoder, request, unpacked, &reply);
   if (content == NULL) {
     stop(decoder);
     reply.status = OZ_DICOM_DAMAGED;
@@ -116,9 +158,58 @@ GBytes *oz_decoder_ask(OzDecoder *decoder, const char *path, OzDicomRequest *req
     stop(decoder);
   }
   if (g_cancellable_set_error_if_cancelled(decoder->pool->cancellable, error) ||
-      !check_reply(&reply, error))
+      !check_reply(&reply, content, error))
     return NULL;
   return g_steal_pointer(&content);
+}
+
+static gboolean is_packed(const char *path) {
+  char start[128 + 4];
+  const size_t size = oz_file_read_start(path, start, sizeof start);
+  if (size > 0)
+    return oz_unpacker_is_gzip(start, size) &&
+           (size < sizeof start || memcmp(start + 128, "DICM", 4) != 0);
+  g_autofree char *zip = oz_unpacker_find_zip(path);
+  return zip != NULL;
+}
+
+/* Saves unpacking each slice twice. NULL where the start does not reach the pixels. */
+static GBytes *ask_header_from_start(OzDecoder *decoder, const char *path,
+                                     OzDicomRequest *request) {
+  g_autoptr(GBytes) start = oz_unpacker_unpack(decoder->unpacker, path, HEADER_BYTES, NULL, NULL);
+  if (start == NULL || g_bytes_get_size(start) < HEADER_BYTES ||
+      oz_string_find_bytes(g_bytes_get_data(start, NULL), HEADER_BYTES, "\xe0\x7f\x10\x00", 4) ==
+          NULL)
+    return NULL;
+  g_autoptr(GBytes) header = ask(decoder, path, start, request, NULL);
+  return header != NULL && *oz_dataset_text(oz_dataset_view(header), OZ_TAG_PIXEL_DATA) != '\0'
+             ? g_steal_pointer(&header)
+             : NULL;
+}
+
+static GBytes *ask_unpacked(OzDecoder *decoder, const char *path, OzDicomRequest *request,
+                            GError **error) {
+  if (decoder->unpacker == NULL)
+    decoder->unpacker = oz_unpacker_new();
+  GBytes *content =
+      request->kind == OZ_ASK_HEADER ? ask_header_from_start(decoder, path, request) : NULL;
+  if (content != NULL)
+    return content;
+  g_autoptr(GBytes) whole = oz_unpacker_unpack(decoder->unpacker, path, OZ_UNPACK_WHOLE,
+                                               decoder->pool->cancellable, error);
+  if (whole != NULL && (content = ask(decoder, path, whole, request, error)) != NULL)
+    decoder->held = g_strdup(path);
+  return content;
+}
+
+GBytes *oz_decoder_ask(OzDecoder *decoder, const char *path, OzDicomRequest *request,
+                       GError **error) {
+  request->is_held = g_strcmp0(decoder->held, path) == 0;
+  if (request->is_held)
+    return ask(decoder, path, NULL, request, error);
+  g_clear_pointer(&decoder->held, g_free);
+  return is_packed(path) ? ask_unpacked(decoder, path, request, error)
+                         : ask(decoder, path, NULL, request, error);
 }
 
 /* FALSE when there is nothing left to do. */

@@ -3,6 +3,8 @@
 #include "engine/base/oz-error.h"
 #include "engine/os/oz-file.h"
 #include "engine/os/oz-string.h"
+#include "engine/os/oz-unpacker.h"
+#include "engine/os/oz-zip.h"
 
 #define PREAMBLE 128
 
@@ -13,10 +15,28 @@ static gboolean starts_with_element(const guint8 *start) {
          start[7] == 0 && (has_vr || (start[5] == 0 && start[6] == 0));
 }
 
+static gboolean is_dicom_start(const guint8 *start, size_t size) {
+  return size == PREAMBLE + 4 &&
+         (memcmp(start + PREAMBLE, "DICM", 4) == 0 || starts_with_element(start));
+}
+
+/* What cannot be unpacked may be a slice, and must be named as damaged rather than passed over. In
+ * a folder that holds only for a file whose name says so. */
+static gboolean unpacks_to_dicom(OzUnpacker *unpacker, const char *path, gboolean is_zipped) {
+  g_autoptr(GBytes) start = oz_unpacker_unpack(unpacker, path, PREAMBLE + 4, NULL, NULL);
+  if (start != NULL)
+    return is_dicom_start(g_bytes_get_data(start, NULL), g_bytes_get_size(start));
+  g_autofree char *name = g_ascii_strdown(path, -1);
+  return g_str_has_suffix(name, ".dcm.gz") || (is_zipped && !g_str_has_suffix(name, ".gz"));
+}
+
 static gboolean starts_as_dicom(const char *path) {
   guint8 start[PREAMBLE + 4];
-  return oz_file_read_start(path, start, sizeof start) == sizeof start &&
-         (memcmp(start + PREAMBLE, "DICM", 4) == 0 || starts_with_element(start));
+  const size_t size = oz_file_read_start(path, start, sizeof start);
+  if (is_dicom_start(start, size))
+    return TRUE;
+  g_autoptr(OzUnpacker) unpacker = oz_unpacker_new();
+  return oz_unpacker_is_gzip(start, size) && unpacks_to_dicom(unpacker, path, FALSE);
 }
 
 typedef struct {
@@ -60,12 +80,29 @@ static gboolean search_folder(Search *search, const char *folder, int depth, GEr
   return entries != NULL;
 }
 
+static gboolean search_zip(Search *search, const char *path, GError **error) {
+  g_autoptr(OzUnpacker) unpacker = oz_unpacker_new();
+  g_autoptr(GPtrArray) entries = oz_unpacker_list(unpacker, path, error);
+  for (guint i = 0; entries != NULL && i < entries->len; i++) {
+    if (search->paths->len >= search->most || g_cancellable_is_cancelled(search->cancellable))
+      break;
+    if (unpacks_to_dicom(unpacker, entries->pdata[i], TRUE))
+      g_ptr_array_add(search->paths, g_strdup(entries->pdata[i]));
+  }
+  return entries != NULL;
+}
+
+gboolean oz_dicom_is_folder(const char *path) {
+  return g_file_test(path, G_FILE_TEST_IS_DIR) || oz_zip_is_zip(path);
+}
+
 gboolean oz_dicom_find_files(const char *folder, int depth, guint most, GPtrArray *paths,
                              GCancellable *cancellable, GError **error) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   Search search = {most, paths, seen, cancellable};
-  return search_folder(&search, folder, depth, error) &&
-         !g_cancellable_set_error_if_cancelled(cancellable, error);
+  const gboolean is_found = oz_zip_is_zip(folder) ? search_zip(&search, folder, error)
+                                                  : search_folder(&search, folder, depth, error);
+  return is_found && !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
 gboolean oz_dicom_recognise(const char *path) {
@@ -73,6 +110,19 @@ gboolean oz_dicom_recognise(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) && starts_as_dicom(path);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   oz_dicom_find_files(path, OZ_ANY_DEPTH, 1, paths, NULL, NULL);
+  return paths->len > 0;
+}
+
+/* The first `most` DICOM files of a ZIP file, and none for anything else. */
+static GPtrArray *find_zipped(const char *path, guint most) {
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  if (oz_zip_is_zip(path))
+    oz_dicom_find_files(path, OZ_ANY_DEPTH, most, paths, NULL, NULL);
+  return paths;
+}
+
+gboolean oz_dicom_recognise_zip(const char *path) {
+  g_autoptr(GPtrArray) paths = find_zipped(path, 1);
   return paths->len > 0;
 }
 
@@ -145,7 +195,10 @@ gboolean oz_dicom_file_is_rtstruct(const OzDicomFile *file) {
 
 gboolean oz_dicom_is_mask(const char *path) {
   const OzDicomOptions options = {0};
-  if (g_file_test(path, G_FILE_TEST_IS_DIR) || !oz_dicom_recognise(path))
+  g_autoptr(GPtrArray) zipped = find_zipped(path, 2);
+  if (zipped->len == 1)
+    path = zipped->pdata[0];
+  else if (g_file_test(path, G_FILE_TEST_IS_DIR) || !oz_dicom_recognise(path))
     return FALSE;
   g_autoptr(OzDecoderPool) decoders = oz_decoder_pool_new(&options, NULL, NULL);
   g_autoptr(GPtrArray) files = decoders != NULL ? oz_dicom_read_file(decoders, path, NULL) : NULL;

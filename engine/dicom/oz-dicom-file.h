@@ -13,8 +13,11 @@ typedef struct {
 
 #define OZ_ANY_DEPTH 32
 
+/* Whether it is a folder or a ZIP file, which is read as one. */
+gboolean oz_dicom_is_folder(const char *path);
+
 /* Adds the path of every file in `folder`, and `depth` levels below it, that starts as DICOM does,
- * in order of name. Stops once there are `most`. */
+ * in order of name. Stops once there are `most`. A ZIP file is searched at every depth. */
 gboolean oz_dicom_find_files(const char *folder, int depth, guint most, GPtrArray *paths,
                              GCancellable *cancellable, GError **error);
 

@@ -6,6 +6,7 @@
 #include "engine/dicom/oz-grid-fit.h"
 #include "engine/dicom/oz-segment-set.h"
 #include "engine/dicom/oz-series-index.h"
+#include "engine/os/oz-unpacker.h"
 
 static gboolean is_mask(const OzDicomFile *file) {
   return oz_dicom_file_is_seg(file) || oz_dicom_file_is_rtstruct(file);
@@ -13,7 +14,7 @@ static gboolean is_mask(const OzDicomFile *file) {
 
 static GPtrArray *read_files(OzDecoderPool *decoders, const char *path, GCancellable *cancellable,
                              GError **error) {
-  if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+  if (!oz_dicom_is_folder(path))
     return oz_dicom_read_file(decoders, path, error);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   if (!oz_dicom_find_files(path, OZ_ANY_DEPTH, G_MAXUINT, paths, cancellable, error))
@@ -116,8 +117,10 @@ static gboolean find_grid_in(OzDecoderPool *decoders, const char *folder,
 static gboolean find_grid(OzDecoderPool *decoders, const OzDicomFile *file,
                           const char *frame_of_reference, OzGrid *grid, GCancellable *cancellable,
                           GError **error) {
-  g_autofree char *path = g_canonicalize_filename(file->path, NULL);
-  g_autofree char *folder = g_path_get_dirname(path), *parent = g_path_get_dirname(folder);
+  g_autofree char *zip = oz_unpacker_find_zip(file->path);
+  g_autofree char *path = g_canonicalize_filename(zip != NULL ? zip : file->path, NULL);
+  g_autofree char *folder = zip != NULL ? g_strdup(path) : g_path_get_dirname(path);
+  g_autofree char *parent = g_path_get_dirname(folder);
   if (find_grid_in(decoders, folder, file, frame_of_reference, grid, cancellable) ||
       find_grid_in(decoders, parent, file, frame_of_reference, grid, cancellable))
     return TRUE;

@@ -23,6 +23,10 @@ typedef struct {
     OZ_ASK_RUNS,   /* the content is a frame's OzPixelRun, but for those of zero */
   } kind;
   char path[OZ_PATH_SIZE];
+  /* A packed file is unpacked by the parent, and that many bytes of it follow the request. The
+   * helper keeps them for further requests, which say that they are `held`. */
+  size_t unpacked_size;
+  gboolean is_held;
   OzPixelFormat format;
   int frame;
   size_t offset;
@@ -36,7 +40,7 @@ typedef enum {
   OZ_DICOM_DONE,
   OZ_DICOM_DAMAGED,
   OZ_DICOM_CUT_SHORT,
-  OZ_DICOM_UNKNOWN_SYNTAX,
+  OZ_DICOM_UNKNOWN_SYNTAX, /* the content is its UID */
   OZ_DICOM_SYSTEM_ERROR,
 } OzDicomStatus;
 

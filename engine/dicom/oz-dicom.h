@@ -22,6 +22,8 @@ typedef struct {
   char *patient_name, *patient_id; /* as an image's; these and the date identify a person */
 } OzDicomSeries;
 
+void oz_dicom_series_free(OzDicomSeries *series);
+
 /* "512 × 512, 40 slices", translated. */
 char *oz_dicom_series_size(const OzDicomSeries *series);
 
@@ -42,7 +44,10 @@ typedef struct {
  * "DICM" mark are known by their first bytes alone, so ask the other formats first. */
 gboolean oz_dicom_recognise(const char *path);
 
-/* Whether this file is a SEG or an RTSTRUCT. */
+/* Whether it is a ZIP file with such a file, which the functions below then take as a folder. */
+gboolean oz_dicom_recognise_zip(const char *path);
+
+/* Whether this file is a SEG or an RTSTRUCT, or a ZIP file with no other DICOM than one of them. */
 gboolean oz_dicom_is_mask(const char *path);
 
 /* `path` is a folder, a DICOMDIR or any one file of a series. */

@@ -35,8 +35,7 @@ static Standing standing_of(const OzStack *stack) {
   return stack->places->len * stack->n_frames == 1 ? SLICE : SCAN;
 }
 
-static void series_free(gpointer data) {
-  OzDicomSeries *series = data;
+void oz_dicom_series_free(OzDicomSeries *series) {
   g_free(series->id);
   g_free(series->modality);
   g_free(series->description);
@@ -116,7 +115,7 @@ static gboolean differ(const OzStack *a, const OzStack *b, OzDicomTag tag) {
 
 /* An OzDicomSeries for each stack. */
 static GPtrArray *list_series(const GPtrArray *stacks) {
-  GPtrArray *list = g_ptr_array_new_with_free_func(series_free);
+  GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)oz_dicom_series_free);
   Standing best = COLOR;
   int patient = 0, study = 0;
   for (guint i = 0; i < stacks->len; i++)

@@ -108,7 +108,7 @@ OzSeriesIndex *oz_series_index_read(OzDecoderPool *decoders, const char *path, i
   g_autoptr(OzSeriesIndex) series_index = g_new0(OzSeriesIndex, 1);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   series_index->path = g_strdup(path);
-  if (!(g_file_test(path, G_FILE_TEST_IS_DIR)
+  if (!(oz_dicom_is_folder(path)
             ? find_files(path, depth, paths, cancellable, error)
             : find_neighbours(decoders, series_index, paths, cancellable, error)))
     return NULL;

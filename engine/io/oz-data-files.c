@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/os/oz-path.h"
+#include "engine/os/oz-unpacker.h"
 
 #define PATTERN                                                                                    \
   "^(.*)%(0?)([0-9]?)[di]([^%]*?)\\s+(-?\\d{1,9})\\s+(-?\\d{1,9})\\s+(-?\\d{1,9})(\\s+\\d+)?$"
@@ -81,13 +82,17 @@ gboolean oz_data_files_check(const OzDataLayout *layout, const char *header_path
     return TRUE;
   g_autofree char *named_folder = g_path_get_dirname(header_path);
   g_autofree char *folder = oz_path_resolve(named_folder);
+  g_autofree char *zip = oz_unpacker_find_zip(header_path);
   g_autofree char *stem = g_path_get_basename(header_path);
   char *dot = strrchr(stem, '.');
   if (dot != NULL)
     dot[1] = '\0';
   g_autoptr(GRegex) suffix = g_regex_new(DATA_SUFFIX, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
   for (guint i = 0; i < layout->paths->len; i++) {
-    g_autofree char *path = oz_path_resolve(layout->paths->pdata[i]);
+    g_autofree char *its_zip = oz_unpacker_find_zip(layout->paths->pdata[i]);
+    if (its_zip != NULL && g_strcmp0(its_zip, zip) == 0)
+      continue;
+    g_autofree char *path = oz_path_resolve(its_zip != NULL ? its_zip : layout->paths->pdata[i]);
     if (path == NULL)
       return TRUE; /* reading stops there, and says why */
     if (folder != NULL && lies_in(path, folder) &&

@@ -79,12 +79,14 @@ static const OzFormat formats[] = {
         .read_header = oz_mgh_read_header,
         .may_be_gzipped = TRUE,
         .unrecognised_message =
-            N_("This is named like FreeSurfer’s MGH format, but its header is corrupt or unknown"),
+            N_("This is named like FreeSurfer’s MGH format, but does not start as that does"),
     },
     {
         .name = "DICOM",
         .kind = OZ_FORMAT_DICOM,
-        .suffixes = {{".dcm", READ | FOR_MASK, "application/dicom"}},
+        .suffixes = {{".dcm", READ | FOR_MASK, "application/dicom"},
+                     {".dcm.gz", READ, NULL},
+                     {".zip", READ, NULL}},
         .write_masks = write_seg,
         .check_image = oz_dicom_check_seg_source,
         .holds_layers = TRUE,

@@ -14,7 +14,7 @@ static OzVolumeHeader *peek_header(const char *path) {
 }
 
 gboolean oz_io_is_dicom(const char *path) {
-  return !oz_io_is_volume_file(path) && oz_dicom_recognise(path);
+  return !oz_io_is_volume_file(path) && (oz_dicom_recognise(path) || oz_dicom_recognise_zip(path));
 }
 
 GPtrArray *oz_io_list_volumes(const char *folder) {
@@ -35,7 +35,7 @@ static OzContent identify_folder(const char *path) {
   gboolean has_dicom_mask = FALSE;
   for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
     g_autofree char *entry = g_build_filename(path, name, NULL);
-    if (!oz_io_is_dicom(entry))
+    if (oz_io_is_volume_file(entry) || !oz_dicom_recognise(entry))
       continue;
     if (g_file_test(entry, G_FILE_TEST_IS_DIR) || !oz_dicom_is_mask(entry))
       return OZ_CONTENT_VOLUME;
@@ -54,8 +54,11 @@ OzContent oz_io_identify(const char *path) {
       return OZ_CONTENT_VOLUME;
     return header->pairs != NULL ? OZ_CONTENT_MASKS : OZ_CONTENT_NAMED_VOLUME;
   }
-  if (oz_dicom_recognise(path))
+  if (oz_io_is_dicom(path))
     return oz_dicom_is_mask(path) ? OZ_CONTENT_MASKS : OZ_CONTENT_VOLUME;
+  g_autoptr(GPtrArray) zipped = oz_io_list_zipped_volumes(path);
+  if (zipped->len > 0)
+    return oz_io_identify_zipped_volumes(zipped);
   return oz_format_is_label_table(path) ? OZ_CONTENT_LABEL_TABLE : OZ_CONTENT_VOLUME;
 }
 

@@ -51,7 +51,9 @@ static OzImage *read_image(const char *path, const OzIoOptions *options, GCancel
       return image_of_masks(oz_dicom_load_masks(path, &dicom, cancellable, error), error);
     return oz_dicom_load_image(path, &dicom, cancellable, error);
   }
-  if (!oz_foreign_formats_check_gzipped_dicom(path, error))
+  g_autoptr(GPtrArray) zipped = oz_io_list_zipped_volumes(path);
+  if (zipped->len > 0 &&
+      (path = oz_io_choose_zipped_volume(path, zipped, options->answers, error)) == NULL)
     return NULL;
   if (is_folder(path)) {
     g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
@@ -113,6 +115,14 @@ static GPtrArray *read_masks(const char *path, const OzImage *image, const OzGri
   g_autoptr(GPtrArray) volumes = oz_io_list_volumes(path);
   if (volumes->len > 0)
     return oz_io_read_mask_folder(volumes, options, cancellable, error);
+  g_autoptr(GPtrArray) zipped = oz_io_list_zipped_volumes(path);
+  if (zipped->len > 1 && oz_io_identify_zipped_volumes(zipped) == OZ_CONTENT_MASKS)
+    return oz_io_read_mask_folder(zipped, options, cancellable, error);
+  if (zipped->len > 0) {
+    const char *chosen = oz_io_choose_zipped_volume(path, zipped, options->answers, error);
+    return chosen != NULL ? oz_io_read_volume_masks(chosen, image, options, cancellable, error)
+                          : NULL;
+  }
   if (oz_io_is_dicom(path))
     return read_dicom_masks(path, image, grid, options, cancellable, error);
   if (is_folder(path)) {

@@ -13,12 +13,22 @@ static inline GPtrArray *oz_masks_new(void) {
 /* Sets the error for a file in none of the formats, saying what it is instead. */
 void oz_foreign_formats_explain(const char *path, GError **error);
 
-/* Fails when `path` is a gzipped DICOM file, or a folder with such files. */
-gboolean oz_foreign_formats_check_gzipped_dicom(const char *path, GError **error);
+/* oz-io-zip.c */
+
+/* The paths of the volumes in a ZIP file, at any depth. Empty for anything else. */
+GPtrArray *oz_io_list_zipped_volumes(const char *path);
+OzContent oz_io_identify_zipped_volumes(const GPtrArray *volumes);
+
+/* The only one, or that of the "series" answer. Else it asks. */
+const char *oz_io_choose_zipped_volume(const char *path, const GPtrArray *volumes,
+                                       const char *answers, GError **error);
+
+/* Sets the error for a ZIP file with nothing that opens. */
+void oz_io_explain_zip(const char *path, GError **error);
 
 /* oz-io-inspect.c */
 
-/* Whether it is a DICOM file or a folder with one, and in no other format. */
+/* Whether it is a DICOM file or a folder or ZIP file with one, and in no other format. */
 gboolean oz_io_is_dicom(const char *path);
 
 /* oz-io-volume.c */

@@ -3,7 +3,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "engine/io/oz-io.h"
+#include "engine/io/oz-io-private.h"
 
 /* In a folder, SEG, RTSTRUCT or .seg.nrrd the names say what a structure is, and the numbers only
  * count them. In a plain volume it is the names that can be out of date. */
@@ -15,7 +15,8 @@ gboolean oz_label_table_name_masks(const char *table_path, const char *path, OzM
   gboolean differs = FALSE;
   for (guint i = 0; i < n_masks; i++)
     differs |= oz_label_table_numbers_otherwise(table, masks[i]);
-  const gboolean by_name = (differs || g_file_test(path, G_FILE_TEST_IS_DIR)) &&
+  g_autoptr(GPtrArray) zipped = oz_io_list_zipped_volumes(path);
+  const gboolean by_name = (differs || g_file_test(path, G_FILE_TEST_IS_DIR) || zipped->len > 1) &&
                            oz_io_identify(path) == OZ_CONTENT_MASKS;
   /* Further layers count from 1 again, so the table's numbers are not theirs. */
   guint named = by_name ? 0 : oz_label_table_apply(table, masks[0]);

@@ -23,3 +23,12 @@ void oz_label_table_print_json(const GPtrArray *table, GString *text);
 gboolean oz_label_table_write(const GPtrArray *table,
                               void (*print)(const GPtrArray *table, GString *text),
                               const char *path, GError **error);
+
+/* oz-label-table-json.c */
+
+gboolean oz_label_table_is_json(const char *text);
+gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **error);
+
+/* "#rrggbb" or "#rgb", with or without an opacity after it, or "rrggbb" with or without "0x".
+ * `color` can be NULL. */
+gboolean oz_label_table_parse_color(const char *text, guint32 *color);

@@ -25,7 +25,7 @@ static const char *const headings[N_COLUMNS] = {
     [RED] = "colorr colourr red r",
     [GREEN] = "colorg colourg green g",
     [BLUE] = "colorb colourb blue b",
-    [COLOR] = "color colour hex",
+    [COLOR] = "color colour hex hexcolor hexcolour colorhex colourhex hexcode rgb",
 };
 
 typedef struct {
@@ -33,8 +33,9 @@ typedef struct {
   int line;
   char delimiter; /* a space stands for any run of blanks; 0 until the table has begun */
   gboolean has_header;
-  int columns[N_COLUMNS]; /* -1 where the header has none */
-  int label_column;       /* one more that is headed "label", until the first row; or -1 */
+  gboolean has_bare_colors; /* every row ends in one such as FF0000 */
+  int columns[N_COLUMNS];   /* -1 where the header has none */
+  int label_column;         /* one more that is headed "label", until the first row; or -1 */
 } Rows;
 
 /* Cells */
@@ -133,14 +134,54 @@ static gboolean parse_hex(const char *cell, guint32 *color) {
   return TRUE;
 }
 
-/* Without a header, a colour can come before the number or the name too. "#123" could be a name. */
+gboolean oz_label_table_parse_color(const char *text, guint32 *color) {
+  if (*text == '#')
+    return parse_hex(text, color);
+  g_autofree char *marked =
+      g_strconcat("#", text + (g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0), NULL);
+  return strlen(marked) == strlen("#rrggbb") && parse_hex(marked, color);
+}
+
+/* "#123" could be a name, "123456" a number, and "facade" a word. */
+static gboolean is_leading_color(const GPtrArray *cells, guint column) {
+  const char *cell = cells->pdata[column];
+  if (*cell == '#')
+    return strlen(cell) >= strlen("#rrggbb") && parse_hex(cell, NULL);
+  if (cells->len != 3 || !oz_label_table_parse_color(cell, NULL))
+    return FALSE;
+  if (column == 0)
+    return is_numeric(cells->pdata[1]);
+  return !is_numeric(cells->pdata[2]) && !oz_label_table_parse_color(cells->pdata[2], NULL) &&
+         (strpbrk(cell, "0123456789") != NULL || cell[0] == cell[1]);
+}
+
+/* Without a header, a colour can come before the number or the name too. */
 static void move_color_last(GPtrArray *cells) {
   for (guint i = 0; i < 2 && cells->len > 2; i++) {
-    if (strlen(cells->pdata[i]) >= strlen("#rrggbb") && parse_hex(cells->pdata[i], NULL)) {
+    if (is_leading_color(cells, i)) {
       g_ptr_array_add(cells, g_ptr_array_steal_index(cells, i));
       return;
     }
   }
+}
+
+/* Between spaces, six hexadecimal digits could be a name's last word. They are colours where every
+ * row has them, and not all of them can be words or plain numbers. */
+static gboolean ends_in_bare_colors(const char *text) {
+  gboolean is_sure = FALSE;
+  while (*(text += strspn(text, "\r\n")) != '\0') {
+    g_autoptr(GPtrArray) cells = split(&text, ' ');
+    gint64 number;
+    if (!parse_whole(cell_at(cells, 0), &number) || number == 0)
+      continue;
+    move_color_last(cells);
+    const char *last = cell_at(cells, (int)cells->len - 1);
+    if (cells->len < 3 || !oz_label_table_parse_color(last, NULL))
+      return FALSE;
+    is_sure |= (strpbrk(last, "0123456789") != NULL && last[strspn(last, "0123456789")] != '\0') ||
+               last[0] == '0' || g_ascii_strncasecmp(last, "ff", 2) == 0;
+  }
+  return is_sure;
 }
 
 /* The table's start */
@@ -223,8 +264,10 @@ static int count_before_remark(const GPtrArray *cells) {
   return (int)cells->len;
 }
 
-/* Fills `columns` for a row without a header, and returns its name. */
-static char *find_name(const GPtrArray *cells, char delimiter, int columns[N_COLUMNS]) {
+/* Finds the columns of a row without a header, and returns its name. */
+static char *find_name(Rows *rows, const GPtrArray *cells) {
+  const char delimiter = rows->delimiter;
+  int *columns = rows->columns;
   const int count = count_before_remark(cells);
   int name = 1, name_end = count, red = -1;
   if (count >= SNAP_COLUMNS - 1 && are_numeric(cells, 1, SNAP_COLUMNS - 2)) {
@@ -239,17 +282,16 @@ static char *find_name(const GPtrArray *cells, char delimiter, int columns[N_COL
     columns[RED + channel] = red >= 0 ? red + channel : -1;
   columns[NUMBER] = 0;
   const char *last = cell_at(cells, count - 1);
-  const gboolean is_long = strlen(last) >= strlen("#rrggbb");
+  const gboolean is_long = *last == '#' && strlen(last) >= strlen("#rrggbb");
+  const gboolean can_be_color = delimiter != ' ' || is_long || rows->has_bare_colors;
   columns[COLOR] =
-      count > 2 && (is_long || delimiter != ' ') && parse_hex(last, NULL) ? --name_end : -1;
+      count > 2 && can_be_color && oz_label_table_parse_color(last, NULL) ? --name_end : -1;
   return join(cells, name, name_end, delimiter);
 }
 
 /* Leaves *color alone where the row has none. */
 static gboolean read_color(const GPtrArray *cells, const int columns[N_COLUMNS], guint32 *color) {
-  const char *hex = cell_at(cells, columns[COLOR]);
-  g_autofree char *marked = g_strconcat("#", hex, NULL);
-  parse_hex(strlen(marked) == strlen("#rrggbb") && *hex != '#' ? marked : hex, color);
+  oz_label_table_parse_color(cell_at(cells, columns[COLOR]), color);
   if (*cell_at(cells, columns[RED]) == '\0')
     return TRUE;
   *color = 0;
@@ -267,8 +309,8 @@ static gboolean read_row(Rows *rows, const GPtrArray *cells, GPtrArray *table, G
   if (rows->has_header && is_numeric(cell_at(cells, rows->label_column)))
     rows->columns[NUMBER] = rows->label_column;
   rows->label_column = -1;
-  g_autofree char *name = rows->has_header ? g_strdup(cell_at(cells, rows->columns[NAME]))
-                                           : find_name(cells, rows->delimiter, rows->columns);
+  g_autofree char *name =
+      rows->has_header ? g_strdup(cell_at(cells, rows->columns[NAME])) : find_name(rows, cells);
   const char *number_cell = cell_at(cells, rows->columns[NUMBER]);
   gint64 number;
   if (!parse_whole(number_cell, &number))
@@ -334,7 +376,8 @@ static gboolean read_line(Rows *rows, GPtrArray *table, GError **error) {
 }
 
 gboolean oz_label_table_read_rows(GPtrArray *table, const char *text, GError **error) {
-  for (Rows rows = {.next = text, .line = 1}; *rows.next != '\0'; rows.line++) {
+  Rows rows = {.next = text, .line = 1, .has_bare_colors = ends_in_bare_colors(text)};
+  for (; *rows.next != '\0'; rows.line++) {
     if (!read_line(&rows, table, error))
       return FALSE;
     rows.next += *rows.next == '\r';

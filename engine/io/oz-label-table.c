@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/base/oz-json.h"
 #include "engine/io/oz-reader.h"
 
 #define MOST_BYTES ((size_t)8 << 20)
@@ -18,41 +17,6 @@ OzStructure *oz_label_table_add(GPtrArray *table, gint64 number, const char *nam
     structure->color = oz_structure_term(structure)->color;
   g_ptr_array_add(table, structure);
   return structure;
-}
-
-static gboolean number_in(JsonNode *node, gint64 *number) {
-  if (JSON_NODE_HOLDS_ARRAY(node) && json_array_get_length(json_node_get_array(node)) == 1)
-    node = json_array_get_element(json_node_get_array(node), 0);
-  GType type = json_node_get_value_type(node);
-  if (type == G_TYPE_STRING)
-    return g_ascii_string_to_signed(json_node_get_string(node), 10, 0, G_MAXINT64, number, NULL);
-  double value = type == G_TYPE_INT64 || type == G_TYPE_DOUBLE ? json_node_get_double(node) : -1;
-  *number = value >= 0 && value < 1e15 ? (gint64)value : -1;
-  return *number >= 0 && (double)*number == value;
-}
-
-/* nnU-Net writes "liver": 1, and its first version "1": "liver". A region of several labels names
- * none of them. */
-static gboolean read_json(GPtrArray *table, const char *text, GError **error) {
-  g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);
-  if (root == NULL)
-    return FALSE;
-  JsonObject *labels = oz_json_object(root, "labels", error);
-  g_autoptr(GList) keys = labels != NULL ? json_object_get_members(labels) : NULL;
-  for (GList *key = keys; key != NULL; key = key->next) {
-    JsonNode *value = json_object_get_member(labels, key->data);
-    gint64 number;
-    if (json_node_get_value_type(value) == G_TYPE_STRING &&
-        g_ascii_string_to_signed(key->data, 10, 0, G_MAXINT64, &number, NULL))
-      oz_label_table_add(table, number, json_node_get_string(value));
-    else if (number_in(value, &number))
-      oz_label_table_add(table, number, key->data);
-    else if (!JSON_NODE_HOLDS_ARRAY(value)) {
-      g_autofree char *name = g_utf8_make_valid(key->data, -1);
-      return oz_fail(error, OZ_ERROR_CORRUPT, _("The label “%s” has no number"), name);
-    }
-  }
-  return labels != NULL;
 }
 
 /* Sorts the table, and drops what it repeats. */
@@ -92,6 +56,11 @@ GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error) 
   gsize length;
   g_autofree char *converted =
       g_convert(bytes, (gssize)size, "UTF-8", charset_of(bytes, size), NULL, &length, NULL);
+  if (size >= 4 && memcmp(bytes, "PK\3\4", 4) == 0) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED,
+            _("This is a workbook or a ZIP file. Save a spreadsheet as “CSV UTF-8”"));
+    return NULL;
+  }
   if (converted == NULL || strlen(converted) != length) {
     oz_fail(error, OZ_ERROR_UNSUPPORTED,
             _("This is no label table, or not in UTF-8. Save a spreadsheet as “CSV UTF-8”"));
@@ -99,9 +68,8 @@ GPtrArray *oz_label_table_parse(const char *bytes, size_t size, GError **error) 
   }
   const char *text = g_utf8_get_char(converted) == 0xfeff ? g_utf8_next_char(converted) : converted;
   g_autoptr(GPtrArray) table = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
-  gboolean is_json = text[strspn(text, " \t\r\n")] == '{';
-  if (is_json)
-    return read_json(table, text, error) ? settle(table, error) : NULL;
+  if (oz_label_table_is_json(text))
+    return oz_label_table_read_json(table, text, error) ? settle(table, error) : NULL;
   return oz_label_table_read_rows(table, text, error) ? settle(table, error) : NULL;
 }
 

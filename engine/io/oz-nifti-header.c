@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-unpacker.h"
 
 /* The fields that we use and that both versions have under one name, in types of their own. */
 #define COPY_FIELDS(to, from)                                                                      \
@@ -169,7 +170,7 @@ static char *find_partner(const char *path, const char *own, const char *other) 
     const gboolean upper = g_ascii_isupper(path[stem + 1]) != attempt % 2;
     g_autofree char *cased = upper ? g_ascii_strup(suffix, -1) : g_strdup(suffix);
     g_autofree char *partner = g_strdup_printf("%.*s%s", stem, path, cased);
-    if (g_file_test(partner, G_FILE_TEST_EXISTS))
+    if (oz_unpacker_has_file(partner))
       return g_steal_pointer(&partner);
   }
   return NULL;

@@ -6,12 +6,14 @@
 #include <math.h>
 
 #include "engine/base/oz-json.h"
+#include "engine/io/oz-mitk-layers.h"
 #include "engine/labels/oz-split-overlaps.h"
 
 #define GROUPS_KEY "org.mitk.multilabel.segmentation.labelgroups"
 
 gboolean oz_nrrd_has_groups(GHashTable *pairs) {
-  return pairs != NULL && g_hash_table_contains(pairs, GROUPS_KEY);
+  return pairs != NULL &&
+         (g_hash_table_contains(pairs, GROUPS_KEY) || oz_mitk_layers_are_in(pairs));
 }
 
 static void read_color(JsonObject *label, guint32 *color) {
@@ -41,6 +43,8 @@ static void name_labels(OzMask *mask, JsonObject *group) {
 }
 
 GPtrArray *oz_nrrd_merge_groups(OzMask *stored, const OzVolumeHeader *header, GError **error) {
+  if (!g_hash_table_contains(header->pairs, GROUPS_KEY))
+    return oz_mitk_layers_merge(stored, header, error);
   g_autofree char *text = g_strdup_printf(
       "{\"groups\": %s}", (const char *)g_hash_table_lookup(header->pairs, GROUPS_KEY));
   g_autoptr(JsonObject) root = oz_json_parse(text, strlen(text), error);

@@ -7,6 +7,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-file.h"
+#include "engine/os/oz-unpacker.h"
 
 #define INPUT_SIZE ((size_t)256 << 10)
 #define STEP_SIZE ((size_t)4 << 20) /* between checks for cancellation */
@@ -16,6 +17,11 @@
 
 struct _OzReader {
   OzFile *file;
+  /* A file in a ZIP file has these instead. Its start is held, and all of it once that is passed.
+   */
+  char *zipped_path;
+  GBytes *held;
+  guint64 zipped_size;
   guint64 position; /* of the next byte to read from it */
   guint64 size;     /* of the file, from the offset */
   GCancellable *cancellable;
@@ -34,11 +40,39 @@ static gboolean fail_unpacking(GError **error) {
   return oz_fail(error, OZ_ERROR_CORRUPT, _("The file is corrupt: it cannot be decompressed"));
 }
 
+static gboolean hold(OzReader *reader, size_t most, GError **error) {
+  g_autoptr(OzUnpacker) unpacker = oz_unpacker_new();
+  GBytes *bytes = oz_unpacker_read(unpacker, reader->zipped_path, most, &reader->zipped_size,
+                                   reader->cancellable, error);
+  if (bytes == NULL)
+    return FALSE;
+  g_bytes_unref(reader->held);
+  reader->held = bytes;
+  return TRUE;
+}
+
+static gssize read_at_position(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
+  if (reader->file != NULL) {
+    const gssize count = oz_file_read_at(reader->file, reader->position, buffer, size);
+    if (count < 0)
+      oz_fail_errno(error, errno);
+    return count;
+  }
+  if (MIN(reader->position + size, reader->zipped_size) > g_bytes_get_size(reader->held) &&
+      !hold(reader, OZ_UNPACK_WHOLE, error))
+    return -1;
+  gsize held;
+  const guint8 *bytes = g_bytes_get_data(reader->held, &held);
+  if (reader->position >= held)
+    return 0;
+  size = MIN(size, held - reader->position);
+  memcpy(buffer, bytes + reader->position, size);
+  return (gssize)size;
+}
+
 static gssize read_plain(OzReader *reader, guint8 *buffer, size_t size, GError **error) {
-  gssize count = oz_file_read_at(reader->file, reader->position, buffer, size);
-  if (count < 0)
-    oz_fail_errno(error, errno);
-  else
+  gssize count = read_at_position(reader, buffer, size, error);
+  if (count > 0)
     reader->position += count;
   return count;
 }
@@ -155,10 +189,24 @@ static gboolean start_unpacking(OzReader *reader, gboolean as_gzip, GError **err
   return reader->in_member || fail_unpacking(error);
 }
 
-static gboolean start(OzReader *reader, guint64 offset, GError **error) {
-  OzFileInfo info;
-  if (reader->file == NULL || !oz_file_get_info(reader->file, &info))
-    return oz_fail_errno(error, errno);
+static gboolean open_file(OzReader *reader, const char *path, OzFileInfo *info, GError **error) {
+  if ((reader->file = oz_file_open(path)) != NULL)
+    return oz_file_get_info(reader->file, info) || oz_fail_errno(error, errno);
+  const int number = errno;
+  g_autofree char *zip = oz_unpacker_find_zip(path);
+  if (zip == NULL)
+    return oz_fail_errno(error, number);
+  reader->zipped_path = g_strdup(path);
+  if (!hold(reader, 2 * INPUT_SIZE, error))
+    return FALSE;
+  *info = (OzFileInfo){.is_regular = TRUE, .stamp.size = (gint64)reader->zipped_size};
+  return TRUE;
+}
+
+static gboolean start(OzReader *reader, const char *path, guint64 offset, GError **error) {
+  OzFileInfo info = {0};
+  if (!open_file(reader, path, &info, error))
+    return FALSE;
   if (!info.is_regular)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This is not a regular file"));
   if (info.stamp.size == 0)
@@ -169,9 +217,9 @@ static gboolean start(OzReader *reader, guint64 offset, GError **error) {
   reader->position = offset;
 
   guint8 magic[2];
-  gssize count = oz_file_read_at(reader->file, offset, magic, sizeof magic);
+  gssize count = read_at_position(reader, magic, sizeof magic, error);
   if (count < 0)
-    return oz_fail_errno(error, errno);
+    return FALSE;
   if (reader->compression == OZ_COMPRESSION_MAYBE_GZIP)
     reader->compression = is_gzip(magic, count) ? OZ_COMPRESSION_DEFLATE : OZ_COMPRESSION_NONE;
   return reader->compression == OZ_COMPRESSION_NONE ||
@@ -183,12 +231,13 @@ OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression compres
   g_autoptr(OzReader) reader = g_new0(OzReader, 1);
   reader->cancellable = cancellable;
   reader->compression = compression;
-  reader->file = oz_file_open(path);
-  return start(reader, offset, error) ? g_steal_pointer(&reader) : NULL;
+  return start(reader, path, offset, error) ? g_steal_pointer(&reader) : NULL;
 }
 
 void oz_reader_free(OzReader *reader) {
   g_clear_pointer(&reader->file, oz_file_close);
+  g_clear_pointer(&reader->held, g_bytes_unref);
+  g_free(reader->zipped_path);
   BZ2_bzDecompressEnd(&reader->bzip2);
   g_free(reader);
 }

@@ -12,8 +12,8 @@ typedef enum {
   OZ_COMPRESSION_BZIP2,
 } OzCompression;
 
-/* Only for a regular file that is not empty. Reads from byte `offset` of it. `cancellable` must
- * outlive the reader. */
+/* Only for a regular file that is not empty, which can lie in a ZIP file (oz-unpacker.h). Reads
+ * from byte `offset` of it. `cancellable` must outlive the reader. */
 OzReader *oz_reader_open(const char *path, guint64 offset, OzCompression compression,
                          GCancellable *cancellable, GError **error);
 void oz_reader_free(OzReader *reader);

@@ -14,5 +14,6 @@ engine_sources += files(
   'oz-shared-memory.c',
   'oz-signals.c',
   'oz-thread.c',
+  'oz-unpacker.c',
   'oz-zip.c',
 )

@@ -8,6 +8,7 @@
 #include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
 #include "engine/models/oz-model.h"
+#include "engine/os/oz-unpacker.h"
 
 /* Larger volumes are valid, but only slow the search down. */
 #define MOST_VOXELS (1 << 22)
@@ -56,6 +57,46 @@ static gboolean run_volume(GBytes *bytes, const char *path) {
   for (guint i = 0; check_outcome(masks, error) && i < masks->len; i++)
     check_mask(masks->pdata[i]);
   return TRUE;
+}
+
+static void append_number(GByteArray *zip, guint32 number, guint size) {
+  g_byte_array_append(zip, (const guint8 *)&number, size);
+}
+
+/* As a whole ZIP or gzip file, and as the one file in a sound ZIP file, since hardly any change
+ * would get past its checksum. */
+static gboolean run_packed(GBytes *bytes, const char *path) {
+  gsize size;
+  const guint8 *data = g_bytes_get_data(bytes, &size);
+  const char name[] = "a.nrrd";
+  g_autoptr(GByteArray) zip = g_byte_array_new();
+  guint32 directory = 0;
+  for (int is_central = 0; is_central < 2; is_central++) {
+    directory = zip->len;
+    g_byte_array_append(zip, (const guint8 *)(is_central ? "PK\1\2\12\0" : "PK\3\4"),
+                        4 + 2 * is_central);
+    g_byte_array_append(zip, (const guint8[10]){10}, 10);
+    append_number(zip, crc32_gzip_refl(0, data, size), 4);
+    append_number(zip, size, 4);
+    append_number(zip, size, 4);
+    append_number(zip, strlen(name), 4);
+    g_byte_array_append(zip, (const guint8[14]){0}, 14 * is_central);
+    g_byte_array_append(zip, (const guint8 *)name, strlen(name));
+    if (!is_central && size > 0)
+      g_byte_array_append(zip, data, size);
+  }
+  const guint32 length = zip->len - directory;
+  g_byte_array_append(zip, (const guint8 *)"PK\5\6\0\0\0\0\1\0\1\0", 12);
+  append_number(zip, length, 4);
+  append_number(zip, directory, 4);
+  append_number(zip, 0, 2);
+  g_autoptr(GBytes) zipped = g_bytes_new(zip->data, zip->len);
+  const gboolean is_volume = run_volume(zipped, path) | run_volume(bytes, path);
+
+  g_autoptr(OzUnpacker) unpacker = oz_unpacker_new();
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) unpacked = oz_unpacker_unpack(unpacker, path, OZ_UNPACK_WHOLE, NULL, &error);
+  return check_outcome(unpacked, error) && is_volume;
 }
 
 static gboolean run_label_table(GBytes *bytes, const char *path) {
@@ -161,6 +202,7 @@ const OzFuzzTarget oz_fuzz_targets[] = {
     {"nifti", run_volume},
     {"nrrd", run_volume},
     {"metaimage", run_volume},
+    {"packed", run_packed},
     {"label-table", run_label_table},
     {"safetensors", run_safetensors},
     {"model", run_model},

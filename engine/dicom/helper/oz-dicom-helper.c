@@ -21,11 +21,13 @@ static size_t allowance_denied = G_MAXSIZE;
 /* GDCM allocates whatever a length in the file says, and some damage makes it loop for ever. Each
  * request gets many times the memory and processor time that a sound file of its size needs. A slow
  * disk or a busy machine uses up neither. */
-static void set_allowance(const OzDicomRequest *request) {
+static void set_allowance(const Helper *helper, const OzDicomRequest *request) {
   const OzPixelFormat *format = &request->format;
-  const OzFileStamp file = oz_file_stamp_take(request->path);
+  const size_t size = request->is_held
+                          ? (size_t)helper->frames.size
+                          : request->unpacked_size + oz_file_stamp_take(request->path).size;
   size_t count = (size_t)format->columns * format->rows;
-  size_t bytes = 16 * (file.size + count) + count * format->n_frames * format->bits_allocated / 2;
+  size_t bytes = 16 * (size + count) + count * format->n_frames * format->bits_allocated / 2;
   const size_t allowance = 512 * MEGABYTE + 2 * bytes;
   allowance_denied = oz_helper_child_limit_memory(allowance) ? 0 : allowance;
   oz_helper_child_limit_time(5 + bytes / (32 * MEGABYTE));
@@ -106,13 +108,23 @@ static void put_runs(Helper *helper, const OzPixelFormat *format) {
   }
 }
 
+static OzDicomStatus open_file(OzFrameReader *frames, const OzDicomRequest *request) {
+  if (request->is_held || (frames->gdcm != NULL && request->unpacked_size == 0 &&
+                           g_str_equal(frames->path, request->path)))
+    return OZ_DICOM_DONE;
+  oz_frame_reader_close(frames);
+  if (request->unpacked_size == 0)
+    return oz_frame_reader_open(frames, request->path);
+  char *bytes = g_malloc(request->unpacked_size);
+  if (!oz_helper_child_receive(bytes, request->unpacked_size))
+    _Exit(0);
+  return oz_frame_reader_open_bytes(frames, request->path, bytes, request->unpacked_size);
+}
+
 static OzDicomStatus answer(Helper *helper, const OzDicomRequest *request) {
-  OzDicomStatus status = OZ_DICOM_DONE;
-  if (helper->frames.gdcm == NULL || !g_str_equal(helper->frames.path, request->path)) {
-    oz_frame_reader_close(&helper->frames);
-    if ((status = oz_frame_reader_open(&helper->frames, request->path)) != OZ_DICOM_DONE)
-      return status;
-  }
+  OzDicomStatus status = open_file(&helper->frames, request);
+  if (status != OZ_DICOM_DONE)
+    return status;
   if (request->kind == OZ_ASK_HEADER)
     return answer_header(helper);
   status = oz_frame_reader_read(&helper->frames, &request->format, request->frame, helper->pixels);
@@ -139,10 +151,13 @@ int oz_dicom_helper_main(void) {
   Helper helper = {.pixels = g_byte_array_new(), .content = g_byte_array_new()};
   OzDicomRequest request;
   while (oz_helper_child_receive(&request, sizeof request)) {
-    set_allowance(&request);
+    set_allowance(&helper, &request);
     g_byte_array_set_size(helper.content, 0);
     OzDicomReply reply = {.status = answer(&helper, &request)};
     reply.system_error = errno;
+    if (reply.status == OZ_DICOM_UNKNOWN_SYNTAX)
+      g_byte_array_append(helper.content, (const guint8 *)helper.frames.syntax_uid,
+                          strlen(helper.frames.syntax_uid));
     reply.size = helper.content->len;
     if (!oz_helper_child_send(&reply, sizeof reply) ||
         !oz_helper_child_send(helper.content->data, reply.size))

@@ -20,18 +20,33 @@ OzDicomStatus oz_frame_reader_open(OzFrameReader *frames, const char *path) {
   if ((frames->file = oz_file_open(path)) == NULL || !oz_file_get_info(frames->file, &info))
     return OZ_DICOM_SYSTEM_ERROR;
   frames->size = info.stamp.size;
-  return oz_gdcm_open(path, &frames->gdcm);
+  return oz_gdcm_open(path, NULL, 0, frames->syntax_uid, &frames->gdcm);
+}
+
+OzDicomStatus oz_frame_reader_open_bytes(OzFrameReader *frames, const char *path, char *bytes,
+                                         size_t size) {
+  frames->path = g_strdup(path);
+  frames->bytes = bytes;
+  frames->size = (goffset)size;
+  return oz_gdcm_open(path, bytes, size, frames->syntax_uid, &frames->gdcm);
 }
 
 void oz_frame_reader_close(OzFrameReader *frames) {
   g_clear_pointer(&frames->file, oz_file_close);
   g_clear_pointer(&frames->path, g_free);
   g_clear_pointer(&frames->gdcm, oz_gdcm_free);
+  g_clear_pointer(&frames->bytes, g_free);
   g_clear_pointer(&frames->fragments, g_array_unref);
 }
 
 static gboolean read_at(const OzFrameReader *frames, goffset offset, void *data, size_t size) {
-  return oz_file_read_at(frames->file, offset, data, size) == (gssize)size;
+  if (frames->bytes == NULL)
+    return oz_file_read_at(frames->file, offset, data, size) == (gssize)size;
+  if (offset < 0 || offset > frames->size || size > (size_t)(frames->size - offset))
+    return FALSE;
+  if (size > 0)
+    memcpy(data, frames->bytes + offset, size);
+  return TRUE;
 }
 
 /* Whether GDCM stopped just after the head of Pixel Data, with or without a VR. */
@@ -131,7 +146,8 @@ static OzDicomStatus list_fragments(OzFrameReader *frames, int n_frames) {
   goffset start = oz_gdcm_position(frames->gdcm);
   for (goffset at = start; at < frames->size;) {
     guint8 head[8 + OZ_CODESTREAM_MARK] = {0};
-    if (oz_file_read_at(frames->file, at, head, sizeof head) < 8 || memcmp(head, END_TAG, 4) == 0)
+    const size_t length = MIN(sizeof head, (size_t)(frames->size - at));
+    if (length < 8 || !read_at(frames, at, head, length) || memcmp(head, END_TAG, 4) == 0)
       break;
     if (memcmp(head, ITEM_TAG, 4) != 0)
       return OZ_DICOM_DAMAGED;
@@ -177,6 +193,10 @@ static OzDicomStatus decode(const OzFrameReader *frames, const GByteArray *strea
   OzDicomStatus status = OZ_DICOM_DONE;
   if (syntax == OZ_SYNTAX_DEFLATED_FRAMES) {
     status = inflate_frame(stream, size, pixels);
+  } else if (syntax == OZ_SYNTAX_PLAIN_FRAMES) {
+    if (stream->len < size)
+      return OZ_DICOM_CUT_SHORT;
+    g_byte_array_append(g_byte_array_set_size(pixels, 0), stream->data, size);
   } else {
     status = oz_codestream_decode(frames->gdcm, stream, format, pixels);
     if (status != OZ_DICOM_CUT_SHORT || syntax != OZ_SYNTAX_RLE || format->bits_allocated != 1)

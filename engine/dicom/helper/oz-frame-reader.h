@@ -8,13 +8,18 @@
 typedef struct {
   char *path;
   OzFile *file;
+  char *bytes; /* the whole file, where it is read from memory instead */
   goffset size;
   OzGdcmFile *gdcm;
+  char syntax_uid[OZ_SYNTAX_UID_SIZE];
   GArray *fragments; /* of compressed pixels, once a frame has been asked for */
 } OzFrameReader;
 
 /* After OZ_DICOM_SYSTEM_ERROR, errno says why. Close `frames` whatever the result. */
 OzDicomStatus oz_frame_reader_open(OzFrameReader *frames, const char *path);
+/* The same for a file in memory. Takes `bytes`. */
+OzDicomStatus oz_frame_reader_open_bytes(OzFrameReader *frames, const char *path, char *bytes,
+                                         size_t size);
 void oz_frame_reader_close(OzFrameReader *frames);
 
 gboolean oz_frame_reader_has_pixels(const OzFrameReader *frames);

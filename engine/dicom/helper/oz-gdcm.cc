@@ -20,7 +20,8 @@ struct _OzGdcmFile {
   gdcm::SmartPointer<gdcm::File> contents;
   gdcm::TransferSyntax syntax;
   goffset position = -1;
-  bool has_deflated_frames = false;
+  std::string_view bytes{}; /* where it is read from memory */
+  OzSyntax newer_syntax = OZ_SYNTAX_UNKNOWN;
   bool whole = false;
   std::string item_value{};
 };
@@ -29,10 +30,50 @@ namespace {
 
 const gdcm::Tag pixel_data(0x7fe0, 0x0010), float_data(0x7fe0, 0x0008), double_data(0x7fe0, 0x0009);
 
-/* GDCM does not know the first. The second is as long when padded, and its header reads the same.
- */
-const std::string_view deflated_frames = "1.2.840.10008.1.2.8.1",
-                       stand_in = "1.2.840.10008.1.2.4.70";
+/* GDCM does not know these. Its OpenJPEG decodes the high-throughput kind of JPEG 2000 too. */
+const struct {
+  std::string_view uid;
+  OzSyntax syntax;
+} newer_syntaxes[] = {
+    {"1.2.840.10008.1.2.8.1", OZ_SYNTAX_DEFLATED_FRAMES},
+    {"1.2.840.10008.1.2.1.98", OZ_SYNTAX_PLAIN_FRAMES},
+    {"1.2.840.10008.1.2.4.201", OZ_SYNTAX_JPEG_2000},
+    {"1.2.840.10008.1.2.4.202", OZ_SYNTAX_JPEG_2000},
+    {"1.2.840.10008.1.2.4.203", OZ_SYNTAX_JPEG_2000},
+};
+/* A header reads the same under this one, which is no longer than any of them when padded. */
+const std::string_view stand_in = "1.2.840.10008.1.2.4.70";
+
+/* Reads bytes where they lie, which std::stringbuf would copy. */
+class MemoryBuffer : public std::streambuf {
+public:
+  explicit MemoryBuffer(std::string_view bytes) {
+    char *start = const_cast<char *>(bytes.data());
+    setg(start, start, start + bytes.size());
+  }
+
+protected:
+  pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode) override {
+    const off_type size = egptr() - eback();
+    offset += from == std::ios::beg ? 0 : from == std::ios::cur ? gptr() - eback() : size;
+    if (offset < 0)
+      return pos_type(off_type(-1));
+    setg(eback(), eback() + std::min(offset, size), egptr());
+    return std::min(offset, size);
+  }
+
+  pos_type seekpos(pos_type position, std::ios::openmode mode) override {
+    return seekoff(position, std::ios::beg, mode);
+  }
+};
+
+std::unique_ptr<std::streambuf> open_buffer(const char *path, std::string_view bytes) {
+  if (!bytes.empty())
+    return std::make_unique<MemoryBuffer>(bytes);
+  auto buffer = std::make_unique<std::filebuf>();
+  buffer->open(path, std::ios::in | std::ios::binary);
+  return buffer;
+}
 
 std::string named_syntax(const gdcm::FileMetaInformation &meta) {
   const gdcm::ByteValue *value = meta.GetDataElement(gdcm::Tag(0x0002, 0x0010)).GetByteValue();
@@ -60,16 +101,16 @@ OzDicomStatus read_header(const char *path, std::istream &stream, std::string &s
   return OZ_DICOM_DONE;
 }
 
-OzDicomStatus read_with_stand_in(const char *path, OzGdcmFile **file) {
-  std::stringstream stream;
-  stream << std::ifstream(path, std::ios::binary).rdbuf();
-  stream.seekp(std::streamoff(stream.str().find(deflated_frames)));
-  stream << stand_in;
-  std::string syntax;
-  OzDicomStatus status = read_header(path, stream, syntax, file);
-  if (status == OZ_DICOM_DONE)
-    (*file)->has_deflated_frames = true;
-  return status;
+/* `syntax` is the UID with its padding. */
+OzDicomStatus read_with_stand_in(const char *path, std::string_view bytes, std::string syntax,
+                                 OzGdcmFile **file) {
+  std::ostringstream whole;
+  whole << open_buffer(path, bytes).get();
+  std::string copy = whole.str(), padded(stand_in);
+  padded.resize(syntax.size());
+  MemoryBuffer buffer(copy.replace(copy.find(syntax), syntax.size(), padded));
+  std::istream stream(&buffer);
+  return read_header(path, stream, syntax, file);
 }
 
 /* The creator of the makers' private attributes among oz-tags.h, or NULL for any other tag. */
@@ -151,15 +192,25 @@ std::unique_ptr<gdcm::ImageCodec> make_codec(OzSyntax syntax, size_t frame_size)
 
 } // namespace
 
-OzDicomStatus oz_gdcm_open(const char *path, OzGdcmFile **file) try {
+OzDicomStatus oz_gdcm_open(const char *path, const char *bytes, size_t size,
+                           char syntax_uid[OZ_SYNTAX_UID_SIZE], OzGdcmFile **file) try {
   gdcm::Trace::WarningOff();
   gdcm::Trace::ErrorOff();
-  std::ifstream stream(path, std::ios::binary);
+  const std::unique_ptr<std::streambuf> buffer = open_buffer(path, {bytes, size});
+  std::istream stream(buffer.get());
   std::string syntax;
   OzDicomStatus status = read_header(path, stream, syntax, file);
-  if (status == OZ_DICOM_UNKNOWN_SYNTAX && syntax.size() == stand_in.size() &&
-      syntax.c_str() == deflated_frames)
-    return read_with_stand_in(path, file);
+  g_strlcpy(syntax_uid, syntax.c_str(), OZ_SYNTAX_UID_SIZE);
+  g_strchomp(syntax_uid);
+  for (const auto &newer : newer_syntaxes) {
+    if (status != OZ_DICOM_UNKNOWN_SYNTAX || newer.uid != syntax_uid ||
+        syntax.size() < stand_in.size())
+      continue;
+    if ((status = read_with_stand_in(path, {bytes, size}, syntax, file)) == OZ_DICOM_DONE)
+      (*file)->newer_syntax = newer.syntax;
+  }
+  if (status == OZ_DICOM_DONE)
+    (*file)->bytes = {bytes, size};
   return status;
 } catch (...) {
   return OZ_DICOM_DAMAGED;
@@ -170,8 +221,8 @@ void oz_gdcm_free(OzGdcmFile *file) {
 }
 
 OzSyntax oz_gdcm_syntax(const OzGdcmFile *file) {
-  if (file->has_deflated_frames)
-    return OZ_SYNTAX_DEFLATED_FRAMES;
+  if (file->newer_syntax != OZ_SYNTAX_UNKNOWN)
+    return file->newer_syntax;
   switch (file->syntax) {
   case gdcm::TransferSyntax::ImplicitVRLittleEndian:
   case gdcm::TransferSyntax::ExplicitVRLittleEndian:
@@ -210,8 +261,10 @@ gboolean oz_gdcm_has_float_pixels(const OzGdcmFile *file) {
 
 const void *oz_gdcm_load_pixels(OzGdcmFile *file, size_t *size) try {
   if (!file->whole) {
+    const std::unique_ptr<std::streambuf> buffer = open_buffer(file->path.c_str(), file->bytes);
+    std::istream stream(buffer.get());
     gdcm::Reader reader;
-    reader.SetFileName(file->path.c_str());
+    reader.SetStream(stream);
     if (!reader.Read())
       return nullptr;
     file->contents = &reader.GetFile();

@@ -16,14 +16,19 @@ typedef enum {
   OZ_SYNTAX_BIG_ENDIAN,
   OZ_SYNTAX_DEFLATED,
   OZ_SYNTAX_DEFLATED_FRAMES,
+  OZ_SYNTAX_PLAIN_FRAMES, /* encapsulated, but not compressed */
   OZ_SYNTAX_RLE,
   OZ_SYNTAX_JPEG,
   OZ_SYNTAX_JPEG_LS,
   OZ_SYNTAX_JPEG_2000,
 } OzSyntax;
 
-/* Reads a file up to its pixels. `file` is set only with OZ_DICOM_DONE. */
-OzDicomStatus oz_gdcm_open(const char *path, OzGdcmFile **file);
+#define OZ_SYNTAX_UID_SIZE 65
+
+/* Reads a file up to its pixels: from `bytes`, which must then outlive it, or else from `path`.
+ * `file` is set only with OZ_DICOM_DONE, and `syntax_uid` wherever the file names one. */
+OzDicomStatus oz_gdcm_open(const char *path, const char *bytes, size_t size,
+                           char syntax_uid[OZ_SYNTAX_UID_SIZE], OzGdcmFile **file);
 void oz_gdcm_free(OzGdcmFile *file);
 
 OzSyntax oz_gdcm_syntax(const OzGdcmFile *file);

@@ -1,7 +1,6 @@
 """DICOM through the command line, checked against pydicom, SimpleITK, highdicom and dciodvfy."""
 
 import copy
-import gzip
 import json
 import shutil
 import subprocess
@@ -197,14 +196,6 @@ def test_one_file_says_when_it_opens_a_part(tmp_path, cli):
         dataset.SeriesInstanceUID = dataset.FrameOfReferenceUID = f"2.25.{index}"
         dataset.save_as(tmp_path / f"I{index}")
     assert "4 more images" in cli("info", tmp_path / "I0").stderr
-
-
-def test_gzipped_slices(tmp_path, cli):
-    make_series(tmp_path / "scan")
-    for path in list((tmp_path / "scan").iterdir()):
-        path.write_bytes(gzip.compress(path.read_bytes()))
-    for path in (tmp_path, tmp_path / "scan" / "I0"):
-        assert "unpack the files" in cli("info", path, status=1).stderr
 
 
 def test_studies_that_share_a_series_uid(tmp_path, cli):
