@@ -424,6 +424,80 @@ static void test_dicom_series(void) {
   }
 }
 
+static char *write_findings(const OzFindings *findings) {
+  g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
+  json_node_take_object(node, oz_findings_to_json(findings));
+  return json_to_string(node, FALSE);
+}
+
+static OzFindings *make_findings(void) {
+  const OzPlaneAxes axes = {{1, 0, 0}, {0, 0.6, 0.8}};
+  const OzLesionPlace own = {OZ_OWN_SCAN, 1, {1, 2, 1 / 3.0}}, prior = {G_MAXUINT32, 7, {4, 5, 6}};
+  OzFindings *findings = oz_findings_new();
+  g_array_append_vals(findings->measurements,
+                      &(OzMeasurement){OZ_MEASUREMENT_ANGLE,
+                                       3,
+                                       g_strdup("“a” <b>"),
+                                       1,
+                                       axes,
+                                       {{1e-7, 2, 3}, {4, 5, 6}, {7, 8, -9}}},
+                      1);
+  g_array_append_vals(
+      findings->lesion_notes,
+      &(OzLesionNote){own, g_strdup("S7"), g_strdup("Lung"), OZ_LESION_REJECTED, TRUE, TRUE}, 1);
+  g_array_append_vals(findings->matches, &(OzLesionMatch){own, prior, TRUE}, 1);
+  g_array_append_vals(
+      findings->key_images,
+      &(OzKeyImage){
+          g_strdup("Key"), 1, axes, {1, 2, 3}, 80, {400, 40}, {OZ_SLAB_MEAN, 20}, TRUE, TRUE},
+      1);
+  g_ptr_array_add(findings->lesion_structures, g_strdup("Spleen"));
+  findings->systole = 1;
+  findings->height_cm = 172;
+  findings->weight_kg = 70.5;
+  oz_findings_set_text(&findings->comment, "One\nand two ");
+  oz_findings_set_text(&findings->reader, "李");
+  return findings;
+}
+
+/* Without any mask, and as of the last undo. */
+static void test_findings(void) {
+  g_autoptr(OzTestEditor) test = test_editor_new(2);
+  oz_editor_set_findings(test->editor, "All", make_findings());
+  oz_editor_set_findings(test->editor, "The same", make_findings());
+  g_autofree char *expected = write_findings(test->open_case->findings);
+  OzFindings *fewer = oz_findings_copy(test->open_case->findings);
+  g_array_set_size(fewer->measurements, 0);
+  oz_editor_set_findings(test->editor, "Fewer", fewer);
+  g_assert_true(oz_editor_undo(test->editor, NULL));
+  g_assert_cmpstr(oz_editor_get_undo_title(test->editor), ==, "All");
+  for (int round = 0; round < 2; round++) {
+    g_autofree char *digest = NULL, *folder = crash(&test, &digest);
+    test = assert_recovers(folder, digest, 0);
+    g_autofree char *recovered = write_findings(test->open_case->findings);
+    g_assert_cmpstr(recovered, ==, expected);
+    g_assert_true(oz_case_has_unsaved_findings(test->open_case));
+    oz_test_editor_add_mask(test, "model");
+    oz_test_editor_stroke(test, 1);
+  }
+}
+
+static void test_saved_findings(void) {
+  g_autoptr(OzTestEditor) test = test_editor_new(2);
+  oz_editor_set_findings(test->editor, "All", make_findings());
+  oz_case_mark_findings_saved(test->open_case, test->open_case->findings);
+  oz_document_sync(test->document);
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 0);
+  g_assert_true(oz_editor_undo(test->editor, NULL));
+  g_assert_cmpint(count_files(test->folder, "journals"), ==, 1);
+
+  /* They name a frame that a scan of one frame lacks. */
+  g_autoptr(JsonObject) object = oz_findings_to_json(test->open_case->saved_findings);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(oz_findings_from_json(object, 1, &error));
+  g_assert_error(error, OZ_ERROR, OZ_ERROR_CORRUPT);
+}
+
 /* Every later release must read this file, which is never to be written again. */
 static void test_version_1(void) {
   g_autoptr(GBytes) bytes = read_bytes(
@@ -432,6 +506,7 @@ static void test_version_1(void) {
   g_assert_cmpstr(record->path, ==, "/scans/case 1.nii");
   g_assert_cmpstr(record->answers, ==, "series=2");
   g_assert_null(record->cohort);
+  g_assert_true(oz_findings_is_empty(record->findings));
   g_assert_true(record->n_frames == 2 && record->masks->len == 2 && !record->is_torn);
 
   const OzRecordedMask *first = record->masks->pdata[0], *second = record->masks->pdata[1];
@@ -537,6 +612,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/edit/journal/file-size-limit", test_file_size_limit);
   g_test_add_func("/edit/journal/is-deleted", test_journal_is_deleted);
   g_test_add_func("/edit/journal/dicom-series", test_dicom_series);
+  g_test_add_func("/edit/journal/findings", test_findings);
+  g_test_add_func("/edit/journal/saved-findings", test_saved_findings);
   g_test_add_func("/edit/journal/version-1", test_version_1);
   g_test_add_func("/edit/saving/risks", test_risks);
   g_test_add_func("/edit/saving/edits-meanwhile", test_edits_while_saving);

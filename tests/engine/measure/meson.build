@@ -1,4 +1,4 @@
-foreach name : ['cine', 'measure']
+foreach name : ['cine', 'follow-up', 'measure']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
@@ -6,3 +6,5 @@ foreach name : ['cine', 'measure']
     suite: 'measure',
   )
 endforeach
+
+executable('measure-file', 'measure-file.c', dependencies: test_dep)

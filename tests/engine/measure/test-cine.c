@@ -6,7 +6,7 @@
 #define N_FRAMES 5
 
 /* Each frame's right ventricle, myocardium and left ventricle, in voxels of a millilitre. */
-static OzCine *cine_new(const int volumes[N_FRAMES][3]) {
+static OzMaskLayer *layer_new(const int volumes[N_FRAMES][3], OzRole role) {
   const char *keys[3] = {"right_ventricle", "myocardium", "left_ventricle"};
   OzGrid grid = oz_test_grid(10, 10, 5, 10, 10, 10);
   g_autoptr(OzImage) image =
@@ -18,8 +18,12 @@ static OzCine *cine_new(const int volumes[N_FRAMES][3]) {
       for (int i = 0; i < volumes[frame][part]; i++)
         oz_mask_ensure_frame(mask, frame, NULL)[part * 160 + i] = part + 1;
   }
-  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, mask, OZ_ROLE_MASK, NULL);
-  return oz_cine_new(layer, mask->structures);
+  return oz_mask_layer_new(image, mask, role, NULL);
+}
+
+static OzCine *cine_new(const int volumes[N_FRAMES][3]) {
+  g_autoptr(OzMaskLayer) layer = layer_new(volumes, OZ_ROLE_MASK);
+  return oz_cine_new(layer, layer->mask->structures);
 }
 
 #define assert_near(value, expected) g_assert_cmpfloat_with_epsilon(value, expected, 1e-9)
@@ -68,10 +72,38 @@ static void test_one_phase(void) {
   }
 }
 
+static void test_by_hand(void) {
+  g_autoptr(OzMaskLayer) mask = layer_new(
+      (const int[N_FRAMES][3]){
+          {150, 90, 130}, {140, 100, 150}, {90, 95, 100}, {70, 98, 60}, {65, 97, 90}},
+      OZ_ROLE_MASK);
+  g_autoptr(OzMaskLayer) truth = layer_new(
+      (const int[N_FRAMES][3]){{0}, {140, 100, 160}, {0}, {70, 98, 40}, {0}}, OZ_ROLE_TRUTH);
+  g_autoptr(OzCase) open_case = oz_case_new(mask->image, NULL);
+  oz_case_add_layer(open_case, mask);
+  oz_case_add_layer(open_case, truth);
+  open_case->findings->diastole = 0;
+  open_case->findings->height_cm = 180;
+  open_case->findings->weight_kg = 80;
+  g_autoptr(OzCine) cine = oz_cine_new_for_case(open_case, mask->mask->structures);
+  assert_near(cine->heart.left[OZ_HEART_STROKE], 130 - 60);
+  assert_near(cine->heart.left[OZ_HEART_MASS], 90 * 1.05);
+  assert_near(cine->truth.left[OZ_HEART_EJECTION], 75);
+  g_autofree char *index = oz_heart_figure_format_index(
+      OZ_HEART_DIASTOLIC, cine->heart.left[OZ_HEART_DIASTOLIC], cine->surface_m2);
+  g_assert_cmpstr(index, ==, "65.0 ml/m²");
+
+  open_case->findings->systole = 1;
+  g_autoptr(OzCine) backwards = oz_cine_new_for_case(open_case, mask->mask->structures);
+  g_autofree char *warning = oz_cine_describe_gaps(backwards);
+  g_assert_nonnull(strstr(warning, "larger at end-systole"));
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/cine/whole-beat", test_whole_beat);
   g_test_add_func("/cine/gaps", test_gaps);
   g_test_add_func("/cine/one-phase", test_one_phase);
+  g_test_add_func("/cine/by-hand", test_by_hand);
   return g_test_run();
 }

@@ -8,7 +8,9 @@ import nibabel
 import numpy as np
 import pytest
 from scipy import ndimage
-from scipy.spatial.distance import pdist
+from scipy.optimize import linprog
+from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist, pdist
 
 
 @pytest.fixture
@@ -45,6 +47,23 @@ def longest_diameter(lesion, affine):
     )
 
 
+def short_axes(lesion, affine):
+    """Across the convex outline, for each chord that ties for the longest."""
+    edges = np.array([[0.5, 0, 0], [-0.5, 0, 0], [0, 0.5, 0], [0, -0.5, 0]])
+    in_plane, longest = np.linalg.qr(affine[:3, :2])[1], longest_diameter(lesion, affine)
+    voxels = np.argwhere(lesion)
+    for z in np.unique(voxels[:, 2]):
+        points = (voxels[voxels[:, 2] == z][:, None] + edges).reshape(-1, 3)[:, :2] @ in_plane.T
+        hull = ConvexHull(points)
+        corners = points[hull.vertices]
+        for a, b in np.argwhere(np.triu(cdist(corners, corners)) > longest - 1e-6):
+            across = (corners[a] - corners[b])[::-1] * [1, -1] / longest
+            # The farthest that a point of the outline can move across, and stay within it.
+            normals, limits = hull.equations[:, :2], -hull.equations[:, 2]
+            sides = np.block([[normals, 0 * limits[:, None]], [normals, normals @ across[:, None]]])
+            yield -linprog([0, 0, -1], sides, np.tile(limits, 2), bounds=(None, None)).fun
+
+
 def check_liver(text, values, labels, affine):
     voxel_ml = abs(np.linalg.det(affine)) / 1000
     parts = {"Liver": labels == 1, "Liver tumor": labels == 2, "Whole liver": labels > 0}
@@ -58,6 +77,14 @@ def check_liver(text, values, labels, affine):
     assert f"{count} lesions" in text
     for number, lesion in enumerate(reversed(expected), 1):
         assert figures(text, f"Lesion {number}")[0][1:3] == pytest.approx(lesion, abs=0.051)
+    rows = [figures(text, f"Lesion {number}")[0][1:5] for number in range(1, count + 1)]
+    for label, lesion in enumerate(lesions[:25], 1):
+        size = [lesion.sum() * voxel_ml, longest_diameter(lesion, affine)]
+        mean = values[components == label].mean()
+        assert any(
+            pytest.approx([*size, short, mean], abs=0.051) in rows
+            for short in short_axes(lesion, affine)
+        )
 
 
 def test_random_lesions_on_a_sheared_grid(report, tmp_path):

@@ -1,6 +1,8 @@
 /* The 3D view, the Measure page and the report in the real window. Needs an X server. */
+#include "engine/measure/oz-measurement.h"
 #include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/measure/oz-measuring.h"
 #include "ui/viewer/oz-view-3d.h"
@@ -98,8 +100,7 @@ static void test_surfaces(void) {
 }
 
 static GtkWidget *find_row(const char *list, const char *name) {
-  GtkWidget *page = oz_user_find(window, "tables");
-  GtkWidget *parent = page != NULL ? oz_user_find(page, list) : NULL;
+  GtkWidget *parent = oz_user_find(window, list);
   GtkWidget *label = parent != NULL ? oz_user_find_text(parent, name) : NULL;
   return label != NULL ? gtk_widget_get_parent(label) : NULL;
 }
@@ -172,11 +173,127 @@ static void test_cine(void) {
   oz_test_window_close();
 }
 
+static const OzFindings *findings(void) {
+  return oz_state_get_case(state)->findings;
+}
+
+static const OzMeasurement *drawn(guint index) {
+  return &g_array_index(findings()->measurements, OzMeasurement, index);
+}
+
+static char *read_report(void) {
+  g_autofree char *path = oz_test_scratch_file("report.pdf");
+  char *text = NULL;
+  oz_measuring_save_report(OZ_FEATURE_HOST(window), path, FALSE);
+  OZ_WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS));
+  g_assert_true(g_spawn_sync(NULL, (char *[]){"pdftotext", "-layout", path, "-", NULL}, NULL,
+                             G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL, NULL, NULL));
+  return text;
+}
+
+#define assert_has(text, pattern) g_assert_true(g_regex_match_simple(pattern, text, 0, 0))
+
+static void drag_in_axial(double x, double y, int dx, int dy) {
+  GtkWidget *slice = GTK_WIDGET(oz_test_window_slice(OZ_PLANE_AXIAL));
+  const OzFindings *before = findings();
+  oz_user_wait_for_paint(slice);
+  oz_user_point_at(slice, gtk_widget_get_width(slice) / 2.0 + x,
+                   gtk_widget_get_height(slice) / 2.0 + y);
+  oz_user_drag(1, dx, dy);
+  OZ_WAIT_UNTIL(findings() != before);
+}
+
+/* Without a mask. The scan's values rise towards the patient's right, which is the screen's left.
+ */
+static void test_drawing(void) {
+  oz_mask_unref(start(1, (const char *[]){NULL}));
+  oz_user_do("key alt+4");
+  OZ_WAIT_UNTIL(sees("Caliper"));
+  const OzPlanes turned = oz_planes_rotate(oz_state_get_planes(state),
+                                           oz_state_get_view(state, OZ_PLANE_SAGITTAL), 0.4);
+  oz_state_set_planes(state, &turned);
+  drag_in_axial(-90, -20, 60, 40);
+  const OzImage *image = oz_state_get_case(state)->image;
+  const double column = oz_measurement_get_centre(drawn(0)).x / 2;
+  g_assert_cmpfloat(column, >, SIDE / 2.0);
+  g_assert_cmpfloat_with_epsilon(oz_measurement_compute(drawn(0), image).mean, column, 1e-6);
+
+  /* By its outline it moves whole, and by the end of an axis it grows. */
+  const double area = oz_measurement_compute(drawn(0), image).area_mm2;
+  drag_in_axial(-60 + 21, 14, 100, 0);
+  g_assert_cmpfloat(oz_measurement_compute(drawn(0), image).mean, <, SIDE / 2.0);
+  drag_in_axial(70, 0, 30, 0);
+  g_assert_cmpfloat_with_epsilon(oz_measurement_compute(drawn(0), image).area_mm2 / area, 1.5,
+                                 0.05);
+  oz_user_do("key ctrl+z");
+  OZ_WAIT_UNTIL(fabs(oz_measurement_compute(drawn(0), image).area_mm2 - area) < 1e-6);
+
+  /* Its row brings its plane back. */
+  const OzPlanes own = oz_planes_of_grid(image);
+  oz_state_set_planes(state, &own);
+  oz_user_do("key ctrl+l");
+  OZ_WAIT_UNTIL(find_row("drawn_list", "Ellipse 1") != NULL);
+  oz_user_wait_for_paint(window);
+  oz_user_click(find_row("drawn_list", "Ellipse 1"));
+  OZ_WAIT_UNTIL(oz_measurement_is_in_slice(drawn(0), oz_state_get_view(state, OZ_PLANE_AXIAL)));
+
+  OzFindings *more = oz_findings_copy(findings());
+  oz_findings_set_text(&more->comment, "<b>Stable</b>\nSecond line");
+  oz_findings_set_text(&more->reader, "A. Reader");
+  oz_editor_set_findings(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Comment", more);
+  g_action_group_activate_action(G_ACTION_GROUP(window), "add-key-image", NULL);
+  g_autofree char *text = read_report();
+  assert_has(text, "Read by +A. Reader");
+  assert_has(text, "<b>Stable</b>\n *Second line");
+  assert_has(text, "Ellipse 1 +Ellipse +Oblique axial +Mean 1");
+  assert_has(text, "(?s)Key images.*Mean 1.*Oblique axial · window");
+  oz_test_window_destroy();
+}
+
+/* The prior has the larger tumor, smaller, and one that has gone. */
+static void open_prior(void) {
+  OzImage *image = oz_state_get_case(state)->image;
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(image);
+  oz_mask_set_structure(mask, oz_structure_new_for_term(7, oz_term_find("liver_tumor")));
+  add_box(mask, 0, 7, (int[]){21, 14, 12}, 4);
+  add_box(mask, 0, 7, (int[]){3, 3, 35}, 3);
+  OzCase *prior = oz_case_new(image, NULL);
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_new(image, mask, OZ_ROLE_MASK, NULL);
+  oz_case_add_layer(prior, layer);
+  const OzAlignment alignment = oz_alignment_by_position();
+  oz_state_set_prior(state, oz_document_new(prior, NULL), (OzContrast){40, 20}, &alignment);
+}
+
+static void test_follow_up(void) {
+  start_with_organs();
+  open_prior();
+  oz_user_do("key y");
+  OZ_WAIT_UNTIL(label_at_crosshair() == 2 && sees("Matched: 1 · New: 1 · Vanished: 1*"));
+  g_assert_true(oz_findings_is_empty(findings()));
+  oz_user_do("key shift+t y shift+y");
+  OZ_WAIT_UNTIL(sees("Matched: 1 · New: 0 · Vanished: 1*"));
+  g_assert_true(sees("RECIST 1.1 sum of 1 target: 12.8 mm, from 10.0 mm (+2.8 mm, +28.1 %)"));
+  g_autofree char *text = read_report();
+  assert_has(text, "Liver tumor · 1 +10.0 +12.8 +\\+28.1 % +0.51 +1.00 +Target");
+  assert_has(text, "Liver tumor · 2 \\(prior\\) .* Vanished");
+  assert_has(text, "Lesion 1 .* Accepted\n+ *Lesion 2 .* Rejected");
+
+  g_action_group_activate_action(G_ACTION_GROUP(window), "erase-rejected", NULL);
+  OZ_WAIT_UNTIL(sees("1 Lesion") && label_at_crosshair() == 1);
+  oz_user_do("key ctrl+z ctrl+z");
+  OZ_WAIT_UNTIL(sees("Matched: 1 · New: 1 · Vanished: 1*"));
+  oz_state_swap_scans(state);
+  OZ_WAIT_UNTIL(sees("These are the prior’s figures*") && !sees("RECIST*"));
+  oz_test_window_destroy();
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/measuring/surfaces", test_surfaces);
   g_test_add_func("/measuring/measurements", test_measurements);
   g_test_add_func("/measuring/following-edits", test_following_edits);
   g_test_add_func("/measuring/cine", test_cine);
+  g_test_add_func("/measuring/drawing", test_drawing);
+  g_test_add_func("/measuring/follow-up", test_follow_up);
   return oz_test_window_run_tests();
 }
