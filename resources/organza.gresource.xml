@@ -1,6 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/organza/Organza">
+    <file>cohort/oz-cohort-check.ui</file>
+    <file>cohort/oz-cohort-protocol.ui</file>
     <file>cohort/oz-cohort-view.ui</file>
     <file>cohort/style.css</file>
     <file>compare/oz-compare-feature.ui</file>

@@ -10,10 +10,12 @@ struct _OzCaseCorrections {
 
 void oz_case_direct_corrections(OzCase *self, const char *cohort_folder, const char *path,
                                 GStrv kept_paths) {
-  g_assert(self->corrections == NULL);
+  OzCaseCorrections *former = self->corrections;
   self->corrections = g_new(OzCaseCorrections, 1);
   *self->corrections =
-      (OzCaseCorrections){g_strdup(cohort_folder), g_strdup(path), g_strdupv(kept_paths), NULL};
+      (OzCaseCorrections){g_strdup(cohort_folder), g_strdup(path), g_strdupv(kept_paths),
+                          former != NULL ? g_steal_pointer(&former->structures) : NULL};
+  g_clear_pointer(&former, oz_case_corrections_free);
 }
 
 void oz_case_corrections_free(OzCaseCorrections *corrections) {

@@ -1,6 +1,7 @@
 /* One case's steps in a batch: reading, segmenting, and then saving and scoring. */
 #include <glib/gi18n-lib.h>
 
+#include "engine/cohort/oz-annotator-scores.h"
 #include "engine/cohort/oz-batch-private.h"
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "engine/cohort/oz-cohort-numbering.h"
@@ -82,7 +83,7 @@ static OzDigest digest_inputs(const OzBatchCase *self) {
 }
 
 static gboolean go_without_mask(OzBatchCase *self, GError **error) {
-  const gboolean is_corrected = oz_case_outputs_find_correction(&self->outputs) != NULL;
+  const gboolean is_corrected = oz_annotator_masks_have_correction(self->annotator_masks);
   oz_result_forget_scores(self->result, is_corrected ? OZ_STATUS_CORRECTED : OZ_STATUS_NO_MASK);
   g_ptr_array_set_size(self->result->warnings, 0);
   self->result->files[OZ_FILE_MASK] = (OzFileChecksum){0};
@@ -96,9 +97,20 @@ static gboolean go_without_mask(OzBatchCase *self, GError **error) {
 static gboolean needs_scan_id(const OzBatchCase *self) {
   const OzWorklist *worklist = self->batch->worklist;
   return self->batch->model != NULL || has(self, OZ_FILE_MASK) || self->outputs.digest != 0 ||
-         oz_case_outputs_find_correction(&self->outputs) != NULL ||
+         oz_annotator_masks_have_correction(self->annotator_masks) ||
          oz_worklist_get_entry(worklist, self->cohort_case->id) != NULL ||
          oz_correction_owner_is_recorded(worklist->folder, self->cohort_case->id);
+}
+
+static gboolean find_outputs(OzBatchCase *self, GError **error) {
+  const OzWorklist *worklist = self->batch->worklist;
+  const OzDigest scan_id = self->result->scan_id;
+  if (!oz_cohort_case_find_outputs(self->cohort_case, worklist, scan_id, &self->outputs, error))
+    return FALSE;
+  g_clear_pointer(&self->annotator_masks, g_ptr_array_unref);
+  self->annotator_masks =
+      oz_annotator_masks_list(self->cohort_case, worklist, &self->outputs, scan_id);
+  return TRUE;
 }
 
 static gboolean load_outputs(OzBatchCase *self, GError **error) {
@@ -106,7 +118,7 @@ static gboolean load_outputs(OzBatchCase *self, GError **error) {
   const OzFileKind image_kind = oz_cohort_case_get_image_kind(self->cohort_case);
   OzResult *result = self->result;
   result->scan_id = 0;
-  if (!oz_cohort_case_find_outputs(self->cohort_case, worklist, 0, &self->outputs, error))
+  if (!find_outputs(self, error))
     return FALSE;
   if (!needs_scan_id(self))
     return TRUE;
@@ -114,8 +126,7 @@ static gboolean load_outputs(OzBatchCase *self, GError **error) {
     return FALSE;
   result->scan_id =
       oz_cohort_case_get_scan_id(self->cohort_case, worklist, result->files[image_kind]);
-  return oz_cohort_case_find_outputs(self->cohort_case, worklist, result->scan_id, &self->outputs,
-                                     error);
+  return find_outputs(self, error);
 }
 
 static gboolean read_inputs(OzBatchCase *self, GError **error) {
@@ -366,6 +377,11 @@ void oz_batch_case_finish(OzBatchCase *self) {
                         OZ_RESULTS_SET_ASIDE));
   result->settings = self->settings;
   result->has_correction = oz_case_outputs_find_correction(&self->outputs) != NULL;
+  if (self->annotator_masks != NULL) {
+    result->has_correction |= oz_annotator_masks_have_correction(self->annotator_masks);
+    oz_annotator_scores_update(result, self->annotator_masks, self->cohort_case,
+                               self->batch->worklist, self->image, self->cancellable);
+  }
   const char *folder = self->batch->worklist->folder;
   if (self->batch->model == NULL && !self->batch->needs_masks) {
     /* Someone is only looking, so a folder without masks gets no files, and a read-only one will
@@ -382,6 +398,7 @@ void oz_batch_case_finish(OzBatchCase *self) {
 void oz_batch_case_free(OzBatchCase *self) {
   g_clear_pointer(&self->result, oz_result_unref);
   oz_case_outputs_clear(&self->outputs);
+  g_clear_pointer(&self->annotator_masks, g_ptr_array_unref);
   g_clear_pointer(&self->image, oz_image_unref);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_clear_pointer(&self->masks[role], oz_mask_unref);

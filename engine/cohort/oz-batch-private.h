@@ -13,7 +13,8 @@ typedef struct {
 
   OzResult *result;
   OzCaseOutputs outputs;
-  OzDigest scan; /* as a provenance has it */
+  GPtrArray *annotator_masks; /* or NULL */
+  OzDigest scan;              /* as a provenance has it */
   gboolean needs_model, needs_scores;
   OzImage *image;
   OzMask *masks[OZ_N_ROLES];

@@ -4,10 +4,10 @@
 #include <glib/gstdio.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/cohort/oz-shared-folder.h"
 #include "engine/cohort/oz-state-file.h"
 #include "engine/cohort/oz-worklist.h"
 #include "engine/os/oz-errno.h"
-#include "engine/os/oz-folder.h"
 #include "engine/os/oz-path.h"
 
 static char *path_in(const char *folder, const char *below, const char *id, const char *suffix) {
@@ -95,7 +95,7 @@ gboolean oz_case_outputs_is_used(const char *folder, const char *id) {
 char *oz_case_outputs_new_temporary_path(const char *folder, GError **error) {
   g_autofree char *name = g_uuid_string_random();
   g_autofree char *path = path_in(folder, OZ_RESULTS_RECORDS, name, OZ_CASE_OUTPUTS_SUFFIX);
-  return oz_folder_make_for(path, OZ_FOLDER_ORDINARY, error) ? g_steal_pointer(&path) : NULL;
+  return oz_shared_folder_make_for(path, error) ? g_steal_pointer(&path) : NULL;
 }
 
 static void enter(GKeyFile *record, OzDigest digest, const OzProvenance *provenance) {
@@ -120,8 +120,7 @@ static gboolean put(OzCaseOutputs *self, const char *folder, const char *id, con
     return FALSE;
   /* Only now, since a correction can have been saved while the model ran. */
   look(self, record, folder, id);
-  if (!oz_case_outputs_check_place(self, error) ||
-      !oz_folder_make_for(self->path, OZ_FOLDER_ORDINARY, error))
+  if (!oz_case_outputs_check_place(self, error) || !oz_shared_folder_make_for(self->path, error))
     return FALSE;
   if (self->digest != digest && g_rename(temporary, self->path) != 0) {
     oz_fail_errno(error, errno);

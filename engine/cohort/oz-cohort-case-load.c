@@ -128,6 +128,13 @@ OzImage *oz_cohort_case_open_scan(const OzCohortCase *self, const OzWorklist *wo
   return oz_io_open_dicom_files(folder, file->slices, &options, cancellable, error);
 }
 
+OzImage *oz_cohort_case_open_image(const OzCohortCase *self, const OzWorklist *worklist,
+                                   GCancellable *cancellable, GError **error) {
+  return oz_cohort_case_get_image_kind(self) == OZ_FILE_SCAN
+             ? oz_cohort_case_open_scan(self, worklist, cancellable, error)
+             : oz_io_load_image(oz_cohort_case_get_path(self, OZ_FILE_TRUTH), cancellable, error);
+}
+
 static gboolean name_and_number(const OzCohortCase *self, const OzWorklist *worklist, OzRole role,
                                 const OzCohortCaseFile *file, OzMask *mask, GError **error) {
   const char *table = worklist->settings.tables[role];

@@ -43,6 +43,10 @@ gboolean oz_cohort_case_check_mask_owner(const OzCohortCase *self, OzDigest scan
 OzImage *oz_cohort_case_open_scan(const OzCohortCase *self, const OzWorklist *worklist,
                                   GCancellable *cancellable, GError **error);
 
+/* Its scan, or else its truth as an image. */
+OzImage *oz_cohort_case_open_image(const OzCohortCase *self, const OzWorklist *worklist,
+                                   GCancellable *cancellable, GError **error);
+
 /* The mask or truth that it has, with the cohort's label table. The files of several frames become
  * one mask. */
 OzMask *oz_cohort_case_open_mask(const OzCohortCase *self, const OzWorklist *worklist, OzRole role,

@@ -16,6 +16,7 @@ OzCohortCase *oz_cohort_case_new(const OzCohort *cohort, const char *id) {
   OzCohortCase *self = g_new0(OzCohortCase, 1);
   self->id = g_strdup(id);
   self->patients = g_ptr_array_new();
+  self->annotators = g_ptr_array_new_with_free_func((GDestroyNotify)oz_cohort_case_free);
   self->numbering_starts = cohort->numbering_starts;
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
     self->files[kind] = g_ptr_array_new_with_free_func(file_free);
@@ -28,7 +29,22 @@ void oz_cohort_case_free(OzCohortCase *self) {
   g_free(self->id);
   g_free(self->original_id);
   g_ptr_array_unref(self->patients);
+  g_ptr_array_unref(self->annotators);
+  g_free(self->annotator);
   g_free(self);
+}
+
+OzCohortCase *oz_cohort_case_ensure_annotator(OzCohortCase *self, const OzCohort *cohort,
+                                              const char *annotator) {
+  for (guint i = 0; i < self->annotators->len; i++)
+    if (g_str_equal(((OzCohortCase *)self->annotators->pdata[i])->annotator, annotator))
+      return self->annotators->pdata[i];
+  OzCohortCase *own = oz_cohort_case_new(cohort, self->id);
+  own->annotator = g_strdup(annotator);
+  g_ptr_array_unref(own->patients);
+  own->patients = g_ptr_array_ref(self->patients);
+  g_ptr_array_add(self->annotators, own);
+  return own;
 }
 
 static const OzCohortCaseFile *file_at(const OzCohortCase *self, OzFileKind kind, guint i) {

@@ -32,29 +32,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Numbering, numbering_free)
 
 /* Names */
 
-/* The same for "Kidney_R" and "right kidney", but not for "Tumor 1" and "Tumor 2". NULL for a name
- * that says nothing. */
-static char *identify(const OzStructure *structure) {
-  const OzTerm *term = oz_structure_term(structure);
-  if (term != NULL && (!term->is_lesion || structure->name == NULL))
-    return g_strdup(term->key);
-  return structure->name != NULL ? oz_term_normalise(structure->name) : NULL;
-}
-
 static gboolean is_named(const OzStructure *structure) {
-  g_autofree char *identity = structure != NULL ? identify(structure) : NULL;
+  g_autofree char *identity = structure != NULL ? oz_protocol_identify(structure) : NULL;
   return identity != NULL;
-}
-
-/* Whether one number can stand for both, as for "tumor" and "liver tumor". */
-static gboolean agree(const OzStructure *a, const OzStructure *b) {
-  g_autofree char *first = identify(a), *second = identify(b);
-  if (first == NULL || second == NULL || g_str_equal(first, second))
-    return TRUE;
-  const OzTerm *ours = oz_structure_term(a), *theirs = oz_structure_term(b);
-  return ours != NULL && theirs != NULL &&
-         (ours == theirs || g_strcmp0(ours->broader, theirs->key) == 0 ||
-          g_strcmp0(theirs->broader, ours->key) == 0);
 }
 
 static const OzStructure *find_number(const Numbering *self, guint16 number) {
@@ -62,7 +42,7 @@ static const OzStructure *find_number(const Numbering *self, guint16 number) {
 }
 
 static const OzStructure *find_name(const Numbering *self, const OzStructure *structure) {
-  g_autofree char *identity = identify(structure);
+  g_autofree char *identity = oz_protocol_identify(structure);
   return identity != NULL ? g_hash_table_lookup(self->by_identity, identity) : NULL;
 }
 
@@ -81,7 +61,7 @@ static void store(Numbering *self, const char *group, const OzStructure *structu
 
 /* Unless its name or its number is taken. It is also stored in `group`, unless that is NULL. */
 static void add(Numbering *self, const char *group, const OzStructure *structure) {
-  g_autofree char *identity = identify(structure);
+  g_autofree char *identity = oz_protocol_identify(structure);
   const OzStructure *there = find_number(self, structure->number);
   if (identity != NULL ? g_hash_table_contains(self->by_identity, identity) || is_named(there)
                        : there != NULL)
@@ -164,6 +144,9 @@ static Numbering *numbering_new(GKeyFile *keys, const Addition *addition) {
   Numbering *self = g_new(Numbering, 1);
   *self = (Numbering){g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)oz_structure_free),
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0, keys, FALSE};
+  const OzProtocol *protocol = role == OZ_ROLE_MASK ? addition->worklist->protocol : NULL;
+  for (guint i = 0; protocol != NULL && i < protocol->structures->len; i++)
+    add(self, NULL, protocol->structures->pdata[i]);
   for (guint i = 0; i < start->declared->len; i++)
     add(self, NULL, start->declared->pdata[i]);
   if (has_model)
@@ -207,6 +190,9 @@ static Numbering *update(const Addition *addition) {
 /* Using it */
 
 GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWorklist *worklist) {
+  if (worklist->protocol != NULL)
+    return g_ptr_array_copy(worklist->protocol->structures, (GCopyFunc)(GCallback)oz_structure_copy,
+                            NULL);
   g_autoptr(Numbering) self = load(&(Addition){cohort_case, worklist, .role = OZ_ROLE_MASK});
   g_autoptr(GList) named = g_hash_table_get_values(self->by_identity);
   GPtrArray *structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
@@ -216,11 +202,18 @@ GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWo
   return structures;
 }
 
+OzProtocol *oz_cohort_get_protocol(const OzCohortCase *cohort_case, const OzWorklist *worklist) {
+  OzProtocol *protocol = oz_protocol_new(oz_cohort_list_structures(cohort_case, worklist));
+  if (worklist->protocol != NULL)
+    protocol->required = worklist->protocol->required;
+  return protocol;
+}
+
 static void list_contradiction(const Numbering *self, const OzMask *mask,
                                const OzStructure *structure, OzWarningList *listing) {
   const OzStructure *there = find_number(self, structure->number);
   const OzStructure *known = find_name(self, structure);
-  if (known == there || (is_named(there) && agree(there, structure)))
+  if (known == there || (is_named(there) && oz_protocol_names_agree(there, structure)))
     return;
   /* Several labels of one mask can share a name. */
   const OzStructure *twin = known != NULL ? oz_mask_find_structure(mask, known->number) : NULL;
@@ -313,7 +306,7 @@ gboolean oz_cohort_number_structure(const OzCohortCase *cohort_case, const OzWor
   /* In a mask that contradicts the cohort, the number can be another structure's. */
   const OzStructure *there =
       known->number != own ? oz_mask_find_structure(mask, known->number) : NULL;
-  if (there == NULL || (own == 0 && agree(there, structure))) {
+  if (there == NULL || (own == 0 && oz_protocol_names_agree(there, structure))) {
     structure->number = known->number;
     structure->color = known->color;
   }

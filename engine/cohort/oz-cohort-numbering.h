@@ -1,7 +1,7 @@
 /* The numbers and colours that a cohort gives its structures, so that a label means the same in
- * every case. They start from its dataset.json, and then its model; a structure that is met later
- * keeps its number where that is free. The truths have their own, since they pair with the masks by
- * name. What has been added is kept in the folder of results, under its lock. */
+ * every case. They start from its protocol, its dataset.json, and then its model; a structure that
+ * is met later keeps its number where that is free. The truths have their own, since they pair with
+ * the masks by name. What has been added is kept in the folder of results, under its lock. */
 #pragma once
 
 #include "engine/cohort/oz-worklist.h"
@@ -9,8 +9,11 @@
 /* Reads the dataset.json, and the names in the folders of one file for each structure. */
 void oz_cohort_start_numbering(OzCohort *cohort, const OzCohortSettings *settings);
 
-/* The masks' OzStructure that have names, by rising number. */
+/* The masks' OzStructure that have names, by rising number: the protocol's, once one is stored. */
 GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWorklist *worklist);
+
+/* A copy of the stored protocol, or else one of those structures that requires none. */
+OzProtocol *oz_cohort_get_protocol(const OzCohortCase *cohort_case, const OzWorklist *worklist);
 
 /* Adds what is new among a mask's structures. Returns a sentence on those that contradict the
  * numbering, or NULL. */

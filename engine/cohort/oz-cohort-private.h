@@ -1,7 +1,7 @@
 /* What the files behind oz-cohort.h share. */
 #pragma once
 
-#include "engine/cohort/oz-cohort.h"
+#include "engine/cohort/oz-worklist.h"
 #include "engine/dicom/oz-decoder-pool.h"
 
 /* oz-naming-conventions.c */
@@ -19,6 +19,11 @@ typedef struct {
 OzNamingConvention oz_naming_convention_of_file(const char *stem);
 OzNamingConvention oz_naming_convention_of_folder(const char *name);
 
+/* Whether a folder's name is such as "annotator1"; and such as "annotators", which has one for
+ * each. */
+gboolean oz_naming_convention_is_annotator(const char *name);
+gboolean oz_naming_convention_is_team(const char *name);
+
 /* The name without its suffix, or NULL when that is none of a volume's. */
 char *oz_naming_convention_volume_stem(const char *name);
 
@@ -29,6 +34,9 @@ char *oz_naming_convention_without_channel(const char *key);
 
 OzCohortCase *oz_cohort_case_new(const OzCohort *cohort, const char *id);
 void oz_cohort_case_free(OzCohortCase *self);
+
+OzCohortCase *oz_cohort_case_ensure_annotator(OzCohortCase *self, const OzCohort *cohort,
+                                              const char *annotator);
 
 /* Copies `file`, unless the case has it already. */
 void oz_cohort_case_add_file(OzCohortCase *self, OzFileKind kind, OzCohortCaseFile file);
@@ -41,6 +49,11 @@ void oz_cohort_case_choose_file(OzCohortCase *self, OzFileKind kind, const char 
 /* After its file, whose name can hold the patient's beside the structure's. */
 void oz_cohort_case_name_structure(const OzCohortCase *cohort_case, OzStructure *structure,
                                    const char *name);
+
+/* oz-review.c */
+
+/* Sets the rest from its changes. */
+void oz_review_conclude(OzReview *self);
 
 /* oz-studies.c */
 
@@ -85,6 +98,7 @@ typedef struct {
   char *own_key;      /* the bare key without its folders, or NULL */
   char *study;        /* the key of a DICOM file's OzStudy; NULL without a UID */
   OzPatient *patient; /* of a DICOM file, or NULL */
+  char *annotator;    /* the name of the annotator's folder that it is in, or NULL */
   GPtrArray *slices;  /* as an OzCohortCaseFile's */
   gboolean is_dicom;
   gboolean names_anatomy; /* as the files in a folder of masks do */

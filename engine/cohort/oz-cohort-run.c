@@ -51,7 +51,8 @@ static void case_done_cb(const OzBatchReport *report, gpointer data) {
 gboolean oz_cohort_run(const OzCohortRun *run, OzCohortRunOutcome *outcome,
                        GCancellable *cancellable, GError **error) {
   const OzShard shard = run->mode == OZ_COHORT_RUN_SHARD ? run->shard : (OzShard){1, 1};
-  g_autoptr(GPtrArray) cases = oz_shard_select(shard, run->cohort);
+  g_autoptr(GPtrArray) cases =
+      run->only != NULL ? g_ptr_array_ref(run->only) : oz_shard_select(shard, run->cohort);
   Collecting collecting = {run, outcome};
   const OzBatch batch = {.worklist = run->worklist,
                          .cases = cases,

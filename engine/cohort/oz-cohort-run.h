@@ -22,6 +22,7 @@ typedef struct {
   /* Its settings must be stored, as by oz_shard_claim_folder(), unless the run only refreshes. */
   const OzWorklist *worklist;
   const OzCohort *cohort;
+  GPtrArray *only; /* the OzCohortCase that a refresh is limited to, or NULL */
 
   /* These are as an OzBatch's. */
   const OzModel *model;

@@ -175,6 +175,8 @@ static gboolean attach_to(const Index *index, OzCohortCase *cohort_case, const O
     return FALSE;
   const char *split = g_hash_table_lookup(index->splits, cohort_case);
   file.is_doubtful |= *split != '\0' && *found->split != '\0' && !g_str_equal(split, found->split);
+  if (found->annotator != NULL)
+    cohort_case = oz_cohort_case_ensure_annotator(cohort_case, index->cohort, found->annotator);
   oz_cohort_case_add_file(cohort_case, found->kind, file);
   return TRUE;
 }

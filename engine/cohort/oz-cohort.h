@@ -33,13 +33,17 @@ typedef struct {
 } OzNumberingStart;
 
 /* One case. Of each kind it has no file, one, one for each of some frames, or rivals. */
-typedef struct {
+typedef struct _OzCohortCase {
   char *id; /* UTF-8, unique, and fit to be a file's name */
   char *
       original_id; /* from its files, where that names its patient and `id` is neutral; else NULL */
   GPtrArray *files[OZ_N_FILE_KINDS];
   GPtrArray *patients; /* OzPatient of its DICOM scan; without one, all of the cohort's */
   const OzNumberingStart *numbering_starts; /* the cohort's */
+  /* For each annotator's folder that has the case, one more OzCohortCase with those files as its
+   * truth, and with `annotator` set to the folder's name. */
+  GPtrArray *annotators;
+  char *annotator;
 } OzCohortCase;
 
 typedef struct {

@@ -4,11 +4,11 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
+#include "engine/cohort/oz-shared-folder.h"
 #include "engine/cohort/oz-state-file.h"
 #include "engine/cohort/oz-worklist.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
-#include "engine/os/oz-folder.h"
 #include "engine/os/oz-path.h"
 
 #define OWNERS "Owners"
@@ -67,7 +67,7 @@ static char *locate(const Settling *self, OzCorrectionPlace place, OzDigest owne
 }
 
 static gboolean move(const char *from, const char *to, GError **error) {
-  if (!oz_folder_make_for(to, OZ_FOLDER_ORDINARY, error))
+  if (!oz_shared_folder_make_for(to, error))
     return FALSE;
   if (g_rename(from, to) == 0)
     return TRUE;

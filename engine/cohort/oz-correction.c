@@ -1,59 +1,240 @@
 #include "engine/cohort/oz-correction.h"
 
-#include "engine/cohort/oz-case-outputs.h"
+#include "engine/cohort/oz-annotator-masks.h"
+#include "engine/cohort/oz-cohort-private.h"
+#include "engine/cohort/oz-correction-history.h"
 #include "engine/cohort/oz-result.h"
 #include "engine/cohort/oz-results-csv.h"
+#include "engine/cohort/oz-shared-folder.h"
+#include "engine/dicom/oz-dicom.h"
 #include "engine/os/oz-path.h"
 
-char *oz_correction_find_results(const char *path, char **id) {
-  if (path == NULL)
-    return NULL;
-  g_autofree char *real = oz_worklist_resolve_path(path);
-  g_autofree char *name = g_path_get_basename(real), *above = g_path_get_dirname(real);
-  g_autofree char *place = g_path_get_basename(above);
-  const gboolean is_below =
-      !oz_folder_holds_results(above) &&
-      (g_str_equal(place, OZ_RESULTS_CORRECTED) || g_str_equal(place, OZ_RESULTS_UNCORRECTED));
-  g_autofree char *folder = is_below ? g_path_get_dirname(above) : g_strdup(above);
-  if (!g_str_has_suffix(name, OZ_CASE_OUTPUTS_SUFFIX) || !oz_folder_holds_results(folder))
-    return NULL;
-  if (id != NULL)
-    *id = g_strndup(name, strlen(name) - strlen(OZ_CASE_OUTPUTS_SUFFIX));
-  return g_steal_pointer(&folder);
+#define DEEPEST_SCAN 3 /* folders, as in "images/patient/series" */
+
+/* Where a file lies in a folder of results. */
+typedef struct {
+  char *folder, *id;
+  char *below; /* such as "corrected"; "" for the folder itself */
+} Location;
+
+static void location_clear(Location *self) {
+  g_free(self->folder);
+  g_free(self->id);
+  g_free(self->below);
 }
 
-char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Location, location_clear)
+
+static gboolean is_place(const char *below) {
+  return g_str_equal(below, OZ_RESULTS_CORRECTED) || g_str_equal(below, OZ_RESULTS_CONSENSUS) ||
+         g_str_has_prefix(below, OZ_RESULTS_ANNOTATORS G_DIR_SEPARATOR_S);
+}
+
+static gboolean locate(const char *path, Location *self) {
+  if (path == NULL)
+    return FALSE;
+  g_autofree char *real = oz_worklist_resolve_path(path), *name = g_path_get_basename(real);
+  g_autofree char *above = g_path_get_dirname(real), *folder = g_strdup(above);
+  if (!g_str_has_suffix(name, OZ_CASE_OUTPUTS_SUFFIX))
+    return FALSE;
+  for (int depth = 0; !oz_folder_holds_results(folder); depth++) {
+    if (depth == 2)
+      return FALSE;
+    g_autofree char *inner = folder;
+    folder = g_path_get_dirname(inner);
+  }
+  const char *below = above + strlen(folder);
+  below += *below == G_DIR_SEPARATOR;
+  if (*below != '\0' && !is_place(below) && !g_str_equal(below, OZ_RESULTS_UNCORRECTED))
+    return FALSE;
+  *self =
+      (Location){g_steal_pointer(&folder),
+                 g_strndup(name, strlen(name) - strlen(OZ_CASE_OUTPUTS_SUFFIX)), g_strdup(below)};
+  return TRUE;
+}
+
+char *oz_correction_find_results(const char *path, char **id) {
+  g_auto(Location) at = {0};
+  if (locate(path, &at) && id != NULL)
+    *id = g_steal_pointer(&at.id);
+  return g_steal_pointer(&at.folder);
+}
+
+char *oz_correction_find_place(const char *path) {
+  g_auto(Location) at = {0};
+  return locate(path, &at) && is_place(at.below) ? g_steal_pointer(&at.below) : NULL;
+}
+
+static gboolean is_kept(const Location *at, const char *path, const char *own_place) {
+  if (is_place(at->below))
+    return !g_str_equal(at->below, own_place) && !g_str_equal(at->below, OZ_RESULTS_CONSENSUS);
+  g_auto(OzCaseOutputs) outputs = {0};
+  return oz_case_outputs_load(&outputs, at->folder, at->id, NULL) && outputs.digest != 0 &&
+         oz_path_is_same_file(outputs.path, path);
+}
+
+static char *choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
   const char *in_cohort = oz_case_get_correction_path(open_case, NULL);
   if (oz_case_get_correction_path(open_case, layer) != NULL)
     return g_strdup(in_cohort);
-  g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
-  g_auto(OzCaseOutputs) outputs = {0};
-  if (folder == NULL || !oz_case_outputs_load(&outputs, folder, id, NULL) || outputs.digest == 0 ||
-      !oz_path_is_same_file(outputs.path, layer->path))
+  g_auto(Location) at = {0};
+  g_autofree char *own_place = oz_annotator_masks_get_own_place();
+  if (!locate(layer->path, &at) || !is_kept(&at, layer->path, own_place))
     return NULL;
-  return g_strdup(in_cohort != NULL ? in_cohort : outputs.correction);
+  return in_cohort != NULL ? g_strdup(in_cohort)
+                           : oz_annotator_masks_locate(at.folder, own_place, at.id);
+}
+
+char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
+  char *path = choose_path(open_case, layer);
+  if (path == NULL)
+    return NULL;
+  /* With its records the folder is known as one of results from the first save on. Saving tells of
+   * a folder that could not be made. */
+  g_autofree char *own_place = oz_annotator_masks_get_own_place();
+  g_autofree char *folder = g_path_get_dirname(path);
+  oz_shared_folder_make(folder, NULL);
+  if (g_str_has_suffix(folder, own_place)) {
+    folder[strlen(folder) - strlen(own_place)] = '\0';
+    g_autofree char *records = g_build_filename(folder, OZ_RESULTS_RECORDS, NULL);
+    oz_shared_folder_make(records, NULL);
+  }
+  return path;
+}
+
+/* Proposing */
+
+static gboolean is_named_for_scans(const char *folder) {
+  g_autofree char *name = g_filename_display_basename(folder);
+  const OzNamingConvention convention = oz_naming_convention_of_folder(name);
+  g_free(convention.rest);
+  return convention.is_said && convention.kind == OZ_FILE_SCAN;
+}
+
+/* Its folder holds the other slices of its series, or other cases for nnU-Net. */
+static gboolean lies_among_scans(const OzCase *open_case) {
+  const OzDicomSource *dicom = open_case->image->dicom;
+  g_autofree char *name = g_filename_display_basename(open_case->path);
+  g_autofree char *stem = oz_naming_convention_volume_stem(name);
+  if (dicom == NULL)
+    return stem != NULL && g_str_has_suffix(stem, "_0000");
+  return dicom->slices->len > 1 &&
+         g_array_index(dicom->slices, OzSourceSlice, 0).frame_number == 0 &&
+         oz_dicom_recognise(open_case->path) &&
+         g_file_test(open_case->path, G_FILE_TEST_IS_REGULAR);
+}
+
+/* The nearest folder above the scan that is no folder of scans, nor within one. */
+static char *leave_scans(const OzCase *open_case, const char *scan) {
+  g_autofree char *folder = g_path_get_dirname(scan);
+  char *chosen = lies_among_scans(open_case) ? g_path_get_dirname(folder) : g_strdup(folder);
+  for (int depth = 0; depth < DEEPEST_SCAN; depth++) {
+    g_autofree char *inner = folder;
+    folder = g_path_get_dirname(inner);
+    if (is_named_for_scans(inner)) {
+      g_free(chosen);
+      chosen = g_strdup(folder);
+    }
+  }
+  return chosen;
+}
+
+char *oz_correction_suggest_mask_path(const OzCase *open_case) {
+  if (open_case->path == NULL)
+    return oz_case_suggest_mask_path(open_case);
+  g_autofree char *scan = g_canonicalize_filename(open_case->path, NULL);
+  g_autofree char *beside = g_path_get_dirname(scan), *folder = leave_scans(open_case, scan);
+  g_autofree char *name = g_path_get_basename(scan);
+  /* The folders between them tell one "ct" from another. */
+  const char *below = strchr(scan + strlen(folder) + 1, G_DIR_SEPARATOR);
+  if (below != NULL && open_case->image->dicom == NULL) {
+    g_free(name);
+    name = g_strdelimit(g_strdup(below + 1), G_DIR_SEPARATOR_S, '_');
+  }
+  const char *correction = oz_case_get_correction_path(open_case, NULL);
+  if (correction != NULL) {
+    g_autofree char *own_place = oz_annotator_masks_get_own_place();
+    g_autofree char *place = g_path_get_dirname(correction);
+    g_autofree char *results = g_strndup(place, strlen(place) - strlen(own_place));
+    g_free(folder);
+    g_free(name);
+    folder = g_build_filename(results, OZ_RESULTS_EXPORTS, NULL);
+    name = g_path_get_basename(correction);
+    g_autofree char *records = g_build_filename(results, OZ_RESULTS_RECORDS, NULL);
+    oz_shared_folder_make(records, NULL);
+    oz_shared_folder_make(folder, NULL);
+  } else if (g_str_equal(folder, beside)) {
+    return oz_case_suggest_mask_path(open_case);
+  }
+  g_autofree char *path =
+      g_build_filename(oz_path_is_writable(folder) ? folder : g_get_home_dir(), name, NULL);
+  return oz_case_suggest_mask_path(&(OzCase){.path = path});
+}
+
+/* Writing */
+
+static gboolean write_snapshot_cb(gpointer snapshot, const char *path, GError **error) {
+  return oz_snapshot_save(snapshot, path, error);
+}
+
+gboolean oz_correction_write(OzSaving *saving, GError **error) {
+  g_auto(Location) at = {0};
+  if (!locate(saving->path, &at) || !is_place(at.below))
+    return oz_saving_write(saving, error);
+  if (!oz_correction_history_save(at.folder, at.id, saving->path, write_snapshot_cb,
+                                  saving->snapshot, error))
+    return FALSE;
+  saving->stamp = oz_file_stamp_take(saving->path);
+  return TRUE;
+}
+
+static gboolean write_mask_cb(gpointer mask, const char *path, GError **error) {
+  return oz_io_save_mask(mask, path, NULL, error);
+}
+
+OzWorklist *oz_correction_store(const OzWorklist *worklist, const char *id, OzDigest scan_id,
+                                const char *place, const OzMask *mask, GError **error) {
+  g_autofree char *path = oz_annotator_masks_locate(worklist->folder, place, id);
+  if (!oz_correction_history_save(worklist->folder, id, path, write_mask_cb, (gpointer)mask, error))
+    return NULL;
+  /* A new consensus marks nothing, but no earlier acceptance holds for it. */
+  const gboolean is_accepted =
+      oz_worklist_get_review(worklist, id, scan_id)->decision == OZ_CASE_ACCEPTED;
+  OzWorklistChange change = oz_correction_describe_save(worklist, id, scan_id, place,
+                                                        !g_str_equal(place, OZ_RESULTS_CONSENSUS));
+  change.sets_decision |= is_accepted;
+  change.decision = is_accepted ? OZ_CASE_CORRECTED : change.decision;
+  return oz_worklist_change(worklist, &change, error);
+}
+
+OzWorklistChange oz_correction_describe_save(const OzWorklist *worklist, const char *id,
+                                             OzDigest scan_id, const char *place,
+                                             gboolean is_edited) {
+  g_autofree char *path = oz_annotator_masks_locate(worklist->folder, place, id);
+  const gboolean marks = is_edited && oz_review_yields_to_correction(
+                                          oz_worklist_get_review(worklist, id, scan_id), place);
+  return (OzWorklistChange){.id = id,
+                            .sets_decision = marks,
+                            .decision = marks ? OZ_CASE_CORRECTED : OZ_CASE_UNREVIEWED,
+                            .scan_id = scan_id,
+                            .place = place,
+                            .correction = oz_digest_file(path, NULL)};
 }
 
 gboolean oz_correction_note_saved(const OzMaskLayer *layer, GError **error) {
-  g_autofree char *id = NULL, *folder = oz_correction_find_results(layer->path, &id);
-  g_autofree char *correction =
-      folder != NULL ? oz_case_outputs_locate_correction(folder, id) : NULL;
-  if (correction == NULL || !oz_path_is_same_file(correction, layer->path))
+  g_auto(Location) at = {0};
+  if (!locate(layer->path, &at) || !is_place(at.below))
     return TRUE;
-  g_autoptr(OzResult) result = oz_result_load(folder, id);
+  g_autoptr(OzResult) result = oz_result_load(at.folder, at.id);
   if (result->scan_id == 0)
     return TRUE;
-  g_autoptr(OzWorklist) worklist = oz_worklist_load(folder, error);
+  g_autoptr(OzWorklist) worklist = oz_worklist_load(at.folder, error);
   if (worklist == NULL)
     return FALSE;
-  if (layer->mask->origin == OZ_ORIGIN_CORRECTED &&
-      oz_review_yields_to_correction(oz_worklist_get_review(worklist, id, result->scan_id))) {
-    const OzWorklistChange change = {
-        .id = id, .sets_decision = TRUE, .decision = OZ_CASE_CORRECTED, .scan_id = result->scan_id};
-    g_autoptr(OzWorklist) changed = oz_worklist_change(worklist, &change, error);
-    if (changed == NULL)
-      return FALSE;
-  }
-  const OzReviewedCase reviewed = {id, result->scan_id, result->files[OZ_FILE_MASK].content, TRUE};
-  return oz_results_csv_update_reviews(folder, &reviewed, 1, error);
+  const OzWorklistChange change = oz_correction_describe_save(
+      worklist, at.id, result->scan_id, at.below, layer->mask->origin == OZ_ORIGIN_CORRECTED);
+  g_autoptr(OzWorklist) changed = oz_worklist_change(worklist, &change, error);
+  const OzReviewedCase reviewed = {at.id, result->scan_id, result->files[OZ_FILE_MASK].content,
+                                   TRUE};
+  return changed != NULL && oz_results_csv_update_reviews(at.folder, &reviewed, 1, error);
 }

@@ -2,7 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/cohort/oz-cohort-private.h"
-#include "engine/cohort/oz-worklist.h"
+#include "engine/cohort/oz-dataset-export.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-path.h"
 #include "engine/os/oz-string.h"
@@ -29,6 +29,8 @@ typedef struct Folder {
   OzFileKind kind;       /* of a file in it whose name says nothing */
   int depth;
   gboolean is_for_scans; /* by its name, or as the truths have another */
+  const char *annotator; /* whose masks it holds, or NULL */
+  gboolean is_team;      /* each folder in it is an annotator's */
 } Folder;
 
 static void found_file_free(gpointer data) {
@@ -41,6 +43,7 @@ static void found_file_free(gpointer data) {
   g_free(found->split);
   g_free(found->own_key);
   g_free(found->study);
+  g_free(found->annotator);
   g_clear_pointer(&found->patient, oz_patient_unref);
   g_clear_pointer(&found->slices, g_ptr_array_unref);
   g_free(found);
@@ -102,7 +105,9 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
     kind = OZ_FILE_TRUTH;
   if (kind == OZ_FILE_SCAN && search->wanted[kind] && oz_io_identify(path) != OZ_CONTENT_VOLUME)
     kind = OZ_FILE_MASK;
-  if (!search->wanted[kind] && !search->wanted[OZ_FILE_SCAN])
+  if (folder->annotator != NULL)
+    kind = OZ_FILE_TRUTH;
+  else if (!search->wanted[kind] && !search->wanted[OZ_FILE_SCAN])
     return;
   /* The truth "a_mr" is not that of the scan "a_ct". */
   const char *bare = convention.is_modality && kind != OZ_FILE_SCAN ? stem : rest;
@@ -110,6 +115,7 @@ static void add_file(Search *search, const Folder *folder, const char *path, con
       add_found_file(search, folder, kind, path, key_for(folder, stem), key_for(folder, bare));
   g_autoptr(OzStudy) study = is_dicom ? oz_study_read(search->decoders, path) : NULL;
   found->own_key = g_strdup(bare);
+  found->annotator = g_strdup(folder->annotator);
   found->study = copy_key(study);
   found->patient = ref_patient(study);
   found->is_dicom = is_dicom;
@@ -249,15 +255,49 @@ static gboolean is_set_apart(const Search *search, const Folder *folder, const c
     if (search->source->folders[kind] != NULL &&
         oz_path_is_same_file(path, search->source->folders[kind]))
       return TRUE;
-  if (g_str_has_suffix(path, "/" OZ_RESULTS_CORRECTED) ||
-      g_str_has_suffix(path, "/" OZ_RESULTS_SET_ASIDE) ||
-      g_str_has_suffix(path, "/" OZ_RESULTS_UNCORRECTED))
-    return oz_folder_holds_results(folder->path);
+  static const char *const own_folders[] = {
+      OZ_RESULTS_CORRECTED, OZ_RESULTS_SET_ASIDE, OZ_RESULTS_UNCORRECTED, OZ_RESULTS_ANNOTATORS,
+      OZ_RESULTS_CONSENSUS, OZ_RESULTS_HISTORY,   OZ_RESULTS_EXPORTS,     NULL};
+  if (g_strv_contains(own_folders, strrchr(path, G_DIR_SEPARATOR) + 1) &&
+      oz_folder_holds_results(folder->path))
+    return TRUE;
+  /* A data set that was exported here holds these cases once more. */
+  g_autofree char *provenance = g_build_filename(path, OZ_DATASET_PROVENANCE, NULL);
+  g_autofree char *images = g_build_filename(path, "imagesTr", NULL);
+  if (g_file_test(provenance, G_FILE_TEST_EXISTS) && g_file_test(images, G_FILE_TEST_IS_DIR))
+    return TRUE;
   return (search->skipped != NULL && oz_path_is_same_file(path, search->skipped)) ||
          oz_folder_holds_results(path);
 }
 
 static gboolean search_folder(Search *search, const Folder *folder, GError **error);
+
+/* A folder that has scans of its own is a set of cases, whoever it is named after. */
+static gboolean has_own_scans(const char *path) {
+  g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+  for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    const OzNamingConvention convention = oz_naming_convention_of_folder(valid);
+    g_free(convention.rest);
+    if (convention.is_said && convention.kind == OZ_FILE_SCAN)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Returns whether the folder is an annotator's, or holds those of several. */
+static gboolean find_annotator(const Search *search, Folder *folder, const char *name) {
+  const gboolean is_annotators = folder->parent->is_team || oz_naming_convention_is_annotator(name);
+  folder->is_team = FALSE;
+  if (search->source->folders[OZ_FILE_SCAN] == NULL || folder->annotator != NULL ||
+      (!is_annotators && !oz_naming_convention_is_team(name)) || has_own_scans(folder->path))
+    return FALSE;
+  folder->annotator = is_annotators ? name : NULL;
+  folder->is_team = !is_annotators;
+  folder->kind = OZ_FILE_TRUTH;
+  folder->is_for_scans = FALSE;
+  return TRUE;
+}
 
 static gboolean enter(Search *search, const Folder *parent, const char *path, const char *name,
                       GError **error) {
@@ -269,12 +309,13 @@ static gboolean enter(Search *search, const Folder *parent, const char *path, co
   folder.parent = parent;
   folder.path = path;
   folder.depth++;
-  if (convention.is_said) {
+  const gboolean names_annotator = find_annotator(search, &folder, name);
+  if (convention.is_said && !names_annotator) {
     folder.kind = convention.kind == OZ_FILE_SCAN ? OZ_FILE_SCAN : kind_within(parent, &convention);
     folder.is_for_scans = folder.kind == OZ_FILE_SCAN;
     folder.split = *split != '\0' ? split : parent->split;
   }
-  if (!convention.is_said || convention.is_subset) {
+  if (!names_annotator && (!convention.is_said || convention.is_subset)) {
     folder.key = key;
     folder.own_name = own_name;
     folder.key_above = parent->key;
@@ -395,7 +436,7 @@ static void leave_out_unwanted(const Search *search, guint first) {
   guint n_kept = first;
   for (guint i = first; i < found_files->len; i++) {
     OzFoundFile *found = found_files->pdata[i];
-    if (search->wanted[found->kind]) {
+    if (search->wanted[found->kind] || found->annotator != NULL) {
       found_files->pdata[i] = found_files->pdata[n_kept];
       found_files->pdata[n_kept++] = found;
       continue;
@@ -444,7 +485,9 @@ GPtrArray *oz_discovery_collect(const OzCohortSource *source, const char *skippe
                          "",
                          n_wanted > 1 ? OZ_FILE_SCAN : kind,
                          0,
-                         !search.wanted[OZ_FILE_TRUTH]};
+                         !search.wanted[OZ_FILE_TRUTH],
+                         NULL,
+                         FALSE};
     const guint first = found_files->len;
     if (search.root != NULL && n_wanted > 0 && !search_folder(&search, &root, error))
       return NULL;

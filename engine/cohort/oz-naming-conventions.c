@@ -33,7 +33,7 @@ static const char *const forms[N_FORMS][2] = {
 
 typedef struct {
   GRegex *words[N_FORMS][G_N_ELEMENTS(meanings)];
-  GRegex *single_drawing;
+  GRegex *single_drawing, *annotator, *team;
 } Patterns;
 
 static gpointer compile_patterns(gpointer unused) {
@@ -48,6 +48,13 @@ static gpointer compile_patterns(gpointer unused) {
   /* KiTS keeps each annotator's drawing of each lesion beside the truth. */
   patterns.single_drawing =
       g_regex_new("_instance-\\d+_annotation-\\d+\\.", G_REGEX_CASELESS, 0, NULL);
+  /* A word after "reader" or "expert" is as likely to be "study" as a name. */
+  patterns.annotator =
+      g_regex_new("^(?:(?:labels?|masks?|segs?|segmentations?)" SEPARATOR ")?"
+                  "(?:(?:annotator|rater|reader|observer|expert)(?:" SEPARATOR "?\\d+|" SEPARATOR
+                  "?[a-rt-z])|(?:annotator|rater)" SEPARATOR ".+)$",
+                  G_REGEX_CASELESS, 0, NULL);
+  patterns.team = g_regex_new("^(?:annotators|raters)$", G_REGEX_CASELESS, 0, NULL);
   return &patterns;
 }
 
@@ -84,6 +91,14 @@ OzNamingConvention oz_naming_convention_of_file(const char *stem) {
 OzNamingConvention oz_naming_convention_of_folder(const char *name) {
   g_autofree char *lower = g_ascii_strdown(name, -1);
   return read_name(lower, AS_FOLDER, AS_SUBSET);
+}
+
+gboolean oz_naming_convention_is_annotator(const char *name) {
+  return g_regex_match(get_patterns()->annotator, name, 0, NULL);
+}
+
+gboolean oz_naming_convention_is_team(const char *name) {
+  return g_regex_match(get_patterns()->team, name, 0, NULL);
 }
 
 char *oz_naming_convention_without_channel(const char *key) {

@@ -36,6 +36,7 @@ static void row_clear(gpointer data) {
 OzResult *oz_result_new(const char *id) {
   OzResult *self = g_atomic_rc_box_new0(OzResult);
   self->id = g_strdup(id);
+  self->corrected_dice = self->agreement = NAN;
   self->warnings = g_ptr_array_new_with_free_func(g_free);
   self->contradictions = g_ptr_array_new_with_free_func(g_free);
   self->rows = g_array_new(FALSE, FALSE, sizeof(OzResultRow));

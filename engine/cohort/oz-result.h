@@ -68,6 +68,12 @@ typedef struct {
   OzFlag flags;            /* of any of them */
   gboolean has_correction; /* beside the mask that was scored */
 
+  /* Of the masks that people have made, as oz-annotator-scores.h sets them. */
+  double corrected_dice; /* against the truth */
+  double agreement;      /* the mean Dice of the annotators' pairs */
+  guint n_annotators;
+  gboolean is_undecided; /* as OZ_FINAL_UNDECIDED */
+
   OzDigest scan_id;          /* can be 0 where nothing is kept for the case */
   OzDigest settings, inputs; /* with which, and from which, it was scored */
   OzFileChecksum files[OZ_N_FILE_KINDS];

@@ -3,11 +3,11 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/cohort/oz-shared-folder.h"
 #include "engine/cohort/oz-worklist.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-file-lock.h"
-#include "engine/os/oz-folder.h"
 
 #define VERSION 1
 #define UNESCAPED " !\"#$&'()*+,/:<=>?@{|}"
@@ -33,7 +33,7 @@ GKeyFile *oz_state_file_load(const char *path, GError **error) {
     g_propagate_error(error, g_steal_pointer(&failure));
   else if (failure != NULL || version < 1)
     oz_fail(error, OZ_ERROR_CORRUPT, _("The file is damaged. Mend it, or move it away"));
-  else if (version > VERSION)
+  else if (version > OZ_STATE_FILE_TEAM_VERSION)
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A newer version of Organza wrote this file"));
   else
     return g_steal_pointer(&keys);
@@ -47,12 +47,15 @@ gboolean oz_state_file_write(const char *path, const char *bytes, size_t size, G
   if (g_file_get_contents(path, &former, &former_size, NULL) && former_size == size &&
       memcmp(former, bytes, size) == 0)
     return TRUE;
-  if (!oz_folder_make_for(path, OZ_FOLDER_ORDINARY, error))
+  if (!oz_shared_folder_make_for(path, error))
     return FALSE;
   g_autoptr(OzAtomicFile) file = oz_atomic_file_new(path, NULL, error);
   if (file != NULL && oz_atomic_file_write(file, bytes, size, error) &&
-      oz_atomic_file_commit(file, error))
+      oz_atomic_file_commit(file, error)) {
+    if (former == NULL)
+      oz_shared_folder_share(path);
     return TRUE;
+  }
   oz_error_name_file(error, path);
   return FALSE;
 }
@@ -100,8 +103,7 @@ void oz_state_file_get_texts(GKeyFile *keys, const char *group, const char *key,
 OzStateFileLock *oz_state_file_lock(const char *folder, GError **error) {
   g_autofree char *records = g_build_filename(folder, OZ_RESULTS_RECORDS, NULL);
   g_autofree char *path = g_build_filename(records, "lock", NULL);
-  if (!oz_folder_make(folder, OZ_FOLDER_ORDINARY, error) ||
-      !oz_folder_make(records, OZ_FOLDER_ORDINARY, error))
+  if (!oz_shared_folder_make(folder, error) || !oz_shared_folder_make(records, error))
     return NULL;
   /* Shards work even where the file system has no locks, as each has its own cases. */
   OzFile *file = oz_file_lock_wait(path);
@@ -110,6 +112,7 @@ OzStateFileLock *oz_state_file_lock(const char *folder, GError **error) {
     oz_error_name_file(error, folder);
     return NULL;
   }
+  oz_shared_folder_share(path);
   OzStateFileLock *lock = g_new(OzStateFileLock, 1);
   lock->file = file;
   return lock;

@@ -4,6 +4,8 @@
 #include "engine/cohort/oz-file-checksum.h"
 
 #define OZ_STATE_FILE_GROUP "Organza"
+/* That of the logs of reviews, and of a worklist that has some. Other files stay at version 1. */
+#define OZ_STATE_FILE_TEAM_VERSION 2
 
 /* Holds only the version. */
 GKeyFile *oz_state_file_new(void);

@@ -4,114 +4,104 @@
 #include <stdlib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/cohort/oz-annotator.h"
 #include "engine/cohort/oz-cohort-numbering.h"
+#include "engine/cohort/oz-cohort-private.h"
+#include "engine/cohort/oz-review-log.h"
 #include "engine/cohort/oz-state-file.h"
 #include "engine/os/oz-path.h"
 
-#define CASE_PREFIX "Case "
 #define DEFAULT_RESULTS "organza-results"
 
-const char *const oz_review_decision_keys[OZ_N_REVIEW_DECISIONS] = {"", "accepted", "corrected",
-                                                                    "flagged"};
-
-static const char *const answer_keys[OZ_N_FILE_KINDS] = {"mask-answers", "truth-answers",
-                                                         "scan-answers"};
-static const char *const stamp_keys[OZ_N_FILE_KINDS] = {"mask-stamp", "truth-stamp", "scan-stamp"};
-static const char *const content_keys[OZ_N_FILE_KINDS] = {"mask-content", "truth-content",
-                                                          "scan-content"};
-
-/* Reviews */
-
-OzReviewDecision oz_review_get_decision(const OzReview *self, OzDigest mask) {
-  const gboolean has_lapsed =
-      self->decision == OZ_CASE_ACCEPTED && self->mask != 0 && self->mask != mask;
-  return has_lapsed ? OZ_CASE_UNREVIEWED : self->decision;
-}
-
-gboolean oz_review_yields_to_correction(const OzReview *self) {
-  return self->decision == OZ_CASE_UNREVIEWED ||
-         (self->decision == OZ_CASE_ACCEPTED && self->mask != 0);
-}
+/* Entries */
 
 static void review_free(gpointer data) {
-  g_free(((OzReview *)data)->comment);
-  g_free(data);
+  OzReview *review = data;
+  g_free(review->comment);
+  g_ptr_array_unref(review->changes);
+  g_free(review);
 }
 
 static void entry_free(gpointer data) {
   OzEntry *entry = data;
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++)
-    g_free(entry->answers[kind]);
   g_ptr_array_unref(entry->choices);
-  g_hash_table_unref(entry->reviews);
+  g_ptr_array_unref(entry->reviews);
   g_free(entry);
 }
 
-static char *key_for(const char *word, OzDigest scan_id) {
-  return g_strdup_printf("%s-" OZ_DIGEST_FORMAT, word, scan_id);
+static OzReview *find_review(const OzEntry *entry, OzDigest scan_id) {
+  for (guint i = 0; entry != NULL && i < entry->reviews->len; i++) {
+    OzReview *review = entry->reviews->pdata[i];
+    if (((const OzWorklistChange *)review->changes->pdata[0])->scan_id == scan_id)
+      return review;
+  }
+  return NULL;
 }
 
-static OzReview *read_review(GKeyFile *keys, const char *group, OzDigest scan_id) {
-  OzReview *review = g_new0(OzReview, 1);
-  g_autofree char *decision_key = key_for("verdict", scan_id), *mask_key = key_for("mask", scan_id);
-  g_autofree char *comment_key = key_for("comment", scan_id);
-  g_autofree char *decision = oz_state_file_get_text(keys, group, decision_key);
-  g_autofree char *comment = oz_state_file_get_text(keys, group, comment_key);
-  for (OzReviewDecision each = 0; each < OZ_N_REVIEW_DECISIONS; each++)
-    if (g_strcmp0(decision, oz_review_decision_keys[each]) == 0)
-      review->decision = each;
-  review->mask = g_key_file_get_uint64(keys, group, mask_key, NULL);
-  review->comment = comment != NULL ? g_utf8_make_valid(comment, -1) : NULL;
-  return review;
-}
-
-static OzEntry *read_entry(GKeyFile *keys, const char *group) {
-  OzEntry *entry = g_new(OzEntry, 1);
+/* Adds any review that it starts to `reviews`. */
+static void add_to_entry(OzWorklist *self, const OzWorklistChange *change, GPtrArray *reviews) {
+  OzEntry *entry = g_hash_table_lookup(self->entries, change->id);
+  if (entry == NULL) {
+    entry = g_new0(OzEntry, 1);
+    entry->choices = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    entry->reviews = g_ptr_array_new_with_free_func(review_free);
+    g_hash_table_insert(self->entries, (gpointer)change->id, entry);
+  }
   for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
-    entry->answers[kind] = oz_state_file_get_text(keys, group, answer_keys[kind]);
-    entry->answered[kind] =
-        (OzFileChecksum){g_key_file_get_uint64(keys, group, stamp_keys[kind], NULL),
-                         g_key_file_get_uint64(keys, group, content_keys[kind], NULL)};
+    if (change->answers[kind] != NULL) {
+      entry->answers[kind] = change->answers[kind];
+      entry->answered[kind] = change->answered;
+    }
   }
-  entry->choices = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-  oz_state_file_get_texts(keys, group, "choices", entry->choices);
-  entry->reviews = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, review_free);
-  g_auto(GStrv) names = g_key_file_get_keys(keys, group, NULL, NULL);
-  for (char **name = names; *name != NULL; name++) {
-    const char *dash = strchr(*name, '-');
-    OzDigest scan_id;
-    if (dash != NULL && g_ascii_string_to_unsigned(dash + 1, 16, 1, G_MAXUINT64, &scan_id, NULL))
-      g_hash_table_insert(entry->reviews, g_memdup2(&scan_id, sizeof scan_id),
-                          read_review(keys, group, scan_id));
+  entry->n_changes++;
+  if (change->choice != NULL)
+    g_ptr_array_insert(entry->choices, 0, (gpointer)change->choice);
+  if (change->scan_id == 0)
+    return;
+  OzReview *review = find_review(entry, change->scan_id);
+  if (review == NULL) {
+    review = g_new0(OzReview, 1);
+    review->changes = g_ptr_array_new();
+    g_ptr_array_add(entry->reviews, review);
+    g_ptr_array_add(reviews, review);
   }
-  return entry;
+  g_ptr_array_add(review->changes, (gpointer)change);
 }
 
-static void write_entry(GKeyFile *keys, const OzWorklistChange *change) {
-  g_autofree char *escaped = g_uri_escape_string(change->id, " ", TRUE);
-  g_autofree char *group = g_strconcat(CASE_PREFIX, escaped, NULL);
-  g_autofree char *decision_key = key_for("verdict", change->scan_id);
-  g_autofree char *mask_key = key_for("mask", change->scan_id);
-  g_autofree char *comment_key = key_for("comment", change->scan_id);
-  if (change->sets_decision) {
-    oz_state_file_set_text(keys, group, decision_key, oz_review_decision_keys[change->decision]);
-    g_key_file_set_uint64(keys, group, mask_key, change->mask);
+static int compare_changes(gconstpointer first, gconstpointer second) {
+  const OzWorklistChange *a = *(OzWorklistChange *const *)first;
+  const OzWorklistChange *b = *(OzWorklistChange *const *)second;
+  return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
+                            : strcmp(a->author, b->author);
+}
+
+static gboolean replay_logs(OzWorklist *self, GError **error) {
+  g_autoptr(GPtrArray) changes = g_ptr_array_new(), reviews = g_ptr_array_new();
+  GHashTableIter iter;
+  gpointer log;
+  g_hash_table_iter_init(&iter, self->logs);
+  while (g_hash_table_iter_next(&iter, NULL, &log)) {
+    GArray *own = ((OzReviewLog *)log)->changes;
+    for (guint i = 0; i < own->len; i++)
+      g_ptr_array_add(changes, &g_array_index(own, OzWorklistChange, i));
   }
-  if (change->comment != NULL)
-    oz_state_file_set_text(keys, group, comment_key, change->comment);
-  for (OzFileKind kind = 0; kind < OZ_N_FILE_KINDS; kind++) {
-    if (change->answers[kind] == NULL)
-      continue;
-    oz_state_file_set_text(keys, group, answer_keys[kind], change->answers[kind]);
-    g_key_file_set_uint64(keys, group, stamp_keys[kind], change->answered.stamp);
-    g_key_file_set_uint64(keys, group, content_keys[kind], change->answered.content);
+  g_ptr_array_sort(changes, compare_changes);
+  const char *protocol = NULL;
+  for (guint i = 0; i < changes->len; i++) {
+    const OzWorklistChange *change = changes->pdata[i];
+    self->latest_time = change->time;
+    if (change->protocol != NULL)
+      protocol = change->protocol;
+    if (change->id != NULL)
+      add_to_entry(self, change, reviews);
   }
-  if (change->choice != NULL) {
-    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(choices, g_strdup(change->choice));
-    oz_state_file_get_texts(keys, group, "choices", choices);
-    oz_state_file_set_texts(keys, group, "choices", choices);
-  }
+  for (guint i = 0; i < reviews->len; i++)
+    oz_review_conclude(reviews->pdata[i]);
+  self->n_changes = changes->len;
+  if (protocol == NULL || (self->protocol = oz_protocol_parse(protocol, error)) != NULL)
+    return TRUE;
+  oz_error_name_file(error, self->folder);
+  return FALSE;
 }
 
 const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id) {
@@ -120,40 +110,42 @@ const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id) {
 
 const OzReview *oz_worklist_get_review(const OzWorklist *self, const char *id, OzDigest scan_id) {
   static const OzReview none = {0};
-  const OzEntry *entry = oz_worklist_get_entry(self, id);
-  const OzReview *review = entry != NULL ? g_hash_table_lookup(entry->reviews, &scan_id) : NULL;
+  const OzReview *review = find_review(oz_worklist_get_entry(self, id), scan_id);
   return review != NULL ? review : &none;
 }
 
 /* The worklist */
 
-static OzWorklist *worklist_new(GKeyFile *keys, const char *folder, GError **error) {
+/* `former`, which can be NULL, saves reading the logs that have not changed. */
+static OzWorklist *worklist_new(GKeyFile *keys, const char *folder, const OzWorklist *former,
+                                GError **error) {
   g_autoptr(OzWorklist) self = g_atomic_rc_box_new0(OzWorklist);
   self->folder = g_strdup(folder);
-  self->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
-  g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
-  for (char **group = groups; *group != NULL; group++) {
-    char *id = g_str_has_prefix(*group, CASE_PREFIX)
-                   ? g_uri_unescape_string(*group + strlen(CASE_PREFIX), NULL)
-                   : NULL;
-    if (id != NULL)
-      g_hash_table_insert(self->entries, id, read_entry(keys, *group));
-  }
-  return oz_cohort_settings_read(&self->settings, keys, folder, error) ? g_steal_pointer(&self)
-                                                                       : NULL;
+  self->entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
+  self->logs = oz_review_logs_load(folder, former != NULL ? former->logs : NULL, error);
+  if (self->logs == NULL)
+    return NULL;
+  g_hash_table_insert(self->logs, g_strdup(""), oz_review_log_new_from_worklist(keys));
+  return replay_logs(self, error) && oz_cohort_settings_read(&self->settings, keys, folder, error)
+             ? g_steal_pointer(&self)
+             : NULL;
+}
+
+static OzWorklist *load(const char *folder, const OzWorklist *former, GError **error) {
+  g_autofree char *path = g_build_filename(folder, OZ_WORKLIST_FILE, NULL);
+  g_autoptr(GKeyFile) keys = oz_state_file_load(path, error);
+  return keys != NULL ? worklist_new(keys, folder, former, error) : NULL;
 }
 
 OzWorklist *oz_worklist_load(const char *folder, GError **error) {
-  g_autofree char *path = g_build_filename(folder, OZ_WORKLIST_FILE, NULL);
-  g_autoptr(GKeyFile) keys = oz_state_file_load(path, error);
-  return keys != NULL ? worklist_new(keys, folder, error) : NULL;
+  return load(folder, NULL, error);
 }
 
 OzWorklist *oz_worklist_prepare(const char *folder, const OzCohortSettings *settings,
                                 GError **error) {
   g_autoptr(GKeyFile) empty = oz_state_file_new();
   OzWorklist *self =
-      folder != NULL ? oz_worklist_load(folder, error) : worklist_new(empty, NULL, error);
+      folder != NULL ? oz_worklist_load(folder, error) : worklist_new(empty, NULL, NULL, error);
   if (self != NULL) {
     oz_cohort_settings_clear(&self->settings);
     self->settings = oz_cohort_settings_copy(settings);
@@ -204,7 +196,7 @@ const char *oz_worklist_get_folder_to_open(const OzWorklist *self) {
 }
 
 OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error) {
-  return has_worklist(self->folder) ? oz_worklist_load(self->folder, error) : oz_worklist_ref(self);
+  return has_worklist(self->folder) ? load(self->folder, self, error) : oz_worklist_ref(self);
 }
 
 OzWorklist *oz_worklist_ref(OzWorklist *self) {
@@ -215,6 +207,8 @@ static void worklist_clear(gpointer data) {
   OzWorklist *self = data;
   oz_cohort_settings_clear(&self->settings);
   g_hash_table_unref(self->entries);
+  g_clear_pointer(&self->logs, g_hash_table_unref);
+  g_clear_pointer(&self->protocol, oz_protocol_free);
   g_free(self->folder);
 }
 
@@ -243,9 +237,23 @@ OzCohort *oz_worklist_find_cohort(const OzWorklist *self, GCancellable *cancella
   return cohort;
 }
 
-OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,
-                               GError **error) {
+static gboolean is_logged(const OzWorklistChange *change) {
+  return change->id != NULL || change->protocol != NULL;
+}
+
+static gboolean needs_storing(GKeyFile *keys, const OzWorklistChange *change) {
+  return change->settings != NULL || !oz_cohort_settings_are_stored(keys) ||
+         (is_logged(change) && g_key_file_get_integer(keys, OZ_STATE_FILE_GROUP, "version", NULL) <
+                                   OZ_STATE_FILE_TEAM_VERSION);
+}
+
+/* Returns the worklist's file as it then is. A review seldom changes it, and so takes no lock. */
+static GKeyFile *store_settings(const OzWorklist *self, const OzWorklistChange *change,
+                                GError **error) {
   g_autofree char *path = g_build_filename(self->folder, OZ_WORKLIST_FILE, NULL);
+  g_autoptr(GKeyFile) unlocked = oz_state_file_load(path, error);
+  if (unlocked == NULL || !needs_storing(unlocked, change))
+    return g_steal_pointer(&unlocked);
   g_autoptr(OzStateFileLock) lock = oz_state_file_lock(self->folder, error);
   g_autoptr(GKeyFile) keys = lock != NULL ? oz_state_file_load(path, error) : NULL;
   if (keys == NULL)
@@ -253,7 +261,21 @@ OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *c
   if (change->settings != NULL || !oz_cohort_settings_are_stored(keys))
     oz_cohort_settings_write(change->settings != NULL ? change->settings : &self->settings, keys,
                              self->folder);
-  if (change->id != NULL)
-    write_entry(keys, change);
-  return oz_state_file_save(keys, path, error) ? worklist_new(keys, self->folder, error) : NULL;
+  /* A reader of version 1 would pass over the logs. */
+  if (is_logged(change))
+    g_key_file_set_integer(keys, OZ_STATE_FILE_GROUP, "version", OZ_STATE_FILE_TEAM_VERSION);
+  return oz_state_file_save(keys, path, error) ? g_steal_pointer(&keys) : NULL;
+}
+
+OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *change,
+                               GError **error) {
+  g_autoptr(GKeyFile) keys = store_settings(self, change, error);
+  OzWorklistChange signed_change = *change;
+  signed_change.author = oz_annotator_get_name();
+  /* It follows all that its author can have seen, even where their clock is behind. */
+  signed_change.time = MAX(g_get_real_time(), self->latest_time + 1);
+  if (keys == NULL ||
+      (is_logged(change) && !oz_review_log_append(self->folder, &signed_change, error)))
+    return NULL;
+  return worklist_new(keys, self->folder, self, error);
 }

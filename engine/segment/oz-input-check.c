@@ -47,6 +47,10 @@ static Values classify_values(const OzImage *image) {
   return dark >= LEAST_FAT_OR_AIR * SAMPLES && bone <= MOST_BONE * solid ? HOUNSFIELD : TOO_BRIGHT;
 }
 
+gboolean oz_image_has_ct_values(const OzImage *image) {
+  return classify_values(image) == HOUNSFIELD;
+}
+
 static gboolean check_ct(const OzImage *image, GError **error) {
   const Values values = classify_values(image);
   if (values == TOO_NARROW)

@@ -12,9 +12,11 @@
 #define NAME_WIDTH 150
 #define MEAN_WIDTH 58
 #define GAP 12
+#define CROWD_CELL 3
 #define REACH 8 /* of the pointer */
 
-#define WHISKER 1.5 /* interquartile ranges */
+#define MOST_DISCS 150 /* in a row */
+#define WHISKER 1.5    /* interquartile ranges */
 
 typedef struct {
   const OzSummaryRow *row;
@@ -158,21 +160,47 @@ static void draw_box(const Painter *painter, guint place, const OzSampleStats *s
   cairo_fill(painter->cr);
 }
 
+/* Of thousands, only one is drawn in each little square, where the others would hide under it. */
+static void draw_crowd(const Painter *painter, guint place, GdkRGBA color) {
+  OzBoxPlot *self = painter->plot;
+  const OzSummaryRow *row = self->rows->pdata[place];
+  const int n_across = gtk_widget_get_width(GTK_WIDGET(self)) / CROWD_CELL + 1;
+  const int n_down = MOST_ROW / CROWD_CELL + 1;
+  const double top = floor(row_middle(self, place) - row_height(self) / 2);
+  g_autofree guint8 *is_taken = g_new0(guint8, (size_t)n_across * n_down);
+  for (guint i = 0; i < row->points->len; i++) {
+    const graphene_point_t at = oz_box_plot_locate(self, place, i);
+    if (isnan(at.x))
+      continue;
+    const int across = CLAMP((int)at.x / CROWD_CELL, 0, n_across - 1);
+    const int down = CLAMP((int)(at.y - top) / CROWD_CELL, 0, n_down - 1);
+    if (!is_taken[down * n_across + across])
+      cairo_rectangle(painter->cr, round(at.x) - 1, round(at.y) - 1, 2, 2);
+    is_taken[down * n_across + across] = TRUE;
+  }
+  use(painter, color, 1);
+  cairo_fill(painter->cr);
+}
+
 static void draw_points(const Painter *painter, guint place, GdkRGBA color) {
   OzBoxPlot *self = painter->plot;
   const OzSummaryRow *row = self->rows->pdata[place];
   const double radius = row->points->len > 100 ? 2 : 3;
+  const gboolean is_crowd = row->points->len > MOST_DISCS;
+  if (is_crowd)
+    draw_crowd(painter, place, color);
   for (guint i = 0; i < row->points->len; i++) {
-    const graphene_point_t at = oz_box_plot_locate(self, place, i);
     const guint index = point_at(row, i)->index;
-    if (isnan(at.x))
+    const gboolean is_ringed = index == self->marked || index == self->hovered;
+    if ((is_crowd && !is_ringed) || isnan(point_at(row, i)->figures[self->figure]))
       continue;
+    const graphene_point_t at = oz_box_plot_locate(self, place, i);
     cairo_arc(painter->cr, at.x, at.y, radius, 0, 2 * G_PI);
     use(painter, color, 1);
     cairo_fill_preserve(painter->cr);
     use(painter, painter->foreground, 0.6);
     cairo_stroke(painter->cr);
-    if (index != self->marked && index != self->hovered)
+    if (!is_ringed)
       continue;
     cairo_arc(painter->cr, at.x, at.y, radius + 3, 0, 2 * G_PI);
     use(painter, painter->foreground, 1);
@@ -193,9 +221,13 @@ static void draw_row(const Painter *painter, guint place) {
   draw_text(painter, row->title, NAME_WIDTH, row_middle(self, place), 1);
   draw_text(painter, mean, gtk_widget_get_width(GTK_WIDGET(self)) - GAP / 2.0,
             row_middle(self, place), 1);
+  /* A crowd would hide the box. */
+  if (row->points->len > MOST_DISCS)
+    draw_points(painter, place, color);
   if (stats->count > 0)
     draw_box(painter, place, stats, color);
-  draw_points(painter, place, color);
+  if (row->points->len <= MOST_DISCS)
+    draw_points(painter, place, color);
 }
 
 static void oz_box_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {

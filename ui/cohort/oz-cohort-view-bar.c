@@ -1,6 +1,7 @@
 /* The bar below a cohort's case, where it is marked and commented on. */
 #include <glib/gi18n.h>
 
+#include "engine/cohort/oz-annotator.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 #define COMMENT_PAUSE_MS 1000
@@ -23,6 +24,7 @@ void oz_cohort_view_store_comment(OzCohortView *self) {
       self, &(OzWorklistChange){.id = g_object_get_data(G_OBJECT(get_entry(self)), "case"),
                                 .comment = gtk_editable_get_text(get_entry(self)),
                                 .scan_id = self->comment_scan_id});
+  oz_cohort_view_update_team(self);
 }
 
 static gboolean comment_paused_cb(gpointer self) {
@@ -41,7 +43,6 @@ static void comment_entered_cb(OzCohortView *self) {
   oz_feature_host_focus_viewer(self->host);
 }
 
-/* A comment can name anyone. */
 static gboolean unselect_cb(gpointer entry) {
   if (gtk_editable_get_selection_bounds(entry, NULL, NULL))
     gtk_editable_set_position(entry, -1);
@@ -53,6 +54,7 @@ static void comment_focused_cb(GtkEditable *entry) {
   g_idle_add_full(G_PRIORITY_HIGH, unselect_cb, g_object_ref(entry), g_object_unref);
 }
 
+/* The user's own. A comment can name anyone. */
 static void show_comment(OzCohortView *self) {
   GtkEditable *entry = get_entry(self);
   const gboolean is_hidden = oz_cohort_view_hides_identity(self);
@@ -62,14 +64,17 @@ static void show_comment(OzCohortView *self) {
   g_object_set(entry, "sensitive", !is_hidden, "placeholder-text",
                is_hidden ? _("Comments are hidden") : _("Comment"), NULL);
   if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), id) == 0 &&
-      self->comment_scan_id == self->scan_id)
+      self->comment_scan_id == self->scan_id && self->comment_author == oz_annotator_get_name())
     return;
   self->comment_scan_id = self->scan_id;
-  const char *comment =
-      id != NULL ? oz_worklist_get_review(self->worklist, id, self->scan_id)->comment : NULL;
+  self->comment_author = oz_annotator_get_name();
+  const OzWorklistChange *own =
+      id != NULL ? oz_review_find_last(oz_worklist_get_review(self->worklist, id, self->scan_id),
+                                       OZ_REVIEW_COMMENT, self->comment_author)
+                 : NULL;
   g_object_set_data_full(G_OBJECT(entry), "case", g_strdup(id), g_free);
   g_signal_handlers_block_by_func(entry, comment_changed_cb, self);
-  gtk_editable_set_text(entry, comment != NULL ? comment : "");
+  gtk_editable_set_text(entry, own != NULL ? own->comment : "");
   g_signal_handlers_unblock_by_func(entry, comment_changed_cb, self);
 }
 
@@ -80,42 +85,28 @@ static OzReviewDecision get_decision(OzCohortView *self) {
       oz_worklist_get_review(self->worklist, self->current, self->scan_id), self->shown_mask);
 }
 
-static gboolean is_edited(OzCohortView *self) {
-  const OzMaskLayer *layer = oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
-  return layer != NULL && layer->unsaved;
-}
-
-void oz_cohort_view_set_decision(OzCohortView *self, OzReviewDecision decision) {
-  const OzDigest mask = self->shows_correction || is_edited(self) ? 0 : self->shown_mask;
-  oz_cohort_view_change(
-      self,
-      &(OzWorklistChange){
-          .id = self->current, .sets_decision = TRUE, decision, mask, .scan_id = self->scan_id});
-  oz_cohort_view_update(self);
-}
-
-/* The same mark again stays, since saving can have set it unseen. Accepting edits saves them. */
-static void mark(OzCohortView *self, OzReviewDecision decision) {
-  const gboolean saves = decision != OZ_CASE_FLAGGED && is_edited(self);
-  oz_cohort_view_set_decision(self, decision);
-  if (saves)
-    g_action_group_activate_action(G_ACTION_GROUP(self->host), "save", NULL);
-}
-
 static void accept_cb(gpointer self) {
-  mark(self, OZ_CASE_ACCEPTED);
+  oz_cohort_view_mark(self, OZ_CASE_ACCEPTED);
 }
 
-static void corrected_cb(gpointer self) {
-  mark(self, OZ_CASE_CORRECTED);
+/* Labels that came with a case are corrected in a copy, and saving that marks the case. */
+static void corrected_cb(gpointer data) {
+  OzCohortView *self = data;
+  if (oz_feature_host_get_layer(self->host, OZ_ROLE_MASK) != NULL) {
+    oz_cohort_view_mark(self, OZ_CASE_CORRECTED);
+    return;
+  }
+  g_action_group_activate_action(G_ACTION_GROUP(self->host), "copy-truth", NULL);
+  oz_feature_host_show_toast(self->host, _("Correct this copy of the labels, and then save it"));
+  oz_cohort_view_update_bar(self);
 }
 
 static void flag_cb(gpointer self) {
-  mark(self, OZ_CASE_FLAGGED);
+  oz_cohort_view_mark(self, OZ_CASE_FLAGGED);
 }
 
 static void remove_mark_cb(gpointer self) {
-  oz_cohort_view_set_decision(self, OZ_CASE_UNREVIEWED);
+  oz_cohort_view_mark(self, OZ_CASE_UNREVIEWED);
 }
 
 static void comment_cb(gpointer self) {
@@ -133,12 +124,25 @@ static gboolean can_comment(gpointer self) {
 }
 
 static gboolean has_mask(gpointer data) {
-  return is_shown(data) &&
-         oz_feature_host_get_layer(((OzCohortView *)data)->host, OZ_ROLE_MASK) != NULL;
+  OzFeatureHost *host = ((OzCohortView *)data)->host;
+  if (!is_shown(data) || oz_feature_host_get_layer(host, OZ_ROLE_MASK) != NULL)
+    return is_shown(data);
+  /* Only the case's own truth can stand for it. */
+  const OzMaskLayer *truth = oz_feature_host_get_layer(host, OZ_ROLE_TRUTH);
+  const OzCohortCase *cohort_case =
+      g_hash_table_lookup(((OzCohortView *)data)->cases, ((OzCohortView *)data)->current);
+  return truth != NULL && truth->path != NULL && cohort_case != NULL &&
+         g_strcmp0(truth->path, oz_cohort_case_get_path(cohort_case, OZ_FILE_TRUTH)) == 0;
 }
 
-static gboolean has_mark(gpointer self) {
-  return is_shown(self) && get_decision(self) != OZ_CASE_UNREVIEWED;
+static gboolean has_mark(gpointer data) {
+  const OzCohortView *self = data;
+  if (!is_shown(data))
+    return FALSE;
+  const OzWorklistChange *own =
+      oz_review_find_last(oz_worklist_get_review(self->worklist, self->current, self->scan_id),
+                          OZ_REVIEW_DECISION, oz_annotator_get_name());
+  return own != NULL && own->decision != OZ_CASE_UNREVIEWED;
 }
 
 /* The pairing */
@@ -175,6 +179,9 @@ static const OzCommand commands[] = {
 void oz_cohort_view_update_bar(OzCohortView *self) {
   gtk_widget_set_visible(oz_cohort_view_get(self, "case_bar"), is_shown(self));
   gtk_widget_set_visible(oz_cohort_view_get(self, "cohort_button"), self->cohort != NULL);
+  gtk_widget_set_visible(oz_cohort_view_get(self, "team_bar"), is_shown(self));
+  oz_cohort_view_update_team(self);
+  oz_cohort_view_update_agreement(self);
   show_comment(self);
   if (self->current == NULL)
     return;
@@ -198,6 +205,8 @@ void oz_cohort_view_init_bar(OzCohortView *self) {
   g_signal_connect_object(page, "map", G_CALLBACK(page_mapped_cb), button, G_CONNECT_AFTER);
   g_signal_connect_object(page, "unmap", G_CALLBACK(page_mapped_cb), button, G_CONNECT_AFTER);
   oz_feature_host_add_widget(self->host, OZ_PLACE_HEADER, button);
+  oz_feature_host_add_widget(self->host, OZ_PLACE_BELOW_PANES,
+                             oz_cohort_view_get(self, "team_bar"));
   oz_feature_host_add_widget(self->host, OZ_PLACE_BELOW_PANES,
                              oz_cohort_view_get(self, "case_bar"));
   oz_feature_host_add_widget(self->host, OZ_PLACE_STATUS_BAR,

@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
   OzWorklist *worklist;
   OzCohort *cohort;
-  OzModel *model; /* or NULL */
+  GPtrArray *only; /* as an OzCohortRun's */
+  OzModel *model;  /* or NULL */
   OzSegmentOptions options;
   gboolean renews_tables;
   GCancellable *cancellable;
@@ -40,6 +41,7 @@ static void running_free(gpointer data) {
   oz_worklist_unref(running->worklist);
   oz_cohort_unref(running->cohort);
   g_clear_pointer(&running->model, oz_model_unref);
+  g_clear_pointer(&running->only, g_ptr_array_unref);
   g_async_queue_unref(running->done);
   oz_cohort_run_outcome_clear(&running->outcome);
   g_free(running);
@@ -60,6 +62,7 @@ static gpointer batch_worker(gpointer data) {
                                running->renews_tables ? OZ_COHORT_RUN_RENEW : OZ_COHORT_RUN_REFRESH,
                            .worklist = running->worklist,
                            .cohort = running->cohort,
+                           .only = running->only,
                            .model = running->model,
                            .options = running->options,
                            .seconds_left = &running->seconds_left,
@@ -106,6 +109,7 @@ static gboolean take_results(OzCohortView *self, Running *running) {
   for (Done *done; (done = g_async_queue_try_pop(running->done)) != NULL; done_free(done)) {
     g_hash_table_replace(self->results, done->result->id, oz_result_ref(done->result));
     running->n_done++;
+    self->has_new_results = TRUE;
     if (running->model != NULL && g_strcmp0(done->result->id, self->current) == 0)
       offer_mask(self, done);
   }
@@ -114,7 +118,8 @@ static gboolean take_results(OzCohortView *self, Running *running) {
 
 static void show_progress(OzCohortView *self, const Running *running) {
   static const char *const bars[] = {"cohort_progress", "case_progress"};
-  const guint count = running->cohort->cases->len, number = MIN(running->n_done + 1, count);
+  const guint count = running->only != NULL ? running->only->len : running->cohort->cases->len;
+  const guint number = MIN(running->n_done + 1, count);
   g_autofree char *task = running->model != NULL
                               ? g_strdup_printf(_("Segmenting %u of %u"), number, count)
                               : g_strdup_printf(_("Scoring %u of %u"), number, count);
@@ -222,23 +227,40 @@ static void batch_done_cb(gpointer owner, gpointer data, const GError *error) {
     oz_feature_host_show_toast(self->host, _("Segment All has ended"));
   if (needs_refresh)
     oz_cohort_view_refresh(self);
+  else
+    oz_cohort_view_refresh_outdated(self);
   oz_cohort_view_update(self);
   oz_cohort_view_preload(self);
 }
 
-static void start_batch(OzCohortView *self, OzModel *model, OzSegmentOptions options,
-                        gboolean renews_tables) {
+/* Takes what the request holds. */
+static void start_running(OzCohortView *self, Running request) {
   static const OzJobKind kind = {run_worker, batch_done_cb, running_free};
-  Running *running = g_new(Running, 1);
-  *running = (Running){.worklist = oz_worklist_ref(self->worklist),
-                       .cohort = oz_cohort_ref(self->cohort),
-                       .model = model != NULL ? oz_model_ref(model) : NULL,
-                       .options = options,
-                       .renews_tables = renews_tables,
-                       .done = g_async_queue_new_full(done_free)};
+  Running *running = g_memdup2(&request, sizeof request);
+  running->worklist = oz_worklist_ref(self->worklist);
+  running->cohort = oz_cohort_ref(self->cohort);
+  running->done = g_async_queue_new_full(done_free);
+  g_hash_table_remove_all(self->outdated);
   oz_cohort_view_stop_batch(self);
   oz_job_start(&self->batch, &kind, self, running);
   oz_job_watch(self->batch, TICK_MS, tick_cb, self);
+}
+
+static void start_batch(OzCohortView *self, OzModel *model, OzSegmentOptions options,
+                        gboolean renews_tables) {
+  start_running(self, (Running){.model = model != NULL ? oz_model_ref(model) : NULL,
+                                .options = options,
+                                .renews_tables = renews_tables});
+}
+
+void oz_cohort_view_refresh_outdated(OzCohortView *self) {
+  if (self->batch != NULL || self->fetching_model != NULL || g_hash_table_size(self->outdated) == 0)
+    return;
+  GPtrArray *only = g_ptr_array_new();
+  for (guint i = 0; i < self->cohort->cases->len; i++)
+    if (g_hash_table_contains(self->outdated, ((OzCohortCase *)self->cohort->cases->pdata[i])->id))
+      g_ptr_array_add(only, self->cohort->cases->pdata[i]);
+  start_running(self, (Running){.only = only});
 }
 
 static const Running *get_running(const OzCohortView *self) {

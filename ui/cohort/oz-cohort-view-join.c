@@ -23,11 +23,10 @@ void oz_cohort_view_join(OzFeatureHost *host, const OzParentCohort *parent) {
   const OzCohortSettings *settings = &parent->worklist->settings;
   oz_cohort_view_set_cohort(self, oz_worklist_ref(parent->worklist), oz_cohort_ref(parent->cohort),
                             is_open(self, parent->worklist->folder));
-  g_free(self->current);
-  self->current = g_strdup(parent->cohort_case->id);
-  g_clear_pointer(&self->failed, g_free);
-  self->shown_mask = parent->review_case->mask;
-  self->scan_id = parent->review_case->scan_id;
+  oz_cohort_view_begin_review(self, parent->cohort, parent->cohort_case->id, parent->review_case,
+                              oz_feature_host_get_case(host));
+  if (parent->review_case->annotator_masks->len > 1)
+    oz_cohort_view_compare_annotators(self);
   self->shows_correction = holds_correction(oz_feature_host_get_case(host));
   oz_cohort_view_check_numbering(self);
   oz_feature_host_set_pairing_defaults(host, &settings->compare,

@@ -1,6 +1,7 @@
 /* Opening a cohort's cases, and reading the next one ahead. */
 #include <glib/gi18n.h>
 
+#include "engine/cohort/oz-annotator.h"
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
@@ -173,6 +174,11 @@ static void go_to_structure(OzCohortView *self, const char *name) {
   g_free(self->wanted_structure);
   self->wanted_structure = g_strdup(name);
   oz_cohort_view_go_to_wanted_structure(self);
+  g_autofree char *id = g_steal_pointer(&self->wanted_spot.id);
+  if (g_strcmp0(id, self->current) == 0) {
+    oz_state_set_frame(oz_feature_host_get_state(self->host), self->wanted_spot.frame);
+    oz_state_set_crosshair_voxel(oz_feature_host_get_state(self->host), self->wanted_spot.voxel);
+  }
 }
 
 static void install_step(OzFeatureHost *host, gpointer data) {
@@ -188,16 +194,15 @@ static void install_step(OzFeatureHost *host, gpointer data) {
     oz_cohort_view_open_case(self, loading->cohort_case->id, loading->structure);
     return;
   }
-  g_free(self->current);
-  self->current = g_strdup(loading->cohort_case->id);
-  g_clear_pointer(&self->failed, g_free);
-  self->shown_mask = review_case->mask;
-  self->scan_id = review_case->scan_id;
+  oz_cohort_view_begin_review(self, loading->cohort, loading->cohort_case->id, review_case,
+                              review_case->open_case);
   self->shows_correction = review_case->has_correction;
   g_clear_pointer(&self->wanted_structure, g_free);
   self->is_installing = TRUE;
   oz_feature_host_set_case(host, g_steal_pointer(&review_case->open_case), loading->contrast);
   self->is_installing = FALSE;
+  if (review_case->annotator_masks->len > 1)
+    oz_cohort_view_compare_annotators(self);
   oz_cohort_view_check_numbering(self);
   oz_feature_host_set_pairing_defaults(host, &settings->compare,
                                        settings->model != 0 ? settings->model_id : NULL);
@@ -257,8 +262,24 @@ static void want(Loading *loading, const char *structure) {
   loading->structure = g_strdup(structure);
 }
 
+/* One that has been saved since the case was opened. */
+static gboolean has_others_correction(const OzCohortView *self) {
+  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->scan_id);
+  for (guint i = 0; i < oz_review_count_changes(review); i++) {
+    const OzWorklistChange *change = review->changes->pdata[i];
+    const OzAnnotatorMask *known =
+        oz_annotator_masks_find(self->review_case->annotator_masks, change->place);
+    if (oz_review_is_last(review, change, OZ_REVIEW_CORRECTION) &&
+        !g_str_equal(change->author, oz_annotator_get_name()) &&
+        (known == NULL || known->time < change->time))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean is_on_view(OzCohortView *self, const OzCohortCase *cohort_case) {
-  if (g_strcmp0(cohort_case->id, self->current) != 0)
+  if (g_strcmp0(cohort_case->id, self->current) != 0 || self->needs_reopening ||
+      has_others_correction(self))
     return FALSE;
   const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
   g_autofree char *answers = oz_cohort_case_get_answers(cohort_case, self->worklist, OZ_FILE_SCAN);
@@ -297,12 +318,26 @@ void oz_cohort_view_open_case(OzCohortView *self, const char *id, const char *st
 
 /* Stepping */
 
-const char *oz_cohort_view_get_neighbour(OzCohortView *self, int step) {
+/* The place in the list from which stepping goes on, or -1. */
+static int find_own_row(OzCohortView *self) {
   const Loading *wanted = get_wanted(self);
-  const char *from = wanted != NULL         ? wanted->cohort_case->id
-                     : self->failed != NULL ? self->failed
-                                            : self->current;
-  return oz_cohort_view_get_row(self, oz_cohort_view_find_row(self, from) + step);
+  return oz_cohort_view_find_row(self, wanted != NULL         ? wanted->cohort_case->id
+                                       : self->failed != NULL ? self->failed
+                                                              : self->current);
+}
+
+const char *oz_cohort_view_get_neighbour(OzCohortView *self, int step) {
+  return oz_cohort_view_get_row(self, find_own_row(self) + step);
+}
+
+const char *oz_cohort_view_find_unreviewed(OzCohortView *self) {
+  const int from = find_own_row(self), count = (int)self->cohort->cases->len;
+  for (int step = 1; step < count + (from < 0); step++) {
+    const char *id = oz_cohort_view_get_row(self, (from + step) % count);
+    if (id != NULL && oz_cohort_view_get_decision(self, id) == OZ_CASE_UNREVIEWED)
+      return id;
+  }
+  return NULL;
 }
 
 void oz_cohort_view_drop_preloaded(OzCohortView *self) {
@@ -328,7 +363,8 @@ void oz_cohort_view_forget_cases(OzCohortView *self) {
     oz_job_cancel(&oz_feature_host_get_jobs(self->host)->opening);
   oz_feature_host_withdraw_pending(self->host, install_step);
   oz_cohort_view_drop_preloaded(self);
-  g_clear_pointer(&self->current, g_free);
+  oz_cohort_view_end_review(self);
+  g_clear_pointer(&self->wanted_spot.id, g_free);
   g_clear_pointer(&self->failed, g_free);
   g_clear_pointer(&self->wanted_structure, g_free);
 }

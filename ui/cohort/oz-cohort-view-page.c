@@ -72,28 +72,106 @@ static void show_strays(OzCohortView *self) {
   gtk_label_set_text(oz_cohort_view_get(self, "stray_label"), text);
 }
 
-void oz_cohort_view_update_page(OzCohortView *self) {
-  if (self->cohort == NULL || oz_feature_host_get_folder_page(self->host) != self->page)
-    return;
-  g_autoptr(GPtrArray) results = oz_cohort_view_list_results(self);
-  g_clear_pointer(&self->summary, oz_summary_free);
-  self->summary = oz_summary_new(results);
+static void show_progress(OzCohortView *self) {
+  const GPtrArray *cases = self->cohort->cases;
+  guint counts[OZ_N_REVIEW_DECISIONS] = {0};
+  for (guint i = 0; i < cases->len; i++)
+    counts[oz_cohort_view_get_decision(self, ((const OzCohortCase *)cases->pdata[i])->id)]++;
+  const guint n_reviewed = cases->len - counts[OZ_CASE_UNREVIEWED];
+  g_autofree char *text = g_strdup_printf(
+      _("Reviewed %u of %u. Accepted: %u. Corrected: %u. Flagged: %u."), n_reviewed, cases->len,
+      counts[OZ_CASE_ACCEPTED], counts[OZ_CASE_CORRECTED], counts[OZ_CASE_FLAGGED]);
+  gtk_label_set_text(oz_cohort_view_get(self, "review_label"), text);
+  gtk_progress_bar_set_fraction(oz_cohort_view_get(self, "review_progress"),
+                                (double)n_reviewed / cases->len);
+}
+
+/* The summary, which for thousands of cases would stall the window. */
+
+typedef struct {
+  OzCohort *cohort;
+  GPtrArray *results;
+  OzSummary *summary;
+} Summarising;
+
+static void summarising_free(gpointer data) {
+  Summarising *summarising = data;
+  for (guint i = 0; i < summarising->results->len; i++)
+    g_clear_pointer((OzResult **)&summarising->results->pdata[i], oz_result_unref);
+  g_ptr_array_unref(summarising->results);
+  oz_cohort_unref(summarising->cohort);
+  g_clear_pointer(&summarising->summary, oz_summary_free);
+  g_free(summarising);
+}
+
+static void summarise_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Summarising *summarising = data;
+  summarising->summary = oz_summary_new(summarising->results);
+}
+
+static void show_plot(OzCohortView *self) {
   guint current = G_MAXUINT;
   if (self->current != NULL)
-    g_ptr_array_find(self->cohort->cases, g_hash_table_lookup(self->cases, self->current),
+    g_ptr_array_find(self->summarised->cases, g_hash_table_lookup(self->cases, self->current),
                      &current);
-  oz_box_plot_set(OZ_BOX_PLOT(self->plot), self->summary, self->cohort,
+  oz_box_plot_set(OZ_BOX_PLOT(self->plot), self->summary, self->summarised,
                   figures[gtk_drop_down_get_selected(oz_cohort_view_get(self, "figure_choice"))],
                   current);
-  oz_box_plot_set_hide_identity(OZ_BOX_PLOT(self->plot), oz_cohort_view_hides_identity(self));
   /* Until there are scores, the room goes to the names of the paired files. */
   gtk_widget_set_visible(oz_cohort_view_get(self, "plot_scroller"), self->summary->rows->len > 0);
   gtk_widget_set_visible(oz_cohort_view_get(self, "figure_choice"), self->summary->rows->len > 0);
-
-  g_autofree char *scores = describe_scores(self),
-                  *folder = g_filename_display_name(self->worklist->folder);
-  g_autofree char *place = g_strdup_printf(_("Masks, marks and tables go to %s"), folder);
+  g_autofree char *scores = describe_scores(self);
   gtk_label_set_text(oz_cohort_view_get(self, "scores_label"), scores);
+}
+
+/* Takes `summary`. */
+static void set_summary(OzCohortView *self, OzSummary *summary, OzCohort *cohort) {
+  g_clear_pointer(&self->summary, oz_summary_free);
+  g_clear_pointer(&self->summarised, oz_cohort_unref);
+  self->summary = summary;
+  self->summarised = oz_cohort_ref(cohort);
+  show_plot(self);
+}
+
+static void summarise(OzCohortView *self);
+
+static void summarised_cb(gpointer owner, gpointer data, const GError *error) {
+  Summarising *summarising = data;
+  set_summary(owner, g_steal_pointer(&summarising->summary), summarising->cohort);
+  summarise(owner);
+}
+
+static void summarise(OzCohortView *self) {
+  static const OzJobKind kind = {summarise_worker, summarised_cb, summarising_free};
+  if (!self->has_new_results || self->summarising != NULL)
+    return;
+  self->has_new_results = FALSE;
+  Summarising *summarising = g_new(Summarising, 1);
+  *summarising =
+      (Summarising){oz_cohort_ref(self->cohort), oz_cohort_view_list_results(self), NULL};
+  for (guint i = 0; i < summarising->results->len; i++)
+    if (summarising->results->pdata[i] != NULL)
+      oz_result_ref(summarising->results->pdata[i]);
+  oz_job_start(&self->summarising, &kind, self, summarising);
+}
+
+void oz_cohort_view_update_page(OzCohortView *self) {
+  if (self->cohort == NULL || oz_feature_host_get_folder_page(self->host) != self->page)
+    return;
+  if (self->summarised == NULL) {
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_ptr_array_set_size(none, (int)self->cohort->cases->len);
+    set_summary(self, oz_summary_new(none), self->cohort);
+  }
+  summarise(self);
+  /* A new summary is about to take the place of this one. */
+  if (self->summarising == NULL)
+    show_plot(self);
+  show_progress(self);
+  oz_box_plot_set_hide_identity(OZ_BOX_PLOT(self->plot), oz_cohort_view_hides_identity(self));
+
+  g_autofree char *folder = g_filename_display_name(self->worklist->folder);
+  g_autofree char *place = g_strdup_printf(_("Masks, marks and tables go to %s"), folder);
   if (oz_cohort_view_hides_identity(self))
     g_object_set(oz_cohort_view_get(self, "results_label"), "label", "", "tooltip-text", NULL,
                  NULL);
@@ -203,6 +281,10 @@ static void pass_keys_on(OzCohortView *self) {
       GTK_SHORTCUT_CONTROLLER(keys),
       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Page_Up, GDK_CONTROL_MASK),
                        gtk_named_action_new("win.previous-case")));
+  gtk_shortcut_controller_add_shortcut(
+      GTK_SHORTCUT_CONTROLLER(keys),
+      gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Page_Down, GDK_CONTROL_MASK | GDK_SHIFT_MASK),
+                       gtk_named_action_new("win.next-unreviewed")));
   gtk_widget_add_controller(self->page, keys);
 }
 

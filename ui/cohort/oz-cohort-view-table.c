@@ -6,20 +6,100 @@
 #include "engine/os/oz-string.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
-typedef enum { CASE, DICE, REVIEW, NOTE, SCAN, TRUTH, MASK, N_COLUMNS } Column;
+typedef enum {
+  CASE,
+  DICE,
+  EXPECTED,
+  CORRECTED,
+  AGREEMENT,
+  FLAGS,
+  REVIEW,
+  NOTE,
+  SCAN,
+  TRUTH,
+  MASK,
+  N_COLUMNS,
+} Column;
 
 static const struct {
   const char *title;
   int n_chars;
-} columns[N_COLUMNS] = {{N_("Case"), 17}, {N_("Dice"), 5},   {N_("Review"), 9}, {N_("Note"), 17},
-                        {N_("Scan"), 14}, {N_("Truth"), 14}, {N_("Mask"), 14}};
+} columns[N_COLUMNS] = {{N_("Case"), 17},     {N_("Dice"), 5},      {N_("Expected"), 5},
+                        {N_("Corrected"), 5}, {N_("Agreement"), 5}, {N_("Flags"), 12},
+                        {N_("Review"), 15},   {N_("Note"), 17},     {N_("Scan"), 14},
+                        {N_("Truth"), 14},    {N_("Mask"), 14}};
 
 /* Text */
 
-static double get_dice(const OzCohortView *self, const char *id) {
-  const OzResult *result = g_hash_table_lookup(self->results, id);
-  return result != NULL && result->status == OZ_STATUS_SCORED ? result->figures[OZ_FIGURE_DICE]
-                                                              : NAN;
+static gboolean is_figure(Column column) {
+  return column >= DICE && column <= AGREEMENT;
+}
+
+static double get_figure(const OzResult *result, Column column) {
+  if (result == NULL)
+    return NAN;
+  switch (column) {
+  case EXPECTED:
+    return result->expected_dice;
+  case CORRECTED:
+    /* A folder's own mask can be a correction too. */
+    return isnan(result->corrected_dice) && result->status == OZ_STATUS_CORRECTED
+               ? result->figures[OZ_FIGURE_DICE]
+               : result->corrected_dice;
+  case AGREEMENT:
+    return result->agreement;
+  default:
+    return result->status == OZ_STATUS_SCORED ? result->figures[OZ_FIGURE_DICE] : NAN;
+  }
+}
+
+static gboolean is_flagged(const OzResultRow *row) {
+  return row->flags != 0 && row->kind != OZ_ROW_UNION;
+}
+
+static guint count_flags(const OzResult *result) {
+  guint count = 0;
+  for (guint i = 0; result != NULL && result->flags != 0 && i < result->rows->len; i++)
+    count += is_flagged(&g_array_index(result->rows, OzResultRow, i));
+  return count;
+}
+
+static char *write_flags(const OzResult *result) {
+  const guint count = count_flags(result);
+  if (count < 2)
+    return g_strdup(oz_flags_describe(result != NULL ? result->flags : 0));
+  /* Translators: a word such as "doubtful", and how many further structures are flagged. */
+  return g_strdup_printf(_("%s +%u"), oz_flags_describe(result->flags), count - 1);
+}
+
+static char *explain_flags(const OzResult *result) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; result != NULL && i < result->rows->len; i++) {
+    const OzResultRow *row = &g_array_index(result->rows, OzResultRow, i);
+    if (!is_flagged(row))
+      continue;
+    const OzTerm *term = oz_term_find(row->name);
+    g_string_append(text, text->len > 0 ? "\n" : "");
+    g_string_append_printf(text, _("%s: %s"), term != NULL ? _(term->name) : row->name,
+                           oz_flags_describe(row->flags));
+  }
+  return g_string_free(text, FALSE);
+}
+
+static char *write_review(const OzCohortView *self, const OzResult *result, const char *id) {
+  const OzReviewDecision decision = oz_cohort_view_get_decision(self, id);
+  const OzReview *review = oz_cohort_view_get_review(self, id);
+  if (result != NULL && result->is_undecided && decision != OZ_CASE_FLAGGED &&
+      decision != OZ_CASE_ACCEPTED)
+    return g_strdup(_("Needs a decision"));
+  if (decision == OZ_CASE_UNREVIEWED)
+    return g_strdup("");
+  const char *word = g_strcmp0(oz_review_get_accepted_place(review), OZ_RESULTS_CONSENSUS) == 0
+                         ? _("Approved")
+                         : oz_cohort_view_name_decision(decision);
+  return *review->mark->author != '\0' && !oz_cohort_view_hides_identity(self)
+             ? g_strdup_printf("%s · %s", word, review->mark->author)
+             : g_strdup(word);
 }
 
 /* A cause starts with its file's path, which would fill the cell. The name is enough. */
@@ -69,16 +149,18 @@ static char *name_mask(const OzCohortView *self, const OzCohortCase *cohort_case
 }
 
 static char *write_cell(const OzCohortView *self, const OzCohortCase *cohort_case, Column column) {
-  static const char *const decisions[OZ_N_REVIEW_DECISIONS] = {NULL, N_("Accepted"),
-                                                               N_("Corrected"), N_("Flagged")};
   const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
-  const OzReviewDecision decision = oz_cohort_view_get_decision(self, cohort_case->id);
-  const double dice = get_dice(self, cohort_case->id);
+  if (is_figure(column)) {
+    const double figure = get_figure(result, column);
+    /* An estimate has no third decimal to speak of. */
+    return isnan(figure) ? g_strdup(result != NULL ? "–" : "…")
+                         : g_strdup_printf("%.*f", column == EXPECTED ? 2 : 3, figure);
+  }
   switch (column) {
-  case DICE:
-    return isnan(dice) ? g_strdup(result != NULL ? "–" : "…") : g_strdup_printf("%.3f", dice);
+  case FLAGS:
+    return write_flags(result);
   case REVIEW:
-    return g_strdup(decision != OZ_CASE_UNREVIEWED ? _(decisions[decision]) : "");
+    return write_review(self, result, cohort_case->id);
   case NOTE:
     return write_note(self, result, cohort_case->id);
   case SCAN:
@@ -108,6 +190,33 @@ static char *write_shown_cell(const OzCohortView *self, const OzCohortCase *coho
   return g_steal_pointer(&text);
 }
 
+static char *sign_mark(const OzCohortView *self, const OzWorklistChange *mark) {
+  if (mark == NULL || oz_cohort_view_hides_identity(self))
+    return g_strdup("");
+  g_autofree char *time = oz_cohort_view_format_time(mark->time);
+  return g_strstrip(g_strjoin(" ", mark->author, time, NULL));
+}
+
+static char *write_tooltip(const OzCohortView *self, const OzCohortCase *cohort_case,
+                           Column column) {
+  switch (column) {
+  case DICE:
+    return g_strdup(_("Against the truth, before any correction"));
+  case EXPECTED:
+    return g_strdup(oz_assessment_explain());
+  case CORRECTED:
+    return g_strdup(_("The Dice of the corrected or hand-drawn mask against the truth"));
+  case AGREEMENT:
+    return g_strdup(_("The mean Dice between the annotators"));
+  case FLAGS:
+    return explain_flags(g_hash_table_lookup(self->results, cohort_case->id));
+  case REVIEW:
+    return sign_mark(self, oz_cohort_view_get_review(self, cohort_case->id)->mark);
+  default:
+    return write_shown_cell(self, cohort_case, column);
+  }
+}
+
 static const char *choose_class(const OzCohortView *self, const OzCohortCase *cohort_case,
                                 Column column) {
   static const char *const decisions[OZ_N_REVIEW_DECISIONS] = {NULL, "success", "accent",
@@ -118,6 +227,8 @@ static const char *choose_class(const OzCohortView *self, const OzCohortCase *co
     return oz_cohort_case_check(cohort_case, kinds[column - SCAN], NULL) ? "dim-label" : "error";
   if (column == REVIEW)
     return decisions[oz_cohort_view_get_decision(self, cohort_case->id)];
+  if (column == FLAGS)
+    return "warning";
   if (column == CASE)
     return g_strcmp0(cohort_case->id, self->current) == 0 ? "current" : NULL;
   return column == NOTE && result != NULL && result->status == OZ_STATUS_FAILED ? "error" : NULL;
@@ -137,24 +248,37 @@ static void fill_cell(OzCohortView *self, GtkWidget *cell, GtkStringObject *item
   const Column column = get_column(cell);
   g_autofree char *text = write_shown_cell(self, cohort_case, column);
   const char *class = choose_class(self, cohort_case, column);
-  gtk_widget_set_tooltip_text(cell,
-                              column != DICE && column != REVIEW && *text != '\0' ? text : NULL);
   g_autoptr(GString) line = g_string_new(text);
   g_string_replace(line, "\n", " · ", 0);
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), line->str);
-  if (class == NULL || !gtk_widget_has_css_class(cell, class))
-    gtk_widget_set_css_classes(cell, (const char *[]){class, NULL});
+  if (class == g_object_get_data(G_OBJECT(cell), "class"))
+    return;
+  g_object_set_data(G_OBJECT(cell), "class", (gpointer) class);
+  gtk_widget_set_css_classes(cell, (const char *[]){class, NULL});
+}
+
+static gboolean query_tooltip_cb(GtkWidget *cell, int x, int y, gboolean by_key,
+                                 GtkTooltip *tooltip, const OzCohortView *self) {
+  GtkStringObject *item = g_hash_table_lookup(self->cells, cell);
+  const OzCohortCase *cohort_case =
+      item != NULL ? g_hash_table_lookup(self->cases, gtk_string_object_get_string(item)) : NULL;
+  g_autofree char *text =
+      cohort_case != NULL ? write_tooltip(self, cohort_case, get_column(cell)) : NULL;
+  gtk_tooltip_set_text(tooltip, text);
+  return text != NULL && *text != '\0';
 }
 
 static void setup_cb(GtkListItemFactory *factory, GtkListItem *item, gpointer self) {
   const Column column = get_column(factory);
   GtkWidget *cell =
       g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", columns[column].n_chars, "nat-chars",
-                   columns[column].n_chars, "xalign", column == DICE ? 1.0 : 0.0, "text-overflow",
-                   column == NOTE ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
-                                  : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START,
+                   columns[column].n_chars, "xalign", is_figure(column) ? 1.0 : 0.0, "has-tooltip",
+                   TRUE, "text-overflow",
+                   column >= FLAGS && column <= NOTE ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
+                                                     : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START,
                    NULL);
   g_object_set_data(G_OBJECT(cell), "column", GINT_TO_POINTER(column));
+  g_signal_connect(cell, "query-tooltip", G_CALLBACK(query_tooltip_cb), self);
   gtk_list_item_set_child(item, cell);
 }
 
@@ -174,27 +298,58 @@ typedef struct {
   Column column;
 } Order;
 
+/* Sorting asks for each row's some dozen times. */
+typedef struct {
+  double numbers[N_COLUMNS];
+  char *texts[N_COLUMNS];
+  gboolean is_known[N_COLUMNS];
+} Keys;
+
+static void keys_free(gpointer data) {
+  for (Column column = 0; column < N_COLUMNS; column++)
+    g_free(((Keys *)data)->texts[column]);
+  g_free(data);
+}
+
 /* The worst and the flagged come first, and what has nothing to say last. */
-static int compare_cb(gconstpointer first, gconstpointer second, gpointer data) {
-  static const int urgency[OZ_N_REVIEW_DECISIONS] = {1, 3, 2, 0};
-  const Order *order = data;
-  const OzCohortView *self = order->view;
-  const OzCohortCase *a =
-      g_hash_table_lookup(self->cases, gtk_string_object_get_string((gpointer)first));
-  const OzCohortCase *b =
-      g_hash_table_lookup(self->cases, gtk_string_object_get_string((gpointer)second));
-  if (a == NULL || b == NULL)
-    return (a == NULL) - (b == NULL);
-  if (order->column == DICE) {
-    const double x = fmin(get_dice(self, a->id), 2), y = fmin(get_dice(self, b->id), 2);
-    return (x > y) - (x < y);
+static void find_key(const OzCohortView *self, const char *id, Column column, Keys *keys) {
+  static const int urgency[OZ_N_REVIEW_DECISIONS] = {2, 4, 3, 0};
+  const OzCohortCase *cohort_case = g_hash_table_lookup(self->cases, id);
+  const OzResult *result = g_hash_table_lookup(self->results, id);
+  keys->is_known[column] = TRUE;
+  if (cohort_case == NULL) {
+    keys->numbers[column] = INFINITY;
+  } else if (is_figure(column)) {
+    keys->numbers[column] = fmin(get_figure(result, column), 2);
+  } else if (column == FLAGS) {
+    /* By their number, and then by the expected Dice. */
+    keys->numbers[column] = fmin(get_figure(result, EXPECTED), 1) / 2 - count_flags(result);
+  } else if (column == REVIEW) {
+    const int own = urgency[oz_cohort_view_get_decision(self, id)];
+    keys->numbers[column] = result != NULL && result->is_undecided ? MIN(own, 1) : own;
+  } else {
+    keys->texts[column] = write_cell(self, cohort_case, column);
+    keys->numbers[column] = *keys->texts[column] == '\0';
   }
-  if (order->column == REVIEW)
-    return gtk_ordering_from_cmpfunc(urgency[oz_cohort_view_get_decision(self, a->id)] -
-                                     urgency[oz_cohort_view_get_decision(self, b->id)]);
-  g_autofree char *x = write_cell(self, a, order->column), *y = write_cell(self, b, order->column);
-  return gtk_ordering_from_cmpfunc(*x == '\0' || *y == '\0' ? (*x == '\0') - (*y == '\0')
-                                                            : oz_string_compare_natural(x, y));
+}
+
+static const Keys *get_keys(const Order *order, gpointer item) {
+  Keys *keys = g_hash_table_lookup(order->view->sort_keys, item);
+  if (keys == NULL)
+    g_hash_table_insert(order->view->sort_keys, item, keys = g_new0(Keys, 1));
+  if (!keys->is_known[order->column])
+    find_key(order->view, gtk_string_object_get_string(item), order->column, keys);
+  return keys;
+}
+
+static int compare_cb(gconstpointer first, gconstpointer second, gpointer data) {
+  const Order *order = data;
+  const Keys *a = get_keys(order, (gpointer)first), *b = get_keys(order, (gpointer)second);
+  const double x = a->numbers[order->column], y = b->numbers[order->column];
+  if (x != y || a->texts[order->column] == NULL)
+    return (x > y) - (x < y);
+  return gtk_ordering_from_cmpfunc(
+      oz_string_compare_natural(a->texts[order->column], b->texts[order->column]));
 }
 
 static void add_column(OzCohortView *self, GtkColumnView *view, Column column) {
@@ -207,7 +362,8 @@ static void add_column(OzCohortView *self, GtkColumnView *view, Column column) {
       gtk_column_view_column_new(_(columns[column].title), factory);
   g_autoptr(GtkSorter) sorter = GTK_SORTER(
       gtk_custom_sorter_new(compare_cb, g_memdup2(&(Order){self, column}, sizeof(Order)), g_free));
-  g_object_set(added, "sorter", sorter, "resizable", TRUE, "expand", column >= NOTE, NULL);
+  g_object_set(added, "sorter", sorter, "resizable", TRUE, "expand", column >= NOTE, "visible",
+               column < EXPECTED || column > FLAGS, NULL);
   gtk_column_view_append_column(view, added);
 }
 
@@ -239,14 +395,35 @@ void oz_cohort_view_fill_table(OzCohortView *self) {
     ids[i] = ((const OzCohortCase *)self->cohort->cases->pdata[i])->id;
     is_same = is_same && g_str_equal(ids[i], gtk_string_list_get_string(self->ids, i));
   }
+  g_hash_table_remove_all(self->sort_keys);
   if (!is_same)
     gtk_string_list_splice(self->ids, 0, g_list_model_get_n_items(G_LIST_MODEL(self->ids)), ids);
+}
+
+/* Those of figures take room only where some case has one. */
+static void choose_columns(OzCohortView *self) {
+  gboolean is_used[N_COLUMNS] = {0};
+  for (guint i = 0; i < self->cohort->cases->len; i++) {
+    const OzCohortCase *cohort_case = self->cohort->cases->pdata[i];
+    const OzResult *result = g_hash_table_lookup(self->results, cohort_case->id);
+    is_used[DICE] |= cohort_case->files[OZ_FILE_TRUTH]->len > 0;
+    is_used[FLAGS] |= result != NULL && result->flags != 0;
+    for (Column column = EXPECTED; column <= AGREEMENT; column++)
+      is_used[column] |= !isnan(get_figure(result, column));
+  }
+  GListModel *all = gtk_column_view_get_columns(oz_cohort_view_get(self, "case_list"));
+  for (Column column = DICE; column <= FLAGS; column++) {
+    g_autoptr(GtkColumnViewColumn) each = g_list_model_get_item(all, column);
+    gtk_column_view_column_set_visible(each, is_used[column]);
+  }
 }
 
 /* Only while it is on view, so that marking a case never changes which comes next. */
 void oz_cohort_view_update_table(OzCohortView *self) {
   GHashTableIter iter;
   gpointer cell, item;
+  choose_columns(self);
+  g_hash_table_remove_all(self->sort_keys);
   gtk_sorter_changed(gtk_column_view_get_sorter(oz_cohort_view_get(self, "case_list")),
                      GTK_SORTER_CHANGE_DIFFERENT);
   g_hash_table_iter_init(&iter, self->cells);
@@ -256,6 +433,7 @@ void oz_cohort_view_update_table(OzCohortView *self) {
 
 void oz_cohort_view_init_table(OzCohortView *self) {
   GtkColumnView *view = oz_cohort_view_get(self, "case_list");
+  self->sort_keys = g_hash_table_new_full(NULL, NULL, NULL, keys_free);
   for (Column column = 0; column < N_COLUMNS; column++)
     add_column(self, view, column);
   self->ids = oz_cohort_view_get(self, "case_ids");

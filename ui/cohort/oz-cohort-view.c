@@ -2,8 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "engine/cohort/oz-correction-owner.h"
-#include "engine/cohort/oz-correction.h"
 #include "engine/cohort/oz-results-csv.h"
 
 #define RESOURCES "/org/organza/Organza/cohort/"
@@ -22,30 +20,117 @@ char *oz_cohort_view_name_case(const OzCohortView *self, const char *id) {
   return g_strdup_printf(_("Case %u"), index + 1);
 }
 
+/* The window beside the main one */
+
+void oz_cohort_view_close_window(OzCohortView *self) {
+  GtkWindow *window = self->window;
+  g_clear_weak_pointer(&self->window);
+  if (window != NULL)
+    gtk_window_destroy(window);
+}
+
+GtkBuilder *oz_cohort_view_open_window(OzCohortView *self, const char *name) {
+  g_autofree char *path = g_strconcat(RESOURCES, name, NULL);
+  GtkBuilder *builder = gtk_builder_new_from_resource(path);
+  oz_cohort_view_close_window(self);
+  g_set_weak_pointer(&self->window, GTK_WINDOW(gtk_builder_get_object(builder, "window")));
+  gtk_window_set_transient_for(self->window, GTK_WINDOW(self->host));
+  return builder;
+}
+
 /* The worklist */
+
+static char *describe_protocol(const OzWorklist *worklist) {
+  return worklist != NULL && worklist->protocol != NULL ? oz_protocol_to_text(worklist->protocol)
+                                                        : NULL;
+}
+
+static void find_outdated(OzCohortView *self, const OzWorklist *newer) {
+  GHashTableIter iter;
+  gpointer id, entry;
+  g_hash_table_iter_init(&iter, newer->entries);
+  while (self->worklist != NULL && g_hash_table_iter_next(&iter, &id, &entry)) {
+    const OzEntry *former = oz_worklist_get_entry(self->worklist, id);
+    if (former == NULL || former->n_changes != ((const OzEntry *)entry)->n_changes)
+      g_hash_table_add(self->outdated, g_strdup(id));
+  }
+}
+
+static guint count_corrections(const OzCohortView *self) {
+  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->scan_id);
+  guint count = 0;
+  for (guint i = 0; i < oz_review_count_changes(review); i++)
+    count += ((const OzWorklistChange *)review->changes->pdata[i])->correction != 0;
+  return count;
+}
 
 /* Takes `worklist`. Returns whether it scores otherwise, as after another program's run. */
 static gboolean set_worklist(OzCohortView *self, OzWorklist *worklist) {
   const gboolean differs =
       self->worklist == NULL || oz_cohort_settings_digest(&worklist->settings) !=
                                     oz_cohort_settings_digest(&self->worklist->settings);
-  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  g_autofree char *former = describe_protocol(self->worklist), *newer = describe_protocol(worklist);
+  const guint n_corrections = self->current != NULL ? count_corrections(self) : 0;
+  find_outdated(self, worklist);
+  if (self->worklist != NULL)
+    oz_job_discard(self->worklist, (GDestroyNotify)oz_worklist_unref);
   self->worklist = worklist;
   if (differs) {
     oz_cohort_view_stop_batch(self);
-    oz_cohort_view_drop_preloaded(self);
     g_hash_table_remove_all(self->results);
+    self->has_new_results = TRUE;
   }
+  if (differs || g_strcmp0(former, newer) != 0)
+    oz_cohort_view_drop_preloaded(self);
+  if (g_strcmp0(former, newer) != 0) {
+    self->needs_reopening = TRUE;
+    oz_cohort_view_check_numbering(self);
+  }
+  if (self->current != NULL && count_corrections(self) != n_corrections)
+    oz_cohort_view_compare_annotators(self);
   return differs;
 }
 
+void oz_cohort_view_take_worklist(OzCohortView *self, OzWorklist *worklist,
+                                  gboolean has_own_settings) {
+  if (set_worklist(self, worklist) && !has_own_settings)
+    oz_cohort_view_search_again(self, NULL);
+  else if (!has_own_settings)
+    oz_cohort_view_refresh_outdated(self);
+}
+
+typedef struct {
+  char *folder, *id;
+  OzReviewedCase reviewed;
+} Updating;
+
+static void updating_free(gpointer data) {
+  Updating *updating = data;
+  g_free(updating->folder);
+  g_free(updating->id);
+  g_free(updating);
+}
+
+/* It goes on when it is cancelled, as by the next case's mark or by closing the window. */
+static void update_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  const Updating *updating = data;
+  oz_results_csv_update_reviews(updating->folder, &updating->reviewed, 1, error);
+}
+
 /* The worklist has it all the same, so a failure need not stop the user's work. */
+static void updated_cb(gpointer host, gpointer data, const GError *error) {
+  if (error != NULL)
+    oz_feature_host_show_toast(host, error->message);
+}
+
 static void update_cases_table(OzCohortView *self) {
-  const OzReviewedCase reviewed = {self->current, self->scan_id, self->shown_mask,
-                                   self->shows_correction};
-  g_autoptr(GError) error = NULL;
-  if (!oz_results_csv_update_reviews(self->worklist->folder, &reviewed, 1, &error))
-    oz_feature_host_show_toast(self->host, error->message);
+  static const OzJobKind kind = {update_worker, updated_cb, updating_free};
+  char *id = g_strdup(self->current);
+  Updating *updating = g_new(Updating, 1);
+  *updating = (Updating){g_strdup(self->worklist->folder),
+                         id,
+                         {id, self->scan_id, self->shown_mask, self->shows_correction}};
+  oz_job_start(&self->updating_table, &kind, self->host, updating);
 }
 
 gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *change) {
@@ -57,14 +142,7 @@ gboolean oz_cohort_view_change(OzCohortView *self, const OzWorklistChange *chang
   }
   if (change->scan_id != 0 && g_strcmp0(change->id, self->current) == 0)
     update_cases_table(self);
-  const OzResult *result =
-      change->id != NULL ? g_hash_table_lookup(self->results, change->id) : NULL;
-  const gboolean is_news =
-      change->scan_id != 0 && (result == NULL || result->scan_id != change->scan_id);
-  if (set_worklist(self, worklist) && change->settings == NULL)
-    oz_cohort_view_search_again(self, NULL);
-  else if (is_news)
-    oz_cohort_view_refresh(self);
+  oz_cohort_view_take_worklist(self, worklist, change->settings != NULL);
   return TRUE;
 }
 
@@ -123,6 +201,13 @@ static void find_worker(gpointer data, GCancellable *cancellable, GError **error
 static void drop_cohort(OzCohortView *self) {
   oz_cohort_view_store_comment(self);
   oz_job_cancel(&self->finding);
+  oz_job_cancel(&self->updating_table);
+  oz_job_cancel(&self->summarising);
+  oz_job_cancel(&self->task);
+  oz_cohort_view_close_window(self);
+  oz_cohort_view_watch_team(self, FALSE);
+  g_hash_table_remove_all(self->outdated);
+  g_clear_pointer(&self->summarised, oz_cohort_unref);
   oz_cohort_view_stop_batch(self);
   oz_cohort_view_forget_cases(self);
   g_hash_table_remove_all(self->cases);
@@ -149,8 +234,10 @@ void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohor
     OzCohortCase *cohort_case = cohort->cases->pdata[i];
     g_hash_table_insert(self->cases, cohort_case->id, cohort_case);
   }
+  self->has_new_results = TRUE;
   oz_cohort_view_fill_table(self);
   oz_cohort_view_refresh(self);
+  oz_cohort_view_watch_team(self, TRUE);
 }
 
 static void found_cb(gpointer host, gpointer data, const GError *error) {
@@ -192,38 +279,15 @@ void oz_cohort_view_search_again(OzCohortView *self, const char *id) {
 static void case_changed_cb(OzCohortView *self) {
   if (!self->is_installing) {
     oz_cohort_view_store_comment(self);
-    g_clear_pointer(&self->current, g_free);
+    oz_cohort_view_end_review(self);
   }
   oz_cohort_view_stop_joining(self);
 }
 
 static void hide_identity_changed_cb(OzCohortView *self) {
   oz_cohort_view_store_comment(self);
+  oz_cohort_view_close_window(self);
   oz_cohort_view_update_page(self);
-}
-
-void oz_cohort_view_mask_saved(OzFeatureHost *host, const OzMaskLayer *layer) {
-  OzCohortView *self = oz_cohort_view_of(host);
-  g_autoptr(GError) error = NULL;
-  if (self->current == NULL) {
-    if (!oz_correction_note_saved(layer, &error))
-      oz_feature_host_show_error(host, _("Could Not Save the Worklist"), error->message);
-    return;
-  }
-  const OzReview *review = oz_worklist_get_review(self->worklist, self->current, self->scan_id);
-  const gboolean is_in_place = oz_case_is_correction(oz_feature_host_get_case(host), layer);
-  if (is_in_place &&
-      !oz_correction_owner_record(self->worklist->folder, self->current,
-                                  OZ_CORRECTION_PLACE_CORRECTED, self->scan_id, &error))
-    oz_feature_host_show_error(host, _("Could Not Save the Worklist"), error->message);
-  if (layer->mask->origin == OZ_ORIGIN_CORRECTED && is_in_place) {
-    self->shows_correction = TRUE;
-    if (oz_review_yields_to_correction(review))
-      oz_cohort_view_set_decision(self, OZ_CASE_CORRECTED);
-  }
-  update_cases_table(self);
-  oz_cohort_view_check_numbering(self);
-  oz_cohort_view_refresh(self);
 }
 
 static void closing_cb(OzFeatureHost *host) {
@@ -279,6 +343,20 @@ static void previous_cb(gpointer self) {
   oz_cohort_view_open_case(self, oz_cohort_view_get_neighbour(self, -1), NULL);
 }
 
+/* A colleague may just have marked the next one. */
+static void next_unreviewed_cb(gpointer data) {
+  OzCohortView *self = data;
+  oz_cohort_view_store_comment(self);
+  OzWorklist *newer = oz_worklist_reload(self->worklist, NULL);
+  if (newer != NULL)
+    oz_cohort_view_take_worklist(self, newer, FALSE);
+  const char *id = oz_cohort_view_find_unreviewed(self);
+  if (id != NULL)
+    oz_cohort_view_open_case(self, id, NULL);
+  else
+    oz_feature_host_show_toast(self->host, _("No other case is unreviewed"));
+}
+
 static void close_cb(gpointer data) {
   OzCohortView *self = data;
   drop_cohort(self);
@@ -295,6 +373,8 @@ static const OzCommand commands[] = {
      next_cb, has_next},
     {"previous-case", N_("Previous Case"), "<Control>Page_Up", OZ_MENU_NONE, .needs_no_case = TRUE,
      previous_cb, has_previous},
+    {"next-unreviewed", N_("Next Unreviewed Case"), "<Control><Shift>Page_Down", OZ_MENU_NONE,
+     .needs_no_case = TRUE, next_unreviewed_cb, can_show_page},
     {"close-cohort", N_("_Close the Folder"), NULL, OZ_MENU_NONE, .needs_no_case = TRUE, close_cb,
      can_show_page},
 };
@@ -309,6 +389,9 @@ static void view_free(gpointer data) {
   g_hash_table_unref(self->cases);
   g_hash_table_unref(self->results);
   g_hash_table_unref(self->cells);
+  g_hash_table_unref(self->sort_keys);
+  g_hash_table_unref(self->bases);
+  g_hash_table_unref(self->outdated);
   g_hash_table_unref(self->contradictions);
   g_free(self);
 }
@@ -321,6 +404,8 @@ void oz_cohort_view_attach(OzFeatureHost *host) {
   self->results =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)oz_result_unref);
   self->cells = g_hash_table_new(NULL, NULL);
+  self->bases = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)oz_mask_layer_unref, NULL);
+  self->outdated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   self->contradictions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_object_set_data_full(G_OBJECT(host), "cohort-view", self, view_free);
   OzServices *services = oz_feature_host_get_services(host);
@@ -335,6 +420,11 @@ void oz_cohort_view_attach(OzFeatureHost *host) {
   oz_feature_host_add_commands(host, _("Cohort"), commands, G_N_ELEMENTS(commands), self);
   oz_cohort_view_init_bar(self);
   oz_cohort_view_init_page(self);
+  oz_cohort_view_init_review(self);
+  oz_cohort_view_init_agreement(self);
+  oz_cohort_view_init_team(self);
+  oz_cohort_view_init_protocol(self);
+  oz_cohort_view_init_tasks(self);
   OzState *state = oz_feature_host_get_state(host);
   oz_state_connect(state, "notify::case", G_CALLBACK(case_changed_cb), self);
   oz_state_connect(state, "layers-changed", G_CALLBACK(oz_cohort_view_look_for_cohort), self);

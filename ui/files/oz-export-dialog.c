@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "engine/cohort/oz-correction.h"
 #include "engine/io/oz-export.h"
 
 /* One entry of the list of formats. */
@@ -104,7 +105,8 @@ static void chosen_cb(gpointer data, const char *typed, OzFileChooser *chooser) 
 }
 
 static char *suggest_path(const OzCase *open_case, const Kind *kind) {
-  g_autofree char *for_mask = oz_case_suggest_mask_path(open_case);
+  g_autofree char *for_mask = kind->is_scan ? oz_case_suggest_mask_path(open_case)
+                                            : oz_correction_suggest_mask_path(open_case);
   return g_strdup_printf("%.*s%s%s", (int)(g_strrstr(for_mask, "_mask") - for_mask), for_mask,
                          get_name_ending(kind), oz_format_get_suffix(kind->format, get_use(kind)));
 }

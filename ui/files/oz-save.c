@@ -6,7 +6,6 @@
 #include "engine/cohort/oz-correction.h"
 #include "engine/io/oz-format.h"
 #include "engine/io/oz-io.h"
-#include "engine/os/oz-folder.h"
 
 static const char *get_own_path(OzFeatureHost *host, const OzMaskLayer *layer) {
   return oz_document_get_own_path(oz_feature_host_get_document(host), layer);
@@ -23,7 +22,7 @@ void oz_save_attach_layer(gpointer object, OzMaskLayer *layer) {
 }
 
 static void save_worker(gpointer saving, GCancellable *cancellable, GError **error) {
-  oz_saving_write(saving, error);
+  oz_correction_write(saving, error);
 }
 
 static void save_failed(OzFeatureHost *host, const GError *error) {
@@ -167,7 +166,8 @@ static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *choos
 
 /* Without a `suggestion`, it offers a name that no file has. */
 static void choose_path(OzFeatureHost *host, OzMaskLayer *layer, const char *suggestion) {
-  g_autofree char *unused = oz_case_suggest_mask_path(oz_feature_host_get_case(host));
+  g_autofree char *unused =
+      suggestion == NULL ? oz_correction_suggest_mask_path(oz_feature_host_get_case(host)) : NULL;
   OzFileChooser *chooser =
       oz_feature_host_new_chooser(host, _("Save the Mask"), OZ_CHOOSE_TARGET,
                                   suggestion != NULL ? suggestion : unused, path_chosen_cb, host);
@@ -182,17 +182,8 @@ static void choose_path(OzFeatureHost *host, OzMaskLayer *layer, const char *sug
   oz_file_chooser_present(chooser);
 }
 
-/* In a cohort, the model's mask stays as it is. Saving tells of a folder that could not be made. */
-static char *prepare_correction(OzFeatureHost *host, const OzMaskLayer *layer) {
-  char *path = oz_correction_choose_path(oz_feature_host_get_case(host), layer);
-  g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
-  if (folder != NULL)
-    oz_folder_make(folder, OZ_FOLDER_ORDINARY, NULL);
-  return path;
-}
-
 void oz_save_mask(OzFeatureHost *host, OzMaskLayer *layer) {
-  g_autofree char *correction = prepare_correction(host, layer);
+  g_autofree char *correction = oz_correction_choose_path(oz_feature_host_get_case(host), layer);
   if (correction != NULL)
     save_to(host, layer, correction, OZ_OVERWRITE_RISK_NONE);
   else if (get_own_path(host, layer) != NULL)
@@ -209,7 +200,7 @@ static void save_cb(gpointer host) {
 
 static void save_as_cb(gpointer host) {
   OzMaskLayer *layer = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
-  g_autofree char *correction = prepare_correction(host, layer);
+  g_autofree char *correction = oz_correction_choose_path(oz_feature_host_get_case(host), layer);
   choose_path(host, layer, correction != NULL ? correction : get_own_path(host, layer));
 }
 

@@ -1,4 +1,4 @@
-foreach name : ['batch', 'discovery', 'patient']
+foreach name : ['batch', 'discovery', 'patient', 'team']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

@@ -172,7 +172,7 @@ static void test_two_windows_keep_both_reviews(void) {
 }
 
 static void test_unreadable_worklist_is_left_alone(void) {
-  const char *const texts[] = {"[Organza]\nversion=2\n", "half a li", ""};
+  const char *const texts[] = {"[Organza]\nversion=3\n", "half a li", ""};
   g_autoptr(OzWorklist) worklist = oz_worklist_load(oz_cases_path("out"), NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
     g_autoptr(GError) error = NULL;

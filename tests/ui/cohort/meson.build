@@ -8,3 +8,12 @@ foreach name : ['cohort-view']
     suite: 'cohort',
   )
 endforeach
+
+benchmark(
+  'cohort',
+  on_screen,
+  args: [xvfb_args, executable('bench-cohort', 'bench-cohort.c', dependencies: ui_test_dep)],
+  env: ui_test_env,
+  timeout: 1200,
+  suite: 'cohort',
+)

@@ -1,4 +1,5 @@
 /* Working through a cohort in the real window. Needs an X server and xdotool. */
+#include "engine/cohort/oz-annotator.h"
 #include "engine/labels/oz-runs.h"
 #include "tests/support/oz-cases.h"
 #include "tests/support/oz-test-window.h"
@@ -20,7 +21,9 @@ static gboolean is_idle(void) {
          oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->saving == NULL &&
          cohort_view()->finding == NULL && cohort_view()->joining == NULL &&
          cohort_view()->batch == NULL && cohort_view()->fetching_model == NULL &&
-         cohort_view()->preloading == NULL;
+         cohort_view()->preloading == NULL && cohort_view()->updating_table == NULL &&
+         cohort_view()->summarising == NULL && cohort_view()->comparing == NULL &&
+         cohort_view()->joining_masks == NULL && cohort_view()->task == NULL;
 }
 
 static void wait_for_case(const char *id) {
@@ -160,6 +163,7 @@ static void test_correcting_beside_the_model(void) {
 }
 
 static gboolean has_row(const char *start) {
+  OZ_WAIT_UNTIL(cohort_view()->updating_table == NULL);
   g_autofree char *table = oz_cases_read_text("in/organza-results/cases.csv");
   return table != NULL && strstr(table, start) != NULL;
 }
@@ -196,6 +200,7 @@ static void test_marks_stay_and_reach_the_table(void) {
   g_assert_true(has_row("\"c\",scored,0,,\"theirs\","));
   act("accept-case");
   act("accept-case");
+  OZ_WAIT_UNTIL(is_idle());
   g_autofree char *after = oz_cases_read_text("in/organza-results/cases.csv");
   g_autoptr(GString) expected = g_string_new(before);
   g_string_replace(expected, "\"a\",scored,0,,\"\"", "\"a\",scored,1,accepted,\"one,two\"", 1);
@@ -460,10 +465,140 @@ static void test_open_case_is_paired_as_the_cohort(void) {
   oz_test_window_close();
 }
 
+/* Teams */
+
+static void set_name(const char *name) {
+  act("set-annotator");
+  OZ_WAIT_UNTIL(oz_user_find_dialog("Your Name") != NULL);
+  GtkWindow *dialog = GTK_WINDOW(oz_user_find_dialog("Your Name"));
+  gtk_editable_set_text(GTK_EDITABLE(gtk_window_get_focus(dialog)), name);
+  oz_user_answer("Your Name", "*Use This Name");
+  OZ_WAIT_UNTIL(g_str_equal(oz_annotator_get_name(), name));
+}
+
+static void clear_voxel(size_t index) {
+  g_autoptr(GArray) edit = oz_runs_new();
+  oz_runs_add(edit, index, 1, 4, 0);
+  g_assert_true(
+      oz_editor_apply(oz_feature_host_get_editor(OZ_FEATURE_HOST(window)), "Brush", 0, edit, NULL));
+}
+
+static const OzResult *get_result(const char *id) {
+  OZ_WAIT_UNTIL(is_idle());
+  return g_hash_table_lookup(cohort_view()->results, id);
+}
+
+static gboolean shows(const char *ending) {
+  const OzMaskLayer *layer = oz_state_get_layer(state, OZ_ROLE_MASK);
+  return layer != NULL && layer->path != NULL && g_str_has_suffix(layer->path, ending);
+}
+
+static void test_two_annotators_reach_a_consensus(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  set_name("Ann");
+  act("next-unreviewed");
+  wait_for_case("a");
+  clear_voxel(0);
+  act("save");
+  g_assert_cmpfloat(get_result("a")->corrected_dice, <, 1);
+  g_assert_cmpfloat(get_result("a")->figures[OZ_FIGURE_DICE], ==, 1);
+  const OzDigest anns = digest("in/organza-results/annotators/Ann/a.nii.gz");
+  g_assert_cmpuint(anns, !=, 0);
+  oz_test_window_close();
+
+  start("Reviewed 1 of 3*");
+  set_name("Bob");
+  act("next-unreviewed");
+  wait_for_case("b<i>&");
+  act("previous-case");
+  wait_for_case("a");
+  g_assert_true(shows("Ann/a.nii.gz") && sees("Ann, *: Saved a correction"));
+  clear_voxel(3 * 24 * 24 + 1);
+  act("save");
+  g_assert_cmpuint(get_result("a")->n_annotators, ==, 2);
+  g_assert_false(get_result("a")->is_undecided);
+  g_assert_cmpuint(digest("in/organza-results/annotators/Ann/a.nii.gz"), ==, anns);
+  act("next-difference");
+  g_assert_cmpint(oz_state_get_crosshair_voxel(state)[2], ==, 3);
+
+  act("majority-consensus");
+  OZ_WAIT_UNTIL(shows("consensus/a.nii.gz"));
+  g_assert_true(get_result("a")->is_undecided);
+  clear_voxel(2);
+  act("accept-case");
+  g_assert_false(get_result("a")->is_undecided);
+  g_assert_true(shows("consensus/a.nii.gz") && sees("Approved"));
+  g_autoptr(OzMask) approved =
+      oz_io_load_mask(oz_cases_path("in/organza-results/consensus/a.nii.gz"), NULL, NULL);
+  g_assert_cmpmem(approved->labels[0], 8, ((guint16[]){0, 4, 0, 4}), 8);
+
+  act("staple-consensus");
+  oz_user_answer("Replace the Consensus?", "*Replace");
+  OZ_WAIT_UNTIL(is_idle() && sees("Approve"));
+  g_assert_true(oz_annotator_use_name("", NULL));
+  oz_test_window_close();
+}
+
+static void test_existing_labels_are_accepted_or_corrected(void) {
+  for (guint i = 0; i < 2; i++) {
+    oz_cases_write_scan(i == 0 ? "in/images/a.nii" : "in/images/b.nii", i, 1);
+    oz_cases_write_bar(i == 0 ? "in/labels/a.nii" : "in/labels/b.nii", 6);
+  }
+  const OzDigest labels = digest("in/labels/b.nii");
+  start("Reviewed 0 of 2*");
+  act("next-unreviewed");
+  wait_for_case("a");
+  act("accept-case");
+  act("next-unreviewed");
+  wait_for_case("b");
+  act("mark-corrected");
+  OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_MASK) != NULL);
+  clear_voxel(0);
+  act("save");
+  g_assert_cmpfloat(get_result("b")->corrected_dice, >, 0.99);
+  g_assert_cmpuint(digest("in/labels/b.nii"), ==, labels);
+  act("cohort");
+  OZ_WAIT_UNTIL(sees("Reviewed 2 of 2. Accepted: 1. Corrected: 1.*"));
+  oz_test_window_close();
+}
+
+static void test_every_case_starts_with_the_protocol(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  act("edit-protocol");
+  GtkWindow *dialog = cohort_view()->window;
+  OZ_WAIT_UNTIL(oz_user_find(dialog, "protocol_add") != NULL);
+  const char *const names[] = {"Stent", "stent", "Drain"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    if (i < 2)
+      oz_user_press(oz_user_find(dialog, "protocol_add"));
+    gtk_editable_set_text(GTK_EDITABLE(gtk_window_get_focus(dialog)), names[i]);
+    g_assert_cmpint(gtk_widget_get_sensitive(oz_user_find(dialog, "protocol_save")), ==, i != 1);
+  }
+  oz_user_press(oz_user_find(dialog, "protocol_save"));
+  act("next-case");
+  wait_for_case("a");
+  const GPtrArray *structures = oz_state_get_layer(state, OZ_ROLE_MASK)->mask->structures;
+  g_assert_cmpuint(structures->len, ==, 3);
+  g_assert_false(oz_case_is_unsaved(oz_state_get_case(state)));
+
+  act("check-cohort");
+  OZ_WAIT_UNTIL(cohort_view()->window != NULL &&
+                oz_user_sees(cohort_view()->window, "b<i>&*Label 4*not in the protocol*"));
+  g_signal_emit_by_name(oz_user_find(cohort_view()->window, "deviation_list"), "activate", 2);
+  wait_for_case("c");
+  g_assert_cmpint(oz_state_get_crosshair_voxel(state)[0], ==, 4);
+  oz_test_window_close();
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/cohort-view/reviewing", test_reviewing_worst_first);
   g_test_add_func("/cohort-view/correcting", test_correcting_beside_the_model);
+  g_test_add_func("/cohort-view/consensus", test_two_annotators_reach_a_consensus);
+  g_test_add_func("/cohort-view/existing-labels", test_existing_labels_are_accepted_or_corrected);
+  g_test_add_func("/cohort-view/protocol", test_every_case_starts_with_the_protocol);
   g_test_add_func("/cohort-view/marks", test_marks_stay_and_reach_the_table);
   g_test_add_func("/cohort-view/recovered", test_recovered_case_is_in_its_cohort);
   g_test_add_func("/cohort-view/found-from-files", test_cohort_is_found_from_the_files);

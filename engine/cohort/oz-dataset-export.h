@@ -1,0 +1,38 @@
+/* Writing a cohort's final masks and their scans as an nnU-Net v2 data set. */
+#pragma once
+
+#include "engine/base/oz-progress.h"
+#include "engine/cohort/oz-worklist.h"
+
+#define OZ_DATASET_PROVENANCE "provenance.json"
+#define OZ_DATASET_KEY "exported-names.csv" /* in the folder of results */
+
+typedef struct {
+  const OzWorklist *worklist;
+  const OzCohort *cohort;
+  const char *folder; /* which must be empty, or not there yet */
+  gboolean takes_all; /* rather than the accepted and corrected cases */
+  gboolean ignores_unreviewed;
+  gboolean keeps_names; /* of the cases, which may be their patients' */
+  OzProgress progress;
+} OzDatasetExport;
+
+/* Starts as zero. */
+typedef struct {
+  guint n_exported;  /* training cases, of which a cine gives one for each labelled frame */
+  guint n_untouched; /* of those, with a model's mask as it made it */
+  guint n_passed;    /* cases that have no mask, or were not asked for */
+  guint n_failed;
+  GPtrArray *notes; /* sentences that each start with a case's id, also on those that failed */
+} OzDatasetOutcome;
+
+/* Blocks. A case that cannot be read is left out, and is no failure of the export. After a failure,
+ * which having nothing to export is, the folder is as it was. */
+gboolean oz_dataset_export_run(const OzDatasetExport *self, OzDatasetOutcome *outcome,
+                               GCancellable *cancellable, GError **error);
+
+/* Sentences on the counts. */
+char *oz_dataset_outcome_describe(const OzDatasetOutcome *self);
+void oz_dataset_outcome_clear(OzDatasetOutcome *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzDatasetOutcome, oz_dataset_outcome_clear)

@@ -1,0 +1,28 @@
+/* The files of an nnU-Net v2 data set while it is being written. Labels can be made consecutive
+ * only once every case has been seen, so they have the protocol's numbers until the end. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "engine/cohort/oz-protocol.h"
+
+#define OZ_DATASET_IGNORE G_MAXUINT16 /* the number of the label "ignore" until then */
+
+typedef struct OzDatasetFiles OzDatasetFiles;
+
+/* They lie in a hidden folder beside `folder`, which goes unless it is committed. */
+OzDatasetFiles *oz_dataset_files_new(const char *folder, GError **error);
+void oz_dataset_files_free(OzDatasetFiles *self);
+
+/* One training case, from a frame of an image and of a mask on its grid. Of their headers only the
+ * geometry is written. */
+gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const OzImage *image,
+                              const OzMask *mask, int frame, GCancellable *cancellable,
+                              GError **error);
+
+/* Takes `provenance`. The structures of `protocol` become the labels from 1, in their order. */
+gboolean oz_dataset_files_commit(OzDatasetFiles *self, const OzProtocol *protocol,
+                                 const char *channel_name, JsonObject *provenance,
+                                 GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzDatasetFiles, oz_dataset_files_free)
