@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-body-part.c',
   'oz-devices.c',
   'oz-gpu-helper.c',
   'oz-gpu.c',
@@ -19,9 +20,13 @@ engine_sources += files(
   'slices/oz-slice-inference.c',
   'slices/oz-slice-pipeline.c',
   'slices/oz-slice-self-check.c',
+  'slices/oz-upright.c',
   'trust/oz-agreement.c',
+  'trust/oz-organ-facts.c',
   'trust/oz-assess.c',
   'trust/oz-calibration.c',
+  'trust/oz-lesion-check.c',
+  'trust/oz-plausibility.c',
 )
 
 # Its loops must become vectors however the rest is built.

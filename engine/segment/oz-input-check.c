@@ -5,6 +5,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
+#include "engine/segment/oz-body-part.h"
 #include "engine/segment/oz-pipeline.h"
 
 #define SAMPLES 20000
@@ -82,8 +83,25 @@ gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError
                  wanted, image->min, image->max);
 }
 
+static OzBodyPart find_parts(const OzImage *image) {
+  return oz_body_part_find(image, classify_values(image) == HOUNSFIELD);
+}
+
+static OzAnatomyFit compare_parts(const OzModel *model, OzBodyPart shown) {
+  const OzBodyPart wanted = oz_organ_facts_find_parts(model->structures);
+  if (wanted == 0 || shown == 0)
+    return OZ_ANATOMY_UNKNOWN;
+  /* A CT has the heart in its chest. */
+  const gboolean has_heart = (shown & OZ_BODY_CHEST) && (wanted & OZ_BODY_HEART);
+  return (wanted & shown) || has_heart ? OZ_ANATOMY_FITS : OZ_ANATOMY_DIFFERS;
+}
+
+OzAnatomyFit oz_model_check_anatomy(const OzModel *model, const OzImage *image) {
+  return compare_parts(model, find_parts(image));
+}
+
 /* From 0, for a model that does not suit, to 1. */
-static double fit(const OzModel *model, const OzImage *image) {
+static double rate_input(const OzModel *model, const OzImage *image) {
   if (oz_model_count_channels(model) > 1 || !oz_model_check_input(model, image, NULL))
     return 0;
   if (model->preprocessing.modality == NULL)
@@ -91,11 +109,23 @@ static double fit(const OzModel *model, const OzImage *image) {
   return oz_pipeline_for_model(model)->rate_fit(model, image);
 }
 
+/* Any model that is for the anatomy comes before those of which that is not known. */
+static double fit(const OzModel *model, const OzImage *image, OzBodyPart shown) {
+  const OzAnatomyFit anatomy = compare_parts(model, shown);
+  const double rating = anatomy != OZ_ANATOMY_DIFFERS ? rate_input(model, image) : 0;
+  if (rating > 0 && anatomy == OZ_ANATOMY_FITS)
+    return 1 + rating;
+  /* A thick-sliced MR without an outline is most often a cine that was cropped to the heart. */
+  return model->preprocessing.acquired_planes || !model->preprocessing.percentiles ? rating
+                                                                                   : rating / 2;
+}
+
 int oz_model_suggest(const GPtrArray *models, const OzImage *image) {
+  const OzBodyPart shown = find_parts(image);
   int best = -1;
   double best_fit = 0;
   for (guint i = 0; i < models->len; i++) {
-    double this_fit = fit(models->pdata[i], image);
+    double this_fit = fit(models->pdata[i], image, shown);
     if (this_fit > best_fit) {
       best = (int)i;
       best_fit = this_fit;

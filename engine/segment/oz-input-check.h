@@ -1,4 +1,4 @@
-/* Whether an image is of the kind that a model expects. Both are quick enough for the main thread.
+/* Whether an image is of the kind that a model expects. All are quick enough for the main thread.
  */
 #pragma once
 
@@ -10,6 +10,11 @@ gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError
 
 /* Whether its values are those of air, fat and soft tissue in Hounsfield units. */
 gboolean oz_image_has_ct_values(const OzImage *image);
+
+typedef enum { OZ_ANATOMY_UNKNOWN, OZ_ANATOMY_FITS, OZ_ANATOMY_DIFFERS } OzAnatomyFit;
+
+/* Whether the image seems to show the part of the body that the model's structures lie in. */
+OzAnatomyFit oz_model_check_anatomy(const OzModel *model, const OzImage *image);
 
 /* The place among `models` of the first that fits the image best, or -1 if none does. */
 int oz_model_suggest(const GPtrArray *models, const OzImage *image);

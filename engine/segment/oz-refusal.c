@@ -1,6 +1,7 @@
 #include "engine/segment/oz-refusal.h"
 
 #include "engine/base/oz-error.h"
+#include "engine/segment/trust/oz-lesion-check.h"
 
 OzRefusal oz_refusal_classify(const GError *error, const OzModel *model, const OzImage *image,
                               const OzSegmentOptions *options) {
@@ -8,6 +9,8 @@ OzRefusal oz_refusal_classify(const GError *error, const OzModel *model, const O
     return OZ_REFUSAL_UNORIENTED;
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_MISMATCH) && !options->force &&
       !oz_model_check_input(model, image, NULL))
+    return OZ_REFUSAL_UNSUITED;
+  if (g_error_matches(error, OZ_LESION_CHECK_ERROR, 0))
     return OZ_REFUSAL_UNSUITED;
   return OZ_REFUSAL_NONE;
 }

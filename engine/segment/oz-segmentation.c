@@ -8,6 +8,7 @@
 #include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-postprocess.h"
 #include "engine/segment/oz-segment-box.h"
+#include "engine/segment/slices/oz-upright.h"
 
 /* Checks */
 
@@ -142,6 +143,18 @@ static OzMask *label_channels(const OzSegmentRequest *request, const OzImage *co
   return g_steal_pointer(&mask);
 }
 
+static OzMask *label_along_patient(const OzSegmentRequest *request, const OzImage *const *channels,
+                                   OzDevices *devices, GCancellable *cancellable, GError **error) {
+  if (!oz_upright_is_needed(&channels[0]->grid, request->model))
+    return label_channels(request, channels, devices, cancellable, error);
+  g_autoptr(OzImage) upright = oz_upright_resample(channels[0], request->model, error);
+  if (upright == NULL)
+    return NULL;
+  const OzImage *const copies[OZ_MAX_CHANNELS] = {upright};
+  g_autoptr(OzMask) found = label_channels(request, copies, devices, cancellable, error);
+  return found != NULL ? oz_upright_return_mask(found, channels[0], error) : NULL;
+}
+
 static OzMask *label_box(const OzSegmentRequest *request, OzDevices *devices,
                          GCancellable *cancellable, GError **error) {
   const OzImage *first = request->channels[0];
@@ -156,7 +169,7 @@ static OzMask *label_box(const OzSegmentRequest *request, OzDevices *devices,
       return NULL;
     g_ptr_array_add(owner, image);
   }
-  g_autoptr(OzMask) found = label_channels(request, cropped, devices, cancellable, error);
+  g_autoptr(OzMask) found = label_along_patient(request, cropped, devices, cancellable, error);
   return found != NULL ? oz_segment_box_paste(found, &context, request->box, first, error) : NULL;
 }
 
@@ -167,5 +180,5 @@ OzMask *oz_segmentation_run(const OzSegmentRequest *request, OzDevices *devices,
     return NULL;
   if (request->box != NULL)
     return label_box(request, devices, cancellable, error);
-  return label_channels(request, request->channels, devices, cancellable, error);
+  return label_along_patient(request, request->channels, devices, cancellable, error);
 }

@@ -6,6 +6,7 @@
 #include "engine/os/oz-file-stamp.h"
 #include "engine/segment/oz-segmentation.h"
 #include "engine/segment/trust/oz-assess.h"
+#include "engine/segment/trust/oz-lesion-check.h"
 
 /* The share of the first run in the time of an assessed one. */
 #define FIRST_RUN_SHARE (1.0 / 3)
@@ -141,6 +142,10 @@ static OzMask *run_in_turn(OzSegmenter *self, OzSegmentRequest request, OzSegmen
   g_autoptr(OzMask) mask = oz_segmentation_run(&request, &self->devices, cancellable, error);
   if (mask == NULL)
     return NULL;
+  oz_mask_add_caveats(
+      mask, &(OzCaveats){.kinds = oz_lesion_check(mask, request.channels[0], request.model)});
+  if (!request.options.force && !oz_lesion_check_accept(mask, error))
+    return NULL;
   if (report != NULL) {
     g_strlcpy(report->device, self->devices.last_used.name, sizeof report->device);
     report->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
@@ -149,6 +154,9 @@ static OzMask *run_in_turn(OzSegmenter *self, OzSegmentRequest request, OzSegmen
   if (request.options.assess &&
       (mask->assessment = oz_assess(&request, mask, &self->devices, cancellable, error)) == NULL)
     return NULL;
+  const char *warning = oz_assessment_find_warning(mask->assessment, OZ_REASON_STROKE_VOLUMES);
+  if (warning != NULL)
+    g_ptr_array_add(mask->warnings, g_strdup(warning));
   return g_steal_pointer(&mask);
 }
 

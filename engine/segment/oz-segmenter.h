@@ -21,7 +21,7 @@ typedef enum { OZ_DEVICE_AUTO, OZ_DEVICE_CPU, OZ_DEVICE_CUDA } OzDeviceChoice;
 typedef struct {
   OzDeviceChoice device;
   gboolean assume_orientation; /* run an image that has none as if its grid were true */
-  gboolean force;              /* run an image that oz_model_check_input() refuses */
+  gboolean force;              /* whatever oz_model_check_input() and oz_lesion_check() say */
   gboolean assess;             /* give the mask its assessment, which takes two more runs */
   OzProgress progress;
 

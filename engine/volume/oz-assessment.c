@@ -127,6 +127,13 @@ OzFlag oz_assessment_get_flags(const OzAssessment *self) {
   return flags;
 }
 
+const char *oz_assessment_find_warning(const OzAssessment *self, OzFlagReason least) {
+  OzFlagReason gravest = OZ_REASON_NONE;
+  for (guint i = 0; i < count_estimates(self); i++)
+    gravest = MAX(gravest, get_estimate(self, i)->reason);
+  return gravest >= least && gravest != OZ_REASON_NONE ? _(reasons[gravest].sentence) : NULL;
+}
+
 static gboolean has_frame(const GArray *frames, int frame) {
   for (guint i = 0; i < frames->len; i++)
     if (g_array_index(frames, int, i) == frame)
@@ -216,6 +223,10 @@ char *oz_estimate_describe(const OzEstimate *estimate) {
       estimate->expected_dice);
   return g_strjoin(" ", sentence != NULL ? _(sentence) : figure, sentence != NULL ? figure : NULL,
                    NULL);
+}
+
+const char *oz_assessment_explain_confidence(void) {
+  return _("A lesion’s confidence is the model’s estimate of the chance that it is real.");
 }
 
 const char *oz_assessment_explain(void) {

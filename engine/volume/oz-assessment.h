@@ -23,11 +23,11 @@ typedef enum {
   OZ_REASON_NONE,
   OZ_REASON_UNSTABLE,
   OZ_REASON_NOT_FOUND,
-  OZ_REASON_STROKE_VOLUMES,
   OZ_REASON_TOO_SMALL,
   OZ_REASON_TOO_LARGE,
   OZ_REASON_WRONG_PLACE,
   OZ_REASON_WRONG_SIDE,
+  OZ_REASON_STROKE_VOLUMES,
   OZ_REASON_MIRRORED,
   OZ_REASON_UPSIDE_DOWN,
   OZ_REASON_BACK_TO_FRONT,
@@ -81,6 +81,16 @@ double oz_assessment_find_confidence(const OzAssessment *self, int frame, guint1
 double oz_assessment_get_mean(const OzAssessment *self);
 OzFlag oz_assessment_get_flags(const OzAssessment *self);
 
+/* The translated sentence of the gravest reason from `least` on that any structure has, or NULL.
+ * From OZ_REASON_MIRRORED on they concern the scan, and hold whatever is edited. */
+const char *oz_assessment_find_warning(const OzAssessment *self, OzFlagReason least);
+
+/* Whether they differ by a third of the larger. A heart that hardly moves is not beating. */
+static inline gboolean oz_stroke_volumes_differ(double left_ml, double right_ml) {
+  const double larger = fmax(left_ml, right_ml);
+  return larger >= 10 && fabs(left_ml - right_ml) >= larger / 3;
+}
+
 typedef gboolean (*OzEstimateTest)(int frame, guint16 label, gconstpointer data);
 
 /* A reference to one without the structures that fail the test, nor the unions of their frames. */
@@ -108,6 +118,9 @@ const char *oz_flag_reason_get_sentence(OzFlagReason reason);
 
 /* Translated sentences with the expected Dice and the reason of a flag. NULL without either. */
 char *oz_estimate_describe(const OzEstimate *estimate);
+
+/* A sentence that says what a lesion's confidence is. */
+const char *oz_assessment_explain_confidence(void);
 
 /* A sentence that says how an expected Dice differs from a measured one. */
 const char *oz_assessment_explain(void);

@@ -30,6 +30,10 @@ static const struct {
     {"dropped_pieces",
      N_("Large pieces were left out of the model’s result, because they lie apart "
         "from their organ or are too small to be all of it.")},
+    {"unenhanced", N_("The organ shows no contrast agent, without which the model cannot tell "
+                      "lesions from vessels and noise.")},
+    {"thick_slices", N_("The slices are more than 10 mm apart, which is too far for the model to "
+                        "find and measure lesions.")},
 };
 
 static const char *const limit_keys[OZ_N_LIMIT_KINDS] = {"scan", "box", "gap"};

@@ -15,7 +15,12 @@ typedef enum {
   OZ_CAVEAT_ASSUMED_ORIENTATION = 1 << 5,
   OZ_CAVEAT_DOUBTFUL_ORIENTATION = 1 << 6,
   OZ_CAVEAT_DROPPED_COMPONENTS = 1 << 7,
+  OZ_CAVEAT_UNENHANCED = 1 << 8,
+  OZ_CAVEAT_THICK_SLICES = 1 << 9,
 } OzCaveat;
+
+/* Those that say that the scan cannot show lesions. */
+#define OZ_CAVEATS_OF_LESIONS (OZ_CAVEAT_UNENHANCED | OZ_CAVEAT_THICK_SLICES)
 
 typedef enum {
   OZ_LIMIT_SCAN, /* nothing was seen outside it */

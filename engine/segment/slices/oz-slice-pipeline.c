@@ -8,6 +8,7 @@
 #include "engine/segment/slices/oz-field-of-view.h"
 #include "engine/segment/slices/oz-slice-inference.h"
 #include "engine/segment/slices/oz-slice-self-check.h"
+#include "engine/segment/slices/oz-upright.h"
 
 /* Over one frame. The field moves after each but the last. */
 #define MAX_PASSES 3
@@ -60,7 +61,8 @@ static OzBox find_slab(const OzGrid *grid, const OzModel *model, OzBox box) {
 
 static OzBox find_context(const OzGrid *grid, const OzModel *model, OzBox box) {
   /* These take their window, or their field, from the whole scan. */
-  if (model->preprocessing.percentiles || model->preprocessing.search)
+  if (model->preprocessing.percentiles || model->preprocessing.search ||
+      oz_upright_is_needed(grid, model))
     return oz_box_of_grid(grid);
   return find_slab(grid, model, box);
 }
@@ -160,6 +162,9 @@ static guint16 *label_frame(OzSegmentation *self, OzVoxels voxels, GError **erro
 static gboolean label_frames(OzSegmentation *self, OzMask *mask, GError **error) {
   OzFrameJob *job = &self->job;
   const OzImage *image = self->channels[0], *whole = self->request->channels[0];
+  /* The copy of a leaning scan holds all of it, in other rows and columns. */
+  if (oz_upright_is_needed(&whole->grid, job->model))
+    whole = image;
   const gboolean searches = job->model->preprocessing.search;
   self->total_work = searches * SEARCH_WORK + image->n_frames;
   job->channels = oz_channels_of_frame(self->channels, 0);

@@ -4,9 +4,25 @@
 #include "engine/segment/oz-segmentation.h"
 #include "engine/segment/trust/oz-agreement.h"
 #include "engine/segment/trust/oz-calibration.h"
+#include "engine/segment/trust/oz-plausibility.h"
 
 /* Factors on the spacing along the model's axes. Patients differ by as much. */
 static const double stretches[][3] = {{1.15, 1.05, 0.85}, {0.87, 0.93, 1.18}};
+
+/* A network that has learnt where each organ lies draws them there in a mirrored patient too, but
+ * badly. A mask whose organs agree and fit less than this is suspect, and the scan is taken to be
+ * turned if turning it back makes them fit by so much better. */
+#define SUSPECT_AGREEMENT 0.93
+#define SUSPECT_FIT 0.7
+#define BETTER_FIT_FACTOR 1.35
+#define BETTER_FIT_STEP 0.12
+
+static const struct {
+  gboolean reverses[2]; /* left and right; front and back */
+  OzFlagReason reason;
+} turns[] = {{{TRUE, FALSE}, OZ_REASON_MIRRORED},
+             {{FALSE, TRUE}, OZ_REASON_BACK_TO_FRONT},
+             {{TRUE, TRUE}, OZ_REASON_BACK_TO_FRONT}};
 
 static OzGrid stretch_grid(const OzGrid *grid, const OzModel *model, const double factors[3]) {
   const OzAxes axes = oz_preprocess_axes(grid, model);
@@ -49,6 +65,49 @@ static OzMask *run_on_grid(OzSegmentRequest request, const OzGrid *grid, OzDevic
   return oz_segmentation_run(&request, devices, cancellable, error);
 }
 
+/* Small organs disagree in any scan, and so count for little. */
+static double weigh_agreement(const OzAssessment *assessment, const OzMask *mask) {
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  double sum = 0, weights = 0;
+  for (guint i = 0; i < mask->structures->len; i++) {
+    const OzStructure *structure = mask->structures->pdata[i];
+    const double weight = sqrt((double)counts[structure->number]);
+    if (weight > 0 && !oz_structure_is_lesion(structure)) {
+      sum += weight * oz_assessment_find(assessment, 0, structure->number)->agreement;
+      weights += weight;
+    }
+  }
+  return weights > 0 ? sum / weights : 0;
+}
+
+/* An imported model has mostly learnt from mirror images too, and so shows a turn by where it puts
+ * the organs. */
+static gboolean find_turn(OzSegmentRequest request, const OzMask *mask,
+                          const OzAssessment *assessment, OzDevices *devices, OzFlagReason *reason,
+                          GCancellable *cancellable, GError **error) {
+  const double own_fit = oz_plausibility_rate_volumes(mask);
+  if (request.model->graph == NULL || !(own_fit < SUSPECT_FIT) ||
+      weigh_agreement(assessment, mask) >= SUSPECT_AGREEMENT)
+    return TRUE;
+  request.options.progress = (OzProgress){0};
+  double best_fit = fmax(BETTER_FIT_FACTOR * own_fit, own_fit + BETTER_FIT_STEP);
+  for (size_t i = 0; i < G_N_ELEMENTS(turns); i++) {
+    OzGrid grid = mask->grid;
+    for (int row = 0; row < 2; row++)
+      for (int column = 0; column < 4 && turns[i].reverses[row]; column++)
+        grid.affine[row][column] *= -1;
+    g_autoptr(OzMask) turned = run_on_grid(request, &grid, devices, cancellable, error);
+    if (turned == NULL)
+      return FALSE;
+    const double fit = oz_plausibility_rate_volumes(turned);
+    if (fit > best_fit) {
+      best_fit = fit;
+      *reason = turns[i].reason;
+    }
+  }
+  return TRUE;
+}
+
 OzAssessment *oz_assess(const OzSegmentRequest *request, const OzMask *mask, OzDevices *devices,
                         GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_unref);
@@ -63,8 +122,16 @@ OzAssessment *oz_assess(const OzSegmentRequest *request, const OzMask *mask, OzD
       return NULL;
     g_ptr_array_add(runs, run);
   }
-  OzAssessment *assessment = oz_agreement_measure(mask, runs, error);
-  if (assessment != NULL)
-    oz_calibration_apply(assessment, mask);
-  return assessment;
+  g_autoptr(OzAssessment) assessment = oz_agreement_measure(mask, runs, error);
+  g_ptr_array_set_size(runs, 0);
+  OzFlagReason turn = OZ_REASON_NONE;
+  if (assessment == NULL ||
+      !find_turn(*request, mask, assessment, devices, &turn, cancellable, error))
+    return NULL;
+  oz_calibration_apply(assessment, mask);
+  if (turn != OZ_REASON_NONE)
+    oz_plausibility_flag_all(assessment, mask, turn);
+  else
+    oz_plausibility_flag(assessment, mask);
+  return g_steal_pointer(&assessment);
 }

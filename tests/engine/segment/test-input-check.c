@@ -79,8 +79,11 @@ static void test_real_scans(void) {
       {"data/liver/imagesVal/lits_037.nii.gz", "liver-tumor-ct"},
       {"data/heart/imagesVal/patient024_frame01.nii.gz", "heart-mr"},
       {"formats/totalsegmentator/example_ct_sm.nii.gz", "abdomen-ct"},
-      {"formats/totalsegmentator/example_mr_sm.nii.gz", NULL},
       {"formats/niivue/tests/images/nifti_space/RAS.nii.gz", NULL},
+      {"formats/slicerio/CTChest4.nrrd", NULL},
+      {"formats/dcm_qa_ct/GE", NULL},
+      {"data/sarcoma/imagesVal/sts_010_ct.nii.gz", NULL},
+      {"data/heart/imagesVal/patient014_frame01.nii.gz", "heart-mr"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *path = oz_test_shared_file(cases[i][0]);
@@ -88,6 +91,20 @@ static void test_real_scans(void) {
       return;
     g_autoptr(OzImage) image = oz_io_load_image(path, NULL, NULL);
     g_assert_cmpstr(suggestion(image), ==, cases[i][1]);
+  }
+}
+
+/* Its slices are made as thick as a cine's, so that only the anatomy can tell. */
+static void test_abdominal_mr(void) {
+  g_autofree char *path = oz_test_shared_file("formats/totalsegmentator/example_mr_sm.nii.gz");
+  if (path == NULL)
+    return;
+  g_autoptr(OzImage) image = oz_io_load_image(path, NULL, NULL);
+  for (int times = 0; times < 2; times++) {
+    g_assert_cmpint(oz_model_check_anatomy(bundled("abdomen-ct"), image), ==, OZ_ANATOMY_FITS);
+    g_assert_cmpint(oz_model_check_anatomy(bundled("heart-mr"), image), ==, OZ_ANATOMY_DIFFERS);
+    g_assert_cmpstr(suggestion(image), !=, "heart-mr");
+    image->grid.affine[2][2] *= 2.7;
   }
 }
 
@@ -102,5 +119,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/input-check/stated-modality", test_stated_modality);
   g_test_add_func("/input-check/overruling", test_overruling);
   g_test_add_func("/input-check/real-scans", test_real_scans);
+  g_test_add_func("/input-check/abdominal-mr", test_abdominal_mr);
   return g_test_run();
 }
