@@ -4,6 +4,7 @@ import dataclasses
 import json
 import zlib
 from pathlib import Path
+from typing import Any
 
 import safetensors
 import safetensors.torch
@@ -16,7 +17,7 @@ from .recipe import Recipe
 FORMAT_VERSION = "2"
 
 
-def save_model(path: Path, recipe: Recipe, network: nn.Module) -> None:
+def write_model(path: Path, fields: dict[str, Any], network: nn.Module) -> None:
     weights = {
         name: tensor.half().contiguous()
         for name, tensor in network.state_dict().items()
@@ -25,8 +26,6 @@ def save_model(path: Path, recipe: Recipe, network: nn.Module) -> None:
     if broken := [name for name, tensor in weights.items() if not tensor.isfinite().all()]:
         raise ValueError(f"not finite in half precision: {', '.join(broken)}")
 
-    fields = dataclasses.asdict(recipe)
-    del fields["training"], fields["augmentation"]
     fields["card"]["parameters"] = sum(weight.numel() for weight in network.parameters())
     description = json.dumps(fields, ensure_ascii=False)
     bare = safetensors.torch.save(weights)
@@ -39,6 +38,12 @@ def save_model(path: Path, recipe: Recipe, network: nn.Module) -> None:
     partial = path.with_name(path.name + ".partial")
     partial.write_bytes(safetensors.torch.save(weights, metadata))
     partial.replace(path)
+
+
+def save_model(path: Path, recipe: Recipe, network: nn.Module) -> None:
+    fields = dataclasses.asdict(recipe)
+    del fields["training"], fields["augmentation"]
+    write_model(path, fields, network)
 
 
 def save_trained(path: Path, recipe_path: Path, checkpoint: Path) -> None:

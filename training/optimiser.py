@@ -34,7 +34,7 @@ class Optimiser:
         by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
         others = []
         for name, weight in network.named_parameters():
-            is_matrix = weight.ndim in (2, 4) and min(weight.flatten(1).shape) >= MIN_MATRIX_SIDE
+            is_matrix = weight.ndim in (2, 4, 5) and min(weight.flatten(1).shape) >= MIN_MATRIX_SIDE
             if has_muon and is_matrix and not name.startswith("classify"):
                 by_shape[weight.shape].append(weight)
             else:

@@ -1,0 +1,1 @@
+"""The model that segments whatever is clicked. docs/training.md describes the method."""
