@@ -20,6 +20,7 @@ cli_sources = files(
   'oz-cli-register.c',
   'oz-cli-report.c',
   'oz-cli-segment.c',
+  'oz-cli-prompt.c',
   'oz-cli-summary.c',
   'oz-cli-table.c',
   'oz-cli-volumes.c',

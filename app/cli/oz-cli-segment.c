@@ -68,9 +68,7 @@ static void print_json(const OzMask *mask, const OzImage *image, const OzSegment
 static OzMask *label_image(const Request *request, const OzImage *image, const OzModel *model,
                            OzSegmentReport *report, GCancellable *cancellable, GError **error) {
   OzBox box = request->box != NULL ? *request->box : (OzBox){0};
-  for (int axis = 0; axis < 3; axis++)
-    if (box.last[axis] == TO_THE_END)
-      box.last[axis] = image->grid.size[axis] - 1;
+  oz_cli_complete_box(&box, &image->grid);
   g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   const OzSegmentRequest work = {.model = model,
                                  .channels = {image},
@@ -156,8 +154,13 @@ static gboolean parse_index(const char *text, int otherwise, int *index) {
   return TRUE;
 }
 
-/* Such as "10:200,:,40:". */
-static gboolean parse_box(const char *text, OzBox *box) {
+void oz_cli_complete_box(OzBox *box, const OzGrid *grid) {
+  for (int axis = 0; axis < 3; axis++)
+    if (box->last[axis] == TO_THE_END)
+      box->last[axis] = grid->size[axis] - 1;
+}
+
+gboolean oz_cli_parse_box(const char *text, OzBox *box) {
   g_auto(GStrv) ranges = g_strsplit(text, ",", 0);
   gboolean valid = g_strv_length(ranges) == 3;
   for (int axis = 0; valid && axis < 3; axis++) {
@@ -199,7 +202,7 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
     return status;
   settings.assess = as_json;
   OzBox box;
-  if (ranges != NULL && !parse_box(ranges, &box))
+  if (ranges != NULL && !oz_cli_parse_box(ranges, &box))
     return oz_cli_misuse(
         command, _("--box takes three rising ranges such as 0:99,20:,: and not “%s”"), ranges);
   return segment(&(Request){paths[0], model, output, &input, settings, ranges != NULL ? &box : NULL,

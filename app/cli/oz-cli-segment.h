@@ -41,3 +41,7 @@ OzExit oz_cli_read_segment_options(const OzCliCommand *command, const char *devi
 
 /* Names the option that runs the model all the same, if there is one. */
 void oz_cli_tell_overriding_option(OzRefusal refusal);
+
+/* Such as "10:200,:,40:". The ends that are left open wait for oz_cli_complete_box(). */
+gboolean oz_cli_parse_box(const char *text, OzBox *box);
+void oz_cli_complete_box(OzBox *box, const OzGrid *grid);

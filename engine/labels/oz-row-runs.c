@@ -144,6 +144,25 @@ GArray *oz_row_runs_subtract(const GArray *runs, const GArray *cuts) {
   return rest;
 }
 
+GArray *oz_row_runs_unite(const GArray *runs, const GArray *others) {
+  g_autoptr(GArray) more = oz_row_runs_subtract(others, runs);
+  GArray *both = oz_row_runs_new();
+  const OzRowRun *old = (const OzRowRun *)runs->data, *added = (const OzRowRun *)more->data;
+  for (guint i = 0, j = 0; i < runs->len || j < more->len;) {
+    const gboolean is_old =
+        j == more->len || (i < runs->len && oz_row_run_compare(&old[i], &added[j]) < 0);
+    oz_row_runs_add(both, is_old ? old[i++] : added[j++]);
+  }
+  return both;
+}
+
+OzBox oz_row_runs_find_box(const GArray *runs) {
+  OzBox box = OZ_BOX_EMPTY;
+  for (guint i = 0; i < runs->len; i++)
+    oz_row_run_include_cb(0, g_array_index(runs, OzRowRun, i), &box);
+  return box;
+}
+
 void oz_row_runs_mark(const GArray *runs, const OzGrid *grid, guint8 *marks) {
   for (guint i = 0; i < runs->len; i++) {
     const OzRowRun *run = &g_array_index(runs, OzRowRun, i);

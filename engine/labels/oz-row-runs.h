@@ -58,6 +58,12 @@ size_t oz_row_runs_count(const GArray *runs);
 /* The voxels of `runs` that are not in `cuts`. Both are in order, and so is the result. */
 GArray *oz_row_runs_subtract(const GArray *runs, const GArray *cuts);
 
+/* The tidy runs of the voxels that are in either. Both are in order. */
+GArray *oz_row_runs_unite(const GArray *runs, const GArray *others);
+
+/* OZ_BOX_EMPTY if there are none. */
+OzBox oz_row_runs_find_box(const GArray *runs);
+
 /* Sets the runs' voxels to 1 in an array that has a byte for each voxel of the grid. */
 void oz_row_runs_mark(const GArray *runs, const OzGrid *grid, guint8 *marks);
 

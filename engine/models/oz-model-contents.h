@@ -34,6 +34,7 @@ typedef struct {
 struct _OzModel {
   OzModelCard card;
   guint32 checksum;
+  gboolean is_promptable; /* it answers prompts, and has no structures of its own */
   OzGraph *graph; /* fused and planned; class 0 is the background, class n is structure n - 1 */
   OzPreprocessing preprocessing; /* with plans, only `modality` and `acquired_planes` */
   OzPlans *plans;

@@ -36,7 +36,7 @@ static const char *find_file(const GPtrArray *paths, const char *id) {
   return NULL;
 }
 
-OzModel *oz_model_load(const char *name, GError **error) {
+static OzModel *load_either(const char *name, GError **error) {
   if (strchr(name, '/') != NULL || g_str_has_suffix(name, OZ_MODEL_SUFFIX))
     return oz_model_load_file(name, error);
   g_autoptr(GPtrArray) paths = list_files();
@@ -49,7 +49,26 @@ OzModel *oz_model_load(const char *name, GError **error) {
   return NULL;
 }
 
-GPtrArray *oz_model_list(GPtrArray *problems) {
+static OzModel *load_kind(const char *name, gboolean promptable, GError **error) {
+  g_autoptr(OzModel) model = load_either(name, error);
+  if (model == NULL || model->is_promptable == promptable)
+    return g_steal_pointer(&model);
+  oz_fail(error, OZ_ERROR_MISMATCH, "%s",
+          promptable ? _("This model takes no prompts")
+                     : _("This model needs prompts; “organza-cli prompt” runs it"));
+  oz_error_name_file(error, name);
+  return NULL;
+}
+
+OzModel *oz_model_load(const char *name, GError **error) {
+  return load_kind(name, FALSE, error);
+}
+
+OzModel *oz_model_load_promptable(const char *name, GError **error) {
+  return load_kind(name != NULL ? name : "click", TRUE, error);
+}
+
+static GPtrArray *list_kind(gboolean promptable, GPtrArray *problems) {
   g_autoptr(GPtrArray) paths = list_files();
   GPtrArray *models = g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
   for (guint i = 0; i < paths->len; i++) {
@@ -63,8 +82,17 @@ GPtrArray *oz_model_list(GPtrArray *problems) {
     }
     if (error != NULL)
       g_ptr_array_add(problems, g_strdup(error->message));
-    else
+    else if (model->is_promptable == promptable)
       g_ptr_array_add(models, g_steal_pointer(&model));
   }
   return models;
+}
+
+GPtrArray *oz_model_list(GPtrArray *problems) {
+  return list_kind(FALSE, problems);
+}
+
+GPtrArray *oz_model_list_promptable(void) {
+  g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+  return list_kind(TRUE, problems);
 }

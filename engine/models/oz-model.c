@@ -6,6 +6,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-json.h"
 #include "engine/models/oz-model-contents.h"
+#include "engine/models/oz-prompt-network.h"
 #include "engine/models/oz-rdctrans.h"
 #include "engine/models/oz-rexswinunet.h"
 
@@ -225,12 +226,24 @@ static gboolean read_card(OzModel *model, JsonObject *description, GError **erro
   return TRUE;
 }
 
+static gboolean note_promptable(OzModel *model, JsonObject *json, GError **error) {
+  model->is_promptable = TRUE;
+  return TRUE;
+}
+
+static gboolean build_promptable(OzModel *model, const Architecture *architecture,
+                                 JsonObject *config, const OzWeights *weights, GError **error) {
+  return (model->graph = architecture->build_graph(config, weights, error)) != NULL;
+}
+
+static const Family on_prompts = {note_promptable, build_promptable};
 static const Family on_slices = {read_preprocessing, build_graph};
 static const Family on_patches = {read_plans, build_ensemble};
 
 static const Architecture architectures[] = {
     {"RE-XSwinUNet", &on_slices, .build_graph = oz_rexswinunet_build},
     {"RDCTrans U-Net", &on_slices, .build_graph = oz_rdctrans_build},
+    {"Promptable U-Net", &on_prompts, .build_graph = oz_prompt_network_build},
     {"PlainConvUNet", &on_patches, .residual = FALSE},
     {"ResidualEncoderUNet", &on_patches, .residual = TRUE},
 };

@@ -25,6 +25,9 @@ typedef struct {
 OzModel *oz_model_load(const char *name, GError **error);
 OzModel *oz_model_load_file(const char *path, GError **error);
 
+/* A model for an OzPrompter, and not for a segmenter. A `name` of NULL gives the bundled one. */
+OzModel *oz_model_load_promptable(const char *name, GError **error);
+
 /* Reads only the card, the structures and what the model expects, so that damaged weights pass.
  * A segmenter reads the rest when it first runs the model. */
 OzModel *oz_model_describe_file(const char *path, GError **error);
@@ -43,5 +46,8 @@ const GPtrArray *oz_model_get_structures(const OzModel *model);
 /* The bundled models, then the user's own, only described. For each file that cannot be used, a
  * message that names it and the cause is added to `problems`, an array of owned strings. */
 GPtrArray *oz_model_list(GPtrArray *problems);
+
+/* Those that answer prompts, which the other list leaves out. */
+GPtrArray *oz_model_list_promptable(void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzModel, oz_model_unref)

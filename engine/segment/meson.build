@@ -44,3 +44,16 @@ engine_parts += static_library(
   include_directories: root_include,
   override_options: 'optimization=3',
 )
+
+engine_parts += static_library(
+  'prompt',
+  'prompt/oz-field.c',
+  'prompt/oz-prompt-answer.c',
+  'prompt/oz-prompt-pass.c',
+  'prompt/oz-prompt.c',
+  'prompt/oz-prompter.c',
+  c_args: '-fno-math-errno',
+  dependencies: engine_deps,
+  include_directories: root_include,
+  override_options: 'optimization=3',
+)

@@ -66,12 +66,21 @@ static gboolean check_ct(const OzImage *image, GError **error) {
                  image->min, image->max);
 }
 
+/* Programs that convert files write "OT", for "other". */
+static gboolean states_modality(const OzImage *image) {
+  return image->modality != NULL && !g_str_equal(image->modality, "OT");
+}
+
+gboolean oz_image_is_ct(const OzImage *image) {
+  return (!states_modality(image) || g_str_equal(image->modality, "CT")) &&
+         classify_values(image) == HOUNSFIELD;
+}
+
 gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error) {
   const char *wanted = model->preprocessing.modality;
   if (wanted == NULL)
     return TRUE;
-  /* Programs that convert files write "OT", for "other". */
-  const gboolean is_stated = image->modality != NULL && !g_str_equal(image->modality, "OT");
+  const gboolean is_stated = states_modality(image);
   if (is_stated && !g_str_equal(image->modality, wanted))
     return oz_fail(error, OZ_ERROR_MISMATCH, _("The model needs %s, but this image is %s"), wanted,
                    image->modality);

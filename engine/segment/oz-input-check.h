@@ -5,6 +5,9 @@
 #include "engine/models/oz-model.h"
 #include "engine/volume/oz-image.h"
 
+/* Whether its values are Hounsfield units. */
+gboolean oz_image_is_ct(const OzImage *image);
+
 /* An OZ_ERROR_MISMATCH with the reason, if the image cannot be the model's first channel. */
 gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error);
 

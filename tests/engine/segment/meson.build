@@ -21,3 +21,4 @@ endforeach
 executable('dump-planes', 'dump-planes.c', dependencies: engine_dep)
 
 subdir('patches')
+subdir('prompt')

@@ -1,0 +1,256 @@
+#include "engine/segment/prompt/oz-prompt-answer.h"
+
+/* As in training/prompt/interaction.py. */
+#define LEAST_SIDE_MM 24
+#define LEAST_CLOSE_UP_MM 40
+
+static const double first_sides_mm[] = {40, 80, 160, 320};
+
+/* Of a cube's side to the length of what it is fitted to. */
+#define SNUG 1.5
+#define ROOMY 2.3
+#define MOST_REFITS 3
+
+/* Along a structure's longest side, and the voxels at each side of a tile that only give context.
+ */
+#define MOST_TILES 5
+#define TILE_MARGIN 4
+#define MOST_ZOOM 5
+#define LEAST_ZOOM 1.3
+
+typedef struct {
+  OzField *scores;
+  double rating;
+} Answer;
+
+static void answer_clear(Answer *answer) {
+  g_clear_pointer(&answer->scores, oz_field_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
+
+static const OzPrompt *latest_prompt(const OzPromptPass *pass) {
+  return pass->prompts[pass->n_prompts - 1];
+}
+
+static OzField *new_cube_around(const OzPromptPass *pass, const OzExtent *extent, double factor,
+                                double least_side) {
+  double centre[3];
+  oz_extent_centre(extent, centre);
+  return oz_prompt_pass_new_cube(pass, centre, fmax(oz_extent_length(extent) * factor, least_side));
+}
+
+/* Around the scores, if there are any, and the prompts that must be in view. */
+static OzExtent find_extent(const OzPromptPass *pass, const OzField *scores) {
+  OzExtent extent = OZ_EXTENT_EMPTY;
+  if (scores != NULL)
+    oz_field_include_above(scores, 0, &extent);
+  for (guint i = 0; i < pass->n_prompts; i++)
+    if (pass->prompts[i]->kind != OZ_PROMPT_OUTSIDE || i == pass->n_prompts - 1)
+      oz_extent_include_runs(&extent, pass->prompts[i]->runs, &pass->axes);
+  return extent;
+}
+
+/* Takes `cube`, which holds the previous mask. The answer replaces `best` if it is rated higher. */
+static gboolean try_cube(const OzPromptPass *pass, OzField *cube, Answer *best, GError **error) {
+  g_auto(Answer) answer = {0};
+  answer.scores = oz_prompt_pass_run(pass, cube, &answer.rating, error);
+  oz_field_free(cube);
+  if (answer.scores == NULL)
+    return FALSE;
+  if (best->scores == NULL || answer.rating > best->rating) {
+    oz_prompt_pass_clean_up(pass, answer.scores);
+    answer_clear(best);
+    *best = (Answer){g_steal_pointer(&answer.scores), answer.rating};
+  }
+  return TRUE;
+}
+
+static OzField *fit_cube(const OzPromptPass *pass, const OzField *previous, double factor) {
+  const OzExtent extent = find_extent(pass, previous);
+  OzField *cube = new_cube_around(pass, &extent, factor, LEAST_SIDE_MM);
+  if (previous != NULL) {
+    g_autoptr(OzField) probabilities = oz_prompt_probabilities(previous);
+    oz_field_sample_field(cube, probabilities);
+  }
+  return cube;
+}
+
+static gboolean reaches_side(const OzField *cube) {
+  OzExtent extent = OZ_EXTENT_EMPTY;
+  oz_field_include_above(cube, 0, &extent);
+  for (int axis = 0; axis < 3; axis++)
+    if (extent.low[axis] < cube->first[axis] + cube->step / 2 ||
+        extent.high[axis] > cube->first[axis] + (cube->size[axis] - 1.5) * cube->step)
+      return TRUE;
+  return FALSE;
+}
+
+/* Runs again on a cube that fits the answer, and goes on for as long as that outgrows its cube. */
+static OzField *refit(const OzPromptPass *pass, Answer *answer, int at_least, GError **error) {
+  for (int i = 0; i < MOST_REFITS; i++) {
+    const gboolean is_cut = reaches_side(answer->scores);
+    if (!is_cut && i >= at_least)
+      break;
+    OzField *cube = fit_cube(pass, answer->scores, is_cut ? 1.8 : SNUG);
+    answer->rating = is_cut ? -1 : answer->rating - 1;
+    if (!try_cube(pass, cube, answer, error))
+      return NULL;
+  }
+  return g_steal_pointer(&answer->scores);
+}
+
+static gboolean is_empty(const OzField *scores) {
+  OzExtent extent = OZ_EXTENT_EMPTY;
+  oz_field_include_above(scores, 0, &extent);
+  return oz_extent_length(&extent) < 0;
+}
+
+OzField *oz_prompt_answer(const OzPromptPass *pass, const OzField *previous, GError **error) {
+  g_auto(Answer) best = {0};
+  if (previous != NULL && is_empty(previous))
+    previous = NULL;
+  if (previous != NULL || latest_prompt(pass)->kind == OZ_PROMPT_ENCLOSURE) {
+    if (!try_cube(pass, fit_cube(pass, previous, SNUG), &best, error) ||
+        !try_cube(pass, fit_cube(pass, previous, ROOMY), &best, error))
+      return NULL;
+    return refit(pass, &best, (int)1, error);
+  }
+  const OzExtent extent = find_extent(pass, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(first_sides_mm); i++) {
+    const gboolean is_last = i + 1 == G_N_ELEMENTS(first_sides_mm);
+    if ((is_last || first_sides_mm[i + 1] > oz_extent_length(&extent) * SNUG) &&
+        !try_cube(pass, new_cube_around(pass, &extent, SNUG, first_sides_mm[i] * 1), &best, error))
+      return NULL;
+  }
+  return refit(pass, &best, (int)1, error);
+}
+
+OzField *oz_prompt_answer_near(const OzPromptPass *pass, const GArray *runs, GError **error) {
+  OzExtent extent = OZ_EXTENT_EMPTY;
+  oz_extent_include_runs(&extent, runs, &pass->axes);
+  OzField *cube = new_cube_around(pass, &extent, SNUG, LEAST_CLOSE_UP_MM);
+  oz_field_sample_runs(cube, runs, &pass->axes);
+  g_auto(Answer) answer = {0};
+  return try_cube(pass, cube, &answer, error) ? refit(pass, &answer, 1, error) : NULL;
+}
+
+/* The edge */
+
+/* Whether both the structure and its surroundings lie in the part of a tile that is kept. */
+static gboolean holds_edge(const OzField *probabilities) {
+  float least = 1, most = 0;
+  const int end = probabilities->size[0] - TILE_MARGIN;
+  for (int z = TILE_MARGIN; z < end; z++)
+    for (int y = TILE_MARGIN; y < end; y++)
+      for (int x = TILE_MARGIN; x < end; x++) {
+        least = MIN(least, oz_field_row(probabilities, y, z)[x]);
+        most = MAX(most, oz_field_row(probabilities, y, z)[x]);
+      }
+  return least < 0.5f && most > 0.5f;
+}
+
+static gboolean refine_tile(const OzPromptPass *pass, const OzField *probabilities,
+                            const int corner[3], OzField *fine, GError **error) {
+  const int kept = pass->size - 2 * TILE_MARGIN;
+  double centre[3];
+  for (int axis = 0; axis < 3; axis++)
+    centre[axis] = fine->first[axis] + (corner[axis] + (kept - 1) / 2.0) * fine->step;
+  g_autoptr(OzField) tile = oz_prompt_pass_new_cube(pass, centre, fine->step * pass->size);
+  oz_field_sample_field(tile, probabilities);
+  if (!holds_edge(tile))
+    return TRUE;
+  g_autoptr(OzField) scores = oz_prompt_pass_run(pass, tile, NULL, error);
+  const float coarse_share = 0.3;
+  for (int z = 0; scores != NULL && z < kept; z++) {
+    for (int y = 0; y < kept; y++) {
+      const float *from = oz_field_row(scores, y + TILE_MARGIN, z + TILE_MARGIN) + TILE_MARGIN;
+      float *to = oz_field_row(fine, corner[1] + y, corner[2] + z) + corner[0];
+      for (int x = 0; x < kept; x++)
+        to[x] = from[x] + (to[x] - from[x]) * coarse_share;
+    }
+  }
+  return scores != NULL;
+}
+
+GArray *oz_prompt_refine_edge(const OzPromptPass *pass, const OzField *scores, GError **error) {
+  OzExtent extent = OZ_EXTENT_EMPTY;
+  oz_field_include_above(scores, 0, &extent);
+  const int kept = pass->size - 2 * TILE_MARGIN;
+  const double margins = 3 * scores->step, *spacing = pass->axes.spacing;
+  const double step = fmax(
+      fmax(fmin(spacing[0], fmin(spacing[1], spacing[2])), (double)LEAST_CLOSE_UP_MM / pass->size),
+      fmax(scores->step / MOST_ZOOM,
+           (oz_extent_length(&extent) + margins) / (MOST_TILES * kept - 1)));
+  if (oz_extent_length(&extent) < 0 || scores->step < LEAST_ZOOM * step)
+    return oz_field_to_runs(scores, &pass->axes);
+
+  int size[3], corner[3];
+  double centre[3];
+  oz_extent_centre(&extent, centre);
+  for (int axis = 0; axis < 3; axis++)
+    size[axis] = (int)ceil((extent.high[axis] - extent.low[axis] + margins) / step / kept) * kept;
+  g_autoptr(OzField) fine = oz_field_new(size, centre, step);
+  g_autoptr(OzField) probabilities = oz_prompt_probabilities(scores);
+  oz_field_sample_field(fine, scores);
+  for (corner[2] = 0; corner[2] < size[2]; corner[2] += kept)
+    for (corner[1] = 0; corner[1] < size[1]; corner[1] += kept)
+      for (corner[0] = 0; corner[0] < size[0]; corner[0] += kept)
+        if (!refine_tile(pass, probabilities, corner, fine, error))
+          return NULL;
+  /* Only what joins the coarse answer stays. */
+  g_autoptr(OzField) marks = oz_field_new_like(fine);
+  oz_field_sample_field(marks, scores);
+  oz_prompt_keep_marked(fine, marks);
+  return oz_field_to_runs(fine, &pass->axes);
+}
+
+/* Mending */
+
+/* Takes `cube`. The scores are positive where the mask should change. A pass also moves the rest of
+ * the edge a little, so only a change that is thick and reaches the prompt is kept. */
+static gboolean find_change(const OzPromptPass *pass, const GArray *runs, OzField *cube,
+                            Answer *change, GError **error) {
+  g_autoptr(OzField) previous = cube;
+  oz_field_sample_runs(previous, runs, &pass->axes);
+  OzField *scores = change->scores = oz_prompt_pass_run(pass, previous, &change->rating, error);
+  if (scores == NULL)
+    return FALSE;
+  const size_t count = oz_field_count(scores);
+  const float sign = latest_prompt(pass)->kind == OZ_PROMPT_OUTSIDE ? -1 : 1;
+  g_autoptr(OzField) region = oz_prompt_probabilities(scores), marks = oz_field_new_like(scores);
+  for (size_t i = 0; i < count; i++)
+    region->values[i] = sign * (region->values[i] - previous->values[i]) - (float)0.6;
+  oz_field_mark_runs(marks, latest_prompt(pass)->runs, &pass->axes);
+  oz_prompt_spread(marks, 1);
+  oz_prompt_keep_marked(region, marks);
+  for (size_t i = 0; i < count; i++)
+    region->values[i] = region->values[i] > 0;
+  for (int i = 0; i < 2; i++)
+    oz_prompt_spread(region, 1);
+  for (size_t i = 0; i < count; i++)
+    scores->values[i] = region->values[i] > 0 ? sign * scores->values[i] : -4;
+  return TRUE;
+}
+
+GArray *oz_prompt_mend(const OzPromptPass *pass, const GArray *runs, GError **error) {
+  OzExtent whole = OZ_EXTENT_EMPTY, part = OZ_EXTENT_EMPTY;
+  oz_extent_include_runs(&whole, runs, &pass->axes);
+  oz_extent_include_runs(&whole, latest_prompt(pass)->runs, &pass->axes);
+  g_auto(Answer) far = {0}, near = {0};
+  if (!find_change(pass, runs, new_cube_around(pass, &whole, SNUG, LEAST_SIDE_MM), &far, error))
+    return NULL;
+  oz_field_include_above(far.scores, 0, &part);
+  oz_extent_include_runs(&part, latest_prompt(pass)->runs, &pass->axes);
+  const double far_side = far.scores->step * pass->size;
+  const double least_side = fmax(far_side / 3.5, LEAST_CLOSE_UP_MM);
+  if (fmax(oz_extent_length(&part) * SNUG, least_side) * LEAST_ZOOM < far_side &&
+      !find_change(pass, runs, new_cube_around(pass, &part, SNUG, least_side), &near, error))
+    return NULL;
+  const gboolean is_near_better = near.scores != NULL && !is_empty(near.scores);
+  g_autoptr(GArray) change =
+      oz_field_to_runs(is_near_better ? near.scores : far.scores, &pass->axes);
+  if (latest_prompt(pass)->kind == OZ_PROMPT_OUTSIDE)
+    return oz_row_runs_subtract(runs, change);
+  return oz_row_runs_unite(runs, change);
+}
