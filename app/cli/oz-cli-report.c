@@ -4,18 +4,24 @@
 #include "app/cli/oz-cli-compare-pairing.h"
 #include "app/cli/oz-cli-input.h"
 #include "app/cli/oz-cli-output.h"
+#include "engine/dicom/oz-sr.h"
+#include "engine/io/oz-format.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-signals.h"
-#include "engine/report/oz-report.h"
+#include "engine/report/oz-report-dicom.h"
+
+typedef enum { AS_PDF, AS_DICOM, AS_SR } Format;
 
 typedef struct {
   OzCliInput input;
   OzCliPairing pairing;
   char *paths[OZ_N_ROLES], *output;
   char *window, *lesions;
+  char *format_name;
   gboolean identify;
 
   /* Read from those. */
+  Format format;
   OzContrast contrast; /* of width 0 to suit the image */
   GArray *as_lesions;
 } Request;
@@ -27,6 +33,7 @@ static void request_clear(Request *request) {
     g_free(request->paths[role]);
   g_free(request->output);
   g_free(request->window);
+  g_free(request->format_name);
   g_free(request->lesions);
   g_clear_pointer(&request->as_lesions, g_array_unref);
 }
@@ -103,6 +110,26 @@ static gboolean compare(OzCase *open_case, const Request *request, GCancellable 
   return open_case->comparison != NULL;
 }
 
+static gboolean save(const Request *request, const OzReport *report, GCancellable *cancellable,
+                     GError **error) {
+  const char *path = request->output, *mask = request->paths[OZ_ROLE_MASK];
+  if (request->format == AS_PDF)
+    return oz_report_save(report, path, cancellable, error);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autofree char *seg = NULL;
+  gboolean is_saved;
+  if (request->format == AS_DICOM)
+    is_saved = oz_report_dicom_save_pdf(report, path, warnings, cancellable, error);
+  else if (mask != NULL && oz_sr_can_refer_to(mask))
+    is_saved = oz_report_dicom_save_sr(report, mask, path, warnings, cancellable, error);
+  else
+    is_saved = oz_report_dicom_save_sr_and_seg(report, path, &seg, warnings, cancellable, error);
+  oz_cli_warn(path, warnings);
+  if (seg != NULL)
+    oz_cli_tell(_("The SEG that it refers to was written to %s"), seg);
+  return is_saved;
+}
+
 static OzExit write_report(const Request *request, const char *image_path) {
   GCancellable *cancellable = oz_signals_cancel_on_stop();
   g_autoptr(GError) error = NULL;
@@ -125,11 +152,11 @@ static OzExit write_report(const Request *request, const char *image_path) {
       .contrast =
           request->contrast.width > 0 ? request->contrast : oz_contrast_for_image(open_case->image),
       .as_lesions = request->as_lesions,
-      .identify = request->identify,
+      /* A page in a PACS must say whose it is, as the object around it does. */
+      .identify = request->identify || request->format != AS_PDF,
   };
   g_autoptr(OzReport) report = oz_report_new(open_case, &options);
-  return oz_report_save(report, request->output, cancellable, &error) ? OZ_EXIT_SUCCESS
-                                                                      : oz_cli_fail(error);
+  return save(request, report, cancellable, &error) ? OZ_EXIT_SUCCESS : oz_cli_fail(error);
 }
 
 static gboolean parse_window(const char *text, OzContrast *contrast) {
@@ -154,11 +181,23 @@ static GArray *parse_labels(const char *text) {
   return g_steal_pointer(&labels);
 }
 
+static gboolean parse_format(Request *request) {
+  static const char *const names[] = {[AS_PDF] = "pdf", [AS_DICOM] = "dicom", [AS_SR] = "sr"};
+  request->format =
+      oz_format_kind_for_output(request->output) == OZ_FORMAT_DICOM ? AS_DICOM : AS_PDF;
+  for (Format format = 0; format < G_N_ELEMENTS(names); format++)
+    if (g_strcmp0(request->format_name, names[format]) == 0)
+      request->format = format;
+  return request->format_name == NULL || g_str_equal(request->format_name, names[request->format]);
+}
+
 static OzExit read_options(Request *request, const OzCliCommand *command) {
   if (request->paths[OZ_ROLE_MASK] == NULL)
     return oz_cli_misuse(command, _("Name the mask with --mask"));
   if (request->output == NULL)
     return oz_cli_misuse(command, _("Name the PDF to write with -o"));
+  if (!parse_format(request))
+    return oz_cli_misuse(command, _("--format takes pdf, dicom or sr"));
   if (request->window != NULL && !parse_window(request->window, &request->contrast))
     return oz_cli_misuse(command, _("--window takes a width and a level, as in 400/40, not “%s”"),
                          request->window);
@@ -179,6 +218,9 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
        N_("A truth to score it against"), N_("TRUTH")},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request.output, N_("Where to save the report"),
        N_("REPORT.pdf")},
+      {"format", 0, 0, G_OPTION_ARG_STRING, &request.format_name,
+       N_("Write pdf, dicom or sr: the PDF, that as a DICOM document, or a structured report"),
+       N_("NAME")},
       {"identify", 0, 0, G_OPTION_ARG_NONE, &request.identify,
        N_("Include the patient’s name and ID, the study, and the files’ names"), NULL},
       {"window", 0, 0, G_OPTION_ARG_STRING, &request.window,

@@ -81,17 +81,32 @@ static void put_template(OzSr *self, const char *number) {
 
 /* The SEG */
 
-static gboolean read_seg(OzSr *self, const char *path, GCancellable *cancellable, GError **error) {
+static GPtrArray *read_seg_file(const char *path, GCancellable *cancellable, GError **error) {
   const OzDicomOptions options = {0};
   g_autoptr(OzDecoderPool) decoders = oz_decoder_pool_new(&options, cancellable, error);
-  if (decoders == NULL || (self->seg_files = oz_dicom_read_file(decoders, path, error)) == NULL)
+  g_autoptr(GPtrArray) files = decoders != NULL ? oz_dicom_read_file(decoders, path, error) : NULL;
+  if (files == NULL)
+    return NULL;
+  const OzDicomFile *file = files->pdata[0];
+  if (oz_dicom_file_is_seg(file) && *oz_dicom_file_instance(file) != '\0' &&
+      *oz_dataset_text(file->dataset, OZ_TAG_SERIES_UID) != '\0' &&
+      *oz_dataset_text(file->dataset, OZ_TAG_STUDY_UID) != '\0')
+    return g_steal_pointer(&files);
+  oz_fail(error, OZ_ERROR_MISMATCH,
+          _("A structured report can refer only to a DICOM SEG that has its UIDs"));
+  return NULL;
+}
+
+gboolean oz_sr_can_refer_to(const char *path) {
+  const gboolean may_be_seg = g_file_test(path, G_FILE_TEST_IS_REGULAR) && oz_dicom_recognise(path);
+  g_autoptr(GPtrArray) files = may_be_seg ? read_seg_file(path, NULL, NULL) : NULL;
+  return files != NULL;
+}
+
+static gboolean read_seg(OzSr *self, const char *path, GCancellable *cancellable, GError **error) {
+  if ((self->seg_files = read_seg_file(path, cancellable, error)) == NULL)
     return FALSE;
   const OzDicomFile *file = self->seg_files->pdata[0];
-  if (!oz_dicom_file_is_seg(file) || *oz_dicom_file_instance(file) == '\0' ||
-      *oz_dataset_text(file->dataset, OZ_TAG_SERIES_UID) == '\0' ||
-      *oz_dataset_text(file->dataset, OZ_TAG_STUDY_UID) == '\0')
-    return oz_fail(error, OZ_ERROR_MISMATCH,
-                   _("A structured report can refer only to a DICOM SEG that has its UIDs"));
   OzDataset items = oz_dataset_items(file->dataset, OZ_TAG_SEGMENTS);
   for (OzDataset item; oz_dataset_next(&items, &item);) {
     g_autoptr(OzStructure) structure =

@@ -40,6 +40,9 @@ typedef struct {
   gboolean is_ellipse;
 } OzSrPlace;
 
+/* Whether this file is a SEG that a report can refer to. */
+gboolean oz_sr_can_refer_to(const char *path);
+
 /* `seg_path` is a SEG to refer to, or NULL. The image must outlive the report. */
 OzSr *oz_sr_new(const OzImage *image, const char *seg_path, GCancellable *cancellable,
                 GError **error);

@@ -9,6 +9,7 @@ engine_sources += files(
   'oz-pages.c',
   'oz-pdf-table.c',
   'oz-plot.c',
+  'oz-report-dicom.c',
   'oz-report-facts.c',
   'oz-report-figures.c',
   'oz-report-findings.c',

@@ -156,10 +156,3 @@ const char *oz_orthanc_add_series(OzOrthanc *self, const OzOrthancSeries *series
   g_assert_no_error(error);
   return folder;
 }
-
-void oz_orthanc_set_up(const OzOrthanc *self) {
-  g_autoptr(OzPacsSettings) settings = oz_pacs_settings_load(NULL);
-  g_ptr_array_set_size(settings->servers, 0);
-  g_assert_true(oz_pacs_settings_put(settings, self->server, NULL, NULL));
-  g_assert_true(oz_pacs_settings_save(settings, NULL));
-}

@@ -31,7 +31,4 @@ typedef struct {
  * folder, which lasts as long as the program. */
 const char *oz_orthanc_add_series(OzOrthanc *self, const OzOrthancSeries *series);
 
-/* Makes its server the only one that is set up. */
-void oz_orthanc_set_up(const OzOrthanc *self);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzOrthanc, oz_orthanc_free)

@@ -5,3 +5,5 @@ test(
   kwargs: ui_test_options,
   suite: 'report',
 )
+
+executable('report-drawn', 'report-drawn.c', dependencies: engine_dep)
