@@ -4,6 +4,7 @@
 #include "app/cli/oz-cli-json.h"
 #include "app/cli/oz-cli-output.h"
 #include "app/cli/oz-cli-table.h"
+#include "engine/dicom/oz-suv.h"
 #include "engine/io/oz-label-table.h"
 
 static const char *const type_names[] = {
@@ -118,6 +119,8 @@ static void add_image(OzCliJson *json, const OzImage *image) {
   oz_cli_json_number(json, "min", image->min);
   oz_cli_json_number(json, "max", image->max);
   oz_cli_json_string(json, "modality", image->modality);
+  const double suv_factor = oz_suv_find_factor(image, NULL);
+  oz_cli_json_number(json, "suv_factor", suv_factor > 0 ? suv_factor : NAN);
   oz_cli_json_strings(json, "warnings", image->warnings);
 }
 
@@ -167,6 +170,16 @@ static void print_structures(const GPtrArray *layers) {
   oz_cli_table_print(table);
 }
 
+static void add_suv_row(OzCliTable *table, const OzImage *image) {
+  g_autoptr(GError) error = NULL;
+  const double factor = oz_suv_find_factor(image, &error);
+  oz_cli_table_add(table, "%s", _("SUV"));
+  if (factor > 0)
+    oz_cli_table_add(table, _("Values × %.6g, by body weight"), factor);
+  else
+    oz_cli_table_add(table, _("None. %s"), error->message);
+}
+
 static void print_image(const OzImage *image) {
   g_autofree char *orientation = orientation_of(image);
   const OzGrid *grid = &image->grid;
@@ -188,6 +201,8 @@ static void print_image(const OzImage *image) {
   oz_cli_table_add(table, "%s", type_names[image->voxels.type]);
   oz_cli_table_add(table, "%s", _("Values"));
   oz_cli_table_add(table, _("%g to %g"), image->min, image->max);
+  if (oz_suv_is_pet(image))
+    add_suv_row(table, image);
   for (int row = 0; row < 3; row++) {
     const double *m = grid->affine[row];
     oz_cli_table_add(table, "%s", row == 0 ? _("To RAS mm") : "");

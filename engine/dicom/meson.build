@@ -31,6 +31,8 @@ engine_sources += files(
   'oz-stack-frames.c',
   'oz-stack-gather.c',
   'oz-stack.c',
+  'oz-study.c',
+  'oz-suv.c',
   'oz-voxels.c',
 )
 

@@ -4,6 +4,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-warnings.h"
 #include "engine/dicom/oz-series-index.h"
+#include "engine/dicom/oz-suv.h"
 #include "engine/dicom/oz-voxels.h"
 
 static gboolean check_scalar(const OzDicomPlane *plane, GError **error) {
@@ -50,6 +51,8 @@ static OzDicomSource *describe_source(const OzStack *stack, const OzDicomPlane *
   for (size_t i = 0; i < G_N_ELEMENTS(repeated); i++)
     oz_dataset_put(attributes, repeated[i], oz_dicom_plane_text(stack->first, repeated[i]));
   repeat_compression(attributes, table, stack->places->len * stack->n_frames);
+  if (g_str_equal(oz_dicom_plane_text(stack->first, OZ_TAG_MODALITY), "PT"))
+    oz_suv_keep_attributes(attributes, table, stack->places->len * stack->n_frames);
   OzDicomSource *source = g_new(OzDicomSource, 1);
   *source = (OzDicomSource){.slices = g_array_new(FALSE, FALSE, sizeof(OzSourceSlice)),
                             .resampled = fit->resampled,

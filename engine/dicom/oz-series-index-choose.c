@@ -35,7 +35,13 @@ static Standing standing_of(const OzStack *stack) {
   return stack->places->len * stack->n_frames == 1 ? SLICE : SCAN;
 }
 
+gboolean oz_series_index_is_scan(const OzStack *stack) {
+  return standing_of(stack) == SCAN;
+}
+
 void oz_dicom_series_free(OzDicomSeries *series) {
+  if (series == NULL)
+    return;
   g_free(series->id);
   g_free(series->modality);
   g_free(series->description);
@@ -113,8 +119,8 @@ static gboolean differ(const OzStack *a, const OzStack *b, OzDicomTag tag) {
   return !g_str_equal(oz_dicom_plane_text(a->first, tag), oz_dicom_plane_text(b->first, tag));
 }
 
-/* An OzDicomSeries for each stack. */
-static GPtrArray *list_series(const GPtrArray *stacks) {
+GPtrArray *oz_series_index_list(const OzSeriesIndex *series_index) {
+  const GPtrArray *stacks = series_index->stacks;
   GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)oz_dicom_series_free);
   Standing best = COLOR;
   int patient = 0, study = 0;
@@ -277,7 +283,7 @@ static void warn_of_parts(const GPtrArray *stacks, const OzStack *chosen, GPtrAr
 const OzStack *oz_series_index_choose(const OzSeriesIndex *series_index,
                                       const OzDicomOptions *options, GPtrArray *warnings,
                                       GError **error) {
-  g_autoptr(GPtrArray) list = list_series(series_index->stacks);
+  g_autoptr(GPtrArray) list = oz_series_index_list(series_index);
   g_autofree char *wanted = oz_answers_get(options->answers, "series");
   const OzDicomFile *named = wanted == NULL ? named_file(series_index) : NULL;
   gboolean unasked = wanted == NULL && named == NULL;

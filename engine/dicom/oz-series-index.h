@@ -18,6 +18,12 @@ OzSeriesIndex *oz_series_index_read_files(OzDecoderPool *decoders, const char *p
                                           const GPtrArray *paths, GError **error);
 void oz_series_index_free(OzSeriesIndex *series_index);
 
+/* An OzDicomSeries for each stack. One can be taken out, and leave NULL in its place. */
+GPtrArray *oz_series_index_list(const OzSeriesIndex *series_index);
+
+/* Whether it is more than a scout, a screenshot or a single slice. */
+gboolean oz_series_index_is_scan(const OzStack *stack);
+
 /* The stack that the options name, that holds the named file, or that is the only real scan. Adds
  * warnings on what was set aside. */
 const OzStack *oz_series_index_choose(const OzSeriesIndex *series_index,

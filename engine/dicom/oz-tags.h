@@ -19,6 +19,7 @@
   X(INSTANCE_UID, 0x00080018, "UI")                                                                \
   X(STUDY_DATE, 0x00080020, "DA")                                                                  \
   X(SERIES_DATE, 0x00080021, "DA")                                                                 \
+  X(ACQUISITION_DATE, 0x00080022, "DA")                                                            \
   X(CONTENT_DATE, 0x00080023, "DA")                                                                \
   X(ACQUISITION_DATE_TIME, 0x0008002a, "DT")                                                       \
   X(STUDY_TIME, 0x00080030, "TM")                                                                  \
@@ -51,11 +52,13 @@
   X(FRAME_TYPE, 0x00089007, "CS")                                                                  \
   X(DERIVATION_IMAGES, 0x00089124, "SQ")                                                           \
   X(DERIVATION_CODE, 0x00089215, "SQ")                                                             \
+  X(GE_SCAN_DATE_TIME, 0x0009100d, "DT")                                                           \
   X(PATIENT_NAME, 0x00100010, "PN")                                                                \
   X(PATIENT_ID, 0x00100020, "LO")                                                                  \
   X(ISSUER_OF_PATIENT_ID, 0x00100021, "LO")                                                        \
   X(PATIENT_BIRTH_DATE, 0x00100030, "DA")                                                          \
   X(PATIENT_SEX, 0x00100040, "CS")                                                                 \
+  X(PATIENT_WEIGHT, 0x00101030, "DS")                                                              \
   X(CONTRAST_AGENT, 0x00180010, "LO")                                                              \
   X(SEQUENCE_NAME, 0x00180024, "SH")                                                               \
   X(SLICE_THICKNESS, 0x00180050, "DS")                                                             \
@@ -70,8 +73,13 @@
   X(PROTOCOL_NAME, 0x00181030, "LO")                                                               \
   X(TRIGGER_TIME, 0x00181060, "DS")                                                                \
   X(FRAME_TIME, 0x00181063, "DS")                                                                  \
+  X(INJECTION_TIME, 0x00181072, "TM")                                                              \
+  X(INJECTED_DOSE, 0x00181074, "DS")                                                               \
+  X(HALF_LIFE, 0x00181075, "DS")                                                                   \
+  X(INJECTION_DATE_TIME, 0x00181078, "DT")                                                         \
   X(IMAGER_PIXEL_SPACING, 0x00181164, "DS")                                                        \
   X(KERNEL, 0x00181210, "SH")                                                                      \
+  X(FRAME_DURATION, 0x00181242, "IS")                                                              \
   X(FLIP_ANGLE, 0x00181314, "DS")                                                                  \
   X(FRAME_DATE_TIME, 0x00189074, "DT")                                                             \
   X(GRADIENT, 0x00189076, "SQ")                                                                    \
@@ -128,6 +136,7 @@
   X(ROWS, 0x00280010, "US")                                                                        \
   X(COLUMNS, 0x00280011, "US")                                                                     \
   X(PIXEL_SPACING, 0x00280030, "DS")                                                               \
+  X(CORRECTIONS, 0x00280051, "CS")                                                                 \
   X(BITS_ALLOCATED, 0x00280100, "US")                                                              \
   X(BITS_STORED, 0x00280101, "US")                                                                 \
   X(HIGH_BIT, 0x00280102, "US")                                                                    \
@@ -175,6 +184,7 @@
   X(DOCUMENT_LENGTH, 0x00420015, "UL")                                                             \
   X(GE_B_VALUE, 0x00431039, "IS")                                                                  \
   X(ENERGY_WINDOW_VECTOR, 0x00540010, "US")                                                        \
+  X(TRACERS, 0x00540016, "SQ")                                                                     \
   X(DETECTOR_VECTOR, 0x00540020, "US")                                                             \
   X(DETECTORS, 0x00540022, "SQ")                                                                   \
   X(PHASE_VECTOR, 0x00540030, "US")                                                                \
@@ -184,6 +194,9 @@
   X(SLICE_VECTOR, 0x00540080, "US")                                                                \
   X(ANGULAR_VIEW_VECTOR, 0x00540090, "US")                                                         \
   X(TIME_SLICE_VECTOR, 0x00540100, "US")                                                           \
+  X(PET_UNITS, 0x00541001, "CS")                                                                   \
+  X(SUV_TYPE, 0x00541006, "CS")                                                                    \
+  X(DECAY_CORRECTION, 0x00541102, "CS")                                                            \
   X(FRAME_REFERENCE_TIME, 0x00541300, "DS")                                                        \
   X(SEGMENTATION_TYPE, 0x00620001, "CS")                                                           \
   X(SEGMENTS, 0x00620002, "SQ")                                                                    \
@@ -243,6 +256,8 @@
   X(ROI_INTERPRETER, 0x300600a6, "PN")                                                             \
   X(SHARED_GROUPS, 0x52009229, "SQ")                                                               \
   X(FRAME_GROUPS, 0x52009230, "SQ")                                                                \
+  X(PHILIPS_SUV_FACTOR, 0x70531000, "DS")                                                          \
+  X(PHILIPS_ACTIVITY_FACTOR, 0x70531009, "DS")                                                     \
   X(PIXEL_DATA, 0x7fe00010, "OB")
 
 #define OZ_TAG_NAME(name, tag, vr) OZ_TAG_##name = (tag),
