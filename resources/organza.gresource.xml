@@ -37,6 +37,11 @@
     <file>measure/oz-findings-forms.ui</file>
     <file>measure/oz-measure-page.ui</file>
     <file>measure/style.css</file>
+    <file>scans/oz-align-button.ui</file>
+    <file>scans/oz-fusion-bar.ui</file>
+    <file>scans/oz-prior-bar.ui</file>
+    <file>scans/oz-series-strip.ui</file>
+    <file>scans/style.css</file>
     <file>segment/oz-model-card.ui</file>
     <file>segment/oz-model-choice.ui</file>
     <file>segment/oz-model-dialog.ui</file>
@@ -45,6 +50,7 @@
     <file>segment/oz-segment-panel.ui</file>
     <file>style.css</file>
     <file>viewer/oz-pane.ui</file>
+    <file>viewer/oz-scan-heading.ui</file>
     <file>viewer/oz-slice-view.ui</file>
     <file>viewer/oz-structure-list.ui</file>
     <file>viewer/oz-structure-row.ui</file>

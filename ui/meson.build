@@ -19,6 +19,7 @@ ui_sources = []
 subdir('core')
 subdir('viewer')
 subdir('files')
+subdir('scans')
 subdir('segment')
 subdir('edit')
 subdir('compare')

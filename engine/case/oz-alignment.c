@@ -3,26 +3,16 @@
 #include <glib/gi18n-lib.h>
 
 OzAlignment oz_alignment_by_position(void) {
-  return (OzAlignment){.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}};
-}
-
-/* A grid whose coordinates are the moving scan's millimetres. */
-static OzGrid as_grid(const OzAlignment *self) {
-  OzGrid grid = {0};
-  memcpy(grid.affine, self->transform.matrix, sizeof grid.affine);
-  return grid;
+  return (OzAlignment){.transform = OZ_TRANSFORM_IDENTITY};
 }
 
 OzVec3 oz_alignment_to_fixed(const OzAlignment *self, OzVec3 moving) {
-  const OzGrid grid = as_grid(self);
-  return oz_vec3_of_coordinates(&grid, (double[]){moving.x, moving.y, moving.z});
+  return oz_transform_point(&self->transform, moving);
 }
 
 OzVec3 oz_alignment_to_moving(const OzAlignment *self, OzVec3 fixed) {
-  const OzGrid grid = as_grid(self);
-  const OzLocator locator = oz_locator_for(&grid);
-  return (OzVec3){oz_locate(&locator, 0, fixed), oz_locate(&locator, 1, fixed),
-                  oz_locate(&locator, 2, fixed)};
+  const OzTransform inverse = oz_transform_invert(&self->transform);
+  return oz_transform_point(&inverse, fixed);
 }
 
 void oz_alignment_shift(OzAlignment *self, OzVec3 shift) {
@@ -31,20 +21,10 @@ void oz_alignment_shift(OzAlignment *self, OzVec3 shift) {
   self->is_nudged = TRUE;
 }
 
-static OzVec3 turn(OzVec3 vector, OzVec3 axis, double radians) {
-  const OzVec3 along = oz_vec3_scale(oz_vec3_dot(vector, axis), axis);
-  return oz_vec3_add(oz_vec3_add(along, cos(radians), oz_vec3_add(vector, -1, along)), sin(radians),
-                     oz_vec3_cross(axis, vector));
-}
-
 void oz_alignment_turn(OzAlignment *self, OzVec3 centre, OzVec3 axis, double degrees) {
-  oz_alignment_shift(self, oz_vec3_scale(-1, centre));
-  OzGrid grid = as_grid(self);
-  for (int column = 0; column < 4; column++)
-    oz_vec3_into_grid(&grid, column,
-                      turn(oz_vec3_of_grid(&grid, column), axis, degrees * G_PI / 180));
-  memcpy(self->transform.matrix, grid.affine, sizeof grid.affine);
-  oz_alignment_shift(self, centre);
+  const OzTransform turn = oz_transform_rotation(centre, axis, degrees * G_PI / 180);
+  self->transform = oz_transform_compose(&turn, &self->transform);
+  self->is_nudged = TRUE;
 }
 
 const char *oz_alignment_describe(const OzAlignment *self) {

@@ -55,6 +55,7 @@ OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError
       .label_stats = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
       .warnings = g_ptr_array_new_with_free_func(g_free),
       .unsaved = TRUE,
+      .hidden_labels = g_array_new(FALSE, FALSE, sizeof(guint16)),
       .locked = g_array_new(FALSE, FALSE, sizeof(guint16)),
       .priv = g_new(OzMaskLayerPrivate, 1),
   };
@@ -104,6 +105,7 @@ static void layer_clear(gpointer data) {
   g_ptr_array_unref(layer->label_stats);
   g_ptr_array_unref(layer->warnings);
   g_free(layer->path);
+  g_array_unref(layer->hidden_labels);
   g_array_unref(layer->locked);
   oz_rle_mask_free(layer->priv->packed);
   g_clear_pointer(&layer->priv->packed_on_image, oz_rle_mask_free);

@@ -25,6 +25,7 @@ typedef struct {
   gboolean is_partial;    /* that file holds more, or finer, than saving this would write back */
   gboolean unsaved;       /* work that exists nowhere else */
   gboolean stays_on_view; /* while another mask is the current one */
+  GArray *hidden_labels;  /* guint16: those that it then leaves out */
   guint64 revision;       /* rises with every change of labels or structures, undoing included */
   GArray *locked;         /* guint16 labels; replaced, never changed */
   OzMaskLayerPrivate *priv;

@@ -53,6 +53,8 @@ struct _OzState {
   guint selected;    /* likewise; 0 for none */
   gboolean alone;    /* shows just the selection, whatever `hidden` says */
 
+  gconstpointer noted_mask; /* the layer whose hidden labels were last noted; only to compare */
+
   OzVec3 crosshair;
   int crosshair_voxel[3], pointer[3], frame;
   gboolean has_pointer;

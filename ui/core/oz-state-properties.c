@@ -206,6 +206,7 @@ static void oz_state_class_init(OzStateClass *klass) {
   structures_signal = signal_new("structures-changed");
   fusion_signal = signal_new("fusion-changed");
   prior_signal = signal_new("prior-changed");
+  signal_new("prior-coming");
   labels_signal = g_signal_new("labels-changed", OZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
 }

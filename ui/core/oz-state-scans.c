@@ -18,9 +18,12 @@ gboolean oz_state_has_prior(OzState *self) {
   return window_state(self)->other->document != NULL;
 }
 
+gboolean oz_state_case_is_unsaved(OzState *self) {
+  return self->document != NULL && oz_case_is_unsaved(oz_state_get_case(self));
+}
+
 gboolean oz_state_is_unsaved(OzState *self) {
-  const OzCase *own = oz_state_get_case(self), *other = oz_state_get_case(self->other);
-  return (own != NULL && oz_case_is_unsaved(own)) || (other != NULL && oz_case_is_unsaved(other));
+  return oz_state_case_is_unsaved(self) || oz_state_case_is_unsaved(self->other);
 }
 
 OzScanRole oz_state_get_scan_role(OzState *self) {
@@ -38,6 +41,8 @@ void oz_state_set_prior(OzState *self, OzDocument *document, OzContrast contrast
   self->prior_alignment = alignment != NULL ? *alignment : oz_alignment_by_position();
   /* The new prior's first place must not move the current scan. */
   self->is_linked = FALSE;
+  if (document != NULL)
+    g_signal_emit_by_name(self, "prior-coming");
   oz_state_set_document(self->other, document, contrast);
   self->is_linked = TRUE;
   oz_state_tell(self, OZ_STATE_PRIOR);
@@ -118,8 +123,9 @@ void oz_state_keep_on_view(OzState *self, OzMaskLayer *layer, gboolean keep) {
   oz_state_tell(self, OZ_STATE_LAYERS);
 }
 
-/* The table lists only the current mask, so these have their own colours, and none is hidden. */
-static const guint32 *fill_further_palette(OzState *self, guint place, const OzMask *mask) {
+/* The table lists only the current mask, so these have their own colours. */
+static const guint32 *fill_further_palette(OzState *self, guint place, const OzMaskLayer *layer) {
+  const OzMask *mask = layer->mask;
   if (self->further_palettes[place] == NULL)
     self->further_palettes[place] = g_new0(guint32, OZ_PALETTE_SIZE);
   /* Labels without a structure do not occur, so what an earlier mask has left does no harm. */
@@ -127,6 +133,8 @@ static const guint32 *fill_further_palette(OzState *self, guint place, const OzM
     const OzStructure *structure = mask->structures->pdata[i];
     self->further_palettes[place][structure->number] = OPAQUE | structure->color;
   }
+  for (guint i = 0; i < layer->hidden_labels->len; i++)
+    self->further_palettes[place][g_array_index(layer->hidden_labels, guint16, i)] = 0;
   return self->further_palettes[place];
 }
 
@@ -138,6 +146,6 @@ void oz_state_complete_scene(OzState *self, OzScene *scene) {
   for (guint i = 0; i < MIN(layers->len, OZ_SCENE_MAX_FURTHER_MASKS); i++) {
     const OzMaskLayer *layer = layers->pdata[i];
     scene->further_masks[i] = (OzOverlay){layer->on_image->labels[self->frame],
-                                          fill_further_palette(self, i, layer->mask), NULL};
+                                          fill_further_palette(self, i, layer), NULL};
   }
 }

@@ -10,8 +10,10 @@
  *   const OzMaskLayer *mask = oz_state_get_layer(prior, OZ_ROLE_MASK);
  *   OzVec3 today = oz_alignment_to_fixed(oz_state_get_prior_alignment(state), then);
  *
- * Either state can be given to these functions. There are two more signals:
+ * Either state can be given to these functions. There are three more signals:
  *
+ *   "prior-coming"    On the window's state, before the other one gets a case. Widgets that follow
+ *                     that one need not be made earlier.
  *   "prior-changed"   On the window's state: a prior was opened or closed, the scans were swapped,
  *                     or the alignment or the link has changed. Each state tells of its own masks.
  *   "fusion-changed"  The case's fused image or how it is shown. It also follows "case". */
@@ -26,7 +28,8 @@ typedef enum { OZ_SCAN_CURRENT, OZ_SCAN_PRIOR, OZ_N_SCAN_ROLES } OzScanRole;
 
 OzState *oz_state_get_other(OzState *self);
 gboolean oz_state_has_prior(OzState *self);
-/* Whether closing either scan would lose work. */
+/* Whether closing this state's scan, or either scan, would lose work. */
+gboolean oz_state_case_is_unsaved(OzState *self);
 gboolean oz_state_is_unsaved(OzState *self);
 /* The role of the scan that this state holds now, and the state that holds a role. */
 OzScanRole oz_state_get_scan_role(OzState *self);

@@ -144,6 +144,20 @@ static void fill_palette(OzState *self, OzRole role, guint32 *palette) {
   }
 }
 
+/* A mask that stays on view goes on hiding what it hid as the current one. */
+static void note_hidden_labels(OzState *self) {
+  OzMaskLayer *layer = oz_state_get_layer(self, OZ_ROLE_MASK);
+  self->noted_mask = layer;
+  if (layer == NULL)
+    return;
+  g_array_set_size(layer->hidden_labels, 0);
+  for (guint i = 0; i < layer->mask->structures->len; i++) {
+    const guint16 label = ((OzStructure *)layer->mask->structures->pdata[i])->number;
+    if (oz_state_is_hidden(self, OZ_ROLE_MASK, label))
+      g_array_append_val(layer->hidden_labels, label);
+  }
+}
+
 void oz_state_refresh_palettes(OzState *self) {
   static guint32 palette[OZ_PALETTE_SIZE];
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
@@ -154,6 +168,7 @@ void oz_state_refresh_palettes(OzState *self) {
     memcpy(self->palettes[role], palette, sizeof palette);
     oz_state_mark(self, OZ_STATE_PALETTE);
   }
+  note_hidden_labels(self);
 }
 
 const guint32 *oz_state_get_palette(OzState *self, OzRole role) {
@@ -306,6 +321,16 @@ OzNames oz_state_take_names(OzState *self) {
   return names;
 }
 
+/* A mask that was on view already looks the same as the current one. */
+static void restore_hidden_labels(OzState *self) {
+  const OzMaskLayer *layer = oz_state_get_layer(self, OZ_ROLE_MASK);
+  if (layer == NULL || layer == self->noted_mask || !layer->stays_on_view)
+    return;
+  gtk_bitset_remove_all(self->hidden);
+  for (guint i = 0; i < layer->hidden_labels->len; i++)
+    mark(self, label_key(OZ_ROLE_MASK, g_array_index(layer->hidden_labels, guint16, i)), TRUE);
+}
+
 void oz_state_apply_names(OzState *self, OzNames names) {
   oz_state_refresh_table(self);
   g_auto(GStrv) distinct = list_distinct_names(self);
@@ -315,6 +340,7 @@ void oz_state_apply_names(OzState *self, OzNames names) {
     if (g_strcmp0(distinct[i], names.selected) == 0)
       self->selected = row_key(row_at(self, i));
   }
+  restore_hidden_labels(self);
   self->alone = names.alone && self->selected != 0;
   g_hash_table_unref(names.hidden);
   g_free(names.selected);

@@ -4,6 +4,8 @@ ui_sources += files(
   'oz-navigation.c',
   'oz-pane.c',
   'oz-player.c',
+  'oz-scan-heading.c',
+  'oz-scan-link.c',
   'oz-slice-view-input.c',
   'oz-slice-view-marks.c',
   'oz-slice-view-names.c',

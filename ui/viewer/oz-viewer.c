@@ -3,7 +3,10 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/core/oz-state-scans.h"
 #include "ui/viewer/oz-legend.h"
+#include "ui/viewer/oz-scan-heading.h"
+#include "ui/viewer/oz-scan-link.h"
 #include "ui/viewer/oz-view-3d.h"
 
 #define PICTURE_SCALE 2
@@ -13,7 +16,8 @@ struct _OzViewer {
   GtkBox parent_instance;
 
   OzPane *axial, *coronal, *sagittal;
-  GtkBox *fourth_pane;
+  GtkBox *fourth_pane, *scans, *own_side;
+  GtkGrid *grid;
   OzLegend *legend;
   GtkWidget *picture_area, *play_bar, *play_button, *frame_scale, *leave_button;
   GtkLabel *frame_label;
@@ -21,12 +25,22 @@ struct _OzViewer {
 
   OzState *state; /* the player keeps it */
   OzPlayer *player;
+
+  /* These are made for the first prior. */
+  GtkBox *other_side;
+  GtkGrid *other_grid;
+  OzPane *other_panes[OZ_N_PLANES];
+  OzScanLink *link;
 };
 
 G_DEFINE_FINAL_TYPE(OzViewer, oz_viewer, GTK_TYPE_BOX)
 
 OzPane *oz_viewer_get_pane(OzViewer *self, OzPlane plane) {
   return (OzPane *[]){self->axial, self->coronal, self->sagittal}[plane];
+}
+
+OzPane *oz_viewer_get_other_pane(OzViewer *self, OzPlane plane) {
+  return self->other_panes[plane];
 }
 
 GtkBox *oz_viewer_get_fourth_pane(OzViewer *self) {
@@ -51,6 +65,30 @@ void oz_viewer_focus(OzViewer *self) {
 
 /* The layout */
 
+static void place_pane(GtkGrid *grid, OzPane *pane, int column, int row) {
+  GtkLayoutManager *manager = gtk_widget_get_layout_manager(GTK_WIDGET(grid));
+  g_object_set(gtk_layout_manager_get_layout_child(manager, GTK_WIDGET(pane)), "column", column,
+               "row", row, NULL);
+}
+
+/* Two scans stand side by side in one plane, and one over the other in three. The current scan
+ * comes first, whichever is worked on. */
+static void arrange_scans(OzViewer *self, OzPaneLayout layout) {
+  const gboolean has_prior = oz_state_has_prior(self->state);
+  const gboolean is_four = layout == OZ_PANE_LAYOUT_FOUR;
+  GtkWidget *other = GTK_WIDGET(self->other_side);
+  gtk_widget_set_visible(other, has_prior && layout != OZ_PANE_LAYOUT_3D);
+  gtk_orientable_set_orientation(GTK_ORIENTABLE(self->scans),
+                                 is_four ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+  const gboolean is_current = oz_state_get_scan_role(self->state) == OZ_SCAN_CURRENT;
+  gtk_box_reorder_child_after(self->scans, other, is_current ? GTK_WIDGET(self->own_side) : NULL);
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    gtk_widget_set_visible(GTK_WIDGET(self->other_panes[plane]),
+                           is_four || (int)layout == (int)plane);
+  place_pane(self->grid, self->coronal, has_prior ? 1 : 0, has_prior ? 0 : 1);
+  place_pane(self->grid, self->sagittal, has_prior ? 2 : 1, 0);
+}
+
 static void layout_changed_cb(OzViewer *self) {
   OzPaneLayout layout = oz_state_get_display(self->state)->layout;
   gboolean had_focus = gtk_widget_get_focus_child(self->picture_area) != NULL;
@@ -58,7 +96,10 @@ static void layout_changed_cb(OzViewer *self) {
     gtk_widget_set_visible(GTK_WIDGET(oz_viewer_get_pane(self, plane)),
                            layout == OZ_PANE_LAYOUT_FOUR || (int)layout == (int)plane);
   gtk_widget_set_visible(GTK_WIDGET(self->fourth_pane),
-                         layout == OZ_PANE_LAYOUT_FOUR || layout == OZ_PANE_LAYOUT_3D);
+                         (layout == OZ_PANE_LAYOUT_FOUR && !oz_state_has_prior(self->state)) ||
+                             layout == OZ_PANE_LAYOUT_3D);
+  if (self->other_side != NULL)
+    arrange_scans(self, layout);
   if (had_focus)
     oz_viewer_focus(self);
 }
@@ -69,6 +110,48 @@ static void fourth_pane_pressed_cb(OzViewer *self, int n_press) {
     g_object_set(display, "layout",
                  display->layout == OZ_PANE_LAYOUT_FOUR ? OZ_PANE_LAYOUT_3D : OZ_PANE_LAYOUT_FOUR,
                  NULL);
+}
+
+/* A prior */
+
+static void laid_out_cb(OzViewer *self) {
+  if (self->link != NULL)
+    oz_scan_link_follow_sizes(self->link);
+}
+
+static void realized_cb(OzViewer *self) {
+  g_signal_connect_object(gtk_widget_get_frame_clock(GTK_WIDGET(self)), "layout",
+                          G_CALLBACK(laid_out_cb), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+/* They must hear of the prior's case as any pane does, and so come before it. */
+static void add_other_side(OzViewer *self) {
+  OzState *other = oz_state_get_other(self->state);
+  self->other_grid = g_object_new(GTK_TYPE_GRID, "vexpand", TRUE, "column-homogeneous", TRUE,
+                                  "column-spacing", 1, NULL);
+  gtk_widget_add_css_class(GTK_WIDGET(self->other_grid), "panes");
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
+    self->other_panes[plane] = g_object_new(OZ_TYPE_PANE, NULL);
+    oz_pane_bind(self->other_panes[plane], other, plane);
+    gtk_grid_attach(self->other_grid, GTK_WIDGET(self->other_panes[plane]), plane, 0, 1, 1);
+  }
+  self->other_side = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+  gtk_box_append(self->other_side, oz_scan_heading_new(other, FALSE));
+  gtk_box_append(self->other_side, GTK_WIDGET(self->other_grid));
+  gtk_box_prepend(self->own_side, oz_scan_heading_new(self->state, TRUE));
+  gtk_box_append(self->scans, GTK_WIDGET(self->other_side));
+  self->link = oz_scan_link_new(
+      self->state, (OzPane *[]){self->axial, self->coronal, self->sagittal}, self->other_panes);
+}
+
+static void prior_coming_cb(OzViewer *self) {
+  if (self->other_side == NULL)
+    add_other_side(self);
+}
+
+static void prior_changed_cb(OzViewer *self) {
+  if (self->other_side != NULL)
+    layout_changed_cb(self);
 }
 
 /* The play bar */
@@ -114,7 +197,8 @@ static void frame_changed_cb(OzViewer *self) {
 static void case_changed_cb(OzViewer *self) {
   const OzCase *open_case = oz_state_get_case(self->state);
   OzDisplaySettings *display = oz_state_get_display(self->state);
-  if (open_case != NULL && display->layout != OZ_PANE_LAYOUT_FOUR)
+  if (open_case != NULL && display->layout != OZ_PANE_LAYOUT_FOUR &&
+      !oz_state_is_swapping(self->state))
     g_object_set(display, "layout", oz_view_acquired_plane(open_case->image), NULL);
 }
 
@@ -129,6 +213,8 @@ static void add_to_picture(OzViewer *self, GtkSnapshot *snapshot, gpointer widge
   gtk_snapshot_translate(snapshot, &bounds.origin);
   if (OZ_IS_SLICE_VIEW(widget))
     oz_slice_view_export(widget, snapshot, PICTURE_SCALE);
+  else if (OZ_IS_SCAN_HEADING(widget))
+    oz_scan_heading_export(widget, snapshot);
   else if (OZ_IS_VIEW_3D(widget))
     oz_view_3d_export(widget, snapshot, PICTURE_SCALE);
   else
@@ -167,12 +253,22 @@ static int add_frame_number(OzViewer *self, GtkSnapshot *snapshot) {
   return height + 2 * CAPTION_PADDING;
 }
 
+static void add_prior_to_picture(OzViewer *self, GtkSnapshot *snapshot) {
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+    for (OzRole role = 0; role < OZ_N_ROLES; role++)
+      add_to_picture(self, snapshot, oz_pane_get_slice_view(self->other_panes[plane], role));
+  add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->own_side)));
+  add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->other_side)));
+}
+
 GdkTexture *oz_viewer_take_picture(OzViewer *self) {
   GtkSnapshot *snapshot = gtk_snapshot_new();
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     for (OzRole role = 0; role < OZ_N_ROLES; role++)
       add_to_picture(self, snapshot, slice_view(self, plane, role));
   add_to_picture(self, snapshot, gtk_widget_get_first_child(GTK_WIDGET(self->fourth_pane)));
+  if (self->other_side != NULL)
+    add_prior_to_picture(self, snapshot);
   add_to_picture(self, snapshot, self->legend);
   const int height = gtk_widget_get_height(self->picture_area) + add_frame_number(self, snapshot);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
@@ -182,6 +278,11 @@ GdkTexture *oz_viewer_take_picture(OzViewer *self) {
 
 /* The type */
 
+static void oz_viewer_dispose(GObject *object) {
+  g_clear_pointer(&OZ_VIEWER(object)->link, oz_scan_link_free);
+  G_OBJECT_CLASS(oz_viewer_parent_class)->dispose(object);
+}
+
 static void oz_viewer_finalize(GObject *object) {
   g_clear_object(&OZ_VIEWER(object)->player);
   G_OBJECT_CLASS(oz_viewer_parent_class)->finalize(object);
@@ -189,6 +290,7 @@ static void oz_viewer_finalize(GObject *object) {
 
 static void oz_viewer_class_init(OzViewerClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = oz_viewer_dispose;
   G_OBJECT_CLASS(klass)->finalize = oz_viewer_finalize;
   g_type_ensure(OZ_TYPE_LEGEND);
   g_type_ensure(OZ_TYPE_PANE);
@@ -200,6 +302,9 @@ static void oz_viewer_class_init(OzViewerClass *klass) {
   BIND(coronal);
   BIND(sagittal);
   BIND(fourth_pane);
+  BIND(scans);
+  BIND(own_side);
+  BIND(grid);
   BIND(legend);
   BIND(picture_area);
   BIND(play_bar);
@@ -230,5 +335,8 @@ void oz_viewer_bind(OzViewer *self, OzState *state) {
                           G_CALLBACK(layout_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->player, "notify::playing", G_CALLBACK(playing_changed_cb), self,
                           G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "prior-coming", G_CALLBACK(prior_coming_cb), self);
+  oz_state_connect_object(state, "prior-changed", G_CALLBACK(prior_changed_cb), self);
+  g_signal_connect(self, "realize", G_CALLBACK(realized_cb), NULL);
   playing_changed_cb(self);
 }

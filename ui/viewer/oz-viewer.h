@@ -1,4 +1,5 @@
-/* The four panes, or one of them, with a legend and the bar that plays frames and slices. */
+/* The four panes, or one of them, with a legend and the bar that plays frames and slices. A prior
+ * gets panes of its own, which are linked with these. */
 #pragma once
 
 #include "ui/viewer/oz-pane.h"
@@ -9,6 +10,8 @@ G_DECLARE_FINAL_TYPE(OzViewer, oz_viewer, OZ, VIEWER, GtkBox)
 
 void oz_viewer_bind(OzViewer *self, OzState *state);
 OzPane *oz_viewer_get_pane(OzViewer *self, OzPlane plane);
+/* That of the other state, or NULL before there has been a prior. */
+OzPane *oz_viewer_get_other_pane(OzViewer *self, OzPlane plane);
 GtkBox *oz_viewer_get_fourth_pane(OzViewer *self);
 OzPlayer *oz_viewer_get_player(OzViewer *self);
 

@@ -1,9 +1,11 @@
-/* The side bar's lines for the mask and the truth: their names, and the choice among the masks. */
+/* The side bar's lines for the mask and the truth: their names, and the choice of the masks on
+ * view. */
 #include "ui/window/oz-window-private.h"
 
 #include <glib/gi18n.h>
 
 #include "ui/core/oz-mask-layer-name.h"
+#include "ui/core/oz-state-scans.h"
 
 typedef struct {
   OzFeatureHost *host;
@@ -11,6 +13,7 @@ typedef struct {
   GtkLabel *mask_name, *truth_name;
   GtkDropDown *mask_choice;
   GtkStringList *mask_names;
+  GtkMenuButton *masks_on_view;
   guint chosen_mask; /* its place among those, while a preview is asked about */
 } LayerRows;
 
@@ -71,6 +74,31 @@ static void update_choice(LayerRows *self, GPtrArray *masks) {
   g_signal_handlers_unblock_by_func(self->mask_choice, mask_chosen_cb, self);
 }
 
+static void check_toggled_cb(LayerRows *self, GtkCheckButton *check) {
+  OzMaskLayer *layer = g_object_get_data(G_OBJECT(check), "layer");
+  if (!g_ptr_array_find(oz_feature_host_get_case(self->host)->layers, layer, NULL))
+    return;
+  oz_window_keep_on_view(OZ_WINDOW(self->host), layer, gtk_check_button_get_active(check));
+  gtk_check_button_set_active(check, layer->stays_on_view);
+}
+
+static void fill_checks_cb(GtkMenuButton *button, gpointer data) {
+  LayerRows *self = data;
+  g_autoptr(GPtrArray) masks = oz_case_list_masks(oz_feature_host_get_case(self->host));
+  GtkWidget *checks = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
+  for (guint i = 0; i < masks->len; i++) {
+    OzMaskLayer *layer = masks->pdata[i];
+    const gboolean is_current = layer == oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
+    GtkWidget *check = g_object_new(
+        GTK_TYPE_CHECK_BUTTON, "label", gtk_string_list_get_string(self->mask_names, i), "active",
+        is_current || layer->stays_on_view, "sensitive", !is_current, NULL);
+    g_object_set_data(G_OBJECT(check), "layer", layer);
+    g_signal_connect_swapped(check, "toggled", G_CALLBACK(check_toggled_cb), self);
+    gtk_box_append(GTK_BOX(checks), check);
+  }
+  gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", checks, NULL));
+}
+
 static void update(LayerRows *self) {
   g_autoptr(GPtrArray) masks = oz_case_list_masks(oz_feature_host_get_case(self->host));
   gboolean choosing = masks->len > 1 &&
@@ -81,6 +109,7 @@ static void update(LayerRows *self) {
   update_choice(self, masks);
   gtk_widget_set_visible(GTK_WIDGET(self->mask_choice), choosing);
   gtk_widget_set_visible(GTK_WIDGET(self->mask_name), !choosing);
+  gtk_widget_set_visible(GTK_WIDGET(self->masks_on_view), masks->len > 1);
 }
 
 void oz_window_init_layer_rows(OzWindow *window) {
@@ -90,7 +119,9 @@ void oz_window_init_layer_rows(OzWindow *window) {
                       .mask_name = oz_window_get_child(window, "mask_name"),
                       .truth_name = oz_window_get_child(window, "truth_name"),
                       .mask_choice = oz_window_get_child(window, "mask_choice"),
-                      .mask_names = oz_window_get_child(window, "mask_names")};
+                      .mask_names = oz_window_get_child(window, "mask_names"),
+                      .masks_on_view = oz_window_get_child(window, "masks_on_view")};
+  gtk_menu_button_set_create_popup_func(self->masks_on_view, fill_checks_cb, self, NULL);
   oz_window_keep_part(window, self);
   g_signal_connect_swapped(self->mask_choice, "notify::selected", G_CALLBACK(mask_chosen_cb), self);
   g_signal_connect_swapped(window, "updated", G_CALLBACK(update), self);

@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-state-scans.h"
+
 #define OPACITY_STEP 0.1
 
 static OzDisplaySettings *display(OzWindow *self) {
@@ -30,6 +32,36 @@ static void next_mask_cb(gpointer self) {
 
 static void previous_mask_cb(gpointer self) {
   step_masks(self, -1);
+}
+
+static guint count_further_masks(OzWindow *self) {
+  g_autoptr(GPtrArray) masks = oz_case_list_further_masks(oz_state_get_case(self->state));
+  return masks->len;
+}
+
+void oz_window_keep_on_view(OzWindow *self, OzMaskLayer *layer, gboolean keep) {
+  if (keep == layer->stays_on_view)
+    return;
+  if (keep && count_further_masks(self) >= OZ_SCENE_MAX_FURTHER_MASKS) {
+    g_autofree char *text =
+        g_strdup_printf(ngettext("At most %d mask can be on view",
+                                 "At most %d masks can be on view", OZ_SCENE_MAX_FURTHER_MASKS + 1),
+                        OZ_SCENE_MAX_FURTHER_MASKS + 1);
+    oz_feature_host_show_toast(OZ_FEATURE_HOST(self), text);
+    return;
+  }
+  oz_state_keep_on_view(self->state, layer, keep);
+  oz_state_keep_on_view(self->state, oz_state_get_layer(self->state, OZ_ROLE_MASK),
+                        count_further_masks(self) > 0);
+}
+
+static void all_masks_cb(gpointer data) {
+  OzWindow *self = data;
+  g_autoptr(GPtrArray) masks = oz_case_list_masks(oz_state_get_case(self->state));
+  const gboolean keep = count_further_masks(self) == 0;
+  for (guint i = 0; i < masks->len; i++)
+    if (masks->pdata[i] != oz_state_get_layer(self->state, OZ_ROLE_MASK))
+      oz_window_keep_on_view(self, masks->pdata[i], keep);
 }
 
 static gboolean has_truth_cb(gpointer self) {
@@ -186,6 +218,7 @@ static const OzCommand overlay_commands[] = {
      .needs_finished_edits = TRUE},
     {"previous-mask", N_("Previous Mask"), "comma", .run = previous_mask_cb, has_several_cb,
      .needs_finished_edits = TRUE},
+    {"all-masks", N_("All Masks or One"), "<Shift>e", .run = all_masks_cb, has_several_cb},
     {"use-as-truth", N_("Use a Copy as the Ground _Truth"), NULL, OZ_MENU_MASK,
      .run = use_as_truth_cb, has_mask_cb, .needs_finished_edits = TRUE},
     {"close-truth", N_("_Close the Ground Truth"), NULL, OZ_MENU_TRUTH, .run = close_truth_cb,

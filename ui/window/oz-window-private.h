@@ -81,6 +81,8 @@ void oz_window_init_contrast(OzWindow *window);
 
 /* oz-window-masks.c */
 void oz_window_init_masks(OzWindow *self);
+/* The current mask then stays on view too. Past the limit, it tells the user instead. */
+void oz_window_keep_on_view(OzWindow *self, OzMaskLayer *layer, gboolean keep);
 
 /* oz-window-layer-rows.c */
 void oz_window_init_layer_rows(OzWindow *window);

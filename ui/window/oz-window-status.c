@@ -4,7 +4,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "ui/core/oz-state-scans.h"
+#include "engine/dicom/oz-suv.h"
+#include "ui/core/oz-scan-name.h"
 
 #define GAP "     "
 
@@ -60,6 +61,21 @@ static void update_title(OzWindow *self) {
   adw_window_title_set_subtitle(self->heading, subtitle != NULL ? subtitle : "");
 }
 
+/* Of the other scan, those on its image count, as that is on view too. */
+static GStrv list_warnings(OzState *state) {
+  g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+  g_auto(GStrv) own = oz_case_list_warnings(oz_state_get_case(state));
+  OzState *other = oz_state_get_other(state);
+  const OzImage *image = oz_state_has_prior(state) ? oz_state_get_case(other)->image : NULL;
+  g_strv_builder_addv(all, (const char **)own);
+  for (guint i = 0; image != NULL && i < image->warnings->len; i++) {
+    g_autofree char *line =
+        g_strdup_printf(_("%s: %s"), oz_scan_name_role(other), (char *)image->warnings->pdata[i]);
+    g_strv_builder_add(all, line);
+  }
+  return g_strv_builder_end(all);
+}
+
 /* The bar opens by itself for a warning that it has not shown yet. */
 static void update_warnings(OzWindow *self) {
   if (oz_state_get_presenting(self->state)) {
@@ -67,9 +83,8 @@ static void update_warnings(OzWindow *self) {
     return;
   }
   g_auto(GStrv) former = self->warnings;
-  self->warnings = oz_state_get_case(self->state) != NULL
-                       ? oz_case_list_warnings(oz_state_get_case(self->state))
-                       : g_new0(char *, 1);
+  self->warnings =
+      oz_state_get_case(self->state) != NULL ? list_warnings(self->state) : g_new0(char *, 1);
   gboolean any = self->warnings[0] != NULL;
   gboolean reveal = any && gtk_toggle_button_get_active(self->warning_button);
   for (char **warning = self->warnings; *warning != NULL; warning++)
@@ -116,6 +131,8 @@ static void append_value(GString *text, const OzImage *image, int frame, const i
                  &value);
   if (isnan(value))
     g_string_append(text, _("No value"));
+  else if (oz_suv_find_factor(image, NULL) > 0)
+    g_string_append_printf(text, _("SUV %.2f"), value * oz_suv_find_factor(image, NULL));
   else
     g_string_append_printf(text, _("Value %g"), value);
 }
@@ -138,32 +155,62 @@ static void append_structure(GString *text, OzState *state, OzRole role, const i
   g_string_append_printf(text, layer->role == OZ_ROLE_TRUTH ? _("Truth: %s") : _("Mask: %s"), name);
 }
 
-static char *describe_voxel(OzWindow *self, const int voxel[3]) {
-  int frame = oz_state_get_frame(self->state);
+static void append_fused_value(GString *text, OzState *state, const int voxel[3]) {
+  const OzFusion *fusion = oz_state_get_fusion(state);
+  const OzVec3 point = oz_vec3_of_voxel(&oz_state_get_case(state)->image->grid, voxel);
+  const double value = fusion != NULL ? oz_fusion_get_value(fusion, point) : NAN;
+  if (isnan(value))
+    return;
+  g_string_append(text, GAP);
+  if (fusion->suv_factor > 0)
+    g_string_append_printf(text, _("SUV %.2f"), value);
+  else
+    g_string_append_printf(text, _("Fused %g"), value);
+}
+
+static void append_further_structures(GString *text, OzState *state, const int voxel[3]) {
+  g_autoptr(GPtrArray) masks = oz_case_list_further_masks(oz_state_get_case(state));
+  for (guint i = 0; i < masks->len; i++) {
+    const OzStructure *structure =
+        oz_mask_layer_structure_at(masks->pdata[i], oz_state_get_frame(state), voxel);
+    if (structure == NULL)
+      continue;
+    g_autofree char *name = oz_state_name_structure(state, structure);
+    g_string_append(text, GAP);
+    g_string_append_printf(text, _("Also: %s"), name);
+  }
+}
+
+static char *describe_voxel(OzState *state, const int voxel[3]) {
+  int frame = oz_state_get_frame(state);
   g_autofree char *position =
-      oz_view_describe_position(oz_state_get_view(self->state, OZ_PLANE_AXIAL), voxel);
+      oz_view_describe_position(oz_state_get_view(state, OZ_PLANE_AXIAL), voxel);
   GString *text = g_string_new(NULL);
-  append_value(text, oz_state_get_case(self->state)->image, frame, voxel);
+  append_value(text, oz_state_get_case(state)->image, frame, voxel);
+  append_fused_value(text, state, voxel);
   g_string_append(text, GAP);
   g_string_append_printf(text, _("Voxel %d, %d, %d"), voxel[0], voxel[1], voxel[2]);
   if (*position != '\0')
     g_string_append_printf(text, GAP "%s", position);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
-    append_structure(text, self->state, role, voxel);
+    append_structure(text, state, role, voxel);
+  append_further_structures(text, state, voxel);
   return g_string_free(text, FALSE);
 }
 
 /* The voxel under the pointer, or the crosshair's while keys move that; else the tool's hint. */
 void oz_window_update_probe(OzWindow *self) {
   const OzTool *tool = oz_toolbox_get_active(oz_state_get_toolbox(self->state));
-  const int *voxel = oz_state_get_pointer(self->state);
+  OzState *other = oz_state_get_other(self->state);
+  OzState *pointed = oz_state_get_pointer(other) != NULL ? other : self->state;
+  const int *voxel = oz_state_get_pointer(pointed);
   if (voxel == NULL && gtk_window_get_focus_visible(GTK_WINDOW(self)))
     voxel = oz_state_get_crosshair_voxel(self->state);
   if (oz_state_get_case(self->state) == NULL ||
       (voxel == NULL && oz_state_get_presenting(self->state))) {
     gtk_label_set_label(self->probe_label, "");
   } else if (voxel != NULL) {
-    g_autofree char *text = describe_voxel(self, voxel);
+    g_autofree char *text = describe_voxel(pointed, voxel);
     gtk_label_set_label(self->probe_label, text);
     gtk_widget_remove_css_class(GTK_WIDGET(self->probe_label), "dim-label");
   } else {

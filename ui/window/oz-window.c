@@ -2,10 +2,12 @@
 
 #include "ui/cohort/oz-cohort-view.h"
 #include "ui/compare/oz-compare-feature.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/files/oz-files.h"
 #include "ui/measure/oz-measure-tool.h"
 #include "ui/measure/oz-measuring.h"
+#include "ui/scans/oz-scans.h"
 #include "ui/segment/oz-box-tool.h"
 #include "ui/segment/oz-model-library.h"
 #include "ui/segment/oz-segment-panel.h"
@@ -26,6 +28,7 @@ static void attach_features(OzWindow *self) {
   oz_window_init_layer_rows(self);
   oz_navigation_attach(host, self->overlay_controls);
   oz_measure_tool_attach(host);
+  oz_scans_attach(host);
   oz_box_tool_attach(host);
   oz_model_library_attach(host);
 
@@ -104,6 +107,7 @@ static void oz_window_dispose(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
   oz_feature_host_shut_down(OZ_FEATURE_HOST(self));
   g_signal_handlers_disconnect_by_data(self->state, self);
+  g_signal_handlers_disconnect_by_data(oz_state_get_other(self->state), self);
   for (guint i = 0; i < self->parts->len; i++)
     g_signal_handlers_disconnect_by_data(self->state, self->parts->pdata[i]);
   g_clear_object(&self->settings);
@@ -155,10 +159,10 @@ static void bind_side_bar(GtkWidgetClass *widget_class) {
 /* These have no field, and are for oz_window_get_child(). */
 static void bind_others(GtkWidgetClass *widget_class) {
   static const char *const ids[] = {
-      "open_button",    "save_button", "content_overlay", "contrast_button",
-      "typed_contrast", "width_entry", "level_entry",     "recent_group",
-      "recent_list",    "recent_menu", "mask_row",        "truth_row",
-      "mask_name",      "truth_name",  "mask_choice",     "mask_names"};
+      "open_button", "save_button",  "content_overlay", "contrast_button", "typed_contrast",
+      "width_entry", "level_entry",  "recent_group",    "recent_list",     "recent_menu",
+      "mask_row",    "truth_row",    "mask_name",       "truth_name",      "mask_choice",
+      "mask_names",  "masks_on_view"};
   for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
     gtk_widget_class_bind_template_child_full(widget_class, ids[i], FALSE, 0);
 }
@@ -237,6 +241,8 @@ OzWindow *oz_window_new(GtkApplication *application) {
   oz_state_connect(self->state, "notify::table notify::palette notify::selection",
                    G_CALLBACK(oz_feature_host_update), self);
   oz_state_connect(self->state, "notify::pointer notify::crosshair",
+                   G_CALLBACK(oz_window_update_probe), self);
+  oz_state_connect(oz_state_get_other(self->state), "notify::pointer",
                    G_CALLBACK(oz_window_update_probe), self);
   oz_feature_host_update(OZ_FEATURE_HOST(self));
   return self;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "engine/case/oz-fusion.h"
 #include "engine/render/oz-planes.h"
 #include "engine/render/oz-scene.h"
 #include "tests/support/oz-large-scan.h"
@@ -116,6 +117,48 @@ static void time_planes(const OzImage *image, OzOverlay mask) {
   }
 }
 
+/* A PET of 4 mm voxels that covers the whole scan. */
+static OzImage *make_pet(const OzGrid *scan) {
+  OzGrid grid = *scan;
+  for (int axis = 0; axis < 3; axis++) {
+    const double coarser = 4 / oz_grid_spacing(scan, axis);
+    oz_vec3_into_grid(&grid, axis, oz_vec3_scale(coarser, oz_vec3_of_grid(scan, axis)));
+    grid.size[axis] = (int)ceil(scan->size[axis] / coarser);
+  }
+  float *values = g_new(float, oz_grid_count(&grid));
+  for (size_t i = 0; i < oz_grid_count(&grid); i++)
+    values[i] = (float)(i * 7919 % 1000);
+  OzImage *pet = oz_image_new(&grid, 1, OZ_FLOAT32, values);
+  oz_image_finish(pet);
+  return pet;
+}
+
+/* The PET as scanned and as registered, and then a registered second scan as large as the first. */
+static void time_fusion(OzImage *image, OzOverlay mask) {
+  g_autoptr(OzImage) pet = make_pet(&image->grid);
+  const OzVec3 middle = oz_vec3_of_voxel(&image->grid, (int[]){256, 256, 300});
+  g_print("\nFused, with the mask\n%-18s%14s%14s%14s\n", "plane", "PET", "PET, turned",
+          "large, turned");
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
+    const OzView view = oz_view_new(image, plane, SIDE, SIDE);
+    g_autofree char *name = oz_view_describe_plane(&view);
+    g_print("%-18s", name);
+    for (int kind = 0; kind < 3; kind++) {
+      g_autoptr(OzFusion) fusion = oz_fusion_new(kind < 2 ? pet : image, "fused.nii", NULL);
+      if (kind > 0)
+        oz_alignment_turn(&fusion->alignment, middle, oz_vec3_unit((OzVec3){1, 2, 3}), 10);
+      time_scene(&(OzScene){.image = image,
+                            .contrast = {400, 40},
+                            .mask = mask,
+                            .style = OZ_STYLE_BOTH,
+                            .opacity = 0.4,
+                            .fused = oz_fusion_get_layer(fusion)},
+                 view);
+    }
+    g_print("\n");
+  }
+}
+
 int main(int argc, char **argv) {
   counts_cpu = argc > 1 && g_str_equal(argv[1], "--cpu");
   g_autoptr(OzImage) image = NULL;
@@ -143,5 +186,6 @@ int main(int argc, char **argv) {
   oz_view_zoom_at(&oblique, 1.8, SIDE / 2.0, SIDE / 2.0);
   time_view("Oblique", &oblique, image, overlays);
   time_planes(image, overlays[0]);
+  time_fusion(image, overlays[0]);
   return 0;
 }

@@ -8,6 +8,7 @@
 #include "engine/os/oz-program.h"
 #include "tests/support/oz-large-scan.h"
 #include "tests/support/oz-test-window.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/viewer/oz-view-3d.h"
 
 #define VIEW_SIDE 1000
@@ -308,10 +309,79 @@ static void bench_lists(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* Two linked scans */
+
+/* A frame is all that the main thread does from the change of slice to the picture on screen. */
+static void time_linked_slices(const char *name, int layout, OzPlane plane) {
+  g_object_set(oz_state_get_display(state), "layout", layout, NULL);
+  GtkWidget *view = GTK_WIDGET(oz_test_window_slice(plane));
+  run_until_quiet();
+  const int count = oz_view_count(oz_state_get_view(state, plane), OZ_VIEW_THROUGH);
+  gint64 frames[SLICES], busy[SLICES], longest = 0;
+  for (int i = 0; i < SLICES; i++) {
+    start_step();
+    const gint64 start = g_get_monotonic_time();
+    const double cpu = cpu_ms(CLOCK_THREAD_CPUTIME_ID);
+    oz_state_set_slice(state, plane, count / 4 + 4 * i);
+    const gint64 setting = g_get_monotonic_time() - start;
+    wake();
+    oz_user_wait_for_paint(view);
+    g_main_context_iteration(NULL, FALSE);
+    frames[i] = setting + longest_stall;
+    busy[i] = (gint64)(1e3 * (cpu_ms(CLOCK_THREAD_CPUTIME_ID) - cpu));
+    longest = MAX(longest, frames[i]);
+  }
+  const double frame = median_ms(frames);
+  g_print("%-14s %4d x %-4d %8.1f %8.1f %8.1f %8.0f\n", name, gtk_widget_get_width(view),
+          gtk_widget_get_height(view), frame, median_ms(busy), (double)longest / 1e3, 1e3 / frame);
+}
+
+static void bench_scans(void) {
+  g_autofree char *scan = oz_test_scratch_file("scan.nii");
+  g_autofree char *mask = oz_test_scratch_file("mask.nii.gz"),
+                  *truth = oz_test_scratch_file("truth.nii.gz");
+  write_files(scan, mask, truth);
+  oz_test_window_create();
+  OzFeatureHost *host = OZ_FEATURE_HOST(window);
+  gtk_window_present(GTK_WINDOW(window));
+  g_main_context_set_poll_func(NULL, timed_poll);
+  oz_feature_host_open(host, &(OzOpenRequest){.image = scan, .layers = {mask}});
+  OZ_WAIT_UNTIL(oz_state_get_layer(state, OZ_ROLE_MASK) != NULL);
+  run_until_quiet();
+
+  g_print("%-42s %8s %8s %8s %8s\n", "", "stall ms", "CPU ms", "peak MB", "rest MB");
+  const OzSecondScanRequest request = {.path = scan};
+  STEP("Opening a prior, and registering it", oz_feature_host_open_prior(host, &request));
+  OZ_WAIT_UNTIL(oz_state_get_prior_alignment(state)->method == OZ_ALIGNED_RIGID);
+  STEP("Turning to the prior", activate("swap-scans"));
+  STEP("Loading its mask", oz_feature_host_load_layer(host, OZ_ROLE_MASK, truth));
+  STEP("Turning back", activate("swap-scans"));
+  OzAlignment alignment = oz_alignment_by_position();
+  oz_alignment_turn(&alignment, oz_state_get_crosshair(state), oz_vec3_unit((OzVec3){1, 2, 3}), 10);
+  oz_state_set_prior_alignment(state, &alignment);
+
+  /* Together the two pictures are as wide as the one of the other benchmark is, and then twice. */
+  g_print("\nA new slice of both scans, with their masks\n%-14s %11s %8s %8s %8s %8s\n", "",
+          "each view", "frame ms", "CPU ms", "longest", "a second");
+  for (int pass = 0; pass < 2; pass++) {
+    gtk_window_set_default_size(GTK_WINDOW(window), pass == 0 ? 1500 : 2540,
+                                pass == 0 ? 900 : 1230);
+    time_linked_slices("Axial", OZ_PLANE_AXIAL, OZ_PLANE_AXIAL);
+    time_linked_slices("Coronal", OZ_PLANE_CORONAL, OZ_PLANE_CORONAL);
+    time_linked_slices("Sagittal", OZ_PLANE_SAGITTAL, OZ_PLANE_SAGITTAL);
+    time_linked_slices("Three planes", OZ_PANE_LAYOUT_FOUR, OZ_PLANE_AXIAL);
+  }
+  g_print("\n");
+  STEP("Fusing", oz_feature_host_fuse(host, &request));
+  STEP("Closing the prior", activate("close-prior"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   oz_program_init();
   g_test_add_func("/bench/window", bench);
   g_test_add_func("/bench/lists", bench_lists);
+  g_test_add_func("/bench/scans", bench_scans);
   return g_test_run();
 }

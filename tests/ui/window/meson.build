@@ -25,14 +25,14 @@ endforeach
 
 bench_window = executable('bench-window', 'bench-window.c', dependencies: ui_test_dep)
 # A process can start the application only once.
-foreach name : ['window', 'lists']
+foreach name : ['window', 'lists', 'scans']
   benchmark(
     name,
     on_screen,
     args: [
       'xvfb-run',
       '--auto-servernum',
-      '--server-args=-screen 0 1920x1400x24',
+      '--server-args=-screen 0 2600x1400x24',
       bench_window,
       ['-p', '/bench/' + name],
     ],
