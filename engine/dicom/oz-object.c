@@ -7,6 +7,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/base/oz-warnings.h"
 #include "engine/dicom/oz-dcmtk-process.h"
+#include "engine/dicom/oz-dicom-file.h"
 #include "engine/dicom/oz-encoder.h"
 #include "engine/dicom/oz-segment-item.h"
 #include "engine/os/oz-atomic-file.h"
@@ -28,6 +29,14 @@ gboolean oz_object_check_source(const OzImage *image, GError **error) {
   return image->oriented || oz_fail(error, OZ_ERROR_UNSUPPORTED,
                                     _("This DICOM object needs the image’s position and "
                                       "orientation, which its files do not give"));
+}
+
+gboolean oz_object_recognise(const char *path) {
+  const OzDicomOptions options = {0};
+  g_autoptr(OzDecoderPool) decoders = oz_decoder_pool_new(&options, NULL, NULL);
+  g_autoptr(GPtrArray) files = decoders != NULL ? oz_dicom_read_file(decoders, path, NULL) : NULL;
+  return files != NULL && oz_dataset_has_value(((OzDicomFile *)files->pdata[0])->dataset,
+                                               OZ_TAG_MANUFACTURER, OZ_SEG_MAKER);
 }
 
 /* Values */

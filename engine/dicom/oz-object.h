@@ -26,6 +26,9 @@ typedef struct {
 /* Whether an object can refer to this image, which may be NULL. */
 gboolean oz_object_check_source(const OzImage *image, GError **error);
 
+/* Whether this file is a DICOM object that Organza made, and so no slice of a scan. */
+gboolean oz_object_recognise(const char *path);
+
 /* It starts as the only instance of a new series, in the image's study and with its patient. */
 OzObject *oz_object_new(const OzImage *image, const OzObjectKind *kind);
 void oz_object_free(OzObject *self);

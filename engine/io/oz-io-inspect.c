@@ -2,6 +2,7 @@
 #include "engine/io/oz-io-private.h"
 
 #include "engine/dicom/oz-dicom.h"
+#include "engine/dicom/oz-object.h"
 #include "engine/io/oz-format.h"
 #include "engine/io/oz-nifti.h"
 #include "engine/io/oz-nrrd.h"
@@ -105,7 +106,7 @@ gboolean oz_io_is_part_of(const char *target, const char *source) {
     return is_among(target, data_files);
   /* Any slice counts, as telling its series would take reading them all. */
   if (oz_dicom_recognise(source))
-    return oz_io_is_dicom(target) && !oz_dicom_is_mask(target);
+    return oz_io_is_dicom(target) && !oz_dicom_is_mask(target) && !oz_object_recognise(target);
   g_autoptr(GPtrArray) volumes = oz_io_list_volumes(source);
   return is_among(target, volumes);
 }

@@ -165,7 +165,6 @@ def test_highdicom_reads_the_structured_report(cli, tmp_path, orientation):
     # The second report refers to the SEG that it is given.
     for again in (False, True):
         if again:
-            (tmp_path / "sr.dcm").unlink()
             cli(*report, "--mask", tmp_path / "sr_seg_2.dcm")
         assert_valid(tmp_path / "sr.dcm")
         sr = hd.sr.srread(tmp_path / "sr.dcm")
