@@ -13,9 +13,11 @@ typedef struct {
 
 typedef struct _OzOptimiser OzOptimiser;
 
-/* The levels must outlive it. It never changes, so threads can share it. */
+/* The levels must outlive it. It never changes, so threads can share it. With several regions, the
+ * scans' values can relate differently in each, as they do under an MR coil's shading or the glow
+ * around a PET. That is more exact, but does not see as far. */
 OzOptimiser *oz_optimiser_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
-                              int n_points);
+                              int n_points, int n_regions);
 void oz_optimiser_free(OzOptimiser *self);
 
 /* Climbs to the nearest maximum of the information, until a step moves the points by less than

@@ -4,12 +4,13 @@
 #include "engine/register/oz-optimiser-private.h"
 
 #define MOST_BINS 32
+#define REGION_BINS 12
 #define MOST_PARAMETERS 12
 #define LEAST_POINTS 50
 
 typedef struct {
   float offset[3]; /* from the middle, in millimetres */
-  int bin;
+  int bin, region;
 } Point;
 
 struct _OzOptimiser {
@@ -17,6 +18,7 @@ struct _OzOptimiser {
   OzVec3 middle;
   double moments[3][3]; /* the mean products of the offsets */
   int n_bins, n_points;
+  OzGrid regions; /* only its size */
   Point *points;
 };
 
@@ -75,27 +77,43 @@ static void add_point(OzOptimiser *self, const double voxel[3]) {
     return;
   const OzVec3 x =
       oz_vec3_add(oz_vec3_of_coordinates(&self->smaller->grid, voxel), -1, self->middle);
+  int region[3];
+  for (int axis = 0; axis < 3; axis++)
+    region[axis] = (int)(voxel[axis] * self->regions.size[axis] / self->smaller->grid.size[axis]);
   self->points[self->n_points++] = (Point){
       {(float)x.x, (float)x.y, (float)x.z},
       MIN((int)(value * (float)self->n_bins), self->n_bins - 1),
+      (int)oz_grid_index(&self->regions, region),
   };
+}
+
+/* Into about `count` cubes, or squares if the grid is thinner than they would be. */
+static void divide(const OzGrid *grid, int count, int parts[3]) {
+  double lengths[3];
+  for (int axis = 0; axis < 3; axis++)
+    lengths[axis] = grid->size[axis] * oz_grid_spacing(grid, axis);
+  const double volume = lengths[0] * lengths[1] * lengths[2];
+  const double shortest = fmin(fmin(lengths[0], lengths[1]), lengths[2]);
+  const double cube = cbrt(volume / count);
+  const double side = cube > shortest ? sqrt(volume / shortest / count) : cube;
+  for (int axis = 0; axis < 3; axis++)
+    parts[axis] = (int)CLAMP(round(lengths[axis] / side), 1, count);
 }
 
 /* There is one point at a random place in each cell of a lattice. Points on the voxels' centres
  * would favour transforms that make the two grids coincide. */
 OzOptimiser *oz_optimiser_new(const OzPyramidLevel *smaller, const OzPyramidLevel *larger,
-                              int n_points) {
+                              int n_points, int n_regions) {
   OzOptimiser *self = g_new0(OzOptimiser, 1);
   self->smaller = smaller;
   self->larger = larger;
   self->middle = oz_pyramid_middle(&smaller->grid);
-  self->n_bins = n_points < 4000 ? MOST_BINS / 2 : MOST_BINS;
+  self->n_bins = n_regions > 1 ? REGION_BINS : n_points < 4000 ? MOST_BINS / 2 : MOST_BINS;
+  divide(&smaller->grid, n_regions, self->regions.size);
 
   const int *size = smaller->grid.size;
-  const double pitch = cbrt((size[0] - 1.) * (size[1] - 1.) * (size[2] - 1.) / n_points);
   int cells[3];
-  for (int axis = 0; axis < 3; axis++)
-    cells[axis] = (int)fmax(round((size[axis] - 1) / pitch), 1);
+  divide(&smaller->grid, n_points, cells);
   self->points = g_new(Point, (size_t)cells[0] * cells[1] * cells[2]);
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   int cell[3];
@@ -141,8 +159,8 @@ double oz_optimiser_distance(const OzOptimiser *self, const OzTransform *a, cons
  * B-spline, which makes the information smooth. */
 typedef float Histogram[MOST_BINS][MOST_BINS + 3];
 
-static int fill_histogram(const OzOptimiser *self, const OzTransform *transform, Hit *hits,
-                          Histogram histogram) {
+static int fill_histograms(const OzOptimiser *self, const OzTransform *transform, Hit *hits,
+                           Histogram *histograms) {
   const Map map = map_for(self, transform, self->larger);
   Hit *hit = hits;
   for (const Point *point = self->points; point < self->points + self->n_points; point++) {
@@ -153,7 +171,7 @@ static int fill_histogram(const OzOptimiser *self, const OzTransform *transform,
     hit->position = value * (float)self->n_bins;
     const int column = (int)hit->position;
     const float t = hit->position - (float)column, low = (1 - t) * (1 - t) / 2, high = t * t / 2;
-    float *cells = histogram[point->bin] + column;
+    float *cells = histograms[point->region][point->bin] + column;
     cells[0] += low;
     cells[1] += 1 - low - high;
     cells[2] += high;
@@ -162,26 +180,30 @@ static int fill_histogram(const OzOptimiser *self, const OzTransform *transform,
   return (int)(hit - hits);
 }
 
-/* Returns the information, and leaves the logarithm of each row's likelihood given the column. */
-static double take_logarithms(Histogram histogram, int n_bins, int n_hits) {
+/* Returns the total information, and leaves the logarithm of each row's likelihood given the
+ * column. */
+static double take_logarithms(Histogram histogram, int n_bins) {
   /* A little of the rows' own distribution in each column keeps rare pairs from steering. */
   const float prior = 2;
-  float rows[MOST_BINS] = {0}, columns[MOST_BINS + 3] = {0};
+  float rows[MOST_BINS] = {0}, columns[MOST_BINS + 3] = {0}, total = 0;
   for (int row = 0; row < n_bins; row++)
     for (int column = 0; column < n_bins + 3; column++) {
       rows[row] += histogram[row][column];
       columns[column] += histogram[row][column];
+      total += histogram[row][column];
     }
+  if (total == 0)
+    return 0;
   double sum = 0;
   for (int row = 0; row < n_bins; row++) {
-    const float share = rows[row] / (float)n_hits;
+    const float share = rows[row] / total;
     for (int column = 0; column < n_bins + 3 && share > 0; column++) {
       const float count = histogram[row][column];
       histogram[row][column] = logf((count / share + prior) / (columns[column] + prior));
       sum += count * histogram[row][column];
     }
   }
-  return (sum - n_bins * n_bins / 4.) / n_hits;
+  return fmax(sum - n_bins * n_bins / 4., 0);
 }
 
 static void factorise(Slope *slope) {
@@ -211,7 +233,7 @@ static void solve(const Slope *slope, double *step) {
   }
 }
 
-static void find_slope(const Hit *hits, int n_hits, Histogram logarithms, gboolean finds_hessian,
+static void find_slope(const Hit *hits, int n_hits, Histogram *logarithms, gboolean finds_hessian,
                        Slope *slope) {
   const int n = slope->n_parameters;
   memset(slope->gradient, 0, sizeof slope->gradient);
@@ -219,7 +241,8 @@ static void find_slope(const Hit *hits, int n_hits, Histogram logarithms, gboole
     memset(slope->hessian, 0, sizeof slope->hessian);
   for (const Hit *hit = hits; hit < hits + n_hits; hit++) {
     const int column = (int)hit->position;
-    const float t = hit->position - (float)column, *l = logarithms[hit->point->bin] + column;
+    const float t = hit->position - (float)column,
+                *l = logarithms[hit->point->region][hit->point->bin] + column;
     const float pull = (1 - t) * (l[1] - l[0]) + t * (l[2] - l[1]), *x = hit->point->offset;
     double score[MOST_PARAMETERS];
     for (int i = 0; i < 3; i++)
@@ -273,18 +296,22 @@ OzPose oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start, g
   const int n = is_affine ? MOST_PARAMETERS : 6;
   const double voxel = self->smaller->spacing;
   g_autofree Hit *hits = g_new(Hit, self->n_points + 1);
+  const size_t n_regions = oz_grid_count(&self->regions);
+  g_autofree Histogram *histograms = g_new(Histogram, n_regions);
   OzPose pose = {.transform = *start};
   Slope slope = {.n_parameters = n};
   double step[MOST_PARAMETERS], gain = 1. / self->n_bins, rise = 0, reach = voxel;
   for (int n_steps = 0, n_short = 0;; n_steps++) {
-    Histogram histogram = {{0}};
-    const int n_hits = fill_histogram(self, &pose.transform, hits, histogram);
+    memset(histograms, 0, n_regions * sizeof *histograms);
+    const int n_hits = fill_histograms(self, &pose.transform, hits, histograms);
     pose.overlap = (double)n_hits / MAX(self->n_points, 1);
-    pose.information = n_hits < LEAST_POINTS ? 0 : take_logarithms(histogram, self->n_bins, n_hits);
+    pose.information = 0;
+    for (size_t i = 0; i < n_regions && n_hits >= LEAST_POINTS; i++)
+      pose.information += take_logarithms(histograms[i], self->n_bins) / n_hits;
     if (n_hits < LEAST_POINTS || n_steps == most_steps || n_short == 2)
       return pose;
 
-    find_slope(hits, n_hits, histogram, n_steps % 4 == 0, &slope);
+    find_slope(hits, n_hits, histograms, n_steps % 4 == 0, &slope);
     if (n_steps > 0) {
       const double left = dot(slope.gradient, step, n) / rise;
       gain *= CLAMP(1 / fmax(1 - left, 0.01), 0.3, 3);

@@ -8,7 +8,7 @@
 #include "engine/register/oz-shift-search-private.h"
 
 /* The most voxels at the finest level, of the smaller scan and of the larger. */
-#define SMALLER_VOXELS 1e6
+#define SMALLER_VOXELS 2e6
 #define LARGER_VOXELS 16e6
 /* The search's lattice has this many points in the smaller scan, or fewer to keep to the pairs. */
 #define SEARCH_POINTS 3000
@@ -16,11 +16,16 @@
 #define MOST_EXTENT_MM 1e4
 
 #define N_STARTS 12
+#define FINAL_POINTS 60000
+#define FINAL_REGIONS 100
 #define WIDE_TURN (30 * G_PI / 180)
 
+/* Edges are compared at this spacing, at which noise has gone and two patients still differ. There,
+ * one patient's CT and PET agree by about 0.2, and the CTs of two patients by about 0.1. */
+#define EDGE_SPACING_MM 6.5
+#define LEAST_AGREEMENT 0.14
+#define CLEAR_AGREEMENT 0.4
 #define LEAST_OVERLAP 0.15
-#define LEAST_AGREEMENT 0.12
-#define CLEAR_AGREEMENT 0.5
 #define MOST_RIVAL_SCORE 0.95
 #define MOST_STRETCH 1.35
 
@@ -37,8 +42,13 @@ typedef struct {
   gboolean has_rival;
 } Outcome;
 
-static OzOptimiser *optimiser_at(const Job *job, int level, int n_points) {
-  return oz_optimiser_new(&job->smaller->levels[level], &job->larger->levels[level], n_points);
+static double volume_of(const OzGrid *grid) {
+  return 1e3 * oz_grid_voxel_ml(grid) * (double)oz_grid_count(grid);
+}
+
+static OzOptimiser *optimiser_at(const Job *job, int level, int n_points, int n_regions) {
+  return oz_optimiser_new(&job->smaller->levels[level], &job->larger->levels[level], n_points,
+                          n_regions);
 }
 
 static void add_start(GArray *starts, const OzTransform *transform) {
@@ -54,7 +64,7 @@ static void search(const Job *job, const OzTransform *turn, guint most, GArray *
 
 /* Improves each, and keeps the best `most` that have not arrived at the same place. */
 static void improve_all(const Job *job, int level, int n_points, guint most, GArray *poses) {
-  g_autoptr(OzOptimiser) optimiser = optimiser_at(job, level, n_points);
+  g_autoptr(OzOptimiser) optimiser = optimiser_at(job, level, n_points, 1);
   OzPose *all = (OzPose *)poses->data;
 #pragma omp parallel for schedule(dynamic)
   for (guint i = 0; i < poses->len; i++)
@@ -74,9 +84,23 @@ static void improve_all(const Job *job, int level, int n_points, guint most, GAr
   g_array_set_size(poses, n_kept);
 }
 
+/* Interpolates between the levels on either side of the spacing, which is finer in a small scan. */
+static double compare_edges(const Job *job, const OzTransform *transform, int n_points) {
+  const OzPyramidLevel *finest = job->smaller->levels;
+  const double spacing = fmin(EDGE_SPACING_MM, cbrt(volume_of(&finest->grid)) / 20);
+  const double level = CLAMP(log2(spacing / finest->spacing), 0, job->smaller->n_levels - 1);
+  double agreement = 0;
+  for (int i = (int)floor(level); i <= (int)ceil(level); i++) {
+    g_autoptr(OzOptimiser) optimiser = optimiser_at(job, i, n_points, 1);
+    agreement += (1 - fabs(level - i)) * oz_optimiser_compare_edges(optimiser, transform);
+  }
+  return agreement;
+}
+
 static Outcome refine(const Job *job, GArray *starts) {
   const int top = job->smaller->n_levels - 1;
-  for (int level = MAX(top - 1, 1); level >= 1; level--)
+  /* A single start is the user's, which can be further off than a step of the search. */
+  for (int level = MAX(starts->len == 1 ? top : top - 1, 1); level >= 1; level--)
     improve_all(job, level, level > 1 ? 3000 : 8000, level > 1 ? 5 : 2, starts);
   const OzPose *best = (OzPose *)starts->data;
   Outcome outcome = {
@@ -85,15 +109,17 @@ static Outcome refine(const Job *job, GArray *starts) {
           starts->len > 1 && oz_pose_score(&best[1]) > MOST_RIVAL_SCORE * oz_pose_score(best),
   };
 
+  /* Points outside the overlap are lost. */
   const double more = 1 / fmax(best->overlap, 0.25);
   for (int level = job->is_affine ? MAX(top - 1, 1) : 0;
        level >= 0 && !g_cancellable_is_cancelled(job->cancellable); level--) {
-    g_autoptr(OzOptimiser) optimiser = optimiser_at(job, level, (int)(more * (level ? 1e4 : 5e4)));
+    g_autoptr(OzOptimiser) optimiser =
+        level > 0 ? optimiser_at(job, level, (int)(more * 1e4), 1)
+                  : optimiser_at(job, 0, (int)(more * FINAL_POINTS), (int)(more * FINAL_REGIONS));
     outcome.pose =
         oz_optimiser_improve(optimiser, &outcome.pose.transform, job->is_affine, 50, 0.004);
   }
-  g_autoptr(OzOptimiser) edges = optimiser_at(job, 1, (int)(more * 2e4));
-  outcome.agreement = oz_optimiser_compare_edges(edges, &outcome.pose.transform);
+  outcome.agreement = compare_edges(job, &outcome.pose.transform, (int)(more * 2e4));
   return outcome;
 }
 
@@ -140,10 +166,6 @@ static Outcome find(const Job *job, OzProgress progress) {
   }
   const Outcome second = refine(job, starts);
   return second.agreement > 1.2 * first.agreement && judge(&second) == OZ_FIT_GOOD ? second : first;
-}
-
-static double volume_of(const OzGrid *grid) {
-  return 1e3 * oz_grid_voxel_ml(grid) * (double)oz_grid_count(grid);
 }
 
 static gboolean check_grid(const OzGrid *grid, GError **error) {
