@@ -154,7 +154,7 @@ void oz_draw_measurement(cairo_t *cr, PangoLayout *layout, const OzMeasurement *
 
   const cairo_rectangle_t box = place_text(&drawing, text, figures);
   cairo_rectangle(cr, box.x, box.y, box.width, box.height);
-  oz_draw_set_color(cr, 0x000000, 0.6);
+  oz_draw_set_color(cr, 0x000000, 0.7);
   cairo_fill(cr);
   oz_draw_set_color(cr, color, 1);
   cairo_move_to(cr, box.x + drawing.line_height / 4, box.y);

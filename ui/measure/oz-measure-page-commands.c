@@ -316,8 +316,9 @@ void oz_measure_page_add_lesion_commands(OzMeasurePage *self) {
   static const OzCommand commands[] = {
       {"list-lesions", N_("List as _Lesions"), NULL, OZ_MENU_STRUCTURE, .run = list_cb,
        can_list_cb},
-      {"accept-lesion", N_("Accept the Lesion, and Go On"), "y", .run = accept_cb, can_decide_cb},
-      {"reject-lesion", N_("Reject the Lesion, and Go On"), "<Shift>y", .run = reject_cb,
+      {"accept-lesion", N_("Accept the Lesion, and Go On"), "8 KP_8", .run = accept_cb,
+       can_decide_cb},
+      {"reject-lesion", N_("Reject the Lesion, and Go On"), "9 KP_9", .run = reject_cb,
        can_decide_cb},
       {"target-lesion", N_("Make the Lesion a Target, or Not"), "<Shift>t", .run = target_cb,
        has_change_cb},

@@ -91,8 +91,8 @@ static const char *choose_note(OzMeasurePage *self, gboolean is_bare) {
     return _("Nothing is labelled here.");
   for (guint i = 0; i < self->measurements->len; i++)
     if (g_array_index(self->measurements, OzStructureFigures, i).lesions != NULL)
-      return _("Ø is a lesion’s longest diameter in any axial slice. Y goes to a lesion and "
-               "accepts it, and Shift+Y rejects it.");
+      return _("Ø is a lesion’s longest diameter in any axial slice. The key 8 goes to a lesion "
+               "and accepts it, and 9 rejects it.");
   return is_bare
              ? _("Tumors and the heart are recognised by name. Name the labels, or choose “List "
                  "as Lesions” in a structure’s menu.")

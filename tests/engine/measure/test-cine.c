@@ -81,7 +81,8 @@ static void test_by_hand(void) {
       (const int[N_FRAMES][3]){{0}, {140, 100, 160}, {0}, {70, 98, 40}, {0}}, OZ_ROLE_TRUTH);
   g_autoptr(OzCase) open_case = oz_case_new(mask->image, NULL);
   oz_case_add_layer(open_case, mask);
-  oz_case_add_layer(open_case, truth);
+  g_autoptr(OzMaskLayer) laid = oz_mask_layer_new(mask->image, truth->mask, OZ_ROLE_TRUTH, NULL);
+  oz_case_add_layer(open_case, laid);
   open_case->findings->diastole = 0;
   open_case->findings->height_cm = 180;
   open_case->findings->weight_kg = 80;

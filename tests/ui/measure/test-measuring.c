@@ -267,10 +267,10 @@ static void open_prior(void) {
 static void test_follow_up(void) {
   start_with_organs();
   open_prior();
-  oz_user_do("key y");
+  oz_user_do("key 8");
   OZ_WAIT_UNTIL(label_at_crosshair() == 2 && sees("Matched: 1 · New: 1 · Vanished: 1*"));
   g_assert_true(oz_findings_is_empty(findings()));
-  oz_user_do("key shift+t y shift+y");
+  oz_user_do("key shift+t 8 9");
   OZ_WAIT_UNTIL(sees("Matched: 1 · New: 0 · Vanished: 1*"));
   g_assert_true(sees("RECIST 1.1 sum of 1 target: 12.8 mm, from 10.0 mm (+2.8 mm, +28.1 %)"));
   g_autofree char *text = read_report();
