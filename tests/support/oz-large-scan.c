@@ -1,6 +1,7 @@
 #include "tests/support/oz-large-scan.h"
 
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-memory.h"
 #include "engine/phantom/oz-phantom.h"
 #include "engine/volume/oz-resample.h"
 
@@ -21,6 +22,8 @@ static OzGrid stretch(OzGrid grid) {
 static OzImage *stretch_image(const OzImage *small, const OzGrid *grid) {
   const int *from = small->grid.size;
   gint16 *values = oz_try_alloc(oz_grid_count(grid), sizeof *values, NULL), *next = values;
+  /* As a scan that is read from a file has them. */
+  oz_memory_prefer_huge_pages(values, oz_grid_count(grid) * sizeof *values);
   g_autofree float *row = g_new0(float, from[0]);
   for (int z = 0; z < size[2]; z++) {
     for (int y = 0; y < size[1]; y++) {

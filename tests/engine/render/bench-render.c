@@ -14,7 +14,7 @@
 
 #define SIDE 1000
 #define SLAB_MM 20
-#define SLICES 21
+#define SLICES 101
 #define LEAP 37 /* slices, so that none finds its voxels in a cache from the last */
 
 static guint32 pixels[SIDE * SIDE], palette[OZ_PALETTE_SIZE];
