@@ -34,7 +34,7 @@
         <choice value="outline"/>
         <choice value="both"/>
       </choices>
-      <default>'fill'</default>
+      <default>'both'</default>
       <summary>How the mask is drawn</summary>
     </key>
     <key name="truth-style" type="s">
@@ -49,7 +49,7 @@
     </key>
     <key name="opacity" type="d">
       <range min="0" max="1"/>
-      <default>0.4</default>
+      <default>0.15</default>
       <summary>Opacity of the mask’s fill</summary>
     </key>
     <key name="show-crosshair" type="b">

@@ -5,6 +5,7 @@
 
 #include "engine/labels/oz-cut-off.h"
 #include "engine/measure/oz-value-sums.h"
+#include "engine/render/oz-contrast.h"
 #include "engine/volume/oz-union.h"
 
 typedef struct {
@@ -217,5 +218,5 @@ char *oz_measure_format_intensity(double value, const OzImage *image) {
 
 const char *oz_measure_intensity_unit(const OzImage *image) {
   /* Translators: Hounsfield units. */
-  return g_strcmp0(image->modality, "CT") == 0 ? _("HU") : NULL;
+  return oz_contrast_is_in_hounsfield_units(image) ? _("HU") : NULL;
 }

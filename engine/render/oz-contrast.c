@@ -5,7 +5,9 @@
 #include "engine/base/oz-statistics.h"
 
 #define SAMPLES_PER_AXIS 48
+#define FEW_SAMPLES_PER_AXIS 12
 #define OUTLIERS 0.005
+#define AIR_HU (-850) /* at most */
 #define BONE_HU 700
 #define DRAG_PIXELS 400.0
 
@@ -20,11 +22,11 @@ OzContrast oz_contrast_for_preset(OzPreset preset) {
 
 /* Finite values but the padding, in rising order, from a lattice that does not depend on the order
  * of storage. Its rows take turns among the frames. */
-static GArray *sample_values(const OzImage *image) {
+static GArray *sample_values(const OzImage *image, int per_axis) {
   OzAxes axes = oz_grid_patient_axes(&image->grid);
   int step[3];
   for (int axis = 0; axis < 3; axis++)
-    step[axis] = (axes.size[axis] - 1) / SAMPLES_PER_AXIS + 1;
+    step[axis] = (axes.size[axis] - 1) / per_axis + 1;
 
   GArray *values = g_array_new(FALSE, FALSE, sizeof(float));
   guint rows = 0;
@@ -56,7 +58,16 @@ static gboolean is_unclipped_ct(const OzImage *image, const GArray *values) {
   gboolean named = g_strcmp0(image->modality, "CT") == 0;
   if ((image->modality != NULL && !named) || share_between(values, -150, 150) <= 0.02)
     return FALSE;
-  return share_between(values, -1100, -850) > 0.02 || (named && image->max > BONE_HU);
+  return share_between(values, -1100, AIR_HU) > 0.02 || (named && image->max > BONE_HU);
+}
+
+gboolean oz_contrast_is_in_hounsfield_units(const OzImage *image) {
+  if (image->modality != NULL)
+    return g_str_equal(image->modality, "CT");
+  if (image->min > AIR_HU)
+    return FALSE;
+  g_autoptr(GArray) values = sample_values(image, FEW_SAMPLES_PER_AXIS);
+  return values->len > 0 && is_unclipped_ct(image, values);
 }
 
 static OzContrast from_range(double low, double high) {
@@ -64,7 +75,7 @@ static OzContrast from_range(double low, double high) {
 }
 
 OzContrast oz_contrast_for_image(const OzImage *image) {
-  g_autoptr(GArray) values = sample_values(image);
+  g_autoptr(GArray) values = sample_values(image, SAMPLES_PER_AXIS);
   if (values->len == 0)
     return from_range(image->min, image->max);
   if (is_unclipped_ct(image, values))

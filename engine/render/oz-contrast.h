@@ -24,6 +24,10 @@ OzContrast oz_contrast_for_preset(OzPreset preset);
  * values. Reads a sample of the voxels. */
 OzContrast oz_contrast_for_image(const OzImage *image);
 
+/* Whether it is a CT by its modality or, where the file gives none, by its air and water. Reads a
+ * small sample of the voxels. */
+gboolean oz_contrast_is_in_hounsfield_units(const OzImage *image);
+
 /* After a drag by so many pixels: to the right widens the window, and down darkens the picture. */
 OzContrast oz_contrast_drag(OzContrast start, double dx, double dy);
 

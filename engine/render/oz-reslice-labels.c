@@ -6,6 +6,7 @@
 #define DASH_DARKNESS 208   /* of 256 */
 #define DASH_LENGTH 2       /* in widths of the line */
 #define HATCH_PERIOD 4      /* likewise */
+#define STRONG_ERRORS 0.8   /* the opacity that they reach early, under a faint overlay */
 #define SWATCH_GREY 0xff505050U
 #define SWATCH_OPACITY 0.4
 
@@ -224,7 +225,8 @@ static Brush error_brush(OzErrorClass error, double opacity, int scale) {
   if (error == OZ_ERROR_CLASS_NONE)
     return (Brush){0};
   /* Errors are mostly thin rims, which only show when they are stronger than the rest. */
-  guint32 alpha = oz_opacity_to_alpha(opacity * (error == OZ_ERROR_CLASS_AGREED ? 0.6 : 2.25));
+  const double strong = MAX(2.25 * opacity, MIN(5 * opacity, STRONG_ERRORS));
+  guint32 alpha = oz_opacity_to_alpha(error == OZ_ERROR_CLASS_AGREED ? 0.6 * opacity : strong);
   return (Brush){oz_reslice_error_color(error), alpha, patterns[error], OZ_LINE_WIDTH * scale};
 }
 

@@ -4,6 +4,10 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "engine/dicom/oz-dataset.h"
+
+#define SAME_THICKNESS 0.01 /* as a share */
+
 /* A direction earns a further letter once it leans 15 degrees towards it. */
 #define LEANING 0.2588
 
@@ -73,8 +77,22 @@ char *oz_view_describe_plane(const OzView *view) {
   return g_strdup(_(names[plane][fabs(cosine) < UPRIGHT]));
 }
 
-char *oz_view_describe_thickness(const OzView *view) {
-  const double mm = oz_view_get_thickness(view), slab = MAX(view->slab.mm, mm);
+/* A scanner's slices can overlap, or have gaps between them. */
+static char *describe_slice_thickness(const OzView *view, const OzImage *image) {
+  const double step = oz_view_get_thickness(view);
+  if (!view->aligned)
+    return g_strdup_printf(_("Resliced every %.3g mm"), step);
+  double stated = 0;
+  if (image->dicom != NULL && view->axes.grid_axis[OZ_VIEW_THROUGH] == 2)
+    stated =
+        oz_dataset_number(oz_dataset_view(image->dicom->attributes), OZ_TAG_SLICE_THICKNESS, 0);
+  if (stated > 0 && fabs(stated - step) > SAME_THICKNESS * step)
+    return g_strdup_printf(_("Thickness %.3g mm\nSpacing %.3g mm"), stated, step);
+  return g_strdup_printf(_("Thickness %.3g mm"), step);
+}
+
+char *oz_view_describe_thickness(const OzView *view, const OzImage *image) {
+  const double slab = MAX(view->slab.mm, oz_view_get_thickness(view));
   switch (view->slab.mode) {
   case OZ_SLAB_MAXIMUM:
     return g_strdup_printf(_("Maximum of %.3g mm"), slab);
@@ -83,7 +101,7 @@ char *oz_view_describe_thickness(const OzView *view) {
   case OZ_SLAB_MEAN:
     return g_strdup_printf(_("Mean of %.3g mm"), slab);
   default:
-    return g_strdup_printf(_("Thickness %.3g mm"), mm);
+    return describe_slice_thickness(view, image);
   }
 }
 

@@ -176,8 +176,9 @@ char *oz_view_side_letters(const OzView *view, OzSide side);
  * number for an image without orientation. */
 char *oz_view_describe_plane(const OzView *view);
 
-/* "Thickness 2.5 mm", or for a slab "Maximum of 20 mm". */
-char *oz_view_describe_thickness(const OzView *view);
+/* "Thickness 2.5 mm", how far apart resliced slices are, or for a slab "Maximum of 20 mm". The
+ * thickness is the voxels', unless the image's DICOM header states another. */
+char *oz_view_describe_thickness(const OzView *view, const OzImage *image);
 
 /* How far along the patient's axis the slice's middle lies, such as "S 3.0 mm". Empty for an image
  * without orientation. */

@@ -259,7 +259,7 @@ static char *describe_key_image(const OzReport *report, const OzKeyImage *image,
   if (report->image->n_frames > 1)
     g_string_append_printf(text, _(" · frame %d"), image->frame + 1);
   if (image->slab.mode != OZ_SLAB_NONE) {
-    g_autofree char *slab = oz_view_describe_thickness(view);
+    g_autofree char *slab = oz_view_describe_thickness(view, report->image);
     g_string_append_printf(text, " · %s", slab);
   }
   g_string_append_printf(text, _(" · window %.4g/%.4g"), image->contrast.width,

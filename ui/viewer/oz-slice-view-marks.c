@@ -64,7 +64,8 @@ static void update_thickness(OzSliceView *self) {
   const OzView *view = find_view(self);
   if (view == NULL)
     return;
-  take_text(self->thickness_label, oz_view_describe_thickness(view));
+  take_text(self->thickness_label,
+            oz_view_describe_thickness(view, oz_state_get_case(self->state)->image));
   if (view->slab.mode != OZ_SLAB_NONE)
     gtk_widget_add_css_class(GTK_WIDGET(self->thickness_label), "slab");
   else

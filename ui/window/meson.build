@@ -1,5 +1,6 @@
 ui_sources += files(
   'oz-application.c',
+  'oz-overlay-menu.c',
   'oz-window-commands.c',
   'oz-window-contrast.c',
   'oz-window-feature-host.c',

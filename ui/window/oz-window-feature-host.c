@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/window/oz-overlay-menu.h"
+
 /* Tools */
 
 static void active_tool_changed_cb(OzWindow *self) {
@@ -12,6 +14,8 @@ static void active_tool_changed_cb(OzWindow *self) {
   g_simple_action_set_state(G_SIMPLE_ACTION(action), g_variant_new_string(id));
   gtk_stack_set_visible_child(self->tool_options,
                               options != NULL ? options : self->overlay_controls);
+  gtk_widget_set_visible(g_object_get_data(G_OBJECT(self), "overlay-menu"),
+                         gtk_stack_get_visible_child(self->tool_options) != self->overlay_controls);
   oz_window_update_probe(self);
 }
 
@@ -32,12 +36,25 @@ static gboolean key_pressed_cb(OzWindow *self, guint key, guint code, GdkModifie
          oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
 }
 
+static void add_overlay_menu(OzWindow *self) {
+  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+  GtkWidget *menu = oz_overlay_menu_new(self->opacity);
+  g_autoptr(GtkWidget) options = g_object_ref(GTK_WIDGET(self->tool_options));
+  gtk_viewport_set_child(GTK_VIEWPORT(gtk_widget_get_parent(options)), row);
+  gtk_widget_set_visible(menu, FALSE);
+  gtk_widget_set_hexpand(options, TRUE);
+  gtk_box_append(GTK_BOX(row), menu);
+  gtk_box_append(GTK_BOX(row), options);
+  g_object_set_data(G_OBJECT(self), "overlay-menu", menu);
+}
+
 void oz_window_init_tools(OzWindow *self) {
   static const GActionEntry action = {
       .name = "tool", .parameter_type = "s", .state = "'navigate'", .change_state = tool_chosen_cb};
   g_action_map_add_action_entries(G_ACTION_MAP(self), &action, 1, self);
   g_signal_connect_object(oz_state_get_toolbox(self->state), "notify::active",
                           G_CALLBACK(active_tool_changed_cb), self, G_CONNECT_SWAPPED);
+  add_overlay_menu(self);
   /* Added after the commands' keys, and so asked before them. */
   GtkEventController *keys = gtk_event_controller_key_new();
   g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(key_pressed_cb), self);

@@ -1,4 +1,4 @@
-foreach name : ['contrast', 'render', 'reslice', 'scene']
+foreach name : ['contrast', 'planes', 'render', 'reslice', 'scene']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
@@ -6,6 +6,8 @@ foreach name : ['contrast', 'render', 'reslice', 'scene']
     suite: 'render',
   )
 endforeach
+
+executable('draw-plane', 'draw-plane.c', dependencies: test_dep)
 
 benchmark(
   'render',

@@ -1,4 +1,4 @@
-foreach name : ['reading']
+foreach name : ['panes', 'reading']
   test(
     name,
     on_screen,

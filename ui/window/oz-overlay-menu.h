@@ -1,0 +1,7 @@
+/* The overlay's controls in the room of two buttons, for beside a tool's own options. A second row
+ * would move the picture under the pointer with each change of tool. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+GtkWidget *oz_overlay_menu_new(GtkAdjustment *opacity);
