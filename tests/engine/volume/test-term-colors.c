@@ -7,6 +7,7 @@
 /* About 2 is just noticeable. */
 #define APART 9
 #define FAR_APART 18
+#define OTHER_HUE 20 /* under normal vision */
 
 #define DEGREE (G_PI / 180)
 
@@ -121,6 +122,15 @@ static void test_method(void) {
   g_assert_cmpfloat(distance(0xd62728, 0x2ca02c), <, APART);
 }
 
+/* Those that do not touch are still in one picture, and in one list. */
+static void test_abdomen(void) {
+  for (size_t i = 0; i < G_N_ELEMENTS(abdomen); i++)
+    for (size_t n = 0; n < i; n++)
+      g_assert_cmpfloat(ciede2000(as_seen(oz_term_find(abdomen[i])->color, visions[0]),
+                                  as_seen(oz_term_find(abdomen[n])->color, visions[0])),
+                        >=, OTHER_HUE);
+}
+
 static void test_terms(void) {
   for (size_t i = 0; i < G_N_ELEMENTS(abdomen); i++)
     for (size_t n = 0; n < i; n++)
@@ -149,6 +159,7 @@ static void test_palette(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/term-colors/method", test_method);
+  g_test_add_func("/term-colors/abdomen", test_abdomen);
   g_test_add_func("/term-colors/terms", test_terms);
   g_test_add_func("/term-colors/palette", test_palette);
   return g_test_run();
