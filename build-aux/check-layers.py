@@ -22,7 +22,7 @@ LAYERS = [
     "engine/report engine/cohort engine/pacs",
     "ui/core",
     "ui/viewer",
-    "ui/files ui/scans ui/segment ui/edit ui/compare ui/measure ui/cohort",
+    "ui/files ui/scans ui/segment ui/edit ui/compare ui/measure ui/cohort ui/pacs",
     "ui/window",
     "app",
 ]

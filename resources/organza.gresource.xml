@@ -42,6 +42,9 @@
     <file>scans/oz-prior-bar.ui</file>
     <file>scans/oz-series-strip.ui</file>
     <file>scans/style.css</file>
+    <file>pacs/oz-pacs-browser.ui</file>
+    <file>pacs/oz-pacs-sender.ui</file>
+    <file>pacs/oz-pacs-servers.ui</file>
     <file>segment/oz-model-card.ui</file>
     <file>segment/oz-model-choice.ui</file>
     <file>segment/oz-model-dialog.ui</file>

@@ -25,6 +25,7 @@ subdir('edit')
 subdir('compare')
 subdir('measure')
 subdir('cohort')
+subdir('pacs')
 subdir('window')
 
 ui_dep = declare_dependency(

@@ -1,3 +1,3 @@
-foreach folder : ['core', 'viewer', 'files', 'scans', 'segment', 'edit', 'compare', 'measure', 'cohort', 'window']
+foreach folder : ['core', 'viewer', 'files', 'scans', 'segment', 'edit', 'compare', 'measure', 'cohort', 'pacs', 'window']
   subdir(folder)
 endforeach

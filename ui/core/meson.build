@@ -15,6 +15,7 @@ ui_sources += files(
   'oz-state-identity.c',
   'oz-state-planes.c',
   'oz-state-properties.c',
+  'oz-state-report.c',
   'oz-state-scans.c',
   'oz-state-structures.c',
   'oz-state.c',

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "engine/cohort/oz-correction.h"
+#include "engine/dicom/oz-object.h"
 #include "engine/io/oz-export.h"
 
 /* One entry of the list of formats. */
@@ -11,7 +12,26 @@ typedef struct {
   const OzFormat *format;
   const OzExportEntry *text;
   gboolean is_scan;
+  OzDicomResults object;
 } Kind;
+
+/* How a report is named as DICOM. It is no format for masks, and so has no row in their table. */
+static const OzFormat report_format = {.kind = OZ_FORMAT_DICOM,
+                                       .suffixes = {{".dcm", OZ_SUFFIX_FOR_MASK, NULL}},
+                                       .check_image = oz_object_check_source};
+static const OzExportEntry sr_entry = {
+    N_("Measurements as DICOM SR"),
+    N_("A structured report of volumes and measurements. The SEG that it refers to is written "
+       "beside it, and both name the patient.")};
+static const OzExportEntry pdf_entry = {
+    N_("Report as DICOM PDF"), N_("The report as a document for a PACS. It names the patient.")};
+
+/* These follow the SEG. */
+static const Kind dicom_kinds[] = {
+    {&oz_export_rtstruct, &oz_export_rtstruct.mask_export, .object = OZ_RESULT_RTSTRUCT},
+    {&report_format, &sr_entry, .object = OZ_RESULT_SR},
+    {&report_format, &pdf_entry, .object = OZ_RESULT_PDF},
+};
 
 /* What can be made of a mask, and then what can be made of the scan. */
 static GArray *list_kinds(void) {
@@ -20,12 +40,12 @@ static GArray *list_kinds(void) {
   const OzFormat *formats = oz_formats_get(&n_formats);
   for (gboolean is_scan = FALSE; is_scan <= TRUE; is_scan++) {
     for (const OzFormat *format = formats; format < formats + n_formats; format++) {
-      const Kind kind = {format, is_scan ? &format->image_export : &format->mask_export, is_scan};
+      const Kind kind = {format, is_scan ? &format->image_export : &format->mask_export, is_scan,
+                         0};
       if (kind.text->title != NULL)
         g_array_append_val(kinds, kind);
       if (!is_scan && format->kind == OZ_FORMAT_DICOM)
-        g_array_append_vals(
-            kinds, &(Kind){&oz_export_rtstruct, &oz_export_rtstruct.mask_export, FALSE}, 1);
+        g_array_append_vals(kinds, dicom_kinds, G_N_ELEMENTS(dicom_kinds));
     }
   }
   return kinds;
@@ -39,8 +59,10 @@ static OzSuffixUse get_use(const Kind *kind) {
 static const char *get_name_ending(const Kind *kind) {
   if (kind->is_scan)
     return "_scan";
-  if (kind->format == &oz_export_rtstruct)
+  if (kind->object == OZ_RESULT_RTSTRUCT)
     return "_rtstruct";
+  if (kind->format == &report_format)
+    return kind->object == OZ_RESULT_SR ? "_measurements" : "_report";
   if (kind->format->kind == OZ_FORMAT_SURFACE)
     return "_surfaces";
   return kind->format->kind == OZ_FORMAT_LABEL_TABLE ? "_labels" : "_mask";
@@ -71,7 +93,8 @@ static void choosing_free(gpointer data) {
 /* The name */
 
 static void replace_cb(Choosing *choosing) {
-  if (choosing->what.is_scan || oz_feature_host_get_layer(choosing->host, OZ_ROLE_MASK) != NULL)
+  if (choosing->what.is_scan || choosing->kind->format == &report_format ||
+      oz_feature_host_get_layer(choosing->host, OZ_ROLE_MASK) != NULL)
     oz_export_start(choosing->host, &choosing->what, choosing->completed_path);
 }
 
@@ -117,7 +140,7 @@ static void export_cb(Choosing *choosing) {
       gtk_widget_get_visible(choosing->only_row) && gtk_switch_get_active(choosing->only_switch);
   choosing->what = (OzExportRequest){
       .is_scan = choosing->kind->is_scan,
-      .is_rtstruct = choosing->kind->format == &oz_export_rtstruct,
+      .object = choosing->kind->object,
       .all_masks = gtk_switch_get_active(choosing->all_switch),
       .structure = only ? oz_state_get_selected(oz_feature_host_get_state(host), OZ_ROLE_MASK) : 0,
   };
@@ -144,7 +167,9 @@ static char *describe(const Choosing *choosing, const OzFormat *format, gboolean
   const OzCase *open_case = oz_feature_host_get_case(choosing->host);
   g_autoptr(GError) error = NULL;
   *is_possible = FALSE;
-  if (!choosing->kind->is_scan && count_masks(open_case) == 0)
+  const gboolean needs_mask = format == &report_format ? open_case->findings->measurements->len == 0
+                                                       : !choosing->kind->is_scan;
+  if (needs_mask && count_masks(open_case) == 0)
     return g_strdup(_("There is no mask yet."));
   if (format->check_image != NULL && !format->check_image(open_case->image, &error))
     return g_strdup(error->message);

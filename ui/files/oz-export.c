@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "engine/io/oz-export.h"
+#include "ui/core/oz-state-report.h"
 
 typedef struct {
   OzExportRequest what;
@@ -13,6 +14,8 @@ typedef struct {
   GPtrArray *snapshots; /* the current mask's first */
   GPtrArray *sources;   /* the paths that the case has open */
   GPtrArray *warnings;
+  OzReport *report; /* or NULL */
+  char *seg_path;   /* of the SEG that was written beside a structured report */
 } Exporting;
 
 static void exporting_free(gpointer data) {
@@ -22,6 +25,8 @@ static void exporting_free(gpointer data) {
   g_ptr_array_unref(exporting->snapshots);
   g_ptr_array_unref(exporting->sources);
   g_ptr_array_unref(exporting->warnings);
+  g_clear_pointer(&exporting->report, oz_report_free);
+  g_free(exporting->seg_path);
   g_free(exporting);
 }
 
@@ -41,11 +46,21 @@ static gboolean export_masks(const Exporting *exporting, const OzExport *export,
   return oz_export_masks(&of_masks, masks, exporting->snapshots->len, error);
 }
 
+static gboolean export_report(Exporting *exporting, const OzExport *export, GError **error) {
+  if (!oz_export_check(export, error))
+    return FALSE;
+  if (exporting->what.object == OZ_RESULT_PDF)
+    return oz_report_dicom_save_pdf(exporting->report, export->path, export->warnings,
+                                    export->cancellable, error);
+  return oz_report_dicom_save_sr_and_seg(exporting->report, export->path, &exporting->seg_path,
+                                         export->warnings, export->cancellable, error);
+}
+
 static void export_worker(gpointer data, GCancellable *cancellable, GError **error) {
-  const Exporting *exporting = data;
+  Exporting *exporting = data;
   const OzExport export = {
       .path = exporting->path,
-      .format = exporting->what.is_rtstruct ? &oz_export_rtstruct : NULL,
+      .format = exporting->what.object == OZ_RESULT_RTSTRUCT ? &oz_export_rtstruct : NULL,
       .inputs = (const char *const *)exporting->sources->pdata,
       .n_inputs = exporting->sources->len,
       .input_message =
@@ -55,6 +70,8 @@ static void export_worker(gpointer data, GCancellable *cancellable, GError **err
   };
   if (exporting->what.is_scan)
     oz_export_image(&export, exporting->image, error);
+  else if (exporting->report != NULL)
+    export_report(exporting, &export, error);
   else
     export_masks(exporting, &export, error);
 }
@@ -62,7 +79,10 @@ static void export_worker(gpointer data, GCancellable *cancellable, GError **err
 static void exported_cb(gpointer host, gpointer data, const GError *error) {
   Exporting *exporting = data;
   g_autofree char *name = g_filename_display_basename(exporting->path);
-  g_autofree char *done = g_strdup_printf(_("Exported “%s”"), name);
+  g_autofree char *seg =
+      exporting->seg_path != NULL ? g_filename_display_basename(exporting->seg_path) : NULL;
+  g_autofree char *done = seg != NULL ? g_strdup_printf(_("Exported “%s” and “%s”"), name, seg)
+                                      : g_strdup_printf(_("Exported “%s”"), name);
   /* A window that was waiting to close stays, so that the user can read why. */
   if (error != NULL || exporting->warnings->len > 0)
     oz_unsaved_drop_pending(host);
@@ -92,6 +112,8 @@ void oz_export_start(OzFeatureHost *host, const OzExportRequest *what, const cha
       .sources = g_ptr_array_new_with_free_func(g_free),
       .warnings = g_ptr_array_new_with_free_func(g_free),
   };
+  if (what->object == OZ_RESULT_SR || what->object == OZ_RESULT_PDF)
+    exporting->report = oz_state_make_report(oz_feature_host_get_state(host), TRUE);
   if (open_case->path != NULL)
     g_ptr_array_add(exporting->sources, g_strdup(open_case->path));
   const OzFormat *format = oz_format_for_name(path, OZ_SUFFIX_WRITTEN);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/io/oz-io.h"
+#include "engine/report/oz-report-dicom.h"
 #include "ui/core/oz-services.h"
 
 /* The window attaches the last two later, for the sake of the menus' order. */
@@ -73,10 +74,10 @@ void oz_table_import_start(OzFeatureHost *host, OzRole role, const char *path);
 /* oz-export-dialog.c and oz-export.c */
 
 typedef struct {
-  gboolean is_scan;     /* rather than the mask */
-  gboolean all_masks;   /* where the format holds layers */
-  guint16 structure;    /* the only one for STL, or 0 */
-  gboolean is_rtstruct; /* rather than the SEG that its suffix stands for */
+  gboolean is_scan;      /* rather than the mask */
+  gboolean all_masks;    /* where the format holds layers */
+  guint16 structure;     /* the only one for STL, or 0 */
+  OzDicomResults object; /* one, in place of the SEG that the suffix stands for; or 0 */
 } OzExportRequest;
 
 /* The suffix chooses the format. A file of that name is replaced, unless the case has it open. */

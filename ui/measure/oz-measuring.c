@@ -3,8 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "engine/measure/oz-display-structures.h"
-#include "engine/report/oz-report.h"
-#include "ui/core/oz-state-scans.h"
+#include "ui/core/oz-state-report.h"
 #include "ui/measure/oz-measure-page.h"
 
 #define PAGE OZ_MEASURE_PAGE_NAME
@@ -21,19 +20,8 @@ static gboolean write_report(gpointer report, const char *path, GError **error) 
 }
 
 void oz_measuring_save_report(OzFeatureHost *host, const char *path, gboolean identify) {
-  OzState *state = oz_feature_host_get_state(host);
-  OzState *other = oz_state_get_other(state);
-  const OzReportOptions options = {
-      .frame = oz_state_get_frame(state),
-      .contrast = oz_state_get_contrast(state),
-      .identify = identify,
-      .prior = oz_state_get_scan_role(state) == OZ_SCAN_CURRENT ? oz_state_get_case(other) : NULL,
-      .prior_frame = oz_state_get_frame(other),
-      .prior_contrast = oz_state_get_contrast(other),
-      .alignment = oz_state_get_prior_alignment(state),
-  };
   oz_feature_host_save_file(host, path, _("Could Not Save the Report"), write_report,
-                            oz_report_new(oz_state_get_case(state), &options),
+                            oz_state_make_report(oz_feature_host_get_state(host), identify),
                             (GDestroyNotify)oz_report_free);
 }
 

@@ -7,6 +7,7 @@
 #include "ui/files/oz-files.h"
 #include "ui/measure/oz-measure-tool.h"
 #include "ui/measure/oz-measuring.h"
+#include "ui/pacs/oz-pacs-feature.h"
 #include "ui/scans/oz-scans.h"
 #include "ui/segment/oz-box-tool.h"
 #include "ui/segment/oz-model-library.h"
@@ -40,6 +41,7 @@ static void attach_features(OzWindow *self) {
   oz_cohort_view_attach(host);
 
   oz_export_dialog_attach(host);
+  oz_pacs_feature_attach(host);
   oz_window_init_presentation(self);
   oz_window_init_pane_menu(self);
   oz_window_init_help(self);
