@@ -145,7 +145,7 @@ static void draw_slice(const OzReportInput *input, const OzKeySlice *slice,
     if (!slice->chosen->shows_masks)
       scene.mask.labels = scene.truth.labels = NULL;
   }
-  if (slice->lesion != NULL && tags == NULL)
+  if (slice->is_outlined)
     scene.style = OZ_STYLE_OUTLINE;
   g_autofree guint32 *pixels = g_new(guint32, (size_t)PIXELS * PIXELS);
   oz_scene_render(&scene, view, 1, NULL, pixels);
@@ -355,7 +355,8 @@ static void draw_target(const OzReportInput *input, const OzFollowUp *follow_up,
     image.centre = oz_alignment_to_moving(&follow_up->alignment, lesions[OZ_VISIT_CURRENT]->point);
   const OzKeySlice slice = {.view = oz_key_image_make_view(&image, input->report->image, PIXELS),
                             .frame = input->report->frame,
-                            .lesion = lesions[visit]};
+                            .lesion = lesions[visit],
+                            .is_outlined = TRUE};
   draw_slice(input, &slice, NULL, cr, pages);
   g_autofree char *place = oz_plane_axes_describe_view(&slice.view);
   draw_caption(cr, pages, visit == OZ_VISIT_PRIOR ? _("Prior") : _("Now"), place);

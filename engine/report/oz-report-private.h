@@ -68,7 +68,7 @@ typedef struct {
   int frame;
   char *reason;           /* why it was chosen, or NULL */
   const OzLesion *lesion; /* whose diameter is drawn, or NULL */
-  gboolean error_map;
+  gboolean error_map, is_outlined;
   const OzKeyImage *chosen; /* says how it is shown, or NULL */
 } OzKeySlice;
 

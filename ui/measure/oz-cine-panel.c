@@ -37,12 +37,19 @@ static void set_cell(OzCinePanel *self, int column, int row, char *text) {
 }
 
 static void show_figure(OzCinePanel *self, OzHeartFigure figure) {
+  /* Translators: end-diastolic, end-systolic and stroke volume, and ejection fraction, in a table
+   * that has no room for their names. */
+  static const char *const short_names[OZ_N_HEART_FIGURES] = {N_("EDV"), N_("ESV"), N_("SV"),
+                                                              N_("EF"), N_("Mass")};
   const OzCine *cine = self->cine;
   OzHeartColumn columns[OZ_MOST_HEART_COLUMNS];
   const int count = (int)oz_cine_list_columns(cine, columns), row = 1 + 2 * (int)figure;
   const gboolean is_shown = oz_cine_has_figure(cine, figure);
   const gboolean is_indexed = is_shown && !isnan(cine->surface_m2) && figure != OZ_HEART_EJECTION;
-  set_cell(self, 0, row, is_shown ? g_strdup(oz_heart_figure_name(figure)) : NULL);
+  const char *name = cine->has_truth ? _(short_names[figure]) : oz_heart_figure_name(figure);
+  set_cell(self, 0, row, is_shown ? g_strdup(name) : NULL);
+  gtk_widget_set_tooltip_text(gtk_grid_get_child_at(self->grid, 0, row),
+                              oz_heart_figure_name(figure));
   for (int i = 0; i < OZ_MOST_HEART_COLUMNS; i++) {
     const double value = i < count ? columns[i].figures[figure] : NAN;
     set_cell(self, 1 + i, 0, i < count ? g_strdup(columns[i].heading) : NULL);

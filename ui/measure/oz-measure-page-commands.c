@@ -52,10 +52,17 @@ static gboolean has_change_cb(gpointer data) {
 
 /* Deciding */
 
-static gboolean can_decide_cb(gpointer data) {
+static gboolean can_reject_cb(gpointer data) {
   OzMeasurePage *self = data;
-  return oz_measure_page_get_layer(self) != NULL && !oz_state_withholds_names(self->state) &&
-         (self->selected < 0 || self->selected_visit == OZ_VISIT_CURRENT);
+  return oz_measure_page_get_layer(self) != NULL && !oz_state_withholds_names(self->state);
+}
+
+static gboolean is_on_prior(OzMeasurePage *self) {
+  return self->selected >= 0 && self->selected_visit == OZ_VISIT_PRIOR;
+}
+
+static gboolean can_accept_cb(gpointer self) {
+  return can_reject_cb(self) && !is_on_prior(self);
 }
 
 void oz_measure_page_go_to_undecided(OzMeasurePage *self) {
@@ -102,8 +109,24 @@ static void accept_cb(gpointer self) {
   decide(self, OZ_LESION_ACCEPTED, _("Accept Lesion"));
 }
 
+/* A model's false lesion on the prior would otherwise count as one that has vanished. */
+static void reject_on_prior(OzMeasurePage *self) {
+  OzDocument *prior = oz_state_get_document(oz_state_get_other(self->state));
+  OzFindings *findings = oz_findings_copy(oz_document_get_case(prior)->findings);
+  oz_lesion_list_edit_note(self->lists[OZ_VISIT_PRIOR], self->selected, OZ_OWN_SCAN, findings)
+      ->decision = OZ_LESION_REJECTED;
+  self->has_place = FALSE;
+  oz_editor_set_findings(oz_document_get_editor(prior), _("Reject Lesion"), findings);
+  oz_feature_host_update(self->host);
+  oz_feature_host_show_toast(self->host,
+                             _("Rejected on the prior. To undo that, work on the prior."));
+}
+
 static void reject_cb(gpointer self) {
-  decide(self, OZ_LESION_REJECTED, _("Reject Lesion"));
+  if (!is_on_prior(self))
+    decide(self, OZ_LESION_REJECTED, _("Reject Lesion"));
+  else if (oz_measure_page_has_lesions(self))
+    reject_on_prior(self);
 }
 
 static gboolean can_erase_cb(gpointer data) {
@@ -317,7 +340,7 @@ void oz_measure_page_add_lesion_commands(OzMeasurePage *self) {
       {"list-lesions", N_("List as _Lesions"), NULL, OZ_MENU_STRUCTURE, .run = list_cb,
        can_list_cb},
       {"accept-lesion", N_("Accept the Lesion, and Go On"), "8 KP_8", .run = accept_cb,
-       can_decide_cb},
+       can_reject_cb},
       {"reject-lesion", N_("Reject the Lesion, and Go On"), "9 KP_9", .run = reject_cb,
        can_decide_cb},
       {"target-lesion", N_("Make the Lesion a Target, or Not"), "<Shift>t", .run = target_cb,

@@ -282,6 +282,11 @@ static void test_follow_up(void) {
   OZ_WAIT_UNTIL(sees("1 Lesion") && label_at_crosshair() == 1);
   oz_user_do("key ctrl+z ctrl+z");
   OZ_WAIT_UNTIL(sees("Matched: 1 · New: 1 · Vanished: 1*"));
+  oz_user_wait_for_paint(window);
+  oz_user_click(find_row("change_list", "*(prior)"));
+  OZ_WAIT_UNTIL(sees("*(prior) · Vanished"));
+  oz_user_do("key 9");
+  OZ_WAIT_UNTIL(sees("Matched: 1 · New: 1 · Vanished: 0*"));
   oz_state_swap_scans(state);
   OZ_WAIT_UNTIL(sees("These are the prior’s figures*") && !sees("RECIST*"));
   oz_test_window_destroy();
