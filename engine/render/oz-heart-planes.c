@@ -19,6 +19,13 @@ static const OzVec3 usual_axis = {-0.66, 0.58, -0.48};
 #define MOST_DRIFT 0.5
 #define MOST_ELONGATION 1.5
 
+/* Of a heart whose structures have no names. Lengths are shares of the wall's radius. */
+#define LEAST_WALL_ML 25
+#define MOST_WALL_ML 500
+#define THINNEST_WALL 0.93
+#define MOST_OFF_CENTRE 0.4
+#define LEAST_BESIDE 0.7
+
 #define FEWEST_VOXELS 20
 #define ITERATIONS 200
 
@@ -81,15 +88,9 @@ static void add_run_cb(guint16 label, OzRowRun run, gpointer data) {
   }
 }
 
-static gboolean measure(const OzMask *mask, int frame, GArray *label_stats, const char *key,
+static gboolean measure(const OzMask *mask, int frame, GArray *label_stats, guint16 label,
                         Moments *moments) {
-  *moments = (Moments){.grid = &mask->grid};
-  for (guint i = 0; moments->label == 0 && i < mask->structures->len; i++) {
-    const OzStructure *structure = mask->structures->pdata[i];
-    const OzTerm *term = oz_structure_term(structure);
-    if (term != NULL && g_str_equal(term->key, key))
-      moments->label = structure->number;
-  }
+  *moments = (Moments){.grid = &mask->grid, .label = label};
   const OzLabelStats *stats = oz_label_stats_find(label_stats, moments->label);
   if (moments->label == 0 || stats == NULL || !stats->in_image || mask->labels[frame] == NULL)
     return FALSE;
@@ -116,6 +117,61 @@ static OzVec3 spread(const Moments *moments, OzVec3 direction) {
                             oz_vec3_of_grid(moments->grid, i));
   return product;
 }
+
+static OzVec3 get_middle(const Moments *moments) {
+  return oz_vec3_of_coordinates(moments->grid, moments->mean);
+}
+
+/* The root mean square of its voxels' distances from its middle. */
+static double get_radius(const Moments *moments) {
+  return sqrt(spread(moments, (OzVec3){1, 0, 0}).x + spread(moments, (OzVec3){0, 1, 0}).y +
+              spread(moments, (OzVec3){0, 0, 1}).z);
+}
+
+/* Finding the ventricles */
+
+typedef struct {
+  guint16 left, right; /* 0 for none */
+} Ventricles;
+
+/* A wall of a heart's size lies round the cavity, and the right ventricle beside both. */
+static gboolean is_heart(const Moments *cavity, const Moments *wall, const Moments *right) {
+  const double radius = get_radius(wall), ml = wall->count * oz_grid_voxel_ml(wall->grid);
+  return ml >= LEAST_WALL_ML && ml <= MOST_WALL_ML && get_radius(cavity) < THINNEST_WALL * radius &&
+         oz_vec3_distance(get_middle(cavity), get_middle(wall)) < MOST_OFF_CENTRE * radius &&
+         oz_vec3_distance(get_middle(right), get_middle(wall)) > LEAST_BESIDE * radius;
+}
+
+/* The public data sets of cine MR name nothing, but agree that the wall is the second of three. */
+static Ventricles find_by_shape(const OzMask *mask, int frame, GArray *label_stats) {
+  Moments parts[3];
+  for (guint i = 0; i < G_N_ELEMENTS(parts); i++)
+    if (mask->structures->len != G_N_ELEMENTS(parts) ||
+        ((const OzStructure *)mask->structures->pdata[i])->name != NULL ||
+        !measure(mask, frame, label_stats, i + 1, &parts[i]))
+      return (Ventricles){0};
+  if (is_heart(&parts[2], &parts[1], &parts[0]))
+    return (Ventricles){.left = 3, .right = 1};
+  if (is_heart(&parts[0], &parts[1], &parts[2]))
+    return (Ventricles){.left = 1, .right = 3};
+  return (Ventricles){0};
+}
+
+static Ventricles find_ventricles(const OzView *view, const OzMask *mask, int frame,
+                                  GArray *label_stats) {
+  Ventricles found = {0};
+  for (guint i = 0; i < mask->structures->len; i++) {
+    const OzStructure *structure = mask->structures->pdata[i];
+    const OzTerm *term = oz_structure_term(structure);
+    if (term != NULL && g_str_equal(term->key, "left_ventricle"))
+      found.left = structure->number;
+    else if (term != NULL && g_str_equal(term->key, "right_ventricle"))
+      found.right = structure->number;
+  }
+  return found.left == 0 && is_thick_stack(view) ? find_by_shape(mask, frame, label_stats) : found;
+}
+
+/* The long axis */
 
 /* By power iteration, from each of the patient's axes since one may be at right angles to it. */
 static OzVec3 find_longest(const Moments *moments) {
@@ -150,8 +206,10 @@ gboolean oz_heart_is_short_axis_mask(const OzImage *image, const OzMask *mask, i
                                      GArray *label_stats) {
   const OzView view = acquired_view(image);
   Moments left;
-  return may_be_mr(image) && is_thick_stack(&view) &&
-         measure(mask, frame, label_stats, "left_ventricle", &left) && is_short_axis(&view, &left);
+  return may_be_mr(image) && image->min >= 0 && is_thick_stack(&view) &&
+         measure(mask, frame, label_stats, find_ventricles(&view, mask, frame, label_stats).left,
+                 &left) &&
+         is_short_axis(&view, &left);
 }
 
 /* The planes */
@@ -166,16 +224,16 @@ gboolean oz_heart_find_planes(const OzImage *image, const OzMask *mask, int fram
                               GArray *label_stats, OzPlanes *planes, OzVec3 *centre) {
   const OzView view = acquired_view(image);
   Moments left, right;
-  if (!measure(mask, frame, label_stats, "left_ventricle", &left))
+  const Ventricles ventricles = find_ventricles(&view, mask, frame, label_stats);
+  if (!measure(mask, frame, label_stats, ventricles.left, &left))
     return FALSE;
   const gboolean is_own =
       oz_heart_is_short_axis_scan(image) || (may_be_mr(image) && is_short_axis(&view, &left));
   const OzVec3 axis = is_own ? oz_view_get_normal(&view) : find_longest(&left);
-  *centre = oz_vec3_of_coordinates(&image->grid, left.mean);
+  *centre = get_middle(&left);
   OzVec3 normal = {0};
-  if (measure(mask, frame, label_stats, "right_ventricle", &right))
-    normal = oz_vec3_cross(
-        axis, oz_vec3_add(oz_vec3_of_coordinates(&image->grid, right.mean), -1, *centre));
+  if (measure(mask, frame, label_stats, ventricles.right, &right))
+    normal = oz_vec3_cross(axis, oz_vec3_add(get_middle(&right), -1, *centre));
   const gboolean has_right = oz_vec3_length(normal) > 1;
   normal = oz_vec3_unit(has_right ? normal : find_any_long_axis(axis));
 

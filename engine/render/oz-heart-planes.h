@@ -1,5 +1,6 @@
 /* The heart's own planes, from a scan's header or from a mask of its ventricles. Masks are on the
- * image's grid, and `label_stats` has the OzLabelStats of the frame. */
+ * image's grid, and `label_stats` has the OzLabelStats of the frame. The ventricles go by their
+ * names, or in a thick stack with three nameless labels by their shapes. */
 #pragma once
 
 #include "engine/labels/oz-label-stats.h"

@@ -12,3 +12,10 @@ void oz_widget_set_css_class(GtkWidget *widget, const char *name, gboolean has_c
   else
     gtk_widget_remove_css_class(widget, name);
 }
+
+void oz_widget_take_keys(GtkWidget *widget) {
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
+  if (focus == NULL || (focus != widget && !GTK_IS_EDITABLE(focus) && !GTK_IS_TEXT_VIEW(focus) &&
+                        gtk_widget_get_native(focus) == gtk_widget_get_native(widget)))
+    gtk_widget_grab_focus(widget);
+}

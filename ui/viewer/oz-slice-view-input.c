@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "ui/core/oz-widget.h"
+
 #define ZOOM_STEP 1.2             /* for a notch of the wheel */
 #define DRAG_PIXELS_TO_DOUBLE 150 /* the zoom */
 #define CLICK_PIXELS 4            /* that the second button may move and still open the menu */
@@ -43,22 +45,14 @@ void oz_slice_view_report_pointer(OzSliceView *self) {
   oz_toolbox_hover(toolbox(self), &pointer);
 }
 
-/* A list or a slider would keep the arrow keys for itself. Text that is being typed keeps them, and
- * so does an open menu. */
-static void take_keys(OzSliceView *self) {
-  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
-  oz_state_set_plane(self->state, self->plane);
-  if (focus == NULL || (!GTK_IS_EDITABLE(focus) && !GTK_IS_TEXT_VIEW(focus) &&
-                        gtk_widget_get_native(focus) == gtk_widget_get_native(GTK_WIDGET(self))))
-    gtk_widget_grab_focus(GTK_WIDGET(self));
-}
-
 static void motion_cb(OzSliceView *self, double x, double y, GtkEventController *controller) {
   /* GTK repeats the last motion after each frame, which must not take the keys from the focus. */
-  if (x != self->pointer[0] || y != self->pointer[1])
-    take_keys(self);
-  else if (self->has_pointer)
+  if (x != self->pointer[0] || y != self->pointer[1]) {
+    oz_state_set_plane(self->state, self->plane);
+    oz_widget_take_keys(GTK_WIDGET(self));
+  } else if (self->has_pointer) {
     return;
+  }
   self->has_pointer = TRUE;
   self->pointer[0] = x;
   self->pointer[1] = y;

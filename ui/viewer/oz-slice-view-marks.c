@@ -6,6 +6,7 @@
 
 #include "engine/render/oz-instance.h"
 #include "ui/core/oz-annotations.h"
+#include "ui/core/oz-widget.h"
 #include "ui/viewer/oz-crosshair.h"
 
 #define TEXT_COLOR 0xdeddda
@@ -66,10 +67,8 @@ static void update_thickness(OzSliceView *self) {
     return;
   take_text(self->thickness_label,
             oz_view_describe_thickness(view, oz_state_get_case(self->state)->image));
-  if (view->slab.mode != OZ_SLAB_NONE)
-    gtk_widget_add_css_class(GTK_WIDGET(self->thickness_label), "slab");
-  else
-    gtk_widget_remove_css_class(GTK_WIDGET(self->thickness_label), "slab");
+  oz_widget_set_css_class(GTK_WIDGET(self->thickness_label), "slab",
+                          view->slab.mode != OZ_SLAB_NONE);
 }
 
 static void update_letters(OzSliceView *self) {

@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-widget.h"
+
 #define DEGREES_ACROSS 240 /* for a drag over the pane's shorter side */
 #define KEY_DEGREES 15
 #define KEY_PAN 30 /* pixels */
@@ -113,6 +115,8 @@ static void drag_end_cb(OzView3d *self) {
 }
 
 static void motion_cb(OzView3d *self, double x, double y) {
+  if (x != self->pointer[0] || y != self->pointer[1])
+    oz_widget_take_keys(GTK_WIDGET(self));
   self->pointer[0] = x;
   self->pointer[1] = y;
   self->yields_keys = FALSE;

@@ -133,6 +133,9 @@ static void append_value(GString *text, const OzImage *image, int frame, const i
     g_string_append(text, _("No value"));
   else if (oz_suv_find_factor(image, NULL) > 0)
     g_string_append_printf(text, _("SUV %.2f"), value * oz_suv_find_factor(image, NULL));
+  else if (oz_contrast_is_in_hounsfield_units(image))
+    /* Translators: Hounsfield units. */
+    g_string_append_printf(text, _("Value %g HU"), value);
   else
     g_string_append_printf(text, _("Value %g"), value);
 }

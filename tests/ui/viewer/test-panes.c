@@ -33,7 +33,7 @@ static gint64 count_cyst(void) {
 
 static void test_rotating(void) {
   oz_test_window_start_with_mask();
-  oz_user_wait_for_paint(window);
+  g_object_set(oz_state_get_display(state), "show-crosshair", TRUE, NULL);
   const OzVec3 before = oz_state_get_crosshair(state);
   const OzView axial = oz_slice_view_get_view(oz_test_window_slice(OZ_PLANE_AXIAL));
   const double handle = 0.38 * MIN(axial.size[0], axial.size[1]);
