@@ -4,6 +4,7 @@
 #include "ui/scans/oz-scans-private.h"
 
 #define KEY "oz-scans"
+#define CLOSING_KEY "oz-scans-closing" /* a Closing that waits for edits to be finished */
 #define KEY_STEP_MM 1
 
 OzScans *oz_scans_get(OzFeatureHost *host) {
@@ -135,7 +136,7 @@ static void try_closing(OzScans *self) {
   if (is_unsaved && prior != self->state &&
       !oz_feature_host_finish_edits(self->host, try_closing_cb, self))
     return;
-  Closing *closing = g_object_steal_data(G_OBJECT(self->host), "closing-prior");
+  Closing *closing = g_object_steal_data(G_OBJECT(self->host), CLOSING_KEY);
   if (prior == self->state || (is_unsaved && oz_feature_host_swap_scans(self->host))) {
     /* A model's result would come too late for the question. */
     g_action_group_activate_action(G_ACTION_GROUP(self->host), "cancel", NULL);
@@ -152,13 +153,13 @@ static void try_closing_cb(gpointer self, gboolean go_on) {
   if (go_on)
     try_closing(self);
   else
-    g_object_set_data(G_OBJECT(((OzScans *)self)->host), "closing-prior", NULL);
+    g_object_set_data(G_OBJECT(((OzScans *)self)->host), CLOSING_KEY, NULL);
 }
 
 void oz_scans_close_prior(OzScans *self, OzPendingAction then) {
   Closing *closing = g_new(Closing, 1);
   *closing = (Closing){self, then};
-  g_object_set_data_full(G_OBJECT(self->host), "closing-prior", closing, closing_free);
+  g_object_set_data_full(G_OBJECT(self->host), CLOSING_KEY, closing, closing_free);
   try_closing(self);
 }
 
@@ -258,8 +259,10 @@ static void stop_work(OzScans *self) {
 }
 
 static void case_changed_cb(OzScans *self) {
-  if (!oz_state_is_swapping(self->state))
-    stop_work(self);
+  if (oz_state_is_swapping(self->state))
+    return;
+  stop_work(self);
+  g_object_set_data(G_OBJECT(self->host), CLOSING_KEY, NULL);
 }
 
 /* Most users never open a second scan, and need not wait for its controls to be made. */

@@ -4,9 +4,25 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/core/oz-state-scans.h"
+
+/* Of two scans, a preset is for the one under the pointer, or else the one that is worked on. Two
+ * that are being compared in one window keep that in common. */
+static void apply_preset(OzState *state, OzPreset preset) {
+  OzState *other = oz_state_get_other(state);
+  const OzContrast own = oz_state_get_contrast(state), others = oz_state_get_contrast(other);
+  const gboolean is_shared =
+      oz_state_get_linked(state) && own.width == others.width && own.level == others.level;
+  const gboolean is_over_other = oz_state_get_pointer(other) != NULL;
+  if (is_shared || !is_over_other)
+    oz_state_set_contrast(state, oz_contrast_for_preset(preset));
+  if (is_shared || is_over_other)
+    oz_state_set_contrast(other, oz_contrast_for_preset(preset));
+}
+
 #define PRESET_CALLBACK(name, preset)                                                              \
   static void name(gpointer state) {                                                               \
-    oz_state_set_contrast(state, oz_contrast_for_preset(preset));                                  \
+    apply_preset(state, preset);                                                                   \
   }
 
 PRESET_CALLBACK(soft_tissue_cb, OZ_PRESET_SOFT_TISSUE)

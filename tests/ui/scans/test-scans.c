@@ -101,7 +101,16 @@ static void test_either_scan_leads(void) {
   const OzView own = oz_slice_view_get_view(oz_test_window_slice(OZ_PLANE_AXIAL));
   const OzView other = oz_slice_view_get_view(other_slice(OZ_PLANE_AXIAL));
   g_assert_cmpfloat_with_epsilon(oz_view_pixels_per_mm(&own), oz_view_pixels_per_mm(&other), 1e-3);
+
+  /* A preset goes to the scan under the pointer, and to both while they have one window. */
+  oz_user_point_at(GTK_WIDGET(other_slice(OZ_PLANE_AXIAL)), own.size[0] / 2.0, own.size[1] / 2.0);
+  OZ_WAIT_UNTIL(oz_state_get_pointer(get_prior()) != NULL);
+  activate("lung");
   g_assert_cmpfloat(oz_state_get_contrast(state).width, ==, 400);
+  activate("soft-tissue");
+  activate("liver");
+  g_assert_cmpfloat(oz_state_get_contrast(state).width, ==, 150);
+  g_assert_cmpfloat(oz_state_get_contrast(get_prior()).width, ==, 150);
 
   /* Unlinked, the user finds the same place in both, and links them there. */
   activate("link-scans");
@@ -277,9 +286,9 @@ static const char *write_series(const char *name, int number, const char *descri
 }
 
 static void test_series_and_other_patients(void) {
-  const char *arterial = write_series("study/a", 2, "Arterial", "Doe^Jane");
-  write_series("study/b", 3, "Venous", "Doe^Jane");
-  const char *stranger = write_series("study/c", 4, "Late", "Roe^Ann");
+  const char *arterial = write_series("study/arterial", 2, "Arterial", "Doe^Jane");
+  write_series("study/venous", 3, "Venous", "Doe^Jane");
+  const char *stranger = write_series("study/late", 4, "Late", "Roe^Ann");
   oz_test_window_start();
   oz_feature_host_open(HOST, &(OzOpenRequest){.image = (char *)arterial});
   OZ_WAIT_UNTIL(oz_user_find_type(window, "OzSeriesStrip") != NULL);
