@@ -342,7 +342,7 @@ void oz_measure_page_add_lesion_commands(OzMeasurePage *self) {
       {"accept-lesion", N_("Accept the Lesion, and Go On"), "8 KP_8", .run = accept_cb,
        can_reject_cb},
       {"reject-lesion", N_("Reject the Lesion, and Go On"), "9 KP_9", .run = reject_cb,
-       can_decide_cb},
+       can_accept_cb},
       {"target-lesion", N_("Make the Lesion a Target, or Not"), "<Shift>t", .run = target_cb,
        has_change_cb},
       {"name-lesion", N_("Name the Lesion…"), "<Shift>F2", .run = name_cb, has_own_selection_cb},
