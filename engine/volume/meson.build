@@ -8,6 +8,7 @@ engine_sources += files(
   'oz-mask.c',
   'oz-resample.c',
   'oz-structure.c',
+  'oz-term-group.c',
   'oz-term-table.c',
   'oz-term.c',
   'oz-transform.c',

@@ -21,6 +21,7 @@ static const char *const spellings[][2] = {
     {"kidneys", "kidney"},
     {"lungs", "lung"},
     {"veins", "vein"},
+    {"vertebrae", "vertebra"},
     {"cysts", "cyst"},
     {"nodules", "nodule"},
     {"lesions", "lesion"},
