@@ -10,6 +10,7 @@ cli_sources = files(
   'oz-cli-devices.c',
   'oz-cli-evaluate.c',
   'oz-cli-export-dataset.c',
+  'oz-cli-import.c',
   'oz-cli-info.c',
   'oz-cli-input.c',
   'oz-cli-json.c',

@@ -12,7 +12,9 @@
 #include "engine/os/oz-file-stamp.h"
 #include "engine/os/oz-path.h"
 #include "engine/os/oz-signals.h"
-#include "engine/segment/oz-segmenter.h"
+#include "engine/segment/oz-channel-fit.h"
+#include "engine/segment/oz-channel-source.h"
+#include "engine/segment/oz-structure-choice.h"
 
 #define TO_THE_END (-1)
 
@@ -22,6 +24,8 @@ typedef struct {
   OzSegmentOptions options;
   const OzBox *box; /* or NULL */
   gboolean overwrite, as_json;
+  char **scans;           /* the image, and the further channels that were named */
+  const char *structures; /* or NULL */
 } Request;
 
 static void progress_cb(double fraction, gpointer unused) {
@@ -34,8 +38,8 @@ static gboolean wants_seg(const Request *request) {
 
 static OzExport describe_output(const Request *request, GCancellable *cancellable) {
   return (OzExport){.path = request->output,
-                    .inputs = &request->image,
-                    .n_inputs = 1,
+                    .inputs = (const char *const *)request->scans,
+                    .n_inputs = g_strv_length(request->scans),
                     .input_message = _("This is the image; give the mask another name"),
                     .is_saving = TRUE,
                     .cancellable = cancellable};
@@ -65,15 +69,32 @@ static void print_json(const OzMask *mask, const OzImage *image, const OzSegment
   oz_cli_json_close(&json, '}');
 }
 
-static OzMask *label_image(const Request *request, const OzImage *image, const OzModel *model,
-                           OzSegmentReport *report, GCancellable *cancellable, GError **error) {
+static GPtrArray *open_named_channels(const Request *request, OzImage *image, const OzModel *model,
+                                      GPtrArray *warnings, GCancellable *cancellable,
+                                      GError **error) {
+  g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(oz_channel_source_unref);
+  g_ptr_array_add(sources, oz_channel_source_new(image, request->image, NULL));
+  for (char **path = request->scans + 1; *path != NULL; path++) {
+    g_autoptr(OzImage) other = oz_cli_open_image(request->input, *path, cancellable, error);
+    if (other == NULL)
+      return NULL;
+    g_ptr_array_add(sources, oz_channel_source_new(other, *path, NULL));
+  }
+  return oz_channel_sources_open(sources, model, NULL, warnings, cancellable, error);
+}
+
+static OzMask *label_image(const Request *request, const GPtrArray *channels, const OzModel *model,
+                           const GArray *labels, OzSegmentReport *report, GCancellable *cancellable,
+                           GError **error) {
+  const OzImage *image = channels->pdata[0];
   OzBox box = request->box != NULL ? *request->box : (OzBox){0};
   oz_cli_complete_box(&box, &image->grid);
   g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
-  const OzSegmentRequest work = {.model = model,
-                                 .channels = {image},
-                                 .box = request->box != NULL ? &box : NULL,
-                                 .options = request->options};
+  OzSegmentRequest work = {.model = model,
+                           .labels = labels,
+                           .box = request->box != NULL ? &box : NULL,
+                           .options = request->options};
+  oz_segment_request_set_channels(&work, channels);
   OzMask *mask = NULL;
   if (!wants_seg(request) || oz_dicom_check_seg_source(image, error))
     mask = oz_segmenter_run(segmenter, &work, report, cancellable, error);
@@ -104,15 +125,31 @@ static OzExit segment(const Request *request) {
   g_autoptr(OzModel) model = oz_model_load(request->model, &error);
   if (model == NULL || !check_output(request, model, &error))
     return oz_cli_fail(error);
+  const int n_scans = (int)g_strv_length(request->scans);
+  g_autoptr(GArray) labels = NULL;
+  if ((n_scans > 1 && !oz_channel_check_count(model, n_scans, &error)) ||
+      (request->structures != NULL &&
+       (labels = oz_structure_choice_parse(model, request->structures, &error)) == NULL))
+    return oz_cli_fail(error);
   g_autoptr(OzImage) image = oz_cli_open_image(request->input, request->image, cancellable, &error);
   if (image == NULL)
+    return oz_cli_fail(error);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) channels =
+      n_scans > 1 ? open_named_channels(request, image, model, warnings, cancellable, &error)
+                  : oz_channel_sources_open_numbered(image, request->image, model, warnings,
+                                                     cancellable, &error);
+  if (channels == NULL)
     return oz_cli_fail(error);
   const OzFileStamp checked = oz_file_stamp_take(request->output);
   if (!request->overwrite && !oz_cli_check_overwrite(request->output, cancellable, &error))
     return oz_cli_fail(error);
 
   OzSegmentReport report;
-  g_autoptr(OzMask) mask = label_image(request, image, model, &report, cancellable, &error);
+  g_autoptr(OzMask) mask =
+      label_image(request, channels, model, labels, &report, cancellable, &error);
+  if (mask != NULL)
+    g_ptr_array_extend_and_steal(mask->warnings, g_steal_pointer(&warnings));
   /* Someone may have saved a correction there during the run. */
   if (mask != NULL && !request->overwrite &&
       !oz_file_stamp_equal(checked, oz_file_stamp_take(request->output)) &&
@@ -173,7 +210,7 @@ gboolean oz_cli_parse_box(const char *text, OzBox *box) {
 }
 
 static OzExit run(const OzCliCommand *command, char **arguments) {
-  g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL;
+  g_autofree char *model = NULL, *output = NULL, *device = NULL, *ranges = NULL, *structures = NULL;
   gboolean overwrite = FALSE, as_json = FALSE;
   OzSegmentOptions settings = {.progress = {progress_cb, NULL}};
   g_auto(OzCliInput) input = {.reads = OZ_CLI_READS_IMAGE};
@@ -185,6 +222,8 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
        N_("Replace MASK even if it is not a model’s untouched mask"), NULL},
       {"box", 0, 0, G_OPTION_ARG_STRING, &ranges,
        N_("Label only these voxels, counted from 0 and with both ends"), "I:I,J:J,K:K"},
+      {"structures", 0, 0, G_OPTION_ARG_FILENAME, &structures,
+       N_("Label only these, by name or number, which is faster in TotalSegmentator"), "A,B"},
       {"json", 0, 0, G_OPTION_ARG_NONE, &as_json,
        N_("Print JSON, with each structure’s expected Dice"), NULL},
       OZ_CLI_SEGMENT_OPTIONS(&device, &settings),
@@ -206,8 +245,9 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
     return oz_cli_misuse(
         command, _("--box takes three rising ranges such as 0:99,20:,: and not “%s”"), ranges);
   return segment(&(Request){paths[0], model, output, &input, settings, ranges != NULL ? &box : NULL,
-                            overwrite, as_json});
+                            overwrite, as_json, paths, structures});
 }
 
-const OzCliCommand oz_cli_segment = {"segment", N_("IMAGE -m MODEL -o MASK"),
-                                     N_("Label an image with a model, and save the mask"), 1, run};
+const OzCliCommand oz_cli_segment = {"segment", N_("IMAGE… -m MODEL -o MASK"),
+                                     N_("Label an image with a model, and save the mask"),
+                                     OZ_CLI_ONE_OR_MORE, run};

@@ -15,7 +15,7 @@ struct OzCliCommand {
   OzExit (*run)(const OzCliCommand *command, char **arguments); /* these start with its name */
 };
 
-extern const OzCliCommand oz_cli_models, oz_cli_devices, oz_cli_info, oz_cli_convert,
+extern const OzCliCommand oz_cli_models, oz_cli_import, oz_cli_devices, oz_cli_info, oz_cli_convert,
     oz_cli_segment, oz_cli_prompt, oz_cli_compare, oz_cli_report, oz_cli_evaluate, oz_cli_merge,
     oz_cli_check, oz_cli_agreement, oz_cli_consensus, oz_cli_export_dataset, oz_cli_register;
 

@@ -29,8 +29,24 @@ typedef struct {
   float speck_ml; /* a smaller component is beyond what the model resolves; 0 keeps all */
 } OzCleanUp;
 
-/* A model works on slices, through `graph`, or has `plans` and works on patches, through
- * `ensemble`. One that was only described has neither network. */
+#define OZ_MAX_PARTS 16
+
+/* One network of a task. Its model has no card, and only the structures that it labels. */
+typedef struct {
+  OzModel *model;
+  double spacing_mm; /* to which the scan is resampled before the model's own plans apply */
+} OzTaskPart;
+
+/* Networks that share a model's structures among them, as in TotalSegmentator. */
+typedef struct {
+  int n_parts; /* all of one spacing; later ones overwrite earlier ones */
+  /* One more can follow them: the locator, a coarse network that finds chosen structures. */
+  OzTaskPart parts[OZ_MAX_PARTS + 1];
+  double margin_mm; /* around what the locator finds */
+} OzTask;
+
+/* A model works on slices, through `graph`, or has `plans` and works on patches, through `ensemble`
+ * or the parts of a `task`. One that was only described has none of these networks. */
 struct _OzModel {
   OzModelCard card;
   guint32 checksum;
@@ -39,10 +55,21 @@ struct _OzModel {
   OzPreprocessing preprocessing; /* with plans, only `modality` and `acquired_planes` */
   OzPlans *plans;
   OzEnsemble *ensemble;
+  OzTask *task; /* with it, `plans` are those of the first part */
   GPtrArray *structures;
   OzCleanUp *clean_up; /* for each label, and so G_MAXUINT16 + 1 */
 };
 
 static inline gboolean oz_model_is_loaded(const OzModel *model) {
-  return model->graph != NULL || model->ensemble != NULL;
+  return model->graph != NULL || model->ensemble != NULL || model->task != NULL;
+}
+
+/* As oz_model_load_file(), but a tensor that no network takes is an error too, and errors do not
+ * name the file. */
+gboolean oz_model_check_file(const char *path, GError **error);
+
+/* The name of a model's input channel, such as "T2", or NULL where its file gives none. */
+static inline const char *oz_model_get_channel_name(const OzModel *model, int channel) {
+  const char *name = model->plans != NULL ? model->plans->channels[channel].name : "";
+  return *name != '\0' ? name : NULL;
 }

@@ -10,7 +10,8 @@
 #include "engine/models/oz-rdctrans.h"
 #include "engine/models/oz-rexswinunet.h"
 
-#define FORMAT_VERSION 2
+#define FORMAT_VERSION 3
+#define TASK "TotalSegmentator"
 
 typedef struct Architecture Architecture;
 
@@ -95,21 +96,21 @@ static gboolean build_graph(OzModel *model, const Architecture *architecture, Js
   return TRUE;
 }
 
-static gboolean has_structure(const OzModel *model, int number) {
+static const OzStructure *find_structure(const OzModel *model, int number) {
   for (guint i = 0; i < model->structures->len; i++)
     if (((OzStructure *)model->structures->pdata[i])->number == number)
-      return TRUE;
-  return FALSE;
+      return model->structures->pdata[i];
+  return NULL;
 }
 
 static gboolean build_ensemble(OzModel *model, const Architecture *architecture, JsonObject *config,
                                const OzWeights *weights, GError **error) {
   const OzPlans *plans = model->plans;
-  model->ensemble = oz_nnunet_build(architecture->residual, config, plans, weights, error);
+  model->ensemble = oz_nnunet_build(architecture->residual, config, plans, weights, "", error);
   if (model->ensemble == NULL)
     return FALSE;
   for (int i = 0; i < plans->n_regions; i++)
-    if (!has_structure(model, plans->region_labels[i]))
+    if (find_structure(model, plans->region_labels[i]) == NULL)
       return fail_classes(error);
   const int classes = plans->n_regions > 0 ? plans->n_regions : (int)model->structures->len + 1;
   return model->ensemble->classes == classes || fail_classes(error);
@@ -236,9 +237,69 @@ static gboolean build_promptable(OzModel *model, const Architecture *architectur
   return (model->graph = architecture->build_graph(config, weights, error)) != NULL;
 }
 
+static OzModel *model_new(void) {
+  OzModel *model = g_atomic_rc_box_new0(OzModel);
+  model->structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
+  return model;
+}
+
+static const Architecture *find_architecture(JsonObject *description, GError **error);
+
+/* A part's classes beyond its labels are background. */
+static gboolean build_part(const OzModel *whole, JsonObject *json, const OzWeights *weights,
+                           const char *prefix, OzTaskPart *part, GError **error) {
+  OzModel *model = part->model = model_new();
+  const Architecture *architecture = find_architecture(json, error);
+  JsonObject *config = architecture != NULL ? oz_json_object(json, "config", error) : NULL;
+  JsonObject *settings = config != NULL ? oz_json_object(json, "preprocessing", error) : NULL;
+  if (settings == NULL || !read_plans(model, settings, error) ||
+      !oz_json_double(json, "spacing_mm", 0.1, 20, &part->spacing_mm, error))
+    return FALSE;
+  int labels[OZ_MAX_REGIONS];
+  const int count = oz_json_ints(json, "labels", 1, G_MAXUINT16, labels, 1, OZ_MAX_REGIONS, error);
+  for (int i = 0; i < count; i++) {
+    const OzStructure *structure = find_structure(whole, labels[i]);
+    if (structure == NULL)
+      return fail_classes(error);
+    g_ptr_array_add(model->structures, oz_structure_copy(structure));
+  }
+  if (count == 0 || (model->ensemble = oz_nnunet_build(architecture->residual, config, model->plans,
+                                                       weights, prefix, error)) == NULL)
+    return FALSE;
+  return (model->ensemble->classes > count && model->plans->n_regions == 0 &&
+          model->plans->n_channels == 1) ||
+         fail_classes(error);
+}
+
+static gboolean build_task(OzModel *model, const Architecture *architecture, JsonObject *config,
+                           const OzWeights *weights, GError **error) {
+  OzTask *task = model->task = g_new0(OzTask, 1);
+  JsonArray *parts = oz_json_objects(config, "parts", error);
+  if (parts == NULL)
+    return FALSE;
+  task->n_parts = (int)json_array_get_length(parts);
+  if (task->n_parts < 1 || task->n_parts > OZ_MAX_PARTS || model->plans->n_channels != 1)
+    return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                   _("A task can have 1 to %d parts, and one input channel"), OZ_MAX_PARTS);
+  for (int i = 0; i < task->n_parts; i++) {
+    g_autofree char *prefix = g_strdup_printf("part%d.", i);
+    if (!build_part(model, json_array_get_object_element(parts, i), weights, prefix,
+                    &task->parts[i], error))
+      return FALSE;
+    if (task->parts[i].spacing_mm != task->parts[0].spacing_mm)
+      return oz_fail(error, OZ_ERROR_CORRUPT, _("Its parts differ in their spacing"));
+  }
+  if (!json_object_has_member(config, "locator"))
+    return TRUE;
+  JsonObject *locator = oz_json_object(config, "locator", error);
+  return locator != NULL && oz_json_double(config, "margin_mm", 0, 1000, &task->margin_mm, error) &&
+         build_part(model, locator, weights, "locator.", &task->parts[task->n_parts], error);
+}
+
 static const Family on_prompts = {note_promptable, build_promptable};
 static const Family on_slices = {read_preprocessing, build_graph};
 static const Family on_patches = {read_plans, build_ensemble};
+static const Family in_parts = {read_plans, build_task};
 
 static const Architecture architectures[] = {
     {"RE-XSwinUNet", &on_slices, .build_graph = oz_rexswinunet_build},
@@ -246,6 +307,7 @@ static const Architecture architectures[] = {
     {"Promptable U-Net", &on_prompts, .build_graph = oz_prompt_network_build},
     {"PlainConvUNet", &on_patches, .residual = FALSE},
     {"ResidualEncoderUNet", &on_patches, .residual = TRUE},
+    {TASK, &in_parts, .residual = FALSE},
 };
 
 static const Architecture *find_architecture(JsonObject *description, GError **error) {
@@ -269,6 +331,7 @@ static gboolean read_model(OzModel *model, JsonObject *description, const OzWeig
   if (settings == NULL)
     return FALSE;
   model->card.architecture = g_strdup(architecture->name);
+  model->is_promptable = json_object_has_member(description, "prompts");
   const Family *family = architecture->family;
   return family->read_settings(model, settings, error) &&
          read_structures(model, description, error) && read_card(model, description, error) &&
@@ -276,8 +339,7 @@ static gboolean read_model(OzModel *model, JsonObject *description, const OzWeig
 }
 
 static OzModel *read_file(const char *path, gboolean whole, GError **error) {
-  g_autoptr(OzModel) model = g_atomic_rc_box_new0(OzModel);
-  model->structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
+  g_autoptr(OzModel) model = model_new();
   model->card.path = g_strdup(path);
   model->card.id = g_filename_display_basename(path);
   if (g_str_has_suffix(model->card.id, OZ_MODEL_SUFFIX))
@@ -300,6 +362,18 @@ OzModel *oz_model_describe_file(const char *path, GError **error) {
   return read_file(path, FALSE, error);
 }
 
+gboolean oz_model_check_file(const char *path, GError **error) {
+  g_autoptr(OzModel) model = model_new();
+  g_autoptr(OzWeights) weights = oz_weights_load(path, error);
+  g_autoptr(JsonObject) description =
+      weights != NULL ? read_description(weights, &model->checksum, error) : NULL;
+  if (description == NULL || !read_model(model, description, weights, error))
+    return FALSE;
+  const char *unread = oz_weights_find_unread(weights);
+  return unread == NULL || oz_fail(error, OZ_ERROR_CORRUPT,
+                                   _("Its network has no place for the tensor “%s”"), unread);
+}
+
 OzModel *oz_model_ref(OzModel *model) {
   return g_atomic_rc_box_acquire(model);
 }
@@ -313,6 +387,9 @@ static void model_clear(gpointer data) {
   g_free(model->card.architecture);
   g_clear_pointer(&model->graph, oz_graph_free);
   g_clear_pointer(&model->ensemble, oz_ensemble_free);
+  for (int i = 0; model->task != NULL && i <= OZ_MAX_PARTS; i++)
+    g_clear_pointer(&model->task->parts[i].model, oz_model_unref);
+  g_free(model->task);
   g_free(model->plans);
   g_ptr_array_unref(model->structures);
   g_free(model->clean_up);
@@ -329,6 +406,14 @@ const OzModelCard *oz_model_get_card(const OzModel *model) {
 
 int oz_model_count_channels(const OzModel *model) {
   return model->plans != NULL ? model->plans->n_channels : 1;
+}
+
+gboolean oz_model_is_promptable(const OzModel *model) {
+  return model->is_promptable;
+}
+
+gboolean oz_model_is_task(const OzModel *model) {
+  return g_str_equal(model->card.architecture, TASK);
 }
 
 const GPtrArray *oz_model_get_structures(const OzModel *model) {

@@ -40,6 +40,12 @@ const OzModelCard *oz_model_get_card(const OzModel *model);
 /* How many images it takes at once, from 1 to OZ_MAX_CHANNELS. */
 int oz_model_count_channels(const OzModel *model);
 
+/* Whether it is for an OzPrompter. */
+gboolean oz_model_is_promptable(const OzModel *model);
+
+/* Whether it has several networks, so that a few structures take less time than all. */
+gboolean oz_model_is_task(const OzModel *model);
+
 /* OzStructure, by rising number. */
 const GPtrArray *oz_model_get_structures(const OzModel *model);
 

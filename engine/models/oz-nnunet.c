@@ -217,7 +217,7 @@ static gboolean read_config(JsonObject *json, OzTensorShape shape, Config *confi
 }
 
 OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const OzPlans *plans,
-                            const OzWeights *weights, GError **error) {
+                            const OzWeights *weights, const char *prefix, GError **error) {
   g_autoptr(OzEnsemble) ensemble = g_new0(OzEnsemble, 1);
   const OzTensorShape input = {{plans->patch[0], plans->patch[1], plans->patch[2]},
                                plans->n_channels};
@@ -234,7 +234,7 @@ OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const 
 
   for (int number = 0; number < ensemble->n_folds; number++) {
     OzBuild build = {.graph = oz_graph_new(input), .weights = weights};
-    const OzScope fold = oz_scope((OzScope){.build = &build}, "fold%d", number);
+    const OzScope fold = oz_scope((OzScope){.build = &build}, "%sfold%d", prefix, number);
     add_network(fold, &config);
     add_classifier(fold, number, &config, ensemble);
     OzGraph *graph = ensemble->graphs[number] = oz_build_finish(&build, error);

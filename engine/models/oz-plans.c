@@ -44,7 +44,17 @@ static gboolean read_spacing(JsonObject *json, OzPlans *plans, GError **error) {
   return valid || fail_invalid("spacing_mm", error);
 }
 
+static void read_text(JsonObject *json, const char *name, char *text, size_t size) {
+  const char *found = oz_json_string(json, name, NULL), *end;
+  g_strlcpy(text, found != NULL ? found : "", size);
+  /* The cut may have split a character. */
+  g_utf8_validate(text, -1, &end);
+  text[end - text] = '\0';
+}
+
 static gboolean read_channel(JsonObject *json, OzChannelPlan *channel, GError **error) {
+  read_text(json, "name", channel->name, sizeof channel->name);
+  read_text(json, "modality", channel->modality, sizeof channel->modality);
   const char *const names[] = {"none", "fixed", "z-score", "masked z-score", "range", NULL};
   const int choice = read_choice(json, "normalisation", names, error);
   channel->normalisation = choice;

@@ -16,8 +16,9 @@ typedef enum {
   OZ_NORMALISE_RANGE,
 } OzNormalisation;
 
-/* How the values of one input channel are scaled. */
+/* What one input channel holds, and how its values are scaled. */
 typedef struct {
+  char name[64], modality[8]; /* empty where the file does not say */
   OzNormalisation normalisation;
   double window[2], mean, deviation;
 } OzChannelPlan;

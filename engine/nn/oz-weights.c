@@ -10,7 +10,6 @@
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-file.h"
 
-#define MAX_FILE_BYTES (G_GINT64_CONSTANT(8) << 30)
 #define CHUNK_BYTES (256 << 10)
 #define MAX_HEADER_BYTES (16 << 20)
 
@@ -20,6 +19,7 @@ struct _OzWeights {
   JsonObject *header, *metadata;
   OzFile *file;
   size_t start, size; /* of the tensors' bytes */
+  GHashTable *unread; /* the tensors' names, which `header` owns */
 };
 
 static gboolean fail_truncated(GError **error) {
@@ -45,7 +45,7 @@ static gboolean read_header(OzWeights *weights, const char *path, GError **error
     return oz_fail_errno(error, errno);
   if (!info.is_regular)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("Not a model file"));
-  if (info.stamp.size > MAX_FILE_BYTES)
+  if (info.stamp.size > OZ_MAX_MODEL_BYTES)
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A model file can be 8 GiB at most"));
   OzFile *file = weights->file = oz_file_open(path);
   if (file == NULL)
@@ -86,6 +86,7 @@ static gboolean find_bytes(const OzWeights *weights, const char *name, size_t *s
 
 OzWeights *oz_weights_load(const char *path, GError **error) {
   g_autoptr(OzWeights) weights = g_new0(OzWeights, 1);
+  weights->unread = g_hash_table_new(g_str_hash, g_str_equal);
   if (!read_header(weights, path, error))
     return NULL;
   weights->metadata = oz_json_object(weights->header, "__metadata__", NULL);
@@ -97,9 +98,11 @@ OzWeights *oz_weights_load(const char *path, GError **error) {
   size_t total = 0;
   for (GList *name = names; name != NULL; name = name->next) {
     size_t start, size = 0;
-    if (!g_str_equal(name->data, "__metadata__") &&
-        !find_bytes(weights, name->data, &start, &size, error))
+    if (g_str_equal(name->data, "__metadata__"))
+      continue;
+    if (!find_bytes(weights, name->data, &start, &size, error))
       return NULL;
+    g_hash_table_add(weights->unread, name->data);
     /* Tensors that overlap would let a small file ask for any amount of memory. */
     if ((total += size) > weights->size) {
       oz_fail(error, OZ_ERROR_CORRUPT, _("The tensor “%s” is damaged"), (const char *)name->data);
@@ -112,6 +115,7 @@ OzWeights *oz_weights_load(const char *path, GError **error) {
 void oz_weights_free(OzWeights *weights) {
   g_clear_pointer(&weights->header, json_object_unref);
   g_clear_pointer(&weights->file, oz_file_close);
+  g_hash_table_unref(weights->unread);
   g_free(weights);
 }
 
@@ -134,6 +138,7 @@ float *oz_weights_read(const OzWeights *weights, const char *name, size_t count,
   size_t start = 0, size = 0;
   if (!find_bytes(weights, name, &start, &size, error))
     return NULL;
+  g_hash_table_remove(weights->unread, name);
   const char *type = oz_json_string(oz_json_object(weights->header, name, NULL), "dtype", NULL);
   size_t width = g_strcmp0(type, "F16") == 0 ? 2 : g_strcmp0(type, "F32") == 0 ? 4 : 0;
   if (width == 0 || size != count * width) {
@@ -154,4 +159,12 @@ float *oz_weights_read(const OzWeights *weights, const char *name, size_t count,
     }
   }
   return g_steal_pointer(&values);
+}
+
+const char *oz_weights_find_unread(const OzWeights *weights) {
+  GHashTableIter names;
+  gpointer name = NULL;
+  g_hash_table_iter_init(&names, weights->unread);
+  g_hash_table_iter_next(&names, &name, NULL);
+  return name;
 }

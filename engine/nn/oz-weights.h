@@ -3,6 +3,8 @@
 
 #include <json-glib/json-glib.h>
 
+#define OZ_MAX_MODEL_BYTES (G_GINT64_CONSTANT(8) << 30)
+
 typedef struct _OzWeights OzWeights;
 
 /* Reads the header alone, and keeps the file open for the tensors. */
@@ -16,5 +18,8 @@ gboolean oz_weights_checksum(const OzWeights *weights, guint32 *crc, GError **er
 
 /* A half- or single-precision tensor of exactly `count` finite values. Free with g_free(). */
 float *oz_weights_read(const OzWeights *weights, const char *name, size_t count, GError **error);
+
+/* The name of a tensor that nobody has asked for yet, or NULL. */
+const char *oz_weights_find_unread(const OzWeights *weights);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzWeights, oz_weights_free)

@@ -10,6 +10,7 @@ typedef struct {
   OzIntensity intensities[OZ_MAX_CHANNELS];
   int n_folds;
   guint mirror_axes;
+  int part; /* of a task */
 } OzPatchSettings;
 
 typedef struct {

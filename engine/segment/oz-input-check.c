@@ -76,8 +76,7 @@ gboolean oz_image_is_ct(const OzImage *image) {
          classify_values(image) == HOUNSFIELD;
 }
 
-gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error) {
-  const char *wanted = model->preprocessing.modality;
+gboolean oz_image_check_modality(const OzImage *image, const char *wanted, GError **error) {
   if (wanted == NULL)
     return TRUE;
   const gboolean is_stated = states_modality(image);
@@ -90,6 +89,10 @@ gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError
          oz_fail(error, OZ_ERROR_MISMATCH,
                  _("The model needs %s, but this image’s values (%g to %g) are those of a CT"),
                  wanted, image->min, image->max);
+}
+
+gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error) {
+  return oz_image_check_modality(image, model->preprocessing.modality, error);
 }
 
 static OzBodyPart find_parts(const OzImage *image) {

@@ -8,6 +8,9 @@
 /* Whether its values are Hounsfield units. */
 gboolean oz_image_is_ct(const OzImage *image);
 
+/* An OZ_ERROR_MISMATCH with the reason, unless it can be of this modality. NULL takes any. */
+gboolean oz_image_check_modality(const OzImage *image, const char *wanted, GError **error);
+
 /* An OZ_ERROR_MISMATCH with the reason, if the image cannot be the model's first channel. */
 gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error);
 

@@ -2,10 +2,11 @@
 
 #include "engine/segment/oz-model-install.h"
 
-#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/io/oz-io.h"
+#include "engine/base/oz-json.h"
+#include "engine/nn/oz-weights.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-file.h"
@@ -17,27 +18,11 @@
 
 /* Recognising */
 
-/* From one fold up to the folder of all results. */
-static gboolean holds_checkpoints(const char *folder) {
-  static const char *const levels[] = {"", "fold_*/", "*__*/fold_*/", "Dataset*/*__*/fold_*/"};
-  gboolean found = FALSE;
-  for (size_t i = 0; !found && i < G_N_ELEMENTS(levels); i++) {
-    g_autofree char *pattern = g_strconcat(levels[i], "checkpoint_*.pth", NULL);
-    found = oz_folder_has_match(folder, pattern);
-  }
-  return found;
-}
-
 OzModelFileKind oz_model_install_recognise(const char *path) {
-  if (g_file_test(path, G_FILE_TEST_IS_DIR))
-    return holds_checkpoints(path) ? OZ_MODEL_FILE_KIND_CHECKPOINT : OZ_MODEL_FILE_KIND_OTHER;
   g_autofree char *lower = g_ascii_strdown(path, -1);
-  if (g_str_has_suffix(lower, OZ_MODEL_SUFFIX))
+  if (g_str_has_suffix(lower, OZ_MODEL_SUFFIX) && !g_file_test(path, G_FILE_TEST_IS_DIR))
     return OZ_MODEL_FILE_KIND_MODEL;
-  return g_str_has_suffix(lower, ".pth") || g_str_has_suffix(lower, ".pt") ||
-                 g_str_has_suffix(lower, "plans.json")
-             ? OZ_MODEL_FILE_KIND_CHECKPOINT
-             : OZ_MODEL_FILE_KIND_OTHER;
+  return oz_results_recognise(path) ? OZ_MODEL_FILE_KIND_CHECKPOINT : OZ_MODEL_FILE_KIND_OTHER;
 }
 
 /* Places and names */
@@ -91,15 +76,6 @@ char *oz_model_install_suggest_id(const char *path, gboolean is_free) {
 /* Adding */
 
 static gboolean check_model(const char *path, GError **error) {
-  if (oz_model_install_recognise(path) == OZ_MODEL_FILE_KIND_CHECKPOINT) {
-    oz_fail(error, OZ_ERROR_UNSUPPORTED,
-            /* Translators: %s is a command. */
-            _("Organza runs nnU-Net models once they are converted. Convert the results folder "
-              "with “%s”, and add the file that this writes."),
-            "python -m training.convert_nnunet");
-    oz_error_name_file(error, path);
-    return FALSE;
-  }
   g_autoptr(OzModel) model = oz_model_load_file(path, error);
   return model != NULL;
 }
@@ -128,21 +104,29 @@ static gboolean copy(const char *from, const char *to, const OzAddOptions *optio
   }
 }
 
-/* Written straight to its name, the copy would follow a link there into the user's own file, and
- * replace a model that had arrived meanwhile. */
-static gboolean install(const char *path, const char *target, const OzAddOptions *options,
-                        GCancellable *cancellable, GError **error) {
+/* Written straight to its name, a file would follow a link there into the user's own file, and
+ * replace a model that had arrived meanwhile. So it is written to this place first. */
+static char *find_stage(const char *target) {
   g_autofree char *folder = g_path_get_dirname(target), *unique = g_uuid_string_random();
-  if (!oz_folder_make(folder, OZ_FOLDER_PRIVATE, error))
-    return FALSE;
-  g_autoptr(GFile) staged = g_file_new_build_filename(folder, unique, NULL);
-  g_autoptr(GFile) final = g_file_new_for_path(target);
-  if (copy(path, g_file_peek_path(staged), options, cancellable, error) &&
-      g_file_move(staged, final, options->replace ? G_FILE_COPY_OVERWRITE : G_FILE_COPY_NONE,
-                  cancellable, NULL, NULL, error))
+  return g_build_filename(folder, unique, NULL);
+}
+
+static gboolean move_into_place(const char *stage, const char *target, gboolean replace,
+                                GCancellable *cancellable, GError **error) {
+  g_autoptr(GFile) staged = g_file_new_for_path(stage), final = g_file_new_for_path(target);
+  if (g_file_move(staged, final, replace ? G_FILE_COPY_OVERWRITE : G_FILE_COPY_NONE, cancellable,
+                  NULL, NULL, error))
     return TRUE;
   g_file_delete(staged, NULL, NULL);
   return FALSE;
+}
+
+static gboolean install(const char *path, const char *target, const OzAddOptions *options,
+                        GCancellable *cancellable, GError **error) {
+  g_autofree char *stage = find_stage(target);
+  return oz_folder_make_for(target, OZ_FOLDER_PRIVATE, error) &&
+         copy(path, stage, options, cancellable, error) &&
+         move_into_place(stage, target, options->replace, cancellable, error);
 }
 
 OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancellable *cancellable,
@@ -159,6 +143,41 @@ OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancel
     oz_fail_errno(error, EEXIST);
   else if (install(path, target, options, cancellable, error))
     return oz_model_describe_file(target, error);
+  oz_error_name_file(error, target);
+  return NULL;
+}
+
+static char *read_stated_checksum(const char *path) {
+  g_autoptr(OzWeights) weights = oz_weights_load(path, NULL);
+  return weights != NULL ? g_strdup(oz_json_string(oz_weights_get_metadata(weights), "crc32", NULL))
+                         : NULL;
+}
+
+static gboolean is_same_model(const char *path, const char *other) {
+  g_autofree char *checksum = read_stated_checksum(path), *its = read_stated_checksum(other);
+  return checksum != NULL && g_strcmp0(checksum, its) == 0;
+}
+
+OzModel *oz_model_install_imported(OzImport *import, const OzImportable *model,
+                                   const OzImportOptions *settings, const OzAddOptions *options,
+                                   GCancellable *cancellable, GError **error) {
+  const gboolean is_own = options->path == NULL;
+  g_autofree char *target =
+      is_own ? get_path(OZ_MODEL_LOCATION_OWN, options->id) : g_strdup(options->path);
+  g_autofree char *stage = find_stage(target);
+  const gboolean is_bundled =
+      is_own && oz_model_install_find_id(options->id) == OZ_MODEL_LOCATION_BUNDLED;
+  if (!is_bundled && ((is_own && !oz_folder_make_for(target, OZ_FOLDER_PRIVATE, error)) ||
+                      !oz_import_write(import, model, settings, stage, cancellable, error)))
+    return NULL;
+  if (is_bundled ||
+      (!options->replace && oz_path_is_taken(target) && !is_same_model(stage, target))) {
+    g_remove(stage);
+    oz_fail_errno(error, EEXIST);
+  } else if (move_into_place(stage, target, options->replace || is_same_model(stage, target),
+                             cancellable, error)) {
+    return oz_model_describe_file(target, error);
+  }
   oz_error_name_file(error, target);
   return NULL;
 }

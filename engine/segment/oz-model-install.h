@@ -2,16 +2,16 @@
 #pragma once
 
 #include "engine/base/oz-progress.h"
+#include "engine/models/import/oz-import.h"
 #include "engine/models/oz-model.h"
 
 typedef enum {
   OZ_MODEL_FILE_KIND_OTHER,
   OZ_MODEL_FILE_KIND_MODEL,      /* by its name */
-  OZ_MODEL_FILE_KIND_CHECKPOINT, /* PyTorch's, or a folder of nnU-Net's results: it needs converting
-                                  */
+  OZ_MODEL_FILE_KIND_CHECKPOINT, /* or a folder or ZIP file with some: it needs importing */
 } OzModelFileKind;
 
-/* Opens no file. */
+/* From names alone, which for a ZIP file are those of its entries. */
 OzModelFileKind oz_model_install_recognise(const char *path);
 
 typedef enum {
@@ -32,6 +32,7 @@ typedef struct {
   const char *id;
   gboolean replace;    /* one of the user's own with that id; never a bundled one */
   OzProgress progress; /* of the copy */
+  const char *path;    /* where an imported model goes instead of the user's folder, or NULL */
 } OzAddOptions;
 
 /* Checks the whole model, and then copies it, so that it appears complete or not at all. Returns
@@ -39,6 +40,12 @@ typedef struct {
  * it is that very file. Blocks for seconds. */
 OzModel *oz_model_install(const char *path, const OzAddOptions *options, GCancellable *cancellable,
                           GError **error);
+
+/* The same for a model that is still to be imported. To import one again that has not changed is
+ * no error. */
+OzModel *oz_model_install_imported(OzImport *import, const OzImportable *model,
+                                   const OzImportOptions *settings, const OzAddOptions *options,
+                                   GCancellable *cancellable, GError **error);
 
 /* Moves one of the user's own to the trash; of a symbolic link, only the link. */
 gboolean oz_model_uninstall(const OzModel *model, GError **error);

@@ -10,6 +10,7 @@ struct _OzModelRunner {
   union {
     OzRunner *slices;
     OzPatchRunner *patches;
+    OzModelRunner *parts; /* of a task, and a closed one after them */
   };
   OzDeviceInfo device;
 };

@@ -8,6 +8,7 @@
 #include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-postprocess.h"
 #include "engine/segment/oz-segment-box.h"
+#include "engine/segment/oz-structure-choice.h"
 #include "engine/segment/slices/oz-upright.h"
 
 /* Checks */
@@ -93,11 +94,14 @@ static void limit_to_field(OzMask *mask, const OzBox *seen) {
   oz_caveats_add_limit(&mask->caveats, OZ_LIMIT_BOX, &field);
 }
 
-static void describe(OzMask *mask, const OzImage *image, const OzModel *model) {
+static void describe(OzMask *mask, const OzSegmentRequest *request) {
+  const OzImage *image = request->channels[0];
+  const OzModel *model = request->model;
   mask->origin = OZ_ORIGIN_MODEL;
   mask->model = g_strdup(model->card.id);
   for (guint i = 0; i < model->structures->len; i++)
-    oz_mask_set_structure(mask, oz_structure_copy(model->structures->pdata[i]));
+    if (oz_structure_choice_has(request->labels, model->structures->pdata[i]))
+      oz_mask_set_structure(mask, oz_structure_copy(model->structures->pdata[i]));
   const OzCaveat forced = oz_model_check_input(model, image, NULL) ? 0 : OZ_CAVEAT_FORCED;
   oz_mask_add_caveats(mask, &(OzCaveats){.kinds = forced | oz_caveats_of_image(image)});
   if (is_empty(mask))
@@ -136,8 +140,9 @@ static OzMask *label_channels(const OzSegmentRequest *request, const OzImage *co
                          .warnings = mask->warnings};
   if (!oz_pipeline_for_model(request->model)->label_frames(&self, mask, error))
     return NULL;
+  oz_structure_choice_clear_others(request->labels, mask);
   /* The whole scan decides whether it fits the model, since a box may hold no fat or air. */
-  describe(mask, request->channels[0], request->model);
+  describe(mask, request);
   limit_to_field(mask, &self.seen);
   warn_of_dropped_components(mask, dropped);
   return g_steal_pointer(&mask);

@@ -37,6 +37,9 @@ typedef struct {
    * is made for the first. */
   const OzImage *channels[OZ_MAX_CHANNELS];
   const OzBox *box; /* outside which every frame stays background, or NULL */
+  /* The only structures to label, as guint16, or NULL for all. A task then runs only the parts and
+   * the region that they need. */
+  const GArray *labels;
   OzSegmentOptions options;
 } OzSegmentRequest;
 

@@ -3,10 +3,12 @@
 #include <isa-l/crc.h>
 #include <math.h>
 #include <unistd.h>
+#include <zip.h>
 
 #include "engine/edit/oz-journal-reader.h"
 #include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
+#include "engine/models/import/oz-import.h"
 #include "engine/models/oz-model.h"
 #include "engine/os/oz-unpacker.h"
 
@@ -165,6 +167,57 @@ static gboolean run_model(GBytes *bytes, const char *path) {
   return load_parts(path, header, strlen(header), weights, size);
 }
 
+/* Importing */
+
+static void add_entry(zip_t *zip, const char *name, const void *data, size_t size) {
+  const zip_int64_t index = zip_file_add(zip, name, zip_source_buffer(zip, data, size, 0), 0);
+  zip_set_file_compression(zip, index, ZIP_CM_STORE, 0);
+}
+
+/* As the pickle of a checkpoint that has two storages. */
+static gboolean run_checkpoint(GBytes *bytes, const char *path) {
+  const float storage[64] = {0};
+  zip_t *zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+  add_entry(zip, "a/data.pkl", g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  add_entry(zip, "a/data/0", storage, sizeof storage);
+  add_entry(zip, "a/data/1", storage, 13);
+  g_assert_cmpint(zip_close(zip), ==, 0);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzCheckpoint) checkpoint =
+      oz_checkpoint_new(oz_zip_open(path, OZ_CHECKPOINT_LIMITS, NULL), NULL, &error);
+  for (guint i = 0; check_outcome(checkpoint, error) && i < checkpoint->tensors->len; i++) {
+    g_autoptr(GError) failure = NULL;
+    g_autofree float *values = oz_checkpoint_read(
+        checkpoint, &g_array_index(checkpoint->tensors, OzStoredTensor, i), NULL, &failure);
+    check_outcome(values, failure);
+  }
+  return checkpoint != NULL;
+}
+
+/* As both plans.json and dataset.json beside a small true checkpoint. */
+static gboolean run_plans(GBytes *bytes, const char *path) {
+  g_autoptr(OzZip) exported =
+      oz_zip_open(OZ_MODEL_FIXTURES "/../import/fixtures/exported.zip", OZ_CHECKPOINT_LIMITS, NULL);
+  guint entry = 0;
+  while (!g_str_has_suffix(oz_zip_get_name(exported, entry), ".pth"))
+    entry++;
+  g_autoptr(GBytes) weights = oz_zip_read(exported, entry, NULL, NULL);
+  zip_t *zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+  add_entry(zip, "plans.json", g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  add_entry(zip, "dataset.json", g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  add_entry(zip, "fold_0/checkpoint_final.pth", g_bytes_get_data(weights, NULL),
+            g_bytes_get_size(weights));
+  g_assert_cmpint(zip_close(zip), ==, 0);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzImport) import = oz_import_open(path, &error);
+  g_autofree char *target = g_strconcat(path, OZ_MODEL_SUFFIX, NULL);
+  const gboolean written =
+      import != NULL &&
+      oz_import_write(import, import->models->pdata[0], &(OzImportOptions){.orientation = "LPS"},
+                      target, NULL, &error);
+  return check_outcome(written ? target : NULL, error);
+}
+
 /* The journal */
 
 /* Each entry is a checksum, a size and a body. Without this, no change would get past the first. */
@@ -206,6 +259,8 @@ const OzFuzzTarget oz_fuzz_targets[] = {
     {"label-table", run_label_table},
     {"safetensors", run_safetensors},
     {"model", run_model},
+    {"checkpoint", run_checkpoint},
+    {"plans", run_plans},
     {"journal", run_journal},
     {NULL, NULL},
 };

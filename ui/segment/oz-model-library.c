@@ -82,7 +82,8 @@ static OzAlert *question_new(Change *change, const char *heading, const char *bo
 
 static void add_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Change *change = data;
-  const OzAddOptions options = {change->id, change->replace, oz_job_get_own_progress()};
+  const OzAddOptions options = {
+      .id = change->id, .replace = change->replace, .progress = oz_job_get_own_progress()};
   change->model = oz_model_install(change->path, &options, cancellable, error);
 }
 

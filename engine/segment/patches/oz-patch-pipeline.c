@@ -31,14 +31,18 @@ static OzBox find_context(const OzGrid *grid, const OzModel *model, OzBox box) {
   return box;
 }
 
+OzPatchSettings oz_patch_pipeline_choose_settings(const OzModel *model,
+                                                  const OzSegmentOptions *options) {
+  const int n_folds = model->ensemble->n_folds;
+  return (OzPatchSettings){.n_folds = options->folds > 0 ? MIN(options->folds, n_folds) : n_folds,
+                           .mirror_axes = options->no_mirroring ? 0 : model->plans->mirror_axes};
+}
+
 static gboolean label_frames(OzSegmentation *self, OzMask *mask, GError **error) {
   const OzSegmentRequest *request = self->request;
-  const OzSegmentOptions *options = &request->options;
   OzFrameJob *job = &self->job;
   const OzPlans *plans = job->model->plans;
-  const int n_folds = job->model->ensemble->n_folds;
-  job->patches.n_folds = options->folds > 0 ? MIN(options->folds, n_folds) : n_folds;
-  job->patches.mirror_axes = options->no_mirroring ? 0 : plans->mirror_axes;
+  job->patches = oz_patch_pipeline_choose_settings(job->model, &request->options);
   self->total_work = mask->n_frames;
   self->job_work = 1;
   for (int frame = 0; frame < mask->n_frames; frame++) {

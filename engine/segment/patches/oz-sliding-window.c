@@ -15,7 +15,7 @@
 #define MAX_VOXELS 2e9
 #define MAX_SIDE 65536
 
-static void reverse(OzAxes *axes, int axis) {
+void oz_sliding_window_reverse_axis(OzAxes *axes, int axis) {
   axes->origin += axes->stride[axis] * (axes->size[axis] - 1);
   axes->stride[axis] = -axes->stride[axis];
 }
@@ -42,12 +42,12 @@ static OzAxes network_axes(const OzGrid *grid, const OzModel *model) {
     axes.grid_axis[axis] = patient.grid_axis[from];
     axes.spacing[axis] = stated_spacing(grid, patient.grid_axis[from], patient.spacing[from]);
     if (model->plans->reversed[axis])
-      reverse(&axes, axis);
+      oz_sliding_window_reverse_axis(&axes, axis);
   }
   return axes;
 }
 
-static void crop(OzAxes *axes, const OzBox *box) {
+void oz_sliding_window_crop_axes(OzAxes *axes, const OzBox *box) {
   for (int axis = 0; axis < 3; axis++) {
     const int first = box->first[axes->grid_axis[axis]], last = box->last[axes->grid_axis[axis]];
     axes->origin +=
@@ -86,24 +86,27 @@ static void choose_sweep(OzSlidingWindow *layout, const int patch[3]) {
   layout->sweep[2] = best == 2 ? 1 : 2;
 }
 
+gboolean oz_sliding_window_check_size(double x, double y, double z, GError **error) {
+  return (x * y * z <= MAX_VOXELS && fmax(fmax(x, y), z) <= MAX_SIDE) ||
+         oz_fail(
+             error, OZ_ERROR_UNSUPPORTED,
+             _("At the model’s spacing it would be %.0f × %.0f × %.0f voxels, which is too large"),
+             x, y, z);
+}
+
 OzSlidingWindow *oz_sliding_window_new(const OzGrid *grid, const OzBox *subject,
                                        const OzModel *model, GError **error) {
   const OzPlans *plans = model->plans;
   OzSlidingWindow layout = {.scan = network_axes(grid, model)};
-  crop(&layout.scan, subject);
+  oz_sliding_window_crop_axes(&layout.scan, subject);
   double size[3];
   for (int axis = 0; axis < 3; axis++) {
     const double given = layout.scan.spacing[axis];
     layout.spacing[axis] = plans->spacing[axis] > 0 ? plans->spacing[axis] : given;
     size[axis] = fmax(rint(given / layout.spacing[axis] * layout.scan.size[axis]), 1);
   }
-  if (size[0] * size[1] * size[2] > MAX_VOXELS ||
-      fmax(fmax(size[0], size[1]), size[2]) > MAX_SIDE) {
-    oz_fail(error, OZ_ERROR_UNSUPPORTED,
-            _("At the model’s spacing it would be %.0f × %.0f × %.0f voxels, which is too large"),
-            size[2], size[1], size[0]);
+  if (!oz_sliding_window_check_size(size[2], size[1], size[0], error))
     return NULL;
-  }
   for (int axis = 0; axis < 3; axis++) {
     layout.size[axis] = (int)size[axis];
     layout.windows[axis] = make_windows(layout.size[axis], plans->patch[axis], plans->step);

@@ -23,6 +23,13 @@ typedef struct {
   int sweep[3];
 } OzSlidingWindow;
 
+void oz_sliding_window_reverse_axis(OzAxes *axes, int axis);
+/* `box` is on the grid under the axes. */
+void oz_sliding_window_crop_axes(OzAxes *axes, const OzBox *box);
+
+/* Whether a scan may be resampled to so many voxels. */
+gboolean oz_sliding_window_check_size(double x, double y, double z, GError **error);
+
 /* The size of the model's patches along the grid's axes. */
 void oz_sliding_window_patch_mm(const OzGrid *grid, const OzModel *model, double mm[3]);
 

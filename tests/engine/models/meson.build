@@ -5,3 +5,5 @@ test(
   depends: [test_backends, models],
   suite: 'models',
 )
+
+subdir('import')

@@ -178,7 +178,7 @@ static void test_inconsistent(void) {
   const char *path = fixture("compact", ".safetensors");
   for (size_t i = 0; i < G_N_ELEMENTS(edits); i++)
     assert_edit_refused(path, "description", edits[i][0], edits[i][1], edits[i][2]);
-  assert_edit_refused(path, "organza_model_version", "1", "3", "newer Organza");
+  assert_edit_refused(path, "organza_model_version", "1", "4", "newer Organza");
 }
 
 static void test_inconsistent_plans(void) {

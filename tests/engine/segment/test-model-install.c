@@ -114,14 +114,15 @@ static void test_failures_leave_nothing(void) {
   g_clear_error(&error);
 
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  g_assert_null(oz_model_install(path, &(OzAddOptions){"late", FALSE, {cancel_cb, cancellable}},
-                                 cancellable, &error));
+  g_assert_null(
+      oz_model_install(path, &(OzAddOptions){.id = "late", .progress = {cancel_cb, cancellable}},
+                       cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_clear_error(&error);
   g_assert_cmpint(count_own(), ==, 0);
 
-  g_assert_null(
-      oz_model_install(path, &(OzAddOptions){"late", FALSE, {arrive_cb, NULL}}, NULL, &error));
+  g_assert_null(oz_model_install(path, &(OzAddOptions){.id = "late", .progress = {arrive_cb, NULL}},
+                                 NULL, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
   g_autoptr(GBytes) theirs = read_file(own("late.safetensors"));
   g_assert_cmpuint(g_bytes_get_size(theirs), ==, strlen("theirs"));
@@ -150,10 +151,7 @@ static void test_checkpoints(void) {
   g_autofree char *path = g_build_filename(fold, "checkpoint_final.pth", NULL);
   g_assert_true(g_file_set_contents(path, "PK", -1, NULL));
   for (int level = 0; level < 5; level++, *strrchr(path, '/') = '\0') {
-    g_autoptr(GError) error = NULL;
     g_assert_cmpint(oz_model_install_recognise(path), ==, OZ_MODEL_FILE_KIND_CHECKPOINT);
-    g_assert_null(add(path, FALSE, &error));
-    g_assert_nonnull(strstr(error->message, "training.convert_nnunet"));
   }
   g_assert_cmpint(oz_model_install_recognise(path), ==, OZ_MODEL_FILE_KIND_OTHER);
 }

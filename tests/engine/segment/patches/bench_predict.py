@@ -25,16 +25,14 @@ LEAST_SPEED_UP, MOST_MEMORY_SHARE, MOST_LARGE_MB, LEAST_AGREEMENT = 2, 1 / 3, 30
 
 
 def prepare(folder):
-    from results import configuration, write_folder
-
-    from training import convert_nnunet
+    from results import configuration, import_model, write_folder
 
     widths = [32, 64, 128, 256, 320, 320]
     stages = [(n, [3] * 3, [2 if i else 1] * 3, 2) for i, n in enumerate(widths)]
     labels = {"background": 0} | {f"class_{n}": n for n in range(1, 118)}
     settings = configuration([128] * 3, [1.5] * 3, stages, older=True)
     write_folder(folder / RESULTS, settings, {"labels": labels}, transpose=(2, 0, 1))
-    convert_nnunet.main([str(folder / RESULTS), str(folder / "model.safetensors")])
+    import_model(folder / RESULTS, folder / "model.safetensors")
 
     source = nibabel.load(SAMPLES / "data/abdomen/imagesTr/btcv_0005.nii.gz").get_fdata(dtype="f4")
     for name, (size, spacing) in SCANS.items():

@@ -1,4 +1,4 @@
-"""Plans and briefly trains real nnU-Net models, converts them, and compares the two predictors.
+"""Plans and briefly trains real nnU-Net models, imports them, and compares the two predictors.
 
 pip install -r tests/engine/segment/patches/requirements.txt
 PYTHONPATH=. python tests/engine/segment/patches/check_trained.py FOLDER
@@ -80,11 +80,10 @@ def train(number, name, planner, configuration, patch, iterations):
 
 def compare(folder, results, images, cases):
     from make_fixtures import predict
-
-    from training import convert_nnunet
+    from results import import_model
 
     model = folder / f"{results.parent.name}.safetensors"
-    convert_nnunet.main([str(results), str(model), "--training-images", str(images)])
+    import_model(results, model, "--training-images", images)
     scores = []
     for case in cases:
         theirs, ours = folder / f"nnunet-{case.name}", folder / f"organza-{case.name}"

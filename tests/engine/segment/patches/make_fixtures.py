@@ -7,16 +7,14 @@ PYTHONPATH=. python tests/engine/segment/patches/make_fixtures.py
 import shutil
 import tempfile
 from pathlib import Path
-from unittest import mock
 
 import nibabel
 import numpy as np
 import torch
 from nnunetv2.inference.predict_from_raw_data import nnUNetPredictor
-from results import configuration, write_folder
 from scipy import ndimage
 
-from training import convert_nnunet
+from tests.engine.segment.patches.results import configuration, import_model, write_folder
 
 FIXTURES = Path(__file__).parent / "fixtures"
 CUBE, FLAT, ONE, TWO, WIDE = [3, 3, 3], [1, 3, 3], [1, 1, 1], [2, 2, 2], [1, 2, 2]
@@ -77,7 +75,7 @@ def make(name, scan, settings, dataset, options=(), step=0.5, **results):
             shutil.copy(mask, FIXTURES)
         model = FIXTURES / f"{name}.safetensors"
         options = ["--step", str(step), "--training-images", str(image), *options]
-        convert_nnunet.main([str(folder), str(model), *options])
+        import_model(folder, model, *options)
 
 
 def make_two_channels():
@@ -100,8 +98,7 @@ def make_two_channels():
         predictor = predict(folder, scans, folder / "mask.nii.gz")
         shutil.copy(folder / "mask.nii.gz", FIXTURES / "two-channels-mask.nii.gz")
         write_source(predictor, scans, FIXTURES / "two-channels.source")
-        with mock.patch("training.nnunet.plans.check_one_channel"):
-            convert_nnunet.main([scratch, str(FIXTURES / "two-channels.safetensors"), "--half"])
+        import_model(folder, FIXTURES / "two-channels.safetensors", "--half")
 
 
 def with_orders(settings, what, **changes):

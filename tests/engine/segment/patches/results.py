@@ -1,12 +1,19 @@
 """Results folders with random weights, as the nnunetv2 package builds and saves them."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import torch
 from nnunetv2.training.nnUNetTrainer.nnUNetTrainer import nnUNetTrainer
 from nnunetv2.utilities.plans_handling.plans_handler import PlansManager
+
+from tests.support.paths import CLI
+
+
+def import_model(folder, model, *options):
+    subprocess.run([CLI, "import", folder, "-o", model, "--overwrite", *options], check=True)
 
 
 def configuration(patch, spacing, stages, residual=False, older=False, **changes):
@@ -76,6 +83,8 @@ def write_folder(
     transpose=(0, 1, 2),
     folds=1,
     mirror_axes=None,
+    seed=0,
+    prompt_channels=0,
 ):
     plans = {
         "dataset_name": "Dataset900_Synthetic",
@@ -97,11 +106,11 @@ def write_folder(
     manager = PlansManager(plans)
     classes = manager.get_label_manager(dataset).num_segmentation_heads
     for fold in range(folds):
-        torch.manual_seed(fold)
+        torch.manual_seed(seed + fold)
         network = nnUNetTrainer.build_network_architecture(
             manager,
             manager.get_configuration("chosen"),
-            len(dataset["channel_names"]),
+            len(dataset["channel_names"]) + prompt_channels,
             classes,
             True,
         )
