@@ -17,7 +17,8 @@ struct OzCliCommand {
 
 extern const OzCliCommand oz_cli_models, oz_cli_import, oz_cli_devices, oz_cli_info, oz_cli_convert,
     oz_cli_segment, oz_cli_prompt, oz_cli_compare, oz_cli_report, oz_cli_evaluate, oz_cli_merge,
-    oz_cli_check, oz_cli_agreement, oz_cli_consensus, oz_cli_export_dataset, oz_cli_register;
+    oz_cli_pacs, oz_cli_check, oz_cli_agreement, oz_cli_consensus, oz_cli_export_dataset,
+    oz_cli_register;
 
 /* Reads the options and returns the operands, as the bytes that were given. After wrong usage or
  * --help, prints what is due, sets `status` and returns NULL. */

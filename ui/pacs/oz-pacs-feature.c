@@ -256,7 +256,7 @@ static void closing_cb(Feature *self) {
 
 void oz_pacs_feature_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
-      {"open-pacs", N_("Open From a _PACS…"), "<Control><Shift>q", OZ_MENU_OPEN, .run = open_cb,
+      {"open-pacs", N_("Open From a _PACS…"), "<Control><Shift>a", OZ_MENU_OPEN, .run = open_cb,
        .needs_no_case = TRUE},
       {"find-priors", N_("F_ind Priors on a PACS…"), NULL, OZ_MENU_OPEN, .run = find_priors_cb,
        has_patient_cb},

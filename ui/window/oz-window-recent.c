@@ -3,6 +3,8 @@
 
 #include <glib/gi18n.h>
 
+#include "engine/os/oz-path.h"
+
 #define RECENT_KEY "recent-files"
 #define MOST_RECENT 8
 #define RECENT_ON_START_PAGE 4
@@ -62,7 +64,8 @@ static void show_recent(RecentScans *self) {
 
 static void remember_scan(RecentScans *self) {
   const OzCase *open_case = oz_state_get_case(self->state);
-  if (open_case == NULL || open_case->path == NULL)
+  /* A retrieved scan has no name to know it by, and does not stay. */
+  if (open_case == NULL || open_case->path == NULL || oz_path_is_in_cache(open_case->path))
     return;
   /* The desktop's privacy setting for file history. */
   gboolean allowed;

@@ -1,4 +1,4 @@
-foreach name : ['network']
+foreach name : ['cache', 'network', 'round-trip']
   test(
     'pacs-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
