@@ -7,6 +7,7 @@
 static GMenu *choices_new(void) {
   GMenu *menu = g_menu_new();
   g_autoptr(GMenu) styles = g_menu_new(), opacity = g_menu_new(), truth = g_menu_new();
+  g_menu_append(menu, _("Show the Overlay (H)"), "win.show-overlay");
   g_menu_append(styles, _("Fill"), "win.style::fill");
   g_menu_append(styles, _("Outline"), "win.style::outline");
   g_menu_append(styles, _("Both"), "win.style::both");
@@ -29,22 +30,15 @@ static GtkWidget *named(GtkWidget *widget, const char *name) {
 }
 
 GtkWidget *oz_overlay_menu_new(GtkAdjustment *opacity) {
-  const char *title = _("Style and Opacity of the Overlay");
+  const char *title = _("Overlay");
   g_autoptr(GMenu) choices = choices_new();
-  GtkWidget *eye = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "view-reveal-symbolic",
-                                "tooltip-text", _("Show the Overlay (H)"), "focus-on-click", FALSE,
-                                "has-frame", FALSE, "action-name", "win.show-overlay", NULL);
   GtkWidget *button =
-      g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "pan-down-symbolic", "tooltip-text", title,
+      g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-reveal-symbolic", "tooltip-text", title,
                    "focus-on-click", FALSE, "has-frame", FALSE, "menu-model", choices, NULL);
   GtkWidget *scale =
       g_object_new(GTK_TYPE_SCALE, "adjustment", opacity, "width-request", SCALE_WIDTH, NULL);
   gtk_popover_menu_add_child(GTK_POPOVER_MENU(gtk_menu_button_get_popover(GTK_MENU_BUTTON(button))),
                              named(scale, _("Opacity")), "opacity");
-  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-  gtk_widget_add_css_class(row, "options-bar");
-  gtk_box_append(GTK_BOX(row), named(eye, _("Show the overlay")));
-  gtk_box_append(GTK_BOX(row), named(button, title));
-  gtk_box_append(GTK_BOX(row), gtk_separator_new(GTK_ORIENTATION_VERTICAL));
-  return row;
+  gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+  return named(button, title);
 }

@@ -1,4 +1,4 @@
-/* The overlay's controls in the room of two buttons, for beside a tool's own options. A second row
+/* The overlay's controls behind one button, for beside a tool's own options. A second row
  * would move the picture under the pointer with each change of tool. */
 #pragma once
 
