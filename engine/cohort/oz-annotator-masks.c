@@ -205,6 +205,8 @@ OzRatings *oz_ratings_open(const GPtrArray *masks, const OzCohortCase *cohort_ca
     OzMask *mask = own != NULL ? oz_resample_mask(own, &image->grid, error) : NULL;
     if (mask == NULL)
       return NULL;
+    oz_cohort_name_bare_labels(cohort_case, each->found != NULL ? OZ_ROLE_TRUTH : OZ_ROLE_MASK,
+                               mask);
     oz_protocol_absorb(all, mask);
     g_ptr_array_add(self->names, g_strdup(each->annotator));
     g_ptr_array_add(self->masks, mask);

@@ -203,10 +203,26 @@ GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWo
 }
 
 OzProtocol *oz_cohort_get_protocol(const OzCohortCase *cohort_case, const OzWorklist *worklist) {
-  OzProtocol *protocol = oz_protocol_new(oz_cohort_list_structures(cohort_case, worklist));
-  if (worklist->protocol != NULL)
-    protocol->required = worklist->protocol->required;
-  return protocol;
+  return worklist->protocol != NULL
+             ? oz_protocol_copy(worklist->protocol)
+             : oz_protocol_new(oz_cohort_list_structures(cohort_case, worklist));
+}
+
+void oz_cohort_name_bare_labels(const OzCohortCase *cohort_case, OzRole role, OzMask *mask) {
+  const GPtrArray *declared = cohort_case->numbering_starts[role].declared;
+  /* A mask that has one of those names under another number was not numbered by them. */
+  if (oz_label_table_numbers_otherwise(declared, mask))
+    return;
+  for (guint i = 0; i < declared->len; i++) {
+    const OzStructure *own =
+        oz_mask_find_structure(mask, ((const OzStructure *)declared->pdata[i])->number);
+    if (own != NULL && !is_named(own))
+      oz_mask_set_structure(mask, oz_structure_copy(declared->pdata[i]));
+  }
+}
+
+gboolean oz_cohort_applies_protocol(const OzWorklist *worklist) {
+  return worklist->protocol != NULL && worklist->settings.compare.mapping == NULL;
 }
 
 static void list_contradiction(const Numbering *self, const OzMask *mask,
@@ -235,6 +251,8 @@ char *oz_cohort_check_numbering(const OzCohortCase *cohort_case, const OzWorklis
   g_autoptr(Numbering) self =
       update(&(Addition){cohort_case, worklist, role, is_models ? ADD_AS_MODEL : ADD_AS_NUMBERED,
                          mask->structures, NULL});
+  if (role == OZ_ROLE_MASK && oz_cohort_applies_protocol(worklist))
+    return NULL;
   g_auto(OzWarningList) listing = {0};
   for (guint i = 0; i < mask->structures->len; i++)
     list_contradiction(self, mask, mask->structures->pdata[i], &listing);

@@ -15,6 +15,14 @@ GPtrArray *oz_cohort_list_structures(const OzCohortCase *cohort_case, const OzWo
 /* A copy of the stored protocol, or else one of those structures that requires none. */
 OzProtocol *oz_cohort_get_protocol(const OzCohortCase *cohort_case, const OzWorklist *worklist);
 
+/* Names the labels that have no names as the cohort's dataset.json does, so that they keep their
+ * meaning when a protocol gives other numbers. The mask must not be shared yet. */
+void oz_cohort_name_bare_labels(const OzCohortCase *cohort_case, OzRole role, OzMask *mask);
+
+/* Whether masks take the protocol's numbers as they open. A pairing that was made by hand goes by
+ * the numbers in their files. */
+gboolean oz_cohort_applies_protocol(const OzWorklist *worklist);
+
 /* Adds what is new among a mask's structures. Returns a sentence on those that contradict the
  * numbering, or NULL. */
 char *oz_cohort_check_numbering(const OzCohortCase *cohort_case, const OzWorklist *worklist,

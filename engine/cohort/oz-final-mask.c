@@ -4,6 +4,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/cohort/oz-cohort-case-load.h"
+#include "engine/cohort/oz-cohort-numbering.h"
 #include "engine/cohort/oz-consensus.h"
 #include "engine/volume/oz-resample.h"
 
@@ -96,5 +97,11 @@ OzMask *oz_final_mask_open(const OzFinalMask *self, const OzReviewCase *review_c
   g_assert(self->kind != OZ_FINAL_NONE);
   g_autoptr(OzMask) mask =
       open_on_own_grid(self, review_case, cohort_case, worklist, image, cancellable, error);
-  return mask != NULL ? oz_resample_mask(mask, &image->grid, error) : NULL;
+  if (mask == NULL)
+    return NULL;
+  const gboolean came_as_truth =
+      self->kind == OZ_FINAL_TRUTH ||
+      (self->annotator_mask != NULL && self->annotator_mask->found != NULL);
+  oz_cohort_name_bare_labels(cohort_case, came_as_truth ? OZ_ROLE_TRUTH : OZ_ROLE_MASK, mask);
+  return oz_resample_mask(mask, &image->grid, error);
 }

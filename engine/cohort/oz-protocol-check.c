@@ -83,8 +83,8 @@ static void check_fragments(const Check *self, OzDeviation place, const GArray *
   const guint count = components->len - first;
   if (count > 0)
     add(self, point_into(place, &all[first]), OZ_DEVIATION_FRAGMENTS,
-        g_strdup_printf(ngettext("It has %u fragment, of %.3g mL.",
-                                 "It has %u fragments, the largest of %.3g mL.", count),
+        g_strdup_printf(ngettext("It has %u fragment, of %.3g ml.",
+                                 "It has %u fragments, the largest of %.3g ml.", count),
                         count, (double)all[first].n_voxels * voxel_ml));
 }
 
@@ -99,7 +99,7 @@ static void check_structure(const Check *self, OzDeviation place, GArray *runs, 
   if (self->protocol->structures->len > 0 &&
       (listed == NULL || listed->number != place.structure->number)) {
     add(self, place, OZ_DEVIATION_STRAY,
-        g_strdup_printf(_("It is not in the protocol, and has %.3g mL."), ml));
+        g_strdup_printf(_("It is not in the protocol, and has %.3g ml."), ml));
     return;
   }
   /* Lesions come in any number and size. */
@@ -181,7 +181,7 @@ static void check_volumes(const Check *self, OzStructure *structure) {
     volume.place.structure = structure;
     if (fabs(log(volume.ml) - median) > fmax(OUTLYING_SCORE * spread, log(OUTLYING_FACTOR)))
       add(self, volume.place, OZ_DEVIATION_VOLUME,
-          g_strdup_printf(_("It has %.4g mL, where the cases’ median is %.4g mL."), volume.ml,
+          g_strdup_printf(_("It has %.4g ml, where the cases’ median is %.4g ml."), volume.ml,
                           exp(median)));
   }
 }

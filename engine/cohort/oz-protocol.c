@@ -12,11 +12,21 @@ static GPtrArray *structures_new(void) {
 OzProtocol *oz_protocol_new(GPtrArray *structures) {
   OzProtocol *self = g_new0(OzProtocol, 1);
   self->structures = structures;
+  self->former_names = structures_new();
   g_ptr_array_sort(structures, oz_order_structures);
   return self;
 }
 
+OzProtocol *oz_protocol_copy(const OzProtocol *self) {
+  const GCopyFunc copy_structure = (GCopyFunc)(GCallback)oz_structure_copy;
+  OzProtocol *copy = g_memdup2(self, sizeof *self);
+  copy->structures = g_ptr_array_copy(self->structures, copy_structure, NULL);
+  copy->former_names = g_ptr_array_copy(self->former_names, copy_structure, NULL);
+  return copy;
+}
+
 void oz_protocol_free(OzProtocol *self) {
+  g_ptr_array_unref(self->former_names);
   g_ptr_array_unref(self->structures);
   g_free(self);
 }
@@ -54,6 +64,15 @@ static gboolean has_identity(const OzStructure *structure, const char *identity)
   return g_strcmp0(own, identity) == 0;
 }
 
+void oz_protocol_add_former_name(OzProtocol *self, guint16 number, const OzStructure *former) {
+  g_autofree char *identity = oz_protocol_identify(former);
+  if (identity == NULL || has_identity(find_number(self, number), identity))
+    return;
+  OzStructure *copy = oz_structure_copy(former);
+  copy->number = number;
+  g_ptr_array_add(self->former_names, copy);
+}
+
 const OzStructure *oz_protocol_find(const OzProtocol *self, const OzStructure *structure) {
   g_autofree char *identity = oz_protocol_identify(structure);
   const OzStructure *there = find_number(self, structure->number);
@@ -62,6 +81,9 @@ const OzStructure *oz_protocol_find(const OzProtocol *self, const OzStructure *s
   for (guint i = 0; i < self->structures->len; i++)
     if (has_identity(self->structures->pdata[i], identity))
       return self->structures->pdata[i];
+  for (guint i = 0; i < self->former_names->len; i++)
+    if (has_identity(self->former_names->pdata[i], identity))
+      return find_number(self, ((const OzStructure *)self->former_names->pdata[i])->number);
   return there != NULL && oz_protocol_names_agree(there, structure) ? there : NULL;
 }
 
@@ -184,8 +206,7 @@ void oz_protocol_give_structures(const OzProtocol *self, OzMask *mask) {
 }
 
 void oz_protocol_apply(const OzProtocol *self, OzMask *mask) {
-  g_autoptr(OzProtocol) whole = oz_protocol_new(
-      g_ptr_array_copy(self->structures, (GCopyFunc)(GCallback)oz_structure_copy, NULL));
+  g_autoptr(OzProtocol) whole = oz_protocol_copy(self);
   oz_protocol_absorb(whole, mask);
   oz_protocol_give_structures(whole, mask);
 }
@@ -203,6 +224,10 @@ char *oz_protocol_to_text(const OzProtocol *self) {
   }
   g_autoptr(JsonObject) root = json_object_new();
   json_object_set_array_member(root, "structures", entries);
+  JsonArray *former_names = json_array_new();
+  for (guint i = 0; i < self->former_names->len; i++)
+    json_array_add_object_element(former_names, oz_structure_to_json(self->former_names->pdata[i]));
+  json_object_set_array_member(root, "former_names", former_names);
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
   return json_to_string(node, FALSE);
 }
@@ -226,5 +251,13 @@ OzProtocol *oz_protocol_parse(const char *text, GError **error) {
       oz_label_set_add(&self->required, structure->number);
   }
   g_ptr_array_sort(self->structures, oz_order_structures);
+  JsonArray *former_names = oz_json_objects(root, "former_names", NULL);
+  for (guint i = 0; former_names != NULL && i < json_array_get_length(former_names); i++) {
+    OzStructure *former =
+        oz_structure_from_json(json_array_get_object_element(former_names, i), error);
+    if (former == NULL)
+      return NULL;
+    g_ptr_array_add(self->former_names, former);
+  }
   return g_steal_pointer(&self);
 }

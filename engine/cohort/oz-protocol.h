@@ -11,12 +11,17 @@
 typedef struct {
   GPtrArray *structures; /* OzStructure by rising number */
   OzLabelSet required;
-  guint16 first_spare; /* for a structure whose own number is taken; 0 for after the highest */
+  GPtrArray *former_names; /* OzStructure, each with the number of the one that it is now */
+  guint16 first_spare;     /* for a structure whose own number is taken; 0 for after the highest */
 } OzProtocol;
 
 /* Takes `structures`, and sorts them. */
 OzProtocol *oz_protocol_new(GPtrArray *structures);
+OzProtocol *oz_protocol_copy(const OzProtocol *self);
 void oz_protocol_free(OzProtocol *self);
+
+/* Says that masks which have `former` mean the structure with this number. */
+void oz_protocol_add_former_name(OzProtocol *self, guint16 number, const OzStructure *former);
 
 /* Fails for a structure without a name, and for a name or number that is there twice. */
 gboolean oz_protocol_validate(const OzProtocol *self, GError **error);
@@ -32,7 +37,8 @@ char *oz_protocol_identify(const OzStructure *structure);
 /* Whether one number can stand for both, as for "tumor" and "liver tumor". */
 gboolean oz_protocol_names_agree(const OzStructure *a, const OzStructure *b);
 
-/* Its entry for a mask's structure: by name, or by number where the names allow. Else NULL. */
+/* Its entry for a mask's structure: by name or former name, or by number where the names allow.
+ * Else NULL. */
 const OzStructure *oz_protocol_find(const OzProtocol *self, const OzStructure *structure);
 
 /* These change a mask, which must not be shared yet. */

@@ -62,6 +62,10 @@ gboolean oz_result_save(const OzResult *self, const char *folder, GError **error
   g_key_file_set_integer(keys, CASE, "misses", self->misses);
   write_estimate(keys, CASE, self->expected_dice, self->flags);
   g_key_file_set_boolean(keys, CASE, "has-correction", self->has_correction);
+  if (!isnan(self->corrected_dice))
+    g_key_file_set_double(keys, CASE, "corrected-dice", self->corrected_dice);
+  if (!isnan(self->agreement))
+    g_key_file_set_double(keys, CASE, "agreement", self->agreement);
   g_key_file_set_uint64(keys, CASE, "subject", self->scan_id);
   g_key_file_set_uint64(keys, CASE, "settings", self->settings);
   g_key_file_set_uint64(keys, CASE, "inputs", self->inputs);
@@ -147,6 +151,10 @@ static gboolean read_result(GKeyFile *keys, OzResult *self) {
         (OzFileChecksum){g_key_file_get_uint64(keys, file_groups[kind], "stamp", NULL),
                          g_key_file_get_uint64(keys, file_groups[kind], "content", NULL)};
   read_caveats(keys, self);
+  if (g_key_file_has_key(keys, CASE, "corrected-dice", NULL))
+    self->corrected_dice = g_key_file_get_double(keys, CASE, "corrected-dice", NULL);
+  if (g_key_file_has_key(keys, CASE, "agreement", NULL))
+    self->agreement = g_key_file_get_double(keys, CASE, "agreement", NULL);
   read_estimate(keys, CASE, &self->expected_dice, &self->flags);
   for (int i = 0, count = g_key_file_get_integer(keys, CASE, "rows", NULL); i < count; i++)
     if (!read_row(keys, i, self->rows))

@@ -77,7 +77,9 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
   for (int i = 0; i < OZ_N_FIGURES; i++)
     if (oz_figure_is_summarised(i))
       g_string_append_printf(csv, ",%s", oz_figure_key(i));
-  g_string_append(csv, ",mask_caveats,truth_caveats,expected_dice,flags" OZ_CSV_END_OF_ROW);
+  g_string_append(
+      csv,
+      ",mask_caveats,truth_caveats,expected_dice,flags,corrected_dice,agreement" OZ_CSV_END_OF_ROW);
   for (guint i = 0; i < results->len; i++) {
     const OzResult *result = results->pdata[i];
     start_row(csv, result->id);
@@ -94,6 +96,8 @@ static GString *list_cases(const OzWorklist *worklist, const GPtrArray *results)
     oz_csv_add_number(csv, result->expected_dice);
     g_autofree char *flags = oz_flags_join_keys(result->flags);
     g_string_append_printf(csv, ",%s", flags);
+    oz_csv_add_number(csv, result->corrected_dice);
+    oz_csv_add_number(csv, result->agreement);
     g_string_append(csv, OZ_CSV_END_OF_ROW);
   }
   return csv;

@@ -2,6 +2,7 @@
 
 #include "engine/cohort/oz-case-outputs.h"
 #include "engine/cohort/oz-cohort-case-load.h"
+#include "engine/cohort/oz-cohort-numbering.h"
 #include "engine/cohort/oz-final-mask.h"
 #include "engine/cohort/oz-result.h"
 
@@ -14,10 +15,10 @@ static void watch(OzReviewCase *self, const char *path) {
 /* Takes `mask`, which is NULL after the failure in `error`, and that too. */
 static void lay(OzReviewCase *self, const OzWorklist *worklist, OzRole role, OzMask *mask,
                 const char *path, GError *error) {
-  /* A pairing that was made by hand goes by the numbers that the masks have in their files. */
-  if (mask != NULL && role == OZ_ROLE_MASK && worklist->protocol != NULL &&
-      worklist->settings.compare.mapping == NULL)
+  if (mask != NULL && role == OZ_ROLE_MASK && oz_cohort_applies_protocol(worklist)) {
+    oz_cohort_name_bare_labels(self->cohort_case, role, mask);
     oz_protocol_apply(worklist->protocol, mask);
+  }
   g_autoptr(OzMaskLayer) layer =
       mask != NULL ? oz_mask_layer_new(self->open_case->image, mask, role, &error) : NULL;
   g_clear_pointer(&mask, oz_mask_unref);
@@ -79,6 +80,8 @@ static void lay_masks(OzReviewCase *self, const OzCohortCase *cohort_case,
     GError *error = NULL;
     OzMask *mask = oz_annotator_mask_open(each, cohort_case, worklist, self->open_case->image,
                                           cancellable, &error);
+    if (mask != NULL && each->found != NULL)
+      oz_cohort_name_bare_labels(cohort_case, OZ_ROLE_TRUTH, mask);
     g_hash_table_insert(self->bases, g_strdup(each->path), g_memdup2(&digest, sizeof digest));
     lay(self, worklist, OZ_ROLE_MASK, mask, each->path, error);
   }
@@ -116,9 +119,9 @@ static GPtrArray *list_kept_paths(const OzCohortCase *cohort_case, const OzCaseO
 
 void oz_review_case_direct_corrections(const OzReviewCase *self, OzCase *open_case) {
   g_autofree char *place = oz_annotator_masks_get_own_place();
-  g_autofree char *own = oz_annotator_masks_locate(self->folder, place, self->id);
+  g_autofree char *own = oz_annotator_masks_locate(self->folder, place, self->cohort_case->id);
   g_autofree char *consensus =
-      oz_annotator_masks_locate(self->folder, OZ_RESULTS_CONSENSUS, self->id);
+      oz_annotator_masks_locate(self->folder, OZ_RESULTS_CONSENSUS, self->cohort_case->id);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (guint i = 0; i < self->kept_paths->len; i++)
     g_strv_builder_add(builder, self->kept_paths->pdata[i]);
@@ -172,7 +175,7 @@ static gboolean look(OzReviewCase *self, const OzCohortCase *cohort_case,
   self->has_correction = oz_annotator_masks_have_correction(self->annotator_masks);
   self->kept_paths = list_kept_paths(cohort_case, outputs);
   self->folder = g_strdup(worklist->folder);
-  self->id = g_strdup(cohort_case->id);
+  self->cohort_case = cohort_case;
   self->cohort_folder = oz_worklist_resolve_path(oz_worklist_get_folder_to_open(worklist));
   return TRUE;
 }
@@ -220,7 +223,6 @@ static void review_case_clear(gpointer data) {
   g_clear_pointer(&self->kept_paths, g_ptr_array_unref);
   g_free(self->model_path);
   g_free(self->folder);
-  g_free(self->id);
   g_free(self->cohort_folder);
 }
 

@@ -1,4 +1,4 @@
-/* A cohort's case, opened to be looked at and corrected. */
+/* A cohort's case, opened to be looked at and corrected. It borrows from the cohort. */
 #pragma once
 
 #include "engine/case/oz-case.h"
@@ -10,14 +10,15 @@ typedef struct {
   OzDigest scan_id;  /* as oz_cohort_case_get_scan_id() gives it */
   gboolean has_correction;
   char *model_path;             /* of the mask that is scored, if a model's counts; else NULL */
-  GPtrArray *annotator_masks;   /* OzAnnotatorMask, which need the cohort to stay */
+  GPtrArray *annotator_masks;   /* OzAnnotatorMask */
   GHashTable *bases;            /* with the case: the OzDigest of each of those, by its path */
   GError *problems[OZ_N_ROLES]; /* why a mask or the truth is not there; can be a question */
 
   /* Private. */
   GHashTable *stamps;
   GPtrArray *kept_paths;
-  char *folder, *id, *cohort_folder;
+  const OzCohortCase *cohort_case;
+  char *folder, *cohort_folder;
 } OzReviewCase;
 
 /* Blocks. Fails only for the scan. */

@@ -160,6 +160,7 @@ static void set_agreement(OzCohortView *self, OzAnnotatorAgreement *agreement) {
   g_clear_pointer(&self->agreement, oz_annotator_agreement_free);
   self->agreement = agreement;
   self->next_difference = 0;
+  gtk_label_set_text(oz_cohort_view_get(self, "difference_label"), "");
   oz_feature_host_redraw_tools(self->host);
 }
 
@@ -197,9 +198,9 @@ static void next_difference_cb(gpointer data) {
   const guint place = self->next_difference++ % slices->len;
   go_to(self, &g_array_index(slices, OzDifference, place));
   gtk_toggle_button_set_active(oz_cohort_view_get(self, "differences_button"), TRUE);
-  g_autofree char *text = g_strdup_printf(_("Slice %u of %u in which they differ, largest first"),
-                                          place + 1, slices->len);
-  oz_feature_host_show_toast(self->host, text);
+  g_autofree char *text =
+      g_strdup_printf(_("%u of %u slices, worst first"), place + 1, slices->len);
+  gtk_label_set_text(oz_cohort_view_get(self, "difference_label"), text);
 }
 
 /* Runs lie along the grid's first axis, so most of those that cross a slice are one box each. */

@@ -143,14 +143,40 @@ static void tick_cb(gpointer data) {
   show_progress(self, running);
 }
 
-gboolean oz_cohort_view_write_tables(OzCohortView *self) {
+/* The tables */
+
+typedef struct {
+  OzWorklist *worklist;
+  GPtrArray *results;
+} Writing;
+
+static void writing_free(gpointer data) {
+  Writing *writing = data;
+  oz_worklist_unref(writing->worklist);
+  g_ptr_array_unref(writing->results);
+  g_free(writing);
+}
+
+static void write_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  const Writing *writing = data;
+  oz_cohort_run_write_tables(writing->worklist, writing->results, cancellable, error);
+}
+
+static void written_cb(gpointer host, gpointer data, const GError *error) {
+  if (error != NULL)
+    oz_feature_host_show_error(host, _("Could Not Write the Tables"), error->message);
+  else
+    oz_feature_host_show_toast(host, _("Wrote results.csv, cases.csv and summary.csv"));
+}
+
+void oz_cohort_view_write_tables(OzCohortView *self) {
+  static const OzJobKind kind = {write_worker, written_cb, writing_free};
   g_autoptr(GPtrArray) results = oz_cohort_view_list_results(self);
-  g_autoptr(GError) error = NULL;
   if (g_ptr_array_find(results, NULL, NULL))
-    return FALSE;
-  if (!oz_cohort_run_write_tables(self->worklist, results, NULL, &error))
-    oz_feature_host_show_error(self->host, _("Could Not Write the Tables"), error->message);
-  return error == NULL;
+    return;
+  Writing *writing = g_new(Writing, 1);
+  *writing = (Writing){oz_worklist_ref(self->worklist), g_steal_pointer(&results)};
+  oz_job_start(&self->writing_tables, &kind, self->host, writing);
 }
 
 /* Starting and ending */
@@ -241,6 +267,8 @@ static void start_running(OzCohortView *self, Running request) {
   running->cohort = oz_cohort_ref(self->cohort);
   running->done = g_async_queue_new_full(done_free);
   g_hash_table_remove_all(self->outdated);
+  if (running->renews_tables)
+    oz_job_cancel(&self->writing_tables);
   oz_cohort_view_stop_batch(self);
   oz_job_start(&self->batch, &kind, self, running);
   oz_job_watch(self->batch, TICK_MS, tick_cb, self);

@@ -96,8 +96,6 @@ typedef struct {
 
 static void summarising_free(gpointer data) {
   Summarising *summarising = data;
-  for (guint i = 0; i < summarising->results->len; i++)
-    g_clear_pointer((OzResult **)&summarising->results->pdata[i], oz_result_unref);
   g_ptr_array_unref(summarising->results);
   oz_cohort_unref(summarising->cohort);
   g_clear_pointer(&summarising->summary, oz_summary_free);
@@ -126,7 +124,8 @@ static void show_plot(OzCohortView *self) {
 
 /* Takes `summary`. */
 static void set_summary(OzCohortView *self, OzSummary *summary, OzCohort *cohort) {
-  g_clear_pointer(&self->summary, oz_summary_free);
+  if (self->summary != NULL)
+    oz_job_discard(self->summary, (GDestroyNotify)oz_summary_free);
   g_clear_pointer(&self->summarised, oz_cohort_unref);
   self->summary = summary;
   self->summarised = oz_cohort_ref(cohort);
@@ -149,9 +148,6 @@ static void summarise(OzCohortView *self) {
   Summarising *summarising = g_new(Summarising, 1);
   *summarising =
       (Summarising){oz_cohort_ref(self->cohort), oz_cohort_view_list_results(self), NULL};
-  for (guint i = 0; i < summarising->results->len; i++)
-    if (summarising->results->pdata[i] != NULL)
-      oz_result_ref(summarising->results->pdata[i]);
   oz_job_start(&self->summarising, &kind, self, summarising);
 }
 
@@ -241,8 +237,8 @@ static gboolean is_settled(gpointer data) {
 
 static void write_tables_cb(gpointer data) {
   OzCohortView *self = data;
-  if (oz_cohort_view_change(self, &(OzWorklistChange){0}) && oz_cohort_view_write_tables(self))
-    oz_feature_host_show_toast(self->host, _("Wrote results.csv, cases.csv and summary.csv"));
+  if (oz_cohort_view_change(self, &(OzWorklistChange){0}))
+    oz_cohort_view_write_tables(self);
 }
 
 static gboolean counts_model(gpointer data) {

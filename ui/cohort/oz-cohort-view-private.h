@@ -61,13 +61,14 @@ typedef struct {
   char *tried_mask; /* the last of the open case whose cohort was looked for */
 
   /* oz-cohort-view-batch.c */
-  OzJob *fetching_model, *batch;
+  OzJob *fetching_model, *batch, *writing_tables;
   gboolean needs_refresh; /* once the model has run */
   GHashTable *outdated;   /* the ids of cases to refresh once the batch has ended */
 
   /* oz-cohort-view-page.c and oz-cohort-view-table.c */
   GtkWidget *page, *plot;
   GtkStringList *ids;
+  guint filling;            /* the source that adds the rest of them, or 0 */
   GtkSingleSelection *rows; /* those, sorted */
   GHashTable *cells;        /* that are bound */
   GHashTable *sort_keys;    /* of the rows that have been compared since the last update */
@@ -117,7 +118,7 @@ void oz_cohort_view_set_cohort(OzCohortView *self, OzWorklist *worklist, OzCohor
 void oz_cohort_view_search_again(OzCohortView *self, const char *id);
 const OzReview *oz_cohort_view_get_review(const OzCohortView *self, const char *id);
 OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const char *id);
-/* An OzResult or NULL for each case, without references. */
+/* An OzResult or NULL for each case, which a worker can read. */
 GPtrArray *oz_cohort_view_list_results(const OzCohortView *self);
 
 /* oz-cohort-view-open.c */
@@ -188,7 +189,7 @@ void oz_cohort_view_rescore(OzCohortView *self, const OzCohortSettings *settings
 void oz_cohort_view_segment_all(OzCohortView *self, const OzModel *model);
 void oz_cohort_view_stop_batch(OzCohortView *self);
 gboolean oz_cohort_view_is_segmenting(const OzCohortView *self);
-gboolean oz_cohort_view_write_tables(OzCohortView *self);
+void oz_cohort_view_write_tables(OzCohortView *self);
 
 /* oz-cohort-view-page.c */
 void oz_cohort_view_init_page(OzCohortView *self);

@@ -9,8 +9,14 @@
 /* It belongs to the window. */
 typedef struct {
   OzCohortView *view;
+  OzProtocol *former;
   GtkWidget *rows, *problem, *save_button, *add_button, *scroller;
 } Editing;
+
+static void editing_free(gpointer data) {
+  oz_protocol_free(((Editing *)data)->former);
+  g_free(data);
+}
 
 static gpointer get_part(GtkWidget *row, const char *name) {
   return g_object_get_data(G_OBJECT(row), name);
@@ -82,8 +88,8 @@ static GtkWidget *add_row(Editing *editing, const OzStructure *structure, gboole
   GtkWidget *required = gtk_check_button_new_with_label(_("Required"));
   gtk_check_button_set_active(GTK_CHECK_BUTTON(required), is_required);
   add_part(row, "required", required, _("Required"));
-  GtkWidget *remove = g_object_new(GTK_TYPE_BUTTON, "icon-name", "list-remove-symbolic",
-                                   "has-frame", FALSE, "tooltip-text", _("Remove"), NULL);
+  GtkWidget *remove = g_object_new(GTK_TYPE_BUTTON, "icon-name", "user-trash-symbolic", "has-frame",
+                                   FALSE, "tooltip-text", _("Remove"), NULL);
   add_part(row, "remove", remove, _("Remove"));
   g_signal_connect_swapped(number, "value-changed", G_CALLBACK(validate), editing);
   g_signal_connect_swapped(name, "changed", G_CALLBACK(validate), editing);
@@ -92,8 +98,14 @@ static GtkWidget *add_row(Editing *editing, const OzStructure *structure, gboole
   return name;
 }
 
-static void scroll_to_end_cb(GtkAdjustment *adjustment) {
+static gboolean scroll_cb(gpointer adjustment) {
   gtk_adjustment_set_value(adjustment, gtk_adjustment_get_upper(adjustment));
+  return G_SOURCE_REMOVE;
+}
+
+/* The rows are being laid out, and would not follow a new value now. */
+static void scroll_to_end_cb(GtkAdjustment *adjustment) {
+  g_idle_add_full(G_PRIORITY_HIGH, scroll_cb, g_object_ref(adjustment), g_object_unref);
   g_signal_handlers_disconnect_by_func(adjustment, scroll_to_end_cb, NULL);
 }
 
@@ -112,6 +124,21 @@ static void add_cb(Editing *editing) {
   validate(editing);
 }
 
+/* So that the masks which have a structure's old name still have that structure. */
+static void keep_former_names(const Editing *editing, OzProtocol *protocol) {
+  const GPtrArray *older = editing->former->former_names;
+  for (GtkWidget *row = gtk_widget_get_first_child(editing->rows); row != NULL;
+       row = gtk_widget_get_next_sibling(row)) {
+    const OzStructure *former = get_part(row, "structure");
+    const guint16 number = gtk_spin_button_get_value_as_int(get_part(row, "number"));
+    oz_protocol_add_former_name(protocol, number, former);
+    for (guint i = 0; i < older->len; i++)
+      if (((const OzStructure *)older->pdata[i])->number == former->number &&
+          (former->name != NULL || former->key != NULL))
+        oz_protocol_add_former_name(protocol, number, older->pdata[i]);
+  }
+}
+
 static void save_cb(Editing *editing) {
   OzCohortView *self = editing->view;
   /* A number that is still being typed counts too. */
@@ -119,6 +146,7 @@ static void save_cb(Editing *editing) {
        row = gtk_widget_get_next_sibling(row))
     gtk_spin_button_update(get_part(row, "number"));
   g_autoptr(OzProtocol) protocol = read_rows(editing);
+  keep_former_names(editing, protocol);
   g_autofree char *text = oz_protocol_to_text(protocol);
   if (!oz_protocol_validate(protocol, NULL) ||
       !oz_cohort_view_change(self, &(OzWorklistChange){.protocol = text}))
@@ -142,12 +170,13 @@ static void edit_cb(gpointer data) {
   g_autoptr(GtkBuilder) builder = oz_cohort_view_open_window(self, "oz-cohort-protocol.ui");
   Editing *editing = g_new(Editing, 1);
   *editing = (Editing){self,
+                       oz_protocol_copy(protocol),
                        GTK_WIDGET(gtk_builder_get_object(builder, "protocol_rows")),
                        GTK_WIDGET(gtk_builder_get_object(builder, "protocol_problem")),
                        GTK_WIDGET(gtk_builder_get_object(builder, "protocol_save")),
                        GTK_WIDGET(gtk_builder_get_object(builder, "protocol_add")),
                        GTK_WIDGET(gtk_builder_get_object(builder, "protocol_scroller"))};
-  g_object_set_data_full(G_OBJECT(self->window), "editing", editing, g_free);
+  g_object_set_data_full(G_OBJECT(self->window), "editing", editing, editing_free);
   for (guint i = 0; i < protocol->structures->len; i++) {
     const OzStructure *structure = protocol->structures->pdata[i];
     add_row(editing, structure, oz_label_set_has(&protocol->required, structure->number));

@@ -6,6 +6,10 @@
 #include "engine/os/oz-string.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
+#define ROWS_WITH_WIDGETS 210 /* which GTK makes, however few are on view */
+#define ROWS_AT_ONCE 35
+#define FILL_INTERVAL_MS 20
+
 typedef enum {
   CASE,
   DICE,
@@ -387,17 +391,43 @@ static void activated_cb(OzCohortView *self, guint place) {
   oz_cohort_view_open_case(self, oz_cohort_view_get_row(self, (int)place), NULL);
 }
 
+/* Adds the next ids, and returns whether any are left. */
+static gboolean add_rows(OzCohortView *self) {
+  const GPtrArray *cases = self->cohort->cases;
+  const guint first = g_list_model_get_n_items(G_LIST_MODEL(self->ids));
+  const guint end = first < ROWS_WITH_WIDGETS ? MIN(first + ROWS_AT_ONCE, cases->len) : cases->len;
+  g_autofree const char **ids = g_new0(const char *, end - first + 1);
+  for (guint i = first; i < end; i++)
+    ids[i - first] = ((const OzCohortCase *)cases->pdata[i])->id;
+  gtk_string_list_splice(self->ids, first, 0, ids);
+  return end < cases->len;
+}
+
+static gboolean add_rows_cb(gpointer data) {
+  OzCohortView *self = data;
+  if (add_rows(self))
+    return G_SOURCE_CONTINUE;
+  self->filling = 0;
+  oz_cohort_view_update(self);
+  return G_SOURCE_REMOVE;
+}
+
+/* A long list comes in parts, between which the window draws. */
 void oz_cohort_view_fill_table(OzCohortView *self) {
   const guint count = self->cohort != NULL ? self->cohort->cases->len : 0;
-  g_autofree const char **ids = g_new0(const char *, count + 1);
-  gboolean is_same = count == g_list_model_get_n_items(G_LIST_MODEL(self->ids));
-  for (guint i = 0; i < count; i++) {
-    ids[i] = ((const OzCohortCase *)self->cohort->cases->pdata[i])->id;
-    is_same = is_same && g_str_equal(ids[i], gtk_string_list_get_string(self->ids, i));
-  }
+  const guint n_listed = g_list_model_get_n_items(G_LIST_MODEL(self->ids));
+  gboolean is_same = count == n_listed;
+  for (guint i = 0; is_same && i < count; i++)
+    is_same = g_str_equal(((const OzCohortCase *)self->cohort->cases->pdata[i])->id,
+                          gtk_string_list_get_string(self->ids, i));
+  g_clear_handle_id(&self->filling, g_source_remove);
   g_hash_table_remove_all(self->sort_keys);
-  if (!is_same)
-    gtk_string_list_splice(self->ids, 0, g_list_model_get_n_items(G_LIST_MODEL(self->ids)), ids);
+  if (is_same)
+    return;
+  gtk_string_list_splice(self->ids, 0, n_listed, NULL);
+  if (count > 0 && add_rows(self))
+    self->filling =
+        g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FILL_INTERVAL_MS, add_rows_cb, self, NULL);
 }
 
 /* Those of figures take room only where some case has one. */

@@ -40,6 +40,15 @@ GtkBuilder *oz_cohort_view_open_window(OzCohortView *self, const char *name) {
 
 /* The worklist */
 
+/* Freeing those of thousands of cases takes a while. */
+static void drop_results(OzCohortView *self) {
+  GHashTable *former = self->results;
+  self->results = g_hash_table_new_similar(former);
+  self->has_new_results = TRUE;
+  oz_job_cancel(&self->writing_tables);
+  oz_job_discard(former, (GDestroyNotify)g_hash_table_unref);
+}
+
 static char *describe_protocol(const OzWorklist *worklist) {
   return worklist != NULL && worklist->protocol != NULL ? oz_protocol_to_text(worklist->protocol)
                                                         : NULL;
@@ -77,8 +86,7 @@ static gboolean set_worklist(OzCohortView *self, OzWorklist *worklist) {
   self->worklist = worklist;
   if (differs) {
     oz_cohort_view_stop_batch(self);
-    g_hash_table_remove_all(self->results);
-    self->has_new_results = TRUE;
+    drop_results(self);
   }
   if (differs || g_strcmp0(former, newer) != 0)
     oz_cohort_view_drop_preloaded(self);
@@ -151,6 +159,11 @@ const OzReview *oz_cohort_view_get_review(const OzCohortView *self, const char *
   OzDigest scan_id = result != NULL ? result->scan_id : 0;
   if (scan_id == 0 && g_strcmp0(id, self->current) == 0)
     scan_id = self->scan_id;
+  /* Until a run has come to the case, which can take hours, its scan is taken to be the same. */
+  const OzEntry *entry =
+      result == NULL && scan_id == 0 ? oz_worklist_get_entry(self->worklist, id) : NULL;
+  if (entry != NULL && entry->reviews->len > 0)
+    return entry->reviews->pdata[entry->reviews->len - 1];
   return oz_worklist_get_review(self->worklist, id, scan_id);
 }
 
@@ -162,12 +175,18 @@ OzReviewDecision oz_cohort_view_get_decision(const OzCohortView *self, const cha
              : review->decision;
 }
 
+static void unref_result(gpointer result) {
+  if (result != NULL)
+    oz_result_unref(result);
+}
+
 GPtrArray *oz_cohort_view_list_results(const OzCohortView *self) {
-  GPtrArray *results = g_ptr_array_new();
-  for (guint i = 0; i < self->cohort->cases->len; i++)
-    g_ptr_array_add(
-        results,
-        g_hash_table_lookup(self->results, ((OzCohortCase *)self->cohort->cases->pdata[i])->id));
+  GPtrArray *results = g_ptr_array_new_with_free_func(unref_result);
+  for (guint i = 0; i < self->cohort->cases->len; i++) {
+    OzResult *result =
+        g_hash_table_lookup(self->results, ((OzCohortCase *)self->cohort->cases->pdata[i])->id);
+    g_ptr_array_add(results, result != NULL ? oz_result_ref(result) : NULL);
+  }
   return results;
 }
 
@@ -211,9 +230,11 @@ static void drop_cohort(OzCohortView *self) {
   oz_cohort_view_stop_batch(self);
   oz_cohort_view_forget_cases(self);
   g_hash_table_remove_all(self->cases);
-  g_hash_table_remove_all(self->results);
-  g_clear_pointer(&self->cohort, oz_cohort_unref);
-  g_clear_pointer(&self->worklist, oz_worklist_unref);
+  if (self->cohort != NULL) {
+    drop_results(self);
+    oz_job_discard(g_steal_pointer(&self->cohort), (GDestroyNotify)oz_cohort_unref);
+    oz_job_discard(g_steal_pointer(&self->worklist), (GDestroyNotify)oz_worklist_unref);
+  }
   self->model_named = FALSE;
   oz_cohort_view_fill_table(self);
 }

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "engine/cohort/oz-correction.h"
+
 /* Where the last `count` parts of a path start. */
 static const char *find_tail(const char *path, int count) {
   for (const char *at = path + strlen(path) - 1; at >= path; at--)
@@ -45,8 +47,29 @@ static gboolean is_one_of_several(const GPtrArray *layers, const OzMaskLayer *la
   return FALSE;
 }
 
+/* Among a team's masks, whose it is matters most. NULL for any other mask. */
+static char *name_by_place(const OzMaskLayer *layer) {
+  const char *team = G_DIR_SEPARATOR_S OZ_RESULTS_ANNOTATORS G_DIR_SEPARATOR_S;
+  const char *consensus = G_DIR_SEPARATOR_S OZ_RESULTS_CONSENSUS G_DIR_SEPARATOR_S;
+  g_autofree char *place =
+      strstr(layer->path, team) != NULL || strstr(layer->path, consensus) != NULL
+          ? oz_correction_find_place(layer->path)
+          : NULL;
+  if (g_strcmp0(place, OZ_RESULTS_CONSENSUS) == 0)
+    return g_strdup(_("Consensus"));
+  g_autofree char *annotator = place != NULL && g_str_has_prefix(place, team + 1)
+                                   ? g_uri_unescape_string(place + strlen(team + 1), NULL)
+                                   : NULL;
+  g_autofree char *valid = annotator != NULL ? g_utf8_make_valid(annotator, -1) : NULL;
+  /* Translators: %s is the annotator whose mask it is. */
+  return valid != NULL ? g_strdup_printf(_("By %s"), valid) : NULL;
+}
+
 /* The origin comes first, where a narrow list does not cut it off. */
 static char *name_by_file(const GPtrArray *layers, const OzMaskLayer *layer) {
+  char *own = name_by_place(layer);
+  if (own != NULL)
+    return own;
   g_autofree char *file = name_file(layers, layer);
   if (is_one_of_several(layers, layer) && is_corrected(layer))
     /* Translators: %s is a mask's file. */

@@ -145,6 +145,19 @@ def test_a_protocol_chooses_the_labels(cli, tmp_path):
     np.testing.assert_array_equal(voxels(tmp_path / "set/labelsTr/a.nii.gz"), bars(5, 6, (0, 2)))
 
 
+def test_labels_follow_a_renamed_and_renumbered_structure(cli, tmp_path):
+    save(tmp_path / "in/images/a.nii.gz", np.zeros(SHAPE))
+    save(tmp_path / "in/labels/a.nii.gz", bars(5, 6, (1, 2)))
+    (tmp_path / "in/dataset.json").write_text('{"labels": {"liver": 1, "spleen": 2}}')
+    protocol = {
+        "structures": [{"number": 1, "name": "Spleen"}, {"number": 2, "name": "Graft"}],
+        "former_names": [{"number": 2, "name": "Liver"}],
+    }
+    log(tmp_path / "in/organza-results", "protocol=" + json.dumps(protocol))
+    cli("export-dataset", tmp_path / "in", "-o", tmp_path / "set", "--all", "--keep-names")
+    np.testing.assert_array_equal(voxels(tmp_path / "set/labelsTr/a.nii.gz"), bars(5, 6, (2, 1)))
+
+
 def test_failures_leave_nothing_behind(cli, tmp_path):
     for name in "ab":
         save(tmp_path / f"in/images/{name}.nii.gz", np.zeros(SHAPE))

@@ -121,7 +121,8 @@ static OzCohortView *get_view(void) {
 static gboolean is_busy(void) {
   const OzFileJobs *jobs = oz_feature_host_get_jobs(OZ_FEATURE_HOST(window));
   return jobs->opening != NULL || jobs->saving != NULL || get_view()->batch != NULL ||
-         get_view()->finding != NULL || get_view()->summarising != NULL;
+         get_view()->finding != NULL || get_view()->summarising != NULL ||
+         get_view()->writing_tables != NULL;
 }
 
 static void set_cb(gpointer flag) {

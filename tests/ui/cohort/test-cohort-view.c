@@ -14,6 +14,7 @@ static OzCohortView *cohort_view(void) {
 static void act(const char *name) {
   OZ_WAIT_UNTIL(g_action_group_get_action_enabled(G_ACTION_GROUP(window), name));
   g_action_group_activate_action(G_ACTION_GROUP(window), name, NULL);
+  OZ_WAIT_UNTIL(cohort_view()->writing_tables == NULL);
 }
 
 static gboolean is_idle(void) {
@@ -205,6 +206,8 @@ static void test_marks_stay_and_reach_the_table(void) {
   g_autoptr(GString) expected = g_string_new(before);
   g_string_replace(expected, "\"a\",scored,0,,\"\"", "\"a\",scored,1,accepted,\"one,two\"", 1);
   g_string_replace(expected, "\"c\",scored,0,,\"\"", "\"c\",scored,0,,\"theirs\"", 1);
+  /* The correction lacks one of 1152 voxels. */
+  g_string_replace(expected, ",,\r\n", ",0.999565784,\r\n", 1);
   g_assert_cmpstr(after, ==, expected->str);
   oz_test_window_close();
 }
@@ -523,7 +526,7 @@ static void test_two_annotators_reach_a_consensus(void) {
   g_assert_cmpint(oz_state_get_crosshair_voxel(state)[2], ==, 3);
 
   act("majority-consensus");
-  OZ_WAIT_UNTIL(shows("consensus/a.nii.gz"));
+  OZ_WAIT_UNTIL(shows("consensus/a.nii.gz") && sees("*. Consensus"));
   g_assert_true(get_result("a")->is_undecided);
   clear_voxel(2);
   act("accept-case");
@@ -537,6 +540,34 @@ static void test_two_annotators_reach_a_consensus(void) {
   oz_user_answer("Replace the Consensus?", "*Replace");
   OZ_WAIT_UNTIL(is_idle() && sees("Approve"));
   g_assert_true(oz_annotator_use_name("", NULL));
+  oz_test_window_close();
+}
+
+static void test_a_long_list_is_whole(void) {
+  for (int i = 0; i < 260; i++) {
+    g_autofree char *name = g_strdup_printf("in/images/c%d.nii", i);
+    oz_cases_write_scan(name, 1, 1);
+  }
+  start("Reviewed 0 of 260*");
+  OZ_WAIT_UNTIL(cohort_view()->filling == 0);
+  g_assert_cmpint(oz_cohort_view_find_row(cohort_view(), "c259"), ==, 259);
+  oz_test_window_close();
+}
+
+static void test_others_marks_arrive(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  g_assert_true(oz_annotator_use_name("Cy", NULL));
+  const OzWorklistChange flag = {.id = "a",
+                                 .sets_decision = TRUE,
+                                 .decision = OZ_CASE_FLAGGED,
+                                 .scan_id = get_result("a")->scan_id};
+  oz_worklist_unref(oz_worklist_change(cohort_view()->worklist, &flag, NULL));
+  g_assert_true(oz_annotator_use_name("", NULL));
+  oz_cohort_view_look_for_changes(cohort_view());
+  OZ_WAIT_UNTIL(sees("Reviewed 1 of 3*Flagged: 1."));
+  act("next-unreviewed");
+  wait_for_case("b<i>&");
   oz_test_window_close();
 }
 
@@ -598,6 +629,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/cohort-view/correcting", test_correcting_beside_the_model);
   g_test_add_func("/cohort-view/consensus", test_two_annotators_reach_a_consensus);
   g_test_add_func("/cohort-view/existing-labels", test_existing_labels_are_accepted_or_corrected);
+  g_test_add_func("/cohort-view/long-list", test_a_long_list_is_whole);
+  g_test_add_func("/cohort-view/others-marks", test_others_marks_arrive);
   g_test_add_func("/cohort-view/protocol", test_every_case_starts_with_the_protocol);
   g_test_add_func("/cohort-view/marks", test_marks_stay_and_reach_the_table);
   g_test_add_func("/cohort-view/recovered", test_recovered_case_is_in_its_cohort);
