@@ -41,9 +41,10 @@ static gboolean check_outputs(const Arguments *given, const OzExport *export, GE
   return given->output == NULL || oz_export_check(export, error);
 }
 
-static OzImage *open_scan(const OzCliInput *input, const char *path, int frame,
+static OzImage *open_scan(const char *path, const char *answers, int frame,
                           GCancellable *cancellable, GError **error) {
-  g_autoptr(OzImage) image = oz_cli_open_image(input, path, cancellable, error);
+  g_autoptr(OzImage) image =
+      oz_io_open_image(path, &(OzIoOptions){.answers = answers}, cancellable, error);
   if (image == NULL)
     return NULL;
   if (frame >= image->n_frames)
@@ -53,6 +54,30 @@ static OzImage *open_scan(const OzCliInput *input, const char *path, int frame,
     return g_steal_pointer(&image);
   oz_error_name_file(error, path);
   return NULL;
+}
+
+/* Side by side, as unpacking them takes longer than registering them. */
+static gboolean open_scans(char **paths, const Arguments *given, const char *answers,
+                           OzImage **fixed, OzImage **moving, GCancellable *cancellable,
+                           GError **error) {
+  g_autofree char *moving_answers = given->moving_series != NULL
+                                        ? oz_answers_add(answers, "series", given->moving_series)
+                                        : g_strdup(answers);
+  g_autoptr(GError) fixed_error = NULL, moving_error = NULL;
+  oz_cli_progress(_("Reading"), 0);
+#pragma omp parallel sections
+  {
+    *fixed = open_scan(paths[0], answers, given->fixed_frame, cancellable, &fixed_error);
+#pragma omp section
+    *moving = open_scan(paths[1], moving_answers, given->moving_frame, cancellable, &moving_error);
+  }
+  if (*fixed == NULL || *moving == NULL) {
+    g_propagate_error(error, g_error_copy(*fixed == NULL ? fixed_error : moving_error));
+    return FALSE;
+  }
+  oz_cli_warn(paths[0], (*fixed)->warnings);
+  oz_cli_warn(paths[1], (*moving)->warnings);
+  return TRUE;
 }
 
 static void print_result(const OzRegistration *found, const Arguments *given) {
@@ -89,18 +114,9 @@ static gboolean register_scans(char **paths, const Arguments *given, const OzCli
       .answers = input->answers[0],
       .cancellable = cancellable,
   };
-  if (!check_outputs(given, &export, error))
-    return FALSE;
-  g_auto(OzCliInput) moving_input = {
-      .answers = {given->moving_series != NULL
-                      ? oz_answers_add(input->answers[0], "series", given->moving_series)
-                      : g_strdup(input->answers[0])}};
-  g_autoptr(OzImage) fixed = open_scan(input, paths[0], given->fixed_frame, cancellable, error);
-  if (fixed == NULL)
-    return FALSE;
-  g_autoptr(OzImage) moving =
-      open_scan(&moving_input, paths[1], given->moving_frame, cancellable, error);
-  if (moving == NULL)
+  g_autoptr(OzImage) fixed = NULL, moving = NULL;
+  if (!check_outputs(given, &export, error) ||
+      !open_scans(paths, given, input->answers[0], &fixed, &moving, cancellable, error))
     return FALSE;
 
   const OzRegisterOptions options = {

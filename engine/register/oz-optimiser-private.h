@@ -25,8 +25,11 @@ void oz_optimiser_free(OzOptimiser *self);
 OzPose oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start, gboolean is_affine,
                             int most_steps, double tolerance);
 
-/* How well the directions of the two scans' edges agree, from 0 for chance to 1. */
-double oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform);
+/* How well the directions of the two scans' edges agree, from 0 for chance to 1. For each of the
+ * patient's axes, chance is what a shift along it leaves. It is NaN where the overlap is too thin
+ * to tell. */
+void oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform,
+                                double agreements[3]);
 
 /* The root mean square of the distance between where two transforms put the points. */
 double oz_optimiser_distance(const OzOptimiser *self, const OzTransform *a, const OzTransform *b);

@@ -333,31 +333,37 @@ OzPose oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start, g
 
 /* Between two scans of one thing, edges run in the same direction, whichever side is brighter. In
  * a body most edges are upright anyway, so chance is measured too, a few voxels to either side. */
-double oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform) {
+void oz_optimiser_compare_edges(const OzOptimiser *self, const OzTransform *transform,
+                                double agreements[3]) {
   const Map own = map_for(self, &OZ_TRANSFORM_IDENTITY, self->smaller);
   const Map other = map_for(self, transform, self->larger);
   const float aside = (float)(4 * self->smaller->spacing);
-  double sums[2] = {0}, weights[2] = {0};
+  double sums[3][2] = {{0}}, weights[3][2] = {{0}};
   for (int i = 0; i < self->n_points; i++) {
-    float value, a[3], b[3], x[3];
+    const int axis = i % 3;
+    float value, a[3], b[2][3], x[3];
     memcpy(x, self->points[i].offset, sizeof x);
-    if (!sample(self->smaller, &own, x, &value, a))
+    if (!sample(self->smaller, &own, x, &value, a) ||
+        !sample(self->larger, &other, x, &value, b[0]))
       continue;
-    for (int is_chance = 0; is_chance < 2 && sample(self->larger, &other, x, &value, b);
-         is_chance++) {
-      const double ab = a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+    x[axis] += i % 2 == 0 ? aside : -aside;
+    if (!sample(self->larger, &other, x, &value, b[1]))
+      continue;
+    for (int is_chance = 0; is_chance < 2; is_chance++) {
+      const float *g = b[is_chance];
+      const double along = a[0] * g[0] + a[1] * g[1] + a[2] * g[2];
       const double both =
-          (a[0] * a[0] + a[1] * a[1] + a[2] * a[2]) * (b[0] * b[0] + b[1] * b[1] + b[2] * b[2]);
+          (a[0] * a[0] + a[1] * a[1] + a[2] * a[2]) * (g[0] * g[0] + g[1] * g[1] + g[2] * g[2]);
       if (both > 0) {
         const double weight = sqrt(sqrt(both));
-        sums[is_chance] += weight * ab * ab / both;
-        weights[is_chance] += weight;
+        sums[axis][is_chance] += weight * along * along / both;
+        weights[axis][is_chance] += weight;
       }
-      x[i % 3] += i % 2 == 0 ? aside : -aside;
     }
   }
-  if (weights[0] == 0 || weights[1] == 0)
-    return 0;
-  const double chance = sums[1] / weights[1];
-  return CLAMP((sums[0] / weights[0] - chance) / fmax(1 - chance, 0.01), 0, 1);
+  for (int axis = 0; axis < 3; axis++) {
+    const double fit = sums[axis][0] / weights[axis][0], chance = sums[axis][1] / weights[axis][1];
+    agreements[axis] =
+        isfinite(fit + chance) ? CLAMP((fit - chance) / fmax(1 - chance, 0.01), 0, 1) : NAN;
+  }
 }

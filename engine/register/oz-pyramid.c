@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-memory.h"
 
 #define AIR_HU (-1000)
 #define HISTOGRAM_BINS 4096
@@ -23,15 +24,45 @@ static float find_floor(const OzImage *image) {
   return may_be_ct && image->min < AIR_HU && image->max > AIR_HU ? AIR_HU : (float)image->min;
 }
 
-static void add_row(const float *restrict row, int count, float low, float high, float padding,
-                    float *restrict sums) {
+typedef struct {
+  float low, high, padding;
+} Range;
+
+/* Padding and NaN become the lowest value. */
+static void add_any_row(const OzVoxels *voxels, size_t first, int count, Range range,
+                        float *restrict row, float *restrict sums) {
+  oz_voxels_read(voxels, (ptrdiff_t)first, 1, count, row);
   for (int i = 0; i < count; i++) {
-    const float value = row[i] > low ? row[i] : low, real = row[i] == padding ? low : value;
-    sums[i] += real < high ? real : high;
+    const float value = row[i] > range.low ? row[i] : range.low;
+    const float real = row[i] == range.padding ? range.low : value;
+    sums[i] += real < range.high ? real : range.high;
   }
 }
 
-/* The means of blocks of voxels. This is the only pass over the whole scan. */
+/* Most large scans have 16 bits, and such a row is added several times as fast as it is stored.
+ * Flipping the top bit makes unsigned values signed. */
+static void add_short_row(const guint16 *restrict row, int count, guint16 flip, gint16 low,
+                          gint16 padding, float *restrict sums) {
+  for (int i = 0; i < count; i++) {
+    const gint16 value = (gint16)(row[i] ^ flip), real = (gint16)(value == padding ? low : value);
+    sums[i] += (gint16)MAX(real, low);
+  }
+}
+
+static gint16 as_short(const OzVoxels *voxels, float value) {
+  const double stored = (value - voxels->intercept) / voxels->slope;
+  const double shifted = round(stored) + (voxels->type == OZ_UINT16 ? G_MININT16 : 0);
+  return (gint16)(fabs(shifted) <= G_MAXINT16 ? shifted : G_MININT16);
+}
+
+static float *allocate(const OzGrid *grid, GError **error) {
+  float *values = oz_try_alloc(oz_grid_count(grid), sizeof *values, error);
+  if (values != NULL)
+    oz_memory_prefer_huge_pages(values, oz_grid_count(grid) * sizeof *values);
+  return values;
+}
+
+/* The means of blocks of voxels, in any rising scale. This is the only pass over the whole scan. */
 static gboolean read_blocks(const OzImage *image, int frame, OzPyramidLevel *level,
                             GCancellable *cancellable, GError **error) {
   const OzGrid *from = &image->grid;
@@ -42,12 +73,15 @@ static gboolean read_blocks(const OzImage *image, int frame, OzPyramidLevel *lev
     factors[axis] = (int)CLAMP(round(level->spacing / oz_grid_spacing(from, axis)), 1, most);
     coarsen_grid(&level->grid, axis, factors[axis]);
   }
-  if ((level->values = oz_try_alloc(oz_grid_count(&level->grid), sizeof(float), error)) == NULL)
+  if ((level->values = allocate(&level->grid, error)) == NULL)
     return FALSE;
 
   const OzVoxels voxels = oz_image_frame(image, frame);
   const int *size = level->grid.size, width = from->size[0];
-  const float low = find_floor(image), high = (float)image->max, padding = (float)image->padding;
+  const Range range = {find_floor(image), (float)image->max, (float)image->padding};
+  const gboolean is_short = oz_scalar_size(voxels.type) == 2 && voxels.slope > 0;
+  const guint16 flip = voxels.type == OZ_UINT16 ? 0x8000 : 0;
+  const gint16 low = as_short(&voxels, range.low), padding = as_short(&voxels, range.padding);
   const float share = 1 / ((float)factors[0] * (float)factors[1] * (float)factors[2]);
 #pragma omp parallel for schedule(dynamic)
   for (int k = 0; k < size[2]; k++) {
@@ -57,43 +91,44 @@ static gboolean read_blocks(const OzImage *image, int frame, OzPyramidLevel *lev
       memset(sums, 0, width * sizeof *sums);
       for (int z = k * factors[2]; z < (k + 1) * factors[2]; z++)
         for (int y = j * factors[1]; y < (j + 1) * factors[1]; y++) {
-          oz_voxels_read(&voxels, (ptrdiff_t)oz_grid_row_start(from, y, z), 1, width, row);
-          add_row(row, width, low, high, padding, sums);
+          const size_t first = oz_grid_row_start(from, y, z);
+          if (is_short)
+            add_short_row((const guint16 *)voxels.data + first, width, flip, low, padding, sums);
+          else
+            add_any_row(&voxels, first, width, range, row, sums);
         }
       float *means = level->values + oz_grid_row_start(&level->grid, j, k);
-      for (int i = 0; i < size[0]; i++)
-        for (int x = i * factors[0]; x < (i + 1) * factors[0]; x++)
-          means[i] += sums[x] * share;
+      for (int x = 0; x < factors[0]; x++)
+        for (int i = 0; i < size[0]; i++)
+          means[i] += sums[i * factors[0] + x] * share;
     }
   }
   return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
-/* Smooths along one axis with the weights 1 2 1, or halves it with 1 3 3 1. */
-static gboolean filter_axis(OzPyramidLevel *level, int axis, gboolean halves, GError **error) {
-  const int before = level->grid.size[axis];
-  if (halves)
-    coarsen_grid(&level->grid, axis, 2);
-  const int *size = level->grid.size, after = size[axis];
-  float *result = oz_try_alloc(oz_grid_count(&level->grid), sizeof *result, error);
-  if (result == NULL)
-    return FALSE;
+/* Along one axis, smooths with the weights 1 2 1 or halves with 1 3 3 1. The grid is the result's.
+ */
+static void filter_axis(const float *values, int before, const OzGrid *grid, int axis,
+                        float *result) {
+  const int *size = grid->size, after = size[axis], halves = after < before;
   const size_t stride = axis == 0 ? 1 : axis == 1 ? (size_t)size[0] : (size_t)size[0] * size[1];
-  const size_t n_lines = oz_grid_count(&level->grid) / (stride * after);
+  const size_t n_lines = oz_grid_count(grid) / (stride * after);
   const float outer = halves ? 0.125F : 0.25F, inner = 0.5F - outer;
-  for (size_t line = 0; line < n_lines; line++)
+  for (size_t line = 0; line < n_lines; line++) {
+    const float *start = values + line * before * stride;
     for (int to = 0; to < after; to++) {
-      const int first = halves ? 2 * to : to, second = halves ? first + 1 : first;
-      const float *start = level->values + line * before * stride;
+      const int first = to << halves, second = first + halves;
       const float *a = start + MAX(first - 1, 0) * stride, *b = start + first * stride;
       const float *c = start + second * stride, *d = start + MIN(second + 1, before - 1) * stride;
+      /* The inside of a row is one run, which is far quicker than its voxels one by one. */
+      const gboolean is_run = stride == 1 && !halves && to == 1;
+      const size_t count = is_run ? (size_t)after - 2 : stride;
       float *restrict target = result + (line * after + to) * stride;
-      for (size_t i = 0; i < stride; i++)
+      for (size_t i = 0; i < count; i++)
         target[i] = outer * (a[i] + d[i]) + inner * (b[i] + c[i]);
+      to = is_run ? after - 2 : to;
     }
-  g_free(level->values);
-  level->values = result;
-  return TRUE;
+  }
 }
 
 /* Gives each range of values room by the square root of how common it is. Soft tissue in CT then
@@ -111,12 +146,13 @@ static gboolean spread_values(OzPyramidLevel *level, GError **error) {
     return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("A blank scan cannot be registered"));
 
   g_autofree guint *counts = g_new0(guint, HISTOGRAM_BINS);
-  for (size_t i = 0; i < count; i += 3)
+  for (size_t i = 0; i < count; i += 7)
     counts[(int)((values[i] - low) * scale)]++;
   g_autofree float *edges = g_new0(float, HISTOGRAM_BINS + 1);
   for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
     edges[bin + 1] = edges[bin] + sqrtf((float)counts[bin]);
   const float share = 1 / edges[HISTOGRAM_BINS];
+#pragma omp parallel for
   for (size_t i = 0; i < count; i++) {
     const float at = (values[i] - low) * scale;
     const int bin = (int)at;
@@ -129,29 +165,48 @@ static gboolean is_finer(const OzPyramidLevel *level, int axis, double ratio) {
   return oz_grid_spacing(&level->grid, axis) < ratio * level->spacing;
 }
 
+static gboolean smooth(OzPyramidLevel *level, GError **error) {
+  g_autofree float *spare = allocate(&level->grid, error);
+  for (int axis = 0; axis < 3 && spare != NULL; axis++) {
+    if (!is_finer(level, axis, 1.5))
+      continue;
+    float *values = level->values;
+    filter_axis(values, level->grid.size[axis], &level->grid, axis, spare);
+    level->values = spare;
+    spare = values;
+  }
+  return spare != NULL;
+}
+
+static gboolean halve(const OzPyramidLevel *finer, OzPyramidLevel *level, GError **error) {
+  *level = (OzPyramidLevel){.grid = finer->grid, .spacing = 2 * finer->spacing};
+  for (int axis = 2; axis >= 0; axis--) {
+    const int before = level->grid.size[axis];
+    if (!is_finer(level, axis, 0.75) || before < 2 * OZ_PYRAMID_LEAST_SIZE)
+      continue;
+    coarsen_grid(&level->grid, axis, 2);
+    g_autofree float *values = level->values;
+    if ((level->values = allocate(&level->grid, error)) == NULL)
+      return FALSE;
+    filter_axis(values != NULL ? values : finer->values, before, &level->grid, axis, level->values);
+  }
+  if (level->values == NULL)
+    level->values = g_memdup2(finer->values, oz_grid_count(&level->grid) * sizeof(float));
+  return TRUE;
+}
+
 OzPyramid *oz_pyramid_new(const OzImage *image, int frame, double spacing, int n_levels,
                           GCancellable *cancellable, GError **error) {
   g_autoptr(OzPyramid) self = g_new0(OzPyramid, 1);
   self->n_levels = n_levels;
-  OzPyramidLevel *level = self->levels;
-  level->spacing = spacing;
-  if (!read_blocks(image, frame, level, cancellable, error))
+  OzPyramidLevel *levels = self->levels;
+  levels->spacing = spacing;
+  if (!read_blocks(image, frame, levels, cancellable, error) || !smooth(levels, error) ||
+      !spread_values(levels, error))
     return NULL;
-  for (int axis = 0; axis < 3; axis++)
-    if (is_finer(level, axis, 1.5) && !filter_axis(level, axis, FALSE, error))
+  for (int i = 1; i < n_levels; i++)
+    if (!halve(&levels[i - 1], &levels[i], error))
       return NULL;
-  if (!spread_values(level, error))
-    return NULL;
-
-  for (level++; level < self->levels + n_levels; level++) {
-    *level = level[-1];
-    level->spacing *= 2;
-    level->values = g_memdup2(level->values, oz_grid_count(&level->grid) * sizeof(float));
-    for (int axis = 2; axis >= 0; axis--)
-      if (is_finer(level, axis, 0.75) && level->grid.size[axis] >= 2 * OZ_PYRAMID_LEAST_SIZE &&
-          !filter_axis(level, axis, TRUE, error))
-        return NULL;
-  }
   return g_steal_pointer(&self);
 }
 

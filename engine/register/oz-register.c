@@ -16,7 +16,7 @@
 #define MOST_EXTENT_MM 1e4
 
 #define N_STARTS 12
-#define FINAL_POINTS 60000
+#define FINAL_POINTS 50000
 #define FINAL_REGIONS 100
 #define WIDE_TURN (30 * G_PI / 180)
 
@@ -24,9 +24,12 @@
  * one patient's CT and PET agree by about 0.2, and the CTs of two patients by about 0.1. */
 #define EDGE_SPACING_MM 6.5
 #define LEAST_AGREEMENT 0.14
-#define CLEAR_AGREEMENT 0.4
+/* Below these, the patient may be turned further than the first search can see, or mirrored. */
+#define UNTURNED_AGREEMENT 0.25
+#define UNMIRRORED_AGREEMENT 0.5
+#define LEAST_ALONG_AN_AXIS 0.06
 #define LEAST_OVERLAP 0.15
-#define MOST_RIVAL_SCORE 0.95
+#define MOST_RIVAL_MERIT 0.9
 #define MOST_STRETCH 1.35
 
 typedef struct {
@@ -38,8 +41,8 @@ typedef struct {
 
 typedef struct {
   OzPose pose;
-  double agreement;
-  gboolean has_rival;
+  double agreement, weakest; /* the mean over the three axes, and the least */
+  gboolean has_rival, is_mirrored;
 } Outcome;
 
 static double volume_of(const OzGrid *grid) {
@@ -56,10 +59,11 @@ static void add_start(GArray *starts, const OzTransform *transform) {
   g_array_append_val(starts, pose);
 }
 
-static void search(const Job *job, const OzTransform *turn, guint most, GArray *starts) {
+static void search(const Job *job, const OzTransform *turn, double coarseness, guint most,
+                   GArray *starts) {
   const int top = job->smaller->n_levels - 1;
-  oz_shift_search(&job->smaller->levels[top], &job->larger->levels[top], turn, job->search_step,
-                  most, starts, job->cancellable);
+  oz_shift_search(&job->smaller->levels[top], &job->larger->levels[top], turn,
+                  coarseness * job->search_step, most, starts, job->cancellable);
 }
 
 /* Improves each, and keeps the best `most` that have not arrived at the same place. */
@@ -84,43 +88,72 @@ static void improve_all(const Job *job, int level, int n_points, guint most, GAr
   g_array_set_size(poses, n_kept);
 }
 
+/* Points outside the overlap are lost, so that more are needed. */
+static int allow_for(const OzPose *pose, int count) {
+  return (int)(count / fmax(pose->overlap, 0.25));
+}
+
 /* Interpolates between the levels on either side of the spacing, which is finer in a small scan. */
-static double compare_edges(const Job *job, const OzTransform *transform, int n_points) {
+static Outcome compare_edges(const Job *job, const OzPose *pose, int n_points) {
   const OzPyramidLevel *finest = job->smaller->levels;
   const double spacing = fmin(EDGE_SPACING_MM, cbrt(volume_of(&finest->grid)) / 20);
   const double level = CLAMP(log2(spacing / finest->spacing), 0, job->smaller->n_levels - 1);
-  double agreement = 0;
+  double sums[3] = {0}, weights[3] = {0};
   for (int i = (int)floor(level); i <= (int)ceil(level); i++) {
-    g_autoptr(OzOptimiser) optimiser = optimiser_at(job, i, n_points, 1);
-    agreement += (1 - fabs(level - i)) * oz_optimiser_compare_edges(optimiser, transform);
+    g_autoptr(OzOptimiser) optimiser = optimiser_at(job, i, allow_for(pose, n_points), 1);
+    double agreements[3];
+    oz_optimiser_compare_edges(optimiser, &pose->transform, agreements);
+    for (int axis = 0; axis < 3; axis++) {
+      const double weight = isnan(agreements[axis]) ? 0 : 1 - fabs(level - i);
+      sums[axis] += weight > 0 ? weight * agreements[axis] : 0;
+      weights[axis] += weight;
+    }
   }
-  return agreement;
+  Outcome outcome = {.pose = *pose, .weakest = 1};
+  const int n_known = (weights[0] > 0) + (weights[1] > 0) + (weights[2] > 0);
+  for (int axis = 0; axis < 3; axis++)
+    if (weights[axis] > 0) {
+      outcome.agreement += sums[axis] / weights[axis] / n_known;
+      outcome.weakest = fmin(outcome.weakest, sums[axis] / weights[axis]);
+    }
+  return outcome;
 }
 
-static Outcome refine(const Job *job, GArray *starts) {
+/* Takes the starts down to the last level but one. There the edges decide, because a body's outline
+ * alone gives much information wherever one scan is slid along the other. */
+static Outcome choose(const Job *job, GArray *starts) {
   const int top = job->smaller->n_levels - 1;
   /* A single start is the user's, which can be further off than a step of the search. */
   for (int level = MAX(starts->len == 1 ? top : top - 1, 1); level >= 1; level--)
-    improve_all(job, level, level > 1 ? 3000 : 8000, level > 1 ? 5 : 2, starts);
-  const OzPose *best = (OzPose *)starts->data;
-  Outcome outcome = {
-      .pose = *best,
-      .has_rival =
-          starts->len > 1 && oz_pose_score(&best[1]) > MOST_RIVAL_SCORE * oz_pose_score(best),
-  };
+    improve_all(job, level, level > 1 ? 3000 : 8000, level > 1 ? 6 : 4, starts);
+  Outcome outcome = {0};
+  double best = -1, second = 0;
+  for (guint i = 0; i < starts->len; i++) {
+    const OzPose *pose = &g_array_index(starts, OzPose, i);
+    const Outcome next = compare_edges(job, pose, 8000);
+    const double merit = next.agreement * oz_pose_score(pose);
+    second = fmax(second, fmin(merit, best));
+    if (merit > best)
+      outcome = next;
+    best = fmax(best, merit);
+  }
+  outcome.has_rival = second > MOST_RIVAL_MERIT * best;
+  return outcome;
+}
 
-  /* Points outside the overlap are lost. */
-  const double more = 1 / fmax(best->overlap, 0.25);
-  for (int level = job->is_affine ? MAX(top - 1, 1) : 0;
+static void finish(const Job *job, Outcome *outcome) {
+  OzPose *pose = &outcome->pose;
+  for (int level = job->is_affine ? MAX(job->smaller->n_levels - 2, 1) : 0;
        level >= 0 && !g_cancellable_is_cancelled(job->cancellable); level--) {
     g_autoptr(OzOptimiser) optimiser =
-        level > 0 ? optimiser_at(job, level, (int)(more * 1e4), 1)
-                  : optimiser_at(job, 0, (int)(more * FINAL_POINTS), (int)(more * FINAL_REGIONS));
-    outcome.pose =
-        oz_optimiser_improve(optimiser, &outcome.pose.transform, job->is_affine, 50, 0.004);
+        level > 0
+            ? optimiser_at(job, level, allow_for(pose, 10000), 1)
+            : optimiser_at(job, 0, allow_for(pose, FINAL_POINTS), allow_for(pose, FINAL_REGIONS));
+    *pose = oz_optimiser_improve(optimiser, &pose->transform, job->is_affine, 50, 0.008);
   }
-  outcome.agreement = compare_edges(job, &outcome.pose.transform, (int)(more * 2e4));
-  return outcome;
+  const gboolean has_rival = outcome->has_rival;
+  *outcome = compare_edges(job, pose, 20000);
+  outcome->has_rival = has_rival;
 }
 
 /* Whether some direction is stretched or squeezed too much. */
@@ -137,35 +170,54 @@ static gboolean is_distorted(const OzTransform *transform) {
 }
 
 static OzFit judge(const Outcome *outcome) {
+  if (outcome->is_mirrored)
+    return OZ_FIT_MIRRORED;
   if (outcome->pose.overlap < LEAST_OVERLAP)
     return OZ_FIT_LITTLE_OVERLAP;
   if (outcome->agreement < LEAST_AGREEMENT)
     return OZ_FIT_UNLIKE;
   if (is_distorted(&outcome->pose.transform))
     return OZ_FIT_DISTORTED;
-  return outcome->has_rival ? OZ_FIT_AMBIGUOUS : OZ_FIT_GOOD;
+  /* A limb can slide along itself, and nothing but its outline may match. */
+  return outcome->has_rival || outcome->weakest < LEAST_ALONG_AN_AXIS ? OZ_FIT_AMBIGUOUS
+                                                                      : OZ_FIT_GOOD;
+}
+
+/* A body is nearly symmetric, so a scan whose header has left and right exchanged fits fairly. */
+static gboolean fits_better_mirrored(const Job *job, const Outcome *outcome) {
+  OzTransform mirror = OZ_TRANSFORM_IDENTITY;
+  mirror.matrix[0][0] = -1;
+  mirror.matrix[0][3] = 2 * oz_pyramid_middle(&job->smaller->levels[0].grid).x;
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPose));
+  const OzTransform in_place = oz_transform_compose(&outcome->pose.transform, &mirror);
+  add_start(starts, &in_place);
+  search(job, &mirror, 1.3, 2, starts);
+  return choose(job, starts).agreement > 1.5 * fmax(outcome->agreement, LEAST_AGREEMENT);
 }
 
 static Outcome find(const Job *job, OzProgress progress) {
   g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPose));
   add_start(starts, &OZ_TRANSFORM_IDENTITY);
-  search(job, &OZ_TRANSFORM_IDENTITY, N_STARTS, starts);
-  oz_progress_report(progress, 0.6);
-  const Outcome first = refine(job, starts);
-  if (judge(&first) == OZ_FIT_GOOD && first.agreement >= CLEAR_AGREEMENT)
-    return first;
+  search(job, &OZ_TRANSFORM_IDENTITY, 1, N_STARTS, starts);
+  Outcome outcome = choose(job, starts);
+  oz_progress_report(progress, 0.65);
 
-  /* The patient may have been turned further than the first search can see. */
-  oz_progress_report(progress, 0.7);
-  const OzVec3 middle = oz_pyramid_middle(&job->smaller->levels[0].grid);
-  for (int i = 0; i < 6; i++) {
-    const OzVec3 axis = {i / 2 == 0, i / 2 == 1, i / 2 == 2};
-    const OzTransform turn = oz_transform_rotation(middle, axis, i % 2 ? WIDE_TURN : -WIDE_TURN);
-    search(job, &turn, 3, starts);
-    oz_progress_report(progress, 0.72 + 0.03 * i);
+  if (outcome.agreement < UNTURNED_AGREEMENT || outcome.has_rival) {
+    const OzVec3 middle = oz_pyramid_middle(&job->smaller->levels[0].grid);
+    for (int i = 0; i < 6; i++) {
+      const OzVec3 axis = {i / 2 == 0, i / 2 == 1, i / 2 == 2};
+      const OzTransform turn = oz_transform_rotation(middle, axis, i % 2 ? WIDE_TURN : -WIDE_TURN);
+      search(job, &turn, 1.3, 2, starts);
+    }
+    const Outcome turned = choose(job, starts);
+    if (turned.agreement > 1.2 * outcome.agreement && judge(&turned) == OZ_FIT_GOOD)
+      outcome = turned;
   }
-  const Outcome second = refine(job, starts);
-  return second.agreement > 1.2 * first.agreement && judge(&second) == OZ_FIT_GOOD ? second : first;
+  oz_progress_report(progress, 0.8);
+  finish(job, &outcome);
+  outcome.is_mirrored =
+      outcome.agreement < UNMIRRORED_AGREEMENT && fits_better_mirrored(job, &outcome);
+  return outcome;
 }
 
 static gboolean check_grid(const OzGrid *grid, GError **error) {
@@ -240,7 +292,8 @@ gboolean oz_register(const OzImage *fixed, const OzImage *moving, const OzRegist
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(OzPose));
     const OzTransform start = is_moving_smaller ? *given.start : oz_transform_invert(given.start);
     add_start(starts, &start);
-    outcome = refine(&job, starts);
+    outcome = choose(&job, starts);
+    finish(&job, &outcome);
   } else {
     outcome = find(&job, given.progress);
   }
@@ -269,6 +322,9 @@ const char *oz_fit_get_warning(OzFit fit) {
     return _("The fit is poor: the scans match about as well in another position.");
   case OZ_FIT_DISTORTED:
     return _("The fit is poor: it stretches the scan by more than a third.");
+  case OZ_FIT_MIRRORED:
+    return _("The fit is poor: the scans match far better as mirror images. One of them may have "
+             "left and right exchanged.");
   default:
     return NULL;
   }

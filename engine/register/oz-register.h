@@ -29,6 +29,7 @@ typedef enum {
   OZ_FIT_UNLIKE,    /* the scans' edges do not coincide */
   OZ_FIT_AMBIGUOUS, /* another place fits about as well */
   OZ_FIT_DISTORTED, /* it scales or shears more than a patient or a scanner does */
+  OZ_FIT_MIRRORED,  /* they would agree far better with left and right exchanged */
 } OzFit;
 
 typedef struct {

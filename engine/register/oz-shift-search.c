@@ -3,6 +3,7 @@
 #define BINS 8
 #define OUTSIDE BINS
 #define LEAST_OVERLAP 0.15
+#define LEAST_SHARE_OF_BEST 0.4
 
 /* Both scans are put on lattices with the same axes, so that a shift needs no interpolation. */
 typedef struct {
@@ -125,7 +126,7 @@ void oz_shift_search(const OzPyramidLevel *smaller, const OzPyramidLevel *larger
   for (int axis = 0; axis < 3; axis++)
     shifts.size[axis] = a.grid.size[axis] + b.grid.size[axis] - 1;
   const size_t count = oz_grid_count(&shifts);
-  g_autofree float *scores = g_new0(float, count);
+  g_autofree float *scores = g_new0(float, count), *informations = g_new0(float, count);
 #pragma omp parallel for schedule(dynamic, 256)
   for (size_t i = 0; i < count; i++) {
     if (g_cancellable_is_cancelled(cancellable))
@@ -134,11 +135,13 @@ void oz_shift_search(const OzPyramidLevel *smaller, const OzPyramidLevel *larger
     shift_at(&shifts, &a, i, shift);
     const OzPose pose = try_shift(&a, &b, shift, n_log_n);
     scores[i] = (float)oz_pose_score(&pose);
+    informations[i] = (float)pose.information;
   }
 
   g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(OzPose));
   for (size_t i = 0; i < count; i++) {
-    if (scores[i] <= 0 || !is_peak(&shifts, scores, i))
+    /* The score's rise with the overlap can hide a peak of the information. */
+    if (scores[i] <= 0 || !(is_peak(&shifts, scores, i) || is_peak(&shifts, informations, i)))
       continue;
     int shift[3];
     shift_at(&shifts, &a, i, shift);
@@ -151,7 +154,10 @@ void oz_shift_search(const OzPyramidLevel *smaller, const OzPyramidLevel *larger
     g_array_append_val(peaks, pose);
   }
   g_array_sort(peaks, oz_pose_order);
-  g_array_append_vals(found, peaks->data, MIN(peaks->len, most));
+  const OzPose *best = (OzPose *)peaks->data;
+  for (guint i = 0; i < MIN(peaks->len, most); i++)
+    if (oz_pose_score(&best[i]) >= LEAST_SHARE_OF_BEST * oz_pose_score(best))
+      g_array_append_val(found, best[i]);
   g_free(a.bins);
   g_free(b.bins);
 }

@@ -8,6 +8,7 @@ foreach folder : [
   'metrics',
   'phantom',
   'models',
+  'register',
   'render',
   'mesh',
   'io',
