@@ -92,10 +92,11 @@ static void number_labels(const Export *self, const Source *source) {
   gboolean moves = FALSE;
   for (guint i = 0; i < mask->structures->len; i++) {
     const OzStructure *own = mask->structures->pdata[i];
-    const OzStructure *listed = stored != NULL ? oz_protocol_find(stored, own) : own;
-    map[own->number] = oz_structure_is_ignore(own)                       ? OZ_DATASET_IGNORE
-                       : listed != NULL && listed->number == own->number ? own->number
-                                                                         : 0;
+    const OzStructure *listed = stored != NULL ? oz_protocol_find(stored, own) : NULL;
+    if (oz_structure_is_ignore(own))
+      map[own->number] = OZ_DATASET_IGNORE;
+    else if (stored == NULL || (listed != NULL && listed->number == own->number))
+      map[own->number] = own->number;
     moves |= map[own->number] != own->number;
   }
   for (int frame = 0; moves && frame < mask->n_frames; frame++) {
@@ -130,7 +131,7 @@ static int ignore_slices(OzMask *mask, int frame, int axis, const OzReviewedSlic
   const int *size = mask->grid.size;
   guint16 *labels = mask->labels[frame];
   g_autofree gboolean *is_labelled = g_new0(gboolean, size[axis]);
-  g_autofree gboolean *is_ignored = g_new(gboolean, size[axis]);
+  g_autofree gboolean *is_ignored = g_new0(gboolean, size[axis]);
   int at[3], first = size[axis], last = -1;
   for (at[2] = 0; at[2] < size[2]; at[2]++)
     for (at[1] = 0; at[1] < size[1]; at[1]++)

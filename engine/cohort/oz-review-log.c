@@ -224,7 +224,7 @@ gboolean oz_review_log_append(const char *folder, const OzWorklistChange *change
   static GMutex writing;
   static char name[64];
   static guint n_changes;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writing);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writing);
   if (n_changes % MOST_CHANGES == 0) {
     g_autofree char *random = g_uuid_string_random();
     g_snprintf(name, sizeof name, "%s" SUFFIX, random);

@@ -175,7 +175,7 @@ static void draw_crowd(const Painter *painter, guint place, GdkRGBA color) {
     const int across = CLAMP((int)at.x / CROWD_CELL, 0, n_across - 1);
     const int down = CLAMP((int)(at.y - top) / CROWD_CELL, 0, n_down - 1);
     if (!is_taken[down * n_across + across])
-      cairo_rectangle(painter->cr, round(at.x) - 1, round(at.y) - 1, 2, 2);
+      cairo_rectangle(painter->cr, roundf(at.x) - 1, roundf(at.y) - 1, 2, 2);
     is_taken[down * n_across + across] = TRUE;
   }
   use(painter, color, 1);
