@@ -43,9 +43,13 @@ static void add_any_row(const OzVoxels *voxels, size_t first, int count, Range r
  * Flipping the top bit makes unsigned values signed. */
 static void add_short_row(const guint16 *restrict row, int count, guint16 flip, gint16 low,
                           gint16 padding, float *restrict sums) {
+#pragma omp simd
   for (int i = 0; i < count; i++) {
-    const gint16 value = (gint16)(row[i] ^ flip), real = (gint16)(value == padding ? low : value);
-    sums[i] += (gint16)MAX(real, low);
+    /* A condition here would keep the compiler from using vectors. */
+    const gint16 value = (gint16)(row[i] ^ flip), is_padding = (gint16)(0 - (value == padding));
+    const gint16 real = (gint16)((value & ~is_padding) | (low & is_padding));
+    const gint16 is_low = (gint16)(0 - (real < low));
+    sums[i] += (float)(gint16)((real & ~is_low) | (low & is_low));
   }
 }
 
