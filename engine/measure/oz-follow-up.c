@@ -19,6 +19,7 @@ static guint32 identify(const OzFollowUp *self, OzVisit visit) {
 
 static const OzListedLesion *get_member(const OzFollowUp *self, const OzLesionChange *change,
                                         OzVisit visit, guint index) {
+  g_assert(self->lists[visit] != NULL);
   return oz_lesion_list_get(self->lists[visit],
                             g_array_index(change->lesions[visit], guint, index));
 }

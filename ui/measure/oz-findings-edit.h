@@ -15,7 +15,8 @@ void oz_findings_edit_commit(OzFeatureHost *host, const char *title, OzFindings 
  * which the question takes. */
 typedef void (*OzFormAcceptedFunc)(OzFeatureHost *host, GtkBuilder *form, gpointer data);
 OzAlert *oz_findings_edit_new_form(OzFeatureHost *host, const char *heading, const char *id,
-                                   OzFormAcceptedFunc accepted, gpointer data, GtkBuilder **form);
+                                   OzFormAcceptedFunc accepted, gpointer data,
+                                   GtkBuilder **builder);
 
 /* For a form's entry. NULL is empty. */
 const char *oz_findings_edit_read_entry(GtkBuilder *form, const char *id);

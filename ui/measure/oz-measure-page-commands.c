@@ -157,8 +157,10 @@ static void erase_cb(gpointer data) {
     return;
   g_autoptr(GArray) edit = list_rejected_runs(self, &error);
   OzEditor *editor = oz_feature_host_get_editor(self->host);
-  if (edit == NULL || !oz_editor_apply(editor, _("Erase Rejected Lesions"),
-                                       self->lists[OZ_VISIT_CURRENT]->frame, edit, &error))
+  if (edit != NULL)
+    oz_editor_apply(editor, _("Erase Rejected Lesions"), self->lists[OZ_VISIT_CURRENT]->frame, edit,
+                    &error);
+  if (error != NULL)
     oz_feature_host_show_toast(self->host, error->message);
 }
 

@@ -285,7 +285,7 @@ static void draw_shown_cb(gpointer data, const OzView *view, cairo_t *cr) {
   Tool *self = get_tool(shown->host);
   const gboolean is_own = shown == &self->own;
   shown_update(shown);
-  for (guint i = 0; i < shown->figures->len; i++) {
+  for (guint i = 0; shown->findings != NULL && i < shown->figures->len; i++) {
     const OzMeasurement *measurement = measurement_at(shown->findings, i);
     if (is_on_view(shown->state, measurement, view) &&
         !(is_own && self->has_draft && measurement->number == self->draft.number))
@@ -352,6 +352,7 @@ static void kind_toggled_cb(Tool *self) {
       self->kind = kind;
   drop_draft(self);
   oz_feature_host_redraw_tools(self->host);
+  oz_feature_host_update(self->host);
 }
 
 static void choose_kind(Tool *self, OzMeasurementKind kind) {
@@ -414,7 +415,7 @@ static void updated_cb(Tool *self) {
   const int index = find_subject(self);
   gtk_widget_set_visible(self->readout,
                          index >= 0 && *(char *)self->own.figures->pdata[index] != '\0');
-  if (index < 0)
+  if (index < 0 || self->own.findings == NULL)
     return;
   g_autofree char *text = g_strdup_printf(
       _("%s: %s"), oz_measurement_kind_name(measurement_at(self->own.findings, index)->kind),

@@ -30,7 +30,7 @@ static void make_scan(OzVisit visit, int n_slices, const Box *boxes) {
   scan->mask = oz_mask_new_for_image(scan->image);
   scan->findings = oz_findings_new();
   const char *names[] = {"Liver tumor", "Kidney tumor", "Lymph node", "Lung nodule"};
-  for (guint16 label = LIVER; label <= (visit == OZ_VISIT_PRIOR ? NODE : LUNG); label++) {
+  for (int label = LIVER; label <= (visit == OZ_VISIT_PRIOR ? NODE : LUNG); label++) {
     OzStructure *structure = oz_structure_new(label);
     oz_structure_set_name(structure, names[label - 1]);
     oz_mask_set_structure(scan->mask, structure);
