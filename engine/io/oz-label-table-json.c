@@ -92,6 +92,8 @@ static gboolean read_object(GPtrArray *table, JsonObject *labels, GError **error
                !(JSON_NODE_HOLDS_OBJECT(value) &&
                  read_entry(table, key->data, json_node_get_object(value)))) {
       g_autofree char *name = g_utf8_make_valid(key->data, -1);
+      if (parse_number(name, &number))
+        return oz_fail(error, OZ_ERROR_CORRUPT, _("The label “%s” has no name"), name);
       return oz_fail(error, OZ_ERROR_CORRUPT, _("The label “%s” has no number"), name);
     }
   }
@@ -123,11 +125,13 @@ gboolean oz_label_table_read_json(GPtrArray *table, const char *text, GError **e
   if (root == NULL)
     return FALSE;
   JsonNode *labels = json_object_get_member(root, "labels");
-  if (labels == NULL)
-    return read_object(table, root, NULL) ||
-           oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                   _("This is no label table: it has no “labels” entry, and does not pair numbers "
-                     "with names"));
+  if (labels == NULL) {
+    if (read_object(table, root, error))
+      return TRUE;
+    g_prefix_error(error, "%s. ",
+                   _("It has no “labels” entry, so all its entries were read as labels"));
+    return FALSE;
+  }
   if (JSON_NODE_HOLDS_ARRAY(labels))
     return read_array(table, json_node_get_array(labels), error);
   JsonObject *object = oz_json_object(root, "labels", error);

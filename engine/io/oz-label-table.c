@@ -11,7 +11,10 @@ OzStructure *oz_label_table_add(GPtrArray *table, gint64 number, const char *nam
   if (number < 1 || number > G_MAXUINT16)
     return NULL;
   OzStructure *structure = oz_structure_new(number);
-  g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(name, -1));
+  g_autofree char *valid = g_utf8_make_valid(name, -1);
+  g_autoptr(GString) spaced = g_string_new(valid);
+  g_string_replace(spaced, "\xc2\xa0", " ", 0); /* the no-break space of pasted text */
+  const char *trimmed = g_strstrip(spaced->str);
   oz_structure_set_name(structure, *trimmed != '\0' ? trimmed : NULL);
   if (structure->key != NULL)
     structure->color = oz_structure_term(structure)->color;
