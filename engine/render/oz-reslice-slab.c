@@ -3,7 +3,9 @@
  * The rays run along the view's normal, and are sampled where they cross the grid's layers: its
  * planes across the axis along which they advance most. Within one layer, all rays are equally far
  * from the voxels' centres, so whole rows are interpolated at once. The rays make a flat grid in
- * the view's plane, which is then drawn like any other. */
+ * the view's plane, which is then drawn like any other.
+ *
+ * What project_band() calls is inlined by force, or GCC leaves some of it without wide vectors. */
 #include "engine/base/oz-vectorised.h"
 #include "engine/render/oz-reslice-private.h"
 
@@ -104,7 +106,8 @@ typedef struct {
 
 /* Gives the rays of row `b` that cross a layer within both the slab and the grid. A mean also takes
  * a share of the layers that the slab's faces cut. */
-static inline gboolean find_crossing(const Rays *rays, int b, int layer, Crossing *crossing) {
+G_ALWAYS_INLINE static inline gboolean find_crossing(const Rays *rays, int b, int layer,
+                                                     Crossing *crossing) {
   const double y = b + layer * rays->shear[ROWS], shift = layer * rays->shear[ALONG];
   const double height = rays->height + b * rays->rise[ROWS] + layer, rise = rays->rise[ALONG];
   const double reach = rays->reach + (rays->is_mean ? 0.5 - SLACK : SLACK);
@@ -157,7 +160,7 @@ G_ALWAYS_INLINE static inline void read_rows(const OzVoxels *voxels, ptrdiff_t f
 }
 
 /* `values` has room for one more than there are rays. */
-static inline void sample(const Layers *layers, const Crossing *at, float *values) {
+G_ALWAYS_INLINE static inline void sample(const Layers *layers, const Crossing *at, float *values) {
   const int skipped = at->left - at->start, count = at->count;
   const float weight = at->weights[ALONG];
   read_rows(&layers->voxels,
@@ -174,7 +177,7 @@ static inline void sample(const Layers *layers, const Crossing *at, float *value
 
 /* Asks for the voxels that a later row of rays will need from this layer. Each layer's are in
  * another part of memory, so the processor cannot guess them. */
-static inline void read_ahead(const Rays *rays, const Crossing *at) {
+G_ALWAYS_INLINE static inline void read_ahead(const Rays *rays, const Crossing *at) {
   const int size = (int)oz_scalar_size(rays->voxels->type);
   const int row = MIN(at->row + ROWS_AHEAD, rays->size[ROWS] - 1);
   const char *voxels = (const char *)rays->voxels->data +
@@ -203,8 +206,8 @@ typedef struct {
 } Columns;
 
 /* Copies them into a row for each layer, and reads ahead into those that come `next`. */
-static inline void transpose(const Rays *rays, Columns columns, Columns next, int n_layers,
-                             char *to) {
+G_ALWAYS_INLINE static inline void transpose(const Rays *rays, Columns columns, Columns next,
+                                             int n_layers, char *to) {
   const ptrdiff_t stride = rays->strides[ALONG], pitch = get_pitch(rays);
   switch (rays->voxels->type) {
 #define TRANSPOSE(name, type)                                                                      \
@@ -227,7 +230,8 @@ static inline void transpose(const Rays *rays, Columns columns, Columns next, in
 
 /* Where the layers lie across the order of storage, each voxel of a row is in a line of the cache
  * of its own. So what a tile needs is first copied, a line at a time, into rows in `room`. */
-static inline Layers transpose_tile(const Rays *rays, const Tile *tile, char *room) {
+G_ALWAYS_INLINE static inline Layers transpose_tile(const Rays *rays, const Tile *tile,
+                                                    char *room) {
   const ptrdiff_t pitch = get_pitch(rays), size = (ptrdiff_t)oz_scalar_size(rays->voxels->type);
   const Crossing *end = tile->crossings + tile->n_crossings;
   int first_row = G_MAXINT, lefts[TILE_ROWS], ends[TILE_ROWS] = {0};
@@ -266,8 +270,9 @@ static inline float masked(float value, guint32 mask) {
 }
 
 /* A layer that a face of the slab cuts counts in part. */
-static inline void add_to_mean(const float *values, int count, float height, float rise,
-                               float reach, float *restrict sums, float *restrict weights) {
+G_ALWAYS_INLINE static inline void add_to_mean(const float *values, int count, float height,
+                                               float rise, float reach, float *restrict sums,
+                                               float *restrict weights) {
   for (int i = 0; i < count; i++) {
     const float beyond = reach - 0.5F - fabsf(height + (float)i * rise);
     const float share = 1 + (beyond - fabsf(beyond)) / 2, part = share * values[i];
@@ -278,8 +283,8 @@ static inline void add_to_mean(const float *values, int count, float height, flo
   }
 }
 
-static inline void keep_highest(const float *values, int count, float sign,
-                                float *restrict highest) {
+G_ALWAYS_INLINE static inline void keep_highest(const float *values, int count, float sign,
+                                                float *restrict highest) {
   for (int i = 0; i < count; i++) {
     const float value = sign * values[i];
     highest[i] = value > highest[i] ? value : highest[i];
@@ -294,7 +299,8 @@ typedef struct {
   char *tile;          /* NULL where none is transposed */
 } Room;
 
-static inline void project_tile(const Rays *rays, Tile *tile, const Room *room, float *results) {
+G_ALWAYS_INLINE static inline void project_tile(const Rays *rays, Tile *tile, const Room *room,
+                                                float *results) {
   for (int b = tile->top; b < tile->bottom; b++)
     for (int layer = tile->front; layer < tile->back; layer++)
       tile->n_crossings += find_crossing(rays, b, layer, &tile->crossings[tile->n_crossings]);
