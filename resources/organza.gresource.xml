@@ -59,6 +59,7 @@
     <file>viewer/oz-structure-row.ui</file>
     <file>viewer/oz-view-3d.ui</file>
     <file>viewer/oz-viewer.ui</file>
+    <file>window/oz-mask-item.ui</file>
     <file>window/oz-window.ui</file>
   </gresource>
 </gresources>

@@ -95,8 +95,9 @@ static void update_zoom(OzSliceView *self) {
   const OzView *view = find_view(self);
   if (view == NULL)
     return;
-  take_text(self->zoom_label,
-            view->zoom != 1 ? g_strdup_printf(_("Zoom %.0f%%"), 100 * view->zoom) : g_strdup(""));
+  take_text(self->zoom_label, lround(100 * view->zoom) != 100
+                                  ? g_strdup_printf(_("Zoom %.0f%%"), 100 * view->zoom)
+                                  : g_strdup(""));
 }
 
 void oz_slice_view_bind_labels(OzSliceView *self) {

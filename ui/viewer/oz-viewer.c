@@ -82,11 +82,15 @@ static void arrange_scans(OzViewer *self, OzPaneLayout layout) {
                                  is_four ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
   const gboolean is_current = oz_state_get_scan_role(self->state) == OZ_SCAN_CURRENT;
   gtk_box_reorder_child_after(self->scans, other, is_current ? GTK_WIDGET(self->own_side) : NULL);
-  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
+  /* A grid asks for the width of all its columns, even of those whose panes are hidden. */
+  const int step = is_four ? 1 : 0;
+  for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++) {
     gtk_widget_set_visible(GTK_WIDGET(self->other_panes[plane]),
                            is_four || (int)layout == (int)plane);
-  place_pane(self->grid, self->coronal, has_prior ? 1 : 0, has_prior ? 0 : 1);
-  place_pane(self->grid, self->sagittal, has_prior ? 2 : 1, 0);
+    place_pane(self->other_grid, self->other_panes[plane], step * (int)plane, 0);
+  }
+  place_pane(self->grid, self->coronal, has_prior ? step : 0, has_prior ? 0 : 1);
+  place_pane(self->grid, self->sagittal, has_prior ? 2 * step : 1, 0);
 }
 
 static void layout_changed_cb(OzViewer *self) {

@@ -139,6 +139,19 @@ static void test_prior_follows_rotated_planes(void) {
   oz_test_window_close();
 }
 
+static void test_presentation_fits(void) {
+  start_with_prior();
+  g_object_set(oz_state_get_display(state), "layout", OZ_PLANE_AXIAL, NULL);
+  oz_state_set_presenting(state, TRUE);
+  oz_user_wait_for_paint(window);
+  int width;
+  gtk_widget_measure(GTK_WIDGET(window), GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  g_assert_cmpint(width, <=, 1366);
+  g_assert_false(sees("*second.nii*") || sees("Work Here"));
+  oz_state_set_presenting(state, FALSE);
+  oz_test_window_close();
+}
+
 static void paint_on_prior(void) {
   oz_feature_host_choose_tool(HOST, "brush");
   oz_user_click(GTK_WIDGET(other_slice(OZ_PLANE_AXIAL)));
@@ -338,6 +351,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scans/prior-keeps-left-and-right", test_prior_keeps_left_and_right);
   g_test_add_func("/scans/either-scan-leads", test_either_scan_leads);
   g_test_add_func("/scans/prior-follows-rotated-planes", test_prior_follows_rotated_planes);
+  g_test_add_func("/scans/presentation-fits", test_presentation_fits);
   g_test_add_func("/scans/work-on-the-prior-is-guarded", test_work_on_the_prior_is_guarded);
   g_test_add_func("/scans/fusion-keeps-left-and-right", test_fusion_keeps_left_and_right);
   g_test_add_func("/scans/registers-by-itself", test_registers_by_itself);
