@@ -142,7 +142,8 @@ static void registered_cb(gpointer owner, gpointer data, const GError *error) {
   OzScans *self = owner;
   const Request *request = data;
   OzState *fixed = oz_state_get_scan(self->state, request->fixed_role);
-  if (get_moving(fixed, request->second) != request->moving)
+  const OzImage *moving = get_moving(fixed, request->second);
+  if (moving == NULL || moving != request->moving)
     return;
   if (error == NULL) {
     take_result(self, fixed, request);

@@ -128,7 +128,7 @@ static void close_step(OzFeatureHost *host, gpointer data) {
   oz_feature_host_update(host);
 }
 
-static void try_closing_cb(gpointer data, gboolean go_on);
+static void try_closing_cb(gpointer self, gboolean go_on);
 
 static void try_closing(OzScans *self) {
   OzState *prior = oz_state_get_scan(self->state, OZ_SCAN_PRIOR);

@@ -44,8 +44,8 @@ static gboolean is_on_view(OzSeriesStrip *self, const OzStudyMember *member) {
 
 static void mark_tiles(OzSeriesStrip *self) {
   guint i = 0;
-  for (GtkWidget *tile = gtk_widget_get_first_child(GTK_WIDGET(self->tiles)); tile != NULL;
-       tile = gtk_widget_get_next_sibling(tile))
+  for (GtkWidget *tile = gtk_widget_get_first_child(GTK_WIDGET(self->tiles));
+       tile != NULL && self->members != NULL; tile = gtk_widget_get_next_sibling(tile))
     oz_widget_set_css_class(tile, "open", is_on_view(self, self->members->pdata[i++]));
 }
 
