@@ -99,7 +99,7 @@ static void print_lesions(OzCliJson *json, const OzAssessment *assessment) {
     oz_cli_json_number(json, "label", lesion->label);
     oz_cli_json_number(json, "frame", lesion->frame);
     oz_cli_json_number(json, "volume_ml", lesion->volume_ml);
-    oz_cli_json_open(json, "centre", '[');
+    oz_cli_json_open(json, "position_mm", '[');
     for (int axis = 0; axis < 3; axis++)
       oz_cli_json_number(json, NULL, oz_vec3_get(lesion->centre, axis));
     oz_cli_json_close(json, ']');

@@ -1,6 +1,8 @@
 /* Keeps the estimates of edited structures off a layer's masks. */
 #include "engine/case/oz-mask-layer-private.h"
 
+#include "engine/case/oz-mask-layer-edit.h"
+
 static gboolean has_first_name(const OzMaskLayer *layer, guint16 label) {
   const OzStructure *now = oz_mask_find_structure(layer->mask, label);
   const GPtrArray *structures = layer->priv->first_structures;
@@ -37,9 +39,27 @@ void oz_mask_layer_update_assessment(OzMaskLayer *layer) {
   install(layer->on_image, kept);
 }
 
-void oz_mask_layer_set_assessment(OzMaskLayer *layer, OzAssessment *assessment) {
-  g_return_if_fail(layer->priv->assessment == NULL);
+void oz_mask_layer_warn_of_assessment(OzMaskLayer *layer) {
+  const char *warning = oz_assessment_find_warning(layer->priv->assessment, OZ_REASON_MIRRORED);
+  if (warning != NULL &&
+      !g_ptr_array_find_with_equal_func(layer->warnings, warning, g_str_equal, NULL))
+    g_ptr_array_add(layer->warnings, g_strdup(warning));
+}
+
+gboolean oz_mask_layer_set_assessment(OzMaskLayer *layer, OzAssessment *assessment,
+                                      GError **error) {
+  /* A worker may be reading the one that this replaces. */
+  if (layer->priv->assessment != NULL && !oz_mask_layer_make_writable(layer, error))
+    return FALSE;
+  g_clear_pointer(&layer->priv->assessment, oz_assessment_unref);
   layer->priv->assessment = oz_assessment_ref(assessment);
   oz_mask_layer_update_assessment(layer);
+  oz_mask_layer_warn_of_assessment(layer);
   g_weak_ref_set(&layer->priv->snapshot, NULL);
+  return TRUE;
+}
+
+OzMask *oz_mask_layer_get_unsure(const OzMaskLayer *layer) {
+  OzMask *unsure = layer->priv->assessment != NULL ? layer->priv->assessment->unsure : NULL;
+  return unsure != NULL && oz_grid_equal(&unsure->grid, &layer->image->grid) ? unsure : NULL;
 }

@@ -17,3 +17,5 @@ struct _OzMaskLayerPrivate {
 
 /* Leaves its masks the estimates of just those structures that are as they were at first. */
 void oz_mask_layer_update_assessment(OzMaskLayer *layer);
+/* Adds the warning about a scan that appears turned. */
+void oz_mask_layer_warn_of_assessment(OzMaskLayer *layer);

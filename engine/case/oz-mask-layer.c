@@ -80,6 +80,7 @@ OzMaskLayer *oz_mask_layer_new(OzImage *image, OzMask *mask, OzRole role, GError
   if (layer->is_partial)
     add_warning(layer, _("It is on another grid than the image, and was resampled for display."));
   check_overlap(layer);
+  oz_mask_layer_warn_of_assessment(layer);
   layer->is_partial |= reaches_beyond_image(layer);
   return layer;
 }

@@ -69,9 +69,12 @@ gboolean oz_mask_layer_is_edited(const OzMaskLayer *layer);
 /* For a new layer that holds someone's work, whatever its origin says. */
 void oz_mask_layer_mark_edited(OzMaskLayer *layer);
 
-/* Gives a layer without one the assessment of the mask that it was made with. From then on, an
+/* Gives the layer the assessment of the mask that it was made with. From then on, an
  * edit of a structure takes its estimate off the layer's masks, and undoing brings it back. */
-void oz_mask_layer_set_assessment(OzMaskLayer *layer, OzAssessment *assessment);
+gboolean oz_mask_layer_set_assessment(OzMaskLayer *layer, OzAssessment *assessment, GError **error);
+
+/* Where the model was unsure, on the image's grid, or NULL. Edits do not change it. */
+OzMask *oz_mask_layer_get_unsure(const OzMaskLayer *layer);
 
 /* For a mask that is being drawn. */
 void oz_mask_layer_drop_empty_warning(OzMaskLayer *layer);

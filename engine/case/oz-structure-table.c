@@ -19,7 +19,11 @@ static void row_clear(gpointer data) {
 
 /* Takes `name`. */
 static OzStructureTableRow *add_row(GArray *rows, char *name, guint32 color) {
-  OzStructureTableRow row = {.name = name, .color = color, .dice = NAN, .hd95_mm = NAN};
+  OzStructureTableRow row = {.name = name,
+                             .color = color,
+                             .dice = NAN,
+                             .hd95_mm = NAN,
+                             .estimate = *oz_assessment_find(NULL, 0, 0)};
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     row.parts[role] = g_array_new(FALSE, FALSE, sizeof(guint16));
   g_array_append_val(rows, row);
@@ -40,6 +44,8 @@ static void add_structures(GArray *rows, const OzMaskLayer *layer, int frame) {
         add_row(rows, oz_structure_display_name(structure), structure->color);
     row->label[layer->role] = structure->number;
     add_part(row, layer, frame, structure->number);
+    if (layer->role == OZ_ROLE_MASK)
+      row->estimate = *oz_assessment_find(layer->mask->assessment, frame, structure->number);
   }
 }
 
@@ -51,6 +57,9 @@ static void add_unions(GArray *rows, const OzMaskLayer *layer, int frame) {
     row->is_union = TRUE;
     for (guint n = 0; n < whole->labels->len; n++)
       add_part(row, layer, frame, label_at(whole->labels, n));
+    if (layer->role == OZ_ROLE_MASK)
+      row->estimate =
+          *oz_assessment_find_union(layer->mask->assessment, frame, label_at(whole->labels, 0));
   }
 }
 

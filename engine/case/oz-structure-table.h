@@ -13,6 +13,7 @@ typedef struct {
   gboolean is_cut_off;       /* there */
   double dice, hd95_mm;      /* NaN where undefined or not compared */
   gboolean left_out;         /* of the means */
+  OzEstimate estimate;       /* the model's, of the mask's structure */
 } OzStructureTableRow;
 
 /* An OzStructureTableRow for each of the mask's structures by rising number, then for those that

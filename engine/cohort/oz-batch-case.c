@@ -171,7 +171,7 @@ static OzMask *open_output(OzBatchCase *self, GError **error) {
   g_ptr_array_unref(mask->warnings);
   mask->warnings = g_ptr_array_ref(self->outputs.provenance.warnings);
   /* An earlier release kept these here, and not in the mask. */
-  if (self->outputs.provenance.was_forced)
+  if (self->outputs.provenance.was_forced && !(mask->caveats.kinds & OZ_CAVEATS_OF_LESIONS))
     mask->caveats.kinds |= OZ_CAVEAT_FORCED;
   if (self->outputs.provenance.was_unoriented &&
       !(mask->caveats.kinds & OZ_CAVEAT_DOUBTFUL_ORIENTATION))
@@ -240,9 +240,10 @@ static gboolean save_mask(OzBatchCase *self, GError **error) {
   const char *folder = self->batch->worklist->folder;
   const OzMask *mask = self->masks[OZ_ROLE_MASK];
   oz_patients_hide_in_messages(self->cohort_case->patients, mask->warnings);
-  const OzProvenance provenance = {get_settings(self)->model, self->scan,
-                                   !oz_model_check_input(self->batch->model, self->image, NULL),
-                                   !self->image->oriented, mask->warnings};
+  const OzProvenance provenance = {
+      get_settings(self)->model, self->scan,
+      (mask->caveats.kinds & (OZ_CAVEAT_FORCED | OZ_CAVEATS_OF_LESIONS)) != 0,
+      !self->image->oriented, mask->warnings};
   g_autofree char *temporary = oz_case_outputs_new_temporary_path(folder, error);
   /* A finished mask is worth saving, even after a cancellation. */
   if (temporary == NULL || !oz_io_save_mask(mask, temporary, NULL, error) ||

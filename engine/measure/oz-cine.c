@@ -251,6 +251,9 @@ char *oz_cine_describe_gaps(const OzCine *cine) {
     g_string_append_printf(text, _("Cut off, so that these figures may be incomplete: %s."),
                            names->str);
   }
+  if (oz_stroke_volumes_differ(heart->left[OZ_HEART_STROKE], heart->right[OZ_HEART_STROKE]))
+    g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "",
+                           _(oz_flag_reason_get_sentence(OZ_REASON_STROKE_VOLUMES)));
   return g_string_free(text, text->len == 0);
 }
 

@@ -66,8 +66,8 @@ gboolean oz_cine_has_figure(const OzCine *cine, OzHeartFigure figure);
 /* How the heart's figures were reached, or why some are missing, in a few sentences. */
 char *oz_cine_describe_heart(const OzCine *cine);
 
-/* A warning when those figures rest on only some of the frames, or on a structure that is cut off;
- * or NULL. */
+/* A warning when those figures rest on only some of the frames, or on a structure that is cut off,
+ * or when the stroke volumes differ; or NULL. */
 char *oz_cine_describe_gaps(const OzCine *cine);
 
 /* For the user. The value comes with its unit, or is a dash for NaN. */

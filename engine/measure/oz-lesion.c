@@ -269,6 +269,8 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
                        .is_cut_off = oz_cut_off_test(mask, frame, region->label, &component->box),
                        .component = i,
                        .in_image = TRUE};
+    lesion.confidence = oz_assessment_find_confidence(
+        mask->assessment, frame, region->label, lesion.volume_ml, &mask->grid, &component->box);
     for (int end = 0; end < 2; end++) {
       place_on_image(&plane, chord.ends[end], chord.slice, map, lesion.ends[end]);
       place_on_image(&plane, short_axis.ends[end], chord.slice, map, lesion.short_ends[end]);

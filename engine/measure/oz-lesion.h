@@ -11,10 +11,11 @@ typedef struct {
   double short_axis_mm; /* the longest at right angles to that, in the same slice */
   double mean; /* of the image's values, which oz_measure() sets; NaN where there are none */
   gboolean is_cut_off;
-  OzRegion *region; /* its voxels, on the mask's grid */
-  OzVec3 centre;    /* of its volume, which can lie outside it */
-  OzVec3 point;     /* the centre of its voxel that is nearest to the middle of the diameter */
-  guint component;  /* its place among those of oz_region_split() */
+  double confidence; /* the model's that it is real, or NaN */
+  OzRegion *region;  /* its voxels, on the mask's grid */
+  OzVec3 centre;     /* of its volume, which can lie outside it */
+  OzVec3 point;      /* the centre of its voxel that is nearest to the middle of the diameter */
+  guint component;   /* its place among those of oz_region_split() */
 
   /* These are on the image's grid. */
   double ends[2][3]; /* of that diameter; whole at the centres of voxels */

@@ -29,6 +29,9 @@ guint oz_scene_list_layers(const OzScene *scene, OzResliceLayer layers[OZ_SCENE_
   layers[count++] = mask_layer(scene, scene->mask);
   layers[count++] = (OzResliceLayer){
       OZ_RESLICE_LABELS, grid, .labels = {scene->truth, outlined ? OZ_LINE_DASHED : OZ_LINE_SOLID}};
+  if (scene->unsure.labels != NULL)
+    layers[count++] = (OzResliceLayer){OZ_RESLICE_LABELS, grid, .opacity = 0.8,
+                                       .labels = {scene->unsure, OZ_LINE_NONE}};
   if (scene->selected != 0)
     layers[count++] =
         (OzResliceLayer){OZ_RESLICE_SELECTION, grid, .selection = {scene->mask, scene->selected}};

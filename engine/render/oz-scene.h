@@ -5,7 +5,10 @@
 #include "engine/render/oz-reslice.h"
 
 #define OZ_SCENE_MAX_FURTHER_MASKS 7
-#define OZ_SCENE_MAX_LAYERS (5 + OZ_SCENE_MAX_FURTHER_MASKS)
+#define OZ_SCENE_MAX_LAYERS (6 + OZ_SCENE_MAX_FURTHER_MASKS)
+
+/* Of the voxels on which a model is unsure, as 0xRRGGBB. No structure that we know has it. */
+#define OZ_SCENE_UNSURE_COLOR 0xff30e0
 
 typedef enum { OZ_STYLE_FILL, OZ_STYLE_OUTLINE, OZ_STYLE_BOTH } OzStyle;
 
@@ -21,6 +24,7 @@ typedef struct {
   guint16 selected;     /* a label of the mask that gets a white edge, or 0 */
   OzResliceLayer fused; /* an image over the first, unless it has no grid */
   OzOverlay further_masks[OZ_SCENE_MAX_FURTHER_MASKS]; /* drawn as the mask is, and under it */
+  OzOverlay unsure;                                    /* is filled in over the mask */
 } OzScene;
 
 /* Returns how many there are. */

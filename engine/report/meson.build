@@ -10,6 +10,7 @@ engine_sources += files(
   'oz-pdf-table.c',
   'oz-plot.c',
   'oz-report-dicom.c',
+  'oz-report-estimates.c',
   'oz-report-facts.c',
   'oz-report-figures.c',
   'oz-report-findings.c',

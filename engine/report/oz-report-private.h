@@ -47,6 +47,7 @@ GStrv oz_report_list_score_notes(const OzComparison *comparison);
 
 gboolean oz_report_print_figures(const OzReportInput *input, OzPages *pages, GError **error);
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages);
+void oz_report_print_estimates(const OzReportInput *input, OzPages *pages);
 void oz_report_print_cine(const OzCine *cine, OzPages *pages);
 
 void oz_report_print_comment(const OzReport *report, OzPages *pages);

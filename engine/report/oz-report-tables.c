@@ -153,6 +153,11 @@ static void print_lesions(const OzListedLesion *listed, const OzReport *report, 
     any_decided |= listed[i].note->decision != OZ_LESION_UNDECIDED;
   if (any_decided)
     oz_pdf_table_add_heading(table, _("Decision"));
+  gboolean has_confidence = FALSE;
+  for (guint i = 0; i < lesions->len; i++)
+    has_confidence |= !isnan(g_array_index(lesions, OzLesion, i).confidence);
+  if (has_confidence)
+    oz_pdf_table_add_heading(table, _("Confidence %"));
   if (structure->is_cut_off)
     oz_pdf_table_add_heading(table, "");
   for (guint i = 0; i < MIN(lesions->len, MAX_LESIONS); i++) {
@@ -178,6 +183,8 @@ static void print_lesions(const OzListedLesion *listed, const OzReport *report, 
     oz_pdf_table_take_figure(table, oz_measure_format_intensity(lesion->mean, image));
     if (any_decided)
       oz_pdf_table_take_figure(table, g_strdup(oz_lesion_decision_describe(note->decision)));
+    if (has_confidence)
+      oz_pdf_table_take_figure(table, format_figure(100 * lesion->confidence, 0));
     if (structure->is_cut_off)
       oz_pdf_table_take_figure(table, g_strdup(oz_cut_off_note(lesion->is_cut_off)));
   }
@@ -192,6 +199,8 @@ static void print_lesions(const OzListedLesion *listed, const OzReport *report, 
       pages,
       _("The diameter is the longest in any axial slice, from edge to edge, and the short axis the "
         "longest at right angles to it. Voxels that touch, even at a corner, are one lesion."));
+  if (has_confidence)
+    print_note(pages, oz_assessment_explain_confidence());
 }
 
 void oz_report_print_measurements(const OzReportInput *input, OzPages *pages) {

@@ -170,6 +170,7 @@ static gboolean print(const OzReportInput *input, const OzReportInput *prior, co
     print_notes(pages, report->score_notes);
   }
   if (input->mask != NULL) {
+    oz_report_print_estimates(input, pages);
     oz_report_print_cine(report->cine, pages);
     oz_report_print_measurements(input, pages);
   }

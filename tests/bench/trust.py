@@ -22,6 +22,8 @@ from robustness import Scan, contrast_agent, ct_noise, dice, load, scaled
 from scipy import ndimage, optimize
 
 CACHE = Path.home() / ".cache/organza/trust"
+# As in oz-calibration.c.
+POWERS, DOUBTFUL_BELOW = (3, 4), 0.68
 
 
 def thickened(scan):
@@ -78,7 +80,7 @@ def measure(scan, model):
         centres = nibabel.affines.apply_affine(scan.affine, centres)
         covers = ndimage.mean(scan.truth == TUMOR, components, places)
         for lesion in result["lesions"]:
-            nearest = np.linalg.norm(centres - lesion["centre"], axis=1).argmin()
+            nearest = np.linalg.norm(centres - lesion["position_mm"], axis=1).argmin()
             lesion["is_real"] = bool(covers[nearest] >= 0.1)
     return result
 
@@ -98,16 +100,15 @@ def gather(model):
             yield about, json.loads(kept.read_text())
 
 
-def expect(constants, agreement):
+def expect(powers, agreement, is_lesion):
     """The twin of oz-calibration.c."""
-    ceiling, power = constants
-    return ceiling * agreement**power
+    return agreement ** np.where(is_lesion, powers[1], powers[0])
 
 
-def believe(constants, agreement, volume_ml):
+def believe(constants, agreement):
     """The twin of oz-calibration.c."""
-    offset, of_agreement, of_volume = constants
-    return 1 / (1 + np.exp(-(offset + of_agreement * agreement + of_volume * np.log(volume_ml))))
+    even_odds, slope = constants
+    return 1 / (1 + np.exp(-even_odds - slope * (agreement - 0.5)))
 
 
 def column(rows, key):
@@ -115,22 +116,26 @@ def column(rows, key):
 
 
 def fit_dice(rows):
-    agreement, true = column(rows, "agreement"), column(rows, "dice")
+    agreement, is_lesion, true = (column(rows, key) for key in ("agreement", "is_lesion", "dice"))
 
-    def cost(constants):
-        return np.abs(expect(constants, agreement) - true).mean()
+    def cost(powers):
+        return np.abs(expect(powers, agreement, is_lesion) - true).mean()
 
-    return optimize.minimize(cost, [1, 3], method="Nelder-Mead", bounds=[(0, 1), (1, 9)]).x
+    return optimize.minimize(cost, [3, 3], method="Nelder-Mead").x
 
 
 def fit_confidence(rows):
-    def cost(constants):
-        chance = believe(constants, column(rows, "agreement"), column(rows, "volume_ml"))
-        likelihood = np.where(column(rows, "is_real"), chance, 1 - chance)
-        # Three patients would otherwise be fitted too well.
-        return -np.log(likelihood).sum() + 0.25 * np.square(constants).sum()
+    # On other patients far more lesions are false than here. They are made to weigh a fifth.
+    is_real = column(rows, "is_real")
+    weights = np.where(is_real, 0.8 / is_real.mean(), 0.2 / max(1 - is_real.mean(), 0.01))
 
-    return optimize.minimize(cost, [0, 0, 0]).x
+    def cost(constants):
+        chance = believe(constants, column(rows, "agreement"))
+        likelihood = np.where(is_real, chance, 1 - chance)
+        # Three patients would otherwise be fitted too well.
+        return -(weights * np.log(likelihood)).sum() + 0.25 * np.square(constants).sum()
+
+    return optimize.minimize(cost, [0, 0]).x
 
 
 def cross_validate(rows, fit, apply):
@@ -145,10 +150,18 @@ def cross_validate(rows, fit, apply):
 def print_estimates(title, rows):
     true = column(rows, "dice")
     rated = [row for row in rows if "foretold" in row]
-    error = np.abs(column(rated, "foretold") - column(rated, "dice")).mean()
-    flagged = np.array([bool(set(row["flags"]) - {"cut_off"}) for row in rows])
+    errors = (
+        np.abs(column(rated, key) - column(rated, "dice")).mean() for key in ("own", "foretold")
+    )
+    flagged = np.array(
+        [
+            row.get("own", 1) < DOUBTFUL_BELOW or bool({"missing", "implausible"} & {*row["flags"]})
+            for row in rows
+        ]
+    )
     print(
-        f"| {title} | {len(rows)} | {true.mean():.3f} | {error:.3f} |",
+        f"| {title} | {len(rows)} | {true.mean():.3f} |",
+        *(f"{error:.3f} |" for error in errors),
         *(f"{flagged[kind].sum()} of {kind.sum()} |" for kind in (true < 0.6, true > 0.85)),
     )
 
@@ -160,9 +173,17 @@ def estimates():
             rows += [about | row for row in result["structures"] if row["dice"] is not None]
             lesions += [about | lesion for lesion in result["lesions"]]
     rated = [row for row in rows if row["expected_dice"] is not None]
-    cross_validate(rated, fit_dice, lambda constants, row: expect(constants, row["agreement"]))
-    print("| Scans | Structures | Mean Dice | Error | Flagged under 0.6 | Flagged over 0.85 |")
-    print("| --- " * 6 + "|")
+    for row in rated:
+        row["is_lesion"] = row["name"] == "Liver tumor"
+        row["own"] = expect(POWERS, row["agreement"], row["is_lesion"])
+    cross_validate(
+        rated, fit_dice, lambda powers, row: expect(powers, row["agreement"], row["is_lesion"])
+    )
+    print(
+        "| Scans | Structures | Mean Dice | Error | Error, cross-validated |",
+        "Flagged under 0.6 | Flagged over 0.85 |",
+    )
+    print("| --- " * 7 + "|")
     for model in SETS:
         print_estimates(f"`{model}`", [row for row in rows if row["model"] == model])
     print_estimates("Unaltered", [row for row in rows if row["change"] == "none"])
@@ -172,7 +193,7 @@ def estimates():
     cross_validate(
         lesions,
         fit_confidence,
-        lambda constants, row: believe(constants, row["agreement"], row["volume_ml"]),
+        lambda constants, row: believe(constants, row["agreement"]),
     )
     print("Constants of the confidence:", fit_confidence(lesions).round(2))
     chance, is_real = column(lesions, "foretold"), column(lesions, "is_real")

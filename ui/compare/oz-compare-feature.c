@@ -100,10 +100,20 @@ static void mismatched_cb(CompareFeature *self) {
     pair_structures_cb(self);
 }
 
+static gboolean has_worst_cb(gpointer data) {
+  CompareFeature *self = data;
+  const OzMaskLayer *layer = oz_state_get_layer(self->state, OZ_ROLE_MASK);
+  return has_comparison_cb(self) || (layer != NULL && oz_mask_layer_get_unsure(layer) != NULL &&
+                                     oz_state_get_layer(self->state, OZ_ROLE_TRUTH) == NULL);
+}
+
 static void go_to_next_worst_cb(gpointer data) {
   CompareFeature *self = data;
   if (oz_slice_errors_get_profile(self->errors) != NULL && !oz_slice_errors_go_on(self->errors))
-    oz_feature_host_show_toast(self->host, _("What is shown agrees with the truth in every slice"));
+    oz_feature_host_show_toast(self->host,
+                               oz_slice_errors_is_of_unsure(self->errors)
+                                   ? _("The model is sure of what is shown in every slice")
+                                   : _("What is shown agrees with the truth in every slice"));
 }
 
 static void go_to_previous_worst_cb(gpointer data) {
@@ -125,9 +135,9 @@ static const OzCommand commands[] = {
     {"pair-structures", N_("_Pair Structures…"), "<Control><Shift>d", OZ_MENU_TRUTH,
      .run = pair_structures_cb, has_pairing_cb},
     {"next-worst", N_("_Next Worst Slice"), "n", OZ_MENU_MAIN, .run = go_to_next_worst_cb,
-     has_comparison_cb},
+     has_worst_cb},
     {"previous-worst", N_("Previous Worst Slice"), "<Shift>n", OZ_MENU_NONE,
-     .run = go_to_previous_worst_cb, has_comparison_cb},
+     .run = go_to_previous_worst_cb, has_worst_cb},
     {"export-metrics", N_("Export Metrics as _CSV…"), "<Control>e", OZ_MENU_SAVE,
      .run = export_table_cb, is_settled_cb, .needs_finished_edits = TRUE},
 };

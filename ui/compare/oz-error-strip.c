@@ -75,7 +75,10 @@ static GskRenderNode *draw_bars(OzErrorStrip *self, int width, int height) {
         before += counts[other];
       cairo_rectangle(cr, before * scale, y, counts[kind] * scale, 1);
     }
-    oz_draw_set_color(cr, oz_reslice_error_color(kind), 1);
+    oz_draw_set_color(cr,
+                      oz_slice_errors_is_of_unsure(self->errors) ? OZ_SCENE_UNSURE_COLOR
+                                                                 : oz_reslice_error_color(kind),
+                      1);
     cairo_fill(cr);
   }
   cairo_destroy(cr);
@@ -127,6 +130,14 @@ static gboolean oz_error_strip_query_tooltip(GtkWidget *widget, int x, int y, gb
   const int slice = worst_in_row(self, y);
   const guint32 *counts = get_counts(self, slice);
   const double area = oz_view_get_cell_area(get_view(self));
+  if (oz_slice_errors_is_of_unsure(self->errors)) {
+    g_autofree char *text =
+        g_strdup_printf(_("Slice %d\nThe model is unsure of %.0f mm²\n"
+                          "N goes to the next least certain slice, and U shows where"),
+                        slice + 1, area * sum(counts));
+    gtk_tooltip_set_text(tooltip, text);
+    return TRUE;
+  }
   g_autofree char *text =
       g_strdup_printf(_("Slice %d\nMissed: %.0f mm²\nExtra: %.0f mm²\nWrong structure: %.0f mm²\n"
                         "N goes to the next worst slice"),
@@ -151,6 +162,11 @@ static void planes_changed_cb(OzErrorStrip *self) {
 static void errors_changed_cb(OzErrorStrip *self) {
   g_clear_pointer(&self->bars, gsk_render_node_unref);
   gtk_widget_set_visible(GTK_WIDGET(self), oz_slice_errors_get_profile(self->errors) != NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 oz_slice_errors_is_of_unsure(self->errors)
+                                     ? _("Uncertainty in each slice")
+                                     : _("Error in each slice"),
+                                 -1);
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 

@@ -9,7 +9,8 @@ struct _OzSliceErrors {
   OzState *state;
   /* It stays on show while the next is counted, so that no strip flickers. */
   OzErrorProfile *profile;
-  int frame; /* of that profile, or -1 once it is outdated */
+  int frame;      /* of that profile, or -1 once it is outdated */
+  OzMask *unsure; /* that it counts, or NULL for errors */
   OzLiveResult *live;
   GArray *tour; /* the slices shown so far along `tour_axis`, as int */
   int tour_axis;
@@ -18,6 +19,7 @@ struct _OzSliceErrors {
 typedef struct {
   int frame;
   OzErrorProfile *profile;
+  OzMask *unsure;
 } Counting;
 
 static GParamSpec *profile_property;
@@ -33,12 +35,18 @@ static const guint16 *get_labels(OzSliceErrors *self, OzRole role) {
 static void counting_free(gpointer data) {
   Counting *counting = data;
   g_clear_pointer(&counting->profile, oz_error_profile_free);
+  g_clear_pointer(&counting->unsure, oz_mask_unref);
   g_free(counting);
 }
 
 static void count_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
                          GCancellable *cancellable, GError **error) {
   Counting *counting = data;
+  if (counting->unsure != NULL) {
+    const guint16 *unsure = counting->unsure->labels[counting->frame];
+    oz_error_profile_count(counting->profile, unsure, unsure, cancellable);
+    return;
+  }
   const guint16 *labels[OZ_N_ROLES];
   for (OzRole role = 0; role < OZ_N_ROLES; role++) {
     const OzMask *mask = oz_snapshot_get_on_image(snapshots[role], error);
@@ -50,8 +58,10 @@ static void count_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES],
                          cancellable);
 }
 
-/* Takes `profile`, which can be NULL. */
-static void set_profile(OzSliceErrors *self, OzErrorProfile *profile, int frame) {
+/* Takes `profile` and `unsure`, which can be NULL. */
+static void set_profile(OzSliceErrors *self, OzErrorProfile *profile, OzMask *unsure, int frame) {
+  g_clear_pointer(&self->unsure, oz_mask_unref);
+  self->unsure = unsure;
   g_clear_pointer(&self->profile, oz_error_profile_free);
   self->profile = profile;
   self->frame = frame;
@@ -61,7 +71,8 @@ static void set_profile(OzSliceErrors *self, OzErrorProfile *profile, int frame)
 
 static void counted_cb(gpointer owner, gpointer data, const GError *error) {
   Counting *counting = data;
-  set_profile(owner, error == NULL ? g_steal_pointer(&counting->profile) : NULL, counting->frame);
+  set_profile(owner, error == NULL ? g_steal_pointer(&counting->profile) : NULL,
+              g_steal_pointer(&counting->unsure), counting->frame);
 }
 
 static gboolean is_compared(OzSliceErrors *self) {
@@ -75,10 +86,29 @@ static gboolean is_compared(OzSliceErrors *self) {
   return FALSE;
 }
 
+/* NULL beside a truth, which knows better. */
+static OzMask *find_unsure(OzSliceErrors *self) {
+  const OzMaskLayer *layer = oz_state_get_layer(self->state, OZ_ROLE_MASK);
+  return layer != NULL && oz_state_get_layer(self->state, OZ_ROLE_TRUTH) == NULL
+             ? oz_mask_layer_get_unsure(layer)
+             : NULL;
+}
+
+/* Against a truth whose labels all count as background, each of the mask's is extra. */
+static OzErrorProfile *start_unsure_profile(OzSliceErrors *self, const OzGrid *grid) {
+  g_autofree guint16 *own = g_new0(guint16, N_LABELS), *none = g_new0(guint16, N_LABELS);
+  const GPtrArray *structures = oz_state_get_layer(self->state, OZ_ROLE_MASK)->mask->structures;
+  for (guint i = 0; i < structures->len; i++)
+    own[((const OzStructure *)structures->pdata[i])->number] = 1;
+  return oz_error_profile_new(grid, (guint16 *[]){own, none});
+}
+
 /* With no counts yet, and blind to what is hidden. */
-static OzErrorProfile *start_profile(OzSliceErrors *self) {
-  OzErrorProfile *profile = oz_error_profile_new(&oz_state_get_case(self->state)->image->grid,
-                                                 oz_state_get_comparison(self->state)->paired);
+static OzErrorProfile *start_profile(OzSliceErrors *self, gboolean of_unsure) {
+  const OzGrid *grid = &oz_state_get_case(self->state)->image->grid;
+  OzErrorProfile *profile =
+      of_unsure ? start_unsure_profile(self, grid)
+                : oz_error_profile_new(grid, oz_state_get_comparison(self->state)->paired);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     for (int label = 1; label < N_LABELS; label++)
       if (profile->paired[role][label] != 0 && profile->paired[role][label] != OZ_PAIRED_IGNORED &&
@@ -97,19 +127,22 @@ static gboolean pair_alike(const OzErrorProfile *a, const OzErrorProfile *b) {
 static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   OzSliceErrors *self = owner;
   const int frame = oz_state_get_frame(self->state);
-  if (!is_compared(self)) {
+  OzMask *unsure = find_unsure(self);
+  if (unsure == NULL && !is_compared(self)) {
     if (self->profile != NULL)
-      set_profile(self, NULL, -1);
+      set_profile(self, NULL, NULL, -1);
     return NULL;
   }
-  g_autoptr(OzErrorProfile) wanted = start_profile(self);
-  if (self->profile != NULL && self->frame == frame && pair_alike(self->profile, wanted))
+  g_autoptr(OzErrorProfile) wanted = start_profile(self, unsure != NULL);
+  if (self->profile != NULL && self->unsure == unsure && self->frame == frame &&
+      pair_alike(self->profile, wanted))
     return NULL;
 
   self->frame = -1;
   Counting *counting = g_new(Counting, 1);
   *counting = (Counting){.frame = frame, .profile = g_steal_pointer(&wanted)};
-  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+  counting->unsure = unsure != NULL ? oz_mask_ref(unsure) : NULL;
+  for (OzRole role = 0; unsure == NULL && role < OZ_N_ROLES; role++)
     layers[role] = oz_state_get_layer(self->state, role);
   return counting;
 }
@@ -120,10 +153,10 @@ static void refresh(OzSliceErrors *self) {
 
 /* A count that this cancels starts again with the comparison that follows the edit. */
 static void labels_changed_cb(OzSliceErrors *self, const OzLabelChange *change) {
-  if (change->layer != oz_state_get_layer(self->state, OZ_ROLE_MASK))
+  if (change->layer != oz_state_get_layer(self->state, OZ_ROLE_MASK) || find_unsure(self) != NULL)
     return;
   oz_live_result_cancel(self->live);
-  if (self->profile != NULL && change->frame == self->frame) {
+  if (self->profile != NULL && self->unsure == NULL && change->frame == self->frame) {
     oz_error_profile_follow_edit(self->profile, change->runs, change->n_runs,
                                  get_labels(self, OZ_ROLE_TRUTH));
     g_object_notify_by_pspec(G_OBJECT(self), profile_property);
@@ -134,6 +167,7 @@ static void oz_slice_errors_dispose(GObject *object) {
   OzSliceErrors *self = OZ_SLICE_ERRORS(object);
   g_clear_pointer(&self->live, oz_live_result_free);
   g_clear_pointer(&self->profile, oz_error_profile_free);
+  g_clear_pointer(&self->unsure, oz_mask_unref);
   g_clear_pointer(&self->tour, g_array_unref);
   g_clear_object(&self->state);
   G_OBJECT_CLASS(oz_slice_errors_parent_class)->dispose(object);
@@ -161,8 +195,9 @@ static void oz_slice_errors_init(OzSliceErrors *self) {
 OzSliceErrors *oz_slice_errors_new(OzState *state) {
   OzSliceErrors *self = g_object_new(OZ_TYPE_SLICE_ERRORS, NULL);
   self->state = g_object_ref(state);
-  oz_state_connect_object(state, "notify::comparison notify::frame notify::palette",
-                          G_CALLBACK(refresh), self);
+  oz_state_connect_object(
+      state, "notify::comparison notify::frame notify::palette layers-changed structures-changed",
+      G_CALLBACK(refresh), self);
   g_signal_connect_object(state, "labels-changed", G_CALLBACK(labels_changed_cb), self,
                           G_CONNECT_SWAPPED);
   return self;
@@ -172,13 +207,21 @@ const OzErrorProfile *oz_slice_errors_get_profile(OzSliceErrors *self) {
   return self->profile;
 }
 
+gboolean oz_slice_errors_is_of_unsure(OzSliceErrors *self) {
+  return self->unsure != NULL;
+}
+
 /* The crosshair goes to the error, so that the other planes show it too. */
 static void go_to_last(OzSliceErrors *self) {
   int voxel[3], slice = g_array_index(self->tour, int, self->tour->len - 1);
   memcpy(voxel, oz_state_get_crosshair_voxel(self->state), sizeof voxel);
   voxel[self->tour_axis] = slice;
-  oz_error_profile_locate(self->profile, get_labels(self, OZ_ROLE_MASK),
-                          get_labels(self, OZ_ROLE_TRUTH), self->tour_axis, slice, voxel);
+  const guint16 *labels[OZ_N_ROLES];
+  for (OzRole role = 0; role < OZ_N_ROLES; role++)
+    labels[role] = self->unsure != NULL ? self->unsure->labels[oz_state_get_frame(self->state)]
+                                        : get_labels(self, role);
+  oz_error_profile_locate(self->profile, labels[OZ_ROLE_MASK], labels[OZ_ROLE_TRUTH],
+                          self->tour_axis, slice, voxel);
   oz_state_set_crosshair_voxel(self->state, voxel);
 }
 

@@ -1,6 +1,16 @@
 #include "ui/core/oz-display-settings.h"
 
-enum { LAYOUT = 1, STYLE, TRUTH_STYLE, OPACITY, SHOW_OVERLAY, SHOW_CROSSHAIR, SHOW_NAMES, N_PROPS };
+enum {
+  LAYOUT = 1,
+  STYLE,
+  TRUTH_STYLE,
+  OPACITY,
+  SHOW_OVERLAY,
+  SHOW_CROSSHAIR,
+  SHOW_NAMES,
+  SHOW_UNSURE,
+  N_PROPS
+};
 
 G_DEFINE_FINAL_TYPE(OzDisplaySettings, oz_display_settings, G_TYPE_OBJECT)
 
@@ -32,6 +42,8 @@ static const GEnumValue truth_styles[] = {
 static gboolean *switch_for(OzDisplaySettings *self, guint id) {
   if (id == SHOW_OVERLAY)
     return &self->show_overlay;
+  if (id == SHOW_UNSURE)
+    return &self->show_unsure;
   return id == SHOW_CROSSHAIR ? &self->show_crosshair : &self->show_names;
 }
 
@@ -80,6 +92,7 @@ static void oz_display_settings_class_init(OzDisplaySettingsClass *klass) {
       [SHOW_OVERLAY] = g_param_spec_boolean("show-overlay", NULL, NULL, TRUE, flags),
       [SHOW_CROSSHAIR] = g_param_spec_boolean("show-crosshair", NULL, NULL, TRUE, flags),
       [SHOW_NAMES] = g_param_spec_boolean("show-names", NULL, NULL, FALSE, flags),
+      [SHOW_UNSURE] = g_param_spec_boolean("show-unsure", NULL, NULL, FALSE, flags),
   };
   G_OBJECT_CLASS(klass)->get_property = oz_display_settings_get_property;
   G_OBJECT_CLASS(klass)->set_property = oz_display_settings_set_property;

@@ -25,5 +25,5 @@ struct _OzDisplaySettings {
   OzStyle style;
   OzTruthStyle truth_style;
   double opacity;
-  gboolean show_overlay, show_crosshair, show_names;
+  gboolean show_overlay, show_crosshair, show_names, show_unsure;
 };

@@ -49,9 +49,10 @@ struct _OzState {
   OzDocument *document; /* or NULL */
   GArray *table;
   guint32 *palettes[OZ_N_ROLES];
-  GtkBitset *hidden; /* by the keys of oz-state-structures.c */
-  guint selected;    /* likewise; 0 for none */
-  gboolean alone;    /* shows just the selection, whatever `hidden` says */
+  guint32 *unsure_palette; /* or NULL */
+  GtkBitset *hidden;       /* by the keys of oz-state-structures.c */
+  guint selected;          /* likewise; 0 for none */
+  gboolean alone;          /* shows just the selection, whatever `hidden` says */
 
   gconstpointer noted_mask; /* the layer whose hidden labels were last noted; only to compare */
 

@@ -181,6 +181,7 @@ static void oz_state_finalize(GObject *object) {
     g_object_unref(self->other);
   for (int i = 0; i < OZ_SCENE_MAX_FURTHER_MASKS; i++)
     g_free(self->further_palettes[i]);
+  g_free(self->unsure_palette);
   g_object_unref(self->display);
   g_object_unref(self->toolbox);
   g_clear_pointer(&self->document, oz_document_free);

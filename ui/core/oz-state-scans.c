@@ -138,8 +138,23 @@ static const guint32 *fill_further_palette(OzState *self, guint place, const OzM
   return self->further_palettes[place];
 }
 
+/* What is unsure of a structure hides with it. */
+static void add_unsure(OzState *self, OzScene *scene) {
+  const OzMaskLayer *layer = oz_state_get_layer(self, OZ_ROLE_MASK);
+  const OzMask *unsure = layer != NULL ? oz_mask_layer_get_unsure(layer) : NULL;
+  if (unsure == NULL || !self->display->show_unsure ||
+      scene->mask.palette != self->palettes[OZ_ROLE_MASK])
+    return;
+  if (self->unsure_palette == NULL)
+    self->unsure_palette = g_new0(guint32, OZ_PALETTE_SIZE);
+  for (int label = 1; label < OZ_PALETTE_SIZE; label++)
+    self->unsure_palette[label] = (scene->mask.palette[label] & OPAQUE) | OZ_SCENE_UNSURE_COLOR;
+  scene->unsure = (OzOverlay){unsure->labels[self->frame], self->unsure_palette, NULL};
+}
+
 void oz_state_complete_scene(OzState *self, OzScene *scene) {
   scene->fused = oz_fusion_get_layer(oz_state_get_fusion(self));
+  add_unsure(self, scene);
   if (!self->display->show_overlay || self->alone)
     return;
   g_autoptr(GPtrArray) layers = oz_case_list_further_masks(oz_state_get_case(self));

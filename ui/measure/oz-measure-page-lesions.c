@@ -38,6 +38,10 @@ static char *describe_lesion(OzMeasurePage *self, OzVisit visit, guint index) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, _("Short axis %.1f mm · Mean %s"), listed->lesion->short_axis_mm,
                   with_unit);
+  /* Translators: the model's estimate of the chance that a lesion is real. */
+  g_autofree char *confidence =
+      g_strdup_printf(_("Confidence %.0f%%"), 100 * listed->lesion->confidence);
+  add_phrase(text, isnan(listed->lesion->confidence) ? "" : confidence);
   add_phrase(text, oz_lesion_decision_describe(listed->note->decision));
   if (change >= 0 && oz_follow_up_get(self->follow_up, change)->is_target)
     add_phrase(text, _("Target"));

@@ -1,5 +1,6 @@
 ui_sources += files(
   'oz-box-tool.c',
+  'oz-mask-check.c',
   'oz-model-card-view.c',
   'oz-model-dialog.c',
   'oz-model-library.c',

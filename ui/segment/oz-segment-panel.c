@@ -4,7 +4,9 @@
 
 #include "engine/io/oz-io.h"
 #include "engine/segment/oz-segmenter.h"
+#include "engine/segment/trust/oz-lesion-check.h"
 #include "ui/segment/oz-box-tool.h"
+#include "ui/segment/oz-mask-check.h"
 #include "ui/segment/oz-model-picker.h"
 
 #define KEY "oz-segment-panel"
@@ -14,16 +16,26 @@ struct _OzSegmentPanel {
   GtkBox parent_instance;
 
   OzModelPicker *picker;
-  GtkWidget *segment_button, *cancel_button;
+  GtkWidget *segment_button, *cancel_button, *check_label;
   GtkLabel *run_label;
   GtkProgressBar *progress;
 
   OzFeatureHost *host;
+  OzMaskCheck *check;
   OzSegmenter *segmenter;             /* is held, so that it stays loaded between runs */
   OzJob *fetching_model, *segmenting; /* both end with the case */
 };
 
 G_DEFINE_FINAL_TYPE(OzSegmentPanel, oz_segment_panel, GTK_TYPE_BOX)
+
+static const char *describe_fit(const OzModel *model, const OzImage *image) {
+  if (!oz_model_check_input(model, image, NULL))
+    return _("Does not suit this scan");
+  const OzAnatomyFit fit = oz_model_check_anatomy(model, image);
+  if (fit == OZ_ANATOMY_UNKNOWN)
+    return _("Check that it fits the body region");
+  return fit == OZ_ANATOMY_FITS ? _("Seems to fit this scan") : _("Seems to be for another region");
+}
 
 /* Makes the line about the last run describe the chosen model again. */
 static void describe_model(OzSegmentPanel *self) {
@@ -36,11 +48,8 @@ static void describe_model(OzSegmentPanel *self) {
   guint count = oz_model_get_structures(model)->len;
   g_autofree char *structures =
       g_strdup_printf(ngettext("Finds %u structure", "Finds %u structures", count), count);
-  gboolean suits = oz_model_check_input(model, open_case->image, NULL);
-  /* Nothing here knows which part of the body a scan shows. */
-  g_autofree char *note = g_strjoin(
-      "  ·  ", structures,
-      suits ? _("Check that it fits the body region") : _("Does not suit this scan"), NULL);
+  g_autofree char *note =
+      g_strjoin("  ·  ", structures, describe_fit(model, open_case->image), NULL);
   gtk_label_set_label(self->run_label, note);
 }
 
@@ -58,15 +67,17 @@ typedef struct {
   OzBox *box; /* or NULL */
   OzSegmentReport report;
   OzMaskLayer *layer;
+  OzMaskLayer *without_lesions; /* where the scan cannot show them; else NULL */
 } Segmenting;
 
 static void segmenting_free(gpointer data) {
   Segmenting *segmenting = data;
-  g_object_unref(segmenting->segmenter);
-  oz_image_unref(segmenting->image);
-  oz_model_unref(segmenting->model);
+  g_clear_object(&segmenting->segmenter);
+  g_clear_pointer(&segmenting->image, oz_image_unref);
+  g_clear_pointer(&segmenting->model, oz_model_unref);
   g_free(segmenting->box);
   g_clear_pointer(&segmenting->layer, oz_mask_layer_unref);
+  g_clear_pointer(&segmenting->without_lesions, oz_mask_layer_unref);
   g_free(segmenting);
 }
 
@@ -83,6 +94,11 @@ static void segment_worker(gpointer data, GCancellable *cancellable, GError **er
       oz_segmenter_run(segmenting->segmenter, &request, &segmenting->report, cancellable, error);
   if (mask != NULL)
     segmenting->layer = oz_mask_layer_new(segmenting->image, mask, OZ_ROLE_MASK, error);
+  if (segmenting->layer == NULL || oz_lesion_check_accept(mask, NULL))
+    return;
+  g_autoptr(OzMask) organs = oz_lesion_check_leave_out(mask, error);
+  if (organs != NULL)
+    segmenting->without_lesions = oz_mask_layer_new(segmenting->image, organs, OZ_ROLE_MASK, error);
 }
 
 static void show_progress_cb(gpointer data) {
@@ -95,20 +111,56 @@ static void show_progress_cb(gpointer data) {
   gtk_progress_bar_set_fraction(self->progress, fraction);
 }
 
+static void show_layer(OzSegmentPanel *self, const Segmenting *segmenting, OzMaskLayer *layer) {
+  /* Translators: seconds, then a processor or graphics card. */
+  g_autofree char *report = g_strdup_printf(_("Took %.1f s on %s"), segmenting->report.seconds,
+                                            segmenting->report.device);
+  oz_feature_host_set_layer(self->host, OZ_ROLE_MASK, layer);
+  gtk_label_set_label(self->run_label, report);
+  oz_mask_check_add(self->check, layer, segmenting->model, segmenting->box);
+}
+
+static void lesions_answered_cb(OzSegmentPanel *self, const char *response, GObject *question) {
+  const Segmenting *segmenting = g_object_get_data(question, "segmenting");
+  if (g_str_equal(response, "lesions"))
+    show_layer(self, segmenting, segmenting->layer);
+  else if (g_str_equal(response, "organs"))
+    show_layer(self, segmenting, segmenting->without_lesions);
+}
+
+/* Takes what `segmenting` holds. */
+static void ask_about_lesions(OzSegmentPanel *self, Segmenting *segmenting) {
+  g_autoptr(GError) error = NULL;
+  oz_lesion_check_accept(segmenting->layer->mask, &error);
+  g_autofree char *body = g_strconcat(error->message, ".", NULL);
+  OzAlert *question =
+      oz_feature_host_new_question(self->host, _("Show Lesions From This Scan?"), body);
+  oz_alert_add_response(question, "lesions", _("_Show Anyway"));
+  oz_alert_add_response(question, "organs", _("Only the _Organ"));
+  oz_alert_mark_suggested(question, "organs");
+  oz_alert_set_default_response(question, "organs");
+  g_object_set_data_full(G_OBJECT(question), "segmenting",
+                         g_memdup2(segmenting, sizeof *segmenting), segmenting_free);
+  *segmenting = (Segmenting){0};
+  g_signal_connect_swapped(question, "response", G_CALLBACK(lesions_answered_cb), self);
+  describe_model(self);
+  oz_alert_present(question);
+}
+
 static void segmented_cb(gpointer owner, gpointer data, const GError *error) {
   OzSegmentPanel *self = owner;
   Segmenting *segmenting = data;
+  oz_mask_check_set_paused(self->check, FALSE);
   if (error != NULL) {
     describe_model(self);
     oz_feature_host_show_error(self->host, _("Could Not Segment the Scan"), error->message);
     oz_feature_host_update(self->host);
     return;
   }
-  /* Translators: seconds, then a processor or graphics card. */
-  g_autofree char *report = g_strdup_printf(_("Took %.1f s on %s"), segmenting->report.seconds,
-                                            segmenting->report.device);
-  oz_feature_host_set_layer(self->host, OZ_ROLE_MASK, segmenting->layer);
-  gtk_label_set_label(self->run_label, report);
+  if (segmenting->without_lesions != NULL)
+    ask_about_lesions(self, segmenting);
+  else
+    show_layer(self, segmenting, segmenting->layer);
 }
 
 static void start_segmenting(OzSegmentPanel *self) {
@@ -120,6 +172,7 @@ static void start_segmenting(OzSegmentPanel *self) {
   oz_box_tool_finish_typing(self->host);
   segmenting->box = g_memdup2(oz_box_tool_get_box(self->host), sizeof *segmenting->box);
   cancel_jobs(self);
+  oz_mask_check_set_paused(self->check, TRUE);
   oz_feature_host_expect_mask(self->host);
   oz_job_start(&self->segmenting, &kind, self, segmenting);
   oz_job_watch(self->segmenting, PROGRESS_INTERVAL_MS, show_progress_cb, self);
@@ -229,6 +282,7 @@ static void cancel_cb(gpointer data) {
   OzSegmentPanel *self = data;
   cancel_jobs(self);
   gtk_label_set_label(self->run_label, _("Cancelled"));
+  oz_mask_check_set_paused(self->check, FALSE);
   oz_feature_host_update(self->host);
 }
 
@@ -239,6 +293,7 @@ static void updated_cb(OzSegmentPanel *self) {
   gtk_widget_set_visible(self->segment_button, !running);
   gtk_widget_set_visible(self->cancel_button, running);
   gtk_widget_set_visible(GTK_WIDGET(self->progress), self->segmenting != NULL);
+  gtk_widget_set_visible(self->check_label, oz_mask_check_is_running(self->check));
   oz_model_picker_set_locked(self->picker, running);
   if (oz_model_picker_get_chosen(self->picker) == NULL &&
       !oz_model_picker_is_refreshing(self->picker) && !running)
@@ -261,6 +316,7 @@ static void oz_segment_panel_class_init(OzSegmentPanelClass *klass) {
   BIND(segment_button);
   BIND(cancel_button);
   BIND(run_label);
+  BIND(check_label);
   BIND(progress);
 #undef BIND
 }
@@ -277,6 +333,7 @@ void oz_segment_panel_attach(OzFeatureHost *host) {
   };
   OzSegmentPanel *self = g_object_ref_sink(g_object_new(OZ_TYPE_SEGMENT_PANEL, NULL));
   self->host = host;
+  self->check = oz_mask_check_attach(host);
   g_object_set_data_full(G_OBJECT(host), KEY, self, g_object_unref);
   oz_feature_host_add_widget(host, OZ_PLACE_ABOVE_LAYERS, GTK_WIDGET(self));
   oz_feature_host_add_commands(host, _("General"), commands, G_N_ELEMENTS(commands), self);

@@ -13,7 +13,7 @@ struct _OzStructureList {
 
   GtkCheckButton *all_check;
   GtkStringList *slots; /* the list view's model: an empty string for each of `listed` */
-  GtkWidget *table, *hint, *list_view, *means, *search_entry, *no_match;
+  GtkWidget *table, *hint, *list_view, *means, *search_entry, *no_match, *expected_heading;
   GtkLabel *volume_heading, *misses, *mean_dice, *mean_hd95;
   GtkMenuButton *menu_button;
   GtkPopoverMenu *context_menu;
@@ -82,6 +82,12 @@ static void find_rows(OzStructureList *self) {
 
 /* Showing the table */
 
+static gboolean shows_estimates(OzStructureList *self) {
+  const OzMaskLayer *mask = oz_state_get_layer(self->state, OZ_ROLE_MASK);
+  return mask != NULL && mask->mask->assessment != NULL &&
+         oz_state_get_layer(self->state, OZ_ROLE_TRUTH) == NULL;
+}
+
 static void fill_item(OzStructureList *self, GtkListItem *item,
                       const OzStructureTableRow *selected) {
   const OzStructureTableRow *row = row_at(self, gtk_list_item_get_position(item));
@@ -95,6 +101,7 @@ static void fill_item(OzStructureList *self, GtkListItem *item,
           .selected = row == selected,
           .locked = mask != NULL && oz_mask_layer_is_locked(mask, row->label[OZ_ROLE_MASK]),
           .compared = oz_state_get_comparison(self->state) != NULL,
+          .estimated = shows_estimates(self),
       });
 }
 
@@ -196,6 +203,7 @@ static void update_table(OzStructureList *self) {
                       has_mask ? _("This mask has no structures yet.")
                                : _("Segment the scan or load a mask to list its structures."));
   gtk_widget_set_visible(self->table, any);
+  gtk_widget_set_visible(self->expected_heading, shows_estimates(self));
   gtk_widget_set_visible(self->hint, !any);
   update_means(self);
 }
@@ -321,6 +329,7 @@ static void oz_structure_list_class_init(OzStructureListClass *klass) {
   BIND(search_entry);
   BIND(no_match);
   BIND(volume_heading);
+  BIND(expected_heading);
   BIND(misses);
   BIND(mean_dice);
   BIND(mean_hd95);
@@ -345,6 +354,7 @@ static void oz_structure_list_init(OzStructureList *self) {
   self->bound = g_hash_table_new(NULL, NULL);
   self->listed = g_array_new(FALSE, FALSE, sizeof(guint));
   gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_widget_set_tooltip_text(self->expected_heading, oz_assessment_explain());
 }
 
 void oz_structure_list_bind(OzStructureList *self, OzState *state, GMenuModel *menu) {

@@ -13,8 +13,9 @@ struct _OzStructureRow {
 
   GtkCheckButton *check;
   GtkDrawingArea *swatch;
-  GtkWidget *padlock;
-  GtkLabel *name, *volume, *dice, *hd95;
+  GtkWidget *padlock, *flag;
+  GtkLabel *name, *volume, *dice, *hd95, *expected;
+  OzEstimate estimate; /* that the tooltips tell of */
   guint32 color;
   gboolean shown, selected, is_union;
 };
@@ -46,6 +47,13 @@ static gboolean query_tooltip_cb(GtkLabel *name, int x, int y, gboolean by_keybo
   return pango_layout_is_ellipsized(gtk_label_get_layout(name));
 }
 
+static gboolean query_estimate_cb(OzStructureRow *self, int x, int y, gboolean by_keyboard,
+                                  GtkTooltip *tooltip) {
+  g_autofree char *text = oz_estimate_describe(&self->estimate);
+  gtk_tooltip_set_text(tooltip, text);
+  return text != NULL;
+}
+
 static void oz_structure_row_class_init(OzStructureRowClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_css_name(widget_class, "structurerow");
@@ -58,7 +66,10 @@ static void oz_structure_row_class_init(OzStructureRowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, volume);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, dice);
   gtk_widget_class_bind_template_child(widget_class, OzStructureRow, hd95);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, expected);
+  gtk_widget_class_bind_template_child(widget_class, OzStructureRow, flag);
   gtk_widget_class_bind_template_callback(widget_class, toggled_cb);
+  gtk_widget_class_bind_template_callback(widget_class, query_estimate_cb);
   shown_toggled_signal = g_signal_new("shown-toggled", OZ_TYPE_STRUCTURE_ROW, G_SIGNAL_RUN_LAST, 0,
                                       NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
@@ -110,9 +121,28 @@ static void set_figures(OzStructureRow *self, const OzStructureTableRow *row) {
   oz_widget_set_css_class(GTK_WIDGET(self->hd95), "warning", miss);
 }
 
+/* It never stands beside a measured Dice, and looks unlike one. */
+static void set_estimate(OzStructureRow *self, const OzEstimate *estimate, OzRowState state) {
+  self->estimate = *estimate;
+  const char *word = oz_flags_describe(estimate->flags);
+  g_autofree char *text = isnan(estimate->expected_dice)
+                              ? g_strdup(word)
+                              : g_strdup_printf("%s ≈ %.2f", word, estimate->expected_dice);
+  if (!g_str_equal(g_strchug(text), gtk_label_get_label(self->expected))) {
+    gtk_label_set_label(self->expected, text);
+    g_autofree char *sentences = oz_estimate_describe(estimate);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->flag), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   sentences != NULL ? sentences : "", -1);
+  }
+  oz_widget_set_css_class(GTK_WIDGET(self->expected), "warning", estimate->flags != 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->expected), state.estimated);
+  gtk_widget_set_visible(self->flag, estimate->flags != 0 && !state.estimated);
+}
+
 void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, OzRowState state) {
   set_identity(self, row);
   set_figures(self, row);
+  set_estimate(self, &row->estimate, state);
   self->shown = state.shown;
   gtk_check_button_set_active(self->check, state.shown);
   gtk_widget_set_visible(self->padlock, state.locked);

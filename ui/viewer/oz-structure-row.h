@@ -10,7 +10,8 @@ G_DECLARE_FINAL_TYPE(OzStructureRow, oz_structure_row, OZ, STRUCTURE_ROW, GtkBox
 
 typedef struct {
   gboolean shown, selected, locked;
-  gboolean compared; /* whether there are columns for Dice and HD95 */
+  gboolean compared;  /* whether there are columns for Dice and HD95 */
+  gboolean estimated; /* whether there is one for the expected Dice instead */
 } OzRowState;
 
 void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, OzRowState state);

@@ -1,9 +1,11 @@
 #include "engine/segment/trust/oz-assess.h"
 
+#include "engine/labels/oz-label-stats.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-segmentation.h"
 #include "engine/segment/trust/oz-agreement.h"
 #include "engine/segment/trust/oz-calibration.h"
+#include "engine/segment/trust/oz-organ-facts.h"
 #include "engine/segment/trust/oz-plausibility.h"
 
 /* Factors on the spacing along the model's axes. Patients differ by as much. */
@@ -16,6 +18,10 @@ static const double stretches[][3] = {{1.15, 1.05, 0.85}, {0.87, 0.93, 1.18}};
 #define SUSPECT_FIT 0.7
 #define BETTER_FIT_FACTOR 1.35
 #define BETTER_FIT_STEP 0.12
+
+#define FAR_SIDE_MM 60.0
+#define LARGE_ML 200.0
+#define WHOLE_BODY_MM 280.0
 
 static const struct {
   gboolean reverses[2]; /* left and right; front and back */
@@ -80,11 +86,42 @@ static double weigh_agreement(const OzAssessment *assessment, const OzMask *mask
   return weights > 0 ? sum / weights : 0;
 }
 
+/* Whether the largest organ that lies far to one side has its centre on the other side of the
+ * body's. That tells also with a model of one organ, which has no others to compare it with. */
+static gboolean has_changed_sides(const OzSegmentRequest *request, const OzMask *mask) {
+  g_autoptr(GArray) all = oz_label_stats_measure(mask, mask, 0);
+  const OzLabelStats *largest = NULL;
+  double side = 0;
+  for (guint i = 0; i < all->len; i++) {
+    const OzLabelStats *stats = &g_array_index(all, OzLabelStats, i);
+    const OzStructure *structure = oz_mask_find_structure(mask, stats->label);
+    const OzOrganFacts *facts = structure != NULL ? oz_organ_facts_of_structure(structure) : NULL;
+    if (facts != NULL && fabs(facts->centre.x) > FAR_SIDE_MM && stats->volume_ml > LARGE_ML &&
+        (largest == NULL || stats->count > largest->count)) {
+      largest = stats;
+      side = copysign(1, facts->centre.x);
+    }
+  }
+  /* A field that holds only a part of the body says nothing of its middle. */
+  const OzAxes axes = oz_preprocess_axes(&mask->grid, request->model);
+  if (largest == NULL || request->box != NULL || axes.size[0] * axes.spacing[0] < WHOLE_BODY_MM)
+    return FALSE;
+  const OzFieldOfView body =
+      oz_preprocess_body_field(&mask->grid, request->channels[0]->voxels, request->model);
+  const int across = axes.grid_axis[0];
+  const double own = (double)largest->sum[across] / (double)largest->count;
+  const double column = axes.stride[0] > 0 ? own : axes.size[0] - 1 - own;
+  /* Columns run to the patient's left. */
+  return side * (column - body.centre[0]) > 0;
+}
+
 /* An imported model has mostly learnt from mirror images too, and so shows a turn by where it puts
  * the organs. */
 static gboolean find_turn(OzSegmentRequest request, const OzMask *mask,
                           const OzAssessment *assessment, OzDevices *devices, OzFlagReason *reason,
                           GCancellable *cancellable, GError **error) {
+  if (request.model->graph != NULL && has_changed_sides(&request, mask))
+    *reason = OZ_REASON_MIRRORED;
   const double own_fit = oz_plausibility_rate_volumes(mask);
   if (request.model->graph == NULL || !(own_fit < SUSPECT_FIT) ||
       weigh_agreement(assessment, mask) >= SUSPECT_AGREEMENT)

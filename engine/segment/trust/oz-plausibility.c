@@ -7,6 +7,8 @@
 /* So many organs tell where the body lies, and how large it is, whatever one of them does. */
 #define LEAST_ORGANS 3
 #define SMALLEST_SCALE 0.4
+/* With fewer, the patient may be a child. */
+#define CHILD_SCALE 0.7
 /* An organ may lie so many standard deviations from its place, and so many millimetres more. */
 #define DEVIATIONS 3.5
 #define SLACK_MM 20.0
@@ -238,7 +240,8 @@ static void judge_organ(const Frame *frame, const Organ *organ, const Body *body
       flag_organ(frame, organ, OZ_REASON_NOT_FOUND);
     return;
   }
-  if (!organ->is_cut_off && organ->volume_ml < facts->least_ml * pow(fmin(body->scale, 1), 3))
+  const double scale = body->n_organs >= LEAST_ORGANS ? fmin(body->scale, 1) : CHILD_SCALE;
+  if (!organ->is_cut_off && organ->volume_ml < facts->least_ml * pow(scale, 3))
     flag_organ(frame, organ, OZ_REASON_TOO_SMALL);
   if (facts->most_ml > 0 && organ->volume_ml > facts->most_ml)
     flag_organ(frame, organ, OZ_REASON_TOO_LARGE);

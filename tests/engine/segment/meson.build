@@ -7,6 +7,7 @@ foreach name : [
   'segment-box',
   'segmenter',
   'slice-inference',
+  'trust',
 ]
   test(
     name,

@@ -1,6 +1,6 @@
 drag_source = executable('drag-source', 'drag-source.c', dependencies: ui_test_dep)
 
-foreach name : ['choosing']
+foreach name : ['checking', 'choosing']
   test(
     name,
     on_screen,

@@ -355,7 +355,7 @@ static void test_frames_without_orientation(void) {
 static void test_choosing_a_model(void) {
   oz_test_window_start();
   open_scan("scan.nii");
-  OZ_WAIT_UNTIL(sees("Finds 13 structures*Check that it fits the body region"));
+  OZ_WAIT_UNTIL(sees("Finds 13 structures*Seems to fit this scan"));
   oz_feature_host_open(OZ_FEATURE_HOST(window),
                        &(OzOpenRequest){.image = (char *)file("scan.nii"), .model = "heart-mr"});
   oz_user_answer("This Model Does Not Suit the Scan", "Cancel");
