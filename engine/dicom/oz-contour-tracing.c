@@ -92,7 +92,7 @@ GPtrArray *oz_contour_tracing_trace(const guint16 *labels, int width, guint16 la
       labels + (size_t)box->first[1] * width + box->first[0], width, columns, rows, label, corners};
   find_edges(&tracer);
   g_autoptr(GArray) holes = find_holes(&tracer);
-  for (guint i = 0; i < holes->len; i++)
+  for (size_t i = 0; i < holes->len; i++)
     cut_channel(&tracer, g_array_index(holes, int, 2 * i), g_array_index(holes, int, 2 * i + 1));
 
   GPtrArray *outlines = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

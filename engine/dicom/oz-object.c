@@ -184,8 +184,13 @@ static void put_patient_and_study(OzObject *self) {
       OZ_TAG_PATIENT_SEX,  OZ_TAG_STUDY_DATE,       OZ_TAG_STUDY_TIME,
       OZ_TAG_STUDY_ID,     OZ_TAG_ACCESSION_NUMBER, OZ_TAG_REFERRING_PHYSICIAN};
   static const OzDicomTag optional[] = {OZ_TAG_ISSUER_OF_PATIENT_ID, OZ_TAG_STUDY_DESCRIPTION};
-  for (size_t i = 0; i < G_N_ELEMENTS(required); i++)
-    oz_object_put(self, required[i], get_source_text(self, required[i]));
+  /* A name can be longer, since it has room for three scripts. */
+  for (size_t i = 0; i < G_N_ELEMENTS(required); i++) {
+    if (g_str_equal(oz_tag_vr(required[i]), "PN"))
+      oz_object_put(self, required[i], get_source_text(self, required[i]));
+    else
+      oz_object_put_text(self, required[i], get_source_text(self, required[i]));
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(optional); i++)
     if (*get_source_text(self, optional[i]) != '\0')
       oz_object_put_text(self, optional[i], get_source_text(self, optional[i]));

@@ -298,7 +298,8 @@ gboolean oz_pacs_cache_install_series(const OzPacsHold *transfer, const char *fo
     return fail_at(folder, error);
   else if (!update_series(transfer->folder, folder, error))
     return FALSE;
-  return write_private(record, summary, error);
+  /* Syncing it could wait for all the files, and one that is lost only has them fetched again. */
+  return g_file_set_contents_full(record, summary, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
 /* Trimming */

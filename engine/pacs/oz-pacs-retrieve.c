@@ -39,6 +39,8 @@ static gboolean progress_cb(const OzPacsReply *reply, OzDataset match, gpointer 
 static gboolean fail_partial(const Retrieval *retrieval, const OzPacsReply *last, const char *cause,
                              GError **error) {
   const OzPacsServer *server = retrieval->server;
+  const OzPacsSeries *series = retrieval->series;
+  const char *name = *series->number != '\0' ? series->number : series->modality;
   const guint expected = count_expected(retrieval, last);
   g_autoptr(GString) text =
       g_string_new(cause != NULL ? cause : _("The server sent less than it has"));
@@ -48,9 +50,9 @@ static gboolean fail_partial(const Retrieval *retrieval, const OzPacsReply *last
                            ngettext("Of series %s, %u of %u file arrived, and nothing was kept",
                                     "Of series %s, %u of %u files arrived, and nothing was kept",
                                     expected),
-                           retrieval->series->number, last->n_done, expected);
+                           name, last->n_done, expected);
   else
-    g_string_append_printf(text, _("Nothing of series %s was kept"), retrieval->series->number);
+    g_string_append_printf(text, _("Nothing of series %s was kept"), name);
   if (last->n_foreign > 0)
     g_string_append_printf(g_string_append(text, ". "),
                            ngettext("%u file was refused, as it is not of that series",

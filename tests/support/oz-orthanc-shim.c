@@ -3,7 +3,6 @@
  * ORTHANC_SHIM_SIGNAL="9 50000" raises signal 9 once 50,000 bytes have gone to sockets. */
 #include <netinet/in.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -26,13 +25,13 @@ int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t size) {
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 ssize_t write(int fd, const void *data, size_t size) {
-  static atomic_size_t sent;
+  static size_t sent;
   const char *order = getenv("ORTHANC_SHIM_SIGNAL");
   struct stat status;
   if (order != NULL && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode)) {
     char *rest;
     const int number = (int)strtol(order, &rest, 10);
-    if ((sent += size) > strtoul(rest, NULL, 10))
+    if (__atomic_add_fetch(&sent, size, __ATOMIC_RELAXED) > strtoul(rest, NULL, 10))
       raise(number);
   }
   return syscall(SYS_write, fd, data, size);

@@ -92,7 +92,7 @@ void oz_orthanc_start(OzOrthanc *self, const char *settings, int signal, int sig
 }
 
 static void write_pixels(GByteArray *out, double z) {
-  oz_encode_head(out, OZ_TAG_PIXEL_DATA, OZ_ORTHANC_SIDE * OZ_ORTHANC_SIDE * sizeof(gint16));
+  oz_encode_head(out, OZ_TAG_PIXEL_DATA, sizeof(gint16) * OZ_ORTHANC_SIDE * OZ_ORTHANC_SIDE);
   /* The encoder knows only the VR for bytes. */
   out->data[out->len - 7] = 'W';
   for (int y = 0; y < OZ_ORTHANC_SIDE; y++) {

@@ -20,7 +20,7 @@ static const OzFormat report_format = {.kind = OZ_FORMAT_DICOM,
                                        .suffixes = {{".dcm", OZ_SUFFIX_FOR_MASK, NULL}},
                                        .check_image = oz_object_check_source};
 static const OzExportEntry sr_entry = {
-    N_("Measurements as DICOM SR"),
+    N_("Report as DICOM SR"),
     N_("A structured report of volumes and measurements. The SEG that it refers to is written "
        "beside it, and both name the patient.")};
 static const OzExportEntry pdf_entry = {

@@ -22,13 +22,13 @@ gboolean oz_pacs_feature_save_settings(OzPacsFeature *self, GError **error);
 void oz_pacs_feature_select_last_server(OzPacsFeature *self, GtkDropDown *servers);
 const OzPacsServer *oz_pacs_feature_use_server(OzPacsFeature *self, GtkDropDown *servers);
 
-void oz_pacs_feature_show_servers(OzPacsFeature *self, GtkWindow *parent);
+void oz_pacs_feature_show_servers(OzPacsFeature *shared, GtkWindow *parent);
 
 typedef enum { OZ_PACS_OPEN_AS_SCAN, OZ_PACS_OPEN_AS_PRIOR, OZ_PACS_OPEN_AS_MASK } OzPacsOpenAs;
 
 /* Opens a folder that has just been retrieved. For a scan, it also looks for priors to offer. */
-void oz_pacs_feature_open(OzPacsFeature *self, const OzPacsServer *server, const OzPacsStudy *study,
-                          const char *folder, OzPacsOpenAs as);
+void oz_pacs_feature_open(OzPacsFeature *shared, const OzPacsServer *server,
+                          const OzPacsStudy *study, const char *folder, OzPacsOpenAs as);
 
 /* oz-pacs-browser.c. Closing it only hides it, so that it keeps its search. */
 

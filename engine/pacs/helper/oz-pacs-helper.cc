@@ -126,6 +126,10 @@ std::string store(OzAssociation &server, OzNetwork &network, OzDataset paths, Oz
     g_strlcpy(request.AffectedSOPInstanceUID, oz_dcmtk_text(dataset, OZ_TAG_INSTANCE_UID).c_str(),
               sizeof request.AffectedSOPInstanceUID);
     server.send(outgoing.context, message, &dataset);
+    /* A large file is still leaving when send() returns, which undoes what that has set. */
+    if (!oz_socket_wait(&server.socket, 1, server.request.timeout * 1000))
+      throw OzPacsFailure{OZ_PACS_TIMED_OUT, 0, ""};
+    oz_socket_acknowledge_at_once(server.socket);
     std::string comment;
     const int status =
         receive_response(server, DIMSE_C_STORE_RSP, comment).msg.CStoreRSP.DimseStatus;

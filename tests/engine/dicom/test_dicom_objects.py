@@ -187,8 +187,9 @@ def test_highdicom_reads_the_structured_report(cli, tmp_path, orientation):
     assert np.linalg.norm(np.diff(line.value, axis=0) * spacing) == pytest.approx(axis.value, 1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:The value length")
 def test_pdf_as_a_dicom_document(cli, tmp_path):
-    series = make_series(tmp_path / "series", PatientName="Müller^Anna")
+    series = make_series(tmp_path / "series", PatientName="Müller^Anna", StudyID="S" * 20)
     save_mask(cli, tmp_path, awkward_labels())
     cli("report", tmp_path / "series", "--mask", tmp_path / "mask.nii", "-o", tmp_path / "pdf.dcm")
     assert_valid(tmp_path / "pdf.dcm")
