@@ -300,7 +300,7 @@ OzPose oz_optimiser_improve(const OzOptimiser *self, const OzTransform *start, g
   g_autofree Histogram *histograms = g_new(Histogram, n_regions);
   OzPose pose = {.transform = *start};
   Slope slope = {.n_parameters = n};
-  double step[MOST_PARAMETERS], gain = 1. / self->n_bins, rise = 0, reach = voxel;
+  double step[MOST_PARAMETERS] = {0}, gain = 1. / self->n_bins, rise = 0, reach = voxel;
   for (int n_steps = 0, n_short = 0;; n_steps++) {
     memset(histograms, 0, n_regions * sizeof *histograms);
     const int n_hits = fill_histograms(self, &pose.transform, hits, histograms);

@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/os/oz-memory.h"
 
 #define AIR_HU (-1000)
 #define HISTOGRAM_BINS 4096
@@ -60,10 +59,7 @@ static gint16 as_short(const OzVoxels *voxels, float value) {
 }
 
 static float *allocate(const OzGrid *grid, GError **error) {
-  float *values = oz_try_alloc(oz_grid_count(grid), sizeof *values, error);
-  if (values != NULL)
-    oz_memory_prefer_huge_pages(values, oz_grid_count(grid) * sizeof *values);
-  return values;
+  return oz_try_alloc(oz_grid_count(grid), sizeof(float), error);
 }
 
 /* The means of blocks of voxels, in any rising scale. This is the only pass over the whole scan. */
