@@ -94,18 +94,25 @@ def processor_time():
 
 
 def measure(run, cases, fixed, clock):
-    """The median time and the largest error. It gives up at the first move that is missed."""
+    """The median time and the largest error. It gives up at the first move that is missed.
+
+    Each move counts with the quicker of two runs, as a virtual machine is slow to hand out memory
+    that has lain unused.
+    """
     seconds, error = [], 0
     for paths, move in cases:
-        start = clock()
-        try:
-            found = run(*paths)
-        except RuntimeError:
-            return np.inf, np.inf
-        seconds.append(clock() - start)
-        error = max(error, largest_error(found, move, fixed))
-        if error > MOST_ERROR_MM:
-            break
+        times = []
+        for _ in range(2):
+            start = clock()
+            try:
+                found = run(*paths)
+            except RuntimeError:
+                return np.inf, np.inf
+            times.append(clock() - start)
+            error = max(error, largest_error(found, move, fixed))
+            if error > MOST_ERROR_MM:
+                return times[0], error
+        seconds.append(min(times))
     return np.median(seconds), error
 
 
