@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
   const char *key;
   OzBodyPart part;
+  gboolean is_widest_above; /* so that its centre lies above the middle of its box */
   /* Of an adult. The bounds lie beyond most disease, and are 0 where there is none. */
   double least_ml, usual_ml, most_ml;
   /* In RAS millimetres: its centre from the middle of the upper abdomen, the standard deviation of
@@ -23,7 +24,6 @@ typedef struct {
   OzVec3 centre, spread, size;
   /* In CT with contrast agent, its brightest hundredth lies above this. 0 where it is not known. */
   double enhanced_hu;
-  gboolean is_widest_above; /* so that its centre lies above the middle of its box */
 } OzOrganFacts;
 
 /* NULL for a lesion, and for what is not known. */
