@@ -7,7 +7,7 @@ build_packages=(
   libgdcm-dev libdcmtk-dev libssl-dev libteem-dev libbz2-dev libzip-dev zlib1g-dev
   adwaita-icon-theme librsvg2-common fonts-cantarell
 )
-test_packages=(xvfb xauth xdotool appstream mandoc)
+test_packages=(xvfb xauth xdotool appstream mandoc openssl)
 
 # Installs those of the named Debian packages that are missing, saying so first. Other systems are
 # left to Meson, which names what it cannot find.

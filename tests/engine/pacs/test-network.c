@@ -173,6 +173,54 @@ static void test_methods(void) {
   assert_retrieves(orthanc, source);
 }
 
+static gpointer retrieve_worker(gpointer orthanc) {
+  GError *error = NULL;
+  g_assert_null(retrieve_with(orthanc, NO_LIMIT, (OzProgress){0}, NULL, &error));
+  return error;
+}
+
+static void assert_turned_away(const char *from, int port) {
+  g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr(GSocketAddress) own = g_inet_socket_address_new_from_string(from, 0);
+  g_autoptr(GSocketAddress) listener = g_inet_socket_address_new_from_string("127.0.0.1", port);
+  g_socket_set_timeout(socket, 60);
+  g_assert_true(g_socket_bind(socket, own, FALSE, NULL));
+  g_assert_true(g_socket_connect(socket, listener, NULL, NULL));
+  g_assert_cmpint(g_socket_receive(socket, &(char){0}, 1, NULL, NULL), ==, 0);
+}
+
+/* Orthanc has a wrong port for us, on which the test keeps it waiting. Meanwhile others call. */
+static void test_listener(void) {
+  const char *source;
+  g_autoptr(OzOrthanc) orthanc = start_with_series(&source);
+  if (orthanc == NULL)
+    return;
+  const OzOrthancSeries other = {"Roe", "P-3", "", "", "", "CT", "", "2.25.15", 1, 1};
+  g_autoptr(GPtrArray) foreign = oz_pacs_list_outgoing(
+      (const char *[]){oz_orthanc_add_series(orthanc, &other), NULL}, NULL, NULL);
+  GSocket *wrong_port = take_port(orthanc->server->move_port);
+  g_autoptr(OzOrthanc) spare = oz_orthanc_new();
+  OzPacsServer us = *spare->server;
+  orthanc->server->move_port = us.port;
+  orthanc->server->method = OZ_PACS_METHOD_MOVE;
+  GThread *retrieval = g_thread_new("retrieve", retrieve_worker, orthanc);
+  GSocket *waiting = g_socket_accept(wrong_port, NULL, NULL);
+
+  assert_turned_away("127.0.0.2", us.port);
+  assert_test_fails(&us, "its AE title is not ARCHIVE");
+  us.called = orthanc->server->calling;
+  g_assert_true(oz_pacs_test(&us, NULL, NULL));
+  g_assert_false(oz_pacs_send(&us, foreign, (OzProgress){0}, NULL, NULL));
+
+  g_object_unref(wrong_port);
+  g_object_unref(waiting);
+  g_autoptr(GError) error = g_thread_join(retrieval);
+  assert_says(error, "1 file was refused");
+  assert_says(error, "came from another host");
+  assert_nothing_kept();
+  g_object_unref(take_port(us.port));
+}
+
 static void cancel_cb(double fraction, gpointer cancellable) {
   g_cancellable_cancel(cancellable);
 }
@@ -307,6 +355,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/pacs/search", test_search);
   g_test_add_func("/pacs/methods", test_methods);
+  g_test_add_func("/pacs/listener", test_listener);
   g_test_add_func("/pacs/interrupted", test_interrupted);
   g_test_add_func("/pacs/partial", test_partial);
   g_test_add_func("/pacs/refused", test_refused);
