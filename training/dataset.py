@@ -6,6 +6,7 @@ import json
 import lzma
 import math
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,8 @@ TOO_FINE = 1.5
 
 @dataclass(frozen=True)
 class Case:
-    """Bytes indexed as a Scan: the window as 0 to 255, and the network's classes."""
+    """Bytes indexed as a Scan: the window as 0 to 255, and the network's classes. The number after
+    the last class marks voxels to ignore."""
 
     image: Tensor
     classes: Tensor
@@ -55,13 +57,21 @@ def labelled_files(folder: Path, split: str) -> list[tuple[Path, Path]]:
     return pairs
 
 
+def listed_labels(folder: Path) -> dict[str, Any]:
+    """Those of dataset.json: {name: number}, or {number: name} in the Decathlon."""
+    return dict(json.loads((folder / "dataset.json").read_text(encoding="utf-8-sig"))["labels"])
+
+
+def ignore_labels(folder: Path) -> list[int]:
+    """The number that marks unreviewed voxels, if there is one."""
+    labels = listed_labels(folder) if (folder / "dataset.json").exists() else {}
+    return [int(labels["ignore"])] if "ignore" in labels else []
+
+
 def listed_structures(folder: Path) -> list[dict[str, Any]]:
-    """Those of dataset.json, which is {name: number}, or {number: name} in the Decathlon."""
-    labels = json.loads((folder / "dataset.json").read_text(encoding="utf-8-sig"))["labels"]
+    labels = {name: value for name, value in listed_labels(folder).items() if name != "ignore"}
     if any(isinstance(value, list) for value in labels.values()):
         raise ValueError(f"{folder} lists regions, so the recipe must name the structures")
-    if "ignore" in labels:
-        raise ValueError(f"{folder} has an ignore label, and every voxel must be labelled")
     names = {int(a): b for a, b in labels.items()} if "0" in labels else {}
     names = names or {int(b): a for a, b in labels.items()}
     structures = []
@@ -74,12 +84,19 @@ def listed_structures(folder: Path) -> list[dict[str, Any]]:
     return structures
 
 
-def prepare_case(image: Path, labels: Path, settings: Preprocessing, numbers: list[int]) -> Case:
+def prepare_case(
+    image: Path,
+    labels: Path,
+    settings: Preprocessing,
+    numbers: list[int],
+    relabel: Callable[[Tensor], Tensor] = lambda labels: labels,
+) -> Case:
     scan = normalise(load_scan(image, settings.acquired_planes), settings)
     labelled = load_scan(labels, settings.acquired_planes)
     truth = labelled.voxels.round()
     if truth.shape != scan.voxels.shape or np.abs(labelled.steps - scan.steps).max() > 0.01:
         raise ValueError(f"{labels} is not on the grid of {image}")
+    truth = relabel(truth)
     if len(numbers) > 255:
         raise ValueError("a model can be trained for at most 255 structures")
     classes = torch.zeros(truth.shape, dtype=torch.uint8)
@@ -146,6 +163,6 @@ def load(recipe_path: Path, folder: Path) -> tuple[Recipe, list[Case]]:
     files = labelled_files(folder, "Tr")
     names_them = "structures" in json.loads(recipe_path.read_text(encoding="utf-8-sig"))
     recipe = Recipe.load(recipe_path, None if names_them else listed_structures(folder))
-    numbers = [structure["number"] for structure in recipe.structures]
+    numbers = [structure["number"] for structure in recipe.structures] + ignore_labels(folder)
     settings = recipe.training_preprocessing()
     return recipe, [prepare_case(*pair, settings, numbers) for pair in files]

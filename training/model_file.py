@@ -12,7 +12,7 @@ import torch
 from torch import nn
 
 from .layers import MirrorSum
-from .recipe import Recipe
+from .recipe import ARCHITECTURES, Recipe
 
 FORMAT_VERSION = "2"
 
@@ -55,9 +55,13 @@ def save_trained(path: Path, recipe_path: Path, checkpoint: Path) -> None:
     save_model(path, recipe, network)
 
 
-def load_model(path: Path) -> tuple[Recipe, nn.Module]:
+def load_model(path: Path, with_mirrors: bool = True) -> tuple[Recipe, nn.Module]:
     with safetensors.safe_open(path, "pt") as file:
-        recipe = Recipe.from_fields(json.loads(file.metadata()["description"]))
+        fields = json.loads(file.metadata()["description"])
+    if fields["architecture"] not in ARCHITECTURES:
+        raise ValueError(f"{path} holds a {fields['architecture']}, which does not work on slices")
+    recipe = Recipe.from_fields(fields)
     network = recipe.network()
     network.load_state_dict(safetensors.torch.load_file(path))
-    return recipe, (MirrorSum(network) if recipe.preprocessing.mirrors else network).eval()
+    mirrors = with_mirrors and recipe.preprocessing.mirrors
+    return recipe, (MirrorSum(network) if mirrors else network).eval()

@@ -26,23 +26,27 @@ def schedule(progress: float) -> float:
     return min(0.01 + progress / 0.03, 1.0, (1 - progress) / 0.7)
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int, help="length of the whole run, not the recipe's")
+    length.add_argument("--minutes", type=float, help="likewise")
+    parser.add_argument("--batch", type=int, help="instead of the recipe's")
+    parser.add_argument("--rate", type=float, help="instead of the recipe's")
+    parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument(
+        "--mixed", action=argparse.BooleanOptionalAction, help="bfloat16; the default on a GPU"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+
+
 def parse_arguments(description: str | None, data: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("recipe", type=Path)
     parser.add_argument("data", type=Path, help=data)
     parser.add_argument("checkpoint", type=Path, help="file to keep the run in")
     parser.add_argument("--export", type=Path, help="model file to write when the run is complete")
-    length = parser.add_mutually_exclusive_group()
-    length.add_argument("--steps", type=int, help="length of the whole run, not the recipe's")
-    length.add_argument("--minutes", type=float, help="likewise")
-    parser.add_argument("--batch", type=int, help="instead of the recipe's")
-    parser.add_argument("--rate", type=float, help="instead of the recipe's")
     parser.add_argument("--init", type=Path, help="model file whose weights a new run starts from")
-    parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
-    parser.add_argument(
-        "--mixed", action=argparse.BooleanOptionalAction, help="bfloat16; the default on a GPU"
-    )
-    parser.add_argument("--seed", type=int, default=0)
+    add_arguments(parser)
     return parser.parse_args()
 
 

@@ -23,6 +23,7 @@ from .recipe import Recipe
 POINTS_PER_STRUCTURE = 1000
 WARP_KNOT_MM = 60
 PINCHED_SHARE = 0.45
+IGNORED = -1
 NO_PINCH = (0.0, 0.0, 1.0, 0.0)
 
 Affine = NDArray[np.float64]
@@ -48,11 +49,11 @@ class Placement:
     pinch: tuple[float, ...]
 
 
-def structure_points(case: Case, rng: np.random.Generator) -> list[NDArray[np.int64]]:
+def structure_points(case: Case, count: int, rng: np.random.Generator) -> list[NDArray[np.int64]]:
     """Random voxels of each structure present. Slices that show little of it get more than
     their share, as mistakes gather at an organ's ends and in small lesions."""
     classes, points = case.classes.numpy(), []
-    for index in np.flatnonzero(np.bincount(classes.ravel())[1:]) + 1:
+    for index in np.flatnonzero(np.bincount(classes.ravel())[1 : count + 1]) + 1:
         voxels = np.argwhere(classes == index)
         weights = np.bincount(voxels[:, 0])[voxels[:, 0]] ** -0.6
         points.append(rng.choice(voxels, POINTS_PER_STRUCTURE, p=weights / weights.sum()))
@@ -67,7 +68,7 @@ class Sampler:
         self.settings, self.limits = recipe.preprocessing, recipe.augmentation
         self.field = recipe.config.size
         rng = np.random.default_rng(seed)
-        self.points = [structure_points(case, rng) for case in cases]
+        self.points = [structure_points(case, len(recipe.structures), rng) for case in cases]
         self.volumes = [(case.image.to(device), case.classes.to(device)) for case in cases]
         self.depths_mm = torch.tensor(self.settings.neighbours_mm, device=device).float()
         numbers = [structure["number"] for structure in recipe.structures]
@@ -202,6 +203,8 @@ class Sampler:
         images = torch.stack([self.cut(p, grids[i], 0, "bilinear") for i, p in enumerate(places)])
         stack = torch.stack([self.cut(p, labelled[i], 1, "nearest") for i, p in enumerate(places)])
         images, classes = images / 255, stack[:, stack.shape[1] // 2].long()
+        classes = classes.masked_fill(classes > self.n_structures, IGNORED)
+        stack = stack * (stack <= self.n_structures)
 
         if most := self.limits.tissues:
             images = intensity.vary_tissues(images, stack.long(), self.n_structures, chance, most)

@@ -9,7 +9,7 @@ from .layers import channels_first
 from .model_file import save_trained
 from .recipe import Training
 from .run import Run, parse_arguments
-from .sampler import Sampler
+from .sampler import IGNORED, Sampler
 
 # A network that learns from crops sees whole fields at every so many steps.
 WHOLE_FIELD_STEPS = 5
@@ -23,8 +23,9 @@ def segmentation_loss(scores: Tensor, classes: Tensor, training: Training) -> Te
     if scores.shape[2:] != classes.shape[1:]:
         scores = F.interpolate(scores, classes.shape[1:], mode="bilinear")
     log_p = scores.log_softmax(1)
-    truth = torch.zeros_like(scores).scatter_(1, classes[:, None], 1.0)
-    p, areas = log_p.exp(), truth.sum((2, 3))
+    counted = (classes != IGNORED)[:, None]
+    truth = torch.zeros_like(scores).scatter_(1, classes[:, None] * counted, counted.float())
+    p, areas = log_p.exp() * counted, truth.sum((2, 3))
     weights = (1 + areas / SMALL_AREA) ** -training.balance
     overlap = (weights * (p * truth).sum((2, 3))).sum(0)
     total = (weights * (p.sum((2, 3)) + areas)).sum(0)

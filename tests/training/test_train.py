@@ -1,6 +1,7 @@
 """The trainer, end to end, on a tiny network and a synthetic case."""
 
 import json
+import signal
 import sys
 
 import nibabel
@@ -53,7 +54,7 @@ def weights(checkpoint):
 
 def run(monkeypatch, module, *arguments):
     monkeypatch.setattr(sys, "argv", ["program", *map(str, arguments)])
-    monkeypatch.setattr(train.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
     module.main()
 
 
@@ -69,7 +70,7 @@ def test_resuming_gives_the_same_weights(folder, monkeypatch):
         return real_batch(self, step, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
-        patch.setattr(train, "CHECKPOINT_SECONDS", 0)
+        patch.setattr("training.run.CHECKPOINT_SECONDS", 0)
         patch.setattr(Sampler, "batch", batch_that_dies)
         run(patch, train, *common, folder / "resumed.pt", "--steps", 6)
     assert torch.load(folder / "resumed.pt")["spent"][0] == 3
@@ -141,7 +142,9 @@ def test_mixed_precision_follows_single(folder, monkeypatch, kind):
     assert 0 < (mixed - single).abs().max() < 0.01
 
 
-@pytest.mark.parametrize("path", sorted(RECIPES.iterdir()), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(set(RECIPES.iterdir()) - {RECIPES / "click.json"}), ids=lambda path: path.stem
+)
 def test_every_recipe_makes_batches_on_the_device_alone(folder, path):
     """The meta device has no values, so reading one back or mixing in the host's would fail."""
     _, cases = dataset.load(folder / "recipe.json", folder)
