@@ -450,8 +450,21 @@ OzPacsBrowser *oz_pacs_browser_new(OzPacsFeature *feature) {
   return self;
 }
 
+/* The list outlasts a change of settings, such as the port for C-MOVE, unless they now lead to
+ * another archive. */
+static void follow_settings(OzPacsBrowser *self) {
+  const OzPacsServer *now = oz_pacs_feature_use_server(self->feature, self->server_choice);
+  g_autoptr(OzPacsServer) before = g_steal_pointer(&self->server);
+  if (before != NULL && now != NULL && g_str_equal(now->host, before->host) &&
+      now->port == before->port && g_str_equal(now->called, before->called))
+    self->server = oz_pacs_server_copy(now);
+  else
+    server_chosen_cb(self);
+}
+
 void oz_pacs_browser_present(OzPacsBrowser *self) {
   oz_pacs_feature_select_last_server(self->feature, self->server_choice);
+  follow_settings(self);
   update(self);
   gtk_window_present(GTK_WINDOW(self));
   if (self->feature->settings->servers->len > 0)

@@ -175,6 +175,7 @@ static void show_subject(OzPacsSender *self) {
   g_autofree char *structures =
       g_strdup_printf(ngettext("%u structure", "%u structures", n_structures), n_structures);
   show_known(self->mask, (const char *[]){name, structures}, layer != NULL ? 2 : 0);
+  oz_pacs_feature_select_last_server(self->feature, self->server_choice);
   update(self);
 }
 
@@ -235,9 +236,8 @@ OzPacsSender *oz_pacs_sender_new(OzPacsFeature *feature) {
   OzPacsSender *self = g_object_new(OZ_TYPE_PACS_SENDER, "transient-for", feature->host, NULL);
   self->feature = feature;
   gtk_drop_down_set_model(self->server_choice, G_LIST_MODEL(feature->names));
-  oz_pacs_feature_select_last_server(feature, self->server_choice);
   g_signal_connect_swapped(self->server_choice, "notify::selected-item", G_CALLBACK(update), self);
-  /* A model can finish, and so change the mask on view, while this is open. */
+  /* While this is open, a model can finish and a server can be changed. */
   g_signal_connect_swapped(feature->host, "updated", G_CALLBACK(show_subject), self);
   show_subject(self);
   return self;

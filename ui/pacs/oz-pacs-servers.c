@@ -128,6 +128,7 @@ static void save_cb(OzPacsServers *self) {
   }
   g_free(feature->last_server);
   feature->last_server = g_strdup(server->name);
+  oz_feature_host_update(feature->host);
   GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(self));
   gtk_window_close(GTK_WINDOW(self));
   if (OZ_IS_PACS_BROWSER(parent))

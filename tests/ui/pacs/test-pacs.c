@@ -78,6 +78,13 @@ static void send_results(void) {
   GtkWidget *sender = wait_for_window("Send to a PACS");
   g_assert_true(oz_user_sees(sender, "Doe, <b>Jane*P-1*1970-01-01"));
   g_assert_true(oz_user_sees(sender, "ARCHIVE at 127.0.0.1:*, not encrypted"));
+
+  /* What is shown follows a change of the server. */
+  press(sender, "servers_button");
+  GtkWidget *servers = wait_for_window("PACS Servers");
+  enter(servers, "host_row", "localhost");
+  press(servers, "save_button");
+  OZ_WAIT_UNTIL(oz_user_sees(sender, "ARCHIVE at localhost:*"));
   press(sender, "send_button");
   OZ_WAIT_UNTIL(sees("Sent to*"));
 }

@@ -317,7 +317,17 @@ static int read_number(const char *variable, int usual) {
   return text != NULL ? (int)g_ascii_strtoll(text, NULL, 10) : usual;
 }
 
+/* Random keys could spell a host and test it. With settings that cannot be read, the PACS's
+ * commands only say so. */
+static void keep_off_the_network(void) {
+  g_autofree char *folder = g_build_filename(g_get_user_config_dir(), "organza", NULL);
+  g_autofree char *path = g_build_filename(folder, "pacs.ini", NULL);
+  g_mkdir_with_parents(folder, 0700);
+  g_assert_true(g_file_set_contents(path, "unreadable", -1, NULL));
+}
+
 static void test_random_input(void) {
+  keep_off_the_network();
   const int n_inputs = read_number("ORGANZA_INPUTS", USUAL_INPUTS);
   dice = g_rand_new_with_seed(read_number("ORGANZA_SEED", 1));
   series = oz_scanner_series((double[]){0, 2, 4, 6, 8, 14, 20}, 7);
