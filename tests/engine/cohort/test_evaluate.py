@@ -28,6 +28,10 @@ def test_rows_are_those_of_segment_and_compare(cli, tmp_path):
     assert len(expected) == 2
     for ours, theirs in zip(rows, expected, strict=False):
         del theirs["pixel_accuracy"], theirs["mean_iou"]
+        # Only a run of the model has estimates.
+        assert 0 <= float(ours.pop("expected_dice")) <= 1
+        ours["flags"] = "cut_off" if "cut_off" in ours["flags"].split() else ""
+        del ours["flag_reason"]
         assert list(ours.items())[1:] == list(theirs.items())
     assert read(tmp_path / "out/cases.csv")[0]["mean_iou"] == mean["mean_iou"]
 
