@@ -190,6 +190,13 @@ static OzExit evaluate(Request *request) {
                               oz_cohort_run_identify_model(model, &request->options, &error)) == 0)
       return oz_cli_fail(error);
     request->settings.model_id = oz_model_get_card(model)->id;
+    if (oz_model_count_channels(model) > 1 && request->channel != NULL) {
+      oz_fail(&error, OZ_ERROR_MISMATCH,
+              _("The model takes all of a case’s channels; leave out --channel"));
+      return oz_cli_fail(error);
+    }
+    oz_cohort_settings_set_channels(&request->settings, oz_model_count_channels(model));
+    request->channel = request->settings.source.channel;
   }
   g_autoptr(OzWorklist) worklist =
       check_tables(&request->settings, &error)

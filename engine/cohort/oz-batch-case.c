@@ -8,6 +8,7 @@
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-path.h"
+#include "engine/segment/oz-channel-source.h"
 
 static const OzCohortSettings *get_settings(const OzBatchCase *self) {
   return &self->batch->worklist->settings;
@@ -219,13 +220,21 @@ void oz_batch_case_read(OzBatchCase *self) {
 void oz_batch_case_segment(OzBatchCase *self, OzProgress progress) {
   if (!self->needs_model)
     return;
-  OzSegmentRequest request = {
-      .model = self->batch->model, .channels = {self->image}, .options = self->batch->options};
+  OzSegmentRequest request = {.model = self->batch->model, .options = self->batch->options};
   request.options.progress = progress;
   request.options.assess = TRUE;
   GError *error = NULL;
-  self->masks[OZ_ROLE_MASK] =
-      oz_segmenter_run(self->segmenter, &request, NULL, self->cancellable, &error);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) channels = oz_channel_sources_open_numbered(
+      self->image, oz_cohort_case_get_path(self->cohort_case, OZ_FILE_SCAN), request.model,
+      warnings, self->cancellable, &error);
+  if (channels != NULL) {
+    oz_segment_request_set_channels(&request, channels);
+    self->masks[OZ_ROLE_MASK] =
+        oz_segmenter_run(self->segmenter, &request, NULL, self->cancellable, &error);
+  }
+  if (self->masks[OZ_ROLE_MASK] != NULL)
+    g_ptr_array_extend_and_steal(self->masks[OZ_ROLE_MASK]->warnings, g_steal_pointer(&warnings));
   if (error == NULL)
     return;
   self->refusal =

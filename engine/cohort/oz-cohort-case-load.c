@@ -9,6 +9,7 @@
 #include "engine/io/oz-io.h"
 #include "engine/io/oz-label-table.h"
 #include "engine/os/oz-path.h"
+#include "engine/segment/oz-channel-source.h"
 #include "engine/volume/oz-resample.h"
 
 /* What was said of one file, such as which way it lies, does not hold for another of its name. */
@@ -47,11 +48,35 @@ gboolean oz_cohort_case_update_checksum(const OzCohortCase *self, OzFileKind kin
                                  cancellable, error);
 }
 
+/* 0 for a file that cannot be read, which the run reports. A process reads each only once while it
+ * does not change. */
+static OzDigest digest_channel(const char *path) {
+  static GMutex mutex;
+  static GHashTable *known;
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
+  if (known == NULL)
+    known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  if (!g_hash_table_contains(known, path))
+    g_hash_table_insert(known, g_strdup(path), g_new0(OzFileChecksum, 1));
+  OzFileChecksum *checksum = g_hash_table_lookup(known, path);
+  return oz_file_checksum_update(checksum, &path, 1, NULL, NULL) ? checksum->content : 0;
+}
+
+static OzDigest add_further_channels(OzDigest digest, const OzCohortCase *self, int count) {
+  const char *first = oz_cohort_case_get_path(self, OZ_FILE_SCAN);
+  for (int i = 1; first != NULL && i <= MIN(count, OZ_MAX_CHANNELS); i++) {
+    g_autofree char *path = oz_channel_source_find_numbered(first, i);
+    digest = oz_digest_add_number(digest, path != NULL ? digest_channel(path) : 0);
+  }
+  return digest;
+}
+
 OzDigest oz_cohort_case_digest_model_input(const OzCohortCase *self, const OzWorklist *worklist,
                                            OzFileChecksum scan) {
   g_autofree char *answers = oz_cohort_case_get_answers(self, worklist, OZ_FILE_SCAN);
   g_autofree char *series = oz_answers_get(answers, "series");
   OzDigest digest = oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION), scan.content);
+  digest = add_further_channels(digest, self, worklist->settings.further_channels);
   /* By the other form, a model sees the scan mirrored. */
   if (oz_answers_have(answers, "use-qform"))
     digest = oz_digest_add_text(digest, "use-qform");

@@ -43,6 +43,19 @@ void oz_cohort_settings_clear(OzCohortSettings *self) {
   g_clear_pointer(&self->compare.mapping, g_array_unref);
 }
 
+gboolean oz_cohort_settings_set_channels(OzCohortSettings *self, int count) {
+  /* The first channel was chosen for the last model, and says nothing of this one. */
+  const char *channel = count > 1                    ? "0000"
+                        : self->further_channels > 0 ? NULL
+                                                     : self->source.channel;
+  self->further_channels = count - 1;
+  if (g_strcmp0(channel, self->source.channel) == 0)
+    return FALSE;
+  g_free(self->source.channel);
+  self->source.channel = g_strdup(channel);
+  return TRUE;
+}
+
 void oz_cohort_settings_set_model(OzCohortSettings *self, OzDigest model, const char *id) {
   if (g_strcmp0(id, self->model_id) != 0) {
     g_clear_pointer(&self->compare.mapping, g_array_unref);
@@ -147,6 +160,7 @@ void oz_cohort_settings_write(const OzCohortSettings *self, GKeyFile *keys, cons
   oz_state_file_set_text(keys, SETTINGS, "map", mapping);
   oz_state_file_set_text(keys, SETTINGS, "model", self->model_id);
   g_key_file_set_uint64(keys, SETTINGS, "model-digest", self->model);
+  g_key_file_set_integer(keys, SETTINGS, "further-channels", self->further_channels);
   g_key_file_set_integer(keys, SETTINGS, "leave-out", (int)self->compare.leave_out);
   g_key_file_set_boolean(keys, SETTINGS, "count-corrected", self->counts_corrected);
 }
@@ -166,6 +180,7 @@ gboolean oz_cohort_settings_read(OzCohortSettings *self, GKeyFile *keys, const c
   self->source.channel = oz_state_file_get_text(keys, SETTINGS, "channel");
   self->model_id = oz_state_file_get_text(keys, SETTINGS, "model");
   self->model = g_key_file_get_uint64(keys, SETTINGS, "model-digest", NULL);
+  self->further_channels = g_key_file_get_integer(keys, SETTINGS, "further-channels", NULL);
   self->compare.leave_out = g_key_file_get_integer(keys, SETTINGS, "leave-out", NULL);
   self->counts_corrected = g_key_file_get_boolean(keys, SETTINGS, "count-corrected", NULL);
   g_autofree char *mapping = oz_state_file_get_text(keys, SETTINGS, "map");

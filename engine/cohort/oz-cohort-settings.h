@@ -13,6 +13,7 @@ typedef struct {
   OzCompareOptions compare;
   OzDigest model; /* of the file whose masks count; 0 for the masks that were found */
   char *model_id;
+  int further_channels;       /* that the model takes after each case's _0000 */
   gboolean counts_corrected;  /* among the masks that were found */
   GPtrArray *patients;        /* OzPatient whom the stored paths must not name, or NULL */
   gboolean has_neutral_links; /* it was read with one in place of such a path */
@@ -24,6 +25,9 @@ void oz_cohort_settings_clear(OzCohortSettings *self);
 /* Makes a model's masks count, or with 0 and NULL those that were found. What was said of other
  * masks' labels no longer holds. */
 void oz_cohort_settings_set_model(OzCohortSettings *self, OzDigest model, const char *id);
+
+/* For a model that takes `count` input channels. Returns whether the cases must be found again. */
+gboolean oz_cohort_settings_set_channels(OzCohortSettings *self, int count);
 
 /* Pairs and leaves out as this comparison does. */
 void oz_cohort_settings_pair_like(OzCohortSettings *self, const OzComparison *comparison);

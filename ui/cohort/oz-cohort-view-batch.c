@@ -320,12 +320,16 @@ typedef struct {
   char *path;
   OzModel *model;
   OzDigest digest;
+  OzWorklist *worklist; /* these two are set where its channels change what the cases are */
+  OzCohort *cohort;
 } Fetching;
 
 static void fetching_free(gpointer data) {
   Fetching *fetching = data;
   g_free(fetching->path);
   g_clear_pointer(&fetching->model, oz_model_unref);
+  g_clear_pointer(&fetching->worklist, oz_worklist_unref);
+  g_clear_pointer(&fetching->cohort, oz_cohort_unref);
   g_free(fetching);
 }
 
@@ -334,6 +338,31 @@ static void fetch_worker(gpointer data, GCancellable *cancellable, GError **erro
   fetching->model = oz_model_load(fetching->path, error);
   if (fetching->model != NULL)
     fetching->digest = oz_cohort_run_identify_model(fetching->model, &(OzSegmentOptions){0}, error);
+}
+
+static void find_again_worker(gpointer data, GCancellable *cancellable, GError **error) {
+  Fetching *fetching = data;
+  fetching->cohort = oz_worklist_find_cohort(fetching->worklist, cancellable, error);
+}
+
+static void found_again_cb(gpointer owner, gpointer data, const GError *error) {
+  OzCohortView *self = owner;
+  Fetching *fetching = data;
+  if (error != NULL) {
+    oz_feature_host_show_error(self->host, _("Could Not Open the Folder of Cases"), error->message);
+  } else {
+    oz_cohort_view_set_cohort(self, g_steal_pointer(&fetching->worklist),
+                              g_steal_pointer(&fetching->cohort), TRUE);
+    start_batch(self, fetching->model, (OzSegmentOptions){0}, TRUE);
+  }
+  oz_cohort_view_update(self);
+}
+
+static void find_again(OzCohortView *self, OzModel *model) {
+  static const OzJobKind kind = {find_again_worker, found_again_cb, fetching_free};
+  Fetching *fetching = g_new(Fetching, 1);
+  *fetching = (Fetching){.model = oz_model_ref(model), .worklist = oz_worklist_ref(self->worklist)};
+  oz_job_start(&self->fetching_model, &kind, self, fetching);
 }
 
 static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
@@ -345,7 +374,13 @@ static void fetched_cb(gpointer owner, gpointer data, const GError *error) {
     g_auto(OzCohortSettings) settings = oz_cohort_settings_copy(&self->worklist->settings);
     oz_cohort_settings_set_model(&settings, fetching->digest,
                                  oz_model_get_card(fetching->model)->id);
-    if (oz_cohort_view_change(self, &(OzWorklistChange){.settings = &settings}))
+    const gboolean has_other_cases =
+        oz_cohort_settings_set_channels(&settings, oz_model_count_channels(fetching->model));
+    const gboolean is_stored =
+        oz_cohort_view_change(self, &(OzWorklistChange){.settings = &settings});
+    if (is_stored && has_other_cases)
+      find_again(self, fetching->model);
+    else if (is_stored)
       start_batch(self, fetching->model, (OzSegmentOptions){0}, TRUE);
   }
   oz_cohort_view_update(self);

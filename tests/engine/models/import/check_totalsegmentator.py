@@ -22,6 +22,7 @@ from tests.support.paths import CLI, SAMPLES
 
 LEAST_DICE = 0.995
 PATCH, ITERATIONS = 24, 60
+LOCATOR = 298  # It learns that all tissue is the first structure.
 SOURCES = {"CT": "abdomen", "MR": "heart"}
 NUMBERS = {
     "total": [291, 292, 293, 294, 295],
@@ -65,6 +66,8 @@ def train(place, scan, modality, spacing, number):
         smooth[smooth > smooth.min() + 0.01], np.array([0.05, 0.2, 0.35, 0.5]) + 0.1 * (number % 5)
     )
     labels = np.digitize(smooth, edges) % 4
+    if number == LOCATOR:
+        labels = (smooth > smooth.min() + 1).astype(int)
     random = np.random.default_rng(number)
     optimiser = torch.optim.Adam(network.parameters(), 0.05)
     for _ in range(ITERATIONS):
@@ -74,6 +77,11 @@ def train(place, scan, modality, spacing, number):
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(scores, torch.tensor(labels[part])[None]).backward()
         optimiser.step()
+    # nnU-Net rounds scores to half precision, which ties the slight margins of so brief a training.
+    # Scores relative to the background's give the same labels, and are near 0 where that is close.
+    with torch.no_grad():
+        for values in network.decoder.seg_layers.parameters():
+            values -= values[0].clone()
     path = place / "fold_0/checkpoint_final.pth"
     checkpoint = torch.load(path, weights_only=False) | {"network_weights": network.state_dict()}
     torch.save(checkpoint, path)

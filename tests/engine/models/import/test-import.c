@@ -256,6 +256,28 @@ static void test_channels_on_the_command_line(void) {
   oz_run_assert_fails("segment case_0000.nii.gz -m two -o a.nii", 1, "elsewhere in the patient");
 }
 
+static double evaluate_channels(void) {
+  g_autoptr(OzOutcome) run = oz_run("evaluate --images imagesTs -m two -o results --force");
+  g_assert_cmpint(run->status, ==, 0);
+  g_autoptr(OzMask) mask = oz_io_load_mask(oz_test_path("results/case_7.nii.gz"), NULL, NULL);
+  return share_differing(mask, "exported.nii.gz");
+}
+
+static void test_channels_in_a_cohort(void) {
+  copy_channels();
+  g_autoptr(JsonObject) json = oz_run_json("import model.zip --orientation RAS --id two --json");
+  g_assert_cmpint(g_mkdir(oz_test_path("imagesTs"), 0700), ==, 0);
+  copy_here(oz_test_path("t2.nii.gz"), "imagesTs/case_7_0000.nii.gz");
+  g_autoptr(OzOutcome) lacking = oz_run("evaluate --images imagesTs -m two -o results --force");
+  g_assert_cmpint(lacking->status, ==, 1);
+  g_assert_nonnull(strstr(lacking->err, "case_7_0001.nii.gz"));
+  copy_here(oz_test_path("t2.nii.gz"), "imagesTs/case_7_0001.nii.gz");
+  g_assert_cmpfloat(evaluate_channels(), >, 0.1);
+  /* A mask is out of date when any of its channels has changed. */
+  copy_here(oz_test_path("ct.nii.gz"), "imagesTs/case_7_0001.nii.gz");
+  g_assert_cmpfloat(evaluate_channels(), <=, TOLERANCE);
+}
+
 static void test_ways_into_a_folder(void) {
   unpack("exported.zip", "results");
   const char *const ways[] = {"", "/plans.json", "/fold_1", "/fold_1/checkpoint_final.pth"};
@@ -347,6 +369,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/import/home-folder", test_home_folder);
   g_test_add_func("/import/exported", test_exported);
   g_test_add_func("/import/channels-on-the-command-line", test_channels_on_the_command_line);
+  g_test_add_func("/import/channels-in-a-cohort", test_channels_in_a_cohort);
   g_test_add_func("/import/ways-into-a-folder", test_ways_into_a_folder);
   g_test_add_func("/import/names-in-a-zip", test_names_in_a_zip);
   g_test_add_func("/import/zip-limits", test_zip_limits);
