@@ -43,6 +43,7 @@ static void add_structures(GArray *rows, const OzMaskLayer *layer, int frame) {
     OzStructureTableRow *row =
         add_row(rows, oz_structure_display_name(structure), structure->color);
     row->label[layer->role] = structure->number;
+    row->group = oz_term_get_group(structure->key);
     add_part(row, layer, frame, structure->number);
     if (layer->role == OZ_ROLE_MASK)
       row->estimate = *oz_assessment_find(layer->mask->assessment, frame, structure->number);

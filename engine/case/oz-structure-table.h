@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/case/oz-case.h"
+#include "engine/volume/oz-term-group.h"
 
 typedef struct {
   guint16 label[OZ_N_ROLES]; /* its number in the mask and in the truth, or 0 */
@@ -14,6 +15,7 @@ typedef struct {
   double dice, hd95_mm;      /* NaN where undefined or not compared */
   gboolean left_out;         /* of the means */
   OzEstimate estimate;       /* the model's, of the mask's structure */
+  const OzTermGroup *group;  /* or NULL */
 } OzStructureTableRow;
 
 /* An OzStructureTableRow for each of the mask's structures by rising number, then for those that

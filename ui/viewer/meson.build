@@ -10,6 +10,7 @@ ui_sources += files(
   'oz-slice-view-marks.c',
   'oz-slice-view-names.c',
   'oz-slice-view.c',
+  'oz-structure-lines.c',
   'oz-structure-list.c',
   'oz-structure-row.c',
   'oz-view-3d-input.c',

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/viewer/oz-structure-lines.h"
 #include "ui/viewer/oz-structure-row.h"
 
 /* A list view makes widgets for some 200 rows, which at one go would hold up the window. */
@@ -12,15 +13,17 @@ struct _OzStructureList {
   GtkBox parent_instance;
 
   GtkCheckButton *all_check;
-  GtkStringList *slots; /* the list view's model: an empty string for each of `listed` */
+  GtkStringList *slots; /* the list view's model: an empty string for each of `lines` */
   GtkWidget *table, *hint, *list_view, *means, *search_entry, *no_match, *expected_heading;
   GtkLabel *volume_heading, *misses, *mean_dice, *mean_hd95;
   GtkMenuButton *menu_button;
   GtkPopoverMenu *context_menu;
 
   OzState *state;
-  GHashTable *bound; /* the GtkListItem that show a row now */
-  GArray *listed;    /* guint: the places in the table of the rows that the search finds */
+  GHashTable *bound;    /* the GtkListItem that show a row now */
+  GArray *listed;       /* guint: the places in the table of the rows that the search finds */
+  GArray *lines;        /* OzStructureLine: the same under the headings of their groups */
+  GHashTable *unfolded; /* OzTermGroup */
   guint growing;
   gboolean is_searching; /* in a list that is too short to offer it */
   gboolean owes_scroll;  /* to a selection that has no slot yet */
@@ -30,12 +33,29 @@ static guint row_activated_signal, search_ended_signal;
 
 G_DEFINE_FINAL_TYPE(OzStructureList, oz_structure_list, GTK_TYPE_BOX)
 
-/* NULL for a slot that is about to go. */
+/* Empty for a slot that is about to go. */
+static OzStructureLine line_at(OzStructureList *self, guint position) {
+  return position < self->lines->len ? g_array_index(self->lines, OzStructureLine, position)
+                                     : (OzStructureLine){G_MAXUINT, NULL};
+}
+
+/* NULL for such a slot, and for a heading. */
 static const OzStructureTableRow *row_at(OzStructureList *self, guint position) {
   const GArray *table = oz_state_get_table(self->state);
-  const guint place =
-      position < self->listed->len ? g_array_index(self->listed, guint, position) : G_MAXUINT;
+  const guint place = line_at(self, position).place;
   return place < table->len ? &g_array_index(table, OzStructureTableRow, place) : NULL;
+}
+
+static guint count_shown(OzStructureList *self, const GArray *places) {
+  const GArray *table = oz_state_get_table(self->state);
+  guint count = 0;
+  for (guint i = 0; i < places->len; i++) {
+    const guint place = g_array_index(places, guint, i);
+    count +=
+        place < table->len &&
+        !oz_state_row_is_hidden(self->state, &g_array_index(table, OzStructureTableRow, place));
+  }
+  return count;
 }
 
 /* Searching */
@@ -74,6 +94,7 @@ static void find_rows(OzStructureList *self) {
   for (guint i = 0; i < table->len; i++)
     if (*query == '\0' || matches(&g_array_index(table, OzStructureTableRow, i), words, number))
       g_array_append_val(self->listed, i);
+  oz_structure_lines_fill(self->lines, table, self->listed, *query == '\0' ? self->unfolded : NULL);
   gtk_widget_set_visible(self->no_match, self->listed->len == 0);
   gtk_widget_set_visible(self->search_entry, *get_query(self) != '\0' || self->is_searching ||
                                                  (table->len > OZ_STRUCTURES_AT_A_GLANCE &&
@@ -88,10 +109,28 @@ static gboolean shows_estimates(OzStructureList *self) {
          oz_state_get_layer(self->state, OZ_ROLE_TRUTH) == NULL;
 }
 
+static void fill_heading(OzStructureList *self, GtkListItem *item, const OzTermGroup *group) {
+  const GArray *table = oz_state_get_table(self->state);
+  g_autoptr(GArray) members = oz_structure_lines_list_members(table, group);
+  const OzStructureTableRow sum = oz_structure_lines_sum(table, members, group);
+  const guint n_shown = count_shown(self, members);
+  oz_structure_row_set(OZ_STRUCTURE_ROW(gtk_list_item_get_child(item)), &sum,
+                       (OzRowState){.shown = n_shown == members->len,
+                                    .compared = oz_state_get_comparison(self->state) != NULL,
+                                    .estimated = shows_estimates(self),
+                                    .is_heading = TRUE,
+                                    .is_folded = !g_hash_table_contains(self->unfolded, group),
+                                    .is_partly_shown = n_shown > 0 && n_shown < members->len});
+  g_free(sum.name);
+}
+
 static void fill_item(OzStructureList *self, GtkListItem *item,
                       const OzStructureTableRow *selected) {
   const OzStructureTableRow *row = row_at(self, gtk_list_item_get_position(item));
   const OzMaskLayer *mask = oz_state_get_layer(self->state, OZ_ROLE_MASK);
+  const OzTermGroup *heading = line_at(self, gtk_list_item_get_position(item)).heading;
+  if (heading != NULL)
+    fill_heading(self, item, heading);
   if (row == NULL)
     return;
   oz_structure_row_set(
@@ -114,7 +153,7 @@ static void scroll_to(OzStructureList *self, guint position) {
 static void scroll_to_selection(OzStructureList *self) {
   const OzStructureTableRow *selected = oz_state_get_selected_row(self->state);
   self->owes_scroll = FALSE;
-  for (guint i = 0; selected != NULL && i < self->listed->len; i++)
+  for (guint i = 0; selected != NULL && i < self->lines->len; i++)
     if (row_at(self, i) == selected)
       scroll_to(self, i);
 }
@@ -133,7 +172,7 @@ static gboolean shows_row_from(OzStructureList *self, guint position) {
 static gboolean grow_cb(gpointer data) {
   OzStructureList *self = data;
   guint have = g_list_model_get_n_items(G_LIST_MODEL(self->slots));
-  guint want = self->listed->len;
+  guint want = self->lines->len;
   /* GTK 4.8 goes on showing rows that are removed from the end while it is scrolled to them. */
   GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->list_view));
   if (want < have && gtk_adjustment_get_value(scroll) > 0 && shows_row_from(self, want)) {
@@ -171,9 +210,7 @@ static void update_rows(OzStructureList *self) {
   while (g_hash_table_iter_next(&items, &item, NULL))
     fill_item(self, item, selected);
 
-  guint n_rows = self->listed->len, n_shown = 0;
-  for (guint i = 0; i < n_rows; i++)
-    n_shown += !oz_state_row_is_hidden(self->state, row_at(self, i));
+  const guint n_rows = self->listed->len, n_shown = count_shown(self, self->listed);
   g_signal_handlers_block_by_func(self->all_check, all_toggled_cb, self);
   gtk_check_button_set_active(self->all_check, n_shown == n_rows);
   gtk_check_button_set_inconsistent(self->all_check, n_shown > 0 && n_shown < n_rows);
@@ -213,6 +250,20 @@ static void end_search(OzStructureList *self) {
   gtk_editable_set_text(GTK_EDITABLE(self->search_entry), "");
 }
 
+static void toggle_fold(OzStructureList *self, const OzTermGroup *group) {
+  if (!g_hash_table_remove(self->unfolded, group))
+    g_hash_table_add(self->unfolded, (gpointer)group);
+  update_table(self);
+  update_rows(self);
+}
+
+static void selection_changed_cb(OzStructureList *self) {
+  const OzStructureTableRow *row = oz_state_get_selected_row(self->state);
+  if (row != NULL && row->group != NULL && !g_hash_table_contains(self->unfolded, row->group))
+    toggle_fold(self, row->group);
+  scroll_to_selection(self);
+}
+
 /* What the user does with a row */
 
 static OzStructureList *list_of(GtkWidget *row) {
@@ -222,14 +273,24 @@ static OzStructureList *list_of(GtkWidget *row) {
 static void shown_toggled_cb(GtkWidget *widget, GtkListItem *item) {
   OzStructureList *self = list_of(widget);
   const OzStructureTableRow *row = row_at(self, gtk_list_item_get_position(item));
-  oz_state_set_row_hidden(self->state, row, !oz_state_row_is_hidden(self->state, row));
+  const OzTermGroup *heading = line_at(self, gtk_list_item_get_position(item)).heading;
+  if (heading == NULL) {
+    oz_state_set_row_hidden(self->state, row, !oz_state_row_is_hidden(self->state, row));
+    return;
+  }
+  g_autoptr(GArray) members =
+      oz_structure_lines_list_members(oz_state_get_table(self->state), heading);
+  oz_state_set_rows_hidden(self->state, members, count_shown(self, members) == members->len);
 }
 
 static void context_menu_cb(GtkEventController *click, int n_press, double x, double y,
                             GtkListItem *item) {
   GtkWidget *widget = gtk_event_controller_get_widget(click);
   OzStructureList *self = list_of(widget);
-  oz_state_select_row(self->state, row_at(self, gtk_list_item_get_position(item)));
+  const OzStructureTableRow *row = row_at(self, gtk_list_item_get_position(item));
+  if (row == NULL)
+    return;
+  oz_state_select_row(self->state, row);
   graphene_point_t point;
   if (!gtk_widget_compute_point(widget, GTK_WIDGET(self), &GRAPHENE_POINT_INIT((float)x, (float)y),
                                 &point))
@@ -259,6 +320,10 @@ static void unbind_cb(OzStructureList *self, GtkListItem *item) {
 }
 
 static void activate_cb(OzStructureList *self, guint position) {
+  if (line_at(self, position).heading != NULL) {
+    toggle_fold(self, line_at(self, position).heading);
+    return;
+  }
   oz_state_go_to_row(self->state, row_at(self, position));
   g_signal_emit(self, row_activated_signal, 0);
 }
@@ -276,10 +341,12 @@ static void search_changed_cb(OzStructureList *self) {
 /* Goes to the first that is there, as one can among absent ones. */
 static void search_activated_cb(OzStructureList *self) {
   guint first = 0;
-  while (first < self->listed->len && row_at(self, first)->volume_ml == 0)
+  while (first < self->lines->len &&
+         (row_at(self, first) == NULL || row_at(self, first)->volume_ml == 0))
     first++;
-  if (self->listed->len > 0)
-    oz_state_go_to_row(self->state, row_at(self, first < self->listed->len ? first : 0));
+  const OzStructureTableRow *row = row_at(self, first < self->lines->len ? first : 0);
+  if (row != NULL)
+    oz_state_go_to_row(self->state, row);
   g_signal_emit(self, search_ended_signal, 0);
 }
 
@@ -308,6 +375,8 @@ static void oz_structure_list_finalize(GObject *object) {
   OzStructureList *self = OZ_STRUCTURE_LIST(object);
   g_hash_table_unref(self->bound);
   g_array_unref(self->listed);
+  g_array_unref(self->lines);
+  g_hash_table_unref(self->unfolded);
   g_clear_object(&self->state);
   G_OBJECT_CLASS(oz_structure_list_parent_class)->finalize(object);
 }
@@ -353,6 +422,8 @@ static void oz_structure_list_class_init(OzStructureListClass *klass) {
 static void oz_structure_list_init(OzStructureList *self) {
   self->bound = g_hash_table_new(NULL, NULL);
   self->listed = g_array_new(FALSE, FALSE, sizeof(guint));
+  self->lines = g_array_new(FALSE, FALSE, sizeof(OzStructureLine));
+  self->unfolded = g_hash_table_new(NULL, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_widget_set_tooltip_text(self->expected_heading, oz_assessment_explain());
 }
@@ -365,5 +436,5 @@ void oz_structure_list_bind(OzStructureList *self, OzState *state, GMenuModel *m
   oz_state_connect_object(state, "notify::table", G_CALLBACK(update_table), self);
   oz_state_connect_object(state, "notify::table notify::palette notify::selection",
                           G_CALLBACK(update_rows), self);
-  oz_state_connect_object(state, "notify::selection", G_CALLBACK(scroll_to_selection), self);
+  oz_state_connect_object(state, "notify::selection", G_CALLBACK(selection_changed_cb), self);
 }

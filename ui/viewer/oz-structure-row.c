@@ -17,7 +17,7 @@ struct _OzStructureRow {
   GtkLabel *name, *volume, *dice, *hd95, *expected;
   OzEstimate estimate; /* that the tooltips tell of */
   guint32 color;
-  gboolean shown, selected, is_union;
+  gboolean shown, selected, is_union, is_heading, is_folded;
 };
 
 static guint shown_toggled_signal;
@@ -29,9 +29,26 @@ static void toggled_cb(OzStructureRow *self) {
     g_signal_emit(self, shown_toggled_signal, 0);
 }
 
+/* It points to the right while the group is folded, and otherwise down. */
+static void draw_arrow(OzStructureRow *self, cairo_t *cr, int width, int height) {
+  const GdkRGBA color = oz_widget_get_color(GTK_WIDGET(self));
+  const double reach = MIN(width, height) * 0.4;
+  gdk_cairo_set_source_rgba(cr, &color);
+  cairo_translate(cr, width / 2.0, height / 2.0);
+  cairo_rotate(cr, self->is_folded ? 0 : G_PI / 2);
+  cairo_move_to(cr, -reach / 2, -reach);
+  cairo_line_to(cr, reach / 2, 0);
+  cairo_line_to(cr, -reach / 2, reach);
+  cairo_stroke(cr);
+}
+
 static void draw_swatch_cb(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                            gpointer data) {
   OzStructureRow *self = data;
+  if (self->is_heading) {
+    draw_arrow(self, cr, width, height);
+    return;
+  }
   oz_draw_set_color(cr, self->color, 1);
   /* A union has no colour of its own in the picture, and so only a ring. */
   cairo_arc(cr, width / 2.0, height / 2.0, MIN(width, height) / 2.0 - self->is_union, 0, 2 * G_PI);
@@ -139,10 +156,28 @@ static void set_estimate(OzStructureRow *self, const OzEstimate *estimate, OzRow
   gtk_widget_set_visible(self->flag, estimate->flags != 0 && !state.estimated);
 }
 
+static void set_heading(OzStructureRow *self, OzRowState state) {
+  if (state.is_heading) {
+    gtk_label_set_label(self->dice, "");
+    gtk_label_set_label(self->hd95, "");
+  }
+  gtk_check_button_set_inconsistent(self->check, state.is_partly_shown);
+  if (state.is_heading == self->is_heading && state.is_folded == self->is_folded)
+    return;
+  self->is_heading = state.is_heading;
+  self->is_folded = state.is_folded;
+  gtk_widget_queue_draw(GTK_WIDGET(self->swatch));
+  oz_widget_set_css_class(GTK_WIDGET(self->name), "heading", state.is_heading);
+  gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_EXPANDED,
+                              state.is_heading ? !state.is_folded : GTK_ACCESSIBLE_VALUE_UNDEFINED,
+                              -1);
+}
+
 void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, OzRowState state) {
   set_identity(self, row);
   set_figures(self, row);
   set_estimate(self, &row->estimate, state);
+  set_heading(self, state);
   self->shown = state.shown;
   gtk_check_button_set_active(self->check, state.shown);
   gtk_widget_set_visible(self->padlock, state.locked);

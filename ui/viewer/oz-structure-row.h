@@ -10,8 +10,10 @@ G_DECLARE_FINAL_TYPE(OzStructureRow, oz_structure_row, OZ, STRUCTURE_ROW, GtkBox
 
 typedef struct {
   gboolean shown, selected, locked;
-  gboolean compared;  /* whether there are columns for Dice and HD95 */
-  gboolean estimated; /* whether there is one for the expected Dice instead */
+  gboolean compared;              /* whether there are columns for Dice and HD95 */
+  gboolean estimated;             /* whether there is one for the expected Dice instead */
+  gboolean is_heading, is_folded; /* a heading stands for all the rows of its group */
+  gboolean is_partly_shown;
 } OzRowState;
 
 void oz_structure_row_set(OzStructureRow *self, const OzStructureTableRow *row, OzRowState state);
