@@ -51,6 +51,7 @@
     <file>segment/oz-model-item.ui</file>
     <file>segment/oz-model-picker.ui</file>
     <file>segment/oz-segment-panel.ui</file>
+    <file>segment/oz-structure-chooser.ui</file>
     <file>style.css</file>
     <file>viewer/oz-pane.ui</file>
     <file>viewer/oz-scan-heading.ui</file>

@@ -46,6 +46,10 @@ static void add_cb(OzModelDialog *self) {
   g_action_group_activate_action(G_ACTION_GROUP(self->host), "add-model", NULL);
 }
 
+static void import_cb(OzModelDialog *self) {
+  g_action_group_activate_action(G_ACTION_GROUP(self->host), "import-models", NULL);
+}
+
 static void remove_cb(OzModelDialog *self) {
   g_signal_emit(self, remove_signal, 0, get_selected(self));
 }
@@ -88,6 +92,7 @@ static void oz_model_dialog_class_init(OzModelDialogClass *klass) {
   BIND(progress);
 #undef BIND
   gtk_widget_class_bind_template_callback(widget_class, add_cb);
+  gtk_widget_class_bind_template_callback(widget_class, import_cb);
   gtk_widget_class_bind_template_callback(widget_class, remove_cb);
   gtk_widget_class_bind_template_callback(widget_class, stop_cb);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);

@@ -147,7 +147,7 @@ static void test_drops(void) {
   g_assert_true(
       g_file_set_contents(oz_test_path("results/fold_0/checkpoint_final.pth"), "", 0, NULL));
   drop(&source, oz_test_path("results"), find_models());
-  OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog("Could Not Add the Model"), "*Not a model file*"));
+  OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog("Could Not Add the Model"), "*needs plans.json*"));
   oz_user_answer("Could Not Add the Model", "Close");
   remove_selected();
   g_assert_true(g_file_test(oz_test_path("mine.safetensors"), G_FILE_TEST_EXISTS));
