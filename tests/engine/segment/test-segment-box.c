@@ -32,8 +32,8 @@ static OzImage *noise(OzGrid grid, int n_frames) {
 
 static OzMask *segment(const OzImage *image, const OzModel *model, const OzBox *box) {
   g_autoptr(GError) error = NULL;
-  OzMask *mask =
-      oz_test_segment_request(&(OzSegmentRequest){model, {image}, box, on_cpu}, NULL, NULL, &error);
+  OzMask *mask = oz_test_segment_request(
+      &(OzSegmentRequest){model, {image}, box, .options = on_cpu}, NULL, NULL, &error);
   g_assert_no_error(error);
   return mask;
 }
@@ -190,7 +190,7 @@ static void test_the_whole_scan_is_checked(void) {
 
   image->modality = g_strdup("MR");
   g_autoptr(GError) error = NULL;
-  OzSegmentRequest request = {model, {image}, &box, on_cpu};
+  OzSegmentRequest request = {model, {image}, &box, .options = on_cpu};
   g_assert_null(oz_test_segment_request(&request, NULL, NULL, &error));
   g_assert_error(error, OZ_ERROR, OZ_ERROR_MISMATCH);
   request.options.force = TRUE;

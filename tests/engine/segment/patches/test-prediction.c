@@ -279,8 +279,8 @@ static void test_frames_and_whole(void) {
   const OzBox first_plane = {{0, 0, 0}, {0, size[1] - 1, size[2] - 1}};
   int differing[2] = {0};
   for (int informed = 0; informed < 2; informed++) {
-    g_autoptr(OzMask) of_part =
-        run(&(OzSegmentRequest){c.model, {informed ? c.image : part}, &first_plane, quickly});
+    g_autoptr(OzMask) of_part = run(&(OzSegmentRequest){
+        c.model, {informed ? c.image : part}, &first_plane, .options = quickly});
     for (size_t i = 0; i < count; i += c.image->grid.size[0])
       differing[informed] += of_part->labels[0][i] != plain->labels[0][i];
   }
