@@ -148,10 +148,13 @@ static OzExit import_all(Request *request, const char *path) {
   if (chosen == NULL)
     return OZ_EXIT_FAILURE;
   g_autofree char *found = NULL;
-  if (request->training_scans != NULL &&
-      (request->options.orientation = found = oz_training_scans_find_orientation(
-           (const char *const *)request->training_scans, cancellable, &error)) == NULL)
-    return oz_cli_fail(error);
+  if (request->training_scans != NULL) {
+    found = oz_training_scans_find_orientation((const char *const *)request->training_scans,
+                                               cancellable, &error);
+    if (found == NULL)
+      return oz_cli_fail(error);
+    request->options.orientation = found;
+  }
 
   g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
   for (guint i = 0; i < chosen->len && !g_cancellable_is_cancelled(cancellable); i++) {

@@ -58,7 +58,7 @@ const OzKnownTask oz_known_tasks[] = {
     {"total_mr_fastest", "TotalSegmentator MR, fastest", "MR", FOLDER("_2000epochs_"), 6, mr_keys,
      .parts = {{"Dataset853_TotalSegMRI_total_6mm_1088subj", .count = 50}},
      .is_only_locator = TRUE},
-    {NULL},
+    {.id = NULL},
 };
 
 const OzKnownTask *oz_known_tasks_find(const char *id) {

@@ -216,7 +216,7 @@ static void copy_channels(void) {
 static void test_exported(void) {
   copy_channels();
   oz_run_assert_fails("import model.zip", 1, "--training-images");
-  g_autoptr(JsonObject) json = oz_run_json("import model.zip --training-images t2.nii.gz --json");
+  json_object_unref(oz_run_json("import model.zip --training-images t2.nii.gz --json"));
   g_autoptr(OzModel) model = oz_model_load_file(
       oz_test_path("organza/models/Dataset900_Synthetic-3d_fullres.safetensors"), NULL);
   g_assert_cmpstr(oz_model_get_channel_name(model, 1), ==, "CT");
@@ -236,7 +236,7 @@ static double segment_channels(const char *scans) {
 
 static void test_channels_on_the_command_line(void) {
   copy_channels();
-  g_autoptr(JsonObject) json = oz_run_json("import model.zip --orientation RAS --id two --json");
+  json_object_unref(oz_run_json("import model.zip --orientation RAS --id two --json"));
   g_assert_cmpfloat(segment_channels("t2.nii.gz ct.nii.gz"), <=, TOLERANCE);
   g_assert_cmpfloat(segment_channels("ct.nii.gz t2.nii.gz"), >, 0.1);
   oz_run_assert_fails("segment t2.nii.gz -m two -o a.nii", 1, "2 input channels (T2, CT)");
@@ -265,7 +265,7 @@ static double evaluate_channels(void) {
 
 static void test_channels_in_a_cohort(void) {
   copy_channels();
-  g_autoptr(JsonObject) json = oz_run_json("import model.zip --orientation RAS --id two --json");
+  json_object_unref(oz_run_json("import model.zip --orientation RAS --id two --json"));
   g_assert_cmpint(g_mkdir(oz_test_path("imagesTs"), 0700), ==, 0);
   copy_here(oz_test_path("t2.nii.gz"), "imagesTs/case_7_0000.nii.gz");
   g_autoptr(OzOutcome) lacking = oz_run("evaluate --images imagesTs -m two -o results --force");
@@ -294,8 +294,7 @@ static void test_ways_into_a_folder(void) {
                   ==, 0);
   unpack("exported.zip", "results");
   oz_run_assert_fails("import results --orientation RAS", 1, "--only Dataset901_Other-3d_fullres");
-  g_autoptr(JsonObject) json =
-      oz_run_json("import results --only Dataset901_Other --orientation ras --json");
+  json_object_unref(oz_run_json("import results --only Dataset901_Other --orientation ras --json"));
 }
 
 /* Copies the exported model under other names. */
