@@ -10,6 +10,7 @@
 #include "engine/cohort/oz-reviewed-slices.h"
 #include "engine/cohort/oz-state-file.h"
 #include "engine/metrics/oz-csv.h"
+#include "engine/segment/oz-channel-source.h"
 #include "engine/segment/oz-input-check.h"
 
 #define PROVENANCE_VERSION 1
@@ -23,8 +24,8 @@ typedef struct {
   OzProtocol *labels; /* the protocol, and what else has been met */
   JsonArray *records;
   GString *key;
-  GHashTable *names;    /* of the training cases */
-  const char *modality; /* of the first scan; interned */
+  GHashTable *names;     /* of the training cases */
+  GPtrArray *modalities; /* of the first case's channels; interned */
 } Export;
 
 /* One case, read. */
@@ -33,12 +34,14 @@ typedef struct {
   OzReviewCase *review_case;
   OzFinalMask final;
   OzImage *image;
+  GPtrArray *channels; /* that image, and any others that the cohort's model takes */
   OzMask *mask;
 } Source;
 
 static void source_clear(Source *self) {
   g_clear_pointer(&self->review_case, oz_review_case_free);
   g_clear_pointer(&self->image, oz_image_unref);
+  g_clear_pointer(&self->channels, g_ptr_array_unref);
   g_clear_pointer(&self->mask, oz_mask_unref);
 }
 
@@ -218,10 +221,12 @@ static const char *find_modality(const OzImage *image) {
 
 static void note_doubts(Export *self, const Source *source) {
   const char *modality = find_modality(source->image);
-  self->modality = self->modality != NULL ? self->modality : modality;
-  if (modality != self->modality) {
-    g_autofree char *text = g_strdup_printf(_("It seems to be %s, but the data set says %s."),
-                                            modality, self->modality);
+  for (guint i = self->modalities->len; i < source->channels->len; i++)
+    g_ptr_array_add(self->modalities, (gpointer)find_modality(source->channels->pdata[i]));
+  const char *stated = self->modalities->pdata[0];
+  if (modality != stated) {
+    g_autofree char *text =
+        g_strdup_printf(_("It seems to be %s, but the data set says %s."), modality, stated);
     note(self, source, text);
   }
   if (!source->image->oriented)
@@ -273,7 +278,7 @@ static gboolean write_frames(Export *self, const Source *source, GError **error)
       g_string_append_printf(name, "_frame%02d", frame + 1);
     while (!g_hash_table_add(self->names, g_strdup(name->str)))
       g_string_append_c(name, '_');
-    if (!oz_dataset_files_add(self->files, name->str, source->image, source->mask, frame,
+    if (!oz_dataset_files_add(self->files, name->str, source->channels, source->mask, frame,
                               self->cancellable, error))
       return FALSE;
     add_record(self, source, name->str, group, n_ignored);
@@ -293,6 +298,26 @@ static gboolean write_frames(Export *self, const Source *source, GError **error)
   return TRUE;
 }
 
+static gboolean read_channels(const Export *self, Source *source, GError **error) {
+  const char *first = oz_cohort_case_get_path(source->cohort_case, OZ_FILE_SCAN);
+  source->channels = g_ptr_array_new_with_free_func((GDestroyNotify)oz_image_unref);
+  g_ptr_array_add(source->channels, oz_image_ref(source->image));
+  for (int channel = 1; channel <= self->request->worklist->settings.further_channels; channel++) {
+    g_autofree char *path = oz_channel_source_find_numbered(first, channel);
+    if (path == NULL)
+      return oz_fail(error, OZ_ERROR_MISMATCH, _("It has no channel %d"), channel);
+    OzImage *image = oz_io_load_image(path, self->cancellable, error);
+    if (image == NULL)
+      return FALSE;
+    g_ptr_array_add(source->channels, image);
+    if (!oz_grid_equal(&image->grid, &source->image->grid) ||
+        image->n_frames != source->image->n_frames)
+      return oz_fail(error, OZ_ERROR_MISMATCH,
+                     _("Its channel %d is on another grid than the first"), channel);
+  }
+  return TRUE;
+}
+
 /* Leaves the source without a mask where the case is not wanted. */
 static gboolean read_case(const Export *self, Source *source, GError **error) {
   const OzWorklist *worklist = self->request->worklist;
@@ -307,7 +332,7 @@ static gboolean read_case(const Export *self, Source *source, GError **error) {
   if (!is_wanted(self, source))
     return TRUE;
   source->image = oz_cohort_case_open_scan(cohort_case, worklist, self->cancellable, error);
-  if (source->image != NULL)
+  if (source->image != NULL && read_channels(self, source, error))
     source->mask = oz_final_mask_open(&source->final, source->review_case, cohort_case, worklist,
                                       source->image, self->cancellable, error);
   return source->mask != NULL;
@@ -357,7 +382,7 @@ static gboolean export_all(Export *self, GError **error) {
   json_object_set_int_member(provenance, "organza_provenance", PROVENANCE_VERSION);
   json_object_set_array_member(provenance, "cases", json_array_ref(self->records));
   remove_identity(self->request->cohort, self->labels->structures);
-  if (!oz_dataset_files_commit(self->files, self->labels, self->modality, provenance,
+  if (!oz_dataset_files_commit(self->files, self->labels, self->modalities, provenance,
                                self->cancellable, error))
     return FALSE;
   write_key(self);
@@ -378,8 +403,9 @@ gboolean oz_dataset_export_run(const OzDatasetExport *self, OzDatasetOutcome *ou
   g_autoptr(JsonArray) records = json_array_new();
   g_autoptr(GString) key = g_string_new("exported,case" OZ_CSV_END_OF_ROW);
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  return export_all(&(Export){self, outcome, cancellable, files, labels, records, key, names, NULL},
-                    error);
+  g_autoptr(GPtrArray) modalities = g_ptr_array_new();
+  return export_all(
+      &(Export){self, outcome, cancellable, files, labels, records, key, names, modalities}, error);
 }
 
 char *oz_dataset_outcome_describe(const OzDatasetOutcome *self) {

@@ -102,28 +102,33 @@ static char *prepare_path(const OzDatasetFiles *self, const char *below, const c
   return oz_folder_make_for(path, OZ_FOLDER_ORDINARY, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static gboolean write_image(const OzDatasetFiles *self, const char *name, const OzImage *image,
-                            int frame, GCancellable *cancellable, GError **error) {
+static gboolean write_image(const OzDatasetFiles *self, const char *name, const GPtrArray *channels,
+                            guint channel, int frame, GCancellable *cancellable, GError **error) {
+  const OzImage *first = channels->pdata[0], *image = channels->pdata[channel];
+  g_autofree char *ending = g_strdup_printf("_%04u" ENDING, channel);
   g_autoptr(OzImage) single = image->voxels.type >= OZ_FLOAT32 ? copy_as_floats(image, frame, error)
                                                                : view_frame(image, frame);
-  g_autofree char *path =
-      single != NULL ? prepare_path(self, IMAGES, name, "_0000" ENDING, error) : NULL;
+  g_autofree char *path = single != NULL ? prepare_path(self, IMAGES, name, ending, error) : NULL;
   if (path == NULL)
     return FALSE;
-  single->grid = choose_grid(&image->grid);
-  single->oriented = image->oriented;
+  single->grid = choose_grid(&first->grid);
+  single->oriented = first->oriented;
   return oz_io_save_image(single, path, cancellable, error);
 }
 
-gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const OzImage *image,
+gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const GPtrArray *channels,
                               const OzMask *mask, int frame, GCancellable *cancellable,
                               GError **error) {
+  const OzImage *image = channels->pdata[0];
   const OzGrid grid = choose_grid(&image->grid);
   g_autoptr(OzMask) single = oz_mask_new(&grid, 1);
   guint16 *labels = oz_mask_ensure_frame(single, 0, error);
   g_autofree char *path = labels != NULL ? prepare_path(self, LABELS, name, ENDING, error) : NULL;
-  if (path == NULL || !write_image(self, name, image, frame, cancellable, error))
+  if (path == NULL)
     return FALSE;
+  for (guint channel = 0; channel < channels->len; channel++)
+    if (!write_image(self, name, channels, channel, frame, cancellable, error))
+      return FALSE;
   if (mask->labels[frame] != NULL)
     memcpy(labels, mask->labels[frame], oz_grid_count(&grid) * sizeof *labels);
   single->oriented = image->oriented;
@@ -234,12 +239,15 @@ static gboolean move_into_place(const OzDatasetFiles *self, GError **error) {
 }
 
 gboolean oz_dataset_files_commit(OzDatasetFiles *self, const OzProtocol *protocol,
-                                 const char *channel_name, JsonObject *provenance,
+                                 const GPtrArray *channel_names, JsonObject *provenance,
                                  GCancellable *cancellable, GError **error) {
   g_autoptr(JsonObject) record = provenance, dataset = json_object_new();
   g_autofree guint16 *map = g_new0(guint16, G_MAXUINT16 + 1);
   JsonObject *channels = json_object_new();
-  json_object_set_string_member(channels, "0", channel_name);
+  for (guint i = 0; i < channel_names->len; i++) {
+    g_autofree char *number = g_strdup_printf("%u", i);
+    json_object_set_string_member(channels, number, channel_names->pdata[i]);
+  }
   json_object_set_object_member(dataset, "channel_names", channels);
   json_object_set_object_member(dataset, "labels", list_labels(self, protocol, map));
   json_object_set_int_member(dataset, "numTraining", self->label_paths->len);

@@ -14,15 +14,15 @@ typedef struct OzDatasetFiles OzDatasetFiles;
 OzDatasetFiles *oz_dataset_files_new(const char *folder, GError **error);
 void oz_dataset_files_free(OzDatasetFiles *self);
 
-/* One training case, from a frame of an image and of a mask on its grid. Of their headers only the
- * geometry is written. */
-gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const OzImage *image,
+/* One training case, from a frame of each channel's OzImage and of a mask, all on one grid. Of
+ * their headers only the geometry is written. */
+gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const GPtrArray *channels,
                               const OzMask *mask, int frame, GCancellable *cancellable,
                               GError **error);
 
 /* Takes `provenance`. The structures of `protocol` become the labels from 1, in their order. */
 gboolean oz_dataset_files_commit(OzDatasetFiles *self, const OzProtocol *protocol,
-                                 const char *channel_name, JsonObject *provenance,
+                                 const GPtrArray *channel_names, JsonObject *provenance,
                                  GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzDatasetFiles, oz_dataset_files_free)

@@ -158,6 +158,23 @@ def test_labels_follow_a_renamed_and_renumbered_structure(cli, tmp_path):
     np.testing.assert_array_equal(voxels(tmp_path / "set/labelsTr/a.nii.gz"), bars(5, 6, (2, 1)))
 
 
+def test_each_channel_of_the_cohorts_model_is_written(cli, tmp_path):
+    for name, second in [("a", np.full(SHAPE, 7)), ("b", np.zeros((5, 5, 5)))]:
+        save(tmp_path / f"images/{name}_0000.nii.gz", np.zeros(SHAPE))
+        save(tmp_path / f"images/{name}_0001.nii.gz", second)
+        save(tmp_path / f"labels/{name}.nii.gz", bars(5, 6))
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/worklist.ini").write_text(
+        "[Organza]\nversion=1\n[Settings]\nscans=../images\ntruths=../labels\n"
+        "channel=0000\nfurther-channels=1\n"
+    )
+    options = ["-o", tmp_path / "set", "--all", "--keep-names"]
+    assert "another grid" in cli("export-dataset", tmp_path / "out", *options, status=1).stderr
+    assert set(load(tmp_path / "set")[1]) == {"a"}
+    assert (voxels(tmp_path / "set/imagesTr/a_0001.nii.gz") == 7).all()
+    assert len(json.loads((tmp_path / "set/dataset.json").read_text())["channel_names"]) == 2
+
+
 def test_failures_leave_nothing_behind(cli, tmp_path):
     for name in "ab":
         save(tmp_path / f"in/images/{name}.nii.gz", np.zeros(SHAPE))
