@@ -65,7 +65,7 @@ def test_names_are_neutral_and_stable(cli, tmp_path):
     assert key.is_relative_to(tmp_path / "data") and key.stat().st_mode & 0o077 == 0
     assert [row["case"] for row in read(key)] == cases[:3]
     for row in read(key):
-        cli("segment", row["scan"], "--overwrite", *OPTIONS, tmp_path / "alone.nii.gz")
+        cli("segment", row["scan"], "--overwrite", *OPTIONS, tmp_path / "alone.nii.gz", "--json")
         assert (tmp_path / "alone.nii.gz").read_bytes() == contents(out)[row["case"] + ".nii.gz"]
 
     assert cli("evaluate", "--images", scans, *OPTIONS, out).stderr.count("as before") == 4
