@@ -42,6 +42,16 @@ static inline OzHalf narrow(float value, guint32 *largest) {
   return (OzHalf){(guint16)((bits >> 16 & 0x8000) | magnitude)};
 }
 
+/* To the digits of half precision, but not to its range. nnU-Net's scores have no more, so two that
+ * are nearly equal tie there, and the earlier class wins. */
+static inline float round_as_half(float value) {
+  guint32 bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits = (bits + 0xfff + (bits >> 13 & 1)) & ~0x1fffu;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 #define HALF_INFINITY 0x7c00u
 
 OzAccumulator *oz_accumulator_new(const OzModel *model, const OzSlidingWindow *layout, int n_folds,
@@ -207,7 +217,7 @@ OZ_VECTORISED(void, take_row,
     classify(wide, length, self->channels, self->ensemble->weight, classes, scores);
   for (size_t i = 0; i < length; i++)
     for (size_t c = 0; c < classes; c++)
-      scores[i * classes + c] += self->bias[c];
+      scores[i * classes + c] = round_as_half(scores[i * classes + c] + self->bias[c]);
 }
 
 void oz_accumulator_take_plane(OzAccumulator *self, int plane, float *scores) {
