@@ -105,6 +105,12 @@ JsonObject *oz_json_object(JsonObject *object, const char *name, GError **error)
   return node != NULL ? json_node_get_object(node) : NULL;
 }
 
+const char *oz_json_node_text(JsonNode *node) {
+  const gboolean is_text = node != NULL && json_node_get_value_type(node) == G_TYPE_STRING &&
+                           g_utf8_validate(json_node_get_string(node), -1, NULL);
+  return is_text ? json_node_get_string(node) : NULL;
+}
+
 JsonArray *oz_json_objects(JsonObject *object, const char *name, GError **error) {
   JsonNode *node = typed_member(object, name, JSON_TYPE_ARRAY, error);
   if (node == NULL)

@@ -17,6 +17,9 @@ gboolean oz_json_flag(JsonObject *object, const char *name, gboolean *value, GEr
 const char *oz_json_string(JsonObject *object, const char *name, GError **error);
 JsonObject *oz_json_object(JsonObject *object, const char *name, GError **error);
 
+/* The text of an element or member, or NULL if `node` is NULL or holds anything but valid UTF-8. */
+const char *oz_json_node_text(JsonNode *node);
+
 /* An array whose elements are all objects. */
 JsonArray *oz_json_objects(JsonObject *object, const char *name, GError **error);
 

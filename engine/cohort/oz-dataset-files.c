@@ -47,17 +47,8 @@ OzDatasetFiles *oz_dataset_files_new(const char *folder, GError **error) {
   return oz_folder_make(self->temporary, OZ_FOLDER_ORDINARY, error) ? g_steal_pointer(&self) : NULL;
 }
 
-static void remove_tree(const char *path) {
-  g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
-  for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
-    g_autofree char *below = g_build_filename(path, name, NULL);
-    remove_tree(below);
-  }
-  (void)g_remove(path);
-}
-
 void oz_dataset_files_free(OzDatasetFiles *self) {
-  remove_tree(self->temporary);
+  oz_folder_remove(self->temporary);
   g_free(self->folder);
   g_free(self->temporary);
   g_ptr_array_unref(self->label_paths);

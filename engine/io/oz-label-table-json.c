@@ -28,12 +28,6 @@ static gboolean parse_number(const char *text, gint64 *number) {
   return g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, number, NULL);
 }
 
-static const char *text_in(JsonNode *node) {
-  return node != NULL && json_node_get_value_type(node) == G_TYPE_STRING
-             ? json_node_get_string(node)
-             : NULL;
-}
-
 static gboolean number_in(JsonNode *node, gint64 *number) {
   if (JSON_NODE_HOLDS_ARRAY(node) && json_array_get_length(json_node_get_array(node)) == 1)
     node = json_array_get_element(json_node_get_array(node), 0);
@@ -84,8 +78,8 @@ static gboolean read_object(GPtrArray *table, JsonObject *labels, GError **error
   for (GList *key = keys; key != NULL; key = key->next) {
     JsonNode *value = json_object_get_member(labels, key->data);
     gint64 number;
-    if (text_in(value) != NULL && parse_number(key->data, &number)) {
-      oz_label_table_add(table, number, text_in(value));
+    if (oz_json_node_text(value) != NULL && parse_number(key->data, &number)) {
+      oz_label_table_add(table, number, oz_json_node_text(value));
     } else if (number_in(value, &number)) {
       oz_label_table_add(table, number, key->data);
     } else if (!JSON_NODE_HOLDS_ARRAY(value) &&
@@ -103,12 +97,12 @@ static gboolean read_object(GPtrArray *table, JsonObject *labels, GError **error
 /* Bare names could count from 0 or from 1, unless the first is the background. */
 static gboolean read_array(GPtrArray *table, JsonArray *labels, GError **error) {
   const guint count = json_array_get_length(labels);
-  const char *first = count > 0 ? text_in(json_array_get_element(labels, 0)) : NULL;
+  const char *first = count > 0 ? oz_json_node_text(json_array_get_element(labels, 0)) : NULL;
   const gboolean counts_from_zero = first != NULL && g_ascii_strcasecmp(first, "background") == 0;
   for (guint i = 0; i < count; i++) {
     JsonNode *entry = json_array_get_element(labels, i);
-    if (counts_from_zero && text_in(entry) != NULL)
-      oz_label_table_add(table, i, text_in(entry));
+    if (counts_from_zero && oz_json_node_text(entry) != NULL)
+      oz_label_table_add(table, i, oz_json_node_text(entry));
     else if (!JSON_NODE_HOLDS_OBJECT(entry) ||
              !read_entry(table, NULL, json_node_get_object(entry)))
       return oz_fail(error, OZ_ERROR_CORRUPT, _("Entry %u of the list has no label’s number"),

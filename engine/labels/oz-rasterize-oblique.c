@@ -125,19 +125,10 @@ typedef struct {
   GArray *runs; /* of the polygon, seen along the third, in fine pixels */
 } Filled;
 
-static int compare_with_run(const void *key, const void *element) {
-  const OzRowRun *pixel = key, *run = element;
-  if (pixel->y != run->y)
-    return pixel->y - run->y;
-  return pixel->x < run->x ? -1 : pixel->x >= run->x + run->length;
-}
-
 static gboolean is_in_polygon(gconstpointer data, const int voxel[3], const double place[3]) {
   const Filled *filled = data;
-  const OzRowRun pixel = {.x = (int)lround(FINE * place[filled->u]),
-                          .y = (int)lround(FINE * place[filled->v])};
-  return filled->runs->len > 0 && bsearch(&pixel, filled->runs->data, filled->runs->len,
-                                          sizeof pixel, compare_with_run) != NULL;
+  const int pixel[3] = {(int)lround(FINE * place[filled->u]), (int)lround(FINE * place[filled->v])};
+  return oz_row_runs_contain(filled->runs, pixel);
 }
 
 GArray *oz_rasterize_oblique_polygon(const OzGrid *grid, OzVec3 normal, const double (*corners)[3],

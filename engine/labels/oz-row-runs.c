@@ -163,6 +163,32 @@ OzBox oz_row_runs_find_box(const GArray *runs) {
   return box;
 }
 
+static int compare_voxel_with_run(const void *key, const void *element) {
+  const int *voxel = key;
+  const OzRowRun *run = element;
+  if (voxel[2] != run->z || voxel[1] != run->y)
+    return voxel[2] != run->z ? voxel[2] - run->z : voxel[1] - run->y;
+  return (voxel[0] >= run->x + run->length) - (voxel[0] < run->x);
+}
+
+gboolean oz_row_runs_contain(const GArray *runs, const int voxel[3]) {
+  return runs->len > 0 &&
+         bsearch(voxel, runs->data, runs->len, sizeof(OzRowRun), compare_voxel_with_run) != NULL;
+}
+
+OzVec3 oz_row_runs_find_centre(const OzRowRun *runs, guint n_runs, const OzGrid *grid) {
+  double sums[3] = {0}, count = 0;
+  for (const OzRowRun *run = runs; run < runs + n_runs; run++) {
+    const double length = run->length;
+    sums[0] += length * (run->x + (length - 1) / 2);
+    sums[1] += length * run->y;
+    sums[2] += length * run->z;
+    count += length;
+  }
+  return oz_vec3_of_coordinates(grid,
+                                (double[]){sums[0] / count, sums[1] / count, sums[2] / count});
+}
+
 void oz_row_runs_mark(const GArray *runs, const OzGrid *grid, guint8 *marks) {
   for (guint i = 0; i < runs->len; i++) {
     const OzRowRun *run = &g_array_index(runs, OzRowRun, i);

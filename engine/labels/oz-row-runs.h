@@ -5,6 +5,7 @@
 
 #include "engine/labels/oz-label-set.h"
 #include "engine/volume/oz-box.h"
+#include "engine/volume/oz-vec3.h"
 
 /* The voxels from (x, y, z) to (x + length - 1, y, z). */
 typedef struct {
@@ -63,6 +64,12 @@ GArray *oz_row_runs_unite(const GArray *runs, const GArray *others);
 
 /* OZ_BOX_EMPTY if there are none. */
 OzBox oz_row_runs_find_box(const GArray *runs);
+
+/* Whether the voxel is in one of the runs, which are in order. */
+gboolean oz_row_runs_contain(const GArray *runs, const int voxel[3]);
+
+/* The mean place of their voxels in the patient. There must be at least one. */
+OzVec3 oz_row_runs_find_centre(const OzRowRun *runs, guint n_runs, const OzGrid *grid);
 
 /* Sets the runs' voxels to 1 in an array that has a byte for each voxel of the grid. */
 void oz_row_runs_mark(const GArray *runs, const OzGrid *grid, guint8 *marks);

@@ -73,11 +73,7 @@ static float *distances_to(const guint8 *cells, guint8 target, const int size[2]
 }
 
 static void place_window(Pair *pair) {
-  OzBox box = OZ_BOX_EMPTY;
-  for (guint i = 0; i < pair->runs->len; i++) {
-    const OzBox own = oz_row_run_box(&g_array_index(pair->runs, OzRowRun, i));
-    oz_box_union(&box, &own);
-  }
+  const OzBox box = oz_row_runs_find_box(pair->runs);
   for (int axis = 0; axis < 2; axis++) {
     pair->first[axis] = box.first[axis] - 1;
     pair->size[axis] = oz_box_size(&box, axis) + 2;

@@ -226,18 +226,6 @@ static void place_on_image(const Plane *plane, Point point, int slice, double ma
                map[i][plane->slice] * slice + map[i][3];
 }
 
-static OzVec3 find_centre(const OzRegion *component) {
-  double sums[3] = {0};
-  for (guint i = 0; i < component->runs->len; i++) {
-    const OzRowRun *run = oz_region_run(component, i);
-    const double share = run->length / (double)component->n_voxels;
-    sums[0] += share * (run->x + (run->length - 1) / 2.0);
-    sums[1] += share * run->y;
-    sums[2] += share * run->z;
-  }
-  return oz_vec3_of_coordinates(&component->grid, sums);
-}
-
 static void lesion_clear(gpointer lesion) {
   oz_region_unref(((OzLesion *)lesion)->region);
 }
@@ -265,7 +253,8 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
                        .short_axis_mm = sqrt(short_axis.squared),
                        .mean = NAN,
                        .region = oz_region_ref(component),
-                       .centre = find_centre(component),
+                       .centre = oz_row_runs_find_centre(oz_region_run(component, 0),
+                                                         component->runs->len, &component->grid),
                        .is_cut_off = oz_cut_off_test(mask, frame, region->label, &component->box),
                        .component = i,
                        .in_image = TRUE};
@@ -288,18 +277,9 @@ GArray *oz_lesions_measure(const OzRegion *region, const OzMask *mask, int frame
   return lesions;
 }
 
-static int compare_with_run(const void *key, const void *element) {
-  const int *voxel = key;
-  const OzRowRun *run = element;
-  if (voxel[2] != run->z || voxel[1] != run->y)
-    return voxel[2] != run->z ? voxel[2] - run->z : voxel[1] - run->y;
-  return (voxel[0] >= run->x + run->length) - (voxel[0] < run->x);
-}
-
 gboolean oz_lesion_has_voxel(const OzLesion *lesion, const int voxel[3]) {
-  const GArray *runs = lesion->region->runs;
   return oz_box_contains(&lesion->region->box, voxel) &&
-         bsearch(voxel, runs->data, runs->len, sizeof(OzRowRun), compare_with_run) != NULL;
+         oz_row_runs_contain(lesion->region->runs, voxel);
 }
 
 void oz_lesion_erase(const OzLesion *lesion, const OzMask *on_image, int frame, GArray *edit) {

@@ -1,5 +1,7 @@
 #include "engine/os/oz-folder.h"
 
+#include <glib/gstdio.h>
+
 #include "engine/base/oz-error.h"
 #include "engine/os/oz-errno.h"
 
@@ -14,6 +16,16 @@ gboolean oz_folder_make(const char *folder, OzFolderAccess access, GError **erro
 gboolean oz_folder_make_for(const char *path, OzFolderAccess access, GError **error) {
   g_autofree char *folder = g_path_get_dirname(path);
   return oz_folder_make(folder, access, error);
+}
+
+void oz_folder_remove(const char *folder) {
+  g_autoptr(GDir) entries =
+      g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(folder, 0, NULL);
+  for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    oz_folder_remove(path);
+  }
+  (void)g_remove(folder);
 }
 
 gboolean oz_folder_has_match(const char *folder, const char *pattern) {

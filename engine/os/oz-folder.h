@@ -1,4 +1,4 @@
-/* Making folders, and looking into them. */
+/* Making and removing folders, and looking into them. */
 #pragma once
 
 #include <glib.h>
@@ -13,6 +13,9 @@ gboolean oz_folder_make(const char *folder, OzFolderAccess access, GError **erro
 
 /* Likewise for the folder that is to hold the file `path`. */
 gboolean oz_folder_make_for(const char *path, OzFolderAccess access, GError **error);
+
+/* Removes as much as it can of the folder and all in it. It follows no symbolic link. */
+void oz_folder_remove(const char *folder);
 
 /* Whether anything that is not hidden matches a relative path with wildcards, such as "fold_?/a*".
  */

@@ -62,15 +62,6 @@ static GPtrArray *list_paths(const char *folder) {
   return paths;
 }
 
-static void remove_tree(const char *path) {
-  if (g_unlink(path) == 0)
-    return;
-  g_autoptr(GPtrArray) paths = list_paths(path);
-  for (guint i = 0; i < paths->len; i++)
-    remove_tree(paths->pdata[i]);
-  g_rmdir(path);
-}
-
 static gboolean fail_at(const char *path, GError **error) {
   oz_fail_errno(error, errno);
   oz_error_name_file(error, path);
@@ -168,7 +159,7 @@ const char *oz_pacs_hold_get_folder(const OzPacsHold *hold) {
 void oz_pacs_hold_release(OzPacsHold *hold) {
   /* A helper that has just been killed can have made one more file during the first pass. */
   for (int pass = 0; hold->is_transfer && pass < 2; pass++)
-    remove_tree(hold->folder);
+    oz_folder_remove(hold->folder);
   g_unlink(hold->path);
   oz_file_lock_release(hold->file);
   g_free(hold->folder);
@@ -339,7 +330,7 @@ static gboolean remove_unless_held(const char *folder, gboolean *is_removed, GEr
   const gboolean succeeded =
       !*is_removed || g_rename(folder, aside) == 0 || errno == ENOENT || fail_at(folder, error);
   oz_file_lock_release(lock);
-  remove_tree(aside);
+  oz_folder_remove(aside);
   return succeeded;
 }
 

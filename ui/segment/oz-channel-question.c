@@ -213,17 +213,9 @@ static void add_aligned(GPtrArray *sources, OzImage *image, const char *path,
 
 /* From the other scan's patient space to that of the one that is worked on. */
 static OzTransform find_transform_from_other(OzState *state) {
-  OzState *other = oz_state_get_other(state);
-  const OzVec3 origin = oz_state_map_to_other(other, (OzVec3){0, 0, 0});
-  OzTransform transform;
-  for (int column = 0; column < 3; column++) {
-    const OzVec3 unit = {column == 0, column == 1, column == 2};
-    const OzVec3 moved = oz_state_map_to_other(other, unit);
-    for (int row = 0; row < 3; row++)
-      transform.matrix[row][column] = oz_vec3_get(moved, row) - oz_vec3_get(origin, row);
-    transform.matrix[column][3] = oz_vec3_get(origin, column);
-  }
-  return transform;
+  const OzTransform *to_current = &oz_state_get_prior_alignment(state)->transform;
+  return oz_state_get_scan_role(state) == OZ_SCAN_PRIOR ? oz_transform_invert(to_current)
+                                                        : *to_current;
 }
 
 static void forget(OzChannelQuestion *self) {

@@ -25,12 +25,6 @@ static JsonNode *get_element(JsonObject *object, const char *name, guint index) 
              : NULL;
 }
 
-static const char *text_of(JsonNode *node) {
-  const gboolean is_text = node != NULL && json_node_get_value_type(node) == G_TYPE_STRING &&
-                           g_utf8_validate(json_node_get_string(node), -1, NULL);
-  return is_text ? json_node_get_string(node) : NULL;
-}
-
 static gboolean is_true(JsonNode *node) {
   return node != NULL && json_node_get_value_type(node) == G_TYPE_BOOLEAN &&
          json_node_get_boolean(node);
@@ -108,7 +102,7 @@ static GPtrArray *list_channels(JsonObject *dataset, GError **error) {
   for (GList *value = values; value != NULL; value = value->next) {
     g_autofree char *number = g_strdup_printf("%u", list->len);
     const char *name = oz_json_string(names, number, NULL);
-    if (name == NULL && (name = text_of(value->data)) == NULL)
+    if (name == NULL && (name = oz_json_node_text(value->data)) == NULL)
       break;
     g_ptr_array_add(list, (gpointer)name);
   }
@@ -173,7 +167,7 @@ static gboolean add_channel(JsonObject *plans, JsonObject *settings, const GPtrA
       {"ZScoreNormalization", is_masked ? "masked z-score" : "z-score"},
       {"NoNormalization", "none"},
       {"RescaleTo01Normalization", "range"}};
-  const char *scheme = text_of(get_element(settings, "normalization_schemes", channel));
+  const char *scheme = oz_json_node_text(get_element(settings, "normalization_schemes", channel));
   if (scheme == NULL)
     return fail_entry("normalization_schemes", error);
   json_object_set_string_member(out, "name", names->pdata[channel]);
@@ -318,8 +312,8 @@ static int label_of(JsonNode *node) {
   gint64 number = -1;
   if (json_node_get_value_type(node) == G_TYPE_INT64)
     number = json_node_get_int(node);
-  else if (text_of(node) != NULL)
-    g_ascii_string_to_signed(text_of(node), 10, 0, G_MAXUINT16, &number, NULL);
+  else if (oz_json_node_text(node) != NULL)
+    g_ascii_string_to_signed(oz_json_node_text(node), 10, 0, G_MAXUINT16, &number, NULL);
   return number >= 0 && number <= G_MAXUINT16 ? (int)number : -1;
 }
 

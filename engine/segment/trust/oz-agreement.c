@@ -119,17 +119,6 @@ static double compare_lesion(const OzComponent *component, guint16 label, const 
   return 2.0 * (double)shared / (double)(component->n_voxels + shared + gained);
 }
 
-static OzVec3 find_centre(const OzComponent *component, const OzGrid *grid) {
-  double centre[3] = {0};
-  for (const OzRowRun *run = component->runs; run < component->runs + component->n_runs; run++) {
-    const double share = (double)run->length / (double)component->n_voxels;
-    centre[0] += share * (run->x + (run->length - 1) / 2.0);
-    centre[1] += share * run->y;
-    centre[2] += share * run->z;
-  }
-  return oz_vec3_of_coordinates(grid, centre);
-}
-
 static int compare_sizes(gconstpointer a, gconstpointer b) {
   const size_t first = ((const OzComponent *)a)->n_voxels;
   const size_t second = ((const OzComponent *)b)->n_voxels;
@@ -145,11 +134,12 @@ static void measure_lesions(const Work *work, int frame, guint16 label) {
   g_array_sort(components, compare_sizes);
   for (guint i = 0; i < components->len; i++) {
     const OzComponent *component = &g_array_index(components, OzComponent, i);
-    OzLesionEstimate lesion = {.frame = frame,
-                               .label = label,
-                               .centre = find_centre(component, grid),
-                               .volume_ml = (double)component->n_voxels * oz_grid_voxel_ml(grid),
-                               .confidence = NAN};
+    OzLesionEstimate lesion = {
+        .frame = frame,
+        .label = label,
+        .centre = oz_row_runs_find_centre(component->runs, component->n_runs, grid),
+        .volume_ml = (double)component->n_voxels * oz_grid_voxel_ml(grid),
+        .confidence = NAN};
     for (guint run = 0; run < work->runs->len; run++)
       lesion.agreement +=
           compare_lesion(component, label, grid, labels, get_labels(work, run, frame)) /
