@@ -27,17 +27,29 @@ static void add_recent_item(RecentScans *self, const char *path) {
   g_menu_append_item(self->menu, item);
 }
 
+static GtkWidget *line_new(const char *text, const char *css_class) {
+  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
+                      PANGO_ELLIPSIZE_MIDDLE, "css-classes", (const char *[]){css_class, NULL},
+                      NULL);
+}
+
+/* An AdwActionRow's labels wrap, and GTK 4.8 warns when such a label that may be ellipsized is
+ * narrower than an ellipsis, as a folder named "1" is. */
 static void add_recent_row(RecentScans *self, const char *path) {
   g_autofree char *name = g_filename_display_basename(path);
   g_autofree char *folder = g_path_get_dirname(path);
   g_autofree char *place = g_filename_display_name(folder);
-  g_autofree char *title = g_markup_escape_text(name, -1),
-                  *subtitle = g_markup_escape_text(place, -1);
-  gtk_list_box_append(self->list,
-                      g_object_new(ADW_TYPE_ACTION_ROW, "title", title, "subtitle", subtitle,
-                                   "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE,
-                                   "action-target", g_variant_new_bytestring(path), "action-name",
-                                   "win.open-recent", NULL));
+  GtkBox *lines =
+      g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 3,
+                   "margin-start", 10, "margin-end", 10, "margin-top", 6, "margin-bottom", 6, NULL);
+  gtk_box_append(lines, line_new(name, "title"));
+  gtk_box_append(lines, line_new(place, "subtitle"));
+  GtkWidget *row =
+      g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", lines, "action-target",
+                   g_variant_new_bytestring(path), "action-name", "win.open-recent", NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                 GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, place, -1);
+  gtk_list_box_append(self->list, row);
 }
 
 static GStrv read_recent(RecentScans *self) {

@@ -215,6 +215,17 @@ static void test_remembering(void) {
   oz_test_window_close();
 }
 
+/* Any warning from GTK fails it. */
+static void test_recent_name_of_one_letter(void) {
+  oz_test_window_start();
+  oz_test_window_set_scan(oz_test_cyst_image(1), "i");
+  oz_test_window_close();
+  oz_test_window_start();
+  OZ_WAIT_UNTIL(sees("i"));
+  oz_user_wait_for_paint(window);
+  oz_test_window_close();
+}
+
 static void take_keys(GHashTable *taken, const char *keys) {
   g_auto(GStrv) each = g_strsplit(keys, " ", 0);
   for (char **name = each; *name != NULL; name++) {
@@ -295,6 +306,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/showing/scale-bars", test_every_pane_has_its_scale_bar_in_a_picture);
   g_test_add_func("/showing/shortcuts", test_shortcuts);
   g_test_add_func("/showing/remembering", test_remembering);
+  g_test_add_func("/showing/recent-name-of-one-letter", test_recent_name_of_one_letter);
   g_test_add_func("/showing/accessible-names", test_accessible_names);
   return oz_test_window_run_tests();
 }
