@@ -264,12 +264,17 @@ static void open_prior(void) {
   oz_state_set_prior(state, oz_document_new(prior, NULL), (OzContrast){40, 20}, &alignment);
 }
 
+static gboolean is_enabled(const char *action) {
+  return g_action_group_get_action_enabled(G_ACTION_GROUP(window), action);
+}
+
 static void test_follow_up(void) {
   start_with_organs();
   open_prior();
   oz_user_do("key 8");
   OZ_WAIT_UNTIL(label_at_crosshair() == 2 && sees("Matched: 1 · New: 1 · Vanished: 1*"));
   g_assert_true(oz_findings_is_empty(findings()));
+  g_assert_true(is_enabled("accept-lesion") && is_enabled("reject-lesion"));
   oz_user_do("key shift+t 8 9");
   OZ_WAIT_UNTIL(sees("Matched: 1 · New: 0 · Vanished: 1*"));
   g_assert_true(sees("RECIST 1.1 sum of 1 target: 12.8 mm, from 10.0 mm (+2.8 mm, +28.1 %)"));
@@ -285,6 +290,9 @@ static void test_follow_up(void) {
   oz_user_wait_for_paint(window);
   oz_user_click(find_row("change_list", "*(prior)"));
   OZ_WAIT_UNTIL(sees("*(prior) · Vanished"));
+  /* A lesion of the prior can only be rejected. */
+  g_assert_false(is_enabled("accept-lesion"));
+  g_assert_true(is_enabled("reject-lesion"));
   oz_user_do("key 9");
   OZ_WAIT_UNTIL(sees("Matched: 1 · New: 1 · Vanished: 0*"));
   oz_state_swap_scans(state);
