@@ -1,6 +1,6 @@
 drag_source = executable('drag-source', 'drag-source.c', dependencies: ui_test_dep)
 
-foreach name : ['checking', 'choosing']
+foreach name : ['checking', 'choosing', 'importing']
   test(
     name,
     on_screen,
