@@ -2,12 +2,12 @@
 
 #include "app/cli/oz-cli-cohort.h"
 #include "app/cli/oz-cli-output.h"
-#include "engine/cohort/oz-dataset-export.h"
+#include "engine/cohort/oz-training-set-export.h"
 #include "engine/os/oz-signals.h"
 
 static OzExit run(const OzCliCommand *command, char **arguments) {
   g_autofree char *output = NULL;
-  OzDatasetExport request = {.progress = {oz_cli_cohort_progress_cb, _("Exporting")}};
+  OzTrainingSetExport request = {.progress = {oz_cli_cohort_progress_cb, _("Exporting")}};
   const GOptionEntry options[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
        N_("A new folder for the data set, such as Dataset501_Liver"), N_("DIR")},
@@ -34,12 +34,12 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
   request.worklist = opened.worklist;
   request.cohort = opened.cohort;
   request.folder = output;
-  g_auto(OzDatasetOutcome) outcome = {0};
-  const gboolean is_written = oz_dataset_export_run(&request, &outcome, cancellable, &error);
+  g_auto(OzTrainingSetOutcome) outcome = {0};
+  const gboolean is_written = oz_training_set_export_run(&request, &outcome, cancellable, &error);
   oz_cli_warn(NULL, outcome.notes);
   if (!is_written)
     return oz_cli_fail(error);
-  g_autofree char *counts = oz_dataset_outcome_describe(&outcome);
+  g_autofree char *counts = oz_training_set_outcome_describe(&outcome);
   oz_cli_print("%s", counts);
   return outcome.n_failed > 0 ? OZ_EXIT_FAILURE : OZ_EXIT_SUCCESS;
 }

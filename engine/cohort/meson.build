@@ -17,8 +17,6 @@ engine_sources += files(
   'oz-correction-history.c',
   'oz-correction-owner.c',
   'oz-correction.c',
-  'oz-dataset-export.c',
-  'oz-dataset-files.c',
   'oz-discovery.c',
   'oz-file-checksum.c',
   'oz-final-mask.c',
@@ -41,5 +39,7 @@ engine_sources += files(
   'oz-state-file.c',
   'oz-studies.c',
   'oz-summary.c',
+  'oz-training-set-export.c',
+  'oz-training-set-files.c',
   'oz-worklist.c',
 )

@@ -2,7 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "engine/cohort/oz-cohort-private.h"
-#include "engine/cohort/oz-dataset-export.h"
+#include "engine/cohort/oz-training-set-export.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-path.h"
 #include "engine/os/oz-string.h"
@@ -262,7 +262,7 @@ static gboolean is_set_apart(const Search *search, const Folder *folder, const c
       oz_folder_holds_results(folder->path))
     return TRUE;
   /* A data set that was exported here holds these cases once more. */
-  g_autofree char *provenance = g_build_filename(path, OZ_DATASET_PROVENANCE, NULL);
+  g_autofree char *provenance = g_build_filename(path, OZ_TRAINING_SET_PROVENANCE, NULL);
   g_autofree char *images = g_build_filename(path, "imagesTr", NULL);
   if (g_file_test(provenance, G_FILE_TEST_EXISTS) && g_file_test(images, G_FILE_TEST_IS_DIR))
     return TRUE;

@@ -48,10 +48,6 @@ static Values classify_values(const OzImage *image) {
   return dark >= LEAST_FAT_OR_AIR * SAMPLES && bone <= MOST_BONE * solid ? HOUNSFIELD : TOO_BRIGHT;
 }
 
-gboolean oz_image_has_ct_values(const OzImage *image) {
-  return classify_values(image) == HOUNSFIELD;
-}
-
 static gboolean check_ct(const OzImage *image, GError **error) {
   const Values values = classify_values(image);
   if (values == TOO_NARROW)
@@ -74,6 +70,12 @@ static gboolean states_modality(const OzImage *image) {
 gboolean oz_image_is_ct(const OzImage *image) {
   return (!states_modality(image) || g_str_equal(image->modality, "CT")) &&
          classify_values(image) == HOUNSFIELD;
+}
+
+const char *oz_image_guess_modality(const OzImage *image) {
+  if (states_modality(image))
+    return image->modality;
+  return oz_image_is_ct(image) ? "CT" : "MR";
 }
 
 gboolean oz_image_check_modality(const OzImage *image, const char *wanted, GError **error) {

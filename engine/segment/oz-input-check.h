@@ -8,14 +8,14 @@
 /* Whether its values are Hounsfield units. */
 gboolean oz_image_is_ct(const OzImage *image);
 
+/* The one that it states, and otherwise "CT" or "MR" by its values. */
+const char *oz_image_guess_modality(const OzImage *image);
+
 /* An OZ_ERROR_MISMATCH with the reason, unless it can be of this modality. NULL takes any. */
 gboolean oz_image_check_modality(const OzImage *image, const char *wanted, GError **error);
 
 /* An OZ_ERROR_MISMATCH with the reason, if the image cannot be the model's first channel. */
 gboolean oz_model_check_input(const OzModel *model, const OzImage *image, GError **error);
-
-/* Whether its values are those of air, fat and soft tissue in Hounsfield units. */
-gboolean oz_image_has_ct_values(const OzImage *image);
 
 typedef enum { OZ_ANATOMY_UNKNOWN, OZ_ANATOMY_FITS, OZ_ANATOMY_DIFFERS } OzAnatomyFit;
 

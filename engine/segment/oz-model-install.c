@@ -22,7 +22,8 @@ OzModelFileKind oz_model_install_recognise(const char *path) {
   g_autofree char *lower = g_ascii_strdown(path, -1);
   if (g_str_has_suffix(lower, OZ_MODEL_SUFFIX) && !g_file_test(path, G_FILE_TEST_IS_DIR))
     return OZ_MODEL_FILE_KIND_MODEL;
-  return oz_results_recognise(path) ? OZ_MODEL_FILE_KIND_CHECKPOINT : OZ_MODEL_FILE_KIND_OTHER;
+  return oz_nnunet_results_recognise(path) ? OZ_MODEL_FILE_KIND_CHECKPOINT
+                                           : OZ_MODEL_FILE_KIND_OTHER;
 }
 
 /* Places and names */

@@ -1,8 +1,8 @@
 /* What reads every case's final mask: the check, and the export of a data set. */
 #include <glib/gi18n.h>
 
-#include "engine/cohort/oz-dataset-export.h"
 #include "engine/cohort/oz-protocol-check.h"
+#include "engine/cohort/oz-training-set-export.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 #define TICK_MS 250
@@ -17,7 +17,7 @@ typedef struct {
 
   char *folder;
   gboolean takes_all, ignores_unreviewed;
-  OzDatasetOutcome outcome;
+  OzTrainingSetOutcome outcome;
 } Task;
 
 static void task_clear(gpointer data) {
@@ -26,7 +26,7 @@ static void task_clear(gpointer data) {
   oz_cohort_unref(task->cohort);
   g_clear_pointer(&task->deviations, g_array_unref);
   g_free(task->folder);
-  oz_dataset_outcome_clear(&task->outcome);
+  oz_training_set_outcome_clear(&task->outcome);
 }
 
 static void task_unref(gpointer data) {
@@ -133,14 +133,14 @@ static void check_cb(gpointer self) {
 static void export_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Task *task = data;
   g_autoptr(OzWorklist) now = oz_worklist_reload(task->worklist, error);
-  const OzDatasetExport request = {now,
-                                   task->cohort,
-                                   task->folder,
-                                   task->takes_all,
-                                   task->ignores_unreviewed,
-                                   .progress = oz_job_get_own_progress()};
+  const OzTrainingSetExport request = {now,
+                                       task->cohort,
+                                       task->folder,
+                                       task->takes_all,
+                                       task->ignores_unreviewed,
+                                       .progress = oz_job_get_own_progress()};
   if (now != NULL)
-    oz_dataset_export_run(&request, &task->outcome, cancellable, error);
+    oz_training_set_export_run(&request, &task->outcome, cancellable, error);
 }
 
 static void exported_cb(gpointer owner, gpointer data, const GError *error) {
@@ -148,7 +148,7 @@ static void exported_cb(gpointer owner, gpointer data, const GError *error) {
   const Task *task = data;
   const GPtrArray *notes = task->outcome.notes;
   const guint n_notes = notes != NULL ? notes->len : 0;
-  g_autofree char *counts = oz_dataset_outcome_describe(&task->outcome);
+  g_autofree char *counts = oz_training_set_outcome_describe(&task->outcome);
   g_autoptr(GString) text = g_string_new(error != NULL ? error->message : counts);
   /* They start with their cases' names. */
   for (guint i = 0; i < MIN(n_notes, MOST_NOTES_SHOWN) && !oz_cohort_view_hides_identity(self); i++)

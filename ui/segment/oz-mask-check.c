@@ -6,7 +6,7 @@
 
 struct _OzMaskCheck {
   OzFeatureHost *host;
-  GQueue waiting; /* Order; the first is being worked on while there is a job */
+  GQueue waiting; /* QueuedCheck; the first is being worked on while there is a job */
   OzJob *job;
   gboolean is_paused;
 };
@@ -18,44 +18,44 @@ typedef struct {
   OzMask *mask; /* while this is held, an edit works on a copy */
   OzModel *model;
   OzBox *box; /* or NULL */
-} Order;
+} QueuedCheck;
 
 typedef struct {
-  Order *order;
+  QueuedCheck *queued;
   OzAssessment *assessment;
 } Checking;
 
-static void order_clear(gpointer data) {
-  Order *order = data;
-  oz_image_unref(order->image);
-  oz_mask_unref(order->mask);
-  oz_model_unref(order->model);
-  g_free(order->box);
+static void queued_check_clear(gpointer data) {
+  QueuedCheck *queued = data;
+  oz_image_unref(queued->image);
+  oz_mask_unref(queued->mask);
+  oz_model_unref(queued->model);
+  g_free(queued->box);
 }
 
-static void order_drop(gpointer data) {
-  Order *order = data;
-  g_clear_pointer(&order->layer, oz_mask_layer_unref);
-  g_atomic_rc_box_release_full(order, order_clear);
+static void queued_check_drop(gpointer data) {
+  QueuedCheck *queued = data;
+  g_clear_pointer(&queued->layer, oz_mask_layer_unref);
+  g_atomic_rc_box_release_full(queued, queued_check_clear);
 }
 
 static void checking_free(gpointer data) {
   Checking *checking = data;
-  g_atomic_rc_box_release_full(checking->order, order_clear);
+  g_atomic_rc_box_release_full(checking->queued, queued_check_clear);
   g_clear_pointer(&checking->assessment, oz_assessment_unref);
   g_free(checking);
 }
 
 static void check_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Checking *checking = data;
-  const Order *order = checking->order;
+  const QueuedCheck *queued = checking->queued;
   g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   const OzSegmentRequest request = {
-      .model = order->model, .channels = {order->image}, .box = order->box};
-  checking->assessment = oz_segmenter_assess(segmenter, &request, order->mask, cancellable, error);
+      .model = queued->model, .channels = {queued->image}, .box = queued->box};
+  checking->assessment = oz_segmenter_assess(segmenter, &request, queued->mask, cancellable, error);
 }
 
-static void go_on(OzMaskCheck *self);
+static void start_next(OzMaskCheck *self);
 
 static void install(OzMaskCheck *self, OzMaskLayer *layer, OzAssessment *assessment) {
   g_autoptr(GError) error = NULL;
@@ -76,38 +76,39 @@ static gboolean is_in_case(OzMaskCheck *self, const OzMaskLayer *layer) {
 
 static void checked_cb(gpointer owner, gpointer data, const GError *error) {
   OzMaskCheck *self = owner;
-  Order *order = g_queue_pop_head(&self->waiting);
+  QueuedCheck *queued = g_queue_pop_head(&self->waiting);
   if (error != NULL)
     oz_feature_host_show_error(self->host, _("Could Not Check the Mask"), error->message);
   else
-    install(self, order->layer, ((Checking *)data)->assessment);
-  order_drop(order);
-  go_on(self);
+    install(self, queued->layer, ((Checking *)data)->assessment);
+  queued_check_drop(queued);
+  start_next(self);
 }
 
-static void go_on(OzMaskCheck *self) {
+static void start_next(OzMaskCheck *self) {
   static const OzJobKind kind = {check_worker, checked_cb, checking_free};
   if (self->job == NULL && !self->is_paused && !g_queue_is_empty(&self->waiting)) {
     Checking *checking = g_new0(Checking, 1);
-    checking->order = g_atomic_rc_box_acquire(g_queue_peek_head(&self->waiting));
+    checking->queued = g_atomic_rc_box_acquire(g_queue_peek_head(&self->waiting));
     oz_job_start(&self->job, &kind, self, checking);
   }
   oz_feature_host_update(self->host);
 }
 
 void oz_mask_check_add(OzMaskCheck *self, OzMaskLayer *layer, OzModel *model, const OzBox *box) {
-  Order *order = g_atomic_rc_box_new(Order);
-  *order = (Order){oz_mask_layer_ref(layer), oz_image_ref(layer->image), oz_mask_ref(layer->mask),
-                   oz_model_ref(model), g_memdup2(box, sizeof *box)};
-  g_queue_push_tail(&self->waiting, order);
-  go_on(self);
+  QueuedCheck *queued = g_atomic_rc_box_new(QueuedCheck);
+  *queued =
+      (QueuedCheck){oz_mask_layer_ref(layer), oz_image_ref(layer->image), oz_mask_ref(layer->mask),
+                    oz_model_ref(model), g_memdup2(box, sizeof *box)};
+  g_queue_push_tail(&self->waiting, queued);
+  start_next(self);
 }
 
 void oz_mask_check_set_paused(OzMaskCheck *self, gboolean is_paused) {
   self->is_paused = is_paused;
   if (is_paused)
     oz_job_cancel(&self->job);
-  go_on(self);
+  start_next(self);
 }
 
 gboolean oz_mask_check_is_running(const OzMaskCheck *self) {
@@ -116,7 +117,7 @@ gboolean oz_mask_check_is_running(const OzMaskCheck *self) {
 
 static void drop_all(OzMaskCheck *self) {
   oz_job_cancel(&self->job);
-  g_queue_clear_full(&self->waiting, order_drop);
+  g_queue_clear_full(&self->waiting, queued_check_drop);
   self->is_paused = FALSE;
 }
 
@@ -124,15 +125,15 @@ static void layers_changed_cb(OzMaskCheck *self) {
   const guint length = self->waiting.length;
   for (GList *link = self->waiting.head, *next; link != NULL; link = next) {
     next = link->next;
-    if (is_in_case(self, ((Order *)link->data)->layer))
+    if (is_in_case(self, ((QueuedCheck *)link->data)->layer))
       continue;
     if (link == self->waiting.head)
       oz_job_cancel(&self->job);
-    order_drop(link->data);
+    queued_check_drop(link->data);
     g_queue_delete_link(&self->waiting, link);
   }
   if (self->waiting.length != length)
-    go_on(self);
+    start_next(self);
 }
 
 /* Commands */
@@ -171,7 +172,7 @@ static OzModel *find_model(OzMaskCheck *self) {
 static gboolean can_check_cb(gpointer data) {
   OzMaskCheck *self = data;
   for (const GList *link = self->waiting.head; link != NULL; link = link->next)
-    if (((const Order *)link->data)->layer == get_layer(self))
+    if (((const QueuedCheck *)link->data)->layer == get_layer(self))
       return FALSE;
   return !can_show_cb(self) && find_model(self) != NULL;
 }

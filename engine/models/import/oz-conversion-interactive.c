@@ -11,18 +11,18 @@
 #define SETTINGS "inference_info.json"
 #define OLDER_SETTINGS "inference_session_class.json"
 
-gboolean oz_conversion_is_interactive(OzResults *results, const OzTrainedFolder *folder) {
-  return oz_results_has(results, folder, SETTINGS) ||
-         oz_results_has(results, folder, OLDER_SETTINGS);
+gboolean oz_conversion_is_interactive(OzNnunetResults *results, const OzTrainedFolder *folder) {
+  return oz_nnunet_results_has(results, folder, SETTINGS) ||
+         oz_nnunet_results_has(results, folder, OLDER_SETTINGS);
 }
 
 /* The earliest folders have only a class's name there, and a faster decay. */
-static JsonObject *read_settings(OzResults *results, const OzTrainedFolder *folder,
+static JsonObject *read_settings(OzNnunetResults *results, const OzTrainedFolder *folder,
                                  GError **error) {
-  const char *name = oz_results_has(results, folder, SETTINGS) ? SETTINGS : OLDER_SETTINGS;
-  g_autofree char *text = oz_results_read_text(results, folder, name, NULL);
+  const char *name = oz_nnunet_results_has(results, folder, SETTINGS) ? SETTINGS : OLDER_SETTINGS;
+  g_autofree char *text = oz_nnunet_results_read_text(results, folder, name, NULL);
   if (text == NULL || g_strchug(text)[0] != '"')
-    return oz_results_read_json(results, folder, name, error);
+    return oz_nnunet_results_read_json(results, folder, name, error);
   JsonObject *settings = json_object_new();
   json_object_set_double_member(settings, "interaction_decay", 0.9);
   return settings;
@@ -65,7 +65,7 @@ static gboolean describe_prompts(JsonObject *settings, int n_channels, JsonObjec
 
 static void describe_card(OzConversion *self, const OzTrainedModel *model) {
   g_autofree char *text =
-      oz_results_read_text(self->import->results, model->folder, "LICENSE", NULL);
+      oz_nnunet_results_read_text(self->import->results, model->folder, "LICENSE", NULL);
   const char *licence = text != NULL && *g_strchug(text) != '\0' ? text : "CC BY-NC-SA 4.0";
   g_autofree char *name = g_strndup(licence, MIN(strcspn(licence, "\r\n"), 200));
   oz_conversion_set_card(self, "title", "nnInteractive");

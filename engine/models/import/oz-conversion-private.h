@@ -38,7 +38,7 @@ gboolean oz_conversion_add_network(OzConversion *self, OzTrainedModel *model, in
 void oz_conversion_set_card(OzConversion *self, const char *name, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-gboolean oz_conversion_is_interactive(OzResults *results, const OzTrainedFolder *folder);
+gboolean oz_conversion_is_interactive(OzNnunetResults *results, const OzTrainedFolder *folder);
 
 /* Each fills the description and the card, and adds the tensors. */
 gboolean oz_conversion_describe_nnunet(OzConversion *self, GError **error);

@@ -70,15 +70,17 @@ static gboolean choose_checkpoints(const OzTrainedFolder *folder, const char *fo
 gboolean oz_conversion_open_model(OzConversion *self, const OzTrainedFolder *folder,
                                   const char *folds, const char *checkpoint, OzTrainedModel *model,
                                   GError **error) {
-  OzResults *results = self->import->results;
+  OzNnunetResults *results = self->import->results;
   *model = (OzTrainedModel){.folder = folder, .names = g_ptr_array_new_with_free_func(g_free)};
-  return (model->plans = oz_results_read_json(results, folder, "plans.json", error)) != NULL &&
-         (model->dataset = oz_results_read_json(results, folder, "dataset.json", error)) != NULL &&
+  return (model->plans = oz_nnunet_results_read_json(results, folder, "plans.json", error)) !=
+             NULL &&
+         (model->dataset = oz_nnunet_results_read_json(results, folder, "dataset.json", error)) !=
+             NULL &&
          choose_checkpoints(folder, folds,
                             checkpoint != NULL ? checkpoint : choose_file_name(self, folder),
                             model->names, error) &&
-         (model->first = oz_results_open_checkpoint(results, folder, model->names->pdata[0],
-                                                    self->cancellable, error)) != NULL &&
+         (model->first = oz_nnunet_results_open_checkpoint(results, folder, model->names->pdata[0],
+                                                           self->cancellable, error)) != NULL &&
          (model->settings =
               oz_plans_import_settings(model->plans, model->first->configuration, error)) != NULL;
 }
@@ -102,14 +104,14 @@ gboolean oz_conversion_add_network(OzConversion *self, OzTrainedModel *model, in
     const char *name = model->names->pdata[fold];
     g_autoptr(OzCheckpoint) checkpoint =
         fold == 0 ? g_steal_pointer(&model->first)
-                  : oz_results_open_checkpoint(self->import->results, model->folder, name,
-                                               self->cancellable, error);
+                  : oz_nnunet_results_open_checkpoint(self->import->results, model->folder, name,
+                                                      self->cancellable, error);
     if (checkpoint == NULL)
       return FALSE;
     g_autofree char *own_prefix = g_strdup_printf("%sfold%u.", prefix, fold);
     if (!oz_network_import_weights(model->settings, checkpoint, own_prefix, self->writer,
                                    self->cancellable, error)) {
-      oz_results_name_file(model->folder, name, error);
+      oz_nnunet_results_name_file(model->folder, name, error);
       return FALSE;
     }
     oz_progress_report(self->options->progress,

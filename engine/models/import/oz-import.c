@@ -36,13 +36,13 @@ static gboolean is_cascade(JsonObject *plans, const char *configuration) {
 }
 
 /* Plans that cannot be read are reported when the model is written. */
-static GArray *read_folders(OzResults *results) {
-  const GPtrArray *folders = oz_results_get_folders(results);
+static GArray *read_folders(OzNnunetResults *results) {
+  const GPtrArray *folders = oz_nnunet_results_get_folders(results);
   GArray *all = g_array_new(FALSE, FALSE, sizeof(Found));
   g_array_set_clear_func(all, found_clear);
   for (guint i = 0; i < folders->len; i++) {
     const OzTrainedFolder *folder = folders->pdata[i];
-    g_autoptr(JsonObject) plans = oz_results_read_json(results, folder, "plans.json", NULL);
+    g_autoptr(JsonObject) plans = oz_nnunet_results_read_json(results, folder, "plans.json", NULL);
     const char *stated = plans != NULL ? oz_json_string(plans, "dataset_name", NULL) : NULL;
     /* The folder may have been moved out of its data set's. */
     const char *dataset = g_str_has_prefix(folder->dataset, "Dataset") ? folder->dataset
@@ -184,7 +184,7 @@ static void add_others(OzImport *self, GArray *all) {
 }
 
 static gboolean find_models(OzImport *self, GError **error) {
-  if ((self->results = oz_results_open(self->path, error)) == NULL)
+  if ((self->results = oz_nnunet_results_open(self->path, error)) == NULL)
     return FALSE;
   g_autoptr(GArray) all = read_folders(self->results);
   for (const OzKnownTask *task = oz_known_tasks; task->id != NULL; task++)
@@ -209,7 +209,7 @@ void oz_import_free(OzImport *self) {
   g_free(self->path);
   g_ptr_array_unref(self->models);
   g_ptr_array_unref(self->warnings);
-  g_clear_pointer(&self->results, oz_results_free);
+  g_clear_pointer(&self->results, oz_nnunet_results_free);
   g_free(self);
 }
 

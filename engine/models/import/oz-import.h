@@ -8,7 +8,7 @@
 #pragma once
 
 #include "engine/base/oz-progress.h"
-#include "engine/models/import/oz-results.h"
+#include "engine/models/import/oz-nnunet-results.h"
 
 /* Zeros are the defaults. Of a task of TotalSegmentator, only the last four can be changed. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
   char *path;
-  OzResults *results;
+  OzNnunetResults *results;
   GPtrArray *models;   /* OzImportable; at least one */
   GPtrArray *warnings; /* sentences on what is left out; writing adds more */
 } OzImport;

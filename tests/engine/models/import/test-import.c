@@ -285,8 +285,8 @@ static void test_ways_into_a_folder(void) {
     g_autofree char *path = g_strconcat(oz_test_path("results/Dataset900_Synthetic"),
                                         "/nnUNetTrainer__nnUNetPlans__3d_fullres", ways[i], NULL);
     assert_ids(path, "Dataset900_Synthetic-3d_fullres");
-    g_autoptr(OzResults) results = oz_results_open(path, NULL);
-    const OzTrainedFolder *folder = oz_results_get_folders(results)->pdata[0];
+    g_autoptr(OzNnunetResults) results = oz_nnunet_results_open(path, NULL);
+    const OzTrainedFolder *folder = oz_nnunet_results_get_folders(results)->pdata[0];
     g_assert_cmpuint(folder->checkpoints->len, ==, i < 2 ? 2 : 1);
   }
   g_assert_cmpint(g_rename(oz_test_path("results/Dataset900_Synthetic"),

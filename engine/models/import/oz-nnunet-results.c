@@ -1,4 +1,4 @@
-#include "engine/models/import/oz-results.h"
+#include "engine/models/import/oz-nnunet-results.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -18,7 +18,7 @@
 
 static const OzZipLimits zip_limits = {MOST_ENTRIES, (guint64)8 << 30, (guint64)256 << 30};
 
-struct _OzResults {
+struct _OzNnunetResults {
   char *root; /* the folder, or the ZIP file */
   OzZip *zip;
   GPtrArray *files; /* their places, in natural order */
@@ -51,7 +51,7 @@ static gboolean folder_holds_checkpoints(const char *folder) {
   return found;
 }
 
-gboolean oz_results_recognise(const char *path) {
+gboolean oz_nnunet_results_recognise(const char *path) {
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
     return folder_holds_checkpoints(path);
   g_autofree char *lower = g_ascii_strdown(path, -1);
@@ -66,12 +66,12 @@ gboolean oz_results_recognise(const char *path) {
 
 /* Listing */
 
-static char *find_path(const OzResults *self, const char *place) {
+static char *find_path(const OzNnunetResults *self, const char *place) {
   return g_build_filename(self->root, place, NULL);
 }
 
 /* Lists the files of trained models, and looks for more of them in any other folder. */
-static void list_folder(OzResults *self, const char *place, int depth, gboolean in_model,
+static void list_folder(OzNnunetResults *self, const char *place, int depth, gboolean in_model,
                         int *n_entries) {
   g_autofree char *path = find_path(self, place), *plans = g_build_filename(path, PLANS, NULL);
   const gboolean is_model = !in_model && g_file_test(plans, G_FILE_TEST_EXISTS);
@@ -87,7 +87,7 @@ static void list_folder(OzResults *self, const char *place, int depth, gboolean 
   }
 }
 
-static gboolean list_zip(OzResults *self, GError **error) {
+static gboolean list_zip(OzNnunetResults *self, GError **error) {
   if ((self->zip = oz_zip_open(self->root, zip_limits, error)) == NULL)
     return FALSE;
   for (guint i = 0; i < oz_zip_count_entries(self->zip); i++)
@@ -97,7 +97,7 @@ static gboolean list_zip(OzResults *self, GError **error) {
 
 /* Moves the root up to the trained model, if it is within one. Returns what the names of its
  * checkpoints must then be or start with. */
-static char *climb_to_model(OzResults *self) {
+static char *climb_to_model(OzNnunetResults *self) {
   g_autofree char *name = g_path_get_basename(self->root), *above = g_path_get_dirname(self->root);
   g_autofree char *fold = g_path_get_basename(above), *model = g_path_get_dirname(above);
   const gboolean is_folder = g_file_test(self->root, G_FILE_TEST_IS_DIR);
@@ -121,7 +121,8 @@ static void folder_free(gpointer data) {
   g_free(folder);
 }
 
-static OzTrainedFolder *folder_new(const OzResults *self, const char *plans, const char *only) {
+static OzTrainedFolder *folder_new(const OzNnunetResults *self, const char *plans,
+                                   const char *only) {
   OzTrainedFolder *folder = g_new0(OzTrainedFolder, 1);
   folder->place = g_strndup(plans, strlen(plans) - strlen(PLANS));
   g_autofree char *whole = g_build_filename(self->root, plans, NULL);
@@ -141,7 +142,7 @@ static OzTrainedFolder *folder_new(const OzResults *self, const char *plans, con
   return folder;
 }
 
-static gboolean find_folders(OzResults *self, const char *only, GError **error) {
+static gboolean find_folders(OzNnunetResults *self, const char *only, GError **error) {
   gboolean has_plans = FALSE, is_older = oz_folder_has_match(self->root, "plans.pkl");
   g_ptr_array_sort(self->files, oz_order_strings_naturally);
   for (guint i = 0, n_plans = 0; i < self->files->len; i++) {
@@ -170,16 +171,16 @@ static gboolean find_folders(OzResults *self, const char *only, GError **error) 
                    "folders such as fold_0 that hold its checkpoints"));
 }
 
-OzResults *oz_results_open(const char *path, GError **error) {
+OzNnunetResults *oz_nnunet_results_open(const char *path, GError **error) {
   OzFileInfo info;
   if (!oz_file_query(path, &info)) {
     oz_fail_errno(error, errno);
     return NULL;
   }
-  g_autoptr(OzResults) self = g_new(OzResults, 1);
-  *self = (OzResults){.root = g_canonicalize_filename(path, NULL),
-                      .files = g_ptr_array_new_with_free_func(g_free),
-                      .folders = g_ptr_array_new_with_free_func(folder_free)};
+  g_autoptr(OzNnunetResults) self = g_new(OzNnunetResults, 1);
+  *self = (OzNnunetResults){.root = g_canonicalize_filename(path, NULL),
+                            .files = g_ptr_array_new_with_free_func(g_free),
+                            .folders = g_ptr_array_new_with_free_func(folder_free)};
   g_autofree char *only = climb_to_model(self);
   int n_entries = 0;
   if (!oz_zip_is_zip(self->root))
@@ -194,7 +195,7 @@ OzResults *oz_results_open(const char *path, GError **error) {
   return find_folders(self, only, error) ? g_steal_pointer(&self) : NULL;
 }
 
-void oz_results_free(OzResults *self) {
+void oz_nnunet_results_free(OzNnunetResults *self) {
   g_free(self->root);
   g_clear_pointer(&self->zip, oz_zip_close);
   g_ptr_array_unref(self->files);
@@ -202,18 +203,19 @@ void oz_results_free(OzResults *self) {
   g_free(self);
 }
 
-const GPtrArray *oz_results_get_folders(const OzResults *self) {
+const GPtrArray *oz_nnunet_results_get_folders(const OzNnunetResults *self) {
   return self->folders;
 }
 
 /* Reading */
 
-gboolean oz_results_has(const OzResults *self, const OzTrainedFolder *folder, const char *name) {
+gboolean oz_nnunet_results_has(const OzNnunetResults *self, const OzTrainedFolder *folder,
+                               const char *name) {
   g_autofree char *place = g_strconcat(folder->place, name, NULL);
   return g_ptr_array_find_with_equal_func(self->files, place, g_str_equal, NULL);
 }
 
-void oz_results_name_file(const OzTrainedFolder *folder, const char *name, GError **error) {
+void oz_nnunet_results_name_file(const OzTrainedFolder *folder, const char *name, GError **error) {
   g_autofree char *place = g_strconcat(folder->place, name, NULL);
   oz_error_name_file(error, place);
 }
@@ -222,7 +224,7 @@ static gboolean check_text_size(guint64 size, GError **error) {
   return size <= MAX_TEXT_BYTES || oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The file is too large"));
 }
 
-static GBytes *read_small_file(OzResults *self, const char *place, GError **error) {
+static GBytes *read_small_file(OzNnunetResults *self, const char *place, GError **error) {
   guint entry;
   if (self->zip != NULL && oz_zip_find(self->zip, place, &entry))
     return check_text_size(oz_zip_get_size(self->zip, entry), error)
@@ -245,12 +247,12 @@ static GBytes *read_small_file(OzResults *self, const char *place, GError **erro
   return NULL;
 }
 
-char *oz_results_read_text(OzResults *self, const OzTrainedFolder *folder, const char *name,
-                           GError **error) {
+char *oz_nnunet_results_read_text(OzNnunetResults *self, const OzTrainedFolder *folder,
+                                  const char *name, GError **error) {
   g_autofree char *place = g_strconcat(folder->place, name, NULL);
   g_autoptr(GBytes) bytes = read_small_file(self, place, error);
   if (bytes == NULL) {
-    oz_results_name_file(folder, name, error);
+    oz_nnunet_results_name_file(folder, name, error);
     return NULL;
   }
   gsize size;
@@ -260,9 +262,9 @@ char *oz_results_read_text(OzResults *self, const OzTrainedFolder *folder, const
   return g_utf8_make_valid(size > 0 ? text + skipped : "", (gssize)(size - skipped));
 }
 
-JsonObject *oz_results_read_json(OzResults *self, const OzTrainedFolder *folder, const char *name,
-                                 GError **error) {
-  g_autofree char *text = oz_results_read_text(self, folder, name, error);
+JsonObject *oz_nnunet_results_read_json(OzNnunetResults *self, const OzTrainedFolder *folder,
+                                        const char *name, GError **error) {
+  g_autofree char *text = oz_nnunet_results_read_text(self, folder, name, error);
   if (text == NULL)
     return NULL;
   /* Python writes numbers that JSON does not have, as for a channel without any foreground. */
@@ -272,13 +274,13 @@ JsonObject *oz_results_read_json(OzResults *self, const OzTrainedFolder *folder,
   JsonObject *json = mended != NULL ? oz_json_parse(mended, strlen(mended), NULL) : NULL;
   if (json == NULL) {
     oz_fail(error, OZ_ERROR_CORRUPT, _("The file is not valid JSON"));
-    oz_results_name_file(folder, name, error);
+    oz_nnunet_results_name_file(folder, name, error);
   }
   return json;
 }
 
-static OzZip *open_checkpoint_zip(OzResults *self, const char *place, GCancellable *cancellable,
-                                  GError **error) {
+static OzZip *open_checkpoint_zip(OzNnunetResults *self, const char *place,
+                                  GCancellable *cancellable, GError **error) {
   guint entry = 0;
   if (self->zip == NULL) {
     g_autofree char *path = find_path(self, place);
@@ -289,15 +291,15 @@ static OzZip *open_checkpoint_zip(OzResults *self, const char *place, GCancellab
   return bytes != NULL ? oz_zip_open_bytes(bytes, OZ_CHECKPOINT_LIMITS, error) : NULL;
 }
 
-OzCheckpoint *oz_results_open_checkpoint(OzResults *self, const OzTrainedFolder *folder,
-                                         const char *name, GCancellable *cancellable,
-                                         GError **error) {
+OzCheckpoint *oz_nnunet_results_open_checkpoint(OzNnunetResults *self,
+                                                const OzTrainedFolder *folder, const char *name,
+                                                GCancellable *cancellable, GError **error) {
   g_autofree char *place = g_strconcat(folder->place, name, NULL);
   OzZip *zip = open_checkpoint_zip(self, place, cancellable, error);
   OzCheckpoint *checkpoint = zip != NULL ? oz_checkpoint_new(zip, cancellable, error) : NULL;
   if (checkpoint == NULL) {
     oz_checkpoint_reword(error);
-    oz_results_name_file(folder, name, error);
+    oz_nnunet_results_name_file(folder, name, error);
   }
   return checkpoint;
 }

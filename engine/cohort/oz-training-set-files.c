@@ -1,11 +1,11 @@
-#include "engine/cohort/oz-dataset-files.h"
+#include "engine/cohort/oz-training-set-files.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <math.h>
 
-#include "engine/cohort/oz-dataset-export.h"
 #include "engine/cohort/oz-state-file.h"
+#include "engine/cohort/oz-training-set-export.h"
 #include "engine/io/oz-io.h"
 #include "engine/os/oz-errno.h"
 #include "engine/os/oz-folder.h"
@@ -14,7 +14,7 @@
 #define IMAGES "imagesTr"
 #define LABELS "labelsTr"
 
-struct OzDatasetFiles {
+struct OzTrainingSetFiles {
   char *folder, *temporary;
   GPtrArray *label_paths;
   GPtrArray *labels; /* for each of those, a GArray of the guint16 that it holds */
@@ -32,10 +32,10 @@ static gboolean check_is_free(const char *folder, GError **error) {
   return FALSE;
 }
 
-OzDatasetFiles *oz_dataset_files_new(const char *folder, GError **error) {
+OzTrainingSetFiles *oz_training_set_files_new(const char *folder, GError **error) {
   if (!check_is_free(folder, error))
     return NULL;
-  g_autoptr(OzDatasetFiles) self = g_new0(OzDatasetFiles, 1);
+  g_autoptr(OzTrainingSetFiles) self = g_new0(OzTrainingSetFiles, 1);
   self->folder = oz_worklist_resolve_path(folder);
   g_autofree char *above = g_path_get_dirname(self->folder), *random = g_uuid_string_random();
   g_autofree char *name = g_strdup_printf(".organza-%.8s", random);
@@ -47,7 +47,7 @@ OzDatasetFiles *oz_dataset_files_new(const char *folder, GError **error) {
   return oz_folder_make(self->temporary, OZ_FOLDER_ORDINARY, error) ? g_steal_pointer(&self) : NULL;
 }
 
-void oz_dataset_files_free(OzDatasetFiles *self) {
+void oz_training_set_files_free(OzTrainingSetFiles *self) {
   oz_folder_remove(self->temporary);
   g_free(self->folder);
   g_free(self->temporary);
@@ -86,15 +86,16 @@ static OzImage *view_frame(const OzImage *image, int frame) {
   return view;
 }
 
-static char *prepare_path(const OzDatasetFiles *self, const char *below, const char *name,
+static char *prepare_path(const OzTrainingSetFiles *self, const char *below, const char *name,
                           const char *ending, GError **error) {
   g_autofree char *file = g_strconcat(name, ending, NULL);
   g_autofree char *path = g_build_filename(self->temporary, below, file, NULL);
   return oz_folder_make_for(path, OZ_FOLDER_ORDINARY, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static gboolean write_image(const OzDatasetFiles *self, const char *name, const GPtrArray *channels,
-                            guint channel, int frame, GCancellable *cancellable, GError **error) {
+static gboolean write_image(const OzTrainingSetFiles *self, const char *name,
+                            const GPtrArray *channels, guint channel, int frame,
+                            GCancellable *cancellable, GError **error) {
   const OzImage *first = channels->pdata[0], *image = channels->pdata[channel];
   g_autofree char *ending = g_strdup_printf("_%04u" ENDING, channel);
   g_autoptr(OzImage) single = image->voxels.type >= OZ_FLOAT32 ? copy_as_floats(image, frame, error)
@@ -107,9 +108,9 @@ static gboolean write_image(const OzDatasetFiles *self, const char *name, const 
   return oz_io_save_image(single, path, cancellable, error);
 }
 
-gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const GPtrArray *channels,
-                              const OzMask *mask, int frame, GCancellable *cancellable,
-                              GError **error) {
+gboolean oz_training_set_files_add(OzTrainingSetFiles *self, const char *name,
+                                   const GPtrArray *channels, const OzMask *mask, int frame,
+                                   GCancellable *cancellable, GError **error) {
   const OzImage *image = channels->pdata[0];
   const OzGrid grid = choose_grid(&image->grid);
   g_autoptr(OzMask) single = oz_mask_new(&grid, 1);
@@ -134,7 +135,7 @@ gboolean oz_dataset_files_add(OzDatasetFiles *self, const char *name, const GPtr
     const OzStructure *own = oz_mask_find_structure(mask, label);
     oz_mask_set_structure(single, own != NULL ? oz_structure_copy(own) : oz_structure_new(label));
   }
-  self->has_ignore |= counts[OZ_DATASET_IGNORE] > 0;
+  self->has_ignore |= counts[OZ_TRAINING_SET_IGNORE] > 0;
   if (!oz_io_save_mask(single, path, cancellable, error))
     return FALSE;
   g_ptr_array_add(self->label_paths, g_steal_pointer(&path));
@@ -157,7 +158,7 @@ static gboolean renumber(const char *path, const GArray *used, const guint16 *ma
   oz_protocol_relabel(mask, map);
   for (guint i = 0; i < mask->structures->len; i++) {
     OzStructure *structure = mask->structures->pdata[i];
-    if (structure->number == OZ_DATASET_IGNORE)
+    if (structure->number == OZ_TRAINING_SET_IGNORE)
       oz_structure_set_name(structure, "ignore");
     structure->number = map[structure->number];
   }
@@ -165,7 +166,7 @@ static gboolean renumber(const char *path, const GArray *used, const guint16 *ma
 }
 
 /* Also fills `map`. */
-static JsonObject *list_labels(const OzDatasetFiles *self, const OzProtocol *protocol,
+static JsonObject *list_labels(const OzTrainingSetFiles *self, const OzProtocol *protocol,
                                guint16 *map) {
   JsonObject *labels = json_object_new();
   guint16 count = 0;
@@ -183,12 +184,12 @@ static JsonObject *list_labels(const OzDatasetFiles *self, const OzProtocol *pro
   }
   /* nnU-Net wants it to be the highest. */
   if (self->has_ignore)
-    json_object_set_int_member(labels, "ignore", map[OZ_DATASET_IGNORE] = count + 1);
+    json_object_set_int_member(labels, "ignore", map[OZ_TRAINING_SET_IGNORE] = count + 1);
   return labels;
 }
 
 /* nnU-Net reads it in the locale's encoding, so only ASCII is safe. */
-static gboolean write_json(const OzDatasetFiles *self, const char *name, JsonObject *object,
+static gboolean write_json(const OzTrainingSetFiles *self, const char *name, JsonObject *object,
                            GError **error) {
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
   g_autofree char *text = json_to_string(node, TRUE);
@@ -215,8 +216,8 @@ static gboolean move(const char *from, const char *to, GError **error) {
 }
 
 /* Within a folder that was there, dataset.json comes last. */
-static gboolean move_into_place(const OzDatasetFiles *self, GError **error) {
-  static const char *const parts[] = {IMAGES, LABELS, OZ_DATASET_PROVENANCE, "dataset.json"};
+static gboolean move_into_place(const OzTrainingSetFiles *self, GError **error) {
+  static const char *const parts[] = {IMAGES, LABELS, OZ_TRAINING_SET_PROVENANCE, "dataset.json"};
   g_autofree char *above = g_path_get_dirname(self->temporary);
   if (!g_str_equal(above, self->folder))
     return move(self->temporary, self->folder, error);
@@ -229,9 +230,9 @@ static gboolean move_into_place(const OzDatasetFiles *self, GError **error) {
   return TRUE;
 }
 
-gboolean oz_dataset_files_commit(OzDatasetFiles *self, const OzProtocol *protocol,
-                                 const GPtrArray *channel_names, JsonObject *provenance,
-                                 GCancellable *cancellable, GError **error) {
+gboolean oz_training_set_files_commit(OzTrainingSetFiles *self, const OzProtocol *protocol,
+                                      const GPtrArray *channel_names, JsonObject *provenance,
+                                      GCancellable *cancellable, GError **error) {
   g_autoptr(JsonObject) record = provenance, dataset = json_object_new();
   g_autofree guint16 *map = g_new0(guint16, G_MAXUINT16 + 1);
   JsonObject *channels = json_object_new();
@@ -244,12 +245,12 @@ gboolean oz_dataset_files_commit(OzDatasetFiles *self, const OzProtocol *protoco
   json_object_set_int_member(dataset, "numTraining", self->label_paths->len);
   json_object_set_string_member(dataset, "file_ending", ENDING);
   json_object_set_string_member(dataset, "description",
-                                "Exported by Organza. " OZ_DATASET_PROVENANCE
+                                "Exported by Organza. " OZ_TRAINING_SET_PROVENANCE
                                 " says where each mask comes from.");
   for (guint i = 0; i < self->label_paths->len; i++)
     if (!renumber(self->label_paths->pdata[i], self->labels->pdata[i], map, cancellable, error))
       return FALSE;
   return write_json(self, "dataset.json", dataset, error) &&
-         write_json(self, OZ_DATASET_PROVENANCE, record, error) &&
+         write_json(self, OZ_TRAINING_SET_PROVENANCE, record, error) &&
          !g_cancellable_set_error_if_cancelled(cancellable, error) && move_into_place(self, error);
 }

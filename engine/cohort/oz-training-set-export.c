@@ -1,14 +1,14 @@
-#include "engine/cohort/oz-dataset-export.h"
+#include "engine/cohort/oz-training-set-export.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "engine/cohort/oz-cohort-numbering.h"
-#include "engine/cohort/oz-dataset-files.h"
 #include "engine/cohort/oz-final-mask.h"
 #include "engine/cohort/oz-reviewed-slices.h"
 #include "engine/cohort/oz-state-file.h"
+#include "engine/cohort/oz-training-set-files.h"
 #include "engine/metrics/oz-csv.h"
 #include "engine/segment/oz-channel-source.h"
 #include "engine/segment/oz-input-check.h"
@@ -17,10 +17,10 @@
 #define NAME_DIGITS 12
 
 typedef struct {
-  const OzDatasetExport *request;
-  OzDatasetOutcome *outcome;
+  const OzTrainingSetExport *request;
+  OzTrainingSetOutcome *outcome;
   GCancellable *cancellable;
-  OzDatasetFiles *files;
+  OzTrainingSetFiles *files;
   OzProtocol *labels; /* the protocol, and what else has been met */
   JsonArray *records;
   GString *key;
@@ -97,7 +97,7 @@ static void number_labels(const Export *self, const Source *source) {
     const OzStructure *own = mask->structures->pdata[i];
     const OzStructure *listed = stored != NULL ? oz_protocol_find(stored, own) : NULL;
     if (oz_structure_is_ignore(own))
-      map[own->number] = OZ_DATASET_IGNORE;
+      map[own->number] = OZ_TRAINING_SET_IGNORE;
     else if (stored == NULL || (listed != NULL && listed->number == own->number))
       map[own->number] = own->number;
     moves |= map[own->number] != own->number;
@@ -151,7 +151,7 @@ static int ignore_slices(OzMask *mask, int frame, int axis, const OzReviewedSlic
     for (at[1] = 0; at[1] < size[1]; at[1]++)
       for (at[0] = 0; at[0] < size[0]; at[0]++)
         if (is_ignored[at[axis]])
-          labels[oz_grid_index(&mask->grid, at)] = OZ_DATASET_IGNORE;
+          labels[oz_grid_index(&mask->grid, at)] = OZ_TRAINING_SET_IGNORE;
   return count_ignored(is_ignored, size[axis]);
 }
 
@@ -214,15 +214,11 @@ static char *name_case(const Export *self, const Source *source) {
   return g_strdup_printf("case_%.*s", NAME_DIGITS, hash);
 }
 
-static const char *find_modality(const OzImage *image) {
-  const gboolean is_stated = image->modality != NULL && !g_str_equal(image->modality, "OT");
-  return g_intern_string(is_stated ? image->modality : oz_image_has_ct_values(image) ? "CT" : "MR");
-}
-
 static void note_doubts(Export *self, const Source *source) {
-  const char *modality = find_modality(source->image);
+  const char *modality = g_intern_string(oz_image_guess_modality(source->image));
   for (guint i = self->modalities->len; i < source->channels->len; i++)
-    g_ptr_array_add(self->modalities, (gpointer)find_modality(source->channels->pdata[i]));
+    g_ptr_array_add(self->modalities,
+                    (gpointer)g_intern_string(oz_image_guess_modality(source->channels->pdata[i])));
   const char *stated = self->modalities->pdata[0];
   if (modality != stated) {
     g_autofree char *text =
@@ -278,8 +274,8 @@ static gboolean write_frames(Export *self, const Source *source, GError **error)
       g_string_append_printf(name, "_frame%02d", frame + 1);
     while (!g_hash_table_add(self->names, g_strdup(name->str)))
       g_string_append_c(name, '_');
-    if (!oz_dataset_files_add(self->files, name->str, source->channels, source->mask, frame,
-                              self->cancellable, error))
+    if (!oz_training_set_files_add(self->files, name->str, source->channels, source->mask, frame,
+                                   self->cancellable, error))
       return FALSE;
     add_record(self, source, name->str, group, n_ignored);
     g_autoptr(GString) row = g_string_new(NULL);
@@ -359,7 +355,7 @@ static gboolean export_case(Export *self, const OzCohortCase *cohort_case, GErro
 /* The names can be worked out again, so a read-only folder of results only costs the list. */
 static void write_key(const Export *self) {
   const char *folder = self->request->worklist->folder;
-  g_autofree char *path = g_build_filename(folder, OZ_DATASET_KEY, NULL);
+  g_autofree char *path = g_build_filename(folder, OZ_TRAINING_SET_KEY, NULL);
   g_autofree char *text = oz_csv_finish(g_string_new(self->key->str));
   g_autoptr(GError) error = NULL;
   if (!self->request->keeps_names && !oz_state_file_write(path, text, strlen(text), &error))
@@ -382,19 +378,19 @@ static gboolean export_all(Export *self, GError **error) {
   json_object_set_int_member(provenance, "organza_provenance", PROVENANCE_VERSION);
   json_object_set_array_member(provenance, "cases", json_array_ref(self->records));
   remove_identity(self->request->cohort, self->labels->structures);
-  if (!oz_dataset_files_commit(self->files, self->labels, self->modalities, provenance,
-                               self->cancellable, error))
+  if (!oz_training_set_files_commit(self->files, self->labels, self->modalities, provenance,
+                                    self->cancellable, error))
     return FALSE;
   write_key(self);
   return TRUE;
 }
 
-gboolean oz_dataset_export_run(const OzDatasetExport *self, OzDatasetOutcome *outcome,
-                               GCancellable *cancellable, GError **error) {
+gboolean oz_training_set_export_run(const OzTrainingSetExport *self, OzTrainingSetOutcome *outcome,
+                                    GCancellable *cancellable, GError **error) {
   outcome->notes = g_ptr_array_new_with_free_func(g_free);
   if (self->worklist->settings.source.folders[OZ_FILE_SCAN] == NULL)
     return oz_fail(error, OZ_ERROR_MISMATCH, _("These cases have no scans to train on"));
-  g_autoptr(OzDatasetFiles) files = oz_dataset_files_new(self->folder, error);
+  g_autoptr(OzTrainingSetFiles) files = oz_training_set_files_new(self->folder, error);
   if (files == NULL)
     return FALSE;
   g_autoptr(OzProtocol) labels =
@@ -408,7 +404,7 @@ gboolean oz_dataset_export_run(const OzDatasetExport *self, OzDatasetOutcome *ou
       &(Export){self, outcome, cancellable, files, labels, records, key, names, modalities}, error);
 }
 
-char *oz_dataset_outcome_describe(const OzDatasetOutcome *self) {
+char *oz_training_set_outcome_describe(const OzTrainingSetOutcome *self) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, ngettext("Exported %u case.", "Exported %u cases.", self->n_exported),
                   self->n_exported);
@@ -429,6 +425,6 @@ char *oz_dataset_outcome_describe(const OzDatasetOutcome *self) {
   return g_string_free(text, FALSE);
 }
 
-void oz_dataset_outcome_clear(OzDatasetOutcome *self) {
+void oz_training_set_outcome_clear(OzTrainingSetOutcome *self) {
   g_clear_pointer(&self->notes, g_ptr_array_unref);
 }

@@ -4,8 +4,8 @@
 #include "engine/base/oz-progress.h"
 #include "engine/cohort/oz-worklist.h"
 
-#define OZ_DATASET_PROVENANCE "provenance.json"
-#define OZ_DATASET_KEY "exported-names.csv" /* in the folder of results */
+#define OZ_TRAINING_SET_PROVENANCE "provenance.json"
+#define OZ_TRAINING_SET_KEY "exported-names.csv" /* in the folder of results */
 
 typedef struct {
   const OzWorklist *worklist;
@@ -15,7 +15,7 @@ typedef struct {
   gboolean ignores_unreviewed;
   gboolean keeps_names; /* of the cases, which may be their patients' */
   OzProgress progress;
-} OzDatasetExport;
+} OzTrainingSetExport;
 
 /* Starts as zero. */
 typedef struct {
@@ -24,15 +24,15 @@ typedef struct {
   guint n_passed;    /* cases that have no mask, or were not asked for */
   guint n_failed;
   GPtrArray *notes; /* sentences that each start with a case's id, also on those that failed */
-} OzDatasetOutcome;
+} OzTrainingSetOutcome;
 
 /* Blocks. A case that cannot be read is left out, and is no failure of the export. After a failure,
  * which having nothing to export is, the folder is as it was. */
-gboolean oz_dataset_export_run(const OzDatasetExport *self, OzDatasetOutcome *outcome,
-                               GCancellable *cancellable, GError **error);
+gboolean oz_training_set_export_run(const OzTrainingSetExport *self, OzTrainingSetOutcome *outcome,
+                                    GCancellable *cancellable, GError **error);
 
 /* Sentences on the counts. */
-char *oz_dataset_outcome_describe(const OzDatasetOutcome *self);
-void oz_dataset_outcome_clear(OzDatasetOutcome *self);
+char *oz_training_set_outcome_describe(const OzTrainingSetOutcome *self);
+void oz_training_set_outcome_clear(OzTrainingSetOutcome *self);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzDatasetOutcome, oz_dataset_outcome_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzTrainingSetOutcome, oz_training_set_outcome_clear)
