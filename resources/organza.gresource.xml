@@ -28,7 +28,9 @@
     <file>icons/scalable/actions/oz-island-symbolic.svg</file>
     <file>icons/scalable/actions/oz-lasso-symbolic.svg</file>
     <file>icons/scalable/actions/oz-polygon-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-prompt-symbolic.svg</file>
     <file>icons/scalable/actions/oz-region-symbolic.svg</file>
+    <file>icons/scalable/actions/oz-threshold-symbolic.svg</file>
     <file>icons/scalable/actions/oz-reshape-symbolic.svg</file>
     <file>icons/scalable/actions/oz-ruler-symbolic.svg</file>
     <file>icons/scalable/apps/org.organza.Organza.svg</file>
@@ -45,7 +47,7 @@
     <file>pacs/oz-pacs-browser.ui</file>
     <file>pacs/oz-pacs-sender.ui</file>
     <file>pacs/oz-pacs-servers.ui</file>
-    <file>segment/oz-model-card.ui</file>
+    <file>core/oz-model-card.ui</file>
     <file>segment/oz-model-choice.ui</file>
     <file>segment/oz-model-dialog.ui</file>
     <file>segment/oz-model-item.ui</file>

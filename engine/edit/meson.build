@@ -1,4 +1,5 @@
 engine_sources += files(
+  'oz-combination.c',
   'oz-document.c',
   'oz-editor-findings.c',
   'oz-editor-masks.c',
@@ -12,9 +13,12 @@ engine_sources += files(
   'oz-journal.c',
   'oz-key-outlines.c',
   'oz-nesting.c',
+  'oz-operand.c',
   'oz-operation.c',
   'oz-outline-pairs.c',
   'oz-paint-rules.c',
   'oz-recovery.c',
   'oz-saving.c',
+  'oz-scissors.c',
+  'oz-threshold.c',
 )

@@ -105,13 +105,16 @@ gboolean oz_editor_check_structure(OzEditor *self, guint16 label, GError **error
 
 gboolean oz_editor_prepare(OzEditor *self, OzOperation *operation, GError **error) {
   const gboolean has_seed = operation->kind < OZ_OPERATION_KEEP_LARGEST;
+  const gboolean needs_label =
+      !has_seed && (operation->kind < OZ_OPERATION_ADD ||
+                    (operation->kind <= OZ_OPERATION_INTERSECT && operation->other_label != 0));
   const OzMaskLayer *layer = oz_editor_get_mask(self, error);
-  if (layer == NULL || ((operation->label != 0 || !has_seed) &&
+  if (layer == NULL || ((operation->label != 0 || needs_label) &&
                         !oz_editor_check_structure(self, operation->label, error)))
     return FALSE;
   update_rules(self, layer);
   operation->rules = self->rules;
-  if (has_seed)
+  if (has_seed || operation->kind >= OZ_OPERATION_PROMPT)
     return TRUE;
   const OzLabelStats *stats = oz_mask_layer_find_stats(layer, operation->frame, operation->label);
   if (stats == NULL || !stats->in_image)
@@ -153,6 +156,11 @@ OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *ope
   OzOperationContext *context = g_new0(OzOperationContext, 1);
   context->label_stats = g_array_copy(layer->label_stats->pdata[operation->frame]);
   context->locked = g_array_ref(layer->locked);
+  if (operation->operand != NULL && operation->operand->frames != NULL) {
+    context->all_label_stats = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint frame = 0; frame < layer->label_stats->len; frame++)
+      g_ptr_array_add(context->all_label_stats, g_array_copy(layer->label_stats->pdata[frame]));
+  }
   context->began_as_model = layer->mask->origin == OZ_ORIGIN_MODEL;
   if (operation->kind == OZ_OPERATION_INTERPOLATE)
     read_history(self, layer, operation, context);
@@ -311,13 +319,61 @@ gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation,
                                    GError **error) {
   if (!oz_editor_begin(self, oz_operation_get_title(operation->kind), operation->frame, error))
     return FALSE;
-  const gboolean draws =
-      operation->kind == OZ_OPERATION_FILL || operation->kind == OZ_OPERATION_REGION;
-  self->stroke->painted = operation->label;
+  const gboolean draws = operation->kind == OZ_OPERATION_FILL ||
+                         operation->kind == OZ_OPERATION_REGION ||
+                         operation->kind == OZ_OPERATION_COPY_SLICE;
+  /* Interpolation must not take what the later kinds add for outlines. */
+  self->stroke->painted = operation->kind < OZ_OPERATION_PROMPT ? operation->label : 0;
   self->stroke->axis = draws ? operation->axis : OZ_ALL_SLICES;
   self->stroke->interpolates = operation->kind == OZ_OPERATION_INTERPOLATE;
   write_runs(self, edit);
   oz_editor_end(self);
+  return TRUE;
+}
+
+/* Sets `adds` for each frame that gets its label map here. */
+static gboolean ensure_frames(OzMaskLayer *layer, const GPtrArray *edits, gboolean *adds,
+                              GError **error) {
+  for (int frame = 0; frame < (int)edits->len; frame++) {
+    if (((const GArray *)edits->pdata[frame])->len == 0 || layer->on_image->labels[frame] != NULL)
+      continue;
+    adds[frame] = oz_mask_ensure_frame(layer->on_image, frame, error) != NULL;
+    if (adds[frame])
+      continue;
+    while (frame-- > 0)
+      if (adds[frame])
+        oz_mask_layer_drop_frame(layer, frame);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean oz_editor_apply_frames(OzEditor *self, const OzOperation *operation,
+                                const GPtrArray *edits, GError **error) {
+  OzMaskLayer *layer = oz_editor_get_mask(self, error);
+  guint n_runs = 0;
+  for (guint frame = 0; frame < edits->len; frame++)
+    n_runs += ((const GArray *)edits->pdata[frame])->len;
+  if (layer == NULL || n_runs == 0)
+    return layer != NULL;
+  g_autoptr(OzEditStep) step =
+      oz_editor_open_step(self, layer, oz_operation_get_title(operation->kind), error);
+  g_autofree gboolean *adds = g_new0(gboolean, edits->len);
+  if (step == NULL || !ensure_frames(layer, edits, adds, error))
+    return FALSE;
+  oz_edit_step_move_to_image(step);
+  g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(OzLabelChange));
+  for (int frame = 0; frame < (int)edits->len; frame++) {
+    const GArray *edit = edits->pdata[frame];
+    if (edit->len == 0)
+      continue;
+    const OzLabelChange change = oz_mask_layer_write(layer, frame, edit);
+    g_array_append_val(changes, change);
+    oz_deltas_add(step->deltas, frame, adds[frame], edit);
+  }
+  for (guint i = 0; i < changes->len; i++)
+    oz_editor_tell_labels(self, &g_array_index(changes, OzLabelChange, i));
+  oz_editor_close_step(self, g_steal_pointer(&step), NULL);
   return TRUE;
 }
 

@@ -65,6 +65,9 @@ OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *ope
 /* An operation's label edit as one step. The mask must be as it was when that was prepared. */
 gboolean oz_editor_apply_operation(OzEditor *self, const OzOperation *operation, const GArray *edit,
                                    GError **error);
+/* The same with a label edit for each frame, as oz_operation_compute_frames() gives them. */
+gboolean oz_editor_apply_frames(OzEditor *self, const OzOperation *operation,
+                                const GPtrArray *edits, GError **error);
 /* Any other label edit as one step. */
 gboolean oz_editor_apply(OzEditor *self, const char *title, int frame, const GArray *edit,
                          GError **error);

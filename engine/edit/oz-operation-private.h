@@ -1,4 +1,4 @@
-/* What oz-operation.c shares with the files of interpolation. */
+/* What oz-operation.c shares with the files of the larger operations. */
 #pragma once
 
 #include "engine/edit/oz-nesting.h"
@@ -16,5 +16,13 @@ typedef struct {
   OzPaintRules *rules; /* the operation's, with the hosts */
 } OzOperationInput;
 
-/* Appends to a label edit, which is still to go through the rules. */
+/* One that holds the structure, and is empty if that has no voxels. For 0 it is the grid's. */
+OzBox oz_operation_find_box(const OzOperationInput *input, guint16 label);
+/* The structure's tidy OzRowRun. */
+GArray *oz_operation_find_runs(const OzOperationInput *input, guint16 label);
+
+/* These append to a label edit, which is still to go through the rules. */
+gboolean oz_combination_compute(const OzOperationInput *input, GArray *edit, GError **error);
+gboolean oz_threshold_compute(const OzOperationInput *input, GArray *edit, GError **error);
+void oz_scissors_compute(const OzOperationInput *input, GArray *edit);
 gboolean oz_interpolation_compute(const OzOperationInput *input, GArray *edit, GError **error);

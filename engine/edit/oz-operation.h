@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 
 #include "engine/edit/oz-history.h"
+#include "engine/edit/oz-operand.h"
 #include "engine/edit/oz-paint-rules.h"
 #include "engine/labels/oz-rasterize.h"
 
@@ -23,6 +24,19 @@ typedef enum {
   OZ_OPERATION_SHRINK,
   OZ_OPERATION_INTERPOLATE, /* the slices between outlines that the user drew */
   OZ_OPERATION_CLEAR,
+  OZ_OPERATION_COPY_SLICE, /* adds what the seed's slice has to the one `step` further */
+  /* These can start the structure. */
+  OZ_OPERATION_PROMPT, /* gives it the operand's voxels */
+  /* Takes the intensities from `low` to `high`. Over the structure itself, it keeps only those. */
+  OZ_OPERATION_THRESHOLD,
+  /* With the label 0, these work on every structure. The first three combine with `other_label`,
+   * or then with the structures of the same names in the operand's mask. */
+  OZ_OPERATION_ADD,
+  OZ_OPERATION_SUBTRACT,
+  OZ_OPERATION_INTERSECT,
+  OZ_OPERATION_REMOVE_SMALL, /* the components of less than `ml` */
+  OZ_OPERATION_CUT_INSIDE,   /* the operand's outline */
+  OZ_OPERATION_CUT_OUTSIDE,
   OZ_N_OPERATIONS,
 } OzOperationKind;
 
@@ -35,6 +49,10 @@ typedef struct {
   int axis; /* across the slice that a seed's operation keeps to, or OZ_ALL_SLICES */
   double mm;
   double tolerance; /* how far a region's intensities can lie from the seed's */
+  double low, high, ml;
+  int step;
+  guint16 other_label;
+  OzOperand *operand; /* or NULL; whoever keeps the operation holds a reference */
 
   /* oz_editor_prepare() sets these. */
   OzPaintRules rules;
@@ -53,6 +71,7 @@ typedef struct {
  * for a loaded mask in which no structure lies in another. */
 typedef struct {
   GArray *label_stats, *locked; /* as the layer's, for the operation's frame */
+  GPtrArray *all_label_stats;   /* the same for every frame, where the operand has frames */
   GArray *past_edits;           /* OzPastEdit, for an interpolation */
   gboolean has_model;           /* the mask stems from one */
   gboolean began_as_model;      /* and was untouched before the history's first step */
@@ -70,5 +89,13 @@ const char *oz_operation_get_title(OzOperationKind kind);
 GArray *oz_operation_compute(const OzOperation *self, const OzImage *image, const OzMask *mask,
                              OzOperationContext *context, GCancellable *cancellable,
                              GError **error);
+
+/* For an operand that has frames: such a label edit for each frame of the mask. */
+GPtrArray *oz_operation_compute_frames(const OzOperation *self, const OzImage *image,
+                                       const OzMask *mask, const OzOperationContext *context,
+                                       GCancellable *cancellable, GError **error);
+
+/* Whether they would come to the same label edit on the same labels. */
+gboolean oz_operation_equal(const OzOperation *a, const OzOperation *b);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzOperationContext, oz_operation_context_free)

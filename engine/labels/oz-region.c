@@ -18,6 +18,14 @@ static OzRegion *region_new(guint16 label, const OzGrid *grid) {
   return region;
 }
 
+OzRegion *oz_region_new(guint16 label, const OzGrid *grid, const GArray *runs) {
+  OzRegion *region = region_new(label, grid);
+  g_array_append_vals(region->runs, runs->data, runs->len);
+  region->n_voxels = oz_row_runs_count(runs);
+  region->box = oz_row_runs_find_box(runs);
+  return region;
+}
+
 OzRegion *oz_region_ref(OzRegion *region) {
   return g_atomic_rc_box_acquire(region);
 }

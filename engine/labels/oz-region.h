@@ -14,6 +14,9 @@ typedef struct {
   OzBox box;
 } OzRegion;
 
+/* Copies the tidy runs, of which there must be some. */
+OzRegion *oz_region_new(guint16 label, const OzGrid *grid, const GArray *runs);
+
 /* An OzRegion for each label in use, by rising number; none when `labels` is NULL. Reads every
  * voxel. Refuses a map that is mostly noise, as its runs would outgrow it. */
 GPtrArray *oz_regions_find(const guint16 *labels, const OzGrid *grid, GCancellable *cancellable,

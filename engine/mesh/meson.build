@@ -5,6 +5,7 @@ engine_sources += files(
   'oz-caption-anchors.c',
   'oz-mesh-cells.c',
   'oz-mesh-march.c',
+  'oz-mesh-preview.c',
   'oz-mesh-set.c',
   'oz-mesh-smooth.c',
   'oz-mesh.c',

@@ -10,6 +10,7 @@ ui_sources += files(
   'oz-job.c',
   'oz-live-result.c',
   'oz-mask-layer-name.c',
+  'oz-model-card-view.c',
   'oz-scan-name.c',
   'oz-services.c',
   'oz-state-identity.c',

@@ -23,9 +23,9 @@ typedef void (*OzDrawFunc)(gpointer data, const OzView *view, cairo_t *cr);
 typedef struct {
   const char *id;
   const char *label, *hint; /* N_(); the hint goes in the status bar */
-  const char *icon_name;
-  const char *key;     /* that chooses it, such as "b" */
-  gboolean only_looks; /* changes no mask, and so can be chosen in a presentation */
+  const char *icon_name;    /* NULL for one that a menu offers, and the tool bar does not */
+  const char *key;          /* that chooses it, such as "b" */
+  gboolean only_looks;      /* changes no mask, and so can be chosen in a presentation */
   void (*set_active)(gpointer data, gboolean active);
   /* Each press gets its release, also when the drag is broken off. */
   void (*press)(gpointer data, const OzPointer *pointer);

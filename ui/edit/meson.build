@@ -3,9 +3,13 @@ ui_sources += files(
   'oz-edit-operations.c',
   'oz-edit-options.c',
   'oz-edit-outline.c',
+  'oz-edit-partners.c',
   'oz-edit-preview.c',
+  'oz-edit-prompts.c',
+  'oz-edit-scissors.c',
   'oz-edit-structures.c',
   'oz-edit-unfinished.c',
   'oz-edit.c',
   'oz-preview-summary.c',
+  'oz-prompt-gesture.c',
 )

@@ -1,8 +1,10 @@
-/* The tools and commands that compute an operation: fills, islands, interpolation and reshaping. */
+/* The tools and commands that compute an operation: fills, islands, interpolation, reshaping,
+ * thresholds and combinations. */
 #include <glib/gi18n.h>
 
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-preview-summary.h"
+#include "ui/viewer/oz-view-3d.h"
 
 /* Voxels. Any component of a smaller structure is found within a frame of the display. */
 #define LARGE_STRUCTURE 200000
@@ -53,6 +55,9 @@ static gboolean slices_clicked_cb(OzEdit *self) {
 }
 
 static void preview_changed_cb(OzEdit *self) {
+  if (!oz_edit_preview_is_started(self->preview))
+    oz_edit_forget_prompts(self);
+  oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
   g_autofree char *described = oz_edit_preview_describe(self->preview);
   g_autofree char *status = oz_state_redact(self->state, described);
   gtk_label_set_label(self->options.status, status);
@@ -77,6 +82,19 @@ static void read_settings(OzEdit *self, OzOperation *operation) {
                       : is_on(options->shrink) ? OZ_OPERATION_SHRINK
                                                : OZ_OPERATION_SMOOTH;
     operation->mm = gtk_adjustment_get_value(options->amount);
+  } else if (self->tool == OZ_EDIT_THRESHOLD) {
+    const double from = gtk_adjustment_get_value(options->lowest);
+    const double to = gtk_adjustment_get_value(options->highest);
+    operation->kind = OZ_OPERATION_THRESHOLD;
+    operation->low = MIN(from, to);
+    operation->high = MAX(from, to);
+  } else if (self->tool == OZ_EDIT_SMALL_ISLANDS) {
+    operation->kind = OZ_OPERATION_REMOVE_SMALL;
+    operation->ml = gtk_adjustment_get_value(options->least_ml);
+  } else if (self->tool == OZ_EDIT_COMBINE) {
+    operation->kind =
+        OZ_OPERATION_ADD +
+        gtk_drop_down_get_selected(GTK_DROP_DOWN(oz_edit_get_widget(self, "combination")));
   }
   operation->axis = is_on(options->all_slices) ? OZ_ALL_SLICES : self->seed_axis;
 }
@@ -94,8 +112,18 @@ void oz_edit_update_preview(OzEdit *self) {
   const OzOperation *previous = oz_edit_preview_get_operation(self->preview);
   const gboolean has_seed = self->tool == OZ_EDIT_FILL || self->tool == OZ_EDIT_REGION;
   const int frame = oz_state_get_frame(self->state);
-  if (self->tool < OZ_EDIT_FILL || self->tool == OZ_EDIT_ISLAND || self->tool == OZ_EDIT_NONE ||
-      oz_edit_get_mask(self) == NULL ||
+  if (previous != NULL && self->tool != self->preview_tool &&
+      oz_edit_preview_is_of_mask_on_view(self->preview) && !oz_edit_has_prompts(self)) {
+    oz_edit_preview_start(self->preview, previous);
+    return;
+  }
+  if (oz_edit_has_prompts(self) && !oz_edit_preview_is_of_mask_on_view(self->preview))
+    oz_edit_preview_stop(self->preview);
+  if (self->tool == OZ_EDIT_PROMPT || oz_edit_has_prompts(self)) {
+    oz_edit_update_prompts(self);
+    return;
+  }
+  if ((!has_seed && !oz_edit_tool_previews_at_once(self->tool)) || oz_edit_get_mask(self) == NULL ||
       (has_seed && (previous == NULL || lacks_slice(self, self->options.all_slices)))) {
     oz_edit_preview_stop(self->preview);
     return;
@@ -105,7 +133,10 @@ void oz_edit_update_preview(OzEdit *self) {
   if (!has_seed || (operation.label != 0 && oz_edit_get_selected(self) != 0))
     operation.label = oz_edit_get_selected(self);
   read_settings(self, &operation);
-  oz_edit_preview_start(self->preview, &operation);
+  if (self->tool == OZ_EDIT_COMBINE && !oz_edit_read_partner(self, &operation))
+    oz_edit_preview_stop(self->preview);
+  else
+    oz_edit_preview_start(self->preview, &operation);
 }
 
 static void apply_cb(OzEdit *self) {
@@ -113,16 +144,26 @@ static void apply_cb(OzEdit *self) {
 }
 
 void oz_edit_cancel_preview(OzEdit *self) {
-  if (self->tool >= OZ_EDIT_INTERPOLATE)
-    oz_feature_host_choose_tool(self->host, self->last_tool);
   oz_edit_preview_stop(self->preview);
+  if (self->tool == self->preview_tool && oz_edit_tool_previews_at_once(self->tool))
+    oz_feature_host_choose_tool(self->host, self->last_tool);
 }
 
 /* Tools */
 
+static void island_clicked_cb(gpointer data, const int voxel[3]);
+
 static void set_active_cb(gpointer data, gboolean active) {
+  static const OzView3dTool islands_in_3d = {.clicked = island_clicked_cb};
   const Tool *tool = data;
-  oz_edit_set_tool(tool->edit, tool->tool, active);
+  OzEdit *self = tool->edit;
+  oz_edit_set_tool(self, tool->tool, active);
+  if (tool->tool == OZ_EDIT_ISLAND)
+    oz_view_3d_set_tool(self->host, active ? &islands_in_3d : NULL, self);
+  /* It starts a structure without a click, so it cannot wait for one to make a mask. */
+  if (active && tool->tool == OZ_EDIT_THRESHOLD && self->editor != NULL &&
+      oz_edit_get_mask(self) == NULL)
+    oz_edit_need_mask(self);
 }
 
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
@@ -228,11 +269,8 @@ static void forget_islands_cb(OzEdit *self) {
   g_clear_handle_id(&self->islands_idle, g_source_remove);
 }
 
-static void island_press_cb(gpointer data, const OzPointer *pointer) {
-  OzEdit *self = ((Tool *)data)->edit;
-  OzOperation operation = {.kind = OZ_OPERATION_ISLAND};
-  if (!take_seed(self, pointer, &operation) || lacks_slice(self, self->options.whole_island) ||
-      !oz_edit_need_mask(self) || open_label_at(self, &operation) == 0)
+static void add_island(OzEdit *self, OzOperation operation) {
+  if (!oz_edit_need_mask(self) || open_label_at(self, &operation) == 0)
     return;
   if (is_on(self->options.relabel) && (operation.label = oz_edit_need_label(self, NULL)) == 0)
     return;
@@ -241,6 +279,21 @@ static void island_press_cb(gpointer data, const OzPointer *pointer) {
   self->islands_layer = oz_edit_get_mask(self);
   g_array_append_val(self->islands, operation);
   take_islands(self);
+}
+
+static void island_press_cb(gpointer data, const OzPointer *pointer) {
+  OzEdit *self = ((Tool *)data)->edit;
+  OzOperation operation = {.kind = OZ_OPERATION_ISLAND};
+  if (take_seed(self, pointer, &operation) && !lacks_slice(self, self->options.whole_island))
+    add_island(self, operation);
+}
+
+static void island_clicked_cb(gpointer data, const int voxel[3]) {
+  OzEdit *self = data;
+  add_island(self, (OzOperation){.kind = OZ_OPERATION_ISLAND,
+                                 .frame = oz_state_get_frame(self->state),
+                                 .seed = {voxel[0], voxel[1], voxel[2]},
+                                 .axis = OZ_ALL_SLICES});
 }
 
 /* Moves the crosshair, to look through the preview, and chooses the structure. */
@@ -253,6 +306,10 @@ static void choose_press_cb(gpointer data, const OzPointer *pointer) {
   const guint16 label = open_label_at(self, &operation);
   if (label != 0)
     oz_state_select(self->state, OZ_ROLE_MASK, label);
+}
+
+static void look_press_cb(gpointer data, const OzPointer *pointer) {
+  oz_state_set_crosshair(((Tool *)data)->edit->state, pointer->point);
 }
 
 #define FUNCTIONS(press_cb)                                                                        \
@@ -272,6 +329,14 @@ static const OzTool tools[] = {
     {"reshape", N_("Smooth, Grow or Shrink"),
      N_("Click a structure to preview the change. Return applies it."), "oz-reshape-symbolic", "s",
      FUNCTIONS(choose_press_cb)},
+    {"threshold", N_("Threshold"), N_("Previews a range of intensities. Return applies it."),
+     "oz-threshold-symbolic", "<Shift>y", FUNCTIONS(look_press_cb)},
+    {"small-islands", N_("Remove Small Islands"),
+     N_("Previews the small pieces of the selected structure, or of all. Return removes them."),
+     NULL, "<Shift>q", FUNCTIONS(look_press_cb)},
+    {"combine", N_("Add, Subtract or Intersect"),
+     N_("Choose another structure or mask to preview the change. Return applies it."), NULL,
+     "<Shift>d", FUNCTIONS(look_press_cb)},
 };
 
 /* Commands */
@@ -313,6 +378,49 @@ static void interpolate_cb(gpointer self) {
   oz_feature_host_choose_tool(((OzEdit *)self)->host, "interpolate");
 }
 
+static void remove_small_cb(gpointer self) {
+  oz_feature_host_choose_tool(((OzEdit *)self)->host, "small-islands");
+}
+
+static void combine_cb(gpointer self) {
+  oz_feature_host_choose_tool(((OzEdit *)self)->host, "combine");
+}
+
+/* The pane follows, so that the key can be pressed again. */
+static void copy_slice(OzEdit *self, int steps) {
+  const OzPlane plane = oz_state_get_plane(self->state);
+  const OzView *view = oz_state_get_view(self->state, plane);
+  const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH), target = view->slice + steps;
+  if (axis < 0) {
+    oz_feature_host_show_toast(
+        self->host, _("Slices are copied in the scan’s own planes. Press Shift+R for those."));
+    return;
+  }
+  if (target < 0 || target >= oz_view_count(view, OZ_VIEW_THROUGH))
+    return;
+  OzOperation operation = {.kind = OZ_OPERATION_COPY_SLICE,
+                           .frame = oz_state_get_frame(self->state),
+                           .label = oz_edit_get_selected(self),
+                           .axis = axis};
+  operation.seed[axis] = oz_view_slice_to_index(view, view->slice);
+  operation.step = oz_view_slice_to_index(view, target) - operation.seed[axis];
+  oz_toolbox_release(oz_state_get_toolbox(self->state));
+  operate_at_once(self, &operation);
+  oz_state_set_slice(self->state, plane, target);
+}
+
+static void copy_to_next_cb(gpointer self) {
+  copy_slice(self, 1);
+}
+
+static void copy_to_previous_cb(gpointer self) {
+  copy_slice(self, -1);
+}
+
+static gboolean has_mask_cb(gpointer self) {
+  return oz_edit_can_edit(self) && oz_edit_get_mask(self) != NULL;
+}
+
 static gboolean can_run_cb(gpointer data) {
   OzEdit *self = data;
   return oz_edit_can_edit(self) && oz_edit_get_selected(self) != 0 &&
@@ -326,6 +434,12 @@ static const OzCommand commands[] = {
      can_run_cb},
     {"reshape", N_("_Smooth, Grow or Shrink…"), .run = reshape_cb, can_run_cb},
     {"interpolate", N_("_Interpolate…"), .run = interpolate_cb, can_run_cb},
+    {"remove-small", N_("_Remove Small Islands…"), .run = remove_small_cb, has_mask_cb},
+    {"combine", N_("_Add, Subtract or Intersect…"), .run = combine_cb, has_mask_cb},
+    {"copy-to-next", N_("Copy to the _Next Slice"), "<Control><Shift>Up", .run = copy_to_next_cb,
+     can_run_cb},
+    {"copy-to-previous", N_("Copy to the _Previous Slice"), "<Control><Shift>Down",
+     .run = copy_to_previous_cb, can_run_cb},
     {"show-preview", N_("Go to the Preview"), "<Shift>c", .run = show_preview_cb, has_preview_cb},
     {"clear-structure", N_("_Clear"), NULL, OZ_MENU_STRUCTURE, .run = clear_cb, can_run_cb},
 };

@@ -4,10 +4,12 @@
 
 #include "engine/report/oz-draw.h"
 #include "ui/core/oz-drop-down.h"
+#include "ui/core/oz-model-card-view.h"
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/viewer/oz-structure-list.h"
 
 #define TOOL(name) (1 << OZ_EDIT_##name)
+#define TOOLS_WITHOUT_OVER (TOOL(ISLAND) | TOOL(SMALL_ISLANDS) | TOOL(SCISSORS) | TOOL(NONE))
 
 /* Before the structures in their list. */
 #define N_STRUCTURE_HEADS 1
@@ -29,14 +31,38 @@ void oz_edit_show_options(OzEdit *self) {
       {"region_options", TOOL(REGION)},
       {"island_options", TOOL(ISLAND)},
       {"reshape_options", TOOL(RESHAPE)},
-      {"over_options", ~TOOL(ISLAND)},
+      {"prompt_options", TOOL(PROMPT)},
+      {"threshold_options", TOOL(THRESHOLD)},
+      {"size_options", TOOL(SMALL_ISLANDS)},
+      {"combine_options", TOOL(COMBINE)},
+      {"scissors_options", TOOL(SCISSORS)},
+      {"over_options", ~TOOLS_WITHOUT_OVER},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     gtk_widget_set_visible(oz_edit_get_widget(self, parts[i].id),
                            (parts[i].tools >> self->tool & 1) != 0);
+  const char *title = self->tool == OZ_EDIT_ERASER ? _("Erase") : _("Over");
   gtk_label_set_label(GTK_LABEL(oz_edit_get_widget(self, "over_title")),
-                      self->tool == OZ_EDIT_ERASER ? _("Erase") : _("Over"));
+                      self->tool == OZ_EDIT_THRESHOLD ? _("Within") : title);
   structures_changed_cb(self);
+}
+
+void oz_edit_reset_modes(OzEdit *self) {
+  static const struct {
+    const char *id;
+    OzEditTool tool; /* whose preview depends on it */
+    gboolean is_on;
+  } modes[] = {
+      {"add", OZ_EDIT_NONE, TRUE},        {"remove", OZ_EDIT_NONE, TRUE},
+      {"cut_inside", OZ_EDIT_NONE, TRUE}, {"prompt_inside", OZ_EDIT_PROMPT, TRUE},
+      {"corrects", OZ_EDIT_PROMPT, TRUE}, {"all_frames", OZ_EDIT_PROMPT, FALSE},
+  };
+  self->options.is_updating = TRUE;
+  for (size_t i = 0; i < G_N_ELEMENTS(modes); i++)
+    if (modes[i].tool == OZ_EDIT_NONE || modes[i].tool == self->tool)
+      gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(oz_edit_get_widget(self, modes[i].id)),
+                                   modes[i].is_on);
+  self->options.is_updating = FALSE;
 }
 
 gboolean oz_edit_wants_erasing(OzEdit *self, const OzPointer *pointer) {
@@ -61,6 +87,8 @@ static guint place_of(const OzEditOptions *options, guint16 label, guint n_heads
 
 /* Whoever paints over everything for a moment does not expect the eraser to follow. */
 static OzOverChoice *get_choice(OzEdit *self) {
+  if (self->tool == OZ_EDIT_THRESHOLD)
+    return &self->options.thresholds;
   return self->tool == OZ_EDIT_ERASER ? &self->options.erases : &self->options.paints_over;
 }
 
@@ -71,7 +99,7 @@ OzPaintOver oz_edit_get_over(OzEdit *self) {
 /* It holds only while it is on show, or it would keep Fill Holes from working for no visible
  * reason. */
 static void apply_over(OzEdit *self) {
-  const gboolean is_shown = self->tool != OZ_EDIT_NONE && self->tool != OZ_EDIT_ISLAND;
+  const gboolean is_shown = (TOOLS_WITHOUT_OVER >> self->tool & 1) == 0;
   oz_editor_set_over(self->editor, is_shown ? oz_edit_get_over(self) : OZ_PAINT_OVER_NO_NEIGHBOUR,
                      get_choice(self)->label);
 }
@@ -134,11 +162,19 @@ static void fit_to_image(OzEdit *self) {
   const int digits = (int)CLAMP(2 - floor(log10(span)), 0, 12);
   const double step = pow(10, MAX(floor(log10(span)) - 2, -digits));
   const double low = floor(image->min / step) * step, high = ceil(image->max / step) * step;
-  static const char *const spins[] = {"low_entry", "high_entry", "tolerance_entry"};
+  static const char *const spins[] = {"low_entry", "high_entry", "tolerance_entry", "lowest_entry",
+                                      "highest_entry"};
   for (size_t i = 0; i < G_N_ELEMENTS(spins); i++)
     gtk_spin_button_set_digits(GTK_SPIN_BUTTON(oz_edit_get_widget(self, spins[i])), digits);
   gtk_adjustment_configure(self->options.low, low, low, high, step, 10 * step, 0);
   gtk_adjustment_configure(self->options.high, high, low, high, step, 10 * step, 0);
+  /* What shows as white, which in CT is bone. */
+  const OzContrast contrast = oz_state_get_contrast(self->state);
+  const double white = contrast.level + contrast.width / 2;
+  gtk_adjustment_configure(self->options.lowest,
+                           round((white < high ? white : contrast.level) / step) * step, low, high,
+                           step, 10 * step, 0);
+  gtk_adjustment_configure(self->options.highest, high, low, high, step, 10 * step, 0);
   const double tolerance = oz_state_get_contrast(self->state).width / 10;
   gtk_adjustment_configure(self->options.tolerance, MAX(round(tolerance / step), 1) * step, 0,
                            high - low + step, step, 10 * step, 0);
@@ -165,6 +201,8 @@ static void structures_changed_cb(OzEdit *self) {
     return;
   self->options.is_updating = TRUE;
   list_structures(self);
+  if (self->tool == OZ_EDIT_COMBINE)
+    oz_edit_list_partners(self);
   selection_changed_cb(self);
 }
 
@@ -172,7 +210,8 @@ static void case_changed_cb(OzEdit *self) {
   OzEditOptions *options = &self->options;
   if (oz_state_get_case(self->state) == NULL)
     return;
-  options->paints_over = options->erases = (OzOverChoice){OZ_PAINT_OVER_NO_NEIGHBOUR, 0};
+  options->paints_over = options->erases = options->thresholds =
+      (OzOverChoice){OZ_PAINT_OVER_NO_NEIGHBOUR, 0};
   options->is_updating = TRUE;
   fit_to_image(self);
   options->is_updating = FALSE;
@@ -273,7 +312,16 @@ static gboolean return_pressed_cb(OzEdit *self, guint key, guint code, GdkModifi
   if (popover != NULL)
     gtk_popover_popdown(GTK_POPOVER(popover));
   oz_feature_host_focus_viewer(self->host);
-  return oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers);
+  if (oz_toolbox_key_pressed(oz_state_get_toolbox(self->state), key, modifiers))
+    return GDK_EVENT_STOP;
+  /* It has waited while the user looked around. */
+  const gboolean applies =
+      oz_edit_preview_is_started(self->preview) && !(modifiers & GDK_CONTROL_MASK);
+  if (applies) {
+    oz_feature_host_dismiss_toast(self->host);
+    oz_edit_preview_apply(self->preview);
+  }
+  return applies;
 }
 
 static void capture_keys(OzEdit *self, GtkWidget *widget, GCallback pressed_cb) {
@@ -292,6 +340,7 @@ static gpointer bind(OzEdit *self, const char *id, const char *signal) {
 
 void oz_edit_init_options(OzEdit *self) {
   OzEditOptions *options = &self->options;
+  g_type_ensure(OZ_TYPE_MODEL_CARD_VIEW);
   options->builder = gtk_builder_new_from_resource("/org/organza/Organza/edit/oz-edit.ui");
   options->labels = g_array_new(FALSE, FALSE, sizeof(guint16));
   options->structure = bind(self, "structure", NULL);
@@ -304,6 +353,12 @@ void oz_edit_init_options(OzEdit *self) {
   options->tolerance = bind(self, "tolerance", "value-changed");
   options->reach = bind(self, "reach", "value-changed");
   options->amount = bind(self, "amount", "value-changed");
+  options->lowest = bind(self, "lowest", "value-changed");
+  options->highest = bind(self, "highest", "value-changed");
+  options->least_ml = bind(self, "least_ml", "value-changed");
+  bind(self, "combination", "notify::selected");
+  bind(self, "corrects", "toggled");
+  bind(self, "all_frames", "toggled");
   options->sphere = bind(self, "sphere", "toggled");
   options->erase = bind(self, "erase", NULL);
   options->all_slices = bind(self, "all_slices", "toggled");

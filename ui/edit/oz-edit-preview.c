@@ -17,6 +17,7 @@
 typedef struct {
   cairo_surface_t *surface;
   OzView view;
+  int frame;
 } Picture;
 
 struct _OzEditPreview {
@@ -27,11 +28,12 @@ struct _OzEditPreview {
   guint64 revision;
   OzSnapshot *snapshot; /* kept, so that other settings need not expand it again */
   OzOperation operation;
-  gboolean applies;
+  gboolean applies, is_provisional;
 
   OzLiveResult *live;
   GArray *label_edit;
-  int axis; /* across the slices that it was made for, or OZ_ALL_SLICES */
+  GPtrArray *frames; /* a label edit for each, where the operand has frames; else NULL */
+  int axis;          /* across the slices that it was made for, or OZ_ALL_SLICES */
   GError *error;
   Picture pictures[OZ_N_PLANES];
 };
@@ -41,10 +43,12 @@ typedef struct {
   OzImage *image;
   OzOperationContext *context;
   GArray *label_edit;
+  GPtrArray *frames;
 } Computing;
 
 static void drop_label_edit(OzEditPreview *self) {
   g_clear_pointer(&self->label_edit, g_array_unref);
+  g_clear_pointer(&self->frames, g_ptr_array_unref);
   g_clear_error(&self->error);
   for (int axis = 0; axis < 3; axis++)
     g_clear_pointer(&self->pictures[axis].surface, cairo_surface_destroy);
@@ -55,6 +59,7 @@ static void reset(OzEditPreview *self) {
   drop_label_edit(self);
   g_clear_pointer(&self->layer, oz_mask_layer_unref);
   g_clear_object(&self->snapshot);
+  g_clear_pointer(&self->operation.operand, oz_operand_unref);
 }
 
 void oz_edit_preview_free(OzEditPreview *self) {
@@ -67,7 +72,7 @@ void oz_edit_preview_stop(OzEditPreview *self) {
   if (self->layer == NULL)
     return;
   reset(self);
-  self->applies = FALSE;
+  self->applies = self->is_provisional = FALSE;
   self->changed(self->edit);
 }
 
@@ -75,17 +80,31 @@ gboolean oz_edit_preview_is_started(const OzEditPreview *self) {
   return self->layer != NULL;
 }
 
+gboolean oz_edit_preview_is_of_mask_on_view(const OzEditPreview *self) {
+  return self->layer == oz_edit_get_mask(self->edit);
+}
+
+void oz_edit_preview_set_provisional(OzEditPreview *self, gboolean is_provisional) {
+  self->is_provisional = is_provisional;
+}
+
 gboolean oz_edit_preview_is_working(const OzEditPreview *self) {
-  return oz_live_result_is_busy(self->live);
+  return self->is_provisional || oz_live_result_is_busy(self->live);
 }
 
 gboolean oz_edit_preview_is_applying(const OzEditPreview *self) {
-  return self->applies && oz_live_result_is_busy(self->live);
+  return self->applies && oz_edit_preview_is_working(self);
+}
+
+static gboolean changes_something(const OzEditPreview *self) {
+  for (guint i = 0; self->frames != NULL && i < self->frames->len; i++)
+    if (((const GArray *)self->frames->pdata[i])->len > 0)
+      return TRUE;
+  return self->label_edit != NULL && self->label_edit->len > 0;
 }
 
 gboolean oz_edit_preview_has_change(const OzEditPreview *self) {
-  return oz_live_result_is_busy(self->live) ||
-         (self->label_edit != NULL && self->label_edit->len > 0);
+  return oz_edit_preview_is_working(self) || changes_something(self);
 }
 
 const OzOperation *oz_edit_preview_get_operation(const OzEditPreview *self) {
@@ -98,6 +117,8 @@ static void computing_free(gpointer data) {
   Computing *computing = data;
   oz_image_unref(computing->image);
   g_clear_pointer(&computing->label_edit, g_array_unref);
+  g_clear_pointer(&computing->frames, g_ptr_array_unref);
+  oz_operand_unref(computing->operation.operand);
   oz_operation_context_free(computing->context);
   g_free(computing);
 }
@@ -106,7 +127,8 @@ static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   OzEditPreview *self = owner;
   Computing *computing = g_new(Computing, 1);
   *computing = (Computing){self->operation, oz_image_ref(self->layer->image),
-                           oz_editor_get_context(self->edit->editor, &self->operation), NULL};
+                           oz_editor_get_context(self->edit->editor, &self->operation), NULL, NULL};
+  oz_operand_ref(self->operation.operand);
   layers[OZ_ROLE_MASK] = self->layer;
   return computing;
 }
@@ -115,9 +137,17 @@ static void compute_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES
                            GCancellable *cancellable, GError **error) {
   Computing *computing = data;
   const OzMask *mask = oz_snapshot_get_on_image(snapshots[OZ_ROLE_MASK], error);
-  if (mask != NULL)
+  if (mask == NULL)
+    return;
+  if (computing->context->all_label_stats == NULL) {
     computing->label_edit = oz_operation_compute(&computing->operation, computing->image, mask,
                                                  computing->context, cancellable, error);
+    return;
+  }
+  computing->frames = oz_operation_compute_frames(&computing->operation, computing->image, mask,
+                                                  computing->context, cancellable, error);
+  if (computing->frames != NULL)
+    computing->label_edit = g_array_ref(computing->frames->pdata[computing->operation.frame]);
 }
 
 static void computed_cb(gpointer owner, gpointer data, const GError *error) {
@@ -125,6 +155,7 @@ static void computed_cb(gpointer owner, gpointer data, const GError *error) {
   Computing *computing = data;
   drop_label_edit(self);
   self->label_edit = g_steal_pointer(&computing->label_edit);
+  self->frames = g_steal_pointer(&computing->frames);
   self->axis = computing->context->axis;
   self->error = error != NULL ? g_error_copy(error) : NULL;
   self->changed(self->edit);
@@ -146,28 +177,34 @@ static gboolean is_current(const OzEditPreview *self) {
   return self->layer == oz_edit_get_mask(self->edit) && self->revision == self->layer->revision;
 }
 
-static gboolean are_same(const OzOperation *a, const OzOperation *b) {
-  return a->kind == b->kind && a->frame == b->frame && a->label == b->label && a->axis == b->axis &&
-         a->mm == b->mm && a->tolerance == b->tolerance &&
-         memcmp(a->seed, b->seed, sizeof a->seed) == 0 && a->rules.over == b->rules.over &&
-         a->rules.over_label == b->rules.over_label &&
-         memcmp(&a->rules.frozen, &b->rules.frozen, sizeof a->rules.frozen) == 0;
-}
-
 /* The last label edit stays on view until the next is ready, so that nothing flickers. */
 void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
   OzMaskLayer *layer = oz_edit_get_mask(self->edit);
   OzOperation prepared = *operation;
   GError *error = NULL;
-  oz_editor_prepare(self->edit->editor, &prepared, &error);
-  if (error == NULL && is_current(self) && are_same(&prepared, &self->operation))
+  OzEdit *edit = self->edit;
+  oz_editor_prepare(edit->editor, &prepared, &error);
+  if (self == edit->preview && self->layer == NULL) {
+    edit->preview_tool = edit->tool;
+    edit->preview_tool_id = oz_toolbox_get_active(oz_state_get_toolbox(edit->state))->id;
+  } else if (self == edit->preview && edit->tool != edit->preview_tool) {
+    /* The editor has the setting of another tool by now. */
+    prepared.rules.over = self->operation.rules.over;
+    prepared.rules.over_label = self->operation.rules.over_label;
+  }
+  if (error == NULL && is_current(self) && oz_operation_equal(&prepared, &self->operation)) {
+    if (self->is_provisional)
+      self->changed(edit);
     return;
+  }
+  oz_operand_ref(prepared.operand);
   if (!is_current(self)) {
     reset(self);
     self->layer = oz_mask_layer_ref(layer);
     self->revision = layer->revision;
     self->snapshot = oz_mask_layer_snapshot(layer);
   }
+  oz_operand_unref(self->operation.operand);
   self->operation = prepared;
   if (error != NULL) {
     oz_live_result_cancel(self->live);
@@ -176,6 +213,7 @@ void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation) {
   } else {
     oz_live_result_refresh(self->live);
   }
+  self->applies &= error == NULL;
   self->changed(self->edit);
 }
 
@@ -189,25 +227,37 @@ void oz_edit_preview_apply(OzEditPreview *self) {
   if (!is_current(self))
     oz_edit_preview_start(self, &self->operation);
   self->applies = TRUE;
-  if (oz_live_result_is_busy(self->live))
+  /* Prompts outlast a refusal, so that the user can unlock the structure and try again. */
+  if (self->error != NULL && self->operation.kind == OZ_OPERATION_PROMPT) {
+    self->applies = FALSE;
+    oz_edit_report(edit, self->error);
     return;
+  }
+  if (oz_edit_preview_is_working(self))
+    return;
+  const gboolean has_change = changes_something(self);
+  const OzOperation operation = self->operation;
+  g_autoptr(GPtrArray) frames = g_steal_pointer(&self->frames);
   g_autoptr(GArray) label_edit = g_steal_pointer(&self->label_edit);
   g_autoptr(GError) error = g_steal_pointer(&self->error);
   oz_edit_preview_stop(self);
   /* These would at once preview doing the same again. */
-  if (self == edit->preview && edit->tool >= OZ_EDIT_INTERPOLATE && error == NULL)
+  if (self == edit->preview && edit->tool == edit->preview_tool &&
+      oz_edit_tool_previews_at_once(edit->tool) && error == NULL)
     oz_feature_host_choose_tool(edit->host, edit->last_tool);
-  if (label_edit != NULL && label_edit->len == 0)
+  if (label_edit != NULL && !has_change)
     oz_feature_host_show_toast(edit->host, _("There was nothing to change"));
+  else if (frames != NULL)
+    oz_editor_apply_frames(edit->editor, &operation, frames, &error);
   else if (label_edit != NULL)
-    oz_editor_apply_operation(edit->editor, &self->operation, label_edit, &error);
+    oz_editor_apply_operation(edit->editor, &operation, label_edit, &error);
   oz_edit_report(edit, error);
 }
 
 /* Showing */
 
 char *oz_edit_preview_describe(const OzEditPreview *self) {
-  if (self->label_edit == NULL)
+  if (self->label_edit == NULL || (self->is_provisional && self->label_edit->len == 0))
     return g_strdup(self->error != NULL ? self->error->message : "");
   return oz_preview_describe_volume(self->label_edit, &self->layer->image->grid,
                                     self->operation.label);
@@ -218,6 +268,13 @@ const GArray *oz_edit_preview_get_label_edit(const OzEditPreview *self) {
                  self->layer == oz_edit_get_mask(self->edit)
              ? self->label_edit
              : NULL;
+}
+
+GArray *oz_edit_preview_get_shown(const OzEditPreview *self) {
+  const int frame = oz_state_get_frame(self->edit->state);
+  if (self->frames != NULL)
+    return (guint)frame < self->frames->len ? self->frames->pdata[frame] : NULL;
+  return frame == self->operation.frame ? self->label_edit : NULL;
 }
 
 OzView oz_edit_preview_get_view(const OzEditPreview *self) {
@@ -241,21 +298,22 @@ static guint32 added_pixel(guint32 color) {
 
 static cairo_surface_t *draw_slice(const OzEditPreview *self, int axis, int slice,
                                    const int across[2]) {
+  const GArray *label_edit = oz_edit_preview_get_shown(self);
   const int *size = self->layer->image->grid.size;
   cairo_surface_t *surface =
       cairo_image_surface_create(CAIRO_FORMAT_ARGB32, size[across[0]], size[across[1]]);
   guint32 *pixels = (guint32 *)cairo_image_surface_get_data(surface);
   const size_t stride = cairo_image_surface_get_stride(surface) / sizeof *pixels;
   const guint32 added = added_pixel(oz_edit_get_color(self->edit, self->operation.label));
-  for (guint i = 0; pixels != NULL && i < self->label_edit->len; i++) {
-    const OzRun *run = &g_array_index(self->label_edit, OzRun, i);
+  for (guint i = 0; pixels != NULL && i < label_edit->len; i++) {
+    const OzRun *run = &g_array_index(label_edit, OzRun, i);
     const size_t row = run->start / size[0];
     const int voxel[3] = {(int)(run->start % size[0]), (int)(row % size[1]), (int)(row / size[1])};
     if (slice < voxel[axis] || slice >= voxel[axis] + (axis == 0 ? (int)run->length : 1))
       continue;
     guint32 *first = pixels + voxel[across[1]] * stride + voxel[across[0]];
     for (size_t n = 0; n < (axis == 0 ? 1 : run->length); n++)
-      first[n] = run->to != 0 && run->to == self->operation.label ? added : REMOVED;
+      first[n] = oz_preview_adds(run, self->operation.label) ? added : REMOVED;
   }
   cairo_surface_mark_dirty(surface);
   return surface;
@@ -263,6 +321,7 @@ static cairo_surface_t *draw_slice(const OzEditPreview *self, int axis, int slic
 
 /* Fills the polygon in which the slice cuts each run. */
 static cairo_surface_t *draw_resliced(const OzEditPreview *self, const OzView *view) {
+  const GArray *label_edit = oz_edit_preview_get_shown(self);
   cairo_surface_t *surface =
       cairo_image_surface_create(CAIRO_FORMAT_ARGB32, view->size[0], view->size[1]);
   const guint32 color = oz_edit_get_color(self->edit, self->operation.label);
@@ -275,8 +334,8 @@ static cairo_surface_t *draw_resliced(const OzEditPreview *self, const OzView *v
   cairo_t *cr = cairo_create(surface);
   cairo_set_antialias(cr, CAIRO_ANTIALIAS_NONE);
   cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
-  for (guint i = 0; i < self->label_edit->len; i++) {
-    const OzRun *run = &g_array_index(self->label_edit, OzRun, i);
+  for (guint i = 0; i < label_edit->len; i++) {
+    const OzRun *run = &g_array_index(label_edit, OzRun, i);
     OzBox box;
     oz_grid_index_to_voxel(&view->grid, run->start, box.first);
     const double first =
@@ -288,7 +347,7 @@ static cairo_surface_t *draw_resliced(const OzEditPreview *self, const OzView *v
     double corners[OZ_VIEW_MOST_CORNERS][2];
     for (int n = oz_view_cut_box(view, &box, corners); n-- > 0;)
       cairo_line_to(cr, corners[n][0], corners[n][1]);
-    oz_draw_set_color(cr, run->to != 0 && run->to == self->operation.label ? color : 0,
+    oz_draw_set_color(cr, oz_preview_adds(run, self->operation.label) ? color : 0,
                       ADDED_ALPHA / 255.0);
     cairo_fill(cr);
   }
@@ -336,12 +395,14 @@ static cairo_pattern_t *stripes_new(void) {
 
 void oz_edit_preview_draw(gpointer data, const OzView *view, cairo_t *cr) {
   OzEditPreview *self = data;
-  if (self->label_edit == NULL || self->operation.frame != oz_state_get_frame(self->edit->state))
+  const int frame = oz_state_get_frame(self->edit->state);
+  if (oz_edit_preview_get_shown(self) == NULL)
     return;
   const int axis = oz_view_get_grid_axis(view, OZ_VIEW_THROUGH);
   const int across[2] = {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
   Picture *picture = &self->pictures[view->plane];
-  if (!still_shows(picture, view)) {
+  if (picture->frame != frame || !still_shows(picture, view)) {
+    picture->frame = frame;
     cairo_surface_destroy(picture->surface);
     picture->view = *view;
     picture->surface =

@@ -12,11 +12,15 @@ void oz_edit_preview_free(OzEditPreview *self);
 void oz_edit_preview_start(OzEditPreview *self, const OzOperation *operation);
 void oz_edit_preview_stop(OzEditPreview *self);
 
+/* Says that a better operation is on its way, for which applying then waits. Starting follows. */
+void oz_edit_preview_set_provisional(OzEditPreview *self, gboolean is_provisional);
+
 /* At once, or else when the label edit is ready. It then stops, and tells the user of any failure.
  */
 void oz_edit_preview_apply(OzEditPreview *self);
 
 gboolean oz_edit_preview_is_started(const OzEditPreview *self);
+gboolean oz_edit_preview_is_of_mask_on_view(const OzEditPreview *self);
 gboolean oz_edit_preview_is_working(const OzEditPreview *self);
 /* Whether it has been told to apply the label edit that it is working on. */
 gboolean oz_edit_preview_is_applying(const OzEditPreview *self);
@@ -30,6 +34,8 @@ char *oz_edit_preview_describe(const OzEditPreview *self);
 
 /* The label edit, while it changes something and its mask is on view; else NULL. */
 const GArray *oz_edit_preview_get_label_edit(const OzEditPreview *self);
+/* That for the frame on view, which can be empty, or NULL. */
+GArray *oz_edit_preview_get_shown(const OzEditPreview *self);
 /* The plane whose slices say best where that lies. */
 OzView oz_edit_preview_get_view(const OzEditPreview *self);
 

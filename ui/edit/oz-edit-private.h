@@ -7,6 +7,7 @@
 
 /* In the order of the tool bar. */
 typedef enum {
+  OZ_EDIT_PROMPT,
   OZ_EDIT_BRUSH,
   OZ_EDIT_ERASER,
   OZ_EDIT_POLYGON,
@@ -16,8 +17,17 @@ typedef enum {
   OZ_EDIT_ISLAND,
   OZ_EDIT_INTERPOLATE,
   OZ_EDIT_RESHAPE,
+  OZ_EDIT_THRESHOLD,
+  OZ_EDIT_SMALL_ISLANDS,
+  OZ_EDIT_COMBINE,
+  OZ_EDIT_SCISSORS,
   OZ_EDIT_NONE,
 } OzEditTool;
+
+/* Such a tool needs no click, and gives way to the last other one when its preview ends. */
+static inline gboolean oz_edit_tool_previews_at_once(OzEditTool tool) {
+  return tool >= OZ_EDIT_INTERPOLATE && tool <= OZ_EDIT_COMBINE;
+}
 
 typedef struct {
   OzPaintOver over;
@@ -31,16 +41,18 @@ typedef struct {
   GtkStringList *structure_names, *over_names;
   GArray *labels; /* guint16: of the structures in both lists */
   gboolean is_updating;
-  OzOverChoice paints_over, erases; /* the second is the eraser's */
-  guint n_over_heads;               /* entries before the structures */
-  GtkAdjustment *diameter, *low, *high, *tolerance, *reach, *amount;
+  OzOverChoice paints_over, erases, thresholds; /* the eraser and the threshold have their own */
+  guint n_over_heads;                           /* entries before the structures */
+  GtkAdjustment *diameter, *low, *high, *tolerance, *reach, *amount, *lowest, *highest, *least_ml;
   GtkToggleButton *sphere, *erase, *all_slices, *whole_island, *relabel, *grow, *shrink;
   GtkCheckButton *limited;
   GtkLabel *status, *neighbours, *slices;
 } OzEditOptions;
 
 typedef struct _OzEditPreview OzEditPreview;
+typedef struct _OzEditPartners OzEditPartners;
 typedef struct _OzOutlineTool OzOutlineTool;
+typedef struct _OzPromptTool OzPromptTool;
 
 /* Whoever waits for pending edits. */
 typedef struct {
@@ -59,10 +71,14 @@ typedef struct {
   const char *last_tool; /* the id of the one to return to after a preview */
   gboolean has_worked;   /* the user has edited since a model last started */
   OzOutlineTool *polygon, *lasso;
+  OzPromptTool *prompts;
+  OzEditPartners *partners;
   OzEditWaiting waiting;
-  OzLabelChange last_change;        /* kept for its frame and box */
-  int n_changes;                    /* since an undo or redo began */
-  OzEditPreview *preview;           /* waits for the user */
+  OzLabelChange last_change; /* kept for its frame and box */
+  int n_changes;             /* since an undo or redo began */
+  OzEditPreview *preview;    /* waits for the user */
+  OzEditTool preview_tool;   /* that started it, and may since have been left */
+  const char *preview_tool_id;
   OzEditPreview *command;           /* is applied as soon as it is computed */
   GArray *islands;                  /* OzOperation: clicks that wait for `command` */
   const OzMaskLayer *islands_layer; /* that they were meant for */
@@ -100,19 +116,41 @@ GtkWidget *oz_edit_get_widget(OzEdit *self, const char *id);
 /* Sets the options for a new case, and keeps them in step with the state from then on. */
 void oz_edit_follow_state_in_options(OzEdit *self);
 void oz_edit_show_options(OzEdit *self);
+/* Puts Erase and its like back, so that they do not carry over into another tool or case. */
+void oz_edit_reset_modes(OzEdit *self);
 OzPaintOver oz_edit_get_over(OzEdit *self);
 /* By the Erase button, or the reverse while Shift is held. */
 gboolean oz_edit_wants_erasing(OzEdit *self, const OzPointer *pointer);
 
-/* oz-edit-brush.c, oz-edit-outline.c, oz-edit-operations.c, oz-edit-structures.c */
+/* Each in the file of its name */
 void oz_edit_add_brushes(OzEdit *self);
 void oz_edit_add_outlines(OzEdit *self);
 void oz_edit_add_operations(OzEdit *self);
+void oz_edit_add_scissors(OzEdit *edit);
 void oz_edit_add_structure_commands(OzEdit *self);
 
 /* oz-edit-operations.c. Follows the settings and the selection. */
 void oz_edit_update_preview(OzEdit *self);
 void oz_edit_cancel_preview(OzEdit *self);
+
+/* oz-edit-prompts.c */
+void oz_edit_add_prompts(OzEdit *edit);
+void oz_edit_free_prompts(OzEdit *edit);
+gboolean oz_edit_has_prompts(OzEdit *self);
+/* Follows the settings, the selection and the structure that is being corrected. */
+void oz_edit_update_prompts(OzEdit *edit);
+void oz_edit_undo_prompt(OzEdit *edit);
+/* For when the preview has stopped. */
+void oz_edit_forget_prompts(OzEdit *edit);
+void oz_edit_draw_prompts(gpointer edit, const OzView *view, cairo_t *cr);
+
+/* oz-edit-partners.c */
+void oz_edit_init_partners(OzEdit *edit);
+void oz_edit_free_partners(OzEdit *edit);
+void oz_edit_list_partners(OzEdit *edit);
+void oz_edit_forget_partner(OzEdit *edit);
+/* Completes an operation that combines. FALSE until the user has chosen. */
+gboolean oz_edit_read_partner(OzEdit *edit, OzOperation *operation);
 
 /* oz-edit-outline.c */
 gboolean oz_edit_has_outline(OzEdit *self);

@@ -4,6 +4,7 @@
 
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-edit-private.h"
+#include "ui/viewer/oz-view-3d.h"
 
 OzEdit *oz_edit_get(OzFeatureHost *host) {
   return g_object_get_data(G_OBJECT(host), "edit");
@@ -111,18 +112,27 @@ static void expect_edits(OzEdit *self) {
     oz_mask_layer_expect_edits(oz_edit_get_mask(self));
 }
 
+static void name_steps_cb(OzEdit *self) {
+  /* The window is also updated between two cases. */
+  if (self->editor == NULL || self->editor != oz_feature_host_get_editor(self->host) ||
+      oz_editor_is_drawing(self->editor))
+    return;
+  name_step(oz_edit_get_widget(self, "undo"),
+            oz_edit_has_prompts(self) ? _("Prompt") : oz_editor_get_undo_title(self->editor),
+            _("Undo"));
+  name_step(oz_edit_get_widget(self, "redo"), oz_editor_get_redo_title(self->editor), _("Redo"));
+}
+
 static void table_changed_cb(OzEdit *self) {
   gtk_widget_set_visible(oz_edit_get_widget(self, "history"), self->editor != NULL);
   expect_edits(self);
-  if (self->editor == NULL || oz_editor_is_drawing(self->editor))
-    return;
-  name_step(oz_edit_get_widget(self, "undo"), oz_editor_get_undo_title(self->editor), _("Undo"));
-  name_step(oz_edit_get_widget(self, "redo"), oz_editor_get_redo_title(self->editor), _("Redo"));
+  name_steps_cb(self);
 }
 
 static void preview_input_changed_cb(OzEdit *self) {
   if (self->editor != NULL)
     oz_edit_update_preview(self);
+  oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
 }
 
 /* Nobody should paint what they cannot see. Setting it redraws every pane. */
@@ -134,13 +144,45 @@ static void show_overlay(OzEdit *self) {
 
 static void tool_chosen_cb(OzEdit *self, const char *action, GVariant *chosen) {
   const char *id = g_variant_get_string(chosen, NULL);
-  if (!g_str_equal(id, "interpolate") && !g_str_equal(id, "reshape"))
+  static const char *const passing[] = {"interpolate",   "reshape", "threshold",
+                                        "small-islands", "combine", NULL};
+  if (!g_strv_contains(passing, id))
     self->last_tool = g_intern_string(id);
+}
+
+static void preview_settled_cb(gpointer data, gboolean go_on) {
+  OzEdit *self = data;
+  if (!go_on) {
+    oz_feature_host_choose_tool(self->host, self->preview_tool_id);
+    return;
+  }
+  if (self->tool != self->preview_tool && !oz_edit_preview_has_change(self->preview))
+    oz_edit_preview_stop(self->preview);
+  oz_edit_update_preview(self);
+}
+
+/* A preview waits while the user only looks. Another editing tool needs an answer first. */
+static void leave_preview(OzEdit *self) {
+  if (!oz_edit_preview_has_change(self->preview)) {
+    oz_edit_preview_stop(self->preview);
+  } else if (oz_edit_preview_is_applying(self->preview)) {
+    return;
+  } else if (self->tool == OZ_EDIT_NONE) {
+    oz_feature_host_show_toast(self->host, _("The preview waits. Return applies it."));
+  } else {
+    oz_feature_host_dismiss_toast(self->host);
+    oz_edit_finish_edits(self->host, preview_settled_cb, self);
+  }
 }
 
 void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
   self->tool = active ? tool : OZ_EDIT_NONE;
-  oz_edit_preview_stop(self->preview);
+  const gboolean resumes =
+      oz_edit_preview_is_started(self->preview) && self->tool == self->preview_tool;
+  if (!resumes)
+    leave_preview(self);
+  if (!oz_edit_preview_is_started(self->preview))
+    oz_edit_forget_partner(self);
   if (self->editor == NULL)
     return;
   if (!active) {
@@ -149,6 +191,10 @@ void oz_edit_set_tool(OzEdit *self, OzEditTool tool, gboolean active) {
   }
   if (oz_edit_get_mask(self) != NULL)
     oz_mask_layer_expect_edits(oz_edit_get_mask(self));
+  if (resumes)
+    oz_feature_host_dismiss_toast(self->host);
+  else
+    oz_edit_reset_modes(self);
   show_overlay(self);
   oz_edit_show_options(self);
   oz_edit_update_preview(self);
@@ -360,7 +406,10 @@ static void undo_or_redo(OzEdit *self, gboolean forwards) {
 }
 
 static void undo_cb(gpointer self) {
-  undo_or_redo(self, FALSE);
+  if (oz_edit_has_prompts(self))
+    oz_edit_undo_prompt(self);
+  else
+    undo_or_redo(self, FALSE);
 }
 
 static void redo_cb(gpointer self) {
@@ -373,6 +422,8 @@ static gboolean can_undo_or_redo(OzEdit *self, gboolean forwards) {
 }
 
 static gboolean can_undo_cb(gpointer self) {
+  if (oz_edit_has_prompts(self))
+    return TRUE;
   return can_undo_or_redo(self, FALSE) &&
          oz_editor_get_undo_title(((OzEdit *)self)->editor) != NULL;
 }
@@ -395,6 +446,8 @@ static void edit_free(gpointer data) {
   oz_edit_stop_waiting(self);
   oz_edit_preview_free(self->preview);
   oz_edit_preview_free(self->command);
+  oz_edit_free_prompts(self);
+  oz_edit_free_partners(self);
   oz_edit_clear_options(&self->options);
   g_free(self);
 }
@@ -412,16 +465,21 @@ void oz_edit_attach(OzFeatureHost *host) {
   services->finish_edits = oz_edit_finish_edits;
   oz_feature_host_add_commands(host, _("Correcting"), commands, G_N_ELEMENTS(commands), self);
   oz_edit_init_options(self);
+  oz_edit_init_partners(self);
+  oz_edit_add_prompts(self);
   oz_edit_add_brushes(self);
   oz_edit_add_outlines(self);
   oz_edit_add_structure_commands(self);
   oz_edit_add_operations(self);
+  oz_edit_add_scissors(self);
+  oz_feature_host_add_drawing(host, oz_edit_draw_prompts, self);
   oz_feature_host_add_widget(host, OZ_PLACE_HEADER, oz_edit_get_widget(self, "history"));
   oz_feature_host_add_widget(host, OZ_PLACE_BELOW_STRUCTURES, oz_edit_get_widget(self, "buttons"));
   g_signal_connect_swapped(host, "action-state-changed::tool", G_CALLBACK(tool_chosen_cb), self);
   oz_state_connect(self->state, "notify::case", G_CALLBACK(take_case), self);
   oz_state_connect(self->state, "layers-changed", G_CALLBACK(expect_edits), self);
   oz_state_connect(self->state, "notify::table", G_CALLBACK(table_changed_cb), self);
+  g_signal_connect_swapped(host, "updated", G_CALLBACK(name_steps_cb), self);
   oz_edit_follow_state_in_options(self);
   oz_state_connect(self->state,
                    "layers-changed labels-changed structures-changed notify::frame "

@@ -10,7 +10,7 @@ char *oz_preview_describe_volume(const GArray *label_edit, const OzGrid *grid, g
   double added = 0, removed = 0;
   for (guint i = 0; i < label_edit->len; i++) {
     const OzRun *run = &g_array_index(label_edit, OzRun, i);
-    if (label != 0 && run->to == label)
+    if (oz_preview_adds(run, label))
       added += run->length * ml;
     else
       removed += run->length * ml;

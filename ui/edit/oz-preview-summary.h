@@ -19,3 +19,8 @@ char *oz_preview_describe_slices(const GArray *label_edit, const OzView *view);
 /* A voxel of the label edit in the middle of the next range of its slices after the one on view, or
  * of the first. The label edit must not be empty. */
 void oz_preview_find_next(const GArray *label_edit, const OzView *view, int voxel[3]);
+
+/* Whether a run gives voxels to the operation's structure or, without one, fills the background. */
+static inline gboolean oz_preview_adds(const OzRun *run, guint16 label) {
+  return label != 0 ? run->to == label : run->from == 0;
+}

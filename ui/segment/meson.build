@@ -3,7 +3,6 @@ ui_sources += files(
   'oz-channel-question.c',
   'oz-import-questions.c',
   'oz-mask-check.c',
-  'oz-model-card-view.c',
   'oz-model-dialog.c',
   'oz-model-library.c',
   'oz-model-picker.c',

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "engine/segment/oz-model-install.h"
+#include "ui/core/oz-model-card-view.h"
 #include "ui/core/oz-services.h"
-#include "ui/segment/oz-model-card-view.h"
 
 struct _OzModelDialog {
   AdwWindow parent_instance;

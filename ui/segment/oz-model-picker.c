@@ -4,7 +4,7 @@
 
 #include "engine/segment/oz-input-check.h"
 #include "ui/core/oz-drop-down.h"
-#include "ui/segment/oz-model-card-view.h"
+#include "ui/core/oz-model-card-view.h"
 
 #define KEY "oz-model-picker"
 #define MODELS_AT_A_GLANCE 10

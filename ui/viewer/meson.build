@@ -13,6 +13,7 @@ ui_sources += files(
   'oz-structure-lines.c',
   'oz-structure-list.c',
   'oz-structure-row.c',
+  'oz-view-3d-edit.c',
   'oz-view-3d-input.c',
   'oz-view-3d-marks.c',
   'oz-view-3d-paint.c',

@@ -59,6 +59,11 @@ static void go_to(OzView3d *self, const OzActor *actor, OzVec place) {
   place -= CLICK_DEPTH * oz_camera_get_projection(&self->shown_camera).near;
   oz_region_find_nearest(actor->region, (double[]){place[0], place[1], place[2]},
                          &layer->image->grid, voxel);
+  if (self->tool.clicked != NULL) {
+    if (oz_grid_contains(&layer->image->grid, voxel))
+      self->tool.clicked(self->tool_data, voxel);
+    return;
+  }
   oz_state_select(self->state, layer->role, actor->label);
   oz_state_set_crosshair_voxel(self->state, voxel);
 }
@@ -81,11 +86,20 @@ static void released_cb(OzView3d *self, int n_press, double x, double y) {
   const OzActor *actor = pick(self, x, y, &place);
   if (actor != NULL)
     go_to(self, actor, place);
-  else
+  else if (self->tool.clicked == NULL)
     oz_state_select_row(self->state, NULL);
 }
 
-static void drag_begin_cb(OzView3d *self) {
+static gboolean pans(GtkGestureSingle *drag) {
+  return gtk_gesture_single_get_current_button(drag) == GDK_BUTTON_MIDDLE ||
+         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(drag)) &
+             (GDK_SHIFT_MASK | GDK_CONTROL_MASK);
+}
+
+static void drag_begin_cb(OzView3d *self, double x, double y, GtkGestureSingle *drag) {
+  if (self->tool.outlined != NULL && !pans(drag) &&
+      gtk_gesture_single_get_current_button(drag) == GDK_BUTTON_PRIMARY)
+    oz_view_3d_extend_outline(self, x, y);
   self->dragged[0] = self->dragged[1] = 0;
   self->is_dragging = TRUE;
   self->has_dragged = FALSE;
@@ -95,16 +109,20 @@ static void drag_update_cb(OzView3d *self, double x, double y, GtkGestureSingle 
   self->has_dragged |= hypot(x, y) > CLICK_SLOP;
   if (!self->has_dragged || self->picture == NULL)
     return;
+  if (self->outline != NULL) {
+    double start[2];
+    gtk_gesture_drag_get_start_point(GTK_GESTURE_DRAG(drag), &start[0], &start[1]);
+    oz_view_3d_extend_outline(self, start[0] + x, start[1] + y);
+    return;
+  }
   const double dx = x - self->dragged[0], dy = y - self->dragged[1];
   const double degrees = (double)DEGREES_ACROSS / MIN(self->camera.size[0], self->camera.size[1]);
   const guint button = gtk_gesture_single_get_current_button(drag);
   self->dragged[0] = x;
   self->dragged[1] = y;
-  if (button == GDK_BUTTON_SECONDARY)
+  if (button == GDK_BUTTON_SECONDARY && self->tool.outlined == NULL)
     zoom(self, -dy / PIXELS_PER_ZOOM_STEP);
-  else if (button == GDK_BUTTON_MIDDLE ||
-           gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(drag)) &
-               (GDK_SHIFT_MASK | GDK_CONTROL_MASK))
+  else if (pans(drag))
     pan(self, dx, dy);
   else
     rotate(self, degrees * dx, degrees * dy);
@@ -112,6 +130,8 @@ static void drag_update_cb(OzView3d *self, double x, double y, GtkGestureSingle 
 
 static void drag_end_cb(OzView3d *self) {
   self->is_dragging = FALSE;
+  if (self->outline != NULL)
+    oz_view_3d_end_outline(self);
 }
 
 static void motion_cb(OzView3d *self, double x, double y) {

@@ -32,7 +32,7 @@ static const char *describe_status(OzView3d *self) {
     return oz_frame_results_get_problem(self->results);
   if (self->meshes == NULL)
     return _("Building the surfaces…");
-  if (self->meshes->len == 0)
+  if ((self->previewed != NULL ? self->previewed : self->meshes)->len == 0)
     return _("Nothing is labelled here");
   return self->scene->len == 0 ? _("Every structure is hidden") : "";
 }
@@ -48,8 +48,9 @@ void oz_view_3d_update_labels(OzView3d *self) {
                                 : g_strdup("");
     set_text(letters[side], text);
   }
+  const char *title = self->previewed != NULL ? _("3D · Preview") : _("3D");
   set_text(self->title_label,
-           layer != NULL && layer->role == OZ_ROLE_TRUTH ? _("3D · Ground truth") : _("3D"));
+           layer != NULL && layer->role == OZ_ROLE_TRUTH ? _("3D · Ground truth") : title);
   set_text(self->status_label, describe_status(self));
   gtk_widget_set_visible(self->buttons,
                          oz_view_3d_has_actors(self) && !oz_state_get_presenting(self->state));

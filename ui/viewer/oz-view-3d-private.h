@@ -5,6 +5,9 @@
 #include "ui/core/oz-job.h"
 #include "ui/viewer/oz-view-3d.h"
 
+/* Under which its host holds it. */
+#define OZ_VIEW_3D_KEY "view-3d"
+
 struct _OzView3d {
   GtkWidget parent_instance;
 
@@ -34,7 +37,23 @@ struct _OzView3d {
   double pointer[2], dragged[2];
   gboolean is_dragging, has_dragged, yields_keys;
   guint16 selected_before_click;
+
+  /* Editing. */
+  OzFeatureHost *host; /* weak */
+  OzView3dTool tool;
+  gpointer tool_data;
+  GArray *outline;                /* while the tool's is drawn */
+  GArray *label_edit, *previewed; /* a preview and its meshes; either can be NULL */
+  OzJob *previewing;
 };
+
+/* After the meshes, their colours or the selection have changed. */
+void oz_view_3d_set_scene(OzView3d *self);
+
+void oz_view_3d_update_preview(OzView3d *self);
+void oz_view_3d_extend_outline(OzView3d *self, double x, double y);
+void oz_view_3d_end_outline(OzView3d *self);
+void oz_view_3d_draw_outline(OzView3d *self, cairo_t *cr);
 
 /* After the camera or the scene has changed. */
 void oz_view_3d_repaint(OzView3d *self);

@@ -29,11 +29,12 @@ static void keep_in_sight(OzView3d *self) {
   self->is_aimed = TRUE;
 }
 
-static void set_scene(OzView3d *self) {
+void oz_view_3d_set_scene(OzView3d *self) {
   g_clear_pointer(&self->scene, g_array_unref);
   if (self->meshes != NULL) {
     OzRole role = oz_view_3d_get_role(self);
-    self->scene = oz_scene_3d_new(self->meshes, oz_state_get_palette(self->state, role),
+    self->scene = oz_scene_3d_new(self->previewed != NULL ? self->previewed : self->meshes,
+                                  oz_state_get_palette(self->state, role),
                                   oz_state_get_selected(self->state, role));
     keep_in_sight(self);
   } else {
@@ -48,7 +49,8 @@ static void results_changed_cb(gpointer data) {
   if (meshes != self->meshes) {
     g_clear_pointer(&self->meshes, g_array_unref);
     self->meshes = meshes != NULL ? g_array_ref(meshes) : NULL;
-    set_scene(self);
+    oz_view_3d_update_preview(self);
+    oz_view_3d_set_scene(self);
   }
   oz_view_3d_update_labels(self);
 }
@@ -126,6 +128,7 @@ static void draw(OzView3d *self, GtkSnapshot *snapshot, cairo_surface_t *pixels)
   cairo_paint(cr);
   cairo_restore(cr);
   oz_view_3d_draw_marks(self, cr);
+  oz_view_3d_draw_outline(self, cr);
   cairo_destroy(cr);
   gtk_snapshot_restore(snapshot);
 }
@@ -180,6 +183,13 @@ static void oz_view_3d_size_allocate(GtkWidget *widget, int width, int height, i
 static void oz_view_3d_dispose(GObject *object) {
   OzView3d *self = OZ_VIEW_3D(object);
   oz_view_3d_drop_picture(self);
+  if (self->host != NULL)
+    g_object_set_data(G_OBJECT(self->host), OZ_VIEW_3D_KEY, NULL);
+  g_clear_weak_pointer(&self->host);
+  oz_job_cancel(&self->previewing);
+  g_clear_pointer(&self->outline, g_array_unref);
+  g_clear_pointer(&self->label_edit, g_array_unref);
+  g_clear_pointer(&self->previewed, g_array_unref);
   g_clear_pointer(&self->results, oz_frame_results_free);
   g_clear_pointer(&self->scene, g_array_unref);
   g_clear_pointer(&self->meshes, g_array_unref);
@@ -230,11 +240,14 @@ void oz_view_3d_attach(OzFeatureHost *host) {
   OzView3d *self = g_object_new(OZ_TYPE_VIEW_3D, NULL);
   self->state = oz_feature_host_get_state(host);
   self->results = oz_frame_results_new(&kind, GTK_WIDGET(self), self->state);
+  g_set_weak_pointer(&self->host, host);
+  g_object_set_data(G_OBJECT(host), OZ_VIEW_3D_KEY, self);
+  g_signal_connect_after(self, "map", G_CALLBACK(oz_view_3d_update_preview), NULL);
   oz_state_connect_object(self->state, "notify::case", G_CALLBACK(reset_camera), self);
   oz_state_connect_object(self->state, "notify::case notify::presenting",
                           G_CALLBACK(spin_while_presenting), self);
-  oz_state_connect_object(self->state, "notify::palette notify::selection", G_CALLBACK(set_scene),
-                          self);
+  oz_state_connect_object(self->state, "notify::palette notify::selection",
+                          G_CALLBACK(oz_view_3d_set_scene), self);
   oz_state_connect_object(self->state, "notify::palette notify::presenting",
                           G_CALLBACK(oz_view_3d_update_labels), self);
   oz_state_connect_object(self->state, "notify::crosshair", G_CALLBACK(crosshair_moved_cb), self);

@@ -62,7 +62,10 @@ void oz_window_init_tools(OzWindow *self) {
 }
 
 static GtkWidget *tool_button_new(const OzTool *tool) {
-  g_autofree char *key = gtk_accelerator_get_label(gdk_keyval_from_name(tool->key), 0);
+  guint keyval;
+  GdkModifierType modifiers;
+  gtk_accelerator_parse(tool->key, &keyval, &modifiers);
+  g_autofree char *key = gtk_accelerator_get_label(keyval, modifiers);
   /* Translators: a tool and its key. */
   g_autofree char *tooltip = g_strdup_printf(_("%s (%s)"), _(tool->label), key);
   GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "name", tool->id, "icon-name",
@@ -79,7 +82,8 @@ static void add_tool(OzFeatureHost *host, const OzTool *tool, GtkWidget *options
   const OzTool *last = self->tools->len > 0 ? self->tools->pdata[self->tools->len - 1] : tool;
   if (last->only_looks != tool->only_looks)
     gtk_box_append(self->tool_bar, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
-  gtk_box_append(self->tool_bar, tool_button_new(tool));
+  if (tool->icon_name != NULL)
+    gtk_box_append(self->tool_bar, tool_button_new(tool));
   g_ptr_array_add(self->tools, (gpointer)tool);
   oz_toolbox_add(oz_state_get_toolbox(self->state), tool, data);
   oz_window_bind_keys(self, tool->key, "win.tool", tool->id);

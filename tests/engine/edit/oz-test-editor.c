@@ -5,6 +5,7 @@
 #include "engine/edit/oz-recovery.h"
 #include "engine/edit/oz-saving.h"
 #include "engine/io/oz-io.h"
+#include "engine/labels/oz-polygon.h"
 #include "tests/support/oz-test.h"
 
 static void changed_cb(gpointer data, OzEdited what) {
@@ -191,10 +192,42 @@ gboolean oz_test_editor_operate(OzTestEditor *self, OzOperation *operation, GErr
   if (!oz_editor_prepare(self->editor, operation, error))
     return FALSE;
   g_autoptr(OzOperationContext) context = oz_editor_get_context(self->editor, operation);
+  if (operation->kind == OZ_OPERATION_PROMPT) {
+    g_autoptr(GPtrArray) edits =
+        oz_operation_compute_frames(operation, self->open_case->image,
+                                    oz_test_editor_get_mask(self)->on_image, context, NULL, error);
+    return edits != NULL && oz_editor_apply_frames(self->editor, operation, edits, error);
+  }
   g_autoptr(GArray) edit =
       oz_operation_compute(operation, self->open_case->image,
                            oz_test_editor_get_mask(self)->on_image, context, NULL, error);
   return edit != NULL && oz_editor_apply_operation(self->editor, operation, edit, error);
+}
+
+/* With something for every kind of operation. */
+static OzOperand *pick_operand(OzTestEditor *self) {
+  const OzImage *image = self->open_case->image;
+  OzOperand *operand = oz_operand_new_for_frames(image->n_frames);
+  operand->replaces = pick(self, 2);
+  for (int frame = 0; frame < image->n_frames; frame++) {
+    const int x = pick(self, image->grid.size[0] - 6), z = pick(self, image->grid.size[2]);
+    GArray *runs = operand->frames->pdata[frame] = pick(self, 4) > 0 ? oz_row_runs_new() : NULL;
+    for (int y = 2; runs != NULL && y < 12; y++)
+      oz_row_runs_add(runs, (OzRowRun){x, y, z, 6});
+  }
+  operand->outline = g_array_new(FALSE, FALSE, sizeof(OzPixelPoint));
+  for (int i = 0; i < 4; i++) {
+    OzPixelPoint corner = {.x = pick(self, 30)};
+    corner.y = pick(self, 30);
+    g_array_append_val(operand->outline, corner);
+    operand->to_pixels[0][i] = g_rand_double(self->random);
+    operand->to_pixels[1][i] = g_rand_double(self->random);
+  }
+  const GPtrArray *layers = self->open_case->layers;
+  OzMaskLayer *other = layers->pdata[pick(self, (int)layers->len)];
+  if (other != oz_test_editor_get_mask(self))
+    operand->other = oz_mask_layer_snapshot(other);
+  return operand;
 }
 
 static void do_operation(OzTestEditor *self) {
@@ -205,6 +238,12 @@ static void do_operation(OzTestEditor *self) {
   operation.mm = g_rand_double_range(self->random, 0.5, 4);
   for (int axis = 0; axis < 3; axis++)
     operation.seed[axis] = pick(self, self->open_case->image->grid.size[axis]);
+  operation.low = pick(self, 100);
+  operation.high = operation.low + 30;
+  operation.ml = pick(self, 300) / 1000.0;
+  operation.step = 2 * pick(self, 2) - 1;
+  operation.other_label = pick_label(self);
+  g_autoptr(OzOperand) operand = operation.operand = pick_operand(self);
   oz_test_editor_operate(self, &operation, NULL);
 }
 

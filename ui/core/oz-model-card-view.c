@@ -1,4 +1,4 @@
-#include "ui/segment/oz-model-card-view.h"
+#include "ui/core/oz-model-card-view.h"
 
 #include <glib/gi18n.h>
 
@@ -16,7 +16,7 @@ G_DEFINE_FINAL_TYPE(OzModelCardView, oz_model_card_view, ADW_TYPE_BIN)
 static void oz_model_card_view_class_init(OzModelCardViewClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class,
-                                              "/org/organza/Organza/segment/oz-model-card.ui");
+                                              "/org/organza/Organza/core/oz-model-card.ui");
   gtk_widget_class_bind_template_child(widget_class, OzModelCardView, sections);
 }
 
