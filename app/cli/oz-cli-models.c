@@ -41,22 +41,29 @@ static void write_structures(OzCliJson *json, const GPtrArray *structures) {
   oz_cli_json_close(json, ']');
 }
 
-static void print_json(const GPtrArray *models, const GPtrArray *problems) {
-  OzCliJson json = oz_cli_json_start();
-  oz_cli_json_open(&json, "models", '[');
+static void write_models(OzCliJson *json, const char *name, const GPtrArray *models) {
+  oz_cli_json_open(json, name, '[');
   for (guint n = 0; n < models->len; n++) {
     const OzModelCard *card = oz_model_get_card(models->pdata[n]);
-    oz_cli_json_open(&json, NULL, '{');
-    oz_cli_json_string(&json, "id", card->id);
-    oz_cli_json_string(&json, "title", card->title);
-    oz_cli_json_string(&json, "path", card->path);
+    oz_cli_json_open(json, NULL, '{');
+    oz_cli_json_string(json, "id", card->id);
+    oz_cli_json_string(json, "title", card->title);
+    oz_cli_json_string(json, "path", card->path);
     for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
-      oz_cli_json_string(&json, card_texts[i].name, card_text(card, i));
-    oz_cli_json_number(&json, "parameters", (double)card->n_parameters);
-    write_structures(&json, oz_model_get_structures(models->pdata[n]));
-    oz_cli_json_close(&json, '}');
+      oz_cli_json_string(json, card_texts[i].name, card_text(card, i));
+    oz_cli_json_number(json, "parameters", (double)card->n_parameters);
+    if (!oz_model_is_promptable(models->pdata[n]))
+      write_structures(json, oz_model_get_structures(models->pdata[n]));
+    oz_cli_json_close(json, '}');
   }
-  oz_cli_json_close(&json, ']');
+  oz_cli_json_close(json, ']');
+}
+
+static void print_json(const GPtrArray *models, const GPtrArray *promptable,
+                       const GPtrArray *problems) {
+  OzCliJson json = oz_cli_json_start();
+  write_models(&json, "models", models);
+  write_models(&json, "promptable_models", promptable);
   oz_cli_json_strings(&json, "warnings", problems);
   oz_cli_json_close(&json, '}');
 }
@@ -89,12 +96,17 @@ static void print_card(const OzModel *model) {
   g_autoptr(OzCliTable) table = oz_cli_table_new("ll");
   for (size_t i = 0; i < G_N_ELEMENTS(card_texts); i++)
     add_paragraph(table, _(card_texts[i].heading), card_text(card, i));
-  add_paragraph(table, _("Structures"), structures);
+  if (!oz_model_is_promptable(model))
+    add_paragraph(table, _("Structures"), structures);
   oz_cli_table_add(table, "  %s", _("Parameters"));
   oz_cli_table_add(table, "%zu", card->n_parameters);
   oz_cli_table_add(table, "  %s", _("File"));
   oz_cli_table_add(table, "%s", card->path);
-  oz_cli_print("%s: %s", card->id, card->title);
+  /* Scripts take the lines that begin with an id and a colon for the models of “segment”. */
+  if (oz_model_is_promptable(model))
+    oz_cli_print(_("The model for “prompt”, %s: %s"), card->id, card->title);
+  else
+    oz_cli_print("%s: %s", card->id, card->title);
   oz_cli_table_print(table);
 }
 
@@ -107,13 +119,15 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
 
   g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GPtrArray) models = oz_model_list(problems);
+  g_autoptr(GPtrArray) promptable = oz_model_list_promptable();
   if (models->len == 0)
     g_ptr_array_add(problems, g_strdup(_("No model is installed.")));
   oz_cli_warn(NULL, problems);
   if (as_json) {
-    print_json(models, problems);
+    print_json(models, promptable, problems);
     return OZ_EXIT_SUCCESS;
   }
+  g_ptr_array_extend_and_steal(models, g_steal_pointer(&promptable));
   for (guint i = 0; i < models->len; i++) {
     if (i > 0)
       oz_cli_print_gap();

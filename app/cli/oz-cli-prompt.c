@@ -248,7 +248,7 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
       {"all-frames", 0, 0, G_OPTION_ARG_NONE, &request.all_frames,
        N_("Carry the result to the other frames"), NULL},
       {"model", 'm', 0, G_OPTION_ARG_FILENAME, &request.model,
-       N_("Another promptable model than the bundled one"), N_("MODEL")},
+       N_("Another promptable model than the bundled one"), N_("FILE")},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request.output, N_("Where to save the mask"),
        N_("MASK")},
       {"overwrite", 0, 0, G_OPTION_ARG_NONE, &request.overwrite,

@@ -38,7 +38,7 @@ class Option:
     def value(self) -> Value:
         if self.choices:
             return Value.CHOICE
-        if self.name == "model":
+        if self.name == "model" and self.placeholder != "FILE":
             return Value.MODEL
         if self.placeholder in ("DIR", "FOLDER"):
             return Value.FOLDER

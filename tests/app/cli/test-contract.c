@@ -78,6 +78,7 @@ static void test_models(void) {
   g_assert_cmpint(g_mkdir_with_parents(own, 0700), ==, 0);
   oz_run_write("organza/models/broken.safetensors", "broken", 6);
   g_autoptr(JsonObject) json = oz_run_json("models --json");
+  assert_member(item(json, "promptable_models", 0), "id", "\"click\"");
   assert_member(item(json, "models", 0), "id", "\"abdomen-ct\"");
   assert_member(item(item(json, "models", 0), "structures", 5), "key", "\"liver\"");
   JsonArray *warnings = json_object_get_array_member(json, "warnings");

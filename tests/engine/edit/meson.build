@@ -11,6 +11,7 @@ faulty_disk_dep = declare_dependency(
 foreach name, extra : {
   'document': [],
   'tools': [],
+  'operations': [],
   'history': [],
   'neighbours': [],
   'journal': faulty_disk_dep,

@@ -1,8 +1,9 @@
-foreach name : ['pointer']
+foreach name : ['clicking', 'pointer']
   test(
     name,
     on_screen,
     args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    depends: [organza_cli, test_backends, models],
     kwargs: ui_test_options,
     suite: 'edit',
   )
