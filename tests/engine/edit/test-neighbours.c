@@ -105,7 +105,7 @@ static void test_neighbours_stay(Fixture *f, gconstpointer unused) {
   put_box(f, VEIN, (OzBox){{52, 18, 5}, {55, 24, 30}});
   put_ball(f, PANCREAS, 20, 20, 20, 1); /* a stray component */
   lay(f, OZ_ORIGIN_MODEL, "model");
-  for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind < OZ_N_OPERATIONS; kind++) {
+  for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind <= OZ_OPERATION_CLEAR; kind++) {
     const int n_steps = f->test->n_steps;
     operate(f, kind, PANCREAS);
     g_assert_cmpint(count_changes(f, VEIN, PANCREAS) + count_changes(f, LIVER, PANCREAS), ==, 0);

@@ -171,7 +171,7 @@ static void time_baseline(void) {
 static void time_operations(void) {
   OzEditor *editor = oz_feature_host_get_editor(OZ_FEATURE_HOST(window));
   g_print("\nOn the liver, by 3 mm    compute ms  apply ms   undo ms\n");
-  for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind < OZ_N_OPERATIONS; kind++) {
+  for (OzOperationKind kind = OZ_OPERATION_KEEP_LARGEST; kind <= OZ_OPERATION_CLEAR; kind++) {
     OzOperation operation = {.kind = kind, .label = LIVER, .mm = 3};
     gint64 start = g_get_monotonic_time();
     g_assert_true(oz_editor_prepare(editor, &operation, NULL));
