@@ -230,8 +230,8 @@ static OzOperand *pick_operand(OzTestEditor *self) {
   return operand;
 }
 
-static void do_operation(OzTestEditor *self) {
-  OzOperation operation = {.kind = pick(self, OZ_N_OPERATIONS), .tolerance = 40};
+static gboolean try_operation(OzTestEditor *self, OzOperationKind kind) {
+  OzOperation operation = {.kind = kind, .tolerance = 40};
   operation.frame = pick_frame(self);
   operation.label = pick(self, 8) == 0 ? 0 : pick_label(self);
   operation.axis = pick(self, 4) - 1;
@@ -244,7 +244,17 @@ static void do_operation(OzTestEditor *self) {
   operation.step = 2 * pick(self, 2) - 1;
   operation.other_label = pick_label(self);
   g_autoptr(OzOperand) operand = operation.operand = pick_operand(self);
+  const int n_steps = self->n_steps;
   oz_test_editor_operate(self, &operation, NULL);
+  return self->n_steps > n_steps;
+}
+
+/* Some kinds seldom find anything to change. */
+static void do_operation(OzTestEditor *self) {
+  const OzOperationKind kind = pick(self, OZ_N_OPERATIONS);
+  for (int tries = 0; tries < 4; tries++)
+    if (try_operation(self, kind))
+      return;
 }
 
 void oz_test_editor_dab(OzTestEditor *self, guint16 label, int axis, const double centre[3],

@@ -55,10 +55,11 @@ static void test_random_sequences(void) {
       "Brush", "Polygon", "Add Structure",   "Change Structure", "Delete Structure", "Merge",
       "Lock",  "Unlock",  "Name Structures", "Segment",          "Add Mask",         "Close Mask"};
   g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint32 seed = 0; seed < 32; seed++)
+  for (guint32 seed = 0; seed < 24; seed++)
     run_sequence(seed, titles);
   for (OzOperationKind kind = 0; kind < OZ_N_OPERATIONS; kind++)
-    g_assert_cmpstr(g_hash_table_lookup(titles, oz_operation_get_title(kind)), !=, NULL);
+    g_assert_cmpstr(g_hash_table_lookup(titles, oz_operation_get_title(kind)), ==,
+                    oz_operation_get_title(kind));
   for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
     g_assert_cmpstr(g_hash_table_lookup(titles, others[i]), ==, others[i]);
 }
