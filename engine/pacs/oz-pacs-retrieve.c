@@ -114,7 +114,7 @@ static gboolean fetch(Retrieval *retrieval, const char *folder, GCancellable *ca
     return FALSE;
   /* A server can report success for a part, so its own counts are checked too. */
   if (failure != NULL || last->n_done == 0 || last->n_failed > 0 ||
-      last->n_done < count_expected(retrieval, last))
+      (last->n_foreign > 0 && !last->is_move) || last->n_done < count_expected(retrieval, last))
     return fail_partial(retrieval, last, failure != NULL ? failure->message : NULL, error);
   return oz_pacs_cache_install_series(transfer, folder, error);
 }

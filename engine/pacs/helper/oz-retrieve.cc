@@ -14,6 +14,7 @@
 namespace {
 
 const size_t most_senders = 16;
+const size_t most_waiting_bytes = 4 << 20;
 
 struct ModalityClass {
   const char *modality, *sop_class;
@@ -55,25 +56,105 @@ void propose_storage(OzAssociation &server, const char *modality) {
     propose_plain(dcmLongSCUStorageSOPClassUIDs[i]);
 }
 
+[[noreturn]] void fail_to_write() {
+  throw OzPacsFailure{OZ_PACS_FILE_ERROR, errno != 0 ? errno : EIO, ""};
+}
+
+/* A file on its way in. A slice waits in memory until finish(), and a larger file goes to the disk
+ * in parts. */
+class Draft : public DcmConsumer {
+public:
+  Draft(const std::string &path, std::vector<char> &waiting, OzAssociation &peer,
+        T_ASC_PresentationContextID context, const T_DIMSE_C_StoreRQ &command)
+      : path(path), waiting(waiting), peer(peer), context(context), command(command) {
+    waiting.clear();
+  }
+
+  OFBool good() const override {
+    return OFTrue;
+  }
+  OFCondition status() const override {
+    return EC_Normal;
+  }
+  OFBool isFlushed() const override {
+    return OFTrue;
+  }
+  offile_off_t avail() const override {
+    return G_MAXINT32;
+  }
+  void flush() override {}
+
+  offile_off_t write(const void *data, offile_off_t size) override {
+    const char *bytes = static_cast<const char *>(data);
+    waiting.insert(waiting.end(), bytes, bytes + size);
+    if (waiting.size() >= most_waiting_bytes)
+      write_waiting();
+    return size;
+  }
+
+  /* Returns the size of the file. */
+  guint64 finish() {
+    write_waiting();
+    /* DCMTK does not look at whether the last bytes reached the disk. */
+    const offile_off_t size = file->tell();
+    file.reset();
+    GStatBuf info;
+    if (g_stat(path.c_str(), &info) != 0 || info.st_size != size)
+      fail_to_write();
+    return size;
+  }
+
+private:
+  void write_waiting() {
+    errno = 0;
+    if (file == nullptr) {
+      DcmOutputFileStream *opened = nullptr;
+      if (DIMSE_createFilestream(path.c_str(), &command, peer.association, context, OFTrue, &opened)
+              .bad())
+        fail_to_write();
+      file.reset(opened);
+      g_chmod(path.c_str(), 0600);
+    }
+    const auto size = static_cast<offile_off_t>(waiting.size());
+    if (file->write(waiting.data(), size) != size)
+      fail_to_write();
+    waiting.clear();
+  }
+
+  const std::string &path;
+  std::vector<char> &waiting;
+  OzAssociation &peer;
+  const T_ASC_PresentationContextID context;
+  const T_DIMSE_C_StoreRQ &command;
+  std::unique_ptr<DcmOutputFileStream> file;
+};
+
+struct DraftStream : DcmOutputStream {
+  explicit DraftStream(Draft &draft) : DcmOutputStream(&draft) {}
+};
+
 class Receiver {
 public:
   Receiver(const OzPacsRequest &request, OzDataset series, OzPacsReply &reply)
       : request(request), series(series), reply(reply),
         draft(std::string(request.folder) + "/draft") {}
 
+  /* During a C-GET the sender is the server that we called. It is answered at once, and fetches the
+   * next file while we write and check this one. A file that then fails us fails the series. */
   void store(OzAssociation &peer, T_ASC_PresentationContextID context,
              const T_DIMSE_C_StoreRQ &command) {
-    write_draft(peer, context, command);
-    T_DIMSE_Message message = {};
-    message.CommandField = DIMSE_C_STORE_RSP;
-    T_DIMSE_C_StoreRSP &response = message.msg.CStoreRSP;
-    response.MessageIDBeingRespondedTo = command.MessageID;
-    response.DataSetType = DIMSE_DATASET_NULL;
-    response.DimseStatus = keep_draft();
-    response.opts = O_STORE_AFFECTEDSOPCLASSUID | O_STORE_AFFECTEDSOPINSTANCEUID;
-    memcpy(response.AffectedSOPClassUID, command.AffectedSOPClassUID, sizeof(DIC_UI));
-    memcpy(response.AffectedSOPInstanceUID, command.AffectedSOPInstanceUID, sizeof(DIC_UI));
-    peer.send(context, message, nullptr);
+    Draft file(draft, waiting, peer, context, command);
+    DraftStream stream(file);
+    sender = &peer;
+    T_ASC_PresentationContextID data_context;
+    peer.check(DIMSE_receiveDataSetInFile(peer.association, DIMSE_NONBLOCKING, request.timeout,
+                                          &data_context, &stream, progress_cb, this));
+    if (!reply.is_move)
+      respond(peer, context, command, STATUS_Success);
+    n_bytes += file.finish();
+    const int status = keep_draft();
+    if (reply.is_move)
+      respond(peer, context, command, status);
     oz_pacs_helper_reply(reply);
   }
 
@@ -99,33 +180,18 @@ private:
       throw OzPacsFailure{OZ_PACS_TOO_LARGE, 0, ""};
   }
 
-  [[noreturn]] static void fail_to_write() {
-    throw OzPacsFailure{OZ_PACS_FILE_ERROR, errno != 0 ? errno : EIO, ""};
-  }
-
-  void write_draft(OzAssociation &peer, T_ASC_PresentationContextID context,
-                   const T_DIMSE_C_StoreRQ &command) {
-    DcmOutputFileStream *opened = nullptr;
-    errno = 0;
-    if (DIMSE_createFilestream(draft.c_str(), &command, peer.association, context, OFTrue, &opened)
-            .bad())
-      fail_to_write();
-    std::unique_ptr<DcmOutputFileStream> stream(opened);
-    g_chmod(draft.c_str(), 0600);
-    sender = &peer;
-    const OFCondition condition =
-        DIMSE_receiveDataSetInFile(peer.association, DIMSE_NONBLOCKING, request.timeout, &context,
-                                   stream.get(), progress_cb, this);
-    if (condition.module() == OFM_dcmnet && condition.code() == DIMSEC_OUTOFRESOURCES)
-      fail_to_write();
-    peer.check(condition);
-    /* DCMTK does not look at whether the last bytes reached the disk. */
-    const offile_off_t size = stream->tell();
-    stream.reset();
-    GStatBuf status;
-    if (g_stat(draft.c_str(), &status) != 0 || status.st_size != size)
-      fail_to_write();
-    n_bytes += size;
+  static void respond(OzAssociation &peer, T_ASC_PresentationContextID context,
+                      const T_DIMSE_C_StoreRQ &command, int status) {
+    T_DIMSE_Message message = {};
+    message.CommandField = DIMSE_C_STORE_RSP;
+    T_DIMSE_C_StoreRSP &response = message.msg.CStoreRSP;
+    response.MessageIDBeingRespondedTo = command.MessageID;
+    response.DataSetType = DIMSE_DATASET_NULL;
+    response.DimseStatus = status;
+    response.opts = O_STORE_AFFECTEDSOPCLASSUID | O_STORE_AFFECTEDSOPINSTANCEUID;
+    memcpy(response.AffectedSOPClassUID, command.AffectedSOPClassUID, sizeof(DIC_UI));
+    memcpy(response.AffectedSOPInstanceUID, command.AffectedSOPInstanceUID, sizeof(DIC_UI));
+    peer.send(context, message, nullptr);
   }
 
   /* Returns the status for the sender. */
@@ -155,6 +221,7 @@ private:
   const OzDataset series;
   OzPacsReply &reply;
   const std::string draft;
+  std::vector<char> waiting; /* kept from file to file, since new pages are slow */
   std::set<std::string> instances;
   guint64 n_bytes = 0;
   OzAssociation *sender = nullptr;
