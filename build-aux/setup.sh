@@ -9,14 +9,19 @@ build_packages=(
 )
 test_packages=(xvfb xauth xdotool appstream mandoc openssl)
 
+apt_environment=()
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
 # Installs those of the named Debian packages that are missing, saying so first. Other systems are
 # left to Meson, which names what it cannot find.
 install_missing() {
   command -v apt-get >/dev/null || return 0
   local package missing=() as_root=()
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
@@ -29,22 +34,27 @@ install_missing() {
     fi
   fi
   "${as_root[@]}" apt-get update >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${apt_environment[@]}" \
     apt-get install --yes --no-install-recommends "${missing[@]}" >&2
 }
 
 # The same for a server that the tests start by themselves. Debian would start it on every interface,
-# now and at each boot, so its service is masked first.
-install_without_service() {
+# now and at each boot. No mask or policy stays behind, and one that is installed is left as it is.
+install_without_service() (
   command -v apt-get >/dev/null || return 0
-  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]] && return
-  local as_root=()
+  is_installed "$1" && return
+  service=$1 as_root=()
   ((EUID == 0)) || as_root=(sudo)
-  echo "Masking $1.service, so that installing it starts no server." >&2
-  "${as_root[@]}" mkdir -p /etc/systemd/system
-  "${as_root[@]}" ln -sfn /dev/null "/etc/systemd/system/$1.service"
-  install_missing "$1"
-}
+  finish() {
+    [[ ! -x /etc/init.d/$service ]] || "${as_root[@]}" /usr/sbin/update-rc.d "$service" disable >&2
+    [[ ! -d /run/systemd/system ]] || "${as_root[@]}" systemctl unmask --runtime "$service" >&2
+  }
+  trap finish EXIT
+  [[ ! -d /run/systemd/system ]] || "${as_root[@]}" systemctl mask --runtime "$service" >&2
+  # Without systemd, a package starts only the services of the present run level, and 1 has none.
+  apt_environment=(RUNLEVEL=1)
+  install_missing "$service"
+)
 
 # Builds the named targets, or all, in build/.
 build() {
