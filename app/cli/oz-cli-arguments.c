@@ -61,7 +61,7 @@ GStrv oz_cli_parse(const OzCliCommand *command, const GOptionEntry *options, cha
   guint count = operands != NULL ? g_strv_length(operands) : 0;
   if (count == command->n_operands || (count > 0 && command->n_operands == OZ_CLI_ONE_OR_MORE))
     return count > 0 ? g_steal_pointer(&operands) : g_new0(char *, 1);
-  *status = count < command->n_operands ? oz_cli_misuse(command, _("A file is missing"))
+  *status = count < command->n_operands ? oz_cli_misuse(command, _("An argument is missing"))
                                         : oz_cli_misuse(command, _("“%s” is one argument too many"),
                                                         operands[command->n_operands]);
   return NULL;
