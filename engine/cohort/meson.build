@@ -33,6 +33,7 @@ engine_sources += files(
   'oz-review-log.c',
   'oz-review.c',
   'oz-reviewed-slices.c',
+  'oz-scan-folder.c',
   'oz-shard-merge.c',
   'oz-shard.c',
   'oz-shared-folder.c',

@@ -8,8 +8,8 @@
 #include "engine/os/oz-file-stamp.h"
 #include "engine/volume/oz-resample.h"
 
-char *oz_annotator_masks_get_own_place(void) {
-  g_autofree char *escaped = oz_annotator_escape_name(oz_annotator_get_name());
+char *oz_annotator_masks_get_place(const char *author) {
+  g_autofree char *escaped = oz_annotator_escape_name(author);
   return *escaped != '\0' ? g_build_filename(OZ_RESULTS_ANNOTATORS, escaped, NULL)
                           : g_strdup(OZ_RESULTS_CORRECTED);
 }

@@ -15,8 +15,8 @@ typedef struct {
   gboolean is_revised; /* someone else's mask, or a consensus, started from it as it is now */
 } OzAnnotatorMask;
 
-/* The place that this user's corrections go to. */
-char *oz_annotator_masks_get_own_place(void);
+/* The place that an author's corrections go to. */
+char *oz_annotator_masks_get_place(const char *author);
 
 /* The file of a case in a place below the folder of results, whether or not it is there. */
 char *oz_annotator_masks_locate(const char *folder, const char *place, const char *id);

@@ -13,6 +13,15 @@ gboolean oz_annotator_set_name(const char *name, GError **error);
 /* For this process alone. */
 gboolean oz_annotator_use_name(const char *name, GError **error);
 
+/* The author of what this user stores in a folder of results. That is the name, if one is set.
+ * Without one it is "" for the first such user of the folder, and for each other one a word with
+ * random digits, which stay the same. The strings are interned.
+ *
+ * The first function only reads, and answers for a user without a name. The second also makes the
+ * user the first, if nobody is, and is called before anything of theirs is stored. */
+const char *oz_annotator_find_unnamed_author(const char *folder);
+const char *oz_annotator_claim_author(const char *folder);
+
 /* The name as a folder or file can have it on any file system. g_uri_unescape_string() undoes it.
  */
 char *oz_annotator_escape_name(const char *name);

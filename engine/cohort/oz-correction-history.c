@@ -66,8 +66,10 @@ static char *keep_new(const char *folder, const char *id, const char *temporary,
   if (known != NULL)
     return known;
   g_autofree char *history = get_folder(folder, id);
+  const char *name = oz_annotator_get_name();
   g_autofree char *path =
-      locate(history, g_get_real_time() / G_USEC_PER_SEC, oz_annotator_get_name(), digest);
+      locate(history, g_get_real_time() / G_USEC_PER_SEC,
+             *name != '\0' ? name : oz_annotator_find_unnamed_author(folder), digest);
   oz_shared_folder_share(temporary);
   if (g_rename(temporary, path) == 0)
     return g_steal_pointer(&path);

@@ -1,15 +1,15 @@
 #include "engine/cohort/oz-correction.h"
 
 #include "engine/cohort/oz-annotator-masks.h"
+#include "engine/cohort/oz-annotator.h"
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/cohort/oz-correction-history.h"
 #include "engine/cohort/oz-result.h"
 #include "engine/cohort/oz-results-csv.h"
+#include "engine/cohort/oz-scan-folder.h"
 #include "engine/cohort/oz-shared-folder.h"
-#include "engine/dicom/oz-dicom.h"
+#include "engine/io/oz-io.h"
 #include "engine/os/oz-path.h"
-
-#define DEEPEST_SCAN 3 /* folders, as in "images/patient/series" */
 
 /* Where a file lies in a folder of results. */
 typedef struct {
@@ -65,109 +65,68 @@ char *oz_correction_find_place(const char *path) {
   return locate(path, &at) && is_place(at.below) ? g_steal_pointer(&at.below) : NULL;
 }
 
-static gboolean is_kept(const Location *at, const char *path, const char *own_place) {
-  if (is_place(at->below))
-    return !g_str_equal(at->below, own_place) && !g_str_equal(at->below, OZ_RESULTS_CONSENSUS);
+static char *claim_own_place(const char *folder) {
+  return oz_annotator_masks_get_place(oz_annotator_claim_author(folder));
+}
+
+static gboolean is_kept(const Location *at, const char *path) {
+  if (g_str_equal(at->below, OZ_RESULTS_CONSENSUS))
+    return FALSE;
+  if (is_place(at->below)) {
+    g_autofree char *own_place = claim_own_place(at->folder);
+    return !g_str_equal(at->below, own_place);
+  }
   g_auto(OzCaseOutputs) outputs = {0};
   return oz_case_outputs_load(&outputs, at->folder, at->id, NULL) && outputs.digest != 0 &&
          oz_path_is_same_file(outputs.path, path);
 }
 
-static char *choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
-  const char *in_cohort = oz_case_get_correction_path(open_case, NULL);
-  if (oz_case_get_correction_path(open_case, layer) != NULL)
-    return g_strdup(in_cohort);
-  g_auto(Location) at = {0};
-  g_autofree char *own_place = oz_annotator_masks_get_own_place();
-  if (!locate(layer->path, &at) || !is_kept(&at, layer->path, own_place))
-    return NULL;
-  return in_cohort != NULL ? g_strdup(in_cohort)
-                           : oz_annotator_masks_locate(at.folder, own_place, at.id);
+/* Of a case in a cohort, whose folder of results need not exist yet. */
+static gboolean locate_correction(const OzCase *open_case, Location *self) {
+  const char *path = oz_case_get_correction_path(open_case, NULL);
+  if (path == NULL)
+    return FALSE;
+  g_autofree char *name = g_path_get_basename(path), *place = g_path_get_dirname(path);
+  g_autofree char *above = g_path_get_dirname(place);
+  const gboolean is_named = g_str_has_suffix(above, G_DIR_SEPARATOR_S OZ_RESULTS_ANNOTATORS) &&
+                            !oz_folder_holds_results(above);
+  self->folder = is_named ? g_path_get_dirname(above) : g_steal_pointer(&above);
+  self->id = g_strndup(name, strlen(name) - strlen(OZ_CASE_OUTPUTS_SUFFIX));
+  return TRUE;
+}
+
+/* With its records, a folder is known as one of results. Saving tells of a folder that could not be
+ * made. */
+static void make_folder_in_results(const char *results, const char *below) {
+  g_autofree char *records = g_build_filename(results, OZ_RESULTS_RECORDS, NULL);
+  g_autofree char *folder = g_build_filename(results, below, NULL);
+  oz_shared_folder_make(records, NULL);
+  oz_shared_folder_make(folder, NULL);
 }
 
 char *oz_correction_choose_path(const OzCase *open_case, const OzMaskLayer *layer) {
-  char *path = choose_path(open_case, layer);
-  if (path == NULL)
+  g_auto(Location) at = {0}, in_cohort = {0};
+  if (oz_case_get_correction_path(open_case, layer) == NULL &&
+      (!locate(layer->path, &at) || !is_kept(&at, layer->path)))
     return NULL;
-  /* With its records the folder is known as one of results from the first save on. Saving tells of
-   * a folder that could not be made. */
-  g_autofree char *own_place = oz_annotator_masks_get_own_place();
-  g_autofree char *folder = g_path_get_dirname(path);
-  oz_shared_folder_make(folder, NULL);
-  if (g_str_has_suffix(folder, own_place)) {
-    folder[strlen(folder) - strlen(own_place)] = '\0';
-    g_autofree char *records = g_build_filename(folder, OZ_RESULTS_RECORDS, NULL);
-    oz_shared_folder_make(records, NULL);
-  }
-  return path;
+  const Location *target = locate_correction(open_case, &in_cohort) ? &in_cohort : &at;
+  /* Someone else without a name can have taken a place since the case was opened. */
+  g_autofree char *own_place = claim_own_place(target->folder);
+  make_folder_in_results(target->folder, own_place);
+  return oz_annotator_masks_locate(target->folder, own_place, target->id);
 }
 
-/* Proposing */
-
-static gboolean is_named_for_scans(const char *folder) {
-  g_autofree char *name = g_filename_display_basename(folder);
-  const OzNamingConvention convention = oz_naming_convention_of_folder(name);
-  g_free(convention.rest);
-  return convention.is_said && convention.kind == OZ_FILE_SCAN;
-}
-
-/* Its folder holds the other slices of its series, or other cases for nnU-Net. */
-static gboolean lies_among_scans(const OzCase *open_case) {
-  const OzDicomSource *dicom = open_case->image->dicom;
-  g_autofree char *name = g_filename_display_basename(open_case->path);
-  g_autofree char *stem = oz_naming_convention_volume_stem(name);
-  if (dicom == NULL)
-    return stem != NULL && g_str_has_suffix(stem, "_0000");
-  return dicom->slices->len > 1 &&
-         g_array_index(dicom->slices, OzSourceSlice, 0).frame_number == 0 &&
-         oz_dicom_recognise(open_case->path) &&
-         g_file_test(open_case->path, G_FILE_TEST_IS_REGULAR);
-}
-
-/* The nearest folder above the scan that is no folder of scans, nor within one. */
-static char *leave_scans(const OzCase *open_case, const char *scan) {
-  g_autofree char *folder = g_path_get_dirname(scan);
-  char *chosen = lies_among_scans(open_case) ? g_path_get_dirname(folder) : g_strdup(folder);
-  for (int depth = 0; depth < DEEPEST_SCAN; depth++) {
-    g_autofree char *inner = folder;
-    folder = g_path_get_dirname(inner);
-    if (is_named_for_scans(inner)) {
-      g_free(chosen);
-      chosen = g_strdup(folder);
-    }
-  }
-  return chosen;
+static char *locate_export(const Location *at) {
+  make_folder_in_results(at->folder, OZ_RESULTS_EXPORTS);
+  return oz_annotator_masks_locate(at->folder, OZ_RESULTS_EXPORTS, at->id);
 }
 
 char *oz_correction_suggest_mask_path(const OzCase *open_case) {
   if (open_case->path == NULL)
     return oz_case_suggest_mask_path(open_case);
-  g_autofree char *scan = g_canonicalize_filename(open_case->path, NULL);
-  g_autofree char *beside = g_path_get_dirname(scan), *folder = leave_scans(open_case, scan);
-  g_autofree char *name = g_path_get_basename(scan);
-  /* The folders between them tell one "ct" from another. */
-  const char *below = strchr(scan + strlen(folder) + 1, G_DIR_SEPARATOR);
-  if (below != NULL && open_case->image->dicom == NULL) {
-    g_free(name);
-    name = g_strdelimit(g_strdup(below + 1), G_DIR_SEPARATOR_S, '_');
-  }
-  const char *correction = oz_case_get_correction_path(open_case, NULL);
-  if (correction != NULL) {
-    g_autofree char *own_place = oz_annotator_masks_get_own_place();
-    g_autofree char *place = g_path_get_dirname(correction);
-    g_autofree char *results = g_strndup(place, strlen(place) - strlen(own_place));
-    g_free(folder);
-    g_free(name);
-    folder = g_build_filename(results, OZ_RESULTS_EXPORTS, NULL);
-    name = g_path_get_basename(correction);
-    g_autofree char *records = g_build_filename(results, OZ_RESULTS_RECORDS, NULL);
-    oz_shared_folder_make(records, NULL);
-    oz_shared_folder_make(folder, NULL);
-  } else if (g_str_equal(folder, beside)) {
-    return oz_case_suggest_mask_path(open_case);
-  }
+  g_auto(Location) at = {0};
   g_autofree char *path =
-      g_build_filename(oz_path_is_writable(folder) ? folder : g_get_home_dir(), name, NULL);
+      locate_correction(open_case, &at) ? locate_export(&at) : oz_scan_folder_leave(open_case);
   return oz_case_suggest_mask_path(&(OzCase){.path = path});
 }
 
@@ -211,8 +170,9 @@ OzWorklistChange oz_correction_describe_save(const OzWorklist *worklist, const c
                                              OzDigest scan_id, const char *place,
                                              gboolean is_edited) {
   g_autofree char *path = oz_annotator_masks_locate(worklist->folder, place, id);
-  const gboolean marks = is_edited && oz_review_yields_to_correction(
-                                          oz_worklist_get_review(worklist, id, scan_id), place);
+  const gboolean marks =
+      is_edited && oz_review_yields_to_correction(oz_worklist_get_review(worklist, id, scan_id),
+                                                  place, oz_worklist_get_author(worklist));
   return (OzWorklistChange){.id = id,
                             .sets_decision = marks,
                             .decision = marks ? OZ_CASE_CORRECTED : OZ_CASE_UNREVIEWED,

@@ -105,7 +105,7 @@ OzParentCohort *oz_parent_cohort_recover(const char *folder, OzCase *open_case, 
 }
 
 void oz_parent_cohort_apply(const OzParentCohort *self, OzCase *open_case) {
-  oz_review_case_direct_corrections(self->review_case, open_case);
+  oz_review_case_direct_corrections(self->review_case, self->worklist, open_case);
 }
 
 void oz_parent_cohort_free(OzParentCohort *self) {

@@ -92,7 +92,7 @@ static void lay_masks(OzReviewCase *self, const OzCohortCase *cohort_case,
 static void choose_layer(OzReviewCase *self, const OzCohortCase *cohort_case,
                          const OzWorklist *worklist) {
   const OzFinalMask final = oz_final_mask_of(self, cohort_case, worklist);
-  g_autofree char *own_place = oz_annotator_masks_get_own_place();
+  g_autofree char *own_place = oz_annotator_masks_get_place(oz_worklist_get_author(worklist));
   const OzAnnotatorMask *own = oz_annotator_masks_find(self->annotator_masks, own_place);
   const char *path = final.annotator_mask != NULL ? final.annotator_mask->path
                      : own != NULL                ? own->path
@@ -117,8 +117,9 @@ static GPtrArray *list_kept_paths(const OzCohortCase *cohort_case, const OzCaseO
   return kept;
 }
 
-void oz_review_case_direct_corrections(const OzReviewCase *self, OzCase *open_case) {
-  g_autofree char *place = oz_annotator_masks_get_own_place();
+void oz_review_case_direct_corrections(const OzReviewCase *self, const OzWorklist *worklist,
+                                       OzCase *open_case) {
+  g_autofree char *place = oz_annotator_masks_get_place(oz_worklist_get_author(worklist));
   g_autofree char *own = oz_annotator_masks_locate(self->folder, place, self->cohort_case->id);
   g_autofree char *consensus =
       oz_annotator_masks_locate(self->folder, OZ_RESULTS_CONSENSUS, self->cohort_case->id);
@@ -162,7 +163,7 @@ static gboolean look(OzReviewCase *self, const OzCohortCase *cohort_case,
   self->annotator_masks = oz_annotator_masks_list(cohort_case, worklist, outputs, self->scan_id);
   for (guint i = 0; i < self->annotator_masks->len; i++)
     watch(self, ((const OzAnnotatorMask *)self->annotator_masks->pdata[i])->path);
-  g_autofree char *own_place = oz_annotator_masks_get_own_place();
+  g_autofree char *own_place = oz_annotator_masks_get_place(oz_worklist_get_author(worklist));
   g_autofree char *own = oz_annotator_masks_locate(worklist->folder, own_place, cohort_case->id);
   watch(self, own);
   if (worklist->settings.model == 0) {
@@ -201,7 +202,7 @@ OzReviewCase *oz_review_case_new(const OzCohortCase *cohort_case, const OzWorkli
     return NULL;
   self->open_case = oz_case_new(image, path);
   self->open_case->answers = oz_cohort_case_get_answers(cohort_case, worklist, OZ_FILE_SCAN);
-  oz_review_case_direct_corrections(self, self->open_case);
+  oz_review_case_direct_corrections(self, worklist, self->open_case);
   lay_found(self, cohort_case, worklist, OZ_ROLE_TRUTH, cancellable);
   lay_masks(self, cohort_case, worklist, &outputs, cancellable);
   choose_layer(self, cohort_case, worklist);

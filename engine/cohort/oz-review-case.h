@@ -34,7 +34,8 @@ void oz_review_case_free(OzReviewCase *self);
 
 /* Makes that case save its masks as this user's correction. It can be called again, as when the
  * user's name has changed. */
-void oz_review_case_direct_corrections(const OzReviewCase *self, OzCase *open_case);
+void oz_review_case_direct_corrections(const OzReviewCase *self, const OzWorklist *worklist,
+                                       OzCase *open_case);
 
 /* Whether one of its files has since been written, or has come or gone. Quick. */
 gboolean oz_review_case_is_stale(const OzReviewCase *self);

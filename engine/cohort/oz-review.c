@@ -1,5 +1,4 @@
 /* What several people's changes to one case come to. */
-#include "engine/cohort/oz-annotator.h"
 #include "engine/cohort/oz-cohort-private.h"
 #include "engine/cohort/oz-worklist.h"
 
@@ -65,11 +64,12 @@ const char *oz_review_get_accepted_place(const OzReview *self) {
   return self->mark->place != NULL ? self->mark->place : OZ_RESULTS_CORRECTED;
 }
 
-gboolean oz_review_yields_to_correction(const OzReview *self, const char *place) {
+gboolean oz_review_yields_to_correction(const OzReview *self, const char *place,
+                                        const char *author) {
   if (self->decision != OZ_CASE_ACCEPTED)
     return self->decision != OZ_CASE_FLAGGED;
   return g_strcmp0(oz_review_get_accepted_place(self), place) != 0 ||
-         !g_str_equal(self->mark->author, oz_annotator_get_name());
+         !g_str_equal(self->mark->author, author);
 }
 
 char *oz_review_format_time(gint64 time) {

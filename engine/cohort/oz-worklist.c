@@ -104,6 +104,10 @@ static gboolean replay_logs(OzWorklist *self, GError **error) {
   return FALSE;
 }
 
+const char *oz_worklist_get_author(const OzWorklist *self) {
+  return *oz_annotator_get_name() != '\0' ? oz_annotator_get_name() : self->unnamed_author;
+}
+
 const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id) {
   return g_hash_table_lookup(self->entries, id);
 }
@@ -125,6 +129,8 @@ static OzWorklist *worklist_new(GKeyFile *keys, const char *folder, const OzWork
   self->logs = oz_review_logs_load(folder, former != NULL ? former->logs : NULL, error);
   if (self->logs == NULL)
     return NULL;
+  self->unnamed_author =
+      folder != NULL ? oz_annotator_find_unnamed_author(folder) : g_intern_static_string("");
   g_hash_table_insert(self->logs, g_strdup(""), oz_review_log_new_from_worklist(keys));
   return replay_logs(self, error) && oz_cohort_settings_read(&self->settings, keys, folder, error)
              ? g_steal_pointer(&self)
@@ -241,6 +247,12 @@ static gboolean is_logged(const OzWorklistChange *change) {
   return change->id != NULL || change->protocol != NULL;
 }
 
+/* Whether each author has one of their own. */
+static gboolean is_personal(const OzWorklistChange *change) {
+  return change->sets_decision || change->comment != NULL ||
+         (change->correction != 0 && g_strcmp0(change->place, OZ_RESULTS_CONSENSUS) != 0);
+}
+
 static gboolean needs_storing(GKeyFile *keys, const OzWorklistChange *change) {
   return change->settings != NULL || !oz_cohort_settings_are_stored(keys) ||
          (is_logged(change) && g_key_file_get_integer(keys, OZ_STATE_FILE_GROUP, "version", NULL) <
@@ -271,7 +283,9 @@ OzWorklist *oz_worklist_change(const OzWorklist *self, const OzWorklistChange *c
                                GError **error) {
   g_autoptr(GKeyFile) keys = store_settings(self, change, error);
   OzWorklistChange signed_change = *change;
-  signed_change.author = oz_annotator_get_name();
+  signed_change.author = keys != NULL && is_personal(change)
+                             ? oz_annotator_claim_author(self->folder)
+                             : oz_worklist_get_author(self);
   /* It follows all that its author can have seen, even where their clock is behind. */
   signed_change.time = MAX(g_get_real_time(), self->latest_time + 1);
   if (keys == NULL ||

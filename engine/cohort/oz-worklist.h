@@ -86,9 +86,10 @@ OzReviewDecision oz_review_get_decision(const OzReview *self, OzDigest mask);
 /* NULL unless the case is accepted, and with another mask than the scored one. */
 const char *oz_review_get_accepted_place(const OzReview *self);
 
-/* Whether saving a correction in this place marks the case so. A flag stays, as does the user's own
- * acceptance of that place. */
-gboolean oz_review_yields_to_correction(const OzReview *self, const char *place);
+/* Whether saving a correction in this place marks the case so. A flag stays, as does the author's
+ * own acceptance of that place. */
+gboolean oz_review_yields_to_correction(const OzReview *self, const char *place,
+                                        const char *author);
 
 /* An author's newest change of a kind, or NULL; and whether `change` is that. */
 const OzWorklistChange *oz_review_find_last(const OzReview *self, OzReviewAction kind,
@@ -110,6 +111,7 @@ typedef struct {
   /* Private. */
   GHashTable *logs;
   gint64 latest_time;
+  const char *unnamed_author;
 } OzWorklist;
 
 gboolean oz_folder_holds_results(const char *folder);
@@ -136,6 +138,9 @@ OzWorklist *oz_worklist_reload(OzWorklist *self, GError **error);
 
 OzWorklist *oz_worklist_ref(OzWorklist *self);
 void oz_worklist_unref(OzWorklist *self);
+
+/* Who this user is in the folder, as far as was known when it was read. The string is interned. */
+const char *oz_worklist_get_author(const OzWorklist *self);
 
 /* NULL where nothing was said of it. */
 const OzEntry *oz_worklist_get_entry(const OzWorklist *self, const char *id);

@@ -1,7 +1,6 @@
 /* The bar below a cohort's case, where it is marked and commented on. */
 #include <glib/gi18n.h>
 
-#include "engine/cohort/oz-annotator.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
 #define COMMENT_PAUSE_MS 1000
@@ -59,15 +58,17 @@ static void show_comment(OzCohortView *self) {
   GtkEditable *entry = get_entry(self);
   const gboolean is_hidden = oz_cohort_view_hides_identity(self);
   const char *id = is_hidden ? NULL : self->current;
+  const char *author = id != NULL ? oz_worklist_get_author(self->worklist) : NULL;
   if (is_hidden && gtk_widget_get_focus_child(GTK_WIDGET(entry)) != NULL)
     oz_feature_host_focus_viewer(self->host);
   g_object_set(entry, "sensitive", !is_hidden, "placeholder-text",
                is_hidden ? _("Comments are hidden") : _("Comment"), NULL);
   if (g_strcmp0(g_object_get_data(G_OBJECT(entry), "case"), id) == 0 &&
-      self->comment_scan_id == self->scan_id && self->comment_author == oz_annotator_get_name())
+      self->comment_scan_id == self->scan_id &&
+      (self->comment_author == author || self->comment_timer != 0))
     return;
   self->comment_scan_id = self->scan_id;
-  self->comment_author = oz_annotator_get_name();
+  self->comment_author = author;
   const OzWorklistChange *own =
       id != NULL ? oz_review_find_last(oz_worklist_get_review(self->worklist, id, self->scan_id),
                                        OZ_REVIEW_COMMENT, self->comment_author)
@@ -141,7 +142,7 @@ static gboolean has_mark(gpointer data) {
     return FALSE;
   const OzWorklistChange *own =
       oz_review_find_last(oz_worklist_get_review(self->worklist, self->current, self->scan_id),
-                          OZ_REVIEW_DECISION, oz_annotator_get_name());
+                          OZ_REVIEW_DECISION, oz_worklist_get_author(self->worklist));
   return own != NULL && own->decision != OZ_CASE_UNREVIEWED;
 }
 

@@ -1,7 +1,6 @@
 /* Opening a cohort's cases, and reading the next one ahead. */
 #include <glib/gi18n.h>
 
-#include "engine/cohort/oz-annotator.h"
 #include "engine/cohort/oz-cohort-case-load.h"
 #include "ui/cohort/oz-cohort-view-private.h"
 
@@ -270,7 +269,7 @@ static gboolean has_others_correction(const OzCohortView *self) {
     const OzAnnotatorMask *known =
         oz_annotator_masks_find(self->review_case->annotator_masks, change->place);
     if (oz_review_is_last(review, change, OZ_REVIEW_CORRECTION) &&
-        !g_str_equal(change->author, oz_annotator_get_name()) &&
+        !g_str_equal(change->author, oz_worklist_get_author(self->worklist)) &&
         (known == NULL || known->time < change->time))
       return TRUE;
   }

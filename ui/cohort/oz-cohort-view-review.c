@@ -1,6 +1,7 @@
 /* Storing what the user does to the open case: marks, corrections, and the slices looked at. */
 #include <glib/gi18n.h>
 
+#include "engine/cohort/oz-annotator.h"
 #include "engine/cohort/oz-correction-owner.h"
 #include "engine/cohort/oz-correction.h"
 #include "engine/os/oz-path.h"
@@ -107,7 +108,7 @@ void oz_cohort_view_mark(OzCohortView *self, OzReviewDecision decision) {
     place = g_strdup(OZ_PLACE_OF_TRUTH);
   } else if (saves && g_strcmp0(place, OZ_RESULTS_CONSENSUS) != 0) {
     g_free(place);
-    place = oz_annotator_masks_get_own_place();
+    place = oz_annotator_masks_get_place(oz_annotator_claim_author(self->worklist->folder));
   }
   const gboolean is_stored =
       oz_cohort_view_change(self, &(OzWorklistChange){.id = self->current,
@@ -147,6 +148,9 @@ static void note_correction(OzCohortView *self, const OzMaskLayer *layer, const 
   change.slices = slices;
   self->shows_correction = TRUE;
   oz_cohort_view_change(self, &change);
+  /* Someone without a name can have been given another place by this save. */
+  oz_review_case_direct_corrections(self->review_case, self->worklist,
+                                    oz_feature_host_get_case(self->host));
 }
 
 void oz_cohort_view_mask_saved(OzFeatureHost *host, const OzMaskLayer *layer) {

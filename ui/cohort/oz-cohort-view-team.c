@@ -27,7 +27,8 @@ static void name_given_cb(OzCohortView *self, const char *response, OzAlert *que
           gtk_editable_get_text(GTK_EDITABLE(oz_alert_get_extra_child(question))), &error))
     oz_feature_host_show_error(self->host, _("Could Not Keep the Name"), error->message);
   if (self->current != NULL)
-    oz_review_case_direct_corrections(self->review_case, oz_feature_host_get_case(self->host));
+    oz_review_case_direct_corrections(self->review_case, self->worklist,
+                                      oz_feature_host_get_case(self->host));
   oz_cohort_view_drop_preloaded(self);
   oz_cohort_view_update(self);
 }
@@ -87,8 +88,9 @@ static gboolean is_draft(const OzReview *review, guint i) {
          g_str_has_prefix(next->comment, change->comment);
 }
 
-static gboolean is_others_news(const OzReview *review, const OzWorklistChange *change) {
-  return !g_str_equal(change->author, oz_annotator_get_name()) &&
+static gboolean is_others_news(const OzCohortView *self, const OzReview *review,
+                               const OzWorklistChange *change) {
+  return !g_str_equal(change->author, oz_worklist_get_author(self->worklist)) &&
          (oz_review_is_last(review, change, OZ_REVIEW_COMMENT) ||
           (change->decision != OZ_CASE_UNREVIEWED &&
            oz_review_is_last(review, change, OZ_REVIEW_DECISION)));
@@ -105,7 +107,7 @@ static void show_history(OzCohortView *self) {
       continue;
     g_autofree char *line = add_author(self, change, what);
     g_string_append_printf(history, "%s%s", n_lines++ > 0 ? "\n" : "", line);
-    if (is_others_news(review, change))
+    if (is_others_news(self, review, change))
       g_string_append_printf(others, "%s%s", others->len > 0 ? "  ·  " : "", line);
   }
   gtk_label_set_text(oz_cohort_view_get(self, "history_label"),

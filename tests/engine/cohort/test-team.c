@@ -6,6 +6,8 @@
 #include "engine/cohort/oz-correction-history.h"
 #include "engine/cohort/oz-correction.h"
 #include "engine/cohort/oz-final-mask.h"
+#include "engine/cohort/oz-review-case.h"
+#include "engine/cohort/oz-state-file.h"
 #include "tests/support/oz-cases.h"
 
 #define N_SAVES 200
@@ -78,7 +80,7 @@ static void test_released_reviews_stay_beside_new_ones(void) {
 
 static void test_any_name_stays_within_its_folder(void) {
   g_assert_true(oz_annotator_use_name(" ../Jo\nse\xcc\x81. ", NULL));
-  g_autofree char *place = oz_annotator_masks_get_own_place();
+  g_autofree char *place = oz_annotator_masks_get_place(oz_annotator_get_name());
   g_assert_cmpstr(place, ==, "annotators/%2E.%2FJo sé%2E");
   g_autofree char *long_name = g_strnfill(300, 'x');
   g_assert_false(oz_annotator_use_name(long_name, NULL));
@@ -111,12 +113,46 @@ static OzWorklist *save(OzWorklist *worklist, const char *author, const char *id
                         guint number) {
   g_autoptr(OzWorklist) former = worklist;
   g_assert_true(oz_annotator_use_name(author, NULL));
-  g_autofree char *place = oz_annotator_masks_get_own_place();
+  g_autofree char *place = oz_annotator_masks_get_place(oz_annotator_claim_author(former->folder));
   g_autoptr(OzMask) mask = make_mask(number);
   g_autoptr(GError) error = NULL;
   OzWorklist *changed = oz_correction_store(former, id, scan_id, place, mask, &error);
   g_assert_no_error(error);
   return changed;
+}
+
+/* As if another user's settings were in use. */
+static void become_unnamed(const char *digits) {
+  g_autofree char *path =
+      g_build_filename(g_get_user_config_dir(), "organza", "annotator.ini", NULL);
+  g_autoptr(GKeyFile) keys = oz_state_file_new();
+  g_autofree char *name = g_strconcat("Unnamed ", digits, NULL);
+  oz_state_file_set_text(keys, "Annotator", "unnamed", name);
+  g_assert_true(oz_state_file_save(keys, path, NULL) && oz_annotator_use_name("", NULL));
+}
+
+static void assert_saved_to(const OzCase *open_case, const char *expected) {
+  g_autofree char *path = oz_correction_choose_path(open_case, &(OzMaskLayer){0});
+  g_assert_cmpstr(path, ==, oz_cases_path(expected));
+}
+
+static void test_two_without_names_stay_apart(void) {
+  oz_cases_write_scan("in/a.nii", 1, 1);
+  become_unnamed("1");
+  g_autoptr(OzWorklist) list = oz_worklist_open(oz_cases_path("in"), NULL);
+  g_autoptr(OzCohort) cohort = oz_worklist_find_cohort(list, NULL, NULL);
+  /* Both have it open before either has stored anything. */
+  g_autoptr(OzReviewCase) opened = oz_review_case_new(cohort->cases->pdata[0], list, NULL, NULL);
+  assert_saved_to(opened->open_case, "in/organza-results/corrected/a.nii.gz");
+  list = change(save(list, "", "a", SCAN_ID, 11), "", (OzWorklistChange){.comment = "first"});
+  become_unnamed("2");
+  assert_saved_to(opened->open_case, "in/organza-results/annotators/Unnamed 2/a.nii.gz");
+  list = change(save(list, "", "a", SCAN_ID, 22), "", (OzWorklistChange){.comment = "second"});
+  g_assert_cmpuint(read_number(oz_cases_path("in/organza-results/corrected/a.nii.gz")), ==, 11);
+  g_assert_cmpstr(oz_worklist_get_review(list, "a", SCAN_ID)->comment, ==,
+                  "first; Unnamed 2: second");
+  become_unnamed("1");
+  assert_saved_to(opened->open_case, "in/organza-results/corrected/a.nii.gz");
 }
 
 static void test_a_correction_keeps_to_its_scan(void) {
@@ -247,7 +283,7 @@ static void check_saver(const Saver *saver, const OzWorklist *list, GHashTable *
   }
 }
 
-/* Without names, both write the very same files. */
+/* Without names, and with the same settings, both write the very same files. */
 static void test_killed_savers_lose_nothing(gconstpointer have_names) {
   Saver savers[] = {{have_names ? "Ann" : "", 100000000, g_array_new(FALSE, FALSE, sizeof(guint))},
                     {have_names ? "Bob" : "", 200000000, g_array_new(FALSE, FALSE, sizeof(guint))}};
@@ -274,7 +310,16 @@ static void test_no_mask_among_scans(void) {
       {"set/images/p1/ct.nii.gz", "set/p1_ct_mask.nii.gz"},
       {"set/mine/b_0000.nii", "set/b_0000_mask.nii.gz"},
       {"set/p1/ct.nii", "set/p1/ct_mask.nii.gz"},
+      {"set/livers/one.nii", "set/livers_one_mask.nii.gz"},
+      {"set/p2/p2_t1.nii", "set/p2_t1_mask.nii.gz"},
+      {"set/p2/later/t1.nii", "set/p2/later/t1_mask.nii.gz"},
   };
+  oz_cases_write_scan("set/p1/ct_gt.nii", 1, 1);
+  oz_cases_write_scan("set/p1/._ct.nii", 1, 1);
+  g_autoptr(OzMask) mask = make_mask(1);
+  g_assert_true(oz_io_save_mask(mask, oz_cases_path("set/p1/liver.nii"), NULL, NULL));
+  oz_cases_write_scan("set/livers/two.nii.gz", 1, 1);
+  oz_cases_write_scan("set/p2/p2_t2.nii", 1, 1);
   for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
     oz_cases_write_scan(paths[i][0], 1, 1);
     g_autoptr(OzCase) open_case = oz_case_open(oz_cases_path(paths[i][0]), NULL, NULL, NULL);
@@ -292,6 +337,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/team/slow-clock", test_a_slow_clock_still_has_the_last_word);
   g_test_add_func("/team/released-reviews", test_released_reviews_stay_beside_new_ones);
   g_test_add_func("/team/names", test_any_name_stays_within_its_folder);
+  g_test_add_func("/team/unnamed", test_two_without_names_stay_apart);
   g_test_add_func("/team/other-scan", test_a_correction_keeps_to_its_scan);
   g_test_add_func("/team/released-correction", test_a_released_correction_outlives_a_save);
   g_test_add_func("/team/permissions", test_the_group_can_write_what_is_made);
