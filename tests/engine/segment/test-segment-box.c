@@ -85,12 +85,13 @@ static OzBox box_on(const OzGrid *to, const OzGrid *from, const OzBox *box) {
   return turned;
 }
 
-/* Oblique, 4D, in slices thin enough to be merged, and in several orders of storage. */
+/* Oblique by too little to be run upright, 4D, in slices thin enough to be merged, and in several
+ * orders of storage. */
 static void test_as_a_whole_run(void) {
   g_autoptr(OzModel) model = oz_model_load(fixture("compact.safetensors"), NULL);
   const OzGrid grid = {
       {37, 30, 400},
-      {{1.2, 0, 0, 5}, {0, 0.9 * 0.96, -0.8 * 0.28, 6}, {0, 0.9 * 0.28, 0.8 * 0.96, 7}}};
+      {{1.2, 0, 0, 5}, {0, 0.9 * 0.995, -0.8 * 0.1, 6}, {0, 0.9 * 0.1, 0.8 * 0.995, 7}}};
   g_autoptr(OzImage) image = noise(grid, 2);
   g_autoptr(OzMask) whole = segment(image, model, NULL);
   for (int start = 200; start < 202; start++) {
