@@ -63,6 +63,9 @@ typedef struct {
   gboolean (*resample)(OzRunner *runner, int first_slice, int count, GError **error);
   /* Ring of slices to the network's input, for at most a batch. */
   gboolean (*gather)(OzRunner *runner, int first_plane, int count, GError **error);
+  /* The same for planes `step` apart. It can be NULL. A back end that has it takes planes and
+   * slices in any order, from any plane on, and puts labels in place at once. */
+  gboolean (*gather_apart)(OzRunner *runner, int first_plane, int step, int count, GError **error);
   /* Input to ring of scores. `first_plane` is a multiple of the batch size. */
   gboolean (*run)(OzRunner *runner, int first_plane, int count, GError **error);
   /* Ring of scores, interpolated linearly, to the label of the best class (the first of equals).

@@ -1,7 +1,7 @@
 /* The operations whose cost is that of moving their operands. */
 #include <math.h>
 
-#include "engine/nn/cpu/oz-cpu-private.h"
+#include "engine/nn/cpu/oz-cpu-forms.h"
 #include "engine/nn/cpu/oz-simd.h"
 
 static void activate(OzActivation activation, const float *in, size_t count, float *out) {
@@ -52,51 +52,65 @@ static void gate(const OzCpuCall *call) {
   }
 }
 
-static float mean_of(const float *values, size_t count) {
-  OzSimd sums = {0};
-  size_t i = 0;
-  for (; i + OZ_LANES <= count; i += OZ_LANES)
-    sums += oz_simd_load(values + i);
-  float sum = oz_simd_sum(sums);
-  for (; i < count; i++)
-    sum += values[i];
-  return sum * (1 / (float)count);
+/* These two take a vector's worth of positions, since one position alone is a long chain of results
+ * that wait for each other. Only `count` of them exist. */
+static inline OzSimd means_of(const float *in, size_t count, size_t channels) {
+  OzSimd sums[OZ_LANES] = {0};
+  size_t c = 0;
+  for (; c + OZ_LANES <= channels; c += OZ_LANES)
+    for (size_t p = 0; p < OZ_LANES; p++)
+      sums[p] += oz_simd_load(in + MIN(p, count - 1) * channels + c);
+  OzSimd sum = oz_simd_sum_each(sums);
+  for (; c < channels; c++)
+    for (size_t p = 0; p < count; p++)
+      sum[p] += in[p * channels + c];
+  return sum * (1 / (float)channels);
 }
 
-static float variance_of(const float *values, size_t count, float mean) {
-  OzSimd sums = {0};
-  size_t i = 0;
-  for (; i + OZ_LANES <= count; i += OZ_LANES) {
-    OzSimd deviation = oz_simd_load(values + i) - mean;
-    sums += deviation * deviation;
+static inline OzSimd variances_of(const float *in, size_t count, size_t channels,
+                                  const float *means) {
+  OzSimd sums[OZ_LANES] = {0};
+  size_t c = 0;
+  for (; c + OZ_LANES <= channels; c += OZ_LANES) {
+    for (size_t p = 0; p < OZ_LANES; p++) {
+      const OzSimd deviation = oz_simd_load(in + MIN(p, count - 1) * channels + c) - means[p];
+      sums[p] += deviation * deviation;
+    }
   }
-  float sum = oz_simd_sum(sums);
-  for (; i < count; i++)
-    sum += (values[i] - mean) * (values[i] - mean);
-  return sum * (1 / (float)count);
+  OzSimd sum = oz_simd_sum_each(sums);
+  for (; c < channels; c++)
+    for (size_t p = 0; p < count; p++)
+      sum[p] += (in[p * channels + c] - means[p]) * (in[p * channels + c] - means[p]);
+  return sum * (1 / (float)channels);
 }
 
-/* Each step is taken for several positions at a time, since one position alone is a long chain of
- * results that wait for each other. */
-static void layer_norm(const OzCpuCall *call) {
-  enum { GROUP = 16 };
-  size_t channels = call->a_shape.channels, positions = oz_shape_positions(call->a_shape);
-  const float *restrict weight = call->node->weight, *restrict bias = call->node->bias;
-  for (size_t first = 0; first < positions; first += GROUP) {
-    size_t count = MIN(GROUP, positions - first);
-    const float *restrict in = call->a + first * channels;
-    float *restrict out = call->out + first * channels;
-    float mean[GROUP], scale[GROUP] = {0};
-    for (size_t p = 0; p < count; p++)
-      mean[p] = mean_of(in + p * channels, channels);
-    for (size_t p = 0; p < count; p++)
-      scale[p] = variance_of(in + p * channels, channels, mean[p]);
-    for (size_t p = 0; p < GROUP; p++)
-      scale[p] = 1 / sqrtf(scale[p] + OZ_NORM_EPSILON);
-    for (size_t p = 0; p < count; p++, in += channels, out += channels)
-      for (size_t c = 0; c < channels; c++)
-        out[c] = (in[c] - mean[p]) * scale[p] * weight[c] + bias[c];
+static inline __attribute__((always_inline)) void
+normalise(const OzNode *node, const float *restrict in, size_t count, float *restrict out) {
+  const size_t channels = node->shape.channels;
+  float means[OZ_LANES], scales[OZ_LANES];
+  oz_simd_store(means, means_of(in, count, channels));
+  oz_simd_store(scales, variances_of(in, count, channels, means) + OZ_NORM_EPSILON);
+#pragma omp simd
+  for (size_t p = 0; p < OZ_LANES; p++)
+    scales[p] = 1 / sqrtf(scales[p]);
+  size_t c = 0;
+  for (; c + OZ_LANES <= channels; c += OZ_LANES) {
+    const OzSimd weight = oz_simd_load(node->weight + c), bias = oz_simd_load(node->bias + c);
+    for (size_t p = 0, at = c; p < count; p++, at += channels)
+      oz_simd_store(out + at, (oz_simd_load(in + at) - means[p]) * scales[p] * weight + bias);
   }
+  for (; c < channels; c++)
+    for (size_t p = 0, at = c; p < count; p++, at += channels)
+      out[at] = (in[at] - means[p]) * scales[p] * node->weight[c] + node->bias[c];
+}
+
+__attribute__((flatten)) static void layer_norm(const OzCpuCall *call) {
+  const size_t channels = call->a_shape.channels, positions = oz_shape_positions(call->a_shape);
+  size_t p = 0;
+  for (; p + OZ_LANES <= positions; p += OZ_LANES)
+    normalise(call->node, call->a + p * channels, OZ_LANES, call->out + p * channels);
+  if (p < positions)
+    normalise(call->node, call->a + p * channels, positions - p, call->out + p * channels);
 }
 
 static void block_mean(const OzCpuCall *call) {
@@ -133,15 +147,28 @@ static void global_pool(const OzCpuCall *call) {
 }
 
 static void mean_and_max(const OzCpuCall *call) {
-  size_t channels = call->a_shape.channels;
-  for (size_t p = 0; p < oz_shape_positions(call->a_shape); p++) {
-    const float *in = call->a + p * channels;
-    float peak = in[0];
-#pragma omp simd reduction(max : peak)
-    for (size_t c = 0; c < channels; c++)
-      peak = MAX(peak, in[c]);
-    call->out[2 * p] = mean_of(in, channels);
-    call->out[2 * p + 1] = peak;
+  const size_t channels = call->a_shape.channels, positions = oz_shape_positions(call->a_shape);
+  for (size_t first = 0; first < positions; first += OZ_LANES) {
+    const size_t count = MIN(OZ_LANES, positions - first);
+    const float *in = call->a + first * channels;
+    OzSimd peaks[OZ_LANES];
+    size_t c = 0;
+    for (size_t p = 0; p < OZ_LANES; p++)
+      peaks[p] = (OzSimd){0} - INFINITY;
+    for (; c + OZ_LANES <= channels; c += OZ_LANES)
+      for (size_t p = 0; p < OZ_LANES; p++)
+        peaks[p] = oz_simd_max(peaks[p], oz_simd_load(in + MIN(p, count - 1) * channels + c));
+    oz_simd_transpose(peaks);
+    for (size_t lane = 1; lane < OZ_LANES; lane++)
+      peaks[0] = oz_simd_max(peaks[0], peaks[lane]);
+    const OzSimd means = means_of(in, count, channels);
+    for (size_t p = 0; p < count; p++) {
+      float peak = peaks[0][p];
+      for (size_t rest = c; rest < channels; rest++)
+        peak = MAX(peak, in[p * channels + rest]);
+      call->out[2 * (first + p)] = means[p];
+      call->out[2 * (first + p) + 1] = peak;
+    }
   }
 }
 
@@ -185,7 +212,7 @@ static void mirror(const OzCpuCall *call) {
   }
 }
 
-OZ_VECTORISED(void, compute, (const OzCpuCall *call), (call)) {
+void OZ_FOR_LANES(oz_cpu_compute)(const OzCpuCall *call) {
   switch (call->node->op) {
   case OZ_OP_ACTIVATE:
     activate(call->node->activation, call->a, oz_shape_count(call->a_shape), call->out);
@@ -229,8 +256,4 @@ OZ_VECTORISED(void, compute, (const OzCpuCall *call), (call)) {
   case OZ_OP_POOL:
     g_assert_not_reached();
   }
-}
-
-void oz_cpu_compute(const OzCpuCall *call) {
-  compute(call);
 }

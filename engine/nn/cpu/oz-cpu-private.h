@@ -3,7 +3,8 @@
 
 #include <dnnl.h>
 
-#include "engine/nn/cpu/oz-cpu-patch.h"
+#include "engine/nn/cpu/oz-cpu-forms.h"
+#include "engine/nn/cpu/oz-cpu-integers.h"
 #include "engine/nn/oz-backend.h"
 
 /* Aligned for any vector. Free with free(). */
@@ -18,12 +19,6 @@ void oz_cpu_trim_patches(OzPatchRunner *runner);
 gboolean oz_cpu_run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                           GError **error);
 
-/* Every operation but convolution and attention. */
-void oz_cpu_compute(const OzCpuCall *call);
-
-size_t oz_cpu_attention_scratch_size(const OzNode *node);
-void oz_cpu_attention(const OzCpuCall *call, void *scratch);
-
 /* A convolution with its weights packed. Up to `n_workers` threads can run it at once. */
 typedef struct _OzCpuConv OzCpuConv;
 
@@ -34,11 +29,22 @@ size_t oz_cpu_conv_scratch_size(const OzCpuConv *conv);
 dnnl_status_t oz_cpu_conv_run(const OzCpuConv *conv, const OzCpuCall *call, int worker,
                               dnnl_stream_t stream, void *scratch);
 
-/* A quicker way for the convolutions that it supports. Any number of threads can run it at once. */
+/* Two quicker ways for the convolutions that they support. Any number of threads can run them at
+ * once. Winograd's takes single precision where `integers` is NULL. */
+typedef struct _OzCpuDirect OzCpuDirect;
+
+gboolean oz_cpu_direct_supports(const OzNode *node, OzTensorShape input);
+OzCpuDirect *oz_cpu_direct_new(const OzNode *node, OzTensorShape input,
+                               const OzCpuIntegers *integers);
+void oz_cpu_direct_free(OzCpuDirect *self);
+size_t oz_cpu_direct_scratch_size(const OzCpuDirect *self, OzTensorShape input);
+void oz_cpu_direct_run(const OzCpuDirect *self, const OzCpuCall *call, void *scratch);
+
 typedef struct _OzCpuWinograd OzCpuWinograd;
 
 gboolean oz_cpu_winograd_supports(const OzNode *node, OzTensorShape input);
-OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input);
+OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input,
+                                   const OzCpuIntegers *integers);
 void oz_cpu_winograd_free(OzCpuWinograd *self);
 size_t oz_cpu_winograd_scratch_size(const OzCpuWinograd *self);
 void oz_cpu_winograd_run(const OzCpuWinograd *self, const OzCpuCall *call, void *scratch);

@@ -61,10 +61,11 @@ void oz_cpu_resample(const OzSampling *sampling, int slice, float *out, void *sc
   resample(sampling, slice, out, scratch);
 }
 
-void oz_cpu_gather(const OzSampling *sampling, const OzCpuRing *slices, int plane, int channels,
-                   float *out) {
+OZ_VECTORISED(void, gather,
+              (const OzFilter *filter, const OzCpuRing *slices, int plane, int channels,
+               float *out),
+              (filter, slices, plane, channels, out)) {
   enum { RUN = 512 };
-  const OzFilter *filter = &sampling->neighbours;
   for (size_t start = 0; start < slices->part_size; start += RUN) {
     size_t count = MIN(RUN, slices->part_size - start);
     for (int c = 0, n = plane * channels; c < channels; c++, n++) {
@@ -72,16 +73,36 @@ void oz_cpu_gather(const OzSampling *sampling, const OzCpuRing *slices, int plan
       for (int t = 0; t < filter->taps; t++)
         add_scaled(sum, filter->weights[(size_t)n * filter->taps + t],
                    oz_cpu_ring_part(slices, filter->first[n] + t) + start, count);
+#pragma GCC unroll 8
       for (size_t i = 0; i < count; i++)
         out[(start + i) * channels + c] = sum[i];
     }
   }
 }
 
+void oz_cpu_gather(const OzSampling *sampling, const OzCpuRing *slices, int plane, int channels,
+                   float *out) {
+  gather(&sampling->neighbours, slices, plane, channels, out);
+}
+
 static int best_class(const float *scores, int classes) {
+  /* Most of a plane is background, which takes no chain of comparisons to see. */
+  typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
+  if (classes >= 4) {
+    __auto_type wins = *(const Quad *)(scores + classes - 4) > scores[0];
+    for (int c = 1; c + 4 < classes; c += 4)
+      wins |= *(const Quad *)(scores + c) > scores[0];
+    if ((wins[0] | wins[1] | wins[2] | wins[3]) == 0)
+      return 0;
+  }
   int best = 0;
-  for (int c = 1; c < classes; c++)
-    best = scores[c] > scores[best] ? c : best;
+  float best_score = scores[0];
+  for (int c = 1; c < classes; c++) {
+    if (scores[c] > best_score) {
+      best_score = scores[c];
+      best = c;
+    }
+  }
   return best;
 }
 

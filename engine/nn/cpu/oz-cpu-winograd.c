@@ -11,10 +11,14 @@
 
 struct _OzCpuWinograd {
   OzCpuGemmFunc gemm;
+  const OzCpuIntegers *integers; /* or NULL for single precision */
+  void (*read_tiles)(const OzCpuCall *call, const OzCpuTiles *tiles, const float *zeros);
+  void (*write_tiles)(const OzCpuCall *call, const OzCpuTiles *tiles);
   size_t inputs, outputs, groups;
   size_t padded;              /* outputs, rounded up to whole panels */
   size_t in_plane, out_plane; /* elements from one point's matrix to the next's */
-  float *weights;             /* [point][panel][input of the group][PANEL] */
+  size_t panel_step;
+  float *weights; /* [point][panel], each of the inputs of its group */
 };
 
 gboolean oz_cpu_winograd_supports(const OzNode *node, OzTensorShape input) {
@@ -29,30 +33,61 @@ static size_t count_panels(size_t channels) {
   return (channels + PANEL - 1) / PANEL;
 }
 
-OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input) {
-  OzCpuWinograd *self = g_new(OzCpuWinograd, 1);
-  const size_t outputs = node->shape.channels, each = input.channels / node->conv.groups;
-  const size_t padded = count_panels(outputs) * PANEL;
-  const int lanes = oz_simd_choose_lanes();
-  /* The extra cache line keeps the 36 matrices from competing for the same few. */
-  *self = (OzCpuWinograd){OZ_WITH_LANES(oz_cpu_gemm, lanes),
-                          input.channels,
-                          outputs,
-                          node->conv.groups,
-                          padded,
-                          count_panels(input.channels) * BLOCK_STEP + PANEL,
-                          TILES * padded + PANEL,
-                          g_aligned_alloc0(POINTS * each * padded, sizeof(float), 64)};
-  const size_t plane = each * padded;
-  for (size_t i = 0; i < each; i++) {
-    for (size_t o = 0; o < outputs; o += OZ_LANES) {
+/* Into [point][input of the group][PANEL]. */
+OZ_VECTORISED(void, transform_panel, (const OzNode *node, size_t each, size_t first, float *out),
+              (node, each, first, out)) {
+  for (size_t o = first; o < MIN(first + PANEL, (size_t)node->shape.channels); o += OZ_LANES) {
+    for (size_t i = 0; i < each; i++) {
       OzSimd taps[3][3];
       for (size_t lane = 0; lane < OZ_LANES; lane++)
         for (size_t tap = 0; tap < 9; tap++)
           taps[tap / 3][tap % 3][lane] = node->weight[((o + lane) * each + i) * 9 + tap];
-      transform_kernel(taps, self->weights + (o / PANEL * each + i) * PANEL + o % PANEL, plane);
+      transform_kernel(taps, out + i * PANEL + o % PANEL, each * PANEL);
     }
   }
+}
+
+static const float *find_weights(const OzCpuWinograd *self, size_t point, size_t output) {
+  return self->weights + (point * self->padded + output) / PANEL * self->panel_step;
+}
+
+static void transform_weights(OzCpuWinograd *self, const OzNode *node) {
+  const size_t each = self->inputs / self->groups;
+  self->panel_step = self->integers != NULL ? oz_rounded_panel_size(each) : each * PANEL;
+  self->weights =
+      g_aligned_alloc(POINTS * self->padded / PANEL * self->panel_step, sizeof(float), 64);
+  g_autofree float *points = g_new0(float, POINTS *each *PANEL);
+  for (size_t first = 0; first < self->outputs; first += PANEL) {
+    transform_panel(node, each, first, points);
+    for (size_t point = 0; point < POINTS; point++) {
+      float *panel = (float *)find_weights(self, point, first);
+      if (self->integers != NULL)
+        self->integers->round_panel(points + point * each * PANEL, each, panel);
+      else
+        memcpy(panel, points + point * each * PANEL, each * PANEL * sizeof *panel);
+    }
+  }
+}
+
+OzCpuWinograd *oz_cpu_winograd_new(const OzNode *node, OzTensorShape input,
+                                   const OzCpuIntegers *integers) {
+  OzCpuWinograd *self = g_new(OzCpuWinograd, 1);
+  const size_t outputs = node->shape.channels, padded = count_panels(outputs) * PANEL;
+  const int lanes = oz_simd_choose_lanes();
+  const int in_lanes = oz_cpu_lanes_dividing(input.channels, lanes);
+  const int out_lanes = oz_cpu_lanes_dividing(outputs, lanes);
+  /* The extra cache line keeps the 36 matrices from competing for the same few. */
+  *self = (OzCpuWinograd){.gemm = OZ_WITH_LANES(oz_cpu_gemm, lanes),
+                          .integers = integers,
+                          .read_tiles = OZ_WITH_LANES(oz_cpu_read_tiles, in_lanes),
+                          .write_tiles = OZ_WITH_LANES(oz_cpu_write_tiles, out_lanes),
+                          .inputs = input.channels,
+                          .outputs = outputs,
+                          .groups = node->conv.groups,
+                          .padded = padded,
+                          .in_plane = count_panels(input.channels) * BLOCK_STEP + PANEL,
+                          .out_plane = TILES * padded + PANEL};
+  transform_weights(self, node);
   return self;
 }
 
@@ -62,85 +97,78 @@ void oz_cpu_winograd_free(OzCpuWinograd *self) {
 }
 
 size_t oz_cpu_winograd_scratch_size(const OzCpuWinograd *self) {
-  return (POINTS * (self->in_plane + self->out_plane) + self->inputs) * sizeof(float);
+  return (POINTS * (self->in_plane + self->out_plane) + self->in_plane + self->inputs) *
+         sizeof(float);
 }
 
-typedef struct {
-  int top, left;
-} Tile;
-
-static void read_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile tile,
-                      const float *zeros, float *restrict out) {
-  const int height = call->a_shape.size[1], width = call->a_shape.size[2];
-  const float *pixels[IN][IN];
-  for (int i = 0, y = tile.top - 1; i < IN; i++, y++)
-    for (int j = 0, x = tile.left - 1; j < IN; j++, x++)
-      pixels[i][j] = y >= 0 && y < height && x >= 0 && x < width
-                         ? call->a + ((size_t)y * width + x) * self->inputs
-                         : zeros;
-  for (size_t c = 0; c < self->inputs; c += OZ_LANES)
-    transform_pixels(pixels, c, out + c / PANEL * BLOCK_STEP + c % PANEL, self->in_plane);
+static void multiply_floats(const OzCpuWinograd *self, size_t point, size_t count, const float *in,
+                            float *out) {
+  const size_t each = self->inputs / self->groups, columns = self->outputs / self->groups;
+  for (size_t group = 0; group < self->groups; group++)
+    self->gemm(&(OzCpuProduct){
+        .a = in + group * each * TILES,
+        .weights = find_weights(self, point, group * columns),
+        .out = out + group * columns,
+        .rows = count,
+        .n_inputs = each,
+        .n_columns = columns,
+        .n_taps = 1,
+        .block_step = BLOCK_STEP,
+        .panel_step = self->panel_step,
+        .out_step = self->padded,
+    });
 }
 
-static void write_tile(const OzCpuWinograd *self, const OzCpuCall *call, Tile tile,
-                       const float *products) {
-  const size_t width = call->a_shape.size[2], outputs = self->outputs, plane = self->out_plane;
-  const size_t rows = call->a_shape.size[1] - tile.top, columns = width - tile.left;
-  const OzSimd floor = (OzSimd){0} - (call->node->activation == OZ_RELU ? 0 : G_MAXFLOAT);
-  const float *residual = call->b;
-  float *out = call->out;
-  for (size_t c = 0; c < outputs; c += OZ_LANES) {
-    OzSimd result[OUT][OUT];
-    transform_products(products + c, plane, result);
-    const OzSimd bias = oz_simd_load(call->node->bias + c);
-    for (size_t i = 0; i < OUT && i < rows; i++) {
-      size_t at = ((tile.top + i) * width + tile.left) * outputs + c;
-      for (size_t j = 0; j < OUT; j++, at += outputs) {
-        if (j >= columns)
-          break;
-        const OzSimd value = oz_simd_max(result[i][j] + bias, floor);
-        oz_simd_store(out + at, residual != NULL ? value + oz_simd_load(residual + at) : value);
-      }
-    }
-  }
+/* Each point has a unit of its own, since those of fine detail are far smaller than the others. */
+static void multiply_integers(const OzCpuWinograd *self, size_t point, size_t count,
+                              const float *in, gint16 *rounded, float *out) {
+  const size_t each = self->inputs / self->groups, columns = self->outputs / self->groups;
+  const float unit = self->integers->find_unit(in, count * self->inputs, each);
+  self->integers->round_inputs(in, count * self->inputs, unit, rounded);
+  for (size_t group = 0; group < self->groups; group++)
+    self->integers->multiply(&(OzIntegerProduct){
+        .a = rounded + group * each,
+        .unit = unit,
+        .taps = &(size_t){0},
+        .weights = find_weights(self, point, group * columns),
+        .out = out + group * columns,
+        .rows = count,
+        .n_inputs = each,
+        .n_columns = self->padded / self->groups,
+        .n_taps = 1,
+        .row_step = self->inputs,
+        .panel_step = self->panel_step,
+        .out_step = self->padded,
+    });
 }
 
-OZ_VECTORISED(void, convolve, (const OzCpuWinograd *self, const OzCpuCall *call, float *scratch),
-              (self, call, scratch)) {
+void oz_cpu_winograd_run(const OzCpuWinograd *self, const OzCpuCall *call, void *scratch) {
   const int across = (call->a_shape.size[2] + OUT - 1) / OUT;
   const int n_tiles = (call->a_shape.size[1] + OUT - 1) / OUT * across;
-  const size_t each = self->inputs / self->groups, columns = self->outputs / self->groups;
-  float *products = scratch, *transformed = products + POINTS * self->out_plane;
-  float *zeros = transformed + POINTS * self->in_plane;
-  /* Rows past the last tile take part in the arithmetic, so they must not be subnormal or NaN. */
-  const size_t n_cleared = self->inputs + (n_tiles < TILES ? POINTS * self->in_plane : 0);
+  float *products = scratch, *rounded = products + POINTS * self->out_plane;
+  float *transformed = rounded + self->in_plane, *zeros = transformed + POINTS * self->in_plane;
+  /* Rows of floats past the last tile are multiplied too, so they must not be subnormal or NaN. */
+  const gboolean in_floats = self->integers == NULL;
+  const size_t n_cleared =
+      self->inputs + (in_floats && n_tiles < TILES ? POINTS * self->in_plane : 0);
   memset(zeros + self->inputs - n_cleared, 0, n_cleared * sizeof *zeros);
 
   for (int first = 0; first < n_tiles; first += TILES) {
     const int count = MIN(TILES, n_tiles - first);
-    for (int i = 0, n = first; i < count; i++, n++)
-      read_tile(self, call, (Tile){n / across * OUT, n % across * OUT}, zeros,
-                transformed + i * PANEL);
-    for (size_t point = 0; point < POINTS; point++)
-      for (size_t group = 0; group < self->groups; group++)
-        self->gemm(&(OzCpuProduct){
-            .a = transformed + point * self->in_plane + group * each * TILES,
-            .weights = self->weights + (point * self->padded + group * columns) * each,
-            .out = products + point * self->out_plane + group * columns,
-            .rows = count,
-            .n_inputs = each,
-            .n_columns = columns,
-            .n_taps = 1,
-            .block_step = BLOCK_STEP,
-            .panel_step = each * PANEL,
-            .out_step = self->padded,
-        });
-    for (int i = 0, n = first; i < count; i++, n++)
-      write_tile(self, call, (Tile){n / across * OUT, n % across * OUT},
-                 products + i * self->padded);
+    self->read_tiles(call,
+                     &(OzCpuTiles){first, count, transformed, self->in_plane,
+                                   in_floats ? PANEL : self->inputs,
+                                   in_floats ? BLOCK_STEP : PANEL},
+                     zeros);
+    for (size_t point = 0; point < POINTS; point++) {
+      const float *in = transformed + point * self->in_plane;
+      float *out = products + point * self->out_plane;
+      if (in_floats)
+        multiply_floats(self, point, count, in, out);
+      else
+        multiply_integers(self, point, count, in, (gint16 *)rounded, out);
+    }
+    self->write_tiles(call,
+                      &(OzCpuTiles){first, count, products, self->out_plane, self->padded, PANEL});
   }
-}
-
-void oz_cpu_winograd_run(const OzCpuWinograd *self, const OzCpuCall *call, void *scratch) {
-  convolve(self, call, scratch);
 }

@@ -6,7 +6,9 @@
 #include <omp.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/base/oz-vectorised.h"
 #include "engine/nn/cpu/oz-cpu-private.h"
+#include "engine/nn/oz-exact.h"
 
 /* More would add memory and little speed. */
 #define MAX_WORKERS 16
@@ -18,13 +20,19 @@ typedef struct {
   void *scratch, *volume_scratch;
 } Worker;
 
+/* A node that is a convolution has one of these. */
+typedef struct {
+  OzCpuWinograd *winograd;
+  OzCpuDirect *direct;
+  OzCpuConv *general;
+} Convolution;
+
 struct _OzRunner {
   const OzGraph *graph;
   OzDeviceInfo device;
   dnnl_engine_t engine;
-  OzCpuConv **convs; /* by node; a convolution has one of these two */
-  OzCpuWinograd **winograds;
-  int n_workers, batch;
+  Convolution *convs; /* by node */
+  int lanes, n_workers, batch;
   size_t scratch_size;
   Worker workers[MAX_WORKERS];
   OzCpuRing slices, input, scores;
@@ -37,6 +45,19 @@ void *oz_cpu_alloc(size_t bytes, GError **error) {
   if (memory == NULL)
     oz_fail(error, OZ_ERROR_NO_MEMORY, _("Not enough memory for %.0f MB"), (double)bytes / 1e6);
   return memory;
+}
+
+const OzCpuIntegers *oz_cpu_choose_integers(void) {
+#ifdef __x86_64__
+  const int lanes = oz_simd_choose_lanes();
+  if (oz_exact_is_requested())
+    return NULL;
+  if (lanes == 8)
+    return &oz_cpu_integers_8;
+  if (lanes == 16 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni"))
+    return &oz_cpu_integers_16;
+#endif
+  return NULL;
 }
 
 static gboolean reset_ring(OzCpuRing *ring, size_t part_size, int length, GError **error) {
@@ -82,33 +103,38 @@ static gboolean reserve(OzRunner *runner, GError **error) {
 static void cpu_close(OzRunner *runner) {
   cpu_trim(runner);
   for (int i = 0; i < runner->graph->n_nodes; i++) {
-    g_clear_pointer(&runner->convs[i], oz_cpu_conv_free);
-    g_clear_pointer(&runner->winograds[i], oz_cpu_winograd_free);
+    g_clear_pointer(&runner->convs[i].winograd, oz_cpu_winograd_free);
+    g_clear_pointer(&runner->convs[i].direct, oz_cpu_direct_free);
+    g_clear_pointer(&runner->convs[i].general, oz_cpu_conv_free);
   }
   for (int i = 0; i < runner->n_workers; i++)
     dnnl_stream_destroy(runner->workers[i].stream);
   dnnl_engine_destroy(runner->engine);
   g_free(runner->convs);
-  g_free(runner->winograds);
   g_free(runner);
 }
 
 static gboolean make_convs(OzRunner *runner, GError **error) {
   const OzNode *nodes = runner->graph->nodes;
+  const OzCpuIntegers *integers = oz_cpu_choose_integers();
   int worst = dnnl_success;
 #pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic) reduction(max : worst)
   for (int i = 0; i < runner->graph->n_nodes; i++) {
     if (nodes[i].op != OZ_OP_CONV)
       continue;
-    if (oz_cpu_winograd_supports(&nodes[i], nodes[nodes[i].a].shape)) {
-      runner->winograds[i] = oz_cpu_winograd_new(&nodes[i], nodes[nodes[i].a].shape);
-      continue;
+    const OzTensorShape input = nodes[nodes[i].a].shape;
+    Convolution *conv = &runner->convs[i];
+    if (oz_cpu_winograd_supports(&nodes[i], input)) {
+      conv->winograd = oz_cpu_winograd_new(&nodes[i], input, integers);
+    } else if (integers != NULL && oz_cpu_direct_supports(&nodes[i], input)) {
+      conv->direct = oz_cpu_direct_new(&nodes[i], input, integers);
+    } else {
+      /* oneDNN divides its work by this count; the setting ends with the parallel region. */
+      omp_set_num_threads(1);
+      int status =
+          oz_cpu_conv_new(&nodes[i], input, runner->engine, runner->n_workers, &conv->general);
+      worst = MAX(worst, status);
     }
-    /* oneDNN divides its work by this count; the setting ends with the parallel region. */
-    omp_set_num_threads(1);
-    int status = oz_cpu_conv_new(&nodes[i], nodes[nodes[i].a].shape, runner->engine,
-                                 runner->n_workers, &runner->convs[i]);
-    worst = MAX(worst, status);
   }
   return check(worst, error);
 }
@@ -117,12 +143,18 @@ static gboolean make_workers(OzRunner *runner, GError **error) {
   const OzGraph *graph = runner->graph;
   size_t scratch_size = 0;
   for (int i = 0; i < graph->n_nodes; i++) {
-    if (runner->winograds[i] != NULL)
-      scratch_size = MAX(scratch_size, oz_cpu_winograd_scratch_size(runner->winograds[i]));
-    else if (graph->nodes[i].op == OZ_OP_CONV)
-      scratch_size = MAX(scratch_size, oz_cpu_conv_scratch_size(runner->convs[i]));
-    else if (graph->nodes[i].op == OZ_OP_ATTENTION)
-      scratch_size = MAX(scratch_size, oz_cpu_attention_scratch_size(&graph->nodes[i]));
+    const OzNode *node = &graph->nodes[i];
+    const Convolution *conv = &runner->convs[i];
+    size_t needed = 0;
+    if (conv->winograd != NULL)
+      needed = oz_cpu_winograd_scratch_size(conv->winograd);
+    else if (conv->direct != NULL)
+      needed = oz_cpu_direct_scratch_size(conv->direct, graph->nodes[node->a].shape);
+    else if (conv->general != NULL)
+      needed = oz_cpu_conv_scratch_size(conv->general);
+    else if (node->op == OZ_OP_ATTENTION)
+      needed = oz_cpu_attention_scratch_size(&node->attention);
+    scratch_size = MAX(scratch_size, needed);
   }
   runner->scratch_size = scratch_size;
   for (Worker *worker = runner->workers; worker < runner->workers + runner->n_workers; worker++)
@@ -155,8 +187,8 @@ static OzRunner *cpu_open(const OzGraph *graph, GError **error) {
   /* Long enough to even out the workers' shares, short enough to cancel at once. */
   runner->batch = n_workers * (n_workers <= 4 ? 4 : 2);
   runner->graph = graph;
-  runner->convs = g_new0(OzCpuConv *, graph->n_nodes);
-  runner->winograds = g_new0(OzCpuWinograd *, graph->n_nodes);
+  runner->lanes = oz_simd_choose_lanes();
+  runner->convs = g_new0(Convolution, graph->n_nodes);
   cpu_list_devices(&runner->device, 1, NULL);
   if (check(dnnl_engine_create(&runner->engine, dnnl_cpu, 0), error) && make_convs(runner, error) &&
       make_workers(runner, error))
@@ -197,13 +229,23 @@ static gboolean cpu_resample(OzRunner *runner, int first_slice, int count, GErro
   return TRUE;
 }
 
-static gboolean cpu_gather(OzRunner *runner, int first_plane, int count, GError **error) {
+static gboolean cpu_gather_apart(OzRunner *runner, int first_plane, int step, int count,
+                                 GError **error) {
 #pragma omp parallel for num_threads(runner->n_workers) schedule(dynamic)
   for (int i = 0; i < count; i++)
-    oz_cpu_gather(runner->sampling, &runner->slices, first_plane + i,
+    oz_cpu_gather(runner->sampling, &runner->slices, first_plane + i * step,
                   runner->graph->nodes[OZ_INPUT].shape.channels,
                   oz_cpu_ring_part(&runner->input, i));
   return TRUE;
+}
+
+static gboolean cpu_gather(OzRunner *runner, int first_plane, int count, GError **error) {
+  return cpu_gather_apart(runner, first_plane, 1, count, error);
+}
+
+static void attend(const OzRunner *runner, const OzCpuCall *call, void *scratch) {
+  const int lanes = oz_cpu_lanes_dividing(call->node->attention.head_width, runner->lanes);
+  OZ_WITH_LANES(oz_cpu_attention, lanes)(call, scratch);
 }
 
 static dnnl_status_t run_sample(const OzRunner *runner, int worker_number, const float *input,
@@ -221,15 +263,18 @@ static dnnl_status_t run_sample(const OzRunner *runner, int worker_number, const
       call.b_shape = graph->nodes[node->b].shape;
       call.b = node->b == OZ_INPUT ? input : worker->arena + graph->nodes[node->b].offset;
     }
-    if (runner->winograds[i] != NULL)
-      oz_cpu_winograd_run(runner->winograds[i], &call, worker->scratch);
-    else if (node->op == OZ_OP_CONV)
+    const Convolution *conv = &runner->convs[i];
+    if (conv->winograd != NULL)
+      oz_cpu_winograd_run(conv->winograd, &call, worker->scratch);
+    else if (conv->direct != NULL)
+      oz_cpu_direct_run(conv->direct, &call, worker->scratch);
+    else if (conv->general != NULL)
       status =
-          oz_cpu_conv_run(runner->convs[i], &call, worker_number, worker->stream, worker->scratch);
+          oz_cpu_conv_run(conv->general, &call, worker_number, worker->stream, worker->scratch);
     else if (node->op == OZ_OP_ATTENTION)
-      oz_cpu_attention(&call, worker->scratch);
+      attend(runner, &call, worker->scratch);
     else
-      oz_cpu_compute(&call);
+      OZ_WITH_LANES(oz_cpu_compute, runner->lanes)(&call);
   }
   return status;
 }
@@ -285,6 +330,7 @@ __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .start = cpu_start,
     .resample = cpu_resample,
     .gather = cpu_gather,
+    .gather_apart = cpu_gather_apart,
     .run = cpu_run,
     .label = cpu_label,
     .write_input = cpu_write_input,

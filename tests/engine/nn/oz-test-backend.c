@@ -6,12 +6,14 @@
 
 #define SINGLE 1e-5
 #define HALF 2e-3
+#define INTEGERS 2e-3
 
 static const struct {
   const char *name, *module;
   double tolerance;
 } backends[] = {
     {"cpu", "engine/nn/cpu/liborganza-cpu.so", SINGLE},
+    {"cpu/integers", "engine/nn/cpu/liborganza-cpu.so", INTEGERS},
     {"simulated", "tests/engine/nn/cuda/libsimulated.so", HALF},
     {"cuda", "engine/nn/cuda/liborganza-cuda.so", HALF},
 };
@@ -24,10 +26,12 @@ typedef struct {
 static void run_entry(gconstpointer data) {
   const Entry *entry = data;
   const char *path = g_test_get_filename(G_TEST_BUILT, backends[entry->backend].module, NULL);
-  if (entry->backend > 0 && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+  if (!g_str_has_prefix(backends[entry->backend].name, "cpu") &&
+      !g_file_test(path, G_FILE_TEST_EXISTS)) {
     oz_test_skip_without_gpu("Built without the CUDA toolkit");
     return;
   }
+  g_setenv("ORGANZA_EXACT", backends[entry->backend].tolerance == SINGLE ? "1" : "0", TRUE);
   g_autoptr(GError) error = NULL;
   OzTestBackend test = {oz_backend_load_file(path, &error), backends[entry->backend].tolerance};
   g_assert_no_error(error);

@@ -89,6 +89,8 @@ static void test_convolution(const OzTestBackend *test) {
       {{{1, 22, 19}, 8}, 8, oz_conv_2d(3, 1, 1)},
       {{{1, 8, 8}, 16}, 112, oz_conv_2d(3, 1, 1)},
       {{{1, 10, 8}, 24}, 32, {{1, 3, 3}, {1, 1, 1}, {1, 1, 1}, {0, 1, 1}, 2, FALSE}},
+      {{{1, 10, 13}, 32}, 32, {{1, 3, 3}, {1, 1, 1}, {1, 1, 1}, {0, 1, 1}, 2, FALSE}},
+      {{{1, 11, 19}, 10}, 64, {{1, 3, 3}, {1, 2, 2}, {1, 2, 2}, {0, 2, 2}, 2, FALSE}},
       {{{1, 12, 8}, 3}, 9, oz_conv_2d(4, 4, 0)},
       {{{1, 5, 14}, 2}, 1, oz_conv_2d(7, 1, 3)},
       {{{1, 9, 8}, 32}, 48, {{1, 3, 3}, {1, 1, 1}, {1, 2, 2}, {0, 2, 2}, 4, FALSE}},
@@ -104,6 +106,23 @@ static void test_convolution(const OzTestBackend *test) {
     OzGraph *graph = oz_graph_new(cases[i].input);
     random_conv(graph, OZ_INPUT, cases[i].outputs, cases[i].conv);
     check(test, graph);
+  }
+}
+
+/* Equal inputs and weights give the largest sums that a product of integers can meet. */
+static void test_largest_sums(const OzTestBackend *test) {
+  for (int channels = 8; channels <= 512; channels *= 8) {
+    for (int kernel = 1; kernel <= 3; kernel++) {
+      const OzTensorShape shape = {{1, 8, 8}, channels};
+      const size_t count = MAX(oz_shape_count(shape), (size_t)8 * channels * kernel * kernel);
+      g_autofree float *ones = g_new(float, count);
+      for (size_t i = 0; i < count; i++)
+        ones[i] = 1;
+      OzGraph *graph = oz_graph_new(shape);
+      const OzConv conv = oz_conv_2d(kernel, 1, kernel / 2);
+      oz_graph_conv(graph, oz_graph_offset(graph, OZ_INPUT, ones), 8, &conv, ones, NULL);
+      check_with(test, graph, 1e-4, 10);
+    }
   }
 }
 
@@ -245,6 +264,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   seeded = g_rand_new_with_seed(7);
   oz_test_backend_add("convolution", test_convolution);
+  oz_test_backend_add("largest-sums", test_largest_sums);
   oz_test_backend_add("fused-convolution", test_fused_convolution);
   oz_test_backend_add("activation-and-sum", test_activation_and_sum);
   oz_test_backend_add("layer-norm", test_layer_norm);

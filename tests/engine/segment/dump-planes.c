@@ -1,4 +1,5 @@
-/* dump-planes IMAGE MODEL: prints each plane's network input and then its scores, as raw floats. */
+/* dump-planes IMAGE MODEL: prints each plane's network input and then its scores, as raw floats.
+ * It computes in single precision. */
 #include <stdio.h>
 
 #include "engine/io/oz-io.h"
@@ -29,6 +30,7 @@ static gboolean dump(OzSliceInference *stream, const OzGraph *graph, GError **er
 
 int main(int argc, char **argv) {
   g_assert_cmpint(argc, ==, 3);
+  g_setenv("ORGANZA_EXACT", "1", TRUE);
   g_autoptr(GError) error = NULL;
   g_autoptr(OzImage) image = oz_io_load_image(argv[1], NULL, &error);
   g_assert_no_error(error);
