@@ -20,6 +20,7 @@ engine_sources += files(
   'oz-training-scans.c',
   'patches/oz-patch-pipeline.c',
   'patches/oz-task-pipeline.c',
+  'slices/oz-coarse-pass.c',
   'slices/oz-field-of-view.c',
   'slices/oz-preprocess.c',
   'slices/oz-slice-inference.c',

@@ -5,7 +5,6 @@
 #include "engine/labels/oz-components.h"
 
 #define NEAR_MM 12.0
-#define BESIDE_MM 100.0
 #define LARGE_SHARE 0.05
 /* A dropped component is reported from this size, or from that share of what stays and a small
  * size. */
@@ -122,7 +121,7 @@ static gboolean stays(const Component *component, const Component *largest, cons
   const Component *whole = &largest[component->label], *neighbour = &largest[rule.beside];
   if (rule.beside != 0 && (neighbour->voxels.n_voxels == 0 ||
                            is_too_small(neighbour, grid, clean_up[rule.beside].min_ml) ||
-                           !lie_within(component, neighbour, grid, BESIDE_MM)))
+                           !lie_within(component, neighbour, grid, OZ_BESIDE_MM)))
     return FALSE;
   return rule.whole == 0 ||
          (could_belong(component, whole, grid) && !is_too_small(whole, grid, rule.min_ml));

@@ -5,6 +5,9 @@
 #include "engine/volume/oz-box.h"
 #include "engine/volume/oz-gaps.h"
 
+/* How far a structure can lie from the organ that it is beside. */
+#define OZ_BESIDE_MM 100.0
+
 typedef struct {
   guint16 label;
   double ml;

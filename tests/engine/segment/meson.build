@@ -1,4 +1,5 @@
 foreach name : [
+  'coarse-pass',
   'gpu',
   'input-check',
   'model-install',
