@@ -20,6 +20,7 @@ LAYERS = [
     "engine/segment engine/case",
     "engine/edit engine/measure",
     "engine/report engine/cohort engine/pacs",
+    "engine/review",
     "ui/core",
     "ui/viewer",
     "ui/files ui/scans ui/segment ui/edit ui/compare ui/measure ui/cohort ui/pacs",

@@ -7,7 +7,7 @@ build_packages=(
   libgdcm-dev libdcmtk-dev libssl-dev libteem-dev libbz2-dev libzip-dev zlib1g-dev
   adwaita-icon-theme librsvg2-common fonts-cantarell
 )
-test_packages=(xvfb xauth xdotool appstream mandoc openssl)
+test_packages=(xvfb xauth xdotool appstream mandoc openssl ffmpeg)
 
 apt_environment=()
 

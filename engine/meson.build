@@ -26,6 +26,7 @@ subdir('measure')
 subdir('report')
 subdir('cohort')
 subdir('pacs')
+subdir('review')
 
 engine_dep = declare_dependency(
   link_with: static_library(

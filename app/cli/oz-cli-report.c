@@ -9,6 +9,7 @@
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-signals.h"
 #include "engine/report/oz-report-dicom.h"
+#include "engine/review/oz-review-file.h"
 
 typedef enum { AS_PDF, AS_DICOM, AS_SR } Format;
 
@@ -159,6 +160,63 @@ static OzExit write_report(const Request *request, const char *image_path) {
   return save(request, report, cancellable, &error) ? OZ_EXIT_SUCCESS : oz_cli_fail(error);
 }
 
+/* Nobody can be asked here, so a review must be as it was saved. */
+static gboolean load_review(OzReviewFile *review, const Request *request, GCancellable *cancellable,
+                            GError **error) {
+  if (!check_output(request, review->path, error))
+    return FALSE;
+  for (guint i = 0; i < review->parts->len; i++)
+    if (!check_output(request, ((const OzReviewPart *)review->parts->pdata[i])->path, error))
+      return FALSE;
+  if (!oz_review_file_load(review, (OzProgress){0}, cancellable, error))
+    return FALSE;
+  const OzReviewPart *part = oz_review_file_find_problem(review);
+  return part == NULL ||
+         oz_fail(error, OZ_ERROR_MISMATCH,
+                 _("%s. Open the review in the window to settle that, and save it."),
+                 part->problem->message);
+}
+
+static gboolean compare_as_saved(OzDocument *document, GCancellable *cancellable, GError **error) {
+  OzCase *open_case = oz_document_get_case(document);
+  OzPairingChoices *choices = oz_document_get_pairing_choices(document);
+  if (open_case->current[OZ_ROLE_MASK] == NULL || open_case->current[OZ_ROLE_TRUTH] == NULL)
+    return TRUE;
+  OzCompareOptions options = oz_pairing_choices_recall(choices);
+  options.leave_out = oz_pairing_choices_get_leave_out(choices);
+  oz_case_set_comparison(open_case, oz_compare(open_case->current[OZ_ROLE_MASK]->mask,
+                                               open_case->current[OZ_ROLE_TRUTH]->mask, &options,
+                                               NULL, cancellable, error));
+  g_clear_pointer(&options.mapping, g_array_unref);
+  return open_case->comparison != NULL;
+}
+
+static OzExit write_report_of_review(const Request *request, const char *path) {
+  GCancellable *cancellable = oz_signals_cancel_on_stop();
+  g_autoptr(GError) error = NULL;
+  g_autoptr(OzReviewFile) review = oz_review_file_read(path, &error);
+  if (review == NULL || !load_review(review, request, cancellable, &error))
+    return oz_cli_fail(error);
+  g_autoptr(OzDocument) current = oz_review_file_make_document(review, FALSE, NULL);
+  g_autoptr(OzDocument) prior = oz_review_file_get_scan(review, TRUE) != NULL
+                                    ? oz_review_file_make_document(review, TRUE, NULL)
+                                    : NULL;
+  if (!compare_as_saved(current, cancellable, &error))
+    return oz_cli_fail(error);
+  const OzAlignment alignment = oz_review_file_get_alignment(review);
+  OzReportOptions options = {.as_lesions = request->as_lesions,
+                             .identify = request->identify || request->format != AS_PDF,
+                             .prior = prior != NULL ? oz_document_get_case(prior) : NULL,
+                             .alignment = &alignment};
+  oz_review_file_get_view(review, FALSE, &options.frame, &options.contrast);
+  if (prior != NULL)
+    oz_review_file_get_view(review, TRUE, &options.prior_frame, &options.prior_contrast);
+  if (request->contrast.width > 0)
+    options.contrast = request->contrast;
+  g_autoptr(OzReport) report = oz_report_new(oz_document_get_case(current), &options);
+  return save(request, report, cancellable, &error) ? OZ_EXIT_SUCCESS : oz_cli_fail(error);
+}
+
 static gboolean parse_window(const char *text, OzContrast *contrast) {
   char *slash, *end;
   contrast->width = g_ascii_strtod(text, &slash);
@@ -191,8 +249,10 @@ static gboolean parse_format(Request *request) {
   return request->format_name == NULL || g_str_equal(request->format_name, names[request->format]);
 }
 
-static OzExit read_options(Request *request, const OzCliCommand *command) {
-  if (request->paths[OZ_ROLE_MASK] == NULL)
+static OzExit read_options(Request *request, const OzCliCommand *command, gboolean is_review) {
+  if (is_review && (request->paths[OZ_ROLE_MASK] != NULL || request->paths[OZ_ROLE_TRUTH] != NULL))
+    return oz_cli_misuse(command, _("A review brings its own mask and truth"));
+  if (!is_review && request->paths[OZ_ROLE_MASK] == NULL)
     return oz_cli_misuse(command, _("Name the mask with --mask"));
   if (request->output == NULL)
     return oz_cli_misuse(command, _("Name the PDF to write with -o"));
@@ -205,7 +265,15 @@ static OzExit read_options(Request *request, const OzCliCommand *command) {
   if (request->as_lesions == NULL)
     return oz_cli_misuse(command, _("--lesions takes labels, as in 2,3, not “%s”"),
                          request->lesions);
-  return oz_cli_pairing_read(&request->pairing, command);
+  const OzExit status = oz_cli_pairing_read(&request->pairing, command);
+  const OzCompareOptions *pairing = &request->pairing.options;
+  if (status == OZ_EXIT_SUCCESS && is_review &&
+      (pairing->mapping != NULL || pairing->leave_out != 0 ||
+       pairing->numberings[OZ_ROLE_MASK] != NULL || pairing->numberings[OZ_ROLE_TRUTH] != NULL ||
+       request->input.answers[0] != NULL || request->input.tables[0] != NULL ||
+       request->input.tables[1] != NULL))
+    return oz_cli_misuse(command, _("A review says itself how its files are read and paired"));
+  return status;
 }
 
 static OzExit run(const OzCliCommand *command, char **arguments) {
@@ -233,9 +301,11 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
   g_auto(GStrv) paths =
       oz_cli_parse_with_input(command, oz_cli_pairing_options(&request.pairing, options),
                               &request.input, arguments, &status);
-  if (paths == NULL || (status = read_options(&request, command)) != OZ_EXIT_SUCCESS)
+  const gboolean is_review =
+      paths != NULL && oz_review_format_has_suffix(paths[0], OZ_REVIEW_SUFFIX);
+  if (paths == NULL || (status = read_options(&request, command, is_review)) != OZ_EXIT_SUCCESS)
     return status;
-  return write_report(&request, paths[0]);
+  return is_review ? write_report_of_review(&request, paths[0]) : write_report(&request, paths[0]);
 }
 
 const OzCliCommand oz_cli_report = {"report", N_("IMAGE --mask MASK [--truth TRUTH] -o REPORT.pdf"),

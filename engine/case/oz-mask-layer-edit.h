@@ -40,6 +40,9 @@ guint64 oz_mask_layer_get_content(const OzMaskLayer *layer);
 void oz_mask_layer_set_content(OzMaskLayer *layer, guint64 content);
 void oz_mask_layer_set_saved_content(OzMaskLayer *layer, guint64 content);
 
+/* Those with which its file was read. NULL for none, and once it has been saved. */
+const char *oz_mask_layer_get_answers(const OzMaskLayer *layer);
+
 /* The labels of its `mask`, until the next change. */
 const OzRleMask *oz_mask_layer_get_packed(OzMaskLayer *layer);
 

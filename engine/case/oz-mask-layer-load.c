@@ -1,5 +1,6 @@
 /* From a file to layers. */
-#include "engine/case/oz-mask-layer.h"
+#include "engine/case/oz-mask-layer-edit.h"
+#include "engine/case/oz-mask-layer-private.h"
 #include "engine/io/oz-format.h"
 
 static GPtrArray *open_masks(const OzImage *image, const char *path, OzRole role,
@@ -31,9 +32,14 @@ GPtrArray *oz_mask_layers_load(OzImage *image, const char *path, OzRole role,
       return NULL;
     }
     oz_mask_layer_mark_saved(layer, path);
+    layer->priv->answers = g_strdup(options != NULL ? options->answers : NULL);
     layer->is_partial |= !is_whole;
     layer->place_in_file = masks->len > 1 ? (int)i + 1 : 0;
     g_ptr_array_add(layers, layer);
   }
   return g_steal_pointer(&layers);
+}
+
+const char *oz_mask_layer_get_answers(const OzMaskLayer *layer) {
+  return layer->priv->answers;
 }

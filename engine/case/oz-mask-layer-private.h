@@ -9,6 +9,7 @@ struct _OzMaskLayerPrivate {
   OzRleMask *packed;              /* of `mask` */
   OzRleMask *packed_on_image;     /* NULL when that is the same mask */
   GWeakRef snapshot;              /* of this revision */
+  char *answers;                  /* with which its file was read, or NULL */
 
   /* The assessment is of the labels and structures that the layer was made with. */
   OzAssessment *assessment; /* or NULL */

@@ -106,6 +106,7 @@ static void layer_clear(gpointer data) {
   g_ptr_array_unref(layer->label_stats);
   g_ptr_array_unref(layer->warnings);
   g_free(layer->path);
+  g_free(layer->priv->answers);
   g_array_unref(layer->hidden_labels);
   g_array_unref(layer->locked);
   oz_rle_mask_free(layer->priv->packed);
@@ -141,6 +142,7 @@ void oz_mask_layer_mark_saved(OzMaskLayer *layer, const char *path) {
   char *copy = g_strdup(path);
   g_free(layer->path);
   layer->path = copy;
+  g_clear_pointer(&layer->priv->answers, g_free);
   layer->stamp = oz_file_stamp_take(copy);
   layer->priv->saved_content = layer->priv->content;
   layer->unsaved = FALSE;

@@ -34,6 +34,7 @@ engine_sources += files(
   'oz-nrrd-write.c',
   'oz-one-hot.c',
   'oz-reader.c',
+  'oz-video.c',
   'oz-volume-header.c',
   'oz-voxel-reader.c',
   'oz-writer.c',

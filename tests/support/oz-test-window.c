@@ -1,6 +1,7 @@
 #include "tests/support/oz-test-window.h"
 
 #include "engine/os/oz-program.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/window/oz-application.h"
 
 /* GLib abandons its first table of quarks on purpose when a program outgrows it. So what the
@@ -105,6 +106,12 @@ void oz_test_window_start_with_mask(void) {
 void oz_test_window_close(void) {
   /* The next test's window would remember it. */
   oz_state_set_hide_identity(state, FALSE);
+  /* Only the tests of reviews are about what becomes of findings. */
+  for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++) {
+    OzCase *open_case = oz_state_get_case(oz_state_get_scan(state, role));
+    if (open_case != NULL)
+      oz_case_mark_findings_saved(open_case, open_case->findings);
+  }
   gtk_window_close(GTK_WINDOW(window));
   OZ_WAIT_UNTIL(window == NULL);
 }

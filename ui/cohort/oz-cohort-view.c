@@ -4,6 +4,7 @@
 
 #include "engine/cohort/oz-results-csv.h"
 
+#define CHOSEN_FOLDER "cohort-folder" /* the one that the user opened it by, if any */
 #define RESOURCES "/org/organza/Organza/cohort/"
 
 void oz_cohort_view_update(OzCohortView *self) {
@@ -236,6 +237,7 @@ static void drop_cohort(OzCohortView *self) {
     oz_job_discard(g_steal_pointer(&self->worklist), (GDestroyNotify)oz_worklist_unref);
   }
   self->model_named = FALSE;
+  g_object_set_data(G_OBJECT(self->host), CHOSEN_FOLDER, NULL);
   oz_cohort_view_fill_table(self);
 }
 
@@ -271,8 +273,10 @@ static void found_cb(gpointer host, gpointer data, const GError *error) {
   }
   oz_cohort_view_set_cohort(self, g_steal_pointer(&finding->worklist),
                             g_steal_pointer(&finding->cohort), finding->former != NULL);
-  if (finding->former == NULL)
+  if (finding->former == NULL) {
+    g_object_set_data_full(host, CHOSEN_FOLDER, g_strdup(finding->folder), g_free);
     oz_cohort_view_show_page(self);
+  }
   if (finding->wanted != NULL)
     oz_cohort_view_open_case(self, finding->wanted, NULL);
   else
@@ -285,6 +289,29 @@ static const OzJobKind finding_kind = {find_worker, found_cb, finding_free};
 void oz_cohort_view_open_cohort(OzFeatureHost *host, const char *folder) {
   Finding *finding = g_new(Finding, 1);
   *finding = (Finding){.folder = g_strdup(folder)};
+  oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->opening,
+                                 _("Looking for cases…"), &finding_kind, host, finding);
+}
+
+char *oz_cohort_view_get_place(OzFeatureHost *host) {
+  const OzCohortView *self = oz_cohort_view_of(host);
+  if (self->worklist == NULL)
+    return NULL;
+  /* The folder of results may not exist yet. */
+  const char *chosen = g_object_get_data(G_OBJECT(host), CHOSEN_FOLDER);
+  g_autofree char *folder =
+      g_canonicalize_filename(chosen != NULL ? chosen : self->worklist->folder, NULL);
+  const gboolean shows_case = self->current != NULL && oz_feature_host_shows_case(host);
+  g_autofree char *id = g_uri_escape_string(shows_case ? self->current : "", NULL, TRUE);
+  return g_strconcat(folder, OZ_COHORT_PLACE_SEPARATOR, id, NULL);
+}
+
+void oz_cohort_view_open_place(OzFeatureHost *host, const char *place) {
+  const char *separator = g_strrstr(place, OZ_COHORT_PLACE_SEPARATOR);
+  const char *id = separator + strlen(OZ_COHORT_PLACE_SEPARATOR);
+  Finding *finding = g_new(Finding, 1);
+  *finding = (Finding){.folder = g_strndup(place, separator - place),
+                       .wanted = *id != '\0' ? g_uri_unescape_string(id, NULL) : NULL};
   oz_feature_host_start_file_job(host, &oz_feature_host_get_jobs(host)->opening,
                                  _("Looking for cases…"), &finding_kind, host, finding);
 }

@@ -160,8 +160,12 @@ static void planes_changed_cb(OzErrorStrip *self) {
 }
 
 static void errors_changed_cb(OzErrorStrip *self) {
+  /* An audience is not to see the errors before the truth. */
+  const gboolean is_wanted = !oz_state_get_presenting(self->state) ||
+                             oz_state_get_display(self->state)->truth_style != OZ_TRUTH_HIDDEN;
   g_clear_pointer(&self->bars, gsk_render_node_unref);
-  gtk_widget_set_visible(GTK_WIDGET(self), oz_slice_errors_get_profile(self->errors) != NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self),
+                         is_wanted && oz_slice_errors_get_profile(self->errors) != NULL);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  oz_slice_errors_is_of_unsure(self->errors)
                                      ? _("Uncertainty in each slice")
@@ -204,6 +208,9 @@ GtkWidget *oz_error_strip_new(OzState *state, OzSliceErrors *errors, OzPlane pla
   self->plane = plane;
   g_signal_connect_object(errors, "notify::profile", G_CALLBACK(errors_changed_cb), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(oz_state_get_display(state), "notify::truth-style",
+                          G_CALLBACK(errors_changed_cb), self, G_CONNECT_SWAPPED);
+  oz_state_connect_object(state, "notify::presenting", G_CALLBACK(errors_changed_cb), self);
   oz_state_connect_object(state, "notify::planes", G_CALLBACK(planes_changed_cb), self);
   oz_state_connect_object(state, "notify::crosshair", G_CALLBACK(gtk_widget_queue_draw), self);
   return GTK_WIDGET(self);

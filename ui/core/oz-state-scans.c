@@ -19,7 +19,9 @@ gboolean oz_state_has_prior(OzState *self) {
 }
 
 gboolean oz_state_case_is_unsaved(OzState *self) {
-  return self->document != NULL && oz_case_is_unsaved(oz_state_get_case(self));
+  const OzCase *open_case = oz_state_get_case(self);
+  return open_case != NULL &&
+         (oz_case_is_unsaved(open_case) || oz_case_has_unsaved_findings(open_case));
 }
 
 gboolean oz_state_is_unsaved(OzState *self) {

@@ -1,5 +1,7 @@
 #include "ui/files/oz-files.h"
 
+#include "ui/files/oz-reviews.h"
+
 void oz_files_attach(OzFeatureHost *host) {
   OzServices *services = oz_feature_host_get_services(host);
   services->open_answered = oz_open_scan;
@@ -15,5 +17,7 @@ void oz_files_attach(OzFeatureHost *host) {
   oz_form_question_attach(host);
   oz_table_import_attach(host);
   oz_save_add_commands(host);
+  oz_review_save_attach(host);
+  oz_review_open_attach(host);
   oz_unsaved_attach(host);
 }

@@ -7,6 +7,7 @@
 #include "engine/io/oz-format.h"
 #include "engine/segment/oz-model-install.h"
 #include "ui/files/oz-files.h"
+#include "ui/files/oz-reviews.h"
 
 #define DEMO_MODEL "abdomen-ct"
 
@@ -103,9 +104,30 @@ static void opened_cb(gpointer host, gpointer data, const GError *error) {
   oz_feature_host_update(host);
 }
 
+/* Returns FALSE for any other file. */
+static gboolean open_review_or_playlist(OzFeatureHost *host, const OzOpenRequest *request) {
+  const gboolean is_review = oz_review_format_has_suffix(request->image, OZ_REVIEW_SUFFIX);
+  if (!is_review && !oz_review_format_has_suffix(request->image, OZ_PLAYLIST_SUFFIX))
+    return FALSE;
+  if (g_file_test(request->image, G_FILE_TEST_IS_DIR))
+    return FALSE;
+  if (request->layers[OZ_ROLE_MASK] != NULL || request->layers[OZ_ROLE_TRUTH] != NULL ||
+      request->model != NULL)
+    oz_feature_host_show_error(host, _("Could Not Open the Review"),
+                               _("A review brings its own masks, so it takes no --mask, --truth or "
+                                 "--model."));
+  else if (is_review)
+    oz_review_open(host, request->image, NULL);
+  else
+    oz_meeting_open(host, request->image);
+  return TRUE;
+}
+
 static void start_opening(OzFeatureHost *host, const OzOpenRequest *request, Intent intent,
                           const char *answers) {
   static const OzJobKind kind = {open_worker, opened_cb, opening_unref};
+  if (open_review_or_playlist(host, request))
+    return;
   Opening *opening = g_rc_box_new0(Opening);
   opening->request.image = g_strdup(request->image);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
@@ -174,6 +196,8 @@ static void choose_file(OzFeatureHost *host, const char *title, OzChosenFunc cho
   g_autofree char *suffixes =
       oz_formats_list_suffixes(OZ_FORMAT_VOLUME | OZ_FORMAT_DICOM, OZ_SUFFIX_READ);
   oz_file_chooser_add_filter(chooser, _("Scans and Masks"), suffixes);
+  if (chosen == image_chosen_cb)
+    oz_file_chooser_add_filter(chooser, _("Reviews and Playlists"), "organza organza-playlist");
   oz_file_chooser_present(chooser);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/cohort/oz-correction.h"
 #include "engine/io/oz-format.h"
 #include "engine/io/oz-io.h"
+#include "ui/files/oz-reviews.h"
 
 static const char *get_own_path(OzFeatureHost *host, const OzMaskLayer *layer) {
   return oz_document_get_own_path(oz_feature_host_get_document(host), layer);
@@ -26,7 +27,7 @@ static void save_worker(gpointer saving, GCancellable *cancellable, GError **err
 }
 
 static void save_failed(OzFeatureHost *host, const GError *error) {
-  oz_unsaved_drop_pending(host);
+  oz_review_save_give_up(host);
   oz_feature_host_show_error(host, _("Could Not Save the Mask"), error->message);
   oz_feature_host_update(host);
 }
@@ -63,7 +64,8 @@ static void saved_cb(gpointer owner, gpointer data, const GError *error) {
   if (saving->warnings->len == 0 || !tell_of_limits(host, saving))
     oz_feature_host_show_toast(host, text);
   oz_feature_host_update(host);
-  oz_unsaved_resume_pending(host);
+  if (!oz_review_save_follow_mask(host, saving->path))
+    oz_unsaved_resume_pending(host);
 }
 
 static void start_saving(OzFeatureHost *host, OzMaskLayer *layer, const char *path) {
@@ -90,7 +92,7 @@ static void replace_answered_cb(OzFeatureHost *host, const char *response, GObje
   else if (g_str_equal(response, "elsewhere"))
     choose_path(host, layer, NULL);
   else
-    oz_unsaved_drop_pending(host);
+    oz_review_save_give_up(host);
 }
 
 static char *describe_risk(OzOverwriteRisk risk, const char *name) {
@@ -161,7 +163,7 @@ static void path_chosen_cb(gpointer host, const char *path, OzFileChooser *choos
   if (path != NULL)
     save_to_chosen(host, g_object_get_data(G_OBJECT(chooser), "layer"), path);
   else
-    oz_unsaved_drop_pending(host);
+    oz_review_save_give_up(host);
 }
 
 /* Without a `suggestion`, it offers a name that no file has. */
@@ -195,7 +197,11 @@ void oz_save_mask(OzFeatureHost *host, OzMaskLayer *layer) {
 /* Commands */
 
 static void save_cb(gpointer host) {
-  oz_save_mask(host, oz_feature_host_get_layer(host, OZ_ROLE_MASK));
+  oz_review_save_all(host, NULL);
+}
+
+static gboolean can_save_all_cb(gpointer host) {
+  return oz_review_save_all_is_enabled(host);
 }
 
 static void save_as_cb(gpointer host) {
@@ -215,8 +221,8 @@ static gboolean can_save_cb(gpointer host) {
 
 void oz_save_add_commands(OzFeatureHost *host) {
   static const OzCommand commands[] = {
-      {"save", N_("_Save the Mask"), "<Control>s", OZ_MENU_SAVE, .run = save_cb, can_save_cb,
-       .needs_finished_edits = TRUE},
+      {"save", N_("_Save the Mask and the Review"), "<Control>s", OZ_MENU_SAVE, .run = save_cb,
+       can_save_all_cb, .needs_finished_edits = TRUE},
       {"save-as", N_("Save the Mask _As…"), "<Control><Shift>s", OZ_MENU_SAVE, .run = save_as_cb,
        can_save_cb, .needs_finished_edits = TRUE},
       {"close-mask", N_("_Close the Mask"), NULL, OZ_MENU_MASK, .run = close_mask_cb, can_save_cb},

@@ -1,13 +1,15 @@
-/* Seeing to it that an unsaved mask is never dropped unasked. */
+/* Seeing to it that unsaved masks and findings are never dropped unasked. */
 #include "ui/files/oz-files.h"
 
 #include <glib/gi18n.h>
 
 #include "ui/core/oz-state-scans.h"
+#include "ui/files/oz-reviews.h"
 
 typedef struct {
   OzPendingAction pending;     /* waits for an answer about unsaved work, or for a write */
   GPtrArray *discarded_layers; /* OzMaskLayer that the user has given up for that action */
+  gboolean discards_findings;  /* and so have the findings been */
   gboolean drops_both;         /* that action also drops the other of two scans */
   gboolean is_swapping;        /* to ask about that one's masks */
   OzAlert *question;           /* weak */
@@ -73,6 +75,12 @@ static GPtrArray *list_unsaved(OzFeatureHost *host, const OzDocument *document) 
   return layers;
 }
 
+static void discard_masks(OzFeatureHost *host, const OzDocument *document) {
+  g_autoptr(GPtrArray) layers = list_unsaved(host, document);
+  for (guint i = 0; i < layers->len; i++)
+    g_ptr_array_add(get_guard(host)->discarded_layers, oz_mask_layer_ref(layers->pdata[i]));
+}
+
 static void unsaved_answered_cb(OzFeatureHost *host, const char *response, OzAlert *question) {
   OzMaskLayer *layer = g_object_get_data(G_OBJECT(question), "layer");
   /* The answer can end the window, which GTK 4.8 does not expect of a dialog that has closed. */
@@ -83,7 +91,9 @@ static void unsaved_answered_cb(OzFeatureHost *host, const char *response, OzAle
     g_ptr_array_add(get_guard(host)->discarded_layers, oz_mask_layer_ref(layer));
     oz_unsaved_resume_pending(host);
   } else if (g_str_equal(response, "discard-all")) {
-    run_pending(host);
+    discard_masks(host, oz_feature_host_get_document(host));
+    discard_masks(host, find_other_document(host));
+    oz_unsaved_resume_pending(host);
   } else {
     oz_unsaved_drop_pending(host);
   }
@@ -118,6 +128,45 @@ static void ask_about_unsaved(OzFeatureHost *host, OzMaskLayer *layer, guint n_u
   oz_alert_present(question);
 }
 
+/* Findings come after the masks, so that a review finds those where they were saved. */
+static gboolean would_lose_findings(OzFeatureHost *host) {
+  const OzDocument *documents[] = {oz_feature_host_get_document(host), find_other_document(host)};
+  for (size_t i = 0; get_guard(host)->pending.run != close_mask_cb && i < 2; i++)
+    if (documents[i] != NULL && oz_case_has_unsaved_findings(oz_document_get_case(documents[i])))
+      return TRUE;
+  return FALSE;
+}
+
+static void findings_answered_cb(OzFeatureHost *host, const char *response, OzAlert *question) {
+  oz_alert_set_parent(question, NULL);
+  if (g_str_equal(response, "save")) {
+    oz_review_save_alone(host);
+  } else if (g_str_equal(response, "discard")) {
+    get_guard(host)->discards_findings = TRUE;
+    oz_unsaved_resume_pending(host);
+  } else {
+    oz_unsaved_drop_pending(host);
+  }
+}
+
+static void ask_about_findings(OzFeatureHost *host) {
+  OzAlert *question = oz_feature_host_new_question(
+      host, _("Save the Review?"),
+      _("Measurements, notes on lesions, key images or comments are not saved. They will be lost "
+        "if you go on without saving."));
+  oz_alert_add_response(question, "discard", _("_Discard"));
+  oz_alert_add_response(question, "save",
+                        oz_review_save_get_path(host) != NULL ? _("_Save") : _("_Save…"));
+  oz_alert_mark_destructive(question, "discard");
+  oz_alert_mark_suggested(question, "save");
+  oz_alert_set_default_response(question, "save");
+  g_signal_connect_swapped(question, "response", G_CALLBACK(findings_answered_cb), host);
+  g_set_weak_pointer(&get_guard(host)->question, question);
+  if (oz_feature_host_get_folder_page(host) != NULL)
+    oz_feature_host_show_folder_page(host, NULL, NULL);
+  oz_alert_present(question);
+}
+
 static void edits_finished_cb(gpointer host, gboolean go_on) {
   if (go_on)
     oz_unsaved_resume_pending(host);
@@ -145,7 +194,10 @@ void oz_unsaved_resume_pending(OzFeatureHost *host) {
   g_autoptr(GPtrArray) layers = list_unsaved(host, oz_feature_host_get_document(host));
   g_autoptr(GPtrArray) others = list_unsaved(host, find_other_document(host));
   OzMaskLayer *shown = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
-  if (layers->len + others->len == 0)
+  if (layers->len + others->len == 0 && !get_guard(host)->discards_findings &&
+      would_lose_findings(host))
+    ask_about_findings(host);
+  else if (layers->len + others->len == 0)
     run_pending(host);
   else if (layers->len == 0)
     turn_to_other_scan(host);
@@ -160,6 +212,7 @@ static void start_guarding(OzFeatureHost *host, OzPendingAction action, gboolean
   oz_unsaved_drop_pending(host);
   get_guard(host)->pending = action;
   get_guard(host)->drops_both = drops_both;
+  get_guard(host)->discards_findings = FALSE;
   get_guard(host)->discarded_layers =
       g_ptr_array_new_with_free_func((GDestroyNotify)oz_mask_layer_unref);
   oz_unsaved_resume_pending(host);
@@ -197,7 +250,7 @@ static void update_inhibitor(OzFeatureHost *host) {
     return;
   if (unsaved && guard->inhibitor == 0) {
     guard->inhibitor = gtk_application_inhibit(
-        application, GTK_WINDOW(host), GTK_APPLICATION_INHIBIT_LOGOUT, _("A mask is not saved"));
+        application, GTK_WINDOW(host), GTK_APPLICATION_INHIBIT_LOGOUT, _("Some work is not saved"));
   } else if (!unsaved && guard->inhibitor != 0) {
     gtk_application_uninhibit(application, guard->inhibitor);
     guard->inhibitor = 0;

@@ -107,3 +107,8 @@ const OzPicture3d *oz_view_3d_get_final_picture(OzView3d *self) {
              ? self->picture
              : NULL;
 }
+
+gboolean oz_view_3d_is_drawn(OzView3d *self) {
+  return !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+         (self->job == NULL && oz_frame_results_is_up_to_date(self->results));
+}

@@ -85,6 +85,12 @@ void oz_view_3d_set_spinning(OzView3d *self, gboolean spinning) {
   gtk_toggle_button_set_active(self->spin_button, spinning);
 }
 
+void oz_view_3d_turn(OzView3d *self, double degrees) {
+  oz_view_3d_set_spinning(self, FALSE);
+  oz_camera_rotate(&self->camera, degrees, 0);
+  oz_view_3d_repaint(self);
+}
+
 static void spin_toggled_cb(OzView3d *self) {
   oz_view_3d_set_spinning(self, gtk_toggle_button_get_active(self->spin_button));
 }

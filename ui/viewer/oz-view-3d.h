@@ -28,5 +28,10 @@ void oz_view_3d_set_preview(OzFeatureHost *host, GArray *label_edit);
 /* As it is on screen but for the buttons, with `scale` pixels for each of the interface's. */
 void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale);
 
+/* Stops any spinning, and turns it about the upright axis. */
+void oz_view_3d_turn(OzView3d *self, double degrees);
+/* Whether an export now would show the case and the camera as they are. */
+gboolean oz_view_3d_is_drawn(OzView3d *self);
+
 /* The picture on screen once nothing newer is on its way, else NULL. */
 const OzPicture3d *oz_view_3d_get_final_picture(OzView3d *self);

@@ -25,6 +25,7 @@ struct _OzViewer {
 
   OzState *state; /* the player keeps it */
   OzPlayer *player;
+  int picture_scale; /* of the picture that is being taken */
 
   /* These are made for the first prior. */
   GtkBox *other_side;
@@ -216,23 +217,23 @@ static void add_to_picture(OzViewer *self, GtkSnapshot *snapshot, gpointer widge
   gtk_snapshot_save(snapshot);
   gtk_snapshot_translate(snapshot, &bounds.origin);
   if (OZ_IS_SLICE_VIEW(widget))
-    oz_slice_view_export(widget, snapshot, PICTURE_SCALE);
+    oz_slice_view_export(widget, snapshot, self->picture_scale);
   else if (OZ_IS_SCAN_HEADING(widget))
     oz_scan_heading_export(widget, snapshot);
   else if (OZ_IS_VIEW_3D(widget))
-    oz_view_3d_export(widget, snapshot, PICTURE_SCALE);
+    oz_view_3d_export(widget, snapshot, self->picture_scale);
   else
     GTK_WIDGET_GET_CLASS(widget)->snapshot(widget, snapshot);
   gtk_snapshot_restore(snapshot);
 }
 
 /* Under a node that scales, cairo 1.16 loses part of what the panes drew with it. */
-static GdkTexture *render_node(GskRenderNode *node, int width, int height) {
+static GdkTexture *render_node(GskRenderNode *node, int scale, int width, int height) {
   const int stride = width * (int)sizeof(guint32);
   guchar *pixels = g_malloc0_n(height, stride);
   cairo_surface_t *surface =
       cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
-  cairo_surface_set_device_scale(surface, PICTURE_SCALE, PICTURE_SCALE);
+  cairo_surface_set_device_scale(surface, scale, scale);
   cairo_t *cr = cairo_create(surface);
   cairo_paint(cr);
   gsk_render_node_draw(node, cr);
@@ -266,6 +267,11 @@ static void add_prior_to_picture(OzViewer *self, GtkSnapshot *snapshot) {
 }
 
 GdkTexture *oz_viewer_take_picture(OzViewer *self) {
+  return oz_viewer_take_scaled_picture(self, PICTURE_SCALE);
+}
+
+GdkTexture *oz_viewer_take_scaled_picture(OzViewer *self, int scale) {
+  self->picture_scale = scale;
   GtkSnapshot *snapshot = gtk_snapshot_new();
   for (OzPlane plane = 0; plane < OZ_N_PLANES; plane++)
     for (OzRole role = 0; role < OZ_N_ROLES; role++)
@@ -276,8 +282,7 @@ GdkTexture *oz_viewer_take_picture(OzViewer *self) {
   add_to_picture(self, snapshot, self->legend);
   const int height = gtk_widget_get_height(self->picture_area) + add_frame_number(self, snapshot);
   g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
-  return render_node(node, PICTURE_SCALE * gtk_widget_get_width(self->picture_area),
-                     PICTURE_SCALE * height);
+  return render_node(node, scale, scale * gtk_widget_get_width(self->picture_area), scale * height);
 }
 
 /* The type */

@@ -20,3 +20,4 @@ void oz_viewer_focus(OzViewer *self);
 
 /* What the panes and the legend show, without their controls, at twice the size on screen. */
 GdkTexture *oz_viewer_take_picture(OzViewer *self);
+GdkTexture *oz_viewer_take_scaled_picture(OzViewer *self, int scale);

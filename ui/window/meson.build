@@ -13,6 +13,7 @@ ui_sources += files(
   'oz-window-recent.c',
   'oz-window-settings.c',
   'oz-window-status.c',
+  'oz-window-video.c',
   'oz-window-view.c',
   'oz-window.c',
 )

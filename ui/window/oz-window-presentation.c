@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/core/oz-widget.h"
+#include "ui/files/oz-reviews.h"
 
 #define SUFFIX ".png"
 #define IDENTITY_CHECK "identity-hidden"
@@ -71,11 +72,42 @@ static void start_or_end_presenting(OzWindow *self) {
   oz_feature_host_choose_tool(OZ_FEATURE_HOST(self), "navigate");
   oz_toast_clear(self->toast);
   oz_feature_host_show_held_errors(OZ_FEATURE_HOST(self));
-  if (presenting)
-    oz_state_set_plane(self->state, oz_view_acquired_plane(
-                                        oz_feature_host_get_case(OZ_FEATURE_HOST(self))->image));
-  oz_player_set_playing(oz_viewer_get_player(self->viewer), presenting);
+  /* A user has gone to what they want to show, and stays there. The demo shows itself. */
+  const OzCase *open_case = oz_state_get_case(self->state);
+  if (!presenting)
+    oz_player_set_playing(oz_viewer_get_player(self->viewer), FALSE);
+  else if (open_case->path == NULL && !oz_meeting_is_at_bookmark(OZ_FEATURE_HOST(self)))
+    oz_player_set_playing(oz_viewer_get_player(self->viewer), TRUE);
   oz_viewer_focus(self->viewer);
+}
+
+/* The side bar and the status bar tell of such work, but a presentation hides their controls. */
+static const char *describe_work(OzFeatureHost *host) {
+  if (!oz_state_get_presenting(oz_feature_host_get_state(host)))
+    return NULL;
+  if (oz_feature_host_get_jobs(host)->opening != NULL)
+    return _("Opening…");
+  return oz_feature_host_is_segmenting(host) ? _("The model is running…") : NULL;
+}
+
+static void update_caption(OzFeatureHost *host, GtkWidget *box) {
+  GtkWidget *spinner = gtk_widget_get_first_child(box), *label = gtk_widget_get_last_child(box);
+  const char *work = describe_work(host);
+  g_autofree char *text = work != NULL ? g_strdup(work) : oz_meeting_describe(host);
+  g_object_set(spinner, "visible", work != NULL, "spinning", work != NULL, NULL);
+  gtk_label_set_label(GTK_LABEL(label), text != NULL ? text : "");
+  gtk_widget_set_visible(box, text != NULL);
+}
+
+static void add_caption(OzWindow *self) {
+  GtkWidget *box = g_object_new(GTK_TYPE_BOX, "spacing", 8, "visible", FALSE, NULL);
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END,
+                                  "single-line-mode", TRUE, NULL);
+  gtk_widget_add_css_class(label, "heading");
+  gtk_box_append(GTK_BOX(box), gtk_spinner_new());
+  gtk_box_append(GTK_BOX(box), label);
+  gtk_box_prepend(GTK_BOX(gtk_widget_get_parent(GTK_WIDGET(self->probe_label))), box);
+  g_signal_connect_object(self, "updated", G_CALLBACK(update_caption), box, 0);
 }
 
 /* Only the list and the panes go by the state's table. */
@@ -136,6 +168,7 @@ void oz_window_init_presentation(OzWindow *self) {
   oz_feature_host_add_commands(OZ_FEATURE_HOST(self), _("General"), commands,
                                G_N_ELEMENTS(commands), self);
   add_identity_check(self);
+  add_caption(self);
   oz_state_connect(self->state, "notify::hide-identity", G_CALLBACK(hide_identity_changed_cb),
                    self);
   oz_state_connect(self->state, "layers-changed structures-changed notify::hide-identity",

@@ -90,6 +90,9 @@ void oz_window_init_layer_rows(OzWindow *window);
 /* oz-window-presentation.c */
 void oz_window_init_presentation(OzWindow *self);
 
+/* oz-window-video.c */
+void oz_window_init_video(OzWindow *window);
+
 /* oz-window-settings.c */
 void oz_window_restore_settings(OzWindow *self);
 void oz_window_store_settings(OzWindow *self);

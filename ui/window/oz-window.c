@@ -5,6 +5,7 @@
 #include "ui/core/oz-state-scans.h"
 #include "ui/edit/oz-edit.h"
 #include "ui/files/oz-files.h"
+#include "ui/files/oz-reviews.h"
 #include "ui/measure/oz-measure-tool.h"
 #include "ui/measure/oz-measuring.h"
 #include "ui/pacs/oz-pacs-feature.h"
@@ -42,7 +43,9 @@ static void attach_features(OzWindow *self) {
 
   oz_export_dialog_attach(host);
   oz_pacs_feature_attach(host);
+  oz_window_init_video(self);
   oz_window_init_presentation(self);
+  oz_meeting_attach(host);
   oz_window_init_pane_menu(self);
   oz_window_init_help(self);
 }

@@ -380,7 +380,10 @@ static void test_undo_in_order(void) {
     oz_user_do("key ctrl+y");
     expect_marks(done >= 2, done >= 3, done >= 4 ? 18 : 9);
   }
-  discard_and_quit();
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Save the Mask?", "Discard");
+  oz_user_answer("Save the Review?", "Discard");
+  OZ_WAIT_UNTIL(window == NULL);
 }
 
 static void write_truth(void) {

@@ -1,4 +1,4 @@
-foreach name : ['files', 'series-chooser']
+foreach name : ['files', 'reviews', 'series-chooser']
   test(
     name,
     on_screen,

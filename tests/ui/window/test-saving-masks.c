@@ -32,7 +32,8 @@ static void paint(size_t voxel) {
 }
 
 static void assert_holds_the_mask(const char *path) {
-  OZ_WAIT_UNTIL(!get_mask()->unsaved);
+  OZ_WAIT_UNTIL(!get_mask()->unsaved &&
+                oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->saving == NULL);
   g_autoptr(GPtrArray) read =
       oz_mask_layers_load(get_mask()->image, path, OZ_ROLE_MASK, NULL, NULL, NULL);
   const OzMask *mask = ((OzMaskLayer *)read->pdata[0])->on_image;

@@ -41,7 +41,7 @@ static void test_presentation(void) {
   oz_user_do("key F5");
   OZ_WAIT_UNTIL(oz_state_get_presenting(state));
   oz_feature_host_show_error(OZ_FEATURE_HOST(window), "Failed", "secret.nii: No space left");
-  oz_user_do("key ctrl+o ctrl+s b");
+  oz_user_do("key ctrl+o ctrl+s b space");
   /* The slices play to the end of the structures, and back. */
   OZ_WAIT_UNTIL(sees("Slice 26 of 30"));
   OZ_WAIT_UNTIL(!sees("Slice 26 of 30"));
