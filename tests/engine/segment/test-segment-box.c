@@ -85,19 +85,26 @@ static OzBox box_on(const OzGrid *to, const OzGrid *from, const OzBox *box) {
   return turned;
 }
 
-/* Oblique by too little to be run upright, 4D, in slices thin enough to be merged, and in several
- * orders of storage. */
-static void test_as_a_whole_run(void) {
+typedef struct {
+  double sine;     /* of the angle by which the slices lean */
+  gboolean is_cut; /* whether a slab will do. A scan that leans far is resampled whole. */
+} Lean;
+
+/* Oblique, 4D, in slices thin enough to be merged, and in several orders of storage. */
+static void test_as_a_whole_run(gconstpointer data) {
+  const Lean *lean = data;
+  const double sine = lean->sine, cosine = sqrt(1 - sine * sine);
   g_autoptr(OzModel) model = oz_model_load(fixture("compact.safetensors"), NULL);
   const OzGrid grid = {
       {37, 30, 400},
-      {{1.2, 0, 0, 5}, {0, 0.9 * 0.995, -0.8 * 0.1, 6}, {0, 0.9 * 0.1, 0.8 * 0.995, 7}}};
+      {{1.2, 0, 0, 5}, {0, 0.9 * cosine, -0.8 * sine, 6}, {0, 0.9 * sine, 0.8 * cosine, 7}}};
   g_autoptr(OzImage) image = noise(grid, 2);
   g_autoptr(OzMask) whole = segment(image, model, NULL);
   for (int start = 200; start < 202; start++) {
     const OzBox box = {{4, 3, start}, {30, 21, 215}};
     const OzBox context = oz_pipeline_for_model(model)->find_context(&grid, model, box);
-    g_assert_true(context.first[2] > 0 && context.last[2] < 399);
+    g_assert_cmpint(context.first[2] > 0, ==, lean->is_cut);
+    g_assert_cmpint(context.last[2] < 399, ==, lean->is_cut);
     g_autoptr(OzMask) boxed = segment(image, model, &box);
     g_assert_cmpfloat(agreement(boxed, whole, &box), >, 0.99);
     g_assert_true(warns(boxed, "Cut by the box"));
@@ -222,7 +229,9 @@ static void test_command_line(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/segment-box/field-of-view", test_field_of_view);
-  g_test_add_func("/segment-box/as-a-whole-run", test_as_a_whole_run);
+  static const Lean slight = {0.12, TRUE}, steep = {0.28, FALSE};
+  g_test_add_data_func("/segment-box/as-a-whole-run", &slight, test_as_a_whole_run);
+  g_test_add_data_func("/segment-box/as-a-whole-run-when-resampled", &steep, test_as_a_whole_run);
   g_test_add_func("/segment-box/a-model-that-searches", test_a_model_that_searches);
   g_test_add_func("/segment-box/patches", test_patches);
   g_test_add_func("/segment-box/z-score", test_a_z_score_is_the_whole_scans);
