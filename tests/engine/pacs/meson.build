@@ -3,7 +3,8 @@ foreach name : ['cache', 'network', 'round-trip']
     'pacs-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),
     depends: [organza_cli, backends, orthanc_shim],
-    kwargs: test_options,
+    # Its PDF needs the allowance for Fontconfig under the leak checker.
+    kwargs: name == 'round-trip' ? ui_test_options : test_options,
     suite: 'pacs',
   )
 endforeach
