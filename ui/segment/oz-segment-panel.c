@@ -361,6 +361,9 @@ static void updated_cb(OzSegmentPanel *self) {
   gtk_widget_set_visible(GTK_WIDGET(self->progress), self->segmenting != NULL);
   gtk_widget_set_visible(self->check_label, oz_mask_check_is_running(self->check));
   oz_model_picker_set_locked(self->picker, running);
+  /* An entry that is disabled with the focus in it goes on blinking, and GTK warns of that. */
+  if (running && gtk_widget_get_focus_child(GTK_WIDGET(self->chooser)) != NULL)
+    gtk_root_set_focus(GTK_ROOT(self->host), NULL);
   gtk_widget_set_sensitive(GTK_WIDGET(self->chooser), !running);
   if (oz_model_picker_get_chosen(self->picker) == NULL &&
       !oz_model_picker_is_refreshing(self->picker) && !running)
