@@ -100,7 +100,8 @@ static void test_as_a_whole_run(gconstpointer data) {
       {{1.2, 0, 0, 5}, {0, 0.9 * cosine, -0.8 * sine, 6}, {0, 0.9 * sine, 0.8 * cosine, 7}}};
   g_autoptr(OzImage) image = noise(grid, 2);
   g_autoptr(OzMask) whole = segment(image, model, NULL);
-  for (int start = 200; start < 202; start++) {
+  /* A slab can begin with either of two slices that are merged. */
+  for (int start = 200; start < (lean->is_cut ? 202 : 201); start++) {
     const OzBox box = {{4, 3, start}, {30, 21, 215}};
     const OzBox context = oz_pipeline_for_model(model)->find_context(&grid, model, box);
     g_assert_cmpint(context.first[2] > 0, ==, lean->is_cut);
