@@ -194,8 +194,8 @@ static void closing_cb(OzMaskCheck *self) {
 OzMaskCheck *oz_mask_check_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"check-mask", N_("Check the Mask"), NULL, OZ_MENU_MASK, .run = check_cb, can_check_cb},
-      {"unsure", N_("Show or Hide Where the Model Is _Unsure"), "u", OZ_MENU_MASK, .run = show_cb,
-       can_show_cb},
+      {"unsure", N_("Show or Hide Where the Model Is _Unsure"), "<Shift>d", OZ_MENU_MASK,
+       .run = show_cb, can_show_cb},
   };
   OzMaskCheck *self = g_new0(OzMaskCheck, 1);
   self->host = host;
