@@ -133,7 +133,7 @@ static gboolean oz_error_strip_query_tooltip(GtkWidget *widget, int x, int y, gb
   if (oz_slice_errors_is_of_unsure(self->errors)) {
     g_autofree char *text =
         g_strdup_printf(_("Slice %d\nThe model is unsure of %.0f mm²\n"
-                          "N goes to the next least certain slice, and Shift+D shows where"),
+                          "N goes to the next least certain slice, and 7 shows where"),
                         slice + 1, area * sum(counts));
     gtk_tooltip_set_text(tooltip, text);
     return TRUE;

@@ -194,7 +194,7 @@ static void closing_cb(OzMaskCheck *self) {
 OzMaskCheck *oz_mask_check_attach(OzFeatureHost *host) {
   static const OzCommand commands[] = {
       {"check-mask", N_("Check the Mask"), NULL, OZ_MENU_MASK, .run = check_cb, can_check_cb},
-      {"unsure", N_("Show or Hide Where the Model Is _Unsure"), "<Shift>d", OZ_MENU_MASK,
+      {"unsure", N_("Show or Hide Where the Model Is _Unsure"), "7 KP_7", OZ_MENU_MASK,
        .run = show_cb, can_show_cb},
   };
   OzMaskCheck *self = g_new0(OzMaskCheck, 1);

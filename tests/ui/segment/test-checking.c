@@ -32,7 +32,7 @@ static void test_list_strip_and_overlay(void) {
   g_object_set(oz_state_get_display(state), "show-crosshair", FALSE, NULL);
   OzSliceView *slice = oz_test_window_slice(OZ_PLANE_AXIAL);
   const guint32 plain = oz_test_window_pixel(slice, unsure_voxel);
-  oz_user_do("key shift+d");
+  oz_user_do("key 7");
   OZ_WAIT_UNTIL(oz_test_window_pixel(slice, unsure_voxel) != plain);
   g_object_set(oz_state_get_display(state), "show-crosshair", TRUE, NULL);
 
