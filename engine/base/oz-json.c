@@ -36,6 +36,31 @@ static int line_of(const GError *fault) {
   return (int)CLAMP(line, 1, G_MAXINT);
 }
 
+/* The parser puts a key without quotes on the line of what comes before it, and a text that is not
+ * closed on some later one. `reported` is its line. */
+static int correct_line(const char *text, size_t length, int reported) {
+  guint64 in_object = 0; /* a bit for each level, the innermost lowest */
+  gboolean quoted = FALSE, awaits_key = FALSE;
+  int line = 1;
+  for (size_t i = 0; i < length && (line <= reported || awaits_key); i++) {
+    const char c = text[i];
+    if ((quoted && c == '\n') || (awaits_key && !g_ascii_isspace(c) && !strchr("\"'}", c)))
+      return line;
+    line += c == '\n';
+    if (c == '"')
+      quoted = !quoted;
+    else if (quoted)
+      i += c == '\\';
+    else if (c == '{' || c == '[')
+      in_object = in_object << 1 | (c == '{');
+    else if (c == '}' || c == ']')
+      in_object >>= 1;
+    if (!g_ascii_isspace(c))
+      awaits_key = !quoted && (c == '{' || (c == ',' && (in_object & 1)));
+  }
+  return reported;
+}
+
 JsonObject *oz_json_parse(const char *text, size_t length, GError **error) {
   g_autoptr(JsonParser) parser = json_parser_new_immutable();
   g_autoptr(GError) fault = NULL;
@@ -44,7 +69,7 @@ JsonObject *oz_json_parse(const char *text, size_t length, GError **error) {
       json_parser_get_root(parser) == NULL ||
       !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
     oz_fail(error, OZ_ERROR_CORRUPT, _("It is not valid JSON at line %d"),
-            line > 0 ? line : line_of(fault));
+            correct_line(text, length, line > 0 ? line : line_of(fault)));
     return NULL;
   }
   return json_node_dup_object(json_parser_get_root(parser));

@@ -133,6 +133,8 @@ def test_names(tmp_path, cli, text):
         ('{\n"1": "a",\n"2": b c\n}', "line 3"),
         ('{\r\n"1": "a"\r\n"2": "b"\r\n}', "line 2"),
         ('{\n"1": "a"\n}\n}', "line 4"),
+        ('{\n"1": "a",\n\n2: "b"\n}', "line 4"),
+        ('{\n"1": "a,\n"2": "b",\n"3": "c"\n}', "line 2"),
         ('["liver", "spleen"]', "number"),
     ],
 )
