@@ -83,14 +83,31 @@ static void remove_identity(const OzCohort *cohort, const GPtrArray *structures)
   }
 }
 
+/* "GTV_Doe" and "GTV_Roe" are one structure, unless a mask would then have it twice. */
+static void shorten_names(const OzCohort *cohort, const GPtrArray *structures) {
+  for (guint i = 0; i < structures->len; i++) {
+    OzStructure *structure = structures->pdata[i];
+    if (structure->name == NULL || structure->is_file_name)
+      continue;
+    g_autofree char *rest = oz_patients_remove_from_name(cohort->patients, structure->name);
+    gboolean is_free = rest != NULL;
+    for (guint other = 0; is_free && other < structures->len; other++)
+      is_free = g_strcmp0(((const OzStructure *)structures->pdata[other])->name, rest) != 0;
+    if (is_free)
+      oz_structure_set_name(structure, rest);
+  }
+}
+
 /* What a stored protocol does not list becomes background. */
 static void number_labels(const Export *self, const Source *source) {
   OzMask *mask = source->mask;
   const OzProtocol *stored = self->request->worklist->protocol;
-  if (stored != NULL)
+  if (stored != NULL) {
     oz_protocol_apply(stored, mask);
-  else
+  } else {
+    shorten_names(self->request->cohort, mask->structures);
     oz_protocol_absorb(self->labels, mask);
+  }
   g_autofree guint16 *map = g_new0(guint16, G_MAXUINT16 + 1);
   gboolean moves = FALSE;
   for (guint i = 0; i < mask->structures->len; i++) {

@@ -11,7 +11,7 @@ import pytest
 import SimpleITK as sitk
 
 from tests.support.cohorts import MODEL, SHAPE, bars, read, save
-from tests.support.dicom_files import make_series
+from tests.support.dicom_files import AXIAL, circle, make_rtstruct, make_series, plane_affine
 from tests.support.paths import ROOT
 
 RELEASED = ROOT / "tests/releases/0e90d49/cohort"
@@ -101,6 +101,21 @@ def test_no_identity_goes_into_it(cli, tmp_path):
     for path in (tmp_path / "set").rglob("*.*"):
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         assert not re.search(rb"Doe|Jane|P-123|Quux|Xaver", path.name.encode() + content)
+
+
+def test_structures_named_after_their_patients_are_one(cli, tmp_path):
+    for name in "Doe", "Roe":
+        case = tmp_path / "in" / name
+        make_series(
+            case / "ct", PatientName=name, PatientID=name, StudyInstanceUID=f"2.25.{ord(name[0])}"
+        )
+        make_rtstruct(
+            case / "truth.dcm",
+            {f"GTV_{name}": [circle(plane_affine((-10, 20, 34), AXIAL, (0.8, 0.5)), 4, 0)]},
+        )
+    cli("export-dataset", tmp_path / "in", "-o", tmp_path / "set", "--all")
+    labels = json.loads((tmp_path / "set/dataset.json").read_text())["labels"]
+    assert labels == {"background": 0, "GTV": 1}
 
 
 def write_awkward_cases(folder):
