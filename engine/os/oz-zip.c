@@ -30,11 +30,9 @@ static gboolean fail(const zip_error_t *cause, GError **error) {
   case ZIP_ER_ENCRNOTSUPP:
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
                    _("The ZIP file has a password. Unpack it, and open its folder."));
-  case ZIP_ER_COMPNOTSUPP:
   case ZIP_ER_MULTIDISK:
     return oz_fail(error, OZ_ERROR_UNSUPPORTED,
-                   _("The ZIP file is packed in a way that Organza cannot read. Unpack it, and "
-                     "open its folder."));
+                   _("The ZIP file is split into several parts. Unpack it, and open its folder."));
   case ZIP_ER_MEMORY:
     return oz_fail(error, OZ_ERROR_NO_MEMORY, _("There is not enough memory for the ZIP file"));
   case ZIP_ER_NOENT:
@@ -52,6 +50,26 @@ static gboolean fail(const zip_error_t *cause, GError **error) {
     break;
   }
   return oz_fail(error, OZ_ERROR_CORRUPT, _("The ZIP file is damaged or incomplete"));
+}
+
+static void fail_to_open_entry(zip_t *archive, zip_uint64_t index, GError **error) {
+  static const char *const names[] = {
+      [ZIP_CM_SHRINK] = "Shrink", [ZIP_CM_IMPLODE] = "Implode", [ZIP_CM_DEFLATE64] = "Deflate64",
+      [ZIP_CM_BZIP2] = "bzip2",   [ZIP_CM_LZMA] = "LZMA",       [93] = "Zstandard",
+      [ZIP_CM_XZ] = "xz",         [ZIP_CM_PPMD] = "PPMd"};
+  zip_stat_t status;
+  if (zip_error_code_zip(zip_get_error(archive)) != ZIP_ER_COMPNOTSUPP ||
+      zip_stat_index(archive, index, 0, &status) != 0) {
+    fail(zip_get_error(archive), error);
+    return;
+  }
+  const guint method = status.comp_method;
+  g_autofree char *name = method < G_N_ELEMENTS(names) && names[method] != NULL
+                              ? g_strdup(names[method])
+                              : g_strdup_printf("%u", method);
+  oz_fail(error, OZ_ERROR_UNSUPPORTED,
+          _("The ZIP file’s compression (%s) is not supported. Unpack it, and open its folder."),
+          name);
 }
 
 static gboolean list_entries(OzZip *zip, OzZipLimits limits, GError **error) {
@@ -156,7 +174,7 @@ GBytes *oz_zip_read(OzZip *zip, guint entry, GCancellable *cancellable, GError *
   const size_t size = zip->entries[entry].size;
   g_autoptr(zip_file_t) file = zip_fopen_index(zip->archive, zip->entries[entry].index, 0);
   if (file == NULL) {
-    fail(zip_get_error(zip->archive), error);
+    fail_to_open_entry(zip->archive, zip->entries[entry].index, error);
     return NULL;
   }
   /* Asking for a byte more reaches the end, where libzip compares the checksum. */

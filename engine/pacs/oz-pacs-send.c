@@ -4,6 +4,8 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/dicom/oz-dicom-file.h"
+#include "engine/os/oz-file.h"
+#include "engine/os/oz-unpacker.h"
 #include "engine/pacs/oz-pacs-private.h"
 
 #define MOST_FILES 100000
@@ -18,6 +20,16 @@ static void outgoing_free(gpointer data) {
   g_free(outgoing);
 }
 
+static gboolean fail_as_packed(GError **error) {
+  return oz_fail(error, OZ_ERROR_UNSUPPORTED,
+                 _("ZIP and gzip files must be unpacked before they are sent"));
+}
+
+static gboolean is_gzipped(const char *path) {
+  char start[4];
+  return oz_unpacker_is_gzip(start, oz_file_read_start(path, start, sizeof start));
+}
+
 static gboolean add_paths(GPtrArray *paths, const char *path, GCancellable *cancellable,
                           GError **error) {
   const guint before = paths->len;
@@ -25,6 +37,8 @@ static gboolean add_paths(GPtrArray *paths, const char *path, GCancellable *canc
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, g_strerror(ENOENT));
     return FALSE;
   }
+  if (oz_dicom_recognise_zip(path))
+    return fail_as_packed(error);
   if (!g_file_test(path, G_FILE_TEST_IS_DIR) && oz_dicom_recognise(path))
     g_ptr_array_add(paths, g_strdup(path));
   else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
@@ -40,6 +54,8 @@ static gboolean add_paths(GPtrArray *paths, const char *path, GCancellable *canc
 static gboolean check_file(const OzDicomFile *file, GError **error) {
   if (file->problem != NULL)
     g_propagate_error(error, g_error_copy(file->problem));
+  else if (is_gzipped(file->path))
+    fail_as_packed(error);
   else if (*oz_dataset_text(file->dataset, OZ_TAG_CLASS_UID) == '\0' ||
            *oz_dataset_text(file->dataset, OZ_TAG_INSTANCE_UID) == '\0')
     oz_fail(error, OZ_ERROR_CORRUPT, _("This file lacks the UIDs under which it would be stored"));

@@ -80,8 +80,11 @@ std::string named_syntax(const gdcm::FileMetaInformation &meta) {
   return value != nullptr ? std::string(value->GetPointer(), value->GetLength()) : "";
 }
 
-bool is_unknown_syntax(const std::string &uid) {
-  return uid.rfind("1.2.840.10008.1.2.", 0) == 0 &&
+/* Makers have compressions of their own, under UIDs of any form. */
+bool is_unknown_syntax(const std::string &uid, bool is_read) {
+  const bool is_uid =
+      uid.size() > 2 && uid[1] == '.' && strspn(uid.c_str(), "0123456789. ") == strlen(uid.c_str());
+  return (uid.rfind("1.2.840.10008.1.2.", 0) == 0 || (!is_read && is_uid)) &&
          gdcm::TransferSyntax::GetTSType(uid.c_str()) == gdcm::TransferSyntax::TS_END;
 }
 
@@ -92,7 +95,7 @@ OzDicomStatus read_header(const char *path, std::istream &stream, std::string &s
   reader.SetStream(stream);
   bool read = reader.ReadUpToTag(pixel_data, {pixel_data});
   syntax = named_syntax(reader.GetFile().GetHeader());
-  if (is_unknown_syntax(syntax))
+  if (is_unknown_syntax(syntax, read))
     return OZ_DICOM_UNKNOWN_SYNTAX;
   if (!read)
     return stream.eof() ? OZ_DICOM_CUT_SHORT : OZ_DICOM_DAMAGED;

@@ -161,3 +161,24 @@ def test_refused_compression_is_named(tmp_path, cli, syntax, name):
     (dataset,) = make_series(tmp_path, depths=[0])
     encapsulate_as(dataset, f"1.2.840.10008.1.2.{syntax}", bytes(100))
     assert name in cli("info", tmp_path, status=1).stderr
+
+
+def test_a_makers_own_compression_is_named(tmp_path, cli):
+    (dataset,) = make_series(tmp_path, depths=[0])
+    encapsulate_as(dataset, "1.2.752.24.3.7.7.10000", bytes(100))
+    assert "compression (1.2.752.24.3.7.7.10000)" in cli("info", tmp_path, status=1).stderr
+
+
+def test_a_zip_files_compression_is_named(tmp_path, cli):
+    make_series(tmp_path / "ct")
+    path = pack(tmp_path / "a.zip", tmp_path / "ct", method=zipfile.ZIP_LZMA)
+    assert "compression (LZMA)" in cli("info", path, status=1).stderr
+
+
+def test_packed_files_are_not_sent(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    cli("pacs", "add", "main", "--host", "127.0.0.1", "--called-ae", "NONE")
+    make_series(tmp_path / "ct")
+    (tmp_path / "I0").write_bytes(gzip.compress((tmp_path / "ct/I0").read_bytes()))
+    for path in tmp_path / "I0", pack(tmp_path / "a.zip", tmp_path / "ct"):
+        assert "must be unpacked" in cli("pacs", "send", path, status=1).stderr
