@@ -156,6 +156,7 @@ OzOperationContext *oz_editor_get_context(OzEditor *self, const OzOperation *ope
   OzOperationContext *context = g_new0(OzOperationContext, 1);
   context->label_stats = g_array_copy(layer->label_stats->pdata[operation->frame]);
   context->locked = g_array_ref(layer->locked);
+  context->axis = OZ_ALL_SLICES;
   if (operation->operand != NULL && operation->operand->frames != NULL) {
     context->all_label_stats = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint frame = 0; frame < layer->label_stats->len; frame++)

@@ -1,7 +1,8 @@
 #include "engine/mesh/oz-mesh-preview.h"
 
-/* Fewer than a finished surface has, since the next preview may follow at once. */
-#define POINTS 20000
+/* A surface gets a point for each run within these, since the next preview may follow at once. */
+#define FEWEST_POINTS 15000
+#define MOST_POINTS 80000
 
 static void entry_clear(gpointer data) {
   OzStructureMesh *entry = data;
@@ -47,7 +48,9 @@ GArray *oz_mesh_preview_new(const GArray *meshes, const OzGrid *grid, const GArr
         return NULL;
       entry.region = edit_region(entry.region, label, grid, edit);
       if (entry.region != NULL)
-        entry.mesh = oz_mesh_new(entry.region, POINTS, OZ_FINISH_POLISHED);
+        entry.mesh =
+            oz_mesh_new(entry.region, CLAMP(entry.region->runs->len, FEWEST_POINTS, MOST_POINTS),
+                        OZ_FINISH_POLISHED);
     } else if (entry.region != NULL) {
       oz_region_ref(entry.region);
       oz_mesh_ref(entry.mesh);

@@ -33,7 +33,13 @@ static void show(OzView3d *self, GArray *meshes) {
     return;
   g_clear_pointer(&self->previewed, g_array_unref);
   self->previewed = meshes;
+  /* A camera that drew back for a preview returns after it. */
+  if (meshes == NULL && self->is_aimed_at_preview)
+    self->is_aimed = FALSE;
+  const float radius = self->camera.radius;
   oz_view_3d_set_scene(self);
+  self->is_aimed_at_preview =
+      meshes != NULL && (self->is_aimed_at_preview || self->camera.radius != radius);
   oz_view_3d_update_labels(self);
 }
 

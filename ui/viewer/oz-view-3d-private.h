@@ -45,6 +45,7 @@ struct _OzView3d {
   GArray *outline;                /* while the tool's is drawn */
   GArray *label_edit, *previewed; /* a preview and its meshes; either can be NULL */
   OzJob *previewing;
+  gboolean is_aimed_at_preview;
 };
 
 /* After the meshes, their colours or the selection have changed. */
