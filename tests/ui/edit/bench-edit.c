@@ -154,6 +154,36 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
   g_print("\n");
 }
 
+/* Each in another place of the liver, and then dropped. */
+static void time_clicks(gboolean corrects) {
+  OzToolbox *toolbox = oz_state_get_toolbox(window->state);
+  const OzView view = oz_slice_view_get_view(
+      oz_pane_get_slice_view(oz_viewer_get_pane(window->viewer, OZ_PLANE_AXIAL), OZ_ROLE_MASK));
+  g_autoptr(GArray) first = g_array_new(FALSE, FALSE, sizeof(double));
+  g_autoptr(GArray) last = g_array_copy(first);
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "prompt");
+  rest(500);
+  g_object_set(oz_user_find(window, "corrects"), "active", corrects, NULL);
+  for (int click = 0; click < 2 * STROKES; click++) {
+    rest(500);
+    const OzPointer pointer = pointer_on(&view, click, MOVES / 2 + 1);
+    const gint64 start = g_get_monotonic_time();
+    oz_toolbox_press(toolbox, &pointer);
+    oz_toolbox_release(toolbox);
+    while (oz_user_find(window, "preview_summary") == NULL)
+      g_main_context_iteration(NULL, TRUE);
+    g_array_append_vals(first, &(double){ms_since(start)}, 1);
+    while (gtk_spinner_get_spinning(GTK_SPINNER(oz_user_find(window, "preview_spinner"))))
+      g_main_context_iteration(NULL, TRUE);
+    g_array_append_vals(last, &(double){ms_since(start)}, 1);
+    oz_toolbox_key_pressed(toolbox, GDK_KEY_Escape, 0);
+  }
+  g_print("%-22s", corrects ? "A click that corrects" : "A click from scratch");
+  print_times(first);
+  print_times(last);
+  g_print("\n");
+}
+
 /* What an editor without running counts and differences would do for each stroke. */
 static void time_baseline(void) {
   const size_t count = oz_grid_count(&mask()->image->grid);
@@ -249,6 +279,10 @@ static void bench(void) {
     time_strokes(plane, FALSE, 10);
     time_strokes(plane, TRUE, 30);
   }
+  g_print("%22s  %11s  %11s\n", "", "preview", "fine edge");
+  time_clicks(FALSE);
+  time_clicks(TRUE);
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
   time_baseline();
   time_operations();
   measure_history(30);
