@@ -13,11 +13,12 @@
 #define LIBRARY_BYTES (128 << 20)
 
 const OzBackend *oz_backend_load(const char *name, GError **error) {
-  g_autofree char *in_build = g_build_filename("engine", "nn", name, NULL);
+  const gboolean is_cuda = g_str_has_prefix(name, "cuda");
+  g_autofree char *in_build = g_build_filename("engine", "nn", is_cuda ? "cuda" : name, NULL);
   g_autofree char *folder = oz_program_folder(in_build, OZ_BACKEND_DIR);
   g_autofree char *path =
       g_strdup_printf("%s/" OZ_MODULE_PREFIX "organza-%s" OZ_MODULE_SUFFIX, folder, name);
-  if (g_str_equal(name, "cuda") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+  if (is_cuda && !g_file_test(path, G_FILE_TEST_EXISTS)) {
     oz_fail(error, OZ_ERROR_NO_GPU, _("Organza’s CUDA back end is not installed"));
     return NULL;
   }

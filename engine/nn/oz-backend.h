@@ -11,15 +11,25 @@
 #include "engine/base/oz-progress.h"
 #include "engine/nn/oz-graph-support.h"
 #include "engine/nn/oz-half.h"
-#include "engine/nn/oz-sampling.h"
+#include "engine/nn/oz-patch-scan.h"
 
 /* One thread at a time uses a runner. */
 typedef struct _OzRunner OzRunner;
 
 typedef struct {
   char name[128];
-  char problem[384]; /* why it cannot be used, or empty */
+  char problem[384];     /* why it cannot be used, or empty */
+  char versions[64];     /* of its driver and libraries; without them, no trial is remembered */
+  gboolean needs_single; /* whether it takes the back end's module for single precision */
 } OzDeviceInfo;
+
+/* A back end may round a short batch up to a multiple of this step, and have other kernels for each
+ * such size. */
+#define OZ_BATCH_SIZES 8
+
+static inline int oz_batch_step(int batch) {
+  return (batch + OZ_BATCH_SIZES - 1) / OZ_BATCH_SIZES;
+}
 
 /* Takes large samples, one at a time, through graphs from oz_graph_plan_patches(). */
 typedef struct _OzPatchRunner OzPatchRunner;
@@ -78,15 +88,28 @@ typedef struct {
   gboolean (*read_scores)(OzRunner *runner, int first_plane, int count, float *scores,
                           GError **error);
 
-  /* The graphs differ only in their weights, share one arena, and must outlive the runner. */
+  /* The graphs differ only in their weights, share one arena, and must outlive the runner. All
+   * of a GPU's runners share that arena, so one thread at a time uses any of them. */
   OzPatchRunner *(*open_patches)(OzGraph *const *graphs, int count, OzDeviceInfo *device,
                                  GError **error);
   void (*close_patches)(OzPatchRunner *runner);
   void (*trim_patches)(OzPatchRunner *runner); /* as `trim` */
   gboolean (*run_patch)(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                         GError **error);
+
+  /* With these, which can all be NULL, a whole scan stays on the device. It must be valid until its
+   * last plane is labelled. Its patches come in order along its sweep, and between them the planes
+   * before `end_plane`, which no later patch reaches. `trim_patches` then frees its memory. */
+  gboolean (*start_patches)(OzPatchRunner *runner, const OzPatchScan *scan, GError **error);
+  gboolean (*blend_patch)(OzPatchRunner *runner, const OzPatchPlace *place, GError **error);
+  gboolean (*label_patches)(OzPatchRunner *runner, int end_plane, GError **error);
+  /* It can be NULL too. */
+  gboolean (*zoom)(OzPatchRunner *runner, const OzZooming *zooming, GError **error);
+
+  /* Only the benchmark's stand-in for a GPU sets this. No trial could be passed on it. */
+  gboolean computes_nothing;
 } OzBackend;
 
-/* `name` is "cpu" or "cuda". A module is never unloaded. */
+/* `name` is "cpu", "cuda" or "cuda-single". A module is never unloaded. */
 const OzBackend *oz_backend_load(const char *name, GError **error);
 const OzBackend *oz_backend_load_file(const char *path, GError **error);

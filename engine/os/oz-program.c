@@ -3,8 +3,11 @@
 #include "engine/os/oz-program.h"
 
 #include <libintl.h>
+#include <link.h>
 #include <locale.h>
 #include <unistd.h>
+
+#include "engine/os/oz-file-stamp.h"
 
 /* The tests lie this many names below the build folder. */
 #define DEEPEST_PROGRAM 5
@@ -19,6 +22,20 @@ void oz_program_init(void) {
 
 char *oz_program_get_path(GError **error) {
   return g_file_read_link("/proc/self/exe", error);
+}
+
+static int describe_library_cb(struct dl_phdr_info *info, size_t size, void *text) {
+  const char *path = *info->dlpi_name != '\0' ? info->dlpi_name : "/proc/self/exe";
+  const OzFileStamp stamp = oz_file_stamp_take(path);
+  g_string_append_printf(text, "%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", path, stamp.size,
+                         stamp.modified);
+  return 0;
+}
+
+char *oz_program_describe_libraries(void) {
+  GString *text = g_string_new(NULL);
+  dl_iterate_phdr(describe_library_cb, text);
+  return g_string_free(text, FALSE);
 }
 
 gboolean oz_program_has_terminal(void) {

@@ -9,6 +9,9 @@ void oz_program_init(void);
 /* The path of the running program. */
 char *oz_program_get_path(GError **error);
 
+/* The path, size and time of change of the program and of each library that it has loaded. */
+char *oz_program_describe_libraries(void);
+
 /* Whether standard error goes to a terminal. */
 gboolean oz_program_has_terminal(void);
 

@@ -3,6 +3,7 @@
 
 #include "engine/base/oz-progress.h"
 #include "engine/segment/patches/oz-normalize.h"
+#include "engine/segment/patches/oz-zoom.h"
 #include "engine/segment/slices/oz-preprocess.h"
 
 /* What a model with plans takes instead of a field of view. */
@@ -10,7 +11,12 @@ typedef struct {
   OzIntensity intensities[OZ_MAX_CHANNELS];
   int n_folds;
   guint mirror_axes;
-  int part; /* of a task */
+
+  /* A task measures its own intensities, and its parts use no more folds and axes than they have.
+   */
+  guint parts; /* a bit for each that runs; all are of one spacing */
+  OzBox region;
+  OzCut cut;
 } OzPatchSettings;
 
 typedef struct {

@@ -7,15 +7,24 @@
 #include "engine/models/oz-model-contents.h"
 #include "engine/os/oz-helper-process.h"
 #include "engine/segment/oz-gpu-protocol.h"
+#include "engine/segment/oz-pass-pipeline.h"
 
 /* Long enough for a driver to compile code for a GPU newer than ours. */
 #define SILENCE_SECONDS 120
 #define PAGE 4096
-#define CHUNK ((size_t)64 * PAGE) /* stays in the processor's cache */
+/* What one thread copies at a time. */
+#define CHUNK ((size_t)256 * PAGE)
+/* New shared memory costs more than a GPU needs for a scan, so up to this much serves the next. */
+#define MOST_KEPT ((size_t)1 << 30)
 
 struct _OzGpu {
   OzHelperProcess *process;
   OzSharedMemory *shared;
+  GBytes *mapping;                /* of all of that, or NULL while it is empty */
+  size_t output_room, input_room; /* which follow the control's page in this order */
+  gboolean is_clean;              /* the control and the output are zeros */
+  gboolean has_model;
+  guint32 model_checksum;
   GArray *devices;
   gboolean is_busy; /* a series of replies has not ended */
   gint64 heard_at;  /* monotonic */
@@ -24,6 +33,7 @@ struct _OzGpu {
 
 void oz_gpu_free(OzGpu *self) {
   g_clear_pointer(&self->process, oz_helper_process_free);
+  g_clear_pointer(&self->mapping, g_bytes_unref);
   g_clear_pointer(&self->shared, oz_shared_memory_free);
   g_array_unref(self->devices);
   g_free(self);
@@ -93,92 +103,167 @@ GArray *oz_gpu_list_devices(const OzGpu *self) {
   return g_array_copy(self->devices);
 }
 
-/* Pages of background stay untouched in the label map, and so take no memory. The holes in the
- * shared memory would tell which they are, but sandboxed kernels refuse to seek them. */
-static gboolean take_labels(OzSharedMemory *shared, size_t offset, char *labels, size_t size,
-                            GError **error) {
-  g_autofree char *chunk = g_malloc(CHUNK);
-  for (size_t done = 0; done < size;) {
-    const size_t length = MIN(CHUNK, size - done);
-    if (!oz_shared_memory_read(shared, offset + done, chunk, length, error))
-      return FALSE;
-    for (size_t at = 0; at < length; at += PAGE) {
-      const size_t part = MIN(PAGE, length - at);
-      if (chunk[at] != 0 || memcmp(chunk + at, chunk + at + 1, part - 1) != 0)
-        memcpy(labels + done + at, chunk + at, part);
-    }
-    done += length;
-  }
-  return TRUE;
+gboolean oz_gpu_holds(const OzGpu *self, const OzModel *model) {
+  return self->has_model && self->model_checksum == model->checksum;
 }
 
-static gboolean resize_shared(OzSharedMemory *shared, size_t size, GError **error) {
-  if (oz_shared_memory_is_allowed(size))
-    return oz_shared_memory_resize(shared, size, error);
-  return oz_fail(error, OZ_ERROR_DEVICE,
-                 _("The limit on file size (ulimit -f) is below the %.0f MB that are shared with "
-                   "the GPU helper"),
-                 ceil((double)size / 1e6));
+/* Shared memory */
+
+static size_t whole_pages(size_t size) {
+  return (size + PAGE - 1) / PAGE * PAGE;
+}
+
+static gboolean release_shared(OzGpu *self, GError **error) {
+  g_clear_pointer(&self->mapping, g_bytes_unref);
+  return oz_shared_memory_resize(self->shared, 0, error);
+}
+
+/* Says in the request where the output lies, and returns where the inputs can, or 0. */
+static size_t reserve_shared(OzGpu *self, size_t input_size, size_t output_size,
+                             OzGpuRequest *request, GError **error) {
+  if (self->mapping == NULL || !self->is_clean || input_size > self->input_room ||
+      output_size > self->output_room) {
+    self->input_room = whole_pages(input_size);
+    self->output_room = whole_pages(output_size);
+    const size_t size = PAGE + self->output_room + self->input_room;
+    if (!oz_shared_memory_is_allowed(size))
+      return oz_fail(
+          error, OZ_ERROR_DEVICE,
+          _("The limit on file size (ulimit -f) is below the %.0f MB that are shared with "
+            "the GPU helper"),
+          ceil((double)size / 1e6));
+    if (!release_shared(self, error) || !oz_shared_memory_resize(self->shared, size, error) ||
+        (self->mapping = oz_shared_memory_map(self->shared, size, error)) == NULL)
+      return 0;
+  }
+  self->is_clean = FALSE;
+  request->output_offset = PAGE;
+  request->size = g_bytes_get_size(self->mapping);
+  return PAGE + self->output_room;
+}
+
+static char *shared_at(const OzGpu *self, size_t offset) {
+  return (char *)g_bytes_get_data(self->mapping, NULL) + offset;
+}
+
+static void put_input(const OzGpu *self, size_t offset, const char *data, size_t size) {
+  char *to = shared_at(self, offset);
+#pragma omp parallel for schedule(dynamic) if (size > CHUNK)
+  for (size_t at = 0; at < size; at += CHUNK)
+    memcpy(to + at, data + at, MIN(CHUNK, size - at));
+}
+
+/* Leaves zeros behind. Where `to` holds zeros already, its pages of background stay untouched, and
+ * so take no memory. */
+static gboolean take_output(OzGpu *self, char *to, size_t size, gboolean holds_zeros,
+                            GError **error) {
+  char *from = shared_at(self, PAGE);
+#pragma omp parallel for schedule(dynamic, CHUNK / PAGE) if (size > CHUNK)
+  for (size_t at = 0; at < size; at += PAGE) {
+    const size_t part = MIN(PAGE, size - at);
+    if (!holds_zeros || from[at] != 0 || memcmp(from + at, from + at + 1, part - 1) != 0) {
+      memcpy(to + at, from + at, part);
+      memset(from + at, 0, part);
+    }
+  }
+  self->is_clean = TRUE;
+  return g_bytes_get_size(self->mapping) <= MOST_KEPT || release_shared(self, error);
+}
+
+/* Requests */
+
+static OzGpuRequest start_request(int kind, const OzModel *model) {
+  OzGpuRequest request = {
+      .kind = kind, .is_promptable = model->is_promptable, .model_checksum = model->checksum};
+  g_autofree char *path = g_canonicalize_filename(model->card.path, NULL);
+  g_strlcpy(request.model_path, path, sizeof request.model_path);
+  return request;
+}
+
+/* Sets `reply` to the last that came. */
+static gboolean ask(OzGpu *self, const OzGpuRequest *request, OzProgress progress,
+                    GCancellable *cancellable, OzGpuReply *reply, GError **error) {
+  *reply = (OzGpuReply){0};
+  expect_replies(self);
+  self->has_model = TRUE;
+  self->model_checksum = request->model_checksum;
+  if (!oz_helper_process_send(self->process, request, sizeof *request, NULL, NULL))
+    return fail_crashed(self, error);
+  while (receive(self, reply, cancellable, error)) {
+    if (reply->kind == OZ_GPU_DONE)
+      return TRUE;
+    oz_progress_report(progress, reply->fraction);
+  }
+  return FALSE;
+}
+
+gboolean oz_gpu_load(OzGpu *self, const OzModel *model, GError **error) {
+  const OzGpuRequest request = start_request(OZ_GPU_LOAD, model);
+  OzGpuReply reply;
+  return ask(self, &request, (OzProgress){0}, NULL, &reply, error);
 }
 
 static size_t count_channel_bytes(const OzFrameJob *job, int channel) {
   return oz_grid_count(job->grid) * oz_scalar_size(job->channels.voxels[channel].type);
 }
 
-static OzGpuRequest make_request(const OzFrameJob *job) {
-  OzGpuRequest request = {.model_checksum = job->model->checksum,
-                          .grid = *job->grid,
-                          .channels = job->channels,
-                          .field = job->field,
-                          .patches = job->patches};
-  g_autofree char *path = g_canonicalize_filename(job->model->card.path, NULL);
-  g_strlcpy(request.model_path, path, sizeof request.model_path);
-  size_t offset = PAGE;
+gboolean oz_gpu_label(OzGpu *self, const OzFrameJob *job, double stop_seconds, OzGpuReport *report,
+                      GError **error) {
+  g_autoptr(GTimer) timer = g_timer_new();
+  OzGpuRequest request = start_request(OZ_GPU_LABEL, job->model);
+  request.grid = *job->grid;
+  request.channels = job->channels;
+  request.field = job->field;
+  request.patches = job->patches;
+  const size_t label_bytes = oz_grid_count(job->grid) * sizeof *job->labels;
+  size_t input_bytes = 0;
+  for (int i = 0; i < job->channels.count; i++)
+    input_bytes += whole_pages(count_channel_bytes(job, i));
+  size_t offset = reserve_shared(self, input_bytes, label_bytes, &request, error);
+  if (offset == 0)
+    return FALSE;
   for (int i = 0; i < job->channels.count; i++) {
     request.channel_offsets[i] = offset;
-    offset += (count_channel_bytes(job, i) / PAGE + 1) * PAGE;
+    put_input(self, offset, job->channels.voxels[i].data, count_channel_bytes(job, i));
+    offset += whole_pages(count_channel_bytes(job, i));
   }
-  request.labels_offset = offset;
-  request.size = offset + oz_grid_count(job->grid) * sizeof *job->labels;
-  return request;
-}
 
-static gboolean send_request(OzGpu *self, const OzFrameJob *job, const OzGpuRequest *request,
-                             GError **error) {
-  /* A cancelled job may have left its mark and some labels. */
-  if (!resize_shared(self->shared, 0, error) || !resize_shared(self->shared, request->size, error))
-    return FALSE;
-  for (int i = 0; i < job->channels.count; i++)
-    if (!oz_shared_memory_write(self->shared, request->channel_offsets[i],
-                                job->channels.voxels[i].data, count_channel_bytes(job, i), error))
-      return FALSE;
-  expect_replies(self);
-  return oz_helper_process_send(self->process, request, sizeof *request, NULL, NULL) ||
-         fail_crashed(self, error);
-}
-
-gboolean oz_gpu_label(OzGpu *self, const OzFrameJob *job, double stop_seconds, OzDeviceInfo *device,
-                      GError **error) {
-  const OzGpuRequest request = make_request(job);
-  if (!send_request(self, job, &request, error))
-    return FALSE;
-  gboolean has_advanced = FALSE;
-  for (OzGpuReply reply = {0}; receive(self, &reply, job->cancellable, error);) {
-    if (reply.kind == OZ_GPU_DONE) {
-      *device = reply.device;
-      return take_labels(self->shared, request.labels_offset, (char *)job->labels,
-                         request.size - request.labels_offset, error) &&
-             resize_shared(self->shared, 0, error);
-    }
-    has_advanced |= reply.fraction > 0;
-    oz_progress_report(job->progress, reply.fraction);
+  OzGpuReply reply;
+  if (ask(self, &request, job->progress, job->cancellable, &reply, error)) {
+    const gboolean taken = take_output(self, (char *)job->labels, label_bytes, TRUE, error);
+    *report =
+        (OzGpuReport){reply.device, reply.load_seconds,
+                      g_timer_elapsed(timer, NULL) - reply.load_seconds - reply.trial_seconds};
+    return taken;
   }
   if (g_cancellable_is_cancelled(job->cancellable)) {
     const OzGpuControl stop = {.is_cancelled = TRUE};
     oz_shared_memory_write(self->shared, 0, &stop, sizeof stop, NULL);
-    /* Until then it is loading, which can take long in silence. */
-    if (has_advanced)
+    /* Until it advances it is loading, which can take long in silence. */
+    if (reply.fraction > 0)
       self->patience = stop_seconds;
   }
   return FALSE;
+}
+
+gboolean oz_gpu_run_patch(OzGpu *self, const OzModel *model, const OzPatch *patch, float *room,
+                          OzPatchOutput *output, OzDeviceInfo *device, GError **error) {
+  const OzGraph *graph = oz_pass_pipeline_get_graph(model);
+  const size_t input_bytes = oz_shape_count(graph->nodes[OZ_INPUT].shape) * sizeof(float);
+  const size_t count = oz_shape_count(oz_graph_output_shape(graph));
+  OzGpuRequest request = start_request(OZ_GPU_PATCH, model);
+  request.channel_offsets[0] =
+      reserve_shared(self, input_bytes, count * sizeof *room, &request, error);
+  if (request.channel_offsets[0] == 0)
+    return FALSE;
+  put_input(self, request.channel_offsets[0], (const char *)patch->input, input_bytes);
+  OzGpuReply reply;
+  if (!ask(self, &request, (OzProgress){0}, patch->cancellable, &reply, error))
+    return FALSE;
+  *device = reply.device;
+  *output =
+      reply.is_half ? (OzPatchOutput){.halves = (OzHalf *)room} : (OzPatchOutput){.singles = room};
+  oz_progress_report(patch->progress, 1);
+  return take_output(self, (char *)room, count * (reply.is_half ? sizeof(OzHalf) : sizeof *room),
+                     FALSE, error);
 }

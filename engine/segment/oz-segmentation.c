@@ -119,7 +119,8 @@ static void job_progress_cb(double fraction, gpointer data) {
 }
 
 guint16 *oz_segmentation_label(OzSegmentation *self, const OzFrameJob *job, GError **error) {
-  return oz_devices_label(self->devices, *job, &self->device, self->warnings, error);
+  const double n_jobs = fmax((self->total_work - self->work_done) / self->job_work, 1);
+  return oz_devices_label(self->devices, *job, n_jobs, &self->device, self->warnings, error);
 }
 
 /* The mask is on the grid of `channels`, which are the request's or a part of each. */

@@ -3,14 +3,20 @@
 
 #include "engine/segment/oz-model-runner.h"
 
-/* Takes a pattern through `runner` and the CPU: from voxels to labels, or as one patch through the
- * last fold. Fails if they differ by more than half precision explains. */
+/* Takes patterns through `runner` and the CPU, from voxels to labels. Fails if they differ by more
+ * than half precision explains. */
 gboolean oz_self_check(const OzModelRunner *runner, const OzModel *model, OzProgress progress,
                        GError **error);
 
 /* The rest is for the pipelines. */
 
+/* Shares of the largest score, and of the voxels. */
 #define OZ_SCORE_TOLERANCE 0.03
+#define OZ_LABEL_TOLERANCE 0.02
+
+/* One patch through `graph`, which is both runners' at `index`. */
+gboolean oz_self_check_patch(const OzModelRunner *runner, const OzModelRunner *cpu,
+                             const OzGraph *graph, int index, OzProgress progress, GError **error);
 
 /* Blobs with sharp edges and no symmetry, from about `low` to `high`. They move by `shift` radians
  * from slice to slice. */

@@ -47,20 +47,24 @@ cuda_sources = files(
   'oz-cuda-linear.c',
   'oz-cuda-network.c',
   'oz-cuda-patches.c',
+  'oz-cuda-plan.c',
   'oz-cuda-scan.c',
+  'oz-cuda-sweep.c',
 )
 cuda_deps = [gio_dep, math_dep, cuda_headers, cuda_libraries['cublasLt'], cuda_libraries['cudnn']]
 
 # Machine code from Turing on, as far as this nvcc knows. Later GPUs compile the PTX on first use.
 known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 nvcc_args = ['-O3', '-lineinfo', '-Xcompiler=-fPIC,-fvisibility=hidden']
+half_code = ['-gencode=arch=compute_90,code=compute_90']
 # A build for the host's sanitizers is quicker with the PTX alone.
 foreach arch : get_option('b_sanitize') == 'none' ? ['75', '80', '90', '100', '120'] : []
   if 'sm_' + arch in known_gpus
-    nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+    half_code += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endif
 endforeach
-nvcc_args += '-gencode=arch=compute_90,code=compute_90'
+# Only Turing has cards without tensor cores. The PTX lets a later GPU run the tests.
+single_code = ['-gencode=arch=compute_75,code=[sm_75,compute_75]']
 if get_option('werror')
   nvcc_args += '-Werror=all-warnings'
 endif
@@ -71,22 +75,28 @@ nvcc_args += [
   '-isystem=' + glib_dep.get_variable('libdir') / 'glib-2.0/include',
 ]
 
-cuda_kernels = custom_target(
-  input: 'oz-cuda-kernels.cu',
-  output: 'oz-cuda-kernels.o',
-  depfile: 'oz-cuda-kernels.d',
-  command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
-)
-
-backends += shared_module(
-  'organza-cuda',
-  backend_sources,
-  cuda_sources,
-  cuda_kernels,
-  dependencies: [cuda_deps, cuda_libraries['cudart_static'], cc.find_library('stdc++')],
-  include_directories: root_include,
-  gnu_symbol_visibility: 'hidden',
-  install: true,
-  install_dir: backend_dir,
-  install_rpath: cuda_root / 'lib64',
-)
+cuda_precisions = {'': [], '-single': ['-DOZ_CUDA_SINGLE']}
+foreach suffix, defines : cuda_precisions
+  cuda_kernels = custom_target(
+    input: 'oz-cuda-kernels.cu',
+    output: 'oz-cuda-kernels@0@.o'.format(suffix),
+    depfile: 'oz-cuda-kernels@0@.d'.format(suffix),
+    command: [
+      [nvcc, nvcc_args, defines, suffix == '' ? half_code : single_code],
+      ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    ],
+  )
+  backends += shared_module(
+    'organza-cuda' + suffix,
+    backend_sources,
+    cuda_sources,
+    cuda_kernels,
+    c_args: defines,
+    dependencies: [cuda_deps, cuda_libraries['cudart_static'], cc.find_library('stdc++')],
+    include_directories: root_include,
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: backend_dir,
+    install_rpath: cuda_root / 'lib64',
+  )
+endforeach

@@ -47,9 +47,9 @@ static __device__ __forceinline__ void read_pair(const OzCudaCall *call, Window 
   pair[0] = pair[1] = 0;
   if (c >= width)
     return;
-  const OzHalf *in = call->a + sample_start(call->a_shape) +
-                     (position_of(node, window, token) * 3 + part) * node->shape.channels +
-                     (size_t)window.head * width + c;
+  const OzCudaValue *in = call->a + sample_start(call->a_shape) +
+                          (position_of(node, window, token) * 3 + part) * node->shape.channels +
+                          (size_t)window.head * width + c;
   float cosine = 1, sine = 0;
   if (part < 2 && node->weight != NULL) {
     int entry = c < half_width ? token / window.columns * half_width + c
@@ -118,9 +118,9 @@ static __device__ __forceinline__ void attend(const OzCudaCall *call, const int 
 
   if (!has_query)
     return;
-  OzHalf *out = call->out + sample_start(node->shape) +
-                position_of(node, window, token) * node->shape.channels +
-                (size_t)window.head * node->attention.head_width;
+  OzCudaValue *out = call->out + sample_start(node->shape) +
+                     position_of(node, window, token) * node->shape.channels +
+                     (size_t)window.head * node->attention.head_width;
   const float share = 1 / total;
   UNROLLED
   for (int c = 0; c < width; c++)

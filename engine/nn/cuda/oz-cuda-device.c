@@ -6,6 +6,7 @@
 
 /* The oldest compute capability that meson.build compiles for, times ten. */
 #define OLDEST_GPU 75
+#define PAGE 4096
 
 gboolean oz_cuda_check(cudaError_t status, GError **error) {
   if (status == cudaSuccess)
@@ -59,12 +60,19 @@ static gboolean check_cudnn_version(GError **error) {
                  CUDART_VERSION / 1000);
 }
 
+/* CUDA does not tell. Of Turing, the GTX 16, MX and T400 to T2000 cards have none. */
+static gboolean has_tensor_cores(const struct cudaDeviceProp *properties) {
+  return properties->major > 7 || strstr(properties->name, "RTX") != NULL ||
+         g_str_has_suffix(properties->name, " T4") || g_str_has_suffix(properties->name, " T4G");
+}
+
 static gboolean open_gpu(OzCudaDevice *device, int number, GError **error) {
   struct cudaDeviceProp properties;
   g_strlcpy(device->name, "CUDA", sizeof device->name);
   if (!oz_cuda_check(cudaGetDeviceProperties(&properties, number), error))
     return FALSE;
   g_strlcpy(device->name, properties.name, sizeof device->name);
+  device->has_tensor_cores = has_tensor_cores(&properties);
   if (10 * properties.major + properties.minor < OLDEST_GPU)
     return oz_fail(error, OZ_ERROR_DEVICE,
                    _("Its compute capability is %d.%d, but %d.%d is needed"), properties.major,
@@ -81,6 +89,13 @@ static gboolean open_gpu(OzCudaDevice *device, int number, GError **error) {
          oz_cublas_check(cublasLtCreate(&device->cublas), error);
 }
 
+static void describe_versions(OzDeviceInfo *device) {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  g_snprintf(device->versions, sizeof device->versions, "CUDA %d, cuDNN %zu, cuBLAS %zu", driver,
+             cudnnGetVersion(), cublasLtGetVersion());
+}
+
 int oz_cuda_list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
   int count = 0;
   if (!count_gpus(&count, error))
@@ -93,6 +108,8 @@ int oz_cuda_list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
     g_strlcpy(devices[i].name, device.name, sizeof devices[i].name);
     g_strlcpy(devices[i].problem, problem != NULL ? problem->message : "",
               sizeof devices[i].problem);
+    devices[i].needs_single = !device.has_tensor_cores;
+    describe_versions(&devices[i]);
     oz_cuda_device_clear(&device);
     /* Only the first will be used, and a context takes hundreds of megabytes. */
     if (usable && n_usable++ > 0)
@@ -152,4 +169,25 @@ void *oz_cuda_alloc_copy(const OzCudaDevice *device, GPtrArray *owner, const voi
   void *to = oz_cuda_alloc(owner, bytes, error);
   return to != NULL && oz_cuda_copy(device, to, from, bytes, cudaMemcpyHostToDevice, error) ? to
                                                                                             : NULL;
+}
+
+gboolean oz_cuda_move_filter(const OzCudaDevice *device, GPtrArray *owner, OzFilter *filter,
+                             GError **error) {
+  return OZ_CUDA_MOVE(device, owner, filter->first, filter->count, error) &&
+         OZ_CUDA_MOVE(device, owner, filter->weights, (size_t)filter->count * filter->taps, error);
+}
+
+gboolean oz_cuda_check_overflow(const OzCudaDevice *device, const int *flag, GError **error) {
+  int overflowed = 0;
+  return oz_cuda_copy(device, &overflowed, flag, sizeof overflowed, cudaMemcpyDeviceToHost,
+                      error) &&
+         (!overflowed || oz_fail(error, OZ_ERROR_DEVICE,
+                                 _("The model’s values are too large for half precision")));
+}
+
+void oz_cuda_copy_unless_zero(char *to, const char *from, size_t bytes) {
+  static const char zeros[PAGE];
+  for (size_t start = 0; start < bytes; start += PAGE)
+    if (memcmp(from + start, zeros, MIN(PAGE, bytes - start)) != 0)
+      memcpy(to + start, from + start, MIN(PAGE, bytes - start));
 }

@@ -1,6 +1,6 @@
 /* The kernels are written in what C and CUDA C++ share, with __syncthreads() as their only way to
  * cooperate, so that tests/engine/nn/cuda can run this same source on the host. Each takes one
- * struct. All arithmetic is in single precision; only storage is in half. */
+ * struct. All arithmetic is in single precision; only storage can be in half. */
 #include "engine/nn/cuda/oz-cuda-kernels.h"
 
 #ifdef __CUDACC__
@@ -11,13 +11,23 @@
 #define LAUNCH(kernel, blocks_x, blocks_y, threads, stream, argument)                              \
   kernel<<<dim3(blocks_x, blocks_y), threads, 0, stream>>>(argument)
 #define UNROLLED _Pragma("unroll")
+#endif
 
-static __device__ __forceinline__ float load(const OzHalf *from) {
+#if defined __CUDACC__ && !defined OZ_CUDA_SINGLE
+static __device__ __forceinline__ float load(const OzCudaValue *from) {
   return __half2float(__ushort_as_half(from->bits));
 }
 
-static __device__ __forceinline__ void store(OzHalf *to, float value) {
+static __device__ __forceinline__ void store(OzCudaValue *to, float value) {
   to->bits = __half_as_ushort(__float2half_rn(value));
+}
+#else
+static __device__ __forceinline__ float load(const OzCudaValue *from) {
+  return oz_cuda_value_to_float(*from);
+}
+
+static __device__ __forceinline__ void store(OzCudaValue *to, float value) {
+  *to = oz_cuda_value_from_float(value);
 }
 #endif
 
@@ -40,6 +50,19 @@ static __device__ __forceinline__ size_t sample_start(OzTensorShape shape) {
   return (size_t)blockIdx.y * positions_in(shape) * shape.channels;
 }
 
+static __device__ __forceinline__ float read_voxel(const OzVoxels *voxels, ptrdiff_t index) {
+  double stored = 0;
+  switch (voxels->type) {
+#define READ(name, type)                                                                           \
+  case name:                                                                                       \
+    stored = (double)((const type *)voxels->data)[index];                                          \
+    break;
+    OZ_FOR_EACH_SCALAR(READ)
+  }
+  return (float)(stored * voxels->slope + voxels->intercept);
+}
+
 #include "engine/nn/cuda/oz-cuda-attention.cuh"
 #include "engine/nn/cuda/oz-cuda-ops.cuh"
+#include "engine/nn/cuda/oz-cuda-sweep.cuh"
 #include "engine/nn/cuda/oz-cuda-volume.cuh"

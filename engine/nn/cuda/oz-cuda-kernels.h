@@ -3,9 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include "engine/nn/cuda/oz-cuda-value.h"
 #include "engine/nn/oz-graph.h"
-#include "engine/nn/oz-half.h"
-#include "engine/nn/oz-sampling.h"
+#include "engine/nn/oz-patch-scan.h"
 
 G_BEGIN_DECLS
 
@@ -13,11 +13,16 @@ G_BEGIN_DECLS
 typedef struct {
   OzNode node; /* with its weight and bias on the device */
   OzTensorShape a_shape, b_shape;
-  const OzHalf *a, *b;
-  OzHalf *out;
+  const OzCudaValue *a, *b;
+  OzCudaValue *out;
   int batch;
-  float *scratch; /* OZ_CUDA_SCRATCH_BYTES, for an instance norm */
+  float *scratch;         /* OZ_CUDA_SCRATCH_BYTES, for an instance norm */
+  gboolean needs_no_bias; /* a convolution's, since it would make no difference to what reads it */
 } OzCudaCall;
+
+static inline gboolean oz_cuda_call_ends_with_products(const OzCudaCall *call) {
+  return call->needs_no_bias && (call->b == NULL || call->b == call->out);
+}
 
 #define OZ_CUDA_SCRATCH_BYTES (4 << 20)
 
@@ -32,9 +37,9 @@ typedef struct {
   guint16 *labels; /* the slab's */
   float *slices;
   int n_slices;
-  OzHalf *input;
+  OzCudaValue *input;
   int channels;
-  const OzHalf *scores;
+  const OzCudaValue *scores;
   OzTensorShape score_shape;
   int n_scores;
   int *overflowed; /* set to 1 if a score is not finite, as half precision can make it */
@@ -43,5 +48,80 @@ typedef struct {
 void oz_cuda_resample(const OzCudaSlab *slab, cudaStream_t stream);
 void oz_cuda_gather(const OzCudaSlab *slab, int first_plane, int count, cudaStream_t stream);
 void oz_cuda_label(const OzCudaSlab *slab, cudaStream_t stream);
+
+/* One channel of a scan, normalised, with the last of `axes` running fastest in `out`. */
+typedef struct {
+  OzPatchChannel channel;
+  OzAxes axes;
+  float *out;
+} OzCudaReading;
+
+void oz_cuda_normalise(const OzCudaReading *reading, cudaStream_t stream);
+
+/* The least and the greatest in each of `count` runs of `length` values. */
+void oz_cuda_find_ranges(const float *values, size_t length, int count, float *ranges,
+                         cudaStream_t stream);
+
+/* From [outer][n_inputs][inner] to [outer][filter.count][inner]. With `ranges`, each `per_range`
+ * results are clipped to the next of those. */
+typedef struct {
+  OzFilter filter;
+  const float *in;
+  float *out;
+  size_t outer, n_inputs, inner;
+  const float *ranges;
+  size_t per_range;
+} OzCudaFiltering;
+
+void oz_cuda_filter(const OzCudaFiltering *job, cudaStream_t stream);
+
+/* Values as [channel][depth][row][column], whose places wrap around. */
+typedef struct {
+  float *values;
+  int size[3], channels;
+} OzCudaRing;
+
+/* One patch, on its way from the resampled scan to the network, and from there to the sums. */
+typedef struct {
+  const float *values; /* one channel after another */
+  int size[3], n_channels;
+  size_t stride[3];
+  int patch[3], start[3];
+  unsigned mirror;
+  OzCudaValue *input;
+
+  const OzCudaValue *features;
+  int n_features, padded_classes; /* both in whole panels */
+  const float *classifier;        /* or NULL, to add the features themselves */
+  const float *weights[3];
+  float share;
+  OzCudaRing sums;
+} OzCudaPass;
+
+void oz_cuda_cut(const OzCudaPass *pass, cudaStream_t stream);
+void oz_cuda_blend(const OzCudaPass *pass, cudaStream_t stream);
+
+/* The way of a box from sums to scores, or of a box of the scan from scores to labels. */
+typedef struct {
+  int first[3], size[3];
+  OzCudaRing sums, scores;
+  const float *classifier; /* or NULL, if the sums are of scores */
+  const float *bias;
+  int padded_classes;
+  int *overflowed;
+
+  OzFilter back[3];
+  gboolean has_regions;
+  const guint16 *class_labels;
+  OzAxes axes;
+  guint16 *labels;
+} OzCudaLabelling;
+
+/* Leaves zeros in the sums. */
+void oz_cuda_take_scores(const OzCudaLabelling *job, cudaStream_t stream);
+void oz_cuda_choose_labels(const OzCudaLabelling *job, cudaStream_t stream);
+
+void oz_cuda_zoom(const OzZooming *zooming, cudaStream_t stream);
+void oz_cuda_convert(const float *from, OzCudaValue *to, size_t count, cudaStream_t stream);
 
 G_END_DECLS

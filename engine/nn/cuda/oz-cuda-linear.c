@@ -1,4 +1,4 @@
-/* Linear layers through cuBLASLt, in half precision with sums in single.
+/* Linear layers through cuBLASLt, with sums in single precision.
  *
  * cuBLAS stores by column, so it sees a channels-last tensor as a matrix with a column for each
  * position, and our weight as the transpose of what it must multiply by. */
@@ -14,7 +14,7 @@ struct _OzCudaLinear {
   cublasLtMatrixLayout_t weight_layout, input, output;
   cublasLtMatmulHeuristicResult_t choice;
   gboolean fused; /* whether cuBLASLt also does bias, activation and residual */
-  const OzHalf *weight;
+  const OzCudaValue *weight;
   OzCudaWorkspace workspace;
 };
 
@@ -31,7 +31,7 @@ struct _OzCudaLinear {
 
 static gboolean describe_matrix(cublasLtMatrixLayout_t *layout, int rows, size_t columns,
                                 GError **error) {
-  return oz_cublas_check(cublasLtMatrixLayoutCreate(layout, CUDA_R_16F, rows, columns, rows),
+  return oz_cublas_check(cublasLtMatrixLayoutCreate(layout, OZ_CUBLAS_TYPE, rows, columns, rows),
                          error);
 }
 
@@ -52,7 +52,7 @@ static gboolean describe(OzCudaLinear *linear, const OzCudaCall *call, GError **
          SET_PREFERENCE(linear, REDUCTION_SCHEME_MASK, partial_sums_in_single, error);
 }
 
-static gboolean choose(OzCudaLinear *linear, uint32_t epilogue, const OzHalf *bias,
+static gboolean choose(OzCudaLinear *linear, uint32_t epilogue, const OzCudaValue *bias,
                        GError **error) {
   int found = 0;
   return SET_PRODUCT(linear, EPILOGUE, epilogue, error) &&
@@ -75,7 +75,7 @@ static gboolean can_fuse(const OzCudaCall *call) {
 }
 
 OzCudaLinear *oz_cuda_linear_new(const OzCudaDevice *device, const OzCudaCall *call,
-                                 const OzHalf *weight, const OzHalf *bias,
+                                 const OzCudaValue *weight, const OzCudaValue *bias,
                                  OzCudaWorkspace workspace, GError **error) {
   g_autoptr(OzCudaLinear) linear = g_new(OzCudaLinear, 1);
   *linear = (OzCudaLinear){.device = device, .weight = weight, .workspace = workspace};

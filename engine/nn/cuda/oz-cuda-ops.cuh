@@ -20,6 +20,40 @@ static __device__ __forceinline__ float activate(OzActivation activation, float 
   }
 }
 
+/* What follows a convolution's products, or an instance norm's statistics, for channel `c`. */
+static __device__ __forceinline__ float finish(const OzCudaCall *call, unsigned c, float value,
+                                               float residual) {
+  const OzNode *node = &call->node;
+  if (node->op == OZ_OP_CONV)
+    return activate(node->activation, value + node->bias[c]) + residual;
+  value = (value - call->scratch[c]) * call->scratch[node->shape.channels + c] + node->bias[c];
+  return activate(node->activation, value + residual);
+}
+
+/* Memory is quickest in loads of 16 bytes. */
+#define VECTOR 8
+typedef struct __attribute__((aligned(16))) {
+  OzCudaValue values[VECTOR];
+} Vector;
+
+/* For channels in whole vectors. */
+KERNEL(finish_vectors, OzCudaCall, call) {
+  const unsigned channels = call.node.shape.channels, i = thread_number();
+  if (i >= positions_in(call.node.shape) * channels / VECTOR)
+    return;
+  const size_t at = sample_start(call.node.shape) + (size_t)i * VECTOR;
+  const int is_conv = call.node.op == OZ_OP_CONV;
+  const int adds = call.b != NULL && !(is_conv && call.b == call.out);
+  Vector vector = *(const Vector *)((is_conv ? call.out : call.a) + at), residual = vector;
+  if (adds)
+    residual = *(const Vector *)(call.b + at);
+  UNROLLED
+  for (unsigned n = 0; n < VECTOR; n++)
+    store(&vector.values[n], finish(&call, i * VECTOR % channels + n, load(&vector.values[n]),
+                                    adds ? load(&residual.values[n]) : 0));
+  *(Vector *)(call.out + at) = vector;
+}
+
 KERNEL(elementwise, OzCudaCall, call) {
   const OzNode *node = &call.node;
   const unsigned channels = node->shape.channels, i = thread_number();
@@ -28,12 +62,8 @@ KERNEL(elementwise, OzCudaCall, call) {
   const size_t at = sample_start(node->shape) + i;
   float value;
   if (node->op == OZ_OP_CONV) {
-    value = activate(node->activation, load(call.out + at) + node->bias[i % channels]);
-    value += call.b != NULL && call.b != call.out ? load(call.b + at) : 0;
-  } else if (node->op == OZ_OP_INSTANCE_NORM) {
-    const unsigned c = i % channels;
-    value = (load(call.a + at) - call.scratch[c]) * call.scratch[channels + c] + node->bias[c];
-    value = activate(node->activation, value + (call.b != NULL ? load(call.b + at) : 0));
+    value = finish(&call, i % channels, load(call.out + at),
+                   call.b != NULL && call.b != call.out ? load(call.b + at) : 0);
   } else if (node->op == OZ_OP_ADD_CONSTANT) {
     value = load(call.a + at) + node->weight[i];
   } else if (node->op == OZ_OP_MUL) {
@@ -55,8 +85,8 @@ KERNEL(rearrange, OzCudaCall, call) {
   const unsigned c = i % channels, position = i / channels, f = node->factor;
   const unsigned row = position / node->shape.size[2], column = position % node->shape.size[2];
   const unsigned in_width = call.a_shape.size[2], in_channels = call.a_shape.channels;
-  const OzHalf *a = call.a + sample_start(call.a_shape);
-  OzHalf *out = call.out + sample_start(node->shape) + i;
+  const OzCudaValue *a = call.a + sample_start(call.a_shape);
+  OzCudaValue *out = call.out + sample_start(node->shape) + i;
 
   if (node->op == OZ_OP_CONCAT) {
     *out = c < in_channels ? a[position * in_channels + c]
@@ -206,8 +236,16 @@ KERNEL(pool, OzCudaCall, call) {
 
 void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
   const unsigned element_blocks = blocks_for(oz_shape_count(call->node.shape), BLOCK);
+  const unsigned vector_blocks = blocks_for(element_blocks, VECTOR);
   switch (call->node.op) {
   case OZ_OP_CONV:
+    if (oz_cuda_call_ends_with_products(call))
+      break;
+    if (call->node.shape.channels % VECTOR == 0)
+      LAUNCH(finish_vectors, vector_blocks, call->batch, BLOCK, stream, *call);
+    else
+      LAUNCH(elementwise, element_blocks, call->batch, BLOCK, stream, *call);
+    break;
   case OZ_OP_ACTIVATE:
   case OZ_OP_ADD:
   case OZ_OP_MUL:
@@ -235,7 +273,7 @@ void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
     LAUNCH(sum_parts, blocks_for((size_t)norm_parts(call->a_shape) * call->a_shape.channels, BLOCK),
            1, BLOCK, stream, *call);
     LAUNCH(join_parts, call->a_shape.channels / POOL_CHANNELS, 1, BLOCK, stream, *call);
-    LAUNCH(elementwise, element_blocks, 1, BLOCK, stream, *call);
+    LAUNCH(finish_vectors, vector_blocks, 1, BLOCK, stream, *call);
     break;
   case OZ_OP_POOL:
     LAUNCH(pool, element_blocks, 1, BLOCK, stream, *call);

@@ -1,14 +1,10 @@
 /* A scan goes up, and its labels come down, in slabs of slices. Each direction has two slots of
  * pinned memory and a stream of its own, so the host fills or empties one slot while the device
  * copies the other and computes. */
-#include <glib/gi18n-lib.h>
-
-#include "engine/base/oz-error.h"
 #include "engine/nn/cuda/oz-cuda-private.h"
 
 #define N_SLOTS 2
 #define SLOT_BYTES (32 << 20)
-#define PAGE 4096
 
 typedef struct {
   char *host, *device;
@@ -98,14 +94,11 @@ void oz_cuda_scan_free(OzCudaScan *scan) {
   g_free(scan);
 }
 
-/* Replaces an array of the host by its copy on the device. */
 #define MOVE(scan, array, count, error)                                                            \
-  (((array) = oz_cuda_alloc_copy((scan)->network->device, (scan)->memory, array,                   \
-                                 (size_t)(count) * sizeof *(array), error)) != NULL)
+  OZ_CUDA_MOVE((scan)->network->device, (scan)->memory, array, count, error)
 
 static gboolean move_filter(OzCudaScan *scan, OzFilter *filter, GError **error) {
-  return MOVE(scan, filter->first, filter->count, error) &&
-         MOVE(scan, filter->weights, (size_t)filter->count * filter->taps, error);
+  return oz_cuda_move_filter(scan->network->device, scan->memory, filter, error);
 }
 
 static gboolean describe_whole(OzCudaScan *scan, int n_slices, GError **error) {
@@ -192,14 +185,6 @@ gboolean oz_cuda_scan_gather(OzCudaScan *scan, int first_plane, int count, GErro
   return oz_cuda_check(cudaGetLastError(), error);
 }
 
-/* Pages of background stay untouched, and so take no memory. */
-static void copy_unless_zero(char *to, const char *from, size_t bytes) {
-  static const char zeros[PAGE];
-  for (size_t start = 0; start < bytes; start += PAGE)
-    if (memcmp(from + start, zeros, MIN(PAGE, bytes - start)) != 0)
-      memcpy(to + start, from + start, MIN(PAGE, bytes - start));
-}
-
 static gboolean take_labels(const OzCudaScan *scan, Slot *slot, GError **error) {
   if (slot->count == 0)
     return TRUE;
@@ -208,8 +193,8 @@ static gboolean take_labels(const OzCudaScan *scan, Slot *slot, GError **error) 
   Runs runs = find_runs(&scan->sampling->axes, slot->first_slice, slot->count);
   size_t bytes = runs.length * sizeof *scan->labels;
   for (size_t run = 0; run < runs.count; run++)
-    copy_unless_zero((char *)(scan->labels + runs.first + run * runs.pitch),
-                     slot->host + run * bytes, bytes);
+    oz_cuda_copy_unless_zero((char *)(scan->labels + runs.first + run * runs.pitch),
+                             slot->host + run * bytes, bytes);
   slot->count = 0;
   return TRUE;
 }
@@ -234,14 +219,10 @@ static gboolean label_slab(OzCudaScan *scan, int first_slice, int count, GError 
 }
 
 static gboolean finish(OzCudaScan *scan, GError **error) {
-  int overflowed = 0;
   for (int i = 0; i < N_SLOTS; i++)
     if (!take_labels(scan, &scan->down[scan->n_down++ % N_SLOTS], error))
       return FALSE;
-  return oz_cuda_copy(scan->network->device, &overflowed, scan->whole.overflowed, sizeof overflowed,
-                      cudaMemcpyDeviceToHost, error) &&
-         (!overflowed || oz_fail(error, OZ_ERROR_DEVICE,
-                                 _("The model’s values are too large for half precision")));
+  return oz_cuda_check_overflow(scan->network->device, scan->whole.overflowed, error);
 }
 
 gboolean oz_cuda_scan_label(OzCudaScan *scan, int first_slice, int count, GError **error) {

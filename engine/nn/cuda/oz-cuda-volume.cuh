@@ -1,16 +1,7 @@
 /* Between a scan's slices and the network's planes. */
 
 static __device__ __forceinline__ float read_windowed(const OzSampling *sampling, ptrdiff_t index) {
-  const OzVoxels *voxels = &sampling->voxels;
-  double stored = 0;
-  switch (voxels->type) {
-#define READ(name, type)                                                                           \
-  case name:                                                                                       \
-    stored = (double)((const type *)voxels->data)[index];                                          \
-    break;
-    OZ_FOR_EACH_SCALAR(READ)
-  }
-  float value = (float)(stored * voxels->slope + voxels->intercept);
+  float value = read_voxel(&sampling->voxels, index);
   value = (value - sampling->window[0]) / (sampling->window[1] - sampling->window[0]);
   return value > 0 ? fminf(value, 1) : 0;
 }
@@ -71,7 +62,7 @@ static __device__ __forceinline__ int coordinate(const OzAxes *axes, int axis, u
 }
 
 /* The score at `at` between its neighbours to the right and below, which are so far on. */
-static __device__ __forceinline__ float interpolate(const OzHalf *at, int right, int below,
+static __device__ __forceinline__ float interpolate(const OzCudaValue *at, int right, int below,
                                                     float tx, float ty) {
   const float top = load(at) + tx * (load(at + right) - load(at));
   const float bottom = load(at + below) + tx * (load(at + below + right) - load(at + below));
@@ -99,8 +90,9 @@ KERNEL(label, OzCudaSlab, slab) {
   const int right = x + 1 < width ? classes : 0;
   const int below = y + 1 < slab.score_shape.size[1] ? width * classes : 0;
   const size_t positions = positions_in(slab.score_shape), corner = (size_t)y * width + x;
-  const OzHalf *here = slab.scores + (plane % slab.n_scores * positions + corner) * classes;
-  const OzHalf *next = slab.scores + ((plane + 1) % slab.n_scores * positions + corner) * classes;
+  const OzCudaValue *here = slab.scores + (plane % slab.n_scores * positions + corner) * classes;
+  const OzCudaValue *next =
+      slab.scores + ((plane + 1) % slab.n_scores * positions + corner) * classes;
 
   int best = 0;
   float best_score = -INFINITY;

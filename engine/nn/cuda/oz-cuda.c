@@ -1,12 +1,14 @@
 /* The CUDA back end's table of functions. */
-#include <glib/gi18n-lib.h>
-
 #include "engine/base/oz-error.h"
 #include "engine/nn/cuda/oz-cuda-private.h"
 
-/* Enough to fill the largest GPUs, and few enough that a last, short batch wastes little. */
+/* Enough to fill the largest GPUs. */
 #ifndef MAX_BATCH
 #define MAX_BATCH 64
+#endif
+
+#ifndef COMPUTES_NOTHING
+#define COMPUTES_NOTHING FALSE
 #endif
 
 struct _OzRunner {
@@ -25,9 +27,8 @@ static void cuda_close(OzRunner *runner) {
 /* Half of the free memory is left to the scan, the libraries and the desktop. */
 static gboolean open_network(OzRunner *runner, const OzGraph *graph, GError **error) {
   size_t free_bytes = 0, total_bytes = 0, most = MIN(oz_cuda_network_max_batch(graph), MAX_BATCH);
-  if (most == 0)
-    return oz_fail(error, OZ_ERROR_UNSUPPORTED, _("The model’s tensors are too large for a GPU"));
-  if (!oz_cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), error))
+  if (!oz_cuda_network_check_size(graph, error) ||
+      !oz_cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), error))
     return FALSE;
   size_t fitting = free_bytes / 2 / oz_cuda_network_bytes_per_sample(graph);
   for (int batch = (int)CLAMP(fitting, 1, most);; batch /= 2) {
@@ -76,7 +77,8 @@ static gboolean cuda_gather(OzRunner *runner, int first_plane, int count, GError
 }
 
 static gboolean cuda_run(OzRunner *runner, int first_plane, int count, GError **error) {
-  return oz_cuda_network_run(runner->network, first_plane / runner->network->batch % 2, error);
+  return oz_cuda_network_run(runner->network, count, first_plane / runner->network->batch % 2,
+                             error);
 }
 
 static gboolean cuda_label(OzRunner *runner, int first_slice, int count, GError **error) {
@@ -88,22 +90,17 @@ static size_t input_size(const OzRunner *runner) {
 }
 
 static gboolean cuda_write_input(OzRunner *runner, const float *input, int count, GError **error) {
-  size_t total = count * input_size(runner);
-  g_autofree OzHalf *halves = g_new(OzHalf, total);
-  for (size_t i = 0; i < total; i++)
-    halves[i] = oz_half_from_float(input[i]);
-  return oz_cuda_copy(&runner->device, runner->network->input, halves, total * sizeof *halves,
-                      cudaMemcpyHostToDevice, error);
+  return oz_cuda_network_write_input(runner->network, input, count, error);
 }
 
-static gboolean read_floats(const OzRunner *runner, const OzHalf *from, size_t count, float *to,
-                            GError **error) {
-  g_autofree OzHalf *halves = g_new0(OzHalf, count);
-  if (!oz_cuda_copy(&runner->device, halves, from, count * sizeof *halves, cudaMemcpyDeviceToHost,
+static gboolean read_floats(const OzRunner *runner, const OzCudaValue *from, size_t count,
+                            float *to, GError **error) {
+  g_autofree OzCudaValue *stored = g_new0(OzCudaValue, count);
+  if (!oz_cuda_copy(&runner->device, stored, from, count * sizeof *stored, cudaMemcpyDeviceToHost,
                     error))
     return FALSE;
   for (size_t i = 0; i < count; i++)
-    to[i] = oz_half_to_float(halves[i]);
+    to[i] = oz_cuda_value_to_float(stored[i]);
   return TRUE;
 }
 
@@ -137,5 +134,11 @@ __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .read_scores = cuda_read_scores,
     .open_patches = oz_cuda_open_patches,
     .close_patches = oz_cuda_close_patches,
+    .trim_patches = oz_cuda_trim_patches,
     .run_patch = oz_cuda_run_patch,
+    .start_patches = oz_cuda_start_patches,
+    .blend_patch = oz_cuda_blend_patch,
+    .label_patches = oz_cuda_label_patches,
+    .zoom = oz_cuda_zoom_scan,
+    .computes_nothing = COMPUTES_NOTHING,
 };

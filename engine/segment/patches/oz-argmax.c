@@ -26,8 +26,26 @@ struct _OzArgmax {
   int planes_done, slices_done;
 };
 
-static Between *find_places(int n_scores, int n_voxels, int order) {
-  g_auto(OzFilter) filter = oz_spline_filter(n_scores, n_voxels, order);
+guint16 *oz_argmax_list_labels(const OzModel *model) {
+  const OzPlans *plans = model->plans;
+  guint16 *labels = g_new0(guint16, model->ensemble->padded_classes);
+  for (int i = 0; i < plans->n_regions; i++)
+    labels[i] = plans->region_labels[i];
+  for (guint i = 0; plans->n_regions == 0 && i < model->structures->len; i++)
+    labels[i + 1] = ((OzStructure *)model->structures->pdata[i])->number;
+  return labels;
+}
+
+OzFilter oz_argmax_choose_filter(const OzPlans *plans, const OzSlidingWindow *layout, int axis) {
+  const int thick = oz_sliding_window_thick_axis(plans->scores.thick_slices, layout->spacing,
+                                                 layout->scan.spacing);
+  return oz_spline_filter(layout->size[axis], layout->scan.size[axis],
+                          axis == thick ? plans->scores.thick_order : plans->scores.order);
+}
+
+static Between *find_places(const OzPlans *plans, const OzSlidingWindow *layout, int axis) {
+  g_auto(OzFilter) filter = oz_argmax_choose_filter(plans, layout, axis);
+  const int n_voxels = filter.count;
   Between *places = g_new(Between, n_voxels);
   for (int i = 0; i < n_voxels; i++) {
     const float share = filter.taps > 1 ? filter.weights[2 * i + 1] : 0;
@@ -46,19 +64,10 @@ OzArgmax *oz_argmax_new(const OzModel *model, const OzSlidingWindow *layout, gui
                      .padded_classes = model->ensemble->padded_classes,
                      .width = layout->size[layout->sweep[2]],
                      .has_regions = plans->n_regions > 0,
-                     .class_labels = g_new0(guint16, model->ensemble->padded_classes)};
+                     .class_labels = oz_argmax_list_labels(model)};
   self->area = self->width * layout->size[layout->sweep[1]];
-  for (int i = 0; i < plans->n_regions; i++)
-    self->class_labels[i] = plans->region_labels[i];
-  for (guint i = 0; !self->has_regions && i < model->structures->len; i++)
-    self->class_labels[i + 1] = ((OzStructure *)model->structures->pdata[i])->number;
-  const int thick = oz_sliding_window_thick_axis(plans->scores.thick_slices, layout->spacing,
-                                                 layout->scan.spacing);
-  for (int i = 0; i < 3; i++) {
-    const int axis = layout->sweep[i];
-    self->places[i] = find_places(layout->size[axis], layout->scan.size[axis],
-                                  axis == thick ? plans->scores.thick_order : plans->scores.order);
-  }
+  for (int i = 0; i < 3; i++)
+    self->places[i] = find_places(plans, layout, layout->sweep[i]);
   if ((self->scores = oz_try_alloc(2 * self->area * self->padded_classes, sizeof(float), error)) ==
           NULL ||
       (self->best = oz_try_alloc(2 * self->area, sizeof *self->best, error)) == NULL)

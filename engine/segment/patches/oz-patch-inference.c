@@ -3,6 +3,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/segment/patches/oz-accumulator.h"
 #include "engine/segment/patches/oz-argmax.h"
+#include "engine/segment/patches/oz-patch-description.h"
 #include "engine/segment/patches/oz-patch-input.h"
 
 /* Of the progress; the rest is labelling. */
@@ -13,6 +14,7 @@ typedef struct {
   OzPatchRunner *runner;
   const OzFrameJob *job;
   const OzSlidingWindow *layout;
+  gboolean is_on_device; /* the back end holds the scan, and the next four are not set */
   const OzPatchInput *source;
   OzAccumulator *accumulator;
   OzArgmax *argmax;
@@ -28,20 +30,34 @@ static void pass_progress_cb(double fraction, gpointer data) {
   oz_progress_report(sweep->job->progress, planes + NETWORK_SHARE * (passes - planes));
 }
 
-static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
+static gboolean run_pass(Sweep *sweep, const OzPass *pass, GError **error) {
   const OzFrameJob *job = sweep->job;
+  const int *window = pass->window;
+  if (sweep->is_on_device) {
+    const OzPatchPlace place = {{window[0], window[1], window[2]}, pass->fold, pass->mirror};
+    if (g_cancellable_set_error_if_cancelled(job->cancellable, error) ||
+        !sweep->backend->blend_patch(sweep->runner, &place, error))
+      return FALSE;
+    pass_progress_cb(1, sweep);
+    return TRUE;
+  }
   int start[3];
   for (int axis = 0; axis < 3; axis++)
-    start[axis] = sweep->layout->windows[axis].starts[pass.window[axis]];
+    start[axis] = sweep->layout->windows[axis].starts[window[axis]];
+  oz_patch_input_cut(sweep->source, start, job->model->plans->patch, pass->mirror, sweep->input);
+  const OzPatch patch = {pass->fold, sweep->input, job->cancellable, {pass_progress_cb, sweep}};
+  OzPatchOutput output;
+  return sweep->backend->run_patch(sweep->runner, &patch, &output, error) &&
+         oz_accumulator_add(sweep->accumulator, pass, output, error);
+}
+
+static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
+  const OzFrameJob *job = sweep->job;
   for (pass.fold = 0; pass.fold < job->patches.n_folds; pass.fold++) {
     for (pass.mirror = 0; pass.mirror < 8; pass.mirror++) {
       if ((pass.mirror & ~job->patches.mirror_axes) != 0)
         continue;
-      oz_patch_input_cut(sweep->source, start, job->model->plans->patch, pass.mirror, sweep->input);
-      const OzPatch patch = {pass.fold, sweep->input, job->cancellable, {pass_progress_cb, sweep}};
-      OzPatchOutput output;
-      if (!sweep->backend->run_patch(sweep->runner, &patch, &output, error) ||
-          !oz_accumulator_add(sweep->accumulator, &pass, output, error))
+      if (!run_pass(sweep, &pass, error))
         return FALSE;
       sweep->passes_done++;
     }
@@ -63,6 +79,12 @@ static gboolean run_layer(Sweep *sweep, int layer, GError **error) {
   }
   const int end = layer + 1 < windows[axes[0]].count ? windows[axes[0]].starts[layer + 1]
                                                      : sweep->layout->size[axes[0]];
+  if (sweep->is_on_device) {
+    if (!sweep->backend->label_patches(sweep->runner, end, error))
+      return FALSE;
+    sweep->planes_done = end;
+    pass_progress_cb(0, sweep);
+  }
   while (sweep->planes_done < end) {
     if (g_cancellable_set_error_if_cancelled(sweep->job->cancellable, error))
       return FALSE;
@@ -74,31 +96,63 @@ static gboolean run_layer(Sweep *sweep, int layer, GError **error) {
   return TRUE;
 }
 
-gboolean oz_patch_inference_frame(const OzBackend *backend, OzPatchRunner *runner,
-                                  const OzFrameJob *job, GError **error) {
-  const OzModel *model = job->model;
-  const OzBox subject = oz_intensity_find_subject(job->grid, &job->channels);
-  g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job->grid, &subject, model, error);
-  g_auto(OzPatchInput) source = {0};
-  if (layout == NULL || !oz_patch_input_init(&source, job, &subject, layout, error))
-    return FALSE;
-  const int n_mirrors = 1 << __builtin_popcount(job->patches.mirror_axes);
-  g_autoptr(OzAccumulator) accumulator =
-      oz_accumulator_new(model, layout, job->patches.n_folds, n_mirrors, error);
-  g_autoptr(OzArgmax) argmax =
-      accumulator != NULL ? oz_argmax_new(model, layout, job->labels, error) : NULL;
-  const size_t n_inputs = oz_shape_count(model->ensemble->graphs[0]->nodes[OZ_INPUT].shape);
-  g_autofree float *input = argmax != NULL ? oz_try_alloc(n_inputs, sizeof *input, error) : NULL;
-  if (input == NULL)
-    return FALSE;
-
-  Sweep sweep = {backend, runner,  job,
-                 layout,  &source, accumulator,
-                 argmax,  input,   .n_passes = job->patches.n_folds * n_mirrors};
+static gboolean run_layers(Sweep sweep, GError **error) {
+  const OzSlidingWindow *layout = sweep.layout;
   for (int axis = 0; axis < 3; axis++)
     sweep.n_passes *= layout->windows[axis].count;
   for (int layer = 0; layer < layout->windows[layout->sweep[0]].count; layer++)
     if (!run_layer(&sweep, layer, error))
       return FALSE;
   return TRUE;
+}
+
+static gboolean run_on_device(Sweep sweep, const OzBox *subject, GError **error) {
+  g_auto(OzPatchDescription) description = {0};
+  sweep.is_on_device = TRUE;
+  const gboolean done =
+      oz_patch_description_init(&description, sweep.job, subject, sweep.layout, error) &&
+      sweep.backend->start_patches(sweep.runner, &description.scan, error) &&
+      run_layers(sweep, error);
+  sweep.backend->trim_patches(sweep.runner);
+  return done;
+}
+
+static gboolean run_on_host(Sweep sweep, const OzBox *subject, int n_mirrors, GError **error) {
+  const OzFrameJob *job = sweep.job;
+  const OzModel *model = job->model;
+  g_auto(OzPatchInput) source = {0};
+  if (!oz_patch_input_init(&source, job, subject, sweep.layout, error))
+    return FALSE;
+  g_autoptr(OzAccumulator) accumulator =
+      oz_accumulator_new(model, sweep.layout, job->patches.n_folds, n_mirrors, error);
+  g_autoptr(OzArgmax) argmax =
+      accumulator != NULL ? oz_argmax_new(model, sweep.layout, job->labels, error) : NULL;
+  const size_t n_inputs = oz_shape_count(model->ensemble->graphs[0]->nodes[OZ_INPUT].shape);
+  g_autofree float *input = argmax != NULL ? oz_try_alloc(n_inputs, sizeof *input, error) : NULL;
+  sweep.source = &source;
+  sweep.accumulator = accumulator;
+  sweep.argmax = argmax;
+  sweep.input = input;
+  return input != NULL && run_layers(sweep, error);
+}
+
+gboolean oz_patch_inference_frame(const OzBackend *backend, OzPatchRunner *runner,
+                                  const OzFrameJob *job, GError **error) {
+  const OzBox subject = oz_intensity_find_subject(job->grid, &job->channels);
+  g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job->grid, &subject, job->model, error);
+  if (layout == NULL)
+    return FALSE;
+  const int n_mirrors = 1 << __builtin_popcount(job->patches.mirror_axes);
+  const Sweep sweep = {backend, runner, job, layout, .n_passes = job->patches.n_folds * n_mirrors};
+  if (backend->start_patches != NULL) {
+    g_autoptr(GError) failure = NULL;
+    if (run_on_device(sweep, &subject, &failure))
+      return TRUE;
+    /* A device without room for the scan can still run its patches. */
+    if (!g_error_matches(failure, OZ_ERROR, OZ_ERROR_NO_MEMORY)) {
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return FALSE;
+    }
+  }
+  return run_on_host(sweep, &subject, n_mirrors, error);
 }

@@ -115,6 +115,25 @@ static gboolean resample(const Resampling *r, OzPatchInput *source, GError **err
   return TRUE;
 }
 
+/* The network's axes, not the file's, set the order of the sums, so that storage changes nothing.
+ */
+gboolean oz_patch_input_choose_filters(const OzPlans *plans, const OzSlidingWindow *layout,
+                                       int order[3], OzFilter filters[3]) {
+  const int thick = oz_sliding_window_thick_axis(plans->image.thick_slices, layout->scan.spacing,
+                                                 layout->spacing);
+  order[0] = thick;
+  for (int axis = 0; axis < 3; axis++) {
+    if (thick < 0 && plans->patient_axis[axis] == 2)
+      order[0] = axis;
+    filters[axis] = oz_spline_filter(layout->scan.size[axis], layout->size[axis],
+                                     axis == thick ? plans->image.thick_order : plans->image.order);
+  }
+  const int one = (order[0] + 1) % 3, other = (order[0] + 2) % 3;
+  order[2] = plans->patient_axis[one] < plans->patient_axis[other] ? one : other;
+  order[1] = one + other - order[2];
+  return thick >= 0;
+}
+
 gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const OzBox *subject,
                              const OzSlidingWindow *layout, GError **error) {
   const OzPlans *plans = job->model->plans;
@@ -124,24 +143,13 @@ gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const 
       (holes = oz_intensity_find_holes(job->grid, &job->channels, subject, error)) == NULL)
     return FALSE;
 
-  /* The network's axes, not the file's, set the order of the sums, so that storage changes nothing.
-   */
-  const int thick =
-      oz_sliding_window_thick_axis(plans->image.thick_slices, scan->spacing, layout->spacing);
-  Resampling r = {.job = job, .scan = scan, .is_thick = thick >= 0, .across = thick};
-  for (int axis = 0; axis < 3; axis++)
-    if (thick < 0 && plans->patient_axis[axis] == 2)
-      r.across = axis;
-  const int one = (r.across + 1) % 3, other = (r.across + 2) % 3;
-  r.along = plans->patient_axis[one] < plans->patient_axis[other] ? one : other;
-  r.down = one + other - r.along;
-
-  for (int axis = 0; axis < 3; axis++) {
-    source->size[axis] = layout->size[axis];
-    r.filters[axis] =
-        oz_spline_filter(scan->size[axis], layout->size[axis],
-                         axis == thick ? plans->image.thick_order : plans->image.order);
-  }
+  Resampling r = {.job = job, .scan = scan};
+  int order[3];
+  r.is_thick = oz_patch_input_choose_filters(plans, layout, order, r.filters);
+  r.across = order[0];
+  r.down = order[1];
+  r.along = order[2];
+  memcpy(source->size, layout->size, sizeof source->size);
   source->stride[r.along] = 1;
   source->stride[r.down] = source->size[r.along];
   source->stride[r.across] = (size_t)source->size[r.along] * source->size[r.down];

@@ -11,6 +11,11 @@ typedef struct {
   size_t stride[3];
 } OzPatchInput;
 
+/* Sets a filter for each axis, and `order` to the axes of slices, of their rows, and of the rows'
+ * values. Returns whether the slices are thick. */
+gboolean oz_patch_input_choose_filters(const OzPlans *plans, const OzSlidingWindow *layout,
+                                       int order[3], OzFilter filters[3]);
+
 gboolean oz_patch_input_init(OzPatchInput *source, const OzFrameJob *job, const OzBox *subject,
                              const OzSlidingWindow *layout, GError **error);
 void oz_patch_input_clear(OzPatchInput *source);

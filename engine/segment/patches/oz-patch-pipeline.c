@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-#include "engine/base/oz-error.h"
 #include "engine/segment/oz-segmentation.h"
-#include "engine/segment/oz-self-check.h"
 #include "engine/segment/patches/oz-patch-inference.h"
+#include "engine/segment/patches/oz-patch-self-check.h"
 #include "engine/segment/patches/oz-sliding-window.h"
 
 /* A network is least sure near the edges of a patch. */
@@ -76,31 +75,6 @@ static gboolean run_job(const OzModelRunner *runner, const OzFrameJob *job, GErr
   return oz_patch_inference_frame(runner->backend, runner->patches, job, error);
 }
 
-static gboolean self_check(const OzModelRunner *runner, const OzModelRunner *cpu,
-                           const OzModel *model, OzProgress progress, GError **error) {
-  const OzTensorShape input = model->ensemble->graphs[0]->nodes[OZ_INPUT].shape;
-  g_autofree float *pattern = oz_try_alloc(oz_shape_count(input), sizeof *pattern, error);
-  if (pattern == NULL)
-    return FALSE;
-  /* Channels lie last, so they take turns along each row of the pattern. */
-  oz_self_check_fill(pattern, (int[]){input.size[0], input.size[1], input.size[2] * input.channels},
-                     0.3, -2, 3);
-  const OzPatch patch = {
-      .graph = model->ensemble->n_folds - 1, .input = pattern, .progress = progress};
-  OzPatchOutput expected, actual;
-  if (!cpu->backend->run_patch(cpu->patches, &patch, &expected, error) ||
-      !runner->backend->run_patch(runner->patches, &patch, &actual, error))
-    return FALSE;
-  const OzTensorShape shape = oz_graph_output_shape(model->ensemble->graphs[0]);
-  g_autofree float *values = oz_try_alloc(oz_shape_count(shape), sizeof *values, error);
-  if (values == NULL)
-    return FALSE;
-  for (size_t i = 0; i < oz_shape_count(shape); i++)
-    values[i] = actual.singles != NULL ? actual.singles[i] : oz_half_to_float(actual.halves[i]);
-  return oz_self_check_agree(values, expected.singles, oz_shape_count(shape), OZ_SCORE_TOLERANCE) ||
-         oz_self_check_fail(error);
-}
-
 const OzPipeline oz_patch_pipeline = {
     .rate_fit = rate_fit,
     .find_context = find_context,
@@ -109,5 +83,5 @@ const OzPipeline oz_patch_pipeline = {
     .close = close_runner,
     .trim = trim_runner,
     .run_job = run_job,
-    .self_check = self_check,
+    .self_check = oz_patch_self_check,
 };

@@ -7,6 +7,8 @@
 #include "engine/segment/oz-segmentation.h"
 #include "engine/segment/oz-structure-choice.h"
 #include "engine/segment/patches/oz-patch-pipeline.h"
+#include "engine/segment/patches/oz-patch-self-check.h"
+#include "engine/segment/patches/oz-sliding-window.h"
 #include "engine/segment/patches/oz-zoom.h"
 
 /* Cutting to whole numbers would wipe out a scan that has been scaled to a narrower range. */
@@ -32,11 +34,11 @@ static gboolean is_needed(const OzSegmentRequest *request, int part) {
   return FALSE;
 }
 
-static int count_needed(const OzSegmentRequest *request) {
-  int count = 0;
+static guint find_needed(const OzSegmentRequest *request) {
+  guint parts = 0;
   for (int part = 0; part < request->model->task->n_parts; part++)
-    count += is_needed(request, part);
-  return count;
+    parts |= (guint)is_needed(request, part) << part;
+  return parts;
 }
 
 static gboolean needs_locator(const OzSegmentRequest *request) {
@@ -45,49 +47,29 @@ static gboolean needs_locator(const OzSegmentRequest *request) {
          request->labels->len < request->model->structures->len;
 }
 
-static guint16 *run_part(OzSegmentation *self, int part, const OzGrid *grid, const float *values,
-                         GError **error) {
-  const OzModel *model = self->job.model->task->parts[part].model;
-  OzFrameJob job = self->job;
-  job.grid = grid;
-  job.channels = (OzChannels){1, {{values, OZ_FLOAT32, .slope = 1}}};
-  job.patches = oz_patch_pipeline_choose_settings(model, &self->request->options);
-  job.patches.part = part;
-  if (!oz_intensity_measure(grid, &job.channels, model->plans, job.patches.intensities, error))
+/* Labels a region with the parts that have a bit in `parts`, in one job, so that the scan goes to
+ * a GPU only once. TotalSegmentator cuts a region that it has located to whole numbers once more,
+ * as it crops it. */
+static guint16 *run_parts(OzSegmentation *self, int frame, const OzBox *region, gboolean is_located,
+                          guint parts, GError **error) {
+  const OzImage *image = self->channels[0];
+  const OzSegmentOptions *options = &self->request->options;
+  const double spacing_mm = self->job.model->task->parts[g_bit_nth_lsf(parts, -1)].spacing_mm;
+  OzZoom zoom;
+  if (!oz_zoom_init(&zoom, &image->grid, region, spacing_mm, error))
     return NULL;
+  const OzCut cut = (is_located ? OZ_CUT_BEFORE : 0) | (zoom.keeps_spacing ? 0 : OZ_CUT_AFTER);
+  OzFrameJob job = self->job;
+  job.channels = oz_channels_of_frame(self->channels, frame);
+  job.patches =
+      (OzPatchSettings){.n_folds = options->folds > 0 ? options->folds : OZ_MAX_FOLDS,
+                        .mirror_axes = options->no_mirroring ? 0 : ~0u,
+                        .parts = parts,
+                        .region = *region,
+                        .cut = image->max - image->min < LEAST_RANGE_TO_CUT ? OZ_CUT_NEVER : cut};
   guint16 *labels = oz_segmentation_label(self, &job, error);
   self->work_done += self->job_work;
   return labels;
-}
-
-/* Labels a region with those of the parts `first` to `last` that are needed. TotalSegmentator cuts
- * a region that it has located to whole numbers once more, as it crops it. */
-static gboolean run_parts(OzSegmentation *self, int frame, const OzBox *region, gboolean is_located,
-                          int first, int last, guint16 *labels, GError **error) {
-  const OzImage *image = self->channels[0];
-  const OzVoxels voxels = oz_image_frame(image, frame);
-  OzZoom zoom;
-  if (!oz_zoom_init(&zoom, &image->grid, region, self->job.model->task->parts[first].spacing_mm,
-                    error))
-    return FALSE;
-  const OzCut cut = (is_located ? OZ_CUT_BEFORE : 0) | (zoom.keeps_spacing ? 0 : OZ_CUT_AFTER);
-  g_autofree float *values = oz_zoom_values(
-      &zoom, &voxels, image->max - image->min < LEAST_RANGE_TO_CUT ? OZ_CUT_NEVER : cut, error);
-  const size_t count = oz_grid_count(&zoom.grid);
-  g_autofree guint16 *merged = values != NULL ? oz_try_alloc(count, sizeof *merged, error) : NULL;
-  if (merged == NULL)
-    return FALSE;
-  for (int part = first; part <= last; part++) {
-    if (!is_needed(self->request, part))
-      continue;
-    g_autofree guint16 *found = run_part(self, part, &zoom.grid, values, error);
-    if (found == NULL)
-      return FALSE;
-    for (size_t i = 0; i < count; i++)
-      merged[i] = found[i] != 0 ? found[i] : merged[i];
-  }
-  oz_zoom_labels_back(&zoom, merged, labels);
-  return TRUE;
 }
 
 static OzBox find_chosen(const GArray *chosen, const OzGrid *grid, const guint16 *labels) {
@@ -107,10 +89,9 @@ static OzBox find_chosen(const GArray *chosen, const OzGrid *grid, const guint16
 static gboolean locate(OzSegmentation *self, int frame, OzBox *region, GError **error) {
   const OzTask *task = self->job.model->task;
   const OzGrid *grid = &self->channels[0]->grid;
-  g_autofree guint16 *labels = oz_try_alloc(oz_grid_count(grid), sizeof *labels, error);
   self->job_work = LOCATOR_WORK;
-  if (labels == NULL ||
-      !run_parts(self, frame, region, FALSE, task->n_parts, task->n_parts, labels, error))
+  g_autofree guint16 *labels = run_parts(self, frame, region, FALSE, 1u << task->n_parts, error);
+  if (labels == NULL)
     return FALSE;
   *region = find_chosen(self->request->labels, grid, labels);
   for (int axis = 0; axis < 3 && !oz_box_is_empty(region); axis++) {
@@ -136,19 +117,21 @@ static gboolean label_frames(OzSegmentation *self, OzMask *mask, GError **error)
   const OzSegmentRequest *request = self->request;
   const gboolean locates = needs_locator(request);
   gboolean has_cut = FALSE;
-  self->total_work = mask->n_frames * (count_needed(request) + locates * LOCATOR_WORK);
+  const guint parts = find_needed(request);
+  self->total_work = mask->n_frames * (__builtin_popcount(parts) + locates * LOCATOR_WORK);
   for (int frame = 0; frame < mask->n_frames; frame++) {
     OzBox region = oz_box_of_grid(&mask->grid);
-    guint16 *labels = oz_mask_ensure_frame(mask, frame, error);
-    if (labels == NULL || (locates && !locate(self, frame, &region, error)))
+    if (locates && !locate(self, frame, &region, error))
       return FALSE;
-    self->job_work = 1;
-    if (oz_box_is_empty(&region))
+    self->job_work = __builtin_popcount(parts);
+    if (parts == 0 || oz_box_is_empty(&region)) {
+      if (oz_mask_ensure_frame(mask, frame, error) == NULL)
+        return FALSE;
       continue;
-    if (!run_parts(self, frame, &region, locates, 0, request->model->task->n_parts - 1, labels,
-                   error))
+    }
+    if ((mask->labels[frame] = run_parts(self, frame, &region, locates, parts, error)) == NULL)
       return FALSE;
-    has_cut |= locates && is_cut(request->labels, &mask->grid, labels, &region);
+    has_cut |= locates && is_cut(request->labels, &mask->grid, mask->labels[frame], &region);
   }
   if (has_cut)
     g_ptr_array_add(self->warnings,
@@ -190,18 +173,63 @@ static void trim_runner(OzModelRunner *runner) {
   trim_others(runner, -1);
 }
 
+/* It overwrites the job's labels wherever it finds a structure. */
+static gboolean run_part(const OzModelRunner *runner, const OzFrameJob *zoomed, int part,
+                         GError **error) {
+  const size_t count = oz_grid_count(zoomed->grid);
+  g_autofree guint16 *found = oz_try_alloc(count, sizeof *found, error);
+  OzFrameJob job = *zoomed;
+  job.model = zoomed->model->task->parts[part].model;
+  job.patches.n_folds = MIN(job.patches.n_folds, job.model->ensemble->n_folds);
+  job.patches.mirror_axes &= job.model->plans->mirror_axes;
+  job.labels = found;
+  trim_others(runner, part);
+  if (found == NULL ||
+      !oz_intensity_measure(job.grid, &job.channels, job.model->plans, job.patches.intensities,
+                            error) ||
+      !oz_model_runner_label(&runner->parts[part], &job, error))
+    return FALSE;
+  guint16 *merged = zoomed->labels;
+#pragma omp parallel for simd if (count > OZ_LEAST_SHARED)
+  for (size_t i = 0; i < count; i++)
+    merged[i] = found[i] != 0 ? found[i] : merged[i];
+  return TRUE;
+}
+
 static gboolean run_job(const OzModelRunner *runner, const OzFrameJob *job, GError **error) {
-  OzFrameJob own = *job;
-  own.model = job->model->task->parts[job->patches.part].model;
-  trim_others(runner, job->patches.part);
-  return oz_model_runner_label(&runner->parts[job->patches.part], &own, error);
+  const OzPatchSettings *settings = &job->patches;
+  const int first = g_bit_nth_lsf(settings->parts, -1);
+  OzZoom zoom;
+  if (!oz_zoom_init(&zoom, job->grid, &settings->region, job->model->task->parts[first].spacing_mm,
+                    error))
+    return FALSE;
+  g_autofree float *values = oz_zoom_values_on(runner->backend, runner->parts[first].patches, &zoom,
+                                               &job->channels.voxels[0], settings->cut, error);
+  g_autofree guint16 *merged =
+      values != NULL ? oz_try_alloc(oz_grid_count(&zoom.grid), sizeof *merged, error) : NULL;
+  if (merged == NULL)
+    return FALSE;
+  const double share = 1.0 / __builtin_popcount(settings->parts);
+  OzFrameJob zoomed = *job;
+  zoomed.grid = &zoom.grid;
+  zoomed.channels = (OzChannels){1, {{values, OZ_FLOAT32, .slope = 1}}};
+  zoomed.labels = merged;
+  for (int part = first, done = 0; part >= 0; part = g_bit_nth_lsf(settings->parts, part), done++) {
+    OzProgressPart progress = {job->progress, done * share, share};
+    zoomed.progress = oz_progress_of_part(&progress);
+    if (!run_part(runner, &zoomed, part, error))
+      return FALSE;
+  }
+  oz_zoom_labels_back(&zoom, merged, job->labels);
+  return TRUE;
 }
 
 /* The parts run the same operations, so the first stands for all. */
 static gboolean self_check(const OzModelRunner *runner, const OzModelRunner *cpu,
                            const OzModel *model, OzProgress progress, GError **error) {
-  return oz_patch_pipeline.self_check(runner->parts, cpu->parts, model->task->parts[0].model,
-                                      progress, error);
+  return oz_patch_self_check(runner->parts, cpu->parts, model->task->parts[0].model, progress,
+                             error) &&
+         oz_patch_self_check_zoom(runner->parts, error);
 }
 
 const OzPipeline oz_task_pipeline = {

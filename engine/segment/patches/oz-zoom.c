@@ -8,7 +8,8 @@
 
 gboolean oz_zoom_init(OzZoom *zoom, const OzGrid *grid, const OzBox *part, double spacing_mm,
                       GError **error) {
-  *zoom = (OzZoom){.scan = oz_grid_patient_axes(grid), .keeps_spacing = TRUE};
+  *zoom = (OzZoom){
+      .scan = oz_grid_patient_axes(grid), .n_voxels = oz_grid_count(grid), .keeps_spacing = TRUE};
   OzAxes *scan = &zoom->scan;
   oz_sliding_window_reverse_axis(scan, 0);
   oz_sliding_window_reverse_axis(scan, 1);
@@ -33,19 +34,13 @@ static double place_of(int output, int n_inputs, int n_outputs) {
   return n_outputs > 1 ? output * ((double)(n_inputs - 1) / (n_outputs - 1)) : 0;
 }
 
-/* The two voxels around a place, and their shares. */
-typedef struct {
-  int at[2];
-  double share[2];
-} Pair;
-
-static Pair *find_pairs(int n_inputs, int n_outputs) {
-  Pair *pairs = g_new(Pair, n_outputs);
+static OzVoxelPair *find_pairs(int n_inputs, int n_outputs) {
+  OzVoxelPair *pairs = g_new(OzVoxelPair, n_outputs);
   for (int i = 0; i < n_outputs; i++) {
     const double place = fmin(place_of(i, n_inputs, n_outputs), n_inputs - 1);
     const int low = (int)place;
     const double share = 1 - (place - low);
-    pairs[i] = (Pair){{low, MIN(low + 1, n_inputs - 1)}, {share, 1 - share}};
+    pairs[i] = (OzVoxelPair){{low, MIN(low + 1, n_inputs - 1)}, {share, 1 - share}};
   }
   return pairs;
 }
@@ -64,14 +59,14 @@ float *oz_zoom_values(const OzZoom *zoom, const OzVoxels *voxels, OzCut cut, GEr
   float *values = oz_try_alloc(oz_grid_count(&zoom->grid), sizeof *values, error);
   if (values == NULL)
     return NULL;
-  g_autofree Pair *xs = find_pairs(from[0], to[0]), *ys = find_pairs(from[1], to[1]),
-                  *zs = find_pairs(from[2], to[2]);
+  g_autofree OzVoxelPair *xs = find_pairs(from[0], to[0]), *ys = find_pairs(from[1], to[1]),
+                         *zs = find_pairs(from[2], to[2]);
   const size_t width = from[0];
 #pragma omp parallel for schedule(dynamic)
   for (int k = 0; k < to[2]; k++) {
     g_autofree float *rows = g_new0(float, 4 * width);
     for (int j = 0; j < to[1]; j++) {
-      const Pair y = ys[j], z = zs[k];
+      const OzVoxelPair y = ys[j], z = zs[k];
       for (int n = 0; n < 4; n++)
         read_row(&zoom->scan, voxels, y.at[n / 2], z.at[n % 2], cut, rows + n * width);
       float *out = values + oz_grid_row_start(&zoom->grid, j, k);
@@ -87,6 +82,25 @@ float *oz_zoom_values(const OzZoom *zoom, const OzVoxels *voxels, OzCut cut, GEr
     }
   }
   return values;
+}
+
+float *oz_zoom_values_on(const OzBackend *backend, OzPatchRunner *runner, const OzZoom *zoom,
+                         const OzVoxels *voxels, OzCut cut, GError **error) {
+  if (backend->zoom == NULL)
+    return oz_zoom_values(zoom, voxels, cut, error);
+  const int *from = zoom->scan.size, *to = zoom->grid.size;
+  g_autofree OzVoxelPair *xs = find_pairs(from[0], to[0]), *ys = find_pairs(from[1], to[1]),
+                         *zs = find_pairs(from[2], to[2]);
+  g_autofree float *values = oz_try_alloc(oz_grid_count(&zoom->grid), sizeof *values, error);
+  const OzZooming zooming = {.voxels = *voxels,
+                             .n_voxels = zoom->n_voxels,
+                             .axes = zoom->scan,
+                             .size = {to[0], to[1], to[2]},
+                             .pairs = {xs, ys, zs},
+                             .cuts_before = (cut & OZ_CUT_BEFORE) != 0,
+                             .cuts_after = (cut & OZ_CUT_AFTER) != 0,
+                             .values = values};
+  return values != NULL && backend->zoom(runner, &zooming, error) ? g_steal_pointer(&values) : NULL;
 }
 
 void oz_zoom_labels_back(const OzZoom *zoom, const guint16 *zoomed, guint16 *labels) {

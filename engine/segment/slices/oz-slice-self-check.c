@@ -14,9 +14,8 @@
 #define PERIOD 3
 #define CPU_SLICES (PERIOD + 2)
 
-/* Shares of the largest value, and of a slice's voxels. */
+/* A share of the largest value. */
 #define INPUT_TOLERANCE 0.002
-#define LABEL_TOLERANCE 0.02
 
 /* A trial scan on its way through a runner. */
 typedef struct {
@@ -119,8 +118,35 @@ static gboolean check_labels(const Trial *trial, const Trial *cpu, GError **erro
     int differing = 0;
     for (size_t i = 0; i < area; i++)
       differing += actual[i] != expected[i];
-    if (differing > LABEL_TOLERANCE * SIDE * SIDE)
+    if (differing > OZ_LABEL_TOLERANCE * SIDE * SIDE)
       return oz_self_check_fail(error);
+  }
+  return TRUE;
+}
+
+/* A GPU has other kernels for each size of batch, and replays all runs of a size but the first.
+ * Each run gets other slices than the one before, so that none can pass with what that left behind.
+ */
+static gboolean check_batch_sizes(Trial *trial, const Trial *cpu, size_t n_inputs, size_t n_scores,
+                                  GError **error) {
+  const OzBackend *backend = trial->inference.backend;
+  OzRunner *runner = trial->inference.runner;
+  const int batch = backend->get_batch_size(runner), step = oz_batch_step(batch);
+  for (int turn = 0; turn / 2 * step < batch; turn++) {
+    const int count = MIN((turn / 2 + 1) * step, batch);
+    for (int i = 0; i < count; i++)
+      memcpy(trial->inputs + i * n_inputs, cpu->inputs + (i + turn) % PERIOD * n_inputs,
+             n_inputs * sizeof(float));
+    if (!backend->write_input(runner, trial->inputs, count, error) ||
+        !backend->run(runner, 0, count, error))
+      return FALSE;
+    for (int i = 0; i < count; i++) {
+      if (!backend->read_scores(runner, i, 1, trial->scores, error))
+        return FALSE;
+      if (!oz_self_check_agree(trial->scores, cpu->scores + (i + turn) % PERIOD * n_scores,
+                               n_scores, OZ_SCORE_TOLERANCE))
+        return oz_self_check_fail(error);
+    }
   }
   return TRUE;
 }
@@ -147,5 +173,6 @@ gboolean oz_slice_self_check(const OzModelRunner *runner, const OzModelRunner *c
   while (actual.inference.planes_done < n_slices)
     if (!check_next_batch(&actual, &expected, n_inputs, n_scores, error))
       return FALSE;
-  return check_labels(&actual, &expected, error);
+  return check_labels(&actual, &expected, error) &&
+         check_batch_sizes(&actual, &expected, n_inputs, n_scores, error);
 }

@@ -15,6 +15,8 @@ static const struct {
     {"cpu", "engine/nn/cpu/liborganza-cpu.so", SINGLE},
     {"cpu/integers", "engine/nn/cpu/liborganza-cpu.so", INTEGERS},
     {"simulated", "tests/engine/nn/cuda/libsimulated.so", HALF},
+    {"simulated/single", "tests/engine/nn/cuda/libsimulated-single.so", 2 * SINGLE},
+    {"cuda/single", "engine/nn/cuda/liborganza-cuda-single.so", 10 * SINGLE},
     {"cuda", "engine/nn/cuda/liborganza-cuda.so", HALF},
 };
 
@@ -40,7 +42,7 @@ static void run_entry(gconstpointer data) {
     entry->func(&test);
     return;
   }
-  g_assert_cmpstr(backends[entry->backend].name, ==, "cuda");
+  g_assert_true(g_str_has_prefix(backends[entry->backend].name, "cuda"));
   oz_test_skip_without_gpu(error != NULL ? error->message : device.problem);
 }
 

@@ -244,6 +244,8 @@ static void test_mirror_and_offset(const OzTestBackend *test) {
 
 /* Tensors with all manner of lifetimes, to try fusion and the memory plan. */
 static void test_random_graphs(const OzTestBackend *test) {
+  /* Some graphs enlarge the rounding, so each back end gets the same, whatever ran before. */
+  g_rand_set_seed(seeded, 1);
   for (int round = 0; round < 30; round++) {
     OzGraph *graph = oz_graph_new((OzTensorShape){{1, 4, 6}, 8});
     OzTensor made[16] = {OZ_INPUT};

@@ -1,6 +1,7 @@
 foreach name : [
   'coarse-pass',
   'gpu',
+  'gpu-patches',
   'input-check',
   'model-install',
   'postprocess',

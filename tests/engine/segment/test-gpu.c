@@ -1,11 +1,15 @@
 /* Segmenting through the GPU helper, whatever goes wrong in it. */
 #include <errno.h>
+#include <glib/gstdio.h>
+#include <omp.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/segment/oz-device-record.h"
+#include "engine/segment/oz-job-work.h"
 #include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
@@ -37,9 +41,19 @@ static void make_case(void) {
       oz_test_segment(image, model, &(OzSegmentOptions){.device = OZ_DEVICE_CPU}, NULL, NULL, NULL);
 }
 
+static char *record_path(void) {
+  return g_build_filename(g_get_user_cache_dir(), "organza", "devices.ini", NULL);
+}
+
+static void start_afresh(void) {
+  g_autofree char *path = record_path();
+  oz_segmenter_unload(segmenter);
+  g_remove(path);
+}
+
 static gboolean use_backend(const char *module, const char *variable, const char *value) {
   const char *path = g_test_get_filename(G_TEST_BUILT, "tests/engine/nn/cuda", module, NULL);
-  oz_segmenter_unload(segmenter);
+  start_afresh();
   g_setenv("ORGANZA_GPU_BACKEND", path, TRUE);
   g_setenv(variable, value, TRUE);
   return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -65,10 +79,11 @@ static void rising_cb(double fraction, gpointer data) {
 }
 
 /* `reason` is part of the one warning expected, or NULL for none. */
-static void assert_auto_finishes(const char *device, const char *reason, double share_differing) {
+static void assert_finishes(OzDeviceChoice choice, const char *device, const char *reason,
+                            double share_differing) {
   g_autoptr(GError) error = NULL;
   double progress = 0;
-  OzSegmentOptions options = {.progress = {rising_cb, &progress}};
+  OzSegmentOptions options = {.device = choice, .progress = {rising_cb, &progress}};
   OzSegmentReport report;
   g_autoptr(OzMask) mask = oz_test_segment(image, model, &options, &report, NULL, &error);
   g_assert_no_error(error);
@@ -87,6 +102,10 @@ static void assert_auto_finishes(const char *device, const char *reason, double 
       differing += mask->labels[frame][i] != on_cpu->labels[frame][i];
     g_assert_cmpfloat(differing, <=, share_differing * (double)oz_grid_count(&mask->grid));
   }
+}
+
+static void assert_auto_finishes(const char *device, const char *reason, double share_differing) {
+  assert_finishes(OZ_DEVICE_AUTO, device, reason, share_differing);
 }
 
 static void assert_cuda_fails(const char *reason) {
@@ -186,7 +205,7 @@ static void test_cancel_on_simulated(void) {
   cancel_a_run();
   /* A new helper would find no GPU. */
   g_setenv("OZ_SIMULATE", "no-gpu", TRUE);
-  assert_auto_finishes("Simulated GPU", NULL, 0.005);
+  assert_finishes(OZ_DEVICE_CUDA, "Simulated GPU", NULL, 0.005);
   oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
 }
 
@@ -210,15 +229,100 @@ static void test_simulated(gconstpointer data) {
   if (!use_simulation(defect[0]))
     return;
   gboolean works = defect[1] == NULL;
-  assert_auto_finishes(works ? "Simulated GPU" : "CPU",
-                       g_str_equal(defect[0], "no-gpu") ? NULL : defect[1], works ? 0.005 : 0);
+  assert_finishes(works ? OZ_DEVICE_CUDA : OZ_DEVICE_AUTO, works ? "Simulated GPU" : "CPU",
+                  g_str_equal(defect[0], "no-gpu") ? NULL : defect[1], works ? 0.005 : 0);
   if (!works)
     assert_cuda_fails(defect[1]);
 }
 
+static void restart_with(const char *defect) {
+  oz_segmenter_unload(segmenter);
+  g_setenv("OZ_SIMULATE", defect, TRUE);
+}
+
+/* The defect shows in the trial, and too little in the scan for anything else to notice. */
+static void test_trial_is_remembered(void) {
+  if (!use_simulation("none"))
+    return;
+  assert_finishes(OZ_DEVICE_CUDA, "Simulated GPU", NULL, 0.005);
+  restart_with("short-batch");
+  assert_finishes(OZ_DEVICE_CUDA, "Simulated GPU", NULL, 1);
+  restart_with("short-batch new-driver");
+  for (int i = 0; i < 2; i++)
+    assert_cuda_fails("disagree");
+}
+
+static void test_record(void) {
+  start_afresh();
+  oz_device_record_add_trial(model, "one");
+  oz_device_record_add_trial(model, "two");
+  oz_device_record_set_times(model, (OzDeviceTimes){.cpu_rate = 2.5});
+  g_assert_true(oz_device_record_has_trial(model, "one"));
+  g_assert_false(oz_device_record_has_trial(model, "three"));
+  g_assert_cmpfloat(oz_device_record_get_times(model).cpu_rate, ==, 2.5);
+
+  g_autofree char *path = record_path();
+  g_autoptr(GKeyFile) keys = g_key_file_new();
+  g_assert_true(g_key_file_load_from_file(keys, path, G_KEY_FILE_NONE, NULL));
+  g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
+  g_key_file_set_int64(keys, groups[1], "measured", 1000);
+  g_assert_true(g_key_file_save_to_file(keys, path, NULL));
+  g_assert_cmpfloat(oz_device_record_get_times(model).cpu_rate, ==, 0);
+  g_assert_true(oz_device_record_has_trial(model, "one"));
+
+  /* A later version's is neither read nor replaced, and a damaged one is replaced. */
+  g_key_file_set_integer(keys, "organza", "version", 2);
+  g_assert_true(g_key_file_save_to_file(keys, path, NULL));
+  oz_device_record_add_trial(model, "one");
+  g_assert_false(oz_device_record_has_trial(model, "one"));
+  g_assert_true(g_file_set_contents(path, "\xff[", -1, NULL));
+  oz_device_record_add_trial(model, "one");
+  g_assert_true(oz_device_record_has_trial(model, "one"));
+}
+
+/* Each of the scan's two frames takes the CPU 1,000 s, by this record. */
+static void pretend_times(double start_seconds, double gpu_seconds) {
+  const double work = oz_job_work_count(&(OzFrameJob){.model = model, .grid = &image->grid});
+  oz_device_record_set_times(model,
+                             (OzDeviceTimes){.start_seconds = start_seconds,
+                                             .gpu_work = work,
+                                             .gpu_seconds = gpu_seconds,
+                                             .cpu_rate = work / 1000 / omp_get_max_threads()});
+}
+
+static void test_auto_takes_the_quicker(void) {
+  use_fault("none");
+  pretend_times(0, 1100);
+  assert_auto_finishes("CPU", NULL, 0);
+
+  /* One frame would not pay for the start, but both do. */
+  pretend_times(1500, 0.001);
+  assert_auto_finishes("Faulty GPU", NULL, 0);
+
+  /* A helper that has started costs no more. */
+  pretend_times(1e9, 0.001);
+  assert_auto_finishes("Faulty GPU", NULL, 0);
+  oz_segmenter_unload(segmenter);
+  assert_auto_finishes("CPU", NULL, 0);
+
+  /* That run has forgone 1,000 s or more, which count towards the next. */
+  pretend_times(2500, 0.001);
+  assert_auto_finishes("Faulty GPU", NULL, 0);
+}
+
+static void test_times_are_recorded(void) {
+  if (!use_simulation("none"))
+    return;
+  assert_auto_finishes("", NULL, 0.005);
+  const OzDeviceTimes times = oz_device_record_get_times(model);
+  g_assert_true(times.start_seconds > 0 && times.load_seconds > 0 && times.gpu_seconds > 0);
+  g_assert_cmpfloat(times.gpu_work, ==,
+                    oz_job_work_count(&(OzFrameJob){.model = model, .grid = &image->grid}));
+}
+
 static void test_real_gpu(void) {
   g_autoptr(GError) error = NULL;
-  oz_segmenter_unload(segmenter);
+  start_afresh();
   g_unsetenv("ORGANZA_GPU_BACKEND");
   g_autoptr(GArray) devices = oz_segmenter_list_gpus(segmenter, NULL, &error);
   if (g_error_matches(error, OZ_ERROR, OZ_ERROR_NO_GPU)) {
@@ -228,7 +332,7 @@ static void test_real_gpu(void) {
   }
   g_assert_no_error(error);
   g_assert_cmpuint(devices->len, >, 0);
-  assert_auto_finishes("", NULL, 0.005);
+  assert_finishes(OZ_DEVICE_CUDA, "", NULL, 0.005);
 }
 
 int main(int argc, char **argv) {
@@ -250,7 +354,8 @@ int main(int argc, char **argv) {
   static const char *const defects[][2] = {
       {"little-memory", NULL},     {"no-fusion", NULL},         {"no-memory", "out of memory"},
       {"old-gpu", "capability"},   {"old-driver", "CUDA 11.4"}, {"no-gpu", "finds no GPU"},
-      {"last-sample", "disagree"},
+      {"last-sample", "disagree"}, {"short-batch", "disagree"}, {"wrong-replay", "disagree"},
+      {"no-recording", NULL},      {"no-tensor-cores", NULL},
   };
   oz_test_init(&argc, &argv);
   /* The slices then make more than two batches, however many cores there are. */
@@ -262,6 +367,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/helper/file-size-limit", test_file_size_limit);
   g_test_add_func("/helper/cancel-keeps-it", test_cancel_keeps_the_helper);
   g_test_add_func("/helper/idle", test_idle_helper_ends);
+  g_test_add_func("/record", test_record);
+  g_test_add_func("/auto/quicker", test_auto_takes_the_quicker);
+  g_test_add_func("/simulated/times", test_times_are_recorded);
+  g_test_add_func("/simulated/remembered-trial", test_trial_is_remembered);
   g_test_add_func("/simulated/cancel", test_cancel_on_simulated);
   g_test_add_func("/helper/cancel-a-hung-gpu", test_cancel_a_hung_gpu);
   for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {

@@ -175,6 +175,21 @@ static void test_task_in_the_helper(void) {
   g_assert_cmpfloat(share_differing(mask, "total_mr.nii.gz"), <=, TOLERANCE);
 }
 
+static void test_task_on_gpu(gconstpointer module) {
+  g_setenv("ORGANZA_GPU_BACKEND", g_test_get_filename(G_TEST_BUILT, module, NULL), TRUE);
+  g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
+  g_autoptr(GArray) devices = oz_segmenter_list_gpus(segmenter, NULL, NULL);
+  if (devices == NULL) {
+    oz_test_skip_without_gpu("This back end was not built, or has no GPU");
+    return;
+  }
+  g_autoptr(OzModel) model = import_model(fixture("totalsegmentator.zip"), "total_mr");
+  g_autoptr(OzImage) image = oz_io_load_image(fixture("mr.nii.gz"), NULL, NULL);
+  g_autoptr(OzMask) mask = segment(
+      (OzSegmentRequest){.model = model, .channels = {image}, .options.device = OZ_DEVICE_CUDA});
+  g_assert_cmpfloat(share_differing(mask, "total_mr.nii.gz"), <=, 0.01);
+}
+
 static void test_home_folder(void) {
   unpack("totalsegmentator.zip", "home");
   const char *const all = "total total_fast total_mr";
@@ -374,5 +389,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/import/zip-limits", test_zip_limits);
   g_test_add_func("/import/pickle-limit", test_pickle_limit);
   g_test_add_func("/import/interactive", test_interactive);
+  g_test_add_data_func("/simulated/task", "tests/engine/nn/cuda/libsimulated.so", test_task_on_gpu);
+  g_test_add_data_func("/cuda/task", "engine/nn/cuda/liborganza-cuda.so", test_task_on_gpu);
   return g_test_run();
 }

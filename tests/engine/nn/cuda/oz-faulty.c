@@ -26,8 +26,8 @@ static int list_devices(OzDeviceInfo *devices, int capacity, GError **error) {
     fputs("Unable to load libcudnn_cnn.so.9\n", stderr);
     abort();
   }
-  devices[0] = (OzDeviceInfo){"Old GPU", "Too old"};
-  devices[1] = (OzDeviceInfo){"Faulty GPU", ""};
+  devices[0] = (OzDeviceInfo){.name = "Old GPU", .problem = "Too old"};
+  devices[1] = (OzDeviceInfo){.name = "Faulty GPU"};
   return 2;
 }
 
@@ -107,6 +107,10 @@ static gboolean read_scores(OzRunner *runner, int first_plane, int count, float 
 
 static gboolean run_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                           GError **error) {
+  /* The trial takes two. */
+  static int patches;
+  if (++patches > 3 && has_fault("fail-a-later-patch"))
+    return oz_fail(error, OZ_ERROR_DEVICE, "The GPU fell off the bus");
   gboolean done = cpu.run_patch(runner, patch, output, error);
   if (done && has_fault("wrong-scores"))
     ((float *)output->singles)[5] += 1;

@@ -35,7 +35,7 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
 
 /* Stored by column, without gaps. */
 typedef struct {
-  OzHalf *data;
+  OzCudaValue *data;
   uint64_t rows, columns;
 } Matrix;
 
@@ -44,11 +44,11 @@ typedef struct {
   Matrix a, b, c, d;
   float beta;
   uint32_t epilogue;
-  const OzHalf *bias;
+  const OzCudaValue *bias;
 } Product;
 
 static Matrix read_matrix(cublasLtMatrixLayout_t layout, const void *data) {
-  Matrix matrix = {.data = (OzHalf *)data};
+  Matrix matrix = {.data = (OzCudaValue *)data};
   uint32_t type = 0;
   int32_t order = 0;
   int64_t leading = 0;
@@ -57,10 +57,10 @@ static Matrix read_matrix(cublasLtMatrixLayout_t layout, const void *data) {
   GET_LAYOUT(layout, LD, leading);
   GET_LAYOUT(layout, TYPE, type);
   GET_LAYOUT(layout, ORDER, order);
-  g_assert_true(type == CUDA_R_16F && order == CUBLASLT_ORDER_COL &&
+  g_assert_true(type == OZ_CUBLAS_TYPE && order == CUBLASLT_ORDER_COL &&
                 (uint64_t)leading == matrix.rows);
-  oz_simulated_assert_on_device(data, matrix.rows * matrix.columns * sizeof(OzHalf),
-                                OZ_MODEL_INSTALL_ALIGNMENT);
+  oz_simulated_assert_on_device(data, matrix.rows * matrix.columns * sizeof(OzCudaValue),
+                                OZ_SIMULATED_ALIGNMENT);
   return matrix;
 }
 
@@ -72,9 +72,10 @@ static void multiply(const void *data) {
   for (size_t column = 0, i = 0; column < p->d.columns; column++) {
     for (size_t row = 0; row < p->d.rows; row++, i++) {
       float sum = oz_simulated_dot(a + row * inner, b + column * inner, inner);
-      sum += p->beta != 0 ? p->beta * oz_half_to_float(p->c.data[i]) : 0;
-      sum += p->epilogue & CUBLASLT_EPILOGUE_BIAS ? oz_half_to_float(p->bias[row]) : 0;
-      p->d.data[i] = oz_half_from_float(p->epilogue & CUBLASLT_EPILOGUE_RELU ? fmaxf(sum, 0) : sum);
+      sum += p->beta != 0 ? p->beta * oz_cuda_value_to_float(p->c.data[i]) : 0;
+      sum += p->epilogue & CUBLASLT_EPILOGUE_BIAS ? oz_cuda_value_to_float(p->bias[row]) : 0;
+      p->d.data[i] =
+          oz_cuda_value_from_float(p->epilogue & CUBLASLT_EPILOGUE_RELU ? fmaxf(sum, 0) : sum);
     }
   }
 }
@@ -99,7 +100,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
   g_assert_true(turn_a == CUBLAS_OP_T && turn_b == CUBLAS_OP_N && sum_type == CUBLAS_COMPUTE_32F &&
                 *(const float *)alpha == 1);
   g_assert_true(p.a.rows == p.b.rows && p.d.rows == p.a.columns && p.d.columns == p.b.columns);
-  oz_simulated_assert_on_device(workspace, workspaceSizeInBytes, OZ_MODEL_INSTALL_ALIGNMENT);
+  oz_simulated_assert_on_device(workspace, workspaceSizeInBytes, OZ_SIMULATED_ALIGNMENT);
   oz_simulated_queue(stream, multiply, &p, sizeof p);
   return CUBLAS_STATUS_SUCCESS;
 }

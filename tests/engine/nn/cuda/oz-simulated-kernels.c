@@ -12,7 +12,7 @@
 typedef struct {
   void (*kernel)(const void *argument);
   unsigned blocks_x, blocks_y, threads;
-  max_align_t argument[32];
+  max_align_t argument[64];
 } Launch;
 
 static struct { unsigned x, y; } threadIdx, blockIdx, blockDim;
@@ -116,18 +116,13 @@ static void launch(Launch job, cudaStream_t stream, const void *argument, size_t
   oz_simulated_queue(stream, run_grid, &job, sizeof job);
 }
 
-static inline float load(const OzHalf *from) {
-  return oz_half_to_float(*from);
-}
-
-static inline void store(OzHalf *to, float value) {
-  *to = oz_half_from_float(value);
-}
-
 /* The other keywords already mean nothing to a C compiler. */
 #undef __shared__
 #define __shared__ static
 #define UNROLLED
+#define __dmul_rn(a, b) ((a) * (b))
+#undef __forceinline__
+#define __forceinline__ inline
 #define KERNEL(name, Argument, argument)                                                           \
   static inline void name(Argument argument);                                                      \
   static void name##_entry(const void *data) {                                                     \

@@ -1,7 +1,11 @@
-/* Devices, memory, streams and events. */
+/* Devices, memory, streams, events and graphs. */
 #include <stdlib.h>
 
 #include "tests/engine/nn/cuda/oz-simulated.h"
+
+#ifndef COMPUTES_NOTHING
+#define COMPUTES_NOTHING FALSE
+#endif
 
 #define GUARD 256
 #define NOT_A_NUMBER 0xff
@@ -9,6 +13,7 @@
 struct CUstream_st {
   GQueue work;
   guint64 queued, finished;
+  GArray *recording; /* of Work, or NULL */
 };
 
 struct CUevent_st {
@@ -19,18 +24,20 @@ struct CUevent_st {
 typedef struct {
   void (*func)(const void *data);
   void *data;
+  size_t size;
 } Work;
 
 typedef struct {
   guint8 *start;
   size_t size;
-  gboolean on_device;
+  gboolean on_device, has_labels;
 } Allocation;
 
 static GList *streams, *allocations;
 
 gboolean oz_simulating(const char *defect) {
-  return g_strcmp0(g_getenv("OZ_SIMULATE"), defect) == 0;
+  const char *defects = g_getenv("OZ_SIMULATE");
+  return defects != NULL && strstr(defects, defect) != NULL;
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
@@ -41,13 +48,16 @@ cudaError_t cudaGetDeviceCount(int *count) {
 }
 
 cudaError_t cudaDriverGetVersion(int *driverVersion) {
-  *driverVersion = oz_simulating("old-driver") ? 11040 : CUDART_VERSION;
+  *driverVersion =
+      oz_simulating("old-driver") ? 11040 : CUDART_VERSION + 10 * oz_simulating("new-driver");
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
   *prop =
       (struct cudaDeviceProp){.name = "Simulated GPU", .major = oz_simulating("old-gpu") ? 6 : 9};
+  if (oz_simulating("no-tensor-cores"))
+    *prop = (struct cudaDeviceProp){.name = "Simulated GPU GTX 1660", .major = 7, .minor = 5};
   return cudaSuccess;
 }
 
@@ -70,12 +80,19 @@ const char *cudaGetErrorString(cudaError_t error) {
 void oz_simulated_queue(cudaStream_t stream, void (*func)(const void *data), const void *data,
                         size_t size) {
   g_assert_nonnull(stream);
-  Work work = {func, g_memdup2(data, size)};
+  if (COMPUTES_NOTHING)
+    return;
+  Work work = {func, g_memdup2(data, size), size};
+  if (stream->recording != NULL) {
+    g_array_append_val(stream->recording, work);
+    return;
+  }
   g_queue_push_tail(&stream->work, g_memdup2(&work, sizeof work));
   stream->queued++;
 }
 
 static void finish_until(cudaStream_t stream, guint64 position) {
+  g_assert_null(stream->recording);
   for (; stream->finished < position; stream->finished++) {
     g_autofree Work *work = g_queue_pop_head(&stream->work);
     work->func(work->data);
@@ -104,6 +121,48 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   cudaDeviceSynchronize();
   streams = g_list_remove(streams, stream);
   g_free(stream);
+  return cudaSuccess;
+}
+
+static void work_clear(gpointer data) {
+  g_free(((Work *)data)->data);
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+  g_assert_null(stream->recording);
+  stream->recording = g_array_new(FALSE, FALSE, sizeof(Work));
+  g_array_set_clear_func(stream->recording, work_clear);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph) {
+  g_autoptr(GArray) recording = g_steal_pointer(&stream->recording);
+  *pGraph = oz_simulating("no-recording") ? NULL : (cudaGraph_t)g_array_ref(recording);
+  return *pGraph != NULL ? cudaSuccess : cudaErrorStreamCaptureInvalidated;
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                 unsigned long long flags) {
+  *pGraphExec = (cudaGraphExec_t)g_array_ref((GArray *)graph);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  g_array_unref((GArray *)graph);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
+  g_array_unref((GArray *)graphExec);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
+  const GArray *recording = (GArray *)graphExec;
+  for (guint i = oz_simulating("wrong-replay") ? recording->len / 2 : 0; i < recording->len; i++) {
+    const Work *work = &g_array_index(recording, Work, i);
+    oz_simulated_queue(stream, work->func, work->data, work->size);
+  }
   return cudaSuccess;
 }
 
@@ -148,11 +207,13 @@ static cudaError_t allocate(void **memory, size_t size, gboolean on_device) {
   size_t most = oz_simulating("no-memory")       ? 0
                 : oz_simulating("little-memory") ? (32 << 20) + 150000
                                                  : G_MAXSIZE;
-  if (on_device && size > most)
+  /* A scan's buffer for labels is the only pinned one of 4 MB. */
+  if ((on_device && size > most) || (size == 4 << 20 && oz_simulating("no-room-for-scans")))
     return cudaErrorMemoryAllocation;
   guint8 *block = g_aligned_alloc(1, GUARD + size + GUARD, GUARD);
-  memset(block, NOT_A_NUMBER, GUARD + size + GUARD);
-  Allocation allocation = { *memory = block + GUARD, size, on_device};
+  memset(block, NOT_A_NUMBER, COMPUTES_NOTHING ? GUARD : GUARD + size);
+  memset(block + GUARD + size, NOT_A_NUMBER, GUARD);
+  Allocation allocation = { *memory = block + GUARD, size, on_device, FALSE};
   allocations = g_list_prepend(allocations, g_memdup2(&allocation, sizeof allocation));
   return cudaSuccess;
 }
@@ -216,12 +277,43 @@ static void copy(const void *data) {
     memset(job->to, job->value, job->size);
 }
 
+/* Organs in slices of 512 by 512: a tenth of the voxels, in half of the rows. */
+static void draw_labels(guint16 *labels, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const size_t x = i % 512, y = i / 512 % 512;
+    labels[i] = x >= 200 && x < 300 && y >= 128 && y < 384 ? 1 + (y - 128) / 32 : 0;
+  }
+}
+
+/* What a copy costs the host, if the device takes no time. The driver passes ordinary memory
+ * through a pinned buffer of its own. */
+static void copy_on_host(void *to, const char *from, size_t count, enum cudaMemcpyKind kind) {
+  static char staging[1 << 20];
+  static char *volatile buffer = staging;
+  Allocation *pinned =
+      find_allocation(kind == cudaMemcpyDeviceToHost ? to : (const void *)from, count);
+  if (kind == cudaMemcpyHostToDevice && pinned == NULL) {
+    for (size_t done = 0; done < count; done += sizeof staging)
+      memcpy(buffer, from + done, MIN(sizeof staging, count - done));
+  } else if (kind == cudaMemcpyDeviceToHost && pinned == NULL) {
+    memset(to, 0, count);
+  } else if (kind == cudaMemcpyDeviceToHost && !pinned->has_labels) {
+    draw_labels((guint16 *)pinned->start, pinned->size / sizeof(guint16));
+    pinned->has_labels = TRUE;
+  }
+}
+
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream) {
   if (kind != cudaMemcpyDeviceToHost)
     oz_simulated_assert_on_device(dst, count, 1);
   if (kind != cudaMemcpyHostToDevice)
     oz_simulated_assert_on_device(src, count, 1);
+  if (COMPUTES_NOTHING)
+    copy_on_host(dst, src, count, kind);
+  const Allocation *to = find_allocation(dst, count);
+  if (oz_simulating("wrong-download") && to != NULL && !to->on_device && to->size == 4 << 20)
+    src = NULL;
   oz_simulated_queue(stream, copy, &(Copy){dst, src, 0, count}, sizeof(Copy));
   return cudaSuccess;
 }
