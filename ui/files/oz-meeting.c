@@ -134,12 +134,15 @@ static gboolean write_playlist(gpointer data, const char *path, GError **error) 
   static guint64 last_number;
   static guint last_path;
   const Writing *writing = data;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-  if (writing->number < last_number && g_str_hash(path) == last_path)
-    return TRUE;
-  last_number = writing->number;
-  last_path = g_str_hash(path);
-  return oz_review_format_write(writing->text, path, error);
+  gboolean is_written = TRUE;
+  g_mutex_lock(&lock);
+  if (writing->number > last_number || g_str_hash(path) != last_path) {
+    last_number = writing->number;
+    last_path = g_str_hash(path);
+    is_written = oz_review_format_write(writing->text, path, error);
+  }
+  g_mutex_unlock(&lock);
+  return is_written;
 }
 
 void oz_meeting_changed(OzFeatureHost *host) {

@@ -112,3 +112,15 @@ gboolean oz_view_3d_is_drawn(OzView3d *self) {
   return !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
          (self->job == NULL && oz_frame_results_is_up_to_date(self->results));
 }
+
+/* A video has no use for drafts. */
+void oz_view_3d_turn(OzView3d *self, double degrees) {
+  oz_view_3d_set_spinning(self, FALSE);
+  oz_camera_rotate(&self->camera, degrees, 0);
+  if (self->picture == NULL) {
+    oz_view_3d_repaint(self);
+    return;
+  }
+  g_clear_handle_id(&self->refine_timer, g_source_remove);
+  start(self, FINE_SAMPLES);
+}

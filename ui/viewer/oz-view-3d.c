@@ -85,12 +85,6 @@ void oz_view_3d_set_spinning(OzView3d *self, gboolean spinning) {
   gtk_toggle_button_set_active(self->spin_button, spinning);
 }
 
-void oz_view_3d_turn(OzView3d *self, double degrees) {
-  oz_view_3d_set_spinning(self, FALSE);
-  oz_camera_rotate(&self->camera, degrees, 0);
-  oz_view_3d_repaint(self);
-}
-
 static void spin_toggled_cb(OzView3d *self) {
   oz_view_3d_set_spinning(self, gtk_toggle_button_get_active(self->spin_button));
 }
@@ -160,7 +154,9 @@ static void allocate_children(GtkWidget *widget, int width, int height) {
 
 void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
   GtkWidget *widget = GTK_WIDGET(self);
-  if (self->picture != NULL) {
+  if (self->picture != NULL && scale == 1) {
+    draw(self, snapshot, self->pixels);
+  } else if (self->picture != NULL) {
     OzCamera camera = oz_camera_magnify(&self->shown_camera, scale);
     g_autoptr(OzPicture3d) picture = oz_render_3d_new(self->scene, &camera, 2);
     cairo_surface_t *pixels = oz_view_3d_pixels_new(picture);

@@ -145,6 +145,13 @@ static void encoded_cb(gpointer owner, gpointer data, const GError *error) {
   }
 }
 
+/* At any other scale than the screen's, the surfaces would be drawn again on the main thread. */
+static int choose_scale(const Recorder *self) {
+  const gboolean is_small =
+      gtk_widget_get_width(GTK_WIDGET(self->window->viewer)) <= WIDEST_DOUBLED;
+  return is_small && !gtk_widget_get_mapped(GTK_WIDGET(get_view_3d(self))) ? 2 : 1;
+}
+
 /* The next step is laid out while the encoder takes the last. */
 static gboolean tick_cb(GtkWidget *window, GdkFrameClock *clock, gpointer data) {
   static const OzJobKind kind = {encode_worker, encoded_cb, encoding_unref};
@@ -155,10 +162,9 @@ static gboolean tick_cb(GtkWidget *window, GdkFrameClock *clock, gpointer data) 
   }
   if (self->job != NULL || !oz_view_3d_is_drawn(get_view_3d(self)))
     return G_SOURCE_CONTINUE;
-  OzViewer *viewer = self->window->viewer;
   if (self->step < self->n_steps)
-    self->encoding->picture = oz_viewer_take_scaled_picture(
-        viewer, gtk_widget_get_width(GTK_WIDGET(viewer)) <= WIDEST_DOUBLED ? 2 : 1);
+    self->encoding->picture =
+        oz_viewer_take_scaled_picture(self->window->viewer, choose_scale(self));
   oz_job_start(&self->job, &kind, self, g_rc_box_acquire(self->encoding));
   gtk_progress_bar_set_fraction(self->bar, (double)self->step / self->n_steps);
   if (++self->step < self->n_steps)

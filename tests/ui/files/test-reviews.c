@@ -315,6 +315,24 @@ static void test_error_strips_follow_the_truth(void) {
   oz_test_window_close();
 }
 
+/* Its length in seconds. */
+static double measure_video(const char *name) {
+  const char *probe[] = {"ffprobe",
+                         "-v",
+                         "error",
+                         "-show_entries",
+                         "stream=codec_name,pix_fmt,duration",
+                         "-of",
+                         "csv=p=0",
+                         oz_test_path(name),
+                         NULL};
+  g_autofree char *found = NULL;
+  g_assert_true(g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &found,
+                             NULL, NULL, NULL));
+  g_assert_true(g_str_has_prefix(found, "h264,yuv420p,"));
+  return g_ascii_strtod(strrchr(found, ',') + 1, NULL);
+}
+
 static void test_video(void) {
   oz_test_window_start_with_mask();
   g_object_set(oz_state_get_display(state), "layout", OZ_PLANE_AXIAL, NULL);
@@ -326,21 +344,8 @@ static void test_video(void) {
   OZ_WAIT_UNTIL(sees("Saved “scroll.mp4”"));
   g_assert_cmpmem(oz_state_get_crosshair_voxel(state), sizeof in_node, in_node, sizeof in_node);
 
-  const char *probe[] = {"ffprobe",
-                         "-v",
-                         "error",
-                         "-show_entries",
-                         "stream=codec_name,pix_fmt,duration",
-                         "-of",
-                         "csv=p=0",
-                         oz_test_path("scroll.mp4"),
-                         NULL};
-  g_autofree char *found = NULL;
-  g_assert_true(g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &found,
-                             NULL, NULL, NULL));
-  g_assert_true(g_str_has_prefix(found, "h264,yuv420p,"));
   /* The cyst's six slices of 4 mm, at 25 mm a second. */
-  g_assert_cmpfloat_with_epsilon(g_ascii_strtod(strrchr(found, ',') + 1, NULL), 0.96, 0.05);
+  g_assert_cmpfloat_with_epsilon(measure_video("scroll.mp4"), 0.96, 0.05);
 
   /* The cyst lies at the patient's right, which is on the left. */
   g_autofree char *grey_path = oz_test_scratch_file("grey");
@@ -363,6 +368,13 @@ static void test_video(void) {
                              NULL, NULL, NULL));
   g_autofree char *halves = read_text("grey");
   g_assert_cmpint((guchar)halves[0], >, (guchar)halves[1] + 3);
+
+  oz_test_window_set_scan(oz_test_cyst_image(4), "cine.nii");
+  activate("export-video");
+  oz_user_answer("Export a Video", "Cine…");
+  choose("cine.mp4");
+  OZ_WAIT_UNTIL(sees("Saved “cine.mp4”"));
+  g_assert_cmpfloat_with_epsilon(measure_video("cine.mp4"), 4, 0.05);
   close_other_windows();
   oz_test_window_close();
 }
