@@ -190,6 +190,8 @@ static void test_attention(const OzTestBackend *test) {
 }
 
 static void test_pooling(const OzTestBackend *test) {
+  /* A mean near zero enlarges the rounding, so each back end gets the same values. */
+  g_rand_set_seed(seeded, 1);
   OzTensor (*const pools[])(OzGraph *, OzTensor) = {oz_graph_global_mean, oz_graph_global_max,
                                                     oz_graph_mean_and_max};
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
@@ -244,8 +246,6 @@ static void test_mirror_and_offset(const OzTestBackend *test) {
 
 /* Tensors with all manner of lifetimes, to try fusion and the memory plan. */
 static void test_random_graphs(const OzTestBackend *test) {
-  /* Some graphs enlarge the rounding, so each back end gets the same, whatever ran before. */
-  g_rand_set_seed(seeded, 1);
   for (int round = 0; round < 30; round++) {
     OzGraph *graph = oz_graph_new((OzTensorShape){{1, 4, 6}, 8});
     OzTensor made[16] = {OZ_INPUT};

@@ -1,13 +1,13 @@
-/* bench-device IMAGE MODEL cpu|cuda: prints, as JSON, how quickly a device takes the image,
- * enlarged to 512 x 512 x 150, from memory to mask, and how well
- * its mask agrees with the CPU's. */
+/* bench-device IMAGE MODEL cpu|cuda|host: prints, as JSON, how quickly a device takes the image,
+ * enlarged to 512 x 512 x 150, from memory to mask, and how well its mask agrees with the CPU's.
+ * With "host", ORGANZA_GPU_BACKEND names a device that takes no time, whose mask means nothing. */
 #include <math.h>
 
 #include "engine/io/oz-io.h"
 #include "engine/metrics/oz-compare.h"
 #include "engine/segment/oz-segmenter.h"
 
-#define WARM_RUNS 3
+#define WARM_RUNS 5
 
 static OzImage *enlarge(const OzImage *image) {
   OzGrid grid = {.size = {512, 512, 150}};
@@ -56,11 +56,13 @@ int main(int argc, char **argv) {
   g_autoptr(OzImage) image = enlarge(loaded);
   g_autoptr(OzModel) model = oz_model_load(argv[2], &error);
   g_assert_no_error(error);
-  OzDeviceChoice device = g_str_equal(argv[3], "cuda") ? OZ_DEVICE_CUDA : OZ_DEVICE_CPU;
+  OzDeviceChoice device = g_str_equal(argv[3], "cpu") ? OZ_DEVICE_CPU : OZ_DEVICE_CUDA;
+  const gboolean compares = !g_str_equal(argv[3], "host");
 
   g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   OzSegmentReport cold, warm;
-  g_autoptr(OzMask) on_cpu = segment(segmenter, image, model, OZ_DEVICE_CPU, NULL);
+  g_autoptr(OzMask) on_cpu =
+      compares ? segment(segmenter, image, model, OZ_DEVICE_CPU, NULL) : NULL;
   oz_segmenter_unload(segmenter);
   g_autoptr(OzMask) mask = segment(segmenter, image, model, device, &cold);
   double fastest = INFINITY;
@@ -70,6 +72,6 @@ int main(int argc, char **argv) {
   }
   g_print("{\"device\": \"%s\", \"cold_s\": %f, \"warm_s\": %f,  "
           "\"lowest_dice\": %f}\n",
-          cold.device, cold.seconds, fastest, lowest_dice(mask, on_cpu));
+          cold.device, cold.seconds, fastest, compares ? lowest_dice(mask, on_cpu) : 0);
   return 0;
 }
