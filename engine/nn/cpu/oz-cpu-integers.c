@@ -217,7 +217,6 @@ ALWAYS_INLINE void multiply_strip(const OzIntegerProduct *p, const Columns *colu
                                   const size_t vectors) {
   OzSimd sums[HEIGHT][MOST_VECTORS] = {0};
   const size_t row_step = p->row_step;
-  const float *ahead = columns->weights[0] + vectors * p->panel_step;
   size_t tap = 0, at = 0;
   do {
     const gint16 *a = p->a + row * row_step + p->taps[tap], *end = a + p->n_inputs;
@@ -228,7 +227,8 @@ ALWAYS_INLINE void multiply_strip(const OzIntegerProduct *p, const Columns *colu
         w[v] = (OzIntSimd)oz_simd_load(columns->weights[v] + at);
         /* With few rows, AVX-512 would wait for the weights of the next columns. */
         if (OZ_LANES == 16 && vectors > 1)
-          __builtin_prefetch(ahead + (at * vectors + v * PANEL), 0, 2);
+          __builtin_prefetch(columns->weights[0] + (p->panel_step + at) * vectors + v * PANEL, 0,
+                             2);
       }
 #pragma GCC unroll 8
       for (size_t r = 0; r < HEIGHT; r++) {
