@@ -92,9 +92,7 @@ static void read_settings(OzEdit *self, OzOperation *operation) {
     operation->kind = OZ_OPERATION_REMOVE_SMALL;
     operation->ml = gtk_adjustment_get_value(options->least_ml);
   } else if (self->tool == OZ_EDIT_COMBINE) {
-    operation->kind =
-        OZ_OPERATION_ADD +
-        gtk_drop_down_get_selected(GTK_DROP_DOWN(oz_edit_get_widget(self, "combination")));
+    operation->kind = OZ_OPERATION_ADD + gtk_drop_down_get_selected(options->combination);
   }
   operation->axis = is_on(options->all_slices) ? OZ_ALL_SLICES : self->seed_axis;
 }

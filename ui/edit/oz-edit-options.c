@@ -356,9 +356,9 @@ void oz_edit_init_options(OzEdit *self) {
   options->lowest = bind(self, "lowest", "value-changed");
   options->highest = bind(self, "highest", "value-changed");
   options->least_ml = bind(self, "least_ml", "value-changed");
-  bind(self, "combination", "notify::selected");
-  bind(self, "corrects", "toggled");
-  bind(self, "all_frames", "toggled");
+  options->combination = bind(self, "combination", "notify::selected");
+  options->corrects = bind(self, "corrects", "toggled");
+  options->all_frames = bind(self, "all_frames", "toggled");
   options->sphere = bind(self, "sphere", "toggled");
   options->erase = bind(self, "erase", NULL);
   options->all_slices = bind(self, "all_slices", "toggled");

@@ -174,7 +174,8 @@ OzEditPreview *oz_edit_preview_new(OzEdit *edit, void (*changed)(OzEdit *edit)) 
 }
 
 static gboolean is_current(const OzEditPreview *self) {
-  return self->layer == oz_edit_get_mask(self->edit) && self->revision == self->layer->revision;
+  return self->layer != NULL && self->layer == oz_edit_get_mask(self->edit) &&
+         self->revision == self->layer->revision;
 }
 
 /* The last label edit stays on view until the next is ready, so that nothing flickers. */

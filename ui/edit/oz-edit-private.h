@@ -37,7 +37,7 @@ typedef struct {
 /* The row of controls above the panes, which holds the tools' settings. */
 typedef struct {
   GtkBuilder *builder;
-  GtkDropDown *structure, *over;
+  GtkDropDown *structure, *over, *combination;
   GtkStringList *structure_names, *over_names;
   GArray *labels; /* guint16: of the structures in both lists */
   gboolean is_updating;
@@ -45,6 +45,7 @@ typedef struct {
   guint n_over_heads;                           /* entries before the structures */
   GtkAdjustment *diameter, *low, *high, *tolerance, *reach, *amount, *lowest, *highest, *least_ml;
   GtkToggleButton *sphere, *erase, *all_slices, *whole_island, *relabel, *grow, *shrink;
+  GtkToggleButton *corrects, *all_frames;
   GtkCheckButton *limited;
   GtkLabel *status, *neighbours, *slices;
 } OzEditOptions;

@@ -134,7 +134,7 @@ static void run(OzPromptTool *self, Stage stage) {
 /* A correction has no coarse stage. */
 static void run_anew(OzPromptTool *self) {
   oz_job_cancel(&self->running);
-  self->carries = is_on(self, "all_frames");
+  self->carries = gtk_toggle_button_get_active(self->edit->options.all_frames);
   if (self->prompter != NULL && self->prompts->len > 0)
     run(self, self->start->len > 0 ? STAGE_FINE : STAGE_COARSE);
 }
@@ -213,7 +213,7 @@ static const OzLabelStats *find_present(OzPromptTool *self) {
 
 static GArray *find_start(OzPromptTool *self) {
   const OzLabelStats *present = find_present(self);
-  if (present == NULL || !is_on(self, "corrects"))
+  if (present == NULL || !gtk_toggle_button_get_active(self->edit->options.corrects))
     return oz_row_runs_new();
   return oz_row_runs_of_label(oz_edit_get_mask(self->edit)->on_image->labels[self->frame],
                               &get_image(self)->grid, &present->box, self->label);
@@ -261,7 +261,8 @@ void oz_edit_update_prompts(OzEdit *edit) {
   follow_selection(self);
   if (self->prompts->len == 0)
     return;
-  if (prepare(self) || self->carries != is_on(self, "all_frames"))
+  if (prepare(self) ||
+      self->carries != gtk_toggle_button_get_active(self->edit->options.all_frames))
     ask(self);
   else
     show_answer(self, self->running == NULL && self->preparing == NULL);
@@ -386,11 +387,13 @@ static void hover_cb(gpointer data, const OzPointer *pointer) {
 
 static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifiers) {
   OzPromptTool *self = data;
-  if (key == GDK_KEY_Escape && self->gesture.points->len > 0)
+  if (key == GDK_KEY_Escape && self->gesture.points->len > 0) {
     g_array_set_size(self->gesture.points, 0);
-  else if (self->prompts->len == 0)
+    return TRUE;
+  }
+  if (self->prompts->len == 0)
     return FALSE;
-  else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
+  if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
     oz_edit_preview_apply(self->edit->preview);
   else if (key == GDK_KEY_Escape)
     oz_edit_cancel_preview(self->edit);
@@ -403,8 +406,8 @@ static gboolean key_pressed_cb(gpointer data, guint key, GdkModifierType modifie
   return TRUE;
 }
 
-static void draw_cb(gpointer data, const OzView *view, cairo_t *cr) {
-  OzPromptTool *self = data;
+void oz_edit_draw_prompts(gpointer edit, const OzView *view, cairo_t *cr) {
+  OzPromptTool *self = ((OzEdit *)edit)->prompts;
   for (guint i = 0; is_shown(self) && i < self->prompts->len; i++)
     oz_prompt_mark_draw(self->prompts->pdata[i], self->prompts->pdata[i] == self->hovered, view,
                         cr);
@@ -441,8 +444,4 @@ void oz_edit_add_prompts(OzEdit *edit) {
   self->gesture.points = g_array_new(FALSE, FALSE, sizeof(double[3]));
   oz_feature_host_add_tool(edit->host, &tool, oz_edit_get_widget(edit, "options"), self);
   oz_state_connect(edit->state, "notify::hide-identity", G_CALLBACK(offer_card_cb), edit);
-}
-
-void oz_edit_draw_prompts(gpointer edit, const OzView *view, cairo_t *cr) {
-  draw_cb(((OzEdit *)edit)->prompts, view, cr);
 }

@@ -100,7 +100,7 @@ OzPrompt *oz_prompt_gesture_end(OzPromptGesture *self) {
 
 /* Gives its place on screen, and how many slices it lies from the one on view: 0 when in that. */
 static double locate(const OzPrompt *prompt, guint index, const OzView *view, double screen[2]) {
-  const double *point = prompt->points[index % prompt->n_points];
+  const double *point = prompt->points[index < prompt->n_points ? index : 0];
   const double away = oz_view_grid_to_screen(view, point, screen) - view->slice;
   if (prompt->kind == OZ_PROMPT_ENCLOSURE)
     return fabs(away) < 0.5 ? 0 : away;

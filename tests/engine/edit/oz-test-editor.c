@@ -243,7 +243,8 @@ static gboolean try_operation(OzTestEditor *self, OzOperationKind kind) {
   operation.ml = pick(self, 300) / 1000.0;
   operation.step = 2 * pick(self, 2) - 1;
   operation.other_label = pick_label(self);
-  g_autoptr(OzOperand) operand = operation.operand = pick_operand(self);
+  g_autoptr(OzOperand) operand = pick_operand(self);
+  operation.operand = operand;
   const int n_steps = self->n_steps;
   oz_test_editor_operate(self, &operation, NULL);
   return self->n_steps > n_steps;

@@ -103,7 +103,7 @@ static void assert_covers(const OzPrompt *prompt, OzPromptKind kind, OzVec3 from
   g_assert_cmpint(prompt->kind, ==, kind);
   g_assert_cmpmem(&box, sizeof box, &expected, sizeof expected);
   g_assert_cmpint(oz_row_runs_count(prompt->runs), ==,
-                  oz_box_size(&box, 0) * oz_box_size(&box, 1) * oz_box_size(&box, 2));
+                  (gint64)oz_box_size(&box, 0) * oz_box_size(&box, 1) * oz_box_size(&box, 2));
 }
 
 static void click(OzPlane plane, OzVec3 point, OzPromptKind kind) {
@@ -186,7 +186,7 @@ static void test_oblique(void) {
       {21.5, 21.5, 15.5}, {27.5, 27.5, 15.5}, {27.5, 27.5, 24.5}, {21.5, 21.5, 24.5}};
   oz_user_click(oz_user_find(window, "prompt_lasso"));
   const OzPrompt *prompt = drag(plane, lasso, 4);
-  g_assert_cmpint(oz_row_runs_count(prompt->runs), ==, 6 * 9);
+  g_assert_cmpint(oz_row_runs_count(prompt->runs), ==, 54); /* 6 columns of 9 */
   for (guint i = 0; i < prompt->runs->len; i++) {
     const OzRowRun *run = &g_array_index(prompt->runs, OzRowRun, i);
     const OzVec3 point = oz_vec3_of_voxel(&axial.grid, (int[]){run->x, run->y, run->z});
