@@ -95,6 +95,20 @@ char *oz_cohort_view_find_place(const OzCohortView *self, const OzMaskLayer *lay
 
 /* Marks */
 
+/* An acceptance names a file, and so must not go to what someone has saved there since the user
+ * opened it. Saving asks before it replaces that. */
+static void show_newer_mask(OzCohortView *self, const OzMaskLayer *layer) {
+  oz_feature_host_show_toast(self->host, _("Not accepted, since the mask has been saved anew"));
+  oz_cohort_view_update(self);
+  if (layer->unsaved) {
+    g_action_group_activate_action(G_ACTION_GROUP(self->host), "save", NULL);
+    return;
+  }
+  g_autofree char *id = g_strdup(self->current);
+  self->needs_reopening = TRUE;
+  oz_cohort_view_open_case(self, id, NULL);
+}
+
 void oz_cohort_view_mark(OzCohortView *self, OzReviewDecision decision) {
   OzMaskLayer *layer = oz_feature_host_get_layer(self->host, OZ_ROLE_MASK);
   g_autofree char *slices = list_slices(self);
@@ -109,6 +123,12 @@ void oz_cohort_view_mark(OzCohortView *self, OzReviewDecision decision) {
   } else if (saves && g_strcmp0(place, OZ_RESULTS_CONSENSUS) != 0) {
     g_free(place);
     place = oz_annotator_masks_get_place(oz_annotator_claim_author(self->worklist->folder));
+  }
+  g_autofree char *shown_place = layer != NULL ? oz_cohort_view_find_place(self, layer) : NULL;
+  if (decision == OZ_CASE_ACCEPTED && shown_place != NULL && g_str_equal(shown_place, place) &&
+      !oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(layer->path))) {
+    show_newer_mask(self, layer);
+    return;
   }
   const gboolean is_stored =
       oz_cohort_view_change(self, &(OzWorklistChange){.id = self->current,

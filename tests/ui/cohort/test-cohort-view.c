@@ -1,5 +1,6 @@
 /* Working through a cohort in the real window. Needs an X server and xdotool. */
 #include "engine/cohort/oz-annotator.h"
+#include "engine/cohort/oz-correction.h"
 #include "engine/labels/oz-runs.h"
 #include "tests/support/oz-cases.h"
 #include "tests/support/oz-test-window.h"
@@ -543,6 +544,38 @@ static void test_two_annotators_reach_a_consensus(void) {
   oz_test_window_close();
 }
 
+static void save_as_ann(guint16 label) {
+  g_autoptr(OzMask) mask =
+      oz_io_load_mask(oz_state_get_layer(state, OZ_ROLE_MASK)->path, NULL, NULL);
+  mask->labels[0][0] = label;
+  g_assert_true(oz_annotator_use_name("Ann", NULL));
+  oz_worklist_unref(oz_correction_store(cohort_view()->worklist, "a", get_result("a")->scan_id,
+                                        "annotators/Ann", mask, NULL));
+  g_assert_true(oz_annotator_use_name("", NULL));
+}
+
+static void test_only_what_was_seen_is_accepted(void) {
+  write_three_cases();
+  start("*Scored 3 of 3*");
+  act("next-unreviewed");
+  wait_for_case("a");
+  save_as_ann(0);
+  act("next-case");
+  wait_for_case("b<i>&");
+  act("previous-case");
+  OZ_WAIT_UNTIL(is_idle() && shows("Ann/a.nii.gz"));
+  save_as_ann(4);
+  act("accept-case");
+  OZ_WAIT_UNTIL(is_idle() && oz_state_get_layer(state, OZ_ROLE_MASK)->mask->labels[0][0] == 4);
+  const OzDigest scan_id = get_result("a")->scan_id;
+  g_assert_cmpint(oz_worklist_get_review(cohort_view()->worklist, "a", scan_id)->decision, !=,
+                  OZ_CASE_ACCEPTED);
+  act("accept-case");
+  g_assert_cmpint(oz_worklist_get_review(cohort_view()->worklist, "a", scan_id)->decision, ==,
+                  OZ_CASE_ACCEPTED);
+  oz_test_window_close();
+}
+
 static void test_a_long_list_is_whole(void) {
   for (int i = 0; i < 260; i++) {
     g_autofree char *name = g_strdup_printf("in/images/c%d.nii", i);
@@ -629,6 +662,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cohort-view/correcting", test_correcting_beside_the_model);
   g_test_add_func("/cohort-view/consensus", test_two_annotators_reach_a_consensus);
   g_test_add_func("/cohort-view/existing-labels", test_existing_labels_are_accepted_or_corrected);
+  g_test_add_func("/cohort-view/accept-what-was-seen", test_only_what_was_seen_is_accepted);
   g_test_add_func("/cohort-view/long-list", test_a_long_list_is_whole);
   g_test_add_func("/cohort-view/others-marks", test_others_marks_arrive);
   g_test_add_func("/cohort-view/protocol", test_every_case_starts_with_the_protocol);
