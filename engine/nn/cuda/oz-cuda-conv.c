@@ -126,7 +126,10 @@ static gboolean describe_fusion(OzCudaConv *conv, const OzCudaCall *call, GError
   const OzTensorShape one_position = {{1, 1, 1}, call->node.shape.channels};
   const cudnnActivationMode_t mode =
       call->node.activation == OZ_RELU ? CUDNN_ACTIVATION_RELU : CUDNN_ACTIVATION_IDENTITY;
-  return describe_tensor(&conv->bias_shape, 1, one_position, 2, error) &&
+  /* cuDNN does not promise to ignore a NaN in a residual whose share is 0. */
+  const size_t bytes = oz_shape_count(call->node.shape) * call->batch * sizeof *call->out;
+  return oz_cuda_check(cudaMemsetAsync(call->out, 0, bytes, conv->device->compute), error) &&
+         describe_tensor(&conv->bias_shape, 1, one_position, 2, error) &&
          oz_cudnn_check(cudnnCreateActivationDescriptor(&conv->activation), error) &&
          oz_cudnn_check(
              cudnnSetActivationDescriptor(conv->activation, mode, CUDNN_NOT_PROPAGATE_NAN, 0),
@@ -172,7 +175,7 @@ void oz_cuda_conv_free(OzCudaConv *conv) {
 
 static cudnnStatus_t run_fused(const OzCudaConv *conv, const OzCudaCall *call) {
   const float one = 1, residual_share = call->b != NULL ? 1 : 0;
-  /* With a share of 0 the residual is not read, but it may not be NULL. */
+  /* The residual may not be NULL, so without one the output stands in for it. */
   return cudnnConvolutionBiasActivationForward(
       conv->device->cudnn, &one, conv->input, call->a, conv->filter, conv->weight,
       conv->convolution, conv->algorithm, conv->workspace.data, conv->workspace.size,

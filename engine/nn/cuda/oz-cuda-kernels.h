@@ -124,4 +124,15 @@ void oz_cuda_choose_labels(const OzCudaLabelling *job, cudaStream_t stream);
 void oz_cuda_zoom(const OzZooming *zooming, cudaStream_t stream);
 void oz_cuda_convert(const float *from, OzCudaValue *to, size_t count, cudaStream_t stream);
 
+/* A convolution's weights, from panels of `length` to [output][tap][input], or if it is transposed,
+ * to [input][tap][output]. */
+typedef struct {
+  const float *panels;
+  size_t outputs, taps, inputs, length;
+  gboolean transposed;
+  OzCudaValue *out;
+} OzCudaPanels;
+
+void oz_cuda_lay_out(const OzCudaPanels *job, cudaStream_t stream);
+
 G_END_DECLS

@@ -82,19 +82,25 @@ static gboolean upload(const OzCudaNetwork *network, float **values, size_t coun
   return *values != NULL;
 }
 
-/* The same order, from a patch's panels. */
+/* The same order, from a patch's panels. There are so many that the device lays them out. */
 static OzCudaValue *upload_panels(const OzCudaNetwork *network, const OzNode *node, int inputs,
                                   size_t taps, GError **error) {
-  const size_t outputs = node->shape.channels, count = outputs * taps * inputs;
-  g_autofree OzCudaValue *stored = g_new(OzCudaValue, count);
-  for (size_t o = 0; o < outputs; o++)
-    for (size_t tap = 0; tap < taps; tap++)
-      for (size_t i = 0; i < (size_t)inputs; i++)
-        stored[node->conv.transposed ? (i * taps + tap) * outputs + o
-                                     : (o * taps + tap) * inputs + i] =
-            oz_cuda_value_from_float(node->weight[oz_panel_index(&node->conv, inputs, o, tap, i)]);
-  return oz_cuda_alloc_copy(network->device, network->memory, stored, count * sizeof *stored,
-                            error);
+  g_autoptr(GPtrArray) scratch = oz_cuda_owner_new();
+  OzCudaPanels job = {.panels = node->weight,
+                      .outputs = node->shape.channels,
+                      .taps = taps,
+                      .inputs = inputs,
+                      .length = oz_panel_length(&node->conv, inputs),
+                      .transposed = node->conv.transposed};
+  job.out = oz_cuda_alloc(network->memory, job.outputs * taps * inputs * sizeof *job.out, error);
+  if (job.out == NULL ||
+      !OZ_CUDA_MOVE(network->device, scratch, job.panels, node->n_weights, error))
+    return NULL;
+  oz_cuda_lay_out(&job, network->device->compute);
+  return oz_cuda_check(cudaGetLastError(), error) &&
+                 oz_cuda_check(cudaStreamSynchronize(network->device->compute), error)
+             ? job.out
+             : NULL;
 }
 
 static gboolean upload_conv(const OzCudaNetwork *network, const OzNode *node, OzCudaLayer *layer,

@@ -284,3 +284,20 @@ void oz_cuda_convert(const float *from, OzCudaValue *to, size_t count, cudaStrea
   const Conversion job = {from, to, count};
   LAUNCH(convert, blocks_for(count, BLOCK), 1, BLOCK, stream, job);
 }
+
+KERNEL(lay_out, OzCudaPanels, job) {
+  const size_t i = wide_thread_number(), last = job.transposed ? job.outputs : job.inputs;
+  if (i >= job.outputs * job.taps * job.inputs)
+    return;
+  const size_t first = i / last / job.taps, tap = i / last % job.taps;
+  const size_t output = job.transposed ? i % last : first,
+               input = job.transposed ? first : i % last;
+  store(job.out + i,
+        job.panels[(output / OZ_PANEL * job.length + tap * job.inputs + input) * OZ_PANEL +
+                   output % OZ_PANEL]);
+}
+
+void oz_cuda_lay_out(const OzCudaPanels *job, cudaStream_t stream) {
+  LAUNCH(lay_out, blocks_for(job->outputs * job->taps * job->inputs, BLOCK), 1, BLOCK, stream,
+         *job);
+}

@@ -2,6 +2,7 @@
  * trial scan goes through it twice: resampled, blended and labelled by the host, and by the GPU. */
 #include "engine/segment/patches/oz-patch-self-check.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "engine/base/oz-error.h"
@@ -27,6 +28,12 @@ static OzGrid make_grid(const OzPlans *plans) {
     grid.affine[along][along] = plans->spacing[axis] > 0 ? plans->spacing[axis] * coarseness : 5;
   }
   return grid;
+}
+
+/* Without room for the trial scan the host would blend it again, and so check nothing. */
+static gboolean refuse_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
+                             GError **error) {
+  return oz_fail(error, OZ_ERROR_NO_MEMORY, _("The GPU is out of memory"));
 }
 
 static gboolean check_scan(const OzModelRunner *runner, const OzModel *model, OzProgress progress,
@@ -65,12 +72,13 @@ static gboolean check_scan(const OzModelRunner *runner, const OzModel *model, Oz
     job.channels.voxels[i] = (OzVoxels){values + i * count, OZ_FLOAT32, .slope = 1};
     job.patches.intensities[i] = (OzIntensity){-180, 140, 10, 100};
   }
-  OzBackend through_host = *runner->backend;
+  OzBackend through_host = *runner->backend, on_device = *runner->backend;
   through_host.start_patches = NULL;
+  on_device.run_patch = refuse_patch;
   if (!oz_patch_inference_frame(&through_host, runner->patches, &job, error))
     return FALSE;
   job.labels = labels + count;
-  if (!oz_patch_inference_frame(runner->backend, runner->patches, &job, error))
+  if (!oz_patch_inference_frame(&on_device, runner->patches, &job, error))
     return FALSE;
   double differing = 0;
   for (size_t i = 0; i < count; i++)
