@@ -47,8 +47,8 @@ static void sample_add(Sample *sample, float value) {
 }
 
 /* A lattice of at most `side` by `side` of a slice's voxels. */
-static Sample sample_slice(const OzGrid *grid, const OzVoxels *frame, int axis, int slice,
-                           int side) {
+static Sample sample_rows(const OzGrid *grid, const OzVoxels *frame, int axis, int slice, int side,
+                          gboolean only_middle) {
   const ptrdiff_t strides[3] = {1, grid->size[0], (ptrdiff_t)grid->size[0] * grid->size[1]};
   const int along = axis == 0 ? 1 : 0, down = axis == 2 ? 1 : 2;
   const int column_step = (grid->size[along] - 1) / side + 1;
@@ -56,7 +56,9 @@ static Sample sample_slice(const OzGrid *grid, const OzVoxels *frame, int axis, 
   const int n_columns = (grid->size[along] - 1) / column_step + 1;
   g_autofree float *values = g_new0(float, n_columns);
   Sample sample = {0};
-  for (int row = 0; row < grid->size[down]; row += row_step) {
+  const int middle = grid->size[down] / 2 / row_step * row_step;
+  const int end = only_middle ? middle + 1 : grid->size[down];
+  for (int row = only_middle ? middle : 0; row < end; row += row_step) {
     oz_voxels_read(frame, slice * strides[axis] + row * strides[down], column_step * strides[along],
                    n_columns, values);
     for (int i = 0; i < n_columns; i++)
@@ -65,21 +67,33 @@ static Sample sample_slice(const OzGrid *grid, const OzVoxels *frame, int axis, 
   return sample;
 }
 
-static gboolean shows_tissue(const Sample *sample) {
-  return sample->n_values == LEAST_VALUES_BESIDE_A_GAP &&
-         (double)sample->n_unlike_first >= LEAST_SHARE_BESIDE_A_GAP * (double)sample->count;
+static Sample sample_slice(const OzGrid *grid, const OzVoxels *frame, int axis, int slice,
+                           int side) {
+  return sample_rows(grid, frame, axis, slice, side, FALSE);
+}
+
+static gboolean shows_tissue(const OzGrid *grid, const OzVoxels *frame, int axis, int slice) {
+  const Sample sample = sample_slice(grid, frame, axis, slice, SAMPLES_A_SIDE);
+  return sample.n_values == LEAST_VALUES_BESIDE_A_GAP &&
+         (double)sample.n_unlike_first >= LEAST_SHARE_BESIDE_A_GAP * (double)sample.count;
+}
+
+/* Most slices are not, and the middle row of their lattice shows that at once. */
+static gboolean looks_even(const OzGrid *grid, const OzVoxels *frame, int axis, int slice) {
+  return sample_rows(grid, frame, axis, slice, SAMPLES_A_SIDE, TRUE).n_values == 1 &&
+         sample_slice(grid, frame, axis, slice, SAMPLES_A_SIDE).n_values == 1;
 }
 
 static OzGaps *find_along(const OzGrid *grid, const OzVoxels *frame, int axis) {
   const int n_slices = grid->size[axis];
   OzGaps *gaps = NULL;
   int before = -1; /* the last slice that was not even */
-  gboolean has_tissue_before = FALSE;
   for (int slice = 0; slice < n_slices; slice++) {
-    const Sample sample = sample_slice(grid, frame, axis, slice, SAMPLES_A_SIDE);
-    if (sample.n_values == 1)
+    if (looks_even(grid, frame, axis, slice))
       continue;
-    gboolean is_gap = before < slice - 1 && has_tissue_before && shows_tissue(&sample);
+    gboolean is_gap = before >= 0 && before < slice - 1 &&
+                      shows_tissue(grid, frame, axis, before) &&
+                      shows_tissue(grid, frame, axis, slice);
     for (int inside = before + 1; is_gap && inside < slice; inside++)
       is_gap = sample_slice(grid, frame, axis, inside, G_MAXINT).n_values == 1;
     if (is_gap && gaps == NULL) {
@@ -90,7 +104,6 @@ static OzGaps *find_along(const OzGrid *grid, const OzVoxels *frame, int axis) {
     for (int inside = before + 1; is_gap && inside < slice; inside++)
       gaps->blank[inside] = TRUE;
     before = slice;
-    has_tissue_before = shows_tissue(&sample);
   }
   return gaps;
 }
