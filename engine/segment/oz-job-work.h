@@ -5,7 +5,7 @@
 #include "engine/segment/oz-frame-job.h"
 
 /* For one thread in a second, where nothing has been measured. */
-#define OZ_USUAL_CPU_RATE 3e10
+#define OZ_USUAL_CPU_RATE 5e10
 
 double oz_job_work_of_graph(const OzGraph *graph);
 
