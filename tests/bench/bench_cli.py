@@ -28,7 +28,7 @@ SHAPE = (512, 512, 150)
 NOISE_HU = 15
 LEAST_SPEED_UP = 8
 MOST_PEAK_MB = 600
-BUDGET_GFLOP = 1000
+BUDGET_GFLOP = 300
 
 Scores = dict[int, dict[str, float]]
 
@@ -181,6 +181,7 @@ def bench_segment(program: Path, folder: Path) -> bool:
     growth = (long[1] - short[1]) / (9 * 4 * np.prod(SHAPE) / 1e6)
     budget = sgemm_seconds()
     print(f"  {BUDGET_GFLOP} GFLOP of SGEMM take {budget:.1f} s; the most allowed is that")
+    print(f"  abdomen-ct took the time of {BUDGET_GFLOP * seconds / budget:.0f} GFLOP")
     print(f"  ten times the slices take {long[0] / short[0]:.1f} times as long")
     print(f"  and memory grows by {growth:.2f} of what the image and its labels do")
     return seconds <= budget and peak_mb < MOST_PEAK_MB and long[0] < 12 * short[0] and growth <= 1

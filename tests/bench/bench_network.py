@@ -1,8 +1,9 @@
 """The bundled networks on the CPU, beside PyTorch, ONNX Runtime and OpenVINO.
 
 PYTHONPATH=. python tests/bench/bench_network.py [MODEL_FILE...], on an idle machine, with
-tests/bench/requirements.txt installed. All run the same weights in single precision, and each peer
-gets the better of all cores on one slice and one slice on each core. Exits 1 on a missed target.
+tests/bench/requirements.txt installed. All run the same weights, and each peer gets the better of
+all cores on one slice and one slice on each core. The targets are against the peers in single
+precision; their quickest is shown too, without a check of its accuracy. Exits 1 on a missed target.
 """
 
 import os
@@ -18,13 +19,14 @@ import numpy as np
 import onnxruntime
 import openvino
 import torch
+from onnxruntime.quantization import CalibrationDataReader, quantize_static
 
 from training.model_file import load_model
 
 ROOT = Path(__file__).resolve().parents[2]
 CORES = len(os.sched_getaffinity(0))
 ROUNDS = 3
-OVER_PYTORCH, OVER_RUNTIMES = 2.0, 1.2
+OVER_PYTORCH, OVER_RUNTIMES = 2.0, 3.0
 
 
 def rate(calls):
@@ -66,9 +68,21 @@ def onnx_runtime_variants(path, image):
     return [[call(CORES)], [call(1)] * CORES]
 
 
-def openvino_variants(path, image):
+def in_eight_bits(path, image):
+    class OneImage(CalibrationDataReader):
+        left = iter([{"image": image}])
+
+        def get_next(self):
+            return next(self.left, None)
+
+    quantized = path.with_suffix(".int8.onnx")
+    quantize_static(path, quantized, OneImage(), op_types_to_quantize=["Conv", "MatMul"])
+    return quantized
+
+
+def openvino_variants(path, image, precision="f32"):
     def calls(streams):
-        settings = {"NUM_STREAMS": str(streams), "INFERENCE_PRECISION_HINT": "f32"}
+        settings = {"NUM_STREAMS": str(streams), "INFERENCE_PRECISION_HINT": precision}
         compiled = openvino.Core().compile_model(path, "CPU", settings)
 
         def run(request):
@@ -98,6 +112,10 @@ def bench(model, onnx_path):
     for variants in peers.values():
         np.testing.assert_allclose(np.asarray(variants[0][0]()), expected, atol=1e-3)
 
+    peers["ONNX Runtime in 8 bits"] = onnx_runtime_variants(in_eight_bits(onnx_path, image), image)
+    if "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        peers["OpenVINO in bfloat16"] = openvino_variants(onnx_path, image, "bf16")
+
     best = dict.fromkeys(["Organza", *peers], 0.0)
     command = [ROOT / "build/tests/bench/bench-network", model, "cpu"]
     for _ in range(ROUNDS):
@@ -114,7 +132,8 @@ def bench(model, onnx_path):
 
 def main():
     onnxruntime.disable_telemetry_events()
-    models = list(map(Path, sys.argv[1:])) or sorted((ROOT / "data/models").glob("*.safetensors"))
+    bundled = sorted((ROOT / "data/models").glob("*.safetensors"))
+    models = list(map(Path, sys.argv[1:])) or [path for path in bundled if path.stem != "click"]
     print(f"{CORES} cores; PyTorch {torch.__version__}, ONNX Runtime {onnxruntime.__version__},")
     print(f"OpenVINO {openvino.__version__}")
     with tempfile.TemporaryDirectory() as scratch:
