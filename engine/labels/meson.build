@@ -9,6 +9,7 @@ engine_sources += files(
   'oz-rasterize.c',
   'oz-region.c',
   'oz-rle-mask.c',
+  'oz-row-runs-geometry.c',
   'oz-row-runs.c',
   'oz-runs.c',
   'oz-shape-interpolation.c',

@@ -16,6 +16,7 @@ engine_sources += files(
   'oz-model.c',
   'oz-nnunet.c',
   'oz-plans.c',
+  'oz-prompt-encoding.c',
   'oz-prompt-network.c',
   'oz-rdctrans.c',
   'oz-rexswinunet.c',

@@ -5,6 +5,7 @@
 #include "engine/models/oz-model.h"
 #include "engine/models/oz-nnunet.h"
 #include "engine/models/oz-plans.h"
+#include "engine/models/oz-prompt-encoding.h"
 
 #define OZ_MAX_NEIGHBOURS 64
 
@@ -55,7 +56,8 @@ struct _OzModel {
   OzPreprocessing preprocessing; /* with plans, only `modality` and `acquired_planes` */
   OzPlans *plans;
   OzEnsemble *ensemble;
-  OzTask *task; /* with it, `plans` are those of the first part */
+  OzTask *task;                      /* with it, `plans` are those of the first part */
+  OzPromptEncoding *prompt_encoding; /* of nnInteractive, whose ensemble has one network */
   GPtrArray *structures;
   OzCleanUp *clean_up; /* for each label, and so G_MAXUINT16 + 1 */
 };

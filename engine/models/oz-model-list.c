@@ -65,12 +65,7 @@ OzModel *oz_model_load(const char *name, GError **error) {
 }
 
 OzModel *oz_model_load_promptable(const char *name, GError **error) {
-  g_autoptr(OzModel) model = load_kind(name != NULL ? name : "click", TRUE, error);
-  if (model == NULL || model->plans == NULL)
-    return g_steal_pointer(&model);
-  oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This version of Organza cannot run nnInteractive"));
-  oz_error_name_file(error, model->card.path);
-  return NULL;
+  return load_kind(name != NULL ? name : "click", TRUE, error);
 }
 
 static GPtrArray *list_kind(gboolean promptable, GPtrArray *problems) {

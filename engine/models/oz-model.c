@@ -237,6 +237,19 @@ static gboolean build_promptable(OzModel *model, const Architecture *architectur
   return (model->graph = architecture->build_graph(config, weights, error)) != NULL;
 }
 
+static gboolean read_prompt_encoding(OzModel *model, JsonObject *description, GError **error) {
+  if (!json_object_has_member(description, "prompts"))
+    return TRUE;
+  if (model->structures->len != 1 || model->plans->n_regions > 0)
+    return fail_classes(error);
+  JsonObject *json = oz_json_object(description, "prompts", error);
+  if (json == NULL)
+    return FALSE;
+  model->is_promptable = TRUE;
+  model->prompt_encoding = oz_prompt_encoding_from_json(json, model->plans->n_channels, error);
+  return model->prompt_encoding != NULL;
+}
+
 static OzModel *model_new(void) {
   OzModel *model = g_atomic_rc_box_new0(OzModel);
   model->structures = g_ptr_array_new_with_free_func((GDestroyNotify)oz_structure_free);
@@ -331,10 +344,10 @@ static gboolean read_model(OzModel *model, JsonObject *description, const OzWeig
   if (settings == NULL)
     return FALSE;
   model->card.architecture = g_strdup(architecture->name);
-  model->is_promptable = json_object_has_member(description, "prompts");
   const Family *family = architecture->family;
   return family->read_settings(model, settings, error) &&
          read_structures(model, description, error) && read_card(model, description, error) &&
+         (family != &on_patches || read_prompt_encoding(model, description, error)) &&
          (weights == NULL || family->build(model, architecture, config, weights, error));
 }
 
@@ -391,6 +404,7 @@ static void model_clear(gpointer data) {
     g_clear_pointer(&model->task->parts[i].model, oz_model_unref);
   g_free(model->task);
   g_free(model->plans);
+  g_free(model->prompt_encoding);
   g_ptr_array_unref(model->structures);
   g_free(model->clean_up);
   g_free(model->preprocessing.modality);

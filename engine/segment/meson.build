@@ -55,6 +55,10 @@ engine_parts += static_library(
 engine_parts += static_library(
   'prompt',
   'prompt/oz-field.c',
+  'prompt/oz-interactive-cover.c',
+  'prompt/oz-interactive-marks.c',
+  'prompt/oz-interactive-pass.c',
+  'prompt/oz-interactive.c',
   'prompt/oz-prompt-answer.c',
   'prompt/oz-prompt-pass.c',
   'prompt/oz-prompt.c',

@@ -31,8 +31,7 @@ static float stated_spacing(const OzGrid *grid, int axis, double rounded) {
                                                                                  : length);
 }
 
-/* The whole grid in the network's order, whatever order it is stored in. */
-static OzAxes network_axes(const OzGrid *grid, const OzModel *model) {
+OzAxes oz_sliding_window_find_axes(const OzGrid *grid, const OzModel *model) {
   const OzAxes patient = oz_preprocess_axes(grid, model);
   OzAxes axes = {.origin = patient.origin};
   for (int axis = 0; axis < 3; axis++) {
@@ -97,7 +96,7 @@ gboolean oz_sliding_window_check_size(double x, double y, double z, GError **err
 OzSlidingWindow *oz_sliding_window_new(const OzGrid *grid, const OzBox *subject,
                                        const OzModel *model, GError **error) {
   const OzPlans *plans = model->plans;
-  OzSlidingWindow layout = {.scan = network_axes(grid, model)};
+  OzSlidingWindow layout = {.scan = oz_sliding_window_find_axes(grid, model)};
   oz_sliding_window_crop_axes(&layout.scan, subject);
   double size[3];
   for (int axis = 0; axis < 3; axis++) {
@@ -147,7 +146,7 @@ int oz_sliding_window_thick_axis(OzThickSlices rule, const double from[3], const
 
 void oz_sliding_window_patch_mm(const OzGrid *grid, const OzModel *model, double mm[3]) {
   const OzPlans *plans = model->plans;
-  const OzAxes axes = network_axes(grid, model);
+  const OzAxes axes = oz_sliding_window_find_axes(grid, model);
   for (int axis = 0; axis < 3; axis++)
     mm[axes.grid_axis[axis]] =
         plans->patch[axis] * (plans->spacing[axis] > 0 ? plans->spacing[axis] : axes.spacing[axis]);

@@ -23,6 +23,8 @@ typedef struct {
   int sweep[3];
 } OzSlidingWindow;
 
+/* The whole grid in the network's order, whatever order it is stored in. */
+OzAxes oz_sliding_window_find_axes(const OzGrid *grid, const OzModel *model);
 void oz_sliding_window_reverse_axis(OzAxes *axes, int axis);
 /* `box` is on the grid under the axes. */
 void oz_sliding_window_crop_axes(OzAxes *axes, const OzBox *box);

@@ -5,9 +5,13 @@
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-input-check.h"
+#include "engine/segment/prompt/oz-interactive.h"
 #include "engine/segment/prompt/oz-prompt-answer.h"
 
-/* The answer once a prompt is given: scores, or with a mask to start from, runs. */
+/* The side of the cube in which a click is placed for a model that has no cube of its own. */
+#define CLICK_CUBE 48
+
+/* The answer once a prompt is given: scores, or runs from nnInteractive or a mask to start from. */
 typedef struct {
   OzPrompt *prompt;
   OzField *scores;
@@ -20,6 +24,7 @@ struct _OzPrompter {
   int frame;
   GArray *start; /* or NULL */
   OzPromptPass pass;
+  OzInteractive *interactive; /* NULL for our own kind of model */
 
   GMutex mutex; /* guards the runner, the input and the steps */
   GArray *steps;
@@ -35,13 +40,19 @@ static void step_clear(gpointer data) {
 OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *start,
                             GError **error) {
   g_return_val_if_fail(model->is_promptable, NULL);
-  const OzBackend *backend = oz_backend_load("cpu", error);
+  const OzPromptEncoding *encoding = model->prompt_encoding;
+  if (encoding != NULL && !encoding->takes_start && start != NULL && start->len > 0) {
+    oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This model cannot start from a mask"));
+    return NULL;
+  }
+  OzGraph *const *graph = encoding != NULL ? model->ensemble->graphs : &model->graph;
+  const OzTensorShape shape = (*graph)->nodes[OZ_INPUT].shape;
+  g_autofree float *input = oz_try_alloc(oz_shape_count(shape), sizeof *input, error);
+  const OzBackend *backend = input != NULL ? oz_backend_load("cpu", error) : NULL;
   OzDeviceInfo device;
-  OzPatchRunner *runner =
-      backend != NULL ? backend->open_patches(&model->graph, 1, &device, error) : NULL;
+  OzPatchRunner *runner = backend != NULL ? backend->open_patches(graph, 1, &device, error) : NULL;
   if (runner == NULL)
     return NULL;
-  const OzTensorShape input = model->graph->nodes[OZ_INPUT].shape;
   OzPrompter *self = g_atomic_rc_box_new0(OzPrompter);
   self->model = oz_model_ref(model);
   self->image = oz_image_ref(image);
@@ -49,8 +60,8 @@ OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *s
   self->start = start != NULL && start->len > 0 ? g_array_ref(start) : NULL;
   self->pass = (OzPromptPass){.backend = backend,
                               .runner = runner,
-                              .size = input.size[0],
-                              .input = g_new(float, oz_shape_count(input)),
+                              .size = encoding != NULL ? CLICK_CUBE : shape.size[0],
+                              .input = g_steal_pointer(&input),
                               .voxels = oz_image_frame(image, frame),
                               .axes = oz_grid_patient_axes(&image->grid),
                               .missing = (float)image->min,
@@ -58,6 +69,8 @@ OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *s
   /* Noise in a header must not move the cubes. */
   for (int axis = 0; axis < 3; axis++)
     self->pass.axes.spacing[axis] = fmax(round(self->pass.axes.spacing[axis] * 1e4), 1) / 1e4;
+  if (encoding != NULL)
+    self->interactive = oz_interactive_new(model, &image->grid);
   g_mutex_init(&self->mutex);
   self->steps = g_array_new(FALSE, FALSE, sizeof(Step));
   g_array_set_clear_func(self->steps, step_clear);
@@ -72,6 +85,7 @@ static void prompter_clear(gpointer data) {
   OzPrompter *self = data;
   self->pass.backend->close_patches(self->pass.runner);
   g_free(self->pass.input);
+  g_clear_pointer(&self->interactive, oz_interactive_free);
   g_array_unref(self->steps);
   g_clear_pointer(&self->start, g_array_unref);
   oz_image_unref(self->image);
@@ -117,7 +131,9 @@ static gboolean add_step(OzPrompter *self, const OzPromptPass *pass, GError **er
   const Step before = self->steps->len > 0 ? g_array_index(self->steps, Step, self->steps->len - 1)
                                            : (Step){.runs = self->start};
   Step step = {0};
-  if (self->start != NULL)
+  if (self->interactive != NULL)
+    step.runs = oz_interactive_answer(self->interactive, pass, before.runs, error);
+  else if (self->start != NULL)
     step.runs = correct(pass, before.runs, error);
   else
     step.scores = oz_prompt_answer(pass, before.scores, error);
@@ -193,6 +209,9 @@ static GArray *follow(OzPrompter *self, const GArray *runs, int frame, GCancella
   pass.prompts = &click;
   pass.n_prompts = 1;
   pass.cancellable = cancellable;
+  if (self->interactive != NULL)
+    return oz_interactive_answer(self->interactive, &pass,
+                                 self->model->prompt_encoding->takes_start ? runs : NULL, error);
   g_autoptr(OzField) scores = oz_prompt_answer_near(&pass, runs, error);
   return scores != NULL ? oz_field_to_runs(scores, &pass.axes) : NULL;
 }
