@@ -1,4 +1,4 @@
-foreach name : ['cut-off', 'row-runs']
+foreach name : ['cut-off', 'row-runs', 'row-runs-geometry']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: test_dep),

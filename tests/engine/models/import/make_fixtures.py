@@ -89,16 +89,16 @@ def make_exported(scratch):
 
 
 def make_interactive(scratch):
-    from tests.engine.segment.patches.make_fixtures import CUBE, ONE, TWO
-    from tests.engine.segment.patches.results import configuration, write_folder
+    import check_interactive
 
-    stages = [(4, CUBE, ONE, 1), (4, CUBE, TWO, 1)]
-    settings = configuration([16] * 3, [1] * 3, stages, True, resampling_fn_data="no_resampling")
-    folder = scratch / "interactive/nnInteractive_v1.0"
-    dataset = {"labels": {"background": 0, "it": 1}, "channel_names": {"0": "nonorm"}}
-    write_folder(folder, settings, dataset, prompt_channels=7)
-    (folder / "inference_session_class.json").write_text('{"point_radius": 3}')
-    shutil.make_archive(FIXTURES / "interactive", "zip", folder.parent)
+    checks, kept = check_interactive.CHECKS, FIXTURES / "interactive"
+    check_interactive.prepare(scratch / "interactive", checks)
+    shutil.copytree(scratch / "interactive/model", scratch / "downloads/nnInteractive_v1.0")
+    shutil.make_archive(kept, "zip", scratch / "downloads")
+    kept.mkdir(exist_ok=True)
+    for name in ("shapes", "mask", *checks):
+        shutil.copy(scratch / f"interactive/{name}.nii.gz", kept)
+    (kept / "prompts.json").write_text(json.dumps(checks, indent=2) + "\n")
 
 
 if __name__ == "__main__":
