@@ -12,4 +12,5 @@ ui_sources += files(
   'oz-edit.c',
   'oz-preview-summary.c',
   'oz-prompt-gesture.c',
+  'oz-prompt-model-choice.c',
 )

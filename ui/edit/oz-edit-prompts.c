@@ -6,6 +6,7 @@
 #include "ui/core/oz-model-card-view.h"
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-prompt-gesture.h"
+#include "ui/edit/oz-prompt-model-choice.h"
 
 typedef enum { STAGE_COARSE, STAGE_FINE, STAGE_CARRIED } Stage;
 
@@ -19,6 +20,7 @@ struct _OzPromptTool {
   OzOperand *answer; /* the latest */
   OzPrompt *hovered; /* one of the prompts, or NULL */
 
+  OzPromptModelChoice *choice;
   OzModel *model;
   OzPrompter *prompter; /* NULL while it is being prepared */
   GArray *start;        /* what it corrects, which can be empty; NULL without a prompter or a job */
@@ -142,6 +144,7 @@ static void run_anew(OzPromptTool *self) {
 /* Preparing */
 
 typedef struct {
+  char *path; /* of the model, or NULL for the bundled one */
   OzModel *model;
   OzImage *image;
   int frame;
@@ -155,13 +158,14 @@ static void preparing_free(gpointer data) {
   g_clear_pointer(&preparing->model, oz_model_unref);
   oz_image_unref(preparing->image);
   g_array_unref(preparing->start);
+  g_free(preparing->path);
   g_free(preparing);
 }
 
 static void prepare_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Preparing *preparing = data;
   if (preparing->model == NULL)
-    preparing->model = oz_model_load_promptable(NULL, error);
+    preparing->model = oz_model_load_promptable(preparing->path, error);
   if (preparing->model != NULL && !g_cancellable_is_cancelled(cancellable))
     preparing->prompter = oz_prompter_new(preparing->model, preparing->image, preparing->frame,
                                           preparing->start, error);
@@ -232,8 +236,12 @@ static gboolean prepare(OzPromptTool *self) {
   self->start = g_array_ref(start);
   self->prompter_frame = self->frame;
   Preparing *preparing = g_new(Preparing, 1);
-  *preparing = (Preparing){self->model != NULL ? oz_model_ref(self->model) : NULL,
-                           oz_image_ref(get_image(self)), self->frame, g_array_ref(start), NULL};
+  *preparing = (Preparing){g_strdup(oz_prompt_model_choice_get_path(self->choice)),
+                           self->model != NULL ? oz_model_ref(self->model) : NULL,
+                           oz_image_ref(get_image(self)),
+                           self->frame,
+                           g_array_ref(start),
+                           NULL};
   oz_job_start(&self->preparing, &kind, self, preparing);
   return TRUE;
 }
@@ -250,6 +258,7 @@ static void follow_selection(OzPromptTool *self) {
 
 /* The answer to the earlier prompts stays on view meanwhile. */
 static void ask(OzPromptTool *self) {
+  oz_prompt_model_choice_set_hidden(self->choice, TRUE);
   if (self->answer == NULL)
     self->answer = oz_operand_new_for_frames(get_image(self)->n_frames);
   run_anew(self);
@@ -268,6 +277,25 @@ void oz_edit_update_prompts(OzEdit *edit) {
     show_answer(self, self->running == NULL && self->preparing == NULL);
 }
 
+/* There can be prompts if the last model's file has gone. The new one answers them. */
+static void model_chosen_cb(gpointer data) {
+  OzPromptTool *self = data;
+  const gboolean was_prepared = self->start != NULL;
+  drop_prompter(self);
+  g_clear_pointer(&self->model, oz_model_unref);
+  offer_card_cb(self->edit);
+  if (was_prepared)
+    prepare(self);
+  if (self->prompts->len > 0)
+    ask(self);
+}
+
+/* A model may have been imported in a dialog or a terminal. */
+static void window_activated_cb(OzPromptTool *self) {
+  if (self->edit->tool == OZ_EDIT_PROMPT && gtk_window_is_active(GTK_WINDOW(self->edit->host)))
+    oz_prompt_model_choice_refresh(self->choice);
+}
+
 void oz_edit_forget_prompts(OzEdit *edit) {
   OzPromptTool *self = edit->prompts;
   oz_job_cancel(&self->running);
@@ -277,6 +305,7 @@ void oz_edit_forget_prompts(OzEdit *edit) {
     return;
   self->hovered = NULL;
   g_ptr_array_set_size(self->prompts, 0);
+  oz_prompt_model_choice_set_hidden(self->choice, FALSE);
   g_clear_pointer(&self->answer, oz_operand_unref);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(oz_edit_get_widget(edit, "prompt_inside")), TRUE);
 }
@@ -313,6 +342,7 @@ static void set_active_cb(gpointer data, gboolean active) {
   }
   gtk_widget_set_visible(oz_edit_get_widget(self->edit, "all_frames"),
                          get_image(self)->n_frames > 1);
+  oz_prompt_model_choice_refresh(self->choice);
   /* The first click then need not wait for the model. */
   follow_selection(self);
   prepare(self);
@@ -430,6 +460,7 @@ static const OzTool tool = {
 void oz_edit_free_prompts(OzEdit *edit) {
   OzPromptTool *self = edit->prompts;
   drop_prompter(self);
+  oz_prompt_model_choice_free(self->choice);
   g_clear_pointer(&self->model, oz_model_unref);
   oz_operand_unref(self->answer);
   g_ptr_array_unref(self->prompts);
@@ -442,6 +473,9 @@ void oz_edit_add_prompts(OzEdit *edit) {
   self->edit = edit;
   self->prompts = prompts_new();
   self->gesture.points = g_array_new(FALSE, FALSE, sizeof(double[3]));
+  self->choice = oz_prompt_model_choice_new(GTK_DROP_DOWN(oz_edit_get_widget(edit, "prompt_model")),
+                                            model_chosen_cb, self);
+  g_signal_connect_swapped(edit->host, "notify::is-active", G_CALLBACK(window_activated_cb), self);
   oz_feature_host_add_tool(edit->host, &tool, oz_edit_get_widget(edit, "options"), self);
   oz_state_connect(edit->state, "notify::hide-identity", G_CALLBACK(offer_card_cb), edit);
 }

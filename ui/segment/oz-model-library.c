@@ -157,7 +157,7 @@ static void ask_about_clash(Change *change) {
 
 static void show_model(Library *self, OzModel *model) {
   if (oz_model_is_promptable(model)) {
-    oz_feature_host_show_toast(self->host, _("Added a model that segments from clicks"));
+    oz_feature_host_show_toast(self->host, _("Added a model for Click to Segment (Shift+P)"));
     return;
   }
   oz_model_picker_choose(self->picker, model);

@@ -244,6 +244,34 @@ static void test_cine(void) {
   oz_test_window_destroy();
 }
 
+static void test_second_model(void) {
+  open_scan(0, 1);
+  choose_tool("shift+p", "prompt");
+  OZ_WAIT_UNTIL(gtk_widget_get_sensitive(oz_user_find(window, "prompt_card_button")));
+  g_assert_null(oz_user_find(window, "prompt_model"));
+
+  g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "organza", "models", NULL);
+  g_autofree char *model = g_build_filename(folder, "nnInteractive.safetensors", NULL);
+  g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+  g_autofree char *import = g_strdup_printf(
+      "import %s -o %s",
+      g_test_get_filename(G_TEST_DIST, "engine/models/import/fixtures/interactive.zip", NULL),
+      model);
+  oz_run_free(oz_run(import));
+  choose_tool("b", "brush");
+  choose_tool("shift+p", "prompt");
+  OZ_WAIT_UNTIL(oz_user_find(window, "prompt_model") != NULL);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(oz_user_find(window, "prompt_model")), 1);
+  click(OZ_PLANE_AXIAL, (OzVec3){28, 20, MIDDLE}, OZ_PROMPT_INSIDE);
+  g_assert_null(oz_user_find(window, "prompt_model"));
+  apply();
+  g_assert_nonnull(oz_user_find(window, "prompt_model"));
+  g_autofree char *options = g_strconcat("--inside 28,20,20 -m ", model, NULL);
+  assert_equals_command(options);
+  g_assert_cmpint(remove(model), ==, 0);
+  quit();
+}
+
 static void set_number(const char *id, double value) {
   gtk_spin_button_set_value(GTK_SPIN_BUTTON(oz_user_find(window, id)), value);
 }
@@ -319,6 +347,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/edit/clicking/oblique", test_oblique);
   g_test_add_func("/edit/clicking/undoing-and-correcting", test_undoing_and_correcting);
   g_test_add_func("/edit/clicking/cine", test_cine);
+  g_test_add_func("/edit/clicking/second-model", test_second_model);
   g_test_add_func("/edit/clicking/plain-tools", test_plain_tools);
   return oz_test_window_run_tests();
 }
