@@ -20,14 +20,6 @@ subdir('models')
 subdir('register')
 subdir('io')
 subdir('segment')
-engine_sources += files(
-  'segment/oz-device-record.c',
-  'segment/oz-job-work.c',
-  'segment/oz-pass-device.c',
-  'segment/oz-pass-pipeline.c',
-  'segment/patches/oz-patch-description.c',
-  'segment/patches/oz-patch-self-check.c',
-)
 subdir('case')
 subdir('edit')
 subdir('measure')

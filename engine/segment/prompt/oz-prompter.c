@@ -5,6 +5,8 @@
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-input-check.h"
+#include "engine/segment/oz-pass-device.h"
+#include "engine/segment/oz-pass-pipeline.h"
 #include "engine/segment/prompt/oz-interactive.h"
 #include "engine/segment/prompt/oz-prompt-answer.h"
 
@@ -45,12 +47,9 @@ OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *s
     oz_fail(error, OZ_ERROR_UNSUPPORTED, _("This model cannot start from a mask"));
     return NULL;
   }
-  OzGraph *const *graph = encoding != NULL ? model->ensemble->graphs : &model->graph;
-  const OzTensorShape shape = (*graph)->nodes[OZ_INPUT].shape;
+  const OzTensorShape shape = oz_pass_pipeline_get_graph(model)->nodes[OZ_INPUT].shape;
   g_autofree float *input = oz_try_alloc(oz_shape_count(shape), sizeof *input, error);
-  const OzBackend *backend = input != NULL ? oz_backend_load("cpu", error) : NULL;
-  OzDeviceInfo device;
-  OzPatchRunner *runner = backend != NULL ? backend->open_patches(graph, 1, &device, error) : NULL;
+  OzPatchRunner *runner = input != NULL ? oz_pass_device_open(model, error) : NULL;
   if (runner == NULL)
     return NULL;
   OzPrompter *self = g_atomic_rc_box_new0(OzPrompter);
@@ -58,7 +57,7 @@ OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *s
   self->image = oz_image_ref(image);
   self->frame = frame;
   self->start = start != NULL && start->len > 0 ? g_array_ref(start) : NULL;
-  self->pass = (OzPromptPass){.backend = backend,
+  self->pass = (OzPromptPass){.backend = &oz_pass_device,
                               .runner = runner,
                               .size = encoding != NULL ? CLICK_CUBE : shape.size[0],
                               .input = g_steal_pointer(&input),

@@ -4,9 +4,9 @@
  *   g_autoptr(OzPrompter) prompter = oz_prompter_new(model, image, frame, NULL, error);
  *   g_autoptr(GArray) runs = oz_prompter_run(prompter, prompts, OZ_EDGE_FINE, cancellable, error);
  *
- * The result depends only on the prompts and their order. A prompter remembers its answer to each,
- * so that adding a prompt or taking back the last does not repeat the work for the others. Any
- * thread may call it, and calls take turns: cancel the one before.
+ * The result depends only on the prompts and their order, but for a GPU's rounding. A prompter
+ * remembers its answer to each, so that adding a prompt or taking back the last does not repeat the
+ * work for the others. Any thread may call it, and calls take turns: cancel the one before.
  *
  * A model of nnInteractive gives what that program would. Its answer has one level of detail, can
  * contradict a prompt, and replaces a mask to start from wherever its patches reach. */
