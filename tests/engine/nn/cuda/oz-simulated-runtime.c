@@ -298,7 +298,8 @@ static void copy_on_host(void *to, const char *from, size_t count, enum cudaMemc
     for (size_t done = 0; done < count; done += sizeof staging)
       memcpy(buffer, from + done, MIN(sizeof staging, count - done));
   } else if (kind == cudaMemcpyDeviceToHost && pinned == NULL) {
-    memset(to, 0, count);
+    /* A flag is clear, and values are neither air nor the zeros around a subject. */
+    memset(to, count > sizeof(int) ? 0x3c : 0, count);
   } else if (kind == cudaMemcpyDeviceToHost && !pinned->has_labels) {
     draw_labels((guint16 *)pinned->start, pinned->size / sizeof(guint16));
     pinned->has_labels = TRUE;
