@@ -4,6 +4,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
+#include "engine/os/oz-memory.h"
 #include "engine/segment/oz-segmentation.h"
 #include "engine/segment/oz-structure-choice.h"
 #include "engine/segment/patches/oz-patch-pipeline.h"
@@ -173,26 +174,27 @@ static void trim_runner(OzModelRunner *runner) {
   trim_others(runner, -1);
 }
 
-/* It overwrites the job's labels wherever it finds a structure. */
+/* It overwrites the job's labels wherever it finds a structure. `found` is room for its own, and
+ * is all background before and after. */
 static gboolean run_part(const OzModelRunner *runner, const OzFrameJob *zoomed, int part,
-                         GError **error) {
+                         guint16 *found, GError **error) {
   const size_t count = oz_grid_count(zoomed->grid);
-  g_autofree guint16 *found = oz_try_alloc(count, sizeof *found, error);
   OzFrameJob job = *zoomed;
   job.model = zoomed->model->task->parts[part].model;
   job.patches.n_folds = MIN(job.patches.n_folds, job.model->ensemble->n_folds);
   job.patches.mirror_axes &= job.model->plans->mirror_axes;
   job.labels = found;
   trim_others(runner, part);
-  if (found == NULL ||
-      !oz_intensity_measure(job.grid, &job.channels, job.model->plans, job.patches.intensities,
+  if (!oz_intensity_measure(job.grid, &job.channels, job.model->plans, job.patches.intensities,
                             error) ||
       !oz_model_runner_label(&runner->parts[part], &job, error))
     return FALSE;
   guint16 *merged = zoomed->labels;
 #pragma omp parallel for simd if (count > OZ_LEAST_SHARED)
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
     merged[i] = found[i] != 0 ? found[i] : merged[i];
+    found[i] = 0;
+  }
   return TRUE;
 }
 
@@ -205,10 +207,12 @@ static gboolean run_job(const OzModelRunner *runner, const OzFrameJob *job, GErr
     return FALSE;
   g_autofree float *values = oz_zoom_values_on(runner->backend, runner->parts[first].patches, &zoom,
                                                &job->channels.voxels[0], settings->cut, error);
+  const size_t count = oz_grid_count(&zoom.grid);
   g_autofree guint16 *merged =
-      values != NULL ? oz_try_alloc(oz_grid_count(&zoom.grid), sizeof *merged, error) : NULL;
+      values != NULL ? oz_try_alloc(2 * count, sizeof *merged, error) : NULL;
   if (merged == NULL)
     return FALSE;
+  oz_memory_prefer_huge_pages(merged, 2 * count * sizeof *merged);
   const double share = 1.0 / __builtin_popcount(settings->parts);
   OzFrameJob zoomed = *job;
   zoomed.grid = &zoom.grid;
@@ -217,7 +221,7 @@ static gboolean run_job(const OzModelRunner *runner, const OzFrameJob *job, GErr
   for (int part = first, done = 0; part >= 0; part = g_bit_nth_lsf(settings->parts, part), done++) {
     OzProgressPart progress = {job->progress, done * share, share};
     zoomed.progress = oz_progress_of_part(&progress);
-    if (!run_part(runner, &zoomed, part, error))
+    if (!run_part(runner, &zoomed, part, merged + count, error))
       return FALSE;
   }
   oz_zoom_labels_back(&zoom, merged, job->labels);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/os/oz-memory.h"
 #include "engine/segment/patches/oz-sliding-window.h"
 
 gboolean oz_zoom_init(OzZoom *zoom, const OzGrid *grid, const OzBox *part, double spacing_mm,
@@ -92,6 +93,9 @@ float *oz_zoom_values_on(const OzBackend *backend, OzPatchRunner *runner, const 
   g_autofree OzVoxelPair *xs = find_pairs(from[0], to[0]), *ys = find_pairs(from[1], to[1]),
                          *zs = find_pairs(from[2], to[2]);
   g_autofree float *values = oz_try_alloc(oz_grid_count(&zoom->grid), sizeof *values, error);
+  if (values == NULL)
+    return NULL;
+  oz_memory_prefer_huge_pages(values, oz_grid_count(&zoom->grid) * sizeof *values);
   const OzZooming zooming = {.voxels = *voxels,
                              .n_voxels = zoom->n_voxels,
                              .axes = zoom->scan,
@@ -100,7 +104,7 @@ float *oz_zoom_values_on(const OzBackend *backend, OzPatchRunner *runner, const 
                              .cuts_before = (cut & OZ_CUT_BEFORE) != 0,
                              .cuts_after = (cut & OZ_CUT_AFTER) != 0,
                              .values = values};
-  return values != NULL && backend->zoom(runner, &zooming, error) ? g_steal_pointer(&values) : NULL;
+  return backend->zoom(runner, &zooming, error) ? g_steal_pointer(&values) : NULL;
 }
 
 void oz_zoom_labels_back(const OzZoom *zoom, const guint16 *zoomed, guint16 *labels) {
