@@ -100,7 +100,9 @@ static int count_touched(int cell, int from, int to) {
 /* A voxel of the patch is the plain mean of all the view's voxels that it touches. */
 static void add_runs(const OzInteractivePass *pass, const OzBox *view, const GArray *runs,
                      int channel, float value) {
-  const int size[3] = {oz_box_size(view, 0), oz_box_size(view, 1), oz_box_size(view, 2)};
+  int size[3];
+  for (int axis = 0; axis < 3; axis++)
+    size[axis] = view->last[axis] - view->first[axis] + 1;
   const int *patch = pass->patch, channels = pass->model->plans->n_channels;
   g_autoptr(GArray) seen = oz_row_runs_clip(runs, view);
   for (guint i = 0; i < seen->len; i++) {

@@ -11,7 +11,7 @@ typedef struct _OzInteractive OzInteractive;
 OzInteractive *oz_interactive_new(const OzModel *model, const OzGrid *grid);
 void oz_interactive_free(OzInteractive *self);
 
-/* The structure's tidy runs once the last of the pass's prompts is given. `before` holds those from
+/* The structure's tidy runs once the last of the prompts is given. `before` holds those from
  * before it, or is NULL. */
-GArray *oz_interactive_answer(OzInteractive *self, const OzPromptPass *pass, const GArray *before,
+GArray *oz_interactive_answer(OzInteractive *self, const OzPromptPass *common, const GArray *before,
                               GError **error);
