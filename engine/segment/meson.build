@@ -50,6 +50,7 @@ engine_parts += static_library(
   'patches/oz-accumulator.c',
   'patches/oz-patch-input.c',
   'patches/oz-spline.c',
+  'patches/oz-air-patches.c',
   'patches/oz-argmax.c',
   'patches/oz-zoom.c',
   c_args: '-Wno-psabi',

@@ -204,6 +204,23 @@ gboolean oz_accumulator_add(OzAccumulator *self, const OzPass *pass, OzPatchOutp
                            _("The model’s values are too large for half precision"));
 }
 
+void oz_accumulator_add_uniform(OzAccumulator *self, const OzPass *pass, const float *features) {
+  const OzEnsemble *ensemble = self->ensemble;
+  const size_t count = ensemble->features, length = self->patch[2];
+  g_autofree float *sums = g_new0(float, length *count);
+  g_autofree float *scores = g_new0(float, length * self->channels);
+  for (size_t i = 0; i < length * count; i++)
+    sums[i] = (float)self->n_mirrors * features[i % count];
+  if (!self->holds_features)
+    classify(sums, length, count, ensemble->weight + pass->fold * count * ensemble->padded_classes,
+             self->channels, scores);
+  const int n_rows = self->patch[0] * self->patch[1];
+#pragma omp parallel for schedule(guided) if (n_rows * length * count > OZ_LEAST_SHARED)
+  for (int row = 0; row < n_rows; row++)
+    blend_row(self, pass, row, self->holds_features ? sums : scores,
+              self->holds_features ? count : self->channels);
+}
+
 OZ_VECTORISED(void, take_row,
               (const OzAccumulator *self, OzHalf *sums, size_t length, float *scratch,
                float *scores),

@@ -23,6 +23,9 @@ typedef struct {
 gboolean oz_accumulator_add(OzAccumulator *self, const OzPass *pass, OzPatchOutput output,
                             GError **error);
 
+/* Instead, for all mirror images at once, if every voxel of them had these features. */
+void oz_accumulator_add_uniform(OzAccumulator *self, const OzPass *pass, const float *features);
+
 /* Gives a finished plane as [row][column][padded class], and makes room for a later one. The
  * padding's scores are far below all others. */
 void oz_accumulator_take_plane(OzAccumulator *self, int plane, float *scores);

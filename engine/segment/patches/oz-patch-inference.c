@@ -2,6 +2,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/segment/patches/oz-accumulator.h"
+#include "engine/segment/patches/oz-air-patches.h"
 #include "engine/segment/patches/oz-argmax.h"
 #include "engine/segment/patches/oz-patch-description.h"
 #include "engine/segment/patches/oz-patch-input.h"
@@ -14,8 +15,9 @@ typedef struct {
   OzPatchRunner *runner;
   const OzFrameJob *job;
   const OzSlidingWindow *layout;
-  gboolean is_on_device; /* the back end holds the scan, and the next four are not set */
+  gboolean is_on_device; /* the back end holds the scan, and the next five are not set */
   const OzPatchInput *source;
+  OzAirPatches *air;
   OzAccumulator *accumulator;
   OzArgmax *argmax;
   float *input;
@@ -30,7 +32,12 @@ static void pass_progress_cb(double fraction, gpointer data) {
   oz_progress_report(sweep->job->progress, planes + NETWORK_SHARE * (passes - planes));
 }
 
-static gboolean run_pass(Sweep *sweep, const OzPass *pass, GError **error) {
+static void find_start(const Sweep *sweep, const OzPass *pass, int start[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    start[axis] = sweep->layout->windows[axis].starts[pass->window[axis]];
+}
+
+static gboolean run_pass(Sweep *sweep, const OzPass *pass, gboolean is_air, GError **error) {
   const OzFrameJob *job = sweep->job;
   const int *window = pass->window;
   if (sweep->is_on_device) {
@@ -42,22 +49,42 @@ static gboolean run_pass(Sweep *sweep, const OzPass *pass, GError **error) {
     return TRUE;
   }
   int start[3];
-  for (int axis = 0; axis < 3; axis++)
-    start[axis] = sweep->layout->windows[axis].starts[window[axis]];
+  find_start(sweep, pass, start);
   oz_patch_input_cut(sweep->source, start, job->model->plans->patch, pass->mirror, sweep->input);
   const OzPatch patch = {pass->fold, sweep->input, job->cancellable, {pass_progress_cb, sweep}};
   OzPatchOutput output;
-  return sweep->backend->run_patch(sweep->runner, &patch, &output, error) &&
-         oz_accumulator_add(sweep->accumulator, pass, output, error);
+  if (!sweep->backend->run_patch(sweep->runner, &patch, &output, error))
+    return FALSE;
+  if (is_air)
+    oz_air_patches_judge(sweep->air, pass->fold, output);
+  return oz_accumulator_add(sweep->accumulator, pass, output, error);
+}
+
+static gboolean skip_window(Sweep *sweep, OzPass pass, GError **error) {
+  const OzFrameJob *job = sweep->job;
+  const size_t features = job->model->ensemble->features;
+  for (pass.fold = 0; pass.fold < job->patches.n_folds; pass.fold++) {
+    oz_accumulator_add_uniform(sweep->accumulator, &pass,
+                               sweep->air->features + pass.fold * features);
+    sweep->passes_done += 1 << __builtin_popcount(job->patches.mirror_axes);
+  }
+  pass_progress_cb(0, sweep);
+  return !g_cancellable_set_error_if_cancelled(job->cancellable, error);
 }
 
 static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
   const OzFrameJob *job = sweep->job;
+  int start[3];
+  find_start(sweep, &pass, start);
+  const gboolean is_air =
+      !sweep->is_on_device && oz_air_patches_include(sweep->air, sweep->source, start);
+  if (is_air && sweep->air->verdict == OZ_AIR_IS_BACKGROUND)
+    return skip_window(sweep, pass, error);
   for (pass.fold = 0; pass.fold < job->patches.n_folds; pass.fold++) {
     for (pass.mirror = 0; pass.mirror < 8; pass.mirror++) {
       if ((pass.mirror & ~job->patches.mirror_axes) != 0)
         continue;
-      if (!run_pass(sweep, &pass, error))
+      if (!run_pass(sweep, &pass, is_air, error))
         return FALSE;
       sweep->passes_done++;
     }
@@ -129,7 +156,9 @@ static gboolean run_on_host(Sweep sweep, const OzBox *subject, int n_mirrors, GE
       accumulator != NULL ? oz_argmax_new(model, sweep.layout, job->labels, error) : NULL;
   const size_t n_inputs = oz_shape_count(model->ensemble->graphs[0]->nodes[OZ_INPUT].shape);
   g_autofree float *input = argmax != NULL ? oz_try_alloc(n_inputs, sizeof *input, error) : NULL;
+  g_auto(OzAirPatches) air = oz_air_patches_start(job);
   sweep.source = &source;
+  sweep.air = &air;
   sweep.accumulator = accumulator;
   sweep.argmax = argmax;
   sweep.input = input;

@@ -1,4 +1,4 @@
-foreach name : ['prediction']
+foreach name : ['air-patches', 'prediction']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: nn_test_dep),
