@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
   enum {
     OZ_ASK_HEADER, /* the content is a data set, which has PIXEL_DATA if the file does */
-    OZ_ASK_VOXELS, /* a frame goes to `offset` in the shared memory, or is the content */
+    OZ_ASK_VOXELS, /* a frame is the content, or else goes to `offset` in the shared memory, and the
+                    * content is its OzPixelRange */
     OZ_ASK_RUNS,   /* the content is a frame's OzPixelRun, but for those of zero */
   } kind;
   char path[OZ_PATH_SIZE];
@@ -49,6 +50,11 @@ typedef struct {
   int system_error; /* an errno */
   size_t size;      /* of the content */
 } OzDicomReply;
+
+/* Of the values as they were written. It holds only for whole numbers. */
+typedef struct {
+  double low, high;
+} OzPixelRange;
 
 /* Equal pixels in a row. */
 typedef struct {

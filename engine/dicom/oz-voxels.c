@@ -19,6 +19,7 @@ typedef struct {
   OzScalar type;
   size_t slice_size, volume_size; /* in bytes */
   size_t *offsets;                /* of each of the table's planes in the shared memory */
+  OzPixelRange *ranges;           /* of each of those */
   char *memory;
   gboolean is_shared; /* else the helpers send the planes, and we copy them */
 } Load;
@@ -151,7 +152,24 @@ static gboolean decode_task(OzDecoder *decoder, guint index, gpointer data, GErr
   if (reply != NULL && !load->is_shared)
     memcpy(load->memory + load->offsets[index], g_bytes_get_data(reply, NULL),
            MIN(g_bytes_get_size(reply), load->slice_size));
+  if (reply != NULL && load->is_shared && g_bytes_get_size(reply) == sizeof(OzPixelRange))
+    memcpy(&load->ranges[index], g_bytes_get_data(reply, NULL), sizeof(OzPixelRange));
   return reply != NULL;
+}
+
+/* Where the voxels are the helpers' whole numbers as they came, their ranges give the image's. */
+static void finish(const Load *load, OzImage *image) {
+  if (!load->is_shared || load->fit->resampled || load->type >= OZ_FLOAT32) {
+    oz_image_finish(image);
+    return;
+  }
+  OzPixelRange all = load->ranges[0];
+  for (guint i = 1; i < load->n_planes; i++)
+    all = (OzPixelRange){MIN(all.low, load->ranges[i].low), MAX(all.high, load->ranges[i].high)};
+  const double first = all.low * image->voxels.slope + image->voxels.intercept;
+  const double last = all.high * image->voxels.slope + image->voxels.intercept;
+  image->min = MIN(first, last);
+  image->max = MAX(first, last);
 }
 
 /* Resampling */
@@ -284,7 +302,9 @@ OzImage *oz_voxels_load(OzDecoderPool *decoders, const OzStack *stack, const OzD
   load.slice_size = (size_t)grid->size[0] * grid->size[1] * oz_scalar_size(load.type);
   load.volume_size = load.slice_size * grid->size[2] * stack->n_frames;
   g_autofree size_t *offsets = g_new0(size_t, load.n_planes);
+  g_autofree OzPixelRange *ranges = g_new0(OzPixelRange, load.n_planes);
   load.offsets = offsets;
+  load.ranges = ranges;
   const size_t size = lay_out(&load);
   load.is_shared = oz_shared_memory_is_allowed(size);
   GBytes *storage = allocate(load.is_shared ? oz_decoder_pool_shared_memory(decoders) : NULL, size,
@@ -301,7 +321,7 @@ OzImage *oz_voxels_load(OzDecoderPool *decoders, const OzStack *stack, const OzD
     resample(&load, image, cancellable);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
-  oz_image_finish(image);
+  finish(&load, image);
   treat_padding(&load, image, warnings);
   image->inverted = is_monochrome1(stack->first) && is_measured(stack->first);
   if (is_monochrome1(stack->first) && !image->inverted)

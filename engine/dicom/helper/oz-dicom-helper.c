@@ -66,6 +66,26 @@ static gboolean look_up(OzGdcmFile *file, const OzDicomRequest *request, float *
   return TRUE;
 }
 
+/* The frame is still in the processor's cache, and the parent need not touch every page. */
+static void put_range(const Helper *helper, int count, OzScalar scalar, const void *data) {
+  OzPixelRange range = {0};
+  switch (scalar) {
+#define FIND_RANGE(name, type)                                                                     \
+  case name: {                                                                                     \
+    type low = *(const type *)data, high = low;                                                    \
+    for (int i = 0; (name) < OZ_FLOAT32 && i < count; i++) {                                       \
+      low = MIN(low, ((const type *)data)[i]);                                                     \
+      high = MAX(high, ((const type *)data)[i]);                                                   \
+    }                                                                                              \
+    range = (OzPixelRange){(double)low, (double)high};                                             \
+    break;                                                                                         \
+  }
+    OZ_FOR_EACH_SCALAR(FIND_RANGE)
+#undef FIND_RANGE
+  }
+  g_byte_array_append(helper->content, (const guint8 *)&range, sizeof range);
+}
+
 /* Writing is quicker than filling a mapping, and keeps the volume out of our own memory. */
 static OzDicomStatus put_voxels(const Helper *helper, const OzDicomRequest *request) {
   int count = request->format.columns * request->format.rows;
@@ -83,6 +103,7 @@ static OzDicomStatus put_voxels(const Helper *helper, const OzDicomRequest *requ
     g_byte_array_append(helper->content, data, size);
     return OZ_DICOM_DONE;
   }
+  put_range(helper, count, request->rescale ? OZ_FLOAT32 : voxels.type, data);
   if (oz_shared_memory_write(oz_helper_child_shared_memory(), request->offset, data, size, NULL))
     return OZ_DICOM_DONE;
   errno = ENOMEM;
