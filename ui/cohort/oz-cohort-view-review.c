@@ -125,7 +125,7 @@ void oz_cohort_view_mark(OzCohortView *self, OzReviewDecision decision) {
     place = oz_annotator_masks_get_place(oz_annotator_claim_author(self->worklist->folder));
   }
   g_autofree char *shown_place = layer != NULL ? oz_cohort_view_find_place(self, layer) : NULL;
-  if (decision == OZ_CASE_ACCEPTED && shown_place != NULL && g_str_equal(shown_place, place) &&
+  if (decision == OZ_CASE_ACCEPTED && shown_place != NULL && g_strcmp0(shown_place, place) == 0 &&
       !oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(layer->path))) {
     show_newer_mask(self, layer);
     return;
