@@ -69,16 +69,24 @@ static gboolean is_wanted(const Export *self, const Source *source) {
 
 /* Labels */
 
+/* Without any patient's name or ID, and without dates. NULL when nothing else is left. */
+static char *neutralise(const OzCohort *cohort, const char *name) {
+  g_autoptr(GRegex) date = g_regex_new(
+      "[-_ ]*(?<!\\d)(19|20)\\d\\d[-_.]?[01]\\d[-_.]?[0-3]\\d(?!\\d)", G_REGEX_RAW, 0, NULL);
+  g_autofree char *rest = g_regex_replace_literal(date, name, -1, 0, "", 0, NULL);
+  return *rest != '\0' ? oz_patients_remove_from_name(cohort->patients, rest) : NULL;
+}
+
 /* A name that came from a file can be a patient's, and so can any name that a scan's header has. */
 static void remove_identity(const OzCohort *cohort, const GPtrArray *structures) {
   for (guint i = 0; i < structures->len; i++) {
     OzStructure *structure = structures->pdata[i];
     if (structure->is_file_name) {
       oz_structure_set_name(structure, NULL);
-    } else if (structure->name != NULL &&
-               oz_patients_find_named(cohort->patients, structure->name) != NULL) {
-      g_autofree char *rest = oz_patients_remove_from_name(cohort->patients, structure->name);
-      oz_structure_set_name(structure, rest);
+    } else if (structure->name != NULL) {
+      g_autofree char *rest = neutralise(cohort, structure->name);
+      if (g_strcmp0(rest, structure->name) != 0)
+        oz_structure_set_name(structure, rest);
     }
   }
 }
@@ -89,7 +97,7 @@ static void shorten_names(const OzCohort *cohort, const GPtrArray *structures) {
     OzStructure *structure = structures->pdata[i];
     if (structure->name == NULL || structure->is_file_name)
       continue;
-    g_autofree char *rest = oz_patients_remove_from_name(cohort->patients, structure->name);
+    g_autofree char *rest = neutralise(cohort, structure->name);
     gboolean is_free = rest != NULL;
     for (guint other = 0; is_free && other < structures->len; other++)
       is_free = g_strcmp0(((const OzStructure *)structures->pdata[other])->name, rest) != 0;

@@ -111,7 +111,11 @@ def test_structures_named_after_their_patients_are_one(cli, tmp_path):
         )
         make_rtstruct(
             case / "truth.dcm",
-            {f"GTV_{name}": [circle(plane_affine((-10, 20, 34), AXIAL, (0.8, 0.5)), 4, 0)]},
+            {
+                f"GTV_{name}_19700101": [
+                    circle(plane_affine((-10, 20, 34), AXIAL, (0.8, 0.5)), 4, 0)
+                ]
+            },
         )
     cli("export-dataset", tmp_path / "in", "-o", tmp_path / "set", "--all")
     labels = json.loads((tmp_path / "set/dataset.json").read_text())["labels"]
