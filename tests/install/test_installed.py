@@ -67,6 +67,8 @@ def test_file_types_lead_to_the_window(prefix, scan, tmp_path):
     (tmp_path / "a.seg.nrrd").write_text("NRRD0004\n")
     (tmp_path / "a.mhd").write_text("ObjectType = Image\n")
     (tmp_path / "IM0001").write_bytes(bytes(128) + b"DICM")
+    (tmp_path / "a.organza").write_text("{}")
+    (tmp_path / "a.organza-playlist").write_text("{}")
     for path in tmp_path.iterdir():
         found = run("gio", "info", "-a", "standard::content-type", path, **data).split()[-1]
         assert found in claimed, path.name

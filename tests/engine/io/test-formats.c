@@ -31,6 +31,11 @@ static char *list_mime_types(OzFormatKind kinds, gboolean with_patterns) {
       if (suffix->mime_type != NULL && (format->kind & kinds) != 0)
         g_hash_table_add(
             set, g_strconcat(suffix->mime_type, with_patterns ? " *" : NULL, suffix->text, NULL));
+  /* The window also opens its own files, which hold no voxels and so are not in the table. */
+  g_hash_table_add(
+      set, g_strconcat("application/x-organza-review", with_patterns ? " *.organza" : NULL, NULL));
+  g_hash_table_add(set, g_strconcat("application/x-organza-playlist",
+                                    with_patterns ? " *.organza-playlist" : NULL, NULL));
   return join_sorted(set);
 }
 
