@@ -100,23 +100,19 @@ static void update_zoom(OzSliceView *self) {
                                   : g_strdup(""));
 }
 
-/* An audience cannot widen a pane, so there the corners take more lines and are never cut. */
-static void update_wrapping(OzSliceView *self) {
-  const gboolean wraps = oz_state_get_presenting(self->state);
+/* In a narrow pane, as beside a prior, the corners take more lines and are never cut. */
+static void wrap_corners(OzSliceView *self) {
   gpointer labels[] = {self->plane_label,    self->thickness_label, self->synthetic_label,
                        self->position_label, self->slice_label,     self->contrast_label,
                        self->zoom_label};
   for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
-    g_object_set(labels[i], "wrap", wraps, "ellipsize",
-                 wraps ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END, "xalign",
+    g_object_set(labels[i], "wrap", TRUE, "natural-wrap-mode", GTK_NATURAL_WRAP_NONE, "xalign",
                  gtk_widget_get_halign(labels[i]) == GTK_ALIGN_END ? 1.0 : 0.0, NULL);
 }
 
 void oz_slice_view_bind_labels(OzSliceView *self) {
   OzState *state = self->state;
-  /* A prior's panes can be made during a presentation. */
-  update_wrapping(self);
-  oz_state_connect_object(state, "notify::presenting", G_CALLBACK(update_wrapping), self);
+  wrap_corners(self);
   oz_state_connect_object(state, "notify::planes", G_CALLBACK(update_letters), self);
   oz_state_connect_object(state, "layers-changed notify::planes", G_CALLBACK(update_heading), self);
   oz_state_connect_object(state, "notify::planes notify::slab", G_CALLBACK(update_thickness), self);
