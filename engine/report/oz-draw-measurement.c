@@ -8,6 +8,7 @@
 #define TEXT_GAP 0.4
 #define WIDEST_TEXT 14
 #define MOST_LINES 4
+#define CORNER_TEXT 2.8 /* how far up from the lower edge the slice's own figures reach */
 
 typedef struct {
   const OzMeasurement *measurement;
@@ -89,8 +90,8 @@ static void trace(const Drawing *drawing, cairo_t *cr) {
   }
 }
 
-/* Sets the text, and returns its box. That lies beyond an end or below the shape, so that it covers
- * nothing that is measured, and stays in the picture as long as the shape does. */
+/* Sets the text, and returns its box. That lies beyond an end or beside the shape, so that it
+ * covers nothing that is measured, and stays in the picture as long as the shape does. */
 static cairo_rectangle_t place_text(const Drawing *drawing, PangoLayout *layout,
                                     const char *figures) {
   const OzMeasurement *measurement = drawing->measurement;
@@ -120,6 +121,17 @@ static cairo_rectangle_t place_text(const Drawing *drawing, PangoLayout *layout,
     away = G_PI_2;
   } else if (measurement->kind == OZ_MEASUREMENT_ANGLE) {
     away += remainder(direction_of(points[2], points[1]) - away, 2 * G_PI) / 2;
+  }
+  /* Under the slice's own figures, a number could be misread. */
+  const double lowest =
+      drawing->view->size[1] * drawing->scale - (CORNER_TEXT + TEXT_GAP) * drawing->line_height;
+  const gboolean can_turn = measurement->kind == OZ_MEASUREMENT_ELLIPSE ||
+                            measurement->kind == OZ_MEASUREMENT_RULER ||
+                            measurement->kind == OZ_MEASUREMENT_CALIPER;
+  if (can_turn && sin(away) > 0 && anchor[1] + size[1] > lowest) {
+    for (int axis = 0; axis < 2; axis++)
+      anchor[axis] = points[0][axis] + points[1][axis] - anchor[axis];
+    away += G_PI;
   }
   const double along[2] = {cos(away), sin(away)}, longer = fmax(fabs(along[0]), fabs(along[1]));
   double corner[2];

@@ -264,8 +264,11 @@ static char *describe_key_image(const OzReport *report, const OzKeyImage *image,
   }
   g_string_append_printf(text, _(" · window %.4g/%.4g"), image->contrast.width,
                          image->contrast.level);
-  if (image->shows_fusion && report->fusion != NULL)
+  if (image->shows_fusion && report->fusion != NULL) {
     g_string_append(text, _(" · with the fused image"));
+    if (report->fusion->alignment.is_poor)
+      g_string_append_printf(text, " · %s", oz_alignment_describe(&report->fusion->alignment));
+  }
   return g_string_free(text, FALSE);
 }
 

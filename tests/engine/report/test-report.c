@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "engine/report/oz-draw-measurement.h"
 #include "engine/report/oz-report.h"
 #include "tests/support/oz-test.h"
 
@@ -125,11 +126,31 @@ static void test_failures(void) {
   g_assert_cmpstr(kept, ==, "old");
 }
 
+/* The slice's own figures stand along its lower edge. */
+static void test_figures_avoid_the_lower_edge(void) {
+  g_autoptr(OzCase) open_case = case_new(4, 1, 1, FALSE);
+  const OzView view = oz_view_new(open_case->image, OZ_PLANE_AXIAL, 400, 400);
+  g_autoptr(PangoFontMap) fonts = pango_cairo_font_map_new();
+  PangoContext *context = pango_font_map_create_context(fonts);
+  g_autoptr(PangoLayout) layout = pango_layout_new(context);
+  g_object_unref(context);
+  for (int y = 200; y <= 340; y += 140) {
+    OzMeasurement ruler = {.kind = OZ_MEASUREMENT_RULER};
+    ruler.points[0] = oz_view_screen_to_point(&view, 200, y - 20);
+    ruler.points[1] = oz_view_screen_to_point(&view, 200, y + 20);
+    g_assert_cmpint(oz_draw_measurement_is_at(layout, &ruler, "12 mm", &view, 200, y + 36, 1), ==,
+                    y == 200);
+    g_assert_cmpint(oz_draw_measurement_is_at(layout, &ruler, "12 mm", &view, 200, y - 36, 1), ==,
+                    y != 200);
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/report/everything", test_everything);
   g_test_add_func("/report/identity", test_identity);
   g_test_add_func("/report/empty", test_empty);
   g_test_add_func("/report/failures", test_failures);
+  g_test_add_func("/report/figures-avoid-the-lower-edge", test_figures_avoid_the_lower_edge);
   return g_test_run();
 }
