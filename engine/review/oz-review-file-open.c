@@ -3,7 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "engine/base/oz-error.h"
+#include "engine/base/oz-question.h"
+#include "engine/dicom/oz-dicom.h"
 
 #define MOST_PARTS 1000
 #define LEAST_DETERMINANT 1e-6
@@ -175,10 +176,9 @@ static gboolean load_layer(OzReviewPart *part, OzImage *image, const OzIoOptions
   return TRUE;
 }
 
-static gboolean read_voxels(const OzReviewFile *self, OzReviewPart *part, OzProgress progress,
-                            GCancellable *cancellable, GError **error) {
-  const OzIoOptions options = {.answers = oz_json_string(part->entry, "answers", NULL),
-                               .progress = progress};
+static gboolean read_voxels(const OzReviewFile *self, OzReviewPart *part, const char *answers,
+                            OzProgress progress, GCancellable *cancellable, GError **error) {
+  const OzIoOptions options = {.answers = answers, .progress = progress};
   if (part->path != NULL && !g_file_test(part->path, G_FILE_TEST_EXISTS)) {
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("It is no longer there"));
     oz_error_name_file(error, part->path);
@@ -192,19 +192,48 @@ static gboolean read_voxels(const OzReviewFile *self, OzReviewPart *part, OzProg
                     cancellable, error);
 }
 
+static gboolean is_as_saved(const OzReviewPart *part, GCancellable *cancellable) {
+  g_autofree char *checksum = oz_review_part_take_checksum(part, cancellable);
+  return g_strcmp0(checksum, oz_json_string(part->entry, "checksum", NULL)) == 0;
+}
+
+/* Series that have joined a scan's folder since raise a question that nobody was asked, or make
+ * its answer ambiguous. The checksum tells which of them was read. */
+static gboolean find_series(const OzReviewFile *self, OzReviewPart *part, const GError *question,
+                            OzProgress progress, GCancellable *cancellable) {
+  if (!g_error_matches(question, OZ_QUESTION, OZ_QUESTION_SERIES) ||
+      (part->kind != OZ_REVIEW_PART_SCAN && part->kind != OZ_REVIEW_PART_FUSED))
+    return FALSE;
+  const GPtrArray *list = oz_question_get_series(question);
+  for (guint i = 0; list != NULL && i < list->len && !g_cancellable_is_cancelled(cancellable);
+       i++) {
+    g_autofree char *answers =
+        oz_answers_add(oz_json_string(part->entry, "answers", NULL), "series",
+                       ((const OzDicomSeries *)list->pdata[i])->id);
+    oz_review_part_unload(part);
+    if (read_voxels(self, part, answers, progress, cancellable, NULL) &&
+        is_as_saved(part, cancellable)) {
+      json_object_set_string_member(part->entry, "answers", answers);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static void load_part(const OzReviewFile *self, OzReviewPart *part, OzProgress progress,
                       GCancellable *cancellable) {
-  GError *problem = NULL;
-  if (!read_voxels(self, part, progress, cancellable, &problem)) {
+  g_autoptr(GError) problem = NULL;
+  if (!read_voxels(self, part, oz_json_string(part->entry, "answers", NULL), progress, cancellable,
+                   &problem) &&
+      !find_series(self, part, problem, progress, cancellable)) {
     oz_review_part_unload(part);
-    part->problem = problem;
+    part->problem = g_steal_pointer(&problem);
     return;
   }
   part->is_loaded = TRUE;
   if (part->path == NULL)
     return;
-  g_autofree char *checksum = oz_review_part_take_checksum(part, cancellable);
-  part->is_changed = g_strcmp0(checksum, oz_json_string(part->entry, "checksum", NULL)) != 0;
+  part->is_changed = !is_as_saved(part, cancellable);
   if (part->is_changed) {
     oz_fail(&part->problem, OZ_ERROR_MISMATCH, _("It has changed since the review was saved"));
     oz_error_name_file(&part->problem, part->path);

@@ -3,7 +3,7 @@
 
 #include "engine/case/oz-mask-layer-edit.h"
 #include "engine/cohort/oz-correction.h"
-#include "engine/io/oz-format.h"
+#include "engine/os/oz-path.h"
 
 static void set_text(JsonObject *object, const char *name, const char *text) {
   if (text != NULL)
@@ -77,13 +77,26 @@ static gboolean is_taken(const OzReviewFile *self, const char *path) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* Nobody is asked, so it is one that destroys nothing, in a format that loses nothing. */
+/* Whether the review, as it is on disk, says that it made this mask's file. */
+static gboolean has_made(const OzReviewFile *self, const char *path) {
+  g_autoptr(OzReviewFile) former = oz_review_file_read(self->path, NULL);
+  for (guint i = 0; former != NULL && i < former->parts->len; i++) {
+    const OzReviewPart *part = former->parts->pdata[i];
+    gboolean is_own = FALSE;
+    if (part->path != NULL && oz_path_is_same_file(part->path, path) &&
+        oz_json_flag(part->entry, "own", &is_own, NULL) && is_own)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Nobody is asked, so it is a new file or one that this review made, and never one that the user
+ * brought. */
 static char *choose_mask_path(const OzReviewFile *self, OzDocument *document,
                               const OzMaskLayer *layer, gboolean is_prior) {
   const OzCase *open_case = oz_document_get_case(document);
   const char *own = oz_document_get_own_path(document, layer);
-  if (own != NULL && oz_format_kind_for_output(own) == OZ_FORMAT_VOLUME &&
-      !oz_case_keeps_file(open_case, own) &&
+  if (own != NULL && has_made(self, own) && !oz_case_keeps_file(open_case, own) &&
       oz_saving_find_risk(open_case, layer, own) == OZ_OVERWRITE_RISK_NONE)
     return g_strdup(own);
   g_autofree char *stem = oz_review_file_get_stem(self->path);
@@ -115,6 +128,7 @@ static void add_layer(OzReviewFile *self, OzDocument *document, OzMaskLayer *lay
                                 saving != NULL ? NULL : oz_mask_layer_get_answers(layer));
   part->saving = saving;
   part->stamp = layer->stamp;
+  set_flag(part->entry, "own", is_mask && (saving != NULL || has_made(self, layer->path)));
   if (saving == NULL && layer->place_in_file > 0)
     json_object_set_int_member(part->entry, "place_in_file", layer->place_in_file);
   set_flag(part->entry, "current", is_current && is_mask);

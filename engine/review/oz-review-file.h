@@ -64,8 +64,8 @@ char *oz_review_file_suggest_path(const OzCase *open_case, const char *neighbour
 /* Saving, in oz-review-file-save.c */
 
 /* Quick. `prior` can be NULL, and `view` is taken. With `saves_masks`, the unsaved masks that are
- * on view are written too: to their own files where that destroys nothing, and else beside the
- * review. Other masks are in the review as their files hold them, if they have any. */
+ * on view are written too: beside the review, to new files or to those that it made earlier.
+ * Other masks are in the review as their files hold them, if they have any. */
 OzReviewFile *oz_review_file_new(const char *path, OzDocument *current, OzDocument *prior,
                                  const OzAlignment *alignment, JsonObject *view,
                                  gboolean saves_masks);

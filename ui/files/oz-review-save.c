@@ -15,11 +15,13 @@ typedef struct {
   OzFileStamp stamp;   /* of that file, when it was read or written */
   gboolean is_partial; /* it holds parts that were left out */
   gboolean is_adopting;
+  OzDigest saved_nudges;
 
   /* Of the save that is under way. */
   gboolean saves_masks;
   gboolean awaits_mask; /* the user wants the review once the mask on view is written */
   char *mask_path;      /* where that has just been written, or NULL */
+  OzDigest nudges;
   OzPendingFunc then;
   OzAlert *question; /* weak */
 } Saver;
@@ -45,6 +47,32 @@ static void remember_file(Saver *self, const OzReviewFile *review) {
   self->is_partial = oz_review_file_is_partial(review);
 }
 
+static OzDigest add_nudge(OzDigest digest, const OzAlignment *alignment) {
+  guint64 words[sizeof alignment->transform / sizeof(guint64)];
+  memcpy(words, &alignment->transform, sizeof words);
+  for (size_t i = 0; alignment->is_nudged && i < G_N_ELEMENTS(words); i++)
+    digest = oz_digest_add_number(digest, words[i]);
+  return digest;
+}
+
+/* Of the alignments that were made by hand, or 0 for none. The others can be computed again. */
+static OzDigest digest_nudges(Saver *self) {
+  OzDigest digest = 0;
+  if (oz_state_has_prior(self->state))
+    digest = add_nudge(digest, oz_state_get_prior_alignment(self->state));
+  for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++) {
+    const OzFusion *fusion = oz_state_get_fusion(oz_state_get_scan(self->state, role));
+    if (fusion != NULL)
+      digest = add_nudge(digest, &fusion->alignment);
+  }
+  return digest;
+}
+
+gboolean oz_review_save_would_lose_nudge(OzFeatureHost *host) {
+  const OzDigest nudges = digest_nudges(get_saver(host));
+  return nudges != 0 && nudges != get_saver(host)->saved_nudges;
+}
+
 const char *oz_review_save_get_path(OzFeatureHost *host) {
   return get_saver(host)->path;
 }
@@ -56,6 +84,7 @@ void oz_review_save_adopt(OzFeatureHost *host, OzReviewFile *review,
   self->is_adopting = TRUE;
   install(host, review);
   self->is_adopting = FALSE;
+  self->saved_nudges = digest_nudges(self);
 }
 
 void oz_review_save_give_up(OzFeatureHost *host) {
@@ -94,6 +123,7 @@ static void written_cb(gpointer owner, gpointer review, const GError *error) {
   }
   if (oz_review_file_get_scan(review, FALSE)->image == get_current_case(self)->image) {
     remember_file(self, review);
+    self->saved_nudges = self->nudges;
     gboolean has_saved_masks = FALSE;
     for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++) {
       OzState *state = oz_state_get_scan(self->state, role);
@@ -121,6 +151,7 @@ static void start_writing(gpointer data, const char *path) {
       oz_state_get_document(oz_state_get_scan(self->state, OZ_SCAN_PRIOR)),
       oz_state_get_prior_alignment(self->state), oz_view_place_take(self->state),
       self->saves_masks);
+  self->nudges = digest_nudges(self);
   oz_unsaved_withdraw_question(self->host);
   oz_job_start(&oz_feature_host_get_jobs(self->host)->saving, &kind, self, review);
   oz_feature_host_update(self->host);
@@ -221,6 +252,9 @@ static gboolean needs_writing(Saver *self, const OzMaskLayer *layer) {
     return FALSE;
   if (oz_case_get_cohort_folder(oz_state_get_case(self->state)) != NULL)
     return layer->unsaved || (self->then == NULL && !needs_review(self));
+  /* A bookmark is no order to replace the mask's file, so the review keeps the changes. */
+  if (self->then != NULL && layer->unsaved && layer->path != NULL)
+    return FALSE;
   return layer->unsaved || layer->path == NULL ||
          !oz_file_stamp_equal(layer->stamp, oz_file_stamp_take(layer->path));
 }

@@ -18,6 +18,8 @@ void oz_review_save_attach(OzFeatureHost *host);
 
 /* That of the review on view, or NULL. */
 const char *oz_review_save_get_path(OzFeatureHost *host);
+/* Whether a prior or a fused image was aligned by hand since the review was saved. */
+gboolean oz_review_save_would_lose_nudge(OzFeatureHost *host);
 /* Calls `install`, which puts the review's cases on view, and then saves to that review. */
 void oz_review_save_adopt(OzFeatureHost *host, OzReviewFile *review,
                           void (*install)(OzFeatureHost *host, OzReviewFile *review));

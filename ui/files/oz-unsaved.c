@@ -149,11 +149,22 @@ static void findings_answered_cb(OzFeatureHost *host, const char *response, OzAl
   }
 }
 
+/* What only a review can keep, and the waiting action would lose; or NULL. */
+static const char *describe_loss(OzFeatureHost *host) {
+  if (get_guard(host)->discards_findings)
+    return NULL;
+  if (would_lose_findings(host))
+    return _("Measurements, notes on lesions, key images or comments are not saved. They will be "
+             "lost if you go on without saving.");
+  if (get_guard(host)->drops_both && oz_review_save_would_lose_nudge(host))
+    return _("The alignment that you made by hand is not saved. It will be lost if you go on "
+             "without saving.");
+  return NULL;
+}
+
 static void ask_about_findings(OzFeatureHost *host) {
-  OzAlert *question = oz_feature_host_new_question(
-      host, _("Save the Review?"),
-      _("Measurements, notes on lesions, key images or comments are not saved. They will be lost "
-        "if you go on without saving."));
+  OzAlert *question =
+      oz_feature_host_new_question(host, _("Save the Review?"), describe_loss(host));
   oz_alert_add_response(question, "discard", _("_Discard"));
   oz_alert_add_response(question, "save",
                         oz_review_save_get_path(host) != NULL ? _("_Save") : _("_Save…"));
@@ -194,8 +205,7 @@ void oz_unsaved_resume_pending(OzFeatureHost *host) {
   g_autoptr(GPtrArray) layers = list_unsaved(host, oz_feature_host_get_document(host));
   g_autoptr(GPtrArray) others = list_unsaved(host, find_other_document(host));
   OzMaskLayer *shown = oz_feature_host_get_layer(host, OZ_ROLE_MASK);
-  if (layers->len + others->len == 0 && !get_guard(host)->discards_findings &&
-      would_lose_findings(host))
+  if (layers->len + others->len == 0 && describe_loss(host) != NULL)
     ask_about_findings(host);
   else if (layers->len + others->len == 0)
     run_pending(host);

@@ -3,6 +3,7 @@ foreach name : ['files', 'reviews', 'series-chooser']
     name,
     on_screen,
     args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
+    depends: [organza_cli, organza_dicom],
     kwargs: ui_test_options,
     suite: 'files',
   )

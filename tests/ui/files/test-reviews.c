@@ -1,6 +1,9 @@
 /* Saving a review and coming back to it, the playlist, and videos, in the real window. */
 #include <glib/gstdio.h>
 
+#include "engine/pacs/oz-pacs-cache.h"
+#include "tests/support/oz-run.h"
+#include "tests/support/oz-scanner.h"
 #include "tests/support/oz-test-window.h"
 #include "ui/core/oz-state-scans.h"
 #include "ui/files/oz-reviews.h"
@@ -237,6 +240,150 @@ static void test_findings_are_asked_about(void) {
   oz_test_window_close();
 }
 
+static void edit_prior_and_save(void) {
+  OzMaskLayer *layer = oz_state_get_layer(get_prior(), OZ_ROLE_MASK);
+  layer->unsaved = TRUE;
+  activate("save");
+}
+
+static void test_opened_files_are_not_replaced(void) {
+  const OzAlignment alignment = oz_alignment_by_position();
+  write_scan(SCAN, 1, 0);
+  write_scan("first/prior.nii", 1, 0);
+  /* Even under the name that the review would have chosen. */
+  write_mask("first/read_prior.nii.gz", 1);
+  const OzFileStamp brought = oz_file_stamp_take(oz_test_path("first/read_prior.nii.gz"));
+  oz_test_window_start();
+  open_file(SCAN);
+  oz_feature_host_open_prior(
+      HOST, &(OzSecondScanRequest){oz_test_path("first/prior.nii"), NULL, &alignment});
+  OZ_WAIT_UNTIL(oz_state_has_prior(state));
+  wait_for_files();
+  g_assert_true(oz_feature_host_swap_scans(HOST));
+  oz_feature_host_load_layer(HOST, OZ_ROLE_MASK, oz_test_path("first/read_prior.nii.gz"));
+  wait_for_files();
+  g_assert_true(oz_feature_host_swap_scans(HOST));
+  edit_prior_and_save();
+  choose("first/read");
+  OZ_WAIT_UNTIL(!oz_state_is_unsaved(state));
+  wait_for_files();
+  activate("save");
+  wait_for_files();
+  oz_test_window_close();
+
+  oz_test_window_start();
+  open_file("first/read.organza");
+  edit_prior_and_save();
+  OZ_WAIT_UNTIL(!oz_state_is_unsaved(state));
+  g_assert_true(
+      g_str_has_suffix(oz_state_get_layer(get_prior(), OZ_ROLE_MASK)->path, "read_prior_2.nii.gz"));
+  g_assert_true(
+      oz_file_stamp_equal(brought, oz_file_stamp_take(oz_test_path("first/read_prior.nii.gz"))));
+  oz_test_window_close();
+}
+
+static void test_nudge_is_asked_about(void) {
+  read_follow_up();
+  activate("nudge-right");
+  const OzTransform nudged = oz_state_get_fusion(state)->alignment.transform;
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Save the Review?", "Save");
+  OZ_WAIT_UNTIL(window == NULL);
+
+  oz_test_window_start();
+  open_file("first/read.organza");
+  g_assert_cmpfloat_with_epsilon(oz_state_get_fusion(state)->alignment.transform.matrix[0][3],
+                                 nudged.matrix[0][3], 1e-9);
+  oz_test_window_close();
+}
+
+static void write_series(const char *folder, int number, double spacing) {
+  g_mkdir_with_parents(folder, 0700);
+  for (int i = 0; i < 4; i++) {
+    OzScan scan = oz_scan_axial(i + 1, spacing * i);
+    scan.series = number;
+    oz_scanner_write(folder, &scan);
+  }
+}
+
+static void save_comment_on(const char *scan, const char *review) {
+  oz_test_window_start();
+  oz_feature_host_open(HOST, &(OzOpenRequest){.image = (char *)scan});
+  wait_for_files();
+  comment(state, "Read");
+  activate("save");
+  choose(review);
+  OZ_WAIT_UNTIL(!oz_state_is_unsaved(state));
+  oz_test_window_close();
+}
+
+static void test_series_join_the_folder(void) {
+  write_series(oz_test_path("study"), 3, 2);
+  save_comment_on(oz_test_path("study"), "joined");
+  write_series(oz_test_path("study"), 2, 5);
+  write_series(oz_test_path("study"), 4, 3);
+  oz_test_window_start();
+  open_file("joined.organza");
+  g_assert_nonnull(oz_state_get_case(state));
+  g_assert_cmpstr(oz_state_get_case(state)->answers, ==, "series=3");
+  g_assert_cmpstr(oz_state_get_case(state)->findings->comment, ==, "Read");
+  oz_test_window_close();
+}
+
+static void test_retrieved_study_is_kept(void) {
+  OzPacsHold *study = oz_pacs_cache_hold_study("study", NULL);
+  g_autofree char *series = oz_pacs_cache_get_series_folder(study, "series");
+  write_series(series, 1, 2);
+  /* Under other names than retrieved files have, they would be kept as the user's own. */
+  g_autoptr(GDir) files = g_dir_open(series, 0, NULL);
+  for (const char *name; (name = g_dir_read_name(files)) != NULL;) {
+    g_autofree char *digits = g_compute_checksum_for_string(G_CHECKSUM_MD5, name, -1);
+    g_autofree char *from = g_build_filename(series, name, NULL);
+    g_autofree char *to = g_strdup_printf("%s/%s.dcm", series, digits);
+    g_assert_cmpint(g_rename(from, to), ==, 0);
+  }
+  save_comment_on(series, "kept");
+  oz_pacs_hold_release(study);
+  g_assert_true(oz_pacs_cache_trim(0, NULL, NULL));
+  g_assert_true(g_file_test(series, G_FILE_TEST_IS_DIR));
+  g_remove(oz_test_path("kept.organza"));
+  OZ_WAIT_UNTIL(oz_pacs_cache_trim(0, NULL, NULL) && !g_file_test(series, G_FILE_TEST_EXISTS));
+}
+
+static void test_report_from_the_command_line(void) {
+  read_follow_up();
+  OzFindings *findings = oz_findings_copy(oz_state_get_case(state)->findings);
+  const OzKeyImage image = {.axes = {{-1, 0, 0}, {0, -1, 0}},
+                            .centre = oz_state_get_crosshair(state),
+                            .side_mm = 100,
+                            .contrast = {400, 40},
+                            .shows_fusion = TRUE};
+  g_array_append_val(findings->key_images, image);
+  oz_editor_set_findings(oz_document_get_editor(oz_state_get_document(state)), "Key", findings);
+  oz_state_get_fusion(state)->alignment = oz_alignment_by_position();
+  oz_state_get_fusion(state)->alignment.is_poor = TRUE;
+  activate("save");
+  OZ_WAIT_UNTIL(!oz_state_is_unsaved(state));
+  oz_test_window_close();
+
+  g_autoptr(OzOutcome) run = oz_run("report first/read.organza -o read.pdf");
+  g_assert_cmpint(run->status, ==, 0);
+  const char *extract[] = {"pdftotext", oz_test_path("read.pdf"), "-", NULL};
+  g_autofree char *text = NULL;
+  g_assert_true(g_spawn_sync(NULL, (char **)extract, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text,
+                             NULL, NULL, NULL));
+  g_assert_nonnull(strstr(text, "Grown <b>"));
+  g_assert_nonnull(strstr(text, "Change since the prior"));
+  g_assert_true(g_regex_match_simple("image\\W+Poor\\s+fit", text, 0, 0));
+  g_assert_null(strstr(text, ".nii"));
+
+  oz_run_assert_fails("report first/read.organza -o first/truth.nii", 1, "files to read");
+  oz_run_assert_fails("report first/read.organza --mask first/truth.nii -o no.pdf", 2, "own mask");
+  write_scan("first/prior.nii", 1, 0);
+  oz_run_assert_fails("report first/read.organza -o no.pdf", 1, "has changed");
+  g_assert_false(g_file_test(oz_test_path("no.pdf"), G_FILE_TEST_EXISTS));
+}
+
 static void wait_for_bookmarks(guint count) {
   OZ_WAIT_UNTIL(oz_meeting_get_playlist(HOST) != NULL &&
                 oz_meeting_get_playlist(HOST)->bookmarks->len == count);
@@ -385,6 +532,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/reviews/moved-and-changed-files", test_moved_and_changed_files);
   g_test_add_func("/reviews/bad-files", test_bad_files);
   g_test_add_func("/reviews/findings-are-asked-about", test_findings_are_asked_about);
+  g_test_add_func("/reviews/opened-files-are-not-replaced", test_opened_files_are_not_replaced);
+  g_test_add_func("/reviews/nudge-is-asked-about", test_nudge_is_asked_about);
+  g_test_add_func("/reviews/series-join-the-folder", test_series_join_the_folder);
+  g_test_add_func("/reviews/retrieved-study-is-kept", test_retrieved_study_is_kept);
+  g_test_add_func("/reviews/report-from-the-command-line", test_report_from_the_command_line);
   g_test_add_func("/reviews/playlist", test_playlist);
   g_test_add_func("/reviews/error-strips-follow-the-truth", test_error_strips_follow_the_truth);
   g_test_add_func("/reviews/video", test_video);

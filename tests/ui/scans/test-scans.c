@@ -43,6 +43,7 @@ static const char *write_second_scan(void) {
 static OzAlignment true_alignment(void) {
   OzAlignment alignment = oz_alignment_by_position();
   oz_alignment_shift(&alignment, oz_vec3_scale(-1, moved));
+  alignment.is_nudged = FALSE;
   return alignment;
 }
 
@@ -88,6 +89,12 @@ static void assert_crosshairs_meet(void) {
       1e-3);
 }
 
+static void close_without_nudge(void) {
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Save the Review?", "Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+}
+
 static void test_either_scan_leads(void) {
   start_with_prior();
   assert_crosshairs_meet();
@@ -123,7 +130,7 @@ static void test_either_scan_leads(void) {
   g_assert_false(sees("Beyond this scan"));
   oz_state_set_slice(state, OZ_PLANE_AXIAL, 0);
   g_assert_true(sees("Beyond this scan"));
-  oz_test_window_close();
+  close_without_nudge();
 }
 
 static void test_prior_follows_rotated_planes(void) {
@@ -149,6 +156,25 @@ static void test_presentation_fits(void) {
   g_assert_cmpint(width, <=, 1366);
   g_assert_false(sees("*second.nii*") || sees("Work Here"));
   oz_state_set_presenting(state, FALSE);
+  oz_test_window_close();
+}
+
+static void assert_nothing_is_cut(GtkWidget *widget) {
+  if (GTK_IS_LABEL(widget) && gtk_widget_get_mapped(widget))
+    g_assert_false(pango_layout_is_ellipsized(gtk_label_get_layout(GTK_LABEL(widget))));
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    assert_nothing_is_cut(child);
+}
+
+static void test_corners_are_whole(void) {
+  start_with_prior();
+  gtk_window_set_default_size(GTK_WINDOW(window), 1100, 700);
+  g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, NULL);
+  OZ_WAIT_UNTIL(gtk_widget_get_width(GTK_WIDGET(oz_test_window_slice(OZ_PLANE_AXIAL))) < 250);
+  oz_user_wait_for_paint(window);
+  assert_nothing_is_cut(GTK_WIDGET(oz_test_window_slice(OZ_PLANE_AXIAL)));
+  assert_nothing_is_cut(GTK_WIDGET(other_slice(OZ_PLANE_CORONAL)));
   oz_test_window_close();
 }
 
@@ -217,7 +243,7 @@ static void test_fusion_keeps_left_and_right(void) {
   g_assert_true(is_hot(oz_test_window_pixel(axial, beside)));
   activate("show-fusion");
   g_assert_true(is_grey(oz_test_window_pixel(axial, beside)));
-  oz_test_window_close();
+  close_without_nudge();
 }
 
 /* Smooth blobs in no pattern, which only one placing fits. */
@@ -352,6 +378,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scans/either-scan-leads", test_either_scan_leads);
   g_test_add_func("/scans/prior-follows-rotated-planes", test_prior_follows_rotated_planes);
   g_test_add_func("/scans/presentation-fits", test_presentation_fits);
+  g_test_add_func("/scans/corners-are-whole", test_corners_are_whole);
   g_test_add_func("/scans/work-on-the-prior-is-guarded", test_work_on_the_prior_is_guarded);
   g_test_add_func("/scans/fusion-keeps-left-and-right", test_fusion_keeps_left_and_right);
   g_test_add_func("/scans/registers-by-itself", test_registers_by_itself);
