@@ -103,6 +103,12 @@ typedef struct {
   gboolean (*start_patches)(OzPatchRunner *runner, const OzPatchScan *scan, GError **error);
   gboolean (*blend_patch)(OzPatchRunner *runner, const OzPatchPlace *place, GError **error);
   gboolean (*label_patches)(OzPatchRunner *runner, int end_plane, GError **error);
+  /* For skipping air. The greatest input of each patch, as [depth][row][column][channel]; and
+   * whether the patch just blended is background by `margin` everywhere, given its graph's own
+   * `bias`. */
+  gboolean (*find_peaks)(OzPatchRunner *runner, float *peaks, GError **error);
+  gboolean (*judge_patch)(OzPatchRunner *runner, const float *bias, float margin,
+                          gboolean *is_background, GError **error);
   /* It can be NULL too. */
   gboolean (*zoom)(OzPatchRunner *runner, const OzZooming *zooming, GError **error);
 

@@ -49,6 +49,9 @@ typedef struct {
   int window[3];
   int graph;
   guint mirror; /* a bit for each axis along which it is reversed */
+  /* Instead of running it, take every voxel of all its mirror images to have the mean features of
+   * the patch that was last judged for this graph. */
+  gboolean is_uniform;
 } OzPatchPlace;
 
 /* The two voxels around a place, and their shares. */

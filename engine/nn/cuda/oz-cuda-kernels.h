@@ -91,6 +91,7 @@ typedef struct {
   OzCudaValue *input;
 
   const OzCudaValue *features;
+  gboolean is_uniform;            /* all voxels have the first one's features */
   int n_features, padded_classes; /* both in whole panels */
   const float *classifier;        /* or NULL, to add the features themselves */
   const float *weights[3];
@@ -100,6 +101,34 @@ typedef struct {
 
 void oz_cuda_cut(const OzCudaPass *pass, cudaStream_t stream);
 void oz_cuda_blend(const OzCudaPass *pass, cudaStream_t stream);
+
+/* The greatest value of each patch and channel. Of `pass`, only the scan and the patch's size
+ * count. */
+typedef struct {
+  OzCudaPass pass;
+  int n_windows[3];
+  const int *starts[3];
+  float *peaks;
+} OzCudaPeaks;
+
+void oz_cuda_find_peaks(const OzCudaPeaks *job, cudaStream_t stream);
+
+/* Sets the flag if a class comes within `margin` of the background, or with regions of 0, anywhere.
+ */
+typedef struct {
+  const OzCudaValue *features;
+  OzTensorShape shape;
+  const float *classifier, *bias;
+  int classes, padded_classes;
+  gboolean has_regions;
+  float margin;
+  int *is_doubtful;
+} OzCudaJudging;
+
+void oz_cuda_judge(const OzCudaJudging *job, cudaStream_t stream);
+
+/* The first half of an instance norm, which leaves each channel's mean at the scratch's start. */
+void oz_cuda_measure_channels(const OzCudaCall *call, cudaStream_t stream);
 
 /* The way of a box from sums to scores, or of a box of the scan from scores to labels. */
 typedef struct {

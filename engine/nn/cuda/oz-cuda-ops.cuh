@@ -234,6 +234,12 @@ KERNEL(pool, OzCudaCall, call) {
   store(call.out + i, sum / (float)(block[0] * block[1] * block[2]));
 }
 
+void oz_cuda_measure_channels(const OzCudaCall *call, cudaStream_t stream) {
+  LAUNCH(sum_parts, blocks_for((size_t)norm_parts(call->a_shape) * call->a_shape.channels, BLOCK),
+         1, BLOCK, stream, *call);
+  LAUNCH(join_parts, call->a_shape.channels / POOL_CHANNELS, 1, BLOCK, stream, *call);
+}
+
 void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
   const unsigned element_blocks = blocks_for(oz_shape_count(call->node.shape), BLOCK);
   const unsigned vector_blocks = blocks_for(element_blocks, VECTOR);
@@ -270,9 +276,7 @@ void oz_cuda_compute(const OzCudaCall *call, cudaStream_t stream) {
            stream, *call);
     break;
   case OZ_OP_INSTANCE_NORM:
-    LAUNCH(sum_parts, blocks_for((size_t)norm_parts(call->a_shape) * call->a_shape.channels, BLOCK),
-           1, BLOCK, stream, *call);
-    LAUNCH(join_parts, call->a_shape.channels / POOL_CHANNELS, 1, BLOCK, stream, *call);
+    oz_cuda_measure_channels(call, stream);
     LAUNCH(finish_vectors, vector_blocks, 1, BLOCK, stream, *call);
     break;
   case OZ_OP_POOL:

@@ -85,6 +85,15 @@ gboolean oz_cuda_label_patches(OzPatchRunner *runner, int end_plane, GError **er
   return oz_cuda_sweep_label(runner->sweep, end_plane, error);
 }
 
+gboolean oz_cuda_find_patch_peaks(OzPatchRunner *runner, float *peaks, GError **error) {
+  return oz_cuda_sweep_find_peaks(runner->sweep, peaks, error);
+}
+
+gboolean oz_cuda_judge_patch(OzPatchRunner *runner, const float *bias, float margin,
+                             gboolean *is_background, GError **error) {
+  return oz_cuda_sweep_judge(runner->sweep, bias, margin, is_background, error);
+}
+
 gboolean oz_cuda_zoom_scan(OzPatchRunner *runner, const OzZooming *zooming, GError **error) {
   const OzCudaDevice *device = &shared.device;
   g_autoptr(GPtrArray) memory = oz_cuda_owner_new();

@@ -128,6 +128,9 @@ OzCudaSweep *oz_cuda_sweep_new(OzCudaNetwork *const *networks, const OzPatchScan
                                GError **error);
 void oz_cuda_sweep_free(OzCudaSweep *sweep);
 gboolean oz_cuda_sweep_blend(OzCudaSweep *sweep, const OzPatchPlace *place, GError **error);
+gboolean oz_cuda_sweep_find_peaks(OzCudaSweep *sweep, float *peaks, GError **error);
+gboolean oz_cuda_sweep_judge(OzCudaSweep *sweep, const float *bias, float margin,
+                             gboolean *is_background, GError **error);
 gboolean oz_cuda_sweep_label(OzCudaSweep *sweep, int end_plane, GError **error);
 
 /* Those of OzBackend. */
@@ -140,6 +143,9 @@ void oz_cuda_trim_patches(OzPatchRunner *runner);
 gboolean oz_cuda_start_patches(OzPatchRunner *runner, const OzPatchScan *scan, GError **error);
 gboolean oz_cuda_blend_patch(OzPatchRunner *runner, const OzPatchPlace *place, GError **error);
 gboolean oz_cuda_label_patches(OzPatchRunner *runner, int end_plane, GError **error);
+gboolean oz_cuda_find_patch_peaks(OzPatchRunner *runner, float *peaks, GError **error);
+gboolean oz_cuda_judge_patch(OzPatchRunner *runner, const float *bias, float margin,
+                             gboolean *is_background, GError **error);
 gboolean oz_cuda_zoom_scan(OzPatchRunner *runner, const OzZooming *zooming, GError **error);
 
 /* The way of scans to and from a network. The functions are those of OzBackend. */

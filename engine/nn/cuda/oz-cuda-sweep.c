@@ -17,6 +17,8 @@ struct _OzCudaSweep {
   OzCudaLabelling labelling; /* likewise */
   const float *classifier;
   gboolean holds_features;
+  OzCudaValue *means; /* [graph][feature], of the patches that were judged */
+  int last_graph;
   cudaEvent_t done[N_QUEUED];
   guint n_passes;
   int planes_done, slices_done;
@@ -172,6 +174,7 @@ static gboolean prepare_labelling(OzCudaSweep *sweep, GError **error) {
          make_ring(sweep, &job->sums, sweep->pass.patch[scan->sweep],
                    MIN(all_features, scan->classes), error) &&
          make_ring(sweep, &job->scores, PLANES + 1, scan->classes, error) &&
+         (sweep->means = alloc_zeros(sweep, all_features * sizeof *sweep->means, error)) != NULL &&
          (job->overflowed = alloc_zeros(sweep, sizeof(int), error)) != NULL &&
          (job->labels = alloc_zeros(sweep, scan->n_voxels * sizeof(guint16), error)) != NULL;
 }
@@ -212,6 +215,14 @@ gboolean oz_cuda_sweep_blend(OzCudaSweep *sweep, const OzPatchPlace *place, GErr
     pass.classifier = sweep->classifier + first_feature * pass.padded_classes;
   }
 
+  if (place->is_uniform) {
+    pass.is_uniform = TRUE;
+    pass.features = sweep->means + first_feature;
+    pass.share *= (float)sweep->scan->n_mirrors;
+    oz_cuda_blend(&pass, stream);
+    return oz_cuda_check(cudaGetLastError(), error);
+  }
+  sweep->last_graph = place->graph;
   cudaEvent_t done = sweep->done[sweep->n_passes++ % N_QUEUED];
   if (!oz_cuda_check(cudaEventSynchronize(done), error))
     return FALSE;
@@ -221,6 +232,57 @@ gboolean oz_cuda_sweep_blend(OzCudaSweep *sweep, const OzPatchPlace *place, GErr
   oz_cuda_blend(&pass, stream);
   return oz_cuda_check(cudaGetLastError(), error) &&
          oz_cuda_check(cudaEventRecord(done, stream), error);
+}
+
+gboolean oz_cuda_sweep_find_peaks(OzCudaSweep *sweep, float *peaks, GError **error) {
+  const OzPatchScan *scan = sweep->scan;
+  OzCudaPeaks job = {.pass = sweep->pass};
+  for (int axis = 0; axis < 3; axis++) {
+    job.n_windows[axis] = scan->n_windows[axis];
+    job.starts[axis] = scan->starts[axis];
+    if (!OZ_CUDA_MOVE(sweep->device, sweep->memory, job.starts[axis], job.n_windows[axis], error))
+      return FALSE;
+  }
+  const size_t bytes = count_of(job.n_windows) * scan->n_channels * sizeof *peaks;
+  if ((job.peaks = oz_cuda_alloc(sweep->memory, bytes, error)) == NULL)
+    return FALSE;
+  oz_cuda_find_peaks(&job, sweep->device->compute);
+  return oz_cuda_check(cudaGetLastError(), error) &&
+         oz_cuda_copy(sweep->device, peaks, job.peaks, bytes, cudaMemcpyDeviceToHost, error);
+}
+
+gboolean oz_cuda_sweep_judge(OzCudaSweep *sweep, const float *bias, float margin,
+                             gboolean *is_background, GError **error) {
+  const OzPatchScan *scan = sweep->scan;
+  const OzCudaNetwork *network = sweep->networks[sweep->last_graph];
+  const size_t first_feature = (size_t)sweep->last_graph * sweep->pass.n_features;
+  OzCudaJudging job = {.features = network->scores,
+                       .shape = oz_graph_output_shape(network->graph),
+                       .classifier = sweep->classifier + first_feature * scan->padded_classes,
+                       .bias = bias,
+                       .classes = scan->classes,
+                       .padded_classes = scan->padded_classes,
+                       .has_regions = scan->has_regions,
+                       .margin = margin};
+  if (!OZ_CUDA_MOVE(sweep->device, sweep->memory, job.bias, scan->classes, error) ||
+      (job.is_doubtful = alloc_zeros(sweep, sizeof(int), error)) == NULL)
+    return FALSE;
+  /* The norm's scales are not needed, so any weights will do. */
+  const OzCudaCall norm = {.node.weight = (float *)job.classifier,
+                           .a = job.features,
+                           .a_shape = job.shape,
+                           .scratch = network->workspace.data};
+  cudaStream_t stream = sweep->device->compute;
+  oz_cuda_judge(&job, stream);
+  oz_cuda_measure_channels(&norm, stream);
+  oz_cuda_convert(norm.scratch, sweep->means + first_feature, job.shape.channels, stream);
+  int is_doubtful = TRUE;
+  if (!oz_cuda_check(cudaGetLastError(), error) ||
+      !oz_cuda_copy(sweep->device, &is_doubtful, job.is_doubtful, sizeof is_doubtful,
+                    cudaMemcpyDeviceToHost, error))
+    return FALSE;
+  *is_background = !is_doubtful;
+  return TRUE;
 }
 
 /* The labelling of what lies from `first` to before `end` along the sweep, in a volume of `size`.

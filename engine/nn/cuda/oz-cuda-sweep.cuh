@@ -162,7 +162,8 @@ KERNEL(blend, OzCudaPass, pass) {
       return;
   }
 
-  const OzCudaValue *features = pass.features + (size_t)voxel * pass.n_features;
+  const OzCudaValue *features =
+      pass.features + (pass.is_uniform ? 0 : (size_t)voxel * pass.n_features);
   float panel[OZ_PANEL] = {0};
   if (pass.classifier == NULL) {
     UNROLLED
@@ -185,6 +186,54 @@ KERNEL(blend, OzCudaPass, pass) {
 void oz_cuda_blend(const OzCudaPass *pass, cudaStream_t stream) {
   LAUNCH(blend, blocks_for(volume_of(pass->patch), BLOCK),
          blocks_for(pass->sums.channels, OZ_PANEL), BLOCK, stream, *pass);
+}
+
+/* A block takes one channel of one patch. */
+KERNEL(find_peak, OzCudaPeaks, job) {
+  const OzCudaPass *pass = &job.pass;
+  const float *values = pass->values + blockIdx.y * volume_of(pass->size);
+  int window[3], size[3];
+  locate(blockIdx.x, job.n_windows, window);
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    const int start = job.starts[axis][window[axis]], first = MAX(start, 0);
+    size[axis] = MIN(start + pass->patch[axis], pass->size[axis]) - first;
+    values += first * pass->stride[axis];
+  }
+  float peak = -INFINITY;
+  for (unsigned i = threadIdx.x; i < volume_of(size); i += BLOCK) {
+    int at[3];
+    locate(i, size, at);
+    peak = fmaxf(
+        peak, values[at[0] * pass->stride[0] + at[1] * pass->stride[1] + at[2] * pass->stride[2]]);
+  }
+  peak = combine(peak, 1, 0, 1, BLOCK);
+  if (threadIdx.x == 0)
+    job.peaks[(size_t)blockIdx.x * pass->n_channels + blockIdx.y] = peak;
+}
+
+void oz_cuda_find_peaks(const OzCudaPeaks *job, cudaStream_t stream) {
+  LAUNCH(find_peak, (unsigned)volume_of(job->n_windows), job->pass.n_channels, BLOCK, stream, *job);
+}
+
+KERNEL(judge, OzCudaJudging, job) {
+  if (thread_number() >= positions_in(job.shape))
+    return;
+  const OzCudaValue *features = job.features + (size_t)thread_number() * job.shape.channels;
+  float limit = -job.margin;
+  for (int c = 0; c < job.classes; c++) {
+    float score = job.bias[c];
+    for (int f = 0; f < job.shape.channels; f++)
+      score += load(features + f) * job.classifier[f * job.padded_classes + c];
+    if (c == 0 && !job.has_regions)
+      limit += score;
+    else if (!(score < limit))
+      *job.is_doubtful = 1;
+  }
+}
+
+void oz_cuda_judge(const OzCudaJudging *job, cudaStream_t stream) {
+  LAUNCH(judge, blocks_for(oz_shape_positions(job->shape), BLOCK), 1, BLOCK, stream, *job);
 }
 
 /* To the digits of half precision, but not to its range, so that scores tie where nnU-Net's do. */

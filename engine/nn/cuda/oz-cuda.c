@@ -139,6 +139,8 @@ __attribute__((visibility("default"))) const OzBackend oz_backend = {
     .start_patches = oz_cuda_start_patches,
     .blend_patch = oz_cuda_blend_patch,
     .label_patches = oz_cuda_label_patches,
+    .find_peaks = oz_cuda_find_patch_peaks,
+    .judge_patch = oz_cuda_judge_patch,
     .zoom = oz_cuda_zoom_scan,
     .computes_nothing = COMPUTES_NOTHING,
 };

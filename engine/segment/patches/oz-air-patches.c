@@ -26,6 +26,12 @@ void oz_air_patches_clear(OzAirPatches *self) {
   g_clear_pointer(&self->features, g_free);
 }
 
+/* To a model that clips higher, all that it clips is the same as air. */
+static float find_limit(const OzAirPatches *self, int channel) {
+  const OzIntensity *scale = &self->job->patches.intensities[channel];
+  return (MAX(AIR_HU, scale->low) - scale->offset) / scale->divisor + ROUNDING;
+}
+
 static gboolean stays_below(const OzPatchInput *source, int channel, const int first[3],
                             const int end[3], float limit) {
   const size_t *stride = source->stride;
@@ -46,14 +52,17 @@ gboolean oz_air_patches_include(const OzAirPatches *self, const OzPatchInput *so
     first[axis] = MAX(start[axis], 0);
     end[axis] = MIN(start[axis] + self->job->model->plans->patch[axis], source->size[axis]);
   }
-  for (int i = 0; i < source->n_channels; i++) {
-    /* To a model that clips higher, all that it clips is the same as air. */
-    const OzIntensity *scale = &self->job->patches.intensities[i];
-    const float limit = (MAX(AIR_HU, scale->low) - scale->offset) / scale->divisor;
-    if (!stays_below(source, i, first, end, limit + ROUNDING))
+  for (int i = 0; i < source->n_channels; i++)
+    if (!stays_below(source, i, first, end, find_limit(self, i)))
       return FALSE;
-  }
   return TRUE;
+}
+
+gboolean oz_air_patches_include_peaks(const OzAirPatches *self, const float *peaks) {
+  gboolean is_air = self->verdict != OZ_AIR_MUST_RUN;
+  for (int i = 0; is_air && i < self->job->channels.count; i++)
+    is_air = peaks[i] <= find_limit(self, i);
+  return is_air;
 }
 
 /* Whether all of a row is clearly background. It adds the row's features to `sums`. */
@@ -102,4 +111,20 @@ void oz_air_patches_judge(OzAirPatches *self, int fold, OzPatchOutput output) {
   for (size_t f = 0; f < features; f++)
     self->features[fold * features + f] = (float)(sums[f] / n_rows / patch[2]);
   self->verdict = is_background ? OZ_AIR_IS_BACKGROUND : OZ_AIR_MUST_RUN;
+}
+
+gboolean oz_air_patches_judge_on_device(OzAirPatches *self, int fold, const OzBackend *backend,
+                                        OzPatchRunner *runner, GError **error) {
+  const OzEnsemble *ensemble = self->job->model->ensemble;
+  const float *mean = ensemble->bias + (size_t)fold * ensemble->padded_classes;
+  const float *before = fold > 0 ? mean - ensemble->padded_classes : mean;
+  g_autofree float *bias = g_new(float, ensemble->classes);
+  for (int c = 0; c < ensemble->classes; c++)
+    bias[c] = (float)(fold + 1) * mean[c] - (float)fold * before[c];
+  gboolean is_background = FALSE;
+  if (self->verdict != OZ_AIR_MUST_RUN &&
+      !backend->judge_patch(runner, bias, MARGIN, &is_background, error))
+    return FALSE;
+  self->verdict = is_background ? OZ_AIR_IS_BACKGROUND : OZ_AIR_MUST_RUN;
+  return TRUE;
 }

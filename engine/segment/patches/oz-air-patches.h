@@ -23,4 +23,11 @@ gboolean oz_air_patches_include(const OzAirPatches *self, const OzPatchInput *so
 /* Takes each output for the first such patch. The verdict holds after the last of them. */
 void oz_air_patches_judge(OzAirPatches *self, int fold, OzPatchOutput output);
 
+/* The same two for a back end that holds the scan. `peaks` has a patch's greatest input in each
+ * channel, and the patch to judge is the one just blended, whose mean features the back end keeps.
+ */
+gboolean oz_air_patches_include_peaks(const OzAirPatches *self, const float *peaks);
+gboolean oz_air_patches_judge_on_device(OzAirPatches *self, int fold, const OzBackend *backend,
+                                        OzPatchRunner *runner, GError **error);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OzAirPatches, oz_air_patches_clear)

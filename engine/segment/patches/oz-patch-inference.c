@@ -15,9 +15,10 @@ typedef struct {
   OzPatchRunner *runner;
   const OzFrameJob *job;
   const OzSlidingWindow *layout;
-  gboolean is_on_device; /* the back end holds the scan, and the next five are not set */
-  const OzPatchInput *source;
   OzAirPatches *air;
+  const float *peaks;    /* from a back end that holds the scan */
+  gboolean is_on_device; /* then the next four are not set */
+  const OzPatchInput *source;
   OzAccumulator *accumulator;
   OzArgmax *argmax;
   float *input;
@@ -41,9 +42,11 @@ static gboolean run_pass(Sweep *sweep, const OzPass *pass, gboolean is_air, GErr
   const OzFrameJob *job = sweep->job;
   const int *window = pass->window;
   if (sweep->is_on_device) {
-    const OzPatchPlace place = {{window[0], window[1], window[2]}, pass->fold, pass->mirror};
+    const OzPatchPlace place = {{window[0], window[1], window[2]}, pass->fold, pass->mirror, FALSE};
     if (g_cancellable_set_error_if_cancelled(job->cancellable, error) ||
-        !sweep->backend->blend_patch(sweep->runner, &place, error))
+        !sweep->backend->blend_patch(sweep->runner, &place, error) ||
+        (is_air && !oz_air_patches_judge_on_device(sweep->air, pass->fold, sweep->backend,
+                                                   sweep->runner, error)))
       return FALSE;
     pass_progress_cb(1, sweep);
     return TRUE;
@@ -64,20 +67,34 @@ static gboolean skip_window(Sweep *sweep, OzPass pass, GError **error) {
   const OzFrameJob *job = sweep->job;
   const size_t features = job->model->ensemble->features;
   for (pass.fold = 0; pass.fold < job->patches.n_folds; pass.fold++) {
-    oz_accumulator_add_uniform(sweep->accumulator, &pass,
-                               sweep->air->features + pass.fold * features);
+    const OzPatchPlace place = {
+        {pass.window[0], pass.window[1], pass.window[2]}, pass.fold, .is_uniform = TRUE};
+    if (!sweep->is_on_device)
+      oz_accumulator_add_uniform(sweep->accumulator, &pass,
+                                 sweep->air->features + pass.fold * features);
+    else if (!sweep->backend->blend_patch(sweep->runner, &place, error))
+      return FALSE;
     sweep->passes_done += 1 << __builtin_popcount(job->patches.mirror_axes);
   }
   pass_progress_cb(0, sweep);
   return !g_cancellable_set_error_if_cancelled(job->cancellable, error);
 }
 
+static gboolean holds_only_air(const Sweep *sweep, const OzPass *pass) {
+  int start[3];
+  find_start(sweep, pass, start);
+  if (!sweep->is_on_device)
+    return oz_air_patches_include(sweep->air, sweep->source, start);
+  size_t index = 0;
+  for (int axis = 0; axis < 3; axis++)
+    index = index * sweep->layout->windows[axis].count + pass->window[axis];
+  return oz_air_patches_include_peaks(sweep->air,
+                                      sweep->peaks + index * sweep->job->channels.count);
+}
+
 static gboolean run_window(Sweep *sweep, OzPass pass, GError **error) {
   const OzFrameJob *job = sweep->job;
-  int start[3];
-  find_start(sweep, &pass, start);
-  const gboolean is_air =
-      !sweep->is_on_device && oz_air_patches_include(sweep->air, sweep->source, start);
+  const gboolean is_air = holds_only_air(sweep, &pass);
   if (is_air && sweep->air->verdict == OZ_AIR_IS_BACKGROUND)
     return skip_window(sweep, pass, error);
   for (pass.fold = 0; pass.fold < job->patches.n_folds; pass.fold++) {
@@ -135,10 +152,18 @@ static gboolean run_layers(Sweep sweep, GError **error) {
 
 static gboolean run_on_device(Sweep sweep, const OzBox *subject, GError **error) {
   g_auto(OzPatchDescription) description = {0};
+  g_auto(OzAirPatches) air = oz_air_patches_start(sweep.job);
+  const OzWindows *windows = sweep.layout->windows;
+  g_autofree float *peaks = g_new0(
+      float,
+      (size_t)windows[0].count *windows[1].count *windows[2].count *sweep.job->channels.count);
+  sweep.air = &air;
+  sweep.peaks = peaks;
   sweep.is_on_device = TRUE;
   const gboolean done =
       oz_patch_description_init(&description, sweep.job, subject, sweep.layout, error) &&
       sweep.backend->start_patches(sweep.runner, &description.scan, error) &&
+      (air.verdict == OZ_AIR_MUST_RUN || sweep.backend->find_peaks(sweep.runner, peaks, error)) &&
       run_layers(sweep, error);
   sweep.backend->trim_patches(sweep.runner);
   return done;

@@ -8,7 +8,9 @@
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
 #include "engine/segment/oz-self-check.h"
+#include "engine/segment/patches/oz-patch-description.h"
 #include "engine/segment/patches/oz-patch-inference.h"
+#include "engine/segment/patches/oz-patch-input.h"
 #include "engine/segment/patches/oz-zoom.h"
 
 /* The scan's voxels over the model's, so that it must be resampled. */
@@ -34,6 +36,43 @@ static OzGrid make_grid(const OzPlans *plans) {
 static gboolean refuse_patch(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                              GError **error) {
   return oz_fail(error, OZ_ERROR_NO_MEMORY, _("The GPU is out of memory"));
+}
+
+/* Wrong peaks would let tissue pass for air. */
+static gboolean check_peaks(const OzModelRunner *runner, const OzFrameJob *job, GError **error) {
+  const OzBox all = oz_box_of_grid(job->grid);
+  g_autoptr(OzSlidingWindow) layout = oz_sliding_window_new(job->grid, &all, job->model, error);
+  g_auto(OzPatchInput) source = {0};
+  g_auto(OzPatchDescription) description = {0};
+  if (layout == NULL || !oz_patch_input_init(&source, job, &all, layout, error) ||
+      !oz_patch_description_init(&description, job, &all, layout, error))
+    return FALSE;
+  const OzWindows *windows = layout->windows;
+  const int n_channels = job->channels.count, *patch = job->model->plans->patch;
+  const int count = windows[0].count * windows[1].count * windows[2].count * n_channels;
+  g_autofree float *actual = g_new0(float, count), *expected = g_new0(float, count);
+  const gboolean found =
+      runner->backend->start_patches(runner->patches, &description.scan, error) &&
+      runner->backend->find_peaks(runner->patches, actual, error);
+  runner->backend->trim_patches(runner->patches);
+  for (int i = 0; i < count; i++) {
+    int first[3], end[3];
+    for (int axis = 2, rest = i / n_channels; axis >= 0; rest /= windows[axis--].count) {
+      const int start = windows[axis].starts[rest % windows[axis].count];
+      first[axis] = MAX(start, 0);
+      end[axis] = MIN(start + patch[axis], source.size[axis]);
+    }
+    const float *values = source.values[i % n_channels];
+    expected[i] = -INFINITY;
+    for (int z = first[0]; z < end[0]; z++)
+      for (int y = first[1]; y < end[1]; y++)
+        for (int x = first[2]; x < end[2]; x++)
+          expected[i] =
+              MAX(expected[i],
+                  values[z * source.stride[0] + y * source.stride[1] + x * source.stride[2]]);
+  }
+  return found &&
+         (oz_self_check_agree(actual, expected, count, 0.002) || oz_self_check_fail(error));
 }
 
 static gboolean check_scan(const OzModelRunner *runner, const OzModel *model, OzProgress progress,
@@ -83,7 +122,9 @@ static gboolean check_scan(const OzModelRunner *runner, const OzModel *model, Oz
   double differing = 0;
   for (size_t i = 0; i < count; i++)
     differing += labels[i] != job.labels[i];
-  return differing <= OZ_LABEL_TOLERANCE * (double)count || oz_self_check_fail(error);
+  if (differing > OZ_LABEL_TOLERANCE * (double)count)
+    return oz_self_check_fail(error);
+  return check_peaks(runner, &job, error);
 }
 
 gboolean oz_patch_self_check(const OzModelRunner *runner, const OzModelRunner *cpu,

@@ -207,10 +207,10 @@ static cudaError_t allocate(void **memory, size_t size, gboolean on_device) {
   size_t most = oz_simulating("no-memory")       ? 0
                 : oz_simulating("little-memory") ? (32 << 20) + 150000
                                                  : G_MAXSIZE;
-  /* A scan's buffer for labels is the only pinned one of 4 MB. The trial's scan fits. */
+  /* A scan's buffer for labels is the only pinned one of 4 MB. The trial's two scans fit. */
   static int n_scans;
   if ((on_device && size > most) ||
-      (size == 4 << 20 && oz_simulating("no-room-for-scans") && n_scans++ > 0))
+      (size == 4 << 20 && oz_simulating("no-room-for-scans") && n_scans++ > 1))
     return cudaErrorMemoryAllocation;
   guint8 *block = g_aligned_alloc(1, GUARD + size + GUARD, GUARD);
   memset(block, NOT_A_NUMBER, COMPUTES_NOTHING ? GUARD : GUARD + size);

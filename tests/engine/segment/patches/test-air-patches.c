@@ -1,6 +1,7 @@
 /* Skipping patches of air must not change a label. The network here copies its input. */
 #include "engine/segment/patches/oz-patch-inference.h"
 #include "engine/segment/patches/oz-sliding-window.h"
+#include "tests/engine/nn/oz-test-backend.h"
 #include "tests/support/oz-test.h"
 
 #define PATCH 8
@@ -9,6 +10,7 @@
 #define FOLDS 2
 
 static int patches_run;
+static const OzBackend *gpu; /* or NULL */
 
 static gboolean copy_input(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
                            GError **error) {
@@ -20,12 +22,31 @@ static gboolean copy_input(OzPatchRunner *runner, const OzPatch *patch, OzPatchO
   return TRUE;
 }
 
+static gboolean count_blend(OzPatchRunner *runner, const OzPatchPlace *place, GError **error) {
+  patches_run += !place->is_uniform;
+  return gpu->blend_patch(runner, place, error);
+}
+
+static void run(const OzFrameJob *job) {
+  if (gpu == NULL) {
+    g_assert_true(oz_patch_inference_frame(&(OzBackend){.run_patch = copy_input}, NULL, job, NULL));
+    return;
+  }
+  OzBackend counting = *gpu;
+  counting.blend_patch = count_blend;
+  OzPatchRunner *runner =
+      gpu->open_patches(job->model->ensemble->graphs, FOLDS, &(OzDeviceInfo){0}, NULL);
+  g_assert_true(oz_patch_inference_frame(&counting, runner, job, NULL));
+  gpu->close_patches(runner);
+}
+
 /* Returns the share of the patches that was run, for a model that labels what lies above
  * `threshold` HU. The scan is noisy air around a block and a single voxel of tissue. */
 static double check(float threshold, OzNormalisation normalisation, int n_regions, int padded) {
   g_autoptr(OzGraph) graph = oz_graph_new((OzTensorShape){{PATCH, PATCH, PATCH}, 1});
   const OzConv conv = oz_conv_pointwise();
-  oz_graph_conv(graph, OZ_INPUT, FEATURES, &conv, (float[FEATURES]){0}, NULL);
+  oz_graph_conv(graph, OZ_INPUT, FEATURES, &conv, (float[FEATURES]){1}, NULL);
+  oz_graph_plan_patches(graph);
   g_autofree float *weight = g_new0(float, (size_t)FOLDS *FEATURES *padded);
   g_autofree float *bias = g_new0(float, (size_t)FOLDS *padded);
   const int class = n_regions > 0 ? 0 : 1;
@@ -67,8 +88,7 @@ static double check(float threshold, OzNormalisation normalisation, int n_region
                             .patches = {{{-1024, 300, 0, 100}}, FOLDS, .mirror_axes = 1},
                             .labels = labels[exact] = g_new0(guint16, count)};
     patches_run = 0;
-    g_assert_true(
-        oz_patch_inference_frame(&(OzBackend){.run_patch = copy_input}, NULL, &job, NULL));
+    run(&job);
     runs[exact] = patches_run;
   }
   g_assert_cmpuint(labels[0][count - 100], ==, 1);
@@ -92,9 +112,18 @@ static void test_runs_what_could_be_labelled(void) {
   g_assert_cmpfloat(check(-650, OZ_NORMALISE_Z_SCORE, 0, OZ_PANEL), ==, 1);
 }
 
+static void test_on_gpu(const OzTestBackend *test) {
+  gpu = test->backend->start_patches != NULL ? test->backend : NULL;
+  g_assert_cmpfloat(check(-650, OZ_NORMALISE_FIXED, 0, OZ_PANEL), <, 0.4);
+  g_assert_cmpfloat(check(-650, OZ_NORMALISE_FIXED, 1, OZ_PANEL), <, 0.4);
+  g_assert_cmpfloat(check(-900, OZ_NORMALISE_FIXED, 0, OZ_PANEL), ==, 1);
+  gpu = NULL;
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/skips-background", test_skips_background);
   g_test_add_func("/runs-what-could-be-labelled", test_runs_what_could_be_labelled);
+  oz_test_backend_add("air", test_on_gpu);
   return g_test_run();
 }

@@ -1,4 +1,5 @@
 /* Converted models against what nnunetv2 itself made of the same scans; see make_fixtures.py. */
+#include <glib/gstdio.h>
 #include <math.h>
 
 #include "engine/base/oz-error.h"
@@ -175,6 +176,10 @@ static void test_oblique(void) {
 
 static gboolean use_backend(const char *module) {
   const char *path = g_test_get_filename(G_TEST_BUILT, module, NULL);
+  /* Another back end's times would send the work to the CPU. */
+  g_autofree char *record =
+      g_build_filename(g_get_user_cache_dir(), "organza", "devices.ini", NULL);
+  g_remove(record);
   g_setenv("ORGANZA_GPU_BACKEND", path, TRUE);
   g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   g_autoptr(GArray) devices = oz_segmenter_list_gpus(segmenter, NULL, NULL);
