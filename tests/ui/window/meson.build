@@ -9,16 +9,13 @@ foreach name : ['meanwhile', 'robustness', 'saving-masks', 'showing', 'window']
   )
 endforeach
 
-# GTK's file chooser leaks, in allocations that no suppression can tell from ours.
-chooser_test_env = ui_test_env
-chooser_test_env.set('LSAN_OPTIONS', 'detect_leaks=0')
 foreach name : ['identity', 'random-input']
   test(
     name,
     on_screen,
     args: [xvfb_args, executable('test-' + name, 'test-' + name + '.c', dependencies: ui_test_dep)],
     depends: [backends, models, organza_dicom],
-    kwargs: test_options + {'env': chooser_test_env},
+    kwargs: chooser_test_options,
     suite: 'window',
   )
 endforeach
