@@ -3,6 +3,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "engine/dicom/oz-study.h"
 #include "engine/measure/oz-lesion-matching.h"
 
 /* What RECIST 1.1 calls measurable at the baseline, in millimetres. */
@@ -91,6 +92,8 @@ G_GNUC_PRINTF(2, 3) static void add_caution(GPtrArray *cautions, const char *for
 static void check_prior(const OzFollowUp *self, GPtrArray *cautions) {
   const OzLesionList *prior = self->lists[OZ_VISIT_PRIOR];
   const char *today = self->lists[OZ_VISIT_CURRENT]->image->date;
+  if (oz_study_are_other_patients(self->lists[OZ_VISIT_CURRENT]->image, prior->image))
+    add_caution(cautions, _("Of the prior: %s"), _("Another patient"));
   if (today != NULL && g_strcmp0(prior->image->date, today) > 0)
     add_caution(cautions, _("The prior is the later of the two scans, so these changes run "
                             "backwards in time."));

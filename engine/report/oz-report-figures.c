@@ -3,6 +3,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "engine/dicom/oz-study.h"
 #include "engine/measure/oz-key-image.h"
 #include "engine/render/oz-instance.h"
 #include "engine/render/oz-scene.h"
@@ -266,6 +267,8 @@ static char *describe_key_image(const OzReport *report, const OzKeyImage *image,
                          image->contrast.level);
   if (image->shows_fusion && report->fusion != NULL) {
     g_string_append(text, _(" · with the fused image"));
+    if (oz_study_are_other_patients(report->image, report->fusion->image))
+      g_string_append_printf(text, " · %s", _("Another patient"));
     if (report->fusion->alignment.is_poor)
       g_string_append_printf(text, " · %s", oz_alignment_describe(&report->fusion->alignment));
   }

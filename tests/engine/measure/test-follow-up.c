@@ -179,6 +179,17 @@ static void test_breathing(void) {
   finish();
 }
 
+static void test_another_patient(void) {
+  for (OzVisit visit = 0; visit < OZ_N_VISITS; visit++) {
+    make_scan(visit, 12, (Box[]){{LIVER, 5, 10, 5, 20, 1}, {0}});
+    scans[visit].image->patient_id = g_strdup(visit == NOW ? "17" : "71");
+  }
+  compare();
+  g_auto(GStrv) cautions = oz_follow_up_list_cautions(follow_up);
+  g_assert_true(g_strv_contains((const char **)cautions, "Of the prior: Another patient"));
+  finish();
+}
+
 static void test_limits_of_targets(void) {
   make_scan(NOW, 12,
             (Box[]){{LIVER, 5, 10, 5, 20, 1},
@@ -214,5 +225,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/follow-up/mending", test_mending);
   g_test_add_func("/follow-up/breathing", test_breathing);
   g_test_add_func("/follow-up/limits-of-targets", test_limits_of_targets);
+  g_test_add_func("/follow-up/another-patient", test_another_patient);
   return g_test_run();
 }

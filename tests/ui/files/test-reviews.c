@@ -451,6 +451,27 @@ static void test_playlist(void) {
   oz_test_window_close();
 }
 
+static void test_bookmark_leaves_the_opened_mask(void) {
+  write_scan(SCAN, 1, 0);
+  write_mask("first/mask.nii", 0);
+  const OzFileStamp brought = oz_file_stamp_take(oz_test_path("first/mask.nii"));
+  oz_test_window_start();
+  open_file(SCAN);
+  oz_feature_host_load_layer(HOST, OZ_ROLE_MASK, oz_test_path("first/mask.nii"));
+  wait_for_files();
+  activate("save");
+  choose("first/shown");
+  OZ_WAIT_UNTIL(oz_review_save_get_path(HOST) != NULL);
+  oz_state_get_layer(state, OZ_ROLE_MASK)->unsaved = TRUE;
+  activate("add-bookmark");
+  choose("talk");
+  wait_for_bookmarks(1);
+  g_assert_true(file_holds("first/shown.organza", "shown_mask.nii.gz"));
+  g_assert_true(oz_file_stamp_equal(brought, oz_file_stamp_take(oz_test_path("first/mask.nii"))));
+  close_other_windows();
+  oz_test_window_close();
+}
+
 static void test_error_strips_follow_the_truth(void) {
   oz_test_window_start_with_mask();
   oz_test_window_set_mask(oz_test_cyst_mask(1, 2), OZ_ROLE_TRUTH, "truth.nii");
@@ -538,6 +559,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/reviews/retrieved-study-is-kept", test_retrieved_study_is_kept);
   g_test_add_func("/reviews/report-from-the-command-line", test_report_from_the_command_line);
   g_test_add_func("/reviews/playlist", test_playlist);
+  g_test_add_func("/reviews/bookmark-leaves-the-opened-mask", test_bookmark_leaves_the_opened_mask);
   g_test_add_func("/reviews/error-strips-follow-the-truth", test_error_strips_follow_the_truth);
   g_test_add_func("/reviews/video", test_video);
   return oz_test_window_run_tests();
