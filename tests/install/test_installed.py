@@ -43,7 +43,8 @@ def scan(tmp_path_factory):
 
 
 def test_finds_models_back_ends_and_helpers(prefix, program, scan, tmp_path):
-    models = json.loads(run(program, "models", "--json", HOME=str(tmp_path)))["models"]
+    listed = json.loads(run(program, "models", "--json", HOME=str(tmp_path)))
+    models = listed["models"] + listed["promptable_models"]
     assert {Path(model["path"]).parent for model in models} == {prefix / "share/organza/models"}
     assert len(models) == len(list((ROOT / "data/models").glob("*.safetensors")))
     run(program, "segment", scan, "-m", "liver-tumor-ct", "-o", tmp_path / "mask.nii", "--force")
@@ -133,7 +134,8 @@ def translated(prefix, program, german):
     entries = run("msgen", "--no-wrap", "-", given=run(ROOT / "build-aux/translations", "print"))
     header, messages = entries.split("\n\n", 1)
     header = header.replace("nplurals=INTEGER; plural=EXPRESSION", "nplurals=2; plural=n != 1")
-    marked = re.sub(r'^(msgstr\S*) "', r'\1 "¶', messages, flags=re.MULTILINE)
+    # A translation must begin with a line break where its message does.
+    marked = re.sub(r'^(msgstr\S* (?:""\n)?"(?:\\n)?)', r"\1¶", messages, flags=re.MULTILINE)
     catalogue = prefix / "share/locale/xx/LC_MESSAGES/organza.mo"
     catalogue.parent.mkdir(parents=True)
     run("msgfmt", "-o", catalogue, "-", given=f"{header}\n\n{marked}")
