@@ -53,7 +53,7 @@ KINDS = {
         labelled(MR_ORGANS),
     ),
     "Left out: lung, vertebra and muscle in one CT (model-labelled)": (
-        [(EXAMPLES / "example_ct.nii.gz", EXAMPLES / "example_seg.nii.gz")],
+        [(EXAMPLES / "example_ct_sm.nii.gz", EXAMPLES / "example_seg.nii.gz")],
         labelled(CT_OTHERS),
     ),
 }
