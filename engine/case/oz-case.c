@@ -118,7 +118,7 @@ gboolean oz_case_has_unsaved_findings(const OzCase *self) {
 }
 
 void oz_case_mark_findings_saved(OzCase *self, const OzFindings *findings) {
-  g_autoptr(OzFindings) former = self->saved_findings;
+  g_autoptr(OzFindings) former G_GNUC_UNUSED = self->saved_findings;
   self->saved_findings = oz_findings_ref(findings);
 }
 

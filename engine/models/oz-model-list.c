@@ -80,7 +80,7 @@ static GPtrArray *list_kind(gboolean promptable, GPtrArray *problems) {
       oz_fail(&error, OZ_ERROR_AMBIGUOUS, _("A bundled model has this name; rename the file"));
       oz_error_name_file(&error, path);
     }
-    if (error != NULL)
+    if (model == NULL || error != NULL)
       g_ptr_array_add(problems, g_strdup(error->message));
     else if (model->is_promptable == promptable)
       g_ptr_array_add(models, g_steal_pointer(&model));

@@ -238,7 +238,7 @@ static void draw_prior_cb(gpointer self, const OzView *view, cairo_t *cr) {
 /* Following the masks */
 
 gboolean oz_measure_page_has_lesions(OzMeasurePage *self) {
-  return self->follow_up != NULL &&
+  return self->follow_up != NULL && self->lists[OZ_VISIT_CURRENT] != NULL &&
          oz_frame_results_is_up_to_date(self->results[OZ_VISIT_CURRENT]) &&
          (self->lists[OZ_VISIT_PRIOR] == NULL ||
           oz_frame_results_is_up_to_date(self->results[OZ_VISIT_PRIOR]));

@@ -162,7 +162,7 @@ static void append_fused_value(GString *text, OzState *state, const int voxel[3]
   const OzFusion *fusion = oz_state_get_fusion(state);
   const OzVec3 point = oz_vec3_of_voxel(&oz_state_get_case(state)->image->grid, voxel);
   const double value = fusion != NULL ? oz_fusion_get_value(fusion, point) : NAN;
-  if (isnan(value))
+  if (fusion == NULL || isnan(value))
     return;
   g_string_append(text, GAP);
   if (fusion->suv_factor > 0)

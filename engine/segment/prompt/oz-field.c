@@ -121,7 +121,7 @@ void oz_field_find_scan(const OzField *field, const OzAxes *axes, int axis, int 
 /* Linear, but over a much finer source the mean of two elements, which lessens its noise. */
 static Taps *find_taps(const OzField *field, const Source *source, int axis) {
   const double spacing = source->axes.spacing[axis], ratio = field->step / spacing;
-  Taps *taps = g_new(Taps, field->size[axis]);
+  Taps *taps = g_new0(Taps, field->size[axis]);
   for (int i = 0; i < field->size[axis]; i++) {
     const double at = (field->first[axis] - source->first[axis]) / spacing + i * ratio;
     const double ends[2] = {ratio > 2 ? round(at - ratio / 4) : floor(at),

@@ -177,7 +177,7 @@ static OzMask *new_abdomen(int n_slices, guint16 left_out) {
   const OzGrid grid = {{80, 60, n_slices}, {{5, 0, 0, -200}, {0, 5, 0, -150}, {0, 0, 5, -160}}};
   OzMask *mask =
       new_mask(&grid, 1, "liver spleen right_kidney left_kidney stomach esophagus gallbladder");
-  for (guint16 label = LIVER; label <= GALLBLADDER; label++) {
+  for (int label = LIVER; label <= GALLBLADDER; label++) {
     const OzOrganFacts *facts = oz_organ_facts_of_structure(oz_mask_find_structure(mask, label));
     if (label != left_out)
       put_cube(mask, label, facts->centre, facts->usual_ml);
@@ -188,7 +188,7 @@ static OzMask *new_abdomen(int n_slices, guint16 left_out) {
 /* Takes the mask. Label 0 stands for all, and the others must have no flag. */
 static void assert_flagged(OzMask *mask, guint16 label, OzFlagReason reason) {
   g_autoptr(OzAssessment) assessment = assess(mask, mask, mask);
-  for (guint16 other = LIVER; other <= GALLBLADDER; other++) {
+  for (int other = LIVER; other <= GALLBLADDER; other++) {
     const OzEstimate *estimate = oz_assessment_find(assessment, 0, other);
     const OzFlagReason wanted = label == 0 || label == other ? reason : OZ_REASON_NONE;
     g_assert_cmpint(estimate->reason, ==, wanted);
