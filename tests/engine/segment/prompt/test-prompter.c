@@ -93,7 +93,7 @@ static void test_axis_order(void) {
       g_assert_cmpmem(in_patient_order, count, first, count);
     } else {
       g_autoptr(GArray) truth = ball_runs(&image->grid, balls);
-      g_assert_cmpfloat(dice(runs, truth), >, 0.8);
+      g_assert_cmpfloat(dice(runs, truth), >, 0.85);
       first = g_steal_pointer(&in_patient_order);
     }
   }
