@@ -9,6 +9,7 @@ static const double first_sides_mm[] = {40, 80, 160, 320};
 /* Of a cube's side to the length of what it is fitted to. */
 #define SNUG 1.5
 #define ROOMY 2.3
+#define GROWING 1.8
 #define MOST_REFITS 3
 
 /* Along a structure's longest side, and the voxels at each side of a tile that only give context.
@@ -17,6 +18,13 @@ static const double first_sides_mm[] = {40, 80, 160, 320};
 #define TILE_MARGIN 4
 #define MOST_ZOOM 5
 #define LEAST_ZOOM 1.3
+/* Of the coarse score in a refined one. */
+#define COARSE_SHARE 0.3f
+
+/* A change moves a voxel's probability by more than this, and takes in so many voxels around. */
+#define LEAST_CHANGE 0.6f
+#define CHANGE_MARGIN 2
+#define MOST_MENDING_ZOOM 3.5
 
 typedef struct {
   OzField *scores;
@@ -87,13 +95,13 @@ static gboolean reaches_side(const OzField *cube) {
 }
 
 /* Runs again on a cube that fits the answer, and goes on for as long as that outgrows its cube. */
-static OzField *refit(const OzPromptPass *pass, Answer *answer, int at_least, GError **error) {
+static OzField *refit(const OzPromptPass *pass, Answer *answer, GError **error) {
   for (int i = 0; i < MOST_REFITS; i++) {
     const gboolean is_cut = reaches_side(answer->scores);
-    if (!is_cut && i >= at_least)
+    if (!is_cut && i > 0)
       break;
-    OzField *cube = fit_cube(pass, answer->scores, is_cut ? 1.8 : SNUG);
-    answer->rating = is_cut ? -1 : answer->rating - 1;
+    OzField *cube = fit_cube(pass, answer->scores, is_cut ? GROWING : SNUG);
+    answer_clear(answer);
     if (!try_cube(pass, cube, answer, error))
       return NULL;
   }
@@ -114,16 +122,16 @@ OzField *oz_prompt_answer(const OzPromptPass *pass, const OzField *previous, GEr
     if (!try_cube(pass, fit_cube(pass, previous, SNUG), &best, error) ||
         !try_cube(pass, fit_cube(pass, previous, ROOMY), &best, error))
       return NULL;
-    return refit(pass, &best, (int)1, error);
+    return refit(pass, &best, error);
   }
   const OzExtent extent = find_extent(pass, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(first_sides_mm); i++) {
     const gboolean is_last = i + 1 == G_N_ELEMENTS(first_sides_mm);
     if ((is_last || first_sides_mm[i + 1] > oz_extent_length(&extent) * SNUG) &&
-        !try_cube(pass, new_cube_around(pass, &extent, SNUG, first_sides_mm[i] * 1), &best, error))
+        !try_cube(pass, new_cube_around(pass, &extent, SNUG, first_sides_mm[i]), &best, error))
       return NULL;
   }
-  return refit(pass, &best, (int)1, error);
+  return refit(pass, &best, error);
 }
 
 OzField *oz_prompt_answer_near(const OzPromptPass *pass, const GArray *runs, GError **error) {
@@ -132,7 +140,7 @@ OzField *oz_prompt_answer_near(const OzPromptPass *pass, const GArray *runs, GEr
   OzField *cube = new_cube_around(pass, &extent, SNUG, LEAST_CLOSE_UP_MM);
   oz_field_sample_runs(cube, runs, &pass->axes);
   g_auto(Answer) answer = {0};
-  return try_cube(pass, cube, &answer, error) ? refit(pass, &answer, 1, error) : NULL;
+  return try_cube(pass, cube, &answer, error) ? refit(pass, &answer, error) : NULL;
 }
 
 /* The edge */
@@ -161,13 +169,12 @@ static gboolean refine_tile(const OzPromptPass *pass, const OzField *probabiliti
   if (!holds_edge(tile))
     return TRUE;
   g_autoptr(OzField) scores = oz_prompt_pass_run(pass, tile, NULL, error);
-  const float coarse_share = 0.3;
   for (int z = 0; scores != NULL && z < kept; z++) {
     for (int y = 0; y < kept; y++) {
       const float *from = oz_field_row(scores, y + TILE_MARGIN, z + TILE_MARGIN) + TILE_MARGIN;
       float *to = oz_field_row(fine, corner[1] + y, corner[2] + z) + corner[0];
       for (int x = 0; x < kept; x++)
-        to[x] = from[x] + (to[x] - from[x]) * coarse_share;
+        to[x] = from[x] + (to[x] - from[x]) * COARSE_SHARE;
     }
   }
   return scores != NULL;
@@ -209,47 +216,49 @@ GArray *oz_prompt_refine_edge(const OzPromptPass *pass, const OzField *scores, G
 
 /* Takes `cube`. The scores are positive where the mask should change. A pass also moves the rest of
  * the edge a little, so only a change that is thick and reaches the prompt is kept. */
-static gboolean find_change(const OzPromptPass *pass, const GArray *runs, OzField *cube,
-                            Answer *change, GError **error) {
+static OzField *find_change(const OzPromptPass *pass, const GArray *runs, OzField *cube,
+                            GError **error) {
   g_autoptr(OzField) previous = cube;
   oz_field_sample_runs(previous, runs, &pass->axes);
-  OzField *scores = change->scores = oz_prompt_pass_run(pass, previous, &change->rating, error);
+  OzField *scores = oz_prompt_pass_run(pass, previous, NULL, error);
   if (scores == NULL)
-    return FALSE;
+    return NULL;
   const size_t count = oz_field_count(scores);
   const float sign = latest_prompt(pass)->kind == OZ_PROMPT_OUTSIDE ? -1 : 1;
   g_autoptr(OzField) region = oz_prompt_probabilities(scores), marks = oz_field_new_like(scores);
   for (size_t i = 0; i < count; i++)
-    region->values[i] = sign * (region->values[i] - previous->values[i]) - (float)0.6;
+    region->values[i] = sign * (region->values[i] - previous->values[i]) - LEAST_CHANGE;
   oz_field_mark_runs(marks, latest_prompt(pass)->runs, &pass->axes);
   oz_prompt_spread(marks, 1);
   oz_prompt_keep_marked(region, marks);
   for (size_t i = 0; i < count; i++)
     region->values[i] = region->values[i] > 0;
-  for (int i = 0; i < 2; i++)
+  for (int i = 0; i < CHANGE_MARGIN; i++)
     oz_prompt_spread(region, 1);
   for (size_t i = 0; i < count; i++)
     scores->values[i] = region->values[i] > 0 ? sign * scores->values[i] : -4;
-  return TRUE;
+  return scores;
 }
 
 GArray *oz_prompt_mend(const OzPromptPass *pass, const GArray *runs, GError **error) {
   OzExtent whole = OZ_EXTENT_EMPTY, part = OZ_EXTENT_EMPTY;
   oz_extent_include_runs(&whole, runs, &pass->axes);
   oz_extent_include_runs(&whole, latest_prompt(pass)->runs, &pass->axes);
-  g_auto(Answer) far = {0}, near = {0};
-  if (!find_change(pass, runs, new_cube_around(pass, &whole, SNUG, LEAST_SIDE_MM), &far, error))
+  g_autoptr(OzField) near = NULL;
+  g_autoptr(OzField) far =
+      find_change(pass, runs, new_cube_around(pass, &whole, SNUG, LEAST_SIDE_MM), error);
+  if (far == NULL)
     return NULL;
-  oz_field_include_above(far.scores, 0, &part);
+  oz_field_include_above(far, 0, &part);
   oz_extent_include_runs(&part, latest_prompt(pass)->runs, &pass->axes);
-  const double far_side = far.scores->step * pass->size;
-  const double least_side = fmax(far_side / 3.5, LEAST_CLOSE_UP_MM);
+  const double far_side = far->step * pass->size;
+  const double least_side = fmax(far_side / MOST_MENDING_ZOOM, LEAST_CLOSE_UP_MM);
   if (fmax(oz_extent_length(&part) * SNUG, least_side) * LEAST_ZOOM < far_side &&
-      !find_change(pass, runs, new_cube_around(pass, &part, SNUG, least_side), &near, error))
+      (near = find_change(pass, runs, new_cube_around(pass, &part, SNUG, least_side), error)) ==
+          NULL)
     return NULL;
-  const gboolean is_near_better = near.scores != NULL && !is_empty(near.scores);
-  g_autoptr(GArray) change =
-      oz_field_to_runs(is_near_better ? near.scores : far.scores, &pass->axes);
+  const gboolean is_near_better = near != NULL && !is_empty(near);
+  g_autoptr(GArray) change = oz_field_to_runs(is_near_better ? near : far, &pass->axes);
   if (latest_prompt(pass)->kind == OZ_PROMPT_OUTSIDE)
     return oz_row_runs_subtract(runs, change);
   return oz_row_runs_unite(runs, change);
