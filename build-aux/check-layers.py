@@ -1,6 +1,6 @@
-"""Checks the layers of docs/architecture.md, that only engine/os calls the system, that no type or
-header name is used twice, and that only their wrappers name the dialogs that later versions of GTK
-and libadwaita replace."""
+"""Checks the layers of docs/development/architecture.md, that only engine/os calls the system, that
+no type or header name is used twice, and that only their wrappers name the dialogs that later
+versions of GTK and libadwaita replace."""
 
 import re
 import sys

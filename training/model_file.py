@@ -1,4 +1,4 @@
-"""Organza's model files, as docs/models.md describes them."""
+"""Organza's model files, as docs/development/model-file.md describes them."""
 
 import dataclasses
 import json

@@ -1,4 +1,4 @@
-"""A recipe: everything about a model but its weights. docs/training.md describes the fields."""
+"""A recipe: all of a model but its weights. docs/development/training.md describes the fields."""
 
 import json
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-/* The commands below `organza-cli pacs`. docs/pacs.md is their manual. */
+/* The commands below `organza-cli pacs`. docs/reference/pacs.md is their manual. */
 #pragma once
 
 #include "app/cli/oz-cli.h"

@@ -1,4 +1,4 @@
-/* The commands of organza-cli. docs/command-line.md is their manual. */
+/* The commands of organza-cli. docs/reference/command-line.md is their manual. */
 #pragma once
 
 #include <glib.h>

@@ -115,8 +115,8 @@ guint32 oz_findings_identify_scan(const OzImage *image);
 
 int oz_measurement_count_points(OzMeasurementKind kind);
 
-/* The one stored form, which docs/measuring.md describes. It has no version of its own: that is
- * the journal's, or that of any other file that holds it. `n_frames` is that of the case's scan. */
+/* The one stored form, which docs/development/stored-formats.md describes. Its version is that of
+ * the journal or other file that holds it. `n_frames` is that of the case's scan. */
 JsonObject *oz_findings_to_json(const OzFindings *self);
 OzFindings *oz_findings_from_json(JsonObject *object, int n_frames, GError **error);
 

@@ -1,5 +1,5 @@
-/* The cases in a folder, and which files belong to each. docs/cohorts.md has the rules. A cohort
- * never changes once found, so threads share it. */
+/* The cases in a folder, and which files belong to each. docs/reference/cohorts.md has the rules. A
+ * cohort never changes once found, so threads share it. */
 #pragma once
 
 #include <gio/gio.h>

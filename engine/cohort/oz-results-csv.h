@@ -1,4 +1,4 @@
-/* A cohort's CSV files. docs/cohorts.md has their columns. */
+/* A cohort's CSV files. docs/reference/cohorts.md has their columns. */
 #pragma once
 
 #include "engine/cohort/oz-summary.h"

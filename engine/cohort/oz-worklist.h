@@ -1,5 +1,5 @@
 /* What a folder of results remembers beside its scores: where the cases are, how they are scored,
- * and what people have said of each. docs/cohorts.md describes the folder. */
+ * and what people have said of each. docs/reference/cohorts.md describes the folder. */
 #pragma once
 
 #include "engine/cohort/oz-cohort-settings.h"

@@ -1,5 +1,5 @@
-/* The contents of a recovery journal: a case as of its last whole entry. docs/correcting.md has the
- * format, which oz-journal.c writes. */
+/* The contents of a recovery journal: a case as of its last whole entry.
+ * docs/development/stored-formats.md has the format, which oz-journal.c writes. */
 #pragma once
 
 #include <gio/gio.h>

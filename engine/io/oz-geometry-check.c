@@ -1,4 +1,4 @@
-/* Whether a mask belongs on an image or on another mask, by the rules in docs/files.md. */
+/* Whether a mask belongs on an image or on another mask, as docs/reference/files.md defines. */
 #include "engine/io/oz-io-private.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,5 +1,5 @@
 /* Turns a file's voxels into a mask's labels, a chunk at a time, and asks about what is no label
- * map. docs/files.md has the rules. */
+ * map. docs/reference/files.md has the rules. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"

@@ -1,5 +1,6 @@
-/* A mask's structures, origin and caveats as one line of JSON, which docs/files.md defines.
- * `counts` has the voxels of each label over all frames. */
+/* A mask's structures, origin and caveats as one line of JSON, which
+ * docs/development/stored-formats.md defines. `counts` has the voxels of each label over all
+ * frames. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"

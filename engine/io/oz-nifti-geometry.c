@@ -1,5 +1,6 @@
 /* A header can place its voxels three times over: by sform, by qform and by pixdim alone.
- * docs/files.md says which we believe. Lengths here are in the file's unit until the end. */
+ * docs/reference/files.md says which we believe. Lengths here are in the file's unit until the end.
+ */
 #include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>

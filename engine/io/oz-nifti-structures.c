@@ -1,5 +1,6 @@
-/* Structures in header extensions: our own JSON, which docs/files.md defines, and Caret's XML. An
- * extension is its size, a multiple of 16, and a code, 32 bits each, and then its content. */
+/* Structures in header extensions: our own JSON, which docs/development/stored-formats.md defines,
+ * and Caret's XML. An extension is its size, a multiple of 16, and a code, 32 bits each, and then
+ * its content. */
 #include "engine/io/oz-nifti-private.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,5 +1,5 @@
 /* Whether a structure is cut off by one of its mask's limits: the scan's edge, a gap of missing
- * slices, or the box that a model labelled. docs/measuring.md has the rule. */
+ * slices, or the box that a model labelled. docs/reference/measuring.md has the rule. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"

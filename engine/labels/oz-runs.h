@@ -44,7 +44,7 @@ void oz_runs_tidy(GArray *runs, int row_length);
 /* Exchanges `from` and `to`. */
 void oz_runs_reverse(GArray *runs);
 
-/* For sorted runs. docs/correcting.md has the code. */
+/* For sorted runs. docs/development/stored-formats.md has the code. */
 GBytes *oz_runs_encode(const GArray *runs);
 
 /* Whether bytes from a file are such a code, and stay within a label map. */

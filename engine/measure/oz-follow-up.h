@@ -1,5 +1,5 @@
 /* How a scan's lesions have changed since a prior, and the RECIST 1.1 sum of the targets. It gives
- * figures, and never a response. docs/measuring.md has the rules. */
+ * figures, and never a response. docs/reference/measuring.md has the rules. */
 #pragma once
 
 #include "engine/case/oz-alignment.h"

@@ -1,4 +1,4 @@
-/* What can be measured of a mask in one frame. docs/measuring.md has the definitions. */
+/* What can be measured of a mask in one frame. docs/reference/measuring.md has the definitions. */
 #pragma once
 
 #include "engine/measure/oz-lesion.h"

@@ -1,4 +1,4 @@
-/* The figures of what a reader has drawn, and how it moves. docs/measuring.md has the definitions.
+/* The figures of what a reader has drawn, as docs/reference/measuring.md defines, and how it moves.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* How well a mask agrees with a truth. docs/metrics.md has the definitions. */
+/* How well a mask agrees with a truth. docs/reference/metrics.md has the definitions. */
 #pragma once
 
 #include <gio/gio.h>

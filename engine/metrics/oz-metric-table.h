@@ -41,7 +41,7 @@ int oz_metric_table_count_one_sided(const OzComparison *comparison, OzLeaveOut c
  */
 GStrv oz_metric_table_summary(const OzComparison *comparison);
 
-/* docs/metrics.md has the columns. */
+/* docs/reference/metrics.md has the columns. */
 char *oz_metric_table_to_csv(const OzComparison *comparison);
 
 /* As JSON and CSV spell it. */

@@ -1,5 +1,6 @@
 /* Which structures of a mask and a truth are the same, with the evidence for it. All of this works
- * on counts, so it is quick whatever the size of the masks. docs/metrics.md has the rules. */
+ * on counts, so it is quick whatever the size of the masks. docs/reference/metrics.md has the
+ * rules. */
 #pragma once
 
 #include "engine/metrics/oz-mapping.h"

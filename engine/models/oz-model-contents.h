@@ -1,5 +1,5 @@
 /* What a model holds beyond its card, for the code that runs it. Like a graph, it is plain data
- * that is only read. docs/models.md describes the file. */
+ * that is only read. docs/development/model-file.md describes the file. */
 #pragma once
 
 #include "engine/models/oz-model.h"

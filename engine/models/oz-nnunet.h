@@ -18,7 +18,8 @@ typedef struct {
   float *bias;                   /* [padded class], the mean over the first n + 1 folds at n */
 } OzEnsemble;
 
-/* `configuration` is described in docs/nnunet.md. `prefix` comes before each weight's name. */
+/* `configuration` is described in docs/development/model-file.md. `prefix` comes before each
+ * weight's name. */
 OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const OzPlans *plans,
                             const OzWeights *weights, const char *prefix, GError **error);
 void oz_ensemble_free(OzEnsemble *ensemble);

@@ -1,5 +1,5 @@
 /* What an nnU-Net model's plans say of the way from a scan to its network and back. Axes are the
- * network's: depth, rows, columns. docs/nnunet.md describes them in the file. */
+ * network's: depth, rows, columns. docs/development/model-file.md describes them in the file. */
 #pragma once
 
 #include <json-glib/json-glib.h>

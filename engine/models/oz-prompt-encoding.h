@@ -1,4 +1,5 @@
-/* How a model of nnInteractive takes prompts. docs/nnunet.md describes this in the file. */
+/* How a model of nnInteractive takes prompts. docs/development/model-file.md describes this in the
+ * file. */
 #pragma once
 
 #include <json-glib/json-glib.h>

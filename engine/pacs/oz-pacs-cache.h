@@ -1,5 +1,5 @@
-/* Retrieved studies, in a folder that only the user can read. docs/pacs.md has its layout. Several
- * programs can use it at once.
+/* Retrieved studies, in a folder that only the user can read. docs/development/stored-formats.md
+ * has its layout. Several programs can use it at once.
  *
  * A study is not evicted or cleared while a program holds it, a recovery journal or a saved review
  * needs it, or its folder has a file that the user put there. */

@@ -1,4 +1,5 @@
-/* The servers that the user has set up, and the cache's limit. docs/pacs.md has the file's format.
+/* The servers that the user has set up, and the cache's limit.
+ * docs/development/stored-formats.md has the file's format.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* The bookmarks of a meeting, in their order. docs/presenting.md has the file's format. */
+/* The bookmarks of a meeting, in their order. docs/development/stored-formats.md has the file's
+ * format. */
 #pragma once
 
 #include "engine/review/oz-review-format.h"

@@ -1,5 +1,6 @@
 /* A saved review: the files that are open, and all that the reader has made of them besides the
- * masks. It holds no voxels, and nothing from a scan's header. docs/reviews.md has its format.
+ * masks. It holds no voxels, and nothing from a scan's header. docs/development/stored-formats.md
+ * has its format.
  *
  *   OzReviewFile *review = oz_review_file_read(path, error);
  *   oz_review_file_load(review, progress, cancellable, error);       // on a worker

@@ -1,6 +1,6 @@
 /* What earlier runs have shown of a model on this machine: the trials that it passed, and how long
  * each device took. It lies in the user's cache, so whatever cannot be read or written is only
- * found out again. docs/gpu.md describes the file. */
+ * found out again. docs/development/stored-formats.md describes the file. */
 #pragma once
 
 #include "engine/models/oz-model.h"

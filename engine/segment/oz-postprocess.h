@@ -15,8 +15,8 @@ typedef struct {
 
 /* Of each whole that `clean_up` names, clears the connected components that are not the largest,
  * except those that could be part of it: components that the edge of the scan or a gap may have cut
- * from it, and large ones close to it. docs/models.md has the rule. Adds an OzDroppedComponent to
- * `dropped` for each large one that goes. That and `gaps` can be NULL. Returns the box around the
- * wholes that remain or, without any, of the other labels. */
+ * from it, and large ones close to it. docs/reference/models.md has the rule. Adds an
+ * OzDroppedComponent to `dropped` for each large one that goes. That and `gaps` can be NULL.
+ * Returns the box around the wholes that remain or, without any, of the other labels. */
 OzBox oz_postprocess_remove_strays(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
                                    const OzCleanUp *clean_up, GArray *dropped);

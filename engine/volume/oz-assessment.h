@@ -1,5 +1,5 @@
-/* How far a model's mask can be trusted, as estimated without a truth. docs/trust.md has the rules.
- * Its maker fills it; once it is on a mask it never changes, so threads share it.
+/* How far a model's mask can be trusted, as estimated without a truth. docs/reference/trust.md has
+ * the rules. Its maker fills it; once it is on a mask it never changes, so threads share it.
  *
  *   const OzEstimate *estimate = oz_assessment_find(mask->assessment, frame, label);
  *   g_autofree char *words = oz_estimate_describe(estimate);

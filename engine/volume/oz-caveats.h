@@ -1,4 +1,4 @@
-/* What qualifies a mask's figures. It is stored with the mask, as docs/files.md defines. */
+/* What qualifies a mask's figures. The mask stores it: see docs/development/stored-formats.md. */
 #pragma once
 
 #include <json-glib/json-glib.h>

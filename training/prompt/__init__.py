@@ -1,1 +1,1 @@
-"""The model that segments whatever is clicked. docs/training.md describes the method."""
+"""The model that segments whatever is clicked. docs/development/training.md has the method."""

@@ -4,7 +4,7 @@
  *   for (guint i = 0; i < import->models->len; i++)
  *     oz_import_write(import, import->models->pdata[i], &options, target, NULL, error);
  *
- * docs/nnunet.md is the manual. These block, and every error starts with the path. */
+ * docs/reference/nnunet.md is the manual. These block, and every error starts with the path. */
 #pragma once
 
 #include "engine/base/oz-progress.h"

@@ -1,5 +1,5 @@
-/* Answers prompts with a model of nnInteractive, as its own inference session does. docs/nnunet.md
- * describes the method. */
+/* Answers prompts with a model of nnInteractive, as its own inference session does.
+ * docs/reference/nnunet.md describes the method. */
 #pragma once
 
 #include "engine/models/oz-model.h"

@@ -1,5 +1,5 @@
 /* Where the promptable network looks. It sees one cube at a time, and a click does not say how
- * large that should be. docs/clicking.md describes the method. */
+ * large that should be. docs/reference/clicking.md describes the method. */
 #pragma once
 
 #include "engine/segment/prompt/oz-prompt-pass.h"

@@ -1,4 +1,4 @@
-/* Compares a mask's organs with what oz-organ-facts.h knows. docs/trust.md has the rules. */
+/* Compares a mask's organs with what oz-organ-facts.h knows, as docs/reference/trust.md says. */
 #pragma once
 
 #include "engine/volume/oz-mask.h"
