@@ -24,4 +24,11 @@ OzEnsemble *oz_nnunet_build(gboolean residual, JsonObject *configuration, const 
                             const OzWeights *weights, const char *prefix, GError **error);
 void oz_ensemble_free(OzEnsemble *ensemble);
 
+/* One fold's own bias for a class. */
+static inline float oz_ensemble_get_bias(const OzEnsemble *ensemble, int fold, int index) {
+  const float *mean = ensemble->bias + (size_t)fold * ensemble->padded_classes + index;
+  return fold > 0 ? (float)(fold + 1) * *mean - (float)fold * mean[-ensemble->padded_classes]
+                  : *mean;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OzEnsemble, oz_ensemble_free)

@@ -11,6 +11,8 @@ typedef struct {
   OzIntensity intensities[OZ_MAX_CHANNELS];
   int n_folds;
   guint mirror_axes;
+  /* The host then blends as a GPU does, and as it does for a large scan: see oz-accumulator.h. */
+  gboolean saves_memory;
 
   /* A task measures its own intensities, and its parts use no more folds and axes than they have.
    */

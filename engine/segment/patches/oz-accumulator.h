@@ -1,16 +1,22 @@
 /* The blended outputs of the patches that overlap along a layout's sweep: as many planes as a patch
- * is long. It holds the folds' features or the classes' scores, whichever are fewer, in half
- * precision, as nnU-Net holds its scores. */
+ * is long, in half precision.
+ *
+ * nnU-Net sums each fold's scores in half precision, with weights that underflow it near a patch's
+ * edges. That rounding decides the labels along a scan's edges and wherever two classes nearly tie,
+ * so it is repeated here step for step. If that takes too much memory, the planes instead hold the
+ * folds' features or the mean of their scores, whichever are fewer, and are rounded less. */
 #pragma once
 
 #include "engine/nn/oz-backend.h"
+#include "engine/segment/oz-frame-job.h"
 #include "engine/segment/patches/oz-sliding-window.h"
 
 typedef struct _OzAccumulator OzAccumulator;
 
-/* For the first `n_folds` of the model, each run on `n_mirrors` mirror images of every patch. */
-OzAccumulator *oz_accumulator_new(const OzModel *model, const OzSlidingWindow *layout, int n_folds,
-                                  int n_mirrors, GError **error);
+/* Where memory allows, it turns the layout's sweep to nnU-Net's, since the order of the sums
+ * changes their rounding. */
+OzAccumulator *oz_accumulator_new(const OzModel *model, OzSlidingWindow *layout,
+                                  const OzPatchSettings *settings, GError **error);
 void oz_accumulator_free(OzAccumulator *self);
 
 typedef struct {

@@ -65,24 +65,27 @@ gboolean oz_air_patches_include_peaks(const OzAirPatches *self, const float *pea
   return is_air;
 }
 
+static float *list_biases(const OzEnsemble *ensemble, int fold) {
+  float *bias = g_new(float, ensemble->padded_classes);
+  for (int c = 0; c < ensemble->padded_classes; c++)
+    bias[c] = oz_ensemble_get_bias(ensemble, fold, c);
+  return bias;
+}
+
 /* Whether all of a row is clearly background. It adds the row's features to `sums`. */
 OZ_VECTORISED(gboolean, judge_row,
-              (const OzModel *model, int fold, const float *row, float *restrict scores,
-               double *restrict sums),
-              (model, fold, row, scores, sums)) {
+              (const OzModel *model, int fold, const float *bias, const float *row,
+               float *restrict scores, double *restrict sums),
+              (model, fold, bias, row, scores, sums)) {
   const OzEnsemble *ensemble = model->ensemble;
   const size_t features = ensemble->features, padded = ensemble->padded_classes;
   const float *weight = ensemble->weight + fold * features * padded;
-  /* The ensemble has the mean bias of the folds so far. */
-  const float *bias = ensemble->bias + fold * padded, *before = fold > 0 ? bias - padded : bias;
   const gboolean has_regions = model->plans->n_regions > 0;
   gboolean is_background = TRUE;
   for (int i = 0; i < model->plans->patch[2]; i++, row += features) {
     for (size_t c = 0; c < padded; c += OZ_PANEL) {
       OzSimd panel[OZ_PANEL / OZ_LANES];
-      for (size_t v = 0, at = c; v < G_N_ELEMENTS(panel); v++, at += OZ_LANES)
-        panel[v] =
-            (float)(fold + 1) * oz_simd_load(bias + at) - (float)fold * oz_simd_load(before + at);
+      memcpy(panel, bias + c, sizeof panel);
       for (size_t f = 0; f < features; f++)
         for (size_t v = 0; v < G_N_ELEMENTS(panel); v++)
           panel[v] += row[f] * oz_simd_load(weight + f * padded + c + v * OZ_LANES);
@@ -102,12 +105,13 @@ void oz_air_patches_judge(OzAirPatches *self, int fold, OzPatchOutput output) {
   const int *patch = model->plans->patch, n_rows = patch[0] * patch[1];
   const size_t features = model->ensemble->features;
   g_autofree float *scores = g_new0(float, model->ensemble->padded_classes);
+  g_autofree float *bias = list_biases(model->ensemble, fold);
   g_autofree double *sums = g_new0(double, features);
   /* A device that answers in half precision runs a patch sooner than the host would judge it. */
   gboolean is_background = self->verdict != OZ_AIR_MUST_RUN && output.singles != NULL;
   for (size_t row = 0; is_background && row < (size_t)n_rows; row++)
     is_background =
-        judge_row(model, fold, output.singles + row * patch[2] * features, scores, sums);
+        judge_row(model, fold, bias, output.singles + row * patch[2] * features, scores, sums);
   for (size_t f = 0; f < features; f++)
     self->features[fold * features + f] = (float)(sums[f] / n_rows / patch[2]);
   self->verdict = is_background ? OZ_AIR_IS_BACKGROUND : OZ_AIR_MUST_RUN;
@@ -115,12 +119,7 @@ void oz_air_patches_judge(OzAirPatches *self, int fold, OzPatchOutput output) {
 
 gboolean oz_air_patches_judge_on_device(OzAirPatches *self, int fold, const OzBackend *backend,
                                         OzPatchRunner *runner, GError **error) {
-  const OzEnsemble *ensemble = self->job->model->ensemble;
-  const float *mean = ensemble->bias + (size_t)fold * ensemble->padded_classes;
-  const float *before = fold > 0 ? mean - ensemble->padded_classes : mean;
-  g_autofree float *bias = g_new(float, ensemble->classes);
-  for (int c = 0; c < ensemble->classes; c++)
-    bias[c] = (float)(fold + 1) * mean[c] - (float)fold * before[c];
+  g_autofree float *bias = list_biases(self->job->model->ensemble, fold);
   gboolean is_background = FALSE;
   if (self->verdict != OZ_AIR_MUST_RUN &&
       !backend->judge_patch(runner, bias, MARGIN, &is_background, error))

@@ -4,6 +4,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/nn/cpu/oz-simd.h"
+#include "engine/segment/patches/oz-half-rows.h"
 #include "engine/segment/patches/oz-spline.h"
 
 #define DISPUTED (-1)
@@ -161,10 +162,9 @@ OZ_VECTORISED(void, label_row, (const OzArgmax *self, int slice, int row, Scratc
       }
       const float *low = scratch.columns + x.low % 2 * classes;
       const float *high = scratch.columns + x.high % 2 * classes;
-      float *between = scratch.columns + 2 * classes;
-      for (size_t c = 0; c < classes; c += OZ_LANES)
-        oz_simd_store(between + c,
-                      (1 - x.share) * oz_simd_load(low + c) + x.share * oz_simd_load(high + c));
+      float *restrict between = scratch.columns + 2 * classes;
+      for (size_t c = 0; c < classes; c++)
+        between[c] = oz_half_rows_round((1 - x.share) * low[c] + x.share * high[c]);
       chosen = choose(self, between);
     }
     /* Pages of background stay untouched, and so take no memory. */

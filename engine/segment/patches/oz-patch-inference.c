@@ -169,14 +169,14 @@ static gboolean run_on_device(Sweep sweep, const OzBox *subject, GError **error)
   return done;
 }
 
-static gboolean run_on_host(Sweep sweep, const OzBox *subject, int n_mirrors, GError **error) {
+static gboolean run_on_host(Sweep sweep, const OzBox *subject, OzSlidingWindow *layout,
+                            GError **error) {
   const OzFrameJob *job = sweep.job;
   const OzModel *model = job->model;
   g_auto(OzPatchInput) source = {0};
   if (!oz_patch_input_init(&source, job, subject, sweep.layout, error))
     return FALSE;
-  g_autoptr(OzAccumulator) accumulator =
-      oz_accumulator_new(model, sweep.layout, job->patches.n_folds, n_mirrors, error);
+  g_autoptr(OzAccumulator) accumulator = oz_accumulator_new(model, layout, &job->patches, error);
   g_autoptr(OzArgmax) argmax =
       accumulator != NULL ? oz_argmax_new(model, sweep.layout, job->labels, error) : NULL;
   const size_t n_inputs = oz_shape_count(model->ensemble->graphs[0]->nodes[OZ_INPUT].shape);
@@ -208,5 +208,5 @@ gboolean oz_patch_inference_frame(const OzBackend *backend, OzPatchRunner *runne
       return FALSE;
     }
   }
-  return run_on_host(sweep, &subject, n_mirrors, error);
+  return run_on_host(sweep, &subject, layout, error);
 }

@@ -101,12 +101,13 @@ static gboolean check_scan(const OzModelRunner *runner, const OzModel *model, Oz
   oz_self_check_fill(values, (int[]){grid.size[2] * (int)n_channels, grid.size[1], grid.size[0]},
                      0.3, -200, 300);
   const guint mirrors = model->plans->mirror_axes;
-  OzFrameJob job = {.model = &trial,
-                    .grid = &grid,
-                    .channels.count = (int)n_channels,
-                    .patches = {.n_folds = n_folds, .mirror_axes = mirrors & -mirrors},
-                    .labels = labels,
-                    .progress = progress};
+  OzFrameJob job = {
+      .model = &trial,
+      .grid = &grid,
+      .channels.count = (int)n_channels,
+      .patches = {.n_folds = n_folds, .mirror_axes = mirrors & -mirrors, .saves_memory = TRUE},
+      .labels = labels,
+      .progress = progress};
   for (size_t i = 0; i < n_channels; i++) {
     job.channels.voxels[i] = (OzVoxels){values + i * count, OZ_FLOAT32, .slope = 1};
     job.patches.intensities[i] = (OzIntensity){-180, 140, 10, 100};

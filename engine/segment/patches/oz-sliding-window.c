@@ -55,14 +55,19 @@ void oz_sliding_window_crop_axes(OzAxes *axes, const OzBox *box) {
   }
 }
 
+double oz_sliding_window_gaussian(int place, int patch) {
+  const int middle = patch / 2;
+  return exp(-pow((double)(place - middle) * SIDE_IN_DEVIATIONS / patch, 2) / 2);
+}
+
 static OzWindows make_windows(int size, int patch, double step) {
   const int slack = size - patch;
   OzWindows windows = {.count = slack > 0 ? (int)ceil(slack / MAX(patch * step, 1)) + 1 : 1};
   windows.starts = g_new0(int, windows.count);
   windows.weights = g_new0(float, (size_t)windows.count *patch);
   g_autofree double *bell = g_new0(double, patch), *totals = g_new0(double, size);
-  for (int i = 0, middle = patch / 2; i < patch; i++)
-    bell[i] = exp(-pow((double)(i - middle) * SIDE_IN_DEVIATIONS / patch, 2) / 2);
+  for (int i = 0; i < patch; i++)
+    bell[i] = oz_sliding_window_gaussian(i, patch);
   for (int n = 0; n < windows.count; n++) {
     const int start = slack > 0 ? (int)rint((double)slack / (windows.count - 1) * n) : slack / 2;
     windows.starts[n] = start;
@@ -75,14 +80,18 @@ static OzWindows make_windows(int size, int patch, double step) {
   return windows;
 }
 
+void oz_sliding_window_set_sweep(OzSlidingWindow *layout, int axis) {
+  layout->sweep[0] = axis;
+  layout->sweep[1] = axis == 0 ? 1 : 0;
+  layout->sweep[2] = axis == 2 ? 1 : 2;
+}
+
 static void choose_sweep(OzSlidingWindow *layout, const int patch[3]) {
   int best = 0;
   for (int axis = 1; axis < 3; axis++)
     if ((gint64)layout->size[axis] * patch[best] > (gint64)layout->size[best] * patch[axis])
       best = axis;
-  layout->sweep[0] = best;
-  layout->sweep[1] = best == 0 ? 1 : 0;
-  layout->sweep[2] = best == 2 ? 1 : 2;
+  oz_sliding_window_set_sweep(layout, best);
 }
 
 gboolean oz_sliding_window_check_size(double x, double y, double z, GError **error) {

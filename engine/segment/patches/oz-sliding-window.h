@@ -19,7 +19,8 @@ typedef struct {
   int size[3]; /* once resampled */
   double spacing[3];
   OzWindows windows[3];
-  /* The axis along which the fewest scores need be held at a time, and then the other two. */
+  /* The axis along which the patches follow each other, and then the other two. In a new layout it
+   * is the one along which the fewest scores need be held at a time. */
   int sweep[3];
 } OzSlidingWindow;
 
@@ -38,6 +39,10 @@ void oz_sliding_window_patch_mm(const OzGrid *grid, const OzModel *model, double
 OzSlidingWindow *oz_sliding_window_new(const OzGrid *grid, const OzBox *subject,
                                        const OzModel *model, GError **error);
 void oz_sliding_window_free(OzSlidingWindow *layout);
+void oz_sliding_window_set_sweep(OzSlidingWindow *layout, int axis);
+
+/* The weight of a place along one side of a patch, which is 1 in the middle. */
+double oz_sliding_window_gaussian(int place, int patch);
 
 /* The axis that is resampled apart on the way from one spacing to another, or -1. */
 int oz_sliding_window_thick_axis(OzThickSlices rule, const double from[3], const double to[3]);

@@ -77,11 +77,6 @@ def train(place, scan, modality, spacing, number):
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(scores, torch.tensor(labels[part])[None]).backward()
         optimiser.step()
-    # nnU-Net rounds scores to half precision, which ties the slight margins of so brief a training.
-    # Scores relative to the background's give the same labels, and are near 0 where that is close.
-    with torch.no_grad():
-        for values in network.decoder.seg_layers.parameters():
-            values -= values[0].clone()
     path = place / "fold_0/checkpoint_final.pth"
     checkpoint = torch.load(path, weights_only=False) | {"network_weights": network.state_dict()}
     torch.save(checkpoint, path)

@@ -12,9 +12,9 @@
 #include "engine/segment/oz-structure-choice.h"
 #include "tests/support/oz-run.h"
 
-/* The share of voxels that may differ. nnU-Net sums in half precision, which decides the many near
- * ties of random weights, above all along the edges of these small scans. */
-#define TOLERANCE 0.01
+/* The share of voxels that may differ. It is met only by rounding as nnU-Net does, since that
+ * decides the many near ties of random weights, above all along the edges of these small scans. */
+#define TOLERANCE 0.0002
 #define RESULTS "home/nnunet/results/"
 #define RIBS RESULTS "Dataset295_TotalSegmentator_part5_ribs_1559subj"
 
@@ -161,7 +161,7 @@ static void test_chosen_structures(void) {
   g_autoptr(OzMask) mask =
       segment((OzSegmentRequest){.model = model, .channels = {image}, .labels = labels});
   g_assert_cmpuint(mask->structures->len, ==, 1);
-  g_assert_cmpfloat(share_differing(mask, "chosen.nii.gz"), <=, 0.02);
+  g_assert_cmpfloat(share_differing(mask, "chosen.nii.gz"), <=, TOLERANCE);
 }
 
 /* The CPU's back end stands in for a GPU's. */

@@ -10,6 +10,7 @@
 #define FOLDS 2
 
 static int patches_run;
+static gboolean saves_memory;
 static const OzBackend *gpu; /* or NULL */
 
 static gboolean copy_input(OzPatchRunner *runner, const OzPatch *patch, OzPatchOutput *output,
@@ -82,11 +83,12 @@ static double check(float threshold, OzNormalisation normalisation, int n_region
   int runs[2];
   for (int exact = 0; exact < 2; exact++) {
     g_setenv("ORGANZA_EXACT", exact ? "1" : "0", TRUE);
-    const OzFrameJob job = {.model = &model,
-                            .grid = &grid,
-                            .channels = {.count = 1, .voxels = {{values, OZ_FLOAT32, 1, 0}}},
-                            .patches = {{{-1024, 300, 0, 100}}, FOLDS, .mirror_axes = 1},
-                            .labels = labels[exact] = g_new0(guint16, count)};
+    const OzFrameJob job = {
+        .model = &model,
+        .grid = &grid,
+        .channels = {.count = 1, .voxels = {{values, OZ_FLOAT32, 1, 0}}},
+        .patches = {{{-1024, 300, 0, 100}}, FOLDS, .mirror_axes = 1, .saves_memory = saves_memory},
+        .labels = labels[exact] = g_new0(guint16, count)};
     patches_run = 0;
     run(&job);
     runs[exact] = patches_run;
@@ -98,12 +100,16 @@ static double check(float threshold, OzNormalisation normalisation, int n_region
   return (double)runs[0] / runs[1];
 }
 
-/* The bias alone would label the air, if skipped patches added nothing. With many classes the
- * accumulator holds features, and with few it holds scores. */
+/* The bias alone would label the air, if skipped patches added nothing. To save memory, the
+ * accumulator holds features where there are many classes, and else their mean scores. */
 static void test_skips_background(void) {
-  for (int n_regions = 0; n_regions < 2; n_regions++)
+  for (int n_regions = 0; n_regions < 2; n_regions++) {
+    saves_memory = TRUE;
     for (int padded = OZ_PANEL; padded <= 3 * OZ_PANEL; padded += 2 * OZ_PANEL)
       g_assert_cmpfloat(check(-650, OZ_NORMALISE_FIXED, n_regions, padded), <, 0.4);
+    saves_memory = FALSE;
+    g_assert_cmpfloat(check(-650, OZ_NORMALISE_FIXED, n_regions, OZ_PANEL), <, 0.4);
+  }
 }
 
 static void test_runs_what_could_be_labelled(void) {

@@ -4,14 +4,16 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-io.h"
-#include "engine/segment/oz-pipeline.h"
+#include "engine/segment/oz-model-runner.h"
 #include "engine/segment/patches/oz-patch-input.h"
+#include "engine/segment/patches/oz-patch-pipeline.h"
 #include "tests/support/oz-test-segment.h"
 #include "tests/support/oz-test.h"
 
-/* Random weights leave many near ties, and nnU-Net's Gaussian weights underflow half precision in a
- * scan's corners. These are shares of the voxels. */
-#define CPU_TOLERANCE 0.003
+/* Shares of the voxels. Random weights leave many near ties, which nnU-Net's sums in half precision
+ * decide. Only the CPU repeats those, and only where it need not save memory. */
+#define CPU_TOLERANCE 0.0001
+#define SAVING_TOLERANCE 0.003
 #define GPU_TOLERANCE 0.01
 
 static const char *const names[] = {"plain-3d", "residual-3d", "plain-2d", "residual-2d",
@@ -87,6 +89,7 @@ static double share_differing(const OzMask *a, const OzMask *b) {
   double differing = 0;
   for (size_t i = 0; i < oz_grid_count(&a->grid); i++)
     differing += a->labels[0][i] != b->labels[0][i];
+  g_test_message("%g of %zu differ", differing, oz_grid_count(&a->grid));
   return differing / (double)oz_grid_count(&a->grid);
 }
 
@@ -126,13 +129,32 @@ static void test_mask(gconstpointer name) {
   g_assert_cmpfloat(share_differing(mask, c.expected), <=, CPU_TOLERANCE);
 }
 
+static void test_saving_memory(gconstpointer name) {
+  g_auto(Case) c = open_case(name);
+  const OzSegmentRequest request = make_request(&c);
+  g_autoptr(OzMask) mask = oz_mask_new_for_image(c.image);
+  OzFrameJob job = {.model = c.model,
+                    .grid = &c.image->grid,
+                    .channels = oz_channels_of_frame(request.channels, 0),
+                    .patches = oz_patch_pipeline_choose_settings(c.model, &on_cpu),
+                    .labels = oz_mask_ensure_frame(mask, 0, NULL)};
+  job.patches.saves_memory = TRUE;
+  g_assert_true(
+      oz_intensity_measure(job.grid, &job.channels, c.model->plans, job.patches.intensities, NULL));
+  OzModelRunner runner = {0};
+  g_assert_true(oz_model_runner_open(&runner, oz_backend_load("cpu", NULL), c.model, NULL));
+  g_assert_true(oz_model_runner_label(&runner, &job, NULL));
+  oz_model_runner_clear(&runner);
+  g_assert_cmpfloat(share_differing(mask, c.expected), <=, SAVING_TOLERANCE);
+}
+
 static void test_fewer_passes(void) {
   for (int i = 0; i < 2; i++) {
     const char *name = i == 0 ? "plain-3d" : "residual-2d";
     g_auto(Case) c = open_case(name);
     g_autoptr(OzMask) expected = read_labels(name, "-quick.nii.gz");
     g_autoptr(OzMask) mask = segment(c.image, c.model, &quickly);
-    g_assert_cmpfloat(share_differing(mask, expected), <=, 2 * CPU_TOLERANCE);
+    g_assert_cmpfloat(share_differing(mask, expected), <=, CPU_TOLERANCE);
     g_assert_cmpfloat(share_differing(mask, c.expected), >, 0.1);
   }
 }
@@ -405,6 +427,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func(source, names[i], test_source);
     g_test_add_data_func(mask, names[i], test_mask);
   }
+  g_test_add_data_func("/saving-memory/scores", "plain-3d", test_saving_memory);
+  g_test_add_data_func("/saving-memory/features", "old-plans", test_saving_memory);
   g_test_add_func("/fewer-passes", test_fewer_passes);
   g_test_add_func("/any-storage", test_any_storage);
   g_test_add_func("/oblique", test_oblique);
