@@ -4,6 +4,7 @@
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
+#include "engine/nn/oz-exact.h"
 #include "engine/segment/oz-input-check.h"
 #include "engine/segment/oz-pass-device.h"
 #include "engine/segment/oz-pass-pipeline.h"
@@ -105,6 +106,14 @@ static GArray *enforce(GArray *runs, OzPrompt *const *prompts, guint count) {
   return runs;
 }
 
+/* The same when a mask is corrected, of which an enclosure says nothing beyond itself. */
+static GArray *enforce_on_mask(GArray *runs, OzPrompt *const *prompts, guint count) {
+  for (guint i = 0; i < count; i++)
+    if (prompts[i]->kind != OZ_PROMPT_ENCLOSURE)
+      runs = enforce(runs, &prompts[i], 1);
+  return runs;
+}
+
 /* To a mask, a box or a lasso adds what it encloses. */
 static GArray *add_enclosed(OzPromptPass pass, const GArray *runs, GError **error) {
   pass.prompts += pass.n_prompts - 1;
@@ -120,10 +129,7 @@ static GArray *correct(const OzPromptPass *pass, const GArray *before, GError **
   const gboolean encloses = pass->prompts[pass->n_prompts - 1]->kind == OZ_PROMPT_ENCLOSURE;
   GArray *runs =
       encloses ? add_enclosed(*pass, before, error) : oz_prompt_mend(pass, before, error);
-  for (guint i = 0; i < pass->n_prompts; i++)
-    if (pass->prompts[i]->kind != OZ_PROMPT_ENCLOSURE)
-      runs = enforce(runs, &pass->prompts[i], 1);
-  return runs;
+  return enforce_on_mask(runs, pass->prompts, pass->n_prompts);
 }
 
 static gboolean add_step(OzPrompter *self, const OzPromptPass *pass, GError **error) {
@@ -165,8 +171,13 @@ GArray *oz_prompter_run(OzPrompter *self, const GPtrArray *prompts, OzEdgeDetail
       return NULL;
   }
   const Step *last = &g_array_index(self->steps, Step, prompts->len - 1);
-  if (last->runs != NULL)
+  /* The steps keep nnInteractive's own answers, so that its network sees what it would there. */
+  if (last->runs != NULL && oz_exact_is_requested())
     return g_array_copy(last->runs);
+  if (last->runs != NULL && self->start != NULL)
+    return enforce_on_mask(g_array_copy(last->runs), pass.prompts, pass.n_prompts);
+  if (last->runs != NULL)
+    return enforce(g_array_copy(last->runs), pass.prompts, pass.n_prompts);
   GArray *runs = detail == OZ_EDGE_FINE ? oz_prompt_refine_edge(&pass, last->scores, error)
                                         : oz_field_to_runs(last->scores, &pass.axes);
   return enforce(runs, pass.prompts, pass.n_prompts);

@@ -8,8 +8,9 @@
  * remembers its answer to each, so that adding a prompt or taking back the last does not repeat the
  * work for the others. Any thread may call it, and calls take turns: cancel the one before.
  *
- * A model of nnInteractive gives what that program would. Its answer has one level of detail, can
- * contradict a prompt, and replaces a mask to start from wherever its patches reach. */
+ * A model of nnInteractive gives what that program would, but for the voxels in which that
+ * contradicts a prompt. Its answer has one level of detail, and replaces a mask to start from
+ * wherever its patches reach. */
 #pragma once
 
 #include "engine/base/oz-progress.h"

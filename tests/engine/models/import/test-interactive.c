@@ -61,6 +61,7 @@ static void test_like_theirs(gconstpointer name) {
       g_strconcat("prompt shapes.nii.gz -m nnInteractive -o ours.nii --json ",
                   oz_json_string(prompts, name, NULL), NULL);
   json_object_unref(oz_run_json(arguments));
+  g_test_message("Dice %.5f", compare("ours.nii", "theirs.nii.gz"));
   g_assert_cmpfloat(compare("ours.nii", "theirs.nii.gz"), >=, LEAST_DICE);
 }
 
@@ -69,6 +70,29 @@ static GPtrArray *click_at(const OzImage *image, const double place[3]) {
   g_ptr_array_add(prompts,
                   oz_prompt_new(OZ_PROMPT_INSIDE, &image->grid, (const double(*)[3])place, 1));
   return prompts;
+}
+
+static size_t count_contradicted(const OzPrompt *prompt, const GArray *runs) {
+  g_autoptr(GArray) obeying = oz_prompt_enforce(prompt, runs);
+  return (size_t)ABS((gssize)oz_row_runs_count(obeying) - (gssize)oz_row_runs_count(runs));
+}
+
+/* A network that labels nothing, or everything, contradicts each kind of prompt. */
+static void test_obeys_prompts(void) {
+  g_autoptr(OzModel) model = import_with(NULL, NULL);
+  const OzGrid grid = oz_test_grid(12, 12, 12, 1, 1, 1);
+  g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
+  oz_image_finish(image);
+  const double corners[][3] = {{2, 2, 5}, {8, 2, 5}, {8, 8, 5}};
+  for (OzPromptKind kind = OZ_PROMPT_INSIDE; kind <= OZ_PROMPT_ENCLOSURE; kind++) {
+    model->ensemble->bias[1] = kind == OZ_PROMPT_INSIDE ? -1e4f : 1e4f;
+    g_autoptr(OzPrompter) prompter = oz_prompter_new(model, image, 0, NULL, NULL);
+    g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func((GDestroyNotify)oz_prompt_unref);
+    g_ptr_array_add(prompts, oz_prompt_new(kind, &grid, corners, G_N_ELEMENTS(corners)));
+    g_autoptr(GArray) runs = oz_prompter_run(prompter, prompts, OZ_EDGE_FINE, NULL, NULL);
+    g_assert_cmpuint(runs->len, >, 0);
+    g_assert_cmpuint(count_contradicted(prompts->pdata[0], runs), ==, 0);
+  }
 }
 
 /* The second frame is the first with its values doubled, which the normalisation undoes. */
@@ -141,6 +165,7 @@ int main(int argc, char **argv) {
     g_autofree char *path = g_strconcat("/interactive/like-theirs/", checks[i], NULL);
     g_test_add_data_func(path, checks[i], test_like_theirs);
   }
+  g_test_add_func("/interactive/obeys-prompts", test_obeys_prompts);
   g_test_add_func("/interactive/cancelling-and-carrying", test_cancelling_and_carrying);
   g_test_add_func("/interactive/settings", test_settings);
   return g_test_run();
