@@ -15,7 +15,10 @@ struct _OzModelDialog {
   GtkLabel *place_label, *progress_label;
   GtkProgressBar *progress;
 
-  OzFeatureHost *host; /* takes the dialog with it */
+  OzFeatureHost *host;       /* takes the dialog with it */
+  OzListedModels promptable; /* they follow the host's models in the list */
+  OzJob *listing;
+  char *wanted; /* the path of the model to select once they are listed, or NULL */
 };
 
 static guint remove_signal, stop_signal;
@@ -24,7 +27,10 @@ G_DEFINE_FINAL_TYPE(OzModelDialog, oz_model_dialog, ADW_TYPE_WINDOW)
 
 static OzModel *get_selected(OzModelDialog *self) {
   const guint place = gtk_single_selection_get_selected(self->selection);
-  return oz_listed_models_get(oz_feature_host_get_models(self->host), place);
+  const OzListedModels *first = oz_feature_host_get_models(self->host);
+  return place < first->models->len
+             ? oz_listed_models_get(first, place)
+             : oz_listed_models_get(&self->promptable, place - first->models->len);
 }
 
 static void selected_cb(OzModelDialog *self) {
@@ -66,6 +72,48 @@ void oz_model_dialog_select(OzModelDialog *self, guint place) {
   selected_cb(self);
 }
 
+static GPtrArray *models_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
+}
+
+static void list_worker(gpointer models, GCancellable *cancellable, GError **error) {
+  g_ptr_array_extend_and_steal(models, oz_model_list_promptable());
+}
+
+static gboolean same_title(gconstpointer a, gconstpointer b) {
+  return g_str_equal(oz_model_get_card(a)->title, oz_model_get_card(b)->title);
+}
+
+static void listed_cb(gpointer owner, gpointer data, const GError *error) {
+  OzModelDialog *self = owner;
+  const GPtrArray *models = data;
+  const OzListedModels *list = &self->promptable;
+  g_autofree char *wanted = g_steal_pointer(&self->wanted);
+  if (wanted == NULL && get_selected(self) != NULL)
+    wanted = g_strdup(oz_model_get_card(get_selected(self))->path);
+  const guint n_old = list->models->len;
+  g_ptr_array_set_size(list->models, 0);
+  gtk_string_list_splice(list->titles, 0, n_old, NULL);
+  for (guint i = 0; i < models->len; i++) {
+    const OzModelCard *card = oz_model_get_card(models->pdata[i]);
+    g_autofree char *title =
+        g_ptr_array_find_with_equal_func(list->models, models->pdata[i], same_title, NULL)
+            ? g_strdup_printf("%s: %s", card->id, card->title)
+            : g_strdup(card->title);
+    g_ptr_array_add(list->models, oz_model_ref(models->pdata[i]));
+    gtk_string_list_append(list->titles, title);
+    if (g_strcmp0(card->path, wanted) == 0)
+      oz_model_dialog_select(self, oz_feature_host_get_models(self->host)->models->len + i);
+  }
+}
+
+void oz_model_dialog_refresh(OzModelDialog *self, const OzModel *promptable) {
+  static const OzJobKind kind = {list_worker, listed_cb, (GDestroyNotify)g_ptr_array_unref};
+  g_free(self->wanted);
+  self->wanted = promptable != NULL ? g_strdup(oz_model_get_card(promptable)->path) : NULL;
+  oz_job_start(&self->listing, &kind, self, models_new());
+}
+
 void oz_model_dialog_show_progress(OzModelDialog *self, const char *doing, double fraction) {
   gtk_widget_set_visible(self->progress_row, doing != NULL);
   gtk_widget_set_sensitive(self->remove_button, doing == NULL);
@@ -76,8 +124,23 @@ void oz_model_dialog_show_progress(OzModelDialog *self, const char *doing, doubl
     gtk_progress_bar_pulse(self->progress);
 }
 
+static void oz_model_dialog_dispose(GObject *object) {
+  oz_job_cancel(&OZ_MODEL_DIALOG(object)->listing);
+  G_OBJECT_CLASS(oz_model_dialog_parent_class)->dispose(object);
+}
+
+static void oz_model_dialog_finalize(GObject *object) {
+  OzModelDialog *self = OZ_MODEL_DIALOG(object);
+  g_ptr_array_unref(self->promptable.models);
+  g_object_unref(self->promptable.titles);
+  g_free(self->wanted);
+  G_OBJECT_CLASS(oz_model_dialog_parent_class)->finalize(object);
+}
+
 static void oz_model_dialog_class_init(OzModelDialogClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = oz_model_dialog_dispose;
+  G_OBJECT_CLASS(klass)->finalize = oz_model_dialog_finalize;
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/organza/Organza/segment/oz-model-dialog.ui");
 #define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzModelDialog, name)
@@ -103,14 +166,18 @@ static void oz_model_dialog_class_init(OzModelDialogClass *klass) {
 }
 
 static void oz_model_dialog_init(OzModelDialog *self) {
+  self->promptable = (OzListedModels){models_new(), gtk_string_list_new(NULL)};
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 
 OzModelDialog *oz_model_dialog_new(OzFeatureHost *host) {
   OzModelDialog *self = g_object_new(OZ_TYPE_MODEL_DIALOG, "transient-for", host, NULL);
   self->host = host;
-  gtk_single_selection_set_model(self->selection,
-                                 G_LIST_MODEL(oz_feature_host_get_models(host)->titles));
+  GListStore *lists = g_list_store_new(G_TYPE_LIST_MODEL);
+  g_list_store_append(lists, oz_feature_host_get_models(host)->titles);
+  g_list_store_append(lists, self->promptable.titles);
+  g_autoptr(GListModel) titles = G_LIST_MODEL(gtk_flatten_list_model_new(G_LIST_MODEL(lists)));
+  gtk_single_selection_set_model(self->selection, titles);
   g_signal_connect_object(self->selection, "notify::selected-item", G_CALLBACK(selected_cb), self,
                           G_CONNECT_SWAPPED);
   selected_cb(self);

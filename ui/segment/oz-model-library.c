@@ -82,6 +82,7 @@ static void stop_cb(Library *self) {
   oz_job_cancel(&self->job);
   /* It may have been too late. */
   oz_model_picker_refresh(self->picker);
+  oz_model_dialog_refresh(self->dialog, NULL);
 }
 
 static OzAlert *question_new(Change *change, const char *heading, const char *body) {
@@ -158,6 +159,7 @@ static void ask_about_clash(Change *change) {
 static void show_model(Library *self, OzModel *model) {
   if (oz_model_is_promptable(model)) {
     oz_feature_host_show_toast(self->host, _("Added a model for Click to Segment (Shift+P)"));
+    oz_model_dialog_refresh(self->dialog, model);
     return;
   }
   oz_model_picker_choose(self->picker, model);
@@ -332,6 +334,8 @@ static void removed_cb(gpointer owner, gpointer data, const GError *error) {
   Library *self = owner;
   if (error != NULL)
     oz_feature_host_show_error(self->host, _("Could Not Remove the Model"), error->message);
+  else if (oz_model_is_promptable(((Change *)data)->model))
+    oz_model_dialog_refresh(self->dialog, NULL);
   else
     oz_model_picker_remove(self->picker, ((Change *)data)->model);
 }
@@ -384,6 +388,7 @@ static void present_cb(gpointer data) {
     gtk_widget_add_controller(GTK_WIDGET(self->dialog), GTK_EVENT_CONTROLLER(target));
   }
   oz_model_dialog_select(self->dialog, oz_model_picker_get_chosen_place(self->picker));
+  oz_model_dialog_refresh(self->dialog, NULL);
   gtk_window_present(GTK_WINDOW(self->dialog));
 }
 

@@ -1,5 +1,6 @@
 /* In the real window: importing nnU-Net's and TotalSegmentator's models, choosing their channels
  * and structures, and the groups in their long lists. */
+#include "engine/segment/oz-model-install.h"
 #include "engine/segment/oz-segmenter.h"
 #include "tests/support/oz-test-window.h"
 #include "ui/core/oz-services.h"
@@ -28,11 +29,16 @@ static void open_scan(const char *path) {
   OZ_WAIT_UNTIL(oz_state_get_case(state) != NULL);
 }
 
-static void close_models(void) {
+static GtkWidget *find_models(void) {
   g_autoptr(GList) windows = gtk_window_list_toplevels();
   for (GList *each = windows; each != NULL; each = each->next)
     if (OZ_IS_MODEL_DIALOG(each->data))
-      gtk_window_close(each->data);
+      return each->data;
+  return NULL;
+}
+
+static void close_models(void) {
+  gtk_window_close(GTK_WINDOW(find_models()));
   oz_user_focus(window);
 }
 
@@ -160,6 +166,22 @@ static void test_structures(void) {
   oz_test_window_destroy();
 }
 
+/* Promptable models */
+
+static void test_promptable(void) {
+  oz_test_window_start();
+  oz_feature_host_add_model(HOST, fixture("interactive.zip"));
+  OZ_WAIT_UNTIL(oz_user_sees(find_models(), "nnInteractive  ·  In your folder of models"));
+  g_assert_true(oz_user_sees(find_models(), "*non-commercial*"));
+  g_assert_false(has_chosen("nnInteractive"));
+  oz_user_press(oz_user_find(find_models(), "remove_button"));
+  oz_user_answer("Remove the Model?", "Remove");
+  OZ_WAIT_UNTIL(!oz_user_sees(find_models(), "nnInteractive*"));
+  g_assert_cmpint(oz_model_install_find_id("nnInteractive"), ==, OZ_MODEL_LOCATION_NONE);
+  OZ_WAIT_UNTIL(oz_user_sees(find_models(), "*  ·  *"));
+  oz_test_window_close();
+}
+
 /* Groups */
 
 enum { FIRST_RIB = 3, N_RIBS = 24, LAST_RIB = FIRST_RIB + N_RIBS - 1 };
@@ -213,6 +235,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/importing/channels", test_channels);
   g_test_add_func("/importing/structures", test_structures);
+  g_test_add_func("/importing/promptable", test_promptable);
   g_test_add_func("/importing/groups", test_groups);
   return oz_test_window_run_tests();
 }
