@@ -12,11 +12,13 @@
 #include "engine/io/oz-label-table.h"
 #include "engine/os/oz-path.h"
 #include "engine/os/oz-signals.h"
+#include "engine/segment/oz-structure-choice.h"
 
 typedef struct {
   OzCohortSettings settings; /* borrows from the other fields, and from the parsed options */
   char *folders[OZ_N_FILE_KINDS];
-  char *model, *output, *device, *shard_text, *channel;
+  char *model, *output, *device, *shard_text, *channel, *structures;
+  GArray *labels; /* of those structures, or NULL for all */
   gboolean only_lists, as_json;
   OzSegmentOptions options;
   OzShard shard;
@@ -30,6 +32,8 @@ static void request_clear(Request *request) {
   g_free(request->device);
   g_free(request->shard_text);
   g_free(request->channel);
+  g_free(request->structures);
+  g_clear_pointer(&request->labels, g_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -159,6 +163,7 @@ static OzExit run_shard(const Request *request, const OzWorklist *worklist, cons
                      .worklist = worklist,
                      .cohort = cohort,
                      .model = model,
+                     .labels = request->labels,
                      .options = request->options,
                      .seconds_left = &telling.seconds_left,
                      .case_done = case_done_cb,
@@ -186,8 +191,13 @@ static OzExit evaluate(Request *request) {
   g_autoptr(OzModel) model = NULL;
   if (request->model != NULL) {
     model = oz_model_load(request->model, &error);
-    if (model == NULL || (request->settings.model =
-                              oz_cohort_run_identify_model(model, &request->options, &error)) == 0)
+    if (model == NULL ||
+        (request->structures != NULL &&
+         (request->labels = oz_structure_choice_parse(model, request->structures, &error)) == NULL))
+      return oz_cli_fail(error);
+    request->settings.model =
+        oz_cohort_run_identify_model(model, request->labels, &request->options, &error);
+    if (request->settings.model == 0)
       return oz_cli_fail(error);
     request->settings.model_id = oz_model_get_card(model)->id;
     if (oz_model_count_channels(model) > 1 && request->channel != NULL) {
@@ -268,11 +278,17 @@ static OzExit complete(const OzCliCommand *command, Request *request, const OzCl
   }
   if (request->model != NULL && input->tables[OZ_ROLE_MASK] != NULL)
     return oz_cli_misuse(command, _("--labels is for --masks; a model names its own structures"));
+  if (request->model == NULL && request->structures != NULL)
+    return oz_cli_misuse(command,
+                         _("--structures chooses among those of a model; name it with -m"));
   memcpy(settings->source.folders, request->folders, sizeof request->folders);
   memcpy(settings->answers, input->answers, sizeof input->answers);
   memcpy(settings->tables, input->tables, sizeof input->tables);
   settings->source.channel = request->channel;
   settings->compare = pairing->options;
+  /* A structure that was not asked for is no miss. */
+  if (request->structures != NULL)
+    settings->compare.leave_out |= OZ_LEAVE_OUT_UNKNOWN;
   const OzExit status = oz_cli_read_segment_options(command, request->device, &request->options);
   return status != OZ_EXIT_SUCCESS ? status : check_folders(command, request);
 }
@@ -297,6 +313,8 @@ static OzExit run(const OzCliCommand *command, char **arguments) {
       {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, N_("Print JSON"), NULL},
       {"channel", 0, 0, G_OPTION_ARG_STRING, &request.channel,
        N_("Which of an nnU-Net case’s channels, from 0"), "N"},
+      {"structures", 0, 0, G_OPTION_ARG_FILENAME, &request.structures,
+       N_("Label only these, by name or number, which is faster in TotalSegmentator"), "A,B"},
       {"count-corrected", 0, 0, G_OPTION_ARG_NONE, &request.settings.counts_corrected,
        N_("With --masks, also count those that were corrected"), NULL},
       OZ_CLI_SEGMENT_OPTIONS(&request.device, &request.options),

@@ -220,7 +220,8 @@ void oz_batch_case_read(OzBatchCase *self) {
 void oz_batch_case_segment(OzBatchCase *self, OzProgress progress) {
   if (!self->needs_model)
     return;
-  OzSegmentRequest request = {.model = self->batch->model, .options = self->batch->options};
+  OzSegmentRequest request = {
+      .model = self->batch->model, .labels = self->batch->labels, .options = self->batch->options};
   request.options.progress = progress;
   request.options.assess = TRUE;
   GError *error = NULL;

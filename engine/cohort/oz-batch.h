@@ -25,6 +25,7 @@ typedef struct {
   const GPtrArray *cases;
   /* The one that the worklist's settings name, or NULL only to score the masks that are there. */
   const OzModel *model;
+  const GArray *labels;     /* as an OzSegmentRequest's */
   OzSegmentOptions options; /* whose progress is that of the whole batch */
   gboolean needs_masks;     /* a case without one fails */
 

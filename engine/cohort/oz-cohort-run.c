@@ -2,19 +2,26 @@
 
 #include "engine/cohort/oz-results-csv.h"
 #include "engine/cohort/oz-state-file.h"
+#include "engine/segment/oz-structure-choice.h"
 
 typedef struct {
   const OzCohortRun *run;
   OzCohortRunOutcome *outcome;
 } Collecting;
 
-OzDigest oz_cohort_run_identify_model(const OzModel *model, const OzSegmentOptions *options,
-                                      GError **error) {
-  const OzDigest file = oz_digest_file(oz_model_get_card(model)->path, error);
-  if (file == 0 || (!options->no_mirroring && options->folds <= 0))
-    return file;
-  /* With fewer folds or no mirror images, its masks are another model's. */
-  return oz_digest_add_number(oz_digest_add_number(file, options->no_mirroring), options->folds);
+OzDigest oz_cohort_run_identify_model(const OzModel *model, const GArray *labels,
+                                      const OzSegmentOptions *options, GError **error) {
+  OzDigest digest = oz_digest_file(oz_model_get_card(model)->path, error);
+  if (digest == 0)
+    return 0;
+  /* With fewer folds, mirror images or structures, its masks are another model's. */
+  if (options->no_mirroring || options->folds > 0)
+    digest =
+        oz_digest_add_number(oz_digest_add_number(digest, options->no_mirroring), options->folds);
+  const GPtrArray *structures = oz_model_get_structures(model);
+  for (guint i = 0; labels != NULL && labels->len < structures->len && i < structures->len; i++)
+    digest = oz_digest_add_number(digest, oz_structure_choice_has(labels, structures->pdata[i]));
+  return digest;
 }
 
 gboolean oz_cohort_run_write_tables(const OzWorklist *worklist, const GPtrArray *results,
@@ -57,6 +64,7 @@ gboolean oz_cohort_run(const OzCohortRun *run, OzCohortRunOutcome *outcome,
   const OzBatch batch = {.worklist = run->worklist,
                          .cases = cases,
                          .model = run->model,
+                         .labels = run->labels,
                          .options = run->options,
                          .needs_masks = run->mode == OZ_COHORT_RUN_SHARD,
                          .seconds_left = run->seconds_left,

@@ -26,6 +26,7 @@ typedef struct {
 
   /* These are as an OzBatch's. */
   const OzModel *model;
+  const GArray *labels;
   OzSegmentOptions options;
   int *seconds_left;
   void (*case_done)(const OzBatchReport *report, gpointer data);
@@ -40,10 +41,10 @@ typedef struct {
   OzMergedResults merged;  /* only for OZ_COHORT_RUN_SHARD */
 } OzCohortRunOutcome;
 
-/* What the settings hold for the masks of a model that runs with these options; 0 if its file
- * cannot be read. */
-OzDigest oz_cohort_run_identify_model(const OzModel *model, const OzSegmentOptions *options,
-                                      GError **error);
+/* What the settings hold for the masks of a model that runs for these labels (or NULL) and with
+ * these options; 0 if its file cannot be read. */
+OzDigest oz_cohort_run_identify_model(const OzModel *model, const GArray *labels,
+                                      const OzSegmentOptions *options, GError **error);
 
 /* Blocks. A broken case is reported, and is no failure of the run. */
 gboolean oz_cohort_run(const OzCohortRun *run, OzCohortRunOutcome *outcome,

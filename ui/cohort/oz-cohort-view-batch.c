@@ -337,7 +337,8 @@ static void fetch_worker(gpointer data, GCancellable *cancellable, GError **erro
   Fetching *fetching = data;
   fetching->model = oz_model_load(fetching->path, error);
   if (fetching->model != NULL)
-    fetching->digest = oz_cohort_run_identify_model(fetching->model, &(OzSegmentOptions){0}, error);
+    fetching->digest =
+        oz_cohort_run_identify_model(fetching->model, NULL, &(OzSegmentOptions){0}, error);
 }
 
 static void find_again_worker(gpointer data, GCancellable *cancellable, GError **error) {

@@ -241,6 +241,23 @@ def test_other_mirroring_or_folds_redo_the_masks(cli, tmp_path):
     assert ["as before" in cli(*options, *more).stderr for more in runs] == [0, 0, 1, 0]
 
 
+def test_chosen_structures(cli, tmp_path):
+    options = ["evaluate", *write_cohort(tmp_path, "a"), "-o", tmp_path / "out"]
+    cli(*options)
+    scored = read(tmp_path / "out/results.csv")
+    first, second = (row["label"] for row in scored[:2])
+    runs = f"{first},{second}", f"{second},{first}", first
+    again = ["as before" in cli(*options, "--structures", chosen).stderr for chosen in runs]
+    assert again == [0, 1, 0]
+    (case,) = read(tmp_path / "out/cases.csv")
+    assert case["dice"] == scored[0]["dice"]
+    found = cli.json("info", tmp_path / "out/a.nii.gz")
+    assert found["max"] == int(first)
+    assert "no structure" in cli(*options, "--structures", "horn", status=1).stderr
+    masks = "--masks", tmp_path / "out", "-o", tmp_path / "again", "--structures", first
+    assert "--structures" in cli("evaluate", *masks, status=2).stderr
+
+
 def test_files_do_not_follow_the_locale(cli, run_in_german, tmp_path):
     options = write_cohort(tmp_path, "ab")
     cli("evaluate", *options, "-o", tmp_path / "c")
