@@ -137,6 +137,9 @@ static Side *get_current(OzScanLink *self) {
 }
 
 static void prior_changed_cb(Side *side) {
+  /* A swap takes each zoom to the other's panes, whose size can differ, as beside a strip of
+   * errors. So the next layout has to match the scales again. */
+  memset(side->sizes, 0, sizeof side->sizes);
   lead(get_current(side->link), follow_all);
 }
 
