@@ -41,7 +41,8 @@ OLD_DIALOG = re.compile(
     r"(?:file_?chooser|color_?(?:button|chooser)|message_?dialog|about_?window|shortcuts)\w*",
     re.IGNORECASE,
 )
-# What standard C does not have, and engine/os therefore keeps to itself.
+# What standard C does not have, and engine/os therefore keeps to itself. GLib's calls that take
+# Unix's permissions or descriptors count too.
 SYSTEM_HEADERS = """
     dirent dlfcn fcntl fnmatch ftw glib-unix glob grp iconv langinfo libgen libintl locale malloc
     netdb poll pthread pwd sched semaphore signal spawn strings syslog termios unistd utime
@@ -49,6 +50,8 @@ SYSTEM_HEADERS = """
 SYSTEM_FUNCTIONS = """
     fdopen fileno fseeko ftello getline memmem mempcpy memrchr mkdtemp mkstemp popen posix_memalign
     qsort_r realpath setenv strcasecmp strcasestr strchrnul strncasecmp strsep strverscmp
+    chmod chown dlopen fork fstat fsync getpid getuid isatty kill lstat mmap readlink stat symlink
+    sysconf umask unlink usleep g_access g_chmod g_creat g_lstat g_open g_stat g_utime
 """
 SYSTEM = re.compile(
     rf"<(?:(?:sys|linux|asm|arpa|netinet)/[\w/]+|gio/gunix\w+|{'|'.join(SYSTEM_HEADERS.split())})\.h>"

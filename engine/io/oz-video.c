@@ -7,6 +7,7 @@
 #include "engine/base/oz-error.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-file.h"
+#include "engine/os/oz-signals.h"
 
 #define ENCODER "ffmpeg"
 #define WIDEST 1920.0
@@ -44,8 +45,8 @@ OzVideo *oz_video_new(int width, int height, double rate, GError **error) {
   self->draft = g_build_filename(self->folder, "video.mp4", NULL);
   self->log = g_build_filename(self->folder, "log", NULL);
   self->picture_bytes = sizeof(guint32) * width * height;
-  /* This has GLib ignore SIGPIPE, so that an encoder that ends early is an error like any other. */
-  g_type_class_unref(g_type_class_ref(G_TYPE_SOCKET));
+  /* An encoder that ends early is an error like any other. */
+  oz_signals_survive_failed_writes();
 
   g_autofree char *filter = describe_filter(width, height);
   g_autofree char *options = g_strdup_printf(

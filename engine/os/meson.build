@@ -10,6 +10,7 @@ engine_sources += files(
   'oz-helper-process.c',
   'oz-memory.c',
   'oz-path.c',
+  'oz-permissions.c',
   'oz-program.c',
   'oz-shared-memory.c',
   'oz-signals.c',

@@ -1,4 +1,4 @@
-/* What the command line does about signals. */
+/* What the programs do about signals. */
 #pragma once
 
 #include <gio/gio.h>

@@ -9,6 +9,7 @@
 #include "engine/os/oz-file-lock.h"
 #include "engine/os/oz-folder.h"
 #include "engine/os/oz-path.h"
+#include "engine/os/oz-permissions.h"
 #include "engine/os/oz-string.h"
 
 #define VERSION "1\n"
@@ -79,7 +80,7 @@ static CacheLock *lock_cache(GError **error) {
   g_autofree char *version_path = g_build_filename(root, "version", NULL);
   if (!oz_folder_make(root, OZ_FOLDER_PRIVATE, error))
     return NULL;
-  g_autoptr(CacheLock) lock = g_chmod(root, 0700) == 0 ? oz_file_lock_wait(path) : NULL;
+  g_autoptr(CacheLock) lock = oz_permissions_make_private(root) ? oz_file_lock_wait(path) : NULL;
   g_autofree char *version = NULL;
   if (lock == NULL) {
     fail_at(root, error);

@@ -11,6 +11,11 @@
 
 #include "engine/pacs/helper/oz-association.h"
 
+extern "C" {
+#include "engine/os/oz-file-stamp.h"
+#include "engine/os/oz-permissions.h"
+}
+
 namespace {
 
 const size_t most_senders = 16;
@@ -98,8 +103,7 @@ public:
     /* DCMTK does not look at whether the last bytes reached the disk. */
     const offile_off_t size = file->tell();
     file.reset();
-    GStatBuf info;
-    if (g_stat(path.c_str(), &info) != 0 || info.st_size != size)
+    if (oz_file_stamp_take(path.c_str()).size != size)
       fail_to_write();
     return size;
   }
@@ -113,7 +117,7 @@ private:
               .bad())
         fail_to_write();
       file.reset(opened);
-      g_chmod(path.c_str(), 0600);
+      oz_permissions_make_private(path.c_str());
     }
     const auto size = static_cast<offile_off_t>(waiting.size());
     if (file->write(waiting.data(), size) != size)
