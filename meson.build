@@ -28,6 +28,11 @@ add_project_arguments(
   '-fno-math-errno',
   language: 'c',
 )
+# On ARM64, char has no sign, and GCC fuses every multiplication and addition that it can. Both would
+# change results, such as the voxel in which a point lies. The CPU back end asks for fusing itself.
+if host_machine.cpu_family() != 'x86_64'
+  add_project_arguments('-fsigned-char', '-ffp-contract=off', language: ['c', 'cpp'])
+endif
 
 application_id = 'org.organza.Organza'
 backend_dir = get_option('libdir') / 'organza'
@@ -55,19 +60,29 @@ subdir('ui')
 subdir('app')
 
 allocation_guard_sources = files('engine/os/oz-allocation-guard.c')
+single_file_dep = []
+if get_option('single_file')
+  single_file_dep = declare_dependency(sources: single_file_sources)
+  dcmtk_helper_sources += files('engine/os/oz-program.c')
+endif
 
 # Declared here so that they land at the top of the build folder.
-organza = executable('organza', window_sources, dependencies: ui_dep, install: true)
+organza = executable(
+  'organza',
+  window_sources,
+  dependencies: [ui_dep, single_file_dep],
+  install: true,
+)
 organza_cli = executable(
   'organza-cli',
   [cli_sources, allocation_guard_sources],
-  dependencies: engine_dep,
+  dependencies: [engine_dep, single_file_dep],
   install: true,
 )
 organza_gpu = executable(
   'organza-gpu',
   'app/organza-gpu.c',
-  dependencies: engine_dep,
+  dependencies: [engine_dep, single_file_dep],
   install: true,
   install_dir: backend_dir,
 )
@@ -82,7 +97,7 @@ organza_dicom = executable(
 organza_dcmtk = executable(
   'organza-dcmtk',
   ['app/organza-dcmtk.c', dcmtk_helper_sources],
-  dependencies: dcmtk_helper_deps,
+  dependencies: [dcmtk_helper_deps, single_file_dep],
   include_directories: root_include,
   install: true,
   install_dir: backend_dir,

@@ -18,3 +18,5 @@ engine_sources += files(
   'oz-unpacker.c',
   'oz-zip.c',
 )
+
+single_file_sources = files('oz-single-file.c')

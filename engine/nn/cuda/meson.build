@@ -4,9 +4,11 @@ have_cuda = nvcc.found()
 if have_cuda
   cuda_root = fs.parent(fs.parent(nvcc.full_path()))
   cuda_headers = declare_dependency(compile_args: ['-isystem', cuda_root / 'include'])
+  # The single file holds none of NVIDIA's code.
+  cuda_runtime = get_option('single_file') ? 'cudart' : 'cudart_static'
   cuda_libraries = {}
   foreach name, header : {
-    'cudart_static': 'cuda_runtime_api.h',
+    cuda_runtime: 'cuda_runtime_api.h',
     'cublasLt': 'cublasLt.h',
     'cudnn': 'cudnn_cnn.h',
   }
@@ -92,7 +94,7 @@ foreach suffix, defines : cuda_precisions
     cuda_sources,
     cuda_kernels,
     c_args: defines,
-    dependencies: [cuda_deps, cuda_libraries['cudart_static'], cc.find_library('stdc++')],
+    dependencies: [cuda_deps, cuda_libraries[cuda_runtime], cc.find_library('stdc++')],
     include_directories: root_include,
     gnu_symbol_visibility: 'hidden',
     install: true,
