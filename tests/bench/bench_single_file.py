@@ -1,8 +1,8 @@
 """Times the single file from its start until the demo's mask is on the screen.
 
 Run by hand, on an idle machine, after build-aux/build-single-file:
-python tests/bench/bench_single_file.py [FILE]. A first start has an empty home folder, so it unpacks
-the file and indexes the fonts. Exits 1 when a median misses the target.
+python tests/bench/bench_single_file.py [FILE]. A first start has an empty home folder, so it
+unpacks the file and indexes the fonts. Exits 1 when a median misses the target.
 """
 
 import argparse
