@@ -1,5 +1,3 @@
-#include "config.h"
-
 #include "engine/cohort/oz-cohort-case-load.h"
 
 #include <glib/gi18n-lib.h>
@@ -71,11 +69,15 @@ static OzDigest add_further_channels(OzDigest digest, const OzCohortCase *self, 
   return digest;
 }
 
+/* A new release alone is no reason to replace masks, because their acceptances would lapse. Raise
+ * this to a release that must have every case segmented again. */
+#define OLDEST_USABLE_MASKS "0.1.0"
+
 OzDigest oz_cohort_case_digest_model_input(const OzCohortCase *self, const OzWorklist *worklist,
                                            OzFileChecksum scan) {
   g_autofree char *answers = oz_cohort_case_get_answers(self, worklist, OZ_FILE_SCAN);
   g_autofree char *series = oz_answers_get(answers, "series");
-  OzDigest digest = oz_digest_add_number(oz_digest_add_text(0, OZ_VERSION), scan.content);
+  OzDigest digest = oz_digest_add_number(oz_digest_add_text(0, OLDEST_USABLE_MASKS), scan.content);
   digest = add_further_channels(digest, self, worklist->settings.further_channels);
   /* By the other form, a model sees the scan mirrored. */
   if (oz_answers_have(answers, "use-qform"))
