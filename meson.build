@@ -1,7 +1,7 @@
 project(
   'organza',
   ['c', 'cpp'],
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
   default_options: ['c_std=gnu17', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=release'],
@@ -37,6 +37,8 @@ endif
 application_id = 'org.organza.Organza'
 backend_dir = get_option('libdir') / 'organza'
 model_dir = get_option('datadir') / 'organza' / 'models'
+# The window's Help reads this copy, because some systems leave share/doc out.
+manual_dir = get_option('datadir') / 'organza' / 'manual'
 
 config = configuration_data()
 config.set_quoted('OZ_VERSION', meson.project_version())
@@ -45,6 +47,7 @@ config.set_quoted('OZ_PREFIX', get_option('prefix'))
 config.set_quoted('OZ_BIN_DIR', get_option('bindir'))
 config.set_quoted('OZ_BACKEND_DIR', backend_dir)
 config.set_quoted('OZ_MODEL_DIR', model_dir)
+config.set_quoted('OZ_MANUAL_DIR', manual_dir)
 config.set_quoted('OZ_LOCALE_DIR', get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 # Tells the programs below it to use the models and back ends of the build folder.
@@ -105,9 +108,15 @@ organza_dcmtk = executable(
 backends += [organza_gpu, organza_dcmtk, organza_dicom]
 alias_target('programs', organza, organza_cli, backends, models, translations)
 
-manual_dir = get_option('datadir') / 'doc' / 'organza'
-install_data('README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'LICENSE', install_dir: manual_dir)
-install_subdir('docs', install_dir: manual_dir)
+doc_dir = get_option('datadir') / 'doc' / 'organza'
+install_data('README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'LICENSE', install_dir: doc_dir)
+install_subdir('docs', install_dir: doc_dir)
+install_subdir('docs', install_dir: manual_dir, strip_directory: true)
+# From the build folder, Help shows the pages as they are in the sources.
+run_command(
+  ['ln', '-sfn', meson.current_source_dir() / 'docs', meson.current_build_dir() / 'manual'],
+  check: true,
+)
 subdir('data/help')
 
 if get_option('tests')

@@ -26,10 +26,16 @@ desktop_template = configure_file(
   configuration: {'PROGRAM': get_option('prefix') / get_option('bindir') / 'organza'},
 )
 
+metainfo_template = configure_file(
+  input: application_id + '.metainfo.xml.in',
+  output: application_id + '.metainfo.xml.in',
+  configuration: {'VERSION': meson.project_version()},
+)
+
 desktop_data = {}
 foreach folder, source : {
   'applications': ['--desktop', desktop_template, '.desktop'],
-  'metainfo': ['--xml', files(application_id + '.metainfo.xml.in'), '.metainfo.xml'],
+  'metainfo': ['--xml', metainfo_template, '.metainfo.xml'],
   'mime/packages': ['--xml', files(application_id + '.xml.in'), '.xml'],
 }
   translated = custom_target(

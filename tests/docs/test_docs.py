@@ -57,6 +57,18 @@ def test_sources_name_pages_that_exist():
     assert {name for name in named if not (ROOT / name).is_file()} == set()
 
 
+def test_changelogs_follow_the_version():
+    """meson.build gives the version to all else. AppStream has only the date by hand."""
+
+    def find(name, pattern):
+        return re.search(pattern, (ROOT / name).read_text(), re.MULTILINE).groups()
+
+    version, date = find("CHANGELOG.md", r"^## (\S+) \((.*)\)")
+    assert find("meson.build", r"^  version: '(.*)'") == (version,)
+    assert find("debian/changelog", r"\((.*?)\)") == (version,)
+    assert find("data/org.organza.Organza.metainfo.xml.in", r'date="(.*?)"') == (date,)
+
+
 def test_guide_is_short():
     assert 2000 < sum(len(page.read_text().split()) for page in GUIDE) <= 6000
 

@@ -51,6 +51,13 @@ def test_finds_models_back_ends_and_helpers(prefix, program, scan, tmp_path):
     assert nibabel.load(tmp_path / "mask.nii").shape == (32, 32, 2)
 
 
+def test_has_the_manual_for_help(prefix):
+    def files(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*")}
+
+    assert files(prefix / "share/organza/manual") == files(ROOT / "docs")
+
+
 def test_finds_the_dicom_helper(program, shared):
     series = shared("formats/dcmqi/ct-3slice")
     assert "size" in json.loads(run(program, "info", series, "--json"))
