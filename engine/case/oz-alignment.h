@@ -2,6 +2,8 @@
  * a fused image on the scan under it. It is a plain value. */
 #pragma once
 
+#include <json-glib/json-glib.h>
+
 #include "engine/volume/oz-transform.h"
 #include "engine/volume/oz-vec3.h"
 
@@ -30,3 +32,7 @@ void oz_alignment_turn(OzAlignment *self, OzVec3 centre, OzVec3 axis, double deg
 
 /* Such as "Registered, rigid", translated. */
 const char *oz_alignment_describe(const OzAlignment *self);
+
+/* As reviews and journals store it. Reading takes NULL, and refuses a transform that mirrors. */
+JsonObject *oz_alignment_to_json(const OzAlignment *self);
+gboolean oz_alignment_from_json(JsonObject *object, OzAlignment *self);

@@ -63,6 +63,13 @@ void oz_document_remove_layer(OzDocument *self, OzMaskLayer *layer) {
   oz_document_sync(self);
 }
 
+void oz_document_set_prior(OzDocument *self, OzDocument *prior, const OzAlignment *alignment) {
+  if (self->journal == NULL || prior->journal == NULL)
+    return;
+  oz_journal_set_prior(self->journal, prior->journal, alignment);
+  oz_document_sync(self);
+}
+
 /* Saving */
 
 const char *oz_document_get_own_path(const OzDocument *self, const OzMaskLayer *layer) {

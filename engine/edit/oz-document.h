@@ -37,6 +37,10 @@ void oz_document_remove_layer(OzDocument *self, OzMaskLayer *layer);
  * cohort have changed in any other way. */
 void oz_document_sync(OzDocument *self);
 
+/* Has the journals keep the two scans together, until either is freed or discarded. Call it again
+ * when the alignment changes. */
+void oz_document_set_prior(OzDocument *self, OzDocument *prior, const OzAlignment *alignment);
+
 /* Saving */
 
 /* The mask's own file, or NULL when it needs a new one: because it has none, because that format

@@ -33,8 +33,7 @@ static void write_journal(OzEditor *self, OzMaskLayer *edited, const GArray *del
     return;
   g_autoptr(GError) error = NULL;
   const gboolean was_failing = self->journal_is_failing;
-  self->journal_is_failing =
-      !oz_journal_record(self->journal, self->open_case, edited, deltas, &error);
+  self->journal_is_failing = !oz_journal_record(self->journal, edited, deltas, &error);
   if (self->journal_is_failing && !was_failing && self->listener.journal_failed != NULL)
     self->listener.journal_failed(self->listener_data, error);
 }

@@ -100,6 +100,10 @@ GPtrArray *oz_journal_file_find_orphans(const char *folder) {
   return orphans;
 }
 
+char *oz_journal_file_get_name(const OzJournalFile *self) {
+  return g_path_get_basename(self->path);
+}
+
 GBytes *oz_journal_file_read(OzJournalFile *self, GError **error) {
   OzFileInfo info;
   g_autofree void *bytes = NULL;

@@ -19,6 +19,9 @@ GPtrArray *oz_journal_file_find_orphans(const char *folder);
 void oz_journal_file_free(OzJournalFile *self);
 void oz_journal_file_remove(OzJournalFile *self);
 
+/* Without the folder. It stays the same for as long as there is such a file. */
+char *oz_journal_file_get_name(const OzJournalFile *self);
+
 GBytes *oz_journal_file_read(OzJournalFile *self, GError **error);
 GDateTime *oz_journal_file_get_time(const OzJournalFile *self);
 

@@ -61,6 +61,9 @@ void oz_journal_contents_free(OzJournalContents *self) {
   g_free(self->path);
   g_free(self->answers);
   g_free(self->cohort);
+  g_free(self->fusion.path);
+  g_free(self->fusion.answers);
+  g_free(self->beside);
   g_ptr_array_unref(self->masks);
   g_clear_pointer(&self->findings, oz_findings_unref);
   g_free(self);
@@ -134,6 +137,31 @@ static void read_cohort(OzJournalContents *self, JsonObject *entry) {
   const char *uri = oz_json_string(entry, "cohort", NULL);
   g_free(self->cohort);
   self->cohort = uri != NULL && *uri != '\0' ? g_filename_from_uri(uri, NULL, NULL) : g_strdup(uri);
+}
+
+/* The masks come back without these two, so what is wrong with them is passed over. */
+
+static void read_fusion(OzRecordedFusion *fusion, JsonObject *entry) {
+  JsonObject *object = oz_json_object(entry, "fused", NULL);
+  gint64 sample = 0;
+  g_clear_pointer(&fusion->answers, g_free);
+  if (object == NULL || !read_file(object, &fusion->path, &fusion->signature.stamp) ||
+      !read_int64(object, "sample", &sample) ||
+      !oz_alignment_from_json(oz_json_object(object, "alignment", NULL), &fusion->alignment)) {
+    g_clear_pointer(&fusion->path, g_free);
+    return;
+  }
+  fusion->signature.sample = (guint32)sample;
+  fusion->answers = g_strdup(oz_json_string(object, "answers", NULL));
+}
+
+static void read_beside(OzJournalContents *self, JsonObject *entry) {
+  JsonObject *object = oz_json_object(entry, "beside", NULL);
+  g_free(self->beside);
+  self->beside = object != NULL ? g_strdup(oz_json_string(object, "journal", NULL)) : NULL;
+  self->has_prior =
+      self->beside != NULL &&
+      oz_alignment_from_json(oz_json_object(object, "alignment", NULL), &self->prior_alignment);
 }
 
 /* A grid starts the mask afresh. */
@@ -286,6 +314,8 @@ static gboolean read_entry(OzJournalContents *self, Cursor entry) {
       !read_masks(self, object) || !read_findings(self, object))
     return FALSE;
   read_cohort(self, object);
+  read_fusion(&self->fusion, object);
+  read_beside(self, object);
   while (entry.next < entry.end)
     if (!read_chunk(self, &entry))
       return FALSE;

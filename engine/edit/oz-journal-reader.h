@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 #include <isa-l/crc.h>
 
+#include "engine/case/oz-alignment.h"
 #include "engine/case/oz-findings.h"
 #include "engine/labels/oz-runs.h"
 #include "engine/os/oz-file-stamp.h"
@@ -34,6 +35,13 @@ typedef struct {
 } OzRecordedMask;
 
 typedef struct {
+  char *path; /* NULL where there is none */
+  char *answers;
+  OzImageSignature signature;
+  OzAlignment alignment;
+} OzRecordedFusion;
+
+typedef struct {
   char *path;    /* of the image; NULL for the demo */
   char *answers; /* that opened it, or NULL */
   char *cohort;  /* a folder that opens it; "" for none, and NULL where the journal does not say */
@@ -42,6 +50,10 @@ typedef struct {
   GPtrArray *masks; /* OzRecordedMask */
   OzFindings *findings;
   gboolean findings_are_saved;
+  OzRecordedFusion fusion;
+  char *beside;       /* the name of the journal of the other of two scans, or NULL */
+  gboolean has_prior; /* that other scan is the prior */
+  OzAlignment prior_alignment;
   gboolean is_torn; /* what follows the last whole entry is incomplete or damaged */
 } OzJournalContents;
 

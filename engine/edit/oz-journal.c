@@ -16,8 +16,14 @@ typedef struct {
 } Known;
 
 struct _OzJournal {
+  const OzCase *open_case;
   OzJournalFile *file;
   OzImageSignature signature;
+  OzJournal *beside; /* that of the other of two scans, or NULL */
+  gboolean is_prior;
+  OzAlignment prior_alignment;
+  OzImage *fused; /* whose signature this is, or NULL */
+  OzImageSignature fused_signature;
   GArray *known;        /* Known */
   OzFindings *findings; /* that the file has; NULL when the next entry must start a new file */
   int next_id;
@@ -39,13 +45,30 @@ static GArray *known_list_new(void) {
 
 OzJournal *oz_journal_new(const OzCase *open_case, OzJournalFile *file) {
   OzJournal *self = g_new0(OzJournal, 1);
+  self->open_case = open_case;
   self->file = file;
   self->signature = oz_image_signature_take(open_case->image, open_case->path);
   self->known = known_list_new();
   return self;
 }
 
+static void leave_beside(OzJournal *self) {
+  if (self->beside != NULL)
+    self->beside->beside = NULL;
+  self->beside = NULL;
+}
+
+void oz_journal_set_prior(OzJournal *self, OzJournal *prior, const OzAlignment *alignment) {
+  leave_beside(self);
+  self->beside = prior;
+  self->prior_alignment = *alignment;
+  prior->beside = self;
+  prior->is_prior = TRUE;
+}
+
 void oz_journal_free(OzJournal *self) {
+  leave_beside(self);
+  g_clear_pointer(&self->fused, oz_image_unref);
   oz_journal_file_free(self->file);
   g_array_unref(self->known);
   g_clear_pointer(&self->findings, oz_findings_unref);
@@ -58,9 +81,15 @@ static void start_afresh(OzJournal *self) {
   g_clear_pointer(&self->findings, oz_findings_unref);
 }
 
-void oz_journal_remove(OzJournal *self) {
+static void remove_file(OzJournal *self) {
   oz_journal_file_remove(self->file);
+  g_clear_pointer(&self->fused, oz_image_unref);
   start_afresh(self);
+}
+
+void oz_journal_remove(OzJournal *self) {
+  leave_beside(self);
+  remove_file(self);
 }
 
 /* Descriptions */
@@ -90,13 +119,42 @@ static void describe_file(JsonObject *object, const char *path, OzFileStamp stam
   json_object_set_int_member(object, "modified", stamp.modified);
 }
 
-static JsonObject *describe_image(const OzJournal *self, const OzCase *open_case) {
+static JsonObject *describe_image(const OzImage *image, const char *path, const char *answers,
+                                  OzImageSignature signature) {
   JsonObject *object = json_object_new();
-  describe_file(object, open_case->path, self->signature.stamp);
-  set_text(object, "answers", open_case->answers);
-  json_object_set_int_member(object, "frames", open_case->image->n_frames);
-  json_object_set_int_member(object, "sample", self->signature.sample);
+  describe_file(object, path, signature.stamp);
+  set_text(object, "answers", answers);
+  json_object_set_int_member(object, "frames", image->n_frames);
+  json_object_set_int_member(object, "sample", signature.sample);
   return object;
+}
+
+static void describe_fusion(OzJournal *self, JsonObject *entry) {
+  const OzFusion *fusion = self->open_case->fusion;
+  if (fusion == NULL || fusion->image != self->fused)
+    g_clear_pointer(&self->fused, oz_image_unref);
+  if (fusion == NULL || fusion->path == NULL)
+    return;
+  if (self->fused == NULL) {
+    self->fused = oz_image_ref(fusion->image);
+    self->fused_signature = oz_image_signature_take(fusion->image, fusion->path);
+  }
+  JsonObject *object =
+      describe_image(fusion->image, fusion->path, fusion->answers, self->fused_signature);
+  json_object_set_object_member(object, "alignment", oz_alignment_to_json(&fusion->alignment));
+  json_object_set_object_member(entry, "fused", object);
+}
+
+static void describe_beside(const OzJournal *self, JsonObject *entry) {
+  if (self->beside == NULL)
+    return;
+  JsonObject *object = json_object_new();
+  g_autofree char *name = oz_journal_file_get_name(self->beside->file);
+  set_text(object, "journal", name);
+  if (!self->is_prior)
+    json_object_set_object_member(object, "alignment",
+                                  oz_alignment_to_json(&self->prior_alignment));
+  json_object_set_object_member(entry, "beside", object);
 }
 
 /* In every entry, since a case can join its cohort after it has opened. */
@@ -247,21 +305,22 @@ static gboolean write_entry(OzJournal *self, gboolean is_first, const char *text
   return oz_journal_file_replace(self->file, bytes, error);
 }
 
-gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMaskLayer *edited,
-                           const GArray *deltas, GError **error) {
-  if (!oz_case_is_unsaved(open_case) && !oz_case_has_unsaved_findings(open_case)) {
-    oz_journal_remove(self);
-    return TRUE;
-  }
+static gboolean record(OzJournal *self, const OzMaskLayer *edited, const GArray *deltas,
+                       GError **error) {
+  const OzCase *open_case = self->open_case;
   if (self->size > self->size_limit || !oz_journal_file_is_sound(self->file))
     start_afresh(self);
   const gboolean is_first = self->findings == NULL;
   g_autoptr(JsonObject) entry = json_object_new();
   g_autoptr(GByteArray) chunks = g_byte_array_new();
   if (is_first)
-    json_object_set_object_member(entry, "image", describe_image(self, open_case));
+    json_object_set_object_member(
+        entry, "image",
+        describe_image(open_case->image, open_case->path, open_case->answers, self->signature));
   put_layers(self, open_case, edited, deltas, add_array(entry, "masks"), chunks);
   describe_cohort(entry, open_case);
+  describe_fusion(self, entry);
+  describe_beside(self, entry);
   put_findings(self, open_case, entry);
 
   g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), entry);
@@ -273,4 +332,23 @@ gboolean oz_journal_record(OzJournal *self, const OzCase *open_case, const OzMas
     return TRUE;
   start_afresh(self);
   return FALSE;
+}
+
+static gboolean has_work(const OzJournal *self) {
+  return self != NULL &&
+         (oz_case_is_unsaved(self->open_case) || oz_case_has_unsaved_findings(self->open_case));
+}
+
+gboolean oz_journal_record(OzJournal *self, const OzMaskLayer *edited, const GArray *deltas,
+                           GError **error) {
+  if (!has_work(self) && !has_work(self->beside)) {
+    remove_file(self);
+    if (self->beside != NULL)
+      remove_file(self->beside);
+    return TRUE;
+  }
+  /* Once it is there, the other case's own steps keep it up to date, and tell of its failures. */
+  if (self->beside != NULL && self->beside->findings == NULL)
+    record(self->beside, NULL, NULL, NULL);
+  return record(self, edited, deltas, error);
 }

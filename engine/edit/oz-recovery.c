@@ -10,6 +10,26 @@ OzJournalContents *oz_recovery_read(OzJournalFile *file, GError **error) {
   return bytes != NULL ? oz_journal_contents_parse(bytes, error) : NULL;
 }
 
+static gboolean is_beside(const OzJournalContents *record, const OzJournalFile *file) {
+  g_autofree char *name = oz_journal_file_get_name(file);
+  return g_strcmp0(record->beside, name) == 0;
+}
+
+OzJournalContents *oz_recovery_read_first(GPtrArray *files, OzJournalContents **prior,
+                                          GError **error) {
+  OzJournalContents *first = oz_recovery_read(files->pdata[0], error);
+  for (guint i = 1; first != NULL && i < files->len; i++) {
+    g_autoptr(OzJournalContents) other =
+        is_beside(first, files->pdata[i]) ? oz_recovery_read(files->pdata[i], NULL) : NULL;
+    if (other == NULL || !is_beside(other, files->pdata[0]) || other->has_prior == first->has_prior)
+      continue;
+    g_ptr_array_insert(files, first->has_prior ? 1 : 0, g_ptr_array_steal_index(files, i));
+    *prior = first->has_prior ? g_steal_pointer(&other) : g_steal_pointer(&first);
+    return first != NULL ? first : g_steal_pointer(&other);
+  }
+  return first;
+}
+
 /* The demo's truth comes from the journal like any other. */
 static OzCase *open_image(const OzJournalContents *record, const char *path,
                           GCancellable *cancellable, GError **error) {
@@ -77,6 +97,22 @@ static gboolean lies_beside_image(const OzMaskLayer *layer) {
   return has_labels;
 }
 
+/* Its alignment holds only for the same voxels. */
+static void restore_fusion(OzCase *open_case, const OzRecordedFusion *recorded, GPtrArray *notes,
+                           GCancellable *cancellable) {
+  g_autoptr(OzImage) image = oz_io_open_image(
+      recorded->path, &(OzIoOptions){.answers = recorded->answers}, cancellable, NULL);
+  const OzImageSignature now =
+      image != NULL ? oz_image_signature_take(image, recorded->path) : (OzImageSignature){0};
+  if (image == NULL || now.sample != recorded->signature.sample ||
+      !oz_file_stamp_equal(now.stamp, recorded->signature.stamp)) {
+    g_ptr_array_add(notes, g_strdup(_("The fused image has changed or gone, and was left out.")));
+    return;
+  }
+  open_case->fusion = oz_fusion_new(image, recorded->path, recorded->answers);
+  open_case->fusion->alignment = recorded->alignment;
+}
+
 OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtrArray *notes,
                          GCancellable *cancellable, GError **error) {
   g_autoptr(OzCase) open_case =
@@ -112,6 +148,8 @@ OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtr
   open_case->findings = oz_findings_ref(record->findings);
   if (record->findings_are_saved)
     oz_case_mark_findings_saved(open_case, record->findings);
+  if (record->fusion.path != NULL)
+    restore_fusion(open_case, &record->fusion, notes, cancellable);
   return g_steal_pointer(&open_case);
 }
 

@@ -7,8 +7,14 @@
 
 OzJournalContents *oz_recovery_read(OzJournalFile *file, GError **error);
 
+/* Reads the first of `files`, which are OzJournalFile. Where another holds the scan that was beside
+ * it, the current scan's becomes the first and the prior's the second, and `prior` is set. */
+OzJournalContents *oz_recovery_read_first(GPtrArray *files, OzJournalContents **prior,
+                                          GError **error);
+
 /* Opens the image as it was opened before, from `path` when it has moved or else NULL, and lays the
- * masks on it. Adds a sentence to `notes` for each file that has changed since. */
+ * masks and any fused image on it. Adds a sentence to `notes` for each file that has changed since.
+ */
 OzCase *oz_recovery_open(const OzJournalContents *record, const char *path, GPtrArray *notes,
                          GCancellable *cancellable, GError **error);
 

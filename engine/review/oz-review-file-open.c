@@ -7,8 +7,6 @@
 #include "engine/dicom/oz-dicom.h"
 
 #define MOST_PARTS 1000
-#define LEAST_DETERMINANT 1e-6
-#define LARGEST_ELEMENT 1e9
 
 static gboolean get_flag(JsonObject *object, const char *name) {
   gboolean flag = FALSE;
@@ -44,25 +42,8 @@ static void append_labels(JsonObject *object, const char *name, GArray *labels) 
     g_array_append_vals(labels, &(guint16){(guint16)numbers[i]}, 1);
 }
 
-/* A transform that mirrors would swap left and right, and no registration gives one. */
 static gboolean get_alignment(JsonObject *entry, OzAlignment *alignment) {
-  JsonObject *object = oz_json_object(entry, "alignment", NULL);
-  double numbers[12];
-  if (object == NULL || oz_json_numbers(object, "matrix", numbers, 12, NULL) != 12)
-    return FALSE;
-  const int method = get_choice(object, "method", oz_review_alignment_methods);
-  *alignment = (OzAlignment){.method = MAX(method, 0),
-                             .is_poor = get_flag(object, "poor"),
-                             .is_nudged = get_flag(object, "nudged")};
-  for (int i = 0; i < 12; i++) {
-    if (fabs(numbers[i]) > LARGEST_ELEMENT)
-      return FALSE;
-    alignment->transform.matrix[i / 4][i % 4] = numbers[i];
-  }
-  const OzVec3 rows[] = {{numbers[0], numbers[1], numbers[2]},
-                         {numbers[4], numbers[5], numbers[6]},
-                         {numbers[8], numbers[9], numbers[10]}};
-  return method >= 0 && oz_vec3_dot(oz_vec3_cross(rows[0], rows[1]), rows[2]) > LEAST_DETERMINANT;
+  return oz_alignment_from_json(oz_json_object(entry, "alignment", NULL), alignment);
 }
 
 /* Reading the file */

@@ -6,9 +6,8 @@
 #define OZ_REVIEW_FORMAT "organza-review"
 #define OZ_REVIEW_VERSION 1
 
-/* The stored words for OzReviewPartKind and OzAlignmentMethod, up to a NULL. */
+/* The stored words for OzReviewPartKind, up to a NULL. */
 extern const char *const oz_review_part_kinds[];
-extern const char *const oz_review_alignment_methods[];
 
 OzReviewFile *oz_review_file_new_empty(const char *path);
 /* Takes `entry`. */

@@ -25,15 +25,7 @@ static void set_labels(JsonObject *object, const char *name, const GArray *label
 }
 
 static void set_alignment(JsonObject *entry, const OzAlignment *alignment) {
-  JsonObject *object = json_object_new();
-  JsonArray *matrix = json_array_new();
-  for (int i = 0; i < 12; i++)
-    json_array_add_double_element(matrix, alignment->transform.matrix[i / 4][i % 4]);
-  json_object_set_array_member(object, "matrix", matrix);
-  set_text(object, "method", oz_review_alignment_methods[alignment->method]);
-  set_flag(object, "poor", alignment->is_poor);
-  set_flag(object, "nudged", alignment->is_nudged);
-  json_object_set_object_member(entry, "alignment", object);
+  json_object_set_object_member(entry, "alignment", oz_alignment_to_json(alignment));
 }
 
 static OzReviewPart *add_part(OzReviewFile *self, OzReviewPartKind kind, gboolean is_prior,

@@ -9,7 +9,6 @@
 #define ODD_FACTOR G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)
 
 const char *const oz_review_part_kinds[] = {"scan", "fused", "mask", "truth", NULL};
-const char *const oz_review_alignment_methods[] = {"position", "rigid", "affine", NULL};
 
 void oz_review_part_unload(OzReviewPart *part) {
   g_clear_error(&part->problem);

@@ -45,6 +45,9 @@ void oz_state_set_prior(OzState *self, OzDocument *document, OzContrast contrast
   self->is_linked = FALSE;
   if (document != NULL)
     g_signal_emit_by_name(self, "prior-coming");
+  /* Before the prior's first sync, which would remove a journal that holds no work of its own. */
+  if (document != NULL)
+    oz_document_set_prior(self->document, document, &self->prior_alignment);
   oz_state_set_document(self->other, document, contrast);
   self->is_linked = TRUE;
   oz_state_tell(self, OZ_STATE_PRIOR);
@@ -56,6 +59,9 @@ const OzAlignment *oz_state_get_prior_alignment(OzState *self) {
 
 void oz_state_set_prior_alignment(OzState *self, const OzAlignment *alignment) {
   window_state(self)->prior_alignment = *alignment;
+  if (oz_state_has_prior(self))
+    oz_document_set_prior(oz_state_get_scan(self, OZ_SCAN_CURRENT)->document,
+                          oz_state_get_scan(self, OZ_SCAN_PRIOR)->document, alignment);
   oz_state_tell(window_state(self), OZ_STATE_PRIOR);
 }
 
@@ -107,6 +113,8 @@ OzFusion *oz_state_get_fusion(OzState *self) {
 }
 
 void oz_state_fusion_changed(OzState *self) {
+  if (self->document != NULL)
+    oz_document_sync(self->document);
   oz_state_tell(self, OZ_STATE_FUSION);
 }
 

@@ -1,37 +1,50 @@
-/* Offers the work that a crash has left, one journal at a time and the newest first. */
+/* Offers the work that a crash has left, one case at a time and the newest first. */
 #include <glib/gi18n.h>
 
 #include "engine/edit/oz-recovery.h"
+#include "ui/core/oz-state-scans.h"
 #include "ui/files/oz-files.h"
 
 #define JOB_KEY "recovery-job"
+
+/* What comes back of one scan. */
+typedef struct {
+  OzJournalContents *record; /* NULL when there is none, or it cannot be read */
+  OzCase *open_case;
+  OzContrast contrast;
+  gboolean has_place; /* of the last edit */
+  int frame, voxel[3];
+} Scan;
 
 /* Holds its journals' locks, so that no other copy of the program offers them too. The dialog, the
  * chooser or the job that is at work on it has a reference. */
 typedef struct {
   OzFeatureHost *host;
-  GPtrArray *files;          /* OzJournalFile; the first is on offer */
-  OzJournalContents *record; /* of that, or NULL when it cannot be read */
-  char *path;                /* that the user has chosen: the scan, or a folder for the masks */
+  GPtrArray *files; /* OzJournalFile; the first is on offer, with the second if that is its prior */
+  Scan scans[OZ_N_SCAN_ROLES];
+  OzScanRole last_changed;
+  char *path; /* that the user has chosen: the scan, or a folder for the masks */
   gboolean was_asked_for;
 
-  OzCase *open_case;
   OzParentCohort *parent; /* or NULL */
-  OzContrast contrast;
-  gboolean has_place; /* of the last edit */
-  int frame, voxel[3];
   GPtrArray *notes;
 } Offer;
 
 static void offer_next(Offer *offer);
 static void start_opening(Offer *offer);
 
+static void forget_scans(Offer *offer) {
+  for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++) {
+    g_clear_pointer(&offer->scans[role].record, oz_journal_contents_free);
+    g_clear_pointer(&offer->scans[role].open_case, oz_case_free);
+  }
+}
+
 static void offer_clear(gpointer data) {
   Offer *offer = data;
   g_clear_pointer(&offer->files, g_ptr_array_unref);
-  g_clear_pointer(&offer->record, oz_journal_contents_free);
+  forget_scans(offer);
   g_free(offer->path);
-  g_clear_pointer(&offer->open_case, oz_case_free);
   g_clear_pointer(&offer->parent, oz_parent_cohort_free);
   g_ptr_array_unref(offer->notes);
 }
@@ -46,8 +59,10 @@ static OzJob **get_job(OzFeatureHost *host) {
 }
 
 static void discard(Offer *offer) {
-  oz_journal_file_remove(offer->files->pdata[0]);
-  g_ptr_array_remove_index(offer->files, 0);
+  for (int left = offer->scans[OZ_SCAN_PRIOR].record != NULL ? 2 : 1; left > 0; left--) {
+    oz_journal_file_remove(offer->files->pdata[0]);
+    g_ptr_array_remove_index(offer->files, 0);
+  }
   offer->was_asked_for = FALSE;
   offer_next(offer);
 }
@@ -56,7 +71,9 @@ static void discard(Offer *offer) {
 
 static void export_worker(gpointer data, GCancellable *cancellable, GError **error) {
   const Offer *offer = data;
-  oz_recovery_export(offer->record, offer->path, error);
+  for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES && offer->scans[role].record != NULL; role++)
+    if (!oz_recovery_export(offer->scans[role].record, offer->path, error))
+      return;
 }
 
 static void exported_cb(gpointer host, gpointer offer, const GError *error) {
@@ -116,7 +133,7 @@ static OzAlert *question_new(Offer *offer, const char *heading, const char *body
 
 static void ask_after_failure(Offer *offer, const GError *error) {
   OzAlert *question = question_new(offer, _("Could Not Recover the Work"), error->message);
-  if (offer->record != NULL) {
+  if (offer->scans[OZ_SCAN_CURRENT].record != NULL) {
     oz_alert_add_response(question, "export", _("_Save the Masks…"));
     oz_alert_add_response(question, "locate", _("_Find the Scan…"));
   }
@@ -124,8 +141,8 @@ static void ask_after_failure(Offer *offer, const GError *error) {
 }
 
 static void ask_to_recover(Offer *offer) {
-  const OzJournalContents *record = offer->record;
-  g_autoptr(GDateTime) time = oz_journal_file_get_time(offer->files->pdata[0]);
+  const OzJournalContents *record = offer->scans[OZ_SCAN_CURRENT].record;
+  g_autoptr(GDateTime) time = oz_journal_file_get_time(offer->files->pdata[offer->last_changed]);
   /* Translators: a format for g_date_time_format(). */
   g_autofree char *when = g_date_time_format(time, _("%-d %B %Y at %H:%M"));
   g_autofree char *name = record->path != NULL ? g_filename_display_basename(record->path)
@@ -141,39 +158,64 @@ static void ask_to_recover(Offer *offer) {
 
 /* Opening */
 
+static gboolean open_scan(Scan *scan, const char *path, GPtrArray *notes, GCancellable *cancellable,
+                          GError **error) {
+  g_clear_pointer(&scan->open_case, oz_case_free);
+  scan->open_case = oz_recovery_open(scan->record, path, notes, cancellable, error);
+  if (scan->open_case == NULL)
+    return FALSE;
+  const OzImage *image = scan->open_case->image;
+  scan->contrast = oz_contrast_for_image(image);
+  for (guint i = 0; i < scan->record->masks->len; i++) {
+    const OzRecordedMask *mask = scan->record->masks->pdata[i];
+    if (mask->current && mask->role == OZ_ROLE_MASK)
+      scan->has_place =
+          oz_recorded_mask_find_last_edit(mask, &image->grid, &scan->frame, scan->voxel);
+  }
+  if (scan->record->is_torn)
+    g_ptr_array_add(notes, g_strdup(_("The journal’s end was incomplete, so the last edits "
+                                      "may be missing.")));
+  return TRUE;
+}
+
 static void open_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Offer *offer = data;
+  Scan *current = &offer->scans[OZ_SCAN_CURRENT], *prior = &offer->scans[OZ_SCAN_PRIOR];
+  g_autoptr(GError) prior_error = NULL;
   g_ptr_array_set_size(offer->notes, 0);
-  offer->open_case = oz_recovery_open(offer->record, offer->path, offer->notes, cancellable, error);
-  if (offer->open_case == NULL)
+  if (!open_scan(current, offer->path, offer->notes, cancellable, error))
     return;
-  offer->parent =
-      oz_parent_cohort_recover(offer->record->cohort, offer->open_case, offer->notes, cancellable);
-  const OzImage *image = offer->open_case->image;
-  offer->contrast = oz_contrast_for_image(image);
-  for (guint i = 0; i < offer->record->masks->len; i++) {
-    const OzRecordedMask *mask = offer->record->masks->pdata[i];
-    if (mask->current && mask->role == OZ_ROLE_MASK)
-      offer->has_place =
-          oz_recorded_mask_find_last_edit(mask, &image->grid, &offer->frame, offer->voxel);
-  }
+  offer->parent = oz_parent_cohort_recover(current->record->cohort, current->open_case,
+                                           offer->notes, cancellable);
+  /* Its journal then stays, and is offered as a case of its own. */
+  if (prior->record != NULL && !open_scan(prior, NULL, offer->notes, cancellable, &prior_error))
+    g_ptr_array_add(offer->notes,
+                    g_strdup_printf(_("The prior could not be opened, and its work is waiting in "
+                                      "the Open menu. %s"),
+                                    prior_error->message));
+}
+
+static OzDocument *take_document(Offer *offer, OzScanRole role) {
+  return oz_document_new(g_steal_pointer(&offer->scans[role].open_case),
+                         g_ptr_array_steal_index(offer->files, 0));
 }
 
 static void install_step(OzFeatureHost *host, gpointer data) {
   Offer *offer = data;
+  OzState *state = oz_feature_host_get_state(host);
+  const Scan *current = &offer->scans[OZ_SCAN_CURRENT], *prior = &offer->scans[OZ_SCAN_PRIOR];
   oz_job_cancel(&oz_feature_host_get_jobs(host)->opening);
-  OzDocument *document =
-      oz_document_new(g_steal_pointer(&offer->open_case), g_ptr_array_steal_index(offer->files, 0));
-  oz_feature_host_set_document(host, document, offer->contrast);
+  oz_feature_host_set_document(host, take_document(offer, OZ_SCAN_CURRENT), current->contrast);
   if (offer->parent != NULL)
     oz_feature_host_join_cohort(host, offer->parent);
-  if (offer->has_place) {
-    oz_state_set_frame(oz_feature_host_get_state(host), offer->frame);
-    oz_state_set_crosshair_voxel(oz_feature_host_get_state(host), offer->voxel);
+  if (prior->open_case != NULL)
+    oz_state_set_prior(state, take_document(offer, OZ_SCAN_PRIOR), prior->contrast,
+                       &current->record->prior_alignment);
+  const OzScanRole last = oz_state_has_prior(state) ? offer->last_changed : OZ_SCAN_CURRENT;
+  if (offer->scans[last].has_place) {
+    oz_state_set_frame(oz_state_get_scan(state, last), offer->scans[last].frame);
+    oz_state_set_crosshair_voxel(oz_state_get_scan(state, last), offer->scans[last].voxel);
   }
-  if (offer->record->is_torn)
-    g_ptr_array_add(offer->notes, g_strdup(_("The journal’s end was incomplete, so the last edits "
-                                             "may be missing.")));
   g_ptr_array_add(offer->notes, NULL);
   g_autofree char *notes = g_strjoinv("\n\n", (char **)offer->notes->pdata);
   if (*notes != '\0')
@@ -207,15 +249,19 @@ static void read_worker(gpointer data, GCancellable *cancellable, GError **error
   g_autofree char *folder = oz_journal_get_folder();
   if (offer->files == NULL)
     offer->files = oz_journal_file_find_orphans(folder);
-  if (offer->files->len > 0)
-    offer->record = oz_recovery_read(offer->files->pdata[0], error);
+  if (offer->files->len == 0)
+    return;
+  const OzJournalFile *newest = offer->files->pdata[0];
+  offer->scans[OZ_SCAN_CURRENT].record =
+      oz_recovery_read_first(offer->files, &offer->scans[OZ_SCAN_PRIOR].record, error);
+  offer->last_changed = offer->files->pdata[0] == newest ? OZ_SCAN_CURRENT : OZ_SCAN_PRIOR;
 }
 
 static void read_cb(gpointer host, gpointer data, const GError *error) {
   Offer *offer = data;
   if (error != NULL)
     ask_after_failure(offer, error);
-  else if (offer->record != NULL)
+  else if (offer->scans[OZ_SCAN_CURRENT].record != NULL)
     ask_to_recover(offer);
   else if (offer->was_asked_for)
     oz_feature_host_show_toast(host, _("There is no work to recover"));
@@ -223,7 +269,7 @@ static void read_cb(gpointer host, gpointer data, const GError *error) {
 
 static void offer_next(Offer *offer) {
   static const OzJobKind kind = {read_worker, read_cb, offer_unref};
-  g_clear_pointer(&offer->record, oz_journal_contents_free);
+  forget_scans(offer);
   g_clear_pointer(&offer->path, g_free);
   oz_job_start(get_job(offer->host), &kind, offer->host, g_rc_box_acquire(offer));
 }

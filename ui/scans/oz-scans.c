@@ -122,6 +122,7 @@ static void close_step(OzFeatureHost *host, gpointer data) {
   if (oz_state_has_prior(self->state)) {
     oz_document_discard(oz_state_get_document(oz_state_get_other(self->state)));
     oz_state_set_prior(self->state, NULL, (OzContrast){1, 0}, NULL);
+    oz_document_sync(oz_state_get_document(self->state));
   }
   if (closing->then.run != NULL)
     closing->then.run(host, closing->then.data);

@@ -213,6 +213,68 @@ static void test_work_on_the_prior_is_guarded(void) {
   oz_test_window_close();
 }
 
+static guint count_journals(void) {
+  g_autofree char *folder = oz_journal_get_folder();
+  g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+  guint count = 0;
+  while (entries != NULL && g_dir_read_name(entries) != NULL)
+    count++;
+  return count;
+}
+
+static void crash_and_recover(void) {
+  oz_test_window_destroy();
+  oz_test_window_start();
+  oz_feature_host_offer_recovery(HOST);
+  oz_user_answer("Recover Unsaved Work?", "Recover");
+  OZ_WAIT_UNTIL(sees("Recovered, and not saved yet"));
+}
+
+static void test_all_scans_come_back_after_a_crash(void) {
+  const OzAlignment alignment = true_alignment();
+  g_autoptr(OzImage) image = oz_test_cyst_image(1);
+  const char *second = write_second_scan();
+  g_assert_true(oz_io_save_image(image, oz_test_path("scan.nii"), NULL, NULL));
+  oz_test_window_start();
+  oz_test_window_set_scan(g_steal_pointer(&image), "scan.nii");
+  oz_feature_host_open_prior(HOST, &(OzSecondScanRequest){second, NULL, &alignment});
+  oz_feature_host_fuse(HOST, &(OzSecondScanRequest){second, NULL, &alignment});
+  OZ_WAIT_UNTIL(oz_state_has_prior(state) && oz_state_get_fusion(state) != NULL);
+  g_assert_cmpuint(count_journals(), ==, 0);
+  paint_on_prior();
+
+  /* The second time, the journals are those that the first recovery wrote. */
+  for (int i = 0; i < 2; i++) {
+    crash_and_recover();
+    g_assert_false(oz_state_case_is_unsaved(state));
+    g_assert_true(oz_state_case_is_unsaved(get_prior()));
+    g_assert_cmpstr(oz_state_get_case(get_prior())->path, ==, second);
+    assert_crosshairs_meet();
+    g_assert_cmpmem(&oz_state_get_fusion(state)->alignment, sizeof alignment.transform, &alignment,
+                    sizeof alignment.transform);
+  }
+  activate("close-prior");
+  oz_user_answer("Save the Mask?", "*Discard");
+  OZ_WAIT_UNTIL(!oz_state_has_prior(state));
+  g_assert_cmpuint(count_journals(), ==, 0);
+
+  /* A prior without work of its own comes back too, as it was last aligned. */
+  oz_feature_host_choose_tool(HOST, "brush");
+  oz_user_click(GTK_WIDGET(oz_test_window_slice(OZ_PLANE_AXIAL)));
+  OZ_WAIT_UNTIL(count_journals() == 1);
+  const OzAlignment as_scanned = oz_alignment_by_position();
+  oz_feature_host_open_prior(HOST, &(OzSecondScanRequest){second, NULL, &as_scanned});
+  OZ_WAIT_UNTIL(oz_state_has_prior(state));
+  oz_state_set_prior_alignment(state, &alignment);
+  crash_and_recover();
+  g_assert_true(oz_state_case_is_unsaved(state) && oz_state_has_prior(state));
+  assert_crosshairs_meet();
+  gtk_window_close(GTK_WINDOW(window));
+  oz_user_answer("Save the Mask?", "*Discard");
+  OZ_WAIT_UNTIL(window == NULL);
+  g_assert_cmpuint(count_journals(), ==, 0);
+}
+
 static gboolean is_hot(guint32 pixel) {
   return pixel >> 16 > (pixel & 0xff) + 40;
 }
@@ -380,6 +442,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scans/presentation-fits", test_presentation_fits);
   g_test_add_func("/scans/corners-are-whole", test_corners_are_whole);
   g_test_add_func("/scans/work-on-the-prior-is-guarded", test_work_on_the_prior_is_guarded);
+  g_test_add_func("/scans/all-come-back-after-a-crash", test_all_scans_come_back_after_a_crash);
   g_test_add_func("/scans/fusion-keeps-left-and-right", test_fusion_keeps_left_and_right);
   g_test_add_func("/scans/registers-by-itself", test_registers_by_itself);
   g_test_add_func("/scans/series-and-other-patients", test_series_and_other_patients);
