@@ -4,6 +4,7 @@
 typedef struct {
   OzMaskLayer *layers[OZ_N_ROLES];
   OzPairing *pairing;
+  guint by_hand; /* its number among those that were made by hand, or 0 */
 } Choice;
 
 struct _OzPairingChoices {
@@ -39,9 +40,23 @@ void oz_pairing_choices_remember(OzPairingChoices *self, OzPairing *pairing) {
   Choice *former = find_choice(self), choice = {.pairing = pairing};
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     choice.layers[role] = oz_mask_layer_ref(self->open_case->current[role]);
-  if (former != NULL && former->layers[OZ_ROLE_MASK] == self->open_case->current[OZ_ROLE_MASK])
+  if (former != NULL && former->layers[OZ_ROLE_MASK] == self->open_case->current[OZ_ROLE_MASK]) {
+    choice.by_hand = former->by_hand;
     g_array_remove_index(self->choices, former - &g_array_index(self->choices, Choice, 0));
+  }
   g_array_append_val(self->choices, choice);
+}
+
+void oz_pairing_choices_mark_by_hand(OzPairingChoices *self) {
+  static int count; /* of all cases, so that no two have one number */
+  find_choice(self)->by_hand = g_atomic_int_add(&count, 1) + 1;
+}
+
+guint oz_pairing_choices_identify_by_hand(const OzPairingChoices *self) {
+  const Choice *choice = find_choice(self);
+  return choice != NULL && choice->layers[OZ_ROLE_MASK] == self->open_case->current[OZ_ROLE_MASK]
+             ? choice->by_hand
+             : 0;
 }
 
 void oz_pairing_choices_forget_closed(OzPairingChoices *self) {

@@ -9,12 +9,18 @@ typedef struct _OzPairingChoices OzPairingChoices;
 OzPairingChoices *oz_pairing_choices_new(const OzCase *open_case);
 void oz_pairing_choices_free(OzPairingChoices *self);
 
-/* These two need a mask and a truth, and are about the current ones. */
+/* These three need a mask and a truth, and are about the current ones. */
 
 /* Takes `pairing`, which holds for them from now on. A truth keeps its numbering for every mask. */
 void oz_pairing_choices_remember(OzPairingChoices *self, OzPairing *pairing);
+/* Says that the user has made the remembered pairing by hand, so that it cannot be had again. */
+void oz_pairing_choices_mark_by_hand(OzPairingChoices *self);
 /* How to compare them. The caller releases the `mapping`, if there is one. */
 OzCompareOptions oz_pairing_choices_recall(const OzPairingChoices *self);
+
+/* For the current mask and truth, as a review keeps it: a number that is new with each pairing made
+ * by hand, or 0 where theirs is not. */
+guint oz_pairing_choices_identify_by_hand(const OzPairingChoices *self);
 
 /* Drops what was chosen for layers that have left the case. */
 void oz_pairing_choices_forget_closed(OzPairingChoices *self);

@@ -223,8 +223,10 @@ const char *oz_live_comparison_get_failure(OzLiveComparison *self) {
   return self->failure;
 }
 
-void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing) {
+void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing, gboolean is_by_hand) {
   oz_pairing_choices_remember(get_choices(self), pairing);
+  if (is_by_hand)
+    oz_pairing_choices_mark_by_hand(get_choices(self));
   forget_outcome(self);
   oz_state_set_comparison(self->state, NULL);
   oz_live_result_refresh(self->live);

@@ -20,7 +20,7 @@ const OzPairing *oz_live_comparison_get_proposal(OzLiveComparison *self);
 const char *oz_live_comparison_get_failure(OzLiveComparison *self);
 
 /* Takes `pairing`, which holds for this mask and truth from now on. */
-void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing);
+void oz_live_comparison_accept(OzLiveComparison *self, OzPairing *pairing, gboolean is_by_hand);
 
 /* As oz_pairing_choices_set_defaults(). */
 void oz_live_comparison_set_defaults(OzLiveComparison *self, const OzCompareOptions *options,

@@ -17,6 +17,7 @@ struct _OzPairingDialog {
   OzLiveComparison *live;
   OzPairing *pairing;
   double *dice;
+  gboolean is_by_hand; /* a row has been changed, which no button does again */
 };
 
 static guint changed_signal;
@@ -90,9 +91,14 @@ static void row_outdated_cb(OzPairingDialog *self, OzPairingRow *row) {
   oz_pairing_row_refresh(row, self->dice);
 }
 
+static void row_edited_cb(OzPairingDialog *self) {
+  self->is_by_hand = TRUE;
+  refresh(self);
+}
+
 static void setup_row_cb(OzPairingDialog *self, GtkListItem *item) {
   GtkWidget *row = g_object_new(OZ_TYPE_PAIRING_ROW, NULL);
-  g_signal_connect_object(row, "edited", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(row, "edited", G_CALLBACK(row_edited_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self, "changed", G_CALLBACK(row_outdated_cb), row, 0);
   gtk_list_item_set_child(item, row);
   gtk_list_item_set_activatable(item, FALSE);
@@ -127,6 +133,7 @@ static void numbering_chosen_cb(OzPairingDialog *self, GParamSpec *unused, GtkDr
 }
 
 static void by_overlap_cb(OzPairingDialog *self) {
+  self->is_by_hand = FALSE;
   oz_pairing_propose(self->pairing);
   refresh(self);
 }
@@ -136,6 +143,7 @@ static void by_number_cb(OzPairingDialog *self) {
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     oz_pairing_set_numbering(self->pairing, role, NULL, NULL);
   oz_pairing_set_mapping(self->pairing, unchanged);
+  self->is_by_hand = FALSE;
   show_numberings(self);
   refresh(self);
   list_rows(self);
@@ -144,7 +152,7 @@ static void by_number_cb(OzPairingDialog *self) {
 static void apply_cb(OzPairingDialog *self) {
   const OzLeaveOut others = oz_live_comparison_get_leave_out(self->live) & ~OZ_LEAVE_OUT_UNLABELLED;
   const gboolean leave_out = gtk_check_button_get_active(self->leave_out_check);
-  oz_live_comparison_accept(self->live, oz_pairing_copy(self->pairing));
+  oz_live_comparison_accept(self->live, oz_pairing_copy(self->pairing), self->is_by_hand);
   oz_live_comparison_set_leave_out(self->live, others | (leave_out ? OZ_LEAVE_OUT_UNLABELLED : 0));
   gtk_window_destroy(GTK_WINDOW(self));
 }

@@ -16,12 +16,14 @@ typedef struct {
   gboolean is_partial; /* it holds parts that were left out */
   gboolean is_adopting;
   OzDigest saved_nudges;
+  guint saved_pairings[OZ_N_SCAN_ROLES];
 
   /* Of the save that is under way. */
   gboolean saves_masks;
   gboolean awaits_mask; /* the user wants the review once the mask on view is written */
   char *mask_path;      /* where that has just been written, or NULL */
   OzDigest nudges;
+  guint pairings[OZ_N_SCAN_ROLES];
   OzPendingFunc then;
   OzAlert *question; /* weak */
 } Saver;
@@ -71,6 +73,22 @@ static OzDigest digest_nudges(Saver *self) {
 gboolean oz_review_save_would_lose_nudge(OzFeatureHost *host) {
   const OzDigest nudges = digest_nudges(get_saver(host));
   return nudges != 0 && nudges != get_saver(host)->saved_nudges;
+}
+
+/* 0 unless it was made by hand, for a mask that a review can name. A cohort keeps its own. */
+static guint identify_pairing(Saver *self, OzScanRole role) {
+  OzState *state = oz_state_get_scan(self->state, role);
+  const OzMaskLayer *mask = oz_state_get_layer(state, OZ_ROLE_MASK);
+  if (mask == NULL || (mask->path == NULL && !self->saves_masks) ||
+      oz_case_get_cohort_folder(oz_state_get_case(state)) != NULL)
+    return 0;
+  return oz_pairing_choices_identify_by_hand(
+      oz_document_get_pairing_choices(oz_state_get_document(state)));
+}
+
+gboolean oz_review_save_would_lose_pairing(OzFeatureHost *host, OzScanRole role) {
+  const guint pairing = identify_pairing(get_saver(host), role);
+  return pairing != 0 && pairing != get_saver(host)->saved_pairings[role];
 }
 
 const char *oz_review_save_get_path(OzFeatureHost *host) {
@@ -124,6 +142,7 @@ static void written_cb(gpointer owner, gpointer review, const GError *error) {
   if (oz_review_file_get_scan(review, FALSE)->image == get_current_case(self)->image) {
     remember_file(self, review);
     self->saved_nudges = self->nudges;
+    memcpy(self->saved_pairings, self->pairings, sizeof self->pairings);
     gboolean has_saved_masks = FALSE;
     for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++) {
       OzState *state = oz_state_get_scan(self->state, role);
@@ -152,6 +171,8 @@ static void start_writing(gpointer data, const char *path) {
       oz_state_get_prior_alignment(self->state), oz_view_place_take(self->state),
       self->saves_masks);
   self->nudges = digest_nudges(self);
+  for (OzScanRole role = 0; role < OZ_N_SCAN_ROLES; role++)
+    self->pairings[role] = identify_pairing(self, role);
   oz_unsaved_withdraw_question(self->host);
   oz_job_start(&oz_feature_host_get_jobs(self->host)->saving, &kind, self, review);
   oz_feature_host_update(self->host);

@@ -4,6 +4,7 @@
 #include "engine/review/oz-playlist.h"
 #include "engine/review/oz-review-file.h"
 #include "ui/core/oz-services.h"
+#include "ui/core/oz-state-scans.h"
 
 /* oz-view-place.c */
 
@@ -20,6 +21,8 @@ void oz_review_save_attach(OzFeatureHost *host);
 const char *oz_review_save_get_path(OzFeatureHost *host);
 /* Whether a prior or a fused image was aligned by hand since the review was saved. */
 gboolean oz_review_save_would_lose_nudge(OzFeatureHost *host);
+/* The same for the pairing of a scan's mask with its truth. */
+gboolean oz_review_save_would_lose_pairing(OzFeatureHost *host, OzScanRole role);
 /* Calls `install`, which puts the review's cases on view, and then saves to that review. */
 void oz_review_save_adopt(OzFeatureHost *host, OzReviewFile *review,
                           void (*install)(OzFeatureHost *host, OzReviewFile *review));

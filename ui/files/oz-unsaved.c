@@ -137,6 +137,16 @@ static gboolean would_lose_findings(OzFeatureHost *host) {
   return FALSE;
 }
 
+static gboolean would_lose_pairing(OzFeatureHost *host) {
+  const OzScanRole own = oz_state_get_scan_role(oz_feature_host_get_state(host));
+  for (OzScanRole role = 0; get_guard(host)->pending.run != close_mask_cb && role < OZ_N_SCAN_ROLES;
+       role++)
+    if ((role == own || get_guard(host)->drops_both) &&
+        oz_review_save_would_lose_pairing(host, role))
+      return TRUE;
+  return FALSE;
+}
+
 static void findings_answered_cb(OzFeatureHost *host, const char *response, OzAlert *question) {
   oz_alert_set_parent(question, NULL);
   if (g_str_equal(response, "save")) {
@@ -159,6 +169,9 @@ static const char *describe_loss(OzFeatureHost *host) {
   if (get_guard(host)->drops_both && oz_review_save_would_lose_nudge(host))
     return _("The alignment that you made by hand is not saved. It will be lost if you go on "
              "without saving.");
+  if (would_lose_pairing(host))
+    return _("The pairing of structures that you made by hand is not saved. It will be lost if you "
+             "go on without saving.");
   return NULL;
 }
 
