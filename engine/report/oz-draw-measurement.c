@@ -8,7 +8,9 @@
 #define TEXT_GAP 0.4
 #define WIDEST_TEXT 14
 #define MOST_LINES 4
-#define CORNER_TEXT 2.8 /* how far up from the lower edge the slice's own figures reach */
+#define CORNER_TEXT 2.8   /* how far up from the lower edge the slice's own figures reach */
+#define LETTER_HEIGHT 1.7 /* of a side's letters, with their margins */
+#define LETTER_WIDTH 1.0  /* of each, and once more for the margins */
 
 typedef struct {
   const OzMeasurement *measurement;
@@ -90,6 +92,26 @@ static void trace(const Drawing *drawing, cairo_t *cr) {
   }
 }
 
+/* The letters in the middle of each side are drawn over all else, and would hide digits. */
+static void avoid_side_letters(const Drawing *drawing, cairo_rectangle_t *box) {
+  const double width = drawing->view->size[0] * drawing->scale;
+  const double height = drawing->view->size[1] * drawing->scale;
+  const double tall = LETTER_HEIGHT * drawing->line_height;
+  for (OzSide side = 0; side < OZ_N_SIDES; side++) {
+    g_autofree char *letters = oz_view_side_letters(drawing->view, side);
+    const double wide =
+        LETTER_WIDTH * (double)(g_utf8_strlen(letters, -1) + 1) * drawing->line_height;
+    const double x = side == OZ_SIDE_LEFT ? 0 : (width - wide) / (side == OZ_SIDE_RIGHT ? 1 : 2);
+    const double y = side == OZ_SIDE_TOP ? 0 : (height - tall) / (side == OZ_SIDE_BOTTOM ? 1 : 2);
+    if (*letters == '\0' || box->x >= x + wide || box->x + box->width <= x || box->y >= y + tall ||
+        box->y + box->height <= y)
+      continue;
+    const gboolean goes_up =
+        side == OZ_SIDE_BOTTOM || (side != OZ_SIDE_TOP && box->y + box->height / 2 < height / 2);
+    box->y = goes_up ? y - box->height : y + tall;
+  }
+}
+
 /* Sets the text, and returns its box. That lies beyond an end or beside the shape, so that it
  * covers nothing that is measured, and stays in the picture as long as the shape does. */
 static cairo_rectangle_t place_text(const Drawing *drawing, PangoLayout *layout,
@@ -146,7 +168,10 @@ static cairo_rectangle_t place_text(const Drawing *drawing, PangoLayout *layout,
     if (points[0][axis] >= 0 && points[0][axis] <= side)
       corner[axis] = fmax(fmin(corner[axis], side - size[axis]), 0);
   }
-  return (cairo_rectangle_t){corner[0], corner[1], *text != '\0' ? size[0] : 0, size[1]};
+  cairo_rectangle_t box = {corner[0], corner[1], *text != '\0' ? size[0] : 0, size[1]};
+  if (measurement->kind != OZ_MEASUREMENT_TEXT)
+    avoid_side_letters(drawing, &box);
+  return box;
 }
 
 void oz_draw_measurement(cairo_t *cr, PangoLayout *layout, const OzMeasurement *measurement,

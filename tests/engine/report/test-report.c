@@ -143,6 +143,13 @@ static void test_figures_avoid_the_lower_edge(void) {
     g_assert_cmpint(oz_draw_measurement_is_at(layout, &ruler, "12 mm", &view, 200, y - 36, 1), ==,
                     y != 200);
   }
+
+  /* So does a letter in the middle of each side. */
+  OzMeasurement ruler = {.kind = OZ_MEASUREMENT_RULER};
+  ruler.points[0] = oz_view_screen_to_point(&view, 300, 201);
+  ruler.points[1] = oz_view_screen_to_point(&view, 350, 201);
+  g_assert_false(oz_draw_measurement_is_at(layout, &ruler, "12 mm", &view, 385, 201, 1));
+  g_assert_true(oz_draw_measurement_is_at(layout, &ruler, "12 mm", &view, 385, 225, 1));
 }
 
 int main(int argc, char **argv) {
