@@ -54,9 +54,10 @@ void oz_view_3d_update_labels(OzView3d *self) {
   set_text(self->status_label, describe_status(self));
   gtk_widget_set_visible(self->buttons,
                          oz_view_3d_has_actors(self) && !oz_state_get_presenting(self->state));
-  /* Among four panes, the axial one says so. */
+  /* Among four panes, the axial one says so. The case can have gone before its layer. */
+  const OzCase *open_case = oz_state_get_case(self->state);
   gtk_widget_set_visible(self->synthetic_label,
-                         layer != NULL && oz_state_get_case(self->state)->path == NULL &&
+                         layer != NULL && open_case != NULL && open_case->path == NULL &&
                              oz_state_get_display(self->state)->layout != OZ_PANE_LAYOUT_FOUR);
   gtk_widget_set_visible(self->sides_button, is_oriented);
 }
