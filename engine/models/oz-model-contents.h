@@ -28,6 +28,7 @@ typedef struct {
   guint16 beside; /* the whole that it always lies close to, or 0 */
   float min_ml;   /* of a whole that the scan does not cut; a smaller one is a mistake */
   float speck_ml; /* a smaller component is beyond what the model resolves; 0 keeps all */
+  guint16 encloses; /* of a wall: the cavity that it surrounds in each plane, or 0 */
 } OzCleanUp;
 
 #define OZ_MAX_PARTS 16

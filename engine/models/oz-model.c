@@ -156,19 +156,22 @@ static gboolean read_preprocessing(OzModel *model, JsonObject *json, GError **er
 static gboolean read_clean_up(JsonObject *json, guint16 number, OzCleanUp *clean_up,
                               GError **error) {
   gboolean one_piece;
-  int whole = 0, beside = 0;
+  int whole = 0, beside = 0, cavity = 0;
   double min_ml = 0, speck_ml = 0;
   if (!oz_json_boolean(json, "one_piece", &one_piece, error) ||
       (json_object_has_member(json, "part_of") &&
        !oz_json_int(json, "part_of", 1, G_MAXUINT16, &whole, error)) ||
       (json_object_has_member(json, "beside") &&
        !oz_json_int(json, "beside", 1, G_MAXUINT16, &beside, error)) ||
+      (json_object_has_member(json, "encloses") &&
+       !oz_json_int(json, "encloses", 1, G_MAXUINT16, &cavity, error)) ||
       (json_object_has_member(json, "min_ml") &&
        !oz_json_double(json, "min_ml", 0, 1e5, &min_ml, error)) ||
       (json_object_has_member(json, "speck_ml") &&
        !oz_json_double(json, "speck_ml", 0, 1e5, &speck_ml, error)))
     return FALSE;
-  *clean_up = (OzCleanUp){one_piece ? number : whole, beside, (float)min_ml, (float)speck_ml};
+  *clean_up =
+      (OzCleanUp){one_piece ? number : whole, beside, (float)min_ml, (float)speck_ml, cavity};
   return TRUE;
 }
 

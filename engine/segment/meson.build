@@ -32,6 +32,7 @@ engine_sources += files(
   'slices/oz-slice-inference.c',
   'slices/oz-slice-pipeline.c',
   'slices/oz-slice-self-check.c',
+  'slices/oz-stack-ends.c',
   'slices/oz-upright.c',
   'trust/oz-agreement.c',
   'trust/oz-organ-facts.c',

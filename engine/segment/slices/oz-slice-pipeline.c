@@ -8,6 +8,7 @@
 #include "engine/segment/slices/oz-field-of-view.h"
 #include "engine/segment/slices/oz-slice-inference.h"
 #include "engine/segment/slices/oz-slice-self-check.h"
+#include "engine/segment/slices/oz-stack-ends.h"
 #include "engine/segment/slices/oz-upright.h"
 
 /* Over one frame. The field moves after each but the last. */
@@ -152,6 +153,8 @@ static guint16 *label_frame(OzSegmentation *self, OzVoxels voxels, GError **erro
   g_autofree guint16 *labels = label_in_passes(self, gaps, error);
   if (labels == NULL)
     return NULL;
+  const OzAxes axes = oz_preprocess_axes(job->grid, job->model);
+  oz_stack_ends_clear(labels, &axes, job->model->clean_up);
   if (gaps != NULL)
     oz_gaps_clear_labels(gaps, job->grid, labels);
   if (!oz_specks_remove(labels, job->grid, gaps, job->model->clean_up, error))

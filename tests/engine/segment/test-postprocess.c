@@ -1,5 +1,6 @@
 #include "engine/segment/oz-postprocess.h"
 #include "engine/segment/oz-specks.h"
+#include "engine/segment/slices/oz-stack-ends.h"
 #include "tests/support/oz-test.h"
 
 enum { ORGAN = 3, TUMOR, LARGE_ORGAN, ITS_VEIN, VEIN = 500 };
@@ -191,6 +192,44 @@ static void test_specks_go_back_to_the_organ(void) {
   g_assert_cmpuint(counts[0], ==, 0);
 }
 
+/* Each letter is a plane: a closed (O), half open (C) or mostly open (L) wall around its cavity, a
+ * wall alone (.) or neither (-). All have the other ventricle too. Returns those that stay. */
+static char *clear_stack_ends(const char *planes) {
+  enum { OTHER = 1, WALL, CAVITY };
+  static const OzCleanUp heart[G_MAXUINT16 + 1] = {[OTHER] = {.whole = WALL},
+                                                   [WALL] = {.whole = WALL, .encloses = CAVITY},
+                                                   [CAVITY] = {.whole = WALL}};
+  const int count = (int)strlen(planes);
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(16, 12, count, 1, 1, 10));
+  for (int z = 0; z < count; z++) {
+    *voxel(mask, 14, 5, z) = OTHER;
+    *voxel(mask, 15, 5, z) = VEIN;
+    const int rows = planes[z] == 'C' ? 6 : planes[z] == 'L' ? 3 : planes[z] == '-' ? 0 : 10;
+    for (int i = 0; i < 10 * rows; i++)
+      *voxel(mask, 1 + i % 10, 1 + i / 10, z) = WALL;
+    for (int i = 0; g_ascii_isalpha(planes[z]) && i < 36; i++)
+      *voxel(mask, 3 + i % 6, 3 + i / 6, z) = CAVITY;
+  }
+  const OzAxes axes = oz_grid_patient_axes(&mask->grid);
+  oz_stack_ends_clear(mask->labels[0], &axes, heart);
+  char *kept = g_strdup(planes);
+  for (int z = 0; z < count; z++) {
+    g_assert_cmpuint(*voxel(mask, 15, 5, z), ==, VEIN);
+    if (*voxel(mask, 14, 5, z) == 0 && *voxel(mask, 5, 5, z) == 0)
+      kept[z] = ' ';
+  }
+  return kept;
+}
+
+static void test_stack_ends(void) {
+  const char *const cases[][2] = {
+      {"COOOO.", "COOOO."}, {"OLCOOOO.--", "  COOOO.  "}, {"-OOO-OO-", " OOO-OO "}, {"LL-", "LL-"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *kept = clear_stack_ends(cases[i][0]);
+    g_assert_cmpstr(kept, ==, cases[i][1]);
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/postprocess/rule", test_rule);
@@ -206,5 +245,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/postprocess/large-dropped-components-are-reported",
                   test_large_dropped_components_are_reported);
   g_test_add_func("/postprocess/specks-go-back-to-the-organ", test_specks_go_back_to_the_organ);
+  g_test_add_func("/postprocess/stack-ends", test_stack_ends);
   return g_test_run();
 }
