@@ -20,10 +20,9 @@ def blur(image: Tensor, down: Tensor | float, across: Tensor | float) -> Tensor:
 
 
 def vary_ct(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
-    low, high = settings.window
     image = image ** chance.between(0.78, 1.28) * chance.uniform(0.85, 1.15)
     # Contrast agent changes what is brighter than muscle and leaves the rest.
-    enhanced = (image - (MUSCLE_HU - low) / (high - low)).clamp(min=0)
+    enhanced = (image - settings.grey(MUSCLE_HU)).clamp(min=0)
     return image + enhanced * (chance.uniform(-0.5, 0.65) * chance.happens(0.4))
 
 

@@ -65,3 +65,15 @@ def load_model(path: Path, with_mirrors: bool = True) -> tuple[Recipe, nn.Module
     network.load_state_dict(safetensors.torch.load_file(path))
     mirrors = with_mirrors and recipe.preprocessing.mirrors
     return recipe, (MirrorSum(network) if mirrors else network).eval()
+
+
+def weights_for(recipe: Recipe, path: Path) -> dict[str, torch.Tensor]:
+    """A model's weights, without the classes of the structures that the recipe lacks."""
+    trained, network = load_model(path, with_mirrors=False)
+    weights = network.state_dict()
+    old, new = ([0, *(s["number"] for s in r.structures)] for r in (trained, recipe))
+    if set(new) < set(old):
+        kept = [old.index(number) for number in new]
+        for name in "classify.weight", "classify.bias":
+            weights[name] = weights[name].unflatten(0, (-1, len(old)))[:, kept].flatten(0, 1)
+    return weights

@@ -25,6 +25,11 @@ class Preprocessing:
     search: bool = False
     mirrors: bool = False
 
+    def grey(self, hu: float) -> float:
+        """Where a value lies in the window, from 0 to 1."""
+        low, high = self.window
+        return (hu - low) / (high - low)
+
 
 def find_window(scan: Scan, settings: Preprocessing) -> list[float]:
     if not settings.percentiles:

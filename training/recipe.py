@@ -33,14 +33,24 @@ class Augmentation:
     tissues: float = 0.0
     # The share of samples with bright fluid or fat around the structures.
     fluid: float = 0.0
-    # The labels of an organ and of the synthetic lesions to put in it.
+    # The labels of an organ and of the synthetic lesions to put in it, which can be the same.
     lesions: list[int] | None = None
+    # The labels of organs that are sometimes shrunken, and of those that are sometimes removed.
+    shrunken: list[int] = field(default_factory=list)
+    absent: list[int] = field(default_factory=list)
+    # The share of samples without contrast agent.
+    unenhanced: float = 0.0
+    # For a model of the ventricles and myocardium: the share of samples from beyond the heart.
+    atria: float = 0.0
     # The share of samples with slices as far apart as the outermost neighbours.
     thick: float = 0.0
     # The share of samples that are synthetic heads and limbs, with no structures.
     decoys: float = 0.0
     # For an MR model that learns from CT with random contrasts: the window of those scans.
     ct_window: list[float] | None = None
+    # For such a model, by a structure's key: its least and greatest level in T2-weighted scans,
+    # where fluid has 1, and then those of the factor for its texture in CT.
+    t2: dict[str, list[float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,12 @@ class Run:
     """`samples` names what a batch consists of, in the plural."""
 
     def __init__(
-        self, network: nn.Module, training: Training, args: argparse.Namespace, samples: str
+        self,
+        network: nn.Module,
+        training: Training,
+        args: argparse.Namespace,
+        samples: str,
+        load_weights: Callable[[Path], dict[str, Tensor]] = load_file,
     ) -> None:
         torch.set_flush_denormal(True)
         torch.backends.cudnn.benchmark = True
@@ -73,7 +78,7 @@ class Run:
             self.optimiser.load_state_dict(state["optimiser"])
             self.step, self.seconds, self.cpu_seconds = state["spent"]
         elif args.init:
-            self.network.load_state_dict(load_file(args.init))
+            self.network.load_state_dict(load_weights(args.init))
 
     def cost(self) -> str:
         steps = f"{self.step:,} steps of {self.training.batch} {self.samples}"

@@ -1,7 +1,6 @@
 """Random, augmented training planes, cut from cases that stay on the device that trains."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from . import intensity
+from .atria import extend_past_base
 from .chance import Chance
-from .contrasts import imitate_mr
 from .dataset import Case
 from .decoys import decoy_hu
-from .fluid import add_fluid
-from .lesions import add_lesions, add_patches
+from .painter import Painter
 from .rdctrans import STRIDE
 from .recipe import Recipe
 
@@ -60,29 +58,26 @@ def structure_points(case: Case, count: int, rng: np.random.Generator) -> list[N
     return points
 
 
+def empty_slices(case: Case) -> list[int]:
+    return np.flatnonzero(~case.classes.numpy().any((1, 2))).tolist()
+
+
 class Sampler:
     """A batch depends only on the seed and the step, so a resumed run sees the same data."""
 
     def __init__(self, cases: list[Case], recipe: Recipe, seed: int, device: torch.device) -> None:
+        if recipe.augmentation.atria:
+            cases = cases + [extend_past_base(case, i) for i, case in enumerate(2 * cases)]
         self.cases, self.seed, self.device = cases, seed, device
         self.settings, self.limits = recipe.preprocessing, recipe.augmentation
         self.field = recipe.config.size
         rng = np.random.default_rng(seed)
         self.points = [structure_points(case, len(recipe.structures), rng) for case in cases]
+        self.empty = [empty_slices(case) for case in cases]
         self.volumes = [(case.image.to(device), case.classes.to(device)) for case in cases]
         self.depths_mm = torch.tensor(self.settings.neighbours_mm, device=device).float()
-        numbers = [structure["number"] for structure in recipe.structures]
-        self.n_structures = len(numbers)
-        self.lesion_classes = [numbers.index(n) + 1 for n in self.limits.lesions or []]
-        # Both of a pair of organs look alike in any sequence.
-        kinds = [
-            "",
-            *(
-                re.sub("^(left|right)_", "", s.get("key", str(s["number"])))
-                for s in recipe.structures
-            ),
-        ]
-        self.like = torch.tensor([kinds.index(kind) for kind in kinds], device=device)
+        self.n_structures = len(recipe.structures)
+        self.painter = Painter(recipe, self.depths_mm)
 
     def turn(self, rng: np.random.Generator) -> NDArray[np.float64]:
         """From millimetres in a sample to millimetres in its scan's slices."""
@@ -120,7 +115,9 @@ class Sampler:
         index = int(rng.integers(len(self.cases)))
         case, points, pixel_mm = self.cases[index], self.points[index], self.settings.spacing_mm
         spacing, shape = np.array(case.spacing), np.array(case.image.shape)
-        if points and rng.random() < 0.7:
+        if self.limits.atria and self.empty[index] and rng.random() < self.limits.atria:
+            point = np.array([rng.choice(self.empty[index]), *case.centre], np.int64)
+        elif points and rng.random() < 0.7:
             point = points[rng.integers(len(points))][rng.integers(POINTS_PER_STRUCTURE)]
         else:
             point = (shape * rng.uniform([0, 0.15, 0.15], [1, 0.85, 0.85])).astype(np.int64)
@@ -197,31 +194,13 @@ class Sampler:
         places = [self.place(rng, size) for _ in range(count)]
         grids = self.grids(places, chance, size)
         middle = len(self.depths_mm) // 2
-        limits = self.limits
-        paints = self.lesion_classes or limits.tissues or limits.fluid or limits.ct_window
-        labelled = grids if paints else grids[:, middle : middle + 1]
+        labelled = grids if self.painter.needs_labels else grids[:, middle : middle + 1]
         images = torch.stack([self.cut(p, grids[i], 0, "bilinear") for i, p in enumerate(places)])
         stack = torch.stack([self.cut(p, labelled[i], 1, "nearest") for i, p in enumerate(places)])
-        images, classes = images / 255, stack[:, stack.shape[1] // 2].long()
-        classes = classes.masked_fill(classes > self.n_structures, IGNORED)
-        stack = stack * (stack <= self.n_structures)
-
-        if most := self.limits.tissues:
-            images = intensity.vary_tissues(images, stack.long(), self.n_structures, chance, most)
-        if wet := int(rng.binomial(count, self.limits.fluid)):
-            few = Chance(int(rng.integers(2**62)), wet, self.device)
-            images[:wet] = add_fluid(images[:wet], stack[:wet] > 0, few, self.settings.spacing_mm)
-        if self.lesion_classes:
-            organ, lesion = self.lesion_classes
-            healthy, pixel_mm = (stack == organ).float(), self.settings.spacing_mm
-            whole = healthy + (stack == lesion)
-            images, added = add_lesions(images, healthy, chance, self.depths_mm, pixel_mm)
-            images = add_patches(images, whole, chance, self.depths_mm, pixel_mm)
-            classes = classes.masked_fill(added, lesion)
-        if limits.ct_window:
-            images = imitate_mr(images, stack.long(), self.like, chance)
-        if share := self.limits.thick:
-            images = intensity.thicken(images, chance, self.depths_mm, share)
+        ignored = stack[:, stack.shape[1] // 2] > self.n_structures
+        images, stack = images / 255, stack * (stack <= self.n_structures)
+        images, stack = self.painter.paint(rng, images, stack.long())
+        classes = stack[:, stack.shape[1] // 2].masked_fill(ignored, IGNORED)
         if replaced := int(rng.binomial(count, self.limits.decoys)):
             images[:replaced] = self.decoys(rng, places[:replaced], size)
             classes[:replaced] = 0
@@ -229,9 +208,8 @@ class Sampler:
             images = intensity.vary(images, chance, self.settings)
         if self.limits.intensity and self.settings.modality == "CT":
             # Programs that resample a scan fill what lies outside it with 0 HU.
-            low, high = self.settings.window
             outside = (grids[:, :1, ..., 0].abs() > 1) | (grids[:, :1, ..., 1].abs() > 1)
-            water = min(max(-low / (high - low), 0), 1)
+            water = min(max(self.settings.grey(0), 0), 1)
             images = images.masked_fill(outside & chance.happens(0.08), water)
         corners = [place.corner for place in places] if size < self.field else None
         return Batch(images.permute(0, 2, 3, 1).contiguous(), classes, corners)

@@ -1,12 +1,14 @@
 """Trains a recipe on a labelled folder or a pack. Run the same command again to resume."""
 
+from functools import partial
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from . import dataset
 from .layers import channels_first
-from .model_file import save_trained
+from .model_file import save_trained, weights_for
 from .recipe import Training
 from .run import Run, parse_arguments
 from .sampler import IGNORED, Sampler
@@ -56,7 +58,7 @@ def main() -> None:
     args = parse_arguments(__doc__, "folder with imagesTr and labelsTr, or a pack")
     recipe, cases = dataset.load(args.recipe, args.data)
     torch.manual_seed(args.seed)
-    run = Run(recipe.network(), recipe.training, args, "slices")
+    run = Run(recipe.network(), recipe.training, args, "slices", partial(weights_for, recipe))
     sampler = Sampler(cases, recipe, args.seed, run.device)
     complete = run.train(lambda: next_loss(run, sampler), {"structures": recipe.structures})
     if complete and args.export:
