@@ -12,6 +12,7 @@ engine_sources += files(
   'import/oz-pickle.c',
   'import/oz-plans-import.c',
   'oz-layers.c',
+  'oz-lesion-cores.c',
   'oz-model-list.c',
   'oz-model.c',
   'oz-nnunet.c',

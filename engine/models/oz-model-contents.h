@@ -2,6 +2,7 @@
  * that is only read. docs/development/model-file.md describes the file. */
 #pragma once
 
+#include "engine/models/oz-lesion-cores.h"
 #include "engine/models/oz-model.h"
 #include "engine/models/oz-nnunet.h"
 #include "engine/models/oz-plans.h"
@@ -28,7 +29,8 @@ typedef struct {
   guint16 beside; /* the whole that it always lies close to, or 0 */
   float min_ml;   /* of a whole that the scan does not cut; a smaller one is a mistake */
   float speck_ml; /* a smaller component is beyond what the model resolves; 0 keeps all */
-  guint16 encloses; /* of a wall: the cavity that it surrounds in each plane, or 0 */
+  guint16 encloses;    /* of a wall: the cavity that it surrounds in each plane, or 0 */
+  gboolean needs_core; /* a component without a voxel of OZ_CORE_LABEL is a mistake */
 } OzCleanUp;
 
 #define OZ_MAX_PARTS 16
@@ -55,6 +57,7 @@ struct _OzModel {
   gboolean is_promptable; /* it answers prompts, and has no structures of its own */
   OzGraph *graph; /* fused and planned; class 0 is the background, class n is structure n - 1 */
   OzPreprocessing preprocessing; /* with plans, only `modality` and `acquired_planes` */
+  OzLesionCores cores; /* its `lesion` is 0 in most models; else `graph` has one more class */
   OzPlans *plans;
   OzEnsemble *ensemble;
   OzTask *task;                      /* with it, `plans` are those of the first part */

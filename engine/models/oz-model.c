@@ -89,6 +89,8 @@ static gboolean build_graph(OzModel *model, const Architecture *architecture, Js
     return fail_neighbours(error);
   if (oz_graph_output_shape(model->graph).channels != (int)model->structures->len + 1)
     return fail_classes(error);
+  if (model->cores.lesion != 0)
+    oz_lesion_cores_add_class(model->graph, model->cores);
   if (model->preprocessing.mirrors)
     oz_graph_sum_mirrors(model->graph);
   oz_graph_fuse(model->graph);
@@ -170,8 +172,8 @@ static gboolean read_clean_up(JsonObject *json, guint16 number, OzCleanUp *clean
       (json_object_has_member(json, "speck_ml") &&
        !oz_json_double(json, "speck_ml", 0, 1e5, &speck_ml, error)))
     return FALSE;
-  *clean_up =
-      (OzCleanUp){one_piece ? number : whole, beside, (float)min_ml, (float)speck_ml, cavity};
+  *clean_up = (OzCleanUp){
+      one_piece ? number : whole, beside, (float)min_ml, (float)speck_ml, cavity, FALSE};
   return TRUE;
 }
 
@@ -190,6 +192,24 @@ static void adopt_terms(GPtrArray *structures) {
   }
 }
 
+/* One structure, which is part of one before it, can have thresholds. */
+static gboolean read_cores(OzModel *model, JsonObject *json, GError **error) {
+  if (!json_object_has_member(json, "core_score"))
+    return TRUE;
+  OzLesionCores *cores = &model->cores;
+  const OzStructure *lesion = model->structures->pdata[model->structures->len - 1];
+  OzCleanUp *rule = &model->clean_up[lesion->number];
+  guint organ;
+  if (cores->lesion != 0 || model->plans != NULL || rule->whole == lesion->number ||
+      !g_ptr_array_find(model->structures, find_structure(model, rule->whole), &organ))
+    return fail_classes(error);
+  *cores = (OzLesionCores){.lesion = (int)model->structures->len, .organ = (int)organ + 1};
+  rule->needs_core = TRUE;
+  model->clean_up[OZ_CORE_LABEL].whole = rule->whole;
+  return oz_json_double(json, "edge_score", -100, 100, &cores->edge, error) &&
+         oz_json_double(json, "core_score", cores->edge, 100, &cores->core, error);
+}
+
 static gboolean read_structures(OzModel *model, JsonObject *description, GError **error) {
   JsonArray *array = oz_json_objects(description, "structures", error);
   if (array == NULL)
@@ -205,8 +225,11 @@ static gboolean read_structures(OzModel *model, JsonObject *description, GError 
     if (structure->number <= previous)
       return oz_fail(error, OZ_ERROR_CORRUPT, _("Its structures’ numbers do not rise"));
     previous = structure->number;
-    if (!read_clean_up(json, structure->number, &model->clean_up[structure->number], error))
+    if (!read_clean_up(json, structure->number, &model->clean_up[structure->number], error) ||
+        !read_cores(model, json, error))
       return FALSE;
+    if (model->cores.lesion != 0 && structure->number == OZ_CORE_LABEL)
+      return fail_classes(error);
   }
   if (model->plans != NULL)
     adopt_terms(model->structures);

@@ -30,29 +30,60 @@ static void relabel(guint16 *labels, const OzRegion *component, guint16 label) {
   }
 }
 
-static gboolean has_speck_rule(const OzCleanUp *clean_up) {
+static gboolean has_rule(OzCleanUp rule) {
+  return rule.speck_ml > 0 || rule.needs_core;
+}
+
+static gboolean any_has_rule(const OzCleanUp *clean_up) {
   for (int label = 1; label <= G_MAXUINT16; label++)
-    if (clean_up[label].speck_ml > 0)
+    if (has_rule(clean_up[label]))
       return TRUE;
   return FALSE;
 }
 
+static gboolean has_core(const guint16 *labels, const OzRegion *component) {
+  for (guint i = 0; i < component->runs->len; i++) {
+    const OzRowRun *run = oz_region_run(component, i);
+    for (int n = 0; n < run->length; n++)
+      if (labels[oz_row_run_start(run, &component->grid) + n] == OZ_CORE_LABEL)
+        return TRUE;
+  }
+  return FALSE;
+}
+
+/* With its cores, or NULL if it has no voxel. */
+static OzRegion *gather(const GPtrArray *regions, guint16 label, OzCleanUp rule) {
+  OzRegion *all = NULL;
+  for (guint i = 0; i < regions->len; i++) {
+    const OzRegion *region = regions->pdata[i];
+    if (region->label != label && !(rule.needs_core && region->label == OZ_CORE_LABEL))
+      continue;
+    g_autoptr(OzRegion) before = all;
+    g_autoptr(GArray) runs =
+        before != NULL ? oz_row_runs_unite(before->runs, region->runs) : g_array_ref(region->runs);
+    all = oz_region_new(label, &region->grid, runs);
+  }
+  return all;
+}
+
 gboolean oz_specks_remove(guint16 *labels, const OzGrid *grid, const OzGaps *gaps,
                           const OzCleanUp *clean_up, GError **error) {
-  if (!has_speck_rule(clean_up))
+  if (!any_has_rule(clean_up))
     return TRUE;
   g_autoptr(GPtrArray) regions = oz_regions_find(labels, grid, NULL, error);
   if (regions == NULL)
     return FALSE;
-  for (guint i = 0; i < regions->len; i++) {
-    const OzRegion *region = regions->pdata[i];
-    const OzCleanUp rule = clean_up[region->label];
-    if (rule.speck_ml == 0)
-      continue;
-    g_autoptr(GPtrArray) components = oz_region_split(region);
-    for (guint k = 0; k < components->len; k++)
-      if (is_speck(components->pdata[k], gaps, rule.speck_ml))
-        relabel(labels, components->pdata[k], rule.whole != region->label ? rule.whole : 0);
+  for (int label = 1; label <= G_MAXUINT16; label++) {
+    const OzCleanUp rule = clean_up[label];
+    g_autoptr(OzRegion) region = has_rule(rule) ? gather(regions, label, rule) : NULL;
+    g_autoptr(GPtrArray) components = region != NULL ? oz_region_split(region) : NULL;
+    const guint16 organ = rule.whole != label ? rule.whole : 0;
+    for (guint k = 0; components != NULL && k < components->len; k++) {
+      const OzRegion *component = components->pdata[k];
+      const gboolean stays = !is_speck(component, gaps, rule.speck_ml) &&
+                             (!rule.needs_core || has_core(labels, component));
+      relabel(labels, component, stays ? label : organ);
+    }
   }
   return TRUE;
 }

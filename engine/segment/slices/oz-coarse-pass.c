@@ -79,12 +79,13 @@ static float best_but_background(const float *scores, int classes) {
 /* How many planes on either side a probe's scores ask for, or -1 if not even its own. */
 static int find_reach(const OzCoarsePass *self, const float *scores) {
   const OzTensorShape shape = oz_graph_output_shape(self->model->graph);
+  const int classes = (int)self->model->structures->len + 1;
   int reach = -1;
   for (size_t p = 0; p < oz_shape_positions(shape); p++, scores += shape.channels) {
-    const float best = best_but_background(scores, shape.channels);
+    const float best = best_but_background(scores, classes);
     if (best > scores[0] - DOUBT)
       reach = 2 * self->step;
-    for (int c = 1; best > scores[0] && c < shape.channels; c++)
+    for (int c = 1; best > scores[0] && c < classes; c++)
       if (scores[c] == best && is_a_neighbour(self->model, rule_of(self->model, c - 1).whole))
         return self->step + (int)ceil(OZ_BESIDE_MM / self->plane_mm);
   }

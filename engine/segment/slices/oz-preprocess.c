@@ -205,6 +205,8 @@ OzSampling *oz_preprocess(const OzGrid *grid, OzVoxels voxels, const OzModel *mo
   sampling->class_labels = g_new0(guint16, scores.channels);
   for (guint i = 0; i < model->structures->len; i++)
     sampling->class_labels[i + 1] = ((OzStructure *)model->structures->pdata[i])->number;
+  if (model->cores.lesion != 0)
+    sampling->class_labels[scores.channels - 1] = OZ_CORE_LABEL;
   return sampling;
 }
 

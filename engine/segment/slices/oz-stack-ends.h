@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/models/oz-model-contents.h"
+#include "engine/volume/oz-grid.h"
 
 /* For each wall that `encloses` a cavity, clears its whole from the planes along the third of
  * `axes` that lie beyond those in which it encloses at least half of that cavity. */

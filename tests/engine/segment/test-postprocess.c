@@ -192,6 +192,22 @@ static void test_specks_go_back_to_the_organ(void) {
   g_assert_cmpuint(counts[0], ==, 0);
 }
 
+static void test_a_lesion_needs_a_core(void) {
+  static const OzCleanUp with_cores[G_MAXUINT16 + 1] = {
+      [ORGAN] = {.whole = ORGAN}, [TUMOR] = {.whole = ORGAN, .speck_ml = 0.1F, .needs_core = TRUE}};
+  g_autoptr(OzMask) mask = empty_mask(oz_test_grid(40, 40, 40, 2, 2, 2));
+  add_cube(mask, ORGAN, 0, 0, 0, 40);
+  add_cube(mask, TUMOR, 5, 5, 5, 5);
+  add_cube(mask, OZ_CORE_LABEL, 7, 7, 7, 1);
+  add_cube(mask, TUMOR, 20, 5, 5, 6);          /* has none */
+  add_cube(mask, OZ_CORE_LABEL, 5, 20, 5, 3);  /* is all core */
+  add_cube(mask, OZ_CORE_LABEL, 20, 20, 5, 2); /* and a speck */
+  g_assert_true(oz_specks_remove(mask->labels[0], &mask->grid, NULL, with_cores, NULL));
+  g_autofree guint64 *counts = oz_mask_count_labels(mask, 0);
+  g_assert_cmpuint(counts[TUMOR], ==, 125 + 27);
+  g_assert_cmpuint(counts[ORGAN], ==, 64000 - 125 - 27);
+}
+
 /* Each letter is a plane: a closed (O), half open (C) or mostly open (L) wall around its cavity, a
  * wall alone (.) or neither (-). All have the other ventricle too. Returns those that stay. */
 static char *clear_stack_ends(const char *planes) {
@@ -246,5 +262,6 @@ int main(int argc, char **argv) {
                   test_large_dropped_components_are_reported);
   g_test_add_func("/postprocess/specks-go-back-to-the-organ", test_specks_go_back_to_the_organ);
   g_test_add_func("/postprocess/stack-ends", test_stack_ends);
+  g_test_add_func("/postprocess/a-lesion-needs-a-core", test_a_lesion_needs_a_core);
   return g_test_run();
 }

@@ -17,6 +17,17 @@ from training.scan import load_scan
 ABDOMEN = "data/abdomen/imagesVal/btcv_0022.nii.gz"
 
 
+def with_cores(scores, recipe):
+    """The last class wins where a lesion's score passes the organ's by `core_score`."""
+    lesion = recipe.structures[-1]
+    if "core_score" not in lesion:
+        return scores
+    background, organ, tumor = scores.unbind(-1)
+    raised = tumor - lesion["edge_score"]
+    core = raised + 0.1 * (tumor - organ - lesion["core_score"])
+    return torch.stack([background, organ, raised, core], -1)
+
+
 def check_agreement(model, image, path):
     nibabel.save(image, path)
     recipe, network = load_model(model)
@@ -32,7 +43,7 @@ def check_agreement(model, image, path):
         input_error = np.maximum(input_error, np.abs(our_input - image.numpy().ravel()).max())
         if plane % 4 == 0:
             with torch.no_grad():
-                scores = network(image[None]).numpy().ravel()
+                scores = with_cores(network(image[None]), recipe).numpy().ravel()
             score_error = np.maximum(score_error, np.abs(our_scores - scores).max())
     print(f"{model.stem}: input within {input_error:.1e}, scores within {score_error:.1e}")
     assert input_error < 1e-5
