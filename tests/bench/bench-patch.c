@@ -1,5 +1,6 @@
 /* bench-patch MODEL: prints the seconds that each layer of an nnU-Net model takes on the CPU, at
- * best of a few runs of one patch, and a convolution's direct multiplications a second. */
+ * best of a few runs of one patch, and a convolution's direct multiplications a second. Of a task,
+ * it runs the first part. */
 #include "engine/models/oz-model-contents.h"
 #include "engine/nn/oz-backend.h"
 
@@ -22,8 +23,9 @@ static void lap_cb(double fraction, gpointer data) {
 int main(int argc, char **argv) {
   g_assert_cmpint(argc, ==, 2);
   g_autoptr(GError) error = NULL;
-  g_autoptr(OzModel) model = oz_model_load(argv[1], &error);
+  g_autoptr(OzModel) loaded = oz_model_load(argv[1], &error);
   g_assert_no_error(error);
+  const OzModel *model = loaded->task != NULL ? loaded->task->parts[0].model : loaded;
   g_assert_nonnull(model->ensemble);
   const OzGraph *graph = model->ensemble->graphs[0];
   const OzBackend *backend = oz_backend_load("cpu", NULL);

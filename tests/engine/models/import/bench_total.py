@@ -5,7 +5,8 @@ PYTHONPATH=. python tests/engine/models/import/bench_total.py FOLDER [small] [ou
 
 The five networks have the shape of the published ones, with random weights, and the scan is
 512 x 512 x 150. With `small` both are tiny, which only tries the script out. With `ours`,
-TotalSegmentator does not run. Exits 1 when the two disagree or a target is missed.
+TotalSegmentator does not run, and its mask from an earlier run is compared if there is one. Exits 1
+when a structure's Dice is under 0.995 or a target is missed.
 """
 
 import subprocess
@@ -19,7 +20,7 @@ import peer
 from tests.engine.segment.patches.bench_predict import measure
 from tests.support.paths import CLI, SAMPLES
 
-LEAST_SPEED_UP, MOST_MB, LEAST_AGREEMENT = 4, 3000, 0.995
+LEAST_SPEED_UP, MOST_MB, LEAST_DICE = 4, 3000, 0.995
 # The patch, the stages' features, and the scan's size.
 FULL = 128, [32, 64, 128, 256, 320, 320], (512, 512, 150)
 SMALL = 16, [4, 4], (40, 40, 12)
@@ -47,13 +48,17 @@ def main():
     scan, ours, theirs = (folder / f"{name}.nii.gz" for name in ("scan", "ours", "theirs"))
     command = [CLI, "segment", scan, "-m", folder / "total.safetensors", "-o", ours]
     seconds, peak = measure("organza-cli", [*command, "--device", "cpu", "--overwrite"])
-    if "ours" in words:
-        sys.exit(0 if peak < MOST_MB else 1)
-    peer_seconds, _ = measure("TotalSegmentator", peer.command(folder / "home", scan, theirs))
-    agreement = np.mean(peer.labels_of(ours) == peer.labels_of(theirs))
-    print(f"{peer_seconds / seconds:.1f} times as fast; {agreement:.3%} of the voxels agree")
-    is_fast = peer_seconds >= LEAST_SPEED_UP * seconds
-    sys.exit(0 if is_fast and peak < MOST_MB and agreement >= LEAST_AGREEMENT else 1)
+    is_met = peak < MOST_MB
+    if "ours" not in words:
+        peer_seconds, _ = measure("TotalSegmentator", peer.command(folder / "home", scan, theirs))
+        print(f"{peer_seconds / seconds:.1f} times as fast")
+        is_met &= peer_seconds >= LEAST_SPEED_UP * seconds
+    if theirs.exists():
+        scores = peer.compare(ours, theirs)
+        dice, voxels = min(scores.values())
+        print(f"The least Dice of {len(scores)} structures is {dice:.5f}, for {voxels} voxels")
+        is_met &= dice >= LEAST_DICE
+    sys.exit(0 if is_met else 1)
 
 
 if __name__ == "__main__":
