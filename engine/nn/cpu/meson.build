@@ -22,7 +22,7 @@ foreach lanes, args : vector_forms
     override_options: 'optimization=3',
     gnu_symbol_visibility: 'hidden',
   )
-  if lanes != '4'
+  if lanes != '4' or host_machine.cpu_family() == 'aarch64'
     cpu_forms += static_library(
       'cpu-integers-' + lanes,
       'oz-cpu-integers.c',

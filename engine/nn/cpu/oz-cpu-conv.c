@@ -25,12 +25,11 @@ typedef const_dnnl_memory_desc_t LayoutRef;
 #define append_eltwise(ops, algorithm) dnnl_post_ops_append_eltwise(ops, algorithm, 0, 0)
 #endif
 
-enum { SOURCE, RESULT, RESIDUAL, SCRATCH, N_OPERANDS };
+enum { SOURCE, RESULT, SCRATCH, N_OPERANDS };
 
 struct _OzCpuConv {
   dnnl_primitive_t primitive;
   dnnl_memory_t weight, bias;
-  int residual_argument;
   size_t scratch_size;
   int n_workers;
   dnnl_memory_t operands[][N_OPERANDS]; /* for each worker */
@@ -92,17 +91,13 @@ static dnnl_status_t describe_operands(Setup *setup, const OzNode *node, OzTenso
   return describe_tensor(setup, node->shape, &setup->result);
 }
 
-static dnnl_status_t describe_fusion(Setup *setup, const OzNode *node, OzCpuConv *conv) {
+static dnnl_status_t describe_fusion(Setup *setup, const OzNode *node) {
   const dnnl_alg_kind_t algorithms[] = {[OZ_RELU] = dnnl_eltwise_relu,
                                         [OZ_GELU] = dnnl_eltwise_gelu_erf,
                                         [OZ_SIGMOID] = dnnl_eltwise_logistic};
   TRY(dnnl_post_ops_create(&setup->post_ops));
   if (node->activation != OZ_IDENTITY)
     TRY(append_eltwise(setup->post_ops, algorithms[node->activation]));
-  conv->residual_argument =
-      DNNL_ARG_ATTR_MULTIPLE_POST_OP(dnnl_post_ops_len(setup->post_ops)) | DNNL_ARG_SRC_1;
-  if (node->b != OZ_NO_TENSOR)
-    TRY(dnnl_post_ops_append_binary(setup->post_ops, dnnl_binary_add, LAYOUT_REF(setup->result)));
   TRY(dnnl_primitive_attr_create(&setup->attributes));
   TRY(dnnl_primitive_attr_set_post_ops(setup->attributes, setup->post_ops));
   return dnnl_primitive_attr_set_scratchpad_mode(setup->attributes, dnnl_scratchpad_mode_user);
@@ -156,14 +151,13 @@ dnnl_status_t oz_cpu_conv_new(const OzNode *node, OzTensorShape input, dnnl_engi
   conv->n_workers = n_workers;
   g_auto(Setup) setup = {.n_axes = oz_conv_is_flat(&node->conv, input) ? 2 : 3};
   TRY(describe_operands(&setup, node, input));
-  TRY(describe_fusion(&setup, node, conv));
+  TRY(describe_fusion(&setup, node));
   TRY(choose_kernel(&setup, &node->conv, engine));
   TRY(dnnl_primitive_create(&conv->primitive, setup.description));
   TRY(pack_weights(&setup, node, engine, conv));
 
   LayoutRef scratch = dnnl_primitive_desc_query_md(setup.description, dnnl_query_scratchpad_md, 0);
-  LayoutRef layouts[N_OPERANDS] = {LAYOUT_REF(setup.source), LAYOUT_REF(setup.result),
-                                   LAYOUT_REF(setup.result), scratch};
+  LayoutRef layouts[N_OPERANDS] = {LAYOUT_REF(setup.source), LAYOUT_REF(setup.result), scratch};
   conv->scratch_size = dnnl_memory_desc_get_size(scratch);
   for (int worker = 0; worker < n_workers; worker++)
     for (int i = 0; i < N_OPERANDS; i++)
@@ -188,7 +182,7 @@ size_t oz_cpu_conv_scratch_size(const OzCpuConv *conv) {
 dnnl_status_t oz_cpu_conv_run(const OzCpuConv *conv, const OzCpuCall *call, int worker,
                               dnnl_stream_t stream, void *scratch) {
   const dnnl_memory_t *operands = conv->operands[worker];
-  void *places[N_OPERANDS] = {(void *)call->a, call->out, (void *)call->b, scratch};
+  void *places[N_OPERANDS] = {(void *)call->a, call->out, scratch};
   for (int i = 0; i < N_OPERANDS; i++)
     TRY(dnnl_memory_set_data_handle(operands[i], places[i]));
   const dnnl_exec_arg_t arguments[] = {
@@ -197,9 +191,12 @@ dnnl_status_t oz_cpu_conv_run(const OzCpuConv *conv, const OzCpuCall *call, int 
       {DNNL_ARG_BIAS, conv->bias},
       {DNNL_ARG_DST, operands[RESULT]},
       {DNNL_ARG_SCRATCHPAD, operands[SCRATCH]},
-      {conv->residual_argument, operands[RESIDUAL]},
   };
-  int n_arguments = G_N_ELEMENTS(arguments) - (call->b == NULL);
-  TRY(dnnl_primitive_execute(conv->primitive, stream, n_arguments, arguments));
-  return dnnl_stream_wait(stream);
+  TRY(dnnl_primitive_execute(conv->primitive, stream, G_N_ELEMENTS(arguments), arguments));
+  TRY(dnnl_stream_wait(stream));
+  /* oneDNN could add the residual too, but on ARM64 its version 2.6 gets that sum wrong. */
+  const size_t count = call->b != NULL ? oz_shape_count(call->node->shape) : 0;
+  for (size_t i = 0; i < count; i++)
+    call->out[i] += call->b[i];
+  return dnnl_success;
 }

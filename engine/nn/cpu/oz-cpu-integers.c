@@ -1,4 +1,4 @@
-/* Compiled once for each width of vectors, and only for x86-64. */
+/* Compiled once for each width of vectors, for x86-64 and ARM64. */
 #include "engine/nn/cpu/oz-cpu-integers.h"
 
 #include <math.h>
@@ -8,8 +8,8 @@
 #define PANEL ((size_t)OZ_PANEL)
 #define LANES ((size_t)OZ_LANES)
 /* A strip's sums stay in registers. */
-#define HEIGHT (LANES / 2)
-#define MOST_VECTORS (OZ_LANES == 16 ? 3 : 2)
+#define HEIGHT ((size_t)(OZ_LANES == 16 ? 8 : 4))
+#define MOST_VECTORS (OZ_LANES == 8 ? 2 : 3)
 /* Smaller values count as this, which keeps products of units clear of subnormals. */
 #define LEAST_PEAK 1e-12f
 
@@ -43,7 +43,7 @@ ALWAYS_INLINE OzSimd load_part(const float *from, size_t count) {
 ALWAYS_INLINE void store_part(float *to, OzSimd values, size_t count) {
   _mm512_mask_storeu_ps(to, (1u << count) - 1, values);
 }
-#else
+#elif OZ_LANES == 8
 ALWAYS_INLINE OzSimd add_pairs(OzSimd sums, OzIntSimd a, OzIntSimd b) {
   __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16((__m256i)a, (__m256i)b)));
   return sums;
@@ -72,10 +72,48 @@ ALWAYS_INLINE void store_part(float *to, OzSimd values, size_t count) {
   else
     _mm256_maskstore_ps(to, (__m256i)(oz_simd_lane_numbers() < (int)count), values);
 }
+#else
+/* NEON multiplies no pairs. The weights are parted instead, which all rows of a strip share. */
+ALWAYS_INLINE OzSimd add_pairs(OzSimd sums, OzIntSimd a, OzIntSimd b) {
+  __asm__("smlal %0.4s, %1.4h, %3.h[0]\n\t"
+          "smlal %0.4s, %2.4h, %3.h[1]"
+          : "+&w"(sums)
+          : "w"(vmovn_s32(b)), "w"(vshrn_n_s32(b, 16)), "x"(a));
+  return sums;
+}
+
+ALWAYS_INLINE OzIntSimd nearest(OzSimd x) {
+  return vcvtnq_s32_f32(x);
+}
+
+ALWAYS_INLINE OzIntSimd larger(OzIntSimd a, OzIntSimd b) {
+  return vmaxq_s32(a, b);
+}
+
+ALWAYS_INLINE OzIntSimd narrow(OzIntSimd first, OzIntSimd second) {
+  return (OzIntSimd)vqmovn_high_s32(vqmovn_s32(first), second);
+}
+
+ALWAYS_INLINE OzSimd load_part(const float *from, size_t count) {
+  if (count == LANES)
+    return oz_simd_load(from);
+  return (OzSimd){from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0};
+}
+
+ALWAYS_INLINE void store_part(float *to, OzSimd values, size_t count) {
+  if (count == LANES)
+    oz_simd_store(to, values);
+  else
+    memcpy(to, &values, count * sizeof *to);
+}
 #endif
 
 ALWAYS_INLINE OzSimd to_floats(OzSimd sums) {
+#ifdef __aarch64__
+  __asm__("scvtf %0.4s, %0.4s" : "+w"(sums));
+#else
   __asm__("vcvtdq2ps %0, %0" : "+v"(sums));
+#endif
   return sums;
 }
 

@@ -1,5 +1,6 @@
 /* Matrix products of 16-bit integers, of which x86-64 does twice as many as of floats. Bfloat16
- * would be no quicker, and its 8 bits are too few for Winograd's method.
+ * would be no quicker, and its 8 bits are too few for Winograd's method. On ARM64 they keep
+ * the layers away from oneDNN, which as Debian 12 builds it has no kernels for NEON.
  *
  * Inputs are rounded as they come, to whole multiples of a unit that suits their largest. Each
  * column of weights has a unit of its own, such that no sum can overflow.
@@ -46,5 +47,5 @@ static inline size_t oz_rounded_panel_size(size_t length) {
 /* NULL where the processor gains nothing by them, or oz_exact_is_requested(). */
 const OzCpuIntegers *oz_cpu_choose_integers(void);
 
-/* For AVX2, and for AVX-512 with VNNI. */
-extern const OzCpuIntegers oz_cpu_integers_8, oz_cpu_integers_16;
+/* For NEON, for AVX2, and for AVX-512 with VNNI. */
+extern const OzCpuIntegers oz_cpu_integers_4, oz_cpu_integers_8, oz_cpu_integers_16;

@@ -56,6 +56,9 @@ const OzCpuIntegers *oz_cpu_choose_integers(void) {
     return &oz_cpu_integers_8;
   if (lanes == 16 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni"))
     return &oz_cpu_integers_16;
+#elif defined(__aarch64__)
+  if (!oz_exact_is_requested())
+    return &oz_cpu_integers_4;
 #endif
   return NULL;
 }
