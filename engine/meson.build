@@ -1,6 +1,8 @@
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74')
 math_dep = cc.find_library('m')
 openmp_dep = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
+# For the libraries that have no pkg-config file. A cross file names the root of their system.
+system_headers = meson.get_external_property('sys_root', '') + '/usr/include'
 
 engine_deps = [gio_dep, math_dep, openmp_dep, dependency('json-glib-1.0')]
 engine_sources = []

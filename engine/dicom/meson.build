@@ -55,7 +55,7 @@ dicom_helper_deps = [
   dependency('glib-2.0'),
   dependency('zlib'),
   declare_dependency(
-    compile_args: '-isystem/usr/include/gdcm-3.0',
+    compile_args: '-isystem' + system_headers / 'gdcm-3.0',
     dependencies: [
       cxx.find_library('gdcmCommon'),
       cxx.find_library('gdcmDSED'),

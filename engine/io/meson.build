@@ -46,7 +46,7 @@ engine_deps += [
   cc.find_library('bz2'),
   cc.find_library('teem'),
   declare_dependency(
-    compile_args: '-isystem/usr/include/nifti',
+    compile_args: '-isystem' + system_headers / 'nifti',
     dependencies: cc.find_library('nifti2'),
   ),
 ]

@@ -12,10 +12,12 @@ test_dep = declare_dependency(
   dependencies: engine_dep,
 )
 
-# It runs inside Orthanc, which has no sanitizer.
+# It runs inside Orthanc, which has no sanitizer, and is not cross-built.
 orthanc_shim = shared_module(
   'orthanc-shim',
   'oz-orthanc-shim.c',
+  c_args: ['-D_GNU_SOURCE', '-Wno-unused-parameter'],
+  native: meson.is_cross_build(),
   override_options: ['b_sanitize=none'],
 )
 
