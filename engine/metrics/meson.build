@@ -3,6 +3,7 @@ engine_sources += files(
   'oz-common-grid.c',
   'oz-compare.c',
   'oz-csv.c',
+  'oz-distance-cache.c',
   'oz-error-profile.c',
   'oz-grouping.c',
   'oz-ignore.c',

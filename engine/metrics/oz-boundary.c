@@ -150,13 +150,21 @@ static gboolean next_batch(Batch *batch) {
 }
 
 OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grouping,
-                                 GCancellable *cancellable, GError **error) {
+                                 OzDistanceCache *cache, GCancellable *cancellable,
+                                 GError **error) {
   const guint n_slots = grouping->slots->len;
   g_autofree OzConfusionCounts *by_slot = g_new0(OzConfusionCounts, n_slots);
   oz_confusion_counts_add(by_slot, grouping->slot_of, maps->overlaps);
   g_autofree OzDistances *results = g_new(OzDistances, n_slots);
   for (guint slot = 0; slot < n_slots; slot++)
     results[slot] = (OzDistances){NAN, NAN, NAN, NAN, FALSE};
+
+  /* Without its counts, a slot that is known already is in no batch. */
+  g_autofree OzDistanceKey *keys =
+      cache != NULL && n_slots > 1 ? oz_distance_keys_new(maps, grouping) : NULL;
+  for (guint slot = 1; keys != NULL && slot < n_slots; slot++)
+    if (in_both(&by_slot[slot]) && oz_distance_cache_find(cache, keys[slot], &results[slot]))
+      by_slot[slot] = (OzConfusionCounts){0};
 
   for (Batch batch = {maps, grouping, by_slot, .end = 1}; next_batch(&batch);) {
     if (!measure_batch(&batch, results, cancellable)) {
@@ -165,6 +173,9 @@ OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grou
     }
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
+    for (guint slot = batch.first; keys != NULL && slot < batch.end; slot++)
+      if (in_both(&by_slot[slot]))
+        oz_distance_cache_add(cache, keys[slot], results[slot]);
   }
   return g_steal_pointer(&results);
 }

@@ -1,7 +1,7 @@
 /* The steps of oz_compare(), in the order that it takes them. */
 #pragma once
 
-#include "engine/metrics/oz-compare.h"
+#include "engine/metrics/oz-distance-cache.h"
 
 #define OZ_N_LABELS (G_MAXUINT16 + 1)
 
@@ -80,9 +80,9 @@ typedef struct {
   gboolean stale;
 } OzDistances;
 
-/* One for each slot: NaN unless both sides draw it. Free with g_free(). */
+/* One for each slot: NaN unless both sides draw it. Free with g_free(). `cache` can be NULL. */
 OzDistances *oz_surfaces_measure(const OzLabelMaps *maps, const OzGrouping *grouping,
-                                 GCancellable *cancellable, GError **error);
+                                 OzDistanceCache *cache, GCancellable *cancellable, GError **error);
 
 /* The centres of a structure's surface voxels, in millimetres along perpendicular axes. */
 typedef struct {
@@ -95,6 +95,19 @@ typedef struct {
  * cancellation. */
 gboolean oz_distance_measure(OzBoundary *a, OzBoundary *b, OzDistances *result,
                              GCancellable *cancellable);
+
+/* oz-distance-cache.c */
+
+/* Checksums of a slot's voxels on each side, and of their grid. */
+typedef struct {
+  guint64 sums[OZ_N_ROLES];
+} OzDistanceKey;
+
+/* One for each slot. Free with g_free(). */
+OzDistanceKey *oz_distance_keys_new(const OzLabelMaps *maps, const OzGrouping *grouping);
+
+gboolean oz_distance_cache_find(OzDistanceCache *self, OzDistanceKey key, OzDistances *distances);
+void oz_distance_cache_add(OzDistanceCache *self, OzDistanceKey key, OzDistances distances);
 
 /* oz-lesions.c */
 

@@ -85,8 +85,8 @@ static gboolean group_structures(OzComparison *self, GError **error) {
   return TRUE;
 }
 
-static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellable *cancellable,
-                              GError **error) {
+static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, OzDistanceCache *cache,
+                              GCancellable *cancellable, GError **error) {
   OzScores *table = self->table;
   g_autofree guint16 *cleared = NULL;
   if (maps->n_ignored > 0) {
@@ -100,7 +100,8 @@ static gboolean measure_frame(OzComparison *self, OzLabelMaps *maps, GCancellabl
   g_array_append_val(table->frames, entry);
   OzScoresFrame *frame = &g_array_index(table->frames, OzScoresFrame, table->frames->len - 1);
   for (int kind = 0; kind < OZ_N_GROUPINGS; kind++) {
-    frame->distances[kind] = oz_surfaces_measure(maps, &table->groupings[kind], cancellable, error);
+    frame->distances[kind] =
+        oz_surfaces_measure(maps, &table->groupings[kind], cache, cancellable, error);
     if (frame->distances[kind] == NULL)
       return FALSE;
   }
@@ -121,7 +122,8 @@ static void warn_of_ignored(OzComparison *self, guint n_frames) {
 /* Of two masks on one grid. */
 static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
                                 const OzMask *as_stored, const OzCompareOptions *options,
-                                OzPairing **proposal, GCancellable *cancellable, GError **error) {
+                                OzDistanceCache *cache, OzPairing **proposal,
+                                GCancellable *cancellable, GError **error) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(OzLabelMaps));
   g_array_set_clear_func(frames, (GDestroyNotify)oz_overlap_clear);
   if (!pair_frames(mask, truth, frames, self->warnings, error))
@@ -146,7 +148,7 @@ static gboolean compare_aligned(OzComparison *self, OzMask *mask, OzMask *truth,
   if (!pair_structures(self, options, proposal, error) || !group_structures(self, error))
     return FALSE;
   for (guint i = 0; i < frames->len; i++)
-    if (!measure_frame(self, &maps[i], cancellable, error))
+    if (!measure_frame(self, &maps[i], cache, cancellable, error))
       return FALSE;
   for (int label = 1; label < OZ_N_LABELS; label++)
     if (table->ignored[OZ_ROLE_TRUTH][label])
@@ -167,6 +169,12 @@ static OzComparison *comparison_new(void) {
 
 OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *options,
                          OzPairing **proposal, GCancellable *cancellable, GError **error) {
+  return oz_compare_with_cache(mask, truth, options, NULL, proposal, cancellable, error);
+}
+
+OzComparison *oz_compare_with_cache(OzMask *mask, OzMask *truth, const OzCompareOptions *options,
+                                    OzDistanceCache *cache, OzPairing **proposal,
+                                    GCancellable *cancellable, GError **error) {
   static const OzCompareOptions defaults = {0};
   g_assert(mask->n_frames == truth->n_frames);
   g_autoptr(OzComparison) self = comparison_new();
@@ -180,8 +188,8 @@ OzComparison *oz_compare(OzMask *mask, OzMask *truth, const OzCompareOptions *op
     return NULL;
   g_autoptr(OzMask) theirs = oz_resample_mask(truth, &joint, error);
   if (theirs == NULL ||
-      !compare_aligned(self, ours, theirs, mask, options != NULL ? options : &defaults, proposal,
-                       cancellable, error))
+      !compare_aligned(self, ours, theirs, mask, options != NULL ? options : &defaults, cache,
+                       proposal, cancellable, error))
     return NULL;
   return g_steal_pointer(&self);
 }

@@ -1,5 +1,6 @@
 #include "ui/compare/oz-live-comparison.h"
 
+#include "engine/metrics/oz-distance-cache.h"
 #include "ui/core/oz-live-result.h"
 
 #define PAUSE_MS 300
@@ -9,6 +10,7 @@ struct _OzLiveComparison {
   OzState *state;
   OzMaskLayer *layers[OZ_N_ROLES]; /* referenced, so that a new layer is never taken for them */
   OzLiveResult *live;
+  OzDistanceCache *cache;
   gboolean is_new_pair, is_working;
   OzPairing *proposal;
   char *failure;
@@ -17,6 +19,7 @@ struct _OzLiveComparison {
 typedef struct {
   gboolean on_image;
   OzCompareOptions options;
+  OzDistanceCache *cache;
   OzComparison *result;
   OzPairing *proposal;
 } Comparing;
@@ -45,6 +48,7 @@ static void comparing_free(gpointer data) {
   g_clear_pointer(&comparing->options.mapping, g_array_unref);
   g_clear_pointer(&comparing->result, oz_comparison_free);
   g_clear_pointer(&comparing->proposal, oz_pairing_free);
+  oz_distance_cache_unref(comparing->cache);
   g_free(comparing);
 }
 
@@ -58,8 +62,9 @@ static void compare_worker(gpointer data, OzSnapshot *const snapshots[OZ_N_ROLES
     if (masks[role] == NULL)
       return;
   }
-  comparing->result = oz_compare(masks[OZ_ROLE_MASK], masks[OZ_ROLE_TRUTH], &comparing->options,
-                                 &comparing->proposal, cancellable, error);
+  comparing->result =
+      oz_compare_with_cache(masks[OZ_ROLE_MASK], masks[OZ_ROLE_TRUTH], &comparing->options,
+                            comparing->cache, &comparing->proposal, cancellable, error);
 }
 
 static void forget_outcome(OzLiveComparison *self) {
@@ -110,6 +115,7 @@ static gpointer prepare_cb(gpointer owner, OzMaskLayer *layers[OZ_N_ROLES]) {
   comparing->on_image =
       oz_compare_is_same_on(&mask->image->grid, &mask->mask->grid, &truth->mask->grid);
   comparing->options = oz_pairing_choices_recall(get_choices(self));
+  comparing->cache = oz_distance_cache_ref(self->cache);
   return comparing;
 }
 
@@ -166,6 +172,7 @@ static void oz_live_comparison_dispose(GObject *object) {
   forget_outcome(self);
   for (OzRole role = 0; role < OZ_N_ROLES; role++)
     g_clear_pointer(&self->layers[role], oz_mask_layer_unref);
+  g_clear_pointer(&self->cache, oz_distance_cache_unref);
   g_clear_object(&self->state);
   G_OBJECT_CLASS(oz_live_comparison_parent_class)->dispose(object);
 }
@@ -198,6 +205,7 @@ static void oz_live_comparison_class_init(OzLiveComparisonClass *klass) {
 static void oz_live_comparison_init(OzLiveComparison *self) {
   static const OzLiveResultKind kind = {prepare_cb, compare_worker, compared_cb, comparing_free,
                                         notify_all};
+  self->cache = oz_distance_cache_new();
   self->live = oz_live_result_new(&kind, self);
 }
 

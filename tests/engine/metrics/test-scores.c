@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
-#include "engine/metrics/oz-compare.h"
+#include "engine/metrics/oz-distance-cache.h"
 #include "engine/volume/oz-resample.h"
 #include "tests/support/oz-test.h"
 
@@ -388,6 +388,34 @@ static void test_cancelled(void) {
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+/* Each round moves one voxel, which keeps the counts; the last has the same voxels on another grid.
+ */
+static void test_cache_changes_nothing(void) {
+  OzGrid grid = oz_test_grid(20, 18, 9, 1, 1, 2);
+  g_autoptr(GRand) jitter = g_rand_new_with_seed(1);
+  g_autoptr(OzMask) mask = random_mask(&grid, 2, 5, jitter);
+  g_autoptr(OzMask) truth = random_mask(&grid, 2, 5, jitter);
+  g_autoptr(OzDistanceCache) cache = oz_distance_cache_new();
+  g_autoptr(GArray) mapping = oz_mapping_new();
+  const OzCompareOptions options = {.mapping = mapping};
+  for (int round = 0; round < 12; round++) {
+    OzMask *edited = round % 3 == 0 ? truth : mask;
+    *voxel_at(edited, round % 2, round, 0, 0) = 0;
+    *voxel_at(edited, round % 2, round + 2, 0, 0) = 1;
+    if (round == 11)
+      mask->grid.affine[2][2] = truth->grid.affine[2][2] = 3;
+    g_autoptr(OzComparison) plain = oz_compare(mask, truth, &options, NULL, NULL, NULL);
+    g_autoptr(OzComparison) cached =
+        oz_compare_with_cache(mask, truth, &options, cache, NULL, NULL, NULL);
+    for (guint i = 0; i < plain->scores->len; i++) {
+      const OzScore *a = &g_array_index(plain->scores, OzScore, i);
+      const OzScore *b = &g_array_index(cached->scores, OzScore, i);
+      g_assert_cmpmem(&a->assd_mm, sizeof(double), &b->assd_mm, sizeof(double));
+      g_assert_cmpmem(&a->hd95_mm, sizeof(double), &b->hd95_mm, sizeof(double));
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/scores/random-shapes", test_random_shapes);
@@ -403,6 +431,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scores/truth-on-some-frames", test_truth_on_some_frames);
   g_test_add_func("/scores/label-between-slices", test_label_between_slices);
   g_test_add_func("/scores/images-as-masks", test_images_as_masks);
+  g_test_add_func("/scores/cache-changes-nothing", test_cache_changes_nothing);
   g_test_add_func("/scores/cancelled", test_cancelled);
   return g_test_run();
 }
