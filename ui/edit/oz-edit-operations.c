@@ -60,7 +60,7 @@ static void preview_changed_cb(OzEdit *self) {
   oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
   g_autofree char *described = oz_edit_preview_describe(self->preview);
   g_autofree char *status = oz_state_redact(self->state, described);
-  gtk_label_set_label(self->options.status, status);
+  gtk_label_set_label(self->options.status, g_strdelimit(status, "\n", ' '));
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->options.status), status);
   gtk_widget_set_visible(oz_edit_get_widget(self, "preview_options"),
                          oz_edit_preview_is_started(self->preview));
@@ -455,6 +455,8 @@ void oz_edit_add_operations(OzEdit *self) {
     data[i] = (Tool){self, OZ_EDIT_FILL + i};
     oz_feature_host_add_tool(self->host, &tools[i], oz_edit_get_widget(self, "options"), &data[i]);
   }
+  oz_feature_host_add_widget(self->host, OZ_PLACE_STATUS_BAR,
+                             oz_edit_get_widget(self, "preview_status"));
   oz_feature_host_add_widget(self->host, OZ_PLACE_STATUS_BAR,
                              oz_edit_get_widget(self, "preview_summary"));
   g_signal_connect_swapped(self->options.slices, "activate-link", G_CALLBACK(slices_clicked_cb),
