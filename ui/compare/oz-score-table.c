@@ -54,7 +54,9 @@ static void fill_cell(GtkWidget *cell, OzScoreItem *item) {
 static int count_chars(int column) {
   if (column < OZ_N_METRICS && g_str_has_suffix(oz_metrics[column].key, "_ml"))
     return 9;
-  return column == OZ_COLUMN_FRAME ? 3 : 7;
+  if (column < OZ_N_METRICS && g_str_has_suffix(oz_metrics[column].key, "_mm"))
+    return 7;
+  return column == OZ_COLUMN_FRAME ? 3 : 6;
 }
 
 /* Unlike a label, an inscription takes new text without a new layout of the table. */
