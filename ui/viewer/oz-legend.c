@@ -37,11 +37,20 @@ static void add_class(OzLegend *self, OzErrorClass error, const char *name) {
   gtk_box_append(GTK_BOX(self->key), gtk_label_new(name));
 }
 
+/* Without a truth, the strips beside the sliders plot that. */
+static gboolean shows_unsure(OzState *state) {
+  const OzMaskLayer *layer = oz_state_get_layer(state, OZ_ROLE_MASK);
+  return oz_state_get_layer(state, OZ_ROLE_TRUTH) == NULL && layer != NULL &&
+         oz_mask_layer_get_unsure(layer) != NULL;
+}
+
 static const char *describe(OzState *state) {
   const OzDisplaySettings *display = oz_state_get_display(state);
   OzTruthStyle truth_style = oz_slice_view_truth_style(state);
   if (!display->show_overlay)
     return _("The overlay is hidden");
+  if (shows_unsure(state))
+    return _("Magenta: where the model is unsure");
   if (truth_style == OZ_TRUTH_HIDDEN)
     return _("The ground truth is hidden");
   if (truth_style == OZ_TRUTH_BESIDE)
@@ -58,7 +67,8 @@ static const char *describe(OzState *state) {
 static void update(OzLegend *self) {
   gboolean errors = oz_slice_view_truth_style(self->state) == OZ_TRUTH_ERRORS &&
                     oz_state_get_display(self->state)->show_overlay;
-  gtk_widget_set_visible(GTK_WIDGET(self), oz_state_get_layer(self->state, OZ_ROLE_TRUTH) != NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self), oz_state_get_layer(self->state, OZ_ROLE_TRUTH) != NULL ||
+                                               shows_unsure(self->state));
   gtk_widget_set_visible(self->key, errors);
   gtk_widget_set_visible(self->note, !errors);
   gtk_label_set_label(GTK_LABEL(self->note), describe(self->state));
@@ -82,7 +92,7 @@ static void oz_legend_init(OzLegend *self) {
 
 void oz_legend_bind(OzLegend *self, OzState *state) {
   self->state = state;
-  oz_state_connect_object(state, "notify::comparison", G_CALLBACK(update), self);
+  oz_state_connect_object(state, "notify::comparison structures-changed", G_CALLBACK(update), self);
   g_signal_connect_object(oz_state_get_display(state), "notify", G_CALLBACK(update), self,
                           G_CONNECT_SWAPPED);
   update(self);

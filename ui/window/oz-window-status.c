@@ -209,7 +209,7 @@ void oz_window_update_probe(OzWindow *self) {
   const int *voxel = oz_state_get_pointer(pointed);
   if (voxel == NULL && gtk_window_get_focus_visible(GTK_WINDOW(self)))
     voxel = oz_state_get_crosshair_voxel(self->state);
-  if (oz_state_get_case(self->state) == NULL ||
+  if (!oz_feature_host_shows_case(OZ_FEATURE_HOST(self)) ||
       (voxel == NULL && oz_state_get_presenting(self->state))) {
     gtk_label_set_label(self->probe_label, "");
   } else if (voxel != NULL) {
