@@ -377,11 +377,165 @@ static void bench_scans(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* Every command and tool, on the scans that bench_commands.py keeps */
+
+#define COMMAND_QUIET_MS 120
+
+/* As run_until_quiet(), but quickly where there is nothing to wait for. */
+static void let_work_end(void) {
+  for (double before = -G_MAXFLOAT; cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - before > 5;) {
+    gboolean elapsed = FALSE;
+    before = cpu_ms(CLOCK_PROCESS_CPUTIME_ID);
+    g_timeout_add_once(COMMAND_QUIET_MS, set_cb, &elapsed);
+    while (!elapsed)
+      g_main_context_iteration(NULL, TRUE);
+  }
+}
+
+#define TIME(name, statement)                                                                      \
+  G_STMT_START {                                                                                   \
+    const double before = cpu_ms(CLOCK_PROCESS_CPUTIME_ID);                                        \
+    start_step();                                                                                  \
+    statement;                                                                                     \
+    let_work_end();                                                                                \
+    g_print("%-28s %8.1f %8.1f %8.0f %8.0f\n", name, (double)longest_stall / 1e3, longest_busy,    \
+            cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - before, status_mb("VmHWM:"));                       \
+  }                                                                                                \
+  G_STMT_END
+
+/* Those that never come to rest, end the case, run a model or write to the scans' folder. */
+static gboolean is_left_out(const char *name) {
+  static const char *const names[] = {
+      "play",         "spin",        "present",      "quit",        "demo",       "about",
+      "segment",      "save",        "close-mask",   "close-truth", "check-mask", "add-bookmark",
+      "use-as-truth", "close-prior", "close-fusion", "swap-scans",  "unsure",     NULL};
+  return g_strv_contains(names, name);
+}
+
+static void close_dialogs(void) {
+  GList *toplevels = gtk_window_list_toplevels();
+  for (GList *each = toplevels; each != NULL; each = each->next)
+    if (each->data != window && gtk_widget_get_mapped(each->data))
+      gtk_window_close(each->data);
+  g_list_free(toplevels);
+}
+
+/* So that each starts from the same place, with the liver selected. */
+static void go_back(OzMaskLayer *layer, const char *undo_title) {
+  enum { LIVER = 5 };
+  OzFeatureHost *host = OZ_FEATURE_HOST(window);
+  close_dialogs();
+  oz_toolbox_key_pressed(oz_state_get_toolbox(state), GDK_KEY_Escape, 0);
+  oz_feature_host_choose_tool(host, "navigate");
+  if (oz_editor_get_undo_title(oz_feature_host_get_editor(host)) != NULL)
+    TIME(undo_title, activate("undo"));
+  if (oz_state_get_layer(state, OZ_ROLE_MASK) != layer)
+    oz_state_select_layer(state, layer);
+  oz_feature_host_show_page(host, "structures");
+  g_object_set(oz_state_get_display(state), "layout", OZ_PANE_LAYOUT_FOUR, "show-overlay", TRUE,
+               "show-names", FALSE, "truth-style", OZ_TRUTH_OUTLINE, NULL);
+  oz_state_set_slab(state, (OzViewSlab){OZ_SLAB_NONE, 10});
+  activate("own-planes");
+  activate("show-all");
+  oz_state_go_to(state, OZ_ROLE_MASK, LIVER);
+  let_work_end();
+}
+
+/* A drag of 30 mm from the crosshair, and then Return. */
+static void use_tool(const char *id) {
+  OzToolbox *toolbox = oz_state_get_toolbox(state);
+  oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), id);
+  let_work_end();
+  const OzView view = oz_slice_view_get_view(oz_test_window_slice(OZ_PLANE_AXIAL));
+  double at[2];
+  oz_view_point_to_screen(&view, oz_state_get_crosshair(state), at);
+  for (int i = 0; i < 4; i++) {
+    const double side = 30 * oz_view_pixels_per_mm(&view);
+    OzPointer pointer = {&view, at[0] - side * (i == 1 || i == 2), at[1] + side * (i > 1),
+                         .n_press = 1};
+    pointer.point = oz_view_screen_to_point(&view, pointer.x, pointer.y);
+    oz_view_screen_to_grid(&view, pointer.x, pointer.y, pointer.voxel);
+    if (i == 0)
+      oz_toolbox_press(toolbox, &pointer);
+    else
+      oz_toolbox_drag(toolbox, &pointer);
+    oz_user_wait_for_paint(window);
+  }
+  oz_toolbox_release(toolbox);
+  let_work_end();
+  oz_toolbox_key_pressed(toolbox, GDK_KEY_Return, 0);
+}
+
+static void wait_for_registration(void) {
+  while (oz_state_get_prior_alignment(state)->method != OZ_ALIGNED_RIGID)
+    g_main_context_iteration(NULL, TRUE);
+}
+
+static gboolean is_wanted(const char *name) {
+  const char *pattern = g_getenv("ORGANZA_BENCH_ONLY");
+  return pattern == NULL || g_regex_match_simple(pattern, name, 0, 0);
+}
+
+static void bench_commands(void) {
+  const char *folder = g_getenv("ORGANZA_BENCH_SCANS");
+  if (folder == NULL) {
+    g_test_skip("ORGANZA_BENCH_SCANS names no folder from bench_commands.py --keep");
+    return;
+  }
+  g_autofree char *scan = g_build_filename(folder, "scan.nii", NULL);
+  g_autofree char *prior = g_build_filename(folder, "prior.nii", NULL);
+  g_autofree char *mask = g_build_filename(folder, "mask.nii.gz", NULL);
+  g_autofree char *truth = g_build_filename(folder, "truth.nii.gz", NULL);
+  oz_test_window_create();
+  OzFeatureHost *host = OZ_FEATURE_HOST(window);
+  gtk_window_set_default_size(GTK_WINDOW(window), 1366, 768);
+  gtk_window_present(GTK_WINDOW(window));
+  g_main_context_set_poll_func(NULL, timed_poll);
+  run_until_quiet();
+  g_print("%-28s %8s %8s %8s %8s\n", "", "stall ms", "its CPU", "all CPU", "peak MB");
+  TIME("Opening the scan", oz_feature_host_open(host, &(OzOpenRequest){.image = scan}));
+  TIME("Loading the mask", oz_feature_host_load_layer(host, OZ_ROLE_MASK, mask));
+  TIME("Loading the truth", oz_feature_host_load_layer(host, OZ_ROLE_TRUTH, truth));
+  g_autoptr(OzMaskLayer) layer = oz_mask_layer_ref(oz_state_get_layer(state, OZ_ROLE_MASK));
+  go_back(layer, "");
+
+  for (guint i = 0; i < window->commands->len; i++) {
+    const char *name = ((const OzAddedCommand *)window->commands->pdata[i])->command->name;
+    if (is_left_out(name) || !is_wanted(name) ||
+        !g_action_group_get_action_enabled(G_ACTION_GROUP(window), name))
+      continue;
+    /* The desktop draws the file chooser. */
+    TIME(name, activate(name); oz_feature_host_close_chooser(host));
+    go_back(layer, "  undo");
+  }
+  for (guint i = 0; i < window->tools->len; i++) {
+    const char *id = ((const OzTool *)window->tools->pdata[i])->id;
+    g_autofree char *name = g_strconcat("Tool ", id, NULL);
+    if (!is_wanted(name))
+      continue;
+    TIME(name, use_tool(id));
+    go_back(layer, "  undo");
+  }
+  if (is_wanted("Saving"))
+    TIME("Saving the mask", oz_save_mask_as(host, oz_test_path("saved.nii.gz")));
+  if (is_wanted("prior")) {
+    const OzSecondScanRequest request = {.path = prior};
+    TIME("Opening a prior", oz_feature_host_open_prior(host, &request); wait_for_registration());
+    TIME("swap-scans", activate("swap-scans"));
+    TIME("close-prior", activate("close-prior"));
+    TIME("Fusing", oz_feature_host_fuse(host, &request));
+    TIME("close-fusion", activate("close-fusion"));
+  }
+  TIME("close-truth", activate("close-truth"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   oz_program_init();
   g_test_add_func("/bench/window", bench);
   g_test_add_func("/bench/lists", bench_lists);
   g_test_add_func("/bench/scans", bench_scans);
+  g_test_add_func("/bench/commands", bench_commands);
   return g_test_run();
 }
