@@ -5,6 +5,7 @@
 #include "app/cli/oz-cli-output.h"
 #include "engine/base/oz-error.h"
 #include "engine/io/oz-export.h"
+#include "engine/io/oz-mapped-voxels.h"
 #include "engine/os/oz-atomic-file.h"
 #include "engine/os/oz-signals.h"
 #include "engine/register/oz-register.h"
@@ -65,6 +66,7 @@ static gboolean open_scans(char **paths, const Arguments *given, const char *ans
                                         : g_strdup(answers);
   g_autoptr(GError) fixed_error = NULL, moving_error = NULL;
   oz_cli_progress(_("Reading"), 0);
+  oz_mapped_voxels_allow();
 #pragma omp parallel sections
   {
     *fixed = open_scan(paths[0], answers, given->fixed_frame, cancellable, &fixed_error);

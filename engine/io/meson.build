@@ -20,6 +20,7 @@ engine_sources += files(
   'oz-label-table-rows.c',
   'oz-label-table-write.c',
   'oz-label-table.c',
+  'oz-mapped-voxels.c',
   'oz-mask-metadata.c',
   'oz-metaimage.c',
   'oz-mgh.c',

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "engine/io/oz-mapped-voxels.h"
 #include "engine/os/oz-memory.h"
 
 #define FINEST_SPACING_MM 1e-5
@@ -159,12 +160,16 @@ static void walk_advance(Walk *walk) {
   }
 }
 
+static void take_warnings(const OzVolumeHeader *header, GPtrArray *warnings) {
+  for (guint i = 0; i < header->warnings->len; i++)
+    g_ptr_array_add(warnings, g_strdup(header->warnings->pdata[i]));
+}
+
 /* Checks the rest of the file, and hands the warnings over. */
 static gboolean walk_finish(Walk *walk, GPtrArray *warnings, GError **error) {
   if (!oz_voxel_reader_finish(walk->reader, error))
     return FALSE;
-  for (guint i = 0; i < walk->header->warnings->len; i++)
-    g_ptr_array_add(warnings, g_strdup(walk->header->warnings->pdata[i]));
+  take_warnings(walk->header, warnings);
   if (oz_voxel_reader_had_surplus(walk->reader) && !walk->header->has_trailer)
     g_ptr_array_add(warnings, g_strdup(_("The file holds more data than its header describes. "
                                          "The rest was ignored.")));
@@ -187,11 +192,31 @@ static void describe_image(OzImage *image, const OzVolumeHeader *header) {
   }
 }
 
+/* NULL where the voxels have to be read. */
+static OzImage *map_image(const Walk *walk) {
+  const OzVolumeHeader *header = walk->header;
+  GBytes *bytes =
+      walk->mixed == NULL
+          ? oz_mapped_voxels_new(&header->layout, walk->per_frame * header->n_frames * walk->size)
+          : NULL;
+  if (bytes == NULL)
+    return NULL;
+  OzImage *image =
+      oz_image_new_from_bytes(&header->grid, header->n_frames, header->layout.type, bytes);
+  take_warnings(header, image->warnings);
+  describe_image(image, header);
+  oz_image_finish(image);
+  return image;
+}
+
 OzImage *oz_volume_read_image(const OzVolumeHeader *header, const OzIoOptions *options,
                               GCancellable *cancellable, GError **error) {
   g_auto(Walk) walk = {.header = header, .options = options};
   if (!walk_start(&walk, cancellable, error))
     return NULL;
+  OzImage *mapped = map_image(&walk);
+  if (mapped != NULL)
+    return mapped;
   char *data = oz_try_alloc(walk.per_frame * header->n_frames, walk.size, error);
   if (data == NULL)
     return NULL;
