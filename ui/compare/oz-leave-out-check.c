@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "engine/metrics/oz-metric-table.h"
+#include "ui/core/oz-widget.h"
 
 struct _OzLeaveOutCheck {
   GtkCheckButton parent_instance;
@@ -51,8 +52,8 @@ static void oz_leave_out_check_class_init(OzLeaveOutCheckClass *klass) {
 }
 
 static void oz_leave_out_check_init(OzLeaveOutCheck *self) {
-  gtk_widget_set_tooltip_text(
-      GTK_WIDGET(self), _("Keep them out of the means, instead of counting them with Dice 0"));
+  oz_widget_set_tooltip(GTK_WIDGET(self),
+                        _("Keep them out of the means, instead of counting them with Dice 0"));
 }
 
 GtkWidget *oz_leave_out_check_new(OzState *state, OzLiveComparison *live, OzLeaveOut choice) {

@@ -2,6 +2,7 @@
  * thresholds and combinations. */
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-widget.h"
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-preview-summary.h"
 #include "ui/viewer/oz-view-3d.h"
@@ -61,7 +62,7 @@ static void preview_changed_cb(OzEdit *self) {
   g_autofree char *described = oz_edit_preview_describe(self->preview);
   g_autofree char *status = oz_state_redact(self->state, described);
   gtk_label_set_label(self->options.status, g_strdelimit(status, "\n", ' '));
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->options.status), status);
+  oz_widget_set_tooltip(GTK_WIDGET(self->options.status), status);
   gtk_widget_set_visible(oz_edit_get_widget(self, "preview_options"),
                          oz_edit_preview_is_started(self->preview));
   gtk_spinner_set_spinning(GTK_SPINNER(oz_edit_get_widget(self, "preview_spinner")),

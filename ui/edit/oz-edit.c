@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/core/oz-widget.h"
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-edit-private.h"
 #include "ui/viewer/oz-view-3d.h"
@@ -104,7 +105,7 @@ static void take_case(OzEdit *self) {
 static void name_step(GtkWidget *button, const char *title, const char *action) {
   /* Translators: "Undo" or "Redo", and a step such as "Fill Holes". */
   g_autofree char *tooltip = title != NULL ? g_strdup_printf(_("%s “%s”"), action, title) : NULL;
-  gtk_widget_set_tooltip_text(button, tooltip != NULL ? tooltip : action);
+  oz_widget_set_tooltip(button, tooltip != NULL ? tooltip : action);
 }
 
 static void expect_edits(OzEdit *self) {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/measure/oz-display-structures.h"
+#include "ui/core/oz-widget.h"
 #include "ui/measure/oz-findings-edit.h"
 #include "ui/measure/oz-plot-view.h"
 
@@ -48,8 +49,7 @@ static void show_figure(OzCinePanel *self, OzHeartFigure figure) {
   const gboolean is_indexed = is_shown && !isnan(cine->surface_m2) && figure != OZ_HEART_EJECTION;
   const char *name = cine->has_truth ? _(short_names[figure]) : oz_heart_figure_name(figure);
   set_cell(self, 0, row, is_shown ? g_strdup(name) : NULL);
-  gtk_widget_set_tooltip_text(gtk_grid_get_child_at(self->grid, 0, row),
-                              oz_heart_figure_name(figure));
+  oz_widget_set_tooltip(gtk_grid_get_child_at(self->grid, 0, row), oz_heart_figure_name(figure));
   for (int i = 0; i < OZ_MOST_HEART_COLUMNS; i++) {
     const double value = i < count ? columns[i].figures[figure] : NAN;
     set_cell(self, 1 + i, 0, i < count ? g_strdup(columns[i].heading) : NULL);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/core/oz-widget.h"
 #include "ui/viewer/oz-structure-lines.h"
 #include "ui/viewer/oz-structure-row.h"
 
@@ -425,7 +426,7 @@ static void oz_structure_list_init(OzStructureList *self) {
   self->lines = g_array_new(FALSE, FALSE, sizeof(OzStructureLine));
   self->unfolded = g_hash_table_new(NULL, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
-  gtk_widget_set_tooltip_text(self->expected_heading, oz_assessment_explain());
+  oz_widget_set_tooltip(self->expected_heading, oz_assessment_explain());
 }
 
 void oz_structure_list_bind(OzStructureList *self, OzState *state, GMenuModel *menu) {

@@ -124,8 +124,7 @@ static void set_figures(OzStructureRow *self, const OzStructureTableRow *row) {
   g_autofree char *volume = oz_cut_off_mark(oz_measure_format_ml(row->volume_ml), row->is_cut_off);
   gtk_label_set_label(self->volume, absent ? _("absent") : volume);
   if (row->is_cut_off != gtk_widget_has_css_class(GTK_WIDGET(self->volume), "warning"))
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->volume),
-                                row->is_cut_off ? oz_cut_off_explain() : NULL);
+    oz_widget_set_tooltip(GTK_WIDGET(self->volume), row->is_cut_off ? oz_cut_off_explain() : NULL);
   oz_widget_set_css_class(GTK_WIDGET(self->volume), "warning", row->is_cut_off);
   oz_label_set_number(self->dice, row->dice, 3);
   if (row->left_out)

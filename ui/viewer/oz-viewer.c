@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ui/core/oz-state-scans.h"
+#include "ui/core/oz-widget.h"
 #include "ui/viewer/oz-legend.h"
 #include "ui/viewer/oz-scan-heading.h"
 #include "ui/viewer/oz-scan-link.h"
@@ -171,7 +172,7 @@ static void playing_changed_cb(OzViewer *self) {
   gtk_button_set_icon_name(GTK_BUTTON(self->play_button), playing
                                                               ? "media-playback-pause-symbolic"
                                                               : "media-playback-start-symbolic");
-  gtk_widget_set_tooltip_text(self->play_button, name);
+  oz_widget_set_tooltip(self->play_button, name);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->play_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  name, -1);
 }

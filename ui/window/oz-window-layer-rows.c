@@ -6,6 +6,7 @@
 
 #include "ui/core/oz-mask-layer-name.h"
 #include "ui/core/oz-state-scans.h"
+#include "ui/core/oz-widget.h"
 
 typedef struct {
   OzFeatureHost *host;
@@ -37,7 +38,7 @@ static void update_name(LayerRows *self, OzRole role, GtkLabel *label) {
                           : NULL;
   doing = oz_feature_host_get_jobs(self->host)->loading[role] != NULL ? _("Loading…") : doing;
   gtk_label_set_label(label, doing != NULL ? doing : name);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(label), path);
+  oz_widget_set_tooltip(GTK_WIDGET(label), path);
 }
 
 static void update(LayerRows *self);
