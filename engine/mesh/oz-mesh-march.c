@@ -127,10 +127,11 @@ static void add_polygon(March *march, const guint32 *loop, int length) {
 static void add_cube(March *march, const int cube[3], const Case *polygons) {
   const guint8 *edge = polygons->edges;
   for (const guint8 *length = polygons->lengths; *length > 0; length++) {
+    const int n_corners = *length;
     guint32 loop[12];
-    for (int i = 0; i < *length; i++)
+    for (int i = 0; i < n_corners; i++)
       loop[i] = point_on_edge(march, cube, *edge++);
-    add_polygon(march, loop, *length);
+    add_polygon(march, loop, n_corners);
   }
 }
 

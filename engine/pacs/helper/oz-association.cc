@@ -38,6 +38,24 @@ void check_credentials(bool is_usable, const char *path) {
     throw OzPacsFailure{OZ_PACS_BAD_CREDENTIALS, 0, path};
 }
 
+/* DCMTK 3.6.8 adds an argument to each of these two. */
+OFCondition set_certificate(DcmTLSTransportLayer &tls, const char *path) {
+#if PACKAGE_VERSION_NUMBER >= 368
+  return tls.setCertificateFile(path, DCF_Filetype_PEM, tls.getTLSProfile());
+#else
+  return tls.setCertificateFile(path, DCF_Filetype_PEM);
+#endif
+}
+
+OFCondition create_parameters(T_ASC_Parameters **parameters) {
+#if PACKAGE_VERSION_NUMBER >= 368
+  return ASC_createAssociationParameters(parameters, ASC_MAXIMUMPDUSIZE,
+                                         dcmConnectionTimeout.get());
+#else
+  return ASC_createAssociationParameters(parameters, ASC_MAXIMUMPDUSIZE);
+#endif
+}
+
 void set_credentials(DcmTLSTransportLayer &tls, const OzPacsRequest &request) {
   SSL_CTX *context = tls.getNativeHandle();
   if (*request.trusted != '\0')
@@ -49,8 +67,7 @@ void set_credentials(DcmTLSTransportLayer &tls, const OzPacsRequest &request) {
     return;
   /* Without a password, OpenSSL would ask for one on the terminal. */
   tls.setPrivateKeyPasswd("");
-  check_credentials(tls.setCertificateFile(request.certificate, DCF_Filetype_PEM).good(),
-                    request.certificate);
+  check_credentials(set_certificate(tls, request.certificate).good(), request.certificate);
   check_credentials(tls.setPrivateKeyFile(request.key, DCF_Filetype_PEM).good() &&
                         tls.checkPrivateKeyMatchesCertificate(),
                     request.key);
@@ -146,7 +163,7 @@ OzAssociation::~OzAssociation() {
 int OzAssociation::propose(const char *sop_class, std::vector<const char *> syntaxes,
                            T_ASC_SC_ROLE role) {
   if (parameters == nullptr)
-    check(ASC_createAssociationParameters(&parameters, ASC_MAXIMUMPDUSIZE));
+    check(create_parameters(&parameters));
   if (next_context > last_context)
     return 0;
   check(ASC_addPresentationContext(parameters, next_context, sop_class, syntaxes.data(),

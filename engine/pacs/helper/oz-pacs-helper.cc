@@ -11,6 +11,14 @@ extern "C" {
 
 namespace {
 
+bool is_encapsulated(const DcmXfer &syntax) {
+#if PACKAGE_VERSION_NUMBER >= 369
+  return syntax.usesEncapsulatedFormat();
+#else
+  return syntax.isEncapsulated();
+#endif
+}
+
 void connect_for(OzAssociation &server, OzNetwork &network, int context) {
   server.connect(network);
   if (!server.is_accepted(context))
@@ -96,7 +104,7 @@ std::vector<Outgoing> propose_files(OzAssociation &server, OzDataset paths) {
     int &context = contexts[{sop_class, syntax.getXfer()}];
     std::vector<const char *> syntaxes = {syntax.getXferID()};
     for (const char *other : oz_plain_syntaxes())
-      if (!syntax.isEncapsulated() && !g_str_equal(other, syntaxes[0]))
+      if (!is_encapsulated(syntax) && !g_str_equal(other, syntaxes[0]))
         syntaxes.push_back(other);
     if (context == 0)
       context = server.propose(sop_class.c_str(), syntaxes);
