@@ -1,7 +1,8 @@
 #include "tests/support/oz-user.h"
 
-#include <gdk/x11/gdkx.h>
 #include <math.h>
+
+#include "tests/support/oz-x11.h"
 
 #define DEADLINE_US (180 * G_TIME_SPAN_SECOND)
 #define MOMENT_US 2000
@@ -94,21 +95,31 @@ guint32 oz_user_pixel(GtkWidget *widget, int x, int y) {
   return *pixel & 0xffffff;
 }
 
+gboolean oz_user_is_dialog(gpointer window) {
+  return oz_user_find_type(window, "AdwMessageDialog") != NULL ||
+         oz_user_find_type(window, "AdwAlertDialog") != NULL;
+}
+
 GtkWidget *oz_user_find_dialog(const char *heading) {
   GListModel *windows = gtk_window_get_toplevels();
   for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
     g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
-    if (ADW_IS_MESSAGE_DIALOG(window) && oz_user_sees(window, heading))
+    if (oz_user_is_dialog(window) && oz_user_sees(window, heading))
       return window;
   }
   return NULL;
+}
+
+GtkWidget *oz_user_find_button(gpointer root, const char *pattern) {
+  GtkWidget *label = oz_user_find_text(root, pattern);
+  return label != NULL ? gtk_widget_get_ancestor(label, GTK_TYPE_BUTTON) : NULL;
 }
 
 void oz_user_answer(const char *heading, const char *button) {
   OZ_WAIT_UNTIL(oz_user_sees(oz_user_find_dialog(heading), button));
   GtkWidget *dialog = oz_user_find_dialog(heading);
   oz_user_wait_for_paint(dialog);
-  oz_user_press(gtk_widget_get_ancestor(oz_user_find_text(dialog, button), GTK_TYPE_BUTTON));
+  oz_user_press(oz_user_find_button(dialog, button));
 }
 
 void oz_user_press(GtkWidget *button) {
@@ -133,23 +144,27 @@ void oz_user_do(const char *format, ...) {
   g_assert_cmpint(status, ==, 0);
 }
 
-static Window x_window(gpointer widget) {
-  return gdk_x11_surface_get_xid(gtk_native_get_surface(gtk_widget_get_native(widget)));
-}
-
 void oz_user_focus(gpointer window) {
   oz_user_wait_for_paint(window);
-  oz_user_do("windowfocus %lu", x_window(window));
+  oz_user_do("windowfocus %lu", oz_x11_get_window(window));
   OZ_WAIT_UNTIL(gtk_window_is_active(window));
+}
+
+graphene_point_t oz_user_find_on_surface(GtkWidget *widget, double x, double y) {
+  GtkNative *native = gtk_widget_get_native(widget);
+  double left, top;
+  gtk_native_get_surface_transform(native, &left, &top);
+  graphene_point_t at;
+  g_assert_true(
+      gtk_widget_compute_point(widget, GTK_WIDGET(native), &GRAPHENE_POINT_INIT(x, y), &at));
+  return GRAPHENE_POINT_INIT(left + at.x, top + at.y);
 }
 
 void oz_user_point_at(GtkWidget *widget, double x, double y) {
   oz_user_wait_for_paint(widget);
-  GtkNative *native = gtk_widget_get_native(widget);
-  double left, top;
-  gtk_native_get_surface_transform(native, &left, &top);
-  g_assert_true(gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), x, y, &x, &y));
-  oz_user_do("mousemove --window %lu %ld %ld", x_window(widget), lround(left + x), lround(top + y));
+  const graphene_point_t at = oz_user_find_on_surface(widget, x, y);
+  oz_user_do("mousemove --window %lu %ld %ld", oz_x11_get_window(widget), lroundf(at.x),
+             lroundf(at.y));
 }
 
 void oz_user_click(GtkWidget *widget) {

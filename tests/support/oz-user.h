@@ -19,6 +19,7 @@ void oz_user_wait_for_paint(gpointer widget);
 GtkWidget *oz_user_find(gpointer root, const char *id);
 GtkWidget *oz_user_find_type(gpointer root, const char *type_name);
 GtkWidget *oz_user_find_text(gpointer root, const char *pattern);
+GtkWidget *oz_user_find_button(gpointer root, const char *pattern);
 const char *oz_user_read(gpointer root, const char *id); /* "" when it is not there */
 gboolean oz_user_sees(gpointer root, const char *pattern);
 guint32 oz_user_pixel(GtkWidget *widget, int x, int y); /* 0xRRGGBB */
@@ -26,7 +27,13 @@ guint32 oz_user_pixel(GtkWidget *widget, int x, int y); /* 0xRRGGBB */
 /* 0xAARRGGBB, as the widget would draw them now. Free with g_free(). */
 guint32 *oz_user_pixels(GtkWidget *widget, int x, int y, int width, int height);
 
-/* The dialog with this heading, or NULL. */
+/* Where a point of the widget lies in its window or popover, counting the shadow around that. */
+graphene_point_t oz_user_find_on_surface(GtkWidget *widget, double x, double y);
+
+/* Whether the window is on screen, with a message or a question. */
+gboolean oz_user_is_dialog(gpointer window);
+
+/* The window of the dialog with this heading, or NULL. */
 GtkWidget *oz_user_find_dialog(const char *heading);
 
 /* Waits for that dialog, and presses the button whose label matches. */

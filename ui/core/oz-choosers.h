@@ -1,5 +1,5 @@
-/* Choosing a file or a colour. GTK 4.10 replaces the types behind these, so no other file names
- * them. */
+/* Choosing a file or a colour. The types behind these depend on the version of GTK, so no other
+ * file names them. */
 #pragma once
 
 #include <adwaita.h>
@@ -24,7 +24,7 @@ OzFileChooserMode oz_file_chooser_get_mode(OzFileChooser *self);
 void oz_file_chooser_add_filter(OzFileChooser *self, const char *name, const char *suffixes);
 
 /* One thing more that the user can ask for, which starts off. GtkFileDialog has no check boxes, so
- * with it this would be a question before "chosen". */
+ * with it this is a question before "chosen". */
 void oz_file_chooser_offer_option(OzFileChooser *self, const char *label);
 gboolean oz_file_chooser_get_option(OzFileChooser *self);
 

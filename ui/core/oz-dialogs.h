@@ -1,5 +1,5 @@
-/* Alerts, About and the list of shortcuts. Later versions of libadwaita and GTK replace the types
- * behind these, so no other file names them. */
+/* Alerts, About and the list of shortcuts. The types behind these depend on the version of
+ * libadwaita, so no other file names them. */
 #pragma once
 
 #include "ui/core/oz-state.h"

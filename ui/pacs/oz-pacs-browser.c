@@ -363,7 +363,7 @@ static void server_chosen_cb(OzPacsBrowser *self) {
 static gboolean oz_pacs_browser_close_request(GtkWindow *window) {
   cancel_cb(OZ_PACS_BROWSER(window));
   gtk_window_set_focus(window, NULL);
-  gtk_widget_hide(GTK_WIDGET(window));
+  gtk_widget_set_visible(GTK_WIDGET(window), FALSE);
   return TRUE;
 }
 

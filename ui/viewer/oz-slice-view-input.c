@@ -178,9 +178,10 @@ static void drag_update_cb(OzSliceView *self, double x, double y, GtkGestureDrag
 
 static void open_menu(OzSliceView *self, double x, double y) {
   GtkWidget *widget = GTK_WIDGET(self);
-  if (gtk_widget_translate_coordinates(widget, GTK_WIDGET(gtk_widget_get_root(widget)), x, y, &x,
-                                       &y))
-    gtk_widget_activate_action(widget, "win.pane-menu-at", "(dd)", x, y);
+  graphene_point_t at;
+  if (gtk_widget_compute_point(widget, GTK_WIDGET(gtk_widget_get_root(widget)),
+                               &GRAPHENE_POINT_INIT(x, y), &at))
+    gtk_widget_activate_action(widget, "win.pane-menu-at", "(dd)", (double)at.x, (double)at.y);
 }
 
 static void drag_end_cb(OzSliceView *self, double dx, double dy, GtkGestureDrag *drag) {

@@ -12,8 +12,11 @@
  * program for the X server's answer to that, so the trap stays for good. */
 static void survive_x_errors(GdkDisplay *display) {
 #ifdef GDK_WINDOWING_X11
+  /* GTK 4.18 deprecates all of X11, with no successor. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   if (GDK_IS_X11_DISPLAY(display))
     gdk_x11_display_error_trap_push(display);
+  G_GNUC_END_IGNORE_DEPRECATIONS
 #endif
 }
 

@@ -8,9 +8,11 @@
 /* The place is in the window's pixels. */
 static void pop_up(OzWindow *self, double x, double y) {
   GtkPopover *menu = g_object_get_data(G_OBJECT(self), KEY);
-  if (!gtk_widget_translate_coordinates(GTK_WIDGET(self), GTK_WIDGET(self->viewer), x, y, &x, &y))
+  graphene_point_t at;
+  if (!gtk_widget_compute_point(GTK_WIDGET(self), GTK_WIDGET(self->viewer),
+                                &GRAPHENE_POINT_INIT(x, y), &at))
     return;
-  gtk_popover_set_pointing_to(menu, &(GdkRectangle){(int)x, (int)y, 1, 1});
+  gtk_popover_set_pointing_to(menu, &(GdkRectangle){(int)at.x, (int)at.y, 1, 1});
   gtk_popover_popup(menu);
 }
 

@@ -443,9 +443,9 @@ static void test_doubtful_and_broken_cases(void) {
   act("next-case");
   OZ_WAIT_UNTIL(oz_user_find_dialog("Which Ground Truth?") != NULL);
   g_assert_null(oz_state_get_layer(state, OZ_ROLE_TRUTH));
-  gtk_drop_down_set_selected(GTK_DROP_DOWN(adw_message_dialog_get_extra_child(
-                                 ADW_MESSAGE_DIALOG(oz_user_find_dialog("Which Ground Truth?")))),
-                             1);
+  gtk_drop_down_set_selected(
+      GTK_DROP_DOWN(oz_user_find_type(oz_user_find_dialog("Which Ground Truth?"), "GtkDropDown")),
+      1);
   oz_user_answer("Which Ground Truth?", "*Use This File");
   OZ_WAIT_UNTIL(is_idle() && oz_state_get_comparison(state) != NULL);
   g_assert_cmpfloat(oz_state_get_comparison(state)->mean.dice, ==, 1);

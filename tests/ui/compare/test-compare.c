@@ -111,10 +111,8 @@ enum { LABEL = 1, DICE, HD95, HD };
 
 static double top_of(const char *row) {
   GtkWidget *table = oz_user_find(window, "score_table");
-  double x, y;
   oz_user_wait_for_paint(table);
-  gtk_widget_translate_coordinates(oz_user_find_text(table, row), table, 0, 0, &x, &y);
-  return y;
+  return oz_user_find_on_surface(oz_user_find_text(table, row), 0, 0).y;
 }
 
 /* Tests */

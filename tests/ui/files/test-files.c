@@ -201,12 +201,12 @@ static void test_export_dialog(void) {
   start(1);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.export", NULL);
   OZ_WAIT_UNTIL(oz_user_find_dialog("Export") != NULL);
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(oz_user_find_dialog("Export"));
+  GtkWidget *dialog = oz_user_find_dialog("Export");
   OZ_WAIT_UNTIL(oz_user_sees(dialog, "Scan as NIfTI"));
-  g_assert_true(adw_message_dialog_get_response_enabled(dialog, "export"));
+  g_assert_true(gtk_widget_is_sensitive(oz_user_find_button(dialog, "Export…")));
   adw_combo_row_set_selected(ADW_COMBO_ROW(oz_user_find(dialog, "format_row")), 0);
   g_assert_true(oz_user_sees(dialog, "There is no mask yet."));
-  g_assert_false(adw_message_dialog_get_response_enabled(dialog, "export"));
+  g_assert_false(gtk_widget_is_sensitive(oz_user_find_button(dialog, "Export…")));
   oz_user_answer("Export", "Cancel");
   oz_test_window_destroy();
 }

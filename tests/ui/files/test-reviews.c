@@ -398,7 +398,8 @@ static gboolean file_holds(const char *name, const char *part) {
 static void close_other_windows(void) {
   g_autoptr(GList) windows = gtk_window_list_toplevels();
   for (GList *each = windows; each != NULL; each = each->next)
-    if (each->data != window && gtk_window_get_modal(each->data))
+    if (each->data != window && gtk_window_get_modal(each->data) &&
+        !GTK_IS_FILE_CHOOSER(each->data))
       gtk_window_destroy(each->data);
 }
 

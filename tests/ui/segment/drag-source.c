@@ -1,7 +1,6 @@
 /* A small window that stands in for a file manager. A drag from it offers the URIs in the file that
  * its argument names, as they are then. It prints its X id, and a line at each end of a drag. */
-#include <gdk/x11/gdkx.h>
-#include <gtk/gtk.h>
+#include "tests/support/oz-x11.h"
 
 static GdkContentProvider *prepare_cb(const char *list) {
   char *uris = NULL;
@@ -15,9 +14,9 @@ static void tell_cb(const char *line) {
   g_print("%s\n", line);
 }
 
-static void painted_cb(GdkFrameClock *clock, GdkSurface *surface) {
-  g_signal_handlers_disconnect_by_func(clock, painted_cb, surface);
-  g_print("%lu\n", gdk_x11_surface_get_xid(surface));
+static void painted_cb(GdkFrameClock *clock, GtkWidget *window) {
+  g_signal_handlers_disconnect_by_func(clock, painted_cb, window);
+  g_print("%lu\n", oz_x11_get_window(window));
 }
 
 int main(int argc, char **argv) {
@@ -33,7 +32,7 @@ int main(int argc, char **argv) {
   gtk_widget_add_controller(window, GTK_EVENT_CONTROLLER(source));
   gtk_window_present(GTK_WINDOW(window));
   g_signal_connect(gtk_widget_get_frame_clock(window), "after-paint", G_CALLBACK(painted_cb),
-                   gtk_native_get_surface(GTK_NATIVE(window)));
+                   window);
   for (;;)
     g_main_context_iteration(NULL, TRUE);
 }

@@ -244,10 +244,13 @@ static void test_chooser(void) {
   open_patient();
   act("hide-identity");
   act("save-as");
+  /* GtkFileDialog shows such a chooser too, and nothing else can say what is in it. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   g_autofree char *name = gtk_file_chooser_get_current_name(find_chooser());
   g_assert_cmpstr(name, ==, "untitled.nii");
   g_autoptr(GFile) folder = NULL;
   OZ_WAIT_UNTIL((folder = gtk_file_chooser_get_current_folder(find_chooser())) != NULL);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   g_assert_cmpstr(g_file_peek_path(folder), ==, g_get_home_dir());
   oz_test_window_close();
 }

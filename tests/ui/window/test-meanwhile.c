@@ -101,12 +101,9 @@ static void test_progress(void) {
 
   oz_test_window_start();
   oz_feature_host_offer_recovery(OZ_FEATURE_HOST(window));
-  OZ_WAIT_UNTIL(oz_user_find_dialog("Recover Unsaved Work?") != NULL);
-  GtkWidget *offer = oz_user_find_dialog("Recover Unsaved Work?");
-  adw_message_dialog_response(ADW_MESSAGE_DIALOG(offer), "recover");
+  oz_user_answer("Recover Unsaved Work?", "Recover");
   g_assert_cmpstr(oz_job_get_title(oz_feature_host_get_jobs(OZ_FEATURE_HOST(window))->opening), ==,
                   "Recovering…");
-  gtk_window_destroy(GTK_WINDOW(offer));
   oz_user_answer("Check the Recovered Work", "Close");
   close_and_answer("Discard");
   OZ_WAIT_UNTIL(window == NULL);

@@ -6,13 +6,12 @@
  *
  * Everything happens in the scratch folder. File choosers, About and any window that is not known
  * here get no input, and links are not followed. */
-#include <X11/Xlib.h>
-#include <gdk/x11/gdkx.h>
 #include <glib/gstdio.h>
 
 #include "tests/support/oz-cases.h"
 #include "tests/support/oz-scanner.h"
 #include "tests/support/oz-test-window.h"
+#include "tests/support/oz-x11.h"
 #include "ui/edit/oz-edit.h"
 
 #define USUAL_INPUTS 250
@@ -127,15 +126,12 @@ static void list_targets(GtkWidget *widget, GPtrArray *targets, int weight) {
 
 /* A point in the widget, on the screen. */
 static void choose_point(GtkWidget *widget, int point[2]) {
-  GtkNative *native = gtk_widget_get_native(widget);
-  Display *display = gdk_x11_display_get_xdisplay(gdk_display_get_default());
-  double x = g_rand_double(dice) * gtk_widget_get_width(widget), left, top;
+  Display *display = oz_x11_get_display();
+  double x = g_rand_double(dice) * gtk_widget_get_width(widget);
   double y = g_rand_double(dice) * gtk_widget_get_height(widget);
-  gtk_native_get_surface_transform(native, &left, &top);
-  gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), x, y, &x, &y);
-  XTranslateCoordinates(display, gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
-                        DefaultRootWindow(display), (int)(left + x), (int)(top + y), &point[0],
-                        &point[1], &(Window){0});
+  const graphene_point_t at = oz_user_find_on_surface(widget, x, y);
+  XTranslateCoordinates(display, oz_x11_get_window(widget), DefaultRootWindow(display), (int)at.x,
+                        (int)at.y, &point[0], &point[1], &(Window){0});
   point[0] = MAX(point[0], 0);
   point[1] = MAX(point[1], 0);
 }
@@ -169,8 +165,12 @@ static void use_pointer(GtkWidget *target, gboolean in_dialog) {
 /* Windows */
 
 static gboolean takes_input(GtkWindow *toplevel) {
-  return OZ_IS_WINDOW(toplevel) || ADW_IS_MESSAGE_DIALOG(toplevel) ||
-         GTK_IS_SHORTCUTS_WINDOW(toplevel) || GTK_IS_COLOR_CHOOSER_DIALOG(toplevel) ||
+  static const char *const known[] = {"AdwMessageDialog",      "AdwAlertDialog",
+                                      "GtkShortcutsWindow",    "AdwShortcutsDialog",
+                                      "GtkColorChooserDialog", NULL};
+  /* An AdwDialog is the child of a plain window. */
+  return g_strv_contains(known, G_OBJECT_TYPE_NAME(toplevel)) ||
+         g_strv_contains(known, G_OBJECT_TYPE_NAME(gtk_window_get_child(toplevel))) ||
          g_str_has_prefix(G_OBJECT_TYPE_NAME(toplevel), "Oz");
 }
 
@@ -238,8 +238,7 @@ static void take_step(void) {
     /* There is no window manager to do these. */
     if (!gtk_window_is_active(top))
       gdk_toplevel_focus(GDK_TOPLEVEL(gtk_native_get_surface(GTK_NATIVE(top))), GDK_CURRENT_TIME);
-    XMoveWindow(gdk_x11_display_get_xdisplay(gdk_display_get_default()),
-                gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(top))), 0, 0);
+    XMoveWindow(oz_x11_get_display(), oz_x11_get_window(top), 0, 0);
     gdk_display_sync(gdk_display_get_default());
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     list_targets(GTK_WIDGET(top), targets, 1);
@@ -299,9 +298,7 @@ static void close_window(void) {
   for (int i = 0; i < 6 && window != NULL; i++) {
     GtkWindow *top = find_top_window();
     oz_feature_host_close_chooser(OZ_FEATURE_HOST(window));
-    if (ADW_IS_MESSAGE_DIALOG(top) &&
-        g_strcmp0(adw_message_dialog_get_heading(ADW_MESSAGE_DIALOG(top)), "Save the Mask?") == 0 &&
-        roll(3) == 0)
+    if (oz_user_sees(top, "Save the Mask?") && roll(3) == 0)
       oz_user_answer("Save the Mask?", "Discard");
     else if (top != NULL)
       gtk_window_close(top);

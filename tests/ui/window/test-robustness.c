@@ -1,9 +1,8 @@
 /* What must hold however quick the user is, and however busy the machine. Needs an X server and
  * xdotool. */
-#include <gdk/x11/gdkx.h>
-
 #include "tests/support/oz-test-window.h"
 #include "tests/support/oz-test.h"
+#include "tests/support/oz-x11.h"
 #include "ui/edit/oz-edit.h"
 
 /* Each takes the place of one that is still appearing. */
@@ -31,7 +30,7 @@ static void test_leaving_an_empty_number(void) {
   GtkWidget *dialog = oz_user_find_dialog("Add a Structure");
   oz_user_focus(dialog);
   oz_user_do("key Tab BackSpace");
-  OZ_WAIT_UNTIL(!adw_message_dialog_get_response_enabled(ADW_MESSAGE_DIALOG(dialog), "accept"));
+  OZ_WAIT_UNTIL(!gtk_widget_is_sensitive(oz_user_find_button(dialog, "Add")));
   oz_user_do("key Escape");
   OZ_WAIT_UNTIL(oz_user_find_dialog("Add a Structure") == NULL);
   g_assert_cmpuint(oz_state_get_table(state)->len, ==, 2);
@@ -91,7 +90,7 @@ static void test_icons(void) {
 /* As GTK 4.8 does with a popup, when their window moves at the wrong moment. */
 static void test_moving_a_destroyed_popup(void) {
   oz_test_window_start_with_mask();
-  Display *display = gdk_x11_display_get_xdisplay(gdk_display_get_default());
+  Display *display = oz_x11_get_display();
   const Window popup =
       XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0);
   XDestroyWindow(display, popup);

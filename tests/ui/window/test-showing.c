@@ -248,7 +248,7 @@ static void test_shortcuts(void) {
       take_keys(taken, added->command->keys);
   }
   oz_user_do("key F1");
-  OZ_WAIT_UNTIL(any_window_shows("Shortcuts") && any_window_shows("Ctrl"));
+  OZ_WAIT_UNTIL(any_window_shows("*Shortcuts") && any_window_shows("Ctrl"));
   oz_test_window_close();
 }
 
