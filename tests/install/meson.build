@@ -1,7 +1,7 @@
 # The validators are found when the tests run, so that building the program does not need them.
 validators = {
   'desktop-file': ['desktop-file-validate', desktop_data['applications']],
-  'appstream': ['appstreamcli', 'validate', '--no-net', desktop_data['metainfo']],
+  'appstream': [files('check-appstream'), desktop_data['metainfo']],
   'mime-types': [files('check-mime-types'), desktop_data['mime/packages']],
 }
 if meson.can_run_host_binaries()
