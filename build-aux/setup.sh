@@ -7,7 +7,10 @@ build_packages=(
   libgdcm-dev libdcmtk-dev libssl-dev libteem-dev libbz2-dev libzip-dev zlib1g-dev
   adwaita-icon-theme librsvg2-common fonts-cantarell
 )
-test_packages=(xvfb xauth xdotool appstream mandoc openssl ffmpeg)
+test_packages=(
+  xvfb xauth xdotool weston libegl1 libgles2 libgl1-mesa-dri
+  appstream mandoc openssl ffmpeg poppler-utils
+)
 
 apt_environment=()
 

@@ -11,7 +11,6 @@ test_options = {'env': test_env, 'protocol': 'tap', 'timeout': 600}
 # No session bus, settings service or graphics card is needed.
 ui_test_env = test_env
 ui_test_env.set('GDK_BACKEND', 'x11')
-ui_test_env.set('GDK_DEBUG', 'gl-disable')
 ui_test_env.set('GSK_RENDERER', 'cairo')
 ui_test_env.set('GTK_A11Y', 'none')
 ui_test_env.set('GSETTINGS_BACKEND', 'memory')
@@ -26,6 +25,19 @@ ui_test_env.set(
   'LSAN_OPTIONS',
   'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'ui/leaks.supp',
 )
+
+# Mesa leaks, in drivers that are unloaded before the leaks can be given their names.
+wayland_test_env = ui_test_env
+wayland_test_env.set('GDK_BACKEND', 'wayland')
+wayland_test_env.set('GSK_RENDERER', 'opengl')
+wayland_test_env.set('LIBGL_ALWAYS_SOFTWARE', 'true')
+wayland_test_env.set('LSAN_OPTIONS', 'detect_leaks=0')
+
+if gtk_dep.version().version_compare('>= 4.16')
+  ui_test_env.set('GDK_DISABLE', 'gl,vulkan')
+else
+  ui_test_env.set('GDK_DEBUG', 'gl-disable')
+endif
 ui_test_options = test_options + {'env': ui_test_env}
 
 # GTK's file chooser leaks, in allocations that no suppression can tell from ours.

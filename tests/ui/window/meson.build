@@ -20,6 +20,20 @@ foreach name : ['identity', 'random-input']
   )
 endforeach
 
+test(
+  'wayland',
+  on_screen,
+  args: [
+    'xvfb-run',
+    '--auto-servernum',
+    '--server-args=-screen 0 2560x1500x24',
+    executable('test-wayland', 'test-wayland.c', dependencies: ui_test_dep),
+  ],
+  depends: [backends, models],
+  kwargs: test_options + {'env': wayland_test_env},
+  suite: 'window',
+)
+
 bench_window = executable('bench-window', 'bench-window.c', dependencies: ui_test_dep)
 # A process can start the application only once.
 foreach name : ['window', 'lists', 'scans']
