@@ -182,6 +182,9 @@ static gboolean refuse_event_cb(void) {
 static gboolean shown_cb(GSignalInvocationHint *hint, guint count, const GValue *values,
                          gpointer data) {
   GtkWidget *widget = g_value_get_object(&values[0]);
+  /* GTK 4.18 destroys its own dialogs a second time when they are closed outside the main loop. */
+  if (g_pattern_match_simple("Gtk*Dialog", G_OBJECT_TYPE_NAME(widget)))
+    gtk_window_set_hide_on_close(GTK_WINDOW(widget), TRUE);
   if (GTK_IS_WINDOW(widget) && !takes_input(GTK_WINDOW(widget))) {
     GtkEventController *events = gtk_event_controller_legacy_new();
     gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
