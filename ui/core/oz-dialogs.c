@@ -27,9 +27,11 @@ static void present_dialog(AdwDialog *dialog, GtkWindow *parent) {
   g_signal_handler_disconnect(dialog, handler);
 }
 
-/* The dialog has a large heading for when that fits, and a small one that wraps. It measures the
- * large one even for widths that it cannot take, of which GTK 4.18 warns. */
+/* The dialog has a large heading for when that fits, and a small one that wraps. In libadwaita 1.7
+ * it measures the large one even for widths that it cannot take, of which GTK warns. */
 static void let_heading_shrink(AlertDialog *dialog) {
+  if (adw_get_minor_version() > 7)
+    return;
   GObject *label =
       gtk_widget_get_template_child(GTK_WIDGET(dialog), ADW_TYPE_ALERT_DIALOG, "heading_label");
   if (GTK_IS_LABEL(label) && !gtk_label_get_wrap(GTK_LABEL(label)))
