@@ -131,16 +131,14 @@ static JsonObject *describe_image(const OzImage *image, const char *path, const 
 
 static void describe_fusion(OzJournal *self, JsonObject *entry) {
   const OzFusion *fusion = self->open_case->fusion;
-  if (fusion == NULL || fusion->image != self->fused)
-    g_clear_pointer(&self->fused, oz_image_unref);
+  g_autoptr(OzImage) earlier = g_steal_pointer(&self->fused);
   if (fusion == NULL || fusion->path == NULL)
     return;
-  if (self->fused == NULL) {
-    self->fused = oz_image_ref(fusion->image);
+  if (fusion->image != earlier)
     self->fused_signature = oz_image_signature_take(fusion->image, fusion->path);
-  }
+  self->fused = oz_image_ref(fusion->image);
   JsonObject *object =
-      describe_image(fusion->image, fusion->path, fusion->answers, self->fused_signature);
+      describe_image(self->fused, fusion->path, fusion->answers, self->fused_signature);
   json_object_set_object_member(object, "alignment", oz_alignment_to_json(&fusion->alignment));
   json_object_set_object_member(entry, "fused", object);
 }

@@ -95,16 +95,18 @@ OzDistanceKey *oz_distance_keys_new(const OzLabelMaps *maps, const OzGrouping *g
 /* Entries */
 
 gboolean oz_distance_cache_find(OzDistanceCache *self, OzDistanceKey key, OzDistances *distances) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_mutex_lock(&self->lock);
   const Entry *entry = g_hash_table_lookup(self->entries, &key);
   if (entry != NULL)
     *distances = entry->distances;
+  g_mutex_unlock(&self->lock);
   return entry != NULL;
 }
 
 void oz_distance_cache_add(OzDistanceCache *self, OzDistanceKey key, OzDistances distances) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_mutex_lock(&self->lock);
   if (g_hash_table_size(self->entries) >= MOST_ENTRIES)
     g_hash_table_remove_all(self->entries);
   g_hash_table_add(self->entries, g_memdup2(&(Entry){key, distances}, sizeof(Entry)));
+  g_mutex_unlock(&self->lock);
 }
