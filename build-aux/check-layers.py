@@ -23,7 +23,7 @@ LAYERS = [
     "engine/review",
     "ui/core",
     "ui/viewer",
-    "ui/files ui/scans ui/segment ui/edit ui/compare ui/measure ui/cohort ui/pacs",
+    "ui/files ui/scans ui/segment ui/edit ui/compare ui/measure ui/cohort ui/pacs ui/help",
     "ui/window",
     "app",
 ]

@@ -3,7 +3,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   gcc g++ libc6-dev meson ninja-build pkgconf gettext libxml2-utils desktop-file-utils shared-mime-info
-  libgtk-4-dev libadwaita-1-dev libjson-glib-dev libnifti2-dev libisal-dev libdnnl-dev
+  libgtk-4-dev libadwaita-1-dev libmd4c-dev libjson-glib-dev libnifti2-dev libisal-dev libdnnl-dev
   libgdcm-dev libdcmtk-dev libssl-dev libteem-dev libbz2-dev libzip-dev zlib1g-dev
   adwaita-icon-theme librsvg2-common fonts-cantarell
 )

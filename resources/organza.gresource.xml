@@ -18,6 +18,8 @@
     <file>files/oz-export-dialog.ui</file>
     <file>files/oz-file-progress.ui</file>
     <file>files/oz-series-chooser.ui</file>
+    <file>help/oz-manual-window.ui</file>
+    <file>help/style.css</file>
     <file>icons/scalable/actions/oz-box-symbolic.svg</file>
     <file>icons/scalable/actions/oz-brush-symbolic.svg</file>
     <file>icons/scalable/actions/oz-contrast-symbolic.svg</file>

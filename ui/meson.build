@@ -17,6 +17,7 @@ subdir('compare')
 subdir('measure')
 subdir('cohort')
 subdir('pacs')
+subdir('help')
 subdir('window')
 
 ui_dep = declare_dependency(

@@ -1,3 +1,3 @@
-foreach folder : ['core', 'viewer', 'files', 'scans', 'segment', 'edit', 'compare', 'measure', 'cohort', 'pacs', 'window']
+foreach folder : ['core', 'viewer', 'files', 'scans', 'segment', 'edit', 'compare', 'measure', 'cohort', 'pacs', 'help', 'window']
   subdir(folder)
 endforeach

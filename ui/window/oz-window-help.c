@@ -1,7 +1,15 @@
-/* The shortcuts window, which is made from the commands and tools, and About. */
+/* The manual, the shortcuts window, which is made from the commands and tools, and About. */
 #include "ui/window/oz-window-private.h"
 
 #include <glib/gi18n.h>
+
+#include "ui/help/oz-manual-window.h"
+
+static void help_cb(gpointer self) {
+  g_autoptr(GError) error = NULL;
+  if (oz_manual_window_present(self, &error) == NULL)
+    oz_feature_host_show_error(self, _("Could Not Open the Manual"), error->message);
+}
 
 static void add_shortcut(GArray *shortcuts, OzShortcut shortcut) {
   g_array_append_val(shortcuts, shortcut);
@@ -46,6 +54,7 @@ static void quit_cb(gpointer self) {
 
 void oz_window_init_help(OzWindow *self) {
   static const OzCommand commands[] = {
+      {"help", N_("H_elp"), NULL, .run = help_cb, .needs_no_case = TRUE},
       {"shortcuts", N_("_Keyboard Shortcuts"), "<Control>question F1", .run = shortcuts_cb,
        .needs_no_case = TRUE},
       {"about", N_("_About Organza"), .run = about_cb, .needs_no_case = TRUE},
