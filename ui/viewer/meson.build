@@ -2,6 +2,7 @@ ui_sources += files(
   'oz-crosshair.c',
   'oz-legend.c',
   'oz-navigation.c',
+  'oz-pane-labels.c',
   'oz-pane.c',
   'oz-player.c',
   'oz-scan-heading.c',

@@ -13,6 +13,7 @@
 #define MARGIN 10 /* pixels from the edge to the scale bar */
 #define TICK 5
 #define LONGEST_BAR 0.25 /* of the view's width */
+#define NARROW 22 /* times the font's size, below which full corners would cover the anatomy */
 
 /* Labels */
 
@@ -28,6 +29,13 @@ static const OzView *find_view(OzSliceView *self) {
                                                 : NULL;
 }
 
+/* For what needs saying only once in any layout. */
+static gboolean is_first(OzSliceView *self) {
+  return self->role == OZ_ROLE_MASK &&
+         (self->plane == OZ_PLANE_AXIAL ||
+          oz_state_get_display(self->state)->layout != OZ_PANE_LAYOUT_FOUR);
+}
+
 static void update_heading(OzSliceView *self) {
   const OzView *view = find_view(self);
   if (view == NULL)
@@ -38,23 +46,21 @@ static void update_heading(OzSliceView *self) {
   take_text(self->plane_label, g_strdup(beside ? role : plane));
   gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, plane,
                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, beside ? role : "", -1);
-  /* Once in any layout is enough. */
-  gboolean first = self->role == OZ_ROLE_MASK &&
-                   (self->plane == OZ_PLANE_AXIAL ||
-                    oz_state_get_display(self->state)->layout != OZ_PANE_LAYOUT_FOUR);
   gtk_widget_set_visible(self->synthetic_label,
-                         first && oz_state_get_case(self->state)->path == NULL);
+                         is_first(self) && oz_state_get_case(self->state)->path == NULL);
 }
 
 static void update_position(OzSliceView *self) {
   const OzView *view = find_view(self);
   if (view == NULL)
     return;
-  g_autofree char *position = oz_view_describe_slice(view);
+  g_autofree char *position = self->is_narrow ? g_strdup("") : oz_view_describe_slice(view);
   g_autofree char *instance = oz_instance_describe(oz_state_get_case(self->state)->image,
                                                    oz_state_get_frame(self->state), view);
-  take_text(self->slice_label, g_strdup_printf(_("Slice %d of %d"), view->slice + 1,
-                                               oz_view_count(view, OZ_VIEW_THROUGH)));
+  const int count = oz_view_count(view, OZ_VIEW_THROUGH);
+  take_text(self->slice_label, self->is_narrow
+                                   ? g_strdup_printf("%d/%d", view->slice + 1, count)
+                                   : g_strdup_printf(_("Slice %d of %d"), view->slice + 1, count));
   take_text(self->position_label, instance != NULL
                                       ? g_strchomp(g_strjoin("\n", instance, position, NULL))
                                       : g_strdup(position));
@@ -66,7 +72,9 @@ static void update_thickness(OzSliceView *self) {
   if (view == NULL)
     return;
   take_text(self->thickness_label,
-            oz_view_describe_thickness(view, oz_state_get_case(self->state)->image));
+            self->is_narrow && view->slab.mode == OZ_SLAB_NONE
+                ? g_strdup("")
+                : oz_view_describe_thickness(view, oz_state_get_case(self->state)->image));
   oz_widget_set_css_class(GTK_WIDGET(self->thickness_label), "slab",
                           view->slab.mode != OZ_SLAB_NONE);
 }
@@ -89,18 +97,38 @@ static void update_contrast(OzSliceView *self) {
   /* Translators: the width and level of the display window. A lone L would mean left. */
   take_text(self->contrast_label, g_strdup_printf(_("W/L %.*f / %.*f"), decimals, contrast.width,
                                                   decimals, contrast.level));
+  gtk_widget_set_visible(GTK_WIDGET(self->contrast_label), !self->is_narrow || is_first(self));
 }
 
 static void update_zoom(OzSliceView *self) {
   const OzView *view = find_view(self);
   if (view == NULL)
     return;
-  take_text(self->zoom_label, lround(100 * view->zoom) != 100
+  take_text(self->zoom_label, lround(100 * view->zoom) != 100 && !self->is_narrow
                                   ? g_strdup_printf(_("Zoom %.0f%%"), 100 * view->zoom)
                                   : g_strdup(""));
 }
 
-/* In a narrow pane, as beside a prior, the corners take more lines and are never cut. */
+static void fit_labels_cb(gpointer data) {
+  OzSliceView *self = data;
+  self->fitting = 0;
+  update_position(self);
+  update_thickness(self);
+  update_contrast(self);
+  update_zoom(self);
+}
+
+/* Labels must not change while a frame is drawn. */
+void oz_slice_view_fit_labels(OzSliceView *self) {
+  const PangoFontDescription *font =
+      pango_context_get_font_description(gtk_widget_get_pango_context(GTK_WIDGET(self)));
+  self->is_narrow = gtk_widget_get_width(GTK_WIDGET(self)) <
+                    NARROW * pango_units_to_double(pango_font_description_get_size(font));
+  if (self->fitting == 0)
+    self->fitting = g_idle_add_once(fit_labels_cb, self);
+}
+
+/* Where they are still too wide, the corners take more lines and are never cut. */
 static void wrap_corners(OzSliceView *self) {
   gpointer labels[] = {self->plane_label,    self->thickness_label, self->synthetic_label,
                        self->position_label, self->slice_label,     self->contrast_label,
@@ -134,16 +162,18 @@ static void draw_scale_bar(OzSliceView *self, const OzView *view, cairo_t *cr) {
   double mm = oz_view_scale_bar_mm(view, LONGEST_BAR * view->size[0]);
   double right = pixel_centre(view->size[0] - MARGIN), y = pixel_centre(view->size[1] - MARGIN);
   double left = right - round(mm * oz_view_pixels_per_mm(view));
+  g_autofree char *length = g_strdup_printf(_("%g mm"), mm);
+  g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self), length);
+  GdkRectangle box = oz_mark_text_box(text, (left + right) / 2, y, view->size);
+  box.y = (int)y - 2 - box.height;
+  /* In a very narrow pane, the lower side's letter would lie over the figure. */
+  if (2 * box.x < view->size[0])
+    return;
   cairo_move_to(cr, left, y - TICK);
   cairo_line_to(cr, left, y);
   cairo_line_to(cr, right, y);
   cairo_line_to(cr, right, y - TICK);
   oz_mark_stroke(cr, TEXT_COLOR, 1);
-
-  g_autofree char *length = g_strdup_printf(_("%g mm"), mm);
-  g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self), length);
-  GdkRectangle box = oz_mark_text_box(text, (left + right) / 2, y, view->size);
-  box.y = (int)y - 2 - box.height;
   oz_mark_text(cr, text, &box, TEXT_COLOR);
 }
 

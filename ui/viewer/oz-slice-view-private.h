@@ -10,6 +10,8 @@ struct _OzSliceView {
   GtkLabel *plane_label, *slice_label, *position_label, *contrast_label, *zoom_label;
   GtkLabel *thickness_label;
   GtkWidget *synthetic_label;
+  gboolean is_narrow; /* so that the corners say only what matters most */
+  guint fitting;      /* the source that brings them into line with a new width */
 
   OzState *state;
   OzPlane plane;
@@ -40,6 +42,8 @@ void oz_slice_view_report_pointer(OzSliceView *self);
 
 /* oz-slice-view-marks.c */
 void oz_slice_view_bind_labels(OzSliceView *self);
+/* Call it while drawing, after a change of size. */
+void oz_slice_view_fit_labels(OzSliceView *self);
 void oz_slice_view_draw_marks(OzSliceView *self, const OzView *view, cairo_t *cr);
 
 /* oz-slice-view-names.c */

@@ -1,6 +1,7 @@
 #include "ui/viewer/oz-slice-view-private.h"
 
 #include "ui/core/oz-state-scans.h"
+#include "ui/viewer/oz-pane-labels.h"
 
 G_DEFINE_FINAL_TYPE(OzSliceView, oz_slice_view, GTK_TYPE_WIDGET)
 
@@ -120,6 +121,7 @@ static void oz_slice_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   if (memcmp(view.size, self->pictured.size, sizeof view.size) != 0) {
     g_clear_pointer(&self->picture, cairo_surface_destroy);
     g_clear_pointer(&self->cache, oz_reslice_cache_free);
+    oz_slice_view_fit_labels(self);
   }
   if (self->picture == NULL) {
     self->picture = render_picture(self, scale, self->cache);
@@ -132,8 +134,7 @@ void oz_slice_view_export(OzSliceView *self, GtkSnapshot *snapshot, int scale) {
   /* A label that has changed since the last frame, as they do while slices play, has no place yet.
    */
   GtkWidget *widget = GTK_WIDGET(self);
-  gtk_layout_manager_allocate(gtk_widget_get_layout_manager(widget), widget,
-                              gtk_widget_get_width(widget), gtk_widget_get_height(widget), -1);
+  oz_pane_labels_allocate(widget, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
   cairo_surface_t *picture = render_picture(self, scale, NULL);
   draw(self, snapshot, picture);
   cairo_surface_destroy(picture);
@@ -215,7 +216,12 @@ void oz_slice_view_bind(OzSliceView *self, OzState *state, OzPlane plane, OzRole
 
 /* The type */
 
+static void oz_slice_view_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  oz_pane_labels_allocate(widget, width, height);
+}
+
 static void oz_slice_view_dispose(GObject *object) {
+  g_clear_handle_id(&OZ_SLICE_VIEW(object)->fitting, g_source_remove);
   for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(object))) != NULL;)
     gtk_widget_unparent(child);
   G_OBJECT_CLASS(oz_slice_view_parent_class)->dispose(object);
@@ -235,9 +241,9 @@ static void oz_slice_view_class_init(OzSliceViewClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = oz_slice_view_dispose;
   G_OBJECT_CLASS(klass)->finalize = oz_slice_view_finalize;
   widget_class->snapshot = oz_slice_view_snapshot;
+  widget_class->size_allocate = oz_slice_view_size_allocate;
   gtk_widget_class_set_css_name(widget_class, "sliceview");
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
-  gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/organza/Organza/viewer/oz-slice-view.ui");
 #define BIND(name) gtk_widget_class_bind_template_child(widget_class, OzSliceView, name)

@@ -1,3 +1,4 @@
+#include "ui/viewer/oz-pane-labels.h"
 #include "ui/viewer/oz-view-3d-private.h"
 
 #define SPIN_DEGREES_PER_S 18
@@ -140,18 +141,6 @@ static void oz_view_3d_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   GTK_WIDGET_CLASS(oz_view_3d_parent_class)->snapshot(widget, snapshot);
 }
 
-static void allocate_children(GtkWidget *widget, int width, int height) {
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
-       child = gtk_widget_get_next_sibling(child)) {
-    int least_width, least_height;
-    gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
-    gtk_widget_measure(child, GTK_ORIENTATION_VERTICAL, MAX(width, least_width), &least_height,
-                       NULL, NULL, NULL);
-    if (gtk_widget_should_layout(child))
-      gtk_widget_allocate(child, MAX(width, least_width), MAX(height, least_height), -1, NULL);
-  }
-}
-
 void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
   GtkWidget *widget = GTK_WIDGET(self);
   if (self->picture != NULL && scale == 1) {
@@ -164,7 +153,7 @@ void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
     cairo_surface_destroy(pixels);
   }
   /* A label that has changed since the last frame has no place yet. */
-  allocate_children(widget, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+  oz_pane_labels_allocate(widget, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
   for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
        child = gtk_widget_get_next_sibling(child))
     if (child != self->buttons)
@@ -174,7 +163,7 @@ void oz_view_3d_export(OzView3d *self, GtkSnapshot *snapshot, int scale) {
 /* A layout manager would keep the size from the widget. */
 static void oz_view_3d_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   OzView3d *self = OZ_VIEW_3D(widget);
-  allocate_children(widget, width, height);
+  oz_pane_labels_allocate(widget, width, height);
   if (width == self->camera.size[0] && height == self->camera.size[1])
     return;
   self->camera.size[0] = MAX(width, 1);

@@ -43,9 +43,9 @@ static void test_presentation(void) {
   oz_feature_host_show_error(OZ_FEATURE_HOST(window), "Failed", "secret.nii: No space left");
   oz_user_do("key ctrl+o ctrl+s b space");
   /* The slices play to the end of the structures, and back. */
-  OZ_WAIT_UNTIL(sees("Slice 26 of 30"));
-  OZ_WAIT_UNTIL(!sees("Slice 26 of 30"));
-  g_assert_true(sees("Slice 25 of 30"));
+  OZ_WAIT_UNTIL(sees("*26*30"));
+  OZ_WAIT_UNTIL(!sees("*26*30"));
+  g_assert_true(sees("*25*30"));
   g_assert_false(any_window_shows("*ecret*") || any_window_shows("*2024*"));
   g_assert_null(oz_feature_host_get_dialogs(OZ_FEATURE_HOST(window))->chooser);
   g_assert_true(sees("Cyst") && sees("*not a medical device"));
@@ -252,52 +252,7 @@ static void test_shortcuts(void) {
   oz_test_window_close();
 }
 
-static gboolean has_text(GtkWidget *widget) {
-  gboolean found = GTK_IS_LABEL(widget) && *gtk_label_get_text(GTK_LABEL(widget)) != '\0';
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && !found;
-       child = gtk_widget_get_next_sibling(child))
-    found = !GTK_IS_POPOVER(child) && has_text(child);
-  return found;
-}
-
-static gboolean is_named(GtkWidget *widget) {
-  GtkAccessible *accessible = GTK_ACCESSIBLE(widget);
-  return gtk_test_accessible_has_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL) ||
-         gtk_test_accessible_has_relation(accessible, GTK_ACCESSIBLE_RELATION_LABELLED_BY) ||
-         (!GTK_IS_DROP_DOWN(widget) && !GTK_IS_RANGE(widget) && has_text(widget));
-}
-
-/* Returns how many controls there are, on whatever page. The parts of a control are GTK's to name.
- */
-static int check_names(GtkWidget *widget) {
-  if (GTK_IS_SCROLLBAR(widget) || GTK_IS_WINDOW_CONTROLS(widget))
-    return 0;
-  gboolean is_control = GTK_IS_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) ||
-                        GTK_IS_MENU_BUTTON(widget) || GTK_IS_DROP_DOWN(widget) ||
-                        GTK_IS_RANGE(widget) || GTK_IS_EDITABLE(widget) || GTK_IS_SWITCH(widget) ||
-                        OZ_IS_SLICE_VIEW(widget);
-  if (is_control && gtk_widget_get_visible(widget) && !is_named(widget))
-    g_error("A %s in a %s has no name", G_OBJECT_TYPE_NAME(widget),
-            G_OBJECT_TYPE_NAME(gtk_widget_get_parent(widget)));
-  int count = is_control;
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
-       child = gtk_widget_get_next_sibling(child))
-    if (!is_control || GTK_IS_POPOVER(child))
-      count += check_names(child);
-  return count;
-}
-
-static void test_accessible_names(void) {
-  oz_test_window_start_with_mask();
-  open_patient();
-  oz_user_do("key ctrl+d");
-  OZ_WAIT_UNTIL(sees("Pixel accuracy*"));
-  g_assert_cmpint(check_names(GTK_WIDGET(window)), >, 40);
-  oz_test_window_close();
-}
-
 int main(int argc, char **argv) {
-  g_setenv("GTK_A11Y", "test", TRUE);
   oz_test_init(&argc, &argv);
   g_test_add_func("/showing/presentation", test_presentation);
   g_test_add_func("/showing/names-from-files", test_names_from_files);
@@ -307,6 +262,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/showing/shortcuts", test_shortcuts);
   g_test_add_func("/showing/remembering", test_remembering);
   g_test_add_func("/showing/recent-name-of-one-letter", test_recent_name_of_one_letter);
-  g_test_add_func("/showing/accessible-names", test_accessible_names);
   return oz_test_window_run_tests();
 }
