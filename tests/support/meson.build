@@ -28,6 +28,6 @@ ui_test_deps = [
   dependency('x11', include_type: 'system'),
 ]
 ui_test_dep = declare_dependency(
-  link_with: static_library('window-support', 'oz-test-window.c', 'oz-user.c', dependencies: ui_test_deps),
+  link_with: static_library('window-support', 'oz-controls.c', 'oz-test-window.c', 'oz-user.c', dependencies: ui_test_deps),
   dependencies: ui_test_deps,
 )

@@ -280,6 +280,8 @@ static void oz_color_button_init(OzColorButton *self) {
   self->button = g_object_new(GTK_TYPE_COLOR_BUTTON, "modal", TRUE, NULL);
   g_signal_connect_swapped(self->button, "color-set", G_CALLBACK(color_set_cb), self);
 #endif
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Colour"), -1);
   adw_bin_set_child(ADW_BIN(self), self->button);
 }
 

@@ -261,8 +261,19 @@ static void oz_pacs_servers_class_init(OzPacsServersClass *klass) {
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 }
 
+/* libadwaita 1.2 gives the switch within an expander row no name for a screen reader. */
+static void name_switches(GtkWidget *widget, const char *name) {
+  if (GTK_IS_SWITCH(widget))
+    gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    name_switches(child, name);
+}
+
 static void oz_pacs_servers_init(OzPacsServers *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  name_switches(GTK_WIDGET(self->tls_row),
+                adw_preferences_row_get_title(ADW_PREFERENCES_ROW(self->tls_row)));
 }
 
 OzPacsServers *oz_pacs_servers_new(OzPacsFeature *feature, GtkWindow *parent) {

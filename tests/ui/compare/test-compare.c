@@ -219,7 +219,14 @@ static void test_other_numbering(void) {
   oz_state_select_layer(state, abdomen);
   wait_for_mean("0.495");
   g_assert_null(find_dialog());
-  oz_test_window_destroy();
+
+  /* Once the mask has a file, a review can keep the pairing that was made by hand. */
+  for (guint i = 0; i < oz_state_get_case(state)->layers->len; i++)
+    oz_mask_layer_mark_saved(oz_state_get_case(state)->layers->pdata[i], oz_test_path("mask.nii"));
+  gtk_window_close(GTK_WINDOW(window));
+  g_assert_nonnull(window);
+  oz_user_answer("Save the Review?", "Discard");
+  OZ_WAIT_UNTIL(window == NULL);
 }
 
 static void test_question_goes_with_its_mask(void) {

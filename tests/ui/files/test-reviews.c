@@ -2,6 +2,7 @@
 #include <glib/gstdio.h>
 
 #include "engine/pacs/oz-pacs-cache.h"
+#include "tests/support/oz-controls.h"
 #include "tests/support/oz-run.h"
 #include "tests/support/oz-scanner.h"
 #include "tests/support/oz-test-window.h"
@@ -421,6 +422,7 @@ static void test_playlist(void) {
   OZ_WAIT_UNTIL(oz_user_find_dialog("Playlist") != NULL);
   gtk_editable_set_text(
       GTK_EDITABLE(oz_user_find_type(oz_user_find_dialog("Playlist"), "GtkEntry")), "A cyst");
+  oz_controls_check(oz_user_find_dialog("Playlist"));
   oz_user_answer("Playlist", "Done");
   OZ_WAIT_UNTIL(file_holds("meeting.organza-playlist", "A cyst"));
   oz_test_window_close();
@@ -549,6 +551,7 @@ static void test_video(void) {
 }
 
 int main(int argc, char **argv) {
+  oz_controls_init();
   oz_test_init(&argc, &argv);
   g_test_add_func("/reviews/coming-back", test_coming_back);
   g_test_add_func("/reviews/moved-and-changed-files", test_moved_and_changed_files);

@@ -1,5 +1,6 @@
 /* The series chooser, by keyboard. */
 #include "engine/dicom/oz-dicom.h"
+#include "tests/support/oz-controls.h"
 #include "tests/support/oz-test-window.h"
 #include "ui/files/oz-series-chooser.h"
 
@@ -79,11 +80,13 @@ static void test_identity(void) {
       OZ_WAIT_UNTIL(oz_user_sees(chooser, headings[hidden][i]));
       g_assert_false(hidden && oz_user_sees(chooser, headings[FALSE][i]));
     }
+    oz_controls_check(chooser);
     gtk_window_destroy(chooser);
   }
 }
 
 int main(int argc, char **argv) {
+  oz_controls_init();
   oz_test_init(&argc, &argv);
   g_test_add_func("/series-chooser/keys", test_keys);
   g_test_add_func("/series-chooser/identity", test_identity);

@@ -1,5 +1,6 @@
 /* From setting up a server to sending results, in the real window and against Orthanc. */
 #include "engine/pacs/oz-pacs-cache.h"
+#include "tests/support/oz-controls.h"
 #include "tests/support/oz-orthanc.h"
 #include "tests/support/oz-test-window.h"
 #include "ui/core/oz-state-scans.h"
@@ -44,6 +45,7 @@ static void set_up_server(GtkWidget *browser, const OzPacsServer *server) {
   press(browser, "add_button");
   GtkWidget *servers = wait_for_window("PACS Servers");
   g_autofree char *port = g_strdup_printf("%d", server->port);
+  oz_controls_check(servers);
   enter(servers, "host_row", server->host);
   enter(servers, "port_row", port);
   enter(servers, "called_row", "WRONG");
@@ -60,6 +62,7 @@ static void open_newest(GtkWidget *browser) {
   enter(browser, "name_entry", "doe");
   press(browser, "search_button");
   OZ_WAIT_UNTIL(oz_user_sees(browser, "Doe, <b>Jane") && oz_user_sees(browser, "Portal & late"));
+  oz_controls_check(browser);
   oz_state_set_hide_identity(state, TRUE);
   OZ_WAIT_UNTIL(oz_user_sees(browser, "Identity Hidden"));
   g_assert_false(oz_user_sees(browser, "*Jane*") || oz_user_sees(browser, "P-1"));
@@ -78,6 +81,7 @@ static void send_results(void) {
   GtkWidget *sender = wait_for_window("Send to a PACS");
   g_assert_true(oz_user_sees(sender, "Doe, <b>Jane*P-1*1970-01-01"));
   g_assert_true(oz_user_sees(sender, "ARCHIVE at 127.0.0.1:*, not encrypted"));
+  oz_controls_check(sender);
 
   /* What is shown follows a change of the server. */
   press(sender, "servers_button");
@@ -133,6 +137,7 @@ static void test_whole_job(void) {
 }
 
 int main(int argc, char **argv) {
+  oz_controls_init();
   oz_test_init(&argc, &argv);
   g_test_add_func("/pacs/whole-job", test_whole_job);
   return oz_test_window_run_tests();

@@ -1,4 +1,4 @@
-foreach name : ['meanwhile', 'robustness', 'saving-masks', 'showing', 'window']
+foreach name : ['controls', 'meanwhile', 'robustness', 'saving-masks', 'showing', 'window']
   test(
     name,
     on_screen,
@@ -36,7 +36,7 @@ test(
 
 bench_window = executable('bench-window', 'bench-window.c', dependencies: ui_test_dep)
 # A process can start the application only once.
-foreach name : ['window', 'lists', 'scans']
+foreach name : ['window', 'lists', 'scans', 'commands']
   benchmark(
     name,
     on_screen,
