@@ -15,8 +15,15 @@ typedef AdwAlertDialog AlertDialog;
 
 static void rooted_cb(GtkWidget *dialog, GParamSpec *spec, GtkWindow *parent) {
   GtkRoot *window = gtk_widget_get_root(dialog);
-  if (window != NULL)
-    g_object_set(window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  if (window == NULL)
+    return;
+  g_object_set(window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  /* The dialog hears Escape only while it has the focus, which a colour button gives up. */
+  GtkEventController *keys = gtk_shortcut_controller_new();
+  gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
+                                       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
+                                                        gtk_named_action_new("window.close")));
+  gtk_widget_add_controller(GTK_WIDGET(window), keys);
 }
 
 /* In a window of its own. Inside its parent, a dialog would lie out of reach below the parent's
@@ -214,6 +221,9 @@ void oz_dialogs_show_shortcuts(GtkWindow *parent, const OzShortcut *shortcuts, g
     adw_shortcuts_section_add(section, adw_shortcuts_item_new(title, key));
   }
   present_dialog(dialog, parent);
+  /* The window would be as high as the whole list. */
+  g_object_set(gtk_widget_get_root(GTK_WIDGET(dialog)), "resizable", TRUE, "default-width", 600,
+               "default-height", 640, NULL);
 }
 
 #else
