@@ -251,12 +251,15 @@ void oz_dialogs_show_shortcuts(GtkWindow *parent, const OzShortcut *shortcuts, g
                                         "<child><object class='GtkShortcutsSection' id='section'>"
                                         "<property name='section-name'>shortcuts</property>"
                                         "<property name='max-height'>1000</property>");
-  for (gsize i = 0; i < count; i++) {
-    if (starts_group(shortcuts, i))
+  /* GTK never breaks a group, so a long one would push the pages' buttons off the screen. */
+  for (gsize i = 0, n_rows = 0; i < count; i++) {
+    if (n_rows == 0)
       open_group(xml, shortcuts[i].group);
     add_shortcut(xml, &shortcuts[i]);
-    if (i + 1 == count || starts_group(shortcuts, i + 1))
+    if (++n_rows == SHORTCUTS_PER_COLUMN - 1 || i + 1 == count || starts_group(shortcuts, i + 1)) {
       g_string_append(xml, "</object></child>");
+      n_rows = 0;
+    }
   }
   g_string_append(xml, "</object></child></object></interface>");
 
