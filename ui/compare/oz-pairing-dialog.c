@@ -169,14 +169,8 @@ static void oz_pairing_dialog_finalize(GObject *object) {
   G_OBJECT_CLASS(oz_pairing_dialog_parent_class)->finalize(object);
 }
 
-/* The keys that open this dialog would open GTK's inspector, if they were held. */
-static gboolean oz_pairing_dialog_enable_debugging(GtkWindow *host, gboolean toggle) {
-  return FALSE;
-}
-
 static void oz_pairing_dialog_class_init(OzPairingDialogClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
-  GTK_WINDOW_CLASS(klass)->enable_debugging = oz_pairing_dialog_enable_debugging;
   G_OBJECT_CLASS(klass)->dispose = oz_pairing_dialog_dispose;
   G_OBJECT_CLASS(klass)->finalize = oz_pairing_dialog_finalize;
   gtk_widget_class_set_template_from_resource(widget_class,

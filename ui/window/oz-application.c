@@ -20,7 +20,24 @@ static void survive_x_errors(GdkDisplay *display) {
 #endif
 }
 
+static gboolean refuse_debugging_cb(GtkWindow *window) {
+  g_signal_stop_emission_by_name(window, "enable-debugging");
+  return FALSE;
+}
+
+/* Ctrl+Shift+D is a command here. In a dialog, or while that command is unavailable, it would open
+ * GTK's inspector. */
+static void toplevels_changed_cb(GListModel *toplevels, guint first, guint n_removed,
+                                 guint n_added) {
+  for (guint i = first; i < first + n_added; i++) {
+    g_autoptr(GtkWindow) window = g_list_model_get_item(toplevels, i);
+    g_signal_connect(window, "enable-debugging", G_CALLBACK(refuse_debugging_cb), NULL);
+  }
+}
+
 static void startup_cb(GtkApplication *application) {
+  g_signal_connect(gtk_window_get_toplevels(), "items-changed", G_CALLBACK(toplevels_changed_cb),
+                   NULL);
   survive_x_errors(gdk_display_get_default());
   adw_style_manager_set_color_scheme(adw_style_manager_get_default(), ADW_COLOR_SCHEME_FORCE_DARK);
   gtk_window_set_default_icon_name(OZ_APPLICATION_ID);

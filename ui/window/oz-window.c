@@ -103,11 +103,6 @@ static gboolean oz_window_close_request(GtkWindow *window) {
   return GDK_EVENT_STOP;
 }
 
-/* Ctrl+Shift+D is a command here, and must not open GTK's inspector while that is unavailable. */
-static gboolean oz_window_enable_debugging(GtkWindow *window, gboolean toggle) {
-  return FALSE;
-}
-
 static void oz_window_dispose(GObject *object) {
   OzWindow *self = OZ_WINDOW(object);
   oz_feature_host_shut_down(OZ_FEATURE_HOST(self));
@@ -195,7 +190,6 @@ static void oz_window_class_init(OzWindowClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = oz_window_dispose;
   G_OBJECT_CLASS(klass)->finalize = oz_window_finalize;
   GTK_WINDOW_CLASS(klass)->close_request = oz_window_close_request;
-  GTK_WINDOW_CLASS(klass)->enable_debugging = oz_window_enable_debugging;
 
   oz_window_init_host_class(OZ_FEATURE_HOST_CLASS(klass));
 

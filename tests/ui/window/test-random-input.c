@@ -58,16 +58,21 @@ G_GNUC_PRINTF(2, 3) static void send_input(int n_inputs, const char *format, ...
 
 /* Keys */
 
+/* The first of GTK's accelerators, as xdotool spells it. */
+static char *spell_key(const char *accelerators) {
+  g_autofree char *first = g_strndup(accelerators, strcspn(accelerators, " "));
+  GString *keys = g_string_new(first);
+  g_string_replace(keys, "<", "", 0);
+  g_string_replace(keys, ">", "+", 0);
+  return g_string_free(keys, FALSE);
+}
+
 static char *choose_command_key(void) {
   const OzAddedCommand *added;
   do
     added = window->commands->pdata[roll((int)window->commands->len)];
   while (added->command->keys == NULL);
-  g_autofree char *first = g_strndup(added->command->keys, strcspn(added->command->keys, " "));
-  GString *keys = g_string_new(first);
-  g_string_replace(keys, "<", "", 0);
-  g_string_replace(keys, ">", "+", 0);
-  return g_string_free(keys, FALSE);
+  return spell_key(added->command->keys);
 }
 
 static char *choose_key(gboolean in_dialog) {
@@ -83,7 +88,7 @@ static char *choose_key(gboolean in_dialog) {
   if (in_dialog || kind < 4)
     return g_strdup(PICK(anywhere));
   if (kind < 6)
-    return g_strdup(((const OzTool *)window->tools->pdata[roll((int)window->tools->len)])->key);
+    return spell_key(((const OzTool *)window->tools->pdata[roll((int)window->tools->len)])->key);
   return choose_command_key();
 }
 
