@@ -54,8 +54,8 @@ static void quit_cb(gpointer self) {
 
 void oz_window_init_help(OzWindow *self) {
   static const OzCommand commands[] = {
-      {"help", N_("H_elp"), NULL, .run = help_cb, .needs_no_case = TRUE},
-      {"shortcuts", N_("_Keyboard Shortcuts"), "<Control>question F1", .run = shortcuts_cb,
+      {"help", N_("H_elp"), "F1", .run = help_cb, .needs_no_case = TRUE},
+      {"shortcuts", N_("_Keyboard Shortcuts"), "<Control>question", .run = shortcuts_cb,
        .needs_no_case = TRUE},
       {"about", N_("_About Organza"), .run = about_cb, .needs_no_case = TRUE},
       {"quit", N_("_Quit"), "<Control>q <Control>w", .run = quit_cb, .needs_no_case = TRUE},

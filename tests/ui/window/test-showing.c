@@ -247,7 +247,7 @@ static void test_shortcuts(void) {
     if (added->command->keys != NULL)
       take_keys(taken, added->command->keys);
   }
-  oz_user_do("key F1");
+  oz_user_do("key ctrl+question");
   OZ_WAIT_UNTIL(any_window_shows("*Shortcuts") && any_window_shows("Ctrl"));
   oz_test_window_close();
 }
