@@ -17,13 +17,13 @@ static void end_with_test_cb(gpointer data) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-static GSubprocess *start_weston(const char *folder) {
+static void start_weston(const char *folder) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_subprocess_launcher_set_child_setup(launcher, end_with_test_cb, NULL, NULL);
   /* The kiosk shell lets a window fill the screen, so that its place is known. */
-  GSubprocess *weston = g_subprocess_launcher_spawn(
+  g_autoptr(GSubprocess) weston = g_subprocess_launcher_spawn(
       launcher, &error, "weston", "--no-config", "--backend=x11-backend.so", "--use-pixman",
       "--shell=kiosk-shell.so", "--idle-time=0", "--width=1280", "--height=720",
       "--scale=" G_STRINGIFY(SCALE), "--socket=" SOCKET, NULL);
@@ -36,7 +36,6 @@ static GSubprocess *start_weston(const char *folder) {
                 (connection = g_socket_client_connect(client, G_SOCKET_CONNECTABLE(address), NULL,
                                                       NULL)) != NULL);
   g_assert_nonnull(connection);
-  return weston;
 }
 
 static graphene_point_t find_on_screen(OzSliceView *slice, double x, double y) {
@@ -123,7 +122,7 @@ int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_setenv("XDG_RUNTIME_DIR", g_get_home_dir(), TRUE);
   g_setenv("WAYLAND_DISPLAY", SOCKET, TRUE);
-  g_autoptr(GSubprocess) weston = start_weston(g_get_home_dir());
+  start_weston(g_get_home_dir());
   g_test_add_func("/wayland/demo", test_demo);
   return oz_test_window_run_tests();
 }
