@@ -56,8 +56,17 @@ void oz_allocation_guard_install(OzOutOfMemoryFunc func) {
     return;
   /* Each further arena would take 64 MB of the limit, however little it held. */
   mallopt(M_ARENA_MAX, 1);
-  if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur >= (rlim_t)2 * STACK_RESERVE)
-    grow_stack();
+  if (getrlimit(RLIMIT_STACK, &stack) != 0 || stack.rlim_cur < (rlim_t)2 * STACK_RESERVE)
+    return;
+  /* The libraries alone can have left too little even for that. */
+  const size_t needed = (size_t)2 * STACK_RESERVE;
+  void *room = mmap64(NULL, needed, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) {
+    refuse(needed);
+    return;
+  }
+  munmap(room, needed);
+  grow_stack();
 }
 
 /* Allocations whose callers may not check them */
