@@ -30,7 +30,8 @@ static gboolean is_control(GtkWidget *widget) {
              ? !GTK_IS_LIST_BOX_ROW(widget) || GTK_IS_EDITABLE(widget) || ADW_IS_COMBO_ROW(widget)
              : GTK_IS_MENU_BUTTON(widget) || GTK_IS_DROP_DOWN(widget) || GTK_IS_RANGE(widget) ||
                    GTK_IS_EDITABLE(widget) || GTK_IS_TEXT_VIEW(widget) ||
-                   GTK_IS_COLOR_BUTTON(widget) || GTK_IS_EXPANDER(widget) ||
+                   g_pattern_match_simple("GtkColor*Button", G_OBJECT_TYPE_NAME(widget)) ||
+                   GTK_IS_EXPANDER(widget) ||
                    (g_str_has_prefix(G_OBJECT_TYPE_NAME(widget), "Oz") &&
                     gtk_widget_get_focusable(widget));
 }

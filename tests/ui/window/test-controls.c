@@ -13,8 +13,9 @@ static int check(gpointer top) {
   int width, height;
   oz_user_wait_for_paint(top);
   gtk_widget_measure(top, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
-  gtk_widget_measure(top, GTK_ORIENTATION_VERTICAL, MAX(width, gtk_widget_get_allocated_width(top)),
-                     &height, NULL, NULL, NULL);
+  gtk_widget_measure(top, GTK_ORIENTATION_VERTICAL,
+                     MAX(width, gdk_surface_get_width(gtk_native_get_surface(top))), &height, NULL,
+                     NULL, NULL);
   if (width > SCREEN_WIDTH || height > SCREEN_HEIGHT)
     g_test_fail_printf("%s needs %d x %d pixels", gtk_window_get_title(top), width, height);
   return oz_controls_check(top);
