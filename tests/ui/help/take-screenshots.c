@@ -176,8 +176,9 @@ static void take(const char *name) {
 /* Without a window manager, every window lies in the screen's top left corner. */
 static void take_dialog(const char *name, GtkWidget *dialog) {
   oz_user_wait_for_paint(dialog);
-  g_autofree char *area = g_strdup_printf("%dx%d+0+0", gtk_widget_get_allocated_width(dialog),
-                                          gtk_widget_get_allocated_height(dialog));
+  GdkSurface *surface = gtk_native_get_surface(GTK_NATIVE(dialog));
+  g_autofree char *area =
+      g_strdup_printf("%dx%d+0+0", gdk_surface_get_width(surface), gdk_surface_get_height(surface));
   take_area(name, area);
 }
 
