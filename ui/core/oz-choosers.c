@@ -117,7 +117,8 @@ static void close_dialog(OzFileChooser *self) {
 static void response_cb(OzFileChooser *self, int response, GtkFileChooser *native) {
   g_autoptr(GFile) file =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(native) : NULL;
-  self->option = g_strcmp0(gtk_file_chooser_get_choice(native, OPTION), "true") == 0;
+  self->option = self->option_label != NULL &&
+                 g_strcmp0(gtk_file_chooser_get_choice(native, OPTION), "true") == 0;
   g_signal_emit(self, file_chosen_signal, 0, file);
 }
 
