@@ -45,7 +45,8 @@ static void check_dialog(const char *action) {
   activate(action);
   OZ_WAIT_UNTIL(find_dialog() != NULL);
   g_assert_cmpint(check(find_dialog()), >, 0);
-  oz_user_do("key Escape");
+  /* The first would open GTK's inspector, which would then be found as a dialog. */
+  oz_user_do("key ctrl+shift+d Escape");
   OZ_WAIT_UNTIL(find_dialog() == NULL);
   oz_user_focus(window);
 }
