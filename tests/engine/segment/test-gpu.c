@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "engine/base/oz-error.h"
@@ -215,11 +216,10 @@ static void test_idle_helper_ends(void) {
   const pid_t helper = (pid_t)g_ascii_strtoll(name + strlen("Faulty GPU "), NULL, 10);
   g_assert_cmpint(kill(helper, 0), ==, 0);
   oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
-  const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
-  while (kill(helper, 0) == 0) {
-    g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-    g_thread_yield();
-  }
+  /* GLib may have reaped it already. It never does if the leak checker was tracing it. */
+  siginfo_t info;
+  g_assert_true(TEMP_FAILURE_RETRY(waitid(P_PID, helper, &info, WEXITED | WNOWAIT)) == 0 ||
+                errno == ECHILD);
   oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }
