@@ -8,6 +8,15 @@ engine_deps = [gio_dep, math_dep, openmp_dep, dependency('json-glib-1.0')]
 engine_sources = []
 engine_parts = []
 
+# For inner loops that are many times slower unless their values stay in registers. Of the
+# sanitizers' checks, only those of the heap allow that.
+kernel_options = ['optimization=3']
+kernel_args = []
+if get_option('b_sanitize').contains('address')
+  kernel_options += 'b_sanitize=address'
+  kernel_args = cc.get_supported_arguments('--param=asan-stack=0', '-fno-sanitize-address-use-after-scope')
+endif
+
 subdir('base')
 subdir('os')
 subdir('volume')

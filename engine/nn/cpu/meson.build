@@ -16,20 +16,20 @@ foreach lanes, args : vector_forms
     'oz-cpu-patch-conv.c',
     'oz-cpu-patch-ops.c',
     'oz-cpu-tiles.c',
-    c_args: [cpu_args, args, '-DOZ_LANES=' + lanes],
+    c_args: [cpu_args, kernel_args, args, '-DOZ_LANES=' + lanes],
     dependencies: [gio_dep, openmp_dep],
     include_directories: root_include,
-    override_options: 'optimization=3',
+    override_options: kernel_options,
     gnu_symbol_visibility: 'hidden',
   )
   if lanes != '4' or host_machine.cpu_family() == 'aarch64'
     cpu_forms += static_library(
       'cpu-integers-' + lanes,
       'oz-cpu-integers.c',
-      c_args: [cpu_args, args, lanes == '16' ? ['-mavx512bw', '-mavx512vnni'] : [], '-DOZ_LANES=' + lanes],
+      c_args: [cpu_args, kernel_args, args, lanes == '16' ? ['-mavx512bw', '-mavx512vnni'] : [], '-DOZ_LANES=' + lanes],
       dependencies: gio_dep,
       include_directories: root_include,
-      override_options: 'optimization=3',
+      override_options: kernel_options,
       gnu_symbol_visibility: 'hidden',
     )
   endif
