@@ -58,6 +58,8 @@ static gboolean slices_clicked_cb(OzEdit *self) {
 static void preview_changed_cb(OzEdit *self) {
   if (!oz_edit_preview_is_started(self->preview))
     oz_edit_forget_prompts(self);
+  else if (!oz_edit_preview_is_computing(self->preview))
+    oz_edit_continue_prompts(self);
   oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
   g_autofree char *described = oz_edit_preview_describe(self->preview);
   g_autofree char *status = oz_state_redact(self->state, described);

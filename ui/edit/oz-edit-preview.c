@@ -88,8 +88,12 @@ void oz_edit_preview_set_provisional(OzEditPreview *self, gboolean is_provisiona
   self->is_provisional = is_provisional;
 }
 
+gboolean oz_edit_preview_is_computing(const OzEditPreview *self) {
+  return oz_live_result_is_busy(self->live);
+}
+
 gboolean oz_edit_preview_is_working(const OzEditPreview *self) {
-  return self->is_provisional || oz_live_result_is_busy(self->live);
+  return self->is_provisional || oz_edit_preview_is_computing(self);
 }
 
 gboolean oz_edit_preview_is_applying(const OzEditPreview *self) {

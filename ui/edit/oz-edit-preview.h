@@ -21,6 +21,8 @@ void oz_edit_preview_apply(OzEditPreview *self);
 
 gboolean oz_edit_preview_is_started(const OzEditPreview *self);
 gboolean oz_edit_preview_is_of_mask_on_view(const OzEditPreview *self);
+gboolean oz_edit_preview_is_computing(const OzEditPreview *self);
+/* Whether it is computing, or waits for a better operation. */
 gboolean oz_edit_preview_is_working(const OzEditPreview *self);
 /* Whether it has been told to apply the label edit that it is working on. */
 gboolean oz_edit_preview_is_applying(const OzEditPreview *self);

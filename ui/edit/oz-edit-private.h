@@ -140,6 +140,8 @@ void oz_edit_free_prompts(OzEdit *edit);
 gboolean oz_edit_has_prompts(OzEdit *self);
 /* Follows the settings, the selection and the structure that is being corrected. */
 void oz_edit_update_prompts(OzEdit *edit);
+/* Starts the answer's next stage, if it has one. The last stage's preview is ready. */
+void oz_edit_continue_prompts(OzEdit *edit);
 void oz_edit_undo_prompt(OzEdit *edit);
 /* For when the preview has stopped. */
 void oz_edit_forget_prompts(OzEdit *edit);

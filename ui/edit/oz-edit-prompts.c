@@ -8,7 +8,7 @@
 #include "ui/edit/oz-prompt-gesture.h"
 #include "ui/edit/oz-prompt-model-choice.h"
 
-typedef enum { STAGE_COARSE, STAGE_FINE, STAGE_CARRIED } Stage;
+typedef enum { STAGE_NONE, STAGE_COARSE, STAGE_FINE, STAGE_CARRIED } Stage;
 
 struct _OzPromptTool {
   OzEdit *edit;
@@ -26,6 +26,7 @@ struct _OzPromptTool {
   GArray *start;        /* what it corrects, which can be empty; NULL without a prompter or a job */
   int prompter_frame;
   OzJob *preparing, *running;
+  Stage next_stage; /* waits for the answer's preview, which it would slow down */
 };
 
 static gboolean is_on(OzPromptTool *self, const char *id) {
@@ -102,8 +103,6 @@ static void run_worker(gpointer data, GCancellable *cancellable, GError **error)
   g_ptr_array_unref(frames);
 }
 
-static void run(OzPromptTool *self, Stage stage);
-
 static void ran_cb(gpointer owner, gpointer data, const GError *error) {
   OzPromptTool *self = owner;
   const Running *running = data;
@@ -114,8 +113,7 @@ static void ran_cb(gpointer owner, gpointer data, const GError *error) {
   oz_operand_unref(self->answer);
   self->answer = oz_operand_ref(running->answer);
   const gboolean is_last = running->stage == (self->carries ? STAGE_CARRIED : STAGE_FINE);
-  if (!is_last)
-    run(self, running->stage + 1);
+  self->next_stage = is_last ? STAGE_NONE : running->stage + 1;
   show_answer(self, is_last);
 }
 
@@ -133,9 +131,21 @@ static void run(OzPromptTool *self, Stage stage) {
   oz_job_start(&self->running, &kind, self, running);
 }
 
+void oz_edit_continue_prompts(OzEdit *edit) {
+  OzPromptTool *self = edit->prompts;
+  if (self->next_stage != STAGE_NONE)
+    run(self, self->next_stage);
+  self->next_stage = STAGE_NONE;
+}
+
+static void stop_running(OzPromptTool *self) {
+  oz_job_cancel(&self->running);
+  self->next_stage = STAGE_NONE;
+}
+
 /* A correction has no coarse stage. */
 static void run_anew(OzPromptTool *self) {
-  oz_job_cancel(&self->running);
+  stop_running(self);
   self->carries = gtk_toggle_button_get_active(self->edit->options.all_frames);
   if (self->prompter != NULL && self->prompts->len > 0)
     run(self, self->start->len > 0 ? STAGE_FINE : STAGE_COARSE);
@@ -173,7 +183,7 @@ static void prepare_worker(gpointer data, GCancellable *cancellable, GError **er
 
 static void drop_prompter(OzPromptTool *self) {
   oz_job_cancel(&self->preparing);
-  oz_job_cancel(&self->running);
+  stop_running(self);
   g_clear_pointer(&self->prompter, oz_prompter_unref);
   g_clear_pointer(&self->start, g_array_unref);
 }
@@ -274,7 +284,8 @@ void oz_edit_update_prompts(OzEdit *edit) {
       self->carries != gtk_toggle_button_get_active(self->edit->options.all_frames))
     ask(self);
   else
-    show_answer(self, self->running == NULL && self->preparing == NULL);
+    show_answer(self,
+                self->running == NULL && self->preparing == NULL && self->next_stage == STAGE_NONE);
 }
 
 /* There can be prompts if the last model's file has gone. The new one answers them. */
@@ -298,7 +309,7 @@ static void window_activated_cb(OzPromptTool *self) {
 
 void oz_edit_forget_prompts(OzEdit *edit) {
   OzPromptTool *self = edit->prompts;
-  oz_job_cancel(&self->running);
+  stop_running(self);
   if (edit->tool != OZ_EDIT_PROMPT)
     drop_prompter(self);
   if (self->prompts->len == 0)
