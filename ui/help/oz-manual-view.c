@@ -79,7 +79,7 @@ static GtkWidget *new_block(OzManualView *self, const OzManualBlock *block, cons
   case OZ_MANUAL_PICTURE:
     return new_picture(self, block, folder);
   case OZ_MANUAL_CELL:
-    return g_object_new(GTK_TYPE_GRID, "halign", GTK_ALIGN_START, NULL);
+    return gtk_grid_new();
   default:
     return new_label(self, block);
   }
