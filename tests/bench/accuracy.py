@@ -26,6 +26,10 @@ SETS = {
     "liver-tumor-ct": ("liver", {}),
 }
 TUMOR = 2
+EXAMPLES = DATA.parent / "formats/totalsegmentator"
+# From our numbers to those of total_mr, whose output is the only reference for abdominal MR.
+MR_NUMBERS = {1: 1, 2: 2, 3: 3, 4: 4, 6: 5, 7: 6, 8: 23, 9: 24}
+MR_SET = {"abdomen-mr": (None, {"Liver, kidneys and spleen": [1, 2, 3, 6]})}
 
 
 def cli(*arguments):
@@ -56,13 +60,22 @@ def print_papers_measure(confusion):
     )
 
 
+def list_cases(name, scratch):
+    if name:
+        images = sorted((DATA / name / "imagesVal").iterdir())
+        return [(image, DATA / name / "labelsVal" / image.name) for image in images]
+    theirs = nibabel.load(EXAMPLES / "example_seg_mr.nii.gz")
+    labels = sum(ours * (theirs.get_fdata() == number) for ours, number in MR_NUMBERS.items())
+    nibabel.save(nibabel.Nifti1Image(labels.astype(np.uint8), theirs.affine), scratch / "truth.nii")
+    return [(EXAMPLES / "example_mr_sm.nii.gz", scratch / "truth.nii")]
+
+
 def main():
-    (name, groups), model = SETS[sys.argv[1]], sys.argv[-1]
+    (name, groups), model = (SETS | MR_SET)[sys.argv[1]], sys.argv[-1]
     by_label, unions, lesions, confusion = defaultdict(list), [], Counter(), 0
     with tempfile.TemporaryDirectory() as scratch:
         mask = Path(scratch) / "mask.nii"
-        for image in sorted((DATA / name / "imagesVal").iterdir()):
-            truth = DATA / name / "labelsVal" / image.name
+        for image, truth in list_cases(name, Path(scratch)):
             cli("segment", image, "-m", model, "-o", mask)
             result = json.loads(cli("compare", mask, truth, "--json"))
             scores = result["structures"] + result["unions"]

@@ -11,10 +11,9 @@ from pathlib import Path
 
 import nibabel
 import numpy as np
-from accuracy import DATA, cli
+from accuracy import DATA, EXAMPLES, cli
 from scipy import ndimage, spatial
 
-EXAMPLES = DATA.parent / "formats/totalsegmentator"
 ORGANS = [1, 2, 4, 6, 7, 11]
 LEAST_LESION_ML = 0.5
 MOST_LESIONS = 5

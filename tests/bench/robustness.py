@@ -112,6 +112,7 @@ ANY = {
 }
 CT = {
     "Noise of 25 HU": ct_noise,
+    "A tenth of the enhancement": contrast_agent(0.1),
     "Half the enhancement": contrast_agent(0.5),
     "1.6 times the enhancement": contrast_agent(1.6),
 }

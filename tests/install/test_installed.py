@@ -111,7 +111,7 @@ def test_completion(prefix, complete):
     assert complete(prefix, "organza-cli segment --device ") == ["auto", "cpu", "cuda"]
     assert complete(prefix, "organza-cli compare --mask-numbering ac") == ["acdc"]
     assert complete(prefix, "organza-cli segment -m hea") == ["heart-mr"]
-    assert complete(prefix, "organza --model abd") == ["abdomen-ct"]
+    assert complete(prefix, "organza --model abd") == ["abdomen-ct", "abdomen-mr"]
 
 
 @pytest.mark.parametrize("name", ["organza", "organza-cli"])

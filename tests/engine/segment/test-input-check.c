@@ -103,14 +103,14 @@ static void test_abdominal_mr(void) {
   for (int times = 0; times < 2; times++) {
     g_assert_cmpint(oz_model_check_anatomy(bundled("abdomen-ct"), image), ==, OZ_ANATOMY_FITS);
     g_assert_cmpint(oz_model_check_anatomy(bundled("heart-mr"), image), ==, OZ_ANATOMY_DIFFERS);
-    g_assert_cmpstr(suggestion(image), !=, "heart-mr");
+    g_assert_cmpstr(suggestion(image), ==, "abdomen-mr");
     image->grid.affine[2][2] *= 2.7;
   }
 }
 
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
-  const char *const ids[] = {"abdomen-ct", "heart-mr", "liver-tumor-ct"};
+  const char *const ids[] = {"abdomen-ct", "abdomen-mr", "heart-mr", "liver-tumor-ct"};
   g_autoptr(GPtrArray) loaded = models =
       g_ptr_array_new_with_free_func((GDestroyNotify)oz_model_unref);
   for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)

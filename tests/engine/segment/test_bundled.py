@@ -113,6 +113,14 @@ def test_nothing_in_a_head_or_pelvis(segment, shared, model):
     assert not segment(model, body.slicer[:, :, 5:25]).any()
 
 
+def test_finds_the_organs_in_mr(segment, shared):
+    """Against TotalSegmentator's output, which numbers the liver 5."""
+    found = segment("abdomen-mr", shared("formats/totalsegmentator/example_mr_sm.nii.gz"))
+    theirs = nibabel.load(shared("formats/totalsegmentator/example_seg_mr.nii.gz")).get_fdata()
+    for ours, number in (1, 1), (2, 2), (3, 3), (6, 5):
+        assert dice(found == ours, theirs == number) > 0.8
+
+
 def test_a_second_tumor_stays(segment, shared):
     voxels, truth, affine = load_case(shared, "liver", "lits_037")
     spacing = np.abs(affine.diagonal()[:3])

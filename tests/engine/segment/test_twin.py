@@ -69,6 +69,7 @@ def acquired_sagittally(image):
             ABDOMEN,
             lambda i: stored_sagittally(i.slicer[..., 40:81], (-0.7, 0.8, 0.8)),
         ),
+        ("abdomen-mr", "formats/totalsegmentator/example_mr_sm.nii.gz", lambda image: image),
         ("liver-tumor-ct", "data/liver/imagesVal/lits_037.nii.gz", lambda i: i.slicer[..., 25:42]),
         ("heart-mr", "data/heart/imagesVal/patient024_frame01.nii.gz", acquired_sagittally),
     ],
