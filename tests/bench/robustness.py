@@ -142,7 +142,8 @@ def segment(scan, model):
     with tempfile.TemporaryDirectory() as scratch:
         image, mask = Path(scratch) / "image.nii", Path(scratch) / "mask.nii"
         nibabel.save(nibabel.Nifti1Image(scan.voxels.astype(np.float32), scan.affine), image)
-        cli("segment", image, "-m", model, "-o", mask)
+        # Without their enhancement, the liver's clipped scans no longer pass for CT.
+        cli("segment", image, "-m", model, "-o", mask, "--force")
         return np.asarray(nibabel.load(mask, mmap=False).dataobj)
 
 
