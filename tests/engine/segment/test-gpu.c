@@ -217,9 +217,13 @@ static void test_idle_helper_ends(void) {
   g_assert_cmpint(kill(helper, 0), ==, 0);
   oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
   /* GLib may have reaped it already. It never does if the leak checker was tracing it. */
-  siginfo_t info;
-  g_assert_true(TEMP_FAILURE_RETRY(waitid(P_PID, helper, &info, WEXITED | WNOWAIT)) == 0 ||
-                errno == ECHILD);
+  const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
+  siginfo_t info = {0};
+  while (kill(helper, 0) == 0 && info.si_pid == 0) {
+    g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+    waitid(P_PID, helper, &info, WEXITED | WNOWAIT | WNOHANG);
+    g_thread_yield();
+  }
   oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }
