@@ -25,7 +25,8 @@ struct _OzPromptTool {
   OzPrompter *prompter; /* NULL while it is being prepared */
   GArray *start;        /* what it corrects, which can be empty; NULL without a prompter or a job */
   int prompter_frame;
-  OzJob *preparing, *running;
+  OzSnapshot *snapshot; /* of the mask, kept so that a click need not wait for its expansion */
+  OzJob *preparing, *expanding, *running;
   Stage next_stage; /* waits for the answer's preview, which it would slow down */
 };
 
@@ -256,6 +257,25 @@ static gboolean prepare(OzPromptTool *self) {
   return TRUE;
 }
 
+static void expand_worker(gpointer snapshot, GCancellable *cancellable, GError **error) {
+  if (!g_cancellable_is_cancelled(cancellable))
+    oz_snapshot_get_on_image(snapshot, error);
+}
+
+/* The preview meets any error again, and reports it. */
+static void expanded_cb(gpointer owner, gpointer data, const GError *error) {}
+
+/* `layer` can be NULL. */
+static void keep_snapshot(OzPromptTool *self, OzMaskLayer *layer) {
+  static const OzJobKind kind = {expand_worker, expanded_cb, g_object_unref};
+  g_autoptr(OzSnapshot) snapshot = layer != NULL ? oz_mask_layer_snapshot(layer) : NULL;
+  if (!g_set_object(&self->snapshot, snapshot))
+    return;
+  oz_job_cancel(&self->expanding);
+  if (snapshot != NULL)
+    oz_job_start(&self->expanding, &kind, self, g_steal_pointer(&snapshot));
+}
+
 /* Following the user */
 
 static void follow_selection(OzPromptTool *self) {
@@ -278,6 +298,7 @@ static void ask(OzPromptTool *self) {
 void oz_edit_update_prompts(OzEdit *edit) {
   OzPromptTool *self = edit->prompts;
   follow_selection(self);
+  keep_snapshot(self, edit->tool == OZ_EDIT_PROMPT ? oz_edit_get_mask(edit) : NULL);
   if (self->prompts->len == 0)
     return;
   if (prepare(self) ||
@@ -345,6 +366,8 @@ const GPtrArray *oz_edit_get_prompts(OzFeatureHost *host) {
 static void set_active_cb(gpointer data, gboolean active) {
   OzPromptTool *self = data;
   oz_edit_set_tool(self->edit, OZ_EDIT_PROMPT, active);
+  if (!active)
+    keep_snapshot(self, NULL);
   if (self->prompts->len > 0)
     return;
   if (!active || self->edit->editor == NULL) {
@@ -471,6 +494,7 @@ static const OzTool tool = {
 void oz_edit_free_prompts(OzEdit *edit) {
   OzPromptTool *self = edit->prompts;
   drop_prompter(self);
+  keep_snapshot(self, NULL);
   oz_prompt_model_choice_free(self->choice);
   g_clear_pointer(&self->model, oz_model_unref);
   oz_operand_unref(self->answer);

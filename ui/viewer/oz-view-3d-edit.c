@@ -51,8 +51,9 @@ void oz_view_3d_update_preview(OzView3d *self) {
   static const OzJobKind kind = {mesh_worker, meshed_cb, meshing_free};
   const OzMaskLayer *layer = oz_frame_results_get_layer(self->results);
   oz_job_cancel(&self->previewing);
-  if (self->label_edit == NULL || self->label_edit->len > MOST_RUNS || self->meshes == NULL ||
-      layer == NULL || layer->role != OZ_ROLE_MASK || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+  const guint n_runs = self->label_edit != NULL ? self->label_edit->len : 0;
+  if (n_runs == 0 || n_runs > MOST_RUNS || self->meshes == NULL || layer == NULL ||
+      layer->role != OZ_ROLE_MASK || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
       !oz_grid_equal(&layer->mask->grid, &layer->image->grid)) {
     show(self, NULL);
     return;

@@ -134,41 +134,100 @@ static Taps *find_taps(const OzField *field, const Source *source, int axis) {
   return taps;
 }
 
-static void add_row(const Source *source, ptrdiff_t start, float weight, const Taps *taps,
-                    const int range[2], float *restrict row) {
-  const float slope = (float)source->voxels.slope, intercept = (float)source->voxels.intercept;
-  switch (source->voxels.type) {
-#define ADD_ROW(name, type)                                                                        \
+/* The part of a field that lies within its source. */
+typedef struct {
+  const Source *source;
+  const Taps *taps[3];
+  int counts[3];
+} Sampling;
+
+/* The two rows or planes of the source between which the next of the field lies, sampled along the
+ * lower axes. A field that is no coarser than its source uses each of them more than once. */
+typedef struct {
+  ptrdiff_t offsets[2];
+  float *values[2];
+} Pair;
+
+#define NO_OFFSET PTRDIFF_MIN
+
+/* Keeps what serves the taps, and tells whether the values at one end must be sampled anew. */
+static gboolean pair_moves(Pair *pair, const Taps *taps, int end) {
+  if (end == 0 && pair->offsets[0] != taps->offsets[0] && pair->offsets[1] == taps->offsets[0])
+    *pair = (Pair){{pair->offsets[1], pair->offsets[0]}, {pair->values[1], pair->values[0]}};
+  const gboolean moves = pair->offsets[end] != taps->offsets[end];
+  pair->offsets[end] = taps->offsets[end];
+  return moves;
+}
+
+static void pair_blend(const Pair *pair, size_t first, int count, float share,
+                       float *restrict out) {
+  const float *a = pair->values[0] + first, *b = pair->values[1] + first;
+  for (int i = 0; i < count; i++)
+    out[i] = a[i] * (1 - share) + b[i] * share;
+}
+
+static void sample_row(const Sampling *sampling, ptrdiff_t start, float *restrict row) {
+  const OzVoxels *voxels = &sampling->source->voxels;
+  const Taps *taps = sampling->taps[0];
+  const float slope = (float)voxels->slope, intercept = (float)voxels->intercept;
+  const float missing = sampling->source->missing;
+  switch (voxels->type) {
+#define SAMPLE_ROW(name, type)                                                                     \
   case name:                                                                                       \
-    for (int x = range[0]; x < range[1]; x++) {                                                    \
-      const float a = (float)((const type *)source->voxels.data)[start + taps[x].offsets[0]];      \
-      const float b = (float)((const type *)source->voxels.data)[start + taps[x].offsets[1]];      \
+    for (int x = 0; x < sampling->counts[0]; x++) {                                                \
+      const float a = (float)((const type *)voxels->data)[start + taps[x].offsets[0]];             \
+      const float b = (float)((const type *)voxels->data)[start + taps[x].offsets[1]];             \
       const float value = (a + (b - a) * taps[x].share) * slope + intercept;                       \
-      row[x] += weight * (isfinite(value) ? value : source->missing);                              \
+      row[x] = isfinite(value) ? value : missing;                                                  \
     }                                                                                              \
     break;
-    OZ_FOR_EACH_SCALAR(ADD_ROW)
-#undef ADD_ROW
+    OZ_FOR_EACH_SCALAR(SAMPLE_ROW)
+#undef SAMPLE_ROW
+  }
+}
+
+static void sample_plane(const Sampling *sampling, ptrdiff_t start, float *plane) {
+  const int width = sampling->counts[0];
+  g_autofree float *values = g_new0(float, (size_t)2 * width);
+  Pair rows = {{NO_OFFSET, NO_OFFSET}, {values, values + width}};
+  for (int y = 0; y < sampling->counts[1]; y++) {
+    const Taps *down = &sampling->taps[1][y];
+    for (int end = 0; end < 2; end++)
+      if (pair_moves(&rows, down, end))
+        sample_row(sampling, start + down->offsets[end], rows.values[end]);
+    pair_blend(&rows, 0, width, down->share, plane + (size_t)y * width);
   }
 }
 
 static void sample(OzField *field, const Source *source) {
-  Taps *taps[3];
+  memset(field->values, 0, oz_field_count(field) * sizeof *field->values);
+  Sampling sampling = {.source = source};
   int ranges[3][2];
   for (int axis = 0; axis < 3; axis++) {
-    taps[axis] = find_taps(field, source, axis);
     find_range(field, source, axis, ranges[axis]);
+    sampling.counts[axis] = ranges[axis][1] - ranges[axis][0];
+    if (sampling.counts[axis] == 0)
+      return;
   }
-  memset(field->values, 0, oz_field_count(field) * sizeof *field->values);
-#pragma omp parallel for schedule(dynamic, 4)
-  for (int z = ranges[2][0]; z < ranges[2][1]; z++) {
-    for (int y = ranges[1][0]; y < ranges[1][1]; y++) {
-      const Taps down = taps[1][y], deep = taps[2][z];
-      for (int j = 0; j < 2; j++)
-        for (int k = 0; k < 2; k++)
-          add_row(source, source->axes.origin + down.offsets[j] + deep.offsets[k],
-                  (j ? down.share : 1 - down.share) * (k ? deep.share : 1 - deep.share), taps[0],
-                  ranges[0], oz_field_row(field, y, z));
+  Taps *taps[3];
+  for (int axis = 0; axis < 3; axis++) {
+    taps[axis] = find_taps(field, source, axis);
+    sampling.taps[axis] = taps[axis] + ranges[axis][0];
+  }
+  const size_t width = sampling.counts[0], area = width * sampling.counts[1];
+#pragma omp parallel
+  {
+    g_autofree float *values = g_new0(float, 2 * area);
+    Pair planes = {{NO_OFFSET, NO_OFFSET}, {values, values + area}};
+#pragma omp for schedule(dynamic, 16)
+    for (int z = 0; z < sampling.counts[2]; z++) {
+      const Taps *deep = &sampling.taps[2][z];
+      for (int end = 0; end < 2; end++)
+        if (pair_moves(&planes, deep, end))
+          sample_plane(&sampling, source->axes.origin + deep->offsets[end], planes.values[end]);
+      for (int y = 0; y < sampling.counts[1]; y++)
+        pair_blend(&planes, y * width, (int)width, deep->share,
+                   oz_field_row(field, ranges[1][0] + y, ranges[2][0] + z) + ranges[0][0]);
     }
   }
   for (int axis = 0; axis < 3; axis++)
@@ -241,29 +300,41 @@ void oz_field_mark_runs(OzField *field, const GArray *runs, const OzAxes *axes) 
 }
 
 /* The voxels along one axis of the grid that lie near positive values, each between two of the
- * field's. `below` counts from `low`. */
+ * field's. Those values are counted in the grid's direction, from the one at `offset`. */
 typedef struct {
-  int first, count, low, n_values;
-  ptrdiff_t stride;
-  int *below, *weights;
+  int first, count, n_values;
+  ptrdiff_t offset, stride;
+  int *below, *weights; /* for each voxel */
+  int *reaching;        /* for each value and one more, the first voxel that is not before it */
 } Line;
 
 static Line find_line(const OzField *field, const OzBox *positive, const OzAxes *axes, int axis) {
-  const int size = field->size[axis], high = MIN(positive->last[axis] + 1, size - 1);
-  Line line = {.low = MAX(positive->first[axis] - 1, 0)};
-  line.n_values = high - line.low + 1;
-  line.stride = (ptrdiff_t[3]){1, field->size[0], (ptrdiff_t)field->size[0] * field->size[1]}[axis];
-  line.below = g_new(int, axes->size[axis]);
-  line.weights = g_new(int, axes->size[axis]);
+  const int low = MAX(positive->first[axis] - 1, 0);
+  const int high = MIN(positive->last[axis] + 1, field->size[axis] - 1);
+  const gboolean reversed = axes->stride[axis] < 0;
+  const ptrdiff_t stride =
+      (ptrdiff_t[3]){1, field->size[0], (ptrdiff_t)field->size[0] * field->size[1]}[axis];
+  Line line = {.n_values = high - low + 1,
+               .offset = (reversed ? high : low) * stride,
+               .stride = reversed ? -stride : stride,
+               .below = g_new0(int, axes->size[axis]),
+               .weights = g_new0(int, axes->size[axis]),
+               .reaching = g_new0(int, high - low + 2)};
   for (int i = 0; i < axes->size[axis]; i++) {
     const double at =
         (reverse_if_needed(axes, axis, i) * axes->spacing[axis] - field->first[axis]) / field->step;
-    if (at < line.low - 0.5 || at > high + 0.5)
+    if (at < low - 0.5 || at > high + 0.5)
       continue;
-    const int units = (int)lround((CLAMP(at, line.low, high) - line.low) * WEIGHT_UNIT);
+    const int from_low = (int)lround((CLAMP(at, low, high) - low) * WEIGHT_UNIT);
+    const int units = reversed ? (high - low) * WEIGHT_UNIT - from_low : from_low;
     line.first = line.count == 0 ? i : line.first;
     line.below[line.count] = units / WEIGHT_UNIT;
     line.weights[line.count++] = units % WEIGHT_UNIT;
+  }
+  for (int value = 0, x = 0; value <= line.n_values; value++) {
+    while (x < line.count && line.below[x] < value)
+      x++;
+    line.reaching[value] = x;
   }
   return line;
 }
@@ -275,19 +346,51 @@ static void blend(const int *rows, size_t length, int below, int weight, int *re
     out[i] = a[i] * (WEIGHT_UNIT - weight) + b[i] * weight;
 }
 
+/* Voxels between values of one sign have that sign too, and are passed over. */
 static void add_positive(const Line *line, const int *row, int y, int z, GArray *runs) {
-  int most = 0;
-  for (int i = 0; i < line->n_values; i++)
-    most = MAX(most, row[i]);
-  for (int x = 0, start = -1; most > 0 && x <= line->count; x++) {
-    const gboolean positive =
-        x < line->count && row[line->below[x]] * (WEIGHT_UNIT - line->weights[x]) +
-                                   row[line->below[x] + 1] * line->weights[x] >
-                               0;
+  int start = -1;
+  for (int x = 0; x < line->count;) {
+    const int below = line->below[x], weight = line->weights[x];
+    const gboolean positive = row[below] * (WEIGHT_UNIT - weight) + row[below + 1] * weight > 0;
     if (!positive && start >= 0)
       g_array_append_val(runs, ((OzRowRun){line->first + start, y, z, x - start}));
     start = !positive ? -1 : start < 0 ? x : start;
+    int unlike = below;
+    while (unlike < line->n_values && (row[unlike] > 0) == positive)
+      unlike++;
+    x = MAX(x + 1, line->reaching[MAX(unlike - 1, 0)]);
   }
+  if (start >= 0)
+    g_array_append_val(runs, ((OzRowRun){line->first + start, y, z, line->count - start}));
+}
+
+/* In the grid's order and direction. */
+static int *round_scores(const OzField *field, const Line lines[3]) {
+  const size_t width = lines[0].n_values, area = width * lines[1].n_values;
+  int *scores = g_new(int, area *lines[2].n_values);
+  const float *corner = field->values + lines[0].offset + lines[1].offset + lines[2].offset;
+#pragma omp parallel for schedule(dynamic, 4)
+  for (int k = 0; k < lines[2].n_values; k++) {
+    int *score = scores + k * area;
+    for (int j = 0; j < lines[1].n_values; j++)
+      for (int i = 0; i < lines[0].n_values; i++) {
+        const float value = corner[i * lines[0].stride + j * lines[1].stride + k * lines[2].stride];
+        *score++ = (int)((value > -MOST_SCORE ? MIN(value, MOST_SCORE) : -MOST_SCORE) * SCORE_UNIT);
+      }
+  }
+  return scores;
+}
+
+static GArray *find_slice_runs(const int *scores, const Line lines[3], int k) {
+  GArray *runs = oz_row_runs_new();
+  const size_t width = lines[0].n_values, area = width * lines[1].n_values;
+  g_autofree int *plane = g_new0(int, area), *row = g_new0(int, width + 1);
+  blend(scores, area, lines[2].below[k], lines[2].weights[k], plane);
+  for (int j = 0; j < lines[1].count; j++) {
+    blend(plane, width, lines[1].below[j], lines[1].weights[j], row);
+    add_positive(&lines[0], row, lines[1].first + j, lines[2].first + k, runs);
+  }
+  return runs;
 }
 
 GArray *oz_field_to_runs(const OzField *field, const OzAxes *axes) {
@@ -296,31 +399,21 @@ GArray *oz_field_to_runs(const OzField *field, const OzAxes *axes) {
   if (oz_box_is_empty(&positive))
     return runs;
   Line lines[3] = {0};
-  const float *corner = field->values;
-  for (int axis = 0; axis < 3; axis++) {
-    const Line line = lines[axes->grid_axis[axis]] = find_line(field, &positive, axes, axis);
-    corner += line.low * line.stride;
-  }
-  const size_t width = lines[0].n_values, area = width * lines[1].n_values;
-  g_autofree int *scores = g_new0(int, area *lines[2].n_values);
-  int *score = scores;
-  for (int k = 0; k < lines[2].n_values; k++)
-    for (int j = 0; j < lines[1].n_values; j++)
-      for (int i = 0; i < lines[0].n_values; i++) {
-        const float value = corner[i * lines[0].stride + j * lines[1].stride + k * lines[2].stride];
-        *score++ = (int)((value > -MOST_SCORE ? MIN(value, MOST_SCORE) : -MOST_SCORE) * SCORE_UNIT);
-      }
-  g_autofree int *plane = g_new0(int, area), *row = g_new0(int, width + 1);
+  for (int axis = 0; axis < 3; axis++)
+    lines[axes->grid_axis[axis]] = find_line(field, &positive, axes, axis);
+  g_autofree int *scores = round_scores(field, lines);
+  g_autofree GArray **slices = g_new0(GArray *, lines[2].count);
+#pragma omp parallel for schedule(dynamic, 4)
+  for (int k = 0; k < lines[2].count; k++)
+    slices[k] = find_slice_runs(scores, lines, k);
   for (int k = 0; k < lines[2].count; k++) {
-    blend(scores, area, lines[2].below[k], lines[2].weights[k], plane);
-    for (int j = 0; j < lines[1].count; j++) {
-      blend(plane, width, lines[1].below[j], lines[1].weights[j], row);
-      add_positive(&lines[0], row, lines[1].first + j, lines[2].first + k, runs);
-    }
+    g_array_append_vals(runs, slices[k]->data, slices[k]->len);
+    g_array_unref(slices[k]);
   }
   for (int axis = 0; axis < 3; axis++) {
     g_free(lines[axis].below);
     g_free(lines[axis].weights);
+    g_free(lines[axis].reaching);
   }
   return runs;
 }

@@ -62,7 +62,7 @@ static void write_scan(const OzInteractivePass *pass, const OzBox *view) {
   for (int z = 0; z < pass->patch[2]; z++) {
     g_autofree float *line = g_new0(float, width);
     for (int y = 0; y < pass->patch[1]; y++) {
-      float *row = pass->common->input + row_start(pass, y, z) * channels;
+      float *row = pass->common->runners->input + row_start(pass, y, z) * channels;
       memset(row, 0, sizeof *row * pass->patch[0] * channels);
       for (int i = 0; i < 4; i++) {
         const int first[3] = {seen.first[0], view->first[1] + down[y].index[i % 2],
@@ -114,7 +114,7 @@ static void add_runs(const OzInteractivePass *pass, const OzBox *view, const GAr
     for (int z = zs.first; z < zs.end; z++) {
       for (int y = ys.first; y < ys.end; y++) {
         const int rows = count_touched(y, patch[1], size[1]) * count_touched(z, patch[2], size[2]);
-        float *row = pass->common->input + row_start(pass, y, z) * channels + channel;
+        float *row = pass->common->runners->input + row_start(pass, y, z) * channels + channel;
         for (int x = xs.first; x < xs.end; x++) {
           const Span cell = touch((Span){x, x + 1}, patch[0], size[0]);
           const int covered = MIN(cell.end, along.end) - MAX(cell.first, along.first);
@@ -179,9 +179,9 @@ guint8 *oz_interactive_pass_run(const OzInteractivePass *pass, const int centre[
   write_scan(pass, &view);
   add_runs(pass, &view, mask, pass->model->prompt_encoding->mask_channel, 1);
   write_marks(pass, &view, zoom);
-  const OzPatch patch = {.input = common->input, .cancellable = common->cancellable};
+  const OzPatch patch = {.input = common->runners->input, .cancellable = common->cancellable};
   OzPatchOutput output;
-  if (!common->backend->run_patch(common->runner, &patch, &output, error))
+  if (!common->backend->run_patch(common->runners->patches, &patch, &output, error))
     return NULL;
   return classify(pass, output);
 }

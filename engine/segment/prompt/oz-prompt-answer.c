@@ -31,12 +31,6 @@ typedef struct {
   double rating;
 } Answer;
 
-static void answer_clear(Answer *answer) {
-  g_clear_pointer(&answer->scores, oz_field_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
-
 static const OzPrompt *latest_prompt(const OzPromptPass *pass) {
   return pass->prompts[pass->n_prompts - 1];
 }
@@ -59,19 +53,35 @@ static OzExtent find_extent(const OzPromptPass *pass, const OzField *scores) {
   return extent;
 }
 
-/* Takes `cube`, which holds the previous mask. The answer replaces `best` if it is rated higher. */
-static gboolean try_cube(const OzPromptPass *pass, OzField *cube, Answer *best, GError **error) {
-  g_auto(Answer) answer = {0};
-  answer.scores = oz_prompt_pass_run(pass, cube, &answer.rating, error);
-  oz_field_free(cube);
-  if (answer.scores == NULL)
-    return FALSE;
-  if (best->scores == NULL || answer.rating > best->rating) {
-    oz_prompt_pass_clean_up(pass, answer.scores);
-    answer_clear(best);
-    *best = (Answer){g_steal_pointer(&answer.scores), answer.rating};
+/* Cubes at several scales, each of which holds the previous mask. */
+typedef struct {
+  OzField *cubes[G_N_ELEMENTS(first_sides_mm)];
+  int count;
+  Answer answers[G_N_ELEMENTS(first_sides_mm)];
+} Trial;
+
+static gboolean try_cube_cb(const OzPromptPass *pass, int index, gpointer data, GError **error) {
+  Trial *trial = data;
+  Answer *answer = &trial->answers[index];
+  answer->scores = oz_prompt_pass_run(pass, trial->cubes[index], &answer->rating, error);
+  return answer->scores != NULL;
+}
+
+/* Takes the cubes, and gives the scores that are rated highest. */
+static OzField *try_cubes(const OzPromptPass *pass, Trial *trial, GError **error) {
+  OzField *scores = NULL;
+  if (oz_prompt_pass_run_tasks(pass, trial->count, try_cube_cb, trial, error)) {
+    Answer *best = trial->answers;
+    for (int i = 1; i < trial->count; i++)
+      best = trial->answers[i].rating > best->rating ? &trial->answers[i] : best;
+    scores = g_steal_pointer(&best->scores);
+    oz_prompt_pass_clean_up(pass, scores);
   }
-  return TRUE;
+  for (int i = 0; i < trial->count; i++) {
+    oz_field_free(trial->cubes[i]);
+    g_clear_pointer(&trial->answers[i].scores, oz_field_free);
+  }
+  return scores;
 }
 
 static OzField *fit_cube(const OzPromptPass *pass, const OzField *previous, double factor) {
@@ -94,18 +104,19 @@ static gboolean reaches_side(const OzField *cube) {
   return FALSE;
 }
 
-/* Runs again on a cube that fits the answer, and goes on for as long as that outgrows its cube. */
-static OzField *refit(const OzPromptPass *pass, Answer *answer, GError **error) {
-  for (int i = 0; i < MOST_REFITS; i++) {
-    const gboolean is_cut = reaches_side(answer->scores);
+/* Takes the trial's cubes. It runs again on a cube that fits their best answer, and goes on for as
+ * long as the answer outgrows its cube. */
+static OzField *try_and_refit(const OzPromptPass *pass, Trial *trial, GError **error) {
+  OzField *scores = try_cubes(pass, trial, error);
+  for (int i = 0; scores != NULL && i < MOST_REFITS; i++) {
+    const gboolean is_cut = reaches_side(scores);
     if (!is_cut && i > 0)
       break;
-    OzField *cube = fit_cube(pass, answer->scores, is_cut ? GROWING : SNUG);
-    answer_clear(answer);
-    if (!try_cube(pass, cube, answer, error))
-      return NULL;
+    Trial next = {.cubes = {fit_cube(pass, scores, is_cut ? GROWING : SNUG)}, .count = 1};
+    oz_field_free(scores);
+    scores = try_cubes(pass, &next, error);
   }
-  return g_steal_pointer(&answer->scores);
+  return scores;
 }
 
 static gboolean is_empty(const OzField *scores) {
@@ -115,23 +126,21 @@ static gboolean is_empty(const OzField *scores) {
 }
 
 OzField *oz_prompt_answer(const OzPromptPass *pass, const OzField *previous, GError **error) {
-  g_auto(Answer) best = {0};
+  Trial trial = {0};
   if (previous != NULL && is_empty(previous))
     previous = NULL;
   if (previous != NULL || latest_prompt(pass)->kind == OZ_PROMPT_ENCLOSURE) {
-    if (!try_cube(pass, fit_cube(pass, previous, SNUG), &best, error) ||
-        !try_cube(pass, fit_cube(pass, previous, ROOMY), &best, error))
-      return NULL;
-    return refit(pass, &best, error);
+    trial.cubes[trial.count++] = fit_cube(pass, previous, SNUG);
+    trial.cubes[trial.count++] = fit_cube(pass, previous, ROOMY);
+    return try_and_refit(pass, &trial, error);
   }
   const OzExtent extent = find_extent(pass, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(first_sides_mm); i++) {
     const gboolean is_last = i + 1 == G_N_ELEMENTS(first_sides_mm);
-    if ((is_last || first_sides_mm[i + 1] > oz_extent_length(&extent) * SNUG) &&
-        !try_cube(pass, new_cube_around(pass, &extent, SNUG, first_sides_mm[i]), &best, error))
-      return NULL;
+    if (is_last || first_sides_mm[i + 1] > oz_extent_length(&extent) * SNUG)
+      trial.cubes[trial.count++] = new_cube_around(pass, &extent, SNUG, first_sides_mm[i]);
   }
-  return refit(pass, &best, error);
+  return try_and_refit(pass, &trial, error);
 }
 
 OzField *oz_prompt_answer_near(const OzPromptPass *pass, const GArray *runs, GError **error) {
@@ -139,8 +148,7 @@ OzField *oz_prompt_answer_near(const OzPromptPass *pass, const GArray *runs, GEr
   oz_extent_include_runs(&extent, runs, &pass->axes);
   OzField *cube = new_cube_around(pass, &extent, SNUG, LEAST_CLOSE_UP_MM);
   oz_field_sample_runs(cube, runs, &pass->axes);
-  g_auto(Answer) answer = {0};
-  return try_cube(pass, cube, &answer, error) ? refit(pass, &answer, error) : NULL;
+  return try_and_refit(pass, &(Trial){.cubes = {cube}, .count = 1}, error);
 }
 
 /* The edge */
@@ -158,14 +166,23 @@ static gboolean holds_edge(const OzField *probabilities) {
   return least < 0.5f && most > 0.5f;
 }
 
-static gboolean refine_tile(const OzPromptPass *pass, const OzField *probabilities,
-                            const int corner[3], OzField *fine, GError **error) {
+typedef struct {
+  const OzField *probabilities; /* of the coarse answer */
+  OzField *fine;
+} Refining;
+
+static gboolean refine_tile_cb(const OzPromptPass *pass, int index, gpointer data, GError **error) {
+  const Refining *refining = data;
+  OzField *fine = refining->fine;
   const int kept = pass->size - 2 * TILE_MARGIN;
+  int corner[3];
   double centre[3];
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < 3; index /= fine->size[axis++] / kept) {
+    corner[axis] = index % (fine->size[axis] / kept) * kept;
     centre[axis] = fine->first[axis] + (corner[axis] + (kept - 1) / 2.0) * fine->step;
+  }
   g_autoptr(OzField) tile = oz_prompt_pass_new_cube(pass, centre, fine->step * pass->size);
-  oz_field_sample_field(tile, probabilities);
+  oz_field_sample_field(tile, refining->probabilities);
   if (!holds_edge(tile))
     return TRUE;
   g_autoptr(OzField) scores = oz_prompt_pass_run(pass, tile, NULL, error);
@@ -192,7 +209,7 @@ GArray *oz_prompt_refine_edge(const OzPromptPass *pass, const OzField *scores, G
   if (oz_extent_length(&extent) < 0 || scores->step < LEAST_ZOOM * step)
     return oz_field_to_runs(scores, &pass->axes);
 
-  int size[3], corner[3];
+  int size[3];
   double centre[3];
   oz_extent_centre(&extent, centre);
   for (int axis = 0; axis < 3; axis++)
@@ -200,11 +217,10 @@ GArray *oz_prompt_refine_edge(const OzPromptPass *pass, const OzField *scores, G
   g_autoptr(OzField) fine = oz_field_new(size, centre, step);
   g_autoptr(OzField) probabilities = oz_prompt_probabilities(scores);
   oz_field_sample_field(fine, scores);
-  for (corner[2] = 0; corner[2] < size[2]; corner[2] += kept)
-    for (corner[1] = 0; corner[1] < size[1]; corner[1] += kept)
-      for (corner[0] = 0; corner[0] < size[0]; corner[0] += kept)
-        if (!refine_tile(pass, probabilities, corner, fine, error))
-          return NULL;
+  const int n_tiles = size[0] / kept * (size[1] / kept) * (size[2] / kept);
+  if (!oz_prompt_pass_run_tasks(pass, n_tiles, refine_tile_cb, &(Refining){probabilities, fine},
+                                error))
+    return NULL;
   /* Only what joins the coarse answer stays. */
   g_autoptr(OzField) marks = oz_field_new_like(fine);
   oz_field_sample_field(marks, scores);

@@ -1,6 +1,8 @@
 /* The input is the twin of training/prompt/inputs.py. */
 #include "engine/segment/prompt/oz-prompt-pass.h"
 
+#include <omp.h>
+
 #include "engine/labels/oz-components.h"
 #include "engine/models/oz-prompt-network.h"
 
@@ -137,7 +139,7 @@ void oz_prompt_pass_prepare(const OzPromptPass *pass, const OzField *previous) {
                                                   2 * enclosed->values[i],
                                                   2 / (row_far + far[x]),
                                                   2 * previous->values[i]};
-      memcpy(pass->input + i * OZ_PROMPT_CHANNELS, channels, sizeof channels);
+      memcpy(pass->runners->input + i * OZ_PROMPT_CHANNELS, channels, sizeof channels);
     }
   }
 }
@@ -160,9 +162,9 @@ static float read_output(OzPatchOutput output, size_t index) {
 OzField *oz_prompt_pass_run(const OzPromptPass *pass, const OzField *previous, double *rating,
                             GError **error) {
   oz_prompt_pass_prepare(pass, previous);
-  const OzPatch patch = {.input = pass->input, .cancellable = pass->cancellable};
+  const OzPatch patch = {.input = pass->runners->input, .cancellable = pass->cancellable};
   OzPatchOutput output;
-  if (!pass->backend->run_patch(pass->runner, &patch, &output, error))
+  if (!pass->backend->run_patch(pass->runners->patches, &patch, &output, error))
     return NULL;
   OzField *scores = oz_field_new_like(previous);
   double sum = 0, total = 0;
@@ -184,6 +186,27 @@ OzField *oz_prompt_pass_run(const OzPromptPass *pass, const OzField *previous, d
   if (rating != NULL)
     *rating = sigmoid((float)(sum / total));
   return scores;
+}
+
+gboolean oz_prompt_pass_run_tasks(const OzPromptPass *pass, int count, OzPromptTask task,
+                                  gpointer data, GError **error) {
+  if (count == 1)
+    return task(pass, 0, data, error);
+  GError *first_failure = NULL;
+#pragma omp parallel for num_threads(pass->n_runners) schedule(dynamic)
+  for (int i = 0; i < count; i++) {
+    OzPromptPass own = *pass;
+    own.runners += omp_get_thread_num();
+    own.n_runners = 1;
+    GError *failure = NULL;
+    if (g_atomic_pointer_get(&first_failure) == NULL && !task(&own, i, data, &failure) &&
+        !g_atomic_pointer_compare_and_exchange(&first_failure, NULL, failure))
+      g_error_free(failure);
+  }
+  if (first_failure == NULL)
+    return TRUE;
+  g_propagate_error(error, first_failure);
+  return FALSE;
 }
 
 static void is_positive_cb(gconstpointer field, const int first[3], int count, guint8 *passes) {

@@ -1,6 +1,7 @@
 #include "engine/segment/prompt/oz-prompter.h"
 
 #include <glib/gi18n-lib.h>
+#include <omp.h>
 
 #include "engine/base/oz-error.h"
 #include "engine/models/oz-model-contents.h"
@@ -13,6 +14,7 @@
 
 /* The side of the cube in which a click is placed for a model that has no cube of its own. */
 #define CLICK_CUBE 48
+#define MOST_RUNNERS 8
 
 /* The answer once a prompt is given: scores, or runs from nnInteractive or a mask to start from. */
 typedef struct {
@@ -26,10 +28,11 @@ struct _OzPrompter {
   OzImage *image;
   int frame;
   GArray *start; /* or NULL */
+  OzPromptRunner runners[MOST_RUNNERS];
   OzPromptPass pass;
   OzInteractive *interactive; /* NULL for our own kind of model */
 
-  GMutex mutex; /* guards the runner, the input and the steps */
+  GMutex mutex; /* guards the runners and the steps */
   GArray *steps;
 };
 
@@ -49,19 +52,14 @@ OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *s
     return NULL;
   }
   const OzTensorShape shape = oz_pass_pipeline_get_graph(model)->nodes[OZ_INPUT].shape;
-  g_autofree float *input = oz_try_alloc(oz_shape_count(shape), sizeof *input, error);
-  OzPatchRunner *runner = input != NULL ? oz_pass_device_open(model, error) : NULL;
-  if (runner == NULL)
-    return NULL;
-  OzPrompter *self = g_atomic_rc_box_new0(OzPrompter);
+  g_autoptr(OzPrompter) self = g_atomic_rc_box_new0(OzPrompter);
   self->model = oz_model_ref(model);
   self->image = oz_image_ref(image);
   self->frame = frame;
   self->start = start != NULL && start->len > 0 ? g_array_ref(start) : NULL;
   self->pass = (OzPromptPass){.backend = &oz_pass_device,
-                              .runner = runner,
+                              .runners = self->runners,
                               .size = encoding != NULL ? CLICK_CUBE : shape.size[0],
-                              .input = g_steal_pointer(&input),
                               .voxels = oz_image_frame(image, frame),
                               .axes = oz_grid_patient_axes(&image->grid),
                               .missing = (float)image->min,
@@ -74,7 +72,15 @@ OzPrompter *oz_prompter_new(OzModel *model, OzImage *image, int frame, GArray *s
   g_mutex_init(&self->mutex);
   self->steps = g_array_new(FALSE, FALSE, sizeof(Step));
   g_array_set_clear_func(self->steps, step_clear);
-  return self;
+  const int n_runners = encoding != NULL ? 1 : MIN(omp_get_max_threads(), MOST_RUNNERS);
+  while (self->pass.n_runners < n_runners) {
+    g_autofree float *input = oz_try_alloc(oz_shape_count(shape), sizeof *input, error);
+    OzPatchRunner *patches = input != NULL ? oz_pass_device_open(model, error) : NULL;
+    if (patches == NULL)
+      return NULL;
+    self->runners[self->pass.n_runners++] = (OzPromptRunner){patches, g_steal_pointer(&input)};
+  }
+  return g_steal_pointer(&self);
 }
 
 OzPrompter *oz_prompter_ref(OzPrompter *self) {
@@ -83,8 +89,10 @@ OzPrompter *oz_prompter_ref(OzPrompter *self) {
 
 static void prompter_clear(gpointer data) {
   OzPrompter *self = data;
-  self->pass.backend->close_patches(self->pass.runner);
-  g_free(self->pass.input);
+  for (int i = 0; i < self->pass.n_runners; i++) {
+    self->pass.backend->close_patches(self->runners[i].patches);
+    g_free(self->runners[i].input);
+  }
   g_clear_pointer(&self->interactive, oz_interactive_free);
   g_array_unref(self->steps);
   g_clear_pointer(&self->start, g_array_unref);

@@ -11,6 +11,7 @@
 #include "ui/edit/oz-edit.h"
 
 #define LIVER 6
+#define N_STRUCTURES 13
 #define STROKES 6
 #define MOVES 12
 #define STROKE_MM 120.0
@@ -61,10 +62,10 @@ static void stop_clock(GArray *handling, GArray *whole) {
 }
 
 /* And empties them. */
-static void print_times(GArray *times) {
+static void print_times(GArray *times, guint percentile) {
   g_array_sort(times, oz_order_doubles);
   g_print("  %5.1f %5.1f", g_array_index(times, double, times->len / 2),
-          g_array_index(times, double, (times->len - 1) * 95 / 100));
+          g_array_index(times, double, (times->len - 1) * percentile / 100));
   g_array_set_size(times, 0);
 }
 
@@ -147,41 +148,59 @@ static void time_strokes(OzPlane plane, gboolean sphere, double diameter) {
   }
   g_autofree char *name = oz_view_describe_plane(&view);
   g_print("%-9s %-6s %2.0f mm", name, sphere ? "sphere" : "disc", diameter);
-  print_times(handling);
-  print_times(moves);
-  print_times(ends);
-  print_times(undos);
+  print_times(handling, 95);
+  print_times(moves, 95);
+  print_times(ends, 95);
+  print_times(undos, 95);
   g_print("\n");
 }
 
-/* Each in another place of the liver, and then dropped. */
-static void time_clicks(gboolean corrects) {
+/* Near the crosshair, and then dropped. */
+static void time_click(int stroke, int move, GArray *previews, GArray *edges) {
   OzToolbox *toolbox = oz_state_get_toolbox(window->state);
+  rest(500);
   const OzView view = oz_slice_view_get_view(
       oz_pane_get_slice_view(oz_viewer_get_pane(window->viewer, OZ_PLANE_AXIAL), OZ_ROLE_MASK));
-  g_autoptr(GArray) first = g_array_new(FALSE, FALSE, sizeof(double));
-  g_autoptr(GArray) last = g_array_copy(first);
+  const OzPointer pointer = pointer_on(&view, stroke, move);
+  const gint64 start = g_get_monotonic_time();
+  oz_toolbox_press(toolbox, &pointer);
+  oz_toolbox_release(toolbox);
+  GtkSpinner *spinner = GTK_SPINNER(oz_user_find(window, "preview_spinner"));
+  while (gtk_spinner_get_spinning(spinner) && oz_user_find(window, "preview_summary") == NULL)
+    g_main_context_iteration(NULL, TRUE);
+  g_array_append_vals(previews, &(double){ms_since(start)}, 1);
+  while (gtk_spinner_get_spinning(spinner))
+    g_main_context_iteration(NULL, TRUE);
+  g_array_append_vals(edges, &(double){ms_since(start)}, 1);
+  oz_toolbox_key_pressed(toolbox, GDK_KEY_Escape, 0);
+}
+
+static void print_clicks(const char *name, GArray *previews, GArray *edges) {
+  g_print("%-22s", name);
+  print_times(previews, 100);
+  print_times(edges, 100);
+  g_print("\n");
+}
+
+/* The clicks are for another structure than the one that they fall in. */
+static void time_clicks(void) {
+  g_autoptr(GArray) previews = g_array_new(FALSE, FALSE, sizeof(double));
+  g_autoptr(GArray) edges = g_array_copy(previews);
+  g_print("Median and worst, ms\n%22s  %11s  %11s\n", "", "preview", "fine edge");
   oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "prompt");
   rest(500);
-  g_object_set(oz_user_find(window, "corrects"), "active", corrects, NULL);
-  for (int click = 0; click < 2 * STROKES; click++) {
-    rest(500);
-    const OzPointer pointer = pointer_on(&view, click, MOVES / 2 + 1);
-    const gint64 start = g_get_monotonic_time();
-    oz_toolbox_press(toolbox, &pointer);
-    oz_toolbox_release(toolbox);
-    while (oz_user_find(window, "preview_summary") == NULL)
-      g_main_context_iteration(NULL, TRUE);
-    g_array_append_vals(first, &(double){ms_since(start)}, 1);
-    while (gtk_spinner_get_spinning(GTK_SPINNER(oz_user_find(window, "preview_spinner"))))
-      g_main_context_iteration(NULL, TRUE);
-    g_array_append_vals(last, &(double){ms_since(start)}, 1);
-    oz_toolbox_key_pressed(toolbox, GDK_KEY_Escape, 0);
+  for (int corrects = TRUE; corrects >= FALSE; corrects--) {
+    g_object_set(oz_user_find(window, "corrects"), "active", corrects, NULL);
+    for (int click = 0; click < 2 * STROKES; click++)
+      time_click(click, MOVES / 2 + 1, previews, edges);
+    print_clicks(corrects ? "A click that corrects" : "A click in the liver", previews, edges);
   }
-  g_print("%-22s", corrects ? "A click that corrects" : "A click from scratch");
-  print_times(first);
-  print_times(last);
-  g_print("\n");
+  for (guint16 label = 1; label <= N_STRUCTURES; label++) {
+    oz_state_go_to(window->state, OZ_ROLE_MASK, label);
+    oz_state_select(window->state, OZ_ROLE_MASK, label == 1 ? 2 : 1);
+    time_click(0, MOVES / 2, previews, edges);
+  }
+  print_clicks("One in each structure", previews, edges);
 }
 
 /* What an editor without running counts and differences would do for each stroke. */
@@ -279,9 +298,7 @@ static void bench(void) {
     time_strokes(plane, FALSE, 10);
     time_strokes(plane, TRUE, 30);
   }
-  g_print("%22s  %11s  %11s\n", "", "preview", "fine edge");
-  time_clicks(FALSE);
-  time_clicks(TRUE);
+  time_clicks();
   oz_feature_host_choose_tool(OZ_FEATURE_HOST(window), "brush");
   time_baseline();
   time_operations();

@@ -27,11 +27,12 @@ int main(int argc, char **argv) {
   const OzTensorShape shape = model->graph->nodes[OZ_INPUT].shape;
   g_autofree float *input = g_new(float, oz_shape_count(shape));
   const OzBackend *backend = oz_backend_load("cpu", NULL);
+  OzDeviceInfo device = {0};
+  const OzPromptRunner runner = {backend->open_patches(&model->graph, 1, &device, NULL), input};
   const OzPromptPass pass = {.backend = backend,
-                             .runner =
-                                 backend->open_patches(&model->graph, 1, &(OzDeviceInfo){0}, NULL),
+                             .runners = &runner,
+                             .n_runners = 1,
                              .size = shape.size[0],
-                             .input = input,
                              .voxels = image->voxels,
                              .axes = oz_grid_patient_axes(&image->grid),
                              .is_ct = oz_image_is_ct(image),
@@ -43,7 +44,7 @@ int main(int argc, char **argv) {
   for (size_t n = 0; n < oz_field_count(previous) / 3; n++)
     previous->values[n] = 0.75f;
   g_autoptr(OzField) scores = oz_prompt_pass_run(&pass, previous, &rating, NULL);
-  backend->close_patches(pass.runner);
+  backend->close_patches(runner.patches);
   fwrite(input, sizeof *input, oz_shape_count(shape), stdout);
   fwrite(scores->values, sizeof *input, oz_field_count(scores), stdout);
   fwrite(&(float){(float)rating}, sizeof *input, 1, stdout);

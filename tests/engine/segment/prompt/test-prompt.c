@@ -91,11 +91,53 @@ static void test_field_round_trip(void) {
   }
 }
 
+/* Of a field with a value every 4 mm from the origin on. */
+static double interpolate(const OzField *field, const int mm[3]) {
+  double sum = 0;
+  for (int corner = 0; corner < 8; corner++) {
+    int at[3];
+    double weight = 1;
+    for (int axis = 0; axis < 3; axis++) {
+      at[axis] = mm[axis] / 4 + (corner >> axis & 1);
+      weight *= 1 - abs(mm[axis] - 4 * at[axis]) / 4.0;
+    }
+    sum += weight * oz_field_row(field, at[1], at[2])[at[0]];
+  }
+  return sum;
+}
+
+static void test_coarse_field(void) {
+  const OzGrid grid = oz_test_grid(23, 18, 21, 1, 1, 1);
+  g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
+  oz_image_finish(image);
+  g_autoptr(GRand) rand = g_rand_new_with_seed(4);
+  for (int order = 0; order < OZ_TEST_AXIS_ORDERS; order++) {
+    g_autoptr(OzField) coarse = oz_field_new((int[3]){7, 7, 7}, (double[3]){12, 12, 12}, 4);
+    for (size_t i = 0; i < oz_field_count(coarse); i++)
+      coarse->values[i] = (float)g_rand_int_range(rand, -3 - order % 3 * 6, 9);
+    g_autoptr(OzField) fine = oz_field_new(grid.size, (double[3]){11, 8.5, 10}, 1);
+    oz_field_sample_field(fine, coarse);
+    g_autoptr(OzImage) other = oz_test_reorder_image(image, order);
+    const OzAxes axes = oz_grid_patient_axes(&other->grid);
+    g_autoptr(GArray) runs = oz_field_to_runs(coarse, &axes);
+    g_autofree guint8 *marks = mark(runs, &other->grid);
+    for (size_t i = 0; i < oz_grid_count(&grid); i++) {
+      int mm[3], voxel[3];
+      oz_grid_index_to_voxel(&grid, i, mm);
+      oz_axes_to_voxel(&axes, mm, voxel);
+      const double expected = interpolate(coarse, mm);
+      g_assert_cmpfloat(fine->values[i], ==, expected);
+      g_assert_cmpint(marks[oz_grid_index(&other->grid, voxel)], ==, expected > 0);
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/prompt/unite", test_unite);
   g_test_add_func("/prompt/scribble", test_scribble);
   g_test_add_func("/prompt/enclosure", test_enclosure);
   g_test_add_func("/prompt/field-round-trip", test_field_round_trip);
+  g_test_add_func("/prompt/coarse-field", test_coarse_field);
   return g_test_run();
 }
