@@ -107,15 +107,18 @@ GArray *oz_mesh_set_new(const OzMask *mask, int frame, const GArray *previous,
   g_autoptr(GArray) meshes = g_array_new(FALSE, FALSE, sizeof(OzStructureMesh));
   g_array_set_clear_func(meshes, entry_clear);
   for (guint i = 0; i < regions->len; i++) {
-    if (g_cancellable_set_error_if_cancelled(cancellable, error))
-      return NULL;
     OzRegion *region = regions->pdata[i];
     OzStructureMesh entry = {oz_region_ref(region), find_unchanged(previous, region),
                              find_host(region, mask, frame, areas)};
-    if (entry.mesh == NULL)
-      entry.mesh = oz_mesh_new(region, share_points(region, all_runs, regions->len, mask->n_frames),
-                               OZ_FINISH_POLISHED);
     g_array_append_val(meshes, entry);
   }
-  return g_steal_pointer(&meshes);
+#pragma omp parallel for schedule(dynamic)
+  for (guint i = 0; i < meshes->len; i++) {
+    OzStructureMesh *entry = &g_array_index(meshes, OzStructureMesh, i);
+    if (entry->mesh == NULL && !g_cancellable_is_cancelled(cancellable))
+      entry->mesh = oz_mesh_new(entry->region,
+                                share_points(entry->region, all_runs, meshes->len, mask->n_frames),
+                                OZ_FINISH_POLISHED);
+  }
+  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&meshes);
 }

@@ -94,5 +94,6 @@ static void mesh_clear(gpointer data) {
 }
 
 void oz_mesh_unref(OzMesh *mesh) {
-  g_atomic_rc_box_release_full(mesh, mesh_clear);
+  if (mesh != NULL)
+    g_atomic_rc_box_release_full(mesh, mesh_clear);
 }

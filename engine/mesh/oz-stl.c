@@ -64,14 +64,17 @@ gboolean oz_stl_save(const OzMask *mask, int frame, guint16 label, const char *p
       oz_regions_find(mask->labels[frame], &mask->grid, cancellable, error);
   if (regions == NULL)
     return FALSE;
+  for (guint i = regions->len; i-- > 0;)
+    if (label != 0 && ((const OzRegion *)regions->pdata[i])->label != label)
+      g_ptr_array_remove_index(regions, i);
   g_autoptr(GPtrArray) meshes = g_ptr_array_new_with_free_func((GDestroyNotify)oz_mesh_unref);
-  for (guint i = 0; i < regions->len; i++) {
-    const OzRegion *region = regions->pdata[i];
-    if (g_cancellable_set_error_if_cancelled(cancellable, error))
-      return FALSE;
-    if (label == 0 || region->label == label)
-      g_ptr_array_add(meshes, oz_mesh_new(region, MAX_POINTS, OZ_FINISH_FAITHFUL));
-  }
+  g_ptr_array_set_size(meshes, (int)regions->len);
+#pragma omp parallel for schedule(dynamic)
+  for (guint i = 0; i < regions->len; i++)
+    if (!g_cancellable_is_cancelled(cancellable))
+      meshes->pdata[i] = oz_mesh_new(regions->pdata[i], MAX_POINTS, OZ_FINISH_FAITHFUL);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return FALSE;
   if (meshes->len > 0)
     return write_meshes(meshes, path, cancellable, error);
   if (label == 0)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/base/oz-error.h"
+#include "engine/labels/oz-runs.h"
 #include "engine/metrics/oz-compare-private.h"
 
 /* Structures are taken in batches of about this many surface voxels, at 24 bytes each. */
@@ -10,6 +11,9 @@
 
 /* For n voxels, organs have about this many times n^(2/3) on their surface. A ball has 4. */
 #define ROUGHNESS 10
+
+/* Voxels of a row that are tested together for having no surface. */
+#define STRETCH 16
 
 typedef struct {
   const int *size;
@@ -50,6 +54,17 @@ static gboolean add_point(const Sweep *sweep, OzBoundary *surface, int i, int j,
   return TRUE;
 }
 
+/* Whether a stretch and all its neighbours hold the label of its first voxel. */
+static gboolean is_uniform(const guint16 *first, ptrdiff_t line, ptrdiff_t plane) {
+  guint16 differences = 0;
+#pragma omp simd reduction(| : differences)
+  for (int i = 0; i < STRETCH; i++)
+    differences |= (first[i - 1] ^ *first) | (first[i + 1] ^ *first) | (first[i - line] ^ *first) |
+                   (first[i + line] ^ *first) | (first[i - plane] ^ *first) |
+                   (first[i + plane] ^ *first);
+  return differences == 0;
+}
+
 static gboolean sweep_row(const Sweep *sweep, const guint16 *row, int j, int k) {
   const int *size = sweep->size;
   const guint16 *slots = sweep->slots;
@@ -62,8 +77,14 @@ static gboolean sweep_row(const Sweep *sweep, const guint16 *row, int j, int k) 
   for (int i = 0; i < width; i++) {
     const guint16 *voxel = row + i;
     const int slot = slots[*voxel];
-    if (slot == 0)
+    if (slot == 0) {
+      i = (int)oz_runs_find_end(row, i, width) - 1;
       continue;
+    }
+    if (i % STRETCH == 1 && i + STRETCH < width && !outermost && is_uniform(voxel, line, plane)) {
+      i += STRETCH - 1;
+      continue;
+    }
     gboolean inside = !outermost && i >= next && i < width - next && slots[voxel[-next]] == slot &&
                       slots[voxel[next]] == slot && slots[voxel[-line]] == slot &&
                       slots[voxel[line]] == slot && slots[voxel[-plane]] == slot &&
