@@ -44,6 +44,10 @@ class Config:
     sharp_head: bool = False
 
 
+def turn_pairs(x: Tensor) -> Tensor:
+    return torch.stack([-x[1::2], x[0::2]], 1).flatten(0, 1)
+
+
 class WindowAttention(nn.Module):
     """Section 2.2. Half of each head is rotated by the row, half by the column."""
 
@@ -66,6 +70,8 @@ class WindowAttention(nn.Module):
             pairs = config.head_width // 4
             frequency = ROPE_BASE ** (-torch.arange(pairs) / pairs)
             angle = torch.cat([row[:, None] * frequency, column[:, None] * frequency], 1)
+            # For each channel of the queries and the keys.
+            angle = angle.repeat_interleave(2, 1).repeat(1, 2 * self.heads)
             self.register_buffer("cos", angle.cos(), persistent=False)
             self.register_buffer("sin", angle.sin(), persistent=False)
         else:
@@ -81,24 +87,29 @@ class WindowAttention(nn.Module):
         apart = region[..., None] != region[..., None, :]
         self.register_buffer("mask", -1e4 * apart.float(), persistent=False)
 
-    def rotate(self, x: Tensor) -> Tensor:
-        even, odd = x[..., 0::2], x[..., 1::2]
-        # The order of channels is free, as queries and keys share it.
-        return torch.cat([even * self.cos - odd * self.sin, even * self.sin + odd * self.cos], -1)
+    def project(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """The queries beside the keys, and the values. RoPE needs each pair of channels turned by
+        a right angle too, and turning the weights is far quicker than turning the tokens."""
+        weight, value_weight = torch.split(self.qkv.weight, 2 * tokens.shape[-1])
+        bias, value_bias = torch.split(self.qkv.bias, 2 * tokens.shape[-1])
+        qk = F.linear(tokens, weight, bias)
+        if self.rope:
+            turned = F.linear(tokens, turn_pairs(weight), turn_pairs(bias))
+            qk = (qk * self.cos.to(qk.dtype)).addcmul(turned, self.sin.to(qk.dtype))
+        return qk, F.linear(tokens, value_weight, value_bias)
 
     def forward(self, x: Tensor) -> Tensor:
         n, h, w, c = x.shape
         if self.shift:
             x = x.roll((-self.shift, -self.shift), (1, 2))
-        tokens = space_to_depth(x, self.window).reshape(n, -1, self.window**2, c)
-        q, k, v = self.qkv(tokens).unflatten(-1, (3, self.heads, -1)).permute(3, 0, 1, 4, 2, 5)
-        if self.rope:
-            q, k = self.rotate(q), self.rotate(k)
+        qk, v = self.project(space_to_depth(x, self.window).reshape(n, -1, self.window**2, c))
+        by_head = (*v.shape[:-1], self.heads, -1)
+        q, k, v = (t.reshape(by_head).transpose(2, 3) for t in (*qk.chunk(2, -1), v))
         scores = (q * q.shape[-1] ** -0.5) @ k.transpose(-1, -2)
         if not self.rope:
             scores = scores + self.position_bias.flatten(1)[:, self.offsets]
         if self.shift:
-            scores = scores + self.mask
+            scores = scores + self.mask.to(scores.dtype)
         mixed = self.proj((scores.softmax(-1) @ v).transpose(2, 3).flatten(3))
         x = depth_to_space(mixed.reshape(n, h // self.window, w // self.window, -1), self.window)
         return x.roll((self.shift, self.shift), (1, 2)) if self.shift else x

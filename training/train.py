@@ -24,19 +24,21 @@ def segmentation_loss(scores: Tensor, classes: Tensor, training: Training) -> Te
     scores = channels_first(scores).float().contiguous()
     if scores.shape[2:] != classes.shape[1:]:
         scores = F.interpolate(scores, classes.shape[1:], mode="bilinear")
-    log_p = scores.log_softmax(1)
-    counted = (classes != IGNORED)[:, None]
-    truth = torch.zeros_like(scores).scatter_(1, classes[:, None] * counted, counted.float())
-    p, areas = log_p.exp() * counted, truth.sum((2, 3))
+    log_p = scores.flatten(2).log_softmax(1)
+    counted, truth = (classes != IGNORED).flatten(1).float(), classes.flatten(1).clamp(min=0)
+    log_right = log_p.gather(1, truth[:, None])[:, 0]
+    # Each is a sum over a sample's pixels, for each class.
+    found = (log_p.exp() @ counted[..., None])[..., 0]
+    areas = torch.zeros_like(found).scatter_add(1, truth, counted)
+    right = torch.zeros_like(found).scatter_add(1, truth, log_right.exp() * counted)
     weights = (1 + areas / SMALL_AREA) ** -training.balance
-    overlap = (weights * (p * truth).sum((2, 3))).sum(0)
-    total = (weights * (p.sum((2, 3)) + areas)).sum(0)
+    overlap, total = (weights * right).sum(0), (weights * (found + areas)).sum(0)
     # Rewarding an empty prediction of an absent structure teaches the network never to predict
     # the rare ones, such as the esophagus.
     present = areas.any(0)[1:]
     shortfall = (1 - 2 * overlap / (total + 1))[1:] * present
     dice = shortfall.sum() / present.sum().clamp(min=1)
-    entropy = -(log_p * truth).sum(1).mean()
+    entropy = -(log_right * counted).mean()
     return 2 * entropy.lerp(dice, training.dice_share)
 
 
