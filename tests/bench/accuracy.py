@@ -17,11 +17,13 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("ORGANZA_TEST_DATA", ROOT.parent / "shared")) / "data"
+# Each model's data set, if it has one, and the groups of structures whose means are given.
 SETS = {
     "abdomen-ct": (
         "abdomen",
         {"The 8 Synapse organs": [1, 2, 3, 4, 6, 7, 8, 11], "All 13": range(1, 14)},
     ),
+    "abdomen-mr": (None, {"Liver, kidneys and spleen": [1, 2, 3, 6]}),
     "heart-mr": ("heart", {"All 3": [1, 2, 3]}),
     "liver-tumor-ct": ("liver", {}),
 }
@@ -29,7 +31,6 @@ TUMOR = 2
 EXAMPLES = DATA.parent / "formats/totalsegmentator"
 # From our numbers to those of total_mr, whose output is the only reference for abdominal MR.
 MR_NUMBERS = {1: 1, 2: 2, 3: 3, 4: 4, 6: 5, 7: 6, 8: 23, 9: 24}
-MR_SET = {"abdomen-mr": (None, {"Liver, kidneys and spleen": [1, 2, 3, 6]})}
 
 
 def cli(*arguments):
@@ -71,7 +72,7 @@ def list_cases(name, scratch):
 
 
 def main():
-    (name, groups), model = (SETS | MR_SET)[sys.argv[1]], sys.argv[-1]
+    (name, groups), model = SETS[sys.argv[1]], sys.argv[-1]
     by_label, unions, lesions, confusion = defaultdict(list), [], Counter(), 0
     with tempfile.TemporaryDirectory() as scratch:
         mask = Path(scratch) / "mask.nii"

@@ -22,6 +22,7 @@ from robustness import Scan, contrast_agent, ct_noise, dice, load, scaled
 from scipy import ndimage, optimize
 
 CACHE = Path.home() / ".cache/organza/trust"
+MODELS = [model for model, (folder, _) in SETS.items() if folder]
 # As in oz-calibration.c.
 POWERS, DOUBTFUL_BELOW = (3, 4), 0.68
 
@@ -168,7 +169,7 @@ def print_estimates(title, rows):
 
 def estimates():
     rows, lesions = [], []
-    for model in SETS:
+    for model in MODELS:
         for about, result in gather(model):
             rows += [about | row for row in result["structures"] if row["dice"] is not None]
             lesions += [about | lesion for lesion in result["lesions"]]
@@ -184,7 +185,7 @@ def estimates():
         "Flagged under 0.6 | Flagged over 0.85 |",
     )
     print("| --- " * 7 + "|")
-    for model in SETS:
+    for model in MODELS:
         print_estimates(f"`{model}`", [row for row in rows if row["model"] == model])
     print_estimates("Unaltered", [row for row in rows if row["change"] == "none"])
     print_estimates("All", rows)
