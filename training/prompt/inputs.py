@@ -1,5 +1,5 @@
 """From a cube of the scan and the prompts in it to the network's input: the twin of
-engine/segment/prompt/oz-prompt-input.c."""
+engine/segment/prompt/oz-prompt-pass.c."""
 
 from dataclasses import dataclass
 
