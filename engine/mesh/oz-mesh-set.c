@@ -113,11 +113,11 @@ GArray *oz_mesh_set_new(const OzMask *mask, int frame, const GArray *previous,
     g_array_append_val(meshes, entry);
   }
 #pragma omp parallel for schedule(dynamic)
-  for (guint i = 0; i < meshes->len; i++) {
+  for (guint i = 0; i < regions->len; i++) {
     OzStructureMesh *entry = &g_array_index(meshes, OzStructureMesh, i);
     if (entry->mesh == NULL && !g_cancellable_is_cancelled(cancellable))
       entry->mesh = oz_mesh_new(entry->region,
-                                share_points(entry->region, all_runs, meshes->len, mask->n_frames),
+                                share_points(entry->region, all_runs, regions->len, mask->n_frames),
                                 OZ_FINISH_POLISHED);
   }
   return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&meshes);

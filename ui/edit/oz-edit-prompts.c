@@ -265,10 +265,12 @@ static void expand_worker(gpointer snapshot, GCancellable *cancellable, GError *
 /* The preview meets any error again, and reports it. */
 static void expanded_cb(gpointer owner, gpointer data, const GError *error) {}
 
-/* `layer` can be NULL. */
+/* `layer` can be NULL. One on a grid of its own shares its labels with a snapshot, which would then
+ * only force the first edit to copy them. */
 static void keep_snapshot(OzPromptTool *self, OzMaskLayer *layer) {
   static const OzJobKind kind = {expand_worker, expanded_cb, g_object_unref};
-  g_autoptr(OzSnapshot) snapshot = layer != NULL ? oz_mask_layer_snapshot(layer) : NULL;
+  g_autoptr(OzSnapshot) snapshot =
+      layer != NULL && layer->mask == layer->on_image ? oz_mask_layer_snapshot(layer) : NULL;
   if (!g_set_object(&self->snapshot, snapshot))
     return;
   oz_job_cancel(&self->expanding);
