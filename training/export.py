@@ -6,17 +6,21 @@ from pathlib import Path
 from .model_file import save_trained
 
 
-def parse_arguments(description: str | None) -> argparse.Namespace:
+def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("recipe", type=Path)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("model", type=Path, help="the file to write, ending in .safetensors")
-    return parser.parse_args()
+    return parser
 
 
 def main() -> None:
-    args = parse_arguments(__doc__)
-    save_trained(args.model, args.recipe, args.checkpoint)
+    parser = make_parser(__doc__)
+    parser.add_argument(
+        "--average", type=Path, help="the model that the run started from, to take the mean with"
+    )
+    args = parser.parse_args()
+    save_trained(args.model, args.recipe, args.checkpoint, args.average)
 
 
 if __name__ == "__main__":

@@ -46,11 +46,16 @@ def save_model(path: Path, recipe: Recipe, network: nn.Module) -> None:
     write_model(path, fields, network)
 
 
-def save_trained(path: Path, recipe_path: Path, checkpoint: Path) -> None:
+def save_trained(
+    path: Path, recipe_path: Path, checkpoint: Path, average_with: Path | None = None
+) -> None:
     state = torch.load(checkpoint, "cpu", weights_only=True)
     recipe = Recipe.load(recipe_path, state["structures"])
-    network = recipe.network()
-    network.load_state_dict(state["network"])
+    network, weights = recipe.network(), state["network"]
+    if average_with:
+        others = weights_for(recipe, average_with)
+        weights = {name: (weight + others[name]) / 2 for name, weight in weights.items()}
+    network.load_state_dict(weights)
     recipe.card["training"] += " " + state["cost"]
     save_model(path, recipe, network)
 

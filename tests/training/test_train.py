@@ -13,6 +13,7 @@ import torch
 from tests.support.paths import ROOT
 from tests.support.references import dice
 from training import dataset, export, pack, train
+from training.model_file import load_model
 from training.recipe import Recipe
 from training.sampler import Sampler
 
@@ -95,6 +96,22 @@ def test_the_engine_runs_what_was_learnt(folder, monkeypatch, cli, kind, steps):
         nibabel.load(path).get_fdata() == LABEL for path in (mask, folder / "labelsTr/case.nii.gz")
     )
     assert dice(found, truth) > 0.8
+
+
+def test_a_continued_run_can_be_averaged_with_its_start(folder, monkeypatch):
+    recipe = folder / "recipe.json"
+    start, end, mean = (folder / f"{name}.safetensors" for name in ("start", "end", "mean"))
+    run(monkeypatch, train, recipe, folder, folder / "first.pt", "--steps", 2, "--export", start)
+    options = "--steps", 3, "--rate", 0.1, "--init", start, "--export", end
+    run(monkeypatch, train, recipe, folder, folder / "second.pt", *options)
+    run(monkeypatch, export, recipe, folder / "second.pt", mean, "--average", start)
+    before, after, between = (
+        torch.nn.utils.parameters_to_vector(load_model(path)[1].parameters())
+        for path in (start, end, mean)
+    )
+    assert (after - before).abs().max() > 0.05
+    # Model files hold half precision.
+    torch.testing.assert_close(between, (before + after) / 2, rtol=2e-3, atol=1e-3)
 
 
 def test_a_pack_trains_as_its_folder_does(folder, monkeypatch):

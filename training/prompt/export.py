@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ..export import parse_arguments
+from ..export import make_parser
 from ..model_file import write_model
 from .network import PromptUnet
 from .recipe import Recipe
@@ -27,5 +27,5 @@ def save_trained(path: Path, recipe: Recipe, checkpoint: Path) -> None:
 
 
 if __name__ == "__main__":
-    args = parse_arguments(__doc__)
+    args = make_parser(__doc__).parse_args()
     save_trained(args.model, Recipe.load(args.recipe), args.checkpoint)
