@@ -71,11 +71,16 @@ static void test_enclosure(void) {
   }
 }
 
+static OzImage *blank_image(const OzGrid *grid) {
+  OzImage *image = oz_image_new(grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(grid)));
+  oz_image_finish(image);
+  return image;
+}
+
 /* A field with a value at every voxel's centre gives the same runs back, in every axis order. */
 static void test_field_round_trip(void) {
   const OzGrid grid = oz_test_grid(9, 7, 5, 1, 2, 3);
-  g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
-  oz_image_finish(image);
+  g_autoptr(OzImage) image = blank_image(&grid);
   g_autoptr(GRand) rand = g_rand_new_with_seed(3);
   for (int order = 0; order < OZ_TEST_AXIS_ORDERS; order++) {
     g_autoptr(OzImage) other = oz_test_reorder_image(image, order);
@@ -108,8 +113,7 @@ static double interpolate(const OzField *field, const int mm[3]) {
 
 static void test_coarse_field(void) {
   const OzGrid grid = oz_test_grid(23, 18, 21, 1, 1, 1);
-  g_autoptr(OzImage) image = oz_image_new(&grid, 1, OZ_UINT8, g_malloc0(oz_grid_count(&grid)));
-  oz_image_finish(image);
+  g_autoptr(OzImage) image = blank_image(&grid);
   g_autoptr(GRand) rand = g_rand_new_with_seed(4);
   for (int order = 0; order < OZ_TEST_AXIS_ORDERS; order++) {
     g_autoptr(OzField) coarse = oz_field_new((int[3]){7, 7, 7}, (double[3]){12, 12, 12}, 4);
