@@ -20,6 +20,25 @@ static void survive_x_errors(GdkDisplay *display) {
 #endif
 }
 
+static GThread *main_thread;
+static void (*gtk_dispose_icon)(GObject *icon);
+
+static void dispose_icon(GObject *icon) {
+  if (g_thread_self() == main_thread)
+    gtk_dispose_icon(icon);
+  else /* Not at once, or this thread might again be the last to let go. */
+    g_timeout_add_once(1000, g_object_unref, g_object_ref(icon));
+}
+
+/* GTK loads icons on threads. An icon that such a thread frees stays in GTK's cache until it is
+ * half gone, and a widget that looks it up at that moment crashes. */
+static void free_icons_on_main_thread(void) {
+  GObjectClass *class = g_type_class_ref(GTK_TYPE_ICON_PAINTABLE);
+  main_thread = g_thread_self();
+  gtk_dispose_icon = class->dispose;
+  class->dispose = dispose_icon;
+}
+
 static gboolean refuse_debugging_cb(GtkWindow *window) {
   g_signal_stop_emission_by_name(window, "enable-debugging");
   return FALSE;
@@ -39,6 +58,7 @@ static void startup_cb(GtkApplication *application) {
   g_signal_connect(gtk_window_get_toplevels(), "items-changed", G_CALLBACK(toplevels_changed_cb),
                    NULL);
   survive_x_errors(gdk_display_get_default());
+  free_icons_on_main_thread();
   adw_style_manager_set_color_scheme(adw_style_manager_get_default(), ADW_COLOR_SCHEME_FORCE_DARK);
   gtk_window_set_default_icon_name(OZ_APPLICATION_ID);
 }

@@ -87,6 +87,27 @@ static void test_icons(void) {
                   9);
 }
 
+static gpointer unref_worker(gpointer object) {
+  g_object_unref(object);
+  return NULL;
+}
+
+static void note_thread(gpointer thread) {
+  *(GThread **)thread = g_thread_self();
+}
+
+/* As the thread that loads an icon can be. GTK itself keeps no icon of this size. */
+static void test_worker_holds_an_icon_last(void) {
+  GtkIconPaintable *icon =
+      gtk_icon_theme_lookup_icon(gtk_icon_theme_get_for_display(gdk_display_get_default()),
+                                 "window-close-symbolic", NULL, 500, 1, GTK_TEXT_DIR_LTR, 0);
+  GThread *freed_by = NULL;
+  g_object_set_data_full(G_OBJECT(icon), "freed-by", &freed_by, note_thread);
+  g_thread_join(g_thread_new("load", unref_worker, icon));
+  OZ_WAIT_UNTIL(freed_by != NULL);
+  g_assert_true(freed_by == g_thread_self());
+}
+
 /* As GTK 4.8 does with a popup, when their window moves at the wrong moment. */
 static void test_moving_a_destroyed_popup(void) {
   oz_test_window_start_with_mask();
@@ -103,6 +124,7 @@ static void test_moving_a_destroyed_popup(void) {
 int main(int argc, char **argv) {
   oz_test_init(&argc, &argv);
   g_test_add_func("/robustness/icons", test_icons);
+  g_test_add_func("/robustness/worker-holds-an-icon-last", test_worker_holds_an_icon_last);
   g_test_add_func("/robustness/quick-toasts", test_quick_toasts);
   g_test_add_func("/robustness/leaving-an-empty-number", test_leaving_an_empty_number);
   g_test_add_func("/robustness/deleting-what-the-truth-lacks", test_deleting_what_the_truth_lacks);
