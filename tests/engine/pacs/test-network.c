@@ -273,7 +273,8 @@ static void test_partial(void) {
     assert_retrieval_fails(orthanc, "1 file was refused", "of 12 files arrived");
   }
   g_unlink(stored->pdata[5]);
-  oz_orthanc_start(orthanc, "", 0, 0);
+  /* Otherwise Orthanc answers a search from one of the files, which can be the missing one. */
+  oz_orthanc_start(orthanc, "\"StorageAccessOnFind\": \"Never\",", 0, 0);
   orthanc->server->method = OZ_PACS_METHOD_AUTO;
   assert_retrieval_fails(orthanc, "nothing was kept", "of 12 files arrived");
 }
