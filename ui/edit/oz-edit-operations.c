@@ -55,14 +55,18 @@ static gboolean slices_clicked_cb(OzEdit *self) {
   return GDK_EVENT_STOP;
 }
 
+/* Meshing a result that is about to be replaced would only delay the next. */
+void oz_edit_show_preview_in_3d(OzEdit *self) {
+  if (!oz_edit_preview_is_working(self->preview))
+    oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
+}
+
 static void preview_changed_cb(OzEdit *self) {
   if (!oz_edit_preview_is_started(self->preview))
     oz_edit_forget_prompts(self);
   else if (!oz_edit_preview_is_computing(self->preview))
     oz_edit_continue_prompts(self);
-  /* Meshing a result that is about to be replaced would only delay the next. */
-  if (!oz_edit_preview_is_working(self->preview))
-    oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
+  oz_edit_show_preview_in_3d(self);
   g_autofree char *described = oz_edit_preview_describe(self->preview);
   g_autofree char *status = oz_state_redact(self->state, described);
   gtk_label_set_label(self->options.status, g_strdelimit(status, "\n", ' '));

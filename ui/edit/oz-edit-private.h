@@ -132,6 +132,7 @@ void oz_edit_add_structure_commands(OzEdit *self);
 
 /* oz-edit-operations.c. Follows the settings and the selection. */
 void oz_edit_update_preview(OzEdit *self);
+void oz_edit_show_preview_in_3d(OzEdit *self);
 void oz_edit_cancel_preview(OzEdit *self);
 
 /* oz-edit-prompts.c */

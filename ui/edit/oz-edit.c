@@ -5,7 +5,6 @@
 #include "ui/core/oz-widget.h"
 #include "ui/edit/oz-edit-preview.h"
 #include "ui/edit/oz-edit-private.h"
-#include "ui/viewer/oz-view-3d.h"
 
 OzEdit *oz_edit_get(OzFeatureHost *host) {
   return g_object_get_data(G_OBJECT(host), "edit");
@@ -133,7 +132,7 @@ static void table_changed_cb(OzEdit *self) {
 static void preview_input_changed_cb(OzEdit *self) {
   if (self->editor != NULL)
     oz_edit_update_preview(self);
-  oz_view_3d_set_preview(self->host, oz_edit_preview_get_shown(self->preview));
+  oz_edit_show_preview_in_3d(self);
 }
 
 /* Nobody should paint what they cannot see. Setting it redraws every pane. */
