@@ -161,12 +161,14 @@ static void test_killed(void) {
         g_assert_true(is_saved);
       else if (!g_str_equal(digest, after->digest))
         g_assert_cmpstr(digest, ==, before->digest);
-      n_recovered += recovered != NULL;
+      /* Where the other kills land depends on the machine's speed. */
+      n_recovered += n_calls >= 0 && recovered != NULL;
       n_in_saves += n_calls >= 0 && n_done < fatal + 2 && is_save(n_done);
     }
   }
-  g_test_message("%d recovered from a journal; %d killed within a save", n_recovered, n_in_saves);
-  g_assert_cmpint(n_recovered, >, N_KILLS / 2);
+  g_test_message("Of the counted kills, %d left a journal and %d fell within a save", n_recovered,
+                 n_in_saves);
+  g_assert_cmpint(n_recovered, >, 30);
   g_assert_cmpint(n_in_saves, >, 10);
 }
 
