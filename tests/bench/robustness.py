@@ -11,8 +11,12 @@ from pathlib import Path
 
 import nibabel
 import numpy as np
+import torch
 from accuracy import DATA, SETS, cli
 from scipy import ndimage
+
+from training.atria import extend_past_base
+from training.dataset import Case
 
 SYNAPSE = SETS["abdomen-ct"][1]["The 8 Synapse organs"]
 # A column is a mean over structures, each of which is a set of labels.
@@ -103,6 +107,14 @@ def uneven_breath_holds(scan):
     return replace(scan, voxels=shift(scan.voxels), truth=shift(scan.truth))
 
 
+def past_the_base(scan):
+    """The result can have its slices in reverse, which only mirrors the heart."""
+    grey = (255 * scan.voxels / scan.bright).clip(0, 255)
+    image, classes = (torch.from_numpy(v.T.astype(np.uint8)) for v in (grey, scan.truth))
+    case = extend_past_base(Case(image, classes, tuple(scan.spacing[::-1]), (0, 0)), seed=0)
+    return replace(scan, voxels=case.image.numpy().T, truth=case.classes.numpy().T)
+
+
 ANY = {
     "None": lambda scan: scan,
     "Three quarters the size": scaled(0.75),
@@ -124,6 +136,7 @@ MR = {
     "Ghosts of 25%": ghosts,
     "Dark bands": dark_bands,
     "Slices shifted by 5 mm": uneven_breath_holds,
+    "Synthetic atria for 25 mm past the base": past_the_base,
     "85% the size, coils and noise": lambda scan: mr_noise(surface_coil(scaled(0.85)(scan))),
 }
 
