@@ -140,12 +140,14 @@ static void test_setting_of_a_former_tool(void) {
   OZ_WAIT_UNTIL(window == NULL);
 }
 
+/* A zombie has ended. GLib never reaps one that was killed while the leak checker traced it. */
 static gboolean has_gpu_helper(void) {
   g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
   g_autofree char *pattern = g_strdup_printf("* (organza-gpu) ? %d *", getpid());
   for (const char *id; (id = g_dir_read_name(processes)) != NULL;) {
     g_autofree char *path = g_build_filename("/proc", id, "stat", NULL), *status = NULL;
-    if (g_file_get_contents(path, &status, NULL, NULL) && g_pattern_match_simple(pattern, status))
+    if (g_file_get_contents(path, &status, NULL, NULL) && g_pattern_match_simple(pattern, status) &&
+        strstr(status, ") Z ") == NULL)
       return TRUE;
   }
   return FALSE;
