@@ -168,7 +168,7 @@ static void test_killed(void) {
   }
   g_test_message("Of the counted kills, %d left a journal and %d fell within a save", n_recovered,
                  n_in_saves);
-  g_assert_cmpint(n_recovered, >, 30);
+  g_assert_cmpint(n_recovered, >, 45);
   g_assert_cmpint(n_in_saves, >, 10);
 }
 
