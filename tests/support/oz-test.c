@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "engine/volume/oz-resample.h"
 
@@ -107,4 +108,17 @@ OzMask *oz_test_reorder_mask(OzMask *mask, int order) {
   OzMask *result = oz_resample_mask(mask, &grid, NULL);
   g_assert_nonnull(result);
   return result;
+}
+
+/* A zombie has ended. GLib never reaps one that was killed while the leak checker traced it. */
+gboolean oz_test_has_gpu_helper(void) {
+  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+  g_autofree char *pattern = g_strdup_printf("* (organza-gpu) ? %d *", getpid());
+  for (const char *id; (id = g_dir_read_name(processes)) != NULL;) {
+    g_autofree char *path = g_build_filename("/proc", id, "stat", NULL), *status = NULL;
+    if (g_file_get_contents(path, &status, NULL, NULL) && g_pattern_match_simple(pattern, status) &&
+        strstr(status, ") Z ") == NULL)
+      return TRUE;
+  }
+  return FALSE;
 }

@@ -27,3 +27,6 @@ OzGrid oz_test_grid(int nx, int ny, int nz, double dx, double dy, double dz);
 /* The same voxels in the same places, stored in another of the 48 axis orders; 0 is the given. */
 OzImage *oz_test_reorder_image(const OzImage *image, int order);
 OzMask *oz_test_reorder_mask(OzMask *mask, int order);
+
+/* Whether a GPU helper that this program started is still running. */
+gboolean oz_test_has_gpu_helper(void);

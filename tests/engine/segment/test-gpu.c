@@ -2,10 +2,8 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <omp.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "engine/base/oz-error.h"
@@ -212,18 +210,12 @@ static void test_cancel_on_simulated(void) {
 
 static void test_idle_helper_ends(void) {
   use_fault("none");
-  g_autofree char *name = name_device();
-  const pid_t helper = (pid_t)g_ascii_strtoll(name + strlen("Faulty GPU "), NULL, 10);
-  g_assert_cmpint(kill(helper, 0), ==, 0);
+  g_free(name_device());
+  g_assert_true(oz_test_has_gpu_helper());
   oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
-  /* GLib may have reaped it already. It never does if the leak checker was tracing it. */
   const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
-  siginfo_t info = {0};
-  while (kill(helper, 0) == 0 && info.si_pid == 0) {
+  while (oz_test_has_gpu_helper())
     g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-    waitid(P_PID, helper, &info, WEXITED | WNOWAIT | WNOHANG);
-    g_thread_yield();
-  }
   oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }

@@ -140,19 +140,6 @@ static void test_setting_of_a_former_tool(void) {
   OZ_WAIT_UNTIL(window == NULL);
 }
 
-/* A zombie has ended. GLib never reaps one that was killed while the leak checker traced it. */
-static gboolean has_gpu_helper(void) {
-  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-  g_autofree char *pattern = g_strdup_printf("* (organza-gpu) ? %d *", getpid());
-  for (const char *id; (id = g_dir_read_name(processes)) != NULL;) {
-    g_autofree char *path = g_build_filename("/proc", id, "stat", NULL), *status = NULL;
-    if (g_file_get_contents(path, &status, NULL, NULL) && g_pattern_match_simple(pattern, status) &&
-        strstr(status, ") Z ") == NULL)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void test_idle_gpu(void) {
   oz_test_window_start();
   OzImage *image = oz_test_cyst_image(1);
@@ -164,10 +151,10 @@ static void test_idle_gpu(void) {
   oz_user_answer("This Model Does Not Suit the Scan", "Run Anyway");
   OZ_WAIT_UNTIL(sees("Took *"));
   g_assert_true(sees("Took * on Faulty GPU*"));
-  g_assert_true(has_gpu_helper());
+  g_assert_true(oz_test_has_gpu_helper());
   g_autoptr(OzSegmenter) segmenter = oz_segmenter_get();
   oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
-  OZ_WAIT_UNTIL(!has_gpu_helper());
+  OZ_WAIT_UNTIL(!oz_test_has_gpu_helper());
   close_and_answer("Discard");
   OZ_WAIT_UNTIL(window == NULL);
 }
