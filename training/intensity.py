@@ -27,13 +27,16 @@ def vary_ct(image: Tensor, chance: Chance, settings: Preprocessing) -> Tensor:
 
 
 def add_mr_artefacts(image: Tensor, chance: Chance) -> Tensor:
-    """A balanced sequence's dark bands where the field is uneven, a ghost, and Rician noise."""
+    """A balanced sequence's dark bands where the field is uneven, a ghost, and Rician noise.
+    Far from uncorrected surface coils the signal is also weak, and the noise is not."""
     channels, size = image.shape[1], image.shape[-1]
     field = chance.smooth(1, 3, size) + 0.3 * chance.normal(channels, 1, 1) + chance.uniform(-1, 1)
     band = 1 / (1 + (field / chance.between(0.03, 0.15)) ** 2)
     image = image * (1 - band * (chance.uniform(0.3, 0.85) * chance.happens(0.15)))
     image = image + image.roll(size // 3, -1) * (chance.uniform(0, 0.25) * chance.happens(0.08))
-    deviation = chance.uniform(0, 0.1) * chance.happens(0.1)
+    is_far = chance.happens(0.15)
+    image = image * torch.where(is_far, chance.uniform(0.25, 0.8), 1)
+    deviation = chance.uniform(0, 0.1) * (chance.happens(0.1) | is_far & chance.happens(0.6))
     real, imaginary = (chance.normal(channels, size, size) * deviation for _ in range(2))
     return torch.hypot(image + real, imaginary)
 

@@ -30,6 +30,14 @@ def test_thick_slices_interpolate_the_inner_neighbours(chance):
     assert torch.equal(intensity.thicken(image, chance, DEPTHS, 0.0), image)
 
 
+def test_weak_signal_is_rare_and_mostly_noisy():
+    chance = Chance(0, 1000, torch.device("cpu"))
+    images = intensity.add_mr_artefacts(torch.ones(1000, 1, 12, 12), chance).flatten(1)
+    weak = images[images.quantile(0.75, 1) < 0.6]
+    assert 0.05 < len(weak) / len(images) < 0.15
+    assert 0.5 < (weak.std(1) > 0.01).float().mean() < 0.85
+
+
 def test_patches_shade_the_organ_alone(chance):
     image = torch.full((SAMPLES, 5, 64, 64), 0.5)
     organ = F.pad(torch.ones(SAMPLES, 5, 32, 32), [16] * 4)
