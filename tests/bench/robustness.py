@@ -12,16 +12,20 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import torch
-from accuracy import DATA, SETS, cli
+from accuracy import DATA, ROOT, SETS, cli
 from scipy import ndimage
 
+from training import contrasts
 from training.atria import extend_past_base
 from training.dataset import Case
+from training.painter import Painter
+from training.recipe import Recipe
 
 SYNAPSE = SETS["abdomen-ct"][1]["The 8 Synapse organs"]
 # A column is a mean over structures, each of which is a set of labels.
 COLUMNS = {
     "abdomen-ct": {"8 organs": [[label] for label in SYNAPSE]},
+    "abdomen-mr": {"Liver, kidneys and spleen": [[1], [2], [3], [6]]},
     "heart-mr": {"Heart": [[1], [2], [3]]},
     "liver-tumor-ct": {"Liver": [[1, 2]], "Tumor": [[2]]},
 }
@@ -61,6 +65,13 @@ def blurred(scan):
 def sharpened(scan):
     voxels = 2.5 * scan.voxels - 1.5 * blurred(scan).voxels
     return replace(scan, voxels=voxels.clip(min=scan.voxels.min()))
+
+
+def thickened(scan):
+    """Slices of about 9 mm."""
+    count = max(round(9 / scan.spacing[2]), 1)
+    voxels = ndimage.uniform_filter1d(scan.voxels, count, axis=2)
+    return Scan(voxels[..., ::count], scan.truth[..., ::count], scan.affine * [1, 1, count, 1])
 
 
 def ct_noise(scan):
@@ -115,6 +126,18 @@ def past_the_base(scan):
     return replace(scan, voxels=case.image.numpy().T, truth=case.classes.numpy().T)
 
 
+def as_t2(scan, seed):
+    """An abdominal CT in the contrast that the training of abdomen-mr imitates."""
+    recipe = Recipe.load(ROOT / "training/recipes/abdomen-mr.json")
+    painter = Painter(recipe, torch.zeros(1))
+    chance = painter.chance(np.random.default_rng(seed), 1)
+    grey = painter.settings.grey(scan.voxels).clip(0, 1)
+    indices = sum(index * (scan.truth == number) for index, number in enumerate(painter.numbers))
+    image, classes = (torch.from_numpy(v.T.copy())[None] for v in (grey, indices))
+    t2 = contrasts.t2_contrast(image, classes, painter.like, painter.t2_ranges, chance)
+    return replace(scan, voxels=1000 * contrasts.imitate_mr(image, t2, chance)[0].numpy().T)
+
+
 ANY = {
     "None": lambda scan: scan,
     "Three quarters the size": scaled(0.75),
@@ -134,10 +157,18 @@ MR = {
     "Gamma 0.5": gamma(0.5),
     "Gamma 2": gamma(2),
     "Ghosts of 25%": ghosts,
+}
+HEART = {
     "Dark bands": dark_bands,
     "Slices shifted by 5 mm": uneven_breath_holds,
     "Synthetic atria for 25 mm past the base": past_the_base,
     "85% the size, coils and noise": lambda scan: mr_noise(surface_coil(scaled(0.85)(scan))),
+}
+CHANGES = {
+    "abdomen-ct": ANY | CT,
+    "abdomen-mr": ANY | MR | {"Slices of 9 mm": thickened},
+    "heart-mr": ANY | MR | HEART,
+    "liver-tumor-ct": ANY | CT,
 }
 
 
@@ -151,6 +182,12 @@ def load(path):
     return Scan(image.get_fdata(dtype=np.float32), np.asarray(truth.dataobj), image.affine)
 
 
+def load_scans(model):
+    folder = DATA / (SETS[model][0] or "abdomen") / "imagesVal"
+    scans = [load(path) for path in sorted(folder.iterdir())]
+    return [as_t2(scan, i) for i, scan in enumerate(scans)] if model == "abdomen-mr" else scans
+
+
 def segment(scan, model):
     with tempfile.TemporaryDirectory() as scratch:
         image, mask = Path(scratch) / "image.nii", Path(scratch) / "mask.nii"
@@ -161,10 +198,10 @@ def segment(scan, model):
 
 
 def main():
-    name, columns, model = SETS[sys.argv[1]][0], COLUMNS[sys.argv[1]], sys.argv[-1]
-    scans = [load(path) for path in sorted((DATA / name / "imagesVal").iterdir())]
+    name, model = sys.argv[1], sys.argv[-1]
+    scans, columns = load_scans(name), COLUMNS[name]
     print(f"| Change | {' | '.join(columns)} |\n" + "| --- " * (len(columns) + 1) + "|")
-    for title, change in (ANY | (MR if name == "heart" else CT)).items():
+    for title, change in CHANGES[name].items():
         pairs = [(segment(scan, model), scan.truth) for scan in map(change, scans)]
         means = [
             np.mean([dice(*pair, labels) for pair in pairs for labels in structures])

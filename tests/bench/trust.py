@@ -18,20 +18,13 @@ import nibabel
 import numpy as np
 import robustness
 from accuracy import DATA, ROOT, SETS, TUMOR, cli
-from robustness import Scan, contrast_agent, ct_noise, dice, load, scaled
+from robustness import Scan, contrast_agent, ct_noise, dice, load, scaled, thickened
 from scipy import ndimage, optimize
 
 CACHE = Path.home() / ".cache/organza/trust"
 MODELS = [model for model, (folder, _) in SETS.items() if folder]
 # As in oz-calibration.c.
 POWERS, DOUBTFUL_BELOW = (3, 4), 0.68
-
-
-def thickened(scan):
-    """Slices of about 9 mm."""
-    count = max(round(9 / scan.spacing[2]), 1)
-    voxels = ndimage.uniform_filter1d(scan.voxels, count, axis=2)
-    return Scan(voxels[..., ::count], scan.truth[..., ::count], scan.affine * [1, 1, count, 1])
 
 
 def chain(first, second):
@@ -46,7 +39,7 @@ CT = {
     "large-strong": chain(scaled(1.25), contrast_agent(1.6)),
 }
 MR = {
-    "coils-noise": robustness.MR["85% the size, coils and noise"],
+    "coils-noise": robustness.HEART["85% the size, coils and noise"],
     "bands-ghosts": chain(robustness.dark_bands, robustness.ghosts),
     "small-gamma": chain(scaled(0.7), robustness.gamma(2)),
     "shifts-blur": chain(robustness.uneven_breath_holds, robustness.blurred),
