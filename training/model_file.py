@@ -15,12 +15,27 @@ from .layers import MirrorSum
 from .recipe import ARCHITECTURES, Recipe
 
 FORMAT_VERSION = "2"
+LARGEST_VARIANCE = 1e4
+
+
+def limit_variances(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """In a long run, a batch norm's variance can outgrow half precision. Scaling its convolution
+    down together with its statistics leaves the result as it was."""
+    limited = dict(weights)
+    for name, variance in weights.items():
+        if (layer := name.removesuffix("norm.running_var")) != name:
+            scale = (LARGEST_VARIANCE / variance).clamp(max=1).sqrt()
+            kernel = weights[layer + "conv.weight"]
+            limited[layer + "conv.weight"] = (kernel.movedim(0, -1) * scale).movedim(-1, 0)
+            limited[layer + "norm.running_mean"] = weights[layer + "norm.running_mean"] * scale
+            limited[name] = variance * scale**2
+    return limited
 
 
 def write_model(path: Path, fields: dict[str, Any], network: nn.Module) -> None:
     weights = {
         name: tensor.half().contiguous()
-        for name, tensor in network.state_dict().items()
+        for name, tensor in limit_variances(network.state_dict()).items()
         if tensor.is_floating_point()
     }
     if broken := [name for name, tensor in weights.items() if not tensor.isfinite().all()]:

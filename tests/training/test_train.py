@@ -13,7 +13,8 @@ import torch
 from tests.support.paths import ROOT
 from tests.support.references import dice
 from training import dataset, export, pack, train
-from training.model_file import load_model
+from training.layers import ConvNorm
+from training.model_file import load_model, save_model
 from training.recipe import Recipe
 from training.sampler import Sampler
 
@@ -112,6 +113,21 @@ def test_a_continued_run_can_be_averaged_with_its_start(folder, monkeypatch):
     assert (after - before).abs().max() > 0.05
     # Model files hold half precision.
     torch.testing.assert_close(between, (before + after) / 2, rtol=2e-3, atol=1e-3)
+
+
+def test_variances_beyond_half_precision_are_exported(folder):
+    write_recipe(folder, "rdc")
+    recipe = Recipe.load(folder / "recipe.json", dataset.listed_structures(folder))
+    torch.manual_seed(0)
+    network, image = recipe.network().eval(), torch.rand(1, 48, 48, 3)
+    with torch.no_grad():
+        for layer in (m for m in network.modules() if isinstance(m, ConvNorm)):
+            layer.conv.weight[::2] *= 1e3
+            layer.norm.running_mean[::2] = 100
+            layer.norm.running_var[::2] = 1e6
+    save_model(folder / "model.safetensors", recipe, network)
+    _, loaded = load_model(folder / "model.safetensors")
+    torch.testing.assert_close(loaded(image), network(image), atol=3e-3, rtol=0)
 
 
 def test_a_pack_trains_as_its_folder_does(folder, monkeypatch):
