@@ -12,7 +12,7 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import torch
-from accuracy import DATA, ROOT, SETS, cli
+from accuracy import DATA, ROOT, SETS, TUMOR, cli
 from scipy import ndimage
 
 from training import contrasts
@@ -83,6 +83,14 @@ def contrast_agent(factor):
         return replace(scan, voxels=scan.voxels + (factor - 1) * (scan.voxels - 45).clip(min=0))
 
     return change
+
+
+def rimmed(scan):
+    """The outer 4 mm of each tumor become 15 HU brighter than the liver."""
+    depth = ndimage.distance_transform_edt(scan.truth == TUMOR, scan.spacing)
+    rim = (depth > 0) & (depth <= 4)
+    rise = scan.voxels[scan.truth == 1].mean() + 15 - scan.voxels[rim].mean()
+    return replace(scan, voxels=scan.voxels + rise * ndimage.gaussian_filter(1.0 * rim, 0.5))
 
 
 def mr_noise(scan):
@@ -168,7 +176,7 @@ CHANGES = {
     "abdomen-ct": ANY | CT,
     "abdomen-mr": ANY | MR | {"Slices of 9 mm": thickened},
     "heart-mr": ANY | MR | HEART,
-    "liver-tumor-ct": ANY | CT,
+    "liver-tumor-ct": ANY | CT | {"Tumors with a bright rim": rimmed},
 }
 
 
