@@ -214,8 +214,10 @@ static void test_idle_helper_ends(void) {
   g_assert_true(oz_test_has_gpu_helper());
   oz_segmenter_set_timeouts(segmenter, (OzSegmenterTimeouts){.idle = 0});
   const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
-  while (oz_test_has_gpu_helper())
+  while (oz_test_has_gpu_helper()) {
     g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+    g_usleep(G_TIME_SPAN_MILLISECOND);
+  }
   oz_segmenter_set_timeouts(segmenter, OZ_SEGMENTER_DEFAULT_TIMEOUTS);
   assert_auto_finishes("Faulty GPU", NULL, 0);
 }
